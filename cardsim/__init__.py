@@ -1,0 +1,68 @@
+"""Fast simulation and strategy research for an elemental card game.
+
+    import cardsim
+    print(cardsim.simulate(["greedy", "random"], games=100_000))
+
+The names here are the whole public interface. Each is imported when first used, which keeps
+`import cardsim` and `cardsim --help` quick.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from cardsim._version import __version__ as __version__
+
+if TYPE_CHECKING:
+    from cardsim._analysis.results import Results as Results
+    from cardsim._checks import check_strategy as check_strategy
+    from cardsim._contract.base import BatchStrategy as BatchStrategy
+    from cardsim._contract.base import CompiledStrategy as CompiledStrategy
+    from cardsim._contract.base import Strategy as Strategy
+    from cardsim._contract.batch_view import BatchView as BatchView
+    from cardsim._contract.compiled_view import CompiledView as CompiledView
+    from cardsim._contract.compiled_world import World as World
+    from cardsim._contract.parameters import parameter as parameter
+    from cardsim._contract.plain_view import Move as Move
+    from cardsim._contract.plain_view import View as View
+    from cardsim._decks.deck import Card as Card
+    from cardsim._decks.deck import Deck as Deck
+    from cardsim._decks.loading import load_deck as load_deck
+    from cardsim._decks.loading import sample_deck as sample_deck
+    from cardsim._errors import InputError as InputError
+    from cardsim._errors import StrategyError as StrategyError
+    from cardsim._rules import Rules as Rules
+    from cardsim._running.records import Record as Record
+    from cardsim._running.records import read_records as read_records
+    from cardsim._simulate import replay as replay
+    from cardsim._simulate import simulate as simulate
+    from cardsim._strategies.lookup import make_strategy as make_strategy
+
+_NAMES_BY_MODULE = {
+    "_analysis.results": ["Results"],
+    "_checks": ["check_strategy"],
+    "_contract.base": ["BatchStrategy", "CompiledStrategy", "Strategy"],
+    "_contract.batch_view": ["BatchView"],
+    "_contract.compiled_view": ["CompiledView"],
+    "_contract.compiled_world": ["World"],
+    "_contract.parameters": ["parameter"],
+    "_contract.plain_view": ["Move", "View"],
+    "_decks.deck": ["Card", "Deck"],
+    "_decks.loading": ["load_deck", "sample_deck"],
+    "_errors": ["InputError", "StrategyError"],
+    "_rules": ["Rules"],
+    "_running.records": ["Record", "read_records"],
+    "_simulate": ["replay", "simulate"],
+    "_strategies.lookup": ["make_strategy"],
+}
+_MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
+
+if not TYPE_CHECKING:
+    __all__ = sorted(_MODULES)
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'cardsim' has no attribute {name!r}")
+        return getattr(importlib.import_module(f"cardsim.{_MODULES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

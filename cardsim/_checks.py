@@ -1,0 +1,143 @@
+"""The contract checks that every strategy should pass, for users' own as for the built-in."""
+
+import dataclasses
+import random
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from typing import NamedTuple
+
+import cloudpickle
+
+from cardsim._contract.base import BaseStrategy
+from cardsim._decks.deck import Card, Deck
+from cardsim._decks.loading import DeckLike, as_deck
+from cardsim._errors import InputError, StrategyError, describe_exception, whole_number
+from cardsim._rules import MAX_PLAYERS, MIN_PLAYERS, Rules, describe_rules
+from cardsim._running.plan import Plan, make_plan
+from cardsim._running.pool import Work, play_in_chunks
+from cardsim._strategies.lookup import StrategyLike, as_strategy
+
+_SWITCHED = (
+    Rules(hand_size=1),
+    Rules(hand_size=3, concede="any-time", tie_penalty="die"),
+    Rules(hand_size=8, ending="hands", count_hands=True),
+    Rules(laps="one", last_round="full-hand"),
+)
+_FULL_GAME = Rules(mode="full", max_rounds=60)
+
+
+class Check(NamedTuple):
+    """`problem` says what went wrong and how to see it again; it is None if the check passed."""
+
+    name: str
+    problem: str | None
+
+    @property
+    def passed(self) -> bool:
+        return self.problem is None
+
+
+def check_strategy(
+    strategy: StrategyLike, *, deck: DeckLike = None, games: int = 24
+) -> list[Check]:
+    """Try a strategy at many kinds of table, `games` games at each.
+
+    Without a deck it must cope with the sample deck and with one of awkward values.
+    """
+    return list(_run_checks(strategy, deck, games))
+
+
+def _run_checks(strategy: StrategyLike, deck: DeckLike, games: int) -> Iterator[Check]:
+    games = whole_number("The number of games", games, 2)
+    tables = _Tables(as_strategy(strategy), as_deck(deck), games, deck)
+    tables.plan()  # A deck too small for any game is bad input, not a failed check.
+    first = _attempt("plays a two-player game", tables.play)
+    yield first
+    if not first.passed:
+        return
+    yield _attempt("plays at tables of 3 to 6", tables.play_table_sizes)
+    yield _attempt("plays the full game", lambda: tables.play(rules=_FULL_GAME))
+    yield _attempt("plays under every switch", tables.play_switches)
+    if deck is None:
+        yield _attempt("plays with negative, zero and decimal values", tables.play_awkward_deck)
+    yield _attempt("plays the same games again, alone or in a batch", tables.compare_repeats)
+    yield _attempt("can be sent to worker processes", tables.send)
+
+
+def _attempt(name: str, check: Callable[[], object]) -> Check:
+    try:
+        check()
+    except (StrategyError, InputError) as problem:
+        return Check(name, str(problem))
+    return Check(name, None)
+
+
+@dataclasses.dataclass
+class _Tables:
+    strategy: BaseStrategy
+    deck: Deck
+    games: int
+    deck_as_given: DeckLike
+
+    def plan(self, players: int = 2, rules: Rules | None = None, deck: Deck | None = None) -> Plan:
+        lineup = [self.strategy, "random", self.strategy, "greedy", "random", "greedy"][:players]
+        return make_plan(lineup, deck or self.deck_as_given, rules, 0, "rotate")
+
+    def play(self, players: int = 2, rules: Rules | None = None, deck: Deck | None = None) -> None:
+        rules = rules or Rules()
+        if len(deck or self.deck) < players * rules.hand_size:
+            return
+        try:
+            _logs(self.plan(players, rules, deck), range(self.games))
+        except StrategyError as failure:
+            if failure.game is None:
+                raise
+            raise StrategyError(f"{players} players, {describe_rules(rules)}. {failure}") from None
+
+    def play_table_sizes(self) -> None:
+        for players in range(MIN_PLAYERS + 1, MAX_PLAYERS + 1):
+            self.play(players)
+
+    def play_switches(self) -> None:
+        for rules in _SWITCHED:
+            self.play(rules=rules)
+
+    def play_awkward_deck(self) -> None:
+        values = [Decimal(text) for text in ("-3", "-0.5", "0", "0", "0.1", "0.2", "0.3", "250")]
+        choose = random.Random(0).choice
+        cards = [
+            Card(f"Card {number}", choose("AAABBC"), [choose(values) for _ in self.deck.attributes])
+            for number in range(23)
+        ]
+        try:
+            self.play(deck=Deck(cards, self.deck.attributes, name="awkward deck"))
+        except StrategyError as failure:
+            cause = str(failure).partition("\nTo see it again")[0]
+            raise StrategyError(
+                f"{cause}\nThe deck had 23 cards, with values from -3 to 250. "
+                "If the strategy is meant for one deck only, check it with that deck."
+            ) from None
+
+    def compare_repeats(self) -> None:
+        plan = self.plan()
+        together = _logs(plan, range(self.games))
+        for game in reversed(range(self.games)):
+            if [together[game]] != _logs(plan, range(game, game + 1)):
+                raise StrategyError(
+                    f"Game {game} went differently when played alone. Take random numbers only "
+                    "from the view, keep memory only on self, and in a batch strategy let no "
+                    "game's move depend on another game."
+                )
+
+    def send(self) -> None:
+        try:
+            cloudpickle.loads(cloudpickle.dumps(self.strategy))
+        except Exception as problem:
+            raise StrategyError(
+                f"{describe_exception(problem)}. Make what cannot be pickled in prepare()."
+            ) from problem
+
+
+def _logs(plan: Plan, games: range) -> list[object]:
+    work = Work(plan, lambda chunk: chunk.logs or [], keep_logs=True)
+    return [log.tolist() for logs in play_in_chunks(work, games, 1, len(games)) for log in logs]

@@ -1,0 +1,72 @@
+"""The `cardsim` command. Commands import the library only when they run, so help is quick."""
+
+import _thread
+import io
+import sys
+import threading
+from typing import Annotated
+
+import typer
+
+from cardsim._cli import replay, run, strategies
+from cardsim._errors import InputError, StrategyError
+from cardsim._text import printable
+from cardsim._version import __version__
+
+BAD_INPUT, INTERRUPTED = 2, 130
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(run.run)
+app.command()(replay.replay)
+app.add_typer(strategies.app, name="strategies")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"cardsim {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _cardsim(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Simulate an elemental card game, and study its decks and strategies.
+
+    \b
+    Example:
+      cardsim run --strategies greedy,random --games 100000
+    """
+
+
+def _keep_ctrl_c(unraisable: "sys.UnraisableHookArgs") -> None:
+    """Press Ctrl-C again when Python drops it, as it does inside the compiler's callbacks."""
+    if unraisable.exc_type is KeyboardInterrupt:
+        threading.Timer(0.01, _thread.interrupt_main).start()
+    else:
+        sys.__unraisablehook__(unraisable)
+
+
+def main() -> None:
+    sys.unraisablehook = _keep_ctrl_c
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="cardsim")
+    except (InputError, StrategyError) as problem:
+        message = "\n".join(map(printable, str(problem).split("\n")))
+        print(f"Error: {message}", file=sys.stderr)
+        sys.exit(BAD_INPUT)
+    except SystemExit as ending:
+        if ending.code == INTERRUPTED:
+            print("Stopped.", file=sys.stderr)
+        raise

@@ -1,0 +1,83 @@
+"""`cardsim replay`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from cardsim._cli import options
+from cardsim._errors import InputError
+
+if TYPE_CHECKING:
+    from cardsim._running.plan import Plan
+    from cardsim._running.records import Record
+
+
+def replay(
+    source: Annotated[
+        Path | None, Argument(metavar="[FILE]", help="A record written by `run --record`.")
+    ] = None,
+    game: Annotated[
+        int | None, Option(metavar="N", help="The game's number, from 0. Default: the first.")
+    ] = None,
+    strategies: options.Strategies = None,
+    deck: options.DeckFile = None,
+    mode: options.Mode = None,
+    rule: options.Switches = None,
+    seed: options.Seed = None,
+    seats: options.Seats = None,
+    as_json: options.AsJson = False,
+    name: options.NameColumn = None,
+    element: options.ElementColumn = None,
+    attributes: options.AttributeColumns = None,
+    copies: options.CopiesColumn = None,
+) -> None:
+    """Tell one game as text, from a record or from the settings of its run.
+
+    \b
+    Examples:
+      cardsim replay --strategies greedy,random --game 7
+      cardsim replay games.jsonl --game 7
+    """
+    deck_options = options.DeckOptions(deck, name, element, attributes, copies)
+    if source is None:
+        if strategies is None:
+            raise InputError(
+                "Give a record file, or the run's settings: --strategies greedy,random."
+            )
+        with options.strategy_prints_to_stderr():
+            plan = options.plan_from_flags(strategies, deck_options, mode, rule, seed, seats)
+        record = _play_again(plan, game or 0, as_json)
+    else:
+        from cardsim._running.records import find_record
+
+        settings = {
+            "strategies": strategies,
+            "mode": mode,
+            "rule": rule,
+            "seed": seed,
+            "seats": seats,
+        }
+        for flag, value in settings.items():
+            if value is not None:
+                raise InputError(f"{source} holds its own settings. Leave out --{flag}.")
+        record = find_record(source, game, deck_options.load())
+    story = str(record)  # Telling a record also checks it against the rules.
+    print(record.to_json() if as_json else story)
+
+
+def _play_again(plan: "Plan", game: int, as_json: bool) -> "Record":
+    """If a strategy fails, the game is told up to that point before the error."""
+    from cardsim._running.records import record_of
+    from cardsim._running.story import tell
+    from cardsim._running.table import GameFailedError
+    from cardsim._simulate import replay_game
+
+    try:
+        with options.strategy_prints_to_stderr():
+            return replay_game(plan, game)
+    except GameFailedError as failure:
+        if failure.log is not None and not as_json:
+            partial = record_of(plan, game, failure.seating, failure.log.tolist())
+            print(tell(partial, is_whole=False), end="\n\n", flush=True)
+        raise

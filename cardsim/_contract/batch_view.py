@@ -1,0 +1,250 @@
+"""What a batch strategy sees: NumPy arrays with a row for each waiting game."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from cardsim._contract.sights import Sights
+from cardsim._engine.bits import LOW_SLOTS, LOW_SUBSETS
+from cardsim._engine.driver import draw_numbers
+from cardsim._engine.events import unpack
+from cardsim._engine.state import FOLD_ENTRY, NO_CARD, ROUND_LOG_SEATS
+from cardsim._engine.streams import FRACTION_STEPS
+from cardsim._engine.structs import address
+from cardsim._engine.watch import HAND, PILE, STOCK
+
+Numbers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+
+class BatchView:
+    """What the player to move knows in each of `len(view)` games.
+
+    Values are whole numbers: the deck's times `scale`. A move is a column of `legal`: 0 passes,
+    a number below `first_fold` lays the slots of its bits, and `first_fold + slot` folds.
+    """
+
+    def __init__(self, sights: Sights) -> None:
+        self._sights, self._rows, self._setup = sights, sights.rows, sights.setup
+        self.deck, self.rules = sights.setup.deck, sights.setup.rules
+        self.players, self.scale = sights.setup.players, sights.setup.deck.scale
+        self.first_fold = sights.setup.first_fold
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def _column(self, field: str) -> Numbers:
+        return np.array(self._rows[field], np.int64)
+
+    def _by_seat(self, field: str) -> Numbers:
+        return np.array(self._rows["players"][field][:, : self.players], np.int64)
+
+    # [games]
+
+    @property
+    def seat(self) -> Numbers:
+        return self._column("seat")
+
+    @property
+    def leader(self) -> Numbers:
+        return self._column("leader")
+
+    @property
+    def round(self) -> Numbers:
+        return self._column("rounds")
+
+    @property
+    def face(self) -> Numbers:
+        return self._column("face")
+
+    @property
+    def attribute(self) -> Numbers:
+        """An index into `deck.attributes`."""
+        return self._setup.attributes[self.face - 1]
+
+    @property
+    def own_piles(self) -> Flags:
+        return self._column("own_piles").astype(bool)
+
+    @property
+    def stock_size(self) -> Numbers:
+        return self._column("stock_size")
+
+    @property
+    def pot_size(self) -> Numbers:
+        return self._column("pot_size")
+
+    @property
+    def opens(self) -> Flags:
+        return ~self._column("round_turns").astype(bool)
+
+    @property
+    def target(self) -> Numbers:
+        return self._column("target")
+
+    @property
+    def move_count(self) -> Numbers:
+        return np.array(self._rows["offer"]["move_count"], np.int64)
+
+    # [games, players]
+
+    @property
+    def totals(self) -> Numbers:
+        return self._by_seat("total")
+
+    @property
+    def laid_elements(self) -> Numbers:
+        """Indexes into `deck.elements`; -1 for a seat that has laid nothing."""
+        return self._by_seat("element")
+
+    @property
+    def in_round(self) -> Flags:
+        return _bits(self._column("in_round"), 0, self.players)
+
+    @property
+    def hand_sizes(self) -> Numbers:
+        return self._by_seat("held")
+
+    @property
+    def pile_sizes(self) -> Numbers:
+        return self._by_seat("pile_size")
+
+    # [games, hand_size]. An empty slot has card and element -1, and value and worth 0.
+
+    @property
+    def cards(self) -> Numbers:
+        return np.array(self._rows["hand"]["cards"][:, : self.rules.hand_size], np.int64)
+
+    @property
+    def elements(self) -> Numbers:
+        return np.array(self._rows["hand"]["elements"][:, : self.rules.hand_size], np.int64)
+
+    @property
+    def values(self) -> Numbers:
+        return self._setup.values[self.face[:, None] - 1, self.cards - NO_CARD]
+
+    @property
+    def worths(self) -> Numbers:
+        return np.asarray(self._setup.worths[self.cards - NO_CARD])
+
+    # [games, moves], or [moves] for what is the same in every game.
+
+    @cached_property
+    def legal(self) -> Flags:
+        words = np.ascontiguousarray(self._rows["offer"]["legal"], "<i8").view(np.uint8)
+        moves = self.first_fold + self.rules.hand_size
+        return np.unpackbits(words, axis=1, count=moves, bitorder="little").view(np.bool_)
+
+    @cached_property
+    def total_after(self) -> Numbers:
+        """The player's total after each move, legal or not."""
+        offer, lays = self._rows["offer"], self.first_fold
+        totals = np.zeros((len(self), lays + self.rules.hand_size), np.int64)
+        low = offer["low_sums"][:, :lays]
+        totals[:, : low.shape[1]] = low
+        for block in range(1, lays >> LOW_SLOTS):
+            high = offer["high_sums"][:, block, None]
+            totals[:, block * LOW_SUBSETS : (block + 1) * LOW_SUBSETS] = low + high
+        totals += self._rows["players"]["total"][np.arange(len(self)), self.seat][:, None]
+        return totals
+
+    @property
+    def is_lay(self) -> Flags:
+        moves = np.arange(self.first_fold + self.rules.hand_size)
+        return (moves > 0) & (moves < self.first_fold)
+
+    @property
+    def is_fold(self) -> Flags:
+        return np.arange(self.first_fold + self.rules.hand_size) >= self.first_fold
+
+    @property
+    def move_slots(self) -> Flags:
+        """[moves, hand_size]: the slots that each move plays."""
+        size = self.rules.hand_size
+        return np.vstack([_bits(np.arange(self.first_fold), 0, size), np.eye(size, dtype=bool)])
+
+    def move(self, index: ArrayLike) -> Numbers:
+        """Each game's legal move at this index, counted in order of their numbers."""
+        indexes, counts = np.broadcast_to(index, len(self)), self.move_count
+        if ((indexes < 0) | (indexes >= counts)).any():
+            raise IndexError("there is no legal move at that index")
+        positions = np.flatnonzero(self.legal)[np.cumsum(counts) - counts + indexes]
+        return np.asarray(positions % self.legal.shape[1])
+
+    # This round so far.
+
+    @property
+    def turns(self) -> Numbers:
+        """[games, turns, 3]: each move's seat, cards laid and whether it folded; then -1s."""
+        counts = self._column("round_turns")
+        entry, seat = np.divmod(
+            self._rows["round_log"][:, : counts.max()].astype(np.int64), ROUND_LOG_SEATS
+        )
+        turns = np.stack([seat, np.where(entry == FOLD_ENTRY, 0, entry), entry == FOLD_ENTRY], -1)
+        turns[np.arange(counts.max()) >= counts[:, None]] = -1
+        return turns
+
+    @property
+    def played(self) -> Numbers:
+        """[games, players * hand_size]: the pot in order, with -1 for a rival's fold; then -1s."""
+        played = np.array(self._rows["played"][:, : self.players * self.rules.hand_size], np.int64)
+        played[np.arange(played.shape[1]) >= self.pot_size[:, None]] = NO_CARD
+        return played
+
+    # Knowledge of the past.
+
+    @property
+    def maybe_in_stock(self) -> Flags:
+        """[games, cards]"""
+        return _bits(self._sights.knowledge[0], STOCK, 1)[..., 0]
+
+    @property
+    def maybe_in_hand(self) -> Flags:
+        """[games, players, cards]"""
+        return _bits(self._sights.knowledge[0], HAND, self.players).swapaxes(1, 2)
+
+    @property
+    def maybe_in_pile(self) -> Flags:
+        """[games, players, cards]"""
+        return _bits(self._sights.knowledge[0], PILE, self.players).swapaxes(1, 2)
+
+    @property
+    def is_located(self) -> Flags:
+        """[games, cards]"""
+        return np.asarray(np.bitwise_count(self._sights.knowledge[0]) == 1)
+
+    @property
+    def forced_folds(self) -> Numbers:
+        """[games, players, hand_size, 3]: face, target and cards kept, latest first; then 0s."""
+        return self._sights.knowledge[1].copy()
+
+    @property
+    def history(self) -> list[Numbers]:
+        """For each game, [events, 3]: each event's kind, seat, and card or face."""
+        return [np.stack(unpack(log), axis=1).astype(np.int64) for log in self._sights.logs]
+
+    # Randomness.
+
+    @cached_property
+    def _streams(self) -> Numbers:
+        return np.array(self._rows["stream"]["counter"], np.int64)
+
+    def random_below(self, limit: ArrayLike) -> Numbers:
+        """A whole number from 0 to `limit` - 1 for each game, from that game's own stream."""
+        numbers = np.broadcast_to(limit, len(self)).astype(np.int64, order="C", casting="same_kind")
+        if (numbers < 1).any():
+            raise ValueError("random_below needs limits of 1 or more")
+        draw_numbers(address(self._streams), address(numbers), len(self))
+        return numbers
+
+    def random(self) -> NDArray[np.float64]:
+        """A fraction from 0 up to 1 for each game."""
+        return self.random_below(FRACTION_STEPS) / FRACTION_STEPS
+
+
+def _bits(sets: NDArray[Any], first: int, count: int) -> Flags:
+    return np.asarray(
+        sets[..., None] >> np.arange(first, first + count, dtype=sets.dtype) & 1, bool
+    )

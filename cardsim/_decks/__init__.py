@@ -1,0 +1,1 @@
+"""Decks, and the files they come from."""

@@ -1,0 +1,161 @@
+"""Cards and decks: immutable, with exact values."""
+
+import numbers
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cached_property
+from typing import Any, Self
+
+from cardsim._errors import InputError, suggestion
+
+MAX_CARDS = 4096
+MAX_ATTRIBUTES = 32
+MAX_FACES = 32
+MAX_VALUE = 10**9
+MAX_DECIMALS = 6
+
+Number = int | float | Decimal
+
+
+def decimal_places(value: Decimal) -> int:
+    """How many decimals a finite value needs; trailing zeros do not count."""
+    _, digits, exponent = value.as_tuple()
+    significant = "".join(map(str, digits)).rstrip("0")
+    return max(0, -int(exponent) - (len(digits) - len(significant))) if significant else 0
+
+
+def exact_value(value: object) -> Decimal:
+    """A card's value as a Decimal. A float means the decimal that it prints as."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal):
+        raise InputError(f"{value!r} is not a number")
+    if isinstance(value, numbers.Integral):
+        exact = Decimal(int(value))
+    else:
+        exact = value if isinstance(value, Decimal) else Decimal(repr(float(value)))
+    if not exact.is_finite():
+        raise InputError(f"{value} is not a number")
+    if exact.copy_abs() > MAX_VALUE:
+        raise InputError(f"{value} is past the limit of {MAX_VALUE:,} in size")
+    places = decimal_places(exact)
+    if places > MAX_DECIMALS:
+        raise InputError(f"{value} is past the limit of {MAX_DECIMALS} decimals")
+    return exact.quantize(Decimal(1).scaleb(-places)) + 0  # Adding 0 turns -0 into 0.
+
+
+@dataclass(frozen=True, init=False)
+class Card:
+    """One card. `values` follow the deck's attributes; `row` is its row in the deck's file."""
+
+    name: str
+    element: str
+    values: tuple[Decimal, ...]
+    row: int | None = field(default=None, compare=False)
+
+    def __init__(
+        self, name: str, element: str, values: Iterable[Number], row: int | None = None
+    ) -> None:
+        for role, text in (("name", name), ("element", element)):
+            if not isinstance(text, str) or not text.strip():
+                raise InputError(f"A card's {role} must be text and not blank, not {text!r}.")
+        try:
+            exact = tuple(exact_value(value) for value in values)
+        except InputError as problem:
+            raise InputError(f"Card {name!r}: {problem}.") from None
+        vars(self).update(name=name, element=element, values=exact, row=row)
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Deck:
+    """Cards, numbered from 0 in this order, and the die that picks their attributes.
+
+    `die` names an attribute for each face; by default each attribute has one face.
+    """
+
+    cards: tuple[Card, ...]
+    attributes: tuple[str, ...]
+    die: tuple[str, ...]
+    name: str = field(compare=False)
+
+    def __init__(
+        self,
+        cards: Iterable[Card],
+        attributes: Iterable[str],
+        die: Iterable[str] | None = None,
+        name: str = "unnamed deck",
+    ) -> None:
+        attributes = tuple(attributes)
+        die = attributes if die is None else tuple(die)
+        vars(self).update(cards=tuple(cards), attributes=attributes, die=die, name=name)
+        self._check()
+
+    def _check(self) -> None:
+        for count, things, limit in (
+            (len(self.cards), "cards", MAX_CARDS),
+            (len(self.attributes), "attributes", MAX_ATTRIBUTES),
+            (len(self.die), "die faces", MAX_FACES),
+        ):
+            if not 1 <= count <= limit:
+                raise InputError(f"A deck needs 1 to {limit:,} {things}; this one has {count:,}.")
+        for attribute in self.attributes:
+            if not isinstance(attribute, str) or not attribute.strip():
+                raise InputError(f"An attribute needs a name, not {attribute!r}.")
+            if self.attributes.count(attribute) > 1:
+                raise InputError(f"Two attributes are called {attribute!r}. Rename one.")
+        for face in self.die:
+            if face not in self.attributes:
+                raise InputError(
+                    f"The die names {face!r}, which is not an attribute."
+                    f"{suggestion(str(face), self.attributes)}"
+                )
+        for card in self.cards:
+            if not isinstance(card, Card):
+                raise InputError(f"A deck is made of cardsim.Card objects, not {card!r}.")
+            if len(card.values) != len(self.attributes):
+                raise InputError(
+                    f"Card {card.name!r} has {len(card.values)} values, "
+                    f"but the deck has {len(self.attributes)} attributes."
+                )
+
+    @cached_property
+    def elements(self) -> tuple[str, ...]:
+        """The elements in order of first appearance, which is also how they are numbered."""
+        return tuple(dict.fromkeys(card.element for card in self.cards))
+
+    @cached_property
+    def scale(self) -> int:
+        """The power of ten that makes every value whole: 1 unless the deck has decimals."""
+        values = {value for card in self.cards for value in card.values}
+        return int(10 ** max(map(decimal_places, values)))
+
+    def __len__(self) -> int:
+        return len(self.cards)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Deck {self.name!r}: {len(self)} cards, {len(self.elements)} elements, "
+            f"{len(self.attributes)} attributes>"
+        )
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+def json_number(value: Decimal) -> int | float:
+    """Within the deck limits a float has digits enough to print as the same decimal."""
+    return int(value) if value == int(value) else float(value)
+
+
+def deck_to_data(deck: Deck) -> dict[str, Any]:
+    """The deck as records and stored runs hold it."""
+    return {
+        "name": deck.name,
+        "attributes": list(deck.attributes),
+        "die": list(deck.die),
+        "cards": [[card.name, card.element, *map(json_number, card.values)] for card in deck.cards],
+    }
+
+
+def deck_from_data(data: dict[str, Any]) -> Deck:
+    cards = [Card(name, element, values) for name, element, *values in data["cards"]]
+    return Deck(cards, data["attributes"], data["die"], str(data["name"]))

@@ -1,0 +1,150 @@
+"""Compiling with Numba, and a cache of compiled code that is never stale.
+
+Numba's own cache misses a change in another file, and needs a writable install. Here a file's
+name is a digest of everything its code depends on, so changed sources simply find no file.
+"""
+
+import contextlib
+import functools
+import hashlib
+import multiprocessing
+import os
+import pickle
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import llvmlite
+import numba
+import numpy as np
+import platformdirs
+from numba.core import config, serialize
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.extending import register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# The packages whose code can end up inside a kernel.
+_COMPILED_SOURCES = ("_engine", "_contract", "_strategies")
+# The engine allocates nothing and never divides by zero, so it needs neither safety net.
+ENGINE_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def compiled(function: Function) -> Function:
+    """Mark a function that only compiled code calls."""
+    return cast(Function, register_jitable(**ENGINE_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """Like `compiled`, for a function on the hot path."""
+    return cast(Function, register_jitable(forceinline=True, **ENGINE_OPTIONS)(function))
+
+
+class Kernel:
+    """A function of whole numbers that Python calls, compiled or loaded on first use.
+
+    Records are passed by address, so one compiled version serves every deck and rule set.
+    """
+
+    def __init__(self, function: Callable[..., int]) -> None:
+        self._function = function
+
+    @functools.cached_property
+    def _result(self) -> Any:
+        function = self._function
+        signature = numba.int64(*[numba.int64] * function.__code__.co_argcount)
+        key = f"{function.__module__}.{function.__name__}"
+        return compile_function(function, signature, key, nogil=True, **ENGINE_OPTIONS)
+
+    @property
+    def address(self) -> int:
+        return function_address(self._result)
+
+    def load(self) -> None:
+        self._result  # noqa: B018
+
+    def __call__(self, *arguments: int) -> int:
+        return cast(int, self._result.entry_point(*arguments))
+
+
+def compile_function(
+    function: Callable[..., Any], signature: Any, key: str | None, **options: Any
+) -> Any:
+    """Numba's compile result. It is cached on disk unless `key` is None.
+
+    `key` must change whenever anything outside cardsim that the function depends on does.
+    """
+    dispatcher = numba.njit(**options)(function)
+    if key is not None:
+        dispatcher._cache = _DigestCache(key)
+    dispatcher.compile(signature)
+    return dispatcher.overloads[signature.args]
+
+
+def function_address(result: Any) -> int:
+    return cast(int, result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("CARDSIM_CACHE_DIR") or platformdirs.user_cache_dir("cardsim"))
+
+
+def _digest_sources() -> str:
+    package = Path(__file__).parent.parent
+    paths = [path for name in _COMPILED_SOURCES for path in (package / name).glob("*.py")]
+    digest = hashlib.sha256()
+    for path in sorted([*paths, package / "_rules.py", package / "_version.py"]):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+# Taken at import: a long-lived process must not file old code under the digest of newer sources.
+_SOURCES = _digest_sources()
+_TOOLCHAIN = (sys.version, numba.__version__, llvmlite.__version__, np.__version__)
+
+
+@functools.cache
+def _say_once(note: str) -> None:
+    if multiprocessing.parent_process() is None:
+        print(note, file=sys.stderr, flush=True)
+
+
+class _DigestCache(NullCache):  # type: ignore[misc]
+    """One file per compiled function: a checksum, then Numba's own serialised form."""
+
+    def __init__(self, key: str) -> None:
+        self._key = key
+
+    def _path(self, codegen: Any) -> Path:
+        settings = (codegen.magic_tuple(), config.BOUNDSCHECK, config.DEBUGINFO_DEFAULT)
+        identity = repr((self._key, _SOURCES, _TOOLCHAIN, settings, int(config.OPT)))
+        return cache_folder() / f"{hashlib.sha256(identity.encode()).hexdigest()[:40]}.kernel"
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        with contextlib.suppress(OSError):
+            content = self._path(context.codegen()).read_bytes()
+            checksum, payload = content[:32], content[32:]
+            if hashlib.sha256(payload).digest() == checksum:
+                return CompileResult._rebuild(context, *pickle.loads(payload))
+        _say_once("Compiling for this machine. It takes a few seconds, and is kept for later runs.")
+        return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if result.library.has_dynamic_globals or result.lifted:
+            return  # Such code holds addresses of this process.
+        payload = serialize.dumps(result._reduce())
+        path = self._path(result.codegen)
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+                file.write(hashlib.sha256(payload).digest() + payload)
+            os.replace(file.name, path)
+        except OSError:
+            _say_once(
+                f"Compiled code cannot be kept in {path.parent}, so every run will compile. "
+                "Set CARDSIM_CACHE_DIR to a folder that you can write to."
+            )

@@ -1,0 +1,83 @@
+"""A deck, rules and a table size, laid out for the engine."""
+
+import numpy as np
+
+from cardsim._decks.deck import Deck
+from cardsim._engine.state import NO_ELEMENT, STATE_SIZE, Setup, Watch
+from cardsim._engine.structs import address, allocate, whole_lines
+from cardsim._errors import InputError
+from cardsim._rules import MAX_PLAYERS, MIN_PLAYERS, Rules
+
+# A pot is moved this many cards at a time, so each bag has that much room to spare.
+BAG_SLACK = 16
+_ENDLESS = 2**62
+
+
+def check_table(deck: Deck, rules: Rules, players: int) -> None:
+    if not MIN_PLAYERS <= players <= MAX_PLAYERS:
+        raise InputError(
+            f"The game is for {MIN_PLAYERS} to {MAX_PLAYERS} players, not {players}. "
+            "Name one strategy for each player, such as greedy,random."
+        )
+    needed = players * rules.hand_size
+    if len(deck) < needed:
+        raise InputError(
+            f"The deck is too small: {players} players with hands of {rules.hand_size} need "
+            f"{needed} cards, and it has {len(deck)}. "
+            "Add cards, seat fewer players or lower the rule hand_size."
+        )
+
+
+class GameSetup:
+    """Owns the `Setup` record and the tables that it points to."""
+
+    def __init__(self, deck: Deck, rules: Rules, players: int) -> None:
+        check_table(deck, rules, players)
+        self.deck, self.rules, self.players = deck, rules, players
+        self.first_fold = 1 << rules.hand_size
+        self.bag_size = len(deck) + BAG_SLACK
+        self.state_size = whole_lines(STATE_SIZE + 2 * (2 + players) * self.bag_size)
+        self.watch_size = whole_lines(Watch.dtype.itemsize + 4 * players * len(deck))
+
+        # Column 0 of each table is the entry for NO_CARD.
+        self.attributes = np.array([deck.attributes.index(name) for name in deck.die], np.int64)
+        by_attribute = [[int(value * deck.scale) for value in card.values] for card in deck.cards]
+        self.values = np.zeros((len(deck.die), len(deck) + 1), np.int64)
+        self.values[:, 1:] = np.array(by_attribute, np.int64).T[self.attributes]
+        self.worths = self.values.sum(axis=0)
+        numbers = {element: number for number, element in enumerate(deck.elements)}
+        elements = [NO_ELEMENT, *(numbers[card.element] for card in deck.cards)]
+        self.elements = np.array(elements, np.int16)
+        self._new_stock = np.arange(len(deck), dtype=np.int16)
+
+        fields = {
+            "players": players,
+            "cards": len(deck),
+            "faces": len(deck.die),
+            "scale": deck.scale,
+            "state_size": self.state_size,
+            "bag_size": self.bag_size,
+            "hand_size": rules.hand_size,
+            "first_fold": self.first_fold,
+            "max_rounds": min(rules.max_rounds, _ENDLESS),
+            "full_mode": rules.mode == "full",
+            "concede_any_time": rules.concede == "any-time",
+            "one_lap": rules.laps == "one",
+            "die_penalty": rules.tie_penalty == "die",
+            "full_hand_only": rules.last_round == "full-hand",
+            "hands_ending": rules.ending == "hands",
+            "count_hands": rules.count_hands,
+            "values": address(self.values[0, 1:]),
+            "worths": address(self.worths[1:]),
+            "elements": address(self.elements[1:]),
+            "new_stock": address(self._new_stock),
+            "attributes": address(self.attributes),
+        }
+        self._record = allocate(Setup.dtype)
+        for name, value in fields.items():
+            self._record[name] = value
+        self.address = address(self._record)
+        self._scaled_values: list[list[int]] = self.values[:, 1:].tolist()
+
+    def scaled_values(self, face: int) -> list[int]:
+        return self._scaled_values[face - 1]

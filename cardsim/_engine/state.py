@@ -1,0 +1,195 @@
+"""The records that hold a game, split by who may see them."""
+
+import numpy as np
+
+from cardsim._engine.bits import LOW_SLOTS, LOW_SUBSETS
+from cardsim._engine.jit import inlined
+from cardsim._engine.streams import Stream
+from cardsim._engine.structs import (
+    Array,
+    Struct,
+    array,
+    array_elsewhere,
+    copy_bytes,
+    elsewhere,
+    pointer_to,
+)
+from cardsim._rules import MAX_HAND_SIZE, MAX_PLAYERS
+
+NO_CARD = -1  # An empty slot, or a card that the viewer has not seen.
+NO_ELEMENT = -1
+
+# A move is a number: 0 passes, a set of slots lays their cards, and `first_fold + slot` folds.
+PASS = 0
+MOVE_WORDS = ((1 << MAX_HAND_SIZE) + MAX_HAND_SIZE + 63) // 64
+# Every card of every hand is laid singly, and all the rivals pass after each.
+MAX_ROUND_TURNS = MAX_PLAYERS * MAX_HAND_SIZE * MAX_PLAYERS + 8
+
+# What a game waits for. All but TURN and OVER are chance steps.
+ROLL, DRAW, TIEBREAK, LAST_CARD, TURN, OVER = range(6)
+
+# An entry of `Public.round_log` is `seat + ROUND_LOG_SEATS * cards laid`; a fold has FOLD_ENTRY.
+ROUND_LOG_SEATS = 8
+FOLD_ENTRY = MAX_HAND_SIZE + 1
+
+
+class Setup(Struct):
+    """The deck and the rules, shared by all games. Values are whole: scaled by `scale`."""
+
+    players: int
+    cards: int
+    faces: int
+    scale: int
+    state_size: int  # In bytes, with the bags.
+    bag_size: int  # In cards.
+    hand_size: int
+    first_fold: int
+    max_rounds: int
+    # The switches, each 0 for its default.
+    full_mode: int
+    concede_any_time: int
+    one_lap: int
+    die_penalty: int
+    full_hand_only: int
+    hands_ending: int
+    count_hands: int
+    # Tables by card. Each has an entry at index NO_CARD, so an empty slot needs no test.
+    values: Array[int] = array_elsewhere(np.int64)  # [faces, cards + 1]
+    worths: Array[int] = array_elsewhere(np.int64)  # The sum over the die's faces.
+    elements: Array[int] = array_elsewhere(np.int16)
+    new_stock: Array[int] = array_elsewhere(np.int16)  # 0, 1, 2, ...
+    attributes: Array[int] = array_elsewhere(np.int64)  # By face, from 0.
+
+
+class Player(Struct):
+    """What everyone can see of one seat."""
+
+    total: int
+    element: int  # Laid this round, or NO_ELEMENT.
+    held: int
+    pile_size: int
+
+
+class Public(Struct):
+    """What everyone at the table can see. Sets of seats are bits."""
+
+    setup: Setup = elsewhere(Setup)
+    values: Array[int] = array_elsewhere(np.int64)  # By card, for the face rolled.
+    step: int
+    seat: int  # Who moves or draws next.
+    leader: int
+    face: int  # From 1.
+    target: int
+    in_round: int
+    to_draw: int
+    unmoved: int  # In, and still to move in the first lap.
+    passed: int  # Since the last card was laid.
+    own_piles: int  # 1 once the short game is over and the full game has begun.
+    stock_size: int
+    pot_size: int  # The pot is every card played this round.
+    rounds: int
+    tied_rounds: int
+    turns: int
+    decisions: int
+    round_turns: int
+    players: Array[Player] = array(Player, MAX_PLAYERS)
+    round_log: Array[int] = array(np.uint8, MAX_ROUND_TURNS)
+
+
+class Hand(Struct):
+    """A card stays in its slot until it is played; a drawn card takes the lowest free slot."""
+
+    slots: int  # The set of those in use.
+    cards: Array[int] = array(np.int16, MAX_HAND_SIZE)
+    elements: Array[int] = array(np.int16, MAX_HAND_SIZE)
+
+
+class Offer(Struct):
+    """The legal moves of the seat to move. The sums are only set if it has a card to play."""
+
+    move_count: int
+    lay_count: int
+    legal: Array[int] = array(np.int64, MOVE_WORDS)  # A set of moves.
+    low_sums: Array[int] = array(np.int64, LOW_SUBSETS)  # By subset of the first five slots.
+    high_sums: Array[int] = array(np.int64, 1 << (MAX_HAND_SIZE - LOW_SLOTS))  # And of the rest.
+
+
+class Clue(Struct):
+    """A forced fold: no set from the seat's first `drawn` cards still in hand reached `target`."""
+
+    face: int
+    target: int
+    drawn: int
+
+
+class Clues(Struct):
+    """One seat's latest forced folds, in a ring. Each fold costs a card, so older ones are void."""
+
+    drawn: int  # Cards that the seat has drawn into its hand in this game.
+    count: int
+    ring: Array[Clue] = array(Clue, MAX_HAND_SIZE)
+
+
+class Watch(Struct):
+    """What is kept about a game's past, if anybody asked for it."""
+
+    counting: int  # The seats whose knowledge is kept up to date.
+    remembering: int  # The seats that may read the log.
+    log: Array[int] = array_elsewhere(np.int32)
+    log_size: int
+    log_capacity: int  # 0 if no log is kept.
+    clues: Array[Clues] = array(Clues, MAX_PLAYERS)
+    places: Array[int] = array(np.int32, 0)  # [players, cards]: where the card may be.
+
+
+class State(Public):
+    """A whole game. It holds no address of its own parts, so a copy of its bytes is a copy."""
+
+    watch: Watch = elsewhere(Watch)  # Null if nothing is kept.
+    sampled: int  # 1 in a world that a strategy searches in.
+    hands: Array[Hand] = array(Hand, MAX_PLAYERS)
+    offer: Offer
+    die_stream: Stream
+    stock_stream: Stream
+    pile_streams: Array[Stream] = array(Stream, MAX_PLAYERS)
+    strategy_keys: Array[int] = array(np.int64, MAX_PLAYERS)
+    decision_stream: Stream
+    # [2 + players, bag_size]: the pot, the stock and each pile. A draw takes a random member
+    # of a bag, so nothing is ever shuffled.
+    bags: Array[int] = array(np.int16, 0)
+
+
+as_setup = pointer_to(Setup)
+as_state = pointer_to(State)
+as_watch = pointer_to(Watch)
+
+PUBLIC_SIZE = Public.dtype.itemsize
+STATE_SIZE = State.dtype.itemsize
+HAND_SIZE_IN_BYTES = Hand.dtype.itemsize
+OFFER_SIZE = Offer.dtype.itemsize
+
+
+@inlined
+def pot(state: State) -> Array[int]:
+    return state.bags
+
+
+@inlined
+def stock(state: State) -> Array[int]:
+    return state.bags + state.setup.bag_size
+
+
+@inlined
+def pile(state: State, seat: int) -> Array[int]:
+    return state.bags + (2 + seat) * state.setup.bag_size
+
+
+@inlined
+def drawable(state: State, seat: int) -> int:
+    """How many cards there are where this seat draws from."""
+    return state.players[seat].pile_size if state.own_piles else state.stock_size
+
+
+@inlined
+def copy_state(target: State, source: State) -> None:
+    copy_bytes(target, source, source.setup.state_size)

@@ -1,0 +1,1 @@
+"""Playing many games: line-ups, workers, records."""

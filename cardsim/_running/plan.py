@@ -1,0 +1,121 @@
+"""Everything that decides the games of a run, checked once."""
+
+import os
+import shlex
+import subprocess
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from cardsim._contract.base import BaseStrategy, attributes_of, name_of
+from cardsim._decks.deck import Deck
+from cardsim._decks.loading import DeckLike, as_deck
+from cardsim._engine.setups import check_table
+from cardsim._errors import InputError, whole_number
+from cardsim._rules import Rules, changed_switches
+from cardsim._strategies.lookup import StrategyLike, as_strategy, split_lineup
+
+Seats = Literal["rotate", "fixed"]
+Lineup = str | Iterable[StrategyLike]
+
+MAX_SEED = 2**63 - 1
+MAX_GAMES = 10**15
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Game n is a pure function of a plan and n."""
+
+    strategies: tuple[BaseStrategy, ...]
+    deck: Deck
+    rules: Rules
+    seed: int
+    seats: Seats
+    games_per_deal: int
+    # The flags that give this deck on the command line; None if it was made in Python.
+    deck_flags: tuple[str, ...] | None
+
+    @property
+    def players(self) -> int:
+        return len(self.strategies)
+
+    @property
+    def names(self) -> list[str]:
+        return [name_of(strategy) for strategy in self.strategies]
+
+    def flags(self) -> list[str] | None:
+        """The command-line flags that make this plan, if any can."""
+        if self.deck_flags is None or not all(each._found_as for each in self.strategies):
+            return None
+        flags = ["--strategies", ",".join(self.names), *self.deck_flags]
+        for switch in changed_switches(self.rules):
+            flags += ["--mode", "full"] if switch == "mode=full" else ["--rule", switch]
+        if self.seats == "fixed":
+            flags += ["--seats", "fixed"]
+        return [*flags, "--seed", str(self.seed)]
+
+    def how_to_replay(self, game: int) -> str:
+        if flags := self.flags():
+            return shell_command(["cardsim", "replay", *flags, "--game", str(game)])
+        return (
+            f"cardsim.replay(strategies, game={game}, seed={self.seed}), "
+            "with the same strategies, deck, rules and seats"
+        )
+
+
+def shell_command(words: Sequence[str]) -> str:
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def unique_labels(names: Sequence[str]) -> list[str]:
+    """The names, numbered where one appears several times: greedy#1, greedy#2."""
+    seen: Counter[str] = Counter()
+    labels = []
+    for name in names:
+        seen[name] += 1
+        labels.append(f"{name}#{seen[name]}" if names.count(name) > 1 else name)
+    return labels
+
+
+def make_plan(
+    strategies: Lineup,
+    deck: DeckLike,
+    rules: Rules | None,
+    seed: int,
+    seats: str,
+    deck_flags: Sequence[str] | None = None,
+) -> Plan:
+    if isinstance(strategies, str):
+        strategies = split_lineup(strategies)
+    if not isinstance(strategies, Iterable):
+        raise InputError("Give a list with one strategy for each player: ['greedy', 'random'].")
+    if seats not in ("rotate", "fixed"):
+        raise InputError(f"seats must be rotate or fixed, not {seats!r}.")
+    if not isinstance(rules, Rules | None):
+        raise InputError(f"rules must be like cardsim.Rules(mode='full'), not {rules!r}.")
+    seed = whole_number("The seed", seed, 0, MAX_SEED)
+    if deck_flags is None and not isinstance(deck, Deck):
+        deck_flags = () if deck is None else ("--deck", str(deck))
+    lineup = tuple(as_strategy(each) for each in strategies)
+    deck, rules = as_deck(deck), rules or Rules()
+    check_table(deck, rules, len(lineup))
+
+    # Rotating a line-up of identical strategies would only play the same game again.
+    shares_deals = seats == "rotate" and not all(_are_alike(lineup[0], each) for each in lineup)
+    return Plan(
+        strategies=lineup,
+        deck=deck,
+        rules=rules,
+        seed=seed,
+        seats="rotate" if seats == "rotate" else "fixed",
+        games_per_deal=len(lineup) if shares_deals else 1,
+        deck_flags=None if deck_flags is None else tuple(deck_flags),
+    )
+
+
+def _are_alike(one: BaseStrategy, other: BaseStrategy) -> bool:
+    try:
+        return type(one) is type(other) and attributes_of(one) == attributes_of(other)
+    except Exception:  # Arrays and models have no plain equality.
+        return False

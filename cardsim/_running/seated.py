@@ -1,0 +1,146 @@
+"""Strategies made ready for a table, and how each kind that runs in Python is asked to move."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba.core.errors import NumbaError, UnsupportedBytecodeError
+from numpy.typing import NDArray
+
+from cardsim._contract.base import (
+    BaseStrategy,
+    BatchStrategy,
+    CompiledStrategy,
+    Strategy,
+    copier,
+    name_of,
+    prepared_copy,
+)
+from cardsim._contract.batch_view import BatchView
+from cardsim._contract.memory import CompiledMemory
+from cardsim._contract.plain_view import CardsByFace, Columns, Move, View
+from cardsim._contract.sights import Sights
+from cardsim._engine.setups import GameSetup
+from cardsim._errors import InputError, StrategyError, describe_exception
+
+Rows = NDArray[np.intp]
+# Gives the sights of the games in these slots.
+Look = Callable[[Rows], Sights]
+# By slot: the game there, and the copy of a plain strategy that is playing it.
+Players = dict[int, tuple[int, Strategy]]
+
+
+class MisplayError(Exception):
+    """A strategy failed in the game in `slot`. The table adds who, where and how to see it."""
+
+    def __init__(self, slot: int, what: str) -> None:
+        super().__init__(what)
+        self.slot = slot
+
+
+class SeatedPlain:
+    def __init__(self, strategy: Strategy, setup: GameSetup) -> None:
+        self.counts_cards, self.needs_history = strategy.counts_cards, strategy.needs_history
+        self._fresh_copy, self._cards = copier(strategy), CardsByFace(setup)
+        self._fresh_copy()  # What cannot be copied should fail before the first game.
+
+    def answer(self, look: Look, slots: Rows, games: Rows, players: Players) -> Any:
+        columns, moves = Columns(look(slots), self._cards), []
+        for row, (slot, game) in enumerate(zip(slots.tolist(), games.tolist(), strict=True)):
+            if slot not in players or players[slot][0] != game:
+                players[slot] = (game, self._fresh_copy())
+            view = View(columns, row)
+            try:
+                move = players[slot][1].choose(view)
+            except (Exception, SystemExit) as problem:
+                raise MisplayError(slot, f"raised {describe_exception(problem)}") from problem
+            if type(move) is not Move or move not in view.legal_moves:
+                raise MisplayError(
+                    slot, f"returned {_brief(move)}, which is not one of view.legal_moves"
+                )
+            moves.append(move.number)
+        return moves
+
+
+class SeatedBatch:
+    def __init__(self, strategy: BatchStrategy, setup: GameSetup) -> None:
+        self.counts_cards, self.needs_history = strategy.counts_cards, strategy.needs_history
+        self._fresh_copy = copier(strategy)
+        self._fresh_copy()
+
+    def answer(self, look: Look, slots: Rows, games: Rows, players: Players) -> Any:
+        try:
+            return self._ask(look, slots)
+        except MisplayError as failure:
+            raise self._narrowed(look, slots, failure) from failure.__cause__
+
+    def _ask(self, look: Look, slots: Rows) -> Any:
+        try:
+            moves = np.asarray(self._fresh_copy().choose(BatchView(look(slots))))
+        except (Exception, SystemExit) as problem:
+            raise MisplayError(slots[0], f"raised {describe_exception(problem)}") from problem
+        if moves.shape != slots.shape or moves.dtype.kind not in "iu":
+            raise MisplayError(
+                slots[0],
+                f"returned {moves.dtype} values of shape {moves.shape}, "
+                f"not one whole move number for each game, shape {slots.shape}",
+            )
+        return moves
+
+    def _narrowed(self, look: Look, slots: Rows, failure: MisplayError) -> MisplayError:
+        """The failure of a single game of the batch, found by halving."""
+        if len(slots) == 1:
+            return failure
+        for half in np.array_split(slots, 2):
+            try:
+                self._ask(look, half)
+            except MisplayError as smaller:
+                return self._narrowed(look, half, smaller)
+        return MisplayError(
+            slots[0], f"{failure}. It fails only when given {len(slots)} games together"
+        )
+
+
+Seated = SeatedPlain | SeatedBatch | CompiledMemory
+
+
+def seat(strategy: BaseStrategy, setup: GameSetup) -> Seated:
+    name = name_of(strategy)
+    try:
+        prepared = prepared_copy(strategy, setup.deck, setup.rules, setup.players)
+        if isinstance(prepared, CompiledStrategy):
+            return CompiledMemory(prepared, setup)
+        if isinstance(prepared, BatchStrategy):
+            return SeatedBatch(prepared, setup)
+        assert isinstance(prepared, Strategy)
+        return SeatedPlain(prepared, setup)
+    except InputError:
+        raise
+    except (NumbaError, UnsupportedBytecodeError) as problem:
+        raise StrategyError(
+            f"The strategy {name} cannot be compiled: {_compiler_message(problem)}\n"
+            "Compiled code can use numbers, NumPy arrays, the view, and helper functions outside "
+            "the class. Derive from cardsim.Strategy to write ordinary Python."
+        ) from problem
+    except (Exception, SystemExit) as problem:
+        raise StrategyError(
+            f"The strategy {name} could not be prepared: {describe_exception(problem)}"
+        ) from problem
+
+
+def _compiler_message(problem: Exception) -> str:
+    """The cause and the user's own line, out of Numba's many screens."""
+    text = re.sub(r"\x1b\[[0-9;]*m", "", str(problem))
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    causes = [line for line in lines if not line.startswith("Failed in")][:3]
+    cause = causes[0] if not causes[0].endswith(":") else " ".join(causes)
+    for path, line in re.findall(r'File "(.+?)", line (\d+)', text):
+        if "cardsim/_" not in path.replace("\\", "/") and "site-packages" not in path:
+            return f"{cause} ({path}, line {line})"
+    return cause
+
+
+def _brief(answer: object) -> str:
+    text = repr(answer)
+    return text if len(text) <= 120 else text[:117] + "..."

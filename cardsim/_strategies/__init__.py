@@ -1,0 +1,1 @@
+"""The built-in strategies, and how any strategy is found by name."""
