@@ -80,8 +80,8 @@ class _Tables:
     deck_as_given: DeckLike
 
     def plan(self, players: int = 2, rules: Rules | None = None, deck: Deck | None = None) -> Plan:
-        lineup = [self.strategy, "random", self.strategy, "greedy", "random", "greedy"][:players]
-        return make_plan(lineup, deck or self.deck_as_given, rules, 0, "rotate")
+        lineup: list[StrategyLike] = [self.strategy, "random", self.strategy, *["greedy"] * 3]
+        return make_plan(lineup[:players], deck or self.deck_as_given, rules, 0, "rotate")
 
     def play(self, players: int = 2, rules: Rules | None = None, deck: Deck | None = None) -> None:
         rules = rules or Rules()

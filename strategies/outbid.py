@@ -18,4 +18,5 @@ class Outbid(cardsim.BatchStrategy):
         closest_lay = np.where(lays, miss, np.inf).argmin(axis=1)
 
         cheapest_slot = np.where(view.cards >= 0, view.worths, np.inf).argmin(axis=1)
-        return np.where(lays.any(axis=1), closest_lay, view.first_fold + cheapest_slot)
+        moves: ArrayLike = np.where(lays.any(axis=1), closest_lay, view.first_fold + cheapest_slot)
+        return moves

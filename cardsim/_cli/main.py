@@ -1,6 +1,7 @@
 """The `cardsim` command. Commands import the library only when they run, so help is quick."""
 
 import _thread
+import gc
 import io
 import sys
 import threading
@@ -70,3 +71,5 @@ def main() -> None:
         if ending.code == INTERRUPTED:
             print("Stopped.", file=sys.stderr)
         raise
+    finally:
+        gc.freeze()  # Spares a last, useless collection of all of Numba's objects.

@@ -55,6 +55,10 @@ class BaseStrategy:
     def prepare(self, deck: Deck, rules: Rules, players: int) -> None:
         """Set attributes before a run. Each game then starts from a fresh copy of them."""
 
+    if TYPE_CHECKING:
+
+        def choose(self, view: Any) -> Any: ...
+
     def __repr__(self) -> str:
         values = ", ".join(f"{name}={value!r}" for name, value in parameter_values(self).items())
         return f"{type(self).__name__}({values})"
@@ -157,7 +161,10 @@ def copier(strategy: AnyStrategy) -> Callable[[], AnyStrategy]:
         fresh = object.__new__(type(strategy))
         vars(fresh).update(constants)
         if changeable:
-            vars(fresh).update(copy.deepcopy(changeable, {id(strategy): fresh}))
+            try:
+                vars(fresh).update(copy.deepcopy(changeable, {id(strategy): fresh}))
+            except TypeError as problem:
+                raise TypeError(f"{problem}; name what cannot be copied in `shared`") from None
         return fresh
 
     return fresh_copy

@@ -1,13 +1,11 @@
 """What a batch strategy sees: NumPy arrays with a row for each waiting game."""
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from cardsim._contract.sights import Sights
-from cardsim._engine.bits import LOW_SLOTS, LOW_SUBSETS
 from cardsim._engine.driver import draw_numbers
 from cardsim._engine.events import unpack
 from cardsim._engine.state import FOLD_ENTRY, NO_CARD, ROUND_LOG_SEATS
@@ -101,7 +99,7 @@ class BatchView:
 
     @property
     def in_round(self) -> Flags:
-        return _bits(self._column("in_round"), 0, self.players)
+        return _bits(self._column("in_round"), self.players)
 
     @property
     def hand_sizes(self) -> Numbers:
@@ -133,22 +131,12 @@ class BatchView:
 
     @cached_property
     def legal(self) -> Flags:
-        words = np.ascontiguousarray(self._rows["offer"]["legal"], "<i8").view(np.uint8)
-        moves = self.first_fold + self.rules.hand_size
-        return np.unpackbits(words, axis=1, count=moves, bitorder="little").view(np.bool_)
+        return self._sights.legal()
 
     @cached_property
     def total_after(self) -> Numbers:
         """The player's total after each move, legal or not."""
-        offer, lays = self._rows["offer"], self.first_fold
-        totals = np.zeros((len(self), lays + self.rules.hand_size), np.int64)
-        low = offer["low_sums"][:, :lays]
-        totals[:, : low.shape[1]] = low
-        for block in range(1, lays >> LOW_SLOTS):
-            high = offer["high_sums"][:, block, None]
-            totals[:, block * LOW_SUBSETS : (block + 1) * LOW_SUBSETS] = low + high
-        totals += self._rows["players"]["total"][np.arange(len(self)), self.seat][:, None]
-        return totals
+        return self._sights.totals_after()
 
     @property
     def is_lay(self) -> Flags:
@@ -163,15 +151,16 @@ class BatchView:
     def move_slots(self) -> Flags:
         """[moves, hand_size]: the slots that each move plays."""
         size = self.rules.hand_size
-        return np.vstack([_bits(np.arange(self.first_fold), 0, size), np.eye(size, dtype=bool)])
+        return np.vstack([_bits(np.arange(self.first_fold), size), np.eye(size, dtype=bool)])
 
     def move(self, index: ArrayLike) -> Numbers:
         """Each game's legal move at this index, counted in order of their numbers."""
         indexes, counts = np.broadcast_to(index, len(self)), self.move_count
         if ((indexes < 0) | (indexes >= counts)).any():
             raise IndexError("there is no legal move at that index")
-        positions = np.flatnonzero(self.legal)[np.cumsum(counts) - counts + indexes]
-        return np.asarray(positions % self.legal.shape[1])
+        legal = self._sights.legal()
+        positions = np.flatnonzero(legal)[np.cumsum(counts) - counts + indexes]
+        return np.asarray(positions % legal.shape[1])
 
     # This round so far.
 
@@ -198,27 +187,27 @@ class BatchView:
     @property
     def maybe_in_stock(self) -> Flags:
         """[games, cards]"""
-        return _bits(self._sights.knowledge[0], STOCK, 1)[..., 0]
+        return self._sights.maybe_at(slice(STOCK, STOCK + 1))[:, 0]
 
     @property
     def maybe_in_hand(self) -> Flags:
         """[games, players, cards]"""
-        return _bits(self._sights.knowledge[0], HAND, self.players).swapaxes(1, 2)
+        return self._sights.maybe_at(slice(HAND, HAND + self.players))
 
     @property
     def maybe_in_pile(self) -> Flags:
         """[games, players, cards]"""
-        return _bits(self._sights.knowledge[0], PILE, self.players).swapaxes(1, 2)
+        return self._sights.maybe_at(slice(PILE, PILE + self.players))
 
     @property
     def is_located(self) -> Flags:
         """[games, cards]"""
-        return np.asarray(np.bitwise_count(self._sights.knowledge[0]) == 1)
+        return self._sights.is_located
 
     @property
     def forced_folds(self) -> Numbers:
         """[games, players, hand_size, 3]: face, target and cards kept, latest first; then 0s."""
-        return self._sights.knowledge[1].copy()
+        return self._sights.forced_folds
 
     @property
     def history(self) -> list[Numbers]:
@@ -244,7 +233,5 @@ class BatchView:
         return self.random_below(FRACTION_STEPS) / FRACTION_STEPS
 
 
-def _bits(sets: NDArray[Any], first: int, count: int) -> Flags:
-    return np.asarray(
-        sets[..., None] >> np.arange(first, first + count, dtype=sets.dtype) & 1, bool
-    )
+def _bits(sets: Numbers, count: int) -> Flags:
+    return np.asarray(sets[:, None] >> np.arange(count) & 1, bool)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from cardsim._contract.facades import ViewType, members_of, only_world
 from cardsim._contract.sights import NO_HISTORY, NOT_COUNTING
 from cardsim._engine import bits, events, legal, watch
-from cardsim._engine.jit import inlined
+from cardsim._engine.jit import compiled
 from cardsim._engine.sight import seen_in_pot
 from cardsim._engine.state import (
     FOLD_ENTRY,
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 _NO_PAST = "a sampled world has no past: a strategy that plays in one cannot count cards"
 
 
-@inlined
+@compiled
 def _card_in(view: Any, slot: int) -> int:
     if not 0 <= slot < MAX_HAND_SIZE:
         raise IndexError("there is no such slot")
@@ -38,21 +38,21 @@ def _card_in(view: Any, slot: int) -> int:
     return state.hands[state.seat].cards[slot]
 
 
-@inlined
+@compiled
 def checked_player(state: State, seat: int) -> Player:
     if not 0 <= seat < state.setup.players:
         raise IndexError("there is no such seat")
     return state.players[seat]
 
 
-@inlined
+@compiled
 def _checked_card(state: State, card: int) -> int:
     if not 0 <= card < state.setup.cards:
         raise IndexError("there is no such card")
     return card
 
 
-@inlined
+@compiled
 def _counting(view: Any) -> State:
     state = as_state(view)
     if address_of(state.watch) == 0 or not state.watch.counting >> state.seat & 1:
@@ -62,10 +62,11 @@ def _counting(view: Any) -> State:
     return state
 
 
-@inlined
-def _places(view: Any, card: int) -> int:
+@compiled
+def _maybe_at(view: Any, place: int, card: int) -> bool:
     state = _counting(view)
-    return watch.known_places(state, state.seat)[_checked_card(state, card)]
+    by_place = watch.knowledge(state, state.seat, _checked_card(state, card) >> 6)
+    return by_place[place] >> (card & 63) & 1 != 0
 
 
 @members_of(ViewType)
@@ -232,18 +233,20 @@ class CompiledView:
     # Knowledge of the past.
 
     def maybe_in_stock(self, card: int) -> bool:
-        return _places(self, card) >> watch.STOCK & 1 != 0
+        return _maybe_at(self, watch.STOCK, card)
 
     def maybe_in_hand(self, seat: int, card: int) -> bool:
         checked_player(as_state(self), seat)
-        return _places(self, card) >> (watch.HAND + seat) & 1 != 0
+        return _maybe_at(self, watch.HAND + seat, card)
 
     def maybe_in_pile(self, seat: int, card: int) -> bool:
         checked_player(as_state(self), seat)
-        return _places(self, card) >> (watch.PILE + seat) & 1 != 0
+        return _maybe_at(self, watch.PILE + seat, card)
 
     def is_located(self, card: int) -> bool:
-        return bool(bits.count(_places(self, card)) == 1)
+        state = _counting(self)
+        by_place = watch.knowledge(state, state.seat, _checked_card(state, card) >> 6)
+        return watch.doubtful(by_place) >> (card & 63) & 1 == 0
 
     def forced_fold(self, seat: int, age: int) -> tuple[int, int, int]:
         """Face, target and cards kept of a forced fold, age 0 being the latest; 0s past the end."""

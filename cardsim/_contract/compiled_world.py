@@ -6,7 +6,7 @@ from typing import Any
 from cardsim._contract.compiled_view import CompiledView, checked_player
 from cardsim._contract.facades import VIEW_TYPE, WorldType, members_of, only_world
 from cardsim._engine import bits, legal, rounds
-from cardsim._engine.jit import inlined
+from cardsim._engine.jit import compiled
 from cardsim._engine.state import OVER, State, copy_state
 from cardsim._engine.structs import address_of, call, reinterpret_as
 from cardsim._engine.worlds import as_world
@@ -14,7 +14,7 @@ from cardsim._engine.worlds import as_world
 _as_view: Callable[[State], CompiledView] = reinterpret_as(VIEW_TYPE)
 
 
-@inlined
+@compiled
 def _sampled(world: Any) -> State:
     state = as_world(only_world(world)).state
     if not state.sampled:

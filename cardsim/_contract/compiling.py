@@ -5,6 +5,7 @@ refers to, takes a digest of it, and compiles fresh copies of the functions when
 """
 
 import hashlib
+import re
 import types as python_types
 from collections.abc import Iterator
 from typing import Any
@@ -23,6 +24,10 @@ from cardsim._engine.structs import StructType
 _VERSIONED = {"builtins", "cardsim", "math", "numba", "numpy", "operator", "_operator"}
 _USER_OPTIONS: dict[str, Any] = {"boundscheck": True, "no_cfunc_wrapper": True}
 _results: dict[str, Any] = {}
+
+
+class CannotCompileError(Exception):
+    pass
 
 
 def _as_move(answer: Any) -> int:
@@ -53,7 +58,7 @@ def _as_move_by_type(answer: Any) -> Any:
 
 def compile_choose(cls: type[CompiledStrategy], self_type: StructType) -> int:
     """The address of compiled code for `cls.choose`, valid for the life of the process."""
-    function = getattr(cls.choose, "py_func", cls.choose)
+    function: Any = getattr(cls.choose, "py_func", cls.choose)
     options = ENGINE_OPTIONS if _is_versioned(function) else _USER_OPTIONS
     walk = _Walk()
     walk.add(self_type.name)
@@ -70,10 +75,25 @@ def compile_choose(cls: type[CompiledStrategy], self_type: StructType) -> int:
         entry.__qualname__ = f"entry_{digest}"
         key = digest if walk.is_complete else None
         signature = types.int64(self_type, VIEW_TYPE)
-        _results[digest] = compile_function(
-            entry, signature, key, no_cpython_wrapper=True, **options
-        )
+        try:
+            _results[digest] = compile_function(
+                entry, signature, key, no_cpython_wrapper=True, **options
+            )
+        except Exception as problem:
+            raise CannotCompileError(_compiler_message(problem)) from problem
     return function_address(_results[digest])
+
+
+def _compiler_message(problem: Exception) -> str:
+    """The cause and the user's own line, out of Numba's many screens."""
+    text = re.sub(r"\x1b\[[0-9;]*m", "", str(problem))
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    causes = [line for line in lines if not line.startswith("Failed in")][:3] or [repr(problem)]
+    cause = causes[0] if not causes[0].endswith(":") else " ".join(causes)
+    for path, line in re.findall(r'File "(.+?)", line (\d+)', text):
+        if "cardsim/_" not in path.replace("\\", "/") and "site-packages" not in path:
+            return f"{cause} ({path}, line {line})"
+    return cause
 
 
 def _is_versioned(value: object) -> bool:

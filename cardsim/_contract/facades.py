@@ -36,7 +36,7 @@ def _implemented_by(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def members_of(numba_type: type) -> Callable[[Facade], Facade]:
     """Make a class's public properties and methods those of a Numba type."""
-    options = {"jit_options": {"forceinline": True, **ENGINE_OPTIONS}, "strict": False}
+    options = {"jit_options": ENGINE_OPTIONS, "strict": False}
 
     def register(facade: Facade) -> Facade:
         for name, member in vars(facade).items():

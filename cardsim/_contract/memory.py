@@ -13,7 +13,6 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.np.arrayobj import populate_array
 
 from cardsim._contract.base import CompiledStrategy, attributes_of, prepared_copy
 from cardsim._contract.compiled_view import CompiledView
@@ -60,6 +59,8 @@ def _read_distant(context: Any, builder: Any, place: Any, held: Any) -> Any:
 
 def _read_array(context: Any, builder: Any, place: Any, held: Any) -> Any:
     """The field holds the shape after the data's address, or its distance if it can change."""
+    from numba.np.arrayobj import populate_array
+
     if held.mutable:
         data = _read_distant(context, builder, place, held)
     else:
@@ -105,6 +106,7 @@ class CompiledMemory:
     def _add(self, name: str, value: object, is_shared: bool) -> None:
         """Attributes of any other type are for `prepare` alone, and compiled code lacks them."""
         offset = len(self._block)
+        field: tuple[Any, Any]
         if isinstance(value, bool | np.bool_):
             field, content = (types.boolean, read_stored), struct.pack("?7x", value)
         elif isinstance(value, numbers.Integral):

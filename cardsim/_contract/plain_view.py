@@ -1,21 +1,23 @@
 """What a plain strategy sees: friendly objects, with values in the deck's own units."""
 
+import functools
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple, TypeVar
+
+import numpy as np
 
 from cardsim._contract.sights import Sights
 from cardsim._decks.deck import Deck
 from cardsim._engine.bits import members
 from cardsim._engine.events import Event, decode
 from cardsim._engine.setups import GameSetup
-from cardsim._engine.state import FOLD_ENTRY, NO_CARD, NO_ELEMENT, PASS, ROUND_LOG_SEATS
+from cardsim._engine.state import FOLD_ENTRY, NO_CARD, NO_ELEMENT, ROUND_LOG_SEATS
 from cardsim._engine.streams import FRACTION_STEPS, below_in_python
 from cardsim._engine.watch import HAND, PILE, STOCK
-from cardsim._rules import MAX_HAND_SIZE, Rules
+from cardsim._rules import Rules
 
 Option = TypeVar("Option")
-_SLOTS = [members(slots) for slots in range(1 << MAX_HAND_SIZE)]
 
 
 class CardInPlay(NamedTuple):
@@ -53,7 +55,7 @@ class ForcedFold(NamedTuple):
     kept: int
 
 
-def in_units(scaled: int, scale: int) -> float:
+def in_units(scaled: Any, scale: int) -> Any:
     """Converting only finished sums keeps equal totals equal."""
     return scaled if scale == 1 else scaled / scale
 
@@ -78,6 +80,19 @@ class CardsByFace(dict[int, list[CardInPlay]]):
         return self[face]
 
 
+@functools.cache
+def _move_shapes(hand_size: int) -> list[tuple[str, Callable[[Any], Any]]]:
+    """By move number: its kind, and a function that takes its cards out of a tuple of slots."""
+
+    def taking(slots: list[int]) -> Callable[[Any], Any]:
+        if len(slots) > 1:
+            return operator.itemgetter(*slots)
+        return operator.itemgetter(slice(slots[0], slots[0] + 1) if slots else slice(0))
+
+    lays = [("lay", taking(members(slots))) for slots in range(1, 1 << hand_size)]
+    return [("pass", taking([])), *lays, *(("fold", taking([slot])) for slot in range(hand_size))]
+
+
 class Columns(dict[str, list[Any]]):
     """The fields of some sights as Python lists, each converted for all games when first read."""
 
@@ -91,6 +106,26 @@ class Columns(dict[str, list[Any]]):
             column = column[field]
         self[path] = (column[:, : self.setup.players] if "players" in path else column).tolist()
         return self[path]
+
+    @functools.cached_property
+    def _legal(self) -> tuple[list[int], list[int], list[float]]:
+        """Where each game's moves start, then the numbers and totals of all the games' moves."""
+        games, numbers = self.sights.legal_moves()
+        totals = self.sights.totals_after()[games, numbers]
+        starts = np.searchsorted(games, np.arange(len(self.sights) + 1))
+        return starts.tolist(), numbers.tolist(), in_units(totals, self.scale).tolist()
+
+    def moves(self, row: int) -> tuple[Move, ...]:
+        """This is where a plain strategy's time goes, hence the bare tuples."""
+        starts, numbers, totals = self._legal
+        shapes, new = _move_shapes(self.setup.rules.hand_size), tuple.__new__
+        hand = operator.itemgetter(*self["hand.cards"][row])(self.cards[self["face"][row]])
+        moves = []
+        for index in range(starts[row], starts[row + 1]):
+            number = numbers[index]
+            kind, take = shapes[number]
+            moves.append(new(Move, (kind, take(hand), totals[index], number)))
+        return tuple(moves)
 
 
 class View:
@@ -166,7 +201,8 @@ class View:
     @property
     def target(self) -> float:
         """The highest total on the table; 0 before the first move."""
-        return in_units(self._get("target"), self._columns.scale)
+        target: float = in_units(self._get("target"), self._columns.scale)
+        return target
 
     @property
     def totals(self) -> list[float]:
@@ -200,29 +236,8 @@ class View:
     def legal_moves(self) -> tuple[Move, ...]:
         """At least two moves, in order of their numbers: the pass, the lays, the folds."""
         if self._moves is None:
-            self._moves = self._list_moves()
+            self._moves = self._columns.moves(self._row)
         return self._moves
-
-    def _list_moves(self) -> tuple[Move, ...]:
-        columns, row = self._columns, self._row
-        first_fold, scale, face = columns.setup.first_fold, columns.scale, columns["face"][row]
-        cards, values = columns.cards[face], columns.setup.scaled_values(face)
-        held = columns["hand.cards"][row]
-        total = columns["players.total"][row][columns["seat"][row]]
-        words = columns.sights.rows["offer"]["legal"][row]
-        moves = []
-        for number in members(int.from_bytes(words.astype("<i8").tobytes(), "little")):
-            if number == PASS:
-                moves.append(Move("pass", (), in_units(total, scale), number))
-            elif number < first_fold:
-                laid, reached = [], total
-                for slot in _SLOTS[number]:
-                    laid.append(cards[held[slot]])
-                    reached += values[held[slot]]
-                moves.append(Move("lay", tuple(laid), in_units(reached, scale), number))
-            else:
-                moves.append(Move("fold", (cards[held[number - first_fold]],), 0, number))
-        return tuple(moves)
 
     @property
     def lays(self) -> list[Move]:
@@ -253,8 +268,10 @@ class View:
         return turns
 
     def _maybe_at(self, place: int) -> tuple[CardInPlay, ...]:
-        places = self._columns.sights.knowledge[0][self._row]
-        return self._cards((places >> place & 1).nonzero()[0].tolist())
+        cards = self._columns.sights.maybe_at(
+            slice(place, place + 1), slice(self._row, self._row + 1)
+        )
+        return self._cards(np.flatnonzero(cards).tolist())
 
     def _checked_seat(self, seat: int) -> int:
         if not 0 <= seat < self.players:
@@ -273,11 +290,11 @@ class View:
 
     def is_located(self, card: CardInPlay) -> bool:
         """Whether this player knows just where the card is."""
-        return int(self._columns.sights.knowledge[0][self._row, card.number]).bit_count() == 1
+        return bool(self._columns.sights.is_located[self._row, card.number])
 
     def forced_folds(self, seat: int) -> list[ForcedFold]:
         """What the seat's forced folds still tell about its hand, the latest first."""
-        clues = self._columns.sights.knowledge[1][self._row, self._checked_seat(seat)].tolist()
+        clues = self._columns.sights.forced_folds[self._row, self._checked_seat(seat)].tolist()
         scale = self._columns.scale
         return [
             ForcedFold(face, in_units(target, scale), kept) for face, target, kept in clues if kept

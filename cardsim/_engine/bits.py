@@ -8,7 +8,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
-from cardsim._engine.jit import inlined
+from cardsim._engine.jit import compiled
 from cardsim._engine.structs import typed_intrinsic
 from cardsim._rules import MAX_HAND_SIZE
 
@@ -60,7 +60,7 @@ def pick(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     return types.int64(types.boolean, types.int64, types.int64), generate
 
 
-@inlined
+@compiled
 def nth(bits: int, index: int) -> int:
     """The member of a set with `index` members below it, found by halving."""
     member = 0
@@ -72,7 +72,7 @@ def nth(bits: int, index: int) -> int:
     return member
 
 
-@inlined
+@compiled
 def first_from(seats: int, start: int) -> int:
     """The first of a non-empty set of seats, going clockwise from `start`."""
     later = seats >> start << start

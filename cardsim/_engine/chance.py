@@ -1,32 +1,32 @@
 """Chance steps. Each has equally likely outcomes, which can be listed, given or drawn."""
 
 from cardsim._engine import rounds
-from cardsim._engine.jit import compiled, inlined
+from cardsim._engine.jit import compiled
 from cardsim._engine.state import DRAW, ROLL, TIEBREAK, TURN, State, drawable, pile, stock
-from cardsim._engine.streams import below, branch, counter_for_turn
+from cardsim._engine.streams import branch, counter_for_turn, make_ready, ready_below
 from cardsim._engine.structs import Array
 
 # Labels of the streams of a deal. A pile's label is `_PILES + seat`.
 _DIE, _STOCK, _PILES = range(3)
 
 
-@inlined
+@compiled
 def outcome_count(state: State) -> int:
     return state.setup.faces if state.step == ROLL else drawable(state, state.seat)
 
 
-@inlined
+@compiled
 def outcome(state: State, index: int) -> int:
     """The face or the card that the step would give."""
     return index + 1 if state.step == ROLL else _source(state)[index]
 
 
-@inlined
+@compiled
 def _source(state: State) -> Array[int]:
     return pile(state, state.seat) if state.own_piles else stock(state)
 
 
-@inlined
+@compiled
 def _take(state: State, index: int) -> int:
     bag, left = _source(state), drawable(state, state.seat) - 1
     card = bag[index]
@@ -38,7 +38,7 @@ def _take(state: State, index: int) -> int:
     return card
 
 
-@inlined
+@compiled
 def resolve(state: State, index: int) -> None:
     """Take the step with the outcome at `index`."""
     if state.step == DRAW:
@@ -55,32 +55,32 @@ def resolve(state: State, index: int) -> None:
         rounds.begin_turns(state)
 
 
-@inlined
+@compiled
 def is_chance(state: State) -> bool:
     return state.step < TURN
 
 
-@inlined
+@compiled
 def random_outcome(state: State) -> int:
     """The index that the game's own streams choose."""
     if state.step == ROLL:
-        stream = state.die_stream
-    else:
-        stream = state.pile_streams[state.seat] if state.own_piles else state.stock_stream
-    return below(stream, outcome_count(state))
+        return ready_below(state.die_stream, state.setup.faces)
+    if state.own_piles:
+        return ready_below(state.pile_streams[state.seat], state.players[state.seat].pile_size)
+    return ready_below(state.stock_stream, state.stock_size)
 
 
 @compiled
 def seed_streams(state: State, deal_key: int, strategies_key: int) -> None:
     """Separate streams, so that nothing a strategy does changes the die or the stock's order."""
-    state.die_stream.counter = branch(deal_key, _DIE)
-    state.stock_stream.counter = branch(deal_key, _STOCK)
+    make_ready(state.die_stream, branch(deal_key, _DIE))
+    make_ready(state.stock_stream, branch(deal_key, _STOCK))
     for seat in range(state.setup.players):
-        state.pile_streams[seat].counter = branch(deal_key, _PILES + seat)
+        make_ready(state.pile_streams[seat], branch(deal_key, _PILES + seat))
         state.strategy_keys[seat] = branch(strategies_key, seat)
 
 
-@inlined
+@compiled
 def begin_decision(state: State) -> None:
     """Set the stream that the strategy to move may draw from."""
     state.decision_stream.counter = counter_for_turn(state.strategy_keys[state.seat], state.turns)

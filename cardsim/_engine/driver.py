@@ -3,12 +3,13 @@
 import numpy as np
 
 from cardsim._engine import chance, rounds
-from cardsim._engine.jit import Kernel, compiled, inlined
+from cardsim._engine.jit import Kernel, compiled
 from cardsim._engine.legal import forced_move, is_legal
 from cardsim._engine.sight import CLUE_COLUMNS, Sight, look, recall
-from cardsim._engine.state import OVER, Setup, State, Watch, as_state
+from cardsim._engine.state import OVER, STATE_SIZE, Setup, State, Watch, as_state, as_watch
 from cardsim._engine.streams import Stream, below, branch
 from cardsim._engine.structs import (
+    CACHE_LINE,
     Array,
     Struct,
     address_of,
@@ -18,9 +19,11 @@ from cardsim._engine.structs import (
     call,
     copy_bytes,
     elsewhere,
+    never_inline,
     pointer_to,
+    prefetch,
 )
-from cardsim._engine.watch import is_watched
+from cardsim._engine.watch import PLACES, is_watched
 from cardsim._rules import MAX_PLAYERS
 
 # What a slot is doing. Python deals with WAITING and what follows it.
@@ -28,6 +31,7 @@ IDLE, PLAYING, ANSWERED, WAITING, LOG_FULL, LOGGED, ILLEGAL, SIGNALLED = range(8
 IN_PYTHON = -1
 # Between two turns come at most a deck's worth of tie-break draws, and then this many events.
 LOG_MARGIN = 128
+_FETCHED_BAG_BYTES, _FETCHED_KNOWLEDGE_BYTES = 320, 384
 # Labels of the streams of a run.
 _DEALS, _SEATINGS, _STRATEGIES = range(3)
 
@@ -84,7 +88,6 @@ class Job(Struct):
 
 _as_job = pointer_to(Job)
 _as_numbers = array_at(np.int64)
-_as_places = array_at(np.int32)
 _as_sights = array_at(Sight)
 _as_streams = array_at(Stream)
 
@@ -97,6 +100,8 @@ def play_games(job_address: int) -> int:
     for index in range(job.slot_count):
         job.current_slot = index
         slot = job.slots[index]
+        if index + 1 < job.slot_count:
+            _fetch_ahead(job.slots[index + 1].state, job.slots[index + 1].watch)
         while slot.status < WAITING:
             if slot.status == IDLE:
                 if job.next_game == job.end_game:
@@ -108,7 +113,19 @@ def play_games(job_address: int) -> int:
 
 
 @compiled
+def _fetch_ahead(state: State, watch: Watch) -> None:
+    """Thousands of games do not fit in the fast cache, and waiting for each costs a third more."""
+    for offset in range(0, STATE_SIZE + _FETCHED_BAG_BYTES, CACHE_LINE):
+        prefetch(address_of(state) + offset)
+    if address_of(watch):
+        prefetch(address_of(watch))
+        for offset in range(0, _FETCHED_KNOWLEDGE_BYTES, CACHE_LINE):
+            prefetch(address_of(watch.knowledge) + offset)
+
+
+@compiled
 def _start_game(job: Job, slot: Slot) -> None:
+    never_inline()
     slot.game, slot.status = job.next_game, PLAYING
     job.next_game += 1
     _seat_players(job, slot)
@@ -140,7 +157,7 @@ def _seat_players(job: Job, slot: Slot) -> None:
         seating[(position + shift) % players] = entry
 
 
-@inlined
+@compiled
 def _advance(job: Job, slot: Slot) -> int:
     state = slot.state
     while True:
@@ -172,7 +189,7 @@ def _advance(job: Job, slot: Slot) -> int:
         rounds.play(state, move)
 
 
-@inlined
+@compiled
 def _log_is_nearly_full(state: State) -> bool:
     watch = state.watch
     return 0 < watch.log_capacity < watch.log_size + state.setup.cards + LOG_MARGIN
@@ -193,13 +210,15 @@ def look_at_games(states: int, count: int, sights: int, places: int, clues: int)
     """Copy out the views of the states at these addresses; knowledge too, unless `places` is 0."""
     for row in range(count):
         state = as_state(_as_numbers(states)[row])
+        if row + 1 < count:
+            _fetch_ahead(as_state(_as_numbers(states)[row + 1]), as_watch(0))
         look(state, _as_sights(sights)[row])
         if places:
             setup = state.setup
             clues_per_row = setup.players * setup.hand_size * CLUE_COLUMNS
             recall(
                 state,
-                _as_places(places) + row * setup.cards,
+                _as_numbers(places) + row * setup.card_words * PLACES,
                 _as_numbers(clues) + row * clues_per_row,
             )
     return 0

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from cardsim._engine.jit import inlined
+from cardsim._engine.jit import compiled
 from cardsim._engine.state import NO_CARD
 
 Event = list[Any]
@@ -15,19 +15,19 @@ EVENT_NAMES = ("roll", "draw", "lay", "lay", "fold", "pass", "tiebreak", "win", 
 MAX_EVENTS_PER_STEP = 16
 
 
-@inlined
+@compiled
 def pack(kind: int, seat: int, detail: int) -> int:
     """`detail` is the card, the face of a roll, or NO_CARD."""
     return kind | seat << 4 | detail << 8
 
 
-@inlined
+@compiled
 def unpack(code: Any) -> tuple[Any, Any, Any]:
     """Kind, seat and detail, of one code or of an array of them."""
     return code & 15, code >> 4 & 15, code >> 8
 
 
-@inlined
+@compiled
 def as_seen_by(code: Any, viewer: int) -> Any:
     """The code, or an array of them, with NO_CARD for a card that the viewer was not shown."""
     kind, seat, _ = unpack(code)

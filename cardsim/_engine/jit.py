@@ -23,6 +23,7 @@ import platformdirs
 from numba.core import config, serialize
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -30,17 +31,18 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # The packages whose code can end up inside a kernel.
 _COMPILED_SOURCES = ("_engine", "_contract", "_strategies")
 # The engine allocates nothing and never divides by zero, so it needs neither safety net.
-ENGINE_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+# Numba compiles a function again for each set of options among its callers, so all share these.
+ENGINE_OPTIONS: dict[str, Any] = {
+    "_nrt": False,
+    "error_model": "numpy",
+    "forceinline": True,
+    "no_cfunc_wrapper": True,
+}
 
 
 def compiled(function: Function) -> Function:
-    """Mark a function that only compiled code calls."""
+    """Let compiled code call a function, which is inlined unless it calls `never_inline`."""
     return cast(Function, register_jitable(**ENGINE_OPTIONS)(function))
-
-
-def inlined(function: Function) -> Function:
-    """Like `compiled`, for a function on the hot path."""
-    return cast(Function, register_jitable(forceinline=True, **ENGINE_OPTIONS)(function))
 
 
 class Kernel:
@@ -79,7 +81,7 @@ def compile_function(
     """
     dispatcher = numba.njit(**options)(function)
     if key is not None:
-        dispatcher._cache = _DigestCache(key)
+        dispatcher._cache = _DigestCache(key, is_self_contained=options.get("_nrt") is False)
     dispatcher.compile(signature)
     return dispatcher.overloads[signature.args]
 
@@ -115,8 +117,8 @@ def _say_once(note: str) -> None:
 class _DigestCache(NullCache):  # type: ignore[misc]
     """One file per compiled function: a checksum, then Numba's own serialised form."""
 
-    def __init__(self, key: str) -> None:
-        self._key = key
+    def __init__(self, key: str, is_self_contained: bool) -> None:
+        self._key, self._is_self_contained = key, is_self_contained
 
     def _path(self, codegen: Any) -> Path:
         settings = (codegen.magic_tuple(), config.BOUNDSCHECK, config.DEBUGINFO_DEFAULT)
@@ -124,7 +126,11 @@ class _DigestCache(NullCache):  # type: ignore[misc]
         return cache_folder() / f"{hashlib.sha256(identity.encode()).hexdigest()[:40]}.kernel"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        # A refresh imports all of Numba's library, which takes longer than the headline's games.
+        if self._is_self_contained:
+            rtsys.initialize(context)
+        else:
+            context.refresh()
         with contextlib.suppress(OSError):
             content = self._path(context.codegen()).read_bytes()
             checksum, payload = content[:32], content[32:]

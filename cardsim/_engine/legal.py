@@ -13,8 +13,9 @@ from cardsim._engine.bits import (
     subsets_reaching,
     sum_subsets,
 )
-from cardsim._engine.jit import compiled, inlined
+from cardsim._engine.jit import compiled
 from cardsim._engine.state import MOVE_WORDS, PASS, TURN, Offer, State
+from cardsim._engine.structs import never_inline
 
 _LOW = LOW_SUBSETS - 1
 _ANY_TOTAL = -(2**62)
@@ -28,7 +29,7 @@ _SUBSETS = np.array(
 )
 
 
-@inlined
+@compiled
 def offer_turn(state: State, seat: int) -> None:
     """Give the turn to a seat, and work out its legal moves (steps 3 and 4)."""
     setup, offer, hand, player = state.setup, state.offer, state.hands[seat], state.players[seat]
@@ -66,6 +67,7 @@ def offer_turn(state: State, seat: int) -> None:
 @compiled
 def _offer_high_lays(state: State, usable: int, needed: int) -> None:
     """Add the lays that use a slot beyond the fifth: a block of moves per set of such slots."""
+    never_inline()
     offer, hand = state.offer, state.hands[state.seat]
     for block in range(1, state.setup.first_fold >> LOW_SLOTS):
         slot = LOW_SLOTS + lowest(block)
@@ -78,17 +80,17 @@ def _offer_high_lays(state: State, usable: int, needed: int) -> None:
             offer.lay_count += count(lays)
 
 
-@inlined
+@compiled
 def sum_of(offer: Offer, slots: int) -> int:
     return offer.low_sums[slots & _LOW] + offer.high_sums[slots >> LOW_SLOTS]
 
 
-@inlined
+@compiled
 def is_legal(offer: Offer, move: int) -> bool:
     return 0 <= move < 64 * MOVE_WORDS and offer.legal[move >> 6] >> (move & 63) & 1 != 0
 
 
-@inlined
+@compiled
 def legal_move(offer: Offer, index: int) -> int:
     """The legal moves in their documented order, which is that of their numbers."""
     word = 0
@@ -98,7 +100,7 @@ def legal_move(offer: Offer, index: int) -> int:
     return 64 * word + nth(offer.legal[word], index)
 
 
-@inlined
+@compiled
 def forced_move(offer: Offer) -> int:
     """The same as `legal_move(offer, 0)`, without the search."""
     word = 0

@@ -5,7 +5,7 @@ Step numbers are those of docs/rules.md. Each verb leaves the state waiting for 
 
 from cardsim._engine import events
 from cardsim._engine.bits import count, first_from, lowest, pick
-from cardsim._engine.jit import compiled, inlined
+from cardsim._engine.jit import compiled
 from cardsim._engine.legal import offer_turn, sum_of
 from cardsim._engine.setups import BAG_SLACK
 from cardsim._engine.state import (
@@ -28,7 +28,7 @@ from cardsim._engine.state import (
     pot,
     stock,
 )
-from cardsim._engine.structs import copy_bytes, fill_bytes
+from cardsim._engine.structs import copy_bytes, fill_bytes, never_inline
 from cardsim._engine.watch import is_watched, note, start_watching
 from cardsim._rules import MAX_HAND_SIZE, MAX_PLAYERS
 
@@ -46,7 +46,7 @@ def new_game(state: State, setup: Setup, watch: Watch) -> None:
         start_watching(state)
 
 
-@inlined
+@compiled
 def empty_hands(state: State) -> None:
     for seat in range(MAX_PLAYERS):
         hand = state.hands[seat]
@@ -55,7 +55,7 @@ def empty_hands(state: State) -> None:
             hand.cards[slot], hand.elements[slot] = NO_CARD, NO_ELEMENT
 
 
-@inlined
+@compiled
 def put_in_hand(state: State, seat: int, card: int) -> None:
     hand = state.hands[seat]
     slot = lowest(~hand.slots)
@@ -66,7 +66,7 @@ def put_in_hand(state: State, seat: int, card: int) -> None:
 # Steps 1 and 2: the roll and the draws. Each says whether the turns can now begin.
 
 
-@inlined
+@compiled
 def roll(state: State, face: int) -> bool:
     setup = state.setup
     state.face, state.values = face, setup.values + (face - 1) * (setup.cards + 1)
@@ -86,7 +86,7 @@ def roll(state: State, face: int) -> bool:
     return _await_draw(state)
 
 
-@inlined
+@compiled
 def draw(state: State, card: int) -> bool:
     setup, seat = state.setup, state.seat
     player = state.players[seat]
@@ -104,14 +104,14 @@ def draw(state: State, card: int) -> bool:
     return _await_draw(state)
 
 
-@inlined
+@compiled
 def _await_draw(state: State) -> bool:
     if state.to_draw:
         state.step, state.seat = DRAW, first_from(state.to_draw, state.leader)
     return state.to_draw == 0
 
 
-@inlined
+@compiled
 def begin_turns(state: State) -> None:
     if state.in_round == 0:
         _end_short_game(state)
@@ -124,7 +124,7 @@ def begin_turns(state: State) -> None:
 # Steps 3 to 6: the laps.
 
 
-@inlined
+@compiled
 def play(state: State, move: int) -> None:
     """Make a move, which must be legal, for the seat whose turn it is."""
     setup, seat = state.setup, state.seat
@@ -143,12 +143,12 @@ def play(state: State, move: int) -> None:
         state.target, state.passed = player.total, 0
         slots, kind = move, events.LAID
         while slots:
-            note(state, kind, seat, _put_in_pot(state, lowest(slots)))
+            note(state, kind, seat, _put_in_pot(state, seat, lowest(slots)))
             slots, kind = slots & (slots - 1), events.LAID_MORE
     else:
         entry = FOLD_ENTRY
         state.in_round &= ~(1 << seat)
-        note(state, events.FOLDED, seat, _put_in_pot(state, move - setup.first_fold))
+        note(state, events.FOLDED, seat, _put_in_pot(state, seat, move - setup.first_fold))
     state.round_log[state.round_turns] = seat + ROUND_LOG_SEATS * entry
     state.round_turns += 1
     state.unmoved &= ~(1 << seat)
@@ -160,13 +160,13 @@ def play(state: State, move: int) -> None:
         _end_laps(state)
 
 
-@inlined
-def _put_in_pot(state: State, slot: int) -> int:
-    hand = state.hands[state.seat]
+@compiled
+def _put_in_pot(state: State, seat: int, slot: int) -> int:
+    hand = state.hands[seat]
     card = hand.cards[slot]
     hand.slots &= ~(1 << slot)
     hand.cards[slot], hand.elements[slot] = NO_CARD, NO_ELEMENT
-    state.players[state.seat].held -= 1
+    state.players[seat].held -= 1
     pot(state)[state.pot_size] = card
     state.pot_size += 1
     return card
@@ -212,6 +212,7 @@ def _await_tiebreak(state: State) -> bool:
 
 @compiled
 def tiebreak(state: State, card: int) -> None:
+    never_inline()
     setup, player = state.setup, state.players[state.seat]
     pot(state)[state.pot_size] = card
     state.pot_size += 1
@@ -228,7 +229,7 @@ def tiebreak(state: State, card: int) -> None:
 # Step 7, and what comes between rounds.
 
 
-@inlined
+@compiled
 def _win(state: State, winner: int) -> None:
     player = state.players[winner]
     won, moved = pile(state, winner) + player.pile_size, 0
@@ -266,7 +267,7 @@ def give_last_card(state: State, card: int) -> None:
     _end_short_game(state)
 
 
-@inlined
+@compiled
 def _end_short_game(state: State) -> None:
     state.step = OVER
     if state.setup.full_mode:
@@ -274,14 +275,14 @@ def _end_short_game(state: State) -> None:
         _go_on_with_full_game(state)
 
 
-@inlined
+@compiled
 def _go_on_with_full_game(state: State) -> None:
     # The leader has just won cards, so nobody else can have them all.
     has_all = score(state, state.leader) == state.setup.cards
     state.step = OVER if has_all or state.rounds >= state.setup.max_rounds else ROLL
 
 
-@inlined
+@compiled
 def score(state: State, seat: int) -> int:
     player = state.players[seat]
     hand_counts = state.setup.full_mode | state.setup.count_hands

@@ -5,6 +5,7 @@ import numpy as np
 from cardsim._decks.deck import Deck
 from cardsim._engine.state import NO_ELEMENT, STATE_SIZE, Setup, Watch
 from cardsim._engine.structs import address, allocate, whole_lines
+from cardsim._engine.watch import PLACES
 from cardsim._errors import InputError
 from cardsim._rules import MAX_PLAYERS, MIN_PLAYERS, Rules
 
@@ -37,7 +38,8 @@ class GameSetup:
         self.first_fold = 1 << rules.hand_size
         self.bag_size = len(deck) + BAG_SLACK
         self.state_size = whole_lines(STATE_SIZE + 2 * (2 + players) * self.bag_size)
-        self.watch_size = whole_lines(Watch.dtype.itemsize + 4 * players * len(deck))
+        self.card_words = -(-len(deck) // 64)
+        self.watch_size = whole_lines(Watch.dtype.itemsize + 8 * players * self.card_words * PLACES)
 
         # Column 0 of each table is the entry for NO_CARD.
         self.attributes = np.array([deck.attributes.index(name) for name in deck.die], np.int64)
@@ -53,6 +55,7 @@ class GameSetup:
         fields = {
             "players": players,
             "cards": len(deck),
+            "card_words": self.card_words,
             "faces": len(deck.die),
             "scale": deck.scale,
             "state_size": self.state_size,
@@ -77,7 +80,3 @@ class GameSetup:
         for name, value in fields.items():
             self._record[name] = value
         self.address = address(self._record)
-        self._scaled_values: list[list[int]] = self.values[:, 1:].tolist()
-
-    def scaled_values(self, face: int) -> list[int]:
-        return self._scaled_values[face - 1]

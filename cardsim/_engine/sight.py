@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cardsim._engine.bits import pick
 from cardsim._engine.jit import compiled
 from cardsim._engine.state import (
     FOLD_ENTRY,
@@ -17,11 +18,12 @@ from cardsim._engine.state import (
     pot,
 )
 from cardsim._engine.streams import Stream
-from cardsim._engine.structs import Array, array, copy_bytes
-from cardsim._engine.watch import cards_kept, known_places, latest_clue
+from cardsim._engine.structs import Array, array, copy_bytes, fill_bytes, never_inline
+from cardsim._engine.watch import PLACES, cards_kept, knowledge, latest_clue
 from cardsim._rules import MAX_HAND_SIZE, MAX_PLAYERS
 
 NOT_FOLDED = -1
+_ADDRESSES_SIZE = Public.numba_type.fields["step"].offset  # A sight has no use for them.
 CLUE_COLUMNS = 3  # Face, target, cards kept.
 
 
@@ -37,6 +39,7 @@ class Sight(Public):
 @compiled
 def fold_position(state: State, seat: int) -> int:
     """Where in the pot the card lies that this seat folded this round, or NOT_FOLDED."""
+    never_inline()
     position = 0
     for turn in range(state.round_turns):
         entry, mover = divmod(state.round_log[turn], ROUND_LOG_SEATS)
@@ -49,27 +52,42 @@ def fold_position(state: State, seat: int) -> int:
 @compiled
 def seen_in_pot(state: State, position: int) -> int:
     """A card of the pot as the seat to move sees it: NO_CARD if a rival folded it."""
-    for seat in range(state.setup.players):
-        if seat != state.seat and fold_position(state, seat) == position:
-            return NO_CARD
-    return pot(state)[position]
+    return NO_CARD if _rivals_folds(state) >> position & 1 else pot(state)[position]
+
+
+@compiled
+def copy_pot_as_seen(state: State, target: Array[int]) -> None:
+    hidden = _rivals_folds(state)
+    for position in range(state.pot_size):
+        target[position] = pick(hidden >> position & 1, NO_CARD, pot(state)[position])
+
+
+@compiled
+def _rivals_folds(state: State) -> int:
+    """A set of positions in the pot."""
+    positions = position = 0
+    for turn in range(state.round_turns):
+        entry, mover = divmod(state.round_log[turn], ROUND_LOG_SEATS)
+        positions |= ((entry == FOLD_ENTRY) & (mover != state.seat)) << position
+        position += pick(entry == FOLD_ENTRY, 1, entry)
+    return positions
 
 
 @compiled
 def look(state: State, sight: Sight) -> None:
     copy_bytes(sight, state, PUBLIC_SIZE)
+    fill_bytes(sight, 0, _ADDRESSES_SIZE)
     copy_bytes(sight.hand, state.hands[state.seat], HAND_SIZE_IN_BYTES)
     copy_bytes(sight.offer, state.offer, OFFER_SIZE)
     sight.stream.counter = state.decision_stream.counter
-    for position in range(state.pot_size):
-        sight.played[position] = seen_in_pot(state, position)
+    copy_pot_as_seen(state, sight.played)
 
 
 @compiled
 def recall(state: State, places: Array[int], clues: Array[int]) -> None:
-    """Copy the seat's knowledge to `places` [cards] and zeroed `clues` [players, hand_size, 3]."""
+    """Copy its knowledge to `places` [card_words, PLACES] and zeroed `clues` [players, ages, 3]."""
     setup = state.setup
-    copy_bytes(places, known_places(state, state.seat), 4 * setup.cards)
+    copy_bytes(places, knowledge(state, state.seat, 0), 8 * PLACES * setup.card_words)
     for seat in range(setup.players):
         for age in range(setup.hand_size):
             kept = cards_kept(state, seat, age)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from cardsim._engine.bits import LOW_SLOTS, LOW_SUBSETS
-from cardsim._engine.jit import inlined
-from cardsim._engine.streams import Stream
+from cardsim._engine.jit import compiled
+from cardsim._engine.streams import ReadyStream, Stream
 from cardsim._engine.structs import (
     Array,
     Struct,
@@ -38,6 +38,7 @@ class Setup(Struct):
 
     players: int
     cards: int
+    card_words: int  # How many 64-bit words a set of cards takes.
     faces: int
     scale: int
     state_size: int  # In bytes, with the bags.
@@ -90,7 +91,6 @@ class Public(Struct):
     rounds: int
     tied_rounds: int
     turns: int
-    decisions: int
     round_turns: int
     players: Array[Player] = array(Player, MAX_PLAYERS)
     round_log: Array[int] = array(np.uint8, MAX_ROUND_TURNS)
@@ -139,7 +139,8 @@ class Watch(Struct):
     log_size: int
     log_capacity: int  # 0 if no log is kept.
     clues: Array[Clues] = array(Clues, MAX_PLAYERS)
-    places: Array[int] = array(np.int32, 0)  # [players, cards]: where the card may be.
+    # [players, card_words, places]: for each viewer, the set of cards that may be at each place.
+    knowledge: Array[int] = array(np.int64, 0)
 
 
 class State(Public):
@@ -147,11 +148,12 @@ class State(Public):
 
     watch: Watch = elsewhere(Watch)  # Null if nothing is kept.
     sampled: int  # 1 in a world that a strategy searches in.
+    decisions: int  # Not public: whether a rival had a choice tells of its hand.
     hands: Array[Hand] = array(Hand, MAX_PLAYERS)
     offer: Offer
-    die_stream: Stream
-    stock_stream: Stream
-    pile_streams: Array[Stream] = array(Stream, MAX_PLAYERS)
+    die_stream: ReadyStream
+    stock_stream: ReadyStream
+    pile_streams: Array[ReadyStream] = array(ReadyStream, MAX_PLAYERS)
     strategy_keys: Array[int] = array(np.int64, MAX_PLAYERS)
     decision_stream: Stream
     # [2 + players, bag_size]: the pot, the stock and each pile. A draw takes a random member
@@ -169,27 +171,27 @@ HAND_SIZE_IN_BYTES = Hand.dtype.itemsize
 OFFER_SIZE = Offer.dtype.itemsize
 
 
-@inlined
+@compiled
 def pot(state: State) -> Array[int]:
     return state.bags
 
 
-@inlined
+@compiled
 def stock(state: State) -> Array[int]:
     return state.bags + state.setup.bag_size
 
 
-@inlined
+@compiled
 def pile(state: State, seat: int) -> Array[int]:
     return state.bags + (2 + seat) * state.setup.bag_size
 
 
-@inlined
+@compiled
 def drawable(state: State, seat: int) -> int:
     """How many cards there are where this seat draws from."""
     return state.players[seat].pile_size if state.own_piles else state.stock_size
 
 
-@inlined
+@compiled
 def copy_state(target: State, source: State) -> None:
     copy_bytes(target, source, source.setup.state_size)

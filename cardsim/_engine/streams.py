@@ -9,7 +9,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from cardsim._engine.jit import inlined
+from cardsim._engine.jit import compiled
 from cardsim._engine.structs import Struct, typed_intrinsic
 
 _MASK = 2**64 - 1
@@ -26,6 +26,12 @@ FRACTION_STEPS = 2**53
 
 class Stream(Struct):
     counter: int
+
+
+class ReadyStream(Stream):
+    """A stream with its next number worked out ahead, so that a run of draws need not wait."""
+
+    ready: int
 
 
 @typed_intrinsic
@@ -51,7 +57,7 @@ def _multiply(typing: Any, left: Any, right: Any) -> Any:
     return types.UniTuple(types.uint64, 2)(types.uint64, types.uint64), generate
 
 
-@inlined
+@compiled
 def _scramble(counter: int) -> Any:
     bits = np.uint64(counter)
     bits = _multiply(bits ^ bits >> np.uint64(30), _FIRST)[1]
@@ -59,22 +65,36 @@ def _scramble(counter: int) -> Any:
     return np.int64(bits ^ bits >> np.uint64(31))
 
 
-@inlined
+@compiled
 def branch(key: int, label: int) -> int:
     """The key of an independent stream, one for each label."""
     return int(_scramble(_wrapping_sum(_scramble(key), _SIGNED_STEP, label + 1)))
 
 
-@inlined
+@compiled
 def counter_for_turn(key: int, turn: int) -> int:
     return int(_wrapping_sum(key, TURN_STRIDE, turn))
 
 
-@inlined
+@compiled
 def below(stream: Stream, limit: int) -> int:
     """A uniform number from 0 to `limit` - 1."""
     stream.counter = _wrapping_sum(stream.counter, _SIGNED_STEP, 1)
     return int(np.int64(_multiply(_scramble(stream.counter), limit)[0]))
+
+
+@compiled
+def make_ready(stream: ReadyStream, counter: int) -> None:
+    stream.counter = counter = _wrapping_sum(counter, _SIGNED_STEP, 1)
+    stream.ready = _scramble(counter)
+
+
+@compiled
+def ready_below(stream: ReadyStream, limit: int) -> int:
+    """The number that `below` would give."""
+    number = np.int64(_multiply(stream.ready, limit)[0])
+    make_ready(stream, stream.counter)
+    return int(number)
 
 
 def below_in_python(counter: int, limit: int) -> tuple[int, int]:

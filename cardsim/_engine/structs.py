@@ -8,7 +8,7 @@ room for a trailing array as long as the deck needs without changing the type.
 import inspect
 import operator
 from collections.abc import Callable
-from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar, cast
 
 import numba
 import numpy as np
@@ -25,9 +25,11 @@ CACHE_LINE = 64
 class Array(Generic[Item]):
     """An unchecked array, as type checkers see it. Adding a number skips that many items."""
 
-    __getitem__: Callable[[Self, int], Item]
-    __setitem__: Callable[[Self, int, Item], None]
-    __add__: Callable[[Self, int], Self]
+    if TYPE_CHECKING:
+
+        def __getitem__(self, index: int) -> Item: ...
+        def __setitem__(self, index: int, item: Item) -> None: ...
+        def __add__(self, skipped: int) -> Self: ...
 
 
 def typed_intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
@@ -217,6 +219,30 @@ def call(typing: Any, function: Any, first: Any, second: Any) -> Any:
     return types.int64(types.int64, types.unliteral(first), types.unliteral(second)), generate
 
 
+@typed_intrinsic
+def prefetch(typing: Any, place: Any) -> Any:
+    """Start to fetch the cache line at an address. Any address is safe."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        flag = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, flag, flag, flag])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [_as_pointer(builder, arguments[0]), flag(0), flag(3), flag(1)])
+
+    return types.void(types.int64), generate
+
+
+@typed_intrinsic
+def never_inline(typing: Any) -> Any:
+    """Keep the calling function out of its callers, to spare the hot path and the compiler."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.function.attributes.discard("alwaysinline")
+        builder.function.attributes.add("noinline")
+
+    return types.void(), generate
+
+
 def whole_lines(size: int) -> int:
     return -(-size // CACHE_LINE) * CACHE_LINE
 
@@ -230,7 +256,7 @@ def allocate(dtype: Any, count: int = 1, stride: int | None = None) -> np.ndarra
 
 
 def address(items: np.ndarray[Any, Any]) -> int:
-    return int(items.__array_interface__["data"][0])
+    return items.ctypes.data
 
 
 # What follows teaches Numba the attribute and index syntax.

@@ -1,7 +1,7 @@
 """Following a game: its log, and what each seat can tell about where the cards are.
 
-A seat's knowledge is a set of possible places for each card. It is never wrong: the true place
-is always in the set. It is updated only from what that seat is shown.
+A seat's knowledge is, for each place, the set of cards that may be there. It is never wrong: a
+card is always in the set of its true place. It is updated only from what that seat is shown.
 """
 
 from typing import Any
@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardsim._engine import events
-from cardsim._engine.bits import lowest
-from cardsim._engine.jit import compiled, inlined
+from cardsim._engine.bits import count, lowest
+from cardsim._engine.jit import compiled
 from cardsim._engine.state import Clue, State, Watch, drawable
-from cardsim._engine.structs import Array, address, address_of
+from cardsim._engine.structs import Array, address, address_of, fill_bytes, never_inline
 from cardsim._rules import MAX_HAND_SIZE, MAX_PLAYERS
 
 # Places. Add a seat to the last three.
@@ -23,7 +23,6 @@ HAND = 2
 PILE = HAND + MAX_PLAYERS
 FACE_DOWN = PILE + MAX_PLAYERS
 PLACES = FACE_DOWN + MAX_PLAYERS
-_ON_THE_TABLE = 1 << FACE_UP | ((1 << MAX_PLAYERS) - 1) << FACE_DOWN
 
 
 def attach_log(watch: Any, log: NDArray[np.int32]) -> NDArray[np.int32]:
@@ -32,17 +31,28 @@ def attach_log(watch: Any, log: NDArray[np.int32]) -> NDArray[np.int32]:
     return log
 
 
-@inlined
+@compiled
 def is_watched(state: State) -> bool:
     return bool(address_of(state.watch) != 0)
 
 
-@inlined
-def known_places(state: State, viewer: int) -> Array[int]:
-    return state.watch.places + viewer * state.setup.cards
+@compiled
+def knowledge(state: State, viewer: int, word: int) -> Array[int]:
+    """By place: which of the 64 cards of this word may be there, for all that the viewer knows."""
+    return state.watch.knowledge + (viewer * state.setup.card_words + word) * PLACES
 
 
-@inlined
+@compiled
+def doubtful(by_place: Array[int]) -> int:
+    """The cards of a word that have more than one possible place."""
+    somewhere = twice = 0
+    for place in range(PLACES):
+        twice |= somewhere & by_place[place]
+        somewhere |= by_place[place]
+    return twice
+
+
+@compiled
 def note(state: State, kind: int, seat: int, detail: int) -> None:
     """Report an event, once the state shows its effect."""
     if is_watched(state):
@@ -56,12 +66,15 @@ def start_watching(state: State) -> None:
     if watch.counting:
         for seat in range(state.setup.players):
             watch.clues[seat].drawn = watch.clues[seat].count = 0
-        for index in range(state.setup.players * state.setup.cards):
-            watch.places[index] = 1 << STOCK
+            for word in range(state.setup.card_words):
+                by_place, cards = knowledge(state, seat, word), state.setup.cards - 64 * word
+                fill_bytes(by_place, 0, 8 * PLACES)
+                by_place[STOCK] = -1 if cards >= 64 else ~(-1 << cards)
 
 
 @compiled
 def _note(state: State, kind: int, seat: int, detail: int) -> None:
+    never_inline()
     watch = state.watch
     if watch.log_capacity:
         watch.log[watch.log_size] = events.pack(kind, seat, detail)
@@ -72,20 +85,17 @@ def _note(state: State, kind: int, seat: int, detail: int) -> None:
 
 @compiled
 def _update_knowledge(state: State, kind: int, seat: int, card: int) -> None:
-    """Every event but a roll moves cards from some places to one other, seen or unseen."""
-    everyone = (1 << MAX_PLAYERS) - 1
-    sources = 1 << (PILE + seat if state.own_piles else STOCK)
-    emptied = drawable(state, seat) == 0
-    target, shown_to = FACE_UP, everyone
+    """Most events move one card from a source to a target, in some seats' sight."""
+    source = PILE + seat if state.own_piles else STOCK
+    is_emptied = drawable(state, seat) == 0
+    target, shown_to = FACE_UP, -1
     if kind == events.DREW:
         target, shown_to = HAND + seat, 1 << seat
         state.watch.clues[seat].drawn += 1
     elif kind == events.GOT_LAST_CARD:
         target, shown_to = PILE + seat, 0
-    elif kind == events.WON:
-        sources, emptied, target, shown_to = _ON_THE_TABLE, True, PILE + seat, 0
-    elif kind != events.TIEBREAK_DREW:
-        sources, emptied = 1 << (HAND + seat), state.players[seat].held == 0
+    elif events.LAID <= kind <= events.FOLDED:
+        source, is_emptied = HAND + seat, state.players[seat].held == 0
         if kind == events.FOLDED:
             target, shown_to = FACE_DOWN + seat, 1 << seat
             _keep_clue(state, seat)
@@ -94,31 +104,47 @@ def _update_knowledge(state: State, kind: int, seat: int, card: int) -> None:
     while viewers:
         viewer = lowest(viewers)
         viewers &= viewers - 1
-        places = known_places(state, viewer)
-        if kind == events.ROLLED:
+        if kind == events.WON:
+            _gather_table(state, viewer, seat)
+        elif kind == events.ROLLED:
             if state.own_piles:
-                _rule_out_full_piles(state, places)
-            continue
-        shown = shown_to >> viewer & 1
-        if shown:
-            places[card] = 1 << target
-        if emptied or not shown:
-            gained, kept = (1 - shown) << target, ~sources if emptied else -1
-            for other in range(state.setup.cards):
-                possible = places[other]
-                places[other] = (possible | (gained if possible & sources else 0)) & kept
+                _rule_out_full_piles(state, viewer)
+        else:
+            is_shown = shown_to >> viewer & 1
+            if is_shown:
+                by_place, bit = knowledge(state, viewer, card >> 6), 1 << (card & 63)
+                for place in range(PLACES):
+                    by_place[place] &= ~bit
+                by_place[target] |= bit
+            if is_emptied or not is_shown:
+                for word in range(state.setup.card_words):
+                    by_place = knowledge(state, viewer, word)
+                    by_place[target] |= 0 if is_shown else by_place[source]
+                    by_place[source] &= 0 if is_emptied else -1
 
 
 @compiled
-def _rule_out_full_piles(state: State, places: Array[int]) -> None:
+def _gather_table(state: State, viewer: int, winner: int) -> None:
+    for word in range(state.setup.card_words):
+        by_place = knowledge(state, viewer, word)
+        won, by_place[FACE_UP] = by_place[FACE_UP], 0
+        for place in range(FACE_DOWN, PLACES):
+            won, by_place[place] = won | by_place[place], 0
+        by_place[PILE + winner] |= won
+
+
+@compiled
+def _rule_out_full_piles(state: State, viewer: int) -> None:
     """A pile that is all known cards holds none of the doubtful ones."""
     for seat in range(state.setup.players):
-        place, known = 1 << (PILE + seat), 0
-        for card in range(state.setup.cards):
-            known += places[card] == place
+        known = 0
+        for word in range(state.setup.card_words):
+            by_place = knowledge(state, viewer, word)
+            known += count(by_place[PILE + seat] & ~doubtful(by_place))
         if known == state.players[seat].pile_size:
-            for card in range(state.setup.cards):
-                places[card] &= -1 if places[card] == place else ~place
+            for word in range(state.setup.card_words):
+                by_place = knowledge(state, viewer, word)
+                by_place[PILE + seat] &= ~doubtful(by_place)
 
 
 @compiled
@@ -130,14 +156,14 @@ def _keep_clue(state: State, seat: int) -> None:
         clues.count += 1
 
 
-@inlined
+@compiled
 def latest_clue(watch: Watch, seat: int, age: int) -> Clue:
     """The seat's last forced fold for age 0, the one before for 1, and so on."""
     clues = watch.clues[seat]
     return clues.ring[(clues.count - 1 - age) % MAX_HAND_SIZE]
 
 
-@inlined
+@compiled
 def cards_kept(state: State, seat: int, age: int) -> int:
     """At least how many cards of that fold's hand the seat still holds; 0 if it tells nothing."""
     clues = state.watch.clues[seat]

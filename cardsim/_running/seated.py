@@ -1,11 +1,9 @@
 """Strategies made ready for a table, and how each kind that runs in Python is asked to move."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba.core.errors import NumbaError, UnsupportedBytecodeError
 from numpy.typing import NDArray
 
 from cardsim._contract.base import (
@@ -18,6 +16,7 @@ from cardsim._contract.base import (
     prepared_copy,
 )
 from cardsim._contract.batch_view import BatchView
+from cardsim._contract.compiling import CannotCompileError
 from cardsim._contract.memory import CompiledMemory
 from cardsim._contract.plain_view import CardsByFace, Columns, Move, View
 from cardsim._contract.sights import Sights
@@ -117,9 +116,9 @@ def seat(strategy: BaseStrategy, setup: GameSetup) -> Seated:
         return SeatedPlain(prepared, setup)
     except InputError:
         raise
-    except (NumbaError, UnsupportedBytecodeError) as problem:
+    except CannotCompileError as problem:
         raise StrategyError(
-            f"The strategy {name} cannot be compiled: {_compiler_message(problem)}\n"
+            f"The strategy {name} cannot be compiled: {problem}\n"
             "Compiled code can use numbers, NumPy arrays, the view, and helper functions outside "
             "the class. Derive from cardsim.Strategy to write ordinary Python."
         ) from problem
@@ -127,18 +126,6 @@ def seat(strategy: BaseStrategy, setup: GameSetup) -> Seated:
         raise StrategyError(
             f"The strategy {name} could not be prepared: {describe_exception(problem)}"
         ) from problem
-
-
-def _compiler_message(problem: Exception) -> str:
-    """The cause and the user's own line, out of Numba's many screens."""
-    text = re.sub(r"\x1b\[[0-9;]*m", "", str(problem))
-    lines = [line.strip() for line in text.splitlines() if line.strip()]
-    causes = [line for line in lines if not line.startswith("Failed in")][:3]
-    cause = causes[0] if not causes[0].endswith(":") else " ".join(causes)
-    for path, line in re.findall(r'File "(.+?)", line (\d+)', text):
-        if "cardsim/_" not in path.replace("\\", "/") and "site-packages" not in path:
-            return f"{cause} ({path}, line {line})"
-    return cause
 
 
 def _brief(answer: object) -> str:

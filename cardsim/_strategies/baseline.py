@@ -3,7 +3,7 @@
 from cardsim._contract.base import CompiledStrategy
 from cardsim._contract.compiled_view import CompiledView
 from cardsim._engine.bits import count, lowest, pick, slots_of
-from cardsim._engine.jit import inlined
+from cardsim._engine.jit import compiled
 from cardsim._engine.legal import sum_of
 from cardsim._engine.state import State, as_state
 from cardsim._rules import MAX_HAND_SIZE
@@ -31,7 +31,7 @@ class Greedy(CompiledStrategy):
         return highest_lay(state) if state.offer.lay_count else cheapest_fold(state)
 
 
-@inlined
+@compiled
 def highest_lay(state: State) -> int:
     """The highest total, then the most cards, then the set with the lowest card number.
 
@@ -56,7 +56,7 @@ def highest_lay(state: State) -> int:
     return best_lay
 
 
-@inlined
+@compiled
 def cheapest_fold(state: State) -> int:
     """The card with the lowest sum over the die's faces, then the lowest card number."""
     hand = state.hands[state.seat]

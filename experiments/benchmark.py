@@ -1,0 +1,162 @@
+"""How fast is cardsim? Greedy against random on deck-60.csv, in fixed seats.
+
+    python experiments/benchmark.py [--yardstick COMMAND] [--repeats N]
+
+The yardstick is another implementation of the default rules, timed in turn with ours. It is
+called as `COMMAND DECK gr short|full GAMES`, and prints JSON with `games_per_s`.
+Run this on a quiet machine, and trust the ratios more than the rates.
+"""
+
+import argparse
+import json
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import median, median_low
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+import cardsim
+
+DECK = Path(__file__).with_name("deck-60.csv")
+COMPILED = ["greedy", "random"]
+Mode = Literal["short", "full"]
+GAMES: dict[Mode, int] = {"short": 600_000, "full": 16_000}
+
+
+class PlainGreedy(cardsim.Strategy):
+    def choose(self, view: cardsim.View) -> cardsim.Move:
+        if lays := view.lays:
+            return max(lays, key=greedy_rank)
+        return min(view.folds, key=lambda fold: (fold.cards[0].worth, fold.cards[0].number))
+
+
+def greedy_rank(lay: cardsim.Move) -> tuple[float, int, int]:
+    return lay.total, len(lay.cards), -min(lay.cards).number
+
+
+class PlainRandom(cardsim.Strategy):
+    def choose(self, view: cardsim.View) -> cardsim.Move:
+        return view.random_choice(view.legal_moves)
+
+
+class BatchGreedy(cardsim.BatchStrategy):
+    def choose(self, view: cardsim.BatchView) -> ArrayLike:
+        # With slots as rows, each step runs along the games. One sum ranks the sets: by total,
+        # then by size, then by a power of two that is largest for the lowest card number.
+        cards = view.cards.T.copy()
+        higher_cards = (cards[:, None] < cards).sum(axis=1, dtype=np.int8)
+        merit = view.values.T * 4096.0 + 256 + (1 << higher_cards)
+        lays = view.legal & view.is_lay
+        best_lay = np.where(lays, merit.T @ view.move_slots.T, -np.inf).argmax(axis=1)
+        cost = np.where(cards >= 0, view.worths.T * len(view.deck) + cards, np.inf)
+        moves: ArrayLike = np.where(best_lay > 0, best_lay, view.first_fold + cost.argmin(axis=0))
+        return moves
+
+
+class BatchRandom(cardsim.BatchStrategy):
+    def choose(self, view: cardsim.BatchView) -> ArrayLike:
+        return view.move(view.random_below(view.move_count))
+
+
+class Rate(NamedTuple):
+    """Per second. A turn may be forced; a decision has two or more legal moves."""
+
+    games: float
+    turns: float
+    decisions: float
+
+    def __str__(self) -> str:
+        return (
+            f"{self.games:>9,.0f} games/s {self.turns:>12,.0f} turns/s "
+            f"{self.decisions:>12,.0f} decisions/s"
+        )
+
+
+def play(lineup: Sequence[Any], games: int, mode: Mode = "short", jobs: int = 1) -> dict[str, Any]:
+    rules = cardsim.Rules(mode=mode)
+    return cardsim.simulate(
+        lineup, games, deck=DECK, rules=rules, seats="fixed", jobs=jobs, progress=False
+    ).summary()
+
+
+def rate(lineup: Sequence[Any], games: int, mode: Mode = "short", jobs: int = 1) -> Rate:
+    start = time.perf_counter()
+    summary = play(lineup, games, mode, jobs)
+    seconds = time.perf_counter() - start
+    return Rate(*(summary[name] / seconds for name in Rate._fields))
+
+
+def yardstick_rate(command: str, mode: Mode) -> float:
+    words = [*shlex.split(command), str(DECK), "gr", mode, str(GAMES[mode])]
+    return float(json.loads(subprocess.check_output(words))["games_per_s"])
+
+
+def median_ratio(ours: list[Rate], theirs: list[float]) -> str:
+    ratios = [one.games / other for one, other in zip(ours, theirs, strict=True)]
+    return f"{median(ratios):.2f}x ({min(ratios):.2f} to {max(ratios):.2f})"
+
+
+def time_compiled(mode: Mode, yardstick: str | None, repeats: int) -> None:
+    one, two, theirs = [], [], []
+    for _ in range(repeats):
+        theirs += [yardstick_rate(yardstick, mode)] if yardstick else []
+        one.append(rate(COMPILED, GAMES[mode], mode))
+        two.append(rate(COMPILED, 2 * GAMES[mode], mode, jobs=2))
+    print(f"compiled, {mode:5}, 1 core   {median_low(one)}")
+    print(f"compiled, {mode:5}, 2 cores  {median_low(two)}")
+    print(f"  two cores against one: {median_ratio(two, [each.games for each in one])}")
+    if theirs:
+        print(f"  one core against the yardstick: {median_ratio(one, theirs)}")
+
+
+def time_python_kinds(repeats: int) -> None:
+    for kind, lineup, games in (
+        ("batch", [BatchGreedy, BatchRandom], 100_000),
+        ("plain", [PlainGreedy, PlainRandom], 6_000),
+    ):
+        if play(lineup, 2000)["seats"] != play(COMPILED, 2000)["seats"]:
+            sys.exit(f"The {kind} strategies do not play the same games as the built-in ones.")
+        rates = [rate(lineup, games) for _ in range(repeats)]
+        print(f"{kind},    short, 1 core   {median_low(rates)}")
+
+
+def time_headline_command(repeats: int) -> None:
+    command = [sys.executable, "-m", "cardsim", "run", "--strategies", "greedy,random"]
+    command += ["--games", "100000", "--deck", str(DECK)]
+    seconds = []
+    with tempfile.TemporaryDirectory() as cache:
+        environment = os.environ | {"CARDSIM_CACHE_DIR": cache}
+        for _ in range(1 + repeats):
+            start = time.perf_counter()
+            subprocess.run(command, env=environment, capture_output=True, check=True)
+            seconds.append(time.perf_counter() - start)
+    print(
+        f"headline command, whole process: first run {seconds[0]:.1f} s, "
+        f"then {median(seconds[1:]):.2f} s"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--yardstick", metavar="COMMAND")
+    parser.add_argument("--repeats", type=int, default=5, help="each figure is a median of these")
+    arguments = parser.parse_args()
+    play(COMPILED, 1000)
+    for mode in GAMES:
+        time_compiled(mode, arguments.yardstick, arguments.repeats)
+    time_python_kinds(arguments.repeats)
+    time_headline_command(arguments.repeats)
+
+
+if __name__ == "__main__":
+    main()

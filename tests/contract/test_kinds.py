@@ -1,0 +1,159 @@
+"""The three kinds of strategy are one contract."""
+
+from typing import ClassVar
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+
+import cardsim
+from cardsim._strategies.lookup import BUILT_IN
+from tests.generators import setups
+from tests.support import EXAMPLES, BatchGreedy, BatchRandom, PlainGreedy, PlainRandom, same_games
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(setups())
+def test_the_same_strategy_in_each_kind_plays_the_same_games(setup):
+    deck, rules, players = setup
+
+    def play(*lineup):
+        return cardsim.simulate((lineup * 3)[:players], 12, deck=deck, rules=rules)
+
+    compiled = play("greedy", "random")
+    assert same_games(compiled, play(PlainGreedy, PlainRandom))
+    assert same_games(compiled, play(BatchGreedy, BatchRandom))
+    assert same_games(compiled, play(PlainGreedy, BatchRandom, "greedy", "random"))
+
+
+class PlainCoin(cardsim.Strategy):
+    def choose(self, view):
+        return view.legal_moves[view.random_below(2) if view.random() < 0.5 else -1]
+
+
+class BatchCoin(cardsim.BatchStrategy):
+    def choose(self, view):
+        return view.move(np.where(view.random() < 0.5, view.random_below(2), view.move_count - 1))
+
+
+class CompiledCoin(cardsim.CompiledStrategy):
+    def choose(self, view):
+        return view.move(view.random_below(2) if view.random() < 0.5 else view.move_count - 1)
+
+
+def test_every_kind_gets_the_same_random_stream():
+    plain, batch, compiled = (
+        cardsim.simulate([kind, "random"], 3000) for kind in (PlainCoin, BatchCoin, CompiledCoin)
+    )
+    assert same_games(plain, batch)
+    assert same_games(plain, compiled)
+
+
+class PlainCounter(cardsim.Strategy):
+    """Keeps memory in every place that it can, and checks that each starts empty."""
+
+    in_class: ClassVar[list] = []
+    count = 0
+
+    def __init__(self):
+        self.in_init = []
+
+    def prepare(self, deck, rules, players):
+        self.in_prepare = {"rounds": []}
+
+    def choose(self, view):
+        for memory in (self.in_class, self.in_init, self.in_prepare["rounds"]):
+            assert len(memory) == self.count
+            assert all(earlier <= view.round for earlier in memory)
+            memory.append(view.round)
+        self.count += 1
+        return view.legal_moves[self.count % len(view.legal_moves)]
+
+
+class CompiledCounter(cardsim.CompiledStrategy):
+    def prepare(self, deck, rules, players):
+        self.count, self.grid = 0, np.ones((2, 3), np.int16)
+
+    def choose(self, view):
+        self.count += 1
+        self.grid[1, 2] += 1
+        if self.grid.sum() != 6 + self.count:
+            raise AssertionError
+        return view.move(self.count % view.move_count)
+
+
+class BatchCounter(cardsim.BatchStrategy):
+    def prepare(self, deck, rules, players):
+        self.calls = []
+
+    def choose(self, view):
+        self.calls.append(1)
+        return view.move(len(self.calls) % view.move_count)
+
+
+def test_memory_lasts_for_one_game_and_one_seat():
+    strategy = PlainCounter()
+    plain = cardsim.simulate([strategy, strategy], 700)
+    compiled = cardsim.simulate([CompiledCounter, CompiledCounter], 700)
+    assert same_games(plain, compiled)
+    assert (PlainCounter.in_class, vars(strategy)) == ([], {"in_init": []})
+    for game in (0, 1, 400, 699):
+        alone = cardsim.replay([CompiledCounter, CompiledCounter], game)
+        assert alone.scores == plain.games.loc[game, ["score_0", "score_1"]].tolist()
+
+
+def test_a_batch_strategy_keeps_no_memory():
+    class Second(cardsim.BatchStrategy):
+        def choose(self, view):
+            return view.move(1)
+
+    assert same_games(*(cardsim.simulate([kind, "random"], 50) for kind in (BatchCounter, Second)))
+
+
+def test_shared_attributes_are_not_copied():
+    model = object()
+
+    class WithModel(PlainRandom):
+        shared = ("model",)
+
+        def prepare(self, deck, rules, players):
+            self.model = model
+
+        def choose(self, view):
+            assert self.model is model
+            return super().choose(view)
+
+    assert len(cardsim.simulate([WithModel, "random"], 4).games) == 4
+
+
+@pytest.mark.parametrize("name", [*BUILT_IN, *map(str, sorted(EXAMPLES.glob("*.py")))])
+def test_built_in_and_example_strategies_pass_the_contract_checks(name):
+    checks = cardsim.check_strategy(name, games=6)
+    assert len(checks) == 7
+    assert [check for check in checks if not check.passed] == []
+
+
+def test_the_checks_catch_what_they_are_for():
+    generator = np.random.default_rng(0)
+
+    class OwnDice(cardsim.Strategy):
+        def choose(self, view):
+            return view.legal_moves[generator.integers(len(view.legal_moves))]
+
+    class TwoPlayersOnly(PlainRandom):
+        def choose(self, view):
+            _mine, _theirs = view.totals
+            return super().choose(view)
+
+    class PositiveOnly(PlainRandom):
+        def choose(self, view):
+            assert all(card.value > 0 for card in view.hand)
+            return super().choose(view)
+
+    for strategy, failing in [
+        (OwnDice, "plays the same games again, alone or in a batch"),
+        (TwoPlayersOnly, "plays at tables of 3 to 6"),
+        (PositiveOnly, "plays with negative, zero and decimal values"),
+    ]:
+        checks = cardsim.check_strategy(strategy, games=4)
+        assert [check.name for check in checks if not check.passed] == [failing]
