@@ -6,7 +6,6 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
 from cardsim._analysis.results import Results
@@ -53,7 +52,7 @@ def simulate(
     """
     plan = make_plan(strategies, deck, rules, seed, seats)
     tally, outcomes = run(plan, games, jobs, record, progress, keep_outcomes=True)
-    return Results(plan, tally, np.concatenate(outcomes))
+    return Results(plan, tally, outcomes)
 
 
 def replay(

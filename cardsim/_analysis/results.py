@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class Results:
     """The games of a run, and figures about them. `print(results)` gives the summary."""
 
-    def __init__(self, plan: Plan, tally: Tally, outcomes: NDArray[Any]) -> None:
+    def __init__(self, plan: Plan, tally: Tally, outcomes: list[NDArray[Any]]) -> None:
         self._plan, self._tally, self._outcomes = plan, tally, outcomes
 
     @cached_property
@@ -25,7 +25,7 @@ class Results:
         """A row for each game."""
         import pandas as pd
 
-        plan, outcomes = self._plan, self._outcomes
+        plan, outcomes = self._plan, np.concatenate(self._outcomes)
         numbers = np.arange(len(outcomes))
         columns: dict[str, Any] = {"game": numbers, "deal": numbers // plan.games_per_deal}
         labels = pd.Index(unique_labels(plan.names))

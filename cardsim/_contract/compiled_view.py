@@ -10,7 +10,7 @@ from cardsim._contract.facades import ViewType, members_of, only_world
 from cardsim._contract.sights import NO_HISTORY, NOT_COUNTING
 from cardsim._engine import bits, events, legal, watch
 from cardsim._engine.jit import compiled
-from cardsim._engine.sight import seen_in_pot
+from cardsim._engine.sight import copy_pot_as_seen
 from cardsim._engine.state import (
     FOLD_ENTRY,
     PASS,
@@ -228,7 +228,8 @@ class CompiledView:
         """A card of the pot, in order of play; -1 for a rival's fold."""
         if not 0 <= index < as_state(self).pot_size:
             raise IndexError("the pot has no such card")
-        return seen_in_pot(as_state(self), index)
+        copy_pot_as_seen(as_state(self), as_state(self).seen_pot)
+        return as_state(self).seen_pot[index]
 
     # Knowledge of the past.
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from cardsim._engine.bits import pick
 from cardsim._engine.jit import compiled
 from cardsim._engine.state import (
     FOLD_ENTRY,
@@ -50,27 +49,25 @@ def fold_position(state: State, seat: int) -> int:
 
 
 @compiled
-def seen_in_pot(state: State, position: int) -> int:
-    """A card of the pot as the seat to move sees it: NO_CARD if a rival folded it."""
-    return NO_CARD if _rivals_folds(state) >> position & 1 else pot(state)[position]
-
-
-@compiled
 def copy_pot_as_seen(state: State, target: Array[int]) -> None:
-    hidden = _rivals_folds(state)
-    for position in range(state.pot_size):
-        target[position] = pick(hidden >> position & 1, NO_CARD, pot(state)[position])
+    """The pot as the seat to move sees it, with NO_CARD for a rival's fold.
 
-
-@compiled
-def _rivals_folds(state: State) -> int:
-    """A set of positions in the pot."""
-    positions = position = 0
+    Each lay is put in order of card number, since the order of slots hints at the cards' ages.
+    """
+    start = 0
     for turn in range(state.round_turns):
         entry, mover = divmod(state.round_log[turn], ROUND_LOG_SEATS)
-        positions |= ((entry == FOLD_ENTRY) & (mover != state.seat)) << position
-        position += pick(entry == FOLD_ENTRY, 1, entry)
-    return positions
+        if entry == FOLD_ENTRY:
+            target[start] = pot(state)[start] if mover == state.seat else NO_CARD
+            start += 1
+            continue
+        for end in range(start, start + entry):
+            position, card = end, pot(state)[end]
+            while position > start and target[position - 1] > card:
+                target[position] = target[position - 1]
+                position -= 1
+            target[position] = card
+        start += entry
 
 
 @compiled

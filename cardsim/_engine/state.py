@@ -156,6 +156,7 @@ class State(Public):
     pile_streams: Array[ReadyStream] = array(ReadyStream, MAX_PLAYERS)
     strategy_keys: Array[int] = array(np.int64, MAX_PLAYERS)
     decision_stream: Stream
+    seen_pot: Array[int] = array(np.int16, MAX_PLAYERS * MAX_HAND_SIZE)  # Room for a view's use.
     # [2 + players, bag_size]: the pot, the stock and each pile. A draw takes a random member
     # of a bag, so nothing is ever shuffled.
     bags: Array[int] = array(np.int16, 0)

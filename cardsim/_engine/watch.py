@@ -77,7 +77,13 @@ def _note(state: State, kind: int, seat: int, detail: int) -> None:
     never_inline()
     watch = state.watch
     if watch.log_capacity:
-        watch.log[watch.log_size] = events.pack(kind, seat, detail)
+        position, logged_kind, logged = watch.log_size, kind, detail
+        # A lay is logged in order of card number: the order of slots hints at the cards' ages.
+        while logged_kind == events.LAID_MORE:
+            earlier_kind, _, earlier = events.unpack(watch.log[position - 1])
+            watch.log[position] = events.pack(logged_kind, seat, max(logged, earlier))
+            position, logged_kind, logged = position - 1, earlier_kind, min(logged, earlier)
+        watch.log[position] = events.pack(logged_kind, seat, logged)
         watch.log_size += 1
     if watch.counting and kind != events.PASSED:
         _update_knowledge(state, kind, seat, detail)

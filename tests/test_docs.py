@@ -1,0 +1,37 @@
+"""The manual's examples run, and print what it says they do."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+
+from tests.support import EXAMPLES, ROOT, cli
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_run(page, folder):
+    shutil.copytree(EXAMPLES, folder / "strategies")
+    namespace = {"__name__": "__main__"}
+    for language, text in BLOCK.findall(page.read_text(encoding="utf-8")):
+        if language == "python":
+            exec(text, namespace)
+        elif language == "console":
+            command, shown = text.split("\n", 1)
+            assert cli(*shlex.split(command)[2:]).out == shown
+        elif language == "sh":
+            for command in re.findall(r"^cardsim (.*)", text, re.MULTILINE):
+                assert cli(*shlex.split(command)).code == 0, command
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings]
