@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from cardsim._version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from cardsim import plots as plots
     from cardsim._analysis.results import Results as Results
     from cardsim._checks import check_strategy as check_strategy
     from cardsim._contract.base import BatchStrategy as BatchStrategy
@@ -35,6 +36,8 @@ if TYPE_CHECKING:
     from cardsim._running.records import read_records as read_records
     from cardsim._simulate import replay as replay
     from cardsim._simulate import simulate as simulate
+    from cardsim._storage.runs import load as load
+    from cardsim._storage.runs import save as save
     from cardsim._strategies.lookup import make_strategy as make_strategy
 
 _NAMES_BY_MODULE = {
@@ -52,6 +55,7 @@ _NAMES_BY_MODULE = {
     "_rules": ["Rules"],
     "_running.records": ["Record", "read_records"],
     "_simulate": ["replay", "simulate"],
+    "_storage.runs": ["load", "save"],
     "_strategies.lookup": ["make_strategy"],
 }
 _MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
@@ -60,9 +64,11 @@ if not TYPE_CHECKING:
     __all__ = sorted(_MODULES)
 
     def __getattr__(name: str) -> object:
+        if name == "plots":
+            return importlib.import_module("cardsim.plots")
         if name not in _MODULES:
             raise AttributeError(f"module 'cardsim' has no attribute {name!r}")
         return getattr(importlib.import_module(f"cardsim.{_MODULES[name]}"), name)
 
     def __dir__() -> list[str]:
-        return [*__all__, "__version__"]
+        return [*__all__, "__version__", "plots"]

@@ -15,6 +15,7 @@ from cardsim._errors import InputError, StrategyError, describe_exception, whole
 from cardsim._rules import MAX_PLAYERS, MIN_PLAYERS, Rules, describe_rules
 from cardsim._running.plan import Plan, make_plan
 from cardsim._running.pool import Work, play_in_chunks
+from cardsim._running.table import Keep
 from cardsim._strategies.lookup import StrategyLike, as_strategy
 
 _SWITCHED = (
@@ -23,6 +24,7 @@ _SWITCHED = (
     Rules(hand_size=8, ending="hands", count_hands=True),
     Rules(laps="one", last_round="full-hand"),
 )
+_AWKWARD_VALUES = ("-3, -0.5, 0, 0.1, 0.2, 0.3, 250", "-2000, -7, -2", "0")
 _FULL_GAME = Rules(mode="full", max_rounds=60)
 
 
@@ -42,7 +44,7 @@ def check_strategy(
 ) -> list[Check]:
     """Try a strategy at many kinds of table, `games` games at each.
 
-    Without a deck it must cope with the sample deck and with one of awkward values.
+    Without a deck it must cope with the sample deck and with decks of awkward values.
     """
     return list(_run_checks(strategy, deck, games))
 
@@ -59,7 +61,7 @@ def _run_checks(strategy: StrategyLike, deck: DeckLike, games: int) -> Iterator[
     yield _attempt("plays the full game", lambda: tables.play(rules=_FULL_GAME))
     yield _attempt("plays under every switch", tables.play_switches)
     if deck is None:
-        yield _attempt("plays with negative, zero and decimal values", tables.play_awkward_deck)
+        yield _attempt("plays with negative, zero and decimal values", tables.play_awkward_decks)
     yield _attempt("plays the same games again, alone or in a batch", tables.compare_repeats)
     yield _attempt("can be sent to worker processes", tables.send)
 
@@ -102,21 +104,22 @@ class _Tables:
         for rules in _SWITCHED:
             self.play(rules=rules)
 
-    def play_awkward_deck(self) -> None:
-        values = [Decimal(text) for text in ("-3", "-0.5", "0", "0", "0.1", "0.2", "0.3", "250")]
+    def play_awkward_decks(self) -> None:
         choose = random.Random(0).choice
-        cards = [
-            Card(f"Card {number}", choose("AAABBC"), [choose(values) for _ in self.deck.attributes])
-            for number in range(23)
-        ]
-        try:
-            self.play(deck=Deck(cards, self.deck.attributes, name="awkward deck"))
-        except StrategyError as failure:
-            cause = str(failure).partition("\nTo see it again")[0]
-            raise StrategyError(
-                f"{cause}\nThe deck had 23 cards, with values from -3 to 250. "
-                "If the strategy is meant for one deck only, check it with that deck."
-            ) from None
+        for texts in _AWKWARD_VALUES:
+            values = [Decimal(text) for text in texts.split(", ")]
+            cards = [
+                Card(f"Card {n}", choose("AAABBC"), [choose(values) for _ in self.deck.attributes])
+                for n in range(23)
+            ]
+            try:
+                self.play(deck=Deck(cards, self.deck.attributes, name="awkward deck"))
+            except StrategyError as failure:
+                cause = str(failure).rpartition("\n")[0]
+                raise StrategyError(
+                    f"{cause}\nThe deck had 23 cards, with the values {texts}. "
+                    "If the strategy is meant for one deck only, check it with that deck."
+                ) from None
 
     def compare_repeats(self) -> None:
         plan = self.plan()
@@ -139,5 +142,5 @@ class _Tables:
 
 
 def _logs(plan: Plan, games: range) -> list[object]:
-    work = Work(plan, lambda chunk: chunk.logs or [], keep_logs=True)
+    work = Work(plan, lambda chunk: chunk.logs or [], Keep(logs=True))
     return [log.tolist() for logs in play_in_chunks(work, games, 1, len(games)) for log in logs]

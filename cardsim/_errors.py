@@ -49,5 +49,7 @@ def describe_exception(problem: BaseException) -> str:
     libraries = (str(Path(__file__).parent), sysconfig.get_path("stdlib"), "<frozen")
     for frame in reversed(traceback.extract_tb(problem.__traceback__)):
         if not frame.filename.startswith(libraries) and "site-packages" not in frame.filename:
-            return f"{text} ({frame.filename}, line {frame.lineno})"
+            # Code that came by pickle, or was typed in, has no file.
+            place = f"in {frame.name}" if frame.filename.startswith("<") else frame.filename
+            return f"{text} ({place}, line {frame.lineno})"
     return text

@@ -1,6 +1,7 @@
 """Writing files without ever replacing one of the user's."""
 
 import contextlib
+import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -27,6 +28,8 @@ def new_text_file(path: Path) -> Iterator[Callable[[str], None]]:
 
     After a failure the file holds only the writes that were completed, and is gone if none was.
     """
+    if str(path) == "-":
+        raise InputError("This cannot be written to standard output. Give a file's name.")
     with explaining_write_errors(path):
         file = path.open("xb", buffering=0)
     whole_size = 0
@@ -48,3 +51,38 @@ def new_text_file(path: Path) -> Iterator[Callable[[str], None]]:
     finally:
         if not whole_size:
             path.unlink()
+
+
+def check_new_folder(folder: Path) -> None:
+    """Refuse, before any work is done, a folder that holds anything or cannot be written."""
+    with explaining_write_errors(folder):
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            what = "is not empty" if folder.is_dir() else "is a file"
+            raise InputError(
+                f"{folder} {what}, and is left as it is. Choose a new or empty folder."
+            )
+        nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
+        tempfile.TemporaryFile(dir=nearest).close()
+
+
+def write_files(folder: Path, files: dict[str, bytes], replace: bool = False) -> None:
+    """Write all the files or, unless they replace others, none of them."""
+    written: list[Path] = []
+    try:
+        for name, content in files.items():
+            path = folder / name
+            with explaining_write_errors(path.parent):
+                path.parent.mkdir(parents=True, exist_ok=True)
+            with explaining_write_errors(path):
+                if replace:
+                    path.unlink(missing_ok=True)
+                with path.open("xb") as file:
+                    written.append(path)
+                    file.write(content)
+    except BaseException:
+        for path in written[-1:] if replace else written:
+            path.unlink(missing_ok=True)
+        for parent in sorted({path.parent for path in written} - {folder}, reverse=True):
+            with contextlib.suppress(OSError):
+                parent.rmdir()
+        raise

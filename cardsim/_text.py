@@ -41,3 +41,8 @@ def aligned(rows: Sequence[Sequence[str]], right: Collection[int] = ()) -> list[
             cells.append(padding + cell if column in right else cell + padding)
         lines.append("  ".join(cells).rstrip())
     return lines
+
+
+def spreadsheet_text(text: str) -> str:
+    """Text for a CSV cell, marked so that no spreadsheet program runs it as a formula."""
+    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text

@@ -80,16 +80,27 @@ class Rate(NamedTuple):
         )
 
 
-def play(lineup: Sequence[Any], games: int, mode: Mode = "short", jobs: int = 1) -> dict[str, Any]:
+def play(
+    lineup: Sequence[Any], games: int, mode: Mode = "short", jobs: int = 1, keep_games: bool = False
+) -> dict[str, Any]:
     rules = cardsim.Rules(mode=mode)
     return cardsim.simulate(
-        lineup, games, deck=DECK, rules=rules, seats="fixed", jobs=jobs, progress=False
+        lineup,
+        games,
+        deck=DECK,
+        rules=rules,
+        seats="fixed",
+        jobs=jobs,
+        keep_games=keep_games,
+        progress=False,
     ).summary()
 
 
-def rate(lineup: Sequence[Any], games: int, mode: Mode = "short", jobs: int = 1) -> Rate:
+def rate(
+    lineup: Sequence[Any], games: int, mode: Mode = "short", jobs: int = 1, keep_games: bool = False
+) -> Rate:
     start = time.perf_counter()
-    summary = play(lineup, games, mode, jobs)
+    summary = play(lineup, games, mode, jobs, keep_games)
     seconds = time.perf_counter() - start
     return Rate(*(summary[name] / seconds for name in Rate._fields))
 
@@ -105,14 +116,16 @@ def median_ratio(ours: list[Rate], theirs: list[float]) -> str:
 
 
 def time_compiled(mode: Mode, yardstick: str | None, repeats: int) -> None:
-    one, two, theirs = [], [], []
+    one, two, kept, theirs = [], [], [], []
     for _ in range(repeats):
         theirs += [yardstick_rate(yardstick, mode)] if yardstick else []
         one.append(rate(COMPILED, GAMES[mode], mode))
+        kept.append(rate(COMPILED, GAMES[mode], mode, keep_games=True))
         two.append(rate(COMPILED, 2 * GAMES[mode], mode, jobs=2))
     print(f"compiled, {mode:5}, 1 core   {median_low(one)}")
     print(f"compiled, {mode:5}, 2 cores  {median_low(two)}")
     print(f"  two cores against one: {median_ratio(two, [each.games for each in one])}")
+    print(f"  keeping every game against not: {median_ratio(kept, [each.games for each in one])}")
     if theirs:
         print(f"  one core against the yardstick: {median_ratio(one, theirs)}")
 
@@ -144,6 +157,20 @@ def time_headline_command(repeats: int) -> None:
     )
 
 
+def time_analysis(repeats: int) -> None:
+    seconds = []
+    for _ in range(repeats):
+        results = cardsim.simulate(COMPILED, 1_000_000, deck=DECK, progress=False)
+        with tempfile.TemporaryDirectory() as folder:
+            start = time.perf_counter()
+            cardsim.save(results, folder)
+            seconds.append(time.perf_counter() - start)
+    print(
+        f"summarising, plotting and storing a million games: first {seconds[0]:.1f} s "
+        f"(with imports), median {median(seconds):.1f} s"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -156,6 +183,7 @@ def main() -> None:
         time_compiled(mode, arguments.yardstick, arguments.repeats)
     time_python_kinds(arguments.repeats)
     time_headline_command(arguments.repeats)
+    time_analysis(arguments.repeats)
 
 
 if __name__ == "__main__":

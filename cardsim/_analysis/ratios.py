@@ -55,19 +55,50 @@ class Ratio:
         return self.part_squares - 2 * centre * self.products + centre**2 * self.whole_squares
 
     def share(self) -> Estimate:
-        """For a part that lies between 0 and the whole.
+        """For a share of games: Wilson's interval, at the sample size that the deals are worth.
 
-        This is the Agresti-Coull interval carried over to deals: about two imaginary deals with
-        all and two with nothing join the real ones. They keep it honest at 0%, at 100%, with few
-        deals and when every deal splits the same way, and fade as real deals accumulate.
+        That size is estimated from how much deals differ. Half an imaginary deal whose games all
+        go one way joins the real ones, which keeps the interval honest at 0%, at 100%, with few
+        deals and when every deal splits alike. If each deal is one game, it changes nothing.
         """
+        return self._wilson(Fraction(self.whole, self.deals or 1), Z_95)
+
+    def rate(self) -> Estimate:
+        """For a share of things that come many to a deal, such as rounds.
+
+        A whole imaginary deal would swamp these, so Student's t allows for having few deals.
+        """
+        if self.deals < 2:
+            return Estimate(self.part / self.whole if self.whole else math.nan, 0.0, 1.0)
+        return self._wilson(Fraction(1), self._student())
+
+    def _wilson(self, clump: Fraction, reach: float) -> Estimate:
         if not self.whole:
             return Estimate(math.nan, 0.0, 1.0)
-        imaginary, size = Fraction(Z_95**2 / 2), Fraction(self.whole, self.deals)
-        whole = self.whole + 2 * imaginary * size
-        centre = (self.part + imaginary * size) / whole
-        scatter = self._scatter(centre) + imaginary * size**2 * (centre**2 + (1 - centre) ** 2)
-        margin = Z_95 * math.sqrt(scatter) / float(whole)
-        value = self.part / self.whole
-        low, high = min(value, float(centre) - margin), max(value, float(centre) + margin)
-        return Estimate(value, max(0.0, low), min(1.0, high))
+        share = Fraction(self.part, self.whole)
+        if_independent = self.whole * share * (1 - share) + clump / 2
+        size = float(self.whole * if_independent / (self._scatter(share) + clump * clump / 2))
+        value, pull = float(share), reach * reach / size
+        centre = (value + pull / 2) / (1 + pull)
+        margin = math.sqrt(pull * (value * (1 - value) + pull / 4)) / (1 + pull)
+        low, high = centre - margin, centre + margin
+        return Estimate(value, low if share > 0 else 0.0, high if share < 1 else 1.0)
+
+    def mean(self) -> Estimate:
+        """For a count per game: Student's interval.
+
+        One imaginary deal that is out by one keeps it from ever having no width.
+        """
+        value = self.part / self.whole if self.whole else math.nan
+        if self.deals < 2:
+            return Estimate(value, 0.0, math.inf)
+        scatter = self._scatter(Fraction(self.part, self.whole)) + 1
+        margin = self._student() * math.sqrt(scatter) / self.whole
+        return Estimate(value, max(0.0, value - margin), value + margin)
+
+    def _student(self) -> float:
+        """Student's t, with the allowance for estimating the mean from the same deals."""
+        from scipy.special import stdtrit
+
+        freedom = self.deals - 1
+        return float(stdtrit(freedom, 0.975)) * math.sqrt(self.deals / freedom)

@@ -1,56 +1,138 @@
-"""What `simulate` returns."""
+"""What `simulate` and `load` return."""
 
+import math
+import numbers
+from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
-import numpy as np
-from numpy.typing import NDArray
-
-from cardsim._analysis.summary import summary_data, summary_text
-from cardsim._analysis.tally import WIN, Tally, wins_by_seat
-from cardsim._running.plan import Plan, unique_labels
+from cardsim._analysis.rows import Rows, joined
+from cardsim._analysis.sample import Sample
+from cardsim._analysis.summary import SECONDS_PER_TURN, summary_data, summary_html, summary_text
+from cardsim._analysis.tally import Tally
+from cardsim._decks.deck import Deck
+from cardsim._errors import InputError, whole_number
+from cardsim._rules import Rules
+from cardsim._running.plan import Settings
+from cardsim._running.records import Record
+from cardsim._running.retelling import replay_kept_game
 
 if TYPE_CHECKING:
     import pandas as pd
 
+Measure = Literal["rounds", "short_rounds", "full_rounds", "turns", "margin", "lead_changes"]
+_MEASURES = ("rounds", "short_rounds", "full_rounds", "turns", "margin", "lead_changes")
+
 
 class Results:
-    """The games of a run, and figures about them. `print(results)` gives the summary."""
+    """The games of a run, and tables of figures about them.
 
-    def __init__(self, plan: Plan, tally: Tally, outcomes: list[NDArray[Any]]) -> None:
-        self._plan, self._tally, self._outcomes = plan, tally, outcomes
+    In every table `low` and `high` are a 95% interval computed over deals, and shares are
+    fractions of 1. Unfinished games count among the games, with the rounds that they lasted.
+    """
+
+    def __init__(self, settings: Settings, tally: Tally, parts: Sequence[Rows]) -> None:
+        self._settings, self._tally, self._parts = settings, tally, parts
+        self._tables: dict[tuple[object, ...], pd.DataFrame] = {}
+
+    @property
+    def deck(self) -> Deck:
+        return self._settings.deck
+
+    @property
+    def rules(self) -> Rules:
+        return self._settings.rules
+
+    @property
+    def seed(self) -> int:
+        return self._settings.seed
+
+    @property
+    def strategies(self) -> list[str]:
+        """The line-up, as the tables name it."""
+        return self._settings.labels
+
+    @cached_property
+    def _rows(self) -> Rows:
+        if not self._parts:
+            raise InputError("This needs a row for each game. Run again without keep_games=False.")
+        rows, self._parts = joined(self._parts), []
+        return rows
+
+    def _table(self, name: str, *arguments: object, needs_rows: bool = True) -> "pd.DataFrame":
+        from cardsim._analysis import tables
+
+        key = (name, *arguments)
+        if key not in self._tables:
+            sample = Sample(self._settings, self._tally, self._rows if needs_rows else {})
+            self._tables[key] = getattr(tables, name)(sample, *arguments)
+        return self._tables[key].copy()
 
     @cached_property
     def games(self) -> "pd.DataFrame":
         """A row for each game."""
-        import pandas as pd
+        from cardsim._analysis.frames import games_frame
 
-        plan, outcomes = self._plan, np.concatenate(self._outcomes)
-        numbers = np.arange(len(outcomes))
-        columns: dict[str, Any] = {"game": numbers, "deal": numbers // plan.games_per_deal}
-        labels = pd.Index(unique_labels(plan.names))
-        for seat, wins in enumerate(wins_by_seat(outcomes, plan.players)):
-            columns[f"strategy_{seat}"] = pd.Categorical.from_codes(
-                outcomes["seating"][:, seat], labels
-            )
-            columns[f"score_{seat}"] = outcomes["scores"][:, seat].astype(np.int64)
-            columns[f"win_{seat}"] = wins / WIN
-        for name in ("rounds", "tied_rounds", "turns", "decisions"):
-            columns[name] = outcomes[name]
-        return pd.DataFrame(columns)
-
-    def win_rates(self) -> "pd.DataFrame":
-        """Each strategy's win share, with a 95% interval."""
-        import pandas as pd
-
-        return pd.DataFrame(
-            [ratio.share() for ratio in self._tally.strategies],
-            index=pd.Index(unique_labels(self._plan.names), name="strategy"),
-        ).rename(columns={"value": "win_share"})
+        return games_frame(self._settings, self._rows)
 
     def summary(self) -> dict[str, Any]:
         """The headline figures, as `cardsim run --json` gives them."""
-        return summary_data(self._plan, self._tally)
+        return summary_data(self._settings, self._tally)
+
+    def win_rates(self, by: Literal["strategy", "seat", "both"] = "strategy") -> "pd.DataFrame":
+        """Win shares. A drawn game gives each of its k winners 1/k; an unfinished one, nothing."""
+        tables = {"strategy": "wins_of_strategies", "seat": "wins_of_seats", "both": "wins_of_both"}
+        return self._table(tables[_one_of("by", by, tables)], needs_rows=by == "both")
+
+    def margins(self) -> "pd.DataFrame":
+        """By how many cards each strategy beats the runner-up, in the games that it wins alone."""
+        return self._table("winning_margins")
+
+    def lengths(self, seconds_per_turn: float = SECONDS_PER_TURN) -> "pd.DataFrame":
+        """The mean, median and 90th percentile of rounds, of each phase, of turns and minutes."""
+        if not (isinstance(seconds_per_turn, numbers.Real) and 0 < seconds_per_turn < math.inf):
+            raise InputError(f"The seconds per turn must be above 0, not {seconds_per_turn!r}.")
+        return self._table("lengths", seconds_per_turn)
+
+    def distribution(self, measure: Measure = "rounds") -> "pd.DataFrame":
+        """The share of games in each of up to 40 ranges, and the part of it that is unfinished."""
+        return self._table("distribution", _one_of("measure", measure, _MEASURES))
+
+    def eliminations(self) -> "pd.DataFrame":
+        """After which round the first, second, ... player has no cards. Empty in a short game."""
+        return self._table("eliminations")
+
+    def ties(self, by: Literal["attribute", "depth"] | None = None) -> "pd.DataFrame":
+        """How often rounds tie and games are drawn; or ties by attribute, or by laps of draws."""
+        if by is None:
+            return self._table("ties_overall")
+        return self._table(f"ties_by_{_one_of('by', by, ('attribute', 'depth'))}")
+
+    def unfolding(self) -> "pd.DataFrame":
+        """Lead changes, turns with a real choice, and short games that end with a player alone."""
+        return self._table("unfolding")
+
+    def leader_chances(self) -> "pd.DataFrame":
+        """The win share of the one player with the highest score after a round, if play goes on."""
+        return self._table("leader_chances")
+
+    def replay(self, game: int) -> Record:
+        """One game, event by event. Games are numbered from 0."""
+        game = whole_number("The game's number", game, 0, self._tally.games - 1)
+        rows, moves = self._rows, None
+        if "moves" in rows:
+            start = int(rows["decisions"][:game].sum())
+            moves = rows["moves"][start : start + rows["decisions"][game]].tolist()
+        return replay_kept_game(self._settings, game, moves)
 
     def __repr__(self) -> str:
-        return summary_text(self._plan, self._tally)
+        return summary_text(self._settings, self._tally)
+
+    def _repr_html_(self) -> str:
+        return summary_html(self._settings, self._tally)
+
+
+def _one_of(name: str, value: str, choices: Any) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+    return value

@@ -1,29 +1,31 @@
 """The short account of a run: as plain data, and as text."""
 
-from typing import Any
+import html
+from typing import Any, NamedTuple
 
 from cardsim._analysis.ratios import Ratio
 from cardsim._analysis.tally import Tally, quantile
 from cardsim._rules import describe_rules
-from cardsim._running.plan import Plan, unique_labels
+from cardsim._running.plan import Settings
 from cardsim._text import aligned, counted, printable
 from cardsim._version import __version__
 
+# An assumed pace for people at a table, with rolling and drawing included.
+SECONDS_PER_TURN = 5
 
-def summary_data(plan: Plan, tally: Tally) -> dict[str, Any]:
+
+def summary_data(settings: Settings, tally: Tally) -> dict[str, Any]:
     def win_share(ratio: Ratio) -> dict[str, float]:
         return dict(zip(("win_share", "low", "high"), ratio.share(), strict=True))
 
-    names = plan.names
+    names = settings.names
     return {
         "games": tally.games,
         "deals": tally.drawn.deals,
-        "seed": plan.seed,
+        "seed": settings.seed,
         "strategies": [
             {"name": name, "label": label, **win_share(ratio)}
-            for name, label, ratio in zip(
-                names, unique_labels(names), tally.strategies, strict=True
-            )
+            for name, label, ratio in zip(names, settings.labels, tally.strategies, strict=True)
         ],
         "seats": [win_share(ratio) for ratio in tally.seats],
         "rounds": {
@@ -37,9 +39,9 @@ def summary_data(plan: Plan, tally: Tally) -> dict[str, Any]:
         "unfinished_rate": tally.unfinished.share().value,
         "turns": tally.turns,
         "decisions": tally.decisions,
-        "deck": {"name": plan.deck.name, "cards": len(plan.deck)},
-        "rules": dict(vars(plan.rules)),
-        "seating": plan.seats,
+        "deck": {"name": settings.deck.name, "cards": len(settings.deck)},
+        "rules": dict(vars(settings.rules)),
+        "seating": settings.seats,
         "cardsim": __version__,
     }
 
@@ -54,43 +56,76 @@ def percent(share: float, decimals: int = 1) -> str:
     return f"{100 * share:.{decimals}f}%"
 
 
-def summary_text(plan: Plan, tally: Tally) -> str:
-    data = summary_data(plan, tally)
-    shares = [*data["strategies"], *data["seats"]]
+class _Summary(NamedTuple):
+    heading: list[str]
+    tables: list[list[list[str]]]  # Each starts with its header.
+    facts: list[list[str]]
+
+
+def heading(settings: Settings, tally: Tally) -> list[str]:
+    seats = "seats rotated" if settings.seats == "rotate" else "seats fixed"
+    deck, deals = settings.deck, counted(tally.drawn.deals, "deal")
+    return [
+        f"{counted(tally.games, 'game')} on {deals}, {seats}, seed {settings.seed}",
+        f"{printable(deck.name)} ({len(deck):,} cards), {describe_rules(settings.rules)}",
+    ]
+
+
+def _summary(settings: Settings, tally: Tally) -> _Summary:
+    data = summary_data(settings, tally)
     # Enough decimals for the ends of the narrowest interval to differ.
-    narrowest = min(each["high"] - each["low"] for each in shares)
+    narrowest = min(each["high"] - each["low"] for each in (*data["strategies"], *data["seats"]))
     decimals = next(places for places in range(1, 16) if 100 * narrowest > 2 * 10.0**-places)
 
     def row(label: str, each: dict[str, float]) -> list[str]:
         interval = f"{100 * each['low']:.{decimals}f} to {100 * each['high']:.{decimals}f}%"
         return [label, percent(each["win_share"], decimals), interval]
 
-    table = [["Strategy", "Win share", "95% interval"]]
-    table += [row(each["label"], each) for each in data["strategies"]]
-    table += [["", "", ""], ["Seat", "Win share", "95% interval"]]
-    table += [
-        row("0 (leads first)" if seat == 0 else str(seat), each)
-        for seat, each in enumerate(data["seats"])
-    ]
+    strategies = [row(each["label"], each) for each in data["strategies"]]
+    seats = [row(str(seat or "0 (leads first)"), each) for seat, each in enumerate(data["seats"])]
+    header = ["Win share", "95% interval"]
 
     rounds = data["rounds"]
+    length = (
+        f"{rounds['mean']:,.1f} rounds on average; median {rounds['median']:,.10g}, "
+        f"90th percentile {rounds['p90']:,.10g}, longest {rounds['max']:,}"
+    )
+    minutes = tally.turns / tally.games * SECONDS_PER_TURN / 60
     unfinished = f"{percent(data['unfinished_rate'])} of games"
     if tally.unfinished.part:
-        unfinished += f" ({tally.unfinished.part:,} reached max_rounds={plan.rules.max_rounds})"
+        unfinished += f" ({tally.unfinished.part:,} reached max_rounds={settings.rules.max_rounds})"
     facts = [
-        [
-            "Game length",
-            f"{rounds['mean']:,.1f} rounds on average; median {rounds['median']:,.10g}, "
-            f"90th percentile {rounds['p90']:,.10g}, longest {rounds['max']:,}",
-        ],
+        ["Game length", length],
+        ["At a table", f"{minutes:,.1f} minutes on average, at {SECONDS_PER_TURN} seconds a turn"],
         ["Tied rounds", f"{percent(data['tied_round_rate'])} of rounds"],
         ["Drawn games", f"{percent(data['drawn_rate'])} of games"],
         ["Unfinished", unfinished],
     ]
-    seats = "seats rotated" if plan.seats == "rotate" else "seats fixed"
-    heading = [
-        f"{counted(tally.games, 'game')} on {counted(data['deals'], 'deal')}, {seats}, "
-        f"seed {plan.seed}",
-        f"{printable(plan.deck.name)} ({len(plan.deck):,} cards), {describe_rules(plan.rules)}",
-    ]
-    return "\n".join([*heading, "", *aligned(table, right={1, 2}), "", *aligned(facts)])
+    tables = [[["Strategy", *header], *strategies], [["Seat", *header], *seats]]
+    return _Summary(heading(settings, tally), tables, facts)
+
+
+def summary_text(settings: Settings, tally: Tally) -> str:
+    title, (strategies, seats), facts = _summary(settings, tally)
+    shares = aligned([*strategies, ["", "", ""], *seats], right={1, 2})
+    return "\n".join([*title, "", *shares, "", *aligned(facts)])
+
+
+def summary_html(settings: Settings, tally: Tally) -> str:
+    title, tables, facts = _summary(settings, tally)
+
+    def row(cells: list[str], tag: str = "td", numbers: bool = True) -> str:
+        sides = ["left", *["right" if numbers else "left"] * (len(cells) - 1)]
+        marked = (
+            f'<{tag} style="text-align: {side}">{html.escape(printable(cell))}</{tag}>'
+            for cell, side in zip(cells, sides, strict=True)
+        )
+        return f"<tr>{''.join(marked)}</tr>"
+
+    shares = "".join(row(header, "th") + "".join(map(row, rows)) for header, *rows in tables)
+    # The classes stop a notebook from reading dollar signs in names as mathematics.
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore"><p>{"<br>".join(map(html.escape, title))}</p>'
+        f'<table style="margin-left: 0">{shares}</table><table style="margin-left: 0">'
+        f"{''.join(row(fact, numbers=False) for fact in facts)}</table></div>"
+    )

@@ -8,23 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardsim._analysis.ratios import Ratio, by_deal
-from cardsim._rules import MAX_PLAYERS
-
-# Wins are counted in sixtieths, which any number of winners can share exactly.
-WIN = 60
-# [seat, set of winners]
-_WINS = np.array(
-    [
-        [(winners >> seat & 1) * WIN // max(1, winners.bit_count()) for winners in range(64)]
-        for seat in range(MAX_PLAYERS)
-    ],
-    np.int8,
-)
-
-
-def wins_by_seat(outcomes: NDArray[Any], players: int) -> NDArray[np.int8]:
-    """[seats, games], in sixtieths."""
-    return _WINS[:players].take(outcomes["winners"], axis=1)
+from cardsim._analysis.rows import WIN, Rows, wins_by_seat, wins_by_strategy
 
 
 @dataclass(frozen=True)
@@ -40,32 +24,26 @@ class Tally:
     decisions: int
 
     @classmethod
-    def of(cls, outcomes: NDArray[Any], players: int, games_per_deal: int) -> Self:
-        """From `Outcome` records that start with the first game of a deal."""
+    def of(cls, rows: Rows, games_per_deal: int) -> Self:
+        """From games that start with the first of a deal."""
 
         def deals(counts: NDArray[Any]) -> NDArray[np.int64]:
             return by_deal(counts, games_per_deal)
 
-        games = deals(np.ones(len(outcomes), np.int8))
-        stakes = WIN * games
-        wins = wins_by_seat(outcomes, players)
-        seating = np.ascontiguousarray(outcomes["seating"][:, :players].T)
-        winner_counts = np.bitwise_count(outcomes["winners"])
-        rounds = np.ascontiguousarray(outcomes["rounds"])
-        lengths, counts = np.unique(rounds, return_counts=True)
+        rounds = np.ascontiguousarray(rows["rounds"])
+        games = deals(np.ones(len(rounds), np.int8))
+        stakes, wins = WIN * games, wins_by_seat(rows)
+        winner_counts = np.bitwise_count(rows["winners"])
         return cls(
-            games=len(outcomes),
-            strategies=tuple(
-                Ratio.of(deals((wins * (seating == entry)).sum(axis=0, dtype=np.int8)), stakes)
-                for entry in range(players)
-            ),
+            games=len(rounds),
+            strategies=tuple(Ratio.of(won, stakes) for won in deals(wins_by_strategy(rows, wins))),
             seats=tuple(Ratio.of(won, stakes) for won in deals(wins)),
-            tied_rounds=Ratio.of(deals(outcomes["tied_rounds"]), deals(rounds)),
+            tied_rounds=Ratio.of(deals(rows["tied_rounds"]), deals(rounds)),
             drawn=Ratio.of(deals(winner_counts > 1), games),
             unfinished=Ratio.of(deals(winner_counts == 0), games),
-            lengths=Counter(dict(zip(lengths.tolist(), counts.tolist(), strict=True))),
-            turns=int(outcomes["turns"].sum()),
-            decisions=int(outcomes["decisions"].sum()),
+            lengths=histogram(rounds),
+            turns=int(rows["turns"].sum()),
+            decisions=int(rows["decisions"].sum()),
         )
 
     def __add__(self, other: Self) -> Self:
@@ -73,6 +51,11 @@ class Tally:
             return tuple(map(add, mine, theirs)) if isinstance(mine, tuple) else mine + theirs
 
         return type(self)(*map(add, vars(self).values(), vars(other).values()))
+
+
+def histogram(numbers: NDArray[Any]) -> Counter[int]:
+    found, counts = np.unique(numbers, return_counts=True)
+    return Counter(dict(zip(found.tolist(), counts.tolist(), strict=True)))
 
 
 def quantile(counts: Counter[int], fraction: float) -> float:

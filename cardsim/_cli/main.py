@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from cardsim._cli import replay, run, strategies
+from cardsim._cli import plot, replay, run, strategies
 from cardsim._errors import InputError, StrategyError
 from cardsim._text import printable
 from cardsim._version import __version__
@@ -25,6 +25,7 @@ app = typer.Typer(
 )
 app.command()(run.run)
 app.command()(replay.replay)
+app.command()(plot.plot)
 app.add_typer(strategies.app, name="strategies")
 
 
@@ -62,7 +63,15 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="cardsim")
+        try:
+            app(prog_name="cardsim")
+        finally:
+            sys.stdout.flush()
+    except OSError as problem:
+        sys.stdout = io.StringIO()  # Or Python would try the failed write again on leaving.
+        if not isinstance(problem, BrokenPipeError):
+            print(f"Error: {printable(str(problem))}", file=sys.stderr)
+        sys.exit(BAD_INPUT)
     except (InputError, StrategyError) as problem:
         message = "\n".join(map(printable, str(problem).split("\n")))
         print(f"Error: {message}", file=sys.stderr)

@@ -2,12 +2,13 @@
 
 import contextlib
 import json
+import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import BadParameter, Option
 
 from cardsim._errors import InputError
 from cardsim._rules import Rules, parse_switches, with_switches
@@ -15,6 +16,14 @@ from cardsim._rules import Rules, parse_switches, with_switches
 if TYPE_CHECKING:
     from cardsim._decks.deck import Deck
     from cardsim._running.plan import Plan
+
+
+def count(text: str | int) -> int:
+    """A whole number as people type it: 100000, 100,000, 100_000 or 1e5."""
+    if match := re.fullmatch(r"(-?\d{1,3}(?:[,_]\d{3})+|-?\d{1,30})(?:[eE](\d{1,2}))?", str(text)):
+        return int(match[1].replace(",", "") + "0" * int(match[2] or 0))
+    raise BadParameter(f"{text!r} is not a whole number.")
+
 
 Strategies = Annotated[
     str | None,
@@ -46,7 +55,8 @@ Switches = Annotated[
     ),
 ]
 Seed = Annotated[
-    int | None, Option(metavar="N", help="The same seed gives the same games. Default: 0.")
+    int | None,
+    Option(metavar="N", parser=count, help="The same seed gives the same games. Default: 0."),
 ]
 Seats = Annotated[
     str | None,
@@ -55,7 +65,9 @@ Seats = Annotated[
         help="Play each deal from every seat, or keep the order given. Default: rotate.",
     ),
 ]
-Jobs = Annotated[int | None, Option(metavar="N", help="Cores to use. Default: all that help.")]
+Jobs = Annotated[
+    int | None, Option(metavar="N", parser=count, help="Cores to use. Default: all that help.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object instead of text.")]
 
 

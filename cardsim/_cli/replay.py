@@ -15,10 +15,14 @@ if TYPE_CHECKING:
 
 def replay(
     source: Annotated[
-        Path | None, Argument(metavar="[FILE]", help="A record written by `run --record`.")
+        Path | None,
+        Argument(metavar="[DIR|FILE]", help="What `run --out` or `run --record` wrote."),
     ] = None,
     game: Annotated[
-        int | None, Option(metavar="N", help="The game's number, from 0. Default: the first.")
+        int | None,
+        Option(
+            metavar="N", parser=options.count, help="The game's number, from 0. Default: the first."
+        ),
     ] = None,
     strategies: options.Strategies = None,
     deck: options.DeckFile = None,
@@ -32,18 +36,19 @@ def replay(
     attributes: options.AttributeColumns = None,
     copies: options.CopiesColumn = None,
 ) -> None:
-    """Tell one game as text, from a record or from the settings of its run.
+    """Tell one game as text, from a stored run, a record, or the settings of its run.
 
     \b
     Examples:
       cardsim replay --strategies greedy,random --game 7
+      cardsim replay results --game 7
       cardsim replay games.jsonl --game 7
     """
     deck_options = options.DeckOptions(deck, name, element, attributes, copies)
     if source is None:
         if strategies is None:
             raise InputError(
-                "Give a record file, or the run's settings: --strategies greedy,random."
+                "Give a stored run, a record file, or settings such as --strategies greedy,random."
             )
         with options.strategy_prints_to_stderr():
             plan = options.plan_from_flags(strategies, deck_options, mode, rule, seed, seats)
@@ -61,7 +66,14 @@ def replay(
         for flag, value in settings.items():
             if value is not None:
                 raise InputError(f"{source} holds its own settings. Leave out --{flag}.")
-        record = find_record(source, game, deck_options.load())
+        if source.is_dir():
+            from cardsim._storage.runs import load
+
+            if deck_options.flags:
+                raise InputError(f"{source} holds its own deck. Leave out {deck_options.flags[0]}.")
+            record = load(source).replay(game or 0)
+        else:
+            record = find_record(source, game, deck_options.load())
     story = str(record)  # Telling a record also checks it against the rules.
     print(record.to_json() if as_json else story)
 
@@ -69,9 +81,9 @@ def replay(
 def _play_again(plan: "Plan", game: int, as_json: bool) -> "Record":
     """If a strategy fails, the game is told up to that point before the error."""
     from cardsim._running.records import record_of
+    from cardsim._running.retelling import replay_game
     from cardsim._running.story import tell
     from cardsim._running.table import GameFailedError
-    from cardsim._simulate import replay_game
 
     try:
         with options.strategy_prints_to_stderr():

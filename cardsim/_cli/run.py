@@ -1,22 +1,38 @@
 """`cardsim run`."""
 
+import itertools
+import os
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from cardsim._cli import options
+from cardsim._text import printable
 
 
 def run(
     strategies: options.Strategies = None,
-    games: Annotated[int, Option(metavar="N", help="How many games to play.")] = 10_000,
+    games: Annotated[
+        int | None,
+        Option(metavar="N", parser=options.count, help="How many games to play. Default: 10000."),
+    ] = None,
+    precision: Annotated[
+        float | None,
+        Option(
+            metavar="FRACTION",
+            help="In place of --games: play until the win shares are this tight, such as 0.002.",
+        ),
+    ] = None,
     deck: options.DeckFile = None,
     mode: options.Mode = None,
     rule: options.Switches = None,
     seed: options.Seed = None,
     seats: options.Seats = None,
     jobs: options.Jobs = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Store the run and its plots in a new folder.")
+    ] = None,
     record: Annotated[
         Path | None, Option(metavar="FILE.jsonl", help="Write every game's record to a new file.")
     ] = None,
@@ -37,10 +53,27 @@ def run(
         plan = options.plan_from_flags(strategies, deck_options, mode, rule, seed, seats)
 
         from cardsim import _simulate
-        from cardsim._analysis.summary import summary_data, summary_text
+        from cardsim._running.plan import shell_command
 
-        tally, _ = _simulate.run(plan, games, jobs, record)
+        results = _simulate.run(
+            plan,
+            games,
+            precision=precision,
+            jobs=jobs,
+            out=out,
+            record=record,
+            keep_games=out is not None,
+        )
+    summary = results.summary()
     if as_json:
-        options.print_json(summary_data(plan, tally))
+        options.print_json(summary)
+    elif out is not None:
+        print(f"{results}\n\nStored in {printable(str(out))}. The plots are in its plots folder.")
     else:
-        print(summary_text(plan, tally))
+        flags = [*(plan.flags() or ()), "--games", str(summary["games"]), "--out", _free_name()]
+        print(f"{results}\n\nFor plots:\n{printable(shell_command(['cardsim', 'run', *flags]))}")
+
+
+def _free_name() -> str:
+    names = itertools.chain(["results"], (f"results-{number}" for number in itertools.count(2)))
+    return next(name for name in names if not os.path.lexists(name))

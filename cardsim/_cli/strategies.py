@@ -53,7 +53,9 @@ def check(
     strategy: Annotated[
         str, typer.Argument(metavar="FILE", help="A strategy file, or any strategy's name.")
     ],
-    games: Annotated[int, typer.Option(metavar="N", help="Games at each kind of table.")] = 24,
+    games: Annotated[
+        int, typer.Option(metavar="N", parser=options.count, help="Games at each kind of table.")
+    ] = 24,
     deck: options.DeckFile = None,
     as_json: options.AsJson = False,
     name: options.NameColumn = None,

@@ -33,7 +33,7 @@ _NO_PAST = "a sampled world has no past: a strategy that plays in one cannot cou
 @compiled
 def _card_in(view: Any, slot: int) -> int:
     if not 0 <= slot < MAX_HAND_SIZE:
-        raise IndexError("there is no such slot")
+        raise IndexError("the view was asked about no such slot; they count from 0")
     state = as_state(view)
     return state.hands[state.seat].cards[slot]
 
@@ -41,14 +41,14 @@ def _card_in(view: Any, slot: int) -> int:
 @compiled
 def checked_player(state: State, seat: int) -> Player:
     if not 0 <= seat < state.setup.players:
-        raise IndexError("there is no such seat")
+        raise IndexError("the view was asked about no such seat; they count from 0")
     return state.players[seat]
 
 
 @compiled
 def _checked_card(state: State, card: int) -> int:
     if not 0 <= card < state.setup.cards:
-        raise IndexError("there is no such card")
+        raise IndexError("the view was asked about no such card; an empty slot's card is -1")
     return card
 
 
@@ -178,7 +178,7 @@ class CompiledView:
     def card_value(self, card: int, face: int) -> int:
         setup = as_state(self).setup
         if not 1 <= face <= setup.faces:
-            raise IndexError("there is no such face")
+            raise IndexError("view.card_value was given no such face; faces count from 1")
         return setup.values[(face - 1) * (setup.cards + 1) + _checked_card(as_state(self), card)]
 
     # Moves.
@@ -190,7 +190,7 @@ class CompiledView:
     def move(self, index: int) -> int:
         """The legal move at this index, counted in order of their numbers."""
         if not 0 <= index < as_state(self).offer.move_count:
-            raise IndexError("there is no legal move at that index")
+            raise IndexError("view.move needs an index from 0 to view.move_count - 1")
         return legal.legal_move(as_state(self).offer, index)
 
     def is_legal(self, move: int) -> bool:

@@ -7,7 +7,7 @@ from cardsim._contract.compiled_view import CompiledView, checked_player
 from cardsim._contract.facades import VIEW_TYPE, WorldType, members_of, only_world
 from cardsim._engine import bits, legal, rounds
 from cardsim._engine.jit import compiled
-from cardsim._engine.state import OVER, State, copy_state
+from cardsim._engine.state import OVER, State, copy_state, score
 from cardsim._engine.structs import address_of, call, reinterpret_as
 from cardsim._engine.worlds import as_world
 
@@ -55,7 +55,7 @@ class World:
 
     def score(self, seat: int) -> int:
         checked_player(_sampled(self), seat)
-        return rounds.score(_sampled(self), seat)
+        return score(_sampled(self), seat)
 
     def win_share(self, seat: int) -> float:
         """1 for a win, 1/k for a win shared by k, and 0 otherwise or before the end."""

@@ -5,7 +5,6 @@ refers to, takes a digest of it, and compiles fresh copies of the functions when
 """
 
 import hashlib
-import re
 import types as python_types
 from collections.abc import Iterator
 from typing import Any
@@ -13,10 +12,11 @@ from typing import Any
 import numba
 import numpy as np
 from numba import types
-from numba.extending import is_jitted, overload
+from numba.extending import is_jitted
 
 from cardsim._contract.base import CompiledStrategy
 from cardsim._contract.facades import VIEW_TYPE
+from cardsim._contract.guards import GuardedCompiler, as_move
 from cardsim._engine.jit import ENGINE_OPTIONS, compile_function, function_address
 from cardsim._engine.structs import StructType
 
@@ -24,36 +24,6 @@ from cardsim._engine.structs import StructType
 _VERSIONED = {"builtins", "cardsim", "math", "numba", "numpy", "operator", "_operator"}
 _USER_OPTIONS: dict[str, Any] = {"boundscheck": True, "no_cfunc_wrapper": True}
 _results: dict[str, Any] = {}
-
-
-class CannotCompileError(Exception):
-    pass
-
-
-def _as_move(answer: Any) -> int:
-    raise NotImplementedError("only compiled code calls this")
-
-
-@overload(_as_move, jit_options=ENGINE_OPTIONS, strict=False)  # type: ignore[untyped-decorator]
-def _as_move_by_type(answer: Any) -> Any:
-    """Left to itself, Numba would round a float or a bool to some move without a word."""
-
-    def whole(answer: Any) -> Any:
-        return answer
-
-    def perhaps_whole(answer: Any) -> Any:
-        if answer is None:
-            raise TypeError("choose returned None, not a move number")
-        return answer + 0
-
-    def not_whole(answer: Any) -> Any:
-        if len(()) == 0:
-            raise TypeError("choose must return a move number, which is a whole number")
-        return 0
-
-    if isinstance(answer, types.Optional) and isinstance(answer.type, types.Integer):
-        return perhaps_whole
-    return whole if isinstance(answer, types.Integer) else not_whole
 
 
 def compile_choose(cls: type[CompiledStrategy], self_type: StructType) -> int:
@@ -70,30 +40,15 @@ def compile_choose(cls: type[CompiledStrategy], self_type: StructType) -> int:
         choose = _Copier(digest, options).function(function)
 
         def entry(self: Any, view: Any) -> int:
-            return _as_move(choose(self, view))
+            return as_move(choose(self, view))
 
         entry.__qualname__ = f"entry_{digest}"
         key = digest if walk.is_complete else None
         signature = types.int64(self_type, VIEW_TYPE)
-        try:
-            _results[digest] = compile_function(
-                entry, signature, key, no_cpython_wrapper=True, **options
-            )
-        except Exception as problem:
-            raise CannotCompileError(_compiler_message(problem)) from problem
+        _results[digest] = compile_function(
+            entry, signature, key, no_cpython_wrapper=True, **options
+        )
     return function_address(_results[digest])
-
-
-def _compiler_message(problem: Exception) -> str:
-    """The cause and the user's own line, out of Numba's many screens."""
-    text = re.sub(r"\x1b\[[0-9;]*m", "", str(problem))
-    lines = [line.strip() for line in text.splitlines() if line.strip()]
-    causes = [line for line in lines if not line.startswith("Failed in")][:3] or [repr(problem)]
-    cause = causes[0] if not causes[0].endswith(":") else " ".join(causes)
-    for path, line in re.findall(r'File "(.+?)", line (\d+)', text):
-        if "cardsim/_" not in path.replace("\\", "/") and "site-packages" not in path:
-            return f"{cause} ({path}, line {line})"
-    return cause
 
 
 def _is_versioned(value: object) -> bool:
@@ -191,7 +146,9 @@ class _Copier:
             )
             # A symbol named by content cannot be mistaken for another version's.
             copy.__qualname__ = f"{original.__name__}_{self._digest}_{len(self._copies)}"
-            self._copies[original] = numba.njit(no_cpython_wrapper=True, **self._options)(copy)
+            self._copies[original] = numba.njit(
+                no_cpython_wrapper=True, pipeline_class=GuardedCompiler, **self._options
+            )(copy)
             names = _names_used(original)
             namespace |= self._namespace(original.__globals__, names)
             for cell, source in zip(cells, original.__closure__ or (), strict=True):

@@ -19,6 +19,7 @@ from cardsim._contract.compiled_view import CompiledView
 from cardsim._contract.compiled_world import World
 from cardsim._contract.compiling import compile_choose
 from cardsim._contract.facades import WORLD_TYPE, members_of, only_view
+from cardsim._contract.guards import CannotCompileError, explain
 from cardsim._engine.setups import GameSetup
 from cardsim._engine.structs import (
     AddressType,
@@ -97,7 +98,11 @@ class CompiledMemory:
 
         layout = ", ".join(f"{name}: {field.type}" for name, field in self._fields.items())
         self_type = StructType(f"{type(strategy).__name__}({layout})", self._fields, 0)
-        struct.pack_into("q", self._block, 0, compile_choose(type(strategy), self_type))
+        try:
+            function = compile_choose(type(strategy), self_type)
+        except Exception as problem:
+            raise CannotCompileError(explain(problem, strategy)) from problem
+        struct.pack_into("q", self._block, 0, function)
         self.fresh = bytes(self._block)
 
     def _pad(self) -> None:

@@ -35,6 +35,8 @@ class Parameter:
         return words if self.high is None else f"{words} of {self.high} or less"
 
     def checked(self, value: object, name: str, owner: str) -> Any:
+        if isinstance(value, int) and abs(value) > _LARGEST_WHOLE:
+            raise InputError(f"The parameter {name} of {owner} is too large: {value}.")
         if not self._accepts(value):
             raise InputError(
                 f"The parameter {name} of {owner} must be {self.allowed}, not {value!r}."
@@ -49,9 +51,8 @@ class Parameter:
         wanted = numbers.Integral if self.kind is int else numbers.Real
         if isinstance(value, bool) or not isinstance(value, wanted):
             return False
-        largest = _LARGEST_WHOLE if self.kind is int else math.inf
-        low = -largest if self.low is None else self.low
-        high = largest if self.high is None else self.high
+        low = -math.inf if self.low is None else self.low
+        high = math.inf if self.high is None else self.high
         return bool(low <= cast(float, value) <= high)
 
     def parsed(self, text: str) -> Any:

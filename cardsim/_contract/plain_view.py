@@ -318,6 +318,8 @@ class View:
         return self.random_below(FRACTION_STEPS) / FRACTION_STEPS
 
     def random_choice(self, options: Sequence[Option]) -> Option:
+        if not len(options):
+            raise ValueError("random_choice was given nothing to choose from")
         return options[self.random_below(len(options))]
 
     def __repr__(self) -> str:

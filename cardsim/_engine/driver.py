@@ -3,10 +3,21 @@
 import numpy as np
 
 from cardsim._engine import chance, rounds
+from cardsim._engine.details import keeps_details, note_standing, start_details
 from cardsim._engine.jit import Kernel, compiled
 from cardsim._engine.legal import forced_move, is_legal
 from cardsim._engine.sight import CLUE_COLUMNS, Sight, look, recall
-from cardsim._engine.state import OVER, STATE_SIZE, Setup, State, Watch, as_state, as_watch
+from cardsim._engine.state import (
+    OVER,
+    STATE_SIZE,
+    Details,
+    Setup,
+    State,
+    Watch,
+    as_state,
+    as_watch,
+    score,
+)
 from cardsim._engine.streams import Stream, below, branch
 from cardsim._engine.structs import (
     CACHE_LINE,
@@ -27,8 +38,9 @@ from cardsim._engine.watch import PLACES, is_watched
 from cardsim._rules import MAX_PLAYERS
 
 # What a slot is doing. Python deals with WAITING and what follows it.
-IDLE, PLAYING, ANSWERED, WAITING, LOG_FULL, LOGGED, ILLEGAL, SIGNALLED = range(8)
+IDLE, PLAYING, ANSWERED, WAITING, LOG_FULL, MOVES_FULL, LOGGED, ILLEGAL, SIGNALLED = range(9)
 IN_PYTHON = -1
+MOVE_BITS = 16
 # Between two turns come at most a deck's worth of tie-break draws, and then this many events.
 LOG_MARGIN = 128
 _FETCHED_BAG_BYTES, _FETCHED_KNOWLEDGE_BYTES = 320, 384
@@ -77,6 +89,12 @@ class Job(Struct):
     remembering: int
     signal: Array[int] = array_elsewhere(np.int64)  # Another thread sets [0] to pause the games.
     outcomes: Array[Outcome] = array_elsewhere(Outcome)
+    details: int  # The address of a zeroed `Details` for each game, or 0.
+    details_size: int
+    # Each decision, as `game - first_game << MOVE_BITS | move`, unless the capacity is 0.
+    moves: Array[int] = array_elsewhere(np.int64)
+    move_count: int
+    move_capacity: int
     slots: Array[Slot] = array_elsewhere(Slot)
     slot_count: int
     current_slot: int  # Tells where an exception came from.
@@ -86,6 +104,7 @@ class Job(Struct):
     offsets: Array[int] = array(np.int64, MAX_PLAYERS)
 
 
+_as_details = pointer_to(Details)
 _as_job = pointer_to(Job)
 _as_numbers = array_at(np.int64)
 _as_sights = array_at(Sight)
@@ -136,6 +155,9 @@ def _start_game(job: Job, slot: Slot) -> None:
             watch.counting |= (job.counting >> slot.seating[seat] & 1) << seat
             watch.remembering |= (job.remembering >> slot.seating[seat] & 1) << seat
     rounds.new_game(slot.state, job.setup, slot.watch)
+    start_details(
+        slot.state, _as_details(job.details + (slot.game - job.first_game) * job.details_size)
+    )
     deal_key = branch(branch(job.seed, _DEALS), slot.game // job.games_per_deal)
     chance.seed_streams(slot.state, deal_key, branch(branch(job.seed, _STRATEGIES), slot.game))
     copy_bytes(slot.memory, job.fresh_memory, job.memory_size)
@@ -177,6 +199,9 @@ def _advance(job: Job, slot: Slot) -> int:
             if slot.status == ANSWERED:
                 slot.status = PLAYING
             else:
+                # Every slot may yet bring an answer that must be stored.
+                if 0 < job.move_capacity <= job.move_count + job.slot_count:
+                    return MOVES_FULL
                 chance.begin_decision(state)
                 slot.mover = slot.seating[state.seat]
                 if job.offsets[slot.mover] == IN_PYTHON:
@@ -186,6 +211,9 @@ def _advance(job: Job, slot: Slot) -> int:
             move = slot.move
             if not is_legal(state.offer, move):
                 return ILLEGAL
+            if job.move_capacity:
+                job.moves[job.move_count] = slot.game - job.first_game << MOVE_BITS | move
+                job.move_count += 1
         rounds.play(state, move)
 
 
@@ -198,11 +226,13 @@ def _log_is_nearly_full(state: State) -> bool:
 @compiled
 def _store_outcome(job: Job, slot: Slot) -> None:
     state, outcome = slot.state, job.outcomes[slot.game - job.first_game]
+    if keeps_details(state):
+        note_standing(state)  # The stock's last card can still change the lead.
     outcome.rounds, outcome.tied_rounds = state.rounds, state.tied_rounds
     outcome.turns, outcome.decisions = state.turns, state.decisions
     outcome.winners = rounds.winners(state)
     for seat in range(job.setup.players):
-        outcome.scores[seat], outcome.seating[seat] = rounds.score(state, seat), slot.seating[seat]
+        outcome.scores[seat], outcome.seating[seat] = score(state, seat), slot.seating[seat]
 
 
 @Kernel

@@ -11,7 +11,7 @@ from cardsim._engine import chance, rounds
 from cardsim._engine.bits import members
 from cardsim._engine.events import MAX_EVENTS_PER_STEP, Event, decode
 from cardsim._engine.jit import Kernel
-from cardsim._engine.legal import is_legal
+from cardsim._engine.legal import is_legal, legal_moves_of
 from cardsim._engine.setups import GameSetup
 from cardsim._engine.state import (
     DRAW,
@@ -28,6 +28,7 @@ from cardsim._engine.state import (
     as_setup,
     as_state,
     as_watch,
+    score,
 )
 from cardsim._engine.structs import address, allocate
 from cardsim._engine.watch import attach_log
@@ -61,7 +62,7 @@ def _take_step(state_address: int, action: int) -> int:
 
 @Kernel
 def _score(state: int, seat: int) -> int:
-    return rounds.score(as_state(state), seat)
+    return score(as_state(state), seat)
 
 
 @Kernel
@@ -112,8 +113,7 @@ class Game:
         if step == OVER:
             return []
         if step == TURN:
-            words = self._state["offer"]["legal"].astype("<i8")
-            return members(int.from_bytes(words.tobytes(), "little"))
+            return legal_moves_of(self._state)
         if step == ROLL:
             return list(range(1, len(self.setup.deck.die) + 1))
         return sorted(self.piles[seat] if self.own_piles else self.stock)

@@ -1,5 +1,7 @@
 """Which moves are legal, as one set of move numbers."""
 
+from typing import Any
+
 import numpy as np
 
 from cardsim._engine.bits import (
@@ -7,6 +9,7 @@ from cardsim._engine.bits import (
     LOW_SUBSETS,
     count,
     lowest,
+    members,
     nth,
     pick,
     slots_of,
@@ -107,3 +110,8 @@ def forced_move(offer: Offer) -> int:
     while offer.legal[word] == 0:
         word += 1
     return int(64 * word + lowest(offer.legal[word]))
+
+
+def legal_moves_of(state: Any) -> list[int]:
+    """For Python code, from a `State` record."""
+    return members(int.from_bytes(state["offer"]["legal"].astype("<i8").tobytes(), "little"))

@@ -5,6 +5,7 @@ Step numbers are those of docs/rules.md. Each verb leaves the state waiting for 
 
 from cardsim._engine import events
 from cardsim._engine.bits import count, first_from, lowest, pick
+from cardsim._engine.details import keeps_details, note_eliminations, note_round
 from cardsim._engine.jit import compiled
 from cardsim._engine.legal import offer_turn, sum_of
 from cardsim._engine.setups import BAG_SLACK
@@ -26,6 +27,7 @@ from cardsim._engine.state import (
     drawable,
     pile,
     pot,
+    score,
     stock,
 )
 from cardsim._engine.structs import copy_bytes, fill_bytes, never_inline
@@ -117,7 +119,8 @@ def begin_turns(state: State) -> None:
         _end_short_game(state)
         return
     state.rounds += 1
-    state.unmoved, state.passed = state.in_round, 0
+    state.entrants = state.unmoved = state.in_round
+    state.passed = state.tiebreak_laps = 0
     offer_turn(state, first_from(state.in_round, state.leader))
 
 
@@ -195,7 +198,9 @@ def _keep_highest_totals(state: State) -> None:
 def _settle(state: State) -> None:
     """Step 6: begin a lap of tie-break draws if one is needed and possible, or name the winner."""
     state.to_draw = state.in_round
-    if count(state.in_round) == 1 or not _await_tiebreak(state):
+    if count(state.in_round) > 1 and _await_tiebreak(state):
+        state.tiebreak_laps += 1
+    else:
         _win(state, first_from(state.in_round, state.leader))
 
 
@@ -239,6 +244,8 @@ def _win(state: State, winner: int) -> None:
     player.pile_size += state.pot_size
     state.pot_size, state.leader = 0, winner
     note(state, events.WON, winner, NO_CARD)
+    if keeps_details(state):
+        note_round(state)
 
     if state.own_piles:
         _go_on_with_full_game(state)
@@ -277,16 +284,11 @@ def _end_short_game(state: State) -> None:
 
 @compiled
 def _go_on_with_full_game(state: State) -> None:
+    if keeps_details(state):
+        note_eliminations(state)
     # The leader has just won cards, so nobody else can have them all.
     has_all = score(state, state.leader) == state.setup.cards
     state.step = OVER if has_all or state.rounds >= state.setup.max_rounds else ROLL
-
-
-@compiled
-def score(state: State, seat: int) -> int:
-    player = state.players[seat]
-    hand_counts = state.setup.full_mode | state.setup.count_hands
-    return player.pile_size + player.held * hand_counts
 
 
 @compiled

@@ -11,7 +11,8 @@ from cardsim._rules import MAX_PLAYERS, MIN_PLAYERS, Rules
 
 # A pot is moved this many cards at a time, so each bag has that much room to spare.
 BAG_SLACK = 16
-_ENDLESS = 2**62
+# Counts of rounds are kept in 32 bits. A game this long takes many minutes.
+_ENDLESS = 2**31 - 1
 
 
 def check_table(deck: Deck, rules: Rules, players: int) -> None:

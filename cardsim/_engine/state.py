@@ -32,6 +32,11 @@ ROLL, DRAW, TIEBREAK, LAST_CARD, TURN, OVER = range(6)
 ROUND_LOG_SEATS = 8
 FOLD_ENTRY = MAX_HAND_SIZE + 1
 
+NOBODY = -1
+DEEPEST_TIE = 4  # Longer tie-breaks are counted with this depth.
+# The rounds after which it is noted who is in front: each of the first 16, then ever fewer.
+CHECKPOINTS = (*range(1, 17), 20, *(size << shift for shift in range(9) for size in (24, 32)))
+
 
 class Setup(Struct):
     """The deck and the rules, shared by all games. Values are whole: scaled by `scale`."""
@@ -81,7 +86,9 @@ class Public(Struct):
     leader: int
     face: int  # From 1.
     target: int
+    entrants: int  # In when the round began.
     in_round: int
+    tiebreak_laps: int
     to_draw: int
     unmoved: int  # In, and still to move in the first lap.
     passed: int  # Since the last card was laid.
@@ -143,10 +150,26 @@ class Watch(Struct):
     knowledge: Array[int] = array(np.int64, 0)
 
 
+class Details(Struct):
+    """How one game unfolded."""
+
+    short_rounds: int
+    last_round_alone: int  # 1 if only one player was in the short game's last round.
+    lead_changes: int
+    ties_by_turn_order: int
+    ties_by_depth: Array[int] = array(np.int32, DEEPEST_TIE + 1)  # By laps of tie-break draws.
+    out_after: Array[int] = array(np.int32, MAX_PLAYERS)  # The round; 0 if never eliminated.
+    in_front: Array[int] = array(np.int8, len(CHECKPOINTS))
+    by_attribute: Array[int] = array(np.int32, 0)  # [attributes, 2]: rounds, and tied rounds.
+
+
 class State(Public):
     """A whole game. It holds no address of its own parts, so a copy of its bytes is a copy."""
 
     watch: Watch = elsewhere(Watch)  # Null if nothing is kept.
+    details: Details = elsewhere(Details)  # Likewise.
+    last_in_front: int
+    next_checkpoint: int
     sampled: int  # 1 in a world that a strategy searches in.
     decisions: int  # Not public: whether a rival had a choice tells of its hand.
     hands: Array[Hand] = array(Hand, MAX_PLAYERS)
@@ -191,6 +214,13 @@ def pile(state: State, seat: int) -> Array[int]:
 def drawable(state: State, seat: int) -> int:
     """How many cards there are where this seat draws from."""
     return state.players[seat].pile_size if state.own_piles else state.stock_size
+
+
+@compiled
+def score(state: State, seat: int) -> int:
+    player = state.players[seat]
+    hand_counts = state.setup.full_mode | state.setup.count_hands
+    return player.pile_size + player.held * hand_counts
 
 
 @compiled

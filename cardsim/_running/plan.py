@@ -3,12 +3,11 @@
 import os
 import shlex
 import subprocess
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
-from cardsim._contract.base import BaseStrategy, attributes_of, name_of
+from cardsim._contract.base import BaseStrategy, attributes_of, name_of, parameter_values
 from cardsim._decks.deck import Deck
 from cardsim._decks.loading import DeckLike, as_deck
 from cardsim._engine.setups import check_table
@@ -24,25 +23,51 @@ MAX_GAMES = 10**15
 
 
 @dataclass(frozen=True)
-class Plan:
-    """Game n is a pure function of a plan and n."""
+class Entrant:
+    """A strategy as a stored run describes it."""
 
-    strategies: tuple[BaseStrategy, ...]
+    name: str
+    class_name: str
+    kind: str
+    parameters: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What was run, as plain data."""
+
+    entrants: tuple[Entrant, ...]
     deck: Deck
     rules: Rules
     seed: int
     seats: Seats
     games_per_deal: int
-    # The flags that give this deck on the command line; None if it was made in Python.
-    deck_flags: tuple[str, ...] | None
 
     @property
     def players(self) -> int:
-        return len(self.strategies)
+        return len(self.entrants)
 
     @property
     def names(self) -> list[str]:
-        return [name_of(strategy) for strategy in self.strategies]
+        return [entrant.name for entrant in self.entrants]
+
+    @property
+    def labels(self) -> list[str]:
+        """The names, numbered where one appears several times: greedy#1, greedy#2."""
+        names = self.names
+        return [
+            f"{name}#{names[: index + 1].count(name)}" if names.count(name) > 1 else name
+            for index, name in enumerate(names)
+        ]
+
+
+@dataclass(frozen=True)
+class Plan(Settings):
+    """Game n is a pure function of a plan and n."""
+
+    strategies: tuple[BaseStrategy, ...]
+    # The flags that give this deck on the command line; None if it was made in Python.
+    deck_flags: tuple[str, ...] | None
 
     def flags(self) -> list[str] | None:
         """The command-line flags that make this plan, if any can."""
@@ -66,16 +91,6 @@ class Plan:
 
 def shell_command(words: Sequence[str]) -> str:
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
-
-
-def unique_labels(names: Sequence[str]) -> list[str]:
-    """The names, numbered where one appears several times: greedy#1, greedy#2."""
-    seen: Counter[str] = Counter()
-    labels = []
-    for name in names:
-        seen[name] += 1
-        labels.append(f"{name}#{seen[name]}" if names.count(name) > 1 else name)
-    return labels
 
 
 def make_plan(
@@ -104,6 +119,10 @@ def make_plan(
     # Rotating a line-up of identical strategies would only play the same game again.
     shares_deals = seats == "rotate" and not all(_are_alike(lineup[0], each) for each in lineup)
     return Plan(
+        entrants=tuple(
+            Entrant(name_of(each), type(each).__name__, each._kind, parameter_values(each))
+            for each in lineup
+        ),
         strategies=lineup,
         deck=deck,
         rules=rules,

@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from cardsim._engine.structs import allocate
 from cardsim._errors import InputError, StrategyError, describe_exception
 from cardsim._running.plan import Plan
-from cardsim._running.table import COME_UP_FOR_AIR, STOP, Chunk, StoppedError, Table
+from cardsim._running.table import COME_UP_FOR_AIR, STOP, Chunk, Keep, StoppedError, Table
 from cardsim._strategies import drop_ins
 
 Digest = TypeVar("Digest")
@@ -38,7 +38,7 @@ class Work(Generic[Digest]):
 
     plan: Plan
     digest: Callable[[Chunk], Digest]
-    keep_logs: bool = False
+    keep: Keep
 
 
 @dataclass
@@ -108,10 +108,23 @@ def _play(
     start = time.perf_counter()
     result: Digest | StrategyError
     try:
-        result = work.digest(table.play(games, work.keep_logs, signal))
+        result = work.digest(table.play(games, work.keep, signal))
     except StrategyError as failure:
-        result = failure
+        result = _earliest(failure, table, games.start, signal)
     return _Done(games, time.perf_counter() - start, result)
+
+
+def _earliest(
+    failure: StrategyError, table: Table, first_game: int, signal: NDArray[np.int64] | None
+) -> StrategyError:
+    """Games in play side by side can fail out of order."""
+    while table.slots > 1 and failure.game is not None and failure.game > first_game:
+        try:
+            table.play(range(first_game, failure.game), Keep(), signal)
+            break
+        except StrategyError as earlier:
+            failure = earlier
+    return failure
 
 
 def _results(parallel: Any, tasks: Iterator[Any]) -> Iterator[Any]:

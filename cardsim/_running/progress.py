@@ -1,38 +1,24 @@
-"""A progress bar on standard error, for runs long enough to want one."""
+"""A progress bar, on a terminal or in a notebook, for runs long enough to want one."""
 
+import contextvars
 import sys
-import time
+import threading
 from types import TracebackType
 from typing import Any, Self
 
-_PATIENCE_SECONDS = 0.5
+_PATIENCE_SECONDS, _REFRESH_SECONDS = 0.5, 0.2
 
 
-class Progress:
-    """`shown` None means: only on a terminal."""
+def _in_notebook() -> bool:
+    ipython: Any = sys.modules.get("IPython")
+    return hasattr(ipython and ipython.get_ipython(), "kernel")
 
-    def __init__(self, total: int, shown: bool | None) -> None:
-        self._total, self._done = total, 0
-        self._shown = sys.stderr.isatty() if shown is None else shown
-        self._start: float | None = None
-        self._bar: Any = None
 
-    def __enter__(self) -> Self:
-        return self
-
-    def advance(self, games: int) -> None:
-        self._done += games
-        self._start = self._start or time.monotonic()
-        is_long = time.monotonic() - self._start > _PATIENCE_SECONDS
-        if self._shown and self._bar is None and is_long and self._done < self._total:
-            self._bar = self._open()
-        if self._bar is not None:
-            self._bar.update(self._bar.task_ids[0], completed=self._done)
-
-    def _open(self) -> Any:
+class _TerminalBar:
+    def __init__(self) -> None:
         from rich import console, progress
 
-        bar = progress.Progress(
+        self._bar = progress.Progress(
             progress.BarColumn(),
             progress.TextColumn("{task.completed:,} of {task.total:,} games"),
             progress.TimeRemainingColumn(),
@@ -40,12 +26,66 @@ class Progress:
             transient=True,
             redirect_stdout=False,
         )
-        bar.add_task("", total=self._total, completed=self._done)
-        bar.start()
-        return bar
+
+    def show(self, done: int, total: int) -> None:
+        if not self._bar.task_ids:
+            self._bar.add_task("", total=total, completed=done)
+            self._bar.start()
+        self._bar.update(self._bar.task_ids[0], completed=done, total=total)
+
+    def close(self) -> None:
+        self._bar.stop()
+
+
+class _NotebookBar:
+    """Plain HTML, so that it needs no widget library."""
+
+    def __init__(self) -> None:
+        display: Any = sys.modules["IPython.display"]
+        self._output = display.display({"text/plain": ""}, raw=True, display_id=True)
+
+    def show(self, done: int, total: int) -> None:
+        text = f"{done:,} of {total:,} games"
+        html = f'<progress value="{done}" max="{total}"></progress> {text}'
+        self._output.update({"text/html": html, "text/plain": text}, raw=True)
+
+    def close(self) -> None:
+        self._output.update({"text/html": "", "text/plain": ""}, raw=True)
+
+
+class Progress:
+    """`shown` None means: only where somebody can see it. `total` may change on the way."""
+
+    def __init__(self, shown: bool | None) -> None:
+        self.total = self._done = 0
+        self._shown = _in_notebook() or sys.stderr.isatty() if shown is None else shown
+        self._finished = threading.Event()
+        # A thread of its own, so that the bar appears even while the first game is being played.
+        # The context tells a notebook which cell it belongs to.
+        self._thread = threading.Thread(
+            target=contextvars.copy_context().run, args=[self._keep_showing], daemon=True
+        )
+
+    def __enter__(self) -> Self:
+        if self._shown:
+            self._thread.start()
+        return self
+
+    def advance(self, games: int) -> None:
+        self._done += games
+
+    def _keep_showing(self) -> None:
+        if self._finished.wait(_PATIENCE_SECONDS):
+            return
+        bar = _NotebookBar() if _in_notebook() else _TerminalBar()
+        bar.show(self._done, self.total)
+        while not self._finished.wait(_REFRESH_SECONDS):
+            bar.show(self._done, self.total)
+        bar.close()
 
     def __exit__(
         self, kind: type | None, problem: BaseException | None, trace: TracebackType | None
     ) -> None:
-        if self._bar is not None:
-            self._bar.stop()
+        self._finished.set()
+        if self._shown:
+            self._thread.join()

@@ -141,7 +141,7 @@ def _read_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
                     )
                 yield place, data
     except FileNotFoundError:
-        raise InputError(f"There is no record file {path}. Check the path.") from None
+        raise InputError(f"There is no record file or stored run {path}. Check the path.") from None
     except OSError as problem:
         raise InputError(f"Cannot read {path}: {problem.strerror}.") from None
 

@@ -16,7 +16,7 @@ from cardsim._contract.base import (
     prepared_copy,
 )
 from cardsim._contract.batch_view import BatchView
-from cardsim._contract.compiling import CannotCompileError
+from cardsim._contract.guards import CannotCompileError
 from cardsim._contract.memory import CompiledMemory
 from cardsim._contract.plain_view import CardsByFace, Columns, Move, View
 from cardsim._contract.sights import Sights
@@ -33,9 +33,9 @@ Players = dict[int, tuple[int, Strategy]]
 class MisplayError(Exception):
     """A strategy failed in the game in `slot`. The table adds who, where and how to see it."""
 
-    def __init__(self, slot: int, what: str) -> None:
+    def __init__(self, slot: int, what: str, is_alone: bool = True) -> None:
         super().__init__(what)
-        self.slot = slot
+        self.slot, self.is_alone = slot, is_alone
 
 
 class SeatedPlain:
@@ -96,9 +96,7 @@ class SeatedBatch:
                 self._ask(look, half)
             except MisplayError as smaller:
                 return self._narrowed(look, half, smaller)
-        return MisplayError(
-            slots[0], f"{failure}. It fails only when given {len(slots)} games together"
-        )
+        return MisplayError(slots[0], str(failure), is_alone=False)
 
 
 Seated = SeatedPlain | SeatedBatch | CompiledMemory

@@ -2,7 +2,7 @@
 
 import functools
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 from cardsim._contract.memory import CompiledMemory
 from cardsim._contract.sights import Sights
 from cardsim._engine import driver
+from cardsim._engine.bits import members
+from cardsim._engine.legal import legal_moves_of
 from cardsim._engine.setups import GameSetup
-from cardsim._engine.state import State, Watch
+from cardsim._engine.state import PASS, Details, State, Watch
 from cardsim._engine.structs import address, allocate
 from cardsim._engine.watch import attach_log
 from cardsim._errors import StrategyError, describe_exception
@@ -20,17 +22,28 @@ from cardsim._running.seated import MisplayError, Players, Rows, SeatedBatch, se
 
 # How many games are in play at once when a strategy runs in Python, and the memory they may take.
 _BATCH_SLOTS, _PLAIN_SLOTS, _SLOT_BYTES = 2048, 256, 64 * 2**20
+_FIRST_MOVES_PER_GAME = 48
 # What another thread can signal. Coming up for air lets Python notice a Ctrl-C.
 STOP, COME_UP_FOR_AIR = 1, 2
 
 
+class Keep(NamedTuple):
+    """What to keep of each game, beyond its outcome."""
+
+    details: bool = False
+    moves: bool = False
+    logs: bool = False
+
+
 @dataclass
 class Chunk:
-    """Consecutive games: their `Outcome` records and, if asked for, their event logs."""
+    """Consecutive games: their `Outcome` records, and whatever else was kept."""
 
     first_game: int
     outcomes: NDArray[Any]
-    logs: list[NDArray[np.int32]] | None
+    details: NDArray[Any] | None = None
+    moves: NDArray[np.uint16] | None = None  # Every decision, one game after another.
+    logs: list[NDArray[np.int32]] | None = None
 
 
 class GameFailedError(StrategyError):
@@ -69,24 +82,25 @@ class Table:
             affordable = _SLOT_BYTES // (setup.state_size + setup.watch_size + len(memory))
             self.slots = max(1, min(_BATCH_SLOTS if self.has_batch else _PLAIN_SLOTS, affordable))
 
-    def play(
-        self, games: range, keep_logs: bool = False, signal: NDArray[np.int64] | None = None
-    ) -> Chunk:
+    def play(self, games: range, keep: Keep, signal: NDArray[np.int64] | None = None) -> Chunk:
         """Play these games, heeding what another thread puts in `signal[0]`."""
         signal = allocate(np.int64) if signal is None else signal
-        return _Sitting(self, games, keep_logs, signal).play()
+        return _Sitting(self, games, keep, signal).play()
 
 
 class _Sitting:
     """The memory for one chunk, and the loop that answers the driver when it pauses."""
 
-    def __init__(self, table: Table, games: range, keep_logs: bool, signal: NDArray[Any]) -> None:
+    def __init__(self, table: Table, games: range, keep: Keep, signal: NDArray[Any]) -> None:
         self._table, setup, plan = table, table.setup, table.plan
         count = min(table.slots, len(games))
         counting = sum(each.counts_cards << entry for entry, each in enumerate(table.seated))
         remembering = sum(each.needs_history << entry for entry, each in enumerate(table.seated))
-        logs: Any = [None] * len(games) if keep_logs else None
-        self._chunk = Chunk(games.start, np.zeros(len(games), driver.Outcome.dtype), logs)
+        self._chunk = chunk = Chunk(games.start, np.zeros(len(games), driver.Outcome.dtype))
+        if keep.details:
+            chunk.details = np.zeros(len(games), _details_dtype(len(plan.deck.attributes)))
+        if keep.logs:
+            chunk.logs = [np.empty(0, np.int32)] * len(games)
         self._players: list[Players] = [{} for _ in table.seated]
         self._signal = signal
 
@@ -95,10 +109,10 @@ class _Sitting:
         self._memory = allocate(np.uint8, count, len(table.fresh_memory))
         slots["state"], slots["memory"] = _addresses(self._states), _addresses(self._memory)
         self._logs: list[NDArray[np.int32]] = []
-        if counting or remembering or keep_logs:
+        if counting or remembering or keep.logs:
             self._watches = allocate(Watch.dtype, count, setup.watch_size)
             slots["watch"] = _addresses(self._watches)
-        if remembering or keep_logs:
+        if remembering or keep.logs:
             capacity = 4 * (len(plan.deck) + driver.LOG_MARGIN)
             self._logs = [attach_log(each, np.empty(capacity, np.int32)) for each in self._watches]
 
@@ -112,17 +126,26 @@ class _Sitting:
             "end_game": games.stop,
             "rotates": plan.seats == "rotate",
             "games_per_deal": plan.games_per_deal,
-            "keeps_logs": keep_logs,
+            "keeps_logs": keep.logs,
             "counting": counting,
             "remembering": remembering,
             "signal": address(signal),
             "outcomes": address(self._chunk.outcomes),
+            "details": 0 if chunk.details is None else address(chunk.details),
+            "details_size": 0 if chunk.details is None else chunk.details.itemsize,
             "slots": address(slots),
             "slot_count": count,
             "fresh_memory": address(table.fresh_memory),
             "memory_size": len(table.fresh_memory),
         }.items():
             self._job[name] = value
+        self._moves: NDArray[np.int64] | None = None
+        if keep.moves:
+            self._attach_moves(np.empty(_FIRST_MOVES_PER_GAME * len(games), np.int64))
+
+    def _attach_moves(self, moves: NDArray[np.int64]) -> None:
+        self._moves = moves
+        self._job["moves"], self._job["move_capacity"] = address(moves), len(moves)
 
     def play(self) -> Chunk:
         try:
@@ -130,6 +153,11 @@ class _Sitting:
                 self._tend_paused_slots()
         except MisplayError as misplay:
             raise self._failure(misplay) from misplay.__cause__
+        if self._moves is not None:
+            moves = self._moves[: self._job["move_count"][0]]
+            if len(self._slots) > 1:
+                moves = moves[np.argsort(moves >> driver.MOVE_BITS, kind="stable")]
+            self._chunk.moves = moves.astype(np.uint16)
         return self._chunk
 
     def _advance(self) -> int:
@@ -142,9 +170,12 @@ class _Sitting:
     def _tend_paused_slots(self) -> None:
         slots = self._slots
         status = slots["status"].copy()
+        if self._moves is not None and driver.MOVES_FULL in status:
+            self._attach_moves(np.tile(self._moves, 2))
+            slots["status"][status == driver.MOVES_FULL] = driver.PLAYING
         for slot in np.flatnonzero(status > driver.WAITING).tolist():
             if status[slot] == driver.ILLEGAL:
-                raise MisplayError(slot, f"returned the illegal move {slots['move'][slot]}")
+                raise MisplayError(slot, self._illegal_move(slot))
             if status[slot] == driver.SIGNALLED:
                 if self._signal[0] == STOP:
                     raise StoppedError
@@ -152,7 +183,7 @@ class _Sitting:
             elif status[slot] == driver.LOG_FULL:
                 self._logs[slot] = attach_log(self._watches[slot], np.tile(self._logs[slot], 2))
                 slots["status"][slot] = driver.PLAYING
-            elif self._chunk.logs is not None:
+            elif status[slot] == driver.LOGGED and self._chunk.logs is not None:
                 index = slots["game"][slot] - self._chunk.first_game
                 self._chunk.logs[index] = self._log(slot).copy()
                 slots["status"][slot] = driver.IDLE
@@ -167,6 +198,19 @@ class _Sitting:
                 slots["move"][waiting] = seated.answer(look, waiting, games, self._players[entry])
                 slots["status"][waiting] = driver.ANSWERED
 
+    def _illegal_move(self, slot: int) -> str:
+        move, first_fold = int(self._slots["move"][slot]), self._table.setup.first_fold
+        meaning = ""
+        if move == PASS:
+            meaning = " (a pass)"
+        elif 0 < move < first_fold:
+            meaning = f" (a lay of slots {members(move)})"
+        elif 0 <= move - first_fold < self._table.plan.rules.hand_size:
+            meaning = f" (a fold of slot {move - first_fold})"
+        legal = legal_moves_of(self._states[slot])
+        listed = ", ".join(map(str, legal[:20])) + (", ..." if len(legal) > 20 else "")
+        return f"returned the illegal move {move}{meaning}; the legal ones were {listed}"
+
     def _log(self, slot: int) -> NDArray[np.int32]:
         return self._logs[slot][: self._watches["log_size"][slot]]
 
@@ -177,15 +221,27 @@ class _Sitting:
     def _failure(self, misplay: MisplayError) -> GameFailedError:
         plan, slot, state = self._table.plan, self._slots[misplay.slot], self._states[misplay.slot]
         game = int(slot["game"])
+        advice = f"To see it again: {plan.how_to_replay(game)}"
+        if not misplay.is_alone:
+            advice = (
+                "It fails only when given several games together, so repeat this run to see it "
+                "again. Each member of a batch view has a row for every game."
+            )
         failure = GameFailedError(
-            f"The strategy {plan.names[slot['mover']]} failed in game {game} "
-            f"(seat {state['seat']}, round {state['rounds']}): it {misplay}.\n"
-            f"To see it again: {plan.how_to_replay(game)}",
+            f"The strategy {plan.names[slot['mover']]} failed in game {game} (seat "
+            f"{state['seat']}, round {state['rounds']}): it {str(misplay).rstrip('.')}.\n{advice}",
             game,
         )
         failure.seating = slot["seating"][: plan.players].tolist()
         failure.log = self._log(misplay.slot).copy() if self._logs else None
         return failure
+
+
+@functools.cache
+def _details_dtype(attributes: int) -> np.dtype[Any]:
+    """`Details`, with its trailing array as long as this deck needs."""
+    fields = [(name, Details.dtype[name]) for name in Details.dtype.names or ()]
+    return np.dtype([*fields[:-1], (fields[-1][0], np.int32, (attributes, 2))], align=True)
 
 
 def _addresses(items: NDArray[Any]) -> NDArray[np.int64]:

@@ -1,10 +1,14 @@
 """Strategy files: loading one, and finding those in ./strategies/."""
 
 import ast
+import builtins
+import functools
 import hashlib
+import importlib.machinery
 import sys
 import types
 from pathlib import Path
+from typing import Any
 
 from cardsim._contract.base import BaseStrategy, is_strategy_class
 from cardsim._errors import InputError, describe_exception, suggestion
@@ -16,30 +20,65 @@ _PREFIX = "_cardsim_drop_in_"
 def load_file(path: Path) -> types.ModuleType:
     """Run a strategy file as a module with a private name, once for each content it has.
 
-    It is compiled from source each time, as Python's bytecode cache can miss a quick edit.
+    A helper module beside it is loaded the same way, so that two folders' `helpers.py` never mix.
+    All is compiled from source, as Python's bytecode cache can miss a quick edit.
     """
+    resolved = path.resolve()
+    sources: dict[Path, bytes] = {}
     try:
-        source = path.read_bytes()
+        _read_with_helpers(resolved, sources)
     except FileNotFoundError:
         raise InputError(f"There is no strategy file {path}. Check the path.") from None
     except OSError as problem:
         raise InputError(f"Cannot read the strategy file {path}: {problem.strerror}.") from None
-    resolved = path.resolve()
-    name = _PREFIX + hashlib.sha256(bytes(resolved) + b"\0" + source).hexdigest()[:16]
+    name = _PREFIX + hashlib.sha256(repr(sources).encode()).hexdigest()[:16]
     if name not in sys.modules:
         sys.modules[name] = module = types.ModuleType(name)
         module.__file__ = str(resolved)
-        # Last, so that a helper beside the file can be imported but can hide no other module.
-        if str(resolved.parent) not in sys.path:
-            sys.path.append(str(resolved.parent))
+        hook = functools.partial(_import, resolved)
+        vars(module)["__builtins__"] = vars(builtins) | {"__import__": hook}
         try:
-            exec(compile(source, resolved, "exec", dont_inherit=True), vars(module))
+            exec(compile(sources[resolved], resolved, "exec", dont_inherit=True), vars(module))
         except (Exception, SystemExit) as problem:
             del sys.modules[name]
+            if isinstance(problem, InputError):
+                raise
             raise InputError(
                 f"The strategy file {path} failed to load: {describe_exception(problem)}"
             ) from problem
     return sys.modules[name]
+
+
+def _helper(importer: Path, name: str) -> Path | None:
+    """The file beside a strategy that an import means. It never hides a library."""
+    path = importer.with_name(f"{name}.py")
+    if name in sys.stdlib_module_names or name == "cardsim" or "." in name or not path.is_file():
+        return None
+    libraries = [folder for folder in sys.path if Path(folder).name.endswith("-packages")]
+    return None if importlib.machinery.PathFinder.find_spec(name, libraries) else path.resolve()
+
+
+def _import(importer: Path, name: str, *rest: Any, **keywords: Any) -> types.ModuleType:
+    helper = _helper(importer, name) if name else None
+    return load_file(helper) if helper else builtins.__import__(name, *rest, **keywords)
+
+
+def _read_with_helpers(path: Path, sources: dict[Path, bytes]) -> None:
+    sources[path] = path.read_bytes()
+    for node in ast.walk(_parsed(sources[path])):
+        names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+        names += [node.module] if isinstance(node, ast.ImportFrom) and node.module else []
+        for name in names:
+            if (helper := _helper(path, name)) and helper not in sources:
+                _read_with_helpers(helper, sources)
+
+
+def _parsed(source: bytes) -> ast.Module:
+    """Empty for a file with a syntax error, which running it will report."""
+    try:
+        return ast.parse(source)
+    except (SyntaxError, ValueError):
+        return ast.Module([], [])
 
 
 def loaded_files() -> dict[str, Path]:
@@ -88,8 +127,8 @@ def folder_files() -> list[Path]:
 def class_names(path: Path) -> list[str]:
     """The classes with a base that a file defines, found without running it."""
     try:
-        statements = ast.parse(path.read_bytes()).body
-    except (OSError, SyntaxError, ValueError):
+        statements = _parsed(path.read_bytes()).body
+    except OSError:
         return []
     return [each.name for each in statements if isinstance(each, ast.ClassDef) and each.bases]
 

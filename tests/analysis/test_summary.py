@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cardsim
-from cardsim._analysis.ratios import Ratio
 from cardsim._analysis.summary import percent
 from cardsim._analysis.tally import quantile
 
@@ -14,22 +13,6 @@ from cardsim._analysis.tally import quantile
 @given(st.lists(st.integers(1, 50), min_size=1), st.sampled_from([0, 0.5, 0.9, 1]))
 def test_quantiles_are_numpys(numbers, fraction):
     assert quantile(Counter(numbers), fraction) == pytest.approx(np.quantile(numbers, fraction))
-
-
-@given(st.lists(st.tuples(st.integers(0, 6), st.integers(1, 6)), min_size=1))
-def test_an_interval_holds_its_value_and_never_has_zero_width(deals):
-    part, whole = np.array([(min(pair), pair[1]) for pair in deals]).T
-    value, low, high = Ratio.of(part, whole).share()
-    assert 0 <= low <= value <= high <= 1
-    assert low < high
-
-
-def test_single_games_get_the_agresti_coull_interval():
-    wins = np.array([1] * 81 + [0] * 182)
-    # 81 of 263, from the textbook formula.
-    assert Ratio.of(wins, np.ones_like(wins)).share()[1:] == pytest.approx(
-        (0.2552, 0.3663), abs=1e-4
-    )
 
 
 def test_win_shares_and_the_unfinished_share_add_up_to_one():

@@ -148,11 +148,73 @@ class Imports(cardsim.CompiledStrategy):
         return os.getpid()
 
 
-@pytest.mark.parametrize("strategy", [Peeks, Writes, ChangesTable, Imports])
-def test_what_cannot_be_compiled_gets_a_short_message(strategy):
-    with pytest.raises(cardsim.StrategyError, match="cannot be compiled") as caught:
+class Rounds(cardsim.CompiledStrategy):
+    mood = 0
+
+    def choose(self, view):
+        self.mood += 0.5
+        return view.move(0)
+
+
+class UsesList(cardsim.CompiledStrategy):
+    def prepare(self, deck, rules, players):
+        self.weights = [1]
+
+    def choose(self, view):
+        return view.move(self.weights[0])
+
+
+class UsesMethod(cardsim.CompiledStrategy):
+    def first(self, view):
+        return view.move(0)
+
+    def choose(self, view):
+        return self.first(view)
+
+
+class Unprepared(cardsim.CompiledStrategy):
+    def choose(self, view):
+        self.count = 1
+        return view.move(0)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "cause"),
+    [
+        (Peeks, "'hands'"),
+        (Writes, "'target' cannot be changed"),
+        (ChangesTable, "setitem|readonly"),
+        (Imports, "IMPORT_NAME"),
+        (Rounds, "self.mood starts as int64"),
+        (UsesList, "self.weights is a list"),
+        (UsesMethod, "self.first is a method"),
+        (Unprepared, "self.count does not exist"),
+    ],
+)
+def test_what_cannot_be_compiled_gets_a_short_message(strategy, cause):
+    with pytest.raises(cardsim.StrategyError, match=f"cannot be compiled: .*({cause})") as caught:
         cardsim.simulate([strategy, "random"], 2)
     assert len(str(caught.value)) < 700
+
+
+def test_the_failure_reported_is_the_first_however_long_the_run():
+    failing = []
+    for games in (1000, 10_000):
+        with pytest.raises(cardsim.StrategyError) as caught:
+            cardsim.simulate(["greedy", Batch()], games)
+        failing.append(caught.value.game)
+    assert failing[0] == failing[1]
+    assert len(cardsim.simulate(["greedy", Batch()], failing[0]).games) == failing[0]
+
+
+def test_a_failure_that_needs_several_games_offers_no_replay():
+    class OneGameOnly(cardsim.BatchStrategy):
+        def choose(self, view):
+            return view.move(0 if view.opens else 1)
+
+    with pytest.raises(cardsim.StrategyError, match="only when given several games") as caught:
+        cardsim.simulate(["greedy", OneGameOnly], 100)
+    assert "replay" not in str(caught.value)
 
 
 def test_what_cannot_be_copied_or_prepared_is_reported():

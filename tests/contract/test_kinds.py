@@ -147,7 +147,7 @@ def test_the_checks_catch_what_they_are_for():
 
     class PositiveOnly(PlainRandom):
         def choose(self, view):
-            assert all(card.value > 0 for card in view.hand)
+            assert not view.opens or max(move.total for move in view.lays) > -1
             return super().choose(view)
 
     for strategy, failing in [

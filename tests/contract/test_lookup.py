@@ -114,3 +114,23 @@ def test_parameters_are_inherited_and_checked_in_python():
     for wrong in (0, True, "3", 2.0):
         with pytest.raises(cardsim.InputError, match="depth"):
             Child(depth=wrong)
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_helpers_of_one_name_in_two_folders_never_mix(folder, jobs):
+    def write(version, index):
+        (folder / version).mkdir(exist_ok=True)
+        (folder / version / "helpers.py").write_text("from constants import INDEX")
+        (folder / version / "constants.py").write_text(f"INDEX = {index}")
+        source = SOURCE.replace("[0]", "[helpers.INDEX]") + "import helpers"
+        (folder / version / "mine.py").write_text(source)
+
+    def first_share():
+        results = cardsim.simulate(["old/mine.py", "new/mine.py"], 200, jobs=jobs)
+        return results.win_rates()["win_share"].iloc[0]
+
+    write("old", 0)
+    write("new", -1)
+    assert first_share() < 0.3
+    write("new", 0)
+    assert first_share() == 0.5

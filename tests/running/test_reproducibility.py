@@ -16,10 +16,8 @@ FULL = cardsim.Rules(mode="full", max_rounds=40)
 
 def play(lineup, jobs, chunk_size, games=301):
     plan = make_plan(lineup, None, FULL, 3, "rotate")
-    tally, outcomes = _simulate.run(plan, games, jobs, keep_outcomes=True, chunk_size=chunk_size)
-    return tally, {
-        name: np.concatenate(outcomes)[name].tolist() for name in outcomes[0].dtype.names
-    }
+    results = _simulate.run(plan, games, jobs=jobs, chunk_size=chunk_size)
+    return results._tally, {name: column.tolist() for name, column in results._rows.items()}
 
 
 @pytest.mark.parametrize(

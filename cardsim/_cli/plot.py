@@ -1,0 +1,38 @@
+"""`cardsim plot`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from cardsim._cli import options
+from cardsim._text import printable
+
+
+def plot(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A run stored by `run --out`.")],
+    file_format: Annotated[
+        str, Option("--format", metavar="png|svg|pdf", help="The kind of file.")
+    ] = "png",
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Where to write. Default: the run's own plots folder."),
+    ] = None,
+    seconds_per_turn: Annotated[
+        float, Option(metavar="N", help="The pace for the plot of minutes.")
+    ] = 5,
+    as_json: options.AsJson = False,
+) -> None:
+    """Draw a stored run's plots again.
+
+    \b
+    Example:
+      cardsim plot results --format svg
+    """
+    from cardsim._storage.runs import redraw
+
+    paths = [str(path) for path in redraw(folder, file_format.lower(), out, seconds_per_turn)]
+    if as_json:
+        options.print_json({"files": paths})
+    else:
+        print("\n".join(map(printable, paths)))

@@ -1,0 +1,86 @@
+"""The overview figure, and all of a run's plots as files."""
+
+import functools
+import io
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+
+from matplotlib.figure import Figure
+
+from cardsim._analysis.results import Results
+from cardsim._analysis.summary import SECONDS_PER_TURN, heading
+from cardsim._errors import InputError
+from cardsim._plots import charts
+from cardsim._plots.style import AS_TYPED, FIGURE_SIZE, fitted
+
+FORMATS = ("png", "svg", "pdf")
+_OVERVIEW_SIZE = (15.0, 10.5)
+# Without a date, the same run always gives the same bytes.
+_METADATA = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+def overview(results: Results, figure: Figure | None = None) -> Figure:
+    """Nine plots on one figure: wins, then length and ties, then how games unfold."""
+    if figure is None:
+        import matplotlib.pyplot as plt
+
+        figure = plt.figure(figsize=_OVERVIEW_SIZE, layout="constrained")
+    endings = charts.eliminations if results.rules.mode == "full" else charts.margins
+    panels = (
+        *(charts.win_rates, charts.seats, charts.strategies_by_seat),
+        *(charts.lengths, charts.ties_by_attribute, charts.ties),
+        *(endings, charts.lead_changes, charts.leader_chances),
+    )
+    games, setting = heading(results._settings, results._tally)
+    title = f"{fitted(setting, width=140)}\n{games}. Lines and bands show 95% intervals."
+    figure.suptitle(title, x=0.005, ha="left", fontsize=12, **AS_TYPED)
+    # Panels of their own, so that one's long labels do not squeeze the whole column.
+    parts = figure.subfigures(3, 3, wspace=0.03, hspace=0.03, squeeze=False)
+    for draw, part in zip(panels, parts.flat, strict=True):
+        draw(results, part.subplots())
+    return figure
+
+
+def plot_files(
+    results: Results, file_format: str = "png", seconds_per_turn: float = SECONDS_PER_TURN
+) -> dict[str, bytes]:
+    """The content of each plot's file, by its name. This needs no display."""
+    if file_format not in FORMATS:
+        raise InputError(f"The format must be {', '.join(FORMATS)}, not {file_format!r}.")
+    results.lengths(seconds_per_turn)  # Refuses a bad pace before anything is drawn.
+    files = {}
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        for name, figure in _figures(results, seconds_per_turn):
+            content = io.BytesIO()
+            figure.savefig(content, format=file_format, dpi=110, metadata=_METADATA[file_format])
+            files[f"{name.replace('_', '-')}.{file_format}"] = content.getvalue()
+    if any("missing from" in str(warning.message) for warning in caught):
+        print(
+            "Some letters are missing from the plots' font. "
+            "Name a font that has them as font.family in your matplotlibrc.",
+            file=sys.stderr,
+        )
+    return files
+
+
+def _figures(results: Results, seconds_per_turn: float) -> Iterator[tuple[str, Figure]]:
+    yield "overview", overview(results, Figure(_OVERVIEW_SIZE, layout="constrained"))
+    names = ["win_rates", "seats", "strategies_by_seat", "lengths", "minutes"]
+    names += ["phases", "eliminations"] if results.rules.mode == "full" else ["margins"]
+    names += [
+        "ties",
+        "ties_by_attribute",
+        "tie_depths",
+        "lead_changes",
+        "leader_chances",
+        "choices",
+    ]
+    for name in names:
+        draw: Callable[..., object] = getattr(charts, name)
+        if name == "minutes":
+            draw = functools.partial(draw, seconds_per_turn=seconds_per_turn)
+        figure = Figure(FIGURE_SIZE, layout="constrained")
+        draw(results, figure.subplots())
+        yield name, figure

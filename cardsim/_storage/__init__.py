@@ -1,0 +1,1 @@
+"""Stored runs: a folder of plain files, with a version."""

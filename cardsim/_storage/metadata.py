@@ -1,0 +1,123 @@
+"""run.json: what was run, with which versions, and what the other files must contain."""
+
+import dataclasses
+import hashlib
+import importlib.metadata
+import json
+import math
+import platform
+from pathlib import Path
+from typing import Any
+
+from cardsim._decks.deck import deck_from_data, deck_to_data
+from cardsim._engine.setups import check_table
+from cardsim._errors import InputError, whole_number
+from cardsim._rules import Rules, with_switches
+from cardsim._running.plan import MAX_SEED, Entrant, Settings
+from cardsim._version import __version__
+
+FORMAT = 1
+FILE = "run.json"
+_SETTINGS = "settings"
+
+
+def checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _settings_checksum(data: dict[str, Any]) -> str:
+    """An edited seed or card would otherwise be reported as if it had been played."""
+    settings = [data[key] for key in ("seed", "seats", "strategies", "rules", "deck")]
+    return checksum(json.dumps(settings, sort_keys=True).encode())
+
+
+def _plain(value: object) -> object:
+    """JSON has no infinity, and a class may have set a parameter to anything."""
+    is_plain = isinstance(value, int | str) or (isinstance(value, float) and math.isfinite(value))
+    return value if is_plain else str(value)
+
+
+def metadata_text(settings: Settings, games: int, checksums: dict[str, str]) -> str:
+    libraries = {name: importlib.metadata.version(name) for name in ("numba", "numpy", "pandas")}
+    data = {
+        "format": FORMAT,
+        "kind": "run",
+        "versions": {"cardsim": __version__, "python": platform.python_version(), **libraries},
+        "games": games,
+        "seed": settings.seed,
+        "seats": settings.seats,
+        "games_per_deal": settings.games_per_deal,
+        "strategies": [
+            dataclasses.asdict(entrant)
+            | {"parameters": {name: _plain(value) for name, value in entrant.parameters.items()}}
+            for entrant in settings.entrants
+        ],
+        "rules": vars(settings.rules),
+        "deck": deck_to_data(settings.deck),
+    }
+    data["sha256"] = checksums | {_SETTINGS: _settings_checksum(data)}
+    # An entry to a line keeps a big deck from burying the rest.
+    lines = [
+        f"  {json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}"
+        for key, value in data.items()
+    ]
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def damaged(folder: Path, what: str) -> InputError:
+    return InputError(
+        f"The run in {folder} is damaged: {what}. Restore it from a copy, or run it again."
+    )
+
+
+def read_metadata(folder: Path) -> tuple[Settings, int, dict[str, str]]:
+    """The settings, the number of games, and the checksums."""
+    if not folder.exists():
+        raise InputError(f"There is no folder {folder}. Check the path.")
+    try:
+        data: Any = json.loads((folder / FILE).read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        raise InputError(
+            f"{folder} is not a stored run: it has no {FILE}. "
+            "Give a folder that `cardsim run --out` wrote."
+        ) from None
+    except OSError as problem:
+        raise InputError(f"Cannot read {folder / FILE}: {problem.strerror}.") from None
+    except (ValueError, RecursionError):
+        raise damaged(folder, f"{FILE} is not valid JSON") from None
+    if not isinstance(data, dict) or type(data.get("format")) is not int:
+        raise InputError(f"{folder} is not a stored run: its {FILE} is not one of cardsim's.")
+    if data["format"] > FORMAT:
+        raise InputError(
+            f"The run in {folder} has format {data['format']}, from a newer cardsim; "
+            f"this one reads up to {FORMAT}. Upgrade cardsim."
+        )
+    try:
+        if _settings_checksum(data) != data["sha256"][_SETTINGS]:
+            raise InputError("its settings have been edited")
+        return _settings(data), whole_number("games", data["games"], 1), dict(data["sha256"])
+    except InputError as problem:
+        raise damaged(folder, f"{FILE} is wrong ({str(problem).rstrip('.')})") from None
+    except KeyError as problem:
+        raise damaged(folder, f"{FILE} lacks {problem}") from None
+    except (TypeError, ValueError, AttributeError):
+        raise damaged(folder, f"{FILE} has a part of the wrong shape") from None
+
+
+def _settings(data: dict[str, Any]) -> Settings:
+    entrants = tuple(
+        Entrant(str(each["name"]), str(each["class_name"]), each["kind"], dict(each["parameters"]))
+        for each in data["strategies"]
+    )
+    if data["kind"] != "run" or data["seats"] not in ("rotate", "fixed"):
+        raise ValueError
+    settings = Settings(
+        entrants=entrants,
+        deck=deck_from_data(data["deck"]),
+        rules=with_switches(Rules(), data["rules"]),
+        seed=whole_number("seed", data["seed"], 0, MAX_SEED),
+        seats=data["seats"],
+        games_per_deal=whole_number("games_per_deal", data["games_per_deal"], 1, len(entrants)),
+    )
+    check_table(settings.deck, settings.rules, settings.players)
+    return settings

@@ -1,0 +1,100 @@
+"""Writing a run to a folder, and reading it back."""
+
+import io
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from cardsim._analysis.frames import details_frame, games_frame, rows_from_frames
+from cardsim._analysis.results import Results
+from cardsim._analysis.summary import SECONDS_PER_TURN
+from cardsim._analysis.tally import Tally
+from cardsim._errors import InputError
+from cardsim._files import check_new_folder, write_files
+from cardsim._storage import metadata
+from cardsim._storage.summary_sheet import summary_sheet
+
+GAMES, DETAILS, MOVES, PLOTS = "games.parquet", "details.parquet", "moves.parquet", "plots"
+
+
+def save(results: Results, folder: str | os.PathLike[str]) -> None:
+    """Store a run, with its summary and plots, in a new or empty folder."""
+    check_new_folder(Path(folder))
+    write_run(results, Path(folder))
+
+
+def write_run(results: Results, folder: Path) -> None:
+    from cardsim._plots.figures import plot_files
+
+    settings, rows = results._settings, results._rows
+    frames = {GAMES: games_frame(settings, rows), DETAILS: details_frame(settings, rows)}
+    if "moves" in rows:
+        frames[MOVES] = pd.DataFrame({"move": rows["moves"]})
+    files = {name: _parquet(frame) for name, frame in frames.items()}
+    checksums = {name: metadata.checksum(content) for name, content in files.items()}
+    files["summary.csv"] = summary_sheet(results)
+    files |= {f"{PLOTS}/{name}": content for name, content in plot_files(results).items()}
+    # Last, so that a folder with this file is complete.
+    text = metadata.metadata_text(settings, results._tally.games, checksums)
+    files[metadata.FILE] = text.encode("utf-8", "backslashreplace")
+    write_files(folder, files)
+
+
+def _parquet(frame: pd.DataFrame) -> bytes:
+    content = io.BytesIO()
+    pq.write_table(pa.Table.from_pandas(frame, preserve_index=False), content, compression="zstd")
+    return content.getvalue()
+
+
+def load(folder: str | os.PathLike[str]) -> Results:
+    """The results that `cardsim run --out` or `cardsim.save` stored. No stored code is run."""
+    folder = Path(folder)
+    settings, games, checksums = metadata.read_metadata(folder)
+
+    def frame(name: str) -> pd.DataFrame:
+        try:
+            content = (folder / name).read_bytes()
+        except FileNotFoundError:
+            raise metadata.damaged(folder, f"{name} is missing") from None
+        except OSError as problem:
+            raise InputError(f"Cannot read {folder / name}: {problem.strerror}.") from None
+        if metadata.checksum(content) != checksums.get(name):
+            raise metadata.damaged(folder, f"{name} is not as it was written")
+        return pd.read_parquet(io.BytesIO(content))
+
+    frames = frame(GAMES), frame(DETAILS)
+    mismatch = metadata.damaged(folder, f"{metadata.FILE} does not describe the stored games")
+    try:
+        rows = rows_from_frames(settings, *frames)
+        deals = frames[0]["deal"].to_numpy()
+    except (KeyError, ValueError, AttributeError):
+        raise mismatch from None
+    is_described = (
+        len(deals) == games
+        and np.array_equal(deals, np.arange(games) // settings.games_per_deal)
+        and rows["seating"].min() >= 0
+    )
+    if not is_described:
+        raise mismatch
+    if MOVES in checksums:
+        rows["moves"] = frame(MOVES)["move"].to_numpy()
+    return Results(settings, Tally.of(rows, settings.games_per_deal), [rows])
+
+
+def redraw(
+    folder: Path,
+    file_format: str = "png",
+    out: Path | None = None,
+    seconds_per_turn: float = SECONDS_PER_TURN,
+) -> list[Path]:
+    """Only the run's own plots are ever replaced."""
+    from cardsim._plots.figures import plot_files
+
+    files = plot_files(load(folder), file_format, seconds_per_turn)
+    target = folder / PLOTS if out is None else out
+    write_files(target, files, replace=out is None)
+    return [target / name for name in files]

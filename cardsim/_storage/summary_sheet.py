@@ -1,0 +1,35 @@
+"""summary.csv: every table of a run in one long sheet."""
+
+import csv
+import io
+import math
+
+from cardsim._analysis.results import Results
+from cardsim._analysis.summary import SECONDS_PER_TURN
+from cardsim._text import spreadsheet_text
+
+
+def summary_sheet(results: Results) -> bytes:
+    tables = {
+        "win share by strategy": results.win_rates("strategy"),
+        "win share by seat": results.win_rates("seat"),
+        "win share by strategy and seat": results.win_rates("both"),
+        "mean winning margin (cards)": results.margins(),
+        f"length (minutes at {SECONDS_PER_TURN} s a turn)": results.lengths(),
+        "rounds until a player is out": results.eliminations(),
+        "share of ties and draws": results.ties(),
+        "share of rounds tied, by attribute": results.ties("attribute"),
+        "share of ties, by depth": results.ties("depth"),
+        "how games unfold": results.unfolding(),
+        "win share of the player in front, by round": results.leader_chances(),
+    }
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(["table", "item", "detail", "value", "low", "high"])
+    for title, table in tables.items():
+        for label, *numbers in table.iloc[:, :3].itertuples():
+            item, detail = label if isinstance(label, tuple) else (label, "")
+            figures = [f"{number:.10g}" if math.isfinite(number) else "" for number in numbers]
+            writer.writerow([title, spreadsheet_text(str(item)), detail, *figures])
+    # The byte-order mark tells a spreadsheet program that this is UTF-8.
+    return text.getvalue().encode("utf-8-sig", "backslashreplace")

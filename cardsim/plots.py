@@ -1,0 +1,41 @@
+"""Matplotlib plots of a run's results.
+
+Each function takes the results and, optionally, the axes to draw on, and returns the axes.
+`overview` puts nine of them on one figure. Lines and bands show 95% intervals.
+"""
+
+from cardsim._plots.charts import (
+    choices,
+    eliminations,
+    lead_changes,
+    leader_chances,
+    lengths,
+    margins,
+    minutes,
+    phases,
+    seats,
+    strategies_by_seat,
+    tie_depths,
+    ties,
+    ties_by_attribute,
+    win_rates,
+)
+from cardsim._plots.figures import overview
+
+__all__ = [
+    "choices",
+    "eliminations",
+    "lead_changes",
+    "leader_chances",
+    "lengths",
+    "margins",
+    "minutes",
+    "overview",
+    "phases",
+    "seats",
+    "strategies_by_seat",
+    "tie_depths",
+    "ties",
+    "ties_by_attribute",
+    "win_rates",
+]

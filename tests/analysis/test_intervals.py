@@ -1,0 +1,129 @@
+"""95% intervals cover the truth about 95% of the time."""
+
+import json
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import cardsim
+from cardsim._analysis.ratios import Ratio
+from cardsim._analysis.sample import Sample
+from cardsim._analysis.tally import Tally
+from cardsim._running.table import Table
+from tests.support import DECK_60, ROOT, cli
+
+YARDSTICK = {
+    row["seats"]: {name: figure["mean"] for name, figure in row.items() if isinstance(figure, dict)}
+    for row in map(
+        json.loads, (ROOT / "tests/engine/yardstick-figures.jsonl").read_text().splitlines()
+    )
+    if row["mode"] == "short"
+}
+REPEATS = 2000
+
+
+class Twin(type(cardsim.make_strategy("greedy"))):
+    """Plays as greedy does, but counts as another strategy, so that deals are shared."""
+
+
+def repeats(lineup, games, seats):
+    """Many independent runs: stretches of one long one, which share no deal."""
+    results = cardsim.simulate(lineup, games * REPEATS, deck=DECK_60, seats=seats, seed=1)
+    for start in range(0, games * REPEATS, games):
+        rows = {name: column[..., start : start + games] for name, column in results._rows.items()}
+        yield Sample(results._settings, Tally.of(rows, results._settings.games_per_deal), rows)
+
+
+def assert_about_95(estimates, truth):
+    # Wide enough for the noise in one or two thousand repeats.
+    assert 0.935 <= np.mean([each.low <= truth <= each.high for each in estimates]) <= 0.97
+
+
+@pytest.mark.parametrize("seats", ["rotate", "fixed"])
+def test_coverage_of_an_independent_implementations_figures(seats):
+    first, second = YARDSTICK["gr"], YARDSTICK["rg" if seats == "rotate" else "gr"]
+    truth = {name: (first[name] + second[name]) / 2 for name in first}
+    greedy = (first["win_share_seat_0"] + second[f"win_share_seat_{int(seats == 'rotate')}"]) / 2
+    samples = list(repeats(["greedy", "random"], 400, seats))
+    tallies = [sample.tally for sample in samples]
+    assert_about_95([tally.strategies[0].share() for tally in tallies], greedy)
+    assert_about_95([tally.seats[0].share() for tally in tallies], truth["win_share_seat_0"])
+    assert_about_95([tally.drawn.share() for tally in tallies], truth["drawn"])
+    tie_rate = truth["tied_rounds"] / truth["rounds"]
+    assert_about_95([tally.tied_rounds.rate() for tally in tallies], tie_rate)
+    assert_about_95([each.ratio(each.rows["rounds"]).mean() for each in samples], truth["rounds"])
+
+
+def test_coverage_when_the_games_of_a_deal_are_all_the_same_game():
+    """Intervals over games, rather than deals, would cover these about 58% of the time."""
+    samples, truth = list(repeats([Twin, *["greedy"] * 5], 600, "rotate")), YARDSTICK["gggggg"]
+    assert_about_95([each.tally.seats[0].share() for each in samples], truth["win_share_seat_0"])
+    assert_about_95([each.ratio(each.rows["rounds"]).mean() for each in samples], truth["rounds"])
+
+
+def test_coverage_at_a_table_of_six():
+    samples = list(repeats(["greedy", "random"] * 3, 1200, "rotate"))
+    truth = np.mean([each.tally.strategies[e].share().value for each in samples for e in (0, 2, 4)])
+    assert_about_95([each.tally.strategies[0].share() for each in samples], truth)
+
+
+def test_coverage_of_a_median():
+    numbers = np.random.default_rng(0).geometric(0.002, (REPEATS, 1000))
+    results = cardsim.simulate(["greedy", "random"], 1000, seats="fixed")
+    sample = Sample(results._settings, results._tally, {})
+    assert_about_95([sample.quantile(each, 0.5) for each in numbers], math.log(0.5, 0.998))
+
+
+@given(st.lists(st.tuples(st.integers(0, 6), st.integers(1, 6)), min_size=1))
+def test_an_interval_holds_its_value_and_never_has_zero_width(deals):
+    ratio = Ratio.of(*np.array([(min(pair), pair[1]) for pair in deals]).T)
+    for value, low, high in (ratio.share(), ratio.rate(), ratio.mean()):
+        assert 0 <= low <= value <= high
+        assert low < high
+    assert max(ratio.share().high, ratio.rate().high) <= 1
+
+
+@pytest.mark.parametrize(
+    ("wins", "games", "expected"), [(81, 263, (0.2553, 0.3662)), (0, 20, (0, 0.1611))]
+)
+def test_single_games_get_wilsons_interval(wins, games, expected):
+    won = np.array([1] * wins + [0] * (games - wins))
+    assert Ratio.of(won, np.ones_like(won)).share()[1:] == pytest.approx(expected, abs=1e-4)
+
+
+def test_with_no_wins_at_all_a_deal_counts_once():
+    nothing = np.zeros(20, np.int64)
+    assert Ratio.of(nothing, nothing + 6).share().high == pytest.approx(0.1611, abs=1e-4)
+
+
+def test_precision_is_reached_reproducibly_and_without_waste():
+    lineup = ["greedy", "random", "random"]
+    results = cardsim.simulate(lineup, precision=0.005, jobs=2)
+    summary = results.summary()
+    reach = max(
+        max(each["high"] - each["win_share"], each["win_share"] - each["low"])
+        for each in summary["strategies"] + summary["seats"]
+    )
+    assert 0.0047 < reach <= 0.005
+    assert results.games.equals(cardsim.simulate(lineup, summary["games"]).games)
+    words = ("run", "--strategies", ",".join(lineup), "--precision", 0.005, "--jobs", 1, "--json")
+    assert json.loads(cli(*words).out) == summary
+
+
+def test_stopping_on_precision_keeps_the_coverage(monkeypatch):
+    def play_here(work, games, jobs, chunk_size):
+        """The pool's polling would take longer than these games."""
+        yield work.digest(Table(work.plan).play(games, work.keep))
+
+    monkeypatch.setattr("cardsim._simulate.play_in_chunks", play_here)
+    deck = cardsim.load_deck(DECK_60)
+    runs = (
+        cardsim.simulate(["greedy", "random"], precision=0.03, deck=deck, seed=seed, seats="fixed")
+        for seed in range(1000)
+    )
+    assert_about_95(
+        [run._tally.strategies[0].share() for run in runs], YARDSTICK["gr"]["win_share_seat_0"]
+    )
