@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable, Iterator
 
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from cardsim._analysis.results import Results
 from cardsim._analysis.summary import SECONDS_PER_TURN, heading
@@ -16,6 +17,7 @@ from cardsim._plots.style import AS_TYPED, FIGURE_SIZE, fitted
 
 FORMATS = ("png", "svg", "pdf")
 _OVERVIEW_SIZE = (15.0, 10.5)
+_DPI = 110
 # Without a date, the same run always gives the same bytes.
 _METADATA = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
@@ -53,8 +55,12 @@ def plot_files(
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         for name, figure in _figures(results, seconds_per_turn):
+            # Laid out by hand, since a figure with a layout engine is drawn twice when saved.
+            figure.set_dpi(_DPI)
+            ConstrainedLayoutEngine().execute(figure)
+            figure.set_layout_engine(None)
             content = io.BytesIO()
-            figure.savefig(content, format=file_format, dpi=110, metadata=_METADATA[file_format])
+            figure.savefig(content, format=file_format, dpi=_DPI, metadata=_METADATA[file_format])
             files[f"{name.replace('_', '-')}.{file_format}"] = content.getvalue()
     if any("missing from" in str(warning.message) for warning in caught):
         print(

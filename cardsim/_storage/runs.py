@@ -2,6 +2,7 @@
 
 import io
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +12,12 @@ import pyarrow.parquet as pq
 
 from cardsim._analysis.frames import details_frame, games_frame, rows_from_frames
 from cardsim._analysis.results import Results
+from cardsim._analysis.rows import Rows
 from cardsim._analysis.summary import SECONDS_PER_TURN
 from cardsim._analysis.tally import Tally
 from cardsim._errors import InputError
 from cardsim._files import check_new_folder, write_files
+from cardsim._running.plan import Settings
 from cardsim._storage import metadata
 from cardsim._storage.summary_sheet import summary_sheet
 
@@ -28,26 +31,34 @@ def save(results: Results, folder: str | os.PathLike[str]) -> None:
 
 
 def write_run(results: Results, folder: Path) -> None:
-    from cardsim._plots.figures import plot_files
-
     settings, rows = results._settings, results._rows
-    frames = {GAMES: games_frame(settings, rows), DETAILS: details_frame(settings, rows)}
-    if "moves" in rows:
-        frames[MOVES] = pd.DataFrame({"move": rows["moves"]})
-    files = {name: _parquet(frame) for name, frame in frames.items()}
-    checksums = {name: metadata.checksum(content) for name, content in files.items()}
-    files["summary.csv"] = summary_sheet(results)
-    files |= {f"{PLOTS}/{name}": content for name, content in plot_files(results).items()}
+    # Parquet is written outside Python, so it can go on while the plots are drawn.
+    with ThreadPoolExecutor(1) as background:
+        parquet = background.submit(_parquet_files, settings, rows)
+
+        from cardsim._plots.figures import plot_files
+
+        files = {f"{PLOTS}/{name}": content for name, content in plot_files(results).items()}
+        files["summary.csv"] = summary_sheet(results)
+    files |= parquet.result()
+    checksums = {name: metadata.checksum(content) for name, content in parquet.result().items()}
     # Last, so that a folder with this file is complete.
     text = metadata.metadata_text(settings, results._tally.games, checksums)
     files[metadata.FILE] = text.encode("utf-8", "backslashreplace")
     write_files(folder, files)
 
 
+def _parquet_files(settings: Settings, rows: Rows) -> dict[str, bytes]:
+    frames = {GAMES: games_frame(settings, rows), DETAILS: details_frame(settings, rows)}
+    if "moves" in rows:
+        frames[MOVES] = pd.DataFrame({"move": rows["moves"]})
+    return {name: _parquet(frame) for name, frame in frames.items()}
+
+
 def _parquet(frame: pd.DataFrame) -> bytes:
-    content = io.BytesIO()
+    content = pa.BufferOutputStream()
     pq.write_table(pa.Table.from_pandas(frame, preserve_index=False), content, compression="zstd")
-    return content.getvalue()
+    return bytes(content.getvalue())
 
 
 def load(folder: str | os.PathLike[str]) -> Results:
