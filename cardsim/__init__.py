@@ -27,8 +27,10 @@ if TYPE_CHECKING:
     from cardsim._contract.plain_view import View as View
     from cardsim._decks.deck import Card as Card
     from cardsim._decks.deck import Deck as Deck
+    from cardsim._decks.generating import random_deck as random_deck
     from cardsim._decks.loading import load_deck as load_deck
     from cardsim._decks.loading import sample_deck as sample_deck
+    from cardsim._decks.writing import save_deck as save_deck
     from cardsim._errors import InputError as InputError
     from cardsim._errors import StrategyError as StrategyError
     from cardsim._rules import Rules as Rules
@@ -50,6 +52,8 @@ _NAMES_BY_MODULE = {
     "_contract.parameters": ["parameter"],
     "_contract.plain_view": ["Move", "View"],
     "_decks.deck": ["Card", "Deck"],
+    "_decks.generating": ["random_deck"],
+    "_decks.writing": ["save_deck"],
     "_decks.loading": ["load_deck", "sample_deck"],
     "_errors": ["InputError", "StrategyError"],
     "_rules": ["Rules"],

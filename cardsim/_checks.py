@@ -83,7 +83,9 @@ class _Tables:
 
     def plan(self, players: int = 2, rules: Rules | None = None, deck: Deck | None = None) -> Plan:
         lineup: list[StrategyLike] = [self.strategy, "random", self.strategy, *["greedy"] * 3]
-        return make_plan(lineup[:players], deck or self.deck_as_given, rules, 0, "rotate")
+        return make_plan(
+            lineup[:players], self.deck_as_given if deck is None else deck, rules, 0, "rotate"
+        )
 
     def play(self, players: int = 2, rules: Rules | None = None, deck: Deck | None = None) -> None:
         rules = rules or Rules()

@@ -86,3 +86,9 @@ def write_files(folder: Path, files: dict[str, bytes], replace: bool = False) ->
             with contextlib.suppress(OSError):
                 parent.rmdir()
         raise
+
+
+def write_new_file(path: Path, content: bytes) -> None:
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+    write_files(path.parent, {path.name: content})

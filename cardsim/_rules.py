@@ -74,12 +74,13 @@ def parse_switches(settings: Iterable[str]) -> dict[str, Any]:
     return switches
 
 
-def changed_switches(rules: Rules) -> list[str]:
-    """The switches that differ from the defaults, as NAME=VALUE."""
+def changed_switches(rules: Rules, base: Rules | None = None) -> list[str]:
+    """The switches that differ from the base, by default the printed rules, as NAME=VALUE."""
+    before = vars(base or Rules())
     return [
-        f"{switch.name}={str(getattr(rules, switch.name)).lower()}"
-        for switch in dataclasses.fields(rules)
-        if getattr(rules, switch.name) != switch.default
+        f"{name}={str(value).lower()}"
+        for name, value in vars(rules).items()
+        if value != before[name]
     ]
 
 

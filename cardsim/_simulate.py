@@ -49,8 +49,8 @@ def simulate(
         precision: In place of `games`: play until every win share's interval is this tight on
             either side. 0.002 is 0.2 points.
         seed: The same seed and settings give the same games, whatever `jobs` is.
-        deck: A `Deck` or the path of a deck file; by default, the sample deck.
-        rules: The rule switches; by default, the printed rules and the short game.
+        deck: A `Deck`, a DataFrame or the path of a deck file; by default, the sample deck.
+        rules: The rule switches; by default, the deck's house rules or else the printed ones.
         seats: "rotate" plays each deal once per rotation of the line-up; "fixed" seats the
             strategies in the order given.
         jobs: How many cores to use; by default, all that help.
@@ -130,6 +130,7 @@ def run(
     keep_games: bool = True,
     progress: bool | None = None,
     chunk_size: int | None = None,
+    when_played: Callable[[Results], None] | None = None,
 ) -> Results:
     goal = _goal(plan, games, precision)
     jobs = None if jobs is None else whole_number("The number of jobs", jobs, 1, MAX_JOBS)
@@ -137,7 +138,9 @@ def run(
         if not keep_games:
             raise InputError("A run cannot be stored with keep_games=False. Leave that out.")
         check_new_folder(out)
-        if record is not None and record.parent.resolve() == out.resolve():
+        if record is not None and out.resolve() in (record.resolve(), record.parent.resolve()):
+            if record.resolve() == out.resolve() or record.suffix != ".jsonl":
+                raise InputError(f"To keep records with the run, name them like {out}/games.jsonl.")
             with explaining_write_errors(out):
                 out.mkdir(parents=True, exist_ok=True)
     keep = Keep(details=keep_games, moves=keep_games and needs_moves(plan), logs=record is not None)
@@ -163,6 +166,8 @@ def run(
                     bar.advance(digest.tally.games)
 
     results = Results(plan, tally, parts)
+    if when_played is not None:
+        when_played(results)
     if out is not None:
         from cardsim._storage.runs import write_run
 

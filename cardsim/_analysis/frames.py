@@ -63,7 +63,8 @@ def _detail_columns(settings: Settings, rows: Rows) -> Iterator[tuple[str, NDArr
 
 
 def details_frame(settings: Settings, rows: Rows) -> pd.DataFrame:
-    return pd.DataFrame(dict(_detail_columns(settings, rows)), copy=False)
+    numbers = np.arange(len(rows["rounds"]))
+    return pd.DataFrame({"game": numbers} | dict(_detail_columns(settings, rows)), copy=False)
 
 
 def rows_from_frames(settings: Settings, games: pd.DataFrame, details: pd.DataFrame) -> Rows:

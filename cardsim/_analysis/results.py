@@ -91,7 +91,9 @@ class Results:
     def lengths(self, seconds_per_turn: float = SECONDS_PER_TURN) -> "pd.DataFrame":
         """The mean, median and 90th percentile of rounds, of each phase, of turns and minutes."""
         if not (isinstance(seconds_per_turn, numbers.Real) and 0 < seconds_per_turn < math.inf):
-            raise InputError(f"The seconds per turn must be above 0, not {seconds_per_turn!r}.")
+            raise InputError(
+                f"The seconds per turn must be a finite number above 0, not {seconds_per_turn!r}."
+            )
         return self._table("lengths", seconds_per_turn)
 
     def distribution(self, measure: Measure = "rounds") -> "pd.DataFrame":
@@ -136,3 +138,12 @@ def _one_of(name: str, value: str, choices: Any) -> str:
     if not isinstance(value, str) or value not in choices:
         raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
     return value
+
+
+def checked_results(given: object) -> Results:
+    if not isinstance(given, Results):
+        raise InputError(
+            "The first argument must be what cardsim.simulate or cardsim.load returns, "
+            f"not a {type(given).__name__}."
+        )
+    return given

@@ -48,8 +48,10 @@ class Sample:
         value = quantile(counts, fraction)
         sides: list[Callable[..., Counts]] = [np.less, np.less_equal]
         below = [side(numbers, value) & (True if among is None else among) for side in sides]
-        shares = [ratio.share() for ratio in self.ratios(below, among)]
-        margin = max(share.high - share.low for share in shares) / 2
+        ratios = self.ratios(below, among)
+        # A deal more at each end makes up for reading between so few values.
+        margin = max(each.high - each.low for each in map(Ratio.share, ratios)) / 2
+        margin += 1 / ratios[0].deals
         return Estimate(value, *_read_back(counts, fraction - margin, fraction + margin))
 
 

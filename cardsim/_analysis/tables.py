@@ -52,7 +52,9 @@ def winning_margins(sample: Sample) -> pd.DataFrame:
     outright = wins_by_strategy(sample.rows, wins_by_seat(sample.rows)) == WIN
     unfinished = sample.tally.unfinished.share().value
     for label, won in zip(sample.settings.labels, outright, strict=True):
-        rows[label] = (*sample.ratio(margin * won, won).mean(), np.count_nonzero(won), unfinished)
+        value, low, high = sample.ratio(margin * won, won).mean()
+        high = min(high, len(sample.settings.deck))
+        rows[label] = (value, low, high, np.count_nonzero(won), unfinished)
     return _table("strategy", "mean_margin", rows, "wins", "unfinished")
 
 
@@ -97,7 +99,10 @@ def distribution(sample: Sample, measure: str) -> pd.DataFrame:
     rows = {}
     for index, ratio in enumerate(sample.ratios(bins == index for index in range(count))):
         start = (first + index) * width
-        rows[start, start + width - 1] = (*ratio.share(), unfinished[index])
+        rows[max(start, smallest), min(start + width - 1, largest)] = (
+            *ratio.share(),
+            unfinished[index],
+        )
     return _table(["from", "to"], "share", rows, "unfinished")
 
 

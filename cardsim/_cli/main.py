@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from cardsim._cli import plot, replay, run, strategies
+from cardsim._cli import deck, plot, replay, run, strategies
 from cardsim._errors import InputError, StrategyError
 from cardsim._text import printable
 from cardsim._version import __version__
@@ -26,6 +26,7 @@ app = typer.Typer(
 app.command()(run.run)
 app.command()(replay.replay)
 app.command()(plot.plot)
+app.command()(deck.deck)
 app.add_typer(strategies.app, name="strategies")
 
 

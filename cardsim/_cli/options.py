@@ -4,12 +4,11 @@ import contextlib
 import json
 import re
 import sys
-from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import BadParameter, Option
 
+from cardsim._cli.deck_options import DeckOptions
 from cardsim._errors import InputError
 from cardsim._rules import Rules, parse_switches, with_switches
 
@@ -31,21 +30,6 @@ Strategies = Annotated[
         metavar="A,B,...",
         help="One for each player: a name, name:parameter=value, or file.py:Class.",
     ),
-]
-DeckFile = Annotated[
-    Path | None, Option("--deck", metavar="FILE", help="A deck file. Default: the sample deck.")
-]
-NameColumn = Annotated[
-    str | None, Option("--name", metavar="COLUMN", help="The deck's column of card names.")
-]
-ElementColumn = Annotated[
-    str | None, Option("--element", metavar="COLUMN", help="The deck's column of elements.")
-]
-AttributeColumns = Annotated[
-    str | None, Option("--attributes", metavar="A,B,...", help="The deck's columns of values.")
-]
-CopiesColumn = Annotated[
-    str | None, Option("--copies", metavar="COLUMN", help="The deck's column of card counts.")
 ]
 Mode = Annotated[str | None, Option(metavar="short|full", help="Which game. Default: short.")]
 Switches = Annotated[
@@ -71,34 +55,22 @@ Jobs = Annotated[
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object instead of text.")]
 
 
-@dataclass(frozen=True)
-class DeckOptions:
-    deck: Path | None
-    name: str | None
-    element: str | None
-    attributes: str | None
-    copies: str | None
+def rules_from_flags(base: Rules, mode: str | None, switches: list[str] | None) -> Rules:
+    settings = [*([] if mode is None else [f"mode={mode}"]), *(switches or ())]
+    return with_switches(base, parse_switches(settings))
 
-    @property
-    def flags(self) -> list[str]:
-        given = {name: value for name, value in vars(self).items() if value is not None}
-        return [word for name, value in given.items() for word in (f"--{name}", str(value))]
 
-    def load(self) -> "Deck | None":
-        from cardsim._decks.loading import load_deck
+def deck_and_rules(
+    deck: DeckOptions, mode: str | None, switches: list[str] | None
+) -> tuple["Deck | None", Rules]:
+    """Flags come before the deck's house rules. How a deck was read goes to standard error."""
+    reading = deck.read()
+    if reading is None:
+        return None, rules_from_flags(Rules(), mode, switches)
+    from cardsim._decks.loading import print_account
 
-        if self.deck is None:
-            if self.flags:
-                raise InputError(f"{self.flags[0]} is about a deck file. Add --deck FILE.")
-            return None
-        attributes = self.attributes and [each.strip() for each in self.attributes.split(",")]
-        return load_deck(
-            self.deck,
-            name=self.name,
-            element=self.element,
-            attributes=attributes or None,
-            copies=self.copies,
-        )
+    print_account(reading)
+    return reading.deck, rules_from_flags(reading.deck.rules, mode, switches)
 
 
 def plan_from_flags(
@@ -111,9 +83,7 @@ def plan_from_flags(
 ) -> "Plan":
     if strategies is None:
         raise InputError("Name a strategy for each player, such as --strategies greedy,random.")
-    settings = [*([] if mode is None else [f"mode={mode}"]), *(switches or ())]
-    rules = with_switches(Rules(), parse_switches(settings))
-    loaded = deck.load()
+    loaded, rules = deck_and_rules(deck, mode, switches)
 
     from cardsim._running.plan import make_plan
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from cardsim._cli import options
+from cardsim._cli.deck_options import DeckOptions, takes_a_deck
 from cardsim._errors import InputError
 
 if TYPE_CHECKING:
@@ -13,7 +14,9 @@ if TYPE_CHECKING:
     from cardsim._running.records import Record
 
 
+@takes_a_deck
 def replay(
+    deck: DeckOptions,
     source: Annotated[
         Path | None,
         Argument(metavar="[DIR|FILE]", help="What `run --out` or `run --record` wrote."),
@@ -25,16 +28,11 @@ def replay(
         ),
     ] = None,
     strategies: options.Strategies = None,
-    deck: options.DeckFile = None,
     mode: options.Mode = None,
     rule: options.Switches = None,
     seed: options.Seed = None,
     seats: options.Seats = None,
     as_json: options.AsJson = False,
-    name: options.NameColumn = None,
-    element: options.ElementColumn = None,
-    attributes: options.AttributeColumns = None,
-    copies: options.CopiesColumn = None,
 ) -> None:
     """Tell one game as text, from a stored run, a record, or the settings of its run.
 
@@ -44,14 +42,13 @@ def replay(
       cardsim replay results --game 7
       cardsim replay games.jsonl --game 7
     """
-    deck_options = options.DeckOptions(deck, name, element, attributes, copies)
     if source is None:
         if strategies is None:
             raise InputError(
                 "Give a stored run, a record file, or settings such as --strategies greedy,random."
             )
         with options.strategy_prints_to_stderr():
-            plan = options.plan_from_flags(strategies, deck_options, mode, rule, seed, seats)
+            plan = options.plan_from_flags(strategies, deck, mode, rule, seed, seats)
         record = _play_again(plan, game or 0, as_json)
     else:
         from cardsim._running.records import find_record
@@ -69,11 +66,11 @@ def replay(
         if source.is_dir():
             from cardsim._storage.runs import load
 
-            if deck_options.flags:
-                raise InputError(f"{source} holds its own deck. Leave out {deck_options.flags[0]}.")
+            if deck.flags:
+                raise InputError(f"{source} holds its own deck. Leave out {deck.flags[0]}.")
             record = load(source).replay(game or 0)
         else:
-            record = find_record(source, game, deck_options.load())
+            record = find_record(source, game, options.deck_and_rules(deck, None, None)[0])
     story = str(record)  # Telling a record also checks it against the rules.
     print(record.to_json() if as_json else story)
 

@@ -1,17 +1,25 @@
 """`cardsim run`."""
 
+import contextlib
 import itertools
 import os
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from cardsim._cli import options
+from cardsim._cli.deck_options import DeckOptions, takes_a_deck
 from cardsim._text import printable
 
+if TYPE_CHECKING:
+    from cardsim._analysis.results import Results
 
+
+@takes_a_deck
 def run(
+    deck: DeckOptions,
     strategies: options.Strategies = None,
     games: Annotated[
         int | None,
@@ -24,7 +32,6 @@ def run(
             help="In place of --games: play until the win shares are this tight, such as 0.002.",
         ),
     ] = None,
-    deck: options.DeckFile = None,
     mode: options.Mode = None,
     rule: options.Switches = None,
     seed: options.Seed = None,
@@ -37,10 +44,6 @@ def run(
         Path | None, Option(metavar="FILE.jsonl", help="Write every game's record to a new file.")
     ] = None,
     as_json: options.AsJson = False,
-    name: options.NameColumn = None,
-    element: options.ElementColumn = None,
-    attributes: options.AttributeColumns = None,
-    copies: options.CopiesColumn = None,
 ) -> None:
     """Play many games, and report who wins, how long games last and how often rounds tie.
 
@@ -48,9 +51,20 @@ def run(
     Example:
       cardsim run --strategies greedy,random --games 100000
     """
-    deck_options = options.DeckOptions(deck, name, element, attributes, copies)
+    stdout = sys.stdout
+
+    def report(results: "Results") -> None:
+        """Before the run is stored, so that a failure to store it cannot lose the answer."""
+        with contextlib.redirect_stdout(stdout):
+            if as_json:
+                options.print_json(results.summary())
+            else:
+                print(results, end="\n\n", flush=True)
+        if out is not None and sys.stderr.isatty():
+            print("Storing the run and drawing its plots...", file=sys.stderr)
+
     with options.strategy_prints_to_stderr():
-        plan = options.plan_from_flags(strategies, deck_options, mode, rule, seed, seats)
+        plan = options.plan_from_flags(strategies, deck, mode, rule, seed, seats)
 
         from cardsim import _simulate
         from cardsim._running.plan import shell_command
@@ -63,15 +77,16 @@ def run(
             out=out,
             record=record,
             keep_games=out is not None,
+            when_played=report,
         )
-    summary = results.summary()
     if as_json:
-        options.print_json(summary)
-    elif out is not None:
-        print(f"{results}\n\nStored in {printable(str(out))}. The plots are in its plots folder.")
+        return
+    if out is not None:
+        print(f"Stored in {printable(str(out))}. The plots are in its plots folder.")
     else:
-        flags = [*(plan.flags() or ()), "--games", str(summary["games"]), "--out", _free_name()]
-        print(f"{results}\n\nFor plots:\n{printable(shell_command(['cardsim', 'run', *flags]))}")
+        played = str(results.summary()["games"])
+        flags = [*(plan.flags() or ()), "--games", played, "--out", _free_name()]
+        print(f"For plots:\n{printable(shell_command(['cardsim', 'run', *flags]))}")
 
 
 def _free_name() -> str:

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from cardsim._cli import options
+from cardsim._cli.deck_options import DeckOptions, takes_a_deck
 from cardsim._text import printable
 
 CHECKS_FAILED = 1
@@ -49,19 +50,16 @@ def _entry_lines(entry: dict[str, Any]) -> list[str]:
 
 
 @app.command()
+@takes_a_deck
 def check(
+    deck: DeckOptions,
     strategy: Annotated[
         str, typer.Argument(metavar="FILE", help="A strategy file, or any strategy's name.")
     ],
     games: Annotated[
         int, typer.Option(metavar="N", parser=options.count, help="Games at each kind of table.")
     ] = 24,
-    deck: options.DeckFile = None,
     as_json: options.AsJson = False,
-    name: options.NameColumn = None,
-    element: options.ElementColumn = None,
-    attributes: options.AttributeColumns = None,
-    copies: options.CopiesColumn = None,
 ) -> None:
     """Run the contract checks on every strategy in a file. Exits with 1 if any fails.
 
@@ -72,7 +70,7 @@ def check(
     from cardsim._checks import check_strategy
     from cardsim._strategies.drop_ins import classes_in
 
-    loaded = options.DeckOptions(deck, name, element, attributes, copies).load()
+    loaded = options.deck_and_rules(deck, None, None)[0]
     with options.strategy_prints_to_stderr():
         specs = [strategy]
         if strategy.endswith(".py"):

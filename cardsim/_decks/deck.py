@@ -1,13 +1,17 @@
 """Cards and decks: immutable, with exact values."""
 
 import numbers
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
 from decimal import Decimal
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from cardsim._errors import InputError, suggestion
+from cardsim._rules import Rules
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MAX_CARDS = 4096
 MAX_ATTRIBUTES = 32
@@ -20,9 +24,11 @@ Number = int | float | Decimal
 
 def decimal_places(value: Decimal) -> int:
     """How many decimals a finite value needs; trailing zeros do not count."""
+    if value == value.to_integral_value():
+        return 0
     _, digits, exponent = value.as_tuple()
     significant = "".join(map(str, digits)).rstrip("0")
-    return max(0, -int(exponent) - (len(digits) - len(significant))) if significant else 0
+    return max(0, -int(exponent) - (len(digits) - len(significant)))
 
 
 def exact_value(value: object) -> Decimal:
@@ -69,13 +75,15 @@ class Card:
 class Deck:
     """Cards, numbered from 0 in this order, and the die that picks their attributes.
 
-    `die` names an attribute for each face; by default each attribute has one face.
+    `die` names an attribute for each face; by default each attribute has one face. `rules`
+    are the house rules that a run uses unless it is given others.
     """
 
     cards: tuple[Card, ...]
     attributes: tuple[str, ...]
     die: tuple[str, ...]
     name: str = field(compare=False)
+    rules: Rules = field(compare=False)
 
     def __init__(
         self,
@@ -83,13 +91,17 @@ class Deck:
         attributes: Iterable[str],
         die: Iterable[str] | None = None,
         name: str = "unnamed deck",
+        rules: Rules | None = None,
     ) -> None:
         attributes = tuple(attributes)
         die = attributes if die is None else tuple(die)
         vars(self).update(cards=tuple(cards), attributes=attributes, die=die, name=name)
+        vars(self).update(rules=rules or Rules())
         self._check()
 
     def _check(self) -> None:
+        if not isinstance(self.rules, Rules):
+            raise InputError(f"rules must be a cardsim.Rules, not {self.rules!r}.")
         for count, things, limit in (
             (len(self.cards), "cards", MAX_CARDS),
             (len(self.attributes), "attributes", MAX_ATTRIBUTES),
@@ -127,6 +139,59 @@ class Deck:
         """The power of ten that makes every value whole: 1 unless the deck has decimals."""
         values = {value for card in self.cards for value in card.values}
         return int(10 ** max(map(decimal_places, values)))
+
+    def _replace(self, **changes: Any) -> Self:
+        kept = {each.name: getattr(self, each.name) for each in fields(self)}
+        return type(self)(**kept | changes)
+
+    def _check_names(self, names: Iterable[str]) -> None:
+        known = [card.name for card in self.cards]
+        for name in set(names) - set(known):
+            raise InputError(f"The deck has no card {name!r}.{suggestion(str(name), known)}")
+
+    def with_values(self, edits: Mapping[str, Mapping[str, Number]]) -> Self:
+        """A copy with new values for all cards of these names: `{"Imp": {"speed": 8}}`."""
+        self._check_names(edits)
+        for attribute in {name for values in edits.values() for name in values} - {
+            *self.attributes
+        }:
+            hint = suggestion(str(attribute), self.attributes)
+            raise InputError(f"The deck has no attribute {attribute!r}.{hint}")
+
+        def edited(card: Card) -> Card:
+            values = dict(zip(self.attributes, card.values, strict=True)) | {**edits[card.name]}
+            return Card(card.name, card.element, values.values(), card.row)
+
+        return self._replace(cards=[edited(c) if c.name in edits else c for c in self.cards])
+
+    def with_cards(self, *cards: Card) -> Self:
+        """A copy with these cards added at the end."""
+        return self._replace(cards=(*self.cards, *cards))
+
+    def without(self, *names: str) -> Self:
+        """A copy without the cards of these names."""
+        self._check_names(names)
+        return self._replace(cards=[card for card in self.cards if card.name not in names])
+
+    def with_die(self, faces: Iterable[str]) -> Self:
+        """A copy whose die has these attributes on its faces."""
+        return self._replace(die=faces)
+
+    def with_rules(self, rules: Rules) -> Self:
+        """A copy with these house rules."""
+        return self._replace(rules=rules)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each card. `cardsim.load_deck` turns it back into this deck."""
+        from cardsim._decks.writing import to_frame
+
+        frame: pd.DataFrame = to_frame(self)
+        return frame
+
+    def _repr_html_(self) -> str:
+        from cardsim._decks.overview import deck_html
+
+        return deck_html(self)
 
     def __len__(self) -> int:
         return len(self.cards)

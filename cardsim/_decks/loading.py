@@ -1,107 +1,144 @@
-"""Reading a deck from a clean CSV file: name, element, then a column for each attribute."""
+"""Opening a deck, in any form that we read."""
 
-import csv
+import contextlib
+import dataclasses
 import functools
-import io
 import os
-import re
-from collections.abc import Sequence
-from decimal import Decimal
+import sys
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from cardsim._decks.deck import MAX_CARDS, Card, Deck, exact_value
-from cardsim._errors import InputError, suggestion
+from cardsim._decks import description
+from cardsim._decks.choices import Choices, flag
+from cardsim._decks.deck import Deck
+from cardsim._decks.grid import MAX_FILE_BYTES, Grid
+from cardsim._decks.reading import Reading, read_grid
+from cardsim._decks.records import read_frame, read_json
+from cardsim._decks.text_files import decode, read_text
+from cardsim._decks.workbooks import OLE_MARK, ZIP_MARK, read_workbook
+from cardsim._errors import InputError
+from cardsim._rules import Rules
+from cardsim._text import printable
 
-DeckLike = Deck | str | os.PathLike[str] | None
+if TYPE_CHECKING:
+    import pandas as pd
 
-MAX_FILE_BYTES = 20 * 10**6
-_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)")
+DeckSource: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
+DeckLike: TypeAlias = "Deck | DeckSource | None"
 
 
 @functools.cache
 def sample_deck() -> Deck:
     """The built-in deck: 60 invented creatures of four elements, with six attributes."""
-    deck = load_deck(Path(__file__).parent.parent / "sample-deck.csv")
-    return Deck(deck.cards, deck.attributes, name="sample deck")
+    content = (Path(__file__).parent.parent / "sample-deck.csv").read_bytes()
+    return read_content(content, Choices(separator=","), "sample deck").deck
 
 
 def as_deck(given: DeckLike) -> Deck:
     if given is None:
         return sample_deck()
-    if isinstance(given, str | os.PathLike):
-        return load_deck(given)
-    if not isinstance(given, Deck):
-        raise InputError(f"deck must be a cardsim.Deck or a path, not {type(given).__name__}.")
-    return given
+    return given if isinstance(given, Deck) else load_deck(given)
 
 
 def load_deck(
-    path: str | os.PathLike[str],
+    source: DeckSource,
     *,
-    name: str | None = None,
-    element: str | None = None,
-    attributes: Sequence[str] | None = None,
-    copies: str | None = None,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    name: str | int | None = None,
+    element: str | int | None = None,
+    attributes: Sequence[str | int] | None = None,
+    copies: str | int | None = None,
+    no_header: bool = False,
+    no_elements: bool = False,
+    no_copies: bool = False,
+    blank_zero: bool = False,
+    die: Sequence[str] | None = None,
 ) -> Deck:
-    """Read a deck. The keywords name its columns, where the headers are not the usual ones."""
-    path = Path(path)
-    (_, header), *rows = _read_rows(path)
-    lower_case = [title.lower() for title in header]
+    """Read a deck from a file or a DataFrame. The keywords are the flags of docs/decks.md.
 
-    def column(title: str, flag: str) -> int:
-        if lower_case.count(title.lower()) != 1:
-            raise InputError(
-                f"{path} needs exactly one column called {title!r}.{suggestion(title, header)} "
-                f"Its columns are: {', '.join(header)}. Name the right one with {flag}."
-            )
-        return lower_case.index(title.lower())
-
-    roles = [column(name or "name", "--name"), column(element or "element", "--element")]
-    if copies or "copies" in lower_case:
-        roles.append(column(copies or "copies", "--copies"))
-    if attributes:
-        valued = [column(title, "--attributes") for title in attributes]
+    Columns and sheets are given by name, or by number from 1. If anything is left out or
+    assumed, an account of the reading goes to standard error.
+    """
+    choices = Choices(**{key: value for key, value in locals().items() if key != "source"})
+    if isinstance(source, str | os.PathLike):
+        reading = read_file(describe(Path(source), choices))
+    elif hasattr(source, "iloc") and hasattr(source, "columns"):
+        with _about("The DataFrame"):
+            reading = read_grid(read_frame(source), choices, "DataFrame")
     else:
-        valued = [index for index in range(len(header)) if index not in roles]
-
-    cards: list[Card] = []
-    for number, cells in rows:
-        try:
-            if len(cells) != len(header):
-                raise InputError(f"it has {len(cells)} cells, but the header has {len(header)}.")
-            values = [_number(cells[index], header[index]) for index in valued]
-            count = cells[roles[2]] if len(roles) > 2 else "1"
-            if not count.isdecimal() or len(count) > 9 or len(cards) + int(count) > MAX_CARDS:
-                raise InputError(
-                    f"copies must be a whole number, and a deck has at most {MAX_CARDS:,} cards."
-                )
-            cards += [Card(cells[roles[0]], cells[roles[1]], values, number)] * int(count)
-        except InputError as problem:
-            raise InputError(f"{path}, row {number}: {problem}") from None
-    return Deck(cards, [header[index] for index in valued], name=path.name)
+        raise InputError(f"A deck is a Deck, a path or a DataFrame, not {type(source).__name__}.")
+    if reading.left_out or reading.notes:
+        print_account(reading)
+    return reading.deck
 
 
-def _number(cell: str, title: str) -> Decimal:
-    if not _NUMBER.fullmatch(cell):
-        raise InputError(f"{title} is {cell!r}, which is not a number such as 7, -2 or 0.5.")
-    return exact_value(Decimal(cell))
+def print_account(reading: Reading) -> None:
+    lines = [f"{reading.deck.name}: {len(reading.deck):,} cards.", *reading.account()]
+    print("\n  ".join(map(printable, lines)), file=sys.stderr)
 
 
-def _read_rows(path: Path) -> list[tuple[int, list[str]]]:
+def describe(path: Path, choices: Choices) -> description.Description:
+    """The sheet that a path stands for, with everything that is said about it."""
+    if path.suffix.lower() != description.SUFFIX:
+        return description.Description(path, choices, Rules())
+    content = _content(path)
+    with _about(path):
+        described = description.parse_description(decode(content, None)[0], path.parent)
+        return described._replace(choices=choices.over(described.choices))
+
+
+def read_file(described: description.Description) -> Reading:
+    path = described.file
+    content = _content(path)
+    with _about(path):
+        reading = read_content(content, described.choices, path.name)
+    return dataclasses.replace(reading, deck=reading.deck.with_rules(described.rules))
+
+
+def read_content(content: bytes, choices: Choices, name: str) -> Reading:
+    """The content decides the format, since files are often misnamed."""
+    if content.startswith((ZIP_MARK, OLE_MARK)):
+        grid = read_workbook(content, choices.sheet)
+    elif choices.sheet is not None:
+        raise InputError(f"It is not a workbook, and has no sheets. Leave out {flag('sheet')}.")
+    else:
+        grid = _read_any_text(content, choices, name)
+    return read_grid(grid, choices, name)
+
+
+def _read_any_text(content: bytes, choices: Choices, name: str) -> Grid:
+    text, notes = decode(content, choices.encoding)
+    start = "".join(text[:200].split()).lower()
+    if start.startswith(("<?xml", "<html", "<!doctype", "<table", "%pdf")):
+        raise InputError(
+            "It is a web page or a document, not a table. Save the deck as .csv or .xlsx."
+        )
+    is_json = start.startswith(("[{", '{"')) or (name.lower().endswith(".json") and start)
+    grid = read_json(text, choices) if is_json else read_text(text, choices)
+    grid.notes += notes
+    return grid
+
+
+def _content(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)
-        if len(content) > MAX_FILE_BYTES:
-            raise InputError(f"{path} is past the limit of 20 MB for a deck file.")
-        table = list(csv.reader(io.StringIO(content.decode("utf-8-sig"), newline="")))
     except FileNotFoundError:
         raise InputError(f"There is no deck file {path}. Check the path.") from None
     except OSError as problem:
         raise InputError(f"Cannot read the deck {path}: {problem.strerror}.") from None
-    except (UnicodeDecodeError, csv.Error):
-        raise InputError(f"{path} is not a CSV file in UTF-8. Save it as one.") from None
-    rows = [(number, [cell.strip() for cell in row]) for number, row in enumerate(table, 1)]
-    rows = [(number, cells) for number, cells in rows if any(cells)]
-    if len(rows) < 2:
-        raise InputError(f"{path} has no cards. It needs a header, then a row for each card.")
-    return rows
+    if len(content) > MAX_FILE_BYTES:
+        raise InputError(f"{path} is past the limit of 20 MB for a deck file.")
+    return content
+
+
+@contextlib.contextmanager
+def _about(source: object) -> Iterator[None]:
+    try:
+        yield
+    except InputError as problem:
+        raise InputError(f"{source}: {problem}") from None

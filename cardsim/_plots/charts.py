@@ -1,6 +1,5 @@
 """One plot for each summary. Each draws on `ax`, or on new axes, and returns them."""
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator, StrMethodFormatter
@@ -17,11 +16,12 @@ from cardsim._plots.style import (
     begin,
     caption,
     error_sizes,
-    fitted,
+    fitted_apart,
     histogram,
     labelled_bars,
     nothing_to_show,
     strategy_colours,
+    whole_numbers,
     with_unfinished,
 )
 
@@ -42,7 +42,7 @@ def _colours(results: Results) -> list[str]:
 
 def win_rates(results: Results, ax: Axes | None = None) -> Axes:
     """Each strategy's win share."""
-    ax = begin(ax, "Wins by strategy", _WIN_SHARE)
+    ax = begin(results, ax, "Wins by strategy", _WIN_SHARE)
     labelled_bars(ax, results.win_rates(), results.strategies, _colours(results))
     caption(ax, with_unfinished(results, f"An even share is {percent(_even_share(results))}"))
     return ax
@@ -50,7 +50,7 @@ def win_rates(results: Results, ax: Axes | None = None) -> Axes:
 
 def seats(results: Results, ax: Axes | None = None) -> Axes:
     """Each seat's win share, against an even share."""
-    ax = begin(ax, "Wins by seat", "Seat (0 leads first)", _WIN_SHARE)
+    ax = begin(results, ax, "Wins by seat", "Seat (0 leads first)", _WIN_SHARE)
     table = results.win_rates("seat")
     ax.errorbar(table.index, table["win_share"], error_sizes(table), fmt="o", color=INK, capsize=3)
     _seat_axes(results, ax)
@@ -60,17 +60,16 @@ def seats(results: Results, ax: Axes | None = None) -> Axes:
 def _seat_axes(results: Results, ax: Axes) -> None:
     players = len(results.strategies)
     ax.axhline(_even_share(results), color=FAINT, linestyle="--", linewidth=1)
-    ax.set(xticks=range(players), xlim=(-0.5, players - 0.5))
-    ax.margins(y=0.12)
-    bottom, top = ax.get_ylim()
-    ax.set_ylim(max(bottom, -0.02), min(top, 1.02))
+    ax.update_datalim([(-0.4, _even_share(results)), (players - 0.6, _even_share(results))])
+    ax.margins(x=0.02, y=0.08)
+    whole_numbers(ax.xaxis)
     as_percent(ax.yaxis)
     caption(ax, with_unfinished(results, "Dashed: an even share"))
 
 
 def strategies_by_seat(results: Results, ax: Axes | None = None) -> Axes:
     """Each strategy's win share in each seat."""
-    ax = begin(ax, "Wins by strategy and seat", "Seat (0 leads first)", _WIN_SHARE)
+    ax = begin(results, ax, "Wins by strategy and seat", "Seat (0 leads first)", _WIN_SHARE)
     table, labels, handles = results.win_rates("both"), results.strategies, []
     for entry, (label, colour) in enumerate(zip(labels, _colours(results), strict=True)):
         own = table[table.index.get_level_values("strategy") == label]
@@ -81,14 +80,14 @@ def strategies_by_seat(results: Results, ax: Axes | None = None) -> Axes:
     legend = ax.legend(
         handles, [""] * len(labels), loc="center left", bbox_to_anchor=(1, 0.5), frameon=False
     )
-    for text, label in zip(legend.get_texts(), labels, strict=True):
-        text.set(text=fitted(label, width=14, lines=3), size=8, **AS_TYPED)
+    for text, label in zip(legend.get_texts(), fitted_apart(labels, 14, 3), strict=True):
+        text.set(text=label, size=8, **AS_TYPED)
     return ax
 
 
 def margins(results: Results, ax: Axes | None = None) -> Axes:
     """By how much each strategy wins, when it does."""
-    ax = begin(ax, "Winning margins", "Mean lead over the runner-up (cards)")
+    ax = begin(results, ax, "Winning margins", "Mean lead over the runner-up (cards)")
     labelled_bars(ax, results.margins(), results.strategies, _colours(results), are_shares=False)
     is_full = results.rules.mode == "full"
     text = "A full game's winner has every card" if is_full else "In the games that it wins alone"
@@ -98,13 +97,15 @@ def margins(results: Results, ax: Axes | None = None) -> Axes:
 
 def lengths(results: Results, ax: Axes | None = None) -> Axes:
     """The distribution of game lengths, with its median and 90th percentile."""
-    ax = begin(ax, "Game length", "Length (rounds)", _GAMES)
+    ax = begin(results, ax, "Game length", "Length (rounds)", _GAMES)
     histogram(ax, results.distribution("rounds"))
     rounds = results.summary()["rounds"]
-    ax.axvline(rounds["median"], color=INK, linestyle="--", linewidth=1)
-    ax.axvline(rounds["p90"], color=INK, linestyle=":", linewidth=1)
     median, p90 = rounds["median"], rounds["p90"]
-    caption(ax, f"Median {median:,.10g} (dashed), 90th percentile {p90:,.10g} (dotted)")
+    for length, fill in ((p90, "white"), (median, INK)):
+        ax.plot(
+            length, 0.96, "v", color=INK, markerfacecolor=fill, transform=ax.get_xaxis_transform()
+        )
+    caption(ax, f"▼ median {median:,.10g}   ▽ 90th percentile {p90:,.10g}")
     return ax
 
 
@@ -112,8 +113,8 @@ def minutes(
     results: Results, ax: Axes | None = None, seconds_per_turn: float = SECONDS_PER_TURN
 ) -> Axes:
     """How long a game would take people at a table."""
+    ax = begin(results, ax, "Time at a table", "Length (minutes)")
     table = results.lengths(seconds_per_turn)
-    ax = begin(ax, "Time at a table", "Length (minutes)")
     rows = _where(table, "measure", "minutes")
     labelled_bars(ax, rows, ["mean", "median", "90th percentile"], are_shares=False)
     caption(ax, with_unfinished(results, f"At {seconds_per_turn:g} seconds a turn"))
@@ -126,7 +127,7 @@ def _where(table: pd.DataFrame, level: str, *labels: str) -> pd.DataFrame:
 
 def phases(results: Results, ax: Axes | None = None) -> Axes:
     """The length of the short game and of the full game that follows it."""
-    ax = begin(ax, "Length of each phase", "Length (rounds)")
+    ax = begin(results, ax, "Length of each phase", "Length (rounds)")
     if results.rules.mode != "full":
         return nothing_to_show(ax, _NO_FULL_GAME)
     table = _where(results.lengths(), "measure", "short_rounds", "full_rounds")
@@ -139,7 +140,7 @@ def phases(results: Results, ax: Axes | None = None) -> Axes:
 
 def eliminations(results: Results, ax: Axes | None = None) -> Axes:
     """When players run out of cards in the full game."""
-    ax = begin(ax, "Eliminations", "Median time until out of cards (rounds)")
+    ax = begin(results, ax, "Eliminations", "Median time until out of cards (rounds)")
     table = results.eliminations()
     if table.empty:
         return nothing_to_show(ax, _NO_FULL_GAME)
@@ -155,7 +156,7 @@ def eliminations(results: Results, ax: Axes | None = None) -> Axes:
 
 def ties(results: Results, ax: Axes | None = None) -> Axes:
     """Tied rounds, ties settled by turn order, drawn games and unfinished games."""
-    ax = begin(ax, "Ties and draws", "Share (%)")
+    ax = begin(results, ax, "Ties and draws", "Share (%)")
     labels = ["rounds that tie", "ties settled by turn order", "games drawn", "games unfinished"]
     labelled_bars(ax, results.ties(), labels)
     caption(ax, "Turn order decides when no tied player can draw")
@@ -164,7 +165,7 @@ def ties(results: Results, ax: Axes | None = None) -> Axes:
 
 def ties_by_attribute(results: Results, ax: Axes | None = None) -> Axes:
     """How often a round ties on each attribute."""
-    ax = begin(ax, "Ties by attribute", "Tied rounds (% of the attribute's rounds)")
+    ax = begin(results, ax, "Ties by attribute", "Tied rounds (% of the attribute's rounds)")
     table = results.ties("attribute")
     labelled_bars(ax, table, list(table.index))
     caption(ax, f"{percent(results.summary()['tied_round_rate'])} of all rounds tie")
@@ -173,7 +174,7 @@ def ties_by_attribute(results: Results, ax: Axes | None = None) -> Axes:
 
 def tie_depths(results: Results, ax: Axes | None = None) -> Axes:
     """How many laps of draws it takes to break a tie."""
-    ax = begin(ax, "Tie-break depth", "Share of tied rounds (%)", "Laps of draws")
+    ax = begin(results, ax, "Tie-break depth", "Share of tied rounds (%)", "Laps of draws")
     table = results.ties("depth")
     if not table["ties"].any():
         return nothing_to_show(ax, "No round tied.")
@@ -185,7 +186,7 @@ def tie_depths(results: Results, ax: Axes | None = None) -> Axes:
 
 def lead_changes(results: Results, ax: Axes | None = None) -> Axes:
     """How often the lead changes hands in a game."""
-    ax = begin(ax, "Lead changes", "Changes of lead (per game)", _GAMES)
+    ax = begin(results, ax, "Lead changes", "Changes of lead (per game)", _GAMES)
     histogram(ax, results.distribution("lead_changes"))
     caption(ax, f"{results.unfolding()['value']['lead_changes']:,.2f} on average")
     return ax
@@ -193,12 +194,12 @@ def lead_changes(results: Results, ax: Axes | None = None) -> Axes:
 
 def leader_chances(results: Results, ax: Axes | None = None) -> Axes:
     """The chance that the player in front goes on to win, round by round."""
-    ax = begin(ax, "Does the player in front win?", "Time played (rounds)", _WIN_SHARE)
+    ax = begin(results, ax, "Does the player in front win?", "Time played (rounds)", _WIN_SHARE)
     table = results.leader_chances()
-    if table.empty:
-        return nothing_to_show(ax, "No game went on with one player in front.")
     # The last few games say nothing, and would draw the eye most.
-    table = table[table["games"] >= min(_FEWEST_GAMES, table["games"].max())]
+    table = table[table["games"] >= _FEWEST_GAMES]
+    if table.empty:
+        return nothing_to_show(ax, "Too few games went on\nwith one player in front.")
     rounds = table.index.to_numpy()
     if table["unfinished"].any():
         ax.plot(rounds, table["unfinished"], ":", color=INK, label="unfinished")
@@ -223,14 +224,14 @@ def leader_chances(results: Results, ax: Axes | None = None) -> Axes:
         ax.xaxis.set_minor_locator(NullLocator())
         ax.set_xlabel("Time played (rounds, log scale)")
     else:
-        ax.set_xticks(np.arange(0, rounds[-1] + 1, 1 + rounds[-1] // 10))
+        whole_numbers(ax.xaxis)
     caption(ax, with_unfinished(results, "In games that go on. Dashed: an even share"))
     return ax
 
 
 def choices(results: Results, ax: Axes | None = None) -> Axes:
     """How many turns offer a real choice, and how often the last round is played alone."""
-    ax = begin(ax, "Room for play", "Share (%)")
+    ax = begin(results, ax, "Room for play", "Share (%)")
     table = _where(results.unfolding(), "measure", "real_choices", "last_round_alone")
     labelled_bars(
         ax,

@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterator
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-from cardsim._analysis.results import Results
+from cardsim._analysis.results import Results, checked_results
 from cardsim._analysis.summary import SECONDS_PER_TURN, heading
 from cardsim._errors import InputError
 from cardsim._plots import charts
-from cardsim._plots.style import AS_TYPED, FIGURE_SIZE, fitted
+from cardsim._plots.style import AS_TYPED, FAINT, FIGURE_SIZE, fitted
 
 FORMATS = ("png", "svg", "pdf")
 _OVERVIEW_SIZE = (15.0, 10.5)
@@ -24,6 +24,7 @@ _METADATA = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 def overview(results: Results, figure: Figure | None = None) -> Figure:
     """Nine plots on one figure: wins, then length and ties, then how games unfold."""
+    checked_results(results)
     if figure is None:
         import matplotlib.pyplot as plt
 
@@ -87,6 +88,11 @@ def _figures(results: Results, seconds_per_turn: float) -> Iterator[tuple[str, F
         draw: Callable[..., object] = getattr(charts, name)
         if name == "minutes":
             draw = functools.partial(draw, seconds_per_turn=seconds_per_turn)
-        figure = Figure(FIGURE_SIZE, layout="constrained")
+        width, height = FIGURE_SIZE
+        if name == "ties_by_attribute":
+            height = max(height, 0.2 * len(set(results.deck.die)))
+        figure = Figure((width, height), layout="constrained")
+        footer = f"{heading(results._settings, results._tally)[0]}. Lines show 95% intervals."
+        figure.supxlabel(footer, x=0.99, ha="right", fontsize=7.5, color=FAINT)
         draw(results, figure.subplots())
         yield name, figure

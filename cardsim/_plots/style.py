@@ -1,5 +1,6 @@
 """What all the plots share: colours, labels, and ways to show an interval."""
 
+import itertools
 import textwrap
 import zlib
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from cardsim._analysis.results import Results
+from cardsim._analysis.results import Results, checked_results
 from cardsim._analysis.summary import percent
 from cardsim._text import printable
 
@@ -53,7 +54,23 @@ def fitted(text: str, width: int = 24, lines: int = 2) -> str:
     return "\n".join(wrapped)
 
 
-def begin(ax: Axes | None, title: str, x_label: str, y_label: str = "") -> Axes:
+def fitted_apart(texts: Sequence[str], width: int = 24, lines: int = 2) -> list[str]:
+    """Like `fitted`, but names that would come out alike keep the part in which they differ."""
+    labels = [fitted(text, width, lines) for text in texts]
+    for label in set(labels):
+        alike = {index: texts[index] for index, each in enumerate(labels) if each == label}
+        columns = zip(*alike.values(), strict=False)
+        shared = sum(1 for _ in itertools.takewhile(lambda column: len(set(column)) == 1, columns))
+        for index, text in alike.items() if len(alike) > 1 else ():
+            room = width * lines // 3
+            different = text[max(room, shared - room) : shared + room - 2]
+            short = f"{printable(text[:room])}…{printable(different)}…"
+            labels[index] = "\n".join(short[at : at + width] for at in range(0, len(short), width))
+    return labels
+
+
+def begin(results: Results, ax: Axes | None, title: str, x_label: str, y_label: str = "") -> Axes:
+    checked_results(results)
     if ax is None:
         import matplotlib.pyplot as plt
 
@@ -92,7 +109,11 @@ def nothing_to_show(ax: Axes, why: str) -> Axes:
 
 def as_percent(axis: Any) -> None:
     axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    axis.set_major_formatter(lambda share, _: f"{round(100 * share, 6) + 0:g}%")
+    axis.set_major_formatter(lambda share, _: _percent_tick(round(100 * share, 6)))
+
+
+def _percent_tick(percentage: float) -> str:
+    return f"{percentage + 0:g}%" if 0 <= percentage <= 100 else ""
 
 
 def whole_numbers(axis: Any) -> None:
@@ -129,14 +150,15 @@ def labelled_bars(
             text, (end, row), (5, 0), textcoords="offset points", va="center", size=size - 1
         )
     lines = 2 if len(table) <= 8 else 1
-    ax.set_yticks(rows, [fitted(label, lines=lines) for label in labels], size=size, **AS_TYPED)
+    ax.set_yticks(rows, fitted_apart(labels, lines=lines), size=size, **AS_TYPED)
     ax.tick_params(axis="y", length=0)
-    ax.set_ylim(len(table) - 0.4, -0.6)
-    furthest = (lengths + errors[1]).max() or 1
-    ax.set_xlim(0, 1.22 * furthest)
+    # Margins rather than limits, so that axes shared with another plot hide nothing.
+    ax.yaxis.set_inverted(True)
+    ax.margins(x=0.22, y=0.3 / len(table))
+    if not (lengths + errors[1]).any():
+        ax.update_datalim([(1, 0)])
     if are_shares:
         as_percent(ax.xaxis)
-        ax.set_xticks([tick for tick in ax.get_xticks() if tick <= min(1, 1.22 * furthest)])
 
 
 def histogram(ax: Axes, table: pd.DataFrame) -> None:
@@ -150,10 +172,11 @@ def histogram(ax: Axes, table: pd.DataFrame) -> None:
         ax.stairs(
             shares, edges, baseline=shares - unfinished, fill=True, label="unfinished", **style
         )
-        ax.legend(loc="upper center", framealpha=1, edgecolor="none")
+        ax.legend(loc="upper center", bbox_to_anchor=(0.5, 0.92), frameon=False)
     ax.vlines(edges[1:-1], 0, np.maximum(shares[1:], shares[:-1]), color="white", linewidth=0.8)
-    ax.errorbar(middles, shares, error_sizes(table), fmt="none", ecolor=INK, elinewidth=1)
-    ax.set_xlim(edges[0] - 0.25, edges[-1] + 0.25)
-    ax.set_ylim(0, min(1.0, 1.15 * table["high"].max()))
+    seen = shares > 0
+    errors = error_sizes(table)[:, seen]
+    ax.errorbar(middles[seen], shares[seen], errors, fmt="none", ecolor=INK, elinewidth=1)
+    ax.margins(x=0.02, y=0.18)
     as_percent(ax.yaxis)
     whole_numbers(ax.xaxis)

@@ -74,8 +74,10 @@ class Plan(Settings):
         if self.deck_flags is None or not all(each._found_as for each in self.strategies):
             return None
         flags = ["--strategies", ",".join(self.names), *self.deck_flags]
-        for switch in changed_switches(self.rules):
-            flags += ["--mode", "full"] if switch == "mode=full" else ["--rule", switch]
+        for switch in changed_switches(self.rules, self.deck.rules):
+            flags += (
+                ["--mode", self.rules.mode] if switch.startswith("mode=") else ["--rule", switch]
+            )
         if self.seats == "fixed":
             flags += ["--seats", "fixed"]
         return [*flags, "--seed", str(self.seed)]
@@ -110,10 +112,11 @@ def make_plan(
     if not isinstance(rules, Rules | None):
         raise InputError(f"rules must be like cardsim.Rules(mode='full'), not {rules!r}.")
     seed = whole_number("The seed", seed, 0, MAX_SEED)
-    if deck_flags is None and not isinstance(deck, Deck):
+    if deck_flags is None and isinstance(deck, str | os.PathLike | None):
         deck_flags = () if deck is None else ("--deck", str(deck))
     lineup = tuple(as_strategy(each) for each in strategies)
-    deck, rules = as_deck(deck), rules or Rules()
+    deck = as_deck(deck)
+    rules = rules or deck.rules
     check_table(deck, rules, len(lineup))
 
     # Rotating a line-up of identical strategies would only play the same game again.

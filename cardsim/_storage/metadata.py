@@ -74,6 +74,10 @@ def read_metadata(folder: Path) -> tuple[Settings, int, dict[str, str]]:
     """The settings, the number of games, and the checksums."""
     if not folder.exists():
         raise InputError(f"There is no folder {folder}. Check the path.")
+    if folder.is_file():
+        raise InputError(
+            f"{folder} is a file. Give the folder of a stored run, such as {folder.parent}."
+        )
     try:
         data: Any = json.loads((folder / FILE).read_bytes())
     except (FileNotFoundError, NotADirectoryError):

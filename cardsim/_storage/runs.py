@@ -2,6 +2,7 @@
 
 import io
 import os
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -11,48 +12,73 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from cardsim._analysis.frames import details_frame, games_frame, rows_from_frames
-from cardsim._analysis.results import Results
+from cardsim._analysis.results import Results, checked_results
 from cardsim._analysis.rows import Rows
 from cardsim._analysis.summary import SECONDS_PER_TURN
 from cardsim._analysis.tally import Tally
 from cardsim._errors import InputError
 from cardsim._files import check_new_folder, write_files
-from cardsim._running.plan import Settings
+from cardsim._running.plan import shell_command
 from cardsim._storage import metadata
 from cardsim._storage.summary_sheet import summary_sheet
+from cardsim._text import printable
 
 GAMES, DETAILS, MOVES, PLOTS = "games.parquet", "details.parquet", "moves.parquet", "plots"
 
 
 def save(results: Results, folder: str | os.PathLike[str]) -> None:
     """Store a run, with its summary and plots, in a new or empty folder."""
+    checked_results(results)
     check_new_folder(Path(folder))
     write_run(results, Path(folder))
 
 
 def write_run(results: Results, folder: Path) -> None:
-    settings, rows = results._settings, results._rows
+    """The games are stored whatever becomes of the plots, which can be drawn again."""
+    rows, advice = results._rows, shell_command(["cardsim", "plot", str(folder)])
     # Parquet is written outside Python, so it can go on while the plots are drawn.
     with ThreadPoolExecutor(1) as background:
-        parquet = background.submit(_parquet_files, settings, rows)
+        stored = background.submit(_write_data, results, rows, folder)
+        try:
+            plots = _plot_files(results, "png", SECONDS_PER_TURN)
+            stored.result()
+            write_files(folder / PLOTS, plots)
+        except InputError as problem:
+            stored.result()
+            raise InputError(
+                f"{problem}\nThe games are stored. For the plots: {advice}"
+            ) from problem
+        except KeyboardInterrupt:
+            stored.result()
+            print(printable(f"The games are stored. For the plots: {advice}"), file=sys.stderr)
+            raise
 
+
+def _plot_files(results: Results, file_format: str, seconds_per_turn: float) -> dict[str, bytes]:
+    try:
         from cardsim._plots.figures import plot_files
 
-        files = {f"{PLOTS}/{name}": content for name, content in plot_files(results).items()}
-        files["summary.csv"] = summary_sheet(results)
-    files |= parquet.result()
-    checksums = {name: metadata.checksum(content) for name, content in parquet.result().items()}
-    # Last, so that a folder with this file is complete.
-    text = metadata.metadata_text(settings, results._tally.games, checksums)
-    files[metadata.FILE] = text.encode("utf-8", "backslashreplace")
-    write_files(folder, files)
+        return plot_files(results, file_format, seconds_per_turn)
+    except InputError:
+        raise
+    except (RuntimeError, ValueError, OSError) as problem:
+        raise InputError(
+            f"The plots could not be drawn: {str(problem).strip().partition(chr(10))[0]}. "
+            "Check your matplotlibrc and MPLBACKEND."
+        ) from problem
 
 
-def _parquet_files(settings: Settings, rows: Rows) -> dict[str, bytes]:
+def _write_data(results: Results, rows: Rows, folder: Path) -> None:
+    settings = results._settings
     frames = {GAMES: games_frame(settings, rows), DETAILS: details_frame(settings, rows)}
     if "moves" in rows:
         frames[MOVES] = pd.DataFrame({"move": rows["moves"]})
-    return {name: _parquet(frame) for name, frame in frames.items()}
+    files = {name: _parquet(frame) for name, frame in frames.items()}
+    checksums = {name: metadata.checksum(content) for name, content in files.items()}
+    files["summary.csv"] = summary_sheet(results)
+    # Last, so that a folder with this file is complete.
+    text = metadata.metadata_text(settings, results._tally.games, checksums)
+    write_files(folder, files | {metadata.FILE: text.encode("utf-8", "backslashreplace")})
 
 
 def _parquet(frame: pd.DataFrame) -> bytes:
@@ -103,9 +129,7 @@ def redraw(
     seconds_per_turn: float = SECONDS_PER_TURN,
 ) -> list[Path]:
     """Only the run's own plots are ever replaced."""
-    from cardsim._plots.figures import plot_files
-
-    files = plot_files(load(folder), file_format, seconds_per_turn)
+    files = _plot_files(load(folder), file_format, seconds_per_turn)
     target = folder / PLOTS if out is None else out
     write_files(target, files, replace=out is None)
     return [target / name for name in files]

@@ -1,4 +1,4 @@
-"""summary.csv: every table of a run in one long sheet."""
+"""summary.csv: a run's tables in one long sheet."""
 
 import csv
 import io
@@ -15,7 +15,7 @@ def summary_sheet(results: Results) -> bytes:
         "win share by seat": results.win_rates("seat"),
         "win share by strategy and seat": results.win_rates("both"),
         "mean winning margin (cards)": results.margins(),
-        f"length (minutes at {SECONDS_PER_TURN} s a turn)": results.lengths(),
+        "game length": results.lengths(),
         "rounds until a player is out": results.eliminations(),
         "share of ties and draws": results.ties(),
         "share of rounds tied, by attribute": results.ties("attribute"),
@@ -30,6 +30,11 @@ def summary_sheet(results: Results) -> bytes:
         for label, *numbers in table.iloc[:, :3].itertuples():
             item, detail = label if isinstance(label, tuple) else (label, "")
             figures = [f"{number:.10g}" if math.isfinite(number) else "" for number in numbers]
+            item = (
+                f"minutes at {SECONDS_PER_TURN} s a turn"
+                if (title, item) == ("game length", "minutes")
+                else item
+            )
             writer.writerow([title, spreadsheet_text(str(item)), detail, *figures])
     # The byte-order mark tells a spreadsheet program that this is UTF-8.
     return text.getvalue().encode("utf-8-sig", "backslashreplace")

@@ -127,3 +127,13 @@ def test_stopping_on_precision_keeps_the_coverage(monkeypatch):
     assert_about_95(
         [run._tally.strategies[0].share() for run in runs], YARDSTICK["gr"]["win_share_seat_0"]
     )
+
+
+@pytest.mark.parametrize("games", [1, 2, 4, 6, 10, 30])
+@pytest.mark.parametrize("fraction", [0.5, 0.9])
+def test_a_quantile_of_few_games_claims_no_more_than_it_knows(games, fraction):
+    numbers = np.random.default_rng(0).geometric(0.002, (400, games))
+    results = cardsim.simulate(["greedy", "random"], games, seats="fixed")
+    sample, truth = Sample(results._settings, results._tally, {}), math.log(1 - fraction, 0.998)
+    estimates = [sample.quantile(each, fraction) for each in numbers]
+    assert np.mean([each.low <= truth <= each.high for each in estimates]) >= 0.93

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 import cardsim
-from cardsim._plots.style import fitted, strategy_colours
+from cardsim._plots.style import fitted, fitted_apart, strategy_colours
 from tests.support import python
 
 CHARTS = [name for name in cardsim.plots.__all__ if name != "overview"]
@@ -82,3 +82,22 @@ def test_plots_make_their_own_axes_with_no_display(monkeypatch):
         " len(cardsim.plots.overview(results).axes))"
     )
     assert python("-c", script).out == "Wins by seat 9\n"
+
+
+def test_long_names_that_differ_only_in_the_middle_stay_apart():
+    names = [
+        f"Mine:aggressiveness_threshold=0.5,middle={n},a_long_trailing_parameter=0.5"
+        for n in (1, 2, 30)
+    ]
+    for size in ((24, 2), (14, 3)):
+        labels = [label.replace("\n", "") for label in fitted_apart(names, *size)]
+        assert all(f"middle={n}" in label for n, label in zip((1, 2, 30), labels, strict=True))
+
+
+@pytest.mark.parametrize("name", ["seats", "win_rates", "lengths", "lead_changes", "margins"])
+def test_shared_axes_hide_neither_plot(name):
+    axes = Figure().subplots(1, 2, sharex=True, sharey=True)
+    for ax, lineup in zip(axes, (["greedy", "random"], ["greedy"] * 5), strict=True):
+        getattr(cardsim.plots, name)(cardsim.simulate(lineup, 2000), ax)
+    for ax in axes:
+        assert all(ax.viewLim.contains(*corner) for corner in ax.dataLim.corners())

@@ -3,6 +3,7 @@ import json
 import shlex
 import shutil
 from pathlib import Path
+from unittest import mock
 
 import pandas as pd
 import pytest
@@ -149,3 +150,13 @@ def test_runs_stored_by_earlier_releases_open_whole(folder, tmp_path):
     cardsim.save(results, tmp_path / "again")
     then, now = (pd.read_csv(each / "summary.csv") for each in (folder, tmp_path / "again"))
     pd.testing.assert_frame_equal(then, now)
+
+
+@pytest.mark.parametrize(
+    ("failure", "code"), [(RuntimeError("no latex"), 2), (KeyboardInterrupt, 130)]
+)
+def test_the_games_and_the_summary_survive_the_plots(folder, failure, code):
+    with mock.patch("cardsim._plots.figures.plot_files", side_effect=failure):
+        ran = cli("run", "--strategies", "greedy,random", "--games", 20, "--out", "kept")
+    assert (ran.code, ran.out.strip()) == (code, str(cardsim.load("kept")))
+    assert "cardsim plot kept" in ran.err

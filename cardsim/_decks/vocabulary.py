@@ -1,0 +1,68 @@
+"""What the usual headers mean. A sure word settles a column's role; a possible one suggests it."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(" ".join(word.split()) for word in text.split(","))
+
+
+NAME = _words(
+    "name, names, назва, найменування, імя, название, имя, nome, nombre, nom, nazwa, naam, "
+    "kartenname, cardname"
+)
+POSSIBLE_NAME = _words(
+    "title, card, creature, character, hero, monster, картка, карта, карточка, істота, персонаж, "
+    "герой, titel, karte, carta, carte"
+)
+ELEMENT = _words(
+    "element, elements, стихія, стихії, елемент, стихия, элемент, elemento, élément, żywioł"
+)
+POSSIBLE_ELEMENT = _words(
+    "type, suit, faction, class, colour, color, category, kind, family, group, attribute, school, "
+    "affinity, tribe, тип, масть, фракція, клас, колір, категорія, вид, група, фракция, класс, "
+    "цвет, typ, farbe, tipo"
+)
+COPIES = _words(
+    "copies, qty, quantity, number of copies, no of copies, num copies, кількість, к сть, кіл сть, "
+    "кількість копій, кількість карток, копії, копій, примірники, количество, кол во, anzahl, "
+    "quantidade, cantidad, quantité"
+)
+POSSIBLE_COPIES = _words("count, amount, copy, in deck, frequency, шт, штук")
+IDENTIFIER = _words("id, uid, #, №, n°, номер, ід, код, unnamed, row number")
+POSSIBLE_IDENTIFIER = _words("no, nr, n, num, number, index, idx, row, code, card, nummer, numero")
+TOTAL = _words(
+    "total, totals, grand total, subtotal, sum, average, avg, mean, bst, разом, всього, усього, "
+    "сума, загалом, підсумок, середнє, итого, всего, сумма, summe, gesamt"
+)
+# Bookkeeping, when every card has the same value.
+EDITION = _words("generation, gen, version, edition, set, series, year, покоління, версія, рік")
+TEXT = _words(
+    "description, desc, note, notes, comment, comments, text, flavor, flavour, flavor text, "
+    "flavour text, image, art, url, file, опис, примітка, примітки, нотатки, коментар, текст, "
+    "описание, beschreibung"
+)
+_OF_THE_CARD = re.compile(r"^cards? | (картки|карти|карты|істоти)$")
+
+
+def key(text: str) -> str:
+    """Text as it is compared: without letter case, width or stray spaces."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def word(header: str) -> str:
+    """A header as the vocabulary spells it: `Card_Name:` is `name`, and `Type 2` is `type`."""
+    if header.startswith("№"):
+        return "№"
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-zA-Z])", " ", re.sub(r"\(.*?\)|['’ʼ`]", "", header))
+    plain = " ".join(re.findall(r"[^\W\d_]+°?|#", key(spaced)))
+    return _OF_THE_CARD.sub("", plain)
+
+
+def roles_in(cells: Iterable[object]) -> int:
+    """How strongly a row's cells name the columns of a deck; 0 if they do not."""
+    words = {word(cell) for cell in cells if isinstance(cell, str) and len(cell) < 40}
+    pairs = ((NAME, POSSIBLE_NAME), (ELEMENT, POSSIBLE_ELEMENT))
+    return sum(2 if words & sure else bool(words & possible) for sure, possible in pairs)

@@ -1,0 +1,111 @@
+"""One small deck, and ways to save a table in each format."""
+
+import csv
+import io
+import json
+import zipfile
+from xml.sax.saxutils import escape
+
+import openpyxl
+import xlwt
+
+import cardsim
+
+HEADER = ["name", "element", "strength", "speed"]
+ROWS = [
+    ["Imp", "fire", 3, 7.5],
+    ["Old Eel", "None", -1, 1200],
+    ["Café Ox", "NA", 10, 0.25],
+    ["Newt", "fire", 0, 2],
+]
+TABLE = [HEADER, *ROWS]
+DECK = cardsim.Deck(
+    [cardsim.Card(name, element, rest) for name, element, *rest in ROWS], HEADER[2:]
+)
+
+
+def text(table=TABLE, separator=",", end="\n", **options):
+    content = io.StringIO()
+    csv.writer(content, delimiter=separator, lineterminator=end, **options).writerows(table)
+    return content.getvalue()
+
+
+def as_json(table=TABLE):
+    return json.dumps([dict(zip(table[0], row, strict=False)) for row in table[1:]])
+
+
+def xlsx(**sheets):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for name, table in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in table:
+            sheet.append(row)
+    book.save(content)
+    return content.getvalue()
+
+
+def xls(**sheets):
+    book, content = xlwt.Workbook(), io.BytesIO()
+    for name, table in sheets.items():
+        sheet = book.add_sheet(name)
+        for row, cells in enumerate(table):
+            for column, cell in enumerate(cells):
+                if cell == "#DIV/0!":
+                    sheet.row(row).set_cell_error(column, cell)
+                else:
+                    sheet.write(row, column, cell)
+    book.save(content)
+    return content.getvalue()
+
+
+def ods(**sheets):
+    def cell(value):
+        if value is None:
+            return "<table:table-cell/>"
+        kind = 'office:value-type="string"'
+        if not isinstance(value, str):
+            kind = f'office:value-type="float" office:value="{value}"'
+        shown = escape(str(value)).replace(" ", "<text:s/>")
+        return f"<table:table-cell {kind}><text:p>{shown}</text:p></table:table-cell>"
+
+    # As real files do, every sheet is padded out to the program's limits.
+    pad = '<table:table-cell table:number-columns-repeated="16000"/>'
+    tables = "".join(
+        f'<table:table table:name="{name}">'
+        + "".join(
+            f"<table:table-row>{''.join(map(cell, row))}{pad}</table:table-row>" for row in table
+        )
+        + f'<table:table-row table:number-rows-repeated="1048000">{pad}</table:table-row>'
+        + "</table:table>"
+        for name, table in sheets.items()
+    )
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    return zipped(
+        {"content.xml": f"<office:document-content {spaces}>{tables}</office:document-content>"}
+    )
+
+
+def zipped(files):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return content.getvalue()
+
+
+def edited(workbook, old, new):
+    with zipfile.ZipFile(io.BytesIO(workbook)) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    assert any(old in data for data in files.values())
+    return zipped({name: data.replace(old, new) for name, data in files.items()})
+
+
+def load(content, file="deck.csv", **choices):
+    """In the current folder."""
+    with open(file, "wb") as stream:
+        stream.write(content.encode() if isinstance(content, str) else content)
+    return cardsim.load_deck(file, **choices)
