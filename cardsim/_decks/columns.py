@@ -239,7 +239,8 @@ class _Casting:
         if found := self._by_word("copies", words.COPIES, frozenset()):
             return found
         for column in self._free:
-            if column.word in words.POSSIBLE_COPIES and column.is_whole:
+            is_suggested = words.COPIES & {*column.word.split()} or column.word.endswith("in deck")
+            if (is_suggested or column.word in words.POSSIBLE_COPIES) and column.is_whole:
                 raise InputError(
                     f"{column.title} could be each card's number of copies, or an attribute. "
                     f"Add {self._options('copies', [column])} or --no-copies."

@@ -64,6 +64,8 @@ class Card:
         for role, text in (("name", name), ("element", element)):
             if not isinstance(text, str) or not text.strip():
                 raise InputError(f"A card's {role} must be text and not blank, not {text!r}.")
+        if isinstance(values, Mapping):
+            raise InputError(f"Card {name!r}: give its values as a list, in the attributes' order.")
         try:
             exact = tuple(exact_value(value) for value in values)
         except InputError as problem:
@@ -146,8 +148,9 @@ class Deck:
 
     def _check_names(self, names: Iterable[str]) -> None:
         known = [card.name for card in self.cards]
-        for name in set(names) - set(known):
-            raise InputError(f"The deck has no card {name!r}.{suggestion(str(name), known)}")
+        for name in names:
+            if name not in known:
+                raise InputError(f"The deck has no card {name!r}.{suggestion(str(name), known)}")
 
     def with_values(self, edits: Mapping[str, Mapping[str, Number]]) -> Self:
         """A copy with new values for all cards of these names: `{"Imp": {"speed": 8}}`."""
@@ -175,7 +178,7 @@ class Deck:
 
     def with_die(self, faces: Iterable[str]) -> Self:
         """A copy whose die has these attributes on its faces."""
-        return self._replace(die=faces)
+        return self._replace(die=[faces] if isinstance(faces, str) else faces)
 
     def with_rules(self, rules: Rules) -> Self:
         """A copy with these house rules."""

@@ -25,7 +25,9 @@ def parse_description(text: str, folder: Path) -> Description:
     try:
         data = tomllib.loads(text)
     except (ValueError, RecursionError) as problem:
-        raise InputError(f"It is not valid TOML: {problem}.") from None
+        raise InputError(
+            f"It is not valid TOML: {problem}. Put text in quotes, and write paths with /, not \\."
+        ) from None
     version = data.pop("format", FORMAT)
     if version != FORMAT:
         raise InputError(

@@ -20,6 +20,8 @@ MAX_LINES = 2**20
 
 # Clean text, a number that the file itself calls one, or None for a blank.
 Cell = str | int | float | Decimal | None
+# Stands for a list or an object in a cell.
+NESTED = "(a list or an object)"
 
 _INVISIBLE = re.compile("[\x00\u200b\ufeff\u00ad]")
 

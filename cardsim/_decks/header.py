@@ -5,7 +5,7 @@ from statistics import median
 
 from cardsim._decks.choices import Choices
 from cardsim._decks.grid import Grid, Row, as_text
-from cardsim._decks.numerals import is_number
+from cardsim._decks.numerals import is_number, is_placeholder
 from cardsim._decks.vocabulary import key, roles_in
 from cardsim._errors import InputError
 
@@ -14,6 +14,10 @@ _SEARCHED_ROWS = 50
 
 def _numbers(row: Row) -> int:
     return sum(map(is_number, row.cells))
+
+
+def _lacks_numbers(row: Row) -> bool:
+    return any(is_placeholder(cell) and str(cell)[0] != "#" for cell in row.filled)
 
 
 def looks_like_a_table(rows: list[Row]) -> bool:
@@ -54,7 +58,9 @@ def find_header(grid: Grid, choices: Choices) -> Row | None:
 
     usual = median(len(row.filled) for row in rows[:_SEARCHED_ROWS])
     wide = [row for row in rows[:_SEARCHED_ROWS] if len(row.filled) * 2 > usual]
-    first_card = next((index for index, row in enumerate(wide) if _numbers(row)), None)
+    first_card = next(
+        (index for index, row in enumerate(wide) if _numbers(row) or _lacks_numbers(row)), None
+    )
     if first_card != 0:
         return max(wide[:first_card][:3], key=lambda row: len(row.filled))
     if attributes and all(each.isdecimal() for each in given):

@@ -107,7 +107,11 @@ def read_content(content: bytes, choices: Choices, name: str) -> Reading:
         raise InputError(f"It is not a workbook, and has no sheets. Leave out {flag('sheet')}.")
     else:
         grid = _read_any_text(content, choices, name)
-    return read_grid(grid, choices, name)
+    try:
+        return read_grid(grid, choices, name)
+    except InputError as problem:
+        guesses = [note for note in grid.notes if "--encoding" in note]
+        raise InputError("\n".join([str(problem), *guesses])) from None
 
 
 def _read_any_text(content: bytes, choices: Choices, name: str) -> Grid:

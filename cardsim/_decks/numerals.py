@@ -23,7 +23,7 @@ _PATTERNS = {
 _is_whole = re.compile(r"-?[0-9]{1,30}").fullmatch
 # A number with something about it: 963 hp, >5, 70-85, about 3.
 _NEARLY = re.compile(
-    r"(?:\W{1,2}|(?:about|approx\.?|ca\.?) )?\d[\d ,.]*(?:[-–/+] ?\d[\d,.]*)?[^\d]{0,8}"
+    r"(?:\W{1,2}|(?:about|approx\.?|ca\.?) )?\d[\d ,.]*(?:[-–/+:'] ?\d[\d,.]*)?[^\d]{0,8}"
 )
 _PLACEHOLDER = re.compile(r"#.+|[-–—?]+|n/?a|tb[ad]|nan|-?inf(inity)?|err:\d+", re.IGNORECASE)
 

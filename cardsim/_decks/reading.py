@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from cardsim._decks import vocabulary as words
+from cardsim._decks.card_rows import is_a_total, sort_rows
 from cardsim._decks.choices import Choices
 from cardsim._decks.columns import Column, Roles, assign_roles, make_columns, split_titles
 from cardsim._decks.deck import MAX_CARDS, MAX_DECIMALS, MAX_VALUE, Card, Deck, decimal_places
 from cardsim._decks.elements import likely_typos, one_each, unify
-from cardsim._decks.grid import Grid, Row, as_text
+from cardsim._decks.grid import NESTED, Grid, Row, as_text
 from cardsim._decks.header import find_header
 from cardsim._decks.numerals import COMMA, POINT, is_number, marks_shown, readings
 from cardsim._decks.text_files import SPACE
@@ -18,7 +19,8 @@ from cardsim._text import counted, plain_number
 
 _PROBLEMS_SHOWN = 10
 _ADVICE = {
-    "blank": "Fill in the blank values, or add --blank-zero if a blank means 0.",
+    "blank": "Fill in the blank values and unmerge any merged cells, or add --blank-zero if a "
+    "blank means 0. If a column is no attribute, list the others with --attributes.",
     "text": "Each value must be a bare number. To leave a column out, list the others with "
     "--attributes.",
     "unclear": "Add --decimal point if 1,234 is over a thousand and 1.234 is just over one; "
@@ -61,9 +63,13 @@ class _Reader:
         header = find_header(self._grid, self._choices)
         rows = self._rows_below(header)
         # Totals and remarks must not sway the roles, but only the roles can tell them for sure.
-        likely = [row for row in rows if len(row.filled) > 1 and not _is_a_total(row)] or rows
+        likely = [row for row in rows if len(row.filled) > 1 and not is_a_total(row)] or rows
         roles = assign_roles(make_columns(header, likely), self._choices, header is not None)
-        rows = self._card_rows(rows, roles, header)
+        if not self._grid.is_records:
+            rows, others = sort_rows(rows, roles, header is not None, self._choices.blank_zero)
+            for why, skipped in others.items():
+                self._left_out(skipped, why)
+        self._warn_of_stray_numbers(rows, roles)
         deck = self._deck(rows, roles, name)
         used = {"name": roles.name, "element": roles.element, "copies": roles.copies}
         return Reading(
@@ -87,7 +93,7 @@ class _Reader:
             for row in rows:
                 # With spaces a blank cell cannot be seen, so a short row is as suspect as a long.
                 is_short = (
-                    separator == SPACE and any(map(is_number, row.cells)) and not _is_a_total(row)
+                    separator == SPACE and any(map(is_number, row.cells)) and not is_a_total(row)
                 )
                 if len(row.cells) > first.width or (is_short and len(row.cells) < first.width):
                     what = f"has {len(row.cells)} cells, but row {first.number} has {first.width}"
@@ -103,36 +109,16 @@ class _Reader:
                 f"Left out row{'s' * (len(rows) > 1)} {numbers} ({sample!r}): {why}."
             )
 
-    def _card_rows(self, rows: list[Row], roles: Roles, header: Row | None) -> list[Row]:
-        if self._grid.is_records:
-            return rows
-        cards: list[Row] = []
-        others: dict[str, list[Row]] = {}
-        for row in rows:
-            name = row.at(roles.name.index)
-            element = row.at(roles.element.index) if roles.element else None
-            values = [row.at(column.index) for column in roles.attributes]
-            has_numbers, has_element = any(map(is_number, values)), element is not None
-            is_blank = values.count(None) == len(values)
-            may_be_zeros = self._choices.blank_zero and name is not None and roles.element is None
-            labels = [as_text(cell) for cell in (name, element) if cell is not None]
-            if _is_a_total(row) and not (name is not None and has_element):
-                why = "a total"
-            elif row is rows[0] and header and not has_numbers and all(map(_is_a_unit, labels)):
-                why = "units or a second header"
-            elif (
-                len(labels) < 2
-                and not may_be_zeros
-                and (is_blank or len(row.filled) == 1 > has_numbers)
-            ):
-                why = "no values"
-            else:
-                cards.append(row)
-                continue
-            others.setdefault(why, []).append(row)
-        for why, skipped in others.items():
-            self._left_out(skipped, why)
-        return cards
+    def _warn_of_stray_numbers(self, rows: list[Row], roles: Roles) -> None:
+        """A shifted row, or a decimal comma taken for a separator, leaves a number among text."""
+        texts = [column for column, why in roles.left_out.items() if why == "text"]
+        for column in (*texts, *filter(None, [roles.element])):
+            strays = [row for row in rows if is_number(row.at(column.index))]
+            if strays and len(strays) < len(rows) and not self._grid.is_records:
+                self._notes.append(
+                    f"Warning: row {strays[0].number} has the number {strays[0].at(column.index)} "
+                    f"under {column.title}. Is that row shifted, or a value split at its comma?"
+                )
 
     def _problem(self, row: Row, column: Column, what: str, advice: str | None = None) -> None:
         place = f"{self._grid.place(row)}, {column.title}"
@@ -188,6 +174,14 @@ class _Reader:
             for index, element in zip(sources, elements, strict=True)
         ]
         titles = [column.title for column in roles.attributes]
+        for column in roles.attributes:
+            twins = [c for c in roles.attributes if words.key(c.title) == words.key(column.title)]
+            if len(twins) > 1 and column.faces is None:
+                numbers = " and ".join(str(twin.index + 1) for twin in twins)
+                raise InputError(
+                    f"Two attributes are called {column.title!r}, in columns {numbers}. "
+                    "Give each its own name, in one row of headers."
+                )
         deck = Deck(cards, titles, self._die(roles.attributes), name)
         for position, title in enumerate(titles):
             if len(rows) > 1 and len({each[position] for each in values}) == 1:
@@ -198,6 +192,8 @@ class _Reader:
         text = as_text(row.at(column.index))
         if not text:
             self._problem(row, column, "blank", "label")
+        elif text == NESTED:
+            self._problem(row, column, "a list or an object, where one piece of text is needed")
         elif text == UNCALCULATED:
             self._problem(row, column, "a formula without its value", "formula")
         return text
@@ -308,16 +304,6 @@ class _Reader:
                 "and they must number the die from 1. Mend them, or give the die with --die."
             )
         return [title for _, title in marked]
-
-
-def _is_a_total(row: Row) -> bool:
-    """Whether its only text is a word like "total"."""
-    texts = (cell for cell in row.cells if isinstance(cell, str) and not is_number(cell))
-    return words.word(next(texts, "")) in words.TOTAL and next(texts, None) is None
-
-
-def _is_a_unit(text: str) -> bool:
-    return text[0] in "([-" or words.word(text) in ("text", "string", "unit", "units")
 
 
 def _letters(index: int) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from cardsim._decks.choices import Choices
 from cardsim._decks.deck import MAX_CARDS
-from cardsim._decks.grid import MAX_COLUMNS, Grid, Row, TooBigError, clean
+from cardsim._decks.grid import MAX_COLUMNS, NESTED, Grid, Row, TooBigError, clean
 from cardsim._errors import InputError
 
 _SHAPE = (
@@ -99,7 +99,7 @@ def _check_size(cards: int, columns: int) -> None:
 
 def _grid(header: list[Any], cards: list[list[Any]]) -> Grid:
     def cell(value: object) -> Any:
-        return "(nested)" if isinstance(value, list | dict) else clean(value)
+        return NESTED if isinstance(value, list | dict) else clean(value)
 
     rows = [
         Row(number, [cell(value) for value in values], len(header))

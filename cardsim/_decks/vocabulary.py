@@ -27,6 +27,7 @@ POSSIBLE_ELEMENT = _words(
 )
 COPIES = _words(
     "copies, qty, quantity, number of copies, no of copies, num copies, кількість, к сть, кіл сть, "
+    "кількість карт, "
     "кількість копій, кількість карток, копії, копій, примірники, количество, кол во, anzahl, "
     "quantidade, cantidad, quantité"
 )
@@ -37,6 +38,7 @@ TOTAL = _words(
     "total, totals, grand total, subtotal, sum, average, avg, mean, bst, разом, всього, усього, "
     "сума, загалом, підсумок, середнє, итого, всего, сумма, summe, gesamt"
 )
+STATISTIC = _words("median, max, min, maximum, minimum, std, std dev, stdev, медіана, макс, мін")
 # Bookkeeping, when every card has the same value.
 EDITION = _words("generation, gen, version, edition, set, series, year, покоління, версія, рік")
 TEXT = _words(

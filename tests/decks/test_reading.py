@@ -194,6 +194,10 @@ def test_bad_cells_are_reported_by_row_and_column(save, cell):
         (xlsx(S=[HEADER, ["Imp", "fire", 3, "=C2*2"]]), "a formula without its value"),
         ('[{"name": "Imp", "stats": [{"name": "size", "value": 3}]}]', "list of flat card objects"),
         ('[{"name": "Imp", "a": 1, "a": 2}]', "key 'a' twice"),
+        ('[{"name": "Imp", "element": ["fire"], "a": 1}]', "card 1, element: a list"),
+        (with_column("height", ["5'3", "6'1", "4'9", "5'0"]), "is not a number"),
+        (with_column("# in deck", [1, 2, 2, 1]), "--no-copies"),
+        ("Назва;Стихія;Сила\nВовк;ліс;1\n".encode("koi8-u"), "--encoding"),
         ("<html><table>", "web page"),
         (xlsx(S=TABLE)[:900], "damaged"),
         (text(TABLE[:1]), "no cards"),
@@ -228,3 +232,33 @@ def test_a_dataframe_is_read_like_a_sheet():
     assert (
         len(cardsim.simulate("greedy,random", 3, deck=cardsim.sample_deck().to_frame()).games) == 3
     )
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["Разом", "-", 12, 1209.75]],
+        [["Total", 4, 99, 99], ["Max", None, 10, 1200]],
+        [["All the cards in total", "fire", 12, 1209.75]],
+        [[None, None, 12, 1209.75]],
+    ],
+)
+def test_rows_of_totals_are_no_cards(rows, capsys):
+    assert load(text(TABLE + rows)) == DECK
+    assert "a total" in capsys.readouterr().err
+
+
+def test_subtotals_go_and_cards_with_such_names_stay():
+    subtotal, named = (
+        ["Subtotal so far", "fire", 2, 1207.5],
+        [["Max", "fire", 1, 1], ["Total", "NA", 1, 1]],
+    )
+    deck = load(text([*TABLE[:3], subtotal, *TABLE[3:], *named]))
+    assert [card.name for card in deck.cards] == [row[0] for row in ROWS + named]
+    plain = load("name,a\nMax,1\nEel,2\nВсього карт,3\nMedian,1.5\n", no_elements=True)
+    assert [card.name for card in plain.cards] == ["Max", "Eel"]
+
+
+def test_a_number_among_text_is_pointed_out(capsys):
+    load("name,element,size,notes\nImp,fire,0.4,small\nEel,water,2,5\nOrc,fire,1.8,big\n")
+    assert "Warning: row 3 has the number 5 under notes" in capsys.readouterr().err
