@@ -1,6 +1,7 @@
 """Writing files without ever replacing one of the user's."""
 
 import contextlib
+import os
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -88,7 +89,13 @@ def write_files(folder: Path, files: dict[str, bytes], replace: bool = False) ->
         raise
 
 
+def check_new_file(path: Path) -> None:
+    with explaining_write_errors(path):
+        if os.path.lexists(path):
+            raise FileExistsError
+        tempfile.TemporaryFile(dir=path.parent).close()
+
+
 def write_new_file(path: Path, content: bytes) -> None:
-    if not path.parent.is_dir():
-        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+    check_new_file(path)
     write_files(path.parent, {path.name: content})

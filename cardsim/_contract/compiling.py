@@ -17,12 +17,13 @@ from numba.extending import is_jitted
 from cardsim._contract.base import CompiledStrategy
 from cardsim._contract.facades import VIEW_TYPE
 from cardsim._contract.guards import GuardedCompiler, as_move
-from cardsim._engine.jit import ENGINE_OPTIONS, compile_function, function_address
+from cardsim._engine.jit import ENGINE_OPTIONS, compile_function, digest_sources, function_address
 from cardsim._engine.structs import StructType
 
 # Packages whose versions or sources are part of every cache key already.
 _VERSIONED = {"builtins", "cardsim", "math", "numba", "numpy", "operator", "_operator"}
 _USER_OPTIONS: dict[str, Any] = {"boundscheck": True, "no_cfunc_wrapper": True}
+_SOURCES = digest_sources("_contract", "_strategies")
 _results: dict[str, Any] = {}
 
 
@@ -31,7 +32,7 @@ def compile_choose(cls: type[CompiledStrategy], self_type: StructType) -> int:
     function: Any = getattr(cls.choose, "py_func", cls.choose)
     options = ENGINE_OPTIONS if _is_versioned(function) else _USER_OPTIONS
     walk = _Walk()
-    walk.add(self_type.name)
+    walk.add(self_type.name, _SOURCES)
     walk.add_function(function)
     digest = walk.digest.hexdigest()[:32]
     if not walk.is_complete:

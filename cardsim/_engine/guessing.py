@@ -34,7 +34,10 @@ from cardsim._rules import MAX_HAND_SIZE, MAX_PLAYERS
 _GUESSED_HAND = MAX_HAND_SIZE + 1  # A hand, oldest card first, then the card folded this round.
 _FITS = -1
 # Redealing whole hands is unbiased but can be slow; mending one card at a time always gets there.
-_REDEALS, _MENDS_PER_REDEAL, _ATTEMPTS = 32, 64, 20_000
+_REDEALS, _MENDS_FOR_A_HABIT, _MENDS_PER_REDEAL, _ATTEMPTS = 32, 24, 64, 20_000
+# What a guess may assume of a rival's lay: nothing; that it came from the hand's strongest
+# element; or that it was also all of that element. A hint only: it is dropped if hard to meet.
+NO_HABIT, STRONGEST_ELEMENT, ALL_OUT = range(3)
 
 
 class Guess(Struct):
@@ -44,6 +47,7 @@ class Guess(Struct):
     places: Array[int] = array_elsewhere(np.int32)  # By card: the set of its possible places.
     movable: Array[int] = array_elsewhere(np.int32)  # Cards, in random order.
     movable_count: int
+    habits: Array[int] = array(np.int64, MAX_PLAYERS)  # Set by the caller.
     room: Array[int] = array(np.int64, PLACES)
     came_from: Array[int] = array(np.int64, PLACES)  # The card that would move into each place.
     hands: Array[int] = array(np.int64, MAX_PLAYERS * _GUESSED_HAND)
@@ -159,6 +163,8 @@ def _fit_forced_folds(guess: Guess, seen: State) -> None:
         for seat in range(seen.setup.players):
             if misfit == _FITS and seat != seen.seat:
                 misfit = _first_misfit(guess, seen, seat)
+                if misfit == _FITS and attempt < _REDEALS + _MENDS_FOR_A_HABIT:
+                    misfit = _against_habit(guess, seen, seat)
         if misfit == _FITS:
             return
         seat, position = divmod(misfit, _GUESSED_HAND)
@@ -194,13 +200,41 @@ def _first_misfit(guess: Guess, seen: State, seat: int) -> int:
         clue = latest_clue(seen.watch, seat, age)
         values = setup.values + (clue.face - 1) * (setup.cards + 1)
         for position in range(bound):
-            best = values[hand[position]]
-            for earlier in range(position):
-                if setup.elements[hand[earlier]] == setup.elements[hand[position]]:
-                    best += max(0, values[hand[earlier]])
-            if best >= clue.target:
+            if _best_with(seen, values, hand, position) >= clue.target:
                 return seat * _GUESSED_HAND + position
     return _FITS
+
+
+@compiled
+def _against_habit(guess: Guess, seen: State, seat: int) -> int:
+    """The index in `hands` of a card with which a rival of this habit would have laid otherwise."""
+    rival, elements = seen.players[seat], seen.setup.elements
+    if guess.habits[seat] == NO_HABIT or rival.element < 0:
+        return _FITS
+    hand, reach = guess.hands + seat * _GUESSED_HAND, rival.total
+    for position in range(rival.held):
+        if elements[hand[position]] == rival.element and seen.values[hand[position]] >= 0:
+            if guess.habits[seat] == ALL_OUT:
+                return seat * _GUESSED_HAND + position
+            reach += seen.values[hand[position]]
+    for position in range(rival.held):
+        if (
+            elements[hand[position]] != rival.element
+            and _best_with(seen, seen.values, hand, position) > reach
+        ):
+            return seat * _GUESSED_HAND + position
+    return _FITS
+
+
+@compiled
+def _best_with(seen: State, values: Array[int], hand: Array[int], position: int) -> int:
+    """The best set made of this card and earlier ones."""
+    elements, best = seen.setup.elements, values[hand[position]]
+    for earlier in range(position):
+        best += max(0, values[hand[earlier]]) * (
+            elements[hand[earlier]] == elements[hand[position]]
+        )
+    return best
 
 
 @compiled

@@ -28,8 +28,6 @@ from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# The packages whose code can end up inside a kernel.
-_COMPILED_SOURCES = ("_engine", "_contract", "_strategies")
 # The engine allocates nothing and never divides by zero, so it needs neither safety net.
 # Numba compiles a function again for each set of options among its callers, so all share these.
 ENGINE_OPTIONS: dict[str, Any] = {
@@ -77,7 +75,7 @@ def compile_function(
 ) -> Any:
     """Numba's compile result. It is cached on disk unless `key` is None.
 
-    `key` must change whenever anything outside cardsim that the function depends on does.
+    `key` must change whenever anything outside the engine that the function depends on does.
     """
     dispatcher = numba.njit(**options)(function)
     if key is not None:
@@ -94,9 +92,10 @@ def cache_folder() -> Path:
     return Path(os.environ.get("CARDSIM_CACHE_DIR") or platformdirs.user_cache_dir("cardsim"))
 
 
-def _digest_sources() -> str:
+def digest_sources(*names: str) -> str:
+    """Of these packages of cardsim's, and the constants that they import."""
     package = Path(__file__).parent.parent
-    paths = [path for name in _COMPILED_SOURCES for path in (package / name).glob("*.py")]
+    paths = [path for name in names for path in (package / name).glob("*.py")]
     digest = hashlib.sha256()
     for path in sorted([*paths, package / "_rules.py", package / "_version.py"]):
         digest.update(path.read_bytes())
@@ -104,7 +103,7 @@ def _digest_sources() -> str:
 
 
 # Taken at import: a long-lived process must not file old code under the digest of newer sources.
-_SOURCES = _digest_sources()
+_SOURCES = digest_sources("_engine")
 _TOOLCHAIN = (sys.version, numba.__version__, llvmlite.__version__, np.__version__)
 
 

@@ -1,6 +1,9 @@
 """A deck, rules and a table size, laid out for the engine."""
 
+import functools
+
 import numpy as np
+from numpy.typing import NDArray
 
 from cardsim._decks.deck import Deck
 from cardsim._engine.state import NO_ELEMENT, STATE_SIZE, Setup, Watch
@@ -30,6 +33,13 @@ def check_table(deck: Deck, rules: Rules, players: int) -> None:
         )
 
 
+@functools.lru_cache(maxsize=8)
+def value_table(deck: Deck) -> NDArray[np.int64]:
+    """[faces, cards], scaled to whole numbers. It is shared, and must not be changed."""
+    by_attribute = [[int(value * deck.scale) for value in card.values] for card in deck.cards]
+    return np.array(by_attribute, np.int64).T[[deck.attributes.index(name) for name in deck.die]]
+
+
 class GameSetup:
     """Owns the `Setup` record and the tables that it points to."""
 
@@ -44,9 +54,8 @@ class GameSetup:
 
         # Column 0 of each table is the entry for NO_CARD.
         self.attributes = np.array([deck.attributes.index(name) for name in deck.die], np.int64)
-        by_attribute = [[int(value * deck.scale) for value in card.values] for card in deck.cards]
         self.values = np.zeros((len(deck.die), len(deck) + 1), np.int64)
-        self.values[:, 1:] = np.array(by_attribute, np.int64).T[self.attributes]
+        self.values[:, 1:] = value_table(deck)
         self.worths = self.values.sum(axis=0)
         numbers = {element: number for number, element in enumerate(deck.elements)}
         elements = [NO_ELEMENT, *(numbers[card.element] for card in deck.cards)]

@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 import warnings
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardsim._engine.structs import allocate
-from cardsim._errors import InputError, StrategyError, describe_exception
+from cardsim._errors import InputError, StrategyError, describe_exception, whole_number
 from cardsim._running.plan import Plan
 from cardsim._running.table import COME_UP_FOR_AIR, STOP, Chunk, Keep, StoppedError, Table
 from cardsim._strategies import drop_ins
@@ -30,6 +30,7 @@ _MAX_CHUNK, _MAX_GROWTH = 2**17, 8
 # Starting worker processes takes a second or two, which a shorter run would not win back.
 _WORTH_WORKERS_SECONDS = 5
 _AIR_SECONDS = 0.2
+_MAX_JOBS = 1024
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,10 @@ class _Chunks:
         """Judged only once chunks are big enough to show the true pace."""
         is_warm = self._size * self._pace > self._seconds / 2
         return is_warm and self._pace * len(self.left) > _WORTH_WORKERS_SECONDS
+
+
+def checked_jobs(jobs: int | None) -> int | None:
+    return None if jobs is None else whole_number("The number of jobs", jobs, 1, _MAX_JOBS)
 
 
 def play_in_chunks(
@@ -156,6 +161,26 @@ def _on_threads(
     )
     try:
         yield from _results(parallel, (joblib.delayed(task)(games) for games in chunks))
+    finally:
+        signal[0] = STOP
+
+
+def play_side_by_side(
+    plans: Sequence[Plan], games: range, digest: Callable[[Chunk], Digest], jobs: int | None
+) -> list[Digest]:
+    """Many small runs, each played whole on one of the threads."""
+    signal, workers = allocate(np.int64), jobs or joblib.cpu_count()
+    turn = threading.Semaphore(workers)
+
+    def task(table: Table) -> Digest:
+        with turn:
+            return digest(table.play(games, Keep(), signal))
+
+    # Compiled first, and in this thread, where it can be interrupted.
+    Table(plans[0])
+    parallel = joblib.Parallel(max(workers, 2), backend="threading", batch_size=1)
+    try:
+        return list(parallel(joblib.delayed(task)(Table(plan)) for plan in plans))
     finally:
         signal[0] = STOP
 

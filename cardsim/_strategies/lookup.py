@@ -9,8 +9,21 @@ from cardsim._contract.base import BaseStrategy, checked_parameters, is_strategy
 from cardsim._errors import InputError, describe_exception, suggestion
 from cardsim._strategies import drop_ins
 from cardsim._strategies.baseline import Greedy, Random
+from cardsim._strategies.ismcts import Ismcts
+from cardsim._strategies.learned import SUFFIX, Learned, learned_from, read_policy
+from cardsim._strategies.styles import Child, Counter, Thrifty
+from cardsim._strategies.tactician import Tactician
 
-BUILT_IN: dict[str, type[BaseStrategy]] = {"random": Random, "greedy": Greedy}
+BUILT_IN: dict[str, type[BaseStrategy]] = {
+    "random": Random,
+    "child": Child,
+    "thrifty": Thrifty,
+    "greedy": Greedy,
+    "counter": Counter,
+    "tactician": Tactician,
+    "learned": Learned,
+    "ismcts": Ismcts,
+}
 ENTRY_POINT_GROUP = "cardsim.strategies"
 
 StrategyLike = str | BaseStrategy | type[BaseStrategy]
@@ -36,6 +49,10 @@ def split_lineup(text: str) -> list[str]:
 
 def make_strategy(name: str, /, **parameters: Any) -> BaseStrategy:
     """The strategy that a name such as `greedy` or `file.py:Class:margin=2` stands for."""
+    if name.strip().lower().endswith(SUFFIX) and "=" not in name and not parameters:
+        policy = learned_from(read_policy(Path(name.strip()).expanduser()))
+        policy._found_as = name.strip()
+        return policy
     if match := _FILE_SPEC.fullmatch(name.strip()):
         cls = drop_ins.class_in(Path(match["path"]).expanduser(), match["name"])
         found_as = ":".join(filter(None, (match["path"], match["name"])))

@@ -1,0 +1,1 @@
+"""Learning a policy by self-play."""

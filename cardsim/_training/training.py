@@ -1,0 +1,237 @@
+"""`cardsim.train`: learning a policy, and measuring it on deals that it never trained on."""
+
+import dataclasses
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from cardsim._analysis.ratios import Estimate
+from cardsim._analysis.rows import rows_of
+from cardsim._analysis.summary import percent
+from cardsim._analysis.tally import Tally
+from cardsim._contract.base import BaseStrategy, name_of
+from cardsim._decks.deck import Deck
+from cardsim._decks.loading import DeckLike, as_deck
+from cardsim._errors import InputError, whole_number
+from cardsim._files import check_new_file, write_new_file
+from cardsim._rules import MAX_PLAYERS, MIN_PLAYERS, Rules, describe_rules
+from cardsim._running.plan import MAX_SEED, make_plan
+from cardsim._running.pool import Work, checked_jobs, play_in_chunks
+from cardsim._running.progress import Progress
+from cardsim._running.table import Chunk, Keep
+from cardsim._strategies.learned import (
+    SUFFIX,
+    Learned,
+    Schooling,
+    learned_from,
+    policy_text,
+    schoolings_of,
+)
+from cardsim._strategies.lookup import StrategyLike, as_strategy
+from cardsim._strategies.policy import SHAPE, policy_with
+from cardsim._text import aligned, counted, printable
+from cardsim._training.evolution import POPULATION, Evolution
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+GENERATIONS = 120
+# Games for each candidate in a generation, and for the final score, by mode.
+_GAMES, _FINAL_GAMES = {"short": 6000, "full": 600}, {"short": 40_000, "full": 10_000}
+_POOL = {"short": ("greedy", "tactician"), "full": ("random", "tactician")}
+# A full game is cut short in training, and judged by who holds more cards.
+_TRAINING_ROUNDS = 50
+_CURVE_POINTS = 12
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Training:
+    """What `train` returns. `strategy` plays the policy, and `print` gives the scores."""
+
+    strategy: Learned
+    _account: dict[str, Any]
+
+    def summary(self) -> dict[str, Any]:
+        """The settings, learning curve and final scores, as the policy's file holds them."""
+        return dict(self._account)
+
+    def scores(self) -> "pd.DataFrame":
+        """The final win share against a table of each rival, on fresh deals."""
+        import pandas as pd
+
+        return pd.DataFrame(self._account["scores"]).set_index("against")
+
+    def curve(self) -> "pd.DataFrame":
+        """The win share against each rival as training went on."""
+        import pandas as pd
+
+        return (
+            pd.DataFrame(self._account["curve"]).set_index(["against", "generation"]).sort_index()
+        )
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a new .json file, whose path names this strategy from then on."""
+        _check_name(Path(path))
+        write_new_file(Path(path), policy_text(schoolings_of(self.strategy)).encode())
+
+    def __repr__(self) -> str:
+        account = self._account
+        rivals = [score["against"] for score in account["scores"]]
+        curve = [["Generation", *(f"against {rival}" for rival in rivals)]]
+        for start in range(0, len(account["curve"]), len(rivals)):
+            points = account["curve"][start : start + len(rivals)]
+            curve.append([str(points[0]["generation"]), *(percent(p["win_share"]) for p in points)])
+        scores = [["Final, against", "Win share", "95% interval", "Unfinished"]]
+        for score in account["scores"]:
+            interval = f"{100 * score['low']:.1f} to {percent(score['high'])}"
+            shares = (percent(score["win_share"]), interval, percent(score["unfinished"]))
+            scores.append([score["against"], *shares])
+        rules = describe_rules(Rules(**account["rules"]))
+        lines = [
+            f"{counted(account['generations'], 'generation')}, seed {account['seed']}",
+            f"{printable(account['deck'])}, {rules}, {account['players']} players",
+            *("", *aligned(curve, right=range(len(rivals) + 1))),
+            *("", *aligned(scores, right={1, 2, 3})),
+            *(
+                "",
+                f"The final scores are from {account['final_games']:,} games each, on fresh deals.",
+            ),
+        ]
+        if "exploitability" in account:
+            lines.append(
+                f"{printable(rivals[0])} can be beaten by at least "
+                f"{100 * account['exploitability']:.1f} points more than an even share."
+            )
+        return "\n".join(lines)
+
+
+def _check_name(path: Path) -> None:
+    if path.suffix.lower() != SUFFIX or set(str(path)) & set(",="):
+        raise InputError(
+            f"A policy's file must end in {SUFFIX} and have no comma or = in its path."
+        )
+
+
+def train(
+    *,
+    against: StrategyLike | None = None,
+    players: int = 2,
+    deck: DeckLike = None,
+    rules: Rules | None = None,
+    generations: int = GENERATIONS,
+    games: int | None = None,
+    start: StrategyLike | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+    progress: bool | None = None,
+) -> Training:
+    """Learn a strategy for a deck and rules, by self-play against a growing pool.
+
+    Args:
+        against: Train a best response to this strategy alone.
+        generations: How many times to try 32 candidates and move toward the best.
+        games: For each candidate; by default 6,000 short games or 600 full ones.
+        start: A policy to go on from. Its weights for the other mode are kept.
+        out: A new .json file for the policy.
+
+    The rest is as in `simulate`.
+    """
+    deck, players = (
+        as_deck(deck),
+        whole_number("The number of players", players, MIN_PLAYERS, MAX_PLAYERS),
+    )
+    rules = make_plan(["greedy"] * players, deck, rules, seed, "rotate").rules
+    generations = whole_number("The number of generations", generations, 1, 10**6)
+    games = (
+        _GAMES[rules.mode]
+        if games is None
+        else whole_number("The number of games", games, 1, 10**7)
+    )
+    jobs = checked_jobs(jobs)
+    if out is not None:
+        _check_name(Path(out))
+        check_new_file(Path(out))
+    by_mode = {} if start is None else _starting_point(start)
+    rivals = [as_strategy(each) for each in (_POOL[rules.mode] if against is None else [against])]
+    # Training, the curve and the final score each get deals of their own, none of a small seed's.
+    seeds = np.random.RandomState([seed >> 32, seed & 2**32 - 1, 1]).randint(
+        2**32, MAX_SEED, generations + 2, np.int64
+    )
+    curve_seed, final_seed, *training_seeds = seeds.tolist()
+
+    capped = dataclasses.replace(
+        rules, max_rounds=min(rules.max_rounds, _TRAINING_ROUNDS + len(deck) // 4)
+    )
+    first = by_mode[rules.mode].weights if rules.mode in by_mode else np.zeros(SHAPE)
+    evolution = Evolution(deck, capped, players, rivals, against is None, first, seed)
+    judge = _Judge(deck, rules, players, rivals, jobs)
+    looks = {-(-generations * point // _CURVE_POINTS) for point in range(1, _CURVE_POINTS + 1)}
+    final_games, curve = min(_FINAL_GAMES[rules.mode], 20 * games), []
+    with Progress(progress) as bar:
+        bar.total = generations * POPULATION * games
+        for generation, training_seed in enumerate(training_seeds, 1):
+            evolution.advance(training_seed, games, jobs, bar.advance)
+            if generation in looks:
+                points = judge.scores(policy_with(evolution.weights), games, curve_seed)
+                curve += [{"generation": generation, **point} for point in points]
+        scores = judge.scores(policy_with(evolution.weights), final_games, final_seed)
+
+    account = {
+        "deck": deck.name,
+        "rules": dict(vars(rules)),
+        "players": players,
+        "generations": generations,
+        "games": games,
+        "seed": seed,
+        "curve": curve,
+        "final_games": final_games,
+        "scores": scores,
+    }
+    if against is not None:
+        account["exploitability"] = max(0.0, scores[0]["low"] - 1 / players)
+    by_mode[rules.mode] = Schooling(evolution.weights.reshape(SHAPE), account)
+    training = Training(learned_from(by_mode), account)
+    if out is not None:
+        training.save(out)
+    return training
+
+
+def _starting_point(start: StrategyLike) -> dict[str, Schooling]:
+    strategy = as_strategy(start)
+    if not isinstance(strategy, Learned):
+        raise InputError(
+            f"Training can start from `learned` or a policy file, not {name_of(strategy)}."
+        )
+    return dict(schoolings_of(strategy))
+
+
+@dataclasses.dataclass(frozen=True)
+class _Judge:
+    deck: Deck
+    rules: Rules
+    players: int
+    rivals: list[BaseStrategy]
+    jobs: int | None
+
+    def scores(self, policy: BaseStrategy, games: int, seed: int) -> list[dict[str, Any]]:
+        scores = []
+        for rival in self.rivals:
+            tally = self._tally([policy, *[rival] * (self.players - 1)], games, seed)
+            share: Estimate = tally.strategies[0].share()
+            scores.append(
+                {"against": name_of(rival), "unfinished": tally.unfinished.share().value}
+                | dict(zip(("win_share", "low", "high"), share, strict=True))
+            )
+        return scores
+
+    def _tally(self, lineup: list[BaseStrategy], games: int, seed: int) -> Tally:
+        plan = make_plan(lineup, self.deck, self.rules, seed, "rotate")
+
+        def digest(chunk: Chunk) -> Tally:
+            return Tally.of(rows_of(chunk, plan.players), plan.games_per_deal)
+
+        first, *rest = play_in_chunks(Work(plan, digest, Keep()), range(games), self.jobs)
+        return sum(rest, first)
