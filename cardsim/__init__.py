@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from cardsim import plots as plots
     from cardsim._analysis.results import Results as Results
     from cardsim._checks import check_strategy as check_strategy
+    from cardsim._compete import tournament as tournament
     from cardsim._contract.base import BatchStrategy as BatchStrategy
     from cardsim._contract.base import CompiledStrategy as CompiledStrategy
     from cardsim._contract.base import Strategy as Strategy
@@ -41,10 +42,13 @@ if TYPE_CHECKING:
     from cardsim._storage.runs import load as load
     from cardsim._storage.runs import save as save
     from cardsim._strategies.lookup import make_strategy as make_strategy
+    from cardsim._tournaments.results import Tournament as Tournament
+    from cardsim._tournaments.sequential import SequentialTest as SequentialTest
 
 _NAMES_BY_MODULE = {
     "_analysis.results": ["Results"],
     "_checks": ["check_strategy"],
+    "_compete": ["tournament"],
     "_contract.base": ["BatchStrategy", "CompiledStrategy", "Strategy"],
     "_contract.batch_view": ["BatchView"],
     "_contract.compiled_view": ["CompiledView"],
@@ -61,6 +65,8 @@ _NAMES_BY_MODULE = {
     "_simulate": ["replay", "simulate"],
     "_storage.runs": ["load", "save"],
     "_strategies.lookup": ["make_strategy"],
+    "_tournaments.results": ["Tournament"],
+    "_tournaments.sequential": ["SequentialTest"],
 }
 _MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
 

@@ -85,6 +85,10 @@ def replay(
     return replay_game(make_plan(strategies, deck, rules, seed, seats), game)
 
 
+def checked_jobs(jobs: int | None) -> int | None:
+    return None if jobs is None else whole_number("The number of jobs", jobs, 1, MAX_JOBS)
+
+
 class _Digest(NamedTuple):
     tally: Tally
     rows: Rows | None
@@ -133,7 +137,7 @@ def run(
     when_played: Callable[[Results], None] | None = None,
 ) -> Results:
     goal = _goal(plan, games, precision)
-    jobs = None if jobs is None else whole_number("The number of jobs", jobs, 1, MAX_JOBS)
+    jobs = checked_jobs(jobs)
     if out is not None:
         if not keep_games:
             raise InputError("A run cannot be stored with keep_games=False. Leave that out.")

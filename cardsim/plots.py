@@ -1,7 +1,8 @@
-"""Matplotlib plots of a run's results.
+"""Matplotlib plots of a run's results, and of a tournament's.
 
 Each function takes the results and, optionally, the axes to draw on, and returns the axes.
 `overview` puts nine of them on one figure. Lines and bands show 95% intervals.
+`win_matrix` and `ratings` take a tournament.
 """
 
 from cardsim._plots.charts import (
@@ -21,6 +22,8 @@ from cardsim._plots.charts import (
     win_rates,
 )
 from cardsim._plots.figures import overview
+from cardsim._plots.tournaments import ratings as ratings
+from cardsim._plots.tournaments import win_matrix as win_matrix
 
 __all__ = [
     "choices",

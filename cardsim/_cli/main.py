@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from cardsim._cli import deck, plot, replay, run, strategies
+from cardsim._cli import deck, plot, replay, run, strategies, tournament
 from cardsim._errors import InputError, StrategyError
 from cardsim._text import printable
 from cardsim._version import __version__
@@ -24,6 +24,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(run.run)
+app.command()(tournament.tournament)
 app.command()(replay.replay)
 app.command()(plot.plot)
 app.command()(deck.deck)

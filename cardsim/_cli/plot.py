@@ -10,7 +10,7 @@ from cardsim._text import printable
 
 
 def plot(
-    folder: Annotated[Path, Argument(metavar="DIR", help="A run stored by `run --out`.")],
+    folder: Annotated[Path, Argument(metavar="DIR", help="What `run` or `tournament` stored.")],
     file_format: Annotated[
         str, Option("--format", metavar="png|svg|pdf", help="The kind of file.")
     ] = "png",
@@ -23,7 +23,7 @@ def plot(
     ] = 5,
     as_json: options.AsJson = False,
 ) -> None:
-    """Draw a stored run's plots again.
+    """Draw the plots of a stored run or tournament again.
 
     \b
     Example:

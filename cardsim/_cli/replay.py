@@ -65,10 +65,17 @@ def replay(
                 raise InputError(f"{source} holds its own settings. Leave out --{flag}.")
         if source.is_dir():
             from cardsim._storage.runs import load
+            from cardsim._tournaments.results import Tournament
 
             if deck.flags:
                 raise InputError(f"{source} holds its own deck. Leave out {deck.flags[0]}.")
-            record = load(source).replay(game or 0)
+            stored = load(source)
+            if isinstance(stored, Tournament):
+                raise InputError(
+                    f"{source} is a tournament, which keeps no single games. In its place give "
+                    f"one table's --strategies, with the same deck, rules and --seed {stored.seed}."
+                )
+            record = stored.replay(game or 0)
         else:
             record = find_record(source, game, options.deck_and_rules(deck, None, None)[0])
     story = str(record)  # Telling a record also checks it against the rules.

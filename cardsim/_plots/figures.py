@@ -1,4 +1,4 @@
-"""The overview figure, and all of a run's plots as files."""
+"""The overview figure, and all the plots of a run or tournament as files."""
 
 import functools
 import io
@@ -12,8 +12,10 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from cardsim._analysis.results import Results, checked_results
 from cardsim._analysis.summary import SECONDS_PER_TURN, heading
 from cardsim._errors import InputError
-from cardsim._plots import charts
+from cardsim._plots import charts, tournaments
 from cardsim._plots.style import AS_TYPED, FAINT, FIGURE_SIZE, fitted
+from cardsim._tournaments.results import Tournament
+from cardsim._tournaments.text import games_line
 
 FORMATS = ("png", "svg", "pdf")
 _OVERVIEW_SIZE = (15.0, 10.5)
@@ -46,16 +48,22 @@ def overview(results: Results, figure: Figure | None = None) -> Figure:
 
 
 def plot_files(
-    results: Results, file_format: str = "png", seconds_per_turn: float = SECONDS_PER_TURN
+    results: Results | Tournament,
+    file_format: str = "png",
+    seconds_per_turn: float = SECONDS_PER_TURN,
 ) -> dict[str, bytes]:
     """The content of each plot's file, by its name. This needs no display."""
     if file_format not in FORMATS:
         raise InputError(f"The format must be {', '.join(FORMATS)}, not {file_format!r}.")
-    results.lengths(seconds_per_turn)  # Refuses a bad pace before anything is drawn.
+    if isinstance(results, Tournament):
+        figures = _tournament_figures(results)
+    else:
+        results.lengths(seconds_per_turn)  # Refuses a bad pace before anything is drawn.
+        figures = _figures(results, seconds_per_turn)
     files = {}
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        for name, figure in _figures(results, seconds_per_turn):
+        for name, figure in figures:
             # Laid out by hand, since a figure with a layout engine is drawn twice when saved.
             figure.set_dpi(_DPI)
             ConstrainedLayoutEngine().execute(figure)
@@ -91,8 +99,23 @@ def _figures(results: Results, seconds_per_turn: float) -> Iterator[tuple[str, F
         width, height = FIGURE_SIZE
         if name == "ties_by_attribute":
             height = max(height, 0.2 * len(set(results.deck.die)))
-        figure = Figure((width, height), layout="constrained")
         footer = f"{heading(results._settings, results._tally)[0]}. Lines show 95% intervals."
-        figure.supxlabel(footer, x=0.99, ha="right", fontsize=7.5, color=FAINT)
+        figure = _with_footer((width, height), footer)
         draw(results, figure.subplots())
         yield name, figure
+
+
+def _tournament_figures(results: Tournament) -> Iterator[tuple[str, Figure]]:
+    for draw, size in (
+        (tournaments.win_matrix, tournaments.matrix_size),
+        (tournaments.ratings, tournaments.ratings_size),
+    ):
+        figure = _with_footer(size(results), games_line(results._data))
+        draw(results, figure.subplots())
+        yield draw.__name__, figure
+
+
+def _with_footer(size: tuple[float, float], footer: str) -> Figure:
+    figure = Figure(size, layout="constrained")
+    figure.supxlabel(footer, x=0.99, ha="right", fontsize=7.5, color=FAINT)
+    return figure

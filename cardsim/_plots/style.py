@@ -14,9 +14,10 @@ from matplotlib.ticker import MaxNLocator
 from cardsim._analysis.results import Results, checked_results
 from cardsim._analysis.summary import percent
 from cardsim._text import printable
+from cardsim._tournaments.results import Tournament
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
-_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
 _OWN_COLOURS = {"greedy": 0, "random": 1}
 MARKERS = "osD^vP"
 NEUTRAL, INK, FAINT = "#9AA5B1", "#222222", "#666666"
@@ -25,7 +26,7 @@ FIGURE_SIZE = (6.4, 4.0)
 AS_TYPED: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 
-def strategy_colours(results: Results) -> dict[str, str]:
+def strategy_colours(results: Results | Tournament) -> dict[str, str]:
     """A colour follows a strategy's name, so it is the same in every plot and most other runs."""
     taken: dict[int, str] = {}
 
@@ -35,11 +36,11 @@ def strategy_colours(results: Results) -> dict[str, str]:
     for label in sorted(
         results.strategies, key=lambda each: (name(each) not in _OWN_COLOURS, each)
     ):
-        spare = range(len(_OWN_COLOURS), len(_COLOURS))
+        spare = range(len(_OWN_COLOURS), len(COLOURS))
         first = _OWN_COLOURS.get(name(label), spare[zlib.crc32(name(label).encode()) % len(spare)])
-        choices = ((first + step) % len(_COLOURS) for step in range(len(_COLOURS)))
+        choices = ((first + step) % len(COLOURS) for step in range(len(COLOURS)))
         taken[next(index for index in choices if index not in taken)] = label
-    return {label: _COLOURS[index] for index, label in taken.items()}
+    return {label: COLOURS[index] for index, label in taken.items()}
 
 
 def fitted(text: str, width: int = 24, lines: int = 2) -> str:
@@ -71,10 +72,20 @@ def fitted_apart(texts: Sequence[str], width: int = 24, lines: int = 2) -> list[
 
 def begin(results: Results, ax: Axes | None, title: str, x_label: str, y_label: str = "") -> Axes:
     checked_results(results)
+    return titled_axes(ax, title, x_label, y_label)
+
+
+def titled_axes(
+    ax: Axes | None,
+    title: str,
+    x_label: str,
+    y_label: str = "",
+    size: tuple[float, float] = FIGURE_SIZE,
+) -> Axes:
     if ax is None:
         import matplotlib.pyplot as plt
 
-        _, ax = plt.subplots(figsize=FIGURE_SIZE, layout="constrained")
+        _, ax = plt.subplots(figsize=size, layout="constrained")
     ax.set_title(title, loc="left", fontweight="bold", fontsize=11, y=1, pad=18)
     ax.set_xlabel(x_label)
     ax.set_ylabel(y_label)

@@ -7,18 +7,26 @@ import json
 import math
 import platform
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from cardsim._decks.deck import deck_from_data, deck_to_data
 from cardsim._engine.setups import check_table
 from cardsim._errors import InputError, whole_number
-from cardsim._rules import Rules, with_switches
-from cardsim._running.plan import MAX_SEED, Entrant, Settings
+from cardsim._rules import MAX_PLAYERS, Rules, with_switches
+from cardsim._running.plan import MAX_GAMES, MAX_SEED, Entrant, Settings
+from cardsim._tournaments.schedule import Schedule, check_size
 from cardsim._version import __version__
 
 FORMAT = 1
 FILE = "run.json"
 _SETTINGS = "settings"
+
+
+class Metadata(NamedTuple):
+    settings: Settings  # For a tournament, its `Schedule`.
+    games: int  # At each table.
+    checksums: dict[str, str]
+    sequential: Any = None  # A tournament's test, as plain data.
 
 
 def checksum(content: bytes) -> str:
@@ -28,6 +36,8 @@ def checksum(content: bytes) -> str:
 def _settings_checksum(data: dict[str, Any]) -> str:
     """An edited seed or card would otherwise be reported as if it had been played."""
     settings = [data[key] for key in ("seed", "seats", "strategies", "rules", "deck")]
+    if data["kind"] == "tournament":
+        settings += [data[key] for key in ("games", "games_per_deal", "sequential")]
     return checksum(json.dumps(settings, sort_keys=True).encode())
 
 
@@ -37,7 +47,8 @@ def _plain(value: object) -> object:
     return value if is_plain else str(value)
 
 
-def metadata_text(settings: Settings, games: int, checksums: dict[str, str]) -> str:
+def metadata_text(stored: Metadata) -> str:
+    settings, games, checksums, sequential = stored
     libraries = {name: importlib.metadata.version(name) for name in ("numba", "numpy", "pandas")}
     data = {
         "format": FORMAT,
@@ -55,6 +66,8 @@ def metadata_text(settings: Settings, games: int, checksums: dict[str, str]) -> 
         "rules": vars(settings.rules),
         "deck": deck_to_data(settings.deck),
     }
+    if isinstance(settings, Schedule):
+        data |= {"kind": "tournament", "sequential": sequential}
     data["sha256"] = checksums | {_SETTINGS: _settings_checksum(data)}
     # An entry to a line keeps a big deck from burying the rest.
     lines = [
@@ -70,8 +83,7 @@ def damaged(folder: Path, what: str) -> InputError:
     )
 
 
-def read_metadata(folder: Path) -> tuple[Settings, int, dict[str, str]]:
-    """The settings, the number of games, and the checksums."""
+def read_metadata(folder: Path) -> Metadata:
     if not folder.exists():
         raise InputError(f"There is no folder {folder}. Check the path.")
     if folder.is_file():
@@ -83,7 +95,7 @@ def read_metadata(folder: Path) -> tuple[Settings, int, dict[str, str]]:
     except (FileNotFoundError, NotADirectoryError):
         raise InputError(
             f"{folder} is not a stored run: it has no {FILE}. "
-            "Give a folder that `cardsim run --out` wrote."
+            "Give a folder that `cardsim run` or `cardsim tournament` wrote with --out."
         ) from None
     except OSError as problem:
         raise InputError(f"Cannot read {folder / FILE}: {problem.strerror}.") from None
@@ -99,7 +111,8 @@ def read_metadata(folder: Path) -> tuple[Settings, int, dict[str, str]]:
     try:
         if _settings_checksum(data) != data["sha256"][_SETTINGS]:
             raise InputError("its settings have been edited")
-        return _settings(data), whole_number("games", data["games"], 1), dict(data["sha256"])
+        games = whole_number("games", data["games"], 1, MAX_GAMES)
+        return Metadata(_settings(data), games, dict(data["sha256"]), data.get("sequential"))
     except InputError as problem:
         raise damaged(folder, f"{FILE} is wrong ({str(problem).rstrip('.')})") from None
     except KeyError as problem:
@@ -113,15 +126,19 @@ def _settings(data: dict[str, Any]) -> Settings:
         Entrant(str(each["name"]), str(each["class_name"]), each["kind"], dict(each["parameters"]))
         for each in data["strategies"]
     )
-    if data["kind"] != "run" or data["seats"] not in ("rotate", "fixed"):
+    if data["kind"] not in ("run", "tournament") or data["seats"] not in ("rotate", "fixed"):
         raise ValueError
-    settings = Settings(
+    is_run = data["kind"] == "run"
+    if not is_run:
+        check_size(len(entrants), data["games_per_deal"])
+    most_per_deal = len(entrants) if is_run else MAX_PLAYERS
+    settings = (Settings if is_run else Schedule)(
         entrants=entrants,
         deck=deck_from_data(data["deck"]),
         rules=with_switches(Rules(), data["rules"]),
         seed=whole_number("seed", data["seed"], 0, MAX_SEED),
         seats=data["seats"],
-        games_per_deal=whole_number("games_per_deal", data["games_per_deal"], 1, len(entrants)),
+        games_per_deal=whole_number("games_per_deal", data["games_per_deal"], 1, most_per_deal),
     )
     check_table(settings.deck, settings.rules, settings.players)
     return settings

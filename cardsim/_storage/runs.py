@@ -1,5 +1,6 @@
-"""Writing a run to a folder, and reading it back."""
+"""Writing a run or a tournament to a folder, and reading it back."""
 
+import functools
 import io
 import os
 import sys
@@ -19,26 +20,33 @@ from cardsim._analysis.tally import Tally
 from cardsim._errors import InputError
 from cardsim._files import check_new_folder, write_files
 from cardsim._running.plan import shell_command
-from cardsim._storage import metadata
+from cardsim._storage import metadata, tournaments
 from cardsim._storage.summary_sheet import summary_sheet
 from cardsim._text import printable
+from cardsim._tournaments.results import Tournament
+from cardsim._tournaments.schedule import Schedule
 
 GAMES, DETAILS, MOVES, PLOTS = "games.parquet", "details.parquet", "moves.parquet", "plots"
 
 
-def save(results: Results, folder: str | os.PathLike[str]) -> None:
-    """Store a run, with its summary and plots, in a new or empty folder."""
-    checked_results(results)
+def save(results: Results | Tournament, folder: str | os.PathLike[str]) -> None:
+    """Store a run or a tournament, with its summary and plots, in a new or empty folder."""
+    if not isinstance(results, Tournament):
+        checked_results(results)
     check_new_folder(Path(folder))
     write_run(results, Path(folder))
 
 
-def write_run(results: Results, folder: Path) -> None:
+def write_run(results: Results | Tournament, folder: Path) -> None:
     """The games are stored whatever becomes of the plots, which can be drawn again."""
-    rows, advice = results._rows, shell_command(["cardsim", "plot", str(folder)])
+    advice = shell_command(["cardsim", "plot", str(folder)])
+    if isinstance(results, Tournament):
+        write = functools.partial(_write_tournament, results)
+    else:
+        write = functools.partial(_write_games, results, results._rows)
     # Parquet is written outside Python, so it can go on while the plots are drawn.
     with ThreadPoolExecutor(1) as background:
-        stored = background.submit(_write_data, results, rows, folder)
+        stored = background.submit(write, folder)
         try:
             plots = _plot_files(results, "png", SECONDS_PER_TURN)
             stored.result()
@@ -54,7 +62,9 @@ def write_run(results: Results, folder: Path) -> None:
             raise
 
 
-def _plot_files(results: Results, file_format: str, seconds_per_turn: float) -> dict[str, bytes]:
+def _plot_files(
+    results: Results | Tournament, file_format: str, seconds_per_turn: float
+) -> dict[str, bytes]:
     try:
         from cardsim._plots.figures import plot_files
 
@@ -68,16 +78,31 @@ def _plot_files(results: Results, file_format: str, seconds_per_turn: float) -> 
         ) from problem
 
 
-def _write_data(results: Results, rows: Rows, folder: Path) -> None:
+def _write_games(results: Results, rows: Rows, folder: Path) -> None:
     settings = results._settings
     frames = {GAMES: games_frame(settings, rows), DETAILS: details_frame(settings, rows)}
     if "moves" in rows:
         frames[MOVES] = pd.DataFrame({"move": rows["moves"]})
+    _write_data(results, frames, metadata.Metadata(settings, results._tally.games, {}), folder)
+
+
+def _write_tournament(results: Tournament, folder: Path) -> None:
+    games, test = int(results._sums.games[0]), tournaments.evidence_data(results)
+    stored = metadata.Metadata(results._schedule, games, {}, test)
+    _write_data(results, tournaments.tournament_frames(results), stored, folder)
+
+
+def _write_data(
+    results: Results | Tournament,
+    frames: dict[str, pd.DataFrame],
+    stored: metadata.Metadata,
+    folder: Path,
+) -> None:
     files = {name: _parquet(frame) for name, frame in frames.items()}
     checksums = {name: metadata.checksum(content) for name, content in files.items()}
     files["summary.csv"] = summary_sheet(results)
     # Last, so that a folder with this file is complete.
-    text = metadata.metadata_text(settings, results._tally.games, checksums)
+    text = metadata.metadata_text(stored._replace(checksums=checksums))
     write_files(folder, files | {metadata.FILE: text.encode("utf-8", "backslashreplace")})
 
 
@@ -87,10 +112,10 @@ def _parquet(frame: pd.DataFrame) -> bytes:
     return bytes(content.getvalue())
 
 
-def load(folder: str | os.PathLike[str]) -> Results:
-    """The results that `cardsim run --out` or `cardsim.save` stored. No stored code is run."""
+def load(folder: str | os.PathLike[str]) -> Results | Tournament:
+    """The run or tournament that `--out` or `cardsim.save` stored. No stored code is run."""
     folder = Path(folder)
-    settings, games, checksums = metadata.read_metadata(folder)
+    settings, games, checksums, sequential = metadata.read_metadata(folder)
 
     def frame(name: str) -> pd.DataFrame:
         try:
@@ -103,8 +128,14 @@ def load(folder: str | os.PathLike[str]) -> Results:
             raise metadata.damaged(folder, f"{name} is not as it was written")
         return pd.read_parquet(io.BytesIO(content))
 
-    frames = frame(GAMES), frame(DETAILS)
     mismatch = metadata.damaged(folder, f"{metadata.FILE} does not describe the stored games")
+    if isinstance(settings, Schedule):
+        frames = frame(tournaments.BLOCKS_FILE), frame(tournaments.TABLES_FILE)
+        try:
+            return tournaments.tournament_from_frames(settings, games, sequential, *frames)
+        except (KeyError, TypeError, ValueError):
+            raise mismatch from None
+    frames = frame(GAMES), frame(DETAILS)
     try:
         rows = rows_from_frames(settings, *frames)
         deals = frames[0]["deal"].to_numpy()

@@ -1,16 +1,29 @@
-"""summary.csv: a run's tables in one long sheet."""
+"""summary.csv: the tables of a run or tournament in one long sheet."""
 
 import csv
 import io
 import math
 
+import pandas as pd
+
 from cardsim._analysis.results import Results
 from cardsim._analysis.summary import SECONDS_PER_TURN
 from cardsim._text import spreadsheet_text
+from cardsim._tournaments.results import Tournament
 
 
-def summary_sheet(results: Results) -> bytes:
-    tables = {
+def _tournament_tables(results: Tournament) -> dict[str, pd.DataFrame]:
+    matrix = results.win_matrix()
+    return {
+        "rating (Elo)": results.ratings(),
+        "win share by strategy": results.win_rates(),
+        "finishes ahead of opponent": matrix,
+        "unfinished with opponent": matrix[["unfinished_rate"]].assign(low=math.nan, high=math.nan),
+    }
+
+
+def _run_tables(results: Results) -> dict[str, pd.DataFrame]:
+    return {
         "win share by strategy": results.win_rates("strategy"),
         "win share by seat": results.win_rates("seat"),
         "win share by strategy and seat": results.win_rates("both"),
@@ -23,6 +36,10 @@ def summary_sheet(results: Results) -> bytes:
         "how games unfold": results.unfolding(),
         "win share of the player in front, by round": results.leader_chances(),
     }
+
+
+def summary_sheet(results: Results | Tournament) -> bytes:
+    tables = _run_tables(results) if isinstance(results, Results) else _tournament_tables(results)
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(["table", "item", "detail", "value", "low", "high"])
@@ -35,6 +52,8 @@ def summary_sheet(results: Results) -> bytes:
                 if (title, item) == ("game length", "minutes")
                 else item
             )
-            writer.writerow([title, spreadsheet_text(str(item)), detail, *figures])
+            writer.writerow(
+                [title, *(spreadsheet_text(str(each)) for each in (item, detail)), *figures]
+            )
     # The byte-order mark tells a spreadsheet program that this is UTF-8.
     return text.getvalue().encode("utf-8-sig", "backslashreplace")

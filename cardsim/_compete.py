@@ -1,0 +1,127 @@
+"""Playing a tournament: every table in full, or one table until a test is settled."""
+
+import contextlib
+import functools
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from cardsim._analysis.ratios import by_deal
+from cardsim._analysis.rows import rows_of
+from cardsim._decks.loading import DeckLike
+from cardsim._errors import InputError, whole_number
+from cardsim._files import check_new_folder
+from cardsim._rules import Rules
+from cardsim._running.plan import MAX_GAMES, Lineup, Plan
+from cardsim._running.pool import Work, play_in_chunks
+from cardsim._running.progress import Progress
+from cardsim._running.table import Chunk, Keep
+from cardsim._simulate import DEFAULT_GAMES, checked_jobs
+from cardsim._tournaments.results import Tournament
+from cardsim._tournaments.schedule import Schedule, make_schedule
+from cardsim._tournaments.sequential import Evidence, SequentialTest
+from cardsim._tournaments.sums import Sums, points_by_pair, what_to_keep
+
+DEFAULT_CAP = 100_000
+
+
+def tournament(
+    strategies: Lineup,
+    games: int | None = None,
+    *,
+    players: int = 2,
+    sequential: SequentialTest | None = None,
+    seed: int = 0,
+    deck: DeckLike = None,
+    rules: Rules | None = None,
+    jobs: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+    progress: bool | None = None,
+) -> Tournament:
+    """Play a round robin in which every table gets the same deals.
+
+    Args:
+        strategies: Two or more names, strategy objects or strategy classes, all different.
+        games: The exact number of games at each table; by default, 10,000. For a sequential
+            test, the most to play; by default, 100,000.
+        players: The size of each table, from 2 to 6.
+        sequential: Stop as soon as this test of two strategies is settled.
+
+    The other arguments are as for `simulate`.
+    """
+    schedule, plans = make_schedule(strategies, players, deck, rules, seed)
+    folder = None if out is None else Path(out)
+    return compete(schedule, plans, games, sequential, jobs=jobs, out=folder, progress=progress)
+
+
+def compete(
+    schedule: Schedule,
+    plans: Sequence[Plan],
+    games: int | None,
+    test: SequentialTest | None,
+    *,
+    jobs: int | None = None,
+    out: Path | None = None,
+    progress: bool | None = None,
+    when_played: Callable[[Tournament], None] | None = None,
+) -> Tournament:
+    if not isinstance(test, SequentialTest | None):
+        raise InputError(f"sequential must be like cardsim.SequentialTest(), not {test!r}.")
+    if test is not None and (len(schedule.entrants), schedule.players) != (2, 2):
+        raise InputError(
+            "A sequential test compares two strategies at a table of two. "
+            "Name two, and leave out the number of players."
+        )
+    if games is None:
+        games = DEFAULT_GAMES if test is None else DEFAULT_CAP
+    games = whole_number("The number of games", games, 1, MAX_GAMES // len(plans))
+    jobs = checked_jobs(jobs)
+    if out is not None:
+        check_new_folder(out)
+
+    sums = Sums.empty(len(schedule.entrants), len(plans))
+    evidence = None if test is None else Evidence(test)
+    with Progress(progress) as bar:
+        bar.total = games * len(plans)
+        for table, plan in enumerate(plans):
+
+            def take(part: Sums, table: int = table) -> None:
+                sums.add(schedule, table, part)
+                bar.advance(int(part.games[0]))
+
+            if evidence is None:
+                _play_all(plan, games, jobs, take)
+            else:
+                _play_until_settled(plan, games, jobs, take, evidence)
+
+    results = Tournament(schedule, sums, evidence)
+    if when_played is not None:
+        when_played(results)
+    if out is not None:
+        from cardsim._storage.runs import write_run
+
+        write_run(results, out)
+    return results
+
+
+def _play_all(plan: Plan, games: int, jobs: int | None, take: Callable[[Sums], None]) -> None:
+    work = Work(plan, functools.partial(Sums.of, plan.players), what_to_keep(plan))
+    with contextlib.closing(play_in_chunks(work, range(games), jobs)) as parts:
+        for part in parts:
+            take(part)
+
+
+def _play_until_settled(
+    plan: Plan, games: int, jobs: int | None, take: Callable[[Sums], None], evidence: Evidence
+) -> None:
+    """Games that workers played past the settling deal are left out, so `jobs` changes nothing."""
+    work: Work[Chunk] = Work(plan, lambda chunk: chunk, Keep())
+    with contextlib.closing(play_in_chunks(work, range(games), jobs)) as chunks:
+        for chunk in chunks:
+            points = points_by_pair(rows_of(chunk, 2))[0, 1]
+            # An odd cap ends with half a deal, which is not evidence.
+            deals = evidence.weigh(by_deal(points, 2)[: len(points) // 2])
+            if deals is not None:
+                take(Sums.of(2, Chunk(chunk.first_game, chunk.outcomes[: 2 * deals])))
+                return
+            take(Sums.of(2, chunk))
