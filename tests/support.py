@@ -24,13 +24,14 @@ class Ran(NamedTuple):
     err: str
 
 
-def cli(*words):
+def cli(*words, typed=""):
     """Run the command in this process. Any exception that would be a traceback fails the test."""
     out, err = io.StringIO(), io.StringIO()
     with (
         contextlib.redirect_stdout(out),
         contextlib.redirect_stderr(err),
         mock.patch.object(sys, "argv", ["cardsim", *map(str, words)]),
+        mock.patch.object(sys, "stdin", io.StringIO(typed) if isinstance(typed, str) else typed),
         mock.patch.object(sys, "unraisablehook"),
         mock.patch("gc.freeze"),
     ):

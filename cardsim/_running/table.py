@@ -1,5 +1,6 @@
 """Playing a stretch of a run's games in this process."""
 
+import ctypes
 import functools
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -85,10 +86,10 @@ class Table:
     def play(self, games: range, keep: Keep, signal: NDArray[np.int64] | None = None) -> Chunk:
         """Play these games, heeding what another thread puts in `signal[0]`."""
         signal = allocate(np.int64) if signal is None else signal
-        return _Sitting(self, games, keep, signal).play()
+        return Sitting(self, games, keep, signal).play()
 
 
-class _Sitting:
+class Sitting:
     """The memory for one chunk, and the loop that answers the driver when it pauses."""
 
     def __init__(self, table: Table, games: range, keep: Keep, signal: NDArray[Any]) -> None:
@@ -148,17 +149,34 @@ class _Sitting:
         self._job["moves"], self._job["move_capacity"] = address(moves), len(moves)
 
     def play(self) -> Chunk:
-        try:
-            while self._advance():
-                self._tend_paused_slots()
-        except MisplayError as misplay:
-            raise self._failure(misplay) from misplay.__cause__
+        self.play_until_asked(None)
         if self._moves is not None:
             moves = self._moves[: self._job["move_count"][0]]
             if len(self._slots) > 1:
                 moves = moves[np.argsort(moves >> driver.MOVE_BITS, kind="stable")]
             self._chunk.moves = moves.astype(np.uint16)
         return self._chunk
+
+    def play_until_asked(self, entry: int | None) -> bool:
+        """Play to the end, or until the game in slot 0 waits for the caller to `answer` for this
+        place in the line-up. Returns whether it waits."""
+        try:
+            while self._advance():
+                if self._slots["status"][0] == driver.WAITING and self._slots["mover"][0] == entry:
+                    return True
+                self._tend_paused_slots()
+        except MisplayError as misplay:
+            raise self._failure(misplay) from misplay.__cause__
+        return False
+
+    def answer(self, move: int) -> None:
+        self._slots["move"][0], self._slots["status"][0] = move, driver.ANSWERED
+
+    def copy_of_state(self, slot: int) -> NDArray[np.uint8]:
+        size = self._table.setup.state_size
+        copy = allocate(np.uint8, size)
+        ctypes.memmove(address(copy), int(self._slots["state"][slot]), size)
+        return copy
 
     def _advance(self) -> int:
         try:
@@ -185,7 +203,7 @@ class _Sitting:
                 slots["status"][slot] = driver.PLAYING
             elif status[slot] == driver.LOGGED and self._chunk.logs is not None:
                 index = slots["game"][slot] - self._chunk.first_game
-                self._chunk.logs[index] = self._log(slot).copy()
+                self._chunk.logs[index] = self.log(slot).copy()
                 slots["status"][slot] = driver.IDLE
 
         for entry, seated in enumerate(self._table.seated):
@@ -193,7 +211,7 @@ class _Sitting:
                 continue
             waiting = np.flatnonzero((status == driver.WAITING) & (slots["mover"] == entry))
             if len(waiting):
-                look = functools.partial(self._look, seated.counts_cards, seated.needs_history)
+                look = functools.partial(self.look, seated.counts_cards, seated.needs_history)
                 games = slots["game"][waiting]
                 slots["move"][waiting] = seated.answer(look, waiting, games, self._players[entry])
                 slots["status"][waiting] = driver.ANSWERED
@@ -211,11 +229,11 @@ class _Sitting:
         listed = ", ".join(map(str, legal[:20])) + (", ..." if len(legal) > 20 else "")
         return f"returned the illegal move {move}{meaning}; the legal ones were {listed}"
 
-    def _log(self, slot: int) -> NDArray[np.int32]:
+    def log(self, slot: int) -> NDArray[np.int32]:
         return self._logs[slot][: self._watches["log_size"][slot]]
 
-    def _look(self, counting: bool, remembering: bool, slots: Rows) -> Sights:
-        logs = [self._log(slot) for slot in slots.tolist()] if remembering else None
+    def look(self, counting: bool, remembering: bool, slots: Rows) -> Sights:
+        logs = [self.log(slot) for slot in slots.tolist()] if remembering else None
         return Sights(self._table.setup, self._slots["state"][slots], counting, logs)
 
     def _failure(self, misplay: MisplayError) -> GameFailedError:
@@ -233,7 +251,7 @@ class _Sitting:
             game,
         )
         failure.seating = slot["seating"][: plan.players].tolist()
-        failure.log = self._log(misplay.slot).copy() if self._logs else None
+        failure.log = self.log(misplay.slot).copy() if self._logs else None
         return failure
 
 

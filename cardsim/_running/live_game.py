@@ -1,0 +1,70 @@
+"""One seeded game that stops at each decision of one seat, for a person to make it."""
+
+import numpy as np
+
+from cardsim._contract.base import BaseStrategy, Strategy
+from cardsim._contract.plain_view import CardsByFace, Columns, Move, View
+from cardsim._engine.events import decode
+from cardsim._engine.structs import allocate
+from cardsim._errors import StrategyError
+from cardsim._running.adviser import Adviser
+from cardsim._running.plan import Plan
+from cardsim._running.records import Record, record_of, records_in
+from cardsim._running.story import Teller
+from cardsim._running.table import GameFailedError, Keep, Sitting, Table
+
+
+class Person(Strategy):
+    """Holds the person's seat, and has all that a seat can know kept for the hints."""
+
+    needs_history = True
+    _found_as = "person"
+
+    def choose(self, view: View) -> Move:
+        raise AssertionError("a live game stops before it asks the person")
+
+
+class LiveGame:
+    """Game 0 of a plan with fixed seats, one of which holds a `Person`."""
+
+    def __init__(self, plan: Plan, hints: BaseStrategy) -> None:
+        self._plan = plan
+        self._seat = [type(each) for each in plan.strategies].index(Person)
+        table = Table(plan)
+        self._sitting = Sitting(table, range(1), Keep(logs=True), allocate(np.int64))
+        self._cards = CardsByFace(table.setup)
+        self._teller = Teller(record_of(plan, 0, range(plan.players), ()), viewer=self._seat)
+        self._log_position = 0
+        self.adviser = Adviser(hints, table.setup)
+
+    def next_decision(self) -> View | None:
+        """Play on to the person's next decision; None if the game ends first."""
+        try:
+            is_asked = self._sitting.play_until_asked(self._seat)
+        except GameFailedError as failure:
+            # Its last line says how to replay the game, which needs the person's moves.
+            raise StrategyError(str(failure).rpartition("\n")[0], 0) from failure
+        log = self._sitting.log(0)
+        for event in decode(log[self._log_position :].tolist()):
+            self._teller.follow(event)
+        self._log_position = len(log)
+        if not is_asked:
+            self._teller.finish(self.record())
+            return None
+        self._teller.show_hands()
+        sights = self._sitting.look(True, True, np.zeros(1, np.intp))
+        return View(Columns(sights, self._cards), 0)
+
+    def news(self) -> list[str]:
+        """What the person has seen happen since the last call."""
+        return self._teller.take_lines()
+
+    def hint(self, view: View) -> Move:
+        return self.adviser.advise(self._sitting, view.legal_moves)
+
+    def play(self, move: Move) -> None:
+        self._sitting.answer(move.number)
+
+    def record(self) -> Record:
+        """The whole game, hidden cards included, once it is over."""
+        return next(records_in(self._plan, self._sitting.play()))
