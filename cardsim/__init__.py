@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from cardsim._strategies.lookup import make_strategy as make_strategy
     from cardsim._tournaments.results import Tournament as Tournament
     from cardsim._tournaments.sequential import SequentialTest as SequentialTest
+    from cardsim._training.training import train as train
 
 _NAMES_BY_MODULE = {
     "_analysis.results": ["Results"],
@@ -65,6 +66,7 @@ _NAMES_BY_MODULE = {
     "_simulate": ["replay", "simulate"],
     "_storage.runs": ["load", "save"],
     "_strategies.lookup": ["make_strategy"],
+    "_training.training": ["train"],
     "_tournaments.results": ["Tournament"],
     "_tournaments.sequential": ["SequentialTest"],
 }

@@ -13,10 +13,10 @@ from cardsim._errors import InputError, whole_number
 from cardsim._files import check_new_folder
 from cardsim._rules import Rules
 from cardsim._running.plan import MAX_GAMES, Lineup, Plan
-from cardsim._running.pool import Work, play_in_chunks
+from cardsim._running.pool import Work, checked_jobs, play_in_chunks
 from cardsim._running.progress import Progress
 from cardsim._running.table import Chunk, Keep
-from cardsim._simulate import DEFAULT_GAMES, checked_jobs
+from cardsim._simulate import DEFAULT_GAMES
 from cardsim._tournaments.results import Tournament
 from cardsim._tournaments.schedule import Schedule, make_schedule
 from cardsim._tournaments.sequential import Evidence, SequentialTest

@@ -16,14 +16,13 @@ from cardsim._errors import InputError, whole_number
 from cardsim._files import check_new_folder, explaining_write_errors, new_text_file
 from cardsim._rules import Rules
 from cardsim._running.plan import MAX_GAMES, Lineup, Plan, Seats, make_plan
-from cardsim._running.pool import Work, play_in_chunks
+from cardsim._running.pool import Work, checked_jobs, play_in_chunks
 from cardsim._running.progress import Progress
 from cardsim._running.records import Record, record_lines
 from cardsim._running.retelling import needs_moves, replay_game
 from cardsim._running.table import Chunk, Keep
 
 DEFAULT_GAMES = 10_000
-MAX_JOBS = 1024
 
 
 def simulate(
@@ -83,10 +82,6 @@ def replay(
 ) -> Record:
     """Play one game of a run again, alone. Games are numbered from 0; the rest is as `simulate`."""
     return replay_game(make_plan(strategies, deck, rules, seed, seats), game)
-
-
-def checked_jobs(jobs: int | None) -> int | None:
-    return None if jobs is None else whole_number("The number of jobs", jobs, 1, MAX_JOBS)
 
 
 class _Digest(NamedTuple):

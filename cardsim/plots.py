@@ -22,23 +22,26 @@ from cardsim._plots.charts import (
     win_rates,
 )
 from cardsim._plots.figures import overview
-from cardsim._plots.tournaments import ratings as ratings
-from cardsim._plots.tournaments import win_matrix as win_matrix
+from cardsim._plots.tournaments import ratings, win_matrix
+from cardsim._plots.training import learning_curve
 
 __all__ = [
     "choices",
     "eliminations",
     "lead_changes",
     "leader_chances",
+    "learning_curve",
     "lengths",
     "margins",
     "minutes",
     "overview",
     "phases",
+    "ratings",
     "seats",
     "strategies_by_seat",
     "tie_depths",
     "ties",
     "ties_by_attribute",
+    "win_matrix",
     "win_rates",
 ]

@@ -36,7 +36,7 @@ def _even_share(results: Results) -> float:
 
 
 def _colours(results: Results) -> list[str]:
-    colours = strategy_colours(results)
+    colours = strategy_colours(results.strategies)
     return [colours[label] for label in results.strategies]
 
 

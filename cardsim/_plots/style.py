@@ -14,7 +14,6 @@ from matplotlib.ticker import MaxNLocator
 from cardsim._analysis.results import Results, checked_results
 from cardsim._analysis.summary import percent
 from cardsim._text import printable
-from cardsim._tournaments.results import Tournament
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
@@ -26,16 +25,14 @@ FIGURE_SIZE = (6.4, 4.0)
 AS_TYPED: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 
-def strategy_colours(results: Results | Tournament) -> dict[str, str]:
+def strategy_colours(labels: Sequence[str]) -> dict[str, str]:
     """A colour follows a strategy's name, so it is the same in every plot and most other runs."""
     taken: dict[int, str] = {}
 
     def name(label: str) -> str:
         return label.removesuffix("#1")
 
-    for label in sorted(
-        results.strategies, key=lambda each: (name(each) not in _OWN_COLOURS, each)
-    ):
+    for label in sorted(labels, key=lambda each: (name(each) not in _OWN_COLOURS, each)):
         spare = range(len(_OWN_COLOURS), len(COLOURS))
         first = _OWN_COLOURS.get(name(label), spare[zlib.crc32(name(label).encode()) % len(spare)])
         choices = ((first + step) % len(COLOURS) for step in range(len(COLOURS)))

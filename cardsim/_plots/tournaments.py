@@ -80,7 +80,7 @@ def ratings(results: Tournament, ax: Axes | None = None) -> Axes:
     ax = titled_axes(ax, "Ratings", "Rating (Elo)", size=size)
     table = results.ratings()
     labels, rows = list(table.index), np.arange(len(table))
-    colours = strategy_colours(results) if len(labels) <= len(COLOURS) else {}
+    colours = strategy_colours(results.strategies) if len(labels) <= len(COLOURS) else {}
     ax.axvline(0, color=FAINT, linestyle="--", linewidth=1)
     ax.scatter(table["elo"], rows, 45, [colours.get(label, COLOURS[0]) for label in labels])
     ax.errorbar(

@@ -9,7 +9,8 @@ import cardsim
 from cardsim._plots.style import fitted, fitted_apart, strategy_colours
 from tests.support import python
 
-CHARTS = [name for name in cardsim.plots.__all__ if name != "overview"]
+NOT_OF_ONE_RUN = ("overview", "ratings", "win_matrix", "learning_curve")
+CHARTS = [name for name in cardsim.plots.__all__ if name not in NOT_OF_ONE_RUN]
 AWKWARD = ["Сила", r"$\oops$", "_under", "a very long name " * 9, "<b>", "5$ or 6$"]
 
 
@@ -45,7 +46,7 @@ def test_bars_and_intervals_are_the_tables(awkward):
     ends = [segment[:, 0].tolist() for segment in ax.collections[0].get_segments()]
     assert ends == [pytest.approx(row) for row in table[["low", "high"]].to_numpy().tolist()]
     assert [to_hex(bar.get_facecolor()).upper() for bar in ax.patches] == [
-        strategy_colours(awkward)[label] for label in awkward.strategies
+        strategy_colours(awkward.strategies)[label] for label in awkward.strategies
     ]
 
 
@@ -59,11 +60,11 @@ def test_the_overview_shows_names_as_typed_and_the_unfinished_games(awkward):
 
 def test_a_colour_stays_with_its_strategy():
     colours = [
-        strategy_colours(cardsim.simulate(lineup, 1))
+        strategy_colours(cardsim.simulate(lineup, 1).strategies)
         for lineup in (["greedy", named("mine")], [named("mine"), "random", "greedy"])
     ]
     assert colours[0].items() <= colours[1].items()
-    assert len(set(strategy_colours(cardsim.simulate(["random"] * 6, 1)).values())) == 6
+    assert len(set(strategy_colours(cardsim.simulate(["random"] * 6, 1).strategies).values())) == 6
 
 
 def test_a_long_name_keeps_both_its_ends():

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from matplotlib.figure import Figure
 
 import cardsim
 from tests.support import cli, same_games
@@ -13,6 +14,8 @@ def test_a_best_response_is_learned_saved_and_played(folder):
     score, curve = training.scores().loc["greedy"], training.curve().loc["greedy", "win_share"]
     assert score["low"] > 0.62
     assert curve.iloc[-1] > curve.iloc[0]
+    line = cardsim.plots.learning_curve(training, Figure().subplots()).lines[0]
+    assert list(line.get_ydata()) == curve.tolist()
     assert training.summary()["exploitability"] == pytest.approx(score["low"] - 0.5)
     by_file, by_object = (
         cardsim.simulate([each, "greedy"], 4000) for each in ("beater.json", training.strategy)
