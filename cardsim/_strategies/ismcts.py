@@ -47,6 +47,9 @@ class Ismcts(CompiledStrategy):
 
     simulations: int = parameter(1000, low=1, help="The budget for each decision.")
     depth: int = parameter(2, low=1, high=1000, help="How many rounds a simulation plays.")
+    trust: float = parameter(
+        40.0, low=0, help="The head start of the heuristic's move, in cards over all its worlds."
+    )
     reads_rivals: bool = parameter(True, help="Whether to guess hands from how rivals play.")
 
     def prepare(self, deck: Deck, rules: Rules, players: int) -> None:
@@ -69,7 +72,7 @@ class Ismcts(CompiledStrategy):
         for index in range(alive):
             self.candidates[index], self.rewards[index] = view.move(index), 0.0
         _move_to_front(self, alive, self.heuristic.choose(view))
-        alive = min(alive, self.simulations)
+        alive, self.rewards[0] = min(alive, self.simulations), self.trust
 
         budget = self.simulations
         while alive > 1 and budget >= alive:
