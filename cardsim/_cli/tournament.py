@@ -65,8 +65,8 @@ def tournament(
 
     \b
     Examples:
-      cardsim tournament --strategies greedy,random,hoarder --games 10000
-      cardsim tournament --strategies hoarder,greedy --sequential
+      cardsim tournament --strategies greedy,random,tactician --games 10000
+      cardsim tournament --strategies tactician,greedy --sequential
     """
     if strategies is None:
         raise InputError("Name two or more strategies, such as --strategies greedy,random.")

@@ -29,13 +29,11 @@ def known_header(rows: list[Row], given: Collection[str]) -> Row | None:
 
     def merit(row: Row) -> tuple[int, int]:
         words = roles_in(row.cells) + 2 * sum(key(as_text(cell)) in given for cell in row.filled)
-        # A card can be called "Hero", or be of the element "Class"; but it has numbers.
-        is_header = (
-            words > 2
-            or (words and not _numbers(row))
-            or _numbers(row) * 2 < len(row.filled) * (words == 2)
-        )
-        return (len(row.filled) * 2 > usual, words) if is_header and len(row.filled) > 1 else (0, 0)
+        # A card can be called "Hero", so the weaker the words, the fewer numbers the row may have.
+        most_numbers = {1: 0, 2: (len(row.filled) - 1) // 2}.get(words, len(row.filled))
+        if not words or len(row.filled) < 2 or _numbers(row) > most_numbers:
+            return 0, 0
+        return len(row.filled) * 2 > usual, words
 
     top = rows[:_SEARCHED_ROWS]
     usual = median(len(row.filled) for row in top)

@@ -159,4 +159,6 @@ def _fit(sample: str, separator: str) -> tuple[bool, bool, float]:
     is_loose = separator in (SPACE, _WIDE_GAP)
     has_header = any(not is_loose or widths[len(cells)] > len(rows) / 3 for cells in headers)
     share = max(widths.values()) / len(rows)
-    return has_header and widths.total() > len(rows) / 3, share > 0.6, 0 if share > 0.6 else share
+    # Among those that fit well the share is left out, so that the order of preference decides.
+    fits_well = share > 0.6
+    return has_header and widths.total() > len(rows) / 3, fits_well, 0 if fits_well else share

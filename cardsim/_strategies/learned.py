@@ -39,7 +39,8 @@ class Learned(Policy):
         if rules.mode not in by_mode:
             raise InputError(
                 f"{self._found_as or 'The policy'} was not trained for the {rules.mode} game. "
-                f"Add that with `cardsim train --mode {rules.mode} --start FILE`."
+                f"Make one for both with `cardsim train --mode {rules.mode} --start OLD.json "
+                "--out NEW.json`, and name the new file."
             )
         self.weights = by_mode[rules.mode].weights
 
@@ -86,7 +87,7 @@ def read_policy(path: Path) -> dict[str, Schooling]:
         raise InputError(f"Cannot read {path}: {problem.strerror}.") from None
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
         raise InputError(
-            f"{path} is not a whole policy file. Give one that `cardsim train` wrote."
+            f"{path} is not a policy file, or is damaged. Give one that `cardsim train` wrote."
         ) from None
 
 

@@ -110,6 +110,10 @@ def installed() -> dict[str, importlib.metadata.EntryPoint]:
 def find_class(name: str) -> type[BaseStrategy]:
     if name in BUILT_IN:
         return BUILT_IN[name]
+    if name.lower().endswith(SUFFIX):
+        raise InputError(f"The policy file {name} takes no parameters. Give its path alone.")
+    if "," in name:
+        raise InputError(f"Name one strategy here, not {name!r}.")
     entry_points = installed()
     if name in entry_points:
         return _load_entry_point(entry_points[name])

@@ -17,7 +17,6 @@ class Odds(NamedTuple):
     """Values are scaled as in a compiled view. Faces are indexed from 1."""
 
     typical_best: NDArray[np.int64]  # [faces + 1]: the median best set of a fresh hand.
-    typical_card: NDArray[np.int64]  # [faces + 1]: the mean value above zero.
     typical_worth: int  # A card's mean worth, counting only values above zero.
     quality: NDArray[np.float64]  # [cards + 1]: standing among the cards, 0 to 1; NO_CARD last.
     bin_width: NDArray[np.int64]  # [faces + 1]
@@ -47,10 +46,11 @@ def odds_of(deck: Deck, hand_size: int) -> Odds:
         for row, totals in enumerate([*reserves.T, best[face]]):
             edges = np.arange(BINS) * bin_width[face]
             falls_short[face, row] = np.searchsorted(np.sort(totals), edges) / _SAMPLED_HANDS
+    # A hand with nothing above zero must still lay a card.
+    true_best = np.where(best[1:] > 0, best[1:], values[:, hands].max(axis=2))
     standing = np.mean([_standing(face) for face in values], axis=0)
     return Odds(
-        typical_best=np.sort(best, axis=1)[:, _SAMPLED_HANDS // 2].copy(),
-        typical_card=gains.sum(axis=1) // len(deck),
+        typical_best=np.append(0, np.sort(true_best, axis=1)[:, _SAMPLED_HANDS // 2]),
         typical_worth=sum(gains.sum(axis=1).tolist()) // len(deck),
         quality=np.append(standing, 0.0),
         bin_width=bin_width,

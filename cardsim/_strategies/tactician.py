@@ -41,7 +41,9 @@ class Tactician(CompiledStrategy):
     def prepare(self, deck: Deck, rules: Rules, players: int) -> None:
         odds = odds_of(deck, rules.hand_size)
         nerve = self.full_nerve if rules.mode == "full" else self.nerve
-        self.weak_below = (odds.typical_best * nerve).astype(np.int64)
+        self.weak_below = (
+            odds.typical_best * np.where(odds.typical_best < 0, 2 - nerve, nerve)
+        ).astype(np.int64)
         self.kin_worth = int(odds.typical_worth * self.kinship)
 
     def choose(self, view: CompiledView) -> int:

@@ -81,8 +81,11 @@ def _verdict(data: dict[str, Any]) -> list[str]:
         "not better": f"{lead} is below {test['elo1']:g} Elo (beta {test['beta']:g}).",
         "undecided": "The games ran out. Allow more, or set elo0 and elo1 further apart.",
     }
+    unfinished = data["strategies"][0]["unfinished_rate"]
+    caveat = f"{percent(unfinished)} of the games were unfinished, and counted as level."
     return [
         f"Verdict: {test['verdict']}. {meaning[test['verdict']]}",
+        *([caveat] if unfinished else []),
         f"Log-likelihood ratio {test['llr']:.2f}; the test stops at {lower:.2f} or {upper:.2f}.",
         "The intervals above do not allow for stopping early, so they are only a guide.",
     ]

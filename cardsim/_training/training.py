@@ -99,7 +99,9 @@ class Training:
                 f"The final scores are from {account['final_games']:,} games each, on fresh deals.",
             ),
         ]
-        if "exploitability" in account:
+        if account.get("exploitability") == 0:
+            lines.append(f"No advantage over {printable(rivals[0])} was shown.")
+        elif "exploitability" in account:
             lines.append(
                 f"{printable(rivals[0])} can be beaten by at least "
                 f"{100 * account['exploitability']:.1f} points more than an even share."

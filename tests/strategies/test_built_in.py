@@ -103,3 +103,8 @@ def test_the_ladder_in_the_full_game(stronger, weaker):
 def test_the_learned_policy_carries_over_to_a_deck_of_another_scale_and_size():
     deck = cardsim.random_deck(200, elements=5, attributes=3, low=1000, high=90_000)
     assert share(["learned", "greedy"], 2000, deck=deck)["low"] > 0.65
+
+
+def test_tactician_keeps_up_on_a_deck_with_nothing_above_zero():
+    deck = cardsim.random_deck(40, elements=3, low=-9, high=-1)
+    assert share(["tactician", "greedy"], 4000, deck=deck)["win_share"] > 0.45
