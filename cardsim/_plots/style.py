@@ -176,15 +176,24 @@ def histogram(ax: Axes, table: pd.DataFrame) -> None:
     shares, unfinished = table["share"].to_numpy(), table["unfinished"].to_numpy()
     ax.stairs(shares, edges, fill=True, color=NEUTRAL)
     if unfinished.any():
-        style: dict[str, Any] = {"facecolor": "white", "edgecolor": INK, "hatch": "////", "lw": 0}
-        ax.stairs(
-            shares, edges, baseline=shares - unfinished, fill=True, label="unfinished", **style
+        # At full width, since the last range may hold nothing but the cap itself.
+        style: dict[str, Any] = {"facecolor": "white", "edgecolor": FAINT, "hatch": "////"}
+        width, finished = np.diff(edges).max(), shares - unfinished
+        ax.bar(
+            middles,
+            unfinished,
+            width,
+            finished,
+            label="unfinished",
+            linewidth=0,
+            zorder=2.1,
+            **style,
         )
         ax.legend(loc="upper center", bbox_to_anchor=(0.5, 0.92), frameon=False)
     ax.vlines(edges[1:-1], 0, np.maximum(shares[1:], shares[:-1]), color="white", linewidth=0.8)
     seen = shares > 0
     errors = error_sizes(table)[:, seen]
-    ax.errorbar(middles[seen], shares[seen], errors, fmt="none", ecolor=INK, elinewidth=1)
+    ax.errorbar(middles[seen], shares[seen], errors, fmt="none", ecolor=INK, elinewidth=1, zorder=3)
     ax.margins(x=0.02, y=0.18)
     as_percent(ax.yaxis)
     whole_numbers(ax.xaxis)

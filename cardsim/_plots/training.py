@@ -26,7 +26,9 @@ def learning_curve(training: Training, ax: Axes | None = None) -> Axes:
             ax.errorbar(points.index, shares, errors, fmt=f"{marker}-", color=colours[rival], ms=4)
         )
     for text, rival in zip(
-        ax.legend(handles, [""] * len(rivals), frameon=False).get_texts(), rivals, strict=True
+        ax.legend(handles, [""] * len(rivals), loc="lower right", frameon=False).get_texts(),
+        rivals,
+        strict=True,
     ):
         text.set(text=style.fitted(f"against {rival}"), **style.AS_TYPED)
     style.as_percent(ax.yaxis)

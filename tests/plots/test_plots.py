@@ -102,3 +102,10 @@ def test_shared_axes_hide_neither_plot(name):
         getattr(cardsim.plots, name)(cardsim.simulate(lineup, 2000), ax)
     for ax in axes:
         assert all(ax.viewLim.contains(*corner) for corner in ax.dataLim.corners())
+
+
+def test_games_that_stop_at_the_cap_get_a_bar_that_can_be_seen(awkward):
+    ax = cardsim.plots.lengths(awkward, Figure().subplots())
+    bar = ax.containers[0][-1]
+    assert bar.get_height() == pytest.approx(awkward.summary()["unfinished_rate"])
+    assert bar.get_width() >= 5
