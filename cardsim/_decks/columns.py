@@ -65,6 +65,10 @@ class Column:
     def is_distinct(self) -> bool:
         return len(set(self.filled)) == len(self.filled)
 
+    @property
+    def is_numbering(self) -> bool:
+        return self.is_whole and self.is_distinct and len(self.filled) > len(self.cells) / 2
+
 
 @dataclass
 class Roles:
@@ -288,10 +292,7 @@ class _Casting:
         if not column.is_numeric:
             return "text"
         may_be_id = word in words.POSSIBLE_IDENTIFIER or (self._has_header and not column.header)
-        is_counting = (
-            column.is_whole and column.is_distinct and len(column.filled) > len(column.cells) / 2
-        )
-        if may_be_id and is_counting and (column.header or column.index == 0):
+        if may_be_id and column.is_numbering and (column.header or column.index == 0):
             return "an ID"
         if word in words.EDITION and len(set(column.filled)) == 1:
             return "the same for every card"
