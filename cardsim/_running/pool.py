@@ -143,11 +143,23 @@ def _results(parallel: Any, tasks: Iterator[Any]) -> Iterator[Any]:
             results.close()
 
 
+@contextlib.contextmanager
+def _threads(workers: int) -> Iterator[tuple[Any, threading.Semaphore, NDArray[np.int64]]]:
+    """A pool, the turn that each task must hold, and a signal that stops their games on leaving."""
+    signal = allocate(np.int64)
+    # Given one job, joblib would play in this thread, where compiled code is deaf to Ctrl-C.
+    parallel = joblib.Parallel(
+        max(workers, 2), backend="threading", return_as="generator", batch_size=1
+    )
+    try:
+        yield parallel, threading.Semaphore(workers), signal
+    finally:
+        signal[0] = STOP
+
+
 def _on_threads(
     work: Work[Digest], table: Table, chunks: _Chunks, workers: int
 ) -> Generator[_Done[Digest], None, None]:
-    signal, turn = allocate(np.int64), threading.Semaphore(workers)
-
     def task(games: range) -> _Done[Digest] | None:
         with turn, contextlib.suppress(StoppedError):
             done = _play(work, table, games, signal)
@@ -155,22 +167,14 @@ def _on_threads(
             return done
         return None
 
-    # Given one job, joblib would play in this thread, where compiled code is deaf to Ctrl-C.
-    parallel = joblib.Parallel(
-        max(workers, 2), backend="threading", return_as="generator", batch_size=1
-    )
-    try:
+    with _threads(workers) as (parallel, turn, signal):
         yield from _results(parallel, (joblib.delayed(task)(games) for games in chunks))
-    finally:
-        signal[0] = STOP
 
 
 def play_side_by_side(
     plans: Sequence[Plan], games: range, digest: Callable[[Chunk], Digest], jobs: int | None
 ) -> list[Digest]:
     """Many small runs, each played whole on one of the threads."""
-    signal, workers = allocate(np.int64), jobs or joblib.cpu_count()
-    turn = threading.Semaphore(workers)
 
     def task(table: Table) -> Digest:
         with turn:
@@ -178,11 +182,8 @@ def play_side_by_side(
 
     # Compiled first, and in this thread, where it can be interrupted.
     Table(plans[0])
-    parallel = joblib.Parallel(max(workers, 2), backend="threading", batch_size=1)
-    try:
+    with _threads(jobs or joblib.cpu_count()) as (parallel, turn, signal):
         return list(parallel(joblib.delayed(task)(Table(plan)) for plan in plans))
-    finally:
-        signal[0] = STOP
 
 
 def _here_at_first(
