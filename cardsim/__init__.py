@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     from cardsim._decks.loading import load_deck as load_deck
     from cardsim._decks.loading import sample_deck as sample_deck
     from cardsim._decks.writing import save_deck as save_deck
+    from cardsim._design.effects import CardEffects as CardEffects
+    from cardsim._design.effects import cards as cards
     from cardsim._errors import InputError as InputError
     from cardsim._errors import StrategyError as StrategyError
     from cardsim._rules import Rules as Rules
@@ -60,6 +62,7 @@ _NAMES_BY_MODULE = {
     "_decks.generating": ["random_deck"],
     "_decks.writing": ["save_deck"],
     "_decks.loading": ["load_deck", "sample_deck"],
+    "_design.effects": ["CardEffects", "cards"],
     "_errors": ["InputError", "StrategyError"],
     "_rules": ["Rules"],
     "_running.records": ["Record", "read_records"],

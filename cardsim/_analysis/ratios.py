@@ -54,14 +54,15 @@ class Ratio:
         """The sum over deals of (part - centre * whole) squared."""
         return self.part_squares - 2 * centre * self.products + centre**2 * self.whole_squares
 
-    def share(self) -> Estimate:
+    def share(self, reach: float = Z_95) -> Estimate:
         """For a share of games: Wilson's interval, at the sample size that the deals are worth.
 
         That size is estimated from how much deals differ. Half an imaginary deal whose games all
         go one way joins the real ones, which keeps the interval honest at 0%, at 100%, with few
         deals and when every deal splits alike. If each deal is one game, it changes nothing.
+        `reach` is in standard errors.
         """
-        return self._wilson(Fraction(self.whole, self.deals or 1), Z_95)
+        return self._wilson(Fraction(self.whole, self.deals or 1), reach)
 
     def rate(self) -> Estimate:
         """For a share of things that come many to a deal, such as rounds.

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from cardsim._cli import deck, play, plot, replay, run, strategies, tournament, train
+from cardsim._cli import cards, deck, play, plot, replay, run, strategies, tournament, train
 from cardsim._errors import InputError, StrategyError
 from cardsim._text import printable
 from cardsim._version import __version__
@@ -28,6 +28,7 @@ app.command()(tournament.tournament)
 app.command()(replay.replay)
 app.command()(plot.plot)
 app.command()(deck.deck)
+app.command()(cards.cards)
 app.command()(train.train)
 app.command()(play.play)
 app.add_typer(strategies.app, name="strategies")

@@ -4,7 +4,7 @@ import contextlib
 import json
 import re
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import BadParameter, Option
 
@@ -52,6 +52,23 @@ Seats = Annotated[
 Jobs = Annotated[
     int | None, Option(metavar="N", parser=count, help="Cores to use. Default: all that help.")
 ]
+Judges = Annotated[
+    str | None,
+    Option(
+        metavar="A,B,...",
+        help="Who plays; the last fills the seats left over. Default: tactician in every seat.",
+    ),
+]
+Players = Annotated[
+    int | None, Option(metavar="N", parser=count, help="Seats at the table, 2 to 6. Default: 2.")
+]
+StudyGames = Annotated[
+    int | None,
+    Option(metavar="N", parser=count, help="Games for each figure. Default: to suit the deck."),
+]
+Tolerance = Annotated[
+    float, Option(metavar="FRACTION", help="The largest effect that is fine; 0.02 is 2 points.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object instead of text.")]
 
 
@@ -91,6 +108,22 @@ def plan_from_flags(
     return make_plan(strategies, loaded, rules, seed or 0, seats, deck.flags)
 
 
+def table_from_flags(
+    strategies: str | None,
+    players: int | None,
+    deck: DeckOptions,
+    mode: str | None,
+    switches: list[str] | None,
+    seed: int | None,
+) -> "Plan":
+    loaded, rules = deck_and_rules(deck, mode, switches)
+
+    from cardsim._design.tables import JUDGE, table_plan
+
+    named = JUDGE if strategies is None else strategies
+    return table_plan(named, players, loaded, rules, seed or 0, deck.flags)
+
+
 def strategy_prints_to_stderr() -> contextlib.AbstractContextManager[object]:
     """Standard output is for results, whatever a strategy prints."""
     return contextlib.redirect_stdout(sys.stderr)
@@ -98,3 +131,11 @@ def strategy_prints_to_stderr() -> contextlib.AbstractContextManager[object]:
 
 def print_json(data: object) -> None:
     print(json.dumps(data, indent=2, allow_nan=False))
+
+
+def print_result(result: Any, as_json: bool) -> None:
+    """For anything with a `summary`."""
+    if as_json:
+        print_json(result.summary())
+    else:
+        print(result, flush=True)

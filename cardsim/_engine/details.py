@@ -5,7 +5,7 @@ import numpy as np
 from cardsim._engine.bits import count, pick
 from cardsim._engine.jit import compiled
 from cardsim._engine.state import CHECKPOINTS, DEEPEST_TIE, NOBODY, Details, State, score
-from cardsim._engine.structs import address_of
+from cardsim._engine.structs import address_of, call
 
 _CHECKPOINTS = np.array([*CHECKPOINTS, -1])
 
@@ -37,6 +37,8 @@ def note_round(state: State) -> None:
         details.ties_by_turn_order += is_level
     if not state.own_piles:
         details.short_rounds, details.last_round_alone = state.rounds, count(state.entrants) == 1
+    if address_of(state.census):
+        call(state.census.note, address_of(state.census), address_of(state))
     in_front = note_standing(state)
     if state.rounds == _CHECKPOINTS[state.next_checkpoint]:
         details.in_front[state.next_checkpoint] = in_front

@@ -10,6 +10,7 @@ from cardsim._engine.sight import CLUE_COLUMNS, Sight, look, recall
 from cardsim._engine.state import (
     OVER,
     STATE_SIZE,
+    Census,
     Details,
     Setup,
     State,
@@ -91,6 +92,8 @@ class Job(Struct):
     outcomes: Array[Outcome] = array_elsewhere(Outcome)
     details: int  # The address of a zeroed `Details` for each game, or 0.
     details_size: int
+    censuses: int  # The address of a `Census` for each game, or 0.
+    census_size: int
     # Each decision, as `game - first_game << MOVE_BITS | move`, unless the capacity is 0.
     moves: Array[int] = array_elsewhere(np.int64)
     move_count: int
@@ -104,6 +107,7 @@ class Job(Struct):
     offsets: Array[int] = array(np.int64, MAX_PLAYERS)
 
 
+_as_census = pointer_to(Census)
 _as_details = pointer_to(Details)
 _as_job = pointer_to(Job)
 _as_numbers = array_at(np.int64)
@@ -155,9 +159,9 @@ def _start_game(job: Job, slot: Slot) -> None:
             watch.counting |= (job.counting >> slot.seating[seat] & 1) << seat
             watch.remembering |= (job.remembering >> slot.seating[seat] & 1) << seat
     rounds.new_game(slot.state, job.setup, slot.watch)
-    start_details(
-        slot.state, _as_details(job.details + (slot.game - job.first_game) * job.details_size)
-    )
+    index = slot.game - job.first_game
+    start_details(slot.state, _as_details(job.details + index * job.details_size))
+    slot.state.census = _as_census(job.censuses + index * job.census_size)
     deal_key = branch(branch(job.seed, _DEALS), slot.game // job.games_per_deal)
     chance.seed_streams(slot.state, deal_key, branch(branch(job.seed, _STRATEGIES), slot.game))
     copy_bytes(slot.memory, job.fresh_memory, job.memory_size)

@@ -16,6 +16,7 @@ from cardsim._rules import MAX_PLAYERS, MIN_PLAYERS, Rules
 BAG_SLACK = 16
 # Counts of rounds are kept in 32 bits. A game this long takes many minutes.
 _ENDLESS = 2**31 - 1
+_MARGIN_STEPS = 1000
 
 
 def check_table(deck: Deck, rules: Rules, players: int) -> None:
@@ -38,6 +39,15 @@ def value_table(deck: Deck) -> NDArray[np.int64]:
     """[faces, cards], scaled to whole numbers. It is shared, and must not be changed."""
     by_attribute = [[int(value * deck.scale) for value in card.values] for card in deck.cards]
     return np.array(by_attribute, np.int64).T[[deck.attributes.index(name) for name in deck.die]]
+
+
+@functools.lru_cache(maxsize=8)
+def margin_units(deck: Deck) -> NDArray[np.float64]:
+    """By attribute, scaled. Counting in these keeps sums of margins small, and mostly exact."""
+    columns = zip(*(card.values for card in deck.cards), strict=True)
+    return np.array(
+        [int(max(map(abs, column)) * deck.scale) // _MARGIN_STEPS + 1 for column in columns], float
+    )
 
 
 class GameSetup:

@@ -163,11 +163,23 @@ class Details(Struct):
     by_attribute: Array[int] = array(np.int32, 0)  # [attributes, 2]: rounds, and tied rounds.
 
 
+class Census(Struct):
+    """The part that the cards played in one game."""
+
+    note: int  # The address of the function that fills this in.
+    uses: Array[int] = array_elsewhere(np.int64)  # [cards, USES], shared by many games.
+    units: Array[float] = array_elsewhere(np.float64)  # By attribute: what margins are counted in.
+    opening: Array[int] = array(np.int16, MAX_PLAYERS * MAX_HAND_SIZE)  # The first hands.
+    # [attributes, 2]: rounds in which several players laid, and the sum of their margins.
+    by_attribute: Array[int] = array(np.int64, 0)
+
+
 class State(Public):
     """A whole game. It holds no address of its own parts, so a copy of its bytes is a copy."""
 
     watch: Watch = elsewhere(Watch)  # Null if nothing is kept.
     details: Details = elsewhere(Details)  # Likewise.
+    census: Census = elsewhere(Census)  # Likewise, and only ever kept along with the details.
     last_in_front: int
     next_checkpoint: int
     sampled: int  # 1 in a world that a strategy searches in.

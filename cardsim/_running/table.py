@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from cardsim._contract.memory import CompiledMemory
 from cardsim._contract.sights import Sights
-from cardsim._engine import driver
+from cardsim._engine import census, driver
 from cardsim._engine.bits import members
 from cardsim._engine.legal import legal_moves_of
-from cardsim._engine.setups import GameSetup
-from cardsim._engine.state import PASS, Details, State, Watch
-from cardsim._engine.structs import address, allocate
+from cardsim._engine.setups import GameSetup, margin_units
+from cardsim._engine.state import PASS, Census, Details, State, Watch
+from cardsim._engine.structs import Struct, address, allocate
 from cardsim._engine.watch import attach_log
 from cardsim._errors import StrategyError, describe_exception
 from cardsim._running.plan import Plan
@@ -34,6 +34,7 @@ class Keep(NamedTuple):
     details: bool = False
     moves: bool = False
     logs: bool = False
+    census: bool = False  # It needs the details too.
 
 
 @dataclass
@@ -45,6 +46,8 @@ class Chunk:
     details: NDArray[Any] | None = None
     moves: NDArray[np.uint16] | None = None  # Every decision, one game after another.
     logs: list[NDArray[np.int32]] | None = None
+    censuses: NDArray[Any] | None = None
+    uses: NDArray[np.int64] | None = None  # [cards, USES], over all the games.
 
 
 class GameFailedError(StrategyError):
@@ -99,7 +102,9 @@ class Sitting:
         remembering = sum(each.needs_history << entry for entry, each in enumerate(table.seated))
         self._chunk = chunk = Chunk(games.start, np.zeros(len(games), driver.Outcome.dtype))
         if keep.details:
-            chunk.details = np.zeros(len(games), _details_dtype(len(plan.deck.attributes)))
+            chunk.details = np.zeros(len(games), _by_attribute(Details, len(plan.deck.attributes)))
+        if keep.census:
+            self._start_censuses(len(games))
         if keep.logs:
             chunk.logs = [np.empty(0, np.int32)] * len(games)
         self._players: list[Players] = [{} for _ in table.seated]
@@ -134,6 +139,8 @@ class Sitting:
             "outcomes": address(self._chunk.outcomes),
             "details": 0 if chunk.details is None else address(chunk.details),
             "details_size": 0 if chunk.details is None else chunk.details.itemsize,
+            "censuses": 0 if chunk.censuses is None else address(chunk.censuses),
+            "census_size": 0 if chunk.censuses is None else chunk.censuses.itemsize,
             "slots": address(slots),
             "slot_count": count,
             "fresh_memory": address(table.fresh_memory),
@@ -143,6 +150,13 @@ class Sitting:
         self._moves: NDArray[np.int64] | None = None
         if keep.moves:
             self._attach_moves(np.empty(_FIRST_MOVES_PER_GAME * len(games), np.int64))
+
+    def _start_censuses(self, games: int) -> None:
+        chunk, deck = self._chunk, self._table.plan.deck
+        self._units, chunk.uses = margin_units(deck), np.zeros((len(deck), census.USES), np.int64)
+        chunk.censuses = each = np.zeros(games, _by_attribute(Census, len(deck.attributes)))
+        each["note"] = census.note_cards.address
+        each["uses"], each["units"] = address(chunk.uses), address(self._units)
 
     def _attach_moves(self, moves: NDArray[np.int64]) -> None:
         self._moves = moves
@@ -256,10 +270,10 @@ class Sitting:
 
 
 @functools.cache
-def _details_dtype(attributes: int) -> np.dtype[Any]:
-    """`Details`, with its trailing array as long as this deck needs."""
-    fields = [(name, Details.dtype[name]) for name in Details.dtype.names or ()]
-    return np.dtype([*fields[:-1], (fields[-1][0], np.int32, (attributes, 2))], align=True)
+def _by_attribute(struct: type[Struct], attributes: int) -> np.dtype[Any]:
+    """The struct, with its trailing array of pairs as long as this deck needs."""
+    *fields, (name, last) = [(name, struct.dtype[name]) for name in struct.dtype.names or ()]
+    return np.dtype([*fields, (name, last.base, (attributes, 2))], align=True)
 
 
 def _addresses(items: NDArray[Any]) -> NDArray[np.int64]:

@@ -1,7 +1,6 @@
 """Shares of games, with intervals from the spread between blocks of deals."""
 
 import operator
-from fractions import Fraction
 from typing import Self
 
 import numpy as np
@@ -23,4 +22,4 @@ class BlockRatio(Ratio):
 
     def is_above_half(self, standard_errors: float) -> bool:
         """Whether the interval of `share`, stretched to this reach, is all above a half."""
-        return self._wilson(Fraction(self.whole, self.deals), standard_errors).low > 0.5
+        return self.share(standard_errors).low > 0.5

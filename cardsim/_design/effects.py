@@ -1,0 +1,232 @@
+"""`cardsim cards`: what being dealt each card does to a player's chance of winning."""
+
+import numbers
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from cardsim._analysis.layout import Account, Block
+from cardsim._analysis.ratios import Estimate, Ratio
+from cardsim._decks.loading import DeckLike
+from cardsim._design import effects_text, reasons, tables
+from cardsim._design.designs import designs_of
+from cardsim._design.faces import face_rows
+from cardsim._design.measures import effect_of, fair_share, joint_reach, spread_of
+from cardsim._design.survey import Survey, survey
+from cardsim._design.wording import estimate_data, figure, interval, listed
+from cardsim._engine.census import FOLDED, LAID, WINS
+from cardsim._errors import InputError
+from cardsim._rules import Rules
+from cardsim._running.plan import MAX_GAMES, Plan, Settings
+from cardsim._running.runner import Runner, running
+from cardsim._text import counted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+TOLERANCE = 0.02
+USUAL_GAMES = 1_000_000
+_WIDEST_TOLERANCE = 0.25
+# Standard errors to spare, so that the games asked for settle a card four times out of five.
+_TO_SPARE = 0.84
+_CHARACTER = 0.1
+_VERDICTS = ("strong", "weak", "unclear", "fine")
+
+
+def cards(
+    deck: DeckLike = None,
+    *,
+    strategies: tables.Players = tables.JUDGE,
+    players: int | None = None,
+    games: int | None = None,
+    tolerance: float = TOLERANCE,
+    seed: int = 0,
+    rules: Rules | None = None,
+    jobs: int | None = None,
+    progress: bool | None = None,
+) -> "CardEffects":
+    """Measure the effect of every card, element and die face, in one run.
+
+    Args:
+        deck: A `Deck`, a DataFrame or the path of a deck file; by default, the sample deck.
+        strategies: One strategy for every seat, or several; the last fills the seats left over.
+        players: From 2 to 6; by default 2, or as many as there are strategies.
+        games: By default a million for 60 cards, and fewer where games are slow.
+        tolerance: The largest effect that is fine. 0.02 is 2 points.
+
+    The other arguments are as for `simulate`.
+    """
+    plan = tables.table_plan(strategies, players, deck, rules, seed)
+    with running(jobs, progress) as runner:
+        return measure_cards(runner, plan, games, tolerance)
+
+
+def checked_tolerance(tolerance: object) -> float:
+    if not (isinstance(tolerance, numbers.Real) and 0 < float(tolerance) <= _WIDEST_TOLERANCE):
+        raise InputError(
+            f"The tolerance must be a fraction above 0 and up to {_WIDEST_TOLERANCE}, "
+            f"not {tolerance!r}. For 2 points, give 0.02."
+        )
+    return float(tolerance)
+
+
+def measure_cards(runner: Runner, plan: Plan, games: int | None, tolerance: float) -> "CardEffects":
+    tolerance = checked_tolerance(tolerance)
+    games = tables.games_for(plan, games, USUAL_GAMES, per_card=True)
+    runner.expect(games)
+    return CardEffects(plan, survey(runner, plan, games), tolerance)
+
+
+class CardEffects(Account):
+    """What `cardsim.cards` found.
+
+    An effect is the win share of a player who was dealt the card in the opening hand, less the
+    fair share, as a fraction of 1. `low` and `high` are its 95% interval. Verdicts go by
+    `joint_low` and `joint_high`, which hold for all the rows of a table at once.
+    """
+
+    def __init__(self, settings: Settings, survey: Survey, tolerance: float) -> None:
+        self._settings, self._survey, self._tolerance = settings, survey, tolerance
+        self._designs, self._fair = designs_of(settings.deck), fair_share(settings, survey)
+
+    def cards(self) -> "pd.DataFrame":
+        """A row for each different card, in the deck's order."""
+        return _frame(self._cards, "name")
+
+    def elements(self) -> "pd.DataFrame":
+        """A row for each element, whose effect is the mean of its cards'."""
+        return _frame(self._elements, "name")
+
+    def faces(self) -> "pd.DataFrame":
+        """A row for each attribute on the die."""
+        return _frame(self._faces, "attribute")
+
+    def summary(self) -> dict[str, Any]:
+        """Everything, as `cardsim cards --json` gives it. Its cards have their copies expanded."""
+        return {
+            **tables.settings_data(self._settings, self._survey.games),
+            "tolerance": self._tolerance,
+            "fair_share": self._fair,
+            "spread": estimate_data(self._spread),
+            "findings": self._findings(),
+            "cards": [dict(self._cards[design]) for design in self._designs.of_card],
+            "elements": [dict(row) for row in self._elements],
+            "faces": [dict(row) for row in self._faces],
+        }
+
+    @cached_property
+    def _spread(self) -> Estimate:
+        return spread_of(self._settings, self._survey).estimate
+
+    def _judged(self, ratio: Ratio, among: int) -> tuple[dict[str, Any], int]:
+        """Its figures, and whether it is surely above (1) or below (-1) even."""
+        reach, tolerance = joint_reach(among), self._tolerance
+        effect, low, high = effect_of(ratio, self._fair, reach)
+        verdict, games = "unclear", None
+        if low > tolerance or high < -tolerance:
+            verdict = "strong" if low > 0 else "weak"
+        elif low >= -tolerance and high <= tolerance:
+            verdict = "fine"
+        else:
+            # Taken as even if it is not surely otherwise, or chance alone would ask for billions.
+            gap = abs(abs(effect) - tolerance) if low > 0 or high < 0 else tolerance
+            error = (high - low) / 2 / reach
+            growth = ((reach + _TO_SPARE) * error / max(gap, 1e-9)) ** 2
+            games = min(MAX_GAMES, int(float(f"{self._survey.games * max(growth, 2):.2g}")))
+        figures = {
+            **estimate_data(effect_of(ratio, self._fair), "effect"),
+            "verdict": verdict,
+            "joint_low": low,
+            "joint_high": high,
+            "games_to_settle": games,
+        }
+        return figures, (low > 0) - (high < 0)
+
+    @cached_property
+    def _cards(self) -> list[dict[str, Any]]:
+        designs, rows = self._designs, []
+        uses = np.zeros((len(designs), self._survey.sums["uses"].shape[1]), np.int64)
+        np.add.at(uses, designs.of_card, self._survey.sums["uses"])
+        for design, ratio in enumerate(self._survey.ratios("cards")):
+            card, copies, used = designs.cards[design], designs.copies[design], uses[design]
+            figures, direction = self._judged(ratio, len(designs))
+            beaten_by = reasons.betters(designs, design)
+            rows.append(
+                {
+                    "name": card.name,
+                    **figures,
+                    "element": card.element,
+                    "copies": int(copies),
+                    "laid": float(used[LAID] / copies / self._survey.games),
+                    "folded": float(used[FOLDED] / copies / self._survey.games),
+                    "wins_round": float(used[WINS] / used[LAID]) if used[LAID] else None,
+                    "beaten_by": beaten_by,
+                    "reason": reasons.card_reason(designs, design, direction, beaten_by),
+                }
+            )
+        return rows
+
+    @cached_property
+    def _elements(self) -> list[dict[str, Any]]:
+        designs, names, rows = self._designs, self._settings.deck.elements, []
+        standings, sizes = reasons.element_standings(designs), designs.element_sizes
+        for element, ratio in enumerate(self._survey.ratios("elements")):
+            figures, direction = self._judged(ratio, len(names))
+            rows.append(
+                {
+                    "name": names[element],
+                    **figures,
+                    "cards": int(sizes[element]),
+                    "high_in": reasons.character(designs, standings[element], 1, _CHARACTER),
+                    "low_in": reasons.character(designs, standings[element], -1, _CHARACTER),
+                    "reason": reasons.element_reason(designs, element, direction, standings),
+                }
+            )
+        return rows
+
+    @cached_property
+    def _faces(self) -> list[dict[str, Any]]:
+        return face_rows(self._settings, self._survey)
+
+    def _findings(self) -> list[str]:
+        verdicts = [row["verdict"] for row in self._cards]
+        counts = [f"{verdicts.count(each)} {each}" for each in _VERDICTS if each in verdicts]
+        found = [
+            f"Of {counted(len(verdicts), 'different card')}: {listed(counts)}. "
+            f"Up to {100 * self._tolerance:g} points either way is fine.",
+            f"The spread of card effects (their standard deviation) is "
+            f"{figure(self._spread.value, 'points')} points ({interval(self._spread, 'points')}).",
+        ]
+        if self._settings.rules.mode == "full":
+            found.append(self._about_the_full_game(verdicts))
+        return found
+
+    def _about_the_full_game(self, verdicts: list[str]) -> str:
+        advice = (
+            "Judge cards by how often they win the round when laid, or by the short game, "
+            "with which every full game starts."
+        )
+        if self._fair == 0:
+            return f"No game was finished, so no card can have an effect. {advice}"
+        if "strong" in verdicts or "weak" in verdicts:
+            return "The deal has not washed out: some opening cards still decide full games."
+        if self._spread.high < self._tolerance / 2:
+            return (
+                f"In the full game the deal has washed out: opening cards hardly matter. {advice}"
+            )
+        return f"No opening card is seen to decide full games: the deal washes out. {advice}"
+
+    def _blocks(self) -> list[Block]:
+        settings, games = self._settings, self._survey.games
+        heading = [tables.describe_deck(settings), tables.describe_games(settings, games)]
+        blocks = [heading, self._findings(), *effects_text.card_blocks(self._cards, self._fair)]
+        if len(self._elements) < len(self._cards):
+            blocks += effects_text.element_blocks(self._elements)
+        return [*blocks, *effects_text.face_blocks(self._faces)]
+
+
+def _frame(rows: list[dict[str, Any]], index: str) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(rows).set_index(index)

@@ -1,0 +1,44 @@
+"""Figures and lists as a designer reads them."""
+
+import math
+from collections.abc import Sequence
+
+from cardsim._analysis.ratios import Estimate
+from cardsim._design.measures import Unit
+
+
+def listed(words: Sequence[str], most: int = 5) -> str:
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1} others"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def figure(value: float, unit: Unit, signed: bool = False) -> str:
+    """A signed share is a difference, and so is in points."""
+    if not math.isfinite(value):
+        return "unknown"
+    number = value if unit == "count" else 100 * value
+    text = f"{number:{'+' if signed else ''},.2f}"
+    if signed and not round(number, 2):
+        text = "0.00"
+    return text + "%" if unit == "share" and not signed else text
+
+
+def interval(estimate: Estimate, unit: Unit, signed: bool = False) -> str:
+    """Rounded outwards, so that it never looks narrower than it is."""
+    steps = 100 if unit == "count" else 10_000
+    ends = [
+        outwards(round(end * steps, 6)) / steps if math.isfinite(end) else end
+        for outwards, end in ((math.floor, estimate.low), (math.ceil, estimate.high))
+    ]
+    low, high = (figure(end, unit, signed) for end in ends)
+    return f"{low.removesuffix('%')} to {high}"
+
+
+def finite(number: float) -> float | None:
+    """For JSON, which has no NaN."""
+    return number if math.isfinite(number) else None
+
+
+def estimate_data(estimate: Estimate, name: str = "value") -> dict[str, float | None]:
+    return dict(zip((name, "low", "high"), map(finite, estimate), strict=True))
