@@ -300,7 +300,10 @@ class _Casting:
 
 
 def _sums_up(total: Column, others: list[Column]) -> bool:
-    """Whether it is the sum or the mean of neighbouring columns, on the first rows."""
+    """Whether it is the sum or the mean of neighbouring columns, on most of the first rows.
+
+    Not on all, since a typed total is left behind when a value is edited.
+    """
     rows = [row for row, number in enumerate(total.numbers) if number is not None][:50]
     for start in range(min(len(others), MAX_ATTRIBUTES)):
         sums = [Decimal(0)] * len(rows)
@@ -313,6 +316,6 @@ def _sums_up(total: Column, others: list[Column]) -> bool:
                     abs(s / divisor - (total.numbers[row] or 0))
                     for s, row in zip(sums, rows, strict=True)
                 )
-                if rows and count > 1 and all(gap <= slack for gap in gaps):
+                if count > 1 and 2 * sum(gap <= slack for gap in gaps) > len(rows):
                     return True
     return False
