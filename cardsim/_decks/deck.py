@@ -1,5 +1,6 @@
 """Cards and decks: immutable, with exact values."""
 
+import copy
 import numbers
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
@@ -7,6 +8,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
+from cardsim._decks.origin import Origin
 from cardsim._errors import InputError, suggestion
 from cardsim._rules import Rules
 
@@ -144,7 +146,17 @@ class Deck:
 
     def _replace(self, **changes: Any) -> Self:
         kept = {each.name: getattr(self, each.name) for each in fields(self)}
-        return type(self)(**kept | changes)
+        return type(self)(**kept | changes)._read_from(self._origin)
+
+    @property
+    def _origin(self) -> Origin | None:
+        """The file that this deck, or the one that it is a changed copy of, was read from."""
+        return vars(self).get("_file")
+
+    def _read_from(self, origin: Origin | None) -> Self:
+        marked = copy.copy(self)
+        vars(marked).update(_file=origin)
+        return marked
 
     def _check_names(self, names: Iterable[str]) -> None:
         known = [card.name for card in self.cards]

@@ -20,6 +20,8 @@ MAX_LINES = 2**20
 
 # Clean text, a number that the file itself calls one, or None for a blank.
 Cell = str | int | float | Decimal | None
+# A row's number as the user sees it, and a column's index from 0.
+Place = tuple[int, int]
 # Stands for a list or an object in a cell.
 NESTED = "(a list or an object)"
 
@@ -76,6 +78,15 @@ def as_text(cell: Cell) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
     return "" if cell is None else str(cell)
+
+
+def cell_name(row: int, column: int) -> str:
+    """As a spreadsheet shows it: row 2 and column 0 are A2."""
+    return f"{_letters(column)}{row}"
+
+
+def _letters(index: int) -> str:
+    return (_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 
 def collect_rows(numbered: Iterable[tuple[int, Sequence[object]]]) -> list[Row]:

@@ -13,6 +13,7 @@ from cardsim._decks import description
 from cardsim._decks.choices import Choices, flag
 from cardsim._decks.deck import Deck
 from cardsim._decks.grid import MAX_FILE_BYTES, Grid
+from cardsim._decks.origin import Origin, digest, outline
 from cardsim._decks.reading import Reading, read_grid
 from cardsim._decks.records import read_frame, read_json
 from cardsim._decks.text_files import decode, read_text
@@ -85,7 +86,7 @@ def describe(path: Path, choices: Choices) -> description.Description:
     """The sheet that a path stands for, with everything that is said about it."""
     if path.suffix.lower() != description.SUFFIX:
         return description.Description(path, choices, Rules())
-    content = _content(path)
+    content = file_content(path)
     with _about(path):
         described = description.parse_description(decode(content, None)[0], path.parent)
         return described._replace(choices=choices.over(described.choices))
@@ -93,10 +94,14 @@ def describe(path: Path, choices: Choices) -> description.Description:
 
 def read_file(described: description.Description) -> Reading:
     path = described.file
-    content = _content(path)
+    content = file_content(path)
     with _about(path):
         reading = read_content(content, described.choices, path.name)
-    return dataclasses.replace(reading, deck=reading.deck.with_rules(described.rules))
+    deck = reading.deck.with_rules(described.rules)
+    if path.is_file():  # A pipe cannot be read again.
+        origin = Origin(path.absolute(), described.choices, digest(content), outline(deck))
+        deck = deck._read_from(origin)
+    return dataclasses.replace(reading, deck=deck)
 
 
 def read_content(content: bytes, choices: Choices, name: str) -> Reading:
@@ -127,7 +132,7 @@ def _read_any_text(content: bytes, choices: Choices, name: str) -> Grid:
     return grid
 
 
-def _content(path: Path) -> bytes:
+def file_content(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)

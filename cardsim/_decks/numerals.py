@@ -11,7 +11,7 @@ from cardsim._decks.grid import Cell
 POINT, COMMA = "point", "comma"
 
 # Not Unicode's own folding, which would read 10² as 102.
-_PLAIN = str.maketrans("０１２３４５６７８９．，＋－−–’", "0123456789.,+---'")
+PLAIN_SIGNS = str.maketrans("０１２３４５６７８９．，＋－−–’", "0123456789.,+---'")
 _MARKS = {POINT: (".", ","), COMMA: (",", ".")}
 _PATTERNS = {
     style: re.compile(
@@ -30,7 +30,7 @@ _PLACEHOLDER = re.compile(r"#.+|[-–—?]+|n/?a|tb[ad]|nan|-?inf(inity)?|err:\d
 
 @functools.lru_cache(maxsize=2 * MAX_CARDS * MAX_ATTRIBUTES)
 def _readings(text: str) -> dict[str, Decimal]:
-    text = text.translate(_PLAIN)
+    text = text.translate(PLAIN_SIGNS)
     if text.startswith("(") and text.endswith(")"):
         text = "-" + text[1:-1]
     elif text.endswith("-"):

@@ -9,7 +9,7 @@ from cardsim._decks.choices import Choices
 from cardsim._decks.columns import Column, Roles, assign_roles, make_columns, split_titles
 from cardsim._decks.deck import MAX_CARDS, MAX_DECIMALS, MAX_VALUE, Card, Deck, decimal_places
 from cardsim._decks.elements import likely_typos, one_each, unify
-from cardsim._decks.grid import NESTED, Grid, Row, as_text
+from cardsim._decks.grid import NESTED, Grid, Row, as_text, cell_name
 from cardsim._decks.header import find_header
 from cardsim._decks.numerals import COMMA, POINT, is_number, marks_shown, readings
 from cardsim._decks.text_files import SPACE
@@ -32,11 +32,21 @@ _ADVICE = {
 
 
 @dataclass(frozen=True)
+class Layout:
+    """Where the values were found. Each card knows its own row."""
+
+    grid: Grid
+    columns: list[int]  # Of each attribute, from 0.
+    mark: str | None  # The decimal mark, if it was given or the values show it.
+
+
+@dataclass(frozen=True)
 class Reading:
     deck: Deck
     used: dict[str, str]  # The title of the column for each of name, element and copies.
     left_out: list[tuple[str, str]]  # A column's title, and why.
     notes: list[str]
+    layout: Layout | None = None
 
     def account(self) -> list[str]:
         roles = ", ".join(f"{role} from {title}" for role, title in self.used.items())
@@ -77,6 +87,7 @@ class _Reader:
             {role: column.title for role, column in used.items() if column},
             [(column.title, why) for column, why in roles.left_out.items()],
             self._notes,
+            Layout(self._grid, [column.index for column in roles.attributes], self._mark),
         )
 
     def _rows_below(self, header: Row | None) -> list[Row]:
@@ -123,7 +134,7 @@ class _Reader:
     def _problem(self, row: Row, column: Column, what: str, advice: str | None = None) -> None:
         place = f"{self._grid.place(row)}, {column.title}"
         if self._grid.sheet is not None:
-            place += f" (cell {_letters(column.index)}{row.number})"
+            place += f" (cell {cell_name(row.number, column.index)})"
         self._problems.append((row.number, column.index, f"{place}: {what}", advice))
 
     def _raise_problems(self) -> None:
@@ -230,6 +241,7 @@ class _Reader:
     def _values(self, rows: list[Row], columns: list[Column]) -> list[list[Decimal]]:
         shown = marks_shown(row.at(column.index) for row in rows for column in columns)
         mark = self._choices.decimal or (min(shown) if len(shown) == 1 else None)
+        self._mark = mark
         self._rounded: list[str] = []
         self._settled: list[str] = []
         self._blanks = 0
@@ -304,10 +316,6 @@ class _Reader:
                 "and they must number the die from 1. Mend them, or give the die with --die."
             )
         return [title for _, title in marked]
-
-
-def _letters(index: int) -> str:
-    return (_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 
 def _listed(title: str) -> str:

@@ -13,14 +13,14 @@ from cardsim._decks.vocabulary import roles_in
 from cardsim._errors import InputError
 
 SPACE = " "
-_WIDE_GAP = "  "  # Columns lined up with spaces, in which a name may hold single ones.
+WIDE_GAP = "  "  # Columns lined up with spaces, in which a name may hold single ones.
 # In order of preference: a comma or a space is the likeliest to be part of a cell.
 _SEPARATORS = {
     "tab": "\t",
     "semicolon": ";",
     "bar": "|",
     "comma": ",",
-    "gap": _WIDE_GAP,
+    "gap": WIDE_GAP,
     "space": SPACE,
 }
 _MARKS = (
@@ -38,14 +38,9 @@ _FORMULA_GUARD = re.compile(r"^'(?='*[=+\-@])")
 
 def decode(content: bytes, encoding: str | None) -> tuple[str, list[str]]:
     """The text, and a note if its encoding was a guess."""
-    notes = []
-    if encoding is None:
-        encoding = _unicode_encoding(content)
-    if encoding is None:
-        encoding = "windows-1251" if _looks_cyrillic(content[:_SAMPLE_SIZE]) else "windows-1252"
-        notes.append(f"Read as {encoding}. If the names look wrong, give --encoding.")
+    encoding, notes = find_encoding(content, encoding)
     try:
-        text = content.decode(str(encoding)).removeprefix("\ufeff")
+        text = content.decode(encoding).removeprefix("\ufeff")
     except LookupError:
         raise InputError(
             f"There is no encoding {encoding!r}. Try utf-8, utf-16, windows-1251 or windows-1252."
@@ -58,6 +53,14 @@ def decode(content: bytes, encoding: str | None) -> tuple[str, list[str]]:
     if len(re.findall("[\x01-\x08\x0e-\x19]", sample)) > len(sample) / 100:
         raise InputError("It is neither text nor a workbook. Save the deck as .csv or .xlsx.")
     return text, notes
+
+
+def find_encoding(content: bytes, given: str | None) -> tuple[str, list[str]]:
+    encoding = _unicode_encoding(content) if given is None else given
+    if encoding is not None:
+        return str(encoding), []
+    encoding = "windows-1251" if _looks_cyrillic(content[:_SAMPLE_SIZE]) else "windows-1252"
+    return encoding, [f"Read as {encoding}. If the names look wrong, give --encoding."]
 
 
 def _unicode_encoding(content: bytes) -> str | None:
@@ -86,17 +89,23 @@ def _looks_cyrillic(content: bytes) -> bool:
 
 def read_text(text: str, choices: Choices) -> Grid:
     text = text.replace("\0", "")
-    separator = _chosen_separator(choices.separator)
-    if hint := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
-        separator, text = separator or hint[1], text[hint.end() :]
-    if separator is None:
-        separator = max(_SEPARATORS.values(), key=lambda each: _fit(text[:_SAMPLE_SIZE], each))
-    rows = collect_rows(enumerate(_split(text, separator, strict=True), 1))
+    separator, start = find_separator(text, choices)
+    rows = collect_rows(enumerate(_split(text[start:], separator, strict=True), 1))
     for row in rows:
         for column, cell in enumerate(row.cells):
             if isinstance(cell, str) and cell[0] == "'":
                 row.cells[column] = _FORMULA_GUARD.sub("", cell)
-    return Grid(rows, separator=SPACE if separator == _WIDE_GAP else separator)
+    return Grid(rows, separator=SPACE if separator == WIDE_GAP else separator)
+
+
+def find_separator(text: str, choices: Choices) -> tuple[str, int]:
+    """The separator, and where the table starts: after any `sep=` hint."""
+    separator = _chosen_separator(choices.separator)
+    if hint := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
+        return separator or hint[1], hint.end()
+    if separator is None:
+        separator = max(_SEPARATORS.values(), key=lambda each: _fit(text[:_SAMPLE_SIZE], each))
+    return separator, 0
 
 
 def _chosen_separator(given: object) -> str | None:
@@ -110,7 +119,7 @@ def _chosen_separator(given: object) -> str | None:
 
 def _split(text: str, separator: str, strict: bool = False) -> Iterator[list[str]]:
     lines: Iterator[str] = (_checked_line(line[0]) for line in _LINE.finditer(text))
-    if separator == _WIDE_GAP:
+    if separator == WIDE_GAP:
         yield from (re.split(r"\s{2,}|\t", line.strip()) for line in lines)
         return
     if separator == SPACE:
@@ -156,7 +165,7 @@ def _fit(sample: str, separator: str) -> tuple[bool, bool, float]:
         return False, False, 0
     headers = [cells for cells in rows if len(cells) > 1 and roles_in(cells)]
     # Any title has spaces, and may hold the word "name"; so there the rows must match it too.
-    is_loose = separator in (SPACE, _WIDE_GAP)
+    is_loose = separator in (SPACE, WIDE_GAP)
     has_header = any(not is_loose or widths[len(cells)] > len(rows) / 3 for cells in headers)
     share = max(widths.values()) / len(rows)
     # Among those that fit well the share is left out, so that the order of preference decides.

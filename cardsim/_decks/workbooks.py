@@ -53,9 +53,13 @@ def _sheets(content: bytes) -> list[_Sheet]:
         raise TooBigError(
             "Unpacked, it is past the limit of 20 MB. Save the cards alone, without pictures."
         )
-    if "content.xml" in archive.namelist():
+    if is_ods(content):
         return _ods_sheets(archive)
     return _xlsx_sheets(content)
+
+
+def is_ods(zipped: bytes) -> bool:
+    return "content.xml" in zipfile.ZipFile(io.BytesIO(zipped)).namelist()
 
 
 def _choose(sheets: list[_Sheet], wanted: Column | None) -> Grid:
@@ -142,7 +146,7 @@ def _xls_sheets(content: bytes) -> list[_Sheet]:
     return [_Sheet(each.name, bool(each.visibility), partial(rows, each)) for each in book.sheets()]
 
 
-_TABLE, _OFFICE, _TEXT = (
+TABLE, OFFICE, TEXT = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("table", "office", "text")
 )
 
@@ -159,13 +163,13 @@ def _ods_sheets(archive: zipfile.ZipFile) -> list[_Sheet]:
     def rows(wanted: int) -> Rows:
         sheet, number = 0, 1
         for _, node in ElementTree.iterparse(io.BytesIO(content)):
-            if node.tag == _TABLE + "table-row":
+            if node.tag == TABLE + "table-row":
                 values = _ods_row(node) if sheet == wanted else []
-                repeats = int(node.get(_TABLE + "number-rows-repeated", 1))
+                repeats = int(node.get(TABLE + "number-rows-repeated", 1))
                 yield from ((number + step, values) for step in range(repeats if values else 0))
                 number += repeats
                 node.clear()
-            elif node.tag == _TABLE + "table":
+            elif node.tag == TABLE + "table":
                 if sheet == wanted:
                     return
                 sheet, number = sheet + 1, 1
@@ -176,21 +180,21 @@ def _ods_sheets(archive: zipfile.ZipFile) -> list[_Sheet]:
 def _ods_row(row: ElementTree.Element) -> list[object]:
     values: list[object] = []
     for cell in row:
-        text = " ".join(_ods_text(line) for line in cell.findall(_TEXT + "p"))
+        text = " ".join(_ods_text(line) for line in cell.findall(TEXT + "p"))
         value: object = text or None
-        kind = cell.get(_OFFICE + "value-type")
+        kind = cell.get(OFFICE + "value-type")
         if kind in ("float", "percentage", "currency") and not text.startswith(("#", "Err:")):
-            value = float(cell.attrib[_OFFICE + "value"])
+            value = float(cell.attrib[OFFICE + "value"])
         elif kind in ("date", "time", "boolean"):
-            value = cell.get(f"{_OFFICE}{kind}-value")
-        elif not (text or kind) and cell.get(_TABLE + "formula") and not len(cell):
+            value = cell.get(f"{OFFICE}{kind}-value")
+        elif not (text or kind) and cell.get(TABLE + "formula") and not len(cell):
             value = UNCALCULATED
-        repeats = int(cell.get(_TABLE + "number-columns-repeated", 1))
+        repeats = int(cell.get(TABLE + "number-columns-repeated", 1))
         values += [value] * min(repeats, max(value is not None, MAX_COLUMNS + 1 - len(values)))
     return values if values.count(None) < len(values) else []
 
 
 def _ods_text(node: ElementTree.Element) -> str:
-    if node.tag in (_TEXT + "s", _TEXT + "tab", _TEXT + "line-break"):
+    if node.tag in (TEXT + "s", TEXT + "tab", TEXT + "line-break"):
         return " "
     return (node.text or "") + "".join(_ods_text(child) + (child.tail or "") for child in node)

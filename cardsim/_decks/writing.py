@@ -87,7 +87,7 @@ def _xlsx(table: Table) -> bytes:
     return content.getvalue()
 
 
-_WRITERS: dict[str, Callable[[Table], bytes]] = {
+WRITERS: dict[str, Callable[[Table], bytes]] = {
     ".csv": partial(_delimited, separator=","),
     ".tsv": partial(_delimited, separator="\t"),
     ".json": _json,
@@ -95,23 +95,26 @@ _WRITERS: dict[str, Callable[[Table], bytes]] = {
 }
 
 
-def save_deck(deck: Deck, path: str | os.PathLike[str]) -> None:
-    """Write a deck, a row for each card, to a new .csv, .tsv, .json or .xlsx file."""
-    path = Path(path)
-    write = _WRITERS.get(path.suffix.lower())
+def deck_content(deck: Deck, path: Path) -> bytes:
+    """A plain table in the format that the path's suffix names, checked by reading it back."""
+    write = WRITERS.get(path.suffix.lower())
     if write is None:
-        raise InputError(f"Cannot write {path}: its name must end in {', '.join(_WRITERS)}.")
+        raise InputError(f"Cannot write {path}: its name must end in {', '.join(WRITERS)}.")
     for marks_faces in (False, True):
         content = write(_table(deck, marks_faces))
         with contextlib.suppress(InputError):
             if read_content(content, Choices(), path.name).deck == deck:
-                break
-    else:
-        raise InputError(
-            f"{path} was not written, since it would not read back as the same deck. Look for "
-            "names with stray spaces or control characters, or elements that differ only in case."
-        )
-    write_new_file(path, content)
+                return content
+    raise InputError(
+        f"{path} was not written, since it would not read back as the same deck. Look for "
+        "names with stray spaces or control characters, or elements that differ only in case."
+    )
+
+
+def save_deck(deck: Deck, path: str | os.PathLike[str]) -> None:
+    """Write a deck, a row for each card, to a new .csv, .tsv, .json or .xlsx file."""
+    path = Path(path)
+    write_new_file(path, deck_content(deck, path))
     if switches := changed_switches(deck.rules):
         note = f"{path.name} holds no house rules ({', '.join(switches)}); a .toml description can."
         print(printable(note), file=sys.stderr)
