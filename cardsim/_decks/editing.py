@@ -17,9 +17,9 @@ from cardsim._rules import changed_switches
 _UNWRITABLE = (".xls", ".ods")
 _LOST_IN_CONVERTING = {
     ".xls": "cardsim cannot see the formulas of an .xls file: they become plain values, which may "
-    "be edited and are not recalculated. Borders, pictures and charts are lost.",
+    "be edited and are not recalculated. Borders, comments, pictures and charts are lost.",
     ".ods": "Every sheet's values are kept, but formulas become plain values, and formatting, "
-    "pictures and charts are lost.",
+    "comments, pictures and charts are lost.",
 }
 
 
