@@ -11,4 +11,5 @@ def spliced(whole: AnyStr, changes: Iterable[tuple[int, int, AnyStr]]) -> AnyStr
     for start, end, new in sorted(changes, key=lambda change: change[:2]):
         pieces += [whole[position:start], new]
         position = end
-    return whole[:0].join([*pieces, whole[position:]])
+    pieces.append(whole[position:])
+    return whole[:0].join(pieces)
