@@ -32,8 +32,13 @@ if TYPE_CHECKING:
     from cardsim._decks.loading import load_deck as load_deck
     from cardsim._decks.loading import sample_deck as sample_deck
     from cardsim._decks.writing import save_deck as save_deck
+    from cardsim._design.balanced import Balance as Balance
+    from cardsim._design.balancing import balance as balance
+    from cardsim._design.comparing import Comparison as Comparison
+    from cardsim._design.comparing import compare as compare
     from cardsim._design.effects import CardEffects as CardEffects
     from cardsim._design.effects import cards as cards
+    from cardsim._design.sweeping import Sweep as Sweep
     from cardsim._errors import InputError as InputError
     from cardsim._errors import StrategyError as StrategyError
     from cardsim._rules import Rules as Rules
@@ -44,6 +49,7 @@ if TYPE_CHECKING:
     from cardsim._storage.runs import load as load
     from cardsim._storage.runs import save as save
     from cardsim._strategies.lookup import make_strategy as make_strategy
+    from cardsim._sweep import sweep as sweep
     from cardsim._tournaments.results import Tournament as Tournament
     from cardsim._tournaments.sequential import SequentialTest as SequentialTest
     from cardsim._training.training import train as train
@@ -62,13 +68,18 @@ _NAMES_BY_MODULE = {
     "_decks.generating": ["random_deck"],
     "_decks.writing": ["save_deck"],
     "_decks.loading": ["load_deck", "sample_deck"],
+    "_design.balanced": ["Balance"],
+    "_design.balancing": ["balance"],
+    "_design.comparing": ["Comparison", "compare"],
     "_design.effects": ["CardEffects", "cards"],
+    "_design.sweeping": ["Sweep"],
     "_errors": ["InputError", "StrategyError"],
     "_rules": ["Rules"],
     "_running.records": ["Record", "read_records"],
     "_simulate": ["replay", "simulate"],
     "_storage.runs": ["load", "save"],
     "_strategies.lookup": ["make_strategy"],
+    "_sweep": ["sweep"],
     "_training.training": ["train"],
     "_tournaments.results": ["Tournament"],
     "_tournaments.sequential": ["SequentialTest"],

@@ -1,8 +1,9 @@
-"""Matplotlib plots of a run's results, and of a tournament's.
+"""Matplotlib plots of results.
 
 Each function takes the results and, optionally, the axes to draw on, and returns the axes.
 `overview` puts nine of them on one figure. Lines and bands show 95% intervals.
-`win_matrix` and `ratings` take a tournament.
+`win_matrix` and `ratings` take a tournament, `learning_curve` a training, `card_effects` what
+`cardsim.cards` returns, and `sweep`, which draws on a whole figure, a sweep.
 """
 
 from cardsim._plots.charts import (
@@ -21,11 +22,13 @@ from cardsim._plots.charts import (
     ties_by_attribute,
     win_rates,
 )
+from cardsim._plots.design import card_effects, sweep
 from cardsim._plots.figures import overview
 from cardsim._plots.tournaments import ratings, win_matrix
 from cardsim._plots.training import learning_curve
 
 __all__ = [
+    "card_effects",
     "choices",
     "eliminations",
     "lead_changes",
@@ -39,6 +42,7 @@ __all__ = [
     "ratings",
     "seats",
     "strategies_by_seat",
+    "sweep",
     "tie_depths",
     "ties",
     "ties_by_attribute",

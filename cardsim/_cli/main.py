@@ -9,7 +9,20 @@ from typing import Annotated
 
 import typer
 
-from cardsim._cli import cards, deck, play, plot, replay, run, strategies, tournament, train
+from cardsim._cli import (
+    balance,
+    cards,
+    compare,
+    deck,
+    play,
+    plot,
+    replay,
+    run,
+    strategies,
+    sweep,
+    tournament,
+    train,
+)
 from cardsim._errors import InputError, StrategyError
 from cardsim._text import printable
 from cardsim._version import __version__
@@ -29,6 +42,9 @@ app.command()(replay.replay)
 app.command()(plot.plot)
 app.command()(deck.deck)
 app.command()(cards.cards)
+app.command()(compare.compare)
+app.command()(sweep.sweep)
+app.command()(balance.balance)
 app.command()(train.train)
 app.command()(play.play)
 app.add_typer(strategies.app, name="strategies")

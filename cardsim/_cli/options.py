@@ -72,6 +72,18 @@ Tolerance = Annotated[
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object instead of text.")]
 
 
+def assignments(typed: list[str] | None, example: str) -> dict[str, str]:
+    """Words typed as NAME=VALUE. A name may hold an equals sign of its own."""
+    found: dict[str, str] = {}
+    for word in typed or ():
+        name, _, value = word.rpartition("=")
+        if not name:
+            raise InputError(f"Write NAME=VALUE, as in {example}, not {word!r}.")
+        if found.setdefault(name, value) != value:
+            raise InputError(f"{name} is given twice. Keep one.")
+    return found
+
+
 def rules_from_flags(base: Rules, mode: str | None, switches: list[str] | None) -> Rules:
     settings = [*([] if mode is None else [f"mode={mode}"]), *(switches or ())]
     return with_switches(base, parse_switches(settings))

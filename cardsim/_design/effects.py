@@ -1,7 +1,9 @@
 """`cardsim cards`: what being dealt each card does to a player's chance of winning."""
 
+import math
 import numbers
 from functools import cached_property
+from statistics import NormalDist
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,7 +16,7 @@ from cardsim._design.designs import designs_of
 from cardsim._design.faces import face_rows
 from cardsim._design.measures import effect_of, fair_share, joint_reach, spread_of
 from cardsim._design.survey import Survey, survey
-from cardsim._design.wording import estimate_data, figure, interval, listed
+from cardsim._design.wording import estimate_data, figure, frame, interval, listed
 from cardsim._engine.census import FOLDED, LAID, WINS
 from cardsim._errors import InputError
 from cardsim._rules import Rules
@@ -28,8 +30,7 @@ if TYPE_CHECKING:
 TOLERANCE = 0.02
 USUAL_GAMES = 1_000_000
 _WIDEST_TOLERANCE = 0.25
-# Standard errors to spare, so that the games asked for settle a card four times out of five.
-_TO_SPARE = 0.84
+_NORMAL_SCORES = np.array([NormalDist().inv_cdf((step + 0.5) / 100) for step in range(100)])
 _CHARACTER = 0.1
 _VERDICTS = ("strong", "weak", "unclear", "fine")
 
@@ -92,15 +93,15 @@ class CardEffects(Account):
 
     def cards(self) -> "pd.DataFrame":
         """A row for each different card, in the deck's order."""
-        return _frame(self._cards, "name")
+        return frame(self._cards, "name")
 
     def elements(self) -> "pd.DataFrame":
         """A row for each element, whose effect is the mean of its cards'."""
-        return _frame(self._elements, "name")
+        return frame(self._elements, "name")
 
     def faces(self) -> "pd.DataFrame":
         """A row for each attribute on the die."""
-        return _frame(self._faces, "attribute")
+        return frame(self._faces, "attribute")
 
     def summary(self) -> dict[str, Any]:
         """Everything, as `cardsim cards --json` gives it. Its cards have their copies expanded."""
@@ -129,11 +130,7 @@ class CardEffects(Account):
         elif low >= -tolerance and high <= tolerance:
             verdict = "fine"
         else:
-            # Taken as even if it is not surely otherwise, or chance alone would ask for billions.
-            gap = abs(abs(effect) - tolerance) if low > 0 or high < 0 else tolerance
-            error = (high - low) / 2 / reach
-            growth = ((reach + _TO_SPARE) * error / max(gap, 1e-9)) ** 2
-            games = min(MAX_GAMES, int(float(f"{self._survey.games * max(growth, 2):.2g}")))
+            games = self._games_to_settle(effect, (high - low) / 2 / reach, reach)
         figures = {
             **estimate_data(effect_of(ratio, self._fair), "effect"),
             "verdict": verdict,
@@ -142,6 +139,18 @@ class CardEffects(Account):
             "games_to_settle": games,
         }
         return figures, (low > 0) - (high < 0)
+
+    def _games_to_settle(self, effect: float, error: float, reach: float) -> int:
+        """Enough for about three in four of the effects that the card may truly have.
+
+        Those are nearer to even than it seems, the more so the less the deck's cards differ.
+        """
+        spread = max(self._spread.value, self._tolerance / 2)
+        kept = spread**2 / (spread**2 + error**2)
+        truths = kept * np.nan_to_num(effect) + math.sqrt(kept) * error * _NORMAL_SCORES
+        gap = np.quantile(abs(abs(truths) - self._tolerance), 0.25)
+        games = self._survey.games * max(2, (reach * error / gap) ** 2)
+        return min(MAX_GAMES, int(float(f"{games:.2g}")))
 
     @cached_property
     def _cards(self) -> list[dict[str, Any]]:
@@ -224,9 +233,3 @@ class CardEffects(Account):
         if len(self._elements) < len(self._cards):
             blocks += effects_text.element_blocks(self._elements)
         return [*blocks, *effects_text.face_blocks(self._faces)]
-
-
-def _frame(rows: list[dict[str, Any]], index: str) -> "pd.DataFrame":
-    import pandas as pd
-
-    return pd.DataFrame(rows).set_index(index)

@@ -2,9 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 from cardsim._analysis.ratios import Estimate
 from cardsim._design.measures import Unit
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def listed(words: Sequence[str], most: int = 5) -> str:
@@ -42,3 +46,12 @@ def finite(number: float) -> float | None:
 
 def estimate_data(estimate: Estimate, name: str = "value") -> dict[str, float | None]:
     return dict(zip((name, "low", "high"), map(finite, estimate), strict=True))
+
+
+def frame(
+    rows: list[dict[str, Any]], index: str | None = None, columns: list[str] | None = None
+) -> "pd.DataFrame":
+    import pandas as pd
+
+    table = pd.DataFrame(rows, columns=columns if rows or index is None else [index])
+    return table if index is None else table.set_index(index)

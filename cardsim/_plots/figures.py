@@ -11,8 +11,9 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from cardsim._analysis.results import Results, checked_results
 from cardsim._analysis.summary import SECONDS_PER_TURN, heading
+from cardsim._design.sweeping import Sweep
 from cardsim._errors import InputError
-from cardsim._plots import charts, tournaments
+from cardsim._plots import charts, design, tournaments
 from cardsim._plots.style import AS_TYPED, FAINT, FIGURE_SIZE, fitted
 from cardsim._tournaments.results import Tournament
 from cardsim._tournaments.text import games_line
@@ -48,14 +49,23 @@ def overview(results: Results, figure: Figure | None = None) -> Figure:
 
 
 def plot_files(
-    results: Results | Tournament,
+    results: Results | Tournament | Sweep,
     file_format: str = "png",
     seconds_per_turn: float = SECONDS_PER_TURN,
 ) -> dict[str, bytes]:
     """The content of each plot's file, by its name. This needs no display."""
     if file_format not in FORMATS:
         raise InputError(f"The format must be {', '.join(FORMATS)}, not {file_format!r}.")
-    if isinstance(results, Tournament):
+    if isinstance(results, Sweep):
+        figures = iter(
+            [
+                (
+                    "sweep",
+                    design.sweep(results, Figure(design.sweep_size(results), layout="constrained")),
+                )
+            ]
+        )
+    elif isinstance(results, Tournament):
         figures = _tournament_figures(results)
     else:
         results.lengths(seconds_per_turn)  # Refuses a bad pace before anything is drawn.

@@ -9,7 +9,7 @@ import cardsim
 from cardsim._plots.style import fitted, fitted_apart, strategy_colours
 from tests.support import python
 
-NOT_OF_ONE_RUN = ("overview", "ratings", "win_matrix", "learning_curve")
+NOT_OF_ONE_RUN = ("card_effects", "sweep", "overview", "ratings", "win_matrix", "learning_curve")
 CHARTS = [name for name in cardsim.plots.__all__ if name not in NOT_OF_ONE_RUN]
 AWKWARD = ["Сила", r"$\oops$", "_under", "a very long name " * 9, "<b>", "5$ or 6$"]
 

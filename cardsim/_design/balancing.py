@@ -1,0 +1,190 @@
+"""`cardsim balance`: the few edits that best even out a deck, checked on fresh deals."""
+
+import dataclasses
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from cardsim._decks import editing
+from cardsim._decks.deck import Deck
+from cardsim._decks.loading import DeckLike
+from cardsim._design import tables
+from cardsim._design.balanced import Balance, Check, Edit
+from cardsim._design.changes import changes_between
+from cardsim._design.designs import designs_of
+from cardsim._design.guards import GUARDS, Targets, surely_worse
+from cardsim._design.limits import Limits, Wishes, make_limits
+from cardsim._design.measures import Measure, card_measures, measures_of, skill_of, spread_of
+from cardsim._design.proposing import EVEN_ENOUGH, Proposer
+from cardsim._design.survey import survey
+from cardsim._design.wording import listed
+from cardsim._errors import whole_number
+from cardsim._rules import Rules
+from cardsim._running.plan import Plan
+from cardsim._running.runner import Runner, running
+from cardsim._text import counted
+
+USUAL_GAMES = 1_000_000
+MAX_EDITS = 500
+_OTHER_CHECKS = 0.5  # Their share of the main check's games.
+
+
+def balance(
+    deck: DeckLike = None,
+    edits: int = 10,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    lock: Iterable[str] = (),
+    legendary: Iterable[str] = (),
+    ranges: Any = None,
+    steps: Any = None,
+    max_change: Any = None,
+    tie_rate: float | None = None,
+    rounds: float | None = None,
+    strategies: tables.Players = tables.JUDGE,
+    players: int | None = None,
+    games: int | None = None,
+    seed: int = 0,
+    rules: Rules | None = None,
+    jobs: int | None = None,
+    progress: bool | None = None,
+) -> Balance:
+    """Find the few edits of values that best narrow the spread of card effects.
+
+    Args:
+        edits: The most values to change. Copies of a card share one edit.
+        out: A new file for the edited deck, written in the format of the deck's own file.
+        lock: Cards, attributes and single values ("Dragon.strength") to leave as they are.
+        legendary: Cards that are meant to stand out. They are neither edited nor counted.
+        ranges: `(1, 10)` for every attribute, or `{"speed": (1, 10)}`; by default, the deck's own.
+        steps: A number, or numbers by attribute; by default, the step that the deck's values have.
+        max_change: The most that an edit may move a value by: a number, or numbers by attribute.
+        tie_rate: A target: the largest share of rounds that should tie.
+        rounds: A target: the mean number of rounds that a game should last.
+        games: For the main check of each deck. The search plays about 12 times as many.
+
+    The other arguments are as for `cards`.
+    """
+    plan = tables.table_plan(strategies, players, deck, rules, seed)
+    wishes, targets = Wishes(lock, legendary, ranges, steps, max_change), Targets(tie_rate, rounds)
+    path = None if out is None else editing.output_path(plan.deck, Path(out))
+    with running(jobs, progress) as runner:
+        result = balance_plan(runner, plan, edits, wishes, targets, games)
+    if path is not None:
+        result._write(*path)
+    return result
+
+
+def balance_plan(
+    runner: Runner, plan: Plan, most: int, wishes: Wishes, targets: Targets, games: int | None
+) -> Balance:
+    most = whole_number("The number of edits", most, 1, MAX_EDITS)
+    targets.check()
+    notes = []
+    if plan.rules.mode == "full":
+        plan = dataclasses.replace(plan, rules=dataclasses.replace(plan.rules, mode="short"))
+        notes.append(
+            "The full game washes out the deal, so the deck is judged by the short game, "
+            "with which every full game starts."
+        )
+    designs, in_file = designs_of(plan.deck), editing.locked_values(plan.deck)
+    if in_file:
+        (card, attribute), why = next(iter(in_file.items()))
+        notes.append(
+            f"The file's formulas lock {counted(len(in_file), 'value')}, such as "
+            f"{plan.deck.cards[card].name}.{plan.deck.attributes[attribute]}: {why}."
+        )
+    limits = make_limits(designs, wishes, in_file)
+    games = tables.games_for(plan, games, USUAL_GAMES, per_card=True)
+    checker = _Checker(runner, plan, limits, games)
+    proposal = Proposer(runner, plan, limits, games).propose(most, targets)
+
+    chosen = [] if proposal is None else proposal.tolist()
+    deck = limits.applied(designs, chosen)
+    checks, cards = checker.check(deck)
+    if proposal is None:
+        refusal = "The cards are already as even as matters."
+    elif not limits:
+        refusal = "The locks and ranges allow no edit."
+        if in_file:
+            refusal += " For a copy without formulas: cardsim deck FILE --out plain.csv"
+    elif not chosen:
+        refusal = "No allowed edit was found that helps without costing ties, skill or time."
+    else:
+        refusal = _objection(checks, targets)
+    if refusal and chosen:
+        chosen, deck = [], plan.deck
+        checks, cards = checker.check(deck)
+
+    edits = []
+    for edit in chosen:
+        design, attribute = limits.designs[edit], limits.attributes[edit]
+        old, new = designs.cards[design], deck.cards[designs.of_card.tolist().index(design)]
+        edits.append(Edit(old, new, int(attribute), *(side[design].estimate for side in cards)))
+    return Balance(plan, deck, edits, checks, limits.scales, targets, refusal, notes)
+
+
+def _objection(checks: list[Check], targets: Targets) -> str:
+    """Why the edits do not stand up on fresh deals; nothing if they do."""
+    failed = "The best edits found were dropped, as on fresh deals"
+    for check in checks:
+        worse = surely_worse(check.changes, targets)
+        if check.changes["spread"].interval().low > EVEN_ENOUGH:
+            worse.append("spread")
+        if worse:
+            labels = [check.changes[name].before.label.partition(":")[0].lower() for name in worse]
+            return f"{failed} ({tables.describe_table(check.plan)}) they worsened {listed(labels)}."
+    changes = checks[0].changes
+    gains = [changes["spread"].interval().high < 0]
+    for name, target in zip(("tied_rounds", "rounds"), targets, strict=True):
+        if target is not None:
+            _, low, high = changes[name].interval()
+            gains.append(low > 0 if target > changes[name].before.estimate.value else high < 0)
+    return "" if any(gains) else f"{failed} they made no detectable difference."
+
+
+_Measured = tuple[dict[str, Measure], list[Measure]]
+
+
+class _Checker:
+    """Plays decks on deals that the search never saw, also with another strategy and table."""
+
+    def __init__(self, runner: Runner, plan: Plan, limits: Limits, games: int) -> None:
+        self._runner, self._plan, self._counted = runner, plan, limits.counted
+        fewer = max(tables.FEWEST_GAMES, int(games * _OTHER_CHECKS))
+        second = "greedy" if plan.names[0] != "greedy" else tables.JUDGE
+        self._tables = [(plan, games), (tables.reseated(plan, second), fewer)]
+        for players in (4, 3) if plan.players == 2 else (2,):
+            if tables.seats_enough(plan, players):
+                self._tables.append((tables.reseated(plan, plan.strategies[:2], players), fewer))
+                break
+        # The second strategy's table has the same size, and so the same reward for skill.
+        self._each = sum(
+            count * (1 if index == 1 else 2) for index, (_, count) in enumerate(self._tables)
+        )
+        runner.expect(2 * self._each)
+        self._played: dict[Deck, list[_Measured]] = {}
+
+    def check(self, deck: Deck) -> tuple[list[Check], tuple[list[Measure], list[Measure]]]:
+        """Also gives each card's effect before and after."""
+        for each in (self._plan.deck, deck):
+            if each not in self._played:
+                self._played[each] = [self._measured(each, i) for i in range(len(self._tables))]
+        before, after = self._played[self._plan.deck], self._played[deck]
+        checks = [
+            Check(plan, games, changes_between(old, new))
+            for (plan, games), (old, _), (new, _) in zip(self._tables, before, after, strict=True)
+        ]
+        return checks, (before[0][1], after[0][1])
+
+    def _measured(self, deck: Deck, index: int) -> _Measured:
+        table, games = self._tables[index]
+        plan = tables.with_deck(table, deck)
+        played = survey(self._runner, plan, games)
+        found = measures_of(plan, played) | {"spread": spread_of(plan, played, self._counted)}
+        if index != 1:
+            skilled = tables.skill_plan(plan)
+            found["skill"] = skill_of(skilled, survey(self._runner, skilled, games, of_cards=False))
+        kept = {name: found[name] for name in ("spread", *GUARDS, "minutes") if name in found}
+        return kept, card_measures(plan, played)

@@ -1,0 +1,57 @@
+"""Finding the card, attribute or number that a designer typed."""
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+
+from cardsim._decks.deck import Deck, exact_value
+from cardsim._errors import InputError, suggestion
+
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)")
+
+
+def matching(typed: str, known: Iterable[str]) -> str | None:
+    """The name itself, or else the only one that differs from it just in case or spaces."""
+    names = set(known)
+    alike = [name for name in names if name.strip().casefold() == typed.strip().casefold()]
+    return typed if typed in names else alike[0] if len(alike) == 1 else None
+
+
+def card_names(deck: Deck) -> list[str]:
+    return [card.name for card in deck.cards]
+
+
+def find_cell(deck: Deck, typed: str) -> tuple[str, str] | None:
+    """The card and attribute of `Card.attribute`. Either name may hold dots of its own."""
+    for dot in (match.start() for match in re.finditer(r"\.", typed)):
+        card = matching(typed[:dot], card_names(deck))
+        attribute = matching(typed[dot + 1 :], deck.attributes)
+        if card is not None and attribute is not None:
+            return card, attribute
+    return None
+
+
+def no_such_cell(deck: Deck, typed: str) -> InputError:
+    for dot in (match.start() for match in re.finditer(r"\.", typed)):
+        if matching(typed[:dot], card_names(deck)):
+            return no_such_attribute(deck, typed[dot + 1 :])
+    card = typed.rpartition(".")[0]
+    return InputError(f"The deck has no card {card!r}.{suggestion(card, card_names(deck))}")
+
+
+def no_such_attribute(deck: Deck, typed: str) -> InputError:
+    return InputError(
+        f"The deck has no attribute {typed!r}.{suggestion(typed, deck.attributes)} "
+        f"Its attributes are: {', '.join(deck.attributes)}."
+    )
+
+
+def exact_number(value: object, what: str) -> Decimal:
+    if isinstance(value, str):
+        if not _NUMBER.fullmatch(value.strip()):
+            raise InputError(f"{what} must be a number such as 8 or 7.5, not {value!r}.")
+        value = Decimal(value)
+    try:
+        return exact_value(value)
+    except InputError as problem:
+        raise InputError(f"{what}: {problem}.") from None

@@ -1,0 +1,129 @@
+import json
+from decimal import Decimal
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import cardsim
+from cardsim._design.designs import designs_of
+from cardsim._design.limits import Wishes, make_limits
+from tests.design.decks import identical, planted
+from tests.support import DECK_60, cli
+
+
+def test_identical_cards_get_no_edit():
+    for wishes in ({}, {"ranges": (1, 10)}):
+        found = cardsim.balance(identical(), games=20_000, **wishes)
+        assert found.edits().empty
+        assert found.deck == identical()
+        assert "Change nothing" in str(found)
+
+
+def test_the_monster_and_the_dud_are_fixed_first():
+    edits = cardsim.balance(planted(), 4, games=60_000).edits()
+    assert set(edits["card"]) == {"Monster", "Dud"}
+    assert len(edits) == 4
+    assert ((edits["new"] > edits["old"]) == (edits["card"] == "Dud")).all()
+    assert (edits["effect_after"].abs() < edits["effect_before"].abs()).all()
+
+
+def test_a_legendary_card_is_left_out_and_locks_hold():
+    found = cardsim.balance(
+        planted(), 3, legendary=["Monster"], lock=["speed", "Dud.magic"], max_change=8, games=60_000
+    )
+    edits = found.edits()
+    assert "Monster" not in set(edits["card"])
+    assert edits["card"][0] == "Dud"
+    assert not {"speed", "magic"} & set(edits["attribute"][edits["card"] == "Dud"])
+    assert (edits["new"] - edits["old"]).abs().max() <= 8
+
+
+def test_the_command_evens_a_deck_and_writes_only_its_edits(folder):
+    header, *rows = DECK_60.read_text().replace(",", ";").splitlines()
+    lines = [
+        f"{header};Кількість;Опис",
+        *(f"{row};{1 + (n == 58)};так" for n, row in enumerate(rows)),
+    ]
+    original = "\r\n".join(lines).encode("cp1251")
+    (folder / "old.csv").write_bytes(original)
+    words = ["balance", "--deck", "old.csv", "--edits", 6, "--games", 100_000, "--out", "new.csv"]
+    found = json.loads(cli(*words, "--json").out)
+
+    assert len(found["edits"]) == 6
+    cells = [line.split(";") for line in lines]
+    for edit in found["edits"]:
+        row, column = cells[edit["row"] - 1], cells[0].index(edit["attribute"])
+        assert (row[0], row[column]) == (edit["card"], str(edit["old"]))
+        row[column] = str(edit["new"])
+    assert (folder / "new.csv").read_bytes() == "\r\n".join(map(";".join, cells)).encode("cp1251")
+    assert (folder / "old.csv").read_bytes() == original
+    assert len({check["table"] for check in found["checks"]}) == 3
+
+    fresh = cardsim.compare("old.csv", "new.csv", strategies="greedy", games=200_000, seed=9)
+    measures = fresh.measures()
+    assert measures.loc["spread", "after"] < 0.9 * measures.loc["spread", "before"]
+    assert measures.loc["tied_rounds", "difference"] < 0.002
+    assert measures.loc["skill", "difference"] > -0.003
+    assert "already exists" in cli(*words).err
+
+
+def test_a_target_for_ties_is_pursued_and_judged():
+    found = cardsim.balance(DECK_60, 12, tie_rate=0.01, games=40_000)
+    ties = found.checks().query("measure == 'tied_rounds'").iloc[0]
+    assert ties["verdict"] == "lower"
+    assert "1.00% tied rounds is not met" in found.summary()["finding"]
+
+
+def test_with_everything_locked_it_says_so():
+    found = cardsim.balance(planted(), lock=planted().attributes, games=30_000)
+    assert "allow no edit" in found.summary()["finding"]
+
+
+numbers = st.integers(-40, 400).map(lambda tenths: Decimal(tenths) / 10)
+sizes = st.integers(1, 90).map(lambda tenths: Decimal(tenths) / 10)
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(st.lists(numbers, min_size=1, max_size=8), st.tuples(numbers, numbers), sizes, sizes)
+def test_every_edit_on_offer_keeps_to_the_limits(values, ends, step, cap):
+    cards = [cardsim.Card(f"c{n}", "e", [value, 1]) for n, value in enumerate(values)]
+    deck, (low, high) = cardsim.Deck(cards * 2, ["a", "b"], die=["a"]), sorted(ends)
+    designs = designs_of(deck)
+    limits = make_limits(designs, Wishes((), (), (low, high), step, cap), [(len(values), 0)])
+    assert not (limits.designs == 0).any()
+    assert not limits.attributes.any()
+    for edit in range(len(limits)):
+        edited = limits.applied(designs, [edit])
+        (old, new), copy = [p for p in zip(deck.cards, edited.cards, strict=True) if p[0] != p[1]]
+        assert copy == (old, new)
+        assert low <= new.values[0] <= high
+        assert (new.values[0] - low) % step == 0
+        assert 0 < abs(new.values[0] - old.values[0]) <= cap
+
+
+def test_by_default_values_keep_the_decks_step_and_ignore_a_monsters_range():
+    values = [*np.arange(10, 60, 5).tolist() * 2, 900]
+    deck = cardsim.Deck([cardsim.Card(f"c{n}", "e", [v]) for n, v in enumerate(values)], ["a"])
+    assert set(make_limits(designs_of(deck), Wishes(), []).values) == set(range(10, 60, 5))
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--lock", "sped"], "Did you mean 'speed'"),
+        (["--legendary", "Nobody"], "no card 'Nobody'"),
+        (["--range", "10..1"], "from low to high"),
+        (["--range", "speed=5"], "two ends"),
+        (["--step", "0"], "above 0"),
+        (["--max-change", "pace=2"], "no attribute 'pace'"),
+        (["--tie-rate", 4], "such as 0.04"),
+        (["--edits", 0], "from 1"),
+        (["--out", "nowhere/new.csv"], "no folder"),
+    ],
+)
+def test_bad_input_is_refused_before_any_game(flags, message, folder):
+    ran = cli("balance", "--games", "1e12", *flags)
+    assert ran.code == 2
+    assert message in ran.err

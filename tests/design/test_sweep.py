@@ -1,0 +1,65 @@
+import csv
+import json
+
+import pytest
+
+import cardsim
+from tests.design.decks import renamed
+from tests.support import cli
+
+
+def test_each_point_is_the_run_that_it_stands_for():
+    table = cardsim.sweep({"players": [2, 4], "laps": ["many", "one"]}, games=500, seed=3).table()
+    assert list(table.columns) == ["players", "laps", "measure", "value", "low", "high", "games"]
+    values = table.set_index(["players", "laps", "measure"])["value"]
+    run = cardsim.simulate(
+        ["tactician"] * 4, 500, seed=3, rules=cardsim.Rules(laps="one")
+    ).summary()
+    assert values[4, "one", "rounds"] == run["rounds"]["mean"]
+    assert values[4, "one", "last_seat_edge"] == pytest.approx(run["seats"][3]["win_share"] - 0.25)
+
+
+def test_a_parameter_changes_one_seat_only():
+    swept = cardsim.sweep({"tactician:nerve": "0.85,5"}, games=4000).table()
+    shares = swept[swept["measure"] == "win_share of tactician#1"].set_index("tactician:nerve")
+    run = cardsim.simulate(["tactician:nerve=5", "tactician"], 4000).win_rates()
+    assert shares.loc[5, "value"] == run["win_share"].iloc[0]
+    assert shares.loc[0.85, "low"] < 0.5 < shares.loc[0.85, "high"]
+
+
+def test_a_cards_value_is_swept_to_a_sheet_and_a_plot(folder):
+    cardsim.save_deck(renamed(cardsim.sample_deck(), ["=1+1"]), "deck.xlsx")
+    words = ["sweep", "--deck", "deck.xlsx", "--vary", "=1+1.speed=0..40:20", "--games", 20_000]
+    assert cli(*words, "--vary", "count_hands=false,true", "--out", "out").code == 0
+    with open("out/sweep.csv", encoding="utf-8-sig", newline="") as file:
+        header, *rows = csv.reader(file)
+    assert header[0] == "'=1+1.speed"
+    effects = [float(row[3]) for row in rows if row[1:3] == ["False", "effect of =1+1"]]
+    assert len(effects) == 3
+    assert effects[0] < effects[2]
+    assert (folder / "out/plots/sweep.png").read_bytes().startswith(b"\x89PNG")
+    assert "is not empty" in cli(*words, "--out", "out").err
+
+
+def test_a_mixed_table_can_grow_and_shrink():
+    words = ["sweep", "--strategies=tactician,random", "--players=4", "--vary=players=2,6"]
+    rows = json.loads(cli(*words, "--games", 600, "--json").out)["rows"]
+    shares = [row["value"] for row in rows if row["measure"] == "win_share of tactician"]
+    assert shares[0] > 0.8 > shares[1] > 1 / 6
+
+
+@pytest.mark.parametrize(
+    ("vary", "message"),
+    [
+        ("players=2..7", "from 2 to 6"),
+        ("players=4..2", "from low to high"),
+        ("players=2,2", "twice"),
+        ("laps=many,few", "many or one"),
+        ("max_rounds=1..999999999", "the limit is 1,000"),
+        ("hand_size=a..b", "must be a number"),
+    ],
+)
+def test_bad_grids_are_refused_before_any_game(vary, message):
+    ran = cli("sweep", "--vary", vary, "--games", "1e12")
+    assert ran.code == 2
+    assert message in ran.err
