@@ -6,6 +6,8 @@ import shutil
 
 import pytest
 
+import cardsim
+from tests.design.decks import renamed
 from tests.support import EXAMPLES, ROOT, cli
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -13,7 +15,12 @@ BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run(page, folder):
+def test_examples_run(page, folder, monkeypatch):
+    # The designer's tools would otherwise play millions of games.
+    monkeypatch.setattr("cardsim._design.tables._PATIENCE", 0.004)
+    deck = renamed(cardsim.sample_deck(), ["Dragon"])
+    if page.name == "balancing.md":
+        cardsim.save_deck(deck, "my-cards.xlsx")
     shutil.copytree(EXAMPLES, folder / "strategies")
     namespace = {"__name__": "__main__"}
     for language, text in BLOCK.findall(page.read_text(encoding="utf-8")):

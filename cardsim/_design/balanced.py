@@ -93,7 +93,7 @@ class Balance(Account):
         ]
         return {
             **tables.settings_data(self._plan, self._checks[0].games),
-            "finding": " ".join(self._findings()),
+            "findings": self._findings(),
             "edits": [dict(zip(_EDIT_KEYS, edit, strict=True)) for edit in edits],
             "checks": [
                 {"table": tables.describe_table(plan), "measure": name}

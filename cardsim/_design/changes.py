@@ -5,7 +5,7 @@ from typing import Any
 
 from cardsim._analysis.layout import Columns
 from cardsim._design.measures import Change, Measure, change
-from cardsim._design.wording import estimate_data, figure, finite, interval
+from cardsim._design.wording import decimals_to_show, estimate_data, figure, finite, interval
 
 
 def changes_between(
@@ -33,12 +33,13 @@ def change_columns(changes: list[Change], among: int, title: str, sides: list[st
     for each in changes:
         unit = each.before.unit
         signed = unit == "points" and not each.before.is_root
+        decimals = decimals_to_show(each.interval(), unit)
         rows.append(
             [
                 each.before.label,
                 *(figure(side.estimate.value, unit, signed) for side in (each.before, each.after)),
-                figure(each.value, unit, signed=True),
-                interval(each.interval(), unit, signed=True),
+                figure(each.value, unit, True, decimals),
+                interval(each.interval(), unit, True, decimals),
                 each.verdict(among),
             ]
         )

@@ -13,7 +13,7 @@ from cardsim._design.designs import designs_of
 from cardsim._design.measures import Change, Measure, card_measures, change, measures_of, skill_of
 from cardsim._design.settings import with_changes
 from cardsim._design.survey import survey
-from cardsim._design.wording import frame, listed
+from cardsim._design.wording import decimals_to_show, figure, frame, listed
 from cardsim._errors import InputError
 from cardsim._rules import Rules
 from cardsim._running.plan import Plan
@@ -136,7 +136,7 @@ class Comparison(Account):
             "a": tables.settings_data(self._plans[0], self._games),
             "b": tables.settings_data(self._plans[1], self._games),
             "changed": bool(self._surely_changed()),
-            "finding": self._finding(),
+            "findings": self._findings(),
             "measures": [
                 {"measure": name, **change_data(each, len(self._changes))}
                 for name, each in self._changes.items()
@@ -148,22 +148,21 @@ class Comparison(Account):
         }
 
     def _surely_changed(self) -> list[str]:
-        def moved(changes: list[Change]) -> list[tuple[str, str]]:
-            verdicts = ((each.before.label, each.verdict(len(changes))) for each in changes)
-            return [(label, way) for label, way in verdicts if way in ("higher", "lower")]
+        def moved(changes: list[Change]) -> list[str]:
+            return [
+                f"{each.before.label} {_size(each)}"
+                for each in changes
+                if each.verdict(len(changes)) in ("higher", "lower")
+            ]
 
-        found = [
-            f"{label[0].lower()}{label[1:]} ({way})"
-            for label, way in moved(list(self._changes.values()))
-        ]
-        if cards := moved([each for _, _, each in self._cards]):
-            found.append(f"the effect of {listed([label for label, _ in cards], 4)}")
-        return found
+        found = moved(list(self._changes.values()))
+        cards = sorted((each for _, _, each in self._cards), key=lambda each: -abs(each.value))
+        return found + ([f"Effect of {listed(moved(cards), 4)}"] if moved(cards) else [])
 
-    def _finding(self) -> str:
+    def _findings(self) -> list[str]:
         if found := self._surely_changed():
-            return f"B differs from A in: {'; '.join(found)}."
-        return "No detectable change. Any difference is within the intervals below."
+            return ["From A to B, these changed:", *(f"- {each}" for each in found)]
+        return ["No detectable change. Any difference is within the intervals below."]
 
     def _edits(self) -> list[str]:
         old_deck, new_deck = (plan.deck for plan in self._plans)
@@ -187,7 +186,7 @@ class Comparison(Account):
         among, changes = len(self._cards), list(self._changes.values())
         blocks: list[Block] = [
             heading,
-            [self._finding()],
+            self._findings(),
             change_columns(changes, len(changes), "Measure", ["A", "B"]),
         ]
         shown = [
@@ -200,3 +199,9 @@ class Comparison(Account):
             title = "Card's effect" + (", largest changes" * (len(shown) > _MOST_CARDS_SHOWN))
             blocks.append(change_columns(shown[:_MOST_CARDS_SHOWN], among, title, ["A", "B"]))
         return [*blocks, ["Effects, their spread, and changes in a percentage are in points."]]
+
+
+def _size(each: Change) -> str:
+    unit = each.before.unit
+    size = figure(each.value, unit, True, decimals_to_show(each.interval(), unit))
+    return f"({size})" if unit == "count" else f"({size} points)"

@@ -185,8 +185,8 @@ class Sweep(Account):
         def widest(name: str) -> str:
             estimates = [figures[name].estimate for figures in self._figures]
             reach = max(max(high - value, value - low) for value, low, high in estimates)
-            unit = self._figures[0][name].unit
-            return "±" + figure(max(reach, 0.0001), "count" if unit == "count" else "points")
+            reach *= 1 if self._figures[0][name].unit == "count" else 100
+            return f"±{math.ceil(100 * reach) / 100:.2f}"
 
         first = self._figures[0]
         rows = [[*self._names, *(each.header for each in first.values())]]

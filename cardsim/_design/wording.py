@@ -17,26 +17,32 @@ def listed(words: Sequence[str], most: int = 5) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def figure(value: float, unit: Unit, signed: bool = False) -> str:
+def figure(value: float, unit: Unit, signed: bool = False, decimals: int = 2) -> str:
     """A signed share is a difference, and so is in points."""
     if not math.isfinite(value):
         return "unknown"
     number = value if unit == "count" else 100 * value
-    text = f"{number:{'+' if signed else ''},.2f}"
-    if signed and not round(number, 2):
-        text = "0.00"
+    text = f"{number:{'+' if signed else ''},.{decimals}f}"
+    if signed and not round(number, decimals):
+        text = f"{0:.{decimals}f}"
     return text + "%" if unit == "share" and not signed else text
 
 
-def interval(estimate: Estimate, unit: Unit, signed: bool = False) -> str:
+def interval(estimate: Estimate, unit: Unit, signed: bool = False, decimals: int = 2) -> str:
     """Rounded outwards, so that it never looks narrower than it is."""
-    steps = 100 if unit == "count" else 10_000
+    steps = 10**decimals * (1 if unit == "count" else 100)
     ends = [
         outwards(round(end * steps, 6)) / steps if math.isfinite(end) else end
         for outwards, end in ((math.floor, estimate.low), (math.ceil, estimate.high))
     ]
-    low, high = (figure(end, unit, signed) for end in ends)
+    low, high = (figure(end, unit, signed, decimals) for end in ends)
     return f"{low.removesuffix('%')} to {high}"
+
+
+def decimals_to_show(difference: Estimate, unit: Unit) -> int:
+    """Enough that an interval which leaves out zero is seen to."""
+    nearest = max(difference.low, -difference.high) * (1 if unit == "count" else 100)
+    return min(5, max(2, -math.floor(math.log10(nearest)))) if nearest > 0 else 2
 
 
 def finite(number: float) -> float | None:

@@ -36,12 +36,14 @@ def card_effects(effects: CardEffects, ax: Axes | None = None) -> Axes:
     ax = style.titled_axes(
         ax, "Card effects", "Win share when dealt, less the fair share (points)", size=size
     )
-    which = f"The {len(shown)} furthest from even. " if len(shown) < len(cards) else ""
-    style.caption(ax, f"{which}The band is fine; lines are 95% intervals.")
+    which = f"The {len(shown)} most uneven. " if len(shown) < len(cards) else ""
+    style.caption(ax, f"{which}The band is fine. The 95% intervals hold for all cards at once.")
     tolerance, rows = 100 * effects._tolerance, np.arange(len(shown))
     ax.axvspan(-tolerance, tolerance, color=style.NEUTRAL, alpha=0.15, linewidth=0)
     ax.axvline(0, color=style.FAINT, linewidth=0.8)
-    ax.hlines(rows, 100 * shown["low"], 100 * shown["high"], color=style.INK, linewidth=1)
+    ax.hlines(
+        rows, 100 * shown["joint_low"], 100 * shown["joint_high"], color=style.INK, linewidth=1
+    )
     for (verdict, colour), marker in zip(_VERDICT_COLOURS.items(), "^vDo", strict=True):
         if (these := (shown["verdict"] == verdict).to_numpy()).any():
             effect = 100 * shown["effect"][these]

@@ -73,12 +73,12 @@ def test_a_target_for_ties_is_pursued_and_judged():
     found = cardsim.balance(DECK_60, 12, tie_rate=0.01, games=40_000)
     ties = found.checks().query("measure == 'tied_rounds'").iloc[0]
     assert ties["verdict"] == "lower"
-    assert "1.00% tied rounds is not met" in found.summary()["finding"]
+    assert "1.00% tied rounds is not met" in str(found)
 
 
 def test_with_everything_locked_it_says_so():
     found = cardsim.balance(planted(), lock=planted().attributes, games=30_000)
-    assert "allow no edit" in found.summary()["finding"]
+    assert "allow no edit" in str(found)
 
 
 numbers = st.integers(-40, 400).map(lambda tenths: Decimal(tenths) / 10)
