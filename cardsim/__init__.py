@@ -41,6 +41,8 @@ if TYPE_CHECKING:
     from cardsim._design.sweeping import Sweep as Sweep
     from cardsim._errors import InputError as InputError
     from cardsim._errors import StrategyError as StrategyError
+    from cardsim._report.reporting import Report as Report
+    from cardsim._report.reporting import report as report
     from cardsim._rules import Rules as Rules
     from cardsim._running.records import Record as Record
     from cardsim._running.records import read_records as read_records
@@ -74,6 +76,7 @@ _NAMES_BY_MODULE = {
     "_design.effects": ["CardEffects", "cards"],
     "_design.sweeping": ["Sweep"],
     "_errors": ["InputError", "StrategyError"],
+    "_report.reporting": ["Report", "report"],
     "_rules": ["Rules"],
     "_running.records": ["Record", "read_records"],
     "_simulate": ["replay", "simulate"],

@@ -17,6 +17,7 @@ from cardsim._cli import (
     play,
     plot,
     replay,
+    report,
     run,
     strategies,
     sweep,
@@ -41,6 +42,7 @@ app.command()(tournament.tournament)
 app.command()(replay.replay)
 app.command()(plot.plot)
 app.command()(deck.deck)
+app.command()(report.report)
 app.command()(cards.cards)
 app.command()(compare.compare)
 app.command()(sweep.sweep)
