@@ -84,7 +84,7 @@ def _imbalance(kind: str, tables: list[tuple[CardRun, Rows]], tolerance: float) 
         )
 
     (run, rows), *others = tables
-    holding = "Being dealt" if kind == "card" else "Being dealt a card of"
+    holding = "Being dealt" if kind == "card" else "Being dealt a card of the element"
     sentences = []
     for verdict in ("strong", "weak"):
         if ranked := sorted(_with(rows, verdict), key=lambda row: -abs(row["effect"])):
@@ -94,10 +94,9 @@ def _imbalance(kind: str, tables: list[tuple[CardRun, Rows]], tolerance: float) 
             )
             sentences += [f"Also {verdict}: {listed(rest, 4)}."] if rest else []
     sentences += [f"With {other.plan.players} players, {counts(its)}." for other, its in others]
-    advice = "Have a few values changed for you, in a new file."
+    advice = "Let cardsim balance look for a few changes of value that even things out."
     if kind == "element":
-        advice = f"Even out the elements' sizes and values. {advice}"
-    line = balance_command(run.plan)
+        advice = f"Bring the elements closer in size, if they differ. {advice}"
     return Finding(
         "problem",
         f"{kind}s",
@@ -105,8 +104,8 @@ def _imbalance(kind: str, tables: list[tuple[CardRun, Rows]], tolerance: float) 
         f"with {run.plan.players} players.",
         " ".join(sentences),
         "deck",
-        advice if line else f"{advice} Use cardsim.balance.",
-        line,
+        advice,
+        balance_command(run.plan),
         max(abs(row["effect"]) for row in _with(rows, "strong", "weak")) / tolerance,
     )
 

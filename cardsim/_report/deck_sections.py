@@ -29,8 +29,9 @@ def reading(evidence: Evidence, account: Sequence[str]) -> Section:
         for position, name in enumerate(deck.attributes)
         for values in [[card.values[position] for card in designs.cards]]
     ]
+    different = "all different" if len(designs) == len(deck) else f"{len(designs):,} different"
     facts = [
-        ("Cards", f"{len(deck):,}, of which {len(designs):,} are different"),
+        ("Cards", f"{len(deck):,}, {different}"),
         ("Elements", listed(sizes, _MOST_NAMED)),
         ("Attributes", ", ".join(ranges)),
         ("Die", ", ".join(f"{face}: {name}" for face, name in enumerate(deck.die, 1))),
@@ -49,7 +50,7 @@ def _effect_headings(evidence: Evidence) -> list[Heading]:
         for players in (run.plan.players for run in evidence.card_runs)
         for heading in (
             Heading(f"Effect, {players} players"),
-            Heading(f"Verdict, {players}", "text"),
+            Heading(f"Verdict, {players} players", "text"),
         )
     ]
 

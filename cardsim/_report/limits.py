@@ -8,12 +8,14 @@ from cardsim._analysis.ratios import Estimate
 from cardsim._analysis.summary import SECONDS_PER_TURN
 from cardsim._design.measures import Unit
 from cardsim._design.tables import JUDGE
+from cardsim._design.wording import listed
 from cardsim._report.finding import Source
 from cardsim._report.phrases import number, seat_name, stated
 from cardsim._report.trials import Trial
 
 # Two decks differ if their figures are further apart than this part of the limit.
 _DIFFERENT = 0.25
+_OF_FAIR = "of an even share"
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,11 @@ class Limit:
         return "deck" if is_worse or self.is_kept(neutral) else "unclear"
 
 
+def _seat_gap(trial: Trial) -> Estimate:
+    """Two points are little between two players, and much among six."""
+    return Estimate(*(each * trial.plan.players for each in trial.seat_gap))
+
+
 def _seats_told(trial: Trial) -> str:
     def seat(index: int) -> str:
         youngest = ", which goes to the youngest player," * (index == 0)
@@ -72,15 +79,17 @@ def _seats_told(trial: Trial) -> str:
         return f"the {seat_name(index, trial.plan.players)} seat{youngest} wins {share}"
 
     best, worst = trial.best_and_worst_seats
-    gap = stated(trial.seat_gap, "points", "points")
-    return f"{seat(worst)} and {seat(best)}, a gap of {gap}"
+    named = listed([seat(index) for index in sorted({0, worst, best})])
+    return f"{named}; the gap is {stated(_seat_gap(trial), 'share', _OF_FAIR)}"
 
 
 def _length_told(trial: Trial) -> str:
     rounds, minutes = (stated(trial.figure(name), "count", name) for name in ("rounds", "minutes"))
+    stopped = ", counting unfinished games only until they were stopped"
+    stopped *= trial.figure("unfinished").value > 0
     return (
         f"a {trial.plan.rules.mode} game averages {rounds}, "
-        f"or {minutes} at {SECONDS_PER_TURN} seconds a turn"
+        f"or {minutes} at {SECONDS_PER_TURN} seconds a turn{stopped}"
     )
 
 
@@ -113,19 +122,20 @@ def _measured(name: str) -> Callable[[Trial], Estimate]:
     return lambda trial: trial.figure(name)
 
 
+_SHORTEN = "Try fewer cards, or fewer and bigger elements, so that more are laid at a time."
 _RESHAPE = "Try elements of equal size, and cards that are closer in strength."
 
 SEATS = Limit(
     topic="seats",
     what="the gap between the best and worst seats",
-    unit="points",
-    noun="points",
-    bound=0.02,
+    unit="share",
+    noun=_OF_FAIR,
+    bound=0.08,
     side=1,
-    figure=lambda trial: trial.seat_gap,
+    figure=_seat_gap,
     told=_seats_told,
-    problem="The seats are not equally good",
-    fine="The seats are fair",
+    problem="Some seats win more than others",
+    fine="The seats are close to fair",
     deck_advice=_RESHAPE,
     rules_advice="Take turns to lead the first round, from one game to the next.",
 )
@@ -168,7 +178,7 @@ DURATION = Limit(
     told=_length_told,
     problem="The {mode} game takes over an hour",
     fine="The {mode} game averages under an hour",
-    deck_advice="Play with fewer cards.",
+    deck_advice=_SHORTEN,
     rules_advice="Play with fewer cards, or agree on a time to stop and count them.",
 )
 UNFINISHED = Limit(
@@ -182,7 +192,7 @@ UNFINISHED = Limit(
     told=_share_told("unfinished", "of games are stopped at max_rounds, with no winner"),
     problem="Some {mode} games do not finish",
     fine=None,
-    deck_advice="Play with fewer cards.",
+    deck_advice=_SHORTEN,
     rules_advice="Play with fewer cards, or raise max_rounds.",
 )
 TIES = Limit(
@@ -209,7 +219,7 @@ DRAWS = Limit(
     figure=_measured("drawn_games"),
     told=_share_told("drawn_games", "of games end with a shared win"),
     problem="Games are often drawn",
-    fine="Most games have one winner",
+    fine="Drawn games are not too common",
     deck_advice="Try fewer, bigger elements, so that rounds differ more in the cards they win.",
     rules_advice="Agree on a way to settle equal scores.",
 )

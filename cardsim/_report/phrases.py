@@ -16,12 +16,17 @@ def estimate_in(row: dict[str, Any], name: str, prefix: str = "") -> Estimate:
     return Estimate(*(math.nan if each is None else each for each in figures))
 
 
+def _decimals(value: float, unit: Unit) -> int:
+    return 0 if unit == "count" and abs(value) >= 100 else 1
+
+
 def number(value: float, unit: Unit, signed: bool = False) -> str:
-    """To one decimal. A signed share is a difference, and so is in points."""
+    """A signed share is a difference, and so is in points."""
     if not math.isfinite(value):
         return "unknown"
-    rounded = round(value if unit == "count" else 100 * value, 1) + 0.0
-    text = f"{rounded:{'+' if signed and rounded else ''},.1f}".replace("-", "−")
+    decimals = _decimals(value, unit)
+    rounded = round(value if unit == "count" else 100 * value, decimals) + 0.0
+    text = f"{rounded:{'+' if signed and rounded else ''},.{decimals}f}".replace("-", "−")
     return text + "%" if unit == "share" and not signed else text
 
 
@@ -29,10 +34,11 @@ def span(estimate: Estimate, unit: Unit, signed: bool = False) -> str:
     """Rounded outwards, so that it never looks narrower than it is."""
     if not all(map(math.isfinite, estimate)):
         return "too few games"
-    steps = 10 if unit == "count" else 1000
-    low = number(math.floor(round(estimate.low * steps, 6)) / steps, unit, signed)
-    high = number(math.ceil(round(estimate.high * steps, 6)) / steps, unit, signed)
-    return f"{low.removesuffix('%')} to {high.removesuffix('%')}"
+    ends = []
+    for outwards, end in ((math.floor, estimate.low), (math.ceil, estimate.high)):
+        steps = 10 ** _decimals(end, unit) * (1 if unit == "count" else 100)
+        ends.append(number(outwards(round(end * steps, 6)) / steps, unit, signed).rstrip("%"))
+    return " to ".join(ends)
 
 
 def stated(estimate: Estimate, unit: Unit, noun: str = "", signed: bool = False) -> str:
@@ -46,4 +52,7 @@ def seat_name(seat: int, players: int) -> str:
 
 
 def players_listed(counts: Iterable[int]) -> str:
-    return f"{listed([str(count) for count in sorted(counts)])} players"
+    ordered = sorted(counts)
+    if 2 < len(ordered) == ordered[-1] - ordered[0] + 1:
+        return f"{ordered[0]} to {ordered[-1]} players"
+    return f"{listed([str(count) for count in ordered])} players"

@@ -92,12 +92,22 @@ def _advice(
     words, plan = own or [limit.rules_advice], broken[0].deck.plan
     if plan.players in switches:
         return " ".join([*words, "No single rule switch was shown to help."]).strip(), None
-    further = f"A report on the {plan.rules.mode} game for {plan.players} tries each rule switch."
+    further = (
+        f"A report on the {plan.rules.mode} game with {plan.players} players "
+        "will try each rule switch there."
+    )
     return " ".join([*words, further]).strip(), command("report", plan)
 
 
 def _doubts_and_passes(limit: Limit, pairs: Pairs, chosen: int) -> Iterator[Finding]:
-    figures = {n: limit.figure(pair.deck) for n, pair in pairs.items()}
+    # Games that were cut off would pass for fair, short and seldom drawn.
+    figures = {
+        n: limit.figure(pair.deck)
+        for n, pair in pairs.items()
+        if not UNFINISHED.is_broken(UNFINISHED.figure(pair.deck))
+    }
+    if limit is UNFINISHED and not any(each.value for each in figures.values()):
+        return
     kept = {n: pairs[n] for n, each in figures.items() if limit.is_kept(each)}
     unsettled = [
         n
@@ -113,7 +123,7 @@ def _doubts_and_passes(limit: Limit, pairs: Pairs, chosen: int) -> Iterator[Find
         yield Finding(
             "note",
             limit.topic,
-            f"It is too close to call whether {limit.described} with {players_listed(unsettled)}.",
+            f"With {players_listed(unsettled)}, it is too close to call whether {limit.described}.",
             f"It is {listed(details)}. More games would narrow that.",
         )
 
@@ -129,9 +139,9 @@ def _about_switches(evidence: Evidence) -> Iterator[Finding]:
             "note",
             "switches",
             f"With {players} players, {len(mattering)} of {len(switches)} rule switches "
-            f"{'is' if len(mattering) == 1 else 'are'} shown to matter: "
-            f"{listed([each.setting for each in mattering], len(switches))}.",
-            f"The biggest change comes with {biggest.setting} ({MEANINGS[biggest.setting]}): "
+            f"{'is' if len(mattering) == 1 else 'are'} shown to matter.",
+            f"Biggest first: {listed([each.setting for each in mattering], len(switches))}. "
+            f"With {biggest.setting} ({MEANINGS[biggest.setting]}), "
             f"{COMPARED[name].lower()} go from {stated(before.estimate, before.unit)} "
             f"to {stated(after.estimate, after.unit)}.",
             "rules",

@@ -14,7 +14,7 @@ from cardsim._report.phrases import number, seat_name
 from cardsim._report.switches import COMPARED, MEANINGS, NOTABLE_LENGTH, NOTABLE_SHARE, Switch
 from cardsim._report.trials import Trial
 
-_MOST_ROUNDS_SHOWN = 6
+_STAGES = 6
 
 
 def _by_table(
@@ -38,13 +38,14 @@ def _problem_if(*found: Limit) -> str:
 
 
 def seats(evidence: Evidence) -> Section:
-    charts = [_against(limits.SEATS, "Best seat less worst seat, in points", evidence.tables)]
+    title = "Best seat less worst seat, as a part of an even share"
+    charts = [_against(limits.SEATS, title, evidence.tables)]
     for players, (own, neutral) in evidence.tables.items():
         marks = [
             Mark(f"{seat_name(seat, players).capitalize()} seat", *shares)
             for seat, shares in enumerate(zip(own.seats, neutral.seats, strict=True))
         ]
-        fair, bound = own.fair_share, limits.SEATS.bound
+        fair, bound = own.fair_share, limits.SEATS.bound / players
         title = f"Wins with {players} players (fair share {number(fair, 'share')})"
         charts.append(Chart(title, marks, "share", fair, (max(0, fair - bound), fair + bound)))
     words = (
@@ -102,11 +103,11 @@ def ties(evidence: Evidence) -> Section:
 def comebacks(evidence: Evidence) -> Section:
     players = evidence.plan.players
     own, neutral = evidence.tables[players]
-    rounds = [after for after in own.comebacks if after < own.figure("rounds").value]
-    shown = rounds[:: max(1, -(-len(rounds) // _MOST_ROUNDS_SHOWN))]
+    stages = (own.round_at(part / _STAGES) for part in range(_STAGES))
+    shown = sorted({after for after in stages if after is not None})
     charts = [_against(limits.COMEBACKS, "Comebacks from about halfway", evidence.tables)]
     if marks := [Mark(f"Round {n}", own.comebacks[n], neutral.comebacks.get(n)) for n in shown]:
-        charts.append(Chart(f"Comebacks after each round, {players} players", marks, "share"))
+        charts.append(Chart(f"Comebacks as the game goes on, {players} players", marks, "share"))
     words = (
         "A comeback is a win by anybody but the player who was alone in front. Only games that go "
         "on past that round, and finish, are counted. Halfway is the round nearest the middle of "

@@ -66,11 +66,14 @@ class Trial:
         ratios = zip(CHECKPOINTS, self.play.ratios("comebacks"), strict=True)
         return {after: ratio.share() for after, ratio in ratios if ratio.whole}
 
+    def round_at(self, part: float) -> int | None:
+        """Of the rounds in `comebacks`, the nearest to this part of an average game."""
+        wanted = part * self.figure("rounds").value
+        return min(self.comebacks, key=lambda after: abs(after - wanted), default=None)
+
     @property
     def halfway(self) -> int | None:
-        """The round with a known leader that is nearest the middle of an average game."""
-        middle = self.figure("rounds").value / 2
-        return min(self.comebacks, key=lambda after: abs(after - middle), default=None)
+        return self.round_at(0.5)
 
     @property
     def halfway_comebacks(self) -> Estimate:
