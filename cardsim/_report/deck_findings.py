@@ -7,6 +7,7 @@ from cardsim._design.wording import listed
 from cardsim._report.commands import balance_command, command, tolerance_flags
 from cardsim._report.evidence import CardRun, Evidence
 from cardsim._report.finding import Finding, Level
+from cardsim._report.limits import TIES
 from cardsim._report.phrases import estimate_in, players_listed, stated
 from cardsim._text import counted
 
@@ -27,7 +28,8 @@ def deck_findings(evidence: Evidence) -> Iterator[Finding]:
         yield _balance("element", [(run, run.summary["elements"]) for run in runs], evidence)
     if evidence.plan.rules.mode == "full":
         headline = "Cards are judged by the opening hand, and a full game is long."
-        yield Finding("note", "cards", headline, evidence.card_runs[0].summary["findings"][-1])
+        detail = evidence.card_runs[0].summary["findings"][-1]
+        yield Finding("note", "cards", headline, detail, command=command("cards", evidence.plan))
     if evidence.has_sets:
         yield from _character(evidence.card_runs[0].summary["elements"])
     yield from _faces(evidence.card_runs[0])
@@ -47,7 +49,8 @@ def _balance(kind: str, tables: list[tuple[CardRun, Rows]], evidence: Evidence) 
     where = players_listed(run.plan.players for run, _ in tables)
     if unsettled := [(run, rows) for run, rows in tables if _with(rows, "unclear")]:
         counts = [
-            f"{len(_with(rows, 'unclear'))} of {len(rows)} with {run.plan.players} players"
+            f"{len(_with(rows, 'unclear'))} of {len(rows)} with {run.plan.players} players "
+            f"({listed([row['name'] for row in _with(rows, 'unclear')], 3)})"
             for run, rows in unsettled
         ]
         run, rows = unsettled[0]
@@ -56,7 +59,7 @@ def _balance(kind: str, tables: list[tuple[CardRun, Rows]], evidence: Evidence) 
         return Finding(
             "note",
             f"{kind}s",
-            f"No {kind} is shown to be too strong or too weak, but some are unclear.",
+            f"No {kind} is shown to be too strong or too weak, but not all are shown to be fine.",
             f"Too close to call: {listed(counts)}.",
             advice=f"About {games:,} games would settle half or more of those "
             f"with {run.plan.players} players.",
@@ -106,7 +109,8 @@ def _imbalance(kind: str, tables: list[tuple[CardRun, Rows]], tolerance: float) 
         "deck",
         advice,
         balance_command(run.plan),
-        max(abs(row["effect"]) for row in _with(rows, "strong", "weak")) / tolerance,
+        max(abs(row["effect"]) for _, its in tables for row in _with(its, "strong", "weak"))
+        / tolerance,
     )
 
 
@@ -138,6 +142,7 @@ def _faces(run: CardRun) -> Iterator[Finding]:
             )
         if rest := [each["attribute"] for each in found if each is not face]:
             detail += f" The same goes for {listed(rest)}."
-        level: Level = "note" if verdict == "twin" else "problem"
+        is_serious = verdict == "flat" or (verdict != "twin" and face["low"] > TIES.bound)
+        level: Level = "problem" if is_serious else "note"
         headline = headline.format(f"The attribute {face['attribute']}")
         yield Finding(level, "faces", headline, detail, "deck", advice, severity=1)

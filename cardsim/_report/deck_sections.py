@@ -80,6 +80,12 @@ def _effect_chart(title: str, rows: Sequence[Row], most: int, tolerance: float) 
     return Chart(title, marks, "points", 0, (-tolerance, tolerance), signed=True)
 
 
+def _sortable(title: str, headings: list[Heading], rows: list[list[Cell]]) -> Table:
+    """The last column holds reasons, and is left out if there is none to give."""
+    end = None if any(row[-1].text for row in rows) else -1
+    return Table(title, headings[:end], [row[:end] for row in rows], sortable=True)
+
+
 def _count(count: int) -> Cell:
     return Cell(f"{count:,}", key=count)
 
@@ -113,7 +119,7 @@ def elements(evidence: Evidence) -> Section:
         "An element's effect is the average of its cards' effects, in points. Its character is "
         "the attributes in which it stands well above or below the rest of the deck."
     )
-    table = Table("Every element", headings, rows, sortable=True)
+    table = _sortable("Every element", headings, rows)
     return Section("elements", "Elements", [words], [*charts, table])
 
 
@@ -139,7 +145,7 @@ def faces(evidence: Evidence) -> Section:
             _count(row["faces"]),
             _count(row["different_values"]),
             figure_cell(estimate_in(row, "margin", "margin_"), "count"),
-            Cell(row["verdict"], row["reason"]),
+            Cell(row["verdict"]),
         ]
         for row in found
     ]
@@ -176,7 +182,7 @@ def cards(evidence: Evidence) -> Section:
         "fine. Verdicts go by wider intervals than those shown, which hold for all the cards at "
         "once; unclear means that the games played cannot tell."
     )
-    table = Table("Every card", headings, rows, sortable=True)
+    table = _sortable("Every card", headings, rows)
     return Section("cards", "Cards", [words], [*charts, table])
 
 

@@ -15,7 +15,7 @@ from cardsim._report.trials import Trial
 
 # Two decks differ if their figures are further apart than this part of the limit.
 _DIFFERENT = 0.25
-_OF_FAIR = "of an even share"
+_OF_FAIR = "of a fair share"
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Limit:
 
 def _seat_gap(trial: Trial) -> Estimate:
     """Two points are little between two players, and much among six."""
-    return Estimate(*(each * trial.plan.players for each in trial.seat_gap))
+    return Estimate(*(each / (trial.fair_share or 1) for each in trial.seat_gap))
 
 
 def _seats_told(trial: Trial) -> str:

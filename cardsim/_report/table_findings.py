@@ -119,7 +119,7 @@ def _doubts_and_passes(limit: Limit, pairs: Pairs, chosen: int) -> Iterator[Find
         detail = f"With {players} players, {limit.told(kept[players].deck)}."
         yield Finding("fine", limit.topic, _headline(limit.fine, kept), detail)
     if unsettled:
-        details = [f"{limit.stated(figures[n])} with {n} players" for n in unsettled]
+        details = [f"{stated(figures[n], limit.unit)} with {n} players" for n in unsettled]
         yield Finding(
             "note",
             limit.topic,

@@ -38,7 +38,7 @@ def _problem_if(*found: Limit) -> str:
 
 
 def seats(evidence: Evidence) -> Section:
-    title = "Best seat less worst seat, as a part of an even share"
+    title = "Best seat less worst seat, as a part of a fair share"
     charts = [_against(limits.SEATS, title, evidence.tables)]
     for players, (own, neutral) in evidence.tables.items():
         marks = [

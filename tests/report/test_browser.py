@@ -75,8 +75,9 @@ def test_nothing_is_fetched_or_blocked(opened):
     assert policy.startswith("default-src 'none';")
 
 
-@pytest.mark.parametrize("width", [360, 1280])
-def test_the_page_fits_the_screen(opened, width):
+@pytest.mark.parametrize(("media", "width"), [("print", 700), ("screen", 360), ("screen", 1280)])
+def test_the_page_fits_its_width(opened, media, width):
     page, _, _ = opened
+    page.emulate_media(media=media)
     page.set_viewport_size({"width": width, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") <= width
