@@ -72,7 +72,7 @@ def test_a_short_game_for_six_is_blamed_on_the_rules_with_a_remedy_that_works(sa
 
 def test_planted_faults_are_blamed_on_the_deck_worst_first():
     deck = rebuilt(
-        cardsim.random_deck(30, high=2),
+        cardsim.random_deck(19, high=2),
         values=lambda number, card: [50] * 6 if number == 7 else card.values,
     )
     summary = cardsim.report(deck, games=10_000).summary()
@@ -113,7 +113,7 @@ def test_intervals_are_rounded_outwards():
 
 def test_games_that_never_finish_pass_nothing():
     rules = cardsim.Rules(mode="full", max_rounds=1)
-    summary = cardsim.report(games=100, rules=rules).summary()
+    summary = cardsim.report(cardsim.random_deck(14), games=100, rules=rules).summary()
     assert any("do not finish" in each["headline"] for each in found(summary, "length"))
     assert {each["topic"] for each in summary["findings"] if each["level"] == "fine"} <= {
         "elements"
