@@ -25,6 +25,7 @@ from cardsim._cli import (
     train,
 )
 from cardsim._errors import InputError, StrategyError
+from cardsim._extras import MissingExtraError
 from cardsim._text import printable
 from cardsim._version import __version__
 
@@ -95,7 +96,7 @@ def main() -> None:
         if not isinstance(problem, BrokenPipeError):
             print(f"Error: {printable(str(problem))}", file=sys.stderr)
         sys.exit(BAD_INPUT)
-    except (InputError, StrategyError) as problem:
+    except (InputError, MissingExtraError, StrategyError) as problem:
         message = "\n".join(map(printable, str(problem).split("\n")))
         print(f"Error: {message}", file=sys.stderr)
         sys.exit(BAD_INPUT)
