@@ -14,8 +14,9 @@ from cardsim._decks.loading import DeckLike, as_deck
 from cardsim._errors import InputError, StrategyError, describe_exception, whole_number
 from cardsim._rules import MAX_PLAYERS, MIN_PLAYERS, Rules, describe_rules
 from cardsim._running.plan import Plan, make_plan
-from cardsim._running.pool import Work, play_in_chunks
+from cardsim._running.pool import play_in_chunks
 from cardsim._running.table import Keep
+from cardsim._running.work import Work
 from cardsim._strategies.lookup import StrategyLike, as_strategy
 
 _SWITCHED = (

@@ -1,21 +1,24 @@
 """Playing a tournament: every table in full, or one table until a test is settled."""
 
-import contextlib
 import functools
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from cardsim._analysis.ratios import by_deal
 from cardsim._analysis.rows import rows_of
 from cardsim._decks.loading import DeckLike
 from cardsim._errors import InputError, whole_number
-from cardsim._files import check_new_folder
 from cardsim._rules import Rules
+from cardsim._running.checkpoints import checkpointed
+from cardsim._running.identity import Identity, identity_of
 from cardsim._running.plan import MAX_GAMES, Lineup, Plan
-from cardsim._running.pool import Work, checked_jobs, play_in_chunks
-from cardsim._running.progress import Progress
+from cardsim._running.runner import Runner, running
 from cardsim._running.table import Chunk, Keep
+from cardsim._running.work import Work
 from cardsim._simulate import DEFAULT_GAMES
 from cardsim._tournaments.results import Tournament
 from cardsim._tournaments.schedule import Schedule, make_schedule
@@ -35,7 +38,9 @@ def tournament(
     deck: DeckLike = None,
     rules: Rules | None = None,
     jobs: int | None = None,
+    cluster: object = None,
     out: str | os.PathLike[str] | None = None,
+    resume: bool = False,
     progress: bool | None = None,
 ) -> Tournament:
     """Play a round robin in which every table gets the same deals.
@@ -51,19 +56,19 @@ def tournament(
     """
     schedule, plans = make_schedule(strategies, players, deck, rules, seed)
     folder = None if out is None else Path(out)
-    return compete(schedule, plans, games, sequential, jobs=jobs, out=folder, progress=progress)
+    with running(jobs, cluster, progress) as runner:
+        return compete(runner, schedule, plans, games, sequential, folder, resume)
 
 
 def compete(
+    runner: Runner,
     schedule: Schedule,
     plans: Sequence[Plan],
     games: int | None,
     test: SequentialTest | None,
-    *,
-    jobs: int | None = None,
-    out: Path | None = None,
-    progress: bool | None = None,
-    when_played: Callable[[Tournament], None] | None = None,
+    out: Path | None,
+    resume: bool,
+    when_played: Callable[[Tournament], None] = lambda results: None,
 ) -> Tournament:
     if not isinstance(test, SequentialTest | None):
         raise InputError(f"sequential must be like cardsim.SequentialTest(), not {test!r}.")
@@ -75,48 +80,66 @@ def compete(
     if games is None:
         games = DEFAULT_GAMES if test is None else DEFAULT_CAP
     games = whole_number("The number of games", games, 1, MAX_GAMES // len(plans))
-    jobs = checked_jobs(jobs)
-    if out is not None:
-        check_new_folder(out)
+
+    def identify() -> Identity:
+        return identity_of(
+            "tournament",
+            schedule,
+            [each for plan in plans for each in plan.strategies],
+            number_of_games=games,
+            number_of_players=schedule.players,
+            sequential_test=test and vars(test),
+        )
 
     sums = Sums.empty(len(schedule.entrants), len(plans))
     evidence = None if test is None else Evidence(test)
-    with Progress(progress) as bar:
-        bar.total = games * len(plans)
+
+    def state() -> dict[str, Any]:
+        counts = {name: each.tolist() for name, each in vars(sums).items()}
+        return {"sums": counts, "deals": evidence and evidence.deals}
+
+    with checkpointed(out, identify, resume) as checkpoint:
+        if checkpoint.state:
+            sums = Sums(**{name: np.array(each) for name, each in checkpoint.state["sums"].items()})
+            evidence = None if test is None else Evidence(test, checkpoint.state["deals"])
+        runner.expect(games * len(plans))
+        runner.skip(int(sums.games.sum()))
         for table, plan in enumerate(plans):
 
             def take(part: Sums, table: int = table) -> None:
                 sums.add(schedule, table, part)
-                bar.advance(int(part.games[0]))
+                checkpoint.offer(state)
 
+            left = range(int(sums.games[table]), games)
             if evidence is None:
-                _play_all(plan, games, jobs, take)
-            else:
-                _play_until_settled(plan, games, jobs, take, evidence)
-
-    results = Tournament(schedule, sums, evidence)
-    if when_played is not None:
+                _play_all(runner, plan, left, take)
+            elif evidence.verdict == "undecided":
+                _play_until_settled(runner, plan, left, take, evidence)
+        results = Tournament(schedule, sums, evidence)
+        runner.finish()
         when_played(results)
-    if out is not None:
-        from cardsim._storage.runs import write_run
+        if out is not None:
+            from cardsim._storage.runs import plot_files, tournament_files
 
-        write_run(results, out)
+            checkpoint.save(state())
+            checkpoint.write_missing(tournament_files(results))
+            checkpoint.write_missing(plot_files(results))
     return results
 
 
-def _play_all(plan: Plan, games: int, jobs: int | None, take: Callable[[Sums], None]) -> None:
+def _play_all(runner: Runner, plan: Plan, games: range, take: Callable[[Sums], None]) -> None:
     work = Work(plan, functools.partial(Sums.of, plan.players), what_to_keep(plan))
-    with contextlib.closing(play_in_chunks(work, range(games), jobs)) as parts:
+    with runner.parts(work, games) as parts:
         for part in parts:
             take(part)
 
 
 def _play_until_settled(
-    plan: Plan, games: int, jobs: int | None, take: Callable[[Sums], None], evidence: Evidence
+    runner: Runner, plan: Plan, games: range, take: Callable[[Sums], None], evidence: Evidence
 ) -> None:
     """Games that workers played past the settling deal are left out, so `jobs` changes nothing."""
     work: Work[Chunk] = Work(plan, lambda chunk: chunk, Keep())
-    with contextlib.closing(play_in_chunks(work, range(games), jobs)) as chunks:
+    with runner.parts(work, games) as chunks:
         for chunk in chunks:
             points = points_by_pair(rows_of(chunk, 2))[0, 1]
             # An odd cap ends with half a deal, which is not evidence.

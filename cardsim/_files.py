@@ -3,7 +3,7 @@
 import contextlib
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 from cardsim._errors import InputError
@@ -54,10 +54,10 @@ def new_text_file(path: Path) -> Iterator[Callable[[str], None]]:
             path.unlink()
 
 
-def check_new_folder(folder: Path) -> None:
+def check_new_folder(folder: Path, but: Collection[str] = ()) -> None:
     """Refuse, before any work is done, a folder that holds anything or cannot be written."""
     with explaining_write_errors(folder):
-        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        if folder.exists() and (not folder.is_dir() or set(os.listdir(folder)) - set(but)):
             what = "is not empty" if folder.is_dir() else "is a file"
             raise InputError(
                 f"{folder} {what}, and is left as it is. Choose a new or empty folder."
@@ -99,3 +99,19 @@ def check_new_file(path: Path) -> None:
 def write_new_file(path: Path, content: bytes) -> None:
     check_new_file(path)
     write_files(path.parent, {path.name: content})
+
+
+def replace_whole(path: Path, content: bytes, scratch: Path) -> None:
+    """For cardsim's own files. Whenever the machine stops, the path holds the old or the new."""
+    draft = scratch / "draft"
+    with explaining_write_errors(path):
+        for folder in (scratch, path.parent):
+            folder.mkdir(exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)

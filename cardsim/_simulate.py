@@ -13,14 +13,17 @@ from cardsim._analysis.rows import Rows, rows_of
 from cardsim._analysis.tally import Tally
 from cardsim._decks.loading import DeckLike
 from cardsim._errors import InputError, whole_number
-from cardsim._files import check_new_folder, explaining_write_errors, new_text_file
+from cardsim._files import check_new_file, new_text_file
 from cardsim._rules import Rules
+from cardsim._running import checkpoints
+from cardsim._running.checkpoints import NOTHING_TO_RESUME, checkpointed
+from cardsim._running.identity import Identity, identity_of
 from cardsim._running.plan import MAX_GAMES, Lineup, Plan, Seats, make_plan
-from cardsim._running.pool import Work, checked_jobs, play_in_chunks
-from cardsim._running.progress import Progress
 from cardsim._running.records import Record, record_lines
 from cardsim._running.retelling import needs_moves, replay_game
+from cardsim._running.runner import Runner, running
 from cardsim._running.table import Chunk, Keep
+from cardsim._running.work import Work
 
 DEFAULT_GAMES = 10_000
 
@@ -35,7 +38,9 @@ def simulate(
     rules: Rules | None = None,
     seats: Seats = "rotate",
     jobs: int | None = None,
+    cluster: object = None,
     out: str | os.PathLike[str] | None = None,
+    resume: bool = False,
     record: str | os.PathLike[str] | None = None,
     keep_games: bool = True,
     progress: bool | None = None,
@@ -53,22 +58,20 @@ def simulate(
         seats: "rotate" plays each deal once per rotation of the line-up; "fixed" seats the
             strategies in the order given.
         jobs: How many cores to use; by default, all that help.
-        out: A new or empty folder to store the run and its plots in.
+        cluster: A Dask client, or the address of a Dask scheduler, to play the games.
+        out: A new or empty folder to store the run in as it goes, and then its plots.
+        resume: Finish the run that was begun in `out`, with the same settings.
         record: A new file for the record of every game.
-        keep_games: False keeps only the summary and the win shares, in flat memory.
+        keep_games: False keeps only the summary and the win shares, in flat memory. With `out`,
+            memory is flat anyway: the games are kept there.
         progress: Whether long runs show a bar; by default, only where somebody can see it.
     """
     plan = make_plan(strategies, deck, rules, seed, seats)
-    return run(
-        plan,
-        games,
-        precision=precision,
-        jobs=jobs,
-        out=None if out is None else Path(out),
-        record=None if record is None else Path(record),
-        keep_games=keep_games,
-        progress=progress,
-    )
+    folder, records = (None if each is None else Path(each) for each in (out, record))
+    with running(jobs, cluster, progress) as runner:
+        return run(
+            runner, plan, Size(games, precision), Output(folder, records, resume, keep_games)
+        )
 
 
 def replay(
@@ -99,76 +102,140 @@ def _digest(plan: Plan, chunk: Chunk) -> _Digest:
     )
 
 
-def _goal(
-    plan: Plan, games: int | None, precision: float | None
-) -> Callable[[Tally | None], tuple[int, int]]:
-    """From the games so far: the total to play up to next, and an estimate of the final one."""
-    if precision is None:
-        games = DEFAULT_GAMES if games is None else games
-        total = whole_number("The number of games", games, 1, MAX_GAMES)
-        return lambda tally: (total, total)
-    if games is not None:
-        raise InputError("Give a number of games or a precision, not both.")
-    wanted = checked_precision(precision)
+class Size(NamedTuple):
+    games: int | None = None
+    precision: float | None = None
 
-    def goal(tally: Tally | None) -> tuple[int, int]:
-        stage, estimate = deals_needed(tally, wanted)
+    def checked(self) -> "Size":
+        if self.precision is None:
+            games = DEFAULT_GAMES if self.games is None else self.games
+            return Size(whole_number("The number of games", games, 1, MAX_GAMES))
+        if self.games is not None:
+            raise InputError("Give a number of games or a precision, not both.")
+        return Size(None, checked_precision(self.precision))
+
+    def goal(self, plan: Plan, tally: Tally | None) -> tuple[int, int]:
+        """From the games so far: the total to play up to next, and an estimate of the final one."""
+        if self.precision is None:
+            return self.games or 0, self.games or 0
+        stage, estimate = deals_needed(tally, self.precision)
         return stage * plan.games_per_deal, estimate * plan.games_per_deal
 
-    return goal
+
+class Output(NamedTuple):
+    folder: Path | None = None
+    record: Path | None = None
+    resume: bool = False
+    keep_games: bool = True
 
 
 def run(
+    runner: Runner,
     plan: Plan,
-    games: int | None,
-    *,
-    precision: float | None = None,
-    jobs: int | None = None,
-    out: Path | None = None,
-    record: Path | None = None,
-    keep_games: bool = True,
-    progress: bool | None = None,
-    chunk_size: int | None = None,
-    when_played: Callable[[Results], None] | None = None,
+    size: Size,
+    output: Output,
+    when_played: Callable[[Results], None] = lambda results: None,
 ) -> Results:
-    goal = _goal(plan, games, precision)
-    jobs = checked_jobs(jobs)
-    if out is not None:
-        if not keep_games:
-            raise InputError("A run cannot be stored with keep_games=False. Leave that out.")
-        check_new_folder(out)
-        if record is not None and out.resolve() in (record.resolve(), record.parent.resolve()):
-            if record.resolve() == out.resolve() or record.suffix != ".jsonl":
-                raise InputError(f"To keep records with the run, name them like {out}/games.jsonl.")
-            with explaining_write_errors(out):
-                out.mkdir(parents=True, exist_ok=True)
-    keep = Keep(details=keep_games, moves=keep_games and needs_moves(plan), logs=record is not None)
-    work = Work(plan, functools.partial(_digest, plan), keep)
-
-    tally: Tally | None = None
+    """`when_played` is told the results first, so that a failure to plot cannot lose them."""
+    size = size.checked()
+    if output.folder is not None:
+        return _run_to_folder(runner, plan, size, output.folder, output, when_played)
+    if output.resume:
+        raise InputError(NOTHING_TO_RESUME)
     parts: list[Rows] = []
     with (
-        contextlib.nullcontext() if record is None else new_text_file(record) as write,
-        Progress(progress) as bar,
+        contextlib.nullcontext() if output.record is None else new_text_file(output.record) as write
     ):
-        while True:
-            end, bar.total = goal(tally)
-            if tally is not None and tally.games == end:
-                break
-            stage = range(tally.games if tally else 0, end)
-            with contextlib.closing(play_in_chunks(work, stage, jobs, chunk_size)) as digests:
-                for digest in digests:
-                    tally = digest.tally if tally is None else tally + digest.tally
-                    parts += [digest.rows] if digest.rows else []
-                    if write:
-                        write(digest.records)
-                    bar.advance(digest.tally.games)
 
+        def take(digest: _Digest, goal: int) -> None:
+            parts.extend([digest.rows] if digest.rows else [])
+            if write:
+                write(digest.records)
+
+        tally = _play(runner, _work(plan, output.keep_games, output.record), size, take)
     results = Results(plan, tally, parts)
-    if when_played is not None:
-        when_played(results)
-    if out is not None:
-        from cardsim._storage.runs import write_run
-
-        write_run(results, out)
+    runner.finish()
+    when_played(results)
     return results
+
+
+def _work(plan: Plan, keeps_games: bool, record: Path | None) -> Work[_Digest]:
+    keep = Keep(keeps_games, keeps_games and needs_moves(plan), logs=record is not None)
+    return Work(plan, functools.partial(_digest, plan), keep)
+
+
+def _play(
+    runner: Runner,
+    work: Work[_Digest],
+    size: Size,
+    take: Callable[[_Digest, int], None],
+    tally: Tally | None = None,
+    goal: int = 0,
+    cut_every: int | None = None,
+) -> Tally:
+    """Go on from `tally`, in a stage that ends at `goal`."""
+    expected = goal
+    runner.expect(expected)
+    runner.skip(tally.games if tally else 0)
+    while True:
+        with runner.parts(work, range(tally.games if tally else 0, goal), cut_every) as digests:
+            for digest in digests:
+                tally = digest.tally if tally is None else tally + digest.tally
+                take(digest, goal)
+        goal, estimate = size.goal(work.plan, tally)
+        if tally is not None and tally.games == goal:
+            return tally
+        runner.expect(estimate - expected)
+        expected = estimate
+
+
+def _run_to_folder(
+    runner: Runner,
+    plan: Plan,
+    size: Size,
+    folder: Path,
+    output: Output,
+    when_played: Callable[[Results], None],
+) -> Results:
+    from cardsim._storage.runs import plot_files, run_files
+    from cardsim._storage.writer import RunWriter
+
+    record = output.record
+    if record is not None:
+        _check_record(record, folder)
+
+    def identify() -> Identity:
+        return identity_of(
+            "run",
+            plan,
+            plan.strategies,
+            number_of_games=size.games,
+            precision=size.precision,
+            record_file=record and os.path.relpath(record.resolve(), folder.resolve()),
+        )
+
+    with checkpointed(folder, identify, output.resume) as checkpoint:
+        writer = RunWriter(folder, plan, checkpoint, record)
+
+        def take(digest: _Digest, goal: int) -> None:
+            assert digest.rows is not None
+            writer.goal = goal
+            writer.add(digest.rows, digest.records)
+
+        work = _work(plan, True, record)
+        tally = _play(runner, work, size, take, writer.tally(), writer.goal, writer.part_size)
+        runner.finish()
+        when_played(Results(plan, tally, []))
+        writer.finish()
+        results = Results(plan, tally, writer.stored())
+        checkpoint.write_missing(run_files(results, writer.part_size, writer.checksums))
+        checkpoint.write_missing(plot_files(results))
+    return results
+
+
+def _check_record(record: Path, folder: Path) -> None:
+    is_inside = folder.resolve() in (record.resolve(), record.parent.resolve())
+    if is_inside and (record.resolve() == folder.resolve() or record.suffix != ".jsonl"):
+        raise InputError(f"To keep records with the run, name them like {folder}/games.jsonl.")
+    if not is_inside and not (folder / checkpoints.FILE).exists():
+        check_new_file(record)

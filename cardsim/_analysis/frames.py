@@ -1,6 +1,6 @@
 """The rows of a run as DataFrames, which are also what a stored run holds, and back."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,11 +12,23 @@ from cardsim._engine.state import CHECKPOINTS, DEEPEST_TIE, NOBODY
 from cardsim._running.plan import Settings
 
 _COUNTS = ("rounds", "short_rounds", "tied_rounds", "turns", "decisions", "lead_changes")
+DETAIL_NAMES = ("ties_by_turn_order", "ties_by_depth", "by_attribute", "in_front")
+ROW_NAMES = (
+    *_COUNTS,
+    "last_round_alone",
+    "scores",
+    "winners",
+    "seating",
+    "out_after",
+    *DETAIL_NAMES,
+)
+# Gives a stored table's column by its name, or None if there is none.
+Columns = Callable[[str], Any]
 _ENDINGS = pd.Index(["unfinished", "won", "drawn"])
 
 
-def games_frame(settings: Settings, rows: Rows) -> pd.DataFrame:
-    numbers, winners = np.arange(len(rows["rounds"])), rows["winners"]
+def games_frame(settings: Settings, rows: Rows, first_game: int = 0) -> pd.DataFrame:
+    numbers, winners = first_game + np.arange(len(rows["rounds"])), rows["winners"]
     labels, seats = pd.Index(settings.labels), range(settings.players)
     winner_counts, wins = np.bitwise_count(winners), wins_by_seat(rows)
     winner = np.where(winner_counts == 1, (rows["seating"] * (wins > 0)).sum(axis=0), -1)
@@ -46,50 +58,49 @@ def _nullable(numbers: NDArray[Any], missing: NDArray[np.bool_]) -> Any:
     return pd.arrays.IntegerArray(numbers.astype(np.int64), missing)
 
 
-def _detail_columns(settings: Settings, rows: Rows) -> Iterator[tuple[str, NDArray[Any]]]:
-    """Views of the columns that only the summaries need."""
-    yield "ties_by_turn_order", rows["ties_by_turn_order"]
-    for depth, ties in enumerate(rows["ties_by_depth"]):
-        yield f"ties_of_depth_{depth}", ties
-    for attribute, (rounds, ties) in zip(
-        settings.deck.attributes, rows["by_attribute"], strict=True
-    ):
-        yield f"rounds_on_{attribute}", rounds
-        yield f"ties_on_{attribute}", ties
-    longest = rows["rounds"].max()
-    for checkpoint, in_front in zip(CHECKPOINTS, rows["in_front"], strict=True):
-        if checkpoint <= longest:
-            yield f"in_front_after_{checkpoint}", in_front
+def _detail_columns(settings: Settings, name: str) -> list[str]:
+    """The columns that one of the rows is stored as."""
+    if name == "ties_by_depth":
+        return [f"ties_of_depth_{depth}" for depth in range(DEEPEST_TIE + 1)]
+    if name == "by_attribute":
+        return [
+            f"{what}_on_{each}" for each in settings.deck.attributes for what in ("rounds", "ties")
+        ]
+    if name == "in_front":
+        # Every round takes a card from a hand, so a short game has no more rounds than cards.
+        longest = len(settings.deck) + settings.rules.max_rounds * (settings.rules.mode == "full")
+        return [f"in_front_after_{each}" for each in CHECKPOINTS if each <= longest]
+    return [name]
 
 
-def details_frame(settings: Settings, rows: Rows) -> pd.DataFrame:
-    numbers = np.arange(len(rows["rounds"]))
-    return pd.DataFrame({"game": numbers} | dict(_detail_columns(settings, rows)), copy=False)
+def details_frame(settings: Settings, rows: Rows, first_game: int) -> pd.DataFrame:
+    count = len(rows["rounds"])
+    columns = {"game": first_game + np.arange(count)}
+    for name in DETAIL_NAMES:
+        kind = np.int8 if name == "in_front" else np.int32
+        values = rows[name].reshape(-1, count).astype(kind, copy=False)
+        columns |= zip(_detail_columns(settings, name), values, strict=False)
+    return pd.DataFrame(columns, copy=False)
 
 
-def rows_from_frames(settings: Settings, games: pd.DataFrame, details: pd.DataFrame) -> Rows:
-    seats, count = range(settings.players), len(games)
-    rows = {name: games[name].to_numpy(np.int64) for name in (*_COUNTS, "last_round_alone")}
-    rows |= {
-        "scores": np.array([games[f"score_{seat}"] for seat in seats], np.int16),
-        "winners": np.sum(
-            [(games[f"win_{seat}"].to_numpy() > 0) << seat for seat in seats], axis=0
-        ),
-        "seating": np.array(
-            [
-                games[f"strategy_{seat}"].cat.set_categories(settings.labels).cat.codes
-                for seat in seats
-            ]
-        ),
-        "out_after": np.zeros((settings.players, count), np.int32),
-        "ties_by_turn_order": np.zeros(count, np.int64),
-        "ties_by_depth": np.zeros((DEEPEST_TIE + 1, count), np.int32),
-        "by_attribute": np.zeros((len(settings.deck.attributes), 2, count), np.int32),
-        "in_front": np.full((len(CHECKPOINTS), count), NOBODY, np.int8),
-    }
-    if settings.rules.mode == "full":
-        for seat in seats:
-            rows["out_after"][seat] = games[f"out_after_{seat}"].fillna(0)
-    for name, column in _detail_columns(settings, rows):
-        column[:] = details[name]
-    return rows
+def row_from(settings: Settings, name: str, column: Columns) -> NDArray[Any]:
+    """One of `ROW_NAMES`, from the stored table that holds it."""
+    seats = range(settings.players)
+    if name in DETAIL_NAMES[1:]:
+        values = np.array([column(each) for each in _detail_columns(settings, name)])
+        if name == "in_front":
+            unreached = ((0, len(CHECKPOINTS) - len(values)), (0, 0))
+            return np.pad(values, unreached, constant_values=NOBODY)
+        return values.reshape(-1, 2, values.shape[-1]) if name == "by_attribute" else values
+    if name == "scores":
+        return np.array([column(f"score_{seat}") for seat in seats], np.int16)
+    if name == "winners":
+        return np.asarray(sum((column(f"win_{seat}").to_numpy() > 0) << seat for seat in seats))
+    if name == "seating":
+        named = (column(f"strategy_{seat}").cat.set_categories(settings.labels) for seat in seats)
+        return np.array([each.cat.codes for each in named])
+    if name == "out_after" and settings.rules.mode == "full":
+        return np.array([column(f"out_after_{seat}").fillna(0) for seat in seats], np.int32)
+    if name == "out_after":
+        return np.zeros((settings.players, len(column("rounds"))), np.int32)
+    return np.asarray(column(name), np.int64)

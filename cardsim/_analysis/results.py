@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
-from cardsim._analysis.rows import Rows, joined
+from cardsim._analysis.rows import Rows, joined, sliced
 from cardsim._analysis.sample import Sample
 from cardsim._analysis.summary import SECONDS_PER_TURN, summary_data, summary_html, summary_text
 from cardsim._analysis.tally import Tally
@@ -52,28 +52,35 @@ class Results:
         """The line-up, as the tables name it."""
         return self._settings.labels
 
-    @cached_property
-    def _rows(self) -> Rows:
+    def _kept(self) -> Sequence[Rows]:
         if not self._parts:
-            raise InputError("This needs a row for each game. Run again without keep_games=False.")
-        rows, self._parts = joined(self._parts), []
-        return rows
+            raise InputError(
+                "This needs a row for each game. Run again without keep_games=False, or with out=."
+            )
+        if isinstance(self._parts, list) and len(self._parts) > 1:
+            self._parts = [joined(self._parts)]  # Chunks in memory are quicker to use as one.
+        return self._parts
 
     def _table(self, name: str, *arguments: object, needs_rows: bool = True) -> "pd.DataFrame":
         from cardsim._analysis import tables
 
         key = (name, *arguments)
         if key not in self._tables:
-            sample = Sample(self._settings, self._tally, self._rows if needs_rows else {})
+            sample = Sample(self._settings, self._tally, self._kept() if needs_rows else ())
             self._tables[key] = getattr(tables, name)(sample, *arguments)
         return self._tables[key].copy()
 
     @cached_property
     def games(self) -> "pd.DataFrame":
-        """A row for each game."""
+        """A row for each game. This alone needs all the games in memory at once."""
+        import pandas as pd
+
         from cardsim._analysis.frames import games_frame
 
-        return games_frame(self._settings, self._rows)
+        frames: list[pd.DataFrame] = []
+        for rows in self._kept():
+            frames.append(games_frame(self._settings, rows, sum(map(len, frames))))
+        return frames[0] if len(frames) == 1 else pd.concat(frames, ignore_index=True)
 
     def summary(self) -> dict[str, Any]:
         """The headline figures, as `cardsim run --json` gives them."""
@@ -121,10 +128,11 @@ class Results:
     def replay(self, game: int) -> Record:
         """One game, event by event. Games are numbered from 0."""
         game = whole_number("The game's number", game, 0, self._tally.games - 1)
-        rows, moves = self._rows, None
-        if "moves" in rows:
-            start = int(rows["decisions"][:game].sum())
-            moves = rows["moves"][start : start + rows["decisions"][game]].tolist()
+        parts, moves = self._kept(), None
+        if "moves" in parts[0]:
+            part, index = divmod(game, len(parts[0]["decisions"]))
+            rows = {name: parts[part][name] for name in ("decisions", "moves")}
+            moves = sliced(rows, index, index + 1)["moves"].tolist()
         return replay_kept_game(self._settings, game, moves)
 
     def __repr__(self) -> str:

@@ -1,6 +1,6 @@
 """Games as columns of numbers: the form that every figure is worked out from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from cardsim._running.table import Chunk
 
 # The fields of the engine's `Outcome` and `Details`, each with the games along its last axis.
 # "moves", if there, holds every decision of one game after another.
-Rows = dict[str, NDArray[Any]]
+Rows = Mapping[str, NDArray[Any]]
 
 # Wins are counted in sixtieths, which any number of winners can share exactly.
 WIN = 60
@@ -29,7 +29,7 @@ _BY_SEAT = ("scores", "seating", "out_after")
 def rows_of(chunk: Chunk, players: int) -> Rows:
     """Views, so that nothing is copied until a figure is asked for."""
     records = [each for each in (chunk.outcomes, chunk.details) if each is not None]
-    rows = {
+    rows: dict[str, NDArray[Any]] = {
         name: np.moveaxis(each[name], 0, -1) for each in records for name in each.dtype.names or ()
     }
     for name in rows.keys() & _BY_SEAT:
@@ -47,6 +47,31 @@ def joined(parts: Sequence[Rows]) -> Rows:
         shape = (*first.shape[:-1], sum(column.shape[-1] for column in columns))
         rows[name] = np.concatenate(columns, axis=-1, out=np.empty(shape, first.dtype))
     return rows
+
+
+def sliced(rows: Rows, start: int, stop: int | None) -> Rows:
+    some = {name: rows[name][..., start:stop] for name in rows if name != "moves"}
+    if "moves" in rows:
+        first = int(rows["decisions"][:start].sum())
+        some["moves"] = rows["moves"][first : first + int(some["decisions"].sum())]
+    return some
+
+
+def in_parts(parts: Iterable[Rows], size: int) -> Iterator[Rows]:
+    """The same games, cut anew into parts of this size."""
+    waiting: list[Rows] = []
+    room = size
+    for rows in parts:
+        start, count = 0, len(rows["rounds"])
+        while start < count:
+            taken = min(room, count - start)
+            waiting.append(sliced(rows, start, start + taken))
+            start, room = start + taken, room - taken
+            if not room:
+                yield joined(waiting)
+                waiting, room = [], size
+    if waiting:
+        yield joined(waiting)
 
 
 def wins_by_seat(rows: Rows) -> NDArray[np.int8]:

@@ -1,8 +1,11 @@
-"""The games of a run as a sample of deals, from which figures are estimated."""
+"""The games of a run as a sample of deals, from which figures are estimated.
+
+The games come in parts of whole deals, taken one at a time, so no figure needs them all in memory.
+"""
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,44 +18,68 @@ from cardsim._analysis.tally import Tally, histogram, quantile
 from cardsim._running.plan import Settings
 
 Counts = NDArray[Any]
+# A count for each game, and what it is a part of: by default, one for each game.
+Pair = tuple[Counts, Counts | None]
+# A number for each game, and which games to take: by default, all.
+Numbers = Callable[[Rows], Pair]
 
 
 @dataclass(frozen=True)
 class Sample:
     settings: Settings
     tally: Tally
-    rows: Rows
+    parts: Sequence[Rows]
 
-    @property
-    def games(self) -> Counts:
-        """A 1 for every game."""
-        return np.ones(self.tally.games, np.int8)
+    def ratios(self, pairs: Callable[[Rows], Iterable[Pair]]) -> list[Ratio]:
+        totals: list[Ratio] = []
+        for rows in self.parts:
+            found = list(self._ratios_in(pairs(rows)))
+            totals = [a + b for a, b in zip(totals, found, strict=True)] if totals else found
+        return totals
 
-    def ratio(self, part: Counts, whole: Counts | None = None) -> Ratio:
-        """`part` and `whole` are counts by game; the whole is by default the games themselves."""
-        return self.ratios([part], whole)[0]
+    def _ratios_in(self, pairs: Iterable[Pair]) -> Iterator[Ratio]:
+        size, last, wholes = self.settings.games_per_deal, None, None
+        for part, whole in pairs:
+            if wholes is None or whole is not last:
+                last = whole
+                wholes = by_deal(np.ones(len(part), np.int8) if whole is None else whole, size)
+            yield Ratio.of(by_deal(part, size), wholes)
 
-    def ratios(self, parts: Any, whole: Counts | None = None) -> list[Ratio]:
-        size = self.settings.games_per_deal
-        wholes = by_deal(self.games if whole is None else whole, size)
-        return [Ratio.of(by_deal(part, size), wholes) for part in parts]
+    def ratio(self, part: str, whole: str | None = None) -> Ratio:
+        """Of two columns."""
+        return self.ratios(lambda rows: [(rows[part], rows[whole] if whole else None)])[0]
 
-    def quantile(self, numbers: Counts, fraction: float, among: Counts | None = None) -> Estimate:
-        """Woodruff's interval: that of the share of games below the quantile, read back as numbers.
+    def histogram(self, numbers: Numbers) -> Counter[int]:
+        counts: Counter[int] = Counter()
+        for rows in self.parts:
+            found, among = numbers(rows)
+            counts += histogram(found if among is None else found[among])
+        return counts
 
-        Half a unit is added at each end, since a whole number stands for all that rounds to it.
+    def mean_and_quantiles(self, numbers: Numbers, *fractions: float) -> list[Estimate]:
+        """A quantile has Woodruff's interval: that of the share of games below it, read back as
+        numbers. Each end gains half a unit, as a whole number stands for all that rounds to it.
         """
-        counts = histogram(numbers if among is None else numbers[among])
+        counts = self.histogram(numbers)
         if not counts:
-            return Estimate(math.nan, 0.0, math.inf)
-        value = quantile(counts, fraction)
-        sides: list[Callable[..., Counts]] = [np.less, np.less_equal]
-        below = [side(numbers, value) & (True if among is None else among) for side in sides]
-        ratios = self.ratios(below, among)
-        # A deal more at each end makes up for reading between so few values.
-        margin = max(each.high - each.low for each in map(Ratio.share, ratios)) / 2
-        margin += 1 / ratios[0].deals
-        return Estimate(value, *_read_back(counts, fraction - margin, fraction + margin))
+            return [Estimate(math.nan, 0.0, math.inf)] * (1 + len(fractions))
+        values = [quantile(counts, fraction) for fraction in fractions]
+
+        def pairs(rows: Rows) -> Iterator[Pair]:
+            found, among = numbers(rows)
+            parts = [found, *(side for each in values for side in (found < each, found <= each))]
+            return ((part if among is None else part * among, among) for part in parts)
+
+        total, *sides = self.ratios(pairs)
+        estimates = [total.mean()]
+        for index, (fraction, value) in enumerate(zip(fractions, values, strict=True)):
+            shares = [side.share() for side in sides[2 * index : 2 * index + 2]]
+            # A deal more at each end makes up for reading between so few values.
+            margin = max(each.high - each.low for each in shares) / 2 + 1 / total.deals
+            estimates.append(
+                Estimate(value, *_read_back(counts, fraction - margin, fraction + margin))
+            )
+        return estimates
 
 
 def _read_back(counts: Counter[int], low: float, high: float) -> tuple[float, float]:

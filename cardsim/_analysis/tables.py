@@ -1,14 +1,17 @@
 """Each summary as a tidy table with 95% intervals. `Results` documents what they mean."""
 
-from collections.abc import Mapping
+import itertools
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from cardsim._analysis.ratios import Estimate
-from cardsim._analysis.rows import WIN, margins, wins_by_seat, wins_by_strategy
-from cardsim._analysis.sample import Counts, Sample
+from cardsim._analysis.ratios import Estimate, Ratio
+from cardsim._analysis.rows import WIN, Rows, margins, wins_by_seat, wins_by_strategy
+from cardsim._analysis.sample import Counts, Numbers, Pair, Sample
 from cardsim._engine.state import CHECKPOINTS, DEEPEST_TIE, NOBODY
 
 _MOST_BINS = 40
@@ -37,49 +40,63 @@ def wins_of_seats(sample: Sample) -> pd.DataFrame:
 
 
 def wins_of_both(sample: Sample) -> pd.DataFrame:
-    wins, unfinished, rows = wins_by_seat(sample.rows), sample.rows["winners"] == 0, {}
-    for entry, label in enumerate(sample.settings.labels):
-        for seat, seating in enumerate(sample.rows["seating"]):
-            there = seating == entry
-            if games := np.count_nonzero(there):
-                share = sample.ratio(wins[seat] * there, there * np.int8(WIN)).share()
-                rows[label, seat] = (*share, games, np.count_nonzero(unfinished & there) / games)
+    places = list(
+        itertools.product(enumerate(sample.settings.labels), range(sample.settings.players))
+    )
+
+    def pairs(rows: Rows) -> Iterator[Pair]:
+        wins, unfinished = wins_by_seat(rows), rows["winners"] == 0
+        for (entry, _), seat in places:
+            yield from _wins_among(wins[seat], unfinished, rows["seating"][seat] == entry)
+
+    labels = [(label, seat) for (_, label), seat in places]
+    rows = _win_rows(labels, sample.ratios(pairs))
     return _table(["strategy", "seat"], "win_share", rows, "games", "unfinished")
 
 
-def winning_margins(sample: Sample) -> pd.DataFrame:
-    margin, rows = margins(sample.rows), {}
-    outright = wins_by_strategy(sample.rows, wins_by_seat(sample.rows)) == WIN
-    unfinished = sample.tally.unfinished.share().value
-    for label, won in zip(sample.settings.labels, outright, strict=True):
-        value, low, high = sample.ratio(margin * won, won).mean()
-        high = min(high, len(sample.settings.deck))
-        rows[label] = (value, low, high, np.count_nonzero(won), unfinished)
-    return _table("strategy", "mean_margin", rows, "wins", "unfinished")
+def _wins_among(wins: Counts, unfinished: Counts, counted: Counts) -> Iterator[Pair]:
+    stakes = counted * np.int8(WIN)
+    yield wins * counted, stakes
+    yield unfinished & counted, stakes
 
 
-def _statistics(
-    sample: Sample, numbers: Counts, among: Counts | None = None
-) -> dict[str, Estimate]:
-    counted = numbers if among is None else numbers * among
+def _win_rows(labels: Iterable[Any], ratios: list[Ratio]) -> dict[Any, Any]:
+    """From the ratios of `_wins_among`, leaving out the labels that had no games."""
     return {
-        "mean": sample.ratio(counted, among).mean(),
-        "median": sample.quantile(numbers, 0.5, among),
-        "p90": sample.quantile(numbers, 0.9, among),
+        label: (*won.share(), games, unfinished.part / games)
+        for label, won, unfinished in zip(labels, ratios[::2], ratios[1::2], strict=True)
+        if (games := won.whole // WIN)
     }
 
 
-def measured(sample: Sample, measure: str) -> Counts:
+def winning_margins(sample: Sample) -> pd.DataFrame:
+    def pairs(rows: Rows) -> Iterator[Pair]:
+        margin, outright = margins(rows), wins_by_strategy(rows, wins_by_seat(rows)) == WIN
+        return ((margin * won, won) for won in outright)
+
+    unfinished, table = sample.tally.unfinished.share().value, {}
+    for label, ratio in zip(sample.settings.labels, sample.ratios(pairs), strict=True):
+        value, low, high = ratio.mean()
+        table[label] = (value, low, min(high, len(sample.settings.deck)), ratio.whole, unfinished)
+    return _table("strategy", "mean_margin", table, "wins", "unfinished")
+
+
+def _statistics(sample: Sample, numbers: Numbers) -> dict[str, Estimate]:
+    estimates = sample.mean_and_quantiles(numbers, 0.5, 0.9)
+    return dict(zip(("mean", "median", "p90"), estimates, strict=True))
+
+
+def _measured(measure: str, rows: Rows) -> Pair:
     if measure == "full_rounds":
-        return np.asarray(sample.rows["rounds"] - sample.rows["short_rounds"])
-    return margins(sample.rows) if measure == "margin" else sample.rows[measure]
+        return rows["rounds"] - rows["short_rounds"], None
+    return margins(rows) if measure == "margin" else rows[measure], None
 
 
 def lengths(sample: Sample, seconds_per_turn: float) -> pd.DataFrame:
     phases = ["short_rounds", "full_rounds"] if sample.settings.rules.mode == "full" else []
     rows: dict[tuple[str, str], Any] = {}
     for measure in ("rounds", *phases, "turns"):
-        for statistic, estimate in _statistics(sample, measured(sample, measure)).items():
+        for statistic, estimate in _statistics(sample, partial(_measured, measure)).items():
             rows[measure, statistic] = estimate
     for statistic in ("mean", "median", "p90"):
         rows["minutes", statistic] = [n * seconds_per_turn / 60 for n in rows["turns", statistic]]
@@ -88,41 +105,52 @@ def lengths(sample: Sample, seconds_per_turn: float) -> pd.DataFrame:
 
 
 def distribution(sample: Sample, measure: str) -> pd.DataFrame:
-    numbers = measured(sample, measure)
-    smallest, largest = int(numbers.min()), int(numbers.max())
+    counts = sample.histogram(partial(_measured, measure))
+    smallest, largest = min(counts), max(counts)
     widths = (step * 10**power for power in range(19) for step in (1, 2, 5))
     width = next(each for each in widths if largest // each - smallest // each < _MOST_BINS)
-    first = smallest // width
-    bins = (numbers // width - first).astype(np.int8)
-    count = largest // width - first + 1
-    unfinished = np.bincount(bins[sample.rows["winners"] == 0], minlength=count) / len(bins)
-    rows = {}
-    for index, ratio in enumerate(sample.ratios(bins == index for index in range(count))):
+    first, count = smallest // width, largest // width - smallest // width + 1
+
+    def bins(rows: Rows) -> Counts:
+        return np.asarray(_measured(measure, rows)[0] // width - first).astype(np.int8)
+
+    def pairs(rows: Rows) -> Iterator[Pair]:
+        of_game = bins(rows)
+        return ((of_game == index, None) for index in range(count))
+
+    unfinished: Counter[int] = Counter()
+    if sample.tally.unfinished.part:
+        unfinished = sample.histogram(lambda rows: (bins(rows), rows["winners"] == 0))
+    table = {}
+    for index, ratio in enumerate(sample.ratios(pairs)):
         start = (first + index) * width
-        rows[max(start, smallest), min(start + width - 1, largest)] = (
-            *ratio.share(),
-            unfinished[index],
-        )
-    return _table(["from", "to"], "share", rows, "unfinished")
+        ends = max(start, smallest), min(start + width - 1, largest)
+        table[ends] = (*ratio.share(), unfinished[index] / sample.tally.games)
+    return _table(["from", "to"], "share", table, "unfinished")
+
+
+def _round_out(order: int, rows: Rows) -> Pair:
+    never, out_after = np.iinfo(np.int32).max, rows["out_after"]
+    rounds = np.sort(np.where(out_after == 0, never, out_after), axis=0)[order - 1]
+    return rounds, rounds != never
 
 
 def eliminations(sample: Sample) -> pd.DataFrame:
-    never = np.iinfo(np.int32).max
-    out_after = sample.rows["out_after"]
-    rows: dict[tuple[int, str], Estimate] = {}
-    if sample.settings.rules.mode == "full":
-        in_order = np.sort(np.where(out_after == 0, never, out_after), axis=0)
-        for order, rounds in enumerate(in_order[:-1], 1):
-            happened = rounds != never
-            for statistic, estimate in _statistics(sample, rounds, happened).items():
-                rows[order, statistic] = estimate
-            rows[order, "share"] = sample.ratio(happened).share()
-    return _table(["player_out", "statistic"], "value", rows)
+    table: dict[tuple[int, str], Estimate] = {}
+    orders = range(1, sample.settings.players) if sample.settings.rules.mode == "full" else range(0)
+
+    def pairs(rows: Rows) -> Iterator[Pair]:
+        return ((np.count_nonzero(rows["out_after"], axis=0) >= order, None) for order in orders)
+
+    for order, happened in zip(orders, sample.ratios(pairs) if orders else [], strict=True):
+        for statistic, estimate in _statistics(sample, partial(_round_out, order)).items():
+            table[order, statistic] = estimate
+        table[order, "share"] = happened.share()
+    return _table(["player_out", "statistic"], "value", table)
 
 
 def ties_overall(sample: Sample) -> pd.DataFrame:
-    tally, rows = sample.tally, sample.rows
-    by_turn_order = sample.ratio(rows["ties_by_turn_order"], rows["tied_rounds"])
+    tally, by_turn_order = sample.tally, sample.ratio("ties_by_turn_order", "tied_rounds")
     figures = {
         "tied_rounds": (*tally.tied_rounds.rate(), "rounds"),
         "settled_by_turn_order": (*by_turn_order.rate(), "tied rounds"),
@@ -133,41 +161,44 @@ def ties_overall(sample: Sample) -> pd.DataFrame:
 
 
 def ties_by_attribute(sample: Sample) -> pd.DataFrame:
-    deck, rows = sample.settings.deck, {}
-    for attribute, (rounds, ties) in zip(deck.attributes, sample.rows["by_attribute"], strict=True):
-        if attribute in deck.die:
-            ratio = sample.ratio(ties, rounds)
-            rows[attribute] = (*ratio.rate(), ratio.whole)
-    return _table("attribute", "share", rows, "rounds")
+    deck = sample.settings.deck
+    ratios = sample.ratios(lambda rows: ((ties, rounds) for rounds, ties in rows["by_attribute"]))
+    table = {
+        attribute: (*ratio.rate(), ratio.whole)
+        for attribute, ratio in zip(deck.attributes, ratios, strict=True)
+        if attribute in deck.die
+    }
+    return _table("attribute", "share", table, "rounds")
 
 
 def ties_by_depth(sample: Sample) -> pd.DataFrame:
-    ratios = sample.ratios(sample.rows["ties_by_depth"], sample.rows["tied_rounds"])
+    ratios = sample.ratios(
+        lambda rows: ((each, rows["tied_rounds"]) for each in rows["ties_by_depth"])
+    )
     labels = [*map(str, range(DEEPEST_TIE)), f"{DEEPEST_TIE}+"]
     rows = {label: (*ratio.rate(), ratio.part) for label, ratio in zip(labels, ratios, strict=True)}
     return _table("depth", "share", rows, "ties")
 
 
 def unfolding(sample: Sample) -> pd.DataFrame:
-    rows = sample.rows
     figures = {
-        "lead_changes": (*sample.ratio(rows["lead_changes"]).mean(), "per game"),
-        "real_choices": (*sample.ratio(rows["decisions"], rows["turns"]).rate(), "share of turns"),
-        "last_round_alone": (*sample.ratio(rows["last_round_alone"]).share(), "share of games"),
+        "lead_changes": (*sample.ratio("lead_changes").mean(), "per game"),
+        "real_choices": (*sample.ratio("decisions", "turns").rate(), "share of turns"),
+        "last_round_alone": (*sample.ratio("last_round_alone").share(), "share of games"),
         "unfinished": (*sample.tally.unfinished.share(), "share of games"),
     }
     return _table("measure", "value", figures, "unit")
 
 
 def leader_chances(sample: Sample) -> pd.DataFrame:
-    wins, rounds, rows = wins_by_seat(sample.rows), sample.rows["rounds"], {}
-    unfinished, longest = sample.rows["winners"] == 0, max(sample.tally.lengths)
-    for checkpoint, in_front in zip(CHECKPOINTS, sample.rows["in_front"], strict=True):
-        if checkpoint >= longest:
-            break
-        counted = (in_front != NOBODY) & (rounds > checkpoint)
-        if games := np.count_nonzero(counted):
-            won = sum(won * (in_front == seat) for seat, won in enumerate(wins)) * counted
-            share = sample.ratio(won, counted * np.int8(WIN)).share()
-            rows[checkpoint] = (*share, games, np.count_nonzero(unfinished & counted) / games)
+    reached = [each for each in CHECKPOINTS if each < max(sample.tally.lengths)]
+
+    def pairs(rows: Rows) -> Iterator[Pair]:
+        wins, unfinished = wins_by_seat(rows), rows["winners"] == 0
+        for checkpoint, in_front in zip(reached, rows["in_front"], strict=False):
+            won = np.asarray(sum(won * (in_front == seat) for seat, won in enumerate(wins)))
+            counted = (in_front != NOBODY) & (rows["rounds"] > checkpoint)
+            yield from _wins_among(won, unfinished, counted)
+
+    rows = _win_rows(reached, sample.ratios(pairs))
     return _table("after_round", "win_share", rows, "games", "unfinished")

@@ -52,6 +52,26 @@ class Tally:
 
         return type(self)(*map(add, vars(self).values(), vars(other).values()))
 
+    def to_data(self) -> dict[str, Any]:
+        def plain(value: Any) -> Any:
+            if isinstance(value, tuple):
+                return list(map(plain, value))
+            return vars(value) if isinstance(value, Ratio) else value
+
+        data = {name: plain(value) for name, value in vars(self).items()}
+        return data | {"lengths": sorted(self.lengths.items())}
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> Self:
+        def restored(value: Any) -> Any:
+            if isinstance(value, list):
+                return tuple(map(restored, value))
+            return Ratio(**value) if isinstance(value, dict) else value
+
+        fields = {name: restored(value) for name, value in data.items()}
+        fields["lengths"] = Counter(dict(data["lengths"]))
+        return cls(**fields)
+
 
 def histogram(numbers: NDArray[Any]) -> Counter[int]:
     found, counts = np.unique(numbers, return_counts=True)

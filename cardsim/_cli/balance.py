@@ -56,6 +56,7 @@ def balance(
     rule: options.Switches = None,
     seed: options.Seed = None,
     jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Find the few edits of values that best even out the cards. It takes about a minute.
@@ -80,7 +81,7 @@ def balance(
 
         path = None if out is None else output_path(plan.deck, out)
         wishes = Wishes(lock or (), legendary or (), *by_attribute)
-        with running(jobs, None) as runner:
+        with running(jobs, cluster, None) as runner:
             result = balance_plan(runner, plan, edits, wishes, Targets(tie_rate, rounds), games)
     try:
         if path is not None:

@@ -15,6 +15,7 @@ def cards(
     rule: options.Switches = None,
     seed: options.Seed = None,
     jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Find the cards, elements and die faces that are too strong or too weak.
@@ -30,6 +31,6 @@ def cards(
         from cardsim._design.effects import measure_cards
         from cardsim._running.runner import running
 
-        with running(jobs, None) as runner:
+        with running(jobs, cluster, None) as runner:
             effects = measure_cards(runner, plan, games, tolerance)
     options.print_result(effects, as_json)

@@ -39,6 +39,7 @@ def compare(
     rule: options.Switches = None,
     seed: options.Seed = None,
     jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Play two decks or two sets of rules on the same deals, and say what differs.
@@ -76,7 +77,7 @@ def compare(
         before = plan_of(sides[0] if sides else None)
         after = plan_of(sides[1]) if len(sides) == 2 else before
         after = with_changes(after, options.assignments(changes, '--set "Dragon.strength=8"'))
-        with running(jobs, None) as runner:
+        with running(jobs, cluster, None) as runner:
             comparison = compare_plans(runner, before, after, games)
     options.print_result(comparison, as_json)
 

@@ -4,6 +4,7 @@ import contextlib
 import json
 import re
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import BadParameter, Option
@@ -52,6 +53,10 @@ Seats = Annotated[
 Jobs = Annotated[
     int | None, Option(metavar="N", parser=count, help="Cores to use. Default: all that help.")
 ]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
+]
+Resume = Annotated[bool, Option("--resume", help="Finish what the same command began in --out.")]
 Judges = Annotated[
     str | None,
     Option(
@@ -142,7 +147,18 @@ def strategy_prints_to_stderr() -> contextlib.AbstractContextManager[object]:
 
 
 def print_json(data: object) -> None:
-    print(json.dumps(data, indent=2, allow_nan=False))
+    print(json.dumps(data, indent=2, allow_nan=False), flush=True)
+
+
+def result_printer(as_json: bool) -> Callable[[Any], None]:
+    """A function that prints to standard output as it is now, even while that is redirected."""
+    stdout = sys.stdout
+
+    def show(result: Any) -> None:
+        with contextlib.redirect_stdout(stdout):
+            print_result(result, as_json)
+
+    return show
 
 
 def print_result(result: Any, as_json: bool) -> None:

@@ -38,6 +38,7 @@ def report(
     rule: options.Switches = None,
     seed: options.Seed = None,
     jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Write one web page on what is wrong with a deck or its rules, and what to try.
@@ -62,7 +63,7 @@ def report(
         named = JUDGE if strategies is None else strategies
         plan = table_plan(named, players, loaded, rules, seed or 0, deck.flags)
         checked_page_path(out or _free_name(deck_stem(plan)))
-        with running(jobs, None) as runner:
+        with running(jobs, cluster, None) as runner:
             made = make_report(runner, plan, games, tolerance, account)
     # Chosen afresh, as another report may have taken the name meanwhile.
     path = out or _free_name(deck_stem(plan))

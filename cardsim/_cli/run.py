@@ -1,6 +1,5 @@
 """`cardsim run`."""
 
-import contextlib
 import itertools
 import os
 import sys
@@ -37,12 +36,14 @@ def run(
     seed: options.Seed = None,
     seats: options.Seats = None,
     jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Store the run and its plots in a new folder.")
     ] = None,
     record: Annotated[
         Path | None, Option(metavar="FILE.jsonl", help="Write every game's record to a new file.")
     ] = None,
+    resume: options.Resume = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Play many games, and report who wins, how long games last and how often rounds tie.
@@ -51,42 +52,32 @@ def run(
     Example:
       cardsim run --strategies greedy,random --games 100000
     """
-    stdout = sys.stdout
+    show = options.result_printer(as_json)
 
     def report(results: "Results") -> None:
-        """Before the run is stored, so that a failure to store it cannot lose the answer."""
-        with contextlib.redirect_stdout(stdout):
-            if as_json:
-                options.print_json(results.summary())
-            else:
-                print(results, end="\n\n", flush=True)
+        show(results)
         if out is not None and sys.stderr.isatty():
-            print("Storing the run and drawing its plots...", file=sys.stderr)
+            print("Working out the tables and drawing the plots...", file=sys.stderr)
 
     with options.strategy_prints_to_stderr():
         plan = options.plan_from_flags(strategies, deck, mode, rule, seed, seats)
 
         from cardsim import _simulate
         from cardsim._running.plan import shell_command
+        from cardsim._running.runner import running
 
-        results = _simulate.run(
-            plan,
-            games,
-            precision=precision,
-            jobs=jobs,
-            out=out,
-            record=record,
-            keep_games=out is not None,
-            when_played=report,
-        )
+        size = _simulate.Size(games, precision)
+        output = _simulate.Output(out, record, resume, keep_games=False)
+        with running(jobs, cluster, None) as runner:
+            results = _simulate.run(runner, plan, size, output, report)
     if as_json:
         return
     if out is not None:
-        print(f"Stored in {printable(str(out))}. The plots are in its plots folder.")
+        print(f"\nStored in {printable(str(out))}. The plots are in its plots folder.")
     else:
         played = str(results.summary()["games"])
         flags = [*(plan.flags() or ()), "--games", played, "--out", _free_name()]
-        print(f"For plots:\n{printable(shell_command(['cardsim', 'run', *flags]))}")
+        print(f"\nFor plots:\n{printable(shell_command(['cardsim', 'run', *flags]))}")
 
 
 def _free_name() -> str:

@@ -29,9 +29,11 @@ def sweep(
     rule: options.Switches = None,
     seed: options.Seed = None,
     jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Store the table and its plot in a new folder.")
     ] = None,
+    resume: options.Resume = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Play every combination of some settings, and tabulate what changes.
@@ -45,22 +47,17 @@ def sweep(
     if not vary:
         raise InputError("Name something to vary, such as --vary players=2..6.")
     varied = options.assignments(vary, "--vary players=2..6")
+    show = options.result_printer(as_json)
     with options.strategy_prints_to_stderr():
         plan = options.table_from_flags(strategies, players, deck, mode, rule, seed)
 
-        from cardsim._design.sweeping import make_grid, play_grid
-        from cardsim._files import check_new_folder
+        from cardsim._design.sweeping import make_grid
         from cardsim._running.runner import running
-        from cardsim._sweep import write_sweep
+        from cardsim._sweep import run_sweep
 
         grid = make_grid(plan, varied, games)
-        if out is not None:
-            check_new_folder(out)
-        with running(jobs, None) as runner:
-            swept = play_grid(runner, grid)
-    options.print_result(swept, as_json)
-    if out is not None:
-        write_sweep(swept, out)
+        with running(jobs, cluster, None) as runner:
+            run_sweep(runner, grid, out, resume, show)
     if not as_json:
         stored = f"Stored in {printable(str(out))}: sweep.csv, and the plot in its plots folder."
         print("\nFor a spreadsheet and a plot, add --out DIR." if out is None else f"\n{stored}")

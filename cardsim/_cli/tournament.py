@@ -1,9 +1,7 @@
 """`cardsim tournament`."""
 
-import contextlib
-import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
@@ -11,9 +9,6 @@ from cardsim._cli import options
 from cardsim._cli.deck_options import DeckOptions, takes_a_deck
 from cardsim._errors import InputError
 from cardsim._text import printable
-
-if TYPE_CHECKING:
-    from cardsim._tournaments.results import Tournament
 
 
 @takes_a_deck
@@ -56,9 +51,11 @@ def tournament(
     rule: options.Switches = None,
     seed: options.Seed = None,
     jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Store the results and plots in a new folder.")
     ] = None,
+    resume: options.Resume = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Play strategies against each other on the same deals, and rate them.
@@ -74,26 +71,19 @@ def tournament(
     given = {name: value for name, value in settings.items() if value is not None}
     if given and not sequential:
         raise InputError(f"--{next(iter(given))} is about the sequential test. Add --sequential.")
-    stdout = sys.stdout
-
-    def report(results: "Tournament") -> None:
-        """Before it is stored, so that a failure to store it cannot lose the answer."""
-        with contextlib.redirect_stdout(stdout):
-            if as_json:
-                options.print_json(results.summary())
-            else:
-                print(results, flush=True)
-
+    show = options.result_printer(as_json)
     with options.strategy_prints_to_stderr():
         loaded, rules = options.deck_and_rules(deck, mode, rule)
 
         from cardsim._compete import compete
+        from cardsim._running.runner import running
         from cardsim._tournaments.schedule import make_schedule
         from cardsim._tournaments.sequential import SequentialTest
 
         test = SequentialTest(**given) if sequential else None
         seats = 2 if players is None else players
         schedule, plans = make_schedule(strategies, seats, loaded, rules, seed or 0, deck.flags)
-        compete(schedule, plans, games, test, jobs=jobs, out=out, when_played=report)
+        with running(jobs, cluster, None) as runner:
+            compete(runner, schedule, plans, games, test, out, resume, show)
     if out is not None and not as_json:
         print(f"\nStored in {printable(str(out))}. The plots are in its plots folder.")

@@ -41,6 +41,8 @@ def train(
     rule: options.Switches = None,
     seed: options.Seed = None,
     jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
+    resume: options.Resume = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Learn a strategy for a deck and rules by self-play. It takes a few minutes.
@@ -67,7 +69,9 @@ def train(
             start=start,
             seed=seed or 0,
             jobs=jobs,
+            cluster=cluster,
             out=out,
+            resume=resume,
         )
     if as_json:
         options.print_json(result.summary())

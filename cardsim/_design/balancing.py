@@ -48,6 +48,7 @@ def balance(
     seed: int = 0,
     rules: Rules | None = None,
     jobs: int | None = None,
+    cluster: object = None,
     progress: bool | None = None,
 ) -> Balance:
     """Find the few edits of values that best narrow the spread of card effects.
@@ -69,7 +70,7 @@ def balance(
     plan = tables.table_plan(strategies, players, deck, rules, seed)
     wishes, targets = Wishes(lock, legendary, ranges, steps, max_change), Targets(tie_rate, rounds)
     path = None if out is None else editing.output_path(plan.deck, Path(out))
-    with running(jobs, progress) as runner:
+    with running(jobs, cluster, progress) as runner:
         result = balance_plan(runner, plan, edits, wishes, targets, games)
     if path is not None:
         result._write(*path)

@@ -38,6 +38,7 @@ def compare(
     seed: int = 0,
     rules: Rules | None = None,
     jobs: int | None = None,
+    cluster: object = None,
     progress: bool | None = None,
 ) -> "Comparison":
     """Play A and B on the same deals, and say what differs.
@@ -63,7 +64,7 @@ def compare(
 
     before = plan_of(a)
     after = with_changes(before if b is None else plan_of(b), changes or {})
-    with running(jobs, progress) as runner:
+    with running(jobs, cluster, progress) as runner:
         return compare_plans(runner, before, after, games)
 
 

@@ -45,6 +45,7 @@ def cards(
     seed: int = 0,
     rules: Rules | None = None,
     jobs: int | None = None,
+    cluster: object = None,
     progress: bool | None = None,
 ) -> "CardEffects":
     """Measure the effect of every card, element and die face, in one run.
@@ -59,7 +60,7 @@ def cards(
     The other arguments are as for `simulate`.
     """
     plan = tables.table_plan(strategies, players, deck, rules, seed)
-    with running(jobs, progress) as runner:
+    with running(jobs, cluster, progress) as runner:
         return measure_cards(runner, plan, games, tolerance)
 
 

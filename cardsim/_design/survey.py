@@ -20,9 +20,9 @@ from cardsim._engine.census import Holdings, sum_holdings
 from cardsim._engine.structs import address, allocate
 from cardsim._rules import MAX_HAND_SIZE, MAX_PLAYERS
 from cardsim._running.plan import Plan, Settings
-from cardsim._running.pool import Work
 from cardsim._running.runner import Runner
 from cardsim._running.table import Chunk, Keep
+from cardsim._running.work import Work
 
 BLOCKS = 128
 Sums = NDArray[np.int64]
@@ -42,6 +42,20 @@ class Survey:
     def __add__(self, other: Self) -> Self:
         sums = {name: mine + other.sums[name] for name, mine in self.sums.items()}
         return type(self)(self.tally + other.tally, sums)
+
+    def to_data(self) -> dict[str, Any]:
+        sums = {name: each.tolist() for name, each in self.sums.items()}
+        return {"tally": self.tally.to_data(), "sums": sums}
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> Self:
+        sums = {
+            name: np.array(each, np.int64)
+            for name, each in data["sums"].items()
+            if name != "margins"
+        }
+        sums["margins"] = np.array(data["sums"]["margins"], object)
+        return cls(Tally.from_data(data["tally"]), sums)
 
     def ratios(self, name: str) -> list[Ratio]:
         return [Ratio(*fields) for fields in self.sums[name].tolist()]

@@ -16,9 +16,10 @@ from cardsim._design.designs import designs_of
 from cardsim._design.measures import Unit, effect_of, fair_share, measures_of
 from cardsim._design.naming import exact_number
 from cardsim._design.settings import Setting, by_setting, changed, parsed
-from cardsim._design.survey import Survey, survey
+from cardsim._design.survey import Survey, survey_work
 from cardsim._design.wording import estimate_data, figure, frame
 from cardsim._errors import InputError
+from cardsim._running.checkpoints import Checkpoint
 from cardsim._running.plan import Plan
 from cardsim._running.runner import Runner
 from cardsim._text import counted, plain_number, spreadsheet_text
@@ -103,12 +104,28 @@ def _spelled_out(setting: Setting, text: str) -> list[str]:
     return [plain_number(low + step * Decimal(index)) for index in range(steps + 1)]
 
 
-def play_grid(runner: Runner, grid: Grid) -> "Sweep":
-    runner.expect(sum(grid.games))
+def play_grid(runner: Runner, grid: Grid, checkpoint: Checkpoint) -> "Sweep":
+    """A checkpoint holds the finished points' figures, and the sums of the point under way."""
+    saved = checkpoint.state or {"points": [], "under_way": None}
     figures = [
-        _figures(grid, plan, survey(runner, plan, games))
-        for plan, games in zip(grid.plans, grid.games, strict=True)
+        {name: Figure(*each)._replace(estimate=Estimate(*each[3])) for name, each in point.items()}
+        for point in saved["points"]
     ]
+    played = saved["under_way"] and Survey.from_data(saved["under_way"])
+
+    def state() -> dict[str, Any]:
+        return {"points": list(figures), "under_way": played and played.to_data()}
+
+    runner.expect(sum(grid.games))
+    runner.skip(sum(grid.games[: len(figures)]) + (played.games if played else 0))
+    for plan, games in list(zip(grid.plans, grid.games, strict=True))[len(figures) :]:
+        with runner.parts(survey_work(plan), range(played.games if played else 0, games)) as parts:
+            for part in parts:
+                played = played + part if played else part
+                checkpoint.offer(state)
+        figures.append(_figures(grid, plan, played))
+        played = None
+    checkpoint.save(state())
     return Sweep(grid, figures)
 
 

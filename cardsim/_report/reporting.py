@@ -35,6 +35,7 @@ def report(
     seed: int = 0,
     rules: Rules | None = None,
     jobs: int | None = None,
+    cluster: object = None,
     progress: bool | None = None,
 ) -> "Report":
     """Find what is wrong with a deck or its rules, and set out the evidence on one page.
@@ -54,7 +55,7 @@ def report(
             print_account(reading)
         deck, account = reading.deck, reading.account()
     plan = tables.table_plan(strategies, players, deck, rules, seed, flags)
-    with running(jobs, progress) as runner:
+    with running(jobs, cluster, progress) as runner:
         made = make_report(runner, plan, games, tolerance, account)
     if path is not None:
         made.save(path)

@@ -12,9 +12,9 @@ from cardsim._design.survey import Survey, survey, survey_work
 from cardsim._design.tables import skill_plan
 from cardsim._engine.state import CHECKPOINTS, NOBODY
 from cardsim._running.plan import Plan
-from cardsim._running.pool import Work
 from cardsim._running.runner import Runner
 from cardsim._running.table import Chunk, Keep
+from cardsim._running.work import Work
 
 
 @dataclass(frozen=True)

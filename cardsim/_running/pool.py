@@ -1,76 +1,67 @@
-"""Spreading a run over cores: threads for compiled tables, processes for the others."""
+"""Cutting a run into chunks, handing them to a crew, and taking the results back in order."""
 
+import collections
 import contextlib
-import functools
-import os
-import sys
 import threading
-import time
-import warnings
-from collections.abc import Callable, Generator, Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Generic, TypeVar
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import cloudpickle
-import joblib
 import numpy as np
 from numpy.typing import NDArray
 
 from cardsim._engine.structs import allocate
-from cardsim._errors import InputError, StrategyError, describe_exception, whole_number
-from cardsim._running.plan import Plan
-from cardsim._running.table import COME_UP_FOR_AIR, STOP, Chunk, Keep, StoppedError, Table
-from cardsim._strategies import drop_ins
+from cardsim._errors import InputError
+from cardsim._running import crews
+from cardsim._running.parcels import pack
+from cardsim._running.table import COME_UP_FOR_AIR, Table
+from cardsim._running.work import Digest, Done, Work, play_chunk
 
-Digest = TypeVar("Digest")
+if TYPE_CHECKING:
+    from cardsim._running.cluster import Cluster
 
-_THREAD_CHUNK_SECONDS, _PYTHON_CHUNK_SECONDS = 0.05, 0.5
-_MAX_CHUNK, _MAX_GROWTH = 2**17, 8
+_THREAD_CHUNK_SECONDS, _SENT_CHUNK_SECONDS = 0.05, 0.5
+_MAX_CHUNK, _MAX_GROWTH = 2**16, 16
+# Chunks under way for each worker. The limit keeps memory flat if they are stored slowly.
+_AHEAD = 3
 # Starting worker processes takes a second or two, which a shorter run would not win back.
 _WORTH_WORKERS_SECONDS = 5
 _AIR_SECONDS = 0.2
-_MAX_JOBS = 1024
 
 
-@dataclass(frozen=True)
-class Work(Generic[Digest]):
-    """What to play, and how to boil each chunk down where it was played."""
+class Cuts(NamedTuple):
+    """Both are rounded to whole deals, or must be so."""
 
-    plan: Plan
-    digest: Callable[[Chunk], Digest]
-    keep: Keep
-
-
-@dataclass
-class _Done(Generic[Digest]):
-    games: range
-    seconds: float
-    result: Digest | StrategyError
+    size: int | None = None  # By default, each chunk takes about the same time.
+    every: int | None = None  # No chunk crosses a multiple of this.
 
 
 class _Chunks:
-    """Cuts games into chunks of whole deals, each taking about the same time to play."""
-
-    def __init__(self, games: range, table: Table, fixed_size: int | None) -> None:
-        self.left = games
-        self._deal, self._is_fixed = table.plan.games_per_deal, fixed_size is not None
+    def __init__(self, games: range, table: Table, cuts: Cuts, seconds: float) -> None:
+        self.left, self.workers = games, 1
+        self._deal, self._cuts, self._seconds = table.plan.games_per_deal, cuts, seconds
         self._smallest = table.slots if table.has_batch else 1
-        self._size = fixed_size or self._smallest
-        self._seconds = _THREAD_CHUNK_SECONDS if table.is_compiled else _PYTHON_CHUNK_SECONDS
-        self._pace = 0.0
+        self._size, self._pace = cuts.size or self._smallest, 0.0
 
     def __iter__(self) -> Iterator[range]:
         while self.left:
-            size = -(-self._size // self._deal) * self._deal
+            size = self._size
+            if self._cuts.size is None and self.workers > 1:
+                # Smaller toward the end, so that the workers finish together.
+                share = len(self.left) // (2 * self.workers)
+                size = min(size, max(share, size // 8, self._smallest))
+            size = -(-size // self._deal) * self._deal
+            if self._cuts.every:
+                size = min(size, self._cuts.every - self.left.start % self._cuts.every)
             games, self.left = self.left[:size], self.left[size:]
             yield games
 
-    def learn(self, done: _Done[Any]) -> None:
+    def learn(self, done: Done[Any]) -> Done[Any]:
         self._pace = max(done.seconds, 1e-9) / len(done.games)
-        if not self._is_fixed:
-            size = min(int(self._seconds / self._pace), len(done.games) * _MAX_GROWTH, _MAX_CHUNK)
+        if self._cuts.size is None:
+            proven = max(self._size, len(done.games) * _MAX_GROWTH)
+            size = min(int(self._seconds / self._pace), proven, _MAX_CHUNK)
             self._size = max(size, self._smallest)
+        return done
 
     @property
     def is_worth_workers(self) -> bool:
@@ -79,131 +70,88 @@ class _Chunks:
         return is_warm and self._pace * len(self.left) > _WORTH_WORKERS_SECONDS
 
 
-def checked_jobs(jobs: int | None) -> int | None:
-    return None if jobs is None else whole_number("The number of jobs", jobs, 1, _MAX_JOBS)
+def play_run(
+    work: Work[Digest], games: range, jobs: int | None, cluster: "Cluster | None", cuts: Cuts
+) -> Generator[Done[Digest], None, None]:
+    """Consecutive chunks. Closing the generator stops the games.
+
+    With `jobs` None every core is used, unless that would be slower.
+    """
+    if not games:
+        return
+    table = Table(work.plan)
+    on_threads = table.is_compiled and cluster is None
+    chunks = _Chunks(
+        games, table, cuts, _THREAD_CHUNK_SECONDS if on_threads else _SENT_CHUNK_SECONDS
+    )
+    workers = min(jobs or crews.core_count(), len(games))
+    if cluster is not None:
+        yield from _shared_out(cluster.crew(), pack(work, with_modules=True), chunks)
+    elif on_threads:
+        yield from _shared_out(crews.threads(workers), (work, table), chunks)
+    elif jobs is not None and workers > 1:
+        yield from _shared_out(crews.processes(workers), pack(work), chunks)
+    else:
+        yield from _here_at_first(work, table, chunks, workers)
 
 
 def play_in_chunks(
     work: Work[Digest], games: range, jobs: int | None, chunk_size: int | None = None
-) -> Generator[Digest, None, None]:
-    """The digests of consecutive chunks, in order. Closing the generator stops the games.
-
-    With `jobs` None every core is used, unless that would be slower.
-    """
-    table = Table(work.plan)
-    chunks = _Chunks(games, table, chunk_size)
-    workers = min(jobs or joblib.cpu_count(), len(games))
-    if table.is_compiled:
-        source = _on_threads(work, table, chunks, workers)
-    elif jobs is not None and workers > 1:
-        source = _on_processes(_parcel(work), chunks, workers)
-    else:
-        source = _here_at_first(work, table, chunks, workers)
-    with contextlib.closing(source):
-        for done in source:
-            # Raised here, in order, so that a run reports the same failure however it is spread.
-            if isinstance(done.result, StrategyError):
-                raise done.result
-            yield done.result
-
-
-def _play(
-    work: Work[Digest], table: Table, games: range, signal: NDArray[np.int64] | None = None
-) -> _Done[Digest]:
-    start = time.perf_counter()
-    result: Digest | StrategyError
-    try:
-        result = work.digest(table.play(games, work.keep, signal))
-    except StrategyError as failure:
-        result = _earliest(failure, table, games.start, signal)
-    return _Done(games, time.perf_counter() - start, result)
-
-
-def _earliest(
-    failure: StrategyError, table: Table, first_game: int, signal: NDArray[np.int64] | None
-) -> StrategyError:
-    """Games in play side by side can fail out of order."""
-    while table.slots > 1 and failure.game is not None and failure.game > first_game:
-        try:
-            table.play(range(first_game, failure.game), Keep(), signal)
-            break
-        except StrategyError as earlier:
-            failure = earlier
-    return failure
-
-
-def _results(parallel: Any, tasks: Iterator[Any]) -> Iterator[Any]:
-    results = parallel(tasks)
-    try:
-        while (done := next(results, None)) is not None:
-            yield done
-    finally:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # That tasks were cancelled is no news here.
-            results.close()
-
-
-@contextlib.contextmanager
-def _threads(workers: int) -> Iterator[tuple[Any, threading.Semaphore, NDArray[np.int64]]]:
-    """A pool, the turn that each task must hold, and a signal that stops their games on leaving."""
-    signal = allocate(np.int64)
-    # Given one job, joblib would play in this thread, where compiled code is deaf to Ctrl-C.
-    parallel = joblib.Parallel(
-        max(workers, 2), backend="threading", return_as="generator", batch_size=1
-    )
-    try:
-        yield parallel, threading.Semaphore(workers), signal
-    finally:
-        signal[0] = STOP
-
-
-def _on_threads(
-    work: Work[Digest], table: Table, chunks: _Chunks, workers: int
-) -> Generator[_Done[Digest], None, None]:
-    def task(games: range) -> _Done[Digest] | None:
-        with turn, contextlib.suppress(StoppedError):
-            done = _play(work, table, games, signal)
-            chunks.learn(done)
-            return done
-        return None
-
-    with _threads(workers) as (parallel, turn, signal):
-        yield from _results(parallel, (joblib.delayed(task)(games) for games in chunks))
-
-
-def play_side_by_side(
-    plans: Sequence[Plan], games: range, digest: Callable[[Chunk], Digest], jobs: int | None
 ) -> list[Digest]:
-    """Many small runs, each played whole on one of the threads."""
+    """For a few games on this machine."""
+    with contextlib.closing(play_run(work, games, jobs, None, Cuts(chunk_size))) as chunks:
+        return [done.digest for done in chunks]
 
-    def task(table: Table) -> Digest:
-        with turn:
-            return digest(table.play(games, Keep(), signal))
 
-    # Compiled first, and in this thread, where it can be interrupted.
-    Table(plans[0])
-    with _threads(jobs or joblib.cpu_count()) as (parallel, turn, signal):
-        return list(parallel(joblib.delayed(task)(Table(plan)) for plan in plans))
+def play_each(
+    works: Sequence[Work[Digest]], games: range, jobs: int | None, cluster: "Cluster | None"
+) -> list[Digest]:
+    """Many small runs, each played whole by one worker."""
+    tasks: Iterable[tuple[Any, range]]
+    if cluster is None:
+        hired = crews.threads(jobs or crews.core_count())
+        tasks = (((work, Table(work.plan)), games) for work in works)
+    else:
+        hired = cluster.crew()
+        tasks = ((pack(work, with_modules=True), games) for work in works)
+    with hired as crew:
+        return [done.digest for done in _in_order(crew, tasks)]
+
+
+def _shared_out(
+    hired: contextlib.AbstractContextManager[crews.Crew], job: Any, chunks: _Chunks
+) -> Iterator[Done[Any]]:
+    with hired as crew:
+        chunks.workers = crew.size
+        yield from map(chunks.learn, _in_order(crew, ((job, games) for games in chunks)))
+
+
+def _in_order(crew: crews.Crew, tasks: Iterable[tuple[Any, range]]) -> Iterator[Done[Any]]:
+    under_way: collections.deque[Callable[[], Done[Any]]] = collections.deque()
+    for task in tasks:
+        under_way.append(crew.start(*task))
+        if len(under_way) >= _AHEAD * crew.size:
+            yield under_way.popleft()()
+    while under_way:
+        yield under_way.popleft()()
 
 
 def _here_at_first(
     work: Work[Digest], table: Table, chunks: _Chunks, workers: int
-) -> Generator[_Done[Digest], None, None]:
+) -> Iterator[Done[Digest]]:
     """Play in this thread, and move to workers if there are any and the run proves long."""
     parcel = None
     with _air_supply() as signal:
         for games in chunks:
-            done = _play(work, table, games, signal)
-            chunks.learn(done)
-            yield done
+            yield chunks.learn(play_chunk(work, table, games, signal))
             if workers > 1 and chunks.is_worth_workers:
                 try:
-                    parcel = _parcel(work)
+                    parcel = pack(work)
                     break
                 except InputError:
                     workers = 1
     if parcel:
-        yield from _on_processes(parcel, chunks, workers)
+        yield from _shared_out(crews.processes(workers), parcel, chunks)
 
 
 @contextlib.contextmanager
@@ -219,74 +167,3 @@ def _air_supply() -> Iterator[NDArray[np.int64]]:
         yield signal
     finally:
         finished.set()
-
-
-@dataclass(frozen=True)
-class _Parcel:
-    """Work as a process receives it: first the strategy files to load, then the pickle."""
-
-    files: tuple[Path, ...]
-    pickled: bytes
-    token: bytes  # Tells runs apart, since a worker prepares each run's strategies once.
-
-
-def _parcel(work: Work[Any]) -> _Parcel:
-    try:
-        pickled = cloudpickle.dumps(work)
-    except Exception as problem:
-        raise InputError(
-            f"The strategies cannot be sent to worker processes: {describe_exception(problem)}. "
-            "Make what cannot be pickled in prepare(), or run with one job."
-        ) from problem
-    files = [path for name, path in drop_ins.loaded_files().items() if name.encode() in pickled]
-    return _Parcel(tuple(files), pickled, os.urandom(8))
-
-
-@functools.lru_cache(maxsize=1)
-def _unpacked(parcel: _Parcel) -> tuple[Work[Any], Table]:
-    for path in parcel.files:
-        drop_ins.load_file(path)
-    try:
-        work = cloudpickle.loads(parcel.pickled)
-    except Exception as problem:
-        raise InputError(
-            f"A worker process could not load the strategies: {describe_exception(problem)}. "
-            "If a strategy's file was edited during the run, run again; otherwise use one job."
-        ) from None
-    return work, Table(work.plan)
-
-
-def _play_in_worker(parcel: _Parcel, games: range) -> _Done[Any]:
-    # Standard output is for results, whatever a strategy prints.
-    with contextlib.redirect_stdout(sys.stderr):
-        return _play(*_unpacked(parcel), games)
-
-
-def _on_processes(
-    parcel: _Parcel, chunks: _Chunks, workers: int
-) -> Generator[_Done[Any], None, None]:
-    from joblib.externals.loky.process_executor import TerminatedWorkerError
-
-    parallel = joblib.Parallel(
-        workers,
-        backend="loky",
-        return_as="generator",
-        batch_size=1,
-        initializer=_leave_ctrl_c_to_parent,
-    )
-    tasks = (joblib.delayed(_play_in_worker)(parcel, games) for games in chunks)
-    try:
-        for done in _results(parallel, tasks):
-            chunks.learn(done)
-            yield done
-    except TerminatedWorkerError:
-        raise StrategyError(
-            "A worker process died: a strategy crashed it, or memory ran out. "
-            "Run with one job to find the cause."
-        ) from None
-
-
-def _leave_ctrl_c_to_parent() -> None:
-    import signal
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)

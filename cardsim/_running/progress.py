@@ -86,6 +86,9 @@ class Progress:
     def __exit__(
         self, kind: type | None, problem: BaseException | None, trace: TracebackType | None
     ) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._finished.set()
-        if self._shown:
+        if self._thread.is_alive():
             self._thread.join()

@@ -7,9 +7,10 @@ from cardsim._contract.base import BaseStrategy, Strategy
 from cardsim._contract.plain_view import Move, View
 from cardsim._errors import whole_number
 from cardsim._running.plan import MAX_GAMES, Plan, Settings
-from cardsim._running.pool import Work, play_in_chunks
+from cardsim._running.pool import play_in_chunks
 from cardsim._running.records import Record, records_in
 from cardsim._running.table import Keep
+from cardsim._running.work import Work
 from cardsim._strategies.baseline import Greedy, Random
 
 # Their play is part of the rules' promise, so their games can be had again from the seed alone.

@@ -26,6 +26,7 @@ class Metadata(NamedTuple):
     settings: Settings  # For a tournament, its `Schedule`.
     games: int  # At each table.
     checksums: dict[str, str]
+    games_per_part: int = 0  # Of a run.
     sequential: Any = None  # A tournament's test, as plain data.
 
 
@@ -36,8 +37,8 @@ def checksum(content: bytes) -> str:
 def _settings_checksum(data: dict[str, Any]) -> str:
     """An edited seed or card would otherwise be reported as if it had been played."""
     settings = [data[key] for key in ("seed", "seats", "strategies", "rules", "deck")]
-    if data["kind"] == "tournament":
-        settings += [data[key] for key in ("games", "games_per_deal", "sequential")]
+    last = "sequential" if data["kind"] == "tournament" else "games_per_part"
+    settings += [data.get(key) for key in ("games", "games_per_deal", last)]
     return checksum(json.dumps(settings, sort_keys=True).encode())
 
 
@@ -47,8 +48,8 @@ def _plain(value: object) -> object:
     return value if is_plain else str(value)
 
 
-def metadata_text(stored: Metadata) -> str:
-    settings, games, checksums, sequential = stored
+def metadata_file(stored: Metadata) -> bytes:
+    settings, games, checksums, games_per_part, sequential = stored
     libraries = {name: importlib.metadata.version(name) for name in ("numba", "numpy", "pandas")}
     data = {
         "format": FORMAT,
@@ -68,13 +69,15 @@ def metadata_text(stored: Metadata) -> str:
     }
     if isinstance(settings, Schedule):
         data |= {"kind": "tournament", "sequential": sequential}
+    else:
+        data["games_per_part"] = games_per_part
     data["sha256"] = checksums | {_SETTINGS: _settings_checksum(data)}
     # An entry to a line keeps a big deck from burying the rest.
     lines = [
         f"  {json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}"
         for key, value in data.items()
     ]
-    return "{\n" + ",\n".join(lines) + "\n}\n"
+    return ("{\n" + ",\n".join(lines) + "\n}\n").encode("utf-8", "backslashreplace")
 
 
 def damaged(folder: Path, what: str) -> InputError:
@@ -112,7 +115,8 @@ def read_metadata(folder: Path) -> Metadata:
         if _settings_checksum(data) != data["sha256"][_SETTINGS]:
             raise InputError("its settings have been edited")
         games = whole_number("games", data["games"], 1, MAX_GAMES)
-        return Metadata(_settings(data), games, dict(data["sha256"]), data.get("sequential"))
+        part = whole_number("games_per_part", data.get("games_per_part", 1), 1)
+        return Metadata(_settings(data), games, dict(data["sha256"]), part, data.get("sequential"))
     except InputError as problem:
         raise damaged(folder, f"{FILE} is wrong ({str(problem).rstrip('.')})") from None
     except KeyError as problem:

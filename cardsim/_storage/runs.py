@@ -1,74 +1,88 @@
-"""Writing a run or a tournament to a folder, and reading it back."""
+"""Storing a finished run or tournament in a folder, and reading it back."""
 
 import functools
 import io
+import operator
 import os
-import sys
-from concurrent.futures import ThreadPoolExecutor
+import shutil
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 
-from cardsim._analysis.frames import details_frame, games_frame, rows_from_frames
 from cardsim._analysis.results import Results, checked_results
-from cardsim._analysis.rows import Rows
+from cardsim._analysis.rows import in_parts
 from cardsim._analysis.summary import SECONDS_PER_TURN
 from cardsim._analysis.tally import Tally
+from cardsim._design.sweeping import Sweep
 from cardsim._errors import InputError
 from cardsim._files import check_new_folder, write_files
-from cardsim._running.plan import shell_command
-from cardsim._storage import metadata, tournaments
+from cardsim._running import checkpoints
+from cardsim._storage import metadata, parts, tournaments
 from cardsim._storage.summary_sheet import summary_sheet
-from cardsim._text import printable
 from cardsim._tournaments.results import Tournament
 from cardsim._tournaments.schedule import Schedule
 
-GAMES, DETAILS, MOVES, PLOTS = "games.parquet", "details.parquet", "moves.parquet", "plots"
+PLOTS, SUMMARY = "plots", "summary.csv"
 
 
 def save(results: Results | Tournament, folder: str | os.PathLike[str]) -> None:
     """Store a run or a tournament, with its summary and plots, in a new or empty folder."""
+    folder = Path(folder)
     if not isinstance(results, Tournament):
-        checked_results(results)
-    check_new_folder(Path(folder))
-    write_run(results, Path(folder))
-
-
-def write_run(results: Results | Tournament, folder: Path) -> None:
-    """The games are stored whatever becomes of the plots, which can be drawn again."""
-    advice = shell_command(["cardsim", "plot", str(folder)])
+        checked_results(results)._kept()
+    check_new_folder(folder)
     if isinstance(results, Tournament):
-        write = functools.partial(_write_tournament, results)
+        write_files(folder, tournament_files(results))
     else:
-        write = functools.partial(_write_games, results, results._rows)
-    # Parquet is written outside Python, so it can go on while the plots are drawn.
-    with ThreadPoolExecutor(1) as background:
-        stored = background.submit(write, folder)
-        try:
-            plots = _plot_files(results, "png", SECONDS_PER_TURN)
-            stored.result()
-            write_files(folder / PLOTS, plots)
-        except InputError as problem:
-            stored.result()
-            raise InputError(
-                f"{problem}\nThe games are stored. For the plots: {advice}"
-            ) from problem
-        except KeyboardInterrupt:
-            stored.result()
-            print(printable(f"The games are stored. For the plots: {advice}"), file=sys.stderr)
-            raise
+        _save_run(results, folder)
+    write_files(folder, plot_files(results))
 
 
-def _plot_files(
-    results: Results | Tournament, file_format: str, seconds_per_turn: float
+def _save_run(results: Results, folder: Path) -> None:
+    size = parts.games_per_part(results._settings)
+    checksums: dict[str, str] = {}
+    try:
+        for index, rows in enumerate(in_parts(results._kept(), size)):
+            files = parts.part_files(results._settings, rows, index * size)
+            write_files(folder, {parts.part_name(name, index): files[name] for name in files})
+            checksums = parts.chained(checksums, files)
+        write_files(folder, run_files(results, size, checksums))
+    except BaseException:
+        for table in checksums:
+            shutil.rmtree(folder / table, ignore_errors=True)
+        raise
+
+
+def run_files(results: Results, part_size: int, checksums: dict[str, str]) -> dict[str, bytes]:
+    """What follows the parts. The metadata is last, so that a folder with it is complete."""
+    stored = metadata.Metadata(results._settings, results._tally.games, checksums, part_size)
+    return {SUMMARY: summary_sheet(results), metadata.FILE: metadata.metadata_file(stored)}
+
+
+def tournament_files(results: Tournament) -> dict[str, bytes]:
+    frames = tournaments.tournament_frames(results)
+    files = {name: parts.parquet(frame) for name, frame in frames.items()}
+    stored = metadata.Metadata(
+        results._schedule,
+        int(results._sums.games[0]),
+        {name: metadata.checksum(content) for name, content in files.items()},
+        sequential=tournaments.evidence_data(results),
+    )
+    return files | {SUMMARY: summary_sheet(results), metadata.FILE: metadata.metadata_file(stored)}
+
+
+def plot_files(results: Results | Tournament | Sweep) -> dict[str, bytes]:
+    drawn = _drawn(results, "png", SECONDS_PER_TURN)
+    return {f"{PLOTS}/{name}": content for name, content in drawn.items()}
+
+
+def _drawn(
+    results: Results | Tournament | Sweep, file_format: str, seconds_per_turn: float
 ) -> dict[str, bytes]:
     try:
-        from cardsim._plots.figures import plot_files
+        from cardsim._plots import figures
 
-        return plot_files(results, file_format, seconds_per_turn)
+        return figures.plot_files(results, file_format, seconds_per_turn)
     except InputError:
         raise
     except (RuntimeError, ValueError, OSError) as problem:
@@ -78,79 +92,53 @@ def _plot_files(
         ) from problem
 
 
-def _write_games(results: Results, rows: Rows, folder: Path) -> None:
-    settings = results._settings
-    frames = {GAMES: games_frame(settings, rows), DETAILS: details_frame(settings, rows)}
-    if "moves" in rows:
-        frames[MOVES] = pd.DataFrame({"move": rows["moves"]})
-    _write_data(results, frames, metadata.Metadata(settings, results._tally.games, {}), folder)
-
-
-def _write_tournament(results: Tournament, folder: Path) -> None:
-    games, test = int(results._sums.games[0]), tournaments.evidence_data(results)
-    stored = metadata.Metadata(results._schedule, games, {}, test)
-    _write_data(results, tournaments.tournament_frames(results), stored, folder)
-
-
-def _write_data(
-    results: Results | Tournament,
-    frames: dict[str, pd.DataFrame],
-    stored: metadata.Metadata,
-    folder: Path,
-) -> None:
-    files = {name: _parquet(frame) for name, frame in frames.items()}
-    checksums = {name: metadata.checksum(content) for name, content in files.items()}
-    files["summary.csv"] = summary_sheet(results)
-    # Last, so that a folder with this file is complete.
-    text = metadata.metadata_text(stored._replace(checksums=checksums))
-    write_files(folder, files | {metadata.FILE: text.encode("utf-8", "backslashreplace")})
-
-
-def _parquet(frame: pd.DataFrame) -> bytes:
-    content = pa.BufferOutputStream()
-    pq.write_table(pa.Table.from_pandas(frame, preserve_index=False), content, compression="zstd")
-    return bytes(content.getvalue())
-
-
 def load(folder: str | os.PathLike[str]) -> Results | Tournament:
-    """The run or tournament that `--out` or `cardsim.save` stored. No stored code is run."""
-    folder = Path(folder)
-    settings, games, checksums, sequential = metadata.read_metadata(folder)
+    """The run or tournament that `--out` or `cardsim.save` stored. No stored code is run.
 
+    A run of about a million games or more stays on the disk, and is read as it is needed.
+    """
+    folder = Path(folder)
+    if not (folder / metadata.FILE).exists() and (folder / checkpoints.FILE).exists():
+        command = checkpoints.read_checkpoint(folder)[0]["command"]
+        if command == "sweep" and (folder / "sweep.csv").exists():
+            raise InputError(f"{folder} holds a sweep. Its table is {folder / 'sweep.csv'}.")
+        raise InputError(
+            f"The work in {folder} is unfinished. To finish it, repeat the `cardsim {command}` "
+            f"that began it, and {checkpoints.HOW_TO_RESUME}."
+        )
+    stored = metadata.read_metadata(folder)
+    try:
+        if isinstance(stored.settings, Schedule):
+            return _load_tournament(folder, stored.settings, stored)
+        return _load_run(folder, stored)
+    except InputError:
+        raise
+    except (KeyError, TypeError, ValueError, AttributeError):
+        raise metadata.damaged(
+            folder, f"{metadata.FILE} does not describe the stored games"
+        ) from None
+
+
+def _load_run(folder: Path, stored: metadata.Metadata) -> Results:
+    settings, count = stored.settings, -(-stored.games // stored.games_per_part)
+    rows = parts.StoredParts(folder, settings, count, stored.checksums)
+    tally = functools.reduce(
+        operator.add, (Tally.of(each, settings.games_per_deal) for each in rows)
+    )
+    if tally.games != stored.games:
+        raise ValueError
+    return Results(settings, tally, rows)
+
+
+def _load_tournament(folder: Path, schedule: Schedule, stored: metadata.Metadata) -> Tournament:
     def frame(name: str) -> pd.DataFrame:
-        try:
-            content = (folder / name).read_bytes()
-        except FileNotFoundError:
-            raise metadata.damaged(folder, f"{name} is missing") from None
-        except OSError as problem:
-            raise InputError(f"Cannot read {folder / name}: {problem.strerror}.") from None
-        if metadata.checksum(content) != checksums.get(name):
+        content = parts.read_file(folder, name)
+        if metadata.checksum(content) != stored.checksums.get(name):
             raise metadata.damaged(folder, f"{name} is not as it was written")
         return pd.read_parquet(io.BytesIO(content))
 
-    mismatch = metadata.damaged(folder, f"{metadata.FILE} does not describe the stored games")
-    if isinstance(settings, Schedule):
-        frames = frame(tournaments.BLOCKS_FILE), frame(tournaments.TABLES_FILE)
-        try:
-            return tournaments.tournament_from_frames(settings, games, sequential, *frames)
-        except (KeyError, TypeError, ValueError):
-            raise mismatch from None
-    frames = frame(GAMES), frame(DETAILS)
-    try:
-        rows = rows_from_frames(settings, *frames)
-        deals = frames[0]["deal"].to_numpy()
-    except (KeyError, ValueError, AttributeError):
-        raise mismatch from None
-    is_described = (
-        len(deals) == games
-        and np.array_equal(deals, np.arange(games) // settings.games_per_deal)
-        and rows["seating"].min() >= 0
-    )
-    if not is_described:
-        raise mismatch
-    if MOVES in checksums:
-        rows["moves"] = frame(MOVES)["move"].to_numpy()
-    return Results(settings, Tally.of(rows, settings.games_per_deal), [rows])
+    frames = frame(tournaments.BLOCKS_FILE), frame(tournaments.TABLES_FILE)
+    return tournaments.tournament_from_frames(schedule, stored.games, stored.sequential, *frames)
 
 
 def redraw(
@@ -160,7 +148,7 @@ def redraw(
     seconds_per_turn: float = SECONDS_PER_TURN,
 ) -> list[Path]:
     """Only the run's own plots are ever replaced."""
-    files = _plot_files(load(folder), file_format, seconds_per_turn)
+    files = _drawn(load(folder), file_format, seconds_per_turn)
     target = folder / PLOTS if out is None else out
     write_files(target, files, replace=out is None)
     return [target / name for name in files]

@@ -7,6 +7,7 @@ import hashlib
 import importlib.machinery
 import sys
 import types
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,36 +16,62 @@ from cardsim._errors import InputError, describe_exception, suggestion
 
 FOLDER = Path("strategies")
 _PREFIX = "_cardsim_drop_in_"
+_sources: dict[str, "Source"] = {}
+
+
+@dataclass(frozen=True)
+class Source:
+    """A strategy file and its helpers as they were read, so that they can be run anywhere."""
+
+    path: str
+    contents: dict[str, bytes]  # By path.
+    helpers: dict[str, dict[str, str]]  # By the importer's path and the name imported.
+
+    def of_helper(self, path: str) -> "Source":
+        reached = [path]
+        for each in reached:
+            reached += [helper for helper in self.helpers[each].values() if helper not in reached]
+        return Source(
+            path,
+            {each: self.contents[each] for each in reached},
+            {each: self.helpers[each] for each in reached},
+        )
 
 
 def load_file(path: Path) -> types.ModuleType:
+    source = Source(str(path.resolve()), {}, {})
+    try:
+        _read_with_helpers(Path(source.path), source)
+    except FileNotFoundError:
+        raise InputError(f"There is no strategy file {path}. Check the path.") from None
+    except OSError as problem:
+        raise InputError(f"Cannot read the strategy file {path}: {problem.strerror}.") from None
+    return run_source(source, path)
+
+
+def run_source(source: Source, shown_as: Path | None = None) -> types.ModuleType:
     """Run a strategy file as a module with a private name, once for each content it has.
 
     A helper module beside it is loaded the same way, so that two folders' `helpers.py` never mix.
     All is compiled from source, as Python's bytecode cache can miss a quick edit.
     """
-    resolved = path.resolve()
-    sources: dict[Path, bytes] = {}
-    try:
-        _read_with_helpers(resolved, sources)
-    except FileNotFoundError:
-        raise InputError(f"There is no strategy file {path}. Check the path.") from None
-    except OSError as problem:
-        raise InputError(f"Cannot read the strategy file {path}: {problem.strerror}.") from None
-    name = _PREFIX + hashlib.sha256(repr(sources).encode()).hexdigest()[:16]
+    identity = repr((source.path, sorted(source.contents.items())))
+    name = _PREFIX + hashlib.sha256(identity.encode()).hexdigest()[:16]
     if name not in sys.modules:
         sys.modules[name] = module = types.ModuleType(name)
-        module.__file__ = str(resolved)
-        hook = functools.partial(_import, resolved)
+        module.__file__, _sources[name] = source.path, source
+        hook = functools.partial(_import, source)
         vars(module)["__builtins__"] = vars(builtins) | {"__import__": hook}
         try:
-            exec(compile(sources[resolved], resolved, "exec", dont_inherit=True), vars(module))
+            code = compile(source.contents[source.path], source.path, "exec", dont_inherit=True)
+            exec(code, vars(module))
         except (Exception, SystemExit) as problem:
-            del sys.modules[name]
+            del sys.modules[name], _sources[name]
             if isinstance(problem, InputError):
                 raise
             raise InputError(
-                f"The strategy file {path} failed to load: {describe_exception(problem)}"
+                f"The strategy file {shown_as or source.path} failed to load: "
+                f"{describe_exception(problem)}"
             ) from problem
     return sys.modules[name]
 
@@ -58,19 +85,23 @@ def _helper(importer: Path, name: str) -> Path | None:
     return None if importlib.machinery.PathFinder.find_spec(name, libraries) else path.resolve()
 
 
-def _import(importer: Path, name: str, *rest: Any, **keywords: Any) -> types.ModuleType:
-    helper = _helper(importer, name) if name else None
-    return load_file(helper) if helper else builtins.__import__(name, *rest, **keywords)
+def _import(importer: Source, name: str, *rest: Any, **keywords: Any) -> types.ModuleType:
+    if helper := importer.helpers[importer.path].get(name):
+        return run_source(importer.of_helper(helper))
+    return builtins.__import__(name, *rest, **keywords)
 
 
-def _read_with_helpers(path: Path, sources: dict[Path, bytes]) -> None:
-    sources[path] = path.read_bytes()
-    for node in ast.walk(_parsed(sources[path])):
+def _read_with_helpers(path: Path, source: Source) -> None:
+    source.contents[str(path)] = content = path.read_bytes()
+    source.helpers[str(path)] = {}
+    for node in ast.walk(_parsed(content)):
         names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
         names += [node.module] if isinstance(node, ast.ImportFrom) and node.module else []
         for name in names:
-            if (helper := _helper(path, name)) and helper not in sources:
-                _read_with_helpers(helper, sources)
+            if helper := _helper(path, name):
+                source.helpers[str(path)][name] = str(helper)
+                if str(helper) not in source.contents:
+                    _read_with_helpers(helper, source)
 
 
 def _parsed(source: bytes) -> ast.Module:
@@ -81,13 +112,9 @@ def _parsed(source: bytes) -> ast.Module:
         return ast.Module([], [])
 
 
-def loaded_files() -> dict[str, Path]:
+def loaded_files() -> dict[str, Source]:
     """The files that a worker may need before it can unpickle a strategy, by module name."""
-    return {
-        name: Path(str(module.__file__))
-        for name, module in list(sys.modules.items())
-        if name.startswith(_PREFIX)
-    }
+    return dict(_sources)
 
 
 def classes_in(path: Path) -> dict[str, type[BaseStrategy]]:

@@ -1,6 +1,7 @@
 """CMA-ES over the policy's weights, against a pool of rivals that grows with its own past."""
 
-from collections.abc import Callable, Sequence
+import functools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,9 @@ from cardsim._contract.base import BaseStrategy
 from cardsim._decks.deck import Deck
 from cardsim._rules import Rules
 from cardsim._running.plan import make_plan
-from cardsim._running.pool import play_side_by_side
-from cardsim._running.table import Chunk
+from cardsim._running.runner import Runner
+from cardsim._running.table import Chunk, Keep
+from cardsim._running.work import Work
 from cardsim._strategies.policy import policy_with
 
 POPULATION = 32
@@ -52,38 +54,44 @@ class Evolution:
         mean: NDArray[np.float64] = self._search.mean
         return mean.round(4)
 
-    def advance(
-        self, seed: int, games: int, jobs: int | None, progress: Callable[[int], None]
-    ) -> None:
-        """All the candidates play the same deals, `games` in all against the pool."""
+    def advance(self, runner: Runner, seed: int, games: int) -> list[float]:
+        """All the candidates play the same deals, about `games` each. Returns their merits."""
+        rivals, candidates = self._begin_generation()
+        merit = functools.partial(
+            _merit, self._players, _SURE_LEAD[self._rules.mode] * len(self._deck)
+        )
+        lineups = [
+            [policy_with(weights), *[rival] * (self._players - 1)]
+            for weights in candidates
+            for rival in rivals
+        ]
+        plans = [make_plan(each, self._deck, self._rules, seed, "rotate") for each in lineups]
+        each = max(1, games // len(rivals) // self._players) * self._players
+        merits = runner.each([Work(plan, merit, Keep()) for plan in plans], each)
+        runner.skip(games * POPULATION - each * len(plans))
+        by_candidate: list[float] = np.reshape(merits, (POPULATION, -1)).mean(axis=1).tolist()
+        self._learn(candidates, by_candidate)
+        return by_candidate
+
+    def repeat(self, merits: list[float]) -> None:
+        """Go through a generation again from what `advance` returned, without playing."""
+        self._learn(self._begin_generation()[1], merits)
+
+    def _begin_generation(self) -> tuple[list[BaseStrategy], list[NDArray[np.float64]]]:
         if self._self_play and self._search.generation % _GENERATIONS_PER_SNAPSHOT == 0:
             self._past.append(policy_with(self.weights))
         # Mostly its recent selves, since its first ones teach nothing.
         past = self._past[len(self._past) // 2 :]
         rivals = self._rivals + ([past[self._random.randint(len(past))]] if past else [])
-        candidates = [self._search.ask() for _ in range(POPULATION)]
-        plans = [
-            make_plan(
-                [policy_with(weights), *[rival] * (self._players - 1)],
-                self._deck,
-                self._rules,
-                seed,
-                "rotate",
-            )
-            for weights in candidates
-            for rival in rivals
-        ]
-        each = max(1, games // len(rivals) // self._players) * self._players
-        merits = play_side_by_side(plans, range(each), self._merit, jobs)
-        by_candidate = np.reshape(merits, (POPULATION, len(rivals))).mean(axis=1)
-        self._search.tell(list(zip(candidates, -by_candidate, strict=True)))
-        progress(games * POPULATION)
+        return rivals, [self._search.ask() for _ in range(POPULATION)]
 
-    def _merit(self, chunk: Chunk) -> float:
-        rows: Any = rows_of(chunk, self._players)
-        is_mine, scores = rows["seating"] == 0, rows["scores"]
-        lead = np.where(is_mine, scores, 0).sum(axis=0) - np.where(is_mine, 0, scores).max(axis=0)
-        sureness = np.clip(lead / (_SURE_LEAD[self._rules.mode] * len(self._deck)), -1, 1)
-        return float(
-            sureness.mean() + 0.1 * (wins_by_seat(rows) * is_mine).sum(axis=0).mean() / WIN
-        )
+    def _learn(self, candidates: list[NDArray[np.float64]], merits: list[float]) -> None:
+        self._search.tell([(each, -merit) for each, merit in zip(candidates, merits, strict=True)])
+
+
+def _merit(players: int, sure_lead: float, chunk: Chunk) -> float:
+    rows: Any = rows_of(chunk, players)
+    is_mine, scores = rows["seating"] == 0, rows["scores"]
+    lead = np.where(is_mine, scores, 0).sum(axis=0) - np.where(is_mine, 0, scores).max(axis=0)
+    sureness = np.clip(lead / sure_lead, -1, 1)
+    return float(sureness.mean() + 0.1 * (wins_by_seat(rows) * is_mine).sum(axis=0).mean() / WIN)

@@ -17,10 +17,12 @@ from cardsim._decks.loading import DeckLike, as_deck
 from cardsim._errors import InputError, whole_number
 from cardsim._files import check_new_file, write_new_file
 from cardsim._rules import MAX_PLAYERS, MIN_PLAYERS, Rules, describe_rules
+from cardsim._running.checkpoints import checkpointed, discard
+from cardsim._running.identity import Identity, identity_of
 from cardsim._running.plan import MAX_SEED, make_plan
-from cardsim._running.pool import Work, checked_jobs, play_in_chunks
-from cardsim._running.progress import Progress
+from cardsim._running.runner import Runner, running
 from cardsim._running.table import Chunk, Keep
+from cardsim._running.work import Work
 from cardsim._strategies.learned import (
     SUFFIX,
     Learned,
@@ -127,7 +129,9 @@ def train(
     start: StrategyLike | None = None,
     seed: int = 0,
     jobs: int | None = None,
+    cluster: object = None,
     out: str | os.PathLike[str] | None = None,
+    resume: bool = False,
     progress: bool | None = None,
 ) -> Training:
     """Learn a strategy for a deck and rules, by self-play against a growing pool.
@@ -137,7 +141,9 @@ def train(
         generations: How many times to try 32 candidates and move toward the best.
         games: For each candidate; by default 6,000 short games or 600 full ones.
         start: A policy to go on from. Its weights for the other mode are kept.
-        out: A new .json file for the policy.
+        out: A new .json file for the policy. Until it is written, a folder beside it holds a
+            checkpoint.
+        resume: Go on from the checkpoint of `out`, with the same settings.
 
     The rest is as in `simulate`.
     """
@@ -145,14 +151,14 @@ def train(
         as_deck(deck),
         whole_number("The number of players", players, MIN_PLAYERS, MAX_PLAYERS),
     )
-    rules = make_plan(["greedy"] * players, deck, rules, seed, "rotate").rules
+    table = make_plan(["greedy"] * players, deck, rules, seed, "rotate")
+    rules = table.rules
     generations = whole_number("The number of generations", generations, 1, 10**6)
     games = (
         _GAMES[rules.mode]
         if games is None
         else whole_number("The number of games", games, 1, 10**7)
     )
-    jobs = checked_jobs(jobs)
     if out is not None:
         _check_name(Path(out))
         check_new_file(Path(out))
@@ -169,16 +175,44 @@ def train(
     )
     first = by_mode[rules.mode].weights if rules.mode in by_mode else np.zeros(SHAPE)
     evolution = Evolution(deck, capped, players, rivals, against is None, first, seed)
-    judge = _Judge(deck, rules, players, rivals, jobs)
     looks = {-(-generations * point // _CURVE_POINTS) for point in range(1, _CURVE_POINTS + 1)}
-    final_games, curve = min(_FINAL_GAMES[rules.mode], 20 * games), []
-    with Progress(progress) as bar:
-        bar.total = generations * POPULATION * games
+    final_games = min(_FINAL_GAMES[rules.mode], 20 * games)
+    folder = None if out is None else Path(f"{os.fspath(out)}.checkpoint")
+
+    def identify() -> Identity:
+        identity = identity_of(
+            "train",
+            table,
+            [*rivals, *([] if start is None else [as_strategy(start)])],
+            number_of_players=players,
+            number_of_generations=generations,
+            number_of_games=games,
+            rival=against and name_of(rivals[0]),
+            starting_policy=start and name_of(as_strategy(start)),
+        )
+        del identity["line-up"]
+        return identity
+
+    with (
+        running(jobs, cluster, progress) as runner,
+        checkpointed(folder, identify, resume) as checkpoint,
+    ):
+        saved = checkpoint.state or {"merits": [], "curve": []}
+        merits, curve = saved["merits"], saved["curve"]
+        judge = _Judge(runner, deck, rules, players, rivals)
+        judged = len(rivals) * games * sum(each > len(merits) for each in looks)
+        runner.expect(generations * POPULATION * games + judged + len(rivals) * final_games)
+        runner.skip(len(merits) * POPULATION * games)
         for generation, training_seed in enumerate(training_seeds, 1):
-            evolution.advance(training_seed, games, jobs, bar.advance)
+            if generation <= len(merits):
+                evolution.repeat(merits[generation - 1])
+                continue
+            merits.append(evolution.advance(runner, training_seed, games))
             if generation in looks:
                 points = judge.scores(policy_with(evolution.weights), games, curve_seed)
                 curve += [{"generation": generation, **point} for point in points]
+            checkpoint.offer(lambda: saved)
+        checkpoint.save(saved)
         scores = judge.scores(policy_with(evolution.weights), final_games, final_seed)
 
     account = {
@@ -196,8 +230,9 @@ def train(
         account["exploitability"] = max(0.0, scores[0]["low"] - 1 / players)
     by_mode[rules.mode] = Schooling(evolution.weights.reshape(SHAPE), account)
     training = Training(learned_from(by_mode), account)
-    if out is not None:
+    if out is not None and folder is not None:
         training.save(out)
+        discard(folder)
     return training
 
 
@@ -212,11 +247,11 @@ def _starting_point(start: StrategyLike) -> dict[str, Schooling]:
 
 @dataclasses.dataclass(frozen=True)
 class _Judge:
+    runner: Runner
     deck: Deck
     rules: Rules
     players: int
     rivals: list[BaseStrategy]
-    jobs: int | None
 
     def scores(self, policy: BaseStrategy, games: int, seed: int) -> list[dict[str, Any]]:
         scores = []
@@ -235,5 +270,4 @@ class _Judge:
         def digest(chunk: Chunk) -> Tally:
             return Tally.of(rows_of(chunk, plan.players), plan.games_per_deal)
 
-        first, *rest = play_in_chunks(Work(plan, digest, Keep()), range(games), self.jobs)
-        return sum(rest, first)
+        return self.runner.total(Work(plan, digest, Keep()), games)
