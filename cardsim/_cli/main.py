@@ -5,9 +5,10 @@ import gc
 import io
 import sys
 import threading
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from cardsim._cli import (
     balance,
@@ -31,6 +32,18 @@ from cardsim._version import __version__
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
+
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except Exception as problem:
+            message = getattr(problem, "message", "")
+            if "extra argument" in message and any(each.name == "deck" for each in self.params):
+                vars(problem)["message"] = f"{message}. A deck is given as --deck FILE."
+            raise
+
+
 app = typer.Typer(
     add_completion=False,
     no_args_is_help=True,
@@ -38,18 +51,18 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(run.run)
-app.command()(tournament.tournament)
-app.command()(replay.replay)
-app.command()(plot.plot)
-app.command()(deck.deck)
-app.command()(report.report)
-app.command()(cards.cards)
-app.command()(compare.compare)
-app.command()(sweep.sweep)
-app.command()(balance.balance)
-app.command()(train.train)
-app.command()(play.play)
+app.command(cls=_Command)(run.run)
+app.command(cls=_Command)(tournament.tournament)
+app.command(cls=_Command)(replay.replay)
+app.command(cls=_Command)(plot.plot)
+app.command(cls=_Command)(deck.deck)
+app.command(cls=_Command)(report.report)
+app.command(cls=_Command)(cards.cards)
+app.command(cls=_Command)(compare.compare)
+app.command(cls=_Command)(sweep.sweep)
+app.command(cls=_Command)(balance.balance)
+app.command(cls=_Command)(train.train)
+app.command(cls=_Command)(play.play)
 app.add_typer(strategies.app, name="strategies")
 
 

@@ -110,7 +110,8 @@ class Balance(Account):
         before, after = (side.estimate.value for side in changes["spread"][:2])
         found = [f"Change nothing. {self._refusal}"]
         if self._edits:
-            gain = f", which is {1 - after / before:.0%} narrower" if after < before else ""
+            is_narrower = changes["spread"].interval().high < 0 < before
+            gain = f", which is {1 - after / before:.0%} narrower" if is_narrower else ""
             found = [
                 f"Make {counted(len(self._edits), 'edit')}. The spread of card effects goes from "
                 f"{figure(before, 'points')} to {figure(after, 'points')} points{gain}."
@@ -126,7 +127,7 @@ class Balance(Account):
         return found
 
     def _blocks(self) -> list[Block]:
-        blocks: list[Block] = [[tables.describe_deck(self._plan)], self._findings()]
+        blocks: list[Block] = [[tables.describe_deck(self._plan)], self._findings(), self._notes]
         if self._edits:
             blocks.append(self._edit_columns())
         for plan, games, changes in self._checks:
@@ -137,7 +138,7 @@ class Balance(Account):
             by_scale.setdefault(str(scale), []).append(name)
         ranges = "; ".join(f"{', '.join(names)} {scale}" for scale, names in by_scale.items())
         ending = ["Effects, their spread, and changes in a percentage are in points."]
-        ending += [f"Values allowed: {ranges}.", *self._notes]
+        ending.append(f"Values allowed: {ranges}.")
         if self._written is not None:
             what = "The edited deck" if self._edits else "An unchanged copy of the deck"
             ending.append(f"{what} is in {self._written}.")

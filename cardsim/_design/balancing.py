@@ -13,15 +13,16 @@ from cardsim._design import tables
 from cardsim._design.balanced import Balance, Check, Edit
 from cardsim._design.changes import changes_between
 from cardsim._design.designs import designs_of
-from cardsim._design.guards import GUARDS, Targets, surely_worse
+from cardsim._design.effects import TOLERANCE
+from cardsim._design.guards import GUARDS, Targets, broken
 from cardsim._design.limits import Limits, Wishes, make_limits
 from cardsim._design.measures import Measure, card_measures, measures_of, skill_of, spread_of
 from cardsim._design.proposing import EVEN_ENOUGH, Proposer
 from cardsim._design.survey import survey
-from cardsim._design.wording import listed
+from cardsim._design.wording import figure, listed
 from cardsim._errors import whole_number
 from cardsim._rules import Rules
-from cardsim._running.plan import Plan
+from cardsim._running.plan import Plan, shell_command
 from cardsim._running.runner import Runner, running
 from cardsim._text import counted
 
@@ -102,35 +103,55 @@ def balance_plan(
     proposal = Proposer(runner, plan, limits, games).propose(most, targets)
 
     chosen = [] if proposal is None else proposal.tolist()
-    deck = limits.applied(designs, chosen)
-    checks, cards = checker.check(deck)
+    refusal = ""
     if proposal is None:
         refusal = "The cards are already as even as matters."
     elif not limits:
-        refusal = "The locks and ranges allow no edit."
-        if in_file:
-            refusal += " For a copy without formulas: cardsim deck FILE --out plain.csv"
+        refusal = "No value may be edited."
+        if in_file and plan.deck_flags:
+            words = ["cardsim", "deck", *plan.deck_flags[1:], "--out", "plain.csv"]
+            notes += ["To balance a copy without formulas, make it with:", shell_command(words)]
     elif not chosen:
-        refusal = "No allowed edit was found that helps without costing ties, skill or time."
-    else:
-        refusal = _objection(checks, targets)
-    if refusal and chosen:
-        chosen, deck = [], plan.deck
+        refusal = (
+            "No allowed edit was found that helps without costing ties, skill or time. "
+            "A wider range of values, or a target that allows more ties, would give it room."
+        )
+    while True:
+        deck = limits.applied(designs, chosen)
         checks, cards = checker.check(deck)
+        if not chosen or not (refusal := _objection(checks, targets)):
+            break
+        chosen = chosen[: len(chosen) // 2]
 
     edits = []
     for edit in chosen:
         design, attribute = limits.designs[edit], limits.attributes[edit]
         old, new = designs.cards[design], deck.cards[designs.of_card.tolist().index(design)]
         edits.append(Edit(old, new, int(attribute), *(side[design].estimate for side in cards)))
+    if proposal is not None:
+        notes[:0] = _still_uneven(cards[1], limits)
     return Balance(plan, deck, edits, checks, limits.scales, targets, refusal, notes)
+
+
+def _still_uneven(cards: list[Measure], limits: Limits) -> list[str]:
+    uneven = [
+        card
+        for card, is_counted in zip(cards, limits.counted, strict=True)
+        if is_counted and max(card.estimate.low, -card.estimate.high) > TOLERANCE
+    ]
+    uneven.sort(key=lambda card: -abs(card.estimate.value))
+    named = [f"{card.label} ({figure(card.estimate.value, 'points', True)})" for card in uneven]
+    advice = "More edits may help, or fewer locks, or a target that allows more ties."
+    return [
+        f"Still more than {100 * TOLERANCE:g} points from even: {listed(named)}. {advice}"
+    ] * bool(named)
 
 
 def _objection(checks: list[Check], targets: Targets) -> str:
     """Why the edits do not stand up on fresh deals; nothing if they do."""
     failed = "The best edits found were dropped, as on fresh deals"
     for check in checks:
-        worse = surely_worse(check.changes, targets)
+        worse = broken(check.changes, targets, surely=check is not checks[0])
         if check.changes["spread"].interval().low > EVEN_ENOUGH:
             worse.append("spread")
         if worse:
@@ -171,6 +192,7 @@ class _Checker:
         """Also gives each card's effect before and after."""
         for each in (self._plan.deck, deck):
             if each not in self._played:
+                self._runner.expect(self._each * (len(self._played) > 1))
                 self._played[each] = [self._measured(each, i) for i in range(len(self._tables))]
         before, after = self._played[self._plan.deck], self._played[deck]
         checks = [

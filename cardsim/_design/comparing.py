@@ -1,10 +1,12 @@
 """`cardsim compare`: two decks or rule sets on the same deals."""
 
+import dataclasses
 from collections import Counter
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from cardsim._analysis.layout import Account, Block
+from cardsim._analysis.ratios import Estimate
 from cardsim._decks.deck import Card
 from cardsim._decks.loading import DeckLike, as_deck
 from cardsim._design import tables
@@ -76,11 +78,23 @@ def compare_plans(runner: Runner, before: Plan, after: Plan, games: int | None) 
         played, skilled = survey(runner, plan, count), tables.skill_plan(plan)
         skill = skill_of(skilled, survey(runner, skilled, count, of_cards=False))
         cards = zip(designs_of(plan.deck).cards, card_measures(plan, played), strict=True)
-        return measures_of(plan, played) | {"skill": skill}, dict(cards)
+        measures = measures_of(plan, played) | {"skill": skill}
+        if before.players != after.players:
+            for name in measures:
+                if name.endswith("_seat") or name.startswith(("strategy_", "skill")):
+                    measures[name] = _beyond_even(measures[name], plan.players)
+        return measures, dict(cards)
 
     (measures, cards), (new_measures, new_cards) = measured(before), measured(after)
     pairs = [(old, new, change(cards[old], new_cards[new])) for old, new in _paired(before, after)]
     return Comparison(before, after, count, changes_between(measures, new_measures), pairs)
+
+
+def _beyond_even(share: Measure, players: int) -> Measure:
+    """Win shares at tables of different sizes cannot be compared as they are."""
+    estimate = Estimate(*(each - 1 / players for each in share.estimate))
+    label = f"{share.label}, less an even share"
+    return dataclasses.replace(share, label=label, unit="points", estimate=estimate)
 
 
 def _paired(before: Plan, after: Plan) -> list[tuple[Card, Card]]:
@@ -138,6 +152,7 @@ class Comparison(Account):
             "b": tables.settings_data(self._plans[1], self._games),
             "changed": bool(self._surely_changed()),
             "findings": self._findings(),
+            **dict(zip(("only_in_a", "only_in_b"), self._unmatched(), strict=True)),
             "measures": [
                 {"measure": name, **change_data(each, len(self._changes))}
                 for name, each in self._changes.items()
@@ -165,6 +180,11 @@ class Comparison(Account):
             return ["From A to B, these changed:", *(f"- {each}" for each in found)]
         return ["No detectable change. Any difference is within the intervals below."]
 
+    def _unmatched(self) -> list[list[str]]:
+        """By side: the cards that the other side lacks."""
+        names = [Counter(card.name for card in plan.deck.cards) for plan in self._plans]
+        return [list(mine - theirs) for mine, theirs in (names, names[::-1])]
+
     def _edits(self) -> list[str]:
         old_deck, new_deck = (plan.deck for plan in self._plans)
         if old_deck.attributes != new_deck.attributes:
@@ -183,6 +203,11 @@ class Comparison(Account):
         ]
         if edits := self._edits():
             heading.append(f"Edited in B: {listed(edits, 11)}")
+        heading += [
+            f"Only in {side}: {listed(names, 11)}"
+            for side, names in zip("AB", self._unmatched(), strict=True)
+            if names
+        ]
         heading.append(f"{counted(self._games, 'game')} each, seed {self._plans[0].seed}")
         among, changes = len(self._cards), list(self._changes.values())
         blocks: list[Block] = [

@@ -67,15 +67,16 @@ def _values(measures: Mapping[str, Measure]) -> Floats:
     return np.array([measures[name].estimate.value for name in GUARDS])
 
 
-def surely_worse(changes: Mapping[str, Change], targets: Targets) -> list[str]:
-    """The guards that have surely lost more than their allowance, unless the designer wished it."""
+def broken(changes: Mapping[str, Change], targets: Targets, surely: bool) -> list[str]:
+    """The guards that lost more than their allowance, unless the designer wished it.
+
+    A loss must be detectable, and with `surely` even its smallest likely size must be too much.
+    """
     allowed = allowances({name: each.before for name, each in changes.items()})
-    found = []
-    for name, worse, target in zip(
-        GUARDS, _WORSE, (targets.tie_rate, None, targets.rounds), strict=True
-    ):
-        if name in changes and (target is None or target < changes[name].before.estimate.value):
-            _, low, high = changes[name].interval()
-            if min(worse * low, worse * high) > allowed[name]:
+    wishes, found = (targets.tie_rate, None, targets.rounds), []
+    for name, worse, wish in zip(GUARDS, _WORSE, wishes, strict=True):
+        if name in changes and (wish is None or wish < changes[name].before.estimate.value):
+            loss, *ends = (worse * each for each in changes[name].interval())
+            if min(ends) > 0 and (min(ends) if surely else loss) > allowed[name]:
                 found.append(name)
     return found

@@ -39,6 +39,7 @@ class Scale(NamedTuple):
     high: Decimal
     step: Decimal
     max_change: Decimal | None
+    is_strict: bool  # If not, a value outside may come nearer without getting in.
 
     def __str__(self) -> str:
         text = f"{plain_number(self.low)} to {plain_number(self.high)}"
@@ -150,7 +151,7 @@ def _scales(deck: Deck, wishes: Wishes) -> dict[str, Scale]:
         if ranges[name] is None:
             low = math.ceil(low / step) * step
         cap = _positive(caps[name], f"The largest change of {name}")
-        scales[name] = Scale(low, high, step, cap)
+        scales[name] = Scale(low, high, step, cap, ranges[name] is not None)
     return scales
 
 
@@ -198,7 +199,8 @@ def _levels(scale: Scale, column: NDArray[np.float64]) -> set[int]:
 
 
 def _reachable(scale: Scale, levels: set[int], old: Decimal) -> list[float]:
-    low, high, step, cap = scale
+    low, high, step, cap, is_strict = scale
+    lowest, highest = (low, high) if is_strict else (min(low, old), max(high, old))
     if cap is not None:
         levels = levels | {
             math.ceil((old - cap - low) / step),
@@ -208,5 +210,5 @@ def _reachable(scale: Scale, levels: set[int], old: Decimal) -> list[float]:
     return [
         float(new)
         for new in values
-        if low <= new <= high and new != old and (cap is None or abs(new - old) <= cap)
+        if lowest <= new <= highest and new != old and (cap is None or abs(new - old) <= cap)
     ]

@@ -8,6 +8,7 @@ from cardsim._decks.deck import Deck, exact_value
 from cardsim._errors import InputError, suggestion
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)")
+_WITH_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d{1,2}")  # 1,234 could be either.
 
 
 def matching(typed: str, known: Iterable[str]) -> str | None:
@@ -48,6 +49,8 @@ def no_such_attribute(deck: Deck, typed: str) -> InputError:
 
 def exact_number(value: object, what: str) -> Decimal:
     if isinstance(value, str):
+        if _WITH_DECIMAL_COMMA.fullmatch(value.strip()):
+            value = value.replace(",", ".")
         if not _NUMBER.fullmatch(value.strip()):
             raise InputError(f"{what} must be a number such as 8 or 7.5, not {value!r}.")
         value = Decimal(value)

@@ -16,7 +16,7 @@ from cardsim._design.survey import Survey, survey
 from cardsim._running.plan import MAX_SEED, Plan
 from cardsim._running.runner import Runner
 
-_PROBES, _PROPOSALS = 16, 3
+_PROBES, _PROPOSALS, _MOST_PROPOSALS = 16, 3, 9
 _PROBED_SHARE = 0.12  # Of the values that may be edited.
 # Games for each deck, as shares of those that validate the answer: for effects, and for skill.
 _ORIGINAL, _PROBE, _PROPOSAL = (2, 1), (0.2, 0.1), (1, 0.5)
@@ -31,9 +31,13 @@ class Proposer:
     def __init__(self, runner: Runner, plan: Plan, limits: Limits, games: int) -> None:
         self._runner, self._plan, self._limits, self._games = runner, plan, limits, games
         self._designs, self._runs = designs_of(plan.deck), 0
-        self._left = sum(self._sizes(_ORIGINAL))
-        self._left += _PROBES * sum(self._sizes(_PROBE)) + _PROPOSALS * sum(self._sizes(_PROPOSAL))
-        runner.expect(self._left)
+        self._left = 0
+        for count, shares in ((1, _ORIGINAL), (_PROBES, _PROBE), (_PROPOSALS, _PROPOSAL)):
+            self._expect(count * sum(self._sizes(shares)))
+
+    def _expect(self, games: int) -> None:
+        self._left += games
+        self._runner.expect(games)
 
     def propose(self, most: int, targets: Targets) -> Numbers | None:
         """None if the deck needs nothing; no edits if none was found that helps."""
@@ -65,12 +69,19 @@ class Proposer:
         trials = [trial(nothing, played, original)]
         trials += [trial(edits, *self._play(edits, _PROBE)) for edits in self._probes(model)]
         costs, last = {(): cost(original)}, None
-        for _ in range(_PROPOSALS):
+        for attempt in range(_MOST_PROPOSALS):
+            if attempt >= _PROPOSALS:
+                if min(costs.values()) < costs[()]:
+                    break
+                # The model is poor here, as in a tiny deck, and is best trusted for a few edits.
+                most = max(1, most // 2)
+                self._expect(sum(self._sizes(_PROPOSAL)))
             forecast = model.fit(trials, last)
             search = Search(self._designs, self._limits, model.clashes, forecast, guards.aims)
             edits = search.best(most, variance, _MARGIN)
             if not len(edits):
-                break
+                last = None  # Its correction may be all that stands in the way.
+                continue
             played, measures = self._play(edits, _PROPOSAL)
             trials.append(last := trial(edits, played, measures))
             costs[tuple(edits.tolist())] = cost(measures)

@@ -10,7 +10,7 @@ from cardsim._design.model import Clashes, Floats, Forecast, Numbers
 
 # Costs are in shares of the original variance of card effects.
 _LEAST_GAIN, _FOR_SIZE = 0.002, 1e-5
-_GIVING_UP, _FORBIDDEN, _MISSING_A_TARGET = 0.3, 10.0, 2.0
+_GIVING_UP, _FORBIDDEN, _MISSING_A_TARGET = 0.3, 30.0, 2.0
 _EXCHANGES = 4
 
 
@@ -28,7 +28,7 @@ class Aims(NamedTuple):
         missed = np.maximum(guards - self.highest + margin, self.lowest - guards).clip(0)
         at_first = np.maximum(-self.highest, self.lowest).clip(0)
         price = np.where(at_first > 0, _MISSING_A_TARGET, _GIVING_UP)
-        beyond = (missed - at_first - 1).clip(0).sum(axis=-1)
+        beyond = (missed - at_first - 1 + 2 * margin).clip(0).sum(axis=-1)
         beyond += np.maximum(unevenness - 1 + 2 * margin, 0)
         return np.asarray(unevenness + missed @ price + _FORBIDDEN * beyond)
 

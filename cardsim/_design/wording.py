@@ -41,8 +41,10 @@ def interval(estimate: Estimate, unit: Unit, signed: bool = False, decimals: int
 
 def decimals_to_show(difference: Estimate, unit: Unit) -> int:
     """Enough that an interval which leaves out zero is seen to."""
-    nearest = max(difference.low, -difference.high) * (1 if unit == "count" else 100)
-    return min(5, max(2, -math.floor(math.log10(nearest)))) if nearest > 0 else 2
+    factor = 1 if unit == "count" else 100
+    nearest = factor * max(difference.low, -difference.high, abs(difference.value) / 10)
+    is_sure = difference.low > 0 or difference.high < 0
+    return min(5, max(2, -math.floor(math.log10(nearest)))) if is_sure else 2
 
 
 def finite(number: float) -> float | None:

@@ -45,7 +45,9 @@ def tolerance_flags(tolerance: float) -> list[str]:
 
 
 def balance_command(plan: Plan) -> str | None:
-    new_deck = f"{deck_stem(plan)}-balanced.csv"
+    suffix = plan.deck._origin.path.suffix if plan.deck._origin else ".csv"
+    table = "" if plan.players == MIN_PLAYERS else f"-for-{plan.players}"
+    new_deck = f"{deck_stem(plan)}-balanced{table}{suffix}"
     return command("balance", plan, "--edits", str(_EDITS), "--out", new_deck)
 
 

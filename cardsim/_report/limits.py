@@ -123,7 +123,7 @@ def _measured(name: str) -> Callable[[Trial], Estimate]:
 
 
 _SHORTEN = "Try fewer cards, or fewer and bigger elements, so that more are laid at a time."
-_RESHAPE = "Try elements of equal size, and cards that are closer in strength."
+_RESHAPE = "Try values that vary more from card to card, in elements of about the same size."
 
 SEATS = Limit(
     topic="seats",

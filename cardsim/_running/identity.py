@@ -14,9 +14,9 @@ from cardsim._contract.base import BaseStrategy, attributes_of, name_of
 from cardsim._decks.deck import deck_to_data
 from cardsim._running.plan import Settings
 from cardsim._strategies import drop_ins
-from cardsim._version import __version__
+from cardsim._version import GAMES_VERSION
 
-# Each key completes the words "a different ...".
+# The keys are words for messages.
 Identity = dict[str, Any]
 _CODE, _DEEPEST = "code or data for ", 12
 
@@ -27,7 +27,7 @@ def identity_of(
     deck, by_name = deck_to_data(settings.deck), {name_of(each): each for each in strategies}
     identity = {
         "command": command,
-        "version of cardsim": __version__,
+        "edition of cardsim's games": GAMES_VERSION,
         "line-up": settings.names,
         "seed": settings.seed,
         "seating": settings.seats,
@@ -85,7 +85,11 @@ def fingerprint(strategy: BaseStrategy) -> str:
         else:
             # Not the whole script, which has to be edited to say resume=True.
             parts += _contents([vars(cls)[name] for name in sorted(vars(cls))], set(), 0)
-    parts += _contents(attributes_of(strategy), set(), 0)
+    # A built-in strategy's class may gain members in a later release, and play as it did.
+    held = attributes_of(strategy) if parts else vars(strategy)
+    parts += _contents(
+        {name: held[name] for name in held.keys() - {"_found_as", *strategy._parameters}}, set(), 0
+    )
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 

@@ -38,7 +38,7 @@ def _settings_checksum(data: dict[str, Any]) -> str:
     """An edited seed or card would otherwise be reported as if it had been played."""
     settings = [data[key] for key in ("seed", "seats", "strategies", "rules", "deck")]
     last = "sequential" if data["kind"] == "tournament" else "games_per_part"
-    settings += [data.get(key) for key in ("games", "games_per_deal", last)]
+    settings += [data.get(key, "absent") for key in ("games", "games_per_deal", last)]
     return checksum(json.dumps(settings, sort_keys=True).encode())
 
 

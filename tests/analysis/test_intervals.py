@@ -13,6 +13,7 @@ from cardsim._analysis.ratios import Ratio
 from cardsim._analysis.sample import Sample
 from cardsim._analysis.tally import Tally
 from cardsim._running.table import Table
+from cardsim._running.work import play_chunk
 from tests.support import DECK_60, ROOT, cli
 
 YARDSTICK = {
@@ -32,9 +33,15 @@ class Twin(type(cardsim.make_strategy("greedy"))):
 def repeats(lineup, games, seats):
     """Many independent runs: stretches of one long one, which share no deal."""
     results = cardsim.simulate(lineup, games * REPEATS, deck=DECK_60, seats=seats, seed=1)
+    (kept,) = results._kept()
     for start in range(0, games * REPEATS, games):
-        rows = {name: column[..., start : start + games] for name, column in results._rows.items()}
-        yield Sample(results._settings, Tally.of(rows, results._settings.games_per_deal), rows)
+        rows = {name: column[..., start : start + games] for name, column in kept.items()}
+        yield Sample(results._settings, Tally.of(rows, results._settings.games_per_deal), [rows])
+
+
+def quantile_of(results, numbers, fraction):
+    sample = Sample(results._settings, results._tally, [{"numbers": numbers}])
+    return sample.mean_and_quantiles(lambda rows: (rows["numbers"], None), fraction)[1]
 
 
 def assert_about_95(estimates, truth):
@@ -54,14 +61,14 @@ def test_coverage_of_an_independent_implementations_figures(seats):
     assert_about_95([tally.drawn.share() for tally in tallies], truth["drawn"])
     tie_rate = truth["tied_rounds"] / truth["rounds"]
     assert_about_95([tally.tied_rounds.rate() for tally in tallies], tie_rate)
-    assert_about_95([each.ratio(each.rows["rounds"]).mean() for each in samples], truth["rounds"])
+    assert_about_95([each.ratio("rounds").mean() for each in samples], truth["rounds"])
 
 
 def test_coverage_when_the_games_of_a_deal_are_all_the_same_game():
     """Intervals over games, rather than deals, would cover these about 58% of the time."""
     samples, truth = list(repeats([Twin, *["greedy"] * 5], 600, "rotate")), YARDSTICK["gggggg"]
     assert_about_95([each.tally.seats[0].share() for each in samples], truth["win_share_seat_0"])
-    assert_about_95([each.ratio(each.rows["rounds"]).mean() for each in samples], truth["rounds"])
+    assert_about_95([each.ratio("rounds").mean() for each in samples], truth["rounds"])
 
 
 def test_coverage_at_a_table_of_six():
@@ -73,8 +80,7 @@ def test_coverage_at_a_table_of_six():
 def test_coverage_of_a_median():
     numbers = np.random.default_rng(0).geometric(0.002, (REPEATS, 1000))
     results = cardsim.simulate(["greedy", "random"], 1000, seats="fixed")
-    sample = Sample(results._settings, results._tally, {})
-    assert_about_95([sample.quantile(each, 0.5) for each in numbers], math.log(0.5, 0.998))
+    assert_about_95([quantile_of(results, each, 0.5) for each in numbers], math.log(0.5, 0.998))
 
 
 @given(st.lists(st.tuples(st.integers(0, 6), st.integers(1, 6)), min_size=1))
@@ -114,11 +120,12 @@ def test_precision_is_reached_reproducibly_and_without_waste():
 
 
 def test_stopping_on_precision_keeps_the_coverage(monkeypatch):
-    def play_here(work, games, jobs, chunk_size):
-        """The pool's polling would take longer than these games."""
-        yield work.digest(Table(work.plan).play(games, work.keep))
+    def play_here(work, games, *where):
+        """Starting threads would take longer than these games."""
+        if games:
+            yield play_chunk(work, Table(work.plan), games)
 
-    monkeypatch.setattr("cardsim._simulate.play_in_chunks", play_here)
+    monkeypatch.setattr("cardsim._running.runner.play_run", play_here)
     deck = cardsim.load_deck(DECK_60)
     runs = (
         cardsim.simulate(["greedy", "random"], precision=0.03, deck=deck, seed=seed, seats="fixed")
@@ -134,6 +141,6 @@ def test_stopping_on_precision_keeps_the_coverage(monkeypatch):
 def test_a_quantile_of_few_games_claims_no_more_than_it_knows(games, fraction):
     numbers = np.random.default_rng(0).geometric(0.002, (400, games))
     results = cardsim.simulate(["greedy", "random"], games, seats="fixed")
-    sample, truth = Sample(results._settings, results._tally, {}), math.log(1 - fraction, 0.998)
-    estimates = [sample.quantile(each, fraction) for each in numbers]
+    truth = math.log(1 - fraction, 0.998)
+    estimates = [quantile_of(results, each, fraction) for each in numbers]
     assert np.mean([each.low <= truth <= each.high for each in estimates]) >= 0.93

@@ -78,7 +78,7 @@ def test_a_target_for_ties_is_pursued_and_judged():
 
 def test_with_everything_locked_it_says_so():
     found = cardsim.balance(planted(), lock=planted().attributes, games=30_000)
-    assert "allow no edit" in str(found)
+    assert "No value may be edited" in str(found)
 
 
 numbers = st.integers(-40, 400).map(lambda tenths: Decimal(tenths) / 10)
@@ -127,3 +127,9 @@ def test_bad_input_is_refused_before_any_game(flags, message, folder):
     ran = cli("balance", "--games", "1e12", *flags)
     assert ran.code == 2
     assert message in ran.err
+
+
+def test_a_cap_lets_a_monster_come_nearer_and_what_is_left_is_named():
+    found = cardsim.balance(planted(monster=16), 2, lock=["Dud"], max_change=5, games=40_000)
+    assert found.edits().query("card == 'Monster'")["new"].tolist()[:1] == [11]
+    assert "Still more than 2 points from even: Monster" in " ".join(found.summary()["notes"])

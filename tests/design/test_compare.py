@@ -75,7 +75,7 @@ def test_decks_with_nothing_in_common_can_be_compared():
         ([], "Name both A and B"),
         (["--set", "Turnip Night.speed=3"], "Did you mean 'Turnip Knight'"),
         (["--set", "Turnip Knight.sped=3"], "Did you mean 'speed'"),
-        (["--set", "Turnip Knight.speed=7,5"], "such as 8 or 7.5"),
+        (["--set", "Turnip Knight.speed=7,500"], "such as 8 or 7.5"),
         (["--set", "lap=one"], "Did you mean 'laps'"),
         (["--set", "laps"], "NAME=VALUE"),
         (["--set", "greedy:x=1"], "not at the table"),
@@ -87,3 +87,10 @@ def test_bad_input(words, message):
     ran = cli("compare", *words)
     assert ran.code == 2
     assert message in ran.err
+
+
+def test_tables_of_different_sizes_are_compared_beyond_an_even_share():
+    deck = cardsim.sample_deck()
+    found = cardsim.compare(deck, deck.without("Pyjama Bat"), changes={"players": 4}, games=4000)
+    assert found.measures().loc["first_seat", ["before", "after"]].abs().max() < 0.03
+    assert "Only in A: Pyjama Bat" in str(found)

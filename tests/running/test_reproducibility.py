@@ -7,8 +7,10 @@ import pytest
 
 import cardsim
 from cardsim import _simulate
-from cardsim._running import pool
+from cardsim._running import crews, pool
 from cardsim._running.plan import make_plan
+from cardsim._running.progress import Progress
+from cardsim._running.runner import Runner
 from tests.support import EXAMPLES, BatchRandom, PlainGreedy, PlainRandom, python, same_games
 
 FULL = cardsim.Rules(mode="full", max_rounds=40)
@@ -16,8 +18,10 @@ FULL = cardsim.Rules(mode="full", max_rounds=40)
 
 def play(lineup, jobs, chunk_size, games=301):
     plan = make_plan(lineup, None, FULL, 3, "rotate")
-    results = _simulate.run(plan, games, jobs=jobs, chunk_size=chunk_size)
-    return results._tally, {name: column.tolist() for name, column in results._rows.items()}
+    runner = Runner(jobs, Progress(False), chunk_size=chunk_size)
+    results = _simulate.run(runner, plan, _simulate.Size(games), _simulate.Output())
+    (rows,) = results._kept()
+    return results._tally, {name: column.tolist() for name, column in rows.items()}
 
 
 @pytest.mark.parametrize(
@@ -33,10 +37,10 @@ def test_results_are_identical_for_any_jobs_and_chunk_size(lineup):
 
 def test_moving_to_workers_midway_changes_nothing(monkeypatch):
     expected, moved = play([PlainGreedy, "random"], 1, None), []
-    on_processes = pool._on_processes
+    on_processes = crews.processes
     monkeypatch.setattr(pool._Chunks, "is_worth_workers", True)
-    monkeypatch.setattr(pool.joblib, "cpu_count", lambda: 2)
-    monkeypatch.setattr(pool, "_on_processes", lambda *a: moved.append(1) or on_processes(*a))
+    monkeypatch.setattr(crews, "core_count", lambda: 2)
+    monkeypatch.setattr(crews, "processes", lambda *a: moved.append(1) or on_processes(*a))
     assert play([PlainGreedy, "random"], None, None) == expected
     assert moved
 

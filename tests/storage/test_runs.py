@@ -122,16 +122,19 @@ def edit(**changes):
     [
         (edit(format=2), "Upgrade cardsim"),
         (edit(format="1"), "not a stored run"),
-        (edit(games=99), "does not describe"),
-        (edit(games_per_deal=1), "does not describe"),
+        (edit(games=99), "edited"),
+        (edit(games_per_deal=1), "edited"),
         (edit(strategies=[]), "damaged"),
         (edit(deck=None), "damaged"),
         (edit(rules={"laps": 3}), "damaged"),
         (edit(seed=9), "damaged"),
         (lambda folder: (folder / "run.json").write_text("{"), "not valid JSON"),
-        (lambda folder: (folder / "run.json").unlink(), "no run.json"),
-        (lambda folder: (folder / "moves.parquet").unlink(), "moves.parquet is missing"),
-        (lambda folder: (folder / "games.parquet").write_bytes(b"PAR1"), "not as it was written"),
+        (lambda folder: (folder / "run.json").unlink(), "is unfinished"),
+        (lambda folder: shutil.rmtree(folder / "moves.parquet"), "part-000000.parquet is missing"),
+        (
+            lambda folder: (folder / "games.parquet/part-000000.parquet").write_bytes(b"PAR1"),
+            "not as it was written",
+        ),
     ],
 )
 def test_a_damaged_or_newer_run_gets_a_clear_message(copy, damage, message):
@@ -156,7 +159,30 @@ def test_runs_stored_by_earlier_releases_open_whole(folder, tmp_path):
     ("failure", "code"), [(RuntimeError("no latex"), 2), (KeyboardInterrupt, 130)]
 )
 def test_the_games_and_the_summary_survive_the_plots(folder, failure, code):
+    words = ("run", "--strategies", "greedy,random", "--games", 20, "--out", "kept")
     with mock.patch("cardsim._plots.figures.plot_files", side_effect=failure):
-        ran = cli("run", "--strategies", "greedy,random", "--games", 20, "--out", "kept")
+        ran = cli(*words)
     assert (ran.code, ran.out.strip()) == (code, str(cardsim.load("kept")))
-    assert "cardsim plot kept" in ran.err
+    assert "--resume" in ran.err
+    (folder / "kept" / "summary.csv").write_text("my notes")
+    assert cli(*words, "--resume").out.startswith(ran.out)
+    assert (folder / "kept" / "plots" / "overview.png").exists()
+    assert (folder / "kept" / "summary.csv").read_text() == "my notes"
+
+
+def test_a_run_in_many_parts_gives_the_figures_of_one_in_memory(folder, monkeypatch):
+    monkeypatch.setattr("cardsim._storage.parts._USUAL_PART", 600)
+    monkeypatch.setattr("cardsim._plots.figures.plot_files", lambda *arguments: {})
+    settings = {"rules": cardsim.Rules(mode="full", max_rounds=150), "games": 601}
+    settings |= {"strategies": "tactician,greedy,random", "deck": cardsim.random_deck(24)}
+    whole = cardsim.simulate(**settings)
+    streamed = cardsim.simulate(**settings, out="streamed", keep_games=False)
+    cardsim.save(whole, "saved")
+    assert len(list(folder.glob("streamed/games.parquet/*"))) == 11
+    for results in (streamed, cardsim.load("saved")):
+        for name, *arguments in TABLES:
+            assert getattr(results, name)(*arguments).equals(getattr(whole, name)(*arguments))
+        assert results.games.equals(whole.games)
+        assert results.replay(427) == whole.replay(427)
+    assert pd.read_parquet("streamed/games.parquet").equals(whole.games)
+    assert (folder / "saved/run.json").read_text() == (folder / "streamed/run.json").read_text()
