@@ -86,10 +86,11 @@ class Job(Struct):
     rotates: int
     games_per_deal: int
     keeps_logs: int  # If set, a finished game waits as LOGGED for Python to read its log.
+    asks_forced_moves: int  # If set, a turn with one legal move is put to the strategy too.
     counting: int
     remembering: int
     signal: Array[int] = array_elsewhere(np.int64)  # Another thread sets [0] to pause the games.
-    outcomes: Array[Outcome] = array_elsewhere(Outcome)
+    outcomes: Array[Outcome] = array_elsewhere(Outcome)  # Null in a run without end.
     details: int  # The address of a zeroed `Details` for each game, or 0.
     details_size: int
     censuses: int  # The address of a `Census` for each game, or 0.
@@ -190,14 +191,15 @@ def _advance(job: Job, slot: Slot) -> int:
         while chance.is_chance(state):
             chance.resolve(state, chance.random_outcome(state))
         if state.step == OVER:
-            _store_outcome(job, slot)
+            if address_of(job.outcomes):
+                _store_outcome(job, slot)
             return LOGGED if job.keeps_logs else IDLE
         if job.signal[0] and slot.status != ANSWERED:
             return SIGNALLED
         if is_watched(state) and _log_is_nearly_full(state):
             return LOG_FULL
 
-        if state.offer.move_count == 1:
+        if state.offer.move_count == 1 and not job.asks_forced_moves:
             move = forced_move(state.offer)
         else:
             if slot.status == ANSWERED:

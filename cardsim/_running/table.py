@@ -199,7 +199,8 @@ class Sitting:
             slot = int(self._job["current_slot"][0])
             raise MisplayError(slot, f"raised {describe_exception(problem)}") from problem
 
-    def _tend_paused_slots(self) -> None:
+    def _tend_paused_slots(self, left_waiting: int | None = None) -> None:
+        """`left_waiting` is a place in the line-up that the caller answers for."""
         slots = self._slots
         status = slots["status"].copy()
         if self._moves is not None and driver.MOVES_FULL in status:
@@ -221,7 +222,7 @@ class Sitting:
                 slots["status"][slot] = driver.IDLE
 
         for entry, seated in enumerate(self._table.seated):
-            if isinstance(seated, CompiledMemory):
+            if isinstance(seated, CompiledMemory) or entry == left_waiting:
                 continue
             waiting = np.flatnonzero((status == driver.WAITING) & (slots["mover"] == entry))
             if len(waiting):
