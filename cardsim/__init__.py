@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from cardsim._version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from cardsim import envs as envs
     from cardsim import plots as plots
     from cardsim._analysis.results import Results as Results
     from cardsim._checks import check_strategy as check_strategy
@@ -93,11 +94,11 @@ if not TYPE_CHECKING:
     __all__ = sorted(_MODULES)
 
     def __getattr__(name: str) -> object:
-        if name == "plots":
-            return importlib.import_module("cardsim.plots")
+        if name in ("envs", "plots"):
+            return importlib.import_module(f"cardsim.{name}")
         if name not in _MODULES:
             raise AttributeError(f"module 'cardsim' has no attribute {name!r}")
         return getattr(importlib.import_module(f"cardsim.{_MODULES[name]}"), name)
 
     def __dir__() -> list[str]:
-        return [*__all__, "__version__", "plots"]
+        return [*__all__, "__version__", "envs", "plots"]

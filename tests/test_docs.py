@@ -14,7 +14,12 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def marked(page):
+    needs_extras = page.name == "integrations.md"
+    return pytest.param(page, id=page.name, marks=[pytest.mark.integration] * needs_extras)
+
+
+@pytest.mark.parametrize("page", [marked(page) for page in PAGES])
 def test_examples_run(page, folder, monkeypatch):
     # The designer's tools would otherwise play millions of games.
     monkeypatch.setattr("cardsim._design.tables._PATIENCE", 0.004)
