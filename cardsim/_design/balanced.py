@@ -11,6 +11,7 @@ from cardsim._decks import editing
 from cardsim._decks.deck import Card, Deck, json_number
 from cardsim._design import tables
 from cardsim._design.changes import change_columns, change_data
+from cardsim._design.checking import Check
 from cardsim._design.guards import Targets, allowances
 from cardsim._design.limits import Scale
 from cardsim._design.measures import Change
@@ -30,12 +31,6 @@ class Edit(NamedTuple):
     attribute: int
     effect_before: Estimate
     effect_after: Estimate
-
-
-class Check(NamedTuple):
-    plan: Plan
-    games: int
-    changes: dict[str, Change]
 
 
 class Balance(Account):

@@ -7,18 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from cardsim._decks import editing
-from cardsim._decks.deck import Deck
 from cardsim._decks.loading import DeckLike
 from cardsim._design import tables
-from cardsim._design.balanced import Balance, Check, Edit
-from cardsim._design.changes import changes_between
+from cardsim._design.balanced import Balance, Edit
+from cardsim._design.checking import Check, Checker
 from cardsim._design.designs import designs_of
 from cardsim._design.effects import TOLERANCE
-from cardsim._design.guards import GUARDS, Targets, broken
+from cardsim._design.guards import Targets, broken
 from cardsim._design.limits import Limits, Wishes, make_limits
-from cardsim._design.measures import Measure, card_measures, measures_of, skill_of, spread_of
+from cardsim._design.measures import Measure
 from cardsim._design.proposing import EVEN_ENOUGH, Proposer
-from cardsim._design.survey import survey
 from cardsim._design.wording import figure, listed
 from cardsim._errors import whole_number
 from cardsim._rules import Rules
@@ -28,7 +26,6 @@ from cardsim._text import counted
 
 USUAL_GAMES = 1_000_000
 MAX_EDITS = 500
-_OTHER_CHECKS = 0.5  # Their share of the main check's games.
 
 
 def balance(
@@ -99,7 +96,7 @@ def balance_plan(
         )
     limits = make_limits(designs, wishes, in_file)
     games = tables.games_for(plan, games, USUAL_GAMES, per_card=True)
-    checker = _Checker(runner, plan, limits, games)
+    checker = Checker(runner, plan, limits, games)
     proposal = Proposer(runner, plan, limits, games).propose(most, targets)
 
     chosen = [] if proposal is None else proposal.tolist()
@@ -164,50 +161,3 @@ def _objection(checks: list[Check], targets: Targets) -> str:
             _, low, high = changes[name].interval()
             gains.append(low > 0 if target > changes[name].before.estimate.value else high < 0)
     return "" if any(gains) else f"{failed} they made no detectable difference."
-
-
-_Measured = tuple[dict[str, Measure], list[Measure]]
-
-
-class _Checker:
-    """Plays decks on deals that the search never saw, also with another strategy and table."""
-
-    def __init__(self, runner: Runner, plan: Plan, limits: Limits, games: int) -> None:
-        self._runner, self._plan, self._counted = runner, plan, limits.counted
-        fewer = max(tables.FEWEST_GAMES, int(games * _OTHER_CHECKS))
-        second = "greedy" if plan.names[0] != "greedy" else tables.JUDGE
-        self._tables = [(plan, games), (tables.reseated(plan, second), fewer)]
-        for players in (4, 3) if plan.players == 2 else (2,):
-            if tables.seats_enough(plan, players):
-                self._tables.append((tables.reseated(plan, plan.strategies[:2], players), fewer))
-                break
-        # The second strategy's table has the same size, and so the same reward for skill.
-        self._each = sum(
-            count * (1 if index == 1 else 2) for index, (_, count) in enumerate(self._tables)
-        )
-        runner.expect(2 * self._each)
-        self._played: dict[Deck, list[_Measured]] = {}
-
-    def check(self, deck: Deck) -> tuple[list[Check], tuple[list[Measure], list[Measure]]]:
-        """Also gives each card's effect before and after."""
-        for each in (self._plan.deck, deck):
-            if each not in self._played:
-                self._runner.expect(self._each * (len(self._played) > 1))
-                self._played[each] = [self._measured(each, i) for i in range(len(self._tables))]
-        before, after = self._played[self._plan.deck], self._played[deck]
-        checks = [
-            Check(plan, games, changes_between(old, new))
-            for (plan, games), (old, _), (new, _) in zip(self._tables, before, after, strict=True)
-        ]
-        return checks, (before[0][1], after[0][1])
-
-    def _measured(self, deck: Deck, index: int) -> _Measured:
-        table, games = self._tables[index]
-        plan = tables.with_deck(table, deck)
-        played = survey(self._runner, plan, games)
-        found = measures_of(plan, played) | {"spread": spread_of(plan, played, self._counted)}
-        if index != 1:
-            skilled = tables.skill_plan(plan)
-            found["skill"] = skill_of(skilled, survey(self._runner, skilled, games, of_cards=False))
-        kept = {name: found[name] for name in ("spread", *GUARDS, "minutes") if name in found}
-        return kept, card_measures(plan, played)

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from cardsim._design import tables
+from cardsim._design.checking import Checker
 from cardsim._design.designs import designs_of
-from cardsim._design.guards import Guards, Targets
+from cardsim._design.guards import Guards, Targets, broken
 from cardsim._design.limits import Limits
 from cardsim._design.measures import Measure, effects_and_noise, measures_of, skill_of, spread_of
 from cardsim._design.model import Model, Numbers, Trial
@@ -16,11 +17,11 @@ from cardsim._design.survey import Survey, survey
 from cardsim._running.plan import MAX_SEED, Plan
 from cardsim._running.runner import Runner
 
-_PROBES, _PROPOSALS, _MOST_PROPOSALS = 16, 3, 9
+_PROBES, _PROPOSALS, _STEPS = 16, 3, 40
 _PROBED_SHARE = 0.12  # Of the values that may be edited.
 # Games for each deck, as shares of those that validate the answer: for effects, and for skill.
-_ORIGINAL, _PROBE, _PROPOSAL = (2, 1), (0.2, 0.1), (1, 0.5)
-_MARGIN = 0.1
+_ORIGINAL, _PROBE, _PROPOSAL, _STEP = (2, 1), (0.2, 0.1), (1, 0.5), (0.2, 0.2)
+_MARGIN, _WORTH_A_STEP = 0.1, 0.02
 # A spread under a fifth of a point is not worth a designer's time.
 EVEN_ENOUGH = 0.002
 # Far from any seed that a person would type, so that the search shares no deal with a check.
@@ -65,27 +66,52 @@ class Proposer:
             unevenness = measures["spread"].estimate.value ** 2 / variance
             return float(guards.aims.cost(unevenness, guards.of(measures)))
 
-        model = Model(self._designs, self._limits)
-        trials = [trial(nothing, played, original)]
-        trials += [trial(edits, *self._play(edits, _PROBE)) for edits in self._probes(model)]
-        costs, last = {(): cost(original)}, None
-        for attempt in range(_MOST_PROPOSALS):
-            if attempt >= _PROPOSALS:
-                if min(costs.values()) < costs[()]:
-                    break
-                # The model is poor here, as in a tiny deck, and is best trusted for a few edits.
-                most = max(1, most // 2)
-                self._expect(sum(self._sizes(_PROPOSAL)))
+        def search(last: Trial | None) -> Search:
             forecast = model.fit(trials, last)
-            search = Search(self._designs, self._limits, model.clashes, forecast, guards.aims)
-            edits = search.best(most, variance, _MARGIN)
-            if not len(edits):
-                last = None  # Its correction may be all that stands in the way.
-                continue
-            played, measures = self._play(edits, _PROPOSAL)
-            trials.append(last := trial(edits, played, measures))
-            costs[tuple(edits.tolist())] = cost(measures)
-        return np.array(min(costs, key=costs.__getitem__), np.int64)
+            return Search(self._designs, self._limits, model.clashes, forecast, guards.aims)
+
+        def tried(edits: Numbers, shares: tuple[float, float]) -> float:
+            played, measures = self._play(edits, shares)
+            trials.append(trial(edits, played, measures))
+            return cost(measures)
+
+        model, trials = Model(self._designs, self._limits), [trial(nothing, played, original)]
+        for edits in self._probes(model):
+            tried(edits, _PROBE)
+        best, lowest, last = nothing, cost(original), None
+        for _ in range(_PROPOSALS):
+            if not len(edits := search(last).best(most, variance, _MARGIN)):
+                return best
+            if (found := tried(edits, _PROPOSAL)) < lowest:
+                best, lowest = edits, found
+            last = trials[-1]
+        if len(best):
+            return best
+
+        # The model is poor here, as in a tiny deck, so each edit is played before it is kept.
+        self._expect(_STEPS * sum(self._sizes(_STEP)))
+        checker = Checker(self._runner, self._reseeded(), self._limits, self._sizes(_STEP)[0])
+        chosen: list[int] = []
+        failed: set[int] = set()
+        for _ in range(_STEPS):
+            ranked = search(None).ranked(chosen, variance)
+            edit = next((each for each in ranked if each not in failed), None)
+            if edit is None or len(chosen) == most:
+                break
+            found = tried(np.array([*chosen, edit]), _STEP)
+            if found < lowest - _WORTH_A_STEP and not any(
+                broken(check.changes, targets, surely=False)
+                for check in checker.check(self._limits.applied(self._designs, [*chosen, edit]))[0]
+            ):
+                chosen, lowest = [*chosen, edit], found
+            else:
+                failed.add(edit)
+        return np.array(chosen, np.int64)
+
+    def _reseeded(self) -> Plan:
+        self._runs += 1
+        seed = (self._plan.seed + self._runs * _SEED_STRIDE) % MAX_SEED
+        return dataclasses.replace(self._plan, seed=seed)
 
     def _sizes(self, shares: tuple[float, float]) -> list[int]:
         return [max(tables.FEWEST_GAMES, int(share * self._games)) for share in shares]
@@ -93,10 +119,9 @@ class Proposer:
     def _play(
         self, edits: Numbers, shares: tuple[float, float]
     ) -> tuple[Survey, dict[str, Measure]]:
-        self._runs += 1
-        seed = (self._plan.seed + self._runs * _SEED_STRIDE) % MAX_SEED
-        deck = self._limits.applied(self._designs, edits.tolist())
-        plan = dataclasses.replace(tables.with_deck(self._plan, deck), seed=seed)
+        plan = tables.with_deck(
+            self._reseeded(), self._limits.applied(self._designs, edits.tolist())
+        )
         skilled, (games, skill_games) = tables.skill_plan(plan), self._sizes(shares)
         played = survey(self._runner, plan, games)
         skill = skill_of(skilled, survey(self._runner, skilled, skill_games, of_cards=False))

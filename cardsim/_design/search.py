@@ -48,15 +48,12 @@ class Search:
     def best(self, most: int, variance: float, margin: float) -> Numbers:
         """Up to `most` edits, the one that does most first."""
         chosen: list[int] = []
-        every = slice(None)
         for _ in range(_EXCHANGES + 1):
             before = list(chosen)
             for edit in before:
                 chosen.remove(edit)
-                chosen += self._best_addition(chosen, every, variance, margin)
-            while len(chosen) < most and (
-                more := self._best_addition(chosen, every, variance, margin)
-            ):
+                chosen += self._best_addition(chosen, variance, margin)
+            while len(chosen) < most and (more := self._best_addition(chosen, variance, margin)):
                 chosen += more
             if set(chosen) == set(before):
                 break
@@ -66,16 +63,24 @@ class Search:
             ordered.append(chosen.pop(int(variances.argmin())))
         return np.array(ordered, int)
 
-    def _best_addition(
-        self, chosen: list[int], more: slice, variance: float, margin: float
-    ) -> list[int]:
-        edits = np.array(chosen, int)
-        variances, guards, variance_now, guards_now = self._after(edits, more)
-        costs = self._aims.cost(variances / variance, guards, margin) + self._size
-        costs[np.isin(self._cells, self._cells[edits])] = np.inf
-        now = self._aims.cost(variance_now / variance, guards_now, margin)
+    def ranked(self, chosen: list[int], variance: float) -> list[int]:
+        """For each value not yet edited, its best edit; the most promising first."""
+        order = np.argsort(self._costs(chosen, variance, 0)[0], kind="stable")
+        order = order[np.sort(np.unique(self._cells[order], return_index=True)[1])]
+        return [edit for edit in order.tolist() if self._cells[edit] not in self._cells[chosen]]
+
+    def _best_addition(self, chosen: list[int], variance: float, margin: float) -> list[int]:
+        costs, now = self._costs(chosen, variance, margin)
         best = int(costs.argmin())
         return [best] if costs[best] < now - _LEAST_GAIN else []
+
+    def _costs(self, chosen: list[int], variance: float, margin: float) -> tuple[Floats, float]:
+        """With each further edit, and with none."""
+        edits = np.array(chosen, int)
+        variances, guards, variance_now, guards_now = self._after(edits, slice(None))
+        costs = self._aims.cost(variances / variance, guards, margin) + self._size
+        costs[np.isin(self._cells, self._cells[edits])] = np.inf
+        return costs, float(self._aims.cost(variance_now / variance, guards_now, margin))
 
     def _after(self, edits: Numbers, more: Numbers | slice) -> tuple[Floats, Floats, float, Floats]:
         """The variance and guards if each of `more` alone followed the edits, and if none did."""

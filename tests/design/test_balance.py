@@ -130,6 +130,15 @@ def test_bad_input_is_refused_before_any_game(flags, message, folder):
 
 
 def test_a_cap_lets_a_monster_come_nearer_and_what_is_left_is_named():
-    found = cardsim.balance(planted(monster=16), 2, lock=["Dud"], max_change=5, games=40_000)
-    assert found.edits().query("card == 'Monster'")["new"].tolist()[:1] == [11]
-    assert "Still more than 2 points from even: Monster" in " ".join(found.summary()["notes"])
+    limits = make_limits(designs_of(planted(monster=30)), Wishes(max_change=5), [])
+    assert set(limits.values[limits.designs == 3]) == {25}
+    found = cardsim.balance(planted(monster=30), 1, lock=["Dud"], max_change=5, games=40_000)
+    assert "Still more than 2 points from even:" in found.summary()["notes"][0]
+    assert "Monster (+" in found.summary()["notes"][0]
+
+
+def test_a_tiny_deck_that_defeats_the_model_is_mended_an_edit_at_a_time():
+    deck = cardsim.random_deck(12, seed=1)
+    found = cardsim.balance(deck.with_die(deck.attributes[:3]), 3, games=150_000)
+    spread = found.checks().iloc[0]
+    assert spread["after"] < 0.85 * spread["before"]
