@@ -1,12 +1,14 @@
-"""Sets as bits of a whole number, and three vector steps over a hand.
+"""Sets as bits of a whole number, and a few vector steps over a hand.
 
-The intrinsics are generic LLVM, which each processor lowers to the best it has.
+The intrinsics are generic LLVM, which each processor lowers to the best it has. Only `nth` has a
+second form, for x86.
 """
 
 from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 
 from cardsim._engine.jit import compiled
 from cardsim._engine.structs import typed_intrinsic
@@ -17,6 +19,8 @@ LOW_SLOTS = 5
 LOW_SUBSETS = 1 << LOW_SLOTS
 
 _INT64 = ir.IntType(64)
+_LANE_SLOTS = 3
+_LANES = 1 << _LANE_SLOTS
 
 
 def members(bits: int) -> list[int]:
@@ -49,6 +53,31 @@ def lowest(typing: Any, bits: Any) -> Any:
 
 
 @typed_intrinsic
+def highest(typing: Any, bits: Any) -> Any:
+    """The highest member of a set, or -1 if it is empty."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.sub(_INT64(63), builder.ctlz(arguments[0], ir.IntType(1)(0)))
+
+    return types.int64(types.int64), generate
+
+
+def _llvm(builder: Any, name: str, *arguments: Any) -> Any:
+    kind = ir.FunctionType(_INT64, [each.type for each in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+
+
+@typed_intrinsic
+def rotated(typing: Any, bits: Any, places: Any) -> Any:
+    """Shifted down, with the lowest members coming round to the top."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _llvm(builder, "llvm.fshr.i64", arguments[0], *arguments)
+
+    return types.int64(types.int64, types.int64), generate
+
+
+@typed_intrinsic
 def pick(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     """A choice of two numbers without a branch, for conditions that no processor can predict."""
 
@@ -60,16 +89,24 @@ def pick(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
     return types.int64(types.boolean, types.int64, types.int64), generate
 
 
-@compiled
-def nth(bits: int, index: int) -> int:
-    """The member of a set with `index` members below it, found by halving."""
-    member = 0
-    for halving in range(6):
-        width = 32 >> halving
-        below = count(bits >> member & ((1 << width) - 1))
-        member += pick(index >= below, width, 0)
-        index -= pick(index >= below, below, 0)
-    return member
+@typed_intrinsic
+def nth(typing: Any, bits: Any, index: Any) -> Any:
+    """The member of a set with `index` members below it."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bits, index = arguments
+        if "+bmi2" in context.codegen().magic_tuple()[2]:
+            alone = _llvm(builder, "llvm.x86.bmi.pdep.64", builder.shl(_INT64(1), index), bits)
+            return builder.cttz(alone, ir.IntType(1)(0))
+        member = _INT64(0)
+        for width in (32, 16, 8, 4, 2, 1):
+            below = builder.ctpop(builder.and_(builder.lshr(bits, member), _INT64(2**width - 1)))
+            is_above = builder.sext(builder.icmp_signed(">=", index, below), _INT64)
+            member = builder.add(member, builder.and_(is_above, _INT64(width)))
+            index = builder.sub(index, builder.and_(is_above, below))
+        return member
+
+    return types.int64(types.int64, types.int64), generate
 
 
 @compiled
@@ -117,12 +154,39 @@ def sum_subsets(typing: Any, sums: Any, values: Any) -> Any:
     """Fill `sums` (int64[LOW_SUBSETS]) with the sum of each subset of LOW_SLOTS values."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        vector = ir.VectorType(_INT64, LOW_SUBSETS)
-        total = vector(None)
-        for slot in range(LOW_SLOTS):
-            value = _spread(builder, builder.extract_value(arguments[1], slot), LOW_SUBSETS)
-            holds_slot = vector([-(subset >> slot & 1) for subset in range(LOW_SUBSETS)])
-            total = builder.add(total, builder.and_(value, holds_slot))
-        builder.store(total, builder.bitcast(arguments[0], vector.as_pointer()), align=1)
+        values = cgutils.unpack_tuple(builder, arguments[1])
+        vector = ir.VectorType(_INT64, _LANES)
+        first = vector(None)
+        for slot in range(_LANE_SLOTS):
+            holds_slot = vector([-(subset >> slot & 1) for subset in range(_LANES)])
+            first = builder.add(
+                first, builder.and_(_spread(builder, values[slot], _LANES), holds_slot)
+            )
+        # Each further slot doubles the list: the subsets without it, and then those with it.
+        blocks = [first]
+        for value in values[_LANE_SLOTS:]:
+            blocks += [builder.add(block, _spread(builder, value, _LANES)) for block in blocks]
+        target = builder.bitcast(arguments[0], vector.as_pointer())
+        for index, block in enumerate(blocks):
+            builder.store(block, builder.gep(target, [_INT64(index)]), align=1)
 
     return types.void(sums, types.UniTuple(types.int64, LOW_SLOTS)), generate
+
+
+@typed_intrinsic
+def highest_subsets(typing: Any, sums: Any, subsets: Any) -> Any:
+    """Those of a set of subsets that share its highest entry in `sums` (int64[LOW_SUBSETS])."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector, flags = (
+            ir.VectorType(_INT64, LOW_SUBSETS),
+            ir.VectorType(ir.IntType(1), LOW_SUBSETS),
+        )
+        sums = builder.load(builder.bitcast(arguments[0], vector.as_pointer()), align=1)
+        is_member = builder.bitcast(builder.trunc(arguments[1], ir.IntType(LOW_SUBSETS)), flags)
+        offered = builder.select(is_member, sums, vector([-(2**63)] * LOW_SUBSETS))
+        most = _llvm(builder, f"llvm.vector.reduce.smax.v{LOW_SUBSETS}i64", offered)
+        equals = _lanes_where(builder, arguments[0], "==", most, LOW_SUBSETS)
+        return builder.and_(equals, arguments[1])
+
+    return types.int64(sums, types.int64), generate

@@ -100,7 +100,7 @@ def legal_move(offer: Offer, index: int) -> int:
     while index >= count(offer.legal[word]):
         index -= count(offer.legal[word])
         word += 1
-    return 64 * word + nth(offer.legal[word], index)
+    return int(64 * word + nth(offer.legal[word], index))
 
 
 @compiled

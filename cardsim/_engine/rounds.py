@@ -4,7 +4,7 @@ Step numbers are those of docs/rules.md. Each verb leaves the state waiting for 
 """
 
 from cardsim._engine import events
-from cardsim._engine.bits import count, first_from, lowest, pick
+from cardsim._engine.bits import count, first_from, highest, lowest, pick, rotated
 from cardsim._engine.details import keeps_details, note_eliminations, note_round
 from cardsim._engine.jit import compiled
 from cardsim._engine.legal import offer_turn, sum_of
@@ -59,8 +59,12 @@ def empty_hands(state: State) -> None:
 
 @compiled
 def put_in_hand(state: State, seat: int, card: int) -> None:
+    _put_in_slot(state, seat, lowest(~state.hands[seat].slots), card)
+
+
+@compiled
+def _put_in_slot(state: State, seat: int, slot: int, card: int) -> None:
     hand = state.hands[seat]
-    slot = lowest(~hand.slots)
     hand.slots |= 1 << slot
     hand.cards[slot], hand.elements[slot] = card, state.setup.elements[card]
 
@@ -70,47 +74,49 @@ def put_in_hand(state: State, seat: int, card: int) -> None:
 
 @compiled
 def roll(state: State, face: int) -> bool:
+    """Who draws how many follows from the sizes alone, so all the draws are planned here."""
     setup = state.setup
     state.face, state.values = face, setup.values + (face - 1) * (setup.cards + 1)
     note(state, events.ROLLED, state.leader, face)
     everyone_plays = state.own_piles | setup.hands_ending
-    in_round = to_draw = 0
-    for seat in range(setup.players):
+    in_round = to_fill = 0
+    seat, left = state.leader, state.stock_size
+    for _ in range(setup.players):
         player = state.players[seat]
         player.total, player.element = 0, NO_ELEMENT
+        slots = ~state.hands[seat].slots & (setup.first_fold - 1)
+        left = pick(state.own_piles != 0, player.pile_size, left)
+        while count(slots) > left:
+            slots &= ~(1 << highest(slots))
+        left -= count(slots)
+        to_fill |= slots << seat * MAX_HAND_SIZE
         if everyone_plays:
-            in_round |= (player.held > 0) << seat
+            in_round |= (player.held + slots > 0) << seat
         elif setup.full_hand_only:
-            in_round |= (player.held == setup.hand_size) << seat
-        to_draw |= ((player.held < setup.hand_size) & (drawable(state, seat) > 0)) << seat
-    state.in_round, state.to_draw = in_round, to_draw
+            in_round |= (player.held + count(slots) == setup.hand_size) << seat
+        else:
+            in_round |= (slots != 0) << seat
+        seat = pick(seat + 1 == setup.players, 0, seat + 1)
+    state.in_round, state.to_fill = in_round, rotated(to_fill, state.leader * MAX_HAND_SIZE)
     state.target = state.round_turns = 0
     return _await_draw(state)
 
 
 @compiled
 def draw(state: State, card: int) -> bool:
-    setup, seat = state.setup, state.seat
-    player = state.players[seat]
-    put_in_hand(state, seat, card)
-    player.held += 1
+    seat, slot = state.seat, lowest(state.to_fill) & (MAX_HAND_SIZE - 1)
+    state.to_fill &= state.to_fill - 1
+    _put_in_slot(state, seat, slot, card)
+    state.players[seat].held += 1
     note(state, events.DREW, seat, card)
-    is_full = player.held == setup.hand_size
-    if setup.full_hand_only and not (state.own_piles | setup.hands_ending):
-        state.in_round |= is_full << seat
-    else:
-        state.in_round |= 1 << seat
-    state.to_draw &= ~(is_full << seat)
-    if drawable(state, seat) == 0:
-        state.to_draw &= ~(1 << seat) if state.own_piles else 0
     return _await_draw(state)
 
 
 @compiled
 def _await_draw(state: State) -> bool:
-    if state.to_draw:
-        state.step, state.seat = DRAW, first_from(state.to_draw, state.leader)
-    return state.to_draw == 0
+    place = lowest(state.to_fill) + state.leader * MAX_HAND_SIZE
+    state.step, state.seat = DRAW, (place & 63) // MAX_HAND_SIZE
+    return state.to_fill == 0
 
 
 @compiled
@@ -185,12 +191,12 @@ def _end_laps(state: State) -> None:
 
 @compiled
 def _keep_highest_totals(state: State) -> None:
-    highest, leaders = _LOWEST_TOTAL, 0
+    best, leaders = _LOWEST_TOTAL, 0
     for seat in range(state.setup.players):
         total = state.players[seat].total
-        if state.in_round >> seat & 1 and total >= highest:
-            leaders = pick(total > highest, 0, leaders) | 1 << seat
-            highest = total
+        if state.in_round >> seat & 1 and total >= best:
+            leaders = pick(total > best, 0, leaders) | 1 << seat
+            best = total
     state.in_round = leaders
 
 

@@ -89,7 +89,8 @@ class Public(Struct):
     entrants: int  # In when the round began.
     in_round: int
     tiebreak_laps: int
-    to_draw: int
+    to_fill: int  # The slots that step 2 has yet to fill: a byte for each seat, the leader's first.
+    to_draw: int  # In this lap of a tie-break.
     unmoved: int  # In, and still to move in the first lap.
     passed: int  # Since the last card was laid.
     own_piles: int  # 1 once the short game is over and the full game has begun.

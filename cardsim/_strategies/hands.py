@@ -3,7 +3,7 @@
 They take the state rather than a view, for speed, and read only what a view would show.
 """
 
-from cardsim._engine.bits import count, lowest, pick, slots_of
+from cardsim._engine.bits import LOW_SLOTS, count, highest_subsets, lowest, pick, slots_of
 from cardsim._engine.jit import compiled
 from cardsim._engine.legal import sum_of
 from cardsim._engine.state import State
@@ -39,10 +39,18 @@ def rivals_in(state: State) -> int:
 
 @compiled
 def highest_lay(state: State) -> int:
-    """The highest total, then the most cards, then the set with the lowest card number.
+    """The highest total, then the most cards, then the set with the lowest card number."""
+    if state.setup.hand_size <= LOW_SLOTS:
+        lays = state.offer.legal[0] & (1 << state.setup.first_fold) - 2
+        best = highest_subsets(state.offer.low_sums, lays)
+        if count(best) == 1:
+            return int(lowest(best))
+    return _highest_lay_by_element(state)
 
-    The best set of an element is all its cards that are not negative, or else its best card.
-    """
+
+@compiled
+def _highest_lay_by_element(state: State) -> int:
+    """The best set of an element is all its cards that are not negative, or else its best card."""
     hand, own_element = state.hands[state.seat], state.players[state.seat].element
     usable = pick(own_element < 0, hand.slots, slots_of(hand.elements, own_element))
     negative = negative_slots(state)
@@ -75,12 +83,16 @@ def least_useful_slot(state: State, kinship: int) -> int:
 
 
 @compiled
-def smallest_lay(state: State, slots: int, needed: int) -> int:
-    """Of the sets within `slots` that add `needed`: the fewest cards, then the lowest. Or 0."""
+def smallest_lay(state: State, slots: int, needed: int, shuns_ties: bool = False) -> int:
+    """Of the sets within `slots` that add `needed`: the fewest cards, then the lowest. Or 0.
+
+    With `shuns_ties`, one that adds just `needed` is taken only if none adds more.
+    """
     best_lay, best_rank, lay = 0, FAR, slots
     while lay:
         added = sum_of(state.offer, lay)
-        rank = pick(added >= needed, (count(lay) << 55) + added, FAR)
+        size = count(lay) + (MAX_HAND_SIZE + 1) * (shuns_ties & (added == needed))
+        rank = pick(added >= needed, (size << 55) + added, FAR)
         best_lay, best_rank = pick(rank < best_rank, lay, best_lay), min(rank, best_rank)
         lay = (lay - 1) & slots
     return best_lay

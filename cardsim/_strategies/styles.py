@@ -83,7 +83,7 @@ class Counter(CompiledStrategy):
         if view.total_after(strongest) > self.confidence * threat:
             return strongest
         behind = -FAR if view.opens else view.target - view.total(view.seat)
-        lay = smallest_lay(state, strongest, behind + 1) or smallest_lay(state, strongest, behind)
+        lay = smallest_lay(state, strongest, behind, True)
         is_hopeless = count(lay) > 1 and sum_of(state.offer, lay) == behind
         return PASS if is_hopeless and view.is_legal(PASS) else lay
 

@@ -61,4 +61,4 @@ class Tactician(CompiledStrategy):
             return smallest_lay(state, strongest, -FAR)
         # A tie is a toss of a coin, so it is settled for only when nothing better is on offer.
         behind = state.target - state.players[state.seat].total
-        return smallest_lay(state, strongest, behind + 1) or smallest_lay(state, strongest, behind)
+        return smallest_lay(state, strongest, behind, True)
