@@ -211,7 +211,10 @@ def _run_to_folder(
             plan.strategies,
             number_of_games=size.games,
             precision=size.precision,
-            record_file=record and os.path.relpath(record.resolve(), folder.resolve()),
+            **{
+                "record file, seen from the folder,": record
+                and os.path.relpath(record.resolve(), folder.resolve())
+            },
         )
 
     with checkpointed(folder, identify, output.resume) as checkpoint:

@@ -34,6 +34,7 @@ def cli(*words, typed=""):
         mock.patch.object(sys, "stdin", io.StringIO(typed) if isinstance(typed, str) else typed),
         mock.patch.object(sys, "unraisablehook"),
         mock.patch("gc.freeze"),
+        mock.patch("signal.signal"),
     ):
         try:
             main()

@@ -3,6 +3,7 @@
 import _thread
 import gc
 import io
+import signal
 import sys
 import threading
 from typing import Annotated, Any
@@ -96,6 +97,7 @@ def _keep_ctrl_c(unraisable: "sys.UnraisableHookArgs") -> None:
 
 def main() -> None:
     sys.unraisablehook = _keep_ctrl_c
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Stop as for Ctrl-C.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

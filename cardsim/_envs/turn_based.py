@@ -72,7 +72,13 @@ class TurnBasedGame(AECEnv):  # type: ignore[misc]
         return {"observation": seen.observations[0], "action_mask": seen.masks[0]}
 
     def render(self) -> str | None:
-        return text.render(self._games, self._seat(self.agent_selection), self.render_mode)
+        seat = self._seat(self.agent_selection)
+        if not self.agents:  # The game is over, and is told from the winner's side.
+            seat = max(range(len(self.possible_agents)), key=self._win_share)
+        return text.render(self._games, seat, self.render_mode)
+
+    def _win_share(self, seat: int) -> float:
+        return float(self._games.observe(seat).win_shares[0])
 
     def close(self) -> None:
         """There is nothing to release."""

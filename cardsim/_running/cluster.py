@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import logging
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
@@ -130,6 +131,10 @@ def connected(given: object) -> Iterator[Cluster]:
     distributed = require("distributed", "dask")
     with contextlib.ExitStack() as stack:
         if isinstance(given, str) and given.strip():
+            # It would log a traceback for a failure that we explain in a sentence.
+            logger = logging.getLogger("distributed")
+            stack.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL)
             try:
                 client = distributed.Client(given, timeout=_CONNECT_SECONDS, set_as_default=False)
             except (OSError, ValueError, RuntimeError, TypeError) as problem:

@@ -113,9 +113,9 @@ class _RecordFile:
 
     def __init__(self, path: Path, mark: dict[str, Any] | None, is_finished: bool) -> None:
         self._path, self._size = path, mark["bytes"] if mark else 0
-        if mark and not is_finished and not (path.is_file() and self.mark() == mark):
+        if mark and not (path.is_file() and (is_finished or self.mark() == mark)):
             raise InputError(
-                f"The record file {path} is not as the run left it. "
+                f"The record file {path} is missing, or not as the run left it. "
                 "Restore it, or start afresh in another folder."
             )
 

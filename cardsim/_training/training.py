@@ -1,6 +1,8 @@
 """`cardsim.train`: learning a policy, and measuring it on deals that it never trained on."""
 
 import dataclasses
+import hashlib
+import json
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -29,6 +31,7 @@ from cardsim._strategies.learned import (
     Schooling,
     learned_from,
     policy_text,
+    read_policy,
     schoolings_of,
 )
 from cardsim._strategies.lookup import StrategyLike, as_strategy
@@ -161,7 +164,6 @@ def train(
     )
     if out is not None:
         _check_name(Path(out))
-        check_new_file(Path(out))
     by_mode = {} if start is None else _starting_point(start)
     rivals = [as_strategy(each) for each in (_POOL[rules.mode] if against is None else [against])]
     # Training, the curve and the final score each get deals of their own, none of a small seed's.
@@ -193,6 +195,11 @@ def train(
         del identity["line-up"]
         return identity
 
+    settings = hashlib.sha256(json.dumps(identify()).encode()).hexdigest()
+    if out is not None:
+        if resume and (finished := _finished_before(Path(out), rules.mode, settings)):
+            return finished
+        check_new_file(Path(out))
     with (
         running(jobs, cluster, progress) as runner,
         checkpointed(folder, identify, resume) as checkpoint,
@@ -225,6 +232,7 @@ def train(
         "curve": curve,
         "final_games": final_games,
         "scores": scores,
+        "settings_sha256": settings,
     }
     if against is not None:
         account["exploitability"] = max(0.0, scores[0]["low"] - 1 / players)
@@ -234,6 +242,18 @@ def train(
         training.save(out)
         discard(folder)
     return training
+
+
+def _finished_before(path: Path, mode: str, settings: str) -> Training | None:
+    if not path.is_file():
+        return None
+    by_mode = read_policy(path)
+    if mode not in by_mode or by_mode[mode].training.get("settings_sha256") != settings:
+        raise InputError(
+            f"{path} holds a finished policy that was trained with other settings, and is left as "
+            "it is. Choose another name."
+        )
+    return Training(learned_from(by_mode), by_mode[mode].training)
 
 
 def _starting_point(start: StrategyLike) -> dict[str, Schooling]:

@@ -1,6 +1,7 @@
 """Work that is stopped, in any way and at any moment, is finished as if it had not been."""
 
 import errno
+import functools
 import itertools
 import json
 import os
@@ -9,11 +10,13 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import cardsim
 from cardsim._running import checkpoints
+from cardsim._running.fingerprints import fingerprint
 from tests.support import cli, python
 
 # The command, but with small parts, frequent checkpoints and no plots, to keep the tests quick.
@@ -67,7 +70,7 @@ def test_a_real_run_is_killed_again_and_again(hasty):
         (signal.SIGKILL, 0),
         (signal.SIGKILL, 1),
         (signal.SIGINT, 10_000),
-        (signal.SIGKILL, 30_000),
+        (signal.SIGTERM, 30_000),
         (signal.SIGKILL, 60_000),
     ]:
         command = [sys.executable, "-c", HASTY, *words, "--out", out, "--resume"]
@@ -76,7 +79,7 @@ def test_a_real_run_is_killed_again_and_again(hasty):
                 time.sleep(0.002)
             process.send_signal(stop)
             _, said = process.communicate()
-        assert process.returncode == (130 if stop == signal.SIGINT else -stop), said
+        assert process.returncode == (-stop if stop == signal.SIGKILL else 130), said
         assert "is unfinished" in cli("plot", out).err
         if parts := sorted(out.glob("games.parquet/*")):
             assert pd.read_parquet(out / "games.parquet")["game"].tolist() == [
@@ -130,10 +133,12 @@ def test_a_full_disk_or_ctrl_c_loses_nothing(job, hasty, monkeypatch):
     assert stops >= 4
     assert (ran.code, ran.out) == (0, unbroken.out)
     assert files_in(hasty / "broken") == files_in(hasty / "unbroken")
+    assert cli(*words).out == unbroken.out
+    assert cli(*words, "--seed", 1).code == 2
 
 
 def test_resuming_plays_only_what_is_left(hasty, monkeypatch):
-    seen = set()
+    seen = set()  # A set, which is no part of the strategy's fingerprint.
 
     class Counted(cardsim.BatchStrategy):
         def choose(self, view):
@@ -174,7 +179,7 @@ def edit(name, old, new):
         (["--games", 300], "the number of games was 200, and is now 300"),
         (["--rule", "laps=one"], "the rule laps was many, and is now one"),
         (["--strategies", "mine.py,greedy"], "was mine.py,random, and is now mine.py,greedy"),
-        (["--record", "games.jsonl"], "the record file was not given"),
+        (["--record", "games.jsonl"], "seen from the folder, was not given"),
         (edit("mine.py", b"[choices", b"[-choices"), "the strategy mine.py has been changed"),
         (edit("choices.py", b"0", b"-1"), "the strategy mine.py has been changed"),
         (edit("deck.csv", b"Bull,fire,10", b"Bull,fire,9"), "is now Cinderhorn Bull,fire,9"),
@@ -236,3 +241,35 @@ def test_a_run_that_fails_at_once_leaves_no_folder(hasty):
     with pytest.raises(cardsim.StrategyError):
         cardsim.simulate([Broken, "random"], 10, out="run")
     assert not list(hasty.iterdir())
+
+
+def closed_over(weights):
+    return lambda observations, masks: weights
+
+
+class Model:
+    def __init__(self, weights):
+        self.layers = [{"weights": weights}]
+
+    def __call__(self, observations, masks):
+        return self.layers
+
+
+@pytest.mark.parametrize(
+    "hold",
+    [
+        closed_over,
+        lambda weights: functools.partial(max, weights),
+        Model,
+        lambda weights: Model(weights).__call__,
+    ],
+)
+def test_weights_are_noticed_however_a_policy_holds_them(hold):
+    found = [fingerprint(cardsim.envs.policy_strategy(hold(np.full(3, n)))) for n in (1, 1, 2)]
+    assert found[0] == found[1] != found[2]
+
+
+def test_a_retrained_policy_file_is_noticed():
+    trained = [cardsim.train(generations=1, games=8, seed=seed).strategy for seed in (0, 0, 1)]
+    found = list(map(fingerprint, trained))
+    assert found[0] == found[1] != found[2]
