@@ -2,9 +2,10 @@
 
 import contextlib
 from decimal import Decimal
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cardsim._decks.deck import Deck
 from cardsim._engine import chance, rounds
@@ -74,17 +75,28 @@ class Game:
     """A game that waits for each roll, draw and move. Events are in the form of a record."""
 
     def __init__(self, deck: Deck, rules: Rules, players: int, counting: bool = False) -> None:
-        self.setup = setup = GameSetup(deck, rules, players)
-        states = allocate(State.dtype, stride=setup.state_size)
-        watches = allocate(Watch.dtype, stride=setup.watch_size)
-        self.address = address(states)
-        self._state, self._watch = states[0], watches[0]
+        self.setup = GameSetup(deck, rules, players)
+        self._allocate(np.empty(_FIRST_LOG_CAPACITY, np.int32))
         self._watch["counting"] = self._watch["remembering"] = (1 << players) - 1 if counting else 0
-        self._log = attach_log(self._watch, np.empty(_FIRST_LOG_CAPACITY, np.int32))
-        raw: Any = states.base
-        bags_start = self.address - address(raw) + STATE_SIZE
-        self._bags = np.ndarray((2 + players, setup.bag_size), np.int16, raw, bags_start)
-        _begin(self.address, setup.address, address(watches))
+        _begin(self.address, self.setup.address, self._state["watch"])
+
+    def _allocate(self, log: NDArray[np.int32], original: "Game | None" = None) -> None:
+        setup = self.setup
+        self._memory = memory = allocate(np.uint8, setup.state_size + setup.watch_size)
+        if original is not None:
+            memory[:] = original._memory
+        self.address = address(memory)
+        self._state: Any = np.ndarray(1, State.dtype, memory)[0]
+        self._watch: Any = np.ndarray(1, Watch.dtype, memory, setup.state_size)[0]
+        self._bags = np.ndarray((2 + setup.players, setup.bag_size), np.int16, memory, STATE_SIZE)
+        self._state["watch"] = self.address + setup.state_size
+        self._log = attach_log(self._watch, log)
+
+    def copy(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.setup = self.setup
+        twin._allocate(self._log.copy(), self)
+        return twin
 
     @property
     def over(self) -> bool:
@@ -92,23 +104,27 @@ class Game:
 
     def legal_events(self) -> list[Event]:
         """Everything that may come next. A round's "win" follows by itself."""
-        return [self._event(action) for action in self._actions()]
+        return [self.event_of(action) for action in self.actions()]
 
     def apply(self, event: Event) -> None:
-        if self._watch["log_size"] + MAX_EVENTS_PER_STEP > len(self._log):
-            self._log = attach_log(self._watch, np.tile(self._log, 2))
         if event[0] == "lay":
             with contextlib.suppress(TypeError, IndexError):
                 event = [*event[:2], sorted(event[2]), *event[3:]]
         # A chance event ends in its own action, which saves listing a whole bag.
-        actions = self._actions() if self._state["step"] in (TURN, OVER) else event[-1:]
+        actions = self.actions() if self._state["step"] in (TURN, OVER) else event[-1:]
         for action in actions:
             is_action = type(action) is int and 0 <= action < 2**31
-            if is_action and self._event(action) == event and _take_step(self.address, action):
+            if is_action and self.event_of(action) == event and self.take(action):
                 return
         raise InputError(f"The rules do not allow {event} here.")
 
-    def _actions(self) -> list[int]:
+    def take(self, action: int) -> bool:
+        """Apply a move's number, a face or a card, if it is legal. Returns whether it was."""
+        if self._watch["log_size"] + MAX_EVENTS_PER_STEP > len(self._log):
+            self._log = attach_log(self._watch, np.tile(self._log, 2))
+        return bool(_take_step(self.address, action))
+
+    def actions(self) -> list[int]:
         step, seat = self._state["step"], self._state["seat"]
         if step == OVER:
             return []
@@ -118,7 +134,7 @@ class Game:
             return list(range(1, len(self.setup.deck.die) + 1))
         return sorted(self.piles[seat] if self.own_piles else self.stock)
 
-    def _event(self, action: int) -> Event:
+    def event_of(self, action: int) -> Event:
         step, seat = int(self._state["step"]), int(self._state["seat"])
         if step == ROLL:
             return ["roll", action]
