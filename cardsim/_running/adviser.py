@@ -2,21 +2,22 @@
 
 import functools
 import inspect
-from typing import Any
+from typing import Any, Protocol
 
 import numba
 import numpy as np
+from numpy.typing import NDArray
 
 from cardsim._contract.base import BaseStrategy, name_of
 from cardsim._contract.memory import CompiledMemory
 from cardsim._contract.plain_view import Move
+from cardsim._contract.sights import Sights
 from cardsim._engine.jit import ENGINE_OPTIONS, compile_function
 from cardsim._engine.setups import GameSetup
 from cardsim._engine.state import as_state
 from cardsim._engine.structs import address, allocate, array_at, call
 from cardsim._errors import StrategyError, describe_exception
-from cardsim._running.seated import MisplayError, Seated, seat
-from cardsim._running.table import Sitting
+from cardsim._running.seated import MisplayError, Rows, Seated, seat
 
 _as_words = array_at(np.int64)
 
@@ -33,6 +34,14 @@ def _compiled_choose() -> Any:
     return compile_function(_choose, signature, inspect.getsource(_choose), **ENGINE_OPTIONS)
 
 
+class Waiting(Protocol):
+    """Holds a game that waits for a decision in slot 0, as a `Sitting` does."""
+
+    def look(self, counting: bool, remembering: bool, slots: Rows) -> Sights: ...
+
+    def copy_of_state(self, slot: int) -> NDArray[np.uint8]: ...
+
+
 class Adviser:
     """Each answer comes from a fresh copy of the strategy, so asking again gives the same one."""
 
@@ -44,7 +53,7 @@ class Adviser:
         """Prepared on first use: someone who wants no hints should not wait for a compiler."""
         return seat(self._strategy, self._setup)
 
-    def advise(self, sitting: Sitting, legal_moves: tuple[Move, ...]) -> Move:
+    def advise(self, sitting: Waiting, legal_moves: tuple[Move, ...]) -> Move:
         try:
             number = self._ask(sitting)
         except MisplayError as misplay:
@@ -54,7 +63,7 @@ class Adviser:
                 return move
         raise StrategyError(f"The strategy {self.name} returned the illegal move {number}.")
 
-    def _ask(self, sitting: Sitting) -> int:
+    def _ask(self, sitting: Waiting) -> int:
         seated = self._seated
         if not isinstance(seated, CompiledMemory):
             look = functools.partial(sitting.look, seated.counts_cards, seated.needs_history)
