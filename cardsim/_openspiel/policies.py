@@ -1,0 +1,77 @@
+"""One of our strategies as an OpenSpiel policy."""
+
+import zlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from open_spiel.python.policy import Policy
+
+from cardsim._contract.plain_view import CardsByFace, Columns
+from cardsim._contract.sights import Sights
+from cardsim._errors import InputError
+from cardsim._openspiel.game import SpielGame
+from cardsim._openspiel.position import Position
+from cardsim._running.adviser import Adviser
+from cardsim._running.seated import Rows
+from cardsim._strategies.lookup import StrategyLike, as_strategy
+
+_TRIALS = 3
+
+
+def as_policy(game: Any, strategy: StrategyLike) -> Any:
+    """A deterministic strategy as an OpenSpiel `Policy` for every seat of a cardsim game.
+
+    Each decision is put to a fresh copy of the strategy, so it has no memory beyond its view.
+    """
+    if not isinstance(game, SpielGame):
+        raise InputError(f"{game} is not a cardsim game. Make one with openspiel.load_game.")
+    return _StrategyPolicy(game, strategy)
+
+
+class _StrategyPolicy(Policy):  # type: ignore[misc]
+    def __init__(self, game: SpielGame, strategy: StrategyLike) -> None:
+        super().__init__(game, list(range(game.num_players())))
+        self._adviser = Adviser(as_strategy(strategy), game.start.setup)
+        self._cards = CardsByFace(game.start.setup)
+        self._moves: dict[str, int] = {}
+
+    def action_probabilities(self, state: Any, player_id: int | None = None) -> dict[int, float]:
+        mover = state.current_player()
+        if mover < 0 or player_id not in (None, mover):
+            return {}
+        actions = state.legal_actions()
+        if len(actions) == 1:
+            return {actions[0]: 1.0}
+        seen = state.information_state_string()
+        if seen not in self._moves:
+            self._moves[seen] = self._only_move(state.position, zlib.crc32(seen.encode()))
+        return {action: float(action == self._moves[seen]) for action in actions}
+
+    def _only_move(self, position: Position, seed: int) -> int:
+        """One draw of a random strategy would be far more exploitable than the strategy is."""
+        trials = [_Trial(position, seed * _TRIALS + trial) for trial in range(_TRIALS)]
+        legal_moves = Columns(trials[0].look(False, False, np.zeros(1, np.intp)), self._cards)
+        moves = {self._adviser.advise(trial, legal_moves.moves(0)).number for trial in trials}
+        if len(moves) > 1:
+            raise InputError(
+                f"The strategy {self._adviser.name} moves at random, so it has no one policy. "
+                "Use a deterministic one, or OpenSpiel's UniformRandomPolicy for random."
+            )
+        return moves.pop()
+
+
+class _Trial:
+    """A position that waits for an adviser, with its own random numbers for the decision."""
+
+    def __init__(self, position: Position, seed: int) -> None:
+        self._position = position.copy()
+        self._position.seed_decision(seed)
+
+    def look(self, counting: bool, remembering: bool, slots: Rows) -> Sights:
+        position = self._position
+        logs = [position.log] if remembering else None
+        return Sights(position.setup, np.array([position.address]), counting, logs)
+
+    def copy_of_state(self, slot: int) -> NDArray[np.uint8]:
+        return self._position.copy_of_state()

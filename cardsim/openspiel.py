@@ -1,0 +1,14 @@
+"""The game in OpenSpiel, and OpenSpiel's bots at our table. It needs the `openspiel` extra.
+
+Importing this module registers the game, so that `pyspiel.load_game("cardsim")` finds it.
+"""
+
+from cardsim._extras import require
+
+require("pyspiel", "openspiel")
+
+from cardsim._openspiel.bots import BotStrategy  # noqa: E402
+from cardsim._openspiel.game import load_game  # noqa: E402
+from cardsim._openspiel.policies import as_policy  # noqa: E402
+
+__all__ = ["BotStrategy", "as_policy", "load_game"]
