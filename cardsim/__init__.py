@@ -14,6 +14,7 @@ from cardsim._version import __version__ as __version__
 
 if TYPE_CHECKING:
     from cardsim import envs as envs
+    from cardsim import openspiel as openspiel
     from cardsim import plots as plots
     from cardsim._analysis.results import Results as Results
     from cardsim._checks import check_strategy as check_strategy
@@ -94,7 +95,7 @@ if not TYPE_CHECKING:
     __all__ = sorted(_MODULES)
 
     def __getattr__(name: str) -> object:
-        if name in ("envs", "plots"):
+        if name in ("envs", "openspiel", "plots"):
             return importlib.import_module(f"cardsim.{name}")
         if name not in _MODULES:
             raise AttributeError(f"module 'cardsim' has no attribute {name!r}")
