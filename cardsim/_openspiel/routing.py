@@ -17,7 +17,8 @@ from cardsim._openspiel.transfers import Evidence
 _TAKEN, _TOLL = 4.0, 0.5
 # Redealing a whole hand is unbiased but can be slow; mending one card at a time is quick.
 _REDEALS, _MENDS_PER_LURE, _MENDS_PER_SHAKE = 24, 8, 64
-_CLASHES_PER_TRANSFER, _ATTEMPTS = 20, 12
+_CHANCE_OF_BLAMING_ANY = 0.1
+_CLASHES_PER_TRANSFER, _ATTEMPTS = 20, 20
 
 
 def name_hidden_cards(evidence: Evidence, generator: random.Random) -> dict[int, int]:
@@ -28,8 +29,8 @@ def name_hidden_cards(evidence: Evidence, generator: random.Random) -> dict[int,
         if routing.settle(attempt * patience):
             return {evidence.transfers[i].event: routing.carried[i] for i in evidence.hidden}
     raise RuntimeError(
-        "No deal was found that fits this history. Lower the rule max_rounds, or seat fewer "
-        "players: a long full game at a big table leaves very few deals that fit."
+        "The search for a deal that fits this history gave up. Try another seed; in the full "
+        "game, lower the rule max_rounds, since a long history leaves very few deals that fit."
     )
 
 
@@ -145,7 +146,10 @@ class _Routing:
         """Undo how this hand came to hold an answer, since its player was forced to fold."""
         fold = self._now
         self._clashes[fold] += 1
-        culprit = self._generator.choice(answer)
+        # The only hands that fit may need a sighted card, so a spare one is usually blamed first.
+        spare = [card for card in answer if self._is_spare(card)]
+        blames_any = not spare or self._generator.random() < _CHANCE_OF_BLAMING_ANY
+        culprit = self._generator.choice(answer if blames_any else spare)
         if not self._is_spare(culprit):
             tolls = self._holding[self._journey_of(culprit)]
             tolls[fold] = tolls.get(fold, 0.0) + 2 * _TOLL
@@ -182,6 +186,8 @@ class _Routing:
 
     def _shake(self, reach: int) -> None:
         """Mending has got stuck, so choose the latest hidden transfers afresh."""
+        for tolls in self._holding.values():
+            tolls.pop(self._now, None)
         for index in self._hidden_so_far()[-reach:]:
             self._rewind(index)
             self._taking[index] = self._staying[index] = 0.0

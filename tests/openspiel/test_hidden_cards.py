@@ -105,6 +105,19 @@ def test_a_forced_fold_rules_out_just_the_hands_that_could_have_answered():
     assert all(150 < count < 250 for count in hands.values())
 
 
+def test_a_fold_that_very_few_hands_explain_can_be_resampled():
+    game = openspiel.load_game(cardsim.random_deck(24))
+    # The only hands that could fold in the first round hold card 23, which is laid in the third.
+    actions = (
+        "4 8 15 22 11 6 3 10 16 23 17 10 36 0 5 19 12 14 4 2 0 0 6 "
+        "13 4 8 13 0 0 5 1 2 21 18 9 32 0 5 5 20 7 20 33 0 2 0 9"
+    )
+    state = after(game, map(int, actions.split()))
+    sampler = random.Random(0).random
+    for _ in range(30):
+        assert 23 in state.resample_from_infostate(0, sampler).history()[6:11]
+
+
 @pytest.mark.parametrize("lineup", [["random"] * 2, ["greedy"] * 4])
 def test_a_long_full_game_can_be_resampled(lineup):
     rules = cardsim.Rules(mode="full", max_rounds=80)
