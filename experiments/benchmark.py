@@ -3,7 +3,7 @@
     python experiments/benchmark.py [--yardstick COMMAND] [--repeats N]
 
 The yardstick is another implementation of the default rules, timed in turn with ours. It is
-called as `COMMAND DECK gr short|full GAMES`, and prints JSON with `games_per_s`.
+called as `COMMAND DECK gr|grgr short|full GAMES`, and prints JSON with `games_per_s`.
 Run this on a quiet machine, and trust the ratios more than the rates.
 """
 
@@ -29,6 +29,13 @@ DECK = Path(__file__).with_name("deck-60.csv")
 COMPILED = ["greedy", "random"]
 Mode = Literal["short", "full"]
 GAMES: dict[Mode, int] = {"short": 600_000, "full": 16_000}
+BARE_SCRIPT = """
+import numba
+@numba.njit(cache=True)
+def twice(number):
+    return 2 * number
+twice(1)
+"""
 
 
 class PlainGreedy(cardsim.Strategy):
@@ -80,54 +87,62 @@ class Rate(NamedTuple):
         )
 
 
-def play(
-    lineup: Sequence[Any], games: int, mode: Mode = "short", jobs: int = 1, keep_games: bool = False
-) -> dict[str, Any]:
+def play(lineup: Sequence[Any], games: int, mode: Mode = "short", **options: Any) -> dict[str, Any]:
+    options = {"deck": DECK, "jobs": 1, "keep_games": False, "progress": False} | options
     rules = cardsim.Rules(mode=mode)
-    return cardsim.simulate(
-        lineup,
-        games,
-        deck=DECK,
-        rules=rules,
-        seats="fixed",
-        jobs=jobs,
-        keep_games=keep_games,
-        progress=False,
-    ).summary()
+    return cardsim.simulate(lineup, games, rules=rules, seats="fixed", **options).summary()
 
 
-def rate(
-    lineup: Sequence[Any], games: int, mode: Mode = "short", jobs: int = 1, keep_games: bool = False
-) -> Rate:
+def rate(lineup: Sequence[Any], games: int, mode: Mode = "short", **options: Any) -> Rate:
     start = time.perf_counter()
-    summary = play(lineup, games, mode, jobs, keep_games)
+    summary = play(lineup, games, mode, **options)
     seconds = time.perf_counter() - start
     return Rate(*(summary[name] / seconds for name in Rate._fields))
 
 
-def yardstick_rate(command: str, mode: Mode) -> float:
-    words = [*shlex.split(command), str(DECK), "gr", mode, str(GAMES[mode])]
-    return float(json.loads(subprocess.check_output(words))["games_per_s"])
+def yardstick_rate(command: str, players: int, mode: Mode) -> Rate:
+    words = [*shlex.split(command), str(DECK), "gr" * (players // 2), mode, str(GAMES[mode])]
+    return Rate(json.loads(subprocess.check_output(words))["games_per_s"], 0, 0)
 
 
-def median_ratio(ours: list[Rate], theirs: list[float]) -> str:
-    ratios = [one.games / other for one, other in zip(ours, theirs, strict=True)]
+def median_ratio(ours: list[Rate], theirs: list[Rate], of: str = "games") -> str:
+    ratios = [getattr(one, of) / getattr(other, of) for one, other in zip(ours, theirs, strict=True)]
     return f"{median(ratios):.2f}x ({min(ratios):.2f} to {max(ratios):.2f})"
 
 
-def time_compiled(mode: Mode, yardstick: str | None, repeats: int) -> None:
+def time_compiled(players: int, mode: Mode, yardstick: str | None, repeats: int) -> None:
+    lineup, games = COMPILED * (players // 2), GAMES[mode]
     one, two, kept, theirs = [], [], [], []
     for _ in range(repeats):
-        theirs += [yardstick_rate(yardstick, mode)] if yardstick else []
-        one.append(rate(COMPILED, GAMES[mode], mode))
-        kept.append(rate(COMPILED, GAMES[mode], mode, keep_games=True))
-        two.append(rate(COMPILED, 2 * GAMES[mode], mode, jobs=2))
-    print(f"compiled, {mode:5}, 1 core   {median_low(one)}")
-    print(f"compiled, {mode:5}, 2 cores  {median_low(two)}")
-    print(f"  two cores against one: {median_ratio(two, [each.games for each in one])}")
-    print(f"  keeping every game against not: {median_ratio(kept, [each.games for each in one])}")
+        theirs += [yardstick_rate(yardstick, players, mode)] if yardstick else []
+        one.append(rate(lineup, games, mode))
+        two.append(rate(lineup, 2 * games, mode, jobs=2))
+        kept.append(rate(lineup, games, mode, keep_games=True))
+    print(f"compiled, {players} players, {mode:5} {median_low(one)}")
+    print(f"  two cores against one: {median_ratio(two, one)}")
+    print(f"  keeping every game against not: {median_ratio(kept, one)}")
     if theirs:
         print(f"  one core against the yardstick: {median_ratio(one, theirs)}")
+
+
+def time_tactician(repeats: int) -> None:
+    play(["tactician"] * 2, 1)
+    greedy, tactician = [], []
+    for _ in range(repeats):
+        greedy.append(rate(["greedy"] * 2, 400_000))
+        tactician.append(rate(["tactician"] * 2, 300_000))
+    for unit in ("games", "turns"):
+        print(f"tactician against greedy, in {unit}: {median_ratio(tactician, greedy, unit)}")
+
+
+def time_deck_sizes(repeats: int) -> None:
+    small, large = cardsim.random_deck(60), cardsim.random_deck(600)
+    for lineup in (COMPILED, ["tactician"] * 2):
+        few, many = [], []
+        for _ in range(repeats):
+            few.append(rate(lineup, 300_000, deck=small))
+            many.append(rate(lineup, 30_000, deck=large))
+        print(f"600 cards against 60, {','.join(lineup)}: {median_ratio(many, few, 'turns')} turns")
 
 
 def time_python_kinds(repeats: int) -> None:
@@ -141,20 +156,24 @@ def time_python_kinds(repeats: int) -> None:
         print(f"{kind},    short, 1 core   {median_low(rates)}")
 
 
-def time_headline_command(repeats: int) -> None:
-    command = [sys.executable, "-m", "cardsim", "run", "--strategies", "greedy,random"]
-    command += ["--games", "100000", "--deck", str(DECK)]
-    seconds = []
-    with tempfile.TemporaryDirectory() as cache:
-        environment = os.environ | {"CARDSIM_CACHE_DIR": cache}
-        for _ in range(1 + repeats):
-            start = time.perf_counter()
-            subprocess.run(command, env=environment, capture_output=True, check=True)
-            seconds.append(time.perf_counter() - start)
-    print(
-        f"headline command, whole process: first run {seconds[0]:.1f} s, "
-        f"then {median(seconds[1:]):.2f} s"
-    )
+def time_commands(repeats: int) -> None:
+    def seconds(*words: str) -> float:
+        start = time.perf_counter()
+        environment = os.environ | {"CARDSIM_CACHE_DIR": folder}
+        subprocess.run([sys.executable, *words], env=environment, capture_output=True, check=True)
+        return time.perf_counter() - start
+
+    headline = ["-m", "cardsim", "run", "--strategies", "greedy,random", "--games", "100000"]
+    with tempfile.TemporaryDirectory() as folder:
+        bare = Path(folder, "bare.py")
+        bare.write_text(BARE_SCRIPT)
+        seconds(str(bare))
+        print(f"headline command, first run: {seconds(*headline):.1f} s")
+        commands = [headline, [str(bare)], ["-m", "cardsim", "--help"]]
+        times = [[seconds(*words) for words in commands] for _ in range(repeats)]
+    ours, theirs, help_time = map(median, zip(*times, strict=True))
+    print(f"  then {ours:.2f} s, against {theirs:.2f} s for a script with one cached Numba function")
+    print(f"cardsim --help: {help_time:.2f} s")
 
 
 def time_analysis(repeats: int) -> None:
@@ -179,10 +198,13 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=5, help="each figure is a median of these")
     arguments = parser.parse_args()
     play(COMPILED, 1000)
-    for mode in GAMES:
-        time_compiled(mode, arguments.yardstick, arguments.repeats)
+    for players in (2, 4):
+        for mode in GAMES:
+            time_compiled(players, mode, arguments.yardstick, arguments.repeats)
+    time_tactician(arguments.repeats)
+    time_deck_sizes(arguments.repeats)
     time_python_kinds(arguments.repeats)
-    time_headline_command(arguments.repeats)
+    time_commands(arguments.repeats)
     time_analysis(arguments.repeats)
 
 
