@@ -3,8 +3,9 @@
     import cardsim
     print(cardsim.simulate(["greedy", "random"], games=100_000))
 
-The names here are the whole public interface. Each is imported when first used, which keeps
-`import cardsim` and `cardsim --help` quick.
+The names here, and in `cardsim.plots`, `cardsim.envs` and `cardsim.openspiel`, are the whole public
+interface. Each is imported when first used, which keeps `import cardsim` and
+`cardsim --help` quick.
 """
 
 import importlib
@@ -56,6 +57,7 @@ if TYPE_CHECKING:
     from cardsim._sweep import sweep as sweep
     from cardsim._tournaments.results import Tournament as Tournament
     from cardsim._tournaments.sequential import SequentialTest as SequentialTest
+    from cardsim._training.results import Training as Training
     from cardsim._training.training import train as train
 
 _NAMES_BY_MODULE = {
@@ -85,6 +87,7 @@ _NAMES_BY_MODULE = {
     "_storage.runs": ["load", "save"],
     "_strategies.lookup": ["make_strategy"],
     "_sweep": ["sweep"],
+    "_training.results": ["Training"],
     "_training.training": ["train"],
     "_tournaments.results": ["Tournament"],
     "_tournaments.sequential": ["SequentialTest"],
@@ -102,4 +105,5 @@ if not TYPE_CHECKING:
         return getattr(importlib.import_module(f"cardsim.{_MODULES[name]}"), name)
 
     def __dir__() -> list[str]:
+        # Not openspiel, which a tool that visits every name could not import without its extra.
         return [*__all__, "__version__", "envs", "plots"]

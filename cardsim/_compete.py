@@ -19,7 +19,7 @@ from cardsim._running.plan import MAX_GAMES, Lineup, Plan
 from cardsim._running.runner import Runner, running
 from cardsim._running.table import Chunk, Keep
 from cardsim._running.work import Work
-from cardsim._simulate import DEFAULT_GAMES
+from cardsim._runs import DEFAULT_GAMES
 from cardsim._tournaments.results import Tournament
 from cardsim._tournaments.schedule import Schedule, make_schedule
 from cardsim._tournaments.sequential import Evidence, SequentialTest

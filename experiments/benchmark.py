@@ -88,7 +88,7 @@ class Rate(NamedTuple):
 
 
 def play(lineup: Sequence[Any], games: int, mode: Mode = "short", **options: Any) -> dict[str, Any]:
-    options = {"deck": DECK, "jobs": 1, "keep_games": False, "progress": False} | options
+    options = {"deck": DECK, "jobs": 1, "keep_games": False, "progress": False, **options}
     rules = cardsim.Rules(mode=mode)
     return cardsim.simulate(lineup, games, rules=rules, seats="fixed", **options).summary()
 
@@ -106,7 +106,9 @@ def yardstick_rate(command: str, players: int, mode: Mode) -> Rate:
 
 
 def median_ratio(ours: list[Rate], theirs: list[Rate], of: str = "games") -> str:
-    ratios = [getattr(one, of) / getattr(other, of) for one, other in zip(ours, theirs, strict=True)]
+    ratios = [
+        getattr(one, of) / getattr(other, of) for one, other in zip(ours, theirs, strict=True)
+    ]
     return f"{median(ratios):.2f}x ({min(ratios):.2f} to {max(ratios):.2f})"
 
 
@@ -172,7 +174,9 @@ def time_commands(repeats: int) -> None:
         commands = [headline, [str(bare)], ["-m", "cardsim", "--help"]]
         times = [[seconds(*words) for words in commands] for _ in range(repeats)]
     ours, theirs, help_time = map(median, zip(*times, strict=True))
-    print(f"  then {ours:.2f} s, against {theirs:.2f} s for a script with one cached Numba function")
+    print(
+        f"  then {ours:.2f} s, against {theirs:.2f} s for a script with one cached Numba function"
+    )
     print(f"cardsim --help: {help_time:.2f} s")
 
 

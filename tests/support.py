@@ -1,7 +1,9 @@
 """What many tests share: paths, the command line, and strategies written in each kind."""
 
 import contextlib
+import functools
 import io
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -34,6 +36,7 @@ def cli(*words, typed=""):
         mock.patch.object(sys, "stdin", io.StringIO(typed) if isinstance(typed, str) else typed),
         mock.patch.object(sys, "unraisablehook"),
         mock.patch("gc.freeze"),
+        mock.patch("gc.set_threshold"),
         mock.patch("signal.signal"),
     ):
         try:
@@ -48,6 +51,12 @@ def python(*words, **options):
     command = [sys.executable, *map(str, words)]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=240, **options)
     return Ran(done.returncode, done.stdout, done.stderr)
+
+
+def started(*words, **options):
+    """A fresh interpreter that heeds Ctrl-C, even if the tests were started where it is ignored."""
+    heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    return subprocess.Popen([sys.executable, *map(str, words)], preexec_fn=heed, **options)
 
 
 def same_games(one, other):

@@ -35,7 +35,11 @@ def signature(function):
 def members(cls):
     own = [base for base in cls.__mro__ if base.__module__.startswith("cardsim")]
     names = {name for base in own for name in (*vars(base), *inspect.get_annotations(base))}
-    names |= {field.name for field in dataclasses.fields(cls)} if dataclasses.is_dataclass(cls) else set()
+    names |= (
+        {field.name for field in dataclasses.fields(cls)}
+        if dataclasses.is_dataclass(cls)
+        else set()
+    )
     for name in sorted(name for name in names if not name.startswith("_")):
         member = inspect.getattr_static(cls, name, None)
         yield name + (signature(member) if inspect.isfunction(member) else "")
@@ -82,7 +86,9 @@ def test_the_openspiel_names_are_those_that_are_pinned():
 
 def test_no_other_module_is_public():
     paths = (ROOT / "cardsim").iterdir()
-    modules = {path.stem for path in paths if path.suffix in ("", ".py") and path.name[0] not in "_."}
+    modules = {
+        path.stem for path in paths if path.suffix in ("", ".py") and path.name[0] not in "_."
+    }
     assert modules == {"envs", "openspiel", "plots"}
 
 

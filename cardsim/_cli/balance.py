@@ -18,7 +18,13 @@ def _repeatable(flag: str, metavar: str, text: str) -> Any:
 def balance(
     deck: DeckOptions,
     edits: Annotated[
-        int, Option(metavar="N", parser=options.count, help="The most values to change.")
+        int,
+        Option(
+            metavar="N",
+            parser=options.count,
+            help="The most values to change. Default: 10.",
+            show_default=False,
+        ),
     ] = 10,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="A new file for the edited deck, in its format.")

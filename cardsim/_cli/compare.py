@@ -20,9 +20,7 @@ def compare(
     deck: DeckOptions,
     sides: Annotated[
         list[str] | None,
-        Argument(
-            metavar="[A] [B]", help="Each a deck file, or rules such as laps=one,hand_size=4."
-        ),
+        Argument(metavar="A B", help="Each a deck file, or rules such as laps=one,hand_size=4."),
     ] = None,
     changes: Annotated[
         list[str] | None,

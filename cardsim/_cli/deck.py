@@ -24,7 +24,7 @@ def _number(help: str) -> Any:
 def deck(
     deck: DeckOptions,
     file: Annotated[
-        Path | None, Argument(metavar="[FILE]", help="A deck. Default: the sample deck.")
+        Path | None, Argument(metavar="FILE", help="A deck. Default: the sample deck.")
     ] = None,
     out: Annotated[
         Path | None,

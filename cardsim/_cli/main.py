@@ -96,6 +96,8 @@ def _keep_ctrl_c(unraisable: "sys.UnraisableHookArgs") -> None:
 
 
 def main() -> None:
+    # Importing and compiling make many objects and little garbage.
+    gc.set_threshold(50_000)
     sys.unraisablehook = _keep_ctrl_c
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Stop as for Ctrl-C.
     for stream in (sys.stdout, sys.stderr):

@@ -32,7 +32,10 @@ Strategies = Annotated[
         help="One for each player: a name, name:parameter=value, or file.py:Class.",
     ),
 ]
-Mode = Annotated[str | None, Option(metavar="short|full", help="Which game. Default: short.")]
+Mode = Annotated[
+    str | None,
+    Option(metavar="short|full", help="Which game. Default: short, or the deck's house rule."),
+]
 Switches = Annotated[
     list[str] | None,
     Option(
@@ -61,18 +64,23 @@ Judges = Annotated[
     str | None,
     Option(
         metavar="A,B,...",
-        help="Who plays; the last fills the seats left over. Default: tactician in every seat.",
+        help="Who plays, a seat each; the last fills any seats left. Default: tactician.",
     ),
 ]
 Players = Annotated[
-    int | None, Option(metavar="N", parser=count, help="Seats at the table, 2 to 6. Default: 2.")
+    int | None, Option(metavar="N", parser=count, help="Seats at a table, 2 to 6. Default: 2.")
 ]
 StudyGames = Annotated[
     int | None,
     Option(metavar="N", parser=count, help="Games for each figure. Default: to suit the deck."),
 ]
 Tolerance = Annotated[
-    float, Option(metavar="FRACTION", help="The largest effect that is fine; 0.02 is 2 points.")
+    float,
+    Option(
+        metavar="FRACTION",
+        help="The largest effect that is fine. Default: 0.02, or 2 points.",
+        show_default=False,
+    ),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object instead of text.")]
 

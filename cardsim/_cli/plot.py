@@ -12,14 +12,23 @@ from cardsim._text import printable
 def plot(
     folder: Annotated[Path, Argument(metavar="DIR", help="What `run` or `tournament` stored.")],
     file_format: Annotated[
-        str, Option("--format", metavar="png|svg|pdf", help="The kind of file.")
+        str,
+        Option(
+            "--format",
+            metavar="png|svg|pdf",
+            help="The kind of file. Default: png.",
+            show_default=False,
+        ),
     ] = "png",
     out: Annotated[
         Path | None,
         Option(metavar="DIR", help="Where to write. Default: the run's own plots folder."),
     ] = None,
     seconds_per_turn: Annotated[
-        float, Option(metavar="N", help="The pace for the plot of minutes.")
+        float,
+        Option(
+            metavar="N", help="The pace for the plot of minutes. Default: 5.", show_default=False
+        ),
     ] = 5,
     as_json: options.AsJson = False,
 ) -> None:

@@ -19,7 +19,7 @@ def replay(
     deck: DeckOptions,
     source: Annotated[
         Path | None,
-        Argument(metavar="[DIR|FILE]", help="What `run --out` or `run --record` wrote."),
+        Argument(metavar="DIR|FILE", help="What `run --out` or `run --record` wrote."),
     ] = None,
     game: Annotated[
         int | None,

@@ -62,14 +62,14 @@ def run(
     with options.strategy_prints_to_stderr():
         plan = options.plan_from_flags(strategies, deck, mode, rule, seed, seats)
 
-        from cardsim import _simulate
+        from cardsim import _runs
         from cardsim._running.plan import shell_command
         from cardsim._running.runner import running
 
-        size = _simulate.Size(games, precision)
-        output = _simulate.Output(out, record, resume, keep_games=False)
+        size = _runs.Size(games, precision)
+        output = _runs.Output(out, record, resume, keep_games=False)
         with running(jobs, cluster, None) as runner:
-            results = _simulate.run(runner, plan, size, output, report)
+            results = _runs.run(runner, plan, size, output, report)
     if as_json:
         return
     if out is not None:

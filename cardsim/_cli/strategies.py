@@ -57,7 +57,13 @@ def check(
         str, typer.Argument(metavar="FILE", help="A strategy file, or any strategy's name.")
     ],
     games: Annotated[
-        int, typer.Option(metavar="N", parser=options.count, help="Games at each kind of table.")
+        int,
+        typer.Option(
+            metavar="N",
+            parser=options.count,
+            help="Games at each kind of table. Default: 24.",
+            show_default=False,
+        ),
     ] = 24,
     as_json: options.AsJson = False,
 ) -> None:

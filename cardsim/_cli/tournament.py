@@ -26,10 +26,7 @@ def tournament(
             help="Games at each table. Default: 10000, or with --sequential at most 100000.",
         ),
     ] = None,
-    players: Annotated[
-        int | None,
-        Option(metavar="N", parser=options.count, help="Seats at a table, 2 to 6. Default: 2."),
-    ] = None,
+    players: options.Players = None,
     sequential: Annotated[
         bool, Option("--sequential", help="Stop once it is clear whether A is better than B.")
     ] = False,

@@ -20,11 +20,15 @@ def train(
     against: Annotated[
         str | None, Option(metavar="NAME", help="Train a best response to this strategy alone.")
     ] = None,
-    players: Annotated[
-        int, Option(metavar="N", parser=options.count, help="The table's size.")
-    ] = 2,
+    players: options.Players = None,
     generations: Annotated[
-        int, Option(metavar="N", parser=options.count, help="Rounds of trying 32 candidates.")
+        int,
+        Option(
+            metavar="N",
+            parser=options.count,
+            help="How many times to try 32 candidates. Default: 120.",
+            show_default=False,
+        ),
     ] = 120,
     games: Annotated[
         int | None,
@@ -61,7 +65,7 @@ def train(
     with options.strategy_prints_to_stderr():
         result = training.train(
             against=against,
-            players=players,
+            players=2 if players is None else players,
             deck=loaded,
             rules=rules,
             generations=generations,

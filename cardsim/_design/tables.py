@@ -106,7 +106,7 @@ def settings_data(plan: Settings, games: int) -> dict[str, object]:
         "games": games,
         "seed": plan.seed,
         "players": plan.players,
-        "strategies": plan.names,
+        "strategies": [{"name": name} for name in plan.names],
         "deck": {"name": plan.deck.name, "cards": len(plan.deck)},
         "rules": dict(vars(plan.rules)),
     }

@@ -6,13 +6,14 @@ name is a digest of everything its code depends on, so changed sources simply fi
 
 import contextlib
 import functools
+import gc
 import hashlib
 import multiprocessing
 import os
 import pickle
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -80,8 +81,21 @@ def compile_function(
     dispatcher = numba.njit(**options)(function)
     if key is not None:
         dispatcher._cache = _DigestCache(key, is_self_contained=options.get("_nrt") is False)
-    dispatcher.compile(signature)
+    with _without_collecting():
+        dispatcher.compile(signature)
     return dispatcher.overloads[signature.args]
+
+
+@contextlib.contextmanager
+def _without_collecting() -> Iterator[None]:
+    """The compiler makes millions of objects, and looking for garbage among them slows it."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def function_address(result: Any) -> int:

@@ -4,7 +4,7 @@ from matplotlib.axes import Axes
 
 from cardsim._errors import InputError
 from cardsim._plots import style
-from cardsim._training.training import Training
+from cardsim._training.results import Training
 
 
 def learning_curve(training: Training, ax: Axes | None = None) -> Axes:

@@ -5,20 +5,19 @@ import hashlib
 import json
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from cardsim._analysis.ratios import Estimate
 from cardsim._analysis.rows import rows_of
-from cardsim._analysis.summary import percent
 from cardsim._analysis.tally import Tally
 from cardsim._contract.base import BaseStrategy, name_of
 from cardsim._decks.deck import Deck
 from cardsim._decks.loading import DeckLike, as_deck
 from cardsim._errors import InputError, whole_number
-from cardsim._files import check_new_file, write_new_file
-from cardsim._rules import MAX_PLAYERS, MIN_PLAYERS, Rules, describe_rules
+from cardsim._files import check_new_file
+from cardsim._rules import MAX_PLAYERS, MIN_PLAYERS, Rules
 from cardsim._running.checkpoints import checkpointed, discard
 from cardsim._running.identity import Identity, identity_of
 from cardsim._running.plan import MAX_SEED, make_plan
@@ -26,21 +25,16 @@ from cardsim._running.runner import Runner, running
 from cardsim._running.table import Chunk, Keep
 from cardsim._running.work import Work
 from cardsim._strategies.learned import (
-    SUFFIX,
     Learned,
     Schooling,
     learned_from,
-    policy_text,
     read_policy,
     schoolings_of,
 )
 from cardsim._strategies.lookup import StrategyLike, as_strategy
 from cardsim._strategies.policy import SHAPE, policy_with
-from cardsim._text import aligned, counted, printable
 from cardsim._training.evolution import POPULATION, Evolution
-
-if TYPE_CHECKING:
-    import pandas as pd
+from cardsim._training.results import Training, check_policy_name
 
 GENERATIONS = 120
 # Games for each candidate in a generation, and for the final score, by mode.
@@ -49,76 +43,6 @@ _POOL = {"short": ("greedy", "tactician"), "full": ("random", "tactician")}
 # A full game is cut short in training, and judged by who holds more cards.
 _TRAINING_ROUNDS = 50
 _CURVE_POINTS = 12
-
-
-@dataclasses.dataclass(frozen=True, repr=False)
-class Training:
-    """What `train` returns. `strategy` plays the policy, and `print` gives the scores."""
-
-    strategy: Learned
-    _account: dict[str, Any]
-
-    def summary(self) -> dict[str, Any]:
-        """The settings, learning curve and final scores, as the policy's file holds them."""
-        return dict(self._account)
-
-    def scores(self) -> "pd.DataFrame":
-        """The final win share against a table of each rival, on fresh deals."""
-        import pandas as pd
-
-        return pd.DataFrame(self._account["scores"]).set_index("against")
-
-    def curve(self) -> "pd.DataFrame":
-        """The win share against each rival as training went on."""
-        import pandas as pd
-
-        return (
-            pd.DataFrame(self._account["curve"]).set_index(["against", "generation"]).sort_index()
-        )
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a new .json file, whose path names this strategy from then on."""
-        _check_name(Path(path))
-        write_new_file(Path(path), policy_text(schoolings_of(self.strategy)).encode())
-
-    def __repr__(self) -> str:
-        account = self._account
-        rivals = [score["against"] for score in account["scores"]]
-        curve = [["Generation", *(f"against {rival}" for rival in rivals)]]
-        for start in range(0, len(account["curve"]), len(rivals)):
-            points = account["curve"][start : start + len(rivals)]
-            curve.append([str(points[0]["generation"]), *(percent(p["win_share"]) for p in points)])
-        scores = [["Final, against", "Win share", "95% interval", "Unfinished"]]
-        for score in account["scores"]:
-            interval = f"{100 * score['low']:.1f} to {percent(score['high'])}"
-            shares = (percent(score["win_share"]), interval, percent(score["unfinished"]))
-            scores.append([score["against"], *shares])
-        rules = describe_rules(Rules(**account["rules"]))
-        lines = [
-            f"{counted(account['generations'], 'generation')}, seed {account['seed']}",
-            f"{printable(account['deck'])}, {rules}, {account['players']} players",
-            *("", *aligned(curve, right=range(len(rivals) + 1))),
-            *("", *aligned(scores, right={1, 2, 3})),
-            *(
-                "",
-                f"The final scores are from {account['final_games']:,} games each, on fresh deals.",
-            ),
-        ]
-        if account.get("exploitability") == 0:
-            lines.append(f"No advantage over {printable(rivals[0])} was shown.")
-        elif "exploitability" in account:
-            lines.append(
-                f"{printable(rivals[0])} can be beaten by at least "
-                f"{100 * account['exploitability']:.1f} points more than an even share."
-            )
-        return "\n".join(lines)
-
-
-def _check_name(path: Path) -> None:
-    if path.suffix.lower() != SUFFIX or set(str(path)) & set(",="):
-        raise InputError(
-            f"A policy's file must end in {SUFFIX} and have no comma or = in its path."
-        )
 
 
 def train(
@@ -163,7 +87,7 @@ def train(
         else whole_number("The number of games", games, 1, 10**7)
     )
     if out is not None:
-        _check_name(Path(out))
+        check_policy_name(Path(out))
     by_mode = {} if start is None else _starting_point(start)
     rivals = [as_strategy(each) for each in (_POOL[rules.mode] if against is None else [against])]
     # Training, the curve and the final score each get deals of their own, none of a small seed's.

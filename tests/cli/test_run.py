@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import cardsim
-from tests.support import EXAMPLES, cli, python
+from tests.support import EXAMPLES, cli, python, started
 
 RUN = ("run", "--strategies", "greedy,random")
 
@@ -149,8 +149,8 @@ class Plain(cardsim.Strategy):
 def test_ctrl_c_stops_a_run_that_would_take_days(folder, name, jobs):
     (folder / "endless.py").write_text(ENDLESS)
     words = f"run --strategies endless.py:{name},random --mode full --games 1000000000"
-    command = [sys.executable, "-u", "-m", "cardsim", *words.split(), "--jobs", str(jobs)]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    command = ["-u", "-m", "cardsim", *words.split(), "--jobs", str(jobs)]
+    with started(*command, stderr=subprocess.PIPE, text=True) as process:
         try:
             assert any("playing" in line for line in process.stderr)
             process.send_signal(signal.SIGINT)

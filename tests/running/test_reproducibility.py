@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import cardsim
-from cardsim import _simulate
+from cardsim import _runs
 from cardsim._running import crews, pool
 from cardsim._running.plan import make_plan
 from cardsim._running.progress import Progress
@@ -19,7 +19,7 @@ FULL = cardsim.Rules(mode="full", max_rounds=40)
 def play(lineup, jobs, chunk_size, games=301):
     plan = make_plan(lineup, None, FULL, 3, "rotate")
     runner = Runner(jobs, Progress(False), chunk_size=chunk_size)
-    results = _simulate.run(runner, plan, _simulate.Size(games), _simulate.Output())
+    results = _runs.run(runner, plan, _runs.Size(games), _runs.Output())
     (rows,) = results._kept()
     return results._tally, {name: column.tolist() for name, column in rows.items()}
 

@@ -7,7 +7,6 @@ import json
 import os
 import signal
 import subprocess
-import sys
 import time
 
 import numpy as np
@@ -17,7 +16,7 @@ import pytest
 import cardsim
 from cardsim._running import checkpoints
 from cardsim._running.fingerprints import fingerprint
-from tests.support import cli, python
+from tests.support import cli, python, started
 
 # The command, but with small parts, frequent checkpoints and no plots, to keep the tests quick.
 HASTY = """
@@ -73,8 +72,8 @@ def test_a_real_run_is_killed_again_and_again(hasty):
         (signal.SIGTERM, 30_000),
         (signal.SIGKILL, 60_000),
     ]:
-        command = [sys.executable, "-c", HASTY, *words, "--out", out, "--resume"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        command = ["-c", HASTY, *words, "--out", out, "--resume"]
+        with started(*command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
             while games_saved(out) < games and process.poll() is None:
                 time.sleep(0.002)
             process.send_signal(stop)
@@ -107,7 +106,7 @@ JOBS = {
     "tournament": "tournament --strategies greedy,random,child --games 1501 --out {}",
     "sequential": "tournament --strategies tactician:nerve=0.7,tactician --sequential --out {}",
     "sweep": "sweep --vary players=2,3 --vary laps=many,one --games 1200 --out {}",
-    "train": "train --generations 17 --games 40 --out {}/policy.json",
+    "train": "train --generations 17 --games 12 --out {}/policy.json",
 }
 
 
