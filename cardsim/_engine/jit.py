@@ -27,6 +27,8 @@ from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
+from cardsim._engine.inlining import IrOnlyCompiler
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # The engine allocates nothing and never divides by zero, so it needs neither safety net.
@@ -41,7 +43,9 @@ ENGINE_OPTIONS: dict[str, Any] = {
 
 def compiled(function: Function) -> Function:
     """Let compiled code call a function, which is inlined unless it calls `never_inline`."""
-    return cast(Function, register_jitable(**ENGINE_OPTIONS)(function))
+    return cast(
+        Function, register_jitable(pipeline_class=IrOnlyCompiler, **ENGINE_OPTIONS)(function)
+    )
 
 
 class Kernel:
