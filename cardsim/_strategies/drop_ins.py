@@ -60,6 +60,9 @@ def run_source(source: Source, shown_as: Path | None = None) -> types.ModuleType
     if name not in sys.modules:
         sys.modules[name] = module = types.ModuleType(name)
         module.__file__, _sources[name] = source.path, source
+        # Python 3.15 warns when a traceback passes through a module that has no loader.
+        loader = importlib.machinery.SourceFileLoader(name, source.path)
+        module.__spec__ = importlib.machinery.ModuleSpec(name, loader, origin=source.path)
         hook = functools.partial(_import, source)
         vars(module)["__builtins__"] = vars(builtins) | {"__import__": hook}
         try:
