@@ -5,11 +5,13 @@ from pathlib import Path
 
 from cardsim._analysis.results import Results
 from cardsim._decks.loading import DeckLike
+from cardsim._errors import StrategyError
 from cardsim._rules import Rules
 from cardsim._running.plan import Lineup, Seats, make_plan
 from cardsim._running.records import Record
-from cardsim._running.retelling import replay_game
+from cardsim._running.retelling import replay_game, told_until
 from cardsim._running.runner import running
+from cardsim._running.table import GameFailedError
 from cardsim._runs import Output, Size, run
 
 
@@ -68,5 +70,15 @@ def replay(
     rules: Rules | None = None,
     seats: Seats = "rotate",
 ) -> Record:
-    """Play one game of a run again, alone. Games are numbered from 0; the rest is as `simulate`."""
-    return replay_game(make_plan(strategies, deck, rules, seed, seats), game)
+    """Play one game of a run again, alone. Games are numbered from 0; the rest is as `simulate`.
+
+    If a strategy fails, the error tells the game up to that point.
+    """
+    plan = make_plan(strategies, deck, rules, seed, seats)
+    try:
+        return replay_game(plan, game)
+    except GameFailedError as failure:
+        # Its last line says to replay the game.
+        what = str(failure).rpartition("\n")[0]
+        story = f"{what}\nThe game so far:\n\n{told_until(plan, failure)}"
+        raise StrategyError(story, failure.game) from failure.__cause__

@@ -98,7 +98,7 @@ def _summary(settings: Settings, tally: Tally) -> _Summary:
         ["Game length", length],
         ["At a table", f"{minutes:,.1f} minutes on average, at {SECONDS_PER_TURN} seconds a turn"],
         ["Tied rounds", f"{percent(data['tied_round_rate'])} of rounds"],
-        ["Drawn games", f"{percent(data['drawn_rate'])} of games"],
+        ["Drawn games", f"{percent(data['drawn_rate'])} of games, whose winners share the win"],
         ["Unfinished", unfinished],
     ]
     tables = [[["Strategy", *header], *strategies], [["Seat", *header], *seats]]

@@ -14,6 +14,8 @@ from cardsim._errors import InputError
 if TYPE_CHECKING:
     from cardsim._running.plan import Plan
 
+_OF_STRATEGIES = "To compare strategies: cardsim run --strategies greedy,random"
+
 
 @takes_a_deck
 def compare(
@@ -52,8 +54,12 @@ def compare(
     if len(sides) > 2:
         raise InputError(f"Two things can be compared, not {len(sides)}. Quote names with spaces.")
     if len(sides) < 2 and not changes:
-        raise InputError('Name both A and B, or say what to change: --set "Dragon.strength=8".')
+        raise InputError(
+            f'Name both A and B, or say what to change: --set "Dragon.strength=8". {_OF_STRATEGIES}'
+        )
     files = [Path(side) for side in sides if not _are_rules(side)]
+    if len(files) == 2 and not any(file.suffix or file.exists() for file in files):
+        raise InputError(f"There is no deck file {files[0]}. {_OF_STRATEGIES}")
     if files and deck.file is not None:
         raise InputError("The decks are named as A and B. Leave out --deck.")
 

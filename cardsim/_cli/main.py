@@ -6,10 +6,9 @@ import io
 import signal
 import sys
 import threading
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-from typer.core import TyperCommand
 
 from cardsim._cli import (
     balance,
@@ -26,23 +25,13 @@ from cardsim._cli import (
     tournament,
     train,
 )
+from cardsim._cli.command import HelpfulCommand
 from cardsim._errors import InputError, StrategyError
 from cardsim._extras import MissingExtraError
 from cardsim._text import printable
 from cardsim._version import __version__
 
 BAD_INPUT, INTERRUPTED = 2, 130
-
-
-class _Command(TyperCommand):
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        try:
-            return super().parse_args(ctx, args)
-        except Exception as problem:
-            message = getattr(problem, "message", "")
-            if "extra argument" in message and any(each.name == "deck" for each in self.params):
-                vars(problem)["message"] = f"{message}. A deck is given as --deck FILE."
-            raise
 
 
 app = typer.Typer(
@@ -52,18 +41,12 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command(cls=_Command)(run.run)
-app.command(cls=_Command)(tournament.tournament)
-app.command(cls=_Command)(replay.replay)
-app.command(cls=_Command)(plot.plot)
-app.command(cls=_Command)(deck.deck)
-app.command(cls=_Command)(report.report)
-app.command(cls=_Command)(cards.cards)
-app.command(cls=_Command)(compare.compare)
-app.command(cls=_Command)(sweep.sweep)
-app.command(cls=_Command)(balance.balance)
-app.command(cls=_Command)(train.train)
-app.command(cls=_Command)(play.play)
+for _command in (
+    *(run.run, tournament.tournament, replay.replay, plot.plot),
+    *(deck.deck, report.report, cards.cards, compare.compare, sweep.sweep, balance.balance),
+    *(train.train, play.play),
+):
+    app.command(cls=HelpfulCommand)(_command)
 app.add_typer(strategies.app, name="strategies")
 
 

@@ -34,12 +34,18 @@ Strategies = Annotated[
 ]
 Mode = Annotated[
     str | None,
-    Option(metavar="short|full", help="Which game. Default: short, or the deck's house rule."),
+    Option(
+        metavar="short|full",
+        help="Play until the stock runs out, or until one player has every card. "
+        "Default: short, or the deck's house rule.",
+    ),
 ]
 Switches = Annotated[
     list[str] | None,
     Option(
-        "--rule", metavar="NAME=VALUE", help="Set a rule switch, such as hand_size=4. Repeatable."
+        "--rule",
+        metavar="NAME=VALUE",
+        help=f"Set a rule switch, such as hand_size=4: {', '.join(vars(Rules()))}. Repeatable.",
     ),
 ]
 Seed = Annotated[

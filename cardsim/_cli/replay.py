@@ -84,9 +84,7 @@ def replay(
 
 def _play_again(plan: "Plan", game: int, as_json: bool) -> "Record":
     """If a strategy fails, the game is told up to that point before the error."""
-    from cardsim._running.records import record_of
-    from cardsim._running.retelling import replay_game
-    from cardsim._running.story import tell
+    from cardsim._running.retelling import replay_game, told_until
     from cardsim._running.table import GameFailedError
 
     try:
@@ -94,6 +92,5 @@ def _play_again(plan: "Plan", game: int, as_json: bool) -> "Record":
             return replay_game(plan, game)
     except GameFailedError as failure:
         if failure.log is not None and not as_json:
-            partial = record_of(plan, game, failure.seating, failure.log.tolist())
-            print(tell(partial, is_whole=False), end="\n\n", flush=True)
+            print(told_until(plan, failure), end="\n\n", flush=True)
         raise

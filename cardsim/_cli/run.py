@@ -49,8 +49,9 @@ def run(
     """Play many games, and report who wins, how long games last and how often rounds tie.
 
     \b
-    Example:
+    Examples:
       cardsim run --strategies greedy,random --games 100000
+      cardsim run --strategies tactician,greedy,random --mode full --games 1000
     """
     show = options.result_printer(as_json)
 

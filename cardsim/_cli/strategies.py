@@ -12,7 +12,7 @@ from cardsim._text import printable
 
 CHECKS_FAILED = 1
 
-app = typer.Typer(rich_markup_mode=None)
+app = typer.Typer(short_help="List the strategies, or check one.", rich_markup_mode=None)
 
 
 @app.callback(invoke_without_command=True)

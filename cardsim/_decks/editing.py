@@ -89,7 +89,10 @@ def write_edited(deck: Deck, edited: Deck, out: Path) -> list[str]:
         described = description.Description(sheet, _as_lists(choices, edited), edited.rules)
         files[out.name] = description.description_text(described, out.parent).encode()
     elif flags := _flags(choices, edited):
-        notes.append(f"Read {sheet.name} with {flags}, or with a .toml description that says so.")
+        notes.append(
+            f"Read {sheet.name} with {flags}, or with a .toml description that says so. "
+            "To have one written too, end --out in .toml."
+        )
     write_files(out.parent, files)
     return notes
 
@@ -148,7 +151,7 @@ def _notes_on_totals(original: Original, edited: Deck) -> list[str]:
         totals.append("the row of totals")
     if not totals or not original.edits(edited):
         return []
-    return [f"Totals are copied as they were, and may no longer add up: {', '.join(totals)}."]
+    return [f"Totals that you typed are unchanged, and may no longer add up: {', '.join(totals)}."]
 
 
 def _as_lists(choices: Choices, deck: Deck) -> Choices:

@@ -20,7 +20,8 @@ from cardsim._text import counted, plain_number
 _PROBLEMS_SHOWN = 10
 _ADVICE = {
     "blank": "Fill in the blank values and unmerge any merged cells, or add --blank-zero if a "
-    "blank means 0. If a column is no attribute, list the others with --attributes.",
+    "blank means 0. If a column is no attribute, list the others with --attributes. If a row is "
+    "no card, delete it.",
     "text": "Each value must be a bare number. To leave a column out, list the others with "
     "--attributes.",
     "unclear": "Add --decimal point if 1,234 is over a thousand and 1.234 is just over one; "

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from cardsim._decks import editing
 from cardsim._decks.loading import DeckLike
 from cardsim._design import tables
@@ -90,11 +92,16 @@ def balance_plan(
     designs, in_file = designs_of(plan.deck), editing.locked_values(plan.deck)
     if in_file:
         (card, attribute), why = next(iter(in_file.items()))
+        cells = {(plan.deck.cards[number].row, column) for number, column in in_file}
         notes.append(
-            f"The file's formulas lock {counted(len(in_file), 'value')}, such as "
+            f"The file's formulas lock {counted(len(cells), 'value')}, such as "
             f"{plan.deck.cards[card].name}.{plan.deck.attributes[attribute]}: {why}."
         )
     limits = make_limits(designs, wishes, in_file)
+    if legendary := [designs.cards[each].name for each in np.flatnonzero(~limits.counted)]:
+        notes.append(
+            f"Legendary, so left out of the spread here but not in compare: {listed(legendary)}."
+        )
     games = tables.games_for(plan, games, USUAL_GAMES, per_card=True)
     checker = Checker(runner, plan, limits, games)
     proposal = Proposer(runner, plan, limits, games).propose(most, targets)
@@ -119,6 +126,8 @@ def balance_plan(
         if not chosen or not (refusal := _objection(checks, targets)):
             break
         chosen = chosen[: len(chosen) // 2]
+    if proposal is None and checks[0].changes["spread"].before.estimate.high > TOLERANCE / 2:
+        refusal = "So few games show no unevenness. More games might."
 
     edits = []
     for edit in chosen:
@@ -140,7 +149,7 @@ def _still_uneven(cards: list[Measure], limits: Limits) -> list[str]:
     named = [f"{card.label} ({figure(card.estimate.value, 'points', True)})" for card in uneven]
     advice = "More edits may help, or fewer locks, or a target that allows more ties."
     return [
-        f"Still more than {100 * TOLERANCE:g} points from even: {listed(named)}. {advice}"
+        f"Surely still more than {100 * TOLERANCE:g} points from even: {listed(named)}. {advice}"
     ] * bool(named)
 
 
@@ -160,4 +169,8 @@ def _objection(checks: list[Check], targets: Targets) -> str:
         if target is not None:
             _, low, high = changes[name].interval()
             gains.append(low > 0 if target > changes[name].before.estimate.value else high < 0)
-    return "" if any(gains) else f"{failed} they made no detectable difference."
+    return (
+        ""
+        if any(gains)
+        else f"{failed} they made no detectable difference. More games might show one."
+    )

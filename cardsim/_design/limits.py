@@ -17,6 +17,8 @@ from cardsim._text import plain_number
 
 # A value this many interquartile ranges beyond a quartile does not widen the default range.
 _FAR_OUT = 3
+# Nor does one card alone, if it leads the next by more than this part of the others' range.
+_LONE_GAPS, _MANY_CARDS = 4, 12
 _MOST_STEPS, _SAMPLED_STEPS = 24, 9
 EVERY_ATTRIBUTE = ""
 
@@ -146,7 +148,8 @@ def _scales(deck: Deck, wishes: Wishes) -> dict[str, Scale]:
     scales = {}
     for index, name in enumerate(deck.attributes):
         values = sorted(card.values[index] for card in deck.cards)
-        low, high = _usual_range(values) if ranges[name] is None else _range(ranges[name], name)
+        usual = sorted(card.values[index] for card in set(deck.cards))
+        low, high = _usual_range(usual) if ranges[name] is None else _range(ranges[name], name)
         step = _positive(steps[name], f"The step of {name}") or _common_step([*values, low, high])
         if ranges[name] is None:
             low = math.ceil(low / step) * step
@@ -159,6 +162,12 @@ def _usual_range(ordered: list[Decimal]) -> tuple[Decimal, Decimal]:
     lower, upper = ordered[len(ordered) // 4], ordered[len(ordered) * 3 // 4]
     reach = _FAR_OUT * (upper - lower)
     usual = [each for each in ordered if not reach or lower - reach <= each <= upper + reach]
+    if len(usual) >= _MANY_CARDS and (span := usual[-2] - usual[1]):
+        low, high = (
+            end if abs(end - next_in) <= span / _LONE_GAPS else next_in
+            for end, next_in in (usual[:2], usual[:-3:-1])
+        )
+        return low, high
     return usual[0], usual[-1]
 
 

@@ -43,6 +43,8 @@ def find_setting(plan: Plan, typed: object) -> Setting:
             f"{owner} is not at the table, where there is {', '.join(dict.fromkeys(names))}. "
             "Name it among the strategies."
         )
+    if typed.strip().rpartition(".")[0] in names:
+        raise InputError(f"For a strategy's parameter, write {':'.join(typed.rsplit('.', 1))}.")
     if "." in typed:
         raise naming.no_such_cell(plan.deck, typed)
     raise InputError(

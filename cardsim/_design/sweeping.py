@@ -4,6 +4,7 @@ import csv
 import io
 import itertools
 import math
+import re
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -20,7 +21,7 @@ from cardsim._design.survey import Survey, survey_work
 from cardsim._design.wording import estimate_data, figure, frame
 from cardsim._errors import InputError
 from cardsim._running.checkpoints import Checkpoint
-from cardsim._running.plan import Plan
+from cardsim._running.plan import Plan, labels_of
 from cardsim._running.runner import Runner
 from cardsim._text import counted, plain_number, spreadsheet_text
 
@@ -29,9 +30,10 @@ if TYPE_CHECKING:
 
 USUAL_GAMES = 200_000
 MAX_POINTS = 1000
+_COMMAS = "Commas separate the values here, so write decimals with a point: 1.5,2.8"
 _HEADERS = {
     "spread": "Spread",
-    "tied_rounds": "Ties",
+    "tied_rounds": "Tied rounds",
     "drawn_games": "Drawn",
     "unfinished": "Unfinished",
     "rounds": "Rounds",
@@ -76,6 +78,8 @@ def make_grid(base: Plan, vary: object, games: int | None) -> Grid:
 
 def _values(base: Plan, setting: Setting, given: object) -> list[Any]:
     if isinstance(given, str):
+        if re.search(r"\d,\d", given) and re.search(r",\s", given):
+            raise InputError(f"{given!r} could be read in two ways. {_COMMAS}")
         given = [each for part in given.split(",") for each in _spelled_out(setting, part)]
     if not isinstance(given, Iterable):
         raise InputError(f"Give a list of values for {setting.name}, not {given!r}.")
@@ -84,13 +88,15 @@ def _values(base: Plan, setting: Setting, given: object) -> list[Any]:
         raise InputError(f"Give at least one value for {setting.name}.")
     for index, value in enumerate(values):
         if value in values[:index]:
-            raise InputError(f"{setting.name} is given the value {value} twice. Keep one.")
+            raise InputError(f"{setting.name} is given the value {value} twice. {_COMMAS}")
     return values
 
 
 def _spelled_out(setting: Setting, text: str) -> list[str]:
     """`2..6`, or `0.5..1:0.1` with a step."""
     if ".." not in text:
+        if setting.kind == "value" and ":" in text:
+            raise InputError(f"{text!r} is neither a number nor a range. {_COMMAS}")
         return [text]
     ends, _, step_text = text.partition(":")
     low_text, _, high_text = ends.partition("..")
@@ -133,9 +139,11 @@ def _figures(grid: Grid, plan: Plan, played: Survey) -> dict[str, Figure]:
     found, fair = {}, fair_share(plan, played)
     if any(map(tables.is_mixed, grid.plans)):
         varied = {setting.owner for setting in grid.axes if setting.kind == "parameter"}
-        for entry in range(min(each.players for each in grid.plans)):
-            name = grid.base.labels[entry] if entry < grid.base.players else None
-            if name and (tables.is_mixed(grid.base) or entry in varied):
+        # Numbered as at the biggest table, so that one greedy of several is not taken for all.
+        players = [each.players for each in grid.plans]
+        names = grid.base.names + grid.base.names[-1:] * (max(players) - grid.base.players)
+        for entry, name in enumerate(labels_of(names)[: min(*players, grid.base.players)]):
+            if tables.is_mixed(grid.base) or entry in varied:
                 share = played.tally.strategies[entry].share()
                 found[f"win_share of {name}"] = Figure(f"Win share of {name}", name, "share", share)
     names = [card.name for card in designs_of(plan.deck).cards]

@@ -4,6 +4,8 @@ import random
 from collections.abc import Callable
 from typing import Any
 
+import pyspiel
+
 from cardsim._contract.base import Strategy
 from cardsim._contract.plain_view import Move, View
 from cardsim._decks.deck import Deck
@@ -57,6 +59,11 @@ class BotStrategy(Strategy):
         bot = self._make_bot(self._game, view.seat, view.random_below(_SEEDS))
         if not (_is_bot(bot) or _is_policy(bot)):
             raise InputError(f"make_bot returned {bot!r}. It must return a bot or a policy.")
+        if isinstance(bot, pyspiel.ISMCTSBot):
+            raise InputError(
+                "OpenSpiel's ISMCTS in C++ crashes on a game that is written in Python. "
+                "Use open_spiel.python.algorithms.ismcts.ISMCTSBot."
+            )
         # Left to itself, OpenSpiel's ISMCTS resamples from an unseeded source.
         if hasattr(bot, "set_resampler") and getattr(bot, "_resampler_cb", None) is None:
             sampler = random.Random(view.random_below(_SEEDS)).random

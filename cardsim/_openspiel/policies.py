@@ -22,7 +22,7 @@ _TRIALS = 3
 def as_policy(game: Any, strategy: StrategyLike) -> Any:
     """A deterministic strategy as an OpenSpiel `Policy` for every seat of a cardsim game.
 
-    Each decision is put to a fresh copy of the strategy, so it has no memory beyond its view.
+    A strategy that moves at random, or keeps a memory on `self`, is refused.
     """
     if not isinstance(game, SpielGame):
         raise InputError(f"{game} is not a cardsim game. Make one with openspiel.load_game.")
@@ -57,6 +57,11 @@ class _StrategyPolicy(Policy):  # type: ignore[misc]
             raise InputError(
                 f"The strategy {self._adviser.name} moves at random, so it has no one policy. "
                 "Use a deterministic one, or OpenSpiel's UniformRandomPolicy for random."
+            )
+        if self._adviser.has_changed_itself:
+            raise InputError(
+                f"The strategy {self._adviser.name} stores something on self while it chooses, "
+                "and a policy has no such memory. Read the past from view.history instead."
             )
         return moves.pop()
 

@@ -17,6 +17,7 @@ _FACE_FAULTS = {
     "ties often": ("{} ties far more often than the other attributes.", "Vary its values more."),
     "twin": ("{} adds little to the die.", "Let some cards be high in one and low in the other."),
 }
+_UNEQUAL_SIZES = 1.5
 
 
 def deck_findings(evidence: Evidence) -> Iterator[Finding]:
@@ -98,8 +99,9 @@ def _imbalance(kind: str, tables: list[tuple[CardRun, Rows]], tolerance: float) 
             sentences += [f"Also {verdict}: {listed(rest, 4)}."] if rest else []
     sentences += [f"With {other.plan.players} players, {counts(its)}." for other, its in others]
     advice = "Let cardsim balance look for a few changes of value that even things out."
-    if kind == "element":
-        advice = f"Bring the elements closer in size, if they differ. {advice}"
+    sizes = [row["cards"] for row in rows] if kind == "element" else [1]
+    if max(sizes) > _UNEQUAL_SIZES * min(sizes):
+        advice = f"Bring the elements closer in size. {advice}"
     return Finding(
         "problem",
         f"{kind}s",

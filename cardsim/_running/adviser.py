@@ -17,7 +17,7 @@ from cardsim._engine.setups import GameSetup
 from cardsim._engine.state import as_state
 from cardsim._engine.structs import address, allocate, array_at, call
 from cardsim._errors import StrategyError, describe_exception
-from cardsim._running.seated import MisplayError, Rows, Seated, seat
+from cardsim._running.seated import MisplayError, Players, Rows, Seated, SeatedPlain, seat
 
 _as_words = array_at(np.int64)
 
@@ -47,6 +47,7 @@ class Adviser:
 
     def __init__(self, strategy: BaseStrategy, setup: GameSetup) -> None:
         self.name, self._strategy, self._setup = name_of(strategy), strategy, setup
+        self.has_changed_itself = False  # In any answer so far.
 
     @functools.cached_property
     def _seated(self) -> Seated:
@@ -68,12 +69,28 @@ class Adviser:
         if not isinstance(seated, CompiledMemory):
             look = functools.partial(sitting.look, seated.counts_cards, seated.needs_history)
             only_game = np.zeros(1, np.intp)
-            return int(seated.answer(look, only_game, only_game, {})[0])
+            players: Players = {}
+            move = int(seated.answer(look, only_game, only_game, players)[0])
+            if isinstance(seated, SeatedPlain):
+                self.has_changed_itself |= _held(players[0][1]) != _held(seated.fresh_copy())
+            return move
         memory = allocate(np.uint8, len(seated.fresh))
         memory[:] = np.frombuffer(seated.fresh, np.uint8)
         state = sitting.copy_of_state(0)  # Drawing random numbers changes a state.
         choose = _compiled_choose().entry_point
         try:
-            return int(choose(address(memory), address(state)))
+            move = int(choose(address(memory), address(state)))
         except Exception as problem:
             raise MisplayError(0, f"raised {describe_exception(problem)}") from problem
+        self.has_changed_itself |= memory.tobytes() != seated.fresh
+        return move
+
+
+def _held(strategy: BaseStrategy) -> object:
+    import cloudpickle
+
+    own = {name: value for name, value in vars(strategy).items() if name not in strategy.shared}
+    try:
+        return cloudpickle.dumps(own)
+    except Exception:  # Then it cannot be shown to be unchanged.
+        return object()

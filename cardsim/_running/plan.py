@@ -53,12 +53,15 @@ class Settings:
 
     @property
     def labels(self) -> list[str]:
-        """The names, numbered where one appears several times: greedy#1, greedy#2."""
-        names = self.names
-        return [
-            f"{name}#{names[: index + 1].count(name)}" if names.count(name) > 1 else name
-            for index, name in enumerate(names)
-        ]
+        return labels_of(self.names)
+
+
+def labels_of(names: list[str]) -> list[str]:
+    """The names, numbered where one appears several times: greedy#1, greedy#2."""
+    return [
+        f"{name}#{names[: index + 1].count(name)}" if names.count(name) > 1 else name
+        for index, name in enumerate(names)
+    ]
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ from cardsim._contract.plain_view import Move, View
 from cardsim._errors import whole_number
 from cardsim._running.plan import MAX_GAMES, Plan, Settings
 from cardsim._running.pool import play_in_chunks
-from cardsim._running.records import Record, records_in
-from cardsim._running.table import Keep
+from cardsim._running.records import Record, record_of, records_in
+from cardsim._running.story import tell
+from cardsim._running.table import GameFailedError, Keep
 from cardsim._running.work import Work
 from cardsim._strategies.baseline import Greedy, Random
 
@@ -27,6 +28,14 @@ def replay_game(plan: Plan, game: int) -> Record:
     work = Work(plan, lambda chunk: next(records_in(plan, chunk)), Keep(logs=True))
     (record,) = play_in_chunks(work, range(game, game + 1), jobs=1)
     return record
+
+
+def told_until(plan: Plan, failure: GameFailedError) -> str:
+    """The game in which a strategy failed, as far as it went."""
+    assert failure.game is not None
+    assert failure.log is not None
+    partial = record_of(plan, failure.game, failure.seating, failure.log.tolist())
+    return tell(partial, is_whole=False)
 
 
 def replay_kept_game(settings: Settings, game: int, moves: Iterable[int] | None) -> Record:

@@ -41,14 +41,14 @@ class MisplayError(Exception):
 class SeatedPlain:
     def __init__(self, strategy: Strategy, setup: GameSetup) -> None:
         self.counts_cards, self.needs_history = strategy.counts_cards, strategy.needs_history
-        self._fresh_copy, self._cards = copier(strategy), CardsByFace(setup)
-        self._fresh_copy()  # What cannot be copied should fail before the first game.
+        self.fresh_copy, self._cards = copier(strategy), CardsByFace(setup)
+        self.fresh_copy()  # What cannot be copied should fail before the first game.
 
     def answer(self, look: Look, slots: Rows, games: Rows, players: Players) -> Any:
         columns, moves = Columns(look(slots), self._cards), []
         for row, (slot, game) in enumerate(zip(slots.tolist(), games.tolist(), strict=True)):
             if slot not in players or players[slot][0] != game:
-                players[slot] = (game, self._fresh_copy())
+                players[slot] = (game, self.fresh_copy())
             view = View(columns, row)
             try:
                 move = players[slot][1].choose(view)
@@ -65,8 +65,8 @@ class SeatedPlain:
 class SeatedBatch:
     def __init__(self, strategy: BatchStrategy, setup: GameSetup) -> None:
         self.counts_cards, self.needs_history = strategy.counts_cards, strategy.needs_history
-        self._fresh_copy = copier(strategy)
-        self._fresh_copy()
+        self.fresh_copy = copier(strategy)
+        self.fresh_copy()
 
     def answer(self, look: Look, slots: Rows, games: Rows, players: Players) -> Any:
         try:
@@ -76,7 +76,7 @@ class SeatedBatch:
 
     def _ask(self, look: Look, slots: Rows) -> Any:
         try:
-            moves = np.asarray(self._fresh_copy().choose(BatchView(look(slots))))
+            moves = np.asarray(self.fresh_copy().choose(BatchView(look(slots))))
         except (Exception, SystemExit) as problem:
             raise MisplayError(slots[0], f"raised {describe_exception(problem)}") from problem
         if moves.shape != slots.shape or moves.dtype.kind not in "iu":

@@ -39,7 +39,8 @@ def _standings(data: dict[str, Any]) -> list[str]:
         elo, low, high = (f"{rating[key]:+z.{places}f}" for key in ("elo", "low", "high"))
         wins = [percent(share["win_share"]), _interval(share)]
         rows.append([rating["strategy"], elo, f"{low} to {high}", *wins])
-    return aligned(rows, right={1, 2, 3, 4})
+    even = percent(1 / data["players"])
+    return [*aligned(rows, right={1, 2, 3, 4}), f"Win share is for one seat, where even is {even}."]
 
 
 def _matrix(data: dict[str, Any]) -> list[str]:
@@ -52,7 +53,7 @@ def _matrix(data: dict[str, Any]) -> list[str]:
             figures = [percent(pair["score"]), _interval(pair), percent(pair["unfinished_rate"])]
             rows.append([pair["strategy"], pair["opponent"], *figures])
     lines = aligned([row if data["unfinished_rate"] else row[:-1] for row in rows], right={2, 3, 4})
-    return [*lines, "Finishing level counts as half."]
+    return [*lines, "Ahead: how often it finishes above that opponent, with level counting half."]
 
 
 def _facts(data: dict[str, Any], rules: Rules) -> list[str]:
@@ -65,7 +66,7 @@ def _facts(data: dict[str, Any], rules: Rules) -> list[str]:
             rows.append(["" if line else "Cycles", cycle])
         if mix := data["equilibrium"]:
             used = (f"{label} {percent(weight)}" for label, weight in mix.items() if weight)
-            rows.append(["Equilibrium", ", ".join(used)])
+            rows.append(["Equilibrium", f"{', '.join(used)} (the mix that none of these can beat)"])
     unfinished = f"{percent(data['unfinished_rate'])} of games"
     if data["unfinished_rate"]:
         unfinished += f" reached max_rounds={rules.max_rounds}; players still in count as level"
@@ -82,9 +83,11 @@ def _verdict(data: dict[str, Any]) -> list[str]:
         "undecided": "The games ran out. Allow more, or set elo0 and elo1 further apart.",
     }
     unfinished = data["strategies"][0]["unfinished_rate"]
+    is_behind = any(each["strategy"] == first and each["high"] < 0.5 for each in data["matrix"])
     caveat = f"{percent(unfinished)} of the games were unfinished, and counted as level."
     return [
-        f"Verdict: {test['verdict']}. {meaning[test['verdict']]}",
+        f"Verdict on {first}: {test['verdict']}. {meaning[test['verdict']]}",
+        *([f"It is behind {second}, as the tables show."] if is_behind else []),
         *([caveat] if unfinished else []),
         f"Log-likelihood ratio {test['llr']:.2f}; the test stops at {lower:.2f} or {upper:.2f}.",
         "The intervals above do not allow for stopping early, so they are only a guide.",

@@ -224,3 +224,14 @@ def test_what_cannot_be_copied_or_prepared_is_reported():
 
     with pytest.raises(cardsim.StrategyError, match=r"Locked could not be prepared.*shared"):
         cardsim.simulate([Locked, "random"], 2)
+
+
+def test_replaying_a_failure_from_python_tells_the_game_so_far():
+    class Hasty(cardsim.Strategy):
+        def choose(self, view):
+            return view.legal_moves[99]
+
+    with pytest.raises(cardsim.StrategyError, match=r"(?s)IndexError.*so far.*Round 1") as failure:
+        cardsim.replay([Hasty, "greedy"], 3)
+    assert failure.value.game == 3
+    assert "To see it again" not in str(failure.value)

@@ -133,7 +133,7 @@ def test_a_cap_lets_a_monster_come_nearer_and_what_is_left_is_named():
     limits = make_limits(designs_of(planted(monster=30)), Wishes(max_change=5), [])
     assert set(limits.values[limits.designs == 3]) == {25}
     found = cardsim.balance(planted(monster=30), 1, lock=["Dud"], max_change=5, games=40_000)
-    assert "Still more than 2 points from even:" in found.summary()["notes"][0]
+    assert "Surely still more than 2 points from even:" in found.summary()["notes"][0]
     assert "Monster (+" in found.summary()["notes"][0]
 
 
@@ -142,3 +142,11 @@ def test_a_tiny_deck_that_defeats_the_model_is_mended_an_edit_at_a_time():
     found = cardsim.balance(deck.with_die(deck.attributes[:3]), 3, games=150_000)
     spread = found.checks().iloc[0]
     assert spread["after"] < 0.85 * spread["before"]
+
+
+def test_one_overpowered_card_does_not_set_the_range_for_the_rest():
+    assert make_limits(designs_of(planted(monster=15, dud=0)), Wishes(), []).values.max() == 10
+
+
+def test_too_few_games_are_not_taken_for_an_even_deck():
+    assert "More games might" in cardsim.balance(DECK_60, games=1000).summary()["findings"][0]

@@ -132,7 +132,7 @@ def test_names_stay_text(folder):
     ("flags", "message"),
     [
         (["--tolerance", 2], "For 2 points, give 0.02"),
-        (["deck.csv"], "--deck FILE"),
+        (["deck.csv"], "cardsim cards --deck my-cards.xlsx"),
         (["--games", 5], "from 100"),
         (["--players", 7], "from 2 to 6"),
         (["--players", 2, "--strategies", "greedy,random,child"], "3 strategies are named"),

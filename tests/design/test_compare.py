@@ -80,6 +80,8 @@ def test_decks_with_nothing_in_common_can_be_compared():
         (["--set", "laps"], "NAME=VALUE"),
         (["--set", "greedy:x=1"], "not at the table"),
         (["--set", "tactician:nerve=-1"], "from 0 to 10"),
+        (["greedy", "random"], "cardsim run --strategies"),
+        (["--strategies=greedy", "--strategies", "random"], "--strategies once"),
         (["a.csv", "b.csv"], "no deck file a.csv"),
     ],
 )
@@ -94,3 +96,10 @@ def test_tables_of_different_sizes_are_compared_beyond_an_even_share():
     found = cardsim.compare(deck, deck.without("Pyjama Bat"), changes={"players": 4}, games=4000)
     assert found.measures().loc["first_seat", ["before", "after"]].abs().max() < 0.03
     assert "Only in A: Pyjama Bat" in str(found)
+
+
+def test_a_keyboards_apostrophe_finds_a_typographic_one():
+    deck = renamed(cardsim.sample_deck(), ["В’юн"])
+    assert "В’юн.speed 6 to 2.5" in str(
+        cardsim.compare(deck, changes={"в'юн.speed": "2,5"}, games=100)
+    )

@@ -45,6 +45,7 @@ def test_a_mixed_table_can_grow_and_shrink():
     words = ["sweep", "--strategies=tactician,random", "--players=4", "--vary=players=2,6"]
     rows = json.loads(cli(*words, "--games", 600, "--json").out)["rows"]
     shares = [row["value"] for row in rows if row["measure"] == "win_share of tactician"]
+    assert "win_share of random#1" in {row["measure"] for row in rows}
     assert shares[0] > 0.8 > shares[1] > 1 / 6
 
 
@@ -54,6 +55,8 @@ def test_a_mixed_table_can_grow_and_shrink():
         ("players=2..7", "from 2 to 6"),
         ("players=4..2", "from low to high"),
         ("players=2,2", "twice"),
+        ("Pyjama Bat.speed=1,5, 2,8", "write decimals with a point"),
+        ("tactician.nerve=1", "write tactician:nerve"),
         ("laps=many,few", "many or one"),
         ("max_rounds=1..999999999", "the limit is 1,000"),
         ("hand_size=a..b", "must be a number"),

@@ -79,3 +79,14 @@ def test_mistakes_are_explained():
     for made, message in ((None, "must return a bot"), (Stubborn(), "legal_actions")):
         with pytest.raises(cardsim.StrategyError, match=message):
             cardsim.replay([openspiel.BotStrategy(lambda *_, made=made: made), "greedy"])
+
+
+def test_the_bot_that_would_crash_python_is_refused():
+    def in_cpp(game, seat, seed):
+        final = pyspiel.ISMCTSFinalPolicyType.MAX_VISIT_COUNT
+        return pyspiel.ISMCTSBot(
+            1, pyspiel.RandomRolloutEvaluator(1, 1), 1, 9, -1, final, False, False
+        )
+
+    with pytest.raises(cardsim.StrategyError, match="crashes on a game"):
+        cardsim.simulate([openspiel.BotStrategy(in_cpp), "greedy"], 2, deck=DECK)

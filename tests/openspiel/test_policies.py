@@ -58,3 +58,32 @@ def test_a_strategy_that_moves_at_random_is_refused(strategy):
 def test_another_game_is_refused():
     with pytest.raises(cardsim.InputError, match="not a cardsim game"):
         openspiel.as_policy(pyspiel.load_game("kuhn_poker"), "greedy")
+
+
+class PlainMemory(cardsim.Strategy):
+    moves = 0
+
+    def choose(self, view):
+        self.moves += 1
+        return view.legal_moves[self.moves % 2]
+
+
+class CompiledMemory(cardsim.CompiledStrategy):
+    def prepare(self, deck, rules, players):
+        self.moves = 0
+
+    def choose(self, view):
+        self.moves += 1
+        return view.move(self.moves % 2)
+
+
+@pytest.mark.parametrize("strategy", [PlainMemory, CompiledMemory])
+def test_a_strategy_with_a_memory_is_refused_not_misjudged(strategy):
+    game = openspiel.load_game()
+    state = game.new_initial_state()
+    while state.is_chance_node():
+        state.apply_action(state.legal_actions()[0])
+    with pytest.raises(cardsim.InputError, match="no such memory"):
+        openspiel.as_policy(game, strategy).action_probabilities(state)
+    for name in ("greedy", "thrifty", "counter", "tactician", "learned"):
+        assert max(openspiel.as_policy(game, name).action_probabilities(state).values()) == 1

@@ -190,7 +190,8 @@ def test_resuming_something_else_is_refused_and_the_difference_named(begun, hast
     if callable(change):
         change(hasty)
     before = files_in(hasty)
-    ran = cli(*begun, "--resume", *([] if callable(change) else change))
+    flags = [] if callable(change) else change
+    ran = cli(*(word for word in begun if word.partition("=")[0] not in flags), "--resume", *flags)
     assert (ran.code, ran.out) == (2, "")
     assert message in ran.err
     assert files_in(hasty) == before
