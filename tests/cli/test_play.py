@@ -29,7 +29,8 @@ class HintFollower(io.StringIO):
 
 
 def play(*flags, rivals="greedy", hints="greedy", typed=""):
-    return cli("play", "--strategies", rivals, "--hints", hints, *flags, typed=typed)
+    named = () if "--strategies" in flags else ("--strategies", rivals)
+    return cli("play", *named, "--hints", hints, *flags, typed=typed)
 
 
 def recorded(folder):
