@@ -14,7 +14,7 @@ from cardsim._openspiel.game import SpielGame
 from cardsim._openspiel.position import Position
 from cardsim._running.adviser import Adviser
 from cardsim._running.seated import Rows
-from cardsim._strategies.lookup import StrategyLike, as_strategy
+from cardsim._strategies.lookup import BUILT_IN, StrategyLike, as_strategy
 
 _TRIALS = 3
 
@@ -32,7 +32,10 @@ def as_policy(game: Any, strategy: StrategyLike) -> Any:
 class _StrategyPolicy(Policy):  # type: ignore[misc]
     def __init__(self, game: SpielGame, strategy: StrategyLike) -> None:
         super().__init__(game, list(range(game.num_players())))
-        self._adviser = Adviser(as_strategy(strategy), game.start.setup)
+        strategy = as_strategy(strategy)
+        # What the built-in strategies write on self is only room to work in.
+        self._may_remember = type(strategy) not in BUILT_IN.values()
+        self._adviser = Adviser(strategy, game.start.setup)
         self._cards = CardsByFace(game.start.setup)
         self._moves: dict[str, int] = {}
 
@@ -58,7 +61,7 @@ class _StrategyPolicy(Policy):  # type: ignore[misc]
                 f"The strategy {self._adviser.name} moves at random, so it has no one policy. "
                 "Use a deterministic one, or OpenSpiel's UniformRandomPolicy for random."
             )
-        if self._adviser.has_changed_itself:
+        if self._may_remember and self._adviser.has_changed_itself:
             raise InputError(
                 f"The strategy {self._adviser.name} stores something on self while it chooses, "
                 "and a policy has no such memory. Read the past from view.history instead."
