@@ -5,6 +5,7 @@ from typing import NamedTuple
 from cardsim._decks.deck import Deck
 from cardsim._design import tables
 from cardsim._design.changes import changes_between
+from cardsim._design.designs import designs_of
 from cardsim._design.guards import GUARDS
 from cardsim._design.limits import Limits
 from cardsim._design.measures import (
@@ -65,7 +66,7 @@ class Checker:
 
     def _measured(self, deck: Deck, index: int) -> _Measured:
         table, games = self._tables[index]
-        plan = tables.with_deck(table, deck)
+        plan = tables.with_deck(table, designs_of(self._plan.deck).told_apart(deck))
         played = survey(self._runner, plan, games)
         found = measures_of(plan, played) | {"spread": spread_of(plan, played, self._counted)}
         if index != 1:

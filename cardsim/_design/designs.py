@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardsim._decks.deck import Card, Deck
+from cardsim._running.plan import labels_of
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,12 @@ class Designs:
     @functools.cached_property
     def element_sizes(self) -> NDArray[np.int64]:
         return np.bincount(self.elements[self.of_card])
+
+    def told_apart(self, edited: Deck) -> Deck:
+        """With namesakes numbered, so that edits which make two of them alike do not merge them."""
+        names = labels_of([card.name for card in self.cards])
+        cards = zip(edited.cards, self.of_card, strict=True)
+        return edited._replace(cards=[Card(names[n], c.element, c.values) for c, n in cards])
 
     def standing_of(self, attribute: int, values: NDArray[np.float64]) -> NDArray[np.float64]:
         """The share of the deck that these values beat, with equal values counting a half."""

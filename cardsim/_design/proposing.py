@@ -81,11 +81,11 @@ class Proposer:
         best, lowest, last = nothing, cost(original), None
         for _ in range(_PROPOSALS):
             if not len(edits := search(last).best(most, variance, _MARGIN)):
-                return best
+                break
             if (found := tried(edits, _PROPOSAL)) < lowest:
                 best, lowest = edits, found
             last = trials[-1]
-        if len(best):
+        if len(best) or last is None:
             return best
 
         # The model is poor here, as in a tiny deck, so each edit is played before it is kept.
@@ -119,9 +119,8 @@ class Proposer:
     def _play(
         self, edits: Numbers, shares: tuple[float, float]
     ) -> tuple[Survey, dict[str, Measure]]:
-        plan = tables.with_deck(
-            self._reseeded(), self._limits.applied(self._designs, edits.tolist())
-        )
+        edited = self._limits.applied(self._designs, edits.tolist())
+        plan = tables.with_deck(self._reseeded(), self._designs.told_apart(edited))
         skilled, (games, skill_games) = tables.skill_plan(plan), self._sizes(shares)
         played = survey(self._runner, plan, games)
         skill = skill_of(skilled, survey(self._runner, skilled, skill_games, of_cards=False))

@@ -1,8 +1,10 @@
 """Everything that decides the games of a run, checked once."""
 
+import itertools
 import os
 import shlex
 import subprocess
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -58,10 +60,8 @@ class Settings:
 
 def labels_of(names: list[str]) -> list[str]:
     """The names, numbered where one appears several times: greedy#1, greedy#2."""
-    return [
-        f"{name}#{names[: index + 1].count(name)}" if names.count(name) > 1 else name
-        for index, name in enumerate(names)
-    ]
+    totals, numbers = Counter(names), {name: itertools.count(1) for name in names}
+    return [f"{name}#{next(numbers[name])}" if totals[name] > 1 else name for name in names]
 
 
 @dataclass(frozen=True)

@@ -150,3 +150,10 @@ def test_one_overpowered_card_does_not_set_the_range_for_the_rest():
 
 def test_too_few_games_are_not_taken_for_an_even_deck():
     assert "More games might" in cardsim.balance(DECK_60, games=1000).summary()["findings"][0]
+
+
+def test_cards_that_share_a_name_stay_apart_when_an_edit_makes_them_alike():
+    cards = [cardsim.Card(f"kind {n % 2}", f"e{n % 2}", [n // 2]) for n in range(24)]
+    found = cardsim.balance(cardsim.Deck(cards, ["rank"]), 2, tie_rate=0.2, games=5000)
+    assert len(found.edits()) == 2
+    assert {card.name for card in found.deck.cards} == {"kind 0", "kind 1"}
