@@ -45,7 +45,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--games", type=int, default=80)
+    parser.add_argument("--games", type=int, default=200)
     parser.add_argument("--simulations", type=int, default=100)
     # Random rollouts say little about a move in a long game, so a small deck is kinder to them.
     parser.add_argument("--cards", type=int, default=24)
