@@ -17,7 +17,7 @@ _FACE_FAULTS = {
     "ties often": ("{} ties far more often than the other attributes.", "Vary its values more."),
     "twin": ("{} adds little to the die.", "Let some cards be high in one and low in the other."),
 }
-_UNEQUAL_SIZES = 1.5
+_UNEQUAL_SIZES = 1.35
 
 
 def deck_findings(evidence: Evidence) -> Iterator[Finding]:

@@ -5,9 +5,11 @@ import functools
 import itertools
 import json
 import os
+import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,7 +18,7 @@ import pytest
 import cardsim
 from cardsim._running import checkpoints
 from cardsim._running.fingerprints import fingerprint
-from tests.support import cli, python, started
+from tests.support import DECK_60, cli, python, started
 
 # The command, but with small parts, frequent checkpoints and no plots, to keep the tests quick.
 HASTY = """
@@ -273,3 +275,22 @@ def test_a_retrained_policy_file_is_noticed():
     trained = [cardsim.train(generations=1, games=8, seed=seed).strategy for seed in (0, 0, 1)]
     found = list(map(fingerprint, trained))
     assert found[0] == found[1] != found[2]
+
+
+BEGUN_EARLIER = {
+    "run": "run --strategies tactician,greedy --games 600",
+    "tournament": "tournament --strategies greedy,random --games 600",
+    "sweep": "sweep --vary players=2,3 --games 300",
+}
+
+
+@pytest.mark.parametrize("job", BEGUN_EARLIER)
+def test_work_begun_by_an_earlier_release_is_finished(job, hasty):
+    """These folders are never regenerated. A new format adds one."""
+    shutil.copytree(Path(__file__).parent / "checkpoint-format-1" / job, "begun")
+    assert checkpoints.read_checkpoint(hasty / "begun")[1]
+    words = [*BEGUN_EARLIER[job].split(), "--deck", DECK_60, "--json"]
+    resumed = cli(*words, "--out", "begun", "--resume")
+    # Another SciPy may have rounded the stored intervals' last digit differently.
+    read = functools.partial(json.loads, parse_float=lambda text: round(float(text), 9))
+    assert read(resumed.out) == read(cli(*words).out)
