@@ -1,6 +1,7 @@
 """Writing files without ever replacing one of the user's."""
 
 import contextlib
+import itertools
 import os
 import tempfile
 from collections.abc import Callable, Collection, Iterator
@@ -87,6 +88,13 @@ def write_files(folder: Path, files: dict[str, bytes], replace: bool = False) ->
             with contextlib.suppress(OSError):
                 parent.rmdir()
         raise
+
+
+def free_path(stem: str, suffix: str = "") -> Path:
+    """The first of `stem`, `stem-2`, `stem-3` and so on that is not taken."""
+    endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
+    paths = (Path(f"{stem}{ending}{suffix}") for ending in endings)
+    return next(path for path in paths if not os.path.lexists(path))
 
 
 def check_new_file(path: Path) -> None:

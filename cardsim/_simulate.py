@@ -78,7 +78,5 @@ def replay(
     try:
         return replay_game(plan, game)
     except GameFailedError as failure:
-        # Its last line says to replay the game.
-        what = str(failure).rpartition("\n")[0]
-        story = f"{what}\nThe game so far:\n\n{told_until(plan, failure)}"
+        story = f"{failure.without_advice}\nThe game so far:\n\n{told_until(plan, failure)}"
         raise StrategyError(story, failure.game) from failure.__cause__

@@ -44,7 +44,9 @@ def as_html(blocks: Sequence[Block]) -> str:
         if not isinstance(block, Columns):
             return f"<p>{'<br>'.join(html.escape(printable(line)) for line in block)}</p>"
         header, *rows = block.rows
-        body = _row(header, "th", block.right) + "".join(_row(r, "td", block.right) for r in rows)
+        body = html_row(header, "th", block.right) + "".join(
+            html_row(r, "td", block.right) for r in rows
+        )
         return f'<table style="margin-left: 0">{body}</table>'
 
     # The classes stop a notebook from reading dollar signs in names as mathematics.
@@ -52,7 +54,7 @@ def as_html(blocks: Sequence[Block]) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore">{content}</div>'
 
 
-def _row(cells: Sequence[str], tag: str, right: Collection[int]) -> str:
+def html_row(cells: Sequence[str], tag: str, right: Collection[int]) -> str:
     marked = (
         f'<{tag} style="text-align: {"right" if column in right else "left"}">'
         f"{html.escape(printable(cell))}</{tag}>"

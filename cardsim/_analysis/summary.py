@@ -3,6 +3,7 @@
 import html
 from typing import Any, NamedTuple
 
+from cardsim._analysis.layout import html_row
 from cardsim._analysis.ratios import Ratio
 from cardsim._analysis.tally import Tally, quantile
 from cardsim._rules import describe_rules
@@ -115,12 +116,7 @@ def summary_html(settings: Settings, tally: Tally) -> str:
     title, tables, facts = _summary(settings, tally)
 
     def row(cells: list[str], tag: str = "td", numbers: bool = True) -> str:
-        sides = ["left", *["right" if numbers else "left"] * (len(cells) - 1)]
-        marked = (
-            f'<{tag} style="text-align: {side}">{html.escape(printable(cell))}</{tag}>'
-            for cell, side in zip(cells, sides, strict=True)
-        )
-        return f"<tr>{''.join(marked)}</tr>"
+        return html_row(cells, tag, range(1, len(cells)) if numbers else ())
 
     shares = "".join(row(header, "th") + "".join(map(row, rows)) for header, *rows in tables)
     # The classes stop a notebook from reading dollar signs in names as mathematics.

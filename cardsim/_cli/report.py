@@ -1,7 +1,5 @@
 """`cardsim report`."""
 
-import itertools
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +7,7 @@ from typer import Option
 
 from cardsim._cli import options
 from cardsim._cli.deck_options import DeckOptions, takes_a_deck
+from cardsim._files import free_path
 from cardsim._rules import Rules
 from cardsim._text import printable
 
@@ -62,19 +61,14 @@ def report(
         rules = options.rules_from_flags(loaded.rules if loaded else Rules(), mode, rule)
         named = JUDGE if strategies is None else strategies
         plan = table_plan(named, players, loaded, rules, seed or 0, deck.flags)
-        checked_page_path(out or _free_name(deck_stem(plan)))
+        stem = f"{deck_stem(plan) or 'deck'}-report"
+        checked_page_path(out or free_path(stem, ".html"))
         with running(jobs, cluster, None) as runner:
             made = make_report(runner, plan, games, tolerance, account)
     # Chosen afresh, as another report may have taken the name meanwhile.
-    path = out or _free_name(deck_stem(plan))
+    path = out or free_path(stem, ".html")
     made.save(path)
     if as_json:
         options.print_json({**made.summary(), "page": str(path)})
     else:
         print(f"{made}\n\nFor the evidence, open {printable(str(path))} in a browser.", flush=True)
-
-
-def _free_name(stem: str) -> Path:
-    endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
-    paths = (Path(f"{stem or 'deck'}-report{ending}.html") for ending in endings)
-    return next(path for path in paths if not os.path.lexists(path))

@@ -1,7 +1,5 @@
 """`cardsim run`."""
 
-import itertools
-import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,6 +8,7 @@ from typer import Option
 
 from cardsim._cli import options
 from cardsim._cli.deck_options import DeckOptions, takes_a_deck
+from cardsim._files import free_path
 from cardsim._text import printable
 
 if TYPE_CHECKING:
@@ -77,10 +76,5 @@ def run(
         print(f"\nStored in {printable(str(out))}. The plots are in its plots folder.")
     else:
         played = str(results.summary()["games"])
-        flags = [*(plan.flags() or ()), "--games", played, "--out", _free_name()]
+        flags = [*(plan.flags() or ()), "--games", played, "--out", str(free_path("results"))]
         print(f"\nFor plots:\n{printable(shell_command(['cardsim', 'run', *flags]))}")
-
-
-def _free_name() -> str:
-    names = itertools.chain(["results"], (f"results-{number}" for number in itertools.count(2)))
-    return next(name for name in names if not os.path.lexists(name))

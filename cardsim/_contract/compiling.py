@@ -72,7 +72,7 @@ def _codes(code: python_types.CodeType) -> Iterator[python_types.CodeType]:
             yield from _codes(constant)
 
 
-def _names_used(function: python_types.FunctionType) -> list[str]:
+def names_used(function: python_types.FunctionType) -> list[str]:
     return sorted({name for code in _codes(function.__code__) for name in code.co_names})
 
 
@@ -99,7 +99,7 @@ class _Walk:
             constants = [each for each in code.co_consts if not hasattr(each, "co_code")]
             self.add(code.co_code, code.co_names, code.co_varnames, code.co_argcount, constants)
             self.add(code.co_freevars, code.co_exceptiontable)
-        names = _names_used(function)
+        names = names_used(function)
         self._add_namespace(function.__globals__, names)
         cells = tuple(cell.cell_contents for cell in function.__closure__ or ())
         self._add_value((cells, function.__defaults__), names)
@@ -150,7 +150,7 @@ class _Copier:
             self._copies[original] = numba.njit(
                 no_cpython_wrapper=True, pipeline_class=GuardedCompiler, **self._options
             )(copy)
-            names = _names_used(original)
+            names = names_used(original)
             namespace |= self._namespace(original.__globals__, names)
             for cell, source in zip(cells, original.__closure__ or (), strict=True):
                 cell.cell_contents = self._value(source.cell_contents, names)

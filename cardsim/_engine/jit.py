@@ -6,14 +6,13 @@ name is a digest of everything its code depends on, so changed sources simply fi
 
 import contextlib
 import functools
-import gc
 import hashlib
 import multiprocessing
 import os
 import pickle
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -54,14 +53,15 @@ class Kernel:
     Records are passed by address, so one compiled version serves every deck and rule set.
     """
 
-    def __init__(self, function: Callable[..., int]) -> None:
-        self._function = function
+    def __init__(self, function: Callable[..., int], sources: str = "") -> None:
+        """`sources` is a digest of the code outside the engine that the function depends on."""
+        self._function, self._sources = function, sources
 
     @functools.cached_property
     def _result(self) -> Any:
         function = self._function
         signature = numba.int64(*[numba.int64] * function.__code__.co_argcount)
-        key = f"{function.__module__}.{function.__name__}"
+        key = f"{function.__module__}.{function.__name__}{self._sources}"
         return compile_function(function, signature, key, nogil=True, **ENGINE_OPTIONS)
 
     @property
@@ -85,21 +85,8 @@ def compile_function(
     dispatcher = numba.njit(**options)(function)
     if key is not None:
         dispatcher._cache = _DigestCache(key, is_self_contained=options.get("_nrt") is False)
-    with _without_collecting():
-        dispatcher.compile(signature)
+    dispatcher.compile(signature)
     return dispatcher.overloads[signature.args]
-
-
-@contextlib.contextmanager
-def _without_collecting() -> Iterator[None]:
-    """The compiler makes millions of objects, and looking for garbage among them slows it."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def function_address(result: Any) -> int:

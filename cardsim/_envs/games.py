@@ -68,9 +68,8 @@ class EndlessSitting(Sitting):
                 self._advance()
         except MisplayError as misplay:
             failure = self._failure(misplay)
-            # Its last line says how to replay the game, which needs the learner's moves.
-            message = str(failure).rpartition("\n")[0]
-            raise StrategyError(message, failure.game) from misplay.__cause__
+            # Replaying the game would need the learner's moves.
+            raise StrategyError(failure.without_advice, failure.game) from misplay.__cause__
 
     def _needs_tending(self) -> bool:
         is_learners_turn = self.is_waiting & (self._slots["mover"] == LEARNER)

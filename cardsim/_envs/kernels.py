@@ -5,16 +5,13 @@ knowledge, and never a whole state.
 """
 
 import functools
-from collections.abc import Callable
-from typing import cast
 
-import numba
 import numpy as np
 
 from cardsim._engine import rounds
 from cardsim._engine.bits import count
 from cardsim._engine.driver import Slot
-from cardsim._engine.jit import ENGINE_OPTIONS, compile_function, compiled, digest_sources
+from cardsim._engine.jit import Kernel, compiled, digest_sources
 from cardsim._engine.sight import Sight
 from cardsim._engine.state import (
     NO_CARD,
@@ -48,7 +45,7 @@ from cardsim._envs.layout import Layout
 # How a game stands for one player.
 GOING_ON, TERMINATED, TRUNCATED = range(3)
 
-_SOURCES = digest_sources("_envs")
+_kernel = functools.partial(Kernel, sources=digest_sources("_envs"))
 _FLOAT_BYTES = 4
 _FETCHED_BYTES = 6 * CACHE_LINE
 
@@ -70,19 +67,6 @@ _as_public = pointer_to(Public)
 _as_sheets = pointer_to(Sheets)
 _as_sights = array_at(Sight)
 _as_slots = array_at(Slot)
-
-
-def _kernel(function: Callable[..., int]) -> Callable[..., int]:
-    """As the engine's `Kernel`, whose cache would not notice a change in this package."""
-
-    @functools.cache
-    def load() -> Callable[..., int]:
-        signature = numba.int64(*[numba.int64] * function.__code__.co_argcount)
-        key = f"{function.__module__}.{function.__name__} {_SOURCES}"
-        result = compile_function(function, signature, key, nogil=True, **ENGINE_OPTIONS)
-        return cast(Callable[..., int], result.entry_point)
-
-    return lambda *arguments: load()(*arguments)
 
 
 @_kernel

@@ -42,7 +42,7 @@ class Checkpoint:
     def save(self, state: Any) -> None:
         if self._folder is not None:
             body = {"settings": self._identity, "state": state}
-            text = json.dumps({"format": FORMAT, "sha256": _checksum(body), **body})
+            text = json.dumps({"format": FORMAT, "sha256": checksum(body), **body})
             # Noted first: if Ctrl-C comes just after the write, the folder must not be cleared.
             earlier, self.state = self.state, state
             try:
@@ -63,7 +63,7 @@ class Checkpoint:
                 self.write(name, content)
 
 
-def _checksum(body: dict[str, Any]) -> str:
+def checksum(body: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps(body).encode()).hexdigest()
 
 
@@ -167,7 +167,7 @@ def read_checkpoint(folder: Path) -> tuple[Identity, Any]:
                 f"{folder / FILE} has format {data['format']}, from a newer cardsim; "
                 f"this one reads up to {FORMAT}. Upgrade cardsim."
             )
-        if data["sha256"] == _checksum({key: data[key] for key in ("settings", "state")}):
+        if data["sha256"] == checksum({key: data[key] for key in ("settings", "state")}):
             return data["settings"], data["state"]
     except InputError:
         raise

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from cardsim._contract.base import BaseStrategy, attributes_of
+from cardsim._contract.compiling import names_used
 from cardsim._strategies import drop_ins
 
 _DEEPEST = 40
@@ -91,17 +92,13 @@ def _inside(value: Any) -> list[Any]:
 
 
 def _of_function(function: types.FunctionType) -> list[Any]:
-    def names(code: types.CodeType) -> list[str]:
-        inner = (names(each) for each in code.co_consts if isinstance(each, types.CodeType))
-        return [*code.co_names, *(name for found in inner for name in found)]
-
     held: list[Any] = [function.__defaults__, function.__kwdefaults__]
     for cell in function.__closure__ or ():
         with contextlib.suppress(ValueError):  # It is empty.
             held.append(cell.cell_contents)
     if not _is_users(function) or _is_installed(function):
         return held
-    named = map(function.__globals__.get, names(function.__code__))
+    named = map(function.__globals__.get, names_used(function))
     return [function.__code__, *held, *named]
 
 

@@ -42,8 +42,8 @@ class LiveGame:
         try:
             is_asked = self._sitting.play_until_asked(self._seat)
         except GameFailedError as failure:
-            # Its last line says how to replay the game, which needs the person's moves.
-            raise StrategyError(str(failure).rpartition("\n")[0], 0) from failure
+            # Replaying the game would need the person's moves.
+            raise StrategyError(failure.without_advice, 0) from failure
         log = self._sitting.log(0)
         for event in decode(log[self._log_position :].tolist()):
             self._teller.follow(event)

@@ -56,6 +56,11 @@ class GameFailedError(StrategyError):
     seating: list[int]
     log: NDArray[np.int32] | None
 
+    @property
+    def without_advice(self) -> str:
+        """The message but for its last line, which says how to see the game again."""
+        return str(self).rpartition("\n")[0]
+
 
 class StoppedError(Exception):
     """The run was stopped from another thread."""

@@ -1,8 +1,6 @@
 """`cardsim.train`: learning a policy, and measuring it on deals that it never trained on."""
 
 import dataclasses
-import hashlib
-import json
 import os
 from pathlib import Path
 from typing import Any
@@ -18,7 +16,7 @@ from cardsim._decks.loading import DeckLike, as_deck
 from cardsim._errors import InputError, whole_number
 from cardsim._files import check_new_file
 from cardsim._rules import MAX_PLAYERS, MIN_PLAYERS, Rules
-from cardsim._running.checkpoints import checkpointed, discard
+from cardsim._running.checkpoints import checkpointed, checksum, discard
 from cardsim._running.identity import Identity, identity_of
 from cardsim._running.plan import MAX_SEED, make_plan
 from cardsim._running.runner import Runner, running
@@ -119,7 +117,7 @@ def train(
         del identity["line-up"]
         return identity
 
-    settings = hashlib.sha256(json.dumps(identify()).encode()).hexdigest()
+    settings = checksum(identify())
     if out is not None:
         if resume and (finished := _finished_before(Path(out), rules.mode, settings)):
             return finished
