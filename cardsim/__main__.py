@@ -1,4 +1,6 @@
-from cardsim._cli.main import main
+from cardsim._frontends.cli.main import main
+
+__all__ = ["main"]
 
 if __name__ == "__main__":
     main()

@@ -4,8 +4,14 @@ All share one observation and one set of actions, which docs/integrations.md des
 environments need the `pettingzoo` extra; `policy_strategy` and `observation_layout` do not.
 """
 
-from cardsim._envs.layout import OBSERVATION_VERSION
-from cardsim._envs.making import aec_env, gym_env, observation_layout, policy_strategy, vector_env
+from cardsim._frontends.envs.layout import OBSERVATION_VERSION
+from cardsim._frontends.envs.making import (
+    aec_env,
+    gym_env,
+    observation_layout,
+    policy_strategy,
+    vector_env,
+)
 
 __all__ = [
     "OBSERVATION_VERSION",

@@ -3,12 +3,12 @@
 Importing this module registers the game, so that `pyspiel.load_game("cardsim")` finds it.
 """
 
-from cardsim._extras import require
+from cardsim._common.extras import require
 
 require("pyspiel", "openspiel")
 
-from cardsim._openspiel.bots import BotStrategy  # noqa: E402
-from cardsim._openspiel.game import load_game  # noqa: E402
-from cardsim._openspiel.policies import as_policy  # noqa: E402
+from cardsim._frontends.openspiel.bots import BotStrategy  # noqa: E402
+from cardsim._frontends.openspiel.game import load_game  # noqa: E402
+from cardsim._frontends.openspiel.policies import as_policy  # noqa: E402
 
 __all__ = ["BotStrategy", "as_policy", "load_game"]

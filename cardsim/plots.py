@@ -6,7 +6,7 @@ Each function takes the results and, optionally, the axes to draw on, and return
 `cardsim.cards` returns, and `sweep`, which draws on a whole figure, a sweep.
 """
 
-from cardsim._plots.charts import (
+from cardsim._analysis.plots.charts import (
     choices,
     eliminations,
     lead_changes,
@@ -22,10 +22,11 @@ from cardsim._plots.charts import (
     ties_by_attribute,
     win_rates,
 )
-from cardsim._plots.design import card_effects, sweep
-from cardsim._plots.figures import overview
-from cardsim._plots.tournaments import ratings, win_matrix
-from cardsim._plots.training import learning_curve
+from cardsim._analysis.plots.figures import overview
+from cardsim._design.effects.plots import card_effects
+from cardsim._design.sweep.plots import sweep
+from cardsim._research.tournaments.plots import ratings, win_matrix
+from cardsim._research.training.plots import learning_curve
 
 __all__ = [
     "card_effects",

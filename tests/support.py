@@ -13,7 +13,7 @@ from unittest import mock
 import numpy as np
 
 import cardsim
-from cardsim._cli.main import main
+from cardsim._frontends.cli.main import main
 
 ROOT = Path(__file__).parent.parent
 DECK_60 = ROOT / "experiments" / "deck-60.csv"

@@ -22,7 +22,7 @@ def marked(page):
 @pytest.mark.parametrize("page", [marked(page) for page in PAGES])
 def test_examples_run(page, folder, monkeypatch):
     # The designer's tools would otherwise play millions of games.
-    monkeypatch.setattr("cardsim._design.tables._PATIENCE", 0.004)
+    monkeypatch.setattr("cardsim._design.measuring.lineups._PATIENCE", 0.004)
     deck = renamed(cardsim.sample_deck(), ["Dragon"])
     if page.name == "balancing.md":
         cardsim.save_deck(deck, "my-cards.xlsx")

@@ -17,7 +17,15 @@ import pytest
 from tests.support import ROOT, cli
 
 HEADLINE = ("run", "--strategies", "greedy,random", "--games", "100000", "--json")
-DATA = {"learned.json", "py.typed", "sample-deck.csv", "_report/page.html", "_report/page.css"}
+DATA = {
+    "learned.json",
+    "py.typed",
+    "sample-deck.csv",
+    "__init__.pyi",
+    "_common/messages/en/common.po",
+    "_design/report/page/page.html",
+    "_design/report/page/page.css",
+}
 # Where a library's name for pip is not its name in Python.
 DISTRIBUTIONS = {"distributed": "dask", "pyspiel": "open_spiel"}
 

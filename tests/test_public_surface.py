@@ -14,7 +14,7 @@ import pytest
 import typer
 
 import cardsim
-from cardsim._cli.main import app
+from cardsim._frontends.cli.main import app
 from cardsim._strategies.lookup import BUILT_IN
 from tests.support import ROOT, cli
 
@@ -22,7 +22,7 @@ PINNED = Path(__file__).with_name("public-surface.txt").read_text("utf-8").split
 # These are made by cardsim and only read by its users, so their constructors are private.
 NOT_CONSTRUCTED = {
     *("Balance", "CardEffects", "Comparison", "Report", "Results", "Sweep", "Tournament"),
-    *("Training", "BatchView", "CompiledView", "View", "Move"),
+    *("Training", "BatchView", "CompiledView", "View", "Move", "Message"),
 }
 
 
@@ -30,6 +30,12 @@ def signature(function):
     whole = inspect.signature(function)
     bare = [each.replace(annotation=each.empty) for each in whole.parameters.values()]
     return str(whole.replace(parameters=bare, return_annotation=whole.empty))
+
+
+def unordered(lines):
+    """The order of keyword-only parameters means nothing to a caller."""
+    parts = (line.removesuffix(")").partition("*, ") for line in lines)
+    return {(start, *sorted(keywords.split(", "))) for start, _, keywords in parts}
 
 
 def members(cls):
@@ -75,7 +81,8 @@ def flag_lines():
 
 def test_the_names_and_flags_are_those_that_are_pinned():
     found = [*lines_of(cardsim), *lines_of(cardsim.plots), *lines_of(cardsim.envs), *flag_lines()]
-    assert set(found) == {line for line in PINNED if not line.startswith("cardsim.openspiel")}
+    pinned = [line for line in PINNED if not line.startswith("cardsim.openspiel")]
+    assert unordered(found) == unordered(pinned)
 
 
 @pytest.mark.integration

@@ -1,1 +1,1 @@
-"""Figures and their intervals, from the outcomes of games."""
+"""A run and its results: `simulate`, statistics, storage and plots."""

@@ -1,129 +1,40 @@
 """What `simulate` and `load` return."""
 
-import math
-import numbers
-from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
-from cardsim._analysis.rows import Rows, joined, sliced
-from cardsim._analysis.sample import Sample
-from cardsim._analysis.summary import SECONDS_PER_TURN, summary_data, summary_html, summary_text
-from cardsim._analysis.tally import Tally
-from cardsim._decks.deck import Deck
-from cardsim._errors import InputError, whole_number
-from cardsim._rules import Rules
-from cardsim._running.plan import Settings
-from cardsim._running.records import Record
-from cardsim._running.retelling import replay_kept_game
+from cardsim._analysis.statistics.rows import sliced
+from cardsim._analysis.summary import summary_html, summary_text
+from cardsim._common.errors import whole_number
+from cardsim._running.records.record import Record
+from cardsim._running.records.replaying import replay_kept_game
 
 if TYPE_CHECKING:
     import pandas as pd
+from collections.abc import Iterator
+from pathlib import Path
 
-Measure = Literal["rounds", "short_rounds", "full_rounds", "turns", "margin", "lead_changes"]
-_MEASURES = ("rounds", "short_rounds", "full_rounds", "turns", "margin", "lead_changes")
+from cardsim._analysis.run_tables import RunTables
 
 
-class Results:
+class Results(RunTables):
     """The games of a run, and tables of figures about them.
 
     In every table `low` and `high` are a 95% interval computed over deals, and shares are
     fractions of 1. Unfinished games count among the games, with the rounds that they lasted.
     """
 
-    def __init__(self, settings: Settings, tally: Tally, parts: Sequence[Rows]) -> None:
-        self._settings, self._tally, self._parts = settings, tally, parts
-        self._tables: dict[tuple[object, ...], pd.DataFrame] = {}
-
-    @property
-    def deck(self) -> Deck:
-        return self._settings.deck
-
-    @property
-    def rules(self) -> Rules:
-        return self._settings.rules
-
-    @property
-    def seed(self) -> int:
-        return self._settings.seed
-
-    @property
-    def strategies(self) -> list[str]:
-        """The line-up, as the tables name it."""
-        return self._settings.labels
-
-    def _kept(self) -> Sequence[Rows]:
-        if not self._parts:
-            raise InputError(
-                "This needs a row for each game. Run again without keep_games=False, or with out=."
-            )
-        if isinstance(self._parts, list) and len(self._parts) > 1:
-            self._parts = [joined(self._parts)]  # Chunks in memory are quicker to use as one.
-        return self._parts
-
-    def _table(self, name: str, *arguments: object, needs_rows: bool = True) -> "pd.DataFrame":
-        from cardsim._analysis import tables
-
-        key = (name, *arguments)
-        if key not in self._tables:
-            sample = Sample(self._settings, self._tally, self._kept() if needs_rows else ())
-            self._tables[key] = getattr(tables, name)(sample, *arguments)
-        return self._tables[key].copy()
-
     @cached_property
     def games(self) -> "pd.DataFrame":
         """A row for each game. This alone needs all the games in memory at once."""
         import pandas as pd
 
-        from cardsim._analysis.frames import games_frame
+        from cardsim._analysis.storage.frames import games_frame
 
         frames: list[pd.DataFrame] = []
         for rows in self._kept():
             frames.append(games_frame(self._settings, rows, sum(map(len, frames))))
         return frames[0] if len(frames) == 1 else pd.concat(frames, ignore_index=True)
-
-    def summary(self) -> dict[str, Any]:
-        """The headline figures, as `cardsim run --json` gives them."""
-        return summary_data(self._settings, self._tally)
-
-    def win_rates(self, by: Literal["strategy", "seat", "both"] = "strategy") -> "pd.DataFrame":
-        """Win shares. A drawn game gives each of its k winners 1/k; an unfinished one, nothing."""
-        tables = {"strategy": "wins_of_strategies", "seat": "wins_of_seats", "both": "wins_of_both"}
-        return self._table(tables[_one_of("by", by, tables)], needs_rows=by == "both")
-
-    def margins(self) -> "pd.DataFrame":
-        """By how many cards each strategy beats the runner-up, in the games that it wins alone."""
-        return self._table("winning_margins")
-
-    def lengths(self, seconds_per_turn: float = SECONDS_PER_TURN) -> "pd.DataFrame":
-        """The mean, median and 90th percentile of rounds, of each phase, of turns and minutes."""
-        if not (isinstance(seconds_per_turn, numbers.Real) and 0 < seconds_per_turn < math.inf):
-            raise InputError(
-                f"The seconds per turn must be a finite number above 0, not {seconds_per_turn!r}."
-            )
-        return self._table("lengths", seconds_per_turn)
-
-    def distribution(self, measure: Measure = "rounds") -> "pd.DataFrame":
-        """The share of games in each of up to 40 ranges, and the part of it that is unfinished."""
-        return self._table("distribution", _one_of("measure", measure, _MEASURES))
-
-    def eliminations(self) -> "pd.DataFrame":
-        """After which round the first, second, ... player has no cards. Empty in a short game."""
-        return self._table("eliminations")
-
-    def ties(self, by: Literal["attribute", "depth"] | None = None) -> "pd.DataFrame":
-        """How often rounds tie and games are drawn; or ties by attribute, or by laps of draws."""
-        if by is None:
-            return self._table("ties_overall")
-        return self._table(f"ties_by_{_one_of('by', by, ('attribute', 'depth'))}")
-
-    def unfolding(self) -> "pd.DataFrame":
-        """Lead changes, turns with a real choice, and short games that end with a player alone."""
-        return self._table("unfolding")
-
-    def leader_chances(self) -> "pd.DataFrame":
-        """The win share of the one player with the highest score after a round, if play goes on."""
-        return self._table("leader_chances")
 
     def replay(self, game: int) -> Record:
         """One game, event by event. Games are numbered from 0."""
@@ -141,17 +52,32 @@ class Results:
     def _repr_html_(self) -> str:
         return summary_html(self._settings, self._tally)
 
+    def _store(self, folder: Path) -> None:
+        from cardsim._analysis.storage.run_folder import store_parts
 
-def _one_of(name: str, value: str, choices: Any) -> str:
-    if not isinstance(value, str) or value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
-    return value
+        store_parts(folder, self._settings, self._kept(), self._files)
 
+    def _files(self, part_size: int, checksums: dict[str, str]) -> dict[str, bytes]:
+        """What follows the parts."""
+        from cardsim._analysis.storage import metadata
 
-def checked_results(given: object) -> Results:
-    if not isinstance(given, Results):
-        raise InputError(
-            "The first argument must be what cardsim.simulate or cardsim.load returns, "
-            f"not a {type(given).__name__}."
-        )
-    return given
+        tables = {
+            "win share by strategy": self.win_rates("strategy"),
+            "win share by seat": self.win_rates("seat"),
+            "win share by strategy and seat": self.win_rates("both"),
+            "mean winning margin (cards)": self.margins(),
+            "game length": self.lengths(),
+            "rounds until a player is out": self.eliminations(),
+            "share of ties and draws": self.ties(),
+            "share of rounds tied, by attribute": self.ties("attribute"),
+            "share of ties, by depth": self.ties("depth"),
+            "how games unfold": self.unfolding(),
+            "win share of the player in front, by round": self.leader_chances(),
+        }
+        stored = metadata.Metadata("run", self._settings, self._tally.games, checksums, part_size)
+        return metadata.closing_files(stored, tables)
+
+    def _plots(self, seconds_per_turn: float) -> Iterator[tuple[str, Any]]:
+        from cardsim._analysis.plots.figures import run_figures
+
+        return run_figures(self, seconds_per_turn)

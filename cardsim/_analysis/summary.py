@@ -3,13 +3,14 @@
 import html
 from typing import Any, NamedTuple
 
-from cardsim._analysis.layout import html_row
-from cardsim._analysis.ratios import Ratio
-from cardsim._analysis.tally import Tally, quantile
-from cardsim._rules import describe_rules
+from cardsim._analysis.statistics.ratios import Ratio
+from cardsim._analysis.statistics.tally import Tally, quantile
+from cardsim._common.blocks import html_row
+from cardsim._common.formatting import decimals_to_part, interval, percent
+from cardsim._common.text import aligned, counted, printable
+from cardsim._common.version import __version__
+from cardsim._game.rules import describe_rules
 from cardsim._running.plan import Settings
-from cardsim._text import aligned, counted, printable
-from cardsim._version import __version__
 
 # An assumed pace for people at a table, with rolling and drawing included.
 SECONDS_PER_TURN = 5
@@ -47,16 +48,6 @@ def summary_data(settings: Settings, tally: Tally) -> dict[str, Any]:
     }
 
 
-def percent(share: float, decimals: int = 1) -> str:
-    """A share that is not exactly none or all never prints as if it were."""
-    smallest = 10.0**-decimals
-    if 0 < 100 * share < smallest / 2:
-        return f"<{smallest:.{decimals}f}%"
-    if 0 < 100 * (1 - share) < smallest / 2:
-        return f">{100 - smallest:.{decimals}f}%"
-    return f"{100 * share:.{decimals}f}%"
-
-
 class _Summary(NamedTuple):
     heading: list[str]
     tables: list[list[list[str]]]  # Each starts with its header.
@@ -74,13 +65,12 @@ def heading(settings: Settings, tally: Tally) -> list[str]:
 
 def _summary(settings: Settings, tally: Tally) -> _Summary:
     data = summary_data(settings, tally)
-    # Enough decimals for the ends of the narrowest interval to differ.
     narrowest = min(each["high"] - each["low"] for each in (*data["strategies"], *data["seats"]))
-    decimals = next(places for places in range(1, 16) if 100 * narrowest > 2 * 10.0**-places)
+    decimals = decimals_to_part(narrowest)
 
     def row(label: str, each: dict[str, float]) -> list[str]:
-        interval = f"{100 * each['low']:.{decimals}f} to {100 * each['high']:.{decimals}f}%"
-        return [label, percent(each["win_share"], decimals), interval]
+        share = each["win_share"], each["low"], each["high"]
+        return [label, percent(share[0], decimals), interval(share, "share", decimals=decimals)]
 
     strategies = [row(each["label"], each) for each in data["strategies"]]
     seats = [row(str(seat or "0 (leads first)"), each) for seat, each in enumerate(data["seats"])]

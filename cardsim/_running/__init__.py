@@ -1,1 +1,1 @@
-"""Playing many games: line-ups, workers, records."""
+"""Playing many games: plans, workers, records and checkpoints."""

@@ -9,12 +9,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from cardsim._contract.base import BaseStrategy, attributes_of, name_of, parameter_values
-from cardsim._decks.deck import Deck
-from cardsim._decks.loading import DeckLike, as_deck
-from cardsim._engine.setups import check_table
-from cardsim._errors import InputError, whole_number
-from cardsim._rules import Rules, changed_switches
+from cardsim._common.errors import InputError, whole_number
+from cardsim._deck_io.loading import DeckLike, open_deck
+from cardsim._deck_io.reading.reader import Reading
+from cardsim._game.deck import Deck
+from cardsim._game.engine.setups import check_table
+from cardsim._game.rules import Rules, RulesLike, as_rules, changed_switches
+from cardsim._strategies.api.base import BaseStrategy, attributes_of, name_of, parameter_values
 from cardsim._strategies.lookup import StrategyLike, as_strategy, split_lineup
 
 Seats = Literal["rotate", "fixed"]
@@ -72,6 +73,11 @@ class Plan(Settings):
     # The flags that give this deck on the command line; None if it was made in Python.
     deck_flags: tuple[str, ...] | None
 
+    @property
+    def given_deck(self) -> Reading:
+        """For another plan with the same deck."""
+        return Reading(self.deck, flags=self.deck_flags)
+
     def flags(self) -> list[str] | None:
         """The command-line flags that make this plan, if any can."""
         if self.deck_flags is None or not all(each._found_as for each in self.strategies):
@@ -101,10 +107,9 @@ def shell_command(words: Sequence[str]) -> str:
 def make_plan(
     strategies: Lineup,
     deck: DeckLike,
-    rules: Rules | None,
+    rules: RulesLike,
     seed: int,
     seats: str,
-    deck_flags: Sequence[str] | None = None,
 ) -> Plan:
     if isinstance(strategies, str):
         strategies = split_lineup(strategies)
@@ -112,14 +117,10 @@ def make_plan(
         raise InputError("Give a list with one strategy for each player: ['greedy', 'random'].")
     if seats not in ("rotate", "fixed"):
         raise InputError(f"seats must be rotate or fixed, not {seats!r}.")
-    if not isinstance(rules, Rules | None):
-        raise InputError(f"rules must be like cardsim.Rules(mode='full'), not {rules!r}.")
     seed = whole_number("The seed", seed, 0, MAX_SEED)
-    if deck_flags is None and isinstance(deck, str | os.PathLike | None):
-        deck_flags = () if deck is None else ("--deck", str(deck))
+    reading = open_deck(deck)
+    deck, rules = reading.deck, as_rules(rules, reading.deck.rules)
     lineup = tuple(as_strategy(each) for each in strategies)
-    deck = as_deck(deck)
-    rules = rules or deck.rules
     check_table(deck, rules, len(lineup))
 
     # Rotating a line-up of identical strategies would only play the same game again.
@@ -135,7 +136,7 @@ def make_plan(
         seed=seed,
         seats="rotate" if seats == "rotate" else "fixed",
         games_per_deal=len(lineup) if shares_deals else 1,
-        deck_flags=None if deck_flags is None else tuple(deck_flags),
+        deck_flags=reading.flags,
     )
 
 

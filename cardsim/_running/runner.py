@@ -1,43 +1,47 @@
-"""Playing one run after another on the same cores or cluster, under one progress bar."""
+"""A job's context: it plays one run after another on the same workers, and reports progress."""
 
 import contextlib
-import functools
-import operator
-from collections.abc import Generator, Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Generator, Sequence
+from typing import Any, cast
 
-from cardsim._errors import InputError, whole_number
-from cardsim._running.pool import Cuts, play_each, play_run
-from cardsim._running.progress import Progress
-from cardsim._running.work import Digest, Work
-
-if TYPE_CHECKING:
-    from cardsim._running.cluster import Cluster
-
-_MAX_JOBS = 1024
+from cardsim._common.context import check_cancelled
+from cardsim._common.progress import STORING, Progress
+from cardsim._running.parallel.chunks import Cuts
+from cardsim._running.parallel.cluster import Cluster
+from cardsim._running.parallel.dispatch import play_each, play_run
+from cardsim._running.play.work import Digest, Work
 
 
 class Runner:
+    """`cluster` is asked when there are games to play, so bad input never waits for a network."""
+
     def __init__(
         self,
         jobs: int | None,
-        bar: Progress,
-        cluster: "Cluster | None" = None,
+        report: Callable[[Progress], object],
+        cluster: Callable[[], Cluster | None] = lambda: None,
         chunk_size: int | None = None,
     ) -> None:
-        self._jobs, self._bar, self._cluster, self._chunk_size = jobs, bar, cluster, chunk_size
+        self._jobs, self._report = jobs, report
+        self._cluster, self._chunk_size = cluster, chunk_size
+        self._done = self._total = 0
+        self.stage = "playing"
+        self.estimate: Any = None
 
     def expect(self, games: int) -> None:
-        """Add to the bar's total, or take from it."""
-        self._bar.total += games
+        """Add to the job's total, or take from it."""
+        self._total += games
 
-    def skip(self, games: int) -> None:
-        """Count games that an earlier attempt played."""
-        self._bar.advance(games)
+    def advance(self, games: int) -> None:
+        """Also for games that an earlier attempt played."""
+        self._done += games
+        self._report(Progress(self.stage, self._done, self._total, self.estimate))
+        check_cancelled()
 
-    def finish(self) -> None:
-        """Take the bar away, so that results can be printed."""
-        self._bar.close()
+    def storing(self, result: object) -> None:
+        """Hand over the result before it is written, so that a failure to write cannot lose it."""
+        self.stage, self.estimate = STORING, result
+        self.advance(0)
 
     def parts(
         self, work: Work[Digest], games: range, cut_every: int | None = None
@@ -45,36 +49,33 @@ class Runner:
         """The digests of consecutive chunks, for a `with` block. Leaving it stops the games."""
 
         def digests() -> Generator[Digest, None, None]:
+            self.advance(0)
             cuts = Cuts(self._chunk_size, cut_every)
-            with contextlib.closing(play_run(work, games, self._jobs, self._cluster, cuts)) as run:
+            run = play_run(work, games, self._jobs, self._cluster(), cuts)
+            with contextlib.closing(run):
                 for done in run:
                     yield done.digest
-                    self._bar.advance(len(done.games))
+                    self.advance(len(done.games))
 
         return contextlib.closing(digests())
 
-    def total(self, work: Work[Digest], games: int) -> Digest:
-        """For digests that add up."""
+    def total(
+        self, work: Work[Digest], games: int, estimate: Callable[[Digest], object] | None = None
+    ) -> Digest:
+        """For digests that add up. `estimate` makes the job's result from those so far."""
+        total: Any = None
         with self.parts(work, range(games)) as parts:
-            return functools.reduce(operator.add, parts)
+            for part in parts:
+                total = part if total is None else total + part
+                if estimate is not None:
+                    self.estimate = estimate(total)
+        return cast(Digest, total)
 
     def each(self, works: Sequence[Work[Digest]], games: int) -> list[Digest]:
         """Many small runs, each digested whole."""
-        digests = play_each(works, range(games), self._jobs, self._cluster)
-        self._bar.advance(games * len(works))
+        digests = []
+        with contextlib.closing(play_each(works, range(games), self._jobs, self._cluster())) as run:
+            for done in run:
+                digests.append(done.digest)
+                self.advance(games)
         return digests
-
-
-@contextlib.contextmanager
-def running(jobs: int | None, cluster: object, progress: bool | None) -> Iterator[Runner]:
-    if jobs is not None:
-        jobs = whole_number("The number of jobs", jobs, 1, _MAX_JOBS)
-        if cluster is not None:
-            raise InputError("Give a number of jobs or a cluster, not both.")
-    with contextlib.ExitStack() as stack:
-        connection = None
-        if cluster is not None:
-            from cardsim._running.cluster import connected
-
-            connection = stack.enter_context(connected(cluster))
-        yield Runner(jobs, stack.enter_context(Progress(progress)), connection)

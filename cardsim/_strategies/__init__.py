@@ -1,1 +1,1 @@
-"""The built-in strategies, and how any strategy is found by name."""
+"""What a strategy is, the built-in ones, and how any is found by name."""

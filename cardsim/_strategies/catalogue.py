@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from cardsim._contract.base import BaseStrategy
-from cardsim._errors import InputError
+from cardsim._common.errors import InputError
 from cardsim._strategies import drop_ins
+from cardsim._strategies.api.base import BaseStrategy
 from cardsim._strategies.lookup import BUILT_IN, find_class, installed
 
 

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cardsim._contract.base import BaseStrategy, is_strategy_class
-from cardsim._errors import InputError, describe_exception, suggestion
+from cardsim._common.errors import InputError, describe_exception, old_suggestion
+from cardsim._strategies.api.base import BaseStrategy, is_strategy_class
 
 FOLDER = Path("strategies")
 _PREFIX = "_cardsim_drop_in_"
@@ -144,7 +144,7 @@ def class_in(path: Path, name: str | None) -> type[BaseStrategy]:
         raise InputError(f"{path} holds several strategies. Name one: {choices}.")
     if name not in classes:
         raise InputError(
-            f"{path} has no strategy {name!r}.{suggestion(name, classes)} "
+            f"{path} has no strategy {name!r}.{old_suggestion(name, classes)} "
             f"It holds: {', '.join(classes)}."
         )
     return classes[name]

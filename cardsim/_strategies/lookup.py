@@ -5,14 +5,14 @@ import re
 from pathlib import Path
 from typing import Any
 
-from cardsim._contract.base import BaseStrategy, checked_parameters, is_strategy_class
-from cardsim._errors import InputError, describe_exception, suggestion
+from cardsim._common.errors import InputError, describe_exception, old_suggestion
 from cardsim._strategies import drop_ins
-from cardsim._strategies.baseline import Greedy, Random
-from cardsim._strategies.ismcts import Ismcts
-from cardsim._strategies.learned import SUFFIX, Learned, learned_from, read_policy
-from cardsim._strategies.styles import Child, Counter, Thrifty
-from cardsim._strategies.tactician import Tactician
+from cardsim._strategies.api.base import BaseStrategy, checked_parameters, is_strategy_class
+from cardsim._strategies.builtin.baseline import Greedy, Random
+from cardsim._strategies.builtin.ismcts import Ismcts
+from cardsim._strategies.builtin.learned import SUFFIX, Learned, learned_from, read_policy
+from cardsim._strategies.builtin.styles import Child, Counter, Thrifty
+from cardsim._strategies.builtin.tactician import Tactician
 
 BUILT_IN: dict[str, type[BaseStrategy]] = {
     "random": Random,
@@ -133,7 +133,7 @@ def find_class(name: str) -> type[BaseStrategy]:
     known = [each for classes in files.values() for each in classes]
     known += [*(path.stem for path in files), *entry_points, *BUILT_IN]
     raise InputError(
-        f"There is no strategy called {name!r}.{suggestion(name, known)} "
+        f"There is no strategy called {name!r}.{old_suggestion(name, known)} "
         "`cardsim strategies` lists them."
     )
 

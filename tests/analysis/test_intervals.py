@@ -9,17 +9,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cardsim
-from cardsim._analysis.ratios import Ratio
-from cardsim._analysis.sample import Sample
-from cardsim._analysis.tally import Tally
-from cardsim._running.table import Table
-from cardsim._running.work import play_chunk
+from cardsim._analysis.statistics.ratios import Ratio
+from cardsim._analysis.statistics.sample import Sample
+from cardsim._analysis.statistics.tally import Tally
+from cardsim._running.play.table import Table
+from cardsim._running.play.work import play_chunk
 from tests.support import DECK_60, ROOT, cli
 
 YARDSTICK = {
     row["seats"]: {name: figure["mean"] for name, figure in row.items() if isinstance(figure, dict)}
     for row in map(
-        json.loads, (ROOT / "tests/engine/yardstick-figures.jsonl").read_text().splitlines()
+        json.loads, (ROOT / "tests/game/yardstick-figures.jsonl").read_text().splitlines()
     )
     if row["mode"] == "short"
 }

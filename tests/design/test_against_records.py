@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import cardsim
-from cardsim._design.survey import survey_work
-from cardsim._design.tables import table_plan
-from cardsim._running.pool import play_in_chunks
+from cardsim._design.measuring.lineups import table_plan
+from cardsim._design.measuring.run_totals import totals_work
+from cardsim._running.parallel.dispatch import play_in_chunks
 
 GAMES = 301
 
@@ -83,7 +83,7 @@ def test_figures_match_the_records(lineup, rules, folder):
 
 @pytest.mark.parametrize("lineup", ["tactician", "greedy,random,random"])
 def test_sums_do_not_depend_on_chunks(lineup):
-    work = survey_work(table_plan(lineup, None, with_copies(), None, 1))
+    work = totals_work(table_plan(lineup, None, with_copies(), None, 1))
     (whole,) = play_in_chunks(work, range(1000), 1, chunk_size=2000)
     first, *rest = play_in_chunks(work, range(1000), 2, chunk_size=37)
     merged = sum(rest, first)

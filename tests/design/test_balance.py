@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cardsim
-from cardsim._design.designs import designs_of
-from cardsim._design.limits import Wishes, make_limits
+from cardsim._design.balance.allowed_edits import EditOptions, allowed_edits
+from cardsim._design.measuring.distinct_cards import distinct_cards
 from tests.design.decks import identical, planted
 from tests.support import DECK_60, cli
 
@@ -90,8 +90,8 @@ sizes = st.integers(1, 90).map(lambda tenths: Decimal(tenths) / 10)
 def test_every_edit_on_offer_keeps_to_the_limits(values, ends, step, cap):
     cards = [cardsim.Card(f"c{n}", "e", [value, 1]) for n, value in enumerate(values)]
     deck, (low, high) = cardsim.Deck(cards * 2, ["a", "b"], die=["a"]), sorted(ends)
-    designs = designs_of(deck)
-    limits = make_limits(designs, Wishes((), (), (low, high), step, cap), [(len(values), 0)])
+    designs = distinct_cards(deck)
+    limits = allowed_edits(designs, EditOptions((), (), (low, high), step, cap), [(len(values), 0)])
     assert not (limits.designs == 0).any()
     assert not limits.attributes.any()
     for edit in range(len(limits)):
@@ -106,7 +106,9 @@ def test_every_edit_on_offer_keeps_to_the_limits(values, ends, step, cap):
 def test_by_default_values_keep_the_decks_step_and_ignore_a_monsters_range():
     values = [*np.arange(10, 60, 5).tolist() * 2, 900]
     deck = cardsim.Deck([cardsim.Card(f"c{n}", "e", [v]) for n, v in enumerate(values)], ["a"])
-    assert set(make_limits(designs_of(deck), Wishes(), []).values) == set(range(10, 60, 5))
+    assert set(allowed_edits(distinct_cards(deck), EditOptions(), []).values) == set(
+        range(10, 60, 5)
+    )
 
 
 @pytest.mark.parametrize(
@@ -130,7 +132,7 @@ def test_bad_input_is_refused_before_any_game(flags, message, folder):
 
 
 def test_a_cap_lets_a_monster_come_nearer_and_what_is_left_is_named():
-    limits = make_limits(designs_of(planted(monster=30)), Wishes(max_change=5), [])
+    limits = allowed_edits(distinct_cards(planted(monster=30)), EditOptions(max_change=5), [])
     assert set(limits.values[limits.designs == 3]) == {25}
     found = cardsim.balance(planted(monster=30), 1, lock=["Dud"], max_change=5, games=40_000)
     assert "Surely still more than 2 points from even:" in found.summary()["notes"][0]
@@ -145,7 +147,10 @@ def test_a_tiny_deck_that_defeats_the_model_is_mended_an_edit_at_a_time():
 
 
 def test_one_overpowered_card_does_not_set_the_range_for_the_rest():
-    assert make_limits(designs_of(planted(monster=15, dud=0)), Wishes(), []).values.max() == 10
+    assert (
+        allowed_edits(distinct_cards(planted(monster=15, dud=0)), EditOptions(), []).values.max()
+        == 10
+    )
 
 
 def test_too_few_games_are_not_taken_for_an_even_deck():

@@ -158,12 +158,12 @@ def test_a_failing_strategy_is_reported_as_it_is_here(client):
 
 @pytest.mark.integration
 def test_no_worker_another_version_and_a_lost_scheduler_are_explained(tmp_path, monkeypatch):
-    monkeypatch.setattr("cardsim._running.cluster._FIRST_WORKER_SECONDS", 0.3)
-    monkeypatch.setattr("cardsim._running.cluster._CONNECT_SECONDS", 2)
+    monkeypatch.setattr("cardsim._running.parallel.cluster._FIRST_WORKER_SECONDS", 0.3)
+    monkeypatch.setattr("cardsim._running.parallel.cluster._CONNECT_SECONDS", 2)
     from distributed import Client
 
     shutil.copytree(ROOT / "cardsim", tmp_path / "cardsim")
-    with (tmp_path / "cardsim" / "_version.py").open("a") as file:
+    with (tmp_path / "cardsim" / "_common" / "version.py").open("a") as file:
         file.write('__version__ = "99.0"\n')
     with scheduler(tmp_path) as (address, process):
         run = ["run", "--strategies=greedy,random", "--cluster", address]
@@ -175,9 +175,10 @@ def test_no_worker_another_version_and_a_lost_scheduler_are_explained(tmp_path, 
 
         (tmp_path / "plain").mkdir()
         with worker(tmp_path / "plain", address):
-            monkeypatch.setattr("cardsim._running.cluster._FIRST_WORKER_SECONDS", 120)
+            monkeypatch.setattr("cardsim._running.parallel.cluster._FIRST_WORKER_SECONDS", 120)
             monkeypatch.setattr(
-                "cardsim._running.progress.Progress.advance", lambda *_: process.kill()
+                "cardsim._common.progress.ProgressBar.__call__",
+                lambda _, now: now.done and process.kill(),
             )
             ran = cli(*run, "--games=1e12")
             assert (ran.code, "stopped answering" in ran.err) == (2, True), ran.err
@@ -185,7 +186,7 @@ def test_no_worker_another_version_and_a_lost_scheduler_are_explained(tmp_path, 
 
 @pytest.mark.integration
 def test_an_address_where_nothing_listens(monkeypatch):
-    monkeypatch.setattr("cardsim._running.cluster._CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr("cardsim._running.parallel.cluster._CONNECT_SECONDS", 0.5)
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{held.getsockname()[1]}"

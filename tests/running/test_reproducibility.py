@@ -6,10 +6,7 @@ import numpy as np
 import pytest
 
 import cardsim
-from cardsim import _runs
-from cardsim._running import crews, pool
-from cardsim._running.plan import make_plan
-from cardsim._running.progress import Progress
+from cardsim._running.parallel import chunks, local
 from cardsim._running.runner import Runner
 from tests.support import EXAMPLES, BatchRandom, PlainGreedy, PlainRandom, python, same_games
 
@@ -17,9 +14,8 @@ FULL = cardsim.Rules(mode="full", max_rounds=40)
 
 
 def play(lineup, jobs, chunk_size, games=301):
-    plan = make_plan(lineup, None, FULL, 3, "rotate")
-    runner = Runner(jobs, Progress(False), chunk_size=chunk_size)
-    results = _runs.run(runner, plan, _runs.Size(games), _runs.Output())
+    runner = Runner(jobs, lambda progress: None, chunk_size=chunk_size)
+    results = cardsim.simulate.__wrapped__(runner, lineup, games, rules=FULL, seed=3)
     (rows,) = results._kept()
     return results._tally, {name: column.tolist() for name, column in rows.items()}
 
@@ -37,10 +33,10 @@ def test_results_are_identical_for_any_jobs_and_chunk_size(lineup):
 
 def test_moving_to_workers_midway_changes_nothing(monkeypatch):
     expected, moved = play([PlainGreedy, "random"], 1, None), []
-    on_processes = crews.processes
-    monkeypatch.setattr(pool._Chunks, "is_worth_workers", True)
-    monkeypatch.setattr(crews, "core_count", lambda: 2)
-    monkeypatch.setattr(crews, "processes", lambda *a: moved.append(1) or on_processes(*a))
+    through_joblib = local._through_joblib
+    monkeypatch.setattr(chunks.Chunks, "is_worth_workers", True)
+    monkeypatch.setattr("joblib._parallel_backends.cpu_count", lambda: 2)
+    monkeypatch.setattr(local, "_through_joblib", lambda *a: moved.append(1) or through_joblib(*a))
     assert play([PlainGreedy, "random"], None, None) == expected
     assert moved
 

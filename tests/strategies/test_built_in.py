@@ -9,13 +9,13 @@ import pytest
 from hypothesis import given, settings
 
 import cardsim
-from cardsim._engine.state import as_state
-from cardsim._engine.structs import address, array_at, call
-from cardsim._running.seated import seat
+from cardsim._game.compiling.structs import address, array_at, call
+from cardsim._game.engine.state import as_state
+from cardsim._running.play.seated import seat
 from cardsim._strategies.lookup import BUILT_IN
-from tests.contract.positions import decisions
-from tests.contract.test_views import is_hidden, rearranged
 from tests.generators import setups
+from tests.strategies.positions import decisions
+from tests.strategies.test_views import is_hidden, rearranged
 from tests.support import DECK_60, same_games
 
 QUICK = [f"{name}:simulations=40" if name == "ismcts" else name for name in BUILT_IN]

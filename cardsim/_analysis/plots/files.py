@@ -1,0 +1,63 @@
+"""The plots of any result as files. Matplotlib is imported only to draw, and needs no display."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from typing import Any, Protocol
+
+from cardsim._analysis.summary import SECONDS_PER_TURN
+from cardsim._common.context import check_cancelled, notify
+from cardsim._common.errors import InputError, input_error
+from cardsim._common.messages import Message
+
+FOLDER = "plots"
+_DPI = 110
+# By format. Without a date, the same run always gives the same bytes.
+_METADATA: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+class Plotted(Protocol):
+    def _plots(self, seconds_per_turn: float) -> Iterator[tuple[str, Any]]:
+        """Each Matplotlib figure, with its name."""
+
+
+def plot_files(result: Plotted) -> dict[str, bytes]:
+    """As a stored result holds them."""
+    return {f"{FOLDER}/{name}": content for name, content in draw(result).items()}
+
+
+def draw(
+    result: Plotted, file_format: str = "png", seconds_per_turn: float = SECONDS_PER_TURN
+) -> dict[str, bytes]:
+    """The content of each plot's file, by its name."""
+    if file_format not in _METADATA:
+        raise input_error("analysis.plot_format", formats=list(_METADATA), given=file_format)
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            files = {
+                f"{name.replace('_', '-')}.{file_format}": _content(figure, file_format)
+                for name, figure in result._plots(seconds_per_turn)
+            }
+    except InputError:
+        raise
+    except (RuntimeError, ValueError, OSError) as problem:
+        cause = str(problem).strip().partition("\n")[0]
+        raise input_error("analysis.cannot_draw", cause=cause) from problem
+    if any("missing from" in str(warning.message) for warning in caught):
+        notify(Message("analysis.letters_missing"))
+    return files
+
+
+def _content(figure: Any, file_format: str) -> bytes:
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
+
+    check_cancelled()
+    # Laid out by hand, since a figure with a layout engine is drawn twice when saved.
+    figure.set_dpi(_DPI)
+    ConstrainedLayoutEngine().execute(figure)
+    figure.set_layout_engine(None)
+    check_cancelled()
+    content = io.BytesIO()
+    figure.savefig(content, format=file_format, dpi=_DPI, metadata=_METADATA[file_format])
+    return content.getvalue()

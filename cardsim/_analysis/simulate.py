@@ -1,0 +1,208 @@
+"""`cardsim.simulate`: playing a run to its size or precision, in memory or into a folder."""
+
+import contextlib
+import functools
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple, Unpack
+
+from cardsim._analysis.plots.files import plot_files
+from cardsim._analysis.results import Results
+from cardsim._analysis.statistics.precision import checked_precision, deals_needed
+from cardsim._analysis.statistics.rows import Rows, rows_of
+from cardsim._analysis.statistics.tally import Tally
+from cardsim._common.errors import InputError, whole_number
+from cardsim._common.files import check_new_file, new_text_file
+from cardsim._deck_io.loading import DeckLike
+from cardsim._game.rules import RulesLike
+from cardsim._running.jobs import JobOptions, job
+from cardsim._running.plan import MAX_GAMES, Lineup, Plan, Seats, make_plan
+from cardsim._running.play.table import Chunk, Keep
+from cardsim._running.play.work import Work
+from cardsim._running.records.record import record_lines
+from cardsim._running.records.replaying import needs_moves
+from cardsim._running.resume import checkpoints
+from cardsim._running.resume.checkpoints import NOTHING_TO_RESUME, checkpointed
+from cardsim._running.resume.identity import Identity, identity_of
+from cardsim._running.runner import Runner
+
+DEFAULT_GAMES = 10_000
+
+
+@job
+def simulate(
+    runner: Runner,
+    strategies: Lineup,
+    games: int | None = None,
+    *,
+    precision: float | None = None,
+    seed: int = 0,
+    deck: DeckLike = None,
+    rules: RulesLike = None,
+    seats: Seats = "rotate",
+    out: str | os.PathLike[str] | None = None,
+    resume: bool = False,
+    record: str | os.PathLike[str] | None = None,
+    keep_games: bool = True,
+    **_: Unpack[JobOptions],
+) -> Results:
+    """Play games between strategies, one for each player.
+
+    Args:
+        strategies: Two to six names, strategy objects or strategy classes.
+        games: The exact number of games to play; by default, 10,000.
+        precision: In place of `games`: play until every win share's interval is this tight on
+            either side. 0.002 is 0.2 points.
+        seed: The same seed and settings give the same games, whatever `jobs` is.
+        deck: A `Deck`, a DataFrame or the path of a deck file; by default, the sample deck.
+        rules: The rule switches; by default, the deck's house rules or else the printed ones.
+        seats: "rotate" plays each deal once per rotation of the line-up; "fixed" seats the
+            strategies in the order given.
+        out: A new or empty folder to store the run in as it goes, and then its plots.
+        resume: Finish the run that was begun in `out`, with the same settings.
+        record: A new file for the record of every game.
+        keep_games: False keeps only the summary and the win shares, in flat memory. With `out`,
+            memory is flat anyway: the games are kept there.
+    """
+    plan = make_plan(strategies, deck, rules, seed, seats)
+    folder, records = (None if each is None else Path(each) for each in (out, record))
+    size = Size(games, precision).checked()
+    if folder is not None:
+        return _run_to_folder(runner, plan, size, folder, records, resume)
+    if resume:
+        raise InputError(NOTHING_TO_RESUME)
+    return _run_in_memory(runner, plan, size, records, keep_games)
+
+
+class _Digest(NamedTuple):
+    tally: Tally
+    rows: Rows | None
+    records: str
+
+
+def _digest(plan: Plan, chunk: Chunk) -> _Digest:
+    rows = rows_of(chunk, plan.players)
+    return _Digest(
+        Tally.of(rows, plan.games_per_deal),
+        None if chunk.details is None else rows,
+        record_lines(plan, chunk) if chunk.logs else "",
+    )
+
+
+class Size(NamedTuple):
+    games: int | None = None
+    precision: float | None = None
+
+    def checked(self) -> "Size":
+        if self.precision is None:
+            games = DEFAULT_GAMES if self.games is None else self.games
+            return Size(whole_number("The number of games", games, 1, MAX_GAMES))
+        if self.games is not None:
+            raise InputError("Give a number of games or a precision, not both.")
+        return Size(None, checked_precision(self.precision))
+
+    def goal(self, plan: Plan, tally: Tally | None) -> tuple[int, int]:
+        """From the games so far: the total to play up to next, and an estimate of the final one."""
+        if self.precision is None:
+            return self.games or 0, self.games or 0
+        stage, estimate = deals_needed(tally, self.precision)
+        return stage * plan.games_per_deal, estimate * plan.games_per_deal
+
+
+def _run_in_memory(
+    runner: Runner, plan: Plan, size: Size, record: Path | None, keep_games: bool
+) -> Results:
+    parts: list[Rows] = []
+    with contextlib.nullcontext() if record is None else new_text_file(record) as write:
+
+        def take(digest: _Digest, goal: int) -> None:
+            parts.extend([digest.rows] if digest.rows else [])
+            if write:
+                write(digest.records)
+
+        tally = _play(runner, _work(plan, keep_games, record), size, take)
+    return Results(plan, tally, parts)
+
+
+def _work(plan: Plan, keeps_games: bool, record: Path | None) -> Work[_Digest]:
+    keep = Keep(keeps_games, keeps_games and needs_moves(plan), logs=record is not None)
+    return Work(plan, functools.partial(_digest, plan), keep)
+
+
+def _play(
+    runner: Runner,
+    work: Work[_Digest],
+    size: Size,
+    take: Callable[[_Digest, int], None],
+    tally: Tally | None = None,
+    goal: int = 0,
+    cut_every: int | None = None,
+) -> Tally:
+    """Go on from `tally`, in a stage that ends at `goal`."""
+    expected = goal
+    runner.expect(expected)
+    runner.advance(tally.games if tally else 0)
+    while True:
+        with runner.parts(work, range(tally.games if tally else 0, goal), cut_every) as digests:
+            for digest in digests:
+                tally = digest.tally if tally is None else tally + digest.tally
+                take(digest, goal)
+                runner.estimate = Results(work.plan, tally, [])
+        goal, estimate = size.goal(work.plan, tally)
+        if tally is not None and tally.games == goal:
+            return tally
+        runner.expect(estimate - expected)
+        expected = estimate
+
+
+def _run_to_folder(
+    runner: Runner,
+    plan: Plan,
+    size: Size,
+    folder: Path,
+    record: Path | None,
+    resume: bool,
+) -> Results:
+    from cardsim._analysis.storage.writer import RunWriter
+
+    if record is not None:
+        _check_record(record, folder)
+
+    def identify() -> Identity:
+        return identity_of(
+            "run",
+            plan,
+            plan.strategies,
+            number_of_games=size.games,
+            precision=size.precision,
+            **{
+                "record file, seen from the folder,": record
+                and os.path.relpath(record.resolve(), folder.resolve())
+            },
+        )
+
+    with checkpointed(folder, identify, resume) as checkpoint:
+        writer = RunWriter(folder, plan, checkpoint, record)
+
+        def take(digest: _Digest, goal: int) -> None:
+            assert digest.rows is not None
+            writer.goal = goal
+            writer.add(digest.rows, digest.records)
+
+        work = _work(plan, True, record)
+        tally = _play(runner, work, size, take, writer.tally(), writer.goal, writer.part_size)
+        runner.storing(Results(plan, tally, []))
+        writer.finish()
+        results = Results(plan, tally, writer.stored())
+        checkpoint.write_missing(results._files(writer.part_size, writer.checksums))
+        checkpoint.write_missing(plot_files(results))
+    return results
+
+
+def _check_record(record: Path, folder: Path) -> None:
+    is_inside = folder.resolve() in (record.resolve(), record.parent.resolve())
+    if is_inside and (record.resolve() == folder.resolve() or record.suffix != ".jsonl"):
+        raise InputError(f"To keep records with the run, name them like {folder}/games.jsonl.")
+    if not is_inside and not (folder / checkpoints.FILE).exists():
+        check_new_file(record)

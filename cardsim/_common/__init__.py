@@ -1,0 +1,1 @@
+"""What every other package uses: errors, messages, files, text and numbers."""

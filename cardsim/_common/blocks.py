@@ -1,0 +1,76 @@
+"""An account of paragraphs and tables, shown as text in a terminal or as HTML in a notebook."""
+
+import html
+import textwrap
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from cardsim._common.text import aligned, printable
+
+_WIDTH = 100
+
+
+class Columns(NamedTuple):
+    """A table whose first row is its header."""
+
+    rows: Sequence[Sequence[str]]
+    right: Collection[int] = ()
+
+
+# A list of strings is a paragraph of lines.
+Block = list[str] | Columns
+
+
+def as_text(blocks: Sequence[Block]) -> str:
+    def lines(block: Block) -> list[str]:
+        if isinstance(block, Columns):
+            return aligned(block.rows, block.right)
+        return [part for line in block for part in _wrapped(printable(line))]
+
+    return "\n\n".join("\n".join(lines(block)) for block in blocks if block)
+
+
+def _wrapped(line: str) -> list[str]:
+    if line.startswith("cardsim "):
+        return [line]  # A command must stay whole, to be copied.
+    indent = "  " if line.startswith("- ") else ""
+    return textwrap.wrap(
+        line, _WIDTH, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+    )
+
+
+def as_html(blocks: Sequence[Block]) -> str:
+    def marked(block: Block) -> str:
+        if not isinstance(block, Columns):
+            return f"<p>{'<br>'.join(html.escape(printable(line)) for line in block)}</p>"
+        header, *rows = block.rows
+        body = html_row(header, "th", block.right) + "".join(
+            html_row(r, "td", block.right) for r in rows
+        )
+        return f'<table style="margin-left: 0">{body}</table>'
+
+    # The classes stop a notebook from reading dollar signs in names as mathematics.
+    content = "".join(marked(block) for block in blocks if block)
+    return f'<div class="tex2jax_ignore mathjax_ignore">{content}</div>'
+
+
+def html_row(cells: Sequence[str], tag: str, right: Collection[int]) -> str:
+    marked = (
+        f'<{tag} style="text-align: {"right" if column in right else "left"}">'
+        f"{html.escape(printable(cell))}</{tag}>"
+        for column, cell in enumerate(cells)
+    )
+    return f"<tr>{''.join(marked)}</tr>"
+
+
+class Account:
+    """A result that prints as its blocks."""
+
+    def _blocks(self) -> list[Block]:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return as_text(self._blocks())
+
+    def _repr_html_(self) -> str:
+        return as_html(self._blocks())

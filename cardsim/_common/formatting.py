@@ -1,0 +1,78 @@
+"""Numbers, shares and intervals as people read them. Nothing else formats one."""
+
+import math
+from decimal import Decimal
+from typing import Literal, NamedTuple
+
+# A share is shown as a percentage, and points as hundredths without the sign.
+Unit = Literal["share", "points", "count"]
+# A value, and the low and high ends of its interval.
+Interval = tuple[float, float, float]
+
+
+def plain_number(value: Decimal) -> str:
+    """A decimal without an exponent or trailing zeros."""
+    text = f"{value:f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def _scale(unit: Unit) -> int:
+    return 1 if unit == "count" else 100
+
+
+def figure(value: float, unit: Unit, signed: bool = False, decimals: int = 2) -> str:
+    """A signed share is a difference, and so is in points."""
+    if not math.isfinite(value):
+        return "unknown"
+    if unit == "share" and not signed:
+        return percent(value, decimals)
+    number = _scale(unit) * value
+    return f"{number:{'+' if signed and round(number, decimals) else ''}z,.{decimals}f}"
+
+
+def percent(share: float, decimals: int = 1) -> str:
+    """A share that is not exactly none or all never prints as if it were."""
+    smallest = 10.0**-decimals
+    if 0 < 100 * share < smallest / 2:
+        return f"<{smallest:.{decimals}f}%"
+    if 0 < 100 * (1 - share) < smallest / 2:
+        return f">{100 - smallest:.{decimals}f}%"
+    return f"{100 * share:z.{decimals}f}%"
+
+
+def interval(estimate: Interval, unit: Unit, signed: bool = False, decimals: int = 2) -> str:
+    """Rounded outwards, so that it never looks narrower than it is."""
+    steps = 10**decimals * _scale(unit)
+    ends = [
+        outwards(round(end * steps, 6)) / steps if math.isfinite(end) else end
+        for outwards, end in zip((math.floor, math.ceil), estimate[1:], strict=True)
+    ]
+    low, high = (figure(end, unit, signed, decimals) for end in ends)
+    return f"{low.removesuffix('%')} to {high}"
+
+
+def decimals_to_part(width: float) -> int:
+    """Enough for the ends of an interval of shares to differ by more than their rounding."""
+    return next((places for places in range(1, 15) if 100 * width * 10**places > 2), 15)
+
+
+def decimals_to_show(difference: Interval, unit: Unit) -> int:
+    """Enough that an interval which leaves out zero is seen to."""
+    value, low, high = difference
+    nearest = _scale(unit) * max(low, -high, abs(value) / 10)
+    is_sure = low > 0 or high < 0
+    return min(5, max(2, -math.floor(math.log10(nearest)))) if is_sure else 2
+
+
+class Quantity(NamedTuple):
+    """A figure among a message's values: `{ties}` is its value, `{ties:interval}` its interval."""
+
+    estimate: Interval
+    unit: Unit
+    signed: bool = False
+    decimals: int = 2
+
+    def __format__(self, style: str) -> str:
+        if style == "interval":
+            return interval(*self)
+        return figure(self.estimate[0], *self[1:])

@@ -1,0 +1,100 @@
+"""A message, and making a sentence of it. CONTRIBUTING.md lists what a template may hold."""
+
+import ast
+import contextlib
+import contextvars
+import string
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any, Literal
+
+from cardsim._common.formatting import plain_number
+from cardsim._common.messages.catalogue import template
+from cardsim._common.messages.options import Option
+
+# How options are named to the reader.
+Naming = Literal["keyword", "flag"]
+
+_naming: contextvars.ContextVar[Naming] = contextvars.ContextVar("naming", default="keyword")
+_SEPARATORS = {"": ", ", "sentences": " ", "lines": "\n", "clauses": "; "}
+
+
+class Message:
+    """Something that cardsim has to say: a `code`, and the `values` that its sentence needs.
+
+    `str` gives the sentence. Go by the code, since the wording may change.
+    """
+
+    code: str
+    values: dict[str, Any]
+
+    def __init__(self, code: str, /, **values: Any) -> None:
+        self.code, self.values = code, values
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Message) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash(self.code)
+
+    def __repr__(self) -> str:
+        return f"<Message {self.code}: {self}>"
+
+    def __str__(self) -> str:
+        return worded(self, _naming.get())
+
+
+@contextlib.contextmanager
+def naming(way: Naming) -> Iterator[None]:
+    """For a front end: how `str` names options inside the block."""
+    token = _naming.set(way)
+    try:
+        yield
+    finally:
+        _naming.reset(token)
+
+
+def worded(message: Message, way: Naming) -> str:
+    text = ""
+    found = template(message.code, way, message.values.get("count", 1))
+    for words, field, style, conversion in string.Formatter().parse(found):
+        text += words
+        if field is not None:
+            value = _option(field) if "=" in field else message.values[field]
+            shown = repr(value) if conversion else _shown(value, style or "", way)
+            # A part that is left out takes the space before it along.
+            text = text + shown if shown or not words.endswith((" ", "\n")) else text[:-1]
+    return text
+
+
+def _option(field: str) -> Option:
+    name, _, value = field.partition("=")
+    return Option(name, ast.literal_eval(value) if value else None)
+
+
+def _shown(value: Any, style: str, way: Naming) -> str:
+    if isinstance(value, Message):
+        return worded(value, way)
+    if isinstance(value, Option):
+        return value.flag if way == "flag" else value.keyword
+    if type(value) in (list, tuple):
+        return _joined([_shown(each, "", way) for each in value], style, way)
+    if isinstance(value, Decimal) and not style:
+        return plain_number(value)
+    return "" if value is None else format(value, style)
+
+
+def _joined(words: list[str], style: str, way: Naming) -> str:
+    """`and 5` gives at most five items, of which the last may count the others."""
+    style, _, most = style.partition(" ")
+    words = [*filter(None, words)]
+    if style in _SEPARATORS or len(words) < 2:
+        return _SEPARATORS.get(style, "").join(words)
+    if most and len(words) > int(most):
+        kept = int(most) - 1
+        words = [*words[:kept], worded(Message("common.others", count=len(words) - kept), way)]
+    if style == "or":
+        return worded(
+            Message("common.or", first=_joined(words[:-1], style, way), last=words[-1]), way
+        )
+    return worded(Message("common.and", first=words[:-1], last=words[-1]), way)

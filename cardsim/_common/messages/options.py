@@ -1,0 +1,35 @@
+"""An option, named as its reader would type it: as a flag, or as a keyword."""
+
+import shlex
+from typing import NamedTuple
+
+# Every other flag is its keyword, with hyphens.
+_FLAGS = {"changes": "set", "ranges": "range", "rules": "rule", "steps": "step"}
+
+
+class Option(NamedTuple):
+    """`name` is the keyword. Without a value, the option is only named."""
+
+    name: str
+    value: object = None
+
+    @property
+    def flag(self) -> str:
+        return " ".join(map(_quoted, self.words))
+
+    @property
+    def words(self) -> list[str]:
+        """The flag and its value, as a program receives them."""
+        flag, value = "--" + _FLAGS.get(self.name, self.name).replace("_", "-"), self.value
+        if value is None or value is True:
+            return [flag]
+        return [flag, ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)]
+
+    @property
+    def keyword(self) -> str:
+        return f"{self.name}={'' if self.value is None else repr(self.value)}"
+
+
+def _quoted(word: str) -> str:
+    is_plain = all(letter.isalnum() or letter in ",.-_=" for letter in word)
+    return word if is_plain else shlex.quote(word)

@@ -1,1 +1,0 @@
-"""What a strategy is, what it sees, and how it is compiled."""

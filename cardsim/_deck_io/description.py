@@ -1,0 +1,60 @@
+"""A deck description: a TOML file that points at the sheet, and holds choices and house rules."""
+
+import dataclasses
+import os
+import tomllib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cardsim._common.errors import InputError, old_suggestion
+from cardsim._deck_io.reading.choices import Choices
+from cardsim._game.rules import Rules, with_switches
+
+FORMAT = 1
+SUFFIX = ".toml"
+_KEYS = ["format", "file", "rules", *(field.name for field in dataclasses.fields(Choices))]
+
+
+class Description(NamedTuple):
+    file: Path
+    choices: Choices
+    rules: Rules
+
+
+def parse_description(text: str, folder: Path) -> Description:
+    try:
+        data = tomllib.loads(text)
+    except (ValueError, RecursionError) as problem:
+        raise InputError(
+            f"It is not valid TOML: {problem}. Put text in quotes, and write paths with /, not \\."
+        ) from None
+    version = data.pop("format", FORMAT)
+    if version != FORMAT:
+        raise InputError(
+            f"It has format {version!r}, but this cardsim reads format {FORMAT}. Upgrade cardsim."
+        )
+    for key in data.keys() - _KEYS:
+        is_rule = hasattr(Rules(), key)
+        hint = " Put it under [rules]." if is_rule else old_suggestion(key, _KEYS)
+        raise InputError(f"It has the unknown key {key!r}.{hint} The keys are: {', '.join(_KEYS)}.")
+    file, switches = data.pop("file", None), data.pop("rules", {})
+    if not isinstance(file, str) or "\0" in file or Path(file).suffix.lower() == SUFFIX:
+        raise InputError('It must point at the sheet of cards, with a line like file = "deck.csv".')
+    if not isinstance(switches, dict):
+        raise InputError("Put house rules under a line [rules], such as hand_size = 4.")
+    return Description(folder / file, Choices(**data), with_switches(Rules(), switches))
+
+
+def description_text(description: Description, folder: Path) -> str:
+    import tomli_w
+
+    try:
+        file = Path(os.path.relpath(description.file.resolve(), folder.resolve()))
+    except ValueError:  # On another drive.
+        file = description.file.resolve()
+    data: dict[str, Any] = {"format": FORMAT, "file": file.as_posix()}
+    defaults = vars(Rules())
+    switches = {
+        name: each for name, each in vars(description.rules).items() if each != defaults[name]
+    }
+    return tomli_w.dumps(data | description.choices.given() | {"rules": switches})

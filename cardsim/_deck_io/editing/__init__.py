@@ -1,0 +1,1 @@
+"""Making edits in a copy of the designer's own file."""

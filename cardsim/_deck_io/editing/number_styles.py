@@ -1,0 +1,58 @@
+"""Writing a number the way that another was typed."""
+
+import re
+from decimal import Decimal
+from typing import NamedTuple
+
+from cardsim._deck_io.reading.grid import as_text, clean
+from cardsim._deck_io.reading.numerals import COMMA, PLAIN_SIGNS, POINT, readings
+from cardsim._game.deck import MAX_DECIMALS, decimal_places
+
+_PADDING = r"[\s\x00\u200b\ufeff\u00ad]*"
+_PADDED = re.compile(rf"({_PADDING})(.*?)({_PADDING})", re.DOTALL)
+_SIGNED = re.compile(r"('?[-−–－+＋(]?)(.*?)([eE][-+]?\d+)?([-−–－)]?)", re.DOTALL)
+_FULL_WIDTH = str.maketrans("0123456789.,", "０１２３４５６７８９．，")
+
+
+class NewValue(NamedTuple):
+    number: Decimal
+    mark: str | None  # The deck's decimal mark, if it has one.
+    avoids_doubt: bool = False  # Whether to depart from the style rather than write 1,234.
+
+    def like(self, old: str) -> str:
+        """With the old text's padding, sign, marks, decimals and exponent. It may be blank."""
+        before, typed, after = _groups(_PADDED, old)
+        opening, digits, exponent, closing = _groups(_SIGNED, typed)
+        marks = list(readings(clean(digits))) or [POINT, COMMA]
+        mark = "," if marks == [COMMA] or (COMMA in marks and self.mark == COMMA) else "."
+        size = abs(self.number).scaleb(-int(exponent[1:] or 0))
+        new = _digits_like(digits, size, mark) + exponent
+        if self.avoids_doubt and len(set(readings(new).values())) > 1:
+            new = new + "0" if mark in new else re.sub("[.,]", "", new)
+        if re.search("[０-９]", digits):
+            new = new.translate(_FULL_WIDTH)
+        was_negative = bool(closing) or opening.endswith(tuple("-−–－"))
+        if self.number < 0 and not was_negative:
+            opening = "'-" if opening.startswith("'") else "-"
+        elif self.number >= 0 and was_negative:
+            opening = closing = ""
+        return before + opening + new + closing + after
+
+
+def _groups(pattern: re.Pattern[str], text: str) -> tuple[str, ...]:
+    found = pattern.fullmatch(text)
+    assert found  # Every part of these patterns is optional.
+    return found.groups("")
+
+
+def _digits_like(old: str, size: Decimal, mark: str) -> str:
+    old_whole, has_mark, old_fraction = as_text(clean(old)).translate(PLAIN_SIGNS).partition(mark)
+    kept_places = len(old_fraction) if len(old_fraction) <= MAX_DECIMALS else 0
+    whole, _, fraction = f"{size:,.{max(kept_places, decimal_places(size))}f}".partition(".")
+    group = None if old_whole.isdecimal() else re.search(r"[^\d\u200b\ufeff\u00ad]", old)
+    whole = whole.replace(",", group[0] if group and old_whole else "")
+    if old_whole.startswith("0"):
+        whole = whole.zfill(len(old_whole))
+    elif has_mark and not old_whole and whole == "0" and fraction:
+        whole = ""
+    return whole + mark + fraction if fraction else whole

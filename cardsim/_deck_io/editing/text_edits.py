@@ -1,0 +1,128 @@
+"""Changing values in delimited text and JSON, and not one other byte."""
+
+import bisect
+import codecs
+import json
+import re
+from collections.abc import Iterator, Mapping
+
+from cardsim._common.errors import InputError
+from cardsim._deck_io.editing.number_styles import NewValue
+from cardsim._deck_io.editing.splicing import spliced
+from cardsim._deck_io.formats.text_files import WIDE_GAP, find_encoding, find_separator
+from cardsim._deck_io.reading.choices import Choices
+from cardsim._deck_io.reading.grid import SPACE, Place
+from cardsim._deck_io.reading.numerals import POINT
+
+Span = tuple[int, int]
+Change = tuple[int, int, str]
+Edits = Mapping[Place, NewValue]
+
+_JSON = json.JSONDecoder()
+_JSON_PUNCTUATION = re.compile(r"[\s,:]*")
+
+
+def edit_text(content: bytes, choices: Choices, edits: Edits, is_json: bool) -> bytes:
+    codec = _exact_codec(content, choices)
+    whole = content.decode(codec)
+    if whole.encode(codec, "replace") != content:
+        raise InputError(f"Its text would change if written again as {codec}. Save it as UTF-8.")
+    text = whole.removeprefix("\ufeff")
+    marks = whole[: len(whole) - len(text)]
+    if is_json:
+        return (marks + spliced(text, _json_changes(text, edits))).encode(codec)
+
+    # Cells are found in the text as the reader sees it, which is without null characters.
+    nulls = [found.start() - count for count, found in enumerate(re.finditer("\0", text))]
+    changes = [
+        (start + bisect.bisect(nulls, start), end + bisect.bisect(nulls, max(start, end - 1)), new)
+        for start, end, new in _cell_changes(text.replace("\0", ""), choices, edits)
+    ]
+    return (marks + spliced(text, changes)).encode(codec)
+
+
+def _exact_codec(content: bytes, choices: Choices) -> str:
+    """One that neither drops nor adds a byte-order mark."""
+    codec = codecs.lookup(find_encoding(content, choices.encoding)[0]).name
+    if codec in ("utf-16", "utf-32"):
+        is_big_endian = content.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
+        return codec + ("-be" if is_big_endian else "-le")
+    return codec.removesuffix("-sig")
+
+
+def _cell_changes(text: str, choices: Choices, edits: Edits) -> Iterator[Change]:
+    separator, start = find_separator(text, choices)
+    by_row: dict[int, dict[int, NewValue]] = {}
+    for (row, column), value in edits.items():
+        by_row.setdefault(row, {})[column] = value
+    for row, spans in enumerate(_rows(text, start, separator), 1):
+        values = by_row.get(row, {})
+        for column in range(max(values, default=-1) + 1):
+            # A short row gets the cells that it lacks.
+            is_missing = column >= len(spans)
+            start, end = (spans[-1][1],) * 2 if is_missing else spans[column]
+            new = text[start:end]
+            if column in values:
+                new = _cell_like(new, values[column], separator)
+            yield start, end, separator * is_missing + new
+
+
+def _rows(text: str, position: int, separator: str) -> Iterator[list[Span]]:
+    """Where each cell is, which the csv module does not tell."""
+    quoted = r'(?:"[^"]*(?:""[^"]*)*"?)?'
+    if separator == WIDE_GAP:
+        pattern = r"[^\S\r\n]*((?:\S|[^\S\r\n\t](?=\S))*)[^\S\r\n]*(\r\n|[\r\n]|\Z)?"
+    elif separator == SPACE:
+        pattern = rf"[^\S\r\n]*({quoted}[^ \t\r\n]*)[^\S\r\n]*(\r\n|[\r\n]|\Z)?"
+    else:
+        sign = re.escape(separator)
+        pattern = rf" *({quoted}[^{sign}\r\n]*)(?:{sign}|(\r\n|[\r\n]|\Z))"
+    spans = []
+    for cell in re.compile(pattern).finditer(text, position):
+        spans.append(cell.span(1))
+        if cell[2] is not None:
+            yield spans
+            spans = []
+
+
+def _cell_like(old: str, value: NewValue, separator: str) -> str:
+    if quoted := re.fullmatch(r'"([^"]*)("?\s*)', old):
+        return f'"{value.like(quoted[1])}{quoted[2]}'
+    new = value.like(old)
+    return f'"{new}"' if separator in new else new
+
+
+def _json_changes(text: str, edits: Edits) -> Iterator[Change]:
+    fence = re.match(r"\s*(?:```\w*)?\s*", text)
+    start = fence.end() if fence else 0
+    if text[start] == "{":
+        start = _members(text, start)["cards"][0]
+    cards = [_members(text, card) for card, _ in _items(text, start)]
+    keys = list(dict.fromkeys(key for card in cards for key in card))
+    for (row, column), value in edits.items():
+        card, key = cards[row - 1], keys[column]
+        bare = NewValue(value.number, POINT)
+        if key not in card:
+            end = max(card.values())[1]
+            yield end, end, f", {json.dumps(key, ensure_ascii=text.isascii())}: {bare.like('')}"
+            continue
+        start, end = card[key]
+        old = text[start:end]
+        if old.startswith('"'):
+            yield start, end, json.dumps(value.like(json.loads(old)), ensure_ascii=old.isascii())
+        else:
+            yield start, end, bare.like("" if old == "null" else old)
+
+
+def _items(text: str, opening: int) -> Iterator[Span]:
+    """Of the list that opens here; or of the object, its keys and values by turns."""
+    end = opening + 1
+    while (gap := _JSON_PUNCTUATION.match(text, end)) and text[gap.end()] not in "]}":
+        end = _JSON.raw_decode(text, gap.end())[1]
+        yield gap.end(), end
+
+
+def _members(text: str, opening: int) -> dict[str, Span]:
+    spans = list(_items(text, opening))
+    pairs = zip(spans[::2], spans[1::2], strict=True)
+    return {json.loads(text[start:end]): value for (start, end), value in pairs}

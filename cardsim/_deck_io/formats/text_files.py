@@ -1,0 +1,172 @@
+"""Delimited text: finding its encoding and its separator."""
+
+import codecs
+import csv
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from cardsim._common.errors import InputError
+from cardsim._deck_io.reading.choices import Choices
+from cardsim._deck_io.reading.grid import SPACE, Grid, collect_rows
+from cardsim._deck_io.reading.vocabulary import roles_in
+
+WIDE_GAP = "  "  # Columns lined up with spaces, in which a name may hold single ones.
+# In order of preference: a comma or a space is the likeliest to be part of a cell.
+_SEPARATORS = {
+    "tab": "\t",
+    "semicolon": ";",
+    "bar": "|",
+    "comma": ",",
+    "gap": WIDE_GAP,
+    "space": SPACE,
+}
+_MARKS = (
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_SAMPLE_SIZE, _SAMPLE_ROWS, _LONGEST_LINE = 2**17, 200, 2**20
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|[\r\n])|[^\r\n]+")
+# What `spreadsheet_text` puts before text that looks like a formula.
+_FORMULA_GUARD = re.compile(r"^'(?='*[=+\-@])")
+
+
+def decode(content: bytes, encoding: str | None) -> tuple[str, list[str]]:
+    """The text, and a note if its encoding was a guess."""
+    encoding, notes = find_encoding(content, encoding)
+    try:
+        text = content.decode(encoding).removeprefix("\ufeff")
+    except LookupError:
+        raise InputError(
+            f"There is no encoding {encoding!r}. Try utf-8, utf-16, windows-1251 or windows-1252."
+        ) from None
+    except ValueError:
+        raise InputError(
+            f"It is not text in {encoding}. Save it as UTF-8, or name its encoding with --encoding."
+        ) from None
+    sample = text[:_SAMPLE_SIZE]
+    if len(re.findall("[\x01-\x08\x0e-\x19]", sample)) > len(sample) / 100:
+        raise InputError("It is neither text nor a workbook. Save the deck as .csv or .xlsx.")
+    return text, notes
+
+
+def find_encoding(content: bytes, given: str | None) -> tuple[str, list[str]]:
+    encoding = _unicode_encoding(content) if given is None else given
+    if encoding is not None:
+        return str(encoding), []
+    encoding = "windows-1251" if _looks_cyrillic(content[:_SAMPLE_SIZE]) else "windows-1252"
+    return encoding, [f"Read as {encoding}. If the names look wrong, give --encoding."]
+
+
+def _unicode_encoding(content: bytes) -> str | None:
+    for mark, encoding in _MARKS:
+        if content.startswith(mark):
+            return encoding
+    sample = content[:_SAMPLE_SIZE]
+    even, odd = sample[::2].count(0), sample[1::2].count(0)
+    if max(even, odd) > len(sample) / 10:
+        return "utf-16-be" if even > odd else "utf-16-le"
+    try:
+        content.decode("utf-8")
+    except UnicodeDecodeError:
+        return None
+    return "utf-8"
+
+
+def _looks_cyrillic(content: bytes) -> bool:
+    """Cyrillic words are all high bytes; a Western word has one or two among plain letters."""
+    words = re.findall(rb"[A-Za-z\xaa\xaf\xb2\xb3\xba\xbf-\xff]+", content)
+    letters = b"".join(word for word in words if not word.isascii())
+    if not letters:
+        return b"\xb9" in content  # The numero sign.
+    return len(letters) > 1 and sum(letter > 127 for letter in letters) > 0.7 * len(letters)
+
+
+def read_text(text: str, choices: Choices) -> Grid:
+    text = text.replace("\0", "")
+    separator, start = find_separator(text, choices)
+    rows = collect_rows(enumerate(_split(text[start:], separator, strict=True), 1))
+    for row in rows:
+        for column, cell in enumerate(row.cells):
+            if isinstance(cell, str) and cell[0] == "'":
+                row.cells[column] = _FORMULA_GUARD.sub("", cell)
+    return Grid(rows, separator=SPACE if separator == WIDE_GAP else separator)
+
+
+def find_separator(text: str, choices: Choices) -> tuple[str, int]:
+    """The separator, and where the table starts: after any `sep=` hint."""
+    separator = _chosen_separator(choices.separator)
+    if hint := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
+        return separator or hint[1], hint.end()
+    if separator is None:
+        separator = max(_SEPARATORS.values(), key=lambda each: _fit(text[:_SAMPLE_SIZE], each))
+    return separator, 0
+
+
+def _chosen_separator(given: object) -> str | None:
+    separator = _SEPARATORS.get(str(given), "\t" if given == r"\t" else given)
+    if separator is None or (isinstance(separator, str) and len(separator.strip(" ")) <= 1):
+        return separator
+    raise InputError(
+        f"--separator must be comma, semicolon, tab, space or one sign, not {given!r}."
+    )
+
+
+def _split(text: str, separator: str, strict: bool = False) -> Iterator[list[str]]:
+    lines: Iterator[str] = (_checked_line(line[0]) for line in _LINE.finditer(text))
+    if separator == WIDE_GAP:
+        yield from (re.split(r"\s{2,}|\t", line.strip()) for line in lines)
+        return
+    if separator == SPACE:
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    try:
+        start = 1
+        for cells in reader:
+            # An unclosed quote swallows the rows that follow it.
+            if strict and reader.line_num > start:
+                _refuse_swallowed_rows(cells, separator, start)
+            start = reader.line_num + 1
+            yield cells
+    except csv.Error as problem:
+        if strict:
+            raise InputError(
+                f"Line {start} cannot be read ({problem}). Look for an unclosed quotation mark."
+            ) from None
+
+
+def _checked_line(line: str) -> str:
+    if len(line) > _LONGEST_LINE:
+        raise InputError(f"It has a line past the limit of {_LONGEST_LINE:,} characters.")
+    return line
+
+
+def _refuse_swallowed_rows(cells: list[str], separator: str, line: int) -> None:
+    number = rf"{re.escape(separator)}-?\d"
+    for cell in cells:
+        if any(re.search(number, later) for later in cell.splitlines()[1:]) and separator != SPACE:
+            raise InputError(
+                f"A quotation mark on line {line} runs on into the rows below. Close or remove it."
+            )
+
+
+def _fit(sample: str, separator: str) -> tuple[bool, bool, float]:
+    """How well a separator splits the text: into a known header, and into rows of one width."""
+    rows = [
+        cells for cells in itertools.islice(_split(sample, separator), _SAMPLE_ROWS) if any(cells)
+    ]
+    widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+    if not widths:
+        return False, False, 0
+    headers = [cells for cells in rows if len(cells) > 1 and roles_in(cells)]
+    # Any title has spaces, and may hold the word "name"; so there the rows must match it too.
+    is_loose = separator in (SPACE, WIDE_GAP)
+    has_header = any(not is_loose or widths[len(cells)] > len(rows) / 3 for cells in headers)
+    share = max(widths.values()) / len(rows)
+    # Among those that fit well the share is left out, so that the order of preference decides.
+    fits_well = share > 0.6
+    return has_header and widths.total() > len(rows) / 3, fits_well, 0 if fits_well else share

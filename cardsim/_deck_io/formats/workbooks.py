@@ -1,0 +1,206 @@
+"""The sheets of .xlsx, .xls and .ods workbooks, with formulas' stored values."""
+
+import io
+import itertools
+import re
+import warnings
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+from xml.etree import ElementTree
+
+from cardsim._common.errors import InputError, old_suggestion
+from cardsim._deck_io.reading.choices import Column, flag
+from cardsim._deck_io.reading.grid import (
+    MAX_COLUMNS,
+    MAX_FILE_BYTES,
+    UNCALCULATED,
+    Grid,
+    TooBigError,
+    collect_rows,
+)
+from cardsim._deck_io.reading.header import known_header, looks_like_a_table
+
+ZIP_MARK, OLE_MARK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+Rows = Iterator[tuple[int, Sequence[object]]]
+
+
+class _Sheet(NamedTuple):
+    name: str
+    is_hidden: bool
+    rows: Callable[[], Rows]
+
+    def grid(self) -> Grid:
+        return Grid(collect_rows(self.rows()), sheet=self.name)
+
+
+def read_workbook(content: bytes, wanted: Column | None) -> Grid:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # About formatting that is not read anyway.
+            return _choose(_sheets(content), wanted)
+    except InputError:
+        raise
+    except Exception:  # A damaged file can make a parser raise anything.
+        raise InputError(
+            "It cannot be read as a workbook: it may be damaged, locked with a password, or "
+            "another kind of file. Open it in your spreadsheet program and save it as .xlsx."
+        ) from None
+
+
+def _sheets(content: bytes) -> list[_Sheet]:
+    if content.startswith(OLE_MARK):
+        return _xls_sheets(content)
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    # zipfile never unpacks more than an entry declares.
+    if sum(entry.file_size for entry in archive.infolist()) > MAX_FILE_BYTES:
+        raise TooBigError(
+            "Unpacked, it is past the limit of 20 MB. Save the cards alone, without pictures."
+        )
+    if is_ods(content):
+        return _ods_sheets(archive)
+    return _xlsx_sheets(content)
+
+
+def is_ods(zipped: bytes) -> bool:
+    return "content.xml" in zipfile.ZipFile(io.BytesIO(zipped)).namelist()
+
+
+def _choose(sheets: list[_Sheet], wanted: Column | None) -> Grid:
+    names = [sheet.name for sheet in sheets]
+    if wanted is not None:
+        for sheet in sheets:
+            if sheet.name.strip().casefold() == str(wanted).strip().casefold():
+                return sheet.grid()
+        if str(wanted).isdecimal() and 1 <= int(wanted) <= len(sheets):
+            return sheets[int(wanted) - 1].grid()
+        raise InputError(
+            f"It has no sheet {wanted!r}.{old_suggestion(str(wanted), names)} "
+            f"Its sheets are: {', '.join(names)}."
+        )
+    shown = [sheet for sheet in sheets if not sheet.is_hidden] or sheets
+    grids = [_top(sheet) for sheet in shown]
+    tables = [index for index, grid in enumerate(grids) if looks_like_a_table(grid.rows)]
+    likely = [index for index in tables if known_header(grids[index].rows, ())] or tables or [0]
+    if len(likely) > 1:
+        options = " or ".join(flag("sheet", shown[index].name) for index in likely)
+        raise InputError(f"Several sheets could hold the cards. Add {options}.")
+    grid = shown[likely[0]].grid()
+    if others := [name for name in names if name != grid.sheet]:
+        grid.notes.append(f"Read the sheet {grid.sheet!r}, and left out: {', '.join(others)}.")
+    return grid
+
+
+def _top(sheet: _Sheet) -> Grid:
+    filled = ((number, values[:MAX_COLUMNS]) for number, values in sheet.rows() if any(values))
+    return Grid(collect_rows(itertools.islice(filled, 60)))
+
+
+def _xlsx_sheets(content: bytes) -> list[_Sheet]:
+    import openpyxl
+
+    def open_book(data_only: bool) -> Any:
+        return openpyxl.load_workbook(
+            io.BytesIO(content), read_only=True, data_only=data_only, keep_links=False
+        )
+
+    def cells_of(sheet: Any, values_only: bool) -> Any:
+        sheet.reset_dimensions()  # Some programs store wrong ones, which would hide rows.
+        return iter(sheet.iter_rows(values_only=values_only))
+
+    def rows(sheet: Any) -> Rows:
+        # The formulas are read only as far as there are empty cells that may hide one.
+        formulas: Any = None
+        for number, cells in enumerate(cells_of(sheet, False), 1):
+            values = [cell.value for cell in cells[: MAX_COLUMNS + 1]]
+            if len(cells) > len(values):
+                values[-1] = values[-1] or cells[-1].value
+            empty = [
+                column
+                for column, cell in enumerate(cells[:MAX_COLUMNS])
+                if cell.value is None and cell.data_type == "n" and hasattr(cell, "row")
+            ]
+            if empty:
+                formulas = formulas or enumerate(cells_of(open_book(False)[sheet.title], True), 1)
+                typed = next(row for position, row in formulas if position == number)
+                for column in empty:
+                    values[column] = None if typed[column] is None else UNCALCULATED
+            yield number, values
+
+    return [
+        _Sheet(sheet.title, sheet.sheet_state != "visible", partial(rows, sheet))
+        for sheet in open_book(True).worksheets
+    ]
+
+
+def _xls_sheets(content: bytes) -> list[_Sheet]:
+    import xlrd
+
+    def value(cell: Any) -> object:
+        if cell.ctype == xlrd.XL_CELL_ERROR:
+            return xlrd.error_text_from_code.get(cell.value, "#ERROR")
+        if cell.ctype == xlrd.XL_CELL_DATE:
+            return xlrd.xldate_as_datetime(cell.value, book.datemode)
+        return bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
+
+    def rows(sheet: Any) -> Rows:
+        return enumerate(([value(cell) for cell in row] for row in sheet.get_rows()), 1)
+
+    book = xlrd.open_workbook(file_contents=content, logfile=io.StringIO(), ragged_rows=True)
+    return [_Sheet(each.name, bool(each.visibility), partial(rows, each)) for each in book.sheets()]
+
+
+TABLE, OFFICE, TEXT = (
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("table", "office", "text")
+)
+
+
+def _ods_sheets(archive: zipfile.ZipFile) -> list[_Sheet]:
+    """Streamed by hand: a few bytes can repeat a cell a billion times, and readers expand that."""
+    content = archive.read("content.xml")
+    # Opening tags alone give the names, without parsing every sheet.
+    names = [
+        ElementTree.fromstring(b"<a b=" + name + b"/>").attrib["b"]
+        for name in re.findall(rb"<table:table\s[^>]*?table:name=(\"[^\"]*\"|'[^']*')", content)
+    ]
+
+    def rows(wanted: int) -> Rows:
+        sheet, number = 0, 1
+        for _, node in ElementTree.iterparse(io.BytesIO(content)):
+            if node.tag == TABLE + "table-row":
+                values = _ods_row(node) if sheet == wanted else []
+                repeats = int(node.get(TABLE + "number-rows-repeated", 1))
+                yield from ((number + step, values) for step in range(repeats if values else 0))
+                number += repeats
+                node.clear()
+            elif node.tag == TABLE + "table":
+                if sheet == wanted:
+                    return
+                sheet, number = sheet + 1, 1
+
+    return [_Sheet(name, False, partial(rows, index)) for index, name in enumerate(names)]
+
+
+def _ods_row(row: ElementTree.Element) -> list[object]:
+    values: list[object] = []
+    for cell in row:
+        text = " ".join(_ods_text(line) for line in cell.findall(TEXT + "p"))
+        value: object = text or None
+        kind = cell.get(OFFICE + "value-type")
+        if kind in ("float", "percentage", "currency") and not text.startswith(("#", "Err:")):
+            value = float(cell.attrib[OFFICE + "value"])
+        elif kind in ("date", "time", "boolean"):
+            value = cell.get(f"{OFFICE}{kind}-value")
+        elif not (text or kind) and cell.get(TABLE + "formula") and not len(cell):
+            value = UNCALCULATED
+        repeats = int(cell.get(TABLE + "number-columns-repeated", 1))
+        values += [value] * min(repeats, max(value is not None, MAX_COLUMNS + 1 - len(values)))
+    return values if values.count(None) < len(values) else []
+
+
+def _ods_text(node: ElementTree.Element) -> str:
+    if node.tag in (TEXT + "s", TEXT + "tab", TEXT + "line-break"):
+        return " "
+    return (node.text or "") + "".join(_ods_text(child) + (child.tail or "") for child in node)

@@ -1,0 +1,181 @@
+"""Opening a deck, in any form that we read."""
+
+import contextlib
+import dataclasses
+import functools
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from cardsim._common.context import notify
+from cardsim._common.errors import InputError, input_error
+from cardsim._common.messages import Message, Option
+from cardsim._common.version import PACKAGE
+from cardsim._deck_io import description
+from cardsim._deck_io.formats.json_and_frames import read_frame, read_json
+from cardsim._deck_io.formats.text_files import decode, read_text
+from cardsim._deck_io.formats.workbooks import OLE_MARK, ZIP_MARK, read_workbook
+from cardsim._deck_io.origin import Origin, digest, outline
+from cardsim._deck_io.reading.choices import Choices, DeckFile, flag
+from cardsim._deck_io.reading.grid import MAX_FILE_BYTES, Grid
+from cardsim._deck_io.reading.reader import Reading, read_grid
+from cardsim._game.deck import Deck
+from cardsim._game.rules import Rules
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+DeckSource: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
+DeckLike: TypeAlias = "Deck | DeckSource | DeckFile | Reading | None"
+
+
+@functools.cache
+def sample_deck() -> Deck:
+    """The built-in deck: 60 invented creatures of four elements, with six attributes."""
+    content = (PACKAGE / "sample-deck.csv").read_bytes()
+    return read_content(content, Choices(separator=","), "sample deck").deck
+
+
+def as_deck(given: DeckLike) -> Deck:
+    return open_deck(given).deck
+
+
+def open_deck(given: DeckLike) -> Reading:
+    """How a file was read is told always on the command line, and in Python if it is not plain."""
+    if isinstance(given, Reading):
+        return given
+    if isinstance(given, Deck):
+        return Reading(given)
+    if isinstance(given, DeckFile) and given.path is not None:
+        reading = read_file(describe(given.path, given.choices))
+        tell_account(reading)
+        return dataclasses.replace(reading, flags=tuple(given.flags))
+    if isinstance(given, DeckFile) and given.options:
+        raise input_error("deck.option_without_file", option=Option(given.options[0].name))
+    if given is None or isinstance(given, DeckFile):
+        return Reading(sample_deck(), flags=())
+    flags = ("--deck", os.fspath(given)) if isinstance(given, str | os.PathLike) else None
+    return dataclasses.replace(_read_source(given, Choices()), flags=flags)
+
+
+def load_deck(
+    source: DeckSource,
+    *,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    name: str | int | None = None,
+    element: str | int | None = None,
+    attributes: Sequence[str | int] | None = None,
+    copies: str | int | None = None,
+    no_header: bool = False,
+    no_elements: bool = False,
+    no_copies: bool = False,
+    blank_zero: bool = False,
+    die: Sequence[str] | None = None,
+) -> Deck:
+    """Read a deck from a file or a DataFrame. The keywords are the flags of docs/decks.md.
+
+    Columns and sheets are given by name, or by number from 1. If anything is left out or
+    assumed, an account of the reading goes to standard error.
+    """
+    choices = Choices(**{key: value for key, value in locals().items() if key != "source"})
+    return _read_source(source, choices).deck
+
+
+def _read_source(source: DeckSource, choices: Choices) -> Reading:
+    if isinstance(source, str | os.PathLike):
+        reading = read_file(describe(Path(source), choices))
+    elif hasattr(source, "iloc") and hasattr(source, "columns"):
+        with _about("The DataFrame"):
+            reading = read_grid(read_frame(source), choices, "DataFrame")
+    else:
+        raise InputError(f"A deck is a Deck, a path or a DataFrame, not {type(source).__name__}.")
+    if reading.left_out or reading.notes:
+        tell_account(reading)
+    return reading
+
+
+def tell_account(reading: Reading) -> None:
+    deck = reading.deck
+    notify(
+        Message(
+            "deck.account",
+            name=deck.name,
+            count=len(deck),
+            account=[Message("deck.indented", line=line) for line in reading.account()],
+        )
+    )
+
+
+def describe(path: Path, choices: Choices) -> description.Description:
+    """The sheet that a path stands for, with everything that is said about it."""
+    if path.suffix.lower() != description.SUFFIX:
+        return description.Description(path, choices, Rules())
+    content = file_content(path)
+    with _about(path):
+        described = description.parse_description(decode(content, None)[0], path.parent)
+        return described._replace(choices=choices.over(described.choices))
+
+
+def read_file(described: description.Description) -> Reading:
+    path = described.file
+    content = file_content(path)
+    with _about(path):
+        reading = read_content(content, described.choices, path.name)
+    deck = reading.deck.with_rules(described.rules)
+    if path.is_file():  # A pipe cannot be read again.
+        origin = Origin(path.absolute(), described.choices, digest(content), outline(deck))
+        deck = deck._read_from(origin)
+    return dataclasses.replace(reading, deck=deck)
+
+
+def read_content(content: bytes, choices: Choices, name: str) -> Reading:
+    """The content decides the format, since files are often misnamed."""
+    if content.startswith((ZIP_MARK, OLE_MARK)):
+        grid = read_workbook(content, choices.sheet)
+    elif choices.sheet is not None:
+        raise InputError(f"It is not a workbook, and has no sheets. Leave out {flag('sheet')}.")
+    else:
+        grid = _read_any_text(content, choices, name)
+    try:
+        return read_grid(grid, choices, name)
+    except InputError as problem:
+        guesses = [note for note in grid.notes if "--encoding" in note]
+        raise InputError("\n".join([str(problem), *guesses])) from None
+
+
+def _read_any_text(content: bytes, choices: Choices, name: str) -> Grid:
+    text, notes = decode(content, choices.encoding)
+    start = "".join(text[:200].split()).lower()
+    if start.startswith(("<?xml", "<html", "<!doctype", "<table", "%pdf")):
+        raise InputError(
+            "It is a web page or a document, not a table. Save the deck as .csv or .xlsx."
+        )
+    is_json = start.startswith(("[{", '{"')) or (name.lower().endswith(".json") and start)
+    grid = read_json(text, choices) if is_json else read_text(text, choices)
+    grid.notes += notes
+    return grid
+
+
+def file_content(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except FileNotFoundError:
+        raise InputError(f"There is no deck file {path}. Check the path.") from None
+    except OSError as problem:
+        raise InputError(f"Cannot read the deck {path}: {problem.strerror}.") from None
+    if len(content) > MAX_FILE_BYTES:
+        raise InputError(f"{path} is past the limit of 20 MB for a deck file.")
+    return content
+
+
+@contextlib.contextmanager
+def _about(source: object) -> Iterator[None]:
+    try:
+        yield
+    except InputError as problem:
+        raise InputError(f"{source}: {problem}") from None

@@ -1,0 +1,76 @@
+"""What a deck holds, for people and as data."""
+
+from collections import Counter
+from typing import Any
+
+from cardsim._common.formatting import plain_number
+from cardsim._common.text import aligned, printable
+from cardsim._deck_io.reading.reader import Reading
+from cardsim._game.deck import Deck, describe_shape, json_number
+from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, changed_switches
+
+_ELEMENTS_SHOWN = 24
+
+
+def _most_players(deck: Deck) -> int:
+    players = min(len(deck) // deck.rules.hand_size, MAX_PLAYERS)
+    return players if players >= MIN_PLAYERS else 0
+
+
+def deck_data(reading: Reading) -> dict[str, Any]:
+    deck = reading.deck
+    return {
+        "attributes": list(deck.attributes),
+        "die": list(deck.die),
+        "elements": Counter(card.element for card in deck.cards),
+        "max_players": _most_players(deck),
+        "rules": vars(deck.rules),
+        "ignored_columns": [title for title, _ in reading.left_out],
+        "cards": [
+            {
+                "name": card.name,
+                "element": card.element,
+                "values": list(map(json_number, card.values)),
+            }
+            for card in deck.cards
+        ],
+    }
+
+
+def deck_text(reading: Reading) -> str:
+    deck = reading.deck
+    sizes = Counter(card.element for card in deck.cards)
+    elements = [[name, f"{size:,}"] for name, size in list(sizes.items())[:_ELEMENTS_SHOWN]]
+    element_lines = aligned([["Element", "Cards"], *elements], right={1})
+    if len(sizes) == len(deck):
+        element_lines = ["Each card is its own element."]
+    elif len(sizes) > len(elements):
+        element_lines.append(f"and {len(sizes) - len(elements):,} more")
+
+    attributes = [["Attribute", "Lowest", "Mean", "Highest", "Die faces"]]
+    for position, name in enumerate(deck.attributes):
+        values = [card.values[position] for card in deck.cards]
+        faces = ", ".join(str(face) for face, each in enumerate(deck.die, 1) if each == name)
+        mean = f"{sum(values) / len(values):.{max(2, len(str(deck.scale)))}f}"
+        attributes.append(
+            [name, plain_number(min(values)), mean, plain_number(max(values)), faces or "none"]
+        )
+
+    hand_size, most = deck.rules.hand_size, _most_players(deck)
+    players = f"{MIN_PLAYERS} to {most}" if most > MIN_PLAYERS else str(most)
+    enough = f"Enough for {players} players, with hands of {hand_size}."
+    if not most:
+        enough = f"Too small to play: {MIN_PLAYERS} players need {MIN_PLAYERS * hand_size} cards."
+    lines = [
+        describe_shape(deck),
+        "",
+        *element_lines,
+        "",
+        *aligned(attributes, right={1, 2, 3}),
+        "",
+        enough,
+    ]
+    if switches := changed_switches(deck.rules):
+        lines.append(f"House rules: {', '.join(switches)}.")
+    lines += reading.account()
+    return "\n".join(map(printable, lines))

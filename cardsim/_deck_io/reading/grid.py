@@ -1,0 +1,121 @@
+"""A table of cells, whatever file it came from."""
+
+import numbers
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import NamedTuple
+
+from cardsim._common.errors import InputError
+from cardsim._game.deck import MAX_CARDS
+
+MAX_FILE_BYTES = 20 * 2**20
+MAX_COLUMNS = 256
+# Room for titles, totals and notes around the largest deck.
+MAX_ROWS = MAX_CARDS + 1000
+# A spreadsheet's own limit; its export may end in that many empty rows.
+MAX_LINES = 2**20
+
+# Clean text, a number that the file itself calls one, or None for a blank.
+Cell = str | int | float | Decimal | None
+# A row's number as the user sees it, and a column's index from 0.
+Place = tuple[int, int]
+# Stands for a list or an object in a cell.
+NESTED = "(a list or an object)"
+UNCALCULATED = "#UNCALCULATED"  # Stands for a formula that was saved without its value.
+SPACE = " "  # As a separator.
+
+_INVISIBLE = re.compile("[\x00\u200b\ufeff\u00ad]")
+
+
+class Row(NamedTuple):
+    number: int  # As the user's program shows it.
+    cells: list[Cell]  # Without trailing blanks.
+    width: int  # With them.
+
+    def at(self, column: int) -> Cell:
+        return self.cells[column] if column < len(self.cells) else None
+
+    @property
+    def filled(self) -> list[Cell]:
+        return [cell for cell in self.cells if cell is not None]
+
+
+@dataclass
+class Grid:
+    """The rows that hold anything."""
+
+    rows: list[Row]
+    sheet: str | None = None
+    separator: str | None = None  # Of a text file.
+    # For JSON and DataFrames, whose first row is the header for certain and the rest cards.
+    is_records: bool = False
+    notes: list[str] = field(default_factory=list)
+
+    def place(self, row: Row) -> str:
+        return f"card {row.number}" if self.is_records else f"row {row.number}"
+
+
+class TooBigError(InputError):
+    """A table past the limits."""
+
+
+def clean(value: object) -> Cell:
+    if value is None or (type(value) is str and value.isascii() and value.isalnum()):
+        return value
+    if not isinstance(value, str | bool):
+        if isinstance(value, numbers.Integral):
+            return int(value)
+        if isinstance(value, Decimal):
+            return value
+        if isinstance(value, numbers.Real):
+            return float(value)
+    text = _INVISIBLE.sub("", str(value).encode("utf-8", "replace").decode())
+    return " ".join(unicodedata.normalize("NFC", text).split()) or None
+
+
+def as_text(cell: Cell) -> str:
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return "" if cell is None else str(cell)
+
+
+def cell_name(row: int, column: int) -> str:
+    """As a spreadsheet shows it: row 2 and column 0 are A2."""
+    return f"{_letters(column)}{row}"
+
+
+def _letters(index: int) -> str:
+    return (_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+
+
+def collect_rows(numbered: Iterable[tuple[int, Sequence[object]]]) -> list[Row]:
+    """Stops as soon as a limit is passed, so that the rest of a huge table is never read."""
+    raw = []
+    for number, values in numbered:
+        if number > MAX_LINES:
+            raise TooBigError(f"It has more than {MAX_LINES:,} rows; {_CARD_LIMIT}")
+        if not _has_content(values):
+            continue
+        if _has_content(values[MAX_COLUMNS:]):
+            raise TooBigError(f"Row {number} is past the limit of {MAX_COLUMNS} columns.")
+        raw.append((number, values[:MAX_COLUMNS], len(values)))
+        if len(raw) > MAX_ROWS:
+            raise TooBigError(f"It has more than {MAX_ROWS:,} rows; {_CARD_LIMIT}")
+    rows = []
+    for number, values, width in raw:
+        cells = [clean(value) for value in values]
+        while cells and cells[-1] is None:
+            cells.pop()
+        if cells:
+            rows.append(Row(number, cells, width))
+    return rows
+
+
+_CARD_LIMIT = f"the limit for a deck is {MAX_CARDS:,} cards."
+
+
+def _has_content(values: Sequence[object]) -> bool:
+    return values.count(None) < len(values) and values.count("") < len(values)

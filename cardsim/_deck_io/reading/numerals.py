@@ -1,0 +1,78 @@
+"""Numbers as people type them, with either decimal mark and any usual grouping of thousands."""
+
+import functools
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+
+from cardsim._deck_io.reading.grid import Cell
+from cardsim._game.deck import MAX_ATTRIBUTES, MAX_CARDS
+
+POINT, COMMA = "point", "comma"
+
+# Not Unicode's own folding, which would read 10² as 102.
+PLAIN_SIGNS = str.maketrans("０１２３４５６７８９．，＋－−–’", "0123456789.,+---'")
+_MARKS = {POINT: (".", ","), COMMA: (",", ".")}
+_PATTERNS = {
+    style: re.compile(
+        rf"(?:[0-9]*|[1-9][0-9]{{0,2}}([{group} '])[0-9]{{3}}(?:\1[0-9]{{3}})*)"
+        rf"(?:\{mark}[0-9]*)?(?:[eE][+-]?[0-9]{{1,3}})?"
+    )
+    for style, (mark, group) in _MARKS.items()
+}
+_is_whole = re.compile(r"-?[0-9]{1,30}").fullmatch
+# A number with something about it: 963 hp, >5, 70-85, about 3.
+_NEARLY = re.compile(
+    r"(?:\W{1,2}|(?:about|approx\.?|ca\.?) )?\d[\d ,.]*(?:[-–/+:'] ?\d[\d,.]*)?[^\d]{0,8}"
+)
+_PLACEHOLDER = re.compile(r"#.+|[-–—?]+|n/?a|tb[ad]|nan|-?inf(inity)?|err:\d+", re.IGNORECASE)
+
+
+@functools.lru_cache(maxsize=2 * MAX_CARDS * MAX_ATTRIBUTES)
+def _readings(text: str) -> dict[str, Decimal]:
+    text = text.translate(PLAIN_SIGNS)
+    if text.startswith("(") and text.endswith(")"):
+        text = "-" + text[1:-1]
+    elif text.endswith("-"):
+        text = "-" + text[:-1]
+    sign, digits = (text[0], text[1:]) if text.startswith(("+", "-")) else ("", text)
+    if len(digits) > 64 or not re.match(r"[.,]?[0-9]", digits):
+        return {}
+    return {
+        style: Decimal(sign + re.sub(f"[{group} ']", "", digits).replace(mark, "."))
+        for style, (mark, group) in _MARKS.items()
+        if _PATTERNS[style].fullmatch(digits)
+    }
+
+
+def readings(cell: Cell) -> dict[str, Decimal]:
+    """The number that a cell is under each decimal mark with which it is one."""
+    if isinstance(cell, str):
+        return dict.fromkeys(_MARKS, Decimal(cell)) if _is_whole(cell) else _readings(cell)
+    if cell is None:
+        return {}
+    value = Decimal(repr(cell)) if isinstance(cell, float) else Decimal(cell)
+    return dict.fromkeys(_MARKS, value) if value.is_finite() else {}
+
+
+def is_number(cell: Cell) -> bool:
+    return (
+        type(cell) is int
+        or (isinstance(cell, str) and bool(_is_whole(cell)))
+        or bool(readings(cell))
+    )
+
+
+def is_nearly_a_number(cell: Cell) -> bool:
+    return not isinstance(cell, str) or (len(cell) < 40 and bool(_NEARLY.fullmatch(cell)))
+
+
+def is_placeholder(cell: Cell) -> bool:
+    """What stands where a number is missing: a dash, n/a, a formula's error."""
+    return bool(_PLACEHOLDER.fullmatch(str(cell)))
+
+
+def marks_shown(cells: Iterable[Cell]) -> set[str]:
+    """The decimal marks that some cell can only be read with."""
+    found = (readings(cell) for cell in cells if isinstance(cell, str) and not _is_whole(cell))
+    return {style for each in found if len(each) == 1 for style in each}

@@ -1,1 +1,0 @@
-"""Decks, and the files they come from."""

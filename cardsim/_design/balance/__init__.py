@@ -1,0 +1,1 @@
+"""`balance`: the few edits that best even out a deck."""

@@ -1,0 +1,225 @@
+"""Which edits of a deck are allowed: locks, ranges, steps and a cap on an edit's size."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardsim._common.errors import InputError, old_suggestion
+from cardsim._common.formatting import plain_number
+from cardsim._design.measuring import name_lookup
+from cardsim._design.measuring.distinct_cards import DistinctCards
+from cardsim._game.deck import Card, Deck, decimal_places
+
+# A value this many interquartile ranges beyond a quartile does not widen the default range.
+_FAR_OUT = 3
+# Nor does one card alone, if it leads the next by more than this part of the others' range.
+_LONE_GAPS, _MANY_CARDS = 4, 12
+_MOST_STEPS, _SAMPLED_STEPS = 24, 9
+EVERY_ATTRIBUTE = ""
+
+
+@dataclass(frozen=True)
+class EditOptions:
+    """As the designer gave them. The last three are for every attribute, or mappings by name."""
+
+    lock: Iterable[str] = ()
+    legendary: Iterable[str] = ()
+    ranges: Any = None
+    steps: Any = None
+    max_change: Any = None
+
+
+class Scale(NamedTuple):
+    """An attribute's values go from `low` to `high` in steps."""
+
+    low: Decimal
+    high: Decimal
+    step: Decimal
+    max_change: Decimal | None
+    is_strict: bool  # If not, a value outside may come nearer without getting in.
+
+    def __str__(self) -> str:
+        text = f"{plain_number(self.low)} to {plain_number(self.high)}"
+        text += "" if self.step == 1 else f" in steps of {plain_number(self.step)}"
+        return text + (
+            f", moving by {plain_number(self.max_change)} at most" if self.max_change else ""
+        )
+
+
+@dataclass(frozen=True)
+class AllowedEdits:
+    scales: dict[str, Scale]
+    counted: NDArray[np.bool_]  # By design: whether it is meant to be even.
+    # The edits to choose from, each as a design, an attribute and a new value.
+    designs: NDArray[np.int64]
+    attributes: NDArray[np.int64]
+    values: NDArray[np.float64]
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def applied(self, designs: DistinctCards, edits: Iterable[int]) -> Deck:
+        values: list[list[Any]] = [list(card.values) for card in designs.cards]
+        for edit in edits:
+            values[self.designs[edit]][self.attributes[edit]] = float(self.values[edit])
+        cards = [
+            Card(card.name, card.element, values[design], card.row)
+            for card, design in zip(designs.deck.cards, designs.of_card, strict=True)
+        ]
+        return designs.deck._replace(cards=cards)
+
+
+def allowed_edits(
+    designs: DistinctCards, options: EditOptions, in_file: Iterable[tuple[int, int]]
+) -> AllowedEdits:
+    """`in_file` has the card and attribute of each value that the deck's file holds fast."""
+    deck = designs.deck
+    names = np.array([card.name for card in designs.cards], object)
+    is_legendary = np.zeros(len(designs), bool)
+    for typed in _names(options.legendary, "legendary"):
+        is_legendary |= names == _card(deck, typed)
+    if is_legendary.all():
+        raise InputError("Every card is legendary, so there is nothing to even out. Name fewer.")
+    is_locked = is_legendary[:, None] | (designs.on_die == 0)
+    for typed in _names(options.lock, "lock"):
+        is_locked |= _locked_by(deck, names, typed)
+    for card, attribute in in_file:
+        is_locked[designs.of_card[card], attribute] = True
+
+    scales = _scales(deck, options)
+    edits = []
+    for attribute, scale in enumerate(scales.values()):
+        levels = _levels(scale, designs.values[:, attribute])
+        choices = {}
+        for design in np.flatnonzero(~is_locked[:, attribute]).tolist():
+            old = designs.cards[design].values[attribute]
+            if old not in choices:
+                choices[old] = _reachable(scale, levels, old)
+            edits += [(design, attribute, new) for new in choices[old]]
+    table = np.array(edits, float).reshape(-1, 3).T
+    return AllowedEdits(scales, ~is_legendary, table[0].astype(int), table[1].astype(int), table[2])
+
+
+def _names(given: Iterable[str], what: str) -> list[str]:
+    names = [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
+    if not all(isinstance(name, str) for name in names):
+        raise InputError(f"{what} takes a list of names, not {given!r}.")
+    return names
+
+
+def _card(deck: Deck, typed: str) -> str:
+    known = name_lookup.card_names(deck)
+    if (name := name_lookup.matching(typed, known)) is None:
+        raise InputError(f"The deck has no card {typed!r}.{old_suggestion(typed, known)}")
+    return name
+
+
+def _locked_by(deck: Deck, names: NDArray[Any], typed: str) -> NDArray[np.bool_]:
+    attributes = np.array(deck.attributes, object)
+    card, attribute = (name_lookup.matching(typed, each) for each in (names, attributes))
+    if card or attribute:
+        return np.asarray((names == card)[:, None] | (attributes == attribute))
+    if cell := name_lookup.find_cell(deck, typed):
+        return np.asarray((names == cell[0])[:, None] & (attributes == cell[1]))
+    hint = old_suggestion(typed, [*names, *attributes])
+    raise InputError(
+        f"Cannot lock {typed!r}: it is not a card, an attribute or Card.attribute.{hint} "
+        "Give each lock separately."
+    )
+
+
+def _by_attribute(deck: Deck, given: Any) -> dict[str, Any]:
+    given = dict(given) if isinstance(given, Mapping) else {EVERY_ATTRIBUTE: given}
+    found = dict.fromkeys(deck.attributes, given.pop(EVERY_ATTRIBUTE, None))
+    for typed, value in given.items():
+        if (name := name_lookup.matching(str(typed), deck.attributes)) is None:
+            raise name_lookup.no_such_attribute(deck, str(typed))
+        found[name] = value
+    return found
+
+
+def _scales(deck: Deck, options: EditOptions) -> dict[str, Scale]:
+    ranges, steps, caps = (
+        _by_attribute(deck, each) for each in (options.ranges, options.steps, options.max_change)
+    )
+    scales = {}
+    for index, name in enumerate(deck.attributes):
+        values = sorted(card.values[index] for card in deck.cards)
+        usual = sorted(card.values[index] for card in set(deck.cards))
+        low, high = _usual_range(usual) if ranges[name] is None else _range(ranges[name], name)
+        step = _positive(steps[name], f"The step of {name}") or _common_step([*values, low, high])
+        if ranges[name] is None:
+            low = math.ceil(low / step) * step
+        cap = _positive(caps[name], f"The largest change of {name}")
+        scales[name] = Scale(low, high, step, cap, ranges[name] is not None)
+    return scales
+
+
+def _usual_range(ordered: list[Decimal]) -> tuple[Decimal, Decimal]:
+    lower, upper = ordered[len(ordered) // 4], ordered[len(ordered) * 3 // 4]
+    reach = _FAR_OUT * (upper - lower)
+    usual = [each for each in ordered if not reach or lower - reach <= each <= upper + reach]
+    if len(usual) >= _MANY_CARDS and (span := usual[-2] - usual[1]):
+        low, high = (
+            end if abs(end - next_in) <= span / _LONE_GAPS else next_in
+            for end, next_in in (usual[:2], usual[:-3:-1])
+        )
+        return low, high
+    return usual[0], usual[-1]
+
+
+def _range(given: Any, name: str) -> tuple[Decimal, Decimal]:
+    ends = given.split("..") if isinstance(given, str) else given
+    if not isinstance(ends, list | tuple) or len(ends) != 2:
+        raise InputError(f"The range of {name} needs two ends, such as 1..10, not {given!r}.")
+    low, high = (name_lookup.exact_number(end, f"Each end of the range of {name}") for end in ends)
+    if low > high:
+        raise InputError(f"The range of {name} must go from low to high, not {given!r}.")
+    return low, high
+
+
+def _positive(given: Any, what: str) -> Decimal | None:
+    if given is None:
+        return None
+    if (number := name_lookup.exact_number(given, what)) <= 0:
+        raise InputError(f"{what} must be above 0, not {given!r}.")
+    return number
+
+
+def _common_step(values: list[Decimal]) -> Decimal:
+    scale = 10 ** max(map(decimal_places, set(values)))
+    return Decimal(math.gcd(*(int(value * scale) for value in values)) or 1) / Decimal(scale)
+
+
+def _levels(scale: Scale, column: NDArray[np.float64]) -> set[int]:
+    """The values worth trying, counted in steps from the lowest."""
+    last = math.floor((scale.high - scale.low) / scale.step)
+    if last <= _MOST_STEPS:
+        return set(range(last + 1))
+    quantiles = np.quantile(column, np.linspace(0, 1, _SAMPLED_STEPS))
+    steps = [
+        *np.linspace(0, last, _SAMPLED_STEPS),
+        *(quantiles - float(scale.low)) / float(scale.step),
+    ]
+    return {min(max(round(each), 0), last) for each in steps}
+
+
+def _reachable(scale: Scale, levels: set[int], old: Decimal) -> list[float]:
+    low, high, step, cap, is_strict = scale
+    lowest, highest = (low, high) if is_strict else (min(low, old), max(high, old))
+    if cap is not None:
+        levels = levels | {
+            math.ceil((old - cap - low) / step),
+            math.floor((old + cap - low) / step),
+        }
+    values = (low + step * level for level in sorted(levels))
+    return [
+        float(new)
+        for new in values
+        if lowest <= new <= highest and new != old and (cap is None or abs(new - old) <= cap)
+    ]

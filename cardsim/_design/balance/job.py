@@ -1,0 +1,184 @@
+"""`cardsim balance`: the few edits that best even out a deck, checked on fresh deals."""
+
+import dataclasses
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Unpack
+
+import numpy as np
+
+from cardsim._common.errors import whole_number
+from cardsim._common.formatting import figure
+from cardsim._common.text import counted, listed
+from cardsim._deck_io.editing import edited_copy
+from cardsim._deck_io.loading import DeckLike
+from cardsim._design.balance.allowed_edits import AllowedEdits, EditOptions, allowed_edits
+from cardsim._design.balance.constraints import Targets, broken
+from cardsim._design.balance.proposing import EVEN_ENOUGH, Proposer
+from cardsim._design.balance.result import Balance, Edit
+from cardsim._design.balance.validation import Validation, Validator
+from cardsim._design.effects.result import TOLERANCE
+from cardsim._design.measuring import lineups
+from cardsim._design.measuring.distinct_cards import distinct_cards
+from cardsim._design.measuring.measures import Measure
+from cardsim._game.rules import RulesLike
+from cardsim._running.jobs import JobOptions, job
+from cardsim._running.plan import Plan, shell_command
+from cardsim._running.runner import Runner
+
+USUAL_GAMES = 1_000_000
+MAX_EDITS = 500
+
+
+@job
+def balance(
+    runner: Runner,
+    deck: DeckLike = None,
+    edits: int = 10,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    lock: Iterable[str] = (),
+    legendary: Iterable[str] = (),
+    ranges: Any = None,
+    steps: Any = None,
+    max_change: Any = None,
+    tie_rate: float | None = None,
+    rounds: float | None = None,
+    strategies: lineups.Players = lineups.JUDGE,
+    players: int | None = None,
+    games: int | None = None,
+    seed: int = 0,
+    rules: RulesLike = None,
+    **_: Unpack[JobOptions],
+) -> Balance:
+    """Find the few edits of values that best narrow the spread of card effects.
+
+    Args:
+        edits: The most values to change. Copies of a card share one edit.
+        out: A new file for the edited deck, written in the format of the deck's own file.
+        lock: Cards, attributes and single values ("Dragon.strength") to leave as they are.
+        legendary: Cards that are meant to stand out. They are neither edited nor counted.
+        ranges: `(1, 10)` for every attribute, or `{"speed": (1, 10)}`; by default, the deck's own.
+        steps: A number, or numbers by attribute; by default, the step that the deck's values have.
+        max_change: The most that an edit may move a value by: a number, or numbers by attribute.
+        tie_rate: A target: the largest share of rounds that should tie.
+        rounds: A target: the mean number of rounds that a game should last.
+        games: For the main check of each deck. The search plays about 12 times as many.
+
+    The other arguments are as for `cards`.
+    """
+    plan = lineups.table_plan(strategies, players, deck, rules, seed)
+    options, targets = (
+        EditOptions(lock, legendary, ranges, steps, max_change),
+        Targets(tie_rate, rounds),
+    )
+    path = None if out is None else edited_copy.output_path(plan.deck, Path(out))
+    most = whole_number("The number of edits", edits, 1, MAX_EDITS)
+    targets.check()
+    result = _balanced(runner, plan, most, options, targets, games)
+    if path is not None:
+        runner.storing(result)
+        result._write(*path)
+    return result
+
+
+def _balanced(
+    runner: Runner, plan: Plan, most: int, options: EditOptions, targets: Targets, games: int | None
+) -> Balance:
+    notes = []
+    if plan.rules.mode == "full":
+        plan = dataclasses.replace(plan, rules=dataclasses.replace(plan.rules, mode="short"))
+        notes.append(
+            "The full game washes out the deal, so the deck is judged by the short game, "
+            "with which every full game starts."
+        )
+    designs, in_file = distinct_cards(plan.deck), edited_copy.locked_values(plan.deck)
+    if in_file:
+        (card, attribute), why = next(iter(in_file.items()))
+        cells = {(plan.deck.cards[number].row, column) for number, column in in_file}
+        notes.append(
+            f"The file's formulas lock {counted(len(cells), 'value')}, such as "
+            f"{plan.deck.cards[card].name}.{plan.deck.attributes[attribute]}: {why}."
+        )
+    allowed = allowed_edits(designs, options, in_file)
+    if legendary := [designs.cards[each].name for each in np.flatnonzero(~allowed.counted)]:
+        notes.append(
+            f"Legendary, so left out of the spread here but not in compare: {listed(legendary)}."
+        )
+    games = lineups.games_for(plan, games, USUAL_GAMES, per_card=True)
+    validator = Validator(runner, plan, allowed, games)
+    runner.stage = "searching"
+    proposal = Proposer(runner, plan, allowed, games).propose(most, targets)
+
+    chosen = [] if proposal is None else proposal.tolist()
+    refusal = ""
+    if proposal is None:
+        refusal = "The cards are already as even as matters."
+    elif not allowed:
+        refusal = "No value may be edited."
+        if in_file and plan.deck_flags:
+            words = ["cardsim", "deck", *plan.deck_flags[1:], "--out", "plain.csv"]
+            notes += ["To balance a copy without formulas, make it with:", shell_command(words)]
+    elif not chosen:
+        refusal = (
+            "No allowed edit was found that helps without costing ties, skill or time. "
+            "A wider range of values, or a target that allows more ties, would give it room."
+        )
+    runner.stage = "checking"
+    while True:
+        deck = allowed.applied(designs, chosen)
+        checks, cards = validator.check(deck)
+        if not chosen or not (refusal := _objection(checks, targets)):
+            break
+        chosen = chosen[: len(chosen) // 2]
+    if proposal is None and checks[0].changes["spread"].before.estimate.high > TOLERANCE / 2:
+        refusal = "So few games show no unevenness. More games might."
+
+    edits = []
+    for edit in chosen:
+        design, attribute = allowed.designs[edit], allowed.attributes[edit]
+        old, new = designs.cards[design], deck.cards[designs.of_card.tolist().index(design)]
+        edits.append(Edit(old, new, int(attribute), *(side[design].estimate for side in cards)))
+    if proposal is not None:
+        notes[:0] = _still_uneven(cards[1], allowed)
+    return Balance(plan, deck, edits, checks, allowed.scales, targets, refusal, notes)
+
+
+def _still_uneven(cards: list[Measure], allowed: AllowedEdits) -> list[str]:
+    uneven = [
+        card
+        for card, is_counted in zip(cards, allowed.counted, strict=True)
+        if is_counted and max(card.estimate.low, -card.estimate.high) > TOLERANCE
+    ]
+    uneven.sort(key=lambda card: -abs(card.estimate.value))
+    named = [f"{card.label} ({figure(card.estimate.value, 'points', True)})" for card in uneven]
+    advice = "More edits may help, or fewer locks, or a target that allows more ties."
+    return [
+        f"Surely still more than {100 * TOLERANCE:g} points from even: {listed(named)}. {advice}"
+    ] * bool(named)
+
+
+def _objection(checks: list[Validation], targets: Targets) -> str:
+    """Why the edits do not stand up on fresh deals; nothing if they do."""
+    failed = "The best edits found were dropped, as on fresh deals"
+    for check in checks:
+        worse = broken(check.changes, targets, surely=check is not checks[0])
+        if check.changes["spread"].interval().low > EVEN_ENOUGH:
+            worse.append("spread")
+        if worse:
+            labels = [check.changes[name].before.label.partition(":")[0].lower() for name in worse]
+            return (
+                f"{failed} ({lineups.describe_table(check.plan)}) they worsened {listed(labels)}."
+            )
+    changes = checks[0].changes
+    gains = [changes["spread"].interval().high < 0]
+    for name, target in zip(("tied_rounds", "rounds"), targets, strict=True):
+        if target is not None:
+            _, low, high = changes[name].interval()
+            gains.append(low > 0 if target > changes[name].before.estimate.value else high < 0)
+    return (
+        ""
+        if any(gains)
+        else f"{failed} they made no detectable difference. More games might show one."
+    )

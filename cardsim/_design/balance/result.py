@@ -1,0 +1,161 @@
+"""What `balance` returns: the edits, and the proof."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from cardsim._analysis.statistics.ratios import Estimate
+from cardsim._common.blocks import Account, Block, Columns
+from cardsim._common.formatting import figure, plain_number
+from cardsim._common.text import counted
+from cardsim._deck_io.editing import edited_copy
+from cardsim._design.balance.allowed_edits import Scale
+from cardsim._design.balance.constraints import Targets, allowances
+from cardsim._design.balance.validation import Validation
+from cardsim._design.measuring import lineups
+from cardsim._design.measuring.changes import change_columns, change_data
+from cardsim._design.measuring.measures import Change
+from cardsim._design.measuring.plain_data import finite, frame
+from cardsim._game.deck import Card, Deck, json_number
+from cardsim._running.plan import Plan
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_EDIT_KEYS = ["card", "attribute", "old", "new", "row", "effect_before", "effect_after"]
+
+
+class Edit(NamedTuple):
+    old: Card
+    new: Card
+    attribute: int
+    effect_before: Estimate
+    effect_after: Estimate
+
+
+class Balance(Account):
+    """What `cardsim.balance` found. With no edits, the answer is to change nothing."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        deck: Deck,
+        edits: list[Edit],
+        checks: list[Validation],
+        scales: dict[str, Scale],
+        targets: Targets,
+        refusal: str,
+        notes: list[str],
+    ) -> None:
+        self._plan, self._deck, self._edits, self._checks = plan, deck, edits, checks
+        self._scales, self._targets, self._refusal, self._notes = scales, targets, refusal, notes
+        self._written: Path | None = None
+
+    @property
+    def deck(self) -> Deck:
+        """The deck with the edits made."""
+        return self._deck
+
+    def edits(self) -> "pd.DataFrame":
+        """A row for each edit, the one that does most first."""
+        return frame(self.summary()["edits"], columns=_EDIT_KEYS)
+
+    def checks(self) -> "pd.DataFrame":
+        """The figures before and after, on fresh deals, at each table that they were checked at."""
+        return frame(self.summary()["checks"])
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Write the edited deck to a new file, in the format of its own. Returns the path used."""
+        return self._write(*edited_copy.output_path(self._plan.deck, Path(path)))
+
+    def _write(self, path: Path, notes: Sequence[str]) -> Path:
+        notes = [*notes, *edited_copy.write_edited(self._plan.deck, self._deck, path)]
+        self._notes += [note for note in notes if note not in self._notes]
+        self._written = path
+        return path
+
+    def summary(self) -> dict[str, Any]:
+        """Everything, as `cardsim balance --json` gives it."""
+        edits = [
+            (
+                old.name,
+                self._deck.attributes[attribute],
+                *(json_number(card.values[attribute]) for card in (old, new)),
+                old.row,
+                *(finite(effect.value) for effect in effects),
+            )
+            for old, new, attribute, *effects in self._edits
+        ]
+        return {
+            **lineups.settings_data(self._plan, self._checks[0].games),
+            "findings": self._findings(),
+            "edits": [dict(zip(_EDIT_KEYS, edit, strict=True)) for edit in edits],
+            "checks": [
+                {"table": lineups.describe_table(plan), "measure": name}
+                | change_data(each, len(changes))
+                for plan, _, changes in self._checks
+                for name, each in changes.items()
+            ],
+            "notes": list(self._notes),
+            "out": None if self._written is None else str(self._written),
+        }
+
+    def _findings(self) -> list[str]:
+        changes = self._checks[0].changes
+        before, after = (side.estimate.value for side in changes["spread"][:2])
+        found = [f"Change nothing. {self._refusal}"]
+        if self._edits:
+            is_narrower = changes["spread"].interval().high < 0 < before
+            gain = f", which is {1 - after / before:.0%} narrower" if is_narrower else ""
+            found = [
+                f"Make {counted(len(self._edits), 'edit')}. The spread of card effects goes from "
+                f"{figure(before, 'points')} to {figure(after, 'points')} points{gain}."
+            ]
+        ties, rounds = (changes[name].after.estimate for name in ("tied_rounds", "rounds"))
+        if (target := self._targets.tie_rate) is not None:
+            met = "met" if ties.low <= target else "not met"
+            found.append(f"The target of {target:.2%} tied rounds is {met}: {ties.value:.2%}.")
+        if (target := self._targets.rounds) is not None:
+            near = allowances({name: each.before for name, each in changes.items()})["rounds"]
+            met = "met" if rounds.low - near <= target <= rounds.high + near else "not met"
+            found.append(f"The target of {target:g} rounds is {met}: {rounds.value:.2f}.")
+        return found
+
+    def _blocks(self) -> list[Block]:
+        blocks: list[Block] = [[lineups.describe_deck(self._plan)], self._findings(), self._notes]
+        if self._edits:
+            blocks.append(self._edit_columns())
+        for plan, games, changes in self._checks:
+            blocks.append([f"On fresh deals: {lineups.describe_games(plan, games)}"])
+            blocks.append(self._check_columns(list(changes.values())))
+        by_scale: dict[str, list[str]] = {}
+        for name, scale in self._scales.items():
+            by_scale.setdefault(str(scale), []).append(name)
+        ranges = "; ".join(f"{', '.join(names)} {scale}" for scale, names in by_scale.items())
+        ending = ["Effects, their spread, and changes in a percentage are in points."]
+        ending.append(f"Values allowed: {ranges}.")
+        if self._written is not None:
+            what = "The edited deck" if self._edits else "An unchanged copy of the deck"
+            ending.append(f"{what} is in {self._written}.")
+        return [*blocks, ending]
+
+    def _check_columns(self, changes: list[Change]) -> Columns:
+        columns = change_columns(changes, len(changes), "Measure", ["Before", "After"])
+        if self._edits:
+            return columns
+        return Columns([["Measure", "Now"], *(row[:2] for row in columns.rows[1:])], {1})
+
+    def _edit_columns(self) -> Columns:
+        rows = [["Card", "Row", "Attribute", "From", "To", "Card's effect", "After all edits"]]
+        for old, new, attribute, *effects in self._edits:
+            rows.append(
+                [
+                    old.name,
+                    str(old.row or ""),
+                    self._deck.attributes[attribute],
+                    *(plain_number(card.values[attribute]) for card in (old, new)),
+                    *(figure(effect.value, "points", signed=True) for effect in effects),
+                ]
+            )
+        return Columns(rows, {1, 3, 4, 5, 6})

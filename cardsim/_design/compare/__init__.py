@@ -1,0 +1,1 @@
+"""`compare`: two decks or rule sets on the same deals."""

@@ -1,0 +1,122 @@
+"""`cardsim.compare`: two decks or rule sets on the same deals."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
+
+from cardsim._analysis.statistics.ratios import Estimate
+from cardsim._common.errors import InputError, input_error
+from cardsim._deck_io.loading import DeckLike, open_deck
+from cardsim._design.compare.result import Comparison
+from cardsim._design.measuring import lineups
+from cardsim._design.measuring.changes import changes_between
+from cardsim._design.measuring.distinct_cards import distinct_cards
+from cardsim._design.measuring.measures import (
+    Measure,
+    card_measures,
+    change,
+    measures_of,
+    skill_of,
+)
+from cardsim._design.measuring.run_totals import play_totals
+from cardsim._design.measuring.settings import with_changes
+from cardsim._game.deck import Card
+from cardsim._game.rules import Rules, RulesLike
+from cardsim._running.jobs import JobOptions, job
+from cardsim._running.plan import Plan
+from cardsim._running.runner import Runner
+
+if TYPE_CHECKING:
+    pass
+
+USUAL_GAMES = 500_000
+Side: TypeAlias = "DeckLike | Rules | Mapping[str, Any]"
+
+
+@job
+def compare(
+    runner: Runner,
+    a: Side = None,
+    b: Side = None,
+    *,
+    deck: DeckLike = None,
+    changes: Mapping[str, Any] | None = None,
+    strategies: lineups.Players = lineups.JUDGE,
+    players: int | None = None,
+    games: int | None = None,
+    seed: int = 0,
+    rules: RulesLike = None,
+    **_: Unpack[JobOptions],
+) -> Comparison:
+    """Play A and B on the same deals, and say what differs.
+
+    Args:
+        a: A deck, with its house rules; or `Rules`; or changes, as for `changes`.
+        b: Likewise; by default, the same as `a`.
+        deck: For sides that are not decks; by default, the other side's deck or the sample deck.
+        changes: What to change in B, such as `{"Dragon.strength": 8, "laps": "one"}`.
+        games: For each side; by default 500,000, and fewer where games are slow.
+        rules: In place of the house rules, for the sides that are not given as `Rules`.
+
+    The other arguments are as for `cards`.
+    """
+    if b is None and not changes:
+        raise InputError("Give a second deck, a second set of rules, or changes to compare with.")
+    decks = [
+        each for each in ([a] if b is None else [a, b]) if not isinstance(each, Rules | Mapping)
+    ]
+    if deck is not None and any(each is not None for each in decks):
+        raise input_error("design.deck_and_sides")
+    first = open_deck(decks[0] if decks and deck is None else deck)
+
+    def plan_of(side: Side) -> Plan:
+        if isinstance(side, Rules):
+            return lineups.table_plan(strategies, players, first, side, seed)
+        if isinstance(side, Mapping):
+            return with_changes(lineups.table_plan(strategies, players, first, rules, seed), side)
+        return lineups.table_plan(
+            strategies, players, first if side is decks[0] else side, rules, seed
+        )
+
+    before = plan_of(a)
+    after = with_changes(before if b is None else plan_of(b), changes or {})
+    count = min(lineups.games_for(plan, games, USUAL_GAMES) for plan in (before, after))
+    runner.expect(4 * count)
+
+    def measured(plan: Plan) -> tuple[dict[str, Measure], dict[Card, Measure]]:
+        played, skilled = play_totals(runner, plan, count), lineups.skill_plan(plan)
+        skill = skill_of(skilled, play_totals(runner, skilled, count, of_cards=False))
+        cards = zip(distinct_cards(plan.deck).cards, card_measures(plan, played), strict=True)
+        measures = measures_of(plan, played) | {"skill": skill}
+        if before.players != after.players:
+            for name in measures:
+                if name.endswith("_seat") or name.startswith(("strategy_", "skill")):
+                    measures[name] = _beyond_even(measures[name], plan.players)
+        return measures, dict(cards)
+
+    (measures, cards), (new_measures, new_cards) = measured(before), measured(after)
+    pairs = [(old, new, change(cards[old], new_cards[new])) for old, new in _paired(before, after)]
+    return Comparison(before, after, count, changes_between(measures, new_measures), pairs)
+
+
+def _beyond_even(share: Measure, players: int) -> Measure:
+    """Win shares at tables of different sizes cannot be compared as they are."""
+    estimate = Estimate(*(each - 1 / players for each in share.estimate))
+    label = f"{share.label}, less an even share"
+    return dataclasses.replace(share, label=label, unit="points", estimate=estimate)
+
+
+def _paired(before: Plan, after: Plan) -> list[tuple[Card, Card]]:
+    """By name; cards that share a name, in the deck's order."""
+
+    def keyed(plan: Plan) -> dict[tuple[str, int], Card]:
+        seen: Counter[str] = Counter()
+        found = {}
+        for card in distinct_cards(plan.deck).cards:
+            seen[card.name] += 1
+            found[card.name, seen[card.name]] = card
+        return found
+
+    old, new = keyed(before), keyed(after)
+    return [(old[key], new[key]) for key in old if key in new]

@@ -1,0 +1,1 @@
+"""`cards`: what each card, element and die face does to the chance of winning."""

@@ -1,0 +1,61 @@
+"""`cardsim.cards`: what being dealt each card does to a player's chance of winning."""
+
+import functools
+import numbers
+from typing import TYPE_CHECKING, Unpack
+
+from cardsim._common.errors import InputError
+from cardsim._deck_io.loading import DeckLike
+from cardsim._design.effects.result import TOLERANCE, CardEffects
+from cardsim._design.measuring import lineups
+from cardsim._design.measuring.run_totals import totals_work
+from cardsim._game.rules import RulesLike
+from cardsim._running.jobs import JobOptions, job
+from cardsim._running.runner import Runner
+
+if TYPE_CHECKING:
+    pass
+
+USUAL_GAMES = 1_000_000
+_WIDEST_TOLERANCE = 0.25
+
+
+@job
+def cards(
+    runner: Runner,
+    deck: DeckLike = None,
+    *,
+    strategies: lineups.Players = lineups.JUDGE,
+    players: int | None = None,
+    games: int | None = None,
+    tolerance: float = TOLERANCE,
+    seed: int = 0,
+    rules: RulesLike = None,
+    **_: Unpack[JobOptions],
+) -> CardEffects:
+    """Measure the effect of every card, element and die face, in one run.
+
+    Args:
+        deck: A `Deck`, a DataFrame or the path of a deck file; by default, the sample deck.
+        strategies: One strategy for every seat, or several; the last fills the seats left over.
+        players: From 2 to 6; by default 2, or as many as there are strategies.
+        games: By default a million for 60 cards, and fewer where games are slow.
+        tolerance: The largest effect that is fine. 0.02 is 2 points.
+
+    The other arguments are as for `simulate`.
+    """
+    plan = lineups.table_plan(strategies, players, deck, rules, seed)
+    tolerance = checked_tolerance(tolerance)
+    games = lineups.games_for(plan, games, USUAL_GAMES, per_card=True)
+    runner.expect(games)
+    effects = functools.partial(CardEffects, plan, tolerance=tolerance)
+    return effects(runner.total(totals_work(plan), games, estimate=effects))
+
+
+def checked_tolerance(tolerance: object) -> float:
+    if not (isinstance(tolerance, numbers.Real) and 0 < float(tolerance) <= _WIDEST_TOLERANCE):
+        raise InputError(
+            f"The tolerance must be a fraction above 0 and up to {_WIDEST_TOLERANCE}, "
+            f"not {tolerance!r}. For 2 points, give 0.02."
+        )
+    return float(tolerance)

@@ -1,0 +1,1 @@
+"""What the designer's tools share: who plays, and what is measured."""

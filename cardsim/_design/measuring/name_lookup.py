@@ -1,0 +1,66 @@
+"""Finding the card, attribute or number that a designer typed."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from decimal import Decimal
+
+from cardsim._common.errors import InputError, old_suggestion
+from cardsim._game.deck import Deck, exact_value
+
+_APOSTROPHES = str.maketrans("’ʼ‘`", "''''")
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)")
+_WITH_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d{1,2}")  # 1,234 could be either.
+
+
+def matching(typed: str, known: Iterable[str]) -> str | None:
+    """The name itself, or else the only one that differs just in case, spaces or apostrophes."""
+    names = set(known)
+    alike = [name for name in names if _plain(name) == _plain(typed)]
+    return typed if typed in names else alike[0] if len(alike) == 1 else None
+
+
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFC", name).strip().casefold().translate(_APOSTROPHES)
+
+
+def card_names(deck: Deck) -> list[str]:
+    return [card.name for card in deck.cards]
+
+
+def find_cell(deck: Deck, typed: str) -> tuple[str, str] | None:
+    """The card and attribute of `Card.attribute`. Either name may hold dots of its own."""
+    for dot in (match.start() for match in re.finditer(r"\.", typed)):
+        card = matching(typed[:dot], card_names(deck))
+        attribute = matching(typed[dot + 1 :], deck.attributes)
+        if card is not None and attribute is not None:
+            return card, attribute
+    return None
+
+
+def no_such_cell(deck: Deck, typed: str) -> InputError:
+    for dot in (match.start() for match in re.finditer(r"\.", typed)):
+        if matching(typed[:dot], card_names(deck)):
+            return no_such_attribute(deck, typed[dot + 1 :])
+    card = typed.rpartition(".")[0]
+    return InputError(f"The deck has no card {card!r}.{old_suggestion(card, card_names(deck))}")
+
+
+def no_such_attribute(deck: Deck, typed: str) -> InputError:
+    return InputError(
+        f"The deck has no attribute {typed!r}.{old_suggestion(typed, deck.attributes)} "
+        f"Its attributes are: {', '.join(deck.attributes)}."
+    )
+
+
+def exact_number(value: object, what: str) -> Decimal:
+    if isinstance(value, str):
+        if _WITH_DECIMAL_COMMA.fullmatch(value.strip()):
+            value = value.replace(",", ".")
+        if not _NUMBER.fullmatch(value.strip()):
+            raise InputError(f"{what} must be a number such as 8 or 7.5, not {value!r}.")
+        value = Decimal(value)
+    try:
+        return exact_value(value)
+    except InputError as problem:
+        raise InputError(f"{what}: {problem}.") from None

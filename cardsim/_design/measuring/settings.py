@@ -1,0 +1,116 @@
+"""The things that `compare` sets and `sweep` varies, each named by one word.
+
+`players`; a rule switch, such as `laps`; `Card.attribute`; or `strategy:parameter`.
+"""
+
+import copy
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+from cardsim._common.errors import InputError, old_suggestion
+from cardsim._design.measuring import name_lookup
+from cardsim._design.measuring.lineups import table_plan
+from cardsim._game.deck import json_number
+from cardsim._game.rules import SWITCHES, parse_switches, with_switches
+from cardsim._running.plan import Plan
+from cardsim._strategies.api.base import BaseStrategy, checked_parameters, name_of
+
+
+class Setting(NamedTuple):
+    name: str
+    kind: Literal["players", "rule", "value", "parameter"]
+    owner: Any = None  # The card's name, or the strategy's place in the line-up.
+    part: str = ""  # The attribute or the parameter.
+
+
+def find_setting(plan: Plan, typed: object) -> Setting:
+    if not isinstance(typed, str):
+        raise InputError(f"A setting is named by text, such as 'hand_size', not by {typed!r}.")
+    word = typed.strip().replace("-", "_")
+    if word == "players" or word in SWITCHES:
+        return Setting(word, "players" if word == "players" else "rule")
+    if cell := name_lookup.find_cell(plan.deck, typed):
+        _check_one_design(plan, cell[0])
+        return Setting(".".join(cell), "value", *cell)
+    owner, _, parameter = typed.strip().rpartition(":")
+    names = [each._found_as or type(each).__name__ for each in plan.strategies]
+    if owner in names:
+        return Setting(typed.strip(), "parameter", names.index(owner), parameter)
+    if owner and "." not in parameter:
+        raise InputError(
+            f"{owner} is not at the table, where there is {', '.join(dict.fromkeys(names))}. "
+            "Name it among the strategies."
+        )
+    if typed.strip().rpartition(".")[0] in names:
+        raise InputError(f"For a strategy's parameter, write {':'.join(typed.rsplit('.', 1))}.")
+    if "." in typed:
+        raise name_lookup.no_such_cell(plan.deck, typed)
+    raise InputError(
+        f"There is no setting {typed!r}.{old_suggestion(typed, ('players', *SWITCHES))} "
+        f"Name players, a rule ({', '.join(SWITCHES)}), Card.attribute or strategy:parameter."
+    )
+
+
+def _check_one_design(plan: Plan, name: str) -> None:
+    if len({card for card in plan.deck.cards if card.name == name}) > 1:
+        raise InputError(f"Several different cards are called {name!r}. Rename all but one.")
+
+
+def parsed(plan: Plan, setting: Setting, value: Any) -> Any:
+    """The value as its setting takes it, whether it came as text or not."""
+    if setting.kind == "value":
+        return json_number(name_lookup.exact_number(value, setting.name))
+    if not isinstance(value, str):
+        return value.item() if hasattr(value, "item") else value
+    if setting.kind == "players":
+        return int(value) if value.strip().isdecimal() else value
+    if setting.kind == "rule":
+        return parse_switches([f"{setting.name}={value}"])[setting.name]
+    known = plan.strategies[setting.owner]._parameters.get(setting.part)
+    return known.parsed(value.strip()) if known else value
+
+
+def changed(plan: Plan, values: Mapping[Setting, Any]) -> Plan:
+    """All at once, since a table that is too big for the deck may fit with smaller hands."""
+    deck, rules, players, lineup = plan.deck, plan.rules, plan.players, list(plan.strategies)
+    for setting, value in values.items():
+        if setting.kind == "players":
+            players = value
+        elif setting.kind == "rule":
+            rules = with_switches(rules, {setting.name: value})
+        elif setting.kind == "value":
+            deck = deck.with_values({setting.owner: {setting.part: value}})
+        else:
+            lineup[setting.owner] = _with_parameter(lineup[setting.owner], setting, value)
+    # The seats that the last strategy only filled are given up first.
+    while isinstance(players, int) and len(lineup) > max(players, 1):
+        if name_of(lineup[-1]) != name_of(lineup[-2]):
+            break
+        lineup.pop()
+    return table_plan(
+        lineup, players, plan.given_deck if deck is plan.deck else deck, rules, plan.seed
+    )
+
+
+def _with_parameter(strategy: BaseStrategy, setting: Setting, value: Any) -> BaseStrategy:
+    owner = setting.name.rpartition(":")[0]
+    strategy = copy.copy(strategy)
+    vars(strategy).update(checked_parameters(type(strategy), {setting.part: value}, owner))
+    return strategy
+
+
+def by_setting(plan: Plan, given: object, example: str) -> dict[Setting, Any]:
+    if not isinstance(given, Mapping):
+        raise InputError(f"Give the settings as a dictionary, such as {example}.")
+    found: dict[Setting, Any] = {}
+    for name, value in given.items():
+        setting = find_setting(plan, name)
+        if setting in found:
+            raise InputError(f"{setting.name} is given twice. Keep one.")
+        found[setting] = value
+    return found
+
+
+def with_changes(plan: Plan, changes: object) -> Plan:
+    given = by_setting(plan, changes, "{'Dragon.strength': 8, 'laps': 'one'}")
+    return changed(plan, {each: parsed(plan, each, value) for each, value in given.items()})

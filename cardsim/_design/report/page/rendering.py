@@ -1,0 +1,71 @@
+"""Findings and evidence as one HTML page that needs nothing else."""
+
+import base64
+import hashlib
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup
+
+from cardsim._common.text import counted, printable
+from cardsim._design.measuring.lineups import describe_deck, describe_table
+from cardsim._design.report.evidence.gathering import Evidence
+from cardsim._design.report.findings.finding import LEVELS, SOURCES, Finding
+from cardsim._design.report.page import deck_sections, table_sections
+
+_FOLDER = Path(__file__).parent
+
+
+def introduction(evidence: Evidence) -> list[str]:
+    plan = evidence.plan
+    return [
+        describe_deck(plan),
+        f"Main table: {describe_table(plan)}. "
+        f"{counted(evidence.all_games, 'game')} in all, seed {plan.seed}.",
+    ]
+
+
+def render(evidence: Evidence, findings: list[Finding], account: Sequence[str]) -> str:
+    sections = [
+        deck_sections.reading(evidence, account),
+        table_sections.seats(evidence),
+        table_sections.skill(evidence),
+        table_sections.length(evidence),
+        table_sections.ties(evidence),
+        table_sections.comebacks(evidence),
+        deck_sections.elements(evidence),
+        deck_sections.faces(evidence),
+        deck_sections.cards(evidence),
+        table_sections.switches(evidence),
+        deck_sections.reproducing(evidence),
+    ]
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_FOLDER),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    environment.tests["finite"] = math.isfinite
+    style, script = ((_FOLDER / name).read_text("utf-8") for name in ("page.css", "sorting.js"))
+    return environment.get_template("page.html").render(
+        name=evidence.plan.deck.name,
+        introduction=introduction(evidence),
+        findings=findings,
+        levels=LEVELS,
+        sources=SOURCES,
+        sections=sections,
+        style=Markup(style),
+        script=Markup(script),
+        style_hash=_hashed(style),
+        script_hash=_hashed(script),
+    )
+
+
+def _hashed(text: str) -> Markup:
+    """As a Content-Security-Policy names the only style or script that it allows."""
+    return Markup(f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'")

@@ -1,0 +1,61 @@
+"""A report's figures as plain data."""
+
+from dataclasses import asdict
+from typing import Any
+
+from cardsim._design.measuring.lineups import settings_data
+from cardsim._design.measuring.plain_data import estimate_data
+from cardsim._design.report.commands import repeating
+from cardsim._design.report.evidence.gathering import Evidence, Pair
+from cardsim._design.report.evidence.switches import TriedSwitch
+from cardsim._design.report.evidence.trials import Trial
+from cardsim._design.report.findings.finding import Finding
+
+
+def report_data(evidence: Evidence, findings: list[Finding]) -> dict[str, Any]:
+    return {
+        **settings_data(evidence.plan, evidence.games),
+        "all_games": evidence.all_games,
+        "tolerance": evidence.tolerance,
+        "reproduce": repeating(evidence.plan, evidence.games, evidence.tolerance),
+        "findings": [asdict(each) for each in findings],
+        "tables": _pairs_data(evidence.tables),
+        "other_mode": _pairs_data(evidence.other_mode),
+        "card_effects": [run.summary for run in evidence.card_runs],
+        "switches": [
+            _switch_data(players, each)
+            for players, some in evidence.switches.items()
+            for each in some
+        ],
+    }
+
+
+def _pairs_data(pairs: dict[int, Pair]) -> list[dict[str, Any]]:
+    return [
+        {"players": players, "deck": _trial_data(own), "neutral_deck": _trial_data(neutral)}
+        for players, (own, neutral) in pairs.items()
+    ]
+
+
+def _trial_data(trial: Trial) -> dict[str, Any]:
+    return {
+        "games": trial.play.games,
+        "mode": trial.plan.rules.mode,
+        "seats": [estimate_data(each, "win_share") for each in trial.seats],
+        "seat_gap": estimate_data(trial.seat_gap),
+        **{name: estimate_data(each.estimate) for name, each in trial.measures.items()},
+        "halfway_round": trial.halfway,
+        "comebacks": [
+            {"after_round": after, **estimate_data(each)} for after, each in trial.comebacks.items()
+        ],
+    }
+
+
+def _switch_data(players: int, switch: TriedSwitch) -> dict[str, Any]:
+    return {
+        "players": players,
+        "rule": switch.setting,
+        "verdict": switch.verdict,
+        "matters_for": switch.notable,
+        "changes": {name: estimate_data(each.interval()) for name, each in switch.changes.items()},
+    }

@@ -1,0 +1,1 @@
+"""`sweep`: the same figures at every point of a grid of settings."""

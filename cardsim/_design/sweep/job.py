@@ -1,0 +1,136 @@
+"""`cardsim.sweep`: the same figures at every point of a grid of settings."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
+
+from cardsim._analysis.plots.files import plot_files
+from cardsim._analysis.statistics.ratios import Estimate
+from cardsim._deck_io.loading import DeckLike
+from cardsim._design.measuring import lineups
+from cardsim._design.measuring.distinct_cards import distinct_cards
+from cardsim._design.measuring.measures import effect_of, fair_share, measures_of
+from cardsim._design.measuring.run_totals import RunTotals, totals_work
+from cardsim._design.sweep.grid import Grid, make_grid
+from cardsim._design.sweep.result import Sweep
+from cardsim._design.sweep.table import Figure
+from cardsim._game.rules import RulesLike
+from cardsim._running.jobs import JobOptions, job
+from cardsim._running.plan import Plan, labels_of
+from cardsim._running.resume.checkpoints import Checkpoint
+from cardsim._running.runner import Runner
+
+if TYPE_CHECKING:
+    pass
+
+from cardsim._running.resume.checkpoints import checkpointed
+from cardsim._running.resume.identity import Identity, identity_of
+
+_HEADERS = {
+    "spread": "Spread",
+    "tied_rounds": "Tied rounds",
+    "drawn_games": "Drawn",
+    "unfinished": "Unfinished",
+    "rounds": "Rounds",
+    "minutes": "Minutes",
+    "lead_changes": "Lead changes",
+}
+
+
+@job
+def sweep(
+    runner: Runner,
+    vary: Mapping[str, Iterable[Any]],
+    *,
+    deck: DeckLike = None,
+    strategies: lineups.Players = lineups.JUDGE,
+    players: int | None = None,
+    games: int | None = None,
+    seed: int = 0,
+    rules: RulesLike = None,
+    out: str | os.PathLike[str] | None = None,
+    resume: bool = False,
+    **_: Unpack[JobOptions],
+) -> Sweep:
+    """Play every combination of some settings, on the same deals.
+
+    Args:
+        vary: The values of each setting: "players", a rule switch, "Card.attribute" or
+            "strategy:parameter". For instance `{"players": [2, 3, 4], "laps": ["many", "one"]}`.
+        games: At each point; by default 200,000, and fewer where games are slow.
+        out: A new or empty folder for the table and the plot.
+        resume: Finish the sweep that was begun in `out`, with the same settings.
+
+    The other arguments are as for `cards`.
+    """
+    grid = make_grid(lineups.table_plan(strategies, players, deck, rules, seed), vary, games)
+    folder = None if out is None else Path(out)
+
+    def identify() -> Identity:
+        return identity_of(
+            "sweep",
+            grid.base,
+            grid.base.strategies,
+            grid={setting.name: values for setting, values in grid.axes.items()},
+            order_of_settings=[setting.name for setting in grid.axes],
+            number_of_games=sorted(set(grid.games)),
+        )
+
+    with checkpointed(folder, identify, resume) as checkpoint:
+        swept = _play_grid(runner, grid, checkpoint)
+        if folder is not None:
+            runner.storing(swept)
+            checkpoint.write_missing({"sweep.csv": swept._sheet()})
+            checkpoint.write_missing(plot_files(swept))
+    return swept
+
+
+def _play_grid(runner: Runner, grid: Grid, checkpoint: Checkpoint) -> Sweep:
+    """A checkpoint holds the finished points' figures, and the sums of the point under way."""
+    saved = checkpoint.state or {"points": [], "under_way": None}
+    figures = [
+        {name: Figure(*each)._replace(estimate=Estimate(*each[3])) for name, each in point.items()}
+        for point in saved["points"]
+    ]
+    played = saved["under_way"] and RunTotals.from_data(saved["under_way"])
+
+    def state() -> dict[str, Any]:
+        return {"points": list(figures), "under_way": played and played.to_data()}
+
+    runner.expect(sum(grid.games))
+    runner.advance(sum(grid.games[: len(figures)]) + (played.games if played else 0))
+    for plan, games in list(zip(grid.plans, grid.games, strict=True))[len(figures) :]:
+        with runner.parts(totals_work(plan), range(played.games if played else 0, games)) as parts:
+            for part in parts:
+                played = played + part if played else part
+                checkpoint.offer(state)
+        figures.append(_figures(grid, plan, played))
+        played = None
+    checkpoint.save(state())
+    return Sweep(grid, figures)
+
+
+def _figures(grid: Grid, plan: Plan, played: RunTotals) -> dict[str, Figure]:
+    found, fair = {}, fair_share(plan, played)
+    if any(map(lineups.is_mixed, grid.plans)):
+        varied = {setting.owner for setting in grid.axes if setting.kind == "parameter"}
+        # Numbered as at the biggest table, so that one greedy of several is not taken for all.
+        players = [each.players for each in grid.plans]
+        names = grid.base.names + grid.base.names[-1:] * (max(players) - grid.base.players)
+        for entry, name in enumerate(labels_of(names)[: min(*players, grid.base.players)]):
+            if lineups.is_mixed(grid.base) or entry in varied:
+                share = played.tally.strategies[entry].share()
+                found[f"win_share of {name}"] = Figure(f"Win share of {name}", name, "share", share)
+    names = [card.name for card in distinct_cards(plan.deck).cards]
+    for name in (setting.owner for setting in grid.axes if setting.kind == "value"):
+        effect = effect_of(played.ratios("cards")[names.index(name)], fair)
+        found[f"effect of {name}"] = Figure(f"Effect of {name}", name, "points", effect, True)
+    for name, seat in (("first", 0), ("last", -1)):
+        edge, label = effect_of(played.tally.seats[seat], fair), f"Edge of the {name} seat"
+        found[f"{name}_seat_edge"] = Figure(label, f"{name.title()} seat", "points", edge, True)
+    has_cap = any(each.rules.mode == "full" for each in grid.plans)
+    for name, measure in measures_of(plan, played).items():
+        if name in _HEADERS and (has_cap or name != "unfinished"):
+            found[name] = Figure(measure.label, _HEADERS[name], measure.unit, measure.estimate)
+    return found

@@ -1,0 +1,68 @@
+"""The figures of a sweep, which its text and its plot are made from."""
+
+import csv
+import io
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from cardsim._analysis.statistics.ratios import Estimate
+from cardsim._common.formatting import Unit
+from cardsim._common.text import counted, spreadsheet_text
+from cardsim._design.measuring import lineups
+from cardsim._design.measuring.plain_data import estimate_data, frame
+from cardsim._design.sweep.grid import Grid
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Figure(NamedTuple):
+    label: str
+    header: str
+    unit: Unit
+    estimate: Estimate
+    is_signed: bool = False
+
+
+class SweepTable:
+    def __init__(self, grid: Grid, figures: list[dict[str, Figure]]) -> None:
+        self._grid, self._figures = grid, figures
+        self._names = [setting.name for setting in grid.axes]
+
+    def table(self) -> "pd.DataFrame":
+        """A row for each point and measure, with a column for each setting that was varied."""
+        return frame(self._rows())
+
+    def summary(self) -> dict[str, Any]:
+        """Everything, as `cardsim sweep --json` gives it."""
+        return {
+            **lineups.settings_data(self._grid.base, sum(self._grid.games)),
+            "vary": dict(zip(self._names, self._grid.axes.values(), strict=True)),
+            "rows": self._rows(),
+        }
+
+    def _rows(self) -> list[dict[str, Any]]:
+        return [
+            dict(zip(self._names, point, strict=True))
+            | {"measure": name, **estimate_data(each.estimate), "games": games}
+            for point, games, figures in zip(
+                self._grid.points, self._grid.games, self._figures, strict=True
+            )
+            for name, each in figures.items()
+        ]
+
+    def _sheet(self) -> bytes:
+        def cell(value: object) -> object:
+            return spreadsheet_text(value) if isinstance(value, str) else value
+
+        rows, text = self._rows(), io.StringIO()
+        csv.writer(text).writerows(map(cell, row) for row in [rows[0], *map(dict.values, rows)])
+        return text.getvalue().encode("utf-8-sig", "backslashreplace")
+
+    def _heading(self) -> list[str]:
+        base, games = self._grid.base, self._grid.games
+        each = counted(max(games), "game")
+        each = each if min(games) == max(games) else f"{min(games):,} to {each}"
+        table = lineups.describe_table(base)
+        if "players" in self._names:
+            table = table.removeprefix(f"{base.players} players, ")
+        return [lineups.describe_deck(base), f"{each} at each point, {table}, seed {base.seed}"]

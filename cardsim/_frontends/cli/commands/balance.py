@@ -1,0 +1,100 @@
+"""`cardsim balance`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+import cardsim
+from cardsim._common.errors import InputError
+from cardsim._frontends.cli import options
+from cardsim._frontends.cli.shared_flags import Job
+
+
+def _repeatable(flag: str, metavar: str, text: str) -> Any:
+    return Option(flag, metavar=metavar, help=f"{text} Repeatable.")
+
+
+def balance(
+    job: Job,
+    edits: Annotated[
+        int | None,
+        Option(
+            metavar="N",
+            parser=options.count,
+            help="The most values to change. Default: 10.",
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="A new file for the edited deck, in its format.")
+    ] = None,
+    lock: Annotated[
+        list[str] | None,
+        _repeatable("--lock", "NAME", "Leave a card, an attribute or a Card.attribute as it is."),
+    ] = None,
+    legendary: Annotated[
+        list[str] | None, _repeatable("--legendary", "CARD", "A card that is meant to stand out.")
+    ] = None,
+    ranges: Annotated[
+        list[str] | None,
+        _repeatable("--range", "[NAME=]LOW..HIGH", "Values allowed. Default: the deck's own."),
+    ] = None,
+    steps: Annotated[
+        list[str] | None,
+        _repeatable("--step", "[NAME=]N", "What values go up in. Default: as in the deck."),
+    ] = None,
+    max_change: Annotated[
+        list[str] | None,
+        _repeatable("--max-change", "[NAME=]N", "The most that an edit may move a value by."),
+    ] = None,
+    tie_rate: Annotated[
+        float | None,
+        Option(metavar="FRACTION", help="Target: at most this share of rounds tied, such as 0.04."),
+    ] = None,
+    rounds: Annotated[
+        float | None, Option(metavar="N", help="Target: the mean number of rounds in a game.")
+    ] = None,
+    strategies: options.Judges = None,
+    players: options.Players = None,
+    games: options.StudyGames = None,
+) -> None:
+    """Find the few edits of values that best even out the cards. It takes about a minute.
+
+    \b
+    Examples:
+      cardsim balance --deck my-cards.xlsx --edits 10 --out balanced.xlsx
+      cardsim balance --deck my-cards.xlsx --legendary Dragon --lock speed --max-change 3
+    """
+    found: list[Any] = []
+    try:
+        result = job.call(
+            cardsim.balance,
+            found.append,
+            edits=edits,
+            out=out,
+            lock=lock,
+            legendary=legendary,
+            ranges=_by_attribute(ranges, "--range"),
+            steps=_by_attribute(steps, "--step"),
+            max_change=_by_attribute(max_change, "--max-change"),
+            tie_rate=tie_rate,
+            rounds=rounds,
+            strategies=strategies,
+            players=players,
+            games=games,
+        )
+        found.append(result)
+    finally:
+        if found:
+            job.show(found[-1])  # A failure to write must not lose the answer.
+    if out is None and not job.as_json and result._edits:
+        print("To have these edits made in a new file, add --out FILE.")
+
+
+def _by_attribute(typed: list[str] | None, flag: str) -> dict[str, str]:
+    """A value without a name is for every attribute, and is kept under the empty name."""
+    found: dict[str, str] = {}
+    for name, _, value in (each.rpartition("=") for each in typed or ()):
+        if found.setdefault(name, value) != value:
+            raise InputError(f"{flag} is given twice for {name or 'every attribute'}. Keep one.")
+    return found

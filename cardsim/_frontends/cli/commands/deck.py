@@ -1,0 +1,107 @@
+"""`cardsim deck`."""
+
+import dataclasses
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from cardsim._common.errors import InputError
+from cardsim._common.text import printable
+from cardsim._deck_io.reading.choices import DeckFile
+from cardsim._frontends.cli import options
+from cardsim._game.rules import as_rules
+
+if TYPE_CHECKING:
+    from cardsim._deck_io.reading.reader import Reading
+
+
+def _number(help: str) -> Any:
+    return Option(metavar="N", parser=options.count, help=help)
+
+
+def deck(
+    deck: DeckFile,
+    file: Annotated[
+        Path | None, Argument(metavar="FILE", help="A deck. Default: the sample deck.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="Write the deck to a new .csv, .tsv, .json or .xlsx file, "
+            "or these flags to a .toml description.",
+        ),
+    ] = None,
+    mode: options.Mode = None,
+    rule: options.Switches = None,
+    as_json: options.AsJson = False,
+    random: Annotated[int | None, _number("Make a random deck of this many cards.")] = None,
+    elements: Annotated[int | None, _number("With --random: elements. Default: 4.")] = None,
+    faces: Annotated[
+        int | None, _number("With --random: attributes, one a face. Default: 6.")
+    ] = None,
+    low: Annotated[int | None, _number("With --random: the lowest value. Default: 1.")] = None,
+    high: Annotated[int | None, _number("With --random: the highest value. Default: 10.")] = None,
+    seed: Annotated[int | None, _number("With --random: the seed. Default: 0.")] = None,
+) -> None:
+    """Show how a deck is read, or write one.
+
+    \b
+    Examples:
+      cardsim deck my-cards.xlsx
+      cardsim deck my-cards.xlsx --element Type --rule hand_size=4 --out my-cards.toml
+      cardsim deck --out starter.xlsx
+      cardsim deck --random 80 --elements 5 --seed 1 --out random.csv
+    """
+    from cardsim._deck_io.overview import deck_data, deck_text
+
+    if file is not None and deck.path is not None:
+        raise InputError("Give the deck once, either as FILE or with --deck.")
+    deck = deck._replace(path=file or deck.path)
+    shape = {"elements": elements, "faces": faces, "low": low, "high": high, "seed": seed}
+    reading = _reading(deck, random, options.given(shape))
+    rules = as_rules(options.overrides(mode, rule), reading.deck.rules)
+    reading = dataclasses.replace(reading, deck=reading.deck.with_rules(rules))
+    if out is not None:
+        _write(reading, deck, out)
+    if as_json:
+        from cardsim._deck_io.loading import tell_account
+
+        if reading.used:
+            tell_account(reading)
+        options.print_json(deck_data(reading))
+    else:
+        print(deck_text(reading))
+    if out is not None:
+        print(f"Wrote {printable(str(out))}.", file=sys.stderr)
+
+
+def _reading(deck: DeckFile, cards: int | None, shape: dict[str, int]) -> "Reading":
+    from cardsim._deck_io.loading import describe, open_deck, read_file
+    from cardsim._deck_io.random_decks import random_deck
+    from cardsim._deck_io.reading.reader import Reading
+
+    if cards is None:
+        if shape:
+            raise InputError(f"--{next(iter(shape))} is for a random deck. Add --random CARDS.")
+        # Not `open_deck` for a file, since the account is part of what is printed.
+        return read_file(describe(deck.path, deck.choices)) if deck.path else open_deck(deck)
+    if deck.flags:
+        raise InputError("--random makes a new deck, so it takes no file and no flags about one.")
+    shape = {"attributes" if name == "faces" else name: value for name, value in shape.items()}
+    return Reading(random_deck(cards, **shape))
+
+
+def _write(reading: "Reading", deck: DeckFile, out: Path) -> None:
+    from cardsim._deck_io.writing import save_deck, save_description
+
+    if out.suffix.lower() != ".toml":
+        save_deck(reading.deck, out)
+    elif deck.path is None:
+        raise InputError(
+            "A description points at a deck file. Write one first, such as --out deck.csv."
+        )
+    else:
+        save_description(deck.path, deck.choices, reading.deck, out)

@@ -1,0 +1,156 @@
+"""`cardsim play`."""
+
+import contextlib
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from cardsim._common.errors import InputError, StrategyError, whole_number
+from cardsim._common.files import new_text_file
+from cardsim._common.text import printable
+from cardsim._deck_io.reading.choices import DeckFile
+from cardsim._frontends.cli import options, play_input, play_screen
+from cardsim._game.rules import MAX_PLAYERS
+
+if TYPE_CHECKING:
+    from cardsim._running.records.live_game import LiveGame
+    from cardsim._strategies.api.plain_view import Move, View
+
+
+def play(
+    deck: DeckFile,
+    strategies: Annotated[
+        str,
+        Option(
+            metavar="A,B,...",
+            show_default=False,
+            help=f"Your 1 to {MAX_PLAYERS - 1} rivals, in order of seats. Default: tactician.",
+        ),
+    ] = "tactician",
+    seat: Annotated[
+        int | None,
+        Option(metavar="N", parser=options.count, help="Your seat. Default: 0, which leads first."),
+    ] = None,
+    hints: Annotated[
+        str,
+        Option(
+            metavar="NAME",
+            show_default=False,
+            help="The strategy that answers `hint`. Default: tactician.",
+        ),
+    ] = "tactician",
+    mode: options.Mode = None,
+    rule: options.Switches = None,
+    seed: options.Seed = None,
+    record: Annotated[
+        Path | None,
+        Option(metavar="FILE.jsonl", help="Write the finished game's record to a new file."),
+    ] = None,
+) -> None:
+    """Play one game yourself, against any strategies.
+
+    \b
+    Example:
+      cardsim play --strategies greedy,random --seat 1 --seed 7
+    """
+    from cardsim._running.plan import MAX_SEED, make_plan, shell_command
+    from cardsim._running.records.live_game import LiveGame, Person
+    from cardsim._strategies.lookup import StrategyLike, make_strategy, split_lineup
+
+    lineup: list[StrategyLike] = [*split_lineup(strategies)]
+    if len(lineup) >= MAX_PLAYERS:
+        raise InputError(f"Name 1 to {MAX_PLAYERS - 1} rivals, not {len(lineup)}.")
+    lineup.insert(whole_number("Your seat", seat or 0, 0, len(lineup)), Person())
+    with options.strategy_prints_to_stderr():
+        plan = make_plan(lineup, deck, options.overrides(mode, rule), seed or 0, "fixed")
+        game = LiveGame(plan, make_strategy(hints))
+
+    # Opened first, so that a bad name cannot cost a whole game.
+    with contextlib.nullcontext() if record is None else new_text_file(record) as write:
+        is_finished = _play_through(game, plan.names)
+        if write and is_finished:
+            write(game.record().to_json() + "\n")
+    if not is_finished:
+        _show(["You left the game." + ("" if record is None else " No record is written.")])
+    elif record is not None:
+        _show([f"To see it with every hand: {shell_command(['cardsim', 'replay', str(record)])}"])
+    next_seed = (plan.seed + 1) % (MAX_SEED + 1)
+    _show([f"That was seed {plan.seed}. For another deal, play with --seed {next_seed}."])
+
+
+def _play_through(game: "LiveGame", names: list[str]) -> bool:
+    """Returns whether the person stayed to the end."""
+    _show([*game.news(), "Type card numbers to lay them, or `hint`, `help` or `quit`."])
+    while True:
+        with options.strategy_prints_to_stderr():
+            view = game.next_decision()
+        _show(game.news())
+        if view is None:
+            return True
+        move = _ask(game, view, names)
+        if move is None:
+            return False
+        game.play(move)
+        print()
+
+
+def _ask(game: "LiveGame", view: "View", names: list[str]) -> "Move | None":
+    """Ask until the answer is a legal move. None means that the person quits."""
+    _show(play_screen.decision(view, names))
+    while (typed := _read_line()) not in ("quit", "q", "exit"):
+        if typed in ("help", "h", "?"):
+            _show(play_input.HELP)
+        elif typed == "hint":
+            _show(_hint(game, view))
+        elif typed == "moves":
+            _show(play_screen.all_moves(view))
+        elif typed == "look":
+            _show(play_screen.decision(view, names))
+        elif not typed:
+            _show(play_screen.choices(view))
+        else:
+            try:
+                return play_input.parse_move(typed, view)
+            except InputError as problem:
+                _show([str(problem)])
+    return None
+
+
+def _hint(game: "LiveGame", view: "View") -> list[str]:
+    try:
+        with options.strategy_prints_to_stderr():
+            move = game.hint()
+    except (InputError, StrategyError) as problem:  # No reason to lose the game in progress.
+        return f"No hint. {problem}".split("\n")
+    words, command = play_screen.move_in_words(move), play_screen.command_for(move, view)
+    return [f"{game.adviser.name} would {words}. Type `{command}`."]
+
+
+def _read_line() -> str:
+    try:
+        typed = input("> ")
+    except EOFError:
+        print()
+        return "quit"
+    except KeyboardInterrupt:
+        print()
+        raise
+    except UnicodeDecodeError:
+        return ""
+    if not sys.stdin.isatty():
+        _show([typed])  # No terminal has echoed it.
+    return typed.strip().lower()
+
+
+def _show(lines: Iterable[str]) -> None:
+    width = shutil.get_terminal_size().columns
+    for line in map(printable, lines):
+        # A terminal would break a long line in the middle of a word or a number.
+        is_too_long = len(line) > width and sys.stdout.isatty()
+        text = textwrap.fill(line, width, subsequent_indent="    ") if is_too_long else line
+        print(text, flush=True)

@@ -1,0 +1,47 @@
+"""`cardsim plot`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from cardsim._common.text import printable
+from cardsim._frontends.cli import options
+
+
+def plot(
+    folder: Annotated[Path, Argument(metavar="DIR", help="What `run` or `tournament` stored.")],
+    file_format: Annotated[
+        str,
+        Option(
+            "--format",
+            metavar="png|svg|pdf",
+            help="The kind of file. Default: png.",
+            show_default=False,
+        ),
+    ] = "png",
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Where to write. Default: the run's own plots folder."),
+    ] = None,
+    seconds_per_turn: Annotated[
+        float,
+        Option(
+            metavar="N", help="The pace for the plot of minutes. Default: 5.", show_default=False
+        ),
+    ] = 5,
+    as_json: options.AsJson = False,
+) -> None:
+    """Draw the plots of a stored run or tournament again.
+
+    \b
+    Example:
+      cardsim plot results --format svg
+    """
+    from cardsim._research.saving import redraw
+
+    paths = [str(path) for path in redraw(folder, file_format.lower(), out, seconds_per_turn)]
+    if as_json:
+        options.print_json({"files": paths})
+    else:
+        print("\n".join(map(printable, paths)))

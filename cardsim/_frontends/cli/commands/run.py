@@ -1,0 +1,69 @@
+"""`cardsim run`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import cardsim
+from cardsim._common.errors import InputError
+from cardsim._common.files import free_path
+from cardsim._common.text import printable
+from cardsim._frontends.cli import options
+from cardsim._frontends.cli.shared_flags import Job
+
+
+def run(
+    job: Job,
+    strategies: options.Strategies = None,
+    games: Annotated[
+        int | None,
+        Option(metavar="N", parser=options.count, help="How many games to play. Default: 10000."),
+    ] = None,
+    precision: Annotated[
+        float | None,
+        Option(
+            metavar="FRACTION",
+            help="In place of --games: play until the win shares are this tight, such as 0.002.",
+        ),
+    ] = None,
+    seats: options.Seats = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Store the run and its plots in a new folder.")
+    ] = None,
+    record: Annotated[
+        Path | None, Option(metavar="FILE.jsonl", help="Write every game's record to a new file.")
+    ] = None,
+    resume: options.Resume = False,
+) -> None:
+    """Play many games, and report who wins, how long games last and how often rounds tie.
+
+    \b
+    Examples:
+      cardsim run --strategies greedy,random --games 100000
+      cardsim run --strategies tactician,greedy,random --mode full --games 1000
+    """
+    if strategies is None:
+        raise InputError("Name a strategy for each player, such as --strategies greedy,random.")
+
+    results = job.run(
+        cardsim.simulate,
+        strategies=strategies,
+        games=games,
+        precision=precision,
+        seats=seats,
+        out=out,
+        record=record,
+        resume=resume,
+        keep_games=False,
+    )
+    if job.as_json:
+        return
+    if out is not None:
+        print(f"\nStored in {printable(str(out))}. The plots are in its plots folder.")
+    else:
+        from cardsim._running.plan import shell_command
+
+        played = str(results.summary()["games"])
+        flags = [*results._settings.flags(), "--games", played, "--out", str(free_path("results"))]
+        print(f"\nFor plots:\n{printable(shell_command(['cardsim', 'run', *flags]))}")

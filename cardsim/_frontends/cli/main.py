@@ -1,0 +1,111 @@
+"""The `cardsim` command. Commands import the library only when they run, so help is quick."""
+
+import _thread
+import gc
+import io
+import signal
+import sys
+import threading
+from typing import Annotated
+
+import typer
+
+from cardsim._common.errors import InputError, StrategyError
+from cardsim._common.extras import MissingExtraError
+from cardsim._common.messages import naming
+from cardsim._common.text import printable, printable_lines
+from cardsim._common.version import __version__
+from cardsim._frontends.cli.commands import (
+    balance,
+    cards,
+    compare,
+    deck,
+    play,
+    plot,
+    replay,
+    report,
+    run,
+    strategies,
+    sweep,
+    tournament,
+    train,
+)
+from cardsim._frontends.cli.shared_flags import with_shared_flags
+from cardsim._frontends.cli.usage_errors import HelpfulCommand
+
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _command in (
+    *(run.run, tournament.tournament, replay.replay, plot.plot),
+    *(deck.deck, report.report, cards.cards, compare.compare, sweep.sweep, balance.balance),
+    *(train.train, play.play),
+):
+    app.command(cls=HelpfulCommand)(with_shared_flags(_command))
+app.add_typer(strategies.app, name="strategies")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"cardsim {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _cardsim(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Simulate an elemental card game, and study its decks and strategies.
+
+    \b
+    Example:
+      cardsim run --strategies greedy,random --games 100000
+    """
+
+
+def _keep_ctrl_c(unraisable: "sys.UnraisableHookArgs") -> None:
+    """Press Ctrl-C again when Python drops it, as it does inside the compiler's callbacks."""
+    if unraisable.exc_type is KeyboardInterrupt:
+        threading.Timer(0.01, _thread.interrupt_main).start()
+    else:
+        sys.__unraisablehook__(unraisable)
+
+
+def main() -> None:
+    # Importing and compiling make many objects and little garbage.
+    gc.set_threshold(50_000)
+    sys.unraisablehook = _keep_ctrl_c
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Stop as for Ctrl-C.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            with naming("flag"):
+                app(prog_name="cardsim")
+        finally:
+            sys.stdout.flush()
+    except OSError as problem:
+        sys.stdout = io.StringIO()  # Or Python would try the failed write again on leaving.
+        if not isinstance(problem, BrokenPipeError):
+            print(f"Error: {printable(str(problem))}", file=sys.stderr)
+        sys.exit(BAD_INPUT)
+    except (InputError, MissingExtraError, StrategyError) as problem:
+        with naming("flag"):
+            print(f"Error: {printable_lines(str(problem))}", file=sys.stderr)
+        sys.exit(BAD_INPUT)
+    except SystemExit as ending:
+        if ending.code == INTERRUPTED:
+            print("Stopped.", file=sys.stderr)
+        raise
+    finally:
+        gc.freeze()  # Spares a last, useless collection of all of Numba's objects.

@@ -1,0 +1,114 @@
+"""The flags that several commands share, and what they mean."""
+
+import contextlib
+import json
+import re
+import sys
+from typing import Annotated, Any
+
+from typer import BadParameter, Option
+
+from cardsim._common.errors import InputError
+from cardsim._game.rules import SWITCHES, Overrides, parse_switches
+
+
+def count(text: str | int) -> int:
+    """A whole number as people type it: 100000, 100,000, 100_000 or 1e5."""
+    if match := re.fullmatch(r"(-?\d{1,3}(?:[,_]\d{3})+|-?\d{1,30})(?:[eE](\d{1,2}))?", str(text)):
+        return int(match[1].replace(",", "") + "0" * int(match[2] or 0))
+    raise BadParameter(f"{text!r} is not a whole number.")
+
+
+Strategies = Annotated[
+    str | None,
+    Option(
+        metavar="A,B,...",
+        help="One for each player: a name, name:parameter=value, or file.py:Class.",
+    ),
+]
+Mode = Annotated[
+    str | None,
+    Option(
+        metavar="short|full",
+        help="Play until the stock runs out, or until one player has every card. "
+        "Default: short, or the deck's house rule.",
+    ),
+]
+Switches = Annotated[
+    list[str] | None,
+    Option(
+        "--rule",
+        metavar="NAME=VALUE",
+        help=f"Set a rule switch, such as hand_size=4: {', '.join(SWITCHES)}. Repeatable.",
+    ),
+]
+Seed = Annotated[
+    int | None,
+    Option(metavar="N", parser=count, help="The same seed gives the same games. Default: 0."),
+]
+Seats = Annotated[
+    str | None,
+    Option(
+        metavar="rotate|fixed",
+        help="Play each deal from every seat, or keep the order given. Default: rotate.",
+    ),
+]
+Jobs = Annotated[
+    int | None,
+    Option(metavar="N", parser=count, help="Cores to use; -1 is all. Default: all that help."),
+]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
+]
+Resume = Annotated[bool, Option("--resume", help="Finish what the same command began in --out.")]
+Judges = Annotated[
+    str | None,
+    Option(
+        metavar="A,B,...",
+        help="Who plays, a seat each; the last fills any seats left. Default: tactician.",
+    ),
+]
+Players = Annotated[
+    int | None, Option(metavar="N", parser=count, help="Seats at a table, 2 to 6. Default: 2.")
+]
+StudyGames = Annotated[
+    int | None,
+    Option(metavar="N", parser=count, help="Games for each figure. Default: to suit the deck."),
+]
+Tolerance = Annotated[
+    float | None,
+    Option(metavar="FRACTION", help="The largest effect that is fine. Default: 0.02, or 2 points."),
+]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object instead of text.")]
+
+
+def assignments(typed: list[str] | None, example: str) -> dict[str, str]:
+    """Words typed as NAME=VALUE. A name may hold an equals sign of its own."""
+    found: dict[str, str] = {}
+    for word in typed or ():
+        name, _, value = word.rpartition("=")
+        if not name:
+            raise InputError(f"Write NAME=VALUE, as in {example}, not {word!r}.")
+        if found.setdefault(name, value) != value:
+            raise InputError(f"{name} is given twice. Keep one.")
+    return found
+
+
+def overrides(mode: str | None, switches: list[str] | None) -> Overrides:
+    """Flags come before the deck's house rules."""
+    return Overrides(
+        parse_switches([*([] if mode is None else [f"mode={mode}"]), *(switches or ())])
+    )
+
+
+def given(request: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in request.items() if value is not None}
+
+
+def strategy_prints_to_stderr() -> contextlib.AbstractContextManager[object]:
+    """Standard output is for results, whatever a strategy prints."""
+    return contextlib.redirect_stdout(sys.stderr)
+
+
+def print_json(data: object) -> None:
+    print(json.dumps(data, indent=2, allow_nan=False), flush=True)

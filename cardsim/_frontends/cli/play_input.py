@@ -1,0 +1,76 @@
+"""Reading a move that a person typed. The view's legal moves alone decide what is allowed."""
+
+import re
+from typing import TYPE_CHECKING
+
+from cardsim._common.errors import InputError, old_suggestion
+from cardsim._frontends.cli.play_screen import number_text, numbered_hand
+
+if TYPE_CHECKING:
+    from cardsim._strategies.api.plain_view import CardInPlay, Move, View
+
+HELP = [
+    "  1 3      Lay cards 1 and 3 of your hand. `13` and `lay 1 3` do the same.",
+    "  fold 2   Give up card 2, face down. If you can only fold, `2` is enough.",
+    "  pass     Lay nothing more for now; `p` for short.",
+    "  moves    List every move that you can make.",
+    "  hint     Show what the hint strategy would do.",
+    "  look     Show the table and your hand again.",
+    "  quit     Leave the game.",
+]
+_KINDS = {"lay": "lay", "fold": "fold", "f": "fold", "pass": "pass", "p": "pass"}
+_WORDS = ("lay", "fold", "pass", "moves", "hint", "look", "help", "quit")
+
+
+def parse_move(typed: str, view: "View") -> "Move":
+    """The legal move that lower-case text names, or an InputError that says why there is none."""
+    match = re.fullmatch(r"([a-z]*)([0-9\s,+]*)", typed)
+    if not match or (match[1] and match[1] not in _KINDS):
+        guess = old_suggestion(match[1], _WORDS) if match and match[1] not in _WORDS else ""
+        raise InputError(f"{typed!r} is not a move.{guess} Type card numbers, or `help`.")
+    kind = _KINDS.get(match[1], "lay" if view.lays else "fold")
+    # No hand has ten cards, so each digit is one card.
+    cards = _cards([int(digit) for digit in re.findall("[0-9]", match[2])], view)
+    for move in view.legal_moves:
+        if move.kind == kind and set(move.cards) == set(cards):
+            return move
+    raise InputError(_why_not(kind, cards, view))
+
+
+def _cards(numbers: list[int], view: "View") -> list["CardInPlay"]:
+    hand = numbered_hand(view)
+    for number in numbers:
+        if number not in hand:
+            raise InputError(f"You have no card {number}. Yours are {', '.join(map(str, hand))}.")
+        if numbers.count(number) > 1:
+            raise InputError(f"You named card {number} more than once.")
+    return [hand[number] for number in numbers]
+
+
+def _why_not(kind: str, cards: list["CardInPlay"], view: "View") -> str:
+    """Words for a move that the engine has not offered."""
+    if kind == "pass":
+        if view.pass_move:
+            return "A pass takes no cards. Type just `pass`."
+        return f"You cannot pass on your first move of a round. {_instead(view)}"
+    if kind == "fold":
+        if view.folds:
+            return "Name one card to fold, as in `fold 1`."
+        return f"You cannot fold now. {_instead(view)}"
+    if not cards:
+        return "Name the cards to lay, as in `lay 1`."
+    elements = sorted({card.element for card in cards})
+    if len(elements) > 1:
+        return f"A set is of one element, and those cards are {' and '.join(elements)}."
+    begun = view.laid_elements[view.seat]
+    if begun not in (None, elements[0]):
+        return f"You began this round with {begun}, so you cannot add {elements[0]}."
+    # Rounding drops the noise of adding floats.
+    total = round(view.totals[view.seat] + sum(card.value for card in cards), 9)
+    return f"That makes {number_text(total)}, short of the target of {number_text(view.target)}."
+
+
+def _instead(view: "View") -> str:
+    if not view.lays:
+        return "Choose a card to fold."
+    return "Lay more, or pass." if view.pass_move else "You have a set to lay."

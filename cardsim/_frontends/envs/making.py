@@ -1,0 +1,134 @@
+"""Making the environments, and a strategy from a policy."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from cardsim._common.errors import InputError, whole_number
+from cardsim._common.extras import require
+from cardsim._deck_io.loading import DeckLike
+from cardsim._frontends.envs.actions import OnIllegal, check_on_illegal
+from cardsim._frontends.envs.games import Learner
+from cardsim._frontends.envs.layout import parts
+from cardsim._frontends.envs.policy import Policy, PolicyStrategy
+from cardsim._frontends.envs.text import check_render_mode
+from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules
+from cardsim._running.plan import Lineup, Plan, Seats, make_plan
+from cardsim._strategies.api.base import BatchStrategy
+from cardsim._strategies.lookup import StrategyLike, split_lineup
+
+if TYPE_CHECKING:
+    import gymnasium
+    import pettingzoo
+
+_MAX_ENVS = 2**20
+
+
+def aec_env(
+    players: int = 2,
+    *,
+    seed: int = 0,
+    deck: DeckLike = None,
+    rules: Rules | None = None,
+    on_illegal: OnIllegal = "raise",
+    render_mode: str | None = None,
+) -> "pettingzoo.AECEnv[str, Any, Any]":
+    """A PettingZoo turn-based environment, whose agents are `seat_0`, `seat_1` and so on.
+
+    `render_mode` is "ansi" or "human". The other arguments are as for `vector_env`.
+    """
+    require("pettingzoo", "pettingzoo")
+    from cardsim._frontends.envs.turn_based import TurnBasedGame
+
+    check_on_illegal(on_illegal)
+    check_render_mode(render_mode)
+    return TurnBasedGame(_all_learners(players, deck, rules, seed), on_illegal, render_mode)
+
+
+def vector_env(
+    num_envs: int,
+    opponents: Lineup | StrategyLike = "greedy",
+    *,
+    seed: int = 0,
+    deck: DeckLike = None,
+    rules: Rules | None = None,
+    seats: Seats = "rotate",
+    on_illegal: OnIllegal = "raise",
+) -> "gymnasium.vector.VectorEnv[Any, Any, Any]":
+    """A Gymnasium vector environment, in which one learner plays many games at once.
+
+    Args:
+        num_envs: How many games each step advances.
+        opponents: A strategy for each other player. Compiled ones are by far the fastest.
+        seed: The seed of the games, until `reset` is given another.
+        deck: A `Deck`, a DataFrame or the path of a deck file; by default, the sample deck.
+        rules: The rule switches; by default, the deck's house rules or else the printed ones.
+        seats: As for `simulate`, with the learner first in the line-up.
+        on_illegal: "raise" refuses an illegal action and leaves every game as it was;
+            "replace" plays the lowest legal move number instead.
+    """
+    require("gymnasium", "pettingzoo")
+    from cardsim._frontends.envs.vector import ManyGames
+
+    check_on_illegal(on_illegal)
+    num_envs = whole_number("num_envs", num_envs, 1, _MAX_ENVS)
+    return ManyGames(_one_learner(opponents, deck, rules, seed, seats), num_envs, on_illegal)
+
+
+def gym_env(
+    opponents: Lineup | StrategyLike = "greedy",
+    *,
+    seed: int = 0,
+    deck: DeckLike = None,
+    rules: Rules | None = None,
+    seats: Seats = "rotate",
+    on_illegal: OnIllegal = "raise",
+    render_mode: str | None = None,
+) -> "gymnasium.Env[Any, Any]":
+    """A plain Gymnasium environment, in which one learner plays a game at a time.
+
+    `render_mode` is "ansi" or "human". The other arguments are as for `vector_env`.
+    """
+    require("gymnasium", "pettingzoo")
+    from cardsim._frontends.envs.single import OneGame
+
+    check_on_illegal(on_illegal)
+    check_render_mode(render_mode)
+    return OneGame(_one_learner(opponents, deck, rules, seed, seats), on_illegal, render_mode)
+
+
+def policy_strategy(policy: Policy, name: str = "policy") -> BatchStrategy:
+    """A strategy, called `name` in results, that plays `policy(observations, masks)`.
+
+    Both arrays have a row for each waiting game, just as the environments give them. The policy
+    returns a legal move number for each row.
+    """
+    if not callable(policy):
+        raise InputError(f"A policy is a function of (observations, masks), not {policy!r}.")
+    if not (isinstance(name, str) and name.strip() and name.isprintable()):
+        raise InputError(f"A policy's name must be text and not blank, not {name!r}.")
+    # Results call a strategy by the name of its class.
+    strategy: BatchStrategy = type(name, (PolicyStrategy,), {})(policy)
+    return strategy
+
+
+def observation_layout(
+    players: int = 2, *, deck: DeckLike = None, rules: Rules | None = None
+) -> dict[str, slice]:
+    """Where each named part lies in an observation of this table, in order."""
+    plan = _all_learners(players, deck, rules, seed=0)
+    return parts(plan.deck, plan.rules, plan.players)
+
+
+def _all_learners(players: int, deck: DeckLike, rules: Rules | None, seed: int) -> Plan:
+    players = whole_number("The number of players", players, MIN_PLAYERS, MAX_PLAYERS)
+    return make_plan([Learner] * players, deck, rules, seed, "fixed")
+
+
+def _one_learner(
+    opponents: Lineup | StrategyLike, deck: DeckLike, rules: Rules | None, seed: int, seats: Seats
+) -> Plan:
+    if isinstance(opponents, str):
+        opponents = split_lineup(opponents)
+    rivals = list(opponents) if isinstance(opponents, Iterable) else [opponents]
+    whole_number("The number of opponents", len(rivals), MIN_PLAYERS - 1, MAX_PLAYERS - 1)
+    return make_plan([Learner, *rivals], deck, rules, seed, seats)

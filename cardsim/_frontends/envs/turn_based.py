@@ -1,0 +1,106 @@
+"""PettingZoo's turn-based environment: an agent in every seat."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pettingzoo import AECEnv
+
+from cardsim._common.errors import InputError
+from cardsim._frontends.envs import spaces, text
+from cardsim._frontends.envs.actions import OnIllegal, as_one_action, legal_moves
+from cardsim._frontends.envs.games import Games
+from cardsim._frontends.envs.kernels import TERMINATED, TRUNCATED
+from cardsim._frontends.envs.layout import OBSERVATION_VERSION
+from cardsim._running.plan import Plan
+
+
+class TurnBasedGame(AECEnv):  # type: ignore[misc]
+    """Seats are fixed, so an agent's seat is also its place in the line-up."""
+
+    def __init__(self, plan: Plan, on_illegal: OnIllegal, render_mode: str | None) -> None:
+        super().__init__()
+        self._games, self._on_illegal = Games(plan, 1, is_turn_based=True), on_illegal
+        self.render_mode = render_mode
+        self.metadata = {
+            "is_parallelizable": False,
+            "name": f"cardsim_v{OBSERVATION_VERSION}",
+            "observation_version": OBSERVATION_VERSION,
+            "render_modes": list(text.RENDER_MODES),
+        }
+        self.possible_agents = agents = [f"seat_{seat}" for seat in range(plan.players)]
+        self.agents: list[str] = []
+        self.agent_selection = agents[0]
+        observer = self._games.observer
+        self.observation_spaces = {
+            agent: spaces.masked_observation_space(observer) for agent in agents
+        }
+        self.action_spaces = {agent: spaces.action_space(observer) for agent in agents}
+
+    def observation_space(self, agent: str) -> Any:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Any:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        self._games.reset(seed)
+        self.agents = list(self.possible_agents)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos = {agent: {"game": int(self._games.numbers[0])} for agent in self.agents}
+        self._skip_agent_selection = None
+        self._update_agents()
+
+    def step(self, action: int | None) -> None:
+        if not self.agents:
+            raise InputError("No game is being played. Call reset() first.")
+        agent = self.agent_selection
+        if self.terminations[agent] or self.truncations[agent]:
+            if action is not None:
+                raise InputError(f"The game has ended for {agent}, so its action must be None.")
+            self._was_dead_step(action)
+            return
+        masks, is_asked = self._games.observe(self._seat(agent)).masks, np.ones(1, bool)
+        self._games.step(legal_moves(as_one_action(action), masks, is_asked, self._on_illegal))
+        self._update_agents()
+
+    def observe(self, agent: str) -> dict[str, NDArray[Any]]:
+        seen = self._games.observe(self._seat(agent))
+        return {"observation": seen.observations[0], "action_mask": seen.masks[0]}
+
+    def render(self) -> str | None:
+        seat = self._seat(self.agent_selection)
+        if not self.agents:  # The game is over, and is told from the winner's side.
+            seat = max(range(len(self.possible_agents)), key=self._win_share)
+        return text.render(self._games, seat, self.render_mode)
+
+    def _win_share(self, seat: int) -> float:
+        return float(self._games.observe(seat).win_shares[0])
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def _seat(self, agent: str) -> int:
+        if agent not in self.possible_agents:
+            known = ", ".join(self.possible_agents)
+            raise InputError(f"There is no agent {agent!r}. The agents are {known}.")
+        return self.possible_agents.index(agent)
+
+    def _update_agents(self) -> None:
+        for agent in self.agents:
+            seen = self._games.observe(self._seat(agent))
+            # An agent's one reward comes with its end, so there is nothing to add up.
+            self.rewards[agent] = self._cumulative_rewards[agent] = float(seen.win_shares[0])
+            self.terminations[agent] = int(seen.standings[0]) == TERMINATED
+            self.truncations[agent] = int(seen.standings[0]) == TRUNCATED
+        player = self._games.player
+        if player.is_waiting[0]:
+            self.agent_selection = self.possible_agents[player.slots["mover"][0]]
+            self._deads_step_first()
+        else:
+            self.agent_selection = self.agents[0]
+        if self.render_mode == "human":
+            self.render()

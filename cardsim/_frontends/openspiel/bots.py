@@ -1,0 +1,79 @@
+"""An OpenSpiel bot or policy in a seat at our table."""
+
+import random
+from collections.abc import Callable
+from typing import Any
+
+import pyspiel
+
+from cardsim._common.errors import InputError
+from cardsim._frontends.openspiel.game import load_game
+from cardsim._frontends.openspiel.transfers import Sightings
+from cardsim._game.deck import Deck
+from cardsim._game.rules import Rules
+from cardsim._strategies.api.base import Strategy
+from cardsim._strategies.api.plain_view import Move, View
+
+_SEEDS = 2**31  # NumPy's RandomState and OpenSpiel's C++ both take these.
+
+
+class BotStrategy(Strategy):
+    """Seats an OpenSpiel bot or policy, which `make_bot(game, seat, seed)` makes for each game.
+
+    At each decision it is given a state built from the view alone: the hidden cards in it are a
+    guess. Take all of the bot's random numbers from `seed`, and its games can be played again.
+    """
+
+    counts_cards = False
+    needs_history = True
+    shared = ("_make_bot", "_game")
+
+    def __init__(self, make_bot: Callable[[Any, int, int], Any]) -> None:
+        if not callable(make_bot) or _is_bot(make_bot) or _is_policy(make_bot):
+            raise InputError(
+                f"BotStrategy needs a function that makes a bot or a policy, not {make_bot!r}. "
+                "Write it as: lambda game, seat, seed: ..."
+            )
+        self._make_bot = make_bot
+        self._bot: Any = None
+
+    def prepare(self, deck: Deck, rules: Rules, players: int) -> None:
+        self._game = load_game(deck, rules, players)
+
+    def choose(self, view: View) -> Move:
+        if self._bot is None:
+            self._bot = self._new_bot(view)
+        evidence = Sightings(self._game.start.setup, view.history)
+        state = self._game.imagine(evidence, view.random_below(_SEEDS))
+        if _is_bot(self._bot):
+            action = self._bot.step(state)
+        else:
+            actions, weights = zip(*self._bot.action_probabilities(state).items(), strict=True)
+            action = random.Random(view.random_below(_SEEDS)).choices(actions, weights)[0]
+        for move in view.legal_moves:
+            if move.number == action:
+                return move
+        raise InputError(f"The bot chose {action}. It must choose one of state.legal_actions().")
+
+    def _new_bot(self, view: View) -> Any:
+        bot = self._make_bot(self._game, view.seat, view.random_below(_SEEDS))
+        if not (_is_bot(bot) or _is_policy(bot)):
+            raise InputError(f"make_bot returned {bot!r}. It must return a bot or a policy.")
+        if isinstance(bot, pyspiel.ISMCTSBot):
+            raise InputError(
+                "OpenSpiel's ISMCTS in C++ crashes on a game that is written in Python. "
+                "Use open_spiel.python.algorithms.ismcts.ISMCTSBot."
+            )
+        # Left to itself, OpenSpiel's ISMCTS resamples from an unseeded source.
+        if hasattr(bot, "set_resampler") and getattr(bot, "_resampler_cb", None) is None:
+            sampler = random.Random(view.random_below(_SEEDS)).random
+            bot.set_resampler(lambda state, seat: state.resample_from_infostate(seat, sampler))
+        return bot
+
+
+def _is_bot(candidate: object) -> bool:
+    return hasattr(candidate, "step")
+
+
+def _is_policy(candidate: object) -> bool:
+    return hasattr(candidate, "action_probabilities")

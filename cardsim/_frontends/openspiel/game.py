@@ -1,0 +1,178 @@
+"""The game and its states, as OpenSpiel knows them."""
+
+import functools
+import random
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import pyspiel
+
+from cardsim._common.errors import InputError, whole_number
+from cardsim._deck_io.loading import DeckLike, as_deck
+from cardsim._frontends.openspiel.observers import HistoryObserver, TableObserver, log_text
+from cardsim._frontends.openspiel.parameters import DEFAULTS, from_parameters, to_parameters
+from cardsim._frontends.openspiel.routing import name_hidden_cards
+from cardsim._frontends.openspiel.transfers import Sightings
+from cardsim._game.engine.events import decode
+from cardsim._game.engine.setups import GameSetup
+from cardsim._game.engine.state import MAX_ROUND_TURNS
+from cardsim._game.engine.streams import FRACTION_STEPS
+from cardsim._game.position import Position
+from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules
+
+_CHANCE, _TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
+# OpenSpiel doubles a game's length to count its chance steps too, in 32 bits.
+_LONGEST_GAME = 2**30 - 1
+
+GAME_TYPE = pyspiel.GameType(
+    short_name="cardsim",
+    long_name="cardsim's elemental card game",
+    dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
+    chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
+    information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,
+    utility=pyspiel.GameType.Utility.ZERO_SUM,
+    reward_model=pyspiel.GameType.RewardModel.TERMINAL,
+    max_num_players=MAX_PLAYERS,
+    min_num_players=MIN_PLAYERS,
+    provides_information_state_string=True,
+    provides_information_state_tensor=False,
+    provides_observation_string=True,
+    provides_observation_tensor=True,
+    parameter_specification=DEFAULTS,
+)
+
+
+def load_game(deck: DeckLike = None, rules: Rules | None = None, players: int = 2) -> Any:
+    """The `pyspiel.Game` for this table. `deck` and `rules` are as in `cardsim.simulate`."""
+    deck = as_deck(deck)
+    if not isinstance(rules, Rules | None):
+        raise InputError(f"rules must be a cardsim.Rules, not {rules!r}.")
+    return SpielGame(to_parameters(deck, rules or deck.rules, players))
+
+
+class SpielGame(pyspiel.Game):  # type: ignore[misc]
+    def __init__(self, parameters: dict[str, Any] | None = None) -> None:
+        deck, rules, players = from_parameters(parameters or {})
+        players = whole_number("The number of players", players, MIN_PLAYERS, MAX_PLAYERS)
+        self.start = Position(deck, rules, players)
+        # Every round of the short game uses up a card, and no round draws more than the deck.
+        rounds = len(deck) + (rules.max_rounds if rules.mode == "full" else 0)
+        info = pyspiel.GameInfo(
+            num_distinct_actions=self.start.setup.first_fold + rules.hand_size,
+            max_chance_outcomes=max(len(deck), len(deck.die) + 1),
+            num_players=players,
+            min_utility=-1 / (players - 1),
+            max_utility=1.0,
+            utility_sum=0.0,
+            max_game_length=min(rounds * max(MAX_ROUND_TURNS, len(deck) + 1), _LONGEST_GAME),
+        )
+        super().__init__(GAME_TYPE, info, to_parameters(deck, rules, players))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SpielGame, (self.get_parameters(),)
+
+    def new_initial_state(self) -> "SpielState":
+        return SpielState(self)
+
+    def make_py_observer(
+        self, iig_obs_type: Any = None, params: Any = None
+    ) -> HistoryObserver | TableObserver:
+        if isinstance(iig_obs_type, dict):  # OpenSpiel's C++ leaves out a type that it lacks.
+            iig_obs_type, params = None, iig_obs_type
+        kind = iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False)
+        is_one_seat = kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
+        if params or not (kind.public_info and is_one_seat):
+            raise InputError(
+                "cardsim's observers show all that one seat sees, and take no parameters. "
+                "Ask for public_info=True and private_info=SINGLE_PLAYER."
+            )
+        return HistoryObserver() if kind.perfect_recall else TableObserver(self.start)
+
+    def imagine(self, evidence: Sightings, seed: int) -> "SpielState":
+        """A state that agrees with what one seat saw, played from the start with a random deal."""
+        hidden_cards = name_hidden_cards(evidence, random.Random(seed))
+        state = self.new_initial_state()
+        for index, event in enumerate(evidence.events):
+            if event[0] != "win":
+                named = [*event[:2], hidden_cards[index]] if index in hidden_cards else event
+                state.apply_action(state.position.action_of(named))
+        return state
+
+
+@functools.lru_cache(maxsize=4)
+def _evidence_in(setup: GameSetup, seen_log: tuple[int, ...]) -> Sightings:
+    """A search resamples one information state many times."""
+    return Sightings(setup, decode(seen_log))
+
+
+class SpielState(pyspiel.State):  # type: ignore[misc]
+    """A forced move is a node like any other: skipping it would tell rivals that it was forced."""
+
+    def __init__(self, game: SpielGame) -> None:
+        super().__init__(game)
+        # Shared until the first action, since every clone starts as a new state.
+        self.position = game.start
+        self._player = _CHANCE
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _after, (self.get_game(), self.history())
+
+    def __str__(self) -> str:
+        return log_text(self.position.log.tolist()).lstrip()
+
+    def current_player(self) -> int:
+        return self._player
+
+    def is_terminal(self) -> bool:
+        return self._player == _TERMINAL
+
+    def _legal_actions(self, player: int) -> list[int]:
+        return self.position.actions()
+
+    def chance_outcomes(self) -> list[tuple[int, float]]:
+        outcomes = self.position.actions()
+        return [(outcome, 1 / len(outcomes)) for outcome in outcomes]
+
+    def _apply_action(self, action: int) -> None:
+        position = self.position = self.position if self.move_number() else self.position.copy()
+        if not position.take(action):
+            raise InputError(
+                f"The action {action} is not legal here. Choose one of {position.actions()}."
+            )
+        mover = position.mover
+        self._player = mover if mover is not None else _TERMINAL if position.over else _CHANCE
+
+    def _action_to_string(self, player: int, action: int) -> str:
+        if player != self._player or action not in self.position.actions():
+            return f"action {action}"
+        kind, *details = self.position.event_of(action)
+        if kind == "lay":
+            return f"lay {'+'.join(map(str, details[1]))}"
+        return "pass" if kind == "pass" else f"{kind} {details[-1]}"
+
+    def returns(self) -> list[float]:
+        """The win share, moved and scaled so that an even share is 0 and a sole win is 1."""
+        winners, players = self.position.winners, self.position.setup.players
+        if not winners:
+            return [0.0] * players
+        return [
+            (players * (seat in winners) / len(winners) - 1) / (players - 1)
+            for seat in range(players)
+        ]
+
+    def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "SpielState":
+        """It depends only on what the player has seen, and on one number from the sampler."""
+        seat = whole_number("The player", player, 0, self.num_players() - 1)
+        game: SpielGame = self.get_game()
+        evidence = _evidence_in(game.start.setup, self.position.log_seen_by(seat))
+        return game.imagine(evidence, int(sampler() * FRACTION_STEPS))
+
+
+def _after(game: SpielGame, history: Sequence[int]) -> SpielState:
+    state = game.new_initial_state()
+    for action in history:
+        state.apply_action(action)
+    return state
+
+
+pyspiel.register_game(GAME_TYPE, SpielGame)

@@ -1,0 +1,216 @@
+"""Naming a card for every transfer that a seat was not shown, so that all it did see holds.
+
+Between two sightings a card makes a journey, by hidden transfers that carry one card each. Every
+journey takes its cheapest route, and whatever causes a clash grows dearer until none is left.
+Cards that are never sighted again are spare: they fill the other hidden transfers at random.
+"""
+
+import bisect
+import math
+import random
+from collections import Counter, defaultdict
+
+from cardsim._frontends.openspiel.transfers import Sightings
+from cardsim._game.engine.knowledge import PLACES, STOCK
+
+# Costs are on the scale of the noise that makes routes random, which is below 1 for a transfer.
+_TAKEN, _TOLL = 4.0, 0.5
+# Redealing a whole hand is unbiased but can be slow; mending one card at a time is quick.
+_REDEALS, _MENDS_PER_LURE, _MENDS_PER_SHAKE = 24, 8, 64
+_CHANCE_OF_BLAMING_ANY = 0.1
+_CLASHES_PER_TRANSFER, _ATTEMPTS = 20, 20
+
+
+def name_hidden_cards(evidence: Sightings, generator: random.Random) -> dict[int, int]:
+    """By the index of each event with a hidden card: a card that it may have been."""
+    patience = _CLASHES_PER_TRANSFER * (len(evidence.hidden) + evidence.cards)
+    for attempt in range(1, _ATTEMPTS + 1):
+        routing = _Routing(evidence, generator)
+        if routing.settle(attempt * patience):
+            return {evidence.transfers[i].event: routing.carried[i] for i in evidence.hidden}
+    raise RuntimeError(
+        "The search for a deal that fits this history gave up. Try another seed; in the full "
+        "game, lower the rule max_rounds, since a long history leaves very few deals that fit."
+    )
+
+
+class _Routing:
+    """Transfers are known by their index, and a journey by the transfer that ends it."""
+
+    def __init__(self, evidence: Sightings, generator: random.Random) -> None:
+        self._evidence, self._transfers, self._generator = evidence, evidence.transfers, generator
+        self._last_sighting = [max(each, default=-1) for each in evidence.sightings]
+        self.carried: dict[int, int] = {}  # By transfer: its card.
+        self._where = [STOCK] * evidence.cards  # By card, just before the transfer `_now`.
+        self._now = 0
+        self._routes: dict[int, tuple[int, ...]] = {}  # By journey: the latest that it took.
+        self._owners: dict[int, int] = {}  # By hidden transfer: the journey that takes it.
+        self._unrouted = [i for i, each in enumerate(self._transfers) if each.card is not None]
+        self._unrouted.reverse()
+        # By transfer: the tolls for taking it, and for being left behind by it.
+        self._taking, self._staying = [0.0] * len(self._transfers), [0.0] * len(self._transfers)
+        # By journey and forced fold: the toll for being in the hand that folds.
+        self._holding: defaultdict[int, dict[int, float]] = defaultdict(dict)
+        self._clashes: Counter[int] = Counter()
+
+    def settle(self, clashes_allowed: int) -> bool:
+        for _ in range(len(self._unrouted) + clashes_allowed):
+            if self._unrouted:
+                self._route(self._unrouted.pop())
+            elif self._follow_to_the_end():
+                return True
+        return False
+
+    def _route(self, journey: int) -> None:
+        card = self._transfers[journey].card
+        assert card is not None
+        route = self._cheapest_route(journey, card)
+        # Tolls must also fall, or those on the transfers that most journeys want rise for ever.
+        for index in self._routes.get(journey, ()):
+            if index not in self._owners and index not in route:
+                self._taking[index] = max(0.0, self._taking[index] - _TOLL)
+        self._routes[journey] = route
+        for index in route:
+            if index in self._owners:
+                self._taking[index] += _TOLL
+                self._give_up(self._owners[index])
+            self._rewind(index)
+            self._owners[index], self.carried[index] = journey, card
+
+    def _cheapest_route(self, journey: int, card: int) -> tuple[int, ...]:
+        transfers, hidden = self._transfers, self._evidence.hidden
+        sightings = self._evidence.sightings[card]
+        earlier = sightings.index(journey)
+        start = sightings[earlier - 1] if earlier else -1
+        costs = [math.inf] * PLACES
+        costs[transfers[start].target if earlier else STOCK] = 0.0
+        routes: list[tuple[int, ...]] = [()] * PLACES
+        holding, noise = self._holding[journey], self._generator.random
+        for index in hidden[bisect.bisect(hidden, start) : bisect.bisect(hidden, journey)]:
+            _, source, target, _, _ = transfers[index]
+            if costs[source] < math.inf:
+                here = costs[source] + holding.get(index, 0.0)
+                onward = here + self._taking[index] + _TAKEN * (index in self._owners) + noise()
+                costs[source] = here + self._staying[index]
+                if onward < costs[target]:
+                    costs[target], routes[target] = onward, (*routes[source], index)
+        return routes[transfers[journey].source]
+
+    def _give_up(self, journey: int) -> None:
+        for index in self._routes[journey]:
+            self._rewind(index)
+            del self._owners[index], self.carried[index]
+        self._unrouted.append(journey)
+
+    def _rewind(self, index: int) -> None:
+        while self._now > index:
+            self._now -= 1
+            self._where[self.carried[self._now]] = self._transfers[self._now].source
+
+    def _follow_to_the_end(self) -> bool:
+        """Move the cards, up to the first clash. Something is then undone, and False returned."""
+        for index in range(self._now, len(self._transfers)):
+            _, source, target, card, unanswered = self._transfers[index]
+            if unanswered:
+                hand = self._cards_at(source)
+                if answer := self._evidence.answer_to(*unanswered, hand):
+                    self._weaken(hand, answer)
+                    return False
+            if card is None:
+                card = self.carried[index] if index in self._owners else self._spare_card(source)
+            if card is None:
+                self._lure_a_journey()
+                return False
+            self.carried[index], self._where[card], self._now = card, target, index + 1
+        return True
+
+    def _cards_at(self, place: int) -> tuple[int, ...]:
+        return tuple([card for card, where in enumerate(self._where) if where == place])
+
+    def _is_spare(self, card: int) -> bool:
+        return self._last_sighting[card] < self._now
+
+    def _journey_of(self, card: int) -> int:
+        sightings = self._evidence.sightings[card]
+        return sightings[bisect.bisect_left(sightings, self._now)]
+
+    def _spare_card(self, place: int) -> int | None:
+        """The same one as before if it will do, so that mending one hand spoils no other."""
+        card = self.carried.get(self._now)
+        if card is not None and self._where[card] == place and self._is_spare(card):
+            return card
+        spare = [card for card in self._cards_at(place) if self._last_sighting[card] < self._now]
+        return self._generator.choice(spare) if spare else None
+
+    def _weaken(self, hand: tuple[int, ...], answer: list[int]) -> None:
+        """Undo how this hand came to hold an answer, since its player was forced to fold."""
+        fold = self._now
+        self._clashes[fold] += 1
+        # The only hands that fit may need a sighted card, so a spare one is usually blamed first.
+        spare = [card for card in answer if self._is_spare(card)]
+        blames_any = not spare or self._generator.random() < _CHANCE_OF_BLAMING_ANY
+        culprit = self._generator.choice(answer if blames_any else spare)
+        if not self._is_spare(culprit):
+            tolls = self._holding[self._journey_of(culprit)]
+            tolls[fold] = tolls.get(fold, 0.0) + 2 * _TOLL
+            self._give_up(self._journey_of(culprit))
+        elif self._clashes[fold] <= _REDEALS:
+            self._redeal({card for card in hand if self._is_spare(card)})
+        elif self._clashes[fold] % _MENDS_PER_SHAKE == 0:
+            self._shake(self._clashes[fold] // 2)
+        elif self._clashes[fold] % _MENDS_PER_LURE == 0:
+            self._displace(culprit)
+        elif self._clashes[fold] % 2:
+            self._exchange(culprit)
+        else:
+            self._redeal({culprit})
+
+    def _exchange(self, spare_card: int) -> None:
+        """The weak card that this hand needs may have been dealt to another."""
+        spare = [card for card in range(len(self._where)) if self._is_spare(card)]
+        other = self._generator.choice(spare)
+        swapped = {spare_card: other, other: spare_card}
+        for index in reversed(self._hidden_so_far()):
+            card = self.carried[index]
+            if card in swapped and index > self._last_sighting[card]:
+                self._rewind(index)
+                self.carried[index] = swapped[card]
+
+    def _displace(self, spare_card: int) -> None:
+        """No other spare card has done better, so lure a journey into one of its transfers."""
+        taken = [i for i in self._hidden_so_far() if self.carried[i] == spare_card]
+        index = self._generator.choice([i for i in taken if i > self._last_sighting[spare_card]])
+        self._rewind(index)
+        del self.carried[index]
+        self._lure_a_journey()
+
+    def _shake(self, reach: int) -> None:
+        """Mending has got stuck, so choose the latest hidden transfers afresh."""
+        for tolls in self._holding.values():
+            tolls.pop(self._now, None)
+        for index in self._hidden_so_far()[-reach:]:
+            self._rewind(index)
+            self._taking[index] = self._staying[index] = 0.0
+            if index in self._owners:
+                self._give_up(self._owners[index])
+            self.carried.pop(index, None)
+        self._generator.shuffle(self._unrouted)
+
+    def _lure_a_journey(self) -> None:
+        self._staying[self._now] += _TOLL
+        waiting = self._cards_at(self._transfers[self._now].source)
+        journeys = [self._journey_of(card) for card in waiting if not self._is_spare(card)]
+        for journey in journeys:
+            self._give_up(journey)
+        self._generator.shuffle(self._unrouted)
+
+    def _hidden_so_far(self) -> list[int]:
+        hidden = self._evidence.hidden
+        return hidden[: bisect.bisect_left(hidden, self._now)]
+
+    def _redeal(self, spare: set[int]) -> None:
+        for index in reversed(self._hidden_so_far()):
+            card = self.carried[index]
+            if card in spare and index > self._last_sighting[card]:
+                self._rewind(index)
+                del self.carried[index]

@@ -1,0 +1,1 @@
+"""The game: its switches, its cards, and the engine that plays it."""

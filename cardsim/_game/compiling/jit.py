@@ -1,0 +1,165 @@
+"""Compiling with Numba, and a cache of compiled code that is never stale.
+
+Numba's own cache misses a change in another file, and needs a writable install. Here a file's
+name is a digest of everything its code depends on, so changed sources simply find no file.
+"""
+
+import contextlib
+import functools
+import hashlib
+import multiprocessing
+import os
+import pickle
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import llvmlite
+import numba
+import numpy as np
+import platformdirs
+from numba.core import config, serialize
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
+from numba.extending import register_jitable
+
+from cardsim._common.context import notify
+from cardsim._common.messages import Message
+from cardsim._common.version import PACKAGE, __version__
+from cardsim._game.compiling.inlining import IrOnlyCompiler
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# The engine allocates nothing and never divides by zero, so it needs neither safety net.
+# Numba compiles a function again for each set of options among its callers, so all share these.
+ENGINE_OPTIONS: dict[str, Any] = {
+    "_nrt": False,
+    "error_model": "numpy",
+    "forceinline": True,
+    "no_cfunc_wrapper": True,
+}
+
+
+def compiled(function: Function) -> Function:
+    """Let compiled code call a function, which is inlined unless it calls `never_inline`."""
+    return cast(
+        Function, register_jitable(pipeline_class=IrOnlyCompiler, **ENGINE_OPTIONS)(function)
+    )
+
+
+class Kernel:
+    """A function of whole numbers that Python calls, compiled or loaded on first use.
+
+    Records are passed by address, so one compiled version serves every deck and rule set.
+    """
+
+    def __init__(self, function: Callable[..., int], sources: str = "") -> None:
+        """`sources` is a digest of the code outside the engine that the function depends on."""
+        self._function, self._sources = function, sources
+
+    @functools.cached_property
+    def _result(self) -> Any:
+        function = self._function
+        signature = numba.int64(*[numba.int64] * function.__code__.co_argcount)
+        key = f"{function.__module__}.{function.__name__}{self._sources}"
+        return compile_function(function, signature, key, nogil=True, **ENGINE_OPTIONS)
+
+    @property
+    def address(self) -> int:
+        return function_address(self._result)
+
+    def load(self) -> None:
+        self._result  # noqa: B018
+
+    def __call__(self, *arguments: int) -> int:
+        return cast(int, self._result.entry_point(*arguments))
+
+
+def compile_function(
+    function: Callable[..., Any], signature: Any, key: str | None, **options: Any
+) -> Any:
+    """Numba's compile result. It is cached on disk unless `key` is None.
+
+    `key` must change whenever anything outside the engine that the function depends on does.
+    """
+    dispatcher = numba.njit(**options)(function)
+    if key is not None:
+        dispatcher._cache = _DigestCache(key, is_self_contained=options.get("_nrt") is False)
+    dispatcher.compile(signature)
+    return dispatcher.overloads[signature.args]
+
+
+def function_address(result: Any) -> int:
+    return cast(int, result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("CARDSIM_CACHE_DIR") or platformdirs.user_cache_dir("cardsim"))
+
+
+def digest_sources(*folders: str, package: Path = PACKAGE) -> str:
+    """Of all the code under these folders of cardsim's, whatever its line endings."""
+    digest = hashlib.sha256(__version__.encode())
+    for folder in folders:
+        found = (package / folder).rglob("*.py")
+        names = sorted(path.relative_to(package).as_posix() for path in found)
+        if not names:
+            # Going on would run stale compiled code after every edit.
+            raise FileNotFoundError(f"There is no source to digest in {package / folder}.")
+        for name in names:
+            content = (package / name).read_bytes().replace(b"\r\n", b"\n")
+            digest.update(f"{name} {len(content)}".encode() + content)
+    return digest.hexdigest()
+
+
+# Taken at import: a long-lived process must not file old code under the digest of newer sources.
+_SOURCES = digest_sources("_game")
+_TOOLCHAIN = (sys.version, numba.__version__, llvmlite.__version__, np.__version__)
+
+
+@functools.cache
+def _say_once(note: Message) -> None:
+    if multiprocessing.parent_process() is None:
+        notify(note)
+
+
+class _DigestCache(NullCache):  # type: ignore[misc]
+    """One file per compiled function: a checksum, then Numba's own serialised form."""
+
+    def __init__(self, key: str, is_self_contained: bool) -> None:
+        self._key, self._is_self_contained = key, is_self_contained
+
+    def _path(self, codegen: Any) -> Path:
+        settings = (codegen.magic_tuple(), config.BOUNDSCHECK, config.DEBUGINFO_DEFAULT)
+        identity = repr((self._key, _SOURCES, _TOOLCHAIN, settings, int(config.OPT)))
+        return cache_folder() / f"{hashlib.sha256(identity.encode()).hexdigest()[:40]}.kernel"
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # A refresh imports all of Numba's library, which takes longer than the headline's games.
+        if self._is_self_contained:
+            rtsys.initialize(context)
+        else:
+            context.refresh()
+        with contextlib.suppress(OSError):
+            content = self._path(context.codegen()).read_bytes()
+            checksum, payload = content[:32], content[32:]
+            if hashlib.sha256(payload).digest() == checksum:
+                return CompileResult._rebuild(context, *pickle.loads(payload))
+        _say_once(Message("game.compiling"))
+        return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if result.library.has_dynamic_globals or result.lifted:
+            return  # Such code holds addresses of this process.
+        payload = serialize.dumps(result._reduce())
+        path = self._path(result.codegen)
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+                file.write(hashlib.sha256(payload).digest() + payload)
+            os.replace(file.name, path)
+        except OSError:
+            _say_once(Message("game.cache_unwritable", folder=path.parent))

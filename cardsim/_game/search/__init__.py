@@ -1,0 +1,1 @@
+"""Guessing the hidden cards, for strategies that search."""

@@ -1,1 +1,0 @@
-"""`cardsim report`: one page that says what is wrong with a deck or its rules."""

@@ -1,0 +1,1 @@
+"""The researcher's tools: tournaments, training, and checks on a strategy."""

@@ -1,0 +1,71 @@
+"""Storing a finished run or tournament in a folder, and reading it back."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from cardsim._analysis.plots import files as plots
+from cardsim._analysis.results import Results
+from cardsim._analysis.run_tables import check_results
+from cardsim._analysis.storage import metadata
+from cardsim._analysis.storage.run_folder import read_parts
+from cardsim._analysis.summary import SECONDS_PER_TURN
+from cardsim._common.errors import InputError
+from cardsim._common.files import check_new_folder, write_files
+from cardsim._research.tournaments.result import Tournament
+from cardsim._research.tournaments.storage import read_tournament
+from cardsim._running.resume import checkpoints
+
+# By the kind that run.json names.
+_LOADERS: dict[str, Callable[[Path, metadata.Metadata], Results | Tournament]] = {
+    "run": lambda folder, stored: Results(stored.settings, *read_parts(folder, stored)),
+    "tournament": lambda folder, stored: Tournament(*read_tournament(folder, stored)),
+}
+
+
+def save(results: Results | Tournament, folder: str | os.PathLike[str]) -> None:
+    """Store a run or a tournament, with its summary and plots, in a new or empty folder."""
+    folder = Path(folder)
+    if not isinstance(results, Tournament):
+        check_results(results)
+    check_new_folder(folder)
+    results._store(folder)
+    write_files(folder, plots.plot_files(results))
+
+
+def load(folder: str | os.PathLike[str]) -> Results | Tournament:
+    """The run or tournament that `--out` or `cardsim.save` stored. No stored code is run.
+
+    A run of about a million games or more stays on the disk, and is read as it is needed.
+    """
+    folder = Path(folder)
+    if not (folder / metadata.FILE).exists() and (folder / checkpoints.FILE).exists():
+        command = checkpoints.read_checkpoint(folder)[0]["command"]
+        if command == "sweep" and (folder / "sweep.csv").exists():
+            raise InputError(f"{folder} holds a sweep. Its table is {folder / 'sweep.csv'}.")
+        raise InputError(
+            f"The work in {folder} is unfinished. To finish it, repeat the `cardsim {command}` "
+            f"that began it, and {checkpoints.HOW_TO_RESUME}."
+        )
+    stored = metadata.read_metadata(folder)
+    try:
+        return _LOADERS[stored.kind](folder, stored)
+    except InputError:
+        raise
+    except (KeyError, TypeError, ValueError, AttributeError):
+        raise metadata.damaged(
+            folder, f"{metadata.FILE} does not describe the stored games"
+        ) from None
+
+
+def redraw(
+    folder: Path,
+    file_format: str = "png",
+    out: Path | None = None,
+    seconds_per_turn: float = SECONDS_PER_TURN,
+) -> list[Path]:
+    """Only the run's own plots are ever replaced."""
+    files = plots.draw(load(folder), file_format, seconds_per_turn)
+    target = folder / plots.FOLDER if out is None else out
+    write_files(target, files, replace=out is None)
+    return [target / name for name in files]

@@ -1,0 +1,1 @@
+"""`tournament`: who plays whom, and the figures that compare the strategies."""

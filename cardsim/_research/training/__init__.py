@@ -1,0 +1,1 @@
+"""`train`: learning a policy by self-play."""

@@ -1,0 +1,1 @@
+"""Sharing a run out among threads, processes or a cluster."""

@@ -1,0 +1,145 @@
+"""Playing the chunks on a Dask cluster. joblib's Dask back end would hang when workers die."""
+
+import contextlib
+import functools
+import itertools
+import logging
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from typing import Any
+
+from cardsim._common.context import check_cancelled
+from cardsim._common.errors import InputError, StrategyError, WordedError, describe_exception
+from cardsim._common.extras import require
+from cardsim._running.parallel.pickled_work import PickledWork, build, check_build, play_pickled
+from cardsim._running.parallel.waiting import InOrder, in_order
+from cardsim._running.play.work import Done
+
+_CONNECT_SECONDS, _FIRST_WORKER_SECONDS, _NO_WORKER_SECONDS, _LOOK_SECONDS = 8, 15, 120, 0.2
+
+
+class Cluster:
+    def __init__(self, client: Any) -> None:
+        self._client, self._address = client, client.scheduler.address
+
+    def check_workers(self) -> None:
+        # Nested, so that it is sent whole, even to a worker that has no cardsim.
+        def its_build() -> str:
+            try:
+                from cardsim._running.parallel import pickled_work
+            except ImportError as problem:
+                return f"missing or broken ({problem})"
+            return pickled_work.build()
+
+        with self._explaining():
+            self._threads(_FIRST_WORKER_SECONDS)
+            for worker, found in sorted(self._client.run(its_build, on_error="ignore").items()):
+                check_build(worker, found, build())
+
+    def _threads(self, patience: float) -> int:
+        start = time.monotonic()
+        while not (count := sum(self._client.nthreads().values())):
+            if time.monotonic() - start > patience:
+                raise InputError(
+                    f"The scheduler at {self._address} has had no worker for {patience} seconds. "
+                    f"Start one with: dask worker {self._address}"
+                )
+            check_cancelled()
+            time.sleep(_LOOK_SECONDS)
+        return int(count)
+
+    @property
+    def size(self) -> int:
+        with self._explaining():
+            return self._threads(_NO_WORKER_SECONDS)
+
+    def play(self, tasks: Iterable[tuple[PickledWork, range]]) -> InOrder:
+        """If a worker dies, the scheduler has another play its chunks."""
+        submit = functools.partial(self._client.submit, pure=False)
+        sent: dict[PickledWork, Any] = {}
+
+        def start(work: PickledWork, games: range) -> Callable[[], Done[Any] | None]:
+            if work not in sent:
+                # A task's result, since scattered data would be lost with the worker that held it.
+                sent[work] = submit(_arrived, work)
+            future = submit(_play_on_worker, sent[work], games.start, games.stop)
+            return functools.partial(self._result, future)
+
+        try:
+            with self._explaining():
+                yield from in_order(itertools.starmap(start, tasks), self.size)
+        finally:
+            with contextlib.suppress(Exception):
+                if self._client.status == "running":
+                    self._client.cancel(list(sent.values()))
+
+    def _result(self, future: Any) -> Done[Any] | None:
+        with contextlib.suppress(TimeoutError):
+            done: Done[Any] = future.result(_LOOK_SECONDS)
+            return done
+        if self._client.status == "running":
+            self._threads(_NO_WORKER_SECONDS)
+        return None
+
+    @contextlib.contextmanager
+    def _explaining(self) -> Iterator[None]:
+        distributed = require("distributed", "dask")
+        try:
+            yield
+        except distributed.KilledWorker:
+            raise StrategyError(
+                "Several workers died on the same games: a strategy crashed them, or memory ran "
+                "out. Run with one job and no cluster to find the cause."
+            ) from None
+        except WordedError:
+            raise
+        except (CancelledError, Exception) as problem:
+            is_lost = (
+                isinstance(problem, OSError | CancelledError) or self._client.status != "running"
+            )
+            if is_lost:
+                raise InputError(
+                    f"The scheduler at {self._address} stopped answering. Start it again."
+                ) from problem
+            raise InputError(
+                f"A worker of {self._address} failed: {describe_exception(problem)}. "
+                "Check that every worker has the same Python, Dask and cardsim as this machine."
+            ) from problem
+
+
+def _arrived(work: PickledWork) -> PickledWork:
+    return work
+
+
+def _play_on_worker(work: PickledWork, start: int, stop: int) -> Done[Any]:
+    return play_pickled(work, range(start, stop))
+
+
+@contextlib.contextmanager
+def connected(given: object) -> Iterator[Cluster]:
+    """`given` is a scheduler's address, or a client, which is left open."""
+    distributed = require("distributed", "dask")
+    with contextlib.ExitStack() as stack:
+        if isinstance(given, str) and given.strip():
+            # It would log a traceback for a failure that we explain in a sentence.
+            logger = logging.getLogger("distributed")
+            stack.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL)
+            try:
+                client = distributed.Client(given, timeout=_CONNECT_SECONDS, set_as_default=False)
+            except (OSError, ValueError, RuntimeError, TypeError) as problem:
+                raise InputError(
+                    f"No Dask scheduler answers at {given}: {str(problem).rstrip('.')}. Check the "
+                    "address, such as tcp://10.0.0.5:8786, and that `dask scheduler` runs there."
+                ) from None
+            stack.callback(client.close)
+        elif isinstance(given, distributed.Client) and given.status == "running":
+            client = given
+        else:
+            raise InputError(
+                f"The cluster must be a scheduler's address or an open Dask Client, not {given!r}."
+            )
+        cluster = Cluster(client)
+        cluster.check_workers()
+        yield cluster

@@ -1,0 +1,110 @@
+"""Choosing who plays a run's chunks: this thread, joblib's workers or a cluster."""
+
+import contextlib
+import functools
+from collections.abc import Generator, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardsim._common.errors import InputError
+from cardsim._game.compiling.structs import allocate
+from cardsim._running.parallel.chunks import Chunks, Cuts
+from cardsim._running.parallel.cluster import Cluster
+from cardsim._running.parallel.local import find_workers
+from cardsim._running.parallel.pickled_work import PickledWork, pack, play_pickled
+from cardsim._running.parallel.waiting import InOrder, in_this_context, ticking
+from cardsim._running.play.table import CHECK_INTERRUPT, STOP, Table
+from cardsim._running.play.work import Digest, Done, Work, play_chunk
+
+
+def play_run(
+    work: Work[Digest], games: range, jobs: int | None, cluster: Cluster | None, cuts: Cuts
+) -> InOrder:
+    """Consecutive chunks. With `jobs` None every core is used, unless that would be slower."""
+    if not games:
+        return
+    table = Table(work.plan)
+    if cluster is not None:
+        chunks, sent = Chunks(games, table, cuts, False), pack(work, is_remote=True)
+        chunks.workers = cluster.size
+        yield from _learning(chunks, cluster.play((sent, each) for each in chunks))
+        return
+    workers = find_workers(jobs, table.is_compiled, len(games))
+    chunks = Chunks(games, table, cuts, table.is_compiled and workers.share_memory)
+    pickled = None
+    if not table.is_compiled and (workers.size == 1 or not workers.are_asked_for):
+        pickled = yield from _here_at_first(work, table, chunks, workers.size > 1)
+        if pickled is None:
+            return
+    chunks.workers = workers.size
+    if workers.share_memory:
+        with _stop_signal() as stop:
+
+            def play(games: range) -> Done[Any]:
+                # Learning here spares the first, tiny chunks a wait for joblib's next look.
+                return chunks.learn(play_chunk(work, table, games, stop))
+
+            yield from workers.play(in_this_context(functools.partial(play, n) for n in chunks))
+    else:
+        pickled = pickled or pack(work, workers.may_be_remote)
+        tasks = (functools.partial(play_pickled, pickled, each) for each in chunks)
+        yield from _learning(chunks, workers.play(tasks))
+
+
+def play_in_chunks(
+    work: Work[Digest], games: range, jobs: int | None, chunk_size: int | None = None
+) -> list[Digest]:
+    """For a few games on this machine."""
+    with contextlib.closing(play_run(work, games, jobs, None, Cuts(chunk_size))) as chunks:
+        return [done.digest for done in chunks]
+
+
+def play_each(
+    works: Sequence[Work[Digest]], games: range, jobs: int | None, cluster: Cluster | None
+) -> InOrder:
+    """Many small runs, each played whole by one worker."""
+    if cluster is not None:
+        yield from cluster.play((pack(work, is_remote=True), games) for work in works)
+    elif (workers := find_workers(jobs, True, len(works))).share_memory:
+        with _stop_signal() as stop:
+
+            def play(work: Work[Digest]) -> Done[Any]:
+                return play_chunk(work, Table(work.plan), games, stop)
+
+            yield from workers.play(in_this_context(functools.partial(play, w) for w in works))
+    else:
+        packed = [pack(work, workers.may_be_remote) for work in works]
+        yield from workers.play(functools.partial(play_pickled, each, games) for each in packed)
+
+
+def _learning(chunks: Chunks, played: InOrder) -> InOrder:
+    with contextlib.closing(played):
+        for done in played:
+            yield chunks.learn(done)
+
+
+@contextlib.contextmanager
+def _stop_signal() -> Iterator[NDArray[np.int64]]:
+    """Leaving stops the games on every thread."""
+    stop = allocate(np.int64)
+    try:
+        yield stop
+    finally:
+        stop[0] = STOP
+
+
+def _here_at_first(
+    work: Work[Digest], table: Table, chunks: Chunks, may_move: bool
+) -> Generator[Done[Any], None, PickledWork | None]:
+    """Play in this thread. If the run proves long, return it packed for workers."""
+    signal = allocate(np.int64)
+    with ticking(lambda: signal.fill(CHECK_INTERRUPT)):
+        for games in chunks:
+            yield chunks.learn(play_chunk(work, table, games, signal))
+            if may_move and chunks.is_worth_workers:
+                with contextlib.suppress(InputError):
+                    return pack(work)
+                may_move = False
+    return None

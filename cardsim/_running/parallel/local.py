@@ -1,0 +1,129 @@
+"""Workers from joblib: threads, processes, or whatever `joblib.parallel_config` names."""
+
+import concurrent.futures
+import contextlib
+import functools
+import os
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from multiprocessing.pool import ThreadPool
+from typing import Any, NamedTuple
+
+from joblib.parallel import LokyBackend, Parallel, get_active_backend
+
+from cardsim._common.context import cancel_event, check_cancelled
+from cardsim._common.errors import StrategyError, input_error
+from cardsim._common.messages import Message
+from cardsim._running.parallel.waiting import TICK_SECONDS, InOrder, Task, in_order, ticking
+from cardsim._running.play.table import StoppedError
+from cardsim._running.play.work import Done
+
+# For each worker: chunks that may be handed out and not yet taken back.
+_AHEAD = 8
+_WATCH_SECONDS = 0.5
+
+
+class Workers(NamedTuple):
+    backend: Any
+    size: int
+    are_asked_for: bool  # If not, they are used only where they help.
+
+    @property
+    def share_memory(self) -> bool:
+        return self.size == 1 or bool(getattr(self.backend, "supports_sharedmem", False))
+
+    @property
+    def may_be_remote(self) -> bool:
+        return not (self.share_memory or isinstance(self.backend, LokyBackend))
+
+    def play(self, tasks: Iterator[Task]) -> InOrder:
+        return _on_one_thread(tasks) if self.size == 1 else _through_joblib(self, tasks)
+
+
+def find_workers(jobs: int | None, prefers_threads: bool, most: int) -> Workers:
+    """As in scikit-learn, `jobs` comes before `parallel_config`, and that before our preference."""
+    if jobs is None:
+        jobs = get_active_backend()[1]
+    threads, processes = (get_active_backend(prefer=each)[0] for each in ("threads", "processes"))
+    backend = threads if prefers_threads else processes
+    if not backend.supports_return_generator and backend.effective_n_jobs(jobs or -1) > 1:
+        raise input_error("running.backend_without_generator", backend=type(backend).__name__)
+    size = max(1, min(backend.effective_n_jobs(jobs or -1), most))
+    return Workers(backend, size, jobs is not None or threads is processes)
+
+
+def _on_one_thread(tasks: Iterator[Task]) -> InOrder:
+    """joblib would play one job in this thread, where compiled code is deaf to Ctrl-C."""
+
+    def wait(result: Any) -> Done[Any] | None:
+        result.wait(TICK_SECONDS)
+        return result.get() if result.ready() else None
+
+    with ThreadPool(1) as pool:
+        yield from in_order((functools.partial(wait, pool.apply_async(t)) for t in tasks), 1)
+
+
+def _through_joblib(workers: Workers, tasks: Iterator[Task]) -> InOrder:
+    """joblib has no back-pressure, and deadlocks if its iterator waits. So when results pile up
+    the iterator ends, and joblib is called again once they have been taken.
+    """
+    given = taken = 0
+    is_over, cancel = False, cancel_event()
+
+    def some_tasks() -> Iterator[tuple[Task, tuple[()], dict[str, Any]]]:
+        nonlocal given, is_over
+        while given - taken < _AHEAD * workers.size:
+            if (task := next(tasks, None)) is None:
+                is_over = True
+                return
+            given += 1
+            yield task, (), {}
+
+    def give_up_if_cancelled() -> None:
+        if cancel is not None and cancel.is_set():
+            parallel.timeout = 0  # The one way to end its wait from another thread.
+
+    # Not `with Parallel`, which after a stop would start workers without the initializer.
+    parallel = Parallel(
+        workers.size, workers.backend, return_as="generator", batch_size=1, **_options(workers)
+    )
+    try:
+        with ticking(give_up_if_cancelled):
+            while not is_over:
+                results = parallel(some_tasks())
+                try:
+                    for done in results:
+                        yield done
+                        taken += 1
+                finally:
+                    # Closing it would stop the workers too, but with a warning.
+                    with contextlib.suppress(StoppedError):
+                        results.throw(StoppedError())
+    except TimeoutError:
+        check_cancelled()
+        raise
+    except concurrent.futures.BrokenExecutor:
+        raise StrategyError(Message("running.worker_died")) from None
+
+
+def _options(workers: Workers) -> dict[str, Any]:
+    """Processes are kept for the next run, unless this one is stopped."""
+    backend = workers.backend
+    if not isinstance(backend, LokyBackend) or "initializer" in backend.backend_kwargs:
+        return {}
+    return {"initializer": _serve_parent, "initargs": (os.getpid(),)}
+
+
+def _serve_parent(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it if it is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(_WATCH_SECONDS)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()

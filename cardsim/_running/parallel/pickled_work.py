@@ -1,0 +1,100 @@
+"""Work as another process receives it. That process need share no file with this one."""
+
+import contextlib
+import functools
+import os
+import sys
+import threading
+from dataclasses import dataclass, field
+from types import ModuleType
+from typing import Any
+
+from cardsim._common.errors import InputError, describe_exception, input_error
+from cardsim._common.version import __version__
+from cardsim._game.compiling.jit import digest_sources
+from cardsim._running.play.table import Table
+from cardsim._running.play.work import Done, Work, play_chunk
+from cardsim._strategies import drop_ins
+
+_UNPACKING = threading.Lock()
+
+
+@dataclass(frozen=True)
+class PickledWork:
+    token: bytes  # Tells runs apart, since a worker prepares each run's strategies once.
+    files: tuple[drop_ins.Source, ...] = field(compare=False)
+    pickled: bytes = field(compare=False)
+    build: str | None = field(compare=False)  # What a remote worker must have.
+
+
+@functools.cache
+def build() -> str:
+    """Two builds of one version can differ, so the code is compared too."""
+    return f"{__version__} (build {digest_sources('.')[:8]})"
+
+
+def check_build(worker: str | None, found: str, wanted: str) -> None:
+    if found != wanted:
+        code = "running.other_build" if worker else "running.other_build_at_work"
+        raise input_error(code, worker=worker, found=found, wanted=wanted)
+
+
+def pack(work: Work[Any], is_remote: bool = False) -> PickledWork:
+    """A remote worker is also sent the code of strategies imported from the user's own modules."""
+    import cloudpickle
+
+    try:
+        with contextlib.ExitStack() as stack:
+            for module in _own_modules(work) if is_remote else ():
+                if module.__name__ not in cloudpickle.list_registry_pickle_by_value():
+                    cloudpickle.register_pickle_by_value(module)
+                    stack.callback(cloudpickle.unregister_pickle_by_value, module)
+            pickled = cloudpickle.dumps(work)
+    except Exception as problem:
+        raise InputError(
+            f"The strategies cannot be sent to worker processes: {describe_exception(problem)}. "
+            "Make what cannot be pickled in prepare(), or run with one job."
+        ) from problem
+    files = [source for name, source in drop_ins.loaded_files().items() if name.encode() in pickled]
+    return PickledWork(os.urandom(16), tuple(files), pickled, build() if is_remote else None)
+
+
+def _own_modules(work: Work[Any]) -> list[ModuleType]:
+    names = {cls.__module__ for each in work.plan.strategies for cls in type(each).__mro__}
+    modules = [sys.modules.get(name) for name in names - drop_ins.loaded_files().keys()]
+    return [
+        module
+        for module in modules
+        if module is not None
+        and module.__name__.partition(".")[0]
+        not in ("cardsim", "__main__", *sys.stdlib_module_names)
+        and "-packages" not in str(getattr(module, "__file__", ""))
+    ]
+
+
+@functools.lru_cache(maxsize=4)
+def _unpacked(sent: PickledWork) -> tuple[Work[Any], Table]:
+    import cloudpickle
+
+    if sent.build is not None:
+        check_build(None, build(), sent.build)
+    for source in sent.files:
+        drop_ins.run_source(source)
+    try:
+        work = cloudpickle.loads(sent.pickled)
+    except Exception as problem:
+        raise InputError(
+            f"A worker could not load the strategies: {describe_exception(problem)}. "
+            "Install there what they import, or run with one job."
+        ) from None
+    return work, Table(work.plan)
+
+
+def play_pickled(sent: PickledWork, games: range) -> Done[Any]:
+    with _UNPACKING:
+        work, table = _unpacked(sent)
+    if sent.build is not None:
+        return play_chunk(work, table, games)
+    # Standard output is for results, whatever a strategy prints.
+    with contextlib.redirect_stdout(sys.stderr):
+        return play_chunk(work, table, games)

@@ -1,0 +1,1 @@
+"""Playing some of a run's games in this process."""

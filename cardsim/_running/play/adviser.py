@@ -1,0 +1,95 @@
+"""Asking a strategy of any kind for its move in a position, without making the move."""
+
+import functools
+import inspect
+from typing import Any
+
+import numba
+import numpy as np
+
+from cardsim._common.errors import StrategyError, describe_exception
+from cardsim._game.compiling.jit import ENGINE_OPTIONS, compile_function
+from cardsim._game.compiling.structs import address, allocate, array_at, call
+from cardsim._game.engine.setups import GameSetup
+from cardsim._game.engine.state import as_state
+from cardsim._game.position import Position
+from cardsim._running.play.seated import MisplayError, Players, Seated, SeatedPlain, seat
+from cardsim._strategies.api.base import BaseStrategy, name_of
+from cardsim._strategies.api.plain_view import CardsByFace, Columns, Move
+from cardsim._strategies.api.sights import Sights
+from cardsim._strategies.compiling.memory import CompiledMemory
+
+_as_words = array_at(np.int64)
+
+
+def _choose(memory: int, state: int) -> Any:
+    words = _as_words(memory)
+    return call(words[0], words, as_state(state))
+
+
+@functools.cache
+def _compiled_choose() -> Any:
+    """The cache does not watch this file, so the function's source is its key."""
+    signature = numba.int64(numba.int64, numba.int64)
+    return compile_function(_choose, signature, inspect.getsource(_choose), **ENGINE_OPTIONS)
+
+
+def sights_of(position: Position, counting: bool = True, remembering: bool = True) -> Sights:
+    """What the seat to move sees."""
+    logs = [position.log] if remembering else None
+    return Sights(position.setup, np.array([position.address]), counting, logs)
+
+
+class Adviser:
+    """Each answer comes from a fresh copy of the strategy, so asking again gives the same one."""
+
+    def __init__(self, strategy: BaseStrategy, setup: GameSetup) -> None:
+        self.name, self._strategy, self._setup = name_of(strategy), strategy, setup
+        self._cards = CardsByFace(setup)
+        self.has_changed_itself = False  # In any answer so far.
+
+    @functools.cached_property
+    def _seated(self) -> Seated:
+        """Prepared on first use: someone who wants no hints should not wait for a compiler."""
+        return seat(self._strategy, self._setup)
+
+    def advise(self, position: Position) -> Move:
+        try:
+            number = self._ask(position)
+        except MisplayError as misplay:
+            raise StrategyError(f"The strategy {self.name} {misplay}.") from misplay
+        for move in Columns(sights_of(position, False, False), self._cards).moves(0):
+            if move.number == number:
+                return move
+        raise StrategyError(f"The strategy {self.name} returned the illegal move {number}.")
+
+    def _ask(self, position: Position) -> int:
+        seated = self._seated
+        if not isinstance(seated, CompiledMemory):
+            sights = sights_of(position, seated.counts_cards, seated.needs_history)
+            only_game = np.zeros(1, np.intp)
+            players: Players = {}
+            move = int(seated.answer(lambda slots: sights, only_game, only_game, players)[0])
+            if isinstance(seated, SeatedPlain):
+                self.has_changed_itself |= _held(players[0][1]) != _held(seated.fresh_copy())
+            return move
+        memory = allocate(np.uint8, len(seated.fresh))
+        memory[:] = np.frombuffer(seated.fresh, np.uint8)
+        state = position.copy_of_state()  # Drawing random numbers changes a state.
+        choose = _compiled_choose().entry_point
+        try:
+            move = int(choose(address(memory), address(state)))
+        except Exception as problem:
+            raise MisplayError(0, f"raised {describe_exception(problem)}") from problem
+        self.has_changed_itself |= memory.tobytes() != seated.fresh
+        return move
+
+
+def _held(strategy: BaseStrategy) -> object:
+    import cloudpickle
+
+    own = {name: value for name, value in vars(strategy).items() if name not in strategy.shared}
+    try:
+        return cloudpickle.dumps(own)
+    except Exception:  # Then it cannot be shown to be unchanged.
+        return object()

@@ -1,0 +1,134 @@
+"""Strategies made ready for a table, and how each kind that runs in Python is asked to move."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardsim._common.context import cancel_event, check_cancelled
+from cardsim._common.errors import InputError, StrategyError, describe_exception
+from cardsim._game.engine.setups import GameSetup
+from cardsim._strategies.api.base import (
+    BaseStrategy,
+    BatchStrategy,
+    CompiledStrategy,
+    Strategy,
+    copier,
+    name_of,
+    prepared_copy,
+)
+from cardsim._strategies.api.batch_view import BatchView
+from cardsim._strategies.api.plain_view import CardsByFace, Columns, Move, View
+from cardsim._strategies.api.sights import Sights
+from cardsim._strategies.compiling.memory import CompiledMemory
+from cardsim._strategies.compiling.type_checks import CannotCompileError
+
+Rows = NDArray[np.intp]
+# Gives the sights of the games in these slots.
+Look = Callable[[Rows], Sights]
+# By slot: the game there, and the copy of a plain strategy that is playing it.
+Players = dict[int, tuple[int, Strategy]]
+
+
+class MisplayError(Exception):
+    """A strategy failed in the game in `slot`. The table adds who, where and how to see it."""
+
+    def __init__(self, slot: int, what: str, is_alone: bool = True) -> None:
+        super().__init__(what)
+        self.slot, self.is_alone = slot, is_alone
+
+
+class SeatedPlain:
+    def __init__(self, strategy: Strategy, setup: GameSetup) -> None:
+        self.counts_cards, self.needs_history = strategy.counts_cards, strategy.needs_history
+        self.fresh_copy, self._cards = copier(strategy), CardsByFace(setup)
+        self.fresh_copy()  # What cannot be copied should fail before the first game.
+
+    def answer(self, look: Look, slots: Rows, games: Rows, players: Players) -> Any:
+        columns, moves, cancel = Columns(look(slots), self._cards), [], cancel_event()
+        for row, (slot, game) in enumerate(zip(slots.tolist(), games.tolist(), strict=True)):
+            if cancel is not None:
+                check_cancelled()  # Slow decisions would add up over all the slots.
+            if slot not in players or players[slot][0] != game:
+                players[slot] = (game, self.fresh_copy())
+            view = View(columns, row)
+            try:
+                move = players[slot][1].choose(view)
+            except (Exception, SystemExit) as problem:
+                raise MisplayError(slot, f"raised {describe_exception(problem)}") from problem
+            if type(move) is not Move or move not in view.legal_moves:
+                raise MisplayError(
+                    slot, f"returned {_brief(move)}, which is not one of view.legal_moves"
+                )
+            moves.append(move.number)
+        return moves
+
+
+class SeatedBatch:
+    def __init__(self, strategy: BatchStrategy, setup: GameSetup) -> None:
+        self.counts_cards, self.needs_history = strategy.counts_cards, strategy.needs_history
+        self.fresh_copy = copier(strategy)
+        self.fresh_copy()
+
+    def answer(self, look: Look, slots: Rows, games: Rows, players: Players) -> Any:
+        try:
+            return self._ask(look, slots)
+        except MisplayError as failure:
+            raise self._narrowed(look, slots, failure) from failure.__cause__
+
+    def _ask(self, look: Look, slots: Rows) -> Any:
+        try:
+            moves = np.asarray(self.fresh_copy().choose(BatchView(look(slots))))
+        except (Exception, SystemExit) as problem:
+            raise MisplayError(slots[0], f"raised {describe_exception(problem)}") from problem
+        if moves.shape != slots.shape or moves.dtype.kind not in "iu":
+            raise MisplayError(
+                slots[0],
+                f"returned {moves.dtype} values of shape {moves.shape}, "
+                f"not one whole move number for each game, shape {slots.shape}",
+            )
+        return moves
+
+    def _narrowed(self, look: Look, slots: Rows, failure: MisplayError) -> MisplayError:
+        """The failure of a single game of the batch, found by halving."""
+        if len(slots) == 1:
+            return failure
+        for half in np.array_split(slots, 2):
+            try:
+                self._ask(look, half)
+            except MisplayError as smaller:
+                return self._narrowed(look, half, smaller)
+        return MisplayError(slots[0], str(failure), is_alone=False)
+
+
+Seated = SeatedPlain | SeatedBatch | CompiledMemory
+
+
+def seat(strategy: BaseStrategy, setup: GameSetup) -> Seated:
+    name = name_of(strategy)
+    try:
+        prepared = prepared_copy(strategy, setup.deck, setup.rules, setup.players)
+        if isinstance(prepared, CompiledStrategy):
+            return CompiledMemory(prepared, setup)
+        if isinstance(prepared, BatchStrategy):
+            return SeatedBatch(prepared, setup)
+        assert isinstance(prepared, Strategy)
+        return SeatedPlain(prepared, setup)
+    except InputError:
+        raise
+    except CannotCompileError as problem:
+        raise StrategyError(
+            f"The strategy {name} cannot be compiled: {problem}\n"
+            "Compiled code can use numbers, NumPy arrays, the view, and helper functions outside "
+            "the class. Derive from cardsim.Strategy to write ordinary Python."
+        ) from problem
+    except (Exception, SystemExit) as problem:
+        raise StrategyError(
+            f"The strategy {name} could not be prepared: {describe_exception(problem)}"
+        ) from problem
+
+
+def _brief(answer: object) -> str:
+    text = repr(answer)
+    return text if len(text) <= 120 else text[:117] + "..."

@@ -1,0 +1,1 @@
+"""Single games: recording, telling, replaying and playing one live."""

@@ -1,0 +1,73 @@
+"""One seeded game that stops at each decision of one seat, for a person to make it."""
+
+import numpy as np
+
+from cardsim._common.errors import StrategyError
+from cardsim._game.compiling.structs import allocate
+from cardsim._game.engine.events import decode
+from cardsim._game.position import Position
+from cardsim._running.plan import Plan
+from cardsim._running.play.adviser import Adviser, sights_of
+from cardsim._running.play.table import ChunkPlayer, GameFailedError, Keep, Table
+from cardsim._running.records.record import Record, record_of, records_in
+from cardsim._running.records.story import Teller
+from cardsim._strategies.api.base import BaseStrategy, Strategy
+from cardsim._strategies.api.plain_view import CardsByFace, Columns, Move, View
+
+
+class Person(Strategy):
+    """Holds the person's seat, and has all that a seat can know kept for the hints."""
+
+    needs_history = True
+    _found_as = "person"
+
+    def choose(self, view: View) -> Move:
+        raise AssertionError("a live game stops before it asks the person")
+
+
+class LiveGame:
+    """Game 0 of a plan with fixed seats, one of which holds a `Person`."""
+
+    def __init__(self, plan: Plan, hints: BaseStrategy) -> None:
+        self._plan = plan
+        self._seat = [type(each) for each in plan.strategies].index(Person)
+        table = Table(plan)
+        self._player = ChunkPlayer(table, range(1), Keep(logs=True), allocate(np.int64))
+        self._cards = CardsByFace(table.setup)
+        self._teller = Teller(record_of(plan, 0, range(plan.players), ()), viewer=self._seat)
+        self._log_position, self._position = 0, Position(plan.deck, plan.rules, plan.players)
+        self.adviser = Adviser(hints, table.setup)
+
+    def next_decision(self) -> View | None:
+        """Play on to the person's next decision; None if the game ends first."""
+        try:
+            is_asked = self._player.play_until_asked(self._seat)
+        except GameFailedError as failure:
+            # Replaying the game would need the person's moves.
+            raise StrategyError(failure.without_advice, 0) from failure
+        log = self._player.log(0)
+        for event in decode(log[self._log_position :].tolist()):
+            self._teller.follow(event)
+            if event[0] != "win":
+                self._position.apply(event)
+        self._log_position = len(log)
+        if not is_asked:
+            self._teller.finish(self.record())
+            return None
+        self._teller.show_hands()
+        self._position.seed_decision(self._player.decision_seed)
+        return View(Columns(sights_of(self._position), self._cards), 0)
+
+    def news(self) -> list[str]:
+        """What the person has seen happen since the last call."""
+        return self._teller.take_lines()
+
+    def hint(self) -> Move:
+        return self.adviser.advise(self._position)
+
+    def play(self, move: Move) -> None:
+        self._player.answer(move.number)
+
+    def record(self) -> Record:
+        """The whole game, hidden cards included, once it is over."""
+        return next(records_in(self._plan, self._player.play()))

@@ -1,0 +1,176 @@
+"""Game records: JSON Lines, one game a line, each line complete in itself."""
+
+import dataclasses
+import json
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cardsim._common.errors import InputError
+from cardsim._deck_io.loading import DeckLike, as_deck
+from cardsim._game.compiling.bits import members
+from cardsim._game.deck import Deck, deck_from_data, deck_to_data
+from cardsim._game.engine.events import decode
+from cardsim._game.rules import Rules, with_switches
+from cardsim._running.plan import Plan
+from cardsim._running.play.table import Chunk
+from cardsim._running.records.story import GameLog, tell
+
+FORMAT = 1
+
+
+@dataclass(frozen=True, repr=False)
+class Record(GameLog):
+    """One game, event by event. `print(record)` tells it as text. Lists are by seat."""
+
+    def __str__(self) -> str:
+        return tell(self)
+
+    def __repr__(self) -> str:
+        return f"<Record of game {self.game}: scores {self.scores}, winners {self.winners}>"
+
+    def to_json(self) -> str:
+        """The game as one line of a record file."""
+        return _line(self, _compact(deck_to_data(self.deck)))
+
+
+def _compact(data: object) -> str:
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+
+
+def _line(record: Record, deck_json: str) -> str:
+    fields = {
+        "format": FORMAT,
+        "game": record.game,
+        "seed": record.seed,
+        "players": record.players,
+        "strategies": record.strategies,
+        "scores": record.scores,
+        "winners": record.winners,
+        "rules": vars(record.rules),
+        "events": record.events,
+    }
+    return f'{_compact(fields)[:-1]},"deck":{deck_json}}}'
+
+
+def record_of(
+    plan: Plan,
+    game: int,
+    seating: Sequence[int],
+    log: Sequence[int],
+    scores: Sequence[int] = (),
+    winners: int = 0,
+) -> Record:
+    names = plan.names
+    return Record(
+        deck=plan.deck,
+        rules=plan.rules,
+        players=plan.players,
+        events=decode(log),
+        scores=list(scores[: plan.players]),
+        winners=members(winners),
+        game=game,
+        seed=plan.seed,
+        strategies=[names[entry] for entry in seating[: plan.players]],
+    )
+
+
+def records_in(plan: Plan, chunk: Chunk) -> Iterator[Record]:
+    columns = (chunk.outcomes[name].tolist() for name in ("seating", "scores", "winners"))
+    for index, (log, seating, scores, winners) in enumerate(
+        zip(chunk.logs or (), *columns, strict=True)
+    ):
+        yield record_of(plan, chunk.first_game + index, seating, log.tolist(), scores, winners)
+
+
+def record_lines(plan: Plan, chunk: Chunk) -> str:
+    deck_json = _compact(deck_to_data(plan.deck))
+    return "".join(_line(record, deck_json) + "\n" for record in records_in(plan, chunk))
+
+
+def read_records(path: str | os.PathLike[str], deck: DeckLike = None) -> Iterator[Record]:
+    """The games of a record file, one at a time. `deck` is for lines that do not hold theirs."""
+    fallback = None if deck is None else as_deck(deck)
+    decks: dict[str, Deck] = {}
+    for place, data in _read_lines(Path(path)):
+        yield _parse(place, data, fallback, decks)
+
+
+def find_record(path: Path, game: int | None, deck: Deck | None) -> Record:
+    """The game with this number, or the first. Lines without a number count from 0."""
+    games = 0
+    for index, (place, data) in enumerate(_read_lines(path)):
+        number = index if data.get("game") is None else data["game"]
+        if game is None or number == game:
+            record = _parse(place, data, deck, {})
+            if deck is not None and record.deck != deck:
+                raise InputError(f"{place} holds its own deck, which differs. Leave out --deck.")
+            return dataclasses.replace(record, game=number)
+        games += 1
+    wanted = "game" if game is None else f"game {game}"
+    raise InputError(f"{path} has no {wanted}. It holds {games:,} games, numbered from 0.")
+
+
+def _read_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    try:
+        with path.open("rb") as file:
+            for number, line in enumerate(file, 1):
+                if not line.strip():
+                    continue
+                place = f"{path}, line {number}"
+                try:
+                    data = json.loads(line)
+                except (ValueError, RecursionError):
+                    data = None
+                if not isinstance(data, dict):
+                    raise InputError(
+                        f"{place} is not a game record. A record file, as written by "
+                        "`cardsim run --record`, has one whole JSON object on each line, in UTF-8."
+                    )
+                yield place, data
+    except FileNotFoundError:
+        raise InputError(f"There is no record file or stored run {path}. Check the path.") from None
+    except OSError as problem:
+        raise InputError(f"Cannot read {path}: {problem.strerror}.") from None
+
+
+def _parse(
+    place: str, data: dict[str, Any], fallback: Deck | None, decks: dict[str, Deck]
+) -> Record:
+    version = data.get("format")
+    if isinstance(version, int) and version > FORMAT:
+        raise InputError(
+            f"{place} has record format {version}, but this cardsim reads up to {FORMAT}. "
+            "Upgrade cardsim."
+        )
+    kinds = {"format": int, "players": int, "rules": dict, "events": list, "scores": list}
+    for key, kind in (kinds | {"winners": list}).items():
+        if not isinstance(data.get(key), kind):
+            raise InputError(f"{place} is not a whole game record: {key!r} is missing or damaged.")
+    deck = fallback
+    try:
+        if data.get("deck") is not None:
+            key = repr(data["deck"])
+            deck = decks[key] = decks.get(key) or deck_from_data(data["deck"])
+        rules = with_switches(Rules(), data["rules"])
+    except InputError as problem:
+        raise InputError(f"{place}: {problem}") from None
+    except (KeyError, TypeError, ValueError):
+        raise InputError(f"{place} is not a whole game record: its deck is damaged.") from None
+    if deck is None:
+        raise InputError(f"{place} does not hold its deck. Give the deck with --deck.")
+    names = data.get("strategies")
+    has_names = isinstance(names, list) and len(names) == data["players"]
+    return Record(
+        deck=deck,
+        rules=rules,
+        players=data["players"],
+        events=data["events"],
+        scores=data["scores"],
+        winners=data["winners"],
+        game=data.get("game"),
+        seed=data.get("seed"),
+        strategies=[str(name) for name in data["strategies"]] if has_names else None,
+    )

@@ -1,0 +1,92 @@
+"""Playing one game of a run again, to get its record."""
+
+import dataclasses
+from collections.abc import Iterable, Iterator
+
+from cardsim._common.errors import StrategyError, whole_number
+from cardsim._common.messages import Message
+from cardsim._deck_io.loading import DeckLike
+from cardsim._game.rules import RulesLike
+from cardsim._running.parallel.dispatch import play_in_chunks
+from cardsim._running.plan import MAX_GAMES, Lineup, Plan, Seats, Settings, make_plan
+from cardsim._running.play.table import GameFailedError, Keep
+from cardsim._running.play.work import Work
+from cardsim._running.records.record import Record, record_of, records_in
+from cardsim._running.records.story import tell
+from cardsim._strategies.api.base import BaseStrategy, Strategy
+from cardsim._strategies.api.plain_view import Move, View
+from cardsim._strategies.builtin.baseline import Greedy, Random
+
+# Their play is part of the rules' promise, so their games can be had again from the seed alone.
+# Any other strategy's moves are kept, since its code may change or be gone.
+_BASELINES = {"Greedy": Greedy, "Random": Random}
+
+
+def needs_moves(plan: Plan) -> bool:
+    return any(type(strategy) not in _BASELINES.values() for strategy in plan.strategies)
+
+
+def replay_game(plan: Plan, game: int) -> Record:
+    game = whole_number("The game's number", game, 0, MAX_GAMES - 1)
+    work = Work(plan, lambda chunk: next(records_in(plan, chunk)), Keep(logs=True))
+    (record,) = play_in_chunks(work, range(game, game + 1), jobs=1)
+    return record
+
+
+def told_until(plan: Plan, failure: GameFailedError) -> str:
+    """The game in which a strategy failed, as far as it went."""
+    assert failure.game is not None
+    assert failure.log is not None
+    partial = record_of(plan, failure.game, failure.seating, failure.log.tolist())
+    return tell(partial, is_whole=False)
+
+
+def replay_kept_game(settings: Settings, game: int, moves: Iterable[int] | None) -> Record:
+    """No code of the user's is run: `moves` are the game's decisions, or None for baselines."""
+    strategies: list[BaseStrategy]
+    if moves is None:
+        strategies = [_BASELINES[entrant.class_name]() for entrant in settings.entrants]
+    else:
+        strategies = [_Scripted(iter(moves))] * settings.players
+    fields = {field.name: getattr(settings, field.name) for field in dataclasses.fields(Settings)}
+    return replay_game(Plan(**fields, strategies=tuple(strategies), deck_flags=None), game)
+
+
+class _Scripted(Strategy):
+    shared = ("script",)
+    counts_cards = False
+
+    def __init__(self, script: Iterator[int]) -> None:
+        self.script = script
+
+    def choose(self, view: View) -> Move:
+        return {move.number: move for move in view.legal_moves}[next(self.script)]
+
+
+def replay(
+    strategies: Lineup,
+    game: int = 0,
+    *,
+    seed: int = 0,
+    deck: DeckLike = None,
+    rules: RulesLike = None,
+    seats: Seats = "rotate",
+) -> Record:
+    """Play one game of a run again, alone. Games are numbered from 0; the rest is as `simulate`.
+
+    If a strategy fails, the error tells the game up to that point.
+    """
+    plan = make_plan(strategies, deck, rules, seed, seats)
+    try:
+        return replay_game(plan, game)
+    except GameFailedError as failure:
+        if failure.log is None:
+            raise
+        story = told_until(plan, failure)
+        told = Message(
+            "running.failed_replay",
+            failure=failure.without_advice,
+            story=story,
+            with_advice=failure.message,
+        )
+        raise StrategyError(told, failure.game) from failure.__cause__

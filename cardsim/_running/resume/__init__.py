@@ -1,0 +1,1 @@
+"""Checkpoints, and making sure that resumed work is the same work."""

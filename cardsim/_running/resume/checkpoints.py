@@ -1,0 +1,178 @@
+"""A folder that one job writes to, and from which that job can go on after any kind of stop.
+
+A file appears whole or not at all, and checkpoint.json names only what is safely on the disk.
+"""
+
+import contextlib
+import hashlib
+import json
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from cardsim._common.context import notify
+from cardsim._common.errors import CancelledError, InputError, input_error
+from cardsim._common.files import check_new_folder, explaining_write_errors, replace_whole
+from cardsim._common.messages import Message
+from cardsim._running.resume.identity import Identity, differences
+
+FORMAT = 1
+FILE, SCRATCH, _LOCK = "checkpoint.json", ".unfinished", ".lock"
+HOW_TO_RESUME = "add --resume (in Python, resume=True)"
+NOTHING_TO_RESUME = "Only work that was stored can be resumed. Add the --out that it began with."
+_INTERVAL_SECONDS, _SHARE_OF_TIME = 1.0, 0.1
+
+
+class Checkpoint:
+    """`state` is what the job last saved; None if nothing. With no folder, it saves nothing."""
+
+    def __init__(self, folder: Path | None, identity: Identity, state: Any = None) -> None:
+        self._folder, self._identity, self.state = folder, identity, state
+        self._due = time.monotonic() + _INTERVAL_SECONDS
+
+    def offer(self, state: Callable[[], Any]) -> None:
+        """Save if it is time to, which it is less often if saving is slow."""
+        if self._folder is not None and (start := time.monotonic()) >= self._due:
+            self.save(state())
+            now = time.monotonic()
+            self._due = now + max(_INTERVAL_SECONDS, (now - start) / _SHARE_OF_TIME)
+
+    def save(self, state: Any) -> None:
+        if self._folder is not None:
+            body = {"settings": self._identity, "state": state}
+            text = json.dumps({"format": FORMAT, "sha256": checksum(body), **body})
+            # Noted first: if Ctrl-C comes just after the write, the folder must not be cleared.
+            earlier, self.state = self.state, state
+            try:
+                self.write(FILE, text.encode())
+            except InputError:
+                self.state = earlier
+                raise
+            self._due = max(self._due, time.monotonic() + _INTERVAL_SECONDS)
+
+    def write(self, name: str, content: bytes) -> None:
+        assert self._folder is not None
+        replace_whole(self._folder / name, content, self._folder / SCRATCH)
+
+    def write_missing(self, files: dict[str, bytes]) -> None:
+        """A file that is there already was written whole, and may have been edited since."""
+        for name, content in files.items():
+            if self._folder is not None and not (self._folder / name).exists():
+                self.write(name, content)
+
+
+def checksum(body: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(body).encode()).hexdigest()
+
+
+@contextlib.contextmanager
+def checkpointed(
+    folder: Path | None, identify: Callable[[], Identity], resume: bool
+) -> Iterator[Checkpoint]:
+    """Resuming in a new or empty folder starts the job. One that saved nothing leaves nothing."""
+    if folder is None:
+        if resume:
+            raise InputError(NOTHING_TO_RESUME)
+        yield Checkpoint(None, {})
+        return
+    is_new = not folder.exists()
+    if not (folder / FILE).exists():
+        check_new_folder(folder, but=(_LOCK, SCRATCH))
+    checkpoint = Checkpoint(folder, identify())
+    try:
+        with _locked(folder):
+            if is_begun := (folder / FILE).exists():
+                checkpoint.state = _earlier_state(folder, checkpoint._identity, resume)
+            with _tidied(folder, checkpoint):
+                if not is_begun:
+                    checkpoint.save(None)
+                yield checkpoint
+    finally:
+        if is_new:
+            with contextlib.suppress(OSError):
+                folder.rmdir()  # Only if it is empty.
+
+
+def discard(folder: Path) -> None:
+    """For a finished job whose folder held nothing but its checkpoint."""
+    with contextlib.suppress(OSError):
+        (folder / FILE).unlink()
+        folder.rmdir()
+
+
+@contextlib.contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """The system lets go of the lock when its holder ends, however it ends."""
+    import filelock
+
+    lock = filelock.FileLock(folder / _LOCK)
+    with explaining_write_errors(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire(timeout=0)
+        except filelock.Timeout:
+            raise InputError(
+                f"Another cardsim is writing to {folder}. Wait for it, or choose another folder."
+            ) from None
+    try:
+        yield
+    finally:
+        with contextlib.suppress(OSError):
+            (folder / _LOCK).unlink()
+        lock.release()
+
+
+@contextlib.contextmanager
+def _tidied(folder: Path, checkpoint: Checkpoint) -> Iterator[None]:
+    kept = Message("running.kept", folder=folder)
+    try:
+        yield
+    except BaseException as problem:
+        if checkpoint.state is None:
+            shutil.rmtree(folder / SCRATCH, ignore_errors=True)
+            if {each.name for each in folder.iterdir()} <= {FILE, _LOCK}:
+                (folder / FILE).unlink(missing_ok=True)
+        elif isinstance(problem, KeyboardInterrupt | CancelledError):
+            notify(kept)
+        elif type(problem) is InputError:
+            raise input_error("common.lines", lines=[problem.message, kept]) from problem
+        raise
+    shutil.rmtree(folder / SCRATCH, ignore_errors=True)
+
+
+def _earlier_state(folder: Path, identity: Identity, resume: bool) -> Any:
+    if not resume:
+        raise InputError(
+            f"{folder} is not empty, and is left as it is. Choose a new or empty folder; or, to "
+            f"finish the work that was begun there, {HOW_TO_RESUME}."
+        )
+    earlier, state = read_checkpoint(folder)
+    if found := differences(earlier, identity):
+        raise InputError(
+            f"The work in {folder} cannot be resumed, because {'; '.join(found)}. "
+            "Use the settings that it began with, or start afresh in another folder."
+        )
+    return state
+
+
+def read_checkpoint(folder: Path) -> tuple[Identity, Any]:
+    try:
+        data = json.loads((folder / FILE).read_bytes())
+        if data["format"] > FORMAT:
+            raise InputError(
+                f"{folder / FILE} has format {data['format']}, from a newer cardsim; "
+                f"this one reads up to {FORMAT}. Upgrade cardsim."
+            )
+        if data["sha256"] == checksum({key: data[key] for key in ("settings", "state")}):
+            return data["settings"], data["state"]
+    except InputError:
+        raise
+    except OSError as problem:
+        raise InputError(f"Cannot read {folder / FILE}: {problem.strerror}.") from None
+    except (ValueError, KeyError, TypeError, RecursionError):
+        pass
+    raise InputError(
+        f"{folder / FILE} is damaged, or not cardsim's. Restore it, or start in another folder."
+    )

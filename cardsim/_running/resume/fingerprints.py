@@ -1,0 +1,130 @@
+"""A digest of the user's code behind a strategy, and of the numbers that it can reach.
+
+It must be the same in every process, so it takes no addresses, and nothing of Python's own objects
+such as files, locks and sets.
+"""
+
+import contextlib
+import functools
+import hashlib
+import sys
+import types
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cardsim._game.rules import SWITCHES, Rules
+from cardsim._strategies import drop_ins
+from cardsim._strategies.api.base import BaseStrategy, attributes_of
+from cardsim._strategies.compiling.choose import names_used
+
+_DEEPEST = 40
+_STANDARD = sys.stdlib_module_names - {"__main__"}
+
+
+# Format 1 names these even at their defaults. The list never grows.
+_FIRST_SWITCHES = (
+    *("mode", "hand_size", "concede", "laps", "tie_penalty"),
+    *("last_round", "ending", "count_hands", "max_rounds"),
+)
+
+
+def telling_switches(rules: Rules) -> dict[str, Any]:
+    """A later switch counts only if it is set, so adding one changes no stored digest."""
+    return {
+        name: value
+        for name, value in vars(rules).items()
+        if name in _FIRST_SWITCHES or value != SWITCHES[name].default
+    }
+
+
+def fingerprint(strategy: BaseStrategy) -> str:
+    parts: list[Any] = []
+    for cls in filter(_is_users, type(strategy).__mro__):
+        file = getattr(sys.modules.get(cls.__module__), "__file__", None)
+        if source := drop_ins.loaded_files().get(cls.__module__):
+            parts += sorted(source.contents.values())
+        elif cls.__module__ != "__main__" and file and Path(file).is_file():
+            parts.append(Path(file).read_bytes())
+        else:
+            parts.append(cls)  # Not the whole script, which has to be edited to say resume=True.
+    # A built-in strategy's class may gain members in a later release, and play as it did.
+    held = attributes_of(strategy) if parts else vars(strategy)
+    parts.append({name: held[name] for name in held.keys() - {"_found_as", *strategy._parameters}})
+    digest = hashlib.sha256()
+    for each in _leaves(parts, {}, 0):
+        digest.update(each if isinstance(each, bytes) else repr(each).encode())
+    return digest.hexdigest()
+
+
+def _package(code: Any) -> str:
+    return str(code.__module__).partition(".")[0]
+
+
+def _is_users(code: Any) -> bool:
+    return _package(code) != "cardsim" and _package(code) not in _STANDARD
+
+
+def _is_installed(code: Any) -> bool:
+    return "-packages" in str(getattr(sys.modules.get(code.__module__), "__file__", ""))
+
+
+def _leaves(value: Any, seen: dict[int, Any], depth: int) -> Iterator[object]:
+    if isinstance(value, int | float | str | bytes | np.generic | None):
+        yield value
+    elif id(value) not in seen and depth < _DEEPEST:
+        seen[id(value)] = value  # Kept, so that no other object gets its id.
+        for each in _inside(value):
+            yield from _leaves(each, seen, depth + 1)
+
+
+def _inside(value: Any) -> list[Any]:
+    if isinstance(value, list | tuple):
+        return list(value)
+    if isinstance(value, dict | types.MappingProxyType):
+        return sorted(value.items(), key=lambda item: str(item[0]))
+    if isinstance(value, types.CodeType):
+        return [value.co_code, *value.co_names, *value.co_consts]
+    if isinstance(value, types.FunctionType):
+        return _of_function(value)
+    if isinstance(value, types.MethodType):
+        return [value.__func__, value.__self__]
+    if isinstance(value, functools.partial):
+        return [value.func, value.args, value.keywords]
+    if isinstance(value, staticmethod | classmethod):
+        return [value.__func__]
+    if isinstance(value, type):
+        return (
+            [vars(value), value.__bases__] if _is_users(value) and not _is_installed(value) else []
+        )
+    if isinstance(value, Rules):
+        return [telling_switches(value)]
+    if hasattr(type(value), "__array__"):
+        return _of_array(value)
+    if _package(type(value)) == "numba":
+        return [getattr(value, "py_func", None)]
+    if _package(type(value)) in _STANDARD and not isinstance(value, types.SimpleNamespace):
+        return []
+    return [type(value), getattr(value, "__dict__", None)]
+
+
+def _of_function(function: types.FunctionType) -> list[Any]:
+    held: list[Any] = [function.__defaults__, function.__kwdefaults__]
+    for cell in function.__closure__ or ():
+        with contextlib.suppress(ValueError):  # It is empty.
+            held.append(cell.cell_contents)
+    if not _is_users(function) or _is_installed(function):
+        return held
+    named = map(function.__globals__.get, names_used(function))
+    return [function.__code__, *held, *named]
+
+
+def _of_array(value: Any) -> list[Any]:
+    """NumPy's, and those of libraries that convert to it, such as PyTorch and JAX."""
+    try:
+        array = np.asarray(value.detach().cpu() if hasattr(value, "detach") else value)
+    except (TypeError, ValueError, RuntimeError):
+        return []
+    return array.ravel().tolist() if array.dtype == object else [*array.shape, array.tobytes()]

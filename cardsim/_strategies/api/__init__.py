@@ -1,0 +1,1 @@
+"""What a strategy derives from, and what it sees."""

@@ -1,0 +1,179 @@
+"""The three kinds of strategy, and what they have in common."""
+
+import copy
+import dataclasses
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+from cardsim._common.errors import InputError, old_suggestion
+from cardsim._game.deck import Deck
+from cardsim._game.rules import Rules
+from cardsim._strategies.api.parameters import Parameter, as_text, declared_parameters
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from cardsim._strategies.api.batch_view import BatchView
+    from cardsim._strategies.api.compiled_view import CompiledView
+    from cardsim._strategies.api.plain_view import Move, View
+
+
+class BaseStrategy:
+    """Parameters are annotated class attributes with defaults: `margin: int = 0`."""
+
+    #: Attributes that are tables or models: shared by all games, never copied, never changed.
+    shared: ClassVar[tuple[str, ...]] = ()
+    #: Set it to False for speed if the strategy never asks where cards may be.
+    counts_cards: ClassVar[bool] = True
+    #: Set it to True to be given the whole history of the game.
+    needs_history: ClassVar[bool] = False
+
+    _kind: ClassVar[str]
+    _parameters: ClassVar[dict[str, Parameter]] = {}
+    # What the strategy was found as, if it was found by name.
+    _found_as: str | None = None
+
+    def __init_subclass__(cls) -> None:
+        inherited: dict[str, Parameter] = {}
+        for base in reversed(cls.__mro__[1:]):
+            inherited |= getattr(base, "_parameters", {})
+        declared = {
+            name: each
+            for name, each in declared_parameters(cls).items()
+            if name not in vars(BaseStrategy)
+        }
+        for name in inherited.keys() & vars(cls).keys() - declared.keys():
+            declared[name] = dataclasses.replace(inherited[name], default=vars(cls)[name])
+        for name, each in declared.items():
+            setattr(cls, name, each.default)
+        cls._parameters = inherited | declared
+
+    def __init__(self, **parameters: Any) -> None:
+        for name, value in checked_parameters(type(self), parameters, type(self).__name__).items():
+            setattr(self, name, value)
+
+    def prepare(self, deck: Deck, rules: Rules, players: int) -> None:
+        """Set attributes before a run. Each game then starts from a fresh copy of them."""
+
+    if TYPE_CHECKING:
+
+        def choose(self, view: Any) -> Any: ...
+
+    def __repr__(self) -> str:
+        values = ", ".join(f"{name}={value!r}" for name, value in parameter_values(self).items())
+        return f"{type(self).__name__}({values})"
+
+
+class Strategy(BaseStrategy):
+    """A plain strategy: ordinary Python that makes one decision at a time."""
+
+    _kind = "plain"
+
+    def choose(self, view: "View") -> "Move":
+        """Return one of `view.legal_moves`. What is stored on `self` lasts for one game."""
+        raise NotImplementedError
+
+
+class BatchStrategy(BaseStrategy):
+    """A strategy that decides for thousands of games at once, from NumPy arrays."""
+
+    _kind = "batch"
+
+    def choose(self, view: "BatchView") -> "ArrayLike":
+        """Return a legal move number for each game. What is stored on `self` is not kept."""
+        raise NotImplementedError
+
+
+class CompiledStrategy(BaseStrategy):
+    """A strategy whose `choose` Numba compiles, and the engine calls at full speed."""
+
+    _kind = "compiled"
+
+    def choose(self, view: "CompiledView") -> int:
+        """Return a legal move number. Numbers and arrays on `self` last for one game."""
+        raise NotImplementedError
+
+
+KINDS = (Strategy, BatchStrategy, CompiledStrategy)
+AnyStrategy = TypeVar("AnyStrategy", bound=BaseStrategy)
+
+
+def is_strategy_class(candidate: object) -> bool:
+    """Whether this is a strategy class that has a `choose` of its own."""
+    return (
+        isinstance(candidate, type)
+        and issubclass(candidate, KINDS)
+        and all(candidate.choose is not kind.choose for kind in KINDS)
+    )
+
+
+def checked_parameters(
+    cls: type[BaseStrategy], given: dict[str, Any], owner: str
+) -> dict[str, Any]:
+    known = cls._parameters
+    for name in given.keys() - known.keys():
+        offered = f"Its parameters are: {', '.join(known)}." if known else "It has no parameters."
+        raise InputError(
+            f"{owner} has no parameter {name!r}.{old_suggestion(name, known)} {offered}"
+        )
+    return {name: known[name].checked(value, name, owner) for name, value in given.items()}
+
+
+def parameter_values(strategy: BaseStrategy) -> dict[str, Any]:
+    return {name: getattr(strategy, name) for name in strategy._parameters}
+
+
+def name_of(strategy: BaseStrategy) -> str:
+    """What it was found as, or its class's name; then any parameters that are not defaults."""
+    changed = ",".join(
+        f"{name}={as_text(value)}"
+        for name, value in parameter_values(strategy).items()
+        if value != strategy._parameters[name].default
+    )
+    name = strategy._found_as or type(strategy).__name__
+    return f"{name}:{changed}" if changed else name
+
+
+def attributes_of(strategy: BaseStrategy) -> dict[str, Any]:
+    """The data that `self.` can reach: what the user's classes hold, then the instance."""
+    found: dict[str, Any] = {}
+    for cls in reversed(type(strategy).__mro__):
+        found |= vars(cls)
+    data = {name: value for name, value in found.items() if not hasattr(type(value), "__get__")}
+    return {
+        name: value
+        for name, value in (data | vars(strategy)).items()
+        if not name.startswith(("__", "_abc_")) and name not in ("_kind", *vars(BaseStrategy))
+    }
+
+
+def copier(strategy: AnyStrategy) -> Callable[[], AnyStrategy]:
+    """A function that makes copies which share nothing changeable but the `shared` attributes.
+
+    Lists and the like in the class body are copied too, or they would carry memory across games.
+    """
+    constants = dict(vars(strategy))
+    changeable = {
+        name: value
+        for name, value in attributes_of(strategy).items()
+        if name not in strategy.shared and not isinstance(value, int | float | str | None)
+    }
+
+    def fresh_copy() -> AnyStrategy:
+        fresh = object.__new__(type(strategy))
+        vars(fresh).update(constants)
+        if changeable:
+            try:
+                vars(fresh).update(copy.deepcopy(changeable, {id(strategy): fresh}))
+            except TypeError as problem:
+                raise TypeError(f"{problem}; name what cannot be copied in `shared`") from None
+        return fresh
+
+    return fresh_copy
+
+
+def prepared_copy(strategy: AnyStrategy, deck: Deck, rules: Rules, players: int) -> AnyStrategy:
+    """The user's own object is never changed."""
+    prepared = copier(strategy)()
+    prepared.prepare(deck, rules, players)
+    return prepared

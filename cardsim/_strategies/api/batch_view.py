@@ -1,0 +1,237 @@
+"""What a batch strategy sees: NumPy arrays with a row for each waiting game."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from cardsim._game.compiling.structs import address
+from cardsim._game.engine.driver import draw_numbers
+from cardsim._game.engine.events import unpack
+from cardsim._game.engine.knowledge import HAND, PILE, STOCK
+from cardsim._game.engine.state import FOLD_ENTRY, NO_CARD, ROUND_LOG_SEATS
+from cardsim._game.engine.streams import FRACTION_STEPS
+from cardsim._strategies.api.sights import Sights
+
+Numbers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+
+class BatchView:
+    """What the player to move knows in each of `len(view)` games.
+
+    Values are whole numbers: the deck's times `scale`. A move is a column of `legal`: 0 passes,
+    a number below `first_fold` lays the slots of its bits, and `first_fold + slot` folds.
+    """
+
+    def __init__(self, sights: Sights) -> None:
+        self._sights, self._rows, self._setup = sights, sights.rows, sights.setup
+        self.deck, self.rules = sights.setup.deck, sights.setup.rules
+        self.players, self.scale = sights.setup.players, sights.setup.deck.scale
+        self.first_fold = sights.setup.first_fold
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def _column(self, field: str) -> Numbers:
+        return np.array(self._rows[field], np.int64)
+
+    def _by_seat(self, field: str) -> Numbers:
+        return np.array(self._rows["players"][field][:, : self.players], np.int64)
+
+    # [games]
+
+    @property
+    def seat(self) -> Numbers:
+        return self._column("seat")
+
+    @property
+    def leader(self) -> Numbers:
+        return self._column("leader")
+
+    @property
+    def round(self) -> Numbers:
+        return self._column("rounds")
+
+    @property
+    def face(self) -> Numbers:
+        return self._column("face")
+
+    @property
+    def attribute(self) -> Numbers:
+        """An index into `deck.attributes`."""
+        return self._setup.attributes[self.face - 1]
+
+    @property
+    def own_piles(self) -> Flags:
+        return self._column("own_piles").astype(bool)
+
+    @property
+    def stock_size(self) -> Numbers:
+        return self._column("stock_size")
+
+    @property
+    def pot_size(self) -> Numbers:
+        return self._column("pot_size")
+
+    @property
+    def opens(self) -> Flags:
+        return ~self._column("round_turns").astype(bool)
+
+    @property
+    def target(self) -> Numbers:
+        return self._column("target")
+
+    @property
+    def move_count(self) -> Numbers:
+        return np.array(self._rows["offer"]["move_count"], np.int64)
+
+    # [games, players]
+
+    @property
+    def totals(self) -> Numbers:
+        return self._by_seat("total")
+
+    @property
+    def laid_elements(self) -> Numbers:
+        """Indexes into `deck.elements`; -1 for a seat that has laid nothing."""
+        return self._by_seat("element")
+
+    @property
+    def in_round(self) -> Flags:
+        return _bits(self._column("in_round"), self.players)
+
+    @property
+    def hand_sizes(self) -> Numbers:
+        return self._by_seat("held")
+
+    @property
+    def pile_sizes(self) -> Numbers:
+        return self._by_seat("pile_size")
+
+    # [games, hand_size]. An empty slot has card and element -1, and value and worth 0.
+
+    @property
+    def cards(self) -> Numbers:
+        return np.array(self._rows["hand"]["cards"][:, : self.rules.hand_size], np.int64)
+
+    @property
+    def elements(self) -> Numbers:
+        return np.array(self._rows["hand"]["elements"][:, : self.rules.hand_size], np.int64)
+
+    @property
+    def values(self) -> Numbers:
+        return self._setup.values[self.face[:, None] - 1, self.cards - NO_CARD]
+
+    @property
+    def worths(self) -> Numbers:
+        return np.asarray(self._setup.worths[self.cards - NO_CARD])
+
+    # [games, moves], or [moves] for what is the same in every game.
+
+    @cached_property
+    def legal(self) -> Flags:
+        return self._sights.legal()
+
+    @cached_property
+    def total_after(self) -> Numbers:
+        """The player's total after each move, legal or not."""
+        return self._sights.totals_after()
+
+    @property
+    def is_lay(self) -> Flags:
+        moves = np.arange(self.first_fold + self.rules.hand_size)
+        return (moves > 0) & (moves < self.first_fold)
+
+    @property
+    def is_fold(self) -> Flags:
+        return np.arange(self.first_fold + self.rules.hand_size) >= self.first_fold
+
+    @property
+    def move_slots(self) -> Flags:
+        """[moves, hand_size]: the slots that each move plays."""
+        size = self.rules.hand_size
+        return np.vstack([_bits(np.arange(self.first_fold), size), np.eye(size, dtype=bool)])
+
+    def move(self, index: ArrayLike) -> Numbers:
+        """Each game's legal move at this index, counted in order of their numbers."""
+        indexes, counts = np.broadcast_to(index, len(self)), self.move_count
+        if ((indexes < 0) | (indexes >= counts)).any():
+            raise IndexError("there is no legal move at that index")
+        legal = self._sights.legal()
+        positions = np.flatnonzero(legal)[np.cumsum(counts) - counts + indexes]
+        return np.asarray(positions % legal.shape[1])
+
+    # This round so far.
+
+    @property
+    def turns(self) -> Numbers:
+        """[games, turns, 3]: each move's seat, cards laid and whether it folded; then -1s."""
+        counts = self._column("round_turns")
+        entry, seat = np.divmod(
+            self._rows["round_log"][:, : counts.max()].astype(np.int64), ROUND_LOG_SEATS
+        )
+        turns = np.stack([seat, np.where(entry == FOLD_ENTRY, 0, entry), entry == FOLD_ENTRY], -1)
+        turns[np.arange(counts.max()) >= counts[:, None]] = -1
+        return turns
+
+    @property
+    def played(self) -> Numbers:
+        """[games, players * hand_size]: the pot in order, with -1 for a rival's fold; then -1s."""
+        played = np.array(self._rows["played"][:, : self.players * self.rules.hand_size], np.int64)
+        played[np.arange(played.shape[1]) >= self.pot_size[:, None]] = NO_CARD
+        return played
+
+    # Knowledge of the past.
+
+    @property
+    def maybe_in_stock(self) -> Flags:
+        """[games, cards]"""
+        return self._sights.maybe_at(slice(STOCK, STOCK + 1))[:, 0]
+
+    @property
+    def maybe_in_hand(self) -> Flags:
+        """[games, players, cards]"""
+        return self._sights.maybe_at(slice(HAND, HAND + self.players))
+
+    @property
+    def maybe_in_pile(self) -> Flags:
+        """[games, players, cards]"""
+        return self._sights.maybe_at(slice(PILE, PILE + self.players))
+
+    @property
+    def is_located(self) -> Flags:
+        """[games, cards]"""
+        return self._sights.is_located
+
+    @property
+    def forced_folds(self) -> Numbers:
+        """[games, players, hand_size, 3]: face, target and cards kept, latest first; then 0s."""
+        return self._sights.forced_folds
+
+    @property
+    def history(self) -> list[Numbers]:
+        """For each game, [events, 3]: each event's kind, seat, and card or face."""
+        return [np.stack(unpack(log), axis=1).astype(np.int64) for log in self._sights.logs]
+
+    # Randomness.
+
+    @cached_property
+    def _streams(self) -> Numbers:
+        return np.array(self._rows["stream"]["counter"], np.int64)
+
+    def random_below(self, limit: ArrayLike) -> Numbers:
+        """A whole number from 0 to `limit` - 1 for each game, from that game's own stream."""
+        numbers = np.broadcast_to(limit, len(self)).astype(np.int64, order="C", casting="same_kind")
+        if (numbers < 1).any():
+            raise ValueError("random_below needs limits of 1 or more")
+        draw_numbers(address(self._streams), address(numbers), len(self))
+        return numbers
+
+    def random(self) -> NDArray[np.float64]:
+        """A fraction from 0 up to 1 for each game."""
+        return self.random_below(FRACTION_STEPS) / FRACTION_STEPS
+
+
+def _bits(sets: Numbers, count: int) -> Flags:
+    return np.asarray(sets[:, None] >> np.arange(count) & 1, bool)

@@ -1,0 +1,287 @@
+"""What a compiled strategy sees.
+
+A view is the game's own memory behind a type that offers only these members, so it costs
+nothing to make and gives no way to a hidden card. Every index is checked.
+"""
+
+from typing import Any
+
+from cardsim._game.compiling import bits
+from cardsim._game.compiling.jit import compiled
+from cardsim._game.compiling.structs import address_of, call
+from cardsim._game.engine import events, knowledge, legal
+from cardsim._game.engine.observation import copy_pot_as_seen
+from cardsim._game.engine.state import (
+    FOLD_ENTRY,
+    PASS,
+    ROUND_LOG_SEATS,
+    Player,
+    State,
+    as_state,
+)
+from cardsim._game.engine.streams import FRACTION_STEPS, below
+from cardsim._game.rules import MAX_HAND_SIZE
+from cardsim._game.search.worlds import as_world
+from cardsim._strategies.api.facades import ViewType, members_of, only_world
+from cardsim._strategies.api.sights import NO_HISTORY, NOT_COUNTING
+
+_NO_PAST = "a sampled world has no past: a strategy that plays in one cannot count cards"
+
+
+@compiled
+def _card_in(view: Any, slot: int) -> int:
+    if not 0 <= slot < MAX_HAND_SIZE:
+        raise IndexError("the view was asked about no such slot; they count from 0")
+    state = as_state(view)
+    return state.hands[state.seat].cards[slot]
+
+
+@compiled
+def checked_player(state: State, seat: int) -> Player:
+    if not 0 <= seat < state.setup.players:
+        raise IndexError("the view was asked about no such seat; they count from 0")
+    return state.players[seat]
+
+
+@compiled
+def _checked_card(state: State, card: int) -> int:
+    if not 0 <= card < state.setup.cards:
+        raise IndexError("the view was asked about no such card; an empty slot's card is -1")
+    return card
+
+
+@compiled
+def _counting(view: Any) -> State:
+    state = as_state(view)
+    if address_of(state.watch) == 0 or not state.watch.counting >> state.seat & 1:
+        if state.sampled:
+            raise RuntimeError(_NO_PAST)
+        raise RuntimeError(NOT_COUNTING)
+    return state
+
+
+@compiled
+def _maybe_at(view: Any, place: int, card: int) -> bool:
+    state = _counting(view)
+    by_place = knowledge.knowledge(state, state.seat, _checked_card(state, card) >> 6)
+    return by_place[place] >> (card & 63) & 1 != 0
+
+
+@members_of(ViewType)
+class CompiledView:
+    """What the player to move knows. It exists only inside compiled code.
+
+    Values are whole numbers: the deck's times `scale`. A move is a number: 0 passes, a number
+    below `first_fold` lays the slots of its bits, and `first_fold + slot` folds.
+    """
+
+    @property
+    def players(self) -> int:
+        return as_state(self).setup.players
+
+    @property
+    def scale(self) -> int:
+        return as_state(self).setup.scale
+
+    @property
+    def deck_size(self) -> int:
+        return as_state(self).setup.cards
+
+    @property
+    def slot_count(self) -> int:
+        """The rule `hand_size`."""
+        size: int = as_state(self).setup.hand_size
+        return size
+
+    @property
+    def first_fold(self) -> int:
+        return as_state(self).setup.first_fold
+
+    @property
+    def seat(self) -> int:
+        return as_state(self).seat
+
+    @property
+    def leader(self) -> int:
+        return as_state(self).leader
+
+    @property
+    def round(self) -> int:
+        return as_state(self).rounds
+
+    @property
+    def face(self) -> int:
+        return as_state(self).face
+
+    @property
+    def attribute(self) -> int:
+        return as_state(self).setup.attributes[as_state(self).face - 1]
+
+    @property
+    def own_piles(self) -> bool:
+        return as_state(self).own_piles != 0
+
+    @property
+    def stock_size(self) -> int:
+        return as_state(self).stock_size
+
+    @property
+    def pot_size(self) -> int:
+        return as_state(self).pot_size
+
+    @property
+    def opens(self) -> bool:
+        return as_state(self).round_turns == 0
+
+    @property
+    def target(self) -> int:
+        return as_state(self).target
+
+    # By seat.
+
+    def total(self, seat: int) -> int:
+        return checked_player(as_state(self), seat).total
+
+    def laid_element(self, seat: int) -> int:
+        return checked_player(as_state(self), seat).element
+
+    def in_round(self, seat: int) -> bool:
+        checked_player(as_state(self), seat)
+        return as_state(self).in_round >> seat & 1 != 0
+
+    def hand_size(self, seat: int) -> int:
+        return checked_player(as_state(self), seat).held
+
+    def pile_size(self, seat: int) -> int:
+        return checked_player(as_state(self), seat).pile_size
+
+    # By slot. An empty one has card and element -1, and value and worth 0.
+
+    def card(self, slot: int) -> int:
+        return _card_in(self, slot)
+
+    def element(self, slot: int) -> int:
+        return as_state(self).setup.elements[_card_in(self, slot)]
+
+    def value(self, slot: int) -> int:
+        return as_state(self).values[_card_in(self, slot)]
+
+    def worth(self, slot: int) -> int:
+        return as_state(self).setup.worths[_card_in(self, slot)]
+
+    # By card number.
+
+    def card_element(self, card: int) -> int:
+        return as_state(self).setup.elements[_checked_card(as_state(self), card)]
+
+    def card_value(self, card: int, face: int) -> int:
+        setup = as_state(self).setup
+        if not 1 <= face <= setup.faces:
+            raise IndexError("view.card_value was given no such face; faces count from 1")
+        return setup.values[(face - 1) * (setup.cards + 1) + _checked_card(as_state(self), card)]
+
+    # Moves.
+
+    @property
+    def move_count(self) -> int:
+        return as_state(self).offer.move_count
+
+    def move(self, index: int) -> int:
+        """The legal move at this index, counted in order of their numbers."""
+        if not 0 <= index < as_state(self).offer.move_count:
+            raise IndexError("view.move needs an index from 0 to view.move_count - 1")
+        return legal.legal_move(as_state(self).offer, index)
+
+    def is_legal(self, move: int) -> bool:
+        return legal.is_legal(as_state(self).offer, move)
+
+    def is_lay(self, move: int) -> bool:
+        return PASS < move < as_state(self).setup.first_fold
+
+    def is_fold(self, move: int) -> bool:
+        return move >= as_state(self).setup.first_fold
+
+    def cards_in(self, move: int) -> int:
+        """How many cards the move plays."""
+        return 1 if move >= as_state(self).setup.first_fold else int(bits.count(move))
+
+    def total_after(self, move: int) -> int:
+        state = as_state(self)
+        laid = bits.pick((move > PASS) & (move < state.setup.first_fold), move, PASS)
+        return state.players[state.seat].total + legal.sum_of(state.offer, laid)
+
+    # This round so far.
+
+    @property
+    def turn_count(self) -> int:
+        return as_state(self).round_turns
+
+    def turn(self, index: int) -> tuple[int, int, bool]:
+        """A move's seat, how many cards it laid, and whether it folded."""
+        if not 0 <= index < as_state(self).round_turns:
+            raise IndexError("there is no such turn")
+        entry, seat = divmod(as_state(self).round_log[index], ROUND_LOG_SEATS)
+        return seat, 0 if entry == FOLD_ENTRY else entry, entry == FOLD_ENTRY
+
+    def played(self, index: int) -> int:
+        """A card of the pot, in order of play; -1 for a rival's fold."""
+        if not 0 <= index < as_state(self).pot_size:
+            raise IndexError("the pot has no such card")
+        copy_pot_as_seen(as_state(self), as_state(self).seen_pot)
+        return as_state(self).seen_pot[index]
+
+    # Knowledge of the past.
+
+    def maybe_in_stock(self, card: int) -> bool:
+        return _maybe_at(self, knowledge.STOCK, card)
+
+    def maybe_in_hand(self, seat: int, card: int) -> bool:
+        checked_player(as_state(self), seat)
+        return _maybe_at(self, knowledge.HAND + seat, card)
+
+    def maybe_in_pile(self, seat: int, card: int) -> bool:
+        checked_player(as_state(self), seat)
+        return _maybe_at(self, knowledge.PILE + seat, card)
+
+    def is_located(self, card: int) -> bool:
+        state = _counting(self)
+        by_place = knowledge.knowledge(state, state.seat, _checked_card(state, card) >> 6)
+        return knowledge.doubtful(by_place) >> (card & 63) & 1 == 0
+
+    def forced_fold(self, seat: int, age: int) -> tuple[int, int, int]:
+        """Face, target and cards kept of a forced fold, age 0 being the latest; 0s past the end."""
+        state = _counting(self)
+        checked_player(state, seat)
+        kept = knowledge.cards_kept(state, seat, age) if age >= 0 else 0
+        if kept == 0:
+            return 0, 0, 0
+        clue = knowledge.latest_clue(state.watch, seat, age)
+        return clue.face, clue.target, kept
+
+    @property
+    def event_count(self) -> int:
+        state = as_state(self)
+        if address_of(state.watch) == 0 or not state.watch.remembering >> state.seat & 1:
+            raise RuntimeError(NO_HISTORY)
+        return state.watch.log_size
+
+    def event(self, index: int) -> tuple[int, int, int]:
+        """An event's kind, seat, and card or face."""
+        if not 0 <= index < self.event_count:
+            raise IndexError("there is no such event")
+        state = as_state(self)
+        return events.unpack(events.as_seen_by(state.watch.log[index], state.seat))
+
+    def sample(self, world: Any) -> None:
+        """Fill a world with this game as it might be, given all that the player knows."""
+        call(as_world(only_world(world)).sample, address_of(world), address_of(_counting(self)))
+
+    # Randomness.
+
+    def random_below(self, limit: int) -> int:
+        if limit < 1:
+            raise ValueError("random_below needs a limit of 1 or more")
+        return below(as_state(self).decision_stream, limit)
+
+    def random(self) -> float:
+        return below(as_state(self).decision_stream, FRACTION_STEPS) / FRACTION_STEPS

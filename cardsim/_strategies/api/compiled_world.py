@@ -1,0 +1,66 @@
+"""The sampled games that a compiled strategy can search in."""
+
+from collections.abc import Callable
+from typing import Any
+
+from cardsim._game.compiling import bits
+from cardsim._game.compiling.jit import compiled
+from cardsim._game.compiling.structs import address_of, call, reinterpret_as
+from cardsim._game.engine import legal, rounds
+from cardsim._game.engine.state import OVER, State, copy_state, score
+from cardsim._game.search.worlds import as_world
+from cardsim._strategies.api.compiled_view import CompiledView, checked_player
+from cardsim._strategies.api.facades import VIEW_TYPE, WorldType, members_of, only_world
+
+_as_view: Callable[[State], CompiledView] = reinterpret_as(VIEW_TYPE)
+
+
+@compiled
+def _sampled(world: Any) -> State:
+    state = as_world(only_world(world)).state
+    if not state.sampled:
+        raise RuntimeError("this world is empty: fill it with view.sample(world) first")
+    return state
+
+
+@members_of(WorldType)
+class World:
+    """Room for a game to search in. Make one in `prepare`: `self.world = cardsim.World()`."""
+
+    @property
+    def over(self) -> bool:
+        return _sampled(self).step == OVER
+
+    @property
+    def round(self) -> int:
+        return _sampled(self).rounds
+
+    @property
+    def mover_view(self) -> CompiledView:
+        """What the player to move in this world sees. It changes as the world does."""
+        if self.over:
+            raise RuntimeError("this world's game is over, so nobody is to move")
+        return _as_view(_sampled(self))
+
+    def play(self, move: int) -> None:
+        """Make a move, then roll, draw and make forced moves up to the next decision."""
+        state = _sampled(self)
+        if state.step == OVER or not legal.is_legal(state.offer, move):
+            raise ValueError("that move is not legal in this world")
+        call(as_world(self).play, address_of(state), int(move))
+
+    def copy_from(self, other: "World") -> None:
+        """Become a copy of another world, with the same rolls and draws to come."""
+        if address_of(self) != address_of(other):
+            copy_state(as_world(self).state, _sampled(other))
+
+    def score(self, seat: int) -> int:
+        checked_player(_sampled(self), seat)
+        return score(_sampled(self), seat)
+
+    def win_share(self, seat: int) -> float:
+        """1 for a win, 1/k for a win shared by k, and 0 otherwise or before the end."""
+        state = _sampled(self)
+        checked_player(state, seat)
+        winners = rounds.winners(state) if state.step == OVER else 0
+        return 1 / bits.count(winners) if winners >> seat & 1 else 0.0

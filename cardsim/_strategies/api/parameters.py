@@ -1,0 +1,103 @@
+"""A strategy's named, typed parameters."""
+
+import inspect
+import math
+import numbers
+import sys
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar, cast, get_args, get_origin
+
+from cardsim._common.errors import InputError
+
+Value = TypeVar("Value", int, float, bool, str)
+_KIND_WORDS = {int: "a whole number", float: "a number", bool: "true or false", str: "text"}
+_LARGEST_WHOLE = 2**63 - 1
+
+
+@dataclass(frozen=True)
+class Parameter:
+    default: Any
+    low: float | None = None
+    high: float | None = None
+    help: str = ""
+    kind: type = int
+    choices: tuple[Any, ...] = ()
+
+    @property
+    def allowed(self) -> str:
+        if self.choices:
+            return " or ".join(map(as_text, self.choices))
+        words = _KIND_WORDS[self.kind]
+        if self.low is not None and self.high is not None:
+            return f"{words} from {self.low} to {self.high}"
+        if self.low is not None:
+            return f"{words} of {self.low} or more"
+        return words if self.high is None else f"{words} of {self.high} or less"
+
+    def checked(self, value: object, name: str, owner: str) -> Any:
+        if isinstance(value, int) and abs(value) > _LARGEST_WHOLE:
+            raise InputError(f"The parameter {name} of {owner} is too large: {value}.")
+        if not self._accepts(value):
+            raise InputError(
+                f"The parameter {name} of {owner} must be {self.allowed}, not {value!r}."
+            )
+        return self.kind(value)
+
+    def _accepts(self, value: Any) -> bool:
+        if self.choices:
+            return value in self.choices
+        if self.kind in (bool, str):
+            return isinstance(value, self.kind)
+        wanted = numbers.Integral if self.kind is int else numbers.Real
+        if isinstance(value, bool) or not isinstance(value, wanted):
+            return False
+        low = -math.inf if self.low is None else self.low
+        high = math.inf if self.high is None else self.high
+        return bool(low <= cast(float, value) <= high)
+
+    def parsed(self, text: str) -> Any:
+        """The value that typed text means. Text that means none is left for `checked` to refuse."""
+        if self.kind is bool:
+            return {"true": True, "false": False}.get(text.lower(), text)
+        try:
+            return self.kind(text)
+        except ValueError:
+            return text
+
+
+def parameter(
+    default: Value, *, low: float | None = None, high: float | None = None, help: str = ""
+) -> Value:
+    """A parameter's default, with limits and a line of help: `depth: int = parameter(2, low=1)`."""
+    return cast(Value, Parameter(default, low, high, help))
+
+
+def as_text(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def declared_parameters(cls: type) -> dict[str, Parameter]:
+    """The public attributes of this class alone that have a default and a simple annotation."""
+    annotations = inspect.get_annotations(cls)
+    declared = {}
+    for name, default in vars(cls).items():
+        given = default if isinstance(default, Parameter) else Parameter(default)
+        fallback = type(given.default) if isinstance(default, Parameter) else None
+        annotation = _evaluated(annotations.get(name, fallback), cls)
+        choices = get_args(annotation) if get_origin(annotation) is Literal else ()
+        kind = type(choices[0]) if choices else annotation
+        if any(kind is simple for simple in _KIND_WORDS) and not name.startswith("_"):
+            declared[name] = Parameter(
+                given.default, given.low, given.high, given.help, kind, choices
+            )
+    return declared
+
+
+def _evaluated(annotation: Any, cls: type) -> Any:
+    """An annotation as an object, also under `from __future__ import annotations`."""
+    if not isinstance(annotation, str):
+        return annotation
+    try:
+        return eval(annotation, dict(getattr(sys.modules.get(cls.__module__), "__dict__", {})))
+    except Exception:
+        return None

@@ -1,0 +1,102 @@
+"""The views of several waiting games, copied out of the engine in one call."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardsim._game.compiling.bits import LOW_SUBSETS
+from cardsim._game.compiling.structs import address
+from cardsim._game.engine.driver import look_at_games
+from cardsim._game.engine.events import as_seen_by
+from cardsim._game.engine.knowledge import PLACES
+from cardsim._game.engine.observation import CLUE_COLUMNS, Sight
+from cardsim._game.engine.setups import GameSetup
+
+NOT_COUNTING = "this strategy has counts_cards = False, so nothing is known of where cards are"
+NO_HISTORY = "the history is only kept for a strategy that has needs_history = True"
+
+
+class Sights:
+    """A row for each game. Nothing here is hidden from the seat that is to move in it."""
+
+    def __init__(
+        self,
+        setup: GameSetup,
+        states: NDArray[np.int64],
+        counting: bool,
+        logs: Sequence[NDArray[np.int32]] | None = None,
+    ) -> None:
+        self.setup, count = setup, len(states)
+        self.rows: NDArray[Any] = np.zeros(count, Sight.dtype)
+        self._knowledge = None
+        knowledge_addresses = [0, 0]
+        if counting:
+            clues_shape = (count, setup.players, setup.rules.hand_size, CLUE_COLUMNS)
+            self._knowledge = (
+                np.empty((count, setup.card_words, PLACES), np.int64),
+                np.zeros(clues_shape, np.int64),
+            )
+            knowledge_addresses = [address(part) for part in self._knowledge]
+        states = np.ascontiguousarray(states, np.int64)
+        look_at_games(address(states), count, address(self.rows), *knowledge_addresses)
+        self._logs = None
+        if logs is not None:
+            seats = self.rows["seat"].tolist()
+            self._logs = [as_seen_by(log, seat) for log, seat in zip(logs, seats, strict=True)]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def legal(self) -> NDArray[np.bool_]:
+        """[games, moves]"""
+        words = np.ascontiguousarray(self.rows["offer"]["legal"], "<i8").view(np.uint8)
+        moves = self.setup.first_fold + self.setup.rules.hand_size
+        return np.unpackbits(words, axis=1, count=moves, bitorder="little").view(np.bool_)
+
+    def legal_moves(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The game and the number of every legal move, in order."""
+        legal = self.legal()
+        return np.divmod(np.flatnonzero(legal), legal.shape[1])
+
+    def totals_after(self) -> NDArray[np.int64]:
+        """[games, moves]"""
+        offer, lays = self.rows["offer"], self.setup.first_fold
+        own = self.rows["players"]["total"][np.arange(len(self)), self.rows["seat"]][:, None]
+        totals = np.empty((len(self), lays + self.setup.rules.hand_size), np.int64)
+        totals[:, lays:] = own
+        low = offer["low_sums"][:, :lays]
+        for block, first in enumerate(range(0, lays, LOW_SUBSETS)):
+            base = own + offer["high_sums"][:, block, None]
+            np.add(low, base, out=totals[:, first : first + low.shape[1]])
+        return totals
+
+    def maybe_at(self, places: slice, games: slice = slice(None)) -> NDArray[np.bool_]:
+        """[games, places, cards]: whether the card may be there."""
+        sets = self._known()[0][games, :, places].swapaxes(1, 2)
+        octets = np.ascontiguousarray(sets, "<i8").view(np.uint8)
+        cards = len(self.setup.deck)
+        return np.unpackbits(octets, axis=2, count=cards, bitorder="little").view(np.bool_)
+
+    @cached_property
+    def is_located(self) -> NDArray[np.bool_]:
+        """[games, cards]"""
+        return np.asarray(self.maybe_at(slice(None)).sum(axis=1, dtype=np.int8) == 1)
+
+    @property
+    def forced_folds(self) -> NDArray[np.int64]:
+        """[games, players, ages, 3]"""
+        return self._known()[1]
+
+    def _known(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        if self._knowledge is None:
+            raise RuntimeError(NOT_COUNTING)
+        return self._knowledge
+
+    @property
+    def logs(self) -> list[NDArray[np.int32]]:
+        if self._logs is None:
+            raise RuntimeError(NO_HISTORY)
+        return self._logs

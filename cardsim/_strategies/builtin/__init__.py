@@ -1,0 +1,1 @@
+"""The built-in strategies. `lookup.BUILT_IN` names them."""

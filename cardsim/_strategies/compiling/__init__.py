@@ -1,0 +1,1 @@
+"""Compiling a strategy's `choose`, and laying out its attributes."""

@@ -1,0 +1,110 @@
+"""Refusing what Numba would round without a word, and explaining what it cannot compile."""
+
+import re
+from typing import Any
+
+from numba import types
+from numba.core import compiler, compiler_machinery, errors, ir, typed_passes
+from numba.extending import overload
+
+from cardsim._game.compiling.jit import ENGINE_OPTIONS
+from cardsim._game.compiling.structs import StructType
+from cardsim._strategies.api.base import BaseStrategy, attributes_of
+
+# A value fits an attribute whose type is at least as wide.
+_WIDTHS = {types.Boolean: 1, types.Integer: 2, types.Float: 3}
+
+
+class CannotCompileError(Exception):
+    pass
+
+
+def as_move(answer: Any) -> int:
+    raise NotImplementedError("only compiled code calls this")
+
+
+@overload(as_move, jit_options=ENGINE_OPTIONS, strict=False)  # type: ignore[untyped-decorator]
+def _as_move_by_type(answer: Any) -> Any:
+    """Left to itself, Numba would round a float or a bool to some move without a word."""
+
+    def whole(answer: Any) -> Any:
+        return answer
+
+    def perhaps_whole(answer: Any) -> Any:
+        if answer is None:
+            raise TypeError("choose returned None, not a move number")
+        return answer + 0
+
+    def not_whole(answer: Any) -> Any:
+        if len(()) == 0:
+            raise TypeError("choose must return a move number, which is a whole number")
+        return 0
+
+    if isinstance(answer, types.Optional) and isinstance(answer.type, types.Integer):
+        return perhaps_whole
+    return whole if isinstance(answer, types.Integer) else not_whole
+
+
+@compiler_machinery.register_pass(mutates_CFG=False, analysis_only=True)
+class _KeepAttributeTypes(compiler_machinery.AnalysisPass):  # type: ignore[misc]
+    _name = "cardsim_keep_attribute_types"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        for block in state.func_ir.blocks.values():
+            for store in block.find_insts(ir.SetAttr):
+                owner, given = state.typemap[store.target.name], state.typemap[store.value.name]
+                if isinstance(owner, types.Record):
+                    continue
+                if not isinstance(owner, StructType):
+                    raise errors.TypingError(f"'{store.attr}' cannot be changed", loc=store.loc)
+                held = owner.fields[store.attr].type
+                if _WIDTHS.get(type(types.unliteral(given)), 0) > _WIDTHS.get(type(held), 3):
+                    raise errors.TypingError(
+                        f"self.{store.attr} starts as {held}, so it would round this {given}. "
+                        "Start it with a value of the right type, such as 0.0",
+                        loc=store.loc,
+                    )
+        return False
+
+
+class GuardedCompiler(compiler.CompilerBase):  # type: ignore[misc]
+    def define_pipelines(self) -> list[Any]:
+        pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        pipeline.add_pass_after(_KeepAttributeTypes, typed_passes.NopythonTypeInference)
+        pipeline.finalize()
+        return [pipeline]
+
+
+def explain(problem: Exception, strategy: BaseStrategy) -> str:
+    """The cause and the user's own line, out of Numba's many screens."""
+    text = re.sub(r"\x1b\[[0-9;]*m", "", str(problem))
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    causes = [line for line in lines if not line.startswith("Failed in")][:3] or [repr(problem)]
+    cause = _in_plain_words(" ".join(causes) if causes[0].endswith(":") else causes[0], strategy)
+    for path, line in re.findall(r'File "(.+?)", line (\d+)', text):
+        if "cardsim/_" not in path.replace("\\", "/") and "site-packages" not in path:
+            return f"{cause} ({path}, line {line})"
+    return cause
+
+
+def _in_plain_words(cause: str, strategy: BaseStrategy) -> str:
+    own, attributes = re.escape(type(strategy).__name__), attributes_of(strategy)
+    pattern = rf"Unknown attribute '(\w+)' of type {own}\(|setattr: \({own}\(.*\)\.(\w+) ="
+    if match := re.search(pattern, cause):
+        name = match[1] or match[2]
+        if isinstance(attributes.get(name), BaseStrategy):
+            return f"self.{name} is a {attributes[name]._kind} strategy, not a compiled one"
+        if name in attributes:
+            kind = type(attributes[name]).__name__
+            return f"self.{name} is a {kind}. Make it a number or a NumPy array"
+        if hasattr(strategy, name):
+            return f"self.{name} is a method. Make it a function outside the class"
+        return f"self.{name} does not exist. Give it a first value in prepare"
+    if "'World' of type Module" in cause or "global name 'World'" in cause:
+        return "a world cannot be made here. Make it in prepare: self.world = cardsim.World()"
+    if re.match(r"Invalid use of (int64|bool) with parameters", cause):
+        return "a number is called like a function. Leave out the brackets"
+    return cause

@@ -1,1 +1,0 @@
-"""Learning a policy by self-play."""

@@ -1,0 +1,111 @@
+import io
+
+import pytest
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+import cardsim
+from cardsim._analysis.plots.style import fitted, fitted_apart, strategy_colours
+from tests.support import python
+
+NOT_OF_ONE_RUN = ("card_effects", "sweep", "overview", "ratings", "win_matrix", "learning_curve")
+CHARTS = [name for name in cardsim.plots.__all__ if name not in NOT_OF_ONE_RUN]
+AWKWARD = ["Сила", r"$\oops$", "_under", "a very long name " * 9, "<b>", "5$ or 6$"]
+
+
+def named(name):
+    strategy = cardsim.make_strategy("random")
+    strategy._found_as = name
+    return strategy
+
+
+@pytest.fixture(scope="module")
+def awkward():
+    deck = cardsim.Deck(cardsim.sample_deck().cards, AWKWARD, name=r"$\oops$")
+    rules = cardsim.Rules(mode="full", max_rounds=200)
+    return cardsim.simulate(map(named, AWKWARD), 120, deck=deck, rules=rules)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", CHARTS)
+def test_each_plot_draws_on_the_axes_given_for_any_run(name, awkward):
+    one_round = cardsim.Deck(cardsim.sample_deck().cards[:10], AWKWARD)
+    for results in (awkward, cardsim.simulate("greedy,random", 1, deck=one_round)):
+        figure = Figure(layout="constrained")
+        ax = figure.subplots()
+        assert getattr(cardsim.plots, name)(results, ax=ax) is ax
+        assert "(" in ax.get_xlabel(), "the axis has no unit"
+        # Drawing fails if a name is read as mathematics, and warns of a missing letter.
+        figure.savefig(io.BytesIO(), format="png", dpi=40)
+
+
+def test_bars_and_intervals_are_the_tables(awkward):
+    ax, table = cardsim.plots.win_rates(awkward, Figure().subplots()), awkward.win_rates()
+    assert [bar.get_width() for bar in ax.patches] == table["win_share"].tolist()
+    ends = [segment[:, 0].tolist() for segment in ax.collections[0].get_segments()]
+    assert ends == [pytest.approx(row) for row in table[["low", "high"]].to_numpy().tolist()]
+    assert [to_hex(bar.get_facecolor()).upper() for bar in ax.patches] == [
+        strategy_colours(awkward.strategies)[label] for label in awkward.strategies
+    ]
+
+
+def test_the_overview_shows_names_as_typed_and_the_unfinished_games(awkward):
+    figure = cardsim.plots.overview(awkward, Figure((15, 10), layout="constrained"))
+    figure.savefig(io.BytesIO(), format="png", dpi=40)
+    texts = [text.get_text() for text in figure.findobj(Text) if text.get_visible()]
+    assert texts.count("_under") == texts.count("5$ or 6$") == 3
+    assert sum("unfinished" in text for text in texts) >= 6
+
+
+def test_a_colour_stays_with_its_strategy():
+    colours = [
+        strategy_colours(cardsim.simulate(lineup, 1).strategies)
+        for lineup in (["greedy", named("mine")], [named("mine"), "random", "greedy"])
+    ]
+    assert colours[0].items() <= colours[1].items()
+    assert len(set(strategy_colours(cardsim.simulate(["random"] * 6, 1).strategies).values())) == 6
+
+
+def test_a_long_name_keeps_both_its_ends():
+    label = fitted("strategies/" + "deep/" * 30 + "mine.py:Mine:depth=2")
+    assert label.startswith("strategies/")
+    assert label.endswith("depth=2")
+    assert max(map(len, label.splitlines())) <= 24
+
+
+def test_plots_make_their_own_axes_with_no_display(monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "MPLBACKEND"):
+        monkeypatch.delenv(name, raising=False)
+    script = (
+        "import cardsim; results = cardsim.simulate('greedy,random', 10);"
+        "print(cardsim.plots.seats(results).get_title('left'),"
+        " len(cardsim.plots.overview(results).axes))"
+    )
+    assert python("-c", script).out == "Wins by seat 9\n"
+
+
+def test_long_names_that_differ_only_in_the_middle_stay_apart():
+    names = [
+        f"Mine:aggressiveness_threshold=0.5,middle={n},a_long_trailing_parameter=0.5"
+        for n in (1, 2, 30)
+    ]
+    for size in ((24, 2), (14, 3)):
+        labels = [label.replace("\n", "") for label in fitted_apart(names, *size)]
+        assert all(f"middle={n}" in label for n, label in zip((1, 2, 30), labels, strict=True))
+
+
+@pytest.mark.parametrize("name", ["seats", "win_rates", "lengths", "lead_changes", "margins"])
+def test_shared_axes_hide_neither_plot(name):
+    axes = Figure().subplots(1, 2, sharex=True, sharey=True)
+    for ax, lineup in zip(axes, (["greedy", "random"], ["greedy"] * 5), strict=True):
+        getattr(cardsim.plots, name)(cardsim.simulate(lineup, 2000), ax)
+    for ax in axes:
+        assert all(ax.viewLim.contains(*corner) for corner in ax.dataLim.corners())
+
+
+def test_games_that_stop_at_the_cap_get_a_bar_that_can_be_seen(awkward):
+    ax = cardsim.plots.lengths(awkward, Figure().subplots())
+    bar = ax.containers[0][-1]
+    assert bar.get_height() == pytest.approx(awkward.summary()["unfinished_rate"])
+    assert bar.get_width() >= 5

@@ -1,0 +1,184 @@
+"""A deck that we wrote reloads unchanged, and no bytes at all give a traceback."""
+
+import json
+import unicodedata
+from decimal import Decimal
+
+import openpyxl
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+import cardsim
+from cardsim._deck_io.loading import read_content
+from cardsim._deck_io.reading.choices import Choices
+from cardsim._deck_io.reading.vocabulary import key
+from tests.deck_io.sheets import DECK, text
+from tests.deck_io.test_reading import SAME
+from tests.support import cli
+
+TRICKY = ["=1+1", "'=x", "-", "@a", "007", "1,5", "None", "NA", "Total", "name", "element", "id"]
+TRICKY += [
+    "copies",
+    "count",
+    "Type",
+    "a;b",
+    'say "hi"',
+    "x [face 1]",
+    "№",
+    "#REF!",
+    "Сила",
+    "sep=;",
+]
+LETTERS = st.characters(categories=["L", "N", "P", "S"], include_characters=" ")
+NAMES = st.sampled_from(TRICKY) | st.text(LETTERS, min_size=1, max_size=8).map(
+    lambda name: " ".join(unicodedata.normalize("NFC", name).split()) or "x"
+)
+VALUES = st.integers(0, 3) | st.decimals(-(10**9), 10**9, places=6) | st.decimals(-9, 9, places=3)
+
+
+@st.composite
+def decks(draw):
+    attributes = draw(st.lists(NAMES, min_size=1, max_size=4, unique=True))
+    elements = draw(st.lists(NAMES, min_size=1, max_size=3, unique_by=lambda e: key(e).rstrip(".")))
+    values = st.lists(VALUES, min_size=len(attributes), max_size=len(attributes))
+    card = st.builds(cardsim.Card, NAMES, st.sampled_from(elements), values, st.none())
+    die = draw(st.none() | st.lists(st.sampled_from(attributes), min_size=1, max_size=5))
+    return cardsim.Deck(draw(st.lists(card, min_size=1, max_size=6)), attributes, die)
+
+
+@settings(max_examples=150, deadline=None, derandomize=True)
+@given(decks())
+def test_every_written_format_reads_back(tmp_path_factory, deck):
+    folder = tmp_path_factory.mktemp("decks")
+    for suffix in ("csv", "tsv", "json", "xlsx"):
+        cardsim.save_deck(deck, folder / f"deck.{suffix}")
+        assert cardsim.load_deck(folder / f"deck.{suffix}") == deck
+    assert cli("deck", folder / "deck.csv", "--out", folder / "deck.toml").code == 0
+    assert cardsim.load_deck(folder / "deck.toml") == deck
+    assert cardsim.load_deck(deck.to_frame()) == deck
+
+
+@st.composite
+def damaged_files(draw):
+    whole = draw(
+        st.sampled_from(
+            [each if isinstance(each, bytes) else each.encode() for each in SAME.values()]
+        )
+    )
+    start = draw(st.integers(0, len(whole)))
+    junk = draw(st.binary(max_size=4) | st.text(',;"\n\t 019.-e#[]{}', max_size=6).map(str.encode))
+    return whole[:start] + junk + whole[start + draw(st.integers(0, 9)) :]
+
+
+CELLS = st.sampled_from([*TRICKY, "", "", "1", "2", "0.5", "1e999", "(3)", "speed [face 9]"])
+CHOICES = st.sampled_from(
+    [
+        {},
+        {"no_header": True},
+        {"no_elements": True, "blank_zero": True},
+        {"name": 1, "attributes": "2,3"},
+    ]
+)
+
+
+@settings(max_examples=1500, deadline=None, derandomize=True)
+@given(
+    st.binary(max_size=200)
+    | damaged_files()
+    | st.lists(st.lists(CELLS, max_size=5), max_size=5).map(text).map(str.encode),
+    st.sampled_from(["deck.csv", "deck.json"]),
+    CHOICES,
+)
+@example(b"[" * 5000, "deck.json", {})
+@example(b'[{"a": ' + b"1" * 5000 + b"}]", "deck.json", {})
+@example(b"[{}]", "deck.json", {})
+def test_any_bytes_give_a_deck_or_a_clear_error(content, name, choices):
+    try:
+        deck = read_content(content, Choices(**choices), name).deck
+    except cardsim.InputError as refusal:
+        assert str(refusal).endswith((".", "?", "more")) or "problem" in str(refusal)  # noqa: PT017
+    else:
+        assert len(deck) >= 1
+
+
+def test_names_stay_text_in_a_written_sheet(folder):
+    deck = cardsim.Deck([cardsim.Card("=1+1", "@fire", [-1])], ["+size"])
+    cardsim.save_deck(deck, "deck.csv")
+    assert (folder / "deck.csv").read_text() == "name,element,'+size\n'=1+1,'@fire,-1\n"
+    cardsim.save_deck(deck, "deck.xlsx")
+    cell = openpyxl.load_workbook("deck.xlsx").active["A2"]
+    assert (cell.value, cell.data_type) == ("=1+1", "s")
+    assert "<script>" not in DECK.with_cards(cardsim.Card("<script>", "fire", [1, 2]))._repr_html_()
+
+
+def test_nothing_is_overwritten_or_written_wrong(folder):
+    (folder / "mine.csv").write_text("mine")
+    assert "already exists" in cli("deck", "--out", "mine.csv").err
+    with pytest.raises(cardsim.InputError, match="would not read back"):
+        cardsim.save_deck(DECK.with_cards(cardsim.Card("Imp", "Fire", [1, 2])), "new.csv")
+    assert [path.read_text() for path in folder.iterdir()] == ["mine"]
+
+
+def test_a_description_holds_the_flags_the_die_and_the_house_rules(folder):
+    (folder / "sheets").mkdir()
+    rows = "".join(f"c{n};{'ab'[n % 2]};x;{n or ''};1,234\n" for n in range(12))
+    (folder / "sheets" / "deck.csv").write_text("name;Type1;Type2;a;b, kg\n" + rows)
+    flags = ["--element", "Type1", "--blank-zero", "--decimal", "comma", "--die", "a,b, kg,a"]
+    rules = ["--rule", "hand_size=3", "--rule", "laps=one"]
+    assert cli("deck", "sheets/deck.csv", *flags, *rules, "--out", "deck.toml").code == 0
+
+    deck = cardsim.load_deck("deck.toml")
+    assert (deck.die, deck.cards[0].values) == (("a", "b, kg", "a"), (0, Decimal("1.234")))
+    assert cardsim.simulate("greedy,random", 2, deck="deck.toml").rules.hand_size == 3
+    run = ["run", "--strategies", "greedy,random", "--games", 50]
+    described = cli(*run, "--deck", "deck.toml", "--json")
+    assert described.out == cli(*run, "--deck", "sheets/deck.csv", *flags, *rules, "--json").out
+    assert "Left out: Type2" in described.err
+    overridden = cli(*run, "--deck", "deck.toml", "--rule", "laps=many", "--no-elements").out
+    assert "short game, hand_size=3\n" in overridden
+    assert "--no-elements --rule laps=many" in overridden
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('format = 2\nfile = "deck.csv"', "Upgrade cardsim"),
+        ('file = "deck.csv"\nelemnt = "x"', "Did you mean 'element'?"),
+        ('file = "deck.csv"\nhand_size = 4', "under [rules]"),
+        ('file = "deck.csv"\nblank_zero = "yes"', "cannot be 'yes'"),
+        ('file = "deck.csv"\ndie = ["sped"]', "Did you mean 'speed'?"),
+        ('file = "deck.csv"\n[rules]\nlaps = 2', "laps must be"),
+        ('file = "absent.csv"', "no deck file absent.csv"),
+        ('file = "deck.toml"', "must point at the sheet"),
+        ("file = ", "not valid TOML"),
+    ],
+)
+def test_a_bad_description_is_explained(folder, content, message):
+    (folder / "deck.csv").write_text(text(), encoding="utf-8")
+    (folder / "deck.toml").write_text(content)
+    ran = cli("deck", "deck.toml")
+    assert ran.code == 2
+    assert message in ran.err
+
+
+def test_the_deck_command_shows_and_makes_decks(folder):
+    assert cli("deck", "--out", "starter.xlsx").code == 0
+    assert cardsim.load_deck("starter.xlsx") == cardsim.sample_deck()
+    shape = ["--random", 17, "--elements", 3, "--faces", 2, "--low", -2, "--high", 2, "--seed", 5]
+    assert "Enough for 2 to 3 players" in cli("deck", *shape, "--out", "random.json").out
+    data = json.loads(cli("deck", "random.json", "--json").out)
+    assert (data["attributes"], data["ignored_columns"]) == (["A1", "A2"], [])
+    assert data["elements"] == {"E1": 6, "E2": 6, "E3": 5}
+    assert data["cards"][0] == {"name": "C1", "element": "E1", "values": [1, 1]}
+    assert {value for card in data["cards"] for value in card["values"]} == {-2, -1, 0, 1, 2}
+
+
+def test_edited_copies_leave_the_deck_as_it_was():
+    twice = DECK.with_cards(DECK.cards[0])
+    edited = twice.with_values({"Imp": {"speed": 0.1}}).without("Newt").with_die(["speed"])
+    assert [card.values[1] for card in edited.cards if card.name == "Imp"] == [Decimal("0.1")] * 2
+    assert (len(edited), edited.die, twice.cards[0].values[1]) == (4, ("speed",), 7.5)
+    for edits, hint in (({"Ipm": {"speed": 1}}, "'Imp'"), ({"Imp": {"sped": 1}}, "'speed'")):
+        with pytest.raises(cardsim.InputError, match=f"Did you mean {hint}"):
+            DECK.with_values(edits)

@@ -1,0 +1,146 @@
+"""The report's figures agree with plain runs, and its findings blame the right thing."""
+
+import json
+import shlex
+
+import pytest
+
+import cardsim
+from cardsim._analysis.statistics.ratios import Estimate
+from cardsim._design.report import phrases
+from cardsim._design.report.findings import limits
+from tests.design.report.decks import rebuilt
+
+
+@pytest.fixture(scope="module")
+def sample():
+    return cardsim.report(games=20_000, seed=3).summary()
+
+
+def found(summary, topic, level="problem"):
+    return [f for f in summary["findings"] if (f["topic"], f["level"]) == (topic, level)]
+
+
+def ends(row):
+    return pytest.approx((row["low"], row["high"]))
+
+
+def test_figures_are_those_of_a_plain_run(sample):
+    table = sample["tables"][2]["deck"]
+    results = cardsim.simulate(["tactician"] * 4, games=table["games"], seed=3)
+    assert table["seats"] == [
+        {key: seat[key] for key in ("win_share", "low", "high")}
+        for seat in results.summary()["seats"]
+    ]
+    minutes = results.lengths().loc["minutes", "mean"]["value"]
+    assert table["minutes"]["value"] == pytest.approx(minutes)
+    leaders = results.leader_chances()
+    assert [row["after_round"] for row in table["comebacks"]] == list(leaders.index)
+    for row in table["comebacks"]:
+        leader = leaders.loc[row["after_round"]]
+        assert row["value"] == pytest.approx(1 - leader["win_share"])
+        assert (1 - leader["high"], 1 - leader["low"]) == ends(row)
+
+
+def test_cards_are_measured_at_two_tables_as_cards_does(sample):
+    assert [run["players"] for run in sample["card_effects"]] == [2, 4]
+    assert sample["card_effects"][1] == cardsim.cards(players=4, games=20_000, seed=3).summary()
+
+
+def test_a_switch_changes_what_two_plain_runs_differ_by(sample):
+    games = sample["tables"][0]["deck"]["games"]
+    before, after = (
+        cardsim.simulate(["tactician"] * 2, games=games, seed=3, rules=rules).games["rounds"].mean()
+        for rules in (cardsim.Rules(), cardsim.Rules(hand_size=4))
+    )
+    switches = {each["rule"]: each for each in sample["switches"] if each["players"] == 2}
+    assert switches["hand_size=4"]["changes"]["rounds"]["value"] == pytest.approx(after - before)
+    assert switches["hand_size=4"]["verdict"] == "matters"
+    assert switches["last_round=full-hand"]["verdict"] != "matters"
+
+
+def test_a_short_game_for_six_is_blamed_on_the_rules_with_a_remedy_that_works(sample):
+    (finding,) = found(sample, "length")
+    assert finding["source"] == "rules"
+    assert shlex.split(finding["command"])[2:6] == ["--players", "6", "--rule", "ending=hands"]
+    assert not found(sample, "cards")
+    assert any("full game" in each["headline"] for each in found(sample, "length", "note"))
+
+
+def test_planted_faults_are_blamed_on_the_deck_worst_first():
+    deck = rebuilt(
+        cardsim.random_deck(19, high=2),
+        values=lambda number, card: [50] * 6 if number == 7 else card.values,
+    )
+    summary = cardsim.report(deck, games=10_000).summary()
+    (cards,) = found(summary, "cards")
+    assert "Being dealt C8 " in cards["detail"]
+    assert cards["source"] == "deck"
+    ties = [each for each in found(summary, "ties") if "Rounds" in each["headline"]]
+    assert "deck" in {each["source"] for each in ties}
+    severities = [each["severity"] for each in summary["findings"] if each["level"] == "problem"]
+    assert severities == sorted(severities, reverse=True)
+    assert summary["findings"][0]["level"] == "problem"
+
+
+@pytest.mark.parametrize(
+    ("deck", "neutral", "source"),
+    [
+        ((0.3, 0.29, 0.31), (0.05, 0.04, 0.06), "deck"),
+        ((0.3, 0.29, 0.31), (0.3, 0.29, 0.31), "rules"),
+        ((0.16, 0.155, 0.165), (0.145, 0.14, 0.149), "rules"),
+        ((0.6, 0.59, 0.61), (0.3, 0.29, 0.31), "both"),
+        ((0.2, 0.16, 0.24), (0.14, 0.1, 0.18), "unclear"),
+    ],
+)
+def test_the_neutral_deck_decides_the_source(deck, neutral, source):
+    assert limits.TIES.source(Estimate(*deck), Estimate(*neutral)) == source
+
+
+def test_an_interval_across_a_limit_is_neither_a_problem_nor_a_pass():
+    for limit, estimate in ((limits.TIES, (0.16, 0.14, 0.18)), (limits.BREVITY, (4.9, 4.7, 5.1))):
+        assert not limit.is_broken(Estimate(*estimate))
+        assert not limit.is_kept(Estimate(*estimate))
+
+
+def test_intervals_are_rounded_outwards():
+    assert phrases.stated(Estimate(0.1534, 0.1519, 0.1541), "share") == "15.3% (15.1 to 15.5)"
+    assert phrases.span(Estimate(101, 99.96, 102.2), "count") == "99.9 to 103"
+
+
+def test_games_that_never_finish_pass_nothing():
+    rules = cardsim.Rules(mode="full", max_rounds=1)
+    summary = cardsim.report(cardsim.random_deck(14), games=100, rules=rules).summary()
+    assert any("do not finish" in each["headline"] for each in found(summary, "length"))
+    assert {each["topic"] for each in summary["findings"] if each["level"] == "fine"} <= {
+        "elements"
+    }
+
+
+SMALL = cardsim.random_deck(16)
+
+
+@pytest.mark.parametrize(
+    ("deck", "options", "tables"),
+    [
+        (SMALL, {}, [2, 3]),
+        (cardsim.random_deck(10, elements=1, attributes=1), {}, [2]),
+        (cardsim.random_deck(12, elements=12), {"rules": cardsim.Rules(max_rounds=50)}, [2]),
+        (cardsim.random_deck(2, elements=1), {"rules": cardsim.Rules(hand_size=1)}, [2]),
+        (cardsim.random_deck(10, low=3, high=3), {}, [2]),
+        (SMALL.with_cards(*SMALL.cards[:3]), {"strategies": "greedy,random,tactician"}, [2, 3]),
+        (SMALL.with_rules(cardsim.Rules(mode="full", ending="hands", hand_size=8)), {}, [2]),
+    ],
+)
+def test_awkward_decks_get_a_whole_report(deck, options, tables):
+    report = cardsim.report(deck, games=200, **options)
+    summary = json.loads(json.dumps(report.summary(), allow_nan=False))
+    assert [table["players"] for table in summary["tables"]] == tables
+    assert f"too small for more than {tables[-1]} players" in str(report)
+    assert "nan" not in report.html.split("</style>")[1].split("<script>")[0]
+
+
+def test_the_bar_knows_its_total_before_the_first_game():
+    steps = []
+    cardsim.report(SMALL, strategies="greedy", games=200, progress=steps.append)
+    assert {step.total for step in steps} == {steps[-1].done}

@@ -1,0 +1,298 @@
+"""Work that is stopped, in any way and at any moment, is finished as if it had not been."""
+
+import errno
+import functools
+import itertools
+import json
+import os
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cardsim
+from cardsim._running.resume import checkpoints
+from cardsim._running.resume.fingerprints import fingerprint
+from tests.support import DECK_60, cli, python, started
+
+# The command, but with small parts, frequent checkpoints and no plots, to keep the tests quick.
+HASTY = """
+from cardsim._running.resume import checkpoints
+from cardsim._running.parallel import chunks
+from cardsim._analysis.storage import parts
+from cardsim._analysis.plots import files
+checkpoints._INTERVAL_SECONDS, checkpoints._SHARE_OF_TIME, parts._USUAL_PART = 0, 1e9, 3000
+chunks._MAX_CHUNK = 500
+files.draw = lambda results: {}
+from cardsim._frontends.cli.main import main
+main()
+"""
+STRATEGY = """
+import cardsim, choices
+class Mine(cardsim.Strategy):
+    def choose(self, view):
+        return view.legal_moves[choices.INDEX]
+"""
+
+
+@pytest.fixture
+def hasty(folder, monkeypatch):
+    monkeypatch.setattr(checkpoints, "_INTERVAL_SECONDS", 0)
+    monkeypatch.setattr(checkpoints, "_SHARE_OF_TIME", 1e9)
+    monkeypatch.setattr("cardsim._analysis.storage.parts._USUAL_PART", 3000)
+    monkeypatch.setattr("cardsim._running.parallel.chunks._MAX_CHUNK", 500)
+    monkeypatch.setattr("cardsim._analysis.plots.files.draw", lambda results: {})
+    return folder
+
+
+def files_in(folder):
+    paths = (path for path in sorted(folder.rglob("*")) if path.is_file())
+    return {str(path.relative_to(folder)): path.read_bytes() for path in paths}
+
+
+def games_saved(folder):
+    try:
+        return (json.loads((folder / checkpoints.FILE).read_bytes())["state"] or {"games": 0})[
+            "games"
+        ]
+    except FileNotFoundError:
+        return -1
+
+
+@pytest.mark.skipif(os.name == "nt", reason="It sends POSIX signals.")
+def test_a_real_run_is_killed_again_and_again(hasty):
+    words = ["run", "--strategies", "tactician,greedy,random", "--games", "90001", "--json"]
+    unbroken = cli(*words, "--out", "unbroken")
+    out = hasty / "broken"
+    for stop, games in [
+        (signal.SIGKILL, 0),
+        (signal.SIGKILL, 1),
+        (signal.SIGINT, 10_000),
+        (signal.SIGTERM, 30_000),
+        (signal.SIGKILL, 60_000),
+    ]:
+        command = ["-c", HASTY, *words, "--out", out, "--resume"]
+        with started(*command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+            while games_saved(out) < games and process.poll() is None:
+                time.sleep(0.002)
+            process.send_signal(stop)
+            _, said = process.communicate()
+        assert process.returncode == (-stop if stop == signal.SIGKILL else 130), said
+        assert "is unfinished" in cli("plot", out).err
+        if parts := sorted(out.glob("games.parquet/*")):
+            assert pd.read_parquet(out / "games.parquet")["game"].tolist() == [
+                *range(3000 * len(parts))
+            ]
+    assert python("-c", HASTY, *words, "--out", out, "--resume").out == unbroken.out
+    assert files_in(out) == files_in(hasty / "unbroken")
+
+
+def stop_at_write(monkeypatch, count, problem):
+    """Every file reaches the disk through fsync."""
+    writes, fsync = itertools.count(1), os.fsync
+
+    def failing(file):
+        if next(writes) == count:
+            raise problem
+        fsync(file)
+
+    monkeypatch.setattr(os, "fsync", failing)
+
+
+JOBS = {
+    "run": "run --strategies tactician,random --precision 0.006 --out {}",
+    "records": "run --strategies greedy,random --games 900 --record {0}/games.jsonl --out {0}",
+    "tournament": "tournament --strategies greedy,random,child --games 1501 --out {}",
+    "sequential": "tournament --strategies tactician:nerve=0.7,tactician --sequential --out {}",
+    "sweep": "sweep --vary players=2,3 --vary laps=many,one --games 1200 --out {}",
+    "train": "train --generations 17 --games 12 --out {}/policy.json",
+}
+
+
+@pytest.mark.parametrize("job", JOBS)
+def test_a_full_disk_or_ctrl_c_loses_nothing(job, hasty, monkeypatch):
+    for name in ("unbroken", "broken"):
+        (hasty / name).mkdir()
+    unbroken = cli(*JOBS[job].format("unbroken").split(), "--json")
+    words = [*JOBS[job].format("broken").split(), "--json", "--resume"]
+    full = OSError(errno.ENOSPC, "No space left on device")
+    stops = 0
+    for count, problem in [(1, full), (2, full), (7, full), (3, KeyboardInterrupt), (6, full)]:
+        with monkeypatch.context() as patch:
+            stop_at_write(patch, count, problem)
+            ran = cli(*words)
+        if not ran.code:
+            break
+        stops += 1
+        assert ran.code == (2 if problem is full else 130)
+        assert ("No space left" if problem is full else "--resume") in ran.err
+    else:
+        ran = cli(*words)
+    assert stops >= 4
+    assert (ran.code, ran.out) == (0, unbroken.out)
+    assert files_in(hasty / "broken") == files_in(hasty / "unbroken")
+    assert cli(*words).out == unbroken.out
+    assert cli(*words, "--seed", 1).code == 2
+
+
+def test_resuming_plays_only_what_is_left(hasty, monkeypatch):
+    seen = set()  # A set, which is no part of the strategy's fingerprint.
+
+    class Counted(cardsim.BatchStrategy):
+        def choose(self, view):
+            seen.add(len(seen))
+            return view.move(0 * view.move_count)
+
+    settings = {"strategies": [Counted, "random"], "games": 9000, "jobs": 1, "out": "run"}
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        stop_at_write(patch, 22, KeyboardInterrupt)
+        cardsim.simulate(**settings)
+    at_first = len(seen)
+    cardsim.simulate(**settings, resume=True)
+    assert 0 < len(seen) - at_first < at_first / 2
+
+
+@pytest.fixture
+def begun(hasty, monkeypatch):
+    (hasty / "mine.py").write_text(STRATEGY)
+    (hasty / "choices.py").write_text("INDEX = 0")
+    cardsim.save_deck(cardsim.sample_deck(), "deck.csv")
+    words = ["run", "--strategies=mine.py,random", "--deck=deck.csv", "--games=200", "--out=run"]
+    with monkeypatch.context() as patch:
+        stop_at_write(patch, 7, KeyboardInterrupt)
+        assert cli(*words).code == 130
+    return words
+
+
+def edit(name, old, new):
+    return lambda folder: (folder / name).write_bytes(
+        (folder / name).read_bytes().replace(old, new)
+    )
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (["--seed", 1], "the seed was 0, and is now 1"),
+        (["--games", 300], "the number of games was 200, and is now 300"),
+        (["--rule", "laps=one"], "the rule laps was many, and is now one"),
+        (["--strategies", "mine.py,greedy"], "was mine.py,random, and is now mine.py,greedy"),
+        (["--record", "games.jsonl"], "seen from the folder, was not given"),
+        (edit("mine.py", b"[choices", b"[-choices"), "the strategy mine.py has been changed"),
+        (edit("choices.py", b"0", b"-1"), "the strategy mine.py has been changed"),
+        (edit("deck.csv", b"Bull,fire,10", b"Bull,fire,9"), "is now Cinderhorn Bull,fire,9"),
+        (edit("run/checkpoint.json", b'"goal": 200', b'"goal": 100'), "damaged"),
+        (edit("run/checkpoint.json", b'"format": 1', b'"format": 2'), "Upgrade cardsim"),
+    ],
+)
+def test_resuming_something_else_is_refused_and_the_difference_named(begun, hasty, change, message):
+    if callable(change):
+        change(hasty)
+    before = files_in(hasty)
+    flags = [] if callable(change) else change
+    ran = cli(*(word for word in begun if word.partition("=")[0] not in flags), "--resume", *flags)
+    assert (ran.code, ran.out) == (2, "")
+    assert message in ran.err
+    assert files_in(hasty) == before
+
+
+def test_going_on_must_be_asked_for_and_may_use_other_cores(begun, hasty):
+    assert "add --resume" in cli(*begun).err
+    assert "command was run" in cli("sweep", "--vary=players=2", "--out=run", "--resume").err
+    assert "Add the --out" in cli(*begun[:-1], "--resume").err
+    (hasty / "run").rename("moved")
+    assert cli(*begun, "--out=moved", "--resume", "--jobs=1").code == 0
+    assert cardsim.load("moved").games.equals(cardsim.simulate("mine.py,random", 200).games)
+
+
+def test_two_runs_cannot_write_one_folder(hasty):
+    words = ["run", "--strategies=greedy,random", "--games=10", "--out=run"]
+    with checkpoints.checkpointed(hasty / "run", dict, resume=False):
+        for ran in (cli(*words), python("-m", "cardsim", *words, "--resume")):
+            assert (ran.code, "Another cardsim is writing" in ran.err) == (2, True)
+
+
+def test_a_class_in_a_script_is_known_by_its_code_not_by_the_script(hasty):
+    script = """
+import cardsim, sys
+from cardsim._analysis.plots import files
+files.draw = lambda results: {{}}
+def helper(moves):
+    return moves[{index}]
+class Mine(cardsim.Strategy):
+    def choose(self, view):
+        return helper(view.legal_moves)
+cardsim.simulate([Mine, "random"], 10, out="run", resume={resume})
+"""
+    ran = [
+        python("-c", script.format(index=index, resume=resume))
+        for index, resume in ((0, False), (0, True), (-1, True))
+    ]
+    assert [each.code for each in ran] == [0, 0, 1]
+    assert "the strategy Mine has been changed" in ran[2].err
+
+
+def test_a_run_that_fails_at_once_leaves_no_folder(hasty):
+    class Broken(cardsim.Strategy):
+        def choose(self, view):
+            raise ValueError
+
+    with pytest.raises(cardsim.StrategyError):
+        cardsim.simulate([Broken, "random"], 10, out="run")
+    assert not list(hasty.iterdir())
+
+
+def closed_over(weights):
+    return lambda observations, masks: weights
+
+
+class Model:
+    def __init__(self, weights):
+        self.layers = [{"weights": weights}]
+
+    def __call__(self, observations, masks):
+        return self.layers
+
+
+@pytest.mark.parametrize(
+    "hold",
+    [
+        closed_over,
+        lambda weights: functools.partial(max, weights),
+        Model,
+        lambda weights: Model(weights).__call__,
+    ],
+)
+def test_weights_are_noticed_however_a_policy_holds_them(hold):
+    found = [fingerprint(cardsim.envs.policy_strategy(hold(np.full(3, n)))) for n in (1, 1, 2)]
+    assert found[0] == found[1] != found[2]
+
+
+def test_a_retrained_policy_file_is_noticed():
+    trained = [cardsim.train(generations=1, games=8, seed=seed).strategy for seed in (0, 0, 1)]
+    found = list(map(fingerprint, trained))
+    assert found[0] == found[1] != found[2]
+
+
+BEGUN_EARLIER = {
+    "run": "run --strategies tactician,greedy --games 600",
+    "tournament": "tournament --strategies greedy,random --games 600",
+    "sweep": "sweep --vary players=2,3 --games 300",
+}
+
+
+@pytest.mark.parametrize("job", BEGUN_EARLIER)
+def test_work_begun_by_an_earlier_release_is_finished(job, hasty):
+    """These folders are never regenerated. A new format adds one."""
+    shutil.copytree(Path(__file__).parent / "checkpoint-format-1" / job, "begun")
+    assert checkpoints.read_checkpoint(hasty / "begun")[1]
+    words = [*BEGUN_EARLIER[job].split(), "--deck", DECK_60, "--json"]
+    resumed = cli(*words, "--out", "begun", "--resume")
+    # Another SciPy may have rounded the stored intervals' last digit differently.
+    read = functools.partial(json.loads, parse_float=lambda text: round(float(text), 9))
+    assert read(resumed.out) == read(cli(*words).out)
