@@ -1,5 +1,6 @@
 """An account of paragraphs and tables, shown as text in a terminal or as HTML in a notebook."""
 
+from cardsim._common.messages import Message
 import html
 import textwrap
 from collections.abc import Collection, Sequence
@@ -17,15 +18,15 @@ class Columns(NamedTuple):
     right: Collection[int] = ()
 
 
-# A list of strings is a paragraph of lines.
-Block = list[str] | Columns
+# Anything but a table is a paragraph of lines.
+Block = Sequence[str | Message] | Columns
 
 
 def as_text(blocks: Sequence[Block]) -> str:
     def lines(block: Block) -> list[str]:
         if isinstance(block, Columns):
             return aligned(block.rows, block.right)
-        return [part for line in block for part in _wrapped(printable(line))]
+        return [part for line in block for part in _wrapped(printable(str(line)))]
 
     return "\n\n".join("\n".join(lines(block)) for block in blocks if block)
 
@@ -42,7 +43,7 @@ def _wrapped(line: str) -> list[str]:
 def as_html(blocks: Sequence[Block]) -> str:
     def marked(block: Block) -> str:
         if not isinstance(block, Columns):
-            return f"<p>{'<br>'.join(html.escape(printable(line)) for line in block)}</p>"
+            return f"<p>{'<br>'.join(html.escape(printable(str(line))) for line in block)}</p>"
         header, *rows = block.rows
         body = html_row(header, "th", block.right) + "".join(
             html_row(r, "td", block.right) for r in rows

@@ -67,6 +67,11 @@ def worded(message: Message, way: Naming) -> str:
     return text
 
 
+def json_text(message: Message) -> str:
+    """JSON is the same whoever asks for it: English, with flags."""
+    return worded(message, "flag")
+
+
 def _option(field: str) -> Option:
     name, _, value = field.partition("=")
     return Option(name, ast.literal_eval(value) if value else None)
