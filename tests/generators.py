@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hypothesis import strategies as st
 
 import cardsim
+from cardsim._game.rules import SWITCHES
 
 MILLION = 10**6
 LARGEST_VALUE = 10**9
@@ -53,18 +54,13 @@ def player_counts():
 
 def rule_sets():
     """Every combination of switches, with a cap on rounds that keeps full games brief."""
-    return st.builds(
-        cardsim.Rules,
-        mode=st.sampled_from(["short", "full"]),
-        hand_size=st.integers(1, 8),
-        concede=st.sampled_from(["when-unable", "any-time"]),
-        laps=st.sampled_from(["many", "one"]),
-        tie_penalty=st.sampled_from(["card", "die"]),
-        last_round=st.sampled_from(["drew", "full-hand"]),
-        ending=st.sampled_from(["stock", "hands"]),
-        count_hands=st.booleans(),
-        max_rounds=st.integers(1, 40),
-    )
+    values = {
+        name: st.sampled_from(switch.choices)
+        if switch.choices
+        else st.integers(1, switch.highest or 40)
+        for name, switch in SWITCHES.items()
+    }
+    return st.builds(cardsim.Rules, **values)
 
 
 @st.composite

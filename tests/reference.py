@@ -103,7 +103,7 @@ class ReferenceGame:
         else:
             self.scores = [len(pile) for pile in self.piles]
         best = [seat for seat in self.seats if self.scores[seat] == max(self.scores)]
-        self.winners = best if finished else []
+        self.winners = best if finished or self.rules.at_cap == "count" else []
         yield []
 
     def _play_until_stock_is_gone(self):

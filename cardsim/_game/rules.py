@@ -90,6 +90,14 @@ class Rules:
         {int: "a full game stops after round {value:,}"},
         has_effect=lambda rules: rules.mode == "full",
     )
+    at_cap: Literal["unfinished", "count"] = _switch(
+        "unfinished",
+        {
+            "unfinished": "a full game that reaches max_rounds has no winner",
+            "count": "the highest score wins a full game that reaches max_rounds",
+        },
+        has_effect=lambda rules: rules.mode == "full",
+    )
 
     def __post_init__(self) -> None:
         for name, switch in SWITCHES.items():

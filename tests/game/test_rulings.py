@@ -3,10 +3,14 @@
 A card goes by its element's letter and its value: F3 is fire and worth 3 whatever is rolled.
 """
 
+import re
+
 import pytest
 
 import cardsim
 from cardsim._game.engine.stepping import Game
+from cardsim._game.rules import SWITCHES
+from tests.support import ROOT
 
 
 class Script:
@@ -392,3 +396,26 @@ def test_max_rounds_allows_a_win_in_the_very_last_round():
     script.deal("F5 F4")
     script.play("0 lay F5", "1 fold W2", "0 pass")
     assert script.game.winners == [0]
+
+
+def test_at_cap_count_gives_the_game_to_the_highest_score():
+    script = one_round_played("", mode="full", max_rounds=1, at_cap="count")
+    assert (script.game.scores, script.game.winners) == ([3, 1], [0])
+
+
+def test_at_cap_count_draws_a_game_with_equal_scores():
+    script = one_round_played("", mode="full", max_rounds=2, at_cap="count")
+    script.deal("F5 W1")
+    script.play("0 lay W1", "1 lay W2", "0 pass", "1 pass")
+    assert (script.game.scores, script.game.winners) == ([2, 2], [0, 1])
+
+
+def test_the_manual_has_a_row_for_every_switch_and_value():
+    table = (ROOT / "docs" / "rules.md").read_text("utf-8").partition("| switch | value |")[2]
+    rows = re.findall(r"^\| (?:`(\w+)` )?\| (?:`([\w-]+)`)?", table.partition("\n\n")[0], re.M)
+    found = {}
+    for name, value in rows:
+        found.setdefault(name or list(found)[-1], set()).update({value} - {""})
+    assert found == {
+        name: {str(each).lower() for each in switch.choices} for name, switch in SWITCHES.items()
+    }

@@ -300,7 +300,8 @@ def _go_on_with_full_game(state: State) -> None:
 @compiled
 def winners(state: State) -> int:
     """The set of seats that won a game that is over. It is empty for an unfinished game."""
-    best, seats = state.setup.cards if state.setup.mode_full else 0, 0
+    needs_all = state.setup.mode_full & state.setup.at_cap_unfinished
+    best, seats = needs_all * state.setup.cards, 0
     for seat in range(state.setup.players):
         points = score(state, seat)
         seats = pick(points > best, 0, seats) | (points >= best) << seat

@@ -33,7 +33,7 @@ def points_by_pair(rows: Rows) -> dict[tuple[int, int], NDArray[np.int64]]:
     # Whoever still has cards in an unfinished game is level with the others who do.
     standing = np.where(rows["winners"] == 0, standing > 0, standing)
     if "out_after" in rows:
-        standing = np.where(standing > 0, np.int64(2**32), rows["out_after"])
+        standing = np.where(standing > 0, 2**32 + standing, rows["out_after"])
     by_place = np.empty_like(standing)
     np.put_along_axis(by_place, rows["seating"].astype(np.intp), standing, axis=0)
     return {
