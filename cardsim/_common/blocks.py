@@ -1,11 +1,11 @@
 """An account of paragraphs and tables, shown as text in a terminal or as HTML in a notebook."""
 
-from cardsim._common.messages import Message
 import html
 import textwrap
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from cardsim._common.messages import Message
 from cardsim._common.text import aligned, printable
 
 _WIDTH = 100

@@ -296,3 +296,30 @@ def test_work_begun_by_an_earlier_release_is_finished(job, hasty):
     # Another SciPy may have rounded the stored intervals' last digit differently.
     read = functools.partial(json.loads, parse_float=lambda text: round(float(text), 9))
     assert read(resumed.out) == read(cli(*words).out)
+
+
+@pytest.mark.parametrize("sample", ["train", "trained"])
+def test_a_training_of_an_earlier_release_is_finished_or_known_to_be(sample, hasty):
+    shutil.copytree(Path(__file__).parent / "checkpoint-format-1" / sample, "begun")
+    seen = []
+    request = {"generations": 6, "games": 12, "start": "learned", "deck": DECK_60}
+    resumed = cardsim.train(**request, out="begun/policy.json", resume=True, progress=seen.append)
+    # Three generations were saved, and a finished policy needs none.
+    assert [each.done for each in seen[:1]] == ([3 * 32 * 12] if sample == "train" else [])
+    assert resumed.scores().equals(cardsim.train(**request).scores())
+    assert [each.name for each in (hasty / "begun").iterdir()] == ["policy.json"]
+
+
+def test_a_switch_that_a_checkpoint_lacks_was_at_its_default(hasty):
+    shutil.copytree(Path(__file__).parent / "checkpoint-format-1" / "run", "begun")
+    words = [*BEGUN_EARLIER["run"].split(), "--deck", DECK_60, "--out", "begun", "--resume"]
+    assert "at_cap was unfinished, and is now count" in cli(*words, "--rule", "at_cap=count").err
+    assert cli(*words, "--rule", "at_cap=unfinished").code == 0
+
+
+def test_a_strategy_that_holds_rules_or_a_deck_has_the_fingerprint_that_it_had():
+    strategy = cardsim.make_strategy("greedy")
+    strategy.held = cardsim.Rules(laps="one"), cardsim.random_deck(10)
+    assert fingerprint(strategy) == (
+        "169926c302643123a0a1fa03167333760ca74fe4a03469710a82f8158542edb9"
+    )

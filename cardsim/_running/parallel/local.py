@@ -3,6 +3,7 @@
 import concurrent.futures
 import contextlib
 import functools
+import multiprocessing
 import os
 import signal
 import threading
@@ -101,7 +102,7 @@ def _through_joblib(workers: Workers, tasks: Iterator[Task]) -> InOrder:
                     # Closing it would stop the workers too, but with a warning.
                     with contextlib.suppress(StoppedError):
                         results.throw(StoppedError())
-    except TimeoutError:
+    except multiprocessing.TimeoutError:
         check_cancelled()
         raise
     except concurrent.futures.BrokenExecutor:

@@ -1,0 +1,183 @@
+"""What every job has in common: one entry point, progress, notes and cancelling."""
+
+import inspect
+import itertools
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import joblib
+import pytest
+
+import cardsim
+from tests.support import PlainRandom, cli
+
+# With a number of games to fill in.
+JOBS = {
+    "simulate": {"strategies": "greedy,random"},
+    "tournament": {"strategies": "greedy,random,child"},
+    "train": {"generations": 2},
+    "cards": {},
+    "compare": {"changes": {"laps": "one"}},
+    "sweep": {"vary": {"players": [2, 3]}},
+    "balance": {"deck": cardsim.random_deck(30), "edits": 2},
+    "report": {},
+}
+COMMANDS = {
+    "simulate": "run --strategies greedy,random",
+    "tournament": "tournament --strategies greedy,random",
+    "train": "train --out new.json",
+    "compare": "compare --set laps=one",
+    "sweep": "sweep --vary players=2,3",
+}
+ENDLESS = 10**12
+# Only so that a job which never stops fails the test instead of hanging it.
+PATIENCE = 120
+
+
+@pytest.mark.parametrize("name", JOBS)
+def test_each_command_calls_the_public_function(name, folder, monkeypatch):
+    real = inspect.signature(getattr(cardsim, name))
+
+    def called(**request):
+        real.bind(**request)
+        raise cardsim.InputError(f"Asked for {request['games']} of seed {request['seed']}.")
+
+    monkeypatch.setattr(cardsim, name, called)
+    ran = cli(*COMMANDS.get(name, name).split(), "--games", 123, "--seed", 4)
+    assert ran.err == "Error: Asked for 123 of seed 4.\n"
+
+
+@pytest.mark.parametrize("name", JOBS)
+def test_progress_rises_to_its_total(name):
+    seen = []
+    getattr(cardsim, name)(**JOBS[name], games=300, progress=seen.append)
+    assert all(earlier.done <= later.done for earlier, later in itertools.pairwise(seen))
+    assert seen[0].done == 0 < seen[-1].done == seen[-1].total
+    stages = [stage for stage, _ in itertools.groupby(each.stage for each in seen)]
+    assert stages == (["searching", "checking"] if name in ("balance", "train") else ["playing"])
+
+
+@pytest.mark.parametrize("name", ["simulate", "cards"])
+def test_the_estimate_is_the_result_of_the_games_so_far(name):
+    seen, job = [], getattr(cardsim, name)
+    job(**JOBS[name], games=20_000, progress=seen.append)
+    midway = next(each for each in seen if each.done >= 100)
+    assert midway.done < 20_000
+    assert midway.estimate.summary() == job(**JOBS[name], games=midway.done).summary()
+
+
+def test_the_result_is_handed_over_before_it_is_stored(folder):
+    def note_files(now):
+        if now.stage == "storing":
+            seen.append((now.estimate.summary(), (folder / "page.html").exists()))
+
+    seen = []
+    made = cardsim.report(games=100, out="page.html", progress=note_files)
+    assert seen == [(made.summary(), False)]
+
+
+def cancelled_in_a_thread(job, **request):
+    """Start it in a thread, and cancel it from this one once it has played some games."""
+    cancel, is_playing = threading.Event(), threading.Event()
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(
+            job, **request, cancel=cancel, progress=lambda now: now.done and is_playing.set()
+        )
+        running.add_done_callback(lambda _: is_playing.set())
+        is_playing.wait(PATIENCE)
+        cancel.set()
+        return running.exception(PATIENCE)
+
+
+@pytest.mark.parametrize("name", JOBS)
+def test_every_job_can_be_cancelled(name):
+    size = {"games": 2000, "generations": 10**6} if name == "train" else {"games": ENDLESS}
+    stopped = cancelled_in_a_thread(getattr(cardsim, name), **JOBS[name] | size)
+    assert isinstance(stopped, cardsim.CancelledError)
+
+
+@pytest.mark.parametrize(
+    ("lineup", "backend", "jobs"),
+    [
+        ("compiled", None, 1),
+        ("compiled", None, 2),
+        ("compiled", "loky", 2),
+        ("plain", None, 1),
+        ("plain", None, 2),
+    ],
+)
+def test_a_game_that_would_go_on_for_hours_is_cancelled_in_the_middle(lineup, backend, jobs):
+    deck = cardsim.Deck([cardsim.Card(f"C{n}", f"E{n}", [n]) for n in range(4096)], ["size"])
+    rules, cancel = cardsim.Rules(mode="full", max_rounds=10**12), threading.Event()
+    strategies = ["ismcts", "ismcts" if lineup == "compiled" else PlainRandom]
+
+    def job():
+        with joblib.parallel_config(**{"backend": backend} if backend else {}):
+            cardsim.simulate(
+                strategies,
+                ENDLESS,
+                deck=deck,
+                rules=rules,
+                jobs=jobs,
+                cancel=cancel,
+                keep_games=False,
+                progress=seen.append,
+            )
+
+    seen = []
+    cardsim.simulate(strategies, 1)
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(job)
+        threading.Timer(1, cancel.set).start()
+        assert isinstance(running.exception(PATIENCE), cardsim.CancelledError)
+    assert seen[-1].done == 0
+
+
+def test_cancelled_work_is_kept_and_can_be_resumed(folder, monkeypatch):
+    monkeypatch.setattr("cardsim._analysis.storage.parts._USUAL_PART", 600)
+    monkeypatch.setattr("cardsim._analysis.plots.files.draw", lambda results: {})
+    request = {"strategies": ["greedy", "random"], "games": 6000, "out": "run"}
+    cancel, notes = threading.Event(), []
+    with pytest.raises(cardsim.CancelledError):
+        cardsim.simulate(
+            **request,
+            cancel=cancel,
+            notes=notes.append,
+            progress=lambda now: now.done > 2000 and cancel.set(),
+        )
+    assert notes[-1].code == "running.kept"
+    assert "resume=True" in str(notes[-1])
+    seen = []
+    resumed = cardsim.simulate(**request, resume=True, progress=seen.append)
+    assert seen[0].done >= 1800
+    assert resumed.games.equals(cardsim.simulate(["greedy", "random"], 6000).games)
+
+
+def test_notes_go_to_the_caller_who_asks_and_to_nobody_else(folder, capsys):
+    cardsim.sample_deck().to_frame().assign(notes="text").to_csv("deck.csv", index=False)
+    notes = []
+    cardsim.cards("deck.csv", games=100, notes=notes.append)
+    assert "notes (text)" in str(notes[0])
+    assert capsys.readouterr() == ("", "")
+    cardsim.cards("deck.csv", games=100)
+    assert capsys.readouterr() == ("", f"{notes[0]}\n")
+
+
+@pytest.mark.parametrize(
+    ("option", "words"),
+    [
+        ({"jobs": 0}, "-1 for all cores"),
+        ({"jobs": 1.5}, "whole number"),
+        ({"notes": []}, "a function"),
+        ({"cancel": True}, "threading.Event"),
+        ({"jobs": 2, "cluster": "x"}, "jobs= or cluster="),
+    ],
+)
+def test_a_bad_option_is_explained(option, words):
+    with pytest.raises(cardsim.InputError, match=words):
+        cardsim.cards(**option)
+
+
+def test_a_misspelled_keyword_is_not_swallowed():
+    with pytest.raises(TypeError, match=r"simulate\(\) got an unexpected keyword argument 'job'"):
+        cardsim.simulate("greedy,random", job=1)
