@@ -2,12 +2,14 @@
 
 import math
 from decimal import Decimal
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 # A share is shown as a percentage, and points as hundredths without the sign.
 Unit = Literal["share", "points", "count"]
 # A value, and the low and high ends of its interval.
 Interval = tuple[float, float, float]
+# As `decimals`, for reading at a glance: one, or none for a count of 100 or more.
+BRIEF = None
 
 
 def plain_number(value: Decimal) -> str:
@@ -20,10 +22,20 @@ def _scale(unit: Unit) -> int:
     return 1 if unit == "count" else 100
 
 
-def figure(value: float, unit: Unit, signed: bool = False, decimals: int = 2) -> str:
+def _places(value: float, unit: Unit, decimals: int | None) -> int:
+    return int(unit != "count" or abs(value) < 100) if decimals is None else decimals
+
+
+def plain_figure(value: float, unit: Unit) -> str:
+    """For a value that was chosen rather than measured: only the decimals that it has."""
+    return f"{round(_scale(unit) * value, 10):z,g}" + "%" * (unit == "share")
+
+
+def figure(value: float, unit: Unit, signed: bool = False, decimals: int | None = 2) -> str:
     """A signed share is a difference, and so is in points."""
     if not math.isfinite(value):
         return "unknown"
+    decimals = _places(value, unit, decimals)
     if unit == "share" and not signed:
         return percent(value, decimals)
     number = _scale(unit) * value
@@ -40,13 +52,14 @@ def percent(share: float, decimals: int = 1) -> str:
     return f"{100 * share:z.{decimals}f}%"
 
 
-def interval(estimate: Interval, unit: Unit, signed: bool = False, decimals: int = 2) -> str:
+def interval(estimate: Interval, unit: Unit, signed: bool = False, decimals: int | None = 2) -> str:
     """Rounded outwards, so that it never looks narrower than it is."""
-    steps = 10**decimals * _scale(unit)
-    ends = [
-        outwards(round(end * steps, 6)) / steps if math.isfinite(end) else end
-        for outwards, end in zip((math.floor, math.ceil), estimate[1:], strict=True)
-    ]
+    if decimals is BRIEF and not all(map(math.isfinite, estimate)):
+        return "too few games"
+    ends = []
+    for outwards, end in zip((math.floor, math.ceil), estimate[1:], strict=True):
+        steps = 10 ** _places(end, unit, decimals) * _scale(unit)
+        ends.append(outwards(round(end * steps, 6)) / steps if math.isfinite(end) else end)
     low, high = (figure(end, unit, signed, decimals) for end in ends)
     return f"{low.removesuffix('%')} to {high}"
 
@@ -70,9 +83,16 @@ class Quantity(NamedTuple):
     estimate: Interval
     unit: Unit
     signed: bool = False
-    decimals: int = 2
+    decimals: int | None = 2
+
+    @classmethod
+    def exactly(cls, value: float, unit: Unit, decimals: int | None = 2) -> Self:
+        """Without an interval. `{tolerance:plain}` gives it as `plain_figure` does."""
+        return cls((value, value, value), unit, decimals=decimals)
 
     def __format__(self, style: str) -> str:
+        if style == "plain":
+            return plain_figure(self.estimate[0], self.unit)
         if style == "interval":
             return interval(*self)
         return figure(self.estimate[0], *self[1:])
