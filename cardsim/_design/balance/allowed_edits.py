@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.errors import InputError, old_suggestion
+from cardsim._common.errors import input_error, suggestion
 from cardsim._common.formatting import plain_number
+from cardsim._common.messages import Message
 from cardsim._design.measuring import name_lookup
 from cardsim._design.measuring.distinct_cards import DistinctCards
 from cardsim._game.deck import Card, Deck, decimal_places
@@ -84,7 +85,7 @@ def allowed_edits(
     for typed in _names(options.legendary, "legendary"):
         is_legendary |= names == _card(deck, typed)
     if is_legendary.all():
-        raise InputError("Every card is legendary, so there is nothing to even out. Name fewer.")
+        raise input_error("balance.all_legendary")
     is_locked = is_legendary[:, None] | (designs.on_die == 0)
     for typed in _names(options.lock, "lock"):
         is_locked |= _locked_by(deck, names, typed)
@@ -105,17 +106,16 @@ def allowed_edits(
     return AllowedEdits(scales, ~is_legendary, table[0].astype(int), table[1].astype(int), table[2])
 
 
-def _names(given: Iterable[str], what: str) -> list[str]:
+def _names(given: Iterable[str], keyword: str) -> list[str]:
     names = [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
     if not all(isinstance(name, str) for name in names):
-        raise InputError(f"{what} takes a list of names, not {given!r}.")
+        raise input_error("balance.not_names", keyword=keyword, given=repr(given))
     return names
 
 
 def _card(deck: Deck, typed: str) -> str:
-    known = name_lookup.card_names(deck)
-    if (name := name_lookup.matching(typed, known)) is None:
-        raise InputError(f"The deck has no card {typed!r}.{old_suggestion(typed, known)}")
+    if (name := name_lookup.matching(typed, name_lookup.card_names(deck))) is None:
+        raise name_lookup.no_such_card(deck, typed)
     return name
 
 
@@ -126,11 +126,8 @@ def _locked_by(deck: Deck, names: NDArray[Any], typed: str) -> NDArray[np.bool_]
         return np.asarray((names == card)[:, None] | (attributes == attribute))
     if cell := name_lookup.find_cell(deck, typed):
         return np.asarray((names == cell[0])[:, None] & (attributes == cell[1]))
-    hint = old_suggestion(typed, [*names, *attributes])
-    raise InputError(
-        f"Cannot lock {typed!r}: it is not a card, an attribute or Card.attribute.{hint} "
-        "Give each lock separately."
-    )
+    hint = suggestion(typed, [*names, *attributes])
+    raise input_error("balance.cannot_lock", name=typed, hint=hint)
 
 
 def _by_attribute(deck: Deck, given: Any) -> dict[str, Any]:
@@ -152,10 +149,11 @@ def _scales(deck: Deck, options: EditOptions) -> dict[str, Scale]:
         values = sorted(card.values[index] for card in deck.cards)
         usual = sorted(card.values[index] for card in set(deck.cards))
         low, high = _usual_range(usual) if ranges[name] is None else _range(ranges[name], name)
-        step = _positive(steps[name], f"The step of {name}") or _common_step([*values, low, high])
+        step = _positive(steps[name], Message("balance.the_step", attribute=name))
+        step = step or _common_step([*values, low, high])
         if ranges[name] is None:
             low = math.ceil(low / step) * step
-        cap = _positive(caps[name], f"The largest change of {name}")
+        cap = _positive(caps[name], Message("balance.the_largest_change", attribute=name))
         scales[name] = Scale(low, high, step, cap, ranges[name] is not None)
     return scales
 
@@ -176,18 +174,19 @@ def _usual_range(ordered: list[Decimal]) -> tuple[Decimal, Decimal]:
 def _range(given: Any, name: str) -> tuple[Decimal, Decimal]:
     ends = given.split("..") if isinstance(given, str) else given
     if not isinstance(ends, list | tuple) or len(ends) != 2:
-        raise InputError(f"The range of {name} needs two ends, such as 1..10, not {given!r}.")
-    low, high = (name_lookup.exact_number(end, f"Each end of the range of {name}") for end in ends)
+        raise input_error("balance.range_needs_two_ends", attribute=name, given=repr(given))
+    what = Message("balance.end_of_range", attribute=name)
+    low, high = (name_lookup.exact_number(end, what) for end in ends)
     if low > high:
-        raise InputError(f"The range of {name} must go from low to high, not {given!r}.")
+        raise input_error("balance.range_backwards", attribute=name, given=repr(given))
     return low, high
 
 
-def _positive(given: Any, what: str) -> Decimal | None:
+def _positive(given: Any, what: Message) -> Decimal | None:
     if given is None:
         return None
     if (number := name_lookup.exact_number(given, what)) <= 0:
-        raise InputError(f"{what} must be above 0, not {given!r}.")
+        raise input_error("balance.not_positive", what=what, given=repr(given))
     return number
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._design.balance.search import Aims
 from cardsim._design.balance.surrogate import Floats
 from cardsim._design.measuring.measures import Change, Measure
@@ -23,12 +23,12 @@ class Targets(NamedTuple):
     rounds: float | None = None  # As near as can be.
 
     def check(self) -> None:
-        for name, value, highest, example in (
-            ("tie rate", self.tie_rate, 1, "a fraction from 0 to 1, such as 0.04"),
-            ("number of rounds", self.rounds, math.inf, "above 0, such as 12"),
+        for value, highest, code in (
+            (self.tie_rate, 1, "balance.bad_tie_rate"),
+            (self.rounds, math.inf, "balance.bad_rounds"),
         ):
             if value is not None and not (isinstance(value, numbers.Real) and 0 < value < highest):
-                raise InputError(f"The target {name} must be {example}, not {value!r}.")
+                raise input_error(code, given=repr(value))
 
 
 def allowances(original: Mapping[str, Measure]) -> dict[str, float]:
@@ -68,14 +68,14 @@ def _values(measures: Mapping[str, Measure]) -> Floats:
 
 
 def broken(changes: Mapping[str, Change], targets: Targets, surely: bool) -> list[str]:
-    """The guards that lost more than their allowance, unless the designer wished it.
+    """The guards that lost more than their allowance, unless a target asks for that.
 
     A loss must be detectable, and with `surely` even its smallest likely size must be too much.
     """
     allowed = allowances({name: each.before for name, each in changes.items()})
-    wishes, found = (targets.tie_rate, None, targets.rounds), []
-    for name, worse, wish in zip(GUARDS, _WORSE, wishes, strict=True):
-        if name in changes and (wish is None or wish < changes[name].before.estimate.value):
+    wanted, found = (targets.tie_rate, None, targets.rounds), []
+    for name, worse, target in zip(GUARDS, _WORSE, wanted, strict=True):
+        if name in changes and (target is None or target < changes[name].before.estimate.value):
             loss, *ends = (worse * each for each in changes[name].interval())
             if min(ends) > 0 and (min(ends) if surely else loss) > allowed[name]:
                 found.append(name)

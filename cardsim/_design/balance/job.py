@@ -9,8 +9,8 @@ from typing import Any, Unpack
 import numpy as np
 
 from cardsim._common.errors import whole_number
-from cardsim._common.formatting import figure
-from cardsim._common.text import counted, listed
+from cardsim._common.formatting import Quantity
+from cardsim._common.messages import Message
 from cardsim._deck_io.editing import edited_copy
 from cardsim._deck_io.loading import DeckLike
 from cardsim._design.balance.allowed_edits import AllowedEdits, EditOptions, allowed_edits
@@ -29,6 +29,12 @@ from cardsim._running.runner import Runner
 
 USUAL_GAMES = 1_000_000
 MAX_EDITS = 500
+_WORSENED = {
+    "tied_rounds": "balance.worse_ties",
+    "skill": "balance.worse_skill",
+    "rounds": "balance.worse_rounds",
+    "spread": "balance.worse_spread",
+}
 
 
 @job
@@ -69,12 +75,10 @@ def balance(
     The other arguments are as for `cards`.
     """
     plan = lineups.table_plan(strategies, players, deck, rules, seed)
-    options, targets = (
-        EditOptions(lock, legendary, ranges, steps, max_change),
-        Targets(tie_rate, rounds),
-    )
+    options = EditOptions(lock, legendary, ranges, steps, max_change)
+    targets = Targets(tie_rate, rounds)
     path = None if out is None else edited_copy.output_path(plan.deck, Path(out))
-    most = whole_number("The number of edits", edits, 1, MAX_EDITS)
+    most = whole_number(Message("balance.number_of_edits"), edits, 1, MAX_EDITS)
     targets.check()
     result = _balanced(runner, plan, most, options, targets, games)
     if path is not None:
@@ -89,42 +93,34 @@ def _balanced(
     notes = []
     if plan.rules.mode == "full":
         plan = dataclasses.replace(plan, rules=dataclasses.replace(plan.rules, mode="short"))
-        notes.append(
-            "The full game washes out the deal, so the deck is judged by the short game, "
-            "with which every full game starts."
-        )
+        notes.append(Message("balance.judged_by_short_game"))
     designs, in_file = distinct_cards(plan.deck), edited_copy.locked_values(plan.deck)
     if in_file:
         (card, attribute), why = next(iter(in_file.items()))
         cells = {(plan.deck.cards[number].row, column) for number, column in in_file}
-        notes.append(
-            f"The file's formulas lock {counted(len(cells), 'value')}, such as "
-            f"{plan.deck.cards[card].name}.{plan.deck.attributes[attribute]}: {why}."
-        )
+        example = f"{plan.deck.cards[card].name}.{plan.deck.attributes[attribute]}"
+        reason = Message("common.text", text=why)
+        notes.append(Message("balance.formulas", count=len(cells), example=example, reason=reason))
     allowed = allowed_edits(designs, options, in_file)
     if legendary := [designs.cards[each].name for each in np.flatnonzero(~allowed.counted)]:
-        notes.append(
-            f"Legendary, so left out of the spread here but not in compare: {listed(legendary)}."
-        )
+        notes.append(Message("balance.legendary", cards=legendary))
     games = lineups.games_for(plan, games, USUAL_GAMES, per_card=True)
     validator = Validator(runner, plan, allowed, games)
     runner.stage = "searching"
     proposal = Proposer(runner, plan, allowed, games).propose(most, targets)
 
     chosen = [] if proposal is None else proposal.tolist()
-    refusal = ""
+    refusal = None
     if proposal is None:
-        refusal = "The cards are already as even as matters."
+        refusal = Message("balance.already_even")
     elif not allowed:
-        refusal = "No value may be edited."
+        refusal = Message("balance.all_locked")
         if in_file and plan.deck_flags:
             words = ["cardsim", "deck", *plan.deck_flags[1:], "--out", "plain.csv"]
-            notes += ["To balance a copy without formulas, make it with:", shell_command(words)]
+            command = Message("balance.command", command=shell_command(words))
+            notes += [Message("balance.copy_without_formulas"), command]
     elif not chosen:
-        refusal = (
-            "No allowed edit was found that helps without costing ties, skill or time. "
-            "A wider range of values, or a target that allows more ties, would give it room."
-        )
+        refusal = Message("balance.nothing_helps")
     runner.stage = "checking"
     while True:
         deck = allowed.applied(designs, chosen)
@@ -133,7 +129,7 @@ def _balanced(
             break
         chosen = chosen[: len(chosen) // 2]
     if proposal is None and checks[0].changes["spread"].before.estimate.high > TOLERANCE / 2:
-        refusal = "So few games show no unevenness. More games might."
+        refusal = Message("balance.too_few_games")
 
     edits = []
     for edit in chosen:
@@ -145,40 +141,35 @@ def _balanced(
     return Balance(plan, deck, edits, checks, allowed.scales, targets, refusal, notes)
 
 
-def _still_uneven(cards: list[Measure], allowed: AllowedEdits) -> list[str]:
+def _still_uneven(cards: list[Measure], allowed: AllowedEdits) -> list[Message]:
     uneven = [
         card
         for card, is_counted in zip(cards, allowed.counted, strict=True)
         if is_counted and max(card.estimate.low, -card.estimate.high) > TOLERANCE
     ]
     uneven.sort(key=lambda card: -abs(card.estimate.value))
-    named = [f"{card.label} ({figure(card.estimate.value, 'points', True)})" for card in uneven]
-    advice = "More edits may help, or fewer locks, or a target that allows more ties."
-    return [
-        f"Surely still more than {100 * TOLERANCE:g} points from even: {listed(named)}. {advice}"
-    ] * bool(named)
+    named = [
+        Message("balance.card_effect", name=c.label, effect=Quantity(c.estimate, "points", True))
+        for c in uneven
+    ]
+    tolerance = Quantity.exactly(TOLERANCE, "points")
+    return [Message("balance.still_uneven", cards=named, tolerance=tolerance)] if named else []
 
 
-def _objection(checks: list[Validation], targets: Targets) -> str:
-    """Why the edits do not stand up on fresh deals; nothing if they do."""
-    failed = "The best edits found were dropped, as on fresh deals"
+def _objection(checks: list[Validation], targets: Targets) -> Message | None:
+    """Why the edits do not stand up on fresh deals; None if they do."""
     for check in checks:
         worse = broken(check.changes, targets, surely=check is not checks[0])
         if check.changes["spread"].interval().low > EVEN_ENOUGH:
             worse.append("spread")
         if worse:
-            labels = [check.changes[name].before.label.partition(":")[0].lower() for name in worse]
-            return (
-                f"{failed} ({lineups.describe_table(check.plan)}) they worsened {listed(labels)}."
-            )
+            table = lineups.describe_table(check.plan)
+            measures = [Message(_WORSENED[name]) for name in worse]
+            return Message("balance.edits_did_harm", table=table, measures=measures)
     changes = checks[0].changes
     gains = [changes["spread"].interval().high < 0]
     for name, target in zip(("tied_rounds", "rounds"), targets, strict=True):
         if target is not None:
             _, low, high = changes[name].interval()
             gains.append(low > 0 if target > changes[name].before.estimate.value else high < 0)
-    return (
-        ""
-        if any(gains)
-        else f"{failed} they made no detectable difference. More games might show one."
-    )
+    return None if any(gains) else Message("balance.edits_did_nothing")

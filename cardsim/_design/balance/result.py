@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cardsim._analysis.statistics.ratios import Estimate
 from cardsim._common.blocks import Account, Block, Columns
-from cardsim._common.formatting import figure, plain_number
-from cardsim._common.text import counted
+from cardsim._common.formatting import Quantity, figure, plain_number
+from cardsim._common.messages import Message, json_text
 from cardsim._deck_io.editing import edited_copy
 from cardsim._design.balance.allowed_edits import Scale
 from cardsim._design.balance.constraints import Targets, allowances
@@ -16,7 +16,7 @@ from cardsim._design.balance.validation import Validation
 from cardsim._design.measuring import lineups
 from cardsim._design.measuring.changes import change_columns, change_data
 from cardsim._design.measuring.measures import Change
-from cardsim._design.measuring.plain_data import finite, frame
+from cardsim._design.measuring.plain_data import finite, frame, messages_data
 from cardsim._game.deck import Card, Deck, json_number
 from cardsim._running.plan import Plan
 
@@ -45,8 +45,8 @@ class Balance(Account):
         checks: list[Validation],
         scales: dict[str, Scale],
         targets: Targets,
-        refusal: str,
-        notes: list[str],
+        refusal: Message | None,
+        notes: list[Message],
     ) -> None:
         self._plan, self._deck, self._edits, self._checks = plan, deck, edits, checks
         self._scales, self._targets, self._refusal, self._notes = scales, targets, refusal, notes
@@ -71,7 +71,8 @@ class Balance(Account):
 
     def _write(self, path: Path, notes: Sequence[str]) -> Path:
         notes = [*notes, *edited_copy.write_edited(self._plan.deck, self._deck, path)]
-        self._notes += [note for note in notes if note not in self._notes]
+        messages = [Message("common.text", text=note) for note in notes]
+        self._notes += [note for note in messages if note not in self._notes]
         self._written = path
         return path
 
@@ -89,38 +90,40 @@ class Balance(Account):
         ]
         return {
             **lineups.settings_data(self._plan, self._checks[0].games),
-            "findings": self._findings(),
+            **messages_data(self._findings(), "findings", "finding_codes"),
             "edits": [dict(zip(_EDIT_KEYS, edit, strict=True)) for edit in edits],
             "checks": [
-                {"table": lineups.describe_table(plan), "measure": name}
+                {"table": json_text(lineups.describe_table(plan)), "measure": name}
                 | change_data(each, len(changes))
                 for plan, _, changes in self._checks
                 for name, each in changes.items()
             ],
-            "notes": list(self._notes),
+            **messages_data(self._notes, "notes", "note_codes"),
             "out": None if self._written is None else str(self._written),
         }
 
-    def _findings(self) -> list[str]:
+    def _findings(self) -> list[Message]:
         changes = self._checks[0].changes
-        before, after = (side.estimate.value for side in changes["spread"][:2])
-        found = [f"Change nothing. {self._refusal}"]
-        if self._edits:
-            is_narrower = changes["spread"].interval().high < 0 < before
-            gain = f", which is {1 - after / before:.0%} narrower" if is_narrower else ""
-            found = [
-                f"Make {counted(len(self._edits), 'edit')}. The spread of card effects goes from "
-                f"{figure(before, 'points')} to {figure(after, 'points')} points{gain}."
-            ]
+        found = [self._refusal or self._gain(changes["spread"])]
         ties, rounds = (changes[name].after.estimate for name in ("tied_rounds", "rounds"))
         if (target := self._targets.tie_rate) is not None:
-            met = "met" if ties.low <= target else "not met"
-            found.append(f"The target of {target:.2%} tied rounds is {met}: {ties.value:.2%}.")
+            code = "balance.tie_rate_met" if ties.low <= target else "balance.tie_rate_not_met"
+            wanted = Quantity.exactly(target, "share")
+            found.append(Message(code, target=wanted, ties=Quantity(ties, "share")))
         if (target := self._targets.rounds) is not None:
             near = allowances({name: each.before for name, each in changes.items()})["rounds"]
-            met = "met" if rounds.low - near <= target <= rounds.high + near else "not met"
-            found.append(f"The target of {target:g} rounds is {met}: {rounds.value:.2f}.")
+            is_met = rounds.low - near <= target <= rounds.high + near
+            code = "balance.rounds_met" if is_met else "balance.rounds_not_met"
+            found.append(Message(code, target=target, rounds=Quantity(rounds, "count")))
         return found
+
+    def _gain(self, spread: Change) -> Message:
+        old, new = spread.before.estimate, spread.after.estimate
+        values = {"before": Quantity(old, "points"), "after": Quantity(new, "points")}
+        if spread.interval().high < 0 < old.value:
+            gain = Quantity.exactly(1 - new.value / old.value, "share", 0)
+            return Message("balance.edits_narrow", count=len(self._edits), gain=gain, **values)
+        return Message("balance.make_edits", count=len(self._edits), **values)
 
     def _blocks(self) -> list[Block]:
         blocks: list[Block] = [[lineups.describe_deck(self._plan)], self._findings(), self._notes]
@@ -133,11 +136,11 @@ class Balance(Account):
         for name, scale in self._scales.items():
             by_scale.setdefault(str(scale), []).append(name)
         ranges = "; ".join(f"{', '.join(names)} {scale}" for scale, names in by_scale.items())
-        ending = ["Effects, their spread, and changes in a percentage are in points."]
-        ending.append(f"Values allowed: {ranges}.")
+        key = "Effects, their spread, and changes in a percentage are in points."
+        ending: list[str | Message] = [key, f"Values allowed: {ranges}."]
         if self._written is not None:
-            what = "The edited deck" if self._edits else "An unchanged copy of the deck"
-            ending.append(f"{what} is in {self._written}.")
+            code = "balance.written" if self._edits else "balance.written_unchanged"
+            ending.append(Message(code, path=self._written))
         return [*blocks, ending]
 
     def _check_columns(self, changes: list[Change]) -> Columns:

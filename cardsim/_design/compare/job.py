@@ -3,22 +3,17 @@
 import dataclasses
 from collections import Counter
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
+from typing import Any, TypeAlias, Unpack
 
 from cardsim._analysis.statistics.ratios import Estimate
-from cardsim._common.errors import InputError, input_error
+from cardsim._common.errors import input_error
+from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike, open_deck
 from cardsim._design.compare.result import Comparison
 from cardsim._design.measuring import lineups
 from cardsim._design.measuring.changes import changes_between
 from cardsim._design.measuring.distinct_cards import distinct_cards
-from cardsim._design.measuring.measures import (
-    Measure,
-    card_measures,
-    change,
-    measures_of,
-    skill_of,
-)
+from cardsim._design.measuring.measures import Measure, card_measures, change, measures_of, skill_of
 from cardsim._design.measuring.run_totals import play_totals
 from cardsim._design.measuring.settings import with_changes
 from cardsim._game.deck import Card
@@ -26,9 +21,6 @@ from cardsim._game.rules import Rules, RulesLike
 from cardsim._running.jobs import JobOptions, job
 from cardsim._running.plan import Plan
 from cardsim._running.runner import Runner
-
-if TYPE_CHECKING:
-    pass
 
 USUAL_GAMES = 500_000
 Side: TypeAlias = "DeckLike | Rules | Mapping[str, Any]"
@@ -62,7 +54,7 @@ def compare(
     The other arguments are as for `cards`.
     """
     if b is None and not changes:
-        raise InputError("Give a second deck, a second set of rules, or changes to compare with.")
+        raise input_error("compare.no_second_side")
     decks = [
         each for each in ([a] if b is None else [a, b]) if not isinstance(each, Rules | Mapping)
     ]
@@ -103,7 +95,7 @@ def compare(
 def _beyond_even(share: Measure, players: int) -> Measure:
     """Win shares at tables of different sizes cannot be compared as they are."""
     estimate = Estimate(*(each - 1 / players for each in share.estimate))
-    label = f"{share.label}, less an even share"
+    label = Message("compare.beyond_even", measure=share.label)
     return dataclasses.replace(share, label=label, unit="points", estimate=estimate)
 
 

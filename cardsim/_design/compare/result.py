@@ -4,14 +4,12 @@ from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from cardsim._common.blocks import Account, Block
-from cardsim._common.formatting import decimals_to_show, figure, plain_number
-from cardsim._common.text import counted, listed
+from cardsim._common.formatting import Quantity, decimals_to_show
+from cardsim._common.messages import Message
 from cardsim._design.measuring import lineups
 from cardsim._design.measuring.changes import change_columns, change_data
-from cardsim._design.measuring.measures import (
-    Change,
-)
-from cardsim._design.measuring.plain_data import frame
+from cardsim._design.measuring.measures import Change
+from cardsim._design.measuring.plain_data import frame, messages_data
 from cardsim._game.deck import Card
 from cardsim._running.plan import Plan
 
@@ -37,12 +35,8 @@ class Comparison(Account):
         changes: dict[str, Change],
         cards: list[tuple[Card, Card, Change]],
     ) -> None:
-        self._plans, self._games, self._changes, self._cards = (
-            (before, after),
-            games,
-            changes,
-            cards,
-        )
+        self._plans, self._games = (before, after), games
+        self._changes, self._cards = changes, cards
 
     def measures(self) -> "pd.DataFrame":
         """A row for each figure of the whole game."""
@@ -60,7 +54,7 @@ class Comparison(Account):
             "a": lineups.settings_data(self._plans[0], self._games),
             "b": lineups.settings_data(self._plans[1], self._games),
             "changed": bool(self._surely_changed()),
-            "findings": self._findings(),
+            **messages_data(self._findings(), "findings", "finding_codes"),
             **dict(zip(("only_in_a", "only_in_b"), self._unmatched(), strict=True)),
             "measures": [
                 {"measure": name, **change_data(each, len(self._changes))}
@@ -72,52 +66,49 @@ class Comparison(Account):
             ],
         }
 
-    def _surely_changed(self) -> list[str]:
-        def moved(changes: list[Change]) -> list[str]:
-            return [
-                f"{each.before.label} {_size(each)}"
-                for each in changes
-                if each.verdict(len(changes)) in ("higher", "lower")
-            ]
+    def _surely_changed(self) -> list[Message]:
+        def moved(changes: list[Change]) -> list[Message]:
+            among = len(changes)
+            return [_sized(each) for each in changes if each.verdict(among) in ("higher", "lower")]
 
-        found = moved(list(self._changes.values()))
-        cards = sorted((each for _, _, each in self._cards), key=lambda each: -abs(each.value))
-        return found + ([f"Effect of {listed(moved(cards), 4)}"] if moved(cards) else [])
+        measures = moved(list(self._changes.values()))
+        cards = moved(sorted((each for *_, each in self._cards), key=lambda each: -abs(each.value)))
+        found = [Message("compare.measure_changed", change=each) for each in measures]
+        return found + ([Message("compare.cards_changed", changes=cards)] if cards else [])
 
-    def _findings(self) -> list[str]:
-        if found := self._surely_changed():
-            return ["From A to B, these changed:", *(f"- {each}" for each in found)]
-        return ["No detectable change. Any difference is within the intervals below."]
+    def _findings(self) -> list[Message]:
+        found = self._surely_changed()
+        return [Message("compare.changed" if found else "compare.no_change"), *found]
 
     def _unmatched(self) -> list[list[str]]:
         """By side: the cards that the other side lacks."""
         names = [Counter(card.name for card in plan.deck.cards) for plan in self._plans]
         return [list(mine - theirs) for mine, theirs in (names, names[::-1])]
 
-    def _edits(self) -> list[str]:
+    def _edits(self) -> list[Message]:
         old_deck, new_deck = (plan.deck for plan in self._plans)
         if old_deck.attributes != new_deck.attributes:
             return []
         return [
-            f"{old.name}.{attribute} {plain_number(was)} to {plain_number(now)}"
+            Message("compare.edit", card=old.name, attribute=attribute, old=was, new=now)
             for old, new, _ in self._cards
             for attribute, was, now in zip(old_deck.attributes, old.values, new.values, strict=True)
             if was != now
         ]
 
     def _blocks(self) -> list[Block]:
-        heading = [
+        heading: list[str | Message] = [
             f"{side}: {lineups.describe_deck(plan)}; {lineups.describe_table(plan)}"
             for side, plan in zip("AB", self._plans, strict=True)
         ]
         if edits := self._edits():
-            heading.append(f"Edited in B: {listed(edits, 11)}")
+            heading.append(Message("compare.edited", edits=edits))
         heading += [
-            f"Only in {side}: {listed(names, 11)}"
+            Message("compare.only_in", side=side, cards=names)
             for side, names in zip("AB", self._unmatched(), strict=True)
             if names
         ]
-        heading.append(f"{counted(self._games, 'game')} each, seed {self._plans[0].seed}")
+        heading.append(Message("compare.games", count=self._games, seed=self._plans[0].seed))
         among, changes = len(self._cards), list(self._changes.values())
         blocks: list[Block] = [
             heading,
@@ -136,7 +127,8 @@ class Comparison(Account):
         return [*blocks, ["Effects, their spread, and changes in a percentage are in points."]]
 
 
-def _size(each: Change) -> str:
+def _sized(each: Change) -> Message:
     unit = each.before.unit
-    size = figure(each.value, unit, True, decimals_to_show(each.interval(), unit))
-    return f"({size})" if unit == "count" else f"({size} points)"
+    size = Quantity(each.interval(), unit, True, decimals_to_show(each.interval(), unit))
+    code = "compare.difference" if unit == "count" else "compare.difference_in_points"
+    return Message(code, name=each.before.label, size=size)

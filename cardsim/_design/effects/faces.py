@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from cardsim._analysis.statistics.ratios import Estimate
-from cardsim._common.text import listed
+from cardsim._common.formatting import Quantity
+from cardsim._common.messages import Message
 from cardsim._design.measuring.distinct_cards import distinct_cards
 from cardsim._design.measuring.plain_data import estimate_data, finite
 from cardsim._design.measuring.run_totals import RunTotals
@@ -35,7 +36,7 @@ def face_rows(plan: Settings, totals: RunTotals) -> list[dict[str, Any]]:
         rate, values = ties[attribute].rate(), len(np.unique(designs.values[:, attribute]))
         unit = margin_units(deck)[attribute] / deck.scale
         margin = Estimate(*(float(each * unit) for each in margins[attribute].mean()))
-        verdict, reason = _judged(rate, rest.rate().value, values, twins)
+        verdict, reason = _judged(rate, rest.rate(), values, twins)
         rounds = ties[attribute].whole
         rows.append(
             {
@@ -55,14 +56,14 @@ def face_rows(plan: Settings, totals: RunTotals) -> list[dict[str, Any]]:
     return rows
 
 
-def _judged(rate: Estimate, usual: float, values: int, twins: list[str]) -> tuple[str, str]:
+def _judged(
+    rate: Estimate, usual: Estimate, values: int, twins: list[str]
+) -> tuple[str, list[Message]]:
     if values == 1:
-        return "flat", "Every card has the same value, so only the number of cards laid counts."
-    if rate.low > max(usual * _TIES_TIMES, usual + _TIES_ABOVE):
-        return "ties often", (
-            f"It ties {rate.value:.1%} of its rounds, and the other attributes {usual:.1%}. "
-            f"It has {values} different values: spread them wider."
-        )
+        return "flat", [Message("cards.flat_attribute")]
+    if rate.low > max(usual.value * _TIES_TIMES, usual.value + _TIES_ABOVE):
+        ties, others = (Quantity(each, "share", decimals=1) for each in (rate, usual))
+        return "ties often", [Message("cards.ties_often", ties=ties, others=others, count=values)]
     if twins:
-        return "twin", f"It ranks the cards almost exactly as {listed(twins)} does."
-    return "fine", ""
+        return "twin", [Message("cards.twin_attribute", twins=twins)]
+    return "fine", []

@@ -2,9 +2,9 @@
 
 import functools
 import numbers
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._deck_io.loading import DeckLike
 from cardsim._design.effects.result import TOLERANCE, CardEffects
 from cardsim._design.measuring import lineups
@@ -12,9 +12,6 @@ from cardsim._design.measuring.run_totals import totals_work
 from cardsim._game.rules import RulesLike
 from cardsim._running.jobs import JobOptions, job
 from cardsim._running.runner import Runner
-
-if TYPE_CHECKING:
-    pass
 
 USUAL_GAMES = 1_000_000
 _WIDEST_TOLERANCE = 0.25
@@ -54,8 +51,5 @@ def cards(
 
 def checked_tolerance(tolerance: object) -> float:
     if not (isinstance(tolerance, numbers.Real) and 0 < float(tolerance) <= _WIDEST_TOLERANCE):
-        raise InputError(
-            f"The tolerance must be a fraction above 0 and up to {_WIDEST_TOLERANCE}, "
-            f"not {tolerance!r}. For 2 points, give 0.02."
-        )
+        raise input_error("design.bad_tolerance", highest=_WIDEST_TOLERANCE, given=repr(tolerance))
     return float(tolerance)

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from cardsim._analysis.plots import style
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._design.effects.result import CardEffects
 
 _VERDICT_COLOURS = {
@@ -19,7 +19,7 @@ _MOST_CARDS = 60
 def card_effects(effects: CardEffects, ax: Axes | None = None) -> Axes:
     """Each card's effect, against the band that is fine. Of a big deck, the 60 most extreme."""
     if not isinstance(effects, CardEffects):
-        raise InputError("The first argument must be what cardsim.cards returns.")
+        raise input_error("design.not_a_result", function="cardsim.cards")
     cards = effects.cards().dropna(subset="effect").astype({"effect": float})
     shown = cards.sort_values("effect", key=abs).tail(_MOST_CARDS).sort_values("effect")
     size = (style.FIGURE_SIZE[0], 1.5 + 0.15 * len(shown))

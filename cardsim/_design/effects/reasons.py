@@ -3,13 +3,23 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.text import counted, listed
+from cardsim._common.formatting import Quantity
+from cardsim._common.messages import Message
 from cardsim._design.measuring.distinct_cards import DistinctCards
 
 # Standings, which run from 0 to 1.
 _EXTREME, _NOTABLE, _NOTABLE_IN_ELEMENT = 0.35, 0.04, 0.02
 _NOTABLE_SIZE = 1.2
 _MOST_BETTERS = 10
+
+# Codes, by the side: above (1), below (-1) or neither (0).
+_Codes = dict[int, str]
+_CARD_VALUES = {1: "cards.high_values", -1: "cards.low_values", 0: "cards.values"}
+_CARD_SIZE = {1: "cards.in_big_element", -1: "cards.in_small_element"}
+_CARD_FIT = {1: "cards.good_fit", -1: "cards.bad_fit", 0: "cards.ordinary"}
+_ELEMENT_VALUES = {1: "cards.element_high", -1: "cards.element_low", 0: "cards.element_values"}
+_ELEMENT_SIZE = {1: "cards.big_element", -1: "cards.small_element"}
+_ELEMENT_FIT = {1: "cards.well_placed", -1: "cards.badly_placed", 0: "cards.ordinary_element"}
 
 
 def betters(designs: DistinctCards, design: int) -> list[str]:
@@ -20,33 +30,26 @@ def betters(designs: DistinctCards, design: int) -> list[str]:
     return [designs.cards[each].name for each in found[:_MOST_BETTERS]]
 
 
-def card_reason(designs: DistinctCards, design: int, direction: int, beaten_by: list[str]) -> str:
+def card_reason(
+    designs: DistinctCards, design: int, direction: int, beaten_by: list[str]
+) -> list[Message]:
     """`direction` is 1 or -1 for a card that is surely above or below even, and otherwise 0."""
     element = int(designs.elements[design])
-    causes = _values_cause(designs, designs.standings[design], direction, _NOTABLE, "its")
-    if size := _size_cause(designs, element, direction):
-        causes.append(f"its element has {size}")
+    causes = _values_cause(designs, designs.standings[design], direction, _NOTABLE, _CARD_VALUES)
+    causes += _size_cause(designs, element, direction, _CARD_SIZE)
     if beaten_by and direction <= 0:
-        causes.append(f"no attribute is higher than that of {listed(beaten_by, 3)}")
-    if direction and not causes:
-        way = "well" if direction > 0 else "badly"
-        causes.append(f"its values are ordinary, but go {way} with those of its element")
-    return _sentence(causes or ["its values are ordinary for this deck"])
+        causes.append(Message("cards.beaten", cards=beaten_by))
+    return causes or [Message(_CARD_FIT[direction])]
 
 
 def element_reason(
     designs: DistinctCards, element: int, direction: int, standings: NDArray[np.float64]
-) -> str:
+) -> list[Message]:
     """`standings` are those of `element_standings`."""
-    causes = _values_cause(
-        designs, standings[element], direction, _NOTABLE_IN_ELEMENT, "its cards'"
+    causes = _size_cause(designs, element, direction, _ELEMENT_SIZE) + _values_cause(
+        designs, standings[element], direction, _NOTABLE_IN_ELEMENT, _ELEMENT_VALUES
     )
-    if size := _size_cause(designs, element, direction):
-        causes.insert(0, f"it has {size}")
-    if direction and not causes:
-        way = "more" if direction > 0 else "less"
-        causes.append(f"its values are ordinary overall, but are {way} use where they are placed")
-    return _sentence(causes or ["its size and its values are ordinary for this deck"])
+    return causes or [Message(_ELEMENT_FIT[direction])]
 
 
 def element_standings(designs: DistinctCards) -> NDArray[np.float64]:
@@ -70,31 +73,21 @@ def _values_cause(
     standings: NDArray[np.float64],
     direction: int,
     notable: float,
-    whose: str,
-) -> list[str]:
+    codes: _Codes,
+) -> list[Message]:
     overall = float(standings @ designs.on_die)
     side = 1 if overall > 0.5 else -1
     if abs(overall - 0.5) < notable or side == -direction:
         return []
-    cause = f"{whose} values beat {overall:.0%} of the deck's on average"
-    if extremes := character(designs, standings, side, _EXTREME):
-        cause += f", and are among the {'highest' if side > 0 else 'lowest'} in {listed(extremes)}"
-    return [cause]
+    extremes = character(designs, standings, side, _EXTREME)
+    share = Quantity.exactly(overall, "share", 0)
+    return [Message(codes[side if extremes else 0], share=share, attributes=extremes)]
 
 
-def _size_cause(designs: DistinctCards, element: int, direction: int) -> str:
+def _size_cause(
+    designs: DistinctCards, element: int, direction: int, codes: _Codes
+) -> list[Message]:
     sizes = designs.element_sizes
     size, usual = int(sizes[element]), float(sizes @ sizes / sizes.sum())
     side = (size > usual * _NOTABLE_SIZE) - (size * _NOTABLE_SIZE < usual)
-    if side in (0, -direction):
-        return ""
-    ease = "easier" if side > 0 else "harder"
-    return (
-        f"{counted(size, 'card')} where the average card's has {usual:.0f}, "
-        f"so sets are {ease} to make"
-    )
-
-
-def _sentence(causes: list[str]) -> str:
-    text = "; ".join(causes)
-    return f"{text[0].upper()}{text[1:]}."
+    return [] if side in (0, -direction) else [Message(codes[side], count=size, usual=usual)]

@@ -1,6 +1,7 @@
 """What `cards` returns."""
 
 import math
+from collections import Counter
 from functools import cached_property
 from statistics import NormalDist
 from typing import TYPE_CHECKING, Any
@@ -9,14 +10,14 @@ import numpy as np
 
 from cardsim._analysis.statistics.ratios import Estimate, Ratio
 from cardsim._common.blocks import Account, Block
-from cardsim._common.formatting import figure, interval
-from cardsim._common.text import counted, listed
+from cardsim._common.formatting import Quantity
+from cardsim._common.messages import Message, json_text
 from cardsim._design.effects import reasons, text
 from cardsim._design.effects.faces import face_rows
 from cardsim._design.measuring import lineups
 from cardsim._design.measuring.distinct_cards import distinct_cards
 from cardsim._design.measuring.measures import effect_of, fair_share, joint_reach, spread_of
-from cardsim._design.measuring.plain_data import estimate_data, frame
+from cardsim._design.measuring.plain_data import estimate_data, frame, messages_data
 from cardsim._design.measuring.run_totals import RunTotals
 from cardsim._game.engine.card_stats import FOLDED, LAID, WINS
 from cardsim._running.plan import MAX_GAMES, Settings
@@ -27,7 +28,12 @@ if TYPE_CHECKING:
 TOLERANCE = 0.02
 _NORMAL_SCORES = np.array([NormalDist().inv_cdf((step + 0.5) / 100) for step in range(100)])
 _CHARACTER = 0.1
-_VERDICTS = ("strong", "weak", "unclear", "fine")
+_COUNTS = {
+    "strong": "cards.number_strong",
+    "weak": "cards.number_weak",
+    "unclear": "cards.number_unclear",
+    "fine": "cards.number_fine",
+}
 
 
 class CardEffects(Account):
@@ -44,27 +50,28 @@ class CardEffects(Account):
 
     def cards(self) -> "pd.DataFrame":
         """A row for each different card, in the deck's order."""
-        return frame(self._cards, "name")
+        return frame([*map(_worded, self._cards)], "name")
 
     def elements(self) -> "pd.DataFrame":
         """A row for each element, whose effect is the mean of its cards'."""
-        return frame(self._elements, "name")
+        return frame([*map(_worded, self._elements)], "name")
 
     def faces(self) -> "pd.DataFrame":
         """A row for each attribute on the die."""
-        return frame(self._faces, "attribute")
+        return frame([*map(_worded, self._faces)], "attribute")
 
     def summary(self) -> dict[str, Any]:
         """Everything, as `cardsim cards --json` gives it. Its cards have their copies expanded."""
+        cards = [*map(_with_codes, self._cards)]
         return {
             **lineups.settings_data(self._settings, self._totals.games),
             "tolerance": self._tolerance,
             "fair_share": self._fair,
             "spread": estimate_data(self._spread),
-            "findings": self._findings(),
-            "cards": [dict(self._cards[design]) for design in self._designs.of_card],
-            "elements": [dict(row) for row in self._elements],
-            "faces": [dict(row) for row in self._faces],
+            **messages_data(self._findings(), "findings", "finding_codes"),
+            "cards": [dict(cards[design]) for design in self._designs.of_card],
+            "elements": [*map(_with_codes, self._elements)],
+            "faces": [*map(_with_codes, self._faces)],
         }
 
     @cached_property
@@ -149,33 +156,25 @@ class CardEffects(Account):
     def _faces(self) -> list[dict[str, Any]]:
         return face_rows(self._settings, self._totals)
 
-    def _findings(self) -> list[str]:
-        verdicts = [row["verdict"] for row in self._cards]
-        counts = [f"{verdicts.count(each)} {each}" for each in _VERDICTS if each in verdicts]
-        found = [
-            f"Of {counted(len(verdicts), 'different card')}: {listed(counts)}. "
-            f"Up to {100 * self._tolerance:g} points either way is fine.",
-            f"The spread of card effects (their standard deviation) is "
-            f"{figure(self._spread.value, 'points')} points ({interval(self._spread, 'points')}).",
+    def _findings(self) -> list[Message]:
+        verdicts = Counter(row["verdict"] for row in self._cards)
+        counts = [Message(code, count=n) for name, code in _COUNTS.items() if (n := verdicts[name])]
+        tolerance = Quantity.exactly(self._tolerance, "points")
+        return [
+            Message("cards.verdicts", count=len(self._cards), counts=counts, tolerance=tolerance),
+            Message("cards.spread", spread=Quantity(self._spread, "points")),
+            *([self._about_the_full_game()] if self._settings.rules.mode == "full" else []),
         ]
-        if self._settings.rules.mode == "full":
-            found.append(self._about_the_full_game(verdicts))
-        return found
 
-    def _about_the_full_game(self, verdicts: list[str]) -> str:
-        advice = (
-            "Judge cards by how often they win the round when laid, or by the short game, "
-            "with which every full game starts."
-        )
+    def _about_the_full_game(self) -> Message:
+        advice = Message("cards.judge_otherwise")
         if self._fair == 0:
-            return f"No game was finished, so no card can have an effect. {advice}"
-        if "strong" in verdicts or "weak" in verdicts:
-            return "The deal has not washed out: some opening cards still decide full games."
+            return Message("cards.no_game_finished", advice=advice)
+        if any(row["verdict"] in ("strong", "weak") for row in self._cards):
+            return Message("cards.deal_decides")
         if self._spread.high < self._tolerance / 2:
-            return (
-                f"In the full game the deal has washed out: opening cards hardly matter. {advice}"
-            )
-        return f"No opening card is seen to decide full games: the deal washes out. {advice}"
+            return Message("cards.deal_washed_out", advice=advice)
+        return Message("cards.deal_not_seen_to_decide", advice=advice)
 
     def _blocks(self) -> list[Block]:
         settings, games = self._settings, self._totals.games
@@ -184,3 +183,11 @@ class CardEffects(Account):
         if len(self._elements) < len(self._cards):
             blocks += text.element_blocks(self._elements)
         return [*blocks, *text.face_blocks(self._faces)]
+
+
+def _worded(row: dict[str, Any]) -> dict[str, Any]:
+    return row | {"reason": " ".join(map(json_text, row["reason"]))}
+
+
+def _with_codes(row: dict[str, Any]) -> dict[str, Any]:
+    return _worded(row) | {"reason_codes": [each.code for each in row["reason"]]}

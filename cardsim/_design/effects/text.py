@@ -5,11 +5,12 @@ from typing import Any
 
 from cardsim._analysis.statistics.ratios import Estimate
 from cardsim._common.blocks import Block, Columns
-from cardsim._common.formatting import figure, interval
-from cardsim._common.text import listed
+from cardsim._common.formatting import figure, interval, percent
+from cardsim._common.messages import Message
 
 Rows = list[dict[str, Any]]
 _MOST_REMARKS = 12  # More are listed by name alone.
+_JUDGED = {"strong": "cards.strong", "weak": "cards.weak"}
 
 
 def card_blocks(cards: Rows, fair: float) -> list[Block]:
@@ -32,11 +33,10 @@ def card_blocks(cards: Rows, fair: float) -> list[Block]:
     )
     blocks: list[Block] = [Columns([header, *rows], {2, 3, 5, 6, 7}), [key], _explanations(cards)]
     if beaten := [card for card in cards if card["beaten_by"]]:
-        title = "Matched or beaten on every attribute by a card of the same element:"
-        lines = [f"{card['name']} (by {listed(card['beaten_by'], 3)})" for card in beaten]
+        lines = [Message("cards.beaten_by", name=c["name"], cards=c["beaten_by"]) for c in beaten]
         if len(beaten) > _MOST_REMARKS:
-            lines = [", ".join(card["name"] for card in beaten)]
-        blocks.append([title, *(f"- {line}" for line in lines)])
+            lines = [Message("cards.names", names=[card["name"] for card in beaten])]
+        blocks.append([Message("cards.beaten_cards"), *_bulleted(lines)])
     return blocks
 
 
@@ -64,8 +64,8 @@ def face_blocks(faces: Rows) -> list[Block]:
         for face in faces
     ]
     key = "Contested: rounds in which several players lay. Margin: the winner's mean lead in those."
-    remarks = [f"- {face['attribute']}: {face['reason']}" for face in faces if face["reason"]]
-    return [Columns([header, *rows], {1, 2, 3, 4, 5}), [key], remarks]
+    remarks = [Message("cards.about_attribute", **face) for face in faces if face["reason"]]
+    return [Columns([header, *rows], {1, 2, 3, 4, 5}), [key], _bulleted(remarks)]
 
 
 def _number(value: float | None) -> float:
@@ -73,7 +73,7 @@ def _number(value: float | None) -> float:
 
 
 def _whole_percent(share: float | None) -> str:
-    return "" if share is None else f"{share:.0%}"
+    return "" if share is None else percent(share, 0)
 
 
 def _strongest_first(rows: Rows) -> Rows:
@@ -87,13 +87,15 @@ def _effect_cells(row: dict[str, Any]) -> list[str]:
 
 def _explanations(rows: Rows) -> list[str]:
     rows = sorted(rows, key=lambda row: -abs(row["effect"] or 0))
-    judged = [row for row in rows if row["verdict"] in ("strong", "weak")]
-    unclear = [row for row in rows if row["verdict"] == "unclear"]
-    lines = [f"- {row['name']} is {row['verdict']}. {row['reason']}" for row in judged]
+    lines = [Message(_JUDGED[row["verdict"]], **row) for row in rows if row["verdict"] in _JUDGED]
+    unclear = [
+        row | {"count": row["games_to_settle"]} for row in rows if row["verdict"] == "unclear"
+    ]
     if len(unclear) > _MOST_REMARKS:
-        games = "; ".join(f"{row['name']} {row['games_to_settle']:,}" for row in unclear)
-        return [*lines, f"- Unclear, with about the number of games that would settle it: {games}."]
-    for row in unclear:
-        games = f"About {row['games_to_settle']:,} games would settle it."
-        lines.append(f"- {row['name']} is unclear. {games} {row['reason']}")
-    return lines
+        games = [Message("cards.games_to_settle", **row) for row in unclear]
+        return _bulleted([*lines, Message("cards.many_unclear", games=games)])
+    return _bulleted(lines + [Message("cards.unclear", **row) for row in unclear])
+
+
+def _bulleted(lines: list[Message]) -> list[str]:
+    return [f"- {line}" for line in lines]

@@ -37,7 +37,7 @@ def change_columns(changes: list[Change], among: int, title: str, sides: list[st
         decimals = decimals_to_show(each.interval(), unit)
         rows.append(
             [
-                each.before.label,
+                str(each.before.label),
                 *(figure(side.estimate.value, unit, signed) for side in (each.before, each.after)),
                 figure(each.value, unit, True, decimals),
                 interval(each.interval(), unit, True, decimals),

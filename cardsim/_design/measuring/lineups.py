@@ -3,8 +3,8 @@
 import dataclasses
 from collections.abc import Iterable
 
-from cardsim._common.errors import InputError, whole_number
-from cardsim._common.text import counted
+from cardsim._common.errors import input_error, whole_number
+from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike
 from cardsim._game.deck import Deck
 from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, RulesLike, describe_rules
@@ -23,25 +23,19 @@ Players = StrategyLike | Lineup
 
 
 def table_plan(
-    strategies: Players,
-    players: int | None,
-    deck: DeckLike,
-    rules: RulesLike,
-    seed: int,
+    strategies: Players, players: int | None, deck: DeckLike, rules: RulesLike, seed: int
 ) -> Plan:
     """The last strategy named fills the seats that are left."""
     if isinstance(strategies, str):
         strategies = split_lineup(strategies)
     named = list(strategies) if isinstance(strategies, Iterable) else [strategies]
     if not named:
-        raise InputError(f"Name at least one strategy, such as {JUDGE}.")
+        raise input_error("design.no_strategy", example=JUDGE)
     if players is None:
         players = max(MIN_PLAYERS, len(named))
-    players = whole_number("The number of players", players, MIN_PLAYERS, MAX_PLAYERS)
+    players = whole_number(Message("common.number_of_players"), players, MIN_PLAYERS, MAX_PLAYERS)
     if len(named) > players:
-        raise InputError(
-            f"{len(named)} strategies are named for {players} players. Name fewer, or seat more."
-        )
+        raise input_error("design.too_many_strategies", count=len(named), players=players)
     lineup = named + named[-1:] * (players - len(named))
     return make_plan(lineup, deck, rules, seed, "rotate")
 
@@ -75,7 +69,7 @@ def games_for(plan: Plan, games: int | None, usual: int, per_card: bool = False)
     With `per_card`, a bigger deck gets more games, as each of its cards is dealt less often.
     """
     if games is not None:
-        return whole_number("The number of games", games, FEWEST_GAMES, MAX_GAMES)
+        return whole_number(Message("common.number_of_games"), games, FEWEST_GAMES, MAX_GAMES)
     size = len(plan.deck) / _USUAL_CARDS
     cost = size * (_FULL_GAME_LENGTH * size if plan.rules.mode == "full" else 1)
     cost *= max(
@@ -86,18 +80,24 @@ def games_for(plan: Plan, games: int | None, usual: int, per_card: bool = False)
     return max(FEWEST_GAMES, int(float(f"{wanted:.2g}")))
 
 
-def describe_table(plan: Settings) -> str:
+def describe_strategies(plan: Settings) -> Message:
     if is_mixed(plan):
-        return f"{', '.join(plan.names)}, seats rotated"
-    return f"{plan.players} players, {plan.names[0]} in every seat"
+        return Message("design.seats_rotated", strategies=plan.names)
+    return Message("design.in_every_seat", strategy=plan.names[0])
 
 
-def describe_deck(plan: Settings) -> str:
-    return f"{plan.deck.name} ({len(plan.deck):,} cards), {describe_rules(plan.rules)}"
+def describe_table(plan: Settings) -> Message:
+    seated = describe_strategies(plan)
+    return seated if is_mixed(plan) else Message("design.table", count=plan.players, seated=seated)
 
 
-def describe_games(plan: Settings, games: int) -> str:
-    return f"{counted(games, 'game')}, {describe_table(plan)}, seed {plan.seed}"
+def describe_deck(plan: Settings) -> Message:
+    rules = describe_rules(plan.rules)
+    return Message("design.deck", name=plan.deck.name, count=len(plan.deck), rules=rules)
+
+
+def describe_games(plan: Settings, games: int) -> Message:
+    return Message("design.games", count=games, table=describe_table(plan), seed=plan.seed)
 
 
 def settings_data(plan: Settings, games: int) -> dict[str, object]:

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from cardsim._analysis.statistics.ratios import Z_95, Estimate, Ratio
 from cardsim._analysis.statistics.rows import WIN
 from cardsim._analysis.summary import SECONDS_PER_TURN
 from cardsim._common.formatting import Unit
+from cardsim._common.messages import Message
 from cardsim._design.measuring.distinct_cards import distinct_cards
 from cardsim._design.measuring.lineups import JUDGE, is_mixed
 from cardsim._design.measuring.run_totals import RunTotals, Sums
@@ -22,7 +23,7 @@ Floats = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class Measure:
-    label: str
+    label: Message
     unit: Unit
     estimate: Estimate
     # By block, to first order: its part in the error. The parts of two runs can be subtracted.
@@ -101,11 +102,11 @@ def measures_of(plan: Settings, totals: RunTotals) -> dict[str, Measure]:
     tally, sums = totals.tally, totals.sums
     games = sums["games"]
 
-    def share(label: str, estimate: Estimate, part: Sums, whole: Sums) -> Measure:
+    def share(code: str, estimate: Estimate, part: Sums, whole: Sums, **values: str) -> Measure:
         errors = _errors(_used(totals, part), _used(totals, whole))
-        return Measure(label, "share", estimate, errors, 1 / totals.games)
+        return Measure(Message(code, **values), "share", estimate, errors, 1 / totals.games)
 
-    def mean(label: str, part: Sums, factor: float = 1) -> Measure:
+    def mean(label: Message, part: Sums, factor: float = 1) -> Measure:
         errors = factor * _errors(_used(totals, part), _used(totals, games))
         value, grain = factor * int(part.sum()) / totals.games, factor / totals.games
         margin = _student(len(errors) - 1) * _standard_error(errors, grain)
@@ -115,44 +116,31 @@ def measures_of(plan: Settings, totals: RunTotals) -> dict[str, Measure]:
     found = {}
     if is_mixed(plan):
         for entry, label in enumerate(plan.labels):
-            found[f"strategy_{entry}"] = share(
-                f"Win share of {label}",
-                tally.strategies[entry].share(),
-                sums["strategies"][entry],
-                WIN * games,
-            )
+            wins = tally.strategies[entry].share(), sums["strategies"][entry], WIN * games
+            found[f"strategy_{entry}"] = share("design.strategy_wins", *wins, strategy=label)
     if "cards" in sums:
         found["spread"] = spread_of(plan, totals)
-    for name, seat in (("first", 0), ("last", -1))[: plan.players - 1]:
-        found[f"{name}_seat"] = share(
-            f"Win share of the {name} seat",
-            tally.seats[seat].share(),
-            sums["seats"][seat],
-            WIN * games,
-        )
+    seats = ("first_seat", 0, "design.first_seat_wins"), ("last_seat", -1, "design.last_seat_wins")
+    for name, seat, code in seats[: plan.players - 1]:
+        found[name] = share(code, tally.seats[seat].share(), sums["seats"][seat], WIN * games)
+    ties, unfinished = tally.tied_rounds.rate(), tally.unfinished.share()
+    minutes = Message("design.minutes", count=SECONDS_PER_TURN)
     found |= {
-        "tied_rounds": share(
-            "Tied rounds", tally.tied_rounds.rate(), sums["tied_rounds"], sums["rounds"]
-        ),
-        "drawn_games": share("Drawn games", tally.drawn.share(), sums["drawn"], games),
-        "unfinished": share(
-            "Unfinished games", tally.unfinished.share(), sums["unfinished"], games
-        ),
-        "rounds": mean("Rounds in a game", sums["rounds"]),
-        "minutes": mean(
-            f"Minutes, at {SECONDS_PER_TURN} seconds a turn", sums["turns"], SECONDS_PER_TURN / 60
-        ),
+        "tied_rounds": share("design.tied_rounds", ties, sums["tied_rounds"], sums["rounds"]),
+        "drawn_games": share("design.drawn_games", tally.drawn.share(), sums["drawn"], games),
+        "unfinished": share("design.unfinished_games", unfinished, sums["unfinished"], games),
+        "rounds": mean(Message("design.rounds"), sums["rounds"]),
+        "minutes": mean(minutes, sums["turns"], SECONDS_PER_TURN / 60),
     }
     if "lead_changes" in sums:
-        found["lead_changes"] = mean("Changes of lead in a game", sums["lead_changes"])
+        found["lead_changes"] = mean(Message("design.lead_changes"), sums["lead_changes"])
     return found
 
 
 def skill_of(plan: Settings, totals: RunTotals) -> Measure:
     """From a run of `skill_plan`."""
-    measure = measures_of(plan, totals)["strategy_0"]
-    label = f"Skill: {JUDGE} against random"
-    return Measure(label, measure.unit, measure.estimate, measure.errors, measure.grain)
+    label = Message("design.skill", strategy=JUDGE)
+    return replace(measures_of(plan, totals)["strategy_0"], label=label)
 
 
 def fair_share(plan: Settings, totals: RunTotals) -> float:
@@ -173,11 +161,11 @@ def _card_errors(totals: RunTotals) -> Floats:
 def card_measures(plan: Settings, totals: RunTotals) -> list[Measure]:
     """By design."""
     fair, cards = fair_share(plan, totals), distinct_cards(plan.deck).cards
+    names = [Message("common.text", text=card.name) for card in cards]
+    by_card = zip(names, totals.ratios("cards"), _card_errors(totals), strict=True)
     return [
-        Measure(card.name, "points", effect_of(ratio, fair), errors, 1 / max(1, ratio.deals))
-        for card, ratio, errors in zip(
-            cards, totals.ratios("cards"), _card_errors(totals), strict=True
-        )
+        Measure(name, "points", effect_of(ratio, fair), errors, 1 / max(1, ratio.deals))
+        for name, ratio, errors in by_card
     ]
 
 
@@ -205,4 +193,4 @@ def spread_of(plan: Settings, totals: RunTotals, counted: Any = True) -> Measure
     margin = _student(len(errors) - 1) * _standard_error(errors, grain)
     ends = (square, square - margin, max(square, 0) + margin)
     estimate = Estimate(*(math.sqrt(max(0.0, each)) for each in ends))
-    return Measure("Spread of card effects", "points", estimate, errors, grain, is_root=True)
+    return Measure(Message("design.spread"), "points", estimate, errors, grain, is_root=True)

@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 
-from cardsim._common.errors import InputError, old_suggestion
+from cardsim._common.errors import InputError, input_error, suggestion
+from cardsim._common.messages import Message
 from cardsim._game.deck import Deck, exact_value
 
 _APOSTROPHES = str.maketrans("’ʼ‘`", "''''")
@@ -42,25 +43,27 @@ def no_such_cell(deck: Deck, typed: str) -> InputError:
     for dot in (match.start() for match in re.finditer(r"\.", typed)):
         if matching(typed[:dot], card_names(deck)):
             return no_such_attribute(deck, typed[dot + 1 :])
-    card = typed.rpartition(".")[0]
-    return InputError(f"The deck has no card {card!r}.{old_suggestion(card, card_names(deck))}")
+    return no_such_card(deck, typed.rpartition(".")[0])
+
+
+def no_such_card(deck: Deck, typed: str) -> InputError:
+    return input_error("design.no_such_card", name=typed, hint=suggestion(typed, card_names(deck)))
 
 
 def no_such_attribute(deck: Deck, typed: str) -> InputError:
-    return InputError(
-        f"The deck has no attribute {typed!r}.{old_suggestion(typed, deck.attributes)} "
-        f"Its attributes are: {', '.join(deck.attributes)}."
-    )
+    hint = suggestion(typed, deck.attributes)
+    return input_error("design.no_such_attribute", name=typed, hint=hint, known=deck.attributes)
 
 
-def exact_number(value: object, what: str) -> Decimal:
+def exact_number(value: object, what: Message | str) -> Decimal:
+    """`what` is text only where it is the name of a setting."""
     if isinstance(value, str):
         if _WITH_DECIMAL_COMMA.fullmatch(value.strip()):
             value = value.replace(",", ".")
         if not _NUMBER.fullmatch(value.strip()):
-            raise InputError(f"{what} must be a number such as 8 or 7.5, not {value!r}.")
+            raise input_error("design.not_a_number", what=what, given=value)
         value = Decimal(value)
     try:
         return exact_value(value)
     except InputError as problem:
-        raise InputError(f"{what}: {problem}.") from None
+        raise input_error("design.bad_number", what=what, problem=problem.message) from None

@@ -4,6 +4,7 @@ import math
 from typing import TYPE_CHECKING, Any
 
 from cardsim._analysis.statistics.ratios import Estimate
+from cardsim._common.messages import Message, json_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,6 +17,10 @@ def finite(number: float) -> float | None:
 
 def estimate_data(estimate: Estimate, name: str = "value") -> dict[str, float | None]:
     return dict(zip((name, "low", "high"), map(finite, estimate), strict=True))
+
+
+def messages_data(messages: list[Message], texts: str, codes: str) -> dict[str, list[str]]:
+    return {texts: [*map(json_text, messages)], codes: [each.code for each in messages]}
 
 
 def frame(

@@ -7,7 +7,7 @@ import copy
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
-from cardsim._common.errors import InputError, old_suggestion
+from cardsim._common.errors import input_error, suggestion
 from cardsim._design.measuring import name_lookup
 from cardsim._design.measuring.lineups import table_plan
 from cardsim._game.deck import json_number
@@ -25,7 +25,7 @@ class Setting(NamedTuple):
 
 def find_setting(plan: Plan, typed: object) -> Setting:
     if not isinstance(typed, str):
-        raise InputError(f"A setting is named by text, such as 'hand_size', not by {typed!r}.")
+        raise input_error("design.setting_not_text", given=repr(typed))
     word = typed.strip().replace("-", "_")
     if word == "players" or word in SWITCHES:
         return Setting(word, "players" if word == "players" else "rule")
@@ -37,23 +37,18 @@ def find_setting(plan: Plan, typed: object) -> Setting:
     if owner in names:
         return Setting(typed.strip(), "parameter", names.index(owner), parameter)
     if owner and "." not in parameter:
-        raise InputError(
-            f"{owner} is not at the table, where there is {', '.join(dict.fromkeys(names))}. "
-            "Name it among the strategies."
-        )
+        raise input_error("design.not_at_the_table", name=owner, seated=[*dict.fromkeys(names)])
     if typed.strip().rpartition(".")[0] in names:
-        raise InputError(f"For a strategy's parameter, write {':'.join(typed.rsplit('.', 1))}.")
+        raise input_error("design.parameter_needs_colon", setting=":".join(typed.rsplit(".", 1)))
     if "." in typed:
         raise name_lookup.no_such_cell(plan.deck, typed)
-    raise InputError(
-        f"There is no setting {typed!r}.{old_suggestion(typed, ('players', *SWITCHES))} "
-        f"Name players, a rule ({', '.join(SWITCHES)}), Card.attribute or strategy:parameter."
-    )
+    hint = suggestion(typed, ("players", *SWITCHES))
+    raise input_error("design.no_such_setting", name=typed, hint=hint, rules=list(SWITCHES))
 
 
 def _check_one_design(plan: Plan, name: str) -> None:
     if len({card for card in plan.deck.cards if card.name == name}) > 1:
-        raise InputError(f"Several different cards are called {name!r}. Rename all but one.")
+        raise input_error("design.cards_share_name", name=name)
 
 
 def parsed(plan: Plan, setting: Setting, value: Any) -> Any:
@@ -101,12 +96,12 @@ def _with_parameter(strategy: BaseStrategy, setting: Setting, value: Any) -> Bas
 
 def by_setting(plan: Plan, given: object, example: str) -> dict[Setting, Any]:
     if not isinstance(given, Mapping):
-        raise InputError(f"Give the settings as a dictionary, such as {example}.")
+        raise input_error("design.settings_not_dictionary", example=example)
     found: dict[Setting, Any] = {}
     for name, value in given.items():
         setting = find_setting(plan, name)
         if setting in found:
-            raise InputError(f"{setting.name} is given twice. Keep one.")
+            raise input_error("design.setting_twice", name=setting.name)
         found[setting] = value
     return found
 

@@ -3,6 +3,7 @@
 import os
 from typing import Unpack
 
+from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike, open_deck
 from cardsim._design.effects.result import TOLERANCE
 from cardsim._design.measuring import lineups
@@ -38,7 +39,8 @@ def report(
     path = None if out is None else checked_page_path(out)
     reading = open_deck(deck)
     plan = lineups.table_plan(strategies, players, reading, rules, seed)
-    made = Report(gather(runner, plan, games, tolerance), reading.account())
+    account = [Message("common.text", text=line) for line in reading.account()]
+    made = Report(gather(runner, plan, games, tolerance), account)
     if path is not None:
         runner.storing(made)
         made.save(path)

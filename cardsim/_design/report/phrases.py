@@ -1,14 +1,13 @@
-"""Figures as the report's sentences and tables give them."""
+"""The values that the report's sentences and tables have in common."""
 
 import math
 from collections.abc import Iterable
 from typing import Any
 
 from cardsim._analysis.statistics.ratios import Estimate
-from cardsim._common.formatting import Unit
-from cardsim._common.text import listed
-
-_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
+from cardsim._common.formatting import BRIEF, Quantity, Unit
+from cardsim._common.messages import Message
+from cardsim._running.plan import Plan
 
 
 def estimate_in(row: dict[str, Any], name: str, prefix: str = "") -> Estimate:
@@ -16,43 +15,25 @@ def estimate_in(row: dict[str, Any], name: str, prefix: str = "") -> Estimate:
     return Estimate(*(math.nan if each is None else each for each in figures))
 
 
-def _decimals(value: float, unit: Unit) -> int:
-    return 0 if unit == "count" and abs(value) >= 100 else 1
+def brief(estimate: Estimate, unit: Unit, signed: bool = False) -> Quantity:
+    return Quantity(estimate, unit, signed, BRIEF)
 
 
-def number(value: float, unit: Unit, signed: bool = False) -> str:
-    """A signed share is a difference, and so is in points."""
-    if not math.isfinite(value):
-        return "unknown"
-    decimals = _decimals(value, unit)
-    rounded = round(value if unit == "count" else 100 * value, decimals) + 0.0
-    text = f"{rounded:{'+' if signed and rounded else ''},.{decimals}f}".replace("-", "−")
-    return text + "%" if unit == "share" and not signed else text
+def sentences(*parts: Message | None) -> Message:
+    return Message("design.sentences", parts=[*filter(None, parts)])
 
 
-def span(estimate: Estimate, unit: Unit, signed: bool = False) -> str:
-    """Rounded outwards, so that it never looks narrower than it is."""
-    if not all(map(math.isfinite, estimate)):
-        return "too few games"
-    ends = []
-    for outwards, end in ((math.floor, estimate.low), (math.ceil, estimate.high)):
-        steps = 10 ** _decimals(end, unit) * (1 if unit == "count" else 100)
-        ends.append(number(outwards(round(end * steps, 6)) / steps, unit, signed).rstrip("%"))
-    return " to ".join(ends)
+def seat_place(seat: int, players: int) -> int:
+    """-1 for a seat that is called the last. The second of two is not."""
+    return -1 if seat == players - 1 > 1 else seat
 
 
-def stated(estimate: Estimate, unit: Unit, noun: str = "", signed: bool = False) -> str:
-    """Such as: 4.2 rounds (4.1 to 4.3)."""
-    words = number(estimate.value, unit, signed), noun, f"({span(estimate, unit, signed)})"
-    return " ".join(filter(None, words))
+def game_named(plan: Plan) -> Message:
+    return Message("report.full_game" if plan.rules.mode == "full" else "report.short_game")
 
 
-def seat_name(seat: int, players: int) -> str:
-    return "last" if seat == players - 1 > 1 else _ORDINALS[seat]
-
-
-def players_listed(counts: Iterable[int]) -> str:
+def players_listed(counts: Iterable[int]) -> Message:
     ordered = sorted(counts)
     if 2 < len(ordered) == ordered[-1] - ordered[0] + 1:
-        return f"{ordered[0]} to {ordered[-1]} players"
-    return f"{listed([str(count) for count in ordered])} players"
+        return Message("report.range_of_players", fewest=ordered[0], count=ordered[-1])
+    return Message("report.list_of_players", counts=ordered, count=ordered[-1])

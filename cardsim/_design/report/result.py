@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from cardsim._common.blocks import Account, Block
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._common.files import check_new_file, write_new_file
+from cardsim._common.messages import Message
+from cardsim._design.measuring.plain_data import messages_data
 from cardsim._design.report.evidence.gathering import Evidence
 from cardsim._design.report.findings.about_cards import deck_findings
 from cardsim._design.report.findings.about_play import table_findings
@@ -19,10 +21,10 @@ from cardsim._design.report.summary import report_data
 
 def checked_page_path(given: object) -> Path:
     if not isinstance(given, str | os.PathLike):
-        raise InputError(f"The page needs a file's name, such as 'report.html', not {given!r}.")
+        raise input_error("report.not_a_file_name", given=repr(given))
     path = Path(given)
     if path.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"The report is a web page, so its name must end in .html, unlike {path}.")
+        raise input_error("report.not_html", path=path)
     check_new_file(path)
     return path
 
@@ -30,7 +32,7 @@ def checked_page_path(given: object) -> Path:
 class Report(Account):
     """What `cardsim.report` found. It prints as its findings, worst first."""
 
-    def __init__(self, evidence: Evidence, account: Sequence[str]) -> None:
+    def __init__(self, evidence: Evidence, account: Sequence[Message]) -> None:
         """`account` says how the deck's file was read."""
         self._evidence, self._account = evidence, list(account)
         self._findings = worst_first([*deck_findings(evidence), *table_findings(evidence)])
@@ -43,7 +45,7 @@ class Report(Account):
     def summary(self) -> dict[str, Any]:
         """The findings and the figures, as `cardsim report --json` gives them."""
         data = report_data(self._evidence, self._findings)
-        return copy.deepcopy({**data, "reading": self._account})
+        return copy.deepcopy(data | messages_data(self._account, "reading", "reading_codes"))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the page to a new .html file."""
@@ -64,4 +66,4 @@ class Report(Account):
 def _lines(finding: Finding) -> list[str]:
     source = finding.source and f"{SOURCES[finding.source]}."
     sentences = filter(None, [finding.headline, finding.detail, source, finding.advice])
-    return [f"- {' '.join(sentences)}", *filter(None, [finding.command])]
+    return [f"- {' '.join(map(str, sentences))}", *filter(None, [finding.command])]

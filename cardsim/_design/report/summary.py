@@ -1,8 +1,8 @@
 """A report's figures as plain data."""
 
-from dataclasses import asdict
 from typing import Any
 
+from cardsim._common.messages import Message, json_text
 from cardsim._design.measuring.lineups import settings_data
 from cardsim._design.measuring.plain_data import estimate_data
 from cardsim._design.report.commands import repeating
@@ -18,15 +18,22 @@ def report_data(evidence: Evidence, findings: list[Finding]) -> dict[str, Any]:
         "all_games": evidence.all_games,
         "tolerance": evidence.tolerance,
         "reproduce": repeating(evidence.plan, evidence.games, evidence.tolerance),
-        "findings": [asdict(each) for each in findings],
+        "findings": [_finding_data(each) for each in findings],
         "tables": _pairs_data(evidence.tables),
         "other_mode": _pairs_data(evidence.other_mode),
-        "card_effects": [run.summary for run in evidence.card_runs],
+        "card_effects": [run.effects.summary() for run in evidence.card_runs],
         "switches": [
             _switch_data(players, each)
             for players, some in evidence.switches.items()
             for each in some
         ],
+    }
+
+
+def _finding_data(finding: Finding) -> dict[str, Any]:
+    return {"code": finding.headline.code} | {
+        name: json_text(value) if isinstance(value, Message) else value
+        for name, value in vars(finding).items()
     }
 
 

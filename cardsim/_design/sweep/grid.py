@@ -5,21 +5,19 @@ import math
 import re
 from collections.abc import Iterable
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._common.formatting import plain_number
+from cardsim._common.messages import Message
 from cardsim._design.measuring import lineups
 from cardsim._design.measuring.name_lookup import exact_number
 from cardsim._design.measuring.settings import Setting, by_setting, changed, parsed
 from cardsim._running.plan import Plan
 
-if TYPE_CHECKING:
-    pass
-
 USUAL_GAMES = 200_000
 MAX_POINTS = 1000
-_COMMAS = "Commas separate the values here, so write decimals with a point: 1.5,2.8"
+_COMMAS = Message("sweep.commas")
 
 
 class Grid(NamedTuple):
@@ -37,10 +35,10 @@ def make_grid(base: Plan, vary: object, games: int | None) -> Grid:
     """Every point is checked before any is played."""
     given = by_setting(base, vary, "{'players': [2, 3, 4], 'laps': ['many', 'one']}")
     if not given:
-        raise InputError("Name something to vary, such as players=2..6.")
+        raise input_error("sweep.nothing_to_vary")
     axes = {setting: _values(base, setting, values) for setting, values in given.items()}
     if (size := math.prod(map(len, axes.values()))) > MAX_POINTS:
-        raise InputError(f"The grid has {size:,} points; the limit is {MAX_POINTS:,}. Vary less.")
+        raise input_error("sweep.too_many_points", count=size, most=MAX_POINTS)
     plans = [
         changed(base, dict(zip(axes, point, strict=True)))
         for point in itertools.product(*axes.values())
@@ -51,16 +49,18 @@ def make_grid(base: Plan, vary: object, games: int | None) -> Grid:
 def _values(base: Plan, setting: Setting, given: object) -> list[Any]:
     if isinstance(given, str):
         if re.search(r"\d,\d", given) and re.search(r",\s", given):
-            raise InputError(f"{given!r} could be read in two ways. {_COMMAS}")
+            raise input_error("sweep.ambiguous_commas", given=given, hint=_COMMAS)
         given = [each for part in given.split(",") for each in _spelled_out(setting, part)]
     if not isinstance(given, Iterable):
-        raise InputError(f"Give a list of values for {setting.name}, not {given!r}.")
+        raise input_error("sweep.not_a_list", name=setting.name, given=repr(given))
     values = [parsed(base, setting, each) for each in itertools.islice(given, MAX_POINTS + 1)]
     if not values:
-        raise InputError(f"Give at least one value for {setting.name}.")
+        raise input_error("sweep.no_values", name=setting.name)
     for index, value in enumerate(values):
         if value in values[:index]:
-            raise InputError(f"{setting.name} is given the value {value} twice. {_COMMAS}")
+            raise input_error(
+                "sweep.value_twice", name=setting.name, value=str(value), hint=_COMMAS
+            )
     return values
 
 
@@ -68,15 +68,15 @@ def _spelled_out(setting: Setting, text: str) -> list[str]:
     """`2..6`, or `0.5..1:0.1` with a step."""
     if ".." not in text:
         if setting.kind == "value" and ":" in text:
-            raise InputError(f"{text!r} is neither a number nor a range. {_COMMAS}")
+            raise input_error("sweep.not_number_or_range", given=text, hint=_COMMAS)
         return [text]
     ends, _, step_text = text.partition(":")
     low_text, _, high_text = ends.partition("..")
     low, high, step = (
-        exact_number(each, f"Each part of the range {text!r} for {setting.name}")
+        exact_number(each, Message("sweep.part_of_range", range=text, name=setting.name))
         for each in (low_text, high_text, step_text or "1")
     )
     if step <= 0 or high < low:
-        raise InputError(f"Write a range from low to high, as 2..6 or 0.5..1:0.1, not {text!r}.")
+        raise input_error("sweep.bad_range", given=text)
     steps = min(int((high - low) / step), MAX_POINTS)
     return [plain_number(low + step * Decimal(index)) for index in range(steps + 1)]

@@ -3,10 +3,11 @@
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 from cardsim._analysis.plots.files import plot_files
 from cardsim._analysis.statistics.ratios import Estimate
+from cardsim._common.messages import json_text
 from cardsim._deck_io.loading import DeckLike
 from cardsim._design.measuring import lineups
 from cardsim._design.measuring.distinct_cards import distinct_cards
@@ -18,14 +19,9 @@ from cardsim._design.sweep.table import Figure
 from cardsim._game.rules import RulesLike
 from cardsim._running.jobs import JobOptions, job
 from cardsim._running.plan import Plan, labels_of
-from cardsim._running.resume.checkpoints import Checkpoint
-from cardsim._running.runner import Runner
-
-if TYPE_CHECKING:
-    pass
-
-from cardsim._running.resume.checkpoints import checkpointed
+from cardsim._running.resume.checkpoints import Checkpoint, checkpointed
 from cardsim._running.resume.identity import Identity, identity_of
+from cardsim._running.runner import Runner
 
 _HEADERS = {
     "spread": "Spread",
@@ -126,11 +122,13 @@ def _figures(grid: Grid, plan: Plan, played: RunTotals) -> dict[str, Figure]:
     for name in (setting.owner for setting in grid.axes if setting.kind == "value"):
         effect = effect_of(played.ratios("cards")[names.index(name)], fair)
         found[f"effect of {name}"] = Figure(f"Effect of {name}", name, "points", effect, True)
-    for name, seat in (("first", 0), ("last", -1)):
+    for name, header, seat in (("first", "First seat", 0), ("last", "Last seat", -1)):
         edge, label = effect_of(played.tally.seats[seat], fair), f"Edge of the {name} seat"
-        found[f"{name}_seat_edge"] = Figure(label, f"{name.title()} seat", "points", edge, True)
+        found[f"{name}_seat_edge"] = Figure(label, header, "points", edge, True)
     has_cap = any(each.rules.mode == "full" for each in grid.plans)
     for name, measure in measures_of(plan, played).items():
         if name in _HEADERS and (has_cap or name != "unfinished"):
-            found[name] = Figure(measure.label, _HEADERS[name], measure.unit, measure.estimate)
+            found[name] = Figure(
+                json_text(measure.label), _HEADERS[name], measure.unit, measure.estimate
+            )
     return found

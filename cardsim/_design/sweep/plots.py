@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from cardsim._analysis.plots import style
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._design.sweep.table import SweepTable
 from cardsim._strategies.api.parameters import as_text
 
@@ -31,12 +31,12 @@ def _size(swept: SweepTable) -> tuple[float, float]:
 def sweep(swept: SweepTable, figure: Figure | None = None) -> Figure:
     """A panel for each measure. The setting with most values runs along the bottom."""
     if not isinstance(swept, SweepTable):
-        raise InputError("The first argument must be what cardsim.sweep returns.")
+        raise input_error("design.not_a_result", function="cardsim.sweep")
     if figure is None:
         import matplotlib.pyplot as plt
 
         figure = plt.figure(figsize=_size(swept), layout="constrained")
-    setting, games = swept._heading()
+    setting, games = map(str, swept._heading())
     title = f"{style.fitted(setting, width=120)}\n{style.fitted(games, width=120)}"
     figure.suptitle(
         f"{title}. Bars show 95% intervals.", x=0.005, ha="left", fontsize=11, **style.AS_TYPED

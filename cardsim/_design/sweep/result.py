@@ -1,17 +1,13 @@
 """What `sweep` returns."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from typing import Any
 
 from cardsim._common.blocks import Account, Block, Columns
 from cardsim._common.formatting import figure
-from cardsim._strategies.api.parameters import as_text
-
-if TYPE_CHECKING:
-    pass
-from collections.abc import Iterator
-
 from cardsim._design.sweep.table import SweepTable
+from cardsim._strategies.api.parameters import as_text
 
 
 class Sweep(SweepTable, Account):

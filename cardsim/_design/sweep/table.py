@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cardsim._analysis.statistics.ratios import Estimate
 from cardsim._common.formatting import Unit
-from cardsim._common.text import counted, spreadsheet_text
+from cardsim._common.messages import Message
+from cardsim._common.text import spreadsheet_text
 from cardsim._design.measuring import lineups
 from cardsim._design.measuring.plain_data import estimate_data, frame
 from cardsim._design.sweep.grid import Grid
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 
 class Figure(NamedTuple):
+    """Checkpoints store it as it is, so its words are English text and not messages."""
+
     label: str
     header: str
     unit: Unit
@@ -58,11 +61,10 @@ class SweepTable:
         csv.writer(text).writerows(map(cell, row) for row in [rows[0], *map(dict.values, rows)])
         return text.getvalue().encode("utf-8-sig", "backslashreplace")
 
-    def _heading(self) -> list[str]:
+    def _heading(self) -> list[Message]:
         base, games = self._grid.base, self._grid.games
-        each = counted(max(games), "game")
-        each = each if min(games) == max(games) else f"{min(games):,} to {each}"
-        table = lineups.describe_table(base)
-        if "players" in self._names:
-            table = table.removeprefix(f"{base.players} players, ")
-        return [lineups.describe_deck(base), f"{each} at each point, {table}, seed {base.seed}"]
+        code = "sweep.games" if min(games) == max(games) else "sweep.range_of_games"
+        is_varied = "players" in self._names
+        table = lineups.describe_strategies(base) if is_varied else lineups.describe_table(base)
+        played = Message(code, fewest=min(games), count=max(games), table=table, seed=base.seed)
+        return [lineups.describe_deck(base), played]

@@ -1,14 +1,16 @@
 """The report's figures agree with plain runs, and its findings blame the right thing."""
 
 import json
+import math
 import shlex
 
 import pytest
 
 import cardsim
 from cardsim._analysis.statistics.ratios import Estimate
-from cardsim._design.report import phrases
+from cardsim._common.formatting import BRIEF, interval
 from cardsim._design.report.findings import limits
+from cardsim._design.report.page.exhibits import axis_over, figure_cell
 from tests.design.report.decks import rebuilt
 
 
@@ -104,8 +106,20 @@ def test_an_interval_across_a_limit_is_neither_a_problem_nor_a_pass():
 
 
 def test_intervals_are_rounded_outwards():
-    assert phrases.stated(Estimate(0.1534, 0.1519, 0.1541), "share") == "15.3% (15.1 to 15.5)"
-    assert phrases.span(Estimate(101, 99.96, 102.2), "count") == "99.9 to 103"
+    assert str(limits.TIES.amount_of(Estimate(0.1534, 0.1519, 0.1541))) == "15.3% (15.1 to 15.5%)"
+    assert interval(Estimate(101, 99.96, 102.2), "count", decimals=BRIEF) == "99.9 to 103"
+
+
+@pytest.mark.parametrize("estimate", [(math.nan, 0, 1), (0.5, -math.inf, math.inf)])
+def test_an_interval_that_is_not_finite_blames_too_few_games(estimate):
+    assert str(limits.TIES.amount_of(Estimate(*estimate))).endswith("(too few games)")
+    assert figure_cell(Estimate(*estimate), "share").under == "too few games"
+
+
+def test_tables_and_axes_have_a_typographic_minus():
+    cell = figure_cell(Estimate(-0.02, -0.031, -0.009), "points", signed=True)
+    assert (cell.text, cell.under) == ("−2.0", "−3.1 to −0.9")
+    assert [label for _, label in axis_over([-0.01, 0.02], "share").ticks][:2] == ["−1%", "0%"]
 
 
 def test_games_that_never_finish_pass_nothing():

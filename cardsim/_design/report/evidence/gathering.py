@@ -2,13 +2,12 @@
 
 import dataclasses
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cardsim._deck_io.random_decks import random_deck
 from cardsim._design.effects.job import USUAL_GAMES, checked_tolerance
 from cardsim._design.effects.result import CardEffects
 from cardsim._design.measuring import lineups
-from cardsim._design.measuring.distinct_cards import distinct_cards
 from cardsim._design.measuring.run_totals import play_totals
 from cardsim._design.report.evidence.switches import TriedSwitch, judged_switches, switched_plans
 from cardsim._design.report.evidence.trials import Order, Trial
@@ -33,16 +32,9 @@ class Pair(NamedTuple):
     neutral: Trial
 
 
-@dataclass(frozen=True)
-class CardRun:
+class CardRun(NamedTuple):
     plan: Plan
-    summary: dict[str, Any]  # Of `CardEffects`.
-
-    @property
-    def cards(self) -> list[dict[str, Any]]:
-        """Each different card once."""
-        designs = distinct_cards(self.plan.deck).of_card.tolist()
-        return list(dict(zip(designs, self.summary["cards"], strict=True)).values())
+    effects: CardEffects
 
 
 @dataclass(frozen=True)
@@ -118,7 +110,7 @@ def gather(runner: Runner, plan: Plan, games: int | None, tolerance: float) -> E
         return [order.played(runner) for order in some]
 
     card_runs = [
-        CardRun(each, CardEffects(each, play_totals(runner, each, games), tolerance).summary())
+        CardRun(each, CardEffects(each, play_totals(runner, each, games), tolerance))
         for each in card_plans
     ]
     pairs = {n: Pair(*played(some)) for n, some in own.items()}

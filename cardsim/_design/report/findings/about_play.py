@@ -4,17 +4,26 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from cardsim._common.text import listed
+from cardsim._common.messages import Message
 from cardsim._design.report.commands import command
 from cardsim._design.report.evidence.gathering import Evidence, Pair
-from cardsim._design.report.evidence.switches import COMPARED, TriedSwitch
+from cardsim._design.report.evidence.switches import TriedSwitch
 from cardsim._design.report.findings.finding import Finding, Source
 from cardsim._design.report.findings.limits import BREVITY, DURATION, LIMITS, UNFINISHED, Limit
-from cardsim._design.report.phrases import players_listed, stated
+from cardsim._design.report.phrases import brief, game_named, players_listed, sentences
 from cardsim._game.rules import MAX_PLAYERS
 
 Pairs = dict[int, Pair]
 Switches = dict[int, list[TriedSwitch]]
+_MOVES = {
+    "first_seat": "report.switch_moves_first_seat",
+    "last_seat": "report.switch_moves_last_seat",
+    "skill": "report.switch_moves_skill",
+    "tied_rounds": "report.switch_moves_ties",
+    "drawn_games": "report.switch_moves_draws",
+    "rounds": "report.switch_moves_rounds",
+    "minutes": "report.switch_moves_minutes",
+}
 
 
 def table_findings(evidence: Evidence) -> Iterator[Finding]:
@@ -28,20 +37,16 @@ def table_findings(evidence: Evidence) -> Iterator[Finding]:
             yield replace(found, level="note")
     yield from _about_switches(evidence)
     if max(tables) < MAX_PLAYERS:
-        plan = evidence.plan
-        yield Finding(
-            "note",
-            "seats",
-            f"The deck is too small for more than {max(tables)} players.",
-            f"It has {len(plan.deck)} cards, and each player needs {plan.rules.hand_size}.",
-            "deck",
-            f"Six players need at least {MAX_PLAYERS * plan.rules.hand_size} cards.",
-        )
+        cards, hand = len(evidence.plan.deck), evidence.plan.rules.hand_size
+        headline = Message("report.deck_too_small", count=max(tables))
+        detail = Message("report.deck_size", count=cards, hand=hand)
+        advice = Message("report.cards_for_six", count=MAX_PLAYERS * hand)
+        yield Finding("note", "seats", headline, detail, "deck", advice)
 
 
-def _headline(words: str, pairs: Pairs) -> str:
-    mode = next(iter(pairs.values())).deck.plan.rules.mode
-    return f"{words.format(mode=mode)} with {players_listed(pairs)}."
+def _headline(code: str, pairs: Pairs) -> Message:
+    game = game_named(next(iter(pairs.values())).deck.plan)
+    return Message(code, game=game, tables=players_listed(pairs))
 
 
 def _problems(limit: Limit, pairs: Pairs, switches: Switches) -> Iterator[Finding]:
@@ -55,24 +60,18 @@ def _problems(limit: Limit, pairs: Pairs, switches: Switches) -> Iterator[Findin
         order = sorted(broken, key=lambda players: -severities[players])
         worst = broken[order[0]]
         advice, line = _advice(limit, source, [broken[n] for n in order], switches)
-        yield Finding(
-            "problem",
-            limit.topic,
-            _headline(limit.problem, broken),
-            f"With {order[0]} players, {limit.told(worst.deck)}. With a neutral deck of the same "
-            f"size, {limit.what} is {limit.stated(limit.figure(worst.neutral))}.",
-            source,
-            advice,
-            line,
-            severities[order[0]],
-        )
+        amount = limit.amount_of(limit.figure(worst.neutral))
+        neutral = Message("report.with_neutral_deck", what=Message(limit.what), amount=amount)
+        detail = sentences(limit.told(worst.deck), neutral)
+        headline, severity = _headline(limit.problem, broken), severities[order[0]]
+        yield Finding("problem", limit.topic, headline, detail, source, advice, line, severity)
 
 
 def _advice(
     limit: Limit, source: Source, broken: list[Pair], switches: Switches
-) -> tuple[str, str | None]:
+) -> tuple[Message, str | None]:
     """What to do and a command to try. `broken` has the worst table first."""
-    own = [limit.deck_advice] if source in ("deck", "both") else []
+    own = Message(limit.deck_advice) if source in ("deck", "both") else None
     for pair in broken:
         players, before = pair.deck.plan.players, limit.figure(pair.deck)
         after = {each.setting: limit.figure(each.trial) for each in switches.get(players, ())}
@@ -83,20 +82,23 @@ def _advice(
         ]
         if better:
             best = min(better, key=lambda each: limit.excess(after[each.setting]).value)
-            remedy = (
-                f"The rule {best.setting} ({best.meaning}) helps: with {players} "
-                f"players it takes {limit.what} from {limit.stated(before)} "
-                f"to {limit.stated(after[best.setting])}."
+            remedy = Message(
+                "report.switch_helps",
+                rule=best.setting,
+                meaning=best.meaning,
+                players=players,
+                what=Message(limit.what),
+                before=limit.amount_of(before),
+                after=limit.amount_of(after[best.setting]),
             )
-            return " ".join([*own, remedy]), command("report", best.trial.plan)
-    words, plan = own or [limit.rules_advice], broken[0].deck.plan
+            return sentences(own, remedy), command("report", best.trial.plan)
+    if own is None and limit.rules_advice:
+        own = Message(limit.rules_advice)
+    plan = broken[0].deck.plan
     if plan.players in switches:
-        return " ".join([*words, "No single rule switch was shown to help."]).strip(), None
-    further = (
-        f"A report on the {plan.rules.mode} game with {plan.players} players "
-        "will try each rule switch there."
-    )
-    return " ".join([*words, further]).strip(), command("report", plan)
+        return sentences(own, Message("report.no_switch_helps")), None
+    further = Message("report.try_switches_there", game=game_named(plan), players=plan.players)
+    return sentences(own, further), command("report", plan)
 
 
 def _doubts_and_passes(limit: Limit, pairs: Pairs, chosen: int) -> Iterator[Finding]:
@@ -116,16 +118,16 @@ def _doubts_and_passes(limit: Limit, pairs: Pairs, chosen: int) -> Iterator[Find
     ]
     if kept and limit.fine:
         players = chosen if chosen in kept else min(kept)
-        detail = f"With {players} players, {limit.told(kept[players].deck)}."
+        detail = limit.told(kept[players].deck)
         yield Finding("fine", limit.topic, _headline(limit.fine, kept), detail)
     if unsettled:
-        details = [f"{stated(figures[n], limit.unit)} with {n} players" for n in unsettled]
-        yield Finding(
-            "note",
-            limit.topic,
-            f"With {players_listed(unsettled)}, it is too close to call whether {limit.described}.",
-            f"It is {listed(details)}. More games would narrow that.",
-        )
+        tables = players_listed(unsettled)
+        headline = Message("report.too_close_to_call", tables=tables, condition=limit.described)
+        close = [
+            Message("report.figure_at_table", figure=brief(figures[n], limit.unit), players=n)
+            for n in unsettled
+        ]
+        yield Finding("note", limit.topic, headline, Message("report.close_figures", figures=close))
 
 
 def _about_switches(evidence: Evidence) -> Iterator[Finding]:
@@ -134,17 +136,19 @@ def _about_switches(evidence: Evidence) -> Iterator[Finding]:
     if mattering := [each for each in switches if each.notable]:
         biggest = mattering[0]
         name = biggest.notable[0]
-        before, after, *_ = biggest.changes[name]
-        yield Finding(
-            "note",
-            "switches",
-            f"With {players} players, {len(mattering)} of {len(switches)} rule switches "
-            f"{'is' if len(mattering) == 1 else 'are'} shown to matter.",
-            f"Biggest first: {listed([each.setting for each in mattering], len(switches))}. "
-            f"With {biggest.setting} ({biggest.meaning}), "
-            f"{COMPARED[name].lower()} go from {stated(before.estimate, before.unit)} "
-            f"to {stated(after.estimate, after.unit)}.",
-            "rules",
-            "Say in your rule book how these are to be played.",
-            severity=0.5,
+        before, after = (brief(side.estimate, side.unit) for side in biggest.changes[name][:2])
+        headline = Message(
+            "report.switches_matter", players=players, count=len(mattering), tried=len(switches)
         )
+        detail = sentences(
+            Message("report.biggest_switches", rules=[each.setting for each in mattering]),
+            Message(
+                _MOVES[name],
+                rule=biggest.setting,
+                meaning=biggest.meaning,
+                before=before,
+                after=after,
+            ),
+        )
+        advice = Message("report.write_down_rules")
+        yield Finding("note", "switches", headline, detail, "rules", advice, severity=0.5)

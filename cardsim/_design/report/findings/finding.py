@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from cardsim._common.messages import Message
+
 Level = Literal["problem", "note", "fine"]
 Source = Literal["deck", "rules", "both", "unclear"]
 
@@ -19,10 +21,10 @@ SOURCES: dict[Source, str] = {
 class Finding:
     level: Level
     topic: str  # The section of the page that holds its evidence.
-    headline: str
-    detail: str
+    headline: Message  # Its code is the finding's.
+    detail: Message
     source: Source | None = None
-    advice: str | None = None
+    advice: Message | None = None
     command: str | None = None
     severity: float = 0  # How many times its limit the figure is.
 

@@ -6,40 +6,49 @@ from dataclasses import dataclass
 
 from cardsim._analysis.statistics.ratios import Estimate
 from cardsim._analysis.summary import SECONDS_PER_TURN
-from cardsim._common.formatting import Unit
-from cardsim._common.text import listed
+from cardsim._common.formatting import BRIEF, Quantity, Unit
+from cardsim._common.messages import Message
 from cardsim._design.measuring.lineups import JUDGE
 from cardsim._design.report.evidence.trials import Trial
 from cardsim._design.report.findings.finding import Source
-from cardsim._design.report.phrases import number, seat_name, stated
+from cardsim._design.report.phrases import brief, game_named, seat_place
 
 # Two decks differ if their figures are further apart than this part of the limit.
 _DIFFERENT = 0.25
-_OF_FAIR = "of a fair share"
+_SEAT_WINS = (
+    "report.first_seat_wins",
+    "report.second_seat_wins",
+    "report.third_seat_wins",
+    "report.fourth_seat_wins",
+    "report.fifth_seat_wins",
+    "report.last_seat_wins",
+)
 
 
 @dataclass(frozen=True)
 class Limit:
+    """From `what` on, the fields are the codes of its messages."""
+
     topic: str
-    what: str
     unit: Unit
-    noun: str
     bound: float
     side: int  # 1 if a figure above the bound is bad, and -1 if one below it is.
     figure: Callable[[Trial], Estimate]
-    told: Callable[[Trial], str]
+    told: Callable[[Trial], Message]
+    what: str
+    condition: str
     problem: str
-    fine: str | None
     deck_advice: str
-    rules_advice: str = ""
+    rules_advice: str | None = None
+    fine: str | None = None
+    amount: str = "report.amount"
 
-    def stated(self, estimate: Estimate) -> str:
-        return stated(estimate, self.unit, self.noun)
+    def amount_of(self, estimate: Estimate) -> Message:
+        return Message(self.amount, figure=brief(estimate, self.unit))
 
     @property
-    def described(self) -> str:
-        bound = f"{number(self.bound, self.unit).replace('.0', '')} {self.noun}".strip()
-        return f"{self.what} is {'over' if self.side > 0 else 'under'} {bound}"
+    def described(self) -> Message:
+        return Message(self.condition, bound=Quantity.exactly(self.bound, self.unit))
 
     def excess(self, estimate: Estimate) -> Estimate:
         """How far it is on the bad side of the bound."""
@@ -72,24 +81,24 @@ def _seat_gap(trial: Trial) -> Estimate:
     return Estimate(*(each / (trial.fair_share or 1) for each in trial.seat_gap))
 
 
-def _seats_told(trial: Trial) -> str:
-    def seat(index: int) -> str:
-        youngest = ", which goes to the youngest player," * (index == 0)
-        share = stated(trial.seats[index], "share")
-        return f"the {seat_name(index, trial.plan.players)} seat{youngest} wins {share}"
+def _seats_told(trial: Trial) -> Message:
+    players = trial.plan.players
+    seats = [
+        Message(_SEAT_WINS[seat_place(seat, players)], wins=brief(trial.seats[seat], "share"))
+        for seat in sorted({0, *trial.best_and_worst_seats})
+    ]
+    gap = brief(_seat_gap(trial), "share")
+    return Message("report.seats", players=players, seats=seats, gap=gap)
 
-    best, worst = trial.best_and_worst_seats
-    named = listed([seat(index) for index in sorted({0, worst, best})])
-    return f"{named}; the gap is {stated(_seat_gap(trial), 'share', _OF_FAIR)}"
 
-
-def _length_told(trial: Trial) -> str:
-    rounds, minutes = (stated(trial.figure(name), "count", name) for name in ("rounds", "minutes"))
-    stopped = ", counting unfinished games only until they were stopped"
-    stopped *= trial.figure("unfinished").value > 0
-    return (
-        f"a {trial.plan.rules.mode} game averages {rounds}, "
-        f"or {minutes} at {SECONDS_PER_TURN} seconds a turn{stopped}"
+def _length_told(trial: Trial) -> Message:
+    return Message(
+        "report.length_until_stopped" if trial.figure("unfinished").value else "report.length",
+        players=trial.plan.players,
+        game=game_named(trial.plan),
+        rounds=brief(trial.figure("rounds"), "count"),
+        minutes=brief(trial.figure("minutes"), "count"),
+        seconds=SECONDS_PER_TURN,
     )
 
 
@@ -100,140 +109,135 @@ def _skill_edge(trial: Trial) -> Estimate:
     return Estimate(*(each - fair for each in trial.figure("skill")))
 
 
-def _skill_told(trial: Trial) -> str:
-    return (
-        f"{JUDGE} wins {stated(trial.figure('skill'), 'share')} of games against random play, "
-        f"where luck alone would give {number(trial.fair_share_against_random, 'share')}"
-    )
+def _skill_told(trial: Trial) -> Message:
+    wins, players = brief(trial.figure("skill"), "share"), trial.plan.players
+    fair = Quantity.exactly(trial.fair_share_against_random, "share", BRIEF)
+    return Message("report.skill", players=players, strategy=JUDGE, wins=wins, fair=fair)
 
 
-def _comebacks_told(trial: Trial) -> str:
-    return (
-        f"the player in front after round {trial.halfway}, about halfway, goes on to lose "
-        f"{stated(trial.halfway_comebacks, 'share')} of the time"
-    )
+def _comebacks_told(trial: Trial) -> Message:
+    share = brief(trial.halfway_comebacks, "share")
+    return Message("report.comebacks", players=trial.plan.players, round=trial.halfway, share=share)
 
 
-def _share_told(name: str, ending: str) -> Callable[[Trial], str]:
-    return lambda trial: f"{stated(trial.figure(name), 'share')} {ending}"
+def _share_told(name: str, code: str) -> Callable[[Trial], Message]:
+    return lambda it: Message(code, players=it.plan.players, share=brief(it.figure(name), "share"))
 
 
 def _measured(name: str) -> Callable[[Trial], Estimate]:
     return lambda trial: trial.figure(name)
 
 
-_SHORTEN = "Try fewer cards, or fewer and bigger elements, so that more are laid at a time."
-_RESHAPE = "Try values that vary more from card to card, in elements of about the same size."
-
 SEATS = Limit(
     topic="seats",
-    what="the gap between the best and worst seats",
     unit="share",
-    noun=_OF_FAIR,
     bound=0.08,
     side=1,
     figure=_seat_gap,
     told=_seats_told,
-    problem="Some seats win more than others",
-    fine="The seats are close to fair",
-    deck_advice=_RESHAPE,
-    rules_advice="Take turns to lead the first round, from one game to the next.",
+    what="report.seat_gap",
+    condition="report.seat_gap_over",
+    problem="report.unfair_seats",
+    deck_advice="report.vary_cards",
+    rules_advice="report.take_turns_to_lead",
+    fine="report.fair_seats",
+    amount="report.amount_of_fair_share",
 )
 SKILL = Limit(
     topic="skill",
-    what="a skilled player's lead over a fair share",
     unit="points",
-    noun="points",
     bound=0.05,
     side=-1,
     figure=_skill_edge,
     told=_skill_told,
-    problem="Luck decides nearly everything",
-    fine="Skill pays",
-    deck_advice="Give players more to choose between: a few big elements, and cards that are "
-    "high in some attributes and low in others.",
+    what="report.skill_lead",
+    condition="report.skill_lead_under",
+    problem="report.luck_decides",
+    deck_advice="report.give_more_choice",
+    fine="report.skill_pays",
+    amount="report.amount_in_points",
 )
 BREVITY = Limit(
     topic="length",
-    what="the average game",
     unit="count",
-    noun="rounds",
     bound=5,
     side=-1,
     figure=_measured("rounds"),
     told=_length_told,
-    problem="The game is over in a few rounds",
-    fine=None,
-    deck_advice="Add cards, or split them into more elements, so that fewer go in each round.",
-    rules_advice="A bigger deck lasts longer.",
+    what="report.average_game",
+    condition="report.rounds_under",
+    problem="report.too_short",
+    deck_advice="report.add_cards",
+    rules_advice="report.use_bigger_deck",
+    amount="report.amount_in_rounds",
 )
 DURATION = Limit(
     topic="length",
-    what="the average game",
     unit="count",
-    noun="minutes",
     bound=60,
     side=1,
     figure=_measured("minutes"),
     told=_length_told,
-    problem="The {mode} game takes over an hour",
-    fine="The {mode} game averages under an hour",
-    deck_advice=_SHORTEN,
-    rules_advice="Play with fewer cards, or agree on a time to stop and count them.",
+    what="report.average_game",
+    condition="report.minutes_over",
+    problem="report.too_long",
+    deck_advice="report.shorten_deck",
+    rules_advice="report.agree_on_time",
+    fine="report.not_too_long",
+    amount="report.amount_in_minutes",
 )
 UNFINISHED = Limit(
     topic="length",
-    what="the share of unfinished games",
     unit="share",
-    noun="",
     bound=0.01,
     side=1,
     figure=_measured("unfinished"),
-    told=_share_told("unfinished", "of games are stopped at max_rounds, with no winner"),
-    problem="Some {mode} games do not finish",
-    fine=None,
-    deck_advice=_SHORTEN,
-    rules_advice="Play with fewer cards, or raise max_rounds.",
+    told=_share_told("unfinished", "report.unfinished"),
+    what="report.unfinished_share",
+    condition="report.unfinished_over",
+    problem="report.games_do_not_finish",
+    deck_advice="report.shorten_deck",
+    rules_advice="report.raise_max_rounds",
 )
 TIES = Limit(
     topic="ties",
-    what="the share of tied rounds",
     unit="share",
-    noun="",
     bound=0.15,
     side=1,
     figure=_measured("tied_rounds"),
-    told=_share_told("tied_rounds", "of rounds go to a tie-break"),
-    problem="Rounds often tie",
-    fine="Rounds do not tie too often",
-    deck_advice="Use a wider range of values, so that equal totals are rarer.",
-    rules_advice="A wider range of values makes equal totals rarer.",
+    told=_share_told("tied_rounds", "report.ties"),
+    what="report.tie_share",
+    condition="report.ties_over",
+    problem="report.many_ties",
+    deck_advice="report.widen_values",
+    rules_advice="report.wider_values_help",
+    fine="report.few_ties",
 )
 DRAWS = Limit(
     topic="ties",
-    what="the share of drawn games",
     unit="share",
-    noun="",
     bound=0.1,
     side=1,
     figure=_measured("drawn_games"),
-    told=_share_told("drawn_games", "of games end with a shared win"),
-    problem="Games are often drawn",
-    fine="Drawn games are not too common",
-    deck_advice="Try fewer, bigger elements, so that rounds differ more in the cards they win.",
-    rules_advice="Agree on a way to settle equal scores.",
+    told=_share_told("drawn_games", "report.draws"),
+    what="report.draw_share",
+    condition="report.draws_over",
+    problem="report.many_draws",
+    deck_advice="report.use_bigger_elements",
+    rules_advice="report.settle_equal_scores",
+    fine="report.few_draws",
 )
 COMEBACKS = Limit(
     topic="comebacks",
-    what="the share of comebacks from halfway",
     unit="share",
-    noun="",
     bound=0.15,
     side=-1,
     figure=lambda trial: trial.halfway_comebacks,
     told=_comebacks_told,
-    problem="Comebacks are rare",
-    fine="Comebacks happen",
-    deck_advice=_RESHAPE,
+    what="report.comeback_share",
+    condition="report.comebacks_under",
+    problem="report.few_comebacks",
+    deck_advice="report.vary_cards",
+    fine="report.comebacks_happen",
 )
 LIMITS = (SEATS, SKILL, BREVITY, DURATION, UNFINISHED, TIES, DRAWS, COMEBACKS)

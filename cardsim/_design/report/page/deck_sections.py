@@ -5,8 +5,8 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from cardsim._common.formatting import plain_number
-from cardsim._common.text import counted, listed
+from cardsim._common.formatting import plain_figure, plain_number
+from cardsim._common.messages import Message
 from cardsim._common.version import __version__
 from cardsim._design.measuring.distinct_cards import distinct_cards
 from cardsim._design.measuring.lineups import describe_table
@@ -21,14 +21,14 @@ from cardsim._design.report.page.exhibits import (
     Section,
     figure_cell,
 )
-from cardsim._design.report.phrases import estimate_in
+from cardsim._design.report.phrases import estimate_in, sentences
 from cardsim._game.deck import Deck, deck_to_data
 
 Row = dict[str, Any]
-_MOST_CHARTED, _MOST_NAMED = 20, 30
+_MOST_CHARTED = 20
 
 
-def reading(evidence: Evidence, account: Sequence[str]) -> Section:
+def reading(evidence: Evidence, account: Sequence[Message]) -> Section:
     deck = evidence.plan.deck
     designs = distinct_cards(deck)
     sizes = [f"{name} ({n})" for name, n in zip(deck.elements, designs.element_sizes, strict=True)]
@@ -38,9 +38,9 @@ def reading(evidence: Evidence, account: Sequence[str]) -> Section:
         for values in [[card.values[position] for card in designs.cards]]
     ]
     different = "all different" if len(designs) == len(deck) else f"{len(designs):,} different"
-    facts = [
+    facts: list[tuple[str, str | Message]] = [
         ("Cards", f"{len(deck):,}, {different}"),
-        ("Elements", listed(sizes, _MOST_NAMED)),
+        ("Elements", Message("report.element_sizes", sizes=sizes)),
         ("Attributes", ", ".join(ranges)),
         ("Die", ", ".join(f"{face}: {name}" for face, name in enumerate(deck.die, 1))),
     ]
@@ -104,7 +104,7 @@ def elements(evidence: Evidence) -> Section:
         if len(evidence.plan.deck.elements) == 1:
             words = "All the cards are of one element, so any of them can be laid together."
         return Section("elements", "Elements", [f"{words} There are no elements to compare."])
-    tables = [run.summary["elements"] for run in evidence.card_runs]
+    tables = [run.effects._elements for run in evidence.card_runs]
     charts = [
         _effect_chart(
             f"Effect, {run.plan.players} players", rows, _MOST_CHARTED, evidence.tolerance
@@ -133,12 +133,12 @@ def elements(evidence: Evidence) -> Section:
 
 def _reason(rows: Sequence[Row]) -> Cell:
     """Only a fault needs explaining."""
-    return Cell(next((row["reason"] for row in rows if _tone(row)), ""))
+    return Cell(next((str(sentences(*row["reason"])) for row in rows if _tone(row)), ""))
 
 
 def faces(evidence: Evidence) -> Section:
     run = evidence.card_runs[0]
-    found = run.summary["faces"]
+    found = run.effects._faces
     marks = [
         Mark(
             row["attribute"], estimate_in(row, "tie_rate"), tone="bad" * (row["verdict"] != "fine")
@@ -161,16 +161,14 @@ def faces(evidence: Evidence) -> Section:
         f"What happens when each attribute is rolled, with {run.plan.players} players. The margin "
         "is the winner's average lead in rounds where several players lay cards."
     )
-    chart, table = (
-        Chart("Tied rounds", marks, "share"),
-        PageTable("Every attribute", headings, rows),
-    )
+    chart = Chart("Tied rounds", marks, "share")
+    table = PageTable("Every attribute", headings, rows)
     return Section("faces", "Die faces", [words], [chart, table])
 
 
 def cards(evidence: Evidence) -> Section:
     runs, deck = evidence.card_runs, evidence.plan.deck
-    designs, tables = distinct_cards(deck), [run.cards for run in runs]
+    designs, tables = distinct_cards(deck), [run.effects._cards for run in runs]
     charts = [
         _effect_chart(f"Effect, {run.plan.players} players", rows, 10, evidence.tolerance)
         for run, rows in zip(runs, tables, strict=True)
@@ -189,9 +187,9 @@ def cards(evidence: Evidence) -> Section:
     ]
     words = (
         "A card's effect is how much more often than the fair share a player wins when dealt it "
-        f"in the opening hand, in points. Up to {100 * evidence.tolerance:g} points either way is "
-        "fine. Verdicts go by wider intervals than those shown, which hold for all the cards at "
-        "once; unclear means that the games played cannot tell."
+        f"in the opening hand, in points. Up to {plain_figure(evidence.tolerance, 'points')} "
+        "points either way is fine. Verdicts go by wider intervals than those shown, which hold "
+        "for all the cards at once; unclear means that the games played cannot tell."
     )
     table = _sortable("Every card", headings, rows)
     return Section("cards", "Cards", [words], [*charts, table])
@@ -212,12 +210,12 @@ def reproducing(evidence: Evidence) -> Section:
         f"for skill; and {other.play.games:,} for each {other.plan.rules.mode}-game figure"
     )
     neutral = (
-        f"{counted(len(plan.deck), 'card')} spread evenly over "
+        f"{len(plan.deck):,} cards spread evenly over "
         f"{min(NEUTRAL_ELEMENTS, len(plan.deck))} elements, with random values from 1 to "
         f"{NEUTRAL_HIGHEST} and one die face for each attribute"
     )
     rules = ", ".join(f"{name}={str(value).lower()}" for name, value in vars(plan.rules).items())
-    facts = [
+    facts: list[tuple[str, str | Message]] = [
         ("Program", f"cardsim {__version__}"),
         ("Deck", f"{plan.deck.name}, fingerprint {fingerprint(plan.deck)}"),
         ("Players", describe_table(plan)),

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 from cardsim._analysis.statistics.ratios import Estimate
-from cardsim._common.formatting import Unit
-from cardsim._design.report.phrases import number, span
+from cardsim._common.formatting import Unit, plain_figure
+from cardsim._common.messages import Message
+from cardsim._design.report.phrases import brief
 
 _MOST_STEPS = 4
 
@@ -28,9 +29,11 @@ class Axis:
     @property
     def ticks(self) -> list[tuple[str, str]]:
         values = [self.start + index * self.step for index in range(self.steps + 1)]
-        scale, sign = 1 if self.unit == "count" else 100, "%" * (self.unit == "share")
-        labels = [f"{round(scale * each, 6) + 0.0:,g}{sign}".replace("-", "−") for each in values]
-        return list(zip(map(self.place, values), labels, strict=True))
+        return [(self.place(each), _typeset(plain_figure(each, self.unit))) for each in values]
+
+
+def _typeset(number: str) -> str:
+    return number.replace("-", "−")
 
 
 def axis_over(values: Iterable[float], unit: Unit) -> Axis:
@@ -52,7 +55,8 @@ class Cell(NamedTuple):
 
 def figure_cell(estimate: Estimate, unit: Unit, signed: bool = False, tone: str = "") -> Cell:
     key = round(estimate.value, 6) if math.isfinite(estimate.value) else None
-    return Cell(number(estimate.value, unit, signed), span(estimate, unit, signed), key, tone)
+    shown = brief(estimate, unit, signed)
+    return Cell(_typeset(f"{shown}"), _typeset(f"{shown:interval}"), key, tone)
 
 
 class Mark(NamedTuple):
@@ -106,7 +110,7 @@ class PageTable:
 class Section:
     topic: str
     title: str
-    paragraphs: Sequence[str]
+    paragraphs: Sequence[str | Message]
     exhibits: Sequence[Chart | PageTable] = ()
-    facts: Sequence[tuple[str, str]] = ()
+    facts: Sequence[tuple[str, str | Message]] = ()
     command: str | None = None

@@ -9,7 +9,8 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from cardsim._common.text import counted, printable
+from cardsim._common.messages import Message
+from cardsim._common.text import printable
 from cardsim._design.measuring.lineups import describe_deck, describe_table
 from cardsim._design.report.evidence.gathering import Evidence
 from cardsim._design.report.findings.finding import LEVELS, SOURCES, Finding
@@ -18,16 +19,13 @@ from cardsim._design.report.page import deck_sections, table_sections
 _FOLDER = Path(__file__).parent
 
 
-def introduction(evidence: Evidence) -> list[str]:
-    plan = evidence.plan
-    return [
-        describe_deck(plan),
-        f"Main table: {describe_table(plan)}. "
-        f"{counted(evidence.all_games, 'game')} in all, seed {plan.seed}.",
-    ]
+def introduction(evidence: Evidence) -> list[Message]:
+    plan, table = evidence.plan, describe_table(evidence.plan)
+    played = Message("report.games", table=table, count=evidence.all_games, seed=plan.seed)
+    return [describe_deck(plan), played]
 
 
-def render(evidence: Evidence, findings: list[Finding], account: Sequence[str]) -> str:
+def render(evidence: Evidence, findings: list[Finding], account: Sequence[Message]) -> str:
     sections = [
         deck_sections.reading(evidence, account),
         table_sections.seats(evidence),
@@ -48,7 +46,7 @@ def render(evidence: Evidence, findings: list[Finding], account: Sequence[str]) 
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
-        finalize=lambda value: printable(value) if type(value) is str else value,
+        finalize=lambda value: printable(str(value)) if type(value) in (str, Message) else value,
     )
     environment.tests["finite"] = math.isfinite
     style, script = ((_FOLDER / name).read_text("utf-8") for name in ("page.css", "sorting.js"))

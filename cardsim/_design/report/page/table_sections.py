@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from cardsim._analysis.statistics.ratios import Estimate
 from cardsim._analysis.summary import SECONDS_PER_TURN
-from cardsim._common.formatting import Unit
+from cardsim._common.formatting import Unit, percent, plain_figure
 from cardsim._design.measuring.lineups import JUDGE
 from cardsim._design.report.evidence.gathering import Evidence, Pair
 from cardsim._design.report.evidence.switches import (
@@ -25,9 +25,11 @@ from cardsim._design.report.page.exhibits import (
     Section,
     figure_cell,
 )
-from cardsim._design.report.phrases import number, seat_name
+from cardsim._design.report.phrases import seat_place
 
 _STAGES = 6
+_SEATS = ("First seat", "Second seat", "Third seat", "Fourth seat", "Fifth seat", "Last seat")
+_GAMES = {"short": "Short game", "full": "Full game"}
 
 
 def _by_table(
@@ -46,7 +48,7 @@ def _against(limit: Limit, title: str, pairs: dict[int, Pair]) -> Chart:
 
 
 def _problem_if(*found: Limit) -> str:
-    conditions = ", or ".join(limit.described for limit in found)
+    conditions = ", or ".join(str(limit.described) for limit in found)
     return f"It counts as a problem if {conditions}."
 
 
@@ -55,11 +57,11 @@ def seats(evidence: Evidence) -> Section:
     charts = [_against(limits.SEATS, title, evidence.tables)]
     for players, (own, neutral) in evidence.tables.items():
         marks = [
-            Mark(f"{seat_name(seat, players).capitalize()} seat", *shares)
+            Mark(_SEATS[seat_place(seat, players)], *shares)
             for seat, shares in enumerate(zip(own.seats, neutral.seats, strict=True))
         ]
         fair, bound = own.fair_share, limits.SEATS.bound / players
-        title = f"Wins with {players} players (fair share {number(fair, 'share')})"
+        title = f"Wins with {players} players (fair share {percent(fair)})"
         charts.append(Chart(title, marks, "share", fair, (max(0, fair - bound), fair + bound)))
     words = (
         "The first seat goes to the youngest player, who leads the first round. A drawn game is "
@@ -88,7 +90,7 @@ def _skill(trial: Trial) -> Estimate:
 def length(evidence: Evidence) -> Section:
     charts = []
     for pairs in (evidence.tables, evidence.other_mode):
-        game = f"{pairs[evidence.plan.players].deck.plan.rules.mode.capitalize()} game"
+        game = _GAMES[pairs[evidence.plan.players].deck.plan.rules.mode]
         charts.append(_against(limits.DURATION, f"{game}: average minutes", pairs))
         charts.append(_against(limits.BREVITY, f"{game}: average rounds", pairs))
         if any(trial.figure("unfinished").value for pair in pairs.values() for trial in pair):
@@ -134,8 +136,9 @@ def switches(evidence: Evidence) -> Section:
         "Each switch is turned on its own, and the same deals are played again. The first row "
         "gives the figures as they are, and the others what changes: shares in points, lengths "
         f"in rounds and minutes. A change matters, and is marked, if it is surely over "
-        f"{100 * NOTABLE_SHARE:g} point, or {NOTABLE_LENGTH:.0%} of a length. A switch may matter "
-        "more to people who use it in ways that these strategies do not."
+        f"{plain_figure(NOTABLE_SHARE, 'points')} point, or {percent(NOTABLE_LENGTH, 0)} of a "
+        "length. A switch may matter more to people who use it in ways that these "
+        "strategies do not."
     )
     tables = [_switch_table(evidence.tables[n].deck, some) for n, some in evidence.switches.items()]
     return Section("switches", "Which rule switches matter", [words], tables)
