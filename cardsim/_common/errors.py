@@ -5,6 +5,7 @@ import numbers
 import sysconfig
 import traceback
 from collections.abc import Iterable
+from typing import Any
 
 from cardsim._common.messages import Message
 from cardsim._common.version import PACKAGE
@@ -19,7 +20,16 @@ class WordedError(Exception):
 
     def __init__(self, *args: object) -> None:
         if args and isinstance(args[0], Message):
-            self._message, args = args[0], (str(args[0]), *args[1:])
+            self._message = args[0]
+        super().__init__(*args)
+
+    @property
+    def args(self) -> tuple[Any, ...]:
+        """Worded only when asked for, so that an error which is caught reads no catalogue."""
+        return tuple(str(each) if isinstance(each, Message) else each for each in super().args)
+
+    @args.setter
+    def args(self, args: tuple[Any, ...]) -> None:
         super().__init__(*args)
 
     def __str__(self) -> str:
@@ -69,19 +79,25 @@ def whole_number(
     raise input_error(code, what=what, lowest=lowest, highest=highest, given=repr(value))
 
 
-def describe_exception(problem: BaseException) -> str:
+def describe_exception(problem: BaseException) -> Message | str:
     """What a user's code raised and where, in one line that needs no traceback."""
-    kind = type(problem).__name__
+
+    def named(text: object) -> Message | str:
+        kind = type(problem).__name__
+        return Message("common.about", subject=kind, problem=text) if text else kind
+
     if isinstance(problem, SyntaxError):
-        return f"{kind}: {problem.msg} ({problem.filename}, line {problem.lineno})"
-    text = f"{kind}: {problem}" if str(problem) else kind
+        cause = named(problem.msg)
+        return Message("common.at_line", problem=cause, file=problem.filename, line=problem.lineno)
+    text = problem.message if isinstance(problem, WordedError) else str(problem)
     libraries = (str(PACKAGE), sysconfig.get_path("stdlib"), "<frozen")
-    for frame in reversed(traceback.extract_tb(problem.__traceback__)):
-        if not frame.filename.startswith(libraries) and "site-packages" not in frame.filename:
+    for file, line, function, _ in reversed(traceback.extract_tb(problem.__traceback__)):
+        if not file.startswith(libraries) and "site-packages" not in file:
             # Code that came by pickle, or was typed in, has no file.
-            place = f"in {frame.name}" if frame.filename.startswith("<") else frame.filename
-            return f"{text} ({place}, line {frame.lineno})"
-    return text
+            code = "common.in_function" if file.startswith("<") else "common.at_line"
+            return Message(code, problem=named(text), file=file, function=function, line=line)
+    # The sentence around it has a full stop of its own.
+    return named(text.rstrip(".") if isinstance(text, str) else text)
 
 
 def old_suggestion(typed: str, known: Iterable[str]) -> str:

@@ -3,8 +3,11 @@
 import importlib
 from types import ModuleType
 
+from cardsim._common.errors import WordedError
+from cardsim._common.messages import Message
 
-class MissingExtraError(ImportError):
+
+class MissingExtraError(WordedError, ImportError):
     """Its message holds the command that installs what is missing."""
 
 
@@ -12,8 +15,6 @@ def require(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as problem:
-        raise MissingExtraError(
-            f"This needs {problem.name}, which is not installed. "
-            f'In your clone of cardsim, run: pip install ".[{extra}]"',
-            name=problem.name,
-        ) from None
+        error = MissingExtraError(Message("common.missing_extra", name=problem.name, extra=extra))
+        error.name = problem.name
+        raise error from None

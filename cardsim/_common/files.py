@@ -1,4 +1,4 @@
-"""Writing files without ever replacing one of the user's."""
+"""Reading files, and writing them without ever replacing one of the user's."""
 
 import contextlib
 import itertools
@@ -7,7 +7,23 @@ import tempfile
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import InputError, input_error
+from cardsim._common.messages import Message
+
+
+@contextlib.contextmanager
+def explaining_read_errors(path: Path, if_missing: Message | None = None) -> Iterator[None]:
+    try:
+        yield
+    except OSError as problem:
+        if if_missing and isinstance(problem, FileNotFoundError | NotADirectoryError):
+            raise InputError(if_missing) from None
+        raise input_error("common.cannot_read", path=path, cause=problem.strerror) from None
+
+
+def check_format(path: Path | Message, found: int, newest: int) -> None:
+    if found > newest:
+        raise input_error("common.newer_format", path=path, found=found, newest=newest)
 
 
 @contextlib.contextmanager
@@ -15,13 +31,12 @@ def explaining_write_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except FileExistsError:
-        raise InputError(
-            f"{path} already exists, and is left as it is. Choose another name, or remove it."
-        ) from None
+        raise input_error("common.file_exists", path=path) from None
     except FileNotFoundError:
-        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.") from None
+        raise input_error("common.no_parent_folder", path=path, folder=path.parent) from None
     except OSError as problem:
-        raise InputError(f"Cannot write {path}: {problem.strerror or problem}.") from None
+        cause = problem.strerror or str(problem)
+        raise input_error("common.cannot_write", path=path, cause=cause) from None
 
 
 @contextlib.contextmanager
@@ -31,7 +46,7 @@ def new_text_file(path: Path) -> Iterator[Callable[[str], None]]:
     After a failure the file holds only the writes that were completed, and is gone if none was.
     """
     if str(path) == "-":
-        raise InputError("This cannot be written to standard output. Give a file's name.")
+        raise input_error("common.not_to_stdout")
     with explaining_write_errors(path):
         file = path.open("xb", buffering=0)
     whole_size = 0
@@ -59,10 +74,8 @@ def check_new_folder(folder: Path, but: Collection[str] = ()) -> None:
     """Refuse, before any work is done, a folder that holds anything or cannot be written."""
     with explaining_write_errors(folder):
         if folder.exists() and (not folder.is_dir() or set(os.listdir(folder)) - set(but)):
-            what = "is not empty" if folder.is_dir() else "is a file"
-            raise InputError(
-                f"{folder} {what}, and is left as it is. Choose a new or empty folder."
-            )
+            code = "common.folder_not_empty" if folder.is_dir() else "common.not_a_folder"
+            raise input_error(code, folder=folder)
         nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
         tempfile.TemporaryFile(dir=nearest).close()
 

@@ -5,7 +5,7 @@ import functools
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._game.compiling.structs import address, allocate, whole_lines
 from cardsim._game.deck import Deck
 from cardsim._game.engine.knowledge import PLACES
@@ -19,16 +19,17 @@ _MARGIN_STEPS = 1000
 
 def check_table(deck: Deck, rules: Rules, players: int) -> None:
     if not MIN_PLAYERS <= players <= MAX_PLAYERS:
-        raise InputError(
-            f"The game is for {MIN_PLAYERS} to {MAX_PLAYERS} players, not {players}. "
-            "Name one strategy for each player, such as greedy,random."
+        raise input_error(
+            "game.bad_player_count", lowest=MIN_PLAYERS, highest=MAX_PLAYERS, players=players
         )
     needed = players * rules.hand_size
     if len(deck) < needed:
-        raise InputError(
-            f"The deck is too small: {players} players with hands of {rules.hand_size} need "
-            f"{needed} cards, and it has {len(deck)}. "
-            "Add cards, seat fewer players or lower the rule hand_size."
+        raise input_error(
+            "game.deck_too_small",
+            players=players,
+            hand_size=rules.hand_size,
+            count=needed,
+            cards=len(deck),
         )
 
 

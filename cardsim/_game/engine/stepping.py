@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._game.compiling.bits import members
 from cardsim._game.compiling.jit import Kernel
 from cardsim._game.compiling.structs import address, allocate
@@ -116,7 +116,7 @@ class Game:
             is_action = type(action) is int and 0 <= action < 2**31
             if is_action and self.event_of(action) == event and self.take(action):
                 return
-        raise InputError(f"The rules do not allow {event} here.")
+        raise input_error("game.illegal_event", event=str(event))
 
     def take(self, action: int) -> bool:
         """Apply a move's number, a face or a card, if it is legal. Returns whether it was."""
