@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from cardsim._analysis.statistics.rows import sliced
 from cardsim._analysis.summary import summary_html, summary_text
 from cardsim._common.errors import whole_number
+from cardsim._common.messages import Message
 from cardsim._running.records.record import Record
 from cardsim._running.records.replaying import replay_kept_game
 
@@ -38,7 +39,7 @@ class Results(RunTables):
 
     def replay(self, game: int) -> Record:
         """One game, event by event. Games are numbered from 0."""
-        game = whole_number("The game's number", game, 0, self._tally.games - 1)
+        game = whole_number(Message("running.game_number"), game, 0, self._tally.games - 1)
         parts, moves = self._kept(), None
         if "moves" in parts[0]:
             part, index = divmod(game, len(parts[0]["decisions"]))

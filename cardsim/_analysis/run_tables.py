@@ -9,7 +9,7 @@ from cardsim._analysis.statistics.rows import Rows, joined
 from cardsim._analysis.statistics.sample import Sample
 from cardsim._analysis.statistics.tally import Tally
 from cardsim._analysis.summary import SECONDS_PER_TURN, summary_data
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._game.deck import Deck
 from cardsim._game.rules import Rules
 from cardsim._running.plan import Settings
@@ -45,9 +45,7 @@ class RunTables:
 
     def _kept(self) -> Sequence[Rows]:
         if not self._parts:
-            raise InputError(
-                "This needs a row for each game. Run again without keep_games=False, or with out=."
-            )
+            raise input_error("analysis.games_not_kept")
         if isinstance(self._parts, list) and len(self._parts) > 1:
             self._parts = [joined(self._parts)]  # Chunks in memory are quicker to use as one.
         return self._parts
@@ -77,9 +75,7 @@ class RunTables:
     def lengths(self, seconds_per_turn: float = SECONDS_PER_TURN) -> "pd.DataFrame":
         """The mean, median and 90th percentile of rounds, of each phase, of turns and minutes."""
         if not (isinstance(seconds_per_turn, numbers.Real) and 0 < seconds_per_turn < math.inf):
-            raise InputError(
-                f"The seconds per turn must be a finite number above 0, not {seconds_per_turn!r}."
-            )
+            raise input_error("analysis.bad_seconds_per_turn", given=repr(seconds_per_turn))
         return self._table("lengths", seconds_per_turn)
 
     def distribution(self, measure: Measure = "rounds") -> "pd.DataFrame":
@@ -107,13 +103,10 @@ class RunTables:
 
 def _one_of(name: str, value: str, choices: Any) -> str:
     if not isinstance(value, str) or value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+        raise input_error("common.bad_choice", name=name, choices=list(choices), given=repr(value))
     return value
 
 
 def check_results(given: object) -> None:
     if not isinstance(given, RunTables):
-        raise InputError(
-            "The first argument must be what cardsim.simulate or cardsim.load returns, "
-            f"not a {type(given).__name__}."
-        )
+        raise input_error("analysis.not_results", kind=type(given).__name__)

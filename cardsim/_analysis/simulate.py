@@ -12,8 +12,9 @@ from cardsim._analysis.results import Results
 from cardsim._analysis.statistics.precision import checked_precision, deals_needed
 from cardsim._analysis.statistics.rows import Rows, rows_of
 from cardsim._analysis.statistics.tally import Tally
-from cardsim._common.errors import InputError, whole_number
+from cardsim._common.errors import input_error, whole_number
 from cardsim._common.files import check_new_file, new_text_file
+from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike
 from cardsim._game.rules import RulesLike
 from cardsim._running.jobs import JobOptions, job
@@ -23,7 +24,7 @@ from cardsim._running.play.work import Work
 from cardsim._running.records.record import record_lines
 from cardsim._running.records.replaying import needs_moves
 from cardsim._running.resume import checkpoints
-from cardsim._running.resume.checkpoints import NOTHING_TO_RESUME, checkpointed
+from cardsim._running.resume.checkpoints import checkpointed
 from cardsim._running.resume.identity import Identity, identity_of
 from cardsim._running.runner import Runner
 
@@ -71,7 +72,7 @@ def simulate(
     if folder is not None:
         return _run_to_folder(runner, plan, size, folder, records, resume)
     if resume:
-        raise InputError(NOTHING_TO_RESUME)
+        raise input_error("resume.nothing_stored")
     return _run_in_memory(runner, plan, size, records, keep_games)
 
 
@@ -97,9 +98,9 @@ class Size(NamedTuple):
     def checked(self) -> "Size":
         if self.precision is None:
             games = DEFAULT_GAMES if self.games is None else self.games
-            return Size(whole_number("The number of games", games, 1, MAX_GAMES))
+            return Size(whole_number(Message("common.number_of_games"), games, 1, MAX_GAMES))
         if self.games is not None:
-            raise InputError("Give a number of games or a precision, not both.")
+            raise input_error("analysis.games_and_precision")
         return Size(None, checked_precision(self.precision))
 
     def goal(self, plan: Plan, tally: Tally | None) -> tuple[int, int]:
@@ -203,6 +204,6 @@ def _run_to_folder(
 def _check_record(record: Path, folder: Path) -> None:
     is_inside = folder.resolve() in (record.resolve(), record.parent.resolve())
     if is_inside and (record.resolve() == folder.resolve() or record.suffix != ".jsonl"):
-        raise InputError(f"To keep records with the run, name them like {folder}/games.jsonl.")
+        raise input_error("analysis.bad_record_name", folder=folder)
     if not is_inside and not (folder / checkpoints.FILE).exists():
         check_new_file(record)

@@ -9,20 +9,14 @@ from typing import NamedTuple
 import cloudpickle
 
 from cardsim._common.errors import InputError, StrategyError, describe_exception, whole_number
+from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike, open_deck
 from cardsim._deck_io.reading.reader import Reading
 from cardsim._game.deck import Card, Deck
-from cardsim._game.rules import (
-    MAX_PLAYERS,
-    MIN_PLAYERS,
-    Rules,
-    changed_switches,
-    describe_rules,
-    one_switch_away,
-)
+from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules, changed_switches, one_switch_away
 from cardsim._running.parallel.dispatch import play_in_chunks
 from cardsim._running.plan import Plan, make_plan
-from cardsim._running.play.table import Keep
+from cardsim._running.play.table import GameFailedError, Keep
 from cardsim._running.play.work import Work
 from cardsim._strategies.api.base import BaseStrategy
 from cardsim._strategies.lookup import StrategyLike, as_strategy
@@ -35,6 +29,8 @@ _SWITCHED = (
 )
 _AWKWARD_VALUES = ("-3, -0.5, 0, 0.1, 0.2, 0.3, 250", "-2000, -7, -2", "0")
 _FULL_GAME = Rules(mode="full", max_rounds=60)
+# A check's name, and its problem if it failed.
+Attempt = tuple[str, Message | None]
 
 
 class Check(NamedTuple):
@@ -55,16 +51,17 @@ def check_strategy(
 
     Without a deck it must cope with the sample deck and with decks of awkward values.
     """
-    return list(_run_checks(strategy, deck, games))
+    found = run_checks(strategy, deck, games)
+    return [Check(name, None if problem is None else str(problem)) for name, problem in found]
 
 
-def _run_checks(strategy: StrategyLike, deck: DeckLike, games: int) -> Iterator[Check]:
-    games = whole_number("The number of games", games, 2)
+def run_checks(strategy: StrategyLike, deck: DeckLike, games: int) -> Iterator[Attempt]:
+    games = whole_number(Message("common.number_of_games"), games, 2)
     tables = _Tables(as_strategy(strategy), open_deck(deck), games)
     tables.plan()  # A deck too small for any game is bad input, not a failed check.
-    first = _attempt("plays a two-player game", tables.play)
-    yield first
-    if not first.passed:
+    name, problem = _attempt("plays a two-player game", tables.play)
+    yield name, problem
+    if problem:
         return
     yield _attempt("plays at tables of 3 to 6", tables.play_table_sizes)
     yield _attempt("plays the full game", lambda: tables.play(rules=_FULL_GAME))
@@ -75,12 +72,12 @@ def _run_checks(strategy: StrategyLike, deck: DeckLike, games: int) -> Iterator[
     yield _attempt("can be sent to worker processes", tables.send)
 
 
-def _attempt(name: str, check: Callable[[], object]) -> Check:
+def _attempt(name: str, check: Callable[[], object]) -> Attempt:
     try:
         check()
     except (StrategyError, InputError) as problem:
-        return Check(name, str(problem))
-    return Check(name, None)
+        return name, problem.message
+    return name, None
 
 
 @dataclasses.dataclass
@@ -101,10 +98,12 @@ class _Tables:
             return
         try:
             _logs(self.plan(players, rules, deck), range(self.games))
-        except StrategyError as failure:
-            if failure.game is None:
-                raise
-            raise StrategyError(f"{players} players, {describe_rules(rules)}. {failure}") from None
+        except GameFailedError as error:
+            default = Message("research.default_rules")
+            switches = changed_switches(rules, Rules(mode=rules.mode)) or default
+            table = {"count": players, "mode": rules.mode, "switches": switches}
+            told = Message("research.check_failed", **table, **error.message.values)
+            raise StrategyError(told) from None
 
     def play_table_sizes(self) -> None:
         for players in range(MIN_PLAYERS + 1, MAX_PLAYERS + 1):
@@ -132,31 +131,29 @@ class _Tables:
             ]
             try:
                 self.play(deck=Deck(cards, self.reading.deck.attributes, name="awkward deck"))
-            except StrategyError as failure:
-                cause = str(failure).rpartition("\n")[0]
-                raise StrategyError(
-                    f"{cause}\nThe deck had 23 cards, with the values {texts}. "
-                    "If the strategy is meant for one deck only, check it with that deck."
-                ) from None
+            except StrategyError as error:
+                # No command can make this deck, so its values take the place of any other advice.
+                advice = Message("research.awkward_deck", count=len(cards), values=values)
+                told = error.message
+                if "advice" in told.values:
+                    told = Message(told.code, **told.values | {"advice": advice})
+                else:
+                    told = Message("strategy.failed", failure=told, advice=advice)
+                raise StrategyError(told) from None
 
     def compare_repeats(self) -> None:
         plan = self.plan()
         together = _logs(plan, range(self.games))
         for game in reversed(range(self.games)):
             if [together[game]] != _logs(plan, range(game, game + 1)):
-                raise StrategyError(
-                    f"Game {game} went differently when played alone. Take random numbers only "
-                    "from the view, keep memory only on self, and in a batch strategy let no "
-                    "game's move depend on another game."
-                )
+                raise StrategyError(Message("research.not_repeatable", game=game))
 
     def send(self) -> None:
         try:
             cloudpickle.loads(cloudpickle.dumps(self.strategy))
         except Exception as problem:
-            raise StrategyError(
-                f"{describe_exception(problem)}. Make what cannot be pickled in prepare()."
-            ) from problem
+            told = Message("research.cannot_pickle", cause=describe_exception(problem))
+            raise StrategyError(told) from problem
 
 
 def _logs(plan: Plan, games: range) -> list[object]:

@@ -10,7 +10,7 @@ from cardsim._analysis.run_tables import check_results
 from cardsim._analysis.storage import metadata
 from cardsim._analysis.storage.run_folder import read_parts
 from cardsim._analysis.summary import SECONDS_PER_TURN
-from cardsim._common.errors import InputError
+from cardsim._common.errors import InputError, input_error
 from cardsim._common.files import check_new_folder, write_files
 from cardsim._research.tournaments.result import Tournament
 from cardsim._research.tournaments.storage import read_tournament
@@ -42,20 +42,15 @@ def load(folder: str | os.PathLike[str]) -> Results | Tournament:
     if not (folder / metadata.FILE).exists() and (folder / checkpoints.FILE).exists():
         command = checkpoints.read_checkpoint(folder)[0]["command"]
         if command == "sweep" and (folder / "sweep.csv").exists():
-            raise InputError(f"{folder} holds a sweep. Its table is {folder / 'sweep.csv'}.")
-        raise InputError(
-            f"The work in {folder} is unfinished. To finish it, repeat the `cardsim {command}` "
-            f"that began it, and {checkpoints.HOW_TO_RESUME}."
-        )
+            raise input_error("storage.is_a_sweep", folder=folder, table=folder / "sweep.csv")
+        raise input_error("storage.unfinished", folder=folder, command=command)
     stored = metadata.read_metadata(folder)
     try:
         return _LOADERS[stored.kind](folder, stored)
     except InputError:
         raise
     except (KeyError, TypeError, ValueError, AttributeError):
-        raise metadata.damaged(
-            folder, f"{metadata.FILE} does not describe the stored games"
-        ) from None
+        raise InputError(metadata.damage(folder, "storage.other_games")) from None
 
 
 def redraw(

@@ -7,9 +7,10 @@ import subprocess
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
-from cardsim._common.errors import InputError, whole_number
+from cardsim._common.errors import input_error, whole_number
+from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike, open_deck
 from cardsim._deck_io.reading.reader import Reading
 from cardsim._game.deck import Deck
@@ -91,13 +92,11 @@ class Plan(Settings):
             flags += ["--seats", "fixed"]
         return [*flags, "--seed", str(self.seed)]
 
-    def how_to_replay(self, game: int) -> str:
+    def how_to_replay(self, game: int) -> Message:
+        command: Message | str = Message("running.replay_command", game=game, seed=self.seed)
         if flags := self.flags():
-            return shell_command(["cardsim", "replay", *flags, "--game", str(game)])
-        return (
-            f"cardsim.replay(strategies, game={game}, seed={self.seed}), "
-            "with the same strategies, deck, rules and seats"
-        )
+            command = shell_command(["cardsim", "replay", *flags, "--game", str(game)])
+        return Message("running.how_to_replay", command=command, game=game, seed=self.seed)
 
 
 def shell_command(words: Sequence[str]) -> str:
@@ -114,10 +113,12 @@ def make_plan(
     if isinstance(strategies, str):
         strategies = split_lineup(strategies)
     if not isinstance(strategies, Iterable):
-        raise InputError("Give a list with one strategy for each player: ['greedy', 'random'].")
-    if seats not in ("rotate", "fixed"):
-        raise InputError(f"seats must be rotate or fixed, not {seats!r}.")
-    seed = whole_number("The seed", seed, 0, MAX_SEED)
+        raise input_error("running.bad_lineup")
+    if seats not in get_args(Seats):
+        raise input_error(
+            "common.bad_choice", name="seats", choices=get_args(Seats), given=repr(seats)
+        )
+    seed = whole_number(Message("common.seed"), seed, 0, MAX_SEED)
     reading = open_deck(deck)
     deck, rules = reading.deck, as_rules(rules, reading.deck.rules)
     lineup = tuple(as_strategy(each) for each in strategies)

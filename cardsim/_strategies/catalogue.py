@@ -44,7 +44,8 @@ def _guarded(
     try:
         return list(describe())
     except InputError as problem:
-        return [{"name": name, "source": source, "problem": str(problem)}]
+        told = problem.message
+        return [{"name": name, "source": source, "problem": told, "problem_code": told.code}]
 
 
 def _describe(name: str, source: str, cls: type[BaseStrategy]) -> dict[str, Any]:

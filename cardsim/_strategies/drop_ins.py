@@ -11,7 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cardsim._common.errors import InputError, describe_exception, old_suggestion
+from cardsim._common.errors import InputError, describe_exception, input_error, suggestion
+from cardsim._common.files import explaining_read_errors
+from cardsim._common.messages import Message
 from cardsim._strategies.api.base import BaseStrategy, is_strategy_class
 
 FOLDER = Path("strategies")
@@ -40,12 +42,8 @@ class Source:
 
 def load_file(path: Path) -> types.ModuleType:
     source = Source(str(path.resolve()), {}, {})
-    try:
+    with explaining_read_errors(path, Message("strategy.no_file", path=path)):
         _read_with_helpers(Path(source.path), source)
-    except FileNotFoundError:
-        raise InputError(f"There is no strategy file {path}. Check the path.") from None
-    except OSError as problem:
-        raise InputError(f"Cannot read the strategy file {path}: {problem.strerror}.") from None
     return run_source(source, path)
 
 
@@ -72,10 +70,8 @@ def run_source(source: Source, shown_as: Path | None = None) -> types.ModuleType
             del sys.modules[name], _sources[name]
             if isinstance(problem, InputError):
                 raise
-            raise InputError(
-                f"The strategy file {shown_as or source.path} failed to load: "
-                f"{describe_exception(problem)}"
-            ) from problem
+            path, cause = shown_as or source.path, describe_exception(problem)
+            raise input_error("strategy.file_failed", path=path, cause=cause) from problem
     return sys.modules[name]
 
 
@@ -128,10 +124,7 @@ def classes_in(path: Path) -> dict[str, type[BaseStrategy]]:
         if is_strategy_class(value) and value.__module__ == module.__name__
     }
     if not classes:
-        raise InputError(
-            f"{path} holds no strategy. Define a class with a choose method, derived from "
-            "cardsim.Strategy, cardsim.BatchStrategy or cardsim.CompiledStrategy."
-        )
+        raise input_error("strategy.none_in_file", path=path)
     return classes
 
 
@@ -140,13 +133,11 @@ def class_in(path: Path, name: str | None) -> type[BaseStrategy]:
     if name is None and len(classes) == 1:
         return next(iter(classes.values()))
     if name is None:
-        choices = " or ".join(f"{path}:{each}" for each in classes)
-        raise InputError(f"{path} holds several strategies. Name one: {choices}.")
+        choices = [f"{path}:{each}" for each in classes]
+        raise input_error("strategy.several_in_file", path=path, choices=choices)
     if name not in classes:
-        raise InputError(
-            f"{path} has no strategy {name!r}.{old_suggestion(name, classes)} "
-            f"It holds: {', '.join(classes)}."
-        )
+        hint, known = suggestion(name, classes), list(classes)
+        raise input_error("strategy.not_in_file", path=path, name=name, hint=hint, known=known)
     return classes[name]
 
 

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from cardsim._common.errors import InputError, describe_exception, old_suggestion
+from cardsim._common.errors import InputError, describe_exception, input_error, suggestion
 from cardsim._strategies import drop_ins
 from cardsim._strategies.api.base import BaseStrategy, checked_parameters, is_strategy_class
 from cardsim._strategies.builtin.baseline import Greedy, Random
@@ -41,9 +41,7 @@ def split_lineup(text: str) -> list[str]:
         elif part.strip():
             specs.append(part.strip())
         else:
-            raise InputError(
-                f"A strategy's name is missing in {text!r}. Write them as in greedy,random."
-            )
+            raise input_error("strategy.name_missing", typed=text)
     return specs
 
 
@@ -73,10 +71,7 @@ def as_strategy(given: StrategyLike) -> BaseStrategy:
         return _instantiate(given, {}, given.__name__)
     if isinstance(given, BaseStrategy) and is_strategy_class(type(given)):
         return given
-    raise InputError(
-        f"{given!r} is not a strategy. Give a name such as 'greedy', or a class with a choose "
-        "method, derived from cardsim.Strategy, cardsim.BatchStrategy or cardsim.CompiledStrategy."
-    )
+    raise input_error("strategy.not_a_strategy", given=repr(given))
 
 
 def _instantiate(cls: type[BaseStrategy], parameters: dict[str, Any], name: str) -> BaseStrategy:
@@ -85,9 +80,8 @@ def _instantiate(cls: type[BaseStrategy], parameters: dict[str, Any], name: str)
     except InputError:
         raise
     except Exception as problem:
-        raise InputError(
-            f"The strategy {name} could not be made: {describe_exception(problem)}"
-        ) from problem
+        cause = describe_exception(problem)
+        raise input_error("strategy.cannot_make", name=name, cause=cause) from problem
 
 
 def _parse_parameters(settings: str, cls: type[BaseStrategy], owner: str) -> dict[str, Any]:
@@ -95,9 +89,9 @@ def _parse_parameters(settings: str, cls: type[BaseStrategy], owner: str) -> dic
     for setting in re.split(r"[,:](?=\s*\w+\s*=)", settings) if settings else ():
         name, equals, text = (part.strip() for part in setting.partition("="))
         if not equals:
-            raise InputError(f"Write a parameter of {owner} as NAME=VALUE, not {setting!r}.")
+            raise input_error("strategy.parameter_without_value", strategy=owner, typed=setting)
         if name in parameters:
-            raise InputError(f"The parameter {name} of {owner} is set twice. Keep one.")
+            raise input_error("strategy.parameter_twice", name=name, strategy=owner)
         known = cls._parameters.get(name)
         parameters[name] = known.parsed(text) if known else text
     return parameters
@@ -111,9 +105,9 @@ def find_class(name: str) -> type[BaseStrategy]:
     if name in BUILT_IN:
         return BUILT_IN[name]
     if name.lower().endswith(SUFFIX):
-        raise InputError(f"The policy file {name} takes no parameters. Give its path alone.")
+        raise input_error("strategy.policy_with_parameters", path=name)
     if "," in name:
-        raise InputError(f"Name one strategy here, not {name!r}.")
+        raise input_error("strategy.only_one", typed=name)
     entry_points = installed()
     if name in entry_points:
         return _load_entry_point(entry_points[name])
@@ -125,25 +119,23 @@ def find_class(name: str) -> type[BaseStrategy]:
             return drop_ins.class_in(path, namesakes[0] if namesakes else None)
     holders = [path for path, classes in files.items() if name in classes]
     if len(holders) > 1:
-        choices = " or ".join(f"{path}:{name}" for path in holders)
-        raise InputError(f"Several files hold a strategy {name!r}. Name one: {choices}.")
+        choices = [f"{path}:{name}" for path in holders]
+        raise input_error("strategy.in_several_files", name=name, choices=choices)
     if holders:
         return drop_ins.class_in(holders[0], name)
 
     known = [each for classes in files.values() for each in classes]
     known += [*(path.stem for path in files), *entry_points, *BUILT_IN]
-    raise InputError(
-        f"There is no strategy called {name!r}.{old_suggestion(name, known)} "
-        "`cardsim strategies` lists them."
-    )
+    raise input_error("strategy.unknown", name=name, hint=suggestion(name, known))
 
 
 def _load_entry_point(entry_point: importlib.metadata.EntryPoint) -> type[BaseStrategy]:
-    source = f"The installed strategy {entry_point.name} ({entry_point.value})"
+    source = {"name": entry_point.name, "source": entry_point.value}
     try:
         cls: type[BaseStrategy] = entry_point.load()
     except Exception as problem:
-        raise InputError(f"{source} failed to load: {describe_exception(problem)}") from problem
+        cause = describe_exception(problem)
+        raise input_error("strategy.installed_failed", **source, cause=cause) from problem
     if not is_strategy_class(cls):
-        raise InputError(f"{source} is not a strategy class. Its entry point must name one.")
+        raise input_error("strategy.bad_entry_point", **source)
     return cls

@@ -9,7 +9,7 @@ import math
 import numbers
 
 from cardsim._analysis.statistics.tally import Tally
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 
 _FINEST, _COARSEST = 0.00001, 0.2
 _FEWEST_DEALS = 200
@@ -19,9 +19,8 @@ _OVERSHOOT, _MOST_GROWTH = 1.02, 16
 
 def checked_precision(precision: object) -> float:
     if not (isinstance(precision, numbers.Real) and _FINEST <= float(precision) <= _COARSEST):
-        raise InputError(
-            f"The precision must be a fraction from {_FINEST:f} to {_COARSEST}, not {precision!r}. "
-            "For intervals of 0.2 points either way, give 0.002."
+        raise input_error(
+            "analysis.bad_precision", lowest=_FINEST, highest=_COARSEST, given=repr(precision)
         )
     return float(precision)
 

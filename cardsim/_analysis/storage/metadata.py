@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cardsim._analysis.storage.summary_sheet import summary_sheet
-from cardsim._common.errors import InputError, whole_number
+from cardsim._common.errors import InputError, input_error, whole_number
+from cardsim._common.files import check_format, explaining_read_errors
+from cardsim._common.messages import Message
 from cardsim._common.version import __version__
 from cardsim._game.deck import deck_from_data, deck_to_data
 from cardsim._game.engine.setups import check_table
@@ -87,51 +89,43 @@ def _metadata_file(stored: Metadata) -> bytes:
     return ("{\n" + ",\n".join(lines) + "\n}\n").encode("utf-8", "backslashreplace")
 
 
-def damaged(folder: Path, what: str) -> InputError:
-    return InputError(
-        f"The run in {folder} is damaged: {what}. Restore it from a copy, or run it again."
-    )
+def damage(folder: Path, code: str, file: str = FILE, **values: object) -> Message:
+    return Message("storage.damaged", folder=folder, problem=Message(code, file=file, **values))
 
 
 def read_metadata(folder: Path) -> Metadata:
     if not folder.exists():
-        raise InputError(f"There is no folder {folder}. Check the path.")
+        raise input_error("storage.no_folder", folder=folder)
     if folder.is_file():
-        raise InputError(
-            f"{folder} is a file. Give the folder of a stored run, such as {folder.parent}."
-        )
+        raise input_error("storage.is_a_file", path=folder, parent=folder.parent)
+    missing = Message("storage.not_a_run", folder=folder, file=FILE)
+    with explaining_read_errors(folder / FILE, missing):
+        content = (folder / FILE).read_bytes()
     try:
-        data: Any = json.loads((folder / FILE).read_bytes())
-    except (FileNotFoundError, NotADirectoryError):
-        raise InputError(
-            f"{folder} is not a stored run: it has no {FILE}. "
-            "Give a folder that `cardsim run` or `cardsim tournament` wrote with --out."
-        ) from None
-    except OSError as problem:
-        raise InputError(f"Cannot read {folder / FILE}: {problem.strerror}.") from None
+        data: Any = json.loads(content)
     except (ValueError, RecursionError):
-        raise damaged(folder, f"{FILE} is not valid JSON") from None
+        raise InputError(damage(folder, "storage.not_json")) from None
     if not isinstance(data, dict) or type(data.get("format")) is not int:
-        raise InputError(f"{folder} is not a stored run: its {FILE} is not one of cardsim's.")
-    if data["format"] > FORMAT:
-        raise InputError(
-            f"The run in {folder} has format {data['format']}, from a newer cardsim; "
-            f"this one reads up to {FORMAT}. Upgrade cardsim."
-        )
+        raise input_error("storage.foreign_file", folder=folder, file=FILE)
+    check_format(folder / FILE, data["format"], FORMAT)
     try:
-        if _settings_checksum(data) != data["sha256"][_SETTINGS]:
-            raise InputError("its settings have been edited")
-        games = whole_number("games", data["games"], 1, MAX_GAMES)
-        part = whole_number("games_per_part", data.get("games_per_part", 1), 1)
-        return Metadata(
-            data["kind"], _settings(data), games, dict(data["sha256"]), part, data.get("sequential")
-        )
+        if _settings_checksum(data) == data["sha256"][_SETTINGS]:
+            games = stored_number("games", data["games"], 1, MAX_GAMES)
+            part = stored_number("games_per_part", data.get("games_per_part", 1), 1)
+            checksums, sequential = dict(data["sha256"]), data.get("sequential")
+            return Metadata(data["kind"], _settings(data), games, checksums, part, sequential)
+        found = damage(folder, "storage.edited")
     except InputError as problem:
-        raise damaged(folder, f"{FILE} is wrong ({str(problem).rstrip('.')})") from None
+        found = damage(folder, "storage.wrong_value", problem=problem.message)
     except KeyError as problem:
-        raise damaged(folder, f"{FILE} lacks {problem}") from None
+        found = damage(folder, "storage.key_missing", key=str(problem))
     except (TypeError, ValueError, AttributeError):
-        raise damaged(folder, f"{FILE} has a part of the wrong shape") from None
+        found = damage(folder, "storage.wrong_shape")
+    raise InputError(found)
+
+
+def stored_number(key: str, value: object, lowest: int, highest: int | None = None) -> int:
+    return whole_number(Message("common.text", text=key), value, lowest, highest)
 
 
 def _settings(data: dict[str, Any]) -> Settings:
@@ -147,9 +141,9 @@ def _settings(data: dict[str, Any]) -> Settings:
         entrants=entrants,
         deck=deck_from_data(data["deck"]),
         rules=with_switches(Rules(), data["rules"]),
-        seed=whole_number("seed", data["seed"], 0, MAX_SEED),
+        seed=stored_number("seed", data["seed"], 0, MAX_SEED),
         seats=data["seats"],
-        games_per_deal=whole_number("games_per_deal", data["games_per_deal"], 1, most_per_deal),
+        games_per_deal=stored_number("games_per_deal", data["games_per_deal"], 1, most_per_deal),
     )
     check_table(
         settings.deck, settings.rules, settings.players if is_run else settings.games_per_deal

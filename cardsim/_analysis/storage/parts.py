@@ -18,6 +18,7 @@ from cardsim._analysis.statistics.rows import Rows
 from cardsim._analysis.storage import frames, metadata
 from cardsim._common.context import check_cancelled
 from cardsim._common.errors import InputError
+from cardsim._common.files import explaining_read_errors
 from cardsim._running.plan import Settings
 
 GAMES, DETAILS, MOVES = "games.parquet", "details.parquet", "moves.parquet"
@@ -72,12 +73,9 @@ def chained(checksums: Mapping[str, str], files: Mapping[str, bytes]) -> dict[st
 
 def read_file(folder: Path, name: str) -> bytes:
     check_cancelled()
-    try:
+    missing = metadata.damage(folder, "storage.file_missing", name)
+    with explaining_read_errors(folder / name, missing):
         return (folder / name).read_bytes()
-    except (FileNotFoundError, NotADirectoryError):
-        raise metadata.damaged(folder, f"{name} is missing") from None
-    except OSError as problem:
-        raise InputError(f"Cannot read {folder / name}: {problem.strerror}.") from None
 
 
 class PartRows(Mapping[str, NDArray[Any]]):
@@ -137,7 +135,7 @@ class StoredParts(Sequence[Rows]):
                 self._kept.append(PartRows(settings, files.__getitem__, MOVES in files))
         for table, checksum in found.items():
             if checksum != checksums.get(table):
-                raise metadata.damaged(folder, f"{table} is not as it was written")
+                raise InputError(metadata.damage(folder, "storage.file_changed", table))
 
     def __len__(self) -> int:
         return self._count

@@ -12,7 +12,7 @@ import typer
 
 from cardsim._common.errors import InputError, StrategyError
 from cardsim._common.extras import MissingExtraError
-from cardsim._common.messages import naming
+from cardsim._common.messages import Message, naming
 from cardsim._common.text import printable, printable_lines
 from cardsim._common.version import __version__
 from cardsim._frontends.cli.commands import (
@@ -97,15 +97,16 @@ def main() -> None:
     except OSError as problem:
         sys.stdout = io.StringIO()  # Or Python would try the failed write again on leaving.
         if not isinstance(problem, BrokenPipeError):
-            print(f"Error: {printable(str(problem))}", file=sys.stderr)
+            print(Message("cli.error", problem=printable(str(problem))), file=sys.stderr)
         sys.exit(BAD_INPUT)
     except (InputError, MissingExtraError, StrategyError) as problem:
         with naming("flag"):
-            print(f"Error: {printable_lines(str(problem))}", file=sys.stderr)
+            told = Message("cli.error", problem=problem.message)
+            print(printable_lines(str(told)), file=sys.stderr)
         sys.exit(BAD_INPUT)
     except SystemExit as ending:
         if ending.code == INTERRUPTED:
-            print("Stopped.", file=sys.stderr)
+            print(Message("cli.stopped"), file=sys.stderr)
         raise
     finally:
         gc.freeze()  # Spares a last, useless collection of all of Numba's objects.

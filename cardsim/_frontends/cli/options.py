@@ -8,7 +8,8 @@ from typing import Annotated, Any
 
 from typer import BadParameter, Option
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
+from cardsim._common.messages import Message, json_text
 from cardsim._game.rules import SWITCHES, Overrides, parse_switches
 
 
@@ -16,7 +17,7 @@ def count(text: str | int) -> int:
     """A whole number as people type it: 100000, 100,000, 100_000 or 1e5."""
     if match := re.fullmatch(r"(-?\d{1,3}(?:[,_]\d{3})+|-?\d{1,30})(?:[eE](\d{1,2}))?", str(text)):
         return int(match[1].replace(",", "") + "0" * int(match[2] or 0))
-    raise BadParameter(f"{text!r} is not a whole number.")
+    raise BadParameter(str(Message("cli.not_a_whole_number", typed=text)))
 
 
 Strategies = Annotated[
@@ -88,9 +89,9 @@ def assignments(typed: list[str] | None, example: str) -> dict[str, str]:
     for word in typed or ():
         name, _, value = word.rpartition("=")
         if not name:
-            raise InputError(f"Write NAME=VALUE, as in {example}, not {word!r}.")
+            raise input_error("cli.not_name_and_value", example=example, typed=word)
         if found.setdefault(name, value) != value:
-            raise InputError(f"{name} is given twice. Keep one.")
+            raise input_error("cli.given_twice", name=name)
     return found
 
 
@@ -111,4 +112,4 @@ def strategy_prints_to_stderr() -> contextlib.AbstractContextManager[object]:
 
 
 def print_json(data: object) -> None:
-    print(json.dumps(data, indent=2, allow_nan=False), flush=True)
+    print(json.dumps(data, indent=2, allow_nan=False, default=json_text), flush=True)

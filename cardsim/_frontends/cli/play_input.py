@@ -3,7 +3,8 @@
 import re
 from typing import TYPE_CHECKING
 
-from cardsim._common.errors import InputError, old_suggestion
+from cardsim._common.errors import InputError, input_error, suggestion
+from cardsim._common.messages import Message
 from cardsim._frontends.cli.play_screen import number_text, numbered_hand
 
 if TYPE_CHECKING:
@@ -26,8 +27,8 @@ def parse_move(typed: str, view: "View") -> "Move":
     """The legal move that lower-case text names, or an InputError that says why there is none."""
     match = re.fullmatch(r"([a-z]*)([0-9\s,+]*)", typed)
     if not match or (match[1] and match[1] not in _KINDS):
-        guess = old_suggestion(match[1], _WORDS) if match and match[1] not in _WORDS else ""
-        raise InputError(f"{typed!r} is not a move.{guess} Type card numbers, or `help`.")
+        guess = suggestion(match[1], _WORDS) if match and match[1] not in _WORDS else None
+        raise input_error("play.not_a_move", typed=typed, hint=guess)
     kind = _KINDS.get(match[1], "lay" if view.lays else "fold")
     # No hand has ten cards, so each digit is one card.
     cards = _cards([int(digit) for digit in re.findall("[0-9]", match[2])], view)
@@ -41,36 +42,36 @@ def _cards(numbers: list[int], view: "View") -> list["CardInPlay"]:
     hand = numbered_hand(view)
     for number in numbers:
         if number not in hand:
-            raise InputError(f"You have no card {number}. Yours are {', '.join(map(str, hand))}.")
+            raise input_error("play.no_such_card", number=number, hand=list(hand))
         if numbers.count(number) > 1:
-            raise InputError(f"You named card {number} more than once.")
+            raise input_error("play.card_twice", number=number)
     return [hand[number] for number in numbers]
 
 
-def _why_not(kind: str, cards: list["CardInPlay"], view: "View") -> str:
+def _why_not(kind: str, cards: list["CardInPlay"], view: "View") -> Message:
     """Words for a move that the engine has not offered."""
     if kind == "pass":
         if view.pass_move:
-            return "A pass takes no cards. Type just `pass`."
-        return f"You cannot pass on your first move of a round. {_instead(view)}"
+            return Message("play.pass_with_cards")
+        return Message("play.cannot_pass", advice=_instead(view))
     if kind == "fold":
         if view.folds:
-            return "Name one card to fold, as in `fold 1`."
-        return f"You cannot fold now. {_instead(view)}"
+            return Message("play.fold_one_card")
+        return Message("play.cannot_fold", advice=_instead(view))
     if not cards:
-        return "Name the cards to lay, as in `lay 1`."
+        return Message("play.lay_without_cards")
     elements = sorted({card.element for card in cards})
     if len(elements) > 1:
-        return f"A set is of one element, and those cards are {' and '.join(elements)}."
+        return Message("play.mixed_elements", elements=elements)
     begun = view.laid_elements[view.seat]
     if begun not in (None, elements[0]):
-        return f"You began this round with {begun}, so you cannot add {elements[0]}."
+        return Message("play.other_element", begun=begun, element=elements[0])
     # Rounding drops the noise of adding floats.
     total = round(view.totals[view.seat] + sum(card.value for card in cards), 9)
-    return f"That makes {number_text(total)}, short of the target of {number_text(view.target)}."
+    return Message("play.below_target", total=number_text(total), target=number_text(view.target))
 
 
-def _instead(view: "View") -> str:
+def _instead(view: "View") -> Message:
     if not view.lays:
-        return "Choose a card to fold."
-    return "Lay more, or pass." if view.pass_move else "You have a set to lay."
+        return Message("play.must_fold")
+    return Message("play.lay_or_pass" if view.pass_move else "play.must_lay")

@@ -74,7 +74,7 @@ class Job:
             self.show(result)
             shown.append(result)
             if sys.stderr.isatty():
-                print("Writing the files...", file=sys.stderr)
+                print(messages.Message("cli.writing"), file=sys.stderr)
 
         result = self.call(function, show_early, **request)
         if not shown:

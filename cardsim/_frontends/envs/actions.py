@@ -5,30 +5,31 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._frontends.envs.observer import Masks
 
 OnIllegal = Literal["raise", "replace"]
 
 
 def check_on_illegal(on_illegal: str) -> None:
-    if on_illegal not in get_args(OnIllegal):
-        raise InputError(f"on_illegal must be raise or replace, not {on_illegal!r}.")
+    if on_illegal not in (choices := get_args(OnIllegal)):
+        raise input_error(
+            "common.bad_choice", name="on_illegal", choices=choices, given=repr(on_illegal)
+        )
 
 
 def as_one_action(action: object) -> NDArray[np.int64]:
     number = np.asarray(action)
     if number.shape != () or number.dtype.kind not in "iu":
-        raise InputError(f"An action is one whole move number, not {action!r}.")
+        raise input_error("envs.bad_action", given=repr(action))
     return number.astype(np.int64).reshape(1)
 
 
 def as_actions(actions: ArrayLike, games: int) -> NDArray[np.int64]:
     numbers = np.asarray(actions)
     if numbers.shape != (games,) or numbers.dtype.kind not in "iu":
-        raise InputError(
-            f"Give one whole move number for each game, shape ({games},), "
-            f"not {numbers.dtype} values of shape {numbers.shape}."
+        raise input_error(
+            "envs.bad_actions", games=games, kind=str(numbers.dtype), shape=str(numbers.shape)
         )
     return numbers.astype(np.int64)
 
@@ -43,11 +44,8 @@ def legal_moves(
     if len(wrong) and on_illegal == "raise":
         row = wrong[0]
         legal = np.flatnonzero(masks[row]).tolist()
-        listed = ", ".join(map(str, legal[:20])) + (", ..." if len(legal) > 20 else "")
-        where = f" in environment {row}" if len(moves) > 1 else ""
-        raise InputError(
-            f"The action {actions[row]} is illegal{where}; the legal ones are {listed}. Choose "
-            "among those of the action mask, or make the environment with on_illegal='replace'."
-        )
+        listed = [*legal[:20], "..."] if len(legal) > 20 else legal
+        code = "envs.illegal_action_in_one" if len(moves) > 1 else "envs.illegal_action"
+        raise input_error(code, action=int(actions[row]), environment=int(row), legal=listed)
     moves[wrong] = masks[wrong].argmax(axis=1)
     return moves

@@ -7,7 +7,8 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.errors import InputError, StrategyError, whole_number
+from cardsim._common.errors import input_error, whole_number
+from cardsim._common.messages import Message
 from cardsim._frontends.envs.observer import Observer, Seen
 from cardsim._game.compiling.structs import allocate
 from cardsim._game.engine import driver
@@ -67,9 +68,8 @@ class EndlessPlayer(ChunkPlayer):
                 self._tend_paused_slots(left_waiting=LEARNER)
                 self._advance()
         except MisplayError as misplay:
-            failure = self._failure(misplay)
             # Replaying the game would need the learner's moves.
-            raise StrategyError(failure.without_advice, failure.game) from misplay.__cause__
+            raise self._failure(misplay).with_advice(None) from misplay.__cause__
 
     def _needs_tending(self) -> bool:
         is_learners_turn = self.is_waiting & (self._slots["mover"] == LEARNER)
@@ -93,13 +93,13 @@ class Games:
     @property
     def player(self) -> EndlessPlayer:
         if self._player is None:
-            raise InputError("No game is being played. Call reset() first.")
+            raise input_error("envs.not_reset")
         return self._player
 
     def reset(self, seed: int | None) -> None:
         """Begin at game 0 of a seed, or else at the first game not yet begun."""
         if seed is not None:
-            seed = whole_number("The seed", seed, 0, MAX_SEED)
+            seed = whole_number(Message("common.seed"), seed, 0, MAX_SEED)
             self._table = copy.copy(self._table)
             self._table.plan = dataclasses.replace(self._table.plan, seed=seed)
             self._next_game = 0

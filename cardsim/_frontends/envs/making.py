@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from cardsim._common.errors import InputError, whole_number
+from cardsim._common.errors import input_error, whole_number
 from cardsim._common.extras import require
+from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike
 from cardsim._frontends.envs.actions import OnIllegal, check_on_illegal
 from cardsim._frontends.envs.games import Learner
@@ -70,7 +71,7 @@ def vector_env(
     from cardsim._frontends.envs.vector import ManyGames
 
     check_on_illegal(on_illegal)
-    num_envs = whole_number("num_envs", num_envs, 1, _MAX_ENVS)
+    num_envs = whole_number(Message("common.text", text="num_envs"), num_envs, 1, _MAX_ENVS)
     return ManyGames(_one_learner(opponents, deck, rules, seed, seats), num_envs, on_illegal)
 
 
@@ -103,9 +104,9 @@ def policy_strategy(policy: Policy, name: str = "policy") -> BatchStrategy:
     returns a legal move number for each row.
     """
     if not callable(policy):
-        raise InputError(f"A policy is a function of (observations, masks), not {policy!r}.")
+        raise input_error("envs.bad_policy", given=repr(policy))
     if not (isinstance(name, str) and name.strip() and name.isprintable()):
-        raise InputError(f"A policy's name must be text and not blank, not {name!r}.")
+        raise input_error("envs.bad_policy_name", given=repr(name))
     # Results call a strategy by the name of its class.
     strategy: BatchStrategy = type(name, (PolicyStrategy,), {})(policy)
     return strategy
@@ -120,7 +121,7 @@ def observation_layout(
 
 
 def _all_learners(players: int, deck: DeckLike, rules: Rules | None, seed: int) -> Plan:
-    players = whole_number("The number of players", players, MIN_PLAYERS, MAX_PLAYERS)
+    players = whole_number(Message("common.number_of_players"), players, MIN_PLAYERS, MAX_PLAYERS)
     return make_plan([Learner] * players, deck, rules, seed, "fixed")
 
 
@@ -130,5 +131,5 @@ def _one_learner(
     if isinstance(opponents, str):
         opponents = split_lineup(opponents)
     rivals = list(opponents) if isinstance(opponents, Iterable) else [opponents]
-    whole_number("The number of opponents", len(rivals), MIN_PLAYERS - 1, MAX_PLAYERS - 1)
+    whole_number(Message("envs.number_of_opponents"), len(rivals), MIN_PLAYERS - 1, MAX_PLAYERS - 1)
     return make_plan([Learner, *rivals], deck, rules, seed, seats)

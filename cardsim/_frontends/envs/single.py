@@ -4,7 +4,7 @@ from typing import Any
 
 import gymnasium
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._frontends.envs import spaces, text
 from cardsim._frontends.envs.actions import OnIllegal, as_one_action, legal_moves
 from cardsim._frontends.envs.games import LEARNER, Games
@@ -37,7 +37,7 @@ class OneGame(gymnasium.Env):  # type: ignore[misc]
 
     def step(self, action: int) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
         if self._has_ended:
-            raise InputError("The game is over. Call reset() to begin the next.")
+            raise input_error("envs.game_over")
         is_asked, actions = self._games.player.is_waiting, as_one_action(action)
         self._games.step(legal_moves(actions, self._masks, is_asked, self._on_illegal))
         seen = self._observe()

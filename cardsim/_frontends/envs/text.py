@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._common.text import printable
 from cardsim._frontends.envs.games import Games
 from cardsim._frontends.envs.kernels import GOING_ON, TRUNCATED
@@ -13,13 +13,13 @@ RENDER_MODES = ("ansi", "human")
 
 def check_render_mode(render_mode: str | None) -> None:
     if render_mode not in (None, *RENDER_MODES):
-        raise InputError(f"render_mode must be ansi, human or None, not {render_mode!r}.")
+        raise input_error("envs.bad_render_mode", given=repr(render_mode))
 
 
 def render(games: Games, entry: int, render_mode: str | None) -> str | None:
     """For a player who is to move, or whose game has ended. "human" prints the text."""
     if render_mode is None:
-        raise InputError("To render, make the environment with render_mode='ansi' or 'human'.")
+        raise input_error("envs.no_render_mode")
     seen = games.observe(entry)
     if seen.standings[0] == GOING_ON:
         text = "\n".join(map(printable, _lines(games.movers_view())))

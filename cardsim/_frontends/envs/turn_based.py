@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._frontends.envs import spaces, text
 from cardsim._frontends.envs.actions import OnIllegal, as_one_action, legal_moves
 from cardsim._frontends.envs.games import Games
@@ -56,11 +56,11 @@ class TurnBasedGame(AECEnv):  # type: ignore[misc]
 
     def step(self, action: int | None) -> None:
         if not self.agents:
-            raise InputError("No game is being played. Call reset() first.")
+            raise input_error("envs.not_reset")
         agent = self.agent_selection
         if self.terminations[agent] or self.truncations[agent]:
             if action is not None:
-                raise InputError(f"The game has ended for {agent}, so its action must be None.")
+                raise input_error("envs.agent_is_done", agent=agent)
             self._was_dead_step(action)
             return
         masks, is_asked = self._games.observe(self._seat(agent)).masks, np.ones(1, bool)
@@ -85,8 +85,8 @@ class TurnBasedGame(AECEnv):  # type: ignore[misc]
 
     def _seat(self, agent: str) -> int:
         if agent not in self.possible_agents:
-            known = ", ".join(self.possible_agents)
-            raise InputError(f"There is no agent {agent!r}. The agents are {known}.")
+            known = list(self.possible_agents)
+            raise input_error("envs.no_such_agent", given=repr(agent), known=known)
         return self.possible_agents.index(agent)
 
     def _update_agents(self) -> None:

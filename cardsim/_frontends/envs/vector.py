@@ -7,7 +7,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._frontends.envs import spaces
 from cardsim._frontends.envs.actions import OnIllegal, as_actions, legal_moves
 from cardsim._frontends.envs.games import LEARNER, Games
@@ -38,7 +38,7 @@ class ManyGames(VectorEnv):  # type: ignore[misc]
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
         if options and "reset_mask" in options:
-            raise InputError("Games cannot be reset singly. Leave out reset_mask.")
+            raise input_error("envs.reset_mask")
         self._games.reset(seed)
         super().reset(seed=None if seed is None else int(seed))
         self._has_ended[:] = False

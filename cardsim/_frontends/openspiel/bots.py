@@ -6,7 +6,7 @@ from typing import Any
 
 import pyspiel
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._frontends.openspiel.game import load_game
 from cardsim._frontends.openspiel.transfers import Sightings
 from cardsim._game.deck import Deck
@@ -30,10 +30,7 @@ class BotStrategy(Strategy):
 
     def __init__(self, make_bot: Callable[[Any, int, int], Any]) -> None:
         if not callable(make_bot) or _is_bot(make_bot) or _is_policy(make_bot):
-            raise InputError(
-                f"BotStrategy needs a function that makes a bot or a policy, not {make_bot!r}. "
-                "Write it as: lambda game, seat, seed: ..."
-            )
+            raise input_error("openspiel.bad_make_bot", given=repr(make_bot))
         self._make_bot = make_bot
         self._bot: Any = None
 
@@ -53,17 +50,14 @@ class BotStrategy(Strategy):
         for move in view.legal_moves:
             if move.number == action:
                 return move
-        raise InputError(f"The bot chose {action}. It must choose one of state.legal_actions().")
+        raise input_error("openspiel.illegal_bot_action", action=str(action))
 
     def _new_bot(self, view: View) -> Any:
         bot = self._make_bot(self._game, view.seat, view.random_below(_SEEDS))
         if not (_is_bot(bot) or _is_policy(bot)):
-            raise InputError(f"make_bot returned {bot!r}. It must return a bot or a policy.")
+            raise input_error("openspiel.not_a_bot", given=repr(bot))
         if isinstance(bot, pyspiel.ISMCTSBot):
-            raise InputError(
-                "OpenSpiel's ISMCTS in C++ crashes on a game that is written in Python. "
-                "Use open_spiel.python.algorithms.ismcts.ISMCTSBot."
-            )
+            raise input_error("openspiel.cpp_ismcts")
         # Left to itself, OpenSpiel's ISMCTS resamples from an unseeded source.
         if hasattr(bot, "set_resampler") and getattr(bot, "_resampler_cb", None) is None:
             sampler = random.Random(view.random_below(_SEEDS)).random

@@ -7,7 +7,8 @@ from typing import Any
 
 import pyspiel
 
-from cardsim._common.errors import InputError, whole_number
+from cardsim._common.errors import input_error, whole_number
+from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike, as_deck
 from cardsim._frontends.openspiel.observers import HistoryObserver, TableObserver, log_text
 from cardsim._frontends.openspiel.parameters import DEFAULTS, from_parameters, to_parameters
@@ -46,14 +47,16 @@ def load_game(deck: DeckLike = None, rules: Rules | None = None, players: int = 
     """The `pyspiel.Game` for this table. `deck` and `rules` are as in `cardsim.simulate`."""
     deck = as_deck(deck)
     if not isinstance(rules, Rules | None):
-        raise InputError(f"rules must be a cardsim.Rules, not {rules!r}.")
+        raise input_error("game.not_rules", given=repr(rules))
     return SpielGame(to_parameters(deck, rules or deck.rules, players))
 
 
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
     def __init__(self, parameters: dict[str, Any] | None = None) -> None:
         deck, rules, players = from_parameters(parameters or {})
-        players = whole_number("The number of players", players, MIN_PLAYERS, MAX_PLAYERS)
+        players = whole_number(
+            Message("common.number_of_players"), players, MIN_PLAYERS, MAX_PLAYERS
+        )
         self.start = Position(deck, rules, players)
         # Every round of the short game uses up a card, and no round draws more than the deck.
         rounds = len(deck) + (rules.max_rounds if rules.mode == "full" else 0)
@@ -82,10 +85,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         kind = iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False)
         is_one_seat = kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
         if params or not (kind.public_info and is_one_seat):
-            raise InputError(
-                "cardsim's observers show all that one seat sees, and take no parameters. "
-                "Ask for public_info=True and private_info=SINGLE_PLAYER."
-            )
+            raise input_error("openspiel.bad_observer")
         return HistoryObserver() if kind.perfect_recall else TableObserver(self.start)
 
     def imagine(self, evidence: Sightings, seed: int) -> "SpielState":
@@ -136,9 +136,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
     def _apply_action(self, action: int) -> None:
         position = self.position = self.position if self.move_number() else self.position.copy()
         if not position.take(action):
-            raise InputError(
-                f"The action {action} is not legal here. Choose one of {position.actions()}."
-            )
+            raise input_error("openspiel.illegal_action", action=action, legal=position.actions())
         mover = position.mover
         self._player = mover if mover is not None else _TERMINAL if position.over else _CHANCE
 
@@ -162,7 +160,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "SpielState":
         """It depends only on what the player has seen, and on one number from the sampler."""
-        seat = whole_number("The player", player, 0, self.num_players() - 1)
+        seat = whole_number(Message("openspiel.the_player"), player, 0, self.num_players() - 1)
         game: SpielGame = self.get_game()
         evidence = _evidence_in(game.start.setup, self.position.log_seen_by(seat))
         return game.imagine(evidence, int(sampler() * FRACTION_STEPS))

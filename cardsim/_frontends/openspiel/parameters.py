@@ -5,7 +5,7 @@ import json
 import zlib
 from typing import Any
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._deck_io.loading import as_deck, sample_deck
 from cardsim._game.deck import Deck, deck_from_data, deck_to_data
 from cardsim._game.rules import LARGEST_NUMBER, Rules, with_switches
@@ -44,7 +44,4 @@ def _unpacked(text: str) -> Deck:
         content = base64.urlsafe_b64decode(text.removeprefix(_PACKED) + "==")
         return deck_from_data(json.loads(zlib.decompress(content)))
     except (ValueError, KeyError, TypeError, zlib.error):
-        raise InputError(
-            "The packed deck in this game's parameters is damaged. "
-            "Give the path of a deck file instead."
-        ) from None
+        raise input_error("openspiel.damaged_deck") from None

@@ -5,7 +5,7 @@ from typing import Any
 
 from open_spiel.python.policy import Policy
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._frontends.openspiel.game import SpielGame
 from cardsim._game.position import Position
 from cardsim._running.play.adviser import Adviser
@@ -20,7 +20,7 @@ def as_policy(game: Any, strategy: StrategyLike) -> Any:
     A strategy that moves at random, or keeps a memory on `self`, is refused.
     """
     if not isinstance(game, SpielGame):
-        raise InputError(f"{game} is not a cardsim game. Make one with openspiel.load_game.")
+        raise input_error("openspiel.other_game", given=str(game))
     return _StrategyPolicy(game, strategy)
 
 
@@ -52,13 +52,7 @@ class _StrategyPolicy(Policy):  # type: ignore[misc]
             position.seed_decision(seed * _TRIALS + trial)
             moves.add(self._adviser.advise(position).number)
         if len(moves) > 1:
-            raise InputError(
-                f"The strategy {self._adviser.name} moves at random, so it has no one policy. "
-                "Use a deterministic one, or OpenSpiel's UniformRandomPolicy for random."
-            )
+            raise input_error("openspiel.random_strategy", name=self._adviser.name)
         if self._may_remember and self._adviser.has_changed_itself:
-            raise InputError(
-                f"The strategy {self._adviser.name} stores something on self while it chooses, "
-                "and a policy has no such memory. Read the past from view.history instead."
-            )
+            raise input_error("openspiel.strategy_remembers", name=self._adviser.name)
         return moves.pop()

@@ -12,7 +12,8 @@ from cardsim._analysis.plots.files import plot_files
 from cardsim._analysis.simulate import DEFAULT_GAMES
 from cardsim._analysis.statistics.ratios import by_deal
 from cardsim._analysis.statistics.rows import rows_of
-from cardsim._common.errors import InputError, whole_number
+from cardsim._common.errors import input_error, whole_number
+from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike
 from cardsim._game.rules import RulesLike
 from cardsim._research.tournaments.result import Tournament
@@ -59,15 +60,12 @@ def tournament(
     schedule, plans = make_schedule(strategies, players, deck, rules, seed)
     folder, test = None if out is None else Path(out), sequential
     if not isinstance(test, SequentialTest | None):
-        raise InputError(f"sequential must be like cardsim.SequentialTest(), not {test!r}.")
+        raise input_error("research.not_a_test", given=repr(test))
     if test is not None and (len(schedule.entrants), schedule.players) != (2, 2):
-        raise InputError(
-            "A sequential test compares two strategies at a table of two. "
-            "Name two, and leave out the number of players."
-        )
+        raise input_error("research.test_needs_two")
     if games is None:
         games = DEFAULT_GAMES if test is None else DEFAULT_CAP
-    games = whole_number("The number of games", games, 1, MAX_GAMES // len(plans))
+    games = whole_number(Message("common.number_of_games"), games, 1, MAX_GAMES // len(plans))
 
     def identify() -> Identity:
         return identity_of(

@@ -9,7 +9,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.errors import InputError, whole_number
+from cardsim._common.errors import input_error, whole_number
+from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike
 from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, RulesLike
 from cardsim._running.plan import Entrant, Lineup, Plan, Settings, make_plan
@@ -50,17 +51,17 @@ class Schedule(Settings):
 
 
 def check_size(strategies: int, players: int) -> None:
-    whole_number("The number of players", players, MIN_PLAYERS, MAX_PLAYERS)
+    whole_number(Message("common.number_of_players"), players, MIN_PLAYERS, MAX_PLAYERS)
     if not 2 <= strategies <= MAX_STRATEGIES:
-        raise InputError(
-            f"A tournament is for 2 to {MAX_STRATEGIES} strategies, such as greedy,random, "
-            f"not {strategies}."
-        )
+        raise input_error("research.bad_strategy_count", most=MAX_STRATEGIES, strategies=strategies)
     tables = math.comb(strategies, players % strategies)
     if tables > MAX_TABLES:
-        raise InputError(
-            f"{strategies} strategies make {tables:,} tables of {players}, and the limit is "
-            f"{MAX_TABLES:,}. Enter fewer strategies, or seat fewer players."
+        raise input_error(
+            "research.too_many_tables",
+            strategies=strategies,
+            count=tables,
+            players=players,
+            most=MAX_TABLES,
         )
 
 
@@ -75,7 +76,7 @@ def make_schedule(
     if isinstance(strategies, str):
         strategies = split_lineup(strategies)
     if not isinstance(strategies, Iterable):
-        raise InputError("Give a list of the strategies to compare: ['greedy', 'random'].")
+        raise input_error("research.bad_strategies")
     given = list(strategies)
     check_size(len(given), players)
     entered = [as_strategy(each) for each in given]
@@ -90,7 +91,7 @@ def make_schedule(
         duel = plan(pair)
         # Identical strategies are not rotated, so their table would have deals of its own.
         if duel.games_per_deal == 1:
-            raise InputError(f"The strategy {duel.names[1]} is entered twice. Keep one.")
+            raise input_error("research.entered_twice", name=duel.names[1])
         entrants.update(zip(pair, duel.entrants, strict=True))
     schedule = Schedule(
         tuple(entrants.values()), first.deck, first.rules, first.seed, "rotate", int(players)

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._research.tournaments.ratings import expected_score
 
 Verdict = Literal["better", "not better", "undecided"]
@@ -37,10 +37,12 @@ class SequentialTest:
             low, high = (-_MAX_ELO, _MAX_ELO) if name.startswith("elo") else (0, 0.5)
             is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
             if not (is_number and low < value < high):
-                raise InputError(f"{name} must be above {low} and below {high}, not {value!r}.")
+                raise input_error(
+                    "research.bad_test_value", name=name, low=low, high=high, given=repr(value)
+                )
             object.__setattr__(self, name, float(value))
         if self.elo0 >= self.elo1:
-            raise InputError(f"elo1 ({self.elo1:g}) must be above elo0 ({self.elo0:g}).")
+            raise input_error("research.elo_order", elo1=self.elo1, elo0=self.elo0)
 
 
 @dataclass

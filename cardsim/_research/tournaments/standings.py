@@ -4,7 +4,7 @@ import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._game.deck import Deck
 from cardsim._game.rules import Rules
 from cardsim._research.tournaments.schedule import Schedule
@@ -76,14 +76,11 @@ class Standings:
     def equilibrium(self) -> dict[str, float]:
         """How often to pick each strategy so that none of them beats you. For two players."""
         if self._data["equilibrium"] is None:
-            raise InputError("Only tables of two have an equilibrium mix. Play with players=2.")
+            raise input_error("research.no_equilibrium")
         return dict(self._data["equilibrium"])
 
 
 def checked_tournament(given: object) -> Standings:
     if not isinstance(given, Standings):
-        raise InputError(
-            "The first argument must be a tournament, as cardsim.tournament returns, "
-            f"not a {type(given).__name__}."
-        )
+        raise input_error("research.not_a_tournament", kind=type(given).__name__)
     return given

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from cardsim._analysis.storage import metadata, parts
-from cardsim._common.errors import whole_number
+from cardsim._common.errors import InputError
 from cardsim._research.tournaments.schedule import Schedule, check_size
 from cardsim._research.tournaments.sequential import SequentialState, SequentialTest
 from cardsim._research.tournaments.sums import AHEAD, Sums, games_by_block
@@ -52,7 +52,7 @@ def read_tournament(
     def frame(name: str) -> pd.DataFrame:
         content = parts.read_file(folder, name)
         if metadata.checksum(content) != stored.checksums.get(name):
-            raise metadata.damaged(folder, f"{name} is not as it was written")
+            raise InputError(metadata.damage(folder, "storage.file_changed", name))
         return pd.read_parquet(io.BytesIO(content))
 
     schedule, games, sequential = Schedule(**vars(stored.settings)), stored.games, stored.sequential
@@ -69,7 +69,7 @@ def read_tournament(
         raise ValueError
     evidence = None
     if sequential is not None:
-        deals = [whole_number("deals", count, 0) for count in sequential["deals"]]
+        deals = [metadata.stored_number("deals", count, 0) for count in sequential["deals"]]
         evidence = SequentialState(SequentialTest(**sequential["test"]), deals)
         if (len(deals), sum(deals)) != (2 * AHEAD + 1, games // 2):
             raise ValueError

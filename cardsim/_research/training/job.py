@@ -10,8 +10,9 @@ import numpy as np
 from cardsim._analysis.statistics.ratios import Estimate
 from cardsim._analysis.statistics.rows import rows_of
 from cardsim._analysis.statistics.tally import Tally
-from cardsim._common.errors import InputError, whole_number
+from cardsim._common.errors import input_error, whole_number
 from cardsim._common.files import check_new_file
+from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike
 from cardsim._game.deck import Deck
 from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules, RulesLike
@@ -73,14 +74,14 @@ def train(
 
     The rest is as in `simulate`.
     """
-    players = whole_number("The number of players", players, MIN_PLAYERS, MAX_PLAYERS)
+    players = whole_number(Message("common.number_of_players"), players, MIN_PLAYERS, MAX_PLAYERS)
     table = make_plan(["greedy"] * players, deck, rules, seed, "rotate")
     deck, rules = table.deck, table.rules
-    generations = whole_number("The number of generations", generations, 1, 10**6)
+    generations = whole_number(Message("research.number_of_generations"), generations, 1, 10**6)
     games = (
         _GAMES[rules.mode]
         if games is None
-        else whole_number("The number of games", games, 1, 10**7)
+        else whole_number(Message("common.number_of_games"), games, 1, 10**7)
     )
     if out is not None:
         check_policy_name(Path(out))
@@ -169,19 +170,14 @@ def _finished_before(path: Path, mode: str, settings: str) -> Training | None:
         return None
     by_mode = read_policy(path)
     if mode not in by_mode or by_mode[mode].training.get("settings_sha256") != settings:
-        raise InputError(
-            f"{path} holds a finished policy that was trained with other settings, and is left as "
-            "it is. Choose another name."
-        )
+        raise input_error("research.other_policy", path=path)
     return Training(learned_from(by_mode), by_mode[mode].training)
 
 
 def _starting_point(start: StrategyLike) -> dict[str, TrainedWeights]:
     strategy = as_strategy(start)
     if not isinstance(strategy, Learned):
-        raise InputError(
-            f"Training can start from `learned` or a policy file, not {name_of(strategy)}."
-        )
+        raise input_error("research.bad_start", name=name_of(strategy))
     return dict(weights_by_mode(strategy))
 
 

@@ -3,14 +3,14 @@
 from matplotlib.axes import Axes
 
 from cardsim._analysis.plots import style
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._research.training.result import Training
 
 
 def learning_curve(training: Training, ax: Axes | None = None) -> Axes:
     """The policy's win share against each rival, as training went on."""
     if not isinstance(training, Training):
-        raise InputError("The first argument must be what cardsim.train returns.")
+        raise input_error("research.not_a_training")
     ax = style.titled_axes(
         ax, "Learning curve", "Time trained (generations)", "Win share (% of games)"
     )

@@ -5,17 +5,12 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._common.files import write_new_file
 from cardsim._common.formatting import figure, interval, percent
 from cardsim._common.text import aligned, counted, printable
 from cardsim._game.rules import Rules, describe_rules
-from cardsim._strategies.builtin.learned import (
-    SUFFIX,
-    Learned,
-    policy_text,
-    weights_by_mode,
-)
+from cardsim._strategies.builtin.learned import SUFFIX, Learned, policy_text, weights_by_mode
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -87,6 +82,4 @@ class Training:
 
 def check_policy_name(path: Path) -> None:
     if path.suffix.lower() != SUFFIX or set(str(path)) & set(",="):
-        raise InputError(
-            f"A policy's file must end in {SUFFIX} and have no comma or = in its path."
-        )
+        raise input_error("research.bad_policy_name", suffix=SUFFIX)

@@ -10,8 +10,9 @@ from concurrent.futures import CancelledError
 from typing import Any
 
 from cardsim._common.context import check_cancelled
-from cardsim._common.errors import InputError, StrategyError, WordedError, describe_exception
+from cardsim._common.errors import StrategyError, WordedError, describe_exception, input_error
 from cardsim._common.extras import require
+from cardsim._common.messages import Message
 from cardsim._running.parallel.pickled_work import PickledWork, build, check_build, play_pickled
 from cardsim._running.parallel.waiting import InOrder, in_order
 from cardsim._running.play.work import Done
@@ -25,26 +26,25 @@ class Cluster:
 
     def check_workers(self) -> None:
         # Nested, so that it is sent whole, even to a worker that has no cardsim.
-        def its_build() -> str:
+        def its_build() -> str | dict[str, str]:
             try:
                 from cardsim._running.parallel import pickled_work
             except ImportError as problem:
-                return f"missing or broken ({problem})"
+                return {"cause": str(problem)}
             return pickled_work.build()
 
         with self._explaining():
             self._threads(_FIRST_WORKER_SECONDS)
             for worker, found in sorted(self._client.run(its_build, on_error="ignore").items()):
+                if isinstance(found, dict):
+                    raise input_error("running.no_build", worker=worker, wanted=build(), **found)
                 check_build(worker, found, build())
 
     def _threads(self, patience: float) -> int:
         start = time.monotonic()
         while not (count := sum(self._client.nthreads().values())):
             if time.monotonic() - start > patience:
-                raise InputError(
-                    f"The scheduler at {self._address} has had no worker for {patience} seconds. "
-                    f"Start one with: dask worker {self._address}"
-                )
+                raise input_error("running.no_worker", address=self._address, count=round(patience))
             check_cancelled()
             time.sleep(_LOOK_SECONDS)
         return int(count)
@@ -88,10 +88,7 @@ class Cluster:
         try:
             yield
         except distributed.KilledWorker:
-            raise StrategyError(
-                "Several workers died on the same games: a strategy crashed them, or memory ran "
-                "out. Run with one job and no cluster to find the cause."
-            ) from None
+            raise StrategyError(Message("running.workers_died")) from None
         except WordedError:
             raise
         except (CancelledError, Exception) as problem:
@@ -99,12 +96,9 @@ class Cluster:
                 isinstance(problem, OSError | CancelledError) or self._client.status != "running"
             )
             if is_lost:
-                raise InputError(
-                    f"The scheduler at {self._address} stopped answering. Start it again."
-                ) from problem
-            raise InputError(
-                f"A worker of {self._address} failed: {describe_exception(problem)}. "
-                "Check that every worker has the same Python, Dask and cardsim as this machine."
+                raise input_error("running.scheduler_lost", address=self._address) from problem
+            raise input_error(
+                "running.worker_failed", address=self._address, cause=describe_exception(problem)
             ) from problem
 
 
@@ -129,17 +123,14 @@ def connected(given: object) -> Iterator[Cluster]:
             try:
                 client = distributed.Client(given, timeout=_CONNECT_SECONDS, set_as_default=False)
             except (OSError, ValueError, RuntimeError, TypeError) as problem:
-                raise InputError(
-                    f"No Dask scheduler answers at {given}: {str(problem).rstrip('.')}. Check the "
-                    "address, such as tcp://10.0.0.5:8786, and that `dask scheduler` runs there."
+                raise input_error(
+                    "running.no_scheduler", address=given, cause=str(problem).rstrip(".")
                 ) from None
             stack.callback(client.close)
         elif isinstance(given, distributed.Client) and given.status == "running":
             client = given
         else:
-            raise InputError(
-                f"The cluster must be a scheduler's address or an open Dask Client, not {given!r}."
-            )
+            raise input_error("running.bad_cluster", given=repr(given))
         cluster = Cluster(client)
         cluster.check_workers()
         yield cluster

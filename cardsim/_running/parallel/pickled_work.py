@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any
 
-from cardsim._common.errors import InputError, describe_exception, input_error
+from cardsim._common.errors import describe_exception, input_error
 from cardsim._common.version import __version__
 from cardsim._game.compiling.jit import digest_sources
 from cardsim._running.play.table import Table
@@ -51,10 +51,7 @@ def pack(work: Work[Any], is_remote: bool = False) -> PickledWork:
                     stack.callback(cloudpickle.unregister_pickle_by_value, module)
             pickled = cloudpickle.dumps(work)
     except Exception as problem:
-        raise InputError(
-            f"The strategies cannot be sent to worker processes: {describe_exception(problem)}. "
-            "Make what cannot be pickled in prepare(), or run with one job."
-        ) from problem
+        raise input_error("running.cannot_send", cause=describe_exception(problem)) from problem
     files = [source for name, source in drop_ins.loaded_files().items() if name.encode() in pickled]
     return PickledWork(os.urandom(16), tuple(files), pickled, build() if is_remote else None)
 
@@ -83,10 +80,7 @@ def _unpacked(sent: PickledWork) -> tuple[Work[Any], Table]:
     try:
         work = cloudpickle.loads(sent.pickled)
     except Exception as problem:
-        raise InputError(
-            f"A worker could not load the strategies: {describe_exception(problem)}. "
-            "Install there what they import, or run with one job."
-        ) from None
+        raise input_error("running.cannot_receive", cause=describe_exception(problem)) from None
     return work, Table(work.plan)
 
 

@@ -7,19 +7,26 @@ from typing import Any
 import numba
 import numpy as np
 
-from cardsim._common.errors import StrategyError, describe_exception
+from cardsim._common.errors import StrategyError
+from cardsim._common.messages import Message
 from cardsim._game.compiling.jit import ENGINE_OPTIONS, compile_function
 from cardsim._game.compiling.structs import address, allocate, array_at, call
 from cardsim._game.engine.setups import GameSetup
 from cardsim._game.engine.state import as_state
 from cardsim._game.position import Position
-from cardsim._running.play.seated import MisplayError, Players, Seated, SeatedPlain, seat
+from cardsim._running.play.seated import MisplayError, Players, Seated, SeatedPlain, raised, seat
 from cardsim._strategies.api.base import BaseStrategy, name_of
 from cardsim._strategies.api.plain_view import CardsByFace, Columns, Move
 from cardsim._strategies.api.sights import Sights
 from cardsim._strategies.compiling.memory import CompiledMemory
 
 _as_words = array_at(np.int64)
+# There is no game to name first, so the sentence names the strategy itself.
+_WITH_NAME = {
+    "strategy.raised": "strategy.adviser_raised",
+    "strategy.not_a_move": "strategy.adviser_not_a_move",
+    "strategy.bad_batch": "strategy.adviser_bad_batch",
+}
 
 
 def _choose(memory: int, state: int) -> Any:
@@ -57,11 +64,13 @@ class Adviser:
         try:
             number = self._ask(position)
         except MisplayError as misplay:
-            raise StrategyError(f"The strategy {self.name} {misplay}.") from misplay
+            code = _WITH_NAME.get(misplay.problem.code, "strategy.adviser_failed")
+            values = misplay.problem.values | {"name": self.name, "problem": misplay.problem}
+            raise StrategyError(Message(code, **values)) from misplay
         for move in Columns(sights_of(position, False, False), self._cards).moves(0):
             if move.number == number:
                 return move
-        raise StrategyError(f"The strategy {self.name} returned the illegal move {number}.")
+        raise StrategyError(Message("strategy.adviser_illegal_move", name=self.name, move=number))
 
     def _ask(self, position: Position) -> int:
         seated = self._seated
@@ -80,7 +89,7 @@ class Adviser:
         try:
             move = int(choose(address(memory), address(state)))
         except Exception as problem:
-            raise MisplayError(0, f"raised {describe_exception(problem)}") from problem
+            raise MisplayError(0, raised(problem)) from problem
         self.has_changed_itself |= memory.tobytes() != seated.fresh
         return move
 

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardsim._common.context import cancel_event, check_cancelled
-from cardsim._common.errors import InputError, StrategyError, describe_exception
+from cardsim._common.errors import InputError, StrategyError, WordedError, describe_exception
+from cardsim._common.messages import Message
 from cardsim._game.engine.setups import GameSetup
 from cardsim._strategies.api.base import (
     BaseStrategy,
@@ -34,9 +35,15 @@ Players = dict[int, tuple[int, Strategy]]
 class MisplayError(Exception):
     """A strategy failed in the game in `slot`. The table adds who, where and how to see it."""
 
-    def __init__(self, slot: int, what: str, is_alone: bool = True) -> None:
-        super().__init__(what)
-        self.slot, self.is_alone = slot, is_alone
+    def __init__(self, slot: int, problem: Message, is_alone: bool = True) -> None:
+        self.slot, self.problem, self.is_alone = slot, problem, is_alone
+
+
+def raised(problem: BaseException) -> Message:
+    cause = describe_exception(problem)
+    if isinstance(problem, WordedError) and getattr(cause, "code", None) == "common.about":
+        return problem.message  # cardsim's own sentence, with no line of the user's to point at.
+    return Message("strategy.raised", cause=cause)
 
 
 class SeatedPlain:
@@ -56,11 +63,9 @@ class SeatedPlain:
             try:
                 move = players[slot][1].choose(view)
             except (Exception, SystemExit) as problem:
-                raise MisplayError(slot, f"raised {describe_exception(problem)}") from problem
+                raise MisplayError(slot, raised(problem)) from problem
             if type(move) is not Move or move not in view.legal_moves:
-                raise MisplayError(
-                    slot, f"returned {_brief(move)}, which is not one of view.legal_moves"
-                )
+                raise MisplayError(slot, Message("strategy.not_a_move", given=_brief(move)))
             moves.append(move.number)
         return moves
 
@@ -81,13 +86,11 @@ class SeatedBatch:
         try:
             moves = np.asarray(self.fresh_copy().choose(BatchView(look(slots))))
         except (Exception, SystemExit) as problem:
-            raise MisplayError(slots[0], f"raised {describe_exception(problem)}") from problem
+            raise MisplayError(slots[0], raised(problem)) from problem
         if moves.shape != slots.shape or moves.dtype.kind not in "iu":
-            raise MisplayError(
-                slots[0],
-                f"returned {moves.dtype} values of shape {moves.shape}, "
-                f"not one whole move number for each game, shape {slots.shape}",
-            )
+            kind, shape, wanted = map(str, (moves.dtype, moves.shape, slots.shape))
+            told = Message("strategy.bad_batch", kind=kind, shape=shape, wanted=wanted)
+            raise MisplayError(slots[0], told)
         return moves
 
     def _narrowed(self, look: Look, slots: Rows, failure: MisplayError) -> MisplayError:
@@ -99,7 +102,7 @@ class SeatedBatch:
                 self._ask(look, half)
             except MisplayError as smaller:
                 return self._narrowed(look, half, smaller)
-        return MisplayError(slots[0], str(failure), is_alone=False)
+        return MisplayError(slots[0], failure.problem, is_alone=False)
 
 
 Seated = SeatedPlain | SeatedBatch | CompiledMemory
@@ -118,15 +121,11 @@ def seat(strategy: BaseStrategy, setup: GameSetup) -> Seated:
     except InputError:
         raise
     except CannotCompileError as problem:
-        raise StrategyError(
-            f"The strategy {name} cannot be compiled: {problem}\n"
-            "Compiled code can use numbers, NumPy arrays, the view, and helper functions outside "
-            "the class. Derive from cardsim.Strategy to write ordinary Python."
-        ) from problem
+        told = Message("strategy.cannot_compile", name=name, problem=problem.message)
+        raise StrategyError(told) from problem
     except (Exception, SystemExit) as problem:
-        raise StrategyError(
-            f"The strategy {name} could not be prepared: {describe_exception(problem)}"
-        ) from problem
+        told = Message("strategy.cannot_prepare", name=name, cause=describe_exception(problem))
+        raise StrategyError(told) from problem
 
 
 def _brief(answer: object) -> str:

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardsim._common.context import check_cancelled
-from cardsim._common.errors import StrategyError, describe_exception
+from cardsim._common.errors import StrategyError
+from cardsim._common.messages import Message
 from cardsim._game.compiling.bits import members
 from cardsim._game.compiling.structs import Struct, address, allocate
 from cardsim._game.engine import card_stats, driver
@@ -17,7 +18,7 @@ from cardsim._game.engine.legal import legal_moves_of
 from cardsim._game.engine.setups import GameSetup, margin_units
 from cardsim._game.engine.state import PASS, CardStats, Details, State, Watch
 from cardsim._running.plan import Plan
-from cardsim._running.play.seated import MisplayError, Players, Rows, SeatedBatch, seat
+from cardsim._running.play.seated import MisplayError, Players, Rows, SeatedBatch, raised, seat
 from cardsim._strategies.api.sights import Sights
 from cardsim._strategies.compiling.memory import CompiledMemory
 
@@ -56,10 +57,10 @@ class GameFailedError(StrategyError):
     seating: list[int]
     log: NDArray[np.int32] | None
 
-    @property
-    def without_advice(self) -> str:
-        """The message but for its last line, which says how to see the game again."""
-        return str(self).rpartition("\n")[0]
+    def with_advice(self, advice: Message | None) -> StrategyError:
+        """In place of how to see the game again."""
+        failure = self.message.values["failure"]
+        return StrategyError(Message("strategy.failed", failure=failure, advice=advice), self.game)
 
 
 class StoppedError(Exception):
@@ -204,7 +205,7 @@ class ChunkPlayer:
             return driver.play_games(address(self._job))
         except Exception as problem:
             slot = int(self._job["current_slot"][0])
-            raise MisplayError(slot, f"raised {describe_exception(problem)}") from problem
+            raise MisplayError(slot, raised(problem)) from problem
 
     def _tend_paused_slots(self, left_waiting: int | None = None) -> None:
         """`left_waiting` is a place in the line-up that the caller answers for."""
@@ -239,18 +240,18 @@ class ChunkPlayer:
                 slots["move"][waiting] = seated.answer(look, waiting, games, self._players[entry])
                 slots["status"][waiting] = driver.ANSWERED
 
-    def _illegal_move(self, slot: int) -> str:
+    def _illegal_move(self, slot: int) -> Message:
         move, first_fold = int(self._slots["move"][slot]), self._table.setup.first_fold
-        meaning = ""
+        meaning = None
         if move == PASS:
-            meaning = " (a pass)"
+            meaning = Message("strategy.a_pass")
         elif 0 < move < first_fold:
-            meaning = f" (a lay of slots {members(move)})"
+            meaning = Message("strategy.a_lay", slots=members(move))
         elif 0 <= move - first_fold < self._table.plan.rules.hand_size:
-            meaning = f" (a fold of slot {move - first_fold})"
+            meaning = Message("strategy.a_fold", slot=move - first_fold)
         legal = legal_moves_of(self._states[slot])
-        listed = ", ".join(map(str, legal[:20])) + (", ..." if len(legal) > 20 else "")
-        return f"returned the illegal move {move}{meaning}; the legal ones were {listed}"
+        listed = [*legal[:20], "..."] if len(legal) > 20 else legal
+        return Message("strategy.illegal_move", move=move, meaning=meaning, legal=listed)
 
     def log(self, slot: int) -> NDArray[np.int32]:
         return self._logs[slot][: self._watches["log_size"][slot]]
@@ -262,17 +263,18 @@ class ChunkPlayer:
     def _failure(self, misplay: MisplayError) -> GameFailedError:
         plan, slot, state = self._table.plan, self._slots[misplay.slot], self._states[misplay.slot]
         game = int(slot["game"])
-        advice = f"To see it again: {plan.how_to_replay(game)}"
-        if not misplay.is_alone:
-            advice = (
-                "It fails only when given several games together, so repeat this run to see it "
-                "again. Each member of a batch view has a row for every game."
-            )
-        failure = GameFailedError(
-            f"The strategy {plan.names[slot['mover']]} failed in game {game} (seat "
-            f"{state['seat']}, round {state['rounds']}): it {str(misplay).rstrip('.')}.\n{advice}",
-            game,
+        what = Message(
+            "strategy.failed_in_game",
+            name=plan.names[slot["mover"]],
+            game=game,
+            seat=int(state["seat"]),
+            round=int(state["rounds"]),
+            problem=misplay.problem,
         )
+        advice = plan.how_to_replay(game)
+        if not misplay.is_alone:
+            advice = Message("strategy.fails_only_in_batch")
+        failure = GameFailedError(Message("strategy.failed", failure=what, advice=advice), game)
         failure.seating = slot["seating"][: plan.players].tolist()
         failure.log = self.log(misplay.slot).copy() if self._logs else None
         return failure

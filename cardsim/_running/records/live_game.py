@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from cardsim._common.errors import StrategyError
 from cardsim._game.compiling.structs import allocate
 from cardsim._game.engine.events import decode
 from cardsim._game.position import Position
@@ -44,7 +43,7 @@ class LiveGame:
             is_asked = self._player.play_until_asked(self._seat)
         except GameFailedError as failure:
             # Replaying the game would need the person's moves.
-            raise StrategyError(failure.without_advice, 0) from failure
+            raise failure.with_advice(None) from failure
         log = self._player.log(0)
         for event in decode(log[self._log_position :].tolist()):
             self._teller.follow(event)

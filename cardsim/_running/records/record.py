@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import InputError, input_error
+from cardsim._common.files import check_format, explaining_read_errors
+from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike, as_deck
 from cardsim._game.compiling.bits import members
 from cardsim._game.deck import Deck, deck_from_data, deck_to_data
@@ -106,49 +108,39 @@ def find_record(path: Path, game: int | None, deck: Deck | None) -> Record:
         if game is None or number == game:
             record = _parse(place, data, deck, {})
             if deck is not None and record.deck != deck:
-                raise InputError(f"{place} holds its own deck, which differs. Leave out --deck.")
+                raise input_error("record.other_deck", place=place)
             return dataclasses.replace(record, game=number)
         games += 1
-    wanted = "game" if game is None else f"game {game}"
-    raise InputError(f"{path} has no {wanted}. It holds {games:,} games, numbered from 0.")
+    if game is None:
+        raise input_error("record.empty", path=path)
+    raise input_error("record.no_such_game", path=path, game=game, count=games)
 
 
-def _read_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    try:
-        with path.open("rb") as file:
-            for number, line in enumerate(file, 1):
-                if not line.strip():
-                    continue
-                place = f"{path}, line {number}"
-                try:
-                    data = json.loads(line)
-                except (ValueError, RecursionError):
-                    data = None
-                if not isinstance(data, dict):
-                    raise InputError(
-                        f"{place} is not a game record. A record file, as written by "
-                        "`cardsim run --record`, has one whole JSON object on each line, in UTF-8."
-                    )
-                yield place, data
-    except FileNotFoundError:
-        raise InputError(f"There is no record file or stored run {path}. Check the path.") from None
-    except OSError as problem:
-        raise InputError(f"Cannot read {path}: {problem.strerror}.") from None
+def _read_lines(path: Path) -> Iterator[tuple[Message, dict[str, Any]]]:
+    missing = Message("record.no_file", path=path)
+    with explaining_read_errors(path, missing), path.open("rb") as file:
+        for number, line in enumerate(file, 1):
+            if not line.strip():
+                continue
+            place = Message("record.line", path=path, line=number)
+            try:
+                data = json.loads(line)
+            except (ValueError, RecursionError):
+                data = None
+            if not isinstance(data, dict):
+                raise input_error("record.not_a_record", place=place)
+            yield place, data
 
 
 def _parse(
-    place: str, data: dict[str, Any], fallback: Deck | None, decks: dict[str, Deck]
+    place: Message, data: dict[str, Any], fallback: Deck | None, decks: dict[str, Deck]
 ) -> Record:
-    version = data.get("format")
-    if isinstance(version, int) and version > FORMAT:
-        raise InputError(
-            f"{place} has record format {version}, but this cardsim reads up to {FORMAT}. "
-            "Upgrade cardsim."
-        )
+    if isinstance(data.get("format"), int):
+        check_format(place, data["format"], FORMAT)
     kinds = {"format": int, "players": int, "rules": dict, "events": list, "scores": list}
     for key, kind in (kinds | {"winners": list}).items():
         if not isinstance(data.get(key), kind):
-            raise InputError(f"{place} is not a whole game record: {key!r} is missing or damaged.")
+            raise input_error("record.bad_key", place=place, key=key)
     deck = fallback
     try:
         if data.get("deck") is not None:
@@ -156,11 +148,11 @@ def _parse(
             deck = decks[key] = decks.get(key) or deck_from_data(data["deck"])
         rules = with_switches(Rules(), data["rules"])
     except InputError as problem:
-        raise InputError(f"{place}: {problem}") from None
+        raise input_error("common.about", subject=place, problem=problem.message) from None
     except (KeyError, TypeError, ValueError):
-        raise InputError(f"{place} is not a whole game record: its deck is damaged.") from None
+        raise input_error("record.bad_deck", place=place) from None
     if deck is None:
-        raise InputError(f"{place} does not hold its deck. Give the deck with --deck.")
+        raise input_error("record.no_deck", place=place)
     names = data.get("strategies")
     has_names = isinstance(names, list) and len(names) == data["players"]
     return Record(

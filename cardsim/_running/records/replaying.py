@@ -27,18 +27,10 @@ def needs_moves(plan: Plan) -> bool:
 
 
 def replay_game(plan: Plan, game: int) -> Record:
-    game = whole_number("The game's number", game, 0, MAX_GAMES - 1)
+    game = whole_number(Message("running.game_number"), game, 0, MAX_GAMES - 1)
     work = Work(plan, lambda chunk: next(records_in(plan, chunk)), Keep(logs=True))
     (record,) = play_in_chunks(work, range(game, game + 1), jobs=1)
     return record
-
-
-def told_until(plan: Plan, failure: GameFailedError) -> str:
-    """The game in which a strategy failed, as far as it went."""
-    assert failure.game is not None
-    assert failure.log is not None
-    partial = record_of(plan, failure.game, failure.seating, failure.log.tolist())
-    return tell(partial, is_whole=False)
 
 
 def replay_kept_game(settings: Settings, game: int, moves: Iterable[int] | None) -> Record:
@@ -82,11 +74,7 @@ def replay(
     except GameFailedError as failure:
         if failure.log is None:
             raise
-        story = told_until(plan, failure)
-        told = Message(
-            "running.failed_replay",
-            failure=failure.without_advice,
-            story=story,
-            with_advice=failure.message,
-        )
+        so_far = record_of(plan, int(game), failure.seating, failure.log.tolist())
+        story = tell(so_far, is_whole=False)
+        told = Message("running.failed_replay", **failure.message.values, story=story)
         raise StrategyError(told, failure.game) from failure.__cause__

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import InputError, input_error
 from cardsim._common.formatting import plain_number
 from cardsim._common.text import counted, printable
 from cardsim._game.deck import Deck
@@ -35,7 +35,9 @@ def tell(record: GameLog, is_whole: bool = True) -> str:
         try:
             teller.follow(event)
         except InputError as problem:
-            raise InputError(f"The record is wrong at event {number}. {problem}") from None
+            raise input_error(
+                "record.wrong_event", number=number, problem=problem.message
+            ) from None
     if is_whole:
         teller.finish(record)
     else:
@@ -65,12 +67,12 @@ class Teller:
     def follow(self, event: Event) -> None:
         if self._due:
             if event != self._due[0]:
-                raise InputError(f"The rules call for {self._due[0]} here, not {event}.")
+                raise input_error("record.other_event_due", due=str(self._due[0]), event=str(event))
             self._tell_win(self._due.pop()[1])
             return
         game = self._game
         if not (isinstance(event, list) and event):
-            raise InputError(f"{event!r} is not an event.")
+            raise input_error("record.not_an_event", given=repr(event))
         if event[0] != "draw":
             self.show_hands()
         if event[0] == "roll" and game.own_piles and not self._full_game_is_told:
@@ -226,11 +228,14 @@ class Teller:
         self.show_hands()
         game = self._game
         if self._due or not game.over:
-            raise InputError("The record stops before its game is over.")
+            raise input_error("record.unfinished")
         if (game.scores, game.winners) != (record.scores, record.winners):
-            raise InputError(
-                f"The record gives the scores {record.scores} and winners {record.winners}, but "
-                f"its events lead to {game.scores} and {game.winners}. Is the deck the right one?"
+            raise input_error(
+                "record.wrong_result",
+                scores=str(record.scores),
+                winners=str(record.winners),
+                true_scores=str(game.scores),
+                true_winners=str(game.winners),
             )
         if self._lines_until_viewer_lost is not None:  # Thousands of rounds may have followed.
             self.lines[self._lines_until_viewer_lost :] = [

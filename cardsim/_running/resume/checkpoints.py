@@ -14,14 +14,18 @@ from typing import Any
 
 from cardsim._common.context import notify
 from cardsim._common.errors import CancelledError, InputError, input_error
-from cardsim._common.files import check_new_folder, explaining_write_errors, replace_whole
+from cardsim._common.files import (
+    check_format,
+    check_new_folder,
+    explaining_read_errors,
+    explaining_write_errors,
+    replace_whole,
+)
 from cardsim._common.messages import Message
 from cardsim._running.resume.identity import Identity, differences
 
 FORMAT = 1
 FILE, SCRATCH, _LOCK = "checkpoint.json", ".unfinished", ".lock"
-HOW_TO_RESUME = "add --resume (in Python, resume=True)"
-NOTHING_TO_RESUME = "Only work that was stored can be resumed. Add the --out that it began with."
 _INTERVAL_SECONDS, _SHARE_OF_TIME = 1.0, 0.1
 
 
@@ -74,7 +78,7 @@ def checkpointed(
     """Resuming in a new or empty folder starts the job. One that saved nothing leaves nothing."""
     if folder is None:
         if resume:
-            raise InputError(NOTHING_TO_RESUME)
+            raise input_error("resume.nothing_stored")
         yield Checkpoint(None, {})
         return
     is_new = not folder.exists()
@@ -113,9 +117,7 @@ def _locked(folder: Path) -> Iterator[None]:
         try:
             lock.acquire(timeout=0)
         except filelock.Timeout:
-            raise InputError(
-                f"Another cardsim is writing to {folder}. Wait for it, or choose another folder."
-            ) from None
+            raise input_error("resume.folder_in_use", folder=folder) from None
     try:
         yield
     finally:
@@ -144,35 +146,23 @@ def _tidied(folder: Path, checkpoint: Checkpoint) -> Iterator[None]:
 
 def _earlier_state(folder: Path, identity: Identity, resume: bool) -> Any:
     if not resume:
-        raise InputError(
-            f"{folder} is not empty, and is left as it is. Choose a new or empty folder; or, to "
-            f"finish the work that was begun there, {HOW_TO_RESUME}."
-        )
+        raise input_error("resume.not_asked", folder=folder)
     earlier, state = read_checkpoint(folder)
     if found := differences(earlier, identity):
-        raise InputError(
-            f"The work in {folder} cannot be resumed, because {'; '.join(found)}. "
-            "Use the settings that it began with, or start afresh in another folder."
-        )
+        raise input_error("resume.other_settings", folder=folder, differences=found)
     return state
 
 
 def read_checkpoint(folder: Path) -> tuple[Identity, Any]:
+    path = folder / FILE
     try:
-        data = json.loads((folder / FILE).read_bytes())
-        if data["format"] > FORMAT:
-            raise InputError(
-                f"{folder / FILE} has format {data['format']}, from a newer cardsim; "
-                f"this one reads up to {FORMAT}. Upgrade cardsim."
-            )
+        with explaining_read_errors(path):
+            data = json.loads(path.read_bytes())
+        check_format(path, data["format"], FORMAT)
         if data["sha256"] == checksum({key: data[key] for key in ("settings", "state")}):
             return data["settings"], data["state"]
     except InputError:
         raise
-    except OSError as problem:
-        raise InputError(f"Cannot read {folder / FILE}: {problem.strerror}.") from None
     except (ValueError, KeyError, TypeError, RecursionError):
         pass
-    raise InputError(
-        f"{folder / FILE} is damaged, or not cardsim's. Restore it, or start in another folder."
-    )
+    raise input_error("resume.damaged", path=path)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+from cardsim._common.messages import Message
 from cardsim._common.version import GAMES_VERSION
 from cardsim._game.deck import deck_to_data
 from cardsim._game.rules import Rules
@@ -13,7 +14,26 @@ from cardsim._strategies.api.base import BaseStrategy, name_of
 
 # The keys are part of the stored format, so they never change, and are not translated.
 Identity = dict[str, Any]
-_CODE = "code or data for "
+_CODE, _RULE = "code or data for ", "rule "
+_DIFFERENCES = {
+    "command": "resume.other_command",
+    "edition of cardsim's games": "resume.other_edition",
+    "line-up": "resume.other_lineup",
+    "seed": "resume.other_seed",
+    "seating": "resume.other_seats",
+    "number of games": "resume.other_games",
+    "number of players": "resume.other_players",
+    "number of generations": "resume.other_generations",
+    "precision": "resume.other_precision",
+    "record file, seen from the folder,": "resume.other_record",
+    "grid": "resume.other_grid",
+    "order of settings": "resume.other_order",
+    "sequential test": "resume.other_test",
+    "rival": "resume.other_rival",
+    "starting policy": "resume.other_start",
+    "list of attributes": "resume.other_attributes",
+    "die": "resume.other_die",
+}
 
 
 def identity_of(
@@ -27,7 +47,7 @@ def identity_of(
         "seed": settings.seed,
         "seating": settings.seats,
         **{name.replace("_", " "): value for name, value in more.items()},
-        **{f"rule {name}": value for name, value in telling_switches(settings.rules).items()},
+        **{_RULE + name: value for name, value in telling_switches(settings.rules).items()},
         "list of attributes": deck["attributes"],
         "die": deck["die"],
         "cards": deck["cards"],
@@ -37,29 +57,31 @@ def identity_of(
     return plain
 
 
-def differences(then: Identity, now: Identity) -> list[str]:
-    def shown(value: Any) -> str:
+def differences(then: Identity, now: Identity) -> list[Message]:
+    def text(value: Any) -> str:
         if isinstance(value, list):
-            return ",".join(map(shown, value))
-        return (
-            "not given" if value is None else value if isinstance(value, str) else json.dumps(value)
-        )
+            return ",".join(map(text, value))
+        return value if isinstance(value, str) else json.dumps(value)
 
-    found, defaults = [], {f"rule {name}": value for name, value in vars(Rules()).items()}
+    found, defaults = [], {_RULE + name: value for name, value in vars(Rules()).items()}
     for key in then | now:
         old, new = (each.get(key, defaults.get(key)) for each in (then, now))
         if old == new:
             continue
         if key.startswith(_CODE):
             if old and new:
-                found.append(f"the strategy {key.removeprefix(_CODE)} has been changed")
+                found.append(Message("resume.other_code", name=key.removeprefix(_CODE)))
         elif key == "cards" and len(old or ()) != len(new or ()):
-            found.append(f"the deck had {len(old or ())} cards, and now has {len(new or ())}")
+            sizes = {"count": len(old or ()), "new": len(new or ())}
+            found.append(Message("resume.other_deck_size", **sizes))
         elif key == "cards":
             was, card = next(p for p in zip(old or (), new or (), strict=True) if p[0] != p[1])
-            found.append(f"the card {shown(was)} is now {shown(card)}")
+            found.append(Message("resume.other_card", old=text(was), new=text(card)))
         else:
-            found.append(f"the {key} was {shown(old)}, and is now {shown(new)}")
+            code = "resume.other_rule" if key.startswith(_RULE) else "resume.other_value"
+            old, new = (Message("resume.not_given") if v is None else text(v) for v in (old, new))
+            name = key.removeprefix(_RULE)
+            found.append(Message(_DIFFERENCES.get(key, code), name=name, old=old, new=new))
         if key == "command":
             break
     return found

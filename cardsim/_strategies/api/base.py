@@ -5,7 +5,7 @@ import dataclasses
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
-from cardsim._common.errors import InputError, old_suggestion
+from cardsim._common.errors import input_error, suggestion
 from cardsim._game.deck import Deck
 from cardsim._game.rules import Rules
 from cardsim._strategies.api.parameters import Parameter, as_text, declared_parameters
@@ -112,10 +112,9 @@ def checked_parameters(
 ) -> dict[str, Any]:
     known = cls._parameters
     for name in given.keys() - known.keys():
-        offered = f"Its parameters are: {', '.join(known)}." if known else "It has no parameters."
-        raise InputError(
-            f"{owner} has no parameter {name!r}.{old_suggestion(name, known)} {offered}"
-        )
+        code = "strategy.no_such_parameter" if known else "strategy.no_parameters"
+        hint = suggestion(name, known)
+        raise input_error(code, strategy=owner, name=name, hint=hint, known=list(known))
     return {name: known[name].checked(value, name, owner) for name, value in given.items()}
 
 

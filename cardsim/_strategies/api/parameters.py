@@ -7,10 +7,17 @@ import sys
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar, cast, get_args, get_origin
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
+from cardsim._common.messages import Message
 
 Value = TypeVar("Value", int, float, bool, str)
-_KIND_WORDS = {int: "a whole number", float: "a number", bool: "true or false", str: "text"}
+# What each kind allows: without limits, with a low one, with a high one, and with both.
+_KINDS = {
+    int: ("strategy.int", "strategy.int_from", "strategy.int_up_to", "strategy.int_between"),
+    float: ("strategy.real", "strategy.real_from", "strategy.real_up_to", "strategy.real_between"),
+    bool: ("strategy.bool",) * 4,
+    str: ("strategy.text",) * 4,
+}
 _LARGEST_WHOLE = 2**63 - 1
 
 
@@ -24,23 +31,18 @@ class Parameter:
     choices: tuple[Any, ...] = ()
 
     @property
-    def allowed(self) -> str:
+    def allowed(self) -> Message:
         if self.choices:
-            return " or ".join(map(as_text, self.choices))
-        words = _KIND_WORDS[self.kind]
-        if self.low is not None and self.high is not None:
-            return f"{words} from {self.low} to {self.high}"
-        if self.low is not None:
-            return f"{words} of {self.low} or more"
-        return words if self.high is None else f"{words} of {self.high} or less"
+            return Message("strategy.choices", choices=[*map(as_text, self.choices)])
+        limits = (self.low is not None) + 2 * (self.high is not None)
+        return Message(_KINDS[self.kind][limits], low=self.low, high=self.high)
 
     def checked(self, value: object, name: str, owner: str) -> Any:
+        which = {"name": name, "strategy": owner, "given": repr(value)}
         if isinstance(value, int) and abs(value) > _LARGEST_WHOLE:
-            raise InputError(f"The parameter {name} of {owner} is too large: {value}.")
+            raise input_error("strategy.parameter_too_large", **which)
         if not self._accepts(value):
-            raise InputError(
-                f"The parameter {name} of {owner} must be {self.allowed}, not {value!r}."
-            )
+            raise input_error("strategy.bad_parameter", **which, allowed=self.allowed)
         return self.kind(value)
 
     def _accepts(self, value: Any) -> bool:
@@ -86,7 +88,7 @@ def declared_parameters(cls: type) -> dict[str, Parameter]:
         annotation = _evaluated(annotations.get(name, fallback), cls)
         choices = get_args(annotation) if get_origin(annotation) is Literal else ()
         kind = type(choices[0]) if choices else annotation
-        if any(kind is simple for simple in _KIND_WORDS) and not name.startswith("_"):
+        if any(kind is simple for simple in _KINDS) and not name.startswith("_"):
             declared[name] = Parameter(
                 given.default, given.low, given.high, given.help, kind, choices
             )

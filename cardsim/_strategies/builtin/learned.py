@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import InputError, input_error
+from cardsim._common.files import check_format, explaining_read_errors
+from cardsim._common.messages import Message
 from cardsim._common.version import PACKAGE
 from cardsim._game.deck import Deck
 from cardsim._game.rules import Rules
@@ -38,11 +40,8 @@ class Learned(Policy):
         super().prepare(deck, rules, players)
         by_mode = self.by_mode or read_policy(_SHIPPED)
         if rules.mode not in by_mode:
-            raise InputError(
-                f"{self._found_as or 'The policy'} was not trained for the {rules.mode} game. "
-                f"Make one for both with `cardsim train --mode {rules.mode} --start OLD.json "
-                "--out NEW.json`, and name the new file."
-            )
+            name = self._found_as or Message("strategy.the_policy")
+            raise input_error("strategy.not_trained", name=name, mode=rules.mode)
         self.weights = by_mode[rules.mode].weights
 
 
@@ -66,30 +65,21 @@ def policy_text(by_mode: dict[str, TrainedWeights]) -> str:
 
 
 def read_policy(path: Path) -> dict[str, TrainedWeights]:
+    missing = Message("strategy.no_policy_file", path=path)
     try:
-        with path.open("rb") as file:
+        with explaining_read_errors(path, missing), path.open("rb") as file:
             data = json.loads(file.read(_MOST_BYTES))
         if data["kind"] != "policy":
             raise ValueError
-        if data["format"] > FORMAT:
-            raise InputError(
-                f"{path} has policy format {data['format']}, but this cardsim reads up to "
-                f"{FORMAT}. Upgrade cardsim."
-            )
+        check_format(path, data["format"], FORMAT)
         by_mode = {mode: _trained_weights(entry) for mode, entry in data["modes"].items()}
         if not by_mode:
             raise ValueError
         return by_mode
     except InputError:
         raise
-    except FileNotFoundError:
-        raise InputError(f"There is no policy file {path}. Check the path.") from None
-    except OSError as problem:
-        raise InputError(f"Cannot read {path}: {problem.strerror}.") from None
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
-        raise InputError(
-            f"{path} is not a policy file, or is damaged. Give one that `cardsim train` wrote."
-        ) from None
+        raise input_error("strategy.bad_policy_file", path=path) from None
 
 
 def _trained_weights(entry: dict[str, Any]) -> TrainedWeights:

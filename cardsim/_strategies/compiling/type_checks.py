@@ -7,6 +7,8 @@ from numba import types
 from numba.core import compiler, compiler_machinery, errors, ir, typed_passes
 from numba.extending import overload
 
+from cardsim._common.errors import WordedError
+from cardsim._common.messages import Message
 from cardsim._game.compiling.jit import ENGINE_OPTIONS
 from cardsim._game.compiling.structs import StructType
 from cardsim._strategies.api.base import BaseStrategy, attributes_of
@@ -15,7 +17,7 @@ from cardsim._strategies.api.base import BaseStrategy, attributes_of
 _WIDTHS = {types.Boolean: 1, types.Integer: 2, types.Float: 3}
 
 
-class CannotCompileError(Exception):
+class CannotCompileError(WordedError):
     pass
 
 
@@ -47,6 +49,8 @@ def _as_move_by_type(answer: Any) -> Any:
 
 @compiler_machinery.register_pass(mutates_CFG=False, analysis_only=True)
 class _KeepAttributeTypes(compiler_machinery.AnalysisPass):  # type: ignore[misc]
+    """Numba passes on only an error's text, which `_in_plain_words` makes a message of."""
+
     _name = "cardsim_keep_attribute_types"
 
     def __init__(self) -> None:
@@ -59,14 +63,10 @@ class _KeepAttributeTypes(compiler_machinery.AnalysisPass):  # type: ignore[misc
                 if isinstance(owner, types.Record):
                     continue
                 if not isinstance(owner, StructType):
-                    raise errors.TypingError(f"'{store.attr}' cannot be changed", loc=store.loc)
+                    raise errors.TypingError(f"read-only {store.attr}", loc=store.loc)
                 held = owner.fields[store.attr].type
                 if _WIDTHS.get(type(types.unliteral(given)), 0) > _WIDTHS.get(type(held), 3):
-                    raise errors.TypingError(
-                        f"self.{store.attr} starts as {held}, so it would round this {given}. "
-                        "Start it with a value of the right type, such as 0.0",
-                        loc=store.loc,
-                    )
+                    raise errors.TypingError(f"rounds {store.attr}: {given} to {held}", store.loc)
         return False
 
 
@@ -78,7 +78,7 @@ class GuardedCompiler(compiler.CompilerBase):  # type: ignore[misc]
         return [pipeline]
 
 
-def explain(problem: Exception, strategy: BaseStrategy) -> str:
+def explain(problem: Exception, strategy: BaseStrategy) -> Message:
     """The cause and the user's own line, out of Numba's many screens."""
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(problem))
     lines = [line.strip() for line in text.splitlines() if line.strip()]
@@ -86,25 +86,28 @@ def explain(problem: Exception, strategy: BaseStrategy) -> str:
     cause = _in_plain_words(" ".join(causes) if causes[0].endswith(":") else causes[0], strategy)
     for path, line in re.findall(r'File "(.+?)", line (\d+)', text):
         if "cardsim/_" not in path.replace("\\", "/") and "site-packages" not in path:
-            return f"{cause} ({path}, line {line})"
+            return Message("common.at_line", problem=cause, file=path, line=int(line))
     return cause
 
 
-def _in_plain_words(cause: str, strategy: BaseStrategy) -> str:
+def _in_plain_words(cause: str, strategy: BaseStrategy) -> Message:
     own, attributes = re.escape(type(strategy).__name__), attributes_of(strategy)
     pattern = rf"Unknown attribute '(\w+)' of type {own}\(|setattr: \({own}\(.*\)\.(\w+) ="
     if match := re.search(pattern, cause):
         name = match[1] or match[2]
         if isinstance(attributes.get(name), BaseStrategy):
-            return f"self.{name} is a {attributes[name]._kind} strategy, not a compiled one"
+            return Message("strategy.inner_not_compiled", name=name, kind=attributes[name]._kind)
         if name in attributes:
             kind = type(attributes[name]).__name__
-            return f"self.{name} is a {kind}. Make it a number or a NumPy array"
-        if hasattr(strategy, name):
-            return f"self.{name} is a method. Make it a function outside the class"
-        return f"self.{name} does not exist. Give it a first value in prepare"
+            return Message("strategy.attribute_type", name=name, kind=kind)
+        code = "strategy.method_called" if hasattr(strategy, name) else "strategy.no_attribute"
+        return Message(code, name=name)
+    if match := re.search(r"read-only (\w+)$", cause):
+        return Message("strategy.read_only", name=match[1])
+    if match := re.search(r"rounds (\w+): (.+) to (\w+)$", cause):
+        return Message("strategy.would_round", name=match[1], given=match[2], held=match[3])
     if "'World' of type Module" in cause or "global name 'World'" in cause:
-        return "a world cannot be made here. Make it in prepare: self.world = cardsim.World()"
+        return Message("strategy.world_in_choose")
     if re.match(r"Invalid use of (int64|bool) with parameters", cause):
-        return "a number is called like a function. Leave out the brackets"
-    return cause
+        return Message("strategy.number_called")
+    return Message("common.text", text=cause)

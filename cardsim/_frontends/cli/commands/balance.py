@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import cardsim
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._frontends.cli import options
 from cardsim._frontends.cli.shared_flags import Job
 
@@ -96,5 +96,6 @@ def _by_attribute(typed: list[str] | None, flag: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for name, _, value in (each.rpartition("=") for each in typed or ()):
         if found.setdefault(name, value) != value:
-            raise InputError(f"{flag} is given twice for {name or 'every attribute'}. Keep one.")
+            code = "cli.twice_for_attribute" if name else "cli.twice_for_all"
+            raise input_error(code, flag=flag, name=name)
     return found

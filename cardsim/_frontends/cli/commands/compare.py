@@ -7,11 +7,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 import cardsim
-from cardsim._common.errors import InputError, input_error
+from cardsim._common.errors import input_error
 from cardsim._frontends.cli import options
 from cardsim._frontends.cli.shared_flags import Job
-
-_OF_STRATEGIES = "To compare strategies: cardsim run --strategies greedy,random"
 
 
 def compare(
@@ -42,14 +40,12 @@ def compare(
     """
     sides = sides or []
     if len(sides) > 2:
-        raise InputError(f"Two things can be compared, not {len(sides)}. Quote names with spaces.")
+        raise input_error("cli.too_many_sides", sides=len(sides))
     if len(sides) < 2 and not changes:
-        raise InputError(
-            f'Name both A and B, or say what to change: --set "Dragon.strength=8". {_OF_STRATEGIES}'
-        )
+        raise input_error("cli.nothing_to_compare")
     files = [Path(side) for side in sides if not _are_rules(side)]
     if len(files) == 2 and not any(file.suffix or file.exists() for file in files):
-        raise InputError(f"There is no deck file {files[0]}. {_OF_STRATEGIES}")
+        raise input_error("cli.sides_not_decks", path=files[0])
     if files and job.deck.path is not None:
         raise input_error("design.deck_and_sides")
     a, b, *_ = [

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
+from cardsim._common.messages import Message
 from cardsim._common.text import printable
 from cardsim._deck_io.reading.choices import DeckFile
 from cardsim._frontends.cli import options
@@ -58,7 +59,7 @@ def deck(
     from cardsim._deck_io.overview import deck_data, deck_text
 
     if file is not None and deck.path is not None:
-        raise InputError("Give the deck once, either as FILE or with --deck.")
+        raise input_error("cli.deck_twice")
     deck = deck._replace(path=file or deck.path)
     shape = {"elements": elements, "faces": faces, "low": low, "high": high, "seed": seed}
     reading = _reading(deck, random, options.given(shape))
@@ -75,7 +76,7 @@ def deck(
     else:
         print(deck_text(reading))
     if out is not None:
-        print(f"Wrote {printable(str(out))}.", file=sys.stderr)
+        print(Message("cli.wrote", path=printable(str(out))), file=sys.stderr)
 
 
 def _reading(deck: DeckFile, cards: int | None, shape: dict[str, int]) -> "Reading":
@@ -85,11 +86,11 @@ def _reading(deck: DeckFile, cards: int | None, shape: dict[str, int]) -> "Readi
 
     if cards is None:
         if shape:
-            raise InputError(f"--{next(iter(shape))} is for a random deck. Add --random CARDS.")
+            raise input_error("cli.needs_random", name=next(iter(shape)))
         # Not `open_deck` for a file, since the account is part of what is printed.
         return read_file(describe(deck.path, deck.choices)) if deck.path else open_deck(deck)
     if deck.flags:
-        raise InputError("--random makes a new deck, so it takes no file and no flags about one.")
+        raise input_error("cli.random_with_deck")
     shape = {"attributes" if name == "faces" else name: value for name, value in shape.items()}
     return Reading(random_deck(cards, **shape))
 
@@ -100,8 +101,6 @@ def _write(reading: "Reading", deck: DeckFile, out: Path) -> None:
     if out.suffix.lower() != ".toml":
         save_deck(reading.deck, out)
     elif deck.path is None:
-        raise InputError(
-            "A description points at a deck file. Write one first, such as --out deck.csv."
-        )
+        raise input_error("cli.description_needs_deck")
     else:
         save_description(deck.path, deck.choices, reading.deck, out)

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from cardsim._common.errors import InputError, StrategyError, whole_number
+from cardsim._common.errors import InputError, StrategyError, input_error, whole_number
 from cardsim._common.files import new_text_file
+from cardsim._common.messages import Message
 from cardsim._common.text import printable
 from cardsim._deck_io.reading.choices import DeckFile
 from cardsim._frontends.cli import options, play_input, play_screen
@@ -64,8 +65,8 @@ def play(
 
     lineup: list[StrategyLike] = [*split_lineup(strategies)]
     if len(lineup) >= MAX_PLAYERS:
-        raise InputError(f"Name 1 to {MAX_PLAYERS - 1} rivals, not {len(lineup)}.")
-    lineup.insert(whole_number("Your seat", seat or 0, 0, len(lineup)), Person())
+        raise input_error("play.too_many_rivals", most=MAX_PLAYERS - 1, rivals=len(lineup))
+    lineup.insert(whole_number(Message("play.your_seat"), seat or 0, 0, len(lineup)), Person())
     with options.strategy_prints_to_stderr():
         plan = make_plan(lineup, deck, options.overrides(mode, rule), seed or 0, "fixed")
         game = LiveGame(plan, make_strategy(hints))
@@ -126,7 +127,7 @@ def _hint(game: "LiveGame", view: "View") -> list[str]:
         with options.strategy_prints_to_stderr():
             move = game.hint()
     except (InputError, StrategyError) as problem:  # No reason to lose the game in progress.
-        return f"No hint. {problem}".split("\n")
+        return str(Message("play.no_hint", problem=problem.message)).split("\n")
     words, command = play_screen.move_in_words(move), play_screen.command_for(move, view)
     return [f"{game.adviser.name} would {words}. Type `{command}`."]
 

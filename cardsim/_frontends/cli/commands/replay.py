@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import cardsim
-from cardsim._common.errors import InputError, StrategyError
+from cardsim._common.errors import StrategyError, input_error
 from cardsim._deck_io.reading.choices import DeckFile
 from cardsim._frontends.cli import options
 
@@ -40,21 +40,16 @@ def replay(
     """
     if source is None:
         if strategies is None:
-            raise InputError(
-                "Give a stored run, a record file, or settings such as --strategies greedy,random."
-            )
+            raise input_error("cli.nothing_to_replay")
         request = options.given({"game": game, "seed": seed, "seats": seats})
         try:
             with options.strategy_prints_to_stderr():
                 rules = options.overrides(mode, rule)
                 record = cardsim.replay(strategies, deck=deck, rules=rules, **request)
         except StrategyError as failure:
-            told = failure.message.values
-            if "story" not in told:
-                raise
-            if not as_json:
-                print(told["story"], end="\n\n", flush=True)
-            raise StrategyError(told["with_advice"]) from None
+            if not as_json and (story := failure.message.values.get("story")):
+                print(story, end="\n\n", flush=True)
+            raise
     else:
         from cardsim._deck_io.loading import as_deck
         from cardsim._running.records.record import find_record
@@ -68,19 +63,16 @@ def replay(
         }
         for flag, value in settings.items():
             if value is not None:
-                raise InputError(f"{source} holds its own settings. Leave out --{flag}.")
+                raise input_error("cli.has_own_settings", path=source, name=flag)
         if source.is_dir():
             from cardsim._research.saving import load
             from cardsim._research.tournaments.result import Tournament
 
             if deck.flags:
-                raise InputError(f"{source} holds its own deck. Leave out {deck.flags[0]}.")
+                raise input_error("cli.has_own_deck", path=source, flag=deck.flags[0])
             stored = load(source)
             if isinstance(stored, Tournament):
-                raise InputError(
-                    f"{source} is a tournament, which keeps no single games. In its place give "
-                    f"one table's --strategies, with the same deck, rules and --seed {stored.seed}."
-                )
+                raise input_error("cli.replay_of_tournament", path=source, seed=stored.seed)
             record = stored.replay(game or 0)
         else:
             record = find_record(source, game, as_deck(deck) if deck.flags else None)

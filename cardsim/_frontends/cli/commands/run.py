@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 import cardsim
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._common.files import free_path
 from cardsim._common.text import printable
 from cardsim._frontends.cli import options
@@ -44,7 +44,7 @@ def run(
       cardsim run --strategies tactician,greedy,random --mode full --games 1000
     """
     if strategies is None:
-        raise InputError("Name a strategy for each player, such as --strategies greedy,random.")
+        raise input_error("cli.run_needs_strategies")
 
     results = job.run(
         cardsim.simulate,

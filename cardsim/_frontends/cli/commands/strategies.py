@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 import typer
 
-import cardsim
 from cardsim._common.text import printable
 from cardsim._deck_io.reading.choices import DeckFile
 from cardsim._frontends.cli import options
@@ -76,6 +75,7 @@ def check(
       cardsim strategies check my_strategy.py
     """
     from cardsim._deck_io.loading import open_deck
+    from cardsim._research.checks import run_checks
     from cardsim._strategies.drop_ins import classes_in
 
     loaded = open_deck(deck) if deck.flags else None
@@ -86,13 +86,15 @@ def check(
     results = []
     for spec in specs:
         with options.strategy_prints_to_stderr():
-            checks = cardsim.check_strategy(spec, deck=loaded, games=games)
-        results += [{"strategy": spec, **each._asdict(), "passed": each.passed} for each in checks]
+            checks = list(run_checks(spec, loaded, games))
+        for name, problem in checks:
+            told = {"problem": problem, "problem_code": problem and problem.code}
+            results.append({"strategy": spec, "name": name, **told, "passed": not problem})
         if not as_json:
             print(printable(spec))
-            for each in checks:
-                print(f"  {'ok    ' if each.passed else 'FAILED'}  {each.name}")
-                for line in (each.problem or "").splitlines():
+            for name, problem in checks:
+                print(f"  {'FAILED' if problem else 'ok    '}  {name}")
+                for line in str(problem or "").splitlines():
                     print(" " * 10 + printable(line))
     passed = all(each["passed"] for each in results)
     if as_json:

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 import cardsim
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._common.text import printable
 from cardsim._frontends.cli import options
 from cardsim._frontends.cli.shared_flags import Job
@@ -39,7 +39,7 @@ def sweep(
       cardsim sweep --strategies tactician,greedy --vary tactician:nerve=0.5..1:0.1
     """
     if not vary:
-        raise InputError("Name something to vary, such as --vary players=2..6.")
+        raise input_error("cli.sweep_needs_vary")
     varied = options.assignments(vary, "--vary players=2..6")
     job.run(
         cardsim.sweep,

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 import cardsim
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._common.text import printable
 from cardsim._frontends.cli import options
 from cardsim._frontends.cli.shared_flags import Job
@@ -57,10 +57,10 @@ def tournament(
       cardsim tournament --strategies tactician,greedy --sequential
     """
     if strategies is None:
-        raise InputError("Name two or more strategies, such as --strategies greedy,random.")
+        raise input_error("cli.tournament_needs_strategies")
     given = options.given({"elo0": elo0, "elo1": elo1, "alpha": alpha, "beta": beta})
     if given and not sequential:
-        raise InputError(f"--{next(iter(given))} is about the sequential test. Add --sequential.")
+        raise input_error("cli.needs_sequential", name=next(iter(given)))
     test = cardsim.SequentialTest(**given) if sequential else None
     job.run(
         cardsim.tournament,

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 import cardsim
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._common.text import printable
 from cardsim._frontends.cli import options
 from cardsim._frontends.cli.shared_flags import Job
@@ -50,7 +50,7 @@ def train(
       cardsim train --against tactician --out exploiter.json
     """
     if out is None:
-        raise InputError("Name a new file for the policy, such as --out mine.json.")
+        raise input_error("cli.train_needs_out")
     job.run(
         cardsim.train,
         against=against,
