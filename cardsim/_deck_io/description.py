@@ -6,7 +6,8 @@ import tomllib
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cardsim._common.errors import InputError, old_suggestion
+from cardsim._common.errors import input_error, suggestion
+from cardsim._common.messages import Message
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._game.rules import Rules, with_switches
 
@@ -25,23 +26,19 @@ def parse_description(text: str, folder: Path) -> Description:
     try:
         data = tomllib.loads(text)
     except (ValueError, RecursionError) as problem:
-        raise InputError(
-            f"It is not valid TOML: {problem}. Put text in quotes, and write paths with /, not \\."
-        ) from None
+        raise input_error("deck.bad_toml", detail=str(problem)) from None
     version = data.pop("format", FORMAT)
     if version != FORMAT:
-        raise InputError(
-            f"It has format {version!r}, but this cardsim reads format {FORMAT}. Upgrade cardsim."
-        )
+        raise input_error("deck.unknown_format", given=version, known=FORMAT)
     for key in data.keys() - _KEYS:
         is_rule = hasattr(Rules(), key)
-        hint = " Put it under [rules]." if is_rule else old_suggestion(key, _KEYS)
-        raise InputError(f"It has the unknown key {key!r}.{hint} The keys are: {', '.join(_KEYS)}.")
+        hint = Message("deck.put_under_rules") if is_rule else suggestion(key, _KEYS)
+        raise input_error("deck.unknown_key", key=key, hint=hint, known=tuple(_KEYS))
     file, switches = data.pop("file", None), data.pop("rules", {})
     if not isinstance(file, str) or "\0" in file or Path(file).suffix.lower() == SUFFIX:
-        raise InputError('It must point at the sheet of cards, with a line like file = "deck.csv".')
+        raise input_error("deck.description_without_file")
     if not isinstance(switches, dict):
-        raise InputError("Put house rules under a line [rules], such as hand_size = 4.")
+        raise input_error("deck.bad_rules_section")
     return Description(folder / file, Choices(**data), with_switches(Rules(), switches))
 
 

@@ -17,7 +17,7 @@ from cardsim._deck_io.formats.json_and_frames import read_frame, read_json
 from cardsim._deck_io.formats.text_files import decode, read_text
 from cardsim._deck_io.formats.workbooks import OLE_MARK, ZIP_MARK, read_workbook
 from cardsim._deck_io.origin import Origin, digest, outline
-from cardsim._deck_io.reading.choices import Choices, DeckFile, flag
+from cardsim._deck_io.reading.choices import Choices, DeckFile
 from cardsim._deck_io.reading.grid import MAX_FILE_BYTES, Grid
 from cardsim._deck_io.reading.reader import Reading, read_grid
 from cardsim._game.deck import Deck
@@ -28,6 +28,15 @@ if TYPE_CHECKING:
 
 DeckSource: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 DeckLike: TypeAlias = "Deck | DeckSource | DeckFile | Reading | None"
+
+# The messages that advise a keyword of `load_deck`.
+_ADVISING = {
+    *("deck.ambiguous_sheet", "deck.wrong_encoding", "deck.guessed_encoding", "deck.no_header"),
+    *("deck.ambiguous_name", "deck.ambiguous_element", "deck.ambiguous_copies", "deck.bad_faces"),
+    *("deck.no_name_column", "deck.no_element_column", "deck.maybe_copies", "deck.bad_copies"),
+    *("deck.maybe_attribute", "deck.too_many_attributes", "deck.blank_copies"),
+    *("deck.fill_blanks", "deck.use_bare_numbers", "deck.choose_decimal"),
+}
 
 
 @functools.cache
@@ -56,7 +65,18 @@ def open_deck(given: DeckLike) -> Reading:
     if given is None or isinstance(given, DeckFile):
         return Reading(sample_deck(), flags=())
     flags = ("--deck", os.fspath(given)) if isinstance(given, str | os.PathLike) else None
-    return dataclasses.replace(_read_source(given, Choices()), flags=flags)
+    try:
+        return dataclasses.replace(_read_source(given, Choices()), flags=flags)
+    except InputError as problem:
+        if _advises_a_keyword(problem.message):
+            raise input_error("deck.use_load_deck", problem=problem.message) from None
+        raise
+
+
+def _advises_a_keyword(part: object) -> bool:
+    if isinstance(part, Message):
+        return part.code in _ADVISING or _advises_a_keyword([*part.values.values()])
+    return isinstance(part, list) and any(map(_advises_a_keyword, part))
 
 
 def load_deck(
@@ -89,25 +109,18 @@ def _read_source(source: DeckSource, choices: Choices) -> Reading:
     if isinstance(source, str | os.PathLike):
         reading = read_file(describe(Path(source), choices))
     elif hasattr(source, "iloc") and hasattr(source, "columns"):
-        with _about("The DataFrame"):
+        with about(Message("deck.dataframe")):
             reading = read_grid(read_frame(source), choices, "DataFrame")
     else:
-        raise InputError(f"A deck is a Deck, a path or a DataFrame, not {type(source).__name__}.")
+        raise input_error("deck.not_a_deck", given=type(source).__name__)
     if reading.left_out or reading.notes:
         tell_account(reading)
     return reading
 
 
 def tell_account(reading: Reading) -> None:
-    deck = reading.deck
-    notify(
-        Message(
-            "deck.account",
-            name=deck.name,
-            count=len(deck),
-            account=[Message("deck.indented", line=line) for line in reading.account()],
-        )
-    )
+    lines = [Message("deck.indented", line=line) for line in reading.account()]
+    notify(Message("deck.account", name=reading.deck.name, count=len(reading.deck), account=lines))
 
 
 def describe(path: Path, choices: Choices) -> description.Description:
@@ -115,7 +128,7 @@ def describe(path: Path, choices: Choices) -> description.Description:
     if path.suffix.lower() != description.SUFFIX:
         return description.Description(path, choices, Rules())
     content = file_content(path)
-    with _about(path):
+    with about(str(path)):
         described = description.parse_description(decode(content, None)[0], path.parent)
         return described._replace(choices=choices.over(described.choices))
 
@@ -123,7 +136,7 @@ def describe(path: Path, choices: Choices) -> description.Description:
 def read_file(described: description.Description) -> Reading:
     path = described.file
     content = file_content(path)
-    with _about(path):
+    with about(str(path)):
         reading = read_content(content, described.choices, path.name)
     deck = reading.deck.with_rules(described.rules)
     if path.is_file():  # A pipe cannot be read again.
@@ -137,23 +150,22 @@ def read_content(content: bytes, choices: Choices, name: str) -> Reading:
     if content.startswith((ZIP_MARK, OLE_MARK)):
         grid = read_workbook(content, choices.sheet)
     elif choices.sheet is not None:
-        raise InputError(f"It is not a workbook, and has no sheets. Leave out {flag('sheet')}.")
+        raise input_error("deck.not_a_workbook")
     else:
         grid = _read_any_text(content, choices, name)
     try:
         return read_grid(grid, choices, name)
     except InputError as problem:
-        guesses = [note for note in grid.notes if "--encoding" in note]
-        raise InputError("\n".join([str(problem), *guesses])) from None
+        if guesses := [note for note in grid.notes if note.code == "deck.guessed_encoding"]:
+            raise input_error("common.lines", lines=[problem.message, *guesses]) from None
+        raise
 
 
 def _read_any_text(content: bytes, choices: Choices, name: str) -> Grid:
     text, notes = decode(content, choices.encoding)
     start = "".join(text[:200].split()).lower()
     if start.startswith(("<?xml", "<html", "<!doctype", "<table", "%pdf")):
-        raise InputError(
-            "It is a web page or a document, not a table. Save the deck as .csv or .xlsx."
-        )
+        raise input_error("deck.not_a_table")
     is_json = start.startswith(("[{", '{"')) or (name.lower().endswith(".json") and start)
     grid = read_json(text, choices) if is_json else read_text(text, choices)
     grid.notes += notes
@@ -165,17 +177,17 @@ def file_content(path: Path) -> bytes:
         with path.open("rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)
     except FileNotFoundError:
-        raise InputError(f"There is no deck file {path}. Check the path.") from None
+        raise input_error("deck.no_such_file", path=str(path)) from None
     except OSError as problem:
-        raise InputError(f"Cannot read the deck {path}: {problem.strerror}.") from None
+        raise input_error("deck.cannot_read", path=str(path), detail=problem.strerror) from None
     if len(content) > MAX_FILE_BYTES:
-        raise InputError(f"{path} is past the limit of 20 MB for a deck file.")
+        raise input_error("deck.file_too_big", path=str(path), megabytes=MAX_FILE_BYTES >> 20)
     return content
 
 
 @contextlib.contextmanager
-def _about(source: object) -> Iterator[None]:
+def about(subject: str | Message) -> Iterator[None]:
     try:
         yield
     except InputError as problem:
-        raise InputError(f"{source}: {problem}") from None
+        raise input_error("common.about", subject=subject, problem=problem.message) from None

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from cardsim._common.formatting import plain_number
+from cardsim._common.messages import Message
 from cardsim._common.text import aligned, printable
 from cardsim._deck_io.reading.reader import Reading
 from cardsim._game.deck import Deck, describe_shape, json_number
@@ -41,36 +42,35 @@ def deck_text(reading: Reading) -> str:
     deck = reading.deck
     sizes = Counter(card.element for card in deck.cards)
     elements = [[name, f"{size:,}"] for name, size in list(sizes.items())[:_ELEMENTS_SHOWN]]
-    element_lines = aligned([["Element", "Cards"], *elements], right={1})
+    header = _worded("deck.heading_element", "deck.heading_cards")
+    element_lines: list[str | Message] = [*aligned([header, *elements], right={1})]
     if len(sizes) == len(deck):
-        element_lines = ["Each card is its own element."]
+        element_lines = [Message("deck.own_elements")]
     elif len(sizes) > len(elements):
-        element_lines.append(f"and {len(sizes) - len(elements):,} more")
+        element_lines.append(Message("deck.more", count=len(sizes) - len(elements)))
 
-    attributes = [["Attribute", "Lowest", "Mean", "Highest", "Die faces"]]
+    figures = _worded("deck.heading_lowest", "deck.heading_mean", "deck.heading_highest")
+    first, last, none = _worded("deck.heading_attribute", "deck.heading_faces", "deck.no_faces")
+    attributes = [[first, *figures, last]]
     for position, name in enumerate(deck.attributes):
         values = [card.values[position] for card in deck.cards]
         faces = ", ".join(str(face) for face, each in enumerate(deck.die, 1) if each == name)
         mean = f"{sum(values) / len(values):.{max(2, len(str(deck.scale)))}f}"
         attributes.append(
-            [name, plain_number(min(values)), mean, plain_number(max(values)), faces or "none"]
+            [name, plain_number(min(values)), mean, plain_number(max(values)), faces or none]
         )
 
     hand_size, most = deck.rules.hand_size, _most_players(deck)
-    players = f"{MIN_PLAYERS} to {most}" if most > MIN_PLAYERS else str(most)
-    enough = f"Enough for {players} players, with hands of {hand_size}."
+    code = "deck.enough_for_range" if most > MIN_PLAYERS else "deck.enough_for"
+    enough = Message(code, fewest=MIN_PLAYERS, count=most, hand_size=hand_size)
     if not most:
-        enough = f"Too small to play: {MIN_PLAYERS} players need {MIN_PLAYERS * hand_size} cards."
-    lines = [
-        describe_shape(deck),
-        "",
-        *element_lines,
-        "",
-        *aligned(attributes, right={1, 2, 3}),
-        "",
-        enough,
-    ]
+        enough = Message("deck.too_small", players=MIN_PLAYERS, count=MIN_PLAYERS * hand_size)
+    table = aligned(attributes, right={1, 2, 3})
+    lines = [describe_shape(deck), "", *element_lines, "", *table, "", enough]
     if switches := changed_switches(deck.rules):
-        lines.append(f"House rules: {', '.join(switches)}.")
-    lines += reading.account()
-    return "\n".join(map(printable, lines))
+        lines.append(Message("deck.house_rules", switches=switches))
+    return "\n".join(printable(str(line)) for line in [*lines, *reading.account()])
+
+
+def _worded(*codes: str) -> list[str]:
+    return [str(Message(code)) for code in codes]

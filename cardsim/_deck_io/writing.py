@@ -5,17 +5,18 @@ import csv
 import io
 import json
 import os
-import sys
 from collections.abc import Callable
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from cardsim._common.errors import InputError
+from cardsim._common.context import notify
+from cardsim._common.errors import InputError, input_error
 from cardsim._common.files import write_new_file
 from cardsim._common.formatting import plain_number
-from cardsim._common.text import printable, spreadsheet_text
+from cardsim._common.messages import Message
+from cardsim._common.text import spreadsheet_text
 from cardsim._deck_io.description import description_text
 from cardsim._deck_io.formats.json_and_frames import read_frame
 from cardsim._deck_io.loading import describe, read_content
@@ -100,16 +101,13 @@ def deck_content(deck: Deck, path: Path) -> bytes:
     """A plain table in the format that the path's suffix names, checked by reading it back."""
     write = WRITERS.get(path.suffix.lower())
     if write is None:
-        raise InputError(f"Cannot write {path}: its name must end in {', '.join(WRITERS)}.")
+        raise input_error("deck.bad_suffix", path=str(path), suffixes=list(WRITERS))
     for marks_faces in (False, True):
         content = write(_table(deck, marks_faces))
         with contextlib.suppress(InputError):
             if read_content(content, Choices(), path.name).deck == deck:
                 return content
-    raise InputError(
-        f"{path} was not written, since it would not read back as the same deck. Look for "
-        "names with stray spaces or control characters, or elements that differ only in case."
-    )
+    raise input_error("deck.would_not_read_back", path=str(path))
 
 
 def save_deck(deck: Deck, path: str | os.PathLike[str]) -> None:
@@ -117,8 +115,7 @@ def save_deck(deck: Deck, path: str | os.PathLike[str]) -> None:
     path = Path(path)
     write_new_file(path, deck_content(deck, path))
     if switches := changed_switches(deck.rules):
-        note = f"{path.name} holds no house rules ({', '.join(switches)}); a .toml description can."
-        print(printable(note), file=sys.stderr)
+        notify(Message("deck.rules_not_saved", file=path.name, switches=switches))
 
 
 def to_frame(deck: Deck) -> Any:

@@ -9,9 +9,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from cardsim._common.blocks import Columns, as_html
-from cardsim._common.errors import InputError, old_suggestion
+from cardsim._common.errors import InputError, input_error, suggestion
 from cardsim._common.formatting import plain_number
-from cardsim._common.text import counted
+from cardsim._common.messages import Message
 from cardsim._game.rules import Rules
 
 if TYPE_CHECKING:
@@ -39,18 +39,18 @@ def decimal_places(value: Decimal) -> int:
 def exact_value(value: object) -> Decimal:
     """A card's value as a Decimal. A float means the decimal that it prints as."""
     if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal):
-        raise InputError(f"{value!r} is not a number")
+        raise input_error("deck.not_a_number", given=repr(value))
     if isinstance(value, numbers.Integral):
         exact = Decimal(int(value))
     else:
         exact = value if isinstance(value, Decimal) else Decimal(repr(float(value)))
     if not exact.is_finite():
-        raise InputError(f"{value} is not a number")
+        raise input_error("deck.not_a_number", given=str(value))
     if exact.copy_abs() > MAX_VALUE:
-        raise InputError(f"{value} is past the limit of {MAX_VALUE:,} in size")
+        raise input_error("deck.value_too_big", given=str(value), limit=MAX_VALUE)
     places = decimal_places(exact)
     if places > MAX_DECIMALS:
-        raise InputError(f"{value} is past the limit of {MAX_DECIMALS} decimals")
+        raise input_error("deck.too_many_decimals", given=str(value), count=MAX_DECIMALS)
     return exact.quantize(Decimal(1).scaleb(-places)) + 0  # Adding 0 turns -0 into 0.
 
 
@@ -66,15 +66,15 @@ class Card:
     def __init__(
         self, name: str, element: str, values: Iterable[Number], row: int | None = None
     ) -> None:
-        for role, text in (("name", name), ("element", element)):
+        for code, text in (("deck.bad_name", name), ("deck.bad_element", element)):
             if not isinstance(text, str) or not text.strip():
-                raise InputError(f"A card's {role} must be text and not blank, not {text!r}.")
+                raise input_error(code, given=repr(text))
         if isinstance(values, Mapping):
-            raise InputError(f"Card {name!r}: give its values as a list, in the attributes' order.")
+            raise input_error("deck.values_not_a_list", name=name)
         try:
             exact = tuple(exact_value(value) for value in values)
         except InputError as problem:
-            raise InputError(f"Card {name!r}: {problem}.") from None
+            raise input_error("deck.bad_value", name=name, problem=problem.message) from None
         vars(self).update(name=name, element=element, values=exact, row=row)
 
 
@@ -108,33 +108,28 @@ class Deck:
 
     def _check(self) -> None:
         if not isinstance(self.rules, Rules):
-            raise InputError(f"rules must be a cardsim.Rules, not {self.rules!r}.")
-        for count, things, limit in (
-            (len(self.cards), "cards", MAX_CARDS),
-            (len(self.attributes), "attributes", MAX_ATTRIBUTES),
-            (len(self.die), "die faces", MAX_FACES),
+            raise input_error("deck.not_rules", given=repr(self.rules))
+        for count, code, limit in (
+            (len(self.cards), "deck.bad_card_count", MAX_CARDS),
+            (len(self.attributes), "deck.bad_attribute_count", MAX_ATTRIBUTES),
+            (len(self.die), "deck.bad_face_count", MAX_FACES),
         ):
             if not 1 <= count <= limit:
-                raise InputError(f"A deck needs 1 to {limit:,} {things}; this one has {count:,}.")
+                raise input_error(code, count=limit, given=count)
         for attribute in self.attributes:
             if not isinstance(attribute, str) or not attribute.strip():
-                raise InputError(f"An attribute needs a name, not {attribute!r}.")
+                raise input_error("deck.bad_attribute", given=repr(attribute))
             if self.attributes.count(attribute) > 1:
-                raise InputError(f"Two attributes are called {attribute!r}. Rename one.")
+                raise input_error("deck.attribute_twice", name=attribute)
         for face in self.die:
             if face not in self.attributes:
-                raise InputError(
-                    f"The die names {face!r}, which is not an attribute."
-                    f"{old_suggestion(str(face), self.attributes)}"
-                )
+                hint = suggestion(str(face), self.attributes)
+                raise input_error("deck.no_such_face", name=face, hint=hint, known=self.attributes)
         for card in self.cards:
             if not isinstance(card, Card):
-                raise InputError(f"A deck is made of cardsim.Card objects, not {card!r}.")
-            if len(card.values) != len(self.attributes):
-                raise InputError(
-                    f"Card {card.name!r} has {len(card.values)} values, "
-                    f"but the deck has {len(self.attributes)} attributes."
-                )
+                raise input_error("deck.not_a_card", given=repr(card))
+            if (count := len(card.values)) != (size := len(self.attributes)):
+                raise input_error("deck.bad_value_count", name=card.name, count=count, needed=size)
 
     @cached_property
     def elements(self) -> tuple[str, ...]:
@@ -165,9 +160,7 @@ class Deck:
         known = [card.name for card in self.cards]
         for name in names:
             if name not in known:
-                raise InputError(
-                    f"The deck has no card {name!r}.{old_suggestion(str(name), known)}"
-                )
+                raise input_error("deck.no_such_card", name=name, hint=suggestion(str(name), known))
 
     def with_values(self, edits: Mapping[str, Mapping[str, Number]]) -> Self:
         """A copy with new values for all cards of these names: `{"Imp": {"speed": 8}}`."""
@@ -175,8 +168,8 @@ class Deck:
         for attribute in {name for values in edits.values() for name in values} - {
             *self.attributes
         }:
-            hint = old_suggestion(str(attribute), self.attributes)
-            raise InputError(f"The deck has no attribute {attribute!r}.{hint}")
+            hint = suggestion(str(attribute), self.attributes)
+            raise input_error("deck.no_such_attribute", name=attribute, hint=hint)
 
         def edited(card: Card) -> Card:
             values = dict(zip(self.attributes, card.values, strict=True)) | {**edits[card.name]}
@@ -213,8 +206,8 @@ class Deck:
             [str(number), card.name, card.element, *map(plain_number, card.values)]
             for number, card in enumerate(self.cards[:_CARDS_SHOWN])
         ]
-        title = f"{describe_shape(self)}. Die: {', '.join(self.die)}."
-        more = [f"and {len(self) - _CARDS_SHOWN:,} more"] * (len(self) > _CARDS_SHOWN)
+        title = Message("deck.shape_and_die", shape=describe_shape(self), die=self.die)
+        more = [Message("deck.more", count=len(self) - _CARDS_SHOWN)] * (len(self) > _CARDS_SHOWN)
         return as_html([[title], Columns(rows, range(3, len(rows[0]))), more])
 
     def __len__(self) -> int:
@@ -230,9 +223,14 @@ class Deck:
         return self
 
 
-def describe_shape(deck: Deck) -> str:
-    counts = ((deck, "card"), (deck.elements, "element"), (deck.attributes, "attribute"))
-    return f"{deck.name}: {', '.join(counted(len(things), noun) for things, noun in counts)}"
+def describe_shape(deck: Deck) -> Message:
+    return Message(
+        "deck.shape",
+        name=deck.name,
+        cards=Message("deck.cards", count=len(deck)),
+        elements=Message("deck.elements", count=len(deck.elements)),
+        attributes=Message("deck.attributes", count=len(deck.attributes)),
+    )
 
 
 def json_number(value: Decimal) -> int | float:

@@ -13,6 +13,7 @@ from openpyxl.worksheet.formula import ArrayFormula
 from openpyxl.worksheet.table import Table
 
 import cardsim
+from cardsim._common.messages import naming
 from cardsim._deck_io.editing.edited_copy import locked_values, output_path, write_edited
 from tests.deck_io import sheets
 from tests.deck_io.sheets import DECK, HEADER, ROWS, TABLE, load
@@ -26,12 +27,16 @@ pytestmark = pytest.mark.usefixtures("folder")
 def rewrite(deck, edits, name):
     out, notes = output_path(deck, Path(name))
     notes += write_edited(deck, deck.with_values(edits), out)
-    return out, " ".join(notes)
+    return out, " ".join(map(str, notes))
 
 
 def members(content):
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
+
+
+def reasons(deck):
+    return {key: str(why) for key, why in locked_values(deck).items()}
 
 
 def locked_cells(deck):
@@ -116,7 +121,7 @@ def test_blanks_and_short_rows_are_filled_and_copies_share_their_row():
     deck = load("name,element,qty,a,b,c\nImp,x,2,,1\nEel,y,1,2\nOx,y,1,1,2,3\n", blank_zero=True)
     out, notes = rewrite(deck, {"Imp": {"a": 4}, "Eel": {"c": 5}}, "new.csv")
     assert out.read_text() == "name,element,qty,a,b,c\nImp,x,2,4,1\nEel,y,1,2,,5\nOx,y,1,1,2,3\n"
-    assert "--blank-zero" in notes
+    assert "blank_zero=True" in notes
     apart = deck._replace(cards=[cardsim.Card("Imp", "x", [9, 1, 0]), *deck.cards[1:]])
     with pytest.raises(cardsim.InputError, match="share row 2"):
         write_edited(deck, apart, Path("apart.csv"))
@@ -137,7 +142,14 @@ def test_a_typed_total_is_left_behind_and_named():
     assert "the column total" in notes
     assert cardsim.load_deck(out).attributes == deck.attributes
     _, notes = rewrite(deck, {row[0]: {"speed": 50} for row in ROWS}, "all.csv")
-    assert "--attributes strength,speed" in notes
+    assert "attributes=['strength', 'speed']" in notes
+
+
+def test_a_row_of_totals_is_named_only_if_there_is_one():
+    deck = load(sheets.text([*TABLE, ["Total", "", 12, 1209.75]]))
+    assert "the row of totals" in rewrite(deck, EDITS, "one.csv")[1]
+    deck = load(sheets.text([["Draft"], *TABLE]))
+    assert rewrite(deck, EDITS, "two.csv")[1] == ""
 
 
 def test_a_sheet_that_edits_would_make_unreadable_is_refused_at_once():
@@ -158,7 +170,7 @@ def test_a_workbook_changes_only_in_the_edited_cells():
     assert [name for name in old if old[name] != new[name]] == ["xl/worksheets/sheet2.xml"]
     rows = list(openpyxl.load_workbook(out, data_only=True)["Cards"].values)
     assert [row[2:] for row in rows[1:]] == [("4,5", 1), (6, 3), (1, 4)]
-    assert locked_values(deck) == {(2, 1): "it is a formula"}
+    assert reasons(deck) == {(2, 1): "it is a formula"}
     with pytest.raises(cardsim.InputError, match="it is a formula"):
         rewrite(deck, {"Ox": {"speed": 1}}, "other.xlsx")
 
@@ -197,14 +209,14 @@ def workbook_with(formula, sheet="My Cards", rows=TABLE):
 def test_what_a_formula_reads_is_locked(sheet, formula, cells):
     deck = load(workbook_with(formula, sheet), "deck.xlsx", attributes=HEADER[2:])
     assert locked_cells(deck) == cells
-    assert all("the formula in H3" in reason for reason in locked_values(deck).values())
+    assert all("the formula in H3" in reason for reason in reasons(deck).values())
 
 
 def test_a_shared_formula_locks_each_row_it_is_filled_into():
     content = sheets.xlsx(Cards=[HEADER, [*ROWS[0], "=C2"], [*ROWS[1], "=0"], *ROWS[2:]])
     content = sheets.edited(content, b"<f>C2", b'<f t="shared" si="0" ref="E2:E3">C2')
     content = sheets.edited(content, b"<f>0</f>", b'<f t="shared" si="0"/>')
-    assert locked_values(load(content, "deck.xlsx", attributes=HEADER[2:])) == {
+    assert reasons(load(content, "deck.xlsx", attributes=HEADER[2:])) == {
         (0, 0): "the formula in E2 reads it",
         (1, 0): "the formula in E3 reads it",
     }
@@ -212,7 +224,7 @@ def test_a_shared_formula_locks_each_row_it_is_filled_into():
 
 def test_a_lock_reaches_copies_in_other_rows():
     deck = load(workbook_with("='My Cards'!C2", "Sums", [*TABLE, ROWS[0]]), "deck.xlsx")
-    assert locked_values(deck)[4, 0] == "its copy in row 2 is locked"
+    assert reasons(deck)[4, 0] == "its copy in row 2 is locked"
 
 
 def test_ods_formulas_lock_what_they_read():
@@ -238,7 +250,10 @@ def test_other_workbooks_become_xlsx_and_text_stays_text(kind):
 def test_a_description_gives_a_sheet_with_advice_or_another_description():
     Path("deck.csv").write_bytes(sheets.text().encode())
     deck = load('file = "deck.csv"\ndie = ["speed"]\n[rules]\nhand_size = 4', "deck.toml")
-    assert "--die speed --rule hand_size=4" in rewrite(deck, EDITS, "sheet.csv")[1]
+    with naming("flag"):
+        assert "--die speed --rule hand_size=4" in rewrite(deck, EDITS, "sheet.csv")[1]
+    advised = eval(rewrite(deck, EDITS, "python.csv")[1].split("`")[1])
+    assert (advised, advised.rules) == (deck.with_values(EDITS), deck.rules)
     again = cardsim.load_deck(rewrite(deck, EDITS, "new.toml")[0])
     assert (again, again.rules) == (deck.with_values(EDITS), deck.rules)
     assert Path("new.csv").read_bytes() == Path("sheet.csv").read_bytes()

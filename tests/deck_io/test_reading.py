@@ -10,6 +10,9 @@ import pandas as pd
 import pytest
 
 import cardsim
+from cardsim._common.messages import worded
+from cardsim._common.messages.catalogue import read_catalogue, template
+from cardsim._deck_io.loading import _ADVISING
 from tests.deck_io.sheets import (
     DECK,
     HEADER,
@@ -28,6 +31,7 @@ from tests.support import cli
 pytestmark = pytest.mark.usefixtures("folder")
 
 COMMAS = [HEADER, *([*row[:3], str(row[3]).replace(".", ",")] for row in ROWS)]
+DECIMALS = {"--decimal point": "decimal='point'", "--decimal comma": "decimal='comma'"}
 CLUTTERED = [
     ["My deck, draft 3"],
     ["Version", 3],
@@ -125,34 +129,75 @@ def test_a_numeric_column_is_left_out_only_if_its_header_suggests_it(
 
 
 @pytest.mark.parametrize(
-    ("content", "flags"),
+    ("content", "advice"),
     [
         (
             with_column("Type 2", "abab").replace("element", "Type1"),
-            ["--element Type1", "--element 'Type 2'"],
+            {"--element Type1": "element='Type1'", "--element 'Type 2'": "element='Type 2'"},
         ),
-        (with_column("count", [1, 2, 2, 1]), ["--copies count", "--no-copies"]),
+        (with_column("Name", "abcd"), {"--name 1": "name=1", "--name 5": "name=5"}),
+        (
+            with_column("count", [1, 2, 2, 1]),
+            {"--copies count": "copies='count'", "--no-copies": "no_copies=True"},
+        ),
+        (with_column("copies", [1, 1.5, 2, 1]), {"--no-copies": "no_copies=True"}),
         (
             with_column("Total", [1, 2, 2, 1]),
-            ["--attributes strength,speed,Total", "--attributes strength,speed"],
+            {
+                "--attributes strength,speed,Total": "attributes=['strength', 'speed', 'Total']",
+                "--attributes strength,speed": "attributes=['strength', 'speed']",
+            },
         ),
-        (with_column("", [1, 2, 2, 1]), ["--attributes strength,speed,5"]),
-        (text().replace("element", "habitat"), ["--element habitat", "--no-elements"]),
-        (text().replace(",7.5", ","), ["--blank-zero"]),
-        ('name,element,a\nImp,fire,"1,234"\n', ["--decimal point", "--decimal comma"]),
-        ("name;element;a\nImp;fire;1.234\n", ["--decimal point", "--decimal comma"]),
-        ("name;element;a\nImp;fire;1.234\nA;b;1,5\nB;b;2.5\n", []),
-        (text(ROWS), ["--name 1 --element 2 --attributes 3,4"]),
-        (xlsx(Old=TABLE, New=TABLE), ["--sheet Old", "--sheet New"]),
+        (
+            with_column("", [1, 2, 2, 1]),
+            {"--attributes strength,speed,5": "attributes=['strength', 'speed', 5]"},
+        ),
+        (
+            text().replace("element", "habitat"),
+            {"--element habitat": "element='habitat'", "--no-elements": "no_elements=True"},
+        ),
+        (text().replace(",7.5", ","), {"--blank-zero": "blank_zero=True"}),
+        ('name,element,a\nImp,fire,"1,234"\n', DECIMALS),
+        ("name;element;a\nImp;fire;1.234\n", DECIMALS),
+        ("name;element;a\nImp;fire;1.234\nA;b;1,5\nB;b;2.5\n", {}),
+        (
+            text(ROWS),
+            {"--name 1 --element 2 --attributes 3,4": "name=1, element=2, attributes=[3, 4]"},
+        ),
+        (xlsx(Old=TABLE, New=TABLE), {"--sheet Old": "sheet='Old'", "--sheet New": "sheet='New'"}),
     ],
-    ids=lambda value: " ".join(value) if isinstance(value, list) else "",
+    ids=lambda value: " ".join(value) if isinstance(value, dict) else "",
 )
-def test_a_doubt_stops_with_flags_that_settle_it(content, flags):
+def test_a_doubt_stops_with_flags_or_keywords_that_settle_it(content, advice):
     with pytest.raises(cardsim.InputError) as caught:
         load(content)
-    for flag in flags:
-        assert flag in str(caught.value)
+    assert "load_deck" not in str(caught.value)
+    for flag, keyword in advice.items():
+        assert flag in cli("deck", "deck.csv").err
         assert cli("deck", "deck.csv", *shlex.split(flag)).code == 0
+        assert keyword in str(caught.value)
+        assert eval(f"cardsim.load_deck('deck.csv', {keyword})").cards
+    with pytest.raises(cardsim.InputError, match=r"keywords of cardsim\.load_deck"):
+        cardsim.simulate("greedy,random", 1, deck="deck.csv")
+
+
+def test_load_deck_is_named_only_to_python_and_only_with_a_keyword():
+    blank = pd.DataFrame(ROWS, columns=HEADER).assign(speed=[1, np.nan, 2, 3])
+    with pytest.raises(cardsim.InputError, match=r"(?s)blank_zero=True.*load_deck") as caught:
+        cardsim.simulate("greedy,random", 1, deck=blank)
+    assert "load_deck" not in worded(caught.value.message, "flag")
+    with pytest.raises(cardsim.InputError, match="Every card needs a name") as caught:
+        cardsim.simulate("greedy,random", 1, deck=blank.assign(speed=1, name=[*"abc", None]))
+    assert "load_deck" not in str(caught.value)
+
+
+def test_every_wording_that_advises_a_keyword_is_known_to():
+    codes = [each.id[0] if each.pluralizable else each.id for each in read_catalogue("deck")]
+    naming_one = {code for code in codes[1:] if re.search(r"{\w+=|{option", template(code, "", 1))}
+    # These are about an option that was given.
+    others = ["bad_option", "bad_decimal", "bad_separator", "no_such_column", "not_a_workbook"]
+    others += ["option_without_file"]
+    assert naming_one - {f"deck.{code}" for code in others} == _ADVISING
 
 
 def test_the_settled_doubts_give_the_right_values():
@@ -196,8 +241,8 @@ def test_bad_cells_are_reported_by_row_and_column(save, cell):
         ('[{"name": "Imp", "a": 1, "a": 2}]', "key 'a' twice"),
         ('[{"name": "Imp", "element": ["fire"], "a": 1}]', "card 1, element: a list"),
         (with_column("height", ["5'3", "6'1", "4'9", "5'0"]), "is not a number"),
-        (with_column("# in deck", [1, 2, 2, 1]), "--no-copies"),
-        ("Назва;Стихія;Сила\nВовк;ліс;1\n".encode("koi8-u"), "--encoding"),
+        (with_column("# in deck", [1, 2, 2, 1]), "no_copies=True"),
+        ("Назва;Стихія;Сила\nВовк;ліс;1\n".encode("koi8-u"), "encoding="),
         ("<html><table>", "web page"),
         (xlsx(S=TABLE)[:900], "damaged"),
         (text(TABLE[:1]), "no cards"),

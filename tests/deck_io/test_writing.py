@@ -10,6 +10,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import cardsim
+from cardsim._common.context import Caller, called_by
+from cardsim._common.messages import Message
 from cardsim._deck_io.loading import read_content
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.vocabulary import key
@@ -118,6 +120,14 @@ def test_nothing_is_overwritten_or_written_wrong(folder):
     with pytest.raises(cardsim.InputError, match="would not read back"):
         cardsim.save_deck(DECK.with_cards(cardsim.Card("Imp", "Fire", [1, 2])), "new.csv")
     assert [path.read_text() for path in folder.iterdir()] == ["mine"]
+
+
+def test_saving_a_deck_with_house_rules_gives_a_note(folder):
+    notes = []
+    with called_by(Caller(notes.append)):
+        cardsim.save_deck(DECK, "plain.csv")
+        cardsim.save_deck(DECK.with_rules(cardsim.Rules(hand_size=4)), "deck.csv")
+    assert notes == [Message("deck.rules_not_saved", file="deck.csv", switches=["hand_size=4"])]
 
 
 def test_a_description_holds_the_flags_the_die_and_the_house_rules(folder):

@@ -3,27 +3,23 @@
 import dataclasses
 from pathlib import Path
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._common.files import check_new_file, write_files
+from cardsim._common.messages import Message, Option
 from cardsim._deck_io import description
 from cardsim._deck_io.editing.original import Copy, Original
 from cardsim._deck_io.origin import outline
-from cardsim._deck_io.reading.choices import Choices, flag
-from cardsim._deck_io.reading.columns import split_titles
+from cardsim._deck_io.reading.choices import Choices
+from cardsim._deck_io.reading.columns import TOTAL, split_titles
 from cardsim._deck_io.writing import WRITERS, deck_content
 from cardsim._game.deck import Card, Deck
-from cardsim._game.rules import changed_switches
+from cardsim._game.rules import Rules, changed_switches
 
-_UNWRITABLE = (".xls", ".ods")
-_LOST_IN_CONVERTING = {
-    ".xls": "cardsim cannot see the formulas of an .xls file: they become plain values, which may "
-    "be edited and are not recalculated. Borders, comments, pictures and charts are lost.",
-    ".ods": "Every sheet's values are kept, but formulas become plain values, and formatting, "
-    "comments, pictures and charts are lost.",
-}
+# The formats that we cannot write, with the note on what a copy as .xlsx loses.
+_UNWRITABLE = {".xls": "editing.xls_converted", ".ods": "editing.ods_converted"}
 
 
-def locked_values(deck: Deck) -> dict[tuple[int, int], str]:
+def locked_values(deck: Deck) -> dict[tuple[int, int], Message]:
     """Why a value must not be edited, by the card's number and the attribute's index."""
     original = _original(deck)
     if original is None or not original.locked:
@@ -37,42 +33,35 @@ def locked_values(deck: Deck) -> dict[tuple[int, int], str]:
     locked = {key: reasons[place] for key, place in original.places.items() if place in reasons}
     rows = {shared_by_copies(*key): original.places[key][0] for key in locked}
     return {
-        key: locked.get(key) or f"its copy in row {rows[shared_by_copies(*key)]} is locked"
+        key: locked.get(key) or Message("editing.copy_locked", row=rows[shared_by_copies(*key)])
         for key in original.places
         if shared_by_copies(*key) in rows
     }
 
 
-def output_path(deck: Deck, out: Path) -> tuple[Path, list[str]]:
+def output_path(deck: Deck, out: Path) -> tuple[Path, list[Message]]:
     """The path to give to `write_edited`, and notes. Refuses now what would be refused then."""
     original, notes = _original(deck), []
     if out.suffix.lower() in _UNWRITABLE and (original is None or original.grid.sheet is not None):
         asked, out = out, out.with_suffix(_suffix(original) if original else ".xlsx")
-        notes.append(f"cardsim cannot write {asked.suffix} files, so it writes {out} instead.")
+        notes.append(Message("editing.other_format", suffix=asked.suffix, path=str(out)))
     sheet = _checked_sheet_path(original, out)
     if sheet != out:
-        notes.append(f"The cards go to {sheet}, and {out.name} describes them.")
+        notes.append(Message("editing.described", path=str(sheet), description=out.name))
     if original is None:
         deck_content(deck, sheet)
         if deck._origin:
-            notes.append(
-                f"The deck no longer has just the cards of {deck._origin.path.name}, so "
-                f"{sheet.name} is a plain table, without that file's other columns."
-            )
+            original_name = deck._origin.path.name
+            notes.append(Message("editing.plain_table", original=original_name, file=sheet.name))
         return out, notes
     original.copy(_with_trial_edits(deck, original), sheet.name)
     if original.needs_converting:
-        notes.append(
-            f"{original.path.name} is copied as .xlsx. {_LOST_IN_CONVERTING[original.format]} "
-            "To keep everything, save it as .xlsx yourself first."
-        )
+        notes.append(Message(_UNWRITABLE[original.format], file=original.path.name))
     return out, notes
 
 
-def write_edited(deck: Deck, edited: Deck, out: Path) -> list[str]:
+def write_edited(deck: Deck, edited: Deck, out: Path) -> list[Message]:
     """Write `edited`, which is `deck` with other values, to a new file. Returns notes."""
-    if outline(edited) != outline(deck):
-        raise InputError("The edited deck must have the same cards and attributes, in their order.")
     original = _original(deck)
     sheet = _checked_sheet_path(original, out)
     if original is None:
@@ -81,18 +70,15 @@ def write_edited(deck: Deck, edited: Deck, out: Path) -> list[str]:
         content, choices = original.copy(edited, sheet.name)
         notes = _notes_on_totals(original, edited)
         if choices != original.choices:
-            notes.append(f"After these edits {sheet.name} needs more flags than the original did.")
+            notes.append(Message("editing.more_options", file=sheet.name))
         if edited.die != original.reading.deck.die:
             choices = dataclasses.replace(choices, die=list(edited.die))
     files = {sheet.name: content}
     if sheet != out:
         described = description.Description(sheet, _as_lists(choices, edited), edited.rules)
         files[out.name] = description.description_text(described, out.parent).encode()
-    elif flags := _flags(choices, edited):
-        notes.append(
-            f"Read {sheet.name} with {flags}, or with a .toml description that says so. "
-            "To have one written too, end --out in .toml."
-        )
+    elif choices.given() or changed_switches(edited.rules):
+        notes.append(_how_to_read(sheet, choices, edited.rules))
     write_files(out.parent, files)
     return notes
 
@@ -113,7 +99,7 @@ def _checked_sheet_path(original: Original | None, out: Path) -> Path:
         sheet = out.with_suffix(_suffix(original) if original else ".csv")
     elif original is None:
         if out.suffix.lower() not in WRITERS:
-            raise InputError(f"Cannot write {out}: its name must end in {', '.join(WRITERS)}.")
+            raise input_error("deck.bad_suffix", path=str(out), suffixes=list(WRITERS))
     else:
         allowed = {_suffix(original)}
         if original.grid.sheet is None:
@@ -121,10 +107,8 @@ def _checked_sheet_path(original: Original | None, out: Path) -> Path:
         if original.grid.separator:
             allowed |= {".csv", ".txt"}
         if out.suffix.lower() not in allowed or str(out) == "-":
-            raise InputError(
-                f"Cannot write {out}: the new file is a copy of {original.path.name}, so its name "
-                f"must end in {_suffix(original)}. `cardsim deck FILE --out NEW` converts a deck."
-            )
+            file, suffix = original.path.name, _suffix(original)
+            raise input_error("editing.bad_suffix", path=str(out), file=file, suffix=suffix)
     for path in (out, sheet):
         check_new_file(path)
     return sheet
@@ -144,14 +128,15 @@ def _with_trial_edits(deck: Deck, original: Original) -> Deck:
     return deck._replace(cards=cards)
 
 
-def _notes_on_totals(original: Original, edited: Deck) -> list[str]:
+def _notes_on_totals(original: Original, edited: Deck) -> list[Message]:
     reading = original.reading
-    totals = [f"the column {title}" for title, why in reading.left_out if why == "a total"]
-    if any(note.endswith(": a total.") for note in reading.notes):
-        totals.append("the row of totals")
+    titles = [title for title, why in reading.left_out if why == TOTAL]
+    totals = [Message("editing.total_column", title=title) for title in titles]
+    if any(note.values.get("why") == TOTAL for note in reading.notes):
+        totals.append(Message("editing.total_row"))
     if not totals or not original.edits(edited):
         return []
-    return [f"Totals that you typed are unchanged, and may no longer add up: {', '.join(totals)}."]
+    return [Message("editing.stale_totals", totals=totals)]
 
 
 def _as_lists(choices: Choices, deck: Deck) -> Choices:
@@ -163,9 +148,14 @@ def _as_lists(choices: Choices, deck: Deck) -> Choices:
     )
 
 
-def _flags(choices: Choices, deck: Deck) -> str:
-    typed = []
-    for name, value in choices.given().items():
-        text = ",".join(map(str, value)) if isinstance(value, list | tuple) else value
-        typed.append(flag(name, None if value is True else text))
-    return " ".join(typed + [f"--rule {switch}" for switch in changed_switches(deck.rules)])
+def _how_to_read(sheet: Path, choices: Choices, rules: Rules) -> Message:
+    """A house rule is a flag like any other, but no keyword of `load_deck`."""
+    flags = [Option("rules", switch) for switch in changed_switches(rules)]
+    keywords = [Option(*each) for each in vars(rules).items() if each not in vars(Rules()).items()]
+    return Message(
+        "editing.read_with",
+        file=sheet.name,
+        path=str(sheet),
+        options=[Option(*each) for each in choices.given().items()],
+        rules=Message("editing.with_rules", flags=flags, keywords=keywords) if flags else None,
+    )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from openpyxl.formula.tokenizer import Token, Tokenizer, TokenizerError
 from openpyxl.utils.cell import range_boundaries
 
+from cardsim._common.messages import Message
 from cardsim._deck_io.reading.grid import MAX_LINES, Place, cell_name
 
 _LAST_COLUMN = 2**14 - 1
@@ -69,12 +70,12 @@ class _UnknowableError(Exception):
     """Holds what a formula uses that hides which cells it reads."""
 
 
-def locked_places(book: Formulas, sheet: str, places: Collection[Place]) -> dict[Place, str]:
+def locked_places(book: Formulas, sheet: str, places: Collection[Place]) -> dict[Place, Message]:
     """Those of the places on this sheet that must stay as they are, each with the reason."""
     free: dict[int, list[int]] = {}
     for row, column in sorted(places):
         free.setdefault(column, []).append(row)
-    locked: dict[Place, str] = {}
+    locked: dict[Place, Message] = {}
     for area, reason in _locked_areas(book, sheet):
         for column, rows in free.items():
             if area.left <= column <= area.right:
@@ -86,22 +87,23 @@ def locked_places(book: Formulas, sheet: str, places: Collection[Place]) -> dict
     return locked
 
 
-def _locked_areas(book: Formulas, sheet: str) -> Iterator[tuple[Area, str]]:
+def _locked_areas(book: Formulas, sheet: str) -> Iterator[tuple[Area, Message]]:
     """The most definite reasons come first."""
-    yield from ((each.fills, "it is a formula") for each in book.formulas if each.sheet == sheet)
+    is_formula = Message("editing.is_formula")
+    yield from ((each.fills, is_formula) for each in book.formulas if each.sheet == sheet)
     for area in (area for owner, area in book.merged if owner == sheet):
         for hidden in (area._replace(top=area.top + 1), area._replace(left=area.left + 1)):
-            yield hidden, "it is merged into another cell"
+            yield hidden, Message("editing.is_merged")
     doubts = []
     for formula in book.formulas:
-        place = cell_name(formula.fills.top, formula.fills.left)
+        cell: str | Message = cell_name(formula.fills.top, formula.fills.left)
         if formula.sheet != sheet:
-            place += f" of the sheet {formula.sheet!r}"
+            cell = Message("editing.cell_of_sheet", cell=cell, sheet=formula.sheet)
         try:
             for area in _Tracer(book, formula, sheet).areas(formula.text):
-                yield area, f"the formula in {place} reads it"
+                yield area, Message("editing.formula_reads", cell=cell)
         except _UnknowableError as cause:
-            doubts.append(f"the formula in {place} uses {cause}, so it may read any cell")
+            doubts.append(Message("editing.formula_may_read", cell=cell, cause=cause.args[0]))
     yield from ((_EVERYWHERE, reason) for reason in doubts[:1])
 
 
@@ -116,7 +118,7 @@ class _Tracer:
         try:
             tokens = Tokenizer("=" + text).items
         except (TokenizerError, IndexError):
-            raise _UnknowableError("a notation that cardsim does not know") from None
+            raise _UnknowableError(Message("editing.unknown_notation")) from None
         calls: list[tuple[str, list[list[Token]]]] = []  # Open brackets, with their arguments.
         for token in tokens:
             if token.subtype == Token.OPEN:
@@ -124,7 +126,7 @@ class _Tracer:
                 if function in _ROAMING:
                     raise _UnknowableError(function)
                 if ":" in function:
-                    raise _UnknowableError("a range with a calculated end")
+                    raise _UnknowableError(Message("editing.calculated_range"))
                 yield from self._named(function.casefold(), self._formula.sheet)
                 calls.append((function, [[]]))
             elif token.subtype == Token.CLOSE and calls:
@@ -157,7 +159,7 @@ class _Tracer:
             if self._sheet in sheets:
                 yield _wherever_used(rest) if is_in_name else Area.parse(rest)
         elif (named := _NAME.fullmatch(rest)) is None:
-            raise _UnknowableError(f"the reference {reference[:40]}")
+            raise _UnknowableError(Message("editing.unknown_reference", reference=reference[:40]))
         elif named[2] or named[1].casefold() in self._book.tables:
             yield from self._in_table(named[1].casefold(), named[2] or "")
         else:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+from cardsim._common.messages import Message
 from cardsim._deck_io.editing.formulas import Area, Formula, Formulas
 from cardsim._deck_io.formats.workbooks import OFFICE, TABLE
 from cardsim._deck_io.reading.grid import Place, TooBigError
@@ -35,9 +36,7 @@ def filled_cells(sheet: Element) -> Iterator[tuple[Place, Element]]:
             width = int(cell.get(TABLE + "number-columns-repeated", 1))
             if len(cell) or cell.get(OFFICE + "value-type") or cell.get(TABLE + "formula"):
                 if (count := count + height * width) > _MOST_CELLS:
-                    raise TooBigError(
-                        f"A sheet is past the limit of {_MOST_CELLS:,} cells. Save the cards alone."
-                    )
+                    raise TooBigError(Message("editing.sheet_too_big", count=_MOST_CELLS))
                 for down in range(height):
                     yield from (((number + down, column + step), cell) for step in range(width))
             column += width

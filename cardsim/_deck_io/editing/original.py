@@ -8,7 +8,8 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import InputError, input_error
+from cardsim._common.messages import Message
 from cardsim._deck_io.editing.converting import as_xlsx
 from cardsim._deck_io.editing.formulas import locked_places
 from cardsim._deck_io.editing.number_styles import NewValue
@@ -17,7 +18,7 @@ from cardsim._deck_io.editing.text_edits import edit_text
 from cardsim._deck_io.editing.xlsx_edits import edit_xlsx
 from cardsim._deck_io.editing.xlsx_parts import Package
 from cardsim._deck_io.formats.workbooks import OLE_MARK, is_ods
-from cardsim._deck_io.loading import file_content, read_content
+from cardsim._deck_io.loading import about, file_content, read_content
 from cardsim._deck_io.origin import Origin, digest
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.grid import Place
@@ -35,10 +36,7 @@ class Original:
         self.path, self.choices = origin.path, origin.choices
         self._content = file_content(self.path) if self.path.exists() else b""
         if digest(self._content) != origin.digest:
-            raise InputError(
-                f"{self.path} has been changed, moved or removed since the deck was read from it, "
-                "so no edited copy is written. Run this again on the file as it is now."
-            )
+            raise input_error("editing.file_changed", path=str(self.path))
         self.reading = read_content(self._content, self.choices, self.path.name)
         assert self.reading.layout
         self._layout = self.reading.layout
@@ -69,7 +67,7 @@ class Original:
         }
 
     @cached_property
-    def locked(self) -> dict[Place, str]:
+    def locked(self) -> dict[Place, Message]:
         """Text stores no formula's value that could go stale; in .xls we cannot see formulas."""
         if self.grid.sheet is None or self.format == ".xls":
             return {}
@@ -85,18 +83,16 @@ class Original:
         for (number, attribute), place in self.places.items():
             card = edited.cards[number]
             new = card.values[attribute]
+            named = {
+                "name": card.name,
+                "title": edited.attributes[attribute],
+                "file": self.path.name,
+            }
             if wanted.setdefault(place, new) != new:
-                raise InputError(
-                    f"The copies of {card.name!r} share row {place[0]} of {self.path.name}, so "
-                    f"they cannot differ in {edited.attributes[attribute]}. Edit them all alike."
-                )
+                raise input_error("editing.copies_differ", row=place[0], **named)
             if new != self.reading.deck.cards[number].values[attribute]:
                 if place in self.locked:
-                    raise InputError(
-                        f"The {edited.attributes[attribute]} of {card.name!r} cannot be changed in "
-                        f"a copy of {self.path.name}: {self.locked[place]}. Change it in your "
-                        "spreadsheet program."
-                    )
+                    raise input_error("editing.locked", why=self.locked[place], **named)
                 changed[place] = new
         return changed
 
@@ -111,11 +107,7 @@ class Original:
         for choices, content in itertools.product(self._firmer_choices(), dict.fromkeys(contents)):
             if self._reads_as(expected, content, choices, name):
                 return Copy(content, choices)
-        raise InputError(
-            f"An edited copy of {self.path} would not read back as the edited deck, so none is "
-            "written. If it has a row of typed totals, call that row Total and leave its element "
-            "blank. Or make a plain table with `cardsim deck FILE --out plain.csv`, and use that."
-        )
+        raise input_error("editing.would_not_read_back", path=str(self.path))
 
     def _firmer_choices(self) -> Iterator[Choices]:
         """Edits can remove what the reader went by: a total that adds up, the one decimal comma."""
@@ -156,11 +148,9 @@ class Original:
     @contextlib.contextmanager
     def _explaining_damage(self) -> Iterator[None]:
         try:
-            yield
-        except InputError as problem:
-            raise InputError(f"{self.path}: {problem}") from None
+            with about(str(self.path)):
+                yield
+        except InputError:
+            raise
         except Exception as problem:  # Parts that reading passed over can make a parser raise.
-            raise InputError(
-                f"{self.path} cannot be copied with edits: part of it is damaged or unusual. "
-                "Open it in your spreadsheet program and save it as .xlsx."
-            ) from problem
+            raise input_error("editing.damaged", path=str(self.path)) from problem

@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._deck_io.editing.number_styles import NewValue
 from cardsim._deck_io.editing.splicing import spliced
 from cardsim._deck_io.formats.text_files import WIDE_GAP, find_encoding, find_separator
@@ -26,7 +26,7 @@ def edit_text(content: bytes, choices: Choices, edits: Edits, is_json: bool) -> 
     codec = _exact_codec(content, choices)
     whole = content.decode(codec)
     if whole.encode(codec, "replace") != content:
-        raise InputError(f"Its text would change if written again as {codec}. Save it as UTF-8.")
+        raise input_error("editing.text_would_change", encoding=codec)
     text = whole.removeprefix("\ufeff")
     marks = whole[: len(whole) - len(text)]
     if is_json:

@@ -4,41 +4,38 @@ import json
 import re
 from typing import Any
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import InputError, input_error
+from cardsim._common.messages import Message
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.grid import MAX_COLUMNS, NESTED, Grid, Row, TooBigError, clean
 from cardsim._game.deck import MAX_CARDS
 
-_SHAPE = (
-    "A JSON deck is a list of flat card objects, such as "
-    '[{"name": "Imp", "element": "fire", "strength": 3, "speed": 7}].'
-)
+_SHAPE = Message("deck.json_shape")
 _MOST_OBJECTS, _MOST_VALUES = 16 * MAX_CARDS, MAX_COLUMNS * MAX_CARDS
 
 
 def read_json(text: str, choices: Choices) -> Grid:
     # Counted before parsing, which could take a gigabyte.
     if text.count("{") + text.count("[") > _MOST_OBJECTS or text.count(",") > _MOST_VALUES:
-        raise TooBigError(f"It holds too much; the limit for a deck is {MAX_CARDS:,} cards.")
+        raise TooBigError(Message("deck.json_too_big", limit=MAX_CARDS))
     fenced = re.fullmatch(r"\s*```\w*(.*)```\s*", text, re.DOTALL)
     try:
         data = json.loads(fenced[1] if fenced else text, object_pairs_hook=_without_repeats)
     except InputError:
         raise
     except json.JSONDecodeError as problem:
-        raise InputError(
-            f"It is not valid JSON at line {problem.lineno}, column {problem.colno}: "
-            f"{problem.msg}. JSON allows no comments, and no comma after the last item."
+        raise input_error(
+            "deck.bad_json", line=problem.lineno, column=problem.colno, detail=problem.msg
         ) from None
     except (ValueError, RecursionError):
-        raise InputError(f"It has a number too long, or lists nested too deep. {_SHAPE}") from None
+        raise input_error("deck.json_too_deep", advice=_SHAPE) from None
     cards = _cards(data)
     keys = list(dict.fromkeys(key for card in cards for key in card))
     if choices.attributes is None:
         for number, card in enumerate(cards, 1):
             for key, value in card.items():
                 if isinstance(value, list | dict) and _holds_numbers(value):
-                    raise InputError(f"Card {number} has values nested inside {key!r}. {_SHAPE}")
+                    raise input_error("deck.nested_values", card=number, key=key, advice=_SHAPE)
     _check_size(len(cards), len(keys))
     return _grid(keys, [[card.get(key) for key in keys] for card in cards])
 
@@ -47,7 +44,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key, value in pairs:
         if key in found:
-            raise InputError(f"An object has the key {key!r} twice. Keep one.")
+            raise input_error("deck.key_twice", key=key)
         found[key] = value
     return found
 
@@ -55,7 +52,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _cards(data: Any) -> list[dict[str, Any]]:
     cards = data.get("cards") if isinstance(data, dict) else data
     if not isinstance(cards, list) or not all(isinstance(card, dict) for card in cards):
-        raise InputError(f"It is not a list of cards. {_SHAPE}")
+        raise input_error("deck.not_a_list", advice=_SHAPE)
     return cards
 
 
@@ -92,9 +89,9 @@ def read_frame(frame: Any) -> Grid:
 
 def _check_size(cards: int, columns: int) -> None:
     if cards > MAX_CARDS:
-        raise TooBigError(f"It has {cards:,} cards; the limit for a deck is {MAX_CARDS:,}.")
+        raise TooBigError(Message("deck.too_many_cards", count=cards, limit=MAX_CARDS))
     if columns > MAX_COLUMNS:
-        raise TooBigError(f"It is past the limit of {MAX_COLUMNS} columns.")
+        raise TooBigError(Message("deck.too_many_columns", count=MAX_COLUMNS))
 
 
 def _grid(header: list[Any], cards: list[list[Any]]) -> Grid:

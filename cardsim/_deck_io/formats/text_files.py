@@ -7,7 +7,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
+from cardsim._common.messages import Message
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.grid import SPACE, Grid, collect_rows
 from cardsim._deck_io.reading.vocabulary import roles_in
@@ -35,31 +36,27 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n|[\r\n])|[^\r\n]+")
 _FORMULA_GUARD = re.compile(r"^'(?='*[=+\-@])")
 
 
-def decode(content: bytes, encoding: str | None) -> tuple[str, list[str]]:
+def decode(content: bytes, encoding: str | None) -> tuple[str, list[Message]]:
     """The text, and a note if its encoding was a guess."""
     encoding, notes = find_encoding(content, encoding)
     try:
         text = content.decode(encoding).removeprefix("\ufeff")
     except LookupError:
-        raise InputError(
-            f"There is no encoding {encoding!r}. Try utf-8, utf-16, windows-1251 or windows-1252."
-        ) from None
+        raise input_error("deck.no_such_encoding", encoding=encoding) from None
     except ValueError:
-        raise InputError(
-            f"It is not text in {encoding}. Save it as UTF-8, or name its encoding with --encoding."
-        ) from None
+        raise input_error("deck.wrong_encoding", encoding=encoding) from None
     sample = text[:_SAMPLE_SIZE]
     if len(re.findall("[\x01-\x08\x0e-\x19]", sample)) > len(sample) / 100:
-        raise InputError("It is neither text nor a workbook. Save the deck as .csv or .xlsx.")
+        raise input_error("deck.not_text")
     return text, notes
 
 
-def find_encoding(content: bytes, given: str | None) -> tuple[str, list[str]]:
+def find_encoding(content: bytes, given: str | None) -> tuple[str, list[Message]]:
     encoding = _unicode_encoding(content) if given is None else given
     if encoding is not None:
         return str(encoding), []
     encoding = "windows-1251" if _looks_cyrillic(content[:_SAMPLE_SIZE]) else "windows-1252"
-    return encoding, [f"Read as {encoding}. If the names look wrong, give --encoding."]
+    return encoding, [Message("deck.guessed_encoding", encoding=encoding)]
 
 
 def _unicode_encoding(content: bytes) -> str | None:
@@ -111,9 +108,7 @@ def _chosen_separator(given: object) -> str | None:
     separator = _SEPARATORS.get(str(given), "\t" if given == r"\t" else given)
     if separator is None or (isinstance(separator, str) and len(separator.strip(" ")) <= 1):
         return separator
-    raise InputError(
-        f"--separator must be comma, semicolon, tab, space or one sign, not {given!r}."
-    )
+    raise input_error("deck.bad_separator", given=repr(given))
 
 
 def _split(text: str, separator: str, strict: bool = False) -> Iterator[list[str]]:
@@ -134,14 +129,12 @@ def _split(text: str, separator: str, strict: bool = False) -> Iterator[list[str
             yield cells
     except csv.Error as problem:
         if strict:
-            raise InputError(
-                f"Line {start} cannot be read ({problem}). Look for an unclosed quotation mark."
-            ) from None
+            raise input_error("deck.bad_line", line=start, detail=str(problem)) from None
 
 
 def _checked_line(line: str) -> str:
     if len(line) > _LONGEST_LINE:
-        raise InputError(f"It has a line past the limit of {_LONGEST_LINE:,} characters.")
+        raise input_error("deck.line_too_long", count=_LONGEST_LINE)
     return line
 
 
@@ -149,9 +142,7 @@ def _refuse_swallowed_rows(cells: list[str], separator: str, line: int) -> None:
     number = rf"{re.escape(separator)}-?\d"
     for cell in cells:
         if any(re.search(number, later) for later in cell.splitlines()[1:]) and separator != SPACE:
-            raise InputError(
-                f"A quotation mark on line {line} runs on into the rows below. Close or remove it."
-            )
+            raise input_error("deck.unclosed_quote", line=line)
 
 
 def _fit(sample: str, separator: str) -> tuple[bool, bool, float]:

@@ -10,8 +10,9 @@ from functools import partial
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
-from cardsim._common.errors import InputError, old_suggestion
-from cardsim._deck_io.reading.choices import Column, flag
+from cardsim._common.errors import InputError, input_error, suggestion
+from cardsim._common.messages import Message, Option
+from cardsim._deck_io.reading.choices import Column
 from cardsim._deck_io.reading.grid import (
     MAX_COLUMNS,
     MAX_FILE_BYTES,
@@ -44,10 +45,7 @@ def read_workbook(content: bytes, wanted: Column | None) -> Grid:
     except InputError:
         raise
     except Exception:  # A damaged file can make a parser raise anything.
-        raise InputError(
-            "It cannot be read as a workbook: it may be damaged, locked with a password, or "
-            "another kind of file. Open it in your spreadsheet program and save it as .xlsx."
-        ) from None
+        raise input_error("deck.bad_workbook") from None
 
 
 def _sheets(content: bytes) -> list[_Sheet]:
@@ -56,9 +54,7 @@ def _sheets(content: bytes) -> list[_Sheet]:
     archive = zipfile.ZipFile(io.BytesIO(content))
     # zipfile never unpacks more than an entry declares.
     if sum(entry.file_size for entry in archive.infolist()) > MAX_FILE_BYTES:
-        raise TooBigError(
-            "Unpacked, it is past the limit of 20 MB. Save the cards alone, without pictures."
-        )
+        raise TooBigError(Message("deck.workbook_too_big", megabytes=MAX_FILE_BYTES >> 20))
     if is_ods(content):
         return _ods_sheets(archive)
     return _xlsx_sheets(content)
@@ -76,20 +72,18 @@ def _choose(sheets: list[_Sheet], wanted: Column | None) -> Grid:
                 return sheet.grid()
         if str(wanted).isdecimal() and 1 <= int(wanted) <= len(sheets):
             return sheets[int(wanted) - 1].grid()
-        raise InputError(
-            f"It has no sheet {wanted!r}.{old_suggestion(str(wanted), names)} "
-            f"Its sheets are: {', '.join(names)}."
-        )
+        hint = suggestion(str(wanted), names)
+        raise input_error("deck.no_such_sheet", given=wanted, hint=hint, known=names)
     shown = [sheet for sheet in sheets if not sheet.is_hidden] or sheets
     grids = [_top(sheet) for sheet in shown]
     tables = [index for index, grid in enumerate(grids) if looks_like_a_table(grid.rows)]
     likely = [index for index in tables if known_header(grids[index].rows, ())] or tables or [0]
     if len(likely) > 1:
-        options = " or ".join(flag("sheet", shown[index].name) for index in likely)
-        raise InputError(f"Several sheets could hold the cards. Add {options}.")
+        options = [Option("sheet", shown[index].name) for index in likely]
+        raise input_error("deck.ambiguous_sheet", options=options)
     grid = shown[likely[0]].grid()
     if others := [name for name in names if name != grid.sheet]:
-        grid.notes.append(f"Read the sheet {grid.sheet!r}, and left out: {', '.join(others)}.")
+        grid.notes.append(Message("deck.sheets_left_out", sheet=grid.sheet, others=others))
     return grid
 
 

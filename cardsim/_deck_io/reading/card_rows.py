@@ -2,8 +2,9 @@
 
 from decimal import Decimal
 
+from cardsim._common.messages import Message
 from cardsim._deck_io.reading import vocabulary as words
-from cardsim._deck_io.reading.columns import Roles
+from cardsim._deck_io.reading.columns import TOTAL, Roles
 from cardsim._deck_io.reading.grid import Row, as_text
 from cardsim._deck_io.reading.numerals import is_number, readings
 
@@ -18,12 +19,12 @@ def is_a_total(row: Row) -> bool:
 
 def sort_rows(
     rows: list[Row], roles: Roles, has_header: bool, blank_zero: bool
-) -> tuple[list[Row], dict[str, list[Row]]]:
+) -> tuple[list[Row], dict[Message, list[Row]]]:
     """The cards, and the other rows by the reason for leaving them out."""
     if all(column.faces is not None for column in roles.attributes):
         return rows, {}  # Such headers are written with nothing but cards below them.
     cards: list[Row] = []
-    others: dict[str, list[Row]] = {}
+    others: dict[Message, list[Row]] = {}
     section_start = 0
     for row in rows:
         name = row.at(roles.name.index)
@@ -33,12 +34,12 @@ def sort_rows(
         labels = [as_text(cell) for cell in (name, element) if cell is not None]
         may_be_zeros = blank_zero and name is not None and roles.element is None
         is_remark = values.count(None) == len(values) or (len(row.filled) == 1 and not has_numbers)
-        if _is_summary(row, roles, [cards, cards[section_start:]], "a total" in others):
-            why, section_start = "a total", len(cards)
+        if _is_summary(row, roles, [cards, cards[section_start:]], TOTAL in others):
+            why, section_start = TOTAL, len(cards)
         elif row is rows[0] and has_header and not has_numbers and all(map(_is_a_unit, labels)):
-            why = "units or a second header"
+            why = Message("deck.units")
         elif len(labels) < 2 and is_remark and not may_be_zeros:
-            why = "no values"
+            why = Message("deck.no_values")
         else:
             cards.append(row)
             continue

@@ -1,12 +1,11 @@
 """What a user can say about how to read a deck. Each is a flag, and a key of a description."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import NamedTuple
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._common.messages import Option
 
 # A header, or a column's number counted from 1.
@@ -40,12 +39,12 @@ class Choices:
                 is_switch = name.startswith(("no_", "blank_"))
                 is_right = isinstance(value, bool) if is_switch else _is_column(value)
             if not is_right:
-                raise InputError(f"{flag(name)} cannot be {value!r}.")
+                raise input_error("deck.bad_option", option=Option(name), given=repr(value))
         if self.decimal not in (None, "point", "comma"):
-            raise InputError(f"--decimal must be point or comma, not {self.decimal!r}.")
+            raise input_error("deck.bad_decimal", given=self.decimal)
         for column, denial in _OPPOSITES:
             if getattr(self, column) is not None and getattr(self, denial):
-                raise InputError(f"Give {flag(column)} or {flag(denial)}, not both.")
+                raise input_error("common.not_both", one=Option(column), other=Option(denial))
 
     def given(self) -> dict[str, object]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
@@ -85,12 +84,3 @@ class DeckFile(NamedTuple):
     @property
     def flags(self) -> list[str]:
         return [word for option in self.options for word in option.words]
-
-
-def flag(name: str, value: object = None) -> str:
-    """As it is typed on the command line."""
-    text = "--" + name.replace("_", "-")
-    if value is None:
-        return text
-    is_plain = all(letter.isalnum() or letter in ",.-_" for letter in str(value))
-    return f"{text} {value if is_plain else shlex.quote(str(value))}"

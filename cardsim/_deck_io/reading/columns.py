@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 
-from cardsim._common.errors import InputError, old_suggestion
+from cardsim._common.errors import input_error, suggestion
+from cardsim._common.messages import Message, Option
 from cardsim._deck_io.reading import vocabulary as words
-from cardsim._deck_io.reading.choices import Choices, flag
+from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.grid import Cell, Row, as_text
 from cardsim._deck_io.reading.numerals import (
     is_nearly_a_number,
@@ -20,6 +21,12 @@ from cardsim._game.deck import MAX_ATTRIBUTES
 
 # `speed [face 2 5]` is an attribute for certain, and on those faces of the die.
 _FACES = re.compile(r"(.+) \[(?:faces? (\d{1,3}(?: \d{1,3})*)|no face)\]")
+_AMBIGUOUS = {
+    "name": "deck.ambiguous_name",
+    "element": "deck.ambiguous_element",
+    "copies": "deck.ambiguous_copies",
+}
+TOTAL = Message("deck.total")  # Why a column or a row was left out.
 
 
 @dataclass(eq=False)
@@ -81,7 +88,7 @@ class Roles:
     element: Column | None
     copies: Column | None
     attributes: list[Column]
-    left_out: dict[Column, str] = field(default_factory=dict)  # With the reason.
+    left_out: dict[Column, Message] = field(default_factory=dict)  # With the reason.
 
 
 def make_columns(header: Row | None, rows: list[Row]) -> list[Column]:
@@ -139,7 +146,7 @@ class _Casting:
         ]
         for column in filter(None, (name, element, copies, *attributes)):
             if column not in self._free and not (column is name is element):
-                raise InputError(f"The column {column.title} is given twice, or is empty.")
+                raise input_error("deck.column_twice", title=column.title)
             self._take(column)
         name = name or self._by_word("name", words.NAME, words.POSSIBLE_NAME)
         if element is None and not choices.no_elements:
@@ -152,14 +159,11 @@ class _Casting:
 
         roles = Roles(name, element, copies, attributes)
         if attributes:
-            roles.left_out = dict.fromkeys(self._free, "not chosen")
+            roles.left_out = dict.fromkeys(self._free, Message("deck.not_chosen"))
         else:
             self._sort_the_rest(roles)
-        if len(roles.attributes) > MAX_ATTRIBUTES:
-            raise InputError(
-                f"It has {len(roles.attributes)} columns of numbers; the limit is {MAX_ATTRIBUTES} "
-                "attributes. Choose some with --attributes."
-            )
+        if (count := len(roles.attributes)) > MAX_ATTRIBUTES:
+            raise input_error("deck.too_many_attributes", count=count, limit=MAX_ATTRIBUTES)
         return roles
 
     def _take(self, column: Column) -> Column:
@@ -172,26 +176,26 @@ class _Casting:
                 column for column in self._all if _bare(column.title) == _bare(given)
             ]
             if len(matches) > 1:
-                numbers = " or ".join(str(column.index + 1) for column in matches)
-                raise InputError(f"Several columns are called {given!r}. Give a number: {numbers}.")
+                numbers = [column.index + 1 for column in matches]
+                raise input_error("deck.ambiguous_column", title=given, numbers=numbers)
             if matches:
                 return matches[0]
         if re.fullmatch(r"\d{1,4}", str(given)) and 1 <= int(given) <= len(self._all):
             return self._all[int(given) - 1]
         titles = [column.title for column in self._all]
-        listed = ", ".join(f"{number} {title}" for number, title in enumerate(titles, 1))
-        raise InputError(
-            f"It has no column {given!r} for {flag(role)}.{old_suggestion(str(given), titles)} "
-            f"Its columns are: {listed}."
-        )
+        known = [f"{number} {title}" for number, title in enumerate(titles, 1)]
+        option, hint = Option(role), suggestion(str(given), titles)
+        raise input_error("deck.no_such_column", given=given, option=option, hint=hint, known=known)
 
-    def _handle(self, column: Column) -> str:
+    def _handle(self, column: Column) -> str | int:
         """What to type to mean this column."""
         namesakes = [each for each in self._all if words.key(each.title) == words.key(column.title)]
-        return column.header if column.header and len(namesakes) == 1 else str(column.index + 1)
+        return column.header if column.header and len(namesakes) == 1 else column.index + 1
 
-    def _options(self, role: str, columns: Sequence[Column]) -> str:
-        return " or ".join(flag(role, self._handle(column)) for column in columns[:8])
+    def _options(self, role: str, columns: Sequence[Column]) -> list[Option]:
+        return [Option(role, self._handle(each)) for each in columns[:8]] or [
+            Option(role, "COLUMN")
+        ]
 
     def _by_word(self, role: str, sure: frozenset[str], possible: frozenset[str]) -> Column | None:
         found = [column for column in self._free if column.word in sure]
@@ -200,10 +204,8 @@ class _Casting:
                 c for c in self._free if c.word in possible and c.filled and not self._counts(c)
             ]
         if len(found) > 1:
-            titles = " and ".join(column.title for column in found)
-            raise InputError(
-                f"{titles} could each be the {role}. Add {self._options(role, found)}."
-            )
+            titles = [column.title for column in found]
+            raise input_error(_AMBIGUOUS[role], titles=titles, options=self._options(role, found))
         return self._take(found[0]) if found else None
 
     @staticmethod
@@ -224,10 +226,7 @@ class _Casting:
             return self._take(varied[0])
         if not self._has_header and len(texts) == 1 + needs_element and texts[0].is_distinct:
             return self._take(texts[0])
-        raise InputError(
-            "No column of card names was found. Head one 'name', or add "
-            f"{self._options('name', varied or texts) or '--name COLUMN'}."
-        )
+        raise input_error("deck.no_name_column", options=self._options("name", varied or texts))
 
     def _element_by_content(self) -> Column:
         texts = self._texts()
@@ -238,11 +237,7 @@ class _Casting:
             for column in self._free
             if column.word in words.POSSIBLE_ELEMENT or (column in texts and not column.is_distinct)
         ]
-        options = self._options("element", repeating) or "--element COLUMN"
-        raise InputError(
-            f"No element column was found. Name one with {options}, "
-            "or add --no-elements to make each card its own element."
-        )
+        raise input_error("deck.no_element_column", options=self._options("element", repeating))
 
     def _copies(self) -> Column | None:
         if found := self._by_word("copies", words.COPIES, frozenset()):
@@ -250,10 +245,8 @@ class _Casting:
         for column in self._free:
             is_suggested = words.COPIES & {*column.word.split()} or column.word.endswith("in deck")
             if (is_suggested or column.word in words.POSSIBLE_COPIES) and column.is_whole:
-                raise InputError(
-                    f"{column.title} could be each card's number of copies, or an attribute. "
-                    f"Add {self._options('copies', [column])} or --no-copies."
-                )
+                option = Option("copies", self._handle(column))
+                raise input_error("deck.maybe_copies", title=column.title, option=option)
         return None
 
     def _sort_the_rest(self, roles: Roles) -> None:
@@ -267,40 +260,36 @@ class _Casting:
             others = [each for each in roles.attributes if each is not column]
             if words.TOTAL & {column.word, *column.word.split()} and _sums_up(column, others):
                 roles.attributes.remove(column)
-                roles.left_out[column] = "a total"
+                roles.left_out[column] = TOTAL
             elif column.word in words.TOTAL | words.POSSIBLE_IDENTIFIER or (
                 self._has_header and not column.header
             ):
                 doubtful.append(column)
         if doubtful:
             sure = [column for column in roles.attributes if column not in doubtful]
-            options = [
-                ",".join(map(self._handle, each)) for each in (roles.attributes, sure) if each
-            ]
-            titles = " and ".join(column.title for column in doubtful)
-            raise InputError(
-                f"It is not clear whether {titles} should be played as an attribute. "
-                f"Add {' or '.join(flag('attributes', each) for each in options)}."
-            )
+            lists = [[*map(self._handle, each)] for each in (roles.attributes, sure) if each]
+            options = [Option("attributes", each) for each in lists]
+            titles = [column.title for column in doubtful]
+            raise input_error("deck.maybe_attribute", titles=titles, options=options)
         if not roles.attributes:
-            raise InputError("It has no column of numbers. Each attribute needs one.")
+            raise input_error("deck.no_attributes")
         roles.left_out = dict(sorted(roles.left_out.items(), key=lambda item: item[0].index))
 
-    def _reason_to_leave_out(self, column: Column) -> str | None:
+    def _reason_to_leave_out(self, column: Column) -> Message | None:
         word = column.word
         if column.faces is not None:
             return None
         if not column.filled:
-            return "empty"
+            return Message("deck.empty_column")
         if word in words.IDENTIFIER or word.endswith((" id", " #")) or word.startswith("id "):
-            return "an ID"
+            return Message("deck.id_column")
         if not column.is_numeric:
-            return "text"
+            return Message("deck.text_column")
         may_be_id = word in words.POSSIBLE_IDENTIFIER or (self._has_header and not column.header)
         if may_be_id and column.is_numbering and (column.header or column.index == 0):
-            return "an ID"
+            return Message("deck.id_column")
         if word in words.EDITION and len(set(column.filled)) == 1:
-            return "the same for every card"
+            return Message("deck.constant_column")
         return None
 
 

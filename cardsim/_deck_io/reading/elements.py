@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 
+from cardsim._common.messages import Message
 from cardsim._deck_io.reading.vocabulary import key
 
 _MOST_COMPARED = 200
@@ -15,7 +16,7 @@ def _identity(element: str) -> str:
     return key(element).rstrip(".") or element
 
 
-def unify(typed: list[str]) -> tuple[list[str], list[str]]:
+def unify(typed: list[str]) -> tuple[list[str], list[Message]]:
     """Each row's element in its commonest spelling, and notes."""
     counts = Counter(typed)
     usual_case = max(_CASES, key=lambda is_case: sum(map(is_case, typed)))
@@ -36,7 +37,7 @@ def unify(typed: list[str]) -> tuple[list[str], list[str]]:
     best = {identity: max(each, key=merit) for identity, each in spellings.items()}
     unified = [best[_identity(element)] for element in typed]
     notes = [
-        f"{', '.join(map(repr, each))} were read as one element, {best[identity]!r}."
+        Message("deck.merged_spellings", spellings=[*map(repr, each)], element=best[identity])
         for identity, each in spellings.items()
         if len(each) > 1
     ]

@@ -9,6 +9,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from cardsim._common.errors import InputError
+from cardsim._common.messages import Message
 from cardsim._game.deck import MAX_CARDS
 
 MAX_FILE_BYTES = 20 * 2**20
@@ -52,10 +53,10 @@ class Grid:
     separator: str | None = None  # Of a text file.
     # For JSON and DataFrames, whose first row is the header for certain and the rest cards.
     is_records: bool = False
-    notes: list[str] = field(default_factory=list)
+    notes: list[Message] = field(default_factory=list)
 
-    def place(self, row: Row) -> str:
-        return f"card {row.number}" if self.is_records else f"row {row.number}"
+    def place(self, row: Row) -> Message:
+        return Message("deck.card" if self.is_records else "deck.row", number=row.number)
 
 
 class TooBigError(InputError):
@@ -96,14 +97,14 @@ def collect_rows(numbered: Iterable[tuple[int, Sequence[object]]]) -> list[Row]:
     raw = []
     for number, values in numbered:
         if number > MAX_LINES:
-            raise TooBigError(f"It has more than {MAX_LINES:,} rows; {_CARD_LIMIT}")
+            raise TooBigError(Message("deck.too_many_rows", count=MAX_LINES, limit=MAX_CARDS))
         if not _has_content(values):
             continue
         if _has_content(values[MAX_COLUMNS:]):
-            raise TooBigError(f"Row {number} is past the limit of {MAX_COLUMNS} columns.")
+            raise TooBigError(Message("deck.row_too_wide", row=number, count=MAX_COLUMNS))
         raw.append((number, values[:MAX_COLUMNS], len(values)))
         if len(raw) > MAX_ROWS:
-            raise TooBigError(f"It has more than {MAX_ROWS:,} rows; {_CARD_LIMIT}")
+            raise TooBigError(Message("deck.too_many_rows", count=MAX_ROWS, limit=MAX_CARDS))
     rows = []
     for number, values, width in raw:
         cells = [clean(value) for value in values]
@@ -112,9 +113,6 @@ def collect_rows(numbered: Iterable[tuple[int, Sequence[object]]]) -> list[Row]:
         if cells:
             rows.append(Row(number, cells, width))
     return rows
-
-
-_CARD_LIMIT = f"the limit for a deck is {MAX_CARDS:,} cards."
 
 
 def _has_content(values: Sequence[object]) -> bool:

@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from statistics import median
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
+from cardsim._common.messages import Message
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.grid import Grid, Row, as_text
 from cardsim._deck_io.reading.numerals import is_number, is_placeholder
@@ -62,10 +63,7 @@ def find_header(grid: Grid, choices: Choices) -> Row | None:
     if first_card != 0:
         return max(wide[:first_card][:3], key=lambda row: len(row.filled))
     if attributes and all(each.isdecimal() for each in given):
-        grid.notes.append(f"Row {wide[0].number} has numbers, so it is a card and not a header.")
+        grid.notes.append(Message("deck.first_row_is_card", row=wide[0].number))
         return None
-    cells = "; ".join(f"{n} = {as_text(cell)[:24]}" for n, cell in enumerate(wide[0].cells[:12], 1))
-    raise InputError(
-        f"The header is missing: row {wide[0].number} looks like a card ({cells}). Add a row that "
-        "names the columns, or give them by number, as in --name 1 --element 2 --attributes 3,4."
-    )
+    cells = [f"{n} = {as_text(cell)[:24]}" for n, cell in enumerate(wide[0].cells[:12], 1)]
+    raise input_error("deck.no_header", row=wide[0].number, cells=cells)

@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from cardsim._common.errors import InputError, old_suggestion
-from cardsim._common.formatting import plain_number
-from cardsim._common.text import counted
+from cardsim._common.errors import input_error, suggestion
+from cardsim._common.messages import Message
 from cardsim._deck_io.reading import vocabulary as words
 from cardsim._deck_io.reading.card_rows import is_a_total, sort_rows
 from cardsim._deck_io.reading.choices import Choices
@@ -17,18 +16,11 @@ from cardsim._deck_io.reading.numerals import COMMA, POINT, is_number, marks_sho
 from cardsim._game.deck import MAX_CARDS, MAX_DECIMALS, MAX_VALUE, Card, Deck, decimal_places
 
 _PROBLEMS_SHOWN = 10
-_ADVICE = {
-    "blank": "Fill in the blank values and unmerge any merged cells, or add --blank-zero if a "
-    "blank means 0. If a column is no attribute, list the others with --attributes. If a row is "
-    "no card, delete it.",
-    "text": "Each value must be a bare number. To leave a column out, list the others with "
-    "--attributes.",
-    "unclear": "Add --decimal point if 1,234 is over a thousand and 1.234 is just over one; "
-    "add --decimal comma for the reverse.",
-    "formula": "Open the workbook in a spreadsheet program and save it, to calculate its formulas.",
-    "label": "Every card needs a name and an element in its own row; unmerge any merged cells.",
-    "width": "Look for a shifted row, or a cell that holds the separator without quotes.",
-}
+_FOR_BLANKS, _FOR_TEXT = "deck.fill_blanks", "deck.use_bare_numbers"
+_FOR_DECIMALS, _FOR_FORMULAS = "deck.choose_decimal", "deck.calculate_formulas"
+_FOR_LABELS, _FOR_WIDTHS = "deck.fill_labels", "deck.check_rows"
+_ADVICE = (_FOR_BLANKS, _FOR_TEXT, _FOR_DECIMALS, _FOR_FORMULAS, _FOR_LABELS, _FOR_WIDTHS)
+_USED = {"name": "deck.name_from", "element": "deck.element_from", "copies": "deck.copies_from"}
 
 
 @dataclass(frozen=True)
@@ -47,34 +39,36 @@ class Reading:
     deck: Deck
     # The title of the column for each of name, element and copies.
     used: dict[str, str] = field(default_factory=dict)
-    left_out: list[tuple[str, str]] = field(default_factory=list)  # A column's title, and why.
-    notes: list[str] = field(default_factory=list)
+    left_out: list[tuple[str, Message]] = field(default_factory=list)  # A column's title, and why.
+    notes: list[Message] = field(default_factory=list)
     layout: Layout | None = None
     # The flags that give this deck on the command line; None if it was made in Python.
     flags: tuple[str, ...] | None = None
 
-    def account(self) -> list[str]:
+    def account(self) -> list[Message]:
         if not self.used:
             return []
-        roles = ", ".join(f"{role} from {title}" for role, title in self.used.items())
-        lines = [f"Used: {roles}; attributes {', '.join(map(_listed, self.deck.attributes))}."]
+        roles = [Message(_USED[role], title=title) for role, title in self.used.items()]
+        lines = [
+            Message("deck.used", roles=roles, attributes=[*map(_listed, self.deck.attributes)])
+        ]
         if self.left_out:
-            lines.append(
-                f"Left out: {', '.join(f'{title} ({why})' for title, why in self.left_out)}."
-            )
+            columns = [Message("deck.with_reason", title=t, why=why) for t, why in self.left_out]
+            lines.append(Message("deck.columns_left_out", columns=columns))
         return lines + self.notes
 
 
 def read_grid(grid: Grid, choices: Choices, name: str) -> Reading:
     if not grid.rows:
-        raise InputError("It is empty. A deck needs a header, then a row for each card.")
+        raise input_error("deck.empty")
     return _Reader(grid, choices).read(name)
 
 
 class _Reader:
     def __init__(self, grid: Grid, choices: Choices) -> None:
         self._grid, self._choices, self._notes = grid, choices, grid.notes
-        self._problems: list[tuple[int, int, str, str | None]] = []  # Row, column, text, advice.
+        # Each with its row and column before it, and the code of its advice after it.
+        self._problems: list[tuple[int, int, Message, str | None]] = []
 
     def read(self, name: str) -> Reading:
         header = find_header(self._grid, self._choices)
@@ -101,11 +95,12 @@ class _Reader:
         rows = self._grid.rows
         if header is not None:
             above, rows = rows[: rows.index(header)], rows[rows.index(header) + 1 :]
-            self._left_out(above, "above the header")
-            self._left_out([row for row in rows if row.cells == header.cells], "the header again")
+            self._left_out(above, Message("deck.above_header"))
+            repeats = [row for row in rows if row.cells == header.cells]
+            self._left_out(repeats, Message("deck.repeated_header"))
             rows = [row for row in rows if row.cells != header.cells]
         if not rows:
-            raise InputError("It has no cards. Below the header, it needs a row for each.")
+            raise input_error("deck.only_a_header")
         if separator := self._grid.separator:
             first = header or max(rows[:3], key=lambda row: len(row.filled))
             for row in rows:
@@ -114,35 +109,35 @@ class _Reader:
                     separator == SPACE and any(map(is_number, row.cells)) and not is_a_total(row)
                 )
                 if len(row.cells) > first.width or (is_short and len(row.cells) < first.width):
-                    what = f"has {len(row.cells)} cells, but row {first.number} has {first.width}"
-                    self._problems.append((row.number, 0, f"row {row.number} {what}", "width"))
+                    sizes = {"count": len(row.cells), "width": first.width}
+                    what = Message("deck.uneven_row", row=row.number, first=first.number, **sizes)
+                    self._problems.append((row.number, 0, what, _FOR_WIDTHS))
             self._raise_problems()
         return rows
 
-    def _left_out(self, rows: list[Row], why: str) -> None:
+    def _left_out(self, rows: list[Row], why: Message) -> None:
         if rows:
-            numbers = ", ".join(str(row.number) for row in rows[:8]) + (", ..." if rows[8:] else "")
-            sample = as_text(rows[0].filled[0])[:40]
-            self._notes.append(
-                f"Left out row{'s' * (len(rows) > 1)} {numbers} ({sample!r}): {why}."
-            )
+            numbers = [row.number for row in rows[:8]] + ["..."] * (len(rows) > 8)
+            count, text = len(rows), as_text(rows[0].filled[0])[:40]
+            note = Message("deck.rows_left_out", count=count, rows=numbers, text=text, why=why)
+            self._notes.append(note)
 
     def _warn_of_stray_numbers(self, rows: list[Row], roles: Roles) -> None:
         """A shifted row, or a decimal comma taken for a separator, leaves a number among text."""
-        texts = [column for column, why in roles.left_out.items() if why == "text"]
+        texts = [column for column, why in roles.left_out.items() if why.code == "deck.text_column"]
         for column in (*texts, *filter(None, [roles.element])):
             strays = [row for row in rows if is_number(row.at(column.index))]
             if strays and len(strays) < len(rows) and not self._grid.is_records:
-                self._notes.append(
-                    f"Warning: row {strays[0].number} has the number {strays[0].at(column.index)} "
-                    f"under {column.title}. Is that row shifted, or a value split at its comma?"
-                )
+                number, value = strays[0].number, str(strays[0].at(column.index))
+                note = Message("deck.stray_number", row=number, value=value, title=column.title)
+                self._notes.append(note)
 
-    def _problem(self, row: Row, column: Column, what: str, advice: str | None = None) -> None:
-        place = f"{self._grid.place(row)}, {column.title}"
-        if self._grid.sheet is not None:
-            place += f" (cell {cell_name(row.number, column.index)})"
-        self._problems.append((row.number, column.index, f"{place}: {what}", advice))
+    def _problem(self, row: Row, column: Column, what: Message, advice: str | None = None) -> None:
+        code = "deck.place" if self._grid.sheet is None else "deck.place_in_sheet"
+        cell = cell_name(row.number, column.index)
+        place = Message(code, row=self._grid.place(row), title=column.title, cell=cell)
+        problem = Message("common.about", subject=place, problem=what)
+        self._problems.append((row.number, column.index, problem, advice))
 
     def _raise_problems(self) -> None:
         if not self._problems:
@@ -151,23 +146,20 @@ class _Reader:
         # A rare kind of problem must not be buried under a common one.
         firsts = {advice: problem for problem in reversed(problems) for advice in [problem[3]]}
         shown = sorted({*problems[:_PROBLEMS_SHOWN], *firsts.values()}, key=lambda p: p[:2])
-        lines = [f"{counted(len(problems), 'problem')}:", *(f"  {each[2]}" for each in shown)]
+        lines = [each[2] for each in shown]
         if len(problems) > len(shown):
-            lines.append(f"  and {len(problems) - len(shown):,} more")
-        raise InputError(
-            "\n".join(lines + [text for kind, text in _ADVICE.items() if kind in firsts])
-        )
+            lines.append(Message("deck.more", count=len(problems) - len(shown)))
+        lines = [Message("deck.indented", line=line) for line in lines]
+        advice = [Message(code) for code in _ADVICE if code in firsts]
+        raise input_error("deck.problems", count=len(problems), problems=lines, advice=advice)
 
     def _deck(self, rows: list[Row], roles: Roles, name: str) -> Deck:
         copies = [self._copies(row, roles.copies) for row in rows]
         if sum(copies) > MAX_CARDS:
             self._raise_problems()
-            raise InputError(
-                f"It has {sum(copies):,} cards; the limit for a deck is {MAX_CARDS:,}."
-            )
-        self._left_out(
-            [row for row, count in zip(rows, copies, strict=True) if not count], "0 copies"
-        )
+            raise input_error("deck.too_many_cards", count=sum(copies), limit=MAX_CARDS)
+        unused = [row for row, count in zip(rows, copies, strict=True) if not count]
+        self._left_out(unused, Message("deck.zero_copies"))
         rows, copies = (
             [r for r, count in zip(rows, copies, strict=True) if count],
             [*filter(None, copies)],
@@ -177,9 +169,7 @@ class _Reader:
         values = self._values(rows, roles.attributes)
         self._raise_problems()
         if not rows:
-            raise InputError(
-                "It has no cards. Each needs a row with a name, an element and values."
-            )
+            raise input_error("deck.no_cards")
 
         sources = [index for index, count in enumerate(copies) for _ in range(count)]
         if roles.element:
@@ -195,25 +185,22 @@ class _Reader:
         for column in roles.attributes:
             twins = [c for c in roles.attributes if words.key(c.title) == words.key(column.title)]
             if len(twins) > 1 and column.faces is None:
-                numbers = " and ".join(str(twin.index + 1) for twin in twins)
-                raise InputError(
-                    f"Two attributes are called {column.title!r}, in columns {numbers}. "
-                    "Give each its own name, in one row of headers."
-                )
+                numbers = [twin.index + 1 for twin in twins]
+                raise input_error("deck.header_twice", title=column.title, numbers=numbers)
         deck = Deck(cards, titles, self._die(roles.attributes), name)
         for position, title in enumerate(titles):
             if len(rows) > 1 and len({each[position] for each in values}) == 1:
-                self._notes.append(f"Warning: every card has the same {title}.")
+                self._notes.append(Message("deck.constant_attribute", title=title))
         return deck
 
     def _label(self, row: Row, column: Column) -> str:
         text = as_text(row.at(column.index))
         if not text:
-            self._problem(row, column, "blank", "label")
+            self._problem(row, column, Message("deck.blank"), _FOR_LABELS)
         elif text == NESTED:
-            self._problem(row, column, "a list or an object, where one piece of text is needed")
+            self._problem(row, column, Message("deck.nested_text"))
         elif text == UNCALCULATED:
-            self._problem(row, column, "a formula without its value", "formula")
+            self._problem(row, column, Message("deck.uncalculated"), _FOR_FORMULAS)
         return text
 
     def _copies(self, row: Row, column: Column | None) -> int:
@@ -222,16 +209,13 @@ class _Reader:
         cell = row.at(column.index)
         whole = {each for each in readings(cell).values() if each == each.to_integral_value()}
         if len(whole) == 1 and min(whole) > MAX_CARDS:
-            self._problem(
-                row, column, f"{as_text(cell)} copies; the limit for a deck is {MAX_CARDS:,} cards"
-            )
+            problem = Message("deck.too_many_copies", given=as_text(cell), limit=MAX_CARDS)
         elif len(whole) == 1 and min(whole) >= 0:
             return int(min(whole))
         else:
-            found = "blank" if cell is None else repr(as_text(cell)[:40])
-            self._problem(
-                row, column, f"{found}, but copies must be a whole number (or add --no-copies)"
-            )
+            code = "deck.blank_copies" if cell is None else "deck.bad_copies"
+            problem = Message(code, given=as_text(cell)[:40])
+        self._problem(row, column, problem)
         return 1
 
     def _elements(self, rows: list[Row], typed: list[str]) -> list[str]:
@@ -239,29 +223,24 @@ class _Reader:
         self._notes += notes
         for rare, usual in likely_typos(elements)[:_PROBLEMS_SHOWN]:
             place = self._grid.place(rows[elements.index(rare)])
-            self._notes.append(
-                f"Warning: the element {rare!r} ({place}) may be a typo for {usual!r}. "
-                "It is played as an element of its own."
-            )
+            self._notes.append(Message("deck.likely_typo", element=rare, row=place, usual=usual))
         return elements
 
     def _values(self, rows: list[Row], columns: list[Column]) -> list[list[Decimal]]:
         shown = marks_shown(row.at(column.index) for row in rows for column in columns)
         mark = self._choices.decimal or (min(shown) if len(shown) == 1 else None)
         self._mark = mark
-        self._rounded: list[str] = []
-        self._settled: list[str] = []
+        self._rounded: list[Message] = []
+        self._settled: list[Message] = []
         self._blanks = 0
         values = [[self._value(row, column, mark, shown) for column in columns] for row in rows]
         if self._rounded:
-            count = counted(len(self._rounded), "value")
-            self._notes.append(
-                f"Rounded {count} to {MAX_DECIMALS} decimals, such as {self._rounded[0]}."
-            )
-        if self._settled:
-            self._notes.append(f"{self._settled[0]}, since other values have a decimal {mark}.")
+            count, example = len(self._rounded), self._rounded[0]
+            note = Message("deck.rounded", count=count, decimals=MAX_DECIMALS, example=example)
+            self._notes.append(note)
+        self._notes += self._settled[:1]
         if self._blanks:
-            self._notes.append(f"Read {counted(self._blanks, 'blank')} as 0.")
+            self._notes.append(Message("deck.blanks_as_zero", count=self._blanks))
         return values
 
     def _value(self, row: Row, column: Column, mark: str | None, shown: set[str]) -> Decimal:
@@ -273,31 +252,35 @@ class _Reader:
             if cell is None and self._choices.blank_zero:
                 self._blanks += 1
             elif cell is None:
-                self._problem(row, column, "blank", "blank")
+                self._problem(row, column, Message("deck.blank"), _FOR_BLANKS)
             elif cell == UNCALCULATED:
-                self._problem(row, column, "a formula without its value", "formula")
+                self._problem(row, column, Message("deck.uncalculated"), _FOR_FORMULAS)
+            elif cell == NESTED:
+                self._problem(row, column, Message("deck.nested_number"), _FOR_TEXT)
             else:
-                how = f" with a decimal {mark}" if is_number(cell) else ""
-                self._problem(row, column, f"{as_text(cell)[:40]!r} is not a number{how}", "text")
+                code = "deck.not_with_comma" if mark == COMMA else "deck.not_with_point"
+                code = code if is_number(cell) else "deck.not_a_number"
+                self._problem(row, column, Message(code, given=repr(as_text(cell)[:40])), _FOR_TEXT)
             return zero
         value = next(iter(options.values()))
         if options.get(COMMA, value) != value:
             if mark is not None:
                 value = options[mark]
-                self._settled.append(
-                    f"Read {cell} ({self._grid.place(row)}) as {plain_number(value)}"
-                )
+                code = "deck.read_with_comma" if mark == COMMA else "deck.read_with_point"
+                note = Message(code, given=cell, row=self._grid.place(row), value=value)
+                self._settled.append(note)
             # Where commas part the cells, a point is a decimal point.
             elif not (self._grid.separator == "," and "." in str(cell) and not shown):
-                both = " or ".join(plain_number(options[style]) for style in (POINT, COMMA))
-                self._problem(row, column, f"{cell} could be {both}", "unclear")
+                both = [options[POINT], options[COMMA]]
+                what = Message("deck.ambiguous_number", given=cell, numbers=both)
+                self._problem(row, column, what, _FOR_DECIMALS)
         if value.copy_abs() > MAX_VALUE:
-            self._problem(
-                row, column, f"{str(cell)[:40]} is past the limit of {MAX_VALUE:,} in size"
-            )
+            what = Message("deck.value_too_big", given=str(cell)[:40], limit=MAX_VALUE)
+            self._problem(row, column, what)
             return zero
         if decimal_places(value) > MAX_DECIMALS:
-            self._rounded.append(f"{cell} ({self._grid.place(row)}, {column.title})")
+            place = Message("deck.place", row=self._grid.place(row), title=column.title)
+            self._rounded.append(Message("deck.value_at", given=str(cell), place=place))
             return round(value, MAX_DECIMALS)
         return value
 
@@ -308,20 +291,15 @@ class _Reader:
             faces = [str(face) for face in split_titles(self._choices.die, titles)]
             for face in faces:
                 if words.key(face) not in by_key:
-                    raise InputError(
-                        f"The die names {face!r}, which is not an attribute."
-                        f"{old_suggestion(face, titles)} The attributes are: {', '.join(titles)}."
-                    )
+                    hint = suggestion(face, titles)
+                    raise input_error("deck.no_such_face", name=face, hint=hint, known=titles)
             return [face if face in titles else by_key[words.key(face)] for face in faces]
         if all(column.faces is None for column in columns):
             return None
         marked = sorted((face, column.title) for column in columns for face in column.faces or ())
         is_complete = all(column.faces is not None for column in columns)
         if not is_complete or [face for face, _ in marked] != list(range(1, len(marked) + 1)):
-            raise InputError(
-                "If one header gives its faces, as in 'speed [face 2]', every attribute's must, "
-                "and they must number the die from 1. Mend them, or give the die with --die."
-            )
+            raise input_error("deck.bad_faces")
         return [title for _, title in marked]
 
 
