@@ -16,11 +16,11 @@ from cardsim._deck_io import description
 from cardsim._deck_io.formats.json_and_frames import read_frame, read_json
 from cardsim._deck_io.formats.text_files import decode, read_text
 from cardsim._deck_io.formats.workbooks import OLE_MARK, ZIP_MARK, read_workbook
-from cardsim._deck_io.origin import Origin, digest, outline
+from cardsim._deck_io.origin import Origin, digest
 from cardsim._deck_io.reading.choices import Choices, DeckFile
 from cardsim._deck_io.reading.grid import MAX_FILE_BYTES, Grid
 from cardsim._deck_io.reading.reader import Reading, read_grid
-from cardsim._game.deck import Deck
+from cardsim._game.deck import Deck, History
 from cardsim._game.rules import Rules
 
 if TYPE_CHECKING:
@@ -140,8 +140,8 @@ def read_file(described: description.Description) -> Reading:
         reading = read_content(content, described.choices, path.name)
     deck = reading.deck.with_rules(described.rules)
     if path.is_file():  # A pipe cannot be read again.
-        origin = Origin(path.absolute(), described.choices, digest(content), outline(deck))
-        deck = deck._read_from(origin)
+        origin = Origin(path.absolute(), described.choices, digest(content))
+        deck = deck._with_history(History(origin, follows_file=True))
     return dataclasses.replace(reading, deck=deck)
 
 

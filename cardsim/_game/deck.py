@@ -6,12 +6,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from decimal import Decimal
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from cardsim._common.blocks import Columns, as_html
-from cardsim._common.errors import InputError, input_error, suggestion
+from cardsim._common.errors import InputError, input_error, suggestion, whole_number
 from cardsim._common.formatting import plain_number
 from cardsim._common.messages import Message
+from cardsim._game.edits import Edit, SetCopies, SetElement, SetValue
 from cardsim._game.rules import Rules
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ MAX_DECIMALS = 6
 _CARDS_SHOWN = 100
 
 Number = int | float | Decimal
+_AnyDeck = TypeVar("_AnyDeck", bound="Deck")
 
 
 def decimal_places(value: Decimal) -> int:
@@ -76,6 +78,14 @@ class Card:
         except InputError as problem:
             raise input_error("deck.bad_value", name=name, problem=problem.message) from None
         vars(self).update(name=name, element=element, values=exact, row=row)
+
+
+class History(NamedTuple):
+    """Where a deck's cards came from. Edits keep it; other changes of cards keep only `origin`."""
+
+    origin: Any = None  # The `Origin`: the file that it, or the deck it was copied from, is from.
+    follows_file: bool = False  # Whether its cards are the rows of that file, but for edits.
+    card_ids: tuple[int, ...] = ()  # Empty until the first edit.
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -144,16 +154,20 @@ class Deck:
 
     def _replace(self, **changes: Any) -> Self:
         kept = {each.name: getattr(self, each.name) for each in fields(self)}
-        return type(self)(**kept | changes)._read_from(self._origin)
+        history = History(self._origin) if "cards" in changes else self._history
+        return type(self)(**kept | changes)._with_history(history)
+
+    @property
+    def _history(self) -> History:
+        return vars(self).get("_past") or History()
 
     @property
     def _origin(self) -> Any:
-        """The `Origin`, if any: the file that it, or the deck it was copied from, was read from."""
-        return vars(self).get("_file")
+        return self._history.origin
 
-    def _read_from(self, origin: object) -> Self:
+    def _with_history(self, history: History) -> Self:
         marked = copy.copy(self)
-        vars(marked).update(_file=origin)
+        vars(marked).update(_past=history)
         return marked
 
     def _check_names(self, names: Iterable[str]) -> None:
@@ -165,17 +179,9 @@ class Deck:
     def with_values(self, edits: Mapping[str, Mapping[str, Number]]) -> Self:
         """A copy with new values for all cards of these names: `{"Imp": {"speed": 8}}`."""
         self._check_names(edits)
-        for attribute in {name for values in edits.values() for name in values} - {
-            *self.attributes
-        }:
-            hint = suggestion(str(attribute), self.attributes)
-            raise input_error("deck.no_such_attribute", name=attribute, hint=hint)
-
-        def edited(card: Card) -> Card:
-            values = dict(zip(self.attributes, card.values, strict=True)) | {**edits[card.name]}
-            return Card(card.name, card.element, values.values(), card.row)
-
-        return self._replace(cards=[edited(c) if c.name in edits else c for c in self.cards])
+        names = dict(zip(card_ids(self), (card.name for card in self.cards), strict=True))
+        changes = [(card, *each) for card in names for each in edits.get(names[card], {}).items()]
+        return apply_edits(self, [SetValue(*change) for change in changes])
 
     def with_cards(self, *cards: Card) -> Self:
         """A copy with these cards added at the end."""
@@ -221,6 +227,46 @@ class Deck:
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
+
+
+def card_ids(deck: Deck) -> tuple[int, ...]:
+    """By card number. Cards that were equal before any edit are copies, and share an id."""
+    ids: dict[Card, int] = {}
+    return deck._history.card_ids or tuple(ids.setdefault(card, len(ids)) for card in deck.cards)
+
+
+def apply_edits(deck: _AnyDeck, edits: Iterable[Edit]) -> _AnyDeck:
+    """A copy with the edits made in their order. Every card keeps its id and its row."""
+    ids = card_ids(deck)
+    copies: dict[int, list[int]] = {}  # By id, as numbers of cards in `deck`.
+    for number, card in enumerate(ids):
+        copies.setdefault(card, []).append(number)
+    elements: dict[int, str] = {}
+    values: dict[int, dict[str, Number]] = {}
+    for edit in edits:
+        if not (old := copies.get(edit.card)):
+            raise input_error("editing.no_such_card", card=edit.card)
+        match edit:
+            case SetValue(card, attribute, value):
+                if attribute not in deck.attributes:
+                    hint = suggestion(str(attribute), deck.attributes)
+                    raise input_error("deck.no_such_attribute", name=attribute, hint=hint)
+                values.setdefault(card, {})[attribute] = value
+            case SetElement(card, element):
+                elements[card] = element
+            case SetCopies(card, count):
+                count = whole_number(Message("editing.number_of_copies"), count, 0, MAX_CARDS)
+                copies[card] = old[:count] + old[-1:] * (count - len(old))
+
+    def edited(card: Card, its_id: int) -> Card:
+        if its_id not in values and its_id not in elements:
+            return card
+        new = dict(zip(deck.attributes, card.values, strict=True)) | values.get(its_id, {})
+        return Card(card.name, elements.get(its_id, card.element), new.values(), card.row)
+
+    kept = sorted(number for numbers in copies.values() for number in numbers)
+    history = deck._history._replace(card_ids=tuple(ids[number] for number in kept))
+    return deck._replace(cards=[edited(deck.cards[n], ids[n]) for n in kept])._with_history(history)
 
 
 def describe_shape(deck: Deck) -> Message:

@@ -15,6 +15,8 @@ from openpyxl.worksheet.table import Table
 import cardsim
 from cardsim._common.messages import naming
 from cardsim._deck_io.editing.edited_copy import locked_values, output_path, write_edited
+from cardsim._game.deck import card_ids
+from cardsim._game.edits import SetValue
 from tests.deck_io import sheets
 from tests.deck_io.sheets import DECK, HEADER, ROWS, TABLE, load
 
@@ -26,7 +28,9 @@ pytestmark = pytest.mark.usefixtures("folder")
 
 def rewrite(deck, edits, name):
     out, notes = output_path(deck, Path(name))
-    notes += write_edited(deck, deck.with_values(edits), out)
+    names = dict(zip(card_ids(deck), (card.name for card in deck.cards), strict=True))
+    changes = [(card, *each) for card in names for each in edits.get(names[card], {}).items()]
+    notes += write_edited(deck, [SetValue(*change) for change in changes], out)
     return out, " ".join(map(str, notes))
 
 
@@ -122,9 +126,9 @@ def test_blanks_and_short_rows_are_filled_and_copies_share_their_row():
     out, notes = rewrite(deck, {"Imp": {"a": 4}, "Eel": {"c": 5}}, "new.csv")
     assert out.read_text() == "name,element,qty,a,b,c\nImp,x,2,4,1\nEel,y,1,2,,5\nOx,y,1,1,2,3\n"
     assert "blank_zero=True" in notes
-    apart = deck._replace(cards=[cardsim.Card("Imp", "x", [9, 1, 0]), *deck.cards[1:]])
+    apart = cardsim.load_deck("deck.csv", blank_zero=True, no_elements=True)
     with pytest.raises(cardsim.InputError, match="share row 2"):
-        write_edited(deck, apart, Path("apart.csv"))
+        write_edited(apart, [SetValue(0, "a", 9)], Path("apart.csv"))
 
 
 def test_json_keeps_its_layout():
@@ -279,7 +283,7 @@ def test_a_file_that_changed_meanwhile_is_not_copied():
     deck = load(sheets.text())
     Path("deck.csv").write_bytes(sheets.text(TABLE[:3]).encode())
     with pytest.raises(cardsim.InputError, match="has been changed"):
-        write_edited(deck, deck, Path("new.csv"))
+        write_edited(deck, [], Path("new.csv"))
     assert not Path("new.csv").exists()
 
 

@@ -1,6 +1,7 @@
 """Writing an edited deck as a copy of the designer's own file."""
 
 import dataclasses
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from cardsim._common.errors import input_error
@@ -8,11 +9,11 @@ from cardsim._common.files import check_new_file, write_files
 from cardsim._common.messages import Message, Option
 from cardsim._deck_io import description
 from cardsim._deck_io.editing.original import Copy, Original
-from cardsim._deck_io.origin import outline
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.columns import TOTAL, split_titles
 from cardsim._deck_io.writing import WRITERS, deck_content
-from cardsim._game.deck import Card, Deck
+from cardsim._game.deck import Deck, apply_edits, card_ids
+from cardsim._game.edits import Edit, SetValue
 from cardsim._game.rules import Rules, changed_switches
 
 # The formats that we cannot write, with the note on what a copy as .xlsx loses.
@@ -22,19 +23,20 @@ _UNWRITABLE = {".xls": "editing.xls_converted", ".ods": "editing.ods_converted"}
 def locked_values(deck: Deck) -> dict[tuple[int, int], Message]:
     """Why a value must not be edited, by the card's number and the attribute's index."""
     original = _original(deck)
-    if original is None or not original.locked:
-        return {}
+    return _locked_values(deck, original) if original and original.locked else {}
 
+
+def _locked_values(deck: Deck, original: Original) -> dict[tuple[int, int], Message]:
     def shared_by_copies(number: int, attribute: int) -> object:
         card = deck.cards[number]
         return card.name, original.choices.no_elements or card.element, card.values, attribute
 
-    reasons = original.locked
-    locked = {key: reasons[place] for key, place in original.places.items() if place in reasons}
-    rows = {shared_by_copies(*key): original.places[key][0] for key in locked}
+    reasons, places = original.locked, original.places(deck)
+    locked = {key: reasons[place] for key, place in places.items() if place in reasons}
+    rows = {shared_by_copies(*key): places[key][0] for key in locked}
     return {
         key: locked.get(key) or Message("editing.copy_locked", row=rows[shared_by_copies(*key)])
-        for key in original.places
+        for key in places
         if shared_by_copies(*key) in rows
     }
 
@@ -54,15 +56,15 @@ def output_path(deck: Deck, out: Path) -> tuple[Path, list[Message]]:
             original_name = deck._origin.path.name
             notes.append(Message("editing.plain_table", original=original_name, file=sheet.name))
         return out, notes
-    original.copy(_with_trial_edits(deck, original), sheet.name)
+    original.copy(apply_edits(deck, _trial_edits(deck, original)), sheet.name)
     if original.needs_converting:
         notes.append(Message(_UNWRITABLE[original.format], file=original.path.name))
     return out, notes
 
 
-def write_edited(deck: Deck, edited: Deck, out: Path) -> list[Message]:
-    """Write `edited`, which is `deck` with other values, to a new file. Returns notes."""
-    original = _original(deck)
+def write_edited(deck: Deck, edits: Iterable[Edit], out: Path) -> list[Message]:
+    """Write the deck with these edits to a copy of its file, or else a new table. Returns notes."""
+    edited, original = apply_edits(deck, edits), _original(deck)
     sheet = _checked_sheet_path(original, out)
     if original is None:
         (content, choices), notes = Copy(deck_content(edited, sheet), Choices()), []
@@ -84,8 +86,7 @@ def write_edited(deck: Deck, edited: Deck, out: Path) -> list[Message]:
 
 
 def _original(deck: Deck) -> Original | None:
-    origin = deck._origin
-    return Original(origin) if origin and origin.outline == outline(deck) else None
+    return Original(deck._origin) if deck._history.follows_file else None
 
 
 def _suffix(original: Original) -> str:
@@ -114,18 +115,15 @@ def _checked_sheet_path(original: Original | None, out: Path) -> Path:
     return sheet
 
 
-def _with_trial_edits(deck: Deck, original: Original) -> Deck:
+def _trial_edits(deck: Deck, original: Original) -> Iterator[Edit]:
     """A value changed in each attribute, to learn before a long search whether that can be done."""
-    free = {key: place for key, place in original.places.items() if place not in original.locked}
-    chosen = {attribute: place for (_, attribute), place in free.items()}
-    cards = []
-    for number, card in enumerate(deck.cards):
-        values = list(card.values)
-        for attribute, place in chosen.items():
-            if original.places[number, attribute] == place:
-                values[attribute] += -1 if values[attribute] > 1 else 1
-        cards.append(Card(card.name, card.element, values))
-    return deck._replace(cards=cards)
+    ids, locked = card_ids(deck), _locked_values(deck, original)
+    rows = {key[1]: row for key, (row, _) in original.places(deck).items() if key not in locked}
+    for attribute, row in rows.items():
+        for number, card in enumerate(deck.cards):
+            if card.row == row:
+                title, old = deck.attributes[attribute], card.values[attribute]
+                yield SetValue(ids[number], title, old + (-1 if old > 1 else 1))
 
 
 def _notes_on_totals(original: Original, edited: Deck) -> list[Message]:
@@ -134,7 +132,7 @@ def _notes_on_totals(original: Original, edited: Deck) -> list[Message]:
     totals = [Message("editing.total_column", title=title) for title in titles]
     if any(note.values.get("why") == TOTAL for note in reading.notes):
         totals.append(Message("editing.total_row"))
-    if not totals or not original.edits(edited):
+    if not totals or not original.new_cells(edited):
         return []
     return [Message("editing.stale_totals", totals=totals)]
 

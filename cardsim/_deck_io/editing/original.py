@@ -23,7 +23,7 @@ from cardsim._deck_io.origin import Origin, digest
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.grid import Place
 from cardsim._deck_io.reading.numerals import POINT
-from cardsim._game.deck import Deck
+from cardsim._game.deck import Card, Deck
 
 
 class Copy(NamedTuple):
@@ -57,12 +57,11 @@ class Original:
     def needs_converting(self) -> bool:
         return self.format in (".xls", ".ods")
 
-    @cached_property
-    def places(self) -> dict[tuple[int, int], Place]:
+    def places(self, deck: Deck) -> dict[tuple[int, int], Place]:
         """The cell of each value, by the card's number and the attribute's index."""
         return {
             (number, attribute): (card.row or 0, column)
-            for number, card in enumerate(self.reading.deck.cards)
+            for number, card in enumerate(deck.cards)
             for attribute, column in enumerate(self._layout.columns)
         }
 
@@ -75,35 +74,54 @@ class Original:
             is_open_document = self.format == ".ods"
             content = self._content
             book = ods_formulas(content) if is_open_document else Package(content).formulas()
-            return locked_places(book, self.grid.sheet, set(self.places.values()))
+            columns = {*self._layout.columns, self._layout.element, self._layout.copies}
+            rows = _by_row(self.reading.deck)
+            places = [(row, column) for row in rows for column in columns if column is not None]
+            return locked_places(book, self.grid.sheet, places)
 
-    def edits(self, edited: Deck) -> dict[Place, Decimal]:
-        wanted: dict[Place, Decimal] = {}
-        changed = {}
-        for (number, attribute), place in self.places.items():
-            card = edited.cards[number]
-            new = card.values[attribute]
-            named = {
-                "name": card.name,
-                "title": edited.attributes[attribute],
-                "file": self.path.name,
-            }
-            if wanted.setdefault(place, new) != new:
-                raise input_error("editing.copies_differ", row=place[0], **named)
-            if new != self.reading.deck.cards[number].values[attribute]:
-                if place in self.locked:
-                    raise input_error("editing.locked", why=self.locked[place], **named)
-                changed[place] = new
-        return changed
+    def new_cells(self, edited: Deck) -> dict[Place, Decimal | str]:
+        """Measured from the file, since the deck may have had edits before the latest."""
+        cells, rows = {}, _by_row(edited)
+        for row, old in _by_row(self.reading.deck).items():
+            for column, title, new in self._changes(old, rows.get(row, [])):
+                if why := self.locked.get((row, column)):
+                    raise self._refusal("editing.locked", old[0], title=title, why=why)
+                cells[row, column] = new
+        return cells
+
+    def _changes(
+        self, old: list[Card], new: list[Card]
+    ) -> Iterator[tuple[int, str, Decimal | str]]:
+        """For the cards of one row: each column to change, its title and its new content."""
+        layout, titles = self._layout, self.reading.used
+        if len(new) != len(old):
+            if layout.copies is None:
+                raise self._refusal("editing.no_copies_column", old[0])
+            if self.choices.no_elements:
+                raise self._refusal("editing.copies_are_elements", old[0])
+            yield layout.copies, titles["copies"], Decimal(len(new))
+        if any(was.element != card.element for was, card in zip(old, new, strict=False)):
+            if layout.element is None:
+                raise self._refusal("editing.no_element_column", old[0])
+            yield layout.element, titles["element"], new[0].element
+        for index, title in enumerate(self.reading.deck.attributes):
+            values = {card.values[index] for card in new}
+            if len(values) > 1:
+                raise self._refusal("editing.copies_differ", old[0], title=title)
+            for value in values - {old[0].values[index]}:
+                yield layout.columns[index], title, value
+
+    def _refusal(self, code: str, card: Card, **values: object) -> InputError:
+        return input_error(code, name=card.name, row=card.row, file=self.path.name, **values)
 
     def copy(self, edited: Deck, name: str) -> Copy:
         """Content that is known to read back as the edited cards."""
-        edits = self.edits(edited)
+        cells = self.new_cells(edited)
         expected = edited.with_die(self.reading.deck.die)
-        contents = [self._edited(edits, avoids_doubt=False)]
+        contents = [self._edited(cells, avoids_doubt=False)]
         if self._reads_as(expected, contents[0], self.choices, name):
             return Copy(contents[0], self.choices)
-        contents.append(self._edited(edits, avoids_doubt=True))
+        contents.append(self._edited(cells, avoids_doubt=True))
         for choices, content in itertools.product(self._firmer_choices(), dict.fromkeys(contents)):
             if self._reads_as(expected, content, choices, name):
                 return Copy(content, choices)
@@ -137,9 +155,11 @@ class Original:
         content, titles = as_xlsx(self._content)
         return content, titles[sheet]
 
-    def _edited(self, edits: dict[Place, Decimal], avoids_doubt: bool) -> bytes:
-        mark = self._layout.mark
-        values = {place: NewValue(new, mark, avoids_doubt) for place, new in edits.items()}
+    def _edited(self, cells: dict[Place, Decimal | str], avoids_doubt: bool) -> bytes:
+        values = {
+            place: new if isinstance(new, str) else NewValue(new, self._layout.mark, avoids_doubt)
+            for place, new in cells.items()
+        }
         with self._explaining_damage():
             if self.grid.sheet is None:
                 return edit_text(self._content, self.choices, values, self.grid.is_records)
@@ -154,3 +174,10 @@ class Original:
             raise
         except Exception as problem:  # Parts that reading passed over can make a parser raise.
             raise input_error("editing.damaged", path=str(self.path)) from problem
+
+
+def _by_row(deck: Deck) -> dict[int, list[Card]]:
+    rows: dict[int, list[Card]] = {}
+    for card in deck.cards:
+        rows.setdefault(card.row or 0, []).append(card)
+    return rows

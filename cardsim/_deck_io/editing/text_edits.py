@@ -1,4 +1,4 @@
-"""Changing values in delimited text and JSON, and not one other byte."""
+"""Changing cells in delimited text and JSON, and not one other byte."""
 
 import bisect
 import codecs
@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from cardsim._common.errors import input_error
+from cardsim._common.text import spreadsheet_text
 from cardsim._deck_io.editing.number_styles import NewValue
 from cardsim._deck_io.editing.splicing import spliced
 from cardsim._deck_io.formats.text_files import WIDE_GAP, find_encoding, find_separator
@@ -16,13 +17,13 @@ from cardsim._deck_io.reading.numerals import POINT
 
 Span = tuple[int, int]
 Change = tuple[int, int, str]
-Edits = Mapping[Place, NewValue]
+Cells = Mapping[Place, NewValue | str]
 
 _JSON = json.JSONDecoder()
 _JSON_PUNCTUATION = re.compile(r"[\s,:]*")
 
 
-def edit_text(content: bytes, choices: Choices, edits: Edits, is_json: bool) -> bytes:
+def edit_text(content: bytes, choices: Choices, edits: Cells, is_json: bool) -> bytes:
     codec = _exact_codec(content, choices)
     whole = content.decode(codec)
     if whole.encode(codec, "replace") != content:
@@ -30,7 +31,7 @@ def edit_text(content: bytes, choices: Choices, edits: Edits, is_json: bool) -> 
     text = whole.removeprefix("\ufeff")
     marks = whole[: len(whole) - len(text)]
     if is_json:
-        return (marks + spliced(text, _json_changes(text, edits))).encode(codec)
+        return _encoded(marks + spliced(text, _json_changes(text, edits)), codec)
 
     # Cells are found in the text as the reader sees it, which is without null characters.
     nulls = [found.start() - count for count, found in enumerate(re.finditer("\0", text))]
@@ -38,7 +39,15 @@ def edit_text(content: bytes, choices: Choices, edits: Edits, is_json: bool) -> 
         (start + bisect.bisect(nulls, start), end + bisect.bisect(nulls, max(start, end - 1)), new)
         for start, end, new in _cell_changes(text.replace("\0", ""), choices, edits)
     ]
-    return (marks + spliced(text, changes)).encode(codec)
+    return _encoded(marks + spliced(text, changes), codec)
+
+
+def _encoded(text: str, codec: str) -> bytes:
+    try:
+        return text.encode(codec)
+    except UnicodeEncodeError as problem:
+        letters = text[problem.start : problem.end]
+        raise input_error("editing.cannot_encode", text=letters, encoding=codec) from None
 
 
 def _exact_codec(content: bytes, choices: Choices) -> str:
@@ -50,9 +59,9 @@ def _exact_codec(content: bytes, choices: Choices) -> str:
     return codec.removesuffix("-sig")
 
 
-def _cell_changes(text: str, choices: Choices, edits: Edits) -> Iterator[Change]:
+def _cell_changes(text: str, choices: Choices, edits: Cells) -> Iterator[Change]:
     separator, start = find_separator(text, choices)
-    by_row: dict[int, dict[int, NewValue]] = {}
+    by_row: dict[int, dict[int, NewValue | str]] = {}
     for (row, column), value in edits.items():
         by_row.setdefault(row, {})[column] = value
     for row, spans in enumerate(_rows(text, start, separator), 1):
@@ -85,14 +94,19 @@ def _rows(text: str, position: int, separator: str) -> Iterator[list[Span]]:
             spans = []
 
 
-def _cell_like(old: str, value: NewValue, separator: str) -> str:
+def _cell_like(old: str, value: NewValue | str, separator: str) -> str:
+    if isinstance(value, str):
+        text = spreadsheet_text(value)
+        if separator != WIDE_GAP and (old.startswith('"') or '"' in text or separator in text):
+            text = '"' + text.replace('"', '""') + '"'
+        return text + old[len(old.rstrip()) :]
     if quoted := re.fullmatch(r'"([^"]*)("?\s*)', old):
         return f'"{value.like(quoted[1])}{quoted[2]}'
     new = value.like(old)
     return f'"{new}"' if separator in new else new
 
 
-def _json_changes(text: str, edits: Edits) -> Iterator[Change]:
+def _json_changes(text: str, edits: Cells) -> Iterator[Change]:
     fence = re.match(r"\s*(?:```\w*)?\s*", text)
     start = fence.end() if fence else 0
     if text[start] == "{":
@@ -101,6 +115,9 @@ def _json_changes(text: str, edits: Edits) -> Iterator[Change]:
     keys = list(dict.fromkeys(key for card in cards for key in card))
     for (row, column), value in edits.items():
         card, key = cards[row - 1], keys[column]
+        if isinstance(value, str):
+            yield *card[key], json.dumps(value, ensure_ascii=text.isascii())
+            continue
         bare = NewValue(value.number, POINT)
         if key not in card:
             end = max(card.values())[1]

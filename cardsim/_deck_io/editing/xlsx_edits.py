@@ -16,7 +16,9 @@ from cardsim._deck_io.reading.grid import Grid, Place, cell_name
 _TAG = re.compile(rb"""<(?:[^>"']|"[^"]*"|'[^']*')*>""")
 
 
-def edit_xlsx(content: bytes, sheet: str, grid: Grid, edits: Mapping[Place, NewValue]) -> bytes:
+def edit_xlsx(
+    content: bytes, sheet: str, grid: Grid, edits: Mapping[Place, NewValue | str]
+) -> bytes:
     """`grid` is the sheet as it was read."""
     package = Package(content)
     part = package.sheet_parts[sheet]
@@ -62,11 +64,12 @@ def _inherited_style(sheet: SheetXml, row: int, column: int) -> dict[str, str]:
     return {}
 
 
-def _cell(prefix: str, attributes: dict[str, str], old: object, value: NewValue) -> str:
-    if isinstance(old, str):
+def _cell(prefix: str, attributes: dict[str, str], old: object, value: NewValue | str) -> str:
+    if isinstance(value, str) or isinstance(old, str):
+        text = value if isinstance(value, str) else value.like(str(old))
         # Inline, since other cells may share the old string.
         attributes = attributes | {"t": "inlineStr"}
-        inside = f"<{prefix}is><{prefix}t>{escape(value.like(old))}</{prefix}t></{prefix}is>"
+        inside = f"<{prefix}is><{prefix}t>{escape(text)}</{prefix}t></{prefix}is>"
     else:
         attributes = {key: text for key, text in attributes.items() if key != "t" or text == "n"}
         inside = f"<{prefix}v>{plain_number(value.number)}</{prefix}v>"

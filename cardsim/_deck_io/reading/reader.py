@@ -25,11 +25,13 @@ _USED = {"name": "deck.name_from", "element": "deck.element_from", "copies": "de
 
 @dataclass(frozen=True)
 class Layout:
-    """Where the values were found. Each card knows its own row."""
+    """Where the cards were found. Each card knows its own row."""
 
     grid: Grid
     columns: list[int]  # Of each attribute, from 0.
     mark: str | None  # The decimal mark, if it was given or the values show it.
+    element: int | None  # Its column, unless there is none or it holds the names too.
+    copies: int | None
 
 
 @dataclass(frozen=True)
@@ -83,12 +85,14 @@ class _Reader:
         self._warn_of_stray_numbers(rows, roles)
         deck = self._deck(rows, roles, name)
         used = {"name": roles.name, "element": roles.element, "copies": roles.copies}
+        element = roles.element.index if roles.element and roles.element is not roles.name else None
+        copies = roles.copies.index if roles.copies else None
         return Reading(
             deck,
             {role: column.title for role, column in used.items() if column},
             [(column.title, why) for column, why in roles.left_out.items()],
             self._notes,
-            Layout(self._grid, [column.index for column in roles.attributes], self._mark),
+            Layout(self._grid, [c.index for c in roles.attributes], self._mark, element, copies),
         )
 
     def _rows_below(self, header: Row | None) -> list[Row]:
