@@ -67,9 +67,7 @@ def suggestion(typed: str, known: Iterable[str]) -> Message | None:
     return Message("common.did_you_mean", nearest=by_lower_case[nearest[0]]) if nearest else None
 
 
-def whole_number(
-    what: Message | str, value: object, lowest: int, highest: int | None = None
-) -> int:
+def whole_number(what: Message, value: object, lowest: int, highest: int | None = None) -> int:
     """`value` as an int, or an InputError that says which numbers `what` takes."""
     if isinstance(value, numbers.Integral) and not isinstance(value, bool):
         number = int(value)
@@ -98,7 +96,3 @@ def describe_exception(problem: BaseException) -> Message | str:
             return Message(code, problem=named(text), file=file, function=function, line=line)
     # The sentence around it has a full stop of its own.
     return named(text.rstrip(".") if isinstance(text, str) else text)
-
-
-def old_suggestion(typed: str, known: Iterable[str]) -> str:
-    return f" {found}" if (found := suggestion(typed, known)) else ""

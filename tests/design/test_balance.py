@@ -95,7 +95,7 @@ def test_every_edit_on_offer_keeps_to_the_limits(values, ends, step, cap):
     assert not (limits.designs == 0).any()
     assert not limits.attributes.any()
     for edit in range(len(limits)):
-        edited = limits.applied(designs, [edit])
+        edited = limits.applied(designs.deck, [edit])
         (old, new), copy = [p for p in zip(deck.cards, edited.cards, strict=True) if p[0] != p[1]]
         assert copy == (old, new)
         assert low <= new.values[0] <= high

@@ -57,7 +57,7 @@ def test_a_record_holds_the_switch_and_one_without_it_has_the_default(folder):
     words = "--strategies greedy,random --mode full --rule max_rounds=1 --rule at_cap=count --json"
     record = json.loads(cli("replay", *words.split()).out)
     (folder / "new.jsonl").write_text(json.dumps(record))
-    assert "wins the game" in cli("replay", "new.jsonl").out
+    assert "the cards are counted. Seat" in cli("replay", "new.jsonl").out
     del record["rules"]["at_cap"]
     (folder / "old.jsonl").write_text(json.dumps(record | {"winners": []}))
     assert "Unfinished" in cli("replay", "old.jsonl").out

@@ -319,7 +319,8 @@ def test_a_switch_that_a_checkpoint_lacks_was_at_its_default(hasty):
 
 def test_a_strategy_that_holds_rules_or_a_deck_has_the_fingerprint_that_it_had():
     strategy = cardsim.make_strategy("greedy")
-    strategy.held = cardsim.Rules(laps="one"), cardsim.random_deck(10)
+    from_file = cardsim.load_deck(DECK_60).with_die(["speed"])
+    strategy.held = cardsim.Rules(laps="one"), cardsim.random_deck(10), from_file
     assert fingerprint(strategy) == (
-        "169926c302643123a0a1fa03167333760ca74fe4a03469710a82f8158542edb9"
+        "b81095a24e6d291c285a31e89530bbd22ebedc0f8451417fcbee97b11a6af6d2"
     )

@@ -90,8 +90,8 @@ def margins(results: RunTables, ax: Axes | None = None) -> Axes:
     """By how much each strategy wins, when it does."""
     ax = begin(results, ax, "Winning margins", "Mean lead over the runner-up (cards)")
     labelled_bars(ax, results.margins(), results.strategies, _colours(results), are_shares=False)
-    is_full = results.rules.mode == "full"
-    text = "A full game's winner has every card" if is_full else "In the games that it wins alone"
+    takes_all = results.rules.mode == "full" and results.rules.at_cap == "unfinished"
+    text = "A full game's winner has every card" if takes_all else "In the games that it wins alone"
     caption(ax, with_unfinished(results, text))
     return ax
 

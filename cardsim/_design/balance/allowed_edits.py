@@ -14,7 +14,8 @@ from cardsim._common.formatting import plain_number
 from cardsim._common.messages import Message
 from cardsim._design.measuring import name_lookup
 from cardsim._design.measuring.distinct_cards import DistinctCards
-from cardsim._game.deck import Card, Deck, decimal_places
+from cardsim._game.deck import Deck, apply_edits, card_ids, decimal_places
+from cardsim._game.edits import SetValue
 
 # A value this many interquartile ranges beyond a quartile does not widen the default range.
 _FAR_OUT = 3
@@ -64,15 +65,17 @@ class AllowedEdits:
     def __len__(self) -> int:
         return len(self.values)
 
-    def applied(self, designs: DistinctCards, edits: Iterable[int]) -> Deck:
-        values: list[list[Any]] = [list(card.values) for card in designs.cards]
-        for edit in edits:
-            values[self.designs[edit]][self.attributes[edit]] = float(self.values[edit])
-        cards = [
-            Card(card.name, card.element, values[design], card.row)
-            for card, design in zip(designs.deck.cards, designs.of_card, strict=True)
+    def edits_of(self, deck: Deck, chosen: Iterable[int]) -> list[SetValue]:
+        ids = list(dict.fromkeys(card_ids(deck)))  # By design.
+        return [
+            SetValue(
+                ids[self.designs[n]], deck.attributes[self.attributes[n]], float(self.values[n])
+            )
+            for n in chosen
         ]
-        return designs.deck._replace(cards=cards)
+
+    def applied(self, deck: Deck, chosen: Iterable[int]) -> Deck:
+        return apply_edits(deck, self.edits_of(deck, chosen))
 
 
 def allowed_edits(

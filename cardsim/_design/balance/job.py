@@ -16,7 +16,7 @@ from cardsim._deck_io.loading import DeckLike
 from cardsim._design.balance.allowed_edits import AllowedEdits, EditOptions, allowed_edits
 from cardsim._design.balance.constraints import Targets, broken
 from cardsim._design.balance.proposing import EVEN_ENOUGH, Proposer
-from cardsim._design.balance.result import Balance, Edit
+from cardsim._design.balance.result import Balance, ChosenEdit
 from cardsim._design.balance.validation import Validation, Validator
 from cardsim._design.effects.result import TOLERANCE
 from cardsim._design.measuring import lineups
@@ -24,7 +24,7 @@ from cardsim._design.measuring.distinct_cards import distinct_cards
 from cardsim._design.measuring.measures import Measure
 from cardsim._game.rules import RulesLike
 from cardsim._running.jobs import JobOptions, job
-from cardsim._running.plan import Plan, shell_command
+from cardsim._running.plan import Plan, labels_of, shell_command
 from cardsim._running.runner import Runner
 
 USUAL_GAMES = 1_000_000
@@ -99,8 +99,7 @@ def _balanced(
         (card, attribute), why = next(iter(in_file.items()))
         cells = {(plan.deck.cards[number].row, column) for number, column in in_file}
         example = f"{plan.deck.cards[card].name}.{plan.deck.attributes[attribute]}"
-        reason = Message("common.text", text=why)
-        notes.append(Message("balance.formulas", count=len(cells), example=example, reason=reason))
+        notes.append(Message("balance.formulas", count=len(cells), example=example, reason=why))
     allowed = allowed_edits(designs, options, in_file)
     if legendary := [designs.cards[each].name for each in np.flatnonzero(~allowed.counted)]:
         notes.append(Message("balance.legendary", cards=legendary))
@@ -123,7 +122,7 @@ def _balanced(
         refusal = Message("balance.nothing_helps")
     runner.stage = "checking"
     while True:
-        deck = allowed.applied(designs, chosen)
+        deck = allowed.applied(plan.deck, chosen)
         checks, cards = validator.check(deck)
         if not chosen or not (refusal := _objection(checks, targets)):
             break
@@ -131,26 +130,28 @@ def _balanced(
     if proposal is None and checks[0].changes["spread"].before.estimate.high > TOLERANCE / 2:
         refusal = Message("balance.too_few_games")
 
-    edits = []
-    for edit in chosen:
-        design, attribute = allowed.designs[edit], allowed.attributes[edit]
-        old, new = designs.cards[design], deck.cards[designs.of_card.tolist().index(design)]
-        edits.append(Edit(old, new, int(attribute), *(side[design].estimate for side in cards)))
+    edits = [
+        ChosenEdit(edit, designs.cards[design], *(side[design].estimate for side in cards))
+        for edit, design in zip(
+            allowed.edits_of(plan.deck, chosen), allowed.designs[chosen], strict=True
+        )
+    ]
     if proposal is not None:
-        notes[:0] = _still_uneven(cards[1], allowed)
+        notes[:0] = _still_uneven(
+            labels_of([card.name for card in designs.cards]), cards[1], allowed
+        )
     return Balance(plan, deck, edits, checks, allowed.scales, targets, refusal, notes)
 
 
-def _still_uneven(cards: list[Measure], allowed: AllowedEdits) -> list[Message]:
+def _still_uneven(names: list[str], cards: list[Measure], allowed: AllowedEdits) -> list[Message]:
     uneven = [
-        card
-        for card, is_counted in zip(cards, allowed.counted, strict=True)
+        (name, card.estimate)
+        for name, card, is_counted in zip(names, cards, allowed.counted, strict=True)
         if is_counted and max(card.estimate.low, -card.estimate.high) > TOLERANCE
     ]
-    uneven.sort(key=lambda card: -abs(card.estimate.value))
     named = [
-        Message("balance.card_effect", name=c.label, effect=Quantity(c.estimate, "points", True))
-        for c in uneven
+        Message("balance.card_effect", name=name, effect=Quantity(effect, "points", True))
+        for name, effect in sorted(uneven, key=lambda each: -abs(each[1].value))
     ]
     tolerance = Quantity.exactly(TOLERANCE, "points")
     return [Message("balance.still_uneven", cards=named, tolerance=tolerance)] if named else []

@@ -107,9 +107,9 @@ class Proposer:
             found = tried(np.array([*chosen, edit]), _STEP)
             if found < lowest - _WORTH_A_STEP and not any(
                 broken(check.changes, targets, surely=False)
-                for check in validator.check(self._allowed.applied(self._designs, [*chosen, edit]))[
-                    0
-                ]
+                for check in validator.check(
+                    self._allowed.applied(self._plan.deck, [*chosen, edit])
+                )[0]
             ):
                 chosen, lowest = [*chosen, edit], found
             else:
@@ -127,8 +127,8 @@ class Proposer:
     def _play(
         self, edits: Numbers, shares: tuple[float, float]
     ) -> tuple[RunTotals, dict[str, Measure]]:
-        edited = self._allowed.applied(self._designs, edits.tolist())
-        plan = lineups.with_deck(self._reseeded(), self._designs.told_apart(edited))
+        edited = self._allowed.applied(self._plan.deck, edits.tolist())
+        plan = lineups.with_deck(self._reseeded(), edited)
         skilled, (games, skill_games) = lineups.skill_plan(plan), self._sizes(shares)
         played = play_totals(self._runner, plan, games)
         skill = skill_of(skilled, play_totals(self._runner, skilled, skill_games, of_cards=False))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -17,7 +18,8 @@ from cardsim._design.measuring import lineups
 from cardsim._design.measuring.changes import change_columns, change_data
 from cardsim._design.measuring.measures import Change
 from cardsim._design.measuring.plain_data import finite, frame, messages_data
-from cardsim._game.deck import Card, Deck, json_number
+from cardsim._game.deck import Card, Deck, exact_value, json_number
+from cardsim._game.edits import SetValue
 from cardsim._running.plan import Plan
 
 if TYPE_CHECKING:
@@ -26,10 +28,9 @@ if TYPE_CHECKING:
 _EDIT_KEYS = ["card", "attribute", "old", "new", "row", "effect_before", "effect_after"]
 
 
-class Edit(NamedTuple):
-    old: Card
-    new: Card
-    attribute: int
+class ChosenEdit(NamedTuple):
+    edit: SetValue
+    card: Card  # As it was.
     effect_before: Estimate
     effect_after: Estimate
 
@@ -41,7 +42,7 @@ class Balance(Account):
         self,
         plan: Plan,
         deck: Deck,
-        edits: list[Edit],
+        edits: list[ChosenEdit],
         checks: list[Validation],
         scales: dict[str, Scale],
         targets: Targets,
@@ -69,24 +70,27 @@ class Balance(Account):
         """Write the edited deck to a new file, in the format of its own. Returns the path used."""
         return self._write(*edited_copy.output_path(self._plan.deck, Path(path)))
 
-    def _write(self, path: Path, notes: Sequence[str]) -> Path:
-        notes = [*notes, *edited_copy.write_edited(self._plan.deck, self._deck, path)]
-        messages = [Message("common.text", text=note) for note in notes]
-        self._notes += [note for note in messages if note not in self._notes]
+    def _write(self, path: Path, notes: Sequence[Message]) -> Path:
+        edits = [each.edit for each in self._edits]
+        notes = [*notes, *edited_copy.write_edited(self._plan.deck, edits, path)]
+        self._notes += [note for note in notes if note not in self._notes]
         self._written = path
         return path
+
+    def _old_and_new(self, edit: SetValue, card: Card) -> tuple[Decimal, Decimal]:
+        return card.values[self._deck.attributes.index(edit.attribute)], exact_value(edit.value)
 
     def summary(self) -> dict[str, Any]:
         """Everything, as `cardsim balance --json` gives it."""
         edits = [
             (
-                old.name,
-                self._deck.attributes[attribute],
-                *(json_number(card.values[attribute]) for card in (old, new)),
-                old.row,
+                card.name,
+                edit.attribute,
+                *map(json_number, self._old_and_new(edit, card)),
+                card.row,
                 *(finite(effect.value) for effect in effects),
             )
-            for old, new, attribute, *effects in self._edits
+            for edit, card, *effects in self._edits
         ]
         return {
             **lineups.settings_data(self._plan, self._checks[0].games),
@@ -151,13 +155,13 @@ class Balance(Account):
 
     def _edit_columns(self) -> Columns:
         rows = [["Card", "Row", "Attribute", "From", "To", "Card's effect", "After all edits"]]
-        for old, new, attribute, *effects in self._edits:
+        for edit, card, *effects in self._edits:
             rows.append(
                 [
-                    old.name,
-                    str(old.row or ""),
-                    self._deck.attributes[attribute],
-                    *(plain_number(card.values[attribute]) for card in (old, new)),
+                    card.name,
+                    str(card.row or ""),
+                    edit.attribute,
+                    *map(plain_number, self._old_and_new(edit, card)),
                     *(figure(effect.value, "points", signed=True) for effect in effects),
                 ]
             )

@@ -6,7 +6,6 @@ from cardsim._design.balance.allowed_edits import AllowedEdits
 from cardsim._design.balance.constraints import GUARDS
 from cardsim._design.measuring import lineups
 from cardsim._design.measuring.changes import changes_between
-from cardsim._design.measuring.distinct_cards import distinct_cards
 from cardsim._design.measuring.measures import (
     Change,
     Measure,
@@ -53,6 +52,8 @@ class Validator:
 
     def check(self, deck: Deck) -> tuple[list[Validation], tuple[list[Measure], list[Measure]]]:
         """Also gives each card's effect before and after."""
+        if deck == self._plan.deck and not self._played:
+            self._runner.expect(-self._each)  # There is no second deck to play.
         for each in (self._plan.deck, deck):
             if each not in self._played:
                 self._runner.expect(self._each * (len(self._played) > 1))
@@ -66,7 +67,7 @@ class Validator:
 
     def _measured(self, deck: Deck, index: int) -> _Measured:
         table, games = self._tables[index]
-        plan = lineups.with_deck(table, distinct_cards(self._plan.deck).told_apart(deck))
+        plan = lineups.with_deck(table, deck)
         played = play_totals(self._runner, plan, games)
         found = measures_of(plan, played) | {"spread": spread_of(plan, played, self._counted)}
         if index != 1:

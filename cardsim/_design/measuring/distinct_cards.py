@@ -6,13 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._game.deck import Card, Deck
-from cardsim._running.plan import labels_of
+from cardsim._game.deck import Card, Deck, card_ids
 
 
 @dataclass(frozen=True)
 class DistinctCards:
-    """The different cards, in the deck's order. Copies agree in name, element and values."""
+    """The different cards, in the deck's order. Cards that an edit made equal stay apart."""
 
     deck: Deck
     cards: tuple[Card, ...]
@@ -29,12 +28,6 @@ class DistinctCards:
     def element_sizes(self) -> NDArray[np.int64]:
         return np.bincount(self.elements[self.of_card])
 
-    def told_apart(self, edited: Deck) -> Deck:
-        """With namesakes numbered, so that edits which make two of them alike do not merge them."""
-        names = labels_of([card.name for card in self.cards])
-        cards = zip(edited.cards, self.of_card, strict=True)
-        return edited._replace(cards=[Card(names[n], c.element, c.values) for c, n in cards])
-
     def standing_of(self, attribute: int, values: NDArray[np.float64]) -> NDArray[np.float64]:
         """The share of the deck that these values beat, with equal values counting a half."""
         column = np.sort(self.values[self.of_card, attribute])
@@ -47,17 +40,23 @@ class DistinctCards:
         return np.transpose([self.standing_of(*each) for each in enumerate(self.values.T)])
 
 
-@functools.lru_cache(maxsize=8)
 def distinct_cards(deck: Deck) -> DistinctCards:
-    numbers: dict[Card, int] = {}
-    of_card = np.array([numbers.setdefault(card, len(numbers)) for card in deck.cards], np.int16)
+    return _distinct_cards(deck, card_ids(deck), tuple(card.row for card in deck.cards))
+
+
+@functools.lru_cache(maxsize=8)
+def _distinct_cards(deck: Deck, ids: tuple[int, ...], rows: object) -> DistinctCards:
+    """Equal decks may differ in `rows`, which the cache must tell apart."""
+    numbers: dict[int, int] = {}
+    of_card = np.array([numbers.setdefault(each, len(numbers)) for each in ids], np.int16)
+    cards = tuple(deck.cards[first] for first in np.unique(of_card, return_index=True)[1])
     elements = {element: number for number, element in enumerate(deck.elements)}
     return DistinctCards(
         deck=deck,
-        cards=tuple(numbers),
+        cards=cards,
         of_card=of_card,
         copies=np.bincount(of_card),
-        elements=np.array([elements[card.element] for card in numbers], np.int16),
-        values=np.array([card.values for card in numbers], float),
+        elements=np.array([elements[card.element] for card in cards], np.int16),
+        values=np.array([card.values for card in cards], float),
         on_die=np.array([deck.die.count(name) for name in deck.attributes]) / len(deck.die),
     )

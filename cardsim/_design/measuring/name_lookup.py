@@ -47,7 +47,7 @@ def no_such_cell(deck: Deck, typed: str) -> InputError:
 
 
 def no_such_card(deck: Deck, typed: str) -> InputError:
-    return input_error("design.no_such_card", name=typed, hint=suggestion(typed, card_names(deck)))
+    return input_error("deck.no_such_card", name=typed, hint=suggestion(typed, card_names(deck)))
 
 
 def no_such_attribute(deck: Deck, typed: str) -> InputError:

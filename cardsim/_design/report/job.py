@@ -3,7 +3,6 @@
 import os
 from typing import Unpack
 
-from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike, open_deck
 from cardsim._design.effects.result import TOLERANCE
 from cardsim._design.measuring import lineups
@@ -39,8 +38,7 @@ def report(
     path = None if out is None else checked_page_path(out)
     reading = open_deck(deck)
     plan = lineups.table_plan(strategies, players, reading, rules, seed)
-    account = [Message("common.text", text=line) for line in reading.account()]
-    made = Report(gather(runner, plan, games, tolerance), account)
+    made = Report(gather(runner, plan, games, tolerance), reading.account())
     if path is not None:
         runner.storing(made)
         made.save(path)

@@ -20,7 +20,7 @@ from cardsim._game.engine.state import (
 )
 from cardsim._game.rules import MAX_HAND_SIZE
 
-# The columns of `Census.uses`. A card WINS if the player who laid it wins the round.
+# The columns of `CardStats.uses`. A card WINS if the player who laid it wins the round.
 LAID, FOLDED, WINS = range(3)
 USES = 3
 
@@ -28,9 +28,9 @@ _as_card_stats = pointer_to(CardStats)
 
 
 @Kernel
-def note_cards(census_address: int, state_address: int) -> int:
+def note_cards(stats_address: int, state_address: int) -> int:
     """Call when a round has been won. The pot still lists its cards in the order played."""
-    card_stats, state = _as_card_stats(census_address), as_state(state_address)
+    card_stats, state = _as_card_stats(stats_address), as_state(state_address)
     if state.rounds == 1:
         _note_opening_hands(card_stats, state)
     position = 0

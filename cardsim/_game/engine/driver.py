@@ -93,7 +93,7 @@ class Job(Struct):
     outcomes: Array[Outcome] = array_elsewhere(Outcome)  # Null in a run without end.
     details: int  # The address of a zeroed `Details` for each game, or 0.
     details_size: int
-    game_stats: int  # The address of a `Census` for each game, or 0.
+    game_stats: int  # The address of a `CardStats` for each game, or 0.
     card_stats_size: int
     # Each decision, as `game - first_game << MOVE_BITS | move`, unless the capacity is 0.
     moves: Array[int] = array_elsewhere(np.int64)

@@ -126,9 +126,9 @@ def train(
         merits, curve = saved["merits"], saved["curve"]
         judge = _Judge(runner, deck, rules, players, rivals)
         judged = len(rivals) * games * sum(each > len(merits) for each in looks)
+        runner.stage = "searching"
         runner.expect(generations * POPULATION * games + judged + len(rivals) * final_games)
         runner.advance(len(merits) * POPULATION * games)
-        runner.stage = "searching"
         for generation, training_seed in enumerate(training_seeds, 1):
             if generation <= len(merits):
                 evolution.repeat(merits[generation - 1])

@@ -251,6 +251,8 @@ class Teller:
         else:
             name = f" ({record.strategies[game.winners[0]]})" if record.strategies else ""
             result = f"Seat {game.winners[0]}{name} wins the game."
+        if game.winners and game.own_piles and max(game.scores) < len(self._deck):
+            result = f"It reached max_rounds, so the cards are counted. {result}"
         scores = ", ".join(
             str(score) if self._viewer is None else f"{score} for {self._name(seat)}"
             for seat, score in enumerate(game.scores)

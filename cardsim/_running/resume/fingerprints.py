@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from cardsim._game.deck import Deck
 from cardsim._game.rules import SWITCHES, Rules
 from cardsim._strategies import drop_ins
 from cardsim._strategies.api.base import BaseStrategy, attributes_of
@@ -99,6 +100,8 @@ def _inside(value: Any) -> list[Any]:
         return (
             [vars(value), value.__bases__] if _is_users(value) and not _is_installed(value) else []
         )
+    if isinstance(value, Deck):
+        return _of_deck(value)
     if isinstance(value, Rules):
         return [telling_switches(value)]
     if hasattr(type(value), "__array__"):
@@ -108,6 +111,18 @@ def _inside(value: Any) -> list[Any]:
     if _package(type(value)) in _STANDARD and not isinstance(value, types.SimpleNamespace):
         return []
     return [type(value), getattr(value, "__dict__", None)]
+
+
+def _of_deck(deck: Deck) -> list[Any]:
+    """As format 1 took one in, whatever a deck now remembers of its past."""
+    held = dict(vars(deck))
+    if held.pop("_past", None) is not None:
+        held["_file"] = None
+    if origin := deck._origin:
+        labels = ascii((deck.attributes, [(card.name, card.element) for card in deck.cards]))
+        outline = hashlib.sha256(labels.encode()).hexdigest()
+        held["_file"] = [vars(origin.choices), origin.digest, outline]
+    return [held]
 
 
 def _of_function(function: types.FunctionType) -> list[Any]:
