@@ -14,7 +14,7 @@ import pytest
 import typer
 
 import cardsim
-from cardsim._frontends.cli.main import app
+from cardsim._frontends.cli.main import make_app
 from cardsim._strategies.lookup import BUILT_IN
 from tests.support import ROOT, cli
 
@@ -64,7 +64,7 @@ def lines_of(module):
 
 
 def commands(command=None, path="cardsim"):
-    command = command or typer.main.get_command(app)
+    command = command or typer.main.get_command(make_app())
     yield path, command
     for name, inner in getattr(command, "commands", {}).items():
         yield from commands(inner, f"{path} {name}")

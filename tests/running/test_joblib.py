@@ -106,7 +106,7 @@ def test_workers_wait_for_a_slow_reader(jobs):
             threading.Event().wait(0.2)
         ahead.append(len(played) - taken)
     assert len(ahead) == 200
-    assert max(ahead) <= 8 * jobs
+    assert max(ahead) <= 5 * jobs
 
 
 def test_a_dead_worker_is_explained_and_the_next_run_works():

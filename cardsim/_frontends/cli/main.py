@@ -6,6 +6,7 @@ import io
 import signal
 import sys
 import threading
+from collections.abc import Callable, Collection
 from typing import Annotated
 
 import typer
@@ -36,20 +37,31 @@ from cardsim._frontends.cli.usage_errors import HelpfulCommand
 BAD_INPUT, INTERRUPTED = 2, 130
 
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for _command in (
+# In the order that help lists them. `strategies` has commands of its own.
+COMMANDS: tuple[Callable[..., None], ...] = (
     *(run.run, tournament.tournament, replay.replay, plot.plot),
     *(deck.deck, report.report, cards.cards, compare.compare, sweep.sweep, balance.balance),
     *(train.train, play.play),
-):
-    app.command(cls=HelpfulCommand)(with_shared_flags(_command))
-app.add_typer(strategies.app, name="strategies")
+)
+
+
+def make_app(words: Collection[str] | None = None) -> typer.Typer:
+    """Given the `words` typed, only commands among them get flags, which are slow to build."""
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_cardsim)
+    for command in COMMANDS:
+        name = command.__name__
+        is_needed = words is None or name in words
+        register = app.command(name, cls=HelpfulCommand, help=command.__doc__)
+        register(with_shared_flags(command) if is_needed else lambda: None)
+    app.add_typer(strategies.app, name="strategies")
+    return app
 
 
 def _show_version(wanted: bool) -> None:
@@ -58,7 +70,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _cardsim(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
@@ -91,7 +102,7 @@ def main() -> None:
     try:
         try:
             with naming("flag"):
-                app(prog_name="cardsim")
+                make_app(sys.argv)(prog_name="cardsim")
         finally:
             sys.stdout.flush()
     except OSError as problem:

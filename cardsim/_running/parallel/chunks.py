@@ -7,7 +7,7 @@ from cardsim._running.play.table import Table
 from cardsim._running.play.work import Done
 
 _THREAD_SECONDS, _SENT_SECONDS = 0.05, 0.5
-_MAX_CHUNK, _MAX_GROWTH = 2**16, 16
+_MAX_CHUNK, _MAX_GROWTH = 2**16, 64
 # Starting worker processes takes a second or two, which a shorter run would not win back.
 _WORTH_WORKERS_SECONDS = 5
 

@@ -22,7 +22,7 @@ from cardsim._running.play.table import StoppedError
 from cardsim._running.play.work import Done
 
 # For each worker: chunks that may be handed out and not yet taken back.
-_AHEAD = 8
+_AHEAD = 5
 _WATCH_SECONDS = 0.5
 
 
