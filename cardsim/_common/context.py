@@ -5,11 +5,15 @@ import contextvars
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from cardsim._common.errors import CancelledError
 from cardsim._common.messages import Message
 from cardsim._common.text import printable_lines
+
+Result = TypeVar("Result")
+# How often a job that is waiting looks whether it has been cancelled.
+TICK_SECONDS = 0.05
 
 
 def print_note(note: Message) -> None:
@@ -46,3 +50,17 @@ def cancel_event() -> threading.Event | None:
 def check_cancelled() -> None:
     if (cancel := _caller.get().cancel) is not None and cancel.is_set():
         raise CancelledError(Message("common.cancelled"))
+
+
+def unless_cancelled(step: Callable[[], Result]) -> Result:
+    """For a long step that cannot be interrupted. A cancelled job leaves it to end by itself."""
+    if cancel_event() is None:
+        return step()
+    import concurrent.futures
+
+    pool = concurrent.futures.ThreadPoolExecutor(1)
+    running = pool.submit(contextvars.copy_context().run, step)
+    pool.shutdown(wait=False)
+    while not concurrent.futures.wait([running], TICK_SECONDS).done:
+        check_cancelled()
+    return running.result()

@@ -9,6 +9,7 @@ import joblib
 import pytest
 
 import cardsim
+from cardsim._game.compiling import jit
 from tests.support import PlainRandom, cli
 
 # With a number of games to fill in.
@@ -181,3 +182,23 @@ def test_a_bad_option_is_explained(option, words):
 def test_a_misspelled_keyword_is_not_swallowed():
     with pytest.raises(TypeError, match=r"simulate\(\) got an unexpected keyword argument 'job'"):
         cardsim.simulate("greedy,random", job=1)
+
+
+def test_a_job_is_cancelled_while_it_waits_for_the_compiler(tmp_path, monkeypatch):
+    class Fresh(cardsim.CompiledStrategy):
+        def choose(self, view):
+            return view.move(view.move_count // 2)
+
+    def hold_the_compiler(note):
+        cancel.set()
+        held.append(has_stopped.wait(PATIENCE))
+
+    cardsim.simulate("greedy,random", 1)
+    monkeypatch.setenv("CARDSIM_CACHE_DIR", str(tmp_path))
+    jit._say_once.cache_clear()
+    cancel, has_stopped, held = threading.Event(), threading.Event(), []
+    with pytest.raises(cardsim.CancelledError):
+        cardsim.simulate([Fresh, "random"], 1, cancel=cancel, notes=hold_the_compiler)
+    assert held == []
+    has_stopped.set()
+    assert cardsim.simulate([Fresh, "random"], 1).summary()["games"] == 1

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, Protocol
 
 from cardsim._analysis.summary import SECONDS_PER_TURN
-from cardsim._common.context import check_cancelled, notify
+from cardsim._common.context import check_cancelled, notify, unless_cancelled
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages import Message
 
@@ -23,7 +23,8 @@ class Plotted(Protocol):
 
 def plot_files(result: Plotted) -> dict[str, bytes]:
     """As a stored result holds them."""
-    return {f"{FOLDER}/{name}": content for name, content in draw(result).items()}
+    files = unless_cancelled(lambda: draw(result))
+    return {f"{FOLDER}/{name}": content for name, content in files.items()}
 
 
 def draw(
@@ -57,7 +58,6 @@ def _content(figure: Any, file_format: str) -> bytes:
     figure.set_dpi(_DPI)
     ConstrainedLayoutEngine().execute(figure)
     figure.set_layout_engine(None)
-    check_cancelled()
     content = io.BytesIO()
     figure.savefig(content, format=file_format, dpi=_DPI, metadata=_METADATA[file_format])
     return content.getvalue()

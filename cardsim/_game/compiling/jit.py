@@ -26,7 +26,7 @@ from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
-from cardsim._common.context import notify
+from cardsim._common.context import notify, unless_cancelled
 from cardsim._common.messages import Message
 from cardsim._common.version import PACKAGE, __version__
 from cardsim._game.compiling.inlining import IrOnlyCompiler
@@ -88,7 +88,7 @@ def compile_function(
     dispatcher = numba.njit(**options)(function)
     if key is not None:
         dispatcher._cache = _DigestCache(key, is_self_contained=options.get("_nrt") is False)
-    dispatcher.compile(signature)
+    unless_cancelled(lambda: dispatcher.compile(signature))
     return dispatcher.overloads[signature.args]
 
 

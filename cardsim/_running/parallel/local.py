@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 
 from joblib.parallel import LokyBackend, Parallel, get_active_backend
 
-from cardsim._common.context import cancel_event, check_cancelled
+from cardsim._common.context import TICK_SECONDS, cancel_event, check_cancelled
 from cardsim._common.errors import StrategyError, input_error
 from cardsim._common.messages import Message
-from cardsim._running.parallel.waiting import TICK_SECONDS, InOrder, Task, in_order, ticking
+from cardsim._running.parallel.waiting import InOrder, Task, in_order, ticking
 from cardsim._running.play.table import StoppedError
 from cardsim._running.play.work import Done
 

@@ -8,12 +8,11 @@ import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import Any
 
-from cardsim._common.context import check_cancelled
+from cardsim._common.context import TICK_SECONDS, check_cancelled
 from cardsim._running.play.work import Done
 
 # Chunks under way for each worker. The limit keeps memory flat if they are stored slowly.
 _AHEAD = 3
-TICK_SECONDS = 0.05
 
 Task = Callable[[], Done[Any]]
 # Closing it stops the games.

@@ -7,7 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardsim._common.context import cancel_event, check_cancelled
-from cardsim._common.errors import InputError, StrategyError, WordedError, describe_exception
+from cardsim._common.errors import (
+    CancelledError,
+    InputError,
+    StrategyError,
+    WordedError,
+    describe_exception,
+)
 from cardsim._common.messages import Message
 from cardsim._game.engine.setups import GameSetup
 from cardsim._strategies.api.base import (
@@ -118,7 +124,7 @@ def seat(strategy: BaseStrategy, setup: GameSetup) -> Seated:
             return SeatedBatch(prepared, setup)
         assert isinstance(prepared, Strategy)
         return SeatedPlain(prepared, setup)
-    except InputError:
+    except (InputError, CancelledError):
         raise
     except CannotCompileError as problem:
         told = Message("strategy.cannot_compile", name=name, problem=problem.message)
