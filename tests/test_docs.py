@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 import cardsim
+from cardsim._strategies.lookup import BUILT_IN
 from tests.design.decks import renamed
 from tests.support import EXAMPLES, ROOT, cli
 
@@ -47,3 +48,8 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings]
+
+
+def test_the_ladder_lists_every_built_in_strategy():
+    page = (ROOT / "docs" / "strategies.md").read_text("utf-8").partition("## The ladder")[2]
+    assert set(BUILT_IN) <= set(re.findall(r"^\| `(\w+)`", page, re.MULTILINE))

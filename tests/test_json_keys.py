@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import DECK_60, cli
+from tests.test_public_surface import commands
 
 PINNED = Path(__file__).with_name("json-keys.txt").read_text("utf-8").splitlines()
 # Each list ends with the command whose JSON is pinned.
@@ -45,3 +46,12 @@ def keys_of(name):
 @pytest.mark.parametrize("name", COMMANDS)
 def test_the_keys_are_those_that_are_pinned(name, folder):
     assert keys_of(name) == {line for line in PINNED if line.startswith(f"{name}.")}
+
+
+def test_every_command_with_json_is_pinned():
+    with_json = [
+        path
+        for path, command in commands()
+        if any("--json" in each.opts for each in command.params)
+    ]
+    assert {path.split()[-1] for path in with_json} == set(COMMANDS)

@@ -143,6 +143,7 @@ def _play(
     """Go on from `tally`, in a stage that ends at `goal`."""
     expected = goal
     runner.expect(expected)
+    runner.estimate = tally and Results(work.plan, tally, [])
     runner.advance(tally.games if tally else 0)
     while True:
         with runner.parts(work, range(tally.games if tally else 0, goal), cut_every) as digests:

@@ -4,11 +4,11 @@ import contextlib
 import dataclasses
 import functools
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from cardsim._common.context import notify
+from cardsim._common.context import Caller, called_by, notify
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages import Message, Option
 from cardsim._common.version import PACKAGE
@@ -95,14 +95,16 @@ def load_deck(
     no_copies: bool = False,
     blank_zero: bool = False,
     die: Sequence[str] | None = None,
+    notes: Callable[[Message], object] | None = None,
 ) -> Deck:
     """Read a deck from a file or a DataFrame. The keywords are the flags of docs/decks.md.
 
     Columns and sheets are given by name, or by number from 1. If anything is left out or
-    assumed, an account of the reading goes to standard error.
+    assumed, an account of the reading goes to `notes`, or else to standard error.
     """
-    choices = Choices(**{key: value for key, value in locals().items() if key != "source"})
-    return _read_source(source, choices).deck
+    given = {key: value for key, value in locals().items() if key not in ("source", "notes")}
+    with contextlib.nullcontext() if notes is None else called_by(Caller(notes)):
+        return _read_source(source, Choices(**given)).deck
 
 
 def _read_source(source: DeckSource, choices: Choices) -> Reading:

@@ -96,7 +96,9 @@ class Plan(Settings):
         command: Message | str = Message("running.replay_command", game=game, seed=self.seed)
         if flags := self.flags():
             command = shell_command(["cardsim", "replay", *flags, "--game", str(game)])
-        return Message("running.how_to_replay", command=command, game=game, seed=self.seed)
+        return Message(
+            "running.how_to_replay", command=command, game=game, seed=self.seed, names=self.names
+        )
 
 
 def shell_command(words: Sequence[str]) -> str:

@@ -35,7 +35,8 @@ class Runner:
     def advance(self, games: int) -> None:
         """Also for games that an earlier attempt played."""
         self._done += games
-        self._report(Progress(self.stage, self._done, self._total, self.estimate))
+        if self._total:
+            self._report(Progress(self.stage, self._done, self._total, self.estimate))
         check_cancelled()
 
     def storing(self, result: object) -> None:

@@ -11,7 +11,7 @@ from cardsim._strategies.api.base import BaseStrategy, checked_parameters, is_st
 from cardsim._strategies.builtin.baseline import Greedy, Random
 from cardsim._strategies.builtin.ismcts import Ismcts
 from cardsim._strategies.builtin.learned import SUFFIX, Learned, learned_from, read_policy
-from cardsim._strategies.builtin.styles import Child, Counter, Thrifty
+from cardsim._strategies.builtin.simple import Child, Counter, Thrifty
 from cardsim._strategies.builtin.tactician import Tactician
 
 BUILT_IN: dict[str, type[BaseStrategy]] = {

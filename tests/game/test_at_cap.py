@@ -61,3 +61,17 @@ def test_a_record_holds_the_switch_and_one_without_it_has_the_default(folder):
     del record["rules"]["at_cap"]
     (folder / "old.jsonl").write_text(json.dumps(record | {"winners": []}))
     assert "Unfinished" in cli("replay", "old.jsonl").out
+
+
+def test_comparing_it_in_the_short_game_is_pointed_out():
+    words = ["compare", "at_cap=unfinished", "at_cap=count", "--games", 100]
+    assert "at_cap has no effect" in cli(*words).err
+    assert "no effect" not in cli(*words, "--mode", "full", "--rule", "max_rounds=20").err
+    assert (
+        "at_cap has no effect" in cli("sweep", "--vary", "at_cap=unfinished,count", *words[3:]).err
+    )
+
+
+def test_games_that_are_cut_off_do_not_pass_for_a_deal_that_washes_out():
+    found = cardsim.cards(games=2000, rules=capped("unfinished", 40)).summary()
+    assert found["finding_codes"][-1] == "cards.most_unfinished"

@@ -3,7 +3,9 @@
 A card goes by its element's letter and its value: F3 is fire and worth 3 whatever is rolled.
 """
 
+import dataclasses
 import re
+import typing
 
 import pytest
 
@@ -408,6 +410,12 @@ def test_at_cap_count_draws_a_game_with_equal_scores():
     script.deal("F5 W1")
     script.play("0 lay W1", "1 lay W2", "0 pass", "1 pass")
     assert (script.game.scores, script.game.winners) == ([2, 2], [0, 1])
+
+
+def test_a_switch_is_annotated_with_the_values_that_it_has():
+    for field in dataclasses.fields(cardsim.Rules):
+        if isinstance(field.default, str):
+            assert typing.get_args(field.type) == SWITCHES[field.name].choices
 
 
 def test_the_manual_has_a_row_for_every_switch_and_value():

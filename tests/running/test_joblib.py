@@ -2,6 +2,7 @@
 
 import os
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import joblib
 import pytest
@@ -44,6 +45,8 @@ def places(lineup, jobs=None):
         (PYTHON, {"backend": "threading", "n_jobs": 2}, None, "thread"),
         (COMPILED, {"backend": "loky", "n_jobs": 2}, None, "process"),
         (COMPILED, {"backend": "loky"}, 2, "process"),
+        (PYTHON, {"require": "sharedmem"}, 2, "thread"),
+        (PYTHON, {"prefer": "threads"}, 2, "thread"),
         (PYTHON, {"backend": "sequential"}, 2, "here"),
     ],
 )
@@ -123,3 +126,23 @@ def test_a_dead_worker_is_explained_and_the_next_run_works():
 def test_stopping_early_is_silent():
     found = cardsim.tournament("tactician,random", sequential=cardsim.SequentialTest(), jobs=2)
     assert found.verdict == "better"
+
+
+def test_a_job_that_is_cancelled_does_not_take_another_with_it():
+    cancel, is_playing = threading.Event(), threading.Event()
+
+    def cancel_the_other(now):
+        if now.done and not cancel.is_set():
+            cancel.set()
+            assert isinstance(other.exception(120), cardsim.CancelledError)
+
+    with ThreadPoolExecutor(1) as pool:
+        watched = {"cancel": cancel, "progress": lambda now: now.done and is_playing.set()}
+        other = pool.submit(cardsim.simulate, PYTHON, 10**12, jobs=2, **watched)
+        is_playing.wait(120)
+        try:
+            found = cardsim.simulate(PYTHON, 3000, jobs=2, progress=cancel_the_other)
+        finally:
+            cancel.set()
+    assert found.games.equals(cardsim.simulate(PYTHON, 3000, jobs=1).games)
+    assert places(PYTHON, 2) == {"process"}

@@ -35,6 +35,13 @@ ENDLESS = 10**12
 PATIENCE = 120
 
 
+def test_every_job_is_tried_here():
+    functions = [name for name in cardsim.__all__ if inspect.isfunction(getattr(cardsim, name))]
+    assert set(JOBS) == {
+        n for n in functions if "cancel" in inspect.signature(getattr(cardsim, n)).parameters
+    }
+
+
 @pytest.mark.parametrize("name", JOBS)
 def test_each_command_calls_the_public_function(name, folder, monkeypatch):
     real = inspect.signature(getattr(cardsim, name))
@@ -53,6 +60,7 @@ def test_progress_rises_to_its_total(name):
     seen = []
     getattr(cardsim, name)(**JOBS[name], games=300, progress=seen.append)
     assert all(earlier.done <= later.done for earlier, later in itertools.pairwise(seen))
+    assert all(each.total for each in seen)
     assert seen[0].done == 0 < seen[-1].done == seen[-1].total
     stages = [stage for stage, _ in itertools.groupby(each.stage for each in seen)]
     assert stages == (["searching", "checking"] if name in ("balance", "train") else ["playing"])
@@ -64,6 +72,7 @@ def test_the_estimate_is_the_result_of_the_games_so_far(name):
     job(**JOBS[name], games=20_000, progress=seen.append)
     midway = next(each for each in seen if each.done >= 100)
     assert midway.done < 20_000
+    assert name == "simulate" or not any(each.estimate for each in seen if each.done < 100)
     assert midway.estimate.summary() == job(**JOBS[name], games=midway.done).summary()
 
 
@@ -150,14 +159,16 @@ def test_cancelled_work_is_kept_and_can_be_resumed(folder, monkeypatch):
     assert "resume=True" in str(notes[-1])
     seen = []
     resumed = cardsim.simulate(**request, resume=True, progress=seen.append)
-    assert seen[0].done >= 1800
+    assert seen[0].estimate.summary()["games"] == seen[0].done >= 1800
     assert resumed.games.equals(cardsim.simulate(["greedy", "random"], 6000).games)
 
 
 def test_notes_go_to_the_caller_who_asks_and_to_nobody_else(folder, capsys):
     cardsim.sample_deck().to_frame().assign(notes="text").to_csv("deck.csv", index=False)
     notes = []
+    cardsim.load_deck("deck.csv", notes=notes.append)
     cardsim.cards("deck.csv", games=100, notes=notes.append)
+    assert notes[0] == notes[-1]
     assert "notes (text)" in str(notes[0])
     assert capsys.readouterr() == ("", "")
     cardsim.cards("deck.csv", games=100)

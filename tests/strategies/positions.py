@@ -9,7 +9,7 @@ import cardsim._strategies.api.compiled_view  # noqa: F401  (gives VIEW_TYPE its
 from cardsim._game.compiling.structs import reinterpret_as
 from cardsim._game.engine.stepping import Game
 from cardsim._strategies.api.batch_view import BatchView
-from cardsim._strategies.api.facades import VIEW_TYPE
+from cardsim._strategies.api.numba_types import VIEW_TYPE
 from cardsim._strategies.api.plain_view import CardsByFace, Columns, View
 from cardsim._strategies.api.sights import Sights
 

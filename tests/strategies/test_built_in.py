@@ -11,7 +11,7 @@ from hypothesis import given, settings
 import cardsim
 from cardsim._game.compiling.structs import address, array_at, call
 from cardsim._game.engine.state import as_state
-from cardsim._running.play.seated import seat
+from cardsim._running.play.seated_strategies import seat
 from cardsim._strategies.lookup import BUILT_IN
 from tests.generators import setups
 from tests.strategies.positions import decisions

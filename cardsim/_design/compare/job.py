@@ -15,7 +15,7 @@ from cardsim._design.measuring.changes import changes_between
 from cardsim._design.measuring.distinct_cards import distinct_cards
 from cardsim._design.measuring.measures import Measure, card_measures, change, measures_of, skill_of
 from cardsim._design.measuring.run_totals import play_totals
-from cardsim._design.measuring.settings import with_changes
+from cardsim._design.measuring.settings import note_idle_switches, with_changes
 from cardsim._game.deck import Card
 from cardsim._game.rules import Rules, RulesLike
 from cardsim._running.jobs import JobOptions, job
@@ -73,6 +73,7 @@ def compare(
 
     before = plan_of(a)
     after = with_changes(before if b is None else plan_of(b), changes or {})
+    note_idle_switches([before, after])
     count = min(lineups.games_for(plan, games, USUAL_GAMES) for plan in (before, after))
     runner.expect(4 * count)
 

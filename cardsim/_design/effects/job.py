@@ -1,6 +1,5 @@
 """`cardsim.cards`: what being dealt each card does to a player's chance of winning."""
 
-import functools
 import numbers
 from typing import Unpack
 
@@ -8,7 +7,7 @@ from cardsim._common.errors import input_error
 from cardsim._deck_io.loading import DeckLike
 from cardsim._design.effects.result import TOLERANCE, CardEffects
 from cardsim._design.measuring import lineups
-from cardsim._design.measuring.run_totals import totals_work
+from cardsim._design.measuring.run_totals import RunTotals, totals_work
 from cardsim._game.rules import RulesLike
 from cardsim._running.jobs import JobOptions, job
 from cardsim._running.runner import Runner
@@ -45,8 +44,12 @@ def cards(
     tolerance = checked_tolerance(tolerance)
     games = lineups.games_for(plan, games, USUAL_GAMES, per_card=True)
     runner.expect(games)
-    effects = functools.partial(CardEffects, plan, tolerance=tolerance)
-    return effects(runner.total(totals_work(plan), games, estimate=effects))
+
+    def so_far(totals: RunTotals) -> CardEffects | None:
+        is_enough = totals.games >= lineups.FEWEST_GAMES
+        return CardEffects(plan, totals, tolerance) if is_enough else None
+
+    return CardEffects(plan, runner.total(totals_work(plan), games, so_far), tolerance)
 
 
 def checked_tolerance(tolerance: object) -> float:

@@ -172,6 +172,9 @@ class CardEffects(Account):
             return Message("cards.no_game_finished", advice=advice)
         if any(row["verdict"] in ("strong", "weak") for row in self._cards):
             return Message("cards.deal_decides")
+        if (unfinished := self._totals.tally.unfinished.share()).value > 1 / 2:
+            share = Quantity(unfinished, "share", decimals=0)
+            return Message("cards.most_unfinished", share=share, advice=advice)
         if self._spread.high < self._tolerance / 2:
             return Message("cards.deal_washed_out", advice=advice)
         return Message("cards.deal_not_seen_to_decide", advice=advice)

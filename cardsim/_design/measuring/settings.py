@@ -4,14 +4,16 @@
 """
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
+from cardsim._common.context import notify
 from cardsim._common.errors import input_error, suggestion
+from cardsim._common.messages import Message
 from cardsim._design.measuring import name_lookup
 from cardsim._design.measuring.lineups import table_plan
 from cardsim._game.deck import json_number
-from cardsim._game.rules import SWITCHES, parse_switches, with_switches
+from cardsim._game.rules import SWITCHES, describe_rules, parse_switches, with_switches
 from cardsim._running.plan import Plan
 from cardsim._strategies.api.base import BaseStrategy, checked_parameters, name_of
 
@@ -109,3 +111,11 @@ def by_setting(plan: Plan, given: object, example: str) -> dict[Setting, Any]:
 def with_changes(plan: Plan, changes: object) -> Plan:
     given = by_setting(plan, changes, "{'Dragon.strength': 8, 'laps': 'one'}")
     return changed(plan, {each: parsed(plan, each, value) for each, value in given.items()})
+
+
+def note_idle_switches(plans: Sequence[Plan]) -> None:
+    """A switch that differs among the plans, but acts in none, would pass for a harmless one."""
+    for name, switch in SWITCHES.items():
+        differs = len({getattr(plan.rules, name) for plan in plans}) > 1
+        if differs and not any(switch.has_effect(plan.rules) for plan in plans):
+            notify(Message("design.idle_switch", name=name, rules=describe_rules(plans[0].rules)))

@@ -13,6 +13,7 @@ from cardsim._design.measuring import lineups
 from cardsim._design.measuring.distinct_cards import distinct_cards
 from cardsim._design.measuring.measures import effect_of, fair_share, measures_of
 from cardsim._design.measuring.run_totals import RunTotals, totals_work
+from cardsim._design.measuring.settings import note_idle_switches
 from cardsim._design.sweep.grid import Grid, make_grid
 from cardsim._design.sweep.result import Sweep
 from cardsim._design.sweep.table import Figure
@@ -61,6 +62,7 @@ def sweep(
     The other arguments are as for `cards`.
     """
     grid = make_grid(lineups.table_plan(strategies, players, deck, rules, seed), vary, games)
+    note_idle_switches(grid.plans)
     folder = None if out is None else Path(out)
 
     def identify() -> Identity:

@@ -13,7 +13,7 @@ from cardsim._frontends.envs.observer import Observer, Seen
 from cardsim._game.compiling.structs import allocate
 from cardsim._game.engine import driver
 from cardsim._running.plan import MAX_GAMES, MAX_SEED, Plan
-from cardsim._running.play.seated import MisplayError
+from cardsim._running.play.seated_strategies import MisplayError
 from cardsim._running.play.table import ChunkPlayer, Keep, Table
 from cardsim._strategies.api.base import BatchStrategy
 from cardsim._strategies.api.batch_view import BatchView

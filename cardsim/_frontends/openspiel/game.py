@@ -12,7 +12,7 @@ from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike, as_deck
 from cardsim._frontends.openspiel.observers import HistoryObserver, TableObserver, log_text
 from cardsim._frontends.openspiel.parameters import DEFAULTS, from_parameters, to_parameters
-from cardsim._frontends.openspiel.routing import name_hidden_cards
+from cardsim._frontends.openspiel.resampling import name_hidden_cards
 from cardsim._frontends.openspiel.transfers import Sightings
 from cardsim._game.engine.events import decode
 from cardsim._game.engine.setups import GameSetup

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cardsim._game.engine.events import Event
 from cardsim._game.engine.knowledge import FACE_UP, HAND, PILE, STOCK
 from cardsim._game.engine.setups import GameSetup
-from cardsim._game.search.answers import answer_to
+from cardsim._game.search.could_answer import answer_to
 
 
 class Transfer(NamedTuple):

@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from cardsim._common.errors import InputError
 from cardsim._game.compiling.structs import allocate
 from cardsim._running.parallel.chunks import Chunks, Cuts
 from cardsim._running.parallel.cluster import Cluster
-from cardsim._running.parallel.local import find_workers
+from cardsim._running.parallel.local import Workers, find_workers
 from cardsim._running.parallel.pickled_work import PickledWork, pack, play_pickled
 from cardsim._running.parallel.waiting import InOrder, in_this_context, ticking
 from cardsim._running.play.table import CHECK_INTERRUPT, STOP, Table
@@ -31,26 +31,30 @@ def play_run(
         chunks.workers = cluster.size
         yield from _learning(chunks, cluster.play((sent, each) for each in chunks))
         return
-    workers = find_workers(jobs, table.is_compiled, len(games))
-    chunks = Chunks(games, table, cuts, table.is_compiled and workers.share_memory)
-    pickled = None
-    if not table.is_compiled and (workers.size == 1 or not workers.are_asked_for):
-        pickled = yield from _here_at_first(work, table, chunks, workers.size > 1)
-        if pickled is None:
-            return
-    chunks.workers = workers.size
-    if workers.share_memory:
-        with _stop_signal() as stop:
+    with contextlib.ExitStack() as stack:
+        workers = find_workers(jobs, table.is_compiled, len(games))
+        is_on_trial = not (table.is_compiled or workers.are_asked_for)
+        if not (is_on_trial or workers.reserve(stack)):
+            workers = workers._replace(size=1)
+        chunks = Chunks(games, table, cuts, table.is_compiled and workers.share_memory)
+        pickled = None
+        if is_on_trial or (workers.size == 1 and not table.is_compiled):
+            pickled = yield from _here_at_first(work, table, chunks, workers, stack)
+            if pickled is None:
+                return
+        chunks.workers = workers.size
+        if workers.share_memory:
+            stop = _stop_signal(stack)
 
             def play(games: range) -> Done[Any]:
                 # Learning here spares the first, tiny chunks a wait for joblib's next look.
                 return chunks.learn(play_chunk(work, table, games, stop))
 
             yield from workers.play(in_this_context(functools.partial(play, n) for n in chunks))
-    else:
-        pickled = pickled or pack(work, workers.may_be_remote)
-        tasks = (functools.partial(play_pickled, pickled, each) for each in chunks)
-        yield from _learning(chunks, workers.play(tasks))
+        else:
+            pickled = pickled or pack(work, workers.may_be_remote)
+            tasks = (functools.partial(play_pickled, pickled, each) for each in chunks)
+            yield from _learning(chunks, workers.play(tasks))
 
 
 def play_in_chunks(
@@ -67,16 +71,20 @@ def play_each(
     """Many small runs, each played whole by one worker."""
     if cluster is not None:
         yield from cluster.play((pack(work, is_remote=True), games) for work in works)
-    elif (workers := find_workers(jobs, True, len(works))).share_memory:
-        with _stop_signal() as stop:
+        return
+    with contextlib.ExitStack() as stack:
+        workers, stop = find_workers(jobs, True, len(works)), _stop_signal(stack)
+        if not workers.reserve(stack):
+            workers = workers._replace(size=1)
 
-            def play(work: Work[Digest]) -> Done[Any]:
-                return play_chunk(work, Table(work.plan), games, stop)
+        def play(work: Work[Digest]) -> Done[Any]:
+            return play_chunk(work, Table(work.plan), games, stop)
 
+        if workers.share_memory:
             yield from workers.play(in_this_context(functools.partial(play, w) for w in works))
-    else:
-        packed = [pack(work, workers.may_be_remote) for work in works]
-        yield from workers.play(functools.partial(play_pickled, each, games) for each in packed)
+        else:
+            packed = [pack(work, workers.may_be_remote) for work in works]
+            yield from workers.play(functools.partial(play_pickled, each, games) for each in packed)
 
 
 def _learning(chunks: Chunks, played: InOrder) -> InOrder:
@@ -85,26 +93,27 @@ def _learning(chunks: Chunks, played: InOrder) -> InOrder:
             yield chunks.learn(done)
 
 
-@contextlib.contextmanager
-def _stop_signal() -> Iterator[NDArray[np.int64]]:
-    """Leaving stops the games on every thread."""
+def _stop_signal(stack: contextlib.ExitStack) -> NDArray[np.int64]:
+    """Closing the stack stops the games on every thread."""
     stop = allocate(np.int64)
-    try:
-        yield stop
-    finally:
-        stop[0] = STOP
+    stack.callback(stop.fill, STOP)
+    return stop
 
 
 def _here_at_first(
-    work: Work[Digest], table: Table, chunks: Chunks, may_move: bool
+    work: Work[Digest], table: Table, chunks: Chunks, workers: Workers, stack: contextlib.ExitStack
 ) -> Generator[Done[Any], None, PickledWork | None]:
     """Play in this thread. If the run proves long, return it packed for workers."""
-    signal = allocate(np.int64)
+    signal, may_move = allocate(np.int64), workers.size > 1
     with ticking(lambda: signal.fill(CHECK_INTERRUPT)):
         for games in chunks:
             yield chunks.learn(play_chunk(work, table, games, signal))
             if may_move and chunks.is_worth_workers:
-                with contextlib.suppress(InputError):
-                    return pack(work)
-                may_move = False
+                try:
+                    pickled = pack(work)
+                except InputError:
+                    may_move = False
+                    continue
+                if workers.reserve(stack):
+                    return pickled
     return None

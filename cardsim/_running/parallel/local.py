@@ -24,6 +24,8 @@ from cardsim._running.play.work import Done
 # For each worker: chunks that may be handed out and not yet taken back.
 _AHEAD = 5
 _WATCH_SECONDS = 0.5
+# joblib has one set of processes. Two jobs on it would stop each other's games, or hang.
+_PROCESSES = threading.Lock()
 
 
 class Workers(NamedTuple):
@@ -39,15 +41,23 @@ class Workers(NamedTuple):
     def may_be_remote(self) -> bool:
         return not (self.share_memory or isinstance(self.backend, LokyBackend))
 
+    def reserve(self, until: contextlib.ExitStack) -> bool:
+        """Whether this job may use them. If so, they are its own until the stack is closed."""
+        if self.size > 1 and isinstance(self.backend, LokyBackend):
+            if not _PROCESSES.acquire(blocking=False):
+                return False
+            until.callback(_PROCESSES.release)
+        return True
+
     def play(self, tasks: Iterator[Task]) -> InOrder:
         return _on_one_thread(tasks) if self.size == 1 else _through_joblib(self, tasks)
 
 
 def find_workers(jobs: int | None, prefers_threads: bool, most: int) -> Workers:
     """As in scikit-learn, `jobs` comes before `parallel_config`, and that before our preference."""
-    if jobs is None:
-        jobs = get_active_backend()[1]
-    threads, processes = (get_active_backend(prefer=each)[0] for each in ("threads", "processes"))
+    processes, configured_jobs = get_active_backend()
+    threads = get_active_backend(prefer="threads")[0]
+    jobs = configured_jobs if jobs is None else jobs
     backend = threads if prefers_threads else processes
     if not backend.supports_return_generator and backend.effective_n_jobs(jobs or -1) > 1:
         raise input_error("running.backend_without_generator", backend=type(backend).__name__)

@@ -14,7 +14,14 @@ from cardsim._game.compiling.structs import address, allocate, array_at, call
 from cardsim._game.engine.setups import GameSetup
 from cardsim._game.engine.state import as_state
 from cardsim._game.position import Position
-from cardsim._running.play.seated import MisplayError, Players, Seated, SeatedPlain, raised, seat
+from cardsim._running.play.seated_strategies import (
+    MisplayError,
+    Players,
+    Seated,
+    SeatedPlain,
+    raised,
+    seat,
+)
 from cardsim._strategies.api.base import BaseStrategy, name_of
 from cardsim._strategies.api.plain_view import CardsByFace, Columns, Move
 from cardsim._strategies.api.sights import Sights

@@ -18,7 +18,14 @@ from cardsim._game.engine.legal import legal_moves_of
 from cardsim._game.engine.setups import GameSetup, margin_units
 from cardsim._game.engine.state import PASS, CardStats, Details, State, Watch
 from cardsim._running.plan import Plan
-from cardsim._running.play.seated import MisplayError, Players, Rows, SeatedBatch, raised, seat
+from cardsim._running.play.seated_strategies import (
+    MisplayError,
+    Players,
+    Rows,
+    SeatedBatch,
+    raised,
+    seat,
+)
 from cardsim._strategies.api.sights import Sights
 from cardsim._strategies.compiling.memory import CompiledMemory
 

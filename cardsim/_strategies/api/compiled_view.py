@@ -22,7 +22,7 @@ from cardsim._game.engine.state import (
 from cardsim._game.engine.streams import FRACTION_STEPS, below
 from cardsim._game.rules import MAX_HAND_SIZE
 from cardsim._game.search.worlds import as_world
-from cardsim._strategies.api.facades import ViewType, members_of, only_world
+from cardsim._strategies.api.numba_types import ViewType, members_of, only_world
 from cardsim._strategies.api.sights import NO_HISTORY, NOT_COUNTING
 
 _NO_PAST = "a sampled world has no past: a strategy that plays in one cannot count cards"

@@ -10,7 +10,7 @@ from cardsim._game.engine import legal, rounds
 from cardsim._game.engine.state import OVER, State, copy_state, score
 from cardsim._game.search.worlds import as_world
 from cardsim._strategies.api.compiled_view import CompiledView, checked_player
-from cardsim._strategies.api.facades import VIEW_TYPE, WorldType, members_of, only_world
+from cardsim._strategies.api.numba_types import VIEW_TYPE, WorldType, members_of, only_world
 
 _as_view: Callable[[State], CompiledView] = reinterpret_as(VIEW_TYPE)
 

@@ -22,7 +22,7 @@ from cardsim._game.compiling.jit import (
 )
 from cardsim._game.compiling.structs import StructType
 from cardsim._strategies.api.base import CompiledStrategy
-from cardsim._strategies.api.facades import VIEW_TYPE
+from cardsim._strategies.api.numba_types import VIEW_TYPE
 from cardsim._strategies.compiling.type_checks import GuardedCompiler, as_move
 
 # Packages whose versions or sources are part of every cache key already.

@@ -31,7 +31,7 @@ from cardsim._game.search.worlds import play_in_world, sample_world, world_size
 from cardsim._strategies.api.base import CompiledStrategy, attributes_of, prepared_copy
 from cardsim._strategies.api.compiled_view import CompiledView
 from cardsim._strategies.api.compiled_world import World
-from cardsim._strategies.api.facades import WORLD_TYPE, members_of, only_view
+from cardsim._strategies.api.numba_types import WORLD_TYPE, members_of, only_view
 from cardsim._strategies.compiling.choose import compile_choose
 from cardsim._strategies.compiling.type_checks import CannotCompileError, explain
 
