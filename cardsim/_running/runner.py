@@ -52,7 +52,7 @@ class Runner:
         def digests() -> Generator[Digest, None, None]:
             self.advance(0)
             cuts = Cuts(self._chunk_size, cut_every)
-            run = play_run(work, games, self._jobs, self._cluster(), cuts)
+            run = play_run(work, games, self._jobs, self._cluster(), cuts, self._total - self._done)
             with contextlib.closing(run):
                 for done in run:
                     yield done.digest

@@ -9,10 +9,20 @@ from tests.support import ROOT, python
 RUN = ("-m", "cardsim", "run", "--strategies", "greedy,random", "--games", "200")
 
 
-def test_compiles_once_and_never_runs_stale_code(tmp_path):
+@pytest.mark.parametrize(
+    ("engine", "folder", "counting"),
+    [
+        ("lanes", "lanes", "games.tied_rounds += are_several(games.in_round)"),
+        pytest.param(
+            *("scalar", "engine", "state.tied_rounds += count(state.in_round) > 1"),
+            marks=pytest.mark.integration,
+        ),
+    ],
+)
+def test_compiles_once_and_never_runs_stale_code(engine, folder, counting, tmp_path):
     shutil.copytree(ROOT / "cardsim", tmp_path / "cardsim")
-    cache = tmp_path / "cache"
-    options = {"cwd": tmp_path, "env": os.environ | {"CARDSIM_CACHE_DIR": str(cache)}}
+    variables = {"CARDSIM_CACHE_DIR": str(tmp_path / "cache"), "CARDSIM_ENGINE": engine}
+    options = {"cwd": tmp_path, "env": os.environ | variables}
 
     first, second = python(*RUN, **options), python(*RUN, **options)
     assert first.err.count("Compiling") == 1
@@ -21,8 +31,7 @@ def test_compiles_once_and_never_runs_stale_code(tmp_path):
     assert "Tied rounds  0.0%" not in first.out
 
     # The driver's own file stays as it is: this is the edit that Numba's cache would miss.
-    rules = tmp_path / "cardsim" / "_game" / "engine" / "rounds.py"
-    counting = "state.tied_rounds += count(state.in_round) > 1"
+    rules = tmp_path / "cardsim" / "_game" / folder / "rounds.py"
     rules.write_text(rules.read_text().replace(counting, "pass"))
     assert "Tied rounds  0.0%" in python(*RUN, **options).out
 

@@ -14,6 +14,9 @@ import pytest
 
 import cardsim
 from cardsim._game.engine.driver import play_games
+from cardsim._running.plan import make_plan
+from cardsim._running.play.lane_table import lane_table
+from cardsim._running.play.table import Keep
 from cardsim._strategies.compiling import choose
 from tests.game.test_golden_games import GOLDEN
 from tests.support import DECK_60, ROOT, cli, python
@@ -24,6 +27,9 @@ pytestmark = pytest.mark.integration
 FEATURES = {"generic": "", "haswell": "+avx2,+bmi,+bmi2,+fma,+lzcnt,+popcnt"}
 # .ci/compatibility asks for the other.
 PROCESSOR = os.environ.get("CARDSIM_TEST_PROCESSOR", "generic")
+LANE_PLAN = make_plan(
+    "greedy,random,tactician,thrifty,child", DECK_60, {"mode": "full"}, 0, "rotate"
+)
 
 
 def golden_games():
@@ -44,9 +50,16 @@ def mixed_games():
     return [run.games.to_csv().splitlines() for run in runs]
 
 
+def lane_games():
+    lanes = lane_table(LANE_PLAN)
+    chunk = lanes.play(range(300), Keep(details=True))
+    return chunk.outcomes.tobytes().hex() + chunk.details.tobytes().hex()
+
+
 def compiled_code():
-    """The IR of the engine and the strategies, which only code that was not cached still has."""
-    results = [play_games._result, *choose._results.values()]
+    """The IR of the engines and the strategies, which only code that was not cached still has."""
+    kernels = [play_games, *lane_table(LANE_PLAN).kernels]
+    results = [*(kernel._result for kernel in kernels), *choose._results.values()]
     return [result.library.get_llvm_str() for result in results]
 
 
@@ -72,6 +85,10 @@ def test_the_golden_games_are_the_same(elsewhere):
 
 def test_the_stronger_strategies_play_the_same_with_small_and_large_hands(elsewhere):
     assert elsewhere["mixed"] == mixed_games()
+
+
+def test_lanes_play_the_same(elsewhere):
+    assert elsewhere["lanes"] == lane_games()
 
 
 @pytest.mark.skipif(PROCESSOR != "generic", reason="only the portable form is meant for Arm")
@@ -101,4 +118,5 @@ def arm_assembly(paths):
 
 
 if __name__ == "__main__":
-    print(json.dumps({"golden": golden_games(), "mixed": mixed_games(), "code": compiled_code()}))
+    games = {"golden": golden_games(), "mixed": mixed_games(), "lanes": lane_games()}
+    print(json.dumps(games | {"code": compiled_code()}))

@@ -206,7 +206,7 @@ def test_a_job_is_cancelled_while_it_waits_for_the_compiler(tmp_path, monkeypatc
 
     cardsim.simulate("greedy,random", 1)
     monkeypatch.setenv("CARDSIM_CACHE_DIR", str(tmp_path))
-    jit._say_once.cache_clear()
+    jit.say_once.cache_clear()
     cancel, has_stopped, held = threading.Event(), threading.Event(), []
     with pytest.raises(cardsim.CancelledError):
         cardsim.simulate([Fresh, "random"], 1, cancel=cancel, notes=hold_the_compiler)

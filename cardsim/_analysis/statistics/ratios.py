@@ -5,6 +5,7 @@ exact sums, which merge to the same figure however a run was cut into chunks.
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple, Self
@@ -45,6 +46,22 @@ class Ratio:
     def of(cls, part: NDArray[np.int64], whole: NDArray[np.int64]) -> Self:
         sums = (part.sum(), whole.sum(), part @ part, part @ whole, whole @ whole)
         return cls(int(np.count_nonzero(whole)), *map(int, sums))
+
+    @classmethod
+    def each_of(cls, parts: Iterable[NDArray[np.int64]], whole: NDArray[np.int64]) -> list[Self]:
+        """Many parts of one whole, which is mostly the same in every deal."""
+        alone, size = cls.of(whole, whole), int(whole[0])
+        is_even = (alone.whole, alone.whole_squares) == (size * len(whole), size * alone.whole)
+        found = []
+        for part in parts:
+            total = int(part.sum())
+            products = size * total if is_even else int(part @ whole)
+            found.append(
+                cls(
+                    alone.deals, total, alone.whole, int(part @ part), products, alone.whole_squares
+                )
+            )
+        return found
 
     def __add__(self, other: Self) -> Self:
         pairs = zip(vars(self).values(), vars(other).values(), strict=True)

@@ -34,13 +34,17 @@ class Tally:
         games = deals(np.ones(len(rounds), np.int8))
         stakes, wins = WIN * games, wins_by_seat(rows)
         winner_counts = np.bitwise_count(rows["winners"])
+        shares = Ratio.each_of(map(deals, [*wins, *wins_by_strategy(rows, wins)]), stakes)
+        drawn, unfinished = Ratio.each_of(
+            map(deals, [winner_counts > 1, winner_counts == 0]), games
+        )
         return cls(
             games=len(rounds),
-            strategies=tuple(Ratio.of(won, stakes) for won in deals(wins_by_strategy(rows, wins))),
-            seats=tuple(Ratio.of(won, stakes) for won in deals(wins)),
+            strategies=tuple(shares[len(wins) :]),
+            seats=tuple(shares[: len(wins)]),
             tied_rounds=Ratio.of(deals(rows["tied_rounds"]), deals(rounds)),
-            drawn=Ratio.of(deals(winner_counts > 1), games),
-            unfinished=Ratio.of(deals(winner_counts == 0), games),
+            drawn=drawn,
+            unfinished=unfinished,
             lengths=histogram(rounds),
             turns=int(rows["turns"].sum()),
             decisions=int(rows["decisions"].sum()),

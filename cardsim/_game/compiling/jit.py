@@ -23,6 +23,7 @@ import platformdirs
 from numba.core import config, serialize
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
@@ -58,18 +59,26 @@ class Kernel:
 
     def __init__(self, function: Callable[..., int], sources: str = "") -> None:
         """`sources` is a digest of the code outside the engine that the function depends on."""
-        self._function, self._sources = function, sources
+        self._function = function
+        self._key = f"{function.__module__}.{function.__name__}{sources}"
 
     @functools.cached_property
     def _result(self) -> Any:
         function = self._function
         signature = numba.int64(*[numba.int64] * function.__code__.co_argcount)
-        key = f"{function.__module__}.{function.__name__}{self._sources}"
-        return compile_function(function, signature, key, nogil=True, **ENGINE_OPTIONS)
+        return compile_function(function, signature, self._key, nogil=True, **ENGINE_OPTIONS)
 
     @property
     def address(self) -> int:
         return function_address(self._result)
+
+    @property
+    def is_compiled(self) -> bool:
+        """Here, or in the cache."""
+        codegen = cpu_target.target_context.codegen()
+        return "_result" in vars(self) or os.path.exists(
+            _DigestCache(self._key, True)._path(codegen)
+        )
 
     def load(self) -> None:
         self._result  # noqa: B018
@@ -121,7 +130,7 @@ _TOOLCHAIN = (sys.version, numba.__version__, llvmlite.__version__, np.__version
 
 
 @functools.cache
-def _say_once(note: Message) -> None:
+def say_once(note: Message) -> None:
     if multiprocessing.parent_process() is None:
         notify(note)
 
@@ -148,7 +157,7 @@ class _DigestCache(NullCache):  # type: ignore[misc]
             checksum, payload = content[:32], content[32:]
             if hashlib.sha256(payload).digest() == checksum:
                 return CompileResult._rebuild(context, *pickle.loads(payload))
-        _say_once(Message("game.compiling"))
+        say_once(Message("game.compiling"))
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
@@ -162,4 +171,4 @@ class _DigestCache(NullCache):  # type: ignore[misc]
                 file.write(hashlib.sha256(payload).digest() + payload)
             os.replace(file.name, path)
         except OSError:
-            _say_once(Message("game.cache_unwritable", folder=path.parent))
+            say_once(Message("game.cache_unwritable", folder=path.parent))

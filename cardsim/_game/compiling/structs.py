@@ -255,6 +255,14 @@ def allocate(dtype: Any, count: int = 1, stride: int | None = None) -> np.ndarra
     return np.ndarray((count,), dtype, raw, start, (stride,))
 
 
+def filled(struct: type[Struct], **fields: Any) -> np.ndarray[Any, Any]:
+    """One record. An array stands for its address, and must be kept alive. None is 0."""
+    record = allocate(struct.dtype)
+    for name, value in fields.items():
+        record[name] = address(value) if isinstance(value, np.ndarray) else value or 0
+    return record
+
+
 def address(items: np.ndarray[Any, Any]) -> int:
     return items.ctypes.data
 

@@ -1,1 +1,1 @@
-"""The rules of the game, once, as compiled verbs over plain records."""
+"""The rules of the game as compiled verbs over plain records."""

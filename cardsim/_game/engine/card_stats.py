@@ -3,11 +3,9 @@
 The engine calls `note_cards` by address, so that a plain run never waits for it to compile.
 """
 
-import numpy as np
-
 from cardsim._game.compiling.bits import count
 from cardsim._game.compiling.jit import Kernel, compiled
-from cardsim._game.compiling.structs import Array, Struct, array_elsewhere, pointer_to
+from cardsim._game.compiling.structs import pointer_to
 from cardsim._game.engine.state import (
     FOLD_ENTRY,
     NO_CARD,
@@ -83,50 +81,3 @@ def _note_margin(card_stats: CardStats, state: State) -> None:
             card_stats.by_attribute[2 * attribute + 1] += int(
                 margin / card_stats.units[attribute] + 0.5
             )
-
-
-class Holdings(Struct):
-    """The wins of those who were dealt the cards of each group, summed over some deals."""
-
-    deals: int
-    first_deal: int
-    players: int
-    hand_size: int
-    block_count: int
-    hands: Array[int] = array_elsewhere(np.int16)  # [deals, players, hand_size]: groups.
-    wins: Array[int] = array_elsewhere(np.int64)  # [deals, players]
-    stakes: Array[int] = array_elsewhere(np.int64)  # [deals]: the most that a seat could win.
-    in_deal: Array[int] = array_elsewhere(np.int64)  # [groups, 2]: room to work in, zeroed.
-    sums: Array[int] = array_elsewhere(np.int64)  # [groups, 6]: the fields of a `Ratio`.
-    blocks: Array[int] = array_elsewhere(np.int64)  # [groups, block_count, 2]: wins and stakes.
-
-
-_as_holdings = pointer_to(Holdings)
-
-
-@Kernel
-def sum_holdings(address: int) -> int:
-    job = _as_holdings(address)
-    dealt = job.players * job.hand_size
-    for deal in range(job.deals):
-        groups, block = job.hands + deal * dealt, (job.first_deal + deal) % job.block_count
-        for seat in range(job.players):
-            for slot in range(job.hand_size):
-                in_deal = job.in_deal + 2 * groups[seat * job.hand_size + slot]
-                in_deal[0] += job.wins[deal * job.players + seat]
-                in_deal[1] += job.stakes[deal]
-        for position in range(dealt):
-            group = groups[position]
-            in_deal, sums = job.in_deal + 2 * group, job.sums + 6 * group
-            won, stake = in_deal[0], in_deal[1]
-            in_deal[0] = in_deal[1] = 0
-            sums[0] += stake > 0
-            sums[1] += won
-            sums[2] += stake
-            sums[3] += won * won
-            sums[4] += won * stake
-            sums[5] += stake * stake
-            in_block = job.blocks + 2 * (group * job.block_count + block)
-            in_block[0] += won
-            in_block[1] += stake
-    return 0

@@ -6,8 +6,8 @@ from cardsim._game.engine import rounds
 from cardsim._game.engine.state import DRAW, ROLL, TIEBREAK, TURN, State, drawable, pile, stock
 from cardsim._game.engine.streams import branch, counter_for_turn, make_ready, ready_below
 
-# Labels of the streams of a deal. A pile's label is `_PILES + seat`.
-_DIE, _STOCK, _PILES = range(3)
+# Labels of the streams of a deal. A pile's label is `PILES + seat`.
+DIE, STOCK, PILES = range(3)
 
 
 @compiled
@@ -73,10 +73,10 @@ def random_outcome(state: State) -> int:
 @compiled
 def seed_streams(state: State, deal_key: int, strategies_key: int) -> None:
     """Separate streams, so that nothing a strategy does changes the die or the stock's order."""
-    make_ready(state.die_stream, branch(deal_key, _DIE))
-    make_ready(state.stock_stream, branch(deal_key, _STOCK))
+    make_ready(state.die_stream, branch(deal_key, DIE))
+    make_ready(state.stock_stream, branch(deal_key, STOCK))
     for seat in range(state.setup.players):
-        make_ready(state.pile_streams[seat], branch(deal_key, _PILES + seat))
+        make_ready(state.pile_streams[seat], branch(deal_key, PILES + seat))
         state.strategy_keys[seat] = branch(strategies_key, seat)
 
 

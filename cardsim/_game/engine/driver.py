@@ -46,7 +46,7 @@ MOVE_BITS = 16
 LOG_MARGIN = 128
 _FETCHED_BAG_BYTES, _FETCHED_KNOWLEDGE_BYTES = 320, 384
 # Labels of the streams of a run.
-_DEALS, _SEATINGS, _STRATEGIES = range(3)
+DEALS, SEATINGS, STRATEGIES = range(3)
 
 
 class Outcome(Struct):
@@ -152,7 +152,7 @@ def _start_game(job: Job, slot: Slot) -> None:
     never_inline()
     slot.game, slot.status = job.next_game, PLAYING
     job.next_game += 1
-    _seat_players(job, slot)
+    seat_players(slot.seating, job.setup.players, job.rotates, job.seed, slot.game, slot.stream)
     if address_of(slot.watch):
         watch = slot.watch
         watch.counting = watch.remembering = 0
@@ -163,23 +163,24 @@ def _start_game(job: Job, slot: Slot) -> None:
     index = slot.game - job.first_game
     start_details(slot.state, _as_details(job.details + index * job.details_size))
     slot.state.card_stats = _as_card_stats(job.game_stats + index * job.card_stats_size)
-    deal_key = branch(branch(job.seed, _DEALS), slot.game // job.games_per_deal)
-    chance.seed_streams(slot.state, deal_key, branch(branch(job.seed, _STRATEGIES), slot.game))
+    deal_key = branch(branch(job.seed, DEALS), slot.game // job.games_per_deal)
+    chance.seed_streams(slot.state, deal_key, branch(branch(job.seed, STRATEGIES), slot.game))
     copy_bytes(slot.memory, job.fresh_memory, job.memory_size)
 
 
 @compiled
-def _seat_players(job: Job, slot: Slot) -> None:
+def seat_players(
+    seating: Array[int], players: int, rotates: int, seed: int, game: int, stream: Stream
+) -> None:
     """Each `players` games share a random order round the table, moved on a seat each game."""
-    players, seating = job.setup.players, slot.seating
-    if not job.rotates:
+    if not rotates:
         for seat in range(players):
             seating[seat] = seat
         return
-    cycle, shift = divmod(slot.game, players)
-    slot.stream.counter = branch(branch(job.seed, _SEATINGS), cycle)
+    cycle, shift = divmod(game, players)
+    stream.counter = branch(branch(seed, SEATINGS), cycle)
     for entry in range(players):
-        position = below(slot.stream, entry + 1)
+        position = below(stream, entry + 1)
         seating[(entry + shift) % players] = seating[(position + shift) % players]
         seating[(position + shift) % players] = entry
 

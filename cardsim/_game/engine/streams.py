@@ -13,13 +13,13 @@ from cardsim._game.compiling.jit import compiled
 from cardsim._game.compiling.structs import Struct, typed_intrinsic
 
 _MASK = 2**64 - 1
-_STEP = 0x9E3779B97F4A7C15
-_MULTIPLIERS = (0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
-_SIGNED_STEP = _STEP - 2**64
-_FIRST, _SECOND = (np.uint64(multiplier) for multiplier in _MULTIPLIERS)
+STEP = 0x9E3779B97F4A7C15
+MULTIPLIERS = (0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
+_SIGNED_STEP = STEP - 2**64
+_FIRST, _SECOND = (np.uint64(multiplier) for multiplier in MULTIPLIERS)
 # Each turn gets a stretch of 2**32 numbers of its seat's stream, so that what a strategy draws
 # in one decision never shifts what it draws in the next.
-TURN_STRIDE = (_STEP << 32 & _MASK) - 2**64 * (_STEP >> 31 & 1)
+TURN_STRIDE = (STEP << 32 & _MASK) - 2**64 * (STEP >> 31 & 1)
 # A fraction is this many equally likely steps: all that a float can tell apart.
 FRACTION_STEPS = 2**53
 
@@ -79,8 +79,15 @@ def counter_for_turn(key: int, turn: int) -> int:
 @compiled
 def below(stream: Stream, limit: int) -> int:
     """A uniform number from 0 to `limit` - 1."""
-    stream.counter = _wrapping_sum(stream.counter, _SIGNED_STEP, 1)
-    return int(np.int64(_multiply(_scramble(stream.counter), limit)[0]))
+    number, stream.counter = below_from(stream.counter, limit)
+    return number
+
+
+@compiled
+def below_from(counter: int, limit: int) -> tuple[int, int]:
+    """The same, and the new counter, for a loop that keeps it in a register."""
+    counter = _wrapping_sum(counter, _SIGNED_STEP, 1)
+    return int(np.int64(_multiply(_scramble(counter), limit)[0])), counter
 
 
 @compiled
@@ -99,7 +106,7 @@ def ready_below(stream: ReadyStream, limit: int) -> int:
 
 def below_in_python(counter: int, limit: int) -> tuple[int, int]:
     """The number that `below` gives, and the new counter, without the cost of a kernel call."""
-    bits = counter = (counter + _STEP) & _MASK
-    bits = (bits ^ bits >> 30) * _MULTIPLIERS[0] & _MASK
-    bits = (bits ^ bits >> 27) * _MULTIPLIERS[1] & _MASK
+    bits = counter = (counter + STEP) & _MASK
+    bits = (bits ^ bits >> 30) * MULTIPLIERS[0] & _MASK
+    bits = (bits ^ bits >> 27) * MULTIPLIERS[1] & _MASK
     return (bits ^ bits >> 31) * limit >> 64, counter

@@ -22,6 +22,7 @@ from cardsim._research.tournaments.sequential import SequentialState, Sequential
 from cardsim._research.tournaments.sums import Sums, points_by_pair, what_to_keep
 from cardsim._running.jobs import JobOptions, job
 from cardsim._running.plan import MAX_GAMES, Lineup, Plan
+from cardsim._running.play.engines import expect_plans
 from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work
 from cardsim._running.resume.checkpoints import checkpointed
@@ -88,6 +89,7 @@ def tournament(
         if checkpoint.state:
             sums = Sums(**{name: np.array(each) for name, each in checkpoint.state["sums"].items()})
             evidence = None if test is None else SequentialState(test, checkpoint.state["deals"])
+        expect_plans(plans)
         runner.expect(games * len(plans))
         runner.advance(int(sums.games.sum()))
         for table, plan in enumerate(plans):

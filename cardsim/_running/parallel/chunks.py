@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from cardsim._running.play.table import Table
+from cardsim._running.play.engines import AnyTable
 from cardsim._running.play.work import Done
 
 _THREAD_SECONDS, _SENT_SECONDS = 0.05, 0.5
@@ -20,11 +20,11 @@ class Cuts(NamedTuple):
 
 
 class Chunks:
-    def __init__(self, games: range, table: Table, cuts: Cuts, on_threads: bool) -> None:
+    def __init__(self, games: range, table: AnyTable, cuts: Cuts, on_threads: bool) -> None:
         self.left, self.workers = games, 1
         self._deal, self._cuts = table.plan.games_per_deal, cuts
         self._seconds = _THREAD_SECONDS if on_threads else _SENT_SECONDS
-        self._smallest = table.slots if table.has_batch else 1
+        self._smallest = table.fewest_games
         self._size, self._pace = cuts.size or self._smallest, 0.0
 
     def __iter__(self) -> Iterator[range]:

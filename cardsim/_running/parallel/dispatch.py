@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import sys
 from collections.abc import Generator, Sequence
 from typing import Any
 
@@ -15,24 +16,39 @@ from cardsim._running.parallel.cluster import Cluster
 from cardsim._running.parallel.local import Workers, find_workers
 from cardsim._running.parallel.pickled_work import PickledWork, pack, play_pickled
 from cardsim._running.parallel.waiting import InOrder, in_this_context, ticking
+from cardsim._running.play.engines import AnyTable, choose_table, expected_seconds
+from cardsim._running.play.lane_table import LaneTable
 from cardsim._running.play.table import CHECK_INTERRUPT, STOP, Table
 from cardsim._running.play.work import Digest, Done, Work, play_chunk
 
+_BRIEF_SECONDS = 0.15
+
 
 def play_run(
-    work: Work[Digest], games: range, jobs: int | None, cluster: Cluster | None, cuts: Cuts
+    work: Work[Digest],
+    games: range,
+    jobs: int | None,
+    cluster: Cluster | None,
+    cuts: Cuts,
+    games_ahead: int = 0,
 ) -> InOrder:
     """Consecutive chunks. With `jobs` None every core is used, unless that would be slower."""
     if not games:
         return
-    table = Table(work.plan)
+    table = choose_table(work.plan, work.keep, len(games), games_ahead)
+    in_lanes = isinstance(table, LaneTable)
     if cluster is not None:
-        chunks, sent = Chunks(games, table, cuts, False), pack(work, is_remote=True)
+        chunks, sent = Chunks(games, table, cuts, False), pack(work, True, in_lanes)
         chunks.workers = cluster.size
         yield from _learning(chunks, cluster.play((sent, each) for each in chunks))
         return
     with contextlib.ExitStack() as stack:
-        workers = find_workers(jobs, table.is_compiled, len(games))
+        # Importing joblib takes longer than a brief run, and until then nobody can configure it.
+        is_brief = in_lanes and expected_seconds(work.plan, len(games), table) < _BRIEF_SECONDS
+        if is_brief and jobs is None and "joblib" not in sys.modules:
+            workers = Workers(None, 1, False)
+        else:
+            workers = find_workers(jobs, table.is_compiled, len(games))
         is_on_trial = not (table.is_compiled or workers.are_asked_for)
         if not (is_on_trial or workers.reserve(stack)):
             workers = workers._replace(size=1)
@@ -52,7 +68,7 @@ def play_run(
 
             yield from workers.play(in_this_context(functools.partial(play, n) for n in chunks))
         else:
-            pickled = pickled or pack(work, workers.may_be_remote)
+            pickled = pickled or pack(work, workers.may_be_remote, in_lanes)
             tasks = (functools.partial(play_pickled, pickled, each) for each in chunks)
             yield from _learning(chunks, workers.play(tasks))
 
@@ -101,7 +117,11 @@ def _stop_signal(stack: contextlib.ExitStack) -> NDArray[np.int64]:
 
 
 def _here_at_first(
-    work: Work[Digest], table: Table, chunks: Chunks, workers: Workers, stack: contextlib.ExitStack
+    work: Work[Digest],
+    table: AnyTable,
+    chunks: Chunks,
+    workers: Workers,
+    stack: contextlib.ExitStack,
 ) -> Generator[Done[Any], None, PickledWork | None]:
     """Play in this thread. If the run proves long, return it packed for workers."""
     signal, may_move = allocate(np.int64), workers.size > 1

@@ -12,8 +12,6 @@ from collections.abc import Iterator
 from multiprocessing.pool import ThreadPool
 from typing import Any, NamedTuple
 
-from joblib.parallel import LokyBackend, Parallel, get_active_backend
-
 from cardsim._common.context import TICK_SECONDS, cancel_event, check_cancelled
 from cardsim._common.errors import StrategyError, input_error
 from cardsim._common.messages import Message
@@ -38,12 +36,18 @@ class Workers(NamedTuple):
         return self.size == 1 or bool(getattr(self.backend, "supports_sharedmem", False))
 
     @property
+    def are_processes(self) -> bool:
+        from joblib.parallel import LokyBackend
+
+        return isinstance(self.backend, LokyBackend)
+
+    @property
     def may_be_remote(self) -> bool:
-        return not (self.share_memory or isinstance(self.backend, LokyBackend))
+        return not (self.share_memory or self.are_processes)
 
     def reserve(self, until: contextlib.ExitStack) -> bool:
         """Whether this job may use them. If so, they are its own until the stack is closed."""
-        if self.size > 1 and isinstance(self.backend, LokyBackend):
+        if self.size > 1 and self.are_processes:
             if not _PROCESSES.acquire(blocking=False):
                 return False
             until.callback(_PROCESSES.release)
@@ -55,6 +59,8 @@ class Workers(NamedTuple):
 
 def find_workers(jobs: int | None, prefers_threads: bool, most: int) -> Workers:
     """As in scikit-learn, `jobs` comes before `parallel_config`, and that before our preference."""
+    from joblib.parallel import get_active_backend
+
     processes, configured_jobs = get_active_backend()
     threads = get_active_backend(prefer="threads")[0]
     jobs = configured_jobs if jobs is None else jobs
@@ -80,6 +86,8 @@ def _through_joblib(workers: Workers, tasks: Iterator[Task]) -> InOrder:
     """joblib has no back-pressure, and deadlocks if its iterator waits. So when results pile up
     the iterator ends, and joblib is called again once they have been taken.
     """
+    from joblib import Parallel
+
     given = taken = 0
     is_over, cancel = False, cancel_event()
 
@@ -121,8 +129,7 @@ def _through_joblib(workers: Workers, tasks: Iterator[Task]) -> InOrder:
 
 def _options(workers: Workers) -> dict[str, Any]:
     """Processes are kept for the next run, unless this one is stopped."""
-    backend = workers.backend
-    if not isinstance(backend, LokyBackend) or "initializer" in backend.backend_kwargs:
+    if not workers.are_processes or "initializer" in workers.backend.backend_kwargs:
         return {}
     return {"initializer": _serve_parent, "initargs": (os.getpid(),)}
 

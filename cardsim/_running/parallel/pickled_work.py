@@ -12,6 +12,8 @@ from typing import Any
 from cardsim._common.errors import describe_exception, input_error
 from cardsim._common.version import __version__
 from cardsim._game.compiling.jit import digest_sources
+from cardsim._running.play.engines import AnyTable
+from cardsim._running.play.lane_table import lane_table
 from cardsim._running.play.table import Table
 from cardsim._running.play.work import Done, Work, play_chunk
 from cardsim._strategies import drop_ins
@@ -25,6 +27,7 @@ class PickledWork:
     files: tuple[drop_ins.Source, ...] = field(compare=False)
     pickled: bytes = field(compare=False)
     build: str | None = field(compare=False)  # What a remote worker must have.
+    in_lanes: bool = field(compare=False)
 
 
 @functools.cache
@@ -39,7 +42,7 @@ def check_build(worker: str | None, found: str, wanted: str) -> None:
         raise input_error(code, worker=worker, found=found, wanted=wanted)
 
 
-def pack(work: Work[Any], is_remote: bool = False) -> PickledWork:
+def pack(work: Work[Any], is_remote: bool = False, in_lanes: bool = False) -> PickledWork:
     """A remote worker is also sent the code of strategies imported from the user's own modules."""
     import cloudpickle
 
@@ -53,7 +56,9 @@ def pack(work: Work[Any], is_remote: bool = False) -> PickledWork:
     except Exception as problem:
         raise input_error("running.cannot_send", cause=describe_exception(problem)) from problem
     files = [source for name, source in drop_ins.loaded_files().items() if name.encode() in pickled]
-    return PickledWork(os.urandom(16), tuple(files), pickled, build() if is_remote else None)
+    return PickledWork(
+        os.urandom(16), tuple(files), pickled, build() if is_remote else None, in_lanes
+    )
 
 
 def _own_modules(work: Work[Any]) -> list[ModuleType]:
@@ -70,7 +75,7 @@ def _own_modules(work: Work[Any]) -> list[ModuleType]:
 
 
 @functools.lru_cache(maxsize=4)
-def _unpacked(sent: PickledWork) -> tuple[Work[Any], Table]:
+def _unpacked(sent: PickledWork) -> tuple[Work[Any], AnyTable]:
     import cloudpickle
 
     if sent.build is not None:
@@ -81,7 +86,8 @@ def _unpacked(sent: PickledWork) -> tuple[Work[Any], Table]:
         work = cloudpickle.loads(sent.pickled)
     except Exception as problem:
         raise input_error("running.cannot_receive", cause=describe_exception(problem)) from None
-    return work, Table(work.plan)
+    lanes = lane_table(work.plan) if sent.in_lanes else None
+    return work, lanes.loaded() if lanes else Table(work.plan)
 
 
 def play_pickled(sent: PickledWork, games: range) -> Done[Any]:

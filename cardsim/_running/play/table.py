@@ -58,6 +58,18 @@ class Chunk:
     uses: NDArray[np.int64] | None = None  # [cards, USES], over all the games.
 
 
+def empty_chunk(plan: Plan, games: range, keep: Keep) -> Chunk:
+    chunk, deck = Chunk(games.start, np.zeros(len(games), driver.Outcome.dtype)), plan.deck
+    if keep.details:
+        chunk.details = np.zeros(len(games), _by_attribute(Details, len(deck.attributes)))
+    if keep.card_stats:
+        chunk.game_stats = np.zeros(len(games), _by_attribute(CardStats, len(deck.attributes)))
+        chunk.uses = np.zeros((len(deck), card_stats.USES), np.int64)
+    if keep.logs:
+        chunk.logs = [np.empty(0, np.int32)] * len(games)
+    return chunk
+
+
 class GameFailedError(StrategyError):
     """A strategy's failure in a game, with that game's seating and log up to the failure."""
 
@@ -72,6 +84,13 @@ class GameFailedError(StrategyError):
 
 class StoppedError(Exception):
     """The run was stopped from another thread."""
+
+
+def heed(signal: NDArray[np.int64]) -> None:
+    if signal[0] == STOP:
+        raise StoppedError
+    check_cancelled()
+    signal[0] = 0
 
 
 class Table:
@@ -89,15 +108,16 @@ class Table:
             memory += each.fresh if isinstance(each, CompiledMemory) else b""
         self.fresh_memory = np.frombuffer(memory, np.uint8)
         self.is_compiled = driver.IN_PYTHON not in self.offsets
-        self.has_batch = any(isinstance(each, SeatedBatch) for each in self.seated)
+        has_batch = any(isinstance(each, SeatedBatch) for each in self.seated)
 
         self.slots = 1
         if not self.is_compiled:
             driver.look_at_games.load()
-            if self.has_batch:
+            if has_batch:
                 driver.draw_numbers.load()
             affordable = _SLOT_BYTES // (setup.state_size + setup.watch_size + len(memory))
-            self.slots = max(1, min(_BATCH_SLOTS if self.has_batch else _PLAIN_SLOTS, affordable))
+            self.slots = max(1, min(_BATCH_SLOTS if has_batch else _PLAIN_SLOTS, affordable))
+        self.fewest_games = self.slots if has_batch else 1  # In a chunk.
 
     def play(self, games: range, keep: Keep, signal: NDArray[np.int64] | None = None) -> Chunk:
         """Play these games, heeding what another thread puts in `signal[0]`."""
@@ -113,13 +133,11 @@ class ChunkPlayer:
         count = min(table.slots, len(games))
         counting = sum(each.counts_cards << entry for entry, each in enumerate(table.seated))
         remembering = sum(each.needs_history << entry for entry, each in enumerate(table.seated))
-        self._chunk = chunk = Chunk(games.start, np.zeros(len(games), driver.Outcome.dtype))
-        if keep.details:
-            chunk.details = np.zeros(len(games), _by_attribute(Details, len(plan.deck.attributes)))
-        if keep.card_stats:
-            self._start_card_stats(len(games))
-        if keep.logs:
-            chunk.logs = [np.empty(0, np.int32)] * len(games)
+        self._chunk = chunk = empty_chunk(plan, games, keep)
+        if chunk.game_stats is not None and chunk.uses is not None:
+            self._units, stats = margin_units(plan.deck), chunk.game_stats
+            stats["note"] = card_stats.note_cards.address
+            stats["uses"], stats["units"] = address(chunk.uses), address(self._units)
         self._players: list[Players] = [{} for _ in table.seated]
         self._signal = signal
 
@@ -163,16 +181,6 @@ class ChunkPlayer:
         self._moves: NDArray[np.int64] | None = None
         if keep.moves:
             self._attach_moves(np.empty(_FIRST_MOVES_PER_GAME * len(games), np.int64))
-
-    def _start_card_stats(self, games: int) -> None:
-        chunk, deck = self._chunk, self._table.plan.deck
-        self._units, chunk.uses = (
-            margin_units(deck),
-            np.zeros((len(deck), card_stats.USES), np.int64),
-        )
-        chunk.game_stats = each = np.zeros(games, _by_attribute(CardStats, len(deck.attributes)))
-        each["note"] = card_stats.note_cards.address
-        each["uses"], each["units"] = address(chunk.uses), address(self._units)
 
     def _attach_moves(self, moves: NDArray[np.int64]) -> None:
         self._moves = moves
@@ -225,10 +233,8 @@ class ChunkPlayer:
             if status[slot] == driver.ILLEGAL:
                 raise MisplayError(slot, self._illegal_move(slot))
             if status[slot] == driver.SIGNALLED:
-                if self._signal[0] == STOP:
-                    raise StoppedError
-                check_cancelled()
-                self._signal[0], slots["status"][slot] = 0, driver.PLAYING
+                heed(self._signal)
+                slots["status"][slot] = driver.PLAYING
             elif status[slot] == driver.LOG_FULL:
                 self._logs[slot] = attach_log(self._watches[slot], np.tile(self._logs[slot], 2))
                 slots["status"][slot] = driver.PLAYING

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from cardsim._common.errors import StrategyError
 from cardsim._running.plan import Plan
-from cardsim._running.play.table import Chunk, Keep, Table
+from cardsim._running.play.engines import AnyTable
+from cardsim._running.play.table import Chunk, Keep
 
 Digest = TypeVar("Digest")
 
@@ -39,7 +40,7 @@ class Done(Generic[Digest]):
 
 
 def play_chunk(
-    work: Work[Digest], table: Table, games: range, signal: NDArray[np.int64] | None = None
+    work: Work[Digest], table: AnyTable, games: range, signal: NDArray[np.int64] | None = None
 ) -> Done[Digest]:
     start = time.perf_counter()
     outcome: Digest | StrategyError
@@ -51,7 +52,7 @@ def play_chunk(
 
 
 def _earliest(
-    failure: StrategyError, table: Table, first_game: int, signal: NDArray[np.int64] | None
+    failure: StrategyError, table: AnyTable, first_game: int, signal: NDArray[np.int64] | None
 ) -> StrategyError:
     """Games in play side by side can fail out of order."""
     while table.slots > 1 and failure.game is not None and failure.game > first_game:

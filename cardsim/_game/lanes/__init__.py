@@ -1,0 +1,1 @@
+"""The second engine: the same rules and games, with one game in each lane of a vector."""

@@ -1,0 +1,58 @@
+"""Choosing between the two engines. They play the same games, so only time is at stake."""
+
+import os
+from collections.abc import Sequence
+
+from cardsim._common.errors import input_error
+from cardsim._common.messages import Message
+from cardsim._game.compiling.jit import say_once
+from cardsim._game.engine.driver import play_games
+from cardsim._running.plan import Plan
+from cardsim._running.play.lane_table import LaneTable, lane_table
+from cardsim._running.play.table import Keep, Table
+from cardsim._strategies.builtin.in_lanes import IN_LANES
+
+VARIABLE = "CARDSIM_ENGINE"
+# Rough figures, which only have to get the order of things right.
+_TURN_SECONDS, _TURNS_PER_ROUND = 40e-9, 4
+_SCALAR_ENGINE_SECONDS, _SCALAR_STRATEGY_SECONDS = 5, 0.35
+_CLEARLY_QUICKER = 1.2
+
+AnyTable = Table | LaneTable
+
+
+def expected_seconds(plan: Plan, games: int, table: AnyTable | None) -> float:
+    """On one core, for strategies as quick as those that lanes can play."""
+    cards = len(plan.deck)
+    rounds = cards / _TURNS_PER_ROUND
+    if plan.rules.mode == "full":
+        rounds += min(cards * cards / 7, plan.rules.max_rounds)
+    seconds = rounds * _TURNS_PER_ROUND * _TURN_SECONDS
+    if isinstance(table, LaneTable):  # Lanes stand idle while the last games end.
+        return seconds * (games + table.shape.width) / table.speed_up
+    return seconds * games
+
+
+def choose_table(plan: Plan, keep: Keep, games: int, games_ahead: int) -> AnyTable:
+    """`games_ahead` is all that the job has yet to play, over which compiling can be repaid."""
+    forced = os.environ.get(VARIABLE, "").strip().lower()
+    if forced not in ("", "auto", "lanes", "scalar"):
+        raise input_error("running.bad_engine", variable=VARIABLE, given=forced)
+    lanes = None if forced == "scalar" or keep.logs else lane_table(plan)
+    if lanes is None and forced == "lanes":
+        say_once(Message("running.not_in_lanes", variable=VARIABLE))
+    if lanes is None or (forced != "lanes" and lanes.speed_up < _CLEARLY_QUICKER):
+        return Table(plan)
+    compiling = lanes.compile_seconds
+    if not play_games.is_compiled:
+        kinds = {type(each) for each in plan.strategies}
+        compiling -= _SCALAR_ENGINE_SECONDS + _SCALAR_STRATEGY_SECONDS * len(kinds)
+    saved = expected_seconds(plan, games, None) - expected_seconds(plan, games, lanes)
+    saved *= max(1, games_ahead / games) / (os.cpu_count() or 1)
+    return lanes.loaded() if forced == "lanes" or saved > compiling else Table(plan)
+
+
+def expect_plans(plans: Sequence[Plan]) -> None:
+    """If one needs the scalar engine, lanes must not be compiled in the hope of sparing it."""
+    if not all(type(each) in IN_LANES for plan in plans for each in plan.strategies):
+        play_games.load()

@@ -1,0 +1,143 @@
+"""The simpler built-in strategies a second time, for the lane engine. They make the same moves.
+
+Each is also asked where it has only one move, and must then give that one.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from cardsim._game.compiling.jit import Kernel, digest_sources
+from cardsim._game.compiling.vector_memory import Items
+from cardsim._game.compiling.vectors import (
+    Value,
+    Variable,
+    bit,
+    count_to,
+    least,
+    most,
+    spread,
+    where,
+)
+from cardsim._game.engine.state import PASS
+from cardsim._game.engine.streams import FRACTION_STEPS, STEP
+from cardsim._game.lanes.chance import below, decision_counter, scrambled
+from cardsim._game.lanes.driver import turn_kernel
+from cardsim._game.lanes.legal import Offer, lowest_ranked
+from cardsim._game.lanes.rounds import Chooser
+from cardsim._game.lanes.state import FOLD, Shape
+from cardsim._strategies.builtin.baseline import Greedy, Random
+from cardsim._strategies.builtin.simple import Child, Thrifty
+from cardsim._strategies.builtin.tactician import Tactician
+
+_SOURCES = digest_sources("_strategies")
+
+
+def _least_useful(offer: Offer, kinship: Value | int) -> Value:
+    """The lowest worth, plus `kinship` per card of its element; then the lowest card number."""
+    player, highest = offer.player, 16 * offer.far - 1
+    bonuses = [where(held, kinship, 0) for held in offer.held]
+    uses = [
+        where(offer.held[slot], worth + offer.of_kin(slot, bonuses), highest)
+        for slot, worth in enumerate(player.worths)
+    ]
+    lowest = least(*uses)
+    ranks = [where(use == lowest, n, highest) for use, n in zip(uses, player.cards, strict=True)]
+    return lowest_ranked(ranks, [1 << slot for slot in offer.slots])
+
+
+def _smallest_lay(offer: Offer, slots: Value, needed: Value) -> Value:
+    """Of the sets within `slots` that add `needed`: the fewest cards, then the lowest."""
+    values = [where(slots.has(n), value, offer.barred) for n, value in enumerate(offer.values)]
+    best, best_rank = Variable(spread(0)), Variable(spread(0))
+    # Counted from the lowest number, what a set has to spare wraps round if it falls short.
+    for lay in offer.sets(values, spread(-16 * offer.far) - needed, of_kin=False):
+        rank = lay.sum | lay.size * offer.far
+        best.value = where(rank <= best_rank.value, lay.slots, best.value)
+        best_rank.value = least(rank, best_rank.value)
+    return best.value
+
+
+def _unless_stuck(offer: Offer, lay: Value, junk: Value) -> Value:
+    return where(offer.can_lay, lay, where(offer.first_lap, junk | FOLD, PASS))
+
+
+def _is_alone(offer: Offer) -> Value:
+    found: Value = offer.games.in_round == bit(offer.games.seat)
+    return found
+
+
+def _first_counter(offer: Offer) -> Value:
+    return decision_counter(offer.games, offer.player.strategy_key) + STEP
+
+
+def random(offer: Offer, numbers: Items) -> Value:
+    return offer.legal_move(below(_first_counter(offer), offer.move_count))
+
+
+def greedy(offer: Offer, numbers: Items) -> Value:
+    return _unless_stuck(offer, offer.highest_lay, _least_useful(offer, 0))
+
+
+def tactician(offer: Offer, numbers: Items) -> Value:
+    games, strongest, junk = offer.games, offer.highest_lay, _least_useful(offer, numbers[0])
+    shuns_tie = offer.reach > offer.needed
+    lay = _smallest_lay(offer, strongest, offer.needed + shuns_tie)
+    lay = where(games.setup.laps_one != 0, strongest, lay)
+    if offer.may_be_first_lap:
+        weak_below = Variable(spread(0))
+        for face in count_to(games.setup.faces):
+            # Beyond any set's sum, one number is as good as another.
+            limit = most(least(numbers[face + 1], offer.far), -offer.far)
+            weak_below.value = where(games.face == face, limit, weak_below.value)
+        lay = where(offer.opens & (offer.reach < weak_below.value), junk, lay)
+    return _unless_stuck(offer, where(_is_alone(offer), strongest, lay), junk)
+
+
+def thrifty(offer: Offer, numbers: Items) -> Value:
+    wants_more = ~offer.opens & ~_is_alone(offer) & (numbers[0] != 0)
+    needed = offer.needed + (wants_more & (offer.reach > offer.needed))
+    best, best_rank = Variable(spread(0)), Variable(spread(16 * offer.far - 1))
+    for lay in offer.sets(offer.values):
+        rank = (lay.sum - needed) * 8 + lay.size
+        is_better = (lay.sum >= needed) & (rank < best_rank.value)
+        best.value = where(is_better, lay.slots, best.value)
+        best_rank.value = where(is_better, rank, best_rank.value)
+    is_content = ~offer.first_lap & (offer.needed <= 0) & ~wants_more
+    return _unless_stuck(offer, where(is_content, PASS, best.value), _least_useful(offer, 0))
+
+
+def child(offer: Offer, numbers: Items) -> Value:
+    first = _first_counter(offer)
+    acts_on_a_whim = scrambled(first) >> 11 < numbers[0]
+    forgets = ~offer.first_lap & (scrambled(first + STEP) >> 11 >= numbers[1])
+    at_random = offer.legal_move(below(where(offer.can_lay, first + STEP, first), offer.move_count))
+    lay, best_value = offer.highest_lay, offer.needed - 1
+    for slot, value in enumerate(offer.values):
+        lay, best_value = where(value > best_value, 1 << slot, lay), most(value, best_value)
+    return where(~offer.can_lay | acts_on_a_whim, at_random, where(forgets, PASS, lay))
+
+
+def _steps_below(*fractions: float) -> list[int]:
+    """`view.random()` is below a fraction when its step is below this."""
+    return [math.ceil(each * FRACTION_STEPS) for each in fractions]
+
+
+class LaneStrategy(NamedTuple):
+    """`numbers` takes the prepared strategy, and gives what `choose` is handed at each turn."""
+
+    choose: Chooser
+    numbers: Callable[[Any], list[int]] = lambda strategy: []
+
+    def kernel(self, shape: Shape) -> Kernel:
+        return turn_kernel(shape, self.choose, _SOURCES)
+
+
+# By the very class, as a subclass may choose otherwise.
+IN_LANES: dict[type, LaneStrategy] = {
+    Random: LaneStrategy(random),
+    Greedy: LaneStrategy(greedy),
+    Tactician: LaneStrategy(tactician, lambda it: [it.kin_worth, *it.weak_below[1:].tolist()]),
+    Thrifty: LaneStrategy(thrifty, lambda it: [it.avoids_ties]),
+    Child: LaneStrategy(child, lambda it: _steps_below(it.whim, it.attention)),
+}

@@ -1,0 +1,139 @@
+"""The lane engine must play the scalar engine's games, and keep the same notes on them."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+import cardsim
+from cardsim._game.engine import rounds as scalar_rounds
+from cardsim._game.lanes import rounds, shapes
+from cardsim._game.lanes.state import MOVE_ROOM
+from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS
+from cardsim._running.plan import make_plan
+from cardsim._running.play.lane_table import lane_table
+from cardsim._running.play.table import Keep, Table
+from cardsim._strategies.builtin.in_lanes import IN_LANES
+from tests.game.test_against_reference import SEEDS, repeatable
+from tests.generators import setups
+from tests.support import DECK_60
+
+EVERYTHING = Keep(details=True, moves=True, card_stats=True)
+ADDRESSES = {"note", "uses", "units"}
+
+FRACTIONS = st.sampled_from([0, 0.3, 1])
+FACTORS = st.sampled_from([0, 0.6, 1, 1.7, 10])
+STRATEGIES = {
+    "random": st.just("random"),
+    "greedy": st.just("greedy"),
+    "tactician": st.builds(
+        "tactician:nerve={}:full_nerve={}:kinship={}".format, FACTORS, FACTORS, FACTORS
+    ),
+    "thrifty": st.builds("thrifty:avoids_ties={}".format, st.booleans()),
+    "child": st.builds("child:whim={}:attention={}".format, FRACTIONS, FRACTIONS),
+}
+
+
+@pytest.fixture(
+    params=[
+        pytest.param(bits, marks=[] if bits == shapes.register_bits() else pytest.mark.integration)
+        for bits in (128, 256, 512)
+    ]
+)
+def every_width(request, monkeypatch):
+    """LLVM splits a vector that is wider than the processor's."""
+    monkeypatch.setattr(shapes, "register_bits", lambda: request.param)
+
+
+def columns(chunk, plan):
+    found = {"moves": chunk.moves, "uses": chunk.uses}
+    for records in (chunk.outcomes, chunk.details, chunk.game_stats):
+        for name in () if records is None else set(records.dtype.names) - ADDRESSES:
+            found[records.dtype.names[0], name] = column = records[name]
+            if name == "opening":  # A hand is a set, which the engines list in different orders.
+                hands = column.reshape(-1, MAX_PLAYERS, MAX_HAND_SIZE)
+                hands[:, : plan.players, : plan.rules.hand_size].sort()
+    return {name: np.asarray(column).tolist() for name, column in found.items()}
+
+
+def assert_same(plan, games, keep=EVERYTHING):
+    played = lane_table(plan).play(games, keep)
+    ours, theirs = columns(played, plan), columns(Table(plan).play(games, keep), plan)
+    assert [name for name in theirs if ours[name] != theirs[name]] == []
+    return played
+
+
+def test_every_strategy_in_lanes_is_compared_here():
+    assert {kind.__name__.lower() for kind in IN_LANES} == set(STRATEGIES)
+
+
+def test_each_verb_of_the_rules_has_its_twin():
+    verbs = {name for name, each in vars(scalar_rounds).items() if _is_from(each, scalar_rounds)}
+    # These serve search, or drawing one card at a time.
+    scalar_only = {"empty_hands", "put_in_hand", "_put_in_slot", "_await_draw", "_await_tiebreak"}
+    assert {name for name in verbs if not _is_from(vars(rounds).get(name), rounds)} == scalar_only
+
+
+def _is_from(function, module):
+    return getattr(function, "__module__", None) == module.__name__
+
+
+def test_any_deck_switches_and_line_up(every_width, monkeypatch):
+    seen, fits = Counter(), shapes._fits
+
+    @settings(repeatable, max_examples=400)
+    @given(setups(), st.data(), SEEDS, st.sampled_from(["rotate", "fixed"]))
+    def compare(setup, data, seed, seats):
+        # Few of these decks would need the wide lanes.
+        bits = data.draw(st.sampled_from([16, 32]))
+        monkeypatch.setattr(shapes, "_fits", lambda it, *more: it.bits >= bits and fits(it, *more))
+        lineup = [data.draw(st.one_of(*STRATEGIES.values())) for _ in range(setup.players)]
+        plan = make_plan(lineup, setup.deck, setup.rules, seed, seats)
+        assume(table := lane_table(plan))
+        first = data.draw(st.sampled_from([0, 7, 10**14]))
+        keep = data.draw(st.sampled_from([EVERYTHING, EVERYTHING, Keep()]))
+        assert_same(plan, range(first, first + 2 * table.shape.width + 5), keep)
+        seen[table.shape.bits, table.shape.slots, plan.rules.mode] += 1
+
+    compare()
+    assert len(seen) == 8, seen
+
+
+@pytest.mark.parametrize("lineup", ["greedy,random", "tactician,child,thrifty,random,greedy"])
+@pytest.mark.parametrize("mode", ["short", "full"])
+def test_whole_games_on_a_deck_of_real_size(lineup, mode, every_width):
+    plan = make_plan(lineup, DECK_60, cardsim.Rules(mode=mode), 3, "rotate")
+    played = assert_same(plan, range(100 if mode == "full" else 5000))
+    assert mode == "short" or played.outcomes["decisions"].max() > MOVE_ROOM
+
+
+def test_the_largest_deck():
+    plan = make_plan("tactician,random", cardsim.random_deck(4096), None, 0, "rotate")
+    assert_same(plan, range(40))
+
+
+@pytest.mark.parametrize("hand_size", [1, 5, 8])
+@pytest.mark.parametrize("size", [24, 200])
+@pytest.mark.parametrize("signs", [(1,), (-1,), (1, -1)])
+def test_no_sum_wraps_at_the_largest_values_that_lanes_take(hand_size, size, signs):
+    """Equal cards give the largest sums, and tie-breaks that go on until the odd one is drawn."""
+
+    def plan_with(value):
+        cards = [
+            cardsim.Card(f"c{n}", "usual" if n else "odd", (value * signs[n % len(signs)],))
+            for n in range(size)
+        ]
+        deck, rules = cardsim.Deck(cards, attributes=["a"]), cardsim.Rules(hand_size=hand_size)
+        return make_plan("greedy,tactician,thrifty", deck, rules, 0, "rotate")
+
+    for bits in (16, 32):
+        fits, too_large = 1, 10**9
+        while too_large - fits > 1:
+            middle = (fits + too_large) // 2
+            table = lane_table(plan_with(middle))
+            is_taken = table is not None and table.shape.bits <= bits
+            fits, too_large = (middle, too_large) if is_taken else (fits, middle)
+        assert lane_table(plan_with(fits)).shape.bits == bits
+        assert_same(plan_with(fits), range(600))
