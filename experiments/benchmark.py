@@ -1,9 +1,9 @@
 """How fast is cardsim? Greedy against random on deck-60.csv, in fixed seats.
 
-    python experiments/benchmark.py [--yardstick COMMAND] [--repeats N]
+    python experiments/benchmark.py [--repeats N] [--yardstick COMMAND]
 
-The yardstick is another implementation of the default rules, timed in turn with ours. It is
-called as `COMMAND DECK gr|grgr short|full GAMES`, and prints JSON with `games_per_s`.
+yardstick.c is built with `cc`, if there is one, and timed in turn with cardsim. Any other yardstick
+is called as `COMMAND DECK gr|grgr short|full GAMES`, and prints JSON with `games_per_s`.
 Run this on a quiet machine, and trust the ratios more than the rates.
 """
 
@@ -11,14 +11,16 @@ import argparse
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import median, median_low
 from typing import Any, Literal, NamedTuple
+from unittest import mock
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -28,7 +30,8 @@ import cardsim
 DECK = Path(__file__).with_name("deck-60.csv")
 COMPILED = ["greedy", "random"]
 Mode = Literal["short", "full"]
-GAMES: dict[Mode, int] = {"short": 600_000, "full": 16_000}
+Yardstick = Callable[[str, str, str], bytes]
+GAMES: dict[Mode, int] = {"short": 1_000_000, "full": 24_000}
 BARE_SCRIPT = """
 import numba
 @numba.njit(cache=True)
@@ -93,16 +96,31 @@ def play(lineup: Sequence[Any], games: int, mode: Mode = "short", **options: Any
     return cardsim.simulate(lineup, games, rules=rules, seats="fixed", **options).summary()
 
 
-def rate(lineup: Sequence[Any], games: int, mode: Mode = "short", **options: Any) -> Rate:
-    start = time.perf_counter()
-    summary = play(lineup, games, mode, **options)
-    seconds = time.perf_counter() - start
+def rate(
+    lineup: Sequence[Any], games: int, mode: Mode = "short", engine: str = "lanes", **options: Any
+) -> Rate:
+    with mock.patch.dict(os.environ, CARDSIM_ENGINE=engine):
+        play(lineup, 1, mode, **options)  # Compiling is not timed.
+        start = time.perf_counter()
+        summary = play(lineup, games, mode, **options)
+        seconds = time.perf_counter() - start
     return Rate(*(summary[name] / seconds for name in Rate._fields))
 
 
-def yardstick_rate(command: str, players: int, mode: Mode) -> Rate:
-    words = [*shlex.split(command), str(DECK), "gr" * (players // 2), mode, str(GAMES[mode])]
-    return Rate(json.loads(subprocess.check_output(words))["games_per_s"], 0, 0)
+def find_yardstick(command: str | None, folder: str) -> Yardstick | None:
+    if command:
+        return lambda *game: subprocess.check_output([*shlex.split(command), DECK, *game])
+    if not shutil.which("cc"):
+        print("There is no C compiler (cc), so the yardstick is left out.")
+        return None
+    program, source = Path(folder, "yardstick"), DECK.with_name("yardstick.c")
+    subprocess.run(["cc", "-O3", "-march=native", "-o", program, source, "-lm"], check=True)
+    return lambda *game: subprocess.check_output([program, *game, "1"], input=DECK.read_bytes())
+
+
+def yardstick_rate(yardstick: Yardstick, players: int, mode: Mode) -> Rate:
+    printed = yardstick("gr" * (players // 2), mode, str(GAMES[mode] // 3))
+    return Rate(json.loads(printed)["games_per_s"], 0, 0)
 
 
 def median_ratio(ours: list[Rate], theirs: list[Rate], of: str = "games") -> str:
@@ -112,29 +130,47 @@ def median_ratio(ours: list[Rate], theirs: list[Rate], of: str = "games") -> str
     return f"{median(ratios):.2f}x ({min(ratios):.2f} to {max(ratios):.2f})"
 
 
-def time_compiled(players: int, mode: Mode, yardstick: str | None, repeats: int) -> None:
+def time_compiled(players: int, mode: Mode, yardstick: Yardstick | None, repeats: int) -> None:
     lineup, games = COMPILED * (players // 2), GAMES[mode]
-    one, two, kept, theirs = [], [], [], []
+    one, two, kept, scalar, theirs = [], [], [], [], []
     for _ in range(repeats):
         theirs += [yardstick_rate(yardstick, players, mode)] if yardstick else []
         one.append(rate(lineup, games, mode))
         two.append(rate(lineup, 2 * games, mode, jobs=2))
         kept.append(rate(lineup, games, mode, keep_games=True))
+        scalar.append(rate(lineup, games // 4, mode, "scalar"))
     print(f"compiled, {players} players, {mode:5} {median_low(one)}")
     print(f"  two cores against one: {median_ratio(two, one)}")
     print(f"  keeping every game against not: {median_ratio(kept, one)}")
+    print(f"  against the scalar engine: {median_ratio(one, scalar)}")
     if theirs:
         print(f"  one core against the yardstick: {median_ratio(one, theirs)}")
 
 
 def time_tactician(repeats: int) -> None:
-    play(["tactician"] * 2, 1)
-    greedy, tactician = [], []
+    greedy, tactician, scalar = [], [], []
     for _ in range(repeats):
-        greedy.append(rate(["greedy"] * 2, 400_000))
-        tactician.append(rate(["tactician"] * 2, 300_000))
+        greedy.append(rate(["greedy"] * 2, 1_000_000))
+        tactician.append(rate(["tactician"] * 2, 1_000_000))
+        scalar.append(rate(["tactician"] * 2, 250_000, engine="scalar"))
     for unit in ("games", "turns"):
         print(f"tactician against greedy, in {unit}: {median_ratio(tactician, greedy, unit)}")
+    print(f"tactician against the scalar engine: {median_ratio(tactician, scalar)}")
+
+
+def time_cards(repeats: int) -> None:
+    def cards_rate(engine: str, games: int = 1_000_000) -> Rate:
+        with mock.patch.dict(os.environ, CARDSIM_ENGINE=engine):
+            cardsim.cards(DECK, games=2000, jobs=1, progress=False)
+            start = time.perf_counter()
+            cardsim.cards(DECK, games=games, jobs=1, progress=False)
+            return Rate(games / (time.perf_counter() - start), 0, 0)
+
+    lanes, scalar = [], []
+    for _ in range(repeats):
+        lanes.append(cards_rate("lanes"))
+        scalar.append(cards_rate("scalar"))
+    print(f"cards against the scalar engine: {median_ratio(lanes, scalar)}")
 
 
 def time_deck_sizes(repeats: int) -> None:
@@ -154,7 +190,7 @@ def time_python_kinds(repeats: int) -> None:
     ):
         if play(lineup, 2000)["seats"] != play(COMPILED, 2000)["seats"]:
             sys.exit(f"The {kind} strategies do not play the same games as the built-in ones.")
-        rates = [rate(lineup, games) for _ in range(repeats)]
+        rates = [rate(lineup, games, engine="scalar") for _ in range(repeats)]
         print(f"{kind},    short, 1 core   {median_low(rates)}")
 
 
@@ -201,11 +237,13 @@ def main() -> None:
     parser.add_argument("--yardstick", metavar="COMMAND")
     parser.add_argument("--repeats", type=int, default=5, help="each figure is a median of these")
     arguments = parser.parse_args()
-    play(COMPILED, 1000)
-    for players in (2, 4):
-        for mode in GAMES:
-            time_compiled(players, mode, arguments.yardstick, arguments.repeats)
+    with tempfile.TemporaryDirectory() as folder:
+        yardstick = find_yardstick(arguments.yardstick, folder)
+        for players in (2, 4):
+            for mode in GAMES:
+                time_compiled(players, mode, yardstick, arguments.repeats)
     time_tactician(arguments.repeats)
+    time_cards(arguments.repeats)
     time_deck_sizes(arguments.repeats)
     time_python_kinds(arguments.repeats)
     time_commands(arguments.repeats)

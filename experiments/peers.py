@@ -45,6 +45,7 @@ def summary(lineup: list[Any], games: int) -> dict[str, Any]:
 
 
 def cardsim_turns(*lineup: str) -> Burst:
+    os.environ["CARDSIM_ENGINE"] = "lanes"  # No burst is long enough to repay compiling them.
     return lambda: int(summary(list(lineup), 100_000)["turns"])
 
 
