@@ -28,7 +28,7 @@ FEATURES = {"generic": "", "haswell": "+avx2,+bmi,+bmi2,+fma,+lzcnt,+popcnt"}
 # .ci/compatibility asks for the other.
 PROCESSOR = os.environ.get("CARDSIM_TEST_PROCESSOR", "generic")
 LANE_PLAN = make_plan(
-    "greedy,random,tactician,thrifty,child", DECK_60, {"mode": "full"}, 0, "rotate"
+    "greedy,random,tactician,thrifty,child", DECK_60, cardsim.Rules(mode="full"), 0, "rotate"
 )
 
 
