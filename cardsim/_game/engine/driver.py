@@ -163,9 +163,16 @@ def _start_game(job: Job, slot: Slot) -> None:
     index = slot.game - job.first_game
     start_details(slot.state, _as_details(job.details + index * job.details_size))
     slot.state.card_stats = _as_card_stats(job.game_stats + index * job.card_stats_size)
-    deal_key = branch(branch(job.seed, DEALS), slot.game // job.games_per_deal)
-    chance.seed_streams(slot.state, deal_key, branch(branch(job.seed, STRATEGIES), slot.game))
+    deal_key, strategies_key = game_keys(job.seed, slot.game, job.games_per_deal)
+    chance.seed_streams(slot.state, deal_key, strategies_key)
     copy_bytes(slot.memory, job.fresh_memory, job.memory_size)
+
+
+@compiled
+def game_keys(seed: int, game: int, games_per_deal: int) -> tuple[int, int]:
+    """For the deal, which its games share, and for the strategies of this game."""
+    deal_key = branch(branch(seed, DEALS), game // games_per_deal)
+    return deal_key, branch(branch(seed, STRATEGIES), game)
 
 
 @compiled

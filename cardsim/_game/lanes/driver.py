@@ -24,7 +24,7 @@ from cardsim._game.compiling.structs import (
 from cardsim._game.compiling.vector_memory import Items
 from cardsim._game.compiling.vectors import Value, traced
 from cardsim._game.engine.chance import DIE, PILES, STOCK
-from cardsim._game.engine.driver import DEALS, STRATEGIES, Outcome, seat_players
+from cardsim._game.engine.driver import Outcome, game_keys, seat_players
 from cardsim._game.engine.state import (
     CHECKPOINTS,
     DEEPEST_TIE,
@@ -162,9 +162,7 @@ def _start_game(job: LaneJob, state: Any, lane: int) -> None:
     setup, index = job.setup, job.order[job.started]
     job.started += 1
     state.game[lane], state.is_live[lane], state.is_new[lane] = index, 1, 1
-    game = job.first_game + index
-    deal_key = branch(branch(job.seed, DEALS), game // job.games_per_deal)
-    strategies_key = branch(branch(job.seed, STRATEGIES), game)
+    deal_key, strategies_key = game_keys(job.seed, job.first_game + index, job.games_per_deal)
     state.die_key[lane], job.stream.counter = branch(deal_key, DIE), branch(deal_key, STOCK)
     for seat in range(setup.players):
         player = state.players[seat]

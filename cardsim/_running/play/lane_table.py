@@ -45,7 +45,9 @@ class LaneTable:
             return np.ascontiguousarray(np.stack(np.broadcast_arrays(*both), -1), shape.dtype)
 
         self._values = pairs(setup.values[:, 1:], setup.worths[1:])
-        self._deck = pairs(np.arange(len(plan.deck)), setup.elements[1:])
+        deck = pairs(np.arange(len(plan.deck)), setup.elements[1:])
+        self._stocks = np.tile(deck, (1 + shape.width, 1))
+        self._margin_units = margin_units(plan.deck).astype(np.int64)
         # Strategies that play alike make one group, and take their turns together.
         alike: list[Any] = [(type(each), *IN_LANES[type(each)].numbers(each)) for each in prepared]
         groups = list(dict.fromkeys(alike))
@@ -96,11 +98,11 @@ class LaneTable:
         seat_games, play_lanes, play_rounds, *turns = self.kernels
         arrays = {
             "values": self._values,
-            "stocks": np.tile(self._deck, (1 + shape.width, 1)),
+            "stocks": self._stocks.copy(),
             "bags": allocate(np.int16, shape.width * (plan.players + 1) * setup.bag_size),
             "moves": allocate(np.int16, shape.width * state.MOVE_ROOM) if keep.moves else None,
             "fates": allocate(np.int64, len(plan.deck) * state.FATES) if keep.card_stats else None,
-            "margin_units": margin_units(plan.deck).astype(np.int64),
+            "margin_units": self._margin_units,
             "checkpoints": _CHECKPOINTS,
             "signal": signal,
         }
