@@ -106,7 +106,13 @@ def _through_joblib(workers: Workers, tasks: Iterator[Task]) -> InOrder:
 
     # Not `with Parallel`, which after a stop would start workers without the initializer.
     parallel = Parallel(
-        workers.size, workers.backend, return_as="generator", batch_size=1, **_options(workers)
+        workers.size,
+        workers.backend,
+        return_as="generator",
+        batch_size=1,
+        # joblib parses its default, and in Python 3.11 two threads that parse at once can fail.
+        pre_dispatch=2 * workers.size,
+        **_options(workers),
     )
     try:
         with ticking(give_up_if_cancelled):
