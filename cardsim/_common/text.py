@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Collection, Sequence
 
 _DIRECTION_OVERRIDES = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+_STROKED = str.maketrans("łŁøØđĐ", "lLoOdD")  # Unicode does not take these apart.
 
 
 def printable(text: str) -> str:
@@ -18,6 +19,11 @@ def printable(text: str) -> str:
 
 def printable_lines(text: str) -> str:
     return "\n".join(map(printable, text.split("\n")))
+
+
+def unaccented(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text).translate(_STROKED)
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def counted(count: int, noun: str) -> str:

@@ -11,7 +11,7 @@ from cardsim._common.messages import Message
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._game.rules import Rules, with_switches
 
-FORMAT = 1
+FORMAT = 2  # Format 1 lacks `where`, `skip_blank`, `tier`, `tiers` and lists of sheets.
 SUFFIX = ".toml"
 _KEYS = ["format", "file", "rules", *(field.name for field in dataclasses.fields(Choices))]
 
@@ -28,7 +28,7 @@ def parse_description(text: str, folder: Path) -> Description:
     except (ValueError, RecursionError) as problem:
         raise input_error("deck.bad_toml", detail=str(problem)) from None
     version = data.pop("format", FORMAT)
-    if version != FORMAT:
+    if version not in range(1, FORMAT + 1):
         raise input_error("deck.unknown_format", given=version, known=FORMAT)
     for key in data.keys() - _KEYS:
         is_rule = hasattr(Rules(), key)

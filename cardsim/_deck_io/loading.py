@@ -3,7 +3,9 @@
 import contextlib
 import dataclasses
 import functools
+import itertools
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias
@@ -13,13 +15,14 @@ from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages import Message, Option
 from cardsim._common.version import PACKAGE
 from cardsim._deck_io import description
-from cardsim._deck_io.formats.json_and_frames import read_frame, read_json
+from cardsim._deck_io.formats.frames import read_frame
+from cardsim._deck_io.formats.json_files import read_json
 from cardsim._deck_io.formats.text_files import decode, read_text
 from cardsim._deck_io.formats.workbooks import OLE_MARK, ZIP_MARK, read_workbook
 from cardsim._deck_io.origin import Origin, digest
-from cardsim._deck_io.reading.choices import Choices, DeckFile
+from cardsim._deck_io.reading.choices import Choices, DeckFile, Where, as_list
 from cardsim._deck_io.reading.grid import MAX_FILE_BYTES, Grid
-from cardsim._deck_io.reading.reader import Reading, read_grid
+from cardsim._deck_io.reading.reader import Reading, read_grids
 from cardsim._game.deck import Deck, History
 from cardsim._game.rules import Rules
 
@@ -36,6 +39,8 @@ _ADVISING = {
     *("deck.no_name_column", "deck.no_element_column", "deck.maybe_copies", "deck.bad_copies"),
     *("deck.maybe_attribute", "deck.too_many_attributes", "deck.blank_copies"),
     *("deck.fill_blanks", "deck.use_bare_numbers", "deck.choose_decimal"),
+    *("deck.skip_blanks", "deck.ambiguous_tier", "deck.maybe_tier", "deck.sheet_lacks"),
+    *("deck.not_text", "deck.tier_order", "deck.tier_not_chosen", "deck.tier_not_on_die"),
 }
 
 
@@ -43,7 +48,7 @@ _ADVISING = {
 def sample_deck() -> Deck:
     """The built-in deck: 60 invented creatures of four elements, with six attributes."""
     content = (PACKAGE / "sample-deck.csv").read_bytes()
-    return read_content(content, Choices(separator=","), "sample deck").deck
+    return read_content(content, Choices(encoding="utf-8", separator=","), "sample deck").deck
 
 
 def as_deck(given: DeckLike) -> Deck:
@@ -82,7 +87,7 @@ def _advises_a_keyword(part: object) -> bool:
 def load_deck(
     source: DeckSource,
     *,
-    sheet: str | int | None = None,
+    sheet: str | int | Sequence[str | int] | None = None,
     encoding: str | None = None,
     separator: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
@@ -95,12 +100,17 @@ def load_deck(
     no_copies: bool = False,
     blank_zero: bool = False,
     die: Sequence[str] | None = None,
+    where: Where | None = None,
+    skip_blank: bool = False,
+    tier: str | int | None = None,
+    tiers: Sequence[str | int] | None = None,
     notes: Callable[[Message], object] | None = None,
 ) -> Deck:
     """Read a deck from a file or a DataFrame. The keywords are the flags of docs/decks.md.
 
-    Columns and sheets are given by name, or by number from 1. If anything is left out or
-    assumed, an account of the reading goes to `notes`, or else to standard error.
+    Columns and sheets are given by name, or by number from 1. `sheet` may be a list, and `where`
+    is a mapping such as `{"Set": "base"}`. If anything is left out or assumed,
+    an account of the reading goes to `notes`, or else to standard error.
     """
     given = {key: value for key, value in locals().items() if key not in ("source", "notes")}
     with contextlib.nullcontext() if notes is None else called_by(Caller(notes)):
@@ -112,7 +122,7 @@ def _read_source(source: DeckSource, choices: Choices) -> Reading:
         reading = read_file(describe(Path(source), choices))
     elif hasattr(source, "iloc") and hasattr(source, "columns"):
         with about(Message("deck.dataframe")):
-            reading = read_grid(read_frame(source), choices, "DataFrame")
+            reading = read_grids([read_frame(source)], choices, "DataFrame")
     else:
         raise input_error("deck.not_a_deck", given=type(source).__name__)
     if reading.left_out or reading.notes:
@@ -150,28 +160,33 @@ def read_file(described: description.Description) -> Reading:
 def read_content(content: bytes, choices: Choices, name: str) -> Reading:
     """The content decides the format, since files are often misnamed."""
     if content.startswith((ZIP_MARK, OLE_MARK)):
-        grid = read_workbook(content, choices.sheet)
-    elif choices.sheet is not None:
+        return read_grids(read_workbook(content, as_list(choices.sheet)), choices, name)
+    if choices.sheet is not None:
         raise input_error("deck.not_a_workbook")
-    else:
-        grid = _read_any_text(content, choices, name)
+    text, encoding = decode(content, choices.encoding)
+    guesses = []
+    if not (choices.encoding or encoding.startswith("utf") or text.isascii()):
+        cells = (
+            each.strip()[:40] for each in re.split(r'[\r\n\t,;|"]', text) if not each.isascii()
+        )
+        examples = [*map(repr, dict.fromkeys(itertools.islice(cells, 3)))]
+        guesses.append(Message("deck.guessed_encoding", used=encoding, examples=examples))
     try:
-        return read_grid(grid, choices, name)
+        grid = _read_any_text(text, choices, name)
+        grid.notes += guesses
+        return read_grids([grid], choices, name)
     except InputError as problem:
-        if guesses := [note for note in grid.notes if note.code == "deck.guessed_encoding"]:
+        if guesses:
             raise input_error("common.lines", lines=[problem.message, *guesses]) from None
         raise
 
 
-def _read_any_text(content: bytes, choices: Choices, name: str) -> Grid:
-    text, notes = decode(content, choices.encoding)
+def _read_any_text(text: str, choices: Choices, name: str) -> Grid:
     start = "".join(text[:200].split()).lower()
     if start.startswith(("<?xml", "<html", "<!doctype", "<table", "%pdf")):
         raise input_error("deck.not_a_table")
-    is_json = start.startswith(("[{", '{"')) or (name.lower().endswith(".json") and start)
-    grid = read_json(text, choices) if is_json else read_text(text, choices)
-    grid.notes += notes
-    return grid
+    is_json = start.startswith(("[{", '{"', '[["')) or (name.lower().endswith(".json") and start)
+    return read_json(text, choices) if is_json else read_text(text, choices)
 
 
 def file_content(path: Path) -> bytes:

@@ -7,7 +7,7 @@ from cardsim._common.formatting import plain_number
 from cardsim._common.messages import Message
 from cardsim._common.text import aligned, printable
 from cardsim._deck_io.reading.reader import Reading
-from cardsim._game.deck import Deck, describe_shape, json_number
+from cardsim._game.deck import Deck, card_labels, describe_shape, json_number
 from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, changed_switches
 
 _ELEMENTS_SHOWN = 24
@@ -24,16 +24,21 @@ def deck_data(reading: Reading) -> dict[str, Any]:
         "attributes": list(deck.attributes),
         "die": list(deck.die),
         "elements": Counter(card.element for card in deck.cards),
+        "tiers": list(deck.tiers),
         "max_players": _most_players(deck),
         "rules": vars(deck.rules),
         "ignored_columns": [title for title, _ in reading.left_out],
         "cards": [
             {
                 "name": card.name,
+                "label": label,
                 "element": card.element,
+                "tier": card.tier,
                 "values": list(map(json_number, card.values)),
+                "row": card.row,
+                "sheet": card.sheet,
             }
-            for card in deck.cards
+            for card, label in zip(deck.cards, card_labels(deck), strict=True)
         ],
     }
 
@@ -48,6 +53,11 @@ def deck_text(reading: Reading) -> str:
         element_lines = [Message("deck.own_elements")]
     elif len(sizes) > len(elements):
         element_lines.append(Message("deck.more", count=len(sizes) - len(elements)))
+    if deck.tiers:
+        in_tier = Counter(card.tier for card in deck.cards)
+        tiers = [[tier, f"{in_tier[tier]:,}"] for tier in deck.tiers]
+        header = _worded("deck.heading_tier", "deck.heading_cards")
+        element_lines += ["", *aligned([header, *tiers], right={1})]
 
     figures = _worded("deck.heading_lowest", "deck.heading_mean", "deck.heading_highest")
     first, last, none = _worded("deck.heading_attribute", "deck.heading_faces", "deck.no_faces")

@@ -1,36 +1,27 @@
 """Writing a deck so that it reads back unchanged."""
 
 import contextlib
-import csv
-import io
-import json
+import itertools
 import os
-from collections.abc import Callable
-from decimal import Decimal
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from cardsim._common.context import notify
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.files import write_new_file
-from cardsim._common.formatting import plain_number
 from cardsim._common.messages import Message
-from cardsim._common.text import spreadsheet_text
 from cardsim._deck_io.description import description_text
-from cardsim._deck_io.formats.json_and_frames import read_frame
+from cardsim._deck_io.formats.frames import read_frame
 from cardsim._deck_io.loading import describe, read_content
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.columns import split_titles
-from cardsim._deck_io.reading.numerals import readings
-from cardsim._deck_io.reading.reader import read_grid
-from cardsim._game.deck import Deck, json_number
+from cardsim._deck_io.reading.reader import read_grids
+from cardsim._deck_io.tables import WRITERS, Cells, plain_cells
+from cardsim._game.deck import Deck
 from cardsim._game.rules import changed_switches
 
-Cells = list[list[Any]]
 
-
-def _table(deck: Deck, marks_faces: bool) -> Cells:
+def _table(deck: Deck, marks_faces: bool, marks_order: bool = False) -> Cells:
     """Marked headers carry the die, and keep an attribute called `total` from being left out."""
 
     def title(attribute: str) -> str:
@@ -38,63 +29,17 @@ def _table(deck: Deck, marks_faces: bool) -> Cells:
         return f"{attribute} [face {' '.join(faces)}]" if faces else f"{attribute} [no face]"
 
     titles = map(title, deck.attributes) if marks_faces else deck.attributes
-    return [["name", "element", *titles], *([c.name, c.element, *c.values] for c in deck.cards)]
+    table = [["name", "element", *titles], *([c.name, c.element, *c.values] for c in deck.cards)]
+    if deck.tiers:
+        order = f" [{' < '.join(deck.tiers)}]" if marks_order else ""
+        for row, tier in zip(table, ["tier" + order, *(c.tier for c in deck.cards)], strict=True):
+            row.append(tier)
+    return table
 
 
-def _delimited(table: Cells, separator: str) -> bytes:
-    def text(cell: str | Decimal) -> str:
-        if isinstance(cell, str):
-            return spreadsheet_text(cell)
-        number = plain_number(cell)
-        # 1.2340 cannot be mistaken for over a thousand.
-        return (
-            number + "0" if separator != "," and len(set(readings(number).values())) > 1 else number
-        )
-
-    content = io.StringIO()
-    csv.writer(content, delimiter=separator).writerows(map(text, row) for row in table)
-    # A byte-order mark tells a spreadsheet program that the text is UTF-8.
-    return content.getvalue().encode(
-        "utf-8" if content.getvalue().isascii() else "utf-8-sig", "replace"
-    )
-
-
-def _plain(row: list[Any]) -> list[Any]:
-    return [json_number(cell) if isinstance(cell, Decimal) else cell for cell in row]
-
-
-def _json(table: Cells) -> bytes:
-    cards = [dict(zip(table[0], _plain(row), strict=True)) for row in table[1:]]
-    lines = ",\n".join(f"  {json.dumps(card, ensure_ascii=False)}" for card in cards)
-    return f"[\n{lines}\n]\n".encode("utf-8", "replace")
-
-
-def _xlsx(table: Cells) -> bytes:
-    import openpyxl
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-
-    book = openpyxl.Workbook()
-    sheet = book.worksheets[0]
-    sheet.title, sheet.freeze_panes = "Cards", "A2"
-    sheet.column_dimensions["A"].width = 24
-    for number, row in enumerate(table, 1):
-        for column, value in enumerate(_plain(row), 1):
-            if isinstance(value, str):
-                # Said outright, or text that starts with = would become a formula.
-                sheet.cell(number, column, ILLEGAL_CHARACTERS_RE.sub("?", value)).data_type = "s"
-            else:
-                sheet.cell(number, column, value)
-    content = io.BytesIO()
-    book.save(content)
-    return content.getvalue()
-
-
-WRITERS: dict[str, Callable[[Cells], bytes]] = {
-    ".csv": partial(_delimited, separator=","),
-    ".tsv": partial(_delimited, separator="\t"),
-    ".json": _json,
-    ".xlsx": _xlsx,
-}
+def _is_same(read: Deck, deck: Deck) -> bool:
+    tiers = [(each.tiers, [card.tier for card in each.cards]) for each in (read, deck)]
+    return read == deck and tiers[0] == tiers[1]
 
 
 def deck_content(deck: Deck, path: Path) -> bytes:
@@ -102,10 +47,10 @@ def deck_content(deck: Deck, path: Path) -> bytes:
     write = WRITERS.get(path.suffix.lower())
     if write is None:
         raise input_error("deck.bad_suffix", path=str(path), suffixes=list(WRITERS))
-    for marks_faces in (False, True):
-        content = write(_table(deck, marks_faces))
+    for marks in itertools.product((False, True), repeat=2):
+        content = write(_table(deck, *marks))
         with contextlib.suppress(InputError):
-            if read_content(content, Choices(), path.name).deck == deck:
+            if _is_same(read_content(content, Choices(), path.name).deck, deck):
                 return content
     raise input_error("deck.would_not_read_back", path=str(path))
 
@@ -123,10 +68,15 @@ def to_frame(deck: Deck) -> Any:
 
     def frame(marks_faces: bool) -> Any:
         header, *rows = _table(deck, marks_faces)
-        return pd.DataFrame([_plain(row) for row in rows], columns=header)
+        table = pd.DataFrame([plain_cells(row) for row in rows], columns=header)
+        if deck.tiers:
+            tiers = pd.Categorical(table.iloc[:, -1], deck.tiers, ordered=True)
+            table.isetitem(len(header) - 1, tiers)
+        return table
 
     with contextlib.suppress(InputError):
-        if read_grid(read_frame(plain := frame(False)), Choices(), deck.name).deck == deck:
+        read = read_grids([read_frame(plain := frame(False))], Choices(), deck.name).deck
+        if _is_same(read, deck):
             return plain
     return frame(True)
 
@@ -134,11 +84,11 @@ def to_frame(deck: Deck) -> Any:
 def save_description(source: Path, choices: Choices, deck: Deck, path: Path) -> None:
     """Keep the choices with which `source` gave this deck, and the deck's house rules."""
     described = describe(source, choices)
-    lists = {"attributes": described.choices.attributes, "die": described.choices.die}
+    titles = {"attributes": deck.attributes, "die": deck.attributes, "tiers": deck.tiers}
     typed: dict[str, Any] = {
-        name: split_titles(given, deck.attributes)
-        for name, given in lists.items()
-        if isinstance(given, str)
+        name: split_titles(given, titles[name])
+        for name in titles
+        if isinstance(given := getattr(described.choices, name), str)
     }
     described = described._replace(
         choices=Choices(**typed).over(described.choices), rules=deck.rules

@@ -2,6 +2,7 @@
 
 import copy
 import numbers
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from decimal import Decimal
@@ -14,6 +15,7 @@ from cardsim._common.formatting import plain_number
 from cardsim._common.messages import Message
 from cardsim._game.edits import Edit, SetCopies, SetElement, SetValue
 from cardsim._game.rules import Rules
+from cardsim._game.tiers import likely_order
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,16 +60,30 @@ def exact_value(value: object) -> Decimal:
 
 @dataclass(frozen=True, init=False)
 class Card:
-    """One card. `values` follow the deck's attributes; `row` is its row in the deck's file."""
+    """One card. `values` follow the deck's attributes. Cards that play alike are equal.
+
+    `row` is its row in the deck's file, and `sheet` is given if the deck came from several.
+    """
 
     name: str
     element: str
     values: tuple[Decimal, ...]
     row: int | None = field(default=None, compare=False)
+    tier: str | None = field(default=None, compare=False)
+    sheet: str | None = field(default=None, compare=False, repr=False)
 
     def __init__(
-        self, name: str, element: str, values: Iterable[Number], row: int | None = None
+        self,
+        name: str,
+        element: str,
+        values: Iterable[Number],
+        row: int | None = None,
+        *,
+        tier: str | None = None,
+        sheet: str | None = None,
     ) -> None:
+        if tier is not None and not (isinstance(tier, str) and tier.strip()):
+            raise input_error("deck.bad_tier", given=repr(tier))
         for code, text in (("deck.bad_name", name), ("deck.bad_element", element)):
             if not isinstance(text, str) or not text.strip():
                 raise input_error(code, given=repr(text))
@@ -77,7 +93,7 @@ class Card:
             exact = tuple(exact_value(value) for value in values)
         except InputError as problem:
             raise input_error("deck.bad_value", name=name, problem=problem.message) from None
-        vars(self).update(name=name, element=element, values=exact, row=row)
+        vars(self).update(name=name, element=element, values=exact, row=row, tier=tier, sheet=sheet)
 
 
 class History(NamedTuple):
@@ -93,7 +109,8 @@ class Deck:
     """Cards, numbered from 0 in this order, and the die that picks their attributes.
 
     `die` names an attribute for each face; by default each attribute has one face. `rules`
-    are the house rules that a run uses unless it is given others.
+    are the house rules that a run uses unless it is given others. `tiers` are the cards' tiers,
+    weakest first; by default their order is worked out from their names or their values.
     """
 
     cards: tuple[Card, ...]
@@ -101,6 +118,7 @@ class Deck:
     die: tuple[str, ...]
     name: str = field(compare=False)
     rules: Rules = field(compare=False)
+    tiers: tuple[str, ...] = field(default=(), compare=False)
 
     def __init__(
         self,
@@ -109,12 +127,24 @@ class Deck:
         die: Iterable[str] | None = None,
         name: str = "unnamed deck",
         rules: Rules | None = None,
+        *,
+        tiers: Iterable[str] | None = None,
     ) -> None:
         attributes = tuple(attributes)
         die = attributes if die is None else tuple(die)
         vars(self).update(cards=tuple(cards), attributes=attributes, die=die, name=name)
         vars(self).update(rules=rules or Rules())
         self._check()
+        vars(self).update(tiers=self._ordered_tiers(tiers))
+
+    def _ordered_tiers(self, given: Iterable[str] | None) -> tuple[str, ...]:
+        used = [card.tier for card in self.cards]
+        if given is None:
+            return tuple(likely_order(used, [card.values for card in self.cards]))
+        order = list(given)
+        if missing := [tier for tier in dict.fromkeys(used) if tier and order.count(tier) != 1]:
+            raise input_error("deck.tiers_not_listed", tiers=missing)
+        return tuple(tier for tier in order if tier in used)
 
     def _check(self) -> None:
         if not isinstance(self.rules, Rules):
@@ -154,6 +184,8 @@ class Deck:
 
     def _replace(self, **changes: Any) -> Self:
         kept = {each.name: getattr(self, each.name) for each in fields(self)}
+        if {getattr(card, "tier", None) for card in changes.get("cards", ())} - {None, *self.tiers}:
+            kept["tiers"] = None
         history = History(self._origin) if "cards" in changes else self._history
         return type(self)(**kept | changes)._with_history(history)
 
@@ -170,18 +202,22 @@ class Deck:
         vars(marked).update(_past=history)
         return marked
 
-    def _check_names(self, names: Iterable[str]) -> None:
-        known = [card.name for card in self.cards]
-        for name in names:
-            if name not in known:
-                raise input_error("deck.no_such_card", name=name, hint=suggestion(str(name), known))
+    def _called(self, name: str) -> set[int]:
+        """The ids of the cards with this name or label."""
+        if not (ids := cards_called(self).get(name)):
+            hint = suggestion(str(name), cards_called(self))
+            raise input_error("deck.no_such_card", name=name, hint=hint)
+        return ids
 
     def with_values(self, edits: Mapping[str, Mapping[str, Number]]) -> Self:
         """A copy with new values for all cards of these names: `{"Imp": {"speed": 8}}`."""
-        self._check_names(edits)
-        names = dict(zip(card_ids(self), (card.name for card in self.cards), strict=True))
-        changes = [(card, *each) for card in names for each in edits.get(names[card], {}).items()]
-        return apply_edits(self, [SetValue(*change) for change in changes])
+        changes = [
+            SetValue(card, *change)
+            for name in edits
+            for card in self._called(name)
+            for change in edits[name].items()
+        ]
+        return apply_edits(self, changes)
 
     def with_cards(self, *cards: Card) -> Self:
         """A copy with these cards added at the end."""
@@ -189,8 +225,9 @@ class Deck:
 
     def without(self, *names: str) -> Self:
         """A copy without the cards of these names."""
-        self._check_names(names)
-        return self._replace(cards=[card for card in self.cards if card.name not in names])
+        gone = {card for name in names for card in self._called(name)}
+        numbered = zip(card_ids(self), self.cards, strict=True)
+        return self._replace(cards=[card for its_id, card in numbered if its_id not in gone])
 
     def with_die(self, faces: Iterable[str]) -> Self:
         """A copy whose die has these attributes on its faces."""
@@ -208,13 +245,14 @@ class Deck:
         return frame
 
     def _repr_html_(self) -> str:
-        rows = [["", "name", "element", *self.attributes]] + [
-            [str(number), card.name, card.element, *map(plain_number, card.values)]
-            for number, card in enumerate(self.cards[:_CARDS_SHOWN])
+        rows = [["", "name", "element", *self.attributes, "tier"]] + [
+            [str(n), card.name, card.element, *map(plain_number, card.values), card.tier or ""]
+            for n, card in enumerate(self.cards[:_CARDS_SHOWN])
         ]
+        rows = rows if self.tiers else [row[:-1] for row in rows]
         title = Message("deck.shape_and_die", shape=describe_shape(self), die=self.die)
         more = [Message("deck.more", count=len(self) - _CARDS_SHOWN)] * (len(self) > _CARDS_SHOWN)
-        return as_html([[title], Columns(rows, range(3, len(rows[0]))), more])
+        return as_html([[title], Columns(rows, range(3, 3 + len(self.attributes))), more])
 
     def __len__(self) -> int:
         return len(self.cards)
@@ -231,8 +269,38 @@ class Deck:
 
 def card_ids(deck: Deck) -> tuple[int, ...]:
     """By card number. Cards that were equal before any edit are copies, and share an id."""
-    ids: dict[Card, int] = {}
-    return deck._history.card_ids or tuple(ids.setdefault(card, len(ids)) for card in deck.cards)
+    ids: dict[object, int] = {}
+    return deck._history.card_ids or tuple(
+        ids.setdefault((card, card.tier), len(ids)) for card in deck.cards
+    )
+
+
+def card_labels(deck: Deck) -> list[str]:
+    """By card number: its name, and its row too if a different card has that name."""
+    ids = card_ids(deck)
+    firsts = dict(reversed([*zip(ids, deck.cards, strict=True)]))
+    names = Counter(card.name for card in firsts.values())
+    places = Counter((card.name, card.sheet, card.row) for card in firsts.values())
+    labels, numbers = {}, Counter[str]()
+    for its_id in dict.fromkeys(ids):
+        card = firsts[its_id]
+        numbers[card.name] += 1
+        if names[card.name] == 1:
+            labels[its_id] = card.name
+        elif card.row is None or places[card.name, card.sheet, card.row] > 1:
+            labels[its_id] = f"{card.name}#{numbers[card.name]}"
+        else:
+            labels[its_id] = f"{card.name} ({f'{card.sheet} ' if card.sheet else ''}row {card.row})"
+    return [labels[each] for each in ids]
+
+
+def cards_called(deck: Deck) -> dict[str, set[int]]:
+    """For each name and each label, the ids of the cards that answer to it."""
+    called: dict[str, set[int]] = {}
+    for card, its_id, label in zip(deck.cards, card_ids(deck), card_labels(deck), strict=True):
+        for name in (card.name, label):
+            called.setdefault(name, set()).add(its_id)
+    return called
 
 
 def apply_edits(deck: _AnyDeck, edits: Iterable[Edit]) -> _AnyDeck:
@@ -262,7 +330,8 @@ def apply_edits(deck: _AnyDeck, edits: Iterable[Edit]) -> _AnyDeck:
         if its_id not in values and its_id not in elements:
             return card
         new = dict(zip(deck.attributes, card.values, strict=True)) | values.get(its_id, {})
-        return Card(card.name, elements.get(its_id, card.element), new.values(), card.row)
+        element = elements.get(its_id, card.element)
+        return Card(card.name, element, new.values(), card.row, tier=card.tier, sheet=card.sheet)
 
     kept = sorted(number for numbers in copies.values() for number in numbers)
     history = deck._history._replace(card_ids=tuple(ids[number] for number in kept))
@@ -285,15 +354,28 @@ def json_number(value: Decimal) -> int | float:
 
 
 def deck_to_data(deck: Deck) -> dict[str, Any]:
-    """The deck as records and stored runs hold it."""
-    return {
+    """The deck as records and stored runs hold it. Rows are kept only if labels need them."""
+    data: dict[str, Any] = {
         "name": deck.name,
         "attributes": list(deck.attributes),
         "die": list(deck.die),
         "cards": [[card.name, card.element, *map(json_number, card.values)] for card in deck.cards],
     }
+    if deck.tiers:
+        data |= {"tiers": list(deck.tiers), "card_tiers": [card.tier for card in deck.cards]}
+    if card_labels(deck) != [card.name for card in deck.cards]:
+        data["card_places"] = [[card.row, card.sheet] for card in deck.cards]
+    return data
 
 
 def deck_from_data(data: dict[str, Any]) -> Deck:
-    cards = [Card(name, element, values) for name, element, *values in data["cards"]]
-    return Deck(cards, data["attributes"], data["die"], str(data["name"]))
+    count = len(data["cards"])
+    tiers = data.get("card_tiers", [None] * count)
+    places = data.get("card_places", [[None, None]] * count)
+    cards = [
+        Card(name, element, values, row, tier=tier, sheet=sheet)
+        for (name, element, *values), tier, (row, sheet) in zip(
+            data["cards"], tiers, places, strict=True
+        )
+    ]
+    return Deck(cards, data["attributes"], data["die"], str(data["name"]), tiers=data.get("tiers"))

@@ -24,6 +24,22 @@ DECK = cardsim.Deck(
 )
 
 
+def _cards(stats):
+    return [{"name": n, "element": e, "art": {"width": 9}, "s": stats(v)} for n, e, *v in ROWS]
+
+
+JSON_SHAPES = {
+    "nested": _cards(lambda values: dict(zip(HEADER[2:], values, strict=True))),
+    "nested twice": _cards(lambda values: {"base": dict(zip(HEADER[2:], values, strict=True))}),
+    "pairs": _cards(lambda values: [*zip(HEADER[2:], values, strict=True)]),
+    "names and values": _cards(
+        lambda values: [{"id": n, "name": HEADER[2 + n], "value": values[n]} for n in range(2)]
+    ),
+    "rows": {"title": "Beasts", "columns": HEADER, "cards": ROWS},
+    "rows under a header": TABLE,
+}
+
+
 def text(table=TABLE, separator=",", end="\n", **options):
     content = io.StringIO()
     csv.writer(content, delimiter=separator, lineterminator=end, **options).writerows(table)
@@ -87,6 +103,22 @@ def ods(**sheets):
     return zipped(
         {"content.xml": f"<office:document-content {spaces}>{tables}</office:document-content>"}
     )
+
+
+def hidden(ods_content, sheet):
+    style = (
+        '<style:style xmlns:style="s" style:name="t2"><style:table-properties '
+        'table:display="false"/></style:style>'
+    )
+    tag = f'<table:table table:name="{sheet}"'
+    return edited(ods_content, tag.encode(), f'{style}{tag} table:style-name="t2"'.encode())
+
+
+def strict(workbook):
+    for kind in (b"spreadsheetml", b"officeDocument"):
+        usual = b"http://schemas.openxmlformats.org/%s/2006/" % kind
+        workbook = edited(workbook, usual, b"http://purl.oclc.org/ooxml/%s/" % kind)
+    return workbook
 
 
 def zipped(files):

@@ -1,4 +1,5 @@
 import io
+import json
 import pickle
 import zipfile
 from decimal import Decimal
@@ -104,6 +105,7 @@ def test_only_the_edited_values_bytes_change(
         ("007", 12, "012"),
         (".5", 0.25, ".25"),
         ("1.2E3", 1300, "1.3E3"),
+        ("2.004E+03", 2005, "2.005E+03"),
         ("１２", 13, "１３"),
         ('" 5 " ', 6, '" 6 " '),
         ("5\0", 16, "16\0"),
@@ -293,3 +295,59 @@ def test_the_origin_is_small_and_follows_the_deck():
     assert pickle.loads(pickle.dumps(changed))._origin.path == Path("deck.csv").absolute()
     assert len(pickle.dumps(deck._origin)) < 1000
     assert (deck, hash(deck)) == (DECK, hash(DECK))
+
+
+@pytest.mark.parametrize("shape", sheets.JSON_SHAPES)
+def test_json_of_any_shape_changes_only_in_the_edited_values(shape):
+    before = json.dumps(sheets.JSON_SHAPES[shape], indent=1)
+    out, _ = rewrite(load(before, "deck.json"), {"Café Ox": {"speed": 0.75}}, "new.json")
+    assert out.read_text() == before.replace("0.25", "0.75")
+
+
+@pytest.mark.parametrize("save", [sheets.text, sheets.as_json, lambda table: sheets.xlsx(S=table)])
+def test_units_are_kept_and_dashes_filled(save):
+    def content(*values):
+        return save([HEADER, ["Imp", "x", *values[:2]], ["Eel", "x", *values[2:]]])
+
+    name = "deck.xlsx" if isinstance(content(), bytes) else "deck.txt"
+    deck = load(content("5 kg", "-", "-", 3), name, blank_zero=True)
+    edits = {"Imp": {"strength": 6, "speed": 2}, "Eel": {"strength": 7}}
+    out, _ = rewrite(deck, edits, "new-" + name)
+    if name == "deck.xlsx":
+        rows = [*openpyxl.load_workbook(out).active.values][1:]
+        assert [row[2:] for row in rows] == [("6 kg", 2), ("7 kg", 3)]
+    else:
+        assert out.read_text() == content("6 kg", 2, "7 kg", 3)
+
+
+def test_a_strict_workbook_stays_strict():
+    deck = load(sheets.strict(sheets.xlsx(S=TABLE)), "deck.xlsx")
+    out, _ = rewrite(deck, EDITS, "new.xlsx")
+    assert cardsim.load_deck(out) == deck.with_values(EDITS)
+    assert b"purl.oclc.org" in members(out.read_bytes())["xl/worksheets/sheet1.xml"]
+
+
+def test_a_hidden_sheet_stays_hidden():
+    deck = load(sheets.hidden(sheets.ods(Old=TABLE[:3], Cards=TABLE), "Old"), "deck.ods")
+    book = openpyxl.load_workbook(rewrite(deck, EDITS, "new.ods")[0])
+    assert ([each.sheet_state for each in book], book.active.title) == (
+        ["hidden", "visible"],
+        "Cards",
+    )
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "ods"])
+def test_each_edit_goes_to_its_own_sheet_and_column(kind):
+    content = getattr(sheets, kind)(A=TABLE[:3], B=[row[::-1] for row in [HEADER, *ROWS[2:]]])
+    deck = load(content, f"deck.{kind}", sheet=["A", "B"])
+    out, notes = rewrite(deck, EDITS, "new.xlsx")
+    book = openpyxl.load_workbook(out)
+    assert (book["A"]["D2"].value, book["B"]["B3"].value) == (8, -2)
+    assert "sheet=['A', 'B']" in notes
+    assert cardsim.load_deck(out, sheet=["A", "B"]) == deck.with_values(EDITS)
+
+
+def test_a_formula_locks_cells_of_the_sheet_that_it_reads_only():
+    second = [row[::-1] for row in [HEADER, *ROWS[2:]]]
+    deck = load(sheets.xlsx(A=TABLE[:3], B=second, C=[["=B!A2"]]), "deck.xlsx", sheet=["A", "B"])
+    assert set(locked_values(deck)) == {(2, 1)}

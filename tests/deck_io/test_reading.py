@@ -1,6 +1,7 @@
 """An ordinary variant gives the same deck; a doubtful one, the flag that settles it."""
 
 import csv
+import json
 import re
 import shlex
 from decimal import Decimal
@@ -16,12 +17,15 @@ from cardsim._deck_io.loading import _ADVISING
 from tests.deck_io.sheets import (
     DECK,
     HEADER,
+    JSON_SHAPES,
     ROWS,
     TABLE,
     as_json,
     edited,
+    hidden,
     load,
     ods,
+    strict,
     text,
     xls,
     xlsx,
@@ -66,6 +70,20 @@ SAME = {
     "from pandas": pd.DataFrame(ROWS, columns=HEADER).to_csv(),
     "cluttered text": text([row + [None] * (7 - len(row)) for row in CLUTTERED], ";"),
     "json": as_json(),
+    "json under another key": f'{{"tags": ["a"], "deck": {as_json()}}}',
+    **{f"json {shape}": json.dumps(data) for shape, data in JSON_SHAPES.items()},
+    "units": text([HEADER, *([n, e, f"{a}$", f"{b} km/h"] for n, e, a, b in ROWS)]),
+    "units and decimal commas": text(
+        [HEADER, *([*row[:3], f"{row[3]}кг"] for row in COMMAS[1:])], ";"
+    ),
+    "currency": text([HEADER, *([*row[:3], f"R$ {row[3]}"] for row in ROWS)]),
+    "exponent among decimal commas": text(COMMAS, ";").replace("1200", "1.200E+03"),
+    "comma exponent among points": text(separator=";").replace("1200", "1,200E+03"),
+    "xlsx line breaks": xlsx(
+        S=[HEADER, ["Imp", "fire_x000D_", 3, 7.5], ["Old_x000D_\nEel", *ROWS[1][1:]], *ROWS[2:]]
+    ),
+    "xlsx strict": strict(xlsx(S=TABLE)),
+    "ods with a hidden sheet": hidden(ods(Old=TABLE[:3], Cards=TABLE), "Old"),
     "json in an object": f'{{"cards": {as_json()}}}',
     **{
         f"{save.__name__} {name}": save(Notes=[["Read me"], ["Made in", 2024]][:1], Cards=table)
@@ -114,6 +132,14 @@ def with_column(title, values):
         ("Generation", [1, 1, 1, 1], False),
         ("Picture", ["a1.png", "b2.png", "", "c3.png"], False),
         ("Type", ["beast", "fish", "beast", "fish"], False),
+        ("CARDID", [7, 7, 8, 9], False),
+        ("SETID", [7, 7, 8, 9], False),
+        ("QUARTETTID", ["1A", "1B", "2A", "2B"], False),
+        ("monsterid", [12, 14, 11, 13], False),
+        ("NÚMERO", [1, 2, 3, 4], False),
+        ("Acid", [1, 2, 3, 4], True),
+        ("Levetid", [9, 2, 30, 4], True),
+        ("Kill count", [1, 2, 2, 1], True),
         ("rank", [1, 2, 3, 4], True),
         ("might", [10.5, 1199, 10.25, 2], True),
         ("luck", [1, 1, 1, 1], True),
@@ -139,6 +165,18 @@ def test_a_numeric_column_is_left_out_only_if_its_header_suggests_it(
         (
             with_column("count", [1, 2, 2, 1]),
             {"--copies count": "copies='count'", "--no-copies": "no_copies=True"},
+        ),
+        *(
+            (with_column(title, [1, 2, 2, 1]), {"--no-copies": "no_copies=True"})
+            for title in ("Occurrences", "HAUFIGKEIT", "Nº de copias", "Qtd.", "Частота", "Nombre")
+        ),
+        (
+            with_column("Número", [1, 2, 2, 1]),
+            {"--attributes strength,speed": "attributes=['strength', 'speed']"},
+        ),
+        (
+            '[{"name": "Imp", "element": "x", "stats": {"a": 1, "b": 2}, "print": {"dpi": 300}}]',
+            {"--attributes a,b": "attributes=['a', 'b']"},
         ),
         (with_column("copies", [1, 1.5, 2, 1]), {"--no-copies": "no_copies=True"}),
         (
@@ -196,7 +234,8 @@ def test_every_wording_that_advises_a_keyword_is_known_to():
     naming_one = {code for code in codes[1:] if re.search(r"{\w+=|{option", template(code, "", 1))}
     # These are about an option that was given.
     others = ["bad_option", "bad_decimal", "bad_separator", "no_such_column", "not_a_workbook"]
-    others += ["option_without_file"]
+    others += ["option_without_file", "bad_where", "nothing_selected", "not_selected"]
+    others += ["tiers_without_column"]
     assert naming_one - {f"deck.{code}" for code in others} == _ADVISING
 
 
@@ -237,7 +276,15 @@ def test_bad_cells_are_reported_by_row_and_column(save, cell):
         (text().replace("Old Eel", '"Old Eel'), "quotation mark on line 3"),
         (text(separator=" ").replace('"', ""), "row 3 has 5 cells"),
         (xlsx(S=[HEADER, ["Imp", "fire", 3, "=C2*2"]]), "a formula without its value"),
-        ('[{"name": "Imp", "stats": [{"name": "size", "value": 3}]}]', "list of flat card objects"),
+        ('[{"name": "Imp", "stats": [3, 4]}]', "numbers in 'stats' have no names"),
+        ('[{"name": "Imp", "s": [["a", 1], ["a", 2]]}]', "key 'a' twice"),
+        ('{"old": [{"name": "Imp"}], "new": [{"name": "Eel"}]}', "not a list of cards"),
+        ('[["name", "element", "a"], ["Imp", "fire", 1, 2]]', "row 2 has 4 cells"),
+        (with_column("mass", ["5 kg", "7 kg", "80 g", "1 kg"]), "'80 g' is not a number"),
+        (with_column("mass", ["5 kg", "7 kg", 80, "1 kg"]), "'5 kg' is not a number"),
+        (with_column("mass", ["5 mW", "7 mW", "8 MW", "1 mW"]), "'8 MW' is not a number"),
+        (with_column("mass", ["5 kg", "7 kg", "7-9 kg", "1 kg"]), "'7-9 kg' is not a number"),
+        (with_column("mass", [">5", ">7", ">8", ">1"]), "'>5' is not a number"),
         ('[{"name": "Imp", "a": 1, "a": 2}]', "key 'a' twice"),
         ('[{"name": "Imp", "element": ["fire"], "a": 1}]', "card 1, element: a list"),
         (with_column("height", ["5'3", "6'1", "4'9", "5'0"]), "is not a number"),
@@ -307,3 +354,67 @@ def test_subtotals_go_and_cards_with_such_names_stay():
 def test_a_number_among_text_is_pointed_out(capsys):
     load("name,element,size,notes\nImp,fire,0.4,small\nEel,water,2,5\nOrc,fire,1.8,big\n")
     assert "Warning: row 3 has the number 5 under notes" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1250", "Nazwa Żywioł Siła Żmijka ogień Łoś światło Wąż ziemia"),
+        ("cp852", "Nazwa Żywioł Siła Żmijka ogień Łoś światło Wąż ziemia"),
+        ("cp866", "Имя Стихия Сила Волк огонь Лиса вода Медведь земля"),
+        ("mac-cyrillic", "Назва Стихія Сила Вовк вогонь Лисиця вода Ведмідь земля"),
+        ("cp1252", "Nome Elemento Força Leão fogo Tubarão água Onça terra"),
+        ("mac-roman", "Name Element Stärke Bär Feuer Möwe Wasser Kröte Erde"),
+    ],
+)
+def test_the_code_pages_of_spreadsheets_are_read(encoding, words, capsys):
+    words = words.split()
+    cards = [[words[n], words[n + 1], n] for n in (3, 5, 7)]
+    deck = load(text([words[:3], *cards], ";").encode(encoding))
+    assert deck == cardsim.Deck([cardsim.Card(n, e, [v]) for n, e, v in cards], words[2:3])
+    assert "If that is misspelled" in capsys.readouterr().err
+
+
+def test_headers_match_without_their_accents_or_letter_case():
+    deck = load("CARDNAME,ELÉMENT,QUANTITE,Força\nImp,fire,2,1\n", die=["FORCA"] * 2)
+    assert (len(deck), deck.die) == (2, ("Força", "Força"))
+    assert load("Beast,Realm,Força\nImp,fire,1\n", attributes="forca").elements == ("fire",)
+
+
+def test_units_are_named_and_zero_needs_none(capsys):
+    deck = load("name,element,odds,price,age\nA,x,12%,-$5,1 year\nB,x,0,$7.50,2 Years\n")
+    assert [card.values for card in deck.cards] == [(12, -5, 1), (0, Decimal("7.5"), 2)]
+    assert "units: odds (%), price ($), age (year)" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("dash", ["-", "–", "—", "−", "--", "'-"])
+def test_a_lone_dash_is_a_blank(dash):
+    content = text().replace(",0,", f",{dash},")
+    assert load(content, blank_zero=True) == DECK
+    with pytest.raises(cardsim.InputError, match=r"(?s)row 5, strength: a dash.*blank_zero"):
+        load(content)
+
+
+def test_an_error_in_a_strict_workbook_is_never_a_zero():
+    with pytest.raises(cardsim.InputError, match="'#REF!' is not a number"):
+        load(strict(xlsx(S=[*TABLE, ["Ox", "fire", "#REF!", 1]])), blank_zero=True)
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd", "cells"),
+    [
+        (range(1, 11), [44], ["C22"]),
+        (range(1, 11), [77, 44], ["C22", "C23"]),
+        (range(1, 11), [-30], ["C22"]),
+        (range(70, 80), [7], ["C22"]),
+        (range(1, 11), [15], []),
+        (range(70, 80), [0], []),
+        ([1, 2, 2, 3, 5, 9, 20, 70, 300, 900], [6000], []),
+        ([0] * 9 + [1], [5], []),
+    ],
+)
+def test_a_value_far_from_the_others_is_read_with_a_warning(usual, odd, cells, capsys):
+    values = [*usual, *usual, *odd]
+    deck = load(xlsx(S=[HEADER[:3], *([f"c{n}", "x", v] for n, v in enumerate(values))]))
+    assert [card.values[0] for card in deck.cards] == values
+    assert re.findall(r"\(cell (\w+)\) is -?\d+, far", capsys.readouterr().err) == cells

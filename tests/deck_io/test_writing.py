@@ -153,7 +153,7 @@ def test_a_description_holds_the_flags_the_die_and_the_house_rules(folder):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ('format = 2\nfile = "deck.csv"', "Upgrade cardsim"),
+        ('format = 3\nfile = "deck.csv"', "Upgrade cardsim"),
         ('file = "deck.csv"\nelemnt = "x"', "Did you mean 'element'?"),
         ('file = "deck.csv"\nhand_size = 4', "under [rules]"),
         ('file = "deck.csv"\nblank_zero = "yes"', "cannot be 'yes'"),
@@ -180,7 +180,7 @@ def test_the_deck_command_shows_and_makes_decks(folder):
     data = json.loads(cli("deck", "random.json", "--json").out)
     assert (data["attributes"], data["ignored_columns"]) == (["A1", "A2"], [])
     assert data["elements"] == {"E1": 6, "E2": 6, "E3": 5}
-    assert data["cards"][0] == {"name": "C1", "element": "E1", "values": [1, 1]}
+    assert data["cards"][0].items() >= {"name": "C1", "element": "E1", "values": [1, 1]}.items()
     assert {value for card in data["cards"] for value in card["values"]} == {-2, -1, 0, 1, 2}
 
 

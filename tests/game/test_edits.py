@@ -161,7 +161,7 @@ def test_an_edit_that_the_file_cannot_hold_is_refused(kind, choices, edit, code)
 
 
 def test_an_element_must_suit_the_files_encoding():
-    deck = load(sheets.text(TABLE).replace("Eel", "Café Eel").encode("cp1252"))
+    deck = load(sheets.text(TABLE).replace("Eel", "Café Eel").encode("cp1252"), encoding="cp1252")
     assert "'Вода' cannot be written in cp1252" in str(refusal(deck, SetElement(EEL, "Вода")))
 
 

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 # Every other flag is its keyword, with hyphens.
 _FLAGS = {"changes": "set", "ranges": "range", "rules": "rule", "steps": "step"}
+# A list is given by repeating these, and to the others with commas.
+REPEATED = ("sheet", "where")
 
 
 class Option(NamedTuple):
@@ -23,7 +25,10 @@ class Option(NamedTuple):
         flag, value = "--" + _FLAGS.get(self.name, self.name).replace("_", "-"), self.value
         if value is None or value is True:
             return [flag]
-        return [flag, ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)]
+        values = [*map(str, value)] if isinstance(value, list | tuple) else [str(value)]
+        if self.name in REPEATED:
+            return [word for each in values for word in (flag, each)]
+        return [flag, ",".join(values)]
 
     @property
     def keyword(self) -> str:

@@ -4,6 +4,7 @@ import contextlib
 import datetime
 import io
 import re
+import zipfile
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -14,7 +15,7 @@ from openpyxl.styles import Font, PatternFill
 from openpyxl.utils.cell import get_column_letter
 
 from cardsim._deck_io.editing.ods_parts import filled_cells, ods_document, ods_sheets, spanned
-from cardsim._deck_io.formats.workbooks import OFFICE, OLE_MARK, TEXT
+from cardsim._deck_io.formats.workbooks import OFFICE, OLE_MARK, TEXT, ods_visibility
 
 _LONGEST_TITLE = 31
 
@@ -24,6 +25,7 @@ def as_xlsx(content: bytes) -> tuple[bytes, dict[str, str]]:
     book = openpyxl.Workbook()
     book.remove(book.worksheets[0])
     names = (_copy_xls if content.startswith(OLE_MARK) else _copy_ods)(content, book)
+    book.active = next((each for each in book if each.sheet_state == "visible"), 0)
     converted = io.BytesIO()
     book.save(converted)
     return converted.getvalue(), dict(zip(names, book.sheetnames, strict=True))
@@ -65,7 +67,6 @@ def _copy_xls(content: bytes, book: Any) -> list[str]:
             dimension.width, dimension.hidden = info.width / 256, bool(info.hidden)
         for above, bottom, left, beyond in old.merged_cells:
             _merge(sheet, above + 1, left, bottom, beyond - 1)
-    book.active = next((n for n, old in enumerate(old_book.sheets()) if not old.visibility), 0)
     return list(old_book.sheet_names())
 
 
@@ -101,8 +102,10 @@ def _xls_style(book: Any, style: Any) -> tuple[Font, PatternFill, str]:
 
 def _copy_ods(content: bytes, book: Any) -> list[str]:
     sheets = ods_sheets(ods_document(content))
+    is_hidden = ods_visibility(zipfile.ZipFile(io.BytesIO(content)).read("content.xml"))
     for name, old in sheets.items():
         sheet = _new_sheet(book, name)
+        sheet.sheet_state = "hidden" if is_hidden[name] else "visible"
         for place, old_cell in filled_cells(old):
             cell = _put(sheet, *place, _ods_value(old_cell))
             if old_cell.get(OFFICE + "value-type") == "percentage":

@@ -10,8 +10,10 @@ from cardsim._common.messages import Message, Option
 from cardsim._deck_io import description
 from cardsim._deck_io.editing.original import Copy, Original
 from cardsim._deck_io.reading.choices import Choices
-from cardsim._deck_io.reading.columns import TOTAL, split_titles
-from cardsim._deck_io.writing import WRITERS, deck_content
+from cardsim._deck_io.reading.columns import split_titles
+from cardsim._deck_io.reading.roles import TOTAL
+from cardsim._deck_io.tables import WRITERS
+from cardsim._deck_io.writing import deck_content
 from cardsim._game.deck import Deck, apply_edits, card_ids
 from cardsim._game.edits import Edit, SetValue
 from cardsim._game.rules import Rules, changed_switches
@@ -33,7 +35,7 @@ def _locked_values(deck: Deck, original: Original) -> dict[tuple[int, int], Mess
 
     reasons, places = original.locked, original.places(deck)
     locked = {key: reasons[place] for key, place in places.items() if place in reasons}
-    rows = {shared_by_copies(*key): places[key][0] for key in locked}
+    rows = {shared_by_copies(*key): deck.cards[key[0]].row for key in locked}
     return {
         key: locked.get(key) or Message("editing.copy_locked", row=rows[shared_by_copies(*key)])
         for key in places
@@ -121,7 +123,7 @@ def _trial_edits(deck: Deck, original: Original) -> Iterator[Edit]:
     rows = {key[1]: row for key, (row, _) in original.places(deck).items() if key not in locked}
     for attribute, row in rows.items():
         for number, card in enumerate(deck.cards):
-            if card.row == row:
+            if (card.sheet, card.row) == row:
                 title, old = deck.attributes[attribute], card.values[attribute]
                 yield SetValue(ids[number], title, old + (-1 if old > 1 else 1))
 

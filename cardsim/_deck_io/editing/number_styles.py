@@ -5,7 +5,15 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from cardsim._deck_io.reading.grid import as_text, clean
-from cardsim._deck_io.reading.numerals import COMMA, PLAIN_SIGNS, POINT, readings
+from cardsim._deck_io.reading.numerals import (
+    COMMA,
+    PLAIN_SIGNS,
+    POINT,
+    Unit,
+    is_blank,
+    readings,
+    split_unit,
+)
 from cardsim._game.deck import MAX_DECIMALS, decimal_places
 
 _PADDING = r"[\s\x00\u200b\ufeff\u00ad]*"
@@ -18,12 +26,24 @@ class NewValue(NamedTuple):
     number: Decimal
     mark: str | None  # The deck's decimal mark, if it has one.
     avoids_doubt: bool = False  # Whether to depart from the style rather than write 1,234.
+    unit: Unit = Unit()  # Of its column.
 
     def like(self, old: str) -> str:
         """With the old text's padding, sign, marks, decimals and exponent. It may be blank."""
         before, typed, after = _groups(_PADDED, old)
+        if is_blank(clean(typed.removeprefix("'"))):
+            typed = ""
+        if not any(self.unit):
+            return before + self._bare_like(typed) + after
+        bare, unit = split_unit(clean(typed.removeprefix("'")))
+        start, end = unit if any(unit) else self.unit
+        return before + start + self._bare_like(as_text(bare)) + end + after
+
+    def _bare_like(self, typed: str) -> str:
         opening, digits, exponent, closing = _groups(_SIGNED, typed)
         marks = list(readings(clean(digits))) or [POINT, COMMA]
+        if exponent and not digits.isdecimal():
+            marks = [COMMA if "," in digits else POINT]
         mark = "," if marks == [COMMA] or (COMMA in marks and self.mark == COMMA) else "."
         size = abs(self.number).scaleb(-int(exponent[1:] or 0))
         new = _digits_like(digits, size, mark) + exponent
@@ -36,7 +56,7 @@ class NewValue(NamedTuple):
             opening = "'-" if opening.startswith("'") else "-"
         elif self.number >= 0 and was_negative:
             opening = closing = ""
-        return before + opening + new + closing + after
+        return opening + new + closing
 
 
 def _groups(pattern: re.Pattern[str], text: str) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -17,13 +17,19 @@ from cardsim._deck_io.editing.ods_parts import ods_formulas
 from cardsim._deck_io.editing.text_edits import edit_text
 from cardsim._deck_io.editing.xlsx_edits import edit_xlsx
 from cardsim._deck_io.editing.xlsx_parts import Package
+from cardsim._deck_io.formats.text_files import decode
 from cardsim._deck_io.formats.workbooks import OLE_MARK, is_ods
 from cardsim._deck_io.loading import about, file_content, read_content
 from cardsim._deck_io.origin import Origin, digest
 from cardsim._deck_io.reading.choices import Choices
-from cardsim._deck_io.reading.grid import Place
-from cardsim._deck_io.reading.numerals import POINT
+from cardsim._deck_io.reading.grid import Grid, Place
+from cardsim._deck_io.reading.numerals import POINT, Unit
 from cardsim._game.deck import Card, Deck
+
+# A card's sheet, if the deck has several, and its row.
+Line = tuple[str | None, int]
+# And a column, as the layout counts them.
+Spot = tuple[Line, int]
 
 
 class Copy(NamedTuple):
@@ -40,14 +46,14 @@ class Original:
         self.reading = read_content(self._content, self.choices, self.path.name)
         assert self.reading.layout
         self._layout = self.reading.layout
-        self.grid = self._layout.grid
+        self.grid = self._layout.grids[0]
 
     @cached_property
     def format(self) -> str:
         """The usual suffix for the content, whatever the file is called."""
         if self.grid.sheet is None:
             text = ".tsv" if self.grid.separator == "\t" else ".csv"
-            return ".json" if self.grid.is_records else text
+            return ".json" if self.grid.paths else text
         if self._content.startswith(OLE_MARK):
             return ".xls"
         with self._explaining_damage():
@@ -57,16 +63,16 @@ class Original:
     def needs_converting(self) -> bool:
         return self.format in (".xls", ".ods")
 
-    def places(self, deck: Deck) -> dict[tuple[int, int], Place]:
+    def places(self, deck: Deck) -> dict[tuple[int, int], Spot]:
         """The cell of each value, by the card's number and the attribute's index."""
         return {
-            (number, attribute): (card.row or 0, column)
+            (number, attribute): (_line(card), column)
             for number, card in enumerate(deck.cards)
             for attribute, column in enumerate(self._layout.columns)
         }
 
     @cached_property
-    def locked(self) -> dict[Place, Message]:
+    def locked(self) -> dict[Spot, Message]:
         """Text stores no formula's value that could go stale; in .xls we cannot see formulas."""
         if self.grid.sheet is None or self.format == ".xls":
             return {}
@@ -75,11 +81,24 @@ class Original:
             content = self._content
             book = ods_formulas(content) if is_open_document else Package(content).formulas()
             columns = {*self._layout.columns, self._layout.element, self._layout.copies}
-            rows = _by_row(self.reading.deck)
-            places = [(row, column) for row in rows for column in columns if column is not None]
-            return locked_places(book, self.grid.sheet, places)
+            spots = itertools.product(_by_row(self.reading.deck), columns - {None})
+            return {
+                spot: locked[place]
+                for grid, its in self._by_sheet(spots)
+                for locked in [locked_places(book, grid.sheet or "", its)]
+                for place, spot in its.items()
+                if place in locked
+            }
 
-    def new_cells(self, edited: Deck) -> dict[Place, Decimal | str]:
+    def _by_sheet(self, spots: Iterable[Any]) -> list[tuple[Grid, dict[Place, Spot]]]:
+        """With the place that each has in its own sheet."""
+        found: dict[str | None, dict[Place, Spot]] = {g.sheet: {} for g in self._layout.grids}
+        for (sheet, row), column in spots:
+            if (own := self._layout.column_in(sheet, column)) is not None:
+                found[sheet or self.grid.sheet][row, own] = (sheet, row), column
+        return [(grid, found[grid.sheet]) for grid in self._layout.grids]
+
+    def new_cells(self, edited: Deck) -> dict[Spot, Decimal | str]:
         """Measured from the file, since the deck may have had edits before the latest."""
         cells, rows = {}, _by_row(edited)
         for row, old in _by_row(self.reading.deck).items():
@@ -95,7 +114,7 @@ class Original:
         """For the cards of one row: each column to change, its title and its new content."""
         layout, titles = self._layout, self.reading.used
         if len(new) != len(old):
-            if layout.copies is None:
+            if layout.copies is None or layout.column_in(old[0].sheet, layout.copies) is None:
                 raise self._refusal("editing.no_copies_column", old[0])
             if self.choices.no_elements:
                 raise self._refusal("editing.copies_are_elements", old[0])
@@ -133,8 +152,10 @@ class Original:
             "attributes": list(self.reading.deck.attributes),
             "decimal": self._layout.mark or POINT,
         }
-        if self.grid.sheet is not None:
-            settled["sheet"] = self._workbook[1]
+        if self.grid.sheet is None:
+            settled["encoding"] = decode(self._content, self.choices.encoding)[1]
+        else:
+            settled["sheet"] = [self._workbook[1][grid.sheet] for grid in self._layout.grids]
         for count in range(len(settled) + 1):
             for chosen in itertools.combinations(settled.items(), count):
                 yield dataclasses.replace(self.choices, **dict(chosen))
@@ -147,23 +168,28 @@ class Original:
             return False
 
     @cached_property
-    def _workbook(self) -> tuple[bytes, str]:
-        """As .xlsx, with the title of the cards' sheet."""
-        sheet = self.grid.sheet or ""
-        if not self.needs_converting:
-            return self._content, sheet
-        content, titles = as_xlsx(self._content)
-        return content, titles[sheet]
+    def _workbook(self) -> tuple[bytes, dict[Any, Any]]:
+        """As .xlsx, with the title that each sheet has there."""
+        if self.needs_converting:
+            return as_xlsx(self._content)
+        return self._content, {grid.sheet: grid.sheet for grid in self._layout.grids}
 
-    def _edited(self, cells: dict[Place, Decimal | str], avoids_doubt: bool) -> bytes:
-        values = {
-            place: new if isinstance(new, str) else NewValue(new, self._layout.mark, avoids_doubt)
-            for place, new in cells.items()
-        }
+    def _edited(self, cells: dict[Spot, Decimal | str], avoids_doubt: bool) -> bytes:
+        def styled(spot: Spot) -> NewValue | str:
+            if isinstance(new := cells[spot], str):
+                return new
+            unit = self._layout.units.get(spot[1], Unit())
+            return NewValue(new, self._layout.mark, avoids_doubt, unit)
+
         with self._explaining_damage():
-            if self.grid.sheet is None:
-                return edit_text(self._content, self.choices, values, self.grid.is_records)
-            return edit_xlsx(*self._workbook, self.grid, values)
+            content, titles = self._workbook
+            for grid, spots in self._by_sheet(cells):
+                values = {place: styled(spot) for place, spot in spots.items()}
+                if grid.sheet is None:
+                    content = edit_text(content, self.choices, values, grid)
+                else:
+                    content = edit_xlsx(content, titles[grid.sheet], grid, values)
+            return content
 
     @contextlib.contextmanager
     def _explaining_damage(self) -> Iterator[None]:
@@ -176,8 +202,12 @@ class Original:
             raise input_error("editing.damaged", path=str(self.path)) from problem
 
 
-def _by_row(deck: Deck) -> dict[int, list[Card]]:
-    rows: dict[int, list[Card]] = {}
+def _line(card: Card) -> Line:
+    return card.sheet, card.row or 0
+
+
+def _by_row(deck: Deck) -> dict[Line, list[Card]]:
+    rows: dict[Line, list[Card]] = {}
     for card in deck.cards:
-        rows.setdefault(card.row or 0, []).append(card)
+        rows.setdefault(_line(card), []).append(card)
     return rows

@@ -2,6 +2,7 @@
 
 import bisect
 import codecs
+import functools
 import json
 import re
 from collections.abc import Iterator, Mapping
@@ -10,10 +11,10 @@ from cardsim._common.errors import input_error
 from cardsim._common.text import spreadsheet_text
 from cardsim._deck_io.editing.number_styles import NewValue
 from cardsim._deck_io.editing.splicing import spliced
-from cardsim._deck_io.formats.text_files import WIDE_GAP, find_encoding, find_separator
+from cardsim._deck_io.formats.text_files import WIDE_GAP, decode, find_separator
 from cardsim._deck_io.reading.choices import Choices
-from cardsim._deck_io.reading.grid import SPACE, Place
-from cardsim._deck_io.reading.numerals import POINT
+from cardsim._deck_io.reading.grid import SPACE, Grid, JsonPath, Place
+from cardsim._deck_io.reading.numerals import POINT, is_blank
 
 Span = tuple[int, int]
 Change = tuple[int, int, str]
@@ -23,15 +24,15 @@ _JSON = json.JSONDecoder()
 _JSON_PUNCTUATION = re.compile(r"[\s,:]*")
 
 
-def edit_text(content: bytes, choices: Choices, edits: Cells, is_json: bool) -> bytes:
+def edit_text(content: bytes, choices: Choices, edits: Cells, grid: Grid) -> bytes:
     codec = _exact_codec(content, choices)
     whole = content.decode(codec)
     if whole.encode(codec, "replace") != content:
         raise input_error("editing.text_would_change", encoding=codec)
     text = whole.removeprefix("\ufeff")
     marks = whole[: len(whole) - len(text)]
-    if is_json:
-        return _encoded(marks + spliced(text, _json_changes(text, edits)), codec)
+    if grid.paths:
+        return _encoded(marks + spliced(text, _json_changes(text, grid.paths, edits)), codec)
 
     # Cells are found in the text as the reader sees it, which is without null characters.
     nulls = [found.start() - count for count, found in enumerate(re.finditer("\0", text))]
@@ -52,11 +53,11 @@ def _encoded(text: str, codec: str) -> bytes:
 
 def _exact_codec(content: bytes, choices: Choices) -> str:
     """One that neither drops nor adds a byte-order mark."""
-    codec = codecs.lookup(find_encoding(content, choices.encoding)[0]).name
+    codec = codecs.lookup(decode(content, choices.encoding)[1]).name
     if codec in ("utf-16", "utf-32"):
         is_big_endian = content.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
         return codec + ("-be" if is_big_endian else "-le")
-    return codec.removesuffix("-sig")
+    return "utf-8" if codec in ("ascii", "utf-8-sig") else codec
 
 
 def _cell_changes(text: str, choices: Choices, edits: Cells) -> Iterator[Change]:
@@ -106,29 +107,37 @@ def _cell_like(old: str, value: NewValue | str, separator: str) -> str:
     return f'"{new}"' if separator in new else new
 
 
-def _json_changes(text: str, edits: Cells) -> Iterator[Change]:
+def _json_changes(
+    text: str, paths: Mapping[int, tuple[JsonPath, dict[int, JsonPath]]], edits: Cells
+) -> Iterator[Change]:
+    @functools.cache
+    def inside(opening: int) -> dict[str | int, Span]:
+        spans = list(_items(text, opening))
+        if text[opening] == "[":
+            return dict(enumerate(spans))
+        pairs = zip(spans[::2], spans[1::2], strict=True)
+        return {json.loads(text[start:end]): value for (start, end), value in pairs}
+
+    def dumped(value: object) -> str:
+        return json.dumps(value, ensure_ascii=text.isascii())
+
     fence = re.match(r"\s*(?:```\w*)?\s*", text)
-    start = fence.end() if fence else 0
-    if text[start] == "{":
-        start = _members(text, start)["cards"][0]
-    cards = [_members(text, card) for card, _ in _items(text, start)]
-    keys = list(dict.fromkeys(key for card in cards for key in card))
     for (row, column), value in edits.items():
-        card, key = cards[row - 1], keys[column]
+        start = fence.end() if fence else 0
+        *steps, key = (*paths[row][0], *paths[row][1][column])
+        for step in steps:
+            start = inside(start)[step][0]
+        members = inside(start)
+        start, end = members.get(key) or (max(members.values())[1],) * 2
+        old = json.loads(text[start:end] or "null")
         if isinstance(value, str):
-            yield *card[key], json.dumps(value, ensure_ascii=text.isascii())
-            continue
-        bare = NewValue(value.number, POINT)
-        if key not in card:
-            end = max(card.values())[1]
-            yield end, end, f", {json.dumps(key, ensure_ascii=text.isascii())}: {bare.like('')}"
-            continue
-        start, end = card[key]
-        old = text[start:end]
-        if old.startswith('"'):
-            yield start, end, json.dumps(value.like(json.loads(old)), ensure_ascii=old.isascii())
+            new = dumped(value)
+        elif any(value.unit) or (isinstance(old, str) and not is_blank(old)):
+            new = dumped(value.like("" if old is None else str(old)))
         else:
-            yield start, end, bare.like("" if old == "null" else old)
+            new = NewValue(value.number, POINT).like("" if is_blank(old) else text[start:end])
+        label = f"{dumped(key)}: " if isinstance(key, str) else ""
+        yield start, end, new if key in members else f", {label}{new}"
 
 
 def _items(text: str, opening: int) -> Iterator[Span]:
@@ -137,9 +146,3 @@ def _items(text: str, opening: int) -> Iterator[Span]:
     while (gap := _JSON_PUNCTUATION.match(text, end)) and text[gap.end()] not in "]}":
         end = _JSON.raw_decode(text, gap.end())[1]
         yield gap.end(), end
-
-
-def _members(text: str, opening: int) -> dict[str, Span]:
-    spans = list(_items(text, opening))
-    pairs = zip(spans[::2], spans[1::2], strict=True)
-    return {json.loads(text[start:end]): value for (start, end), value in pairs}

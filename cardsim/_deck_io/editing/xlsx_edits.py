@@ -11,7 +11,8 @@ from cardsim._common.formatting import plain_number
 from cardsim._deck_io.editing.number_styles import NewValue
 from cardsim._deck_io.editing.splicing import spliced
 from cardsim._deck_io.editing.xlsx_parts import Node, Package, SheetXml, scan_sheet
-from cardsim._deck_io.reading.grid import Grid, Place, cell_name
+from cardsim._deck_io.reading.grid import Cell, Grid, Place, as_text, cell_name
+from cardsim._deck_io.reading.numerals import is_blank
 
 _TAG = re.compile(rb"""<(?:[^>"']|"[^"]*"|'[^']*')*>""")
 
@@ -64,9 +65,9 @@ def _inherited_style(sheet: SheetXml, row: int, column: int) -> dict[str, str]:
     return {}
 
 
-def _cell(prefix: str, attributes: dict[str, str], old: object, value: NewValue | str) -> str:
-    if isinstance(value, str) or isinstance(old, str):
-        text = value if isinstance(value, str) else value.like(str(old))
+def _cell(prefix: str, attributes: dict[str, str], old: Cell, value: NewValue | str) -> str:
+    if isinstance(value, str) or any(value.unit) or (isinstance(old, str) and not is_blank(old)):
+        text = value if isinstance(value, str) else value.like(as_text(old))
         # Inline, since other cells may share the old string.
         attributes = attributes | {"t": "inlineStr"}
         inside = f"<{prefix}is><{prefix}t>{escape(text)}</{prefix}t></{prefix}is>"

@@ -1,6 +1,5 @@
-"""Delimited text: finding its encoding and its separator."""
+"""Delimited text: decoding it, and finding its separator."""
 
-import codecs
 import csv
 import itertools
 import re
@@ -8,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterator
 
 from cardsim._common.errors import input_error
-from cardsim._common.messages import Message
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.grid import SPACE, Grid, collect_rows
 from cardsim._deck_io.reading.vocabulary import roles_in
@@ -23,12 +21,11 @@ _SEPARATORS = {
     "gap": WIDE_GAP,
     "space": SPACE,
 }
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+# What spreadsheet programs write: Unicode, and the code pages of Windows, MS-DOS and the Mac.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *(f"cp{page}" for page in (*range(1250, 1259), 874, 932, 949, 850, 852, 866)),
+    *("gb18030", "big5hkscs", "mac-roman", "mac-cyrillic"),
 )
 _SAMPLE_SIZE, _SAMPLE_ROWS, _LONGEST_LINE = 2**17, 200, 2**20
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|[\r\n])|[^\r\n]+")
@@ -36,51 +33,20 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n|[\r\n])|[^\r\n]+")
 _FORMULA_GUARD = re.compile(r"^'(?='*[=+\-@])")
 
 
-def decode(content: bytes, encoding: str | None) -> tuple[str, list[Message]]:
-    """The text, and a note if its encoding was a guess."""
-    encoding, notes = find_encoding(content, encoding)
+def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
+    """The text, and its encoding."""
+    code = "deck.wrong_encoding" if encoding else "deck.not_text"
+    if encoding is None:
+        import chardet
+
+        found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
+        encoding = (found["encoding"] or "utf-8").lower()
     try:
-        text = content.decode(encoding).removeprefix("\ufeff")
+        return content.decode(str(encoding)).removeprefix("\ufeff"), encoding
     except LookupError:
         raise input_error("deck.no_such_encoding", encoding=encoding) from None
     except ValueError:
-        raise input_error("deck.wrong_encoding", encoding=encoding) from None
-    sample = text[:_SAMPLE_SIZE]
-    if len(re.findall("[\x01-\x08\x0e-\x19]", sample)) > len(sample) / 100:
-        raise input_error("deck.not_text")
-    return text, notes
-
-
-def find_encoding(content: bytes, given: str | None) -> tuple[str, list[Message]]:
-    encoding = _unicode_encoding(content) if given is None else given
-    if encoding is not None:
-        return str(encoding), []
-    encoding = "windows-1251" if _looks_cyrillic(content[:_SAMPLE_SIZE]) else "windows-1252"
-    return encoding, [Message("deck.guessed_encoding", encoding=encoding)]
-
-
-def _unicode_encoding(content: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if content.startswith(mark):
-            return encoding
-    sample = content[:_SAMPLE_SIZE]
-    even, odd = sample[::2].count(0), sample[1::2].count(0)
-    if max(even, odd) > len(sample) / 10:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    try:
-        content.decode("utf-8")
-    except UnicodeDecodeError:
-        return None
-    return "utf-8"
-
-
-def _looks_cyrillic(content: bytes) -> bool:
-    """Cyrillic words are all high bytes; a Western word has one or two among plain letters."""
-    words = re.findall(rb"[A-Za-z\xaa\xaf\xb2\xb3\xba\xbf-\xff]+", content)
-    letters = b"".join(word for word in words if not word.isascii())
-    if not letters:
-        return b"\xb9" in content  # The numero sign.
-    return len(letters) > 1 and sum(letter > 127 for letter in letters) > 0.7 * len(letters)
+        raise input_error(code, encoding=encoding) from None
 
 
 def read_text(text: str, choices: Choices) -> Grid:

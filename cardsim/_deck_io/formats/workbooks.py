@@ -22,8 +22,10 @@ from cardsim._deck_io.reading.grid import (
     collect_rows,
 )
 from cardsim._deck_io.reading.header import known_header, looks_like_a_table
+from cardsim._deck_io.reading.vocabulary import key
 
 ZIP_MARK, OLE_MARK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_STRICT, _USUAL = b"http://purl.oclc.org/ooxml/", rb"http://schemas.openxmlformats.org/\1/2006/"
 
 Rows = Iterator[tuple[int, Sequence[object]]]
 
@@ -37,11 +39,15 @@ class _Sheet(NamedTuple):
         return Grid(collect_rows(self.rows()), sheet=self.name)
 
 
-def read_workbook(content: bytes, wanted: Column | None) -> Grid:
+def read_workbook(content: bytes, wanted: list[Column]) -> list[Grid]:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # About formatting that is not read anyway.
-            return _choose(_sheets(content), wanted)
+            sheets = _sheets(content)
+            chosen = [_find(sheets, each) for each in wanted]
+            for twice in (each for each in chosen if chosen.count(each) > 1):
+                raise input_error("deck.sheet_twice", sheet=twice.name)
+            return [each.grid() for each in chosen] or [_likeliest(sheets)]
     except InputError:
         raise
     except Exception:  # A damaged file can make a parser raise anything.
@@ -57,32 +63,46 @@ def _sheets(content: bytes) -> list[_Sheet]:
         raise TooBigError(Message("deck.workbook_too_big", megabytes=MAX_FILE_BYTES >> 20))
     if is_ods(content):
         return _ods_sheets(archive)
-    return _xlsx_sheets(content)
+    return _xlsx_sheets(_transitional(archive) or content)
+
+
+def _transitional(archive: zipfile.ZipFile) -> bytes | None:
+    """Strict .xlsx as the usual kind, from which it differs in the names of its namespaces."""
+    if "_rels/.rels" not in archive.namelist() or _STRICT not in archive.read("_rels/.rels"):
+        return None
+    strict = re.compile(re.escape(_STRICT) + rb"(\w+)/")
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as usual:
+        for name in archive.namelist():
+            usual.writestr(name, strict.sub(_USUAL, archive.read(name)))
+    return content.getvalue()
 
 
 def is_ods(zipped: bytes) -> bool:
     return "content.xml" in zipfile.ZipFile(io.BytesIO(zipped)).namelist()
 
 
-def _choose(sheets: list[_Sheet], wanted: Column | None) -> Grid:
+def _find(sheets: list[_Sheet], wanted: Column) -> _Sheet:
+    for sheet in sheets:
+        if key(sheet.name) == key(str(wanted)):
+            return sheet
+    if str(wanted).isdecimal() and 1 <= int(wanted) <= len(sheets):
+        return sheets[int(wanted) - 1]
     names = [sheet.name for sheet in sheets]
-    if wanted is not None:
-        for sheet in sheets:
-            if sheet.name.strip().casefold() == str(wanted).strip().casefold():
-                return sheet.grid()
-        if str(wanted).isdecimal() and 1 <= int(wanted) <= len(sheets):
-            return sheets[int(wanted) - 1].grid()
-        hint = suggestion(str(wanted), names)
-        raise input_error("deck.no_such_sheet", given=wanted, hint=hint, known=names)
+    hint = suggestion(str(wanted), names)
+    raise input_error("deck.no_such_sheet", given=wanted, hint=hint, known=names)
+
+
+def _likeliest(sheets: list[_Sheet]) -> Grid:
     shown = [sheet for sheet in sheets if not sheet.is_hidden] or sheets
     grids = [_top(sheet) for sheet in shown]
     tables = [index for index, grid in enumerate(grids) if looks_like_a_table(grid.rows)]
     likely = [index for index in tables if known_header(grids[index].rows, ())] or tables or [0]
     if len(likely) > 1:
-        options = [Option("sheet", shown[index].name) for index in likely]
-        raise input_error("deck.ambiguous_sheet", options=options)
+        names = [shown[index].name for index in likely]
+        options = [Option("sheet", name) for name in names]
+        raise input_error("deck.ambiguous_sheet", options=options, option=Option("sheet", names))
     grid = shown[likely[0]].grid()
-    if others := [name for name in names if name != grid.sheet]:
+    if others := [sheet.name for sheet in sheets if sheet.name != grid.sheet]:
         grid.notes.append(Message("deck.sheets_left_out", sheet=grid.sheet, others=others))
     return grid
 
@@ -154,11 +174,6 @@ TABLE, OFFICE, TEXT = (
 def _ods_sheets(archive: zipfile.ZipFile) -> list[_Sheet]:
     """Streamed by hand: a few bytes can repeat a cell a billion times, and readers expand that."""
     content = archive.read("content.xml")
-    # Opening tags alone give the names, without parsing every sheet.
-    names = [
-        ElementTree.fromstring(b"<a b=" + name + b"/>").attrib["b"]
-        for name in re.findall(rb"<table:table\s[^>]*?table:name=(\"[^\"]*\"|'[^']*')", content)
-    ]
 
     def rows(wanted: int) -> Rows:
         sheet, number = 0, 1
@@ -174,7 +189,24 @@ def _ods_sheets(archive: zipfile.ZipFile) -> list[_Sheet]:
                     return
                 sheet, number = sheet + 1, 1
 
-    return [_Sheet(name, False, partial(rows, index)) for index, name in enumerate(names)]
+    sheets = enumerate(ods_visibility(content).items())
+    return [_Sheet(name, is_hidden, partial(rows, index)) for index, (name, is_hidden) in sheets]
+
+
+def ods_visibility(xml: bytes) -> dict[str, bool]:
+    """By name: whether each sheet is hidden. Opening tags tell, without parsing every sheet."""
+    sheets, hiding, style = {}, set(), None
+    tags = rb"<(?:style:style|style:table-properties|table:table)(\s[^>]*?)/?>"
+    for text in re.findall(tags, xml):
+        # Alone, a tag does not say what its prefixes stand for.
+        plain = re.sub(rb"\s(\w+):(?=[\w-]+=)", rb" \1-", text)
+        found = ElementTree.fromstring(b"<a%s/>" % plain).attrib
+        style = found.get("style-name", style)
+        if "table-name" in found:
+            sheets[found["table-name"]] = found.get("table-style-name") in hiding
+        elif found.get("table-display") == "false":
+            hiding.add(style)
+    return sheets
 
 
 def _ods_row(row: ElementTree.Element) -> list[object]:

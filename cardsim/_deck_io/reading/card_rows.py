@@ -4,9 +4,9 @@ from decimal import Decimal
 
 from cardsim._common.messages import Message
 from cardsim._deck_io.reading import vocabulary as words
-from cardsim._deck_io.reading.columns import TOTAL, Roles
 from cardsim._deck_io.reading.grid import Row, as_text
 from cardsim._deck_io.reading.numerals import is_number, readings
+from cardsim._deck_io.reading.roles import TOTAL, Roles
 
 _SUMMARY = words.TOTAL | words.STATISTIC
 

@@ -1,22 +1,24 @@
 """What a user can say about how to read a deck. Each is a flag, and a key of a description."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Option
 
 # A header, or a column's number counted from 1.
 Column = str | int
+# As "Set=base", or by column, with one value or several.
+Where = str | Sequence[str] | Mapping[Column, object]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Choices:
     """None and False mean: work it out from the file, and ask if that is unclear."""
 
-    sheet: Column | None = None
+    sheet: Column | Sequence[Column] | None = None
     encoding: str | None = None
     separator: str | None = None
     decimal: str | None = None
@@ -29,19 +31,30 @@ class Choices:
     no_copies: bool = False
     blank_zero: bool = False
     die: str | Sequence[str] | None = None
+    where: Where | None = None
+    skip_blank: bool = False
+    tier: Column | None = None
+    tiers: str | Sequence[Column] | None = None
 
     def __post_init__(self) -> None:
+        if isinstance(self.sheet, list | tuple) and len(self.sheet) == 1:
+            vars(self).update(sheet=self.sheet[0])
+        if isinstance(self.where, Mapping):
+            pairs = [(column, each) for column, its in self.where.items() for each in as_list(its)]
+            vars(self).update(where=[f"{column}={each}" for column, each in pairs] or None)
         for name, value in self.given().items():
-            if name in ("attributes", "die"):
-                items = value if isinstance(value, list | tuple) else [value]
-                is_right = bool(items) and all(map(_is_column, items))
+            if name in ("attributes", "die", "sheet", "tiers", "where"):
+                is_right = bool(as_list(value)) and all(map(_is_column, as_list(value)))
             else:
-                is_switch = name.startswith(("no_", "blank_"))
+                is_switch = name.startswith(("no_", "blank_", "skip_"))
                 is_right = isinstance(value, bool) if is_switch else _is_column(value)
             if not is_right:
                 raise input_error("deck.bad_option", option=Option(name), given=repr(value))
         if self.decimal not in (None, "point", "comma"):
             raise input_error("deck.bad_decimal", given=self.decimal)
+        for condition in as_list(self.where):
+            if str(condition).find("=") < 1:
+                raise input_error("deck.bad_where", given=condition)
         for column, denial in _OPPOSITES:
             if getattr(self, column) is not None and getattr(self, denial):
                 raise input_error("common.not_both", one=Option(column), other=Option(denial))
@@ -64,6 +77,11 @@ class Choices:
 
 
 _OPPOSITES = (("element", "no_elements"), ("copies", "no_copies"))
+
+
+def as_list(given: object) -> list[Any]:
+    """Of an option that takes one value or several."""
+    return list(given) if isinstance(given, list | tuple) else [] if given is None else [given]
 
 
 def _is_column(value: object) -> bool:

@@ -23,18 +23,22 @@ MAX_LINES = 2**20
 Cell = str | int | float | Decimal | None
 # A row's number as the user sees it, and a column's index from 0.
 Place = tuple[int, int]
+JsonPath = tuple[str | int, ...]
 # Stands for a list or an object in a cell.
 NESTED = "(a list or an object)"
 UNCALCULATED = "#UNCALCULATED"  # Stands for a formula that was saved without its value.
 SPACE = " "  # As a separator.
 
 _INVISIBLE = re.compile("[\x00\u200b\ufeff\u00ad]")
+# How .xlsx spells a line break or a space. Its readers leave that in, and so it reaches DataFrames.
+_ESCAPED = re.compile("_x(00[01][0-9A-F]|0020)_")
 
 
 class Row(NamedTuple):
     number: int  # As the user's program shows it.
     cells: list[Cell]  # Without trailing blanks.
     width: int  # With them.
+    sheet: str | None = None  # Only if the deck has several.
 
     def at(self, column: int) -> Cell:
         return self.cells[column] if column < len(self.cells) else None
@@ -54,9 +58,9 @@ class Grid:
     # For JSON and DataFrames, whose first row is the header for certain and the rest cards.
     is_records: bool = False
     notes: list[Message] = field(default_factory=list)
-
-    def place(self, row: Row) -> Message:
-        return Message("deck.card" if self.is_records else "deck.row", number=row.number)
+    # Of JSON: the keys and positions that lead to each row's card and on to each of its cells.
+    paths: dict[int, tuple[JsonPath, dict[int, JsonPath]]] | None = None
+    groups: dict[int, JsonPath] = field(default_factory=dict)  # By column: what it is nested in.
 
 
 class TooBigError(InputError):
@@ -66,6 +70,8 @@ class TooBigError(InputError):
 def clean(value: object) -> Cell:
     if value is None or (type(value) is str and value.isascii() and value.isalnum()):
         return value
+    if isinstance(value, list | dict):
+        return NESTED
     if not isinstance(value, str | bool):
         if isinstance(value, numbers.Integral):
             return int(value)
@@ -73,7 +79,8 @@ def clean(value: object) -> Cell:
             return value
         if isinstance(value, numbers.Real):
             return float(value)
-    text = _INVISIBLE.sub("", str(value).encode("utf-8", "replace").decode())
+    text = _ESCAPED.sub(lambda found: chr(int(found[1], 16)), str(value))
+    text = _INVISIBLE.sub("", text.encode("utf-8", "replace").decode())
     return " ".join(unicodedata.normalize("NFC", text).split()) or None
 
 
@@ -113,6 +120,18 @@ def collect_rows(numbered: Iterable[tuple[int, Sequence[object]]]) -> list[Row]:
         if cells:
             rows.append(Row(number, cells, width))
     return rows
+
+
+def record_grid(header: Sequence[object], cards: Sequence[Sequence[object]]) -> Grid:
+    rows = [Row(n, [*map(clean, values)], len(header)) for n, values in enumerate([header, *cards])]
+    return Grid([row for row in rows if row.filled], is_records=True)
+
+
+def check_size(cards: int, columns: int) -> None:
+    if cards > MAX_CARDS:
+        raise TooBigError(Message("deck.too_many_cards", count=cards, limit=MAX_CARDS))
+    if columns > MAX_COLUMNS:
+        raise TooBigError(Message("deck.too_many_columns", count=MAX_COLUMNS))
 
 
 def _has_content(values: Sequence[object]) -> bool:

@@ -7,8 +7,8 @@ from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.grid import Grid, Row, as_text
-from cardsim._deck_io.reading.numerals import is_number, is_placeholder
-from cardsim._deck_io.reading.vocabulary import key, roles_in
+from cardsim._deck_io.reading.numerals import is_number, is_placeholder, split_unit
+from cardsim._deck_io.reading.vocabulary import bare, roles_in
 
 _SEARCHED_ROWS = 50
 
@@ -22,14 +22,17 @@ def _lacks_numbers(row: Row) -> bool:
 
 
 def looks_like_a_table(rows: list[Row]) -> bool:
-    return len(rows) > 1 and any(len(row.filled) > 1 and _numbers(row) for row in rows)
+    return len(rows) > 1 and any(
+        len(row.filled) > 1 and any(is_number(split_unit(cell)[0]) for cell in row.filled)
+        for row in rows
+    )
 
 
 def known_header(rows: list[Row], given: Collection[str]) -> Row | None:
     """The row that best names the columns, by the usual words or by those that the user gave."""
 
     def merit(row: Row) -> tuple[int, int]:
-        words = roles_in(row.cells) + 2 * sum(key(as_text(cell)) in given for cell in row.filled)
+        words = roles_in(row.cells) + 2 * sum(bare(as_text(cell)) in given for cell in row.filled)
         # A card can be called "Hero", so the weaker the words, the fewer numbers the row may have.
         most_numbers = {1: 0, 2: (len(row.filled) - 1) // 2}.get(words, len(row.filled))
         if not words or len(row.filled) < 2 or _numbers(row) > most_numbers:
@@ -52,7 +55,7 @@ def find_header(grid: Grid, choices: Choices) -> Row | None:
     attributes = choices.attributes or ()
     attributes = attributes.split(",") if isinstance(attributes, str) else attributes
     given = [str(each).strip() for each in (choices.name, choices.element, *attributes) if each]
-    if header := known_header(rows, {key(each) for each in given if not each.isdecimal()}):
+    if header := known_header(rows, {bare(each) for each in given if not each.isdecimal()}):
         return header
 
     usual = median(len(row.filled) for row in rows[:_SEARCHED_ROWS])

@@ -4,6 +4,7 @@ import functools
 import re
 from collections.abc import Iterable
 from decimal import Decimal
+from typing import NamedTuple
 
 from cardsim._deck_io.reading.grid import Cell
 from cardsim._game.deck import MAX_ATTRIBUTES, MAX_CARDS
@@ -25,7 +26,16 @@ _is_whole = re.compile(r"-?[0-9]{1,30}").fullmatch
 _NEARLY = re.compile(
     r"(?:\W{1,2}|(?:about|approx\.?|ca\.?) )?\d[\d ,.]*(?:[-–/+:'] ?\d[\d,.]*)?[^\d]{0,8}"
 )
-_PLACEHOLDER = re.compile(r"#.+|[-–—?]+|n/?a|tb[ad]|nan|-?inf(inity)?|err:\d+", re.IGNORECASE)
+_DASH = re.compile("[-‐‑‒–—―−－]+")
+# A currency before the number, or a word or a sign after it.
+_MONEY = "$€£¥₴₽₹¢"
+_WITH_UNIT = re.compile(
+    rf"([-−+]?)((?:[A-Z]{{0,2}}[{_MONEY}] ?)?)([-−+]?[.,]?\d(?:[\d ,.'’]*\d)?)"
+    rf"((?: ?(?:[^\W\d_²³]|[%‰°\"'′″{_MONEY}])(?:[^\W\d_]|[ /.·]|(?<=m)[23]$)*)?)"
+)
+_PLACEHOLDER = re.compile(
+    rf"#.+|{_DASH.pattern}|\?+|n/?a|tb[ad]|nan|-?inf(inity)?|err:\d+", re.IGNORECASE
+)
 
 
 @functools.lru_cache(maxsize=2 * MAX_CARDS * MAX_ATTRIBUTES)
@@ -38,6 +48,8 @@ def _readings(text: str) -> dict[str, Decimal]:
     sign, digits = (text[0], text[1:]) if text.startswith(("+", "-")) else ("", text)
     if len(digits) > 64 or not re.match(r"[.,]?[0-9]", digits):
         return {}
+    if re.fullmatch(r"[0-9]*[.,][0-9]+[eE][+-]?[0-9]{1,3}", digits):  # That mark groups nothing.
+        return dict.fromkeys(_MARKS, Decimal(sign + digits.replace(",", ".")))
     return {
         style: Decimal(sign + re.sub(f"[{group} ']", "", digits).replace(mark, "."))
         for style, (mark, group) in _MARKS.items()
@@ -63,8 +75,40 @@ def is_number(cell: Cell) -> bool:
     )
 
 
+class Unit(NamedTuple):
+    """As it was typed, spaces and all."""
+
+    before: str = ""
+    after: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.before.strip()} {self.after.strip()}".strip()
+
+    @property
+    def key(self) -> str:
+        """The same for `KG` and `kg`, and for `years` and `year`, but not for `MW` and `mW`."""
+        text = str(self).rstrip(".")
+        text = text.lower().removesuffix("s") if len(text) > 2 else text
+        return text if text.startswith(("m", "M")) else text.lower()
+
+
+def split_unit(cell: Cell) -> tuple[Cell, Unit]:
+    """`73 kg` is `73` and its unit. What is not a number with a unit stays as it is."""
+    if isinstance(cell, str) and len(cell) < 40 and not is_number(cell):
+        found = _WITH_UNIT.fullmatch(cell)
+        if found and is_number(found[1] + found[3]):
+            return found[1] + found[3], Unit(found[2], found[4])
+    return cell, Unit()
+
+
 def is_nearly_a_number(cell: Cell) -> bool:
-    return not isinstance(cell, str) or (len(cell) < 40 and bool(_NEARLY.fullmatch(cell)))
+    if not isinstance(cell, str) or split_unit(cell)[1].before:
+        return cell is not None
+    return len(cell) < 40 and bool(_NEARLY.fullmatch(cell))
+
+
+def is_blank(cell: Cell) -> bool:
+    return cell is None or (isinstance(cell, str) and bool(_DASH.fullmatch(cell)))
 
 
 def is_placeholder(cell: Cell) -> bool:

@@ -1,37 +1,50 @@
-"""From a grid of cells to a deck, with an account of what was used and what was left out."""
+"""From grids of cells to a deck, with an account of what was used and what was left out."""
 
+import itertools
 from dataclasses import dataclass, field
-from decimal import Decimal
 
 from cardsim._common.errors import input_error, suggestion
 from cardsim._common.messages import Message
 from cardsim._deck_io.reading import vocabulary as words
 from cardsim._deck_io.reading.card_rows import is_a_total, sort_rows
 from cardsim._deck_io.reading.choices import Choices
-from cardsim._deck_io.reading.columns import Column, Roles, assign_roles, make_columns, split_titles
-from cardsim._deck_io.reading.elements import likely_typos, one_each, unify
-from cardsim._deck_io.reading.grid import NESTED, SPACE, UNCALCULATED, Grid, Row, as_text, cell_name
-from cardsim._deck_io.reading.header import find_header
-from cardsim._deck_io.reading.numerals import COMMA, POINT, is_number, marks_shown, readings
-from cardsim._game.deck import MAX_CARDS, MAX_DECIMALS, MAX_VALUE, Card, Deck, decimal_places
+from cardsim._deck_io.reading.columns import Column, make_columns, split_titles
+from cardsim._deck_io.reading.grid import NESTED, UNCALCULATED, Grid, Row, as_text
+from cardsim._deck_io.reading.numerals import Unit, is_number, readings
+from cardsim._deck_io.reading.remarks import MOST_SHOWN, Remarks
+from cardsim._deck_io.reading.roles import Roles, assign_roles
+from cardsim._deck_io.reading.selection import Selection
+from cardsim._deck_io.reading.spellings import likely_typos, one_each, unify
+from cardsim._deck_io.reading.table import make_table
+from cardsim._deck_io.reading.tier_column import given_order, read_tiers
+from cardsim._deck_io.reading.values import Values, has_no_values
+from cardsim._game.deck import MAX_CARDS, Card, Deck
 
-_PROBLEMS_SHOWN = 10
-_FOR_BLANKS, _FOR_TEXT = "deck.fill_blanks", "deck.use_bare_numbers"
-_FOR_DECIMALS, _FOR_FORMULAS = "deck.choose_decimal", "deck.calculate_formulas"
-_FOR_LABELS, _FOR_WIDTHS = "deck.fill_labels", "deck.check_rows"
-_ADVICE = (_FOR_BLANKS, _FOR_TEXT, _FOR_DECIMALS, _FOR_FORMULAS, _FOR_LABELS, _FOR_WIDTHS)
-_USED = {"name": "deck.name_from", "element": "deck.element_from", "copies": "deck.copies_from"}
+_USED = {
+    "name": "deck.name_from",
+    "element": "deck.element_from",
+    "tier": "deck.tier_from",
+    "copies": "deck.copies_from",
+}
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Where the cards were found. Each card knows its own row."""
+    """Where the cards were found. Each card knows its own row, and its sheet if there are several.
 
-    grid: Grid
-    columns: list[int]  # Of each attribute, from 0.
+    Columns count from 0, as in the first sheet.
+    """
+
+    grids: list[Grid]
+    own_columns: dict[str | None, dict[int, int]]  # Of several sheets: where each has a column.
+    columns: list[int]  # Of each attribute.
+    units: dict[int, Unit]
     mark: str | None  # The decimal mark, if it was given or the values show it.
     element: int | None  # Its column, unless there is none or it holds the names too.
     copies: int | None
+
+    def column_in(self, sheet: str | None, column: int | None) -> int | None:
+        return column if sheet is None or column is None else self.own_columns[sheet].get(column)
 
 
 @dataclass(frozen=True)
@@ -39,7 +52,7 @@ class Reading:
     """A deck, and how it was read. One that came from no table has nothing but the deck."""
 
     deck: Deck
-    # The title of the column for each of name, element and copies.
+    # The title of the column for each of name, element, tier and copies.
     used: dict[str, str] = field(default_factory=dict)
     left_out: list[tuple[str, Message]] = field(default_factory=list)  # A column's title, and why.
     notes: list[Message] = field(default_factory=list)
@@ -60,120 +73,103 @@ class Reading:
         return lines + self.notes
 
 
-def read_grid(grid: Grid, choices: Choices, name: str) -> Reading:
-    if not grid.rows:
-        raise input_error("deck.empty")
-    return _Reader(grid, choices).read(name)
+def read_grids(grids: list[Grid], choices: Choices, name: str) -> Reading:
+    return _Reader(grids, choices).read(name)
 
 
 class _Reader:
-    def __init__(self, grid: Grid, choices: Choices) -> None:
-        self._grid, self._choices, self._notes = grid, choices, grid.notes
-        # Each with its row and column before it, and the code of its advice after it.
-        self._problems: list[tuple[int, int, Message, str | None]] = []
+    def __init__(self, grids: list[Grid], choices: Choices) -> None:
+        self._grids, self._choices, self._remarks = grids, choices, Remarks(grids[0])
 
     def read(self, name: str) -> Reading:
-        header = find_header(self._grid, self._choices)
-        rows = self._rows_below(header)
+        choices, remarks, grid = self._choices, self._remarks, self._grids[0]
+        header, rows = make_table(self._grids, choices, remarks)
         # Totals and remarks must not sway the roles, but only the roles can tell them for sure.
         likely = [row for row in rows if len(row.filled) > 1 and not is_a_total(row)] or rows
-        roles = assign_roles(make_columns(header, likely), self._choices, header is not None)
-        if not self._grid.is_records:
-            rows, others = sort_rows(rows, roles, header is not None, self._choices.blank_zero)
-            for why, skipped in others.items():
-                self._left_out(skipped, why)
+        selection = Selection(make_columns(header, likely), choices)
+        if not (likely := [*filter(selection.holds, likely)]):
+            raise input_error("deck.nothing_selected", option=selection.option)
+        columns, selecting = make_columns(header, likely), {c.index for c in selection.wanted}
+        roles = assign_roles(columns, choices, header is not None, selecting, grid.groups)
+        if not grid.is_records:
+            rows = self._card_rows(rows, roles, header is not None)
+        rows = self._selected(rows, roles, selection)
         self._warn_of_stray_numbers(rows, roles)
-        deck = self._deck(rows, roles, name)
-        used = {"name": roles.name, "element": roles.element, "copies": roles.copies}
+        deck, values = self._deck(rows, roles, name)
         element = roles.element.index if roles.element and roles.element is not roles.name else None
         copies = roles.copies.index if roles.copies else None
+        attributes = [column.index for column in roles.attributes]
         return Reading(
             deck,
-            {role: column.title for role, column in used.items() if column},
+            {role: column.title for role in _USED if (column := getattr(roles, role))},
             [(column.title, why) for column, why in roles.left_out.items()],
-            self._notes,
-            Layout(self._grid, [c.index for c in roles.attributes], self._mark, element, copies),
+            roles.notes + remarks.notes,
+            Layout(
+                self._grids,
+                remarks.own_columns,
+                attributes,
+                values.units,
+                values.mark,
+                element,
+                copies,
+            ),
         )
 
-    def _rows_below(self, header: Row | None) -> list[Row]:
-        rows = self._grid.rows
-        if header is not None:
-            above, rows = rows[: rows.index(header)], rows[rows.index(header) + 1 :]
-            self._left_out(above, Message("deck.above_header"))
-            repeats = [row for row in rows if row.cells == header.cells]
-            self._left_out(repeats, Message("deck.repeated_header"))
-            rows = [row for row in rows if row.cells != header.cells]
-        if not rows:
-            raise input_error("deck.only_a_header")
-        if separator := self._grid.separator:
-            first = header or max(rows[:3], key=lambda row: len(row.filled))
-            for row in rows:
-                # With spaces a blank cell cannot be seen, so a short row is as suspect as a long.
-                is_short = (
-                    separator == SPACE and any(map(is_number, row.cells)) and not is_a_total(row)
-                )
-                if len(row.cells) > first.width or (is_short and len(row.cells) < first.width):
-                    sizes = {"count": len(row.cells), "width": first.width}
-                    what = Message("deck.uneven_row", row=row.number, first=first.number, **sizes)
-                    self._problems.append((row.number, 0, what, _FOR_WIDTHS))
-            self._raise_problems()
-        return rows
+    def _card_rows(self, rows: list[Row], roles: Roles, has_header: bool) -> list[Row]:
+        found = []
+        for sheet in dict.fromkeys(row.sheet for row in rows):
+            its = [row for row in rows if row.sheet == sheet]
+            cards, others = sort_rows(its, roles, has_header, self._choices.blank_zero)
+            found += cards
+            for why, skipped in others.items():
+                self._remarks.left_out(skipped, why)
+        return found
 
-    def _left_out(self, rows: list[Row], why: Message) -> None:
-        if rows:
-            numbers = [row.number for row in rows[:8]] + ["..."] * (len(rows) > 8)
-            count, text = len(rows), as_text(rows[0].filled[0])[:40]
-            note = Message("deck.rows_left_out", count=count, rows=numbers, text=text, why=why)
-            self._notes.append(note)
+    def _selected(self, rows: list[Row], roles: Roles, selection: Selection) -> list[Row]:
+        def kept(rows: list[Row], stays: list[bool], code: str) -> list[Row]:
+            gone = [row for row, it_stays in zip(rows, stays, strict=True) if not it_stays]
+            if names := [as_text(r.at(roles.name.index)) or self._remarks.place(r) for r in gone]:
+                self._remarks.note(code, count=len(names), names=names, option=selection.option)
+            return [*itertools.compress(rows, stays)]
+
+        rows = kept(rows, [*map(selection.holds, rows)], "deck.not_selected")
+        for row in {row.sheet: row for row in rows}.values():
+            needed = filter(None, (roles.name, roles.element, *roles.attributes))
+            if lacking := [each.title for each in needed if self._remarks.lacks(row, each)]:
+                raise input_error("deck.sheet_lacks", sheet=row.sheet, titles=lacking)
+            if roles.copies and self._remarks.lacks(row, roles.copies):
+                self._remarks.note("deck.one_copy_each", sheet=row.sheet, title=roles.copies.title)
+        skips = self._choices.skip_blank
+        stays = [not (skips and has_no_values(row, roles.attributes)) for row in rows]
+        return kept(rows, stays, "deck.skipped_blank")
 
     def _warn_of_stray_numbers(self, rows: list[Row], roles: Roles) -> None:
         """A shifted row, or a decimal comma taken for a separator, leaves a number among text."""
         texts = [column for column, why in roles.left_out.items() if why.code == "deck.text_column"]
-        for column in (*texts, *filter(None, [roles.element])):
+        for column in (*texts, *filter(None, [roles.element, roles.tier])):
             strays = [row for row in rows if is_number(row.at(column.index))]
-            if strays and len(strays) < len(rows) and not self._grid.is_records:
-                number, value = strays[0].number, str(strays[0].at(column.index))
-                note = Message("deck.stray_number", row=number, value=value, title=column.title)
-                self._notes.append(note)
+            filled = [
+                row for row in rows if column is not roles.tier or row.at(column.index) is not None
+            ]
+            if strays and len(strays) < len(filled) and not self._grids[0].is_records:
+                place, value = self._remarks.place(strays[0]), str(strays[0].at(column.index))
+                self._remarks.note("deck.stray_number", row=place, value=value, title=column.title)
 
-    def _problem(self, row: Row, column: Column, what: Message, advice: str | None = None) -> None:
-        code = "deck.place" if self._grid.sheet is None else "deck.place_in_sheet"
-        cell = cell_name(row.number, column.index)
-        place = Message(code, row=self._grid.place(row), title=column.title, cell=cell)
-        problem = Message("common.about", subject=place, problem=what)
-        self._problems.append((row.number, column.index, problem, advice))
-
-    def _raise_problems(self) -> None:
-        if not self._problems:
-            return
-        problems = sorted(self._problems, key=lambda problem: problem[:2])
-        # A rare kind of problem must not be buried under a common one.
-        firsts = {advice: problem for problem in reversed(problems) for advice in [problem[3]]}
-        shown = sorted({*problems[:_PROBLEMS_SHOWN], *firsts.values()}, key=lambda p: p[:2])
-        lines = [each[2] for each in shown]
-        if len(problems) > len(shown):
-            lines.append(Message("deck.more", count=len(problems) - len(shown)))
-        lines = [Message("deck.indented", line=line) for line in lines]
-        advice = [Message(code) for code in _ADVICE if code in firsts]
-        raise input_error("deck.problems", count=len(problems), problems=lines, advice=advice)
-
-    def _deck(self, rows: list[Row], roles: Roles, name: str) -> Deck:
-        copies = [self._copies(row, roles.copies) for row in rows]
+    def _deck(self, rows: list[Row], roles: Roles, name: str) -> tuple[Deck, Values]:
+        remarks, copies = self._remarks, [self._copies(row, roles.copies) for row in rows]
         if sum(copies) > MAX_CARDS:
-            self._raise_problems()
+            remarks.raise_problems()
             raise input_error("deck.too_many_cards", count=sum(copies), limit=MAX_CARDS)
         unused = [row for row, count in zip(rows, copies, strict=True) if not count]
-        self._left_out(unused, Message("deck.zero_copies"))
-        rows, copies = (
-            [r for r, count in zip(rows, copies, strict=True) if count],
-            [*filter(None, copies)],
-        )
+        remarks.left_out(unused, Message("deck.zero_copies"))
+        rows, copies = [*itertools.compress(rows, copies)], [*filter(None, copies)]
         names = [self._label(row, roles.name) for row in rows]
         typed = [self._label(row, roles.element) for row in rows] if roles.element else []
-        values = self._values(rows, roles.attributes)
-        self._raise_problems()
+        values = Values(rows, roles.attributes, self._choices, remarks, self._grids[0].separator)
+        remarks.raise_problems()
         if not rows:
             raise input_error("deck.no_cards")
+        values.take_notes()
 
         sources = [index for index, count in enumerate(copies) for _ in range(count)]
         if roles.element:
@@ -181,34 +177,42 @@ class _Reader:
             elements = [by_row[index] for index in sources]
         else:
             elements = one_each([names[index] for index in sources])
+        tiers = read_tiers(rows, roles.tier, remarks)
         cards = [
-            Card(names[index], element, values[index], rows[index].number)
-            for index, element in zip(sources, elements, strict=True)
+            Card(
+                names[n],
+                element,
+                values.by_row[n],
+                rows[n].number,
+                tier=tiers[n],
+                sheet=rows[n].sheet,
+            )
+            for n, element in zip(sources, elements, strict=True)
         ]
-        titles = [column.title for column in roles.attributes]
         for column in roles.attributes:
             twins = [c for c in roles.attributes if words.key(c.title) == words.key(column.title)]
             if len(twins) > 1 and column.faces is None:
                 numbers = [twin.index + 1 for twin in twins]
                 raise input_error("deck.header_twice", title=column.title, numbers=numbers)
-        deck = Deck(cards, titles, self._die(roles.attributes), name)
-        for position, title in enumerate(titles):
-            if len(rows) > 1 and len({each[position] for each in values}) == 1:
-                self._notes.append(Message("deck.constant_attribute", title=title))
-        return deck
+        titles = [column.title for column in roles.attributes]
+        order = given_order(tiers, roles.tier, self._choices)
+        deck = Deck(cards, titles, self._die(roles.attributes), name, tiers=order)
+        if order is None and len(deck.tiers) > 1:
+            remarks.note("deck.tier_order", names=deck.tiers)
+        return deck, values
 
     def _label(self, row: Row, column: Column) -> str:
-        text = as_text(row.at(column.index))
+        text, problem = as_text(row.at(column.index)), self._remarks.problem
         if not text:
-            self._problem(row, column, Message("deck.blank"), _FOR_LABELS)
+            problem(row, column, Message("deck.blank"), "deck.fill_labels")
         elif text == NESTED:
-            self._problem(row, column, Message("deck.nested_text"))
+            problem(row, column, Message("deck.nested_text"))
         elif text == UNCALCULATED:
-            self._problem(row, column, Message("deck.uncalculated"), _FOR_FORMULAS)
+            problem(row, column, Message("deck.uncalculated"), "deck.calculate_formulas")
         return text
 
     def _copies(self, row: Row, column: Column | None) -> int:
-        if column is None:
+        if column is None or self._remarks.lacks(row, column):
             return 1
         cell = row.at(column.index)
         whole = {each for each in readings(cell).values() if each == each.to_integral_value()}
@@ -219,85 +223,27 @@ class _Reader:
         else:
             code = "deck.blank_copies" if cell is None else "deck.bad_copies"
             problem = Message(code, given=as_text(cell)[:40])
-        self._problem(row, column, problem)
+        self._remarks.problem(row, column, problem)
         return 1
 
     def _elements(self, rows: list[Row], typed: list[str]) -> list[str]:
-        elements, notes = unify(typed)
-        self._notes += notes
-        for rare, usual in likely_typos(elements)[:_PROBLEMS_SHOWN]:
-            place = self._grid.place(rows[elements.index(rare)])
-            self._notes.append(Message("deck.likely_typo", element=rare, row=place, usual=usual))
+        elements, notes = unify(typed, "deck.merged_spellings")
+        self._remarks.notes += notes
+        for rare, usual in likely_typos(elements)[:MOST_SHOWN]:
+            place = self._remarks.place(rows[elements.index(rare)])
+            self._remarks.note("deck.likely_typo", element=rare, row=place, usual=usual)
         return elements
-
-    def _values(self, rows: list[Row], columns: list[Column]) -> list[list[Decimal]]:
-        shown = marks_shown(row.at(column.index) for row in rows for column in columns)
-        mark = self._choices.decimal or (min(shown) if len(shown) == 1 else None)
-        self._mark = mark
-        self._rounded: list[Message] = []
-        self._settled: list[Message] = []
-        self._blanks = 0
-        values = [[self._value(row, column, mark, shown) for column in columns] for row in rows]
-        if self._rounded:
-            count, example = len(self._rounded), self._rounded[0]
-            note = Message("deck.rounded", count=count, decimals=MAX_DECIMALS, example=example)
-            self._notes.append(note)
-        self._notes += self._settled[:1]
-        if self._blanks:
-            self._notes.append(Message("deck.blanks_as_zero", count=self._blanks))
-        return values
-
-    def _value(self, row: Row, column: Column, mark: str | None, shown: set[str]) -> Decimal:
-        cell, zero = row.at(column.index), Decimal(0)
-        options = readings(cell)
-        if self._choices.decimal:
-            options = {style: each for style, each in options.items() if style == mark}
-        if not options:
-            if cell is None and self._choices.blank_zero:
-                self._blanks += 1
-            elif cell is None:
-                self._problem(row, column, Message("deck.blank"), _FOR_BLANKS)
-            elif cell == UNCALCULATED:
-                self._problem(row, column, Message("deck.uncalculated"), _FOR_FORMULAS)
-            elif cell == NESTED:
-                self._problem(row, column, Message("deck.nested_number"), _FOR_TEXT)
-            else:
-                code = "deck.not_with_comma" if mark == COMMA else "deck.not_with_point"
-                code = code if is_number(cell) else "deck.not_a_number"
-                self._problem(row, column, Message(code, given=repr(as_text(cell)[:40])), _FOR_TEXT)
-            return zero
-        value = next(iter(options.values()))
-        if options.get(COMMA, value) != value:
-            if mark is not None:
-                value = options[mark]
-                code = "deck.read_with_comma" if mark == COMMA else "deck.read_with_point"
-                note = Message(code, given=cell, row=self._grid.place(row), value=value)
-                self._settled.append(note)
-            # Where commas part the cells, a point is a decimal point.
-            elif not (self._grid.separator == "," and "." in str(cell) and not shown):
-                both = [options[POINT], options[COMMA]]
-                what = Message("deck.ambiguous_number", given=cell, numbers=both)
-                self._problem(row, column, what, _FOR_DECIMALS)
-        if value.copy_abs() > MAX_VALUE:
-            what = Message("deck.value_too_big", given=str(cell)[:40], limit=MAX_VALUE)
-            self._problem(row, column, what)
-            return zero
-        if decimal_places(value) > MAX_DECIMALS:
-            place = Message("deck.place", row=self._grid.place(row), title=column.title)
-            self._rounded.append(Message("deck.value_at", given=str(cell), place=place))
-            return round(value, MAX_DECIMALS)
-        return value
 
     def _die(self, columns: list[Column]) -> list[str] | None:
         titles = [column.title for column in columns]
         if self._choices.die is not None:
-            by_key = {words.key(title): title for title in titles}
+            by_key = {words.bare(title): title for title in titles}
             faces = [str(face) for face in split_titles(self._choices.die, titles)]
             for face in faces:
-                if words.key(face) not in by_key:
+                if words.bare(face) not in by_key:
                     hint = suggestion(face, titles)
                     raise input_error("deck.no_such_face", name=face, hint=hint, known=titles)
-            return [face if face in titles else by_key[words.key(face)] for face in faces]
+            return [face if face in titles else by_key[words.bare(face)] for face in faces]
         if all(column.faces is None for column in columns):
             return None
         marked = sorted((face, column.title) for column in columns for face in column.faces or ())

@@ -4,14 +4,18 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from cardsim._common.text import unaccented
+
 
 def _words(text: str) -> frozenset[str]:
-    return frozenset(" ".join(word.split()) for word in text.split(","))
+    """Also without their spaces, since `NUMCOPIES` does not show where its words part."""
+    words = [unaccented(word).split() for word in text.split(",")]
+    return frozenset(gap.join(word) for word in words for gap in (" ", ""))
 
 
 NAME = _words(
     "name, names, назва, найменування, імя, название, имя, nome, nombre, nom, nazwa, naam, "
-    "kartenname, cardname"
+    "kartenname"
 )
 POSSIBLE_NAME = _words(
     "title, card, creature, character, hero, monster, картка, карта, карточка, істота, персонаж, "
@@ -25,14 +29,34 @@ POSSIBLE_ELEMENT = _words(
     "affinity, tribe, тип, масть, фракція, клас, колір, категорія, вид, група, фракция, класс, "
     "цвет, typ, farbe, tipo"
 )
+UNUSUAL_ELEMENT = _words("realm, domain, kingdom, clan, царство, клан")
 COPIES = _words(
     "copies, qty, quantity, number of copies, no of copies, num copies, кількість, к сть, кіл сть, "
     "кількість карт, "
     "кількість копій, кількість карток, копії, копій, примірники, количество, кол во, anzahl, "
     "quantidade, cantidad, quantité"
 )
-POSSIBLE_COPIES = _words("count, amount, copy, in deck, frequency, шт, штук")
-IDENTIFIER = _words("id, uid, #, №, n°, номер, ід, код, unnamed, row number")
+# These suggest copies wherever they stand in a header, and the next only as the whole of it.
+ABOUT_COPIES = COPIES | _words(
+    "occurrence, occurrences, duplicates, примірників, экземпляры, экземпляров, копии, копий, "
+    "kopien, exemplare, stückzahl, copias, ejemplares, ocurrencias, exemplares, ocorrências, qtd, "
+    "qtde, exemplaires, dexemplaires, qté, kopie, ilość"
+)
+POSSIBLE_COPIES = _words(
+    "count, amount, copy, in deck, frequency, freq, cards, number of cards, repeats, instances, "
+    "multiplicity, шт, штук, частота, повтори, повторы, повторення, тираж, наклад, число, экз, "
+    "число карт, menge, stück, stk, anz, häufigkeit, vorkommen, unidades, frecuencia, cant, "
+    "repeticiones, veces, número de cartas, frequência, repetições, nombre, nb, fréquence, "
+    "nombre de cartes, liczba, liczba kart, sztuk"
+)
+TIER = _words(
+    "tier, tiers, rarity, rarities, rarity level, rarity tier, рідкість, рідкісність, "
+    "раритетність, тір, редкость, раритетность, тир, seltenheit, rarität, rareza, raridade, "
+    "rareté, rzadkość"
+)
+IDENTIFIER = _words("id, uid, #, n°, номер, ід, код, unnamed, row number") | {"№"}
+IDENTIFIED = _words("set, deck, row, item, type, group, element, art, image, unique, uu, gu")
+NO_IDENTIFIER = _words("acid, aid, fluid, humid, hybrid, liquid, raid, rapid, solid, void")
 POSSIBLE_IDENTIFIER = _words("no, nr, n, num, number, index, idx, row, code, card, nummer, numero")
 TOTAL = _words(
     "total, totals, grand total, subtotal, sum, average, avg, mean, bst, разом, всього, усього, "
@@ -47,6 +71,8 @@ TEXT = _words(
     "описание, beschreibung"
 )
 _OF_THE_CARD = re.compile(r"^cards? | (картки|карти|карты|істоти)$")
+_ROLES = NAME | ELEMENT | POSSIBLE_ELEMENT | TIER | ABOUT_COPIES | POSSIBLE_COPIES | TEXT
+_AFTER_CARD = _ROLES | IDENTIFIER | POSSIBLE_IDENTIFIER
 
 
 def key(text: str) -> str:
@@ -54,13 +80,19 @@ def key(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
+def bare(title: str) -> str:
+    """A header as it is compared: also without its accents."""
+    return key(unaccented(title)).replace(", ", ",")
+
+
 def word(header: str) -> str:
     """A header as the vocabulary spells it: `Card_Name:` is `name`, and `Type 2` is `type`."""
     if header.startswith("№"):
         return "№"
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-zA-Z])", " ", re.sub(r"\(.*?\)|['’ʼ`]", "", header))
-    plain = " ".join(re.findall(r"[^\W\d_]+°?|#", key(spaced)))
-    return _OF_THE_CARD.sub("", plain)
+    plain = " ".join(re.findall(r"[^\W\d_]+°?|#", bare(spaced)))
+    rest = plain.removeprefix("card")
+    return rest if rest in _AFTER_CARD else _OF_THE_CARD.sub("", plain)
 
 
 def roles_in(cells: Iterable[object]) -> int:

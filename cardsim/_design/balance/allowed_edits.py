@@ -83,15 +83,14 @@ def allowed_edits(
 ) -> AllowedEdits:
     """`in_file` has the card and attribute of each value that the deck's file holds fast."""
     deck = designs.deck
-    names = np.array([card.name for card in designs.cards], object)
     is_legendary = np.zeros(len(designs), bool)
     for typed in _names(options.legendary, "legendary"):
-        is_legendary |= names == _card(deck, typed)
+        is_legendary |= designs.called(_card(deck, typed))
     if is_legendary.all():
         raise input_error("balance.all_legendary")
     is_locked = is_legendary[:, None] | (designs.on_die == 0)
     for typed in _names(options.lock, "lock"):
-        is_locked |= _locked_by(deck, names, typed)
+        is_locked |= _locked_by(designs, typed)
     for card, attribute in in_file:
         is_locked[designs.of_card[card], attribute] = True
 
@@ -122,13 +121,14 @@ def _card(deck: Deck, typed: str) -> str:
     return name
 
 
-def _locked_by(deck: Deck, names: NDArray[Any], typed: str) -> NDArray[np.bool_]:
+def _locked_by(designs: DistinctCards, typed: str) -> NDArray[np.bool_]:
+    deck, names = designs.deck, name_lookup.card_names(designs.deck)
     attributes = np.array(deck.attributes, object)
     card, attribute = (name_lookup.matching(typed, each) for each in (names, attributes))
     if card or attribute:
-        return np.asarray((names == card)[:, None] | (attributes == attribute))
+        return np.asarray(designs.called(card)[:, None] | (attributes == attribute))
     if cell := name_lookup.find_cell(deck, typed):
-        return np.asarray((names == cell[0])[:, None] & (attributes == cell[1]))
+        return np.asarray(designs.called(cell[0])[:, None] & (attributes == cell[1]))
     hint = suggestion(typed, [*names, *attributes])
     raise input_error("balance.cannot_lock", name=typed, hint=hint)
 

@@ -24,7 +24,7 @@ from cardsim._design.measuring.distinct_cards import distinct_cards
 from cardsim._design.measuring.measures import Measure
 from cardsim._game.rules import RulesLike
 from cardsim._running.jobs import JobOptions, job
-from cardsim._running.plan import Plan, labels_of, shell_command
+from cardsim._running.plan import Plan, shell_command
 from cardsim._running.runner import Runner
 
 USUAL_GAMES = 1_000_000
@@ -97,11 +97,12 @@ def _balanced(
     designs, in_file = distinct_cards(plan.deck), edited_copy.locked_values(plan.deck)
     if in_file:
         (card, attribute), why = next(iter(in_file.items()))
-        cells = {(plan.deck.cards[number].row, column) for number, column in in_file}
-        example = f"{plan.deck.cards[card].name}.{plan.deck.attributes[attribute]}"
+        rows = [(each.sheet, each.row) for each in plan.deck.cards]
+        cells = {(rows[number], column) for number, column in in_file}
+        example = f"{designs.labels[designs.of_card[card]]}.{plan.deck.attributes[attribute]}"
         notes.append(Message("balance.formulas", count=len(cells), example=example, reason=why))
     allowed = allowed_edits(designs, options, in_file)
-    if legendary := [designs.cards[each].name for each in np.flatnonzero(~allowed.counted)]:
+    if legendary := [designs.labels[each] for each in np.flatnonzero(~allowed.counted)]:
         notes.append(Message("balance.legendary", cards=legendary))
     games = lineups.games_for(plan, games, USUAL_GAMES, per_card=True)
     validator = Validator(runner, plan, allowed, games)
@@ -131,19 +132,24 @@ def _balanced(
         refusal = Message("balance.too_few_games")
 
     edits = [
-        ChosenEdit(edit, designs.cards[design], *(side[design].estimate for side in cards))
+        ChosenEdit(
+            edit,
+            designs.cards[design],
+            designs.labels[design],
+            *(side[design].estimate for side in cards),
+        )
         for edit, design in zip(
             allowed.edits_of(plan.deck, chosen), allowed.designs[chosen], strict=True
         )
     ]
     if proposal is not None:
-        notes[:0] = _still_uneven(
-            labels_of([card.name for card in designs.cards]), cards[1], allowed
-        )
+        notes[:0] = _still_uneven(designs.labels, cards[1], allowed)
     return Balance(plan, deck, edits, checks, allowed.scales, targets, refusal, notes)
 
 
-def _still_uneven(names: list[str], cards: list[Measure], allowed: AllowedEdits) -> list[Message]:
+def _still_uneven(
+    names: Iterable[str], cards: list[Measure], allowed: AllowedEdits
+) -> list[Message]:
     uneven = [
         (name, card.estimate)
         for name, card, is_counted in zip(names, cards, allowed.counted, strict=True)

@@ -25,12 +25,23 @@ from cardsim._running.plan import Plan
 if TYPE_CHECKING:
     import pandas as pd
 
-_EDIT_KEYS = ["card", "attribute", "old", "new", "row", "effect_before", "effect_after"]
+_EDIT_KEYS = [
+    "card",
+    "attribute",
+    "old",
+    "new",
+    "row",
+    "effect_before",
+    "effect_after",
+    "label",
+    "sheet",
+]
 
 
 class ChosenEdit(NamedTuple):
     edit: SetValue
     card: Card  # As it was.
+    label: str
     effect_before: Estimate
     effect_after: Estimate
 
@@ -89,8 +100,10 @@ class Balance(Account):
                 *map(json_number, self._old_and_new(edit, card)),
                 card.row,
                 *(finite(effect.value) for effect in effects),
+                label,
+                card.sheet,
             )
-            for edit, card, *effects in self._edits
+            for edit, card, label, *effects in self._edits
         ]
         return {
             **lineups.settings_data(self._plan, self._checks[0].games),
@@ -155,11 +168,11 @@ class Balance(Account):
 
     def _edit_columns(self) -> Columns:
         rows = [["Card", "Row", "Attribute", "From", "To", "Card's effect", "After all edits"]]
-        for edit, card, *effects in self._edits:
+        for edit, card, label, *effects in self._edits:
             rows.append(
                 [
-                    card.name,
-                    str(card.row or ""),
+                    label,
+                    f"{card.sheet or ''} {card.row or ''}".strip(),
                     edit.attribute,
                     *map(plain_number, self._old_and_new(edit, card)),
                     *(figure(effect.value, "points", signed=True) for effect in effects),

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias, Unpack
 
 from cardsim._analysis.statistics.ratios import Estimate
@@ -77,19 +77,19 @@ def compare(
     count = min(lineups.games_for(plan, games, USUAL_GAMES) for plan in (before, after))
     runner.expect(4 * count)
 
-    def measured(plan: Plan) -> tuple[dict[str, Measure], dict[Card, Measure]]:
+    def measured(plan: Plan) -> tuple[dict[str, Measure], list[Measure]]:
         played, skilled = play_totals(runner, plan, count), lineups.skill_plan(plan)
         skill = skill_of(skilled, play_totals(runner, skilled, count, of_cards=False))
-        cards = zip(distinct_cards(plan.deck).cards, card_measures(plan, played), strict=True)
         measures = measures_of(plan, played) | {"skill": skill}
         if before.players != after.players:
             for name in measures:
                 if name.endswith("_seat") or name.startswith(("strategy_", "skill")):
                     measures[name] = _beyond_even(measures[name], plan.players)
-        return measures, dict(cards)
+        return measures, card_measures(plan, played)
 
     (measures, cards), (new_measures, new_cards) = measured(before), measured(after)
-    pairs = [(old, new, change(cards[old], new_cards[new])) for old, new in _paired(before, after)]
+    olds, news = (distinct_cards(plan.deck).cards for plan in (before, after))
+    pairs = [(olds[a], news[b], change(cards[a], new_cards[b])) for a, b in _paired(olds, news)]
     return Comparison(before, after, count, changes_between(measures, new_measures), pairs)
 
 
@@ -100,15 +100,15 @@ def _beyond_even(share: Measure, players: int) -> Measure:
     return dataclasses.replace(share, label=label, unit="points", estimate=estimate)
 
 
-def _paired(before: Plan, after: Plan) -> list[tuple[Card, Card]]:
-    """By name; cards that share a name, in the deck's order."""
+def _paired(before: Sequence[Card], after: Sequence[Card]) -> list[tuple[int, int]]:
+    """Their positions, by name; cards that share a name, in the deck's order."""
 
-    def keyed(plan: Plan) -> dict[tuple[str, int], Card]:
+    def keyed(cards: Sequence[Card]) -> dict[tuple[str, int], int]:
         seen: Counter[str] = Counter()
         found = {}
-        for card in distinct_cards(plan.deck).cards:
+        for position, card in enumerate(cards):
             seen[card.name] += 1
-            found[card.name, seen[card.name]] = card
+            found[card.name, seen[card.name]] = position
         return found
 
     old, new = keyed(before), keyed(after)

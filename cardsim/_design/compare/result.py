@@ -61,7 +61,12 @@ class Comparison(Account):
                 for name, each in self._changes.items()
             ],
             "cards": [
-                {"name": old.name, **change_data(each, len(self._cards)), "edited": old != new}
+                {
+                    "name": old.name,
+                    **change_data(each, len(self._cards)),
+                    "edited": old != new,
+                    "label": str(each.before.label),
+                }
                 for old, new, each in self._cards
             ],
         }
@@ -90,8 +95,8 @@ class Comparison(Account):
         if old_deck.attributes != new_deck.attributes:
             return []
         return [
-            Message("compare.edit", card=old.name, attribute=attribute, old=was, new=now)
-            for old, new, _ in self._cards
+            Message("compare.edit", card=each.before.label, attribute=attribute, old=was, new=now)
+            for old, new, each in self._cards
             for attribute, was, now in zip(old_deck.attributes, old.values, new.values, strict=True)
             if was != now
         ]

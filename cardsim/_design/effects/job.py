@@ -1,10 +1,13 @@
 """`cardsim.cards`: what being dealt each card does to a player's chance of winning."""
 
 import numbers
+import os
+from pathlib import Path
 from typing import Unpack
 
 from cardsim._common.errors import input_error
 from cardsim._deck_io.loading import DeckLike
+from cardsim._design.effects import sheet
 from cardsim._design.effects.result import TOLERANCE, CardEffects
 from cardsim._design.measuring import lineups
 from cardsim._design.measuring.run_totals import RunTotals, totals_work
@@ -27,6 +30,7 @@ def cards(
     tolerance: float = TOLERANCE,
     seed: int = 0,
     rules: RulesLike = None,
+    out: str | os.PathLike[str] | None = None,
     **_: Unpack[JobOptions],
 ) -> CardEffects:
     """Measure the effect of every card, element and die face, in one run.
@@ -37,19 +41,26 @@ def cards(
         players: From 2 to 6; by default 2, or as many as there are strategies.
         games: By default a million for 60 cards, and fewer where games are slow.
         tolerance: The largest effect that is fine. 0.02 is 2 points.
+        out: A new .csv or .xlsx file for each card's values and figures.
 
     The other arguments are as for `simulate`.
     """
     plan = lineups.table_plan(strategies, players, deck, rules, seed)
     tolerance = checked_tolerance(tolerance)
     games = lineups.games_for(plan, games, USUAL_GAMES, per_card=True)
+    if out is not None:
+        sheet.check_path(Path(out))
     runner.expect(games)
 
     def so_far(totals: RunTotals) -> CardEffects | None:
         is_enough = totals.games >= lineups.FEWEST_GAMES
         return CardEffects(plan, totals, tolerance) if is_enough else None
 
-    return CardEffects(plan, runner.total(totals_work(plan), games, so_far), tolerance)
+    effects = CardEffects(plan, runner.total(totals_work(plan), games, so_far), tolerance)
+    if out is not None:
+        runner.storing(effects)
+        effects.save(out)
+    return effects
 
 
 def checked_tolerance(tolerance: object) -> float:

@@ -38,7 +38,7 @@ def card_effects(effects: CardEffects, ax: Axes | None = None) -> Axes:
         if (these := (shown["verdict"] == verdict).to_numpy()).any():
             effect = 100 * shown["effect"][these]
             ax.plot(effect, rows[these], marker, color=colour, ms=5, label=verdict)
-    names = style.fitted_apart(list(shown.index), lines=1)
+    names = style.fitted_apart(list(shown["label"]), lines=1)
     ax.set_yticks(rows, names, size=7, **style.AS_TYPED)
     ax.set_ylim(-1, len(shown))
     ax.legend(loc="lower right", frameon=False)

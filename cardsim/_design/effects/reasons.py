@@ -27,7 +27,7 @@ def betters(designs: DistinctCards, design: int) -> list[str]:
     kin = np.flatnonzero(designs.elements == designs.elements[design])
     leads = (designs.values[kin] - designs.values[design])[:, designs.on_die > 0]
     found = kin[(leads >= 0).all(axis=1) & (leads > 0).any(axis=1)]
-    return [designs.cards[each].name for each in found[:_MOST_BETTERS]]
+    return [designs.labels[each] for each in found[:_MOST_BETTERS]]
 
 
 def card_reason(

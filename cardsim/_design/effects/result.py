@@ -1,8 +1,10 @@
 """What `cards` returns."""
 
 import math
+import os
 from collections import Counter
 from functools import cached_property
+from pathlib import Path
 from statistics import NormalDist
 from typing import TYPE_CHECKING, Any
 
@@ -10,9 +12,10 @@ import numpy as np
 
 from cardsim._analysis.statistics.ratios import Estimate, Ratio
 from cardsim._common.blocks import Account, Block
+from cardsim._common.files import write_new_file
 from cardsim._common.formatting import Quantity
 from cardsim._common.messages import Message, json_text
-from cardsim._design.effects import reasons, text
+from cardsim._design.effects import reasons, sheet, text
 from cardsim._design.effects.faces import face_rows
 from cardsim._design.measuring import lineups
 from cardsim._design.measuring.distinct_cards import distinct_cards
@@ -59,6 +62,14 @@ class CardEffects(Account):
     def faces(self) -> "pd.DataFrame":
         """A row for each attribute on the die."""
         return frame([*map(_worded, self._faces)], "attribute")
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Write each card's values and figures to a new .csv or .xlsx file. Returns the path."""
+        sheet.check_path(path := Path(path))
+        write_new_file(
+            path, sheet.content(self._settings.deck, self.summary(), self._heading(), path)
+        )
+        return path
 
     def summary(self) -> dict[str, Any]:
         """Everything, as `cardsim cards --json` gives it. Its cards have their copies expanded."""
@@ -130,6 +141,10 @@ class CardEffects(Account):
                     "wins_round": float(used[WINS] / used[LAID]) if used[LAID] else None,
                     "beaten_by": beaten_by,
                     "reason": reasons.card_reason(designs, design, direction, beaten_by),
+                    "label": designs.labels[design],
+                    "row": card.row,
+                    "sheet": card.sheet,
+                    "tier": card.tier,
                 }
             )
         return rows
@@ -179,10 +194,12 @@ class CardEffects(Account):
             return Message("cards.deal_washed_out", advice=advice)
         return Message("cards.deal_not_seen_to_decide", advice=advice)
 
-    def _blocks(self) -> list[Block]:
+    def _heading(self) -> list[Message]:
         settings, games = self._settings, self._totals.games
-        heading = [lineups.describe_deck(settings), lineups.describe_games(settings, games)]
-        blocks = [heading, self._findings(), *text.card_blocks(self._cards, self._fair)]
+        return [lineups.describe_deck(settings), lineups.describe_games(settings, games)]
+
+    def _blocks(self) -> list[Block]:
+        blocks = [self._heading(), self._findings(), *text.card_blocks(self._cards, self._fair)]
         if len(self._elements) < len(self._cards):
             blocks += text.element_blocks(self._elements)
         return [*blocks, *text.face_blocks(self._faces)]

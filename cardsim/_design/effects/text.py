@@ -17,7 +17,7 @@ def card_blocks(cards: Rows, fair: float) -> list[Block]:
     header = ["Card", "Element", "Effect", "95% interval", "Verdict", "Laid", "Folded", "Wins"]
     rows = [
         [
-            card["name"] + (f" ×{card['copies']}" if card["copies"] > 1 else ""),
+            card["label"] + (f" ×{card['copies']}" if card["copies"] > 1 else ""),
             card["element"],
             *_effect_cells(card),
             *(f"{card[use]:.3f}" for use in ("laid", "folded")),
@@ -33,9 +33,9 @@ def card_blocks(cards: Rows, fair: float) -> list[Block]:
     )
     blocks: list[Block] = [Columns([header, *rows], {2, 3, 5, 6, 7}), [key], _explanations(cards)]
     if beaten := [card for card in cards if card["beaten_by"]]:
-        lines = [Message("cards.beaten_by", name=c["name"], cards=c["beaten_by"]) for c in beaten]
+        lines = [Message("cards.beaten_by", name=c["label"], cards=c["beaten_by"]) for c in beaten]
         if len(beaten) > _MOST_REMARKS:
-            lines = [Message("cards.names", names=[card["name"] for card in beaten])]
+            lines = [Message("cards.names", names=[card["label"] for card in beaten])]
         blocks.append([Message("cards.beaten_cards"), *_bulleted(lines)])
     return blocks
 
@@ -68,6 +68,11 @@ def face_blocks(faces: Rows) -> list[Block]:
     return [Columns([header, *rows], {1, 2, 3, 4, 5}), [key], _bulleted(remarks)]
 
 
+def labelled(rows: Rows) -> Rows:
+    """For people to read: a card's label takes the place of its name."""
+    return [row | {"name": row.get("label", row["name"])} for row in rows]
+
+
 def _number(value: float | None) -> float:
     return math.nan if value is None else value
 
@@ -86,7 +91,7 @@ def _effect_cells(row: dict[str, Any]) -> list[str]:
 
 
 def _explanations(rows: Rows) -> list[str]:
-    rows = sorted(rows, key=lambda row: -abs(row["effect"] or 0))
+    rows = sorted(labelled(rows), key=lambda row: -abs(row["effect"] or 0))
     lines = [Message(_JUDGED[row["verdict"]], **row) for row in rows if row["verdict"] in _JUDGED]
     unclear = [
         row | {"count": row["games_to_settle"]} for row in rows if row["verdict"] == "unclear"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._game.deck import Card, Deck, card_ids
+from cardsim._game.deck import Card, Deck, card_ids, card_labels
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,7 @@ class DistinctCards:
 
     deck: Deck
     cards: tuple[Card, ...]
+    labels: tuple[str, ...]
     of_card: NDArray[np.int16]  # By card number.
     copies: NDArray[np.int64]
     elements: NDArray[np.int16]  # Numbered as in the deck.
@@ -23,6 +24,11 @@ class DistinctCards:
 
     def __len__(self) -> int:
         return len(self.cards)
+
+    def called(self, name: str | None) -> NDArray[np.bool_]:
+        """By design: whether that is its name or its label."""
+        labelled = zip(self.cards, self.labels, strict=True)
+        return np.array([name in (card.name, label) for card, label in labelled])
 
     @functools.cached_property
     def element_sizes(self) -> NDArray[np.int64]:
@@ -41,19 +47,22 @@ class DistinctCards:
 
 
 def distinct_cards(deck: Deck) -> DistinctCards:
-    return _distinct_cards(deck, card_ids(deck), tuple(card.row for card in deck.cards))
+    places = ((card.row, card.sheet, card.tier) for card in deck.cards)
+    return _distinct_cards(deck, card_ids(deck), (deck.tiers, *places))
 
 
 @functools.lru_cache(maxsize=8)
-def _distinct_cards(deck: Deck, ids: tuple[int, ...], rows: object) -> DistinctCards:
-    """Equal decks may differ in `rows`, which the cache must tell apart."""
+def _distinct_cards(deck: Deck, ids: tuple[int, ...], unequal: object) -> DistinctCards:
+    """Equal decks may differ in their rows and tiers, which the cache must tell apart."""
     numbers: dict[int, int] = {}
     of_card = np.array([numbers.setdefault(each, len(numbers)) for each in ids], np.int16)
-    cards = tuple(deck.cards[first] for first in np.unique(of_card, return_index=True)[1])
+    firsts, labels = np.unique(of_card, return_index=True)[1], card_labels(deck)
+    cards = tuple(deck.cards[first] for first in firsts)
     elements = {element: number for number, element in enumerate(deck.elements)}
     return DistinctCards(
         deck=deck,
         cards=cards,
+        labels=tuple(labels[first] for first in firsts),
         of_card=of_card,
         copies=np.bincount(of_card),
         elements=np.array([elements[card.element] for card in cards], np.int16),

@@ -160,8 +160,8 @@ def _card_errors(totals: RunTotals) -> Floats:
 
 def card_measures(plan: Settings, totals: RunTotals) -> list[Measure]:
     """By design."""
-    fair, cards = fair_share(plan, totals), distinct_cards(plan.deck).cards
-    names = [Message("common.text", text=card.name) for card in cards]
+    fair, labels = fair_share(plan, totals), distinct_cards(plan.deck).labels
+    names = [Message("common.text", text=label) for label in labels]
     by_card = zip(names, totals.ratios("cards"), _card_errors(totals), strict=True)
     return [
         Measure(name, "points", effect_of(ratio, fair), errors, 1 / max(1, ratio.deals))

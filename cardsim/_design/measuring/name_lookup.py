@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from cardsim._common.errors import InputError, input_error, suggestion
 from cardsim._common.messages import Message
-from cardsim._game.deck import Deck, exact_value
+from cardsim._game.deck import Deck, cards_called, exact_value
 
 _APOSTROPHES = str.maketrans("’ʼ‘`", "''''")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)")
@@ -26,7 +26,8 @@ def _plain(name: str) -> str:
 
 
 def card_names(deck: Deck) -> list[str]:
-    return [card.name for card in deck.cards]
+    """With their labels."""
+    return list(cards_called(deck))
 
 
 def find_cell(deck: Deck, typed: str) -> tuple[str, str] | None:

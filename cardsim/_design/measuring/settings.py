@@ -12,7 +12,7 @@ from cardsim._common.errors import input_error, suggestion
 from cardsim._common.messages import Message
 from cardsim._design.measuring import name_lookup
 from cardsim._design.measuring.lineups import table_plan
-from cardsim._game.deck import json_number
+from cardsim._game.deck import cards_called, json_number
 from cardsim._game.rules import SWITCHES, describe_rules, parse_switches, with_switches
 from cardsim._running.plan import Plan
 from cardsim._strategies.api.base import BaseStrategy, checked_parameters, name_of
@@ -21,7 +21,7 @@ from cardsim._strategies.api.base import BaseStrategy, checked_parameters, name_
 class Setting(NamedTuple):
     name: str
     kind: Literal["players", "rule", "value", "parameter"]
-    owner: Any = None  # The card's name, or the strategy's place in the line-up.
+    owner: Any = None  # The card's label, or the strategy's place in the line-up.
     part: str = ""  # The attribute or the parameter.
 
 
@@ -49,8 +49,10 @@ def find_setting(plan: Plan, typed: object) -> Setting:
 
 
 def _check_one_design(plan: Plan, name: str) -> None:
-    if len({card for card in plan.deck.cards if card.name == name}) > 1:
-        raise input_error("design.cards_share_name", name=name)
+    called = cards_called(plan.deck)
+    if len(called[name]) > 1:
+        labels = [label for label, ids in called.items() if ids < called[name]]
+        raise input_error("design.cards_share_name", name=name, labels=labels)
 
 
 def parsed(plan: Plan, setting: Setting, value: Any) -> Any:

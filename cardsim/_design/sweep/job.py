@@ -120,9 +120,9 @@ def _figures(grid: Grid, plan: Plan, played: RunTotals) -> dict[str, Figure]:
             if lineups.is_mixed(grid.base) or entry in varied:
                 share = played.tally.strategies[entry].share()
                 found[f"win_share of {name}"] = Figure(f"Win share of {name}", name, "share", share)
-    names = [card.name for card in distinct_cards(plan.deck).cards]
+    labels = distinct_cards(plan.deck).labels
     for name in (setting.owner for setting in grid.axes if setting.kind == "value"):
-        effect = effect_of(played.ratios("cards")[names.index(name)], fair)
+        effect = effect_of(played.ratios("cards")[labels.index(name)], fair)
         found[f"effect of {name}"] = Figure(f"Effect of {name}", name, "points", effect, True)
     for name, header, seat in (("first", "First seat", 0), ("last", "Last seat", -1)):
         edge, label = effect_of(played.tally.seats[seat], fair), f"Edge of the {name} seat"

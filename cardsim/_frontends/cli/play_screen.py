@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from cardsim._common.formatting import plain_number
 from cardsim._common.text import aligned, counted
+from cardsim._game.deck import card_labels
 
 if TYPE_CHECKING:
     from cardsim._strategies.api.plain_view import CardInPlay, Move, View
@@ -30,8 +31,9 @@ def command_for(move: "Move", view: "View") -> str:
     return " ".join(numbers if move.kind == "lay" else [move.kind, *numbers])
 
 
-def move_in_words(move: "Move") -> str:
-    names = ", ".join(card.name for card in sorted(move.cards, key=lambda card: -card.value))
+def move_in_words(move: "Move", view: "View") -> str:
+    labels, cards = card_labels(view.deck), sorted(move.cards, key=lambda card: -card.value)
+    names = ", ".join(labels[card.number] for card in cards)
     if move.kind == "lay":
         return f"lay {names}, for a total of {number_text(move.total)}"
     return f"{move.kind} {names}".rstrip()
@@ -40,7 +42,9 @@ def move_in_words(move: "Move") -> str:
 def all_moves(view: "View") -> list[str]:
     moves = [*_lays_by_total(view), *sorted(view.folds, key=lambda fold: command_for(fold, view))]
     moves += [view.pass_move] if view.pass_move else []
-    return _indented(aligned([(command_for(move, view), move_in_words(move)) for move in moves]))
+    return _indented(
+        aligned([(command_for(move, view), move_in_words(move, view)) for move in moves])
+    )
 
 
 def decision(view: "View", names: list[str]) -> list[str]:
@@ -107,10 +111,13 @@ def _hand(view: "View") -> list[str]:
     """The other attributes matter in later rounds, so they follow if the screen is wide enough."""
     others = [name for name in dict.fromkeys(view.deck.die) if name != view.attribute]
     columns = [view.deck.attributes.index(name) for name in others]
+    labels = card_labels(view.deck)
     rows = [["", "Your hand", "Element", view.attribute, "|", *others]]
     for number, card in numbered_hand(view).items():
         values = [plain_number(view.deck.cards[card.number].values[each]) for each in columns]
-        rows.append([str(number), card.name, card.element, number_text(card.value), "|", *values])
+        rows.append(
+            [str(number), labels[card.number], card.element, number_text(card.value), "|", *values]
+        )
     for headers in (others, [name[:3] for name in others]):
         wide = aligned([rows[0][:5] + headers, *rows[1:]], right=range(3, len(rows[0])))
         fits = max(map(len, _indented(wide))) <= shutil.get_terminal_size().columns

@@ -7,29 +7,31 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option
 
 from cardsim._common import messages
+from cardsim._common.messages.options import REPEATED
 from cardsim._common.progress import STORING, Progress, ProgressBar
 from cardsim._deck_io.reading.choices import Choices, DeckFile
 from cardsim._frontends.cli import options
-
-if TYPE_CHECKING:
-    pass
 
 _DECK_HELP = {
     "name": ("COLUMN", "The column of card names, by header or by number from 1."),
     "element": ("COLUMN", "The column of elements."),
     "attributes": ("A,B,...", "The columns of values."),
     "copies": ("COLUMN", "The column that says how many of each card there are."),
+    "tier": ("COLUMN", "The column of tiers, such as rarity."),
+    "tiers": ("A,B,...", "The tiers in order, weakest first."),
+    "where": ("COLUMN=VALUE", "Keep only the cards with this value. Repeatable."),
+    "skip_blank": (None, "Leave out the cards that have no values yet."),
     "no_elements": (None, "Make each card its own element."),
     "no_copies": (None, "No column counts copies."),
     "no_header": (None, "The first row is already a card."),
     "blank_zero": (None, "A blank value means 0."),
     "die": ("A,B,...", "The attribute on each face. Default: one face each."),
-    "sheet": ("SHEET", "The workbook's sheet, by name or number."),
+    "sheet": ("SHEET", "The workbook's sheet, by name or number. Repeatable."),
     "decimal": ("point|comma", "The decimal mark, where 1,234 could be either."),
     "separator": ("SIGN", "comma, semicolon, tab, space or any one sign."),
     "encoding": ("NAME", "The text's encoding, such as windows-1251."),
@@ -100,7 +102,7 @@ def _deck_flags() -> list[inspect.Parameter]:
     ]
     for name, (metavar, text) in _DECK_HELP.items():
         option = Option(messages.Option(name).flag, metavar=metavar, help=f"Deck: {text}")
-        kind: Any = str | None if metavar else bool
+        kind: Any = list[str] | None if name in REPEATED else str | None if metavar else bool
         flags.append(_flag(name, Annotated[kind, option], None if metavar else False))
     return flags
 

@@ -7,7 +7,7 @@ from decimal import Decimal
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.formatting import plain_number
 from cardsim._common.text import counted, printable
-from cardsim._game.deck import Deck
+from cardsim._game.deck import Deck, card_labels
 from cardsim._game.engine.events import EVENT_NAMES, Event, as_seen_by, pack
 from cardsim._game.engine.stepping import Game
 from cardsim._game.rules import Rules, describe_rules
@@ -50,6 +50,7 @@ class Teller:
 
     def __init__(self, record: GameLog, viewer: int | None = None) -> None:
         self._record, self._deck, self._viewer = record, record.deck, viewer
+        self._labels = card_labels(record.deck)
         self._game = Game(record.deck, record.rules, record.players)
         self._log_position = 0
         self._due: list[Event] = []  # The win that the engine has made and the record must show.
@@ -135,7 +136,7 @@ class Teller:
         by_element: dict[str, list[str]] = {}
         for number in sorted(cards, key=lambda card: (-self._value(card), card)):
             card = self._deck.cards[number]
-            text = f"{card.name} {plain_number(self._value(number))}"
+            text = f"{self._labels[number]} {plain_number(self._value(number))}"
             by_element.setdefault(card.element, []).append(text)
         return "; ".join(f"{name}: {', '.join(texts)}" for name, texts in by_element.items())
 

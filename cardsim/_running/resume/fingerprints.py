@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from cardsim._game.deck import Deck
+from cardsim._game.deck import Card, Deck
 from cardsim._game.rules import SWITCHES, Rules
 from cardsim._strategies import drop_ins
 from cardsim._strategies.api.base import BaseStrategy, attributes_of
@@ -102,6 +102,8 @@ def _inside(value: Any) -> list[Any]:
         )
     if isinstance(value, Deck):
         return _of_deck(value)
+    if isinstance(value, Card):
+        return [type(value), _without(vars(value), "tier", "sheet")]
     if isinstance(value, Rules):
         return [telling_switches(value)]
     if hasattr(type(value), "__array__"):
@@ -115,14 +117,19 @@ def _inside(value: Any) -> list[Any]:
 
 def _of_deck(deck: Deck) -> list[Any]:
     """As format 1 took one in, whatever a deck now remembers of its past."""
-    held = dict(vars(deck))
+    held = _without(vars(deck), "tiers")
     if held.pop("_past", None) is not None:
         held["_file"] = None
     if origin := deck._origin:
         labels = ascii((deck.attributes, [(card.name, card.element) for card in deck.cards]))
         outline = hashlib.sha256(labels.encode()).hexdigest()
-        held["_file"] = [vars(origin.choices), origin.digest, outline]
+        unused = {"where", "skip_blank", "tier", "tiers"} - origin.choices.given().keys()
+        held["_file"] = [_without(vars(origin.choices), *unused), origin.digest, outline]
     return [held]
+
+
+def _without(fields: dict[str, Any], *later: str) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if name not in later}
 
 
 def _of_function(function: types.FunctionType) -> list[Any]:

@@ -8,6 +8,7 @@ from typing import Any
 from cardsim._common.formatting import plain_figure, plain_number
 from cardsim._common.messages import Message
 from cardsim._common.version import __version__
+from cardsim._design.effects.text import labelled
 from cardsim._design.measuring.distinct_cards import distinct_cards
 from cardsim._design.measuring.lineups import describe_table
 from cardsim._design.report.commands import repeating
@@ -168,7 +169,7 @@ def faces(evidence: Evidence) -> Section:
 
 def cards(evidence: Evidence) -> Section:
     runs, deck = evidence.card_runs, evidence.plan.deck
-    designs, tables = distinct_cards(deck), [run.effects._cards for run in runs]
+    designs, tables = distinct_cards(deck), [labelled(run.effects._cards) for run in runs]
     charts = [
         _effect_chart(f"Effect, {run.plan.players} players", rows, 10, evidence.tolerance)
         for run, rows in zip(runs, tables, strict=True)
@@ -196,7 +197,7 @@ def cards(evidence: Evidence) -> Section:
 
 
 def fingerprint(deck: Deck) -> str:
-    content = {name: each for name, each in deck_to_data(deck).items() if name != "name"}
+    content = {name: deck_to_data(deck)[name] for name in ("attributes", "die", "cards")}
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
 
 

@@ -128,7 +128,7 @@ def _hint(game: "LiveGame", view: "View") -> list[str]:
             move = game.hint()
     except (InputError, StrategyError) as problem:  # No reason to lose the game in progress.
         return str(Message("play.no_hint", problem=problem.message)).split("\n")
-    words, command = play_screen.move_in_words(move), play_screen.command_for(move, view)
+    words, command = play_screen.move_in_words(move, view), play_screen.command_for(move, view)
     return [f"{game.adviser.name} would {words}. Type `{command}`."]
 
 

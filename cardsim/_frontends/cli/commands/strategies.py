@@ -10,6 +10,7 @@ from cardsim._common.text import printable
 from cardsim._deck_io.reading.choices import DeckFile
 from cardsim._frontends.cli import options
 from cardsim._frontends.cli.shared_flags import with_shared_flags
+from cardsim._frontends.cli.usage_errors import HelpfulCommand
 
 CHECKS_FAILED = 1
 
@@ -50,7 +51,7 @@ def _entry_lines(entry: dict[str, Any]) -> list[str]:
     return lines
 
 
-@app.command()
+@app.command(cls=HelpfulCommand)
 @with_shared_flags
 def check(
     deck: DeckFile,

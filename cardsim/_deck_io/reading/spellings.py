@@ -1,4 +1,4 @@
-"""One element typed in several ways, and likely typos."""
+"""One element or tier typed in several ways, and likely typos."""
 
 import difflib
 import re
@@ -16,8 +16,8 @@ def _identity(element: str) -> str:
     return key(element).rstrip(".") or element
 
 
-def unify(typed: list[str]) -> tuple[list[str], list[Message]]:
-    """Each row's element in its commonest spelling, and notes."""
+def unify(typed: list[str], code: str) -> tuple[list[str], list[Message]]:
+    """Each in its commonest spelling, and notes with this code."""
     counts = Counter(typed)
     usual_case = max(_CASES, key=lambda is_case: sum(map(is_case, typed)))
     spellings: dict[str, list[str]] = {}
@@ -37,7 +37,7 @@ def unify(typed: list[str]) -> tuple[list[str], list[Message]]:
     best = {identity: max(each, key=merit) for identity, each in spellings.items()}
     unified = [best[_identity(element)] for element in typed]
     notes = [
-        Message("deck.merged_spellings", spellings=[*map(repr, each)], element=best[identity])
+        Message(code, spellings=[*map(repr, each)], element=best[identity])
         for identity, each in spellings.items()
         if len(each) > 1
     ]

@@ -1,0 +1,146 @@
+"""Decks in JSON: a list of cards, each an object that may nest its values, or a row."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from cardsim._common.errors import InputError, input_error
+from cardsim._common.messages import Message
+from cardsim._deck_io.reading.choices import Choices
+from cardsim._deck_io.reading.columns import split_titles
+from cardsim._deck_io.reading.grid import (
+    MAX_COLUMNS,
+    Grid,
+    JsonPath,
+    TooBigError,
+    check_size,
+    clean,
+    collect_rows,
+    record_grid,
+)
+from cardsim._deck_io.reading.numerals import is_number, split_unit
+from cardsim._deck_io.reading.vocabulary import NAME, TEXT, bare, word
+from cardsim._game.deck import MAX_CARDS
+
+_SHAPE = Message("deck.json_shape")
+_MOST_OBJECTS, _MOST_VALUES = 48 * MAX_CARDS, MAX_COLUMNS * MAX_CARDS
+_HEADER = ("columns", "header", "headers", "fields")
+# The keys of an item such as {"name": "speed", "value": 3}.
+_LABEL = NAME | {"attribute", "stat", "key", "label", "trait type"}
+_VALUE = ("value", "val", "score", "значення")
+_DEEPEST = 4
+# The names that lead to a value, its path within the card, and the value.
+_Leaf = tuple[tuple[str, ...], JsonPath, Any]
+
+
+def read_json(text: str, choices: Choices) -> Grid:
+    # Counted before parsing, which could take a gigabyte.
+    if text.count("{") + text.count("[") > _MOST_OBJECTS or text.count(",") > _MOST_VALUES:
+        raise TooBigError(Message("deck.json_too_big", limit=MAX_CARDS))
+    fenced = re.fullmatch(r"\s*```\w*(.*)```\s*", text, re.DOTALL)
+    try:
+        data = json.loads(fenced[1] if fenced else text, object_pairs_hook=_without_repeats)
+    except InputError:
+        raise
+    except json.JSONDecodeError as problem:
+        raise input_error(
+            "deck.bad_json", line=problem.lineno, column=problem.colno, detail=problem.msg
+        ) from None
+    except (ValueError, RecursionError):
+        raise input_error("deck.json_too_deep", advice=_SHAPE) from None
+    path, cards = _cards(data)
+    if all(isinstance(card, dict) for card in cards):
+        return _of_objects(path, cards, choices)
+    headers = [data[key] for key in data if word(key) in _HEADER] if path else []
+    check_size(len(cards) - (not headers), max(map(len, cards)))
+    if headers and isinstance(headers[0], list):
+        grid = record_grid(headers[0], cards)
+    else:
+        grid = Grid(collect_rows(enumerate(cards, 1)))
+    cells = {column: (column,) for column in range(max(map(len, cards)))}
+    grid.paths = {row + 1: ((*path, row), {**cells}) for row in range(len(cards))}
+    return grid
+
+
+def _without_repeats(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
+    found: dict[Any, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise input_error("deck.key_twice", key=key if isinstance(key, str) else key[-1])
+        found[key] = value
+    return found
+
+
+def _cards(data: Any) -> tuple[JsonPath, list[Any]]:
+    """The list of cards, and where it is."""
+
+    def is_a_list_of_cards(value: Any) -> bool:
+        return isinstance(value, list) and {*map(type, value)} in (set(), {dict}, {list})
+
+    if is_a_list_of_cards(data):
+        return (), data
+    keys = [key for key in data if is_a_list_of_cards(data[key])] if isinstance(data, dict) else []
+    keys = [key for key in keys if key.lower() == "cards"] or [key for key in keys if data[key]]
+    if len(keys) != 1:
+        raise input_error("deck.not_a_list", advice=_SHAPE)
+    return (keys[0],), data[keys[0]]
+
+
+def _of_objects(path: JsonPath, cards: list[dict[str, Any]], choices: Choices) -> Grid:
+    """What holds numbers is opened up, and each thing in it becomes a column."""
+    keys = {bare(key): key for card in cards for key in card}
+    chosen = [bare(str(each)) for each in split_titles(choices.attributes or (), [*keys])]
+    check_size(len(cards), len(keys))
+    opened = set()
+    if not chosen or not all(each in keys or each.isdecimal() for each in chosen):
+        for key, value in (each for card in cards for each in card.items()):
+            if isinstance(value, list | dict) and word(key) not in TEXT and key not in opened:
+                inside = (split_unit(clean(each))[0] for *_, each in _leaves(value, (key,), ()))
+                opened |= {key} if any(map(is_number, inside)) else set()
+
+    def leaves(card: dict[str, Any]) -> Iterator[_Leaf]:
+        for key, value in card.items():
+            if key not in opened:
+                yield (key,), (key,), value
+            elif value is not None:
+                yield from _leaves(value, (key,), (key,))
+
+    found = [_without_repeats([(names, rest) for names, *rest in leaves(card)]) for card in cards]
+    columns = [*dict.fromkeys(names for card in found for names in card)]
+    check_size(len(cards), len(columns))
+    uses = Counter(names[-1] for names in columns)
+    titles = [names[-1] if uses[names[-1]] == 1 else ".".join(names) for names in columns]
+    grid = record_grid(titles, [[card.get(n, [None])[-1] for n in columns] for card in found])
+    grid.groups = {index: names[:1] for index, names in enumerate(columns) if len(names) > 1}
+    grid.paths = {
+        row + 1: ((*path, row), {i: card.get(n, [n])[0] for i, n in enumerate(columns)})
+        for row, card in enumerate(found)
+    }
+    return grid
+
+
+def _leaves(value: Any, names: tuple[str, ...], path: JsonPath) -> Iterator[_Leaf]:
+    if isinstance(value, dict) and len(names) < _DEEPEST:
+        for key, inner in value.items():
+            yield from _leaves(inner, (*names, key), (*path, key))
+    elif isinstance(value, list) and all(pairs := [*map(_named_value, value)]):
+        for index, (name, key) in enumerate(filter(None, pairs)):
+            yield (*names, name), (*path, index, key), value[index][key]
+    elif isinstance(value, list) and any(type(each) in (int, float) for each in value):
+        raise input_error("deck.unnamed_values", key=names[-1], advice=_SHAPE)
+    else:
+        yield names, path, value
+
+
+def _named_value(item: Any) -> tuple[str, str | int] | None:
+    """The name, and the key or the position of the value."""
+    if isinstance(item, list) and len(item) == 2 and isinstance(item[0], str):
+        return item[0], 1
+    if not isinstance(item, dict):
+        return None
+    texts = [key for key in item if isinstance(item[key], str) and not is_number(item[key])]
+    labels = [key for key in texts if word(key) in _LABEL] or texts
+    values = [key for key in item if word(key) in _VALUE] or [*item.keys() - {*texts}]
+    return (item[labels[0]], values[0]) if len(labels) == len(values) == 1 else None

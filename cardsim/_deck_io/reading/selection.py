@@ -1,0 +1,40 @@
+"""Keeping only the cards that `where` asks for."""
+
+from cardsim._common.errors import input_error, suggestion
+from cardsim._common.messages import Option
+from cardsim._deck_io.reading.choices import Choices, as_list
+from cardsim._deck_io.reading.columns import Column, find_column
+from cardsim._deck_io.reading.grid import Cell, Row, as_text, clean
+from cardsim._deck_io.reading.numerals import readings
+from cardsim._deck_io.reading.vocabulary import key
+
+
+class Selection:
+    """A card needs one of the values that are given for a column, in every column that is named."""
+
+    def __init__(self, columns: list[Column], choices: Choices) -> None:
+        self.wanted: dict[Column, list[str]] = {}
+        for condition in as_list(choices.where):
+            title, _, value = condition.partition("=")
+            column, value = find_column(columns, title.strip(), "where"), as_text(clean(value))
+            if not any(_is_same(cell, value) for cell in column.cells):
+                known = [*{key(each): each for each in map(as_text, column.filled[::-1])}.values()]
+                facts = {
+                    "title": column.title,
+                    "hint": suggestion(value, known),
+                    "known": sorted(known),
+                }
+                raise input_error("deck.no_such_value", given=value, **facts)
+            self.wanted.setdefault(column, []).append(value)
+        self.option = Option("where", choices.where)
+
+    def holds(self, row: Row) -> bool:
+        return all(
+            any(_is_same(row.at(column.index), value) for value in values)
+            for column, values in self.wanted.items()
+        )
+
+
+def _is_same(cell: Cell, typed: str) -> bool:
+    numbers = readings(cell).items() & readings(typed).items()
+    return bool(numbers) or key(as_text(cell)) == key(typed)

@@ -1,0 +1,144 @@
+"""The cards' values: decimal marks, units, blanks, and what looks mistyped."""
+
+from collections import Counter
+from decimal import Decimal
+
+from cardsim._common.messages import Message
+from cardsim._deck_io.reading.choices import Choices
+from cardsim._deck_io.reading.columns import Column
+from cardsim._deck_io.reading.grid import NESTED, UNCALCULATED, Cell, Row, as_text
+from cardsim._deck_io.reading.numerals import (
+    COMMA,
+    POINT,
+    Unit,
+    is_blank,
+    is_number,
+    marks_shown,
+    readings,
+    split_unit,
+)
+from cardsim._deck_io.reading.remarks import Remarks
+from cardsim._game.deck import MAX_DECIMALS, MAX_VALUE, decimal_places
+
+_FOR_TEXT = "deck.use_bare_numbers"
+_FEWEST_TO_JUDGE, _MOST_SKEW = 8, 3
+
+
+class Values:
+    def __init__(
+        self,
+        rows: list[Row],
+        columns: list[Column],
+        choices: Choices,
+        remarks: Remarks,
+        separator: str | None,
+    ) -> None:
+        self._rows, self._columns, self._choices, self._remarks = rows, columns, choices, remarks
+        self.units = {column.index: self._unit(column) for column in columns}
+        cells = [[self._bare(row, column) for column in columns] for row in rows]
+        shown = marks_shown(cell for each in cells for cell in each)
+        self.mark = choices.decimal or (min(shown) if len(shown) == 1 else None)
+        # Where commas part the cells, a point is a decimal point.
+        self._points_are_decimal = separator == "," and not shown
+        self._rounded: list[Message] = []
+        self._settled: list[Message] = []
+        self._blanks = 0
+        self.by_row = [
+            [self._value(row, *each) for each in zip(columns, its, strict=True)]
+            for row, its in zip(rows, cells, strict=True)
+        ]
+
+    def _unit(self, column: Column) -> Unit:
+        """The one that all its numbers have, if any. Zero needs none."""
+        split = [split_unit(row.at(column.index)) for row in self._rows]
+        units = [unit for cell, unit in split if any(unit) or any(readings(cell).values())]
+        return Counter(units).most_common()[0][0] if len({u.key for u in units}) == 1 else Unit()
+
+    def _bare(self, row: Row, column: Column) -> Cell:
+        cell = row.at(column.index)
+        return split_unit(cell)[0] if any(self.units[column.index]) else cell
+
+    def _value(self, row: Row, column: Column, cell: Cell) -> Decimal:
+        remarks, mark, options = self._remarks, self.mark, readings(cell)
+        if self._choices.decimal:
+            options = {style: each for style, each in options.items() if style == mark}
+        if not options:
+            if is_blank(cell) and self._choices.blank_zero:
+                self._blanks += 1
+            else:
+                remarks.problem(row, column, *self._fault(row, cell))
+            return Decimal(0)
+        value = next(iter(options.values()))
+        if options.get(COMMA, value) != value:
+            if mark is not None:
+                value = options[mark]
+                code = "deck.read_with_comma" if mark == COMMA else "deck.read_with_point"
+                self._settled.append(Message(code, given=cell, row=remarks.place(row), value=value))
+            elif not (self._points_are_decimal and "." in str(cell)):
+                both = [options[POINT], options[COMMA]]
+                what = Message("deck.ambiguous_number", given=cell, numbers=both)
+                remarks.problem(row, column, what, "deck.choose_decimal")
+        if value.copy_abs() > MAX_VALUE:
+            what = Message("deck.value_too_big", given=str(cell)[:40], limit=MAX_VALUE)
+            remarks.problem(row, column, what)
+            return Decimal(0)
+        if decimal_places(value) > MAX_DECIMALS:
+            place = remarks.place(row, column)
+            self._rounded.append(Message("deck.value_at", given=str(cell), place=place))
+            return round(value, MAX_DECIMALS)
+        return value
+
+    def _fault(self, row: Row, cell: Cell) -> tuple[Message, str]:
+        """With the code of its advice."""
+        if is_blank(cell):
+            advice = "deck.skip_blanks" if has_no_values(row, self._columns) else "deck.fill_blanks"
+            return Message("deck.blank" if cell is None else "deck.dash"), advice
+        if cell == UNCALCULATED:
+            return Message("deck.uncalculated"), "deck.calculate_formulas"
+        if cell == NESTED:
+            return Message("deck.nested_number"), _FOR_TEXT
+        code = "deck.not_with_comma" if self.mark == COMMA else "deck.not_with_point"
+        code = code if is_number(cell) else "deck.not_a_number"
+        return Message(code, given=repr(as_text(cell)[:40])), _FOR_TEXT
+
+    def take_notes(self) -> None:
+        remarks, note = self._remarks, self._remarks.note
+        if self._rounded:
+            count, example = len(self._rounded), self._rounded[0]
+            note("deck.rounded", count=count, decimals=MAX_DECIMALS, example=example)
+        remarks.notes += self._settled[:1]
+        if self._blanks:
+            note("deck.blanks_as_zero", count=self._blanks)
+        units = [(each.title, str(self.units[each.index])) for each in self._columns]
+        if listed := [Message("deck.with_reason", title=t, why=unit) for t, unit in units if unit]:
+            note("deck.units_dropped", columns=listed)
+        for column, values in zip(self._columns, zip(*self.by_row, strict=True), strict=True):
+            if len(values) > 1 and len(set(values)) == 1:
+                note("deck.constant_attribute", title=column.title)
+            low, high = _usual_range(sorted(values))
+            for row, value in zip(self._rows, values, strict=True):
+                if value and not low <= value <= high:
+                    place = remarks.place(row, column)
+                    note("deck.odd_value", place=place, value=value, low=low, high=high)
+
+
+def has_no_values(row: Row, columns: list[Column]) -> bool:
+    return all(is_blank(row.at(column.index)) for column in columns)
+
+
+def _usual_range(ordered: list[Decimal]) -> tuple[Decimal, Decimal]:
+    """Without the few values that lie further from the others than those do from each other.
+
+    Where the others thin out toward that end, as weights do, a far value is no surprise.
+    """
+
+    def top(values: list[Decimal]) -> Decimal:
+        few = min(2 + len(values) // 100, len(values) // _FEWEST_TO_JUDGE)
+        lowest, middle = values[few], values[len(values) // 2]
+        for last in range(len(values) - 1 - few, len(values) - 1):
+            is_even = values[last] - middle <= _MOST_SKEW * (middle - lowest)
+            if is_even and values[last + 1] - values[last] > values[last] - values[0] > 0:
+                return values[last]
+        return values[-1]
+
+    return -top([-value for value in reversed(ordered)]), top(ordered)
