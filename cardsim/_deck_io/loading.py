@@ -142,7 +142,9 @@ def describe(path: Path, choices: Choices) -> description.Description:
     content = file_content(path)
     with about(str(path)):
         described = description.parse_description(decode(content, None)[0], path.parent)
-        return described._replace(choices=choices.over(described.choices))
+    if choices.where and described.choices.where:
+        notify(Message("deck.where_replaced", option=Option("where", described.choices.where)))
+    return described._replace(choices=choices.over(described.choices))
 
 
 def read_file(described: description.Description) -> Reading:

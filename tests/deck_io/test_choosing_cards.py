@@ -67,6 +67,7 @@ def test_where_keeps_matching_cards_and_does_not_judge_the_others(save, where, c
     assert load(save(SETS), where=where) == DECK
     account = capsys.readouterr().err
     assert re.search("Left out 2 rows by where=.*: Yeti and Elf", account)
+    assert "Under Set, those rows have Winter (1) and Promo (1)" in account
     assert "Wave (it chooses the cards)" in account
 
 
@@ -84,6 +85,7 @@ def test_values_for_one_column_are_alternatives():
     [
         ("Set=Bsae", "No card has 'Bsae' under Set. Did you mean 'Base'?"),
         ("Sett=Base", "no column 'Sett'"),
+        ("Set!=Promo", "that it must equal"),
         ("Base", "a column and a value"),
         (["Set=Promo", "Wave=1"], "No card meets all"),
         (3, "a column and a value"),
@@ -94,8 +96,25 @@ def test_a_condition_that_cannot_be_meant_is_refused(where, message):
         load(text(SETS), where=where)
 
 
+def test_blanks_where_cards_are_chosen_get_a_warning(capsys):
+    merged = [[*HEADER, "Set"], [*ROWS[0], "Base"], *ROWS[1:]]
+    assert len(load(xlsx(S=merged), where="Set=Base")) == 1
+    assert "Warning: 3 of those rows are blank under Set" in capsys.readouterr().err
+
+
+def test_sheets_may_use_different_words_for_one_role():
+    content = xlsx(
+        A=[[*HEADER, "Qty"], [*ROWS[0], 3]], B=[["Назва", *HEADER[1:], "Copies"], [*ROWS[1], 2]]
+    )
+    assert [card.name for card in load(content, sheet=[1, 2]).cards] == ["Imp"] * 3 + [
+        "Old Eel"
+    ] * 2
+
+
 def test_cards_without_values_are_skipped_only_on_request(capsys):
-    content = text([*TABLE[:2], ["Yeti", "ice", None, None], *TABLE[2:], ["Elf", "ice", "-", "–"]])
+    content = text(
+        [*TABLE[:2], ["Yeti", "ice", None, None], *TABLE[2:], ["Elf", "ice", "-", "TBD"]]
+    )
     with pytest.raises(cardsim.InputError, match="skip_blank=True"):
         load(content)
     assert load(content, skip_blank=True) == DECK

@@ -79,12 +79,14 @@ def test_only_the_edited_values_bytes_change(
 
     folder = tmp_path_factory.mktemp("deck")
     wanted = [new[n] if n in changed else old[n] for n in range(8)]
-    deck = load(content(old), folder / "deck.csv")
+    # Only the Mac ended lines so, and one accent cannot outweigh that.
+    named = {"encoding": encoding} if (encoding, end) == ("windows-1252", "\r") else {}
+    deck = load(content(old), folder / "deck.csv", **named)
     values = (Decimal(each) / 100 for each in wanted)
     edits = {row[0]: {name: next(values) for name in HEADER[2:]} for row in ROWS}
     out, _ = rewrite(deck, edits, folder / "new.csv")
     assert out.read_bytes() == content(wanted)
-    assert cardsim.load_deck(out) == deck.with_values(edits)
+    assert cardsim.load_deck(out, **named) == deck.with_values(edits)
     assert (folder / "deck.csv").read_bytes() == content(old)
 
 

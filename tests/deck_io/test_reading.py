@@ -235,7 +235,7 @@ def test_every_wording_that_advises_a_keyword_is_known_to():
     # These are about an option that was given.
     others = ["bad_option", "bad_decimal", "bad_separator", "no_such_column", "not_a_workbook"]
     others += ["option_without_file", "bad_where", "nothing_selected", "not_selected"]
-    others += ["tiers_without_column"]
+    others += ["tiers_without_column", "where_replaced"]
     assert naming_one - {f"deck.{code}" for code in others} == _ADVISING
 
 
@@ -253,7 +253,7 @@ def test_the_settled_doubts_give_the_right_values():
 
 
 @pytest.mark.parametrize("save", [text, as_json, xlsx, xls, ods])
-@pytest.mark.parametrize("cell", [None, "n/a", "963 hp", "70-85", ">5", "#DIV/0!", "10²", "1,23,4"])
+@pytest.mark.parametrize("cell", [None, "n/a", "70-85", ">5", "#DIV/0!", "10²", "1,23,4"])
 def test_bad_cells_are_reported_by_row_and_column(save, cell):
     table = [HEADER, *([*row[:3], cell] for row in ROWS[:3]), ROWS[3]]
     with pytest.raises(cardsim.InputError, match="3 problems") as caught:
@@ -264,7 +264,7 @@ def test_bad_cells_are_reported_by_row_and_column(save, cell):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (with_column("power", ["963 hp", '2,000 cc', "7 hp", "12 hp"]), "'963 hp' is not a number"),
+        (with_column("power", ["963 hp", '2,000 cc', "7 hp", "12 hp"]), "'2,000 cc' is not a"),
         (with_column("power", ["#REF!"] * 4), "'#REF!' is not a number"),
         (with_column("copies", [1, "", 1, 1]), "row 3, copies: blank"),
         (with_column("copies", [1, 1.5, -1, 1]), "2 problems"),
@@ -281,7 +281,7 @@ def test_bad_cells_are_reported_by_row_and_column(save, cell):
         ('{"old": [{"name": "Imp"}], "new": [{"name": "Eel"}]}', "not a list of cards"),
         ('[["name", "element", "a"], ["Imp", "fire", 1, 2]]', "row 2 has 4 cells"),
         (with_column("mass", ["5 kg", "7 kg", "80 g", "1 kg"]), "'80 g' is not a number"),
-        (with_column("mass", ["5 kg", "7 kg", 80, "1 kg"]), "'5 kg' is not a number"),
+        (with_column("mass", ["5 kg", "7 kg", 80, "1 kg"]), "1 problem:\n  row 4, mass: '80' is"),
         (with_column("mass", ["5 mW", "7 mW", "8 MW", "1 mW"]), "'8 MW' is not a number"),
         (with_column("mass", ["5 kg", "7 kg", "7-9 kg", "1 kg"]), "'7-9 kg' is not a number"),
         (with_column("mass", [">5", ">7", ">8", ">1"]), "'>5' is not a number"),
@@ -418,3 +418,8 @@ def test_a_value_far_from_the_others_is_read_with_a_warning(usual, odd, cells, c
     deck = load(xlsx(S=[HEADER[:3], *([f"c{n}", "x", v] for n, v in enumerate(values))]))
     assert [card.values[0] for card in deck.cards] == values
     assert re.findall(r"\(cell (\w+)\) is -?\d+, far", capsys.readouterr().err) == cells
+
+
+def test_other_lists_in_a_json_file_are_said_to_be_left_out(capsys):
+    assert load(f'{{"title": "x", "cards": {as_json()}, "expansion": {as_json()}}}') == DECK
+    assert "left out what is under: expansion." in capsys.readouterr().err

@@ -94,10 +94,11 @@ def test_the_sheet_has_a_row_for_each_of_the_designers(deck, name):
         header, *rest = sheet.values
         rows = [dict(zip(header, row, strict=True)) for row in rest]
         assert (sheet["A4"].value, sheet["A4"].data_type) == ("=1+1", "s")
-    own = [[int(row[key]) for key in ("row", "copies", "might", "effect (value)")] for row in rows]
+    own = [[int(row[key]) for key in ("row", "copies", "might", "effect value")] for row in rows]
     assert own == [[number, *row[3:]] for number, row in enumerate(ROWS, 2)]
     assert float(rows[1]["effect"]) == pytest.approx(cards[2]["effect"], abs=1e-5)
     assert (rows[1]["verdict"], rows[1]["tier"]) == ("strong", "rare")
+    assert cardsim.load_deck(name, sheet=1 if "xlsx" in name else None).cards == deck.cards
 
 
 @pytest.mark.parametrize(("name", "message"), [("deck.csv", "exists"), ("a.ods", ".csv or .xlsx")])

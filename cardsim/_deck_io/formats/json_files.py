@@ -51,9 +51,17 @@ def read_json(text: str, choices: Choices) -> Grid:
     except (ValueError, RecursionError):
         raise input_error("deck.json_too_deep", advice=_SHAPE) from None
     path, cards = _cards(data)
+    beside = {key: data[key] for key in data if key != path[0]} if path else {}
     if all(isinstance(card, dict) for card in cards):
-        return _of_objects(path, cards, choices)
-    headers = [data[key] for key in data if word(key) in _HEADER] if path else []
+        grid = _of_objects(path, cards, choices)
+    else:
+        grid = _of_rows(path, cards, [beside.pop(key) for key in [*beside] if word(key) in _HEADER])
+    if others := [key for key, value in beside.items() if isinstance(value, list | dict) and value]:
+        grid.notes.append(Message("deck.keys_left_out", key=path[0], others=others))
+    return grid
+
+
+def _of_rows(path: JsonPath, cards: list[list[Any]], headers: list[Any]) -> Grid:
     check_size(len(cards) - (not headers), max(map(len, cards)))
     if headers and isinstance(headers[0], list):
         grid = record_grid(headers[0], cards)

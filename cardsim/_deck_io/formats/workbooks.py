@@ -88,7 +88,8 @@ def _find(sheets: list[_Sheet], wanted: Column) -> _Sheet:
     if str(wanted).isdecimal() and 1 <= int(wanted) <= len(sheets):
         return sheets[int(wanted) - 1]
     names = [sheet.name for sheet in sheets]
-    hint = suggestion(str(wanted), names)
+    near = [name for name in names if key(str(wanted)) in key(name)]
+    hint = suggestion(near[0] if near else str(wanted), names)
     raise input_error("deck.no_such_sheet", given=wanted, hint=hint, known=names)
 
 

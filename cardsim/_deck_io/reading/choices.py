@@ -1,5 +1,6 @@
 """What a user can say about how to read a deck. Each is a flag, and a key of a description."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -53,7 +54,7 @@ class Choices:
         if self.decimal not in (None, "point", "comma"):
             raise input_error("deck.bad_decimal", given=self.decimal)
         for condition in as_list(self.where):
-            if str(condition).find("=") < 1:
+            if not re.match(r"[^=]*[^=!<>]=", str(condition)):
                 raise input_error("deck.bad_where", given=condition)
         for column, denial in _OPPOSITES:
             if getattr(self, column) is not None and getattr(self, denial):

@@ -132,11 +132,16 @@ class _Reader:
                 self._remarks.note(code, count=len(names), names=names, option=selection.option)
             return [*itertools.compress(rows, stays)]
 
+        others = [row for row in rows if not selection.holds(row)]
         rows = kept(rows, [*map(selection.holds, rows)], "deck.not_selected")
+        self._remarks.notes += selection.account(others)
         for row in {row.sheet: row for row in rows}.values():
-            needed = filter(None, (roles.name, roles.element, *roles.attributes))
-            if lacking := [each.title for each in needed if self._remarks.lacks(row, each)]:
-                raise input_error("deck.sheet_lacks", sheet=row.sheet, titles=lacking)
+            for code, needed in (
+                ("deck.sheet_lacks_label", filter(None, (roles.name, roles.element))),
+                ("deck.sheet_lacks", roles.attributes),
+            ):
+                if lacking := [each.title for each in needed if self._remarks.lacks(row, each)]:
+                    raise input_error(code, sheet=row.sheet, titles=lacking)
             if roles.copies and self._remarks.lacks(row, roles.copies):
                 self._remarks.note("deck.one_copy_each", sheet=row.sheet, title=roles.copies.title)
         skips = self._choices.skip_blank

@@ -225,6 +225,8 @@ class _Casting:
             return Message("deck.empty_column")
         if column.index in self._selecting:
             return Message("deck.selecting_column")
+        if word in words.FIGURES and {each.word for each in self._all} >= words.FIGURES:
+            return Message("deck.figure_column")
         if column.is_identifier:
             return Message("deck.id_column")
         if not column.is_numeric:

@@ -1,7 +1,10 @@
 """Keeping only the cards that `where` asks for."""
 
+from collections import Counter
+from collections.abc import Iterator
+
 from cardsim._common.errors import input_error, suggestion
-from cardsim._common.messages import Option
+from cardsim._common.messages import Message, Option
 from cardsim._deck_io.reading.choices import Choices, as_list
 from cardsim._deck_io.reading.columns import Column, find_column
 from cardsim._deck_io.reading.grid import Cell, Row, as_text, clean
@@ -27,6 +30,16 @@ class Selection:
                 raise input_error("deck.no_such_value", given=value, **facts)
             self.wanted.setdefault(column, []).append(value)
         self.option = Option("where", choices.where)
+
+    def account(self, gone: list[Row]) -> Iterator[Message]:
+        """Counts by value show a mistyped cell, and the blanks under a merged one."""
+        for column, values in self.wanted.items():
+            cells = [row.at(column.index) for row in gone]
+            found = Counter(as_text(c) for c in cells if not any(_is_same(c, v) for v in values))
+            if blanks := found.pop("", 0):
+                yield Message("deck.blank_in_selecting", count=blanks, title=column.title)
+            if counts := [Message("deck.with_reason", title=v, why=n) for v, n in found.items()]:
+                yield Message("deck.values_left_out", title=column.title, counts=counts)
 
     def holds(self, row: Row) -> bool:
         return all(

@@ -5,13 +5,16 @@ from typing import NamedTuple
 
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages import Message
+from cardsim._deck_io.reading import vocabulary as words
 from cardsim._deck_io.reading.card_rows import is_a_total
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.grid import SPACE, Cell, Grid, Row, as_text, check_size
 from cardsim._deck_io.reading.header import find_header
 from cardsim._deck_io.reading.numerals import is_number
 from cardsim._deck_io.reading.remarks import Remarks
-from cardsim._deck_io.reading.vocabulary import bare
+
+# One sheet may say `Qty` where another says `Copies`.
+_ROLES = (words.NAME, words.ELEMENT, words.COPIES, words.TIER)
 
 
 class Table(NamedTuple):
@@ -32,10 +35,11 @@ def make_table(grids: list[Grid], choices: Choices, remarks: Remarks) -> Table:
             table = _table_in(grid, choices, remarks)
         except InputError as problem:
             raise input_error("deck.in_sheet", sheet=grid.sheet, problem=problem.message) from None
-        own, seen = {}, Counter[str]()
+        own, seen = {}, Counter[object]()
         for index in range(max(len(row.cells) for row in grid.rows)):
             title = table.header and table.header.at(index)
-            seen[name := bare(as_text(title))] += 1
+            roles = (role for role in _ROLES if words.word(as_text(title)) in role)
+            seen[name := next(roles, words.bare(as_text(title)))] += 1
             place = places.setdefault((name, seen[name] if name else index), len(places))
             own[place] = index
             titles.setdefault(place, title)

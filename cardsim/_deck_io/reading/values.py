@@ -1,5 +1,6 @@
 """The cards' values: decimal marks, units, blanks, and what looks mistyped."""
 
+import re
 from collections import Counter
 from decimal import Decimal
 
@@ -21,6 +22,7 @@ from cardsim._deck_io.reading.remarks import Remarks
 from cardsim._game.deck import MAX_DECIMALS, MAX_VALUE, decimal_places
 
 _FOR_TEXT = "deck.use_bare_numbers"
+_TO_COME = re.compile(r"\?+|tb[ad]|todo", re.IGNORECASE)
 _FEWEST_TO_JUDGE, _MOST_SKEW = 8, 3
 
 
@@ -49,14 +51,22 @@ class Values:
         ]
 
     def _unit(self, column: Column) -> Unit:
-        """The one that all its numbers have, if any. Zero needs none."""
+        """The one that most of its numbers have, if any."""
         split = [split_unit(row.at(column.index)) for row in self._rows]
         units = [unit for cell, unit in split if any(unit) or any(readings(cell).values())]
-        return Counter(units).most_common()[0][0] if len({u.key for u in units}) == 1 else Unit()
+        keys = Counter(unit.key for unit in units)
+        return max(units, key=lambda unit: keys[unit.key], default=Unit())
 
     def _bare(self, row: Row, column: Column) -> Cell:
-        cell = row.at(column.index)
-        return split_unit(cell)[0] if any(self.units[column.index]) else cell
+        """Without its column's unit, which only zero may lack."""
+        cell, usual = row.at(column.index), self.units[column.index]
+        number, unit = split_unit(cell)
+        if not any(usual) or not is_number(number):
+            return cell
+        if unit.key != usual.key and any(readings(number).values()):
+            what = Message("deck.other_unit", given=repr(as_text(cell)), unit=str(usual))
+            self._remarks.problem(row, column, what, _FOR_TEXT)
+        return number
 
     def _value(self, row: Row, column: Column, cell: Cell) -> Decimal:
         remarks, mark, options = self._remarks, self.mark, readings(cell)
@@ -90,9 +100,11 @@ class Values:
 
     def _fault(self, row: Row, cell: Cell) -> tuple[Message, str]:
         """With the code of its advice."""
+        if has_no_values(row, self._columns):
+            code = "deck.blank" if is_blank(cell) else "deck.not_a_number"
+            return Message(code, given=repr(cell)), "deck.skip_blanks"
         if is_blank(cell):
-            advice = "deck.skip_blanks" if has_no_values(row, self._columns) else "deck.fill_blanks"
-            return Message("deck.blank" if cell is None else "deck.dash"), advice
+            return Message("deck.blank" if cell is None else "deck.dash"), "deck.fill_blanks"
         if cell == UNCALCULATED:
             return Message("deck.uncalculated"), "deck.calculate_formulas"
         if cell == NESTED:
@@ -123,7 +135,8 @@ class Values:
 
 
 def has_no_values(row: Row, columns: list[Column]) -> bool:
-    return all(is_blank(row.at(column.index)) for column in columns)
+    cells = (row.at(column.index) for column in columns)
+    return all(is_blank(cell) or _TO_COME.fullmatch(str(cell)) for cell in cells)
 
 
 def _usual_range(ordered: list[Decimal]) -> tuple[Decimal, Decimal]:

@@ -63,6 +63,8 @@ TOTAL = _words(
     "сума, загалом, підсумок, середнє, итого, всего, сумма, summe, gesamt"
 )
 STATISTIC = _words("median, max, min, maximum, minimum, std, std dev, stdev, медіана, макс, мін")
+# Together, they are what `cardsim cards` writes beside the values.
+FIGURES = frozenset({"effect", "low", "high", "verdict", "laid", "folded", "wins round"})
 # Bookkeeping, when every card has the same value.
 EDITION = _words("generation, gen, version, edition, set, series, year, покоління, версія, рік")
 TEXT = _words(

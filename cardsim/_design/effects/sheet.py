@@ -45,7 +45,7 @@ def _cards(deck: Deck, figures: list[dict[str, Any]]) -> Cells:
     own = ["name", "element", "tier", "sheet", "row"]
     own = [key for key in own if any(each[key] is not None for each in figures)]
     taken = {*own, "copies", *_OF_CARDS}
-    titles = [f"{name} (value)" if name.lower() in taken else name for name in deck.attributes]
+    titles = [f"{name} value" if name.lower() in taken else name for name in deck.attributes]
     rows, copies = {}, Counter(lines)
     for line, card, its in zip(lines, deck.cards, figures, strict=True):
         about = [getattr(card, key) for key in own]
