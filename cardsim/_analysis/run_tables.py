@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal
 from cardsim._analysis.statistics.rows import Rows, joined
 from cardsim._analysis.statistics.sample import Sample
 from cardsim._analysis.statistics.tally import Tally
-from cardsim._analysis.summary import SECONDS_PER_TURN, summary_data
+from cardsim._analysis.summary import summary_data
 from cardsim._common.errors import input_error
+from cardsim._deck_io.intent import SECONDS_PER_TURN
 from cardsim._game.deck import Deck
 from cardsim._game.rules import Rules
 from cardsim._running.plan import Settings

@@ -9,11 +9,11 @@ from cardsim._common.blocks import html_row
 from cardsim._common.formatting import decimals_to_part, interval, percent
 from cardsim._common.text import aligned, counted, printable
 from cardsim._common.version import __version__
+from cardsim._deck_io.intent import intent_of
 from cardsim._game.rules import describe_rules
 from cardsim._running.plan import Settings
 
 # An assumed pace for people at a table, with rolling and drawing included.
-SECONDS_PER_TURN = 5
 
 
 def summary_data(settings: Settings, tally: Tally) -> dict[str, Any]:
@@ -81,13 +81,14 @@ def _summary(settings: Settings, tally: Tally) -> _Summary:
         f"{rounds['mean']:,.1f} rounds on average; median {rounds['median']:,.10g}, "
         f"90th percentile {rounds['p90']:,.10g}, longest {rounds['max']:,}"
     )
-    minutes = tally.turns / tally.games * SECONDS_PER_TURN / 60
+    pace = intent_of(settings.deck).pace
+    minutes = tally.turns / tally.games * pace / 60
     unfinished = f"{percent(data['unfinished_rate'])} of games"
     if tally.unfinished.part:
         unfinished += f" ({tally.unfinished.part:,} reached max_rounds={settings.rules.max_rounds})"
     facts = [
         ["Game length", length],
-        ["At a table", f"{minutes:,.1f} minutes on average, at {SECONDS_PER_TURN} seconds a turn"],
+        ["At a table", f"{minutes:,.1f} minutes on average, at {pace:g} seconds a turn"],
         ["Tied rounds", f"{percent(data['tied_round_rate'])} of rounds"],
         ["Drawn games", f"{percent(data['drawn_rate'])} of games, whose winners share the win"],
         ["Unfinished", unfinished],

@@ -1,25 +1,32 @@
-"""A deck description: a TOML file that points at the sheet, and holds choices and house rules."""
+"""A deck description: a TOML file that points at the sheet, with choices, intent and rules."""
 
-import dataclasses
 import os
 import tomllib
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from cardsim._common.errors import input_error, suggestion
 from cardsim._common.messages import Message
+from cardsim._deck_io.intent import Intent, intent_of
 from cardsim._deck_io.reading.choices import Choices
-from cardsim._game.rules import Rules, with_switches
+from cardsim._game.deck import Deck
+from cardsim._game.rules import Overrides, Rules, table_size, with_switches
 
-FORMAT = 2  # Format 1 lacks `where`, `skip_blank`, `tier`, `tiers` and lists of sheets.
+FORMAT = 2  # Format 1 had only the first choices, and one set of house rules.
 SUFFIX = ".toml"
-_KEYS = ["format", "file", "rules", *(field.name for field in dataclasses.fields(Choices))]
+_KEYS = ["format", "file", "rules", *vars(Choices()), *vars(Intent())]
 
 
 class Description(NamedTuple):
     file: Path
     choices: Choices
     rules: Rules
+    table_rules: Overrides = Overrides()
+    intent: Intent = Intent()
+
+    @classmethod
+    def of(cls, deck: Deck, file: Path, choices: Choices) -> Self:
+        return cls(file, choices, deck.rules, deck._history.table_rules, intent_of(deck))
 
 
 def parse_description(text: str, folder: Path) -> Description:
@@ -39,7 +46,17 @@ def parse_description(text: str, folder: Path) -> Description:
         raise input_error("deck.description_without_file")
     if not isinstance(switches, dict):
         raise input_error("deck.bad_rules_section")
-    return Description(folder / file, Choices(**data), with_switches(Rules(), switches))
+    tables = {key: switches.pop(key) for key in [*switches] if key.isdecimal()}
+    for its in (switches, *tables.values()):
+        if not isinstance(its, dict):
+            raise input_error("deck.bad_rules_section")
+        for key in its.keys() & _KEYS:
+            raise input_error("deck.key_under_rules", key=key)
+        with_switches(Rules(), its)
+    intent = Intent.of(**{key: data.pop(key) for key in data.keys() & vars(Intent())})
+    by_table = Overrides({}, {table_size(int(key)): its for key, its in tables.items()})
+    rules = with_switches(Rules(), switches)
+    return Description(folder / file, Choices(**data), rules, by_table, intent)
 
 
 def description_text(description: Description, folder: Path) -> str:
@@ -54,4 +71,6 @@ def description_text(description: Description, folder: Path) -> str:
     switches = {
         name: each for name, each in vars(description.rules).items() if each != defaults[name]
     }
-    return tomli_w.dumps(data | description.choices.given() | {"rules": switches})
+    switches |= {str(players): its for players, its in description.table_rules.by_table.items()}
+    data |= description.choices.given() | description.intent.given()
+    return tomli_w.dumps(data | ({"rules": switches} if switches else {}))

@@ -153,9 +153,11 @@ def read_file(described: description.Description) -> Reading:
     with about(str(path)):
         reading = read_content(content, described.choices, path.name)
     deck = reading.deck.with_rules(described.rules)
+    history = History(intent=described.intent, table_rules=described.table_rules)
     if path.is_file():  # A pipe cannot be read again.
         origin = Origin(path.absolute(), described.choices, digest(content))
-        deck = deck._with_history(History(origin, follows_file=True))
+        history = history._replace(origin=origin, follows_file=True)
+    deck = deck._with_history(history)
     return dataclasses.replace(reading, deck=deck)
 
 

@@ -4,8 +4,9 @@ from collections import Counter
 from typing import Any
 
 from cardsim._common.formatting import plain_number
-from cardsim._common.messages import Message
+from cardsim._common.messages import Message, Option
 from cardsim._common.text import aligned, printable
+from cardsim._deck_io.intent import intent_of
 from cardsim._deck_io.reading.reader import Reading
 from cardsim._game.deck import Deck, card_labels, describe_shape, json_number
 from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, changed_switches
@@ -14,8 +15,8 @@ _ELEMENTS_SHOWN = 24
 
 
 def _most_players(deck: Deck) -> int:
-    players = min(len(deck) // deck.rules.hand_size, MAX_PLAYERS)
-    return players if players >= MIN_PLAYERS else 0
+    tables = range(MIN_PLAYERS, MAX_PLAYERS + 1)
+    return max((n for n in tables if n * deck._rules_for(n).hand_size <= len(deck)), default=0)
 
 
 def deck_data(reading: Reading) -> dict[str, Any]:
@@ -70,15 +71,18 @@ def deck_text(reading: Reading) -> str:
             [name, plain_number(min(values)), mean, plain_number(max(values)), faces or none]
         )
 
-    hand_size, most = deck.rules.hand_size, _most_players(deck)
+    most = _most_players(deck)
+    hand_size = deck._rules_for(most or MIN_PLAYERS).hand_size
     code = "deck.enough_for_range" if most > MIN_PLAYERS else "deck.enough_for"
     enough = Message(code, fewest=MIN_PLAYERS, count=most, hand_size=hand_size)
     if not most:
         enough = Message("deck.too_small", players=MIN_PLAYERS, count=MIN_PLAYERS * hand_size)
     table = aligned(attributes, right={1, 2, 3})
     lines = [describe_shape(deck), "", *element_lines, "", *table, "", enough]
-    if switches := changed_switches(deck.rules):
+    if switches := changed_switches(deck.rules) + deck._history.table_rules.settings:
         lines.append(Message("deck.house_rules", switches=switches))
+    if wishes := [Option(*each) for each in intent_of(deck).given().items()]:
+        lines.append(Message("deck.intent", options=wishes))
     return "\n".join(printable(str(line)) for line in [*lines, *reading.account()])
 
 

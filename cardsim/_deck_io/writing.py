@@ -10,7 +10,7 @@ from cardsim._common.context import notify
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.files import write_new_file
 from cardsim._common.messages import Message
-from cardsim._deck_io.description import description_text
+from cardsim._deck_io.description import Description, description_text
 from cardsim._deck_io.formats.frames import read_frame
 from cardsim._deck_io.loading import describe, read_content
 from cardsim._deck_io.reading.choices import Choices
@@ -82,7 +82,7 @@ def to_frame(deck: Deck) -> Any:
 
 
 def save_description(source: Path, choices: Choices, deck: Deck, path: Path) -> None:
-    """Keep the choices with which `source` gave this deck, and the deck's house rules."""
+    """Keep the choices with which `source` gave this deck, its house rules and its intent."""
     described = describe(source, choices)
     titles = {"attributes": deck.attributes, "die": deck.attributes, "tiers": deck.tiers}
     typed: dict[str, Any] = {
@@ -90,7 +90,5 @@ def save_description(source: Path, choices: Choices, deck: Deck, path: Path) -> 
         for name in titles
         if isinstance(given := getattr(described.choices, name), str)
     }
-    described = described._replace(
-        choices=Choices(**typed).over(described.choices), rules=deck.rules
-    )
+    described = Description.of(deck, described.file, Choices(**typed).over(described.choices))
     write_new_file(path, description_text(described, path.parent).encode("utf-8", "replace"))

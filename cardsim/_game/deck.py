@@ -14,7 +14,7 @@ from cardsim._common.errors import InputError, input_error, suggestion, whole_nu
 from cardsim._common.formatting import plain_number
 from cardsim._common.messages import Message
 from cardsim._game.edits import Edit, SetCopies, SetElement, SetValue
-from cardsim._game.rules import Rules
+from cardsim._game.rules import Overrides, Rules, as_overrides
 from cardsim._game.tiers import likely_order
 
 if TYPE_CHECKING:
@@ -97,11 +97,13 @@ class Card:
 
 
 class History(NamedTuple):
-    """Where a deck's cards came from. Edits keep it; other changes of cards keep only `origin`."""
+    """Where a deck's cards came from, and what its description says of it."""
 
     origin: Any = None  # The `Origin`: the file that it, or the deck it was copied from, is from.
     follows_file: bool = False  # Whether its cards are the rows of that file, but for edits.
     card_ids: tuple[int, ...] = ()  # Empty until the first edit.
+    intent: Any = None  # The `Intent` of its designer.
+    table_rules: Overrides = Overrides()  # House rules for some numbers of players.
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -186,7 +188,11 @@ class Deck:
         kept = {each.name: getattr(self, each.name) for each in fields(self)}
         if {getattr(card, "tier", None) for card in changes.get("cards", ())} - {None, *self.tiers}:
             kept["tiers"] = None
-        history = History(self._origin) if "cards" in changes else self._history
+        history = self._history
+        if "cards" in changes:
+            history = history._replace(follows_file=False, card_ids=())
+        if "rules" in changes:
+            history = history._replace(table_rules=Overrides())
         return type(self)(**kept | changes)._with_history(history)
 
     @property
@@ -201,6 +207,16 @@ class Deck:
         marked = copy.copy(self)
         vars(marked).update(_past=history)
         return marked
+
+    def _rules_for(self, players: int, given: object = None) -> Rules:
+        """The house rules at such a table, under any that are `given`."""
+        return self._history.table_rules.then(as_overrides(given)).over(self.rules, players)
+
+    def _with_overrides(self, given: Overrides) -> Self:
+        """A copy in which these are among the house rules."""
+        said = self._history.table_rules.then(given)
+        ruled = self.with_rules(said.over(self.rules, None))
+        return ruled._with_history(self._history._replace(table_rules=said._replace(switches={})))
 
     def _called(self, name: str) -> set[int]:
         """The ids of the cards with this name or label."""

@@ -1,7 +1,8 @@
 """Every rule switch, declared once. CONTRIBUTING.md says how to add one."""
 
 import dataclasses
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
 from cardsim._common.errors import input_error, suggestion, whole_number
@@ -156,7 +157,7 @@ def switch_numbers(rules: Rules) -> dict[str, int]:
     return numbers
 
 
-def with_switches(rules: Rules, switches: dict[str, Any]) -> Rules:
+def with_switches(rules: Rules, switches: Mapping[str, Any]) -> Rules:
     """A switch that is not named is kept, so one that a stored file lacks has its default."""
     for name in switches:
         if name not in SWITCHES:
@@ -166,20 +167,68 @@ def with_switches(rules: Rules, switches: dict[str, Any]) -> Rules:
 
 
 class Overrides(NamedTuple):
-    """Switches to set over a deck's house rules, as the command line gives them."""
+    """Switches to set over other rules: at every table, and then by the number of players."""
 
-    switches: dict[str, Any]
+    switches: Mapping[str, Any] = {}
+    by_table: Mapping[int, Mapping[str, Any]] = {}
+
+    def over(self, rules: Rules, players: int | None) -> Rules:
+        return with_switches(rules, {**self.switches, **self.by_table.get(players or 0, {})})
+
+    def then(self, later: "Overrides") -> "Overrides":
+        tables = {
+            players: {name: value for name, value in its.items() if name not in later.switches}
+            for players, its in self.by_table.items()
+        }
+        for players, its in later.by_table.items():
+            tables[players] = tables.get(players, {}) | dict(its)
+        kept = {players: tables[players] for players in sorted(tables) if tables[players]}
+        return Overrides({**self.switches, **later.switches}, kept)
+
+    @property
+    def settings(self) -> list[str]:
+        """As they are typed: NAME=VALUE, or PLAYERS:NAME=VALUE."""
+        groups = [("", self.switches), *((f"{n}:", its) for n, its in self.by_table.items())]
+        return [f"{at}{name}={_text(value)}" for at, its in groups for name, value in its.items()]
 
 
 RulesLike = Rules | Overrides | None
 
 
-def as_rules(given: object, house_rules: Rules) -> Rules:
-    if isinstance(given, Overrides):
-        return with_switches(house_rules, given.switches)
-    if not isinstance(given, Rules | None):
+def as_overrides(given: object) -> Overrides:
+    if not isinstance(given, Rules | Overrides | None):
         raise input_error("game.not_rules", given=repr(given))
-    return given or house_rules
+    return Overrides(vars(given)) if isinstance(given, Rules) else given or Overrides()
+
+
+def overrides_between(before: Mapping[int, Rules], after: Mapping[int, Rules]) -> Overrides:
+    """Both are by the number of players. A switch that all tables share is set once."""
+    switches: dict[str, Any] = {}
+    by_table: dict[int, dict[str, Any]] = {}
+    for name in SWITCHES:
+        values = {players: getattr(rules, name) for players, rules in after.items()}
+        for players, value in values.items():
+            if value != getattr(before[players], name):
+                is_shared = len(set(values.values())) == 1
+                (switches if is_shared else by_table.setdefault(players, {}))[name] = value
+    return Overrides(switches, dict(sorted(by_table.items())))
+
+
+def parse_overrides(settings: Iterable[str]) -> Overrides:
+    """As `Overrides.settings` gives them."""
+    groups: dict[int, list[str]] = {0: []}
+    for setting in settings:
+        at = re.match(r"\s*(\d{1,9})\s*:", setting)
+        players = table_size(int(at[1])) if at else 0
+        groups.setdefault(players, []).append(setting[at.end() :] if at else setting)
+    parsed = {players: parse_switches(its) for players, its in groups.items()}
+    for its in parsed.values():
+        with_switches(Rules(), its)  # A mistake at a table that is not played must be told too.
+    return Overrides(parsed.pop(0), parsed)
+
+
+def table_size(players: object) -> int:
+    return whole_number(Message("common.number_of_players"), players, MIN_PLAYERS, MAX_PLAYERS)
 
 
 def parse_switches(settings: Iterable[str]) -> dict[str, Any]:

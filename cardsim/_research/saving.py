@@ -9,9 +9,9 @@ from cardsim._analysis.results import Results
 from cardsim._analysis.run_tables import check_results
 from cardsim._analysis.storage import metadata
 from cardsim._analysis.storage.run_folder import read_parts
-from cardsim._analysis.summary import SECONDS_PER_TURN
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.files import check_new_folder, write_files
+from cardsim._deck_io.intent import SECONDS_PER_TURN
 from cardsim._research.tournaments.result import Tournament
 from cardsim._research.tournaments.storage import read_tournament
 from cardsim._running.resume import checkpoints

@@ -15,7 +15,7 @@ from cardsim._deck_io.loading import DeckLike, open_deck
 from cardsim._deck_io.reading.reader import Reading
 from cardsim._game.deck import Deck
 from cardsim._game.engine.setups import check_table
-from cardsim._game.rules import Rules, RulesLike, as_rules, changed_switches
+from cardsim._game.rules import Overrides, Rules, RulesLike, as_overrides, changed_switches
 from cardsim._strategies.api.base import BaseStrategy, attributes_of, name_of, parameter_values
 from cardsim._strategies.lookup import StrategyLike, as_strategy, split_lineup
 
@@ -73,6 +73,13 @@ class Plan(Settings):
     strategies: tuple[BaseStrategy, ...]
     # The flags that give this deck on the command line; None if it was made in Python.
     deck_flags: tuple[str, ...] | None
+    overrides: Overrides  # Of the deck's house rules.
+
+    def rules_for(self, players: int) -> Rules:
+        """House rules may differ with the size of the table."""
+        return (
+            self.rules if players == self.players else self.deck._rules_for(players, self.overrides)
+        )
 
     @property
     def given_deck(self) -> Reading:
@@ -84,10 +91,8 @@ class Plan(Settings):
         if self.deck_flags is None or not all(each._found_as for each in self.strategies):
             return None
         flags = ["--strategies", ",".join(self.names), *self.deck_flags]
-        for switch in changed_switches(self.rules, self.deck.rules):
-            flags += (
-                ["--mode", self.rules.mode] if switch.startswith("mode=") else ["--rule", switch]
-            )
+        house = self.deck._rules_for(self.players)
+        flags += rule_flags(changed_switches(self.rules, house))
         if self.seats == "fixed":
             flags += ["--seats", "fixed"]
         return [*flags, "--seed", str(self.seed)]
@@ -99,6 +104,11 @@ class Plan(Settings):
         return Message(
             "running.how_to_replay", command=command, game=game, seed=self.seed, names=self.names
         )
+
+
+def rule_flags(settings: Iterable[str]) -> list[str]:
+    pairs = (("--mode", s[5:]) if s.startswith("mode=") else ("--rule", s) for s in settings)
+    return [word for pair in pairs for word in pair]
 
 
 def shell_command(words: Sequence[str]) -> str:
@@ -122,8 +132,9 @@ def make_plan(
         )
     seed = whole_number(Message("common.seed"), seed, 0, MAX_SEED)
     reading = open_deck(deck)
-    deck, rules = reading.deck, as_rules(rules, reading.deck.rules)
+    deck, overrides = reading.deck, as_overrides(rules)
     lineup = tuple(as_strategy(each) for each in strategies)
+    rules = deck._rules_for(len(lineup), overrides)
     check_table(deck, rules, len(lineup))
 
     # Rotating a line-up of identical strategies would only play the same game again.
@@ -140,6 +151,7 @@ def make_plan(
         seats="rotate" if seats == "rotate" else "fixed",
         games_per_deal=len(lineup) if shares_deals else 1,
         deck_flags=reading.flags,
+        overrides=overrides,
     )
 
 

@@ -23,8 +23,8 @@ from cardsim._analysis.plots.style import (
     with_unfinished,
 )
 from cardsim._analysis.run_tables import RunTables
-from cardsim._analysis.summary import SECONDS_PER_TURN
 from cardsim._common.formatting import percent
+from cardsim._deck_io.intent import SECONDS_PER_TURN
 
 _WIN_SHARE, _GAMES = "Win share (% of games)", "Share of games (%)"
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")

@@ -5,10 +5,10 @@ import warnings
 from collections.abc import Iterator
 from typing import Any, Protocol
 
-from cardsim._analysis.summary import SECONDS_PER_TURN
 from cardsim._common.context import check_cancelled, notify, unless_cancelled
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages import Message
+from cardsim._deck_io.intent import SECONDS_PER_TURN
 
 FOLDER = "plots"
 _DPI = 110

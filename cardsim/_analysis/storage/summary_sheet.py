@@ -7,8 +7,8 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from cardsim._analysis.summary import SECONDS_PER_TURN
 from cardsim._common.text import spreadsheet_text
+from cardsim._deck_io.intent import SECONDS_PER_TURN
 
 
 def summary_sheet(tables: Mapping[str, pd.DataFrame]) -> bytes:

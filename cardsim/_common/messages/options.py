@@ -6,7 +6,7 @@ from typing import NamedTuple
 # Every other flag is its keyword, with hyphens.
 _FLAGS = {"changes": "set", "ranges": "range", "rules": "rule", "steps": "step"}
 # A list is given by repeating these, and to the others with commas.
-REPEATED = ("sheet", "where")
+REPEATED = ("sheet", "where", "keep", "lock", "legendary", "rules")
 
 
 class Option(NamedTuple):

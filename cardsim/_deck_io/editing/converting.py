@@ -7,15 +7,27 @@ import re
 import zipfile
 from typing import Any
 from xml.etree.ElementTree import Element
+from xml.sax.saxutils import escape, quoteattr
 
 import openpyxl
 import xlrd
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Font, PatternFill
 from openpyxl.utils.cell import get_column_letter
+from openpyxl.workbook.defined_name import DefinedName
 
-from cardsim._deck_io.editing.ods_parts import filled_cells, ods_document, ods_sheets, spanned
-from cardsim._deck_io.formats.workbooks import OFFICE, OLE_MARK, TEXT, ods_visibility
+from cardsim._deck_io.editing.formulas import Formulas
+from cardsim._deck_io.editing.ods_parts import (
+    filled_cells,
+    ods_document,
+    ods_formulas,
+    ods_sheets,
+    spanned,
+)
+from cardsim._deck_io.editing.splicing import spliced
+from cardsim._deck_io.editing.xlsx_parts import Package, scan_sheet
+from cardsim._deck_io.formats.workbooks import OFFICE, OLE_MARK, TABLE, TEXT, ods_visibility
+from cardsim._deck_io.reading.grid import cell_name
 
 _LONGEST_TITLE = 31
 
@@ -26,9 +38,45 @@ def as_xlsx(content: bytes) -> tuple[bytes, dict[str, str]]:
     book.remove(book.worksheets[0])
     names = (_copy_xls if content.startswith(OLE_MARK) else _copy_ods)(content, book)
     book.active = next((each for each in book if each.sheet_state == "visible"), 0)
-    converted = io.BytesIO()
+    titles, converted = dict(zip(names, book.sheetnames, strict=True)), io.BytesIO()
+    formulas = Formulas() if content.startswith(OLE_MARK) else ods_formulas(content)
+    for (scope, name), meaning in formulas.names.items():
+        if not name.startswith("__"):  # The program's own.
+            owner = book if scope is None else book[titles[scope]]
+            owner.defined_names[name] = DefinedName(name, attr_text=_retitled(meaning, titles))
     book.save(converted)
-    return converted.getvalue(), dict(zip(names, book.sheetnames, strict=True))
+    return _with_formulas(converted.getvalue(), formulas, titles), titles
+
+
+def _retitled(formula: str, titles: dict[str, str]) -> str:
+    for old, new in titles.items():
+        formula = formula.replace(f"'{old}'!", f"'{new}'!")
+    return formula
+
+
+def _with_formulas(content: bytes, book: Formulas, titles: dict[str, str]) -> bytes:
+    """Put in beside their values, which openpyxl cannot write together."""
+    package, parts = Package(content), {}
+    shown = openpyxl.load_workbook(io.BytesIO(content))
+    for sheet in {formula.sheet for formula in book.formulas}:
+        xml = package.archive.read(part := package.sheet_parts[titles[sheet]])
+        cells, changes = scan_sheet(xml).cells, []
+        for _, (top, left, bottom, right), text in (f for f in book.formulas if f.sheet == sheet):
+            node, value = cells[top][left], shown[titles[sheet]].cell(top, left + 1).value
+            area = f' t="array" ref="{cell_name(top, left)}:{cell_name(bottom, right)}"'
+            formula = (
+                f"<f{area * ((top, left) != (bottom, right))}>{escape(_retitled(text, titles))}</f>"
+            )
+            old = xml[node.start : node.end(xml)].decode()
+            is_text = value is None or isinstance(value, str)
+            stored = escape(str(value or "")) if is_text else re.findall("<v>(.*?)</v>", old)[0]
+            kept = node.attributes | ({"t": "str"} if is_text else {})
+            listed = "".join(f" {key}={quoteattr(each)}" for key, each in kept.items())
+            changes.append(
+                (node.start, node.end(xml), f"<c{listed}>{formula}<v>{stored}</v></c>".encode())
+            )
+        parts[part] = spliced(xml, sorted(changes))
+    return package.with_parts(parts)
 
 
 def _new_sheet(book: Any, name: str) -> Any:
@@ -107,7 +155,11 @@ def _copy_ods(content: bytes, book: Any) -> list[str]:
         sheet = _new_sheet(book, name)
         sheet.sheet_state = "hidden" if is_hidden[name] else "visible"
         for place, old_cell in filled_cells(old):
-            cell = _put(sheet, *place, _ods_value(old_cell))
+            # A space keeps a cell in the file for a formula that shows nothing.
+            value = _ods_value(old_cell)
+            cell = _put(
+                sheet, *place, " " if value is None and old_cell.get(TABLE + "formula") else value
+            )
             if old_cell.get(OFFICE + "value-type") == "percentage":
                 cell.number_format = "0.00%"
             if (area := spanned(place, old_cell))[2:] != place:

@@ -8,7 +8,8 @@ from cardsim._common.errors import input_error
 from cardsim._common.files import check_new_file, write_files
 from cardsim._common.messages import Message, Option
 from cardsim._deck_io import description
-from cardsim._deck_io.editing.original import Copy, Original
+from cardsim._deck_io.editing.original import Original
+from cardsim._deck_io.intent import intent_of
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.columns import split_titles
 from cardsim._deck_io.reading.roles import TOTAL
@@ -23,9 +24,12 @@ _UNWRITABLE = {".xls": "editing.xls_converted", ".ods": "editing.ods_converted"}
 
 
 def locked_values(deck: Deck) -> dict[tuple[int, int], Message]:
-    """Why a value must not be edited, by the card's number and the attribute's index."""
+    """Why the file cannot take an edit, by the card's number and the part of it.
+
+    The parts are its attributes by their indices, and then its element and its copies.
+    """
     original = _original(deck)
-    return _locked_values(deck, original) if original and original.locked else {}
+    return _locked_values(deck, original) if original else {}
 
 
 def _locked_values(deck: Deck, original: Original) -> dict[tuple[int, int], Message]:
@@ -33,8 +37,8 @@ def _locked_values(deck: Deck, original: Original) -> dict[tuple[int, int], Mess
         card = deck.cards[number]
         return card.name, original.choices.no_elements or card.element, card.values, attribute
 
-    reasons, places = original.locked, original.places(deck)
-    locked = {key: reasons[place] for key, place in places.items() if place in reasons}
+    places = original.places(deck)
+    locked = {key: why for key, place in places.items() if (why := original.why_locked(place))}
     rows = {shared_by_copies(*key): deck.cards[key[0]].row for key in locked}
     return {
         key: locked.get(key) or Message("editing.copy_locked", row=rows[shared_by_copies(*key)])
@@ -69,20 +73,26 @@ def write_edited(deck: Deck, edits: Iterable[Edit], out: Path) -> list[Message]:
     edited, original = apply_edits(deck, edits), _original(deck)
     sheet = _checked_sheet_path(original, out)
     if original is None:
-        (content, choices), notes = Copy(deck_content(edited, sheet), Choices()), []
+        content, choices, notes = deck_content(edited, sheet), Choices(), []
     else:
-        content, choices = original.copy(edited, sheet.name)
+        content, choices, awaited = original.copy(edited, sheet.name)
         notes = _notes_on_totals(original, edited)
+        if original.grid.sheet is not None and original.new_cells(edited):
+            notes.append(Message("editing.marked", file=sheet.name))
+        if awaited:
+            notes.append(Message("editing.awaited", count=awaited))
         if choices != original.choices:
             notes.append(Message("editing.more_options", file=sheet.name))
         if edited.die != original.reading.deck.die:
             choices = dataclasses.replace(choices, die=list(edited.die))
     files = {sheet.name: content}
     if sheet != out:
-        described = description.Description(sheet, _as_lists(choices, edited), edited.rules)
+        described = description.Description.of(edited, sheet, _as_lists(choices, edited))
         files[out.name] = description.description_text(described, out.parent).encode()
     elif choices.given() or changed_switches(edited.rules):
         notes.append(_how_to_read(sheet, choices, edited.rules))
+    if sheet == out and (deck._history.table_rules.by_table or intent_of(deck).given()):
+        notes.append(Message("editing.intent_not_saved", file=sheet.name))
     write_files(out.parent, files)
     return notes
 
@@ -121,7 +131,7 @@ def _trial_edits(deck: Deck, original: Original) -> Iterator[Edit]:
     """A value changed in each attribute, to learn before a long search whether that can be done."""
     ids, locked = card_ids(deck), _locked_values(deck, original)
     rows = {key[1]: row for key, (row, _) in original.places(deck).items() if key not in locked}
-    for attribute, row in rows.items():
+    for attribute, row in ((n, rows[n]) for n in range(len(deck.attributes)) if n in rows):
         for number, card in enumerate(deck.cards):
             if (card.sheet, card.row) == row:
                 title, old = deck.attributes[attribute], card.values[attribute]
@@ -134,7 +144,7 @@ def _notes_on_totals(original: Original, edited: Deck) -> list[Message]:
     totals = [Message("editing.total_column", title=title) for title in titles]
     if any(note.values.get("why") == TOTAL for note in reading.notes):
         totals.append(Message("editing.total_row"))
-    if not totals or not original.new_cells(edited):
+    if not totals or not original.new_cells(edited) or original.has_formulas:
         return []
     return [Message("editing.stale_totals", totals=totals)]
 

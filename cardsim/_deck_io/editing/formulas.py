@@ -1,8 +1,9 @@
 """Which cells a workbook's formulas fill and read."""
 
 import bisect
+import itertools
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -41,6 +42,8 @@ class Area(NamedTuple):
 
 
 _EVERYWHERE = Area(1, 0, MAX_LINES, _LAST_COLUMN)
+Areas = Iterator[tuple[str, Area]]  # Each with its sheet.
+Address = tuple[str, Place]
 
 
 class Formula(NamedTuple):
@@ -70,51 +73,94 @@ class _UnknowableError(Exception):
     """Holds what a formula uses that hides which cells it reads."""
 
 
-def locked_places(book: Formulas, sheet: str, places: Collection[Place]) -> dict[Place, Message]:
-    """Those of the places on this sheet that must stay as they are, each with the reason."""
-    free: dict[int, list[int]] = {}
-    for row, column in sorted(places):
-        free.setdefault(column, []).append(row)
-    locked: dict[Place, Message] = {}
-    for area, reason in _locked_areas(book, sheet):
-        for column, rows in free.items():
+class _Cells:
+    """Some cells of a workbook, to be asked which of them lie in an area."""
+
+    def __init__(self, cells: Iterable[Address]) -> None:
+        self._rows: dict[str, dict[int, list[int]]] = {}  # By sheet and column, in order.
+        for cell in cells:
+            self.add(cell)
+
+    def add(self, cell: Address) -> None:
+        sheet, (row, column) = cell
+        bisect.insort(self._rows.setdefault(sheet, {}).setdefault(column, []), row)
+
+    def within(self, sheet: str, area: Area, take: bool = False) -> Iterator[Address]:
+        for column, rows in self._rows.get(sheet, {}).items():
             if area.left <= column <= area.right:
                 inside = slice(bisect.bisect_left(rows, area.top), bisect.bisect(rows, area.bottom))
-                locked |= {(row, column): reason for row in rows[inside]}
-                del rows[inside]
-        if len(locked) == len(places):
-            break
+                yield from ((sheet, (row, column)) for row in rows[inside])
+                if take:
+                    del rows[inside]
+
+
+def locked_cells(book: Formulas, cells: Collection[Address]) -> dict[Address, Message]:
+    """Of the cells that the deck is read from: those that must stay as they are, and why.
+
+    A cell that feeds a formula among them is one, since editing it would change the deck twice.
+    """
+    free, locked = _Cells(cells), dict[Address, Message]()
+
+    def lock(sheet: str, area: Area, reason: Message) -> None:
+        locked.update(dict.fromkeys(free.within(sheet, area, take=True), reason))
+
+    filling = {cell: formula for formula in book.formulas for cell in _filled(formula)}
+    pending = [(filling[cell], cell) for cell in cells if cell in filling]
+    for formula, _ in pending:
+        lock(formula.sheet, formula.fills, Message("editing.is_formula"))
+    for sheet, area in book.merged:
+        for hidden in (area._replace(top=area.top + 1), area._replace(left=area.left + 1)):
+            lock(sheet, hidden, Message("editing.is_merged"))
+    unseen = _Cells(filling.keys() - {*cells})
+    for formula, (home, place) in pending:  # It grows as formulas are found to read others.
+        areas, cause = _read_by(book, formula)
+        code = "editing.formula_may_feed" if cause else "editing.feeds_formula"
+        for sheet, area in areas:
+            lock(sheet, area, Message(code, cell=cell_name(*place), sheet=home, cause=cause))
+            pending += [(filling[each], (home, place)) for each in unseen.within(sheet, area, True)]
     return locked
 
 
-def _locked_areas(book: Formulas, sheet: str) -> Iterator[tuple[Area, Message]]:
-    """The most definite reasons come first."""
-    is_formula = Message("editing.is_formula")
-    yield from ((each.fills, is_formula) for each in book.formulas if each.sheet == sheet)
-    for area in (area for owner, area in book.merged if owner == sheet):
-        for hidden in (area._replace(top=area.top + 1), area._replace(left=area.left + 1)):
-            yield hidden, Message("editing.is_merged")
-    doubts = []
-    for formula in book.formulas:
-        cell: str | Message = cell_name(formula.fills.top, formula.fills.left)
-        if formula.sheet != sheet:
-            cell = Message("editing.cell_of_sheet", cell=cell, sheet=formula.sheet)
-        try:
-            for area in _Tracer(book, formula, sheet).areas(formula.text):
-                yield area, Message("editing.formula_reads", cell=cell)
-        except _UnknowableError as cause:
-            doubts.append(Message("editing.formula_may_read", cell=cell, cause=cause.args[0]))
-    yield from ((_EVERYWHERE, reason) for reason in doubts[:1])
+def stale_cells(book: Formulas, edited: Collection[Address]) -> list[Address]:
+    """Those whose stored value may be wrong after the edits."""
+    changed, stale = _Cells(edited), list[Address]()
+    waiting = [(formula, _read_by(book, formula)[0]) for formula in book.formulas] * bool(edited)
+    while True:
+        still = []
+        for formula, areas in waiting:
+            if any(any(changed.within(*each)) for each in areas):
+                for cell in _filled(formula):
+                    changed.add(cell)
+                    stale.append(cell)
+            else:
+                still.append((formula, areas))
+        if len(still) == len(waiting):
+            return stale
+        waiting = still
+
+
+def _filled(formula: Formula) -> Iterator[Address]:
+    top, left, bottom, right = formula.fills
+    places = itertools.product(range(top, bottom + 1), range(left, right + 1))
+    return ((formula.sheet, place) for place in itertools.islice(places, MAX_LINES))
+
+
+def _read_by(book: Formulas, formula: Formula) -> tuple[list[tuple[str, Area]], object]:
+    """Everything, with the cause, if it cannot be known."""
+    try:
+        return [*_Tracer(book, formula).areas(formula.text)], None
+    except _UnknowableError as cause:
+        return [(sheet, _EVERYWHERE) for sheet in book.sheets], cause.args[0]
 
 
 class _Tracer:
-    """Finds what one formula reads on one sheet."""
+    """Finds what one formula reads."""
 
-    def __init__(self, book: Formulas, formula: Formula, sheet: str) -> None:
-        self._book, self._formula, self._sheet = book, formula, sheet
+    def __init__(self, book: Formulas, formula: Formula) -> None:
+        self._book, self._formula = book, formula
         self._followed: set[tuple[str | None, str]] = set()
 
-    def areas(self, text: str, is_in_name: bool = False) -> Iterator[Area]:
+    def areas(self, text: str, is_in_name: bool = False) -> Areas:
         try:
             tokens = Tokenizer("=" + text).items
         except (TokenizerError, IndexError):
@@ -140,15 +186,15 @@ class _Tracer:
                 if calls:
                     calls[-1][1][-1].append(token)
 
-    def _stretched(self, first: list[Token], last: list[Token], is_in_name: bool) -> Iterator[Area]:
+    def _stretched(self, first: list[Token], last: list[Token], is_in_name: bool) -> Areas:
         ranges = [token.value.rpartition("!")[2] for token in first]
         for model in map(Area.parse, filter(_RANGE.fullmatch, ranges)):
             for token in last:
-                for top, left, _, _ in self._referred(token.value, is_in_name):
+                for sheet, (top, left, _, _) in self._referred(token.value, is_in_name):
                     height, width = model.bottom - model.top, model.right - model.left
-                    yield Area(top, left, top + height, left + width)
+                    yield sheet, Area(top, left, top + height, left + width)
 
-    def _referred(self, reference: str, is_in_name: bool) -> Iterator[Area]:
+    def _referred(self, reference: str, is_in_name: bool) -> Areas:
         sheets, rest = [self._formula.sheet], reference
         if "#REF!" in reference:
             return
@@ -156,8 +202,8 @@ class _Tracer:
             sheets = self._sheets(prefix[1])
             rest = reference[prefix.end() :].replace(":" + prefix[0], ":")
         if _RANGE.fullmatch(rest) and not self._is_defined(rest):
-            if self._sheet in sheets:
-                yield _wherever_used(rest) if is_in_name else Area.parse(rest)
+            area = _wherever_used(rest) if is_in_name else Area.parse(rest)
+            yield from ((sheet, area) for sheet in sheets)
         elif (named := _NAME.fullmatch(rest)) is None:
             raise _UnknowableError(Message("editing.unknown_reference", reference=reference[:40]))
         elif named[2] or named[1].casefold() in self._book.tables:
@@ -183,19 +229,19 @@ class _Tracer:
         found = [index for index, name in enumerate(self._book.sheets) if name.casefold() in ends]
         return self._book.sheets[found[0] : found[-1] + 1] if found else []
 
-    def _named(self, name: str, sheet: str) -> Iterator[Area]:
+    def _named(self, name: str, sheet: str) -> Areas:
         key = (sheet, name) if (sheet, name) in self._book.names else (None, name)
         if key in self._book.names and key not in self._followed:
             self._followed.add(key)
             yield from self.areas(self._book.names[key], is_in_name=True)
 
-    def _in_table(self, name: str, selection: str) -> Iterator[Area]:
+    def _in_table(self, name: str, selection: str) -> Areas:
         parts = [
             re.sub("'(.)", r"\1", part).removeprefix("@").casefold()
             for part in _TABLE_PART.findall(selection)
         ]
         for title, table in self._book.tables.items():
-            if table.sheet == self._sheet and name in (title, ""):
+            if name in (title, ""):
                 area, fills = table.area, self._formula.fills
                 if chosen := [area.left + n for n, c in enumerate(table.columns) if c in parts]:
                     area = area._replace(left=min(chosen), right=max(chosen))
@@ -203,7 +249,7 @@ class _Tracer:
                     area = area._replace(top=fills.top, bottom=fills.bottom)
                 if {*parts} & {"#headers", "#totals"} and "#data" not in parts:
                     continue
-                yield area
+                yield table.sheet, area
 
 
 def _wherever_used(reference: str) -> Area:

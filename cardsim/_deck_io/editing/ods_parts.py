@@ -82,7 +82,7 @@ def _as_in_xlsx(formula: str) -> str:
         if found[1] is None:
             return _OPERATORS.get(found[0], found[0])
         if "#" in re.sub("'[^']*'", "", found[1]):  # A deleted cell, or one in another file.
-            return "0"
+            return "#REF!"
         corners = _CORNER.findall(found[1])
         names = dict.fromkeys(re.sub("^'|'$", "", sheet) for sheet, _ in corners if sheet)
         cells = ":".join(cell for _, cell in corners)

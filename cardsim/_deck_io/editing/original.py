@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from decimal import Decimal
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages import Message
 from cardsim._deck_io.editing.converting import as_xlsx
-from cardsim._deck_io.editing.formulas import locked_places
+from cardsim._deck_io.editing.formulas import Address, Formulas, locked_cells
 from cardsim._deck_io.editing.number_styles import NewValue
 from cardsim._deck_io.editing.ods_parts import ods_formulas
-from cardsim._deck_io.editing.text_edits import edit_text
-from cardsim._deck_io.editing.xlsx_edits import edit_xlsx
+from cardsim._deck_io.editing.text_edits import NEW_TITLE, edit_text
+from cardsim._deck_io.editing.xlsx_edits import edit_xlsx, without_stale_values
 from cardsim._deck_io.editing.xlsx_parts import Package
 from cardsim._deck_io.formats.text_files import decode
 from cardsim._deck_io.formats.workbooks import OLE_MARK, is_ods
@@ -30,11 +30,13 @@ from cardsim._game.deck import Card, Deck
 Line = tuple[str | None, int]
 # And a column, as the layout counts them.
 Spot = tuple[Line, int]
+_NOWHERE = -1
 
 
 class Copy(NamedTuple):
     content: bytes
     choices: Choices  # With which it reads back.
+    awaited: int = 0  # How many formulas have lost their stored values.
 
 
 class Original:
@@ -64,31 +66,62 @@ class Original:
         return self.format in (".xls", ".ods")
 
     def places(self, deck: Deck) -> dict[tuple[int, int], Spot]:
-        """The cell of each value, by the card's number and the attribute's index."""
+        """By the card's number, and the part: an attribute's index, then its element and copies."""
+        layout = self._layout
+        columns = [*layout.columns, layout.element, self._copies_column]
         return {
-            (number, attribute): (_line(card), column)
+            (number, part): (_line(card), _NOWHERE if column is None else column)
             for number, card in enumerate(deck.cards)
-            for attribute, column in enumerate(self._layout.columns)
+            for part, column in enumerate(columns)
         }
 
     @cached_property
-    def locked(self) -> dict[Spot, Message]:
-        """Text stores no formula's value that could go stale; in .xls we cannot see formulas."""
+    def _copies_column(self) -> int | None:
+        """A simple table that has none can be given one."""
+        layout, grid = self._layout, self.grid
+        is_rows = grid.paths and not all(isinstance(p[0], str) for p in grid.paths[1][1].values())
+        if self.choices.no_elements:
+            return None
+        if layout.copies is not None or self.choices.no_copies:
+            return layout.copies
+        if layout.header is None or layout.own_columns or is_rows:
+            return None
+        return max(len(row.cells) for row in grid.rows)
+
+    def why_locked(self, spot: Spot) -> Message | None:
+        if spot[1] == _NOWHERE or self._layout.column_in(spot[0][0], spot[1]) is None:
+            return Message("editing.no_such_column")
+        return self._locked.get(spot)
+
+    @cached_property
+    def _formulas(self) -> Formulas:
+        """Text has none, and in .xls we cannot see them."""
         if self.grid.sheet is None or self.format == ".xls":
-            return {}
+            return Formulas()
         with self._explaining_damage():
-            is_open_document = self.format == ".ods"
-            content = self._content
-            book = ods_formulas(content) if is_open_document else Package(content).formulas()
-            columns = {*self._layout.columns, self._layout.element, self._layout.copies}
-            spots = itertools.product(_by_row(self.reading.deck), columns - {None})
-            return {
-                spot: locked[place]
-                for grid, its in self._by_sheet(spots)
-                for locked in [locked_places(book, grid.sheet or "", its)]
-                for place, spot in its.items()
-                if place in locked
-            }
+            return (
+                ods_formulas(self._content)
+                if self.format == ".ods"
+                else Package(self._content).formulas()
+            )
+
+    @property
+    def has_formulas(self) -> bool:
+        """Beside the cards."""
+        sheets = {grid.sheet for grid in self._layout.grids}
+        return any(each.sheet in sheets for each in self._formulas.formulas)
+
+    @cached_property
+    def _locked(self) -> dict[Spot, Message]:
+        with self._explaining_damage():
+            layout, book = self._layout, self._formulas
+            columns = {*layout.columns, *layout.others, layout.element, layout.copies} - {None}
+            spots = self._addresses(itertools.product(_by_row(self.reading.deck), columns))
+            return {spots[cell]: why for cell, why in locked_cells(book, spots).items()}
+
+    def _addresses(self, spots: Iterable[Any]) -> dict[Address, Spot]:
+        by_sheet = self._by_sheet(spots)
+        return {(g.sheet or "", place): spot for g, its in by_sheet for place, spot in its.items()}
 
     def _by_sheet(self, spots: Iterable[Any]) -> list[tuple[Grid, dict[Place, Spot]]]:
         """With the place that each has in its own sheet."""
@@ -103,10 +136,22 @@ class Original:
         cells, rows = {}, _by_row(edited)
         for row, old in _by_row(self.reading.deck).items():
             for column, title, new in self._changes(old, rows.get(row, [])):
-                if why := self.locked.get((row, column)):
+                if why := self._locked.get((row, column)):
                     raise self._refusal("editing.locked", old[0], title=title, why=why)
                 cells[row, column] = new
         return cells
+
+    def _new_column(self, cells: Collection[Spot]) -> dict[Spot, Decimal | str]:
+        """Its header and its unedited cells, if the edits need a column of copies."""
+        column, header = self._copies_column, self._layout.header
+        if self._layout.copies is not None or all(each != column for _, each in cells):
+            return {}
+        assert column is not None
+        assert header is not None
+        ones: dict[Spot, Decimal | str] = {
+            (line, column): Decimal(1) for line in _by_row(self.reading.deck)
+        }
+        return ones if self.grid.is_records else ones | {((None, header.number), column): NEW_TITLE}
 
     def _changes(
         self, old: list[Card], new: list[Card]
@@ -114,11 +159,13 @@ class Original:
         """For the cards of one row: each column to change, its title and its new content."""
         layout, titles = self._layout, self.reading.used
         if len(new) != len(old):
-            if layout.copies is None or layout.column_in(old[0].sheet, layout.copies) is None:
-                raise self._refusal("editing.no_copies_column", old[0])
             if self.choices.no_elements:
                 raise self._refusal("editing.copies_are_elements", old[0])
-            yield layout.copies, titles["copies"], Decimal(len(new))
+            if (column := self._copies_column) is None or layout.column_in(
+                old[0].sheet, column
+            ) is None:
+                raise self._refusal("editing.no_copies_column", old[0])
+            yield column, titles.get("copies", NEW_TITLE), Decimal(len(new))
         if any(was.element != card.element for was, card in zip(old, new, strict=False)):
             if layout.element is None:
                 raise self._refusal("editing.no_element_column", old[0])
@@ -137,13 +184,14 @@ class Original:
         """Content that is known to read back as the edited cards."""
         cells = self.new_cells(edited)
         expected = edited.with_die(self.reading.deck.die)
-        contents = [self._edited(cells, avoids_doubt=False)]
-        if self._reads_as(expected, contents[0], self.choices, name):
-            return Copy(contents[0], self.choices)
-        contents.append(self._edited(cells, avoids_doubt=True))
-        for choices, content in itertools.product(self._firmer_choices(), dict.fromkeys(contents)):
-            if self._reads_as(expected, content, choices, name):
-                return Copy(content, choices)
+        copies = [self._edited(cells, avoids_doubt=False)]
+        if self._reads_as(expected, copies[0].content, self.choices, name):
+            return copies[0]
+        copies.append(self._edited(cells, avoids_doubt=True))
+        different = {each.content: each for each in copies}.values()
+        for choices, copy in itertools.product(self._firmer_choices(), different):
+            if self._reads_as(expected, copy.content, choices, name):
+                return copy._replace(choices=choices)
         raise input_error("editing.would_not_read_back", path=str(self.path))
 
     def _firmer_choices(self) -> Iterator[Choices]:
@@ -174,22 +222,27 @@ class Original:
             return as_xlsx(self._content)
         return self._content, {grid.sheet: grid.sheet for grid in self._layout.grids}
 
-    def _edited(self, cells: dict[Spot, Decimal | str], avoids_doubt: bool) -> bytes:
+    def _edited(self, cells: dict[Spot, Decimal | str], avoids_doubt: bool) -> Copy:
+        written = self._new_column(cells) | cells
+
         def styled(spot: Spot) -> NewValue | str:
-            if isinstance(new := cells[spot], str):
+            if isinstance(new := written[spot], str):
                 return new
             unit = self._layout.units.get(spot[1], Unit())
             return NewValue(new, self._layout.mark, avoids_doubt, unit)
 
         with self._explaining_damage():
             content, titles = self._workbook
-            for grid, spots in self._by_sheet(cells):
+            edited: list[Address] = []
+            for grid, spots in self._by_sheet(written):
                 values = {place: styled(spot) for place, spot in spots.items()}
                 if grid.sheet is None:
-                    content = edit_text(content, self.choices, values, grid)
-                else:
-                    content = edit_xlsx(content, titles[grid.sheet], grid, values)
-            return content
+                    return Copy(edit_text(content, self.choices, values, grid), self.choices)
+                marked = {place for place, spot in spots.items() if spot in cells}
+                content = edit_xlsx(content, titles[grid.sheet], grid, values, marked)
+                edited += [(titles[grid.sheet], place) for place in spots]
+            content, awaited = without_stale_values(content, edited)
+            return Copy(content, self.choices, awaited)
 
     @contextlib.contextmanager
     def _explaining_damage(self) -> Iterator[None]:

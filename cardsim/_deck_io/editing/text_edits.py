@@ -20,6 +20,7 @@ Span = tuple[int, int]
 Change = tuple[int, int, str]
 Cells = Mapping[Place, NewValue | str]
 
+NEW_TITLE = "copies"  # Of the one column that an edit may add.
 _JSON = json.JSONDecoder()
 _JSON_PUNCTUATION = re.compile(r"[\s,:]*")
 
@@ -124,7 +125,7 @@ def _json_changes(
     fence = re.match(r"\s*(?:```\w*)?\s*", text)
     for (row, column), value in edits.items():
         start = fence.end() if fence else 0
-        *steps, key = (*paths[row][0], *paths[row][1][column])
+        *steps, key = (*paths[row][0], *paths[row][1].get(column, (NEW_TITLE,)))
         for step in steps:
             start = inside(start)[step][0]
         members = inside(start)

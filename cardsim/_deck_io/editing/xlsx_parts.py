@@ -1,9 +1,11 @@
 """Finding the sheets, cells and formulas in the XML of an .xlsx workbook."""
 
+import copy
 import io
 import posixpath
+import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 from xml.parsers import expat
@@ -15,6 +17,7 @@ from openpyxl.utils.cell import coordinate_to_tuple
 from cardsim._deck_io.editing.formulas import Area, Formula, Formulas, NamedTable
 from cardsim._deck_io.reading.grid import Place, cell_name
 
+_TAG = re.compile(rb"""<(?:[^>"']|"[^"]*"|'[^']*')*>""")
 # Excel refuses a workbook whose suffix is not that of its kind.
 _SUFFIXES = {
     b"sheet.macroEnabled.main": ".xlsm",
@@ -32,6 +35,10 @@ class Node:
     start: int
     closing: int = 0  # Where the closing tag starts, if there is one.
     text: str = ""
+
+    def end(self, xml: bytes) -> int:
+        opening = next(_TAG.finditer(xml, self.start))
+        return opening.end() if opening[0].endswith(b"/>") else xml.index(b">", self.closing) + 1
 
 
 @dataclass
@@ -84,9 +91,12 @@ def scan_sheet(xml: bytes) -> SheetXml:
 class Package:
     def __init__(self, content: bytes) -> None:
         self.archive = zipfile.ZipFile(io.BytesIO(content))
-        main = next(iter(self._related("", "officeDocument").values()), "xl/workbook.xml")
+        self.main = main = next(
+            iter(self._related("", "officeDocument").values()), "xl/workbook.xml"
+        )
         self._book = ElementTree.fromstring(self.archive.read(main))
         parts = self._related(main, "worksheet")
+        self.styles = next(iter(self._related(main, "styles").values()), None)
         listed = self._book.findall("{*}sheets/{*}sheet")
         self._sheets = [node.attrib["name"] for node in listed]
         self.sheet_parts = {
@@ -109,6 +119,15 @@ class Package:
         return {
             key: path.lstrip("/") for key, path in targets.items() if path.lstrip("/") in members
         }
+
+    def with_parts(self, parts: Mapping[str, bytes]) -> bytes:
+        content = io.BytesIO()
+        with zipfile.ZipFile(content, "w") as archive:
+            archive.comment = self.archive.comment
+            for member in self.archive.infolist():
+                data = parts.get(member.filename) or self.archive.read(member)
+                archive.writestr(copy.copy(member), data)
+        return content.getvalue()
 
     def suffix(self) -> str:
         kinds = self.archive.read("[Content_Types].xml")

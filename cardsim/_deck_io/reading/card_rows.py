@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from cardsim._common.messages import Message
 from cardsim._deck_io.reading import vocabulary as words
-from cardsim._deck_io.reading.grid import Row, as_text
+from cardsim._deck_io.reading.grid import UNCALCULATED, Row, as_text
 from cardsim._deck_io.reading.numerals import is_number, readings
 from cardsim._deck_io.reading.roles import TOTAL, Roles
 
@@ -13,7 +13,11 @@ _SUMMARY = words.TOTAL | words.STATISTIC
 
 def is_a_total(row: Row) -> bool:
     """Whether its only text is a word like "total". For use before the roles are known."""
-    texts = (cell for cell in row.cells if isinstance(cell, str) and not is_number(cell))
+    texts = (
+        cell
+        for cell in row.cells
+        if isinstance(cell, str) and not is_number(cell) and cell != UNCALCULATED
+    )
     return words.word(next(texts, "")) in words.TOTAL and next(texts, None) is None
 
 
@@ -52,7 +56,11 @@ def _is_summary(row: Row, roles: Roles, above: list[list[Row]], follows_a_total:
     name = as_text(row.at(roles.name.index))
     element = row.at(roles.element.index) if roles.element else None
     if not name:
-        return is_a_total(row) or any(_adds_up(row, roles, cards) for cards in above)
+        # A nameless row of formulas, whose values went when the cards above were edited.
+        is_awaited = element is None and any(
+            row.at(c.index) == UNCALCULATED for c in roles.attributes
+        )
+        return is_awaited or is_a_total(row) or any(_adds_up(row, roles, cards) for cards in above)
     word = words.word(name)
     if not _SUMMARY & {word, *word.split()}:
         return False

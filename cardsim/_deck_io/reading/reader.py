@@ -42,6 +42,8 @@ class Layout:
     mark: str | None  # The decimal mark, if it was given or the values show it.
     element: int | None  # Its column, unless there is none or it holds the names too.
     copies: int | None
+    others: set[int]  # That are read: the names, the tiers, and those that choose cards.
+    header: Row | None
 
     def column_in(self, sheet: str | None, column: int | None) -> int | None:
         return column if sheet is None or column is None else self.own_columns[sheet].get(column)
@@ -112,6 +114,8 @@ class _Reader:
                 values.mark,
                 element,
                 copies,
+                {each.index for each in (roles.name, roles.tier) if each} | selecting,
+                header,
             ),
         )
 

@@ -9,6 +9,7 @@ from cardsim._common.messages import Message, Option
 from cardsim._deck_io.reading import vocabulary as words
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.columns import Column, find_column, split_titles
+from cardsim._deck_io.reading.grid import UNCALCULATED
 from cardsim._deck_io.reading.numerals import (
     is_number,
 )
@@ -195,7 +196,10 @@ class _Casting:
                 roles.attributes.append(column)
         for column in list(roles.attributes):
             others = [each for each in roles.attributes if each is not column]
-            if words.TOTAL & {column.word, *column.word.split()} and _sums_up(column, others):
+            is_awaited = all(cell == UNCALCULATED for cell in column.filled)
+            if words.TOTAL & {column.word, *column.word.split()} and (
+                is_awaited or _sums_up(column, others)
+            ):
                 roles.attributes.remove(column)
                 roles.left_out[column] = TOTAL
             elif column.word in words.TOTAL | words.POSSIBLE_IDENTIFIER or (
@@ -225,7 +229,8 @@ class _Casting:
             return Message("deck.empty_column")
         if column.index in self._selecting:
             return Message("deck.selecting_column")
-        if word in words.FIGURES and {each.word for each in self._all} >= words.FIGURES:
+        is_figure = word.removeprefix("tier ") in words.FIGURES
+        if is_figure and words.FIGURES.issubset(each.word for each in self._all):
             return Message("deck.figure_column")
         if column.is_identifier:
             return Message("deck.id_column")

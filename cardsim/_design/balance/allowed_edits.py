@@ -1,227 +1,268 @@
-"""Which edits of a deck are allowed: locks, ranges, steps and a cap on an edit's size."""
+"""The edits that `balance` may choose from, and which of them can be made together.
 
+A deck is a table with a row for each design: its values, its element's number and its copies.
+An edit puts a new number in one cell. Its column is called its part.
+"""
+
+import itertools
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, NamedTuple
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cardsim._common.errors import input_error, suggestion
-from cardsim._common.formatting import plain_number
 from cardsim._common.messages import Message
+from cardsim._deck_io.intent import Intent, Span, intent_of
+from cardsim._design.balance import keeping
+from cardsim._design.balance.scales import Scale, levels_of, reachable, scales_of
 from cardsim._design.measuring import name_lookup
-from cardsim._design.measuring.distinct_cards import DistinctCards
-from cardsim._game.deck import Deck, apply_edits, card_ids, decimal_places
-from cardsim._game.edits import SetValue
+from cardsim._design.measuring.distinct_cards import DistinctCards, distinct_cards
+from cardsim._game.deck import Deck, apply_edits
+from cardsim._game.edits import Edit, SetCopies, SetElement, SetValue
 
-# A value this many interquartile ranges beyond a quartile does not widen the default range.
-_FAR_OUT = 3
-# Nor does one card alone, if it leads the next by more than this part of the others' range.
-_LONE_GAPS, _MANY_CARDS = 4, 12
-_MOST_STEPS, _SAMPLED_STEPS = 24, 9
-EVERY_ATTRIBUTE = ""
-
-
-@dataclass(frozen=True)
-class EditOptions:
-    """As the designer gave them. The last three are for every attribute, or mappings by name."""
-
-    lock: Iterable[str] = ()
-    legendary: Iterable[str] = ()
-    ranges: Any = None
-    steps: Any = None
-    max_change: Any = None
-
-
-class Scale(NamedTuple):
-    """An attribute's values go from `low` to `high` in steps."""
-
-    low: Decimal
-    high: Decimal
-    step: Decimal
-    max_change: Decimal | None
-    is_strict: bool  # If not, a value outside may come nearer without getting in.
-
-    def __str__(self) -> str:
-        text = f"{plain_number(self.low)} to {plain_number(self.high)}"
-        text += "" if self.step == 1 else f" in steps of {plain_number(self.step)}"
-        return text + (
-            f", moving by {plain_number(self.max_change)} at most" if self.max_change else ""
-        )
+Floats = NDArray[np.float64]
+Numbers = NDArray[np.int64]
+KINDS = ("values", "elements", "copies")
+ELEMENT, COPIES = -2, -1  # As parts.
+# No element is left with less than this part of an equal share, unless it had less.
+_SMALLEST_ELEMENT = 0.75
+_MOST_DESTINATIONS = 8
+_FREE_SIZE = 0.1  # How far copies may change the deck's size, where it has no goal.
 
 
 @dataclass(frozen=True)
 class AllowedEdits:
+    original: DistinctCards
     scales: dict[str, Scale]
     counted: NDArray[np.bool_]  # By design: whether it is meant to be even.
-    # The edits to choose from, each as a design, an attribute and a new value.
-    designs: NDArray[np.int64]
-    attributes: NDArray[np.int64]
-    values: NDArray[np.float64]
+    kept: keeping.Kept
+    size: Span  # Of the deck.
+    is_gentle: bool
+    kinds: Sequence[str]  # Those that the search may use. Copies may be needed for the size anyway.
+    # The edits to choose from, each as a design, a part and a new number.
+    designs: Numbers
+    parts: Numbers
+    values: Floats
 
     def __len__(self) -> int:
         return len(self.values)
 
-    def edits_of(self, deck: Deck, chosen: Iterable[int]) -> list[SetValue]:
-        ids = list(dict.fromkeys(card_ids(deck)))  # By design.
+    @cached_property
+    def cells(self) -> Numbers:
+        width = self.first.shape[1]
+        return np.asarray(self.designs * width + self.parts % width)
+
+    @cached_property
+    def first(self) -> Floats:
+        return np.column_stack([self.original.values, self.original.elements, self.original.copies])
+
+    def table(self, chosen: Sequence[int]) -> Floats:
+        table, edits = self.first.copy(), list(chosen)
+        table[self.designs[edits], self.parts[edits]] = self.values[edits]
+        return table
+
+    def edit(self, number: int) -> Edit:
+        deck, card = self.original.deck, self.original.ids[self.designs[number]]
+        part, value = self.parts[number], float(self.values[number])
+        if part == ELEMENT:
+            return SetElement(card, deck.elements[int(value)])
+        return (
+            SetCopies(card, int(value))
+            if part == COPIES
+            else SetValue(card, deck.attributes[part], value)
+        )
+
+    def applied(self, chosen: Iterable[int]) -> Deck:
+        edits = [self.edit(number) for number in chosen]
+        return apply_edits(self.original.deck, edits) if edits else self.original.deck
+
+    def _element_sizes(self, table: Floats) -> Floats:
+        elements = table[:, ELEMENT].astype(int)
+        return np.bincount(elements, table[:, COPIES], len(self.original.element_sizes)).astype(
+            float
+        )
+
+    def _smallest_elements(self, table: Floats) -> Floats:
+        sizes, total = self.original.element_sizes, table[:, COPIES].sum()
+        shrunk = np.floor(sizes * min(1, total / sizes.sum()))
+        return np.asarray(
+            np.minimum(shrunk, math.ceil(_SMALLEST_ELEMENT * total / len(sizes))).clip(1)
+        )
+
+    def may_follow(self, chosen: Sequence[int]) -> NDArray[np.bool_]:
+        """By edit: whether the search may add it to these."""
+        table, designs, parts = self.table(chosen), self.designs, self.parts
+        least, most = self.kept.bounds(table)
+        copies, elements = table[designs, COPIES], table[designs, ELEMENT].astype(int)
+        may = (least[designs, parts] <= self.values) & (self.values <= most[designs, parts])
+        gained = np.where(parts == COPIES, self.values - copies, 0)
+        lost = np.where(parts == ELEMENT, copies, -gained)
+        sizes, moves = self._element_sizes(table), parts == ELEMENT
+        # Or one element would swell, to win back the time that a fuller small one costs.
+        may &= ~moves | (
+            sizes[(self.values * moves).astype(int)] + copies <= math.ceil(sizes.mean())
+        )
+        spare = sizes - self._smallest_elements(table)
+        # A card that has just come into a small element does not free another to leave it.
+        spare = np.minimum(spare, self.original.element_sizes - self._smallest_elements(table))
+        size = table[:, COPIES].sum() + gained
+        keeps_size = (self.size.low <= size) & (size <= self.size.high) & (self.values > 0)
+        may &= (parts != COPIES) | (keeps_size & ("copies" in self.kinds))
+        may &= (copies > 0) & ((lost <= 0) | (lost <= spare[elements]))
+        return may & ~np.isin(self.cells, self.cells[list(chosen)])
+
+    def holds(self, chosen: Sequence[int], required: Sequence[int]) -> bool:
+        """Whether these edits, which include the required ones, make a deck that is allowed."""
+        table = self.table(chosen)
+        floor = np.minimum(
+            self._smallest_elements(table), self._element_sizes(self.table(required))
+        )
+        has_size = self.size.low <= table[:, COPIES].sum() <= self.size.high
+        return bool(
+            has_size and (self._element_sizes(table) >= floor).all()
+        ) and not self.kept.broken(table)
+
+    def repairs(self) -> list[int]:
+        """The edits without which the designer's rules are not true."""
+
+        def edits_of(cell: keeping.Cell) -> Numbers:
+            return np.flatnonzero((self.designs == cell[0]) & (self.parts == cell[1]))
+
+        found = self.kept.repairs(self.first, lambda cell: self.values[edits_of(cell)].tolist())
         return [
-            SetValue(
-                ids[self.designs[n]], deck.attributes[self.attributes[n]], float(self.values[n])
-            )
-            for n in chosen
+            int(n) for cell, new in found.items() for n in edits_of(cell) if self.values[n] == new
         ]
 
-    def applied(self, deck: Deck, chosen: Iterable[int]) -> Deck:
-        return apply_edits(deck, self.edits_of(deck, chosen))
+
+def check_names(deck: Deck) -> None:
+    """Refuse rules and locks that name no card or attribute."""
+    designs, intent = distinct_cards(deck), intent_of(deck)
+    _locks(designs, intent)
+    for rule in intent.keep:
+        keeping.of_rule(designs, rule)
 
 
 def allowed_edits(
-    designs: DistinctCards, options: EditOptions, in_file: Iterable[tuple[int, int]]
+    deck: Deck, in_file: Mapping[tuple[int, int], Message], most: int, fewest_cards: int
 ) -> AllowedEdits:
-    """`in_file` has the card and attribute of each value that the deck's file holds fast."""
-    deck = designs.deck
-    is_legendary = np.zeros(len(designs), bool)
-    for typed in _names(options.legendary, "legendary"):
-        is_legendary |= designs.called(_card(deck, typed))
-    if is_legendary.all():
-        raise input_error("balance.all_legendary")
-    is_locked = is_legendary[:, None] | (designs.on_die == 0)
-    for typed in _names(options.lock, "lock"):
-        is_locked |= _locked_by(designs, typed)
-    for card, attribute in in_file:
-        is_locked[designs.of_card[card], attribute] = True
+    """`in_file` has the cards and parts that the deck's file holds fast."""
+    designs, intent = distinct_cards(deck), intent_of(deck)
+    kinds, (is_legendary, is_locked) = _kinds(intent.allow), _locks(designs, intent)
+    rules = [each for rule in intent.keep for each in keeping.of_rule(designs, rule)]
+    is_locked[:, :ELEMENT] |= (designs.on_die == 0) | ("values" not in kinds)
+    for card, part in in_file:
+        is_locked[designs.of_card[card], part] = True
 
-    scales = _scales(deck, options)
+    free_size = Span(
+        min(len(deck), max(fewest_cards, len(deck) * (1 - _FREE_SIZE))),
+        len(deck) * (1 + _FREE_SIZE),
+    )
+    size, scales = intent.cards or free_size, scales_of(deck, intent)
+    if size.high < fewest_cards:
+        raise input_error("balance.size_too_small", count=fewest_cards)
+    size = size._replace(low=max(size.low, fewest_cards))
+    edits = _of_values(designs, scales, ~is_locked, rules)
+    if "elements" in kinds and len(deck.elements) < len(deck):
+        smallest = np.argsort(designs.element_sizes, kind="stable")[:_MOST_DESTINATIONS].tolist()
+        moves = itertools.product(np.flatnonzero(~is_locked[:, ELEMENT]).tolist(), smallest)
+        edits += [(card, ELEMENT, to) for card, to in moves if to != designs.elements[card]]
+    if (missing := int(size.nearest(len(deck))) - len(deck)) or "copies" in kinds:
+        named = {cell[0] for each in rules for cell in (each.high, each.low)}
+        edits += _of_copies(
+            designs, np.flatnonzero(~is_locked[:, COPIES]).tolist(), missing, most, named
+        )
+    kept = keeping.Kept([*rules, *(() if intent.bold else keeping.of_best_attributes(designs))])
+    cards, parts, values = np.array(edits, float).reshape(-1, 3).T
+    return AllowedEdits(
+        designs,
+        scales,
+        ~is_legendary,
+        kept,
+        size,
+        not intent.bold,
+        kinds,
+        cards.astype(int),
+        parts.astype(int),
+        values,
+    )
+
+
+def _of_values(
+    designs: DistinctCards,
+    scales: dict[str, Scale],
+    is_free: NDArray[np.bool_],
+    rules: list[keeping.Comparison],
+) -> list[tuple[int, int, float]]:
+    # A long scale is only sampled, and must not miss the values at which a rule comes true.
+    cells = {cell for each in rules for cell in (each.high, each.low) if cell[0] >= 0}
+    marks = {abs(each.offset) for each in rules} | {designs.values[cell] for cell in cells}
     edits = []
     for attribute, scale in enumerate(scales.values()):
-        levels = _levels(scale, designs.values[:, attribute])
-        choices = {}
-        for design in np.flatnonzero(~is_locked[:, attribute]).tolist():
-            old = designs.cards[design].values[attribute]
-            if old not in choices:
-                choices[old] = _reachable(scale, levels, old)
-            edits += [(design, attribute, new) for new in choices[old]]
-    table = np.array(edits, float).reshape(-1, 3).T
-    return AllowedEdits(scales, ~is_legendary, table[0].astype(int), table[1].astype(int), table[2])
-
-
-def _names(given: Iterable[str], keyword: str) -> list[str]:
-    names = [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
-    if not all(isinstance(name, str) for name in names):
-        raise input_error("balance.not_names", keyword=keyword, given=repr(given))
-    return names
-
-
-def _card(deck: Deck, typed: str) -> str:
-    if (name := name_lookup.matching(typed, name_lookup.card_names(deck))) is None:
-        raise name_lookup.no_such_card(deck, typed)
-    return name
-
-
-def _locked_by(designs: DistinctCards, typed: str) -> NDArray[np.bool_]:
-    deck, names = designs.deck, name_lookup.card_names(designs.deck)
-    attributes = np.array(deck.attributes, object)
-    card, attribute = (name_lookup.matching(typed, each) for each in (names, attributes))
-    if card or attribute:
-        return np.asarray(designs.called(card)[:, None] | (attributes == attribute))
-    if cell := name_lookup.find_cell(deck, typed):
-        return np.asarray(designs.called(cell[0])[:, None] & (attributes == cell[1]))
-    hint = suggestion(typed, [*names, *attributes])
-    raise input_error("balance.cannot_lock", name=typed, hint=hint)
-
-
-def _by_attribute(deck: Deck, given: Any) -> dict[str, Any]:
-    given = dict(given) if isinstance(given, Mapping) else {EVERY_ATTRIBUTE: given}
-    found = dict.fromkeys(deck.attributes, given.pop(EVERY_ATTRIBUTE, None))
-    for typed, value in given.items():
-        if (name := name_lookup.matching(str(typed), deck.attributes)) is None:
-            raise name_lookup.no_such_attribute(deck, str(typed))
-        found[name] = value
-    return found
-
-
-def _scales(deck: Deck, options: EditOptions) -> dict[str, Scale]:
-    ranges, steps, caps = (
-        _by_attribute(deck, each) for each in (options.ranges, options.steps, options.max_change)
-    )
-    scales = {}
-    for index, name in enumerate(deck.attributes):
-        values = sorted(card.values[index] for card in deck.cards)
-        usual = sorted(card.values[index] for card in set(deck.cards))
-        low, high = _usual_range(usual) if ranges[name] is None else _range(ranges[name], name)
-        step = _positive(steps[name], Message("balance.the_step", attribute=name))
-        step = step or _common_step([*values, low, high])
-        if ranges[name] is None:
-            low = math.ceil(low / step) * step
-        cap = _positive(caps[name], Message("balance.the_largest_change", attribute=name))
-        scales[name] = Scale(low, high, step, cap, ranges[name] is not None)
-    return scales
-
-
-def _usual_range(ordered: list[Decimal]) -> tuple[Decimal, Decimal]:
-    lower, upper = ordered[len(ordered) // 4], ordered[len(ordered) * 3 // 4]
-    reach = _FAR_OUT * (upper - lower)
-    usual = [each for each in ordered if not reach or lower - reach <= each <= upper + reach]
-    if len(usual) >= _MANY_CARDS and (span := usual[-2] - usual[1]):
-        low, high = (
-            end if abs(end - next_in) <= span / _LONE_GAPS else next_in
-            for end, next_in in (usual[:2], usual[:-3:-1])
+        levels, choices = (
+            levels_of(scale, designs.values[:, attribute]),
+            dict[Decimal, list[float]](),
         )
-        return low, high
-    return usual[0], usual[-1]
+        steps = (round((mark - float(scale.low)) / float(scale.step)) for mark in marks)
+        levels |= {step + beside for step in steps for beside in (-1, 0, 1)}
+        for design in np.flatnonzero(is_free[:, attribute]).tolist():
+            if (old := designs.cards[design].values[attribute]) not in choices:
+                choices[old] = reachable(scale, levels, old)
+            edits += [(design, attribute, new) for new in choices[old]]
+    return edits
 
 
-def _range(given: Any, name: str) -> tuple[Decimal, Decimal]:
-    ends = given.split("..") if isinstance(given, str) else given
-    if not isinstance(ends, list | tuple) or len(ends) != 2:
-        raise input_error("balance.range_needs_two_ends", attribute=name, given=repr(given))
-    what = Message("balance.end_of_range", attribute=name)
-    low, high = (name_lookup.exact_number(end, what) for end in ends)
-    if low > high:
-        raise input_error("balance.range_backwards", attribute=name, given=repr(given))
-    return low, high
+def _of_copies(
+    designs: DistinctCards, free: list[int], missing: int, most: int, named: set[int]
+) -> list[tuple[int, int, float]]:
+    """One more or fewer, or as many as the size needs. Only that can cut a card altogether."""
+    more = max(1, math.ceil(missing / max(1, min(most, len(free)))))
+    edits = []
+    for design in free:
+        copies = int(designs.copies[design])
+        fewest = max(1, copies - 1) if missing >= 0 else int(copies > 1 or design in named)
+        edits += [
+            (design, COPIES, float(n)) for n in range(fewest, copies + more + 1) if n != copies
+        ]
+    return edits
 
 
-def _positive(given: Any, what: Message) -> Decimal | None:
+def _kinds(given: object) -> list[str]:
     if given is None:
-        return None
-    if (number := name_lookup.exact_number(given, what)) <= 0:
-        raise input_error("balance.not_positive", what=what, given=repr(given))
-    return number
+        return ["values"]
+    typed = given.split(",") if isinstance(given, str) else given
+    kinds = (
+        [str(each).strip().lower() for each in typed]
+        if isinstance(typed, Iterable)
+        else [str(given)]
+    )
+    for kind in (each for each in kinds or [""] if each not in KINDS):
+        raise input_error("balance.bad_kind", given=kind, hint=suggestion(kind, KINDS), known=KINDS)
+    return kinds
 
 
-def _common_step(values: list[Decimal]) -> Decimal:
-    scale = 10 ** max(map(decimal_places, set(values)))
-    return Decimal(math.gcd(*(int(value * scale) for value in values)) or 1) / Decimal(scale)
-
-
-def _levels(scale: Scale, column: NDArray[np.float64]) -> set[int]:
-    """The values worth trying, counted in steps from the lowest."""
-    last = math.floor((scale.high - scale.low) / scale.step)
-    if last <= _MOST_STEPS:
-        return set(range(last + 1))
-    quantiles = np.quantile(column, np.linspace(0, 1, _SAMPLED_STEPS))
-    steps = [
-        *np.linspace(0, last, _SAMPLED_STEPS),
-        *(quantiles - float(scale.low)) / float(scale.step),
-    ]
-    return {min(max(round(each), 0), last) for each in steps}
-
-
-def _reachable(scale: Scale, levels: set[int], old: Decimal) -> list[float]:
-    low, high, step, cap, is_strict = scale
-    lowest, highest = (low, high) if is_strict else (min(low, old), max(high, old))
-    if cap is not None:
-        levels = levels | {
-            math.ceil((old - cap - low) / step),
-            math.floor((old + cap - low) / step),
-        }
-    values = (low + step * level for level in sorted(levels))
-    return [
-        float(new)
-        for new in values
-        if lowest <= new <= highest and new != old and (cap is None or abs(new - old) <= cap)
-    ]
+def _locks(designs: DistinctCards, intent: Intent) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """By design, whether it is legendary; and by design and part, whether it is locked."""
+    deck, names = designs.deck, name_lookup.card_names(designs.deck)
+    is_legendary = np.zeros(len(designs), bool)
+    for typed in intent.legendary:
+        if (name := name_lookup.matching(typed, names)) is None:
+            raise name_lookup.no_such_card(deck, typed)
+        is_legendary |= designs.called(name)
+    if is_legendary.all():
+        raise input_error("balance.all_legendary")
+    parts = np.array([*deck.attributes, *name_lookup.PARTS], object)
+    is_locked = np.repeat(is_legendary[:, None], len(parts), axis=1)
+    for typed in intent.lock:
+        card, attribute = (name_lookup.matching(typed, each) for each in (names, deck.attributes))
+        if card or attribute:
+            is_locked |= designs.called(card)[:, None] | (parts == attribute)
+        elif cell := name_lookup.find_cell(deck, typed):
+            is_locked |= designs.called(cell[0])[:, None] & (parts == cell[1])
+        else:
+            hint = suggestion(typed, [*names, *deck.attributes])
+            raise input_error("balance.cannot_lock", name=typed, hint=hint)
+    return is_legendary, is_locked

@@ -2,20 +2,43 @@
 
 import math
 import numbers
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from cardsim._common.errors import input_error
-from cardsim._design.balance.search import Aims
-from cardsim._design.balance.surrogate import Floats
+from cardsim._design.balance.allowed_edits import Floats
 from cardsim._design.measuring.measures import Change, Measure
 
-GUARDS = ("tied_rounds", "skill", "rounds")
-_WORSE = np.array([1, -1, 1])  # The direction of each.
+_WORSE = {"tied_rounds": 1, "skill": -1, "rounds": 1}  # The direction of each guard.
+GUARDS = tuple(_WORSE)
 # The most that is ever given up, as no edit leaves a figure exactly as it was.
 _TIES, _SHARE_OF_TIES, _SKILL, _SHARE_OF_ROUNDS = 0.003, 0.05, 0.005, 0.01
+# Costs are in shares of the original variance of card effects.
+_GIVING_UP, _FORBIDDEN, _MISSING_A_TARGET = 0.02, 30.0, 2.0
+
+
+class Aims(NamedTuple):
+    """By guard, in units of what may be given up, counted from the original and with more worse."""
+
+    lowest: Floats
+    highest: Floats
+    # Per unit past what may be given up, squared. With none, any step past it is forbidden.
+    slope: float | None = None
+
+    def cost(self, unevenness: Floats | float, guards: Floats, margin: float = 0) -> Floats:
+        """`unevenness` is a share of the original variance of card effects.
+
+        `margin` aims inside the bounds, so that a small error does not land outside.
+        """
+        missed = np.maximum(guards - self.highest + margin, self.lowest - guards).clip(0)
+        at_first = np.maximum(-self.highest, self.lowest).clip(0)
+        price = np.where(at_first > 0, _MISSING_A_TARGET, _GIVING_UP)
+        beyond = (missed - at_first - 1 + 2 * margin).clip(0)
+        wall = _FORBIDDEN * beyond if self.slope is None else self.slope * beyond * beyond
+        less_even = _FORBIDDEN * np.maximum(unevenness - 1 + 2 * margin, 0) * at_first.any()
+        return np.asarray(unevenness + missed @ price + wall.sum(axis=-1) + less_even)
 
 
 class Targets(NamedTuple):
@@ -23,12 +46,10 @@ class Targets(NamedTuple):
     rounds: float | None = None  # As near as can be.
 
     def check(self) -> None:
-        for value, highest, code in (
-            (self.tie_rate, 1, "balance.bad_tie_rate"),
-            (self.rounds, math.inf, "balance.bad_rounds"),
+        if self.rounds is not None and not (
+            isinstance(self.rounds, numbers.Real) and 0 < self.rounds < math.inf
         ):
-            if value is not None and not (isinstance(value, numbers.Real) and 0 < value < highest):
-                raise input_error(code, given=repr(value))
+            raise input_error("balance.bad_rounds", given=repr(self.rounds))
 
 
 def allowances(original: Mapping[str, Measure]) -> dict[str, float]:
@@ -40,31 +61,40 @@ def allowances(original: Mapping[str, Measure]) -> dict[str, float]:
 
 
 class Guards:
-    """Counts each from the original deck's figure, in allowances, with more being worse."""
+    """Counts each from the original deck's figure, in allowances, with more being worse.
 
-    def __init__(self, original: Mapping[str, Measure], targets: Targets) -> None:
-        self._original = _values(original)
-        self._units = np.array([allowances(original)[name] for name in GUARDS]) * _WORSE
-        lowest, highest = np.full(len(GUARDS), -np.inf), np.zeros(len(GUARDS))
-        if targets.tie_rate is not None:
-            highest[0] = (targets.tie_rate - self._original[0]) / self._units[0]
-        if targets.rounds is not None:
-            wanted = (targets.rounds - self._original[2]) / self._units[2]
-            lowest[2], highest[2] = wanted - 1 / 2, wanted + 1 / 2
+    Measures come by table, the main one first. The others' need no skill.
+    """
+
+    def __init__(self, original: Sequence[Mapping[str, Measure]], targets: Targets) -> None:
+        self._kept = [(n, name) for n, its in enumerate(original) for name in GUARDS if name in its]
+        self._original = np.array([each.estimate.value for each in self._measures(original)])
+        units = [allowances(original[table])[name] * _WORSE[name] for table, name in self._kept]
+        self._units = np.array(units)
+        lowest, highest = np.full(len(units), -np.inf), np.zeros(len(units))
+        for index, (table, name) in enumerate(self._kept):
+            target = {"tied_rounds": targets.tie_rate, "rounds": targets.rounds}.get(name)
+            if target is None:
+                continue
+            wanted = (target - self._original[index]) / units[index]
+            if table:  # A target is for the main table, and lifts the guard that opposes it.
+                highest[index] = np.inf if target > original[0][name].estimate.value else 0
+            elif name == "rounds":
+                lowest[index], highest[index] = wanted - 1 / 2, wanted + 1 / 2
+            else:
+                highest[index] = wanted
         self.aims = Aims(lowest, highest)
 
-    def of(self, measures: Mapping[str, Measure]) -> Floats:
-        return np.asarray((_values(measures) - self._original) / self._units)
+    def _measures(self, tables: Sequence[Mapping[str, Measure]]) -> list[Measure]:
+        return [tables[table][name] for table, name in self._kept]
 
-    def noise(self, measures: Mapping[str, Measure]) -> Floats:
-        variances = [
-            measures[n].errors @ measures[n].errors + measures[n].grain ** 2 for n in GUARDS
-        ]
+    def of(self, tables: Sequence[Mapping[str, Measure]]) -> Floats:
+        values = np.array([each.estimate.value for each in self._measures(tables)])
+        return np.asarray((values - self._original) / self._units)
+
+    def noise(self, tables: Sequence[Mapping[str, Measure]]) -> Floats:
+        variances = [each.errors @ each.errors + each.grain**2 for each in self._measures(tables)]
         return np.asarray(np.array(variances) / self._units**2)
-
-
-def _values(measures: Mapping[str, Measure]) -> Floats:
-    return np.array([measures[name].estimate.value for name in GUARDS])
 
 
 def broken(changes: Mapping[str, Change], targets: Targets, surely: bool) -> list[str]:
@@ -74,7 +104,7 @@ def broken(changes: Mapping[str, Change], targets: Targets, surely: bool) -> lis
     """
     allowed = allowances({name: each.before for name, each in changes.items()})
     wanted, found = (targets.tie_rate, None, targets.rounds), []
-    for name, worse, target in zip(GUARDS, _WORSE, wanted, strict=True):
+    for (name, worse), target in zip(_WORSE.items(), wanted, strict=True):
         if name in changes and (target is None or target < changes[name].before.estimate.value):
             loss, *ends = (worse * each for each in changes[name].interval())
             if min(ends) > 0 and (min(ends) if surely else loss) > allowed[name]:

@@ -1,6 +1,5 @@
 """`cardsim balance`: the few edits that best even out a deck, checked on fresh deals."""
 
-import dataclasses
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,33 +7,29 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from cardsim._common.errors import whole_number
+from cardsim._common.errors import InputError, input_error, whole_number
 from cardsim._common.formatting import Quantity
-from cardsim._common.messages import Message
+from cardsim._common.messages import Message, Option
 from cardsim._deck_io.editing import edited_copy
+from cardsim._deck_io.intent import Intent, SpanLike, intent_of, with_intent
 from cardsim._deck_io.loading import DeckLike
-from cardsim._design.balance.allowed_edits import AllowedEdits, EditOptions, allowed_edits
-from cardsim._design.balance.constraints import Targets, broken
-from cardsim._design.balance.proposing import EVEN_ENOUGH, Proposer
+from cardsim._design.balance.allowed_edits import AllowedEdits, allowed_edits
+from cardsim._design.balance.constraints import Targets
+from cardsim._design.balance.proposing import Proposer
+from cardsim._design.balance.resizing import resizing
 from cardsim._design.balance.result import Balance, ChosenEdit
-from cardsim._design.balance.validation import Validation, Validator
+from cardsim._design.balance.validation import Measured, Validator
 from cardsim._design.effects.result import TOLERANCE
 from cardsim._design.measuring import lineups
-from cardsim._design.measuring.distinct_cards import distinct_cards
-from cardsim._design.measuring.measures import Measure
+from cardsim._design.measuring.name_lookup import PARTS
+from cardsim._game.deck import Deck
 from cardsim._game.rules import RulesLike
 from cardsim._running.jobs import JobOptions, job
-from cardsim._running.plan import Plan, shell_command
+from cardsim._running.plan import Plan
 from cardsim._running.runner import Runner
 
 USUAL_GAMES = 1_000_000
 MAX_EDITS = 500
-_WORSENED = {
-    "tied_rounds": "balance.worse_ties",
-    "skill": "balance.worse_skill",
-    "rounds": "balance.worse_rounds",
-    "spread": "balance.worse_spread",
-}
 
 
 @job
@@ -44,6 +39,10 @@ def balance(
     edits: int = 10,
     *,
     out: str | os.PathLike[str] | None = None,
+    allow: str | Iterable[str] | None = None,
+    cards: SpanLike | None = None,
+    keep: Iterable[str] = (),
+    bold: bool = False,
     lock: Iterable[str] = (),
     legendary: Iterable[str] = (),
     ranges: Any = None,
@@ -58,125 +57,153 @@ def balance(
     rules: RulesLike = None,
     **_: Unpack[JobOptions],
 ) -> Balance:
-    """Find the few edits of values that best narrow the spread of card effects.
+    """Find the few edits that best even out the cards, each within its tier if there are tiers.
 
     Args:
-        edits: The most values to change. Copies of a card share one edit.
+        edits: The most edits to make. Copies of a card share one edit.
         out: A new file for the edited deck, written in the format of the deck's own file.
+        allow: Any of "values", "elements" and "copies". By default only values are edited.
+        cards: The size that the deck must have: a number, or a range such as `(54, 72)`.
+        keep: Rules that must be true, such as "Dragon >= Goblin" or "Dragon.strength >= 9".
+        bold: Let edits be of any size, change a card's best attribute, or make a fine card uneven.
         lock: Cards, attributes and single values ("Dragon.strength") to leave as they are.
         legendary: Cards that are meant to stand out. They are neither edited nor counted.
         ranges: `(1, 10)` for every attribute, or `{"speed": (1, 10)}`; by default, the deck's own.
         steps: A number, or numbers by attribute; by default, the step that the deck's values have.
         max_change: The most that an edit may move a value by: a number, or numbers by attribute.
+            By default it is 30% of the attribute's range.
         tie_rate: A target: the largest share of rounds that should tie.
         rounds: A target: the mean number of rounds that a game should last.
-        games: For the main check of each deck. The search plays about 12 times as many.
+        games: For the main check of each deck. The search plays about 10 times as many.
 
-    The other arguments are as for `cards`.
+    A deck's description may give those from `allow` to `tie_rate`. The others are as for `cards`.
     """
     plan = lineups.table_plan(strategies, players, deck, rules, seed)
-    options = EditOptions(lock, legendary, ranges, steps, max_change)
-    targets = Targets(tie_rate, rounds)
+    limits = {"keep": keep, "lock": lock, "legendary": legendary, "allow": allow, "bold": bold}
+    scales = {"range": ranges, "step": steps, "max_change": max_change}
+    asked = Intent.of(cards=cards, tie_rate=tie_rate, **limits, **scales)
     path = None if out is None else edited_copy.output_path(plan.deck, Path(out))
     most = whole_number(Message("balance.number_of_edits"), edits, 1, MAX_EDITS)
-    targets.check()
-    result = _balanced(runner, plan, most, options, targets, games)
+    result = balanced(runner, plan, asked, most, games, rounds)
     if path is not None:
         runner.storing(result)
         result._write(*path)
     return result
 
 
-def _balanced(
-    runner: Runner, plan: Plan, most: int, options: EditOptions, targets: Targets, games: int | None
+def balanced(
+    runner: Runner,
+    plan: Plan,
+    asked: Intent,
+    most: int,
+    games: int | None,
+    rounds: float | None = None,
 ) -> Balance:
-    notes = []
-    if plan.rules.mode == "full":
-        plan = dataclasses.replace(plan, rules=dataclasses.replace(plan.rules, mode="short"))
+    deck = with_intent(plan.deck, asked)
+    targets, notes = Targets(intent_of(deck).tie_rate, rounds), []
+    targets.check()
+    if not lineups.is_brief(plan):
         notes.append(Message("balance.judged_by_short_game"))
-    designs, in_file = distinct_cards(plan.deck), edited_copy.locked_values(plan.deck)
-    if in_file:
-        (card, attribute), why = next(iter(in_file.items()))
-        rows = [(each.sheet, each.row) for each in plan.deck.cards]
-        cells = {(rows[number], column) for number, column in in_file}
-        example = f"{designs.labels[designs.of_card[card]]}.{plan.deck.attributes[attribute]}"
-        notes.append(Message("balance.formulas", count=len(cells), example=example, reason=why))
-    allowed = allowed_edits(designs, options, in_file)
+    plan = lineups.made_brief(plan)
+    allowed = _allowed(deck, most, plan.players * plan.rules.hand_size, notes)
+    games = lineups.games_for(plan, games, USUAL_GAMES, per_card=True)
+    validator = Validator(runner, plan, allowed, games, TOLERANCE)
+    runner.stage = "searching"
+    proposer = Proposer(runner, plan, allowed, games, TOLERANCE)
+    proposal, required = proposer.propose(most, targets), proposer.required
+
+    runner.stage = "checking"
+    chosen = proposal or []
+    if proposer.second_best and validator.harm(required, chosen, targets):
+        chosen = proposer.second_best
+    chosen, refusal = _confirmed(validator, allowed, required, chosen, targets)
+    edits = required + chosen
+    if not edits:
+        validator.close()
+    checks, before, after = (
+        validator.checks([], edits),
+        *(validator.measured(e)[0] for e in ([], edits)),
+    )
+    if proposal is None:
+        is_unsure = checks[0].spread.before.estimate.high > TOLERANCE / 2
+        refusal = Message("balance.too_few_games" if is_unsure else "balance.already_even")
+    else:
+        notes[:0] = _still_uneven(allowed, after)
+    if required:
+        notes.insert(0, Message("balance.required", count=len(required)))
+    made = [ChosenEdit.of(allowed, each, before, after) for each in edits]
+    refusal = None if edits else refusal or Message("balance.nothing_helps")
+    return Balance(
+        plan, allowed.applied(edits), made, checks, allowed.scales, targets, refusal, notes
+    )
+
+
+def _allowed(deck: Deck, most: int, fewest_cards: int, notes: list[Message]) -> AllowedEdits:
+    """What cannot be done is refused here, before any game."""
+    in_file = edited_copy.locked_values(deck)
+    allowed = allowed_edits(deck, in_file, most, fewest_cards)
+    designs, parts = allowed.original, [*deck.attributes, *PARTS]
+    kinds = [*["values"] * len(deck.attributes), "elements", "copies"]
+    wanted = {*allowed.kinds, *["copies"] * (allowed.size.nearest(len(deck)) != len(deck))}
+    held = {
+        (designs.of_card[card], part): why
+        for (card, part), why in in_file.items()
+        if kinds[part] in wanted
+    }
+    locks = None
+    if held:
+        (design, part), why = next(iter(held.items()))
+        example = f"{designs.labels[design]}.{parts[part]}"
+        notes.append(
+            locks := Message("balance.formulas", count=len(held), example=example, reason=why)
+        )
+    try:
+        required = [*allowed.repairs(), *resizing(allowed, most)]
+    except InputError as problem:
+        raise input_error("design.sentences", parts=[problem.message, locks]) from None
+    if len(required) > most:
+        raise input_error(
+            "balance.more_edits_needed", count=len(required), option=Option("edits", len(required))
+        )
+    if not required and not allowed.may_follow([]).any():
+        raise input_error("balance.all_locked", locks=locks)
     if legendary := [designs.labels[each] for each in np.flatnonzero(~allowed.counted)]:
         notes.append(Message("balance.legendary", cards=legendary))
-    games = lineups.games_for(plan, games, USUAL_GAMES, per_card=True)
-    validator = Validator(runner, plan, allowed, games)
-    runner.stage = "searching"
-    proposal = Proposer(runner, plan, allowed, games).propose(most, targets)
+    return allowed
 
-    chosen = [] if proposal is None else proposal.tolist()
-    refusal = None
-    if proposal is None:
-        refusal = Message("balance.already_even")
-    elif not allowed:
-        refusal = Message("balance.all_locked")
-        if in_file and plan.deck_flags:
-            words = ["cardsim", "deck", *plan.deck_flags[1:], "--out", "plain.csv"]
-            command = Message("balance.command", command=shell_command(words))
-            notes += [Message("balance.copy_without_formulas"), command]
-    elif not chosen:
-        refusal = Message("balance.nothing_helps")
-    runner.stage = "checking"
-    while True:
-        deck = allowed.applied(plan.deck, chosen)
-        checks, cards = validator.check(deck)
-        if not chosen or not (refusal := _objection(checks, targets)):
+
+def _confirmed(
+    validator: Validator,
+    allowed: AllowedEdits,
+    required: list[int],
+    chosen: list[int],
+    targets: Targets,
+) -> tuple[list[int], Message | None]:
+    """The edits that stand up on fresh deals, and why the last that were dropped did not."""
+    objection = None
+    while chosen:
+        objection = validator.harm(required, chosen, targets)
+        if objection is None and validator.has_gain(required, chosen, targets):
             break
-        chosen = chosen[: len(chosen) // 2]
-    if proposal is None and checks[0].changes["spread"].before.estimate.high > TOLERANCE / 2:
-        refusal = Message("balance.too_few_games")
-
-    edits = [
-        ChosenEdit(
-            edit,
-            designs.cards[design],
-            designs.labels[design],
-            *(side[design].estimate for side in cards),
-        )
-        for edit, design in zip(
-            allowed.edits_of(plan.deck, chosen), allowed.designs[chosen], strict=True
-        )
-    ]
-    if proposal is not None:
-        notes[:0] = _still_uneven(designs.labels, cards[1], allowed)
-    return Balance(plan, deck, edits, checks, allowed.scales, targets, refusal, notes)
+        objection = objection or Message("balance.edits_did_nothing")
+        spoiled = validator.spoiled(required, chosen)
+        harmless = [each for each in chosen if allowed.designs[each] not in spoiled]
+        chosen = harmless if len(harmless) < len(chosen) else chosen[: len(chosen) * 2 // 3]
+        while chosen and not allowed.holds(required + chosen, required):
+            chosen.pop()
+    return chosen, objection
 
 
-def _still_uneven(
-    names: Iterable[str], cards: list[Measure], allowed: AllowedEdits
-) -> list[Message]:
+def _still_uneven(allowed: AllowedEdits, after: Measured) -> list[Message]:
     uneven = [
-        (name, card.estimate)
-        for name, card, is_counted in zip(names, cards, allowed.counted, strict=True)
-        if is_counted and max(card.estimate.low, -card.estimate.high) > TOLERANCE
+        (allowed.original.labels[design], card.estimate)
+        for design, card in after.against_tiers.items()
+        if allowed.counted[design] and max(card.estimate.low, -card.estimate.high) > TOLERANCE
     ]
     named = [
         Message("balance.card_effect", name=name, effect=Quantity(effect, "points", True))
         for name, effect in sorted(uneven, key=lambda each: -abs(each[1].value))
     ]
+    code = "balance.still_out_of_tier" if allowed.original.deck.tiers else "balance.still_uneven"
     tolerance = Quantity.exactly(TOLERANCE, "points")
-    return [Message("balance.still_uneven", cards=named, tolerance=tolerance)] if named else []
-
-
-def _objection(checks: list[Validation], targets: Targets) -> Message | None:
-    """Why the edits do not stand up on fresh deals; None if they do."""
-    for check in checks:
-        worse = broken(check.changes, targets, surely=check is not checks[0])
-        if check.changes["spread"].interval().low > EVEN_ENOUGH:
-            worse.append("spread")
-        if worse:
-            table = lineups.describe_table(check.plan)
-            measures = [Message(_WORSENED[name]) for name in worse]
-            return Message("balance.edits_did_harm", table=table, measures=measures)
-    changes = checks[0].changes
-    gains = [changes["spread"].interval().high < 0]
-    for name, target in zip(("tied_rounds", "rounds"), targets, strict=True):
-        if target is not None:
-            _, low, high = changes[name].interval()
-            gains.append(low > 0 if target > changes[name].before.estimate.value else high < 0)
-    return None if any(gains) else Message("balance.edits_did_nothing")
+    return [Message(code, cards=named, tolerance=tolerance)] if named else []

@@ -2,150 +2,225 @@
 
 import dataclasses
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cardsim._design.balance.allowed_edits import AllowedEdits
-from cardsim._design.balance.constraints import Guards, Targets, broken
+from cardsim._design.balance.allowed_edits import COPIES, AllowedEdits, Floats
+from cardsim._design.balance.constraints import GUARDS, Aims, Guards, Targets
+from cardsim._design.balance.evenness import Evenness
+from cardsim._design.balance.features import Features
+from cardsim._design.balance.resizing import resizing
 from cardsim._design.balance.search import Search
-from cardsim._design.balance.surrogate import Numbers, PlayedDeck, Surrogate
-from cardsim._design.balance.validation import Validator
+from cardsim._design.balance.surrogate import Forecast, PlayedDeck
+from cardsim._design.balance.validation import EVEN_ENOUGH, Validator, other_tables
 from cardsim._design.measuring import lineups
-from cardsim._design.measuring.distinct_cards import distinct_cards
-from cardsim._design.measuring.measures import (
-    Measure,
-    effects_and_noise,
-    measures_of,
-    skill_of,
-    spread_of,
-)
-from cardsim._design.measuring.run_totals import RunTotals, play_totals
-from cardsim._running.plan import MAX_SEED, Plan
+from cardsim._design.measuring.card_measures import AgainstTiers, effects_and_noise
+from cardsim._design.measuring.measures import Measure, measures_of, skill_of
+from cardsim._design.measuring.run_totals import play_totals
+from cardsim._running.plan import Plan
 from cardsim._running.runner import Runner
 
-_PROBES, _PROPOSALS, _STEPS = 16, 3, 40
-_PROBED_SHARE = 0.12  # Of the values that may be edited.
-# Games for each deck, as shares of those that validate the answer: for effects, and for skill.
-_ORIGINAL, _PROBE, _PROPOSAL, _STEP = (2, 1), (0.2, 0.1), (1, 0.5), (0.2, 0.2)
-_MARGIN, _WORTH_A_STEP = 0.1, 0.02
-# A spread under a fifth of a point is not worth a designer's time.
-EVEN_ENOUGH = 0.002
-# Far from any seed that a person would type, so that the search shares no deal with a check.
-_SEED_STRIDE = 2**40 + 1
+# The fewest and the most. Many small runs teach the model more than a few large ones.
+_PROBES, _PROPOSALS, _STEPS, _GAMES_FOR_MOST = (12, 30), (4, 14), 40, 1_000_000
+# Of the cells that may be edited. Small edits need more of them to show anything.
+_PROBED_SHARE, _GENTLY_PROBED_SHARE, _PROBED_STRUCTURE = 0.12, 0.35, 0.12
+# Games, as shares of those that validate the answer: at the main table, and at the others together.
+# They are for all the probes, for all the proposals, and for each step.
+_ORIGINAL, _PROBING, _PROPOSING, _STEP = (0.7, 0.6), (1.2, 1.2), (1.5, 1.5), (0.2, 0.3)
+_MARGIN, _VENTURE, _WORTH_A_STEP = 0.035, -0.05, 0.02
+
+
+class _Played(NamedTuple):
+    edits: list[int]
+    effects: Floats  # By design of the original, as is the next.
+    noise: Floats
+    measures: list[dict[str, Measure]]  # By table.
 
 
 class Proposer:
-    def __init__(self, runner: Runner, plan: Plan, allowed: AllowedEdits, games: int) -> None:
+    """`required` has the edits that the designer's rules and the deck's size need."""
+
+    def __init__(
+        self, runner: Runner, plan: Plan, allowed: AllowedEdits, games: int, tolerance: float
+    ) -> None:
         self._runner, self._plan, self._allowed, self._games = runner, plan, allowed, games
-        self._designs, self._runs = distinct_cards(plan.deck), 0
-        self._left = 0
-        for count, shares in ((1, _ORIGINAL), (_PROBES, _PROBE), (_PROPOSALS, _PROPOSAL)):
-            self._expect(count * sum(self._sizes(shares)))
+        self.second_best: list[int] = []
+        self._features, self._tolerance = Features(allowed), tolerance
+        # The legacy generator, whose numbers NumPy promises never to change.
+        self._chance = np.random.RandomState(plan.seed % 2**32)
+        self._tables = [lineups.skill_plan(plan), *other_tables(plan, allowed)]
+        self.required, self._runs, self._left = allowed.repairs(), 0, 0
+        self._probe_count, self._proposal_count = (
+            min(most, max(fewest, most * games // _GAMES_FOR_MOST))
+            for fewest, most in (_PROBES, _PROPOSALS)
+        )
+        self._probe = _PROBING[0] / self._probe_count, _PROBING[1] / self._probe_count
+        self._proposal = _PROPOSING[0] / self._proposal_count, _PROPOSING[1] / self._proposal_count
+        runs = [
+            _ORIGINAL,
+            *[self._probe] * self._probe_count,
+            *[self._proposal] * self._proposal_count,
+        ]
+        self._expect(sum(sum(self._sizes(shares)) for shares in runs))
 
     def _expect(self, games: int) -> None:
         self._left += games
         self._runner.expect(games)
 
-    def propose(self, most: int, targets: Targets) -> Numbers | None:
-        """None if the deck needs nothing; no edits if none was found that helps."""
+    def propose(self, most: int, targets: Targets) -> list[int] | None:
+        """Beside the required. None if the deck needs no more; none if none was found to help."""
         try:
-            return self._propose(most, targets)
+            if resizing(self._allowed, most):
+                self.required += self._resized(most - len(self.required))
+            return self._propose(most - len(self.required), targets)
         finally:
             self._runner.expect(-self._left)
 
-    def _propose(self, most: int, targets: Targets) -> Numbers | None:
-        nothing = np.empty(0, np.int64)
-        played, original = self._play(nothing, _ORIGINAL)
-        guards, spread = Guards(original, targets), original["spread"].estimate
-        if spread.low < EVEN_ENOUGH and not guards.aims.cost(0, guards.of(original)):
-            return None
-        if not self._allowed:
-            return nothing
-        variance = max(spread.value, 2 * EVEN_ENOUGH) ** 2
+    def _resized(self, most: int) -> list[int]:
+        """No guard can hold across a change of size, so those count from the resized deck."""
+        self._expect(sum(self._sizes(_ORIGINAL)))
+        played, none = self._play([], _ORIGINAL), np.zeros(len(GUARDS))
+        forecast = Forecast(self._features, [PlayedDeck(*played[:3], none, none + 1)])
+        search = Search(
+            self._allowed, self.required, forecast, self._evenness(played), Aims(none, none), 1
+        )
+        return resizing(self._allowed, most, search.unevenness)
 
-        def trial(edits: Numbers, played: RunTotals, measures: dict[str, Measure]) -> PlayedDeck:
-            return PlayedDeck(
-                edits, *effects_and_noise(played), guards.of(measures), guards.noise(measures)
+    def _evenness(self, first: _Played) -> Evenness:
+        return Evenness(self._allowed, first.effects, self._copies(first), self._tolerance)
+
+    def _copies(self, played: _Played) -> Floats:
+        return self._allowed.table(played.edits)[:, COPIES]
+
+    def _propose(self, most: int, targets: Targets) -> list[int] | None:
+        first = self._play([], _ORIGINAL)
+        guards, evenness = Guards(first.measures, targets), self._evenness(first)
+        spread, means = (
+            first.measures[0]["spread"].estimate,
+            evenness.against_tiers(first.effects, self._copies(first))[0],
+        )
+        variance = spread.value**2 + float(evenness.crowding(means))
+        is_even = spread.low**2 + variance - spread.value**2 < EVEN_ENOUGH**2
+        if is_even and not guards.aims.cost(0, guards.of(first.measures)):
+            return None
+        if most < 1 or not self._allowed.may_follow(self.required).any():
+            return []
+        variance, trials = max(variance, (2 * EVEN_ENOUGH) ** 2), list[PlayedDeck]()
+
+        def cost(played: _Played) -> float:
+            """And it joins the trials."""
+            measures, copies = played.measures, self._copies(played)
+            trials.append(PlayedDeck(*played[:3], guards.of(measures), guards.noise(measures)))
+            own, weights = (
+                evenness.against_tiers(played.effects, copies)[1],
+                copies * self._allowed.counted,
+            )
+            chance = weights @ own**2 / weights.sum() - measures[0]["spread"].estimate.value ** 2
+            unevenness = (evenness.cost(played.effects, copies) - chance) / variance
+            return float(
+                guards.aims.cost(unevenness, guards.of(measures), _MARGIN * bool(trials[1:]))
             )
 
-        def cost(measures: dict[str, Measure]) -> float:
-            unevenness = measures["spread"].estimate.value ** 2 / variance
-            return float(guards.aims.cost(unevenness, guards.of(measures)))
+        def search(proposals: list[PlayedDeck], is_wary: bool = False) -> Search:
+            forecast = Forecast(self._features, trials, proposals, is_wary)
+            return Search(self._allowed, self.required, forecast, evenness, guards.aims, variance)
 
-        def search(last: PlayedDeck | None) -> Search:
-            forecast = model.fit(trials, last)
-            return Search(self._designs, self._allowed, model.clashes, forecast, guards.aims)
-
-        def tried(edits: Numbers, shares: tuple[float, float]) -> float:
-            played, measures = self._play(edits, shares)
-            trials.append(trial(edits, played, measures))
-            return cost(measures)
-
-        model, trials = Surrogate(self._designs, self._allowed), [trial(nothing, played, original)]
-        for edits in self._probes(model):
-            tried(edits, _PROBE)
-        best, lowest, last = nothing, cost(original), None
-        for _ in range(_PROPOSALS):
-            if not len(edits := search(last).best(most, variance, _MARGIN)):
+        best, lowest, proposals = list[int](), cost(first), list[PlayedDeck]()
+        for edits in self._probes():
+            cost(self._play(edits, self._probe))
+        edits, helpful = [], list[tuple[float, list[int]]]()
+        for number in range(self._proposal_count):
+            # Ties jump about between decks that are much alike, so it pays to try several as even
+            # as can be. Only if none keeps to the guards does it back away from the last.
+            is_wary = not helpful and number >= self._proposal_count // 2
+            planner = search(proposals, is_wary)
+            whim = self._chance if proposals and not is_wary else None
+            if not (edits := planner.best(most, _MARGIN if is_wary else _VENTURE, edits, whim)):
                 break
-            if (found := tried(edits, _PROPOSAL)) < lowest:
-                best, lowest = edits, found
-            last = trials[-1]
-        if len(best) or last is None:
-            return best
+            if (found := cost(self._play(edits, self._proposal))) < lowest:
+                helpful.append((found, edits))
+            proposals.append(trials[-1])
+        if helpful:
+            # The model has seen every trial, and so tempers the luck of each one.
+            last = search(proposals)
+            helpful.sort(key=lambda each: each[0] + last.cost(each[1], None))
+            self.second_best = next((its for _, its in helpful if {*its} != {*helpful[0][1]}), [])
+            return helpful[0][1]
+        if not proposals:
+            return []
 
         # The model is poor here, as in a tiny deck, so each edit is played before it is kept.
         self._expect(_STEPS * sum(self._sizes(_STEP)))
-        validator = Validator(self._runner, self._reseeded(), self._allowed, self._sizes(_STEP)[0])
-        chosen: list[int] = []
+        validator = Validator(
+            self._runner, self._reseeded(), self._allowed, self._sizes(_STEP)[0], self._tolerance
+        )
         failed: set[int] = set()
         for _ in range(_STEPS):
-            ranked = search(None).ranked(chosen, variance)
-            edit = next((each for each in ranked if each not in failed), None)
-            if edit is None or len(chosen) == most:
+            edit = next((each for each in search([]).ranked(best) if each not in failed), None)
+            if edit is None or len(best) == most:
                 break
-            found = tried(np.array([*chosen, edit]), _STEP)
-            if found < lowest - _WORTH_A_STEP and not any(
-                broken(check.changes, targets, surely=False)
-                for check in validator.check(
-                    self._allowed.applied(self._plan.deck, [*chosen, edit])
-                )[0]
+            found = cost(self._play([*best, edit], _STEP))
+            if found < lowest - _WORTH_A_STEP and not validator.harm(
+                self.required, [*best, edit], targets, strictly=True
             ):
-                chosen, lowest = [*chosen, edit], found
+                best, lowest = [*best, edit], found
             else:
                 failed.add(edit)
-        return np.array(chosen, np.int64)
+        return best
 
     def _reseeded(self) -> Plan:
         self._runs += 1
-        seed = (self._plan.seed + self._runs * _SEED_STRIDE) % MAX_SEED
-        return dataclasses.replace(self._plan, seed=seed)
+        return lineups.on_other_deals(self._plan, self._runs)
 
     def _sizes(self, shares: tuple[float, float]) -> list[int]:
-        return [max(lineups.FEWEST_GAMES, int(share * self._games)) for share in shares]
+        """For the main table, and then for each of the others."""
+        parts = [shares[0], *[shares[1] / len(self._tables)] * len(self._tables)]
+        return [max(lineups.FEWEST_GAMES, int(part * self._games)) for part in parts]
 
-    def _play(
-        self, edits: Numbers, shares: tuple[float, float]
-    ) -> tuple[RunTotals, dict[str, Measure]]:
-        edited = self._allowed.applied(self._plan.deck, edits.tolist())
-        plan = lineups.with_deck(self._reseeded(), edited)
-        skilled, (games, skill_games) = lineups.skill_plan(plan), self._sizes(shares)
+    def _play(self, chosen: list[int], shares: tuple[float, float]) -> _Played:
+        edits = [*self.required, *chosen]
+        plan = lineups.with_deck(self._reseeded(), self._allowed.applied(edits))
+        games, *fewer = self._sizes(shares)
         played = play_totals(self._runner, plan, games)
-        skill = skill_of(skilled, play_totals(self._runner, skilled, skill_games, of_cards=False))
-        self._left -= games + skill_games
-        spread = spread_of(plan, played, self._allowed.counted)
-        return played, measures_of(plan, played) | {"skill": skill, "spread": spread}
+        skilled, *others = (
+            (its, play_totals(self._runner, its, count, of_cards=False))
+            for table, count in zip(self._tables, fewer, strict=True)
+            for its in [dataclasses.replace(table, deck=plan.deck, seed=plan.seed)]
+        )
+        self._left -= games + sum(fewer)
+        remains = self._allowed.table(edits)[:, COPIES] > 0
+        spread = AgainstTiers(plan, played, self._allowed.counted[remains]).spread()
+        effects, noise = np.zeros((2, len(remains)))
+        effects[remains], noise[remains] = effects_and_noise(played)
+        main = measures_of(plan, played) | {"skill": skill_of(*skilled), "spread": spread}
+        return _Played(edits, effects, noise, [main, *(measures_of(*each) for each in others)])
 
-    def _probes(self, model: Surrogate) -> Iterator[Numbers]:
+    def _probes(self) -> Iterator[list[int]]:
         """Random edits that lean one way or another, so that the ways can be told apart."""
-        # The legacy generator, whose numbers NumPy promises never to change.
-        chance, leanings = np.random.RandomState(self._plan.seed % 2**32), model.leanings()
-        cells = self._allowed.designs * len(self._plan.deck.attributes) + self._allowed.attributes
-        count = max(1, round(_PROBED_SHARE * len(np.unique(cells))))
-        for probe in range(_PROBES):
+        allowed, required, chance = self._allowed, self.required, self._chance
+        leanings = self._features.trends(self._features.state(required)).deck
+        may_follow, is_value = allowed.may_follow(required), allowed.parts >= 0
+        is_free = ~np.isin(allowed.cells, allowed.cells[required]) & (
+            allowed.table(required)[allowed.designs, COPIES] > 0
+        )
+
+        def some(among: NDArray[np.bool_], share: float, way: Floats) -> list[int]:
+            edits = np.flatnonzero(among)
+            if not len(edits):
+                return []
+            liking = leanings[edits] / leanings[edits].std(axis=0).clip(1e-12) @ way
+            order = edits[np.argsort(-liking - chance.gumbel(size=len(edits)), kind="stable")]
+            firsts = np.sort(np.unique(allowed.cells[order], return_index=True)[1])
+            return list(map(int, order[firsts[: max(1, round(share * len(firsts)))]]))
+
+        for probe in range(self._probe_count):
             if probe % 2 == 0:
                 way = chance.normal(size=leanings.shape[1])
-            liking = leanings @ way * (-1) ** probe / np.linalg.norm(way)
-            order = np.argsort(-liking - chance.gumbel(size=len(cells)), kind="stable")
-            firsts = np.unique(cells[order], return_index=True)[1]
-            yield order[np.sort(firsts)[:count]]
+            way = -way / np.linalg.norm(way)
+            structure: list[int] = []
+            for edit in some(may_follow & ~is_value, _PROBED_STRUCTURE, way):
+                structure += [edit] * bool(allowed.may_follow([*required, *structure])[edit])
+            share = _GENTLY_PROBED_SHARE if allowed.is_gentle else _PROBED_SHARE
+            yield structure + some(is_free & is_value, share, way)

@@ -1,49 +1,81 @@
 """What `balance` returns: the edits, and the proof."""
 
+import math
 import os
 from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from cardsim._analysis.statistics.ratios import Estimate
 from cardsim._common.blocks import Account, Block, Columns
 from cardsim._common.formatting import Quantity, figure, plain_number
 from cardsim._common.messages import Message, json_text
 from cardsim._deck_io.editing import edited_copy
-from cardsim._design.balance.allowed_edits import Scale
+from cardsim._design.balance.allowed_edits import AllowedEdits
 from cardsim._design.balance.constraints import Targets, allowances
-from cardsim._design.balance.validation import Validation
+from cardsim._design.balance.scales import Scale
+from cardsim._design.balance.validation import Measured, Validation
 from cardsim._design.measuring import lineups
 from cardsim._design.measuring.changes import change_columns, change_data
-from cardsim._design.measuring.measures import Change
-from cardsim._design.measuring.plain_data import finite, frame, messages_data
-from cardsim._game.deck import Card, Deck, exact_value, json_number
-from cardsim._game.edits import SetValue
+from cardsim._design.measuring.differences import Difference
+from cardsim._design.measuring.measures import Change, Measure
+from cardsim._design.measuring.plain_data import finite, frame, json_cell, messages_data
+from cardsim._game.deck import Card, Deck, exact_value
+from cardsim._game.edits import Edit, SetCopies, SetElement, SetValue
 from cardsim._running.plan import Plan
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_EDIT_KEYS = [
-    "card",
-    "attribute",
-    "old",
-    "new",
-    "row",
-    "effect_before",
-    "effect_after",
-    "label",
-    "sheet",
-]
+_EDIT_KEYS = ["card", "attribute", "old", "new", "row", "effect_before", "effect_after", "label"]
+_EDIT_KEYS += ["sheet", "kind", "tier_effect_before", "tier_effect_after"]
 
 
 class ChosenEdit(NamedTuple):
-    edit: SetValue
+    edit: Edit
     card: Card  # As it was.
     label: str
-    effect_before: Estimate
-    effect_after: Estimate
+    change: Difference
+    effects: tuple[float, ...]  # Before and after; NaN once the card is gone.
+    against_tier: tuple[float, ...]  # The same, without tiers.
+
+    @classmethod
+    def of(cls, allowed: AllowedEdits, number: int, *sides: Measured) -> Self:
+        designs, design, edit = allowed.original, int(allowed.designs[number]), allowed.edit(number)
+        card = designs.cards[design]
+        match edit:
+            case SetValue(_, attribute, value):
+                change = Difference(
+                    "value", attribute, card.values[allowed.parts[number]], exact_value(value)
+                )
+            case SetElement(_, element):
+                change = Difference("element", "element", card.element, element)
+            case SetCopies(_, copies):
+                change = Difference("copies", "copies", int(designs.copies[design]), copies)
+
+        def effects(*tables: dict[int, Measure]) -> tuple[float, ...]:
+            return tuple(
+                each[design].estimate.value if design in each else math.nan for each in tables
+            )
+
+        plain, own = (
+            effects(*(s.effects for s in sides)),
+            effects(*(s.against_tiers for s in sides)),
+        )
+        return cls(edit, card, designs.labels[design], change, plain, own)
+
+    def data(self, has_tiers: bool) -> dict[str, Any]:
+        card, (kind, part, old, new) = self.card, self.change
+        first = [
+            card.name,
+            part if kind == "value" else None,
+            json_cell(old),
+            json_cell(new),
+            card.row,
+        ]
+        own = map(finite, self.against_tier) if has_tiers else (None, None)
+        cells = [*first, *map(finite, self.effects), self.label, card.sheet, kind, *own]
+        return dict(zip(_EDIT_KEYS, cells, strict=True))
 
 
 class Balance(Account):
@@ -88,27 +120,12 @@ class Balance(Account):
         self._written = path
         return path
 
-    def _old_and_new(self, edit: SetValue, card: Card) -> tuple[Decimal, Decimal]:
-        return card.values[self._deck.attributes.index(edit.attribute)], exact_value(edit.value)
-
     def summary(self) -> dict[str, Any]:
         """Everything, as `cardsim balance --json` gives it."""
-        edits = [
-            (
-                card.name,
-                edit.attribute,
-                *map(json_number, self._old_and_new(edit, card)),
-                card.row,
-                *(finite(effect.value) for effect in effects),
-                label,
-                card.sheet,
-            )
-            for edit, card, label, *effects in self._edits
-        ]
         return {
             **lineups.settings_data(self._plan, self._checks[0].games),
             **messages_data(self._findings(), "findings", "finding_codes"),
-            "edits": [dict(zip(_EDIT_KEYS, edit, strict=True)) for edit in edits],
+            "edits": [each.data(bool(self._plan.deck.tiers)) for each in self._edits],
             "checks": [
                 {"table": json_text(lineups.describe_table(plan)), "measure": name}
                 | change_data(each, len(changes))
@@ -121,7 +138,7 @@ class Balance(Account):
 
     def _findings(self) -> list[Message]:
         changes = self._checks[0].changes
-        found = [self._refusal or self._gain(changes["spread"])]
+        found = [self._refusal or self._gain(self._checks[0].spread)]
         ties, rounds = (changes[name].after.estimate for name in ("tied_rounds", "rounds"))
         if (target := self._targets.tie_rate) is not None:
             code = "balance.tie_rate_met" if ties.low <= target else "balance.tie_rate_not_met"
@@ -139,8 +156,10 @@ class Balance(Account):
         values = {"before": Quantity(old, "points"), "after": Quantity(new, "points")}
         if spread.interval().high < 0 < old.value:
             gain = Quantity.exactly(1 - new.value / old.value, "share", 0)
-            return Message("balance.edits_narrow", count=len(self._edits), gain=gain, **values)
-        return Message("balance.make_edits", count=len(self._edits), **values)
+            code = "balance.edits_narrow_tiers" if self._plan.deck.tiers else "balance.edits_narrow"
+            return Message(code, count=len(self._edits), gain=gain, **values)
+        code = "balance.make_edits_in_tiers" if self._plan.deck.tiers else "balance.make_edits"
+        return Message(code, count=len(self._edits), **values)
 
     def _blocks(self) -> list[Block]:
         blocks: list[Block] = [[lineups.describe_deck(self._plan)], self._findings(), self._notes]
@@ -167,15 +186,22 @@ class Balance(Account):
         return Columns([["Measure", "Now"], *(row[:2] for row in columns.rows[1:])], {1})
 
     def _edit_columns(self) -> Columns:
-        rows = [["Card", "Row", "Attribute", "From", "To", "Card's effect", "After all edits"]]
-        for edit, card, label, *effects in self._edits:
+        effect = "Against its tier" if self._plan.deck.tiers else "Card's effect"
+        rows = [["Card", "Row", "Edit", "From", "To", effect, "After all edits"]]
+        for _, card, label, (_, part, *ends), _, effects in self._edits:
             rows.append(
                 [
                     label,
                     f"{card.sheet or ''} {card.row or ''}".strip(),
-                    edit.attribute,
-                    *map(plain_number, self._old_and_new(edit, card)),
-                    *(figure(effect.value, "points", signed=True) for effect in effects),
+                    part,
+                    *(
+                        plain_number(each) if isinstance(each, Decimal) else str(each)
+                        for each in ends
+                    ),
+                    *(
+                        figure(each, "points", signed=True) if math.isfinite(each) else ""
+                        for each in effects
+                    ),
                 ]
             )
         return Columns(rows, {1, 3, 4, 5, 6})

@@ -1,114 +1,140 @@
 """Choosing the edits that a forecast likes best: one by one, and then by exchanges."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 
-from cardsim._design.balance.allowed_edits import AllowedEdits
-from cardsim._design.balance.surrogate import Clashes, Floats, Forecast, Numbers
-from cardsim._design.measuring.distinct_cards import DistinctCards
+from cardsim._design.balance.allowed_edits import COPIES, ELEMENT, AllowedEdits, Floats
+from cardsim._design.balance.constraints import Aims
+from cardsim._design.balance.evenness import Evenness
+from cardsim._design.balance.surrogate import Forecast
 
-# Costs are in shares of the original variance of card effects.
-_LEAST_GAIN, _FOR_SIZE = 0.002, 1e-5
-_GIVING_UP, _FORBIDDEN, _MISSING_A_TARGET = 0.3, 30.0, 2.0
-_EXCHANGES = 4
-
-
-class Aims(NamedTuple):
-    """By guard, in units of what may be given up, counted from the original and with more worse."""
-
-    lowest: Floats
-    highest: Floats
-
-    def cost(self, unevenness: Floats | float, guards: Floats, margin: float = 0) -> Floats:
-        """`unevenness` is a share of the original variance of card effects.
-
-        `margin` aims inside the bounds, so that a small error does not land outside.
-        """
-        missed = np.maximum(guards - self.highest + margin, self.lowest - guards).clip(0)
-        at_first = np.maximum(-self.highest, self.lowest).clip(0)
-        price = np.where(at_first > 0, _MISSING_A_TARGET, _GIVING_UP)
-        beyond = (missed - at_first - 1 + 2 * margin).clip(0).sum(axis=-1)
-        beyond += np.maximum(unevenness - 1 + 2 * margin, 0)
-        return np.asarray(unevenness + missed @ price + _FORBIDDEN * beyond)
+# Costs are in shares of `variance`, that of the card effects before any edit.
+_LEAST_GAIN, _FOR_SIZE = 0.001, 1e-5
+# A move changes what a card is, and the more so the higher its tier.
+_FOR_MOVING = 0.002
+_SHORT_LIST, _WHIM = 3, 0.002
+# The guards' wall rises from pass to pass, so that an edit can go in before those that pay for it.
+_SLOPES, _LATER_SLOPES = (0.03, 0.1, 0.3, 1, 4, None, None), (0.3, None)
 
 
 class Search:
+    """The `required` edits are made anyway, and are in no list that it takes or gives."""
+
     def __init__(
         self,
-        designs: DistinctCards,
         allowed: AllowedEdits,
-        clashes: Clashes,
+        required: list[int],
         forecast: Forecast,
+        evenness: Evenness,
         aims: Aims,
+        variance: float,
     ) -> None:
-        self._allowed, self._clashes, self._forecast, self._aims = allowed, clashes, forecast, aims
-        self._elements = designs.elements
-        self._weights = designs.copies * allowed.counted / (designs.copies @ allowed.counted)
-        self._cells = allowed.designs * designs.values.shape[1] + allowed.attributes
-        old = designs.values[allowed.designs, allowed.attributes]
-        spans = np.ptp(designs.values, axis=0).clip(1e-9)
-        self._size = _FOR_SIZE * (abs(allowed.values - old) / spans[allowed.attributes]).clip(0, 1)
+        self._allowed, self._required, self._forecast = allowed, required, forecast
+        self._evenness, self._aims, self._variance = evenness, aims, variance
+        cells = allowed.designs, allowed.parts
+        change = (
+            abs(allowed.values - allowed.first[cells])
+            / np.ptp(allowed.first, axis=0).clip(1e-9)[cells[1]]
+        )
+        moving = _FOR_MOVING * (1 + evenness.tiers[allowed.designs])
+        self._prices = np.where(allowed.parts == ELEMENT, moving, _FOR_SIZE * change.clip(0, 1))
 
-    def best(self, most: int, variance: float, margin: float) -> Numbers:
-        """Up to `most` edits, the one that does most first."""
-        chosen: list[int] = []
-        for _ in range(_EXCHANGES + 1):
-            before = list(chosen)
+    def best(
+        self, most: int, margin: float, start: Sequence[int], whim: np.random.RandomState | None
+    ) -> list[int]:
+        """Up to `most` edits, the one that does most first. `whim` varies them among near equals."""
+        if whim is not None:
+            self._prices = self._prices + _WHIM * whim.random_sample(len(self._prices))
+        chosen, aims = list(start), self._aims
+        for slope in _LATER_SLOPES if start else _SLOPES:
+            before, self._aims = list(chosen), aims._replace(slope=slope)
             for edit in before:
-                chosen.remove(edit)
-                chosen += self._best_addition(chosen, variance, margin)
-            while len(chosen) < most and (more := self._best_addition(chosen, variance, margin)):
+                others = [each for each in chosen if each != edit]
+                if self._allowed.holds([*self._required, *others], self._required):
+                    chosen = others + self._best_addition(others, margin, [edit])
+            while len(chosen) < most and (more := self._best_addition(chosen, margin)):
                 chosen += more
-            if set(chosen) == set(before):
+            if slope is None and set(chosen) == set(before):
                 break
+        chosen = min(chosen, list(start), key=lambda each: self.cost(each, margin))
         ordered: list[int] = []
         while chosen:
-            variances = self._after(np.array(ordered, int), np.array(chosen))[0]
-            ordered.append(chosen.pop(int(variances.argmin())))
-        return np.array(ordered, int)
+            # With the guards, so that the first few are safe by themselves.
+            ordered.append(chosen.pop(int(self.costs(ordered, margin)[chosen].argmin())))
+        return ordered
 
-    def ranked(self, chosen: list[int], variance: float) -> list[int]:
-        """For each value not yet edited, its best edit; the most promising first."""
-        order = np.argsort(self._costs(chosen, variance, 0)[0], kind="stable")
-        order = order[np.sort(np.unique(self._cells[order], return_index=True)[1])]
-        return [edit for edit in order.tolist() if self._cells[edit] not in self._cells[chosen]]
+    def ranked(self, chosen: list[int]) -> list[int]:
+        """For each cell that may yet be edited, its best edit; the most promising first."""
+        costs = self.costs(chosen, 0)
+        order = np.argsort(costs, kind="stable")[: np.isfinite(costs).sum()]
+        firsts = np.unique(self._allowed.cells[order], return_index=True)[1]
+        return list(map(int, order[np.sort(firsts)]))
 
-    def _best_addition(self, chosen: list[int], variance: float, margin: float) -> list[int]:
-        costs, now = self._costs(chosen, variance, margin)
-        best = int(costs.argmin())
-        return [best] if costs[best] < now - _LEAST_GAIN else []
-
-    def _costs(self, chosen: list[int], variance: float, margin: float) -> tuple[Floats, float]:
-        """With each further edit, and with none."""
-        edits = np.array(chosen, int)
-        variances, guards, variance_now, guards_now = self._after(edits, slice(None))
-        costs = self._aims.cost(variances / variance, guards, margin) + self._size
-        costs[np.isin(self._cells, self._cells[edits])] = np.inf
-        return costs, float(self._aims.cost(variance_now / variance, guards_now, margin))
-
-    def _after(self, edits: Numbers, more: Numbers | slice) -> tuple[Floats, Floats, float, Floats]:
-        """The variance and guards if each of `more` alone followed the edits, and if none did."""
-        forecast, weights, elements = self._forecast, self._weights, self._elements
-        designs, count = self._allowed.designs, elements.max() + 1
-        effects = forecast.effects + np.bincount(designs[edits], forecast.own[edits], len(weights))
-        effects += np.bincount(elements[designs[edits]], forecast.kin[edits], count)[elements]
-        effects -= weights @ effects
-        variance = float(weights @ effects**2)
-        guards = forecast.guards[edits].sum(axis=0) + forecast.per_clash * self._clashes.total(
-            edits
+    def _best_addition(
+        self, chosen: list[int], margin: float, also: Sequence[int] = ()
+    ) -> list[int]:
+        costs = self.costs(chosen, margin)
+        # By kind, since the rough costs of one kind could all be too low, and crowd out the other.
+        order = np.argsort(costs, kind="stable")[: np.isfinite(costs).sum()]
+        is_value = self._allowed.parts[order] >= 0
+        listed = [*order[is_value][:_SHORT_LIST].tolist(), *order[~is_value][:_SHORT_LIST].tolist()]
+        options = [[], *([each] for each in dict.fromkeys([*also, *listed]))]
+        return min(
+            options, key=lambda more: self.cost([*chosen, *more], margin) + _LEAST_GAIN * len(more)
         )
 
-        guards += forecast.correction
-
-        own, kin, card = forecast.own[more], forecast.kin[more], designs[more]
-        kin_weight = np.bincount(elements, weights)[elements[card]]
-        kin_effect = np.bincount(elements, weights * effects)[elements[card]]
-        variances = (
-            variance
-            + weights[card] * own * (2 * effects[card] + own + 2 * kin)
-            + kin * (2 * kin_effect + kin * kin_weight)
-            - (weights[card] * own + kin_weight * kin) ** 2
+    def cost(self, chosen: list[int], margin: float | None) -> float:
+        """Without a `margin`, the guards are left out."""
+        edits = [*self._required, *chosen]
+        effects, guards = self._forecast.of(edits)
+        unevenness = self._evenness.cost(effects, self._allowed.table(edits)[:, COPIES])
+        if margin is None:
+            return unevenness / self._variance
+        return float(
+            self._aims.cost(unevenness / self._variance, guards, margin)
+            + self._prices[chosen].sum()
         )
-        clashes = self._clashes.added_by(more, edits)[:, None] * forecast.per_clash
-        return variances, guards + forecast.guards[more] + clashes, variance, guards
+
+    def costs(self, chosen: Sequence[int], margin: float) -> Floats:
+        """Roughly, with each further edit."""
+        edits = [*self._required, *chosen]
+        costs = self._aims.cost(*self._foreseen(edits), margin) + self._prices
+        return np.where(self._allowed.may_follow(edits), costs, np.inf)
+
+    def unevenness(self, chosen: Sequence[int]) -> Floats:
+        """Roughly, with each further edit, whether or not the search may make it."""
+        return self._foreseen([*self._required, *chosen])[0]
+
+    def _foreseen(self, edits: list[int]) -> tuple[Floats, Floats]:
+        """The unevenness and the guards if each edit alone followed these."""
+        allowed, evenness, cards = self._allowed, self._evenness, self._allowed.designs
+        table, (effects, guards) = allowed.table(edits), self._forecast.of(edits)
+        copies, elements = table[:, COPIES], table[:, ELEMENT].astype(int)
+        outlook, (means, own) = (
+            self._forecast.outlook(edits),
+            evenness.against_tiers(effects, copies),
+        )
+        weights, count = copies * allowed.counted, len(allowed.original.element_sizes)
+        was, old, new = weights[cards], own[cards], own[cards] + outlook.own
+        now = np.where(allowed.parts == COPIES, allowed.values * allowed.counted[cards], was)
+
+        sizes, sums = (np.bincount(elements, each, count) for each in (weights, weights * own))
+        home, away = (
+            elements[cards],
+            np.where(allowed.parts == ELEMENT, allowed.values, 0).astype(int),
+        )
+        squares = weights @ own**2 + now * new**2 - was * old**2
+        squares += outlook.leaving * (
+            2 * (sums[home] - was * old) + outlook.leaving * (sizes[home] - was)
+        )
+        squares += outlook.joining * (2 * sums[away] + outlook.joining * sizes[away])
+        tiers = evenness.tiers[cards]
+        in_tier = (evenness.sizes(copies)[tiers] + now - was).clip(1)
+        drift = (now * new - was * old) / in_tier
+        squares -= in_tier * drift**2
+        cost = squares / (weights.sum() + now - was).clip(1)
+        cost += evenness.crowding(means + drift[:, None] * np.eye(len(means))[tiers])
+        cost += evenness.spoiling(own).sum() + evenness.spoiling(new - drift, cards)
+        cost -= evenness.spoiling(old, cards)
+        return cost / self._variance, guards + outlook.guards

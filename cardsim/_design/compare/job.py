@@ -1,8 +1,7 @@
 """`cardsim.compare`: two decks or rule sets on the same deals."""
 
 import dataclasses
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, TypeAlias, Unpack
 
 from cardsim._analysis.statistics.ratios import Estimate
@@ -11,12 +10,13 @@ from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike, open_deck
 from cardsim._design.compare.result import Comparison
 from cardsim._design.measuring import lineups
+from cardsim._design.measuring.card_measures import card_measures, figures_of
 from cardsim._design.measuring.changes import changes_between
+from cardsim._design.measuring.differences import paired
 from cardsim._design.measuring.distinct_cards import distinct_cards
-from cardsim._design.measuring.measures import Measure, card_measures, change, measures_of, skill_of
+from cardsim._design.measuring.measures import Measure, change, skill_of
 from cardsim._design.measuring.run_totals import play_totals
 from cardsim._design.measuring.settings import note_idle_switches, with_changes
-from cardsim._game.deck import Card
 from cardsim._game.rules import Rules, RulesLike
 from cardsim._running.jobs import JobOptions, job
 from cardsim._running.plan import Plan
@@ -80,7 +80,7 @@ def compare(
     def measured(plan: Plan) -> tuple[dict[str, Measure], list[Measure]]:
         played, skilled = play_totals(runner, plan, count), lineups.skill_plan(plan)
         skill = skill_of(skilled, play_totals(runner, skilled, count, of_cards=False))
-        measures = measures_of(plan, played) | {"skill": skill}
+        measures = figures_of(plan, played) | {"skill": skill}
         if before.players != after.players:
             for name in measures:
                 if name.endswith("_seat") or name.startswith(("strategy_", "skill")):
@@ -88,9 +88,9 @@ def compare(
         return measures, card_measures(plan, played)
 
     (measures, cards), (new_measures, new_cards) = measured(before), measured(after)
-    olds, news = (distinct_cards(plan.deck).cards for plan in (before, after))
-    pairs = [(olds[a], news[b], change(cards[a], new_cards[b])) for a, b in _paired(olds, news)]
-    return Comparison(before, after, count, changes_between(measures, new_measures), pairs)
+    pairs = paired(distinct_cards(before.deck), distinct_cards(after.deck)).items()
+    effects = {(old, new): change(cards[old], new_cards[new]) for old, new in pairs}
+    return Comparison(before, after, count, changes_between(measures, new_measures), effects)
 
 
 def _beyond_even(share: Measure, players: int) -> Measure:
@@ -98,18 +98,3 @@ def _beyond_even(share: Measure, players: int) -> Measure:
     estimate = Estimate(*(each - 1 / players for each in share.estimate))
     label = Message("compare.beyond_even", measure=share.label)
     return dataclasses.replace(share, label=label, unit="points", estimate=estimate)
-
-
-def _paired(before: Sequence[Card], after: Sequence[Card]) -> list[tuple[int, int]]:
-    """Their positions, by name; cards that share a name, in the deck's order."""
-
-    def keyed(cards: Sequence[Card]) -> dict[tuple[str, int], int]:
-        seen: Counter[str] = Counter()
-        found = {}
-        for position, card in enumerate(cards):
-            seen[card.name] += 1
-            found[card.name, seen[card.name]] = position
-        return found
-
-    old, new = keyed(before), keyed(after)
-    return [(old[key], new[key]) for key in old if key in new]

@@ -1,6 +1,5 @@
 """What `compare` returns."""
 
-from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from cardsim._common.blocks import Account, Block
@@ -8,9 +7,10 @@ from cardsim._common.formatting import Quantity, decimals_to_show
 from cardsim._common.messages import Message
 from cardsim._design.measuring import lineups
 from cardsim._design.measuring.changes import change_columns, change_data
+from cardsim._design.measuring.differences import Difference, differences
+from cardsim._design.measuring.distinct_cards import distinct_cards
 from cardsim._design.measuring.measures import Change
-from cardsim._design.measuring.plain_data import frame, messages_data
-from cardsim._game.deck import Card
+from cardsim._design.measuring.plain_data import frame, json_cell, messages_data
 from cardsim._running.plan import Plan
 
 if TYPE_CHECKING:
@@ -33,10 +33,12 @@ class Comparison(Account):
         after: Plan,
         games: int,
         changes: dict[str, Change],
-        cards: list[tuple[Card, Card, Change]],
+        cards: dict[tuple[int, int], Change],
     ) -> None:
         self._plans, self._games = (before, after), games
         self._changes, self._cards = changes, cards
+        self._designs = distinct_cards(before.deck), distinct_cards(after.deck)
+        self._edited = {pair: [*differences(*self._designs, pair)] for pair in cards}
 
     def measures(self) -> "pd.DataFrame":
         """A row for each figure of the whole game."""
@@ -62,12 +64,22 @@ class Comparison(Account):
             ],
             "cards": [
                 {
-                    "name": old.name,
+                    "name": self._designs[0].cards[pair[0]].name,
                     **change_data(each, len(self._cards)),
-                    "edited": old != new,
-                    "label": str(each.before.label),
+                    "edited": bool(self._edited[pair]),
+                    "label": self._designs[0].labels[pair[0]],
                 }
-                for old, new, each in self._cards
+                for pair, each in self._cards.items()
+            ],
+            "edits": [
+                {
+                    "label": label,
+                    "kind": kind,
+                    "attribute": part if kind == "value" else None,
+                    "old": json_cell(old),
+                    "new": json_cell(new),
+                }
+                for label, (kind, part, old, new) in self._edits()
             ],
         }
 
@@ -77,7 +89,7 @@ class Comparison(Account):
             return [_sized(each) for each in changes if each.verdict(among) in ("higher", "lower")]
 
         measures = moved(list(self._changes.values()))
-        cards = moved(sorted((each for *_, each in self._cards), key=lambda each: -abs(each.value)))
+        cards = moved(sorted(self._cards.values(), key=lambda each: -abs(each.value)))
         found = [Message("compare.measure_changed", change=each) for each in measures]
         return found + ([Message("compare.cards_changed", changes=cards)] if cards else [])
 
@@ -87,26 +99,26 @@ class Comparison(Account):
 
     def _unmatched(self) -> list[list[str]]:
         """By side: the cards that the other side lacks."""
-        names = [Counter(card.name for card in plan.deck.cards) for plan in self._plans]
-        return [list(mine - theirs) for mine, theirs in (names, names[::-1])]
-
-    def _edits(self) -> list[Message]:
-        old_deck, new_deck = (plan.deck for plan in self._plans)
-        if old_deck.attributes != new_deck.attributes:
-            return []
+        matched = [{pair[side] for pair in self._cards} for side in (0, 1)]
         return [
-            Message("compare.edit", card=each.before.label, attribute=attribute, old=was, new=now)
-            for old, new, each in self._cards
-            for attribute, was, now in zip(old_deck.attributes, old.values, new.values, strict=True)
-            if was != now
+            [label for position, label in enumerate(designs.labels) if position not in its]
+            for designs, its in zip(self._designs, matched, strict=True)
         ]
+
+    def _edits(self) -> list[tuple[str, Difference]]:
+        labels = self._designs[0].labels
+        return [(labels[pair[0]], each) for pair, its in self._edited.items() for each in its]
 
     def _blocks(self) -> list[Block]:
         heading: list[str | Message] = [
             f"{side}: {lineups.describe_deck(plan)}; {lineups.describe_table(plan)}"
             for side, plan in zip("AB", self._plans, strict=True)
         ]
-        if edits := self._edits():
+        edits = [
+            Message("compare.edit", card=label, attribute=part, old=old, new=new)
+            for label, (_, part, old, new) in self._edits()
+        ]
+        if edits:
             heading.append(Message("compare.edited", edits=edits))
         heading += [
             Message("compare.only_in", side=side, cards=names)
@@ -122,8 +134,8 @@ class Comparison(Account):
         ]
         shown = [
             each
-            for old, new, each in self._cards
-            if old != new or each.verdict(among) in ("higher", "lower")
+            for pair, each in self._cards.items()
+            if self._edited[pair] or each.verdict(among) in ("higher", "lower")
         ]
         shown.sort(key=lambda each: -abs(each.value))
         if shown:

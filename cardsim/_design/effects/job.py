@@ -39,7 +39,7 @@ def cards(
         deck: A `Deck`, a DataFrame or the path of a deck file; by default, the sample deck.
         strategies: One strategy for every seat, or several; the last fills the seats left over.
         players: From 2 to 6; by default 2, or as many as there are strategies.
-        games: By default a million for 60 cards, and fewer where games are slow.
+        games: By default a million for 60 cards, more for hundreds, and fewer where games are slow.
         tolerance: The largest effect that is fine. 0.02 is 2 points.
         out: A new .csv or .xlsx file for each card's values and figures.
 
@@ -47,7 +47,7 @@ def cards(
     """
     plan = lineups.table_plan(strategies, players, deck, rules, seed)
     tolerance = checked_tolerance(tolerance)
-    games = lineups.games_for(plan, games, USUAL_GAMES, per_card=True)
+    games = lineups.games_to_judge_cards(plan, games, USUAL_GAMES)
     if out is not None:
         sheet.check_path(Path(out))
     runner.expect(games)

@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from cardsim._analysis.plots import style
 from cardsim._common.errors import input_error
 from cardsim._design.effects.result import CardEffects
+from cardsim._design.measuring.plain_data import frame
 
 _VERDICT_COLOURS = {
     "strong": style.COLOURS[5],
@@ -17,14 +18,22 @@ _MOST_CARDS = 60
 
 
 def card_effects(effects: CardEffects, ax: Axes | None = None) -> Axes:
-    """Each card's effect, against the band that is fine. Of a big deck, the 60 most extreme."""
+    """Each card's effect, against the band that is fine. Of a big deck, the 60 most extreme.
+
+    In a deck with tiers, it is the effect against the card's tier.
+    """
     if not isinstance(effects, CardEffects):
         raise input_error("design.not_a_result", function="cardsim.cards")
-    cards = effects.cards().dropna(subset="effect").astype({"effect": float})
+    cards = (
+        frame(effects._as_intended(effects._cards))
+        .dropna(subset="effect")
+        .astype({"effect": float})
+    )
     shown = cards.sort_values("effect", key=abs).tail(_MOST_CARDS).sort_values("effect")
+    base = "the mean of its tier" if effects._tiers else "the fair share"
     size = (style.FIGURE_SIZE[0], 1.5 + 0.15 * len(shown))
     ax = style.titled_axes(
-        ax, "Card effects", "Win share when dealt, less the fair share (points)", size=size
+        ax, "Card effects", f"Win share when dealt, less {base} (points)", size=size
     )
     which = f"The {len(shown)} most uneven. " if len(shown) < len(cards) else ""
     style.caption(ax, f"{which}The band is fine. The 95% intervals hold for all cards at once.")

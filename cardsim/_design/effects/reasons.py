@@ -52,6 +52,33 @@ def element_reason(
     return causes or [Message(_ELEMENT_FIT[direction])]
 
 
+def reason_in_tier(designs: DistinctCards, design: int, direction: int) -> list[Message]:
+    share, usual = (float(each[design]) for each in _standings_by_tier(designs))
+    causes = _size_cause(designs, int(designs.elements[design]), direction, _CARD_SIZE)
+    if abs(share - usual) >= _NOTABLE and (share - usual) * direction >= 0:
+        shares = {"share": share, "usual": usual}
+        values = {name: Quantity.exactly(each, "share", 0) for name, each in shares.items()}
+        causes.insert(0, Message("cards.values_in_tier", **values))
+    return causes or [Message("cards.ordinary_in_tier")]
+
+
+def element_reason_in_tiers(designs: DistinctCards, element: int, direction: int) -> list[Message]:
+    own, usual = _standings_by_tier(designs)
+    lead = np.average(own - usual, weights=designs.copies * (designs.elements == element))
+    causes = _size_cause(designs, element, direction, _ELEMENT_SIZE)
+    if abs(lead) >= _NOTABLE and lead * direction >= 0:
+        causes.append(
+            Message("cards.element_high_in_tiers" if lead > 0 else "cards.element_low_in_tiers")
+        )
+    return causes or [Message("cards.ordinary_element_in_tiers")]
+
+
+def _standings_by_tier(designs: DistinctCards) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """By design: its standing over the whole die, and the mean of its tier's."""
+    own, sizes = designs.standings @ designs.on_die, np.bincount(designs.tiers, designs.copies)
+    return own, (np.bincount(designs.tiers, own * designs.copies) / sizes.clip(1))[designs.tiers]
+
+
 def element_standings(designs: DistinctCards) -> NDArray[np.float64]:
     """[elements, attributes]: the mean standing of its cards."""
     sums = np.zeros((len(designs.deck.elements), len(designs.deck.attributes)))

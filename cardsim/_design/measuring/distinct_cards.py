@@ -25,6 +25,17 @@ class DistinctCards:
     def __len__(self) -> int:
         return len(self.cards)
 
+    @functools.cached_property
+    def tiers(self) -> NDArray[np.int64]:
+        """By design: numbered as in the deck. Cards without one make a last tier of their own."""
+        numbers = {tier: number for number, tier in enumerate(self.deck.tiers)}
+        return np.array([numbers.get(card.tier or "", len(numbers)) for card in self.cards])
+
+    @functools.cached_property
+    def ids(self) -> list[int]:
+        """By design: what an edit calls it."""
+        return list(dict.fromkeys(card_ids(self.deck)))
+
     def called(self, name: str | None) -> NDArray[np.bool_]:
         """By design: whether that is its name or its label."""
         labelled = zip(self.cards, self.labels, strict=True)

@@ -5,10 +5,17 @@ from collections.abc import Iterable
 
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message
-from cardsim._deck_io.loading import DeckLike
+from cardsim._deck_io.intent import intent_of
+from cardsim._deck_io.loading import DeckLike, open_deck
 from cardsim._game.deck import Deck
-from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, RulesLike, describe_rules
-from cardsim._running.plan import MAX_GAMES, Lineup, Plan, Settings, make_plan
+from cardsim._game.rules import (
+    MIN_PLAYERS,
+    Rules,
+    RulesLike,
+    describe_rules,
+    table_size,
+)
+from cardsim._running.plan import MAX_GAMES, MAX_SEED, Lineup, Plan, Settings, make_plan
 from cardsim._strategies.builtin.ismcts import Ismcts
 from cardsim._strategies.lookup import StrategyLike, split_lineup
 
@@ -16,8 +23,11 @@ JUDGE = "tactician"
 FEWEST_GAMES = 100
 # Default numbers of games are meant for this many cards, and fall as games get longer or slower.
 _USUAL_CARDS, _PATIENCE = 60, 2.5
-_FULL_GAME_LENGTH = 35
+_FULL_GAME_LENGTH, _USUAL_ROUNDS = 35, 13
+_WIDEST_REACH, _POINT, _LONG_PATIENCE = 4, 0.01, 25
 _SLOWNESS = {"compiled": 1, "batch": 6, "plain": 80}
+# Far from any seed that a person would type.
+_SEED_STRIDE = 2**40 + 1
 
 Players = StrategyLike | Lineup
 
@@ -31,9 +41,11 @@ def table_plan(
     named = list(strategies) if isinstance(strategies, Iterable) else [strategies]
     if not named:
         raise input_error("design.no_strategy", example=JUDGE)
+    deck = open_deck(deck)
     if players is None:
-        players = max(MIN_PLAYERS, len(named))
-    players = whole_number(Message("common.number_of_players"), players, MIN_PLAYERS, MAX_PLAYERS)
+        goal = intent_of(deck.deck).players
+        players = max(int(goal.low) if goal else MIN_PLAYERS, len(named))
+    players = table_size(players)
     if len(named) > players:
         raise input_error("design.too_many_strategies", count=len(named), players=players)
     lineup = named + named[-1:] * (players - len(named))
@@ -41,13 +53,18 @@ def table_plan(
 
 
 def with_deck(plan: Plan, deck: Deck) -> Plan:
-    """For a deck of the same size."""
+    """For a deck that is big enough for the table."""
     return dataclasses.replace(plan, deck=deck, deck_flags=None)
+
+
+def on_other_deals(plan: Plan, number: int = 1) -> Plan:
+    """For a search, so that it shares no deal with the check of what it finds."""
+    return dataclasses.replace(plan, seed=(plan.seed + number * _SEED_STRIDE) % MAX_SEED)
 
 
 def reseated(plan: Plan, strategies: Players, players: int | None = None) -> Plan:
     players = players or plan.players
-    return table_plan(strategies, players, plan.given_deck, plan.rules, plan.seed)
+    return table_plan(strategies, players, plan.given_deck, plan.rules_for(players), plan.seed)
 
 
 def skill_plan(plan: Plan) -> Plan:
@@ -55,8 +72,8 @@ def skill_plan(plan: Plan) -> Plan:
     return reseated(plan, [JUDGE, "random"])
 
 
-def seats_enough(plan: Settings, players: int) -> bool:
-    return players * plan.rules.hand_size <= len(plan.deck)
+def seats_enough(plan: Plan, players: int) -> bool:
+    return players * plan.rules_for(players).hand_size <= len(plan.deck)
 
 
 def is_mixed(plan: Settings) -> bool:
@@ -70,14 +87,52 @@ def games_for(plan: Plan, games: int | None, usual: int, per_card: bool = False)
     """
     if games is not None:
         return whole_number(Message("common.number_of_games"), games, FEWEST_GAMES, MAX_GAMES)
-    size = len(plan.deck) / _USUAL_CARDS
-    cost = size * (_FULL_GAME_LENGTH * size if plan.rules.mode == "full" else 1)
-    cost *= max(
+    size, cost = len(plan.deck) / _USUAL_CARDS, _cost(plan)
+    wanted = usual * min(max(1, size) if per_card else 1, _PATIENCE / cost)
+    return max(FEWEST_GAMES, int(float(f"{wanted:.2g}")))
+
+
+def _cost(plan: Plan) -> float:
+    """Of a game, against a short one with the usual number of cards."""
+    length = size = len(plan.deck) / _USUAL_CARDS
+    if plan.rules.mode == "full":
+        length *= _FULL_GAME_LENGTH * size
+    if is_capped(plan.rules):
+        length = min(length, max(size, plan.rules.max_rounds / _USUAL_ROUNDS))
+    return length * max(
         each.simulations if isinstance(each, Ismcts) else _SLOWNESS[each._kind]
         for each in plan.strategies
     )
-    wanted = usual * min(max(1, size) if per_card else 1, _PATIENCE / cost)
-    return max(FEWEST_GAMES, int(float(f"{wanted:.2g}")))
+
+
+def is_capped(rules: Rules) -> bool:
+    """Whether games are meant to be stopped, and their cards counted."""
+    return rules.mode == "full" and rules.at_cap == "count"
+
+
+def is_brief(plan: Settings) -> bool:
+    """Whether games end before the deal can be forgotten."""
+    return plan.rules.mode == "short" or (
+        is_capped(plan.rules) and plan.rules.max_rounds <= 2 * len(plan.deck)
+    )
+
+
+def made_brief(plan: Plan) -> Plan:
+    return (
+        plan
+        if is_brief(plan)
+        else dataclasses.replace(plan, rules=dataclasses.replace(plan.rules, mode="short"))
+    )
+
+
+def games_to_judge_cards(plan: Plan, games: int | None, usual: int) -> int:
+    """By default, enough to know each effect to within a point, unless that takes minutes."""
+    found = games_for(plan, games, usual, per_card=True)
+    dealt = plan.players * plan.rules.hand_size / len(plan.deck)
+    needed = (_WIDEST_REACH / _POINT) ** 2 * (plan.players - 1) / plan.players**2 / dealt
+    if games is None and _cost(plan) <= len(plan.deck) / _USUAL_CARDS:
+        return max(found, int(float(f"{min(needed, usual * _LONG_PATIENCE / _cost(plan)):.2g}")))
+    return found
 
 
 def describe_strategies(plan: Settings) -> Message:

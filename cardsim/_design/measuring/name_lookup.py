@@ -9,6 +9,7 @@ from cardsim._common.errors import InputError, input_error, suggestion
 from cardsim._common.messages import Message
 from cardsim._game.deck import Deck, cards_called, exact_value
 
+PARTS = ("element", "copies")  # Of a card, beside its values.
 _APOSTROPHES = str.maketrans("’ʼ‘`", "''''")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)")
 _WITH_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d{1,2}")  # 1,234 could be either.
@@ -31,10 +32,10 @@ def card_names(deck: Deck) -> list[str]:
 
 
 def find_cell(deck: Deck, typed: str) -> tuple[str, str] | None:
-    """The card and attribute of `Card.attribute`. Either name may hold dots of its own."""
+    """The card and attribute of `Card.attribute`, or one of `PARTS`. Names may hold dots."""
     for dot in (match.start() for match in re.finditer(r"\.", typed)):
         card = matching(typed[:dot], card_names(deck))
-        attribute = matching(typed[dot + 1 :], deck.attributes)
+        attribute = matching(typed[dot + 1 :], deck.attributes) or matching(typed[dot + 1 :], PARTS)
         if card is not None and attribute is not None:
             return card, attribute
     return None

@@ -1,10 +1,12 @@
 """Figures as JSON and DataFrames hold them."""
 
 import math
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from cardsim._analysis.statistics.ratios import Estimate
 from cardsim._common.messages import Message, json_text
+from cardsim._game.deck import json_number
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -13,6 +15,10 @@ if TYPE_CHECKING:
 def finite(number: float) -> float | None:
     """For JSON, which has no NaN."""
     return number if math.isfinite(number) else None
+
+
+def json_cell(content: object) -> object:
+    return json_number(content) if isinstance(content, Decimal) else content
 
 
 def estimate_data(estimate: Estimate, name: str = "value") -> dict[str, float | None]:

@@ -1,6 +1,7 @@
 """The things that `compare` sets and `sweep` varies, each named by one word.
 
-`players`; a rule switch, such as `laps`; `Card.attribute`; or `strategy:parameter`.
+`players`; a rule switch, such as `laps`; `Card.attribute`, `Card.element` or `Card.copies`; or
+ `strategy:parameter`.
 """
 
 import copy
@@ -8,19 +9,20 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from cardsim._common.context import notify
-from cardsim._common.errors import input_error, suggestion
+from cardsim._common.errors import input_error, suggestion, whole_number
 from cardsim._common.messages import Message
 from cardsim._design.measuring import name_lookup
 from cardsim._design.measuring.lineups import table_plan
-from cardsim._game.deck import cards_called, json_number
-from cardsim._game.rules import SWITCHES, describe_rules, parse_switches, with_switches
+from cardsim._game.deck import MAX_CARDS, Deck, apply_edits, cards_called, json_number
+from cardsim._game.edits import Edit, SetCopies, SetElement, SetValue
+from cardsim._game.rules import SWITCHES, Overrides, describe_rules, parse_switches
 from cardsim._running.plan import Plan
 from cardsim._strategies.api.base import BaseStrategy, checked_parameters, name_of
 
 
 class Setting(NamedTuple):
     name: str
-    kind: Literal["players", "rule", "value", "parameter"]
+    kind: Literal["players", "rule", "value", "element", "copies", "parameter"]
     owner: Any = None  # The card's label, or the strategy's place in the line-up.
     part: str = ""  # The attribute or the parameter.
 
@@ -33,7 +35,8 @@ def find_setting(plan: Plan, typed: object) -> Setting:
         return Setting(word, "players" if word == "players" else "rule")
     if cell := name_lookup.find_cell(plan.deck, typed):
         _check_one_design(plan, cell[0])
-        return Setting(".".join(cell), "value", *cell)
+        kind: Any = "value" if cell[1] in plan.deck.attributes else cell[1]
+        return Setting(".".join(cell), kind, *cell)
     owner, _, parameter = typed.strip().rpartition(":")
     names = [each._found_as or type(each).__name__ for each in plan.strategies]
     if owner in names:
@@ -59,6 +62,11 @@ def parsed(plan: Plan, setting: Setting, value: Any) -> Any:
     """The value as its setting takes it, whether it came as text or not."""
     if setting.kind == "value":
         return json_number(name_lookup.exact_number(value, setting.name))
+    if setting.kind == "element":
+        return _element(plan.deck, value)
+    if setting.kind == "copies":
+        value = int(value) if isinstance(value, str) and value.strip().isdecimal() else value
+        return whole_number(Message("editing.number_of_copies"), value, 0, MAX_CARDS)
     if not isinstance(value, str):
         return value.item() if hasattr(value, "item") else value
     if setting.kind == "players":
@@ -69,26 +77,48 @@ def parsed(plan: Plan, setting: Setting, value: Any) -> Any:
     return known.parsed(value.strip()) if known else value
 
 
+def _element(deck: Deck, typed: object) -> str:
+    if not isinstance(typed, str) or not typed.strip():
+        raise input_error("deck.bad_element", given=repr(typed))
+    if (known := name_lookup.matching(typed, deck.elements)) is None:
+        notify(Message("design.new_element", name=typed, hint=suggestion(typed, deck.elements)))
+    return known or typed.strip()
+
+
 def changed(plan: Plan, values: Mapping[Setting, Any]) -> Plan:
     """All at once, since a table that is too big for the deck may fit with smaller hands."""
-    deck, rules, players, lineup = plan.deck, plan.rules, plan.players, list(plan.strategies)
+    switches, players, lineup = {}, plan.players, list(plan.strategies)
+    edits: list[Edit] = []
     for setting, value in values.items():
         if setting.kind == "players":
             players = value
         elif setting.kind == "rule":
-            rules = with_switches(rules, {setting.name: value})
-        elif setting.kind == "value":
-            deck = deck.with_values({setting.owner: {setting.part: value}})
-        else:
+            switches[setting.name] = value
+        elif setting.kind == "parameter":
             lineup[setting.owner] = _with_parameter(lineup[setting.owner], setting, value)
+        else:
+            edits.append(_edit(plan.deck, setting, value))
+    # A card that is left with no copies can take no further edit.
+    edits.sort(key=lambda edit: isinstance(edit, SetCopies))
     # The seats that the last strategy only filled are given up first.
     while isinstance(players, int) and len(lineup) > max(players, 1):
         if name_of(lineup[-1]) != name_of(lineup[-2]):
             break
         lineup.pop()
-    return table_plan(
-        lineup, players, plan.given_deck if deck is plan.deck else deck, rules, plan.seed
-    )
+    deck = apply_edits(plan.deck, edits) if edits else plan.given_deck
+    return table_plan(lineup, players, deck, plan.overrides.then(Overrides(switches)), plan.seed)
+
+
+def card_of(deck: Deck, setting: Setting) -> int:
+    """Its id."""
+    return min(cards_called(deck)[setting.owner])
+
+
+def _edit(deck: Deck, setting: Setting, value: Any) -> Edit:
+    card = card_of(deck, setting)
+    if setting.kind == "value":
+        return SetValue(card, setting.part, value)
+    return SetElement(card, value) if setting.kind == "element" else SetCopies(card, value)
 
 
 def _with_parameter(strategy: BaseStrategy, setting: Setting, value: Any) -> BaseStrategy:

@@ -66,7 +66,7 @@ def _values(base: Plan, setting: Setting, given: object) -> list[Any]:
 
 def _spelled_out(setting: Setting, text: str) -> list[str]:
     """`2..6`, or `0.5..1:0.1` with a step."""
-    if ".." not in text:
+    if ".." not in text or setting.kind == "element":
         if setting.kind == "value" and ":" in text:
             raise input_error("sweep.not_number_or_range", given=text, hint=_COMMAS)
         return [text]

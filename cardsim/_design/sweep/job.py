@@ -6,17 +6,18 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from cardsim._analysis.plots.files import plot_files
-from cardsim._analysis.statistics.ratios import Estimate
+from cardsim._analysis.statistics.ratios import Estimate, Ratio
 from cardsim._common.messages import json_text
 from cardsim._deck_io.loading import DeckLike
 from cardsim._design.measuring import lineups
-from cardsim._design.measuring.distinct_cards import distinct_cards
-from cardsim._design.measuring.measures import effect_of, fair_share, measures_of
+from cardsim._design.measuring.card_measures import figures_of
+from cardsim._design.measuring.measures import effect_of, fair_share
 from cardsim._design.measuring.run_totals import RunTotals, totals_work
-from cardsim._design.measuring.settings import note_idle_switches
+from cardsim._design.measuring.settings import card_of, note_idle_switches
 from cardsim._design.sweep.grid import Grid, make_grid
 from cardsim._design.sweep.result import Sweep
 from cardsim._design.sweep.table import Figure
+from cardsim._game.deck import card_ids
 from cardsim._game.rules import RulesLike
 from cardsim._running.jobs import JobOptions, job
 from cardsim._running.plan import Plan, labels_of
@@ -120,15 +121,16 @@ def _figures(grid: Grid, plan: Plan, played: RunTotals) -> dict[str, Figure]:
             if lineups.is_mixed(grid.base) or entry in varied:
                 share = played.tally.strategies[entry].share()
                 found[f"win_share of {name}"] = Figure(f"Win share of {name}", name, "share", share)
-    labels = distinct_cards(plan.deck).labels
-    for name in (setting.owner for setting in grid.axes if setting.kind == "value"):
-        effect = effect_of(played.ratios("cards")[labels.index(name)], fair)
+    by_id = dict(zip(dict.fromkeys(card_ids(plan.deck)), played.ratios("cards"), strict=True))
+    for setting in (each for each in grid.axes if each.kind in ("value", "element", "copies")):
+        name, ratio = setting.owner, by_id.get(card_of(grid.base.deck, setting), Ratio())
+        effect = effect_of(ratio, fair)
         found[f"effect of {name}"] = Figure(f"Effect of {name}", name, "points", effect, True)
     for name, header, seat in (("first", "First seat", 0), ("last", "Last seat", -1)):
         edge, label = effect_of(played.tally.seats[seat], fair), f"Edge of the {name} seat"
         found[f"{name}_seat_edge"] = Figure(label, header, "points", edge, True)
     has_cap = any(each.rules.mode == "full" for each in grid.plans)
-    for name, measure in measures_of(plan, played).items():
+    for name, measure in figures_of(plan, played).items():
         if name in _HEADERS and (has_cap or name != "unfinished"):
             found[name] = Figure(
                 json_text(measure.label), _HEADERS[name], measure.unit, measure.estimate

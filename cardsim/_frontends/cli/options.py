@@ -10,7 +10,7 @@ from typer import BadParameter, Option
 
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message, json_text
-from cardsim._game.rules import SWITCHES, Overrides, parse_switches
+from cardsim._game.rules import SWITCHES, Overrides, parse_overrides
 
 
 def count(text: str | int) -> int:
@@ -40,7 +40,8 @@ Switches = Annotated[
     Option(
         "--rule",
         metavar="NAME=VALUE",
-        help=f"Set a rule switch, such as hand_size=4: {', '.join(SWITCHES)}. Repeatable.",
+        help=f"Set a rule switch, such as hand_size=4: {', '.join(SWITCHES)}. "
+        "6:hand_size=4 sets it for six players only. Repeatable.",
     ),
 ]
 Seed = Annotated[
@@ -70,7 +71,12 @@ Judges = Annotated[
     ),
 ]
 Players = Annotated[
-    int | None, Option(metavar="N", parser=count, help="Seats at a table, 2 to 6. Default: 2.")
+    int | None,
+    Option(
+        metavar="N",
+        parser=count,
+        help="Seats at a table, 2 to 6. Default: 2, or the deck's fewest.",
+    ),
 ]
 StudyGames = Annotated[
     int | None,
@@ -97,9 +103,7 @@ def assignments(typed: list[str] | None, example: str) -> dict[str, str]:
 
 def overrides(mode: str | None, switches: list[str] | None) -> Overrides:
     """Flags come before the deck's house rules."""
-    return Overrides(
-        parse_switches([*([] if mode is None else [f"mode={mode}"]), *(switches or ())])
-    )
+    return parse_overrides([*([] if mode is None else [f"mode={mode}"]), *(switches or ())])
 
 
 def given(request: dict[str, Any]) -> dict[str, Any]:

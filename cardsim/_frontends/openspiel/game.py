@@ -48,7 +48,7 @@ def load_game(deck: DeckLike = None, rules: Rules | None = None, players: int = 
     deck = as_deck(deck)
     if not isinstance(rules, Rules | None):
         raise input_error("game.not_rules", given=repr(rules))
-    return SpielGame(to_parameters(deck, rules or deck.rules, players))
+    return SpielGame(to_parameters(deck, deck._rules_for(players, rules), players))
 
 
 class SpielGame(pyspiel.Game):  # type: ignore[misc]

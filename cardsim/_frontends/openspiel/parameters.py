@@ -30,7 +30,7 @@ def from_parameters(given: dict[str, Any]) -> tuple[Deck, Rules, int]:
     source, players = switches.pop("deck"), switches.pop("players")
     deck = _unpacked(source) if source.startswith(_PACKED) else as_deck(source or None)
     changed = {name: value for name, value in switches.items() if value != _PRINTED_RULES[name]}
-    return deck, with_switches(deck.rules, changed), players
+    return deck, with_switches(deck._rules_for(players), changed), players
 
 
 def _packed(deck: Deck) -> str:

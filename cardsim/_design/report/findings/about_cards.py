@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from cardsim._common.formatting import Quantity
 from cardsim._common.messages import Message
-from cardsim._design.effects.text import labelled
 from cardsim._design.report.commands import balance_command, command, tolerance_flags
 from cardsim._design.report.evidence.gathering import CardRun, Evidence
 from cardsim._design.report.findings.finding import Finding, Level
@@ -49,7 +48,9 @@ def deck_findings(evidence: Evidence) -> Iterator[Finding]:
     # Without a winner every effect is nought, which says nothing about a card.
     runs, main = [run for run in evidence.card_runs if run.effects._fair], evidence.card_runs[0]
     if runs:
-        yield _balance(_CARDS, [(run, labelled(run.effects._cards)) for run in runs], evidence)
+        yield _balance(
+            _CARDS, [(run, run.effects._as_intended(run.effects._cards)) for run in runs], evidence
+        )
     if runs and evidence.has_sets:
         yield _balance(_ELEMENTS, [(run, run.effects._elements) for run in runs], evidence)
     if evidence.plan.rules.mode == "full":

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from cardsim._analysis.statistics.ratios import Estimate
-from cardsim._analysis.summary import SECONDS_PER_TURN
 from cardsim._common.formatting import BRIEF, Quantity, Unit
 from cardsim._common.messages import Message
+from cardsim._deck_io.intent import SECONDS_PER_TURN
 from cardsim._design.measuring.lineups import JUDGE
 from cardsim._design.report.evidence.trials import Trial
 from cardsim._design.report.findings.finding import Source

@@ -8,7 +8,6 @@ from typing import Any
 from cardsim._common.formatting import plain_figure, plain_number
 from cardsim._common.messages import Message
 from cardsim._common.version import __version__
-from cardsim._design.effects.text import labelled
 from cardsim._design.measuring.distinct_cards import distinct_cards
 from cardsim._design.measuring.lineups import describe_table
 from cardsim._design.report.commands import repeating
@@ -169,7 +168,10 @@ def faces(evidence: Evidence) -> Section:
 
 def cards(evidence: Evidence) -> Section:
     runs, deck = evidence.card_runs, evidence.plan.deck
-    designs, tables = distinct_cards(deck), [labelled(run.effects._cards) for run in runs]
+    designs, tables = (
+        distinct_cards(deck),
+        [run.effects._as_intended(run.effects._cards) for run in runs],
+    )
     charts = [
         _effect_chart(f"Effect, {run.plan.players} players", rows, 10, evidence.tolerance)
         for run, rows in zip(runs, tables, strict=True)

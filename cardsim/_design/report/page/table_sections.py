@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from cardsim._analysis.statistics.ratios import Estimate
-from cardsim._analysis.summary import SECONDS_PER_TURN
 from cardsim._common.formatting import Unit, percent, plain_figure
+from cardsim._deck_io.intent import SECONDS_PER_TURN
 from cardsim._design.measuring.lineups import JUDGE
 from cardsim._design.report.evidence.gathering import Evidence, Pair
 from cardsim._design.report.evidence.switches import (

@@ -7,12 +7,8 @@ from typer import Option
 
 import cardsim
 from cardsim._common.errors import input_error
-from cardsim._frontends.cli import options
+from cardsim._frontends.cli import goal_flags, options
 from cardsim._frontends.cli.shared_flags import Job
-
-
-def _repeatable(flag: str, metavar: str, text: str) -> Any:
-    return Option(flag, metavar=metavar, help=f"{text} Repeatable.")
 
 
 def balance(
@@ -22,30 +18,40 @@ def balance(
         Option(
             metavar="N",
             parser=options.count,
-            help="The most values to change. Default: 10.",
+            help="The most edits to make. Default: 10.",
         ),
     ] = None,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="A new file for the edited deck, in its format.")
     ] = None,
-    lock: Annotated[
-        list[str] | None,
-        _repeatable("--lock", "NAME", "Leave a card, an attribute or a Card.attribute as it is."),
+    allow: Annotated[
+        str | None,
+        Option(metavar="A,B,...", help="What to edit: values, elements, copies. Default: values."),
     ] = None,
-    legendary: Annotated[
-        list[str] | None, _repeatable("--legendary", "CARD", "A card that is meant to stand out.")
-    ] = None,
+    cards: goal_flags.Cards = None,
+    keep: goal_flags.Keep = None,
+    bold: Annotated[
+        bool, Option("--bold", help="Allow edits of any size, even if they change what a card is.")
+    ] = False,
+    lock: goal_flags.Lock = None,
+    legendary: goal_flags.Legendary = None,
     ranges: Annotated[
         list[str] | None,
-        _repeatable("--range", "[NAME=]LOW..HIGH", "Values allowed. Default: the deck's own."),
+        goal_flags.repeatable(
+            "--range", "[NAME=]LOW..HIGH", "Values allowed. Default: the deck's own."
+        ),
     ] = None,
     steps: Annotated[
         list[str] | None,
-        _repeatable("--step", "[NAME=]N", "What values go up in. Default: as in the deck."),
+        goal_flags.repeatable(
+            "--step", "[NAME=]N", "What values go up in. Default: as in the deck."
+        ),
     ] = None,
     max_change: Annotated[
         list[str] | None,
-        _repeatable("--max-change", "[NAME=]N", "The most that an edit may move a value by."),
+        goal_flags.repeatable(
+            "--max-change", "[NAME=]N", "The largest edit. Default: 30% of the range."
+        ),
     ] = None,
     tie_rate: Annotated[
         float | None,
@@ -58,12 +64,12 @@ def balance(
     players: options.Players = None,
     games: options.StudyGames = None,
 ) -> None:
-    """Find the few edits of values that best even out the cards. It takes about a minute.
+    """Find the few gentle edits that best even out the cards, each within its tier.
 
     \b
     Examples:
       cardsim balance --deck my-cards.xlsx --edits 10 --out balanced.xlsx
-      cardsim balance --deck my-cards.xlsx --legendary Dragon --lock speed --max-change 3
+      cardsim balance --deck my-cards.xlsx --allow values,elements --keep "Dragon >= Goblin"
     """
     found: list[Any] = []
     try:
@@ -72,6 +78,10 @@ def balance(
             found.append,
             edits=edits,
             out=out,
+            allow=allow,
+            cards=cards,
+            keep=keep,
+            bold=bold,
             lock=lock,
             legendary=legendary,
             ranges=_by_attribute(ranges, "--range"),

@@ -23,7 +23,8 @@ def compare(
         Option(
             "--set",
             metavar="NAME=VALUE",
-            help="Change B: Card.attribute, a rule, players or strategy:parameter. Repeatable.",
+            help="Change B: Card.attribute, Card.element, Card.copies, a rule, "
+            "players or strategy:parameter. Repeatable.",
         ),
     ] = None,
     strategies: options.Judges = None,

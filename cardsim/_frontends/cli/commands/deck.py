@@ -10,9 +10,9 @@ from typer import Argument, Option
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
 from cardsim._common.text import printable
+from cardsim._deck_io.intent import Intent, with_intent
 from cardsim._deck_io.reading.choices import DeckFile
-from cardsim._frontends.cli import options
-from cardsim._game.rules import as_rules
+from cardsim._frontends.cli import goal_flags, options
 
 if TYPE_CHECKING:
     from cardsim._deck_io.reading.reader import Reading
@@ -37,6 +37,16 @@ def deck(
     ] = None,
     mode: options.Mode = None,
     rule: options.Switches = None,
+    players: goal_flags.Players = None,
+    minutes: goal_flags.Minutes = None,
+    seconds_per_turn: goal_flags.Pace = None,
+    cards: goal_flags.Cards = None,
+    seat_gap: goal_flags.SeatGap = None,
+    tie_rate: goal_flags.TieRate = None,
+    child_wins: goal_flags.ChildWins = None,
+    keep: goal_flags.Keep = None,
+    lock: goal_flags.Lock = None,
+    legendary: goal_flags.Legendary = None,
     as_json: options.AsJson = False,
     random: Annotated[int | None, _number("Make a random deck of this many cards.")] = None,
     elements: Annotated[int | None, _number("With --random: elements. Default: 4.")] = None,
@@ -53,6 +63,7 @@ def deck(
     Examples:
       cardsim deck my-cards.xlsx
       cardsim deck my-cards.xlsx --element Type --rule hand_size=4 --out my-cards.toml
+      cardsim deck my-cards.xlsx --minutes 15..20 --keep "Dragon >= Goblin" --out goals.toml
       cardsim deck --out starter.xlsx
       cardsim deck --random 80 --elements 5 --seed 1 --out random.csv
     """
@@ -63,8 +74,24 @@ def deck(
     deck = deck._replace(path=file or deck.path)
     shape = {"elements": elements, "faces": faces, "low": low, "high": high, "seed": seed}
     reading = _reading(deck, random, options.given(shape))
-    rules = as_rules(options.overrides(mode, rule), reading.deck.rules)
-    reading = dataclasses.replace(reading, deck=reading.deck.with_rules(rules))
+    ruled = reading.deck._with_overrides(options.overrides(mode, rule))
+    intent = Intent.of(
+        players=players,
+        minutes=minutes,
+        seconds_per_turn=seconds_per_turn,
+        cards=cards,
+        seat_gap=seat_gap,
+        tie_rate=tie_rate,
+        child_wins=child_wins,
+        keep=keep,
+        lock=lock,
+        legendary=legendary,
+    )
+    reading = dataclasses.replace(reading, deck=with_intent(ruled, intent))
+    if keep or lock or legendary:
+        from cardsim._design.balance.allowed_edits import check_names
+
+        check_names(reading.deck)
     if out is not None:
         _write(reading, deck, out)
     if as_json:

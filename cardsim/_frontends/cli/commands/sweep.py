@@ -18,8 +18,8 @@ def sweep(
         list[str] | None,
         Option(
             metavar="NAME=VALUES",
-            help="players, a rule, Card.attribute or strategy:parameter, with values as 2,3,4 or "
-            "2..6 or 0.5..1:0.1. Repeatable.",
+            help="players, a rule, Card.attribute, Card.element, Card.copies or "
+            "strategy:parameter, with values as 2,3,4 or 2..6 or 0.5..1:0.1. Repeatable.",
         ),
     ] = None,
     strategies: options.Judges = None,
