@@ -8,7 +8,7 @@ from cardsim._common.context import check_cancelled
 from cardsim._common.progress import STORING, Progress
 from cardsim._running.parallel.chunks import Cuts
 from cardsim._running.parallel.cluster import Cluster
-from cardsim._running.parallel.dispatch import play_each, play_run
+from cardsim._running.parallel.dispatch import play_each, play_run, play_runs
 from cardsim._running.play.work import Digest, Work
 
 
@@ -71,6 +71,17 @@ class Runner:
                 if estimate is not None:
                     self.estimate = estimate(total)
         return cast(Digest, total)
+
+    def totals(self, runs: Sequence[tuple[Work[Digest], int]]) -> list[Digest]:
+        """The total of each work over so many games. For short runs it is quicker than `total`."""
+        totals: list[Any] = []
+        self.advance(0)
+        ahead, cuts = self._total - self._done, Cuts(self._chunk_size)
+        with contextlib.closing(play_runs(runs, self._jobs, self._cluster(), cuts, ahead)) as run:
+            for done in run if runs else ():
+                totals.append(totals.pop() + done.digest if done.games.start else done.digest)
+                self.advance(len(done.games))
+        return totals
 
     def each(self, works: Sequence[Work[Digest]], games: int) -> list[Digest]:
         """Many small runs, each digested whole."""

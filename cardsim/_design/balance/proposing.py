@@ -1,6 +1,7 @@
 """Finding good edits: play altered decks, fit a model, play what it proposes, and fit again."""
 
 import dataclasses
+import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from cardsim._design.balance.validation import EVEN_ENOUGH, Validator, other_tab
 from cardsim._design.measuring import lineups
 from cardsim._design.measuring.card_measures import AgainstTiers, effects_and_noise
 from cardsim._design.measuring.measures import Measure, measures_of, skill_of
-from cardsim._design.measuring.run_totals import play_totals
+from cardsim._design.measuring.run_totals import RunTotals, totals_work
 from cardsim._running.plan import Plan
 from cardsim._running.runner import Runner
 
@@ -128,9 +129,9 @@ class Proposer:
             return Search(self._allowed, self.required, forecast, evenness, guards.aims, variance)
 
         best, lowest, proposals = list[int](), cost(first), list[PlayedDeck]()
-        for edits in self._probes():
-            cost(self._play(edits, self._probe))
-        edits, helpful = [], list[tuple[float, list[int]]]()
+        for probed in self._play_each([*self._probes()], self._probe):
+            cost(probed)
+        edits, helpful = list[int](), list[tuple[float, list[int]]]()
         for number in range(self._proposal_count):
             # Ties jump about between decks that are much alike, so it pays to try several as even
             # as can be. Only if none keeps to the guards does it back away from the last.
@@ -146,8 +147,10 @@ class Proposer:
             # The model has seen every trial, and so tempers the luck of each one.
             last = search(proposals)
             helpful.sort(key=lambda each: each[0] + last.cost(each[1], None))
-            self.second_best = next((its for _, its in helpful if {*its} != {*helpful[0][1]}), [])
-            return helpful[0][1]
+            best = helpful[0][1]
+            second = next((its for _, its in helpful if {*its} != {*best}), [])
+            self.second_best = last.in_order(second, _MARGIN)
+            return last.in_order(best, _MARGIN)
         if not proposals:
             return []
 
@@ -180,16 +183,21 @@ class Proposer:
         return [max(lineups.FEWEST_GAMES, int(part * self._games)) for part in parts]
 
     def _play(self, chosen: list[int], shares: tuple[float, float]) -> _Played:
-        edits = [*self.required, *chosen]
-        plan = lineups.with_deck(self._reseeded(), self._allowed.applied(edits))
-        games, *fewer = self._sizes(shares)
-        played = play_totals(self._runner, plan, games)
-        skilled, *others = (
-            (its, play_totals(self._runner, its, count, of_cards=False))
-            for table, count in zip(self._tables, fewer, strict=True)
-            for its in [dataclasses.replace(table, deck=plan.deck, seed=plan.seed)]
-        )
-        self._left -= games + sum(fewer)
+        return self._play_each([chosen], shares)[0]
+
+    def _play_each(self, lists: list[list[int]], shares: tuple[float, float]) -> list[_Played]:
+        runs, sizes = [], self._sizes(shares)
+        for chosen in lists:
+            deck, seed = self._allowed.applied([*self.required, *chosen]), self._reseeded().seed
+            for table, games in zip([self._plan, *self._tables], sizes, strict=True):
+                plan = dataclasses.replace(lineups.with_deck(table, deck), seed=seed)
+                runs.append((totals_work(plan, of_cards=table is self._plan), games))
+        totals = zip((work.plan for work, _ in runs), self._runner.totals(runs), strict=True)
+        self._left -= len(lists) * sum(sizes)
+        return [self._measured(each, [*itertools.islice(totals, len(sizes))]) for each in lists]
+
+    def _measured(self, chosen: list[int], tables: list[tuple[Plan, RunTotals]]) -> _Played:
+        edits, ((plan, played), skilled, *others) = [*self.required, *chosen], tables
         remains = self._allowed.table(edits)[:, COPIES] > 0
         spread = AgainstTiers(plan, played, self._allowed.counted[remains]).spread()
         effects, noise = np.zeros((2, len(remains)))

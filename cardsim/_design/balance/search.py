@@ -43,7 +43,7 @@ class Search:
     def best(
         self, most: int, margin: float, start: Sequence[int], whim: np.random.RandomState | None
     ) -> list[int]:
-        """Up to `most` edits, the one that does most first. `whim` varies them among near equals."""
+        """Up to `most` edits. `whim` picks among those that are about as good."""
         if whim is not None:
             self._prices = self._prices + _WHIM * whim.random_sample(len(self._prices))
         chosen, aims = list(start), self._aims
@@ -57,8 +57,11 @@ class Search:
                 chosen += more
             if slope is None and set(chosen) == set(before):
                 break
-        chosen = min(chosen, list(start), key=lambda each: self.cost(each, margin))
-        ordered: list[int] = []
+        return min(chosen, list(start), key=lambda each: self.cost(each, margin))
+
+    def in_order(self, edits: list[int], margin: float) -> list[int]:
+        """The one that does most first."""
+        chosen, ordered = list(edits), list[int]()
         while chosen:
             # With the guards, so that the first few are safe by themselves.
             ordered.append(chosen.pop(int(self.costs(ordered, margin)[chosen].argmin())))

@@ -40,6 +40,10 @@ class Chunks:
             games, self.left = self.left[:size], self.left[size:]
             yield games
 
+    def expect(self, seconds: float) -> None:
+        """For the whole run. A short one is spared the small chunks that find its pace."""
+        self.learn(Done(self.left, seconds, None))
+
     def learn(self, done: Done[Any]) -> Done[Any]:
         self._pace = max(done.seconds, 1e-9) / len(done.games)
         if self._cuts.size is None:

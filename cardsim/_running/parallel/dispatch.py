@@ -73,6 +73,44 @@ def play_run(
             yield from _learning(chunks, workers.play(tasks))
 
 
+def play_runs(
+    runs: Sequence[tuple[Work[Digest], int]],
+    jobs: int | None,
+    cluster: Cluster | None,
+    cuts: Cuts,
+    games_ahead: int,
+) -> InOrder:
+    """The chunks of one run after another. Threads go on to the next run without a pause."""
+    if cluster is None and all(
+        each._kind == "compiled" for w, _ in runs for each in w.plan.strategies
+    ):
+        workers = find_workers(jobs, True, sum(games for _, games in runs))
+        if workers.share_memory:
+            yield from _on_threads(runs, workers, cuts, games_ahead)
+            return
+    for work, games in runs:
+        yield from play_run(work, range(games), jobs, cluster, cuts, games_ahead)
+
+
+def _on_threads(
+    runs: Sequence[tuple[Work[Digest], int]], workers: Workers, cuts: Cuts, games_ahead: int
+) -> InOrder:
+    def play(work: Work[Digest], table: AnyTable, chunks: Chunks, games: range) -> Done[Any]:
+        return chunks.learn(play_chunk(work, table, games, stop))
+
+    ready = []
+    for work, games in runs:
+        table = choose_table(work.plan, work.keep, games, games_ahead)
+        ready.append((work, table, Chunks(range(games), table, cuts, True)))
+        if isinstance(table, LaneTable):
+            ready[-1][2].expect(expected_seconds(work.plan, games, table))
+    ready[-1][2].workers = workers.size
+    with contextlib.ExitStack() as stack:
+        stop = _stop_signal(stack)
+        tasks = (functools.partial(play, *run, games) for run in ready for games in run[2])
+        yield from workers.play(in_this_context(tasks))
+
+
 def play_in_chunks(
     work: Work[Digest], games: range, jobs: int | None, chunk_size: int | None = None
 ) -> list[Digest]:
