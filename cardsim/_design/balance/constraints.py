@@ -27,6 +27,15 @@ class Aims(NamedTuple):
     # Per unit past what may be given up, squared. With none, any step past it is forbidden.
     slope: float | None = None
 
+    def beyond(self, guards: Floats, margin: float) -> Floats:
+        """How far each is past what may be given up. It is negative within that."""
+        at_first = np.maximum(-self.highest, self.lowest).clip(0)
+        missed = np.maximum(guards - self.highest + margin, self.lowest - guards)
+        return np.asarray(missed - at_first - 1 + 2 * margin)
+
+    def excess(self, guards: Floats, margin: float) -> Floats:
+        return self.beyond(guards, margin).clip(0)
+
     def cost(self, unevenness: Floats | float, guards: Floats, margin: float = 0) -> Floats:
         """`unevenness` is a share of the original variance of card effects.
 
@@ -35,7 +44,7 @@ class Aims(NamedTuple):
         missed = np.maximum(guards - self.highest + margin, self.lowest - guards).clip(0)
         at_first = np.maximum(-self.highest, self.lowest).clip(0)
         price = np.where(at_first > 0, _MISSING_A_TARGET, _GIVING_UP)
-        beyond = (missed - at_first - 1 + 2 * margin).clip(0)
+        beyond = self.excess(guards, margin)
         wall = _FORBIDDEN * beyond if self.slope is None else self.slope * beyond * beyond
         less_even = _FORBIDDEN * np.maximum(unevenness - 1 + 2 * margin, 0) * at_first.any()
         return np.asarray(unevenness + missed @ price + wall.sum(axis=-1) + less_even)
@@ -84,6 +93,10 @@ class Guards:
             else:
                 highest[index] = wanted
         self.aims = Aims(lowest, highest)
+
+    def place(self, guard: int) -> tuple[int, str, float]:
+        """Its table, its name, and its allowance."""
+        return *self._kept[guard], float(self._units[guard])
 
     def _measures(self, tables: Sequence[Mapping[str, Measure]]) -> list[Measure]:
         return [tables[table][name] for table, name in self._kept]

@@ -30,6 +30,10 @@ _PROBED_SHARE, _GENTLY_PROBED_SHARE, _PROBED_STRUCTURE = 0.12, 0.35, 0.12
 # Games, as shares of those that validate the answer: at the main table, and at the others together.
 # They are for all the probes, for all the proposals, and for each step.
 _ORIGINAL, _PROBING, _PROPOSING, _STEP = (0.7, 0.6), (1.2, 1.2), (1.5, 1.5), (0.2, 0.3)
+_MENDING = 0.7
+# The price of going past a guard, which rises for as long as no proposal keeps to them all.
+_FOR_EXCESS, _DEARER = 0.2, 1.6
+_FEWEST_MENDED, _WARY = 3, 6  # Proposals.
 _MARGIN, _VENTURE, _WORTH_A_STEP = 0.035, -0.05, 0.02
 
 
@@ -132,17 +136,31 @@ class Proposer:
         for probed in self._play_each([*self._probes()], self._probe):
             cost(probed)
         edits, helpful = list[int](), list[tuple[float, list[int]]]()
-        for number in range(self._proposal_count):
-            # Ties jump about between decks that are much alike, so it pays to try several as even
-            # as can be. Only if none keeps to the guards does it back away from the last.
-            is_wary = not helpful and number >= self._proposal_count // 2
+        excesses = list[float]()
+        ventures, price = 2 * self._proposal_count // 5, _FOR_EXCESS
+        for number in range(self._proposal_count + _WARY):
+            # First several as even as can be, and then the most promising is brought within the
+            # guards. Only if that fails does the search back away from the last.
+            is_wary = number >= self._proposal_count
+            if helpful and (is_wary or (len(helpful) > 1 and number >= ventures + _FEWEST_MENDED)):
+                break
             planner = search(proposals, is_wary)
-            whim = self._chance if proposals and not is_wary else None
-            if not (edits := planner.best(most, _MARGIN if is_wary else _VENTURE, edits, whim)):
+            if is_wary:
+                self._expect(sum(self._sizes(self._proposal)))
+            if number >= ventures and not is_wary:
+                soft = [planner.cost(p.edits[len(self.required) :], None) for p in proposals]
+                base = proposals[int(np.argmin(np.add(soft, price * np.array(excesses))))]
+                edits = self._mended(planner, guards, base, proposals, price)
+                price *= 1 if helpful else _DEARER
+            else:
+                whim = self._chance if proposals and not is_wary else None
+                edits = planner.best(most, _MARGIN if is_wary else _VENTURE, edits, whim)
+            if not edits:
                 break
             if (found := cost(self._play(edits, self._proposal))) < lowest:
                 helpful.append((found, edits))
             proposals.append(trials[-1])
+            excesses.append(float(guards.aims.excess(trials[-1].guards, _MARGIN).sum()))
         if helpful:
             # The model has seen every trial, and so tempers the luck of each one.
             last = search(proposals)
@@ -172,6 +190,37 @@ class Proposer:
             else:
                 failed.add(edit)
         return best
+
+    def _mended(
+        self,
+        search: Search,
+        guards: Guards,
+        base: PlayedDeck,
+        tried: list[PlayedDeck],
+        price: float,
+    ) -> list[int]:
+        """With one edit exchanged. Ties jump about between decks that are much alike, which no
+        model foresees, so each exchange is played for the guard that is most strained."""
+        edits, seen = base.edits[len(self.required) :], [{*each.edits} for each in tried]
+        lists = [edits, *search.neighbours(edits, _MARGIN)]
+        lists[1:] = [each for each in lists[1:] if {*self.required, *each} not in seen]
+        guard = int(np.argmax(guards.aims.beyond(base.guards, _MARGIN)))
+        number, name, allowance = guards.place(guard)
+        table = self._tables[number] if number or name == "skill" else self._plan
+        table = dataclasses.replace(table, seed=self._reseeded().seed)
+        games = max(lineups.FEWEST_GAMES, int(_MENDING * self._games / len(lists)))
+        self._runner.expect(games * len(lists))
+        plans = [lineups.with_deck(table, self._allowed.applied(self.required + e)) for e in lists]
+        played = self._runner.totals([(totals_work(each, False), games) for each in plans])
+        figures = [
+            (skill_of(*each) if name == "skill" else measures_of(*each)[name]).estimate.value
+            for each in zip(plans, played, strict=True)
+        ]
+        foreseen = np.array([search.guards(each) for each in lists])
+        foreseen[:, guard] = np.array(figures) / allowance
+        excess = guards.aims.excess(foreseen - foreseen[0] + base.guards, 2 * _MARGIN).sum(axis=1)
+        costs = np.array([search.cost(each, None) for each in lists]) + price * excess
+        return lists[1 + int(costs[1:].argmin())] if lists[1:] else []
 
     def _reseeded(self) -> Plan:
         self._runs += 1

@@ -67,6 +67,15 @@ class Search:
             ordered.append(chosen.pop(int(self.costs(ordered, margin)[chosen].argmin())))
         return ordered
 
+    def neighbours(self, chosen: list[int], margin: float) -> list[list[int]]:
+        """For each edit, the list with the next best in its place."""
+        self._aims, found = self._aims._replace(slope=_SLOPES[0]), []
+        for edit in chosen:
+            others = [each for each in chosen if each != edit]
+            if self._allowed.holds([*self._required, *others], self._required):
+                found.append(others + self._best_addition(others, margin, never=edit))
+        return found
+
     def ranked(self, chosen: list[int]) -> list[int]:
         """For each cell that may yet be edited, its best edit; the most promising first."""
         costs = self.costs(chosen, 0)
@@ -75,9 +84,11 @@ class Search:
         return list(map(int, order[np.sort(firsts)]))
 
     def _best_addition(
-        self, chosen: list[int], margin: float, also: Sequence[int] = ()
+        self, chosen: list[int], margin: float, also: Sequence[int] = (), never: int | None = None
     ) -> list[int]:
         costs = self.costs(chosen, margin)
+        if never is not None:
+            costs[never] = np.inf
         # By kind, since the rough costs of one kind could all be too low, and crowd out the other.
         order = np.argsort(costs, kind="stable")[: np.isfinite(costs).sum()]
         is_value = self._allowed.parts[order] >= 0
@@ -98,6 +109,9 @@ class Search:
             self._aims.cost(unevenness / self._variance, guards, margin)
             + self._prices[chosen].sum()
         )
+
+    def guards(self, chosen: list[int]) -> Floats:
+        return self._forecast.of([*self._required, *chosen])[1]
 
     def costs(self, chosen: Sequence[int], margin: float) -> Floats:
         """Roughly, with each further edit."""
