@@ -19,6 +19,8 @@ from ._design.compare.job import compare as compare
 from ._design.compare.result import Comparison as Comparison
 from ._design.effects.job import cards as cards
 from ._design.effects.result import CardEffects as CardEffects
+from ._design.fit.job import fit as fit
+from ._design.fit.result import Fit as Fit
 from ._design.report.job import report as report
 from ._design.report.result import Report as Report
 from ._design.sweep.job import sweep as sweep

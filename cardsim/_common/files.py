@@ -103,11 +103,11 @@ def write_files(folder: Path, files: dict[str, bytes], replace: bool = False) ->
         raise
 
 
-def free_path(stem: str, suffix: str = "") -> Path:
-    """The first of `stem`, `stem-2`, `stem-3` and so on that is not taken."""
+def free_path(stem: str, suffix: str = "", *others: str) -> Path:
+    """The first of `stem`, `stem-2`, `stem-3` and so on that is not taken, with any suffix."""
     endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
-    paths = (Path(f"{stem}{ending}{suffix}") for ending in endings)
-    return next(path for path in paths if not os.path.lexists(path))
+    names = ([f"{stem}{ending}{each}" for each in (suffix, *others)] for ending in endings)
+    return Path(next(its[0] for its in names if not any(map(os.path.lexists, its))))
 
 
 def check_new_file(path: Path) -> None:

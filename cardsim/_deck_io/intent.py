@@ -96,8 +96,15 @@ class Intent:
         }
 
     def flags(self, *names: str) -> list[str]:
-        said = (each for each in self.given().items() if not names or each[0] in names)
+        given = self.given()
+        if self.players:  # To `report`, one number is only the main table.
+            given["players"] = f"{self.players.low}..{self.players.high}"
+        said = (each for each in given.items() if not names or each[0] in names)
         return [word for each in said for word in Option(*each).words]
+
+    def goals_data(self) -> dict[str, Any]:
+        goals = {name: getattr(self, name) for name in _NUMBERS} | {"seconds_per_turn": self.pace}
+        return {name: [*each] if isinstance(each, Span) else each for name, each in goals.items()}
 
     def over(self, earlier: "Intent") -> "Intent":
         """Lists are added to, so that no saved lock is ever lost."""

@@ -64,7 +64,7 @@ def worded(message: Message, way: Naming) -> str:
             shown = repr(value) if conversion else _shown(value, style or "", way)
             # A part that is left out takes the space before it along.
             text = text + shown if shown or not words.endswith((" ", "\n")) else text[:-1]
-    return text
+    return text.lstrip(" ") if found.startswith("{") else text
 
 
 def json_text(message: Message) -> str:

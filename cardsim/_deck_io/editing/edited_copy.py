@@ -97,6 +97,12 @@ def write_edited(deck: Deck, edits: Iterable[Edit], out: Path) -> list[Message]:
     return notes
 
 
+def sheet_suffix(deck: Deck) -> str:
+    """Of the file that an edited deck's cards are written to, unless another is asked for."""
+    original = _original(deck)
+    return _suffix(original) if original else ".csv"
+
+
 def _original(deck: Deck) -> Original | None:
     return Original(deck._origin) if deck._history.follows_file else None
 

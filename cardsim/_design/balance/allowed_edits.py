@@ -146,6 +146,11 @@ def check_names(deck: Deck) -> None:
         keeping.of_rule(designs, rule)
 
 
+def counted_designs(deck: Deck) -> NDArray[np.bool_]:
+    """By design: whether it is meant to be even."""
+    return ~_locks(distinct_cards(deck), intent_of(deck))[0]
+
+
 def allowed_edits(
     deck: Deck, in_file: Mapping[tuple[int, int], Message], most: int, fewest_cards: int
 ) -> AllowedEdits:

@@ -5,10 +5,12 @@ from collections.abc import Iterable
 
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message
-from cardsim._deck_io.intent import intent_of
+from cardsim._deck_io.intent import Intent, intent_of, with_intent
 from cardsim._deck_io.loading import DeckLike, open_deck
+from cardsim._deck_io.reading.reader import Reading
 from cardsim._game.deck import Deck
 from cardsim._game.rules import (
+    MAX_PLAYERS,
     MIN_PLAYERS,
     Rules,
     RulesLike,
@@ -52,6 +54,18 @@ def table_plan(
     return make_plan(lineup, deck, rules, seed, "rotate")
 
 
+def intended(deck: DeckLike, asked: Intent) -> Reading:
+    reading = open_deck(deck)
+    return dataclasses.replace(reading, deck=with_intent(reading.deck, asked))
+
+
+def tables_meant(plan: Plan) -> list[int]:
+    """The numbers of players in the deck's goal, or else all to whom it can be dealt."""
+    if goal := intent_of(plan.deck).players:
+        return list(range(int(goal.low), int(goal.high) + 1))
+    return [n for n in range(MIN_PLAYERS, MAX_PLAYERS + 1) if seats_enough(plan, n)]
+
+
 def with_deck(plan: Plan, deck: Deck) -> Plan:
     """For a deck that is big enough for the table."""
     return dataclasses.replace(plan, deck=deck, deck_flags=None)
@@ -64,7 +78,13 @@ def on_other_deals(plan: Plan, number: int = 1) -> Plan:
 
 def reseated(plan: Plan, strategies: Players, players: int | None = None) -> Plan:
     players = players or plan.players
-    return table_plan(strategies, players, plan.given_deck, plan.rules_for(players), plan.seed)
+    table = table_plan(strategies, players, plan.given_deck, plan.rules_for(players), plan.seed)
+    return dataclasses.replace(table, overrides=plan.overrides)
+
+
+def with_rules(plan: Plan, players: int, rules: Rules) -> Plan:
+    """The same strategies at a table of this size."""
+    return table_plan(plan.strategies[:players], players, plan.given_deck, rules, plan.seed)
 
 
 def skill_plan(plan: Plan) -> Plan:

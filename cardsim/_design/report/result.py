@@ -11,6 +11,7 @@ from cardsim._common.errors import input_error
 from cardsim._common.files import check_new_file, write_new_file
 from cardsim._common.messages import Message
 from cardsim._design.measuring.plain_data import messages_data
+from cardsim._design.report.advice.advice import Advice, without_repeats
 from cardsim._design.report.evidence.gathering import Evidence
 from cardsim._design.report.findings.about_cards import deck_findings
 from cardsim._design.report.findings.about_play import table_findings
@@ -32,10 +33,11 @@ def checked_page_path(given: object) -> Path:
 class Report(Account):
     """What `cardsim.report` found. It prints as its findings, worst first."""
 
-    def __init__(self, evidence: Evidence, account: Sequence[Message]) -> None:
+    def __init__(self, evidence: Evidence, advice: Advice, account: Sequence[Message]) -> None:
         """`account` says how the deck's file was read."""
         self._evidence, self._account = evidence, list(account)
-        self._findings = worst_first([*deck_findings(evidence), *table_findings(evidence)])
+        found = [*deck_findings(evidence, advice), *table_findings(evidence, advice)]
+        self._findings = [*without_repeats(worst_first(found, bool(evidence.plan.deck.tiers)))]
 
     @property
     def html(self) -> str:
@@ -60,10 +62,13 @@ class Report(Account):
                 blocks += [[f"{title}:"], [f"- {each.headline}" for each in found]]
             elif found:
                 blocks += [[f"{title}:"], *map(_lines, found)]
-        return blocks
+        return [*blocks, [rendering.conclusion(self._findings)]]
 
 
 def _lines(finding: Finding) -> list[str]:
     source = finding.source and f"{SOURCES[finding.source]}."
-    sentences = filter(None, [finding.headline, finding.detail, source, finding.advice])
-    return [f"- {' '.join(map(str, sentences))}", *filter(None, [finding.command])]
+    sentences = filter(None, [finding.headline, finding.detail, source])
+    lines = [f"- {' '.join(map(str, sentences))}"]
+    if finding.advice:
+        lines.append(str(Message("report.what_to_try", advice=finding.advice)))
+    return [*lines, *filter(None, [finding.command, finding.then])]

@@ -3,21 +3,22 @@
 from typing import Any
 
 from cardsim._common.messages import Message, json_text
+from cardsim._deck_io.intent import intent_of
+from cardsim._design.judging.trials import Trial
 from cardsim._design.measuring.lineups import settings_data
 from cardsim._design.measuring.plain_data import estimate_data
-from cardsim._design.report.commands import repeating
 from cardsim._design.report.evidence.gathering import Evidence, Pair
 from cardsim._design.report.evidence.switches import TriedSwitch
-from cardsim._design.report.evidence.trials import Trial
 from cardsim._design.report.findings.finding import Finding
 
 
 def report_data(evidence: Evidence, findings: list[Finding]) -> dict[str, Any]:
     return {
-        **settings_data(evidence.plan, evidence.games),
+        **settings_data(evidence.plan, evidence.card_runs[0].games),
         "all_games": evidence.all_games,
-        "tolerance": evidence.tolerance,
-        "reproduce": repeating(evidence.plan, evidence.games, evidence.tolerance),
+        "tolerance": evidence.request.tolerance,
+        "goals": intent_of(evidence.plan.deck).goals_data(),
+        "reproduce": evidence.request.repeated(),
         "findings": [_finding_data(each) for each in findings],
         "tables": _pairs_data(evidence.tables),
         "other_mode": _pairs_data(evidence.other_mode),
@@ -51,6 +52,7 @@ def _trial_data(trial: Trial) -> dict[str, Any]:
         "seats": [estimate_data(each, "win_share") for each in trial.seats],
         "seat_gap": estimate_data(trial.seat_gap),
         **{name: estimate_data(each.estimate) for name, each in trial.measures.items()},
+        "child_wins": trial.child and estimate_data(trial.child_wins),
         "halfway_round": trial.halfway,
         "comebacks": [
             {"after_round": after, **estimate_data(each)} for after, each in trial.comebacks.items()

@@ -21,6 +21,7 @@ from cardsim._frontends.cli.commands import (
     cards,
     compare,
     deck,
+    fit,
     play,
     plot,
     replay,
@@ -41,7 +42,7 @@ BAD_INPUT, INTERRUPTED = 2, 130
 COMMANDS: tuple[Callable[..., None], ...] = (
     *(run.run, tournament.tournament, replay.replay, plot.plot),
     *(deck.deck, report.report, cards.cards, compare.compare, sweep.sweep, balance.balance),
-    *(train.train, play.play),
+    *(fit.fit, train.train, play.play),
 )
 
 

@@ -9,7 +9,7 @@ import pytest
 import cardsim
 from cardsim._analysis.statistics.ratios import Estimate
 from cardsim._common.formatting import BRIEF, interval
-from cardsim._design.report.findings import limits
+from cardsim._design.judging import limits
 from cardsim._design.report.page.exhibits import axis_over, figure_cell
 from tests.design.report.decks import rebuilt
 

@@ -1,25 +1,30 @@
 """Which games a report needs, and playing them."""
 
 import dataclasses
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from cardsim._common.messages import Option
+from cardsim._deck_io.intent import Intent, intent_of, with_intent
 from cardsim._deck_io.random_decks import random_deck
-from cardsim._design.effects.job import USUAL_GAMES, checked_tolerance
-from cardsim._design.effects.result import CardEffects
+from cardsim._design.balance.allowed_edits import counted_designs
+from cardsim._design.effects.job import USUAL_GAMES
+from cardsim._design.effects.result import TOLERANCE, CardEffects
+from cardsim._design.judging.commands import command, named_strategies
+from cardsim._design.judging.limits import Limit, limits_for
+from cardsim._design.judging.trials import Trial, play_trials
 from cardsim._design.measuring import lineups
 from cardsim._design.measuring.run_totals import play_totals
 from cardsim._design.report.evidence.switches import TriedSwitch, judged_switches, switched_plans
-from cardsim._design.report.evidence.trials import Order, Trial
 from cardsim._game.deck import Deck
-from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, with_switches
+from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Overrides, with_switches
 from cardsim._running.plan import Plan
 from cardsim._running.runner import Runner
 
 NEUTRAL_ELEMENTS, NEUTRAL_HIGHEST = 4, 10
 # Games for each trial, as a part of the main card run's.
-_TRIAL_PART = {"short": 0.15, "full": 0.04}
-_SKILL_PART = 0.3
+_TRIAL_PART, _ENDLESS_TRIAL_PART = 0.15, 0.04
 # A full game with n cards takes as long as about this many times n short ones.
 _FULL_GAME_COST = 2
 _FEWEST_FULL_GAMES = 30
@@ -36,24 +41,117 @@ class CardRun(NamedTuple):
     plan: Plan
     effects: CardEffects
 
+    @property
+    def games(self) -> int:
+        return self.effects._totals.games
+
+    @property
+    def cards(self) -> list[dict[str, Any]]:
+        """Each against its tier, and without those that are meant to stand out."""
+        rows = zip(self.effects._cards, self.effects._as_intended(self.effects._cards), strict=True)
+        counted = counted_designs(self.plan.deck)
+        return [
+            its | {"own_effect": row["effect"]} for n, (row, its) in enumerate(rows) if counted[n]
+        ]
+
+    @property
+    def elements(self) -> list[dict[str, Any]]:
+        return self.effects._as_intended(self.effects._elements)
+
+    @property
+    def faults(self) -> int:
+        """How many cards, elements and tiers are surely out of place."""
+        rows = self.cards + self.elements * has_sets(self.plan.deck)
+        wrong = sum(tier["order"] == "wrong" for tier in self.effects._tiers)
+        # Without a winner every effect is nought, which says nothing about a card.
+        return (
+            wrong + sum(row["verdict"] in ("strong", "weak") for row in rows)
+            if self.effects._fair
+            else 0
+        )
+
+
+@dataclass(frozen=True)
+class Request:
+    """What was asked for. Advice is played just as the next report will play it."""
+
+    plan: Plan
+    goals: Intent  # Those that were given beside the deck.
+    players: int | None  # The main table, if one was named.
+    games: int | None
+    tolerance: float
+
+    @property
+    def limits(self) -> list[Limit]:
+        return limits_for(intent_of(self.plan.deck))
+
+    def trial_games(self, table: Plan) -> int:
+        is_endless = table.rules.mode == "full" and not lineups.is_capped(table.rules)
+        games = lineups.games_for(table, self.games, USUAL_GAMES, per_card=True)
+        part = _ENDLESS_TRIAL_PART if is_endless else _TRIAL_PART
+        return max(lineups.FEWEST_GAMES, round(part * games))
+
+    def trials(self, runner: Runner, tables: Mapping[int, Plan]) -> dict[int, Trial]:
+        runs = [(each, self.trial_games(each)) for each in tables.values()]
+        return dict(zip(tables, play_trials(runner, runs), strict=True))
+
+    def card_run(self, runner: Runner, table: Plan) -> CardRun:
+        games = lineups.games_to_judge_cards(table, self.games, USUAL_GAMES)
+        runner.expect(games)
+        return CardRun(table, CardEffects(table, play_totals(runner, table, games), self.tolerance))
+
+    def flags(self) -> list[str]:
+        """For another report, beside those of its deck, rules and strategies."""
+        usual = {"players": None, "games": None, "tolerance": TOLERANCE}
+        given = [Option(name, its) for name in usual if (its := vars(self)[name]) != usual[name]]
+        return [*(word for each in given for word in each.words), *self.goals.flags()]
+
+    def repeated(self) -> str:
+        """The command, or else the call, that makes the same report."""
+        plan, goals = self.plan, self.goals.given()
+        if self.goals.players:
+            goals["players"] = tuple(self.goals.players)
+        given = {"strategies": named_strategies(plan), "players": self.players, **goals}
+        given |= {"games": self.games, "tolerance": self.tolerance, "seed": plan.seed}
+        keywords = ", ".join(Option(*each).keyword for each in given.items() if each[1] is not None)
+        rules = f", rules=cardsim.{plan.rules!r}" * (plan.overrides != Overrides())
+        return command("report", plan, *self.flags()) or f"cardsim.report(deck, {keywords}{rules})"
+
 
 @dataclass(frozen=True)
 class Evidence:
     """The dictionaries are by the number of players."""
 
-    plan: Plan
-    games: int  # Of the main card run.
-    all_games: int
-    tolerance: float
+    request: Request
     card_runs: list[CardRun]  # The chosen table first.
     tables: dict[int, Pair]
     other_mode: dict[int, Pair]
     switches: dict[int, list[TriedSwitch]]
 
     @property
-    def has_sets(self) -> bool:
-        """Whether there are several elements, and cards that share one."""
-        return 1 < len(self.plan.deck.elements) < len(self.plan.deck)
+    def plan(self) -> Plan:
+        return self.request.plan
+
+    @property
+    def trials(self) -> dict[int, Trial]:
+        return {players: pair.deck for players, pair in self.tables.items()}
+
+    @property
+    def undealt(self) -> list[int]:
+        """The tables that are wanted, and that the deck is too small for."""
+        wanted = intent_of(self.plan.deck).players or (MIN_PLAYERS, MAX_PLAYERS)
+        return [n for n in range(int(wanted[0]), int(wanted[1]) + 1) if n not in self.tables]
+
+    @property
+    def all_games(self) -> int:
+        trials = [each for its in (self.tables, self.other_mode) for n in its for each in its[n]]
+        trials += [each.trial for its in self.switches.values() for each in its]
+        return sum(each.games for each in trials) + sum(each.games for each in self.card_runs)
+
+
+def has_sets(deck: Deck) -> bool:
+    """Whether there are several elements, and cards that share one."""
+    return 1 < len(deck.elements) < len(deck)
 
 
 def neutral_deck(deck: Deck) -> Deck:
@@ -64,63 +162,42 @@ def neutral_deck(deck: Deck) -> Deck:
         attributes=len(deck.attributes),
         high=NEUTRAL_HIGHEST,
     )
-    return Deck(drawn.cards, deck.attributes, name="neutral deck")
+    return with_intent(Deck(drawn.cards, deck.attributes, name="neutral deck"), intent_of(deck))
 
 
-def gather(runner: Runner, plan: Plan, games: int | None, tolerance: float) -> Evidence:
-    tolerance = checked_tolerance(tolerance)
-    games = lineups.games_for(plan, games, USUAL_GAMES, per_card=True)
+def gather(runner: Runner, request: Request) -> Evidence:
+    plan, neutral = request.plan, neutral_deck(request.plan.deck)
     seated = {
         players: lineups.reseated(plan, plan.strategies[:players], players)
-        for players in range(MIN_PLAYERS, MAX_PLAYERS + 1)
+        for players in sorted({plan.players, *lineups.tables_meant(plan)})
         if lineups.seats_enough(plan, players)
     }
-    second = min(4, max(seated)) if plan.players == MIN_PLAYERS else MIN_PLAYERS
-    card_plans = [seated[players] for players in dict.fromkeys([plan.players, second])]
+    second = min(seated, key=lambda n: abs(n - (4 if plan.players == min(seated) else 0)))
+    card_runs = [request.card_run(runner, seated[n]) for n in dict.fromkeys([plan.players, second])]
 
-    trial_games = max(lineups.FEWEST_GAMES, round(games * _TRIAL_PART[plan.rules.mode]))
-    skill_games = max(lineups.FEWEST_GAMES, round(trial_games * _SKILL_PART))
-    if plan.rules.mode == "short":
-        other_rules = with_switches(plan.rules, {"mode": "full"})
-        other_games = max(_FEWEST_FULL_GAMES, trial_games // (_FULL_GAME_COST * len(plan.deck)))
-    else:
-        other_rules, other_games = with_switches(plan.rules, {"mode": "short"}), trial_games
-    neutral = neutral_deck(plan.deck)
+    def pairs(tables: dict[int, tuple[Plan, int]], with_skill: bool = True) -> dict[int, Pair]:
+        others = [(lineups.with_deck(table, neutral), games) for table, games in tables.values()]
+        sides = (play_trials(runner, each, with_skill) for each in ([*tables.values()], others))
+        return {players: Pair(*its) for players, *its in zip(tables, *sides, strict=True)}
 
-    def with_both_decks(table: Plan, *counts: int) -> list[Order]:
-        return [Order(table, *counts), Order(lineups.with_deck(table, neutral), *counts)]
-
-    own = {n: with_both_decks(table, trial_games, skill_games) for n, table in seated.items()}
+    games = {players: request.trial_games(table) for players, table in seated.items()}
+    own = pairs({players: (table, games[players]) for players, table in seated.items()})
     other = {
-        n: with_both_decks(dataclasses.replace(table, rules=other_rules), other_games)
-        for n, table in seated.items()
+        players: _in_other_mode(table, games[players])
+        for players, table in seated.items()
+        if table.rules.mode == plan.rules.mode
     }
     # The biggest table is where the rules are under most strain.
-    switched = {
-        n: [Order(each, trial_games, skill_games) for each in switched_plans(seated[n])]
+    switches = {
+        n: judged_switches(own[n].deck, play_trials(runner, runs))
         for n in dict.fromkeys([plan.players, max(seated)])
+        for runs in [[(each, games[n]) for each in switched_plans(seated[n])]]
     }
-    orders = [
-        order for group in (own, other, switched) for some in group.values() for order in some
-    ]
-    all_games = games * len(card_plans) + sum(each.games + each.skill_games for each in orders)
-    runner.expect(all_games)
+    return Evidence(request, card_runs, own, pairs(other, with_skill=False), switches)
 
-    def played(some: list[Order]) -> list[Trial]:
-        return [order.played(runner) for order in some]
 
-    card_runs = [
-        CardRun(each, CardEffects(each, play_totals(runner, each, games), tolerance))
-        for each in card_plans
-    ]
-    pairs = {n: Pair(*played(some)) for n, some in own.items()}
-    return Evidence(
-        plan=plan,
-        games=games,
-        all_games=all_games,
-        tolerance=tolerance,
-        card_runs=card_runs,
-        tables=pairs,
-        other_mode={n: Pair(*played(some)) for n, some in other.items()},
-        switches={n: judged_switches(pairs[n].deck, played(some)) for n, some in switched.items()},
-    )
+def _in_other_mode(table: Plan, games: int) -> tuple[Plan, int]:
+    mode = "full" if table.rules.mode == "short" else "short"
+    if mode == "full":
+        games = max(_FEWEST_FULL_GAMES, games // (_FULL_GAME_COST * len(table.deck)))
+    return dataclasses.replace(table, rules=with_switches(table.rules, {"mode": mode})), games

@@ -1,25 +1,34 @@
 """Findings about what is printed on the cards: single cards, elements and die faces."""
 
+import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
+from cardsim._analysis.statistics.ratios import Estimate
 from cardsim._common.formatting import Quantity
 from cardsim._common.messages import Message
-from cardsim._design.report.commands import balance_command, command, tolerance_flags
-from cardsim._design.report.evidence.gathering import CardRun, Evidence
+from cardsim._deck_io.intent import intent_of
+from cardsim._design.judging.limits import TIES
+from cardsim._design.judging.phrases import brief, estimate_in, players_listed, sentences
+from cardsim._design.measuring.lineups import is_brief
+from cardsim._design.report.advice.advice import Advice
+from cardsim._design.report.advice.of_deck import EditAdvice, of_odd_size
+from cardsim._design.report.evidence.gathering import CardRun, Evidence, has_sets
 from cardsim._design.report.findings.finding import Finding, Level
-from cardsim._design.report.findings.limits import TIES
-from cardsim._design.report.phrases import brief, estimate_in, players_listed, sentences
 
 Rows = list[dict[str, Any]]
 _FACE_FAULTS = {
-    "flat": ("report.flat_attribute", "report.vary_or_remove"),
-    "ties often": ("report.attribute_ties_often", "report.vary_more"),
-    "twin": ("report.twin_attribute", "report.part_twins"),
+    "flat": "report.flat_attribute",
+    "ties often": "report.attribute_ties_often",
+    "twin": "report.twin_attribute",
 }
 _TOO = {"strong": "report.number_too_strong", "weak": "report.number_too_weak"}
 _ALSO = {"strong": "report.also_strong", "weak": "report.also_weak"}
-_UNEQUAL_SIZES = 1.35
+_FOR_TIER = {"strong": "report.strong_for_tier", "weak": "report.weak_for_tier"}
+_NAMED_FOR_TIER = {"strong": "report.named_strong", "weak": "report.named_weak"}
+_FOR_SIZE = {"strong": "report.strong_for_size", "weak": "report.weak_for_size"}
+_TOLD_IN_FULL = 2  # Cards on each side.
 
 
 class _Kind(NamedTuple):
@@ -44,22 +53,31 @@ _ELEMENTS = _Kind(
 )
 
 
-def deck_findings(evidence: Evidence) -> Iterator[Finding]:
+def deck_findings(evidence: Evidence, advice: Advice) -> Iterator[Finding]:
     # Without a winner every effect is nought, which says nothing about a card.
     runs, main = [run for run in evidence.card_runs if run.effects._fair], evidence.card_runs[0]
+    deck, tolerance = evidence.plan.deck, evidence.request.tolerance
+    found = []
     if runs:
-        yield _balance(
-            _CARDS, [(run, run.effects._as_intended(run.effects._cards)) for run in runs], evidence
-        )
-    if runs and evidence.has_sets:
-        yield _balance(_ELEMENTS, [(run, run.effects._elements) for run in runs], evidence)
-    if evidence.plan.rules.mode == "full":
+        found += [_balance(_CARDS, [(run, run.cards) for run in runs], tolerance), *_order(runs[0])]
+    if runs and has_sets(deck):
+        found.append(_balance(_ELEMENTS, [(run, run.elements) for run in runs], tolerance))
+    if (size := intent_of(deck).cards) and size.nearest(len(deck)) != len(deck):
+        headline = Message("report.wrong_size", count=len(deck))
+        detail = Message("report.size_wanted", count=size.nearest(len(deck)))
+        found.append(Finding("problem", "reading", headline, detail, "deck", severity=1))
+    for each in found:
+        if each.level == "problem":
+            each = advice.with_edits(each)
+            yield _traced(each, advice.edits) if each.topic == "elements" else each
+        else:
+            yield each
+    if not is_brief(evidence.plan):
         headline = Message("report.judged_by_opening_hand")
-        detail = main.effects._about_the_full_game()
-        yield Finding("note", "cards", headline, detail, command=command("cards", evidence.plan))
-    if evidence.has_sets:
+        yield Finding("note", "cards", headline, main.effects._about_the_full_game())
+    if has_sets(deck):
         yield from _character(main.effects._elements)
-    yield from _faces(main)
+    yield from _faces(main, advice)
 
 
 def _with(rows: Rows, *verdicts: str) -> Rows:
@@ -70,28 +88,20 @@ def _effect(row: dict[str, Any]) -> Quantity:
     return brief(estimate_in(row, "effect"), "points", signed=True)
 
 
-def _balance(kind: _Kind, tables: list[tuple[CardRun, Rows]], evidence: Evidence) -> Finding:
+def _balance(kind: _Kind, tables: list[tuple[CardRun, Rows]], tolerance: float) -> Finding:
     if faulty := [(run, rows) for run, rows in tables if _with(rows, "strong", "weak")]:
-        return _imbalance(kind, faulty, evidence.tolerance)
+        return _imbalance(kind, faulty, tolerance)
     if unsettled := [(run, rows) for run, rows in tables if _with(rows, "unclear")]:
         counts = [_unclear_at(run.plan.players, rows) for run, rows in unsettled]
-        run, rows = unsettled[0]
-        needs = sorted(row["games_to_settle"] for row in _with(rows, "unclear"))
-        games = needs[len(needs) // 2]
-        return Finding(
-            "note",
-            kind.topic,
-            Message(kind.unclear),
-            Message("report.unclear_counts", counts=counts),
-            advice=Message("report.games_to_settle", count=games, players=run.plan.players),
-            command=command(
-                "cards", run.plan, "--games", str(games), *tolerance_flags(evidence.tolerance)
-            ),
-            severity=1,
-        )
+        detail, (run, rows) = Message("report.unclear_counts", counts=counts), unsettled[0]
+        needs = sorted(row["games_to_settle"] or math.inf for row in _with(rows, "unclear"))
+        if math.isfinite(games := needs[len(needs) // 2]):
+            more = Message("report.games_to_settle", count=games, players=run.plan.players)
+            detail = sentences(detail, more)
+        return Finding("note", kind.topic, Message(kind.unclear), detail, severity=1)
     top = max((row for _, rows in tables for row in rows), key=lambda row: abs(row["effect"]))
     headline = Message(kind.even, tables=players_listed(run.plan.players for run, _ in tables))
-    most = Quantity.exactly(evidence.tolerance, "points")
+    most = Quantity.exactly(tolerance, "points")
     detail = Message("report.largest_effect", tolerance=most, name=top["name"], effect=_effect(top))
     return Finding("fine", kind.topic, headline, detail, severity=1)
 
@@ -109,28 +119,95 @@ def _imbalance(kind: _Kind, tables: list[tuple[CardRun, Rows]], tolerance: float
         return Message(code, count=len(rows), faults=faults, players=run.plan.players)
 
     (run, rows), *others = tables
-    details = []
-    for verdict, also in _ALSO.items():
-        if ranked := sorted(_with(rows, verdict), key=lambda row: -abs(row["effect"])):
-            first, rest = ranked[0], [row["name"] for row in ranked[1:]]
-            details.append(Message(kind.dealt, name=first["name"], effect=_effect(first)))
-            details += [Message(also, names=rest)] if rest else []
+    headline, details = counted(kind.uneven, run, rows), list[Message]()
+    if kind is _CARDS and run.effects._tiers:
+        headline, details = _out_of_place(run)
+    else:
+        for verdict, also in _ALSO.items():
+            if ranked := sorted(_with(rows, verdict), key=lambda row: -abs(row["effect"])):
+                first, rest = ranked[0], [row["name"] for row in ranked[1:]]
+                code = "report.element_in_tiers" if run.effects._tiers else kind.dealt
+                details.append(Message(code, name=first["name"], effect=_effect(first)))
+                details += [Message(also, names=rest)] if rest else []
     details += [counted("report.uneven_at_table", *other) for other in others]
-    advice = Message("report.try_balance")
-    sizes = [row["cards"] for row in rows] if kind is _ELEMENTS else [1]
-    if max(sizes) > _UNEQUAL_SIZES * min(sizes):
-        advice = sentences(Message("report.even_out_sizes"), advice)
-    return Finding(
-        "problem",
-        kind.topic,
-        counted(kind.uneven, run, rows),
-        sentences(*details),
-        "deck",
-        advice,
-        balance_command(run.plan),
-        max(abs(row["effect"]) for _, its in tables for row in _with(its, "strong", "weak"))
-        / tolerance,
-    )
+    worst = max(abs(row["effect"]) for _, its in tables for row in _with(its, "strong", "weak"))
+    detail = sentences(*details)
+    return Finding("problem", kind.topic, headline, detail, "deck", severity=worst / tolerance)
+
+
+def _out_of_place(run: CardRun) -> tuple[Message, list[Message]]:
+    """Cards that play like another tier come first, the furthest from their own before all."""
+    tiers = [tier for tier in run.effects._tiers if tier["effect"] is not None]
+    names = [tier["name"] for tier in tiers]
+
+    def plays_like(row: dict[str, Any]) -> str:
+        return str(min(tiers, key=lambda tier: abs(tier["effect"] - row["own_effect"]))["name"])
+
+    def distance(row: dict[str, Any]) -> int:
+        return (
+            abs(names.index(plays_like(row)) - names.index(row["tier"]))
+            if row["tier"] in names
+            else 0
+        )
+
+    faults, details = [], []
+    for verdict, code in _FOR_TIER.items():
+        ranked = sorted(_with(run.cards, verdict), key=lambda r: (-distance(r), -abs(r["effect"])))
+        if labels := [row["name"] for row in ranked]:
+            faults.append(Message(_NAMED_FOR_TIER[verdict], names=labels, count=len(labels)))
+        for row in ranked[:_TOLD_IN_FULL]:
+            ends = sorted(abs(row[end]) for end in ("low", "high"))
+            size = brief(Estimate(abs(row["effect"]), *ends), "points")
+            details.append(Message(code, name=row["name"], size=size))
+            if distance(row):
+                details.append(Message("report.plays_like", own=row["tier"], like=plays_like(row)))
+    return Message("report.cards_out_of_place", faults=faults, players=run.plan.players), details
+
+
+def _order(run: CardRun) -> Iterator[Finding]:
+    known = [tier for tier in run.effects._tiers if tier["effect"] is not None]
+    if len(known) > 1:
+        orders = {tier["order"] for tier in known[1:]}
+        level: Level = "problem" if "wrong" in orders else "note" if "unclear" in orders else "fine"
+        faults = run.effects._about_the_order()
+        headline = next((each for each in faults if each.code == "cards.tiers_reversed"), faults[0])
+        effects = [Message("report.tier_effect", name=t["name"], effect=_effect(t)) for t in known]
+        detail = Message("report.tier_effects", effects=effects)
+        yield Finding(
+            level, "cards", headline, detail, "deck" if level == "problem" else None, severity=1
+        )
+
+
+def _traced(finding: Finding, edits: EditAdvice | Message | None) -> Finding:
+    """An element's size is named as the cause only if moving cards, and nothing else, helps."""
+    if not isinstance(edits, EditAdvice):
+        return finding
+    causes, cures = [], []
+    for row in of_odd_size(edits.before):
+        name, move = row["name"], edits.moves.get(row["name"])
+        if move is None or max(abs(move.element[end]) for end in ("low", "high")) >= min(
+            abs(row[end]) for end in ("low", "high")
+        ):
+            continue
+        alike = [
+            r["name"] for r in _with(edits.before.cards, row["verdict"]) if r["element"] == name
+        ]
+        usual = len(edits.before.plan.deck) / len(edits.before.elements)
+        causes.append(
+            Message(_FOR_SIZE[row["verdict"]], name=name, count=row["cards"], usual=usual)
+        )
+        causes += [Message("report.its_cards", names=alike)] if alike else []
+        moves = [
+            Message("report.move", name=each.label, old=each.change.old, new=each.change.new)
+            for each in move.edits
+        ]
+        effects = {"before": _effect(row), "after": _effect(move.element)}
+        cures.append(Message("report.move_cards", moves=moves, name=name, **effects))
+    if not (cures and finding.advice):
+        return finding
+    first = sentences(*cures, Message("report.moves_among_edits"))
+    advice = Message(finding.advice.code, **finding.advice.values | {"first": first})
+    return replace(finding, detail=sentences(finding.detail, *causes), advice=advice)
 
 
 def _character(elements: Rows) -> Iterator[Finding]:
@@ -145,8 +222,8 @@ def _character(elements: Rows) -> Iterator[Finding]:
         yield Finding("fine", "elements", Message("report.elements_differ"), detail)
 
 
-def _faces(run: CardRun) -> Iterator[Finding]:
-    for verdict, (code, advice) in _FACE_FAULTS.items():
+def _faces(run: CardRun, advice: Advice) -> Iterator[Finding]:
+    for verdict, code in _FACE_FAULTS.items():
         if not (found := _with(run.effects._faces, verdict)):
             continue
         face = max(found, key=lambda each: each["tie_rate"] or 0)
@@ -159,4 +236,5 @@ def _faces(run: CardRun) -> Iterator[Finding]:
         is_serious = verdict == "flat" or (verdict != "twin" and face["low"] > TIES.bound)
         level: Level = "problem" if is_serious else "note"
         headline = Message(code, attribute=face["attribute"])
-        yield Finding(level, "faces", headline, detail, "deck", Message(advice), severity=1)
+        finding = Finding(level, "faces", headline, detail, "deck", severity=1)
+        yield advice.with_die(finding) if verdict == "flat" else finding

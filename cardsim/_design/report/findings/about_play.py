@@ -5,16 +5,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from cardsim._common.messages import Message
-from cardsim._design.report.commands import command
+from cardsim._deck_io.intent import intent_of
+from cardsim._design.judging.limits import BREVITY, DURATION, UNFINISHED, Limit, Source
+from cardsim._design.judging.phrases import brief, game_named, players_listed, sentences
+from cardsim._design.measuring.lineups import is_capped
+from cardsim._design.report.advice.advice import Advice
 from cardsim._design.report.evidence.gathering import Evidence, Pair
-from cardsim._design.report.evidence.switches import TriedSwitch
-from cardsim._design.report.findings.finding import Finding, Source
-from cardsim._design.report.findings.limits import BREVITY, DURATION, LIMITS, UNFINISHED, Limit
-from cardsim._design.report.phrases import brief, game_named, players_listed, sentences
-from cardsim._game.rules import MAX_PLAYERS
+from cardsim._design.report.findings.finding import Finding
 
 Pairs = dict[int, Pair]
-Switches = dict[int, list[TriedSwitch]]
 _MOVES = {
     "first_seat": "report.switch_moves_first_seat",
     "last_seat": "report.switch_moves_last_seat",
@@ -26,31 +25,41 @@ _MOVES = {
 }
 
 
-def table_findings(evidence: Evidence) -> Iterator[Finding]:
-    tables, chosen = evidence.tables, evidence.plan.players
-    for limit in LIMITS:
-        yield from _problems(limit, tables, evidence.switches)
-        yield from _doubts_and_passes(limit, tables, chosen)
+def table_findings(evidence: Evidence, advice: Advice) -> Iterator[Finding]:
+    tables, plan, intent = evidence.tables, evidence.plan, intent_of(evidence.plan.deck)
+    limits = evidence.request.limits
+    for limit in limits:
+        for found, where in _problems(limit, tables):
+            yield advice.for_limit(found, limit, where)
+        yield from _doubts(limit, tables)
+    for name in dict.fromkeys(each.name for each in limits):
+        yield from _passes([each for each in limits if each.name == name], tables, plan.players)
     # The mode that was not asked for is no problem yet, but is in the same rule book.
-    for limit in (DURATION, UNFINISHED) if evidence.plan.rules.mode == "short" else (BREVITY,):
-        for found in _problems(limit, evidence.other_mode, {}):
-            yield replace(found, level="note")
+    if not (intent.minutes or is_capped(plan.rules)):
+        for limit in (DURATION, UNFINISHED) if plan.rules.mode == "short" else (BREVITY,):
+            yield from (replace(f, level="note") for f, _ in _problems(limit, evidence.other_mode))
     yield from _about_switches(evidence)
-    if max(tables) < MAX_PLAYERS:
-        cards, hand = len(evidence.plan.deck), evidence.plan.rules.hand_size
-        headline = Message("report.deck_too_small", count=max(tables))
-        detail = Message("report.deck_size", count=cards, hand=hand)
-        advice = Message("report.cards_for_six", count=MAX_PLAYERS * hand)
-        yield Finding("note", "seats", headline, detail, "deck", advice)
+    if undealt := evidence.undealt:
+        hand, most = plan.rules_for(undealt[0]).hand_size, undealt[-1]
+        headline = Message("report.deck_too_small", count=undealt[0] - 1)
+        detail = sentences(
+            Message("report.deck_size", count=len(plan.deck), hand=hand),
+            Message(
+                "report.cards_for_table", players=most, count=most * plan.rules_for(most).hand_size
+            ),
+        )
+        found = Finding("problem" if intent.players else "note", "seats", headline, detail, "deck")
+        yield advice.with_rules(found, undealt, None)
 
 
 def _headline(code: str, pairs: Pairs) -> Message:
-    game = game_named(next(iter(pairs.values())).deck.plan)
+    games = {game_named(pair.deck.plan) for pair in pairs.values()}
+    game = games.pop() if len(games) == 1 else Message("report.any_game")
     return Message(code, game=game, tables=players_listed(pairs))
 
 
-def _problems(limit: Limit, pairs: Pairs, switches: Switches) -> Iterator[Finding]:
-    """One finding for all the tables at which the limit is broken for the same reason."""
+def _problems(limit: Limit, pairs: Pairs) -> Iterator[tuple[Finding, list[int]]]:
+    """One finding for all the tables, worst first, at which the limit is broken for one reason."""
     by_source: dict[Source, Pairs] = {}
     for players, pair in pairs.items():
         if limit.is_broken(limit.figure(pair.deck)):
@@ -59,67 +68,39 @@ def _problems(limit: Limit, pairs: Pairs, switches: Switches) -> Iterator[Findin
         severities = {n: limit.severity(limit.figure(pair.deck)) for n, pair in broken.items()}
         order = sorted(broken, key=lambda players: -severities[players])
         worst = broken[order[0]]
-        advice, line = _advice(limit, source, [broken[n] for n in order], switches)
         amount = limit.amount_of(limit.figure(worst.neutral))
         neutral = Message("report.with_neutral_deck", what=Message(limit.what), amount=amount)
         detail = sentences(limit.told(worst.deck), neutral)
         headline, severity = _headline(limit.problem, broken), severities[order[0]]
-        yield Finding("problem", limit.topic, headline, detail, source, advice, line, severity)
+        yield Finding("problem", limit.topic, headline, detail, source, severity=severity), order
 
 
-def _advice(
-    limit: Limit, source: Source, broken: list[Pair], switches: Switches
-) -> tuple[Message, str | None]:
-    """What to do and a command to try. `broken` has the worst table first."""
-    own = Message(limit.deck_advice) if source in ("deck", "both") else None
-    for pair in broken:
-        players, before = pair.deck.plan.players, limit.figure(pair.deck)
-        after = {each.setting: limit.figure(each.trial) for each in switches.get(players, ())}
-        better = [
-            each
-            for each in switches.get(players, ())
-            if limit.excess(after[each.setting]).high < limit.excess(before).low
-        ]
-        if better:
-            best = min(better, key=lambda each: limit.excess(after[each.setting]).value)
-            remedy = Message(
-                "report.switch_helps",
-                rule=best.setting,
-                meaning=best.meaning,
-                players=players,
-                what=Message(limit.what),
-                before=limit.amount_of(before),
-                after=limit.amount_of(after[best.setting]),
-            )
-            return sentences(own, remedy), command("report", best.trial.plan)
-    if own is None and limit.rules_advice:
-        own = Message(limit.rules_advice)
-    plan = broken[0].deck.plan
-    if plan.players in switches:
-        return sentences(own, Message("report.no_switch_helps")), None
-    further = Message("report.try_switches_there", game=game_named(plan), players=plan.players)
-    return sentences(own, further), command("report", plan)
+def _finished(pairs: Pairs) -> Pairs:
+    """Games that were cut off would pass for fair, short and seldom drawn."""
+    return {n: pair for n, pair in pairs.items() if UNFINISHED.verdict(pair.deck) != "missed"}
 
 
-def _doubts_and_passes(limit: Limit, pairs: Pairs, chosen: int) -> Iterator[Finding]:
-    # Games that were cut off would pass for fair, short and seldom drawn.
-    figures = {
-        n: limit.figure(pair.deck)
-        for n, pair in pairs.items()
-        if not UNFINISHED.is_broken(UNFINISHED.figure(pair.deck))
+def _passes(limits: list[Limit], pairs: Pairs, chosen: int) -> Iterator[Finding]:
+    """`limits` are all those on one figure."""
+    kept = {
+        players: pair
+        for players, pair in _finished(pairs).items()
+        if all(each.verdict(pair.deck) == "met" for each in limits)
     }
+    if kept and (code := limits[0].fine):
+        detail = limits[0].told(kept[chosen if chosen in kept else min(kept)].deck)
+        yield Finding("fine", limits[0].topic, _headline(code, kept), detail)
+
+
+def _doubts(limit: Limit, pairs: Pairs) -> Iterator[Finding]:
+    figures = {players: limit.figure(pair.deck) for players, pair in _finished(pairs).items()}
     if limit is UNFINISHED and not any(each.value for each in figures.values()):
         return
-    kept = {n: pairs[n] for n, each in figures.items() if limit.is_kept(each)}
     unsettled = [
-        n
-        for n, each in figures.items()
-        if n not in kept and not limit.is_broken(each) and math.isfinite(each.value)
+        players
+        for players, each in figures.items()
+        if limit.verdict(pairs[players].deck) == "unclear" and math.isfinite(each.value)
     ]
-    if kept and limit.fine:
-        players = chosen if chosen in kept else min(kept)
-        detail = limit.told(kept[players].deck)
-        yield Finding("fine", limit.topic, _headline(limit.fine, kept), detail)
     if unsettled:
         tables = players_listed(unsettled)
         headline = Message("report.too_close_to_call", tables=tables, condition=limit.described)
@@ -150,5 +131,4 @@ def _about_switches(evidence: Evidence) -> Iterator[Finding]:
                 after=after,
             ),
         )
-        advice = Message("report.write_down_rules")
-        yield Finding("note", "switches", headline, detail, "rules", advice, severity=0.5)
+        yield Finding("note", "switches", headline, detail, severity=0.5)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from cardsim._common.messages import Message
+from cardsim._design.judging.limits import Source
 
 Level = Literal["problem", "note", "fine"]
-Source = Literal["deck", "rules", "both", "unclear"]
 
 LEVELS: dict[Level, str] = {"problem": "Problems", "note": "Worth knowing", "fine": "What is fine"}
 SOURCES: dict[Source, str] = {
@@ -15,6 +15,7 @@ SOURCES: dict[Source, str] = {
     "both": "From both the deck and the rules",
     "unclear": "Deck or rules: unclear",
 }
+_LEADING = {"cards": 0, "elements": 1}
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,12 @@ class Finding:
     advice: Message | None = None
     command: str | None = None
     severity: float = 0  # How many times its limit the figure is.
+    then: str | None = None  # The command to run after `command`.
 
 
-def worst_first(findings: list[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda each: (list(LEVELS).index(each.level), -each.severity))
+def worst_first(findings: list[Finding], cards_lead: bool) -> list[Finding]:
+    def place(each: Finding) -> tuple[int, int, float]:
+        lead = _LEADING.get(each.topic, len(_LEADING)) if cards_lead else 0
+        return list(LEVELS).index(each.level), lead, -each.severity
+
+    return sorted(findings, key=place)

@@ -8,10 +8,15 @@ from typing import Any
 from cardsim._common.formatting import plain_figure, plain_number
 from cardsim._common.messages import Message
 from cardsim._common.version import __version__
+from cardsim._design.judging.phrases import estimate_in, sentences
 from cardsim._design.measuring.distinct_cards import distinct_cards
 from cardsim._design.measuring.lineups import describe_table
-from cardsim._design.report.commands import repeating
-from cardsim._design.report.evidence.gathering import NEUTRAL_ELEMENTS, NEUTRAL_HIGHEST, Evidence
+from cardsim._design.report.evidence.gathering import (
+    NEUTRAL_ELEMENTS,
+    NEUTRAL_HIGHEST,
+    Evidence,
+    has_sets,
+)
 from cardsim._design.report.page.exhibits import (
     Cell,
     Chart,
@@ -21,11 +26,11 @@ from cardsim._design.report.page.exhibits import (
     Section,
     figure_cell,
 )
-from cardsim._design.report.phrases import estimate_in, sentences
 from cardsim._game.deck import Deck, deck_to_data
 
 Row = dict[str, Any]
 _MOST_CHARTED = 20
+_IN_TIERS = " This deck has tiers, so each card's effect is given less the mean of its tier."
 
 
 def reading(evidence: Evidence, account: Sequence[Message]) -> Section:
@@ -99,15 +104,15 @@ def _count(count: int) -> Cell:
 
 
 def elements(evidence: Evidence) -> Section:
-    if not evidence.has_sets:
+    if not has_sets(evidence.plan.deck):
         words = "Each card is its own element, so cards are laid one at a time."
         if len(evidence.plan.deck.elements) == 1:
             words = "All the cards are of one element, so any of them can be laid together."
         return Section("elements", "Elements", [f"{words} There are no elements to compare."])
-    tables = [run.effects._elements for run in evidence.card_runs]
+    tables = [run.elements for run in evidence.card_runs]
     charts = [
         _effect_chart(
-            f"Effect, {run.plan.players} players", rows, _MOST_CHARTED, evidence.tolerance
+            f"Effect, {run.plan.players} players", rows, _MOST_CHARTED, evidence.request.tolerance
         )
         for run, rows in zip(evidence.card_runs, tables, strict=True)
     ]
@@ -126,7 +131,7 @@ def elements(evidence: Evidence) -> Section:
     words = (
         "An element's effect is the average of its cards' effects, in points. Its character is "
         "the attributes in which it stands well above or below the rest of the deck."
-    )
+    ) + _IN_TIERS * bool(evidence.plan.deck.tiers)
     table = _sortable("Every element", headings, rows)
     return Section("elements", "Elements", [words], [*charts, table])
 
@@ -173,27 +178,30 @@ def cards(evidence: Evidence) -> Section:
         [run.effects._as_intended(run.effects._cards) for run in runs],
     )
     charts = [
-        _effect_chart(f"Effect, {run.plan.players} players", rows, 10, evidence.tolerance)
+        _effect_chart(f"Effect, {run.plan.players} players", rows, 10, evidence.request.tolerance)
         for run, rows in zip(runs, tables, strict=True)
     ]
     headings = [Heading("Card", "text"), *_effect_headings(evidence), Heading("Element", "text")]
+    headings += [Heading("Tier", "text")] * bool(deck.tiers)
     headings += [*map(Heading, deck.attributes), Heading("Why", "prose")]
     rows = [
         [
             Cell(its[0]["name"], f"{its[0]['copies']} copies" * (its[0]["copies"] > 1)),
             *_effect_cells(its),
             Cell(its[0]["element"]),
+            *[Cell(its[0]["tier"] or "")] * bool(deck.tiers),
             *(Cell(plain_number(each), key=float(each)) for each in designs.cards[design].values),
             _reason(its),
         ]
         for design, its in _strongest_first(tables)
     ]
+    tolerance = plain_figure(evidence.request.tolerance, "points")
     words = (
         "A card's effect is how much more often than the fair share a player wins when dealt it "
-        f"in the opening hand, in points. Up to {plain_figure(evidence.tolerance, 'points')} "
+        f"in the opening hand, in points. Up to {tolerance} "
         "points either way is fine. Verdicts go by wider intervals than those shown, which hold "
         "for all the cards at once; unclear means that the games played cannot tell."
-    )
+    ) + _IN_TIERS * bool(deck.tiers)
     table = _sortable("Every card", headings, rows)
     return Section("cards", "Cards", [words], [*charts, table])
 
@@ -208,7 +216,7 @@ def reproducing(evidence: Evidence) -> Section:
     own, other = (pairs[plan.players].deck for pairs in (evidence.tables, evidence.other_mode))
     assert own.skill is not None
     games = (
-        f"{evidence.all_games:,} in all: {evidence.games:,} for each table of card effects; "
+        f"{evidence.all_games:,} in all: {evidence.card_runs[0].games:,} for the card effects; "
         f"{own.play.games:,} for each other table, deck and switch, with {own.skill.games:,} more "
         f"for skill; and {other.play.games:,} for each {other.plan.rules.mode}-game figure"
     )
@@ -228,5 +236,5 @@ def reproducing(evidence: Evidence) -> Section:
         ("Neutral deck", neutral),
     ]
     words = "With the same deck and the same version, this gives the same figures:"
-    line = repeating(plan, evidence.games, evidence.tolerance)
+    line = evidence.request.repeated()
     return Section("reproducing", "Reproducing this report", [words], facts=facts, command=line)

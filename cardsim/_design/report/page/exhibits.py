@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple
 from cardsim._analysis.statistics.ratios import Estimate
 from cardsim._common.formatting import Unit, plain_figure
 from cardsim._common.messages import Message
-from cardsim._design.report.phrases import brief
+from cardsim._design.judging.phrases import brief
 
 _MOST_STEPS = 4
 

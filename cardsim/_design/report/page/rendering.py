@@ -11,6 +11,8 @@ from markupsafe import Markup
 
 from cardsim._common.messages import Message
 from cardsim._common.text import printable
+from cardsim._deck_io.intent import Intent, intent_of
+from cardsim._design.judging.phrases import goals_told
 from cardsim._design.measuring.lineups import describe_deck, describe_table
 from cardsim._design.report.evidence.gathering import Evidence
 from cardsim._design.report.findings.finding import LEVELS, SOURCES, Finding
@@ -22,7 +24,14 @@ _FOLDER = Path(__file__).parent
 def introduction(evidence: Evidence) -> list[Message]:
     plan, table = evidence.plan, describe_table(evidence.plan)
     played = Message("report.games", table=table, count=evidence.all_games, seed=plan.seed)
-    return [describe_deck(plan), played]
+    intent = intent_of(plan.deck)
+    has_goals = intent.goals_data() != Intent().goals_data()
+    return [describe_deck(plan), played, *[goals_told(intent)] * has_goals]
+
+
+def conclusion(findings: list[Finding]) -> Message:
+    is_advised = any(each.advice for each in findings)
+    return Message("report.advice_was_played" if is_advised else "report.nothing_to_advise")
 
 
 def render(evidence: Evidence, findings: list[Finding], account: Sequence[Message]) -> str:
@@ -54,6 +63,7 @@ def render(evidence: Evidence, findings: list[Finding], account: Sequence[Messag
         name=evidence.plan.deck.name,
         introduction=introduction(evidence),
         findings=findings,
+        conclusion=conclusion(findings),
         levels=LEVELS,
         sources=SOURCES,
         sections=sections,

@@ -4,7 +4,11 @@ from collections.abc import Callable
 
 from cardsim._analysis.statistics.ratios import Estimate
 from cardsim._common.formatting import Unit, percent, plain_figure
-from cardsim._deck_io.intent import SECONDS_PER_TURN
+from cardsim._deck_io.intent import intent_of
+from cardsim._design.judging import limits
+from cardsim._design.judging.limits import Limit
+from cardsim._design.judging.phrases import seat_place
+from cardsim._design.judging.trials import Trial
 from cardsim._design.measuring.lineups import JUDGE
 from cardsim._design.report.evidence.gathering import Evidence, Pair
 from cardsim._design.report.evidence.switches import (
@@ -13,9 +17,6 @@ from cardsim._design.report.evidence.switches import (
     NOTABLE_SHARE,
     TriedSwitch,
 )
-from cardsim._design.report.evidence.trials import Trial
-from cardsim._design.report.findings import limits
-from cardsim._design.report.findings.limits import Limit
 from cardsim._design.report.page.exhibits import (
     Cell,
     Chart,
@@ -25,7 +26,6 @@ from cardsim._design.report.page.exhibits import (
     Section,
     figure_cell,
 )
-from cardsim._design.report.phrases import seat_place
 
 _STAGES = 6
 _SEATS = ("First seat", "Second seat", "Third seat", "Fourth seat", "Fifth seat", "Last seat")
@@ -39,12 +39,20 @@ def _by_table(
     return Chart(title, marks, unit)
 
 
-def _against(limit: Limit, title: str, pairs: dict[int, Pair]) -> Chart:
+def _limits(evidence: Evidence, *usual: Limit) -> list[Limit]:
+    """Those that this report has on the same figures."""
+    return [each for each in evidence.request.limits if each.name in {its.name for its in usual}]
+
+
+def _against(found: list[Limit], title: str, pairs: dict[int, Pair]) -> Chart:
+    """`found` has one limit, or the two ends of a range."""
     marks = [
-        mark._replace(tone="bad" if limit.is_broken(mark.estimate) else "")
-        for mark in _by_table(title, pairs, limit.figure, limit.unit).marks
+        mark._replace(tone="bad" * any(each.is_broken(mark.estimate) for each in found))
+        for mark in _by_table(title, pairs, found[0].figure, found[0].unit).marks
     ]
-    return Chart(title, marks, limit.unit, limit.bound, (0, limit.bound))
+    if len(found) > 1:
+        return Chart(title, marks, found[0].unit, None, (found[0].bound, found[1].bound))
+    return Chart(title, marks, found[0].unit, found[0].bound, (0, found[0].bound))
 
 
 def _problem_if(*found: Limit) -> str:
@@ -54,18 +62,19 @@ def _problem_if(*found: Limit) -> str:
 
 def seats(evidence: Evidence) -> Section:
     title = "Best seat less worst seat, as a part of a fair share"
-    charts = [_against(limits.SEATS, title, evidence.tables)]
+    (limit,) = _limits(evidence, limits.SEATS)
+    charts = [_against([limit], title, evidence.tables)]
     for players, (own, neutral) in evidence.tables.items():
         marks = [
             Mark(_SEATS[seat_place(seat, players)], *shares)
             for seat, shares in enumerate(zip(own.seats, neutral.seats, strict=True))
         ]
-        fair, bound = own.fair_share, limits.SEATS.bound / players
+        fair, bound = own.fair_share, limit.bound / players
         title = f"Wins with {players} players (fair share {percent(fair)})"
         charts.append(Chart(title, marks, "share", fair, (max(0, fair - bound), fair + bound)))
     words = (
         "The first seat goes to the youngest player, who leads the first round. A drawn game is "
-        f"split between its winners. {_problem_if(limits.SEATS)}"
+        f"split between its winners. {_problem_if(limit)}"
     )
     return Section("seats", "Seat fairness", [words], charts)
 
@@ -78,8 +87,11 @@ def skill(evidence: Evidence) -> Section:
     )
     charts = [
         _by_table("Wins of the skilled player", evidence.tables, _skill, "share"),
-        _against(limits.SKILL, "Its lead over a fair share, in points", evidence.tables),
+        _against([limits.SKILL], "Its lead over a fair share, in points", evidence.tables),
     ]
+    if child := [each for each in evidence.request.limits if each.name == "child_wins"]:
+        words += f" A child is played by the strategy child. {_problem_if(*child)}"
+        charts.append(_against(child, "How often a child beats an adult", evidence.tables))
     return Section("skill", "Skill against luck", [words], charts)
 
 
@@ -88,17 +100,18 @@ def _skill(trial: Trial) -> Estimate:
 
 
 def length(evidence: Evidence) -> Section:
-    charts = []
+    charts, minutes = [], _limits(evidence, limits.DURATION)
     for pairs in (evidence.tables, evidence.other_mode):
         game = _GAMES[pairs[evidence.plan.players].deck.plan.rules.mode]
-        charts.append(_against(limits.DURATION, f"{game}: average minutes", pairs))
-        charts.append(_against(limits.BREVITY, f"{game}: average rounds", pairs))
+        charts.append(_against(minutes, f"{game}: average minutes", pairs))
+        charts.append(_against([limits.BREVITY], f"{game}: average rounds", pairs))
         if any(trial.figure("unfinished").value for pair in pairs.values() for trial in pair):
-            charts.append(_against(limits.UNFINISHED, f"{game}: unfinished", pairs))
+            charts.append(_against([limits.UNFINISHED], f"{game}: unfinished", pairs))
+    found = _limits(evidence, limits.BREVITY, limits.DURATION, limits.UNFINISHED)
     words = (
-        f"Minutes assume {SECONDS_PER_TURN} seconds a turn; your table may be slower. A full game "
+        f"Minutes assume {intent_of(evidence.plan.deck).pace:g} seconds a turn. A full game "
         f"is stopped after {evidence.plan.rules.max_rounds:,} rounds, and counts with the length "
-        f"it had then. {_problem_if(limits.BREVITY, limits.DURATION, limits.UNFINISHED)}"
+        f"it had then. {_problem_if(*found)}"
     )
     return Section("length", "Length", [words], charts)
 
@@ -106,11 +119,11 @@ def length(evidence: Evidence) -> Section:
 def ties(evidence: Evidence) -> Section:
     words = (
         "A tied round is settled by drawing cards. A drawn game ends with several players on the "
-        f"highest score. {_problem_if(limits.TIES, limits.DRAWS)}"
+        f"highest score. {_problem_if(*_limits(evidence, limits.TIES, limits.DRAWS))}"
     )
     charts = [
-        _against(limits.TIES, "Tied rounds", evidence.tables),
-        _against(limits.DRAWS, "Drawn games", evidence.tables),
+        _against(_limits(evidence, limits.TIES), "Tied rounds", evidence.tables),
+        _against([limits.DRAWS], "Drawn games", evidence.tables),
     ]
     return Section("ties", "Ties", [words], charts)
 
@@ -120,7 +133,7 @@ def comebacks(evidence: Evidence) -> Section:
     own, neutral = evidence.tables[players]
     stages = (own.round_at(part / _STAGES) for part in range(_STAGES))
     shown = sorted({after for after in stages if after is not None})
-    charts = [_against(limits.COMEBACKS, "Comebacks from about halfway", evidence.tables)]
+    charts = [_against([limits.COMEBACKS], "Comebacks from about halfway", evidence.tables)]
     if marks := [Mark(f"Round {n}", own.comebacks[n], neutral.comebacks.get(n)) for n in shown]:
         charts.append(Chart(f"Comebacks as the game goes on, {players} players", marks, "share"))
     words = (

@@ -8,7 +8,7 @@ from typer import Option
 import cardsim
 from cardsim._common.files import check_new_file, free_path
 from cardsim._common.text import printable
-from cardsim._frontends.cli import options
+from cardsim._frontends.cli import goal_flags, options
 from cardsim._frontends.cli.shared_flags import Job
 
 Games = Annotated[
@@ -17,6 +17,13 @@ Games = Annotated[
         metavar="N",
         parser=options.count,
         help="Games for the card effects; the other runs are scaled. Default: to suit the deck.",
+    ),
+]
+Players = Annotated[
+    str | None,
+    Option(
+        metavar="N|LOW..HIGH",
+        help="The table at which cards are judged, or all the sizes of table that matter.",
     ),
 ]
 Out = Annotated[
@@ -29,7 +36,13 @@ def report(
     job: Job,
     out: Out = None,
     strategies: options.Judges = None,
-    players: options.Players = None,
+    players: Players = None,
+    minutes: goal_flags.Minutes = None,
+    seconds_per_turn: goal_flags.Pace = None,
+    cards: goal_flags.Cards = None,
+    seat_gap: goal_flags.SeatGap = None,
+    tie_rate: goal_flags.TieRate = None,
+    child_wins: goal_flags.ChildWins = None,
     games: Games = None,
     tolerance: options.Tolerance = None,
 ) -> None:
@@ -38,9 +51,9 @@ def report(
     \b
     Examples:
       cardsim report --deck my-cards.xlsx
-      cardsim report --deck my-cards.xlsx --players 4 --out four-players.html
+      cardsim report --deck my-cards.xlsx --players 2..4 --minutes 15..20 --out goals.html
     """
-    from cardsim._design.report.commands import deck_stem
+    from cardsim._design.judging.commands import deck_stem
 
     if out is None:
         check_new_file(free_path("report", ".html"))
@@ -48,7 +61,13 @@ def report(
         cardsim.report,
         out=out,
         strategies=strategies,
-        players=players,
+        players=int(players) if players and players.strip().isdecimal() else players,
+        minutes=minutes,
+        seconds_per_turn=seconds_per_turn,
+        cards=cards,
+        seat_gap=seat_gap,
+        tie_rate=tie_rate,
+        child_wins=child_wins,
         games=games,
         tolerance=tolerance,
     )

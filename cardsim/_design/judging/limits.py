@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from cardsim._analysis.statistics.ratios import Estimate
 from cardsim._common.formatting import BRIEF, Quantity, Unit
 from cardsim._common.messages import Message
-from cardsim._deck_io.intent import SECONDS_PER_TURN
+from cardsim._deck_io.intent import Intent, intent_of
+from cardsim._design.judging.phrases import brief, game_named, seat_place
+from cardsim._design.judging.trials import Trial
 from cardsim._design.measuring.lineups import JUDGE
-from cardsim._design.report.evidence.trials import Trial
-from cardsim._design.report.findings.finding import Source
-from cardsim._design.report.phrases import brief, game_named, seat_place
 
+Source = Literal["deck", "rules", "both", "unclear"]
 # Two decks differ if their figures are further apart than this part of the limit.
 _DIFFERENT = 0.25
 _SEAT_WINS = (
@@ -27,8 +28,9 @@ _SEAT_WINS = (
 
 @dataclass(frozen=True)
 class Limit:
-    """From `what` on, the fields are the codes of its messages."""
+    """From `what` to `amount`, the fields are the codes of its messages."""
 
+    name: str  # Of its figure.
     topic: str
     unit: Unit
     bound: float
@@ -38,13 +40,14 @@ class Limit:
     what: str
     condition: str
     problem: str
-    deck_advice: str
-    rules_advice: str | None = None
     fine: str | None = None
     amount: str = "report.amount"
+    is_goal: bool = False  # Whether the designer set it.
 
-    def amount_of(self, estimate: Estimate) -> Message:
-        return Message(self.amount, figure=brief(estimate, self.unit))
+    def amount_of(self, estimate: Estimate, with_interval: bool = True) -> Message:
+        figure = brief(estimate, self.unit)
+        interval = Message("report.interval", figure=figure) if with_interval else None
+        return Message(self.amount, figure=figure, interval=interval)
 
     @property
     def described(self) -> Message:
@@ -61,6 +64,10 @@ class Limit:
     def is_kept(self, estimate: Estimate) -> bool:
         return self.excess(estimate).high <= 0
 
+    def verdict(self, trial: Trial) -> Literal["met", "missed", "unclear"]:
+        figure = self.figure(trial)
+        return "met" if self.is_kept(figure) else "missed" if self.is_broken(figure) else "unclear"
+
     def severity(self, estimate: Estimate) -> float:
         return float((max(estimate.value, self.bound / 100) / self.bound) ** self.side)
 
@@ -68,11 +75,9 @@ class Limit:
         """For a deck that breaks the limit, from how the neutral deck fares."""
         mine, theirs = self.excess(deck), self.excess(neutral)
         slack = _DIFFERENT * max(self.bound, neutral.value if self.side > 0 else 0)
-        is_worse, is_alike = mine.low - theirs.high > slack, mine.high - theirs.low <= slack
+        is_worse = mine.low - theirs.high > slack
         if self.is_broken(neutral):
             return "both" if is_worse else "rules"
-        if is_alike:
-            return "rules"
         return "deck" if is_worse or self.is_kept(neutral) else "unclear"
 
 
@@ -98,7 +103,7 @@ def _length_told(trial: Trial) -> Message:
         game=game_named(trial.plan),
         rounds=brief(trial.figure("rounds"), "count"),
         minutes=brief(trial.figure("minutes"), "count"),
-        seconds=SECONDS_PER_TURN,
+        seconds=intent_of(trial.plan.deck).pace,
     )
 
 
@@ -120,6 +125,11 @@ def _comebacks_told(trial: Trial) -> Message:
     return Message("report.comebacks", players=trial.plan.players, round=trial.halfway, share=share)
 
 
+def _child_told(trial: Trial) -> Message:
+    share = brief(trial.child_wins, "share")
+    return Message("report.child", players=trial.plan.players, share=share)
+
+
 def _share_told(name: str, code: str) -> Callable[[Trial], Message]:
     return lambda it: Message(code, players=it.plan.players, share=brief(it.figure(name), "share"))
 
@@ -129,6 +139,7 @@ def _measured(name: str) -> Callable[[Trial], Estimate]:
 
 
 SEATS = Limit(
+    name="seat_gap",
     topic="seats",
     unit="share",
     bound=0.08,
@@ -138,12 +149,11 @@ SEATS = Limit(
     what="report.seat_gap",
     condition="report.seat_gap_over",
     problem="report.unfair_seats",
-    deck_advice="report.vary_cards",
-    rules_advice="report.take_turns_to_lead",
     fine="report.fair_seats",
     amount="report.amount_of_fair_share",
 )
 SKILL = Limit(
+    name="skill_lead",
     topic="skill",
     unit="points",
     bound=0.05,
@@ -153,11 +163,11 @@ SKILL = Limit(
     what="report.skill_lead",
     condition="report.skill_lead_under",
     problem="report.luck_decides",
-    deck_advice="report.give_more_choice",
     fine="report.skill_pays",
     amount="report.amount_in_points",
 )
 BREVITY = Limit(
+    name="rounds",
     topic="length",
     unit="count",
     bound=5,
@@ -167,11 +177,10 @@ BREVITY = Limit(
     what="report.average_game",
     condition="report.rounds_under",
     problem="report.too_short",
-    deck_advice="report.add_cards",
-    rules_advice="report.use_bigger_deck",
     amount="report.amount_in_rounds",
 )
 DURATION = Limit(
+    name="minutes",
     topic="length",
     unit="count",
     bound=60,
@@ -181,12 +190,11 @@ DURATION = Limit(
     what="report.average_game",
     condition="report.minutes_over",
     problem="report.too_long",
-    deck_advice="report.shorten_deck",
-    rules_advice="report.agree_on_time",
     fine="report.not_too_long",
     amount="report.amount_in_minutes",
 )
 UNFINISHED = Limit(
+    name="unfinished",
     topic="length",
     unit="share",
     bound=0.01,
@@ -196,10 +204,9 @@ UNFINISHED = Limit(
     what="report.unfinished_share",
     condition="report.unfinished_over",
     problem="report.games_do_not_finish",
-    deck_advice="report.shorten_deck",
-    rules_advice="report.raise_max_rounds",
 )
 TIES = Limit(
+    name="tied_rounds",
     topic="ties",
     unit="share",
     bound=0.15,
@@ -209,11 +216,10 @@ TIES = Limit(
     what="report.tie_share",
     condition="report.ties_over",
     problem="report.many_ties",
-    deck_advice="report.widen_values",
-    rules_advice="report.wider_values_help",
     fine="report.few_ties",
 )
 DRAWS = Limit(
+    name="drawn_games",
     topic="ties",
     unit="share",
     bound=0.1,
@@ -223,11 +229,10 @@ DRAWS = Limit(
     what="report.draw_share",
     condition="report.draws_over",
     problem="report.many_draws",
-    deck_advice="report.use_bigger_elements",
-    rules_advice="report.settle_equal_scores",
     fine="report.few_draws",
 )
 COMEBACKS = Limit(
+    name="comebacks",
     topic="comebacks",
     unit="share",
     bound=0.15,
@@ -237,7 +242,46 @@ COMEBACKS = Limit(
     what="report.comeback_share",
     condition="report.comebacks_under",
     problem="report.few_comebacks",
-    deck_advice="report.vary_cards",
     fine="report.comebacks_happen",
 )
-LIMITS = (SEATS, SKILL, BREVITY, DURATION, UNFINISHED, TIES, DRAWS, COMEBACKS)
+_LONGEST = replace(
+    DURATION, problem="report.longer_than_goal", fine="report.length_as_wanted", is_goal=True
+)
+_SHORTEST = replace(
+    _LONGEST, side=-1, condition="report.minutes_under", problem="report.shorter_than_goal"
+)
+_LEAST_FOR_CHILD = Limit(
+    name="child_wins",
+    topic="skill",
+    unit="share",
+    bound=0,
+    side=-1,
+    figure=lambda trial: trial.child_wins,
+    told=_child_told,
+    what="report.child_share",
+    condition="report.child_under",
+    problem="report.child_loses",
+    fine="report.child_as_wanted",
+    is_goal=True,
+)
+_MOST_FOR_CHILD = replace(
+    _LEAST_FOR_CHILD, side=1, condition="report.child_over", problem="report.child_wins"
+)
+
+
+def limits_for(intent: Intent) -> list[Limit]:
+    """The usual limits, with the designer's goals in the place of those on the same figure."""
+
+    def at(limit: Limit, bound: float | None) -> Limit:
+        return limit if bound is None else replace(limit, bound=bound, is_goal=True)
+
+    length, child = [BREVITY, DURATION], []
+    if intent.minutes:
+        length = [at(_SHORTEST, intent.minutes.low), at(_LONGEST, intent.minutes.high)]
+    if (wins := intent.child_wins) is not None:
+        child = [
+            at(_LEAST_FOR_CHILD, wins.low),
+            *[at(_MOST_FOR_CHILD, wins.high)] * (wins.high < 1),
+        ]
+    found = [at(SEATS, intent.seat_gap), SKILL, *child, *length, UNFINISHED]
+    return [each for each in (*found, at(TIES, intent.tie_rate), DRAWS, COMEBACKS) if each.bound]

@@ -1,13 +1,15 @@
 """One deck under one set of rules at one table: how its games go, and what skill is worth."""
 
 import functools
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
 import numpy as np
 
 from cardsim._analysis.statistics.ratios import Estimate, Ratio, by_deal
 from cardsim._analysis.statistics.rows import WIN, rows_of, wins_by_seat
-from cardsim._design.measuring.lineups import skill_plan
+from cardsim._deck_io.intent import intent_of
+from cardsim._design.measuring.lineups import FEWEST_GAMES, JUDGE, reseated, skill_plan
 from cardsim._design.measuring.measures import (
     Measure,
     fair_share,
@@ -15,19 +17,26 @@ from cardsim._design.measuring.measures import (
     measures_of,
     skill_of,
 )
-from cardsim._design.measuring.run_totals import RunTotals, play_totals, totals_work
+from cardsim._design.measuring.run_totals import RunTotals, totals_work
 from cardsim._game.engine.state import CHECKPOINTS, NOBODY
 from cardsim._running.plan import Plan
 from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work
 from cardsim._running.runner import Runner
 
+_SKILL_PART = 0.3
+
 
 @dataclass(frozen=True)
 class Trial:
     plan: Plan
     play: RunTotals
-    skill: RunTotals | None
+    skill: RunTotals | None = None
+    child: RunTotals | None = None
+
+    @property
+    def games(self) -> int:
+        return sum(each.games for each in (self.play, self.skill, self.child) if each)
 
     @functools.cached_property
     def measures(self) -> dict[str, Measure]:
@@ -66,6 +75,15 @@ class Trial:
         assert self.skill is not None
         return fair_share(self.plan, self.skill)
 
+    @property
+    def child_wins(self) -> Estimate:
+        """Of the games that go to the child or to one chosen adult, the child's share."""
+        assert self.child is not None
+        adults = self.plan.players - 1
+        finished = fair_share(self.plan, self.child) * self.plan.players
+        shares = self.child.tally.strategies[0].share()
+        return Estimate(*(each / (each + max(0, finished - each) / adults or 1) for each in shares))
+
     @functools.cached_property
     def comebacks(self) -> dict[int, Estimate]:
         """By round: the share of wins that do not go to the one player in front after it."""
@@ -86,21 +104,27 @@ class Trial:
         return Ratio().share() if self.halfway is None else self.comebacks[self.halfway]
 
 
-@dataclass(frozen=True)
-class Order:
-    """A trial that is yet to be played."""
-
-    plan: Plan
-    games: int
-    skill_games: int = 0
-
-    def played(self, runner: Runner) -> Trial:
-        digest = functools.partial(_totals_with_comebacks, self.plan)
-        play = runner.total(Work(self.plan, digest, Keep(details=True)), self.games)
-        skill = None
-        if self.skill_games:
-            skill = play_totals(runner, skill_plan(self.plan), self.skill_games, of_cards=False)
-        return Trial(self.plan, play, skill)
+def play_trials(
+    runner: Runner, tables: Sequence[tuple[Plan, int]], with_skill: bool = True
+) -> list[Trial]:
+    """Each plan for so many games. A child plays too where the deck has a goal for one."""
+    runs: list[list[tuple[Work[RunTotals], int]]] = []
+    for plan, games in tables:
+        digest = functools.partial(_totals_with_comebacks, plan)
+        runs.append([(Work(plan, digest, Keep(details=True)), games)])
+        if with_skill:
+            fewer = max(FEWEST_GAMES, round(games * _SKILL_PART))
+            runs[-1].append((totals_work(skill_plan(plan), of_cards=False), fewer))
+            if intent_of(plan.deck).child_wins:
+                family = reseated(plan, ["child", JUDGE])
+                runs[-1].append((totals_work(family, of_cards=False), games))
+    every = [run for its in runs for run in its]
+    runner.expect(sum(games for _, games in every))
+    totals = iter(runner.totals(every))
+    return [
+        Trial(plan, *(next(totals) for _ in its))
+        for (plan, _), its in zip(tables, runs, strict=True)
+    ]
 
 
 def _totals_with_comebacks(plan: Plan, chunk: Chunk) -> RunTotals:

@@ -1,0 +1,1 @@
+"""`cardsim.fit`: rules for a designer's goals."""

@@ -1,0 +1,1 @@
+"""How a game goes at each table, against the goals and the usual limits."""

@@ -1,0 +1,47 @@
+"""Commands that a designer can copy, to repeat a study or to act on it."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from cardsim._design.measuring.lineups import JUDGE
+from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules, overrides_between
+from cardsim._running.plan import Plan, rule_flags, shell_command
+
+
+def deck_stem(plan: Plan) -> str:
+    """For the names of files that are about this deck."""
+    stem = Path(plan.deck.name).stem if plan.deck_flags else plan.deck.name
+    return "".join(each if each.isalnum() or each in "-_" else "-" for each in stem).lstrip("-")
+
+
+def named_strategies(plan: Plan) -> list[str]:
+    """Without the repeats that only fill the last seats."""
+    names = plan.names
+    while len(names) > 1 and names[-1] == names[-2]:
+        names.pop()
+    return names
+
+
+def command(
+    verb: str,
+    plan: Plan,
+    *more: str,
+    rules: Mapping[int, Rules] | None = None,
+    deck_flags: Sequence[str] | None = None,
+) -> str | None:
+    """None if the deck or a strategy was made in Python. Defaults are left unsaid.
+
+    `rules`, by the number of players, and `deck_flags` take the place of the plan's own.
+    """
+    if plan.flags() is None:
+        return None
+    words = ["cardsim", verb, *(deck_flags or plan.deck_flags or ())]
+    if named_strategies(plan) != [JUDGE]:
+        words += ["--strategies", ",".join(named_strategies(plan))]
+    if rules is None:
+        rules = {n: plan.rules_for(n) for n in range(MIN_PLAYERS, MAX_PLAYERS + 1)}
+    house = {players: plan.deck._rules_for(players) for players in rules}
+    words += rule_flags(overrides_between(house, rules).settings)
+    if plan.seed:
+        words += ["--seed", str(plan.seed)]
+    return shell_command([*words, *more])

@@ -1,0 +1,89 @@
+"""The values that the sentences and tables of `report` and `fit` have in common."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from cardsim._analysis.statistics.ratios import Estimate
+from cardsim._common.formatting import BRIEF, Quantity, Unit
+from cardsim._common.messages import Message
+from cardsim._deck_io.intent import Intent, Span
+from cardsim._game.rules import SWITCHES, Rules, meaning
+from cardsim._running.plan import Plan
+
+
+def estimate_in(row: dict[str, Any], name: str, prefix: str = "") -> Estimate:
+    figures = (row[key] for key in (name, f"{prefix}low", f"{prefix}high"))
+    return Estimate(*(math.nan if each is None else each for each in figures))
+
+
+def brief(estimate: Estimate, unit: Unit, signed: bool = False) -> Quantity:
+    return Quantity(estimate, unit, signed, BRIEF)
+
+
+def sentences(*parts: Message | None) -> Message:
+    return Message("design.sentences", parts=[*filter(None, parts)])
+
+
+def seat_place(seat: int, players: int) -> int:
+    """-1 for a seat that is called the last. The second of two is not."""
+    return -1 if seat == players - 1 > 1 else seat
+
+
+def game_named(plan: Plan) -> Message:
+    return Message("report.full_game" if plan.rules.mode == "full" else "report.short_game")
+
+
+def players_listed(counts: Iterable[int]) -> Message:
+    ordered = sorted(counts)
+    if 2 < len(ordered) == ordered[-1] - ordered[0] + 1:
+        return Message("report.range_of_players", fewest=ordered[0], count=ordered[-1])
+    return Message("report.list_of_players", counts=ordered, count=ordered[-1])
+
+
+def rules_told(before: Mapping[int, Rules], after: Mapping[int, Rules]) -> list[Message]:
+    """The changes in a rule book's words. Both are by the number of players."""
+    tables: dict[tuple[str, object], list[int]] = {}
+    for name in SWITCHES:
+        for players, rules in after.items():
+            if getattr(rules, name) != getattr(before[players], name):
+                tables.setdefault((name, getattr(rules, name)), []).append(players)
+    groups: dict[tuple[int, ...], list[Message]] = {}
+    for (name, value), counts in tables.items():
+        if name != "mode" or value == "short":  # A cap is told by the two switches that make it.
+            groups.setdefault(tuple(counts), []).append(_rule_told(name, value))
+    return [
+        Message("report.rules_everywhere", rules=rules)
+        if len(counts) == len(after)
+        else Message("report.rules_at", tables=players_listed(counts), rules=rules)
+        for counts, rules in sorted(groups.items(), key=lambda its: (-len(its[0]), its[0]))
+    ]
+
+
+def _rule_told(name: str, value: object) -> Message:
+    if name == "max_rounds":
+        return Message("report.play_until_round", count=value)
+    return Message("report.then_count") if name == "at_cap" else meaning(name, value)
+
+
+def goals_told(intent: Intent) -> Message:
+    def share(code: str, value: float | None) -> Message | None:
+        return Message(code, share=Quantity.exactly(value, "share")) if value else None
+
+    def span(code: str, ends: Span | None, unit: Unit = "count") -> Message | None:
+        if ends is None:
+            return None
+        low, high = (Quantity.exactly(each, unit) for each in ends)
+        amount = Message("report.one_amount" if low == high else "report.span", low=low, high=high)
+        return Message(code, amount=amount)
+
+    goals = [
+        span("report.goal_players", intent.players),
+        span("report.goal_minutes", intent.minutes),
+        span("report.goal_cards", intent.cards),
+        share("report.goal_seat_gap", intent.seat_gap),
+        share("report.goal_tie_rate", intent.tie_rate),
+        span("report.goal_child_wins", intent.child_wins, "share"),
+    ]
+    code = "report.goals" if any(goals) else "report.no_goals"
+    return Message(code, goals=[*filter(None, goals)], seconds=intent.pace)

@@ -1,0 +1,46 @@
+"""What else a change of deck or rules does, beside what it is made for."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from cardsim._common.messages import Message
+from cardsim._design.judging.limits import DURATION, Limit
+from cardsim._design.judging.phrases import sentences
+from cardsim._design.judging.trials import Trial
+
+Trials = Mapping[int, Trial]  # By the number of players.
+# A change is worth telling if it is surely this part of the figure, and a point of a share.
+_NOTABLE_PART, _NOTABLE_SHARE = 0.1, 0.01
+
+
+def moved(code: str, limit: Limit, before: Trial, after: Trial) -> Message:
+    old, new = (limit.amount_of(limit.figure(each), False) for each in (before, after))
+    players, what = after.plan.players, Message(limit.what)
+    return Message(code, players=players, what=what, before=old, after=new)
+
+
+def side_effects(
+    before: Trials, after: Trials, limits: Sequence[Limit], aims: Collection[str] = ()
+) -> Message:
+    """For each figure, its biggest change for the worse, which for length is either way.
+
+    The `aims` are named only if they pass a limit.
+    """
+    found: dict[str, tuple[bool, float, Message]] = {}
+    for limit in (*limits, DURATION):
+        for players in sorted(before.keys() & after.keys()):
+            old, new = before[players], after[players]
+            first, second = limit.figure(old), limit.figure(new)
+            breaks = limit in limits and limit.is_broken(second) and not limit.is_broken(first)
+            least = max(_NOTABLE_PART * abs(first.value), _NOTABLE_SHARE)
+            rise, fall = second.low - first.high, first.low - second.high
+            size = (
+                max(rise, fall) if limit is DURATION else rise if limit.side > 0 else fall
+            ) / least
+            is_notable = size > 1 and limit.name not in (*aims, "rounds")
+            if (breaks or is_notable) and (breaks, size) > found.get(limit.name, (False, 0))[:2]:
+                code = "report.moves_past_limit" if breaks else "report.moves"
+                found[limit.name] = breaks, size, moved(code, limit, old, new)
+    told = [each[2] for each in sorted(found.values(), key=lambda each: each[:2], reverse=True)]
+    if not told:
+        return Message("report.no_side_effects")
+    return Message("report.side_effects", effects=sentences(*told))

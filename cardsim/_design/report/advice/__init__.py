@@ -1,0 +1,1 @@
+"""What a report recommends. Each thing is played before it is advised."""
