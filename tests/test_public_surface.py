@@ -22,7 +22,7 @@ PINNED = Path(__file__).with_name("public-surface.txt").read_text("utf-8").split
 # These are made by cardsim and only read by its users, so their constructors are private.
 NOT_CONSTRUCTED = {
     *("Balance", "CardEffects", "Comparison", "Report", "Results", "Sweep", "Tournament"),
-    *("Training", "BatchView", "CompiledView", "View", "Move", "Message"),
+    *("Training", "BatchView", "CompiledView", "View", "Move", "Message", "Fit"),
 }
 
 

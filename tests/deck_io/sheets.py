@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import zipfile
 from xml.sax.saxutils import escape
 
@@ -141,3 +142,18 @@ def load(content, file="deck.csv", **choices):
     with open(file, "wb") as stream:
         stream.write(content.encode() if isinstance(content, str) else content)
     return cardsim.load_deck(file, **choices)
+
+
+def stored(content, **values):
+    """Give formulas, by their cells' names, the values that a spreadsheet would have stored."""
+    for name, value in values.items():
+        kind = ' t="str"' * isinstance(value, str)
+        cell = rf'<c r="{name}"[^>]*>(<f[^>]*/>|<f.*?</f>)(?:<v ?/>|<v></v>)'
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            parts = (
+                archive.read(each).decode() for each in archive.namelist() if "sheets/" in each
+            )
+            found = next(filter(None, (re.search(cell, each) for each in parts)))
+        new = f'<c r="{name}"{kind}>{found[1]}<v>{value}</v>'
+        content = edited(content, found[0].encode(), new.encode())
+    return content

@@ -1,4 +1,5 @@
 import io
+import itertools
 import json
 import pickle
 import zipfile
@@ -44,8 +45,17 @@ def reasons(deck):
     return {key: str(why) for key, why in locked_values(deck).items()}
 
 
-def locked_cells(deck):
-    return {f"{'CD'[attribute]}{number + 2}" for number, attribute in locked_values(deck)}
+def outdated_by(deck, sheet, cell, stored=99):
+    """The cells of values whose edit takes away, or changes, what that formula has stored."""
+    found = set()
+    for number, (card, attribute) in enumerate(itertools.product(range(4), range(2))):
+        out = Path(f"{number}.xlsx")
+        write_edited(deck, [SetValue(card_ids(deck)[card], HEADER[2 + attribute], 17)], out)
+        assert openpyxl.load_workbook(out)[sheet][cell].data_type == "f"
+        if openpyxl.load_workbook(out, data_only=True)[sheet][cell].value != stored:
+            assert openpyxl.load_workbook(out).calculation.fullCalcOnLoad
+            found.add(f"{'CD'[attribute]}{card + 2}")
+    return found
 
 
 VALUES = st.lists(st.integers(-(10**7), 10**7), min_size=8, max_size=8)
@@ -175,7 +185,12 @@ def test_a_workbook_changes_only_in_the_edited_cells():
     edits = {"Imp": {"strength": 4.5, "speed": 1}, "Eel": {"strength": 6, "speed": 3}}
     out, _ = rewrite(deck, edits, "new.xlsx")
     old, new = members(content), members(out.read_bytes())
-    assert [name for name in old if old[name] != new[name]] == ["xl/worksheets/sheet2.xml"]
+    assert [name for name in old if old[name] != new[name]] == [
+        "xl/worksheets/sheet2.xml",
+        "xl/styles.xml",
+    ]
+    cells = [cell for row in openpyxl.load_workbook(out)["Cards"] for cell in row]
+    assert [cell.coordinate for cell in cells if cell.fill.fill_type] == ["C2", "D2", "C3", "D3"]
     rows = list(openpyxl.load_workbook(out, data_only=True)["Cards"].values)
     assert [row[2:] for row in rows[1:]] == [("4,5", 1), (6, 3), (1, 4)]
     assert reasons(deck) == {(2, 1): "it is a formula"}
@@ -190,8 +205,9 @@ def workbook_with(formula, sheet="My Cards", rows=TABLE):
     book.defined_names["Twice"] = DefinedName("Twice", attr_text="2*Best")
     book[sheet]["H3"] = formula
     content = io.BytesIO()
+    book.calculation.fullCalcOnLoad = False
     book.save(content)
-    return content.getvalue()
+    return sheets.stored(content.getvalue(), H3=99)
 
 
 @pytest.mark.parametrize(
@@ -214,31 +230,36 @@ def workbook_with(formula, sheet="My Cards", rows=TABLE):
         ("My Cards", "=SUM(A1:INDEX(E:E,3))", EVERY_CELL),
     ],
 )
-def test_what_a_formula_reads_is_locked(sheet, formula, cells):
+def test_no_formula_keeps_a_value_that_an_edit_outdates(sheet, formula, cells):
     deck = load(workbook_with(formula, sheet), "deck.xlsx", attributes=HEADER[2:])
-    assert locked_cells(deck) == cells
-    assert all("the formula in H3" in reason for reason in reasons(deck).values())
+    assert locked_values(deck) == {}
+    assert outdated_by(deck, sheet, "H3") == cells
 
 
-def test_a_shared_formula_locks_each_row_it_is_filled_into():
+def test_a_shared_formula_is_outdated_in_each_row_it_is_filled_into():
     content = sheets.xlsx(Cards=[HEADER, [*ROWS[0], "=C2"], [*ROWS[1], "=0"], *ROWS[2:]])
     content = sheets.edited(content, b"<f>C2", b'<f t="shared" si="0" ref="E2:E3">C2')
     content = sheets.edited(content, b"<f>0</f>", b'<f t="shared" si="0"/>')
-    assert reasons(load(content, "deck.xlsx", attributes=HEADER[2:])) == {
-        (0, 0): "the formula in E2 reads it",
-        (1, 0): "the formula in E3 reads it",
-    }
+    deck = load(sheets.stored(content, E2=99, E3=99), "deck.xlsx", attributes=HEADER[2:])
+    assert outdated_by(deck, "Cards", "E3") == {"C3"}
+
+
+def test_a_formula_that_reads_an_outdated_one_is_outdated_too():
+    content = sheets.xlsx(Cards=TABLE, Sums=[["=2*Cards!D3", "=A1+1"]])
+    deck = load(sheets.stored(content, A1=98, B1=99), "deck.xlsx")
+    assert outdated_by(deck, "Sums", "B1") == {"D3"}
 
 
 def test_a_lock_reaches_copies_in_other_rows():
-    deck = load(workbook_with("='My Cards'!C2", "Sums", [*TABLE, ROWS[0]]), "deck.xlsx")
-    assert reasons(deck)[4, 0] == "its copy in row 2 is locked"
+    rows = [HEADER, [*ROWS[0][:2], "=1+0", ROWS[0][3]], *ROWS[1:], ROWS[0]]
+    deck = load(sheets.stored(sheets.xlsx(Cards=rows), C2=ROWS[0][2]), "deck.xlsx")
+    assert reasons(deck) == {(0, 0): "it is a formula", (4, 0): "its copy in row 2 is locked"}
 
 
-def test_ods_formulas_lock_what_they_read():
+def test_formulas_of_an_ods_stay_live():
     formula = b'office:value="99" table:formula="of:=SUM([$Cards.C2:.C3];[.D2])"'
     content = sheets.edited(sheets.ods(Cards=TABLE, Sums=[[99]]), b'office:value="99"', formula)
-    assert locked_cells(load(content, "deck.ods")) == {"C2", "C3"}
+    assert outdated_by(load(content, "deck.ods"), "Sums", "A1") == {"C2", "C3"}
 
 
 @pytest.mark.parametrize("kind", ["xls", "ods"])
@@ -248,7 +269,7 @@ def test_other_workbooks_become_xlsx_and_text_stays_text(kind):
     deck = load(getattr(sheets, kind)(Notes=[["=A2"]], Cards=table), f"deck.{kind}")
     out, notes = rewrite(deck, EDITS, f"new.{kind}")
     assert out == Path("new.xlsx")
-    assert "plain values" in notes
+    assert ("plain values" in notes) == (kind == "xls")
     assert cardsim.load_deck(out) == deck.with_values(EDITS)
     book = openpyxl.load_workbook(out)
     cells = [book["Notes"]["A1"], *book["Cards"]["A"][5:]]
@@ -349,7 +370,7 @@ def test_each_edit_goes_to_its_own_sheet_and_column(kind):
     assert cardsim.load_deck(out, sheet=["A", "B"]) == deck.with_values(EDITS)
 
 
-def test_a_formula_locks_cells_of_the_sheet_that_it_reads_only():
+def test_a_formula_is_outdated_by_the_sheet_that_it_reads_only():
     second = [row[::-1] for row in [HEADER, *ROWS[2:]]]
-    deck = load(sheets.xlsx(A=TABLE[:3], B=second, C=[["=B!A2"]]), "deck.xlsx", sheet=["A", "B"])
-    assert set(locked_values(deck)) == {(2, 1)}
+    content = sheets.stored(sheets.xlsx(A=TABLE[:3], B=second, C=[["=B!A2"]]), A1=99)
+    assert outdated_by(load(content, "deck.xlsx", sheet=["A", "B"]), "C", "A1") == {"D4"}

@@ -235,7 +235,7 @@ def test_every_wording_that_advises_a_keyword_is_known_to():
     # These are about an option that was given.
     others = ["bad_option", "bad_decimal", "bad_separator", "no_such_column", "not_a_workbook"]
     others += ["option_without_file", "bad_where", "nothing_selected", "not_selected"]
-    others += ["tiers_without_column", "where_replaced"]
+    others += ["tiers_without_column", "where_replaced", "bad_goal", "bad_span", "intent"]
     assert naming_one - {f"deck.{code}" for code in others} == _ADVISING
 
 

@@ -1,5 +1,8 @@
 """Decks with a known fault."""
 
+import random
+from pathlib import Path
+
 import cardsim
 
 ATTRIBUTES = ("strength", "speed", "magic", "wisdom", "stamina", "cunning")
@@ -25,3 +28,24 @@ def renamed(deck, names):
         for name, card in zip(names, deck.cards, strict=False)
     ]
     return cardsim.Deck([*cards, *deck.cards[len(cards) :]], deck.attributes)
+
+
+TIERS = ("common", "rare", "epic")
+
+
+def tiered_rows(seed=0):
+    """60 cards in three tiers. Shade is small, Upstart is too strong and Relic too weak."""
+    chance, rows = random.Random(seed), []
+    for number in range(60):
+        tier = (0, 0, 1, 0, 0, 1, 0, 2, 0, 1)[number % 10]
+        values = [2 * tier + each for each in chance.sample([1, 2, 3, 4, 5, 6], 6)]
+        element = "Shade" if number >= 55 else ("Fire", "Water", "Earth", "Air")[number % 4]
+        rows.append([f"Card {number}", element, TIERS[tier], *values])
+    rows[0] = ["Upstart", "Fire", "common", 9, 8, 10, 7, 9, 8]
+    rows[7] = ["Relic", "Air", "epic", 2, 3, 1, 4, 2, 3]
+    return [["name", "element", "rarity", *ATTRIBUTES], *rows]
+
+
+def tiered(path="tiered.csv", seed=0):
+    Path(path).write_text("\n".join(",".join(map(str, row)) for row in tiered_rows(seed)))
+    return cardsim.load_deck(path)

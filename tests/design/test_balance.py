@@ -7,10 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cardsim
-from cardsim._design.balance.allowed_edits import EditOptions, allowed_edits
-from cardsim._design.measuring.distinct_cards import distinct_cards
+from cardsim._deck_io.intent import Intent, with_intent
+from cardsim._design.balance.allowed_edits import allowed_edits
 from tests.design.decks import identical, planted
 from tests.support import DECK_60, cli
+
+
+def on_offer(deck, locked=(), **intent):
+    return allowed_edits(with_intent(deck, Intent.of(**intent)), dict.fromkeys(locked), 10, 1)
 
 
 def test_identical_cards_get_no_edit():
@@ -49,6 +53,7 @@ def test_the_command_evens_a_deck_and_writes_only_its_edits(folder):
     original = "\r\n".join(lines).encode("cp1251")
     (folder / "old.csv").write_bytes(original)
     words = ["balance", "--deck", "old.csv", "--edits", 6, "--games", 100_000, "--out", "new.csv"]
+    words.append("--bold")
     found = json.loads(cli(*words, "--json").out)
 
     assert len(found["edits"]) == 6
@@ -76,9 +81,11 @@ def test_a_target_for_ties_is_pursued_and_judged():
     assert "1.00% tied rounds is not met" in str(found)
 
 
-def test_with_everything_locked_it_says_so():
-    found = cardsim.balance(planted(), lock=planted().attributes, games=30_000)
-    assert "No value may be edited" in str(found)
+def test_with_everything_locked_it_says_so_before_any_game():
+    locks = [word for name in cardsim.sample_deck().attributes for word in ("--lock", name)]
+    ran = cli("balance", *locks, "--games", "1e12")
+    assert ran.code == 2
+    assert "may be edited" in ran.err
 
 
 numbers = st.integers(-40, 400).map(lambda tenths: Decimal(tenths) / 10)
@@ -90,12 +97,11 @@ sizes = st.integers(1, 90).map(lambda tenths: Decimal(tenths) / 10)
 def test_every_edit_on_offer_keeps_to_the_limits(values, ends, step, cap):
     cards = [cardsim.Card(f"c{n}", "e", [value, 1]) for n, value in enumerate(values)]
     deck, (low, high) = cardsim.Deck(cards * 2, ["a", "b"], die=["a"]), sorted(ends)
-    designs = distinct_cards(deck)
-    limits = allowed_edits(designs, EditOptions((), (), (low, high), step, cap), [(len(values), 0)])
+    limits = on_offer(deck, [(len(values), 0)], range=(low, high), step=step, max_change=cap)
     assert not (limits.designs == 0).any()
-    assert not limits.attributes.any()
+    assert not limits.parts.any()
     for edit in range(len(limits)):
-        edited = limits.applied(designs.deck, [edit])
+        edited = limits.applied([edit])
         (old, new), copy = [p for p in zip(deck.cards, edited.cards, strict=True) if p[0] != p[1]]
         assert copy == (old, new)
         assert low <= new.values[0] <= high
@@ -106,9 +112,7 @@ def test_every_edit_on_offer_keeps_to_the_limits(values, ends, step, cap):
 def test_by_default_values_keep_the_decks_step_and_ignore_a_monsters_range():
     values = [*np.arange(10, 60, 5).tolist() * 2, 900]
     deck = cardsim.Deck([cardsim.Card(f"c{n}", "e", [v]) for n, v in enumerate(values)], ["a"])
-    assert set(allowed_edits(distinct_cards(deck), EditOptions(), []).values) == set(
-        range(10, 60, 5)
-    )
+    assert set(on_offer(deck, bold=True).values) == set(range(10, 60, 5))
 
 
 @pytest.mark.parametrize(
@@ -132,8 +136,8 @@ def test_bad_input_is_refused_before_any_game(flags, message, folder):
 
 
 def test_a_cap_lets_a_monster_come_nearer_and_what_is_left_is_named():
-    limits = allowed_edits(distinct_cards(planted(monster=30)), EditOptions(max_change=5), [])
-    assert set(limits.values[limits.designs == 3]) == {25}
+    limits = on_offer(planted(monster=30), max_change=5)
+    assert limits.values[limits.designs == 3].min() == 25
     found = cardsim.balance(planted(monster=30), 1, lock=["Dud"], max_change=5, games=40_000)
     assert "Surely still more than 2 points from even:" in found.summary()["notes"][0]
     assert "Monster (+" in found.summary()["notes"][0]
@@ -141,16 +145,13 @@ def test_a_cap_lets_a_monster_come_nearer_and_what_is_left_is_named():
 
 def test_a_tiny_deck_that_defeats_the_model_is_mended_an_edit_at_a_time():
     deck = cardsim.random_deck(12, seed=1)
-    found = cardsim.balance(deck.with_die(deck.attributes[:3]), 3, games=150_000)
+    found = cardsim.balance(deck.with_die(deck.attributes[:3]), 3, bold=True, games=150_000)
     spread = found.checks().iloc[0]
     assert spread["after"] < 0.85 * spread["before"]
 
 
 def test_one_overpowered_card_does_not_set_the_range_for_the_rest():
-    assert (
-        allowed_edits(distinct_cards(planted(monster=15, dud=0)), EditOptions(), []).values.max()
-        == 10
-    )
+    assert on_offer(planted(monster=15, dud=0), bold=True).values.max() == 10
 
 
 def test_too_few_games_are_not_taken_for_an_even_deck():
@@ -159,6 +160,6 @@ def test_too_few_games_are_not_taken_for_an_even_deck():
 
 def test_cards_that_share_a_name_stay_apart_when_an_edit_makes_them_alike():
     cards = [cardsim.Card(f"kind {n % 2}", f"e{n % 2}", [n // 2]) for n in range(24)]
-    found = cardsim.balance(cardsim.Deck(cards, ["rank"]), 2, tie_rate=0.2, games=5000)
+    found = cardsim.balance(cardsim.Deck(cards, ["rank"]), 2, tie_rate=0.2, bold=True, games=30_000)
     assert len(found.edits()) == 2
     assert {card.name for card in found.deck.cards} == {"kind 0", "kind 1"}

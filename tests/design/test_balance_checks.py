@@ -1,6 +1,5 @@
 """What `balance` proposes must stand up on fresh deals, and go the way that was asked."""
 
-import numpy as np
 import pytest
 
 import cardsim
@@ -14,8 +13,8 @@ def proposing(monkeypatch, *edits):
 
     def propose(self, most, targets):
         allowed = self._allowed
-        choices = list(zip(allowed.designs, allowed.attributes, allowed.values, strict=True))
-        return np.array([choices.index(edit) for edit in edits])
+        choices = list(zip(allowed.designs, allowed.parts, allowed.values, strict=True))
+        return [choices.index(edit) for edit in edits]
 
     monkeypatch.setattr(Proposer, "propose", propose)
 
@@ -23,21 +22,21 @@ def proposing(monkeypatch, *edits):
 def test_edits_that_fresh_deals_show_to_be_harmful_are_dropped(monkeypatch):
     proposing(monkeypatch, *((3, attribute, 30) for attribute in range(4)))
     deck = planted(monster=8)
-    found = cardsim.balance(deck, ranges=(0, 30), steps=2, games=30_000)
+    found = cardsim.balance(deck, ranges=(0, 30), steps=2, bold=True, games=30_000)
     assert found.deck == deck
     assert "on fresh deals" in found.summary()["findings"][0]
 
 
 def test_the_half_that_stands_up_is_kept(monkeypatch):
     proposing(monkeypatch, (3, 0, 4), (3, 1, 4), (10, 0, 48), (10, 1, 48))
-    found = cardsim.balance(planted(monster=12), ranges=(0, 48), steps=2, games=60_000)
+    found = cardsim.balance(planted(monster=12), ranges=(0, 48), steps=2, bold=True, games=60_000)
     assert found.edits()["card"].tolist() == ["Monster", "Monster"]
 
 
 def test_edits_that_make_no_difference_are_dropped(monkeypatch):
     deck = planted(monster=40)
     proposing(monkeypatch, (3, 0, 48))
-    found = cardsim.balance(deck, ranges=(0, 48), steps=2, games=5000)
+    found = cardsim.balance(deck, ranges=(0, 48), steps=2, bold=True, games=5000)
     assert found.deck == deck
     assert "no detectable difference" in found.summary()["findings"][0]
 
@@ -45,7 +44,7 @@ def test_edits_that_make_no_difference_are_dropped(monkeypatch):
 @pytest.mark.parametrize(("further", "verdict"), [(-1, "lower"), (1, "higher")])
 def test_the_length_moves_toward_its_target(further, verdict):
     now = cardsim.simulate(["tactician"] * 2, 20_000, deck=DECK_60).summary()["rounds"]["mean"]
-    found = cardsim.balance(DECK_60, 20, rounds=now + further, games=30_000)
+    found = cardsim.balance(DECK_60, 20, rounds=now + further, bold=True, games=30_000)
     rounds = found.checks().query("measure == 'rounds'").iloc[0]
     assert rounds["verdict"] == verdict
     assert further * rounds["difference"] > 0.1

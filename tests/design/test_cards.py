@@ -92,7 +92,9 @@ def test_the_sample_deck_is_even(players):
 
 def test_the_full_game_says_what_became_of_the_deal():
     found = cardsim.cards(rules=cardsim.Rules(mode="full"), games=300)
-    assert "wash" in found.summary()["findings"][-1]
+    assert found.summary()["finding_codes"][-1] == "cards.too_few_full_games"
+    found = cardsim.cards(rules=cardsim.Rules(mode="full"), games=3000, tolerance=0.2)
+    assert found.summary()["finding_codes"][-1] == "cards.deal_washed_out"
     capped = cardsim.cards(rules=cardsim.Rules(mode="full", max_rounds=1), games=300)
     assert "No game was finished" in str(capped)
 

@@ -48,6 +48,6 @@ def test_report():
     found = {each["code"]: each for each in data["findings"]}
     small = found["report.deck_too_small"]
     assert small["headline"] == "The deck is too small for more than 3 players."
-    assert small["advice"] == "Six players need at least 30 cards."
+    assert small["detail"].endswith("For 6 players it needs at least 30 cards.")
     assert found["report.flat_attribute"]["detail"].startswith("Every card has the same value")
     assert len(data["reading"]) == len(data["reading_codes"])

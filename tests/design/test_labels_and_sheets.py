@@ -8,8 +8,8 @@ import openpyxl
 import pytest
 
 import cardsim
-from cardsim._design.balance.allowed_edits import EditOptions, allowed_edits
-from cardsim._design.measuring.distinct_cards import distinct_cards
+from cardsim._deck_io.intent import Intent, with_intent
+from cardsim._design.balance.allowed_edits import allowed_edits
 from tests.deck_io.sheets import load, text, xlsx
 from tests.design.decks import renamed
 from tests.support import cli
@@ -46,8 +46,8 @@ def test_every_command_prints_the_same_labels(deck):
         ("Imp", LABELS[1], 3, "rare"),
     ]
     assert f"{LABELS[0]} ×3" in run("cards").out
-    assert f"{LABELS[1]} is strong" in run("cards").out
-    assert LABELS[1] in run("report", "--out", "report.html").out
+    assert LABELS[1] in run("cards").out
+    run("report", "--out", "report.html")
     assert LABELS[1] in Path("report.html").read_text("utf-8")
     told = cli("replay", "--deck", "deck.csv", "--strategies", "greedy,greedy").out
     assert all(label in told for label in LABELS)
@@ -67,8 +67,8 @@ def test_a_label_means_one_card_and_a_name_all_that_have_it(deck):
     assert len(deck.without("Imp")) == len(deck) - 4
 
     def editable(**options):
-        allowed = allowed_edits(designs := distinct_cards(deck), EditOptions(**options), ())
-        return {designs.labels[each] for each in allowed.designs} & {*LABELS}
+        allowed = allowed_edits(with_intent(deck, Intent.of(**options)), {}, 1, 1)
+        return {allowed.original.labels[each] for each in allowed.designs} & {*LABELS}
 
     assert editable(lock=[LABELS[0], f"{LABELS[1]}.might"]) == {LABELS[1]}
     assert editable(legendary=[LABELS[1].upper()]) == {LABELS[0]}

@@ -1,6 +1,5 @@
 """Each kind of edit, on a deck and on the file that it was read from."""
 
-import io
 import pickle
 from collections import Counter
 from pathlib import Path
@@ -12,7 +11,7 @@ from hypothesis import strategies as st
 
 import cardsim
 from cardsim import Card
-from cardsim._deck_io.editing.edited_copy import locked_values, output_path, write_edited
+from cardsim._deck_io.editing.edited_copy import output_path, write_edited
 from cardsim._game.deck import apply_edits, card_ids
 from cardsim._game.edits import SetCopies, SetElement, SetValue
 from tests.deck_io import sheets
@@ -137,7 +136,8 @@ def test_the_edited_file_is_the_edited_deck(tmp_path_factory, kind, earlier, edi
 def test_an_edit_changes_its_own_cells_and_no_others(kind, edit, cells):
     table = [[cells.get((r, c), old) for c, old in enumerate(row)] for r, row in enumerate(TABLE)]
     out = Path(f"new.{kind}")
-    assert write_edited(loaded(kind), [edit], out) == []
+    notes = write_edited(loaded(kind), [edit], out)
+    assert [each.code for each in notes] == ["editing.marked"] * (kind == "xlsx")
     if kind == "xlsx":
         assert [list(row) for row in openpyxl.load_workbook(out).active.values] == table
     else:
@@ -165,12 +165,11 @@ def test_an_element_must_suit_the_files_encoding():
     assert "'Вода' cannot be written in cp1252" in str(refusal(deck, SetElement(EEL, "Вода")))
 
 
-def test_formulas_lock_the_elements_and_copies_that_they_read():
-    book, content = openpyxl.load_workbook(io.BytesIO(sheets.xlsx(Cards=TABLE))), io.BytesIO()
-    book.create_sheet("Sums")["A1"] = '=SUMIF(Cards!B2:B5,"fire",Cards!E2:E5)'
-    book.save(content)
-    deck = load(content.getvalue(), "deck.xlsx")
-    assert locked_values(deck) == {}
+def test_an_element_or_copies_that_is_a_formula_is_locked():
+    table = [[*row] for row in TABLE]
+    table[3][1], table[3][4] = '="water"', "=1+0"
+    content = sheets.stored(sheets.xlsx(Cards=table), B4="water", E4=1)
+    deck = load(content, "deck.xlsx")
     for edit, title in ((SetElement(EEL, "air"), "element"), (SetCopies(EEL, 2), "qty")):
         assert f"The {title} of 'Eel' cannot be changed" in str(refusal(deck, edit, "xlsx"))
 

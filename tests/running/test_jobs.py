@@ -22,6 +22,7 @@ JOBS = {
     "sweep": {"vary": {"players": [2, 3]}},
     "balance": {"deck": cardsim.random_deck(30), "edits": 2},
     "report": {},
+    "fit": {"players": (2, 3), "minutes": 8},
 }
 COMMANDS = {
     "simulate": "run --strategies greedy,random",
@@ -63,7 +64,9 @@ def test_progress_rises_to_its_total(name):
     assert all(each.total for each in seen)
     assert seen[0].done == 0 < seen[-1].done == seen[-1].total
     stages = [stage for stage, _ in itertools.groupby(each.stage for each in seen)]
-    assert stages == (["searching", "checking"] if name in ("balance", "train") else ["playing"])
+    searching = ["searching", "checking"]
+    usual = {"balance": searching, "train": searching, "fit": ["playing", *searching]}
+    assert stages == (usual | {"report": ["playing", "searching"]}).get(name, ["playing"])
 
 
 @pytest.mark.parametrize("name", ["simulate", "cards"])

@@ -7,6 +7,7 @@ from cardsim._design.balance.allowed_edits import AllowedEdits, Floats, Numbers
 # Neighbouring tiers keep this part of their gap, and are brought at least this far apart.
 KEPT_GAP, LEAST_GAP = 0.75, 0.005
 _SAFE = 0.85  # Of the tolerance: a fine card is not taken further.
+_SURELY = 3  # Standard errors.
 _FOR_GAPS, _FOR_SPOILING = 4.0, 3.0
 
 
@@ -42,7 +43,9 @@ class Evenness:
         """For each of these cards, if it was fine and is taken near to being uneven."""
         return np.asarray(_FOR_SPOILING * (abs(own) - self._limits[cards]).clip(0) ** 2)
 
-    def cost(self, effects: Floats, copies: Floats) -> float:
+    def cost(self, effects: Floats, copies: Floats, noise: Floats | float = 0) -> float:
+        """`noise` has the variances of measured effects. No card counts as spoiled by chance."""
         (means, own), weights = self.against_tiers(effects, copies), copies * self._counted
         variance = weights @ own**2 / weights.sum()
-        return float(variance + self.crowding(means) + self.spoiling(own) @ (copies > 0))
+        surely = (abs(own) - _SURELY * np.sqrt(noise)).clip(0)
+        return float(variance + self.crowding(means) + self.spoiling(surely) @ (copies > 0))

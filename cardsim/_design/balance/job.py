@@ -1,5 +1,6 @@
 """`cardsim balance`: the few edits that best even out a deck, checked on fresh deals."""
 
+import math
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -30,6 +31,7 @@ from cardsim._running.runner import Runner
 
 USUAL_GAMES = 1_000_000
 MAX_EDITS = 500
+_MUCH_NARROWER = 0.75
 
 
 @job
@@ -118,17 +120,18 @@ def balanced(
         chosen = proposer.second_best
     chosen, refusal = _confirmed(validator, allowed, required, chosen, targets)
     edits = required + chosen
-    if not edits:
-        validator.close()
-    checks, before, after = (
-        validator.checks([], edits),
-        *(validator.measured(e)[0] for e in ([], edits)),
-    )
+    checks = validator.checks([], edits)
+    before, after = (validator.measured(each)[0] for each in ([], edits))
+    validator.close()
     if proposal is None:
         is_unsure = checks[0].spread.before.estimate.high > TOLERANCE / 2
         refusal = Message("balance.too_few_games" if is_unsure else "balance.already_even")
     else:
         notes[:0] = _still_uneven(allowed, after)
+    spread, ties = proposer.with_more_ties
+    if spread < _MUCH_NARROWER * checks[0].spread.after.estimate.low and targets.tie_rate is None:
+        option = Option("tie_rate", math.ceil(1020 * ties) / 1000)
+        notes.append(Message("balance.more_ties_would_help", option=option))
     if required:
         notes.insert(0, Message("balance.required", count=len(required)))
     made = [ChosenEdit.of(allowed, each, before, after) for each in edits]
@@ -165,7 +168,8 @@ def _allowed(deck: Deck, most: int, fewest_cards: int, notes: list[Message]) -> 
         raise input_error(
             "balance.more_edits_needed", count=len(required), option=Option("edits", len(required))
         )
-    if not required and not allowed.may_follow([]).any():
+    are_alike = (designs.values == designs.values[0]).all()  # Then no lock is to blame.
+    if not (required or are_alike or allowed.may_follow([]).any()):
         raise input_error("balance.all_locked", locks=locks)
     if legendary := [designs.labels[each] for each in np.flatnonzero(~allowed.counted)]:
         notes.append(Message("balance.legendary", cards=legendary))

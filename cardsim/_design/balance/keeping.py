@@ -169,15 +169,16 @@ def _narrowed(
 
 def _conflict(options: dict[Cell, list[float]], comparisons: list[Comparison]) -> InputError:
     """It names rules that are all needed for the conflict."""
-    for rule in dict.fromkeys(each.rule for each in comparisons):
-        others = [each for each in comparisons if each.rule != rule]
-        comparisons = others if _narrowed(options, others) is None else comparisons
-    rules = [repr(rule) for rule in dict.fromkeys(each.rule for each in comparisons) if rule]
     # With every value open to every cell, only the rules themselves can be at fault.
     known = {value for its in options.values() for value in its}
     known |= {sign * round(each.offset, 6) for each in comparisons for sign in (1, -1)}
     ample = sorted({value + step / 64 for value in known for step in range(-8, 9)})
     anything = {cell: [0.0] if cell == _ZERO else ample for cell in options}
-    if _narrowed(anything, [each for each in comparisons if each.rule]) is None:
-        return input_error("balance.rules_conflict", count=len(rules), rules=rules)
-    return input_error("balance.rules_out_of_reach", count=len(rules), rules=rules)
+    code, given = "balance.rules_out_of_reach", [each for each in comparisons if each.rule]
+    if _narrowed(anything, given) is None:
+        code, options, comparisons = "balance.rules_conflict", anything, given
+    for rule in dict.fromkeys(each.rule for each in comparisons):
+        others = [each for each in comparisons if each.rule != rule]
+        comparisons = others if _narrowed(options, others) is None else comparisons
+    rules = [repr(rule) for rule in dict.fromkeys(each.rule for each in comparisons) if rule]
+    return input_error(code, count=len(rules), rules=rules)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -52,6 +53,8 @@ class Proposer:
     ) -> None:
         self._runner, self._plan, self._allowed, self._games = runner, plan, allowed, games
         self.second_best: list[int] = []
+        # Of the proposals that tie too often: the smallest spread, and its share of tied rounds.
+        self.with_more_ties = math.inf, math.nan
         self._features, self._tolerance = Features(allowed), tolerance
         # The legacy generator, whose numbers NumPy promises never to change.
         self._chance = np.random.RandomState(plan.seed % 2**32)
@@ -123,7 +126,9 @@ class Proposer:
                 copies * self._allowed.counted,
             )
             chance = weights @ own**2 / weights.sum() - measures[0]["spread"].estimate.value ** 2
-            unevenness = (evenness.cost(played.effects, copies) - chance) / variance
+            unevenness = (
+                evenness.cost(played.effects, copies, played.noise + first.noise) - chance
+            ) / variance
             return float(
                 guards.aims.cost(unevenness, guards.of(measures), _MARGIN * bool(trials[1:]))
             )
@@ -137,12 +142,14 @@ class Proposer:
             cost(probed)
         edits, helpful = list[int](), list[tuple[float, list[int]]]()
         excesses = list[float]()
-        ventures, price = 2 * self._proposal_count // 5, _FOR_EXCESS
+        ventures, price = max(_PROPOSALS[0], 2 * self._proposal_count // 5), _FOR_EXCESS
         for number in range(self._proposal_count + _WARY):
             # First several as even as can be, and then the most promising is brought within the
             # guards. Only if that fails does the search back away from the last.
             is_wary = number >= self._proposal_count
-            if helpful and (is_wary or (len(helpful) > 1 and number >= ventures + _FEWEST_MENDED)):
+            if len(helpful) > 1 and number >= ventures + _FEWEST_MENDED:
+                break
+            if helpful and number == self._proposal_count:
                 break
             planner = search(proposals, is_wary)
             if is_wary:
@@ -157,8 +164,13 @@ class Proposer:
                 edits = planner.best(most, _MARGIN if is_wary else _VENTURE, edits, whim)
             if not edits:
                 break
-            if (found := cost(self._play(edits, self._proposal))) < lowest:
+            if (found := cost(played := self._play(edits, self._proposal))) < lowest:
                 helpful.append((found, edits))
+            if guards.aims.excess(trials[-1].guards, _MARGIN)[0]:
+                ties, left = (
+                    played.measures[0][n].estimate.value for n in ("tied_rounds", "spread")
+                )
+                self.with_more_ties = min(self.with_more_ties, (left, ties))
             proposals.append(trials[-1])
             excesses.append(float(guards.aims.excess(trials[-1].guards, _MARGIN).sum()))
         if helpful:

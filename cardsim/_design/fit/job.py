@@ -20,7 +20,7 @@ from cardsim._design.measuring import lineups
 from cardsim._design.measuring.distinct_cards import distinct_cards
 from cardsim._game.deck import Deck, apply_edits
 from cardsim._game.edits import SetCopies
-from cardsim._game.rules import Rules, RulesLike
+from cardsim._game.rules import MIN_PLAYERS, Rules, RulesLike
 from cardsim._running.jobs import JobOptions, job
 from cardsim._running.plan import MAX_GAMES, Plan
 from cardsim._running.runner import Runner
@@ -78,7 +78,11 @@ def fit(
         tie_rate=tie_rate,
         child_wins=child_wins,
     )
-    plan = lineups.table_plan(strategies, None, lineups.intended(deck, asked), rules, seed)
+    # At the smallest table, since one of those wanted may need smaller hands.
+    named = lineups.named_players(strategies)
+    plan = lineups.table_plan(
+        named, max(MIN_PLAYERS, len(named)), lineups.intended(deck, asked), rules, seed
+    )
     if games is not None:
         games = whole_number(
             Message("common.number_of_games"), games, lineups.FEWEST_GAMES, MAX_GAMES

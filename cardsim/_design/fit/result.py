@@ -226,7 +226,7 @@ class Fit(Account):
     def _blocks(self) -> list[Block]:
         goals = goals_told(intent_of(self._plan.deck))
         blocks: list[Block] = [[lineups.describe_deck(self._plan), goals], [self._outcome()]]
-        if not self._is_as_now(self._options[0]):
+        if self._now and not self._is_as_now(self._options[0]):
             blocks += [[Message("fit.as_it_is")], self._columns(self._now)]
         for number, option in enumerate(self._options, 1):
             changes = rules_told(self._before(option), option.rules)

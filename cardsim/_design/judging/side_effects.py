@@ -8,8 +8,8 @@ from cardsim._design.judging.phrases import sentences
 from cardsim._design.judging.trials import Trial
 
 Trials = Mapping[int, Trial]  # By the number of players.
-# A change is worth telling if it is surely this part of the figure, and a point of a share.
-_NOTABLE_PART, _NOTABLE_SHARE = 0.1, 0.01
+# A change is worth telling if it is surely this part of the figure, and half a point of a share.
+_NOTABLE_PART, _NOTABLE_SHARE = 0.1, 0.005
 
 
 def moved(code: str, limit: Limit, before: Trial, after: Trial) -> Message:

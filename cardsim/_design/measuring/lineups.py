@@ -34,14 +34,17 @@ _SEED_STRIDE = 2**40 + 1
 Players = StrategyLike | Lineup
 
 
+def named_players(strategies: Players) -> list[StrategyLike]:
+    if isinstance(strategies, str):
+        strategies = split_lineup(strategies)
+    return list(strategies) if isinstance(strategies, Iterable) else [strategies]
+
+
 def table_plan(
     strategies: Players, players: int | None, deck: DeckLike, rules: RulesLike, seed: int
 ) -> Plan:
     """The last strategy named fills the seats that are left."""
-    if isinstance(strategies, str):
-        strategies = split_lineup(strategies)
-    named = list(strategies) if isinstance(strategies, Iterable) else [strategies]
-    if not named:
+    if not (named := named_players(strategies)):
         raise input_error("design.no_strategy", example=JUDGE)
     deck = open_deck(deck)
     if players is None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from cardsim._common.errors import StrategyError, whole_number
 from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike
-from cardsim._game.rules import RulesLike
+from cardsim._game.rules import Overrides, RulesLike
 from cardsim._running.parallel.dispatch import play_in_chunks
 from cardsim._running.plan import MAX_GAMES, Lineup, Plan, Seats, Settings, make_plan
 from cardsim._running.play.table import GameFailedError, Keep
@@ -41,7 +41,9 @@ def replay_kept_game(settings: Settings, game: int, moves: Iterable[int] | None)
     else:
         strategies = [_Scripted(iter(moves))] * settings.players
     fields = {field.name: getattr(settings, field.name) for field in dataclasses.fields(Settings)}
-    return replay_game(Plan(**fields, strategies=tuple(strategies), deck_flags=None), game)
+    return replay_game(
+        Plan(**fields, strategies=tuple(strategies), deck_flags=None, overrides=Overrides()), game
+    )
 
 
 class _Scripted(Strategy):

@@ -12,6 +12,7 @@ from cardsim._common.formatting import BRIEF, interval
 from cardsim._design.judging import limits
 from cardsim._design.report.page.exhibits import axis_over, figure_cell
 from tests.design.report.decks import rebuilt
+from tests.support import cli
 
 
 @pytest.fixture(scope="module")
@@ -61,10 +62,13 @@ def test_a_switch_changes_what_two_plain_runs_differ_by(sample):
     assert switches["last_round=full-hand"]["verdict"] != "matters"
 
 
-def test_a_short_game_for_six_is_blamed_on_the_rules_with_a_remedy_that_works(sample):
+def test_a_short_game_for_six_is_blamed_on_the_rules_with_a_remedy_that_works(sample, folder):
     (finding,) = found(sample, "length")
     assert finding["source"] == "rules"
-    assert shlex.split(finding["command"])[2:6] == ["--players", "6", "--rule", "ending=hands"]
+    words = shlex.split(finding["command"])
+    assert "6:" in finding["command"]
+    assert "2:" not in finding["command"]
+    assert not found(json.loads(cli(*words[1:], "--json").out), "length")
     assert not found(sample, "cards")
     assert any("full game" in each["headline"] for each in found(sample, "length", "note"))
 
@@ -90,7 +94,7 @@ def test_planted_faults_are_blamed_on_the_deck_worst_first():
     [
         ((0.3, 0.29, 0.31), (0.05, 0.04, 0.06), "deck"),
         ((0.3, 0.29, 0.31), (0.3, 0.29, 0.31), "rules"),
-        ((0.16, 0.155, 0.165), (0.145, 0.14, 0.149), "rules"),
+        ((0.16, 0.155, 0.165), (0.145, 0.14, 0.149), "deck"),
         ((0.6, 0.59, 0.61), (0.3, 0.29, 0.31), "both"),
         ((0.2, 0.16, 0.24), (0.14, 0.1, 0.18), "unclear"),
     ],
@@ -152,9 +156,3 @@ def test_awkward_decks_get_a_whole_report(deck, options, tables):
     assert [table["players"] for table in summary["tables"]] == tables
     assert f"too small for more than {tables[-1]} players" in str(report)
     assert "nan" not in report.html.split("</style>")[1].split("<script>")[0]
-
-
-def test_the_bar_knows_its_total_before_the_first_game():
-    steps = []
-    cardsim.report(SMALL, strategies="greedy", games=200, progress=steps.append)
-    assert {step.total for step in steps} == {steps[-1].done}

@@ -22,6 +22,7 @@ from cardsim._running.runner import Runner
 
 _FEW_EDITS, _MANY_EDITS, _MANY_FAULTS = 10, 20, 4
 _PART_OF_GAMES = 0.4  # Of those that `balance` would play by itself.
+_MORE_TIES = 1.2
 _WORTHWHILE = 0.1  # Of the spread. Smaller gains could be advised for ever.
 _SIZE_REASONS = {"weak": "cards.small_element", "strong": "cards.big_element"}
 
@@ -70,10 +71,12 @@ def advice_of_edits(runner: Runner, evidence: Evidence) -> EditAdvice | Message 
     many_ties = ties.verdict(now) == "missed"
     if not (run.faults or missing or many_ties):
         return None
-    asked = Intent.of(
-        allow="values,elements" if of_odd_size(run) and intent.allow is None else None,
-        tie_rate=ties.bound if many_ties else None,
-    ).over(request.goals)
+    asked = Intent(tie_rate=ties.bound) if many_ties else Intent()
+    if of_odd_size(run) and intent.allow is None:
+        # Cards tie more often as their element fills, and no move could be made without that.
+        room = min(ties.bound, round(_MORE_TIES * ties.figure(now).value, 3))
+        asked = Intent(allow="values,elements", tie_rate=intent.tie_rate or room or None)
+    asked = asked.over(request.goals)
     most = missing + (_MANY_EDITS if run.faults >= _MANY_FAULTS or many_ties else _FEW_EDITS)
     usual = lineups.games_for(lineups.made_brief(run.plan), request.games, USUAL_GAMES, True)
     games = max(lineups.FEWEST_GAMES, math.ceil(_PART_OF_GAMES * usual))
