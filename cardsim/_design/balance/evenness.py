@@ -6,7 +6,8 @@ from cardsim._design.balance.allowed_edits import AllowedEdits, Floats, Numbers
 
 # Neighbouring tiers keep this part of their gap, and are brought at least this far apart.
 KEPT_GAP, LEAST_GAP = 0.75, 0.005
-_SAFE = 0.85  # Of the tolerance: a fine card is not taken further.
+# Of the tolerance: how far a fine card may be taken, and how much further an uneven one.
+_SAFE, _DRIFT = 0.85, 0.25
 _SURELY = 3  # Standard errors.
 _FOR_GAPS, _FOR_SPOILING = 4.0, 3.0
 
@@ -22,8 +23,10 @@ class Evenness:
         means, own = self.against_tiers(effects, copies)
         self._ordered = np.flatnonzero(self.sizes(copies)[: self._count])
         self._gaps = np.maximum(KEPT_GAP * np.diff(means[self._ordered]), LEAST_GAP)
-        is_fine = (abs(own) <= tolerance) & allowed.counted & allowed.is_gentle
-        self._limits = np.where(is_fine, np.maximum(abs(own), _SAFE * tolerance), np.inf)
+        # Or a strong card would be made stronger, to pay for the ties that another edit costs.
+        limits = np.where(abs(own) <= tolerance, abs(own), abs(own) + _DRIFT * tolerance)
+        is_kept = allowed.counted & allowed.is_gentle
+        self._limits = np.where(is_kept, np.maximum(limits, _SAFE * tolerance), np.inf)
 
     def sizes(self, copies: Floats) -> Floats:
         return np.bincount(self.tiers, copies * self._counted, self._count + 1).astype(float)
@@ -40,7 +43,7 @@ class Evenness:
         return np.asarray(_FOR_GAPS * (short * short).sum(axis=-1))
 
     def spoiling(self, own: Floats, cards: Numbers | slice = slice(None)) -> Floats:
-        """For each of these cards, if it was fine and is taken near to being uneven."""
+        """For each of these cards, if it is taken near to being uneven, or further than it was."""
         return np.asarray(_FOR_SPOILING * (abs(own) - self._limits[cards]).clip(0) ** 2)
 
     def cost(self, effects: Floats, copies: Floats, noise: Floats | float = 0) -> float:
