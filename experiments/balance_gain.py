@@ -56,9 +56,8 @@ def with_tiers(path: Path) -> None:
     for players in range(2, 7):
         rules = fitted.rules(players)
         played = cardsim.simulate(["tactician"] * players, 20_000, deck=deck, rules=rules, seed=77)
-        print(
-            f"  {players} players: {played.lengths().loc['minutes', 'mean']['value']:.1f} minutes"
-        )
+        lengths = played.lengths()["value"].to_dict()
+        print(f"  {players} players: {lengths['minutes', 'mean']:.1f} minutes")
 
 
 if __name__ == "__main__":

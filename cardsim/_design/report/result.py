@@ -13,9 +13,9 @@ from cardsim._common.messages import Message
 from cardsim._design.measuring.plain_data import messages_data
 from cardsim._design.report.advice.advice import Advice, without_repeats
 from cardsim._design.report.evidence.gathering import Evidence
+from cardsim._design.report.finding import LEVELS, SOURCES, Finding, worst_first
 from cardsim._design.report.findings.about_cards import deck_findings
 from cardsim._design.report.findings.about_play import table_findings
-from cardsim._design.report.findings.finding import LEVELS, SOURCES, Finding, worst_first
 from cardsim._design.report.page import rendering
 from cardsim._design.report.summary import report_data
 

@@ -9,7 +9,7 @@ from cardsim._design.measuring.lineups import settings_data
 from cardsim._design.measuring.plain_data import estimate_data
 from cardsim._design.report.evidence.gathering import Evidence, Pair
 from cardsim._design.report.evidence.switches import TriedSwitch
-from cardsim._design.report.findings.finding import Finding
+from cardsim._design.report.finding import Finding
 
 
 def report_data(evidence: Evidence, findings: list[Finding]) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from cardsim._design.report.advice.of_deck import (
 from cardsim._design.report.advice.of_rules import RuleAdvice, advice_of_rules
 from cardsim._design.report.advice.progress import mends
 from cardsim._design.report.evidence.gathering import Evidence
-from cardsim._design.report.findings.finding import Finding
+from cardsim._design.report.finding import Finding
 from cardsim._running.runner import Runner
 
 _PART = 0.5  # Of a figure's excess: what advice must take away, to be said to help it.

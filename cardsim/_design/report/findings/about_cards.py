@@ -15,7 +15,7 @@ from cardsim._design.measuring.lineups import is_brief
 from cardsim._design.report.advice.advice import Advice
 from cardsim._design.report.advice.of_deck import EditAdvice, of_odd_size
 from cardsim._design.report.evidence.gathering import CardRun, Evidence, has_sets
-from cardsim._design.report.findings.finding import Finding, Level
+from cardsim._design.report.finding import Finding, Level
 
 Rows = list[dict[str, Any]]
 _FACE_FAULTS = {

@@ -11,7 +11,7 @@ from cardsim._design.judging.phrases import brief, game_named, players_listed, s
 from cardsim._design.measuring.lineups import is_capped
 from cardsim._design.report.advice.advice import Advice
 from cardsim._design.report.evidence.gathering import Evidence, Pair
-from cardsim._design.report.findings.finding import Finding
+from cardsim._design.report.finding import Finding
 
 Pairs = dict[int, Pair]
 _MOVES = {
