@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from cardsim._analysis.statistics.rows import sliced
 from cardsim._analysis.summary import summary_html, summary_text
 from cardsim._common.errors import whole_number
-from cardsim._common.messages import Message
+from cardsim._common.messages import Message, speaking
 from cardsim._running.records.record import Record
 from cardsim._running.records.replaying import replay_kept_game
 
@@ -45,13 +45,15 @@ class Results(RunTables):
             part, index = divmod(game, len(parts[0]["decisions"]))
             rows = {name: parts[part][name] for name in ("decisions", "moves")}
             moves = sliced(rows, index, index + 1)["moves"].tolist()
-        return replay_kept_game(self._settings, game, moves)
+        return replay_kept_game(self._settings, game, moves)._spoken_in(self._language)
 
     def __repr__(self) -> str:
-        return summary_text(self._settings, self._tally)
+        with speaking(self._language):
+            return summary_text(self._settings, self._tally)
 
     def _repr_html_(self) -> str:
-        return summary_html(self._settings, self._tally)
+        with speaking(self._language):
+            return summary_html(self._settings, self._tally)
 
     def _store(self, folder: Path) -> None:
         from cardsim._analysis.storage.run_folder import store_parts

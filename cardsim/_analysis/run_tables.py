@@ -9,6 +9,7 @@ from cardsim._analysis.statistics.rows import Rows, joined
 from cardsim._analysis.statistics.sample import Sample
 from cardsim._analysis.statistics.tally import Tally
 from cardsim._analysis.summary import summary_data
+from cardsim._common.blocks import Spoken
 from cardsim._common.errors import input_error
 from cardsim._deck_io.intent import SECONDS_PER_TURN
 from cardsim._game.deck import Deck
@@ -22,7 +23,7 @@ Measure = Literal["rounds", "short_rounds", "full_rounds", "turns", "margin", "l
 _MEASURES = ("rounds", "short_rounds", "full_rounds", "turns", "margin", "lead_changes")
 
 
-class RunTables:
+class RunTables(Spoken):
     def __init__(self, settings: Settings, tally: Tally, parts: Sequence[Rows]) -> None:
         self._settings, self._tally, self._parts = settings, tally, parts
         self._tables: dict[tuple[object, ...], pd.DataFrame] = {}

@@ -7,13 +7,11 @@ from cardsim._analysis.statistics.ratios import Ratio
 from cardsim._analysis.statistics.tally import Tally, quantile
 from cardsim._common.blocks import html_row
 from cardsim._common.formatting import decimals_to_part, interval, percent
-from cardsim._common.text import aligned, counted, printable
+from cardsim._common.messages import Message, said
+from cardsim._common.text import aligned, printable
 from cardsim._common.version import __version__
 from cardsim._deck_io.intent import intent_of
-from cardsim._game.rules import describe_rules
-from cardsim._running.plan import Settings
-
-# An assumed pace for people at a table, with rolling and drawing included.
+from cardsim._running.plan import Settings, describe_deck
 
 
 def summary_data(settings: Settings, tally: Tally) -> dict[str, Any]:
@@ -55,12 +53,11 @@ class _Summary(NamedTuple):
 
 
 def heading(settings: Settings, tally: Tally) -> list[str]:
-    seats = "seats rotated" if settings.seats == "rotate" else "seats fixed"
-    deck, deals = settings.deck, counted(tally.drawn.deals, "deal")
-    return [
-        f"{counted(tally.games, 'game')} on {deals}, {seats}, seed {settings.seed}",
-        f"{printable(deck.name)} ({len(deck):,} cards), {describe_rules(settings.rules)}",
-    ]
+    games = Message("run.games", count=tally.games)
+    deals = Message("run.deals", count=tally.drawn.deals)
+    code = "run.seats_rotated" if settings.seats == "rotate" else "run.seats_fixed"
+    played = said(code, games=games, deals=deals, seed=settings.seed)
+    return [played, printable(str(describe_deck(settings)))]
 
 
 def _summary(settings: Settings, tally: Tally) -> _Summary:
@@ -73,28 +70,28 @@ def _summary(settings: Settings, tally: Tally) -> _Summary:
         return [label, percent(share[0], decimals), interval(share, "share", decimals=decimals)]
 
     strategies = [row(each["label"], each) for each in data["strategies"]]
-    seats = [row(str(seat or "0 (leads first)"), each) for seat, each in enumerate(data["seats"])]
-    header = ["Win share", "95% interval"]
-
-    rounds = data["rounds"]
-    length = (
-        f"{rounds['mean']:,.1f} rounds on average; median {rounds['median']:,.10g}, "
-        f"90th percentile {rounds['p90']:,.10g}, longest {rounds['max']:,}"
-    )
+    seats = [row(str(n or said("run.first_seat")), each) for n, each in enumerate(data["seats"])]
+    header = [said("column.win_share"), said("column.interval")]
     pace = intent_of(settings.deck).pace
     minutes = tally.turns / tally.games * pace / 60
-    unfinished = f"{percent(data['unfinished_rate'])} of games"
-    if tally.unfinished.part:
-        unfinished += f" ({tally.unfinished.part:,} reached max_rounds={settings.rules.max_rounds})"
-    facts = [
-        ["Game length", length],
-        ["At a table", f"{minutes:,.1f} minutes on average, at {pace:g} seconds a turn"],
-        ["Tied rounds", f"{percent(data['tied_round_rate'])} of rounds"],
-        ["Drawn games", f"{percent(data['drawn_rate'])} of games, whose winners share the win"],
-        ["Unfinished", unfinished],
+    unfinished = said(
+        "run.some_unfinished" if tally.unfinished.part else "run.share_of_games",
+        share=percent(data["unfinished_rate"]),
+        count=tally.unfinished.part,
+        limit=settings.rules.max_rounds,
+    )
+    facts = {
+        "column.game_length": said("run.length", **data["rounds"]),
+        "column.at_a_table": said("run.minutes", minutes=minutes, seconds=pace),
+        "design.tied_rounds": said("run.share_of_rounds", share=percent(data["tied_round_rate"])),
+        "design.drawn_games": said("run.drawn", share=percent(data["drawn_rate"])),
+        "column.unfinished": unfinished,
+    }
+    tables = [
+        [[said("column.strategy"), *header], *strategies],
+        [[said("column.seat"), *header], *seats],
     ]
-    tables = [[["Strategy", *header], *strategies], [["Seat", *header], *seats]]
-    return _Summary(heading(settings, tally), tables, facts)
+    return _Summary(heading(settings, tally), tables, [[said(n), facts[n]] for n in facts])
 
 
 def summary_text(settings: Settings, tally: Tally) -> str:

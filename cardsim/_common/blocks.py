@@ -3,9 +3,9 @@
 import html
 import textwrap
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from cardsim._common.messages import Message
+from cardsim._common.messages import Message, speaking, with_language
 from cardsim._common.text import aligned, printable
 
 _WIDTH = 100
@@ -14,7 +14,7 @@ _WIDTH = 100
 class Columns(NamedTuple):
     """A table whose first row is its header."""
 
-    rows: Sequence[Sequence[str]]
+    rows: Sequence[Sequence[str | Message]]
     right: Collection[int] = ()
 
 
@@ -33,7 +33,7 @@ def as_text(blocks: Sequence[Block]) -> str:
 
 def _wrapped(line: str) -> list[str]:
     if line.startswith("cardsim "):
-        return [line]  # A command must stay whole, to be copied.
+        return [with_language(line)]  # A command must stay whole, to be copied.
     indent = "  " if line.startswith("- ") else ""
     return textwrap.wrap(
         line, _WIDTH, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
@@ -43,7 +43,8 @@ def _wrapped(line: str) -> list[str]:
 def as_html(blocks: Sequence[Block]) -> str:
     def marked(block: Block) -> str:
         if not isinstance(block, Columns):
-            return f"<p>{'<br>'.join(html.escape(printable(str(line))) for line in block)}</p>"
+            lines = (html.escape(printable(with_language(str(line)))) for line in block)
+            return f"<p>{'<br>'.join(lines)}</p>"
         header, *rows = block.rows
         body = html_row(header, "th", block.right) + "".join(
             html_row(r, "td", block.right) for r in rows
@@ -55,23 +56,39 @@ def as_html(blocks: Sequence[Block]) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore">{content}</div>'
 
 
-def html_row(cells: Sequence[str], tag: str, right: Collection[int]) -> str:
+def html_row(cells: Sequence[str | Message], tag: str, right: Collection[int]) -> str:
     marked = (
         f'<{tag} style="text-align: {"right" if column in right else "left"}">'
-        f"{html.escape(printable(cell))}</{tag}>"
+        f"{html.escape(printable(str(cell)))}</{tag}>"
         for column, cell in enumerate(cells)
     )
     return f"<tr>{''.join(marked)}</tr>"
 
 
-class Account:
+def headings(*codes: str) -> list[str | Message]:
+    return [Message(code) for code in codes]
+
+
+class Spoken:
+    """A result that keeps to the language in which it was asked for."""
+
+    _language: str | None = None
+
+    def _spoken_in(self, language: str | None) -> Self:
+        vars(self).update(_language=language)
+        return self
+
+
+class Account(Spoken):
     """A result that prints as its blocks."""
 
     def _blocks(self) -> list[Block]:
         raise NotImplementedError
 
     def __repr__(self) -> str:
-        return as_text(self._blocks())
+        with speaking(self._language):
+            return as_text(self._blocks())
 
     def _repr_html_(self) -> str:
-        return as_html(self._blocks())
+        with speaking(self._language):
+            return as_html(self._blocks())

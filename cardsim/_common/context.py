@@ -40,7 +40,7 @@ def called_by(caller: Caller) -> Iterator[None]:
 
 
 def notify(note: Message) -> None:
-    _caller.get().notes(note)
+    _caller.get().notes(note._as_spoken())
 
 
 def cancel_event() -> threading.Event | None:

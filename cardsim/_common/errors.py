@@ -1,14 +1,29 @@
 """The errors that a user is meant to read."""
 
+import contextlib
 import difflib
+import errno
 import numbers
+import os
 import sysconfig
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from cardsim._common.messages import Message
+from cardsim._common.messages.language import VARIABLE, known, languages, speaking
 from cardsim._common.version import PACKAGE
+
+_CAUSES = {
+    errno.EACCES: "common.permission_denied",
+    errno.EPERM: "common.permission_denied",
+    errno.EISDIR: "common.is_a_directory",
+    errno.ENOTDIR: "common.not_a_directory",
+    errno.ENOENT: "common.no_such_path",
+    errno.ENOSPC: "common.disk_full",
+    errno.EROFS: "common.read_only",
+    errno.ENAMETOOLONG: "common.name_too_long",
+}
 
 
 class WordedError(Exception):
@@ -58,6 +73,39 @@ class CancelledError(WordedError):
 
 def input_error(code: str, /, **values: object) -> InputError:
     return InputError(Message(code, **values))
+
+
+def checked_language(given: object) -> str | None:
+    if given is None:
+        return None
+    if not (found := isinstance(given, str) and known(given)):
+        raise input_error("common.no_such_language", given=given, known=languages())
+    return found
+
+
+def asked_language(given: object) -> str | None:
+    """Where none is given, that of the environment must be known."""
+    if given is None and (name := os.environ.get(VARIABLE)) and not known(name):
+        problem = Message("common.no_such_language", given=name, known=languages())
+        raise input_error("common.about", subject=VARIABLE, problem=problem)
+    return checked_language(given)
+
+
+@contextlib.contextmanager
+def in_language(given: object) -> Iterator[None]:
+    """For a public function. An error that leaves it keeps the language."""
+    with speaking(asked_language(given)):
+        try:
+            yield
+        except WordedError as error:
+            error._message = error.message._as_spoken()
+            raise
+
+
+def cause_of(problem: OSError) -> Message:
+    """The system words its errors in English only."""
+    code = _CAUSES.get(problem.errno or 0)
+    return Message(code) if code else Message("common.text", text=problem.strerror or str(problem))
 
 
 def suggestion(typed: str, known: Iterable[str]) -> Message | None:

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
-from cardsim._common.errors import InputError, input_error
+from cardsim._common.errors import InputError, cause_of, input_error
 from cardsim._common.messages import Message
 
 
@@ -18,7 +18,7 @@ def explaining_read_errors(path: Path, if_missing: Message | None = None) -> Ite
     except OSError as problem:
         if if_missing and isinstance(problem, FileNotFoundError | NotADirectoryError):
             raise InputError(if_missing) from None
-        raise input_error("common.cannot_read", path=path, cause=problem.strerror) from None
+        raise input_error("common.cannot_read", path=path, cause=cause_of(problem)) from None
 
 
 def check_format(path: Path | Message, found: int, newest: int) -> None:
@@ -35,8 +35,7 @@ def explaining_write_errors(path: Path) -> Iterator[None]:
     except FileNotFoundError:
         raise input_error("common.no_parent_folder", path=path, folder=path.parent) from None
     except OSError as problem:
-        cause = problem.strerror or str(problem)
-        raise input_error("common.cannot_write", path=path, cause=cause) from None
+        raise input_error("common.cannot_write", path=path, cause=cause_of(problem)) from None
 
 
 @contextlib.contextmanager

@@ -4,6 +4,9 @@ import math
 from decimal import Decimal
 from typing import Literal, NamedTuple, Self
 
+from cardsim._common.messages import local, said
+from cardsim._common.text import plain_number
+
 # A share is shown as a percentage, and points as hundredths without the sign.
 Unit = Literal["share", "points", "count"]
 # A value, and the low and high ends of its interval.
@@ -12,10 +15,9 @@ Interval = tuple[float, float, float]
 BRIEF = None
 
 
-def plain_number(value: Decimal) -> str:
-    """A decimal without an exponent or trailing zeros."""
-    text = f"{value:f}"
-    return text.rstrip("0").rstrip(".") if "." in text else text
+def exact(value: Decimal) -> str:
+    """A card's value, or a sum of values."""
+    return local(plain_number(value))
 
 
 def _scale(unit: Unit) -> int:
@@ -28,40 +30,40 @@ def _places(value: float, unit: Unit, decimals: int | None) -> int:
 
 def plain_figure(value: float, unit: Unit) -> str:
     """For a value that was chosen rather than measured: only the decimals that it has."""
-    return f"{round(_scale(unit) * value, 10):z,g}" + "%" * (unit == "share")
+    return local(f"{round(_scale(unit) * value, 10):z,g}") + "%" * (unit == "share")
 
 
 def figure(value: float, unit: Unit, signed: bool = False, decimals: int | None = 2) -> str:
     """A signed share is a difference, and so is in points."""
     if not math.isfinite(value):
-        return "unknown"
+        return said("common.unknown")
     decimals = _places(value, unit, decimals)
     if unit == "share" and not signed:
         return percent(value, decimals)
     number = _scale(unit) * value
-    return f"{number:{'+' if signed and round(number, decimals) else ''}z,.{decimals}f}"
+    return local(f"{number:{'+' if signed and round(number, decimals) else ''}z,.{decimals}f}")
 
 
 def percent(share: float, decimals: int = 1) -> str:
     """A share that is not exactly none or all never prints as if it were."""
     smallest = 10.0**-decimals
     if 0 < 100 * share < smallest / 2:
-        return f"<{smallest:.{decimals}f}%"
+        return local(f"<{smallest:.{decimals}f}%")
     if 0 < 100 * (1 - share) < smallest / 2:
-        return f">{100 - smallest:.{decimals}f}%"
-    return f"{100 * share:z.{decimals}f}%"
+        return local(f">{100 - smallest:.{decimals}f}%")
+    return local(f"{100 * share:z.{decimals}f}%")
 
 
 def interval(estimate: Interval, unit: Unit, signed: bool = False, decimals: int | None = 2) -> str:
     """Rounded outwards, so that it never looks narrower than it is."""
     if decimals is BRIEF and not all(map(math.isfinite, estimate)):
-        return "too few games"
+        return said("common.too_few_games")
     ends = []
     for outwards, end in zip((math.floor, math.ceil), estimate[1:], strict=True):
         steps = 10 ** _places(end, unit, decimals) * _scale(unit)
         ends.append(outwards(round(end * steps, 6)) / steps if math.isfinite(end) else end)
     low, high = (figure(end, unit, signed, decimals) for end in ends)
-    return f"{low.removesuffix('%')} to {high}"
+    return said("common.range", low=low.removesuffix("%"), high=high)
 
 
 def decimals_to_part(width: float) -> int:
@@ -93,6 +95,8 @@ class Quantity(NamedTuple):
     def __format__(self, style: str) -> str:
         if style == "plain":
             return plain_figure(self.estimate[0], self.unit)
+        if style == "whole":
+            return figure(self.estimate[0], self.unit, self.signed, 0)
         if style == "interval":
             return interval(*self)
         return figure(self.estimate[0], *self[1:])

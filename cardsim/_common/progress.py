@@ -5,6 +5,8 @@ import sys
 import threading
 from typing import Any, NamedTuple
 
+from cardsim._common.messages import said
+
 _PATIENCE_SECONDS, _REFRESH_SECONDS = 0.5, 0.2
 STORING = "storing"
 
@@ -33,7 +35,7 @@ class _TerminalBar:
 
         self._bar = progress.Progress(
             progress.BarColumn(),
-            progress.TextColumn("{task.completed:,} of {task.total:,} games"),
+            progress.TextColumn("{task.description}"),
             progress.TimeRemainingColumn(),
             console=console.Console(stderr=True),
             transient=True,
@@ -41,10 +43,11 @@ class _TerminalBar:
         )
 
     def show(self, done: int, total: int) -> None:
+        text = said("common.games_done", done=done, count=total)
         if not self._bar.task_ids:
-            self._bar.add_task("", total=total, completed=done)
+            self._bar.add_task(text, total=total, completed=done)
             self._bar.start()
-        self._bar.update(self._bar.task_ids[0], completed=done, total=total)
+        self._bar.update(self._bar.task_ids[0], completed=done, total=total, description=text)
 
     def close(self) -> None:
         self._bar.stop()
@@ -58,7 +61,7 @@ class _NotebookBar:
         self._output = display.display({"text/plain": ""}, raw=True, display_id=True)
 
     def show(self, done: int, total: int) -> None:
-        text = f"{done:,} of {total:,} games"
+        text = said("common.games_done", done=done, count=total)
         html = f'<progress value="{done}" max="{total}"></progress> {text}'
         self._output.update({"text/html": html, "text/plain": text}, raw=True)
 

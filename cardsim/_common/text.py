@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Collection, Sequence
+from decimal import Decimal
 
 _DIRECTION_OVERRIDES = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
 _STROKED = str.maketrans("łŁøØđĐ", "lLoOdD")  # Unicode does not take these apart.
@@ -26,18 +27,24 @@ def unaccented(text: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
+def plain_number(value: Decimal) -> str:
+    """A decimal without an exponent or trailing zeros, as a file holds it."""
+    text = f"{value:f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
-def aligned(rows: Sequence[Sequence[str]], right: Collection[int] = ()) -> list[str]:
+def aligned(rows: Sequence[Sequence[object]], right: Collection[int] = ()) -> list[str]:
     """Rows of cells as lines with columns that line up; columns in `right` align right."""
     from rich.cells import cell_len
 
-    rows = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    texts = [[printable(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*texts, strict=True)]
     lines = []
-    for row in rows:
+    for row in texts:
         cells = []
         for column, cell in enumerate(row):
             padding = " " * (widths[column] - cell_len(cell))

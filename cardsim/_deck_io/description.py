@@ -1,12 +1,14 @@
 """A deck description: a TOML file that points at the sheet, with choices, intent and rules."""
 
 import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from cardsim._common.errors import input_error, suggestion
+from cardsim._common.errors import checked_language, input_error, suggestion
 from cardsim._common.messages import Message
+from cardsim._common.messages.language import given_language, prefer_language
 from cardsim._deck_io.intent import Intent, intent_of
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._game.deck import Deck
@@ -26,14 +28,18 @@ class Description(NamedTuple):
 
     @classmethod
     def of(cls, deck: Deck, file: Path, choices: Choices) -> Self:
-        return cls(file, choices, deck.rules, deck._history.table_rules, intent_of(deck))
+        intent = Intent(lang=given_language()).over(intent_of(deck))
+        return cls(file, choices, deck.rules, deck._history.table_rules, intent)
 
 
 def parse_description(text: str, folder: Path) -> Description:
     try:
         data = tomllib.loads(text)
     except (ValueError, RecursionError) as problem:
-        raise input_error("deck.bad_toml", detail=str(problem)) from None
+        line = re.search(r"at line (\d+)", str(problem))
+        number = line[1] if line else text.count("\n") + 1
+        raise input_error("deck.bad_toml", line=number, detail=str(problem)) from None
+    prefer_language(checked_language(data.get("lang")))
     version = data.pop("format", FORMAT)
     if version not in range(1, FORMAT + 1):
         raise input_error("deck.unknown_format", given=version, known=FORMAT)

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self, TypeVar
 
-from cardsim._common.errors import input_error
+from cardsim._common.errors import checked_language, input_error
 from cardsim._common.messages import Option
 from cardsim._game.deck import MAX_CARDS, Deck
 from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS
@@ -71,6 +71,7 @@ class Intent:
     range: Any = None
     step: Any = None
     max_change: Any = None
+    lang: str | None = None
 
     @classmethod
     def of(cls, **given: Any) -> Self:
@@ -80,6 +81,7 @@ class Intent:
             raise input_error("deck.bad_option", option=Option("bold"), given=repr(said["bold"]))
         said |= {name: _numbers(name, said[name]) for name in said.keys() & _NUMBERS}
         said |= {name: _names(name, said[name]) for name in said.keys() & _LISTS}
+        said["lang"] = checked_language(said.get("lang"))
         return cls(**said)
 
     @property
@@ -129,7 +131,9 @@ def _numbers(name: str, given: Any) -> Span | float:
     lowest, highest, example, is_whole = _NUMBERS[name]
     ends: list[Any] = [given]
     if isinstance(given, str):
-        ends = [_number(each) for each in re.split(r"\.\.|(?<=\d)\s*[-–]", given)]
+        ends = [typed_number(each) for each in re.split(r"\.\.|(?<=\d)\s*[-–]", given)]
+        # "15,20" is more likely two numbers than one.
+        ends = [] if re.fullmatch(r"\s*[1-9]\d*,\d+\s*", given) and ".." in example else ends
     elif isinstance(given, range | list | tuple):
         ends = [given[0], given[-1]] if isinstance(given, range) and given else list(given)
     if not (
@@ -150,9 +154,10 @@ def _numbers(name: str, given: Any) -> Span | float:
     return Span(low, high) if ".." in example else low
 
 
-def _number(text: str) -> float:
+def typed_number(text: str) -> float:
+    """With a decimal point or comma. NaN if it is no number, or if 1,234 could be either."""
     try:
-        return float(text)
+        return float(text if re.search(r"[1-9]\d*,\d{3}$", text) else text.replace(",", "."))
     except ValueError:
         return math.nan
 

@@ -11,14 +11,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from cardsim._common.context import Caller, called_by, notify
-from cardsim._common.errors import InputError, input_error
+from cardsim._common.errors import InputError, cause_of, in_language, input_error
 from cardsim._common.messages import Message, Option
+from cardsim._common.messages.language import prefer_language
 from cardsim._common.version import PACKAGE
 from cardsim._deck_io import description
 from cardsim._deck_io.formats.frames import read_frame
 from cardsim._deck_io.formats.json_files import read_json
 from cardsim._deck_io.formats.text_files import decode, read_text
 from cardsim._deck_io.formats.workbooks import OLE_MARK, ZIP_MARK, read_workbook
+from cardsim._deck_io.intent import intent_of
 from cardsim._deck_io.origin import Origin, digest
 from cardsim._deck_io.reading.choices import Choices, DeckFile, Where, as_list
 from cardsim._deck_io.reading.grid import MAX_FILE_BYTES, Grid
@@ -60,6 +62,7 @@ def open_deck(given: DeckLike) -> Reading:
     if isinstance(given, Reading):
         return given
     if isinstance(given, Deck):
+        prefer_language(intent_of(given).lang)
         return Reading(given)
     if isinstance(given, DeckFile) and given.path is not None:
         reading = read_file(describe(given.path, given.choices))
@@ -105,15 +108,17 @@ def load_deck(
     tier: str | int | None = None,
     tiers: Sequence[str | int] | None = None,
     notes: Callable[[Message], object] | None = None,
+    lang: str | None = None,
 ) -> Deck:
     """Read a deck from a file or a DataFrame. The keywords are the flags of docs/decks.md.
 
     Columns and sheets are given by name, or by number from 1. `sheet` may be a list, and `where`
     is a mapping such as `{"Set": "base"}`. If anything is left out or assumed,
-    an account of the reading goes to `notes`, or else to standard error.
+    an account of the reading goes to `notes`, or else to standard error. `lang` is the language of
+    that account and of errors.
     """
-    given = {key: value for key, value in locals().items() if key not in ("source", "notes")}
-    with contextlib.nullcontext() if notes is None else called_by(Caller(notes)):
+    given = {key: value for key, value in locals().items() if key in vars(Choices())}
+    with in_language(lang), contextlib.nullcontext() if notes is None else called_by(Caller(notes)):
         return _read_source(source, Choices(**given)).deck
 
 
@@ -200,7 +205,7 @@ def file_content(path: Path) -> bytes:
     except FileNotFoundError:
         raise input_error("deck.no_such_file", path=str(path)) from None
     except OSError as problem:
-        raise input_error("deck.cannot_read", path=str(path), detail=problem.strerror) from None
+        raise input_error("deck.cannot_read", path=str(path), detail=cause_of(problem)) from None
     if len(content) > MAX_FILE_BYTES:
         raise input_error("deck.file_too_big", path=str(path), megabytes=MAX_FILE_BYTES >> 20)
     return content

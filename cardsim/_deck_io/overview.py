@@ -3,8 +3,9 @@
 from collections import Counter
 from typing import Any
 
-from cardsim._common.formatting import plain_number
-from cardsim._common.messages import Message, Option
+from cardsim._common.blocks import headings
+from cardsim._common.formatting import exact
+from cardsim._common.messages import Message, Option, local
 from cardsim._common.text import aligned, printable
 from cardsim._deck_io.intent import intent_of
 from cardsim._deck_io.reading.reader import Reading
@@ -47,8 +48,8 @@ def deck_data(reading: Reading) -> dict[str, Any]:
 def deck_text(reading: Reading) -> str:
     deck = reading.deck
     sizes = Counter(card.element for card in deck.cards)
-    elements = [[name, f"{size:,}"] for name, size in list(sizes.items())[:_ELEMENTS_SHOWN]]
-    header = _worded("deck.heading_element", "deck.heading_cards")
+    elements = [[name, local(f"{size:,}")] for name, size in list(sizes.items())[:_ELEMENTS_SHOWN]]
+    header = headings("deck.heading_element", "deck.heading_cards")
     element_lines: list[str | Message] = [*aligned([header, *elements], right={1})]
     if len(sizes) == len(deck):
         element_lines = [Message("deck.own_elements")]
@@ -56,19 +57,19 @@ def deck_text(reading: Reading) -> str:
         element_lines.append(Message("deck.more", count=len(sizes) - len(elements)))
     if deck.tiers:
         in_tier = Counter(card.tier for card in deck.cards)
-        tiers = [[tier, f"{in_tier[tier]:,}"] for tier in deck.tiers]
-        header = _worded("deck.heading_tier", "deck.heading_cards")
+        tiers = [[tier, local(f"{in_tier[tier]:,}")] for tier in deck.tiers]
+        header = headings("deck.heading_tier", "deck.heading_cards")
         element_lines += ["", *aligned([header, *tiers], right={1})]
 
-    figures = _worded("deck.heading_lowest", "deck.heading_mean", "deck.heading_highest")
-    first, last, none = _worded("deck.heading_attribute", "deck.heading_faces", "deck.no_faces")
+    figures = headings("deck.heading_lowest", "deck.heading_mean", "deck.heading_highest")
+    first, last, none = headings("deck.heading_attribute", "deck.heading_faces", "deck.no_faces")
     attributes = [[first, *figures, last]]
     for position, name in enumerate(deck.attributes):
         values = [card.values[position] for card in deck.cards]
         faces = ", ".join(str(face) for face, each in enumerate(deck.die, 1) if each == name)
         mean = f"{sum(values) / len(values):.{max(2, len(str(deck.scale)))}f}"
         attributes.append(
-            [name, plain_number(min(values)), mean, plain_number(max(values)), faces or none]
+            [name, exact(min(values)), local(mean), exact(max(values)), faces or none]
         )
 
     most = _most_players(deck)
@@ -81,10 +82,6 @@ def deck_text(reading: Reading) -> str:
     lines = [describe_shape(deck), "", *element_lines, "", *table, "", enough]
     if switches := changed_switches(deck.rules) + deck._history.table_rules.settings:
         lines.append(Message("deck.house_rules", switches=switches))
-    if wishes := [Option(*each) for each in intent_of(deck).given().items()]:
+    if wishes := [Option(*each) for each in intent_of(deck).given().items() if each[0] != "lang"]:
         lines.append(Message("deck.intent", options=wishes))
     return "\n".join(printable(str(line)) for line in [*lines, *reading.account()])
-
-
-def _worded(*codes: str) -> list[str]:
-    return [str(Message(code)) for code in codes]

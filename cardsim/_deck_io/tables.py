@@ -8,21 +8,21 @@ from decimal import Decimal
 from functools import partial
 from typing import Any
 
-from cardsim._common.formatting import plain_number
-from cardsim._common.text import spreadsheet_text
+from cardsim._common.messages import said
+from cardsim._common.text import plain_number, spreadsheet_text
 from cardsim._deck_io.reading.numerals import readings
 from cardsim._game.deck import json_number
 
 Cells = list[list[Any]]
 
 
-def delimited(table: Cells, separator: str) -> bytes:
+def delimited(table: Cells, separator: str, decimal: str = ".") -> bytes:
     def text(cell: Any) -> object:
         if isinstance(cell, str):
             return spreadsheet_text(cell)
         if not isinstance(cell, Decimal):
-            return cell
-        number = plain_number(cell)
+            return str(cell).replace(".", decimal) if isinstance(cell, float) else cell
+        number = plain_number(cell).replace(".", decimal)
         # 1.2340 cannot be mistaken for over a thousand.
         return (
             number + "0" if separator != "," and len(set(readings(number).values())) > 1 else number
@@ -72,5 +72,5 @@ WRITERS: dict[str, Callable[[Cells], bytes]] = {
     ".csv": partial(delimited, separator=","),
     ".tsv": partial(delimited, separator="\t"),
     ".json": _json,
-    ".xlsx": lambda table: workbook({"Cards": table}),
+    ".xlsx": lambda table: workbook({said("column.cards"): table}),
 }

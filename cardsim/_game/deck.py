@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from cardsim._common.blocks import Columns, as_html
 from cardsim._common.errors import InputError, input_error, suggestion, whole_number
-from cardsim._common.formatting import plain_number
-from cardsim._common.messages import Message
+from cardsim._common.formatting import exact
+from cardsim._common.messages import Message, said
 from cardsim._game.edits import Edit, SetCopies, SetElement, SetValue
 from cardsim._game.rules import Overrides, Rules, as_overrides
 from cardsim._game.tiers import likely_order
@@ -262,7 +262,7 @@ class Deck:
 
     def _repr_html_(self) -> str:
         rows = [["", "name", "element", *self.attributes, "tier"]] + [
-            [str(n), card.name, card.element, *map(plain_number, card.values), card.tier or ""]
+            [str(n), card.name, card.element, *map(exact, card.values), card.tier or ""]
             for n, card in enumerate(self.cards[:_CARDS_SHOWN])
         ]
         rows = rows if self.tiers else [row[:-1] for row in rows]
@@ -291,13 +291,34 @@ def card_ids(deck: Deck) -> tuple[int, ...]:
     )
 
 
+class _Label(str):
+    """A name with its row. As data it is English, and it prints in the reader's language."""
+
+    _told: tuple[str, str | None, int]
+
+    def __new__(cls, name: str, sheet: str | None, row: int) -> Self:
+        label = super().__new__(cls, f"{name} ({f'{sheet} ' if sheet else ''}row {row})")
+        label._told = name, sheet, row
+        return label
+
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        return self._told
+
+    def __str__(self) -> str:
+        name, sheet, row = self._told
+        return said("deck.label", name=name, sheet=sheet and f"{sheet} ", row=row)
+
+    def __format__(self, style: str) -> str:
+        return format(str(self), style)
+
+
 def card_labels(deck: Deck) -> list[str]:
     """By card number: its name, and its row too if a different card has that name."""
     ids = card_ids(deck)
     firsts = dict(reversed([*zip(ids, deck.cards, strict=True)]))
     names = Counter(card.name for card in firsts.values())
     places = Counter((card.name, card.sheet, card.row) for card in firsts.values())
-    labels, numbers = {}, Counter[str]()
+    labels, numbers = dict[int, str](), Counter[str]()
     for its_id in dict.fromkeys(ids):
         card = firsts[its_id]
         numbers[card.name] += 1
@@ -306,7 +327,7 @@ def card_labels(deck: Deck) -> list[str]:
         elif card.row is None or places[card.name, card.sheet, card.row] > 1:
             labels[its_id] = f"{card.name}#{numbers[card.name]}"
         else:
-            labels[its_id] = f"{card.name} ({f'{card.sheet} ' if card.sheet else ''}row {card.row})"
+            labels[its_id] = _Label(card.name, card.sheet, card.row)
     return [labels[each] for each in ids]
 
 
@@ -314,7 +335,7 @@ def cards_called(deck: Deck) -> dict[str, set[int]]:
     """For each name and each label, the ids of the cards that answer to it."""
     called: dict[str, set[int]] = {}
     for card, its_id, label in zip(deck.cards, card_ids(deck), card_labels(deck), strict=True):
-        for name in (card.name, label):
+        for name in (card.name, label, str(label)):
             called.setdefault(name, set()).add(its_id)
     return called
 

@@ -44,7 +44,7 @@ class Rules:
             "full": "play goes on until one player has every card",
         },
     )
-    hand_size: int = _switch(5, {int: "hands of {value}"}, highest=MAX_HAND_SIZE)
+    hand_size: int = _switch(5, {int: "hands of {value} cards"}, highest=MAX_HAND_SIZE)
     concede: Literal["when-unable", "any-time"] = _switch(
         "when-unable",
         {
@@ -94,8 +94,8 @@ class Rules:
     at_cap: Literal["unfinished", "count"] = _switch(
         "unfinished",
         {
-            "unfinished": "a full game that reaches max_rounds has no winner",
-            "count": "the highest score wins a full game that reaches max_rounds",
+            "unfinished": "a full game that reaches the round limit has no winner",
+            "count": "the highest score wins a full game that reaches the round limit",
         },
         has_effect=lambda rules: rules.mode == "full",
     )
@@ -258,6 +258,11 @@ def changed_switches(rules: Rules, base: Rules | None = None) -> list[str]:
     ]
 
 
-def describe_rules(rules: Rules) -> str:
+def game_named(rules: Rules) -> Message:
+    return Message("game.full_game" if rules.mode == "full" else "game.short_game")
+
+
+def describe_rules(rules: Rules) -> Message:
     changes = [change for change in changed_switches(rules) if not change.startswith("mode=")]
-    return f"{rules.mode} game, {', '.join(changes) or 'default rules'}"
+    code = "game.changed_rules" if changes else "game.default_rules"
+    return Message(code, game=game_named(rules), changes=changes)

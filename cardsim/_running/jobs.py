@@ -8,9 +8,10 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import Any, Concatenate, ParamSpec, TypedDict, TypeVar
 
+from cardsim._common.blocks import Spoken
 from cardsim._common.context import Caller, called_by, check_cancelled, print_note
-from cardsim._common.errors import input_error
-from cardsim._common.messages import Message, Option
+from cardsim._common.errors import in_language, input_error
+from cardsim._common.messages import Message, Option, language
 from cardsim._common.progress import Progress, ProgressBar
 from cardsim._running.parallel.cluster import connected
 from cardsim._running.runner import Runner
@@ -29,6 +30,8 @@ class JobOptions(TypedDict, total=False):
         by default they do only where somebody can see it.
     notes: A function to call with each `Message` that would go to standard error.
     cancel: A `threading.Event`. Once it is set, the job stops and raises `CancelledError`.
+    lang: "en" or "uk": the language of the result's text and plots, and of notes and errors. By
+        default, that of `CARDSIM_LANG`, or else of the deck's description, or else English.
     """
 
     jobs: int | None
@@ -36,6 +39,7 @@ class JobOptions(TypedDict, total=False):
     progress: Callable[[Progress], object] | bool | None
     notes: Callable[[Message], object] | None
     cancel: threading.Event | None
+    lang: str | None
 
 
 def job(function: Callable[Concatenate[Runner, Request], Result]) -> Callable[Request, Result]:
@@ -51,8 +55,9 @@ def job(function: Callable[Concatenate[Runner, Request], Result]) -> Callable[Re
         except TypeError as problem:
             raise TypeError(f"{function.__name__}() {problem}") from None
         options = {each.name: request.pop(each.name, None) for each in common}
-        with _running(**options) as runner:
-            return function(runner, *arguments, **request)
+        with in_language(options.pop("lang")), _running(**options) as runner:
+            result = function(runner, *arguments, **request)
+            return result._spoken_in(language()) if isinstance(result, Spoken) else result
 
     common = [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)

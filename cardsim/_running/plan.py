@@ -15,7 +15,14 @@ from cardsim._deck_io.loading import DeckLike, open_deck
 from cardsim._deck_io.reading.reader import Reading
 from cardsim._game.deck import Deck
 from cardsim._game.engine.setups import check_table
-from cardsim._game.rules import Overrides, Rules, RulesLike, as_overrides, changed_switches
+from cardsim._game.rules import (
+    Overrides,
+    Rules,
+    RulesLike,
+    as_overrides,
+    changed_switches,
+    describe_rules,
+)
 from cardsim._strategies.api.base import BaseStrategy, attributes_of, name_of, parameter_values
 from cardsim._strategies.lookup import StrategyLike, as_strategy, split_lineup
 
@@ -160,3 +167,8 @@ def _are_alike(one: BaseStrategy, other: BaseStrategy) -> bool:
         return type(one) is type(other) and attributes_of(one) == attributes_of(other)
     except Exception:  # Arrays and models have no plain equality.
         return False
+
+
+def describe_deck(plan: Settings) -> Message:
+    rules = describe_rules(plan.rules)
+    return Message("design.deck", name=plan.deck.name, count=len(plan.deck), rules=rules)

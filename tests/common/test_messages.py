@@ -17,7 +17,7 @@ SOURCES = {
     path.relative_to(ROOT).as_posix(): ast.parse(path.read_bytes())
     for path in sorted((ROOT / "cardsim").rglob("*.py"))
 }
-DOMAINS = [path.stem for path in catalogue.FOLDER.glob("*.po")]
+DOMAINS = [path.stem for path in (catalogue.FOLDER / "en").glob("*.po")]
 
 
 def placeholders():
@@ -49,7 +49,7 @@ def texts_in(node):
 
 def test_every_message_has_a_wording_and_the_values_that_it_needs():
     needed, wrong = placeholders(), []
-    for place, call in calls_of("Message", "input_error"):
+    for place, call in calls_of("Message", "input_error", "said"):
         given = {keyword.arg for keyword in call.keywords}
         for code in texts_in(call.args[0]):
             if code not in needed or not (None in given or needed[code] <= given):
@@ -60,6 +60,8 @@ def test_every_message_has_a_wording_and_the_values_that_it_needs():
 def test_every_wording_is_used_and_every_code_is_worded():
     nodes = (node for tree in SOURCES.values() for node in ast.walk(tree))
     texts = {each.value for each in nodes if isinstance(each, ast.Constant)}
+    for page in (ROOT / "cardsim").rglob("*.html"):
+        texts |= set(re.findall(r'say\("([^"]+)"', page.read_text("utf-8")))
     is_code = re.compile(rf"({'|'.join(DOMAINS)})\.(?!(?:csv|html|json|py)$)[a-z0-9_]+").fullmatch
     assert {text for text in texts if isinstance(text, str) and is_code(text)} == set(
         placeholders()

@@ -1,6 +1,18 @@
-"""What cardsim tells people, as codes and values. The sentences are in `en/`."""
+"""What cardsim tells people, as codes and values. The sentences are in `en/` and `uk/`."""
 
-from cardsim._common.messages.message import Message, json_text, naming, worded
+from cardsim._common.messages.language import language, local, speaking, with_language
+from cardsim._common.messages.message import Message, json_text, naming, said, worded
 from cardsim._common.messages.options import Option
 
-__all__ = ["Message", "Option", "json_text", "naming", "worded"]
+__all__ = [
+    "Message",
+    "Option",
+    "json_text",
+    "language",
+    "local",
+    "naming",
+    "said",
+    "speaking",
+    "with_language",
+    "worded",
+]

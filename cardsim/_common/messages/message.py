@@ -3,14 +3,17 @@
 import ast
 import contextlib
 import contextvars
+import copy
+import numbers
 import string
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, Literal
 
-from cardsim._common.formatting import plain_number
 from cardsim._common.messages.catalogue import template
+from cardsim._common.messages.language import ENGLISH, language, local, speaking
 from cardsim._common.messages.options import Option
+from cardsim._common.text import plain_number
 
 # How options are named to the reader.
 Naming = Literal["keyword", "flag"]
@@ -27,12 +30,13 @@ class Message:
 
     code: str
     values: dict[str, Any]
+    _language: str | None = None
 
     def __init__(self, code: str, /, **values: Any) -> None:
         self.code, self.values = code, values
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Message) and vars(self) == vars(other)
+        return isinstance(other, Message) and (self.code, self.values) == (other.code, other.values)
 
     def __hash__(self) -> int:
         return hash(self.code)
@@ -41,7 +45,19 @@ class Message:
         return f"<Message {self.code}: {self}>"
 
     def __str__(self) -> str:
-        return worded(self, _naming.get())
+        with speaking(self._language):
+            return worded(self, _naming.get())
+
+    def _as_spoken(self) -> "Message":
+        """A copy that keeps to the present language, for reading after its job has ended."""
+        kept = copy.copy(self)
+        kept._language = language()
+        return kept
+
+
+def said(code: str, /, **values: Any) -> str:
+    """The words at once, for a label or a line that is being shown."""
+    return str(Message(code, **values))
 
 
 @contextlib.contextmanager
@@ -56,7 +72,7 @@ def naming(way: Naming) -> Iterator[None]:
 
 def worded(message: Message, way: Naming) -> str:
     text = ""
-    found = template(message.code, way, message.values.get("count", 1))
+    found = template(message.code, way, message.values.get("count", 1), language())
     for words, field, style, conversion in string.Formatter().parse(found):
         text += words
         if field is not None:
@@ -69,7 +85,8 @@ def worded(message: Message, way: Naming) -> str:
 
 def json_text(message: Message) -> str:
     """JSON is the same whoever asks for it: English, with flags."""
-    return worded(message, "flag")
+    with speaking(ENGLISH):
+        return worded(message, "flag")
 
 
 def _option(field: str) -> Option:
@@ -78,14 +95,17 @@ def _option(field: str) -> Option:
 
 
 def _shown(value: Any, style: str, way: Naming) -> str:
+    if style == "english":  # A library's own words, which other languages leave out.
+        return f"({value})" if language() == ENGLISH else ""
     if isinstance(value, Message):
         return worded(value, way)
     if isinstance(value, Option):
         return value.flag if way == "flag" else value.keyword
     if type(value) in (list, tuple):
         return _joined([_shown(each, "", way) for each in value], style, way)
-    if isinstance(value, Decimal) and not style:
-        return plain_number(value)
+    if isinstance(value, numbers.Number):
+        is_plain = isinstance(value, Decimal) and not style
+        return local(plain_number(Decimal(str(value))) if is_plain else format(value, style))
     return "" if value is None else format(value, style)
 
 

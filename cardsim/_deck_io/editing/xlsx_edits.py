@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from xml.sax.saxutils import escape, quoteattr
 
-from cardsim._common.formatting import plain_number
+from cardsim._common.text import plain_number
 from cardsim._deck_io.editing.formulas import Address, stale_cells
 from cardsim._deck_io.editing.number_styles import NewValue
 from cardsim._deck_io.editing.splicing import spliced

@@ -229,8 +229,11 @@ class _Casting:
             return Message("deck.empty_column")
         if column.index in self._selecting:
             return Message("deck.selecting_column")
-        is_figure = word.removeprefix("tier ") in words.FIGURES
-        if is_figure and words.FIGURES.issubset(each.word for each in self._all):
+        figure, headers = (
+            word.removeprefix("tier ").removesuffix(" у рівні"),
+            {n.word for n in self._all},
+        )
+        if any(figure in each and each <= headers for each in words.FIGURES):
             return Message("deck.figure_column")
         if column.is_identifier:
             return Message("deck.id_column")

@@ -54,7 +54,7 @@ TIER = _words(
     "раритетність, тір, редкость, раритетность, тир, seltenheit, rarität, rareza, raridade, "
     "rareté, rzadkość"
 )
-IDENTIFIER = _words("id, uid, #, n°, номер, ід, код, unnamed, row number") | {"№"}
+IDENTIFIER = _words("id, uid, #, n°, номер, рядок, ід, код, unnamed, row number") | {"№"}
 IDENTIFIED = _words("set, deck, row, item, type, group, element, art, image, unique, uu, gu")
 NO_IDENTIFIER = _words("acid, aid, fluid, humid, hybrid, liquid, raid, rapid, solid, void")
 POSSIBLE_IDENTIFIER = _words("no, nr, n, num, number, index, idx, row, code, card, nummer, numero")
@@ -63,8 +63,11 @@ TOTAL = _words(
     "сума, загалом, підсумок, середнє, итого, всего, сумма, summe, gesamt"
 )
 STATISTIC = _words("median, max, min, maximum, minimum, std, std dev, stdev, медіана, макс, мін")
-# Together, they are what `cardsim cards` writes beside the values.
-FIGURES = frozenset({"effect", "low", "high", "verdict", "laid", "folded", "wins round"})
+# Together, they are what `cardsim cards` writes beside the values, in one of its languages.
+FIGURES = (
+    frozenset({"effect", "low", "high", "verdict", "laid", "folded", "wins round"}),
+    frozenset({"вплив", "від", "до", "висновок", "викладено", "скинуто", "виграє раунд"}),
+)
 # Bookkeeping, when every card has the same value.
 EDITION = _words("generation, gen, version, edition, set, series, year, покоління, версія, рік")
 TEXT = _words(

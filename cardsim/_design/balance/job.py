@@ -156,7 +156,7 @@ def _allowed(deck: Deck, most: int, fewest_cards: int, notes: list[Message]) -> 
     locks = None
     if held:
         (design, part), why = next(iter(held.items()))
-        example = f"{designs.labels[design]}.{parts[part]}"
+        example = Message("balance.cell", card=designs.labels[design], part=parts[part])
         notes.append(
             locks := Message("balance.formulas", count=len(held), example=example, reason=why)
         )

@@ -3,13 +3,12 @@
 import math
 import os
 from collections.abc import Sequence
-from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from cardsim._common.blocks import Account, Block, Columns
-from cardsim._common.formatting import Quantity, figure, plain_number
-from cardsim._common.messages import Message, json_text
+from cardsim._common.blocks import Account, Block, Columns, headings
+from cardsim._common.formatting import Quantity, figure
+from cardsim._common.messages import Message, json_text, said
 from cardsim._deck_io.editing import edited_copy
 from cardsim._design.balance.allowed_edits import AllowedEdits
 from cardsim._design.balance.constraints import Targets, allowances
@@ -22,7 +21,7 @@ from cardsim._design.measuring.measures import Change, Measure
 from cardsim._design.measuring.plain_data import finite, frame, json_cell, messages_data
 from cardsim._game.deck import Card, Deck, exact_value
 from cardsim._game.edits import Edit, SetCopies, SetElement, SetValue
-from cardsim._running.plan import Plan
+from cardsim._running.plan import Plan, describe_deck
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -162,42 +161,44 @@ class Balance(Account):
         return Message(code, count=len(self._edits), **values)
 
     def _blocks(self) -> list[Block]:
-        blocks: list[Block] = [[lineups.describe_deck(self._plan)], self._findings(), self._notes]
+        blocks: list[Block] = [[describe_deck(self._plan)], self._findings(), self._notes]
         if self._edits:
             blocks.append(self._edit_columns())
         for plan, games, changes in self._checks:
-            blocks.append([f"On fresh deals: {lineups.describe_games(plan, games)}"])
+            blocks.append(
+                [Message("balance.on_fresh_deals", games=lineups.describe_games(plan, games))]
+            )
             blocks.append(self._check_columns(list(changes.values())))
         by_scale: dict[str, list[str]] = {}
         for name, scale in self._scales.items():
-            by_scale.setdefault(str(scale), []).append(name)
-        ranges = "; ".join(f"{', '.join(names)} {scale}" for scale, names in by_scale.items())
-        key = "Effects, their spread, and changes in a percentage are in points."
-        ending: list[str | Message] = [key, f"Values allowed: {ranges}."]
+            by_scale.setdefault(str(scale.told), []).append(name)
+        ranges = [f"{', '.join(names)} {scale}" for scale, names in by_scale.items()]
+        ending = [Message("design.in_points"), Message("balance.allowed", ranges=ranges)]
         if self._written is not None:
             code = "balance.written" if self._edits else "balance.written_unchanged"
             ending.append(Message(code, path=self._written))
         return [*blocks, ending]
 
     def _check_columns(self, changes: list[Change]) -> Columns:
-        columns = change_columns(changes, len(changes), "Measure", ["Before", "After"])
+        columns = change_columns(
+            changes, len(changes), "column.measure", [said("column.before"), said("column.after")]
+        )
         if self._edits:
             return columns
-        return Columns([["Measure", "Now"], *(row[:2] for row in columns.rows[1:])], {1})
+        return Columns(
+            [headings("column.measure", "column.now"), *(row[:2] for row in columns.rows[1:])], {1}
+        )
 
     def _edit_columns(self) -> Columns:
-        effect = "Against its tier" if self._plan.deck.tiers else "Card's effect"
-        rows = [["Card", "Row", "Edit", "From", "To", effect, "After all edits"]]
-        for _, card, label, (_, part, *ends), _, effects in self._edits:
+        effect = "column.against_its_tier" if self._plan.deck.tiers else "column.cards_effect"
+        header = ("column.card", "column.row", "column.edit", "column.from", "column.to")
+        rows = [headings(*header, effect, "column.after_all_edits")]
+        for _, card, label, change, _, effects in self._edits:
             rows.append(
                 [
                     label,
                     f"{card.sheet or ''} {card.row or ''}".strip(),
-                    part,
-                    *(
-                        plain_number(each) if isinstance(each, Decimal) else str(each)
-                        for each in ends
-                    ),
+                    *change.told,
                     *(
                         figure(each, "points", signed=True) if math.isfinite(each) else ""
                         for each in effects

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardsim._common.errors import input_error
-from cardsim._common.formatting import plain_number
 from cardsim._common.messages import Message
 from cardsim._deck_io.intent import Intent
 from cardsim._design.measuring import name_lookup
@@ -33,12 +32,11 @@ class Scale(NamedTuple):
     max_change: Decimal | None
     is_strict: bool  # If not, a value outside may come nearer without getting in.
 
-    def __str__(self) -> str:
-        text = f"{plain_number(self.low)} to {plain_number(self.high)}"
-        text += "" if self.step == 1 else f" in steps of {plain_number(self.step)}"
-        return text + (
-            f", moving by {plain_number(self.max_change)} at most" if self.max_change else ""
-        )
+    @property
+    def told(self) -> Message:
+        steps = None if self.step == 1 else Message("balance.in_steps", step=self.step)
+        code = "balance.scale_with_limit" if self.max_change else "balance.scale"
+        return Message(code, low=self.low, high=self.high, steps=steps, most=self.max_change)
 
 
 def _by_attribute(deck: Deck, given: Any) -> dict[str, Any]:

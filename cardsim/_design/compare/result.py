@@ -11,7 +11,7 @@ from cardsim._design.measuring.differences import Difference, differences
 from cardsim._design.measuring.distinct_cards import distinct_cards
 from cardsim._design.measuring.measures import Change
 from cardsim._design.measuring.plain_data import frame, json_cell, messages_data
-from cardsim._running.plan import Plan
+from cardsim._running.plan import Plan, describe_deck
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -111,12 +111,12 @@ class Comparison(Account):
 
     def _blocks(self) -> list[Block]:
         heading: list[str | Message] = [
-            f"{side}: {lineups.describe_deck(plan)}; {lineups.describe_table(plan)}"
+            f"{side}: {describe_deck(plan)}; {lineups.describe_table(plan)}"
             for side, plan in zip("AB", self._plans, strict=True)
         ]
         edits = [
             Message("compare.edit", card=label, attribute=part, old=old, new=new)
-            for label, (_, part, old, new) in self._edits()
+            for label, (part, old, new) in ((label, each.told) for label, each in self._edits())
         ]
         if edits:
             heading.append(Message("compare.edited", edits=edits))
@@ -130,7 +130,7 @@ class Comparison(Account):
         blocks: list[Block] = [
             heading,
             self._findings(),
-            change_columns(changes, len(changes), "Measure", ["A", "B"]),
+            change_columns(changes, len(changes), "column.measure", ["A", "B"]),
         ]
         shown = [
             each
@@ -139,9 +139,13 @@ class Comparison(Account):
         ]
         shown.sort(key=lambda each: -abs(each.value))
         if shown:
-            title = "Card's effect" + (", largest changes" * (len(shown) > _MOST_CARDS_SHOWN))
+            title = (
+                "column.largest_changes"
+                if len(shown) > _MOST_CARDS_SHOWN
+                else "column.cards_effect"
+            )
             blocks.append(change_columns(shown[:_MOST_CARDS_SHOWN], among, title, ["A", "B"]))
-        return [*blocks, ["Effects, their spread, and changes in a percentage are in points."]]
+        return [*blocks, [Message("design.in_points")]]
 
 
 def _sized(each: Change) -> Message:

@@ -13,6 +13,7 @@ import numpy as np
 
 from cardsim._analysis.statistics.ratios import Estimate, Ratio
 from cardsim._common.blocks import Account, Block
+from cardsim._common.errors import in_language
 from cardsim._common.files import write_new_file
 from cardsim._common.formatting import Quantity
 from cardsim._common.messages import Message, json_text
@@ -25,7 +26,7 @@ from cardsim._design.measuring.measures import Measure, effect_of, fair_share, j
 from cardsim._design.measuring.plain_data import estimate_data, frame, messages_data
 from cardsim._design.measuring.run_totals import RunTotals
 from cardsim._game.engine.card_stats import FOLDED, LAID, WINS
-from cardsim._running.plan import Settings
+from cardsim._running.plan import Settings, describe_deck
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -89,10 +90,12 @@ class CardEffects(Account):
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write each card's values and figures to a new .csv or .xlsx file. Returns the path."""
-        sheet.check_path(path := Path(path))
-        write_new_file(
-            path, sheet.content(self._settings.deck, self.summary(), self._heading(), path)
-        )
+        cards = [self._cards[design] for design in self._designs.of_card]
+        tables = {"cards": cards, "elements": self._elements, "faces": self._faces}
+        with in_language(self._language):
+            sheet.check_path(path := Path(path))
+            about = [*self._heading(), *self._findings()]
+            write_new_file(path, sheet.content(self._settings.deck, tables, about, path))
         return path
 
     def summary(self) -> dict[str, Any]:
@@ -296,7 +299,7 @@ class CardEffects(Account):
 
     def _heading(self) -> list[Message]:
         settings, games = self._settings, self._totals.games
-        return [lineups.describe_deck(settings), lineups.describe_games(settings, games)]
+        return [describe_deck(settings), lineups.describe_games(settings, games)]
 
     def _blocks(self) -> list[Block]:
         blocks = [self._heading(), self._findings(), *text.tier_blocks(self._tiers)]

@@ -1,15 +1,18 @@
 """The figures of `cardsim cards` as a spreadsheet, to lay beside the designer's own."""
 
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from cardsim._common.errors import input_error
 from cardsim._common.files import check_new_file
-from cardsim._common.messages import Message
+from cardsim._common.messages import Message, local, said
 from cardsim._deck_io.tables import Cells, delimited, workbook
+from cardsim._design.measuring.words import verdict_word
 from cardsim._game.deck import Deck, card_ids
 
+Rows = list[dict[str, Any]]
 _SUFFIXES = (".csv", ".xlsx")
 _JUDGED = ("effect", "low", "high", "verdict")
 _BY_TIER = ("tier_effect", "tier_verdict", "tier_reason")
@@ -17,6 +20,17 @@ _USES = ("laid", "folded", "wins_round", "reason")
 _OF_ELEMENTS = ("name", "cards", *_JUDGED, "reason")
 _OF_FACES = ("attribute", "faces", "tie_rate", "low", "high", "contested", "margin", "verdict")
 _DECIMALS = 5
+# In English, each heading is its key in the JSON.
+_HEADINGS = {
+    code.partition(".")[2]: code
+    for code in (
+        *("sheet.name", "sheet.element", "sheet.tier", "sheet.sheet", "sheet.row", "sheet.copies"),
+        *("sheet.effect", "sheet.low", "sheet.high", "sheet.verdict", "sheet.reason"),
+        *("sheet.tier_effect", "sheet.tier_verdict", "sheet.tier_reason", "sheet.cards"),
+        *("sheet.laid", "sheet.folded", "sheet.wins_round", "sheet.attribute", "sheet.faces"),
+        *("sheet.tie_rate", "sheet.contested", "sheet.margin"),
+    )
+}
 
 
 def check_path(path: Path) -> None:
@@ -25,37 +39,55 @@ def check_path(path: Path) -> None:
     check_new_file(path)
 
 
-def content(deck: Deck, summary: dict[str, Any], heading: list[Message], path: Path) -> bytes:
+def content(deck: Deck, tables: dict[str, Rows], about: list[Message], path: Path) -> bytes:
+    """`tables` has the rows of the cards, with their copies expanded, the elements and the faces."""
     by_tier = _BY_TIER if deck.tiers else ()
-    cards, of_elements = _cards(deck, summary["cards"], by_tier), (*_OF_ELEMENTS, *by_tier)
+    cards, of_elements = _cards(deck, tables["cards"], by_tier), (*_OF_ELEMENTS, *by_tier)
     if path.suffix.lower() == ".csv":
-        return delimited(cards, ",")
-    about = [*heading, *summary["findings"], Message("cards.sheet_key"), Message("cards.uses_key")]
+        # Where decimals have a comma, spreadsheet programs expect semicolons.
+        return delimited(cards, ";" if local(".") == "," else ",", local("."))
+    about = [*about, Message("cards.sheet_key"), Message("cards.uses_key")]
     about += [Message("cards.tier_key")] * bool(by_tier)
+    elements = [_headings(of_elements), *(_cells(n, of_elements) for n in tables["elements"])]
+    faces = [_headings(_OF_FACES), *(_cells(each, _OF_FACES) for each in tables["faces"])]
     return workbook(
         {
-            "Cards": cards,
-            "Elements": [[*of_elements], *(_cells(n, of_elements) for n in summary["elements"])],
-            "Faces": [[*_OF_FACES], *(_cells(each, _OF_FACES) for each in summary["faces"])],
-            "About": [[str(line)] for line in about],
+            said("column.cards"): cards,
+            said("sheet.elements"): elements,
+            said("column.faces"): faces,
+            said("sheet.about"): [[str(line)] for line in about],
         }
     )
 
 
-def _cards(deck: Deck, figures: list[dict[str, Any]], by_tier: tuple[str, ...]) -> Cells:
+def _headings(keys: Iterable[str]) -> list[str]:
+    return [said(_HEADINGS[key]) for key in keys]
+
+
+def _cards(deck: Deck, figures: Rows, by_tier: tuple[str, ...]) -> Cells:
     """A row for each row of the deck's own file, in its order."""
     lines = [(card.sheet, card.row, n) for card, n in zip(deck.cards, card_ids(deck), strict=True)]
     own = ["name", "element", "tier", "sheet", "row"]
     own = [key for key in own if any(each[key] is not None for each in figures)]
     measured = (*_JUDGED, *by_tier, *_USES)
-    taken = {*own, "copies", *measured}
-    titles = [f"{name} value" if name.lower() in taken else name for name in deck.attributes]
+    first, last = _headings([*own, "copies"]), _headings(measured)
+    titles = [
+        said("sheet.value_of", name=name) if name.lower() in first + last else name
+        for name in deck.attributes
+    ]
     rows, copies = {}, Counter(lines)
     for line, card, its in zip(lines, deck.cards, figures, strict=True):
         about = [getattr(card, key) for key in own]
         rows[line] = [*about, copies[line], *card.values, *_cells(its, measured)]
-    return [[*own, "copies", *titles, *measured], *rows.values()]
+    return [[*first, *titles, *last], *rows.values()]
 
 
 def _cells(row: dict[str, Any], keys: tuple[str, ...]) -> list[Any]:
-    return [round(row[k], _DECIMALS) if isinstance(row[k], float) else row[k] for k in keys]
+    def cell(key: str, content: Any) -> Any:
+        if isinstance(content, list):
+            return " ".join(map(str, content))
+        if content and key.endswith("verdict"):
+            return verdict_word(content)
+        return round(content, _DECIMALS) if isinstance(content, float) else content
+
+    return [cell(key, row[key]) for key in keys]

@@ -4,9 +4,10 @@ import math
 from typing import Any
 
 from cardsim._analysis.statistics.ratios import Estimate
-from cardsim._common.blocks import Block, Columns
+from cardsim._common.blocks import Block, Columns, headings
 from cardsim._common.formatting import figure, interval, percent
-from cardsim._common.messages import Message
+from cardsim._common.messages import Message, local
+from cardsim._design.measuring.words import verdict_word
 
 Rows = list[dict[str, Any]]
 _MOST_REMARKS = 12  # More are listed by name alone.
@@ -16,31 +17,30 @@ _FOR_TIER = {"strong": "cards.strong_for_tier", "weak": "cards.weak_for_tier"}
 
 def tier_blocks(tiers: Rows) -> list[Block]:
     rows = [[tier["name"], str(tier["cards"]), *_effect_cells(tier)[:2]] for tier in tiers]
-    return [Columns([["Tier", "Cards", "Effect", "95% interval"], *rows], {1, 2, 3})] * bool(tiers)
+    header = headings("column.tier", "column.cards", "column.effect", "column.interval")
+    return [Columns([header, *rows], {1, 2, 3})] * bool(tiers)
 
 
 def card_blocks(cards: Rows, judged: Rows, fair: float) -> list[Block]:
     """`judged` has the same cards, against their tiers if there are any."""
     has_tiers = cards[0]["tier_verdict"] is not None
-    header = ["Card", "Element", *["Tier", "Effect"] * has_tiers, _effect_heading(has_tiers)]
-    header += ["95% interval", "Verdict", "Laid", "Folded", "Wins"]
+    header = headings(
+        "column.card", "column.element", *["column.tier", "column.effect"] * has_tiers
+    )
+    header += headings(_effect_heading(has_tiers), "column.interval", "column.verdict")
+    header += headings("column.laid", "column.folded", "column.wins")
     rows = [
         [
-            card["name"] + (f" ×{card['copies']}" if card["copies"] > 1 else ""),
+            str(card["name"]) + (f" ×{card['copies']}" if card["copies"] > 1 else ""),
             card["element"],
             *[card["tier"] or "", _effect_cells(plain)[0]] * has_tiers,
             *_effect_cells(card),
-            *(f"{card[use]:.3f}" for use in ("laid", "folded")),
+            *(local(f"{card[use]:.3f}") for use in ("laid", "folded")),
             _whole_percent(card["wins_round"]),
         ]
         for card, plain in _strongest_first(judged, cards)
     ]
-    key = (
-        "Effect: the win share of a player dealt the card in the opening hand, less the fair "
-        f"share of {figure(fair, 'share')}, in points. Laid and Folded: times a game. "
-        "Wins: how often its player wins the round when it is laid. Verdicts use wider "
-        "intervals, which hold for all the cards at once."
-    )
+    key = Message("cards.key", fair=figure(fair, "share"))
     right = {3, 4, 5, 7, 8, 9} if has_tiers else {2, 3, 5, 6, 7}
     keys: list[str | Message] = [key, *[Message("cards.tier_key")] * has_tiers]
     blocks: list[Block] = [Columns([header, *rows], right), keys, _explanations(judged)]
@@ -55,7 +55,8 @@ def card_blocks(cards: Rows, judged: Rows, fair: float) -> list[Block]:
 
 def element_blocks(elements: Rows, judged: Rows) -> list[Block]:
     effect = _effect_heading(elements[0]["tier_verdict"] is not None)
-    header = ["Element", "Cards", effect, "95% interval", "Verdict", "High in"]
+    header = headings("column.element", "column.cards", effect, "column.interval")
+    header += headings("column.verdict", "column.high_in")
     rows = [
         [row["name"], str(row["cards"]), *_effect_cells(row), ", ".join(row["high_in"][:3])]
         for row, _ in _strongest_first(judged, elements)
@@ -64,11 +65,12 @@ def element_blocks(elements: Rows, judged: Rows) -> list[Block]:
 
 
 def _effect_heading(has_tiers: bool) -> str:
-    return "Against tier" if has_tiers else "Effect"
+    return "column.against_tier" if has_tiers else "column.effect"
 
 
 def face_blocks(faces: Rows) -> list[Block]:
-    header = ["Attribute", "Faces", "Ties", "95% interval", "Contested", "Margin", "Verdict"]
+    header = headings("column.attribute", "column.faces", "column.ties", "column.interval")
+    header += headings("column.contested", "column.margin", "column.verdict")
     rows = [
         [
             face["attribute"],
@@ -77,11 +79,11 @@ def face_blocks(faces: Rows) -> list[Block]:
             interval(Estimate(0, face["low"], face["high"]), "share"),
             _whole_percent(face["contested"]),
             figure(_number(face["margin"]), "count"),
-            face["verdict"],
+            verdict_word(face["verdict"]),
         ]
         for face in faces
     ]
-    key = "Contested: rounds in which several players lay. Margin: the winner's mean lead in those."
+    key = Message("cards.faces_key")
     remarks = [Message("cards.about_attribute", **face) for face in faces if face["reason"]]
     return [Columns([header, *rows], {1, 2, 3, 4, 5}), [key], _bulleted(remarks)]
 
@@ -103,7 +105,7 @@ def _effect_cells(row: dict[str, Any]) -> list[str]:
     return [
         figure(effect.value, "points", True),
         interval(effect, "points", True),
-        row.get("verdict", ""),
+        verdict_word(row["verdict"]) if "verdict" in row else "",
     ]
 
 

@@ -21,7 +21,7 @@ from cardsim._design.measuring import lineups
 from cardsim._design.measuring.plain_data import estimate_data, finite, frame, messages_data
 from cardsim._game.deck import Deck
 from cardsim._game.rules import Overrides, Rules, overrides_between
-from cardsim._running.plan import Plan
+from cardsim._running.plan import Plan, describe_deck
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -225,7 +225,7 @@ class Fit(Account):
 
     def _blocks(self) -> list[Block]:
         goals = goals_told(intent_of(self._plan.deck))
-        blocks: list[Block] = [[lineups.describe_deck(self._plan), goals], [self._outcome()]]
+        blocks: list[Block] = [[describe_deck(self._plan), goals], [self._outcome()]]
         if self._now and not self._is_as_now(self._options[0]):
             blocks += [[Message("fit.as_it_is")], self._columns(self._now)]
         for number, option in enumerate(self._options, 1):

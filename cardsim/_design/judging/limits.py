@@ -9,9 +9,10 @@ from cardsim._analysis.statistics.ratios import Estimate
 from cardsim._common.formatting import BRIEF, Quantity, Unit
 from cardsim._common.messages import Message
 from cardsim._deck_io.intent import Intent, intent_of
-from cardsim._design.judging.phrases import brief, game_named, seat_place
+from cardsim._design.judging.phrases import brief, seat_place
 from cardsim._design.judging.trials import Trial
 from cardsim._design.measuring.lineups import JUDGE
+from cardsim._game.rules import game_named
 
 Source = Literal["deck", "rules", "both", "unclear"]
 # Two decks differ if their figures are further apart than this part of the limit.
@@ -100,7 +101,7 @@ def _length_told(trial: Trial) -> Message:
     return Message(
         "report.length_until_stopped" if trial.figure("unfinished").value else "report.length",
         players=trial.plan.players,
-        game=game_named(trial.plan),
+        game=game_named(trial.plan.rules),
         rounds=brief(trial.figure("rounds"), "count"),
         minutes=brief(trial.figure("minutes"), "count"),
         seconds=intent_of(trial.plan.deck).pace,

@@ -9,7 +9,6 @@ from cardsim._common.formatting import BRIEF, Quantity, Unit
 from cardsim._common.messages import Message
 from cardsim._deck_io.intent import Intent, Span
 from cardsim._game.rules import SWITCHES, Rules, meaning
-from cardsim._running.plan import Plan
 
 
 def estimate_in(row: dict[str, Any], name: str, prefix: str = "") -> Estimate:
@@ -28,10 +27,6 @@ def sentences(*parts: Message | None) -> Message:
 def seat_place(seat: int, players: int) -> int:
     """-1 for a seat that is called the last. The second of two is not."""
     return -1 if seat == players - 1 > 1 else seat
-
-
-def game_named(plan: Plan) -> Message:
-    return Message("report.full_game" if plan.rules.mode == "full" else "report.short_game")
 
 
 def players_listed(counts: Iterable[int]) -> Message:

@@ -1,12 +1,14 @@
 """Paired differences as rows of data, and as a table to read."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from cardsim._common.blocks import Columns
 from cardsim._common.formatting import decimals_to_show, figure, interval
+from cardsim._common.messages import said
 from cardsim._design.measuring.measures import Change, Measure, change
 from cardsim._design.measuring.plain_data import estimate_data, finite
+from cardsim._design.measuring.words import verdict_word
 
 
 def changes_between(
@@ -29,8 +31,9 @@ def change_data(each: Change, among: int) -> dict[str, Any]:
     }
 
 
-def change_columns(changes: list[Change], among: int, title: str, sides: list[str]) -> Columns:
-    rows = [[title, *sides, "Change", "95% interval", ""]]
+def change_columns(changes: list[Change], among: int, title: str, sides: Sequence[str]) -> Columns:
+    """`title` is the code of the first heading."""
+    rows = [[said(title), *sides, said("column.change"), said("column.interval"), ""]]
     for each in changes:
         unit = each.before.unit
         signed = unit == "points" and not each.before.is_root
@@ -41,7 +44,7 @@ def change_columns(changes: list[Change], among: int, title: str, sides: list[st
                 *(figure(side.estimate.value, unit, signed) for side in (each.before, each.after)),
                 figure(each.value, unit, True, decimals),
                 interval(each.interval(), unit, True, decimals),
-                each.verdict(among),
+                verdict_word(each.verdict(among)),
             ]
         )
     return Columns(rows, {1, 2, 3, 4})

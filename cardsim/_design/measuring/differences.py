@@ -4,8 +4,11 @@ from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
+from cardsim._common.messages import said
 from cardsim._design.measuring.distinct_cards import DistinctCards
 from cardsim._game.deck import Card
+
+_PARTS = {"element": "design.element", "copies": "design.copies", "tier": "design.tier"}
 
 
 class Difference(NamedTuple):
@@ -13,6 +16,12 @@ class Difference(NamedTuple):
     part: str  # The attribute, or else the kind.
     old: Decimal | int | str | None
     new: Decimal | int | str | None
+
+    @property
+    def told(self) -> tuple[str, str, str]:
+        """The part, and its old and new content, for people."""
+        part = self.part if self.kind == "value" else said(_PARTS[self.kind])
+        return part, said("common.text", text=self.old), said("common.text", text=self.new)
 
 
 def paired(before: DistinctCards, after: DistinctCards) -> dict[int, int]:

@@ -39,7 +39,7 @@ class DistinctCards:
     def called(self, name: str | None) -> NDArray[np.bool_]:
         """By design: whether that is its name or its label."""
         labelled = zip(self.cards, self.labels, strict=True)
-        return np.array([name in (card.name, label) for card, label in labelled])
+        return np.array([name in (card.name, label, str(label)) for card, label in labelled])
 
     @functools.cached_property
     def element_sizes(self) -> NDArray[np.int64]:

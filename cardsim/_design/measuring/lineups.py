@@ -14,7 +14,6 @@ from cardsim._game.rules import (
     MIN_PLAYERS,
     Rules,
     RulesLike,
-    describe_rules,
     table_size,
 )
 from cardsim._running.plan import MAX_GAMES, MAX_SEED, Lineup, Plan, Settings, make_plan
@@ -167,11 +166,6 @@ def describe_strategies(plan: Settings) -> Message:
 def describe_table(plan: Settings) -> Message:
     seated = describe_strategies(plan)
     return seated if is_mixed(plan) else Message("design.table", count=plan.players, seated=seated)
-
-
-def describe_deck(plan: Settings) -> Message:
-    rules = describe_rules(plan.rules)
-    return Message("design.deck", name=plan.deck.name, count=len(plan.deck), rules=rules)
 
 
 def describe_games(plan: Settings, games: int) -> Message:

@@ -55,7 +55,8 @@ class Change(NamedTuple):
             # the root of that difference.
             both = self.before.estimate.value + self.after.estimate.value
             margin /= max(both, math.sqrt(margin))
-        return Estimate(self.value, self.value - margin, self.value + margin)
+        most = math.inf if self.before.unit == "count" else 1  # No share moves by more than all.
+        return Estimate(self.value, max(self.value - margin, -most), min(self.value + margin, most))
 
     def verdict(self, among: int) -> str:
         if self.interval(among).low > 0:

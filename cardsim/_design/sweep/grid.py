@@ -8,8 +8,8 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from cardsim._common.errors import input_error
-from cardsim._common.formatting import plain_number
 from cardsim._common.messages import Message
+from cardsim._common.text import plain_number
 from cardsim._design.measuring import lineups
 from cardsim._design.measuring.name_lookup import exact_number
 from cardsim._design.measuring.settings import Setting, by_setting, changed, parsed

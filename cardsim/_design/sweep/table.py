@@ -11,6 +11,7 @@ from cardsim._common.text import spreadsheet_text
 from cardsim._design.measuring import lineups
 from cardsim._design.measuring.plain_data import estimate_data, frame
 from cardsim._design.sweep.grid import Grid
+from cardsim._running.plan import describe_deck
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -67,4 +68,4 @@ class SweepTable:
         is_varied = "players" in self._names
         table = lineups.describe_strategies(base) if is_varied else lineups.describe_table(base)
         played = Message(code, fewest=min(games), count=max(games), table=table, seed=base.seed)
-        return [lineups.describe_deck(base), played]
+        return [describe_deck(base), played]

@@ -4,9 +4,12 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from cardsim._frontends.cli import options
+
 
 def _goal(metavar: str, text: str) -> Any:
-    return Option(metavar=metavar, help=f"Goal: {text}")
+    parser = None if ".." in metavar else options.number
+    return Option(metavar=metavar, parser=parser, help=f"Goal: {text}")
 
 
 def repeatable(flag: str, metavar: str, text: str) -> Any:

@@ -3,6 +3,7 @@
 import _thread
 import gc
 import io
+import itertools
 import signal
 import sys
 import threading
@@ -11,11 +12,13 @@ from typing import Annotated
 
 import typer
 
-from cardsim._common.errors import InputError, StrategyError
+from cardsim._common.errors import InputError, StrategyError, asked_language, cause_of
 from cardsim._common.extras import MissingExtraError
 from cardsim._common.messages import Message, naming
+from cardsim._common.messages.language import known, speaking
 from cardsim._common.text import printable, printable_lines
 from cardsim._common.version import __version__
+from cardsim._frontends.cli import options
 from cardsim._frontends.cli.commands import (
     balance,
     cards,
@@ -33,7 +36,7 @@ from cardsim._frontends.cli.commands import (
     train,
 )
 from cardsim._frontends.cli.shared_flags import with_shared_flags
-from cardsim._frontends.cli.usage_errors import HelpfulCommand
+from cardsim._frontends.cli.usage import HelpfulCommand, HelpfulGroup
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
@@ -49,15 +52,16 @@ COMMANDS: tuple[Callable[..., None], ...] = (
 def make_app(words: Collection[str] | None = None) -> typer.Typer:
     """Given the `words` typed, only commands among them get flags, which are slow to build."""
     app = typer.Typer(
+        cls=HelpfulGroup,
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    app.callback()(_cardsim)
+    app.callback(invoke_without_command=True)(_cardsim)
     for command in COMMANDS:
-        name = command.__name__
+        name = command.__name__.rstrip("_")
         is_needed = words is None or name in words
         register = app.command(name, cls=HelpfulCommand, help=command.__doc__)
         register(with_shared_flags(command) if is_needed else lambda: None)
@@ -72,9 +76,11 @@ def _show_version(wanted: bool) -> None:
 
 
 def _cardsim(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
     ] = False,
+    lang: options.Lang = None,
 ) -> None:
     """Simulate an elemental card game, and study its decks and strategies.
 
@@ -82,6 +88,15 @@ def _cardsim(
     Example:
       cardsim run --strategies greedy,random --games 100000
     """
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+def _language_typed(words: list[str]) -> str | None:
+    """Found before the parser runs, so that its help and errors are in that language too."""
+    typed = [after for word, after in itertools.pairwise(words) if word == "--lang"]
+    typed += [word.partition("=")[2] for word in words if word.startswith("--lang=")]
+    return typed[-1] if typed else None
 
 
 def _keep_ctrl_c(unraisable: "sys.UnraisableHookArgs") -> None:
@@ -100,16 +115,25 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    with speaking(known(_language_typed(sys.argv) or "")):
+        _run()
+
+
+def _run() -> None:
     try:
         try:
             with naming("flag"):
+                asked_language(_language_typed(sys.argv))
                 make_app(sys.argv)(prog_name="cardsim")
         finally:
             sys.stdout.flush()
     except OSError as problem:
         sys.stdout = io.StringIO()  # Or Python would try the failed write again on leaving.
         if not isinstance(problem, BrokenPipeError):
-            print(Message("cli.error", problem=printable(str(problem))), file=sys.stderr)
+            cause = cause_of(problem)
+            if problem.filename:
+                cause = Message("common.about", subject=problem.filename, problem=cause)
+            print(printable(str(Message("cli.error", problem=cause))), file=sys.stderr)
         sys.exit(BAD_INPUT)
     except (InputError, MissingExtraError, StrategyError) as problem:
         with naming("flag"):

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import re
 import sys
 from typing import Annotated, Any
@@ -10,6 +11,8 @@ from typer import BadParameter, Option
 
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message, json_text
+from cardsim._common.messages.language import languages
+from cardsim._deck_io.intent import typed_number
 from cardsim._game.rules import SWITCHES, Overrides, parse_overrides
 
 
@@ -20,6 +23,16 @@ def count(text: str | int) -> int:
     raise BadParameter(str(Message("cli.not_a_whole_number", typed=text)))
 
 
+def number(text: str | float) -> float:
+    if math.isnan(found := typed_number(str(text))):
+        raise BadParameter(str(Message("cli.not_a_number", typed=text)))
+    return found
+
+
+Lang = Annotated[
+    str | None,
+    Option(metavar="|".join(languages()), help="The language. Default: CARDSIM_LANG, or English."),
+]
 Strategies = Annotated[
     str | None,
     Option(
@@ -84,7 +97,11 @@ StudyGames = Annotated[
 ]
 Tolerance = Annotated[
     float | None,
-    Option(metavar="FRACTION", help="The largest effect that is fine. Default: 0.02, or 2 points."),
+    Option(
+        metavar="FRACTION",
+        parser=number,
+        help="The largest effect that is fine. Default: 0.02, or 2 points.",
+    ),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object instead of text.")]
 

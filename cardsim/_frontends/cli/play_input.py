@@ -4,23 +4,33 @@ import re
 from typing import TYPE_CHECKING
 
 from cardsim._common.errors import InputError, input_error, suggestion
-from cardsim._common.messages import Message
+from cardsim._common.messages import Message, said
 from cardsim._frontends.cli.play_screen import number_text, numbered_hand
 
 if TYPE_CHECKING:
     from cardsim._strategies.api.plain_view import CardInPlay, Move, View
 
-HELP = [
-    "  1 3      Lay cards 1 and 3 of your hand. `13` and `lay 1 3` do the same.",
-    "  fold 2   Give up card 2, face down. If you can only fold, `2` is enough.",
-    "  pass     Lay nothing more for now; `p` for short.",
-    "  moves    List every move that you can make.",
-    "  hint     Show what the hint strategy would do.",
-    "  look     Show the table and your hand again.",
-    "  quit     Leave the game.",
-]
+_HELP = {
+    "1 3": "play.help_lay",
+    "fold 2": "play.help_fold",
+    "pass": "play.help_pass",
+    "moves": "play.help_moves",
+    "hint": "play.help_hint",
+    "look": "play.help_look",
+    "quit": "play.help_quit",
+}
 _KINDS = {"lay": "lay", "fold": "fold", "f": "fold", "pass": "pass", "p": "pass"}
 _WORDS = ("lay", "fold", "pass", "moves", "hint", "look", "help", "quit")
+
+
+def help_lines() -> list[str]:
+    return [f"  {typed:9}{Message(code)}" for typed, code in _HELP.items()]
+
+
+def in_commands(typed: str) -> str:
+    """The reader's own words for the commands are understood too, which spares a keyboard."""
+    own = dict(zip(said("play.own_words").split(), _WORDS, strict=True))
+    return re.sub(r"^[^\W\d]+", lambda word: own.get(word[0], word[0]), typed)
 
 
 def parse_move(typed: str, view: "View") -> "Move":

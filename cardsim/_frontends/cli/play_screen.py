@@ -4,8 +4,10 @@ import shutil
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
-from cardsim._common.formatting import plain_number
-from cardsim._common.text import aligned, counted
+from cardsim._common.blocks import headings
+from cardsim._common.formatting import exact
+from cardsim._common.messages import said
+from cardsim._common.text import aligned
 from cardsim._game.deck import card_labels
 
 if TYPE_CHECKING:
@@ -13,10 +15,11 @@ if TYPE_CHECKING:
 
 # A longer list of moves would push the hand off a small screen.
 _MOVES_LISTED_UNASKED = 12
+_MOVES = {"lay": "play.move_lay", "fold": "play.move_fold", "pass": "play.move_pass"}
 
 
 def number_text(value: float) -> str:
-    return plain_number(Decimal(str(value)))
+    return exact(Decimal(str(value)))
 
 
 def numbered_hand(view: "View") -> dict[int, "CardInPlay"]:
@@ -33,10 +36,8 @@ def command_for(move: "Move", view: "View") -> str:
 
 def move_in_words(move: "Move", view: "View") -> str:
     labels, cards = card_labels(view.deck), sorted(move.cards, key=lambda card: -card.value)
-    names = ", ".join(labels[card.number] for card in cards)
-    if move.kind == "lay":
-        return f"lay {names}, for a total of {number_text(move.total)}"
-    return f"{move.kind} {names}".rstrip()
+    names, total = [labels[card.number] for card in cards], number_text(move.total)
+    return said(_MOVES[move.kind], names=names, total=total)
 
 
 def all_moves(view: "View") -> list[str]:
@@ -48,12 +49,17 @@ def all_moves(view: "View") -> list[str]:
 
 
 def decision(view: "View", names: list[str]) -> list[str]:
-    target = "you open" if view.opens else f"target {number_text(view.target)}"
-    stock = "" if view.own_piles else f" Stock: {view.stock_size}."
-    pot = f" {counted(view.pot_size, 'card')} on the table." if view.pot_size else ""
+    heading = said(
+        "play.you_open" if view.opens else "play.your_turn",
+        round=view.round,
+        attribute=view.attribute,
+        target=None if view.opens else number_text(view.target),
+        pot=said("play.on_the_table", count=view.pot_size) if view.pot_size else None,
+        stock=None if view.own_piles else said("story.stock", count=view.stock_size),
+    )
     return [
         "",
-        f"Your turn in round {view.round}: {view.attribute}, {target}.{pot}{stock}",
+        heading,
         *_indented(_table(view, names)),
         "",
         *_indented(_hand(view)),
@@ -65,21 +71,22 @@ def decision(view: "View", names: list[str]) -> list[str]:
 def choices(view: "View") -> list[str]:
     lines = []
     if len(view.lays) > _MOVES_LISTED_UNASKED:
-        lines.append(f"Lay one of {len(view.lays)} sets, by card numbers. `moves` lists them.")
+        lines.append(said("play.many_sets", count=len(view.lays)))
     elif view.lays:
-        lines.append("Lay:")
+        lines.append(said("play.lay"))
         for lay in _lays_by_total(view):
-            choice = f" {command_for(lay, view)} (total {number_text(lay.total)}),"
+            typed, total = command_for(lay, view), number_text(lay.total)
+            choice = f" {said('play.set', typed=typed, total=total)},"
             if len(lines[-1] + choice) >= shutil.get_terminal_size().columns:
                 lines.append("    ")
             lines[-1] += choice
         lines[-1] = lines[-1].removesuffix(",") + "."
     if view.folds and view.lays:
-        lines.append("Or give up a card and this round, as in `fold 1`.")
+        lines.append(said("play.or_fold"))
     elif view.folds:
-        lines.append("You have no set to lay. Type the number of a card to fold.")
+        lines.append(said("play.only_fold"))
     if view.pass_move:
-        lines.append(f"Or `pass`, on a total of {number_text(view.pass_move.total)}.")
+        lines.append(said("play.or_pass", total=number_text(view.pass_move.total)))
     return lines
 
 
@@ -88,16 +95,18 @@ def _lays_by_total(view: "View") -> list["Move"]:
 
 
 def _table(view: "View", names: list[str]) -> list[str]:
-    rows = [["Seat", "Hand", "Pile", "Total", "Laid"]]
+    rows = [
+        headings("column.seat", "column.hand", "column.pile", "column.total", "column.on_table")
+    ]
     for seat, name in enumerate(names):
         turns = [turn for turn in view.turns if turn.seat == seat]
         values = [card.value for turn in turns if turn.kind == "lay" for card in turn.cards]
         laid = f"{view.laid_elements[seat]} {', '.join(map(number_text, values))}" if values else ""
         if not view.in_round[seat]:
-            laid += " (folded)" if turns and not values else " (out)"
+            laid += " " + said("play.folded" if turns and not values else "play.out")
         rows.append(
             [
-                f"{seat} {'you' if seat == view.seat else name}",
+                f"{seat} {said('play.you') if seat == view.seat else name}",
                 str(view.hand_sizes[seat]),
                 str(view.pile_sizes[seat]),
                 number_text(view.totals[seat]) if values else "",
@@ -112,9 +121,9 @@ def _hand(view: "View") -> list[str]:
     others = [name for name in dict.fromkeys(view.deck.die) if name != view.attribute]
     columns = [view.deck.attributes.index(name) for name in others]
     labels = card_labels(view.deck)
-    rows = [["", "Your hand", "Element", view.attribute, "|", *others]]
+    rows = [["", said("column.your_hand"), said("column.element"), view.attribute, "|", *others]]
     for number, card in numbered_hand(view).items():
-        values = [plain_number(view.deck.cards[card.number].values[each]) for each in columns]
+        values = [exact(view.deck.cards[card.number].values[each]) for each in columns]
         rows.append(
             [str(number), labels[card.number], card.element, number_text(card.value), "|", *values]
         )

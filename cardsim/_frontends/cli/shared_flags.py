@@ -108,20 +108,25 @@ def _deck_flags() -> list[inspect.Parameter]:
 
 
 def with_shared_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Put flags in the place of a command's first parameter, if that is a `Job` or a `DeckFile`."""
+    """Add `--lang`, and put flags in the place of a first parameter that is a job or a deck."""
     first, *own = inspect.signature(command).parameters.values()
-    if first.annotation not in (Job, DeckFile):
-        return command
+    has_deck = first.annotation in (Job, DeckFile)
     is_job = first.annotation is Job
     of_job = [_flag(each.name, each.type, each.default) for each in fields(Job)[1:] if is_job]
 
     @functools.wraps(command)
-    def with_flags(deck: Path | None, **flags: Any) -> None:
-        file = DeckFile(deck, Choices(**{name: flags.pop(name) for name in _DECK_HELP}))
+    def with_flags(**flags: Any) -> None:
+        del flags["lang"]  # `main` has seen it.
+        if not has_deck:
+            return command(**flags)
+        file = DeckFile(
+            flags.pop("deck"), Choices(**{name: flags.pop(name) for name in _DECK_HELP})
+        )
         shared = [flags.pop(each.name) for each in of_job]
         command(Job(file, *shared) if is_job else file, **flags)
 
-    parameters = [*own, *of_job, *_deck_flags()]
+    lang = _flag("lang", options.Lang, None)
+    parameters = [*own, *of_job, lang, *_deck_flags()] if has_deck else [first, *own, lang]
     vars(with_flags)["__signature__"] = inspect.Signature(parameters)
     with_flags.__annotations__ = {each.name: each.annotation for each in parameters}
     return with_flags

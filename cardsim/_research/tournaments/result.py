@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from cardsim._common.files import write_files
+from cardsim._common.messages.language import ENGLISH, speaking
 from cardsim._research.tournaments.standings import Standings
 from cardsim._research.tournaments.text import summary_text
 
@@ -17,6 +18,7 @@ class Tournament(Standings):
     deals, and shares are fractions of 1.
     """
 
+    @speaking(ENGLISH)
     def __repr__(self) -> str:
         return summary_text(self._data, self.rules)
 

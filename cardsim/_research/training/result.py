@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from cardsim._common.errors import input_error
 from cardsim._common.files import write_new_file
 from cardsim._common.formatting import figure, interval, percent
+from cardsim._common.messages.language import ENGLISH, speaking
 from cardsim._common.text import aligned, counted, printable
 from cardsim._game.rules import Rules, describe_rules
 from cardsim._strategies.builtin.learned import SUFFIX, Learned, policy_text, weights_by_mode
@@ -46,6 +47,7 @@ class Training:
         check_policy_name(Path(path))
         write_new_file(Path(path), policy_text(weights_by_mode(self.strategy)).encode())
 
+    @speaking(ENGLISH)
     def __repr__(self) -> str:
         account = self._account
         rivals = [score["against"] for score in account["scores"]]

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from cardsim._common.blocks import Spoken
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.files import check_format, explaining_read_errors
-from cardsim._common.messages import Message
+from cardsim._common.messages import Message, speaking
 from cardsim._deck_io.loading import DeckLike, as_deck
 from cardsim._game.compiling.bits import members
 from cardsim._game.deck import Deck, deck_from_data, deck_to_data
@@ -24,11 +25,12 @@ FORMAT = 1
 
 
 @dataclass(frozen=True, repr=False)
-class Record(GameLog):
+class Record(GameLog, Spoken):
     """One game, event by event. `print(record)` tells it as text. Lists are by seat."""
 
     def __str__(self) -> str:
-        return tell(self)
+        with speaking(self._language):
+            return tell(self)
 
     def __repr__(self) -> str:
         return f"<Record of game {self.game}: scores {self.scores}, winners {self.winners}>"

@@ -3,8 +3,8 @@
 import dataclasses
 from collections.abc import Iterable, Iterator
 
-from cardsim._common.errors import StrategyError, whole_number
-from cardsim._common.messages import Message
+from cardsim._common.errors import StrategyError, in_language, whole_number
+from cardsim._common.messages import Message, language
 from cardsim._deck_io.loading import DeckLike
 from cardsim._game.rules import Overrides, RulesLike
 from cardsim._running.parallel.dispatch import play_in_chunks
@@ -65,12 +65,18 @@ def replay(
     deck: DeckLike = None,
     rules: RulesLike = None,
     seats: Seats = "rotate",
+    lang: str | None = None,
 ) -> Record:
     """Play one game of a run again, alone. Games are numbered from 0; the rest is as `simulate`.
 
     If a strategy fails, the error tells the game up to that point.
     """
-    plan = make_plan(strategies, deck, rules, seed, seats)
+    with in_language(lang):
+        plan = make_plan(strategies, deck, rules, seed, seats)
+        return _told_if_failed(plan, game)._spoken_in(language())
+
+
+def _told_if_failed(plan: Plan, game: int) -> Record:
     try:
         return replay_game(plan, game)
     except GameFailedError as failure:

@@ -5,12 +5,30 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from cardsim._common.errors import InputError, input_error
-from cardsim._common.formatting import plain_number
-from cardsim._common.text import counted, printable
+from cardsim._common.formatting import exact
+from cardsim._common.messages import said
+from cardsim._common.text import printable
 from cardsim._game.deck import Deck, card_labels
 from cardsim._game.engine.events import EVENT_NAMES, Event, as_seen_by, pack
 from cardsim._game.engine.stepping import Game
 from cardsim._game.rules import Rules, describe_rules
+
+# What is said of a seat, and what is said to the person who sits in it.
+_TO_VIEWER = {
+    "story.seat_is": "story.you_are",
+    "story.rolls": "story.you_roll",
+    "story.last_card": "story.your_last_card",
+    "story.sits_out": "story.you_sit_out",
+    "story.lays": "story.you_lay",
+    "story.folds": "story.you_fold",
+    "story.passes": "story.you_pass",
+    "story.passes_out": "story.you_pass_out",
+    "story.tiebreak": "story.your_tiebreak",
+    "story.own_element": "story.your_element",
+    "story.wins_round": "story.you_win_round",
+    "story.wins_game": "story.you_win_game",
+    "story.score": "story.your_score",
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -59,11 +77,12 @@ class Teller:
         self._viewer_drew: list[int] = []
         self._lines_until_viewer_lost: int | None = None
 
-        title = "A game" if record.game is None else f"Game {record.game}"
-        seed = "" if record.seed is None else f" of seed {record.seed}"
-        self.lines = [f"{title}{seed}: {self._deck.name}, {describe_rules(record.rules)}"]
+        title = said("story.a_game" if record.game is None else "story.game", number=record.game)
+        if record.seed is not None:
+            title = said("story.of_seed", game=title, seed=record.seed)
+        self.lines = [f"{title}: {self._deck.name}, {describe_rules(record.rules)}"]
         for seat, name in enumerate(record.strategies or ()):
-            self.lines.append(f"Seat {seat}: {'you' if seat == viewer else name}")
+            self.lines.append(self._of(seat, "story.seat_is", name=name))
 
     def follow(self, event: Event) -> None:
         if self._due:
@@ -78,10 +97,7 @@ class Teller:
             self.show_hands()
         if event[0] == "roll" and game.own_piles and not self._full_game_is_told:
             self._full_game_is_told = True
-            self.lines += [
-                "",
-                "The short game is over. Draws now come from each player's own pile.",
-            ]
+            self.lines += ["", said("story.short_game_over")]
         leader, totals, in_round = game.leader, game.totals, game.in_round
         # Never said of a rival, since having no choice tells something about a hand.
         is_viewers_move = event[0] in ("lay", "fold", "pass") and event[1:2] == [self._viewer]
@@ -94,13 +110,12 @@ class Teller:
             self._tell_roll(leader, subject)
         elif kind == "last-card":
             card = f", {self._deck.cards[detail[0]].name}," if self._is_seen(kind, subject) else ""
-            receiver = self._name(subject)
-            self.lines += ["", f"The stock's last card{card} goes face down to {receiver}."]
+            self.lines += ["", self._of(subject, "story.last_card", card=card)]
         elif kind == "tiebreak":
             self._tell_tiebreak(subject, detail[0], totals, in_round)
         elif kind != "draw":
             self._tell_move(kind, subject, detail, totals[subject])
-            self.lines[-1] += " (Your only move.)" if is_forced else ""
+            self.lines[-1] += f" {said('story.only_move')}" if is_forced else ""
         elif subject == self._viewer:
             self._viewer_drew.append(detail[0])
 
@@ -114,19 +129,16 @@ class Teller:
         code = pack(EVENT_NAMES.index(kind), seat, 0)
         return self._viewer is None or bool(as_seen_by(code, self._viewer) == code)
 
-    def _name(self, seat: int) -> str:
-        return "you" if seat == self._viewer else f"seat {seat}"
+    def _of(self, seat: int, code: str, **values: object) -> str:
+        return said(_TO_VIEWER[code] if seat == self._viewer else code, seat=seat, **values)
 
-    def _does(self, seat: int, verb: str) -> str:
-        """`You lay` or `Seat 1 lays`."""
-        ending = "" if seat == self._viewer else "es" if verb.endswith("s") else "s"
-        return f"{self._name(seat).capitalize()} {verb}{ending}"
+    def _add(self, line: str) -> None:
+        self.lines.append(f"  {line}")
 
-    def _names(self, seats: list[int]) -> str:
-        if self._viewer not in seats:
-            return _seats(seats)
+    def _of_several(self, seats: list[int], code: str, with_viewer: str, **values: object) -> str:
         rivals = [seat for seat in seats if seat != self._viewer]
-        return f"you and {_seats(rivals) if len(rivals) > 1 else self._name(rivals[0])}"
+        named = said("story.seats" if len(rivals) > 1 else "story.seat", seats=rivals)
+        return said(with_viewer if self._viewer in seats else code, seats=named, **values)
 
     def _value(self, card: int) -> Decimal:
         return self._deck.cards[card].values[self._attribute]
@@ -136,7 +148,7 @@ class Teller:
         by_element: dict[str, list[str]] = {}
         for number in sorted(cards, key=lambda card: (-self._value(card), card)):
             card = self._deck.cards[number]
-            text = f"{self._labels[number]} {plain_number(self._value(number))}"
+            text = f"{self._labels[number]} {exact(self._value(number))}"
             by_element.setdefault(card.element, []).append(text)
         return "; ".join(f"{name}: {', '.join(texts)}" for name, texts in by_element.items())
 
@@ -145,7 +157,10 @@ class Teller:
         self._attribute = self._deck.attributes.index(attribute)
         self._hands_are_due, self._tie_is_told, self._pot_size = True, False, 0
         number = self._rounds_told + 1
-        self.lines += ["", f"Round {number}. {self._does(leader, 'roll')} {face}: {attribute}."]
+        self.lines += [
+            "",
+            self._of(leader, "story.rolls", round=number, face=face, attribute=attribute),
+        ]
 
     def show_hands(self) -> None:
         """Once a round, when the draws are done."""
@@ -154,71 +169,68 @@ class Teller:
         self._hands_are_due = False
         game, players = self._game, self._record.players
         if not game.in_round:
-            self.lines.append("  Nobody can fill a hand, so this round is not played.")
+            self._add(said("story.nobody_plays"))
             return
         if self._viewer_drew:
-            self.lines.append(f"  You draw {self._cards(self._viewer_drew)}.")
+            self._add(said("story.you_draw", cards=self._cards(self._viewer_drew)))
             self._viewer_drew = []
         hands = game.hands
         for seat in [(game.leader + step) % players for step in range(players)]:
             if self._viewer is not None:
                 if seat not in game.in_round:
-                    self.lines.append(f"  {self._does(seat, 'sit')} out.")
+                    self._add(self._of(seat, "story.sits_out"))
             elif seat in game.in_round:
-                self.lines.append(f"  Seat {seat} holds {self._cards(hands[seat])}")
+                self._add(said("story.holds", seat=seat, cards=self._cards(hands[seat])))
             elif hands[seat]:
-                self.lines.append(f"  Seat {seat} sits out, holding {self._cards(hands[seat])}")
+                self._add(said("story.holds_out", seat=seat, cards=self._cards(hands[seat])))
 
     def _tell_move(self, kind: str, seat: int, detail: Event, before: Decimal) -> None:
         if kind == "lay":
             self._pot_size += len(detail[0])
             values = sorted(map(self._value, detail[0]), reverse=True)
             terms = [before, *values] if before else values
-            total = plain_number(self._game.totals[seat])
+            total = exact(self._game.totals[seat])
             working = f"{_sum_text(terms)} = {total}" if len(terms) > 1 else total
-            self.lines.append(
-                f"  {self._does(seat, 'lay')} {self._cards(detail[0])}. Total {working}."
-            )
+            self._add(self._of(seat, "story.lays", cards=self._cards(detail[0]), total=working))
         elif kind == "fold":
             self._pot_size += 1
-            card = self._deck.cards[detail[0]].name if self._is_seen(kind, seat) else "a card"
-            self.lines.append(f"  {self._does(seat, 'fold')} {card} face down.")
+            code = "story.folds" if self._is_seen(kind, seat) else "story.folds_unseen"
+            self._add(self._of(seat, code, card=self._deck.cards[detail[0]].name))
         else:
-            out = ", and are out" if seat == self._viewer else ", and is out"
             is_out = before < self._game.target
-            self.lines.append(f"  {self._does(seat, 'pass')}{out if is_out else ''}.")
+            self._add(self._of(seat, "story.passes_out" if is_out else "story.passes"))
 
     def _tell_tie(self, seats: list[int], total: Decimal) -> None:
         if not self._tie_is_told:
             self._tie_is_told = True
-            self.lines.append(f"  {self._names(seats).capitalize()} tie at {plain_number(total)}.")
+            line = self._of_several(seats, "story.tie", "story.your_tie", total=total)
+            self._add(line[0].upper() + line[1:])
 
     def _tell_tiebreak(self, seat: int, card: int, before: list[Decimal], tied: list[int]) -> None:
         self._tell_tie(tied, before[seat])
         self._pot_size += 1
         after = self._game.totals[seat]
         if self._deck.cards[card].element == self._game.laid_elements[seat]:
-            why = "your element" if seat == self._viewer else "their element"
+            why = self._of(seat, "story.own_element")
             sign, amount = "+", after - before[seat]
         else:
             by_die = self._record.rules.tie_penalty == "die"
-            why = "another element" + (", so the die's number counts" if by_die else "")
+            why = said("story.other_element_by_die" if by_die else "story.other_element")
             sign, amount = "-", before[seat] - after
-        self.lines.append(
-            f"  Tie-break: {self._does(seat, 'draw').lower()} {self._cards([card])}, {why}. "
-            f"Total {plain_number(before[seat])} {sign} {_term(amount)} = {plain_number(after)}."
-        )
+        total = f"{exact(before[seat])} {sign} {_term(amount)} = {exact(after)}"
+        self._add(self._of(seat, "story.tiebreak", card=self._cards([card]), why=why, total=total))
 
     def _tell_win(self, seat: int) -> None:
         game = self._game
         self._rounds_told += 1
         if len(game.in_round) > 1:
             self._tell_tie(game.in_round, game.totals[seat])
-            self.lines.append("  No tied player can draw, so the first in turn order wins.")
-        piles = ", ".join(str(len(pile)) for pile in game.piles)
-        stock = "" if self._full_game_is_told else f" Stock: {len(game.stock)}."
-        pot = counted(self._pot_size, "card")
-        self.lines.append(f"  {self._does(seat, 'win')} {pot}. Piles: {piles}.{stock}")
+            self._add(said("story.cannot_draw"))
+        piles = [len(pile) for pile in game.piles]
+        stock = None if self._full_game_is_told else said("story.stock", count=len(game.stock))
+        self._add(
+            self._of(seat, "story.wins_round", count=self._pot_size, piles=piles, stock=stock)
+        )
         if self._viewer is not None and self._lines_until_viewer_lost is None:
             has_cards = game.hands[self._viewer] or game.piles[self._viewer]
             if game.own_piles and not game.over and not has_cards:
@@ -239,35 +251,26 @@ class Teller:
                 true_winners=str(game.winners),
             )
         if self._lines_until_viewer_lost is not None:  # Thousands of rounds may have followed.
-            self.lines[self._lines_until_viewer_lost :] = [
-                "",
-                "You have no cards left. The others play on without you.",
-            ]
+            self.lines[self._lines_until_viewer_lost :] = ["", said("story.you_are_out")]
         if not game.winners:
-            result = "Unfinished: it reached max_rounds."
+            result = said("story.unfinished")
         elif len(game.winners) > 1:
-            result = f"A drawn game between {self._names(game.winners)}."
-        elif game.winners == [self._viewer]:
-            result = "You win the game."
+            result = self._of_several(game.winners, "story.drawn", "story.your_draw")
         else:
-            name = f" ({record.strategies[game.winners[0]]})" if record.strategies else ""
-            result = f"Seat {game.winners[0]}{name} wins the game."
+            name = f"({record.strategies[game.winners[0]]})" if record.strategies else None
+            result = self._of(game.winners[0], "story.wins_game", name=name)
         if game.winners and game.own_piles and max(game.scores) < len(self._deck):
-            result = f"It reached max_rounds, so the cards are counted. {result}"
-        scores = ", ".join(
-            str(score) if self._viewer is None else f"{score} for {self._name(seat)}"
+            result = f"{said('story.counted')} {result}"
+        scores = [
+            score if self._viewer is None else self._of(seat, "story.score", score=score)
             for seat, score in enumerate(game.scores)
-        )
-        self.lines += ["", f"Scores after {counted(game.rounds, 'round')}: {scores}. {result}"]
+        ]
+        self.lines += ["", said("story.scores", count=game.rounds, scores=scores, result=result)]
 
 
 def _term(value: Decimal) -> str:
-    return f"({plain_number(value)})" if value < 0 else plain_number(value)
+    return f"({exact(value)})" if value < 0 else exact(value)
 
 
 def _sum_text(terms: list[Decimal]) -> str:
-    return " + ".join([plain_number(terms[0]), *map(_term, terms[1:])])
-
-
-def _seats(seats: list[int]) -> str:
-    return f"seats {', '.join(map(str, seats[:-1]))} and {seats[-1]}"
+    return " + ".join([exact(terms[0]), *map(_term, terms[1:])])

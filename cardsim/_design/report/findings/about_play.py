@@ -7,11 +7,12 @@ from dataclasses import replace
 from cardsim._common.messages import Message
 from cardsim._deck_io.intent import intent_of
 from cardsim._design.judging.limits import BREVITY, DURATION, UNFINISHED, Limit, Source
-from cardsim._design.judging.phrases import brief, game_named, players_listed, sentences
+from cardsim._design.judging.phrases import brief, players_listed, sentences
 from cardsim._design.measuring.lineups import is_capped
 from cardsim._design.report.advice.advice import Advice
 from cardsim._design.report.evidence.gathering import Evidence, Pair
 from cardsim._design.report.finding import Finding
+from cardsim._game.rules import game_named
 
 Pairs = dict[int, Pair]
 _MOVES = {
@@ -53,7 +54,7 @@ def table_findings(evidence: Evidence, advice: Advice) -> Iterator[Finding]:
 
 
 def _headline(code: str, pairs: Pairs) -> Message:
-    games = {game_named(pair.deck.plan) for pair in pairs.values()}
+    games = {game_named(pair.deck.plan.rules) for pair in pairs.values()}
     game = games.pop() if len(games) == 1 else Message("report.any_game")
     return Message(code, game=game, tables=players_listed(pairs))
 

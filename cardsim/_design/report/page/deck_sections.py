@@ -5,8 +5,9 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from cardsim._common.formatting import plain_figure, plain_number
+from cardsim._common.formatting import plain_figure
 from cardsim._common.messages import Message
+from cardsim._common.text import plain_number
 from cardsim._common.version import __version__
 from cardsim._design.judging.phrases import estimate_in, sentences
 from cardsim._design.measuring.distinct_cards import distinct_cards

@@ -13,10 +13,11 @@ from cardsim._common.messages import Message
 from cardsim._common.text import printable
 from cardsim._deck_io.intent import Intent, intent_of
 from cardsim._design.judging.phrases import goals_told
-from cardsim._design.measuring.lineups import describe_deck, describe_table
+from cardsim._design.measuring.lineups import describe_table
 from cardsim._design.report.evidence.gathering import Evidence
 from cardsim._design.report.finding import LEVELS, SOURCES, Finding
 from cardsim._design.report.page import deck_sections, table_sections
+from cardsim._running.plan import describe_deck
 
 _FOLDER = Path(__file__).parent
 

@@ -7,6 +7,7 @@ from typer import Option
 
 import cardsim
 from cardsim._common.errors import input_error
+from cardsim._common.messages import Message
 from cardsim._frontends.cli import goal_flags, options
 from cardsim._frontends.cli.shared_flags import Job
 
@@ -55,10 +56,17 @@ def balance(
     ] = None,
     tie_rate: Annotated[
         float | None,
-        Option(metavar="FRACTION", help="Target: at most this share of rounds tied, such as 0.04."),
+        Option(
+            metavar="FRACTION",
+            parser=options.number,
+            help="Target: at most this share of rounds tied, such as 0.04.",
+        ),
     ] = None,
     rounds: Annotated[
-        float | None, Option(metavar="N", help="Target: the mean number of rounds in a game.")
+        float | None,
+        Option(
+            metavar="N", parser=options.number, help="Target: the mean number of rounds in a game."
+        ),
     ] = None,
     strategies: options.Judges = None,
     players: options.Players = None,
@@ -98,7 +106,7 @@ def balance(
         if found:
             job.show(found[-1])  # A failure to write must not lose the answer.
     if out is None and not job.as_json and result._edits:
-        print("To have these edits made in a new file, add --out FILE.")
+        print(Message("cli.add_out_for_edits"))
 
 
 def _by_attribute(typed: list[str] | None, flag: str) -> dict[str, str]:

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from cardsim._common import messages
 from cardsim._common.errors import InputError, StrategyError, input_error, whole_number
 from cardsim._common.files import new_text_file
-from cardsim._common.messages import Message
+from cardsim._common.messages import Message, said, with_language
 from cardsim._common.text import printable
 from cardsim._deck_io.reading.choices import DeckFile
 from cardsim._frontends.cli import options, play_input, play_screen
@@ -77,16 +78,17 @@ def play(
         if write and is_finished:
             write(game.record().to_json() + "\n")
     if not is_finished:
-        _show(["You left the game." + ("" if record is None else " No record is written.")])
+        _show([said("play.left" if record is None else "play.left_unrecorded")])
     elif record is not None:
-        _show([f"To see it with every hand: {shell_command(['cardsim', 'replay', str(record)])}"])
+        command = with_language(shell_command(["cardsim", "replay", str(record)]))
+        _show([said("play.see_it", command=command)])
     next_seed = (plan.seed + 1) % (MAX_SEED + 1)
-    _show([f"That was seed {plan.seed}. For another deal, play with --seed {next_seed}."])
+    _show([said("play.another_deal", seed=plan.seed, option=messages.Option("seed", next_seed))])
 
 
 def _play_through(game: "LiveGame", names: list[str]) -> bool:
     """Returns whether the person stayed to the end."""
-    _show([*game.news(), "Type card numbers to lay them, or `hint`, `help` or `quit`."])
+    _show([*game.news(), said("play.how_to")])
     while True:
         with options.strategy_prints_to_stderr():
             view = game.next_decision()
@@ -105,7 +107,7 @@ def _ask(game: "LiveGame", view: "View", names: list[str]) -> "Move | None":
     _show(play_screen.decision(view, names))
     while (typed := _read_line()) not in ("quit", "q", "exit"):
         if typed in ("help", "h", "?"):
-            _show(play_input.HELP)
+            _show(play_input.help_lines())
         elif typed == "hint":
             _show(_hint(game, view))
         elif typed == "moves":
@@ -129,7 +131,7 @@ def _hint(game: "LiveGame", view: "View") -> list[str]:
     except (InputError, StrategyError) as problem:  # No reason to lose the game in progress.
         return str(Message("play.no_hint", problem=problem.message)).split("\n")
     words, command = play_screen.move_in_words(move, view), play_screen.command_for(move, view)
-    return [f"{game.adviser.name} would {words}. Type `{command}`."]
+    return [said("play.hint", strategy=game.adviser.name, move=words, typed=command)]
 
 
 def _read_line() -> str:
@@ -145,7 +147,7 @@ def _read_line() -> str:
         return ""
     if not sys.stdin.isatty():
         _show([typed])  # No terminal has echoed it.
-    return typed.strip().lower()
+    return play_input.in_commands(typed.strip().lower())
 
 
 def _show(lines: Iterable[str]) -> None:

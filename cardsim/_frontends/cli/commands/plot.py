@@ -27,7 +27,10 @@ def plot(
     seconds_per_turn: Annotated[
         float,
         Option(
-            metavar="N", help="The pace for the plot of minutes. Default: 5.", show_default=False
+            metavar="N",
+            parser=options.number,
+            help="The pace for the plot of minutes. Default: 5.",
+            show_default=False,
         ),
     ] = 5,
     as_json: options.AsJson = False,

@@ -7,6 +7,7 @@ from typer import Option
 
 import cardsim
 from cardsim._common.files import check_new_file, free_path
+from cardsim._common.messages import said
 from cardsim._common.text import printable
 from cardsim._frontends.cli import goal_flags, options
 from cardsim._frontends.cli.shared_flags import Job
@@ -78,4 +79,4 @@ def report(
     if job.as_json:
         options.print_json({**made.summary(), "page": str(out)})
     else:
-        print(f"{made}\n\nFor the evidence, open {printable(str(out))} in a browser.", flush=True)
+        print(f"{made}\n\n{printable(said('cli.open_page', path=out))}", flush=True)

@@ -8,6 +8,7 @@ from typer import Option
 import cardsim
 from cardsim._common.errors import input_error
 from cardsim._common.files import free_path
+from cardsim._common.messages import said, with_language
 from cardsim._common.text import printable
 from cardsim._frontends.cli import options
 from cardsim._frontends.cli.shared_flags import Job
@@ -24,6 +25,7 @@ def run(
         float | None,
         Option(
             metavar="FRACTION",
+            parser=options.number,
             help="In place of --games: play until the win shares are this tight, such as 0.002.",
         ),
     ] = None,
@@ -60,10 +62,11 @@ def run(
     if job.as_json:
         return
     if out is not None:
-        print(f"\nStored in {printable(str(out))}. The plots are in its plots folder.")
+        print(f"\n{printable(said('cli.run_stored', folder=out))}")
     else:
         from cardsim._running.plan import shell_command
 
         played = str(results.summary()["games"])
         flags = [*results._settings.flags(), "--games", played, "--out", str(free_path("results"))]
-        print(f"\nFor plots:\n{printable(shell_command(['cardsim', 'run', *flags]))}")
+        command = with_language(shell_command(["cardsim", "run", *flags]))
+        print(f"\n{said('cli.for_plots')}\n{printable(command)}")

@@ -10,15 +10,17 @@ from cardsim._common.text import printable
 from cardsim._deck_io.reading.choices import DeckFile
 from cardsim._frontends.cli import options
 from cardsim._frontends.cli.shared_flags import with_shared_flags
-from cardsim._frontends.cli.usage_errors import HelpfulCommand
+from cardsim._frontends.cli.usage import HelpfulCommand, HelpfulGroup
 
 CHECKS_FAILED = 1
 
-app = typer.Typer(short_help="List the strategies, or check one.", rich_markup_mode=None)
+app = typer.Typer(cls=HelpfulGroup, rich_markup_mode=None)
 
 
 @app.callback(invoke_without_command=True)
-def strategies(context: typer.Context, as_json: options.AsJson = False) -> None:
+def strategies(
+    context: typer.Context, as_json: options.AsJson = False, lang: options.Lang = None
+) -> None:
     """List the strategies: built in, installed, and in ./strategies/.
 
     \b

@@ -7,6 +7,7 @@ from typer import Option
 
 import cardsim
 from cardsim._common.errors import input_error
+from cardsim._common.messages import said
 from cardsim._common.text import printable
 from cardsim._frontends.cli import options
 from cardsim._frontends.cli.shared_flags import Job
@@ -51,5 +52,5 @@ def sweep(
         resume=resume,
     )
     if not job.as_json:
-        stored = f"Stored in {printable(str(out))}: sweep.csv, and the plot in its plots folder."
-        print("\nFor a spreadsheet and a plot, add --out DIR." if out is None else f"\n{stored}")
+        code = "cli.add_out_for_sweep" if out is None else "cli.sweep_stored"
+        print(f"\n{printable(said(code, folder=out))}")

@@ -1,0 +1,121 @@
+"""Commands whose help is in the reader's language, and whose errors say what to type instead."""
+
+import inspect
+import re
+import shlex
+from typing import Any
+
+from typer.core import TyperCommand, TyperGroup
+
+from cardsim._common.context import notify
+from cardsim._common.errors import InputError, input_error, suggestion
+from cardsim._common.messages import Message, said
+from cardsim._common.messages.catalogue import help_text
+
+
+def _placeholders(text: str) -> str:
+    return re.sub(r"\b[A-Z]{3,}\b", lambda word: help_text(word[0]), text)
+
+
+def _description(command: Any) -> str:
+    """Each paragraph on its own. Of the one with examples, only the heading is translated."""
+    paragraphs = []
+    for each in inspect.cleandoc(command.help or "").split("\n\n"):
+        if each.startswith("\b"):
+            mark, heading, examples = each.split("\n", 2)
+            paragraphs.append(f"{mark}\n{help_text(heading)}\n{examples}")
+        else:
+            paragraphs.append(help_text(" ".join(each.split())))
+    return "\n\n".join(paragraphs)
+
+
+def _write_help(command: Any, ctx: Any, formatter: Any) -> None:
+    pieces = _placeholders(" ".join(command.collect_usage_pieces(ctx)))
+    formatter.write_usage(ctx.command_path, pieces, prefix=f"{said('cli.usage')} ")
+    formatter.write_paragraph()
+    with formatter.indentation():
+        formatter.write_text(_description(command))
+    sections: dict[str, list[tuple[str, str]]] = {"cli.arguments": [], "cli.options": []}
+    for each in command.get_params(ctx):
+        if record := each.get_help_record(ctx):
+            code = "cli.options" if each.param_type_name == "option" else "cli.arguments"
+            sections[code].append((_placeholders(record[0]), help_text(each.help or "")))
+    sections["cli.commands"] = [
+        (name, _description(its).partition("\n")[0])
+        for name, its in getattr(command, "commands", {}).items()
+    ]
+    for code, rows in sections.items():
+        if rows:
+            with formatter.section(said(code)):
+                formatter.write_dl(rows)
+
+
+def _usage_error(command: Any, ctx: Any, problem: Exception) -> Exception:
+    """The parser's error in our words. Its classes are private, so this goes by what it holds."""
+    text, flag = getattr(problem, "message", ""), getattr(problem, "option_name", None)
+    if flag and hasattr(problem, "possibilities"):
+        hint = suggestion(flag, [name for each in command.params for name in each.opts])
+        told = Message("cli.no_such_option", flag=flag, hint=hint)
+        if flag == "--players":
+            told = Message("cli.no_players_flag")
+    elif flag:
+        told = Message("cli.takes_no_value" if "not take" in text else "cli.needs_value", flag=flag)
+    elif extra := re.search(r"extra argument.*?\((.*)\)", text.replace("(s)", "")):
+        lines = re.findall(r"^ +(cardsim .*)", command.help or "", re.MULTILINE)
+        told = Message("cli.extra_argument", typed=extra[1], examples=[f"  {n}" for n in lines])
+    elif (parameter := getattr(problem, "param", None)) and text:
+        told = Message("cli.bad_value", flag=parameter.opts[0], problem=text)
+    else:
+        return problem
+    return input_error("cli.see_help", problem=told, command=ctx.command_path)
+
+
+class HelpfulGroup(TyperGroup):
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        _write_help(self, ctx, formatter)
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except Exception as problem:
+            raise _usage_error(self, ctx, problem) from None
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args[0] not in self.commands:
+            hint = suggestion(args[0], self.commands)
+            told = Message("cli.no_such_command", name=args[0], hint=hint)
+            raise input_error("cli.see_help", problem=told, command=ctx.command_path)
+        return super().resolve_command(ctx, args)
+
+
+class HelpfulCommand(TyperCommand):
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        _write_help(self, ctx, formatter)
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        try:
+            self._check_repeats(ctx, args)
+            return super().parse_args(ctx, args)
+        except InputError:
+            raise
+        except Exception as problem:
+            raise _usage_error(self, ctx, problem) from None
+
+    def _check_repeats(self, ctx: Any, args: list[str]) -> None:
+        """Of a flag that takes one value, the parser would keep the last and say nothing."""
+        singles = [p for p in self.params if not (getattr(p, "is_flag", True) or p.multiple)]
+        try:
+            for each in singles:
+                each.multiple = True
+            typed = self.make_parser(ctx).parse_args(list(args))[0]
+        finally:
+            for each in singles:
+                each.multiple = False
+        for each in singles:
+            values, flag = typed.get(each.name or "", ()), each.opts[0]
+            # In a list, even the same word again would have meant one more.
+            if (each.metavar or "").endswith(",...") and len(values) > 1:
+                raise input_error("cli.list_twice", flag=flag, joined=shlex.quote(",".join(values)))
+            if len(set(values)) > 1:
+                # Not refused, since scripts put a flag at the end to override an earlier one.
+                notify(Message("cli.flag_twice", flag=flag, given=values, last=values[-1]))
