@@ -138,12 +138,12 @@ class AllowedEdits:
         ]
 
 
-def check_names(deck: Deck) -> None:
-    """Refuse rules and locks that name no card or attribute."""
+def broken_rules(deck: Deck) -> list[str]:
+    """The rules to keep that are not true. Rules and locks that name nothing are refused."""
     designs, intent = distinct_cards(deck), intent_of(deck)
     _locks(designs, intent)
-    for rule in intent.keep:
-        keeping.of_rule(designs, rule)
+    rules = keeping.Kept([each for rule in intent.keep for each in keeping.of_rule(designs, rule)])
+    return [*dict.fromkeys(str(each.rule) for each in rules.broken(designs.values))]
 
 
 def counted_designs(deck: Deck) -> NDArray[np.bool_]:

@@ -23,6 +23,7 @@ from cardsim._design.balance.validation import Measured, Validator
 from cardsim._design.effects.result import TOLERANCE
 from cardsim._design.measuring import lineups
 from cardsim._design.measuring.name_lookup import PARTS
+from cardsim._design.pages.rendering import checked_page_path, write_page
 from cardsim._game.deck import Deck
 from cardsim._game.rules import RulesLike
 from cardsim._running.jobs import JobOptions, job
@@ -41,6 +42,7 @@ def balance(
     edits: int = 10,
     *,
     out: str | os.PathLike[str] | None = None,
+    page: str | os.PathLike[str] | None = None,
     allow: str | Iterable[str] | None = None,
     cards: SpanLike | None = None,
     keep: Iterable[str] = (),
@@ -64,6 +66,7 @@ def balance(
     Args:
         edits: The most edits to make. Copies of a card share one edit.
         out: A new file for the edited deck, written in the format of the deck's own file.
+        page: A new .html file that shows the deck before and after, to send to somebody.
         allow: Any of "values", "elements" and "copies". By default only values are edited.
         cards: The size that the deck must have: a number, or a range such as `(54, 72)`.
         keep: Rules that must be true, such as "Dragon >= Goblin" or "Dragon.strength >= 9".
@@ -85,11 +88,15 @@ def balance(
     scales = {"range": ranges, "step": steps, "max_change": max_change}
     asked = Intent.of(cards=cards, tie_rate=tie_rate, **limits, **scales)
     path = None if out is None else edited_copy.output_path(plan.deck, Path(out))
+    page_path = None if page is None else checked_page_path(page)
     most = whole_number(Message("balance.number_of_edits"), edits, 1, MAX_EDITS)
     result = balanced(runner, plan, asked, most, games, rounds)
-    if path is not None:
+    if path or page_path:
         runner.storing(result)
+    if path:
         result._write(*path)
+    if page_path:
+        write_page(page_path, result._page())
     return result
 
 
@@ -136,9 +143,8 @@ def balanced(
         notes.insert(0, Message("balance.required", count=len(required)))
     made = [ChosenEdit.of(allowed, each, before, after) for each in edits]
     refusal = None if edits else refusal or Message("balance.nothing_helps")
-    return Balance(
-        plan, allowed.applied(edits), made, checks, allowed.scales, targets, refusal, notes
-    )
+    deck, sides = allowed.applied(edits), (before, after)
+    return Balance(plan, deck, made, checks, allowed.scales, targets, refusal, notes, sides)
 
 
 def _allowed(deck: Deck, most: int, fewest_cards: int, notes: list[Message]) -> AllowedEdits:

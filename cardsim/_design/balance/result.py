@@ -2,11 +2,13 @@
 
 import math
 import os
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from cardsim._common.blocks import Account, Block, Columns, headings
+from cardsim._common.errors import in_language
 from cardsim._common.formatting import Quantity, figure
 from cardsim._common.messages import Message, json_text, said
 from cardsim._deck_io.editing import edited_copy
@@ -18,7 +20,10 @@ from cardsim._design.measuring import lineups
 from cardsim._design.measuring.changes import change_columns, change_data
 from cardsim._design.measuring.differences import Difference
 from cardsim._design.measuring.measures import Change, Measure
+from cardsim._design.measuring.measures import change as change_between
 from cardsim._design.measuring.plain_data import finite, frame, json_cell, messages_data
+from cardsim._design.pages.change import change_page
+from cardsim._design.pages.page import Page
 from cardsim._game.deck import Card, Deck, exact_value
 from cardsim._game.edits import Edit, SetCopies, SetElement, SetValue
 from cardsim._running.plan import Plan, describe_deck
@@ -28,6 +33,12 @@ if TYPE_CHECKING:
 
 _EDIT_KEYS = ["card", "attribute", "old", "new", "row", "effect_before", "effect_after", "label"]
 _EDIT_KEYS += ["sheet", "kind", "tier_effect_before", "tier_effect_after"]
+
+_KINDS = {
+    "value": "balance.of_values",
+    "element": "balance.of_elements",
+    "copies": "balance.of_copies",
+}
 
 
 class ChosenEdit(NamedTuple):
@@ -90,9 +101,11 @@ class Balance(Account):
         targets: Targets,
         refusal: Message | None,
         notes: list[Message],
+        sides: tuple[Measured, Measured],
     ) -> None:
         self._plan, self._deck, self._edits, self._checks = plan, deck, edits, checks
         self._scales, self._targets, self._refusal, self._notes = scales, targets, refusal, notes
+        self._sides = sides
         self._written: Path | None = None
 
     @property
@@ -110,7 +123,8 @@ class Balance(Account):
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write the edited deck to a new file, in the format of its own. Returns the path used."""
-        return self._write(*edited_copy.output_path(self._plan.deck, Path(path)))
+        with in_language(self._language):
+            return self._write(*edited_copy.output_path(self._plan.deck, Path(path)))
 
     def _write(self, path: Path, notes: Sequence[Message]) -> Path:
         edits = [each.edit for each in self._edits]
@@ -160,6 +174,27 @@ class Balance(Account):
         code = "balance.make_edits_in_tiers" if self._plan.deck.tiers else "balance.make_edits"
         return Message(code, count=len(self._edits), **values)
 
+    def _kinds(self) -> Message | None:
+        """Said only where edits do more than change values."""
+        counts = Counter(each.change.kind for each in self._edits)
+        kinds = [Message(code, count=counts[kind]) for kind, code in _KINDS.items() if counts[kind]]
+        return Message("balance.kinds", kinds=kinds) if counts.keys() - {"value"} else None
+
+    def _page(self) -> Page:
+        before, after = (side.effects for side in self._sides)
+        tables = [
+            (lineups.describe_games(plan, games), [*changes.values()])
+            for plan, games, changes in self._checks
+        ]
+        return change_page(
+            [each.side for each in self._sides],
+            self._edit_columns() if self._edits else None,
+            tables,
+            [change_between(before[design], after[design]) for design in after],
+            [*self._findings()[1:], *self._notes, Message("design.in_points")],
+            self._findings()[0],
+        )
+
     def _blocks(self) -> list[Block]:
         blocks: list[Block] = [[describe_deck(self._plan)], self._findings(), self._notes]
         if self._edits:
@@ -174,6 +209,7 @@ class Balance(Account):
             by_scale.setdefault(str(scale.told), []).append(name)
         ranges = [f"{', '.join(names)} {scale}" for scale, names in by_scale.items()]
         ending = [Message("design.in_points"), Message("balance.allowed", ranges=ranges)]
+        ending += [Message("balance.how_to_lock")] if self._edits else []
         if self._written is not None:
             code = "balance.written" if self._edits else "balance.written_unchanged"
             ending.append(Message(code, path=self._written))

@@ -7,11 +7,13 @@ from cardsim._common.messages import Message
 from cardsim._design.balance.allowed_edits import COPIES, AllowedEdits
 from cardsim._design.balance.constraints import GUARDS, Targets, broken
 from cardsim._design.balance.evenness import KEPT_GAP, LEAST_GAP
+from cardsim._design.effects.result import CardEffects
 from cardsim._design.measuring import lineups
 from cardsim._design.measuring.card_measures import AgainstTiers, card_measures, spreads_of
 from cardsim._design.measuring.changes import changes_between
 from cardsim._design.measuring.measures import Change, Measure, change, measures_of, skill_of
 from cardsim._design.measuring.run_totals import play_totals
+from cardsim._design.pages.change import Side
 from cardsim._running.plan import Plan
 from cardsim._running.runner import Runner
 
@@ -47,6 +49,7 @@ class Measured(NamedTuple):
     effects: dict[int, Measure]
     against_tiers: dict[int, Measure]
     gaps: dict[str, Measure]
+    side: Side
 
 
 def other_tables(plan: Plan, allowed: AllowedEdits) -> list[Plan]:
@@ -118,7 +121,8 @@ class Validator:
         figures |= {name: found[name] for name in (*GUARDS, "minutes") if name in found}
         effects = dict(zip(remaining, card_measures(plan, played), strict=True))
         own = dict(zip(remaining, by_tier.cards(), strict=True)) if plan.deck.tiers else effects
-        return Measured(figures, effects, own, gaps)
+        side = Side(CardEffects(plan, played, self._tolerance), allowed.counted[remaining].tolist())
+        return Measured(figures, effects, own, gaps, side)
 
     def spoiled(self, required: list[int], chosen: list[int]) -> list[int]:
         """The designs that were fine, and that the chosen edits have made uneven."""

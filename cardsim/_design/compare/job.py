@@ -1,6 +1,7 @@
 """`cardsim.compare`: two decks or rule sets on the same deals."""
 
 import dataclasses
+import os
 from collections.abc import Mapping
 from typing import Any, TypeAlias, Unpack
 
@@ -9,6 +10,7 @@ from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike, open_deck
 from cardsim._design.compare.result import Comparison
+from cardsim._design.effects.result import TOLERANCE, CardEffects
 from cardsim._design.measuring import lineups
 from cardsim._design.measuring.card_measures import card_measures, figures_of
 from cardsim._design.measuring.changes import changes_between
@@ -17,6 +19,7 @@ from cardsim._design.measuring.distinct_cards import distinct_cards
 from cardsim._design.measuring.measures import Measure, change, skill_of
 from cardsim._design.measuring.run_totals import play_totals
 from cardsim._design.measuring.settings import note_idle_switches, with_changes
+from cardsim._design.pages.rendering import checked_page_path, write_page
 from cardsim._game.rules import Rules, RulesLike
 from cardsim._running.jobs import JobOptions, job
 from cardsim._running.plan import Plan
@@ -34,6 +37,7 @@ def compare(
     *,
     deck: DeckLike = None,
     changes: Mapping[str, Any] | None = None,
+    page: str | os.PathLike[str] | None = None,
     strategies: lineups.Players = lineups.JUDGE,
     players: int | None = None,
     games: int | None = None,
@@ -48,6 +52,7 @@ def compare(
         b: Likewise; by default, the same as `a`.
         deck: For sides that are not decks; by default, the other side's deck or the sample deck.
         changes: What to change in B, such as `{"Dragon.strength": 8, "laps": "one"}`.
+        page: A new .html file that shows A as before and B as after, to send to somebody.
         games: For each side; by default 500,000, and fewer where games are slow.
         rules: In place of the house rules, for the sides that are not given as `Rules`.
 
@@ -55,6 +60,7 @@ def compare(
     """
     if b is None and not changes:
         raise input_error("compare.no_second_side")
+    path = None if page is None else checked_page_path(page)
     decks = [
         each for each in ([a] if b is None else [a, b]) if not isinstance(each, Rules | Mapping)
     ]
@@ -77,7 +83,7 @@ def compare(
     count = min(lineups.games_for(plan, games, USUAL_GAMES) for plan in (before, after))
     runner.expect(4 * count)
 
-    def measured(plan: Plan) -> tuple[dict[str, Measure], list[Measure]]:
+    def measured(plan: Plan) -> tuple[dict[str, Measure], list[Measure], CardEffects]:
         played, skilled = play_totals(runner, plan, count), lineups.skill_plan(plan)
         skill = skill_of(skilled, play_totals(runner, skilled, count, of_cards=False))
         measures = figures_of(plan, played) | {"skill": skill}
@@ -85,12 +91,18 @@ def compare(
             for name in measures:
                 if name.endswith("_seat") or name.startswith(("strategy_", "skill")):
                     measures[name] = _beyond_even(measures[name], plan.players)
-        return measures, card_measures(plan, played)
+        return measures, card_measures(plan, played), CardEffects(plan, played, TOLERANCE)
 
-    (measures, cards), (new_measures, new_cards) = measured(before), measured(after)
+    (measures, cards, judged), (new_measures, new_cards, new_judged) = map(
+        measured, (before, after)
+    )
     pairs = paired(distinct_cards(before.deck), distinct_cards(after.deck)).items()
     effects = {(old, new): change(cards[old], new_cards[new]) for old, new in pairs}
-    return Comparison(before, after, count, changes_between(measures, new_measures), effects)
+    result = Comparison(before, after, count, changes_between(measures, new_measures), effects)
+    if path:
+        runner.storing(result)
+        write_page(path, result._page([judged, new_judged]))
+    return result
 
 
 def _beyond_even(share: Measure, players: int) -> Measure:

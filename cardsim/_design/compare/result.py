@@ -2,15 +2,19 @@
 
 from typing import TYPE_CHECKING, Any
 
-from cardsim._common.blocks import Account, Block
+from cardsim._common.blocks import Account, Block, Columns, headings
 from cardsim._common.formatting import Quantity, decimals_to_show
-from cardsim._common.messages import Message
+from cardsim._common.messages import Message, said
+from cardsim._design.balance.allowed_edits import counted_designs
+from cardsim._design.effects.result import CardEffects
 from cardsim._design.measuring import lineups
 from cardsim._design.measuring.changes import change_columns, change_data
 from cardsim._design.measuring.differences import Difference, differences
 from cardsim._design.measuring.distinct_cards import distinct_cards
 from cardsim._design.measuring.measures import Change
 from cardsim._design.measuring.plain_data import frame, json_cell, messages_data
+from cardsim._design.pages.change import Side, change_page
+from cardsim._design.pages.page import Page
 from cardsim._running.plan import Plan, describe_deck
 
 if TYPE_CHECKING:
@@ -108,6 +112,20 @@ class Comparison(Account):
     def _edits(self) -> list[tuple[str, Difference]]:
         labels = self._designs[0].labels
         return [(labels[pair[0]], each) for pair, its in self._edited.items() for each in its]
+
+    def _page(self, effects: list[CardEffects]) -> Page:
+        rows = [[label, *each.told] for label, each in self._edits()]
+        for code, names in zip(("page.removed", "page.added"), self._unmatched(), strict=True):
+            rows += [[name, said(code), "", ""] for name in names]
+        header = headings("column.card", "column.edit", "column.from", "column.to")
+        games = Message("compare.games", count=self._games, seed=self._plans[0].seed)
+        return change_page(
+            [Side(each, counted_designs(each._settings.deck).tolist()) for each in effects],
+            Columns([header, *rows], {2, 3}) if rows else None,
+            [(games, [*self._changes.values()])],
+            [*self._cards.values()],
+            [Message("design.in_points")],
+        )
 
     def _blocks(self) -> list[Block]:
         heading: list[str | Message] = [

@@ -1,5 +1,6 @@
 """Commands that a designer can copy, to repeat a study or to act on it."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -12,6 +13,11 @@ def deck_stem(plan: Plan) -> str:
     """For the names of files that are about this deck."""
     stem = Path(plan.deck.name).stem if plan.deck_flags else plan.deck.name
     return "".join(each if each.isalnum() or each in "-_" else "-" for each in stem).lstrip("-")
+
+
+def first_stem(plan: Plan) -> str:
+    """Without what earlier advice added to it."""
+    return re.split("-balanced|-rules", deck_stem(plan))[0] or "deck"
 
 
 def named_strategies(plan: Plan) -> list[str]:
@@ -40,8 +46,13 @@ def command(
         words += ["--strategies", ",".join(named_strategies(plan))]
     if rules is None:
         rules = {n: plan.rules_for(n) for n in range(MIN_PLAYERS, MAX_PLAYERS + 1)}
-    house = {players: plan.deck._rules_for(players) for players in rules}
-    words += rule_flags(overrides_between(house, rules).settings)
+    words += flags_for(plan, rules)
     if plan.seed:
         words += ["--seed", str(plan.seed)]
     return shell_command([*words, *more])
+
+
+def flags_for(plan: Plan, rules: Mapping[int, Rules]) -> list[str]:
+    """Those that turn the deck's house rules into these, which are by the number of players."""
+    house = {players: plan.deck._rules_for(players) for players in rules}
+    return rule_flags(overrides_between(house, rules).settings)

@@ -8,7 +8,8 @@ from cardsim._analysis.statistics.ratios import Estimate
 from cardsim._common.formatting import BRIEF, Quantity, Unit
 from cardsim._common.messages import Message
 from cardsim._deck_io.intent import Intent, Span
-from cardsim._game.rules import SWITCHES, Rules, meaning
+from cardsim._game.rules import SWITCHES, Rules, game_named, meaning
+from cardsim._running.plan import Settings
 
 
 def estimate_in(row: dict[str, Any], name: str, prefix: str = "") -> Estimate:
@@ -39,13 +40,14 @@ def players_listed(counts: Iterable[int]) -> Message:
 def rules_told(before: Mapping[int, Rules], after: Mapping[int, Rules]) -> list[Message]:
     """The changes in a rule book's words. Both are by the number of players."""
     tables: dict[tuple[str, object], list[int]] = {}
-    for name in SWITCHES:
+    for name, switch in SWITCHES.items():
         for players, rules in after.items():
-            if getattr(rules, name) != getattr(before[players], name):
+            if getattr(rules, name) != getattr(before[players], name) and switch.has_effect(rules):
                 tables.setdefault((name, getattr(rules, name)), []).append(players)
     groups: dict[tuple[int, ...], list[Message]] = {}
     for (name, value), counts in tables.items():
-        if name != "mode" or value == "short":  # A cap is told by the two switches that make it.
+        # A game that is counted at a cap is told by the two switches that make it.
+        if (name, value) != ("mode", "full") or any(after[n].at_cap != "count" for n in counts):
             groups.setdefault(tuple(counts), []).append(_rule_told(name, value))
     return [
         Message("report.rules_everywhere", rules=rules)
@@ -61,7 +63,23 @@ def _rule_told(name: str, value: object) -> Message:
     return Message("report.then_count") if name == "at_cap" else meaning(name, value)
 
 
+def deck_told(plan: Settings, tables: Mapping[int, Rules] | None = None) -> Message:
+    """With the rules that are not the printed ones. `tables` has them by the number of players."""
+    tables = tables or {plan.players: plan.rules}
+    game = game_named(plan.rules)
+    deck = Message("design.deck_and_game", name=plan.deck.name, count=len(plan.deck), game=game)
+    changes = rules_told(dict.fromkeys(tables, Rules(mode=plan.rules.mode)), tables)
+    return sentences(deck, *changes)
+
+
 def goals_told(intent: Intent) -> Message:
+    goals = [*goals_named(intent).values()]
+    return Message("report.goals" if goals else "report.no_goals", goals=goals, seconds=intent.pace)
+
+
+def goals_named(intent: Intent) -> dict[str, Message]:
+    """By the name of the figure that each is about."""
+
     def share(code: str, value: float | None) -> Message | None:
         return Message(code, share=Quantity.exactly(value, "share")) if value else None
 
@@ -72,13 +90,12 @@ def goals_told(intent: Intent) -> Message:
         amount = Message("report.one_amount" if low == high else "report.span", low=low, high=high)
         return Message(code, amount=amount)
 
-    goals = [
-        span("report.goal_players", intent.players),
-        span("report.goal_minutes", intent.minutes),
-        span("report.goal_cards", intent.cards),
-        share("report.goal_seat_gap", intent.seat_gap),
-        share("report.goal_tie_rate", intent.tie_rate),
-        span("report.goal_child_wins", intent.child_wins, "share"),
-    ]
-    code = "report.goals" if any(goals) else "report.no_goals"
-    return Message(code, goals=[*filter(None, goals)], seconds=intent.pace)
+    goals = {
+        "players": span("report.goal_players", intent.players),
+        "minutes": span("report.goal_minutes", intent.minutes),
+        "cards": span("report.goal_cards", intent.cards),
+        "seat_gap": share("report.goal_seat_gap", intent.seat_gap),
+        "tied_rounds": share("report.goal_tie_rate", intent.tie_rate),
+        "child_wins": span("report.goal_child_wins", intent.child_wins, "share"),
+    }
+    return {name: goal for name, goal in goals.items() if goal}

@@ -25,7 +25,7 @@ def side_effects(
 
     The `aims` are named only if they pass a limit.
     """
-    found: dict[str, tuple[bool, float, Message]] = {}
+    found: dict[str, tuple[bool, float, float, Message]] = {}
     for limit in (*limits, DURATION):
         for players in sorted(before.keys() & after.keys()):
             old, new = before[players], after[players]
@@ -33,14 +33,12 @@ def side_effects(
             breaks = limit in limits and limit.is_broken(second) and not limit.is_broken(first)
             least = max(_NOTABLE_PART * abs(first.value), _NOTABLE_SHARE)
             rise, fall = second.low - first.high, first.low - second.high
-            size = (
-                max(rise, fall) if limit is DURATION else rise if limit.side > 0 else fall
-            ) / least
-            is_notable = size > 1 and limit.name not in (*aims, "rounds")
+            size = max(rise, fall) if limit is DURATION else rise if limit.side > 0 else fall
+            is_notable = size > least and limit.name not in (*aims, "rounds")
             if (breaks or is_notable) and (breaks, size) > found.get(limit.name, (False, 0))[:2]:
                 code = "report.moves_past_limit" if breaks else "report.moves"
-                found[limit.name] = breaks, size, moved(code, limit, old, new)
-    told = [each[2] for each in sorted(found.values(), key=lambda each: each[:2], reverse=True)]
+                found[limit.name] = breaks, size, size / least, moved(code, limit, old, new)
+    told = [each[3] for each in sorted(found.values(), key=lambda each: (-each[0], -each[2]))]
     if not told:
         return Message("report.no_side_effects")
     return Message("report.side_effects", effects=sentences(*told))

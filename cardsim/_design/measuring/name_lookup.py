@@ -49,6 +49,8 @@ def no_such_cell(deck: Deck, typed: str) -> InputError:
 
 
 def no_such_card(deck: Deck, typed: str) -> InputError:
+    if tier := matching(typed, deck.tiers):
+        return input_error("design.tier_not_card", name=tier)
     return input_error("deck.no_such_card", name=typed, hint=suggestion(typed, card_names(deck)))
 
 

@@ -5,15 +5,20 @@ from typing import Literal
 
 from cardsim._common.messages import Message
 from cardsim._design.judging.limits import Source
+from cardsim._design.pages.exhibits import Chart
 
 Level = Literal["problem", "note", "fine"]
 
-LEVELS: dict[Level, str] = {"problem": "Problems", "note": "Worth knowing", "fine": "What is fine"}
+LEVELS: dict[Level, str] = {
+    "problem": "report.problems",
+    "note": "report.worth_knowing",
+    "fine": "report.what_is_fine",
+}
 SOURCES: dict[Source, str] = {
-    "deck": "From the deck",
-    "rules": "From the rules",
-    "both": "From both the deck and the rules",
-    "unclear": "Deck or rules: unclear",
+    "deck": "report.from_deck",
+    "rules": "report.from_rules",
+    "both": "report.from_both",
+    "unclear": "report.from_either",
 }
 _LEADING = {"cards": 0, "elements": 1}
 
@@ -23,12 +28,18 @@ class Finding:
     level: Level
     topic: str  # The section of the page that holds its evidence.
     headline: Message  # Its code is the finding's.
-    detail: Message
+    detail: Message  # With the intervals.
     source: Source | None = None
     advice: Message | None = None
     command: str | None = None
     severity: float = 0  # How many times its limit the figure is.
     then: str | None = None  # The command to run after `command`.
+    # The rest are for people only, and are not in JSON.
+    plain: Message | None = None  # A sentence or two in the place of the detail.
+    chart: Chart | None = None
+    gist: Message | None = None  # In the place of a headline that is too long for a verdict.
+    step: Message | None = None  # The advice in short.
+    goal: str | None = None  # The check on the deck that it settles.
 
 
 def worst_first(findings: list[Finding], cards_lead: bool) -> list[Finding]:

@@ -9,9 +9,10 @@ from cardsim._deck_io.loading import DeckLike
 from cardsim._design.effects.job import checked_tolerance
 from cardsim._design.effects.result import TOLERANCE
 from cardsim._design.measuring import lineups
+from cardsim._design.pages.rendering import checked_page_path
 from cardsim._design.report.advice.advice import advice_on
 from cardsim._design.report.evidence.gathering import Request, gather
-from cardsim._design.report.result import Report, checked_page_path
+from cardsim._design.report.result import Report
 from cardsim._game.rules import RulesLike
 from cardsim._running.jobs import JobOptions, job
 from cardsim._running.runner import Runner

@@ -11,6 +11,9 @@ from cardsim._design.report.evidence.gathering import Evidence, Pair
 from cardsim._design.report.evidence.switches import TriedSwitch
 from cardsim._design.report.finding import Finding
 
+_FINDING_KEYS = ["level", "topic", "headline", "detail", "source", "advice", "command"]
+_FINDING_KEYS += ["severity", "then"]
+
 
 def report_data(evidence: Evidence, findings: list[Finding]) -> dict[str, Any]:
     return {
@@ -34,7 +37,8 @@ def report_data(evidence: Evidence, findings: list[Finding]) -> dict[str, Any]:
 def _finding_data(finding: Finding) -> dict[str, Any]:
     return {"code": finding.headline.code} | {
         name: json_text(value) if isinstance(value, Message) else value
-        for name, value in vars(finding).items()
+        for name in _FINDING_KEYS
+        for value in [getattr(finding, name)]
     }
 
 

@@ -5,6 +5,7 @@ import json
 import math
 import re
 import sys
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import BadParameter, Option
@@ -12,6 +13,7 @@ from typer import BadParameter, Option
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message, json_text
 from cardsim._common.messages.language import languages
+from cardsim._common.text import printable
 from cardsim._deck_io.intent import typed_number
 from cardsim._game.rules import SWITCHES, Overrides, parse_overrides
 
@@ -134,3 +136,14 @@ def strategy_prints_to_stderr() -> contextlib.AbstractContextManager[object]:
 
 def print_json(data: object) -> None:
     print(json.dumps(data, indent=2, allow_nan=False, default=json_text), flush=True)
+
+
+Page = Annotated[
+    Path | None,
+    Option(metavar="FILE.html", help="Also write a new web page that shows before and after."),
+]
+
+
+def tell_page(path: Path | None) -> None:
+    if path:
+        print(Message("cli.wrote", path=printable(str(path))), file=sys.stderr)

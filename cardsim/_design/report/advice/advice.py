@@ -32,27 +32,30 @@ class Advice(NamedTuple):
     def with_edits(self, finding: Finding, gain: Message | None = None) -> Finding:
         """`gain` is what the edits do for this finding, beside evening out the cards."""
         if not isinstance(edits := self.edits, EditAdvice):
-            return replace(finding, detail=sentences(finding.detail, edits))
+            return _unhelped(finding, edits)
         found, limits = edits.balance, self.evidence.request.limits
         counts = [
             sum(row["verdict"] in ("strong", "weak") for row in run.cards)
             for run in (edits.before, edits.after)
         ]
         fewer = Message("report.fewer_uneven", before=counts[0], after=counts[1])
-        remedy = sentences(found._gain(found._checks[0].spread), fewer if any(counts) else None)
+        fewer_if_any = fewer if any(counts) else None
+        remedy = sentences(found._gain(found._checks[0].spread), found._kinds(), fewer_if_any)
         advice = _told(remedy, gain, side_effects(self.evidence.trials, edits.trials, limits))
-        return replace(finding, advice=advice, command=edits.command, then=edits.then)
+        step = Message("report.step_edits", count=len(found._edits), gain=gain or fewer_if_any)
+        step = sentences(step, Message("report.run_edits") if edits.command else None)
+        return replace(finding, advice=advice, step=step, command=edits.command, then=edits.then)
 
     def with_die(self, finding: Finding) -> Finding:
         if self.die is None:
             return finding
         now, players = self.evidence.trials, self.evidence.plan.players
         advice = _told(
-            Message("report.take_off_die", attributes=self.die.removed),
+            step := Message("report.take_off_die", attributes=self.die.removed),
             moved("report.moves", TIES, now[players], self.die.trials[players]),
             side_effects(now, self.die.trials, self.evidence.request.limits, [TIES.name]),
         )
-        return replace(finding, advice=advice, command=self.die.command)
+        return replace(finding, advice=advice, step=step, command=self.die.command)
 
     def with_rules(
         self, finding: Finding, tables: Collection[int], gain: Message | None
@@ -72,8 +75,12 @@ class Advice(NamedTuple):
             e.name for e in limits for n in after.keys() & now if mends(e, now[n], after[n], _PART)
         ]
         remedy = sentences(Message("report.change_rules"), *changes)
-        advice = _told(remedy, gain, side_effects(now, after, limits, aims))
-        return replace(finding, advice=advice, command=self.rules.command)
+        run = Message("report.run_rules") if self.rules.then else None
+        others = Message("report.other_rules") if any(e.is_goal for e in limits) else None
+        effects = sentences(side_effects(now, after, limits, aims), others, run)
+        advice, (_, command, then) = _told(remedy, gain, effects), self.rules
+        step = sentences(remedy, gain, run)
+        return replace(finding, advice=advice, step=step, command=command, then=then)
 
     def for_limit(self, finding: Finding, limit: Limit, tables: list[int]) -> Finding:
         """`tables` are those at which it is broken, the worst first."""
@@ -90,7 +97,12 @@ class Advice(NamedTuple):
             return self.with_rules(finding, tables, told)
         if told := gain(self.edits):
             return self.with_edits(finding, told)
-        return replace(finding, detail=sentences(finding.detail, Message("report.no_switch_helps")))
+        return _unhelped(finding, Message("report.no_switch_helps"))
+
+
+def _unhelped(finding: Finding, why: Message | None) -> Finding:
+    plain = finding.plain and sentences(finding.plain, why)
+    return replace(finding, detail=sentences(finding.detail, why), plain=plain)
 
 
 def _told(remedy: Message, gain: Message | None, effects: Message) -> Message:
@@ -102,7 +114,12 @@ def without_repeats(findings: list[Finding]) -> Iterator[Finding]:
     told = []
     for each in findings:
         if each.advice and each.advice.values["remedy"] in told:
-            yield replace(each, advice=Message("report.same_remedy", **each.advice.values))
+            earlier = findings[told.index(each.advice.values["remedy"])]
+            same = Message(
+                "report.same_remedy", **each.advice.values, earlier=earlier.gist or earlier.headline
+            )
+            told.append(None)
+            yield replace(each, advice=same)
         else:
             told.append(each.advice and each.advice.values["remedy"])
             yield each

@@ -9,9 +9,10 @@ from cardsim._common.files import free_path
 from cardsim._common.messages import Message, Option
 from cardsim._deck_io.editing.edited_copy import sheet_suffix
 from cardsim._deck_io.intent import Intent, intent_of
+from cardsim._design.balance.allowed_edits import broken_rules
 from cardsim._design.balance.job import USUAL_GAMES, balanced
 from cardsim._design.balance.result import Balance, ChosenEdit
-from cardsim._design.judging.commands import command, deck_stem
+from cardsim._design.judging.commands import command, first_stem
 from cardsim._design.judging.limits import TIES
 from cardsim._design.judging.trials import Trial
 from cardsim._design.measuring import lineups
@@ -62,14 +63,14 @@ def of_odd_size(run: CardRun) -> list[dict[str, Any]]:
 def advice_of_edits(runner: Runner, evidence: Evidence) -> EditAdvice | Message | None:
     """A message says why there is no advice, where some is needed."""
     request, deck, intent = evidence.request, evidence.plan.deck, intent_of(evidence.plan.deck)
-    run = next((each for each in evidence.card_runs if each.faults), evidence.card_runs[0])
+    run, broken = evidence.telling_run, broken_rules(deck)
     now, ties = (
         evidence.trials[run.plan.players],
         next(e for e in request.limits if e.name == TIES.name),
     )
     missing = abs(int(intent.cards.nearest(len(deck))) - len(deck)) if intent.cards else 0
     many_ties = ties.verdict(now) == "missed"
-    if not (run.faults or missing or many_ties):
+    if not (run.faults or missing or broken or many_ties):
         return None
     asked = Intent(tie_rate=ties.bound) if many_ties else Intent()
     if of_odd_size(run) and intent.allow is None:
@@ -77,7 +78,11 @@ def advice_of_edits(runner: Runner, evidence: Evidence) -> EditAdvice | Message 
         room = min(ties.bound, round(_MORE_TIES * ties.figure(now).value, 3))
         asked = Intent(allow="values,elements", tie_rate=intent.tie_rate or room or None)
     asked = asked.over(request.goals)
-    most = missing + (_MANY_EDITS if run.faults >= _MANY_FAULTS or many_ties else _FEW_EDITS)
+    most = (
+        missing
+        + len(broken) * len(deck.attributes)
+        + (_MANY_EDITS if run.faults >= _MANY_FAULTS or many_ties else _FEW_EDITS)
+    )
     usual = lineups.games_for(lineups.made_brief(run.plan), request.games, USUAL_GAMES, True)
     games = max(lineups.FEWEST_GAMES, math.ceil(_PART_OF_GAMES * usual))
     try:
@@ -93,7 +98,10 @@ def advice_of_edits(runner: Runner, evidence: Evidence) -> EditAdvice | Message 
         after.faults < run.faults or spread.value < -_WORTHWHILE * spread.before.estimate.value
     )
     if not (
-        missing or (run.faults and is_more_even) or mends(ties, now, trials[now.plan.players], 0.5)
+        missing
+        or broken
+        or (run.faults and is_more_even)
+        or mends(ties, now, trials[now.plan.players], 0.5)
     ):
         return Message("report.no_edit_helps")
     moves = {}
@@ -115,7 +123,7 @@ def advice_of_edits(runner: Runner, evidence: Evidence) -> EditAdvice | Message 
 def _new_name(evidence: Evidence) -> Path:
     """That of a description, if the deck needs more than its file to be read as it was."""
     plan, suffix = evidence.plan, sheet_suffix(evidence.plan.deck)
-    flags, stem = plan.deck_flags or (), deck_stem(plan).split("-balanced")[0] or "deck"
+    flags, stem = plan.deck_flags or (), first_stem(plan)
     is_plain = len(flags) <= 2 and not "".join(flags).lower().endswith(".toml")
     return free_path(f"{stem}-balanced", suffix if is_plain else ".toml", suffix)
 

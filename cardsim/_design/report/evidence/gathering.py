@@ -133,6 +133,11 @@ class Evidence:
         return self.request.plan
 
     @property
+    def telling_run(self) -> CardRun:
+        """The first that shows a fault, or else the main one."""
+        return next((each for each in self.card_runs if each.faults), self.card_runs[0])
+
+    @property
     def trials(self) -> dict[int, Trial]:
         return {players: pair.deck for players, pair in self.tables.items()}
 

@@ -5,19 +5,19 @@ from typing import NamedTuple
 
 from cardsim._common.messages import Message
 from cardsim._design.judging.trials import Trial
-from cardsim._design.measuring.lineups import seats_enough
+from cardsim._design.measuring.lineups import is_capped, seats_enough
 from cardsim._design.measuring.measures import Change, change
 from cardsim._game.rules import MAX_HAND_SIZE, changed_switches, meaning, one_switch_away
 from cardsim._running.plan import Plan
 
 COMPARED = {
-    "first_seat": "First seat's wins",
-    "last_seat": "Last seat's wins",
-    "skill": "Skilled player's wins",
-    "tied_rounds": "Tied rounds",
-    "drawn_games": "Drawn games",
-    "rounds": "Rounds",
-    "minutes": "Minutes",
+    "first_seat": "design.first_seat_wins",
+    "last_seat": "design.last_seat_wins",
+    "skill": "report.chart_skill",
+    "tied_rounds": "design.tied_rounds",
+    "drawn_games": "design.drawn_games",
+    "rounds": "design.rounds",
+    "minutes": "report.chart_minutes",
 }
 # A change matters if it is surely this many points of a share, or this part of a length.
 NOTABLE_SHARE, NOTABLE_LENGTH = 0.01, 0.05
@@ -44,7 +44,10 @@ def switched_plans(plan: Plan) -> list[Plan]:
         *(dataclasses.replace(rules, hand_size=n) for n in sizes if n),
         *one_switch_away(rules),
     ]
-    plans = [dataclasses.replace(plan, rules=each) for each in others]
+    # Without the count at its cap, a capped game has no winner, and nothing to compare.
+    plans = [
+        dataclasses.replace(plan, rules=r) for r in others if is_capped(r) or not is_capped(rules)
+    ]
     return [each for each in plans if seats_enough(each, each.players)]
 
 

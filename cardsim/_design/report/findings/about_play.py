@@ -4,41 +4,59 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
+from cardsim._common.formatting import Quantity
 from cardsim._common.messages import Message
 from cardsim._deck_io.intent import intent_of
-from cardsim._design.judging.limits import BREVITY, DURATION, UNFINISHED, Limit, Source
-from cardsim._design.judging.phrases import brief, players_listed, sentences
+from cardsim._design.judging.limits import BREVITY, DURATION, SEATS, UNFINISHED, Limit, Source
+from cardsim._design.judging.phrases import brief, players_listed, seat_place, sentences
+from cardsim._design.judging.trials import Trial
 from cardsim._design.measuring.lineups import is_capped
+from cardsim._design.pages.exhibits import Chart, Mark
+from cardsim._design.report import charts
 from cardsim._design.report.advice.advice import Advice
 from cardsim._design.report.evidence.gathering import Evidence, Pair
+from cardsim._design.report.evidence.switches import COMPARED
 from cardsim._design.report.finding import Finding
 from cardsim._game.rules import game_named
 
 Pairs = dict[int, Pair]
-_MOVES = {
-    "first_seat": "report.switch_moves_first_seat",
-    "last_seat": "report.switch_moves_last_seat",
-    "skill": "report.switch_moves_skill",
-    "tied_rounds": "report.switch_moves_ties",
-    "drawn_games": "report.switch_moves_draws",
-    "rounds": "report.switch_moves_rounds",
-    "minutes": "report.switch_moves_minutes",
+_PLAINLY = {
+    "report.skill": "report.skill_plainly",
+    "report.length": "report.length_plainly",
+    "report.length_until_stopped": "report.length_until_stopped_plainly",
+    "report.unfinished": "report.unfinished_plainly",
+    "report.ties": "report.ties_plainly",
+    "report.draws": "report.draws_plainly",
+    "report.comebacks": "report.comebacks_plainly",
+    "report.child": "report.child_plainly",
 }
+_SEATS = (
+    "report.the_first_seat",
+    "report.the_second_seat",
+    "report.the_third_seat",
+    "report.the_fourth_seat",
+    "report.the_fifth_seat",
+    "report.the_last_seat",
+)
+_WIDE_GAP = 0.02  # Between seats: enough to tell in whole games.
+_MOST_SWITCHES_CHARTED = 5
 
 
 def table_findings(evidence: Evidence, advice: Advice) -> Iterator[Finding]:
     tables, plan, intent = evidence.tables, evidence.plan, intent_of(evidence.plan.deck)
     limits = evidence.request.limits
     for limit in limits:
-        for found, where in _problems(limit, tables):
+        alike = [each for each in limits if each.name == limit.name]
+        for found, where in _problems(limit, alike, tables):
             yield advice.for_limit(found, limit, where)
-        yield from _doubts(limit, tables)
+        yield from _doubts(limit, alike, tables)
     for name in dict.fromkeys(each.name for each in limits):
         yield from _passes([each for each in limits if each.name == name], tables, plan.players)
     # The mode that was not asked for is no problem yet, but is in the same rule book.
     if not (intent.minutes or is_capped(plan.rules)):
         for limit in (DURATION, UNFINISHED) if plan.rules.mode == "short" else (BREVITY,):
-            yield from (replace(f, level="note") for f, _ in _problems(limit, evidence.other_mode))
+            for found, _ in _problems(limit, [limit], evidence.other_mode):
+                yield replace(found, level="note")
     yield from _about_switches(evidence)
     if undealt := evidence.undealt:
         hand, most = plan.rules_for(undealt[0]).hand_size, undealt[-1]
@@ -50,7 +68,8 @@ def table_findings(evidence: Evidence, advice: Advice) -> Iterator[Finding]:
             ),
         )
         found = Finding("problem" if intent.players else "note", "seats", headline, detail, "deck")
-        yield advice.with_rules(found, undealt, None)
+        chart = charts.of_size(len(plan.deck), [most * plan.rules_for(most).hand_size])
+        yield advice.with_rules(replace(found, chart=chart), undealt, None)
 
 
 def _headline(code: str, pairs: Pairs) -> Message:
@@ -59,8 +78,28 @@ def _headline(code: str, pairs: Pairs) -> Message:
     return Message(code, game=game, tables=players_listed(pairs))
 
 
-def _problems(limit: Limit, pairs: Pairs) -> Iterator[tuple[Finding, list[int]]]:
-    """One finding for all the tables, worst first, at which the limit is broken for one reason."""
+def _plainly(limit: Limit, trial: Trial) -> Message:
+    if limit.name != SEATS.name:
+        told = limit.told(trial)
+        return Message(_PLAINLY[told.code], **told.values)
+    players, seats = trial.plan.players, trial.best_and_worst_seats
+    decimals = 0 if trial.seat_gap.value >= _WIDE_GAP else 1
+    most, least = (Quantity(trial.seats[seat], "points", False, decimals) for seat in seats)
+    if limit.verdict(trial) != "missed":
+        return Message("report.even_seats_plainly", players=players, most=most, least=least)
+    best, worst = (Message(_SEATS[seat_place(seat, players)]) for seat in seats)
+    return Message(
+        "report.seats_plainly", players=players, best=best, worst=worst, most=most, least=least
+    )
+
+
+def _problems(
+    limit: Limit, alike: list[Limit], pairs: Pairs
+) -> Iterator[tuple[Finding, list[int]]]:
+    """One finding for all the tables, worst first, at which the limit is broken for one reason.
+
+    `alike` are all the limits on its figure.
+    """
     by_source: dict[Source, Pairs] = {}
     for players, pair in pairs.items():
         if limit.is_broken(limit.figure(pair.deck)):
@@ -73,7 +112,9 @@ def _problems(limit: Limit, pairs: Pairs) -> Iterator[tuple[Finding, list[int]]]
         neutral = Message("report.with_neutral_deck", what=Message(limit.what), amount=amount)
         detail = sentences(limit.told(worst.deck), neutral)
         headline, severity = _headline(limit.problem, broken), severities[order[0]]
-        yield Finding("problem", limit.topic, headline, detail, source, severity=severity), order
+        found = Finding("problem", limit.topic, headline, detail, source, severity=severity)
+        chart = charts.by_seat(worst) if limit.name == SEATS.name else charts.by_table(alike, pairs)
+        yield replace(found, plain=_plainly(limit, worst.deck), chart=chart), order
 
 
 def _finished(pairs: Pairs) -> Pairs:
@@ -89,11 +130,13 @@ def _passes(limits: list[Limit], pairs: Pairs, chosen: int) -> Iterator[Finding]
         if all(each.verdict(pair.deck) == "met" for each in limits)
     }
     if kept and (code := limits[0].fine):
-        detail = limits[0].told(kept[chosen if chosen in kept else min(kept)].deck)
-        yield Finding("fine", limits[0].topic, _headline(code, kept), detail)
+        pair, first = kept[chosen if chosen in kept else min(kept)], limits[0]
+        chart = charts.by_seat(pair) if first.name == SEATS.name else charts.by_table(limits, kept)
+        found = Finding("fine", first.topic, _headline(code, kept), first.told(pair.deck))
+        yield replace(found, plain=_plainly(first, pair.deck), chart=chart)
 
 
-def _doubts(limit: Limit, pairs: Pairs) -> Iterator[Finding]:
+def _doubts(limit: Limit, alike: list[Limit], pairs: Pairs) -> Iterator[Finding]:
     figures = {players: limit.figure(pair.deck) for players, pair in _finished(pairs).items()}
     if limit is UNFINISHED and not any(each.value for each in figures.values()):
         return
@@ -109,7 +152,9 @@ def _doubts(limit: Limit, pairs: Pairs) -> Iterator[Finding]:
             Message("report.figure_at_table", figure=brief(figures[n], limit.unit), players=n)
             for n in unsettled
         ]
-        yield Finding("note", limit.topic, headline, Message("report.close_figures", figures=close))
+        detail, plain = Message("report.close_figures", figures=close), Message("report.near_limit")
+        chart = charts.by_table(alike, pairs)
+        yield Finding("note", limit.topic, headline, detail, plain=plain, chart=chart)
 
 
 def _about_switches(evidence: Evidence) -> Iterator[Finding]:
@@ -122,14 +167,18 @@ def _about_switches(evidence: Evidence) -> Iterator[Finding]:
         headline = Message(
             "report.switches_matter", players=players, count=len(mattering), tried=len(switches)
         )
+        what, rule = Message(COMPARED[name]), biggest.meaning
+        figures = {"what": what, "rule": rule, "before": before, "after": after}
         detail = sentences(
-            Message("report.biggest_switches", rules=[each.setting for each in mattering]),
-            Message(
-                _MOVES[name],
-                rule=biggest.setting,
-                meaning=biggest.meaning,
-                before=before,
-                after=after,
-            ),
+            Message("report.biggest_switches", rules=[each.meaning for each in mattering]),
+            Message("report.switch_moves", **figures),
         )
-        yield Finding("note", "switches", headline, detail, severity=0.5)
+        marks = [
+            Mark(Message("report.as_it_is"), biggest.changes[name].before.estimate, None, "earlier")
+        ]
+        marks += [
+            Mark(each.meaning, each.changes[name].after.estimate)
+            for each in [its for its in mattering if name in its.notable][:_MOST_SWITCHES_CHARTED]
+        ]
+        plain, chart = Message("report.switch_plainly", **figures), Chart(what, marks, before.unit)
+        yield Finding("note", "switches", headline, detail, severity=0.5, plain=plain, chart=chart)

@@ -3,35 +3,42 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from typing import Any
 
-from cardsim._common.formatting import plain_figure
-from cardsim._common.messages import Message
-from cardsim._common.text import plain_number
+from cardsim._common.formatting import Quantity, exact
+from cardsim._common.messages import Message, local
 from cardsim._common.version import __version__
 from cardsim._design.judging.phrases import estimate_in, sentences
 from cardsim._design.measuring.distinct_cards import distinct_cards
 from cardsim._design.measuring.lineups import describe_table
+from cardsim._design.measuring.words import verdict_word
+from cardsim._design.pages.exhibits import Cell, Heading, PageTable, Section, Words, figure_cell
+from cardsim._design.report.charts import Row, of_effects, of_faces, tone_of
 from cardsim._design.report.evidence.gathering import (
     NEUTRAL_ELEMENTS,
     NEUTRAL_HIGHEST,
     Evidence,
     has_sets,
 )
-from cardsim._design.report.page.exhibits import (
-    Cell,
-    Chart,
-    Heading,
-    Mark,
-    PageTable,
-    Section,
-    figure_cell,
-)
 from cardsim._game.deck import Deck, deck_to_data
+from cardsim._game.rules import SWITCHES, meaning
 
-Row = dict[str, Any]
-_MOST_CHARTED = 20
-_IN_TIERS = " This deck has tiers, so each card's effect is given less the mean of its tier."
+_MOST_ELEMENTS_CHARTED, _MOST_CARDS_CHARTED = 20, 10
+
+
+def _facts(facts: dict[str, Words]) -> list[tuple[Message, Words]]:
+    return [(Message(code), fact) for code, fact in facts.items()]
+
+
+def _texts(*codes: str) -> list[Heading]:
+    return [Heading(Message(code), "text") for code in codes]
+
+
+def _numbers(*codes: str) -> list[Heading]:
+    return [Heading(Message(code)) for code in codes]
+
+
+def _count(count: int) -> Cell:
+    return Cell(local(f"{count:,}"), key=count)
 
 
 def reading(evidence: Evidence, account: Sequence[Message]) -> Section:
@@ -39,33 +46,25 @@ def reading(evidence: Evidence, account: Sequence[Message]) -> Section:
     designs = distinct_cards(deck)
     sizes = [f"{name} ({n})" for name, n in zip(deck.elements, designs.element_sizes, strict=True)]
     ranges = [
-        f"{name} ({plain_number(min(values))} to {plain_number(max(values))})"
+        f"{name} ({Message('common.range', low=exact(min(values)), high=exact(max(values)))})"
         for position, name in enumerate(deck.attributes)
         for values in [[card.values[position] for card in designs.cards]]
     ]
-    different = "all different" if len(designs) == len(deck) else f"{len(designs):,} different"
-    facts: list[tuple[str, str | Message]] = [
-        ("Cards", f"{len(deck):,}, {different}"),
-        ("Elements", Message("report.element_sizes", sizes=sizes)),
-        ("Attributes", ", ".join(ranges)),
-        ("Die", ", ".join(f"{face}: {name}" for face, name in enumerate(deck.die, 1))),
-    ]
-    check = "Check this first: every figure rests on it."
-    return Section("reading", "How the deck was read", [check, *account], facts=facts)
-
-
-def _tone(row: Row) -> str:
-    return row["verdict"] if row["verdict"] in ("strong", "weak") else ""
+    facts: dict[str, Words] = {
+        "column.cards": Message("report.different_cards", cards=len(deck), count=len(designs)),
+        "report.section_elements": Message("report.element_sizes", sizes=sizes),
+        "report.attributes": ", ".join(ranges),
+        "report.die": ", ".join(f"{face}: {name}" for face, name in enumerate(deck.die, 1)),
+    }
+    words = [Message("report.about_reading"), *account]
+    return Section("reading", Message("report.section_reading"), words, facts=_facts(facts))
 
 
 def _effect_headings(evidence: Evidence) -> list[Heading]:
     return [
-        heading
-        for players in (run.plan.players for run in evidence.card_runs)
-        for heading in (
-            Heading(f"Effect, {players} players"),
-            Heading(f"Verdict, {players} players", "text"),
-        )
+        Heading(Message(code, players=run.plan.players), holds)
+        for run in evidence.card_runs
+        for code, holds in (("report.effect_with", "number"), ("report.verdict_with", "text"))
     ]
 
 
@@ -75,7 +74,7 @@ def _effect_cells(rows: Sequence[Row]) -> list[Cell]:
         for row in rows
         for cell in (
             figure_cell(estimate_in(row, "effect"), "points", signed=True),
-            Cell(row["verdict"], tone=_tone(row)),
+            Cell(verdict_word(row["verdict"]), tone=tone_of(row)),
         )
     ]
 
@@ -85,126 +84,82 @@ def _strongest_first(tables: Sequence[Sequence[Row]]) -> list[tuple[int, tuple[R
     return sorted(enumerate(zip(*tables, strict=True)), key=lambda its: -(its[1][0]["effect"] or 0))
 
 
-def _effect_chart(title: str, rows: Sequence[Row], most: int, tolerance: float) -> Chart:
-    ranked = [row for _, (row,) in _strongest_first([rows])]
-    if len(ranked) > most:
-        ranked = ranked[: most // 2] + ranked[-most // 2 :]
-        title += f": the {most // 2} highest and lowest"
-    marks = [Mark(row["name"], estimate_in(row, "effect"), tone=_tone(row)) for row in ranked]
-    return Chart(title, marks, "points", 0, (-tolerance, tolerance), signed=True)
+def _reason(rows: Sequence[Row]) -> Message | None:
+    """Only a fault needs explaining."""
+    return next((sentences(*row["reason"]) for row in rows if tone_of(row)), None)
 
 
-def _sortable(title: str, headings: list[Heading], rows: list[list[Cell]]) -> PageTable:
-    """The last column holds reasons, and is left out if there is none to give."""
-    end = None if any(row[-1].text for row in rows) else -1
-    return PageTable(title, headings[:end], [row[:end] for row in rows], sortable=True)
-
-
-def _count(count: int) -> Cell:
-    return Cell(f"{count:,}", key=count)
+def _with_tiers(deck: Deck, words: Message) -> list[Message]:
+    return [sentences(words, Message("report.about_tiers") if deck.tiers else None)]
 
 
 def elements(evidence: Evidence) -> Section:
-    if not has_sets(evidence.plan.deck):
-        words = "Each card is its own element, so cards are laid one at a time."
-        if len(evidence.plan.deck.elements) == 1:
-            words = "All the cards are of one element, so any of them can be laid together."
-        return Section("elements", "Elements", [f"{words} There are no elements to compare."])
-    tables = [run.elements for run in evidence.card_runs]
-    charts = [
-        _effect_chart(
-            f"Effect, {run.plan.players} players", rows, _MOST_CHARTED, evidence.request.tolerance
-        )
-        for run, rows in zip(evidence.card_runs, tables, strict=True)
-    ]
-    headings = [Heading("Element", "text"), Heading("Cards"), *_effect_headings(evidence)]
-    headings += [Heading("High in", "text"), Heading("Low in", "text"), Heading("Why", "prose")]
+    deck, title = evidence.plan.deck, Message("report.section_elements")
+    if not has_sets(deck):
+        code = "report.one_element" if len(deck.elements) == 1 else "report.own_elements"
+        return Section("elements", title, [Message(code)])
+    charts = [of_effects(run, run.elements, _MOST_ELEMENTS_CHARTED) for run in evidence.card_runs]
+    ranked = [its for _, its in _strongest_first([run.elements for run in evidence.card_runs])]
+    headings = [*_texts("column.element"), *_numbers("column.cards"), *_effect_headings(evidence)]
+    headings += _texts("column.high_in", "report.low_in")
     rows = [
         [
             Cell(its[0]["name"]),
             _count(its[0]["cards"]),
             *_effect_cells(its),
             *(Cell(", ".join(its[0][side])) for side in ("high_in", "low_in")),
-            _reason(its),
         ]
-        for _, its in _strongest_first(tables)
+        for its in ranked
     ]
-    words = (
-        "An element's effect is the average of its cards' effects, in points. Its character is "
-        "the attributes in which it stands well above or below the rest of the deck."
-    ) + _IN_TIERS * bool(evidence.plan.deck.tiers)
-    table = _sortable("Every element", headings, rows)
-    return Section("elements", "Elements", [words], [*charts, table])
-
-
-def _reason(rows: Sequence[Row]) -> Cell:
-    """Only a fault needs explaining."""
-    return Cell(next((str(sentences(*row["reason"])) for row in rows if _tone(row)), ""))
+    table = PageTable(
+        Message("report.every_element"), headings, rows, True, [*map(_reason, ranked)]
+    )
+    words = _with_tiers(deck, Message("report.about_elements"))
+    return Section("elements", title, words, [*charts, table])
 
 
 def faces(evidence: Evidence) -> Section:
     run = evidence.card_runs[0]
-    found = run.effects._faces
-    marks = [
-        Mark(
-            row["attribute"], estimate_in(row, "tie_rate"), tone="bad" * (row["verdict"] != "fine")
-        )
-        for row in found
-    ]
-    headings = [Heading("Attribute", "text"), Heading("Faces"), Heading("Different values")]
-    headings += [Heading("Winning margin"), Heading("Verdict", "text")]
+    headings = _texts("column.attribute")
+    headings += _numbers("column.faces", "report.different_values", "column.margin")
     rows = [
         [
             Cell(row["attribute"]),
             _count(row["faces"]),
             _count(row["different_values"]),
             figure_cell(estimate_in(row, "margin", "margin_"), "count"),
-            Cell(row["verdict"]),
+            Cell(verdict_word(row["verdict"])),
         ]
-        for row in found
+        for row in run.effects._faces
     ]
-    words = (
-        f"What happens when each attribute is rolled, with {run.plan.players} players. The margin "
-        "is the winner's average lead in rounds where several players lay cards."
-    )
-    chart = Chart("Tied rounds", marks, "share")
-    table = PageTable("Every attribute", headings, rows)
-    return Section("faces", "Die faces", [words], [chart, table])
+    table = PageTable(Message("report.attributes"), headings + _texts("column.verdict"), rows)
+    words = Message("report.about_faces", players=run.plan.players)
+    return Section("faces", Message("report.section_faces"), [words], [of_faces(run), table])
 
 
 def cards(evidence: Evidence) -> Section:
     runs, deck = evidence.card_runs, evidence.plan.deck
-    designs, tables = (
-        distinct_cards(deck),
-        [run.effects._as_intended(run.effects._cards) for run in runs],
-    )
-    charts = [
-        _effect_chart(f"Effect, {run.plan.players} players", rows, 10, evidence.request.tolerance)
-        for run, rows in zip(runs, tables, strict=True)
-    ]
-    headings = [Heading("Card", "text"), *_effect_headings(evidence), Heading("Element", "text")]
-    headings += [Heading("Tier", "text")] * bool(deck.tiers)
-    headings += [*map(Heading, deck.attributes), Heading("Why", "prose")]
+    designs = distinct_cards(deck)
+    ranked = _strongest_first([run.effects._as_intended(run.effects._cards) for run in runs])
+    headings = [*_texts("column.card"), *_effect_headings(evidence), *_texts("column.element")]
+    headings += [*_texts("column.tier") * bool(deck.tiers), *map(Heading, deck.attributes)]
     rows = [
         [
-            Cell(its[0]["name"], f"{its[0]['copies']} copies" * (its[0]["copies"] > 1)),
+            Cell(its[0]["name"], Message("report.copies", count=copies) if copies > 1 else ""),
             *_effect_cells(its),
             Cell(its[0]["element"]),
             *[Cell(its[0]["tier"] or "")] * bool(deck.tiers),
-            *(Cell(plain_number(each), key=float(each)) for each in designs.cards[design].values),
-            _reason(its),
+            *(Cell(exact(each), key=float(each)) for each in designs.cards[design].values),
         ]
-        for design, its in _strongest_first(tables)
+        for design, its in ranked
+        for copies in [its[0]["copies"]]
     ]
-    tolerance = plain_figure(evidence.request.tolerance, "points")
-    words = (
-        "A card's effect is how much more often than the fair share a player wins when dealt it "
-        f"in the opening hand, in points. Up to {tolerance} "
-        "points either way is fine. Verdicts go by wider intervals than those shown, which hold "
-        "for all the cards at once; unclear means that the games played cannot tell."
-    ) + _IN_TIERS * bool(deck.tiers)
-    table = _sortable("Every card", headings, rows)
-    return Section("cards", "Cards", [words], [*charts, table])
+    reasons = [_reason(its) for _, its in ranked]
+    table = PageTable(Message("report.every_card"), headings, rows, True, reasons)
+    tolerance = Quantity.exactly(evidence.request.tolerance, "points")
+    words = _with_tiers(deck, Message("report.about_cards", tolerance=tolerance))
+    charts = [of_effects(run, run.cards, _MOST_CARDS_CHARTED) for run in runs]
+    return Section("cards", Message("report.section_cards"), words, [*charts, table])
 
 
 def fingerprint(deck: Deck) -> str:
@@ -213,29 +168,26 @@ def fingerprint(deck: Deck) -> str:
 
 
 def reproducing(evidence: Evidence) -> Section:
-    plan = evidence.plan
+    plan, deck = evidence.plan, evidence.plan.deck
     own, other = (pairs[plan.players].deck for pairs in (evidence.tables, evidence.other_mode))
     assert own.skill is not None
-    games = (
-        f"{evidence.all_games:,} in all: {evidence.card_runs[0].games:,} for the card effects; "
-        f"{own.play.games:,} for each other table, deck and switch, with {own.skill.games:,} more "
-        f"for skill; and {other.play.games:,} for each {other.plan.rules.mode}-game figure"
-    )
-    neutral = (
-        f"{len(plan.deck):,} cards spread evenly over "
-        f"{min(NEUTRAL_ELEMENTS, len(plan.deck))} elements, with random values from 1 to "
-        f"{NEUTRAL_HIGHEST} and one die face for each attribute"
-    )
-    rules = ", ".join(f"{name}={str(value).lower()}" for name, value in vars(plan.rules).items())
-    facts: list[tuple[str, str | Message]] = [
-        ("Program", f"cardsim {__version__}"),
-        ("Deck", f"{plan.deck.name}, fingerprint {fingerprint(plan.deck)}"),
-        ("Players", describe_table(plan)),
-        ("Rules", rules),
-        ("Seed", str(plan.seed)),
-        ("Games", games),
-        ("Neutral deck", neutral),
+    games = {"all": evidence.all_games, "cards": evidence.card_runs[0].games}
+    games |= {"trial": own.play.games, "skill": own.skill.games, "other": other.play.games}
+    neutral = {"elements": min(NEUTRAL_ELEMENTS, len(deck)), "highest": NEUTRAL_HIGHEST}
+    rules = [
+        meaning(name, getattr(plan.rules, name))
+        for name, switch in SWITCHES.items()
+        if switch.has_effect(plan.rules)
     ]
-    words = "With the same deck and the same version, this gives the same figures:"
+    facts: dict[str, Words] = {
+        "report.program": f"cardsim {__version__}",
+        "report.deck": Message("report.fingerprint", name=deck.name, code=fingerprint(deck)),
+        "fit.players": describe_table(plan),
+        "report.rules": Message("report.all_rules", rules=[*dict.fromkeys(rules)]),
+        "report.seed": str(plan.seed),
+        "report.games_played": Message("report.games_in_all", **games),
+        "report.neutral_deck": Message("report.neutral_made", count=len(deck), **neutral),
+    }
+    title, words = Message("report.section_reproducing"), Message("report.about_reproducing")
     line = evidence.request.repeated()
-    return Section("reproducing", "Reproducing this report", [words], facts=facts, command=line)
+    return Section("reproducing", title, [words], facts=_facts(facts), command=line)

@@ -25,6 +25,7 @@ def balance(
     out: Annotated[
         Path | None, Option(metavar="FILE", help="A new file for the edited deck, in its format.")
     ] = None,
+    page: options.Page = None,
     allow: Annotated[
         str | None,
         Option(metavar="A,B,...", help="What to edit: values, elements, copies. Default: values."),
@@ -86,6 +87,7 @@ def balance(
             found.append,
             edits=edits,
             out=out,
+            page=page,
             allow=allow,
             cards=cards,
             keep=keep,
@@ -105,6 +107,7 @@ def balance(
     finally:
         if found:
             job.show(found[-1])  # A failure to write must not lose the answer.
+    options.tell_page(page)
     if out is None and not job.as_json and result._edits:
         print(Message("cli.add_out_for_edits"))
 

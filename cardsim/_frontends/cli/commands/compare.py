@@ -27,6 +27,7 @@ def compare(
             "players or strategy:parameter. Repeatable.",
         ),
     ] = None,
+    page: options.Page = None,
     strategies: options.Judges = None,
     players: options.Players = None,
     games: options.StudyGames = None,
@@ -62,10 +63,12 @@ def compare(
         b=b,
         deck=None if files else job.deck,
         changes=changed,
+        page=page,
         strategies=strategies,
         players=players,
         games=games,
     )
+    options.tell_page(page)
 
 
 def _are_rules(side: str) -> bool:

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from cardsim._common.context import notify
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
 from cardsim._common.text import printable
-from cardsim._deck_io.intent import Intent, with_intent
+from cardsim._deck_io.intent import Intent, intent_of, with_intent
 from cardsim._deck_io.reading.choices import DeckFile
 from cardsim._frontends.cli import goal_flags, options
 
@@ -88,10 +89,11 @@ def deck(
         legendary=legendary,
     )
     reading = dataclasses.replace(reading, deck=with_intent(ruled, intent))
-    if keep or lock or legendary:
-        from cardsim._design.balance.allowed_edits import check_names
+    if intent_of(reading.deck).keep or lock or legendary:
+        from cardsim._design.balance.allowed_edits import broken_rules
 
-        check_names(reading.deck)
+        if broken := broken_rules(reading.deck):
+            notify(Message("balance.rules_not_true", count=len(broken), rules=broken))
     if out is not None:
         _write(reading, deck, out)
     if as_json:

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 from cardsim._analysis.statistics.ratios import Estimate
+from cardsim._common.blocks import Columns
 from cardsim._common.formatting import Unit, plain_figure
 from cardsim._common.messages import Message
 from cardsim._design.judging.phrases import brief
 
+Words = str | Message
 _MOST_STEPS = 4
 
 
@@ -23,8 +25,15 @@ class Axis:
     unit: Unit
 
     def place(self, value: float) -> str:
-        part = (value - self.start) / (self.step * self.steps)
-        return f"{100 * min(1.0, max(0.0, part)):.1f}%"
+        return f"{self._percent(value):.1f}%"
+
+    def bar(self, one: float, other: float) -> tuple[str, str]:
+        """The place of its left end, and its width."""
+        left, right = sorted(map(self._percent, (one, other)))
+        return f"{left:.1f}%", f"{right - left:.1f}%"
+
+    def _percent(self, value: float) -> float:
+        return 100 * min(1.0, max(0.0, (value - self.start) / (self.step * self.steps)))
 
     @property
     def ticks(self) -> list[tuple[str, str]]:
@@ -47,14 +56,16 @@ def axis_over(values: Iterable[float], unit: Unit) -> Axis:
 
 
 class Cell(NamedTuple):
-    text: str
-    under: str = ""  # In small type: an interval or a remark.
+    text: Words
+    under: Words = ""  # In small type: an interval or a remark.
     key: float | None = None  # What a number sorts by.
     tone: str = ""
 
 
 def figure_cell(estimate: Estimate, unit: Unit, signed: bool = False, tone: str = "") -> Cell:
     key = round(estimate.value, 6) if math.isfinite(estimate.value) else None
+    if estimate.low == estimate.high and unit == "count":  # Counted, not measured.
+        return Cell(plain_figure(estimate.value, unit), key=key, tone=tone)
     shown = brief(estimate, unit, signed)
     return Cell(_typeset(f"{shown}"), _typeset(f"{shown:interval}"), key, tone)
 
@@ -62,55 +73,60 @@ def figure_cell(estimate: Estimate, unit: Unit, signed: bool = False, tone: str 
 class Mark(NamedTuple):
     """A row of a chart."""
 
-    label: str
+    label: Words
     estimate: Estimate
-    neutral: Estimate | None = None
+    other: Estimate | None = None  # To compare it with.
     tone: str = ""
 
 
 @dataclass(frozen=True)
 class Chart:
     kind: ClassVar[str] = "chart"
-    title: str
+    title: Message
     marks: Sequence[Mark]
     unit: Unit
-    line: float | None = None  # A value to compare with, such as the fair share.
+    lines: Sequence[float] = ()  # Values to compare with, such as the fair share.
+    key: Message | None = None  # What the lines are.
     reach: Sequence[float] = (0,)  # Values that the axis must take in.
     signed: bool = False
+    sides: Sequence[Message] = ()  # The names of a mark's estimate and its other.
 
     @property
     def axis(self) -> Axis:
-        estimates = [each for mark in self.marks for each in (mark.estimate, mark.neutral) if each]
+        estimates = [each for mark in self.marks for each in (mark.estimate, mark.other) if each]
         ends = [end for each in estimates if math.isfinite(each.value) for end in each]
-        return axis_over([*ends, *self.reach], self.unit)
-
-    @property
-    def has_neutral(self) -> bool:
-        return any(mark.neutral for mark in self.marks)
+        return axis_over([*ends, *self.lines, *self.reach], self.unit)
 
     def cell(self, estimate: Estimate) -> Cell:
         return figure_cell(estimate, self.unit, self.signed)
 
 
 class Heading(NamedTuple):
-    text: str
-    holds: str = "number"  # Or "text", or "prose" for whole sentences.
+    text: Words
+    holds: str = "number"  # Or "text".
 
 
 @dataclass(frozen=True)
 class PageTable:
     kind: ClassVar[str] = "table"
-    title: str
+    title: Message
     headings: Sequence[Heading]
     rows: Sequence[Sequence[Cell]]
     sortable: bool = False
+    remarks: Sequence[Message | None] = ()  # By row: sentences, which go under it.
+
+    @classmethod
+    def of(cls, title: Message, columns: Columns) -> "PageTable":
+        header, *rows = columns.rows
+        kinds = ("number" if n in columns.right else "text" for n in range(len(header)))
+        return cls(title, [*map(Heading, header, kinds)], [[*map(Cell, row)] for row in rows])
 
 
 @dataclass(frozen=True)
 class Section:
     topic: str
-    title: str
-    paragraphs: Sequence[str | Message]
+    title: Message
+    paragraphs: Sequence[Words]
     exhibits: Sequence[Chart | PageTable] = ()
-    facts: Sequence[tuple[str, str | Message]] = ()
+    facts: Sequence[tuple[Message, Words]] = ()
     command: str | None = None

@@ -3,13 +3,13 @@
 const alphabet = new Intl.Collator(undefined, { numeric: true, sensitivity: "base" });
 
 function sortBy(heading) {
-  const body = heading.closest("table").tBodies[0];
+  const table = heading.closest("table");
   const isNumber = heading.classList.contains("number");
   const before = heading.getAttribute("aria-sort");
   const descending = before ? before === "ascending" : isNumber;
-  const entries = Array.from(body.rows, (row) => {
-    const cell = row.cells[heading.cellIndex];
-    return { row, key: (isNumber ? cell.dataset.key : cell.textContent.trim()) ?? "" };
+  const entries = Array.from(table.tBodies, (body) => {
+    const cell = body.rows[0].cells[heading.cellIndex];
+    return { body, key: (isNumber ? cell.dataset.key : cell.textContent.trim()) ?? "" };
   });
   entries.sort((one, other) => {
     // Blanks go last, whichever way the rest are sorted.
@@ -19,9 +19,16 @@ function sortBy(heading) {
   });
   for (const each of heading.parentElement.cells) each.removeAttribute("aria-sort");
   heading.setAttribute("aria-sort", descending ? "descending" : "ascending");
-  body.replaceChildren(...entries.map((entry) => entry.row));
+  table.append(...entries.map((entry) => entry.body));
 }
 
 for (const button of document.querySelectorAll(".sortable thead button")) {
   button.addEventListener("click", () => sortBy(button.parentElement));
 }
+
+// Paper cannot be clicked.
+addEventListener("beforeprint", () => {
+  const closed = document.querySelectorAll("details:not([open])");
+  for (const each of closed) each.open = true;
+  addEventListener("afterprint", () => closed.forEach((each) => (each.open = false)), { once: true });
+});

@@ -1,0 +1,60 @@
+"""A page as one HTML file that needs nothing else."""
+
+import base64
+import hashlib
+import math
+import os
+from pathlib import Path
+
+from cardsim._common.errors import input_error
+from cardsim._common.files import check_new_file, write_new_file
+from cardsim._common.messages import Message, language, said, with_language
+from cardsim._common.text import printable
+from cardsim._design.pages.page import Page
+
+_FOLDER = Path(__file__).parent
+
+
+def checked_page_path(given: object) -> Path:
+    if not isinstance(given, str | os.PathLike):
+        raise input_error("report.not_a_file_name", given=repr(given))
+    path = Path(given)
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise input_error("report.not_html", path=path)
+    check_new_file(path)
+    return path
+
+
+def write_page(path: Path, page: Page) -> None:
+    write_new_file(path, render(page).encode())
+
+
+def render(page: Page) -> str:
+    import jinja2
+    from markupsafe import Markup
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_FOLDER),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        finalize=lambda value: printable(str(value)) if type(value) in (str, Message) else value,
+    )
+    environment.tests["finite"] = math.isfinite
+    environment.globals |= {"say": said, "with_language": with_language}
+    style, script = ((_FOLDER / name).read_text("utf-8") for name in ("page.css", "page.js"))
+    return environment.get_template("page.html").render(
+        page=page,
+        lang=language(),
+        style=Markup(style),
+        script=Markup(script),
+        style_hash=Markup(_hashed(style)),
+        script_hash=Markup(_hashed(script)),
+    )
+
+
+def _hashed(text: str) -> str:
+    """As a Content-Security-Policy names the only style or script that it allows."""
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

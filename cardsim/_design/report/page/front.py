@@ -1,0 +1,92 @@
+"""The report's page: its verdict, goals and findings, with the evidence behind them."""
+
+from collections.abc import Sequence
+
+from cardsim._common.messages import Message
+from cardsim._deck_io.intent import Intent, intent_of
+from cardsim._design.balance.allowed_edits import counted_designs
+from cardsim._design.judging.phrases import deck_told, goals_told
+from cardsim._design.measuring.lineups import describe_table
+from cardsim._design.pages.card_map import card_map
+from cardsim._design.pages.page import Group, Item, Page, Step
+from cardsim._design.report.evidence.gathering import Evidence
+from cardsim._design.report.finding import LEVELS, SOURCES, Finding
+from cardsim._design.report.page import deck_sections, table_sections
+from cardsim._design.report.page.goals import goals
+
+
+def introduction(evidence: Evidence) -> list[Message]:
+    plan, table = evidence.plan, describe_table(evidence.plan)
+    played = Message("report.games", table=table, count=evidence.all_games, seed=plan.seed)
+    intent, rules = intent_of(plan.deck), {n: plan.rules_for(n) for n in evidence.tables}
+    has_goals = intent.goals_data() != Intent().goals_data()
+    return [deck_told(plan, rules), played, *[goals_told(intent)] * has_goals]
+
+
+def conclusion(findings: list[Finding]) -> Message:
+    is_advised = any(each.advice for each in findings)
+    return Message("report.advice_was_played" if is_advised else "report.nothing_to_advise")
+
+
+def page(evidence: Evidence, findings: list[Finding], account: Sequence[Message]) -> Page:
+    deck, run, checked = evidence.plan.deck, evidence.telling_run, goals(evidence, findings)
+    problems = [each for each in findings if each.level == "problem"]
+    if problems:
+        worst = problems[0].gist or problems[0].headline
+        verdict = Message("report.verdict", count=len(problems), worst=worst)
+        verdict = verdict if len(problems) > 1 else Message("report.one_problem", worst=worst)
+    elif unclear := sum(goal.verdict == "unclear" for goal in checked):
+        verdict = Message("report.no_problem_shown", count=unclear)
+    else:
+        verdict = Message("report.no_problem")
+    title = Message("report.map_of_tiers" if deck.tiers else "report.map", players=run.plan.players)
+    return Page(
+        title=Message("report.title", name=deck.name),
+        about=[*introduction(evidence), conclusion(findings)],
+        verdict=verdict,
+        level="problem" if problems else "fine",
+        next_step=_next_step(problems),
+        goals=checked,
+        maps=[card_map(title, run.effects, counted_designs(deck).tolist())],
+        groups=[
+            Group(level, Message(code), [_item(each) for each in findings if each.level == level])
+            for level, code in LEVELS.items()
+        ],
+        guide=[
+            *map(Message, ("page.about_figures", "report.about_neutral", "report.about_charts"))
+        ],
+        sections=[
+            deck_sections.reading(evidence, account),
+            table_sections.seats(evidence),
+            table_sections.skill(evidence),
+            table_sections.length(evidence),
+            table_sections.ties(evidence),
+            table_sections.comebacks(evidence),
+            deck_sections.elements(evidence),
+            deck_sections.faces(evidence),
+            deck_sections.cards(evidence),
+            table_sections.switches(evidence),
+            deck_sections.reproducing(evidence),
+        ],
+    )
+
+
+def _commands(finding: Finding) -> list[str]:
+    return [*filter(None, [finding.command, finding.then])]
+
+
+def _next_step(problems: list[Finding]) -> Step:
+    advised = next((each for each in problems if each.step), None)
+    if not (advised and advised.step):
+        return Step(Message("report.next_by_hand" if problems else "report.next_playtest"))
+    if advised is problems[0]:
+        return Step(advised.step, _commands(advised))
+    other = advised.gist or advised.headline
+    return Step(Message("report.next_other", other=other, step=advised.step), _commands(advised))
+
+
+def _item(finding: Finding) -> Item:
+    plain, detail = (finding.plain, finding.detail) if finding.plain else (finding.detail, None)
+    source = Message(SOURCES[finding.source]) if finding.source else None
+    step = finding.advice and Step(finding.advice, _commands(finding))
+    return Item(finding.headline, plain, detail, finding.chart, finding.topic, source, step)
