@@ -3,7 +3,11 @@
 Each function takes the results and, optionally, the axes to draw on, and returns the axes.
 `overview` puts nine of them on one figure. Lines and bands show 95% intervals.
 `win_matrix` and `ratings` take a tournament, `learning_curve` a training, `card_effects` what
-`cardsim.cards` returns, and `sweep`, which draws on a whole figure, a sweep.
+`cardsim.cards` returns, and `sweep` a sweep: it draws a whole figure, or one `measure` on axes.
+
+The plots follow Matplotlib's rcParams, and fit their words to the room that they have; make your
+own figures with `layout="constrained"`. A plot is in the language of its result, unless `lang` is
+given. Those of a tournament or a training are always in English.
 """
 
 from cardsim._analysis.plots.charts import (

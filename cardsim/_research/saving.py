@@ -54,13 +54,14 @@ def load(folder: str | os.PathLike[str]) -> Results | Tournament:
 
 
 def redraw(
+    result: plots.Plotted,
     folder: Path,
     file_format: str = "png",
     out: Path | None = None,
     seconds_per_turn: float = SECONDS_PER_TURN,
 ) -> list[Path]:
-    """Only the run's own plots are ever replaced."""
-    files = plots.draw(load(folder), file_format, seconds_per_turn)
+    """For the result that `folder` holds. Only its own plots are ever replaced."""
+    files = plots.draw(result, file_format, seconds_per_turn)
     target = folder / plots.FOLDER if out is None else out
     write_files(target, files, replace=out is None)
     return [target / name for name in files]

@@ -11,7 +11,7 @@ from cardsim._common.messages import Message
 from cardsim._deck_io.intent import SECONDS_PER_TURN
 
 FOLDER = "plots"
-_DPI = 110
+_DPI = 110  # Unless the user has set one.
 # By format. Without a date, the same run always gives the same bytes.
 _METADATA: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
@@ -51,13 +51,20 @@ def draw(
 
 
 def _content(figure: Any, file_format: str) -> bytes:
-    from matplotlib.layout_engine import ConstrainedLayoutEngine
+    from matplotlib import rcParams, rcParamsDefault
+
+    from cardsim._analysis.plots.fitting import Fitter
 
     check_cancelled()
-    # Laid out by hand, since a figure with a layout engine is drawn twice when saved.
-    figure.set_dpi(_DPI)
-    ConstrainedLayoutEngine().execute(figure)
-    figure.set_layout_engine(None)
+    if (dpi := rcParams["savefig.dpi"]) == "figure":
+        dpi = _DPI if figure.dpi == rcParamsDefault["figure.dpi"] else figure.dpi
+    if file_format == "png":  # The others measure text in their own way.
+        # Laid out by hand, since a figure with a layout engine is drawn twice when saved.
+        figure.set_dpi(dpi)
+        engine = figure.get_layout_engine()
+        engine.execute(figure)
+        Fitter.of(figure).settle(engine)
+        figure.set_layout_engine(None)
     content = io.BytesIO()
-    figure.savefig(content, format=file_format, dpi=_DPI, metadata=_METADATA[file_format])
+    figure.savefig(content, format=file_format, dpi=dpi, metadata=_METADATA[file_format])
     return content.getvalue()

@@ -1,33 +1,56 @@
-"""What all the plots share: colours, labels, and ways to show an interval."""
+"""What all the plots share: sizes and colours from rcParams, labels, and intervals."""
 
+import contextlib
 import itertools
-import textwrap
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex, to_rgb, to_rgba
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.patheffects import withStroke
+from matplotlib.ticker import FixedLocator, Formatter, MaxNLocator
 
-from cardsim._analysis.run_tables import RunTables, check_results
-from cardsim._common.formatting import percent
+from cardsim._analysis.plots.fitting import AS_TYPED, LINE, Fitter, Names, Panel
+from cardsim._common.blocks import Spoken
+from cardsim._common.errors import in_language
+from cardsim._common.formatting import figure, percent
+from cardsim._common.messages import language, local, said, speaking
 from cardsim._common.text import printable
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
 _OWN_COLOURS = {"greedy": 0, "random": 1}
 MARKERS = "osD^vP"
-NEUTRAL, INK, FAINT = "#9AA5B1", "#222222", "#666666"
-FIGURE_SIZE = (6.4, 4.0)
-# Users' text is drawn as typed, never as mathematics or TeX.
-AS_TYPED: dict[str, Any] = {"parse_math": False, "usetex": False}
+_SLATE = "#9AA5B1"
+# In font sizes: a panel among many is not made smaller than this.
+_SMALLEST_PANEL = (25, 20)
+
+
+def _users_colours() -> list[str]:
+    """Empty unless the user has set a colour cycle."""
+    own, usual = (
+        [to_hex(each) for each in settings["axes.prop_cycle"].by_key().get("color", ())]
+        for settings in (mpl.rcParams, mpl.rcParamsDefault)
+    )
+    return [] if own == usual else own
+
+
+def palette(*preferred: int) -> list[str]:
+    """The user's colours, or else ours. With places in `COLOURS`, one for each of those."""
+    if own := _users_colours():
+        return [*itertools.islice(itertools.cycle(own), len(preferred) or len(own))]
+    return [COLOURS[each] for each in preferred] or list(COLOURS)
 
 
 def strategy_colours(labels: Sequence[str]) -> dict[str, str]:
-    """A colour follows a strategy's name, so it is the same in every plot and most other runs."""
+    """Ours follow a strategy's name, so are the same in every plot and most other runs."""
+    if own := _users_colours():
+        return dict(zip(labels, itertools.cycle(own)))
     taken: dict[int, str] = {}
 
     def name(label: str) -> str:
@@ -41,92 +64,193 @@ def strategy_colours(labels: Sequence[str]) -> dict[str, str]:
     return {label: COLOURS[index] for index, label in taken.items()}
 
 
-def fitted(text: str, width: int = 24, lines: int = 2) -> str:
-    """Wrapped, and if still too long cut in the middle, as names tend to differ at their ends."""
-    text = printable(text)
-    wrapped = textwrap.wrap(text, width)
-    if len(wrapped) > lines:
-        room = width * lines - 1
-        if len(text) > room + 1:
-            text = text[: room // 2] + "…" + text[room // 2 - room :]
-        wrapped = [text[start : start + width] for start in range(0, len(text), width)]
-    return "\n".join(wrapped)
+def paper() -> str:
+    behind = (mpl.rcParams["axes.facecolor"], mpl.rcParams["figure.facecolor"], "white")
+    return next(to_hex(each) for each in behind if to_rgba(each)[3])
 
 
-def fitted_apart(texts: Sequence[str], width: int = 24, lines: int = 2) -> list[str]:
-    """Like `fitted`, but names that would come out alike keep the part in which they differ."""
-    labels = [fitted(text, width, lines) for text in texts]
-    for label in set(labels):
-        alike = {index: texts[index] for index, each in enumerate(labels) if each == label}
-        columns = zip(*alike.values(), strict=False)
-        shared = sum(1 for _ in itertools.takewhile(lambda column: len(set(column)) == 1, columns))
-        for index, text in alike.items() if len(alike) > 1 else ():
-            room = width * lines // 3
-            different = text[max(room, shared - room) : shared + room - 2]
-            short = f"{printable(text[:room])}…{printable(different)}…"
-            labels[index] = "\n".join(short[at : at + width] for at in range(0, len(short), width))
-    return labels
+def ink(strength: float = 1) -> str:
+    """The colour of text, faded towards the background."""
+    text, behind = np.array([to_rgb(mpl.rcParams["text.color"]), to_rgb(paper())])
+    return to_hex(tuple(behind + strength * (text - behind)))
 
 
-def begin(results: RunTables, ax: Axes | None, title: str, x_label: str, y_label: str = "") -> Axes:
-    check_results(results)
-    return titled_axes(ax, title, x_label, y_label)
+def faint() -> str:
+    return ink(0.65)
 
 
-def titled_axes(
+def neutral() -> str:
+    """For data that belongs to no strategy."""
+    is_dark = sum(to_rgb(paper())) < 1.5
+    return next(iter(_users_colours()), ink(0.45) if is_dark else _SLATE)
+
+
+def lone_colour() -> str:
+    """For the only line of a plot."""
+    return next(iter(_users_colours()), ink())
+
+
+def line_width(share: float = 2 / 3) -> float:
+    return float(share * mpl.rcParams["lines.linewidth"])
+
+
+def marker_size(share: float) -> float:
+    return float(share * mpl.rcParams["lines.markersize"])
+
+
+def font_size() -> float:
+    return float(mpl.rcParams["font.size"])
+
+
+def dashed() -> dict[str, Any]:
+    return {"color": faint(), "linestyle": "--", "linewidth": line_width()}
+
+
+def whiskers(capped: bool = True) -> dict[str, Any]:
+    """For `errorbar`. A user's colours may include that of the ink, so then it has an outline."""
+    outline = [withStroke(linewidth=line_width(4 / 3), foreground=paper())]
+    return {
+        "ecolor": ink(),
+        "elinewidth": line_width(),
+        "capsize": mpl.rcParams["errorbar.capsize"] or marker_size(capped / 2),
+        "path_effects": outline if _users_colours() else [],
+    }
+
+
+def figure_size(width: float = 0, height: float = 0) -> tuple[float, float]:
+    """The user's. Matplotlib's default grows to what the plot needs, given in font sizes."""
+    size = tuple(mpl.rcParams["figure.figsize"])
+    if size == tuple(mpl.rcParamsDefault["figure.figsize"]):
+        size = tuple(np.maximum(size, np.array([width, height]) * font_size() / 72))
+    return size[0], size[1]
+
+
+def size_for_rows(rows: int) -> tuple[float, float]:
+    return figure_size(height=12 + 0.9 * LINE * (rows + 1))
+
+
+def grid_size(across: int, down: int) -> tuple[float, float]:
+    """For a figure of panels, each somewhat smaller than a figure of its own."""
+    whole = np.array(figure_size())
+    least = np.minimum(whole, np.array(_SMALLEST_PANEL) * font_size() / 72)
+    width, height = np.maximum(whole * (0.78125, 0.73), least)
+    return across * width, down * height
+
+
+def panels_across(figure: Figure) -> int:
+    room = figure.bbox.width / figure.dpi * 72 / font_size()
+    return int(np.clip(room // (0.7 * _SMALLEST_PANEL[0]), 1, 3))
+
+
+def new_figure(size: tuple[float, float]) -> Figure:
+    """One that a notebook or `plt.show` will show."""
+    import matplotlib.pyplot as plt
+
+    return plt.figure(figsize=size, layout="constrained")
+
+
+def with_footer(size: tuple[float, float], footer: str) -> Figure:
+    figure = Figure(size, layout="constrained")
+    text = figure.supxlabel(footer, x=0.99, ha="right", fontsize="small", color=faint())
+    Fitter.of(figure).add(figure, text)
+    return figure
+
+
+def add_heading(figure: Figure, *lines: object) -> None:
+    text = "\n".join(printable(str(line)) for line in lines)
+    Fitter.of(figure).add(figure, figure.suptitle(text, x=0.01, ha="left"))
+
+
+def language_of(result: Spoken, lang: str | None) -> contextlib.AbstractContextManager[None]:
+    return in_language(getattr(result, "_language", None) if lang is None else lang)
+
+
+@contextlib.contextmanager
+def panel(
     ax: Axes | None,
     title: str,
     x_label: str,
     y_label: str = "",
-    size: tuple[float, float] = FIGURE_SIZE,
-) -> Axes:
-    if ax is None:
-        import matplotlib.pyplot as plt
-
-        _, ax = plt.subplots(figsize=size, layout="constrained")
-    ax.set_title(title, loc="left", fontweight="bold", fontsize=11, y=1, pad=18)
-    ax.set_xlabel(x_label)
-    ax.set_ylabel(y_label)
+    size: tuple[float, float] | None = None,
+) -> Iterator[Panel]:
+    """Titled axes, whose words are fitted to their room once the block has drawn on them."""
+    ax = new_figure(size or figure_size()).subplots() if ax is None else ax
+    for earlier in (each for each in list(ax.artists) if isinstance(each, Panel)):
+        earlier.caption.remove()
+        earlier.remove()
+    ax.set_xlabel(printable(x_label))
+    ax.set_ylabel(printable(y_label))
     ax.spines[["top", "right"]].set_visible(False)
-    return ax
-
-
-def caption(ax: Axes, text: str) -> None:
-    """One quiet line under the title."""
-    ax.annotate(
-        text,
-        (0, 1),
-        (0, 5),
-        "axes fraction",
-        "offset points",
-        fontsize=8.5,
-        color=FAINT,
-        **AS_TYPED,
+    for axis in (ax.xaxis, ax.yaxis):
+        if axis.isDefault_majfmt and axis.get_scale() == "linear":
+            numbers(axis)
+    caption = ax.text(
+        0, 1, "", size="small", color=faint(), va="bottom", transform=ax.transAxes, **AS_TYPED
     )
+    made = Panel(ax, ax.set_title(printable(title), loc="left", y=1, va="bottom"), caption)
+    yield made
+    made.fit_roughly()
 
 
-def with_unfinished(results: RunTables, text: str) -> str:
-    share = results._tally.unfinished.share().value
-    return f"{text}; {percent(share)} unfinished" if share else text
+def nothing_to_show(plot: Panel, why: str) -> Axes:
+    plot.add_note(plot.ax.text(0.5, 0.5, why, ha="center", va="center", color=faint()))
+    plot.ax.set(xticks=[], yticks=[])
+    return plot.ax
 
 
-def nothing_to_show(ax: Axes, why: str) -> Axes:
-    ax.text(0.5, 0.5, why, ha="center", va="center", color=FAINT, transform=ax.transAxes)
-    ax.set(xticks=[], yticks=[])
-    return ax
+class Numbers(Formatter):
+    """Keeps the language in which the plot was made, since ticks are labelled when it is drawn."""
+
+    def __init__(self, are_whole: bool = False, are_shares: bool = False) -> None:
+        self._language, self._are_shares = language(), are_shares
+        self._most_places = 0 if are_whole else 10
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return self.format_ticks([x])[0]
+
+    def format_ticks(self, values: Any) -> list[str]:
+        shown = [round(float(each) * (100 if self._are_shares else 1), 10) for each in values]
+        most = self._most_places
+        places = next((n for n in range(most) if all(round(x, n) == x for x in shown)), most)
+        with speaking(self._language):
+            texts = [self.fix_minus(local(f"{each:z,.{places}f}")) for each in shown]
+        if self._are_shares:
+            return [f"{t}%" if 0 <= x <= 100 else "" for t, x in zip(texts, shown, strict=True)]
+        return texts
 
 
-def as_percent(axis: Any) -> None:
-    axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    axis.set_major_formatter(lambda share, _: _percent_tick(round(100 * share, 6)))
+class _Spaced(MaxNLocator):
+    """As many ticks as have room for their labels."""
+
+    def __init__(self, are_whole: bool) -> None:
+        super().__init__(7, integer=are_whole, steps=[1, 2, 5, 10])
+        self._fewest = 1 if are_whole else 2
+
+    def __call__(self) -> Any:
+        axis: Any = self.axis
+        is_level, (low, high) = axis.axis_name == "x", axis.get_view_interval()
+        length = axis.axes.bbox.size[1 - is_level] * 72 / axis.figure.dpi
+        unit = length / axis.majorTicks[0].label1.get_fontsize() / (abs(high - low) or 1)
+        for bins in range(7, 0, -1):
+            self.set_params(nbins=bins, min_n_ticks=min(bins, self._fewest))
+            ticks = self.tick_values(low, high)
+            letters = max(map(len, axis.get_major_formatter().format_ticks(ticks)), default=0)
+            # In font sizes, of which a digit takes about two thirds.
+            needed = 0.7 * (letters + 1) if is_level else 1.4
+            if len(ticks) < 2 or unit * (ticks[1] - ticks[0]) > needed:
+                break
+        return ticks
 
 
-def _percent_tick(percentage: float) -> str:
-    return f"{percentage + 0:g}%" if 0 <= percentage <= 100 else ""
+def numbers(axis: Any, are_whole: bool = False, are_shares: bool = False) -> None:
+    axis.set_major_locator(_Spaced(are_whole))
+    axis.set_major_formatter(Numbers(are_shares=are_shares))
 
 
-def whole_numbers(axis: Any) -> None:
-    axis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+def name_ticks(axis: Any, names: Sequence[str]) -> None:
+    """At 0, 1, 2 and so on."""
+    axis.set_major_locator(FixedLocator(range(len(names))))
+    axis.set_major_formatter(Names(names))
 
 
 def error_sizes(table: pd.DataFrame) -> Any:
@@ -139,68 +263,64 @@ def error_sizes(table: pd.DataFrame) -> Any:
     return np.nan_to_num([value - low, high - value]).clip(0)
 
 
+def label_row(plot: Panel, place: tuple[float, int], *wordings: str) -> None:
+    gap = (font_size() / 2, 0)
+    text = plot.ax.annotate("", place, gap, textcoords="offset points", va="center", size="small")
+    plot.add_value(text, *wordings)
+
+
 def labelled_bars(
-    ax: Axes,
+    plot: Panel,
     table: pd.DataFrame,
     labels: Sequence[str],
-    colours: str | Sequence[str] = NEUTRAL,
+    colours: Sequence[str] = (),
     are_shares: bool = True,
 ) -> None:
     """A horizontal bar for each row, with its interval and its value."""
-    values, errors = table.iloc[:, 0].to_numpy(float), error_sizes(table)
+    ax, values, errors = plot.ax, table.iloc[:, 0].to_numpy(float), error_sizes(table)
     rows, lengths = np.arange(len(table)), np.nan_to_num(values)
-    size = 10 if len(table) <= 12 else 6
-    ax.barh(rows, lengths, 0.62, color=colours)
-    ax.errorbar(lengths, rows, xerr=errors, fmt="none", ecolor=INK, elinewidth=1, capsize=3)
+    ax.barh(rows, lengths, 0.62, color=colours or neutral())
+    ax.errorbar(lengths, rows, xerr=errors, fmt="none", **whiskers())
     for row, value, end, high in zip(rows, values, lengths + errors[1], table["high"], strict=True):
-        text = "none" if np.isnan(value) else percent(value) if are_shares else f"{value:,.1f}"
-        text += " (open-ended)" if np.isinf(high) and not np.isnan(value) else ""
-        ax.annotate(
-            text, (end, row), (5, 0), textcoords="offset points", va="center", size=size - 1
-        )
-    lines = 2 if len(table) <= 8 else 1
-    ax.set_yticks(rows, fitted_apart(labels, lines=lines), size=size, **AS_TYPED)
+        text = percent(value) if are_shares else figure(value, "count", decimals=1)
+        wordings = [said("plot.no_value") if np.isnan(value) else text] * 3
+        if np.isinf(high) and not np.isnan(value):
+            note = said("plot.open_ended")
+            wordings = [f"{text} {note}", f"{text}\n{note}", f"{text} →"]
+        label_row(plot, (end, int(row)), *wordings)
+    name_ticks(ax.yaxis, labels)
     ax.tick_params(axis="y", length=0)
     # Margins rather than limits, so that axes shared with another plot hide nothing.
     ax.yaxis.set_inverted(True)
     ax.margins(x=0.22, y=0.3 / len(table))
     if not (lengths + errors[1]).any():
         ax.update_datalim([(1, 0)])
-    if are_shares:
-        as_percent(ax.xaxis)
+    numbers(ax.xaxis, are_shares=are_shares)
 
 
-def histogram(ax: Axes, table: pd.DataFrame) -> None:
-    """A table from `Results.distribution`, with the unfinished games hatched."""
+def histogram(ax: Axes, table: pd.DataFrame) -> dict[str, Any]:
+    """A table from `Results.distribution`, with the unfinished games hatched.
+
+    Returns what a legend needs to explain, by its label.
+    """
     starts, ends = (table.index.get_level_values(name).to_numpy() for name in ("from", "to"))
     middles, edges = (starts + ends) / 2, np.append(starts, ends[-1] + 1) - 0.5
     shares, unfinished = table["share"].to_numpy(), table["unfinished"].to_numpy()
-    ax.stairs(shares, edges, fill=True, color=NEUTRAL)
+    ax.stairs(shares, edges, fill=True, color=neutral())
+    marks = {}
     if unfinished.any():
         # At full width, since the last range may hold nothing but the cap itself.
-        style: dict[str, Any] = {"facecolor": "white", "edgecolor": FAINT, "hatch": "////"}
+        style: dict[str, Any] = {"facecolor": paper(), "edgecolor": faint(), "hatch": "////"}
         width, finished = np.diff(edges).max(), shares - unfinished
-        ax.bar(
-            middles,
-            unfinished,
-            width,
-            finished,
-            label="unfinished",
-            linewidth=0,
-            zorder=2.1,
-            **style,
+        marks[said("plot.unfinished")] = ax.bar(
+            middles, unfinished, width, finished, linewidth=0, zorder=2.1, **style
         )
-        ax.legend(loc="upper center", bbox_to_anchor=(0.5, 0.92), frameon=False)
-    ax.vlines(edges[1:-1], 0, np.maximum(shares[1:], shares[:-1]), color="white", linewidth=0.8)
+    tops = np.maximum(shares[1:], shares[:-1])
+    ax.vlines(edges[1:-1], 0, tops, color=paper(), linewidth=line_width(0.5))
     seen = shares > 0
     errors = error_sizes(table)[:, seen]
-    ax.errorbar(middles[seen], shares[seen], errors, fmt="none", ecolor=INK, elinewidth=1, zorder=3)
+    ax.errorbar(middles[seen], shares[seen], errors, fmt="none", zorder=3, **whiskers(False))
     ax.margins(x=0.02, y=0.18)
-    as_percent(ax.yaxis)
-    whole_numbers(ax.xaxis)
-
-
-def with_footer(size: tuple[float, float], footer: str) -> Figure:
-    figure = Figure(size, layout="constrained")
-    figure.supxlabel(footer, x=0.99, ha="right", fontsize=7.5, color=FAINT)
-    return figure
+    numbers(ax.yaxis, are_shares=True)
+    numbers(ax.xaxis, are_whole=True)
+    return marks

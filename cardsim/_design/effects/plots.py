@@ -1,54 +1,62 @@
 """The plot of card effects."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 
 from cardsim._analysis.plots import style
+from cardsim._analysis.plots.fitting import LINE, SCALES, Panel, panel_size
 from cardsim._common.errors import input_error
+from cardsim._common.messages import said
 from cardsim._design.effects.result import CardEffects
 from cardsim._design.measuring.plain_data import frame
+from cardsim._design.measuring.words import verdict_word
 
-_VERDICT_COLOURS = {
-    "strong": style.COLOURS[5],
-    "weak": style.COLOURS[0],
-    "unclear": style.COLOURS[1],
-    "fine": style.NEUTRAL,
-}
-_MOST_CARDS = 60
+_MARKERS = {"strong": "^", "weak": "v", "unclear": "D", "fine": "o"}
+_MOST_CARDS, _FEWEST_CARDS = 60, 5
+_WORDS_HEIGHT = 11  # In font sizes: the title, caption, label and legend together.
 
 
-def card_effects(effects: CardEffects, ax: Axes | None = None) -> Axes:
-    """Each card's effect, against the band that is fine. Of a big deck, the 60 most extreme.
+def card_effects(effects: CardEffects, ax: Axes | None = None, *, lang: str | None = None) -> Axes:
+    """Each card's effect, against the band that is fine.
 
-    In a deck with tiers, it is the effect against the card's tier.
+    It shows the 60 most extreme, or as many as the axes have room to name. In a deck with tiers,
+    it is the effect against the card's tier.
     """
-    if not isinstance(effects, CardEffects):
-        raise input_error("design.not_a_result", function="cardsim.cards")
-    cards = (
-        frame(effects._as_intended(effects._cards))
-        .dropna(subset="effect")
-        .astype({"effect": float})
-    )
-    shown = cards.sort_values("effect", key=abs).tail(_MOST_CARDS).sort_values("effect")
-    base = "the mean of its tier" if effects._tiers else "the fair share"
-    size = (style.FIGURE_SIZE[0], 1.5 + 0.15 * len(shown))
-    ax = style.titled_axes(
-        ax, "Card effects", f"Win share when dealt, less {base} (points)", size=size
-    )
-    which = f"The {len(shown)} most uneven. " if len(shown) < len(cards) else ""
-    style.caption(ax, f"{which}The band is fine. The 95% intervals hold for all cards at once.")
-    tolerance, rows = 100 * effects._tolerance, np.arange(len(shown))
-    ax.axvspan(-tolerance, tolerance, color=style.NEUTRAL, alpha=0.15, linewidth=0)
-    ax.axvline(0, color=style.FAINT, linewidth=0.8)
-    ax.hlines(
-        rows, 100 * shown["joint_low"], 100 * shown["joint_high"], color=style.INK, linewidth=1
-    )
-    for (verdict, colour), marker in zip(_VERDICT_COLOURS.items(), "^vDo", strict=True):
-        if (these := (shown["verdict"] == verdict).to_numpy()).any():
-            effect = 100 * shown["effect"][these]
-            ax.plot(effect, rows[these], marker, color=colour, ms=5, label=verdict)
-    names = style.fitted_apart(list(shown["label"]), lines=1)
-    ax.set_yticks(rows, names, size=7, **style.AS_TYPED)
-    ax.set_ylim(-1, len(shown))
-    ax.legend(loc="lower right", frameon=False)
-    return ax
+    with style.language_of(effects, lang):
+        if not isinstance(effects, CardEffects):
+            raise input_error("design.not_a_result", function="cardsim.cards")
+        cards = (
+            frame(effects._as_intended(effects._cards))
+            .dropna(subset="effect")
+            .astype({"effect": float})
+        )
+        label = said("plot.tier_effect_axis" if effects._tiers else "plot.effect_axis")
+        size = style.size_for_rows(min(len(cards), _MOST_CARDS))
+        with style.panel(ax, said("plot.card_effects"), label, size=size) as plot:
+            room = panel_size(plot.ax)[1] / style.font_size() - _WORDS_HEIGHT
+            count = int(np.clip(room / LINE / SCALES[-1] - 1, _FEWEST_CARDS, _MOST_CARDS))
+            shown = cards.sort_values("effect", key=abs).tail(count).sort_values("effect")
+            which = said("plot.most_uneven", count=count) if count < len(cards) else None
+            plot.caption.set_text(said("plot.band_is_fine", which=which))
+            _draw(plot, shown, 100 * effects._tolerance)
+    return plot.ax
+
+
+def _draw(plot: Panel, cards: pd.DataFrame, tolerance: float) -> None:
+    ax, rows, marks = plot.ax, np.arange(len(cards)), {}
+    ax.axvspan(-tolerance, tolerance, color=style.ink(), alpha=0.08, linewidth=0)
+    ax.axvline(0, color=style.faint(), linewidth=style.line_width(0.5))
+    ends = 100 * cards["joint_low"], 100 * cards["joint_high"]
+    ax.hlines(rows, *ends, color=style.ink(), linewidth=style.line_width())
+    colours = [*style.palette(5, 0, 1), style.ink(0.45)]
+    for (verdict, marker), colour in zip(_MARKERS.items(), colours, strict=True):
+        if (these := (cards["verdict"] == verdict).to_numpy()).any():
+            effect, word = 100 * cards["effect"][these], verdict_word(verdict)
+            (marks[word],) = ax.plot(
+                effect, rows[these], marker, color=colour, ms=style.marker_size(5 / 6), label=word
+            )
+    style.name_ticks(ax.yaxis, list(cards["label"]))
+    ax.set_ylim(-1, len(cards))
+    if marks:
+        plot.add_legend([*marks.values()], [*marks])

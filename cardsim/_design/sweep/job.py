@@ -7,7 +7,9 @@ from typing import Any, Unpack
 
 from cardsim._analysis.plots.files import plot_files
 from cardsim._analysis.statistics.ratios import Estimate, Ratio
+from cardsim._common.formatting import Unit
 from cardsim._common.messages import json_text
+from cardsim._deck_io.intent import intent_of
 from cardsim._deck_io.loading import DeckLike
 from cardsim._design.measuring import lineups
 from cardsim._design.measuring.card_measures import figures_of
@@ -15,8 +17,9 @@ from cardsim._design.measuring.measures import effect_of, fair_share
 from cardsim._design.measuring.run_totals import RunTotals, totals_work
 from cardsim._design.measuring.settings import card_of, note_idle_switches
 from cardsim._design.sweep.grid import Grid, make_grid
+from cardsim._design.sweep.outline import WORDS, Figure, words_for
 from cardsim._design.sweep.result import Sweep
-from cardsim._design.sweep.table import Figure
+from cardsim._design.sweep.stored import SHEET, figures_in, state_of
 from cardsim._game.deck import card_ids
 from cardsim._game.rules import RulesLike
 from cardsim._running.jobs import JobOptions, job
@@ -24,16 +27,6 @@ from cardsim._running.plan import Plan, labels_of
 from cardsim._running.resume.checkpoints import Checkpoint, checkpointed
 from cardsim._running.resume.identity import Identity, identity_of
 from cardsim._running.runner import Runner
-
-_HEADERS = {
-    "spread": "Spread",
-    "tied_rounds": "Tied rounds",
-    "drawn_games": "Drawn",
-    "unfinished": "Unfinished",
-    "rounds": "Rounds",
-    "minutes": "Minutes",
-    "lead_changes": "Lead changes",
-}
 
 
 @job
@@ -77,25 +70,22 @@ def sweep(
         )
 
     with checkpointed(folder, identify, resume) as checkpoint:
-        swept = _play_grid(runner, grid, checkpoint)
+        swept = _play_grid(runner, grid, checkpoint, folder or Path())
         if folder is not None:
             runner.storing(swept)
-            checkpoint.write_missing({"sweep.csv": swept._sheet()})
+            checkpoint.write_missing({SHEET: swept._sheet()})
             checkpoint.write_missing(plot_files(swept))
     return swept
 
 
-def _play_grid(runner: Runner, grid: Grid, checkpoint: Checkpoint) -> Sweep:
+def _play_grid(runner: Runner, grid: Grid, checkpoint: Checkpoint, folder: Path) -> Sweep:
     """A checkpoint holds the finished points' figures, and the sums of the point under way."""
     saved = checkpoint.state or {"points": [], "under_way": None}
-    figures = [
-        {name: Figure(*each)._replace(estimate=Estimate(*each[3])) for name, each in point.items()}
-        for point in saved["points"]
-    ]
+    figures = figures_in(saved, folder)
     played = saved["under_way"] and RunTotals.from_data(saved["under_way"])
 
     def state() -> dict[str, Any]:
-        return {"points": list(figures), "under_way": played and played.to_data()}
+        return state_of(grid.base.deck, figures, played and played.to_data())
 
     runner.expect(sum(grid.games))
     runner.advance(sum(grid.games[: len(figures)]) + (played.games if played else 0))
@@ -112,6 +102,11 @@ def _play_grid(runner: Runner, grid: Grid, checkpoint: Checkpoint) -> Sweep:
 
 def _figures(grid: Grid, plan: Plan, played: RunTotals) -> dict[str, Figure]:
     found, fair = {}, fair_share(plan, played)
+
+    def add(name: str, unit: Unit, estimate: Estimate, is_signed: bool = False) -> None:
+        label, header = map(json_text, words_for(name, intent_of(plan.deck).pace))
+        found[name] = Figure(label, header, unit, estimate, is_signed)
+
     if any(map(lineups.is_mixed, grid.plans)):
         varied = {setting.owner for setting in grid.axes if setting.kind == "parameter"}
         # Numbered as at the biggest table, so that one greedy of several is not taken for all.
@@ -119,20 +114,15 @@ def _figures(grid: Grid, plan: Plan, played: RunTotals) -> dict[str, Figure]:
         names = grid.base.names + grid.base.names[-1:] * (max(players) - grid.base.players)
         for entry, name in enumerate(labels_of(names)[: min(*players, grid.base.players)]):
             if lineups.is_mixed(grid.base) or entry in varied:
-                share = played.tally.strategies[entry].share()
-                found[f"win_share of {name}"] = Figure(f"Win share of {name}", name, "share", share)
+                add(f"win_share of {name}", "share", played.tally.strategies[entry].share())
     by_id = dict(zip(dict.fromkeys(card_ids(plan.deck)), played.ratios("cards"), strict=True))
     for setting in (each for each in grid.axes if each.kind in ("value", "element", "copies")):
         name, ratio = setting.owner, by_id.get(card_of(grid.base.deck, setting), Ratio())
-        effect = effect_of(ratio, fair)
-        found[f"effect of {name}"] = Figure(f"Effect of {name}", name, "points", effect, True)
-    for name, header, seat in (("first", "First seat", 0), ("last", "Last seat", -1)):
-        edge, label = effect_of(played.tally.seats[seat], fair), f"Edge of the {name} seat"
-        found[f"{name}_seat_edge"] = Figure(label, header, "points", edge, True)
+        add(f"effect of {name}", "points", effect_of(ratio, fair), True)
+    for name, seat in (("first_seat_edge", 0), ("last_seat_edge", -1)):
+        add(name, "points", effect_of(played.tally.seats[seat], fair), True)
     has_cap = any(each.rules.mode == "full" for each in grid.plans)
     for name, measure in figures_of(plan, played).items():
-        if name in _HEADERS and (has_cap or name != "unfinished"):
-            found[name] = Figure(
-                json_text(measure.label), _HEADERS[name], measure.unit, measure.estimate
-            )
+        if name in WORDS and (has_cap or name != "unfinished"):
+            add(name, measure.unit, measure.estimate)
     return found

@@ -1,36 +1,29 @@
-"""The figures of a sweep, which its text and its plot are made from."""
+"""The figures of a sweep, as a table, as JSON and as a sheet."""
 
 import csv
 import io
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from cardsim._analysis.statistics.ratios import Estimate
-from cardsim._common.formatting import Unit
-from cardsim._common.messages import Message
+from cardsim._common.blocks import Spoken
 from cardsim._common.text import spreadsheet_text
+from cardsim._deck_io.intent import intent_of
 from cardsim._design.measuring import lineups
 from cardsim._design.measuring.plain_data import estimate_data, frame
 from cardsim._design.sweep.grid import Grid
+from cardsim._design.sweep.outline import Figure, Outline
 from cardsim._running.plan import describe_deck
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-class Figure(NamedTuple):
-    """Checkpoints store it as it is, so its words are English text and not messages."""
-
-    label: str
-    header: str
-    unit: Unit
-    estimate: Estimate
-    is_signed: bool = False
-
-
-class SweepTable:
+class SweepTable(Spoken):
     def __init__(self, grid: Grid, figures: list[dict[str, Figure]]) -> None:
         self._grid, self._figures = grid, figures
         self._names = [setting.name for setting in grid.axes]
+        base, axes = grid.base, dict(zip(self._names, grid.axes.values(), strict=True))
+        deck, pace = describe_deck(base), intent_of(base.deck).pace
+        self._outline = Outline(axes, figures, deck, base.names, grid.games, base.seed, pace)
 
     def table(self) -> "pd.DataFrame":
         """A row for each point and measure, with a column for each setting that was varied."""
@@ -40,7 +33,7 @@ class SweepTable:
         """Everything, as `cardsim sweep --json` gives it."""
         return {
             **lineups.settings_data(self._grid.base, sum(self._grid.games)),
-            "vary": dict(zip(self._names, self._grid.axes.values(), strict=True)),
+            "vary": dict(self._outline.axes),
             "rows": self._rows(),
         }
 
@@ -61,11 +54,3 @@ class SweepTable:
         rows, text = self._rows(), io.StringIO()
         csv.writer(text).writerows(map(cell, row) for row in [rows[0], *map(dict.values, rows)])
         return text.getvalue().encode("utf-8-sig", "backslashreplace")
-
-    def _heading(self) -> list[Message]:
-        base, games = self._grid.base, self._grid.games
-        code = "sweep.games" if min(games) == max(games) else "sweep.range_of_games"
-        is_varied = "players" in self._names
-        table = lineups.describe_strategies(base) if is_varied else lineups.describe_table(base)
-        played = Message(code, fewest=min(games), count=max(games), table=table, seed=base.seed)
-        return [describe_deck(base), played]

@@ -10,7 +10,9 @@ from cardsim._frontends.cli import options
 
 
 def plot(
-    folder: Annotated[Path, Argument(metavar="DIR", help="What `run` or `tournament` stored.")],
+    folder: Annotated[
+        Path, Argument(metavar="DIR", help="What `run`, `tournament` or `sweep` stored.")
+    ],
     file_format: Annotated[
         str,
         Option(
@@ -35,15 +37,17 @@ def plot(
     ] = 5,
     as_json: options.AsJson = False,
 ) -> None:
-    """Draw the plots of a stored run or tournament again.
+    """Draw the plots of a stored run, tournament or sweep again.
 
     \b
     Example:
       cardsim plot results --format svg
     """
-    from cardsim._research.saving import redraw
+    from cardsim._design.sweep.stored import read_sweep
+    from cardsim._research.saving import load, redraw
 
-    paths = [str(path) for path in redraw(folder, file_format.lower(), out, seconds_per_turn)]
+    result = read_sweep(folder) or load(folder)
+    paths = [*map(str, redraw(result, folder, file_format.lower(), out, seconds_per_turn))]
     if as_json:
         options.print_json({"files": paths})
     else:

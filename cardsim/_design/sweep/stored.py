@@ -1,0 +1,80 @@
+"""A sweep in its checkpoint, from which it is resumed, or drawn again without running any code."""
+
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cardsim._analysis.statistics.ratios import Estimate
+from cardsim._common.errors import InputError, input_error
+from cardsim._common.files import check_format
+from cardsim._common.messages import Message
+from cardsim._deck_io.intent import intent_of
+from cardsim._design.sweep.outline import Figure, Outline
+from cardsim._game.deck import Deck
+from cardsim._game.rules import SWITCHES, Rules, describe_rules, with_switches
+from cardsim._running.resume import checkpoints
+from cardsim._running.resume.identity import Identity
+
+SHEET = "sweep.csv"
+# Of the state. Format 1 has no number, and lacks the deck's name and pace.
+FORMAT = 2
+
+
+def state_of(deck: Deck, figures: list[dict[str, Figure]], under_way: Any) -> dict[str, Any]:
+    """The name and the pace change no game, so they are no part of the identity."""
+    about = {"format": FORMAT, "deck": deck.name, "pace": float(intent_of(deck).pace)}
+    return {**about, "points": list(figures), "under_way": under_way}
+
+
+def figures_in(state: dict[str, Any], folder: Path) -> list[dict[str, Figure]]:
+    check_format(folder / checkpoints.FILE, state.get("format", 1), FORMAT)
+    return [
+        {name: Figure(*each)._replace(estimate=Estimate(*each[3])) for name, each in point.items()}
+        for point in state["points"]
+    ]
+
+
+class StoredSweep(NamedTuple):
+    outline: Outline
+
+    def _plots(self, seconds_per_turn: float) -> Iterator[tuple[str, Any]]:
+        from cardsim._design.sweep.plots import sweep_figure
+
+        yield "sweep", sweep_figure(self.outline)
+
+
+def read_sweep(folder: Path) -> StoredSweep | None:
+    """None unless the folder holds a sweep that got as far as its sheet."""
+    if not ((folder / SHEET).exists() and (folder / checkpoints.FILE).exists()):
+        return None
+    identity, state = checkpoints.read_checkpoint(folder)
+    try:
+        return (
+            StoredSweep(_outline(folder, identity, state))
+            if identity["command"] == "sweep"
+            else None
+        )
+    except InputError:
+        raise
+    except (KeyError, IndexError, TypeError, ValueError, AttributeError):
+        raise input_error("resume.damaged", path=folder / checkpoints.FILE) from None
+
+
+def _outline(folder: Path, identity: Identity, state: Any) -> Outline:
+    axes = {name: identity["grid"][name] for name in identity["order of settings"]}
+    figures = figures_in(state, folder) if state else []
+    if len(figures) < math.prod(map(len, axes.values())):
+        raise input_error("storage.unfinished", folder=folder, command="sweep")
+    switches = {name: identity[key] for name in SWITCHES if (key := f"rule {name}") in identity}
+    deck = Message(
+        "design.deck" if "deck" in state else "sweep.unnamed_deck",
+        name=state.get("deck"),
+        count=len(identity["cards"]),
+        rules=describe_rules(with_switches(Rules(), switches)),
+    )
+    # Format 1 holds the pace only in this label.
+    pace = state.get("pace") or float(re.findall(r"\d[\d.e+-]*", figures[0]["minutes"].label)[0])
+    games, seed = identity["number of games"], identity["seed"]
+    return Outline(axes, figures, deck, identity["line-up"], games, seed, pace)
