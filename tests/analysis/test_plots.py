@@ -6,7 +6,8 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 import cardsim
-from cardsim._analysis.plots.style import fitted, fitted_apart, strategy_colours
+from cardsim._analysis.plots.style import strategy_colours
+from cardsim._analysis.plots.wrapping import fitted
 from tests.support import python
 
 NOT_OF_ONE_RUN = ("card_effects", "sweep", "overview", "ratings", "win_matrix", "learning_curve")
@@ -14,8 +15,8 @@ CHARTS = [name for name in cardsim.plots.__all__ if name not in NOT_OF_ONE_RUN]
 AWKWARD = ["Сила", r"$\oops$", "_under", "a very long name " * 9, "<b>", "5$ or 6$"]
 
 
-def named(name):
-    strategy = cardsim.make_strategy("random")
+def named(name, kind="random"):
+    strategy = cardsim.make_strategy(kind)
     strategy._found_as = name
     return strategy
 
@@ -67,8 +68,24 @@ def test_a_colour_stays_with_its_strategy():
     assert len(set(strategy_colours(cardsim.simulate(["random"] * 6, 1).strategies).values())) == 6
 
 
+def within(letters):
+    return lambda line: len(line) <= letters
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("Win share (% of games)", ["Win share", "(% of games)"]),
+        ("mine.py:risk=0.125", ["mine.py:", "risk=0.125"]),
+        ("Abracadabracadabra", ["Abracadabracada", "bra"]),
+    ],
+)
+def test_lines_break_at_the_best_place(text, lines):
+    assert fitted([text], within(15), 2) == ["\n".join(lines)]
+
+
 def test_a_long_name_keeps_both_its_ends():
-    label = fitted("strategies/" + "deep/" * 30 + "mine.py:Mine:depth=2")
+    (label,) = fitted(["strategies/" + "deep/" * 30 + "mine.py:Mine:depth=2"], within(24), 2)
     assert label.startswith("strategies/")
     assert label.endswith("depth=2")
     assert max(map(len, label.splitlines())) <= 24
@@ -90,8 +107,8 @@ def test_long_names_that_differ_only_in_the_middle_stay_apart():
         f"Mine:aggressiveness_threshold=0.5,middle={n},a_long_trailing_parameter=0.5"
         for n in (1, 2, 30)
     ]
-    for size in ((24, 2), (14, 3)):
-        labels = [label.replace("\n", "") for label in fitted_apart(names, *size)]
+    for width, lines in ((24, 2), (14, 3)):
+        labels = [label.replace("\n", "") for label in fitted(names, within(width), lines)]
         assert all(f"middle={n}" in label for n, label in zip((1, 2, 30), labels, strict=True))
 
 

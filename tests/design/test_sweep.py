@@ -1,11 +1,14 @@
 import csv
 import json
+import shutil
+from pathlib import Path
 
 import pytest
+from matplotlib.figure import Figure
 
 import cardsim
 from tests.design.decks import renamed
-from tests.support import cli
+from tests.support import ROOT, cli
 
 
 def test_each_point_is_the_run_that_it_stands_for():
@@ -66,3 +69,66 @@ def test_bad_grids_are_refused_before_any_game(vary, message):
     ran = cli("sweep", "--vary", vary, "--games", "1e12")
     assert ran.code == 2
     assert message in ran.err
+
+
+@pytest.fixture(scope="module")
+def swept():
+    return cardsim.sweep({"laps": ["many", "one"], "players": [4, 2, 3]}, games=120)
+
+
+def test_one_measure_is_drawn_on_the_axes_given(swept):
+    figure = Figure()
+    ax = figure.subplots()
+    assert cardsim.plots.sweep(swept, measure="tied_rounds", ax=ax) is ax
+    assert figure.axes == [ax]
+    assert [text.get_text() for text in ax.get_legend().texts] == ["laps=many", "laps=one"]
+    rows = swept.table().query("measure == 'tied_rounds'").sort_values("players")
+    for drawn, (_, line) in zip(ax.containers, rows.groupby("laps"), strict=True):
+        assert drawn[0].get_xdata().tolist() == [2, 3, 4]
+        assert drawn[0].get_ydata().tolist() == pytest.approx((100 * line["value"]).tolist())
+    whole = Figure((15, 10))
+    assert cardsim.plots.sweep(swept, whole) is whole
+    assert len(whole.axes) == swept.table()["measure"].nunique()
+
+
+@pytest.mark.parametrize(
+    ("asked", "message"),
+    [
+        ({}, "Only one measure can be drawn"),
+        ({"measure": "round"}, "no measure 'round'.*'rounds'"),
+        ({"measure": "rounds", "figure": Figure()}, "not both"),
+    ],
+)
+def test_a_plot_of_no_one_measure_is_refused(swept, asked, message):
+    with pytest.raises(cardsim.InputError, match=message):
+        cardsim.plots.sweep(swept, ax=Figure().subplots(), **asked)
+
+
+def test_only_what_is_read_is_ukrainian_and_a_stored_sweep_is_redrawn_alike(folder):
+    words = ["sweep", "--vary", "players=2,3", "--games", 120]
+    shown = {lang: cli(*words, "--out", lang, "--lang", lang).out for lang in ("en", "uk")}
+    assert "Перше місце" in shown["uk"]
+    assert "±0," in shown["uk"]
+    for name in ("sweep.csv", "checkpoint.json"):
+        assert Path("uk", name).read_bytes() == Path("en", name).read_bytes()
+    assert cli(*words, "--json", "--lang", "uk").out == cli(*words, "--json").out
+    assert cli("plot", "en", "--lang", "uk", "--out", "again").code == 0
+    again, uk, en = (
+        Path(each, "sweep.png").read_bytes() for each in ("again", "uk/plots", "en/plots")
+    )
+    assert again == uk != en
+
+
+def test_a_sweep_stored_by_an_earlier_release_is_redrawn(folder):
+    """This folder is never regenerated. A new format adds one."""
+    shutil.copytree(ROOT / "tests/design/format-1-sweep", "old")
+    assert cli("plot", "old", "--format", "svg").code == 0
+    drawn = Path("old/plots/sweep.svg").read_text(encoding="utf-8")
+    assert all(each in drawn for each in ("Win share of greedy", "at 5 seconds", "laps=one"))
+
+
+def test_an_unfinished_sweep_is_not_redrawn(folder):
+    shutil.copytree(ROOT / "tests/running/checkpoint-format-1/sweep", "begun")
+    assert "is unfinished" in cli("plot", "begun").err
+    Path("begun/sweep.csv").touch()
+    assert "is unfinished" in cli("plot", "begun").err

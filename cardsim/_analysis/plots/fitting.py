@@ -21,7 +21,7 @@ from matplotlib.text import Annotation, Text
 from matplotlib.ticker import FixedFormatter
 from matplotlib.transforms import Affine2D, Bbox, offset_copy
 
-from cardsim._analysis.plots.wrapping import Fits, fitted, wrapped
+from cardsim._analysis.plots.wrapping import Fits, fitted, words_of, wrapped
 from cardsim._common.text import printable
 
 # Users' text is drawn as typed, never as mathematics or TeX.
@@ -30,7 +30,7 @@ AS_TYPED: dict[str, Any] = {"parse_math": False, "usetex": False}
 SCALES = (1, 0.875, 0.75)
 LINE = 1.25  # The height of a line, in font sizes.
 # The most of a panel that goes to the names beside it, to those below it, and to its legend.
-_NAMES_BESIDE, _NAMES_BELOW, _LEGEND = 0.38, 0.2, 0.25
+_NAMES_BESIDE, _NAMES_BELOW, _LEGEND = 0.42, 0.22, 0.25
 _MOST_LINES, _MOST_TURNS = 4, 6
 
 
@@ -79,11 +79,9 @@ class _Ruler:
         ]
         for each, fits, lines in tries:
             whole = (wrapped(text, fits, min(lines, _MOST_LINES)) for text in texts)
-            if None not in whole and all(fits(word) for text in texts for word in text.split()):
+            if None not in whole and all(fits(word) for text in texts for word in words_of(text)):
                 return fitted(texts, fits, _MOST_LINES), each
-        # A word must be broken or cut in any case, so the smallest size would gain little.
-        each, fits, lines = tries[-2:][0]
-        return fitted(texts, fits, max(1, min(lines, _MOST_LINES - 1))), each
+        return fitted(texts, fits, max(1, min(lines, _MOST_LINES))), each
 
 
 def _sized(font: FontProperties, size: float) -> FontProperties:
@@ -114,17 +112,17 @@ class _Prose:
 
     def fit(self, ruler: _Ruler, width: float) -> object:
         text = self.text
-        words, size = self._words.given(text.get_text()), self._size.given(text.get_fontsize())
-        if words != self._own and "$" in words:  # The user's own label may be mathematics.
+        wording, size = self._words.given(text.get_text()), self._size.given(text.get_fontsize())
+        if wording != self._own and "$" in wording:  # The user's own label may be mathematics.
             text.set_parse_math(self._maths)
-            return words
+            return wording
         height = self._lines * size * LINE * 1.001
-        (words,), size = ruler.fit(
-            [words], text.get_fontproperties(), size, ruler.room(self, width), height
+        (wording,), size = ruler.fit(
+            [wording], text.get_fontproperties(), size, ruler.room(self, width), height
         )
-        text.set(text=words, fontsize=size)
-        self._words.granted, self._size.granted = words, size
-        return words, size
+        text.set(text=wording, fontsize=size)
+        self._words.granted, self._size.granted = wording, size
+        return wording, size
 
     def width(self, ruler: _Ruler) -> float:
         return ruler.width(self.text.get_text(), self.text.get_fontproperties())

@@ -126,7 +126,7 @@ def figure_size(width: float = 0, height: float = 0) -> tuple[float, float]:
 
 
 def size_for_rows(rows: int) -> tuple[float, float]:
-    return figure_size(height=12 + 0.9 * LINE * (rows + 1))
+    return figure_size(height=15 + 0.9 * LINE * (rows + 1))
 
 
 def grid_size(across: int, down: int) -> tuple[float, float]:
@@ -266,6 +266,7 @@ def error_sizes(table: pd.DataFrame) -> Any:
 def label_row(plot: Panel, place: tuple[float, int], *wordings: str) -> None:
     gap = (font_size() / 2, 0)
     text = plot.ax.annotate("", place, gap, textcoords="offset points", va="center", size="small")
+    text.set_bbox({"facecolor": paper(), "linewidth": 0, "pad": 0})  # Hides a line behind it.
     plot.add_value(text, *wordings)
 
 

@@ -1,26 +1,37 @@
 """Wrapping and shortening text, for any test of whether a line fits."""
 
 import bisect
-import os
 import re
 from collections.abc import Callable, Sequence
 
 Fits = Callable[[str], bool]
+_MARK = r"[-_/:,.…](?!\d)"  # As in `mine.py:depth=2`, but not in a number.
 
 
 def _most(limit: int, is_allowed: Callable[[int], bool]) -> int:
     return bisect.bisect(range(1, limit + 1), False, key=lambda count: not is_allowed(count))
 
 
+def _shared_start(one: str, other: str) -> int:
+    return _most(len(one), lambda count: other.startswith(one[:count]))
+
+
+def words_of(text: str) -> list[str]:
+    """The parts that are broken only as a last resort."""
+    return re.sub(_MARK, r"\g<0> ", text).split()
+
+
 def _first_line(text: str, fits: Fits) -> str:
-    """Up to a space; else up to a mark such as those in `mine.py:depth=2`; else up to a letter."""
+    """Up to a unit in brackets, or else a space, or else a mark, or else a letter."""
     if fits(text):
         return text
     end = max(1, _most(len(text), lambda count: fits(text[:count])))
+    if unit := re.match(r"(.+) \([^)]*$", text[:end]):
+        return unit[1]
     if (space := text.rfind(" ", 0, end + 1)) > 0:
         return text[:space]
-    marked = re.match(r".*[-_/:,.…](?!\d)", text[: end + 1])
-    return marked[0] if marked and end / 2 < marked.end() <= end else text[:end]
+    marked = [mark.end() for mark in re.finditer(_MARK, text[: end + 1]) if mark.end() <= end]
+    return text[: max(marked, default=end)]
 
 
 def wrapped(text: str, fits: Fits, lines: int) -> str | None:
@@ -58,7 +69,7 @@ def fitted(texts: Sequence[str], fits: Fits, lines: int) -> list[str]:
 
     def apart(text: str, label: str) -> str:
         alike = {other for other, its in zip(texts, labels, strict=True) if its == label} - {text}
-        shared = [len(os.path.commonprefix([text, other])) for other in alike]
+        shared = [_shared_start(text, other) for other in alike]
         return _shortened(text, fits, lines, max(shared)) if shared else label
 
     return [*map(apart, texts, labels)]

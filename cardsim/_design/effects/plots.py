@@ -14,7 +14,7 @@ from cardsim._design.measuring.words import verdict_word
 
 _MARKERS = {"strong": "^", "weak": "v", "unclear": "D", "fine": "o"}
 _MOST_CARDS, _FEWEST_CARDS = 60, 5
-_WORDS_HEIGHT = 11  # In font sizes: the title, caption, label and legend together.
+_WORDS_HEIGHT = 14  # In font sizes: the title, caption, label and legend, wrapped.
 
 
 def card_effects(effects: CardEffects, ax: Axes | None = None, *, lang: str | None = None) -> Axes:

@@ -70,7 +70,7 @@ def sweep(
         )
 
     with checkpointed(folder, identify, resume) as checkpoint:
-        swept = _play_grid(runner, grid, checkpoint, folder or Path())
+        swept = _play_grid(runner, grid, checkpoint)
         if folder is not None:
             runner.storing(swept)
             checkpoint.write_missing({SHEET: swept._sheet()})
@@ -78,10 +78,10 @@ def sweep(
     return swept
 
 
-def _play_grid(runner: Runner, grid: Grid, checkpoint: Checkpoint, folder: Path) -> Sweep:
+def _play_grid(runner: Runner, grid: Grid, checkpoint: Checkpoint) -> Sweep:
     """A checkpoint holds the finished points' figures, and the sums of the point under way."""
     saved = checkpoint.state or {"points": [], "under_way": None}
-    figures = figures_in(saved, folder)
+    figures = figures_in(saved)
     played = saved["under_way"] and RunTotals.from_data(saved["under_way"])
 
     def state() -> dict[str, Any]:

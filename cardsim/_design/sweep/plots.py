@@ -137,6 +137,7 @@ def _panel(outline: Outline, measure: str, ax: Axes | None, is_alone: bool = Fal
                     marker=style.MARKERS[kind],
                     linestyle=_LINE_STYLES[repeat % len(_LINE_STYLES)] if are_numbers else "none",
                     ms=style.marker_size(2 / 3),
+                    capsize=style.whiskers()["capsize"],  # One bar may lie over another.
                 )
             )
         if is_alone:

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from cardsim._analysis.statistics.ratios import Estimate
 from cardsim._common.errors import InputError, input_error
-from cardsim._common.files import check_format
 from cardsim._common.messages import Message
 from cardsim._deck_io.intent import intent_of
 from cardsim._design.sweep.outline import Figure, Outline
@@ -18,18 +17,15 @@ from cardsim._running.resume import checkpoints
 from cardsim._running.resume.identity import Identity
 
 SHEET = "sweep.csv"
-# Of the state. Format 1 has no number, and lacks the deck's name and pace.
-FORMAT = 2
 
 
 def state_of(deck: Deck, figures: list[dict[str, Figure]], under_way: Any) -> dict[str, Any]:
     """The name and the pace change no game, so they are no part of the identity."""
-    about = {"format": FORMAT, "deck": deck.name, "pace": float(intent_of(deck).pace)}
+    about = {"deck": deck.name, "pace": float(intent_of(deck).pace)}
     return {**about, "points": list(figures), "under_way": under_way}
 
 
-def figures_in(state: dict[str, Any], folder: Path) -> list[dict[str, Figure]]:
-    check_format(folder / checkpoints.FILE, state.get("format", 1), FORMAT)
+def figures_in(state: dict[str, Any]) -> list[dict[str, Figure]]:
     return [
         {name: Figure(*each)._replace(estimate=Estimate(*each[3])) for name, each in point.items()}
         for point in state["points"]
@@ -64,7 +60,7 @@ def read_sweep(folder: Path) -> StoredSweep | None:
 
 def _outline(folder: Path, identity: Identity, state: Any) -> Outline:
     axes = {name: identity["grid"][name] for name in identity["order of settings"]}
-    figures = figures_in(state, folder) if state else []
+    figures = figures_in(state) if state else []
     if len(figures) < math.prod(map(len, axes.values())):
         raise input_error("storage.unfinished", folder=folder, command="sweep")
     switches = {name: identity[key] for name in SWITCHES if (key := f"rule {name}") in identity}
@@ -74,7 +70,7 @@ def _outline(folder: Path, identity: Identity, state: Any) -> Outline:
         count=len(identity["cards"]),
         rules=describe_rules(with_switches(Rules(), switches)),
     )
-    # Format 1 holds the pace only in this label.
+    # An older checkpoint has no name for the deck, and has the pace only in this label.
     pace = state.get("pace") or float(re.findall(r"\d[\d.e+-]*", figures[0]["minutes"].label)[0])
     games, seed = identity["number of games"], identity["seed"]
     return Outline(axes, figures, deck, identity["line-up"], games, seed, pace)

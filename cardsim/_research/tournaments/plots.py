@@ -8,7 +8,7 @@ from matplotlib.colors import LinearSegmentedColormap, to_rgb
 from matplotlib.figure import Figure
 
 from cardsim._analysis.plots import style
-from cardsim._analysis.plots.fitting import Panel
+from cardsim._analysis.plots.fitting import Panel, panel_size
 from cardsim._common.formatting import figure, interval, percent
 from cardsim._common.messages.language import ENGLISH, speaking
 from cardsim._research.tournaments.standings import Standings, checked_tournament
@@ -16,6 +16,7 @@ from cardsim._research.tournaments.text import games_line
 
 # With more strategies than these, a cell never has room for its interval, and then for its figure.
 _MOST_WITH_INTERVALS, _MOST_WITH_FIGURES = 8, 20
+_NARROW = 36  # In font sizes.
 _LUMA = (0.299, 0.587, 0.114)
 
 
@@ -40,6 +41,16 @@ def _legible_on(fill: tuple[float, ...]) -> str:
     return max(style.ink(), style.paper(), key=contrast)
 
 
+def _name_both_sides(ax: Axes, labels: list[str]) -> None:
+    """A narrow plot has room for the names only once, so its columns go by number."""
+    rows = columns = labels
+    if panel_size(ax)[0] < _NARROW * style.font_size():
+        columns = [str(rank + 1) for rank in range(len(labels))]
+        rows = [*map("{}.\N{NO-BREAK SPACE}{}".format, columns, labels)]
+    style.name_ticks(ax.xaxis, columns)
+    style.name_ticks(ax.yaxis, rows)
+
+
 def win_matrix(results: Standings, ax: Axes | None = None) -> Axes:
     """A heat map of how often each strategy finishes ahead of each other, best rated first."""
     size = matrix_size(checked_tournament(results))
@@ -61,11 +72,10 @@ def win_matrix(results: Standings, ax: Axes | None = None) -> Axes:
                 text.set_in_layout(False)
                 plot.add_value(text, *[f"{percent(score)}\n{ends}"] * has_ranges, percent(score, 0))
         image = ax.imshow(scores, colours, vmin=0, vmax=1, aspect="auto", interpolation="nearest")
-        bar = ax.figure.colorbar(image, ax=ax, label="Strategy finishes ahead (% of games)")
+        bar = ax.figure.colorbar(image, ax=ax, label="Ahead (% of games)")
         style.numbers(bar.ax.yaxis, are_shares=True)
         plot.add_colour_bar(bar.ax.yaxis.label)
-        style.name_ticks(ax.xaxis, labels)
-        style.name_ticks(ax.yaxis, labels)
+        _name_both_sides(ax, labels)
         ax.tick_params(length=0)
         ax.grid(False)
         ax.spines[:].set_visible(False)
