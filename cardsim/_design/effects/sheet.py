@@ -40,7 +40,7 @@ def check_path(path: Path) -> None:
 
 
 def content(deck: Deck, tables: dict[str, Rows], about: list[Message], path: Path) -> bytes:
-    """`tables` has the rows of the cards, with their copies expanded, the elements and the faces."""
+    """`tables` has rows for the cards, with their copies expanded, the elements and the faces."""
     by_tier = _BY_TIER if deck.tiers else ()
     cards, of_elements = _cards(deck, tables["cards"], by_tier), (*_OF_ELEMENTS, *by_tier)
     if path.suffix.lower() == ".csv":

@@ -1,5 +1,6 @@
 """Commands whose help is in the reader's language, and whose errors say what to type instead."""
 
+import os
 import inspect
 import re
 import shlex
@@ -63,6 +64,8 @@ def _usage_error(command: Any, ctx: Any, problem: Exception) -> Exception:
     elif extra := re.search(r"extra argument.*?\((.*)\)", text.replace("(s)", "")):
         lines = re.findall(r"^ +(cardsim .*)", command.help or "", re.MULTILINE)
         told = Message("cli.extra_argument", typed=extra[1], examples=[f"  {n}" for n in lines])
+        if any("--deck" in each.opts for each in command.params) and os.path.isfile(extra[1]):
+            told = Message("cli.deck_needs_flag", typed=shlex.quote(extra[1]))
     elif (parameter := getattr(problem, "param", None)) and text:
         told = Message("cli.bad_value", flag=parameter.opts[0], problem=text)
     else:

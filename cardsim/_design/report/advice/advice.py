@@ -111,17 +111,14 @@ def _told(remedy: Message, gain: Message | None, effects: Message) -> Message:
 
 def without_repeats(findings: list[Finding]) -> Iterator[Finding]:
     """One change may help with several findings, and is told in full with the first."""
-    told = []
+    told: list[tuple[Message, Finding]] = []
     for each in findings:
-        if each.advice and each.advice.values["remedy"] in told:
-            earlier = findings[told.index(each.advice.values["remedy"])]
-            same = Message(
-                "report.same_remedy", **each.advice.values, earlier=earlier.gist or earlier.headline
-            )
-            told.append(None)
+        values = each.advice.values if each.advice else {}
+        if first := next((its for remedy, its in told if remedy == values.get("remedy")), None):
+            same = Message("report.same_remedy", **values, earlier=first.gist or first.headline)
             yield replace(each, advice=same)
         else:
-            told.append(each.advice and each.advice.values["remedy"])
+            told += [(values["remedy"], each)] if values else []
             yield each
 
 

@@ -88,5 +88,5 @@ def _next_step(problems: list[Finding]) -> Step:
 def _item(finding: Finding) -> Item:
     plain, detail = (finding.plain, finding.detail) if finding.plain else (finding.detail, None)
     source = Message(SOURCES[finding.source]) if finding.source else None
-    step = finding.advice and Step(finding.advice, _commands(finding))
+    step = Step(finding.advice, _commands(finding)) if finding.advice else None
     return Item(finding.headline, plain, detail, finding.chart, finding.topic, source, step)

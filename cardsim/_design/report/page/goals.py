@@ -59,7 +59,8 @@ def _of_limits(
     for name, limits in by_figure.items():
         verdicts = [limit.verdict(trial) for limit in limits for trial in trials]
         # Games that were cut off would pass for fair, short and seldom drawn.
-        verdict = min([*verdicts, "unclear" if are_cut_off else "met"], key=_WORST_FIRST.index)
+        verdicts.append("unclear" if are_cut_off else "met")
+        verdict = next(each for each in _WORST_FIRST if each in verdicts)
         figures = sorted(e for e in map(limits[0].figure, trials) if math.isfinite(e.value))
         is_idle = name == UNFINISHED.name and not any(each.value for each in figures)
         if is_idle or (name == BREVITY.name and verdict != "missed"):
