@@ -21,6 +21,7 @@ from ._design.effects.job import cards as cards
 from ._design.effects.result import CardEffects as CardEffects
 from ._design.fit.job import fit as fit
 from ._design.fit.result import Fit as Fit
+from ._design.printing.job import print_cards as print_cards
 from ._design.report.job import report as report
 from ._design.report.result import Report as Report
 from ._design.sweep.job import sweep as sweep

@@ -62,7 +62,9 @@ def test_every_wording_is_used_and_every_code_is_worded():
     texts = {each.value for each in nodes if isinstance(each, ast.Constant)}
     for page in (ROOT / "cardsim").rglob("*.html"):
         texts |= set(re.findall(r'say\("([^"]+)"', page.read_text("utf-8")))
-    is_code = re.compile(rf"({'|'.join(DOMAINS)})\.(?!(?:css|csv|html|js|json|py)$)[a-z0-9_]+").fullmatch
+    is_code = re.compile(
+        rf"({'|'.join(DOMAINS)})\.(?!(?:css|csv|html|js|json|py)$)[a-z0-9_]+"
+    ).fullmatch
     assert {text for text in texts if isinstance(text, str) and is_code(text)} == set(
         placeholders()
     )

@@ -53,7 +53,9 @@ def rules_told(before: Mapping[int, Rules], after: Mapping[int, Rules]) -> list[
         Message("report.rules_everywhere", rules=rules)
         if len(counts) == len(after)
         else Message("report.rules_at", tables=players_listed(counts), rules=rules)
-        for counts, rules in sorted(groups.items(), key=lambda its: (len(its[0]) < len(after), its[0]))
+        for counts, rules in sorted(
+            groups.items(), key=lambda its: (len(its[0]) < len(after), its[0])
+        )
     ]
 
 

@@ -27,6 +27,7 @@ from cardsim._frontends.cli.commands import (
     fit,
     play,
     plot,
+    printing,
     replay,
     report,
     run,
@@ -45,7 +46,7 @@ BAD_INPUT, INTERRUPTED = 2, 130
 COMMANDS: tuple[Callable[..., None], ...] = (
     *(run.run, tournament.tournament, replay.replay, plot.plot),
     *(deck.deck, report.report, cards.cards, compare.compare, sweep.sweep, balance.balance),
-    *(fit.fit, train.train, play.play),
+    *(fit.fit, printing.print_, train.train, play.play),
 )
 
 

@@ -1,7 +1,7 @@
 """Commands whose help is in the reader's language, and whose errors say what to type instead."""
 
-import os
 import inspect
+import os
 import re
 import shlex
 from typing import Any
