@@ -16,6 +16,8 @@ def with_new_keywords(line, found):
     now = next((each for each in found if each.partition("(")[0] == line.partition("(")[0]), line)
     (old,), (new,) = surface.unordered([line]), surface.unordered([now])
     added = "".join(f", {keyword}" for keyword in new[1:] if keyword not in old)
+    if "*, " not in line and now.startswith(f"{line[:-1]}, *, "):
+        return now
     return f"{line[:-1]}{added})" if "*, " in line and added else line
 
 

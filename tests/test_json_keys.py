@@ -20,7 +20,7 @@ COMMANDS = {
     "cards": ["cards --games 1000"],
     "compare": ["compare --set laps=one --games 1000"],
     "sweep": ["sweep --vary players=2,3 --games 100"],
-    "balance": [f"balance --deck {DECK_60.name} --edits 4 --games 40000"],
+    "balance": [f"balance --deck {DECK_60.name} --edits 4 --bold --games 40000"],
     "fit": ["fit --players 2 --minutes 8..12 --child-wins 0.1 --games 1000"],
     "train": ["train --against greedy --generations 1 --games 10 --out new.json"],
     "strategies": ["strategies"],

@@ -125,7 +125,7 @@ def test_names_stay_text(folder):
     assert "<script>" not in found._repr_html_()
     from matplotlib.figure import Figure
 
-    ax = cardsim.plots.card_effects(found, Figure().subplots())
+    ax = cardsim.plots.card_effects(found, Figure((8, 16)).subplots())
     ax.figure.savefig("cards.png")
     assert "$x^$" in [label.get_text() for label in ax.get_yticklabels()]
 

@@ -39,7 +39,7 @@ def test_balance():
     data = plain(cardsim.balance(identical(), legendary=["card 1"], tie_rate=0.01, games=200))
     found = by_code(data)
     assert next(iter(found.values())).startswith("Change nothing. ")
-    assert found["balance.tie_rate_not_met"].startswith("The target of 1.00% tied rounds")
+    assert found["balance.tie_rate_not_met"].startswith("The limit of 1.00% tied rounds")
     assert by_code(data, "note_codes", "notes")["balance.legendary"].endswith(": card 1.")
 
 

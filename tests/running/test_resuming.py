@@ -10,12 +10,14 @@ import signal
 import subprocess
 import time
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import cardsim
+from cardsim._research.training.evolution import Evolution
 from cardsim._running.resume import checkpoints
 from cardsim._running.resume.fingerprints import fingerprint
 from tests.support import DECK_60, cli, python, started
@@ -303,10 +305,19 @@ def test_a_training_of_an_earlier_release_is_finished_or_known_to_be(sample, has
     shutil.copytree(Path(__file__).parent / "checkpoint-format-1" / sample, "begun")
     seen = []
     request = {"generations": 6, "games": 12, "start": "learned", "deck": DECK_60}
+    if sample == "trained":
+        policy = json.loads(Path("begun/policy.json").read_bytes())
+        expected = [each["win_share"] for each in policy["modes"]["short"]["training"]["scores"]]
+    else:
+        # Another processor's linear algebra draws other candidates, so this run is told the merits.
+        saved = json.loads(Path("begun/policy.json.checkpoint/checkpoint.json").read_bytes())
+        merits, learn = iter(saved["state"]["merits"]), Evolution._learn
+        with mock.patch.object(Evolution, "_learn", lambda s, c, m: learn(s, c, next(merits, m))):
+            expected = cardsim.train(**request).scores().win_share.tolist()
     resumed = cardsim.train(**request, out="begun/policy.json", resume=True, progress=seen.append)
     # Three generations were saved, and a finished policy needs none.
     assert [each.done for each in seen[:1]] == ([3 * 32 * 12] if sample == "train" else [])
-    assert resumed.scores().equals(cardsim.train(**request).scores())
+    assert resumed.scores().win_share.tolist() == expected
     assert [each.name for each in (hasty / "begun").iterdir()] == ["policy.json"]
 
 

@@ -83,6 +83,7 @@ class Validator:
     def close(self) -> None:
         """For the progress bar, if there was no second deck to play."""
         self._runner.expect(-self._each * max(0, 2 - len(self._played)))
+        self._runner.advance(0)
 
     def measured(self, edits: Sequence[int]) -> list[Measured]:
         """At each table."""

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cardsim._common.blocks import Account, Block, Columns
-from cardsim._common.errors import input_error, whole_number
+from cardsim._common.errors import in_language, input_error, whole_number
 from cardsim._common.files import check_new_file
 from cardsim._common.formatting import BRIEF, figure
 from cardsim._common.messages import Message, json_text
@@ -110,12 +110,13 @@ class Fit(Account):
 
     def save(self, path: str | os.PathLike[str], option: int = 1) -> Path:
         """Write a new .toml description of the deck, with the goals and an option's rules."""
-        deck, chosen = self._plan.deck, self._option(option)
-        path = checked_description_path(deck, Path(path))
-        house = {players: deck._rules_for(players) for players in chosen.rules}
-        ruled = deck._with_overrides(overrides_between(house, chosen.rules))
-        ruled = with_intent(ruled, self._size_of(chosen))
-        save_description(deck._origin.path, deck._origin.choices, ruled, path)
+        with in_language(self._language):
+            deck, chosen = self._plan.deck, self._option(option)
+            path = checked_description_path(deck, Path(path))
+            house = {players: deck._rules_for(players) for players in chosen.rules}
+            ruled = deck._with_overrides(overrides_between(house, chosen.rules))
+            ruled = with_intent(ruled, self._size_of(chosen))
+            save_description(deck._origin.path, deck._origin.choices, ruled, path)
         self._written = path
         return path
 

@@ -73,52 +73,48 @@ def _usage_error(command: Any, ctx: Any, problem: Exception) -> Exception:
     return input_error("cli.see_help", problem=told, command=ctx.command_path)
 
 
-class HelpfulGroup(TyperGroup):
+def _check_repeats(command: Any, ctx: Any, args: list[str]) -> None:
+    """Of a flag that takes one value, the parser would keep the last and say nothing."""
+    singles = [p for p in command.params if not (getattr(p, "is_flag", True) or p.multiple)]
+    try:
+        for each in singles:
+            each.multiple = True
+        typed = command.make_parser(ctx).parse_args(list(args))[0]
+    finally:
+        for each in singles:
+            each.multiple = False
+    for each in singles:
+        values, flag = typed.get(each.name or "", ()), each.opts[0]
+        # In a list, even the same word again would have meant one more.
+        if (each.metavar or "").endswith(",...") and len(values) > 1:
+            raise input_error("cli.list_twice", flag=flag, joined=shlex.quote(",".join(values)))
+        if len(set(values)) > 1:
+            # Not refused, since scripts put a flag at the end to override an earlier one.
+            notify(Message("cli.flag_twice", flag=flag, given=values, last=values[-1]))
+
+
+class _Helpful:
     def format_help(self, ctx: Any, formatter: Any) -> None:
         _write_help(self, ctx, formatter)
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         try:
-            return super().parse_args(ctx, args)
+            _check_repeats(self, ctx, args)
+            return super().parse_args(ctx, args)  # type: ignore[misc, no-any-return]
+        except InputError:
+            raise
         except Exception as problem:
             raise _usage_error(self, ctx, problem) from None
 
+
+class HelpfulCommand(_Helpful, TyperCommand):
+    pass
+
+
+class HelpfulGroup(_Helpful, TyperGroup):
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if args[0] not in self.commands:
             hint = suggestion(args[0], self.commands)
             told = Message("cli.no_such_command", name=args[0], hint=hint)
             raise input_error("cli.see_help", problem=told, command=ctx.command_path)
         return super().resolve_command(ctx, args)
-
-
-class HelpfulCommand(TyperCommand):
-    def format_help(self, ctx: Any, formatter: Any) -> None:
-        _write_help(self, ctx, formatter)
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        try:
-            self._check_repeats(ctx, args)
-            return super().parse_args(ctx, args)
-        except InputError:
-            raise
-        except Exception as problem:
-            raise _usage_error(self, ctx, problem) from None
-
-    def _check_repeats(self, ctx: Any, args: list[str]) -> None:
-        """Of a flag that takes one value, the parser would keep the last and say nothing."""
-        singles = [p for p in self.params if not (getattr(p, "is_flag", True) or p.multiple)]
-        try:
-            for each in singles:
-                each.multiple = True
-            typed = self.make_parser(ctx).parse_args(list(args))[0]
-        finally:
-            for each in singles:
-                each.multiple = False
-        for each in singles:
-            values, flag = typed.get(each.name or "", ()), each.opts[0]
-            # In a list, even the same word again would have meant one more.
-            if (each.metavar or "").endswith(",...") and len(values) > 1:
-                raise input_error("cli.list_twice", flag=flag, joined=shlex.quote(",".join(values)))
-            if len(set(values)) > 1:
-                # Not refused, since scripts put a flag at the end to override an earlier one.
-                notify(Message("cli.flag_twice", flag=flag, given=values, last=values[-1]))

@@ -10,8 +10,10 @@ from tests.test_public_surface import commands
 def test_a_second_value_is_refused_or_pointed_out(path, command):
     singles = [each for each in command.params if each.opts[0].startswith("--")]
     for flag in (each.opts[0] for each in singles if not (each.is_flag or each.multiple)):
-        told = cli(*path.split()[1:], flag, "1", f"{flag}=2", "--help").err
-        assert f"{flag} 1,2" in told or f"{flag} takes one value, but was given 1 and 2" in told
+        one, two = ("uk", "en") if flag == "--lang" else "12"
+        told = cli(*path.split()[1:], flag, one, f"{flag}={two}", "--help").err
+        twice = f"{flag} takes one value, but was given {one} and {two}"
+        assert f"{flag} 1,2" in told or twice in told
 
 
 def test_the_last_value_still_overrides():
