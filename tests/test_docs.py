@@ -25,8 +25,13 @@ def test_examples_run(page, folder, monkeypatch):
     # The designer's tools would otherwise play millions of games.
     monkeypatch.setattr("cardsim._design.measuring.lineups._PATIENCE", 0.004)
     deck = renamed(cardsim.sample_deck(), ["Dragon"])
-    if page.name == "balancing.md":
+    if page.name in ("balancing.md", "printing.md"):
         cardsim.save_deck(deck, "my-cards.xlsx")
+    if page.name == "uk.md":
+        cards = [("Дракон", "Вогонь", [10, 8]), ("Гоблін", "Земля", [2, 6])]
+        others = cardsim.random_deck(28, attributes=2).cards
+        deck = cardsim.Deck([*(cardsim.Card(*each) for each in cards), *others], ["Сила", "Магія"])
+        cardsim.save_deck(deck, "колода.xlsx")
     shutil.copytree(EXAMPLES, folder / "strategies")
     namespace = {"__name__": "__main__"}
     for language, text in BLOCK.findall(page.read_text(encoding="utf-8")):

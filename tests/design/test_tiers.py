@@ -184,3 +184,21 @@ def test_the_balanced_workbook_has_right_totals_in_libreoffice(folder):
     opened = [*openpyxl.load_workbook("opened/new.xlsx", data_only=True).active.values][1:]
     assert [row[9] for row in opened] == [sum(row[3:9]) for row in opened] != [*totals.values()]
     assert (folder / "old.xlsx").read_bytes() == original
+
+
+def test_a_rule_that_is_not_true_is_told_when_it_is_saved():
+    tiered()
+    told = cli("deck", "tiered.csv", "--keep", "Relic >= Upstart", "--out", "kept.toml").err
+    assert "Relic >= Upstart" in told
+    assert "Upstart >= Relic" not in cli("deck", "tiered.csv", "--keep", "Upstart >= Relic").err
+    assert cli("deck", "kept.toml", "--rule", "laps=one", "--out", "more.toml").code == 0
+    report = cardsim.report("more.toml", players=(2, 2), games=300).summary()
+    assert any(
+        "Relic >= Upstart" in each["detail"] + each["headline"] for each in report["findings"]
+    )
+
+
+def test_a_tier_given_for_a_card_and_a_deck_without_its_flag_are_named():
+    tiered()
+    assert "is a tier" in cli("balance", "--deck", "tiered.csv", "--legendary", "epic").err
+    assert "--deck tiered.csv" in cli("balance", "tiered.csv").err

@@ -13,6 +13,9 @@ from cardsim._design.judging.phrases import brief
 
 Words = str | Message
 _MOST_STEPS = 4
+_SHORT_LABEL = 25
+# By the letters that a row needs if no word is split: the class that says how much room that is.
+_BREADTHS = {"narrow": 75, "wide": 135, "endless": math.inf}
 
 
 @dataclass(frozen=True)
@@ -97,6 +100,10 @@ class Chart:
         ends = [end for each in estimates if math.isfinite(each.value) for end in each]
         return axis_over([*ends, *self.lines, *self.reach], self.unit)
 
+    @property
+    def is_wordy(self) -> bool:
+        return any(len(str(mark.label)) > _SHORT_LABEL for mark in self.marks)
+
     def cell(self, estimate: Estimate) -> Cell:
         return figure_cell(estimate, self.unit, self.signed)
 
@@ -114,6 +121,13 @@ class PageTable:
     rows: Sequence[Sequence[Cell]]
     sortable: bool = False
     remarks: Sequence[Message | None] = ()  # By row: sentences, which go under it.
+
+    @property
+    def breadth(self) -> str:
+        columns = zip(self.headings, *self.rows, strict=True)
+        words = ([word for each in its for word in str(each.text).split()] for its in columns)
+        letters = sum(2 + max(map(len, its), default=0) for its in words)
+        return next(name for name, most in _BREADTHS.items() if letters <= most)
 
     @classmethod
     def of(cls, title: Message, columns: Columns) -> "PageTable":

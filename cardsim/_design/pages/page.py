@@ -24,6 +24,7 @@ class Step(NamedTuple):
 
     words: Message
     commands: Sequence[str] = ()
+    results: Sequence[Message] = ()
 
 
 class Item(NamedTuple):

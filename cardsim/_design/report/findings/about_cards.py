@@ -173,6 +173,7 @@ def _unclear_at(players: int, rows: Rows) -> Message:
 def _imbalance(kind: _Kind, tables: list[tuple[CardRun, Rows]], tolerance: float) -> Finding:
     (run, rows), *others = tables
     faults = [Message(too, count=n) for v, too in _TOO.items() if (n := len(_with(rows, v)))]
+    faults = _named(rows) if kind is _ELEMENTS else faults
     headline = Message(kind.uneven, count=len(rows), faults=faults, players=run.plan.players)
     details, worst = list[Message](), list[dict[str, Any]]()
     for verdict, also in _ALSO.items():
@@ -185,12 +186,8 @@ def _imbalance(kind: _Kind, tables: list[tuple[CardRun, Rows]], tolerance: float
     if kind is _CARDS and run.effects._tiers:
         headline, details, worst = _out_of_place(run)
     for other, its in others:
-        named = [
-            Message(code, names=names, count=len(names))
-            for verdict, code in _NAMED.items()
-            if (names := [row["name"] for row in _with(its, verdict)])
-        ]
-        details.append(Message("report.uneven_at_table", faults=named, players=other.plan.players))
+        players = other.plan.players
+        details.append(Message("report.uneven_at_table", faults=_named(its), players=players))
     severity = max(abs(row["effect"]) for _, its in tables for row in _with(its, "strong", "weak"))
     names, count = [row["name"] for row in worst], len(_with(rows, "strong", "weak"))
     gist = Message(kind.gist, count=count, names=names)
@@ -199,6 +196,14 @@ def _imbalance(kind: _Kind, tables: list[tuple[CardRun, Rows]], tolerance: float
     found = Finding("problem", kind.topic, headline, sentences(*details), "deck", gist=gist)
     plain = sentences(*(_plainly(kind, run, row) for row in worst))
     return replace(found, severity=severity / tolerance, plain=plain)
+
+
+def _named(rows: Rows) -> list[Message]:
+    return [
+        Message(code, names=names, count=len(names))
+        for verdict, code in _NAMED.items()
+        if (names := [row["name"] for row in _with(rows, verdict)])
+    ]
 
 
 def _plainly(kind: _Kind, run: CardRun, row: dict[str, Any]) -> Message:

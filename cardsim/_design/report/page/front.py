@@ -88,5 +88,10 @@ def _next_step(problems: list[Finding]) -> Step:
 def _item(finding: Finding) -> Item:
     plain, detail = (finding.plain, finding.detail) if finding.plain else (finding.detail, None)
     source = Message(SOURCES[finding.source]) if finding.source else None
-    step = Step(finding.advice, _commands(finding)) if finding.advice else None
+    step = None
+    if advice := finding.advice:
+        # What to do is set apart from what comes of it.
+        results = ["gain"] if advice.code == "report.same_remedy" else ["gain", "effects"]
+        words = Message(advice.code, **advice.values | dict.fromkeys(results))
+        step = Step(words, _commands(finding), [*filter(None, map(advice.values.get, results))])
     return Item(finding.headline, plain, detail, finding.chart, finding.topic, source, step)
