@@ -26,6 +26,7 @@ from ._design.report.job import report as report
 from ._design.report.result import Report as Report
 from ._design.sweep.job import sweep as sweep
 from ._design.sweep.result import Sweep as Sweep
+from ._frontends.workbench.server import workbench as workbench
 from ._game.deck import Card as Card
 from ._game.deck import Deck as Deck
 from ._game.rules import Rules as Rules

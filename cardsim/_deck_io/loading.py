@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from cardsim._common.context import Caller, called_by, notify
 from cardsim._common.errors import InputError, cause_of, in_language, input_error
-from cardsim._common.messages import Message, Option
+from cardsim._common.messages import Message, Option, parts_of
 from cardsim._common.messages.language import prefer_language
 from cardsim._common.version import PACKAGE
 from cardsim._deck_io import description
@@ -76,15 +76,9 @@ def open_deck(given: DeckLike) -> Reading:
     try:
         return dataclasses.replace(_read_source(given, Choices()), flags=flags)
     except InputError as problem:
-        if _advises_a_keyword(problem.message):
+        if any(each.code in _ADVISING for each in parts_of(problem.message)):
             raise input_error("deck.use_load_deck", problem=problem.message) from None
         raise
-
-
-def _advises_a_keyword(part: object) -> bool:
-    if isinstance(part, Message):
-        return part.code in _ADVISING or _advises_a_keyword([*part.values.values()])
-    return isinstance(part, list) and any(map(_advises_a_keyword, part))
 
 
 def load_deck(
@@ -167,9 +161,19 @@ def read_file(described: description.Description) -> Reading:
 
 
 def read_content(content: bytes, choices: Choices, name: str) -> Reading:
-    """The content decides the format, since files are often misnamed."""
+    with grids_in(content, choices, name) as grids:
+        return read_grids(grids, choices, name)
+
+
+@contextlib.contextmanager
+def grids_in(content: bytes, choices: Choices, name: str) -> Iterator[list[Grid]]:
+    """The content decides the format, since files are often misnamed.
+
+    An error inside the block is told with any guess that may have caused it.
+    """
     if content.startswith((ZIP_MARK, OLE_MARK)):
-        return read_grids(read_workbook(content, as_list(choices.sheet)), choices, name)
+        yield read_workbook(content, as_list(choices.sheet))
+        return
     if choices.sheet is not None:
         raise input_error("deck.not_a_workbook")
     text, encoding = decode(content, choices.encoding)
@@ -183,7 +187,7 @@ def read_content(content: bytes, choices: Choices, name: str) -> Reading:
     try:
         grid = _read_any_text(text, choices, name)
         grid.notes += guesses
-        return read_grids([grid], choices, name)
+        yield [grid]
     except InputError as problem:
         if guesses:
             raise input_error("common.lines", lines=[problem.message, *guesses]) from None

@@ -1,7 +1,7 @@
 """What cardsim tells people, as codes and values. The sentences are in `en/` and `uk/`."""
 
 from cardsim._common.messages.language import language, local, speaking, with_language
-from cardsim._common.messages.message import Message, json_text, naming, said, worded
+from cardsim._common.messages.message import Message, json_text, naming, parts_of, said, worded
 from cardsim._common.messages.options import Option
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "language",
     "local",
     "naming",
+    "parts_of",
     "said",
     "speaking",
     "with_language",

@@ -12,11 +12,11 @@ from typing import Any, Literal
 
 from cardsim._common.messages.catalogue import template
 from cardsim._common.messages.language import ENGLISH, language, local, speaking
-from cardsim._common.messages.options import Option
+from cardsim._common.messages.options import FIELDS, Option
 from cardsim._common.text import plain_number
 
 # How options are named to the reader.
-Naming = Literal["keyword", "flag"]
+Naming = Literal["keyword", "flag", "field"]
 
 _naming: contextvars.ContextVar[Naming] = contextvars.ContextVar("naming", default="keyword")
 _SEPARATORS = {"": ", ", "sentences": " ", "lines": "\n", "clauses": "; "}
@@ -53,6 +53,15 @@ class Message:
         kept = copy.copy(self)
         kept._language = language()
         return kept
+
+
+def parts_of(value: object) -> Iterator[Message]:
+    """A message, and all those among its values."""
+    if isinstance(value, Message):
+        yield value
+        value = [*value.values.values()]
+    for each in value if isinstance(value, list) else ():
+        yield from parts_of(each)
 
 
 def said(code: str, /, **values: Any) -> str:
@@ -94,12 +103,22 @@ def _option(field: str) -> Option:
     return Option(name, ast.literal_eval(value) if value else None)
 
 
+def _as_field(option: Option) -> Message:
+    """A control of the workbench. An option that has none is named as a description's key."""
+    label = Message(FIELDS[option.name]) if option.name in FIELDS else option.name
+    if option.value is None or option.value is True:
+        return Message("field.named", label=label)
+    return Message("field.set", label=label, value=option.value)
+
+
 def _shown(value: Any, style: str, way: Naming) -> str:
     if style == "english":  # A library's own words, which other languages leave out.
         return f"({value})" if language() == ENGLISH else ""
     if isinstance(value, Message):
         return worded(value, way)
     if isinstance(value, Option):
+        if way == "field":
+            return worded(_as_field(value), way)
         return value.flag if way == "flag" else value.keyword
     if type(value) in (list, tuple):
         return _joined([_shown(each, "", way) for each in value], style, way)

@@ -79,6 +79,8 @@ def write_edited(deck: Deck, edits: Iterable[Edit], out: Path) -> list[Message]:
         notes = _notes_on_totals(original, edited)
         if original.grid.sheet is not None and original.new_cells(edited):
             notes.append(Message("editing.marked", file=sheet.name))
+        if any(card.row is None for card in edited.cards) and original.has_formulas:
+            notes.append(Message("editing.added_below"))
         if awaited:
             notes.append(Message("editing.awaited", count=awaited))
         if choices != original.choices:

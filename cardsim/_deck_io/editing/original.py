@@ -12,6 +12,7 @@ from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages import Message
 from cardsim._deck_io.editing.converting import as_xlsx
 from cardsim._deck_io.editing.formulas import Address, Formulas, locked_cells
+from cardsim._deck_io.editing.new_rows import with_rows
 from cardsim._deck_io.editing.number_styles import NewValue
 from cardsim._deck_io.editing.ods_parts import ods_formulas
 from cardsim._deck_io.editing.text_edits import NEW_TITLE, edit_text
@@ -22,7 +23,7 @@ from cardsim._deck_io.formats.workbooks import OLE_MARK, is_ods
 from cardsim._deck_io.loading import about, file_content, read_content
 from cardsim._deck_io.origin import Origin, digest
 from cardsim._deck_io.reading.choices import Choices
-from cardsim._deck_io.reading.grid import Grid, Place
+from cardsim._deck_io.reading.grid import Grid, Place, as_text
 from cardsim._deck_io.reading.numerals import POINT, Unit
 from cardsim._game.deck import Card, Deck
 
@@ -115,7 +116,7 @@ class Original:
     def _locked(self) -> dict[Spot, Message]:
         with self._explaining_damage():
             layout, book = self._layout, self._formulas
-            columns = {*layout.columns, *layout.others, layout.element, layout.copies} - {None}
+            columns = {*layout.columns, *layout.selecting, *layout.labels, layout.copies} - {None}
             spots = self._addresses(itertools.product(_by_row(self.reading.deck), columns))
             return {spots[cell]: why for cell, why in locked_cells(book, spots).items()}
 
@@ -139,6 +140,32 @@ class Original:
                 if why := self._locked.get((row, column)):
                     raise self._refusal("editing.locked", old[0], title=title, why=why)
                 cells[row, column] = new
+        return cells | self._added_cells(rows.get(_NEW, []), cells)
+
+    def _added_cells(self, cards: list[Card], edits: Collection[Spot]) -> dict[Spot, Decimal | str]:
+        """For the cards that have no row yet."""
+        if not cards:
+            return {}
+        if self.grid.paths:
+            raise self._refusal("editing.cannot_add", cards[0])
+        layout, model, grid = self._layout, self.reading.deck.cards[-1], self._layout.grids[-1]
+        counts = layout.copies is not None or any(self._copies_column == n for _, n in edits)
+        own = {layout.column_in(model.sheet, n) for n in (*layout.columns, *layout.labels)}
+        filled = (each.fills for each in self._formulas.formulas if each.sheet == grid.sheet)
+        last = max([grid.rows[-1].number, *(area.bottom for area in filled if area.left in own)])
+        model_row = next(row for row in grid.rows if row.number == model.row)
+        groups = [[*its] for _, its in itertools.groupby(cards, lambda card: (card, card.tier))]
+        cells: dict[Spot, Decimal | str] = {}
+        for number, (card, *more) in enumerate(groups if counts else zip(cards), last + 1):
+            new: dict[int | None, Decimal | str | None] = {
+                n: as_text(model_row.at(layout.column_in(model.sheet, n) or 0))
+                for n in layout.selecting
+            }
+            new |= zip(layout.labels, (card.name, card.element, card.tier), strict=True)
+            new |= zip(layout.columns, card.values, strict=True)
+            new[self._copies_column if counts else None] = Decimal(1 + len(more))
+            line = model.sheet, number
+            cells |= {(line, n): its for n, its in new.items() if None not in (n, its)}  # type: ignore[misc]
         return cells
 
     def _new_column(self, cells: Collection[Spot]) -> dict[Spot, Decimal | str]:
@@ -166,10 +193,15 @@ class Original:
             ) is None:
                 raise self._refusal("editing.no_copies_column", old[0])
             yield column, titles.get("copies", NEW_TITLE), Decimal(len(new))
-        if any(was.element != card.element for was, card in zip(old, new, strict=False)):
-            if layout.element is None:
-                raise self._refusal("editing.no_element_column", old[0])
-            yield layout.element, titles["element"], new[0].element
+        for column, part in zip(layout.labels, ("name", "element", "tier"), strict=True):
+            is_derived = part == "element" and self.choices.no_elements
+            if new and getattr(new[0], part) != getattr(old[0], part) and not is_derived:
+                if column is None:
+                    code = (
+                        "editing.no_tier_column" if part == "tier" else "editing.no_element_column"
+                    )
+                    raise self._refusal(code, old[0])
+                yield column, titles[part], getattr(new[0], part) or ""
         for index, title in enumerate(self.reading.deck.attributes):
             values = {card.values[index] for card in new}
             if len(values) > 1:
@@ -185,16 +217,19 @@ class Original:
         cells = self.new_cells(edited)
         expected = edited.with_die(self.reading.deck.die)
         copies = [self._edited(cells, avoids_doubt=False)]
-        if self._reads_as(expected, copies[0].content, self.choices, name):
-            return copies[0]
+        choices = self.choices
+        if edited.tiers != self.reading.deck.tiers and self._layout.tier is not None:
+            choices = dataclasses.replace(choices, tiers=[*edited.tiers] or None)
+        if self._reads_as(expected, copies[0].content, choices, name):
+            return copies[0]._replace(choices=choices)
         copies.append(self._edited(cells, avoids_doubt=True))
         different = {each.content: each for each in copies}.values()
-        for choices, copy in itertools.product(self._firmer_choices(), different):
-            if self._reads_as(expected, copy.content, choices, name):
-                return copy._replace(choices=choices)
+        for firmer, copy in itertools.product(self._firmer_choices(choices), different):
+            if self._reads_as(expected, copy.content, firmer, name):
+                return copy._replace(choices=firmer)
         raise input_error("editing.would_not_read_back", path=str(self.path))
 
-    def _firmer_choices(self) -> Iterator[Choices]:
+    def _firmer_choices(self, choices: Choices) -> Iterator[Choices]:
         """Edits can remove what the reader went by: a total that adds up, the one decimal comma."""
         settled: dict[str, Any] = {
             "attributes": list(self.reading.deck.attributes),
@@ -206,12 +241,15 @@ class Original:
             settled["sheet"] = [self._workbook[1][grid.sheet] for grid in self._layout.grids]
         for count in range(len(settled) + 1):
             for chosen in itertools.combinations(settled.items(), count):
-                yield dataclasses.replace(self.choices, **dict(chosen))
+                yield dataclasses.replace(choices, **dict(chosen))
 
     @staticmethod
     def _reads_as(expected: Deck, content: bytes, choices: Choices, name: str) -> bool:
         try:
-            return read_content(content, choices, name).deck == expected
+            read = read_content(content, choices, name).deck
+            return read == expected and [c.tier for c in read.cards] == [
+                c.tier for c in expected.cards
+            ]
         except InputError:
             return False
 
@@ -238,6 +276,9 @@ class Original:
                 values = {place: styled(spot) for place, spot in spots.items()}
                 if grid.sheet is None:
                     return Copy(edit_text(content, self.choices, values, grid), self.choices)
+                if added := {row for row, _ in spots if row > grid.rows[-1].number}:
+                    model = self.reading.deck.cards[-1].row or 0
+                    content = with_rows(content, titles[grid.sheet], added, model)
                 marked = {place for place, spot in spots.items() if spot in cells}
                 content = edit_xlsx(content, titles[grid.sheet], grid, values, marked)
                 edited += [(titles[grid.sheet], place) for place in spots]
@@ -253,6 +294,9 @@ class Original:
             raise
         except Exception as problem:  # Parts that reading passed over can make a parser raise.
             raise input_error("editing.damaged", path=str(self.path)) from problem
+
+
+_NEW: Line = (None, 0)  # Of a card that was added.
 
 
 def _line(card: Card) -> Line:

@@ -32,6 +32,8 @@ def edit_text(content: bytes, choices: Choices, edits: Cells, grid: Grid) -> byt
         raise input_error("editing.text_would_change", encoding=codec)
     text = whole.removeprefix("\ufeff")
     marks = whole[: len(whole) - len(text)]
+    if (last := max((row for row, _ in edits), default=0)) > grid.rows[-1].number:
+        text = _lengthened(text, choices, last)
     if grid.paths:
         return _encoded(marks + spliced(text, _json_changes(text, grid.paths, edits)), codec)
 
@@ -42,6 +44,14 @@ def edit_text(content: bytes, choices: Choices, edits: Cells, grid: Grid) -> byt
         for start, end, new in _cell_changes(text.replace("\0", ""), choices, edits)
     ]
     return _encoded(marks + spliced(text, changes), codec)
+
+
+def _lengthened(text: str, choices: Choices, rows: int) -> str:
+    """With empty lines, if it has fewer rows."""
+    separator, start = find_separator(text, choices)
+    ending = next(iter(re.findall(r"\r\n?|\n", text)), "\n")
+    text += ending * (not text.endswith(("\r", "\n")))
+    return text + ending * (rows + 1 - sum(1 for _ in _rows(text, start, separator)))
 
 
 def _encoded(text: str, codec: str) -> bytes:

@@ -68,7 +68,7 @@ def edit_xlsx(
         if marks and (row, column) in marked:
             attributes = attributes | {"s": str(marks.like(int(attributes.get("s", 0))))}
         prefix = scanned.rows[row].tag.removesuffix("row")
-        new = _cell(prefix, attributes, rows[row].at(column), value)
+        new = _cell(prefix, attributes, rows[row].at(column) if row in rows else None, value)
         changes.append((start, end, new.encode("ascii", "xmlcharrefreplace")))
     parts = {part: spliced(xml, changes)}
     if marks and package.styles:

@@ -1,5 +1,6 @@
 """The sheets of .xlsx, .xls and .ods workbooks, with formulas' stored values."""
 
+import contextlib
 import io
 import itertools
 import re
@@ -40,14 +41,25 @@ class _Sheet(NamedTuple):
 
 
 def read_workbook(content: bytes, wanted: list[Column]) -> list[Grid]:
+    with _parsing():
+        sheets = _sheets(content)
+        chosen = [_find(sheets, each) for each in wanted]
+        for twice in (each for each in chosen if chosen.count(each) > 1):
+            raise input_error("deck.sheet_twice", sheet=twice.name)
+        return [each.grid() for each in chosen] or [_likeliest(sheets)]
+
+
+def sheet_names(content: bytes) -> list[str]:
+    with _parsing():
+        return [sheet.name for sheet in _sheets(content)]
+
+
+@contextlib.contextmanager
+def _parsing() -> Iterator[None]:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # About formatting that is not read anyway.
-            sheets = _sheets(content)
-            chosen = [_find(sheets, each) for each in wanted]
-            for twice in (each for each in chosen if chosen.count(each) > 1):
-                raise input_error("deck.sheet_twice", sheet=twice.name)
-            return [each.grid() for each in chosen] or [_likeliest(sheets)]
+            yield
     except InputError:
         raise
     except Exception:  # A damaged file can make a parser raise anything.

@@ -42,8 +42,14 @@ class Layout:
     mark: str | None  # The decimal mark, if it was given or the values show it.
     element: int | None  # Its column, unless there is none or it holds the names too.
     copies: int | None
-    others: set[int]  # That are read: the names, the tiers, and those that choose cards.
+    name: int
+    tier: int | None
+    selecting: set[int]  # The columns that choose cards.
     header: Row | None
+
+    @property
+    def labels(self) -> tuple[int | None, ...]:
+        return self.name, self.element, self.tier
 
     def column_in(self, sheet: str | None, column: int | None) -> int | None:
         return column if sheet is None or column is None else self.own_columns[sheet].get(column)
@@ -114,7 +120,9 @@ class _Reader:
                 values.mark,
                 element,
                 copies,
-                {each.index for each in (roles.name, roles.tier) if each} | selecting,
+                roles.name.index,
+                roles.tier.index if roles.tier else None,
+                selecting,
                 header,
             ),
         )

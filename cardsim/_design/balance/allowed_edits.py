@@ -141,14 +141,14 @@ class AllowedEdits:
 def broken_rules(deck: Deck) -> list[str]:
     """The rules to keep that are not true. Rules and locks that name nothing are refused."""
     designs, intent = distinct_cards(deck), intent_of(deck)
-    _locks(designs, intent)
+    locks_of(designs, intent)
     rules = keeping.Kept([each for rule in intent.keep for each in keeping.of_rule(designs, rule)])
     return [*dict.fromkeys(str(each.rule) for each in rules.broken(designs.values))]
 
 
 def counted_designs(deck: Deck) -> NDArray[np.bool_]:
     """By design: whether it is meant to be even."""
-    return ~_locks(distinct_cards(deck), intent_of(deck))[0]
+    return ~locks_of(distinct_cards(deck), intent_of(deck))[0]
 
 
 def allowed_edits(
@@ -156,7 +156,7 @@ def allowed_edits(
 ) -> AllowedEdits:
     """`in_file` has the cards and parts that the deck's file holds fast."""
     designs, intent = distinct_cards(deck), intent_of(deck)
-    kinds, (is_legendary, is_locked) = _kinds(intent.allow), _locks(designs, intent)
+    kinds, (is_legendary, is_locked) = _kinds(intent.allow), locks_of(designs, intent)
     rules = [each for rule in intent.keep for each in keeping.of_rule(designs, rule)]
     is_locked[:, :ELEMENT] |= (designs.on_die == 0) | ("values" not in kinds)
     for card, part in in_file:
@@ -249,7 +249,7 @@ def _kinds(given: object) -> list[str]:
     return kinds
 
 
-def _locks(designs: DistinctCards, intent: Intent) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+def locks_of(designs: DistinctCards, intent: Intent) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     """By design, whether it is legendary; and by design and part, whether it is locked."""
     deck, names = designs.deck, name_lookup.card_names(designs.deck)
     is_legendary = np.zeros(len(designs), bool)

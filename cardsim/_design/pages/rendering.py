@@ -5,12 +5,16 @@ import hashlib
 import math
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cardsim._common.errors import input_error
 from cardsim._common.files import check_new_file, write_new_file
 from cardsim._common.messages import Message, language, said, with_language
 from cardsim._common.text import printable
 from cardsim._design.pages.page import Page
+
+if TYPE_CHECKING:
+    import jinja2
 
 _FOLDER = Path(__file__).parent
 
@@ -29,12 +33,12 @@ def write_page(path: Path, page: Page) -> None:
     write_new_file(path, render(page).encode())
 
 
-def render(page: Page) -> str:
+def templates_in(folder: Path) -> "jinja2.Environment":
+    """In which users' text stays text, and `say` words a message."""
     import jinja2
-    from markupsafe import Markup
 
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_FOLDER),
+        loader=jinja2.FileSystemLoader(folder),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -44,14 +48,24 @@ def render(page: Page) -> str:
     )
     environment.tests["finite"] = math.isfinite
     environment.globals |= {"say": said, "with_language": with_language}
+    return environment
+
+
+def render(page: Page) -> str:
+    from markupsafe import Markup
+
     style, script = ((_FOLDER / name).read_text("utf-8") for name in ("page.css", "page.js"))
-    return environment.get_template("page.html").render(
-        page=page,
-        lang=language(),
-        style=Markup(style),
-        script=Markup(script),
-        style_hash=Markup(_hashed(style)),
-        script_hash=Markup(_hashed(script)),
+    return (
+        templates_in(_FOLDER)
+        .get_template("page.html")
+        .render(
+            page=page,
+            lang=language(),
+            style=Markup(style),
+            script=Markup(script),
+            style_hash=Markup(_hashed(style)),
+            script_hash=Markup(_hashed(script)),
+        )
     )
 
 

@@ -35,6 +35,7 @@ from cardsim._frontends.cli.commands import (
     sweep,
     tournament,
     train,
+    workbench,
 )
 from cardsim._frontends.cli.shared_flags import with_shared_flags
 from cardsim._frontends.cli.usage import HelpfulCommand, HelpfulGroup
@@ -45,6 +46,7 @@ BAD_INPUT, INTERRUPTED = 2, 130
 # In the order that help lists them. `strategies` has commands of its own.
 COMMANDS: tuple[Callable[..., None], ...] = (
     *(run.run, tournament.tournament, replay.replay, plot.plot),
+    workbench.workbench,
     *(deck.deck, report.report, cards.cards, compare.compare, sweep.sweep, balance.balance),
     *(fit.fit, printing.print_, train.train, play.play),
 )

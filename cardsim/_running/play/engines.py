@@ -7,7 +7,7 @@ from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
 from cardsim._game.compiling.jit import say_once
 from cardsim._game.engine.driver import play_games
-from cardsim._running.plan import Plan
+from cardsim._running.plan import MAX_GAMES, Plan
 from cardsim._running.play.lane_table import LaneTable, lane_table
 from cardsim._running.play.table import Keep, Table
 from cardsim._strategies.builtin.in_lanes import IN_LANES
@@ -56,3 +56,8 @@ def expect_plans(plans: Sequence[Plan]) -> None:
     """If one needs the scalar engine, lanes must not be compiled in the hope of sparing it."""
     if not all(type(each) in IN_LANES for plan in plans for each in plan.strategies):
         play_games.load()
+
+
+def expect_endless_games(plan: Plan) -> None:
+    """Compile whichever engine is quickest, though no one job would repay it."""
+    choose_table(plan, Keep(), MAX_GAMES, MAX_GAMES)

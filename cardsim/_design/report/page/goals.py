@@ -1,18 +1,27 @@
 """Each of the designer's goals, and each usual check, as met or missed."""
 
+import itertools
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
+from cardsim._common.formatting import Quantity
 from cardsim._common.messages import Message
-from cardsim._deck_io.intent import intent_of
-from cardsim._design.judging.limits import BREVITY, UNFINISHED, Limit
+from cardsim._deck_io.intent import Intent, intent_of
+from cardsim._design.balance.allowed_edits import broken_rules, counted_designs
+from cardsim._design.effects.result import CardEffects
+from cardsim._design.judging.limits import BREVITY, UNFINISHED, Limit, limits_for
 from cardsim._design.judging.phrases import brief, goals_named, players_listed
+from cardsim._design.judging.side_effects import Trials
+from cardsim._design.judging.trials import Trial
 from cardsim._design.pages.page import Goal, Verdict
 from cardsim._design.report.evidence.gathering import Evidence
 from cardsim._design.report.finding import Finding, Level
+from cardsim._game.deck import Deck
 
 _VERDICTS: dict[Level, Verdict] = {"problem": "missed", "note": "unclear", "fine": "met"}
 _WORST_FIRST = [*_VERDICTS.values()]
+_IF_TRUE: dict[bool, Verdict] = {True: "met", False: "missed"}
+_Judged = tuple[Verdict, str, Message | None]  # With its topic, and the figure as it is now.
 _USUAL = {
     "even_cards": "report.check_cards",
     "even_elements": "report.check_elements",
@@ -31,29 +40,78 @@ _USUAL = {
 
 def goals(evidence: Evidence, findings: list[Finding]) -> list[Goal]:
     deck = evidence.plan.deck
-    own = goals_named(intent := intent_of(deck))
-    if intent.keep:
-        own["keep"] = Message("report.goal_keep", count=len(intent.keep))
-    found: dict[str, tuple[Verdict, str, Message | None]] = {}
+    own, found = _own_goals(intent := intent_of(deck)), dict[str, _Judged]()
     if intent.players:
         now = Message("report.now_tables", tables=players_listed(evidence.tables))
         found["players"] = ("missed", "seats", now) if evidence.undealt else ("met", "seats", None)
     for each in findings:  # The worst is first.
         if each.goal:
             found.setdefault(each.goal, (_VERDICTS[each.level], each.topic, None))
-    found |= _of_limits(evidence, own.keys())
-    listed = [
-        Goal(own.get(name) or Message(_USUAL[name]), *its, name in own)
-        for name, its in found.items()
-    ]
-    return sorted(listed, key=lambda goal: _WORST_FIRST.index(goal.verdict))
+    found |= _of_limits(evidence.trials.values(), evidence.request.limits, own.keys())
+    return [*_listed(found, own).values()]
+
+
+def quick_goals(deck: Deck, effects: CardEffects | None, trials: Trials | None) -> dict[str, Goal]:
+    """By name, from a run of `cards` and a trial at each table. What is None is not judged yet."""
+    intent, found = intent_of(deck), dict[str, _Judged]()
+    own = _own_goals(intent)
+    if intent.cards:
+        has_size = intent.cards.low <= len(deck) <= intent.cards.high
+        size = Quantity.exactly(len(deck), "count", 0)
+        found["cards"] = (_IF_TRUE[has_size], "cards", Message("report.now", low=size))
+    if intent.keep:
+        found["keep"] = (_IF_TRUE[not broken_rules(deck)], "cards", None)
+    if effects:
+        found |= _of_effects(deck, effects)
+    if trials and intent.players:
+        is_dealt = len(trials) == intent.players.high - intent.players.low + 1
+        now = None if is_dealt else Message("report.now_tables", tables=players_listed(trials))
+        found["players"] = (_IF_TRUE[is_dealt], "seats", now)
+    if trials:
+        found |= _of_limits(trials.values(), limits_for(intent), own.keys())
+    return _listed(found, own)
+
+
+def faults_at(trial: Trial, intent: Intent) -> tuple[Verdict | None, list[Message]]:
+    """Whether one table meets the designer's goals, if any; and the checks that it fails."""
+    own = goals_named(intent)
+    found = _listed(dict(_of_limits([trial], limits_for(intent), own.keys())), own).values()
+    verdicts = [goal.verdict for goal in found if goal.is_own]
+    failed = [goal.label for goal in found if goal.verdict == "missed" and not goal.is_own]
+    return next(iter(verdicts), None), failed
+
+
+def _own_goals(intent: Intent) -> dict[str, Message]:
+    kept = {"keep": Message("report.goal_keep", count=len(intent.keep))} if intent.keep else {}
+    return goals_named(intent) | kept
+
+
+def _of_effects(deck: Deck, effects: CardEffects) -> Iterator[tuple[str, _Judged]]:
+    cards = itertools.compress(effects._as_intended(effects._cards), counted_designs(deck))
+    tables = {"even_cards": [*cards]}
+    if 1 < len(deck.elements) < len(effects._cards):
+        tables["even_elements"] = effects._as_intended(effects._elements)
+    for name, rows in tables.items():
+        verdicts = {row["verdict"] if effects._fair else "unclear" for row in rows}
+        yield name, (_worst(verdicts, "strong", "weak"), "cards", None)
+    if orders := {tier["order"] for tier in effects._tiers} - {None}:
+        yield "tiers", (_worst(orders, "wrong"), "cards", None)
+
+
+def _worst(found: set[str], *faults: str) -> Verdict:
+    return "missed" if found & {*faults} else "unclear" if "unclear" in found else "met"
+
+
+def _listed(found: dict[str, _Judged], own: dict[str, Message]) -> dict[str, Goal]:
+    names = sorted(found, key=lambda name: _WORST_FIRST.index(found[name][0]))
+    return {n: Goal(own.get(n) or Message(_USUAL[n]), *found[n], n in own) for n in names}
 
 
 def _of_limits(
-    evidence: Evidence, own: Collection[str]
-) -> Iterator[tuple[str, tuple[Verdict, str, Message | None]]]:
-    trials, by_figure = evidence.trials.values(), dict[str, list[Limit]]()
-    for limit in evidence.request.limits:
+    trials: Collection[Trial], every: Sequence[Limit], own: Collection[str]
+) -> Iterator[tuple[str, _Judged]]:
+    by_figure = dict[str, list[Limit]]()
+    for limit in every:
         by_figure.setdefault(limit.name, []).append(limit)
     are_cut_off = any(UNFINISHED.verdict(trial) == "missed" for trial in trials)
     for name, limits in by_figure.items():

@@ -1,0 +1,1 @@
+"""The workbench: a designer's pages, served from their own machine."""

@@ -1,0 +1,67 @@
+"""An open project, with the jobs that are running for it."""
+
+import threading
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
+
+from werkzeug.datastructures import MultiDict
+
+from cardsim._frontends.workbench.draft import Draft
+from cardsim._frontends.workbench.project import Project
+from cardsim._frontends.workbench.worker import Task, Worker
+from cardsim._game.rules import MIN_PLAYERS
+
+Form: TypeAlias = "MultiDict[str, str]"
+
+
+class Asked(NamedTuple):
+    """A long job, and the draft that it was asked about."""
+
+    task: Task
+    draft: Draft
+
+
+class Download(NamedTuple):
+    name: str
+    content: bytes
+
+
+class Bench:
+    """`live` works out what is on the screen, and the other worker what a button asked for."""
+
+    def __init__(self, project: Project) -> None:
+        self.project, self.lock = project, threading.RLock()
+        self.live, self._slow = Worker(), Worker()
+        self.live.want("figures", [])
+        self.asked: dict[str, Asked] = {}
+        self.kept: dict[str, Any] = {}  # By screen: what it remembers while the workbench runs.
+        self.actions = 0
+
+    @property
+    def draft(self) -> Draft:
+        return self.project.draft
+
+    @property
+    def players(self) -> int:
+        goal = self.draft.intent.players
+        return self.project.work.players or (int(goal.low) if goal else MIN_PLAYERS)
+
+    @property
+    def is_busy(self) -> bool:
+        return self.live.is_busy or self._slow.is_busy
+
+    @property
+    def stamp(self) -> str:
+        """It changes whenever a page may have."""
+        return f"{self.actions}.{self.live.ticks}.{self._slow.ticks}"
+
+    def ask(self, topic: str, work: Callable[..., Any]) -> None:
+        self.asked[topic] = Asked(self._slow.want(topic, [(object(), work)])[0], self.draft)
+
+    def stop(self, topic: str) -> None:
+        self._slow.want(topic, [])
+        self.asked.pop(topic, None)
+
+    def close(self) -> None:
+        self.live.close()
+        self._slow.close()

@@ -1,0 +1,147 @@
+"""The work on one deck, saved with every change: its draft, its versions and its file's state."""
+
+import dataclasses
+import json
+import re
+from collections import deque
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from cardsim._common.errors import InputError, input_error
+from cardsim._common.files import check_format, explaining_read_errors, replace_whole
+from cardsim._deck_io.intent import Intent
+from cardsim._deck_io.origin import Origin, digest
+from cardsim._deck_io.reading.choices import Choices
+from cardsim._frontends.workbench.draft import Draft, copy_path
+from cardsim._game.rules import Overrides
+
+FORMAT = 1
+WORK = "work.json"
+_MOST_UNDONE = 200
+
+
+class Version(NamedTuple):
+    name: str | None  # None if the workbench saved it by itself.
+    saved: datetime
+    draft: Draft
+    is_as_read: bool = False
+
+
+@dataclass(frozen=True)
+class Work:
+    """All that is saved."""
+
+    draft: Draft
+    versions: tuple[Version, ...] = ()
+    revision: int = 0
+    players: int | None = None  # The table that is watched, if one was chosen.
+    opened: str | None = None  # The designer's own file, unless it was dropped on the page.
+    digests: dict[str, str] = field(default_factory=dict)  # Of that, and any sheet behind it.
+
+    def to_data(self) -> dict[str, Any]:
+        versions = [
+            each._asdict() | {"saved": each.saved.isoformat(), "draft": each.draft.to_data()}
+            for each in self.versions
+        ]
+        return {"format": FORMAT, **vars(self), "draft": self.draft.to_data(), "versions": versions}
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        with explaining_read_errors(path := folder / WORK):
+            content = path.read_bytes()
+        try:
+            data = json.loads(content)
+            check_format(path, data.pop("format"), FORMAT)
+            versions = tuple(
+                Version(**each)._replace(
+                    saved=datetime.fromisoformat(each["saved"]),
+                    draft=Draft.from_data(each["draft"], folder),
+                )
+                for each in data["versions"]
+            )
+            return cls(
+                **data | {"draft": Draft.from_data(data["draft"], folder), "versions": versions}
+            )
+        except InputError:
+            raise
+        except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError):
+            raise input_error("bench.damaged_work", folder=folder) from None
+
+
+class Project:
+    def __init__(self, folder: Path, work: Work) -> None:
+        self.folder, self.work = folder, work
+        self.undone, self.past = deque[Draft](), deque[Draft](maxlen=_MOST_UNDONE)
+        self._tab, self._changed_by = "", dict[str, int]()
+
+    @property
+    def draft(self) -> Draft:
+        return self.work.draft
+
+    def act_for(self, tab: str, seen: int) -> None:
+        """The changes that follow are this tab's, which must have seen those of the others."""
+        self._tab = tab
+        if self.changed_elsewhere(tab) > seen:
+            raise input_error("bench.other_tab_first")
+
+    def changed_elsewhere(self, tab: str) -> int:
+        """The latest revision that another tab made."""
+        return max((its for other, its in self._changed_by.items() if other != tab), default=-1)
+
+    def save(self, **changes: Any) -> None:
+        """Nothing changes unless it is on the disk."""
+        work = dataclasses.replace(self.work, revision=self.work.revision + 1, **changes)
+        replace_whole(self.folder / WORK, json.dumps(work.to_data()).encode(), self.folder)
+        self.work, self._changed_by[self._tab] = work, work.revision
+
+    def change(self, draft: Draft, **more: Any) -> None:
+        before = self.draft
+        if draft != before or more:
+            self.save(draft=draft, **more)
+        if draft != before:
+            self.past.append(before)
+            self.undone.clear()
+
+    def undo(self, is_redo: bool = False) -> None:
+        source, target = (self.undone, self.past) if is_redo else (self.past, self.undone)
+        if source:
+            before = self.draft
+            self.save(draft=source[-1])
+            target.append(before)
+            source.pop()
+
+    def replace(self, draft: Draft, is_as_read: bool = False, **more: Any) -> None:
+        """What this would put out of sight is kept as a version."""
+        versions = self.work.versions
+        if self.draft.rows and all(each.draft != self.draft for each in versions):
+            versions += (Version(None, now(), self.draft),)
+        if is_as_read and draft.rows and not (versions and versions[-1].draft == draft):
+            versions += (Version(None, now(), draft, is_as_read),)
+        self.change(draft, versions=versions, **more)
+
+    def read(
+        self,
+        name: str,
+        content: bytes,
+        choices: Choices,
+        rules: Overrides,
+        intent: Intent,
+        **more: Any,
+    ) -> None:
+        self.replace(
+            Draft.read(keep(self.folder, name, content, choices), rules, intent), True, **more
+        )
+
+
+def keep(folder: Path, name: str, content: bytes, choices: Choices) -> Origin:
+    """Make the copy from which all else is read, so that the designer's file is left alone."""
+    plain = re.sub(r"[^\w .,()&+'’-]", "_", re.split(r"[/\\]", name)[-1])[-80:].strip(". ")
+    path = copy_path(folder, digest(content), plain or "deck")
+    replace_whole(path, content, folder)
+    return Origin(path, choices, digest(content))
+
+
+def now() -> datetime:
+    return datetime.now().astimezone().replace(microsecond=0)

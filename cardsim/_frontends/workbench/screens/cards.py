@@ -1,0 +1,116 @@
+"""The grid of cards."""
+
+import json
+from typing import Any
+
+from cardsim._common.messages import Message, said
+from cardsim._design.judging.phrases import brief, estimate_in
+from cardsim._frontends.workbench import editing
+from cardsim._frontends.workbench.bench import Bench, Form
+from cardsim._frontends.workbench.draft import Row
+from cardsim._frontends.workbench.figures import Figures, figures
+
+_VERDICTS = {
+    "strong": "page.too_strong",
+    "weak": "page.too_weak",
+    "unclear": "page.unclear",
+    "fine": "page.fine",
+    "exempt": "page.exempt",
+}
+
+
+def view(bench: Bench) -> dict[str, Any]:
+    draft, found, versions = bench.draft, figures(bench), bench.project.work.versions
+    saved = versions[-1].draft if versions else draft
+    is_same_file = (saved.source, saved.attributes) == (draft.source, draft.attributes)
+    before = {row.id: row for row in saved.rows if is_same_file}
+    formulas, effects = editing.formula_cells(draft), _effects(found)
+
+    def cell(row: Row, column: str) -> dict[str, object]:
+        old, why = before.get(row.id, row).at(column), formulas.get((row.sheet, row.line, column))
+        told: dict[str, object] = {"text": editing.shown(row.at(column))}
+        if why or column in row.locked:
+            told["locked"] = said("bench.formula", why=why) if why else said("bench.locked")
+        if old != row.at(column):
+            told["edited"] = said("bench.was", old=editing.shown(old))
+        return told | (
+            {} if isinstance(row.at(column), str | None) else {"key": float(row.at(column))}
+        )
+
+    grid = {
+        "state": found.state,
+        "columns": [{"key": n, "title": editing.title(draft, n)} for n in draft.columns],
+        "effect": said("column.against_its_tier" if draft.tiers else "column.effect"),
+        "choices": {
+            "element": [*dict.fromkeys(n.element for n in draft.rows)],
+            "tier": draft.tiers,
+        },
+        "rows": [
+            {"id": row.id, "cells": [cell(row, n) for n in draft.columns]}
+            | {"effect": effects.get(row.id) if row.copies else None}
+            for row in draft.rows
+        ],
+    }
+    return {"figures": found, "grid": grid}
+
+
+def _effects(found: Figures) -> dict[int, dict[str, object]]:
+    if found.effects is None:
+        return {}
+    cards, told = found.effects._as_intended(found.effects._cards), dict[int, Any]()
+    for row in (each for each in found.draft.rows if each.copies):
+        card = cards[found.draft.designs[row.id]]
+        verdict = (
+            "exempt" if row.stands_out else card["verdict"] if found.effects._fair else "unclear"
+        )
+        effect = brief(estimate_in(card, "effect"), "points", signed=True)
+        told[row.id] = {
+            "key": card["effect"],
+            "text": f"{effect}",
+            "interval": f"{effect:interval}",
+            "verdict": verdict,
+            "word": said(_VERDICTS[verdict]),
+            "change": found.change(row.id),
+        }
+    return told
+
+
+def _edit(bench: Bench, form: Form) -> None:
+    bench.project.change(editing.with_cells(bench.draft, json.loads(form["cells"])))
+
+
+def _selected(form: Form) -> dict[int, set[str]]:
+    found: dict[int, set[str]] = {}
+    for key, column in json.loads(form["cells"]):
+        found.setdefault(key, set()).add(column)
+    return found
+
+
+def _remove(bench: Bench, form: Form) -> Message:
+    draft, gone = bench.draft, _selected(form)
+    bench.project.change(editing.with_rows(draft, (n for n in draft.rows if n.id not in gone)))
+    return Message("bench.removed", names=[row.name for row in draft.rows if row.id in gone])
+
+
+def _lock(bench: Bench, form: Form) -> None:
+    """Or unlock, if all are locked. A name stands for its whole card."""
+    draft = bench.draft
+    chosen = {n: {*draft.columns} if "name" in its else its for n, its in _selected(form).items()}
+    are_locked = all(chosen.get(row.id, set()) <= row.locked for row in draft.rows)
+    combine = frozenset.difference if are_locked else frozenset.union
+    rows = (row._replace(locked=combine(row.locked, chosen.get(row.id, ()))) for row in draft.rows)
+    bench.project.change(editing.with_rows(draft, rows))
+
+
+def _stand_out(bench: Bench, form: Form) -> None:
+    draft, chosen = bench.draft, _selected(form)
+    does = not all(row.stands_out for row in draft.rows if row.id in chosen)
+    rows = (row._replace(stands_out=does) if row.id in chosen else row for row in draft.rows)
+    bench.project.change(editing.with_rows(draft, rows))
+
+
+def _add(bench: Bench, form: Form) -> None:
+    bench.project.change(editing.with_new_card(bench.draft))
+
+
+ACTIONS = {"edit": _edit, "add": _add, "remove": _remove, "lock": _lock, "stand_out": _stand_out}

@@ -1,0 +1,141 @@
+"""The edits that `balance` finds, each to accept or reject."""
+
+import dataclasses
+import functools
+from typing import Any, NamedTuple
+
+from cardsim._design.balance.job import balance
+from cardsim._design.balance.result import Balance
+from cardsim._design.compare.sure_changes import measures_in, sure_changes
+from cardsim._design.measuring import lineups
+from cardsim._frontends.workbench import editing
+from cardsim._frontends.workbench.bench import Bench, Form
+from cardsim._frontends.workbench.draft import Draft
+from cardsim._frontends.workbench.figures import cards_wish, figures
+
+_SEARCH_GAMES, _GAIN_GAMES = 400_000, 300_000
+# They speak of flags and files, or of what the figures above already show.
+_UNTOLD = ("balance.still_uneven", "balance.still_out_of_tier", "balance.legendary")
+
+
+class Suggestion(NamedTuple):
+    number: int
+    rows: list[int]  # Equal rows are one card, and change together.
+    name: str
+    column: str
+    old: Any
+    new: Any
+
+    def is_open(self, draft: Draft) -> bool:
+        rows = [row for row in draft.rows if row.id in self.rows and row.copies]
+        cells = [row.at(self.column) for row in rows]
+        is_free = all(self.column not in row.locked | row.rejected for row in rows)
+        is_unchanged = sum(cells) == self.old if self.column == "copies" else {*cells} == {self.old}
+        return is_free and is_unchanged and len(rows) == len(self.rows)
+
+    def applied(self, draft: Draft) -> Draft:
+        rows, left = {row.id: row for row in draft.rows}, self.new
+        for key in self.rows:
+            new = self.new
+            if self.column == "copies":
+                new = left if key == self.rows[-1] else min(left, rows[key].copies)
+                left -= new
+            rows[key] = rows[key].with_cell(self.column, new)
+        return editing.with_rows(draft, rows.values())
+
+
+def _open(bench: Bench) -> list[Suggestion]:
+    asked = bench.asked.get("suggestions")
+    if not (asked and asked.task.is_done and asked.task.result):
+        return []
+    if asked.draft.source != bench.draft.source:
+        return []
+    found, draft = [], asked.draft
+    for number, each in enumerate(asked.task.result._edits):
+        kind, part, old, new = each.change
+        rows = [key for key, label in draft.labels.items() if label == each.label]
+        column = str(draft.attributes.index(part)) if kind == "value" else kind
+        found.append(Suggestion(number, rows, each.label, column, old, new))
+    return [each for each in found if each.is_open(bench.draft)]
+
+
+def view(bench: Bench) -> dict[str, Any]:
+    draft, found, open_ones = bench.draft, figures(bench), _open(bench)
+    asked, listed = bench.asked.get("suggestions"), []
+    if open_ones:
+        games = _games(bench, _GAIN_GAMES)
+        drafts = [draft, *(each.applied(draft) for each in open_ones)]
+        base, *tasks = bench.live.want(
+            "gains", [cards_wish(n, bench.players, games) for n in drafts]
+        )
+        for each, edited, task in zip(open_ones, drafts[1:], tasks, strict=True):
+            gain = None
+            if base.is_done and task.is_done and base.result and task.result:
+                gain = _gain(each, (base.result, draft), (task.result, edited))
+            listed.append((each, editing.title(draft, each.column), gain))
+    result: Balance | None = asked.task.result if asked and asked.task.is_done else None
+    return {
+        "figures": found,
+        "asked": asked,
+        "options": bench.kept.get("suggestions") or _usual_options(draft),
+        "listed": listed,
+        "findings": result._findings()[:1] if result else [],
+        "is_whole": bool(asked and result and asked.draft.key == draft.key)
+        and len(open_ones) == len(result._edits if result else ()),
+        "notes": [n for n in result._notes if n.code not in _UNTOLD] if result else [],
+        "rejected": sum(len(row.rejected) for row in draft.rows),
+        "shown": editing.shown,
+    }
+
+
+def _gain(suggestion: Suggestion, *sides: tuple[Any, Draft]) -> dict[str, Any]:
+    """Of this edit alone, made to the deck as it is now."""
+    card = suggestion.rows[0]
+    before, after = (measures_in(effects, draft.designs) for effects, draft in sides)
+    changes = sure_changes({n: before[n] for n in (card, "spread")}, after, is_final=True)
+    return {"card": changes.get(card), "spread": changes.get("spread")}
+
+
+def _games(bench: Bench, usual: int) -> int:
+    plan = lineups.table_plan(lineups.JUDGE, bench.players, bench.draft.deck, None, 0)
+    return lineups.games_for(lineups.made_brief(plan), None, usual, per_card=True)
+
+
+def _usual_options(draft: Draft) -> dict[str, Any]:
+    allow = draft.intent.allow or ["values", "elements"]
+    return {"edits": 10, "allow": allow, "bold": draft.intent.bold}
+
+
+def _ask(bench: Bench, form: Form) -> None:
+    options = {"edits": int(form["edits"]), "allow": form.getlist("allow"), "bold": "bold" in form}
+    bench.kept["suggestions"], draft = options, bench.draft
+    rows = tuple(row._replace(locked=row.locked | row.rejected) for row in draft.rows)
+    deck = draft.but(rows=rows, intent=dataclasses.replace(draft.intent, bold=False)).deck
+    sizes = {"players": bench.players, "games": _games(bench, _SEARCH_GAMES)}
+    bench.ask("suggestions", functools.partial(balance, deck, **options, **sizes))  # type: ignore[arg-type]
+
+
+def _chosen(bench: Bench, form: Form) -> list[Suggestion]:
+    return [each for each in _open(bench) if form["number"] in ("all", str(each.number))]
+
+
+def _accept(bench: Bench, form: Form) -> None:
+    draft = bench.draft
+    for each in _chosen(bench, form):
+        draft = each.applied(draft)
+    bench.project.change(draft)
+
+
+def _reject(bench: Bench, form: Form) -> None:
+    rows = {row.id: row for row in bench.draft.rows}
+    for each in _chosen(bench, form):
+        rows |= {n: rows[n]._replace(rejected=rows[n].rejected | {each.column}) for n in each.rows}
+    bench.project.change(bench.draft.but(rows=tuple(rows.values())))
+
+
+def _forgive(bench: Bench, form: Form) -> None:
+    rows = tuple(row._replace(rejected=frozenset()) for row in bench.draft.rows)
+    bench.project.change(bench.draft.but(rows=rows))
+
+
+ACTIONS = {"ask": _ask, "accept": _accept, "reject": _reject, "forgive": _forgive}

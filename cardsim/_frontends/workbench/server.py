@@ -1,0 +1,72 @@
+"""`cardsim.workbench`."""
+
+import contextlib
+import logging
+import os
+import secrets
+import socket
+import webbrowser
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from cardsim._common.context import notify
+from cardsim._common.errors import in_language, input_error, whole_number
+from cardsim._common.extras import require
+from cardsim._common.messages import Message, Option
+from cardsim._common.messages.language import VARIABLE, given_language, known
+from cardsim._deck_io.reading.choices import Choices, DeckFile
+
+_LOOPBACK = "127.0.0.1"
+_THREADS = 6
+
+
+def workbench(
+    deck: str | os.PathLike[str] | DeckFile | None = None,
+    *,
+    port: int | None = None,
+    browser: bool = True,
+    lang: str | None = None,
+) -> None:
+    """Serve the workbench until Ctrl-C, and print its address. It needs the extra `workbench`.
+
+    Args:
+        deck: The path of a deck file or description. By default, the page asks for one.
+        port: By default, any that is free.
+        browser: Whether to open the address in the browser.
+        lang: "en" or "uk". By default, the browser's language.
+    """
+    if not isinstance(deck, DeckFile):
+        deck = DeckFile(None if deck is None else Path(deck), Choices())
+    with in_language(lang), listening(deck, port) as (server, address):
+        print(address, flush=True)
+        notify(Message("bench.running"))
+        if browser:
+            webbrowser.open(address)
+        server.run()
+
+
+@contextlib.contextmanager
+def listening(deck: DeckFile, port: int | None) -> Iterator[tuple[Any, str]]:
+    """A server that is ready to `run`, and its address."""
+    require("flask", "workbench")
+    waitress = require("waitress", "workbench")
+    from cardsim._frontends.workbench.app import MAX_REQUEST_BYTES, make_app
+    from cardsim._frontends.workbench.library import Library
+
+    if deck.path is None and deck.options:
+        raise input_error("deck.option_without_file", option=Option(deck.options[0].name))
+    port = whole_number(Message("bench.the_port"), port or 0, 0, 2**16 - 1)
+    try:
+        listener = socket.create_server((_LOOPBACK, port))
+    except OSError:
+        raise input_error("bench.port_taken", number=port) from None
+    port, secret = listener.getsockname()[1], secrets.token_urlsafe(24)
+    lang = given_language() or known(os.environ.get(VARIABLE, ""))
+    logging.getLogger("waitress.queue").disabled = True  # It warns whenever a request has to wait.
+    with listener, contextlib.closing(Library()) as library:
+        first = library.open_file(deck.path, deck.choices) if deck.path else None
+        app = make_app(library, port, secret, first, lang)
+        limits = {"threads": _THREADS, "max_request_body_size": MAX_REQUEST_BYTES}
+        server = waitress.create_server(app, sockets=[listener], **limits)
+        yield server, f"http://{_LOOPBACK}:{port}/{secret}/"

@@ -1,0 +1,141 @@
+// Sends each action to the server, in order, and shows what it answers. Nothing is worked out here.
+
+import { Grid } from "./grid.js";
+import { morph } from "./morph.js";
+
+const BUSY_MS = 100, IDLE_MS = 1000;
+const { dataset } = document.body;
+const [screen, toast, offline] = ["screen", "toast", "offline"].map((id) => document.getElementById(id));
+const tab = crypto.randomUUID();
+const first = JSON.parse(dataset.state);
+let revision = first?.revision ?? 0, stamp = "", unanswered = 0, queue = Promise.resolve(), timer, fading;
+
+function tell(lines, isProblem) {
+  toast.firstElementChild.textContent = lines.join("\n");
+  toast.className = isProblem ? "bad" : "";
+  toast.hidden = false;
+  clearTimeout(fading);
+  if (!isProblem) fading = setTimeout(() => (toast.hidden = true), 6000);
+}
+toast.lastElementChild.onclick = () => (toast.hidden = true);
+
+async function post(fields) {
+  fields.set("tab", tab);
+  const response = await fetch(location.pathname, { method: "POST", body: fields }).catch(() => null);
+  if (!response || response.status === 403) {
+    if (!offline.open) offline.showModal();
+    return { problem: [] };
+  }
+  offline.close();
+  return response.ok ? response.json() : { problem: [dataset.failed] };
+}
+
+function show(answer) {
+  if (answer.problem?.length) tell(answer.problem, true);
+  else if (answer.notice) tell(answer.notice);
+  else if (answer.elsewhere > revision) tell([dataset.elsewhere]);
+  if (answer.html) {
+    ({ revision, stamp } = answer);
+    const wanted = document.createElement("template"), focused = document.activeElement;
+    const controls = () => [...screen.querySelectorAll("main button, main a")];
+    const place = controls().indexOf(focused);
+    wanted.innerHTML = answer.html;
+    morph(screen, wanted.content);
+    // A button that has done its work gives the keyboard to the one that takes its place.
+    if (place >= 0 && !focused.isConnected) (controls()[place] ?? controls().at(-1))?.focus();
+    grid?.show(answer.grid);
+  }
+  clearTimeout(timer);
+  if (first) timer = setTimeout(refresh, answer.busy ? BUSY_MS : IDLE_MS);
+}
+
+function refresh() {
+  queue = queue.then(async () => {
+    if (unanswered) return;
+    const fields = new FormData();
+    fields.set("stamp", stamp);
+    const answer = await post(fields);
+    if (answer.go) location.assign(answer.go);
+    show(answer);
+  });
+}
+
+// `seen` is the revision that was on the screen when the designer began this change.
+function send(action, fields = new FormData(), seen = revision, answered = () => {}) {
+  if (fields.getAll("file").some((file) => file.size > dataset.mostBytes)) return tell([dataset.tooBig], true);
+  fields.set("action", action);
+  fields.set("revision", seen);
+  unanswered += 1;
+  toast.hidden = true;
+  document.body.classList.add("sending");
+  queue = queue.then(async () => {
+    const answer = await post(fields);
+    document.body.classList.toggle("sending", --unanswered > 0);
+    answered(answer);
+    if (answer.go) location.assign(answer.go);
+    else show(answer);
+  });
+}
+
+function submit(form) {
+  const seen = form.typedAt?.revision;
+  form.typedAt = null;
+  send(form.dataset.action, new FormData(form), seen, (answer) => {
+    const isOwn = form.hasAttribute("data-auto") || form.matches("#save, #keep");
+    if (isOwn && !answer.problem && !form.typedAt) queueMicrotask(() => form.reset());
+  });
+}
+
+screen.addEventListener("input", ({ target }) => target.form && (target.form.typedAt ??= { revision }));
+screen.addEventListener("submit", (event) => {
+  event.preventDefault();
+  submit(event.target);
+});
+screen.addEventListener("change", ({ target }) => {
+  if (target.form?.hasAttribute("data-auto") && target.type !== "text") submit(target.form);
+});
+screen.addEventListener("focusout", ({ target: { form }, relatedTarget }) => {
+  if (form?.typedAt && form.hasAttribute("data-auto") && !form.contains(relatedTarget)) submit(form);
+});
+screen.addEventListener("click", (event) => {
+  const link = event.target.closest("a");
+  if (link && unanswered) {
+    event.preventDefault();
+    queue.then(() => toast.matches(".bad:not([hidden])") || link.click());
+  }
+});
+for (const kind of ["mouseover", "focusin"]) {
+  screen.addEventListener(kind, ({ target }) => {
+    const cards = target.closest("[data-cards]")?.dataset.cards.split(" ") ?? [];
+    for (const card of screen.querySelectorAll("[data-card]")) card.classList.toggle("raised", cards.includes(card.dataset.card));
+  });
+}
+addEventListener("beforeunload", (event) => {
+  document.activeElement.blur();
+  if (unanswered) event.preventDefault();
+});
+addEventListener("keydown", (event) => {
+  // By the key's place, so that it works in any keyboard layout.
+  const key = /^[a-z]$/i.test(event.key) ? event.key.toLowerCase() : event.code.at(-1)?.toLowerCase();
+  if (first && (event.ctrlKey || event.metaKey) && "zy".includes(key) && !event.target.matches("input")) {
+    event.preventDefault();
+    send(key === "y" || event.shiftKey ? "redo" : "undo");
+  }
+});
+addEventListener("dragover", (event) => event.preventDefault());
+addEventListener("drop", (event) => {
+  event.preventDefault();
+  const fields = new FormData(), picker = document.getElementById("picker");
+  for (const file of event.dataTransfer.files) fields.append("file", file);
+  if (picker && fields.has("file")) send(picker.dataset.action, fields);
+});
+offline.addEventListener("cancel", (event) => event.preventDefault());
+
+const editor = document.getElementById("editor");
+const grid = editor && new Grid(editor, () => revision, (action, cells, seen, answered) => {
+  const fields = new FormData();
+  fields.set("cells", JSON.stringify(cells));
+  send(action, fields, seen, answered);
+});
+grid?.show(first.grid);
+if (first) refresh();

@@ -1,0 +1,104 @@
+"""A thread that does the most wanted job, and drops it as soon as another is wanted more."""
+
+import logging
+import threading
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from cardsim._common.errors import CancelledError, WordedError
+from cardsim._common.messages import Message
+from cardsim._common.progress import Progress
+
+# A key for its result, and a function that takes `progress`, `notes` and `cancel`.
+Wish = tuple[Hashable, Callable[..., Any]]
+_MOST_KEPT = 80
+
+
+@dataclass(eq=False)
+class Task:
+    work: Callable[..., Any]
+    is_done: bool = False
+    result: Any = None  # Until it is done, the estimate so far.
+    problem: Message | None = None
+    share_done: float = 0
+    notes: list[Message] = field(default_factory=list)
+    cancel: threading.Event = field(default_factory=threading.Event)
+
+
+class Worker:
+    """`ticks` rises whenever there is something new to show."""
+
+    def __init__(self) -> None:
+        self.ticks, self._changed = 0, threading.Condition()
+        self._tasks: dict[Hashable, Task] = {}
+        self._wanted: dict[str, list[Task]] = {}
+        self._running: Task | None = None
+        self._is_closed = False
+        self._thread = threading.Thread(target=self._work, daemon=True)
+        self._thread.start()
+
+    @property
+    def is_busy(self) -> bool:
+        with self._changed:
+            return self._next() is not None
+
+    def want(self, topic: str, wishes: Sequence[Wish]) -> list[Task]:
+        """In place of the topic's earlier wishes. Topics are served in the order first asked."""
+        with self._changed:
+            for key, work in wishes:
+                self._tasks[key] = self._tasks.pop(key, Task(work))
+            tasks = self._wanted[topic] = [self._tasks[key] for key, _ in wishes]
+            for key in [*self._tasks][:-_MOST_KEPT]:
+                del self._tasks[key]
+            self._reconsider()
+        return tasks
+
+    def forget_wishes(self) -> None:
+        with self._changed:
+            self._wanted = {topic: [] for topic in self._wanted}
+
+    def close(self) -> None:
+        with self._changed:
+            self._wanted, self._is_closed = {}, True
+            self._reconsider()
+        self._thread.join()
+
+    def _reconsider(self) -> None:
+        if self._running and self._running is not self._next():
+            self._running.cancel.set()
+        self._changed.notify()
+
+    def _next(self) -> Task | None:
+        return next((n for its in self._wanted.values() for n in its if not n.is_done), None)
+
+    def _work(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._is_closed or self._next())
+                if (task := self._next()) is None:
+                    return
+                self._running, task.cancel, task.notes = task, threading.Event(), []
+            self._run(task)
+            self._running = None
+            self.ticks += 1
+
+    def _run(self, task: Task) -> None:
+        def progress(now: Progress) -> None:
+            task.result, task.share_done = now.estimate or task.result, now.done / now.total
+            self.ticks += 1
+
+        def note(message: Message) -> None:
+            task.notes.append(message)
+            self.ticks += 1
+
+        try:
+            task.result = task.work(progress=progress, notes=note, cancel=task.cancel)
+        except CancelledError:
+            return
+        except WordedError as error:
+            task.result, task.problem = None, error.message
+        except Exception:  # The designer must not be left waiting for ever.
+            logging.getLogger(__name__).exception("A job failed.")
+            task.result, task.problem = None, Message("bench.failed")
+        task.is_done = True
