@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
 from cardsim._common.errors import input_error, suggestion, whole_number
@@ -262,7 +262,10 @@ def game_named(rules: Rules) -> Message:
     return Message("game.full_game" if rules.mode == "full" else "game.short_game")
 
 
-def describe_rules(rules: Rules) -> Message:
-    changes = [change for change in changed_switches(rules) if not change.startswith("mode=")]
+def describe_rules(rules: Rules, varied: Collection[str] = ()) -> Message:
+    """The switches that are `varied` are left unsaid."""
+    changes = [n for n in changed_switches(rules) if n.partition("=")[0] not in ("mode", *varied)]
+    if varied and not changes and changed_switches(rules):
+        return game_named(rules)
     code = "game.changed_rules" if changes else "game.default_rules"
     return Message(code, game=game_named(rules), changes=changes)

@@ -169,6 +169,6 @@ def _are_alike(one: BaseStrategy, other: BaseStrategy) -> bool:
         return False
 
 
-def describe_deck(plan: Settings) -> Message:
-    rules = describe_rules(plan.rules)
+def describe_deck(plan: Settings, varied: Sequence[str] = ()) -> Message:
+    rules = describe_rules(plan.rules, varied)
     return Message("design.deck", name=plan.deck.name, count=len(plan.deck), rules=rules)

@@ -202,3 +202,28 @@ def test_a_tier_given_for_a_card_and_a_deck_without_its_flag_are_named():
     tiered()
     assert "is a tier" in cli("balance", "--deck", "tiered.csv", "--legendary", "epic").err
     assert "--deck tiered.csv" in cli("balance", "tiered.csv").err
+
+
+def test_a_page_for_a_change_goes_by_tiers_and_does_not_count_cards_from_too_few_games(folder):
+    deck, changes = tiered(), {"Relic.speed": 10, "Relic.magic": 10, "Upstart.element": "Shade"}
+    for games in (2000, 200_000):
+        cardsim.compare(deck, changes=changes, games=games, page=f"{games}.html")
+    few, many = ((folder / f"{games}.html").read_text("utf-8") for games in (2000, 200_000))
+    assert "too strong or too weak goes from" not in few
+    relic = cardsim.cards(deck, games=200_000).cards().loc["Relic"]
+    assert f"{100 * relic.tier_effect:+.2f}" in many
+    assert (
+        f"{100 * relic.effect:+.2f}" not in many.partition("cards whose effect changes")[2][:1500]
+    )
+
+
+def test_an_element_in_two_alphabets_is_pointed_out(folder):
+    rows = [f"c{n},{'Вогонь' if n else 'Boгoнь'},{n}" for n in range(6)]
+    (folder / "mixed.csv").write_text("\n".join(["name,element,speed", *rows]), "utf-8")
+    assert "may be a typo for 'Вогонь'" in cli("deck", "mixed.csv").out
+
+
+def test_the_heading_of_a_sweep_has_no_rule_that_varies():
+    rules = "--rule hand_size=3 --rule laps=one --rule 2:tie_penalty=die"
+    ran = cli("sweep", *f"{rules} --vary players=2,3 --vary hand_size=3,4 --games 100".split())
+    assert ran.out.splitlines()[0].endswith("short game, laps=one")

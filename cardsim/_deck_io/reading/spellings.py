@@ -12,6 +12,10 @@ _MOST_COMPARED = 200
 _CASES = (str.islower, str.istitle)
 
 
+# Latin letters that pass for Cyrillic ones, at least as capitals.
+_LOOKALIKES = str.maketrans("abcehikmoptxy", "авсенікмортху")
+
+
 def _identity(element: str) -> str:
     return key(element).rstrip(".") or element
 
@@ -57,6 +61,8 @@ def likely_typos(elements: list[str]) -> list[tuple[str, str]]:
 
 
 def _are_close(one: str, other: str) -> bool:
+    if one.translate(_LOOKALIKES) == other.translate(_LOOKALIKES):
+        return True
     if abs(len(one) - len(other)) > 2 or min(len(one), len(other)) < 3:
         return False
     if re.sub(r"\d", "", one) == re.sub(r"\d", "", other):

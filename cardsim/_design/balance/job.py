@@ -208,7 +208,8 @@ def _still_uneven(allowed: AllowedEdits, after: Measured) -> list[Message]:
     uneven = [
         (allowed.original.labels[design], card.estimate)
         for design, card in after.against_tiers.items()
-        if allowed.counted[design] and max(card.estimate.low, -card.estimate.high) > TOLERANCE
+        for joint in [card.jointly(len(after.against_tiers))]
+        if allowed.counted[design] and max(joint.low, -joint.high) > TOLERANCE
     ]
     named = [
         Message("balance.card_effect", name=name, effect=Quantity(effect, "points", True))

@@ -181,14 +181,14 @@ class Balance(Account):
         return Message("balance.kinds", kinds=kinds) if counts.keys() - {"value"} else None
 
     def _page(self) -> Page:
-        before, after = (side.effects for side in self._sides)
+        before, after = (side.against_tiers for side in self._sides)
         tables = [
             (lineups.describe_games(plan, games), [*changes.values()])
             for plan, games, changes in self._checks
         ]
         return change_page(
             [each.side for each in self._sides],
-            self._edit_columns() if self._edits else None,
+            self._edit_columns(by_card=True) if self._edits else None,
             tables,
             [change_between(before[design], after[design]) for design in after],
             [*self._findings()[1:], *self._notes, Message("design.in_points")],
@@ -225,11 +225,13 @@ class Balance(Account):
             [headings("column.measure", "column.now"), *(row[:2] for row in columns.rows[1:])], {1}
         )
 
-    def _edit_columns(self) -> Columns:
+    def _edit_columns(self, by_card: bool = False) -> Columns:
         effect = "column.against_its_tier" if self._plan.deck.tiers else "column.cards_effect"
         header = ("column.card", "column.row", "column.edit", "column.from", "column.to")
         rows = [headings(*header, effect, "column.after_all_edits")]
-        for _, card, label, change, _, effects in self._edits:
+        labels = [each.label for each in self._edits]
+        edits = sorted(self._edits, key=lambda each: labels.index(each.label) * by_card)
+        for _, card, label, change, _, effects in edits:
             rows.append(
                 [
                     label,

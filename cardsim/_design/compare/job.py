@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias, Unpack
 
 from cardsim._analysis.statistics.ratios import Estimate
+from cardsim._common.context import notify
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike, open_deck
@@ -80,6 +81,8 @@ def compare(
     before = plan_of(a)
     after = with_changes(before if b is None else plan_of(b), changes or {})
     note_idle_switches([before, after])
+    if all(getattr(before, each) == getattr(after, each) for each in ("deck", "rules", "entrants")):
+        notify(Message("compare.same_sides"))
     count = min(lineups.games_for(plan, games, USUAL_GAMES) for plan in (before, after))
     runner.expect(4 * count)
 

@@ -11,7 +11,7 @@ from cardsim._design.measuring import lineups
 from cardsim._design.measuring.changes import change_columns, change_data
 from cardsim._design.measuring.differences import Difference, differences
 from cardsim._design.measuring.distinct_cards import distinct_cards
-from cardsim._design.measuring.measures import Change
+from cardsim._design.measuring.measures import Change, change
 from cardsim._design.measuring.plain_data import frame, json_cell, messages_data
 from cardsim._design.pages.change import Side, change_page
 from cardsim._design.pages.page import Page
@@ -119,11 +119,15 @@ class Comparison(Account):
             rows += [[name, said(code), "", ""] for name in names]
         header = headings("column.card", "column.edit", "column.from", "column.to")
         games = Message("compare.games", count=self._games, seed=self._plans[0].seed)
+        cards = [*self._cards.values()]
+        if all(plan.deck.tiers for plan in self._plans):
+            before, after = (each._by_tier.cards() for each in effects)
+            cards = [change(before[old], after[new]) for old, new in self._cards]
         return change_page(
             [Side(each, counted_designs(each._settings.deck).tolist()) for each in effects],
             Columns([header, *rows], {2, 3}) if rows else None,
             [(games, [*self._changes.values()])],
-            [*self._cards.values()],
+            cards,
             [Message("design.in_points")],
         )
 
@@ -163,7 +167,8 @@ class Comparison(Account):
                 else "column.cards_effect"
             )
             blocks.append(change_columns(shown[:_MOST_CARDS_SHOWN], among, title, ["A", "B"]))
-        return [*blocks, [Message("design.in_points")]]
+        tiers = [Message("compare.not_by_tier")] * bool(shown and self._plans[0].deck.tiers)
+        return [*blocks, [Message("design.in_points"), *tiers]]
 
 
 def _sized(each: Change) -> Message:

@@ -101,7 +101,12 @@ class Trial:
 
     @property
     def halfway_comebacks(self) -> Estimate:
-        return Ratio().share() if self.halfway is None else self.comebacks[self.halfway]
+        """Between the two nearest rounds, or a game a little longer would make the figure jump."""
+        if not self.comebacks:
+            return Ratio().share()
+        middle, rounds = self.figure("rounds").value / 2, [*self.comebacks]
+        ends = np.transpose([*self.comebacks.values()])
+        return Estimate(*(float(np.interp(middle, rounds, each)) for each in ends))
 
 
 def play_trials(

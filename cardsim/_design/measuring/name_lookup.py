@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from cardsim._common.errors import InputError, input_error, suggestion
-from cardsim._common.messages import Message
+from cardsim._common.messages import Message, said
 from cardsim._game.deck import Deck, cards_called, exact_value
 
 PARTS = ("element", "copies")  # Of a card, beside its values.
@@ -35,10 +35,16 @@ def find_cell(deck: Deck, typed: str) -> tuple[str, str] | None:
     """The card and attribute of `Card.attribute`, or one of `PARTS`. Names may hold dots."""
     for dot in (match.start() for match in re.finditer(r"\.", typed)):
         card = matching(typed[:dot], card_names(deck))
-        attribute = matching(typed[dot + 1 :], deck.attributes) or matching(typed[dot + 1 :], PARTS)
+        attribute = matching(typed[dot + 1 :], deck.attributes) or _part(typed[dot + 1 :])
         if card is not None and attribute is not None:
             return card, attribute
     return None
+
+
+def _part(typed: str) -> str | None:
+    """In English, or as the reader's language prints it."""
+    names = {said("design.element"): "element", said("design.copies"): "copies"}
+    return matching(typed, PARTS) or names.get(matching(typed, names) or "")
 
 
 def no_such_cell(deck: Deck, typed: str) -> InputError:

@@ -46,8 +46,10 @@ class CardMap(NamedTuple):
     key: dict[str, Message]  # By verdict.
 
 
-def card_map(title: Message, effects: CardEffects, counted: Sequence[bool]) -> CardMap:
-    """`counted` is false for the cards that are meant to stand out."""
+def card_map(
+    title: Message, effects: CardEffects, counted: Sequence[bool], order: Sequence[str] = ()
+) -> CardMap:
+    """`counted` is false for the cards that are meant to stand out. `order` is of the elements."""
     cards = effects._as_intended(effects._cards)
     for card, is_counted in zip(cards, counted, strict=True):
         # Without a winner every effect is nought, which says nothing about a card.
@@ -55,6 +57,7 @@ def card_map(title: Message, effects: CardEffects, counted: Sequence[bool]) -> C
         card["verdict"] = verdict if is_counted else "exempt"
     cards.sort(key=lambda card: (not _is_faulty(card), -abs(card["effect"] or 0)))
     groups, columns = _elements(effects, cards), _tiers(effects._settings.deck.tiers)
+    groups.sort(key=lambda its: order.index(its[0]) if its[0] in order else len(order))
     names = _NAMES_IN_ALL if len(groups) == 1 else _NAMES_IN_ROW
     room = max(_TILES_IN_ROW, _TILES_IN_ALL // len(groups)) // len(columns)
     may_be_named = {

@@ -17,6 +17,7 @@ from cardsim._design.pages.page import Group, Item, Page
 
 _SIDES = ("column.before", "column.after")
 _MOST_CARDS_CHARTED = 8
+_MANY_UNCLEAR = 0.25
 _MOVED = {"higher": "page.goes_up", "lower": "page.goes_down"}
 
 
@@ -24,10 +25,14 @@ class Side(NamedTuple):
     effects: CardEffects
     counted: Sequence[bool]  # By design: whether it is meant to be even.
 
-    @property
-    def uneven(self) -> int:
+    def judged(self, *verdicts: str) -> int:
         rows = zip(self.effects._as_intended(self.effects._cards), self.counted, strict=True)
-        return sum(row["verdict"] in ("strong", "weak") for row, counts in rows if counts)
+        return sum(row["verdict"] in verdicts for row, counts in rows if counts)
+
+    def told(self, name: Message) -> Message:
+        uneven, unclear = self.judged("strong", "weak"), self.judged("unclear")
+        found = Message("page.side_map" if uneven else "page.none_uneven", side=name, count=uneven)
+        return sentences(found, Message("page.side_unclear", count=unclear) if unclear else None)
 
 
 def change_page(
@@ -44,7 +49,9 @@ def change_page(
     cards_moved = [each for each in cards if each.verdict(len(cards)) in _MOVED]
     cards_moved.sort(key=lambda each: -abs(each.value))
     items = [_item(each, len(main)) for each in moved]
-    items += [_cards_item(cards_moved)] if cards_moved else []
+    items += (
+        [_cards_item(cards_moved, all(plan.deck.tiers for plan in plans))] if cards_moved else []
+    )
     steady = [_item(each, len(main)) for each in main if each.verdict(len(main)) not in _MOVED]
     evidence = [_table(title, changes, len(changes), "column.measure") for title, changes in tables]
     if cards_moved:
@@ -64,7 +71,7 @@ def change_page(
         verdict=verdict or _verdict(sides, len(moved), bool(cards_moved)),
         level="change",
         maps=[
-            card_map(Message("page.side_map", side=Message(code), count=side.uneven), *side)
+            card_map(side.told(Message(code)), *side, plans[0].deck.elements)
             for code, side in zip(_SIDES, sides, strict=True)
         ],
         edits=edits and PageTable.of(Message("page.edits"), edits),
@@ -80,10 +87,13 @@ def change_page(
 def _verdict(sides: Sequence[Side], figures: int, have_cards_moved: bool) -> Message:
     if not (figures or have_cards_moved):
         return Message("page.no_change")
-    before, after = (side.uneven for side in sides)
+    before, after = (side.judged("strong", "weak") for side in sides)
+    uneven = Message("report.fewer_uneven", before=before, after=after) if before != after else None
+    if any(side.judged("unclear") > _MANY_UNCLEAR * len(side.counted) for side in sides):
+        uneven = Message("page.too_few_games")
     return sentences(
         Message("page.figures_change", count=figures) if figures else Message("page.only_cards"),
-        Message("report.fewer_uneven", before=before, after=after) if before != after else None,
+        uneven,
     )
 
 
@@ -110,7 +120,7 @@ def _item(change: Change, among: int) -> Item:
     return Item(label, plain, Message(code, size=_difference(change)), Chart(label, marks, unit))
 
 
-def _cards_item(changes: Sequence[Change]) -> Item:
+def _cards_item(changes: Sequence[Change], by_tier: bool) -> Item:
     first, shown = changes[0], changes[:_MOST_CARDS_CHARTED]
     before, after = (brief(side.estimate, "points", True) for side in (first.before, first.after))
     plain = Message("page.card_moves_most", name=first.before.label, before=before, after=after)
@@ -120,6 +130,7 @@ def _cards_item(changes: Sequence[Change]) -> Item:
     ]
     marks = [Mark(each.before.label, each.after.estimate, each.before.estimate) for each in shown]
     names = [Message(code) for code in reversed(_SIDES)]
-    chart = Chart(Message("column.cards_effect"), marks, "points", signed=True, sides=names)
+    title = Message("column.against_its_tier" if by_tier else "column.cards_effect")
+    chart = Chart(title, marks, "points", signed=True, sides=names)
     headline = Message("page.cards_change", count=len(changes))
     return Item(headline, plain, Message("page.card_differences", sizes=sizes), chart)

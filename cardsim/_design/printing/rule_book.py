@@ -58,19 +58,18 @@ def _sentences(rules: Rules) -> dict[str, list[Message | None]]:
 def rule_book(tables: Mapping[int, Rules]) -> Iterator[tuple[Message, list[Rule]]]:
     """Each heading with its rules. One that does not hold at every table says where it does."""
     told = {players: _sentences(rules) for players, rules in tables.items()}
-    printed = [_sentences(Rules(mode="short")), _sentences(Rules(mode="full"))]
-    for heading, places in printed[0].items():
+    for heading, places in _sentences(Rules()).items():
         rules = []
-        for place in range(len(places)):
+        for place, usual in enumerate(places):
             where: dict[Message, list[int]] = {}
             for players, its in told.items():
                 if sentence := its[heading][place]:
                     where.setdefault(sentence, []).append(players)
             for sentence, counts in where.items():
-                is_printed = any(sentence == each[heading][place] for each in printed)
+                is_house_rule = sentence != usual
                 if len(counts) < len(tables):
                     sentence = Message("print.at_tables", at=players_listed(counts), rule=sentence)
-                rules.append(Rule(sentence, not is_printed))
+                rules.append(Rule(sentence, is_house_rule))
         yield Message(heading), rules
 
 

@@ -68,7 +68,7 @@ def _outline(folder: Path, identity: Identity, state: Any) -> Outline:
         "design.deck" if "deck" in state else "sweep.unnamed_deck",
         name=state.get("deck"),
         count=len(identity["cards"]),
-        rules=describe_rules(with_switches(Rules(), switches)),
+        rules=describe_rules(with_switches(Rules(), switches), axes),
     )
     # An older checkpoint has no name for the deck, and has the pace only in this label.
     pace = state.get("pace") or float(re.findall(r"\d[\d.e+-]*", figures[0]["minutes"].label)[0])

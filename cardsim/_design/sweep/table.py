@@ -22,7 +22,9 @@ class SweepTable(Spoken):
         self._grid, self._figures = grid, figures
         self._names = [setting.name for setting in grid.axes]
         base, axes = grid.base, dict(zip(self._names, grid.axes.values(), strict=True))
-        deck, pace = describe_deck(base), intent_of(base.deck).pace
+        tables = base.deck._history.table_rules.then(base.overrides).by_table.values()
+        varied = [*axes, *(name for its in tables for name in its if "players" in axes)]
+        deck, pace = describe_deck(base, varied), intent_of(base.deck).pace
         self._outline = Outline(axes, figures, deck, base.names, grid.games, base.seed, pace)
 
     def table(self) -> "pd.DataFrame":

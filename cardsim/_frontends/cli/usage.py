@@ -40,7 +40,8 @@ def _write_help(command: Any, ctx: Any, formatter: Any) -> None:
     for each in command.get_params(ctx):
         if record := each.get_help_record(ctx):
             code = "cli.options" if each.param_type_name == "option" else "cli.arguments"
-            sections[code].append((_placeholders(record[0]), help_text(each.help or "")))
+            name = re.sub(r" <.*>$", "", record[0]) if code == "cli.arguments" else record[0]
+            sections[code].append((_placeholders(name), help_text(each.help or "")))
     sections["cli.commands"] = [
         (name, _description(its).partition("\n")[0])
         for name, its in getattr(command, "commands", {}).items()

@@ -1,6 +1,7 @@
 """The workbench's addresses. A page is drawn here, and asked for again as it changes."""
 
 import io
+import mimetypes
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -77,6 +78,7 @@ def make_app(library: Library, port: int, secret: str, first: str | None, lang: 
     app = flask.Flask(__name__, static_url_path=f"{root}static")
     app.config.update(MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES, MAX_FORM_MEMORY_SIZE=MAX_REQUEST_BYTES)
     guard(app, port, secret)
+    mimetypes.add_type("text/javascript", ".js")  # Windows may say otherwise, and block it.
 
     def drawn(template: str, **values: Any) -> str:
         return _TEMPLATES.get_template(f"{template}.html").render(

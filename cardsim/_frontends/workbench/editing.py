@@ -52,7 +52,7 @@ def with_cells(draft: Draft, cells: Iterable[tuple[int, str, str]]) -> Draft:
     for key, column, text in cells:
         if (row := rows.get(added(key) if key < 0 else key)) is None:
             continue
-        where = Message("balance.cell", card=row.name, part=title(draft, column))
+        where = Message("bench.cell", card=row.name, part=title(draft, column))
         if text == shown(row.at(column)):
             continue
         if why := formulas.get((row.sheet, row.line, column)):

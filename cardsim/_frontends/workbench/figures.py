@@ -85,7 +85,9 @@ def figures(bench: Bench) -> Figures:
             found.changes = sure_changes(before, found.measures, is_done)
     elif not is_done:
         found.draft, found.effects, found.measures = last.draft, last.effects, last.measures
-    found.goals, found.earlier_goals = _goals(draft, now, tables), _goals(saved, then, tables_then)
+    found.goals, earlier = _goals(draft, now, tables), _goals(saved, then, tables_then)
+    labels = {name: goal.label for name, goal in found.goals.items()}
+    found.earlier_goals = {n: goal for n, goal in earlier.items() if goal.label == labels.get(n)}
     if not (is_done and tables.is_done):
         found.stale_goals = last.goals.keys() - found.goals.keys()
         found.goals = last.goals | found.goals
@@ -100,5 +102,10 @@ def _goals(draft: Draft, effects: Task, tables: Task) -> dict[str, Goal]:
     except InputError:  # A rule names a card that is gone.
         found = quick_goals(draft.but(intent=replace(draft.intent, keep=())).deck, *known)
         return found | {
-            "keep": Goal(Message("report.goal_keep", count=1), "missed", "cards", is_own=True)
+            "keep": Goal(
+                Message("report.goal_keep", count=len(draft.intent.keep)),
+                "missed",
+                "cards",
+                is_own=True,
+            )
         }

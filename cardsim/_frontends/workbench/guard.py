@@ -29,6 +29,6 @@ def guard(app: Flask, port: int, secret: str) -> None:
     def confine(response: Response) -> Response:
         response.headers.update(_HEADERS)
         # A report brings a policy of its own, which allows nothing but its style and script.
-        if "Content-Disposition" not in response.headers:
+        if request.endpoint != "download":
             response.headers["Content-Security-Policy"] = _POLICY
         return response

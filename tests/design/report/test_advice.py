@@ -2,10 +2,15 @@
 
 import json
 import shlex
+from unittest import mock
 
 import pytest
 
 import cardsim
+from cardsim._analysis.statistics.ratios import Estimate
+from cardsim._design.judging.trials import Trial, play_trials
+from cardsim._design.measuring.lineups import table_plan
+from cardsim._running.runner import Runner
 from tests.design.decks import tiered
 from tests.design.report.decks import rebuilt
 from tests.support import cli
@@ -107,3 +112,16 @@ def test_it_comes_to_an_end_with_tiers_and_many_games(seed):
     first, *_, last = followed("cardsim report --deck tiered.csv --players 2..4 --games 300000")
     spreads = [each["card_effects"][0]["tier_spread"]["value"] for each in (first, last)]
     assert spreads[1] < spreads[0] / 2
+
+
+def test_a_game_that_is_a_little_longer_has_about_as_many_comebacks():
+    deck = cardsim.sample_deck()
+    plan = table_plan("tactician", 3, deck, None, 0)
+    (trial,) = play_trials(Runner(1, lambda now: None), [(plan, 20_000)], with_skill=False)
+
+    def comebacks(rounds):
+        with mock.patch.object(Trial, "figure", return_value=Estimate(rounds, rounds, rounds)):
+            return trial.halfway_comebacks.value
+
+    assert comebacks(8) - comebacks(10) > 0.03
+    assert comebacks(8.98) == pytest.approx(comebacks(9.02), abs=0.002)

@@ -38,7 +38,12 @@ class Advice(NamedTuple):
             sum(row["verdict"] in ("strong", "weak") for row in run.cards)
             for run in (edits.before, edits.after)
         ]
-        fewer = Message("report.fewer_uneven", before=counts[0], after=counts[1])
+        fewer = Message(
+            "report.fewer_uneven_at",
+            before=counts[0],
+            after=counts[1],
+            players=edits.after.plan.players,
+        )
         fewer_if_any = fewer if any(counts) else None
         remedy = sentences(found._gain(found._checks[0].spread), found._kinds(), fewer_if_any)
         advice = _told(remedy, gain, side_effects(self.evidence.trials, edits.trials, limits))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from cardsim._common.messages import Message
 from cardsim._deck_io.intent import Intent, intent_of
 from cardsim._design.balance.allowed_edits import counted_designs
-from cardsim._design.judging.phrases import deck_told, goals_told
+from cardsim._design.judging.phrases import deck_told, goals_told, sentences
 from cardsim._design.measuring.lineups import describe_table
 from cardsim._design.pages.card_map import card_map
 from cardsim._design.pages.page import Group, Item, Page, Step
@@ -13,6 +13,9 @@ from cardsim._design.report.evidence.gathering import Evidence
 from cardsim._design.report.finding import LEVELS, SOURCES, Finding
 from cardsim._design.report.page import deck_sections, table_sections
 from cardsim._design.report.page.goals import goals
+
+# New rules change what each card is worth, so edits made before them would be wasted.
+_LENGTH_GOALS = ("report.shorter_than_goal", "report.longer_than_goal")
 
 
 def introduction(evidence: Evidence) -> list[Message]:
@@ -24,8 +27,11 @@ def introduction(evidence: Evidence) -> list[Message]:
 
 
 def conclusion(findings: list[Finding]) -> Message:
-    is_advised = any(each.advice for each in findings)
-    return Message("report.advice_was_played" if is_advised else "report.nothing_to_advise")
+    if not (advised := [each for each in findings if each.advice]):
+        return Message("report.nothing_to_advise")
+    is_later = any(each.headline.code in _LENGTH_GOALS for each in advised[1:])
+    first = Message("report.rules_before_cards") if is_later else None
+    return sentences(Message("report.advice_was_played"), first)
 
 
 def page(evidence: Evidence, findings: list[Finding], account: Sequence[Message]) -> Page:
@@ -76,6 +82,12 @@ def _commands(finding: Finding) -> list[str]:
 
 
 def _next_step(problems: list[Finding]) -> Step:
+    for each in problems[1:]:
+        if each.headline.code in _LENGTH_GOALS and each.step:
+            first, run = Message("report.rules_before_cards"), Message("report.run_rules")
+            return Step(
+                sentences(each.headline, first, run if each.then else None), _commands(each)
+            )
     advised = next((each for each in problems if each.step), None)
     if not (advised and advised.step):
         return Step(Message("report.next_by_hand" if problems else "report.next_playtest"))

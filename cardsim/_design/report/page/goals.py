@@ -37,6 +37,17 @@ _USUAL = {
     "comebacks": "report.check_comebacks",
 }
 
+_FAULTS = {
+    "seat_gap": "report.fault_seats",
+    "skill_lead": "report.fault_skill",
+    "rounds": "report.fault_rounds",
+    "minutes": "report.fault_minutes",
+    "unfinished": "report.fault_finished",
+    "tied_rounds": "report.fault_ties",
+    "drawn_games": "report.fault_draws",
+    "comebacks": "report.fault_comebacks",
+}
+
 
 def goals(evidence: Evidence, findings: list[Finding]) -> list[Goal]:
     deck = evidence.plan.deck
@@ -74,11 +85,12 @@ def quick_goals(deck: Deck, effects: CardEffects | None, trials: Trials | None) 
 
 def faults_at(trial: Trial, intent: Intent) -> tuple[Verdict | None, list[Message]]:
     """Whether one table meets the designer's goals, if any; and the checks that it fails."""
-    own = goals_named(intent)
-    found = _listed(dict(_of_limits([trial], limits_for(intent), own.keys())), own).values()
-    verdicts = [goal.verdict for goal in found if goal.is_own]
-    failed = [goal.label for goal in found if goal.verdict == "missed" and not goal.is_own]
-    return next(iter(verdicts), None), failed
+    judged = [(limit, limit.verdict(trial)) for limit in limits_for(intent)]
+    failed = [Message(_FAULTS[n.name]) for n, its in judged if its == "missed" and not n.is_goal]
+    own = {its for limit, its in judged if limit.is_goal}
+    if UNFINISHED.verdict(trial) == "missed":
+        own = own and own | {"unclear"}
+    return next((each for each in _WORST_FIRST if each in own), None), failed
 
 
 def _own_goals(intent: Intent) -> dict[str, Message]:

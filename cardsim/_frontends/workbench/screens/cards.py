@@ -23,11 +23,12 @@ def view(bench: Bench) -> dict[str, Any]:
     draft, found, versions = bench.draft, figures(bench), bench.project.work.versions
     saved = versions[-1].draft if versions else draft
     is_same_file = (saved.source, saved.attributes) == (draft.source, draft.attributes)
-    before = {row.id: row for row in saved.rows if is_same_file}
+    before = {(row.id, row.line): row for row in saved.rows if is_same_file}
     formulas, effects = editing.formula_cells(draft), _effects(found)
 
     def cell(row: Row, column: str) -> dict[str, object]:
-        old, why = before.get(row.id, row).at(column), formulas.get((row.sheet, row.line, column))
+        old = before.get((row.id, row.line), row).at(column)
+        why = formulas.get((row.sheet, row.line, column))
         told: dict[str, object] = {"text": editing.shown(row.at(column))}
         if why or column in row.locked:
             told["locked"] = said("bench.formula", why=why) if why else said("bench.locked")

@@ -1,6 +1,7 @@
 """What the designer takes away."""
 
 import tempfile
+from contextvars import Context
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -36,7 +37,9 @@ def files(bench: Bench) -> Files:
     stem = _stem(bench)
     if bench.kept.get("export", (None,))[0] != stem:
         with tempfile.TemporaryDirectory() as folder:
-            bench.kept["export"] = stem, _files(bench.draft.deck, Path(folder, f"{stem}.toml"))
+            # In a context of its own, so that the browser's language is not saved with the deck.
+            made = Context().run(_files, bench.draft.deck, Path(folder, f"{stem}.toml"))
+            bench.kept["export"] = stem, made
     kept: Files = bench.kept["export"][1]
     return kept
 

@@ -8,10 +8,10 @@ from cardsim._common.messages.options import FIELDS
 from cardsim._deck_io.loading import file_content
 from cardsim._deck_io.preview import ATTRIBUTE, LABELS, LEFT_OUT, Preview, preview
 from cardsim._deck_io.reading.choices import Choices, as_list
-from cardsim._deck_io.reading.grid import as_text
+from cardsim._deck_io.reading.grid import UNCALCULATED, as_text
 from cardsim._frontends.workbench.bench import Bench, Form
 
-_ROWS_SHOWN, _MOST_VALUES = 8, 12
+_ROWS_SHOWN, _MOST_VALUES = 5, 12
 _ENCODINGS = ("utf-8", "utf-16", "windows-1251", "windows-1250", "windows-1252", "koi8-u", "cp866")
 _SWITCHES = ("no_header", "no_elements", "blank_zero", "skip_blank")
 _OF_COLUMNS = dict.fromkeys((*LABELS, ATTRIBUTE, "where", "die", "tiers")) | {"no_copies": False}
@@ -33,7 +33,8 @@ def view(bench: Bench) -> dict[str, Any]:
     filters = [
         f"{column.title}={as_text(value)}"
         for column, role in zip(found.columns, found.roles, strict=True)
-        if role == LEFT_OUT and 1 < len({*column.filled}) <= min(_MOST_VALUES, len(found.rows) / 3)
+        if role == LEFT_OUT and not column.is_numeric
+        if 1 < len({*column.filled}) <= min(_MOST_VALUES, len(column.filled) / 3)
         for value in dict.fromkeys(column.filled)
     ]
     return {
@@ -44,7 +45,7 @@ def view(bench: Bench) -> dict[str, Any]:
         "switches": {name: Message(FIELDS[name]) for name in _SWITCHES},
         "encodings": dict.fromkeys(filter(None, [*_ENCODINGS, choices.encoding])),
         "filters": {n: n in as_list(choices.where) for n in (*as_list(choices.where), *filters)},
-        "as_text": as_text,
+        "as_text": lambda cell: "=…" if cell == UNCALCULATED else as_text(cell),
     }
 
 

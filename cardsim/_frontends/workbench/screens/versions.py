@@ -15,7 +15,8 @@ _LONGEST_NAME = 80
 
 
 def view(bench: Bench) -> dict[str, Any]:
-    last = len(bench.project.work.versions) - 1
+    versions = enumerate(bench.project.work.versions)
+    last = max((number for number, each in versions if each.draft != bench.draft), default=0)
     return {"asked": bench.asked.get("compare"), "sides": bench.kept.get("versions", (last, -1))}
 
 

@@ -1,0 +1,87 @@
+import contextlib
+import html
+import io
+import json
+import time
+from pathlib import Path
+
+import pytest
+from werkzeug.http import parse_options_header
+from werkzeug.test import Client
+
+from cardsim._frontends.workbench.app import make_app
+from cardsim._frontends.workbench.library import Library
+
+HOST = "http://127.0.0.1:8123"
+
+
+class Tab:
+    """What the page's script does, without a browser."""
+
+    def __init__(self, library, name="one", key=None):
+        self.library, self.name, self.key, self.revision = library, name, key, 0
+        self.client, self.headers = Client(make_app(library, 8123, "secret", None, None)), {}
+
+    def drop(self, *files):
+        """Each is a path, or a name and its content."""
+        answer = self._post("start", action="open", file=self.uploads(*files))
+        self.key = answer.get("go", "//").split("/")[2]
+        return self.look("file") if self.key else answer
+
+    @staticmethod
+    def uploads(*files):
+        named = (n if isinstance(n, tuple) else (Path(n).name, Path(n).read_bytes()) for n in files)
+        return [(io.BytesIO(content), name) for name, content in named]
+
+    def _post(self, path, **fields):
+        sent = {"base_url": HOST, "headers": self.headers, "data": fields | {"tab": self.name}}
+        response = self.client.post(f"/secret/{path}", **sent)
+        assert response.status_code == 200
+        self.revision = response.json.get("revision", self.revision)
+        return response.json | {"text": html.unescape(response.json.get("html", ""))}
+
+    def look(self, screen):
+        return self._post(f"{self.key}/{screen}")
+
+    def settled(self, screen):
+        for _ in range(6000):
+            if not (answer := self.look(screen))["busy"]:
+                return answer
+            time.sleep(0.03)
+        raise AssertionError("the workbench never came to rest")
+
+    def act(self, screen, action, /, **fields):
+        return self._post(f"{self.key}/{screen}", action=action, revision=self.revision, **fields)
+
+    def cells(self, action, *cells):
+        return self.act("cards", action, cells=json.dumps(cells))
+
+    def grid(self):
+        return [[n["text"] for n in row["cells"]] for row in self.look("cards")["grid"]["rows"]]
+
+    def download(self, what):
+        response = self.client.get(f"/secret/{self.key}/made/{what}", base_url=HOST)
+        name = parse_options_header(response.headers["Content-Disposition"])[1]["filename"]
+        path = Path(self.library.folder.parent, name)
+        path.write_bytes(response.data)
+        return path
+
+
+@pytest.fixture
+def start(folder, monkeypatch):
+    """Starts a workbench on the same saved work each time, after stopping the last."""
+    monkeypatch.setenv("CARDSIM_DATA_DIR", str(folder / "data"))
+    monkeypatch.setattr("cardsim._design.measuring.lineups._PATIENCE", 0.03)
+    monkeypatch.setattr("cardsim._design.measuring.lineups._LONG_PATIENCE", 0.02)
+    with contextlib.ExitStack() as running:
+
+        def started(key=None):
+            running.close()
+            return Tab(running.enter_context(contextlib.closing(Library())), key=key)
+
+        yield started
+
+
+@pytest.fixture
+def tab(start):
+    return start()

@@ -1,0 +1,153 @@
+"""Opening a deck, editing it, and taking it away."""
+
+import re
+from pathlib import Path
+
+import openpyxl
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+import cardsim
+from cardsim._deck_io.editing.xlsx_parts import Package
+from cardsim._deck_io.intent import intent_of
+from tests.frontends.workbench.sheets import CARDS, monsters
+
+CSV = "Name;Element;Tier;Speed;Size;Set\r\n" + "\r\n".join(
+    f"Imp {n};{'fire' if n % 2 else 'ice'};common;{n % 7},5;{n % 5};{'base' if n < 12 else 'more'}"
+    for n in range(16)
+)
+
+
+def cards_of(deck):
+    return [(card.name, card.element, card.tier, card.values) for card in deck.cards]
+
+
+def test_the_workbook_comes_back_with_every_kind_of_edit(tab):
+    before = monsters(Path("потвори.xlsx")).read_bytes()
+    tab.drop("потвори.xlsx")
+    tab.cells("edit", [0, "0", "7"], [1, "element", "земля"], [2, "tier", "рідкісна"])
+    tab.cells("edit", [3, "name", "=1+1"], [-1, "name", "Мавка"], [-1, "copies", "2"])
+    tab.cells("remove", [4, "name"])
+    tab.cells("lock", [5, "1"], [6, "name"])
+    tab.cells("stand_out", [7, "0"])
+    tab.act("goals", "goal", goal="minutes", end=["15", "20"])
+    tab.act("rules", "set", switch="hand_size", value="4")
+    assert "very bottom" in tab.look("export")["text"]
+
+    sheet = openpyxl.load_workbook(tab.download("sheet")).active
+    cells = {"E4": 7, "C5": "Земля", "D6": "рідкісна", "B7": "=1+1", "I8": 0, "B35": "Мавка"}
+    assert {name: sheet[name].value for name in cells} == cells
+    assert (sheet["B7"].data_type, sheet["H4"].value, sheet["I35"].value) == ("s", "=SUM(E4:G4)", 2)
+    deck = cardsim.load_deck(tab.download("description"))
+    assert cards_of(deck) == cards_of(tab.library.bench(tab.key).draft.deck)
+    intent = intent_of(deck)
+    assert (intent.lock, intent.legendary) == (("Звір 5.Розум", "Звір 6"), ("Звір 7",))
+    assert (intent.minutes, deck.rules.hand_size) == ((15, 20), 4)
+    assert Path("потвори.xlsx").read_bytes() == before
+
+
+EDITS = st.one_of(
+    st.tuples(st.integers(-2, 11), st.sampled_from("01"), st.sampled_from(["0", "3,25", "-4"])),
+    st.tuples(st.integers(-2, 11), st.just("copies"), st.sampled_from("013")),
+    st.tuples(
+        st.integers(-2, 11),
+        st.sampled_from(["name", "element", "tier"]),
+        st.sampled_from(["rare", "ICE", 'a;"b"', "=x", "Ґ"]),
+    ),
+)
+
+
+@settings(max_examples=25, deadline=None, derandomize=True, suppress_health_check=[*HealthCheck])
+@given(st.lists(EDITS, max_size=6))
+def test_any_edits_of_a_text_file_read_back_beside_its_other_rows(tab, edits):
+    tab.drop(("imps.csv", CSV.encode()), ("imps.toml", b'file = ""\nwhere = "Set=base"'))
+    tab.act("versions", "restore", version=0)
+    assert "problem" not in tab.cells("edit", *edits)
+    assert "Imp 15;fire;common;1,5;0;more" in tab.download("sheet").read_text("utf-8")
+    deck, meant = cardsim.load_deck(tab.download("description")), tab.library.bench(tab.key).draft
+    assert (cards_of(deck), deck.tiers) == (cards_of(meant.deck), meant.deck.tiers)
+
+
+def test_an_edit_that_the_file_has_no_place_for_gives_a_plain_table(tab):
+    cardsim.save_deck(cardsim.random_deck(12), "deck.json")
+    tab.drop("deck.json")
+    tab.cells("add")
+    assert "plain table" in tab.look("export")["text"]
+    assert len(cardsim.load_deck(tab.download("sheet"))) == 13
+
+
+@pytest.mark.parametrize(
+    ("cell", "told"),
+    [
+        ([0, "1", "many"], "Пес, Розум must be a number"),
+        ([0, "copies", "1.5"], "whole number"),
+        ([0, "element", " "], "needs some text"),
+        ([1, "0", "3"], "is locked"),
+        ([2, "0", "3"], "it is a formula"),
+    ],
+)
+def test_a_paste_with_one_bad_cell_changes_nothing(tab, cell, told):
+    monsters("m.xlsx")
+    tab.drop(("m.xlsx", stored_formula(Path("m.xlsx").read_bytes())))
+    tab.cells("lock", [1, "0"])
+    before = tab.grid()
+    assert told in tab.cells("edit", [5, "0", "9"], cell)["problem"][0]
+    assert tab.grid() == before
+
+
+def stored_formula(content):
+    """E6 becomes a formula, with its value stored as a spreadsheet program would."""
+    package = Package(content)
+    part = package.sheet_parts["Sheet"]
+    xml = re.sub(rb'(<c r="E6"[^>]*>)<v>(\d+)', rb"\1<f>\2+0</f><v>\2", package.archive.read(part))
+    return package.with_parts({part: xml})
+
+
+def test_undo_and_redo_go_step_by_step(tab):
+    tab.drop(monsters("m.xlsx"))
+    grids = [tab.grid()]
+    for step in (("edit", [0, "0", "1"]), ("remove", [0, "0"]), ("add",)):
+        tab.cells(*step)
+        grids.append(tab.grid())
+    assert [len(each) for each in grids] == [CARDS, CARDS, CARDS - 1, CARDS]
+    for action, expected in (("undo", grids[-2::-1]), ("redo", grids[1:])):
+        for grid in expected:
+            tab.act("cards", action)
+            assert tab.grid() == grid
+
+
+def test_a_bad_cell_is_shown_where_it_is_and_a_choice_mends_the_reading(tab):
+    answer = tab.drop(monsters("m.xlsx", F20=None))
+    assert re.search(r"Звір 16</td>.*?class=\"fault\"> <small>⚠ blank", answer["text"], re.S)
+    assert "“A blank means 0”" in answer["text"]
+    assert "--" not in answer["text"]
+    assert tab.look("cards") == {"go": "file", "text": ""}
+    tab.act("file", "options", sheet="0", blank_zero="on")
+    assert tab.grid()[16][5] == "0"
+
+
+def test_columns_that_could_be_read_two_ways_are_settled_by_choosing(tab):
+    rows = "".join(f"Imp {n},{'ab'[n % 2]},{'xyz'[n % 3]},{n % 4},{n % 5}\n" for n in range(12))
+    answer = tab.drop(("imps.csv", f"Name,Suit,Element ,Element,Speed\n{rows}".encode()))
+    assert "cannot be read" in answer["text"]
+    roles = ["name", "element", "no_copies", "attributes", "attributes"]
+    assert "Only one column" in tab.act("file", "columns", role=["name", *roles[:4]])["problem"][0]
+    tab.act("file", "columns", role=roles)
+    assert tab.grid()[5] == ["Imp 5", "b", "", "1", "1", "0"]
+
+
+def test_goals_are_typed_as_people_say_them(tab):
+    tab.drop(monsters("m.xlsx"))
+    tab.act("goals", "goal", goal="tie_rate", end="7,5 %")
+    tab.act("goals", "goal", goal="players", end=["4", "3"])
+    assert "Players" in tab.act("goals", "goal", goal="players", end=["2", "9"])["problem"][0]
+    answer = tab.act("goals", "keep", card=1, attribute="0", sign=1, other=0, number="")
+    assert "Not true now" in answer["text"]
+    tab.act("goals", "lower", tier=1)
+    tab.download("sheet")
+    deck = cardsim.load_deck(tab.download("description"))
+    wanted = {"players": "3..4", "tie_rate": 0.075, "keep": ["Звір 1.Сила > Пес.Сила"]}
+    assert (intent_of(deck).given(), deck.tiers) == (wanted, ("рідкісна", "звичайна"))
+    tab.cells("remove", [0, "0"])
+    assert "no card called 'Пес'" in tab.look("goals")["text"]

@@ -1,0 +1,150 @@
+"""The figures, suggestions, rules and games that the workbench shows."""
+
+import re
+import threading
+
+import pytest
+
+import cardsim
+from cardsim._common.context import Caller, called_by, check_cancelled
+from cardsim._design.compare.sure_changes import measures_in, sure_changes
+from cardsim._frontends.workbench.worker import Worker
+from tests.frontends.workbench.sheets import monsters
+
+
+@pytest.fixture
+def opened(tab):
+    tab.drop(monsters("m.xlsx"))
+    return tab
+
+
+def test_the_figures_are_those_of_cards(opened):
+    opened.cells("edit", [0, "0", "1"], [0, "1", "1"])
+    opened.act("cards", "players", players=3)
+    rows = opened.settled("cards")["grid"]["rows"]
+    found = cardsim.cards(opened.download("sheet"), players=3).cards()
+    assert [row["effect"]["key"] for row in rows] == found.tier_effect.tolist()
+    assert [row["effect"]["verdict"] for row in rows] == found.tier_verdict.tolist()
+    assert rows[0]["effect"]["change"].startswith("↓")
+
+    opened.act("versions", "save", name="tamed")
+    assert {row["effect"]["change"] for row in opened.settled("cards")["grid"]["rows"]} == {""}
+
+
+def test_figures_of_an_earlier_deck_are_marked_until_new_ones_come(opened):
+    before, release = opened.settled("cards")["grid"], threading.Event()
+    live = opened.library.bench(opened.key).live
+    started = threading.Event()
+    live.want("blocking", [("blocking", lambda **_: (started.set(), release.wait()))])
+    started.wait()
+    waiting = opened.cells("edit", [0, "0", "1"])
+    release.set()
+    assert (before["state"], waiting["grid"]["state"]) == ("settled", "stale")
+    assert "Out of date" in waiting["text"]
+    assert opened.settled("cards")["grid"]["rows"][0]["effect"] != before["rows"][0]["effect"]
+
+
+def test_chance_is_not_shown_as_a_change():
+    designs = dict(enumerate(range(60)))
+    runs = [measures_in(cardsim.cards(games=5000, seed=seed), designs) for seed in range(6)]
+    assert [sure_changes(runs[0], each, is_final=True) for each in runs[1:]] == [{}] * 5
+
+
+def test_quick_wishes_leave_no_queue():
+    worker, finished, started, done = Worker(), [], threading.Event(), threading.Event()
+
+    def wish(number):
+        def work(cancel, **_):
+            started.set()
+            if number < 19:
+                cancel.wait(60)
+            with called_by(Caller(cancel=cancel)):
+                check_cancelled()
+            finished.append(number)
+            done.set()
+
+        return number, work
+
+    for number in range(20):
+        worker.want("figures", [wish(number)])
+        started.wait()
+    done.wait(30)
+    worker.close()
+    assert finished == [19]
+
+
+def suggestions(tab):
+    text = tab.settled("suggestions")["text"]
+    return re.findall(
+        r'"suggestion-(\d+)"><th scope="row">(.*?)</th><td>(.*?): \S+ → <b>(.*?)<', text
+    )
+
+
+def test_an_accepted_suggestion_is_made_and_a_rejected_one_does_not_come_back(opened):
+    ask = {"edits": 5, "allow": "values", "bold": "on"}
+    opened.act("suggestions", "ask", **ask)
+    first, second, *_ = suggestions(opened)
+    assert first[1] == "Пес"
+    assert re.search(r"\+[\d.]+ → <b>", opened.look("suggestions")["text"])
+    opened.act("suggestions", "reject", number=first[0])
+    opened.act("suggestions", "accept", number=second[0])
+    row = next(row for row in opened.grid() if row[0] == second[1])
+    assert row[4 + ["Сила", "Розум", "Магія"].index(second[2])] == second[3]
+    assert not {first, second} & {*suggestions(opened)}
+
+    opened.act("versions", "restore", version=0)
+    opened.act("cards", "undo")
+    opened.act("cards", "undo")
+    opened.act("suggestions", "ask", **ask)
+    again = [each[1:3] for each in suggestions(opened)]
+    assert again
+    assert first[1:3] not in again
+
+
+def test_rules_are_judged_by_the_goals_and_fit_finds_some_that_meet_them(opened):
+    opened.act("goals", "goal", goal="players", end=["2", "2"])
+    opened.act("goals", "goal", goal="minutes", end=["8", "12"])
+    table = opened.settled("rules")["text"].partition('id="variants"')[2]
+    assert re.findall(r'<td class="(met|missed)"', table)[0] == "missed"
+    opened.act("rules", "fit")
+    fitted = opened.settled("rules")["text"].partition('id="use-fitted1')[2].partition("</form>")[0]
+    opened.act("rules", "use", setting=re.findall(r'name="setting" value="(.*?)"', fitted))
+    table = opened.settled("rules")["text"].partition('id="variants"')[2]
+    assert re.findall(r'<td class="(met|missed)"', table)[0] == "met"
+
+
+def test_the_page_of_a_game_names_no_card_that_is_hidden(opened, monkeypatch):
+    monkeypatch.setattr("secrets.randbelow", lambda limit: 987654321)
+    opened.act("rules", "set", switch="hand_size", value="3")
+    answer, looks = opened.act("play", "deal", rival="greedy", players=2, seat="last"), 0
+    sitting = opened.library.bench(opened.key).kept["play"]
+    while view := sitting.view:
+        events = (each for each in view.history if each[0] in ("draw", "lay", "fold", "tiebreak"))
+        seen = {n for *_, its in events for n in (its if isinstance(its, list) else [its])}
+        allowed = {view.deck.cards[number].name for number in seen - {None}}
+        assert set(re.findall(r"Звір \d+|Пес", str(answer))) <= allowed
+        assert "987654321" not in str(answer)
+        offered = re.findall(r'name="move" value="(\d+)"', answer["text"])
+        assert sorted(map(int, offered)) == [move.number for move in view.legal_moves]
+        assert "★" in opened.act("play", "hint", turn=sitting.turn)["text"]
+        answer, looks = opened.act("play", "move", move=offered[0], turn=sitting.turn), looks + 1
+    assert looks > 1
+    assert "The game is over" in answer["text"]
+
+
+@pytest.mark.parametrize(
+    "screen", ["file", "goals", "cards", "rules", "suggestions", "play", "versions", "export"]
+)
+def test_a_ukrainian_browser_gets_ukrainian_and_names_stay_text(opened, screen):
+    opened.headers = {"Accept-Language": "uk-UA,uk;q=0.9,en;q=0.8"}
+    opened.cells("edit", [0, "name", "<ж>"], [1, "element", "<ж>"], [2, "tier", "<ж>"])
+    opened.act("versions", "save", name="<ж>")
+    page = opened.settled(screen)["html"]
+    assert "<ж" not in page
+    words = set(
+        re.findall(
+            r"[A-Za-z]{3,}",
+            re.sub(r"<select name=\"rival.*?</select>|<[^>]*>", " ", page, flags=re.S),
+        )
+    )
+    assert words <= {"cardsim", "xlsx", "toml", "PDF", "Letter", "tactician", "Sheet"}

@@ -1,0 +1,141 @@
+"""Nothing is lost, and nobody else gets in."""
+
+import contextlib
+import shutil
+import socket
+from pathlib import Path
+
+import pytest
+
+import cardsim
+from cardsim._deck_io.reading.choices import Choices, DeckFile
+from cardsim._frontends.workbench.library import Library
+from cardsim._frontends.workbench.server import listening
+from tests.frontends.workbench.conftest import HOST, Tab
+from tests.frontends.workbench.sheets import monsters
+from tests.support import cli
+
+
+def test_work_is_there_after_a_restart(start):
+    tab = start()
+    tab.drop(monsters("m.xlsx"))
+    tab.cells("edit", [0, "0", "1,5"], [-1, "name", "Мавка"])
+    tab.cells("lock", [0, "0"])
+    tab.act("goals", "goal", goal="child_wins", end=["25", ""])
+    tab.act("rules", "use", setting=["laps=one", "3:hand_size=4"])
+    tab.act("versions", "save", name="Перша")
+    work = tab.library.bench(tab.key).project.work
+    again = start()
+    again.drop("m.xlsx")
+    assert again.library.bench(again.key).project.work == work
+
+
+def test_work_in_format_1_opens(start, folder):
+    key = "0123456789abcdef"
+    shutil.copytree(Path(__file__).with_name("work-format-1"), folder / "data" / "workbench" / key)
+    tab = start(key)
+    assert (tab.grid()[0][4], tab.grid()[-1][0]) == ("1.5", "Мавка")
+    assert "Перша" in tab.look("versions")["text"]
+    tab.download("sheet")
+    assert cardsim.load_deck(tab.download("description")).rules.laps == "one"
+
+
+@pytest.mark.parametrize(("content", "told"), [("{", "damaged"), ('{"format": 2}', "newer")])
+def test_work_that_cannot_be_opened_is_left_alone(start, content, told):
+    tab = start()
+    tab.drop(monsters("m.xlsx"))
+    (saved := tab.library.folder / tab.key / "work.json").write_text(content)
+    assert told in start().drop("m.xlsx")["problem"][0]
+    assert saved.read_text() == content
+
+
+def test_a_change_that_cannot_be_saved_is_not_made(tab):
+    tab.drop(monsters("m.xlsx"))
+    (tab.library.folder / tab.key / "draft").mkdir()
+    assert "problem" in tab.cells("edit", [0, "0", "1"])
+    assert tab.grid()[0][4] == "10"
+
+
+def test_a_tab_cannot_overwrite_what_it_has_not_seen(tab):
+    tab.drop(monsters("m.xlsx"))
+    other = Tab(tab.library, "other", tab.key)
+    other.look("cards")
+    tab.cells("edit", [0, "0", "1"])
+    assert "another tab" in other.cells("edit", [0, "0", "2"])["problem"][0]
+    assert other.grid()[0][4] == "1"
+    assert "problem" not in other.cells("edit", [0, "0", "2"])
+
+
+def test_two_workbenches_do_not_share_a_deck(tab):
+    tab.drop(monsters("m.xlsx"))
+    with contextlib.closing(Library()) as second:
+        assert "another workbench" in Tab(second).drop("m.xlsx")["problem"][0]
+
+
+def test_a_file_that_changes_is_told_and_reading_it_keeps_the_work(tab):
+    tab.key = tab.library.open_file(monsters(Path("m.xlsx")), Choices())
+    assert "has been changed" not in tab.look("cards")["text"]
+    tab.cells("edit", [0, "0", "1"])
+    tab.act("goals", "goal", goal="minutes", end=["15", "20"])
+    monsters("m.xlsx", F4=2)
+    assert "m.xlsx has been changed" in tab.look("cards")["text"]
+    assert cardsim.load_deck(tab.download("sheet")).cards[0].values == (1, 10, 9)
+    assert "has been changed" not in tab.act("cards", "read_again")["text"]
+    assert tab.grid()[0][4:6] == ["10", "2"]
+    assert "15 to 20 minutes" in tab.settled("cards")["text"]
+    tab.act("versions", "restore", version=1)
+    assert tab.grid()[0][4:6] == ["1", "10"]
+
+
+@pytest.mark.parametrize(
+    ("path", "headers", "status"),
+    [
+        ("/secret/start", {"Origin": HOST}, 200),
+        ("/secret/static/page.js", {"Host": "localhost:8123"}, 200),
+        ("/", {}, 403),
+        ("/secre/start", {}, 403),
+        ("/static/page.js", {}, 403),
+        ("/secret/start", {"Host": "other.test:8123"}, 403),
+        ("/secret/start", {"Origin": "http://127.0.0.1:8124"}, 403),
+        ("/secret/start", {"Origin": "null"}, 403),
+        ("/secret/../cards", {}, 404),
+    ],
+)
+def test_only_the_printed_address_gets_in(tab, path, headers, status):
+    with tab.client.get(path, base_url=HOST, headers=headers) as response:
+        assert response.status_code == status
+        assert response.headers["Content-Security-Policy"].startswith("default-src 'self';")
+
+
+def test_it_listens_on_loopback_with_a_new_secret_each_time(tab):
+    addresses = set()
+    for _ in range(2):
+        with listening(DeckFile(None, Choices()), None) as (server, address):
+            assert server.socket.getsockname()[0] == "127.0.0.1"
+            addresses.add(address.split("/")[3])
+            server.close()
+    assert [len(each) for each in addresses] == [32, 32]
+
+
+def test_an_upload_reaches_no_other_file_and_runs_no_code(tab, folder):
+    cardsim.save_deck(cardsim.random_deck(12), "private.csv")
+    pointer = ("deck.toml", f"file = '{folder / 'private.csv'}'".encode())
+    assert "holds no cards" in tab.drop(pointer)["problem"][0]
+    tab.drop(pointer, ("../../out.xlsx", monsters(Path("m.xlsx")).read_bytes()))
+    assert tab.grid()[0][0] == "Пес"
+    assert [each.parents[2] for each in folder.rglob("out.xlsx")] == [tab.library.folder]
+    Path("rival.py").write_text("open('ran', 'w')")
+    assert "problem" in tab.act("play", "deal", rival="rival.py", players=2, seat="first")
+    assert not Path("ran").exists()
+
+
+def test_uploads_obey_the_limits(tab):
+    assert "20 MB" in tab.drop(("big.csv", b"x" * (20 * 2**20 + 1)))["problem"][0]
+    assert "4,096" in tab.drop(("many.csv", b"name,element,speed\n" + b"a,b,1\n" * 4097))["text"]
+
+
+def test_a_mistake_on_the_command_line_is_told(tab):
+    assert "none.xlsx" in cli("workbench", "none.xlsx", "--no-browser").err
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        ran = cli("workbench", "--port", taken.getsockname()[1], "--no-browser")
+    assert (ran.code, "leave out --port" in ran.err) == (2, True)
