@@ -80,12 +80,14 @@ def naming(way: Naming) -> Iterator[None]:
 
 
 def worded(message: Message, way: Naming) -> str:
-    text = ""
+    text, is_nested = "", False
     found = template(message.code, way, message.values.get("count", 1), language())
     for words, field, style, conversion in string.Formatter().parse(found):
-        text += words
+        # An abbreviation's full stop ends its sentence too.
+        text += words.removeprefix(".") if is_nested and text.endswith(".") else words
         if field is not None:
             value = _option(field) if "=" in field else message.values[field]
+            is_nested = isinstance(value, Message)
             shown = repr(value) if conversion else _shown(value, style or "", way)
             # A part that is left out takes the space before it along.
             text = text + shown if shown or not words.endswith((" ", "\n")) else text[:-1]

@@ -7,7 +7,7 @@ from cardsim._design.measuring.card_measures import figures_of
 from cardsim._design.measuring.measures import Change, Measure, change
 
 # A run in progress is looked at again and again, and each look gives chance another try.
-_LOOKS = 100
+_LOOKS = 20
 
 
 def measures_in(effects: CardEffects, designs: Mapping[int, int]) -> dict[Hashable, Measure]:

@@ -31,7 +31,7 @@ class Bench:
 
     def __init__(self, project: Project) -> None:
         self.project, self.lock = project, threading.RLock()
-        self.live, self._slow = Worker(), Worker()
+        self.live, self._slow = Worker(), Worker(shows_progress=True)
         self.live.want("figures", [])
         self.asked: dict[str, Asked] = {}
         self.kept: dict[str, Any] = {}  # By screen: what it remembers while the workbench runs.

@@ -13,6 +13,8 @@ from cardsim._common.progress import Progress
 # A key for its result, and a function that takes `progress`, `notes` and `cancel`.
 Wish = tuple[Hashable, Callable[..., Any]]
 _MOST_KEPT = 80
+# Drawing an estimate takes time from the games, so each has this many times those of the last.
+_WORTH_SHOWING = 2.5
 
 
 @dataclass(eq=False)
@@ -27,9 +29,10 @@ class Task:
 
 
 class Worker:
-    """`ticks` rises whenever there is something new to show."""
+    """`ticks` rises whenever there is something new to show: an estimate, or else the progress."""
 
-    def __init__(self) -> None:
+    def __init__(self, shows_progress: bool = False) -> None:
+        self._shows_progress = shows_progress
         self.ticks, self._changed = 0, threading.Condition()
         self._tasks: dict[Hashable, Task] = {}
         self._wanted: dict[str, list[Task]] = {}
@@ -84,9 +87,16 @@ class Worker:
             self.ticks += 1
 
     def _run(self, task: Task) -> None:
+        shown = 0
+
         def progress(now: Progress) -> None:
-            task.result, task.share_done = now.estimate or task.result, now.done / now.total
-            self.ticks += 1
+            nonlocal shown
+            if self._shows_progress:
+                task.share_done = now.done / now.total
+                self.ticks += 1
+            elif now.estimate and now.done > _WORTH_SHOWING * shown:
+                task.result, shown = now.estimate, now.done
+                self.ticks += 1
 
         def note(message: Message) -> None:
             task.notes.append(message)

@@ -150,4 +150,4 @@ def test_goals_are_typed_as_people_say_them(tab):
     wanted = {"players": "3..4", "tie_rate": 0.075, "keep": ["Звір 1.Сила > Пес.Сила"]}
     assert (intent_of(deck).given(), deck.tiers) == (wanted, ("рідкісна", "звичайна"))
     tab.cells("remove", [0, "0"])
-    assert "no card called 'Пес'" in tab.look("goals")["text"]
+    assert "no card 'Пес'" in tab.look("goals")["text"]

@@ -24,6 +24,10 @@ export class Grid {
     Object.assign(this, { revision, send });
     [this.table, this.filter, this.onlyFaulty] = ["#grid", "#filter", "#only-faulty"].map((id) => editor.querySelector(id));
     this.body = this.table.createTBody();
+    // Laying out hundreds of rows after each change would hold up typing, so far ones are emptied.
+    this.watcher = new IntersectionObserver((entries) => {
+      for (const { target, isIntersecting } of entries) target.classList.toggle("far", !isIntersecting);
+    }, { root: this.table.parentNode, rootMargin: "1800px" });
     this.choices = editor.appendChild(make("datalist", { id: "choices" }));
     this.filter.oninput = this.onlyFaulty.onchange = () => this.arrange();
     for (const button of editor.querySelectorAll("[data-cells]")) button.onclick = () => this.press(button.dataset.cells);
@@ -51,12 +55,13 @@ export class Grid {
 
   drawHeading() {
     this.stopTyping();
+    this.watcher.disconnect();
     this.lines.clear();
     this.body.replaceChildren();
     const titles = [...this.data.columns.map((column) => column.title), this.data.effect];
     const cells = titles.map((title, column) => {
       const isNumber = column < titles.length - 1 && !/^(name|element|tier)$/.test(this.data.columns[column].key);
-      const button = make("button", { type: "button", tabIndex: -1, onclick: () => this.sortBy(column), onkeydown: (event) => this.headingKey(event, column) }, title);
+      const button = make("button", { type: "button", title, tabIndex: -1, onclick: () => this.sortBy(column), onkeydown: (event) => this.headingKey(event, column) }, title);
       return make("th", { scope: "col", className: isNumber ? "number" : "" }, button);
     });
     this.table.createTHead().replaceChildren(make("tr", {}, ...cells));
@@ -66,6 +71,7 @@ export class Grid {
     if (!this.lines.has(row.id)) {
       const cells = [...row.cells, row.effect].map(() => make("td", { tabIndex: -1 }));
       this.lines.set(row.id, make("tr", {}, ...cells));
+      this.watcher.observe(this.lines.get(row.id));
     }
     const { cells } = this.lines.get(row.id);
     const ifChanged = (cell, content, draw) => {

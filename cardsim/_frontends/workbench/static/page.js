@@ -92,7 +92,7 @@ screen.addEventListener("submit", (event) => {
   submit(event.target);
 });
 screen.addEventListener("change", ({ target }) => {
-  if (target.form?.hasAttribute("data-auto") && target.type !== "text") submit(target.form);
+  if (target.form?.dataset.auto === "" && target.type !== "text") submit(target.form);
 });
 screen.addEventListener("focusout", ({ target: { form }, relatedTarget }) => {
   if (form?.typedAt && form.hasAttribute("data-auto") && !form.contains(relatedTarget)) submit(form);
