@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from cardsim._common.errors import InputError
-from cardsim._common.formatting import decimals_to_show, figure
+from cardsim._common.formatting import figure
 from cardsim._common.messages import Message
 from cardsim._design.compare.sure_changes import measures_in, sure_changes
 from cardsim._design.effects.job import cards
@@ -56,13 +56,11 @@ class Figures:
     earlier_goals: dict[str, Goal] = field(default_factory=dict)
 
     def change(self, key: Hashable) -> str:
-        """Empty unless it is sure."""
+        """Empty unless it is sure, and big enough to show in one decimal."""
         if (found := self.changes.get(key)) is None:
             return ""
-        unit = found.before.unit
-        decimals = 1 if abs(found.value) >= (0.1 if unit == "count" else 0.001) else None
-        size = figure(found.value, unit, True, decimals or decimals_to_show(found.interval(), unit))
-        return f"{'↑' if found.value > 0 else '↓'} {size.lstrip('+-')}"
+        size = figure(found.value, found.before.unit, signed=True, decimals=1)
+        return {"+": f"↑ {size[1:]}", "-": f"↓ {size[1:]}"}.get(size[0], "")
 
 
 def figures(bench: Bench) -> Figures:
