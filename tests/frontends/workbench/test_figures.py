@@ -92,12 +92,14 @@ def test_an_accepted_suggestion_is_made_and_a_rejected_one_does_not_come_back(op
     assert row[4 + ["Сила", "Розум", "Магія"].index(second[2])] == second[3]
     assert not {first, second} & {*suggestions(opened)}
 
-    opened.act("versions", "restore", version=0)
-    opened.act("cards", "undo")
     opened.act("cards", "undo")
     opened.act("suggestions", "ask", **ask)
     again = [each[1:3] for each in suggestions(opened)]
-    assert again
+    assert (
+        len(again)
+        == len(opened.library.bench(opened.key).asked["suggestions"].task.result.edits())
+        > 0
+    )
     assert first[1:3] not in again
 
 
