@@ -23,8 +23,11 @@ DATA = {
     "sample-deck.csv",
     "__init__.pyi",
     "_common/messages/en/common.po",
-    "_design/report/page/page.html",
-    "_design/report/page/page.css",
+    "_common/messages/uk/help.po",
+    "_design/pages/page.html",
+    "_design/pages/page.css",
+    "_frontends/workbench/screens/cards.html",
+    "_frontends/workbench/static/grid.js",
 }
 # Where a library's name for pip is not its name in Python.
 DISTRIBUTIONS = {"distributed": "dask", "pyspiel": "open_spiel"}
@@ -48,7 +51,8 @@ def imported_libraries():
 def test_the_libraries_declared_are_those_imported():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     extras = project["optional-dependencies"]
-    declared = project["dependencies"] + extras["dask"] + extras["openspiel"] + extras["pettingzoo"]
+    used = ("dask", "openspiel", "pettingzoo", "workbench")
+    declared = project["dependencies"] + [each for name in used for each in extras[name]]
     names = {re.match(r"[\w-]+", each)[0].replace("-", "_") for each in declared}
     assert names == imported_libraries()
 

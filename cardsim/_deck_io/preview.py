@@ -2,9 +2,10 @@
 
 import contextlib
 from dataclasses import dataclass, field
+from typing import Any
 
 from cardsim._common.errors import InputError
-from cardsim._common.messages import Message, parts_of
+from cardsim._common.messages import Message, Option, parts_of
 from cardsim._deck_io.formats.workbooks import OLE_MARK, ZIP_MARK, sheet_names
 from cardsim._deck_io.loading import grids_in, read_content
 from cardsim._deck_io.reading import vocabulary as words
@@ -13,11 +14,12 @@ from cardsim._deck_io.reading.columns import Column, make_columns
 from cardsim._deck_io.reading.grid import Row, cell_name
 from cardsim._deck_io.reading.reader import Reading
 from cardsim._deck_io.reading.remarks import Remarks
-from cardsim._deck_io.reading.roles import assign_roles
+from cardsim._deck_io.reading.roles import Roles, assign_roles
 from cardsim._deck_io.reading.table import make_table
 
 LABELS = {"name": words.NAME, "element": words.ELEMENT, "tier": words.TIER, "copies": words.COPIES}
 ATTRIBUTE, LEFT_OUT = "attributes", "no_copies"  # As the options that choose them are called.
+_MOST_QUESTIONS = 6
 
 
 @dataclass
@@ -60,18 +62,33 @@ def _roles(found: Preview, choices: Choices, has_header: bool) -> list[str]:
         known = dict(zip((layout.element, layout.tier, layout.copies), [*LABELS][1:], strict=True))
         known |= {layout.name: "name", **dict.fromkeys(layout.columns, ATTRIBUTE)}
     else:
-        try:
-            roles = assign_roles(found.columns, choices, has_header, (), {})
-        except InputError:
+        if (roles := _first_reading(found.columns, choices, has_header)) is None:
             return [*map(_likely_role, found.columns)]
         known = {its.index: role for role in LABELS if (its := getattr(roles, role))}
         known |= {column.index: ATTRIBUTE for column in roles.attributes}
     return [known.get(column.index, LEFT_OUT) for column in found.columns]
 
 
+def _first_reading(columns: list[Column], choices: Choices, has_header: bool) -> Roles | None:
+    """With the first answer to each of the reader's questions, so that it still sorts the rest."""
+    for _ in range(_MOST_QUESTIONS):
+        try:
+            return assign_roles(columns, choices, has_header, (), {})
+        except InputError as problem:
+            values = problem.message.values
+            if not isinstance(
+                answer := values.get("options") or values.get("option"), list | Option
+            ):
+                break
+            given: dict[str, Any] = dict([answer] if isinstance(answer, Option) else answer[:1])
+            choices = Choices(**given).over(choices)
+    return None
+
+
 def _likely_role(column: Column) -> str:
     named = (role for role, its in LABELS.items() if column.word in its)
-    return next(named, ATTRIBUTE if column.is_numeric and not column.is_identifier else LEFT_OUT)
+    is_played = column.is_numeric and not column.is_identifier and column.word not in words.TOTAL
+    return next(named, ATTRIBUTE if is_played else LEFT_OUT)
 
 
 def _find_faults(found: Preview, remarks: Remarks) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from reportlab.lib.enums import TA_CENTER
 from reportlab.lib.units import mm
@@ -41,7 +42,8 @@ class Leaflet:
         def text(words: Message, bold: bool = False) -> Flowable:
             return self._lettering.paragraph(str(words), size, bold, spaceBefore=0.4 * size)
 
-        book, title = [*rule_book(tables)], Message("print.title", name=deck.name)
+        name = Path(deck.name).stem if deck._origin else deck.name
+        book, title = [*rule_book(tables)], Message("print.title", name=name)
         parts = [
             self._lettering.fitted(str(title), 17, (self._room[0], 20 * mm), True),
             text(Message("print.about", tables=players_listed(tables), count=len(deck))),

@@ -2,14 +2,14 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import InputError, input_error
 from cardsim._deck_io.description import Description
 from cardsim._deck_io.intent import Intent
 from cardsim._deck_io.loading import file_content, read_content
@@ -19,7 +19,7 @@ from cardsim._deck_io.reading.spellings import one_each
 from cardsim._design.balance.allowed_edits import locks_of
 from cardsim._design.measuring.distinct_cards import distinct_cards
 from cardsim._design.measuring.name_lookup import PARTS
-from cardsim._game.deck import Card, Deck, History
+from cardsim._game.deck import MAX_CARDS, Card, Deck, History
 from cardsim._game.rules import Overrides, changed_switches, parse_overrides
 
 # A column of the grid is one of these, or an attribute's index as text.
@@ -80,6 +80,17 @@ class Draft:
 
     def but(self, **changes: Any) -> Self:
         return dataclasses.replace(self, **changes)
+
+    def with_rows(self, rows: Iterable[Row]) -> Self:
+        """Refused unless they make a deck."""
+        rows = tuple(rows)
+        if not 0 < (count := sum(row.copies for row in rows)) <= MAX_CARDS or len(rows) > MAX_CARDS:
+            raise input_error("deck.bad_card_count", count=MAX_CARDS, given=max(count, len(rows)))
+        used = dict.fromkeys(row.tier for row in rows if row.tier)
+        tiers = tuple(each for each in dict.fromkeys([*self.tiers, *used]) if each in used)
+        if all(row.stands_out for row in rows if row.copies):
+            raise input_error("balance.all_legendary")
+        return self.but(rows=rows, tiers=tiers)
 
     def meant(self, intent: Intent) -> Self:
         """With this intent. A lock on a card that the deck no longer has is dropped."""

@@ -1,12 +1,13 @@
 """Changing a draft's cells from what was typed."""
 
+import dataclasses
 import functools
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from decimal import Decimal
 from typing import Any
 
-from cardsim._common.errors import InputError, input_error, whole_number
+from cardsim._common.errors import input_error, suggestion, whole_number
 from cardsim._common.formatting import exact
 from cardsim._common.messages import Message, local, said
 from cardsim._common.messages.options import FIELDS
@@ -60,25 +61,46 @@ def with_cells(draft: Draft, cells: Iterable[tuple[int, str, str]]) -> Draft:
         if column in row.locked:
             raise input_error("bench.locked_cell", cell=where)
         rows[row.id] = row.with_cell(column, _parsed(rows.values(), column, text, where))
-    return with_rows(draft, rows.values())
+    return _following_names(draft, draft.with_rows(rows.values()))
+
+
+def _following_names(before: Draft, after: Draft) -> Draft:
+    """A rule to keep goes on meaning the same card when that is renamed."""
+    if not before.intent.keep:
+        return after
+    names = {old: after.labels.get(key, old) for key, old in before.labels.items()}
+    ends = ("", *(f".{each}" for each in before.attributes))
+    sides = {old + end: new + end for old, new in names.items() if old != new for end in ends}
+    rules = (
+        "".join(sides.get(part, part) for part in re.split(r"(\s*[<>=≥≤]+\s*)", rule))
+        for rule in before.intent.keep
+    )
+    return after.but(intent=dataclasses.replace(after.intent, keep=tuple(rules)))
+
+
+def surprises(before: Draft, after: Draft) -> Iterator[Message]:
+    """What an edit did that a slip of the fingers would also do."""
+    old = {row.id: row for row in before.rows}
+    changed = [row for row in after.rows if row != old.get(row.id)]
+    if added := [row.name for row in changed if row.id not in old]:
+        yield Message("bench.added", names=added)
+    for column, code in (("element", "bench.new_element"), ("tier", "bench.new_tier")):
+        known = {row.at(column) for row in before.rows} - {None}
+        for name in sorted({row.at(column) for row in changed} - known - {None}):
+            yield Message(code, name=name, hint=suggestion(name, known))
+    names = {row.name for row in before.rows}
+    for row in (n for n in changed if n.id in old and n.name in names - {old[n.id].name}):
+        yield Message("bench.name_taken", name=row.name)
+    for index, attribute in enumerate(before.attributes):
+        low, high = (end(row.values[index] for row in before.rows) for end in (min, max))
+        if any(not low <= row.values[index] <= high for row in changed):
+            yield Message("bench.out_of_range", attribute=attribute, low=low, high=high)
 
 
 def with_new_card(draft: Draft) -> Draft:
     rows = {row.id: row for row in draft.rows}
     _add_row(draft, rows)
-    return with_rows(draft, rows.values())
-
-
-def with_rows(draft: Draft, rows: Iterable[Row]) -> Draft:
-    """Refused unless they make a deck."""
-    rows = tuple(rows)
-    if not 0 < (count := sum(row.copies for row in rows)) <= MAX_CARDS or len(rows) > MAX_CARDS:
-        raise input_error("deck.bad_card_count", count=MAX_CARDS, given=max(count, len(rows)))
-    used = dict.fromkeys(row.tier for row in rows if row.tier)
-    tiers = tuple(each for each in dict.fromkeys([*draft.tiers, *used]) if each in used)
-    if all(row.stands_out for row in rows if row.copies):
-        raise InputError(Message("balance.all_legendary"))
-    return draft.but(rows=rows, tiers=tiers)
+    return draft.with_rows(rows.values())
 
 
 def _add_row(draft: Draft, rows: dict[int, Row]) -> int:

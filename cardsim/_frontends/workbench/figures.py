@@ -26,12 +26,12 @@ from cardsim._running.play.engines import expect_endless_games
 State = Literal["stale", "rough", "settled"]
 
 
-def cards_wish(draft: Draft, players: int, games: int | None = None) -> Wish:
+def cards_wish(draft: Draft, players: int) -> Wish:
     def work(**options: Any) -> CardEffects:
         expect_endless_games(lineups.table_plan(lineups.JUDGE, players, draft.deck, None, 0))
-        return cards(draft.deck, players=players, games=games, **options)
+        return cards(draft.deck, players=players, **options)
 
-    return ("cards", draft.key, players, games), work
+    return ("cards", draft.key, players), work
 
 
 def tables_wish(draft: Draft, games: int, rules: Overrides) -> Wish:

@@ -15,6 +15,7 @@ from cardsim._deck_io.intent import Intent
 from cardsim._deck_io.origin import Origin, digest
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._frontends.workbench.draft import Draft, copy_path
+from cardsim._frontends.workbench.rereading import with_edits_of
 from cardsim._game.rules import Overrides
 
 FORMAT = 1
@@ -112,13 +113,13 @@ class Project:
             target.append(before)
             source.pop()
 
-    def replace(self, draft: Draft, is_as_read: bool = False, **more: Any) -> None:
-        """What this would put out of sight is kept as a version."""
+    def replace(self, draft: Draft, as_read: Draft | None = None, **more: Any) -> None:
+        """What this would put out of sight is kept as a version, and so is a new reading."""
         versions = self.work.versions
         if self.draft.rows and all(each.draft != self.draft for each in versions):
             versions += (Version(None, now(), self.draft),)
-        if is_as_read and draft.rows and not (versions and versions[-1].draft == draft):
-            versions += (Version(None, now(), draft, is_as_read),)
+        if as_read and as_read.rows and not (versions and versions[-1].draft == as_read):
+            versions += (Version(None, now(), as_read, is_as_read=True),)
         self.change(draft, versions=versions, **more)
 
     def read(
@@ -130,9 +131,11 @@ class Project:
         intent: Intent,
         **more: Any,
     ) -> None:
-        self.replace(
-            Draft.read(keep(self.folder, name, content, choices), rules, intent), True, **more
-        )
+        fresh = Draft.read(keep(self.folder, name, content, choices), rules, intent)
+        # A reading that failed has no edits, so those from before it are meant.
+        drafts = [self.draft, *reversed(self.past), *(n.draft for n in self.work.versions[-1:])]
+        edited = next((each for each in drafts if each.rows), self.draft)
+        self.replace(with_edits_of(edited, fresh), fresh, **more)
 
 
 def keep(folder: Path, name: str, content: bytes, choices: Choices) -> Origin:

@@ -120,7 +120,7 @@ def test_undo_and_redo_go_step_by_step(tab):
 def test_a_bad_cell_is_shown_where_it_is_and_a_choice_mends_the_reading(tab):
     answer = tab.drop(monsters("m.xlsx", F20=None))
     assert re.search(r"Звір 16</td>.*?class=\"fault\"> <small>⚠ blank", answer["text"], re.S)
-    assert "“A blank means 0”" in answer["text"]
+    assert "tick “A blank means 0”" in answer["text"]
     assert "--" not in answer["text"]
     assert tab.look("cards") == {"go": "file", "text": ""}
     tab.act("file", "options", sheet="0", blank_zero="on")
@@ -151,3 +151,22 @@ def test_goals_are_typed_as_people_say_them(tab):
     assert (intent_of(deck).given(), deck.tiers) == (wanted, ("рідкісна", "звичайна"))
     tab.cells("remove", [0, "0"])
     assert "no card 'Пес'" in tab.look("goals")["text"]
+
+
+def test_a_total_is_not_offered_as_an_attribute_while_a_question_is_open(tab):
+    rows = "".join(
+        f"Imp {n},{'ab'[n % 2]},{'xyz'[n % 3]},{n % 4},{n % 5},{n % 4 + n % 5}\n" for n in range(12)
+    )
+    page = tab.drop(("imps.csv", f"Name,Type1,Type2,Speed,Size,Total\n{rows}".encode()))["text"]
+    assert "could each be the element" in page
+    roles = re.findall(r'value="(\w+)" selected', page.partition("</thead>")[0])
+    assert roles == ["name", "element", "no_copies", "attributes", "attributes", "no_copies"]
+
+
+def test_likely_slips_are_pointed_out_and_a_rule_follows_a_renamed_card(tab):
+    tab.drop(monsters("m.xlsx"))
+    tab.act("goals", "keep", card=0, attribute="0", sign=0, other=1, number="")
+    told = tab.cells("edit", [1, "name", "Лев"], [2, "element", "Вогнь"], [3, "0", "100"])["notice"]
+    assert ["Вогонь" in told[0], "from 1 to 10" in told[1]] == [True, True]
+    assert tab.cells("edit", [4, "0", "2"])["notice"] is None
+    assert tab.library.bench(tab.key).draft.intent.keep == ("Пес.Сила >= Лев.Сила",)

@@ -149,4 +149,4 @@ def test_a_ukrainian_browser_gets_ukrainian_and_names_stay_text(opened, screen):
             re.sub(r"<select name=\"rival.*?</select>|<[^>]*>", " ", page, flags=re.S),
         )
     )
-    assert words <= {"cardsim", "xlsx", "toml", "PDF", "Letter", "tactician", "Sheet"}
+    assert words <= {"cardsim", "xlsx", "toml", "PDF", "Letter", "tactician", "Sheet", "edit"}

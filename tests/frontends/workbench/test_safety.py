@@ -77,14 +77,19 @@ def test_a_file_that_changes_is_told_and_reading_it_keeps_the_work(tab):
     assert "has been changed" not in tab.look("cards")["text"]
     tab.cells("edit", [0, "0", "1"])
     tab.act("goals", "goal", goal="minutes", end=["15", "20"])
+    tab.cells("edit", [0, "1", "3"], [1, "name", "Лев"], [-1, "name", "Мавка"])
+    tab.cells("remove", [2, "name"])
+    tab.cells("lock", [1, "0"])
     monsters("m.xlsx", F4=2)
     assert "m.xlsx has been changed" in tab.look("cards")["text"]
-    assert cardsim.load_deck(tab.download("sheet")).cards[0].values == (1, 10, 9)
+    assert cardsim.load_deck(tab.download("sheet")).cards[0].values == (1, 3, 9)
     assert "has been changed" not in tab.act("cards", "read_again")["text"]
-    assert tab.grid()[0][4:6] == ["10", "2"]
+    assert tab.grid()[0][4:6] == ["1", "2"]
+    assert [tab.grid()[row][0] for row in (1, 2, -1)] == ["Лев", "Звір 3", "Мавка"]
+    assert tab.library.bench(tab.key).draft.whole_intent.lock == ("Лев.Сила",)
     assert "15 to 20 minutes" in tab.settled("cards")["text"]
     tab.act("versions", "restore", version=1)
-    assert tab.grid()[0][4:6] == ["1", "10"]
+    assert tab.grid()[0][4:6] == ["1", "3"]
 
 
 @pytest.mark.parametrize(

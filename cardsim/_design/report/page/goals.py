@@ -104,8 +104,12 @@ def _of_effects(deck: Deck, effects: CardEffects) -> Iterator[tuple[str, _Judged
     if 1 < len(deck.elements) < len(effects._cards):
         tables["even_elements"] = effects._as_intended(effects._elements)
     for name, rows in tables.items():
-        verdicts = {row["verdict"] if effects._fair else "unclear" for row in rows}
-        yield name, (_worst(verdicts, "strong", "weak"), "cards", None)
+        verdicts = [row["verdict"] if effects._fair else "unclear" for row in rows]
+        faults, players = sum(map(verdicts.count, ("strong", "weak"))), effects._settings.players
+        now = Message(
+            "report.now_uneven" if faults else "report.now_at", count=faults, players=players
+        )
+        yield name, (_worst({*verdicts}, "strong", "weak"), "cards", now)
     if orders := {tier["order"] for tier in effects._tiers} - {None}:
         yield "tiers", (_worst(orders, "wrong"), "cards", None)
 

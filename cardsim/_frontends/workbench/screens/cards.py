@@ -10,6 +10,7 @@ from cardsim._frontends.workbench.bench import Bench, Form
 from cardsim._frontends.workbench.draft import Row
 from cardsim._frontends.workbench.figures import Figures, figures
 
+_MOST_TOLD = 4
 _VERDICTS = {
     "strong": "page.too_strong",
     "weak": "page.too_weak",
@@ -76,8 +77,11 @@ def _effects(found: Figures) -> dict[int, dict[str, object]]:
     return told
 
 
-def _edit(bench: Bench, form: Form) -> None:
-    bench.project.change(editing.with_cells(bench.draft, json.loads(form["cells"])))
+def _edit(bench: Bench, form: Form) -> Message | None:
+    before = bench.draft
+    bench.project.change(editing.with_cells(before, json.loads(form["cells"])))
+    told = [*editing.surprises(before, bench.draft)][:_MOST_TOLD]
+    return Message("common.lines", lines=told) if told else None
 
 
 def _selected(form: Form) -> dict[int, set[str]]:
@@ -89,7 +93,7 @@ def _selected(form: Form) -> dict[int, set[str]]:
 
 def _remove(bench: Bench, form: Form) -> Message:
     draft, gone = bench.draft, _selected(form)
-    bench.project.change(editing.with_rows(draft, (n for n in draft.rows if n.id not in gone)))
+    bench.project.change(draft.with_rows(n for n in draft.rows if n.id not in gone))
     return Message("bench.removed", names=[row.name for row in draft.rows if row.id in gone])
 
 
@@ -100,14 +104,14 @@ def _lock(bench: Bench, form: Form) -> None:
     are_locked = all(chosen.get(row.id, set()) <= row.locked for row in draft.rows)
     combine = frozenset.difference if are_locked else frozenset.union
     rows = (row._replace(locked=combine(row.locked, chosen.get(row.id, ()))) for row in draft.rows)
-    bench.project.change(editing.with_rows(draft, rows))
+    bench.project.change(draft.with_rows(rows))
 
 
 def _stand_out(bench: Bench, form: Form) -> None:
     draft, chosen = bench.draft, _selected(form)
     does = not all(row.stands_out for row in draft.rows if row.id in chosen)
     rows = (row._replace(stands_out=does) if row.id in chosen else row for row in draft.rows)
-    bench.project.change(editing.with_rows(draft, rows))
+    bench.project.change(draft.with_rows(rows))
 
 
 def _add(bench: Bench, form: Form) -> None:

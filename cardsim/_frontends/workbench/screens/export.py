@@ -1,5 +1,6 @@
 """What the designer takes away."""
 
+import re
 import tempfile
 from contextvars import Context
 from pathlib import Path
@@ -30,7 +31,8 @@ class Files(NamedTuple):
 
 def _stem(bench: Bench) -> str:
     """Numbered, or a browser would rename the new sheet and leave its description with the old."""
-    return f"{bench.draft.source.path.stem}-{bench.project.work.revision}"
+    name = re.sub(r"-edit\d+$", "", bench.draft.source.path.stem)
+    return f"{name}-edit{bench.project.work.revision}"
 
 
 def files(bench: Bench) -> Files:

@@ -13,8 +13,8 @@ from cardsim._frontends.workbench.bench import Bench, Form
 from cardsim._frontends.workbench.draft import Draft
 from cardsim._frontends.workbench.figures import cards_wish, figures
 
-_SEARCH_GAMES, _GAIN_GAMES = 400_000, 300_000
-# They speak of flags and files, or of what the figures above already show.
+_SEARCH_GAMES = 400_000
+# They tell what the figures above already show.
 _UNTOLD = ("balance.still_uneven", "balance.still_out_of_tier", "balance.legendary")
 
 
@@ -41,7 +41,7 @@ class Suggestion(NamedTuple):
                 new = left if key == self.rows[-1] else min(left, rows[key].copies)
                 left -= new
             rows[key] = rows[key].with_cell(self.column, new)
-        return editing.with_rows(draft, rows.values())
+        return draft.with_rows(rows.values())
 
 
 def _open(bench: Bench) -> list[Suggestion]:
@@ -63,11 +63,8 @@ def view(bench: Bench) -> dict[str, Any]:
     draft, found, open_ones = bench.draft, figures(bench), _open(bench)
     asked, listed = bench.asked.get("suggestions"), []
     if open_ones:
-        games = _games(bench, _GAIN_GAMES)
         drafts = [draft, *(each.applied(draft) for each in open_ones)]
-        base, *tasks = bench.live.want(
-            "gains", [cards_wish(n, bench.players, games) for n in drafts]
-        )
+        base, *tasks = bench.live.want("gains", [cards_wish(n, bench.players) for n in drafts])
         for each, edited, task in zip(open_ones, drafts[1:], tasks, strict=True):
             gain = None
             if base.is_done and task.is_done and base.result and task.result:
@@ -96,9 +93,9 @@ def _gain(suggestion: Suggestion, *sides: tuple[Any, Draft]) -> dict[str, Any]:
     return {"card": changes.get(card), "spread": changes.get("spread")}
 
 
-def _games(bench: Bench, usual: int) -> int:
+def _search_games(bench: Bench) -> int:
     plan = lineups.table_plan(lineups.JUDGE, bench.players, bench.draft.deck, None, 0)
-    return lineups.games_for(lineups.made_brief(plan), None, usual, per_card=True)
+    return lineups.games_for(lineups.made_brief(plan), None, _SEARCH_GAMES, per_card=True)
 
 
 def _usual_options(draft: Draft) -> dict[str, Any]:
@@ -111,7 +108,7 @@ def _ask(bench: Bench, form: Form) -> None:
     bench.kept["suggestions"], draft = options, bench.draft
     rows = tuple(row._replace(locked=row.locked | row.rejected) for row in draft.rows)
     deck = draft.but(rows=rows, intent=dataclasses.replace(draft.intent, bold=False)).deck
-    sizes = {"players": bench.players, "games": _games(bench, _SEARCH_GAMES)}
+    sizes = {"players": bench.players, "games": _search_games(bench)}
     bench.ask("suggestions", functools.partial(balance, deck, **options, **sizes))  # type: ignore[arg-type]
 
 

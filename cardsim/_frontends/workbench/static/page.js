@@ -99,6 +99,13 @@ screen.addEventListener("focusout", ({ target: { form }, relatedTarget }) => {
 });
 screen.addEventListener("click", (event) => {
   const link = event.target.closest("a");
+  if (link) for (const form of screen.querySelectorAll("[data-auto]")) if (form.typedAt) submit(form);
+  if (event.target.closest("[data-card]")?.classList.toggle("picked") !== undefined) {
+    const picked = [...screen.querySelectorAll(".picked")].map((card) => card.dataset.card);
+    for (const move of screen.querySelectorAll("[data-cards]")) {
+      move.hidden = !picked.every((card) => move.dataset.cards.split(" ").includes(card));
+    }
+  }
   if (link && unanswered) {
     event.preventDefault();
     queue.then(() => toast.matches(".bad:not([hidden])") || link.click());
