@@ -16,8 +16,8 @@ BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 def marked(page):
-    needs_extras = page.name == "integrations.md"
-    return pytest.param(page, id=page.name, marks=[pytest.mark.integration] * needs_extras)
+    is_heavy = page.name in ("integrations.md", "balancing.md", "scale.md", "uk.md")
+    return pytest.param(page, id=page.name, marks=[pytest.mark.integration] * is_heavy)
 
 
 @pytest.mark.parametrize("page", [marked(page) for page in PAGES])

@@ -71,6 +71,7 @@ def test_coverage_when_the_games_of_a_deal_are_all_the_same_game():
     assert_about_95([each.ratio("rounds").mean() for each in samples], truth["rounds"])
 
 
+@pytest.mark.integration
 def test_coverage_at_a_table_of_six():
     samples = list(repeats(["greedy", "random"] * 3, 1200, "rotate"))
     truth = np.mean([each.tally.strategies[e].share().value for each in samples for e in (0, 2, 4)])
@@ -119,6 +120,7 @@ def test_precision_is_reached_reproducibly_and_without_waste():
     assert json.loads(cli(*words).out) == summary
 
 
+@pytest.mark.integration
 def test_stopping_on_precision_keeps_the_coverage(monkeypatch):
     def play_here(work, games, *where):
         """Starting threads would take longer than these games."""

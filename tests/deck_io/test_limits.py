@@ -57,6 +57,7 @@ def test_too_many_faces_are_refused():
         load(text(), die=["speed"] * 33)
 
 
+@pytest.mark.integration
 def test_the_largest_deck_loads_and_plays():
     deck = cardsim.random_deck(4096, elements=4096, attributes=32, low=-(10**9), high=10**9)
     cardsim.save_deck(deck, "big.csv")

@@ -49,6 +49,7 @@ def test_by_default_enough_games_are_played_to_settle_600_cards():
     assert 4 * 0.5 / dealt**0.5 < 0.011  # The reach of a verdict's interval.
 
 
+@pytest.mark.integration
 def test_gentle_edits_even_the_tiers_and_keep_the_theme():
     deck = tiered()
     found = cardsim.balance(deck, 12, allow="values,elements", games=150_000)

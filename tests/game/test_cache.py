@@ -19,6 +19,7 @@ RUN = ("-m", "cardsim", "run", "--strategies", "greedy,random", "--games", "200"
         ),
     ],
 )
+@pytest.mark.integration
 def test_compiles_once_and_never_runs_stale_code(engine, folder, counting, tmp_path):
     shutil.copytree(ROOT / "cardsim", tmp_path / "cardsim")
     variables = {"CARDSIM_CACHE_DIR": str(tmp_path / "cache"), "CARDSIM_ENGINE": engine}

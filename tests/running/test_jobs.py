@@ -119,6 +119,7 @@ def test_every_job_can_be_cancelled(name):
         ("plain", None, 2),
     ],
 )
+@pytest.mark.integration
 def test_a_game_that_would_go_on_for_hours_is_cancelled_in_the_middle(lineup, backend, jobs):
     deck = cardsim.Deck([cardsim.Card(f"C{n}", f"E{n}", [n]) for n in range(4096)], ["size"])
     rules, cancel = cardsim.Rules(mode="full", max_rounds=10**12), threading.Event()

@@ -41,6 +41,7 @@ def test_moving_to_workers_midway_changes_nothing(monkeypatch):
     assert moved
 
 
+@pytest.mark.integration
 def test_classes_from_a_notebook_reach_the_workers():
     script = """
 import cardsim

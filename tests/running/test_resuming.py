@@ -67,6 +67,7 @@ def games_saved(folder):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="It sends POSIX signals.")
+@pytest.mark.integration
 def test_a_real_run_is_killed_again_and_again(hasty):
     words = ["run", "--strategies", "tactician,greedy,random", "--games", "90001", "--json"]
     unbroken = cli(*words, "--out", "unbroken")
@@ -117,6 +118,7 @@ JOBS = {
 
 
 @pytest.mark.parametrize("job", JOBS)
+@pytest.mark.integration
 def test_a_full_disk_or_ctrl_c_loses_nothing(job, hasty, monkeypatch):
     for name in ("unbroken", "broken"):
         (hasty / name).mkdir()

@@ -194,8 +194,10 @@ class Original:
                 raise self._refusal("editing.no_copies_column", old[0])
             yield column, titles.get("copies", NEW_TITLE), Decimal(len(new))
         for column, part in zip(layout.labels, ("name", "element", "tier"), strict=True):
-            is_derived = part == "element" and self.choices.no_elements
-            if new and getattr(new[0], part) != getattr(old[0], part) and not is_derived:
+            if new and getattr(new[0], part) != getattr(old[0], part):
+                is_derived = self.choices.no_elements and new[0].element.startswith(new[0].name)
+                if part == "element" and is_derived:
+                    continue
                 if column is None:
                     code = (
                         "editing.no_tier_column" if part == "tier" else "editing.no_element_column"

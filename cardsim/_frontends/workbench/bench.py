@@ -33,7 +33,7 @@ class Bench:
         self.project, self.lock = project, threading.RLock()
         self.live, self._slow = Worker(), Worker(shows_progress=True)
         self.live.want("figures", [])
-        self.asked: dict[str, Asked] = {}
+        self._asked_about: dict[str, Draft] = {}
         self.kept: dict[str, Any] = {}  # By screen: what it remembers while the workbench runs.
         self.actions = 0
 
@@ -56,11 +56,17 @@ class Bench:
         return f"{self.actions}.{self.live.ticks}.{self._slow.ticks}"
 
     def ask(self, topic: str, work: Callable[..., Any]) -> None:
-        self.asked[topic] = Asked(self._slow.want(topic, [(object(), work)])[0], self.draft)
+        self._slow.want(topic, [(object(), work)])
+        self._asked_about[topic] = self.draft
+
+    @property
+    def asked(self) -> dict[str, Asked]:
+        """By topic, each as it is at this moment."""
+        return {n: Asked(self._slow.tasks(n)[0], draft) for n, draft in self._asked_about.items()}
 
     def stop(self, topic: str) -> None:
         self._slow.want(topic, [])
-        self.asked.pop(topic, None)
+        self._asked_about.pop(topic, None)
 
     def close(self) -> None:
         self.live.close()

@@ -70,13 +70,12 @@ def figures(bench: Bench) -> Figures:
     wishes += [tables_wish(each, USUAL_GAMES, Overrides()) for each in (draft, saved)]
     now, then, tables, tables_then = bench.live.want("figures", wishes)
     last: Figures = bench.kept.get("figures") or Figures(draft)
-    # Taken in this order, a result that is said to be final is so.
     is_done, effects = now.is_done, now.result
     found = Figures(draft, problem=now.problem, notes=[] if effects else now.notes)
     if effects:
         found.state, found.effects = "settled" if is_done else "rough", effects
         found.measures = measures_in(effects, draft.designs)
-        if then.is_done and then.result and then is not now:
+        if then.is_done and then.result and saved.key != draft.key:
             before = measures_in(then.result, saved.designs)
             if saved.source.digest != draft.source.digest:  # Then a row's id is another card's.
                 before = {key: its for key, its in before.items() if not isinstance(key, int)}

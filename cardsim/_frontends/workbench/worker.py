@@ -1,5 +1,6 @@
 """A thread that does the most wanted job, and drops it as soon as another is wanted more."""
 
+import copy
 import logging
 import threading
 from collections.abc import Callable, Hashable, Sequence
@@ -47,15 +48,22 @@ class Worker:
             return self._next() is not None
 
     def want(self, topic: str, wishes: Sequence[Wish]) -> list[Task]:
-        """In place of the topic's earlier wishes. Topics are served in the order first asked."""
+        """In place of the topic's earlier wishes. Topics are served in the order first asked.
+
+        Returns each task as it is at this moment, so that a page is drawn from one state of it.
+        """
         with self._changed:
             for key, work in wishes:
                 self._tasks[key] = self._tasks.pop(key, Task(work))
-            tasks = self._wanted[topic] = [self._tasks[key] for key, _ in wishes]
+            self._wanted[topic] = [self._tasks[key] for key, _ in wishes]
             for key in [*self._tasks][:-_MOST_KEPT]:
                 del self._tasks[key]
             self._reconsider()
-        return tasks
+            return self.tasks(topic)
+
+    def tasks(self, topic: str) -> list[Task]:
+        with self._changed:
+            return [*map(copy.copy, self._wanted.get(topic, ()))]
 
     def forget_wishes(self) -> None:
         with self._changed:

@@ -28,6 +28,7 @@ def by_code(report):
     return {each["code"]: each for each in report["findings"]}
 
 
+@pytest.mark.integration
 def test_a_report_leads_with_what_is_out_of_place_and_its_edits_are_those_of_its_command():
     tiered()
     report = run("cardsim report --deck tiered.csv --players 2..2 --games 300000")
@@ -97,6 +98,7 @@ def followed(command):
         ({"cards": 30, "elements": 2, "seed": 3}, "--players 2..4 --minutes 8..11"),
     ],
 )
+@pytest.mark.integration
 def test_following_the_advice_comes_to_an_end(shape, goals):
     cardsim.save_deck(cardsim.random_deck(shape.pop("cards"), **shape), "deck.csv")
     reports = followed(f"cardsim report --deck deck.csv --games 20000 {goals}")

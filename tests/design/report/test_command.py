@@ -20,6 +20,7 @@ def sheet(folder):
     return "imps.csv"
 
 
+@pytest.mark.integration
 def test_the_page_takes_a_free_name_and_is_the_same_from_python(folder, sheet):
     (folder / "imps-report.html").write_text("mine")
     ran = cli("report", "--deck", sheet, "--games", 300, "--jobs", 1)

@@ -102,6 +102,7 @@ def test_a_designer_meets_no_english(command, code):
         "report --players 2..2 --games 1000",
     ],
 )
+@pytest.mark.integration
 def test_json_is_the_same_in_every_language(command):
     def data(lang):
         ran = cli(*shlex.split(f"{command} {DECK} --json --lang {lang}"))

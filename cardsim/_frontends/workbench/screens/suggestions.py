@@ -9,7 +9,7 @@ from cardsim._design.balance.result import Balance
 from cardsim._design.compare.sure_changes import measures_in, sure_changes
 from cardsim._design.measuring import lineups
 from cardsim._frontends.workbench import editing
-from cardsim._frontends.workbench.bench import Bench, Form
+from cardsim._frontends.workbench.bench import Asked, Bench, Form
 from cardsim._frontends.workbench.draft import Draft
 from cardsim._frontends.workbench.figures import cards_wish, figures
 
@@ -44,11 +44,10 @@ class Suggestion(NamedTuple):
         return draft.with_rows(rows.values())
 
 
-def _open(bench: Bench) -> list[Suggestion]:
-    asked = bench.asked.get("suggestions")
+def _open(asked: Asked | None, now: Draft) -> list[Suggestion]:
     if not (asked and asked.task.is_done and asked.task.result):
         return []
-    if asked.draft.source != bench.draft.source:
+    if asked.draft.source != now.source:
         return []
     found, draft = [], asked.draft
     for number, each in enumerate(asked.task.result._edits):
@@ -56,12 +55,12 @@ def _open(bench: Bench) -> list[Suggestion]:
         rows = [key for key, label in draft.labels.items() if label == each.label]
         column = str(draft.attributes.index(part)) if kind == "value" else kind
         found.append(Suggestion(number, rows, each.label, column, old, new))
-    return [each for each in found if each.is_open(bench.draft)]
+    return [each for each in found if each.is_open(now)]
 
 
 def view(bench: Bench) -> dict[str, Any]:
-    draft, found, open_ones = bench.draft, figures(bench), _open(bench)
     asked, listed = bench.asked.get("suggestions"), []
+    draft, found, open_ones = bench.draft, figures(bench), _open(asked, bench.draft)
     if open_ones:
         drafts = [draft, *(each.applied(draft) for each in open_ones)]
         base, *tasks = bench.live.want("gains", [cards_wish(n, bench.players) for n in drafts])
@@ -113,7 +112,8 @@ def _ask(bench: Bench, form: Form) -> None:
 
 
 def _chosen(bench: Bench, form: Form) -> list[Suggestion]:
-    return [each for each in _open(bench) if form["number"] in ("all", str(each.number))]
+    found = _open(bench.asked.get("suggestions"), bench.draft)
+    return [each for each in found if form["number"] in ("all", str(each.number))]
 
 
 def _accept(bench: Bench, form: Form) -> None:
