@@ -20,6 +20,11 @@ def exact(value: Decimal) -> str:
     return local(plain_number(value))
 
 
+def number_text(value: float) -> str:
+    """The same, as a strategy's view holds it."""
+    return exact(Decimal(str(value)))
+
+
 def _scale(unit: Unit) -> int:
     return 1 if unit == "count" else 100
 

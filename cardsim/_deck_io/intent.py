@@ -88,6 +88,12 @@ class Intent:
     def pace(self) -> float:
         return self.seconds_per_turn or SECONDS_PER_TURN
 
+    @property
+    def tables(self) -> range:
+        """The numbers of players that matter."""
+        low, high = self.players or (MIN_PLAYERS, MAX_PLAYERS)
+        return range(int(low), int(high) + 1)
+
     def given(self) -> dict[str, Any]:
         """As a description or a flag spells them."""
         defaults = vars(Intent())

@@ -78,7 +78,7 @@ def test_a_target_for_ties_is_pursued_and_judged():
     found = cardsim.balance(DECK_60, 12, tie_rate=0.01, games=40_000)
     ties = found.checks().query("measure == 'tied_rounds'").iloc[0]
     assert ties["verdict"] == "lower"
-    assert "balance.tie_rate_not_met" in found.summary()["finding_codes"]
+    assert "1.00% tied rounds is not kept" in str(found)
 
 
 def test_with_everything_locked_it_says_so_before_any_game():

@@ -194,8 +194,11 @@ class Original:
                 raise self._refusal("editing.no_copies_column", old[0])
             yield column, titles.get("copies", NEW_TITLE), Decimal(len(new))
         for column, part in zip(layout.labels, ("name", "element", "tier"), strict=True):
-            if new and getattr(new[0], part) != getattr(old[0], part):
-                is_derived = self.choices.no_elements and new[0].element.startswith(new[0].name)
+            pairs = zip(old, new, strict=False)
+            if any(getattr(was, part) != getattr(card, part) for was, card in pairs):
+                is_derived = self.choices.no_elements and all(
+                    n.element.startswith(n.name) for n in new
+                )
                 if part == "element" and is_derived:
                     continue
                 if column is None:

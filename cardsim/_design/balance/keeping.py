@@ -18,7 +18,7 @@ from cardsim._design.measuring.distinct_cards import DistinctCards
 
 Floats = NDArray[np.float64]
 Cell = tuple[int, int]
-_SIGN = re.compile(r"[<>]=?|=>|=<|==?|[≥≤]")
+SIGN = re.compile(r"[<>]=?|=>|=<|==?|[≥≤]")
 _ZERO = (-1, -1)  # Stands for a cell that always holds 0, to compare a value with a number.
 _HAIR = 1e-7  # Less than any step.
 _OTHER_SCALE = 2  # Attributes whose ranges differ this much cannot be compared as they are.
@@ -37,7 +37,7 @@ class Comparison(NamedTuple):
 def of_rule(designs: DistinctCards, rule: str) -> list[Comparison]:
     """A name may hold a sign of its own, so each is tried."""
     failure = input_error("balance.not_a_rule", rule=rule)
-    for sign in _SIGN.finditer(rule):
+    for sign in SIGN.finditer(rule):
         try:
             left, right = (
                 _side(designs, each) for each in (rule[: sign.start()], rule[sign.end() :])

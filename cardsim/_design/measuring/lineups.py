@@ -10,8 +10,6 @@ from cardsim._deck_io.loading import DeckLike, open_deck
 from cardsim._deck_io.reading.reader import Reading
 from cardsim._game.deck import Deck
 from cardsim._game.rules import (
-    MAX_PLAYERS,
-    MIN_PLAYERS,
     Rules,
     RulesLike,
     table_size,
@@ -47,8 +45,7 @@ def table_plan(
         raise input_error("design.no_strategy", example=JUDGE)
     deck = open_deck(deck)
     if players is None:
-        goal = intent_of(deck.deck).players
-        players = max(int(goal.low) if goal else MIN_PLAYERS, len(named))
+        players = max(intent_of(deck.deck).tables[0], len(named))
     players = table_size(players)
     if len(named) > players:
         raise input_error("design.too_many_strategies", count=len(named), players=players)
@@ -63,9 +60,8 @@ def intended(deck: DeckLike, asked: Intent) -> Reading:
 
 def tables_meant(plan: Plan) -> list[int]:
     """The numbers of players in the deck's goal, or else all to whom it can be dealt."""
-    if goal := intent_of(plan.deck).players:
-        return list(range(int(goal.low), int(goal.high) + 1))
-    return [n for n in range(MIN_PLAYERS, MAX_PLAYERS + 1) if seats_enough(plan, n)]
+    intent = intent_of(plan.deck)
+    return [n for n in intent.tables if intent.players or seats_enough(plan, n)]
 
 
 def with_deck(plan: Plan, deck: Deck) -> Plan:

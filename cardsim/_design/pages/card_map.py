@@ -1,7 +1,7 @@
 """A picture of a deck: its cards by element and tier, with names on those that are out of place."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from cardsim._common.messages import Message
@@ -13,8 +13,15 @@ Row = dict[str, Any]
 # So that any deck fits on a first screen.
 _MOST_ROWS, _MOST_COLUMNS = 6, 5
 _NAMES_IN_ROW, _NAMES_IN_ALL, _TILES_IN_ROW, _TILES_IN_ALL = 6, 14, 45, 180
-_ORDER = ("strong", "weak", "unclear", "exempt", "fine")
-_KEY = ("page.too_strong", "page.too_weak", "page.unclear", "page.exempt", "page.fine")
+# In the order in which they are shown.
+VERDICTS = {
+    "strong": "page.too_strong",
+    "weak": "page.too_weak",
+    "unclear": "page.unclear",
+    "exempt": "page.exempt",
+    "fine": "page.fine",
+}
+_ORDER = [*VERDICTS]
 
 
 class Tile(NamedTuple):
@@ -46,15 +53,21 @@ class CardMap(NamedTuple):
     key: dict[str, Message]  # By verdict.
 
 
-def card_map(
-    title: Message, effects: CardEffects, counted: Sequence[bool], order: Sequence[str] = ()
-) -> CardMap:
-    """`counted` is false for the cards that are meant to stand out. `order` is of the elements."""
+def judged_cards(effects: CardEffects, counted: Iterable[bool]) -> list[Row]:
+    """By design, against their tiers. `counted` is false for those that are meant to stand out."""
     cards = effects._as_intended(effects._cards)
     for card, is_counted in zip(cards, counted, strict=True):
         # Without a winner every effect is nought, which says nothing about a card.
         verdict = card["verdict"] if effects._fair else "unclear"
         card["verdict"] = verdict if is_counted else "exempt"
+    return cards
+
+
+def card_map(
+    title: Message, effects: CardEffects, counted: Sequence[bool], order: Sequence[str] = ()
+) -> CardMap:
+    """`order` is of the elements."""
+    cards = judged_cards(effects, counted)
     cards.sort(key=lambda card: (not _is_faulty(card), -abs(card["effect"] or 0)))
     groups, columns = _elements(effects, cards), _tiers(effects._settings.deck.tiers)
     groups.sort(key=lambda its: order.index(its[0]) if its[0] in order else len(order))
@@ -74,10 +87,10 @@ def card_map(
             for _, tiers in columns
         ]
         size = Message("deck.cards", count=sum(card["copies"] for card in own))
-        fault = Message(_KEY[_ORDER.index(verdict)]) if verdict in _ORDER[:2] else None
+        fault = Message(VERDICTS[verdict]) if verdict in _ORDER[:2] else None
         rows.append(MapRow(name, size, fault, verdict, piles))
     shown = {card["verdict"] for card in cards}
-    key = {its: Message(code) for its, code in zip(_ORDER, _KEY, strict=True) if its in shown}
+    key = {its: Message(code) for its, code in VERDICTS.items() if its in shown}
     return CardMap(title, [name for name, _ in columns if name], rows, key)
 
 

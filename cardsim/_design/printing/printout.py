@@ -18,7 +18,7 @@ from cardsim._design.printing.leaflet import Leaflet
 from cardsim._design.printing.lettering import Lettering
 from cardsim._design.printing.sheets import Sheets, sheet_count
 from cardsim._game.deck import Deck
-from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules, RulesLike
+from cardsim._game.rules import Rules, RulesLike
 
 PAPERS = {"a4": A4, "letter": LETTER}
 
@@ -66,10 +66,10 @@ def printout(
 
 def _tables(deck: Deck, rules: RulesLike) -> dict[int, Rules]:
     """The rules for each number of players that the designer wants and the deck can be dealt to."""
-    fewest, most = map(int, intent_of(deck).players or (MIN_PLAYERS, MAX_PLAYERS))
-    wanted = {players: deck._rules_for(players, rules) for players in range(fewest, most + 1)}
+    wanted = {players: deck._rules_for(players, rules) for players in intent_of(deck).tables}
     if dealt := {n: its for n, its in wanted.items() if n * its.hand_size <= len(deck)}:
         return dealt
     # A few cards are worth printing, to see how they look.
+    fewest = min(wanted)
     notify(Message("print.too_few_cards", players=fewest, count=fewest * wanted[fewest].hand_size))
     return wanted

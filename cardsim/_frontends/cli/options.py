@@ -15,6 +15,7 @@ from cardsim._common.messages import Message, json_text
 from cardsim._common.messages.language import languages
 from cardsim._common.text import printable
 from cardsim._deck_io.intent import typed_number
+from cardsim._deck_io.reading.choices import DeckFile
 from cardsim._game.rules import SWITCHES, Overrides, parse_overrides
 
 
@@ -144,6 +145,13 @@ Page = Annotated[
 ]
 
 
-def tell_page(path: Path | None) -> None:
+def tell_written(path: Path | None) -> None:
     if path:
         print(Message("cli.wrote", path=printable(str(path))), file=sys.stderr)
+
+
+def deck_at(file: Path | None, deck: DeckFile) -> DeckFile:
+    """For a command that takes its deck as a plain argument too."""
+    if file is not None and deck.path is not None:
+        raise input_error("cli.deck_twice")
+    return deck._replace(path=file or deck.path)

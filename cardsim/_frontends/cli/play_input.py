@@ -4,8 +4,9 @@ import re
 from typing import TYPE_CHECKING
 
 from cardsim._common.errors import InputError, input_error, suggestion
+from cardsim._common.formatting import number_text
 from cardsim._common.messages import Message, said
-from cardsim._frontends.cli.play_screen import number_text, numbered_hand
+from cardsim._frontends.cli.play_screen import numbered_hand
 
 if TYPE_CHECKING:
     from cardsim._strategies.api.plain_view import CardInPlay, Move, View

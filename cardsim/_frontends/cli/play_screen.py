@@ -1,11 +1,10 @@
 """How `cardsim play` shows a decision. All of it comes from a view, which hides what is hidden."""
 
 import shutil
-from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from cardsim._common.blocks import headings
-from cardsim._common.formatting import exact
+from cardsim._common.formatting import exact, number_text
 from cardsim._common.messages import said
 from cardsim._common.text import aligned
 from cardsim._game.deck import card_labels
@@ -16,10 +15,6 @@ if TYPE_CHECKING:
 # A longer list of moves would push the hand off a small screen.
 _MOVES_LISTED_UNASKED = 12
 _MOVES = {"lay": "play.move_lay", "fold": "play.move_fold", "pass": "play.move_pass"}
-
-
-def number_text(value: float) -> str:
-    return exact(Decimal(str(value)))
 
 
 def numbered_hand(view: "View") -> dict[int, "CardInPlay"]:

@@ -42,10 +42,16 @@ SCREENS: dict[str, Any] = {
     each.__name__.rpartition(".")[2]: each
     for each in (file, goals, cards, suggestions, rules, play, versions, export)
 }
+
+
+def _lines(message: Message) -> list[str]:
+    return [*map(printable, worded(message, "field").split("\n"))]
+
+
 _TEMPLATES = templates_in(Path(__file__).with_name("screens"))
 _TEMPLATES.globals |= {"brief": brief, "figure": figure, "most_bytes": MAX_FILE_BYTES}
 _TEMPLATES.filters |= {
-    "lines": lambda told: worded(told, "field").split("\n"),
+    "lines": _lines,
     "when": lambda time: format_datetime(time, "d MMM y, HH:mm", locale=language()),
 }
 
@@ -181,7 +187,3 @@ def _act(bench: Bench, screen: str, form: Form) -> dict[str, Any]:
     if bench.draft is not before:
         bench.live.forget_wishes()
     return {"notice": notice and _lines(notice)}
-
-
-def _lines(message: Message) -> list[str]:
-    return [*map(printable, worded(message, "field").split("\n"))]

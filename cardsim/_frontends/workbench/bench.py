@@ -9,7 +9,6 @@ from werkzeug.datastructures import MultiDict
 from cardsim._frontends.workbench.draft import Draft
 from cardsim._frontends.workbench.project import Project
 from cardsim._frontends.workbench.worker import Task, Worker
-from cardsim._game.rules import MIN_PLAYERS
 
 Form: TypeAlias = "MultiDict[str, str]"
 
@@ -43,8 +42,7 @@ class Bench:
 
     @property
     def players(self) -> int:
-        goal = self.draft.intent.players
-        return self.project.work.players or (int(goal.low) if goal else MIN_PLAYERS)
+        return self.project.work.players or self.draft.intent.tables[0]
 
     @property
     def is_busy(self) -> bool:

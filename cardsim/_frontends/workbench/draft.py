@@ -81,6 +81,9 @@ class Draft:
     def but(self, **changes: Any) -> Self:
         return dataclasses.replace(self, **changes)
 
+    def intending(self, **changes: Any) -> Self:
+        return self.but(intent=dataclasses.replace(self.intent, **changes))
+
     def with_rows(self, rows: Iterable[Row]) -> Self:
         """Refused unless they make a deck."""
         rows = tuple(rows)

@@ -1,6 +1,5 @@
 """Changing a draft's cells from what was typed."""
 
-import dataclasses
 import functools
 import re
 from collections.abc import Collection, Iterable, Iterator
@@ -15,6 +14,7 @@ from cardsim._deck_io.description import Description
 from cardsim._deck_io.editing.edited_copy import locked_values
 from cardsim._deck_io.loading import read_file
 from cardsim._deck_io.reading.grid import as_text, clean
+from cardsim._design.balance.keeping import SIGN
 from cardsim._design.measuring.name_lookup import exact_number, matching
 from cardsim._frontends.workbench.draft import LABELS, Draft, Row
 from cardsim._game.deck import MAX_CARDS
@@ -72,10 +72,10 @@ def _following_names(before: Draft, after: Draft) -> Draft:
     ends = ("", *(f".{each}" for each in before.attributes))
     sides = {old + end: new + end for old, new in names.items() if old != new for end in ends}
     rules = (
-        "".join(sides.get(part, part) for part in re.split(r"(\s*[<>=≥≤]+\s*)", rule))
+        "".join(sides.get(part, part) for part in re.split(rf"(\s*(?:{SIGN.pattern})\s*)", rule))
         for rule in before.intent.keep
     )
-    return after.but(intent=dataclasses.replace(after.intent, keep=tuple(rules)))
+    return after.intending(keep=tuple(rules))
 
 
 def surprises(before: Draft, after: Draft) -> Iterator[Message]:

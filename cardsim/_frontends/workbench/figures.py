@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from cardsim._common.errors import InputError
@@ -64,8 +64,7 @@ class Figures:
 
 
 def figures(bench: Bench) -> Figures:
-    draft, versions = bench.draft, bench.project.work.versions
-    saved = versions[-1].draft if versions else draft
+    draft, saved = bench.draft, bench.project.last_saved
     wishes = [cards_wish(each, bench.players) for each in (draft, saved)]
     wishes += [tables_wish(each, USUAL_GAMES, Overrides()) for each in (draft, saved)]
     now, then, tables, tables_then = bench.live.want("figures", wishes)
@@ -97,7 +96,7 @@ def _goals(draft: Draft, effects: Task, tables: Task) -> dict[str, Goal]:
     try:
         return quick_goals(draft.deck, *known)
     except InputError:  # A rule names a card that is gone.
-        found = quick_goals(draft.but(intent=replace(draft.intent, keep=())).deck, *known)
+        found = quick_goals(draft.intending(keep=()).deck, *known)
         return found | {
             "keep": Goal(
                 Message("report.goal_keep", count=len(draft.intent.keep)),

@@ -81,6 +81,11 @@ class Project:
     def draft(self) -> Draft:
         return self.work.draft
 
+    @property
+    def last_saved(self) -> Draft:
+        """What changes are counted from."""
+        return self.work.versions[-1].draft if self.work.versions else self.draft
+
     def act_for(self, tab: str, seen: int) -> None:
         """The changes that follow are this tab's, which must have seen those of the others."""
         self._tab = tab
@@ -133,7 +138,7 @@ class Project:
     ) -> None:
         fresh = Draft.read(keep(self.folder, name, content, choices), rules, intent)
         # A reading that failed has no edits, so those from before it are meant.
-        drafts = [self.draft, *reversed(self.past), *(n.draft for n in self.work.versions[-1:])]
+        drafts = [self.draft, *reversed(self.past), self.last_saved]
         edited = next((each for each in drafts if each.rows), self.draft)
         self.replace(with_edits_of(edited, fresh), fresh, **more)
 

@@ -18,7 +18,7 @@ from cardsim._design.measuring import lineups
 from cardsim._design.measuring.run_totals import play_totals
 from cardsim._design.report.evidence.switches import TriedSwitch, judged_switches, switched_plans
 from cardsim._game.deck import Deck
-from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Overrides, with_switches
+from cardsim._game.rules import Overrides, with_switches
 from cardsim._running.plan import Plan
 from cardsim._running.runner import Runner
 
@@ -144,8 +144,7 @@ class Evidence:
     @property
     def undealt(self) -> list[int]:
         """The tables that are wanted, and that the deck is too small for."""
-        wanted = intent_of(self.plan.deck).players or (MIN_PLAYERS, MAX_PLAYERS)
-        return [n for n in range(int(wanted[0]), int(wanted[1]) + 1) if n not in self.tables]
+        return [n for n in intent_of(self.plan.deck).tables if n not in self.tables]
 
     @property
     def all_games(self) -> int:

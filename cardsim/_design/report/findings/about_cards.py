@@ -13,6 +13,7 @@ from cardsim._design.balance.allowed_edits import broken_rules
 from cardsim._design.judging.limits import TIES
 from cardsim._design.judging.phrases import brief, estimate_in, players_listed, sentences
 from cardsim._design.measuring.lineups import is_brief
+from cardsim._design.pages.card_map import VERDICTS
 from cardsim._design.report import charts
 from cardsim._design.report.advice.advice import Advice
 from cardsim._design.report.advice.of_deck import EditAdvice, of_odd_size
@@ -32,7 +33,6 @@ _FOR_TIER = {"strong": "report.strong_for_tier", "weak": "report.weak_for_tier"}
 _NAMED_FOR_TIER = {"strong": "report.named_strong", "weak": "report.named_weak"}
 _FOR_SIZE = {"strong": "report.strong_for_size", "weak": "report.weak_for_size"}
 _NAMED = {"strong": "report.names_too_strong", "weak": "report.names_too_weak"}
-_WORDS = {"strong": "page.too_strong", "weak": "page.too_weak"}
 _MOST_CHARTED = 7
 _TOLD_IN_FULL = 2  # Cards on each side.
 
@@ -192,7 +192,7 @@ def _imbalance(kind: _Kind, tables: list[tuple[CardRun, Rows]], tolerance: float
     names, count = [row["name"] for row in worst], len(_with(rows, "strong", "weak"))
     gist = Message(kind.gist, count=count, names=names)
     if count == 1:
-        gist = Message(kind.single, name=names[0], verdict=Message(_WORDS[worst[0]["verdict"]]))
+        gist = Message(kind.single, name=names[0], verdict=Message(VERDICTS[worst[0]["verdict"]]))
     found = Finding("problem", kind.topic, headline, sentences(*details), "deck", gist=gist)
     plain = sentences(*(_plainly(kind, run, row) for row in worst))
     return replace(found, severity=severity / tolerance, plain=plain)

@@ -107,7 +107,7 @@ def balance(
     finally:
         if found:
             job.show(found[-1])  # A failure to write must not lose the answer.
-    options.tell_page(page)
+    options.tell_written(page)
     if out is None and not job.as_json and result._edits:
         print(Message("cli.add_out_for_edits"))
 

@@ -1,14 +1,11 @@
 """`cardsim cards`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 import cardsim
-from cardsim._common.messages import Message
-from cardsim._common.text import printable
 from cardsim._frontends.cli import options
 from cardsim._frontends.cli.shared_flags import Job
 
@@ -39,5 +36,4 @@ def cards(
         tolerance=tolerance,
         out=out,
     )
-    if out is not None:
-        print(Message("cli.wrote", path=printable(str(out))), file=sys.stderr)
+    options.tell_written(out)

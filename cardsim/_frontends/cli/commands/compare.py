@@ -68,7 +68,7 @@ def compare(
         players=players,
         games=games,
     )
-    options.tell_page(page)
+    options.tell_written(page)
 
 
 def _are_rules(side: str) -> bool:

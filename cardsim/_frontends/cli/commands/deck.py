@@ -1,7 +1,6 @@
 """`cardsim deck`."""
 
 import dataclasses
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,7 +9,6 @@ from typer import Argument, Option
 from cardsim._common.context import notify
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
-from cardsim._common.text import printable
 from cardsim._deck_io.intent import Intent, intent_of, with_intent
 from cardsim._deck_io.reading.choices import DeckFile
 from cardsim._frontends.cli import goal_flags, options
@@ -70,9 +68,7 @@ def deck(
     """
     from cardsim._deck_io.overview import deck_data, deck_text
 
-    if file is not None and deck.path is not None:
-        raise input_error("cli.deck_twice")
-    deck = deck._replace(path=file or deck.path)
+    deck = options.deck_at(file, deck)
     shape = {"elements": elements, "faces": faces, "low": low, "high": high, "seed": seed}
     reading = _reading(deck, random, options.given(shape))
     ruled = reading.deck._with_overrides(options.overrides(mode, rule))
@@ -104,8 +100,7 @@ def deck(
         options.print_json(deck_data(reading))
     else:
         print(deck_text(reading))
-    if out is not None:
-        print(Message("cli.wrote", path=printable(str(out))), file=sys.stderr)
+    options.tell_written(out)
 
 
 def _reading(deck: DeckFile, cards: int | None, shape: dict[str, int]) -> "Reading":

@@ -6,7 +6,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 import cardsim
-from cardsim._common.errors import input_error
 from cardsim._deck_io.reading.choices import DeckFile
 from cardsim._frontends.cli import options
 
@@ -29,6 +28,4 @@ def workbench(
     Example:
       cardsim workbench my-cards.xlsx
     """
-    if file is not None and deck.path is not None:
-        raise input_error("cli.deck_twice")
-    cardsim.workbench(deck._replace(path=file or deck.path), port=port, browser=not no_browser)
+    cardsim.workbench(options.deck_at(file, deck), port=port, browser=not no_browser)

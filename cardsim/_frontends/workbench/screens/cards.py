@@ -5,24 +5,17 @@ from typing import Any
 
 from cardsim._common.messages import Message, said
 from cardsim._design.judging.phrases import brief, estimate_in
+from cardsim._design.pages.card_map import VERDICTS, judged_cards
 from cardsim._frontends.workbench import editing
 from cardsim._frontends.workbench.bench import Bench, Form
 from cardsim._frontends.workbench.draft import Row
 from cardsim._frontends.workbench.figures import Figures, figures
 
 _MOST_TOLD = 4
-_VERDICTS = {
-    "strong": "page.too_strong",
-    "weak": "page.too_weak",
-    "unclear": "page.unclear",
-    "fine": "page.fine",
-    "exempt": "page.exempt",
-}
 
 
 def view(bench: Bench) -> dict[str, Any]:
-    draft, found, versions = bench.draft, figures(bench), bench.project.work.versions
-    saved = versions[-1].draft if versions else draft
+    draft, saved, found = bench.draft, bench.project.last_saved, figures(bench)
     is_same_file = (saved.source, saved.attributes) == (draft.source, draft.attributes)
     before = {(row.id, row.line): row for row in saved.rows if is_same_file}
     formulas, effects = editing.formula_cells(draft), _effects(found)
@@ -59,19 +52,17 @@ def view(bench: Bench) -> dict[str, Any]:
 def _effects(found: Figures) -> dict[int, dict[str, object]]:
     if found.effects is None:
         return {}
-    cards, told = found.effects._as_intended(found.effects._cards), dict[int, Any]()
+    cards, told = judged_cards(found.effects, [True] * len(found.effects._cards)), dict[int, Any]()
     for row in (each for each in found.draft.rows if each.copies):
         card = cards[found.draft.designs[row.id]]
-        verdict = (
-            "exempt" if row.stands_out else card["verdict"] if found.effects._fair else "unclear"
-        )
+        verdict = "exempt" if row.stands_out else card["verdict"]
         effect = brief(estimate_in(card, "effect"), "points", signed=True)
         told[row.id] = {
             "key": card["effect"],
             "text": f"{effect}",
             "interval": f"{effect:interval}",
             "verdict": verdict,
-            "word": said(_VERDICTS[verdict]),
+            "word": said(VERDICTS[verdict]),
             "change": found.change(row.id),
         }
     return told

@@ -1,6 +1,5 @@
 """What the designer intends."""
 
-import dataclasses
 from typing import Any, NamedTuple
 
 from cardsim._common.errors import InputError, input_error
@@ -52,13 +51,9 @@ def view(bench: Bench) -> dict[str, Any]:
     }
 
 
-def _with(draft: Draft, **intent: Any) -> Draft:
-    return draft.but(intent=dataclasses.replace(draft.intent, **intent))
-
-
 def _fault(draft: Draft, rule: str) -> Message | None:
     try:
-        is_broken = broken_rules(_with(draft, keep=(rule,)).deck)
+        is_broken = broken_rules(draft.intending(keep=(rule,)).deck)
     except InputError as problem:
         return problem.message
     return Message("bench.not_true_yet") if is_broken else None
@@ -78,7 +73,7 @@ def _set_goal(bench: Bench, form: Form) -> None:
             "bench.bad_goal", goal=Option(name), typed=typed, example=example
         ) from None
     more = {"players": None} if name == "players" else {}
-    bench.project.change(_with(bench.draft, **{name: value}), **more)
+    bench.project.change(bench.draft.intending(**{name: value}), **more)
 
 
 def _add_rule(bench: Bench, form: Form) -> None:
@@ -89,14 +84,14 @@ def _add_rule(bench: Bench, form: Form) -> None:
         raise input_error("bench.card_or_number")
     other = number or draft.labels[int(form["other"])] + part
     rule = f"{draft.labels[int(form['card'])]}{part} {sign} {other}"
-    changed = _with(draft, keep=tuple(dict.fromkeys([*draft.intent.keep, rule])))
-    broken_rules(_with(draft, keep=(rule,)).deck)
+    changed = draft.intending(keep=tuple(dict.fromkeys([*draft.intent.keep, rule])))
+    broken_rules(draft.intending(keep=(rule,)).deck)
     bench.project.change(changed)
 
 
 def _drop_rule(bench: Bench, form: Form) -> None:
     rules = tuple(its for n, its in enumerate(bench.draft.intent.keep) if n != int(form["rule"]))
-    bench.project.change(_with(bench.draft, keep=rules))
+    bench.project.change(bench.draft.intending(keep=rules))
 
 
 def _lower_tier(bench: Bench, form: Form) -> None:

@@ -2,11 +2,10 @@
 
 import secrets
 from dataclasses import dataclass, field
-from decimal import Decimal
 from typing import Any
 
 from cardsim._common.errors import input_error
-from cardsim._common.formatting import exact
+from cardsim._common.formatting import number_text
 from cardsim._design.measuring.lineups import JUDGE
 from cardsim._frontends.workbench.bench import Bench, Form
 from cardsim._game.rules import MAX_PLAYERS
@@ -41,7 +40,7 @@ def view(bench: Bench) -> dict[str, Any]:
         "sitting": bench.kept.get("play"),
         "strategies": [*BUILT_IN],
         "judge": JUDGE,
-        "number": lambda value: exact(Decimal(str(value))),
+        "number": number_text,
     }
 
 

@@ -1,6 +1,5 @@
 """Variants of the rules against sizes of table, and `fit`."""
 
-import dataclasses
 import functools
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -39,7 +38,7 @@ class Line(NamedTuple):
     costs: tuple[Message, ...] = ()
 
 
-def _by_table(rules: Overrides, tables: Any) -> dict[int, Rules]:
+def _by_table(rules: Overrides, tables: range) -> dict[int, Rules]:
     return {players: rules.over(Rules(), players) for players in tables}
 
 
@@ -56,9 +55,8 @@ def _cells(draft: Draft, trials: Trials) -> dict[int, Any]:
 
 def view(bench: Bench) -> dict[str, Any]:
     draft, found = bench.draft, figures(bench)
-    low, high = map(int, draft.intent.players or (MIN_PLAYERS, MAX_PLAYERS))
-    now = _by_table(draft.rules, tables := range(low, high + 1))
-    tried = [n for n in variants(now[low]) if _by_table(draft.rules.then(n), tables) != now]
+    now = _by_table(draft.rules, tables := draft.intent.tables)
+    tried = [n for n in variants(now[tables[0]]) if _by_table(draft.rules.then(n), tables) != now]
     wishes = [tables_wish(draft, USUAL_GAMES, Overrides())]
     wishes += [tables_wish(draft, _VARIANT_GAMES, each) for each in tried]
     lines = []
@@ -110,7 +108,7 @@ def _switches(now: Mapping[int, Rules]) -> list[tuple[str, dict[str, Message], s
 def _use(bench: Bench, form: Form) -> Message | None:
     draft = bench.draft.but(rules=_tidy(parse_overrides(form.getlist("setting"))))
     if size := form.get("cards", type=int):
-        draft = draft.but(intent=dataclasses.replace(draft.intent, cards=Span(size, size)))
+        draft = draft.intending(cards=Span(size, size))
     bench.project.change(draft)
     bench.stop("fit")
     return Message("bench.resize", count=size) if size else Message("bench.rules_changed")

@@ -1,6 +1,5 @@
 """The edits that `balance` finds, each to accept or reject."""
 
-import dataclasses
 import functools
 from typing import Any, NamedTuple
 
@@ -106,7 +105,7 @@ def _ask(bench: Bench, form: Form) -> None:
     options = {"edits": int(form["edits"]), "allow": form.getlist("allow"), "bold": "bold" in form}
     bench.kept["suggestions"], draft = options, bench.draft
     rows = tuple(row._replace(locked=row.locked | row.rejected) for row in draft.rows)
-    deck = draft.but(rows=rows, intent=dataclasses.replace(draft.intent, bold=False)).deck
+    deck = draft.but(rows=rows).intending(bold=False).deck
     sizes = {"players": bench.players, "games": _search_games(bench)}
     bench.ask("suggestions", functools.partial(balance, deck, **options, **sizes))  # type: ignore[arg-type]
 
