@@ -5,10 +5,12 @@ from collections.abc import Callable, Generator, Sequence
 from typing import Any, cast
 
 from cardsim._common.context import check_cancelled
+from cardsim._common.errors import input_error
 from cardsim._common.progress import STORING, Progress
 from cardsim._running.parallel.chunks import Cuts
 from cardsim._running.parallel.cluster import Cluster
 from cardsim._running.parallel.dispatch import play_each, play_run, play_runs
+from cardsim._running.parallel.local import find_workers
 from cardsim._running.play.work import Digest, Work
 
 
@@ -43,6 +45,12 @@ class Runner:
         """Hand over the result before it is written, so that a failure to write cannot lose it."""
         self.stage, self.estimate = STORING, result
         self.advance(0)
+
+    def thread_count(self, most: int) -> int:
+        """For work that cannot leave this process."""
+        if self._cluster() is not None:
+            raise input_error("running.no_cluster")
+        return find_workers(self._jobs, True, most).size
 
     def parts(
         self, work: Work[Digest], games: range, cut_every: int | None = None

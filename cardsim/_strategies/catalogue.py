@@ -9,14 +9,16 @@ from typing import Any
 from cardsim._common.errors import InputError
 from cardsim._strategies import drop_ins
 from cardsim._strategies.api.base import BaseStrategy
-from cardsim._strategies.lookup import BUILT_IN, find_class, installed
+from cardsim._strategies.lookup import BUILT_IN, NEWCOMERS, find_class, installed
 
 
 def catalogue() -> list[dict[str, Any]]:
     """In the order that names are looked up. What fails to load is listed with its problem."""
-    entries = [_describe(name, "built in", cls) for name, cls in BUILT_IN.items()]
+    hidden = {*installed(), *(path.stem for path in drop_ins.folder_files())} & {*NEWCOMERS}
+    built_in = {name: cls for name, cls in BUILT_IN.items() if name not in hidden}
+    entries = [_describe(name, "built in", cls) for name, cls in built_in.items()]
     for name, entry_point in installed().items():
-        if name not in BUILT_IN:
+        if name not in built_in:
             entries += _guarded(
                 name, entry_point.value, partial(_installed, name, entry_point.value)
             )

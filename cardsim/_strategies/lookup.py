@@ -10,9 +10,11 @@ from cardsim._strategies import drop_ins
 from cardsim._strategies.api.base import BaseStrategy, checked_parameters, is_strategy_class
 from cardsim._strategies.builtin.baseline import Greedy, Random
 from cardsim._strategies.builtin.ismcts import Ismcts
-from cardsim._strategies.builtin.learned import SUFFIX, Learned, learned_from, read_policy
+from cardsim._strategies.builtin.learned import Learned
+from cardsim._strategies.builtin.master import Master
 from cardsim._strategies.builtin.simple import Child, Counter, Thrifty
 from cardsim._strategies.builtin.tactician import Tactician
+from cardsim._strategies.builtin.trained import SUFFIX, Trained, read_trained
 
 BUILT_IN: dict[str, type[BaseStrategy]] = {
     "random": Random,
@@ -23,12 +25,16 @@ BUILT_IN: dict[str, type[BaseStrategy]] = {
     "tactician": Tactician,
     "learned": Learned,
     "ismcts": Ismcts,
+    "master": Master,
 }
+# These came in a later release, so a user's strategy of the same name keeps it.
+NEWCOMERS = ("master",)
 ENTRY_POINT_GROUP = "cardsim.strategies"
 
 StrategyLike = str | BaseStrategy | type[BaseStrategy]
 
 _FILE_SPEC = re.compile(r"(?P<path>.+?\.py)(?::(?P<name>\w+))?(?::(?P<parameters>.*))?")
+_TRAINED_SPEC = re.compile(rf"(?P<path>[^=]*?\{SUFFIX})(?::(?P<parameters>.*))?", re.IGNORECASE)
 _PARAMETER = re.compile(r"\s*\w+\s*=")
 
 
@@ -47,10 +53,8 @@ def split_lineup(text: str) -> list[str]:
 
 def make_strategy(name: str, /, **parameters: Any) -> BaseStrategy:
     """The strategy that a name such as `greedy` or `file.py:Class:margin=2` stands for."""
-    if name.strip().lower().endswith(SUFFIX) and "=" not in name and not parameters:
-        policy = learned_from(read_policy(Path(name.strip()).expanduser()))
-        policy._found_as = name.strip()
-        return policy
+    if match := _TRAINED_SPEC.fullmatch(name.strip()):
+        return _trained(match["path"], match["parameters"] or "", parameters)
     if match := _FILE_SPEC.fullmatch(name.strip()):
         cls = drop_ins.class_in(Path(match["path"]).expanduser(), match["name"])
         found_as = ":".join(filter(None, (match["path"], match["name"])))
@@ -61,6 +65,20 @@ def make_strategy(name: str, /, **parameters: Any) -> BaseStrategy:
     given = _parse_parameters(settings, cls, found_as) | parameters
     strategy = _instantiate(cls, checked_parameters(cls, given, found_as), found_as)
     strategy._found_as = found_as
+    return strategy
+
+
+def read_trained_file(path: Path) -> Trained:
+    return read_trained(path, Learned, Master)
+
+
+def _trained(path: str, settings: str, parameters: dict[str, Any]) -> Trained:
+    strategy = read_trained_file(Path(path).expanduser())
+    cls, strategy._found_as = type(strategy), path
+    if (settings or parameters) and not cls._parameters:
+        raise input_error("strategy.policy_with_parameters", path=path)
+    given = _parse_parameters(settings, cls, path) | parameters
+    vars(strategy).update(checked_parameters(cls, given, path))
     return strategy
 
 
@@ -102,10 +120,8 @@ def installed() -> dict[str, importlib.metadata.EntryPoint]:
 
 
 def find_class(name: str) -> type[BaseStrategy]:
-    if name in BUILT_IN:
+    if name in BUILT_IN and name not in NEWCOMERS:
         return BUILT_IN[name]
-    if name.lower().endswith(SUFFIX):
-        raise input_error("strategy.policy_with_parameters", path=name)
     if "," in name:
         raise input_error("strategy.only_one", typed=name)
     entry_points = installed()
@@ -123,6 +139,8 @@ def find_class(name: str) -> type[BaseStrategy]:
         raise input_error("strategy.in_several_files", name=name, choices=choices)
     if holders:
         return drop_ins.class_in(holders[0], name)
+    if name in NEWCOMERS:
+        return BUILT_IN[name]
 
     known = [each for classes in files.values() for each in classes]
     known += [*(path.stem for path in files), *entry_points, *BUILT_IN]

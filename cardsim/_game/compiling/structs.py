@@ -124,7 +124,7 @@ def elsewhere(struct: type["Struct"]) -> Any:
 
 
 class Struct:
-    """Base of the records. A field with no declaration is an int64, or a struct held inside.
+    """Base of the records. A field with no declaration is a number, or a struct held inside.
 
     A subclass of a struct begins with its parent's fields, at the same offsets.
     """
@@ -140,6 +140,8 @@ class Struct:
                 declared[name] = vars(cls)[name]
             elif annotation is int:
                 declared[name] = _Declaration(np.dtype(np.int64), types.int64, read_stored)
+            elif annotation is float:
+                declared[name] = _Declaration(np.dtype(np.float64), types.float64, read_stored)
             else:
                 declared[name] = _Declaration(*_describe(annotation), read_in_place)
         cls._declarations = declared

@@ -56,6 +56,13 @@ class Guess(Struct):
 @compiled
 def guess_places(guess: Guess, seen: State) -> None:
     """Give every card a place, at random."""
+    list_places(guess, seen)
+    assign_places(guess, seen)
+    _fit_forced_folds(guess, seen)
+
+
+@compiled
+def list_places(guess: Guess, seen: State) -> None:
     fill_bytes(guess.places, 0, 4 * seen.setup.cards)
     for word in range(seen.setup.card_words):
         for place in range(PLACES):
@@ -63,12 +70,10 @@ def guess_places(guess: Guess, seen: State) -> None:
             while cards:
                 guess.places[64 * word + lowest(cards)] |= 1 << place
                 cards &= cards - 1
-    _assign_places(guess, seen)
-    _fit_forced_folds(guess, seen)
 
 
 @compiled
-def _assign_places(guess: Guess, seen: State) -> None:
+def assign_places(guess: Guess, seen: State) -> None:
     """Give every card one of its possible places, so that each place gets its true count."""
     setup, room, stream = seen.setup, guess.room, seen.decision_stream
     places, where, movable = guess.places, guess.where, guess.movable

@@ -1,5 +1,6 @@
 """CMA-ES over the policy's weights, against a pool of rivals that grows with its own past."""
 
+import dataclasses
 import functools
 from collections.abc import Sequence
 from typing import Any
@@ -15,10 +16,12 @@ from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work
 from cardsim._running.runner import Runner
 from cardsim._strategies.api.base import BaseStrategy
-from cardsim._strategies.builtin.policy import policy_with
+from cardsim._strategies.builtin.policy import SHAPE, policy_with
 
 POPULATION = 32
 _GENERATIONS_PER_SNAPSHOT = 15
+# A full game is cut short in training, and judged by who holds more cards.
+_ROUNDS = 50
 _LENGTH, _STEP, _STEP_FROM_A_POLICY = 8.0, 1.0, 0.4
 # A lead of this share of the deck counts as a sure win. Smaller ones count for less, which
 # tells candidates apart with fewer games than wins alone would.
@@ -35,12 +38,15 @@ class Evolution:
         players: int,
         rivals: Sequence[BaseStrategy],
         self_play: bool,
-        start: NDArray[np.float64],
+        start: NDArray[np.float64] | None,
         seed: int,
     ) -> None:
         from cmaes import CMA
 
-        self._deck, self._rules, self._players = deck, rules, players
+        most_rounds = min(rules.max_rounds, _ROUNDS + len(deck) // 4)
+        self._rules = dataclasses.replace(rules, max_rounds=most_rounds)
+        self._deck, self._players = deck, players
+        start = np.zeros(SHAPE) if start is None else start
         self._rivals, self._self_play = list(rivals), self_play
         self._random = np.random.RandomState([seed >> 32, seed & 2**32 - 1])
         # Only the weights' proportions matter, so any policy can be brought to one length.
@@ -48,14 +54,31 @@ class Evolution:
         step = _STEP_FROM_A_POLICY if start.any() else _STEP
         self._search = CMA(mean, step, seed=self._random.randint(2**31), population_size=POPULATION)
         self._past: list[BaseStrategy] = []
+        self._merits: list[list[float]] = []
+
+    @property
+    def generation(self) -> int:
+        return len(self._merits)
 
     @property
     def weights(self) -> NDArray[np.float64]:
         mean: NDArray[np.float64] = self._search.mean
-        return mean.round(4)
+        return mean.round(4).reshape(SHAPE)
 
-    def advance(self, runner: Runner, seed: int, games: int) -> list[float]:
-        """All the candidates play the same deals, about `games` each. Returns their merits."""
+    def cost(self, games: int) -> int:
+        """How many games a generation takes."""
+        return POPULATION * games
+
+    def state(self) -> dict[str, Any]:
+        return {"merits": self._merits}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        """Go through the generations again from their merits, without playing."""
+        for merits in state["merits"]:
+            self._learn(self._begin_generation()[1], merits)
+
+    def advance(self, runner: Runner, seed: int, games: int) -> None:
+        """All the candidates play the same deals, about `games` each."""
         rivals, candidates = self._begin_generation()
         merit = functools.partial(
             _merit, self._players, _SURE_LEAD[self._rules.mode] * len(self._deck)
@@ -71,11 +94,6 @@ class Evolution:
         runner.advance(games * POPULATION - each * len(plans))
         by_candidate: list[float] = np.reshape(merits, (POPULATION, -1)).mean(axis=1).tolist()
         self._learn(candidates, by_candidate)
-        return by_candidate
-
-    def repeat(self, merits: list[float]) -> None:
-        """Go through a generation again from what `advance` returned, without playing."""
-        self._learn(self._begin_generation()[1], merits)
 
     def _begin_generation(self) -> tuple[list[BaseStrategy], list[NDArray[np.float64]]]:
         if self._self_play and self._search.generation % _GENERATIONS_PER_SNAPSHOT == 0:
@@ -87,6 +105,7 @@ class Evolution:
 
     def _learn(self, candidates: list[NDArray[np.float64]], merits: list[float]) -> None:
         self._search.tell([(each, -merit) for each, merit in zip(candidates, merits, strict=True)])
+        self._merits.append(merits)
 
 
 def _merit(players: int, sure_lead: float, chunk: Chunk) -> float:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -12,12 +13,14 @@ from cardsim._analysis.statistics.rows import rows_of
 from cardsim._analysis.statistics.tally import Tally
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.files import check_new_file
-from cardsim._common.messages import Message
+from cardsim._common.messages import Message, Option
 from cardsim._deck_io.loading import DeckLike
 from cardsim._game.deck import Deck
 from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules, RulesLike
-from cardsim._research.training.evolution import POPULATION, Evolution
-from cardsim._research.training.result import Training, check_policy_name
+from cardsim._research.training.evolution import Evolution
+from cardsim._research.training.network import NetworkTraining
+from cardsim._research.training.practice_tables import check_rivals
+from cardsim._research.training.result import Training, check_policy_name, exploitability
 from cardsim._running.jobs import JobOptions, job
 from cardsim._running.plan import MAX_SEED, make_plan
 from cardsim._running.play.table import Chunk, Keep
@@ -26,22 +29,20 @@ from cardsim._running.resume.checkpoints import checkpointed, checksum, discard
 from cardsim._running.resume.identity import Identity, identity_of
 from cardsim._running.runner import Runner
 from cardsim._strategies.api.base import BaseStrategy, name_of
-from cardsim._strategies.builtin.learned import (
-    Learned,
-    TrainedWeights,
-    learned_from,
-    read_policy,
-    weights_by_mode,
-)
-from cardsim._strategies.builtin.policy import SHAPE, policy_with
-from cardsim._strategies.lookup import StrategyLike, as_strategy
+from cardsim._strategies.builtin.learned import Learned
+from cardsim._strategies.builtin.master import Master
+from cardsim._strategies.builtin.trained import Trained, TrainedWeights
+from cardsim._strategies.lookup import StrategyLike, as_strategy, read_trained_file, split_lineup
 
 GENERATIONS = 120
-# Games for each candidate in a generation, and for the final score, by mode.
-_GAMES, _FINAL_GAMES = {"short": 6000, "full": 600}, {"short": 40_000, "full": 10_000}
-_POOL = {"short": ("greedy", "tactician"), "full": ("random", "tactician")}
-# A full game is cut short in training, and judged by who holds more cards.
-_TRAINING_ROUNDS = 50
+SCRATCH = "scratch"
+# By what is trained, and by mode: the games for each candidate in a generation, and the pool.
+_GAMES = {Learned: {"short": 6000, "full": 600}, Master: {"short": 6400, "full": 480}}
+_POOL = {
+    Learned: {"short": ("greedy", "tactician"), "full": ("random", "tactician")},
+    Master: {"short": ("greedy", "tactician", "learned"), "full": ("tactician", "learned")},
+}
+_FINAL_GAMES = {"short": 40_000, "full": 10_000}
 _CURVE_POINTS = 12
 
 
@@ -59,18 +60,27 @@ def train(
     seed: int = 0,
     out: str | os.PathLike[str] | None = None,
     resume: bool = False,
+    network: bool = False,
+    rivals: Sequence[StrategyLike] | str | None = None,
+    varied: bool = False,
     **_: Unpack[JobOptions],
 ) -> Training:
     """Learn a strategy for a deck and rules, by self-play against a growing pool.
 
     Args:
         against: Train a best response to this strategy alone.
-        generations: How many times to try 32 candidates and move toward the best.
-        games: For each candidate; by default 6,000 short games or 600 full ones.
-        start: A policy to go on from. Its weights for the other mode are kept.
+        generations: How many rounds of learning. In each, a policy tries 32 candidates.
+        games: In a generation, for each candidate. By default 6,000 short games or 600 full ones;
+            for a network, 6,400 or 480.
+        start: A trained strategy to go on from, or "scratch". Its weights for the other mode are
+            kept. By default a policy starts from scratch, and a network from `master`.
         out: A new .json file for the policy. Until it is written, a folder beside it holds a
             checkpoint.
         resume: Go on from the checkpoint of `out`, with the same settings.
+        network: Train a network like `master`, which is far stronger than a policy like `learned`.
+            A network as `start` implies it.
+        rivals: The pool to practise against, beside itself.
+        varied: Have a network also practise on invented decks, other rules and other tables.
 
     The rest is as in `simulate`.
     """
@@ -78,26 +88,41 @@ def train(
     table = make_plan(["greedy"] * players, deck, rules, seed, "rotate")
     deck, rules = table.deck, table.rules
     generations = whole_number(Message("research.number_of_generations"), generations, 1, 10**6)
+    first = _starting_point(start, network)
+    kind = Master if network or isinstance(first, Master) else Learned
     games = (
-        _GAMES[rules.mode]
+        _GAMES[kind][rules.mode]
         if games is None
         else whole_number(Message("common.number_of_games"), games, 1, 10**7)
     )
     if out is not None:
         check_policy_name(Path(out))
-    by_mode = {} if start is None else _starting_point(start)
-    rivals = [as_strategy(each) for each in (_POOL[rules.mode] if against is None else [against])]
+    by_mode = {} if first is None else dict(first.all_weights())
+    pool = _pool(against, rivals, _POOL[kind][rules.mode])
     # Training, the curve and the final score each get deals of their own, none of a small seed's.
     seeds = np.random.RandomState([seed >> 32, seed & 2**32 - 1, 1]).randint(
         2**32, MAX_SEED, generations + 2, np.int64
     )
     curve_seed, final_seed, *training_seeds = seeds.tolist()
 
-    capped = dataclasses.replace(
-        rules, max_rounds=min(rules.max_rounds, _TRAINING_ROUNDS + len(deck) // 4)
-    )
-    first = by_mode[rules.mode].weights if rules.mode in by_mode else np.zeros(SHAPE)
-    evolution = Evolution(deck, capped, players, rivals, against is None, first, seed)
+    weights = by_mode[rules.mode].weights if rules.mode in by_mode else None
+    course = (deck, rules, players, pool, against is None)
+    trainer: Evolution | NetworkTraining
+    if kind is Master:
+        check_rivals(pool)
+        if by_mode and weights is None:  # Much of what it knows holds in both modes.
+            weights = next(iter(by_mode.values())).weights
+        trainer = NetworkTraining(*course, weights, seed, generations=generations, varied=varied)
+    elif varied:
+        raise input_error("research.varied_policy")
+    else:
+        trainer = Evolution(*course, weights, seed)
+
+    def holding(weights: Any) -> Trained:
+        return kind.holding({rules.mode: TrainedWeights(weights, {})})
+
+    # A network that goes on from another is compared with it, on the same deals.
+    before = holding(weights) if kind is Master and weights is not None else None
     looks = {-(-generations * point // _CURVE_POINTS) for point in range(1, _CURVE_POINTS + 1)}
     final_games = min(_FINAL_GAMES[rules.mode], 20 * games)
     folder = None if out is None else Path(f"{os.fspath(out)}.checkpoint")
@@ -106,12 +131,15 @@ def train(
         identity = identity_of(
             "train",
             table,
-            [*rivals, *([] if start is None else [as_strategy(start)])],
+            [*pool, *([] if first is None else [first])],
             number_of_players=players,
             number_of_generations=generations,
             number_of_games=games,
-            rival=against and name_of(rivals[0]),
-            starting_policy=start and name_of(as_strategy(start)),
+            rival=against and name_of(pool[0]),
+            starting_policy=first and name_of(first),
+            # Only if they are used, so that the checkpoints of the first release still fit.
+            **({"pool": [*map(name_of, pool)]} if rivals is not None else {}),
+            **({"network": "varied" if varied else "one table"} if kind is Master else {}),
         )
         del identity["line-up"]
         return identity
@@ -122,25 +150,24 @@ def train(
             return finished
         check_new_file(Path(out))
     with checkpointed(folder, identify, resume) as checkpoint:
-        saved = checkpoint.state or {"merits": [], "curve": []}
-        merits, curve = saved["merits"], saved["curve"]
-        judge = _Judge(runner, deck, rules, players, rivals)
-        judged = len(rivals) * games * sum(each > len(merits) for each in looks)
+        curve = checkpoint.state["curve"] if checkpoint.state else []
+        if checkpoint.state:
+            trainer.restore(checkpoint.state)
+        judge, done = _Judge(runner, deck, rules, players, pool), trainer.generation
+        judged = games * sum(each > done for each in looks) + final_games * (1 + bool(before))
         runner.stage = "searching"
-        runner.expect(generations * POPULATION * games + judged + len(rivals) * final_games)
-        runner.advance(len(merits) * POPULATION * games)
-        for generation, training_seed in enumerate(training_seeds, 1):
-            if generation <= len(merits):
-                evolution.repeat(merits[generation - 1])
-                continue
-            merits.append(evolution.advance(runner, training_seed, games))
+        runner.expect(generations * trainer.cost(games) + len(pool) * judged)
+        runner.advance(done * trainer.cost(games))
+        for generation, training_seed in enumerate(training_seeds[done:], done + 1):
+            trainer.advance(runner, training_seed, games)
             if generation in looks:
-                points = judge.scores(policy_with(evolution.weights), games, curve_seed)
-                curve += [{"generation": generation, **point} for point in points]
-            checkpoint.offer(lambda: saved)
-        checkpoint.save(saved)
+                points = judge.scores(holding(trainer.weights), games, curve_seed)
+                curve = curve + [{"generation": generation, **point} for point in points]
+            checkpoint.offer(lambda: trainer.state() | {"curve": curve})  # noqa: B023
+        checkpoint.save(trainer.state() | {"curve": curve})
         runner.stage = "checking"
-        scores = judge.scores(policy_with(evolution.weights), final_games, final_seed)
+        scores = judge.scores(holding(trainer.weights), final_games, final_seed)
+        earlier = before and judge.scores(before, final_games, final_seed)
 
     account = {
         "deck": deck.name,
@@ -154,10 +181,12 @@ def train(
         "scores": scores,
         "settings_sha256": settings,
     }
+    if kind is Master:
+        account |= {"varied": varied, "start": first and name_of(first), "start_scores": earlier}
     if against is not None:
-        account["exploitability"] = max(0.0, scores[0]["low"] - 1 / players)
-    by_mode[rules.mode] = TrainedWeights(evolution.weights.reshape(SHAPE), account)
-    training = Training(learned_from(by_mode), account)
+        account |= exploitability(scores[0], players)
+    by_mode[rules.mode] = TrainedWeights(trainer.weights, account)
+    training = Training(kind.holding(by_mode), account)
     if out is not None and folder is not None:
         runner.storing(training)
         training.save(out)
@@ -168,17 +197,38 @@ def train(
 def _finished_before(path: Path, mode: str, settings: str) -> Training | None:
     if not path.is_file():
         return None
-    by_mode = read_policy(path)
+    strategy = read_trained_file(path)
+    by_mode = strategy.all_weights()
     if mode not in by_mode or by_mode[mode].training.get("settings_sha256") != settings:
         raise input_error("research.other_policy", path=path)
-    return Training(learned_from(by_mode), by_mode[mode].training)
+    return Training(strategy, by_mode[mode].training)
 
 
-def _starting_point(start: StrategyLike) -> dict[str, TrainedWeights]:
+def _starting_point(start: StrategyLike | None, network: bool) -> Trained | None:
+    if start is None or start == SCRATCH:
+        master = Master()
+        master._found_as = "master"
+        return master if network and start is None else None
     strategy = as_strategy(start)
-    if not isinstance(strategy, Learned):
-        raise input_error("research.bad_start", name=name_of(strategy))
-    return dict(weights_by_mode(strategy))
+    if not isinstance(strategy, Master if network else Trained):
+        code = "research.bad_network_start" if network else "research.bad_start"
+        raise input_error(code, name=name_of(strategy))
+    assert isinstance(strategy, Trained)
+    return strategy
+
+
+def _pool(
+    against: StrategyLike | None, rivals: Sequence[StrategyLike] | str | None, usual: Sequence[str]
+) -> list[BaseStrategy]:
+    if against is not None:
+        if rivals is not None:
+            raise input_error("common.not_both", one=Option("against"), other=Option("rivals"))
+        return [as_strategy(against)]
+    given = split_lineup(rivals) if isinstance(rivals, str) else usual if rivals is None else rivals
+    pool = [as_strategy(each) for each in given] if isinstance(given, Sequence) else []
+    if not pool or len({*map(name_of, pool)}) < len(pool):
+        raise input_error("research.bad_pool")
+    return pool
 
 
 @dataclasses.dataclass(frozen=True)

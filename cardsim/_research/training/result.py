@@ -1,6 +1,7 @@
 """What `cardsim.train` returns."""
 
 import dataclasses
+import math
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +12,7 @@ from cardsim._common.formatting import figure, interval, percent
 from cardsim._common.messages.language import ENGLISH, speaking
 from cardsim._common.text import aligned, counted, printable
 from cardsim._game.rules import Rules, describe_rules
-from cardsim._strategies.builtin.learned import SUFFIX, Learned, policy_text, weights_by_mode
+from cardsim._strategies.builtin.trained import SUFFIX, Trained
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,12 +22,17 @@ if TYPE_CHECKING:
 class Training:
     """What `train` returns. `strategy` plays the policy, and `print` gives the scores."""
 
-    strategy: Learned
+    strategy: Trained
     _account: dict[str, Any]
 
     def summary(self) -> dict[str, Any]:
-        """The settings, learning curve and final scores, as the policy's file holds them."""
-        return dict(self._account)
+        """The settings, learning curve and final scores, as the policy's file holds them.
+
+        After a best response, `verdict` is "shown", "not shown" or "failed". Training that failed
+        measured nothing, so its `exploitability` is NaN here and null in JSON.
+        """
+        has_failed = self._account.get("verdict") == "failed"
+        return self._account | ({"exploitability": math.nan} if has_failed else {})
 
     def scores(self) -> "pd.DataFrame":
         """The final win share against a table of each rival, on fresh deals."""
@@ -45,7 +51,7 @@ class Training:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a new .json file, whose path names this strategy from then on."""
         check_policy_name(Path(path))
-        write_new_file(Path(path), policy_text(weights_by_mode(self.strategy)).encode())
+        write_new_file(Path(path), self.strategy.file_text().encode())
 
     @speaking(ENGLISH)
     def __repr__(self) -> str:
@@ -60,26 +66,54 @@ class Training:
             ends = interval((0, score["low"], score["high"]), "share", decimals=1)
             shares = (percent(score["win_share"]), ends, percent(score["unfinished"]))
             scores.append([score["against"], *shares])
+        if earlier := account.get("start_scores"):
+            column = ["Before training", *(percent(each["win_share"]) for each in earlier)]
+            scores = [[*row, cell] for row, cell in zip(scores, column, strict=True)]
         rules = describe_rules(Rules(**account["rules"]))
         lines = [
             f"{counted(account['generations'], 'generation')}, seed {account['seed']}",
             f"{printable(account['deck'])}, {rules}, {account['players']} players",
             *("", *aligned(curve, right=range(len(rivals) + 1))),
-            *("", *aligned(scores, right={1, 2, 3})),
+            *("", *aligned(scores, right={1, 2, 3, 4})),
             *(
                 "",
                 f"The final scores are from {account['final_games']:,} games each, on fresh deals.",
             ),
         ]
-        if account.get("exploitability") == 0:
-            lines.append(f"No advantage over {printable(rivals[0])} was shown.")
-        elif "exploitability" in account:
+        pairs = zip(account["scores"], earlier or (), strict=False)
+        if worse := [now["against"] for now, then in pairs if now["high"] < then["low"]]:
             lines.append(
-                f"{printable(rivals[0])} can be beaten by at least "
-                f"{figure(account['exploitability'], 'points', decimals=1)} points "
-                "more than an even share."
+                f"Training made it weaker against {printable(', '.join(worse))}. Keep to "
+                f"{printable(account['start'])}, or train for more generations."
             )
+        if "exploitability" in account:
+            lines += self._verdict()
         return "\n".join(lines)
+
+    def _verdict(self) -> list[str]:
+        account, score = self._account, self._account["scores"][0]
+        found, rival = exploitability(score, account["players"]), printable(score["against"])
+        if found["verdict"] == "shown":
+            points = figure(found["exploitability"], "points", decimals=1)
+            said = f"{rival} can be beaten by at least {points} points more than an even share."
+        elif found["verdict"] == "not shown":
+            said = f"No advantage over {rival} was shown. A better response may still exist."
+        else:
+            said = (
+                f"Training failed: the response wins less than an even share, which a copy of "
+                f"{rival} would get. That says nothing of how far {rival} can be beaten."
+            )
+        if "start" not in account:
+            return [said, "A network, starting from master, usually finds more: use --network."]
+        return [said]
+
+
+def exploitability(score: dict[str, Any], players: int) -> dict[str, Any]:
+    """A copy of the rival gets an even share of the finished games, so to get less is to fail."""
+    if score["high"] < (1 - score["unfinished"]) / players:
+        return {"exploitability": None, "verdict": "failed"}
+    edge = max(0.0, score["low"] - 1 / players)
+    return {"exploitability": edge, "verdict": "shown" if edge else "not shown"}
 
 
 def check_policy_name(path: Path) -> None:

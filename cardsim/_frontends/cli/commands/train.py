@@ -26,7 +26,7 @@ def train(
         Option(
             metavar="N",
             parser=options.count,
-            help="How many times to try 32 candidates. Default: 120.",
+            help="How many rounds of learning. Default: 120.",
         ),
     ] = None,
     games: Annotated[
@@ -34,20 +34,31 @@ def train(
         Option(
             metavar="N",
             parser=options.count,
-            help="For each candidate. Default: 6000, or 600 full games.",
+            help="In a generation, for each candidate. Default: 6000, or 600 full games; for a network, 6400 or 480.",
         ),
     ] = None,
     start: Annotated[
-        str | None, Option(metavar="POLICY", help="Go on from a policy file, or from learned.")
+        str | None,
+        Option(metavar="NAME", help="Go on from a trained file, learned or master; or scratch."),
     ] = None,
+    network: Annotated[
+        bool, Option("--network", help="Train a network, starting from master. It is far stronger.")
+    ] = False,
+    rivals: Annotated[
+        str | None, Option(metavar="A,B", help="The pool to practise against, beside itself.")
+    ] = None,
+    varied: Annotated[
+        bool,
+        Option("--varied", help="Have a network also practise on other decks, rules and tables."),
+    ] = False,
     resume: options.Resume = False,
 ) -> None:
     """Learn a strategy for a deck and rules by self-play. It takes a few minutes.
 
     \b
     Examples:
-      cardsim train --deck my-cards.xlsx --out mine.json
-      cardsim train --against tactician --out exploiter.json
+      cardsim train --network --deck my-cards.xlsx --out mine.json
+      cardsim train --network --against tactician --out exploiter.json
     """
     if out is None:
         raise input_error("cli.train_needs_out")
@@ -58,6 +69,9 @@ def train(
         generations=generations,
         games=games,
         start=start,
+        network=network,
+        rivals=rivals,
+        varied=varied,
         out=out,
         resume=resume,
     )

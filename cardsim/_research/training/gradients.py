@@ -1,0 +1,109 @@
+"""What each network should have said in the lessons, and which way that moves its weights."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardsim._research.training.practice import HANDS
+from cardsim._research.training.practice_tables import Lessons
+from cardsim._strategies.network.layers import HAND, WIDE
+
+Floats = NDArray[np.float32]
+Layers = dict[str, Floats]
+
+
+class _Pass:
+    """A network's outputs for groups of options, computed as in `layers`."""
+
+    def __init__(self, layers: Layers, common: Floats, options: Floats, sizes: Any) -> None:
+        self._layers, self._common, self._options = layers, common, options
+        self._sizes, self._starts = sizes, np.cumsum(sizes) - sizes
+        for_common, for_options = np.split(layers["first"], [common.shape[1]])
+        wide = options @ for_options
+        if common.size:
+            wide += np.repeat(common @ for_common, sizes, axis=0)
+        self._wide = np.maximum(wide, 0, out=wide)
+        self._narrow = np.maximum(wide @ layers["second"][:WIDE] + layers["second"][WIDE], 0)
+        self.outputs = self._narrow @ layers["last"].T
+
+    def of_group(self, combine: np.ufunc, numbers: Floats) -> Floats:
+        """For each option: its group's numbers, combined."""
+        return np.repeat(combine.reduceat(numbers, self._starts), self._sizes)
+
+    def shares(self, powers: Floats, least: float = -30) -> Floats:
+        """The softmax within each group."""
+        weights = np.exp(np.maximum(powers - self.of_group(np.maximum, powers), least))
+        return weights / self.of_group(np.add, weights)
+
+    def gradients(self, *errors: Any) -> Layers:
+        """Given the loss's derivative by the first output, or by both."""
+        by_output = np.zeros_like(self.outputs)
+        by_output[:, : len(errors)] = np.transpose(errors) / len(self._sizes)
+        by_narrow = (by_output @ self._layers["last"]) * (self._narrow > 0)
+        by_wide = by_narrow @ self._layers["second"][:WIDE].T
+        by_wide *= self._wide > 0
+        common = np.repeat(self._common, self._sizes, axis=0)
+        return {
+            "first": np.vstack([common.T @ by_wide, self._options.T @ by_wide]),
+            "second": np.vstack([self._wide.T @ by_narrow, by_narrow.sum(axis=0)]),
+            "last": by_output.T @ self._narrow,
+        }
+
+
+def _corrected(odds: Any, correction: Floats) -> Any:
+    return 1 - 1 / (1 + odds * np.exp(correction.clip(-30, 30)))
+
+
+def _player(layers: Layers, lessons: Lessons, temperature: float) -> Layers | None:
+    """Scores should differ as merits did. Likelier moves count for more."""
+    decisions, trials = lessons.decisions, lessons.trials
+    if not len(decisions):
+        return None
+    run = _Pass(layers, decisions["features"], trials["features"], decisions["trials"])
+    scores = run.outputs[:, 0]
+    weights = run.shares(scores / (2 * temperature), least=-4)
+    errors = scores - trials["merit"]
+    return run.gradients(weights * (errors - run.of_group(np.add, weights * errors)))
+
+
+def _chance(layers: Layers, lessons: Lessons, temperature: float) -> Layers | None:
+    """From self-play alone, since the chance is that among equals."""
+    is_wanted = lessons.decisions["is_self_play"] > 0
+    decisions = lessons.decisions[is_wanted]
+    trials = lessons.trials[np.repeat(is_wanted, lessons.decisions["trials"])]
+    if not len(decisions):
+        return None
+    run = _Pass(layers, decisions["features"], trials["features"], decisions["trials"])
+    odds = np.repeat(decisions["odds"], decisions["trials"])
+    return run.gradients(_corrected(odds, run.outputs[:, 0]) - trials["chance"])
+
+
+def _judge(layers: Layers, lessons: Lessons, temperature: float) -> Layers | None:
+    rows = lessons.outlooks
+    if not len(rows):
+        return None
+    run = _Pass(layers, rows["features"][:, :0], rows["features"], np.ones(len(rows), int))
+    chances, gains = _corrected(rows["odds"], run.outputs[:, 0]), run.outputs[:, 1]
+    return run.gradients(chances - rows["chance"], 0.3 * (gains - rows["gain"]))
+
+
+def _reader(layers: Layers, lessons: Lessons, temperature: float) -> Layers | None:
+    rows = lessons.readings
+    if not len(rows):
+        return None
+    run = _Pass(
+        layers, rows["features"], rows["hands"].reshape(-1, HAND), np.full(len(rows), HANDS)
+    )
+    errors = run.shares(run.outputs[:, 0])
+    errors[::HANDS] -= 1
+    return run.gradients(errors)
+
+
+GRADIENTS: dict[str, Callable[[Layers, Lessons, float], Layers | None]] = {
+    "player": _player,
+    "chance": _chance,
+    "judge": _judge,
+    "reader": _reader,
+}

@@ -1,0 +1,263 @@
+"""Games in which the network tries out its moves, and what they teach.
+
+At each decision the plausible moves are each played to the end of the round, on the same deal,
+and the judge says how they turned out. Then one of them is really made.
+"""
+
+import math
+
+import numpy as np
+
+from cardsim._game.compiling.floats import exp
+from cardsim._game.compiling.jit import Kernel, compiled, digest_sources
+from cardsim._game.compiling.structs import (
+    Array,
+    Struct,
+    address_of,
+    array,
+    array_elsewhere,
+    copy_bytes,
+    elsewhere,
+    fill_bytes,
+    never_inline,
+    pointer_to,
+)
+from cardsim._game.engine import chance, rounds
+from cardsim._game.engine.driver import game_keys
+from cardsim._game.engine.state import OVER, Setup, State, Watch
+from cardsim._game.engine.streams import Stream, below
+from cardsim._game.rules import MAX_PLAYERS
+from cardsim._strategies.network import playing
+from cardsim._strategies.network.features import rough_odds
+from cardsim._strategies.network.judging import CARDS, ITSELF, judge, lead_of, merit
+from cardsim._strategies.network.layers import HAND, MOVE, OUTLOOK, POSITION, RIVAL
+from cardsim._strategies.network.mind import Mind, mind_at
+from cardsim._strategies.network.notes import Notes
+from cardsim._strategies.network.playing import NETWORK, ROUND_EVENTS, fraction
+from cardsim._strategies.network.reading import begin_guessing, describe_guess, guess_hand
+
+HANDS = 4  # The reader has to pick the true hand from this many.
+MOST_TRIALS = 8  # For one decision.
+_READ_SHARE = 0.3  # Of the decisions.
+
+
+class Decision(Struct):
+    features: Array[float] = array(np.float32, POSITION)
+    trials: int
+    odds: float
+    is_self_play: int
+
+
+class Trial(Struct):
+    features: Array[float] = array(np.float32, MOVE)
+    move: int
+    chance: float
+    merit: float
+
+
+class Outlook(Struct):
+    """A game between rounds. `chance` and `gain` are the judge's, until hindsight corrects them."""
+
+    features: Array[float] = array(np.float32, OUTLOOK)
+    seat: int
+    odds: float
+    lead: int
+    chance: float
+    gain: float  # The change of lead to come, in units of CARDS.
+
+
+class Reading(Struct):
+    features: Array[float] = array(np.float32, RIVAL)
+    hands: Array[float] = array(np.float32, HANDS * HAND)  # The true one first.
+
+
+class Rival(Struct):
+    memory: int  # The address of what it starts a game with.
+    size: int
+    counts_cards: int
+
+
+class Practice(Struct):
+    """Some games at one table. They stop early if any kind of lesson might overflow `capacity`."""
+
+    setup: Setup = elsewhere(Setup)
+    rivals: Array[Rival] = array_elsewhere(Rival)
+    kinds: Array[int] = array_elsewhere(np.int64)  # By game: the rival, or ITSELF.
+    games: int
+    seed: int
+    most_rounds: int
+    temperature: float
+    card_worth: float
+    hindsight: float  # How much of a round's correction reaches the round before: TD's lambda.
+    patience: float  # What a card gained a round later is worth.
+    stop: Array[int] = array_elsewhere(np.int64)  # Another thread sets [0].
+    # The addresses for a `Mind`.
+    memory: int
+    tables: int
+    weights: int
+    # One block holds the state, watch, notes and seats, so that a trial is undone by one copy.
+    state: State = elsewhere(State)
+    watch: Watch = elsewhere(Watch)
+    notes: Notes = elsewhere(Notes)
+    seats: int
+    seat_size: int
+    block_size: int
+    saved: int
+    # The lessons, and how many there are of each kind.
+    capacity: int
+    decisions: Array[Decision] = array_elsewhere(Decision)
+    trials: Array[Trial] = array_elsewhere(Trial)
+    outlooks: Array[Outlook] = array_elsewhere(Outlook)
+    readings: Array[Reading] = array_elsewhere(Reading)
+    decisions_count: int
+    trials_count: int
+    outlooks_count: int
+    readings_count: int
+    # The game in play.
+    kind: int
+    players: Array[int] = array(np.int64, MAX_PLAYERS)
+    stream: Stream
+
+
+_as_practice = pointer_to(Practice)
+
+
+def _play(address: int) -> int:
+    practice = _as_practice(address)
+    mind, state = mind_at(practice.memory, practice.tables, practice.weights), practice.state
+    for game in range(practice.games):
+        _start_game(practice, game)
+        first = practice.outlooks_count
+        while state.step != OVER and state.rounds < practice.most_rounds and _may_go_on(practice):
+            _note_outlooks(practice, mind)
+            _play_round(practice, mind)
+        for seat in range(practice.setup.players):
+            if practice.players[seat] == NETWORK:
+                _look_back(practice, mind, seat, first)
+    return 0
+
+
+play = Kernel(_play, digest_sources("_strategies", "_research/training"))
+
+
+@compiled
+def _may_go_on(practice: Practice) -> bool:
+    watch = practice.watch
+    has_log = watch.log_size + 2 * (ROUND_EVENTS + practice.setup.cards) < watch.log_capacity
+    most = max(practice.trials_count, practice.outlooks_count, practice.readings_count)
+    return (
+        has_log and most + ROUND_EVENTS * MOST_TRIALS < practice.capacity and not practice.stop[0]
+    )
+
+
+@compiled
+def _start_game(practice: Practice, game: int) -> None:
+    never_inline()
+    setup, watch, kind = practice.setup, practice.watch, practice.kinds[game]
+    practice.kind, watch.counting, watch.remembering = kind, 0, -1
+    fill_bytes(practice.notes, 0, practice.seats - address_of(practice.notes))
+    deal_key, strategies_key = game_keys(practice.seed, game, 1)
+    practice.stream.counter = strategies_key
+    learner = below(practice.stream, setup.players)
+    for seat in range(setup.players):
+        practice.players[seat] = NETWORK
+        if kind != ITSELF and seat != learner:
+            rival, memory = practice.rivals[kind], practice.seats + seat * practice.seat_size
+            copy_bytes(memory, rival.memory, rival.size)
+            practice.players[seat] = memory
+            watch.counting |= rival.counts_cards << seat
+    rounds.new_game(practice.state, setup, watch)
+    chance.seed_streams(practice.state, deal_key, strategies_key)
+
+
+@compiled
+def _play_round(practice: Practice, mind: Mind) -> None:
+    state = practice.state
+    while chance.is_chance(state):
+        chance.resolve(state, chance.random_outcome(state))
+    goes_on = state.step != OVER
+    while goes_on:
+        player = practice.players[state.seat]
+        if player == NETWORK and state.offer.move_count > 1:
+            move = _study(practice, mind)
+        else:
+            move = playing.next_move(mind, practice.notes, state, player, 0.0)
+        goes_on = playing.play_on(state, move)
+
+
+@compiled
+def _study(practice: Practice, mind: Mind) -> int:
+    """Try out the mover's plausible moves. Returns the one to make."""
+    state, notes, temperature = practice.state, practice.notes, practice.temperature
+    best = playing.weigh_moves(mind, notes, state)
+    move = mind.moves[playing.varied_choice(mind, best, temperature, practice.stream)]
+    trials, count = practice.trials + practice.trials_count, 0
+    for offset in range(mind.move_count):
+        index = (best + offset) % mind.move_count
+        likelihood = exp((mind.scores[index] - mind.scores[best]) / temperature)
+        if count < MOST_TRIALS and fraction(practice.stream) < 0.04 + 2 * math.sqrt(likelihood):
+            copy_bytes(trials[count].features, playing.features_of(mind, state, index), 4 * MOVE)
+            trials[count].move = mind.moves[index]
+            count += 1
+    if fraction(practice.stream) < _READ_SHARE:
+        _note_reading(practice, mind)
+    if count > 1:
+        decision, seat = practice.decisions[practice.decisions_count], state.seat
+        copy_bytes(decision.features, mind.common, 4 * POSITION)
+        decision.trials, decision.odds = count, rough_odds(state, seat)
+        decision.is_self_play = practice.kind == ITSELF
+        practice.decisions_count += 1
+        practice.trials_count += count
+        copy_bytes(practice.saved, state, practice.block_size)
+        for index in range(count):
+            trial = trials[index]
+            playing.finish_round(mind, notes, state, trial.move, practice.players, temperature / 2)
+            trial.chance, lead = judge(mind, state, seat, practice.kind)
+            trial.merit = merit(state, trial.chance, lead, practice.card_worth)
+            copy_bytes(state, practice.saved, practice.block_size)
+    return move
+
+
+@compiled
+def _note_reading(practice: Practice, mind: Mind) -> None:
+    state, notes, seat = practice.state, practice.notes, mind.rival
+    reading = practice.readings[practice.readings_count]
+    begin_guessing(mind, notes, state, seat, reading.features)
+    describe_guess(mind, notes, state, seat, state.hands[seat], reading.hands)
+    for index in range(1, HANDS):
+        if not guess_hand(mind, state, seat, practice.stream):
+            return
+        describe_guess(mind, notes, state, seat, mind.guess, reading.hands + index * HAND)
+    practice.readings_count += 1
+
+
+@compiled
+def _note_outlooks(practice: Practice, mind: Mind) -> None:
+    state = practice.state
+    for seat in range(practice.setup.players):
+        if practice.players[seat] == NETWORK:
+            outlook = practice.outlooks[practice.outlooks_count]
+            outlook.chance, lead = judge(mind, state, seat, practice.kind)
+            outlook.seat, outlook.odds, outlook.lead = (
+                seat,
+                rough_odds(state, seat),
+                lead_of(state, seat),
+            )
+            outlook.gain = (lead - outlook.lead) / CARDS
+            copy_bytes(outlook.features, mind.common, 4 * OUTLOOK)
+            practice.outlooks_count += 1
+
+
+@compiled
+def _look_back(practice: Practice, mind: Mind, seat: int, first: int) -> None:
+    """Correct each of a game's outlooks by those after it, from the last to the first."""
+    wins, lead = judge(mind, practice.state, seat, practice.kind)
+    kept, later_lead = practice.hindsight, lead_of(practice.state, seat)
+    gain = (lead - later_lead) / CARDS
+    for index in range(practice.outlooks_count - 1, first - 1, -1):
+        outlook = practice.outlooks[index]
+        if outlook.seat == seat:
+            gain = (later_lead - outlook.lead) / CARDS + practice.patience * gain
+            outlook.chance, wins = wins, kept * wins + (1 - kept) * outlook.chance
+            outlook.gain, gain = gain, kept * gain + (1 - kept) * outlook.gain
+            later_lead = outlook.lead

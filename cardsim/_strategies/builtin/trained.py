@@ -1,0 +1,98 @@
+"""Strategies whose weights `cardsim train` made, and the files that hold those weights."""
+
+import functools
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from numpy.typing import NDArray
+
+from cardsim._common.errors import InputError, input_error
+from cardsim._common.files import check_format, explaining_read_errors
+from cardsim._common.messages import Message
+from cardsim._common.version import PACKAGE
+from cardsim._strategies.api.base import CompiledStrategy
+
+FORMAT = 1
+SUFFIX = ".json"
+_MOST_BYTES = 2**23
+
+
+@dataclass(frozen=True)
+class TrainedWeights:
+    """The weights for one mode of the game, and an account of how they were trained."""
+
+    weights: NDArray[Any]
+    training: dict[str, Any]
+
+
+class Trained(CompiledStrategy):
+    """A subclass lists `by_mode` in `shared`. Its own weights ship in a file named after it."""
+
+    by_mode: dict[str, TrainedWeights] | None = None
+
+    @staticmethod
+    def file_kind() -> str:
+        raise NotImplementedError
+
+    @staticmethod
+    def weights_from(data: Any) -> NDArray[Any]:
+        """Raises ValueError or the like if they are not this kind's."""
+        raise NotImplementedError
+
+    @staticmethod
+    def weights_as_data(weights: NDArray[Any]) -> Any:
+        raise NotImplementedError
+
+    @classmethod
+    def holding(cls, by_mode: dict[str, TrainedWeights]) -> Self:
+        strategy = cls()
+        strategy.by_mode = by_mode
+        return strategy
+
+    def all_weights(self) -> dict[str, TrainedWeights]:
+        return self.by_mode or _shipped(
+            next(each for each in type(self).__mro__ if "file_kind" in vars(each))
+        )
+
+    def weights_for(self, mode: str) -> NDArray[Any]:
+        if mode not in self.all_weights():
+            name = self._found_as or Message("strategy.the_policy")
+            raise input_error("strategy.not_trained", name=name, mode=mode)
+        return self.all_weights()[mode].weights
+
+    def file_text(self) -> str:
+        modes = {
+            mode: {"weights": self.weights_as_data(each.weights), "training": each.training}
+            for mode, each in self.all_weights().items()
+        }
+        data = {"format": FORMAT, "kind": self.file_kind(), "modes": modes}
+        return json.dumps(data, indent=1) + "\n"
+
+
+@functools.cache
+def _shipped(kind: type[Trained]) -> dict[str, TrainedWeights]:
+    return read_trained(PACKAGE / f"{kind.__name__.lower()}{SUFFIX}", kind).all_weights()
+
+
+def read_trained(path: Path, *kinds: type[Trained]) -> Trained:
+    missing = Message("strategy.no_policy_file", path=path)
+    try:
+        with explaining_read_errors(path, missing), path.open("rb") as file:
+            data = json.loads(file.read(_MOST_BYTES))
+        kind = {each.file_kind(): each for each in kinds}[data["kind"]]
+        check_format(path, data["format"], FORMAT)
+        by_mode = {
+            mode: TrainedWeights(
+                kind.weights_from(entry["weights"]), dict(entry.get("training", {}))
+            )
+            for mode, entry in data["modes"].items()
+        }
+        if not by_mode:
+            raise ValueError
+        return kind.holding(by_mode)
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
+        raise input_error("strategy.bad_policy_file", path=path) from None

@@ -1,0 +1,290 @@
+"""What the networks are told of a position and of each move. Only the mover's view is read."""
+
+import math
+
+from cardsim._game.compiling.bits import count, lowest, slots_of
+from cardsim._game.compiling.floats import exp, load, put, repeated, store
+from cardsim._game.compiling.jit import compiled
+from cardsim._game.compiling.structs import Array, copy_bytes, fill_bytes, never_inline
+from cardsim._game.engine.legal import sum_of
+from cardsim._game.engine.state import MOVE_WORDS, PASS, State, score
+from cardsim._strategies.network.hands import best_total, describe_cards
+from cardsim._strategies.network.mind import ELEMENTS, KEPT, Mind
+from cardsim._strategies.network.notes import Notes, SeatNotes, gone, in_hand, in_pile, known
+from cardsim._strategies.network.standing import allow_for
+from cardsim._strategies.network.tables import (
+    STEPS,
+    Tables,
+    squashed,
+    step_of,
+    steps_in,
+    strength_of,
+)
+
+_FAR_OFF = 200  # In rounds.
+
+
+@compiled
+def clock_of(state: State) -> int:
+    """About how many cards will be drawn before the game ends."""
+    setup, clock = state.setup, state.stock_size
+    if setup.mode_full:
+        return int(
+            clock + 2 * setup.players * min(max(0, setup.max_rounds - state.rounds), _FAR_OFF)
+        )
+    for seat in range(setup.players * setup.ending_hands):
+        clock += state.players[seat].held
+    return clock
+
+
+@compiled
+def swing_of(clock: int) -> float:
+    """What a card of lead is worth, roughly."""
+    return 1 / math.sqrt(3.0 * clock + 6)
+
+
+@compiled
+def strongest_rival(state: State, seat: int) -> int:
+    best = (seat + 1) % state.setup.players
+    for offset in range(2, state.setup.players):
+        other = (seat + offset) % state.setup.players
+        best = other if score(state, other) > score(state, best) else best
+    return best
+
+
+@compiled
+def rough_odds(state: State, seat: int) -> float:
+    """Of winning, from the scores alone. A network's chance is a correction to these."""
+    setup, own = state.setup, score(state, seat)
+    if setup.mode_full:
+        even = (state.stock_size + state.pot_size) / setup.players + 0.5
+        return (own + even) / (setup.cards + 0.5 * setup.players - own - even)
+    lead = own - score(state, strongest_rival(state, seat))
+    return exp(lead * swing_of(clock_of(state))) / (setup.players - 1)
+
+
+@compiled
+def corrected(odds: float, correction: float) -> float:
+    return 1 - 1 / (1 + odds * exp(correction))
+
+
+@compiled
+def all_out_chance(rival: SeatNotes) -> float:
+    """That it always lays its best set at once. One that has added to a lay does not."""
+    signs = 0.36 * rival.rounds + 1.2 * rival.big_answers + 0.7 * rival.big_openings
+    return 0.0 if rival.later_lays else 1 - exp(-signs)
+
+
+@compiled
+def describe_game(tables: Tables, state: State, row: Array[float]) -> Array[float]:
+    """The table, the deck and the rules: 12 features. Returns the rest of the row."""
+    setup = state.setup
+    row = put(row, ((setup.players - 2) / 2, setup.players > 2, (setup.hand_size - 5) / 3))
+    row = put(row, (4 * tables.kinship - 0.8, 5 * tables.worth_spread, 1 - tables.adding_share))
+    row = put(row, (setup.concede_any_time, setup.laps_one, setup.last_round_full_hand))
+    rest: Array[float] = put(row, (setup.ending_hands, setup.count_hands, state.own_piles))
+    return rest
+
+
+@compiled
+def describe_rival(
+    tables: Tables, notes: Notes, state: State, seat: int, row: Array[float]
+) -> Array[float]:
+    """What it has shown: 21 features. Returns the rest of the row."""
+    never_inline()
+    rival, slots = notes.seats[seat], state.setup.hand_size
+    first = strength_of(tables.faces[state.face], rival.first_total) * (rival.lays > 0)
+    row = put(
+        row, (rival.held / slots, rival.cards / 3, rival.lays > 1, first, rival.fresh / slots)
+    )
+    # Its style.
+    all_out, small_openings = all_out_chance(rival), rival.openings - rival.big_openings
+    row = put(row, (all_out, all_out * (rival.lays > 0), min(3, rival.later_lays) / 3))
+    row = put(row, (rival.later_lays > 0, min(6, rival.rounds) / 6, min(4, small_openings) / 4))
+    row = put(row, (min(3, rival.big_openings) / 3, min(2, rival.big_answers) / 2))
+    row = put(row, (rival.big_openings / (rival.openings + 1), min(3, rival.folds_running) / 3))
+    # The cards that it still holds from its last fold were weak, and those of its last round left over.
+    kept = max(0, rival.held - rival.drawn_since_fold) / slots * (rival.fold_face > 0)
+    face = tables.faces[rival.fold_face]
+    weak = kept * (1 - face.best_below[step_of(face, rival.fold_target)])
+    face = tables.faces[notes.last_face]
+    last = face.best_below[step_of(face, rival.last_total)] * (1 - rival.fresh / slots)
+    row = put(row, (kept, weak, weak * (rival.fold_face == state.face), rival.last_opened))
+    rest: Array[float] = put(row, (rival.last_folded, last * (rival.last_element >= 0)))
+    return rest
+
+
+@compiled
+def count_supply(mind: Mind, notes: Notes, state: State, rival: int) -> tuple[float, float]:
+    """Fill `mind.supply`. Returns the mean worth of the mover's next draws, and of this rival's hand."""
+    never_inline()
+    setup, tables, viewer = state.setup, mind.tables, 1 << state.seat
+    hand, out = in_hand(notes, setup, rival), gone(notes, setup, rival)
+    pile, held, drawable = in_pile(notes, setup, state.seat), 1e-6, 1e-6
+    held_worth, drawable_worth = held * tables.mean_worth, drawable * tables.mean_worth
+    store(mind.supply, repeated(0.0, ELEMENTS))
+    for card in range(setup.cards):
+        is_unseen = known(notes)[card] & viewer == 0
+        theirs = hand[card] * is_unseen
+        mine = (pile[card] if state.own_piles else max(0.0, 1 - out[card] - hand[card])) * is_unseen
+        mind.supply[setup.elements[card] & ELEMENTS - 1] += mine
+        held, held_worth = held + theirs, held_worth + theirs * tables.cards[card].worth
+        drawable, drawable_worth = drawable + mine, drawable_worth + mine * tables.cards[card].worth
+    store(mind.supply, load(mind.supply, ELEMENTS) * (1 / drawable))
+    return drawable_worth / drawable, held_worth / held
+
+
+@compiled
+def describe_position(mind: Mind, notes: Notes, state: State) -> None:
+    """Write POSITION features to `mind.common`, and get ready for `describe_move`."""
+    never_inline()
+    setup, tables, seat = state.setup, mind.tables, state.seat
+    face, own, hand = tables.faces[state.face], notes.seats[seat], state.hands[seat]
+    players, slots, target = setup.players, setup.hand_size, state.target
+    rivals, can_lay = state.in_round & ~(1 << seat), state.offer.lay_count > 0
+    leading = mind.rival = strongest_rival(state, seat)
+    mind.rivals_draw, rank = 0, -2
+    store(mind.stands, repeated(1.0, STEPS))
+    for offset in range(1, players):
+        other = (seat + offset) % players
+        mind.rivals_draw += slots - state.players[other].held
+        if rivals >> other & 1:
+            standing = step_of(face, state.players[other].total) if notes.seats[other].lays else -1
+            if standing > rank:
+                mind.rival, rank = other, standing
+            if can_lay:
+                allow_for(mind, notes, state, other)
+    fill_bytes(mind.described, 0, 8 * MOVE_WORDS)
+    usable = slots_of(hand.elements, own.element) if own.lays else hand.slots
+    mind.best = own.total + best_total(hand, usable, state.values)
+    lead = mind.lead = score(state, seat) - score(state, leading)
+    clock = mind.clock = clock_of(state)
+    ending = mind.ending = exp(-clock / (2.0 * players))
+    contested = mind.contested = can_lay and rivals != 0
+    opens, swing, best = state.round_turns == 0, swing_of(clock), step_of(face, mind.best)
+
+    # The round.
+    row = put(mind.common, (1, contested and opens, contested and not opens and own.lays == 0))
+    row = put(row, (contested and own.lays > 0, rivals == 0, not can_lay, state.leader == seat))
+    row = put(row, (state.pot_size / 4, own.held / slots, own.cards / 3, own.fresh / slots))
+    height, behind = step_of(face, target), squashed(2 * (target - own.total) * face.per_usual)
+    row = put(row, (strength_of(face, target) * (not opens), face.best_below[height] * (not opens)))
+    row = put(row, (behind, face.best_below[best], mind.stands[best] * contested, 1 - face.adds))
+    row = put(row, (mind.stands[min(STEPS - 1, height + 1)] * contested, own.last_folded))
+    unmoved = count(rivals & state.unmoved) * (players > 2)
+    row = put(row, (max(0, count(rivals) - 1) / 2, unmoved / 2, own.later_lays > 0))
+    # The score and the clock.
+    row = put(row, (min(1.0, clock / (25.0 * players)), ending, clock == 0, clock == 1, 2 * swing))
+    row = put(row, (squashed(lead * swing), squashed(lead / 4) * ending, squashed(lead / 12)))
+    row = put(row, (squashed((clock - mind.rivals_draw) / 3), 1 < clock <= mind.rivals_draw))
+    row = put(
+        row, ((score(state, mind.rival) - score(state, leading)) * swing, rivals >> leading & 1)
+    )
+    row = put(row, (lead / setup.cards, _few(state, seat), _few(state, mind.rival)))
+    row = put(
+        row, (_lead_over_the_rest(state, seat) * swing, (state.leader - seat) % players / players)
+    )
+    # The cards to come.
+    draws, theirs = count_supply(mind, notes, state, mind.rival)
+    row = put(row, (8 * (draws - tables.mean_worth), 8 * (theirs - tables.mean_worth)))
+    row = put(row, (notes.seats[mind.rival].opened, notes.seats[mind.rival].passed))
+    describe_rival(tables, notes, state, mind.rival, describe_game(tables, state, row))
+
+
+@compiled
+def _few(state: State, seat: int) -> float:
+    """In the full game, how near its pile is to running out."""
+    return state.own_piles * 3 / (3 + state.players[seat].pile_size)
+
+
+@compiled
+def _lead_over_the_rest(state: State, seat: int) -> float:
+    """How far the strongest rival is ahead of the average one."""
+    together = 0
+    for other in range(state.setup.players):
+        together += score(state, other) * (other != seat)
+    return score(state, strongest_rival(state, seat)) - together / (state.setup.players - 1)
+
+
+@compiled
+def describe_move(mind: Mind, state: State, move: int, row: Array[float]) -> None:
+    """Write MOVE features. The reserve is what could still be added to the set after the move."""
+    setup, tables, hand, own = (
+        state.setup,
+        mind.tables,
+        state.hands[state.seat],
+        state.players[state.seat],
+    )
+    face, target, pot, stands = tables.faces[state.face], state.target, state.pot_size, mind.stands
+    is_fold, opens, per = move >= setup.first_fold, state.round_turns == 0, face.per_usual
+    played = 1 << (move - setup.first_fold) if is_fold else move
+    cards, total = count(played), own.total + sum_of(state.offer, 0 if is_fold else move)
+    stays = not is_fold and (cards > 0 or (total >= target and mind.contested != 0))
+    element = hand.elements[lowest(played)] if cards else own.element
+    kin = slots_of(hand.elements, element) & ~played if stays and not setup.laps_one else 0
+    spent, reserve, smallest, largest, rest = 0.0, 0, 2.0, 0.0, played | kin
+    while rest:
+        slot = lowest(rest)
+        rest &= rest - 1
+        value = state.values[hand.cards[slot]]
+        if played >> slot & 1:
+            spent += tables.cards[hand.cards[slot]].worth - tables.mean_worth
+        elif value >= 0:
+            reserve |= 1 << slot
+            smallest, largest = min(smallest, 2 * value * per), max(largest, 2 * value * per)
+    spare, full = count(reserve), total + (sum_of(state.offer, reserve) if reserve else 0)
+    live, now, later = (
+        1.0 * (stays and mind.contested != 0),
+        step_of(face, total),
+        step_of(face, full),
+    )
+
+    row = put(row, (move == PASS, is_fold, cards / 2, cards == 1, 3 * spent, spare / 2, spare > 0))
+    above, full_above = squashed(2 * (total - target) * per), squashed(2 * (full - target) * per)
+    row = put(row, (live * strength_of(face, total), live * above, live * full_above))
+    row = put(row, (live * (total == target and not opens), live * (full == target and not opens)))
+    row = put(
+        row, (live * smallest * (spare > 0), live * min(2.0, largest), live * (full == mind.best))
+    )
+    row = put(row, (live * squashed(3 * (mind.best - full) * per), live * face.best_below[now]))
+    theirs = state.players[mind.rival].total
+    row = put(
+        row, (live * face.best_below[later], live * face.kin_below[steps_in(face, total - theirs)])
+    )
+    row = put(row, (live * face.kin_below[steps_in(face, full - theirs)],))
+    # The chance that the total stands, or is at worst tied; now, and with the reserve.
+    safe, safe_later = live * stands[now], live * stands[later]
+    row = put(row, (safe, live * stands[min(STEPS - 1, now + 1)], safe * cards / 2))
+    row = put(row, (safe_later, live * stands[min(STEPS - 1, later + 1)], safe_later * cards / 2))
+    row = put(row, (safe_later * (pot + cards + spare) / 4,))
+    # The score if this round is won or lost, and who would draw in the next.
+    clock, ending, stake = mind.clock, mind.ending, pot + cards + (mind.clock == 1)
+    won, lost, is_last = mind.lead + stake, mind.lead - stake, 1.0 * (clock <= 1)
+    row = put(row, (ending * squashed(won / 2), ending * squashed((won + spare + 1) / 2)))
+    row = put(row, (ending * squashed(lost / 2), ending * cards / 2, is_last * _sign(won)))
+    row = put(
+        row, (is_last * _sign(won + spare), is_last * _sign(won + spare + 1), is_last * _sign(lost))
+    )
+    mine = setup.hand_size - own.held + cards
+    left = clock - mind.rivals_draw - mine
+    row = put(row, (1 < clock <= mine, 1 < clock <= mine + spare, 1 - squashed(max(0, left) / 3)))
+    row = put(row, (clock > 1 and left <= 1, clock > 1 and left - spare <= 1))
+    row = put(row, (clock > 1 and left - spare <= 2, clock > 1 and left == 1))
+    # The hand that is kept: after this move, and once the reserve has gone too.
+    _describe_kept(mind, state, hand.slots & ~played, row)
+    _describe_kept(mind, state, hand.slots & ~played & ~reserve, row + KEPT)
+
+
+@compiled
+def _sign(number: int) -> int:
+    return min(1, max(-1, number))
+
+
+@compiled
+def _describe_kept(mind: Mind, state: State, slots: int, row: Array[float]) -> None:
+    """Many moves leave the same cards, so each set is described once."""
+    kept = mind.rest + slots * KEPT
+    if not mind.described[slots >> 6] >> (slots & 63) & 1:
+        mind.described[slots >> 6] |= 1 << (slots & 63)
+        describe_cards(mind, state.hands[state.seat], slots, state.setup.hand_size, kept)
+    copy_bytes(row, kept, 4 * KEPT)
