@@ -30,6 +30,7 @@ from ._frontends.workbench.server import workbench as workbench
 from ._game.deck import Card as Card
 from ._game.deck import Deck as Deck
 from ._game.rules import Rules as Rules
+from ._research.chances import win_chances as win_chances
 from ._research.checks import check_strategy as check_strategy
 from ._research.saving import load as load
 from ._research.saving import save as save

@@ -31,6 +31,14 @@ class Position(Game):
         return int(self._state["seat"]) if self._state["step"] == TURN else None
 
     @property
+    def is_decision(self) -> bool:
+        return self.mover is not None and bool(self._state["offer"]["move_count"] > 1)
+
+    @property
+    def round(self) -> int:
+        return int(self._state["rounds"])
+
+    @property
     def face(self) -> int:
         """The latest roll; 0 before the first."""
         return int(self._state["face"])

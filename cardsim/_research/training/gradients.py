@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from cardsim._research.training.practice import HANDS
 from cardsim._research.training.practice_tables import Lessons
-from cardsim._strategies.network.layers import HAND, WIDE
+from cardsim._strategies.builtin.network.layers import HAND, WIDE
 
 Floats = NDArray[np.float32]
 Layers = dict[str, Floats]
@@ -28,11 +28,11 @@ class _Pass:
         self._narrow = np.maximum(wide @ layers["second"][:WIDE] + layers["second"][WIDE], 0)
         self.outputs = self._narrow @ layers["last"].T
 
-    def of_group(self, combine: np.ufunc, numbers: Floats) -> Floats:
+    def of_group(self, combine: np.ufunc, numbers: Floats) -> Any:
         """For each option: its group's numbers, combined."""
         return np.repeat(combine.reduceat(numbers, self._starts), self._sizes)
 
-    def shares(self, powers: Floats, least: float = -30) -> Floats:
+    def shares(self, powers: Floats, least: float = -30) -> Any:
         """The softmax within each group."""
         weights = np.exp(np.maximum(powers - self.of_group(np.maximum, powers), least))
         return weights / self.of_group(np.add, weights)

@@ -37,8 +37,11 @@ from cardsim._strategies.lookup import StrategyLike, as_strategy, read_trained_f
 GENERATIONS = 120
 SCRATCH = "scratch"
 # By what is trained, and by mode: the games for each candidate in a generation, and the pool.
-_GAMES = {Learned: {"short": 6000, "full": 600}, Master: {"short": 6400, "full": 480}}
-_POOL = {
+_GAMES: dict[type, dict[str, int]] = {
+    Learned: {"short": 6000, "full": 600},
+    Master: {"short": 6400, "full": 480},
+}
+_POOL: dict[type, dict[str, Sequence[str]]] = {
     Learned: {"short": ("greedy", "tactician"), "full": ("random", "tactician")},
     Master: {"short": ("greedy", "tactician", "learned"), "full": ("tactician", "learned")},
 }
@@ -139,7 +142,7 @@ def train(
             starting_policy=first and name_of(first),
             # Only if they are used, so that the checkpoints of the first release still fit.
             **({"pool": [*map(name_of, pool)]} if rivals is not None else {}),
-            **({"network": "varied" if varied else "one table"} if kind is Master else {}),
+            **({"network": "--network" + " --varied" * varied} if kind is Master else {}),
         )
         del identity["line-up"]
         return identity

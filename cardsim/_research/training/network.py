@@ -20,11 +20,12 @@ from cardsim._research.training.practice_tables import Lessons, PracticeTable, i
 from cardsim._running.runner import Runner
 from cardsim._strategies.api.base import BaseStrategy
 from cardsim._strategies.builtin.master import Master
-from cardsim._strategies.network.judging import ITSELF
-from cardsim._strategies.network.layers import split, zero_weights
+from cardsim._strategies.builtin.network.judging import ITSELF
+from cardsim._strategies.builtin.network.layers import split, zero_weights
 
 # A batch is always played in this many parts, so the result does not depend on the cores.
 _PARTS = 4
+_REMEMBERED = 40  # Batches.
 _PART_GAMES = {"short": 32, "full": 4}
 _HINDSIGHT, _PATIENCE = {"short": 0.6, "full": 0.8}, {"short": 1.0, "full": 0.8}
 _SELF_PLAY_SHARE = 1 / 3
@@ -162,9 +163,6 @@ class NetworkTraining:
             gradients = GRADIENTS[network](self._layers[network], lessons, temperature)
             for name, gradient in (gradients or {}).items():
                 self._optimisers[network, name].step(gradient, rate)
-
-
-_REMEMBERED = 40
 
 
 def _joined(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:

@@ -27,14 +27,14 @@ from cardsim._game.engine.driver import game_keys
 from cardsim._game.engine.state import OVER, Setup, State, Watch
 from cardsim._game.engine.streams import Stream, below
 from cardsim._game.rules import MAX_PLAYERS
-from cardsim._strategies.network import playing
-from cardsim._strategies.network.features import rough_odds
-from cardsim._strategies.network.judging import CARDS, ITSELF, judge, lead_of, merit
-from cardsim._strategies.network.layers import HAND, MOVE, OUTLOOK, POSITION, RIVAL
-from cardsim._strategies.network.mind import Mind, mind_at
-from cardsim._strategies.network.notes import Notes
-from cardsim._strategies.network.playing import NETWORK, ROUND_EVENTS, fraction
-from cardsim._strategies.network.reading import begin_guessing, describe_guess, guess_hand
+from cardsim._strategies.builtin.network import playing
+from cardsim._strategies.builtin.network.features import rough_odds
+from cardsim._strategies.builtin.network.judging import CARDS, ITSELF, judge, lead_of, merit
+from cardsim._strategies.builtin.network.layers import HAND, MOVE, OUTLOOK, POSITION, RIVAL
+from cardsim._strategies.builtin.network.mind import Mind, mind_at
+from cardsim._strategies.builtin.network.notes import Notes
+from cardsim._strategies.builtin.network.playing import NETWORK, ROUND_EVENTS, fraction
+from cardsim._strategies.builtin.network.reading import begin_guessing, describe_guess, guess_hand
 
 HANDS = 4  # The reader has to pick the true hand from this many.
 MOST_TRIALS = 8  # For one decision.

@@ -17,9 +17,9 @@ from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS, MIN_PLAYERS, SWITCHE
 from cardsim._research.training import practice
 from cardsim._running.play.seated_strategies import raised, seat
 from cardsim._strategies.api.base import BaseStrategy, CompiledStrategy, name_of
-from cardsim._strategies.network.mind import mind_size
-from cardsim._strategies.network.notes import notes_size
-from cardsim._strategies.network.tables import tables_of
+from cardsim._strategies.builtin.network.mind import mind_size
+from cardsim._strategies.builtin.network.notes import notes_size
+from cardsim._strategies.builtin.network.tables import tables_of
 
 _CAPACITY, _LOG_EVENTS = 50_000, 2**18
 _ROUNDS_BEYOND_THE_DECK = 100  # After them, the judge's word ends a full game.
@@ -101,7 +101,8 @@ def invented_table(mode: str, random: np.random.RandomState) -> tuple[Deck, Rule
     }
     if random.rand() < 0.2:
         switches["hand_size"] = random.randint(2, MAX_HAND_SIZE + 1)
-    rules = Rules(**switches | {"mode": mode})
+    switches["mode"] = mode
+    rules = Rules(**switches)
     players = MIN_PLAYERS if random.rand() < 0.6 else random.randint(3, MAX_PLAYERS + 1)
     cards = max(random.randint(24, 110), 2 * players * rules.hand_size)
     return _invented_deck(cards, random), rules, players

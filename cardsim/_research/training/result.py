@@ -1,7 +1,6 @@
 """What `cardsim.train` returns."""
 
 import dataclasses
-import math
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -29,10 +28,9 @@ class Training:
         """The settings, learning curve and final scores, as the policy's file holds them.
 
         After a best response, `verdict` is "shown", "not shown" or "failed". Training that failed
-        measured nothing, so its `exploitability` is NaN here and null in JSON.
+        measured nothing, so its `exploitability` is None.
         """
-        has_failed = self._account.get("verdict") == "failed"
-        return self._account | ({"exploitability": math.nan} if has_failed else {})
+        return dict(self._account)
 
     def scores(self) -> "pd.DataFrame":
         """The final win share against a table of each rival, on fresh deals."""

@@ -12,6 +12,8 @@ from cardsim._running.records.record import Record, record_of, records_in
 from cardsim._running.records.story import Teller
 from cardsim._strategies.api.base import BaseStrategy, Strategy
 from cardsim._strategies.api.plain_view import CardsByFace, Columns, Move, View
+from cardsim._strategies.builtin.master import Master
+from cardsim._strategies.builtin.network.chances import Forecaster
 
 
 class Person(Strategy):
@@ -36,6 +38,7 @@ class LiveGame:
         self._teller = Teller(record_of(plan, 0, range(plan.players), ()), viewer=self._seat)
         self._log_position, self._position = 0, Position(plan.deck, plan.rules, plan.players)
         self.adviser = Adviser(hints, table.setup)
+        self._hints = hints
 
     def next_decision(self) -> View | None:
         """Play on to the person's next decision; None if the game ends first."""
@@ -63,6 +66,12 @@ class LiveGame:
 
     def hint(self) -> Move:
         return self.adviser.advise(self._position)
+
+    def chance(self) -> float | None:
+        """The person's, of winning, if the hints come from a network."""
+        if not isinstance(self._hints, Master):
+            return None
+        return Forecaster(self._hints.weights_for(self._plan.rules.mode), self._position).chance()
 
     def play(self, move: Move) -> None:
         self._player.answer(move.number)

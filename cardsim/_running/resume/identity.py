@@ -30,6 +30,8 @@ _DIFFERENCES = {
     "order of settings": "resume.other_order",
     "sequential test": "resume.other_test",
     "rival": "resume.other_rival",
+    "pool": "resume.other_pool",
+    "network": "resume.other_network",
     "starting policy": "resume.other_start",
     "list of attributes": "resume.other_attributes",
     "die": "resume.other_die",

@@ -12,13 +12,13 @@ from cardsim._game.engine.state import as_state
 from cardsim._game.rules import Rules
 from cardsim._strategies.api.compiled_view import CompiledView
 from cardsim._strategies.api.parameters import parameter
+from cardsim._strategies.builtin.network.layers import split, zero_weights
+from cardsim._strategies.builtin.network.mind import mind_at, mind_size
+from cardsim._strategies.builtin.network.notes import as_notes, notes_size
+from cardsim._strategies.builtin.network.playing import weigh_moves
+from cardsim._strategies.builtin.network.searching import as_search, new_search, search_moves
+from cardsim._strategies.builtin.network.tables import tables_of
 from cardsim._strategies.builtin.trained import Trained
-from cardsim._strategies.network.layers import split, zero_weights
-from cardsim._strategies.network.mind import mind_at, mind_size
-from cardsim._strategies.network.notes import as_notes, notes_size
-from cardsim._strategies.network.playing import weigh_moves
-from cardsim._strategies.network.searching import as_search, new_search, search_moves
-from cardsim._strategies.network.tables import tables_of
 
 _STORED = np.dtype("<f2")
 

@@ -131,7 +131,10 @@ def _hint(game: "LiveGame", view: "View") -> list[str]:
     except (InputError, StrategyError) as problem:  # No reason to lose the game in progress.
         return str(Message("play.no_hint", problem=problem.message)).split("\n")
     words, command = play_screen.move_in_words(move, view), play_screen.command_for(move, view)
-    return [said("play.hint", strategy=game.adviser.name, move=words, typed=command)]
+    lines = [said("play.hint", strategy=game.adviser.name, move=words, typed=command)]
+    if (chance := game.chance()) is not None:
+        lines.append(said("play.chance", wins=round(100 * chance)))
+    return lines
 
 
 def _read_line() -> str:

@@ -34,7 +34,7 @@ def train(
         Option(
             metavar="N",
             parser=options.count,
-            help="In a generation, for each candidate. Default: 6000, or 600 full games; for a network, 6400 or 480.",
+            help="For each candidate. Default: 6000, or 600 full games. Network: 6400, or 480.",
         ),
     ] = None,
     start: Annotated[

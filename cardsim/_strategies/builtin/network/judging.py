@@ -17,7 +17,7 @@ from cardsim._game.compiling.jit import compiled
 from cardsim._game.compiling.structs import Array, never_inline
 from cardsim._game.engine import rounds
 from cardsim._game.engine.state import OVER, State, drawable, pile, score, stock
-from cardsim._strategies.network.features import (
+from cardsim._strategies.builtin.network.features import (
     clock_of,
     corrected,
     describe_game,
@@ -25,10 +25,10 @@ from cardsim._strategies.network.features import (
     strongest_rival,
     swing_of,
 )
-from cardsim._strategies.network.hands import describe_cards
-from cardsim._strategies.network.layers import OUTLOOK, output, take_common, take_option
-from cardsim._strategies.network.mind import ELEMENTS, Mind
-from cardsim._strategies.network.tables import FACES, squashed
+from cardsim._strategies.builtin.network.hands import describe_cards
+from cardsim._strategies.builtin.network.layers import OUTLOOK, output, take_common, take_option
+from cardsim._strategies.builtin.network.mind import ELEMENTS, Mind
+from cardsim._strategies.builtin.network.tables import FACES, squashed
 
 # The judge is told which of the first few rivals of a pool it faces. The network itself is none.
 KINDS, ITSELF = 5, -1
@@ -43,7 +43,10 @@ def lead_of(state: State, seat: int) -> int:
 
 @compiled
 def judge(mind: Mind, state: State, seat: int, kind: int) -> tuple[float, float]:
-    """The seat's chance of winning, and the lead that it can expect. Leaves its features in `mind.common`."""
+    """The seat's chance of winning, and the lead that it can expect.
+
+    The features are left in `mind.common`.
+    """
     never_inline()
     if state.step == OVER:
         winners = rounds.winners(state)

@@ -4,9 +4,9 @@ from cardsim._game.compiling.floats import load, repeated, store
 from cardsim._game.compiling.jit import compiled
 from cardsim._game.compiling.structs import Array, never_inline
 from cardsim._game.engine.state import State
-from cardsim._strategies.network.mind import ROW, Mind
-from cardsim._strategies.network.notes import Notes, in_hand, known
-from cardsim._strategies.network.tables import STEPS, step_of, steps_in
+from cardsim._strategies.builtin.network.mind import ROW, Mind
+from cardsim._strategies.builtin.network.notes import Notes, in_hand, known
+from cardsim._strategies.builtin.network.tables import STEPS, step_of, steps_in
 
 _NEGLIGIBLE, _SURE = 0.002, 0.95
 

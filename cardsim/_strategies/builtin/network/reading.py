@@ -1,4 +1,4 @@
-"""Guessing a rival's hand: drawn by the notes, then rated by how well it explains the rival's play."""
+"""Guessing a rival's hand: drawn by the notes, then rated by how well it explains the play."""
 
 from cardsim._game.compiling.bits import count, lowest, slots_of
 from cardsim._game.compiling.floats import exp, put
@@ -7,12 +7,12 @@ from cardsim._game.compiling.structs import Array, never_inline
 from cardsim._game.engine.state import NO_CARD, NO_ELEMENT, Hand, State, score
 from cardsim._game.engine.streams import Stream
 from cardsim._game.rules import MAX_HAND_SIZE
-from cardsim._strategies.network.features import clock_of, describe_rival, swing_of
-from cardsim._strategies.network.hands import best_total, describe_cards
-from cardsim._strategies.network.mind import Mind
-from cardsim._strategies.network.notes import Notes, in_hand, known, values_on
-from cardsim._strategies.network.playing import features_of, fraction
-from cardsim._strategies.network.tables import squashed, strength_of
+from cardsim._strategies.builtin.network.features import clock_of, describe_rival, swing_of
+from cardsim._strategies.builtin.network.hands import best_total, describe_cards
+from cardsim._strategies.builtin.network.mind import Mind
+from cardsim._strategies.builtin.network.notes import Notes, in_hand, known, values_on
+from cardsim._strategies.builtin.network.playing import features_of, fraction
+from cardsim._strategies.builtin.network.tables import squashed, strength_of
 
 _TRIES = 200
 

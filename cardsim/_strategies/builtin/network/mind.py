@@ -13,7 +13,7 @@ from cardsim._game.compiling.structs import (
 )
 from cardsim._game.engine.state import MOVE_WORDS, Hand
 from cardsim._game.rules import MAX_HAND_SIZE
-from cardsim._strategies.network.layers import (
+from cardsim._strategies.builtin.network.layers import (
     MOVE,
     OUTLOOK,
     POSITION,
@@ -21,7 +21,7 @@ from cardsim._strategies.network.layers import (
     Layers,
     Units,
 )
-from cardsim._strategies.network.tables import FACES, STEPS, Tables
+from cardsim._strategies.builtin.network.tables import FACES, STEPS, Tables
 
 MOST_MOVES = (1 << MAX_HAND_SIZE) + MAX_HAND_SIZE
 KEPT = 12  # How many features describe some cards of a hand.

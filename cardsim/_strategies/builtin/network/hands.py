@@ -5,8 +5,8 @@ from cardsim._game.compiling.floats import added_up, larger, load, put, repeated
 from cardsim._game.compiling.jit import compiled
 from cardsim._game.compiling.structs import Array, never_inline
 from cardsim._game.engine.state import Hand
-from cardsim._strategies.network.mind import ELEMENTS, Mind
-from cardsim._strategies.network.tables import FACES
+from cardsim._strategies.builtin.network.mind import ELEMENTS, Mind
+from cardsim._strategies.builtin.network.tables import FACES
 
 _ANY_TOTAL = -(2**60)
 

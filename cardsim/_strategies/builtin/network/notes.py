@@ -18,7 +18,7 @@ from cardsim._game.compiling.structs import (
 from cardsim._game.engine import events
 from cardsim._game.engine.state import NO_CARD, NO_ELEMENT, Setup, State
 from cardsim._game.rules import MAX_PLAYERS
-from cardsim._strategies.network.tables import Tables, step_of, steps_in
+from cardsim._strategies.builtin.network.tables import Tables, step_of, steps_in
 
 _SURE = 0.97  # No guess is surer than this, so that evidence can still move it.
 _as_seats = array_at(np.int32)

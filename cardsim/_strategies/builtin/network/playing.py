@@ -11,15 +11,21 @@ from cardsim._game.engine.legal import forced_move, is_legal
 from cardsim._game.engine.state import MAX_ROUND_TURNS, MOVE_WORDS, OVER, ROLL, State
 from cardsim._game.engine.streams import FRACTION_STEPS, Stream, below
 from cardsim._strategies.builtin.hands import greedy_move
-from cardsim._strategies.network.features import (
+from cardsim._strategies.builtin.network.features import (
     corrected,
     describe_move,
     describe_position,
     rough_odds,
 )
-from cardsim._strategies.network.layers import MOVE, POSITION, output, take_common, take_option
-from cardsim._strategies.network.mind import KEPT, Mind
-from cardsim._strategies.network.notes import Notes, catch_up
+from cardsim._strategies.builtin.network.layers import (
+    MOVE,
+    POSITION,
+    output,
+    take_common,
+    take_option,
+)
+from cardsim._strategies.builtin.network.mind import KEPT, Mind
+from cardsim._strategies.builtin.network.notes import Notes, catch_up
 
 # Who plays a seat when a round is played out. Any other number is a compiled strategy's memory.
 NETWORK, GREEDY = 0, 1

@@ -8,11 +8,18 @@ from cardsim._game.compiling.jit import compiled
 from cardsim._game.compiling.structs import Array, copy_bytes, fill_bytes, never_inline
 from cardsim._game.engine.legal import sum_of
 from cardsim._game.engine.state import MOVE_WORDS, PASS, State, score
-from cardsim._strategies.network.hands import best_total, describe_cards
-from cardsim._strategies.network.mind import ELEMENTS, KEPT, Mind
-from cardsim._strategies.network.notes import Notes, SeatNotes, gone, in_hand, in_pile, known
-from cardsim._strategies.network.standing import allow_for
-from cardsim._strategies.network.tables import (
+from cardsim._strategies.builtin.network.hands import best_total, describe_cards
+from cardsim._strategies.builtin.network.mind import ELEMENTS, KEPT, Mind
+from cardsim._strategies.builtin.network.notes import (
+    Notes,
+    SeatNotes,
+    gone,
+    in_hand,
+    in_pile,
+    known,
+)
+from cardsim._strategies.builtin.network.standing import allow_for
+from cardsim._strategies.builtin.network.tables import (
     STEPS,
     Tables,
     squashed,
@@ -103,7 +110,7 @@ def describe_rival(
     row = put(row, (rival.later_lays > 0, min(6, rival.rounds) / 6, min(4, small_openings) / 4))
     row = put(row, (min(3, rival.big_openings) / 3, min(2, rival.big_answers) / 2))
     row = put(row, (rival.big_openings / (rival.openings + 1), min(3, rival.folds_running) / 3))
-    # The cards that it still holds from its last fold were weak, and those of its last round left over.
+    # What it still holds from its last fold was weak, and from its last round, left over.
     kept = max(0, rival.held - rival.drawn_since_fold) / slots * (rival.fold_face > 0)
     face = tables.faces[rival.fold_face]
     weak = kept * (1 - face.best_below[step_of(face, rival.fold_target)])
@@ -116,7 +123,7 @@ def describe_rival(
 
 @compiled
 def count_supply(mind: Mind, notes: Notes, state: State, rival: int) -> tuple[float, float]:
-    """Fill `mind.supply`. Returns the mean worth of the mover's next draws, and of this rival's hand."""
+    """Fill `mind.supply`. Returns the mean worths of the mover's draws and the rival's hand."""
     never_inline()
     setup, tables, viewer = state.setup, mind.tables, 1 << state.seat
     hand, out = in_hand(notes, setup, rival), gone(notes, setup, rival)

@@ -33,22 +33,26 @@ from cardsim._game.engine.streams import FRACTION_STEPS, below
 from cardsim._game.rules import MAX_PLAYERS, Rules
 from cardsim._game.search.determinize import Guess, assign_places, list_places
 from cardsim._game.search.worlds import build_from_view
-from cardsim._strategies.network import layers
-from cardsim._strategies.network.features import all_out_chance
-from cardsim._strategies.network.judging import ITSELF, judge, merit
-from cardsim._strategies.network.mind import Mind
-from cardsim._strategies.network.notes import Notes, as_notes, notes_size
-from cardsim._strategies.network.playing import (
+from cardsim._strategies.builtin.network import layers
+from cardsim._strategies.builtin.network.features import all_out_chance
+from cardsim._strategies.builtin.network.judging import ITSELF, judge, merit
+from cardsim._strategies.builtin.network.mind import Mind
+from cardsim._strategies.builtin.network.notes import Notes, as_notes, notes_size
+from cardsim._strategies.builtin.network.playing import (
     GREEDY,
     NETWORK,
     ROUND_EVENTS,
     finish_round,
     fraction,
 )
-from cardsim._strategies.network.reading import begin_guessing, describe_guess, guess_hand
+from cardsim._strategies.builtin.network.reading import begin_guessing, describe_guess, guess_hand
 
-_MOST_CANDIDATES = 6
-TUNE = np.array([3.0, 30.0, 2.0, 8, 1.0, 0.003, 0, 0])
+_MOST_CANDIDATES, _FEWEST_WORLDS, _GUESSES = 12, 30, 3
+# How many points behind the favourite a move may be and still be tried, and how many worlds the
+# network's scores count as. It errs most in the last rounds, where single cards decide the game.
+_EARLY, _LATE = (2.5, 60.0), (50.0, 4.0)
+_LATE_CARDS = 5  # For each player, left to draw.
+_CARD_WORTH = 0.001
 
 
 class Candidate(Struct):
@@ -66,7 +70,6 @@ class Search(Struct):
     notes: Notes = elsewhere(Notes)
     budget: int
     notes_size: int
-    tune: Array[float] = array(np.float64, 8)
     candidates: Array[Candidate] = array(Candidate, _MOST_CANDIDATES)
     players: Array[int] = array(np.int64, MAX_PLAYERS)
     hands: Array[Hand] = array(Hand, MAX_PLAYERS)  # The latest guess at each rival's,
@@ -77,14 +80,13 @@ class Search(Struct):
 
 as_search = pointer_to(Search)
 _as_numbers = array_at(np.int32)
-_SEARCH_SIZE = whole_lines(Search.dtype.itemsize)
+_SEARCH_SIZE, _CANDIDATE_SIZE = whole_lines(Search.dtype.itemsize), Candidate.dtype.itemsize
 
 
 def new_search(deck: Deck, rules: Rules, players: int) -> NDArray[np.uint8]:
     states, notes = 2 * GameSetup(deck, rules, players).state_size, notes_size(len(deck), players)
     room = np.zeros(_SEARCH_SIZE + states + notes + 4 * (4 * len(deck) + ROUND_EVENTS), np.uint8)
     np.ndarray(1, Search.dtype, room)["notes_size"] = notes
-    np.ndarray(1, Search.dtype, room)["tune"] = TUNE
     return room
 
 
@@ -102,7 +104,8 @@ def _search_moves(search_address: int, seen_address: int) -> int:
     for seat in range(MAX_PLAYERS):
         search.fits[seat] = 0.0
 
-    alive, budget, worlds, best = _list_candidates(search), search.budget, 0, 0
+    margin, trust = _LATE if mind.clock < _LATE_CARDS * seen.setup.players else _EARLY
+    alive, budget, worlds, best = _list_candidates(search, margin), search.budget, 0, 0
     while 1 < alive <= budget:
         _guess_world(search, seen)
         build_from_view(world, seen, guess.where)
@@ -114,9 +117,9 @@ def _search_moves(search_address: int, seen_address: int) -> int:
             notes.read = watch.log_size = 0
             finish_round(mind, notes, trial, candidates[index].move, search.players, 0.0)
             wins, lead = judge(mind, trial, seen.seat, ITSELF)
-            candidates[index].latest = merit(trial, wins, lead, search.tune[5])
+            candidates[index].latest = merit(trial, wins, lead, _CARD_WORTH)
         budget, worlds = budget - alive, worlds + 1
-        alive, best = _thin(search, alive, worlds)
+        alive, best = _thin(search, alive, worlds, trust)
     return candidates[best].move
 
 
@@ -124,14 +127,14 @@ search_moves = Kernel(_search_moves, digest_sources("_strategies"))
 
 
 @compiled
-def _list_candidates(search: Search) -> int:
+def _list_candidates(search: Search, margin: float) -> int:
     """The best first. Returns how many there are."""
     mind, candidates = search.mind, search.candidates
     for place in range(_MOST_CANDIDATES):
         best = 0
         for index in range(mind.move_count):
             best = index if mind.scores[index] > mind.scores[best] else best
-        if place and mind.scores[best] < candidates[0].score - search.tune[0]:
+        if place and mind.scores[best] < candidates[0].score - margin:
             return place
         own = candidates[place]
         own.move, own.score, own.gains, own.squares = mind.moves[best], mind.scores[best], 0.0, 0.0
@@ -140,19 +143,18 @@ def _list_candidates(search: Search) -> int:
 
 
 @compiled
-def _thin(search: Search, alive: int, worlds: int) -> tuple[int, int]:
+def _thin(search: Search, alive: int, worlds: int, trust: float) -> tuple[int, int]:
     """Add up the last world, and drop the moves that are surely worse than the favourite.
 
     Returns how many are left, and the index of the best.
     """
-    candidates, weight = search.candidates, search.tune[1]
-    best, most, index = 0, 0.0, 1
+    candidates, best, most, index = search.candidates, 0, 0.0, 1
     while index < alive:
         own = candidates[index]
         gain = own.latest - candidates[0].latest
         own.gains, own.squares = own.gains + gain, own.squares + gain * gain
-        edge = own.gains + weight * (own.score - candidates[0].score)
-        if worlds >= 12 and edge + search.tune[2] * math.sqrt(own.squares) <= 0:
+        edge = own.gains + trust * (own.score - candidates[0].score)
+        if worlds >= _FEWEST_WORLDS and edge + 2 * math.sqrt(own.squares) <= 0:
             alive -= 1
             if index < alive:
                 copy_bytes(own, candidates[alive], _CANDIDATE_SIZE)
@@ -162,9 +164,6 @@ def _thin(search: Search, alive: int, worlds: int) -> tuple[int, int]:
     return alive, best
 
 
-_CANDIDATE_SIZE = Candidate.dtype.itemsize
-
-
 @compiled
 def _guess_world(search: Search, seen: State) -> None:
     """Deal the hidden cards at random, and then give each rival a hand that fits its play."""
@@ -172,10 +171,7 @@ def _guess_world(search: Search, seen: State) -> None:
     for seat in range(seen.setup.players):
         search.players[seat] = NETWORK
         if seat != seen.seat:
-            if (
-                fraction(seen.decision_stream)
-                < all_out_chance(search.notes.seats[seat]) * search.tune[4]
-            ):
+            if fraction(seen.decision_stream) < all_out_chance(search.notes.seats[seat]):
                 search.players[seat] = GREEDY
             _read_hand(search, seen, seat)
             if search.fits[seat] > 0:
@@ -184,12 +180,12 @@ def _guess_world(search: Search, seen: State) -> None:
 
 @compiled
 def _read_hand(search: Search, seen: State, seat: int) -> None:
-    """The last guess competes with some new ones. Over many worlds, each is as likely as it fits."""
+    """The last guess competes with some new ones. In the long run each is as likely as it fits."""
     never_inline()
     mind, notes, total = search.mind, search.notes, search.fits[seat]
     begin_guessing(mind, notes, seen, seat, mind.common)
     layers.take_common(mind.reader, mind.units, mind.common, layers.RIVAL)
-    for _ in range(int(search.tune[3])):
+    for _ in range(_GUESSES):
         if guess_hand(mind, seen, seat, seen.decision_stream):
             describe_guess(mind, notes, seen, seat, mind.guess, mind.common)
             layers.take_option(mind.reader, mind.units, mind.common, layers.RIVAL, layers.HAND)

@@ -1,0 +1,37 @@
+"""`cardsim.win_chances`: how a recorded game looked to its players."""
+
+from typing import TYPE_CHECKING
+
+from cardsim._common.errors import input_error
+from cardsim._game.position import Position
+from cardsim._running.records.record import Record
+from cardsim._strategies.api.base import name_of
+from cardsim._strategies.builtin.master import Master
+from cardsim._strategies.builtin.network.chances import Forecaster
+from cardsim._strategies.lookup import StrategyLike, as_strategy
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def win_chances(record: Record, network: StrategyLike | None = None) -> "pd.DataFrame":
+    """A row for each decision: the `round`, the `seat` to move, and its `chance` of winning.
+
+    The chance is judged from that seat's view alone, and supposes that everyone plays as well as
+    `master` from there on. `network` is a trained one to ask in its place.
+    """
+    import pandas as pd
+
+    if not isinstance(record, Record):
+        raise input_error("research.not_a_record")
+    judge = Master() if network is None else as_strategy(network)
+    if not isinstance(judge, Master):
+        raise input_error("research.not_a_network", name=name_of(judge))
+    position = Position(record.deck, record.rules, record.players)
+    forecaster, rows = Forecaster(judge.weights_for(record.rules.mode), position), []
+    for event in record.events:
+        if event[0] != "win":
+            if position.is_decision:
+                rows.append((position.round, position.mover, forecaster.chance()))
+            position.apply(event)
+    return pd.DataFrame(rows, columns=["round", "seat", "chance"]).rename_axis("decision")
