@@ -3,16 +3,15 @@
     python experiments/ladder.py [--games N] [--mode short|full] [--players N]
         [--strategies A,B,...] [--rivals A,B,...] [--shape CARDS,ELEMENTS,ATTRIBUTES,LOW,HIGH]
 
-The deck is deck-60.csv, or a random one of the shape given. No tuning used this seed.
+The deck is the sample, or a random one of the shape given. No strategy was trained on those.
 """
 
 import argparse
-from pathlib import Path
 
 import cardsim
 
 SEED = 2027
-LADDER = "random,child,thrifty,greedy,counter,tactician,learned,ismcts"
+LADDER = "random,child,thrifty,greedy,counter,tactician,learned,ismcts,master"
 RIVALS = {"short": "greedy,tactician", "full": "random,greedy,tactician"}
 
 
@@ -28,7 +27,7 @@ def main() -> None:
     parser.add_argument("--shape")
     arguments = parser.parse_args()
 
-    deck = cardsim.load_deck(Path(__file__).with_name("deck-60.csv"))
+    deck = cardsim.sample_deck()
     if arguments.shape:
         cards, elements, attributes, low, high = map(int, arguments.shape.split(","))
         deck = cardsim.random_deck(

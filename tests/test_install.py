@@ -19,6 +19,7 @@ from tests.support import ROOT, cli
 HEADLINE = ("run", "--strategies", "greedy,random", "--games", "100000", "--json")
 DATA = {
     "learned.json",
+    "master.json",
     "py.typed",
     "sample-deck.csv",
     "__init__.pyi",

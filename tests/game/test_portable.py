@@ -42,7 +42,7 @@ def golden_games():
 
 
 def mixed_games():
-    lineup = ["greedy", "random", "tactician", "ismcts:simulations=60"]
+    lineup = ["greedy", "random", "tactician", "ismcts:simulations=60", "master:search=30"]
     runs = [
         cardsim.simulate(lineup, 200, deck=DECK_60, rules=cardsim.Rules(hand_size=size), jobs=1)
         for size in (5, 8)

@@ -4,6 +4,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import cardsim
+from cardsim._common.version import PACKAGE
 from tests.support import cli, same_games
 
 TINY = {"generations": 3, "games": 60}
@@ -54,7 +55,7 @@ def test_a_policy_plays_only_the_modes_that_it_was_trained_for(folder):
         ("train --out new.json --players 7", "from 2 to 6"),
         ("train --out new.json --against gredy", "Did you mean"),
         ("train --out new.json --against greedy,random", "one strategy"),
-        ("run --strategies mine.json:x=1,greedy", "takes no parameters"),
+        ("run --strategies good.json:x=1,greedy", "takes no parameters"),
         ("train --out new.json --start greedy", "policy file"),
         ("train --out new.json --generations 0", "generations"),
         ("run --strategies mine.json,greedy", "not a policy file"),
@@ -64,8 +65,9 @@ def test_a_policy_plays_only_the_modes_that_it_was_trained_for(folder):
 )
 def test_bad_input_is_refused_before_any_training(folder, words, message):
     (folder / "mine.json").write_text("[]")
+    (folder / "good.json").write_bytes((PACKAGE / "learned.json").read_bytes())
     (folder / "newer.json").write_text(json.dumps({"format": 2, "kind": "policy"}))
     ran = cli(*words.split())
     assert (ran.code, ran.out) == (2, "")
     assert message in ran.err
-    assert len(list(folder.iterdir())) == 2
+    assert len(list(folder.iterdir())) == 3

@@ -114,6 +114,7 @@ JOBS = {
     "sequential": "tournament --strategies tactician:nerve=0.7,tactician --sequential --out {}",
     "sweep": "sweep --vary players=2,3 --vary laps=many,one --games 1200 --out {}",
     "train": "train --generations 17 --games 12 --out {}/policy.json",
+    "network": "train --network --generations 17 --games 150 --out {}/policy.json",
 }
 
 

@@ -19,6 +19,7 @@ from tests.strategies.test_views import is_hidden, rearranged
 from tests.support import DECK_60, same_games
 
 QUICK = [f"{name}:simulations=40" if name == "ismcts" else name for name in BUILT_IN]
+QUICK.append("master:search=40")
 _as_numbers = array_at(np.int64)
 
 
@@ -85,6 +86,9 @@ def share(lineup, games, **settings):
         ("tactician", "greedy", 20_000, 0.69),
         ("learned", "greedy", 100_000, 0.71),
         ("learned", "tactician", 40_000, 0.53),
+        ("master", "greedy", 4000, 0.73),
+        ("master", "tactician", 4000, 0.58),
+        ("master", "learned", 4000, 0.545),
         ("ismcts:simulations=150", "greedy", 1000, 0.66),
         ("ismcts:simulations=150", "ismcts:simulations=8", 1000, 0.53),
     ],

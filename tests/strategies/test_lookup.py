@@ -8,6 +8,7 @@ import pytest
 
 import cardsim
 from cardsim._strategies.api.base import name_of
+from cardsim._strategies.catalogue import catalogue
 from cardsim._strategies.lookup import split_lineup
 from tests.support import PlainRandom
 
@@ -134,3 +135,11 @@ def test_helpers_of_one_name_in_two_folders_never_mix(folder, jobs):
     assert first_share() < 0.3
     write("new", 0)
     assert first_share() == 0.5
+
+
+def test_a_strategy_of_the_users_keeps_a_name_that_a_later_built_in_took(mine):
+    assert "search" in cardsim.make_strategy("master")._parameters
+    mine.rename(mine.with_name("master.py"))
+    assert cardsim.make_strategy("master:depth=3").depth == 3
+    listed = [each for each in catalogue() if each["name"] == "master"]
+    assert [each["kind"] for each in listed] == ["plain"]

@@ -15,7 +15,9 @@ from cardsim._game.rules import (
     table_size,
 )
 from cardsim._running.plan import MAX_GAMES, MAX_SEED, Lineup, Plan, Settings, make_plan
+from cardsim._strategies.api.base import BaseStrategy
 from cardsim._strategies.builtin.ismcts import Ismcts
+from cardsim._strategies.builtin.master import Master
 from cardsim._strategies.lookup import StrategyLike, split_lineup
 
 JUDGE = "tactician"
@@ -24,7 +26,7 @@ FEWEST_GAMES = 100
 _USUAL_CARDS, _PATIENCE = 60, 2.5
 _FULL_GAME_LENGTH, _USUAL_ROUNDS = 35, 13
 _WIDEST_REACH, _POINT, _LONG_PATIENCE = 4, 0.01, 25
-_SLOWNESS = {"compiled": 1, "batch": 6, "plain": 80}
+_SLOWNESS = {"compiled": 1, "batch": 6, "network": 60, "plain": 80}
 # Far from any seed that a person would type.
 _SEED_STRIDE = 2**40 + 1
 
@@ -117,10 +119,13 @@ def _cost(plan: Plan) -> float:
         length *= _FULL_GAME_LENGTH * size
     if is_capped(plan.rules):
         length = min(length, max(size, plan.rules.max_rounds / _USUAL_ROUNDS))
-    return length * max(
-        each.simulations if isinstance(each, Ismcts) else _SLOWNESS[each._kind]
-        for each in plan.strategies
-    )
+    return length * max(map(_slowness, plan.strategies))
+
+
+def _slowness(strategy: BaseStrategy) -> int:
+    if isinstance(strategy, Master):
+        return _SLOWNESS["network"] + strategy.search
+    return strategy.simulations if isinstance(strategy, Ismcts) else _SLOWNESS[strategy._kind]
 
 
 def is_capped(rules: Rules) -> bool:

@@ -1,0 +1,147 @@
+"""What is particular to `master`. The tests of every built-in strategy cover it too."""
+
+import base64
+import dataclasses
+import hashlib
+import json
+import random
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cardsim
+from cardsim._common.version import PACKAGE
+from cardsim._game.position import Position
+from cardsim._running.play.adviser import Adviser
+from tests.strategies.positions import decisions
+from tests.strategies.test_built_in import share
+from tests.strategies.test_views import is_hidden, rearranged
+from tests.support import DECK_60, cli, same_games
+
+SHIPPED = PACKAGE / "master.json"
+FULL = cardsim.Rules(mode="full")
+SMALL = cardsim.Deck(cardsim.sample_deck().cards[::2], cardsim.sample_deck().attributes)
+
+
+def test_a_seed_keeps_its_games():
+    """They depend on every weight and feature, so this is never pinned again."""
+    lineup, rules = (
+        ["master", "master:search=50", "greedy"],
+        cardsim.Rules(mode="full", max_rounds=30),
+    )
+    runs = [cardsim.simulate(lineup, 30, deck=DECK_60, rules=each) for each in (None, rules)]
+    events = [run.replay(game).events for run in runs for game in range(30)]
+    assert hashlib.sha256(json.dumps(events).encode()).hexdigest()[:16] == "PIN"
+
+
+@pytest.mark.parametrize(("players", "mode"), [(2, "short"), (3, "full")])
+def test_its_chances_are_the_same_when_hidden_cards_are_rearranged(players, mode):
+    """Any leak would show in a chance, even one too small to change a move."""
+    rules, choose, compared = cardsim.Rules(mode=mode, max_rounds=14), random.Random(0), 0
+    blank = cardsim.replay(["random"] * players, deck=SMALL, rules=rules)
+    for game, viewer in (
+        each for seed in range(6) for each in decisions(SMALL, rules, players, seed)
+    ):
+        hidden = [index for index, event in enumerate(game.events) if is_hidden(event, viewer)]
+        if twin := rearranged(game, viewer, choose, choose.choice(hidden[-6:])):
+            move = game.legal_events()[0]
+            records = (dataclasses.replace(blank, events=[*g.events, move]) for g in (game, twin))
+            one, other = map(cardsim.win_chances, records)
+            assert (
+                one.chance[one.seat == viewer].tolist()
+                == other.chance[other.seat == viewer].tolist()
+            )
+            compared += 1
+    assert compared > 20
+
+
+@pytest.mark.parametrize("rules", [cardsim.Rules(), cardsim.Rules(mode="full", max_rounds=25)])
+def test_a_hint_is_the_move_that_it_would_make_in_the_game(rules):
+    """A hint reads the whole history at once, and a player reads it bit by bit."""
+    master, compared = cardsim.make_strategy("master"), 0
+    results = cardsim.simulate([master, master], 12, deck=SMALL, rules=rules)
+    adviser = Adviser(master, Position(SMALL, rules, 2).setup)
+    for game in range(0, 12, 2):
+        position = Position(SMALL, rules, 2)
+        for event in (each for each in results.replay(game).events if each[0] != "win"):
+            if position.is_decision:
+                assert adviser.advise(position).number == position.action_of(event)
+                compared += 1
+            position.apply(event)
+    assert compared > 80
+
+
+def test_its_chances_come_true():
+    results, tables = cardsim.simulate(["master", "master"], 1200, seed=3), []
+    for record in map(results.replay, range(0, 1200, 2)):
+        table = cardsim.win_chances(record)
+        tables.append(table.assign(won=table.seat.isin(record.winners) / len(record.winners)))
+    rows = pd.concat(tables)
+    thirds = rows.groupby(
+        pd.cut(rows.chance, [0, 0.3, 0.7, 1], include_lowest=True), observed=True
+    ).mean()
+    assert thirds.won.tolist() == pytest.approx(thirds.chance.tolist(), abs=0.04)
+    assert thirds.won.iloc[0] < 0.2 < 0.8 < thirds.won.iloc[2]
+
+
+def test_a_hint_from_a_network_gives_the_chance():
+    told = cli("play", "--hints", "master", typed="hint\nquit\n").out
+    chance = cardsim.win_chances(cardsim.replay(["greedy", "tactician"], seats="fixed")).chance[0]
+    assert f"about {round(100 * chance)} of 100" in told
+    assert "of 100" not in cli("play", typed="hint\nquit\n").out
+
+
+def test_only_a_record_and_a_network_give_chances():
+    with pytest.raises(cardsim.InputError, match="record of one game"):
+        cardsim.win_chances("games.jsonl")
+    with pytest.raises(cardsim.InputError, match="not learned"):
+        cardsim.win_chances(cardsim.replay(["greedy", "random"]), "learned")
+
+
+@pytest.mark.integration
+@pytest.mark.parametrize(
+    ("lineup", "games", "settings", "at_least"),
+    [
+        ("master,tactician,tactician,tactician", 20_000, {"deck": DECK_60}, 0.32),
+        ("master,tactician", 20_000, {"deck": cardsim.random_deck(90, elements=7, low=-3)}, 0.58),
+        ("master,greedy", 4000, {"deck": cardsim.random_deck(40, low=-9, high=0)}, 0.52),
+        ("master,learned", 400, {"deck": DECK_60, "rules": FULL}, 0.8),
+        ("master:search=200,master", 12_000, {"deck": cardsim.random_deck(24)}, 0.51),
+    ],
+)
+def test_its_strength_at_other_tables(lineup, games, settings, at_least):
+    assert share(lineup, games, **settings)["win_share"] >= at_least
+
+
+def test_a_file_plays_as_the_built_in_does_and_takes_its_parameter(folder):
+    Path("mine.json").write_bytes(SHIPPED.read_bytes())
+    plain, searching = (
+        [cardsim.simulate([name + more, "greedy"], 40) for name in ("master", "mine.json")]
+        for more in ("", ":search=60")
+    )
+    assert same_games(*plain)
+    assert same_games(*searching)
+    assert not same_games(plain[0], searching[0])
+    assert SHIPPED.stat().st_size < 10**6
+
+
+@pytest.mark.parametrize(
+    "layer",
+    [None, 7, "", "not Base64!", "AAAA", base64.b64encode(np.full(64, np.nan, "<f2")).decode()],
+)
+def test_a_damaged_file_is_refused(folder, layer):
+    data = json.loads(SHIPPED.read_bytes())
+    data["modes"]["short"]["weights"]["judge"]["last"] = layer
+    Path("mine.json").write_text(json.dumps(data))
+    with pytest.raises(cardsim.InputError, match="damaged"):
+        cardsim.make_strategy("mine.json")
+
+
+def test_the_largest_weights_still_give_legal_moves():
+    master = cardsim.make_strategy("master", search=40)
+    trained = master.all_weights()["short"]
+    huge = dataclasses.replace(trained, weights=np.sign(trained.weights) * np.float32(65_000))
+    master.by_mode = {"short": huge}
+    assert len(cardsim.simulate([master, "random"], 20).games) == 20
