@@ -18,7 +18,7 @@ from cardsim._deck_io.loading import DeckLike
 from cardsim._game.deck import Deck
 from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules, RulesLike
 from cardsim._research.training.evolution import Evolution
-from cardsim._research.training.network import NetworkTraining
+from cardsim._research.training.network import NetworkTraining, usual_games
 from cardsim._research.training.practice_tables import check_rivals
 from cardsim._research.training.result import Training, check_policy_name, exploitability
 from cardsim._running.jobs import JobOptions, job
@@ -36,11 +36,7 @@ from cardsim._strategies.lookup import StrategyLike, as_strategy, read_trained_f
 
 GENERATIONS = 120
 SCRATCH = "scratch"
-# By what is trained, and by mode: the games for each candidate in a generation, and the pool.
-_GAMES: dict[type, dict[str, int]] = {
-    Learned: {"short": 6000, "full": 600},
-    Master: {"short": 6400, "full": 480},
-}
+_POLICY_GAMES = {"short": 6000, "full": 600}  # For each candidate in a generation.
 _POOL: dict[type, dict[str, Sequence[str]]] = {
     Learned: {"short": ("greedy", "tactician"), "full": ("random", "tactician")},
     Master: {"short": ("greedy", "tactician", "learned"), "full": ("tactician", "learned")},
@@ -74,7 +70,7 @@ def train(
         against: Train a best response to this strategy alone.
         generations: How many rounds of learning. In each, a policy tries 32 candidates.
         games: In a generation, for each candidate. By default 6,000 short games or 600 full ones;
-            for a network, 6,400 or 480.
+            for a network, 6,400 or 480, and fewer with more than 60 cards.
         start: A trained strategy to go on from, or "scratch". Its weights for the other mode are
             kept. By default a policy starts from scratch, and a network from `master`.
         out: A new .json file for the policy. Until it is written, a folder beside it holds a
@@ -93,11 +89,9 @@ def train(
     generations = whole_number(Message("research.number_of_generations"), generations, 1, 10**6)
     first = _starting_point(start, network)
     kind = Master if network or isinstance(first, Master) else Learned
-    games = (
-        _GAMES[kind][rules.mode]
-        if games is None
-        else whole_number(Message("common.number_of_games"), games, 1, 10**7)
-    )
+    if games is None:
+        games = usual_games(deck, rules.mode) if kind is Master else _POLICY_GAMES[rules.mode]
+    games = whole_number(Message("common.number_of_games"), games, 1, 10**7)
     if out is not None:
         check_policy_name(Path(out))
     by_mode = {} if first is None else dict(first.all_weights())

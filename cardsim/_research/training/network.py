@@ -26,7 +26,8 @@ from cardsim._strategies.builtin.network.layers import split, zero_weights
 # A batch is always played in this many parts, so the result does not depend on the cores.
 _PARTS = 4
 _REMEMBERED = 40  # Batches.
-_PART_GAMES = {"short": 32, "full": 4}
+# For a deck of the usual size. A bigger one has longer games, and so fewer.
+_USUAL_CARDS, _PART_GAMES, _BATCHES = 60, {"short": 32, "full": 4}, {"short": 50, "full": 30}
 _HINDSIGHT, _PATIENCE = {"short": 0.6, "full": 0.8}, {"short": 1.0, "full": 0.8}
 _SELF_PLAY_SHARE = 1 / 3
 # With `varied`: the shares of the user's own table, of its deck with other numbers of players,
@@ -46,6 +47,15 @@ _FROM_SCRATCH, _FROM_A_NETWORK = _Schedule(0.003, 1.0, 0.01), _Schedule(0.0007, 
 _LAST_TEMPERATURE, _LAST_CARD_WORTH = 0.08, 0.002
 
 
+def _batch_games(deck: Deck, mode: str) -> int:
+    return _PARTS * max(1, _PART_GAMES[mode] * _USUAL_CARDS // max(_USUAL_CARDS, len(deck)))
+
+
+def usual_games(deck: Deck, mode: str) -> int:
+    """In a generation."""
+    return _BATCHES[mode] * _batch_games(deck, mode)
+
+
 class NetworkTraining:
     def __init__(
         self,
@@ -62,6 +72,7 @@ class NetworkTraining:
     ) -> None:
         random = np.random.RandomState([seed >> 32, seed & 2**32 - 1])
         self._rivals, self._mode, self._generations = rivals, rules.mode, generations
+        self._batch_games = _batch_games(deck, rules.mode)
         self._self_play_share = _SELF_PLAY_SHARE * self_play
         self._schedule = _FROM_SCRATCH if start is None else _FROM_A_NETWORK
         self._weights = zero_weights()
@@ -107,7 +118,7 @@ class NetworkTraining:
 
         practice.play.load()
         random = np.random.RandomState([seed >> 32, seed & 2**32 - 1])
-        steps = -(-games // (_PARTS * _PART_GAMES[self._mode]))
+        steps = -(-games // self._batch_games)
         batches: list[Lessons] = []
         # The linear algebra's own threads would only fight ours for the cores.
         with threadpool_limits(1), _threads(runner.thread_count(_PARTS + 1)) as (pool, stop):

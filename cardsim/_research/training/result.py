@@ -11,6 +11,7 @@ from cardsim._common.formatting import figure, interval, percent
 from cardsim._common.messages.language import ENGLISH, speaking
 from cardsim._common.text import aligned, counted, printable
 from cardsim._game.rules import Rules, describe_rules
+from cardsim._strategies.builtin.master import Master
 from cardsim._strategies.builtin.trained import SUFFIX, Trained
 
 if TYPE_CHECKING:
@@ -30,7 +31,13 @@ class Training:
         After a best response, `verdict` is "shown", "not shown" or "failed". Training that failed
         measured nothing, so its `exploitability` is None.
         """
-        return dict(self._account)
+        return self._account | self._found()
+
+    def _found(self) -> dict[str, Any]:
+        """Worked out afresh, since a file of the first release has no verdict."""
+        account = self._account
+        is_response = "exploitability" in account
+        return exploitability(account["scores"][0], account["players"]) if is_response else {}
 
     def scores(self) -> "pd.DataFrame":
         """The final win share against a table of each rival, on fresh deals."""
@@ -89,8 +96,7 @@ class Training:
         return "\n".join(lines)
 
     def _verdict(self) -> list[str]:
-        account, score = self._account, self._account["scores"][0]
-        found, rival = exploitability(score, account["players"]), printable(score["against"])
+        found, rival = self._found(), printable(self._account["scores"][0]["against"])
         if found["verdict"] == "shown":
             points = figure(found["exploitability"], "points", decimals=1)
             said = f"{rival} can be beaten by at least {points} points more than an even share."
@@ -101,9 +107,13 @@ class Training:
                 f"Training failed: the response wins less than an even share, which a copy of "
                 f"{rival} would get. That says nothing of how far {rival} can be beaten."
             )
-        if "start" not in account:
-            return [said, "A network, starting from master, usually finds more: use --network."]
-        return [said]
+        if not isinstance(self.strategy, Master):
+            return [
+                said,
+                f"A policy is a weak response. For a fairer test, play master against {rival}.",
+                "Against a compiled strategy, --network trains a response that starts from master.",
+            ]
+        return [said] + ["Try more generations."] * (found["verdict"] == "failed")
 
 
 def exploitability(score: dict[str, Any], players: int) -> dict[str, Any]:
