@@ -1,6 +1,7 @@
 from . import envs as envs
 from . import openspiel as openspiel
 from . import plots as plots
+from ._analysis.rerun import Rerun as Rerun
 from ._analysis.results import Results as Results
 from ._analysis.simulate import simulate as simulate
 from ._common.errors import CancelledError as CancelledError
@@ -30,8 +31,16 @@ from ._frontends.workbench.server import workbench as workbench
 from ._game.deck import Card as Card
 from ._game.deck import Deck as Deck
 from ._game.rules import Rules as Rules
-from ._research.chances import win_chances as win_chances
 from ._research.checks import check_strategy as check_strategy
+from ._research.disagreements import Disagreements as Disagreements
+from ._research.disagreements import disagreements as disagreements
+from ._research.populations import Population as Population
+from ._research.populations import population as population
+from ._research.positions.chances import win_chances as win_chances
+from ._research.positions.evaluation import Evaluation as Evaluation
+from ._research.positions.evaluation import evaluate as evaluate
+from ._research.positions.review import review as review
+from ._research.positions.reviewed import Review as Review
 from ._research.saving import load as load
 from ._research.saving import save as save
 from ._research.tournaments.job import tournament as tournament
@@ -39,6 +48,9 @@ from ._research.tournaments.result import Tournament as Tournament
 from ._research.tournaments.sequential import SequentialTest as SequentialTest
 from ._research.training.job import train as train
 from ._research.training.result import Training as Training
+from ._research.tuning.job import tune as tune
+from ._research.tuning.result import Tuning as Tuning
+from ._running.positions.position import Position as Position
 from ._running.records.record import Record as Record
 from ._running.records.record import read_records as read_records
 from ._running.records.replaying import replay as replay

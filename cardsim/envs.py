@@ -2,6 +2,7 @@
 
 All share one observation and one set of actions, which docs/integrations.md describes. The
 environments need the `pettingzoo` extra; `policy_strategy` and `observation_layout` do not.
+Importing this module registers `cardsim/Game-v1` with Gymnasium.
 """
 
 from cardsim._frontends.envs.layout import OBSERVATION_VERSION
@@ -12,6 +13,9 @@ from cardsim._frontends.envs.making import (
     policy_strategy,
     vector_env,
 )
+from cardsim._frontends.envs.making import register as _register
+
+_register()
 
 __all__ = [
     "OBSERVATION_VERSION",

@@ -2,8 +2,9 @@
 
 Each function takes the results and, optionally, the axes to draw on, and returns the axes.
 `overview` puts nine of them on one figure. Lines and bands show 95% intervals.
-`win_matrix` and `ratings` take a tournament, `learning_curve` a training, `card_effects` what
-`cardsim.cards` returns, and `sweep` a sweep: it draws a whole figure, or one `measure` on axes.
+`win_matrix` and `ratings` take a tournament, `learning_curve` a training, `winning_chances` a
+review, `card_effects` what `cardsim.cards` returns, and `sweep` a sweep: it draws a whole figure,
+or one `measure` on axes.
 
 The plots follow Matplotlib's rcParams, and fit their words to the room that they have; make your
 own figures with `layout="constrained"`. A plot is in the language of its result, unless `lang` is
@@ -29,6 +30,7 @@ from cardsim._analysis.plots.charts import (
 from cardsim._analysis.plots.figures import overview
 from cardsim._design.effects.plots import card_effects
 from cardsim._design.sweep.plots import sweep
+from cardsim._research.positions.plots import winning_chances
 from cardsim._research.tournaments.plots import ratings, win_matrix
 from cardsim._research.training.plots import learning_curve
 
@@ -53,4 +55,5 @@ __all__ = [
     "ties_by_attribute",
     "win_matrix",
     "win_rates",
+    "winning_chances",
 ]

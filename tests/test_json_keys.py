@@ -23,6 +23,11 @@ COMMANDS = {
     "balance": [f"balance --deck {DECK_60.name} --edits 4 --bold --games 40000"],
     "fit": ["fit --players 2 --minutes 8..12 --child-wins 0.1 --games 1000"],
     "train": ["train --against greedy --generations 1 --games 10 --out new.json"],
+    "review": [
+        "run --strategies random,random --games 1 --record g.jsonl",
+        "review g.jsonl --games 300",
+    ],
+    "tune": ["tune tactician --games 10 --generations 1"],
     "strategies": ["strategies"],
     "check": ["strategies check greedy --games 2"],
 }
@@ -44,7 +49,9 @@ def keys_of(name):
     return keys_in(json.loads(outputs[-1]), name)
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=[pytest.mark.integration] * (n == "review")) for n in COMMANDS]
+)
 def test_the_keys_are_those_that_are_pinned(name, folder):
     assert keys_of(name) == {line for line in PINNED if line.startswith(f"{name}.")}
 

@@ -23,6 +23,7 @@ PINNED = Path(__file__).with_name("public-surface.txt").read_text("utf-8").split
 NOT_CONSTRUCTED = {
     *("Balance", "CardEffects", "Comparison", "Report", "Results", "Sweep", "Tournament"),
     *("Training", "BatchView", "CompiledView", "View", "Move", "Message", "Fit"),
+    *("Disagreements", "Evaluation", "Population", "Rerun", "Review", "Tuning"),
 }
 
 

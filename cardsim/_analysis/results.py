@@ -1,21 +1,26 @@
 """What `simulate` and `load` return."""
 
+import numbers
+from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
 
-from cardsim._analysis.statistics.rows import sliced
+from cardsim._analysis.rerun import Rerun, rerun
+from cardsim._analysis.run_tables import RunTables
+from cardsim._analysis.scripts import scripts
 from cardsim._analysis.summary import summary_html, summary_text
-from cardsim._common.errors import whole_number
+from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message, speaking
+from cardsim._running.jobs import JobOptions
 from cardsim._running.records.record import Record
-from cardsim._running.records.replaying import replay_kept_game
+from cardsim._running.records.replaying import plan_of, replay_game
+from cardsim._strategies.lookup import Lineup
 
 if TYPE_CHECKING:
     import pandas as pd
-from collections.abc import Iterator
-from pathlib import Path
 
-from cardsim._analysis.run_tables import RunTables
+_MOST_DECISIONS, _DECISION_BYTES = 10**7, 400
 
 
 class Results(RunTables):
@@ -40,12 +45,43 @@ class Results(RunTables):
     def replay(self, game: int) -> Record:
         """One game, event by event. Games are numbered from 0."""
         game = whole_number(Message("running.game_number"), game, 0, self._tally.games - 1)
-        parts, moves = self._kept(), None
-        if "moves" in parts[0]:
-            part, index = divmod(game, len(parts[0]["decisions"]))
-            rows = {name: parts[part][name] for name in ("decisions", "moves")}
-            moves = sliced(rows, index, index + 1)["moves"].tolist()
-        return replay_kept_game(self._settings, game, moves)._spoken_in(self._language)
+        self._settings.check_whole_games()
+        (script,) = scripts(self._settings, self._kept(), range(game, game + 1))
+        return replay_game(plan_of(self._settings, script), game)._spoken_in(self._language)
+
+    def decisions(self, games: range | int | None = None) -> "pd.DataFrame":
+        """A row for each decision: who made it, in what situation, the move, and what came of it.
+
+        `games` is one game's number or a range of them. By default it is the whole run, unless that
+        has over ten million decisions. No strategy's code is run.
+        """
+        from cardsim._analysis.decisions import decisions_frame
+
+        everything = range(self._tally.games)
+        if games is None and (count := self._tally.decisions) > _MOST_DECISIONS:
+            raise input_error(
+                "analysis.too_many_decisions",
+                decisions=count,
+                gigabytes=count * _DECISION_BYTES >> 30,
+            )
+        chosen = everything if games is None else games
+        if isinstance(games, numbers.Integral):
+            chosen = range(int(games), int(games) + 1)
+        if not (
+            isinstance(chosen, range) and chosen.step == 1 and chosen.start in everything and chosen
+        ):
+            raise input_error("analysis.bad_games", count=len(everything), given=repr(games))
+        chosen = everything[chosen.start : chosen.stop]
+        return decisions_frame(self._settings, scripts(self._settings, self._kept(), chosen))
+
+    def rerun(self, strategies: Lineup | None = None, **options: Unpack[JobOptions]) -> Rerun:
+        """Play the run again with today's code, and compare every game.
+
+        A stored run's strategies are found by their names, so this runs the files that it names.
+        Pass those that have no name to be found by, as a dict such as `{"Mine": Mine()}`, or pass
+        the whole line-up. The options are those of `simulate`, such as `jobs`.
+        """
+        return rerun(self._settings, self._kept(), self._tally.games, strategies, **options)
 
     def __repr__(self) -> str:
         with speaking(self._language):

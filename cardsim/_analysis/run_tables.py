@@ -55,6 +55,8 @@ class RunTables(Spoken):
     def _table(self, name: str, *arguments: object, needs_rows: bool = True) -> "pd.DataFrame":
         from cardsim._analysis.statistics import tables
 
+        if not name.startswith("win"):
+            self._settings.check_whole_games()
         key = (name, *arguments)
         if key not in self._tables:
             sample = Sample(self._settings, self._tally, self._kept() if needs_rows else ())
@@ -65,10 +67,20 @@ class RunTables(Spoken):
         """The headline figures, as `cardsim run --json` gives them."""
         return summary_data(self._settings, self._tally)
 
-    def win_rates(self, by: Literal["strategy", "seat", "both"] = "strategy") -> "pd.DataFrame":
-        """Win shares. A drawn game gives each of its k winners 1/k; an unfinished one, nothing."""
-        tables = {"strategy": "wins_of_strategies", "seat": "wins_of_seats", "both": "wins_of_both"}
-        return self._table(tables[_one_of("by", by, tables)], needs_rows=by == "both")
+    def win_rates(
+        self, by: Literal["strategy", "seat", "both", "pooled"] = "strategy"
+    ) -> "pd.DataFrame":
+        """Win shares. A drawn game gives each of its k winners 1/k; an unfinished one, nothing.
+
+        "pooled" gives a strategy with several seats one row, with its share for each seat held.
+        """
+        tables = {
+            "strategy": "wins_of_strategies",
+            "seat": "wins_of_seats",
+            "both": "wins_of_both",
+            "pooled": "wins_pooled",
+        }
+        return self._table(tables[_one_of("by", by, tables)], needs_rows=by in ("both", "pooled"))
 
     def margins(self) -> "pd.DataFrame":
         """By how many cards each strategy beats the runner-up, in the games that it wins alone."""

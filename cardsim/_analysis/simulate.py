@@ -18,15 +18,19 @@ from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike
 from cardsim._game.rules import RulesLike
 from cardsim._running.jobs import JobOptions, job
-from cardsim._running.plan import MAX_GAMES, Lineup, Plan, Seats, make_plan
+from cardsim._running.plan import MAX_GAMES, Plan, Seats
 from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work
+from cardsim._running.positions.position import Position
+from cardsim._running.positions.setting_up import Cards
+from cardsim._running.positions.starts import plan_from
 from cardsim._running.records.record import record_lines
 from cardsim._running.records.replaying import needs_moves
 from cardsim._running.resume import checkpoints
 from cardsim._running.resume.checkpoints import checkpointed
 from cardsim._running.resume.identity import Identity, identity_of
 from cardsim._running.runner import Runner
+from cardsim._strategies.lookup import Lineup
 
 DEFAULT_GAMES = 10_000
 
@@ -46,12 +50,14 @@ def simulate(
     resume: bool = False,
     record: str | os.PathLike[str] | None = None,
     keep_games: bool = True,
+    start: Position | Cards | None = None,
     **_: Unpack[JobOptions],
 ) -> Results:
     """Play games between strategies, one for each player.
 
     Args:
-        strategies: Two to six names, strategy objects or strategy classes.
+        strategies: Two to six names, strategy objects or strategy classes; or a dict of them,
+            whose keys become their names.
         games: The exact number of games to play; by default, 10,000.
         precision: In place of `games`: play until every win share's interval is this tight on
             either side. 0.002 is 0.2 points.
@@ -65,9 +71,16 @@ def simulate(
         record: A new file for the record of every game.
         keep_games: False keeps only the summary and the win shares, in flat memory. With `out`,
             memory is flat anyway: the games are kept there.
+        start: The names of cards for the first strategy's opening hand. Or a `Position` to play
+            on from, with the strategies in its seats in order; its hidden cards are dealt afresh
+            for each game.
     """
-    plan = make_plan(strategies, deck, rules, seed, seats)
+    plan = plan_from(start, strategies, deck, rules, seed, seats)
     folder, records = (None if each is None else Path(each) for each in (out, record))
+    if plan.start and folder is not None:
+        raise input_error("position.not_stored")
+    if records is not None:
+        plan.check_whole_games()
     size = Size(games, precision).checked()
     if folder is not None:
         return _run_to_folder(runner, plan, size, folder, records, resume)

@@ -18,14 +18,22 @@ class Columns(NamedTuple):
     right: Collection[int] = ()
 
 
-# Anything but a table is a paragraph of lines.
-Block = Sequence[str | Message] | Columns
+class Drawing(NamedTuple):
+    """Lines whose every character must stay in its place."""
+
+    lines: Sequence[str]
+
+
+# Anything else is a paragraph of lines.
+Block = Sequence[str | Message] | Columns | Drawing
 
 
 def as_text(blocks: Sequence[Block]) -> str:
     def lines(block: Block) -> list[str]:
         if isinstance(block, Columns):
             return aligned(block.rows, block.right)
+        if isinstance(block, Drawing):
+            return [*map(printable, block.lines)]
         return [part for line in block for part in _wrapped(printable(str(line)))]
 
     return "\n\n".join("\n".join(lines(block)) for block in blocks if block)
@@ -42,6 +50,8 @@ def _wrapped(line: str) -> list[str]:
 
 def as_html(blocks: Sequence[Block]) -> str:
     def marked(block: Block) -> str:
+        if isinstance(block, Drawing):
+            return f'<pre style="line-height: 1">{html.escape(as_text([block]))}</pre>'
         if not isinstance(block, Columns):
             lines = (html.escape(printable(with_language(str(line)))) for line in block)
             return f"<p>{'<br>'.join(lines)}</p>"

@@ -64,3 +64,19 @@ def unless_cancelled(step: Callable[[], Result]) -> Result:
     while not concurrent.futures.wait([running], TICK_SECONDS).done:
         check_cancelled()
     return running.result()
+
+
+@contextlib.contextmanager
+def ticking(tick: Callable[[], object]) -> Iterator[None]:
+    """Call it again and again from another thread."""
+    finished = threading.Event()
+
+    def keep_ticking() -> None:
+        while not finished.wait(TICK_SECONDS):
+            tick()
+
+    threading.Thread(target=keep_ticking, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()

@@ -125,6 +125,15 @@ def whole_number(what: Message, value: object, lowest: int, highest: int | None 
     raise input_error(code, what=what, lowest=lowest, highest=highest, given=repr(value))
 
 
+def users_line(stack: Iterable[traceback.FrameSummary]) -> traceback.FrameSummary | None:
+    """The innermost that is not in a library."""
+    libraries = (str(PACKAGE), sysconfig.get_path("stdlib"), "<frozen")
+    for frame in reversed(list(stack)):
+        if not frame.filename.startswith(libraries) and "site-packages" not in frame.filename:
+            return frame
+    return None
+
+
 def describe_exception(problem: BaseException) -> Message | str:
     """What a user's code raised and where, in one line that needs no traceback."""
 
@@ -136,11 +145,10 @@ def describe_exception(problem: BaseException) -> Message | str:
         cause = named(problem.msg)
         return Message("common.at_line", problem=cause, file=problem.filename, line=problem.lineno)
     text = problem.message if isinstance(problem, WordedError) else str(problem)
-    libraries = (str(PACKAGE), sysconfig.get_path("stdlib"), "<frozen")
-    for file, line, function, _ in reversed(traceback.extract_tb(problem.__traceback__)):
-        if not file.startswith(libraries) and "site-packages" not in file:
-            # Code that came by pickle, or was typed in, has no file.
-            code = "common.in_function" if file.startswith("<") else "common.at_line"
-            return Message(code, problem=named(text), file=file, function=function, line=line)
+    if place := users_line(traceback.extract_tb(problem.__traceback__)):
+        file, line, function, _ = place
+        # Code that came by pickle, or was typed in, has no file.
+        code = "common.in_function" if file.startswith("<") else "common.at_line"
+        return Message(code, problem=named(text), file=file, function=function, line=line)
     # The sentence around it has a full stop of its own.
     return named(text.rstrip(".") if isinstance(text, str) else text)

@@ -1,10 +1,11 @@
 """Small helpers for text that people read."""
 
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
 
 _DIRECTION_OVERRIDES = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+_APOSTROPHES = str.maketrans("’ʼ‘`", "''''")
 _STROKED = str.maketrans("łŁøØđĐ", "lLoOdD")  # Unicode does not take these apart.
 
 
@@ -25,6 +26,17 @@ def printable_lines(text: str) -> str:
 def unaccented(text: str) -> str:
     letters = unicodedata.normalize("NFKD", text).translate(_STROKED)
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def matching(typed: str, known: Iterable[str]) -> str | None:
+    """The name itself, or else the only one that differs just in case, spaces or apostrophes."""
+    names = set(known)
+    alike = [name for name in names if _plain(name) == _plain(typed)]
+    return typed if typed in names else alike[0] if len(alike) == 1 else None
+
+
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFC", name).strip().casefold().translate(_APOSTROPHES)
 
 
 def plain_number(value: Decimal) -> str:

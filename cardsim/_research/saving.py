@@ -28,6 +28,8 @@ def save(results: Results | Tournament, folder: str | os.PathLike[str]) -> None:
     folder = Path(folder)
     if not isinstance(results, Tournament):
         check_results(results)
+        if results._settings.start:
+            raise input_error("position.not_stored")
     check_new_folder(folder)
     results._store(folder)
     write_files(folder, plots.plot_files(results))

@@ -32,6 +32,8 @@ class JobOptions(TypedDict, total=False):
     cancel: A `threading.Event`. Once it is set, the job stops and raises `CancelledError`.
     lang: "en" or "uk": the language of the result's text and plots, and of notes and errors. By
         default, that of `CARDSIM_LANG`, or else of the deck's description, or else English.
+    time_limit: The most seconds that a strategy may take over one decision, or one batch of them.
+        A longer one stops the job with `StrategyError`.
     """
 
     jobs: int | None
@@ -40,6 +42,7 @@ class JobOptions(TypedDict, total=False):
     notes: Callable[[Message], object] | None
     cancel: threading.Event | None
     lang: str | None
+    time_limit: float | None
 
 
 def job(function: Callable[Concatenate[Runner, Request], Result]) -> Callable[Request, Result]:
@@ -73,7 +76,7 @@ def job(function: Callable[Concatenate[Runner, Request], Result]) -> Callable[Re
 
 @contextlib.contextmanager
 def _running(
-    jobs: Any, cluster: object, progress: Any, notes: Any, cancel: Any
+    jobs: Any, cluster: object, progress: Any, notes: Any, cancel: Any, time_limit: Any
 ) -> Iterator[Runner]:
     if jobs is not None:
         is_whole = isinstance(jobs, numbers.Integral) and not isinstance(jobs, bool)
@@ -85,6 +88,8 @@ def _running(
         raise input_error("running.bad_notes", given=repr(notes))
     if not (cancel is None or hasattr(cancel, "is_set")):
         raise input_error("running.bad_cancel", given=repr(cancel))
+    if not (time_limit is None or (isinstance(time_limit, int | float) and time_limit > 0)):
+        raise input_error("running.bad_time_limit", given=repr(time_limit))
     with contextlib.ExitStack() as stack:
         stack.enter_context(called_by(Caller(print_note if notes is None else notes, cancel)))
         check_cancelled()
@@ -93,4 +98,4 @@ def _running(
         connection = functools.cache(
             lambda: None if cluster is None else stack.enter_context(connected(cluster))
         )
-        yield Runner(jobs and int(jobs), progress, connection)
+        yield Runner(jobs and int(jobs), progress, connection, time_limit=time_limit)

@@ -6,8 +6,11 @@ import shlex
 import subprocess
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal, get_args
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, Protocol, get_args
+
+import numpy as np
+from numpy.typing import NDArray
 
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message
@@ -23,11 +26,16 @@ from cardsim._game.rules import (
     changed_switches,
     describe_rules,
 )
-from cardsim._strategies.api.base import BaseStrategy, attributes_of, name_of, parameter_values
-from cardsim._strategies.lookup import StrategyLike, as_strategy, split_lineup
+from cardsim._strategies.api.base import (
+    BaseStrategy,
+    attributes_of,
+    name_of,
+    own_name,
+    parameter_values,
+)
+from cardsim._strategies.lookup import Lineup, as_lineup
 
 Seats = Literal["rotate", "fixed"]
-Lineup = str | Iterable[StrategyLike]
 
 MAX_SEED = 2**63 - 1
 MAX_GAMES = 10**15
@@ -41,6 +49,45 @@ class Entrant:
     class_name: str
     kind: str
     parameters: dict[str, Any]
+    source: str | None = None  # The name that makes it, if it was made from one.
+    code: str | None = None  # Its fingerprint, once it is stored.
+
+
+class Start(Protocol):
+    """How games begin, in place of a plain deal."""
+
+    @property
+    def log_size(self) -> int:
+        """How many events lie behind them. With any, they are not whole games."""
+
+    def memory(self, settings: "Settings") -> list[Any]:
+        """For one thread: the driver's `starter`, and then all that must be kept alive with it."""
+
+
+class StandIn(NamedTuple):
+    """It plays for the first of the line-up, in a set of situations."""
+
+    strategy: BaseStrategy
+    situations: int
+
+
+class Script(NamedTuple):
+    """Moves to make in consecutive games, whatever the strategies choose."""
+
+    first_game: int
+    starts: NDArray[np.int64]  # In `moves`, of each game; and then the end.
+    moves: NDArray[np.uint16]
+
+    @classmethod
+    def of(cls, first_game: int, decisions: NDArray[Any], moves: NDArray[Any]) -> "Script":
+        starts = np.concatenate([[0], np.cumsum(decisions, dtype=np.int64)])
+        if starts[-1] != len(moves):
+            raise ValueError("the stored moves are not those of these games")
+        return cls(first_game, starts, np.ascontiguousarray(moves, np.uint16))
+
+    @property
+    def games(self) -> range:
+        return range(self.first_game, self.first_game + len(self.starts) - 1)
 
 
 @dataclass(frozen=True)
@@ -53,6 +100,7 @@ class Settings:
     seed: int
     seats: Seats
     games_per_deal: int
+    start: Start | None = field(default=None, kw_only=True)
 
     @property
     def players(self) -> int:
@@ -65,6 +113,10 @@ class Settings:
     @property
     def labels(self) -> list[str]:
         return labels_of(self.names)
+
+    def check_whole_games(self) -> None:
+        if self.start and self.start.log_size:
+            raise input_error("position.not_whole")
 
 
 def labels_of(names: list[str]) -> list[str]:
@@ -81,6 +133,16 @@ class Plan(Settings):
     # The flags that give this deck on the command line; None if it was made in Python.
     deck_flags: tuple[str, ...] | None
     overrides: Overrides  # Of the deck's house rules.
+    stand_in: StandIn | None = None
+    script: Script | None = None
+
+    @property
+    def everyone(self) -> tuple[BaseStrategy, ...]:
+        return (*self.strategies, self.stand_in.strategy) if self.stand_in else self.strategies
+
+    @property
+    def is_usual(self) -> bool:
+        return not (self.start or self.stand_in or self.script)
 
     def rules_for(self, players: int) -> Rules:
         """House rules may differ with the size of the table."""
@@ -95,7 +157,7 @@ class Plan(Settings):
 
     def flags(self) -> list[str] | None:
         """The command-line flags that make this plan, if any can."""
-        if self.deck_flags is None or not all(each._found_as for each in self.strategies):
+        if self.deck_flags is None or not all(each.source == each.name for each in self.entrants):
             return None
         flags = ["--strategies", ",".join(self.names), *self.deck_flags]
         house = self.deck._rules_for(self.players)
@@ -104,7 +166,9 @@ class Plan(Settings):
             flags += ["--seats", "fixed"]
         return [*flags, "--seed", str(self.seed)]
 
-    def how_to_replay(self, game: int) -> Message:
+    def how_to_replay(self, game: int) -> Message | None:
+        if not self.is_usual:
+            return None
         command: Message | str = Message("running.replay_command", game=game, seed=self.seed)
         if flags := self.flags():
             command = shell_command(["cardsim", "replay", *flags, "--game", str(game)])
@@ -129,10 +193,6 @@ def make_plan(
     seed: int,
     seats: str,
 ) -> Plan:
-    if isinstance(strategies, str):
-        strategies = split_lineup(strategies)
-    if not isinstance(strategies, Iterable):
-        raise input_error("running.bad_lineup")
     if seats not in get_args(Seats):
         raise input_error(
             "common.bad_choice", name="seats", choices=get_args(Seats), given=repr(seats)
@@ -140,17 +200,14 @@ def make_plan(
     seed = whole_number(Message("common.seed"), seed, 0, MAX_SEED)
     reading = open_deck(deck)
     deck, overrides = reading.deck, as_overrides(rules)
-    lineup = tuple(as_strategy(each) for each in strategies)
+    lineup = tuple(as_lineup(strategies))
     rules = deck._rules_for(len(lineup), overrides)
     check_table(deck, rules, len(lineup))
 
     # Rotating a line-up of identical strategies would only play the same game again.
     shares_deals = seats == "rotate" and not all(_are_alike(lineup[0], each) for each in lineup)
     return Plan(
-        entrants=tuple(
-            Entrant(name_of(each), type(each).__name__, each._kind, parameter_values(each))
-            for each in lineup
-        ),
+        entrants=tuple(map(_entrant, lineup)),
         strategies=lineup,
         deck=deck,
         rules=rules,
@@ -160,6 +217,11 @@ def make_plan(
         deck_flags=reading.flags,
         overrides=overrides,
     )
+
+
+def _entrant(strategy: BaseStrategy) -> Entrant:
+    kind, source = type(strategy), own_name(strategy) if strategy._found_as else None
+    return Entrant(name_of(strategy), kind.__name__, kind._kind, parameter_values(strategy), source)
 
 
 def _are_alike(one: BaseStrategy, other: BaseStrategy) -> bool:

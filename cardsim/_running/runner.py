@@ -1,6 +1,7 @@
 """A job's context: it plays one run after another on the same workers, and reports progress."""
 
 import contextlib
+import dataclasses
 from collections.abc import Callable, Generator, Sequence
 from typing import Any, cast
 
@@ -23,8 +24,9 @@ class Runner:
         report: Callable[[Progress], object],
         cluster: Callable[[], Cluster | None] = lambda: None,
         chunk_size: int | None = None,
+        time_limit: float | None = None,
     ) -> None:
-        self._jobs, self._report = jobs, report
+        self._jobs, self._report, self._time_limit = jobs, report, time_limit
         self._cluster, self._chunk_size = cluster, chunk_size
         self._done = self._total = 0
         self.stage = "playing"
@@ -52,6 +54,9 @@ class Runner:
             raise input_error("running.no_cluster")
         return find_workers(self._jobs, True, most).size
 
+    def _limited(self, work: Work[Digest]) -> Work[Digest]:
+        return dataclasses.replace(work, time_limit=self._time_limit)
+
     def parts(
         self, work: Work[Digest], games: range, cut_every: int | None = None
     ) -> contextlib.closing[Generator[Digest, None, None]]:
@@ -60,7 +65,14 @@ class Runner:
         def digests() -> Generator[Digest, None, None]:
             self.advance(0)
             cuts = Cuts(self._chunk_size, cut_every)
-            run = play_run(work, games, self._jobs, self._cluster(), cuts, self._total - self._done)
+            run = play_run(
+                self._limited(work),
+                games,
+                self._jobs,
+                self._cluster(),
+                cuts,
+                self._total - self._done,
+            )
             with contextlib.closing(run):
                 for done in run:
                     yield done.digest
@@ -83,6 +95,7 @@ class Runner:
     def totals(self, runs: Sequence[tuple[Work[Digest], int]]) -> list[Digest]:
         """The total of each work over so many games. For short runs it is quicker than `total`."""
         totals: list[Any] = []
+        runs = [(self._limited(work), games) for work, games in runs]
         self.advance(0)
         ahead, cuts = self._total - self._done, Cuts(self._chunk_size)
         with contextlib.closing(play_runs(runs, self._jobs, self._cluster(), cuts, ahead)) as run:
@@ -93,7 +106,7 @@ class Runner:
 
     def each(self, works: Sequence[Work[Digest]], games: int) -> list[Digest]:
         """Many small runs, each digested whole."""
-        digests = []
+        digests, works = [], [*map(self._limited, works)]
         with contextlib.closing(play_each(works, range(games), self._jobs, self._cluster())) as run:
             for done in run:
                 digests.append(done.digest)

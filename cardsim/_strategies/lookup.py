@@ -2,12 +2,18 @@
 
 import importlib.metadata
 import re
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from cardsim._common.errors import InputError, describe_exception, input_error, suggestion
 from cardsim._strategies import drop_ins
-from cardsim._strategies.api.base import BaseStrategy, checked_parameters, is_strategy_class
+from cardsim._strategies.api.base import (
+    BaseStrategy,
+    checked_parameters,
+    is_strategy_class,
+    labelled,
+)
 from cardsim._strategies.builtin.baseline import Greedy, Random
 from cardsim._strategies.builtin.ismcts import Ismcts
 from cardsim._strategies.builtin.learned import Learned
@@ -32,9 +38,11 @@ NEWCOMERS = ("master",)
 ENTRY_POINT_GROUP = "cardsim.strategies"
 
 StrategyLike = str | BaseStrategy | type[BaseStrategy]
+Lineup = str | Iterable[StrategyLike] | Mapping[str, StrategyLike]
 
 _FILE_SPEC = re.compile(r"(?P<path>.+?\.py)(?::(?P<name>\w+))?(?::(?P<parameters>.*))?")
 _TRAINED_SPEC = re.compile(rf"(?P<path>[^=]*?\{SUFFIX})(?::(?P<parameters>.*))?", re.IGNORECASE)
+_NUMBERED = re.compile(r"(.+)#\d+")
 _PARAMETER = re.compile(r"\s*\w+\s*=")
 
 
@@ -51,6 +59,24 @@ def split_lineup(text: str) -> list[str]:
     return specs
 
 
+def as_lineup(given: Lineup) -> list[BaseStrategy]:
+    """The keys of a dict become the names. Names as tables number them, `greedy#1`, will do."""
+    if isinstance(given, Mapping):
+        if not all(isinstance(label, str) and label.strip() for label in given):
+            raise input_error("strategy.bad_labels")
+        return [labelled(as_strategy(each), label) for label, each in given.items()]
+    if not isinstance(given, Iterable):
+        raise input_error("running.bad_lineup")
+    lineup: list[Any] = split_lineup(given) if isinstance(given, str) else list(given)
+    names = [each for each in lineup if isinstance(each, str)]
+
+    def unnumbered(each: StrategyLike) -> StrategyLike:
+        match = isinstance(each, str) and _NUMBERED.fullmatch(each)
+        return match[1] if match and {f"{match[1]}#1", f"{match[1]}#2"} <= {*names} else each
+
+    return [as_strategy(unnumbered(each)) for each in lineup]
+
+
 def make_strategy(name: str, /, **parameters: Any) -> BaseStrategy:
     """The strategy that a name such as `greedy` or `file.py:Class:margin=2` stands for."""
     if match := _TRAINED_SPEC.fullmatch(name.strip()):
@@ -63,7 +89,7 @@ def make_strategy(name: str, /, **parameters: Any) -> BaseStrategy:
         found_as, _, settings = name.strip().partition(":")
         cls = find_class(found_as)
     given = _parse_parameters(settings, cls, found_as) | parameters
-    strategy = _instantiate(cls, checked_parameters(cls, given, found_as), found_as)
+    strategy = instantiate(cls, checked_parameters(cls, given, found_as), found_as)
     strategy._found_as = found_as
     return strategy
 
@@ -86,13 +112,13 @@ def as_strategy(given: StrategyLike) -> BaseStrategy:
     if isinstance(given, str):
         return make_strategy(given)
     if isinstance(given, type) and is_strategy_class(given):
-        return _instantiate(given, {}, given.__name__)
+        return instantiate(given, {}, given.__name__)
     if isinstance(given, BaseStrategy) and is_strategy_class(type(given)):
         return given
     raise input_error("strategy.not_a_strategy", given=repr(given))
 
 
-def _instantiate(cls: type[BaseStrategy], parameters: dict[str, Any], name: str) -> BaseStrategy:
+def instantiate(cls: type[BaseStrategy], parameters: dict[str, Any], name: str) -> BaseStrategy:
     try:
         return cls(**parameters)
     except InputError:

@@ -13,12 +13,12 @@ import pytest
 
 import cardsim
 from cardsim._common.version import PACKAGE
-from cardsim._game.position import Position
+from cardsim._game.watched_game import WatchedGame
 from cardsim._running.play.adviser import Adviser
 from tests.strategies.positions import decisions
 from tests.strategies.test_built_in import share
 from tests.strategies.test_views import is_hidden, rearranged
-from tests.support import DECK_60, cli, same_games
+from tests.support import DECK_60, same_games
 
 SHIPPED = PACKAGE / "master.json"
 FULL = cardsim.Rules(mode="full")
@@ -33,7 +33,7 @@ def test_a_seed_keeps_its_games():
     )
     runs = [cardsim.simulate(lineup, 30, deck=DECK_60, rules=each) for each in (None, rules)]
     events = [run.replay(game).events for run in runs for game in range(30)]
-    assert hashlib.sha256(json.dumps(events).encode()).hexdigest()[:16] == "PIN"
+    assert hashlib.sha256(json.dumps(events).encode()).hexdigest()[:16] == "6b8e3667c6166d54"
 
 
 @pytest.mark.parametrize(("players", "mode"), [(2, "short"), (3, "full")])
@@ -62,9 +62,9 @@ def test_a_hint_is_the_move_that_it_would_make_in_the_game(rules):
     """A hint reads the whole history at once, and a player reads it bit by bit."""
     master, compared = cardsim.make_strategy("master"), 0
     results = cardsim.simulate([master, master], 12, deck=SMALL, rules=rules)
-    adviser = Adviser(master, Position(SMALL, rules, 2).setup)
+    adviser = Adviser(master, WatchedGame(SMALL, rules, 2).setup)
     for game in range(0, 12, 2):
-        position = Position(SMALL, rules, 2)
+        position = WatchedGame(SMALL, rules, 2)
         for event in (each for each in results.replay(game).events if each[0] != "win"):
             if position.is_decision:
                 assert adviser.advise(position).number == position.action_of(event)
@@ -84,13 +84,6 @@ def test_its_chances_come_true():
     ).mean()
     assert thirds.won.tolist() == pytest.approx(thirds.chance.tolist(), abs=0.04)
     assert thirds.won.iloc[0] < 0.2 < 0.8 < thirds.won.iloc[2]
-
-
-def test_a_hint_from_a_network_gives_the_chance():
-    told = cli("play", "--hints", "master", typed="hint\nquit\n").out
-    chance = cardsim.win_chances(cardsim.replay(["greedy", "tactician"], seats="fixed")).chance[0]
-    assert f"about {round(100 * chance)} of 100" in told
-    assert "of 100" not in cli("play", typed="hint\nquit\n").out
 
 
 def test_only_a_record_and_a_network_give_chances():

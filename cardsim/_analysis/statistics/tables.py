@@ -39,6 +39,20 @@ def wins_of_seats(sample: Sample) -> pd.DataFrame:
     return _win_table(sample, "seat", range(sample.settings.players), sample.tally.seats)
 
 
+def wins_pooled(sample: Sample) -> pd.DataFrame:
+    names = np.array(sample.settings.names, object)
+    seats = Counter(sample.settings.names)
+
+    def pairs(rows: Rows) -> Iterator[Pair]:
+        wins = wins_by_strategy(rows, wins_by_seat(rows))
+        stakes = np.full(wins.shape[1], WIN)
+        return ((wins[names == name].sum(axis=0), stakes) for name in seats)
+
+    table = _win_table(sample, "strategy", seats, sample.ratios(pairs))
+    table[["win_share", "low", "high"]] /= np.array([*seats.values()])[:, None]
+    return table.assign(seats=list(seats.values()))
+
+
 def wins_of_both(sample: Sample) -> pd.DataFrame:
     places = list(
         itertools.product(enumerate(sample.settings.labels), range(sample.settings.players))

@@ -8,7 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardsim._analysis.statistics.ratios import Ratio, by_deal
-from cardsim._analysis.statistics.rows import WIN, Rows, wins_by_seat, wins_by_strategy
+from cardsim._analysis.statistics.rows import WIN, Rows, rows_of, wins_by_seat, wins_by_strategy
+from cardsim._running.plan import Plan
+from cardsim._running.play.table import Keep
+from cardsim._running.play.work import Work
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,12 @@ class Tally:
         fields = {name: restored(value) for name, value in data.items()}
         fields["lengths"] = Counter(dict(data["lengths"]))
         return cls(**fields)
+
+
+def tally_work(plan: Plan) -> Work[Tally]:
+    return Work(
+        plan, lambda chunk: Tally.of(rows_of(chunk, plan.players), plan.games_per_deal), Keep()
+    )
 
 
 def histogram(numbers: NDArray[Any]) -> Counter[int]:

@@ -6,7 +6,7 @@ import importlib.metadata
 import json
 import math
 import platform
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,11 +18,13 @@ from cardsim._common.version import __version__
 from cardsim._game.deck import deck_from_data, deck_to_data
 from cardsim._game.engine.setups import check_table
 from cardsim._game.rules import MAX_PLAYERS, Rules, with_switches
-from cardsim._running.plan import MAX_GAMES, MAX_SEED, Entrant, Settings
+from cardsim._running.plan import MAX_GAMES, MAX_SEED, Entrant, Plan, Settings
+from cardsim._running.resume.fingerprints import fingerprint
 
-FORMAT = 1
+# 2 is only for a tournament of one against all, which the first release would misread.
+FORMAT = 2
 FILE = "run.json"
-_SETTINGS = "settings"
+_SETTINGS, _ONE_AGAINST_ALL = "settings", "one_against_all"
 
 
 class Metadata(NamedTuple):
@@ -32,6 +34,7 @@ class Metadata(NamedTuple):
     checksums: dict[str, str]
     games_per_part: int = 0  # Of a run.
     sequential: Any = None  # A tournament's test, as plain data.
+    one_against_all: bool = False
 
 
 def checksum(content: bytes) -> str:
@@ -43,6 +46,7 @@ def _settings_checksum(data: dict[str, Any]) -> str:
     settings = [data[key] for key in ("seed", "seats", "strategies", "rules", "deck")]
     last = "sequential" if data["kind"] == "tournament" else "games_per_part"
     settings += [data.get(key, "absent") for key in ("games", "games_per_deal", last)]
+    settings += [data[_ONE_AGAINST_ALL]] if _ONE_AGAINST_ALL in data else []
     return checksum(json.dumps(settings, sort_keys=True).encode())
 
 
@@ -57,11 +61,18 @@ def closing_files(stored: Metadata, tables: Mapping[str, Any]) -> dict[str, byte
     return {"summary.csv": summary_sheet(tables), FILE: _metadata_file(stored)}
 
 
+def _with_code(settings: Settings) -> Sequence[Entrant]:
+    if not isinstance(settings, Plan):
+        return settings.entrants
+    pairs = zip(settings.entrants, settings.strategies, strict=True)
+    return [dataclasses.replace(entrant, code=fingerprint(each)) for entrant, each in pairs]
+
+
 def _metadata_file(stored: Metadata) -> bytes:
-    kind, settings, games, checksums, games_per_part, sequential = stored
+    kind, settings, games, checksums, games_per_part, sequential, one_against_all = stored
     libraries = {name: importlib.metadata.version(name) for name in ("numba", "numpy", "pandas")}
     data = {
-        "format": FORMAT,
+        "format": FORMAT if one_against_all else 1,
         "kind": kind,
         "versions": {"cardsim": __version__, "python": platform.python_version(), **libraries},
         "games": games,
@@ -71,13 +82,14 @@ def _metadata_file(stored: Metadata) -> bytes:
         "strategies": [
             dataclasses.asdict(entrant)
             | {"parameters": {name: _plain(value) for name, value in entrant.parameters.items()}}
-            for entrant in settings.entrants
+            for entrant in _with_code(settings)
         ],
         "rules": vars(settings.rules),
         "deck": deck_to_data(settings.deck),
     }
     if kind == "tournament":
         data["sequential"] = sequential
+        data |= {_ONE_AGAINST_ALL: True} if one_against_all else {}
     else:
         data["games_per_part"] = games_per_part
     data["sha256"] = checksums | {_SETTINGS: _settings_checksum(data)}
@@ -113,7 +125,15 @@ def read_metadata(folder: Path) -> Metadata:
             games = stored_number("games", data["games"], 1, MAX_GAMES)
             part = stored_number("games_per_part", data.get("games_per_part", 1), 1)
             checksums, sequential = dict(data["sha256"]), data.get("sequential")
-            return Metadata(data["kind"], _settings(data), games, checksums, part, sequential)
+            return Metadata(
+                data["kind"],
+                _settings(data),
+                games,
+                checksums,
+                part,
+                sequential,
+                _ONE_AGAINST_ALL in data,
+            )
         found = damage(folder, "storage.edited")
     except InputError as problem:
         found = damage(folder, "storage.wrong_value", problem=problem.message)
@@ -130,7 +150,14 @@ def stored_number(key: str, value: object, lowest: int, highest: int | None = No
 
 def _settings(data: dict[str, Any]) -> Settings:
     entrants = tuple(
-        Entrant(str(each["name"]), str(each["class_name"]), each["kind"], dict(each["parameters"]))
+        Entrant(
+            str(each["name"]),
+            str(each["class_name"]),
+            each["kind"],
+            dict(each["parameters"]),
+            each.get("source"),
+            each.get("code"),
+        )
         for each in data["strategies"]
     )
     if data["kind"] not in ("run", "tournament") or data["seats"] not in ("rotate", "fixed"):

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from cardsim._common.errors import input_error, suggestion
 from cardsim._common.messages import Message
+from cardsim._common.text import matching
 from cardsim._deck_io.intent import Intent, Span, intent_of
 from cardsim._design.balance import keeping
 from cardsim._design.balance.scales import Scale, levels_of, reachable, scales_of
@@ -254,7 +255,7 @@ def locks_of(designs: DistinctCards, intent: Intent) -> tuple[NDArray[np.bool_],
     deck, names = designs.deck, name_lookup.card_names(designs.deck)
     is_legendary = np.zeros(len(designs), bool)
     for typed in intent.legendary:
-        if (name := name_lookup.matching(typed, names)) is None:
+        if (name := matching(typed, names)) is None:
             raise name_lookup.no_such_card(deck, typed)
         is_legendary |= designs.called(name)
     if is_legendary.all():
@@ -262,7 +263,7 @@ def locks_of(designs: DistinctCards, intent: Intent) -> tuple[NDArray[np.bool_],
     parts = np.array([*deck.attributes, *name_lookup.PARTS], object)
     is_locked = np.repeat(is_legendary[:, None], len(parts), axis=1)
     for typed in intent.lock:
-        card, attribute = (name_lookup.matching(typed, each) for each in (names, deck.attributes))
+        card, attribute = (matching(typed, each) for each in (names, deck.attributes))
         if card or attribute:
             is_locked |= designs.called(card)[:, None] | (parts == attribute)
         elif cell := name_lookup.find_cell(deck, typed):

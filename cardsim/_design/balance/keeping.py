@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages import Message
+from cardsim._common.text import matching
 from cardsim._design.measuring import name_lookup
 from cardsim._design.measuring.distinct_cards import DistinctCards
 
@@ -57,7 +58,7 @@ class _Side(NamedTuple):
 
 def _side(designs: DistinctCards, typed: str) -> _Side:
     deck, typed = designs.deck, typed.strip()
-    if card := name_lookup.matching(typed, name_lookup.card_names(deck)):
+    if card := matching(typed, name_lookup.card_names(deck)):
         return _Side(np.flatnonzero(designs.called(card)).tolist())
     if (cell := name_lookup.find_cell(deck, typed)) and cell[1] in deck.attributes:
         return _Side(

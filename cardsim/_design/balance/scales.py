@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
+from cardsim._common.text import matching
 from cardsim._deck_io.intent import Intent
 from cardsim._design.measuring import name_lookup
 from cardsim._game.deck import Deck, decimal_places
@@ -43,7 +44,7 @@ def _by_attribute(deck: Deck, given: Any) -> dict[str, Any]:
     given = dict(given) if isinstance(given, Mapping) else {EVERY_ATTRIBUTE: given}
     found = dict.fromkeys(deck.attributes, given.pop(EVERY_ATTRIBUTE, None))
     for typed, value in given.items():
-        if (name := name_lookup.matching(str(typed), deck.attributes)) is None:
+        if (name := matching(str(typed), deck.attributes)) is None:
             raise name_lookup.no_such_attribute(deck, str(typed))
         found[name] = value
     return found

@@ -11,6 +11,7 @@ from cardsim._design.judging.limits import DURATION, Limit
 from cardsim._design.judging.trials import Trial, play_trials
 from cardsim._design.measuring import lineups
 from cardsim._game.rules import MAX_HAND_SIZE, Rules, one_switch_away, with_switches
+from cardsim._running.costs import is_capped
 from cardsim._running.plan import Plan
 from cardsim._running.runner import Runner
 
@@ -144,7 +145,7 @@ class RuleSearch:
             if each not in self._prices[players]
             and players * rules.hand_size <= len(self._plan.deck)
             # A game that is played to its end is too slow to search, and a cap does as well.
-            and (not each or rules.mode == "short" or lineups.is_capped(rules))
+            and (not each or rules.mode == "short" or is_capped(rules))
         }
         capped = [each for each in plans if each >= _CAPPED]
         minutes = self._minutes or Span(0, DURATION.bound)

@@ -14,19 +14,15 @@ from cardsim._game.rules import (
     RulesLike,
     table_size,
 )
-from cardsim._running.plan import MAX_GAMES, MAX_SEED, Lineup, Plan, Settings, make_plan
-from cardsim._strategies.api.base import BaseStrategy
-from cardsim._strategies.builtin.ismcts import Ismcts
-from cardsim._strategies.builtin.master import Master
-from cardsim._strategies.lookup import StrategyLike, split_lineup
+from cardsim._running.costs import USUAL_CARDS, cost_of, is_capped
+from cardsim._running.plan import MAX_GAMES, MAX_SEED, Plan, Settings, make_plan
+from cardsim._strategies.lookup import Lineup, StrategyLike, as_lineup
 
 JUDGE = "tactician"
 FEWEST_GAMES = 100
 # Default numbers of games are meant for this many cards, and fall as games get longer or slower.
-_USUAL_CARDS, _PATIENCE = 60, 2.5
-_FULL_GAME_LENGTH, _USUAL_ROUNDS = 35, 13
+_PATIENCE = 2.5
 _WIDEST_REACH, _POINT, _LONG_PATIENCE = 4, 0.01, 25
-_SLOWNESS = {"compiled": 1, "batch": 6, "network": 60, "plain": 80}
 # Far from any seed that a person would type.
 _SEED_STRIDE = 2**40 + 1
 
@@ -34,9 +30,7 @@ Players = StrategyLike | Lineup
 
 
 def named_players(strategies: Players) -> list[StrategyLike]:
-    if isinstance(strategies, str):
-        strategies = split_lineup(strategies)
-    return list(strategies) if isinstance(strategies, Iterable) else [strategies]
+    return [*as_lineup(strategies)] if isinstance(strategies, Iterable) else [strategies]
 
 
 def table_plan(
@@ -107,30 +101,9 @@ def games_for(plan: Plan, games: int | None, usual: int, per_card: bool = False)
     """
     if games is not None:
         return whole_number(Message("common.number_of_games"), games, FEWEST_GAMES, MAX_GAMES)
-    size, cost = len(plan.deck) / _USUAL_CARDS, _cost(plan)
+    size, cost = len(plan.deck) / USUAL_CARDS, cost_of(plan)
     wanted = usual * min(max(1, size) if per_card else 1, _PATIENCE / cost)
     return max(FEWEST_GAMES, int(float(f"{wanted:.2g}")))
-
-
-def _cost(plan: Plan) -> float:
-    """Of a game, against a short one with the usual number of cards."""
-    length = size = len(plan.deck) / _USUAL_CARDS
-    if plan.rules.mode == "full":
-        length *= _FULL_GAME_LENGTH * size
-    if is_capped(plan.rules):
-        length = min(length, max(size, plan.rules.max_rounds / _USUAL_ROUNDS))
-    return length * max(map(_slowness, plan.strategies))
-
-
-def _slowness(strategy: BaseStrategy) -> int:
-    if isinstance(strategy, Master):
-        return _SLOWNESS["network"] + strategy.search
-    return strategy.simulations if isinstance(strategy, Ismcts) else _SLOWNESS[strategy._kind]
-
-
-def is_capped(rules: Rules) -> bool:
-    """Whether games are meant to be stopped, and their cards counted."""
-    return rules.mode == "full" and rules.at_cap == "count"
 
 
 def is_brief(plan: Settings) -> bool:
@@ -153,8 +126,8 @@ def games_to_judge_cards(plan: Plan, games: int | None, usual: int) -> int:
     found = games_for(plan, games, usual, per_card=True)
     dealt = plan.players * plan.rules.hand_size / len(plan.deck)
     needed = (_WIDEST_REACH / _POINT) ** 2 * (plan.players - 1) / plan.players**2 / dealt
-    if games is None and _cost(plan) <= len(plan.deck) / _USUAL_CARDS:
-        return max(found, int(float(f"{min(needed, usual * _LONG_PATIENCE / _cost(plan)):.2g}")))
+    if games is None and cost_of(plan) <= len(plan.deck) / USUAL_CARDS:
+        return max(found, int(float(f"{min(needed, usual * _LONG_PATIENCE / cost_of(plan)):.2g}")))
     return found
 
 

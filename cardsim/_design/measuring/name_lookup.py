@@ -1,29 +1,16 @@
 """Finding the card, attribute or number that a designer typed."""
 
 import re
-import unicodedata
-from collections.abc import Iterable
 from decimal import Decimal
 
 from cardsim._common.errors import InputError, input_error, suggestion
 from cardsim._common.messages import Message, said
+from cardsim._common.text import matching
 from cardsim._game.deck import Deck, cards_called, exact_value
 
 PARTS = ("element", "copies")  # Of a card, beside its values.
-_APOSTROPHES = str.maketrans("’ʼ‘`", "''''")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)")
 _WITH_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d{1,2}")  # 1,234 could be either.
-
-
-def matching(typed: str, known: Iterable[str]) -> str | None:
-    """The name itself, or else the only one that differs just in case, spaces or apostrophes."""
-    names = set(known)
-    alike = [name for name in names if _plain(name) == _plain(typed)]
-    return typed if typed in names else alike[0] if len(alike) == 1 else None
-
-
-def _plain(name: str) -> str:
-    return unicodedata.normalize("NFC", name).strip().casefold().translate(_APOSTROPHES)
 
 
 def card_names(deck: Deck) -> list[str]:

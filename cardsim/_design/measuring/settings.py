@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 from cardsim._common.context import notify
 from cardsim._common.errors import input_error, suggestion, whole_number
 from cardsim._common.messages import Message
+from cardsim._common.text import matching
 from cardsim._design.measuring import name_lookup
 from cardsim._design.measuring.lineups import table_plan
 from cardsim._game.deck import MAX_CARDS, Deck, apply_edits, cards_called, json_number
@@ -80,7 +81,7 @@ def parsed(plan: Plan, setting: Setting, value: Any) -> Any:
 def _element(deck: Deck, typed: object) -> str:
     if not isinstance(typed, str) or not typed.strip():
         raise input_error("deck.bad_element", given=repr(typed))
-    if (known := name_lookup.matching(typed, deck.elements)) is None:
+    if (known := matching(typed, deck.elements)) is None:
         notify(Message("design.new_element", name=typed, hint=suggestion(typed, deck.elements)))
     return known or typed.strip()
 

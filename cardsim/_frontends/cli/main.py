@@ -30,11 +30,13 @@ from cardsim._frontends.cli.commands import (
     printing,
     replay,
     report,
+    review,
     run,
     strategies,
     sweep,
     tournament,
     train,
+    tune,
     workbench,
 )
 from cardsim._frontends.cli.shared_flags import with_shared_flags
@@ -45,10 +47,10 @@ BAD_INPUT, INTERRUPTED = 2, 130
 
 # In the order that help lists them. `strategies` has commands of its own.
 COMMANDS: tuple[Callable[..., None], ...] = (
-    *(run.run, tournament.tournament, replay.replay, plot.plot),
+    *(run.run, tournament.tournament, replay.replay, review.review, plot.plot),
     workbench.workbench,
     *(deck.deck, report.report, cards.cards, compare.compare, sweep.sweep, balance.balance),
-    *(fit.fit, printing.print_, train.train, play.play),
+    *(fit.fit, printing.print_, train.train, tune.tune, play.play),
 )
 
 

@@ -78,6 +78,16 @@ Jobs = Annotated[
 Cluster = Annotated[
     str | None, Option(metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
 ]
+TimeLimit = Annotated[
+    float | None,
+    Option(
+        metavar="SECONDS", parser=number, help="Stop if a strategy takes longer over one decision."
+    ),
+]
+GameNumber = Annotated[
+    int | None,
+    Option(metavar="N", parser=count, help="The game's number, from 0. Default: the first."),
+]
 Resume = Annotated[bool, Option("--resume", help="Finish what the same command began in --out.")]
 Judges = Annotated[
     str | None,

@@ -3,18 +3,17 @@
 import shutil
 from typing import TYPE_CHECKING
 
-from cardsim._common.blocks import headings
-from cardsim._common.formatting import exact, number_text
+from cardsim._common.formatting import exact, number_text, percent
 from cardsim._common.messages import said
 from cardsim._common.text import aligned
 from cardsim._game.deck import card_labels
+from cardsim._running.positions.wording import heading, move_in_words, seat_rows
 
 if TYPE_CHECKING:
     from cardsim._strategies.api.plain_view import CardInPlay, Move, View
 
 # A longer list of moves would push the hand off a small screen.
 _MOVES_LISTED_UNASKED = 12
-_MOVES = {"lay": "play.move_lay", "fold": "play.move_fold", "pass": "play.move_pass"}
 
 
 def numbered_hand(view: "View") -> dict[int, "CardInPlay"]:
@@ -29,33 +28,28 @@ def command_for(move: "Move", view: "View") -> str:
     return " ".join(numbers if move.kind == "lay" else [move.kind, *numbers])
 
 
-def move_in_words(move: "Move", view: "View") -> str:
-    labels, cards = card_labels(view.deck), sorted(move.cards, key=lambda card: -card.value)
-    names, total = [labels[card.number] for card in cards], number_text(move.total)
-    return said(_MOVES[move.kind], names=names, total=total)
-
-
 def all_moves(view: "View") -> list[str]:
     moves = [*_lays_by_total(view), *sorted(view.folds, key=lambda fold: command_for(fold, view))]
     moves += [view.pass_move] if view.pass_move else []
     return _indented(
-        aligned([(command_for(move, view), move_in_words(move, view)) for move in moves])
+        aligned([(command_for(move, view), move_in_words(move, view.deck)) for move in moves])
     )
+
+
+def move_chances(chances: dict["Move", float], view: "View") -> list[str]:
+    rows = [
+        (percent(chance, 0), command_for(move, view), move_in_words(move, view.deck))
+        for move, chance in chances.items()
+    ]
+    return [said("play.chances"), *_indented(aligned(rows[:_MOVES_LISTED_UNASKED], right=(0,)))]
 
 
 def decision(view: "View", names: list[str]) -> list[str]:
-    heading = said(
-        "play.you_open" if view.opens else "play.your_turn",
-        round=view.round,
-        attribute=view.attribute,
-        target=None if view.opens else number_text(view.target),
-        pot=said("play.on_the_table", count=view.pot_size) if view.pot_size else None,
-        stock=None if view.own_piles else said("story.stock", count=view.stock_size),
-    )
+    names = [said("play.you") if seat == view.seat else name for seat, name in enumerate(names)]
     return [
         "",
-        heading,
-        *_indented(_table(view, names)),
+        heading(view, "play.you_open", "play.your_turn"),
+        *_indented(aligned(seat_rows(view, names), right=(1, 2, 3))),
         "",
         *_indented(_hand(view)),
         "",
@@ -87,28 +81,6 @@ def choices(view: "View") -> list[str]:
 
 def _lays_by_total(view: "View") -> list["Move"]:
     return sorted(view.lays, key=lambda lay: (lay.total, command_for(lay, view)))
-
-
-def _table(view: "View", names: list[str]) -> list[str]:
-    rows = [
-        headings("column.seat", "column.hand", "column.pile", "column.total", "column.on_table")
-    ]
-    for seat, name in enumerate(names):
-        turns = [turn for turn in view.turns if turn.seat == seat]
-        values = [card.value for turn in turns if turn.kind == "lay" for card in turn.cards]
-        laid = f"{view.laid_elements[seat]} {', '.join(map(number_text, values))}" if values else ""
-        if not view.in_round[seat]:
-            laid += " " + said("play.folded" if turns and not values else "play.out")
-        rows.append(
-            [
-                f"{seat} {said('play.you') if seat == view.seat else name}",
-                str(view.hand_sizes[seat]),
-                str(view.pile_sizes[seat]),
-                number_text(view.totals[seat]) if values else "",
-                laid.strip(),
-            ]
-        )
-    return aligned(rows, right=(1, 2, 3))
 
 
 def _hand(view: "View") -> list[str]:

@@ -47,6 +47,7 @@ class Job:
     seed: options.Seed = None
     jobs: options.Jobs = None
     cluster: options.Cluster = None
+    time_limit: options.TimeLimit = None
     as_json: options.AsJson = False
 
     def call(
@@ -64,7 +65,13 @@ class Job:
                 with contextlib.redirect_stdout(stdout):
                     when_storing(now.estimate)
 
-        common = {"deck": self.deck, "seed": self.seed, "jobs": self.jobs, "cluster": self.cluster}
+        common = {
+            "deck": self.deck,
+            "seed": self.seed,
+            "jobs": self.jobs,
+            "cluster": self.cluster,
+            "time_limit": self.time_limit,
+        }
         with options.strategy_prints_to_stderr(), contextlib.closing(ProgressBar()) as bar:
             return function(**options.given(common | request), rules=rules, progress=progress)
 

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message
+from cardsim._frontends.envs.kernels import write_scores
 from cardsim._frontends.envs.observer import Observer, Seen
-from cardsim._game.compiling.structs import allocate
+from cardsim._game.compiling.structs import address, allocate
 from cardsim._game.engine import driver
 from cardsim._running.plan import MAX_GAMES, MAX_SEED, Plan
 from cardsim._running.play.seated_strategies import MisplayError
@@ -119,6 +120,13 @@ class Games:
     @property
     def numbers(self) -> NDArray[np.int64]:
         return np.array(self.player.slots["game"], np.int64)
+
+    def scores(self) -> NDArray[np.int64]:
+        """[games, seats]"""
+        slots = self.player.slots
+        scores = np.empty((len(slots), self._table.plan.players), np.int64)
+        write_scores(address(slots), len(slots), address(scores))
+        return scores
 
     def movers_view(self) -> View:
         """Of the first game, which must be waiting for a move."""

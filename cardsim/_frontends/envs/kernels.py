@@ -99,6 +99,16 @@ def observe_slots(sheets_address: int, slots_address: int, entry: int) -> int:
 
 
 @_kernel
+def write_scores(slots_address: int, count: int, scores_address: int) -> int:
+    """[games, seats]"""
+    for row in range(count):
+        state = _as_slots(slots_address)[row].state
+        for seat in range(state.setup.players):
+            _as_numbers(scores_address)[row * state.setup.players + seat] = score(state, seat)
+    return 0
+
+
+@_kernel
 def observe_sights(sheets_address: int, sights_address: int, known_address: int) -> int:
     """Fill the observations and masks. What is known is [rows, card_words, PLACES]."""
     sheets = _as_sheets(sheets_address)

@@ -1,5 +1,7 @@
 """Making the environments, and a strategy from a policy."""
 
+import importlib.util
+import secrets
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -13,21 +15,22 @@ from cardsim._frontends.envs.layout import parts
 from cardsim._frontends.envs.policy import Policy, PolicyStrategy
 from cardsim._frontends.envs.text import check_render_mode
 from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules
-from cardsim._running.plan import Lineup, Plan, Seats, make_plan
+from cardsim._running.plan import MAX_SEED, Plan, Seats, make_plan
 from cardsim._strategies.api.base import BatchStrategy
-from cardsim._strategies.lookup import StrategyLike, split_lineup
+from cardsim._strategies.lookup import Lineup, StrategyLike, as_lineup
 
 if TYPE_CHECKING:
     import gymnasium
     import pettingzoo
 
+GYM_ID = "cardsim/Game-v1"
 _MAX_ENVS = 2**20
 
 
 def aec_env(
     players: int = 2,
     *,
-    seed: int = 0,
+    seed: int | None = 0,
     deck: DeckLike = None,
     rules: Rules | None = None,
     on_illegal: OnIllegal = "raise",
@@ -49,7 +52,7 @@ def vector_env(
     num_envs: int,
     opponents: Lineup | StrategyLike = "greedy",
     *,
-    seed: int = 0,
+    seed: int | None = 0,
     deck: DeckLike = None,
     rules: Rules | None = None,
     seats: Seats = "rotate",
@@ -60,7 +63,7 @@ def vector_env(
     Args:
         num_envs: How many games each step advances.
         opponents: A strategy for each other player. Compiled ones are by far the fastest.
-        seed: The seed of the games, until `reset` is given another.
+        seed: The seed of the games, until `reset` is given another. None picks one at random.
         deck: A `Deck`, a DataFrame or the path of a deck file; by default, the sample deck.
         rules: The rule switches; by default, the deck's house rules or else the printed ones.
         seats: As for `simulate`, with the learner first in the line-up.
@@ -78,7 +81,7 @@ def vector_env(
 def gym_env(
     opponents: Lineup | StrategyLike = "greedy",
     *,
-    seed: int = 0,
+    seed: int | None = 0,
     deck: DeckLike = None,
     rules: Rules | None = None,
     seats: Seats = "rotate",
@@ -120,16 +123,35 @@ def observation_layout(
     return parts(plan.deck, plan.rules, plan.players)
 
 
-def _all_learners(players: int, deck: DeckLike, rules: Rules | None, seed: int) -> Plan:
+def register() -> None:
+    """With Gymnasium, if it is installed."""
+    if importlib.util.find_spec("gymnasium"):
+        import gymnasium
+
+        if GYM_ID not in gymnasium.registry:
+            entry_points = {
+                "entry_point": "cardsim.envs:gym_env",
+                "vector_entry_point": "cardsim.envs:vector_env",
+            }
+            gymnasium.register(GYM_ID, **entry_points, kwargs={"seed": None})
+
+
+def _any_seed(seed: int | None) -> int:
+    return secrets.randbelow(MAX_SEED) if seed is None else seed
+
+
+def _all_learners(players: int, deck: DeckLike, rules: Rules | None, seed: int | None) -> Plan:
     players = whole_number(Message("common.number_of_players"), players, MIN_PLAYERS, MAX_PLAYERS)
-    return make_plan([Learner] * players, deck, rules, seed, "fixed")
+    return make_plan([Learner] * players, deck, rules, _any_seed(seed), "fixed")
 
 
 def _one_learner(
-    opponents: Lineup | StrategyLike, deck: DeckLike, rules: Rules | None, seed: int, seats: Seats
+    opponents: Lineup | StrategyLike,
+    deck: DeckLike,
+    rules: Rules | None,
+    seed: int | None,
+    seats: Seats,
 ) -> Plan:
-    if isinstance(opponents, str):
-        opponents = split_lineup(opponents)
-    rivals = list(opponents) if isinstance(opponents, Iterable) else [opponents]
+    rivals = as_lineup(opponents if isinstance(opponents, Iterable) else [opponents])
     whole_number(Message("envs.number_of_opponents"), len(rivals), MIN_PLAYERS - 1, MAX_PLAYERS - 1)
-    return make_plan([Learner, *rivals], deck, rules, seed, seats)
+    return make_plan([Learner, *rivals], deck, rules, _any_seed(seed), seats)

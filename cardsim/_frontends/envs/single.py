@@ -3,6 +3,8 @@
 from typing import Any
 
 import gymnasium
+import numpy as np
+from numpy.typing import NDArray
 
 from cardsim._common.errors import input_error
 from cardsim._frontends.envs import spaces, text
@@ -44,7 +46,12 @@ class OneGame(gymnasium.Env):  # type: ignore[misc]
         standing, reward = int(seen.standings[0]), float(seen.win_shares[0])
         terminated, truncated = standing == TERMINATED, standing == TRUNCATED
         self._has_ended = terminated or truncated
-        return seen.observations[0], reward, terminated, truncated, self._info(seen)
+        info = self._info(seen) | ({"scores": self._games.scores()[0]} if self._has_ended else {})
+        return seen.observations[0], reward, terminated, truncated, info
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """The legal actions, as MaskablePPO asks for them."""
+        return np.asarray(self._games.observe(LEARNER).masks[0], bool)
 
     def render(self) -> str | None:
         return text.render(self._games, LEARNER, self.render_mode)

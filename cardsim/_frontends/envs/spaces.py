@@ -1,5 +1,7 @@
 """The Gymnasium spaces of a table. Each call makes a new one, with its own random numbers."""
 
+from typing import Any
+
 import numpy as np
 from gymnasium import spaces
 
@@ -17,3 +19,11 @@ def masked_observation_space(observer: Observer) -> spaces.Dict:
 
 def action_space(observer: Observer) -> spaces.Discrete:
     return spaces.Discrete(observer.moves)
+
+
+class ManyActions(spaces.MultiDiscrete):  # type: ignore[misc]
+    """Gymnasium's own takes masks only as a tuple, but its environments give them as one array."""
+
+    def sample(self, mask: Any = None, probability: Any = None) -> Any:
+        masks = tuple(mask.astype(np.int8)) if isinstance(mask, np.ndarray) else mask
+        return super().sample(masks, probability)

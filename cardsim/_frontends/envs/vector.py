@@ -32,7 +32,7 @@ class ManyGames(VectorEnv):  # type: ignore[misc]
         self.single_observation_space = spaces.observation_space(self._games.observer)
         self.single_action_space = spaces.action_space(self._games.observer)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
-        self.action_space = batch_space(self.single_action_space, num_envs)
+        self.action_space = spaces.ManyActions(np.full(num_envs, self._games.observer.moves))
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -58,7 +58,13 @@ class ManyGames(VectorEnv):  # type: ignore[misc]
         truncated = was_played & (seen.standings == TRUNCATED)
         self._has_ended = terminated | truncated
         rewards = seen.win_shares * was_played
-        return seen.observations, rewards, terminated, truncated, self._infos(seen)
+        infos, ended = self._infos(seen), self._has_ended.copy()
+        if ended.any():
+            infos |= {"scores": self._games.scores() * ended[:, None], "_scores": ended}
+        return seen.observations, rewards, terminated, truncated, infos
+
+    def action_masks(self) -> Flags:
+        return self._games.observe(LEARNER).masks.astype(bool)
 
     def _observe(self) -> Seen:
         seen = self._games.observe(LEARNER)

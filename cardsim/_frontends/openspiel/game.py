@@ -18,8 +18,8 @@ from cardsim._game.engine.events import decode
 from cardsim._game.engine.setups import GameSetup
 from cardsim._game.engine.state import MAX_ROUND_TURNS
 from cardsim._game.engine.streams import FRACTION_STEPS
-from cardsim._game.position import Position
 from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules
+from cardsim._game.watched_game import WatchedGame
 
 _CHANCE, _TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
 # OpenSpiel doubles a game's length to count its chance steps too, in 32 bits.
@@ -57,7 +57,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         players = whole_number(
             Message("common.number_of_players"), players, MIN_PLAYERS, MAX_PLAYERS
         )
-        self.start = Position(deck, rules, players)
+        self.start = WatchedGame(deck, rules, players)
         # Every round of the short game uses up a card, and no round draws more than the deck.
         rounds = len(deck) + (rules.max_rounds if rules.mode == "full" else 0)
         info = pyspiel.GameInfo(

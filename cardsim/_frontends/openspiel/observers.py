@@ -10,7 +10,7 @@ import numpy as np
 from cardsim._game.engine import events
 from cardsim._game.engine.knowledge import FACE_DOWN, FACE_UP, HAND, PILE, STOCK
 from cardsim._game.engine.state import NO_CARD
-from cardsim._game.position import Position
+from cardsim._game.watched_game import WatchedGame
 
 
 @functools.lru_cache(maxsize=2**16)
@@ -48,7 +48,7 @@ class HistoryObserver:
 class TableObserver:
     """The observation: the table as it stands, and where the seat can tell that cards may be."""
 
-    def __init__(self, start: Position) -> None:
+    def __init__(self, start: WatchedGame) -> None:
         setup = start.setup
         players, cards = setup.players, len(setup.deck)
         by_seat = (first + seat for first in (HAND, PILE, FACE_DOWN) for seat in range(players))
@@ -69,7 +69,7 @@ class TableObserver:
         self.dict = {name: part.reshape(shape) for (name, shape), part in parts}
 
     def set_from(self, state: Any, player: int) -> None:
-        position: Position = state.position
+        position: WatchedGame = state.position
         parts, deck = self.dict, position.setup.deck
         self.tensor.fill(0)
         parts["seat"][player] = parts["leader"][position.leader] = 1
@@ -92,7 +92,7 @@ class TableObserver:
         parts["possible_places"][:] = position.possible_places(player)[self._places]
 
     def string_from(self, state: Any, player: int) -> str:
-        position: Position = state.position
+        position: WatchedGame = state.position
         slots = " ".join("-" if card == NO_CARD else str(card) for card in position.slots(player))
         this_round = log_text(position.log_seen_by(player)).rpartition("\n")[2]
         return (

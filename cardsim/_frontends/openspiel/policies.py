@@ -7,7 +7,7 @@ from open_spiel.python.policy import Policy
 
 from cardsim._common.errors import input_error
 from cardsim._frontends.openspiel.game import SpielGame
-from cardsim._game.position import Position
+from cardsim._game.watched_game import WatchedGame
 from cardsim._running.play.adviser import Adviser
 from cardsim._strategies.lookup import BUILT_IN, StrategyLike, as_strategy
 
@@ -45,7 +45,7 @@ class _StrategyPolicy(Policy):  # type: ignore[misc]
             self._moves[seen] = self._only_move(state.position, zlib.crc32(seen.encode()))
         return {action: float(action == self._moves[seen]) for action in actions}
 
-    def _only_move(self, position: Position, seed: int) -> int:
+    def _only_move(self, position: WatchedGame, seed: int) -> int:
         """One draw of a random strategy would be far more exploitable than the strategy is."""
         position, moves = position.copy(), set()
         for trial in range(_TRIALS):

@@ -10,12 +10,13 @@ from cardsim._common.errors import input_error, suggestion, whole_number
 from cardsim._common.formatting import exact
 from cardsim._common.messages import Message, local, said
 from cardsim._common.messages.options import FIELDS
+from cardsim._common.text import matching
 from cardsim._deck_io.description import Description
 from cardsim._deck_io.editing.edited_copy import locked_values
 from cardsim._deck_io.loading import read_file
 from cardsim._deck_io.reading.grid import as_text, clean
 from cardsim._design.balance.keeping import SIGN
-from cardsim._design.measuring.name_lookup import exact_number, matching
+from cardsim._design.measuring.name_lookup import exact_number
 from cardsim._frontends.workbench.draft import LABELS, Draft, Row
 from cardsim._game.deck import MAX_CARDS
 from cardsim._game.rules import Rules

@@ -23,6 +23,7 @@ from cardsim._game.engine.details import keeps_details, note_standing, start_det
 from cardsim._game.engine.knowledge import PLACES, is_watched
 from cardsim._game.engine.legal import forced_move, is_legal
 from cardsim._game.engine.observation import CLUE_COLUMNS, Sight, look, recall
+from cardsim._game.engine.situations import situation_of
 from cardsim._game.engine.state import (
     OVER,
     STATE_SIZE,
@@ -105,12 +106,21 @@ class Job(Struct):
     fresh_memory: int  # The address of what `Slot.memory` holds when a game starts.
     memory_size: int
     # Where each strategy's part of the memory starts, or IN_PYTHON. It starts with its function.
-    offsets: Array[int] = array(np.int64, MAX_PLAYERS)
+    offsets: Array[int] = array(np.int64, MAX_PLAYERS + 1)
+    # The set of situations in which a strategy after the line-up's last plays for its first.
+    stand_in: int
+    # If given, each decision is still asked and stored, but the script's move is the one made.
+    script: Array[int] = array_elsewhere(np.uint16)
+    script_starts: Array[int] = array_elsewhere(np.int64)  # For each game, and then the end.
+    # Null, or memory that starts with a function of itself and the slot.
+    starter: Array[int] = array_elsewhere(np.int64)  # It sets up a new game.
+    scribe: Array[int] = array_elsewhere(np.int64)  # It sees every turn, and the game's end.
 
 
 _as_card_stats = pointer_to(CardStats)
 _as_details = pointer_to(Details)
 _as_job = pointer_to(Job)
+as_slot = pointer_to(Slot)
 _as_numbers = array_at(np.int64)
 _as_sights = array_at(Sight)
 _as_streams = array_at(Stream)
@@ -160,12 +170,19 @@ def _start_game(job: Job, slot: Slot) -> None:
             watch.counting |= (job.counting >> slot.seating[seat] & 1) << seat
             watch.remembering |= (job.remembering >> slot.seating[seat] & 1) << seat
     rounds.new_game(slot.state, job.setup, slot.watch)
+    deal_key, strategies_key = game_keys(job.seed, slot.game, job.games_per_deal)
+    chance.seed_streams(slot.state, deal_key, strategies_key)
+    _tell(job.starter, slot)
     index = slot.game - job.first_game
     start_details(slot.state, _as_details(job.details + index * job.details_size))
     slot.state.card_stats = _as_card_stats(job.game_stats + index * job.card_stats_size)
-    deal_key, strategies_key = game_keys(job.seed, slot.game, job.games_per_deal)
-    chance.seed_streams(slot.state, deal_key, strategies_key)
     copy_bytes(slot.memory, job.fresh_memory, job.memory_size)
+
+
+@compiled
+def _tell(helper: Array[int], slot: Slot) -> None:
+    if address_of(helper):
+        call(helper[0], address_of(helper), address_of(slot))
 
 
 @compiled
@@ -199,6 +216,7 @@ def _advance(job: Job, slot: Slot) -> int:
         while chance.is_chance(state):
             chance.resolve(state, chance.random_outcome(state))
         if state.step == OVER:
+            _tell(job.scribe, slot)
             if address_of(job.outcomes):
                 _store_outcome(job, slot)
             return LOGGED if job.keeps_logs else IDLE
@@ -218,6 +236,8 @@ def _advance(job: Job, slot: Slot) -> int:
                     return MOVES_FULL
                 chance.begin_decision(state)
                 slot.mover = slot.seating[state.seat]
+                if job.stand_in and slot.mover == 0 and job.stand_in >> situation_of(state) & 1:
+                    slot.mover = job.setup.players
                 if job.offsets[slot.mover] == IN_PYTHON:
                     return WAITING
                 memory = _as_numbers(slot.memory + job.offsets[slot.mover])
@@ -228,7 +248,22 @@ def _advance(job: Job, slot: Slot) -> int:
             if job.move_capacity:
                 job.moves[job.move_count] = slot.game - job.first_game << MOVE_BITS | move
                 job.move_count += 1
+            if address_of(job.script):
+                move = _scripted_move(job, slot)
+        if address_of(job.scribe):
+            slot.move = move
+            _tell(job.scribe, slot)
         rounds.play(state, move)
+
+
+@compiled
+def _scripted_move(job: Job, slot: Slot) -> int:
+    never_inline()
+    starts = job.script_starts + (slot.game - job.first_game)
+    index = starts[0] + slot.state.decisions
+    if index >= starts[1] or not is_legal(slot.state.offer, job.script[index]):
+        raise ValueError("the stored moves are not those of this game")
+    return job.script[index]
 
 
 @compiled

@@ -2,6 +2,7 @@
 
 A seat's knowledge is, for each place, the set of cards that may be there. It is never wrong: a
 card is always in the set of its true place. It is updated only from what that seat is shown.
+The viewer after the last seat is an onlooker, who is shown only what everyone is.
 """
 
 from typing import Any
@@ -64,10 +65,12 @@ def start_watching(state: State) -> None:
     watch = state.watch
     watch.log_size = 0
     if watch.counting:
-        for seat in range(state.setup.players):
+        players = state.setup.players
+        for seat in range(players):
             watch.clues[seat].drawn = watch.clues[seat].count = 0
+        for viewer in range(players + (watch.counting >> players)):
             for word in range(state.setup.card_words):
-                by_place, cards = knowledge(state, seat, word), state.setup.cards - 64 * word
+                by_place, cards = knowledge(state, viewer, word), state.setup.cards - 64 * word
                 fill_bytes(by_place, 0, 8 * PLACES)
                 by_place[STOCK] = -1 if cards >= 64 else ~(-1 << cards)
 

@@ -59,7 +59,8 @@ class GameSetup:
         self.bag_size = len(deck) + BAG_SLACK
         self.state_size = whole_lines(STATE_SIZE + 2 * (2 + players) * self.bag_size)
         self.card_words = -(-len(deck) // 64)
-        self.watch_size = whole_lines(Watch.dtype.itemsize + 8 * players * self.card_words * PLACES)
+        knowledge_size = 8 * (players + 1) * self.card_words * PLACES
+        self.watch_size = whole_lines(Watch.dtype.itemsize + knowledge_size)
 
         # Column 0 of each table is the entry for NO_CARD.
         self.attributes = np.array([deck.attributes.index(name) for name in deck.die], np.int64)

@@ -145,7 +145,7 @@ class Watch(Struct):
     log_size: int
     log_capacity: int  # 0 if no log is kept.
     clues: Array[Clues] = array(Clues, MAX_PLAYERS)
-    # [players, card_words, places]: for each viewer, the set of cards that may be at each place.
+    # [viewers, card_words, places]: for each viewer, the set of cards that may be at each place.
     knowledge: Array[int] = array(np.int64, 0)
 
 

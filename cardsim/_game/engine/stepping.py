@@ -77,7 +77,8 @@ class Game:
     def __init__(self, deck: Deck, rules: Rules, players: int, counting: bool = False) -> None:
         self.setup = GameSetup(deck, rules, players)
         self._allocate(np.empty(_FIRST_LOG_CAPACITY, np.int32))
-        self._watch["counting"] = self._watch["remembering"] = (1 << players) - 1 if counting else 0
+        viewers = (2 << players) - 1 if counting else 0  # Every seat, and the onlooker.
+        self._watch["counting"] = self._watch["remembering"] = viewers
         _begin(self.address, self.setup.address, self._state["watch"])
 
     def _allocate(self, log: NDArray[np.int32], original: "Game | None" = None) -> None:
@@ -120,9 +121,12 @@ class Game:
 
     def take(self, action: int) -> bool:
         """Apply a move's number, a face or a card, if it is legal. Returns whether it was."""
+        self._make_room_in_log()
+        return bool(_take_step(self.address, action))
+
+    def _make_room_in_log(self) -> None:
         if self._watch["log_size"] + MAX_EVENTS_PER_STEP > len(self._log):
             self._log = attach_log(self._watch, np.tile(self._log, 2))
-        return bool(_take_step(self.address, action))
 
     def actions(self) -> list[int]:
         step, seat = self._state["step"], self._state["seat"]

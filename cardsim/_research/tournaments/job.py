@@ -21,13 +21,14 @@ from cardsim._research.tournaments.schedule import make_schedule
 from cardsim._research.tournaments.sequential import SequentialState, SequentialTest
 from cardsim._research.tournaments.sums import Sums, points_by_pair, what_to_keep
 from cardsim._running.jobs import JobOptions, job
-from cardsim._running.plan import MAX_GAMES, Lineup, Plan
+from cardsim._running.plan import MAX_GAMES, Plan
 from cardsim._running.play.engines import expect_plans
 from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work
 from cardsim._running.resume.checkpoints import checkpointed
 from cardsim._running.resume.identity import Identity, identity_of
 from cardsim._running.runner import Runner
+from cardsim._strategies.lookup import Lineup
 
 DEFAULT_CAP = 100_000
 
@@ -45,6 +46,7 @@ def tournament(
     rules: RulesLike = None,
     out: str | os.PathLike[str] | None = None,
     resume: bool = False,
+    one_against_all: bool = False,
     **_: Unpack[JobOptions],
 ) -> Tournament:
     """Play a round robin in which every table gets the same deals.
@@ -55,10 +57,11 @@ def tournament(
             test, the most to play; by default, 100,000.
         players: The size of each table, from 2 to 6.
         sequential: Stop as soon as this test of two strategies is settled.
+        one_against_all: Play only the first strategy, alone against a table of each other one.
 
     The other arguments are as for `simulate`.
     """
-    schedule, plans = make_schedule(strategies, players, deck, rules, seed)
+    schedule, plans = make_schedule(strategies, players, deck, rules, seed, one_against_all)
     folder, test = None if out is None else Path(out), sequential
     if not isinstance(test, SequentialTest | None):
         raise input_error("research.not_a_test", given=repr(test))
@@ -76,6 +79,7 @@ def tournament(
             number_of_games=games,
             number_of_players=schedule.players,
             sequential_test=test and vars(test),
+            **({"one_against_all": True} if one_against_all else {}),
         )
 
     sums = Sums.empty(len(schedule.entrants), len(plans))

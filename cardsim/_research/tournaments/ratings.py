@@ -31,7 +31,7 @@ def elo_ratings(scores: Floats, deals: int) -> list[Estimate]:
     # One imaginary level deal for each strategy, split among its opponents, keeps 100% finite.
     strengths, response = _fit(total + per_deal / 2 / (strategies - 1))
 
-    shares = total / (played.sum(axis=0) + np.eye(strategies))
+    shares = total / np.maximum(1, played.sum(axis=0))
     surprises = (scores - played * shares).sum(axis=2)
     freedom = max(blocks - 1, 1)
     scatter = surprises.T @ surprises * blocks / freedom

@@ -13,8 +13,8 @@ from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike
 from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, RulesLike
-from cardsim._running.plan import Entrant, Lineup, Plan, Settings, make_plan
-from cardsim._strategies.lookup import as_strategy, split_lineup
+from cardsim._running.plan import Entrant, Plan, Settings, make_plan
+from cardsim._strategies.lookup import Lineup, as_lineup
 
 MAX_STRATEGIES, MAX_TABLES = 64, 5000
 
@@ -22,6 +22,8 @@ MAX_STRATEGIES, MAX_TABLES = 64, 5000
 @dataclasses.dataclass(frozen=True)
 class Schedule(Settings):
     """A tournament as plain data. Its entrants are all the strategies, not those of one table."""
+
+    one_against_all: bool = False
 
     @property
     def players(self) -> int:
@@ -31,6 +33,8 @@ class Schedule(Settings):
     def tables(self) -> list[tuple[int, ...]]:
         """The entrants at each table. If they are too few, they take spare seats in turn."""
         entrants = range(len(self.entrants))
+        if self.one_against_all:
+            return [(0, *[rival] * (self.players - 1)) for rival in entrants[1:]]
         seats_each, spare = divmod(self.players, len(entrants))
         return [
             tuple(sorted([*entrants] * seats_each + [*extra]))
@@ -50,12 +54,12 @@ class Schedule(Settings):
         return pairs
 
 
-def check_size(strategies: int, players: int) -> None:
+def check_size(strategies: int, players: int, one_against_all: bool) -> None:
     whole_number(Message("common.number_of_players"), players, MIN_PLAYERS, MAX_PLAYERS)
     if not 2 <= strategies <= MAX_STRATEGIES:
         raise input_error("research.bad_strategy_count", most=MAX_STRATEGIES, strategies=strategies)
     tables = math.comb(strategies, players % strategies)
-    if tables > MAX_TABLES:
+    if tables > MAX_TABLES and not one_against_all:
         raise input_error(
             "research.too_many_tables",
             strategies=strategies,
@@ -71,15 +75,13 @@ def make_schedule(
     deck: DeckLike,
     rules: RulesLike,
     seed: int,
+    one_against_all: bool = False,
 ) -> tuple[Schedule, list[Plan]]:
     """The schedule, and the plan of each of its tables. They share the seed, and so the deals."""
-    if isinstance(strategies, str):
-        strategies = split_lineup(strategies)
     if not isinstance(strategies, Iterable):
         raise input_error("research.bad_strategies")
-    given = list(strategies)
-    check_size(len(given), players)
-    entered = [as_strategy(each) for each in given]
+    entered = as_lineup(strategies)
+    check_size(len(entered), players, one_against_all)
     first = make_plan(entered[:2], deck, rules, seed, "rotate")
 
     def plan(table: Sequence[int]) -> Plan:
@@ -94,6 +96,12 @@ def make_schedule(
             raise input_error("research.entered_twice", name=duel.names[1])
         entrants.update(zip(pair, duel.entrants, strict=True))
     schedule = Schedule(
-        tuple(entrants.values()), first.deck, first.rules, first.seed, "rotate", int(players)
+        tuple(entrants.values()),
+        first.deck,
+        first.rules,
+        first.seed,
+        "rotate",
+        int(players),
+        bool(one_against_all),
     )
     return schedule, [plan(table) for table in schedule.tables]

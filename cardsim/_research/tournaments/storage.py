@@ -40,6 +40,7 @@ def tournament_files(
         int(sums.games[0]),
         {name: metadata.checksum(content) for name, content in files.items()},
         sequential=evidence and {"test": vars(evidence.test), "deals": evidence.deals},
+        one_against_all=schedule.one_against_all,
     )
     return files | metadata.closing_files(stored, summary)
 
@@ -55,8 +56,9 @@ def read_tournament(
             raise InputError(metadata.damage(folder, "storage.file_changed", name))
         return pd.read_parquet(io.BytesIO(content))
 
-    schedule, games, sequential = Schedule(**vars(stored.settings)), stored.games, stored.sequential
-    check_size(len(schedule.entrants), schedule.players)
+    schedule = Schedule(**vars(stored.settings), one_against_all=stored.one_against_all)
+    games, sequential = stored.games, stored.sequential
+    check_size(len(schedule.entrants), schedule.players, schedule.one_against_all)
     blocks, tables = frame(BLOCKS_FILE), frame(TABLES_FILE)
     strategies, in_block = len(schedule.entrants), games_by_block(games, schedule.players)
     sums, used = Sums.empty(strategies, len(schedule.tables)), len(in_block)

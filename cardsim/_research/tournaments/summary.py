@@ -28,6 +28,7 @@ def summary_data(
             points[:, *pair], AHEAD * schedule.meetings[pair] * in_block, deals
         )
         for pair in itertools.permutations(range(len(labels)), 2)
+        if schedule.meetings[pair]
     }
     # [strategy, opponent], over the tables that they share. The diagonal has each one's own.
     present = np.sign(held)
@@ -48,7 +49,7 @@ def summary_data(
 
     ratings = elo_ratings(points / AHEAD, deals)
     mix = None
-    if schedule.players == 2:
+    if schedule.players == 2 and not schedule.one_against_all:
         weights = equilibrium_mix(points.sum(axis=0) / (AHEAD * per_table))
         mix = dict(zip(labels, weights, strict=True))
     return {
@@ -56,6 +57,7 @@ def summary_data(
         "games_per_table": per_table,
         "tables": len(schedule.tables),
         "players": schedule.players,
+        "one_against_all": schedule.one_against_all,
         "deals": deals,
         "seed": schedule.seed,
         "strategies": [

@@ -57,7 +57,7 @@ def _matrix(data: dict[str, Any]) -> list[str]:
 
 def _facts(data: dict[str, Any], rules: Rules) -> list[str]:
     rows = []
-    if len(data["strategies"]) > 2:
+    if len(data["strategies"]) > 2 and not data["one_against_all"]:
         cycles = [" > ".join([*cycle, cycle[0]]) for cycle in data["cycles"]]
         if len(cycles) > _MOST_CYCLES:
             cycles[_MOST_CYCLES:] = [f"and {len(cycles) - _MOST_CYCLES:,} more"]

@@ -2,15 +2,14 @@
 
 import dataclasses
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
 
 from cardsim._analysis.statistics.ratios import Estimate
-from cardsim._analysis.statistics.rows import rows_of
-from cardsim._analysis.statistics.tally import Tally
+from cardsim._analysis.statistics.tally import Tally, tally_work
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.files import check_new_file
 from cardsim._common.messages import Message, Option
@@ -23,16 +22,20 @@ from cardsim._research.training.practice_tables import check_rivals
 from cardsim._research.training.result import Training, check_policy_name, exploitability
 from cardsim._running.jobs import JobOptions, job
 from cardsim._running.plan import MAX_SEED, make_plan
-from cardsim._running.play.table import Chunk, Keep
-from cardsim._running.play.work import Work
 from cardsim._running.resume.checkpoints import checkpointed, checksum, discard
 from cardsim._running.resume.identity import Identity, identity_of
 from cardsim._running.runner import Runner
 from cardsim._strategies.api.base import BaseStrategy, name_of
 from cardsim._strategies.builtin.learned import Learned
-from cardsim._strategies.builtin.master import Master
+from cardsim._strategies.builtin.master import Master, built_in_master
 from cardsim._strategies.builtin.trained import Trained, TrainedWeights
-from cardsim._strategies.lookup import StrategyLike, as_strategy, read_trained_file, split_lineup
+from cardsim._strategies.lookup import (
+    Lineup,
+    StrategyLike,
+    as_lineup,
+    as_strategy,
+    read_trained_file,
+)
 
 GENERATIONS = 120
 SCRATCH = "scratch"
@@ -60,7 +63,7 @@ def train(
     out: str | os.PathLike[str] | None = None,
     resume: bool = False,
     network: bool = False,
-    rivals: Sequence[StrategyLike] | str | None = None,
+    rivals: Lineup | None = None,
     varied: bool = False,
     **_: Unpack[JobOptions],
 ) -> Training:
@@ -203,9 +206,7 @@ def _finished_before(path: Path, mode: str, settings: str) -> Training | None:
 
 def _starting_point(start: StrategyLike | None, network: bool) -> Trained | None:
     if start is None or start == SCRATCH:
-        master = Master()
-        master._found_as = "master"
-        return master if network and start is None else None
+        return built_in_master() if network and start is None else None
     strategy = as_strategy(start)
     if not isinstance(strategy, Master if network else Trained):
         code = "research.bad_network_start" if network else "research.bad_start"
@@ -215,14 +216,17 @@ def _starting_point(start: StrategyLike | None, network: bool) -> Trained | None
 
 
 def _pool(
-    against: StrategyLike | None, rivals: Sequence[StrategyLike] | str | None, usual: Sequence[str]
+    against: StrategyLike | None, rivals: Lineup | None, usual: Sequence[str]
 ) -> list[BaseStrategy]:
     if against is not None:
         if rivals is not None:
             raise input_error("common.not_both", one=Option("against"), other=Option("rivals"))
         return [as_strategy(against)]
-    given = split_lineup(rivals) if isinstance(rivals, str) else usual if rivals is None else rivals
-    pool = [as_strategy(each) for each in given] if isinstance(given, Sequence) else []
+    pool = (
+        as_lineup(usual if rivals is None else rivals)
+        if isinstance(rivals, Iterable | None)
+        else []
+    )
     if not pool or len({*map(name_of, pool)}) < len(pool):
         raise input_error("research.bad_pool")
     return pool
@@ -249,8 +253,4 @@ class _Judge:
 
     def _tally(self, lineup: list[BaseStrategy], games: int, seed: int) -> Tally:
         plan = make_plan(lineup, self.deck, self.rules, seed, "rotate")
-
-        def digest(chunk: Chunk) -> Tally:
-            return Tally.of(rows_of(chunk, plan.players), plan.games_per_deal)
-
-        return self.runner.total(Work(plan, digest, Keep()), games)
+        return self.runner.total(tally_work(plan), games)

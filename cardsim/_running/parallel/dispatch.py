@@ -9,13 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cardsim._common.context import notify, ticking
 from cardsim._common.errors import InputError
+from cardsim._common.messages import Message
 from cardsim._game.compiling.structs import allocate
 from cardsim._running.parallel.chunks import Chunks, Cuts
 from cardsim._running.parallel.cluster import Cluster
 from cardsim._running.parallel.local import Workers, find_workers
 from cardsim._running.parallel.pickled_work import PickledWork, pack, play_pickled
-from cardsim._running.parallel.waiting import InOrder, in_this_context, ticking
+from cardsim._running.parallel.waiting import InOrder, in_this_context
 from cardsim._running.play.engines import AnyTable, choose_table, expected_seconds
 from cardsim._running.play.lane_table import LaneTable
 from cardsim._running.play.table import CHECK_INTERRUPT, STOP, Table
@@ -82,7 +84,7 @@ def play_runs(
 ) -> InOrder:
     """The chunks of one run after another. Threads go on to the next run without a pause."""
     if cluster is None and all(
-        each._kind == "compiled" for w, _ in runs for each in w.plan.strategies
+        each._kind == "compiled" for w, _ in runs for each in w.plan.everyone
     ):
         workers = find_workers(jobs, True, sum(games for _, games in runs))
         if workers.share_memory:
@@ -173,5 +175,6 @@ def _here_at_first(
                     may_move = False
                     continue
                 if workers.reserve(stack):
+                    notify(Message("running.moved", game=chunks.left.start))
                     return pickled
     return None

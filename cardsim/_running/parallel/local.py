@@ -12,10 +12,10 @@ from collections.abc import Iterator
 from multiprocessing.pool import ThreadPool
 from typing import Any, NamedTuple
 
-from cardsim._common.context import TICK_SECONDS, cancel_event, check_cancelled
+from cardsim._common.context import TICK_SECONDS, cancel_event, check_cancelled, ticking
 from cardsim._common.errors import StrategyError, input_error
 from cardsim._common.messages import Message
-from cardsim._running.parallel.waiting import InOrder, Task, in_order, ticking
+from cardsim._running.parallel.waiting import InOrder, Task, in_order
 from cardsim._running.play.table import StoppedError
 from cardsim._running.play.work import Done
 

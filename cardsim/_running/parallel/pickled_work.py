@@ -62,7 +62,7 @@ def pack(work: Work[Any], is_remote: bool = False, in_lanes: bool = False) -> Pi
 
 
 def _own_modules(work: Work[Any]) -> list[ModuleType]:
-    names = {cls.__module__ for each in work.plan.strategies for cls in type(each).__mro__}
+    names = {cls.__module__ for each in work.plan.everyone for cls in type(each).__mro__}
     modules = [sys.modules.get(name) for name in names - drop_ins.loaded_files().keys()]
     return [
         module

@@ -1,14 +1,12 @@
 """Waiting for chunks in their order, without going deaf to Ctrl-C or to cancelling."""
 
 import collections
-import contextlib
 import contextvars
 import functools
-import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import Any
 
-from cardsim._common.context import TICK_SECONDS, check_cancelled
+from cardsim._common.context import check_cancelled
 from cardsim._running.play.work import Done
 
 # Chunks under way for each worker. The limit keeps memory flat if they are stored slowly.
@@ -41,19 +39,3 @@ def in_this_context(tasks: Iterable[Task]) -> Iterator[Task]:
     """So that another thread still knows the job's caller."""
     context = contextvars.copy_context()
     return (functools.partial(context.copy().run, task) for task in tasks)
-
-
-@contextlib.contextmanager
-def ticking(tick: Callable[[], object]) -> Iterator[None]:
-    """Call it again and again from another thread."""
-    finished = threading.Event()
-
-    def keep_ticking() -> None:
-        while not finished.wait(TICK_SECONDS):
-            tick()
-
-    threading.Thread(target=keep_ticking, daemon=True).start()
-    try:
-        yield
-    finally:
-        finished.set()

@@ -1,19 +1,13 @@
 """Asking a strategy of any kind for its move in a position, without making the move."""
 
 import functools
-import inspect
-from typing import Any
 
-import numba
 import numpy as np
 
 from cardsim._common.errors import StrategyError
 from cardsim._common.messages import Message
-from cardsim._game.compiling.jit import ENGINE_OPTIONS, compile_function
-from cardsim._game.compiling.structs import address, allocate, array_at, call
 from cardsim._game.engine.setups import GameSetup
-from cardsim._game.engine.state import as_state
-from cardsim._game.position import Position
+from cardsim._game.watched_game import WatchedGame
 from cardsim._running.play.seated_strategies import (
     MisplayError,
     Players,
@@ -23,11 +17,11 @@ from cardsim._running.play.seated_strategies import (
     seat,
 )
 from cardsim._strategies.api.base import BaseStrategy, name_of
-from cardsim._strategies.api.plain_view import CardsByFace, Columns, Move
+from cardsim._strategies.api.plain_view import CardsByFace, Columns, Move, View
 from cardsim._strategies.api.sights import Sights
+from cardsim._strategies.compiling.asking import Asker, ask
 from cardsim._strategies.compiling.memory import CompiledMemory
 
-_as_words = array_at(np.int64)
 # There is no game to name first, so the sentence names the strategy itself.
 _WITH_NAME = {
     "strategy.raised": "strategy.adviser_raised",
@@ -36,22 +30,14 @@ _WITH_NAME = {
 }
 
 
-def _choose(memory: int, state: int) -> Any:
-    words = _as_words(memory)
-    return call(words[0], words, as_state(state))
-
-
-@functools.cache
-def _compiled_choose() -> Any:
-    """The cache does not watch this file, so the function's source is its key."""
-    signature = numba.int64(numba.int64, numba.int64)
-    return compile_function(_choose, signature, inspect.getsource(_choose), **ENGINE_OPTIONS)
-
-
-def sights_of(position: Position, counting: bool = True, remembering: bool = True) -> Sights:
+def sights_of(position: WatchedGame, counting: bool = True, remembering: bool = True) -> Sights:
     """What the seat to move sees."""
     logs = [position.log] if remembering else None
-    return Sights(position.setup, np.array([position.address]), counting, logs)
+    return Sights(position.setup, np.array([position.address]), counting, logs, Asker(position, {}))
+
+
+def view_of(position: WatchedGame) -> View:
+    return View(Columns(sights_of(position), CardsByFace(position.setup)), 0)
 
 
 class Adviser:
@@ -67,7 +53,7 @@ class Adviser:
         """Prepared on first use: someone who wants no hints should not wait for a compiler."""
         return seat(self._strategy, self._setup)
 
-    def advise(self, position: Position) -> Move:
+    def advise(self, position: WatchedGame) -> Move:
         try:
             number = self._ask(position)
         except MisplayError as misplay:
@@ -79,26 +65,27 @@ class Adviser:
                 return move
         raise StrategyError(Message("strategy.adviser_illegal_move", name=self.name, move=number))
 
-    def _ask(self, position: Position) -> int:
+    def _ask(self, position: WatchedGame) -> int:
         seated = self._seated
         if not isinstance(seated, CompiledMemory):
             sights = sights_of(position, seated.counts_cards, seated.needs_history)
             only_game = np.zeros(1, np.intp)
-            players: Players = {}
+            players = Players()
             move = int(seated.answer(lambda slots: sights, only_game, only_game, players)[0])
             if isinstance(seated, SeatedPlain):
                 self.has_changed_itself |= _held(players[0][1]) != _held(seated.fresh_copy())
             return move
-        memory = allocate(np.uint8, len(seated.fresh))
-        memory[:] = np.frombuffer(seated.fresh, np.uint8)
-        state = position.copy_of_state()  # Drawing random numbers changes a state.
-        choose = _compiled_choose().entry_point
+        sights = sights_of(position, False, False)
         try:
-            move = int(choose(address(memory), address(state)))
+            moves, has_changed = ask(
+                seated, sights, slice(1), sights.rows["stream"]["counter"].copy(), self.name
+            )
+        except StrategyError:
+            raise
         except Exception as problem:
             raise MisplayError(0, raised(problem)) from problem
-        self.has_changed_itself |= memory.tobytes() != seated.fresh
-        return move
+        self.has_changed_itself |= has_changed
+        return int(moves[0])
 
 
 def _held(strategy: BaseStrategy) -> object:

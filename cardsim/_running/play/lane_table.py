@@ -24,7 +24,7 @@ _CHECKPOINTS = np.array([*CHECKPOINTS, -1], np.int64)
 
 def lane_table(plan: Plan) -> "LaneTable | None":
     """None if lanes cannot play the plan: for one of its strategies, or the size of its numbers."""
-    if not all(type(each) in IN_LANES for each in plan.strategies):
+    if not plan.is_usual or not all(type(each) in IN_LANES for each in plan.strategies):
         return None
     prepared = [prepared_copy(n, plan.deck, plan.rules, plan.players) for n in plan.strategies]
     setup = GameSetup(plan.deck, plan.rules, plan.players)

@@ -16,12 +16,14 @@ from cardsim._common.errors import (
 )
 from cardsim._common.messages import Message
 from cardsim._game.engine.setups import GameSetup
+from cardsim._running.play.hanging import overseeing
 from cardsim._strategies.api.base import (
     BaseStrategy,
     BatchStrategy,
     CompiledStrategy,
     Strategy,
     copier,
+    inner_strategies,
     name_of,
     prepared_copy,
 )
@@ -34,8 +36,12 @@ from cardsim._strategies.compiling.type_checks import CannotCompileError
 Rows = NDArray[np.intp]
 # Gives the sights of the games in these slots.
 Look = Callable[[Rows], Sights]
-# By slot: the game there, and the copy of a plain strategy that is playing it.
-Players = dict[int, tuple[int, Strategy]]
+
+
+class Players(dict[int, tuple[int, Strategy]]):
+    """By slot: the game there, and the copy of a plain strategy that is playing it."""
+
+    asked: int | None = None  # The slot that the strategy is thinking about.
 
 
 class MisplayError(Exception):
@@ -45,16 +51,24 @@ class MisplayError(Exception):
         self.slot, self.problem, self.is_alone = slot, problem, is_alone
 
 
-def raised(problem: BaseException) -> Message:
+def raised(problem: BaseException, line: tuple[str, int] | None = None) -> Message:
     cause = describe_exception(problem)
+    if line:
+        cause = Message("common.at_line", problem=cause, file=line[0], line=line[1])
     if isinstance(problem, WordedError) and getattr(cause, "code", None) == "common.about":
         return problem.message  # cardsim's own sentence, with no line of the user's to point at.
     return Message("strategy.raised", cause=cause)
 
 
+def _needs(strategy: BaseStrategy) -> tuple[bool, bool]:
+    """Knowledge of the cards, and the history. A strategy that it holds may need them too."""
+    everyone = [strategy, *inner_strategies(strategy)]
+    return any(each.counts_cards for each in everyone), any(each.needs_history for each in everyone)
+
+
 class SeatedPlain:
     def __init__(self, strategy: Strategy, setup: GameSetup) -> None:
-        self.counts_cards, self.needs_history = strategy.counts_cards, strategy.needs_history
+        self.counts_cards, self.needs_history = _needs(strategy)
         self.fresh_copy, self._cards = copier(strategy), CardsByFace(setup)
         self.fresh_copy()  # What cannot be copied should fail before the first game.
 
@@ -65,7 +79,7 @@ class SeatedPlain:
                 check_cancelled()  # Slow decisions would add up over all the slots.
             if slot not in players or players[slot][0] != game:
                 players[slot] = (game, self.fresh_copy())
-            view = View(columns, row)
+            view, players.asked = View(columns, row), slot
             try:
                 move = players[slot][1].choose(view)
             except (Exception, SystemExit) as problem:
@@ -78,11 +92,12 @@ class SeatedPlain:
 
 class SeatedBatch:
     def __init__(self, strategy: BatchStrategy, setup: GameSetup) -> None:
-        self.counts_cards, self.needs_history = strategy.counts_cards, strategy.needs_history
+        self.counts_cards, self.needs_history = _needs(strategy)
         self.fresh_copy = copier(strategy)
         self.fresh_copy()
 
     def answer(self, look: Look, slots: Rows, games: Rows, players: Players) -> Any:
+        players.asked = int(slots[0])
         try:
             return self._ask(look, slots)
         except MisplayError as failure:
@@ -117,7 +132,8 @@ Seated = SeatedPlain | SeatedBatch | CompiledMemory
 def seat(strategy: BaseStrategy, setup: GameSetup) -> Seated:
     name = name_of(strategy)
     try:
-        prepared = prepared_copy(strategy, setup.deck, setup.rules, setup.players)
+        with overseeing([strategy], lambda: Message("strategy.preparing", name=name)):
+            prepared = prepared_copy(strategy, setup.deck, setup.rules, setup.players)
         if isinstance(prepared, CompiledStrategy):
             return CompiledMemory(prepared, setup)
         if isinstance(prepared, BatchStrategy):
@@ -128,7 +144,7 @@ def seat(strategy: BaseStrategy, setup: GameSetup) -> Seated:
         raise
     except CannotCompileError as problem:
         told = Message("strategy.cannot_compile", name=name, problem=problem.message)
-        raise StrategyError(told) from problem
+        raise StrategyError(told) from None
     except (Exception, SystemExit) as problem:
         told = Message("strategy.cannot_prepare", name=name, cause=describe_exception(problem))
         raise StrategyError(told) from problem

@@ -11,13 +11,15 @@ from cardsim._common.context import check_cancelled
 from cardsim._common.errors import StrategyError
 from cardsim._common.messages import Message
 from cardsim._game.compiling.bits import members
-from cardsim._game.compiling.structs import Struct, address, allocate
+from cardsim._game.compiling.structs import Struct, address, allocate, filled
 from cardsim._game.engine import card_stats, driver
+from cardsim._game.engine.decisions import Decision, Scribe, note_turn
 from cardsim._game.engine.knowledge import attach_log
 from cardsim._game.engine.legal import legal_moves_of
 from cardsim._game.engine.setups import GameSetup, margin_units
 from cardsim._game.engine.state import PASS, CardStats, Details, State, Watch
 from cardsim._running.plan import Plan
+from cardsim._running.play.hanging import overseeing, within_limit
 from cardsim._running.play.seated_strategies import (
     MisplayError,
     Players,
@@ -26,8 +28,11 @@ from cardsim._running.play.seated_strategies import (
     raised,
     seat,
 )
+from cardsim._strategies.api.base import is_built_in, name_of
 from cardsim._strategies.api.sights import Sights
+from cardsim._strategies.compiling.asking import Asker
 from cardsim._strategies.compiling.memory import CompiledMemory
+from cardsim._strategies.compiling.tracing import is_tracing, latest_line, tracing
 
 # How many games are in play at once when a strategy runs in Python, and the memory they may take.
 _BATCH_SLOTS, _PLAIN_SLOTS, _SLOT_BYTES = 2048, 256, 64 * 2**20
@@ -43,6 +48,7 @@ class Keep(NamedTuple):
     moves: bool = False
     logs: bool = False
     card_stats: bool = False  # It needs the details too.
+    decisions: bool = False  # It needs a script, and compiled strategies.
 
 
 @dataclass
@@ -56,6 +62,7 @@ class Chunk:
     logs: list[NDArray[np.int32]] | None = None
     game_stats: NDArray[Any] | None = None
     uses: NDArray[np.int64] | None = None  # [cards, USES], over all the games.
+    decisions: NDArray[Any] | None = None
 
 
 def empty_chunk(plan: Plan, games: range, keep: Keep) -> Chunk:
@@ -73,6 +80,7 @@ def empty_chunk(plan: Plan, games: range, keep: Keep) -> Chunk:
 class GameFailedError(StrategyError):
     """A strategy's failure in a game, with that game's seating and log up to the failure."""
 
+    place: dict[str, Any]
     seating: list[int]
     log: NDArray[np.int32] | None
 
@@ -100,7 +108,8 @@ class Table:
         self.plan = plan
         self.setup = setup = GameSetup(plan.deck, plan.rules, plan.players)
         driver.play_games.load()
-        self.seated = [seat(strategy, setup) for strategy in plan.strategies]
+        self.seated = [seat(strategy, setup) for strategy in plan.everyone]
+        self.prepared: dict[object, Any] = {}  # The compiled strategies that Python ones ask.
         self.offsets, memory = [], b""
         for each in self.seated:
             is_compiled = isinstance(each, CompiledMemory)
@@ -119,10 +128,19 @@ class Table:
             self.slots = max(1, min(_BATCH_SLOTS if has_batch else _PLAIN_SLOTS, affordable))
         self.fewest_games = self.slots if has_batch else 1  # In a chunk.
 
-    def play(self, games: range, keep: Keep, signal: NDArray[np.int64] | None = None) -> Chunk:
+    def play(
+        self,
+        games: range,
+        keep: Keep,
+        signal: NDArray[np.int64] | None = None,
+        time_limit: float | None = None,
+    ) -> Chunk:
         """Play these games, heeding what another thread puts in `signal[0]`."""
-        signal = allocate(np.int64) if signal is None else signal
-        return ChunkPlayer(self, games, keep, signal).play()
+        player = ChunkPlayer(self, games, keep, allocate(np.int64) if signal is None else signal)
+        if time_limit is not None:
+            return within_limit(player.play, player.doing, time_limit)
+        with overseeing(self.plan.everyone, player.doing):
+            return player.play()
 
 
 class ChunkPlayer:
@@ -133,12 +151,14 @@ class ChunkPlayer:
         count = min(table.slots, len(games))
         counting = sum(each.counts_cards << entry for entry, each in enumerate(table.seated))
         remembering = sum(each.needs_history << entry for entry, each in enumerate(table.seated))
+        # A stand-in shares the first seat.
+        counting, remembering = (each | each >> plan.players for each in (counting, remembering))
         self._chunk = chunk = empty_chunk(plan, games, keep)
         if chunk.game_stats is not None and chunk.uses is not None:
             self._units, stats = margin_units(plan.deck), chunk.game_stats
             stats["note"] = card_stats.note_cards.address
             stats["uses"], stats["units"] = address(chunk.uses), address(self._units)
-        self._players: list[Players] = [{} for _ in table.seated]
+        self._players: list[Players] = [Players() for _ in table.seated]
         self._signal = signal
 
         self._slots = slots = allocate(driver.Slot.dtype, count)
@@ -151,10 +171,11 @@ class ChunkPlayer:
             slots["watch"] = _addresses(self._watches)
         if remembering or keep.logs:
             capacity = 4 * (len(plan.deck) + driver.LOG_MARGIN)
+            capacity += plan.start.log_size if plan.start else 0
             self._logs = [attach_log(each, np.empty(capacity, np.int32)) for each in self._watches]
 
         self._job = allocate(driver.Job.dtype)
-        self._job["offsets"][0, : plan.players] = table.offsets
+        self._job["offsets"][0, : len(table.offsets)] = table.offsets
         for name, value in {
             "setup": setup.address,
             "seed": plan.seed,
@@ -176,11 +197,30 @@ class ChunkPlayer:
             "slot_count": count,
             "fresh_memory": address(table.fresh_memory),
             "memory_size": len(table.fresh_memory),
+            **self._unusual_fields(games, keep),
         }.items():
             self._job[name] = value
         self._moves: NDArray[np.int64] | None = None
         if keep.moves:
             self._attach_moves(np.empty(_FIRST_MOVES_PER_GAME * len(games), np.int64))
+
+    def _unusual_fields(self, games: range, keep: Keep) -> dict[str, int]:
+        plan, fields = self._table.plan, {}
+        if plan.start:
+            self._starter = plan.start.memory(plan)
+            fields["starter"] = address(self._starter[0])
+        if plan.stand_in:
+            fields["stand_in"] = plan.stand_in.situations
+        if script := plan.script:
+            starts = script.starts[games.start - script.first_game :]
+            fields |= {"script": address(script.moves), "script_starts": address(starts)}
+            if keep.decisions:
+                rows = self._chunk.decisions = np.zeros(
+                    starts[len(games)] - starts[0], Decision.dtype
+                )
+                self._scribe = filled(Scribe, function=note_turn.address, rows=rows)
+                fields["scribe"] = address(self._scribe)
+        return fields
 
     def _attach_moves(self, moves: NDArray[np.int64]) -> None:
         self._moves = moves
@@ -220,7 +260,37 @@ class ChunkPlayer:
             return driver.play_games(address(self._job))
         except Exception as problem:
             slot = int(self._job["current_slot"][0])
-            raise MisplayError(slot, raised(problem)) from problem
+            raise MisplayError(slot, raised(problem, self._line_of_failure(slot))) from problem
+
+    def _line_of_failure(self, slot: int) -> tuple[str, int] | None:
+        """In compiled code. The game is played again, to find it."""
+        plan, game = self._table.plan, int(self._slots["game"][slot])
+        if is_tracing.get() or is_built_in(plan.everyone[self._slots["mover"][slot]]):
+            return None
+        with tracing():
+            try:
+                Table(plan).play(range(game, game + 1), Keep())
+            except GameFailedError as failure:
+                # Unless a seat that only the caller can answer for was asked first.
+                if failure.place == self._place(slot):
+                    return latest_line()
+        return None
+
+    def doing(self) -> Message:
+        """For another thread to ask. It changes with every decision."""
+        asked = [each.asked for each in self._players if each.asked is not None]
+        slot = asked[0] if asked else int(self._job["current_slot"][0])
+        return Message(
+            "strategy.deciding", **self._place(slot), turn=int(self._states["turns"][slot])
+        )
+
+    def _place(self, slot: int) -> dict[str, Any]:
+        return {
+            "name": name_of(self._table.plan.everyone[self._slots["mover"][slot]]),
+            "game": int(self._slots["game"][slot]),
+            "seat": int(self._states["seat"][slot]),
+            "round": int(self._states["rounds"][slot]),
+        }
 
     def _tend_paused_slots(self, left_waiting: int | None = None) -> None:
         """`left_waiting` is a place in the line-up that the caller answers for."""
@@ -251,6 +321,7 @@ class ChunkPlayer:
                 look = functools.partial(self.look, seated.counts_cards, seated.needs_history)
                 games = slots["game"][waiting]
                 slots["move"][waiting] = seated.answer(look, waiting, games, self._players[entry])
+                self._players[entry].asked = None
                 slots["status"][waiting] = driver.ANSWERED
 
     def _illegal_move(self, slot: int) -> Message:
@@ -271,23 +342,20 @@ class ChunkPlayer:
 
     def look(self, counting: bool, remembering: bool, slots: Rows) -> Sights:
         logs = [self.log(slot) for slot in slots.tolist()] if remembering else None
-        return Sights(self._table.setup, self._slots["state"][slots], counting, logs)
+        ask = Asker(self, self._table.prepared)
+        return Sights(self._table.setup, self._slots["state"][slots], counting, logs, ask)
 
     def _failure(self, misplay: MisplayError) -> GameFailedError:
-        plan, slot, state = self._table.plan, self._slots[misplay.slot], self._states[misplay.slot]
+        plan, slot = self._table.plan, self._slots[misplay.slot]
         game = int(slot["game"])
         what = Message(
-            "strategy.failed_in_game",
-            name=plan.names[slot["mover"]],
-            game=game,
-            seat=int(state["seat"]),
-            round=int(state["rounds"]),
-            problem=misplay.problem,
+            "strategy.failed_in_game", **self._place(misplay.slot), problem=misplay.problem
         )
         advice = plan.how_to_replay(game)
         if not misplay.is_alone:
             advice = Message("strategy.fails_only_in_batch")
         failure = GameFailedError(Message("strategy.failed", failure=what, advice=advice), game)
+        failure.place = self._place(misplay.slot)
         failure.seating = slot["seating"][: plan.players].tolist()
         failure.log = self.log(misplay.slot).copy() if self._logs else None
         return failure

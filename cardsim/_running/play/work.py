@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from cardsim._common.errors import StrategyError
 from cardsim._running.plan import Plan
 from cardsim._running.play.engines import AnyTable
-from cardsim._running.play.table import Chunk, Keep
+from cardsim._running.play.hanging import OverdueError
+from cardsim._running.play.table import Chunk, Keep, Table
 
 Digest = TypeVar("Digest")
 
@@ -23,6 +24,7 @@ class Work(Generic[Digest]):
     plan: Plan
     digest: Callable[[Chunk], Digest]
     keep: Keep
+    time_limit: float | None = None  # In seconds, for one decision.
 
 
 @dataclass
@@ -42,22 +44,29 @@ class Done(Generic[Digest]):
 def play_chunk(
     work: Work[Digest], table: AnyTable, games: range, signal: NDArray[np.int64] | None = None
 ) -> Done[Digest]:
+    def play(games: range, keep: Keep) -> Chunk:
+        if isinstance(table, Table):
+            return table.play(games, keep, signal, work.time_limit)
+        return table.play(games, keep, signal)
+
     start = time.perf_counter()
     outcome: Digest | StrategyError
     try:
-        outcome = work.digest(table.play(games, work.keep, signal))
+        outcome = work.digest(play(games, work.keep))
+    except OverdueError as failure:
+        outcome = failure
     except StrategyError as failure:
-        outcome = _earliest(failure, table, games.start, signal)
+        outcome = _earliest(failure, play, games.start) if table.slots > 1 else failure
     return Done(games, time.perf_counter() - start, outcome)
 
 
 def _earliest(
-    failure: StrategyError, table: AnyTable, first_game: int, signal: NDArray[np.int64] | None
+    failure: StrategyError, play: Callable[[range, Keep], Chunk], first_game: int
 ) -> StrategyError:
     """Games in play side by side can fail out of order."""
-    while table.slots > 1 and failure.game is not None and failure.game > first_game:
+    while failure.game is not None and failure.game > first_game:
         try:
-            table.play(range(first_game, failure.game), Keep(), signal)
+            play(range(first_game, failure.game), Keep())
             break
         except StrategyError as earlier:
             failure = earlier

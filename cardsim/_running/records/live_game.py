@@ -1,19 +1,23 @@
 """One seeded game that stops at each decision of one seat, for a person to make it."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from cardsim._game.compiling.structs import allocate
 from cardsim._game.engine.events import decode
-from cardsim._game.position import Position
+from cardsim._game.watched_game import WatchedGame
 from cardsim._running.plan import Plan
-from cardsim._running.play.adviser import Adviser, sights_of
+from cardsim._running.play.adviser import Adviser, view_of
 from cardsim._running.play.table import ChunkPlayer, GameFailedError, Keep, Table
 from cardsim._running.records.record import Record, record_of, records_in
 from cardsim._running.records.story import Teller
 from cardsim._strategies.api.base import BaseStrategy, Strategy
-from cardsim._strategies.api.plain_view import CardsByFace, Columns, Move, View
+from cardsim._strategies.api.plain_view import Move, View
 from cardsim._strategies.builtin.master import Master
 from cardsim._strategies.builtin.network.chances import Forecaster
+
+_HINT_ROUNDS = 20_000  # About a third of a second.
 
 
 class Person(Strategy):
@@ -34,9 +38,8 @@ class LiveGame:
         self._seat = [type(each) for each in plan.strategies].index(Person)
         table = Table(plan)
         self._player = ChunkPlayer(table, range(1), Keep(logs=True), allocate(np.int64))
-        self._cards = CardsByFace(table.setup)
         self._teller = Teller(record_of(plan, 0, range(plan.players), ()), viewer=self._seat)
-        self._log_position, self._position = 0, Position(plan.deck, plan.rules, plan.players)
+        self._log_position, self._position = 0, WatchedGame(plan.deck, plan.rules, plan.players)
         self.adviser = Adviser(hints, table.setup)
         self._hints = hints
 
@@ -58,7 +61,7 @@ class LiveGame:
             return None
         self._teller.show_hands()
         self._position.seed_decision(self._player.decision_seed)
-        return View(Columns(sights_of(self._position), self._cards), 0)
+        return view_of(self._position)
 
     def news(self) -> list[str]:
         """What the person has seen happen since the last call."""
@@ -67,11 +70,23 @@ class LiveGame:
     def hint(self) -> Move:
         return self.adviser.advise(self._position)
 
-    def chance(self) -> float | None:
-        """The person's, of winning, if the hints come from a network."""
-        if not isinstance(self._hints, Master):
-            return None
-        return Forecaster(self._hints.weights_for(self._plan.rules.mode), self._position).chance()
+    def chances(self) -> Callable[[], dict[Move, float]]:
+        """A function for any thread: the person's chance of winning after each move, best first."""
+        network = self._hints if isinstance(self._hints, Master) else Master()
+        game = self._position.copy()
+
+        def judge() -> dict[Move, float]:
+            moves = view_of(game).legal_moves
+            forecaster = Forecaster(network.weights_for(game.setup.rules.mode), game)
+            worlds = forecaster.worlds_within(_HINT_ROUNDS, len(moves))
+            chances = forecaster.chances_after([move.number for move in moves], worlds, 0).mean(
+                axis=0
+            )
+            return dict(
+                sorted(zip(moves, chances.tolist(), strict=True), key=lambda pair: -pair[1])
+            )
+
+        return judge
 
     def play(self, move: Move) -> None:
         self._player.answer(move.number)

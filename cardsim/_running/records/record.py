@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from cardsim._common.blocks import Spoken
-from cardsim._common.errors import InputError, input_error
+from cardsim._common.errors import InputError, input_error, whole_number
 from cardsim._common.files import check_format, explaining_read_errors
 from cardsim._common.messages import Message, speaking
 from cardsim._deck_io.loading import DeckLike, as_deck
@@ -17,8 +17,10 @@ from cardsim._game.compiling.bits import members
 from cardsim._game.deck import Deck, deck_from_data, deck_to_data
 from cardsim._game.engine.events import decode
 from cardsim._game.rules import Rules, with_switches
+from cardsim._game.watched_game import WatchedGame
 from cardsim._running.plan import Plan
 from cardsim._running.play.table import Chunk
+from cardsim._running.positions.position import Position
 from cardsim._running.records.story import GameLog, tell
 
 FORMAT = 1
@@ -34,6 +36,19 @@ class Record(GameLog, Spoken):
 
     def __repr__(self) -> str:
         return f"<Record of game {self.game}: scores {self.scores}, winners {self.winners}>"
+
+    def position(self, decision: int) -> Position:
+        """The game at one of its decisions, counted from 0, as the player to move saw it."""
+        wanted, count = whole_number(Message("position.decision"), decision, 0), 0
+        for count, position in enumerate(self._positions(), 1):
+            if count > wanted:
+                return position
+        raise input_error("position.no_such_decision", decision=wanted, count=count)
+
+    def _positions(self) -> Iterator[Position]:
+        game = WatchedGame(self.deck, self.rules, self.players)
+        for move in game.follow(self.events):
+            yield Position._of(game, game.action_of(move))._spoken_in(self._language)
 
     def to_json(self) -> str:
         """The game as one line of a record file."""

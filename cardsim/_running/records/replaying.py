@@ -1,21 +1,19 @@
 """Playing one game of a run again, to get its record."""
 
 import dataclasses
-from collections.abc import Iterable, Iterator
 
 from cardsim._common.errors import StrategyError, in_language, whole_number
 from cardsim._common.messages import Message, language
 from cardsim._deck_io.loading import DeckLike
 from cardsim._game.rules import Overrides, RulesLike
 from cardsim._running.parallel.dispatch import play_in_chunks
-from cardsim._running.plan import MAX_GAMES, Lineup, Plan, Seats, Settings, make_plan
+from cardsim._running.plan import MAX_GAMES, Plan, Script, Seats, Settings, make_plan
 from cardsim._running.play.table import GameFailedError, Keep
 from cardsim._running.play.work import Work
 from cardsim._running.records.record import Record, record_of, records_in
 from cardsim._running.records.story import tell
-from cardsim._strategies.api.base import BaseStrategy, Strategy
-from cardsim._strategies.api.plain_view import Move, View
 from cardsim._strategies.builtin.baseline import Greedy, Random
+from cardsim._strategies.lookup import Lineup
 
 # Their play is part of the rules' promise, so their games can be had again from the seed alone.
 # Any other strategy's moves are kept, since its code may change or be gone.
@@ -33,28 +31,14 @@ def replay_game(plan: Plan, game: int) -> Record:
     return record
 
 
-def replay_kept_game(settings: Settings, game: int, moves: Iterable[int] | None) -> Record:
-    """No code of the user's is run: `moves` are the game's decisions, or None for baselines."""
-    strategies: list[BaseStrategy]
-    if moves is None:
-        strategies = [_BASELINES[entrant.class_name]() for entrant in settings.entrants]
-    else:
-        strategies = [_Scripted(iter(moves))] * settings.players
+def plan_of(settings: Settings, script: Script | None) -> Plan:
+    """It plays the run's games with no code of the user's: by the script, or else by baselines."""
+    kinds = [Greedy if script else _BASELINES[each.class_name] for each in settings.entrants]
     fields = {field.name: getattr(settings, field.name) for field in dataclasses.fields(Settings)}
-    return replay_game(
-        Plan(**fields, strategies=tuple(strategies), deck_flags=None, overrides=Overrides()), game
+    strategies = tuple(kind() for kind in kinds)
+    return Plan(
+        **fields, strategies=strategies, deck_flags=None, overrides=Overrides(), script=script
     )
-
-
-class _Scripted(Strategy):
-    shared = ("script",)
-    counts_cards = False
-
-    def __init__(self, script: Iterator[int]) -> None:
-        self.script = script
-
-    def choose(self, view: View) -> Move:
-        return {move.number: move for move in view.legal_moves}[next(self.script)]
 
 
 def replay(

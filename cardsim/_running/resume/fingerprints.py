@@ -22,6 +22,7 @@ from cardsim._strategies.api.base import BaseStrategy, attributes_of
 from cardsim._strategies.compiling.choose import names_used
 
 _DEEPEST = 40
+_OURS = ("_found_as", "_label")
 _STANDARD = sys.stdlib_module_names - {"__main__"}
 
 
@@ -53,7 +54,7 @@ def fingerprint(strategy: BaseStrategy) -> str:
             parts.append(cls)  # Not the whole script, which has to be edited to say resume=True.
     # A built-in strategy's class may gain members in a later release, and play as it did.
     held = attributes_of(strategy) if parts else vars(strategy)
-    parts.append({name: held[name] for name in held.keys() - {"_found_as", *strategy._parameters}})
+    parts.append({name: held[name] for name in held.keys() - {*_OURS, *strategy._parameters}})
     digest = hashlib.sha256()
     for each in _leaves(parts, {}, 0):
         digest.update(each if isinstance(each, bytes) else repr(each).encode())

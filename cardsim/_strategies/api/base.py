@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
@@ -32,6 +33,8 @@ class BaseStrategy:
     _parameters: ClassVar[dict[str, Parameter]] = {}
     # What the strategy was found as, if it was found by name.
     _found_as: str | None = None
+    _label: str | None = None  # What a line-up calls it.
+    _is_playing: bool = False  # A copy that plays may do as it likes with its parameters.
 
     def __init_subclass__(cls) -> None:
         inherited: dict[str, Parameter] = {}
@@ -51,6 +54,14 @@ class BaseStrategy:
     def __init__(self, **parameters: Any) -> None:
         for name, value in checked_parameters(type(self), parameters, type(self).__name__).items():
             setattr(self, name, value)
+
+    if not TYPE_CHECKING:  # Or any attribute could be set without a word.
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            known = None if self._is_playing else self._parameters.get(name)
+            if known and known.is_beyond_limits(value):
+                known.checked(value, name, self._found_as or type(self).__name__)
+            super().__setattr__(name, value)
 
     def prepare(self, deck: Deck, rules: Rules, players: int) -> None:
         """Set attributes before a run. Each game then starts from a fresh copy of them."""
@@ -90,8 +101,26 @@ class CompiledStrategy(BaseStrategy):
     _kind = "compiled"
 
     def choose(self, view: "CompiledView") -> int:
-        """Return a legal move number. Numbers and arrays on `self` last for one game."""
+        """Return a legal move number. Numbers and arrays on `self` last for one game.
+
+        Python code can call it too. A plain view gives a `Move`, and a batch view move numbers.
+        """
         raise NotImplementedError
+
+    if not TYPE_CHECKING:
+
+        def __getattribute__(self, name: str) -> Any:
+            """The class keeps `choose` as it was written, for the compiler."""
+            found = super().__getattribute__(name)
+            return (
+                functools.partial(_choose_from_python, self, found) if name == "choose" else found
+            )
+
+
+def _choose_from_python(
+    strategy: CompiledStrategy, written: Callable[[Any], Any], view: Any
+) -> Any:
+    return view._choice_of(strategy) if hasattr(type(view), "_choice_of") else written(view)
 
 
 KINDS = (Strategy, BatchStrategy, CompiledStrategy)
@@ -107,12 +136,20 @@ def is_strategy_class(candidate: object) -> bool:
     )
 
 
+def is_built_in(strategy: BaseStrategy) -> bool:
+    return type(strategy).__module__.startswith("cardsim.")
+
+
 def checked_parameters(
     cls: type[BaseStrategy], given: dict[str, Any], owner: str
 ) -> dict[str, Any]:
     known = cls._parameters
     for name in given.keys() - known.keys():
         code = "strategy.no_such_parameter" if known else "strategy.no_parameters"
+        if not name.startswith("_") and isinstance(vars(cls).get(name), int | float | str):
+            default = vars(cls)[name]
+            line = f"{name}: {type(default).__name__} = {default!r}"
+            raise input_error("strategy.not_annotated", strategy=owner, name=name, line=line)
         hint = suggestion(name, known)
         raise input_error(code, strategy=owner, name=name, hint=hint, known=list(known))
     return {name: known[name].checked(value, name, owner) for name, value in given.items()}
@@ -123,6 +160,20 @@ def parameter_values(strategy: BaseStrategy) -> dict[str, Any]:
 
 
 def name_of(strategy: BaseStrategy) -> str:
+    return strategy._label or own_name(strategy)
+
+
+def labelled(strategy: AnyStrategy, label: str) -> AnyStrategy:
+    twin = copy.copy(strategy)
+    twin._label = label
+    return twin
+
+
+def inner_strategies(strategy: BaseStrategy) -> list[BaseStrategy]:
+    return [each for each in attributes_of(strategy).values() if isinstance(each, BaseStrategy)]
+
+
+def own_name(strategy: BaseStrategy) -> str:
     """What it was found as, or its class's name; then any parameters that are not defaults."""
     changed = ",".join(
         f"{name}={as_text(value)}"
@@ -151,7 +202,11 @@ def copier(strategy: AnyStrategy) -> Callable[[], AnyStrategy]:
 
     Lists and the like in the class body are copied too, or they would carry memory across games.
     """
-    constants = dict(vars(strategy))
+    constants = vars(strategy) | {"_is_playing": True}
+    tables = [
+        getattr(each, name, None) for each in inner_strategies(strategy) for name in each.shared
+    ]
+    uncopied = {id(table): table for table in tables}
     changeable = {
         name: value
         for name, value in attributes_of(strategy).items()
@@ -163,7 +218,7 @@ def copier(strategy: AnyStrategy) -> Callable[[], AnyStrategy]:
         vars(fresh).update(constants)
         if changeable:
             try:
-                vars(fresh).update(copy.deepcopy(changeable, {id(strategy): fresh}))
+                vars(fresh).update(copy.deepcopy(changeable, uncopied | {id(strategy): fresh}))
             except TypeError as problem:
                 raise TypeError(f"{problem}; name what cannot be copied in `shared`") from None
         return fresh

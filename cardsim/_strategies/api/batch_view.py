@@ -232,6 +232,9 @@ class BatchView:
         """A fraction from 0 up to 1 for each game."""
         return self.random_below(FRACTION_STEPS) / FRACTION_STEPS
 
+    def _choice_of(self, strategy: object) -> Numbers:
+        return self._sights.choices_of(strategy, slice(None), self._streams)
+
 
 def _bits(sets: Numbers, count: int) -> Flags:
     return np.asarray(sets[:, None] >> np.arange(count) & 1, bool)

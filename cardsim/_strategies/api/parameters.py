@@ -45,6 +45,12 @@ class Parameter:
             raise input_error("strategy.bad_parameter", **which, allowed=self.allowed)
         return self.kind(value)
 
+    def is_beyond_limits(self, value: Any) -> bool:
+        if self.choices or not isinstance(value, numbers.Real):
+            has_limits = self.choices or (self.low, self.high) != (None, None)
+            return bool(has_limits) and not self._accepts(value)
+        return not self._is_within_limits(value)
+
     def _accepts(self, value: Any) -> bool:
         if self.choices:
             return value in self.choices
@@ -53,9 +59,12 @@ class Parameter:
         wanted = numbers.Integral if self.kind is int else numbers.Real
         if isinstance(value, bool) or not isinstance(value, wanted):
             return False
+        return self._is_within_limits(value)
+
+    def _is_within_limits(self, value: Any) -> bool:
         low = -math.inf if self.low is None else self.low
         high = math.inf if self.high is None else self.high
-        return bool(low <= cast(float, value) <= high)
+        return bool(low <= value <= high)
 
     def parsed(self, text: str) -> Any:
         """The value that typed text means. Text that means none is left for `checked` to refuse."""

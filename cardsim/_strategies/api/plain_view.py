@@ -322,6 +322,15 @@ class View:
             raise ValueError("random_choice was given nothing to choose from")
         return options[self.random_below(len(options))]
 
+    def _choice_of(self, strategy: object) -> Move:
+        counter = self._get("stream.counter") if self._counter is None else self._counter
+        stream = np.array([counter % 2**64], np.uint64).view(np.int64)
+        (number,) = self._columns.sights.choices_of(
+            strategy, slice(self._row, self._row + 1), stream
+        )
+        self._counter = int(stream[0])
+        return next(move for move in self.legal_moves if move.number == number)
+
     def __repr__(self) -> str:
         hand = ", ".join(f"{card.name} ({card.element} {card.value})" for card in self.hand)
         return (

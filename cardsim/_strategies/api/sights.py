@@ -1,6 +1,6 @@
 """The views of several waiting games, copied out of the engine in one call."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -28,8 +28,9 @@ class Sights:
         states: NDArray[np.int64],
         counting: bool,
         logs: Sequence[NDArray[np.int32]] | None = None,
+        ask: "Ask | None" = None,
     ) -> None:
-        self.setup, count = setup, len(states)
+        self.setup, self._ask, count = setup, ask, len(states)
         self.rows: NDArray[Any] = np.zeros(count, Sight.dtype)
         self._knowledge = None
         knowledge_addresses = [0, 0]
@@ -40,7 +41,7 @@ class Sights:
                 np.zeros(clues_shape, np.int64),
             )
             knowledge_addresses = [address(part) for part in self._knowledge]
-        states = np.ascontiguousarray(states, np.int64)
+        self.states = states = np.ascontiguousarray(states, np.int64)
         look_at_games(address(states), count, address(self.rows), *knowledge_addresses)
         self._logs = None
         if logs is not None:
@@ -49,6 +50,13 @@ class Sights:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def choices_of(
+        self, strategy: Any, games: slice, streams: NDArray[np.int64]
+    ) -> NDArray[np.int64]:
+        """A compiled strategy's moves. It draws on the `streams`, and moves them on."""
+        assert self._ask is not None
+        return self._ask(strategy, self, games, streams)
 
     def legal(self) -> NDArray[np.bool_]:
         """[games, moves]"""
@@ -100,3 +108,6 @@ class Sights:
         if self._logs is None:
             raise RuntimeError(NO_HISTORY)
         return self._logs
+
+
+Ask = Callable[[Any, Sights, slice, NDArray[np.int64]], NDArray[np.int64]]

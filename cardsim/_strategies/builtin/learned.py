@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardsim._game.deck import Deck
+from cardsim._game.engine.situations import SITUATIONS
 from cardsim._game.rules import Rules
-from cardsim._strategies.builtin.policy import FEATURES, SHAPE, SITUATIONS, Policy
+from cardsim._strategies.builtin.policy import FEATURES, SHAPE, Policy
 from cardsim._strategies.builtin.trained import Trained
 
 

@@ -82,3 +82,10 @@ class Master(Trained):
             }
             for network, layers in split(weights).items()
         }
+
+
+def built_in_master() -> Master:
+    """By name, a user's own `master` would be found first."""
+    master = Master()
+    master._found_as = "master"
+    return master

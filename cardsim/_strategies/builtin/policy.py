@@ -13,14 +13,14 @@ from cardsim._game.compiling.bits import count, lowest
 from cardsim._game.compiling.jit import compiled
 from cardsim._game.deck import Deck
 from cardsim._game.engine.legal import sum_of
+from cardsim._game.engine.situations import ALONE, FOLDING, SITUATIONS, situation_of
 from cardsim._game.engine.state import MOVE_WORDS, PASS, State, as_state
 from cardsim._game.rules import MAX_HAND_SIZE, Rules
 from cardsim._strategies.api.base import CompiledStrategy
 from cardsim._strategies.api.compiled_view import CompiledView
-from cardsim._strategies.builtin.hands import is_first_lap, kin_of, negative_slots, rivals_in
+from cardsim._strategies.builtin.hands import kin_of, negative_slots, rivals_in
 from cardsim._strategies.builtin.odds import BINS, odds_of
 
-SITUATIONS = ("opening", "answering", "raising", "alone", "folding")
 FEATURES = (
     "acts",
     "cards",
@@ -40,7 +40,6 @@ FEATURES = (
     "cards_if_ahead",
 )
 SHAPE = (len(SITUATIONS), len(FEATURES))
-_OPENING, _ANSWERING, _RAISING, _ALONE, _FOLDING = range(len(SITUATIONS))
 _ACTS, _CARDS, _SAFE, _SAFE_LATER, _CARDS_IF_SAFE, _CARDS_IF_SAFE_LATER, _STAKE, _RESERVE = range(8)
 _RESERVE_IF_SAFE, _TIES, _SPENT, _KEPT, _CARDS_AT_END, _KEPT_AT_END, _PAIRS, _CARDS_IF_AHEAD = (
     range(8, 16)
@@ -77,12 +76,7 @@ def _best_move(policy: Any, state: State) -> int:
     for slot in range(setup.hand_size):
         policy.kin[slot] = kin_of(state, slot)
         policy.qualities[slot] = policy.quality[hand.cards[slot]]
-    if rivals_in(state) == 0:
-        situation = _ALONE
-    elif is_first_lap(state):
-        situation = _OPENING if state.round_turns == 0 else _ANSWERING
-    else:
-        situation = _RAISING
+    situation = situation_of(state)
     # 1 when this is about the last round of a short game, in which a hand is worth nothing more.
     left = state.stock_size / (setup.players * setup.hand_size)
     ending = 0.0 if setup.mode_full else max(0.0, 1 - 2 * left)
@@ -96,7 +90,7 @@ def _best_move(policy: Any, state: State) -> int:
             moves &= moves - 1
             is_fold = move >= setup.first_fold
             slots = 1 << (move - setup.first_fold) if is_fold else move
-            row = _FOLDING if is_fold else situation
+            row = FOLDING if is_fold else situation
             spent, kept, pairs = _spent_and_kept(policy, hand.slots, slots)
             weights, cards = policy.weights, count(slots)
             score = weights[row, _ACTS] * (cards > 0) + weights[row, _CARDS] * cards / 2
@@ -106,7 +100,7 @@ def _best_move(policy: Any, state: State) -> int:
                 weights[row, _CARDS_AT_END] * cards / 2 + weights[row, _KEPT_AT_END] * kept
             )
             reached = total + sum_of(offer, 0 if is_fold else slots)
-            if not is_fold and situation != _ALONE and (cards or reached >= state.target):
+            if not is_fold and situation != ALONE and (cards or reached >= state.target):
                 reserve = (
                     policy.kin[lowest(slots)] & helpful & ~slots
                     if cards and not setup.laps_one

@@ -23,6 +23,7 @@ from cardsim._game.compiling.jit import (
 from cardsim._game.compiling.structs import StructType
 from cardsim._strategies.api.base import CompiledStrategy
 from cardsim._strategies.api.numba_types import VIEW_TYPE
+from cardsim._strategies.compiling.tracing import is_tracing
 from cardsim._strategies.compiling.type_checks import GuardedCompiler, as_move
 
 # Packages whose versions or sources are part of every cache key already.
@@ -40,8 +41,8 @@ def compile_choose(cls: type[CompiledStrategy], self_type: StructType) -> int:
     walk.add(self_type.name, _SOURCES)
     walk.add_function(function)
     digest = walk.digest.hexdigest()[:32]
-    if not walk.is_complete:
-        digest += f"_{len(_results)}"
+    is_traced = is_tracing.get() and not _is_versioned(function)
+    digest += "_traced" * is_traced + f"_{len(_results)}" * (not walk.is_complete)
     if digest not in _results:
         choose = _Copier(digest, options).function(function)
 
@@ -49,7 +50,7 @@ def compile_choose(cls: type[CompiledStrategy], self_type: StructType) -> int:
             return as_move(choose(self, view))
 
         entry.__qualname__ = f"entry_{digest}"
-        key = digest if walk.is_complete else None
+        key = digest if walk.is_complete and not is_traced else None
         signature = types.int64(self_type, VIEW_TYPE)
         _results[digest] = compile_function(
             entry, signature, key, no_cpython_wrapper=True, **options

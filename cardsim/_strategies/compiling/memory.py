@@ -104,7 +104,7 @@ class CompiledMemory:
         except CancelledError:
             raise
         except Exception as problem:
-            raise CannotCompileError(explain(problem, strategy)) from problem
+            raise CannotCompileError(explain(problem, strategy)) from None
         struct.pack_into("q", self._block, 0, function)
         self.fresh = bytes(self._block)
 
@@ -136,10 +136,7 @@ class CompiledMemory:
             self._distant.append((offset, verbs.ljust(size, b"\0")))
             field, content = (WORLD_TYPE, _read_distant), bytes(_WORD)
         elif isinstance(value, CompiledStrategy):
-            setup = self._setup
-            inner = CompiledMemory(
-                prepared_copy(value, setup.deck, setup.rules, setup.players), setup
-            )
+            inner = compiled_for(value, self._setup)
             self._kept_alive.append(inner)
             self.counts_cards |= inner.counts_cards
             self.needs_history |= inner.needs_history
@@ -149,3 +146,7 @@ class CompiledMemory:
             return
         self._fields[name] = Field(offset, *field)
         self._block += content
+
+
+def compiled_for(strategy: CompiledStrategy, setup: GameSetup) -> CompiledMemory:
+    return CompiledMemory(prepared_copy(strategy, setup.deck, setup.rules, setup.players), setup)

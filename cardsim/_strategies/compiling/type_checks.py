@@ -12,6 +12,7 @@ from cardsim._common.messages import Message
 from cardsim._game.compiling.jit import ENGINE_OPTIONS
 from cardsim._game.compiling.structs import StructType
 from cardsim._strategies.api.base import BaseStrategy, attributes_of
+from cardsim._strategies.compiling.tracing import TracingLowering, is_tracing
 
 # A value fits an attribute whose type is at least as wide.
 _WIDTHS = {types.Boolean: 1, types.Integer: 2, types.Float: 3}
@@ -74,6 +75,9 @@ class GuardedCompiler(compiler.CompilerBase):  # type: ignore[misc]
     def define_pipelines(self) -> list[Any]:
         pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         pipeline.add_pass_after(_KeepAttributeTypes, typed_passes.NopythonTypeInference)
+        if is_tracing.get():
+            lowerings = {typed_passes.NativeLowering: TracingLowering}
+            pipeline.passes = [(lowerings.get(each, each), text) for each, text in pipeline.passes]
         pipeline.finalize()
         return [pipeline]
 

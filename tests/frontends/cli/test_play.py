@@ -12,6 +12,11 @@ from tests.support import EXAMPLES, ROOT, cli
 SUPPORT = ROOT / "tests" / "support.py"
 
 
+@pytest.fixture(autouse=True)
+def quick_hints(monkeypatch):
+    monkeypatch.setattr("cardsim._running.records.live_game._HINT_ROUNDS", 1)
+
+
 class HintFollower(io.StringIO):
     """At each decision it types `first`, asks for a hint, and does as that says."""
 

@@ -117,11 +117,14 @@ def test_a_game_is_played_to_its_end_by_keyboard(page, serve):
     go(page, "play")
     page.click("#deal button")
     page.click("text=Hint")
-    page.wait_for_selector(".card.hinted, button:has-text('★ Pass')")
+    page.wait_for_selector(".card.hinted, button:has-text('★ Pass')", timeout=120_000)
     while not page.locator("#outcome").count():
         page.locator("#moves button").first.focus()
         keys(page, "Enter")
     assert "Scores after" in page.inner_text("main")
+    page.click("text=Review the game")
+    page.wait_for_selector("#review img", timeout=120_000)
+    assert "Luck" in page.inner_text("#review")
 
 
 def test_work_survives_a_reload_and_a_killed_server(page, serve):

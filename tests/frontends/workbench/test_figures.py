@@ -128,10 +128,18 @@ def test_the_page_of_a_game_names_no_card_that_is_hidden(opened, monkeypatch):
         assert "987654321" not in str(answer)
         offered = re.findall(r'name="move" value="(\d+)"', answer["text"])
         assert sorted(map(int, offered)) == [move.number for move in view.legal_moves]
-        assert "★" in opened.act("play", "hint", turn=sitting.turn)["text"]
+        opened.act("play", "hint", turn=sitting.turn)
+        hinted = opened.settled("play")["html"]
+        assert (hinted.count("★ "), hinted.count("%</button>")) == (1, len(offered))
         answer, looks = opened.act("play", "move", move=offered[0], turn=sitting.turn), looks + 1
     assert looks > 1
     assert "The game is over" in answer["text"]
+    opened.headers = {"Accept-Language": "uk"}
+    monkeypatch.setattr("cardsim._research.positions.review._MOST_WORLDS", 50)
+    opened.act("play", "review")
+    page = opened.settled("play")["html"]
+    assert "Везіння" in page
+    assert "data:image/svg+xml" in page
 
 
 @pytest.mark.parametrize(

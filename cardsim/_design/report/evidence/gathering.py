@@ -19,6 +19,7 @@ from cardsim._design.measuring.run_totals import play_totals
 from cardsim._design.report.evidence.switches import TriedSwitch, judged_switches, switched_plans
 from cardsim._game.deck import Deck
 from cardsim._game.rules import Overrides, with_switches
+from cardsim._running.costs import is_capped
 from cardsim._running.plan import Plan
 from cardsim._running.runner import Runner
 
@@ -86,7 +87,7 @@ class Request:
         return limits_for(intent_of(self.plan.deck))
 
     def trial_games(self, table: Plan) -> int:
-        is_endless = table.rules.mode == "full" and not lineups.is_capped(table.rules)
+        is_endless = table.rules.mode == "full" and not is_capped(table.rules)
         games = lineups.games_for(table, self.games, USUAL_GAMES, per_card=True)
         part = _ENDLESS_TRIAL_PART if is_endless else _TRIAL_PART
         return max(lineups.FEWEST_GAMES, round(part * games))

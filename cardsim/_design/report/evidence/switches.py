@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from cardsim._common.messages import Message
 from cardsim._design.judging.trials import Trial
-from cardsim._design.measuring.lineups import is_capped, seats_enough
+from cardsim._design.measuring.lineups import seats_enough
 from cardsim._design.measuring.measures import Change, change
 from cardsim._game.rules import MAX_HAND_SIZE, changed_switches, meaning, one_switch_away
+from cardsim._running.costs import is_capped
 from cardsim._running.plan import Plan
 
 COMPARED = {

@@ -10,7 +10,6 @@ from cardsim._deck_io.intent import intent_of
 from cardsim._design.judging.limits import BREVITY, DURATION, SEATS, UNFINISHED, Limit, Source
 from cardsim._design.judging.phrases import brief, players_listed, seat_place, sentences
 from cardsim._design.judging.trials import Trial
-from cardsim._design.measuring.lineups import is_capped
 from cardsim._design.pages.exhibits import Chart, Mark
 from cardsim._design.report import charts
 from cardsim._design.report.advice.advice import Advice
@@ -18,6 +17,7 @@ from cardsim._design.report.evidence.gathering import Evidence, Pair
 from cardsim._design.report.evidence.switches import COMPARED
 from cardsim._design.report.finding import Finding
 from cardsim._game.rules import game_named
+from cardsim._running.costs import is_capped
 
 Pairs = dict[int, Pair]
 _PLAINLY = {

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+import cardsim
 from cardsim._common import messages
 from cardsim._common.errors import InputError, StrategyError, input_error, whole_number
 from cardsim._common.files import new_text_file
@@ -18,6 +19,7 @@ from cardsim._common.text import printable
 from cardsim._deck_io.reading.choices import DeckFile
 from cardsim._frontends.cli import options, play_input, play_screen
 from cardsim._game.rules import MAX_PLAYERS
+from cardsim._running.positions.wording import move_in_words
 
 if TYPE_CHECKING:
     from cardsim._running.records.live_game import LiveGame
@@ -53,6 +55,9 @@ def play(
         Path | None,
         Option(metavar="FILE.jsonl", help="Write the finished game's record to a new file."),
     ] = None,
+    review: Annotated[
+        bool, Option("--review", help="Review the finished game without asking.")
+    ] = False,
 ) -> None:
     """Play one game yourself, against any strategies.
 
@@ -62,6 +67,7 @@ def play(
     """
     from cardsim._running.plan import MAX_SEED, make_plan, shell_command
     from cardsim._running.records.live_game import LiveGame, Person
+    from cardsim._strategies.builtin.master import Master
     from cardsim._strategies.lookup import StrategyLike, make_strategy, split_lineup
 
     lineup: list[StrategyLike] = [*split_lineup(strategies)]
@@ -70,20 +76,39 @@ def play(
     lineup.insert(whole_number(Message("play.your_seat"), seat or 0, 0, len(lineup)), Person())
     with options.strategy_prints_to_stderr():
         plan = make_plan(lineup, deck, options.overrides(mode, rule), seed or 0, "fixed")
-        game = LiveGame(plan, make_strategy(hints))
+        game = LiveGame(plan, hinter := make_strategy(hints))
 
     # Opened first, so that a bad name cannot cost a whole game.
     with contextlib.nullcontext() if record is None else new_text_file(record) as write:
         is_finished = _play_through(game, plan.names)
         if write and is_finished:
             write(game.record().to_json() + "\n")
+    if is_finished and (review or _wants_review()):
+        network = hinter if isinstance(hinter, Master) else None
+        print(f"\n{cardsim.review(game.record(), seat=seat or 0, network=network)}\n", flush=True)
     if not is_finished:
         _show([said("play.left" if record is None else "play.left_unrecorded")])
     elif record is not None:
-        command = with_language(shell_command(["cardsim", "replay", str(record)]))
-        _show([said("play.see_it", command=command)])
+        told, reviewed = (
+            with_language(shell_command(["cardsim", *words]))
+            for words in (
+                ["replay", str(record)],
+                ["review", str(record), "--seat", str(seat or 0)],
+            )
+        )
+        _show([said("play.review_it", command=reviewed), said("play.see_it", command=told)])
+    elif not review and not sys.stdin.isatty():
+        _show([said("play.review_flag")])
     next_seed = (plan.seed + 1) % (MAX_SEED + 1)
     _show([said("play.another_deal", seed=plan.seed, option=messages.Option("seed", next_seed))])
+
+
+def _wants_review() -> bool:
+    """Only a person is asked. A program that feeds in moves would be left waiting."""
+    if not sys.stdin.isatty():
+        return False
+    _show(["", said("play.offer_review")])
+    return _read_line()[:1] in ("y", said("play.yes"))
 
 
 def _play_through(game: "LiveGame", names: list[str]) -> bool:
@@ -127,14 +152,12 @@ def _ask(game: "LiveGame", view: "View", names: list[str]) -> "Move | None":
 def _hint(game: "LiveGame", view: "View") -> list[str]:
     try:
         with options.strategy_prints_to_stderr():
-            move = game.hint()
+            move, chances = game.hint(), game.chances()()
     except (InputError, StrategyError) as problem:  # No reason to lose the game in progress.
         return str(Message("play.no_hint", problem=problem.message)).split("\n")
-    words, command = play_screen.move_in_words(move, view), play_screen.command_for(move, view)
-    lines = [said("play.hint", strategy=game.adviser.name, move=words, typed=command)]
-    if (chance := game.chance()) is not None:
-        lines.append(said("play.chance", wins=round(100 * chance)))
-    return lines
+    words, command = move_in_words(move, view.deck), play_screen.command_for(move, view)
+    hint = said("play.hint", strategy=game.adviser.name, move=words, typed=command)
+    return [*play_screen.move_chances(chances, view), hint]
 
 
 def _read_line() -> str:

@@ -3,12 +3,13 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 import cardsim
 from cardsim._common.errors import StrategyError, input_error
 from cardsim._deck_io.reading.choices import DeckFile
 from cardsim._frontends.cli import options
+from cardsim._frontends.cli.stored_games import stored_game
 
 
 def replay(
@@ -17,12 +18,7 @@ def replay(
         Path | None,
         Argument(metavar="DIR|FILE", help="What `run --out` or `run --record` wrote."),
     ] = None,
-    game: Annotated[
-        int | None,
-        Option(
-            metavar="N", parser=options.count, help="The game's number, from 0. Default: the first."
-        ),
-    ] = None,
+    game: options.GameNumber = None,
     strategies: options.Strategies = None,
     mode: options.Mode = None,
     rule: options.Switches = None,
@@ -51,9 +47,6 @@ def replay(
                 print(story, end="\n\n", flush=True)
             raise
     else:
-        from cardsim._deck_io.loading import as_deck
-        from cardsim._running.records.record import find_record
-
         settings = {
             "strategies": strategies,
             "mode": mode,
@@ -64,17 +57,6 @@ def replay(
         for flag, value in settings.items():
             if value is not None:
                 raise input_error("cli.has_own_settings", path=source, name=flag)
-        if source.is_dir():
-            from cardsim._research.saving import load
-            from cardsim._research.tournaments.result import Tournament
-
-            if deck.flags:
-                raise input_error("cli.has_own_deck", path=source, flag=deck.flags[0])
-            stored = load(source)
-            if isinstance(stored, Tournament):
-                raise input_error("cli.replay_of_tournament", path=source, seed=stored.seed)
-            record = stored.replay(game or 0)
-        else:
-            record = find_record(source, game, as_deck(deck) if deck.flags else None)
+        record = stored_game(source, game, deck)
     story = str(record)  # Telling a record also checks it against the rules.
     print(record.to_json() if as_json else story)

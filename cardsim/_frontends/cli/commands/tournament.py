@@ -27,6 +27,12 @@ def tournament(
         ),
     ] = None,
     players: options.Players = None,
+    one_against_all: Annotated[
+        bool,
+        Option(
+            "--one-against-all", help="Play only A, alone against a table of each of the others."
+        ),
+    ] = False,
     sequential: Annotated[
         bool, Option("--sequential", help="Stop once it is clear whether A is better than B.")
     ] = False,
@@ -67,6 +73,7 @@ def tournament(
         strategies=strategies,
         games=games,
         players=players,
+        one_against_all=one_against_all,
         sequential=test,
         out=out,
         resume=resume,

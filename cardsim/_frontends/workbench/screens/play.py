@@ -1,17 +1,21 @@
 """A game against built-in strategies. The page is made from the person's view alone."""
 
+import base64
 import secrets
 from dataclasses import dataclass, field
 from typing import Any
 
 from cardsim._common.errors import input_error
 from cardsim._common.formatting import number_text
+from cardsim._common.messages import language
 from cardsim._design.measuring.lineups import JUDGE
 from cardsim._frontends.workbench.bench import Bench, Form
 from cardsim._game.rules import MAX_PLAYERS
+from cardsim._research.positions.review import review
+from cardsim._research.positions.reviewed import Review
 from cardsim._running.plan import MAX_SEED, make_plan
 from cardsim._running.records.live_game import LiveGame, Person
-from cardsim._strategies.api.plain_view import Move, View
+from cardsim._strategies.api.plain_view import View
 from cardsim._strategies.lookup import BUILT_IN, StrategyLike, make_strategy
 
 _MOST_LINES = 300
@@ -25,22 +29,28 @@ class Sitting:
     seat: int
     view: View | None = None  # None once the game is over.
     turn: int = 0
-    hint: Move | None = None
     news: list[str] = field(default_factory=list)  # Since the person's last move.
     earlier: list[str] = field(default_factory=list)
 
     def play_on(self) -> None:
-        self.view, self.hint, self.turn = self.game.next_decision(), None, self.turn + 1
+        self.view, self.turn = self.game.next_decision(), self.turn + 1
         self.earlier = [*self.earlier, *self.news][-_MOST_LINES:]
         self.news = self.game.news()[-_MOST_LINES:]
 
 
 def view(bench: Bench) -> dict[str, Any]:
+    hint = bench.asked.get("hint")
+    chances = (hint and hint.task.result) or {}
     return {
+        "hint": hint,
+        "chances": chances,
+        "best": next(iter(chances), None),
+        "review": bench.asked.get("review"),
         "sitting": bench.kept.get("play"),
         "strategies": [*BUILT_IN],
         "judge": JUDGE,
         "number": number_text,
+        "review_blocks": lambda found: found._blocks(has_graphs=False),
     }
 
 
@@ -55,6 +65,8 @@ def _deal(bench: Bench, form: Form) -> None:
     sitting.game.news()  # The opening lines name the seed, from which every hand could be told.
     sitting.play_on()
     bench.kept["play"] = sitting
+    bench.stop("hint")
+    bench.stop("review")
 
 
 def _waiting(bench: Bench, form: Form) -> Sitting | None:
@@ -66,13 +78,30 @@ def _waiting(bench: Bench, form: Form) -> Sitting | None:
 def _move(bench: Bench, form: Form) -> None:
     if (sitting := _waiting(bench, form)) and sitting.view:
         for move in (n for n in sitting.view.legal_moves if n.number == int(form["move"])):
+            bench.stop("hint")
             sitting.game.play(move)
             sitting.play_on()
 
 
 def _hint(bench: Bench, form: Form) -> None:
     if sitting := _waiting(bench, form):
-        sitting.hint = sitting.game.hint()
+        judge = sitting.game.chances()
+        bench.ask("hint", lambda **_: judge())
 
 
-ACTIONS = {"deal": _deal, "move": _move, "hint": _hint}
+def _review(bench: Bench, form: Form) -> None:
+    sitting: Sitting | None = bench.kept.get("play")
+    if sitting is None or sitting.view:
+        return
+    record, lang = sitting.game.record(), language()
+
+    def work(**options: Any) -> tuple[Review, str]:
+        from cardsim._research.positions.plots import plot_file
+
+        found = review(record, seat=sitting.seat, lang=lang, **options)
+        return found, base64.b64encode(plot_file(found, "svg")).decode()
+
+    bench.ask("review", work)
+
+
+ACTIONS = {"deal": _deal, "move": _move, "hint": _hint, "review": _review}

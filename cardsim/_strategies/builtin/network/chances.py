@@ -1,48 +1,126 @@
-"""The mover's chance of winning, for Python code."""
+"""What the networks make of a position, for Python code."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._game.compiling.jit import Kernel, digest_sources
-from cardsim._game.compiling.structs import address, allocate
-from cardsim._game.engine.state import as_state
-from cardsim._game.position import Position
+from cardsim._game.compiling.jit import Kernel, compiled, digest_sources
+from cardsim._game.compiling.structs import (
+    Array,
+    Struct,
+    address,
+    allocate,
+    array_elsewhere,
+    copy_bytes,
+    elsewhere,
+    filled,
+    pointer_to,
+)
+from cardsim._game.engine.state import State, as_state
+from cardsim._game.watched_game import WatchedGame
 from cardsim._strategies.builtin.network.mind import mind_at, mind_size
-from cardsim._strategies.builtin.network.notes import as_notes, notes_size
+from cardsim._strategies.builtin.network.notes import Notes, notes_size
 from cardsim._strategies.builtin.network.playing import chance_after, weigh_moves
+from cardsim._strategies.builtin.network.searching import (
+    Search,
+    begin_search,
+    new_search,
+    next_world,
+    try_move,
+)
 from cardsim._strategies.builtin.network.tables import tables_of
 
-_STEPS = 10**6
+_FEWEST_WORLDS = 30
+_SOURCES = digest_sources("_strategies")
 
 
-def _chance(memory: int, tables: int, weights: int, notes: int, state: int) -> int:
-    mind = mind_at(memory, tables, weights)
-    best = weigh_moves(mind, as_notes(notes), as_state(state))
-    return int(_STEPS * chance_after(mind, as_state(state), best))
+class _Question(Struct):
+    memory: int
+    tables: int
+    weights: int
+    notes: Notes = elsewhere(Notes)
+    search: Search = elsewhere(Search)
+    is_weighed: int
+    chance: float
+    worlds: int
+    moves: Array[int] = array_elsewhere(np.int64)
+    move_count: int
+    chances: Array[float] = array_elsewhere(np.float64)  # [worlds, moves]
+    where: Array[int] = array_elsewhere(np.int32)  # If given, it gets the last world.
 
 
-_kernel = Kernel(_chance, digest_sources("_strategies"))
+_as_question = pointer_to(_Question)
+
+
+@compiled
+def _weigh(question: _Question, state: State) -> None:
+    mind = mind_at(question.memory, question.tables, question.weights)
+    question.chance = chance_after(mind, state, weigh_moves(mind, question.notes, state))
+
+
+def _chance(question_address: int, state_address: int) -> int:
+    _weigh(_as_question(question_address), as_state(state_address))
+    return 0
+
+
+def _try_moves(question_address: int, seen_address: int) -> int:
+    question, seen = _as_question(question_address), as_state(seen_address)
+    search, chances = question.search, question.chances
+    if not question.is_weighed:
+        _weigh(question, seen)
+        search.mind = mind_at(question.memory, question.tables, question.weights)
+        search.notes, question.is_weighed = question.notes, 1
+        begin_search(search, seen)
+    for world in range(question.worlds):
+        next_world(search, seen, True)
+        for index in range(question.move_count):
+            chances[world * question.move_count + index] = try_move(
+                search, seen, question.moves[index]
+            )[0]
+    if question.move_count == 0:
+        copy_bytes(question.where, search.guess.where, 4 * seen.setup.cards)
+    return 0
+
+
+_chance_kernel, guess_by_reading = Kernel(_chance, _SOURCES), Kernel(_try_moves, _SOURCES)
 
 
 class Forecaster:
-    """Follows one position as its game goes on, with separate notes for each seat."""
+    """Follows one game as it goes on, with separate notes for each seat."""
 
-    def __init__(self, weights: NDArray[np.float32], position: Position) -> None:
-        deck, size, players = (
-            position.setup.deck,
-            position.setup.rules.hand_size,
-            position.setup.players,
-        )
-        self._position = position
-        self._arrays = (
-            allocate(np.uint8, mind_size(size, len(deck))),
-            tables_of(deck, size),
-            weights,
-        )
+    def __init__(self, weights: NDArray[np.float32], game: WatchedGame) -> None:
+        deck, rules, players = game.setup.deck, game.setup.rules, game.setup.players
+        self._game = game
+        self._arrays = {
+            "memory": allocate(np.uint8, mind_size(rules.hand_size, len(deck))),
+            "tables": tables_of(deck, rules.hand_size),
+            "weights": weights,
+            "search": new_search(deck, rules, players),
+        }
         self._notes = [allocate(np.uint8, notes_size(len(deck), players)) for _ in range(players)]
 
+    def question(self, **fields: object) -> NDArray[np.void]:
+        """With one world and `where`, it is what `guess_by_reading` needs."""
+        assert self._game.mover is not None
+        return filled(_Question, **self._arrays, notes=self._notes[self._game.mover], **fields)
+
     def chance(self) -> float:
-        """At a decision, if everyone plays on as the network would."""
-        assert self._position.mover is not None
-        arrays = *self._arrays, self._notes[self._position.mover]
-        return _kernel(*map(address, arrays), self._position.address) / _STEPS
+        """The mover's, if everyone plays on as the network would."""
+        question = self.question()
+        _chance_kernel(address(question), self._game.address)
+        return float(question["chance"][0])
+
+    def worlds_within(self, rounds: int, moves: int) -> int:
+        """How many take about as long as playing out so many rounds at the usual table."""
+        setup = self._game.setup
+        size = max(1, len(setup.deck) / 200) * (setup.players - 1)
+        return max(_FEWEST_WORLDS, int(rounds / (moves + 3) / size))
+
+    def chances_after(self, moves: list[int], worlds: int, seed: int) -> NDArray[np.float64]:
+        """[worlds, moves]: the mover's, judged at the end of the round in guessed worlds."""
+        numbers, chances = np.array(moves, np.int64), np.empty((worlds, len(moves)))
+        question = self.question(
+            worlds=worlds, moves=numbers, move_count=len(moves), chances=chances
+        )
+        state = self._game.copy_of_state(seed)
+        guess_by_reading(address(question), address(state))
+        return chances

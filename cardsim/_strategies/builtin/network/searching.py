@@ -47,7 +47,7 @@ from cardsim._strategies.builtin.network.playing import (
 )
 from cardsim._strategies.builtin.network.reading import begin_guessing, describe_guess, guess_hand
 
-_MOST_CANDIDATES, _FEWEST_WORLDS, _GUESSES = 12, 30, 3
+_MOST_CANDIDATES, _FEWEST_WORLDS, _GUESSES, _FRESH_GUESSES = 12, 30, 3, 24
 # How many points behind the favourite a move may be and still be tried, and how many worlds the
 # network's scores count as. It errs most in the last rounds, where single cards decide the game.
 _EARLY, _LATE = (2.5, 60.0), (50.0, 4.0)
@@ -90,34 +90,74 @@ def new_search(deck: Deck, rules: Rules, players: int) -> NDArray[np.uint8]:
     return room
 
 
-def _search_moves(search_address: int, seen_address: int) -> int:
-    """After the moves have been weighed. Returns the best move."""
-    search, seen = as_search(search_address), as_state(seen_address)
-    mind, candidates, guess, watch = search.mind, search.candidates, search.guess, search.watch
-    size, cards, stream = seen.setup.state_size, seen.setup.cards, seen.decision_stream
-    world = as_state(search_address + _SEARCH_SIZE)
-    trial, notes = as_state(address_of(world) + size), as_notes(address_of(world) + 2 * size)
-    guess.where = _as_numbers(address_of(notes) + search.notes_size)
+@compiled
+def _world_of(search: Search) -> State:
+    return as_state(address_of(search) + _SEARCH_SIZE)
+
+
+@compiled
+def begin_search(search: Search, seen: State) -> None:
+    """After the moves have been weighed."""
+    guess, watch, cards = search.guess, search.watch, seen.setup.cards
+    guess.where = _as_numbers(
+        address_of(_world_of(search)) + 2 * seen.setup.state_size + search.notes_size
+    )
     guess.places, guess.movable = guess.where + cards, guess.where + 2 * cards
     watch.log, watch.log_capacity = guess.where + 3 * cards, cards + ROUND_EVENTS
     list_places(guess, seen)
+
+
+@compiled
+def next_world(search: Search, seen: State, is_fresh: bool) -> None:
+    """Deal the hidden cards at random, and then give each rival a hand that fits its play.
+
+    Unless it `is_fresh`, the last world's hands compete too, which takes far fewer guesses.
+    """
+    never_inline()
+    world, stream = _world_of(search), seen.decision_stream
+    assign_places(search.guess, seen)
+    for seat in range(seen.setup.players):
+        search.players[seat] = NETWORK
+        if seat != seen.seat:
+            if fraction(stream) < all_out_chance(search.notes.seats[seat]):
+                search.players[seat] = GREEDY
+            search.fits[seat] *= not is_fresh
+            _read_hand(search, seen, seat, _FRESH_GUESSES if is_fresh else _GUESSES)
+            if search.fits[seat] > 0:
+                _give_hand(search.guess, seen, seat, search.hands[seat])
+    build_from_view(world, seen, search.guess.where)
+    chance.seed_streams(world, below(stream, FRACTION_STEPS), below(stream, FRACTION_STEPS))
+    world.watch = search.watch
+
+
+@compiled
+def try_move(search: Search, seen: State, move: int) -> tuple[float, float]:
+    """Play out the round in the latest world. Returns the mover's chance and merit after it."""
+    never_inline()
+    world, size = _world_of(search), seen.setup.state_size
+    trial, notes = as_state(address_of(world) + size), as_notes(address_of(world) + 2 * size)
+    copy_state(trial, world)
+    copy_bytes(notes, search.notes, search.notes_size)
+    notes.read = search.watch.log_size = 0
+    finish_round(search.mind, notes, trial, move, search.players, 0.0)
+    wins, lead = judge(search.mind, trial, seen.seat, ITSELF)
+    return wins, merit(trial, wins, lead, _CARD_WORTH)
+
+
+def _search_moves(search_address: int, seen_address: int) -> int:
+    """After the moves have been weighed. Returns the best move."""
+    search, seen = as_search(search_address), as_state(seen_address)
+    mind, candidates = search.mind, search.candidates
+    begin_search(search, seen)
     for seat in range(MAX_PLAYERS):
         search.fits[seat] = 0.0
 
     margin, trust = _LATE if mind.clock < _LATE_CARDS * seen.setup.players else _EARLY
     alive, budget, worlds, best = _list_candidates(search, margin), search.budget, 0, 0
     while 1 < alive <= budget:
-        _guess_world(search, seen)
-        build_from_view(world, seen, guess.where)
-        chance.seed_streams(world, below(stream, FRACTION_STEPS), below(stream, FRACTION_STEPS))
-        world.watch = watch
+        next_world(search, seen, False)
         for index in range(alive):
-            copy_state(trial, world)
-            copy_bytes(notes, search.notes, search.notes_size)
-            notes.read = watch.log_size = 0
-            finish_round(mind, notes, trial, candidates[index].move, search.players, 0.0)
-            wins, lead = judge(mind, trial, seen.seat, ITSELF)
-            candidates[index].latest = merit(trial, wins, lead, _CARD_WORTH)
+            candidates[index].latest = try_move(search, seen, candidates[index].move)[1]
         budget, worlds = budget - alive, worlds + 1
         alive, best = _thin(search, alive, worlds, trust)
     return candidates[best].move
@@ -165,27 +205,13 @@ def _thin(search: Search, alive: int, worlds: int, trust: float) -> tuple[int, i
 
 
 @compiled
-def _guess_world(search: Search, seen: State) -> None:
-    """Deal the hidden cards at random, and then give each rival a hand that fits its play."""
-    assign_places(search.guess, seen)
-    for seat in range(seen.setup.players):
-        search.players[seat] = NETWORK
-        if seat != seen.seat:
-            if fraction(seen.decision_stream) < all_out_chance(search.notes.seats[seat]):
-                search.players[seat] = GREEDY
-            _read_hand(search, seen, seat)
-            if search.fits[seat] > 0:
-                _give_hand(search.guess, seen, seat, search.hands[seat])
-
-
-@compiled
-def _read_hand(search: Search, seen: State, seat: int) -> None:
+def _read_hand(search: Search, seen: State, seat: int, guesses: int) -> None:
     """The last guess competes with some new ones. In the long run each is as likely as it fits."""
     never_inline()
     mind, notes, total = search.mind, search.notes, search.fits[seat]
     begin_guessing(mind, notes, seen, seat, mind.common)
     layers.take_common(mind.reader, mind.units, mind.common, layers.RIVAL)
-    for _ in range(_GUESSES):
+    for _ in range(guesses):
         if guess_hand(mind, seen, seat, seen.decision_stream):
             describe_guess(mind, notes, seen, seat, mind.guess, mind.common)
             layers.take_option(mind.reader, mind.units, mind.common, layers.RIVAL, layers.HAND)
@@ -207,4 +233,5 @@ def _give_hand(guess: Guess, seen: State, seat: int, hand: Hand) -> None:
                 hand.cards, guess.movable[index]
             ):
                 index += 1
-            where[guess.movable[index]], where[card] = where[card], place
+            if guess.places[guess.movable[index]] >> where[card] & 1:
+                where[guess.movable[index]], where[card] = where[card], place

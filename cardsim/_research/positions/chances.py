@@ -3,15 +3,23 @@
 from typing import TYPE_CHECKING
 
 from cardsim._common.errors import input_error
-from cardsim._game.position import Position
+from cardsim._game.watched_game import WatchedGame
 from cardsim._running.records.record import Record
 from cardsim._strategies.api.base import name_of
-from cardsim._strategies.builtin.master import Master
+from cardsim._strategies.builtin.master import Master, built_in_master
 from cardsim._strategies.builtin.network.chances import Forecaster
 from cardsim._strategies.lookup import StrategyLike, as_strategy
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+def as_network(given: StrategyLike | None) -> Master:
+    if given is None:
+        return built_in_master()
+    if not isinstance(network := as_strategy(given), Master):
+        raise input_error("research.not_a_network", name=name_of(network))
+    return network
 
 
 def win_chances(record: Record, network: StrategyLike | None = None) -> "pd.DataFrame":
@@ -24,14 +32,11 @@ def win_chances(record: Record, network: StrategyLike | None = None) -> "pd.Data
 
     if not isinstance(record, Record):
         raise input_error("research.not_a_record")
-    judge = Master() if network is None else as_strategy(network)
-    if not isinstance(judge, Master):
-        raise input_error("research.not_a_network", name=name_of(judge))
-    position = Position(record.deck, record.rules, record.players)
-    forecaster, rows = Forecaster(judge.weights_for(record.rules.mode), position), []
-    for event in record.events:
-        if event[0] != "win":
-            if position.is_decision:
-                rows.append((position.round, position.mover, forecaster.chance()))
-            position.apply(event)
+    judge = as_network(network)
+    position = WatchedGame(record.deck, record.rules, record.players)
+    forecaster = Forecaster(judge.weights_for(record.rules.mode), position)
+    rows = [
+        (position.round, position.mover, forecaster.chance())
+        for _ in position.follow(record.events)
+    ]
     return pd.DataFrame(rows, columns=["round", "seat", "chance"]).rename_axis("decision")

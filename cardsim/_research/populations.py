@@ -1,0 +1,121 @@
+"""`cardsim.population`: how a strategy fares as more of the table takes it up."""
+
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+
+from cardsim._analysis.statistics.ratios import Ratio, by_deal
+from cardsim._analysis.statistics.rows import WIN, rows_of, wins_by_seat, wins_by_strategy
+from cardsim._common.blocks import Account, Block, Columns
+from cardsim._common.formatting import interval, percent
+from cardsim._common.messages import Message
+from cardsim._deck_io.loading import DeckLike
+from cardsim._game.rules import RulesLike
+from cardsim._research.pairing import one_among
+from cardsim._running.costs import games_to_play
+from cardsim._running.jobs import JobOptions, job
+from cardsim._running.plan import Plan, describe_deck, make_plan
+from cardsim._running.play.table import Chunk, Keep
+from cardsim._running.play.work import Work
+from cardsim._running.runner import Runner
+from cardsim._strategies.lookup import StrategyLike
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_USUAL_GAMES, _PATIENCE = 60_000, 25
+_COLUMNS = ("win_share", "low", "high", "other_share", "other_low", "other_high", "unfinished")
+
+
+class Population(Account):
+    """The win shares of two strategies, for each way to divide a table between them."""
+
+    def __init__(self, plan: Plan, games: int, sums: list[Any]) -> None:
+        self._plan, self._games, self._sums = plan, games, sums
+
+    @property
+    def strategies(self) -> list[str]:
+        return self._plan.names[:2]
+
+    def win_rates(self) -> "pd.DataFrame":
+        """By how many `seats` the first strategy holds: the `win_share` of each of those seats, and
+        the `other_share` of each seat of the second strategy, with 95% intervals.
+        """
+        import pandas as pd
+
+        players, rows = self._plan.players, []
+        for seats, (own, others, unfinished) in enumerate(self._sums, 1):
+            shares = np.divide(own.share(), seats), np.divide(others.share(), players - seats)
+            rows.append([*shares[0], *shares[1], unfinished.share().value])
+        return pd.DataFrame(rows, pd.RangeIndex(1, players, name="seats"), list(_COLUMNS))
+
+    def _blocks(self) -> list[Block]:
+        (first, second), table, players = self.strategies, self.win_rates(), self._plan.players
+        ends = Message("column.interval")
+        rows: list[list[str | Message]] = [
+            [Message("population.seats", name=first), first, ends, second, ends]
+        ]
+        for seats, row in enumerate(table.to_numpy().tolist(), 1):
+            shares = (tuple(row[:3]), tuple(row[3:6]))
+            rows.append(
+                [
+                    str(seats),
+                    *(
+                        text
+                        for each in shares
+                        for text in (percent(each[0]), interval(each, "share", decimals=1))
+                    ),
+                ]
+            )
+        notes = [Message("population.method", even=percent(1 / players))]
+        if share := table["unfinished"].mean():
+            notes.append(Message("evaluate.unfinished", share=percent(share)))
+        title = Message("population.title", players=players, games=self._games)
+        return [[title, describe_deck(self._plan)], Columns(rows, right=range(5)), notes]
+
+
+def _work(plan: Plan, seats: int) -> Work[Any]:
+    def digest(chunk: Chunk) -> Any:
+        rows = rows_of(chunk, plan.players)
+        wins = wins_by_strategy(rows, wins_by_seat(rows))
+        parts = wins[:seats].sum(axis=0), wins[seats:].sum(axis=0), WIN * (rows["winners"] == 0)
+        stakes = by_deal(np.full(wins.shape[1], WIN), plan.games_per_deal)
+        # As an array, so that the chunks add up.
+        return np.array(
+            Ratio.each_of((by_deal(each, plan.games_per_deal) for each in parts), stakes)
+        )
+
+    return Work(plan, digest, Keep())
+
+
+@job
+def population(
+    runner: Runner,
+    first: StrategyLike,
+    second: StrategyLike,
+    games: int | None = None,
+    *,
+    players: int = 4,
+    seed: int = 0,
+    deck: DeckLike = None,
+    rules: RulesLike = None,
+    **_: Unpack[JobOptions],
+) -> Population:
+    """Play 1, 2, ... of the first strategy at a table whose other seats hold the second.
+
+    Args:
+        games: At each table. By default 60,000, or fewer if they are slow.
+        players: The size of the table, from 2 to 6.
+
+    The other arguments are as for `simulate`.
+    """
+    plan = one_among(first, second, players, deck, rules, seed)
+    (one, other, *_others), players = plan.strategies, plan.players
+    games, runs = games_to_play(plan, games, _USUAL_GAMES, _PATIENCE), []
+    for seats in range(1, players):
+        lineup = [one] * seats + [other] * (players - seats)
+        runs.append(
+            (_work(make_plan(lineup, plan.given_deck, plan.rules, seed, "rotate"), seats), games)
+        )
+    runner.expect(games * len(runs))
+    return Population(plan, games, runner.totals(runs))

@@ -1,0 +1,1 @@
+"""What the moves of a position are worth, and what those of a game cost."""

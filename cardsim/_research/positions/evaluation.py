@@ -1,0 +1,152 @@
+"""`cardsim.evaluate`: what each legal move of a position is worth."""
+
+from typing import TYPE_CHECKING, Any, Unpack
+
+from cardsim._common.blocks import Account, Block, Columns, headings
+from cardsim._common.errors import input_error
+from cardsim._common.formatting import figure, interval, percent
+from cardsim._common.messages import Message, said, speaking
+from cardsim._research.positions.chances import as_network
+from cardsim._research.positions.playouts import MoveSums, playouts, reach_for
+from cardsim._running.costs import games_to_play
+from cardsim._running.jobs import JobOptions, job
+from cardsim._running.plan import Plan
+from cardsim._running.positions.position import Position
+from cardsim._running.positions.starts import plan_at, trying
+from cardsim._running.positions.wording import move_in_words
+from cardsim._running.runner import Runner
+from cardsim._strategies.api.plain_view import Move
+from cardsim._strategies.builtin.master import Master
+from cardsim._strategies.lookup import Lineup, StrategyLike
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_USUAL_GAMES, _PATIENCE = 40_000, 15
+
+
+class Evaluation(Account):
+    """The win share of the player to move, after each legal move."""
+
+    def __init__(self, position: Position, plan: Plan, sums: MoveSums, reads_rivals: bool) -> None:
+        self._position, self._plan, self._sums, self._reads_rivals = (
+            position,
+            plan,
+            sums,
+            reads_rivals,
+        )
+        self._legal = position.view.legal_moves
+        self._order = sorted(range(len(self._legal)), key=lambda index: -sums.wins[index])
+
+    @property
+    def best(self) -> Move:
+        """The move that won most. Any whose `loss_low` is not above 0 may be as good."""
+        return self._legal[self._order[0]]
+
+    def _rows(self) -> list[dict[str, Any]]:
+        rows, best, reach = [], self._order[0], reach_for(len(self._legal) - 1)
+        for index in self._order:
+            move = self._legal[index]
+            loss, error = (0.0, 0.0) if index == best else self._sums.loss(index, best)
+            rows.append(
+                {"move": move.number, "description": move_in_words(move, self._plan.deck)}
+                | dict(zip(("win_share", "low", "high"), self._sums.share(index), strict=True))
+                | {
+                    "loss": loss,
+                    "loss_low": loss - reach * error,
+                    "loss_high": loss + reach * error,
+                }
+            )
+        return rows
+
+    def moves(self) -> "pd.DataFrame":
+        """A row for each move, best first: its `win_share`, and its `loss` against the best.
+
+        The moves share their worlds, so a loss is known better than the two shares suggest. The
+        losses' 95% intervals hold all at once.
+        """
+        import pandas as pd
+
+        with speaking(self._language):
+            return pd.DataFrame(self._rows())
+
+    def _blocks(self) -> list[Block]:
+        rows = [
+            headings(
+                "evaluate.move",
+                "column.win_share",
+                "column.interval",
+                "evaluate.loss",
+                "column.interval",
+            )
+        ]
+        for place, row in enumerate(self._rows()):
+            share, loss = (
+                (row[name], row[f"{its}low"], row[f"{its}high"])
+                for name, its in (("win_share", ""), ("loss", "loss_"))
+            )
+            is_played = row["move"] == self._position.played
+            rows.append(
+                [
+                    said("evaluate.played", move=row["description"])
+                    if is_played
+                    else row["description"],
+                    percent(share[0]),
+                    interval(share, "share", decimals=1),
+                    figure(loss[0], "points", decimals=1) if place else "",
+                    interval(loss, "points", decimals=1) if place else "",
+                ]
+            )
+        sums, names = self._sums, self._plan.names
+        notes = [
+            Message(
+                "evaluate.method",
+                seat=self._position.seat,
+                games=sums.worlds,
+                names=names if len({*names}) > 1 else names[:1],
+            ),
+            Message("evaluate.read" if self._reads_rivals else "evaluate.not_read"),
+        ]
+        if sums.unfinished:
+            notes.append(
+                Message(
+                    "evaluate.unfinished",
+                    share=percent(sums.unfinished / sums.worlds / len(self._legal)),
+                )
+            )
+        return [Columns(rows, right=(1, 2, 3, 4)), notes]
+
+
+@job
+def evaluate(
+    runner: Runner,
+    position: Position,
+    strategies: Lineup | StrategyLike | None = None,
+    games: int | None = None,
+    *,
+    reads_rivals: bool | None = None,
+    seed: int = 0,
+    **_: Unpack[JobOptions],
+) -> Evaluation:
+    """Value each legal move by playing on from it, with only what the player to move knows.
+
+    Args:
+        strategies: Who plays on: one strategy for all, or one for each seat. By default, `master`.
+        games: For each move. By default 40,000, which gives ±0.5 points; fewer if they are slow.
+        reads_rivals: Whether the guesses at hidden cards favour the hands that explain how the
+            rivals have played, as `master` reads them. If not, every deal that the rules allow is
+            equally likely. By default it is true only if a network plays on for the mover.
+    """
+    if not isinstance(position, Position):
+        raise input_error("position.not_a_position", kind=type(position).__name__)
+    plan = plan_at(position, as_network(None) if strategies is None else strategies, seed)
+    own = plan.strategies[position.seat]
+    reads_rivals = isinstance(own, Master) if reads_rivals is None else bool(reads_rivals)
+    network = own if isinstance(own, Master) else as_network(None)
+    reader = network.weights_for(plan.rules.mode) if reads_rivals else None
+    plan = trying(plan, [move.number for move in position.view.legal_moves], reader)
+    games = games_to_play(plan, games, _USUAL_GAMES, _PATIENCE) * plan.games_per_deal
+    runner.expect(games)
+    return Evaluation(
+        position, plan, runner.total(playouts(plan, position.seat), games), reads_rivals
+    )

@@ -1,0 +1,59 @@
+"""The plot of a review."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from matplotlib.axes import Axes
+
+from cardsim._analysis.plots import style
+from cardsim._analysis.plots.files import draw
+from cardsim._common.errors import input_error
+from cardsim._common.messages import said
+from cardsim._research.positions.reviewed import Review
+
+
+def winning_chances(review: Review, ax: Axes | None = None, lang: str | None = None) -> Axes:
+    """Each player's chance as the game went on. A mistake is a drop from the best move's chance."""
+    if not isinstance(review, Review):
+        raise input_error("review.not_a_review")
+    chances, mistakes, handles = review.chances(), review.moves(), []
+    # A round's decisions are spread over its stretch of the axis.
+    in_round = chances.groupby("round")["seat"]
+    chances["time"] = chances["round"] + in_round.cumcount() / in_round.transform("size")
+    end = max(chances["round"], default=0) + 1
+    with (
+        style.language_of(review, lang),
+        style.panel(ax, said("review.plot"), said("review.round"), said("review.chance")) as plot,
+    ):
+        colours = style.palette(*range(len(style.COLOURS)))
+        for seat in review._shown:
+            own, colour = chances[chances["seat"] == seat], colours[seat % len(colours)]
+            times, heights = [*own["time"], end], [*own["chance"], review._result(seat)]
+            handles += plot.ax.plot(times, heights, color=colour, clip_on=False)
+            costly = mistakes[mistakes["seat"] == seat].join(
+                chances[["time", "chance"]], on="decision"
+            )
+            tops = (costly["chance"] + costly["loss"]).clip(upper=1)
+            plot.ax.vlines(costly["time"], costly["chance"], tops, colour, "dotted")
+            plot.ax.plot(
+                costly["time"], costly["chance"], "v", color=colour, mec=style.ink(), clip_on=False
+            )
+        plot.ax.axhline(1 / review._record.players, **style.dashed())
+        plot.ax.set_ylim(0, 1)
+        plot.caption.set_text(said("review.marks") if len(mistakes) else "")
+        plot.add_legend(handles, [review._name(seat) for seat in review._shown])
+        style.numbers(plot.ax.yaxis, are_shares=True)
+        style.numbers(plot.ax.xaxis, are_whole=True)
+    return plot.ax
+
+
+class _Plotted(NamedTuple):
+    review: Review
+
+    def _plots(self, seconds_per_turn: float) -> Iterator[tuple[str, Any]]:
+        yield "chances", winning_chances(self.review).figure
+
+
+def plot_file(review: Review, file_format: str) -> bytes:
+    (content,) = draw(_Plotted(review), file_format).values()
+    return content

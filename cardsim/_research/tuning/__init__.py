@@ -1,0 +1,1 @@
+"""Finding good values for a strategy's parameters."""

@@ -1,0 +1,88 @@
+"""What `tune` returns."""
+
+import copy
+from typing import TYPE_CHECKING, Any
+
+from cardsim._common.blocks import Account, Block, Columns, headings
+from cardsim._common.formatting import Quantity, percent
+from cardsim._common.messages import Message
+from cardsim._running.plan import Plan, describe_deck
+from cardsim._strategies.api.base import BaseStrategy
+from cardsim._strategies.api.parameters import as_text
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Tuning(Account):
+    """The best parameters found, and how they did on fresh deals."""
+
+    def __init__(
+        self, plan: Plan, strategy: BaseStrategy, data: dict[str, Any], trials: list[dict[str, Any]]
+    ) -> None:
+        self._plan, self._strategy, self._data, self._trials = plan, strategy, data, trials
+
+    @property
+    def strategy(self) -> BaseStrategy:
+        """The tuned strategy if fresh deals confirmed its gain, and otherwise the one given."""
+        return self._strategy
+
+    def summary(self) -> dict[str, Any]:
+        """As `cardsim tune --json` gives it."""
+        return copy.deepcopy(self._data)
+
+    def trials(self) -> "pd.DataFrame":
+        """Every candidate of the search: its `generation`, parameters and `win_share`.
+
+        The highest of these shares is partly luck, so report the gain on fresh deals instead.
+        """
+        import pandas as pd
+
+        return pd.DataFrame(self._trials)
+
+    def _blocks(self) -> list[Block]:
+        data = self._data
+        values = [headings("tune.parameter", "tune.before", "tune.after")]
+        values += [
+            [each["name"], as_text(each["before"]), as_text(each["after"])]
+            for each in data["parameters"]
+        ]
+        scores = [headings("tune.against", "tune.before", "tune.after")]
+        scores += [
+            [each["against"], percent(each["before"]), percent(each["after"])]
+            for each in data["scores"]
+        ]
+        gain = Quantity(
+            (data["gain"]["value"], data["gain"]["low"], data["gain"]["high"]), "points", True
+        )
+        is_changed = any(each["before"] != each["after"] for each in data["parameters"])
+        code = (
+            "tune.confirmed"
+            if data["confirmed"]
+            else "tune.not_confirmed"
+            if is_changed
+            else "tune.nothing_found"
+        )
+        title = Message(
+            "tune.title",
+            name=data["start"],
+            players=data["players"],
+            trials=len(self._trials),
+            games=data["games"],
+        )
+        verdict = [
+            Message(code, gain=gain, games=data["final_games"]),
+            Message("tune.use", name=data["strategy"]),
+        ]
+        at_limits = [
+            Message("tune.at_limit", name=each["name"])
+            for each in data["parameters"]
+            if each["at_limit"]
+        ]
+        return [
+            [title, describe_deck(self._plan)],
+            Columns(values, right=(1, 2)),
+            Columns(scores, right=(1, 2)),
+            at_limits,
+            verdict,
+        ]

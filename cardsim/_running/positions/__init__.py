@@ -1,0 +1,1 @@
+"""Moments in a game, as the player to move sees them."""

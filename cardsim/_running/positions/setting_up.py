@@ -1,0 +1,183 @@
+"""Playing a game up to a position that was described by its cards. The engine judges each move."""
+
+import numbers
+import random
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from cardsim._common.errors import InputError, input_error, suggestion, whole_number
+from cardsim._common.messages import Message
+from cardsim._common.text import matching
+from cardsim._game.deck import Deck, card_ids, card_labels, cards_called
+from cardsim._game.engine.setups import value_table
+from cardsim._game.rules import Rules
+from cardsim._game.watched_game import HeadStart, WatchedGame
+
+# A card's name or number, or several.
+Cards = str | int | Iterable[str | int]
+_FOLD, _PASS = "fold", "pass"
+
+
+class CardPicker:
+    """Gives each card of a deck once."""
+
+    def __init__(self, deck: Deck) -> None:
+        self._deck, self._called, self._ids = deck, cards_called(deck), card_ids(deck)
+        self.taken: set[int] = set()
+
+    def take(self, cards: Cards) -> list[int]:
+        is_one = isinstance(cards, str) or not isinstance(cards, Iterable)
+        return [self._take(each) for each in ([cards] if is_one else cards)]  # type: ignore[union-attr]
+
+    def _take(self, given: object) -> int:
+        if isinstance(given, str):
+            if (name := matching(given, self._called)) is None:
+                hint = suggestion(given, self._called)
+                raise input_error("deck.no_such_card", name=given, hint=hint)
+            copies = [card for card, its in enumerate(self._ids) if its in self._called[name]]
+            if len(self._called[name]) > 1:
+                labels = dict.fromkeys(card_labels(self._deck)[card] for card in copies)
+                raise input_error("position.shared_name", name=name, labels=[*map(repr, labels)])
+        else:
+            copies = [whole_number(Message("position.card"), given, 0, len(self._deck) - 1)]
+        for card in copies:
+            if card not in self.taken:
+                self.taken.add(card)
+                return card
+        raise input_error(
+            "position.card_twice", name=self._deck.cards[copies[0]].name, copies=len(copies)
+        )
+
+
+def face_of(deck: Deck, attribute: object, chance: random.Random) -> int:
+    if attribute is None:
+        return chance.randint(1, len(deck.die))
+    if isinstance(attribute, numbers.Integral):
+        return whole_number(Message("position.face"), attribute, 1, len(deck.die))
+    if (name := matching(str(attribute), deck.die)) is None:
+        raise input_error("position.not_on_die", name=attribute, known=[*dict.fromkeys(deck.die)])
+    return deck.die.index(name) + 1
+
+
+class SetUp:
+    def __init__(
+        self,
+        deck: Deck,
+        rules: Rules,
+        hand: Cards,
+        attribute: object,
+        table: Sequence[Cards],
+        scores: Sequence[int] | None,
+        piles: Sequence[Cards],
+        leader: int,
+        seed: int,
+    ) -> None:
+        """There is a pile for each player."""
+        picker, chance = CardPicker(deck), random.Random(seed)
+        self._deck, self._rules, self._leader = deck, rules, leader
+        self._face, self._hand = face_of(deck, attribute, chance), picker.take(hand)
+        self._table: list[Any] = [
+            each if isinstance(each, str) and each in (_FOLD, _PASS) else picker.take(each)
+            for each in table
+        ]
+        self._piles = [picker.take(each) for each in piles]
+        self._scores = [
+            whole_number(
+                Message("position.score", seat=seat), score, len(self._piles[seat]), len(deck)
+            )
+            for seat, score in enumerate(map(len, self._piles) if scores is None else scores)
+        ]
+        if sum(self._scores) > len(deck):
+            raise input_error("position.scores_too_high", total=sum(self._scores), cards=len(deck))
+        self._unnamed = [card for card in range(len(deck)) if card not in picker.taken]
+        chance.shuffle(self._unnamed)
+        # A first deal, of any cards, tells how many each seat gets.
+        self._held: list[list[int]] = [[] for _ in piles]
+        self._is_weak = [False] * len(piles)
+        self._sizes = [*map(len, self._dealt(self._held, [*self._unnamed, *picker.taken]).hands)]
+
+    def game(self) -> WatchedGame:
+        """Whose turn it is shows only as the moves are made, so it deals again for each."""
+        for count, move in enumerate([*self._table, self._hand]):
+            game = self._after(count)
+            if game.mover is None:
+                raise input_error(
+                    "position.round_over" if count else "position.game_over", move=count
+                )
+            seat, held = game.mover, self._held[game.mover]
+            self._is_weak[seat] |= move == _FOLD
+            held += move if isinstance(move, list) else []
+            if len(held) > self._sizes[seat]:
+                raise input_error(
+                    "position.too_many_cards", seat=seat, count=len(held), most=self._sizes[seat]
+                )
+        return self._after(len(self._table))
+
+    def _after(self, moves: int) -> WatchedGame:
+        left, hands = list(self._unnamed), [list(each) for each in self._held]
+        # Cards named for later moves may stand in where all the others have been won.
+        later = {
+            card for move in [*self._table, self._hand] if isinstance(move, list) for card in move
+        }
+        left += sorted(later.difference(*hands))
+        for seat in sorted(range(len(hands)), key=lambda seat: not self._is_weak[seat]):
+            while len(hands[seat]) < self._sizes[seat]:
+                choices = [card for card in left if card not in later] or left
+                card = self._weakest(hands[seat], choices) if self._is_weak[seat] else choices[0]
+                hands[seat].append(card)
+                left.remove(card)
+        game = self._dealt(hands, left)
+        for number, move in enumerate(self._table[:moves], 1):
+            mover = game.mover or 0
+            event = [move, mover] if isinstance(move, str) else ["lay", mover, sorted(move)]
+            event += game.hands[mover][:1] if move == _FOLD else []
+            if event not in game.legal_events():
+                raise self._refusal(game, number, move)
+            game.apply(event)
+        return game
+
+    def _weakest(self, hand: list[int], choices: list[int]) -> int:
+        """So that a fold is legal if it can be. What is hidden is dealt afresh for every game."""
+        values, cards = value_table(self._deck)[self._face - 1], self._deck.cards
+
+        def best_set(card: int) -> int:
+            kin = (each for each in hand if cards[each].element == cards[card].element)
+            return int(values[card] + sum(max(0, values[each]) for each in kin))
+
+        return min(choices, key=best_set)
+
+    def _dealt(self, hands: list[list[int]], others: list[int]) -> WatchedGame:
+        known = {card for pile in self._piles for card in pile}
+        others, won = [card for card in others if card not in known], []
+        for seat, pile in enumerate(self._piles):
+            is_drawn_from = self._rules.mode == "full" and sum(self._scores) == len(self._deck)
+            unseen = list(hands[seat]) if is_drawn_from else []
+            if len(pile) + len(unseen) > self._scores[seat]:
+                raise input_error(
+                    "position.too_many_cards",
+                    seat=seat,
+                    count=len(pile) + len(unseen),
+                    most=self._scores[seat],
+                )
+            unseen += [others.pop(0) for _ in range(self._scores[seat] - len(pile) - len(unseen))]
+            won += [(seat, card, card in known) for card in [*pile, *unseen]]
+        game = WatchedGame(self._deck, self._rules, len(hands), HeadStart(tuple(won), self._leader))
+        game.take(self._face)
+        due = [iter(hand) for hand in hands]
+        while game.mover is None and not game.over and (actions := game.actions()):
+            kind, seat, *_ = game.event_of(actions[0])
+            if kind != "draw":
+                break
+            game.take(next(due[seat], actions[0]))
+        return game
+
+    def _refusal(self, game: WatchedGame, number: int, move: Any) -> InputError:
+        seat, why = game.mover, "position.cannot_pass" if move == _PASS else "position.cannot_fold"
+        assert seat is not None
+        if not isinstance(move, str):
+            elements = {self._deck.cards[card].element for card in move}
+            is_mixed = len(elements | {game.laid_elements[seat]} - {None}) != 1 or not move
+            why = "position.not_one_element" if is_mixed else "position.below_target"
+        return input_error(
+            "position.illegal", move=number, seat=seat, why=Message(why, target=game.target)
+        )

@@ -1,0 +1,113 @@
+"""Games that begin from a position, or with a given opening hand."""
+
+import dataclasses
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardsim._common.errors import input_error
+from cardsim._deck_io.loading import DeckLike
+from cardsim._game.compiling.structs import filled
+from cardsim._game.engine.events import as_seen_by
+from cardsim._game.rules import RulesLike
+from cardsim._game.search import starts
+from cardsim._game.search.determinize import Guess
+from cardsim._game.watched_game import WatchedGame
+from cardsim._running.plan import Plan, Settings, make_plan
+from cardsim._running.positions.position import Position
+from cardsim._running.positions.setting_up import CardPicker, Cards
+from cardsim._strategies.builtin.network.chances import Forecaster, guess_by_reading
+from cardsim._strategies.lookup import Lineup, StrategyLike, as_lineup
+
+
+@dataclass(frozen=True)
+class OpeningHand:
+    cards: tuple[int, ...]
+    log_size = 0
+
+    def memory(self, settings: Settings) -> list[Any]:
+        hand = filled(
+            starts.GivenHand, function=starts.deal_given_hand.address, count=len(self.cards)
+        )
+        hand["cards"][0, : len(self.cards)] = sorted(self.cards)
+        return [hand]
+
+
+@dataclass(frozen=True, eq=False)
+class FromPosition:
+    game: WatchedGame
+    first_moves: tuple[int, ...] = ()
+    reader: NDArray[np.float32] | None = None  # A network's weights, to guess the rivals' hands.
+
+    @property
+    def log_size(self) -> int:
+        return len(self.game.log)
+
+    def memory(self, settings: Settings) -> list[Any]:
+        game, seen = self.game, self.game.copy_of_state()
+        where, places, movable = np.zeros((3, len(settings.deck)), np.int32)
+        forecaster = None if self.reader is None else Forecaster(self.reader, game)
+        if forecaster:
+            guesser, guessing = guess_by_reading, forecaster.question(worlds=1, where=where)
+        else:
+            guesser, guessing = (
+                starts.guess_evenly,
+                filled(Guess, where=where, places=places, movable=movable),
+            )
+        arrays = {
+            "seen": seen,
+            "log": np.ascontiguousarray(as_seen_by(game.log, game.mover or 0), np.int32),
+            "first_moves": np.array(self.first_moves, np.int64) if self.first_moves else None,
+            "guessing": guessing,
+            "where": where,
+        }
+        worlds = filled(
+            starts.Worlds,
+            function=starts.start_in_world.address,
+            log_size=self.log_size,
+            seed=settings.seed,
+            games_per_deal=settings.games_per_deal,
+            guesser=guesser.address,
+            **arrays,
+        )
+        return [worlds, arrays, forecaster]
+
+
+def plan_from(
+    start: Position | Cards | None,
+    strategies: Lineup,
+    deck: DeckLike,
+    rules: RulesLike,
+    seed: int,
+    seats: str,
+) -> Plan:
+    if isinstance(start, Position):
+        if deck is not None or rules is not None:
+            raise input_error("position.has_own_table")
+        return plan_at(start, strategies, seed)
+    plan = make_plan(strategies, deck, rules, seed, seats)
+    if start is None:
+        return plan
+    cards = CardPicker(plan.deck).take(start)
+    if not 0 < len(cards) <= plan.rules.hand_size:
+        raise input_error("position.hand_size", most=plan.rules.hand_size, given=len(cards))
+    return dataclasses.replace(plan, start=OpeningHand(tuple(cards)))
+
+
+def plan_at(position: Position, strategies: Lineup | StrategyLike, seed: int) -> Plan:
+    lineup = as_lineup(strategies if isinstance(strategies, Iterable) else [strategies])
+    if len(lineup) not in (1, position.players):
+        raise input_error("position.lineup", players=position.players, given=len(lineup))
+    lineup *= position.players // len(lineup)
+    plan = make_plan(lineup, position.deck, position.rules, seed, "fixed")
+    return dataclasses.replace(plan, start=FromPosition(position._game))
+
+
+def trying(plan: Plan, moves: Sequence[int], reader: NDArray[np.float32] | None) -> Plan:
+    """Each deal of a plan from a position is played once after each of these moves."""
+    assert isinstance(plan.start, FromPosition)
+    start = FromPosition(plan.start.game, tuple(moves), reader)
+    return dataclasses.replace(plan, start=start, games_per_deal=len(moves))

@@ -1,0 +1,54 @@
+"""What libraries built on Gymnasium expect beyond its own checks."""
+
+import numpy as np
+import pytest
+
+import cardsim
+from tests.support import python
+
+pytestmark = pytest.mark.integration
+
+
+def test_the_registered_id_needs_no_import():
+    code = "import gymnasium; env = gymnasium.make('cardsim.envs:cardsim/Game-v1')"
+    code += "; print(env.reset(seed=1)[1]['game'])"
+    assert python("-c", code).out == "0\n"
+
+
+def test_only_copies_that_ask_for_it_get_games_of_their_own():
+    import gymnasium
+
+    def first_sights(make, **reset):
+        return len({make().reset(**reset)[0].tobytes() for _ in range(3)})
+
+    assert first_sights(cardsim.envs.gym_env) == 1
+    for make in (
+        lambda: cardsim.envs.gym_env(seed=None),
+        lambda: gymnasium.make("cardsim/Game-v1", opponents="random"),
+        lambda: gymnasium.make_vec("cardsim/Game-v1", 4),
+    ):
+        assert (first_sights(make), first_sights(make, seed=5)) == (3, 1)
+
+
+def test_masks_and_final_scores():
+    env = cardsim.envs.gym_env(["greedy", "greedy"])
+    _, info = env.reset(seed=2)
+    while "scores" not in info:
+        assert env.action_masks().tolist() == (info["action_mask"] == 1).tolist()
+        *_, terminated, _, info = env.step(env.action_masks().argmax())
+    lowest = cardsim.envs.policy_strategy(lambda observations, masks: masks.argmax(axis=1))
+    assert terminated
+    assert info["scores"].tolist() == cardsim.replay([lowest, "greedy", "greedy"], seed=2).scores
+
+
+def test_the_vector_environments_own_masks_can_be_sampled():
+    env = cardsim.envs.vector_env(16)
+    _, infos = env.reset()
+    for masks in (
+        lambda: infos["action_mask"],
+        env.action_masks,
+        lambda: tuple(infos["action_mask"]),
+    ):
+        actions = env.action_space.sample(masks())
+        assert infos["action_mask"][np.arange(16), actions].all()
+        *_, infos = env.step(actions)
