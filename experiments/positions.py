@@ -8,7 +8,7 @@ With no part named, it measures all three, in about ten minutes on two cores.
 import statistics
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import pandas as pd
@@ -34,11 +34,12 @@ def speed() -> None:
     )
     cardsim.review(records[0], games=2)  # Compiles.
     rows = len(results.decisions())
-    for what, works in {
+    jobs: dict[str, Sequence[Callable[[], object]]] = {
         f"evaluate, to ±{100 * widest:.2f} points": [partial(evaluate, n) for n in positions],
         "review": [partial(cardsim.review, each) for each in records],
         f"decisions, {rows:,} rows": [results.decisions] * 5,
-    }.items():
+    }
+    for what, works in jobs.items():
         times = [*map(seconds, works)]
         print(
             f"{what}: median {statistics.median(times):.2f} s, longest {max(times):.2f} s",
@@ -61,7 +62,7 @@ def calibration() -> None:
             values = cardsim.evaluate(
                 position, strategy, games, reads_rivals=reads, seed=game, jobs=1
             )
-            value = values.moves().set_index("move")["win_share"][position.played]
+            value = values.moves().query(f"move == {position.played}")["win_share"].iloc[0]
             rows.append((value, (position.seat in record.winners) / len(record.winners)))
         table = pd.DataFrame(rows, columns=["value", "won"])
         fifths = table.groupby((5 * table["value"]).clip(upper=4).astype(int))

@@ -11,6 +11,7 @@ from cardsim._analysis.plots.wrapping import fitted
 from tests.support import python
 
 NOT_OF_ONE_RUN = ("card_effects", "sweep", "overview", "ratings", "win_matrix", "learning_curve")
+NOT_OF_ONE_RUN += ("winning_chances",)
 CHARTS = [name for name in cardsim.plots.__all__ if name not in NOT_OF_ONE_RUN]
 AWKWARD = ["Сила", r"$\oops$", "_under", "a very long name " * 9, "<b>", "5$ or 6$"]
 

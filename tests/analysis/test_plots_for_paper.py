@@ -18,7 +18,7 @@ from tests.analysis.test_plots import CHARTS, named
 from tests.design.decks import renamed
 
 NAMES = ["Обережний накопичувач найсильніших карток", "ідеї/мої.пу:Моя:ризик=2", r"$\ой$ <б> =1+1"]
-TRANSLATED = [*CHARTS, "card_effects", "sweep"]
+TRANSLATED = [*CHARTS, "card_effects", "sweep", "winning_chances"]
 ALWAYS_ENGLISH = ["win_matrix", "ratings", "learning_curve"]
 COLUMN = (3.4, 2.6)
 
@@ -37,6 +37,9 @@ def result_for(name):
     if name == "sweep":
         vary = {f"{NAMES[0]}.а": [0.5, 1, 1.5], f"{NAMES[2]}.б": [1, 9]}
         return cardsim.sweep(vary, games=120, **asked)
+    if name == "winning_chances":
+        record = cardsim.replay([named(each) for each in NAMES[1:]], deck=deck)
+        return cardsim.review(record, games=200, lang="uk")
     if name == "learning_curve":
         return cardsim.train(generations=1, games=8)
     if name in ALWAYS_ENGLISH:

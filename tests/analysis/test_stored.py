@@ -120,7 +120,7 @@ def edit(**changes):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (edit(format=2), "Upgrade cardsim"),
+        (edit(format=3), "Upgrade cardsim"),
         (edit(format="1"), "not a stored run"),
         (edit(games=99), "edited"),
         (edit(games_per_deal=1), "edited"),

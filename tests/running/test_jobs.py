@@ -23,11 +23,19 @@ JOBS = {
     "balance": {"deck": cardsim.random_deck(30), "edits": 2},
     "report": {},
     "fit": {"players": (2, 3), "minutes": 8},
+    "tune": {"strategy": "tactician", "generations": 1},
+    "evaluate": {"position": cardsim.Position(), "strategies": "greedy"},
+    "review": {"record": cardsim.replay("random,random", deck=cardsim.random_deck(14))},
+    "disagreements": {"first": "greedy", "second": "random"},
+    "population": {"first": "greedy", "second": "random"},
 }
+# `review` has a command that takes a file, and these have none.
+WITH_COMMANDS = [n for n in JOBS if n not in ("evaluate", "review", "disagreements", "population")]
 COMMANDS = {
     "simulate": "run --strategies greedy,random",
     "tournament": "tournament --strategies greedy,random",
     "train": "train --out new.json",
+    "tune": "tune tactician",
     "compare": "compare --set laps=one",
     "sweep": "sweep --vary players=2,3",
 }
@@ -43,7 +51,7 @@ def test_every_job_is_tried_here():
     }
 
 
-@pytest.mark.parametrize("name", JOBS)
+@pytest.mark.parametrize("name", WITH_COMMANDS)
 def test_each_command_calls_the_public_function(name, folder, monkeypatch):
     real = inspect.signature(getattr(cardsim, name))
 
@@ -65,7 +73,9 @@ def test_progress_rises_to_its_total(name):
     assert seen[0].done == 0 < seen[-1].done == seen[-1].total
     stages = [stage for stage, _ in itertools.groupby(each.stage for each in seen)]
     searching = ["searching", "checking"]
-    usual = {"balance": searching, "train": searching, "fit": ["playing", *searching]}
+    usual = dict.fromkeys(["balance", "train", "tune", "review"], searching) | {
+        "fit": ["playing", *searching]
+    }
     assert stages == (usual | {"report": ["playing", "searching"]}).get(name, ["playing"])
 
 

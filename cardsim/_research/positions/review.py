@@ -18,7 +18,7 @@ from cardsim._research.positions.chances import as_network
 from cardsim._research.positions.playouts import playouts
 from cardsim._research.positions.reviewed import JudgedMove, Review
 from cardsim._running.jobs import JobOptions, job
-from cardsim._running.plan import MAX_SEED
+from cardsim._running.plan import MAX_GAMES, MAX_SEED
 from cardsim._running.positions.position import Position
 from cardsim._running.positions.starts import plan_at, trying
 from cardsim._running.records.record import Record
@@ -68,7 +68,7 @@ def review(
     if seat is not None:
         seat = whole_number(Message("review.seat"), seat, 0, record.players - 1)
     if games is not None:
-        games = whole_number(Message("common.number_of_games"), games, 2, 10**8)
+        games = whole_number(Message("common.number_of_games"), games, 2, MAX_GAMES // 1000)
     seed, judge = whole_number(Message("common.seed"), seed, 0, MAX_SEED), as_network(network)
     seeds = np.random.RandomState([seed >> 32, seed & 2**32 - 1])
     moves, suspects = _first_look(runner, record, judge, seeds)
@@ -99,6 +99,8 @@ def _first_look(
     game, moves, suspects = WatchedGame(*table), [], []
     forecaster = Forecaster(judge.weights_for(record.rules.mode), game)
     runner.stage = "searching"
+    runner.expect(count)
+    runner.advance(0)
     for decision, event in enumerate(game.follow(record.events)):
         legal, played = game.actions(), game.action_of(event)
         worlds = forecaster.worlds_within(_FIRST_LOOK // count, len(legal))
@@ -110,7 +112,7 @@ def _first_look(
             moves[-1].better = position._moves()[played], position._moves()[best]
             suspects.append(_Suspect(moves[-1], position, loss))
             suspects = sorted(suspects, key=lambda each: -each.first_loss)[: _MOST_SUSPECTS + 1]
-        runner.advance(0)
+        runner.advance(1)
     return moves, suspects
 
 
@@ -148,7 +150,9 @@ def _judge_again(
     runner.expect(len(suspects))
     for each in suspects:
         forecaster = Forecaster(judge.weights_for(each.position.rules.mode), each.position._game)
-        worlds = games or forecaster.worlds_within(_SECOND_LOOK // len(suspects), 2)
+        worlds = min(
+            games or forecaster.worlds_within(_SECOND_LOOK // len(suspects), 2), _MOST_WORLDS
+        )
         played, best = forecaster.chances_after(each.judged.pair, worlds, _next(seeds)).T
         each.judged.loss = (
             float((best - played).mean()),

@@ -44,11 +44,7 @@ def test_masks_and_final_scores():
 def test_the_vector_environments_own_masks_can_be_sampled():
     env = cardsim.envs.vector_env(16)
     _, infos = env.reset()
-    for masks in (
-        lambda: infos["action_mask"],
-        env.action_masks,
-        lambda: tuple(infos["action_mask"]),
-    ):
-        actions = env.action_space.sample(masks())
+    for kind in (np.asarray, tuple, lambda masks: env.action_masks()):
+        actions = env.action_space.sample(kind(infos["action_mask"]))
         assert infos["action_mask"][np.arange(16), actions].all()
         *_, infos = env.step(actions)
