@@ -1,6 +1,14 @@
-from cardsim._frontends.cli.main import main
+import sys
 
-__all__ = ["main"]
+
+def main() -> None:
+    try:
+        from cardsim._frontends.cli.main import main as run
+
+        run()
+    except KeyboardInterrupt:  # Before or after the command, which has its own words for it.
+        sys.exit(130)
+
 
 if __name__ == "__main__":
     main()

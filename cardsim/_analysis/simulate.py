@@ -12,7 +12,7 @@ from cardsim._analysis.results import Results
 from cardsim._analysis.statistics.precision import checked_precision, deals_needed
 from cardsim._analysis.statistics.rows import Rows, rows_of
 from cardsim._analysis.statistics.tally import Tally
-from cardsim._common.errors import input_error, whole_number
+from cardsim._common.errors import InputError, input_error, whole_number
 from cardsim._common.files import check_new_file, new_text_file
 from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike
@@ -132,8 +132,13 @@ def _run_in_memory(
 
         def take(digest: _Digest, goal: int) -> None:
             parts.extend([digest.rows] if digest.rows else [])
-            if write:
-                write(digest.records)
+            try:
+                if write:
+                    write(digest.records)
+            except InputError:
+                if runner.estimate:  # The games whose records were written.
+                    runner.storing(runner.estimate)
+                raise
 
         tally = _play(runner, _work(plan, keep_games, record), size, take)
     return Results(plan, tally, parts)

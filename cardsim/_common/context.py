@@ -52,6 +52,12 @@ def check_cancelled() -> None:
         raise CancelledError(Message("common.cancelled"))
 
 
+def wait_for(thread: threading.Thread) -> None:
+    """On Windows, a wait with no timeout is deaf to Ctrl-C."""
+    while thread.is_alive():
+        thread.join(TICK_SECONDS)
+
+
 def unless_cancelled(step: Callable[[], Result]) -> Result:
     """For a long step that cannot be interrupted. A cancelled job leaves it to end by itself."""
     if cancel_event() is None:

@@ -3,12 +3,46 @@
 import contextlib
 import itertools
 import os
-import tempfile
+import secrets
+import time
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 from cardsim._common.errors import InputError, cause_of, input_error
 from cardsim._common.messages import Message
+
+# What a file manager leaves in any folder that it has shown.
+_CLUTTER = {".DS_Store", ".localized", ".directory", "Thumbs.db", "desktop.ini"}
+# Windows gives these for a file that another program has open.
+_IN_USE = (5, 32, 33)
+_RETRY_SECONDS = 0.05
+
+
+class FileInUseError(InputError):
+    pass
+
+
+def contents_of(folder: Path) -> set[str]:
+    return {
+        name for name in os.listdir(folder) if name not in _CLUTTER and not name.startswith("._")
+    }
+
+
+def draft_in(folder: Path) -> Path:
+    """Not `tempfile`, which on Windows tries for hours to write in a folder that forbids it."""
+    return folder / f".cardsim-{secrets.token_hex(8)}.draft"
+
+
+def _check_writable(folder: Path) -> None:
+    draft = draft_in(folder)
+    draft.touch(exist_ok=False)
+    discard_file(draft)
+
+
+def discard_file(path: Path) -> None:
+    """One that is not needed, and may be missing or in use."""
+    with contextlib.suppress(OSError):
+        path.unlink()
 
 
 @contextlib.contextmanager
@@ -72,11 +106,11 @@ def new_text_file(path: Path) -> Iterator[Callable[[str], None]]:
 def check_new_folder(folder: Path, but: Collection[str] = ()) -> None:
     """Refuse, before any work is done, a folder that holds anything or cannot be written."""
     with explaining_write_errors(folder):
-        if folder.exists() and (not folder.is_dir() or set(os.listdir(folder)) - set(but)):
+        if folder.exists() and (not folder.is_dir() or contents_of(folder) - set(but)):
             code = "common.folder_not_empty" if folder.is_dir() else "common.not_a_folder"
             raise input_error(code, folder=folder)
         nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
-        tempfile.TemporaryFile(dir=nearest).close()
+        _check_writable(nearest)
 
 
 def write_files(folder: Path, files: dict[str, bytes], replace: bool = False) -> None:
@@ -113,7 +147,7 @@ def check_new_file(path: Path) -> None:
     with explaining_write_errors(path):
         if os.path.lexists(path):
             raise FileExistsError
-        tempfile.TemporaryFile(dir=path.parent).close()
+        _check_writable(path.parent)
 
 
 def write_new_file(path: Path, content: bytes) -> None:
@@ -121,9 +155,12 @@ def write_new_file(path: Path, content: bytes) -> None:
     write_files(path.parent, {path.name: content})
 
 
-def replace_whole(path: Path, content: bytes, scratch: Path) -> None:
-    """For cardsim's own files. Whenever the machine stops, the path holds the old or the new."""
-    draft = scratch / "draft"
+def replace_whole(path: Path, content: bytes, scratch: Path, patience: float = 5) -> None:
+    """For cardsim's own files. Whenever the machine stops, the path holds the old or the new.
+
+    An antivirus or a sync client may have either open, and is waited for so many seconds.
+    """
+    draft, deadline = draft_in(scratch), time.monotonic() + patience
     with explaining_write_errors(path):
         for folder in (scratch, path.parent):
             folder.mkdir(exist_ok=True)
@@ -132,6 +169,33 @@ def replace_whole(path: Path, content: bytes, scratch: Path) -> None:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(path)
+            while not _replaced(path, draft):
+                if time.monotonic() >= deadline:
+                    raise FileInUseError(Message("common.file_in_use", path=path))
+                time.sleep(_RETRY_SECONDS)
         finally:
-            draft.unlink(missing_ok=True)
+            discard_file(draft)
+
+
+def _replaced(path: Path, draft: Path) -> bool:
+    try:
+        draft.replace(path)
+    except PermissionError as problem:
+        if getattr(problem, "winerror", None) not in _IN_USE:
+            raise
+        return False
+    return True
+
+
+def write_each(*writers: Callable[[], object]) -> None:
+    """One output that fails must not cost the others."""
+    problems = []
+    for write in writers:
+        try:
+            write()
+        except InputError as problem:
+            problems.append(problem)
+    if problems[1:]:
+        raise input_error("common.lines", lines=[each.message for each in problems])
+    if problems:
+        raise problems[0]

@@ -5,6 +5,7 @@ import sys
 import threading
 from typing import Any, NamedTuple
 
+from cardsim._common.context import wait_for
 from cardsim._common.messages import said
 
 _PATIENCE_SECONDS, _REFRESH_SECONDS = 0.5, 0.2
@@ -99,5 +100,4 @@ class ProgressBar:
 
     def close(self) -> None:
         self._finished.set()
-        if self._thread.is_alive():
-            self._thread.join()
+        wait_for(self._thread)

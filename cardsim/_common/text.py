@@ -1,5 +1,8 @@
 """Small helpers for text that people read."""
 
+import os
+import re
+import shlex
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
@@ -63,6 +66,20 @@ def aligned(rows: Sequence[Sequence[object]], right: Collection[int] = ()) -> li
             cells.append(padding + cell if column in right else cell + padding)
         lines.append("  ".join(cells).rstrip())
     return lines
+
+
+def shell_word(word: str) -> str:
+    """As it is typed at a prompt here. Double quotes suit both cmd.exe and PowerShell."""
+    if os.name != "nt":
+        return word if re.fullmatch(r"[\w@%+=:,./-]+", word) else shlex.quote(word)
+    if re.fullmatch(r"[\w+=:,./\\-]+", word):
+        return word
+    # A backslash is special only before a quote.
+    return '"' + re.sub(r'(\\+)(?="|$)', r"\1\1", word).replace('"', '""') + '"'
+
+
+def shell_command(words: Iterable[str]) -> str:
+    return " ".join(map(shell_word, words))
 
 
 def spreadsheet_text(text: str) -> str:

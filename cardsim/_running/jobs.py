@@ -14,11 +14,15 @@ from cardsim._common.errors import in_language, input_error
 from cardsim._common.messages import Message, Option, language
 from cardsim._common.progress import Progress, ProgressBar
 from cardsim._running.parallel.cluster import connected
+from cardsim._running.play.table import GameFailedError
+from cardsim._running.records.failures import replay_from_copies
 from cardsim._running.runner import Runner
 
 Request = ParamSpec("Request")
 Result = TypeVar("Result")
 _MAX_JOBS = 1024
+# Their games are played with just the deck and strategies that the caller has.
+_PLAYING_AS_GIVEN = ("simulate", "tournament", "rerun", "population", "disagreements")
 
 
 class JobOptions(TypedDict, total=False):
@@ -59,7 +63,13 @@ def job(function: Callable[Concatenate[Runner, Request], Result]) -> Callable[Re
             raise TypeError(f"{function.__name__}() {problem}") from None
         options = {each.name: request.pop(each.name, None) for each in common}
         with in_language(options.pop("lang")), _running(**options) as runner:
-            result = function(runner, *arguments, **request)
+            try:
+                result = function(runner, *arguments, **request)
+            except GameFailedError as failure:
+                if function.__name__ in _PLAYING_AS_GIVEN or not _needs_copies(failure):
+                    raise
+                advice = replay_from_copies(failure.plan, failure.game or 0)
+                raise failure.with_advice(advice) from failure.__cause__
             return result._spoken_in(language()) if isinstance(result, Spoken) else result
 
     common = [
@@ -72,6 +82,13 @@ def job(function: Callable[Concatenate[Runner, Request], Result]) -> Callable[Re
     options_help = (inspect.getdoc(JobOptions) or "").replace("\n", "\n    ")
     entry.__doc__ = f"{inspect.getdoc(function)}\n\n{options_help}"
     return entry
+
+
+def _needs_copies(failure: GameFailedError) -> bool:
+    advice = failure.message.values["advice"]
+    return (
+        advice is not None and advice.code == "running.how_to_replay" and not failure.plan.flags()
+    )
 
 
 @contextlib.contextmanager

@@ -1,9 +1,6 @@
 """Everything that decides the games of a run, checked once."""
 
 import itertools
-import os
-import shlex
-import subprocess
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +11,7 @@ from numpy.typing import NDArray
 
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message
+from cardsim._common.text import shell_command
 from cardsim._deck_io.loading import DeckLike, open_deck
 from cardsim._deck_io.reading.reader import Reading
 from cardsim._game.deck import Deck
@@ -166,12 +164,14 @@ class Plan(Settings):
             flags += ["--seats", "fixed"]
         return [*flags, "--seed", str(self.seed)]
 
+    def replay_command(self, game: int) -> str | None:
+        flags = self.flags()
+        return shell_command(["cardsim", "replay", *flags, "--game", str(game)]) if flags else None
+
     def how_to_replay(self, game: int) -> Message | None:
         if not self.is_usual:
             return None
-        command: Message | str = Message("running.replay_command", game=game, seed=self.seed)
-        if flags := self.flags():
-            command = shell_command(["cardsim", "replay", *flags, "--game", str(game)])
+        command = self.replay_command(game)
         return Message(
             "running.how_to_replay", command=command, game=game, seed=self.seed, names=self.names
         )
@@ -180,10 +180,6 @@ class Plan(Settings):
 def rule_flags(settings: Iterable[str]) -> list[str]:
     pairs = (("--mode", s[5:]) if s.startswith("mode=") else ("--rule", s) for s in settings)
     return [word for pair in pairs for word in pair]
-
-
-def shell_command(words: Sequence[str]) -> str:
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def make_plan(

@@ -10,7 +10,7 @@ from cardsim._analysis.statistics.rows import Rows, joined
 from cardsim._analysis.statistics.tally import Tally
 from cardsim._analysis.storage import metadata, parts
 from cardsim._common.errors import InputError, input_error
-from cardsim._common.files import explaining_write_errors
+from cardsim._common.files import discard_file, explaining_write_errors
 from cardsim._running.plan import Settings
 from cardsim._running.resume.checkpoints import SCRATCH, Checkpoint
 
@@ -90,7 +90,7 @@ class RunWriter:
         saved = f"{(self._checkpoint.state or {}).get('games')}-"
         for old in (self._folder / SCRATCH).glob("*.parquet"):
             if not old.name.startswith(saved):
-                old.unlink()
+                discard_file(old)
         files = self._files()
         for table, content in files.items():
             self._checkpoint.write(self._stash_name(table), content)

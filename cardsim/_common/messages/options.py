@@ -1,7 +1,8 @@
 """An option, named as its reader would type it: as a flag, a keyword or a field on a page."""
 
-import shlex
 from typing import NamedTuple
+
+from cardsim._common.text import shell_command
 
 # Every other flag is its keyword, with hyphens.
 _FLAGS = {"changes": "set", "ranges": "range", "rules": "rule", "steps": "step"}
@@ -45,7 +46,7 @@ class Option(NamedTuple):
 
     @property
     def flag(self) -> str:
-        return " ".join(map(_quoted, self.words))
+        return shell_command(self.words)
 
     @property
     def words(self) -> list[str]:
@@ -61,8 +62,3 @@ class Option(NamedTuple):
     @property
     def keyword(self) -> str:
         return f"{self.name}={'' if self.value is None else repr(self.value)}"
-
-
-def _quoted(word: str) -> str:
-    is_plain = all(letter.isalnum() or letter in ",.-_=" for letter in word)
-    return word if is_plain else shlex.quote(word)

@@ -9,6 +9,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from cardsim._common.errors import InputError, input_error, whole_number
+from cardsim._common.files import write_each
 from cardsim._common.formatting import Quantity
 from cardsim._common.messages import Message, Option
 from cardsim._deck_io.editing import edited_copy
@@ -93,10 +94,10 @@ def balance(
     result = balanced(runner, plan, asked, most, games, rounds)
     if path or page_path:
         runner.storing(result)
-    if path:
-        result._write(*path)
-    if page_path:
-        write_page(page_path, result._page())
+    write_each(
+        lambda: result._write(*path) if path else None,
+        lambda: write_page(page_path, result._page()) if page_path else None,
+    )
     return result
 
 

@@ -4,9 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from cardsim._common.text import shell_command
 from cardsim._design.measuring.lineups import JUDGE
 from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules, overrides_between
-from cardsim._running.plan import Plan, rule_flags, shell_command
+from cardsim._running.plan import Plan, rule_flags
 
 
 def deck_stem(plan: Plan) -> str:

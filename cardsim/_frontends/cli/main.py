@@ -1,14 +1,15 @@
 """The `cardsim` command. Commands import the library only when they run, so help is quick."""
 
 import _thread
+import contextlib
 import gc
-import io
 import itertools
+import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Collection
-from typing import Annotated
+from collections.abc import Callable, Collection, Iterator
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -40,6 +41,7 @@ from cardsim._frontends.cli.commands import (
     workbench,
 )
 from cardsim._frontends.cli.shared_flags import with_shared_flags
+from cardsim._frontends.cli.streams import prepare_streams
 from cardsim._frontends.cli.usage import HelpfulCommand, HelpfulGroup
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -117,37 +119,57 @@ def main() -> None:
     gc.set_threshold(50_000)
     sys.unraisablehook = _keep_ctrl_c
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Stop as for Ctrl-C.
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    with speaking(known(_language_typed(sys.argv) or "")):
-        _run()
+    output = prepare_streams()
+    with speaking(known(_language_typed(sys.argv) or "")), naming("flag"), _refusing_exits():
+        code = _run()
+        output.flush()
+        if output.problem and not code:
+            code = (
+                BAD_INPUT
+                if output.has_lost_its_reader
+                else _failed(Message("cli.no_output", cause=cause_of(output.problem)))
+            )
+    gc.freeze()  # Spares a last, useless collection of all of Numba's objects.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    sys.exit(code)
 
 
-def _run() -> None:
+@contextlib.contextmanager
+def _refusing_exits() -> Iterator[None]:
+    """A strategy that called `os._exit(0)` would end the run as if it had succeeded."""
+    real, process = os._exit, os.getpid()
+
+    def refuse(status: int) -> NoReturn:
+        if os.getpid() != process:  # It is how a forked process must end.
+            real(status)
+        raise SystemExit(f"os._exit({status})")
+
+    os._exit = refuse
     try:
-        try:
-            with naming("flag"):
-                asked_language(_language_typed(sys.argv))
-                make_app(sys.argv)(prog_name="cardsim")
-        finally:
-            sys.stdout.flush()
+        yield
+    finally:
+        os._exit = real
+
+
+def _failed(problem: Message) -> int:
+    print(printable_lines(str(Message("cli.error", problem=problem))), file=sys.stderr)
+    return BAD_INPUT
+
+
+def _run() -> str | int | None:
+    """Returns the exit code."""
+    try:
+        asked_language(_language_typed(sys.argv))
+        make_app(sys.argv)(prog_name="cardsim")
     except OSError as problem:
-        sys.stdout = io.StringIO()  # Or Python would try the failed write again on leaving.
-        if not isinstance(problem, BrokenPipeError):
-            cause = cause_of(problem)
-            if problem.filename:
-                cause = Message("common.about", subject=problem.filename, problem=cause)
-            print(printable(str(Message("cli.error", problem=cause))), file=sys.stderr)
-        sys.exit(BAD_INPUT)
+        cause = cause_of(problem)
+        if problem.filename:
+            cause = Message("common.about", subject=printable(str(problem.filename)), problem=cause)
+        return _failed(cause)
     except (InputError, MissingExtraError, StrategyError) as problem:
-        with naming("flag"):
-            told = Message("cli.error", problem=problem.message)
-            print(printable_lines(str(told)), file=sys.stderr)
-        sys.exit(BAD_INPUT)
+        return _failed(problem.message)
     except SystemExit as ending:
         if ending.code == INTERRUPTED:
             print(Message("cli.stopped"), file=sys.stderr)
-        raise
-    finally:
-        gc.freeze()  # Spares a last, useless collection of all of Numba's objects.
+        return ending.code
+    return 0

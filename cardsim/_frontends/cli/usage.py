@@ -3,7 +3,6 @@
 import inspect
 import os
 import re
-import shlex
 from typing import Any
 
 from typer.core import TyperCommand, TyperGroup
@@ -12,6 +11,7 @@ from cardsim._common.context import notify
 from cardsim._common.errors import InputError, input_error, suggestion
 from cardsim._common.messages import Message, said
 from cardsim._common.messages.catalogue import help_text
+from cardsim._common.text import shell_word
 
 
 def _placeholders(text: str) -> str:
@@ -66,7 +66,7 @@ def _usage_error(command: Any, ctx: Any, problem: Exception) -> Exception:
         lines = re.findall(r"^ +(cardsim .*)", command.help or "", re.MULTILINE)
         told = Message("cli.extra_argument", typed=extra[1], examples=[f"  {n}" for n in lines])
         if any("--deck" in each.opts for each in command.params) and os.path.isfile(extra[1]):
-            told = Message("cli.deck_needs_flag", typed=shlex.quote(extra[1]))
+            told = Message("cli.deck_needs_flag", typed=shell_word(extra[1]))
     elif (parameter := getattr(problem, "param", None)) and text:
         told = Message("cli.bad_value", flag=parameter.opts[0], problem=text)
     else:
@@ -88,7 +88,7 @@ def _check_repeats(command: Any, ctx: Any, args: list[str]) -> None:
         values, flag = typed.get(each.name or "", ()), each.opts[0]
         # In a list, even the same word again would have meant one more.
         if (each.metavar or "").endswith(",...") and len(values) > 1:
-            raise input_error("cli.list_twice", flag=flag, joined=shlex.quote(",".join(values)))
+            raise input_error("cli.list_twice", flag=flag, joined=shell_word(",".join(values)))
         if len(set(values)) > 1:
             # Not refused, since scripts put a flag at the end to override an earlier one.
             notify(Message("cli.flag_twice", flag=flag, given=values, last=values[-1]))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from cardsim._common.context import wait_for
 from cardsim._common.errors import CancelledError, WordedError
 from cardsim._common.messages import Message
 from cardsim._common.progress import Progress
@@ -73,7 +74,7 @@ class Worker:
         with self._changed:
             self._wanted, self._is_closed = {}, True
             self._reconsider()
-        self._thread.join()
+        wait_for(self._thread)
 
     def _reconsider(self) -> None:
         if self._running and self._running is not self._next():

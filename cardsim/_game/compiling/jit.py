@@ -4,14 +4,12 @@ Numba's own cache misses a change in another file, and needs a writable install.
 name is a digest of everything its code depends on, so changed sources simply find no file.
 """
 
-import contextlib
 import functools
 import hashlib
 import multiprocessing
 import os
 import pickle
 import sys
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -19,7 +17,6 @@ from typing import Any, TypeVar, cast
 import llvmlite
 import numba
 import numpy as np
-import platformdirs
 from numba.core import config, serialize
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
@@ -28,8 +25,10 @@ from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 from cardsim._common.context import notify, unless_cancelled
+from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
 from cardsim._common.version import PACKAGE, __version__
+from cardsim._game.compiling import cache
 from cardsim._game.compiling.inlining import IrOnlyCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -87,6 +86,11 @@ class Kernel:
         return cast(int, self._result.entry_point(*arguments))
 
 
+def check_compiler() -> None:
+    if config.DISABLE_JIT:
+        raise input_error("game.jit_disabled")
+
+
 def compile_function(
     function: Callable[..., Any], signature: Any, key: str | None, **options: Any
 ) -> Any:
@@ -94,6 +98,7 @@ def compile_function(
 
     `key` must change whenever anything outside the engine that the function depends on does.
     """
+    check_compiler()
     dispatcher = numba.njit(**options)(function)
     if key is not None:
         dispatcher._cache = _DigestCache(key, is_self_contained=options.get("_nrt") is False)
@@ -103,10 +108,6 @@ def compile_function(
 
 def function_address(result: Any) -> int:
     return cast(int, result.library.get_pointer_to_function(result.fndesc.llvm_func_name))
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("CARDSIM_CACHE_DIR") or platformdirs.user_cache_dir("cardsim"))
 
 
 def digest_sources(*folders: str, package: Path = PACKAGE) -> str:
@@ -136,7 +137,7 @@ def say_once(note: Message) -> None:
 
 
 class _DigestCache(NullCache):  # type: ignore[misc]
-    """One file per compiled function: a checksum, then Numba's own serialised form."""
+    """A file for each compiled function, in Numba's own serialised form."""
 
     def __init__(self, key: str, is_self_contained: bool) -> None:
         self._key, self._is_self_contained = key, is_self_contained
@@ -144,7 +145,7 @@ class _DigestCache(NullCache):  # type: ignore[misc]
     def _path(self, codegen: Any) -> Path:
         settings = (codegen.magic_tuple(), config.BOUNDSCHECK, config.DEBUGINFO_DEFAULT)
         identity = repr((self._key, _SOURCES, _TOOLCHAIN, settings, int(config.OPT)))
-        return cache_folder() / f"{hashlib.sha256(identity.encode()).hexdigest()[:40]}.kernel"
+        return cache.path_for(identity)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # A refresh imports all of Numba's library, which takes longer than the headline's games.
@@ -152,23 +153,16 @@ class _DigestCache(NullCache):  # type: ignore[misc]
             rtsys.initialize(context)
         else:
             context.refresh()
-        with contextlib.suppress(OSError):
-            content = self._path(context.codegen()).read_bytes()
-            checksum, payload = content[:32], content[32:]
-            if hashlib.sha256(payload).digest() == checksum:
-                return CompileResult._rebuild(context, *pickle.loads(payload))
+        if payload := cache.read(self._path(context.codegen())):
+            return CompileResult._rebuild(context, *pickle.loads(payload))
         say_once(Message("game.compiling"))
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
         if result.library.has_dynamic_globals or result.lifted:
             return  # Such code holds addresses of this process.
-        payload = serialize.dumps(result._reduce())
         path = self._path(result.codegen)
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
-                file.write(hashlib.sha256(payload).digest() + payload)
-            os.replace(file.name, path)
+            cache.write(path, serialize.dumps(result._reduce()))
         except OSError:
             say_once(Message("game.cache_unwritable", folder=path.parent))

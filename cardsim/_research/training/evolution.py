@@ -16,7 +16,9 @@ from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work
 from cardsim._running.runner import Runner
 from cardsim._strategies.api.base import BaseStrategy
-from cardsim._strategies.builtin.policy import SHAPE, policy_with
+from cardsim._strategies.builtin.learned import Learned
+from cardsim._strategies.builtin.policy import SHAPE
+from cardsim._strategies.builtin.trained import TrainedWeights
 
 POPULATION = 32
 _GENERATIONS_PER_SNAPSHOT = 15
@@ -84,7 +86,7 @@ class Evolution:
             _merit, self._players, _SURE_LEAD[self._rules.mode] * len(self._deck)
         )
         lineups = [
-            [policy_with(weights), *[rival] * (self._players - 1)]
+            [self._policy(weights), *[rival] * (self._players - 1)]
             for weights in candidates
             for rival in rivals
         ]
@@ -95,9 +97,12 @@ class Evolution:
         by_candidate: list[float] = np.reshape(merits, (POPULATION, -1)).mean(axis=1).tolist()
         self._learn(candidates, by_candidate)
 
+    def _policy(self, weights: NDArray[np.float64]) -> Learned:
+        return Learned.holding({self._rules.mode: TrainedWeights(weights.reshape(SHAPE), {})})
+
     def _begin_generation(self) -> tuple[list[BaseStrategy], list[NDArray[np.float64]]]:
         if self._self_play and self._search.generation % _GENERATIONS_PER_SNAPSHOT == 0:
-            self._past.append(policy_with(self.weights))
+            self._past.append(self._policy(self.weights))
         # Mostly its recent selves, since its first ones teach nothing.
         past = self._past[len(self._past) // 2 :]
         rivals = self._rivals + ([past[self._random.randint(len(past))]] if past else [])

@@ -80,6 +80,7 @@ def empty_chunk(plan: Plan, games: range, keep: Keep) -> Chunk:
 class GameFailedError(StrategyError):
     """A strategy's failure in a game, with that game's seating and log up to the failure."""
 
+    plan: Plan
     place: dict[str, Any]
     seating: list[int]
     log: NDArray[np.int32] | None
@@ -355,7 +356,7 @@ class ChunkPlayer:
         if not misplay.is_alone:
             advice = Message("strategy.fails_only_in_batch")
         failure = GameFailedError(Message("strategy.failed", failure=what, advice=advice), game)
-        failure.place = self._place(misplay.slot)
+        failure.plan, failure.place = plan, self._place(misplay.slot)
         failure.seating = slot["seating"][: plan.players].tolist()
         failure.log = self.log(misplay.slot).copy() if self._logs else None
         return failure

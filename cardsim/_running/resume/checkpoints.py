@@ -15,8 +15,11 @@ from typing import Any
 from cardsim._common.context import notify
 from cardsim._common.errors import CancelledError, InputError, input_error
 from cardsim._common.files import (
+    FileInUseError,
     check_format,
     check_new_folder,
+    contents_of,
+    discard_file,
     explaining_read_errors,
     explaining_write_errors,
     replace_whole,
@@ -27,6 +30,7 @@ from cardsim._running.resume.identity import Identity, differences
 FORMAT = 1
 FILE, SCRATCH, _LOCK = "checkpoint.json", ".unfinished", ".lock"
 _INTERVAL_SECONDS, _SHARE_OF_TIME = 1.0, 0.1
+_BRIEF_WAIT, _LAST_WAIT = 0.2, 5.0
 
 
 class Checkpoint:
@@ -35,6 +39,7 @@ class Checkpoint:
     def __init__(self, folder: Path | None, identity: Identity, state: Any = None) -> None:
         self._folder, self._identity, self.state = folder, identity, state
         self._due = time.monotonic() + _INTERVAL_SECONDS
+        self._unsaved: list[Any] = []  # The latest state, while its file is in use.
 
     def offer(self, state: Callable[[], Any]) -> None:
         """Save if it is time to, which it is less often if saving is slow."""
@@ -43,18 +48,28 @@ class Checkpoint:
             now = time.monotonic()
             self._due = now + max(_INTERVAL_SECONDS, (now - start) / _SHARE_OF_TIME)
 
-    def save(self, state: Any) -> None:
+    def save(self, state: Any, patience: float = _BRIEF_WAIT) -> None:
+        """If another program has the file open, the earlier checkpoint stands."""
         if self._folder is not None:
             body = {"settings": self._identity, "state": state}
             text = json.dumps({"format": FORMAT, "sha256": checksum(body), **body})
             # Noted first: if Ctrl-C comes just after the write, the folder must not be cleared.
             earlier, self.state = self.state, state
             try:
-                self.write(FILE, text.encode())
+                replace_whole(self._folder / FILE, text.encode(), self._folder / SCRATCH, patience)
+                self._unsaved = []
+            except FileInUseError:
+                self.state, self._unsaved = earlier, [state]
             except InputError:
                 self.state = earlier
                 raise
             self._due = max(self._due, time.monotonic() + _INTERVAL_SECONDS)
+
+    def catch_up(self) -> bool:
+        """Returns whether the file now holds the last state that was saved."""
+        for state in self._unsaved:
+            self.save(state, _LAST_WAIT)
+        return not self._unsaved
 
     def write(self, name: str, content: bytes) -> None:
         assert self._folder is not None
@@ -121,8 +136,7 @@ def _locked(folder: Path) -> Iterator[None]:
     try:
         yield
     finally:
-        with contextlib.suppress(OSError):
-            (folder / _LOCK).unlink()
+        discard_file(folder / _LOCK)
         lock.release()
 
 
@@ -134,14 +148,17 @@ def _tidied(folder: Path, checkpoint: Checkpoint) -> Iterator[None]:
     except BaseException as problem:
         if checkpoint.state is None:
             shutil.rmtree(folder / SCRATCH, ignore_errors=True)
-            if {each.name for each in folder.iterdir()} <= {FILE, _LOCK}:
-                (folder / FILE).unlink(missing_ok=True)
+            if contents_of(folder) <= {FILE, _LOCK}:
+                discard_file(folder / FILE)
         elif isinstance(problem, KeyboardInterrupt | CancelledError):
             notify(kept)
-        elif type(problem) is InputError:
+        elif isinstance(problem, InputError):
             raise input_error("common.lines", lines=[problem.message, kept]) from problem
         raise
-    shutil.rmtree(folder / SCRATCH, ignore_errors=True)
+    if checkpoint.catch_up():
+        shutil.rmtree(folder / SCRATCH, ignore_errors=True)
+    else:  # The earlier checkpoint may need the scratch files.
+        notify(Message("resume.checkpoint_in_use", path=folder / FILE))
 
 
 def _earlier_state(folder: Path, identity: Identity, resume: bool) -> Any:

@@ -64,12 +64,6 @@ class Policy(CompiledStrategy):
         return _best_move(self, as_state(view))
 
 
-def policy_with(weights: NDArray[np.float64]) -> Policy:
-    policy = Policy()
-    policy.weights = weights.reshape(SHAPE)
-    return policy
-
-
 @compiled
 def _best_move(policy: Any, state: State) -> int:
     setup, hand, offer = state.setup, state.hands[state.seat], state.offer

@@ -16,6 +16,7 @@ from numba.extending import is_jitted
 
 from cardsim._game.compiling.jit import (
     ENGINE_OPTIONS,
+    check_compiler,
     compile_function,
     digest_sources,
     function_address,
@@ -35,6 +36,7 @@ _results: dict[str, Any] = {}
 
 def compile_choose(cls: type[CompiledStrategy], self_type: StructType) -> int:
     """The address of compiled code for `cls.choose`, valid for the life of the process."""
+    check_compiler()
     function: Any = getattr(cls.choose, "py_func", cls.choose)
     options = ENGINE_OPTIONS if _is_versioned(function) else _USER_OPTIONS
     walk = _Walk()

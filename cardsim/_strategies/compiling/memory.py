@@ -14,7 +14,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from cardsim._common.errors import CancelledError
+from cardsim._common.errors import CancelledError, InputError
 from cardsim._game.compiling.structs import (
     AddressType,
     Field,
@@ -101,7 +101,7 @@ class CompiledMemory:
         self_type = StructType(f"{type(strategy).__name__}({layout})", self._fields, 0)
         try:
             function = compile_choose(type(strategy), self_type)
-        except CancelledError:
+        except (CancelledError, InputError):
             raise
         except Exception as problem:
             raise CannotCompileError(explain(problem, strategy)) from None

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from cardsim._common.files import free_path
+from cardsim._common.text import shell_command
 from cardsim._deck_io.intent import Intent, intent_of
 from cardsim._design.fit.job import SEARCHING, USUAL_GAMES
 from cardsim._design.fit.search import SMALLEST_HAND, RuleSearch
@@ -13,7 +14,6 @@ from cardsim._design.measuring import lineups
 from cardsim._design.report.advice.progress import is_progress
 from cardsim._design.report.evidence.gathering import Evidence
 from cardsim._game.rules import Rules
-from cardsim._running.plan import shell_command
 from cardsim._running.runner import Runner
 
 _CONFIRMED = 3

@@ -15,7 +15,7 @@ from cardsim._common import messages
 from cardsim._common.errors import InputError, StrategyError, input_error, whole_number
 from cardsim._common.files import new_text_file
 from cardsim._common.messages import Message, said, with_language
-from cardsim._common.text import printable
+from cardsim._common.text import printable, shell_command
 from cardsim._deck_io.reading.choices import DeckFile
 from cardsim._frontends.cli import options, play_input, play_screen
 from cardsim._game.rules import MAX_PLAYERS
@@ -65,7 +65,7 @@ def play(
     Example:
       cardsim play --strategies greedy,random --seat 1 --seed 7
     """
-    from cardsim._running.plan import MAX_SEED, make_plan, shell_command
+    from cardsim._running.plan import MAX_SEED, make_plan
     from cardsim._running.records.live_game import LiveGame, Person
     from cardsim._strategies.builtin.master import Master
     from cardsim._strategies.lookup import StrategyLike, make_strategy, split_lineup
@@ -169,8 +169,6 @@ def _read_line() -> str:
     except KeyboardInterrupt:
         print()
         raise
-    except UnicodeDecodeError:
-        return ""
     if not sys.stdin.isatty():
         _show([typed])  # No terminal has echoed it.
     return play_input.in_commands(typed.strip().lower())

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 import cardsim
+from cardsim._common.errors import InputError
 from cardsim._common.files import check_new_file, free_path
 from cardsim._common.messages import said
 from cardsim._common.text import printable
@@ -55,12 +56,14 @@ def report(
       cardsim report --deck my-cards.xlsx --players 2..4 --minutes 15..20 --out goals.html
     """
     from cardsim._design.judging.commands import deck_stem
+    from cardsim._design.pages.rendering import checked_page_path
 
     if out is None:
         check_new_file(free_path("report", ".html"))
+    else:
+        checked_page_path(out)
     made = job.call(
         cardsim.report,
-        out=out,
         strategies=strategies,
         players=int(players) if players and players.strip().isdecimal() else players,
         minutes=minutes,
@@ -75,7 +78,11 @@ def report(
     if out is None:
         # Chosen only now, as another report may have taken the name meanwhile.
         out = free_path(f"{deck_stem(made._evidence.plan) or 'deck'}-report", ".html")
+    try:
         made.save(out)
+    except InputError:
+        job.show(made)  # A failure to write must not lose the findings.
+        raise
     if job.as_json:
         options.print_json({**made.summary(), "page": str(out)})
     else:

@@ -9,7 +9,7 @@ import cardsim
 from cardsim._common.errors import input_error
 from cardsim._common.files import free_path
 from cardsim._common.messages import said, with_language
-from cardsim._common.text import printable
+from cardsim._common.text import printable, shell_command
 from cardsim._frontends.cli import options
 from cardsim._frontends.cli.shared_flags import Job
 
@@ -64,8 +64,6 @@ def run(
     if out is not None:
         print(f"\n{printable(said('cli.run_stored', folder=out))}")
     else:
-        from cardsim._running.plan import shell_command
-
         played = str(results.summary()["games"])
         flags = [*results._settings.flags(), "--games", played, "--out", str(free_path("results"))]
         command = with_language(shell_command(["cardsim", "run", *flags]))
