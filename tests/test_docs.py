@@ -9,7 +9,8 @@ import pytest
 import cardsim
 from cardsim._strategies.lookup import BUILT_IN
 from tests.design.decks import renamed
-from tests.support import EXAMPLES, ROOT, cli
+from tests.support import EXAMPLES, ROOT, cli, python
+from tests.test_public_surface import PINNED
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -17,6 +18,7 @@ BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 def marked(page):
     is_heavy = page.name in ("integrations.md", "balancing.md", "scale.md", "uk.md")
+    is_heavy |= page.name in ("designers.md", "researchers.md", "explaining.md", "training.md")
     return pytest.param(page, id=page.name, marks=[pytest.mark.integration] * is_heavy)
 
 
@@ -25,7 +27,7 @@ def test_examples_run(page, folder, monkeypatch):
     # The designer's tools would otherwise play millions of games.
     monkeypatch.setattr("cardsim._design.measuring.lineups._PATIENCE", 0.004)
     deck = renamed(cardsim.sample_deck(), ["Dragon"])
-    if page.name in ("balancing.md", "printing.md"):
+    if page.name in ("balancing.md", "printing.md", "designers.md"):
         cardsim.save_deck(deck, "my-cards.xlsx")
     if page.name == "uk.md":
         cards = [("Дракон", "Вогонь", [10, 8]), ("Гоблін", "Земля", [2, 6])]
@@ -58,3 +60,17 @@ def test_links_lead_somewhere(page):
 def test_the_ladder_lists_every_built_in_strategy():
     page = (ROOT / "docs" / "strategies.md").read_text("utf-8").partition("## The ladder")[2]
     assert set(BUILT_IN) <= set(re.findall(r"^\| `(\w+)`", page, re.MULTILINE))
+
+
+@pytest.mark.integration
+def test_the_site_builds_needs_no_network_and_describes_every_public_name(tmp_path):
+    built = python("-m", "sphinx", "-W", "-q", "-c", ROOT / "docs", ROOT, tmp_path)
+    assert (built.code, built.err) == (0, "")
+    for page in tmp_path.rglob("*.html"):
+        assert not re.search(r'<(script|link|img)[^>]*="(https?:)?//', page.read_text("utf-8"))
+    reference = (tmp_path / "docs" / "api.html").read_text("utf-8")
+    names = {line.partition("(")[0] for line in PINNED if line.startswith("cardsim.")}
+    entries = dict(re.findall(r'<dt [^>]*id="(cardsim[\w.]*)">.*?<dd>(.{5})', reference, re.DOTALL))
+    assert names - entries.keys() == {"cardsim.envs.OBSERVATION_VERSION"} & names
+    functions = {line.partition("(")[0] for line in PINNED if "(" in line}
+    assert [name for name in functions if entries.get(name) == "</dd>"] == []

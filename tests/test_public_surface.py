@@ -8,6 +8,7 @@ import ast
 import dataclasses
 import importlib
 import inspect
+import runpy
 from pathlib import Path
 
 import pytest
@@ -20,11 +21,7 @@ from tests.support import ROOT, cli
 
 PINNED = Path(__file__).with_name("public-surface.txt").read_text("utf-8").splitlines()
 # These are made by cardsim and only read by its users, so their constructors are private.
-NOT_CONSTRUCTED = {
-    *("Balance", "CardEffects", "Comparison", "Report", "Results", "Sweep", "Tournament"),
-    *("Training", "BatchView", "CompiledView", "View", "Move", "Message", "Fit"),
-    *("Disagreements", "Evaluation", "Population", "Rerun", "Review", "Tuning"),
-}
+NOT_CONSTRUCTED = runpy.run_path(str(ROOT / "docs" / "conf.py"))["MADE_FOR_YOU"]
 
 
 def signature(function):

@@ -30,14 +30,17 @@ class RunTables(Spoken):
 
     @property
     def deck(self) -> Deck:
+        """The deck that was played."""
         return self._settings.deck
 
     @property
     def rules(self) -> Rules:
+        """The rules that were played by."""
         return self._settings.rules
 
     @property
     def seed(self) -> int:
+        """The seed of the deals."""
         return self._settings.seed
 
     @property

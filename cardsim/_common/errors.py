@@ -31,6 +31,7 @@ class WordedError(Exception):
 
     @property
     def message(self) -> Message:
+        """The error as a `Message`, with its code and values."""
         return vars(self).get("_message") or Message("common.text", text=super().__str__())
 
     def __init__(self, *args: object) -> None:

@@ -35,6 +35,7 @@ class Population(Account):
 
     @property
     def strategies(self) -> list[str]:
+        """The names of the first strategy and the second."""
         return self._plan.names[:2]
 
     def win_rates(self) -> "pd.DataFrame":

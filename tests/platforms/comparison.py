@@ -10,7 +10,7 @@ import cardsim
 from tests.support import DECK_60
 
 # Each shell has its own quotes.
-COMMAND_KEYS = {"command", "then"}
+COMMAND_KEYS = {"command", "then", "reproduce"}
 
 
 def differences(native, other, path=""):

@@ -111,7 +111,7 @@ def a_suggested_command_in_the_shell():
     command = shell_command([*CARDSIM, "deck", DECK, "--lang", "uk"])
     told = subprocess.run(command, shell=True, capture_output=True, check=True).stdout.decode()
     assert DECK in told
-    assert "Кубик" in told
+    assert "карток" in told
 
 
 def a_checkpoint_that_another_program_has_open():

@@ -12,7 +12,7 @@ from cardsim._common.messages import said
 from cardsim._research.positions.reviewed import Review
 
 
-def winning_chances(review: Review, ax: Axes | None = None, lang: str | None = None) -> Axes:
+def winning_chances(review: Review, ax: Axes | None = None, *, lang: str | None = None) -> Axes:
     """Each player's chance as the game went on. A mistake is a drop from the best move's chance."""
     if not isinstance(review, Review):
         raise input_error("review.not_a_review")

@@ -24,14 +24,17 @@ class Standings:
 
     @property
     def deck(self) -> Deck:
+        """The deck that was played."""
         return self._schedule.deck
 
     @property
     def rules(self) -> Rules:
+        """The rules that were played by."""
         return self._schedule.rules
 
     @property
     def seed(self) -> int:
+        """The seed of the deals."""
         return self._schedule.seed
 
     @property

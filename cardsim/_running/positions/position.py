@@ -77,14 +77,17 @@ class Position(Account):
 
     @property
     def deck(self) -> Deck:
+        """The deck in play."""
         return self._game.setup.deck
 
     @property
     def rules(self) -> Rules:
+        """The rules in play."""
         return self._game.setup.rules
 
     @property
     def players(self) -> int:
+        """The size of the table."""
         return self._game.setup.players
 
     @property

@@ -39,117 +39,130 @@ class BatchView:
     def _by_seat(self, field: str) -> Numbers:
         return np.array(self._rows["players"][field][:, : self.players], np.int64)
 
-    # [games]
-
     @property
     def seat(self) -> Numbers:
+        """The seat to move, from 0. Shape [games]."""
         return self._column("seat")
 
     @property
     def leader(self) -> Numbers:
+        """The seat that opened this round. Shape [games]."""
         return self._column("leader")
 
     @property
     def round(self) -> Numbers:
+        """This round's number, from 1. Shape [games]."""
         return self._column("rounds")
 
     @property
     def face(self) -> Numbers:
+        """The face rolled, from 1. Shape [games]."""
         return self._column("face")
 
     @property
     def attribute(self) -> Numbers:
-        """An index into `deck.attributes`."""
+        """An index into `deck.attributes`. Shape [games]."""
         return self._setup.attributes[self.face - 1]
 
     @property
     def own_piles(self) -> Flags:
+        """Whether the full game has begun, in which draws come from one's own pile. Shape [games]."""
         return self._column("own_piles").astype(bool)
 
     @property
     def stock_size(self) -> Numbers:
+        """How many cards are left in the stock. Shape [games]."""
         return self._column("stock_size")
 
     @property
     def pot_size(self) -> Numbers:
+        """How many cards have been played this round. Shape [games]."""
         return self._column("pot_size")
 
     @property
     def opens(self) -> Flags:
+        """Whether this is the round's first move, when any set may be laid. Shape [games]."""
         return ~self._column("round_turns").astype(bool)
 
     @property
     def target(self) -> Numbers:
+        """The highest total on the table; 0 before the first move. Shape [games]."""
         return self._column("target")
 
     @property
     def move_count(self) -> Numbers:
+        """How many moves are legal. Shape [games]."""
         return np.array(self._rows["offer"]["move_count"], np.int64)
-
-    # [games, players]
 
     @property
     def totals(self) -> Numbers:
+        """What each seat has laid this round. Shape [games, players]."""
         return self._by_seat("total")
 
     @property
     def laid_elements(self) -> Numbers:
-        """Indexes into `deck.elements`; -1 for a seat that has laid nothing."""
+        """Indexes into `deck.elements`; -1 for a seat that has laid nothing. Shape [games, players]."""
         return self._by_seat("element")
 
     @property
     def in_round(self) -> Flags:
+        """Who is still in this round. Shape [games, players]."""
         return _bits(self._column("in_round"), self.players)
 
     @property
     def hand_sizes(self) -> Numbers:
+        """How many cards each seat holds. Shape [games, players]."""
         return self._by_seat("held")
 
     @property
     def pile_sizes(self) -> Numbers:
+        """How many cards each seat has in its pile. Shape [games, players]."""
         return self._by_seat("pile_size")
-
-    # [games, hand_size]. An empty slot has card and element -1, and value and worth 0.
 
     @property
     def cards(self) -> Numbers:
+        """The hand, by card number; -1 in an empty slot. Shape [games, slots]."""
         return np.array(self._rows["hand"]["cards"][:, : self.rules.hand_size], np.int64)
 
     @property
     def elements(self) -> Numbers:
+        """Indexes into `deck.elements`; -1 in an empty slot. Shape [games, slots]."""
         return np.array(self._rows["hand"]["elements"][:, : self.rules.hand_size], np.int64)
 
     @property
     def values(self) -> Numbers:
+        """For the face rolled; 0 in an empty slot. Shape [games, slots]."""
         return self._setup.values[self.face[:, None] - 1, self.cards - NO_CARD]
 
     @property
     def worths(self) -> Numbers:
+        """Each card's values summed over the die's faces. Shape [games, slots]."""
         return np.asarray(self._setup.worths[self.cards - NO_CARD])
-
-    # [games, moves], or [moves] for what is the same in every game.
 
     @cached_property
     def legal(self) -> Flags:
+        """Whether each move is legal. Shape [games, moves]."""
         return self._sights.legal()
 
     @cached_property
     def total_after(self) -> Numbers:
-        """The player's total after each move, legal or not."""
+        """The player's total after each move, legal or not. Shape [games, moves]."""
         return self._sights.totals_after()
 
     @property
     def is_lay(self) -> Flags:
+        """Whether each move is a lay. Shape [moves]."""
         moves = np.arange(self.first_fold + self.rules.hand_size)
         return (moves > 0) & (moves < self.first_fold)
 
     @property
     def is_fold(self) -> Flags:
+        """Whether each move is a fold. Shape [moves]."""
         return np.arange(self.first_fold + self.rules.hand_size) >= self.first_fold
 
     @property
     def move_slots(self) -> Flags:
-        """[moves, hand_size]: the slots that each move plays."""
+        """The slots that each move plays. Shape [moves, hand_size]."""
         size = self.rules.hand_size
         return np.vstack([_bits(np.arange(self.first_fold), size), np.eye(size, dtype=bool)])
 
@@ -166,7 +179,10 @@ class BatchView:
 
     @property
     def turns(self) -> Numbers:
-        """[games, turns, 3]: each move's seat, cards laid and whether it folded; then -1s."""
+        """This round's moves so far. Shape [games, turns, 3].
+
+        Each is its seat, the cards laid and whether it folded. The rest is filled with -1.
+        """
         counts = self._column("round_turns")
         entry, seat = np.divmod(
             self._rows["round_log"][:, : counts.max()].astype(np.int64), ROUND_LOG_SEATS
@@ -177,7 +193,10 @@ class BatchView:
 
     @property
     def played(self) -> Numbers:
-        """[games, players * hand_size]: the pot in order, with -1 for a rival's fold; then -1s."""
+        """This round's cards in order. Shape [games, players * hand_size].
+
+        A rival's fold is -1, and so is the rest.
+        """
         played = np.array(self._rows["played"][:, : self.players * self.rules.hand_size], np.int64)
         played[np.arange(played.shape[1]) >= self.pot_size[:, None]] = NO_CARD
         return played
@@ -186,27 +205,30 @@ class BatchView:
 
     @property
     def maybe_in_stock(self) -> Flags:
-        """[games, cards]"""
+        """Whether each card may be in the stock. Shape [games, cards]."""
         return self._sights.maybe_at(slice(STOCK, STOCK + 1))[:, 0]
 
     @property
     def maybe_in_hand(self) -> Flags:
-        """[games, players, cards]"""
+        """Whether each card may be in each hand. Shape [games, players, cards]."""
         return self._sights.maybe_at(slice(HAND, HAND + self.players))
 
     @property
     def maybe_in_pile(self) -> Flags:
-        """[games, players, cards]"""
+        """Whether each card may be in each pile. Shape [games, players, cards]."""
         return self._sights.maybe_at(slice(PILE, PILE + self.players))
 
     @property
     def is_located(self) -> Flags:
-        """[games, cards]"""
+        """Whether each card has just one possible place. Shape [games, cards]."""
         return self._sights.is_located
 
     @property
     def forced_folds(self) -> Numbers:
-        """[games, players, hand_size, 3]: face, target and cards kept, latest first; then 0s."""
+        """Each seat's forced folds, latest first. Shape [games, players, hand_size, 3].
+
+        Each is its face, its target and the cards kept. The rest is filled with 0.
+        """
         return self._sights.forced_folds
 
     @property

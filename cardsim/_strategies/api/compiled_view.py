@@ -77,14 +77,17 @@ class CompiledView:
 
     @property
     def players(self) -> int:
+        """The size of the table."""
         return as_state(self).setup.players
 
     @property
     def scale(self) -> int:
+        """The power of ten by which the deck's values are made whole."""
         return as_state(self).setup.scale
 
     @property
     def deck_size(self) -> int:
+        """How many cards the deck has."""
         return as_state(self).setup.cards
 
     @property
@@ -95,86 +98,108 @@ class CompiledView:
 
     @property
     def first_fold(self) -> int:
+        """The number of the move that folds slot 0."""
         return as_state(self).setup.first_fold
 
     @property
     def seat(self) -> int:
+        """The seat to move, from 0."""
         return as_state(self).seat
 
     @property
     def leader(self) -> int:
+        """The seat that opened this round."""
         return as_state(self).leader
 
     @property
     def round(self) -> int:
+        """This round's number, from 1."""
         return as_state(self).rounds
 
     @property
     def face(self) -> int:
+        """The face rolled, from 1."""
         return as_state(self).face
 
     @property
     def attribute(self) -> int:
+        """The attribute rolled, as an index into `deck.attributes`."""
         return as_state(self).setup.attributes[as_state(self).face - 1]
 
     @property
     def own_piles(self) -> bool:
+        """Whether the full game has begun, in which draws come from one's own pile."""
         return as_state(self).own_piles != 0
 
     @property
     def stock_size(self) -> int:
+        """How many cards are left in the stock."""
         return as_state(self).stock_size
 
     @property
     def pot_size(self) -> int:
+        """How many cards have been played this round."""
         return as_state(self).pot_size
 
     @property
     def opens(self) -> bool:
+        """Whether this is the round's first move, when any set may be laid."""
         return as_state(self).round_turns == 0
 
     @property
     def target(self) -> int:
+        """The highest total on the table; 0 before the first move."""
         return as_state(self).target
 
     # By seat.
 
     def total(self, seat: int) -> int:
+        """What a seat has laid this round."""
         return checked_player(as_state(self), seat).total
 
     def laid_element(self, seat: int) -> int:
+        """The element that a seat has laid this round; -1 if none."""
         return checked_player(as_state(self), seat).element
 
     def in_round(self, seat: int) -> bool:
+        """Whether a seat is still in this round."""
         checked_player(as_state(self), seat)
         return as_state(self).in_round >> seat & 1 != 0
 
     def hand_size(self, seat: int) -> int:
+        """How many cards a seat holds."""
         return checked_player(as_state(self), seat).held
 
     def pile_size(self, seat: int) -> int:
+        """How many cards a seat has in its pile."""
         return checked_player(as_state(self), seat).pile_size
 
     # By slot. An empty one has card and element -1, and value and worth 0.
 
     def card(self, slot: int) -> int:
+        """The number of the card in a slot of the hand; -1 if it is empty."""
         return _card_in(self, slot)
 
     def element(self, slot: int) -> int:
+        """Of the card in a slot; -1 if it is empty."""
         return as_state(self).setup.elements[_card_in(self, slot)]
 
     def value(self, slot: int) -> int:
+        """Of the card in a slot, for the face rolled; 0 if it is empty."""
         return as_state(self).values[_card_in(self, slot)]
 
     def worth(self, slot: int) -> int:
+        """The values of the card in a slot, summed over the die's faces."""
         return as_state(self).setup.worths[_card_in(self, slot)]
 
     # By card number.
 
     def card_element(self, card: int) -> int:
+        """Of any card of the deck, as an index into `deck.elements`."""
         return as_state(self).setup.elements[_checked_card(as_state(self), card)]
 
     def card_value(self, card: int, face: int) -> int:
+        """Of any card of the deck, on a face counted from 1."""
         setup = as_state(self).setup
         if not 1 <= face <= setup.faces:
             raise IndexError("view.card_value was given no such face; faces count from 1")
@@ -184,6 +209,7 @@ class CompiledView:
 
     @property
     def move_count(self) -> int:
+        """How many moves are legal."""
         return as_state(self).offer.move_count
 
     def move(self, index: int) -> int:
@@ -193,12 +219,15 @@ class CompiledView:
         return legal.legal_move(as_state(self).offer, index)
 
     def is_legal(self, move: int) -> bool:
+        """Whether a move can be made now."""
         return legal.is_legal(as_state(self).offer, move)
 
     def is_lay(self, move: int) -> bool:
+        """Whether a move number is that of a lay."""
         return PASS < move < as_state(self).setup.first_fold
 
     def is_fold(self, move: int) -> bool:
+        """Whether a move number is that of a fold."""
         return move >= as_state(self).setup.first_fold
 
     def cards_in(self, move: int) -> int:
@@ -206,6 +235,7 @@ class CompiledView:
         return 1 if move >= as_state(self).setup.first_fold else int(bits.count(move))
 
     def total_after(self, move: int) -> int:
+        """The player's total after a move."""
         state = as_state(self)
         laid = bits.pick((move > PASS) & (move < state.setup.first_fold), move, PASS)
         return state.players[state.seat].total + legal.sum_of(state.offer, laid)
@@ -214,6 +244,7 @@ class CompiledView:
 
     @property
     def turn_count(self) -> int:
+        """How many moves have been made this round."""
         return as_state(self).round_turns
 
     def turn(self, index: int) -> tuple[int, int, bool]:
@@ -233,17 +264,21 @@ class CompiledView:
     # Knowledge of the past.
 
     def maybe_in_stock(self, card: int) -> bool:
+        """Whether the card may be in the stock."""
         return _maybe_at(self, knowledge.STOCK, card)
 
     def maybe_in_hand(self, seat: int, card: int) -> bool:
+        """Whether the card may be in a seat's hand, for all that this player knows."""
         checked_player(as_state(self), seat)
         return _maybe_at(self, knowledge.HAND + seat, card)
 
     def maybe_in_pile(self, seat: int, card: int) -> bool:
+        """Whether the card may be in a seat's pile."""
         checked_player(as_state(self), seat)
         return _maybe_at(self, knowledge.PILE + seat, card)
 
     def is_located(self, card: int) -> bool:
+        """Whether this player knows just where the card is."""
         state = _counting(self)
         by_place = knowledge.knowledge(state, state.seat, _checked_card(state, card) >> 6)
         return knowledge.doubtful(by_place) >> (card & 63) & 1 == 0
@@ -260,6 +295,7 @@ class CompiledView:
 
     @property
     def event_count(self) -> int:
+        """How many events the history has. It needs `needs_history = True`."""
         state = as_state(self)
         if address_of(state.watch) == 0 or not state.watch.remembering >> state.seat & 1:
             raise RuntimeError(NO_HISTORY)
@@ -279,9 +315,11 @@ class CompiledView:
     # Randomness.
 
     def random_below(self, limit: int) -> int:
+        """A whole number from 0 to `limit` - 1."""
         if limit < 1:
             raise ValueError("random_below needs a limit of 1 or more")
         return below(as_state(self).decision_stream, limit)
 
     def random(self) -> float:
+        """A fraction from 0 up to 1, from this decision's own stream."""
         return below(as_state(self).decision_stream, FRACTION_STEPS) / FRACTION_STEPS

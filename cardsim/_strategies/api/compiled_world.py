@@ -29,10 +29,12 @@ class World:
 
     @property
     def over(self) -> bool:
+        """Whether the game has ended."""
         return _sampled(self).step == OVER
 
     @property
     def round(self) -> int:
+        """The round's number, from 1."""
         return _sampled(self).rounds
 
     @property
@@ -55,6 +57,7 @@ class World:
             copy_state(as_world(self).state, _sampled(other))
 
     def score(self, seat: int) -> int:
+        """A seat's score, as the game counts it."""
         checked_player(_sampled(self), seat)
         return score(_sampled(self), seat)
 

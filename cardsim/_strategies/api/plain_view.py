@@ -147,22 +147,27 @@ class View:
 
     @property
     def deck(self) -> Deck:
+        """The deck in play."""
         return self._columns.setup.deck
 
     @property
     def rules(self) -> Rules:
+        """The rules in play."""
         return self._columns.setup.rules
 
     @property
     def players(self) -> int:
+        """The size of the table."""
         return self._columns.setup.players
 
     @property
     def seat(self) -> int:
+        """The seat to move, from 0."""
         return int(self._get("seat"))
 
     @property
     def leader(self) -> int:
+        """The seat that opened this round."""
         return int(self._get("leader"))
 
     @property
@@ -177,6 +182,7 @@ class View:
 
     @property
     def attribute(self) -> str:
+        """The name of the attribute rolled."""
         return self.deck.die[self.face - 1]
 
     @property
@@ -186,6 +192,7 @@ class View:
 
     @property
     def stock_size(self) -> int:
+        """How many cards are left in the stock."""
         return int(self._get("stock_size"))
 
     @property
@@ -206,6 +213,7 @@ class View:
 
     @property
     def totals(self) -> list[float]:
+        """What each seat has laid this round."""
         return [in_units(total, self._columns.scale) for total in self._get("players.total")]
 
     @property
@@ -218,18 +226,22 @@ class View:
 
     @property
     def in_round(self) -> list[bool]:
+        """Whether each seat is still in this round."""
         return [bool(self._get("in_round") >> seat & 1) for seat in range(self.players)]
 
     @property
     def hand_sizes(self) -> list[int]:
+        """How many cards each seat holds."""
         return list(self._get("players.held"))
 
     @property
     def pile_sizes(self) -> list[int]:
+        """How many cards each seat has in its pile."""
         return list(self._get("players.pile_size"))
 
     @property
     def hand(self) -> tuple[CardInPlay, ...]:
+        """Each card has a `number`, `name`, `element`, `value` and `worth`."""
         return self._cards(self._get("hand.cards"))
 
     @property
@@ -241,10 +253,12 @@ class View:
 
     @property
     def lays(self) -> list[Move]:
+        """The legal moves that are lays."""
         return [move for move in self.legal_moves if move.kind == "lay"]
 
     @property
     def folds(self) -> list[Move]:
+        """The legal moves that are folds."""
         return [move for move in self.legal_moves if move.kind == "fold"]
 
     @property
@@ -283,9 +297,11 @@ class View:
         return self._maybe_at(STOCK)
 
     def maybe_in_hand(self, seat: int) -> tuple[CardInPlay, ...]:
+        """The cards that may be in a seat's hand."""
         return self._maybe_at(HAND + self._checked_seat(seat))
 
     def maybe_in_pile(self, seat: int) -> tuple[CardInPlay, ...]:
+        """The cards that may be in a seat's pile."""
         return self._maybe_at(PILE + self._checked_seat(seat))
 
     def is_located(self, card: CardInPlay) -> bool:
@@ -318,6 +334,7 @@ class View:
         return self.random_below(FRACTION_STEPS) / FRACTION_STEPS
 
     def random_choice(self, options: Sequence[Option]) -> Option:
+        """One of the options, from this decision's own stream."""
         if not len(options):
             raise ValueError("random_choice was given nothing to choose from")
         return options[self.random_below(len(options))]
