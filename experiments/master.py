@@ -1,8 +1,8 @@
 """How strong and fast is `master`, and can its chances be believed?
 
-    python experiments/master.py [strength] [search] [speed] [chances] [--network FILE.json]
+    python experiments/master.py [strength] [search] [speed] [chances] [errors] [--network FILE]
 
-With no part named, it measures all four, in about twenty minutes on two cores.
+With no part named, it measures all five, in about forty minutes on two cores.
 """
 
 import argparse
@@ -79,7 +79,7 @@ def chances(name: str) -> None:
             [name] * players, games, deck=deck, rules=rules, seed=SEED, seats="fixed"
         )
         for record in map(results.replay, range(games)):
-            table = cardsim.win_chances(record, name)
+            table = cardsim.win_chances(record, name, worlds=0)
             won = table["seat"].isin(record.winners) / max(1, len(record.winners))
             tables.append(table.assign(won=won))
         rows = pd.concat(tables)
@@ -88,7 +88,18 @@ def chances(name: str) -> None:
         print(f"{label}: off by {gaps.abs().max():.1f} points at most;", *gaps.round(1), flush=True)
 
 
-PARTS = {part.__name__: part for part in (strength, search, speed, chances)}
+def errors(name: str) -> None:
+    """Of single chances, against playing on. That has an error of its own, of about 0.7 points."""
+    results, gaps = cardsim.simulate([name, "greedy"], 120, seed=SEED), []
+    for game, count in enumerate(results.games["decisions"]):
+        record, decision = results.replay(game), game % count
+        played_on = cardsim.evaluate(record.position(decision), name, 4000).moves()["win_share"][0]
+        chances = (cardsim.win_chances(record, name, worlds=each) for each in (None, 0))
+        gaps.append([100 * abs(each["chance"][decision] - played_on) for each in chances])
+    print(pd.DataFrame(gaps, columns=["in worlds", "at a glance"]).agg(["mean", "max"]).round(1))
+
+
+PARTS = {part.__name__: part for part in (strength, search, speed, chances, errors)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(

@@ -24,6 +24,7 @@ def print_note(note: Message) -> None:
 class Caller(NamedTuple):
     notes: Callable[[Message], object] = print_note
     cancel: threading.Event | None = None
+    told: set[str] | None = None  # The codes of the notes that are given only once.
 
 
 _NOBODY = Caller()
@@ -41,6 +42,14 @@ def called_by(caller: Caller) -> Iterator[None]:
 
 def notify(note: Message) -> None:
     _caller.get().notes(note._as_spoken())
+
+
+def notify_once(note: Message) -> None:
+    """In each job."""
+    told = _caller.get().told
+    if told is not None and note.code not in told:
+        told.add(note.code)
+        notify(note)
 
 
 def cancel_event() -> threading.Event | None:

@@ -2,6 +2,7 @@
 
 from cardsim._common.errors import whole_number
 from cardsim._common.messages import Message
+from cardsim._game.deck import Deck
 from cardsim._game.rules import Rules
 from cardsim._running.plan import MAX_GAMES, Plan
 from cardsim._strategies.api.base import BaseStrategy
@@ -9,18 +10,22 @@ from cardsim._strategies.builtin.ismcts import Ismcts
 from cardsim._strategies.builtin.master import Master
 
 USUAL_CARDS = 60
-_FULL_GAME_LENGTH, _USUAL_ROUNDS = 35, 13
+_USUAL_ROUNDS, _FULL_GAME_LENGTH = 13, 35
 _SLOWNESS = {"compiled": 1, "batch": 6, "network": 60, "plain": 80}
 
 
 def cost_of(plan: Plan) -> float:
     """Of a game, against a short one with the usual number of cards."""
-    length = size = len(plan.deck) / USUAL_CARDS
-    if plan.rules.mode == "full":
+    return length_of(plan.deck, plan.rules) * max(map(_slowness, plan.everyone))
+
+
+def length_of(deck: Deck, rules: Rules) -> float:
+    length = size = len(deck) / USUAL_CARDS
+    if rules.mode == "full":
         length *= _FULL_GAME_LENGTH * size
-    if is_capped(plan.rules):
-        length = min(length, max(size, plan.rules.max_rounds / _USUAL_ROUNDS))
-    return length * max(map(_slowness, plan.everyone))
+    if is_capped(rules):
+        length = min(length, max(size, rules.max_rounds / _USUAL_ROUNDS))
+    return length
 
 
 def _slowness(strategy: BaseStrategy) -> int:

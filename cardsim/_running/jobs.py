@@ -108,7 +108,9 @@ def _running(
     if not (time_limit is None or (isinstance(time_limit, int | float) and time_limit > 0)):
         raise input_error("running.bad_time_limit", given=repr(time_limit))
     with contextlib.ExitStack() as stack:
-        stack.enter_context(called_by(Caller(print_note if notes is None else notes, cancel)))
+        stack.enter_context(
+            called_by(Caller(print_note if notes is None else notes, cancel, set()))
+        )
         check_cancelled()
         if not callable(progress):
             progress = stack.enter_context(contextlib.closing(ProgressBar(progress)))

@@ -270,6 +270,8 @@ def test_the_full_game_is_set_up_by_scores_that_add_up_to_the_deck():
         ({"scores": [1, 0], "piles": [FIRE[:2], []]}, "score of seat 0"),
         ({"scores": [1, 2], "players": 3}, "every seat"),
         ({"table": FIRE[0]}, "must be a list"),
+        ({"scores": [0, 10]}, "leader=1"),
+        ({"scores": [4, 1]}, "at least 2"),
         ({"leader": 2}, "from 0 to 1"),
     ],
 )

@@ -60,7 +60,7 @@ def test_noise_is_not_called_a_mistake():
 def test_luck_and_skill_add_up_and_skill_tells_the_players_apart():
     for players in (2, 3):
         lineup = ["random", *["master"] * (players - 1)]
-        seats = cardsim.review(cardsim.replay(lineup, seats="fixed"), games=500).seats()
+        seats = cardsim.review(cardsim.replay(lineup, seats="fixed"), games=5000).seats()
         parts = 1 / players - seats.lost + seats.given + seats.luck
         assert parts.tolist() == pytest.approx(seats.result.tolist())
         assert seats.luck.sum() == pytest.approx(0)
@@ -72,7 +72,8 @@ def test_a_long_game_says_what_was_not_measured():
     found = cardsim.review(
         cardsim.replay(["random", "tactician"], rules=rules, seats="fixed"), games=200
     )
-    assert "own estimate" in " ".join(str(found).split())
+    assert "only master's estimate" in " ".join(str(found).split())
+    assert found.moves().low.isna().all()
     assert found.seats().luck.isna().all()
     assert found.moves().seat.mean() < 0.5
 

@@ -153,6 +153,20 @@ def test_a_run_says_when_it_moves_to_other_processes(monkeypatch):
     assert not notes
 
 
+def test_asking_for_processes_brings_the_note_once_if_a_log_may_be_lost():
+    log = []
+
+    class Logger(PlainGreedy):
+        def choose(self, view):
+            log.append(view.round)
+            return super().choose(view)
+
+    for strategy, count in ((Logger, 1), (PlainGreedy, 0)):
+        notes = []
+        cardsim.tournament([strategy, "greedy", "random"], 4, jobs=2, notes=notes.append)
+        assert [each.code for each in notes].count("running.moved") == count
+
+
 class Stuck(PlainGreedy):
     shared = ("until",)
 

@@ -78,3 +78,10 @@ def test_editing_a_helper_in_another_file_takes_effect_in_the_next_process(folde
     edited = python(*run)
     assert edited.code == 0
     assert edited.out != first.out
+
+
+def test_structs_of_one_name_in_two_modules_are_different_types():
+    from cardsim._game.engine import decisions
+    from cardsim._research.training import practice
+
+    assert decisions.Decision.numba_type != practice.Decision.numba_type

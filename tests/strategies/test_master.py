@@ -36,8 +36,10 @@ def test_a_seed_keeps_its_games():
     assert hashlib.sha256(json.dumps(events).encode()).hexdigest()[:16] == "6b8e3667c6166d54"
 
 
-@pytest.mark.parametrize(("players", "mode"), [(2, "short"), (3, "full")])
-def test_its_chances_are_the_same_when_hidden_cards_are_rearranged(players, mode):
+@pytest.mark.parametrize(
+    ("players", "mode", "worlds"), [(2, "short", 0), (2, "short", 3), (3, "full", 3)]
+)
+def test_its_chances_are_the_same_when_hidden_cards_are_rearranged(players, mode, worlds):
     """Any leak would show in a chance, even one too small to change a move."""
     rules, choose, compared = cardsim.Rules(mode=mode, max_rounds=14), random.Random(0), 0
     blank = cardsim.replay(["random"] * players, deck=SMALL, rules=rules)
@@ -48,7 +50,7 @@ def test_its_chances_are_the_same_when_hidden_cards_are_rearranged(players, mode
         if twin := rearranged(game, viewer, choose, choose.choice(hidden[-6:])):
             move = game.legal_events()[0]
             records = (dataclasses.replace(blank, events=[*g.events, move]) for g in (game, twin))
-            one, other = map(cardsim.win_chances, records)
+            one, other = (cardsim.win_chances(record, worlds=worlds) for record in records)
             assert (
                 one.chance[one.seat == viewer].tolist()
                 == other.chance[other.seat == viewer].tolist()
@@ -73,10 +75,21 @@ def test_a_hint_is_the_move_that_it_would_make_in_the_game(rules):
     assert compared > 80
 
 
+@pytest.mark.integration
+def test_each_chance_is_near_what_playing_on_gives():
+    """At a glance, two of these are off by 14 and 28 points."""
+    record = cardsim.simulate("greedy,master", 2).replay(0)
+    chances = cardsim.win_chances(record).chance
+    for decision in range(3, 24, 6):
+        played_on = cardsim.evaluate(record.position(decision), games=3000).moves().win_share[0]
+        assert chances[decision] == pytest.approx(played_on, abs=0.05)
+
+
+@pytest.mark.integration
 def test_its_chances_come_true():
     results, tables = cardsim.simulate(["master", "master"], 1200, seed=3), []
     for record in map(results.replay, range(0, 1200, 2)):
-        table = cardsim.win_chances(record)
+        table = cardsim.win_chances(record, worlds=0)
         tables.append(table.assign(won=table.seat.isin(record.winners) / len(record.winners)))
     rows = pd.concat(tables)
     thirds = rows.groupby(

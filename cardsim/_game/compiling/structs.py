@@ -150,7 +150,8 @@ class Struct:
         fields = {
             name: Field(offsets[name][1], each.type, each.read) for name, each in declared.items()
         }
-        cls.numba_type = StructType(cls.__name__, fields, cls.dtype.itemsize)
+        # Numba takes two types of one name for the same.
+        cls.numba_type = StructType(f"{cls.__module__}.{cls.__name__}", fields, cls.dtype.itemsize)
 
 
 def pointer_to(struct: type[Item]) -> Callable[[Any], Item]:

@@ -53,8 +53,8 @@ class Evaluation(Account):
                 | dict(zip(("win_share", "low", "high"), self._sums.share(index), strict=True))
                 | {
                     "loss": loss,
-                    "loss_low": loss - reach * error,
-                    "loss_high": loss + reach * error,
+                    "loss_low": max(-1, loss - reach * error),
+                    "loss_high": min(1, loss + reach * error),
                 }
             )
         return rows

@@ -34,7 +34,7 @@ def winning_chances(review: Review, ax: Axes | None = None, *, lang: str | None 
                 chances[["time", "chance"]], on="decision"
             )
             tops = (costly["chance"] + costly["loss"]).clip(upper=1)
-            plot.ax.vlines(costly["time"], costly["chance"], tops, colour, "dotted")
+            plot.ax.vlines(costly["time"], costly["chance"], tops, style.ink())
             plot.ax.plot(
                 costly["time"], costly["chance"], "v", color=colour, mec=style.ink(), clip_on=False
             )

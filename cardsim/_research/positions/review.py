@@ -12,11 +12,11 @@ import numpy as np
 
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message
-from cardsim._game.rules import Rules
 from cardsim._game.watched_game import WatchedGame
 from cardsim._research.positions.chances import as_network
 from cardsim._research.positions.playouts import playouts
 from cardsim._research.positions.reviewed import JudgedMove, Review
+from cardsim._running.costs import USUAL_CARDS, length_of
 from cardsim._running.jobs import JobOptions, job
 from cardsim._running.plan import MAX_GAMES, MAX_SEED
 from cardsim._running.positions.position import Position
@@ -32,7 +32,7 @@ from cardsim._strategies.lookup import StrategyLike
 _FIRST_LOOK, _SECOND_LOOK, _PLAYOUTS = 150_000, 300_000, 2_000_000
 _FEWEST_WORLDS, _MOST_WORLDS = 200, 20_000
 _LEAST_LOSS, _MOST_SUSPECTS = 0.003, 40
-_LONGEST_PLAYED_OUT, _CARDS_A_ROUND = 100, 4  # The first is in rounds.
+_LONGEST_PLAYED_OUT = 8  # In short games of the usual deck.
 
 
 @dataclass
@@ -73,17 +73,13 @@ def review(
     seeds = np.random.RandomState([seed >> 32, seed & 2**32 - 1])
     moves, suspects = _first_look(runner, record, judge, seeds)
     runner.stage = "checking"
-    is_played_out = _is_played_out(record.rules)
+    # Over hundreds of rounds, no number of games that we could play would show one move's loss.
+    length = length_of(record.deck, record.rules)
+    is_played_out = record.rules.mode == "short" or length <= _LONGEST_PLAYED_OUT
     measure = _play_out if is_played_out else _judge_again
     measure(runner, suspects[:_MOST_SUSPECTS], judge, seeds, games)
     is_complete = is_played_out and len(suspects) <= _MOST_SUSPECTS
     return Review(record, seat, moves, is_played_out, is_complete)
-
-
-def _is_played_out(rules: Rules) -> bool:
-    """Over hundreds of rounds, no number of games that we could play would show one move's loss."""
-    is_counted = rules.at_cap == "count" and rules.max_rounds <= _LONGEST_PLAYED_OUT
-    return rules.mode == "short" or is_counted
 
 
 def _next(seeds: np.random.RandomState) -> int:
@@ -128,7 +124,7 @@ def _play_out(
         position, view, rules = each.position, each.position.view, each.position.rules
         cards = view.stock_size + position.players * rules.hand_size
         if rules.mode == "full":
-            cards += _CARDS_A_ROUND * max(0, rules.max_rounds - view.round)
+            cards += round(USUAL_CARDS * length_of(position.deck, rules))
         affordable = _PLAYOUTS // (len(suspects) * cards * position.players)
         worlds = games or min(_MOST_WORLDS, max(_FEWEST_WORLDS, affordable))
         plan = trying(

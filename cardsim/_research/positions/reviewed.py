@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from cardsim._analysis.statistics.ratios import Z_95
 from cardsim._common.blocks import Account, Block, Columns, Drawing, headings
-from cardsim._common.formatting import figure, interval, percent
+from cardsim._common.formatting import Quantity, figure, percent
 from cardsim._common.messages import Message, said, speaking
 from cardsim._game.rules import describe_rules
 from cardsim._research.positions.playouts import reach_for
@@ -72,14 +72,13 @@ class Review(Account):
             if each.better and each.seat in self._shown and loss > reach * error:
                 place = self._record.game, each.decision, each.round, each.seat
                 texts = (move_in_words(move, self._record.deck) for move in each.better)
-                values = (
-                    *place,
-                    *each.pair,
-                    loss,
-                    loss - reach * error,
-                    loss + reach * error,
-                    *texts,
+                # An estimate's error is mostly the network's own, which is unknown.
+                ends = (
+                    (loss - reach * error, loss + reach * error)
+                    if self._is_played_out
+                    else (None, None)
                 )
+                values = *place, *each.pair, loss, *ends, *texts
                 found.append(dict(zip(_MOVE_KEYS, values, strict=True)))
         return sorted(found, key=lambda each: -each["loss"])
 
@@ -129,7 +128,7 @@ class Review(Account):
     def moves(self) -> "pd.DataFrame":
         """The moves that surely lost something, costliest first, each with the `best` one found.
 
-        The 95% intervals of their `loss` hold all at once.
+        The 95% intervals of their `loss` hold all at once. A long full game has none.
         """
         import pandas as pd
 
@@ -187,28 +186,32 @@ class Review(Account):
         lines = [Message("review.costliest")]
         for each in mistakes[:_MOST_LISTED]:
             loss = each["loss"], each["low"], each["high"]
-            values = each | {
-                "loss": figure(loss[0], "points", decimals=1),
-                "interval": interval(loss, "points", decimals=1),
-            }
-            lines.append(Message("review.mistake", **values))
+            told = Message("review.estimated_loss", loss=figure(loss[0], "points", decimals=1))
+            if self._is_played_out:
+                told = Message("review.loss", loss=Quantity(loss, "points", decimals=1))
+            lines.append(Message("review.mistake", **each | {"loss": told}))
         if left := len(mistakes[_MOST_LISTED:]):
             lines.append(Message("review.more", more=left))
         return [lines]
 
     def _graph(self, seat: int, mistakes: set[int]) -> Iterator[str]:
-        """A bar for each of the seat's decisions, or for several in a long game."""
-        own = [each for each in self._judged if each.seat == seat]
+        """A bar for each decision of the game, or for several in a long one."""
+        judged = self._judged
         size, width = (
-            -(-len(own) // _GRAPH_WIDTH) or 1,
-            min(4, _GRAPH_WIDTH // max(1, len(own))) or 1,
+            -(-len(judged) // _GRAPH_WIDTH) or 1,
+            min(3, _GRAPH_WIDTH // max(1, len(judged))) or 1,
         )
-        groups = [own[start : start + size] for start in range(0, len(own), size)]
-        heights = [round(8 * _GRAPH_HEIGHT * group[-1].chance) for group in groups]
+        groups = [judged[start : start + size] for start in range(0, len(judged), size)]
+        chance, heights = 1 / self._record.players, []
+        for group in groups:
+            chance = [chance, *(each.chance for each in group if each.seat == seat)][-1]
+            heights.append(round(8 * _GRAPH_HEIGHT * chance))
+        mistakes = {each.decision for each in judged if each.seat == seat} & mistakes
         yield said("review.graph", player=self._name(seat))
         for row in reversed(range(_GRAPH_HEIGHT)):
             bars = "".join(_BARS[min(8, max(0, height - 8 * row))] * width for height in heights)
-            yield f"{percent((row + 1) / _GRAPH_HEIGHT, 0):>6} ┤{bars}".rstrip()
+            band = f"{100 * row // _GRAPH_HEIGHT}-{percent((row + 1) / _GRAPH_HEIGHT, 0)}"
+            yield f"{band:>7} ┤{bars}".rstrip()
         marks = "".join(
             ("?" if mistakes & {each.decision for each in group} else "─").center(width, "─")
             for group in groups
@@ -217,5 +220,5 @@ class Review(Account):
         for index, group in enumerate(groups):
             if group[0].round != last and len(rounds) < index * width + (index == 0):
                 rounds, last = f"{rounds:{index * width}}{group[0].round}", group[0].round
-        yield f"{'':6} └{marks}"
-        yield f"{said('review.round'):>6}  {rounds}"
+        yield f"{'':7} └{marks}"
+        yield f"{said('review.round'):>7}  {rounds}"

@@ -9,14 +9,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.context import notify, ticking
+from cardsim._common.context import notify_once, ticking
 from cardsim._common.errors import InputError
 from cardsim._common.messages import Message
 from cardsim._game.compiling.structs import allocate
 from cardsim._running.parallel.chunks import Chunks, Cuts
 from cardsim._running.parallel.cluster import Cluster
 from cardsim._running.parallel.local import Workers, find_workers
-from cardsim._running.parallel.pickled_work import PickledWork, pack, play_pickled
+from cardsim._running.parallel.pickled_work import (
+    PickledWork,
+    pack,
+    play_pickled,
+    reaches_a_collection,
+)
 from cardsim._running.parallel.waiting import InOrder, in_this_context
 from cardsim._running.play.engines import AnyTable, choose_table, expected_seconds
 from cardsim._running.play.lane_table import LaneTable
@@ -70,6 +75,9 @@ def play_run(
 
             yield from workers.play(in_this_context(functools.partial(play, n) for n in chunks))
         else:
+            # Whoever asked for processes needs telling only if something may be lost in them.
+            if is_on_trial or any(map(reaches_a_collection, work.plan.everyone)):
+                notify_once(Message("running.moved", game=chunks.left.start))
             pickled = pickled or pack(work, workers.may_be_remote, in_lanes)
             tasks = (functools.partial(play_pickled, pickled, each) for each in chunks)
             yield from _learning(chunks, workers.play(tasks))
@@ -175,6 +183,5 @@ def _here_at_first(
                     may_move = False
                     continue
                 if workers.reserve(stack):
-                    notify(Message("running.moved", game=chunks.left.start))
                     return pickled
     return None

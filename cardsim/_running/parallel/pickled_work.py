@@ -2,9 +2,11 @@
 
 import contextlib
 import functools
+import inspect
 import os
 import sys
 import threading
+from collections.abc import MutableMapping, MutableSequence, MutableSet
 from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any
@@ -17,6 +19,8 @@ from cardsim._running.play.lane_table import lane_table
 from cardsim._running.play.table import Table
 from cardsim._running.play.work import Done, Work, play_chunk
 from cardsim._strategies import drop_ins
+from cardsim._strategies.api.base import BaseStrategy, is_built_in
+from cardsim._strategies.compiling.choose import names_used
 
 _UNPACKING = threading.Lock()
 
@@ -59,6 +63,18 @@ def pack(work: Work[Any], is_remote: bool = False, in_lanes: bool = False) -> Pi
     return PickledWork(
         os.urandom(16), tuple(files), pickled, build() if is_remote else None, in_lanes
     )
+
+
+def reaches_a_collection(strategy: BaseStrategy) -> bool:
+    """Whether it names a list or the like outside itself, to which it may be logging."""
+    classes = [] if is_built_in(strategy) else type(strategy).__mro__
+    methods = (each for cls in classes for each in vars(cls).values() if inspect.isfunction(each))
+    reached = [getattr(strategy, name, None) for name in strategy.shared] if classes else []
+    for method in (each for each in methods if each.__module__ != BaseStrategy.__module__):
+        reached += map(method.__globals__.get, names_used(method))
+        with contextlib.suppress(ValueError):  # A cell is empty.
+            reached += [cell.cell_contents for cell in method.__closure__ or ()]
+    return any(isinstance(each, MutableSequence | MutableMapping | MutableSet) for each in reached)
 
 
 def _own_modules(work: Work[Any]) -> list[ModuleType]:

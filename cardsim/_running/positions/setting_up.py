@@ -89,12 +89,25 @@ class SetUp:
         ]
         if sum(self._scores) > len(deck):
             raise input_error("position.scores_too_high", total=sum(self._scores), cards=len(deck))
+        self._check_scores()
         self._unnamed = [card for card in range(len(deck)) if card not in picker.taken]
         chance.shuffle(self._unnamed)
         # A first deal, of any cards, tells how many each seat gets.
         self._held: list[list[int]] = [[] for _ in piles]
         self._is_weak = [False] * len(piles)
         self._sizes = [*map(len, self._dealt(self._held, [*self._unnamed, *picker.taken]).hands)]
+
+    def _check_scores(self) -> None:
+        scores, players = self._scores, len(self._scores)
+        if any(scores) and not scores[self._leader]:
+            raise input_error(
+                "position.leader_has_not_won", seat=self._leader, other=scores.index(max(scores))
+            )
+        for seat, score in enumerate(scores):
+            if 0 < score < players and sum(scores) + players * self._rules.hand_size <= len(
+                self._deck
+            ):
+                raise input_error("position.score_too_low", seat=seat, score=score, players=players)
 
     def game(self) -> WatchedGame:
         """Whose turn it is shows only as the moves are made, so it deals again for each."""

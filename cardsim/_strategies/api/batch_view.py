@@ -66,7 +66,7 @@ class BatchView:
 
     @property
     def own_piles(self) -> Flags:
-        """Whether the full game has begun, in which draws come from one's own pile. Shape [games]."""
+        """Whether the full game has begun. Shape [games]."""
         return self._column("own_piles").astype(bool)
 
     @property
@@ -101,7 +101,7 @@ class BatchView:
 
     @property
     def laid_elements(self) -> Numbers:
-        """Indexes into `deck.elements`; -1 for a seat that has laid nothing. Shape [games, players]."""
+        """Indexes into `deck.elements`; -1 if nothing is laid. Shape [games, players]."""
         return self._by_seat("element")
 
     @property

@@ -15,7 +15,8 @@ from cardsim._frontends.cli.shared_flags import Job
 def train(
     job: Job,
     out: Annotated[
-        Path | None, Option(metavar="FILE.json", help="A new file for the policy. Needed.")
+        Path | None,
+        Option(metavar="FILE.json", help="A new file for the trained strategy. Needed."),
     ] = None,
     against: Annotated[
         str | None, Option(metavar="NAME", help="Train a best response to this strategy alone.")

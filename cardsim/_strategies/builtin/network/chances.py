@@ -40,6 +40,7 @@ class _Question(Struct):
     notes: Notes = elsewhere(Notes)
     search: Search = elsewhere(Search)
     is_weighed: int
+    best: int
     chance: float
     worlds: int
     moves: Array[int] = array_elsewhere(np.int64)
@@ -54,7 +55,8 @@ _as_question = pointer_to(_Question)
 @compiled
 def _weigh(question: _Question, state: State) -> None:
     mind = mind_at(question.memory, question.tables, question.weights)
-    question.chance = chance_after(mind, state, weigh_moves(mind, question.notes, state))
+    index = weigh_moves(mind, question.notes, state)
+    question.best, question.chance = mind.moves[index], chance_after(mind, state, index)
 
 
 def _chance(question_address: int, state_address: int) -> int:
@@ -103,10 +105,12 @@ class Forecaster:
         assert self._game.mover is not None
         return filled(_Question, **self._arrays, notes=self._notes[self._game.mover], **fields)
 
-    def chance(self) -> float:
-        """The mover's, if everyone plays on as the network would."""
+    def chance(self, worlds: int) -> float:
+        """The mover's, if everyone plays on as the network would. With no worlds, at a glance."""
         question = self.question()
         _chance_kernel(address(question), self._game.address)
+        if worlds:
+            return float(self.chances_after([int(question["best"][0])], worlds, 0).mean())
         return float(question["chance"][0])
 
     def worlds_within(self, rounds: int, moves: int) -> int:
