@@ -1,6 +1,7 @@
 """Compiling the practice games takes half a minute, so most of these are left to CI."""
 
 import json
+import lzma
 import threading
 from pathlib import Path
 
@@ -167,3 +168,17 @@ def test_training_and_play_compute_the_same_network():
     compiled = kernel(address(memory), address(weights), address(row)) / 1e6
     assert compiled == pytest.approx(run.outputs[0, 0], abs=1e-4)
     assert abs(compiled) > 0.01
+
+
+def test_a_network_and_a_checkpoint_of_an_earlier_release_open(folder):
+    """These samples are never regenerated. The checkpoint learned nothing, to keep it small."""
+    samples = Path(__file__).with_name("network-format-1")
+    results = cardsim.simulate([str(samples / "network.json"), "greedy"], 50)
+    assert results.summary()["turns"] == 2464
+
+    Path("new.json.checkpoint").mkdir()
+    content = lzma.decompress((samples / "checkpoint.json.xz").read_bytes())
+    Path("new.json.checkpoint/checkpoint.json").write_bytes(content)
+    request, seen = {"network": True, "generations": 2, "games": 8, "rivals": "greedy"}, []
+    resumed = cardsim.train(**request, out="new.json", resume=True, progress=seen.append)
+    assert (seen[0].done, len(resumed.curve())) == (8, 2)

@@ -1,5 +1,6 @@
 """What a researcher meets when writing a strategy: built-ins to call, names, and mistakes."""
 
+import copy
 import time
 import traceback
 from pathlib import Path
@@ -61,8 +62,9 @@ def test_a_view_that_was_kept_is_refused_rather_than_answered_wrongly():
             return super().choose(view)
 
     cardsim.simulate([Keeper, "greedy"], 1)
-    with pytest.raises(cardsim.InputError, match="decision that is over"):
-        cardsim.make_strategy("greedy").choose(Keeper.views[0])
+    for view in (Keeper.views[0], copy.deepcopy(Keeper.views[0])):
+        with pytest.raises(cardsim.InputError, match="decision that is over"):
+            cardsim.make_strategy("greedy").choose(view)
 
 
 def test_a_dict_names_a_line_up():
@@ -190,6 +192,22 @@ def test_a_strategy_that_hangs_is_named_with_its_line(monkeypatch):
     )
     assert "Stuck has been at one decision in game 0 (seat 1, round 3)" in str(notes[0])
     assert "test_building_on.py" in str(notes[0])
+
+
+@pytest.mark.integration
+def test_compiling_inside_choose_does_not_count_against_the_limit(monkeypatch):
+    class Inner(cardsim.CompiledStrategy):
+        def choose(self, view):
+            return view.move(view.move_count - 1)
+
+    class Outer(cardsim.Strategy):
+        def choose(self, view):
+            return Inner().choose(view)
+
+    monkeypatch.setattr(
+        "cardsim._game.compiling.jit.unless_cancelled", lambda step: (time.sleep(1.5), step())
+    )
+    assert len(cardsim.simulate([Outer, Outer], 1, time_limit=1).games) == 1
 
 
 def test_a_time_limit_stops_a_hang_and_changes_no_game():

@@ -86,6 +86,14 @@ class Kernel:
         return cast(int, self._result.entry_point(*arguments))
 
 
+_under_way: list[object] = []
+
+
+def is_compiling() -> bool:
+    """In any thread."""
+    return bool(_under_way)
+
+
 def check_compiler() -> None:
     if config.DISABLE_JIT:
         raise input_error("game.jit_disabled")
@@ -102,7 +110,11 @@ def compile_function(
     dispatcher = numba.njit(**options)(function)
     if key is not None:
         dispatcher._cache = _DigestCache(key, is_self_contained=options.get("_nrt") is False)
-    unless_cancelled(lambda: dispatcher.compile(signature))
+    _under_way.append(dispatcher)
+    try:
+        unless_cancelled(lambda: dispatcher.compile(signature))
+    finally:
+        _under_way.remove(dispatcher)
     return dispatcher.overloads[signature.args]
 
 

@@ -15,6 +15,7 @@ from typing import TypeVar
 from cardsim._common.context import TICK_SECONDS, check_cancelled, notify, ticking
 from cardsim._common.errors import StrategyError, users_line
 from cardsim._common.messages import Message
+from cardsim._game.compiling.jit import is_compiling
 from cardsim._strategies.api.base import BaseStrategy, is_built_in
 
 Result = TypeVar("Result")
@@ -40,7 +41,8 @@ class _Stopwatch:
         self.seconds = 0.0
 
     def look(self) -> float:
-        values, now = self._doing().values, time.monotonic()
+        # Compiling a built-in that a strategy calls is not the strategy's fault.
+        values, now = object() if is_compiling() else self._doing().values, time.monotonic()
         passed, self._looked = min(now - self._looked, _LONGEST_TICK), now
         self.seconds, self._last = self.seconds + passed if values == self._last else 0.0, values
         return self.seconds

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cardsim._common.errors import input_error
 from cardsim._game.compiling.bits import LOW_SUBSETS
 from cardsim._game.compiling.structs import address
 from cardsim._game.engine.driver import look_at_games
@@ -48,6 +49,10 @@ class Sights:
             seats = self.rows["seat"].tolist()
             self._logs = [as_seen_by(log, seat) for log, seat in zip(logs, seats, strict=True)]
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy has no games behind it."""
+        return vars(self) | {"_ask": None}
+
     def __len__(self) -> int:
         return len(self.rows)
 
@@ -55,7 +60,8 @@ class Sights:
         self, strategy: Any, games: slice, streams: NDArray[np.int64]
     ) -> NDArray[np.int64]:
         """A compiled strategy's moves. It draws on the `streams`, and moves them on."""
-        assert self._ask is not None
+        if self._ask is None:
+            raise input_error("strategy.view_is_past", name=type(strategy).__name__)
         return self._ask(strategy, self, games, streams)
 
     def legal(self) -> NDArray[np.bool_]:
