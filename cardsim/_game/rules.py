@@ -44,7 +44,7 @@ class Rules:
             "full": "play goes on until one player has every card",
         },
     )
-    hand_size: int = _switch(5, {int: "hands of {value} cards"}, highest=MAX_HAND_SIZE)
+    hand_size: int = _switch(5, {int: "hands of {value}"}, highest=MAX_HAND_SIZE)
     concede: Literal["when-unable", "any-time"] = _switch(
         "when-unable",
         {

@@ -90,6 +90,15 @@ def test_the_saved_description_and_the_command_play_the_best_option():
         assert [table["players"] for table in report["tables"]] == [2, 3]
 
 
+def test_another_option_can_be_saved():
+    tiered()
+    words = "fit --deck tiered.csv --players 2 --minutes 12..14 --games 500 --out a.toml --option 2"
+    ran = cli(*words.split(), "--json")
+    first, second = (each["tables"][0]["rules"] for each in json.loads(ran.out)["options"][:2])
+    assert first != second == asdict(cardsim.load_deck("a.toml")._rules_for(2))
+    assert "Wrote a.toml" in ran.err
+
+
 @given(st.lists(st.lists(st.integers(1, 60), min_size=3, max_size=3), min_size=1, max_size=5))
 def test_a_shared_cap_suits_each_table(ends):
     caps = {n: Cap(sorted(each)[1], min(each), max(each)) for n, each in enumerate(ends, 2)}

@@ -143,30 +143,50 @@ def test_an_error_in_compiled_code_is_short_and_names_the_users_line(
     assert "numba/core" not in "".join(traceback.format_exception(caught.value))
 
 
-def test_a_run_says_when_it_moves_to_other_processes(monkeypatch):
+LOGGER = """
+import cardsim, numpy as np, helper
+LOG, COUNT, LIMITS = [], 0, (1, 2)
+def log(row): LOG.append(row)
+def count():
+    global COUNT
+    COUNT += 1
+class Mine(cardsim.Strategy):
+    rows = []
+    def choose(self, view):
+        {}
+        return view.legal_moves[0]
+"""
+
+
+@pytest.mark.parametrize(
+    ("line", "is_told"),
+    [
+        *(
+            (each, True)
+            for each in (
+                "LOG.append(1)",
+                "log(1)",
+                "count()",
+                "helper.ROWS.append(1)",
+                "Mine.rows.append(1)",
+            )
+        ),
+        ("np.max(LIMITS)", False),
+    ],
+)
+def test_a_run_that_moves_to_other_processes_says_once_that_a_log_is_lost(
+    folder, monkeypatch, line, is_told
+):
     monkeypatch.setattr("cardsim._running.parallel.chunks.Chunks.is_worth_workers", True)
     monkeypatch.setattr("joblib._parallel_backends.cpu_count", lambda: 2)
-    notes = []
-    cardsim.simulate([PlainGreedy, "greedy"], 8, notes=notes.append)
-    (moved,) = [each for each in notes if each.code == "running.moved"]
-    assert 0 < moved.values["game"] < 8
-    assert "jobs=1" in str(moved)
-    cardsim.simulate([PlainGreedy, "greedy"], 8, notes=(notes := []).append, jobs=1)
-    assert not notes
-
-
-def test_asking_for_processes_brings_the_note_once_if_a_log_may_be_lost():
-    log = []
-
-    class Logger(PlainGreedy):
-        def choose(self, view):
-            log.append(view.round)
-            return super().choose(view)
-
-    for strategy, count in ((Logger, 1), (PlainGreedy, 0)):
+    Path("helper.py").write_text("ROWS = []")
+    Path("mine.py").write_text(LOGGER.format(line))
+    for jobs, first_games in ((None, [2]), (2, [0]), (1, [])):
         notes = []
-        cardsim.tournament([strategy, "greedy", "random"], 4, jobs=2, notes=notes.append)
-        assert [each.code for each in notes].count("running.moved") == count
+        cardsim.tournament("mine.py,greedy,random", 6, jobs=jobs, notes=notes.append)
+        told = [each for each in notes if each.code == "running.moved"]
+        assert [each.values["game"] for each in told] == first_games * is_told
+        assert all("jobs=1" in str(each) for each in told)
 
 
 class Stuck(PlainGreedy):

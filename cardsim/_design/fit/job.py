@@ -49,6 +49,7 @@ def fit(
     games: int | None = None,
     seed: int = 0,
     rules: RulesLike = None,
+    option: int = 1,
     **_: Unpack[JobOptions],
 ) -> Fit:
     """Find the simplest rules that meet your goals at each size of table.
@@ -64,6 +65,7 @@ def fit(
         tie_rate: The largest share of rounds that may tie.
         child_wins: How often a child should beat an adult. One number is the least.
         out: A new .toml description of the deck, with the goals and the best option's rules.
+        option: Which of the options `out` gets, from 1.
         games: For the check of each option at each table.
         rules: The rules to start from; by default, the deck's own.
 
@@ -88,10 +90,11 @@ def fit(
             Message("common.number_of_games"), games, lineups.FEWEST_GAMES, MAX_GAMES
         )
     path = None if out is None else checked_description_path(plan.deck, Path(out))
+    option = whole_number(Message("common.text", text="option"), option, 1, 3)
     result = _fitted(runner, plan, asked, games)
     if path is not None:
         runner.storing(result)
-        result.save(path)
+        result.save(path, option)
     return result
 
 

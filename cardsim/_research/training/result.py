@@ -91,6 +91,13 @@ class Training:
                 f"Training made it weaker against {printable(', '.join(worse))}. Keep to "
                 f"{printable(account['start'])}, or train for more generations."
             )
+        elif earlier and "exploitability" not in account:
+            has_gained = any(
+                now["low"] > then["high"]
+                for now, then in zip(account["scores"], earlier, strict=True)
+            )
+            gain = "surely gained on it" if has_gained else "no clear gain on it"
+            lines.append(f"It started from {printable(account['start'])}, and has {gain}.")
         if "exploitability" in account:
             lines += self._verdict()
         return "\n".join(lines)

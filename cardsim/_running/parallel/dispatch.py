@@ -18,9 +18,9 @@ from cardsim._running.parallel.cluster import Cluster
 from cardsim._running.parallel.local import Workers, find_workers
 from cardsim._running.parallel.pickled_work import (
     PickledWork,
+    may_be_logging,
     pack,
     play_pickled,
-    reaches_a_collection,
 )
 from cardsim._running.parallel.waiting import InOrder, in_this_context
 from cardsim._running.play.engines import AnyTable, choose_table, expected_seconds
@@ -75,8 +75,7 @@ def play_run(
 
             yield from workers.play(in_this_context(functools.partial(play, n) for n in chunks))
         else:
-            # Whoever asked for processes needs telling only if something may be lost in them.
-            if is_on_trial or any(map(reaches_a_collection, work.plan.everyone)):
+            if any(map(may_be_logging, work.plan.everyone)):
                 notify_once(Message("running.moved", game=chunks.left.start))
             pickled = pickled or pack(work, workers.may_be_remote, in_lanes)
             tasks = (functools.partial(play_pickled, pickled, each) for each in chunks)

@@ -1,12 +1,12 @@
 """Work as another process receives it. That process need share no file with this one."""
 
 import contextlib
+import dis
 import functools
 import inspect
 import os
 import sys
 import threading
-from collections.abc import MutableMapping, MutableSequence, MutableSet
 from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any
@@ -23,6 +23,7 @@ from cardsim._strategies.api.base import BaseStrategy, is_built_in
 from cardsim._strategies.compiling.choose import names_used
 
 _UNPACKING = threading.Lock()
+_UNCHANGING = (int, float, str, bytes, tuple, frozenset, ModuleType, property, type(None))
 
 
 @dataclass(frozen=True)
@@ -65,29 +66,52 @@ def pack(work: Work[Any], is_remote: bool = False, in_lanes: bool = False) -> Pi
     )
 
 
-def reaches_a_collection(strategy: BaseStrategy) -> bool:
-    """Whether it names a list or the like outside itself, to which it may be logging."""
+def may_be_logging(strategy: BaseStrategy) -> bool:
+    """Whether its code names anything outside its own copy that could be written to."""
     classes = [] if is_built_in(strategy) else type(strategy).__mro__
-    methods = (each for cls in classes for each in vars(cls).values() if inspect.isfunction(each))
-    reached = [getattr(strategy, name, None) for name in strategy.shared] if classes else []
-    for method in (each for each in methods if each.__module__ != BaseStrategy.__module__):
-        reached += map(method.__globals__.get, names_used(method))
-        with contextlib.suppress(ValueError):  # A cell is empty.
-            reached += [cell.cell_contents for cell in method.__closure__ or ()]
-    return any(isinstance(each, MutableSequence | MutableMapping | MutableSet) for each in reached)
+    reached: list[Any] = [
+        each for cls in classes for each in vars(cls).values() if inspect.isfunction(each)
+    ]
+    reached += [
+        getattr(strategy, name) for name in strategy.shared if classes and hasattr(strategy, name)
+    ]
+    seen = set()
+    for each in reached:
+        if id(each) in seen or isinstance(each, (*_UNCHANGING, BaseStrategy)):
+            continue
+        seen.add(id(each))
+        if not callable(each):
+            return True
+        if inspect.isfunction(each) and _is_own(inspect.getmodule(each)):
+            if any(step.opname == "STORE_GLOBAL" for step in dis.get_instructions(each)):
+                return True
+            names = names_used(each)
+            named = [*map(each.__globals__.get, names)]
+            with contextlib.suppress(ValueError):  # A cell is empty.
+                named += [cell.cell_contents for cell in each.__closure__ or ()]
+            holders = [
+                n
+                for n in named
+                if isinstance(n, ModuleType | type) and _is_own(inspect.getmodule(n))
+            ]
+            reached += named + [vars(holder).get(name) for holder in holders for name in names]
+    return False
+
+
+def _is_own(module: ModuleType | None) -> bool:
+    """Not a library's."""
+    return (
+        module is not None
+        and module.__name__.partition(".")[0]
+        not in ("cardsim", *sys.stdlib_module_names - {"__main__"})
+        and "-packages" not in str(getattr(module, "__file__", ""))
+    )
 
 
 def _own_modules(work: Work[Any]) -> list[ModuleType]:
     names = {cls.__module__ for each in work.plan.everyone for cls in type(each).__mro__}
     modules = [sys.modules.get(name) for name in names - drop_ins.loaded_files().keys()]
-    return [
-        module
-        for module in modules
-        if module is not None
-        and module.__name__.partition(".")[0]
-        not in ("cardsim", "__main__", *sys.stdlib_module_names)
-        and "-packages" not in str(getattr(module, "__file__", ""))
-    ]
+    return [each for each in modules if each and _is_own(each) and each.__name__ != "__main__"]
 
 
 @functools.lru_cache(maxsize=4)

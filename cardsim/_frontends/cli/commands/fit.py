@@ -35,6 +35,10 @@ def fit(
     out: Out = None,
     strategies: options.Judges = None,
     games: Games = None,
+    option: Annotated[
+        int | None,
+        Option(metavar="N", parser=options.count, help="Which option --out saves. Default: 1."),
+    ] = None,
 ) -> None:
     """Find the simplest rules that meet your goals, such as a game of 15 to 20 minutes.
 
@@ -55,4 +59,6 @@ def fit(
         out=out,
         strategies=strategies,
         games=games,
+        option=option,
     )
+    options.tell_written(out)
