@@ -2,7 +2,7 @@
 
     python experiments/positions.py [speed] [calibration] [mistakes]
 
-With no part named, it measures all three, in about ten minutes on two cores.
+With no part named, it measures all three, in about half an hour on two cores.
 """
 
 import statistics
