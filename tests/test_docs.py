@@ -18,7 +18,13 @@ BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 def marked(page):
     is_heavy = page.name in ("integrations.md", "balancing.md", "scale.md", "uk.md")
-    is_heavy |= page.name in ("designers.md", "researchers.md", "explaining.md", "training.md")
+    is_heavy |= page.name in (
+        "designers.md",
+        "researchers.md",
+        "explaining.md",
+        "training.md",
+        "analysis.md",
+    )
     return pytest.param(page, id=page.name, marks=[pytest.mark.integration] * is_heavy)
 
 

@@ -66,7 +66,9 @@ def job(function: Callable[Concatenate[Runner, Request], Result]) -> Callable[Re
             try:
                 result = function(runner, *arguments, **request)
             except GameFailedError as failure:
-                if function.__name__ in _PLAYING_AS_GIVEN or not _needs_copies(failure):
+                told = failure.message.values["advice"]
+                has_no_command = told and told.code == "running.replay_in_python"
+                if function.__name__ in _PLAYING_AS_GIVEN or not has_no_command:
                     raise
                 advice = replay_from_copies(failure.plan, failure.game or 0)
                 raise failure.with_advice(advice) from failure.__cause__
@@ -82,13 +84,6 @@ def job(function: Callable[Concatenate[Runner, Request], Result]) -> Callable[Re
     options_help = (inspect.getdoc(JobOptions) or "").replace("\n", "\n    ")
     entry.__doc__ = f"{inspect.getdoc(function)}\n\n{options_help}"
     return entry
-
-
-def _needs_copies(failure: GameFailedError) -> bool:
-    advice = failure.message.values["advice"]
-    return (
-        advice is not None and advice.code == "running.how_to_replay" and not failure.plan.flags()
-    )
 
 
 @contextlib.contextmanager

@@ -172,9 +172,8 @@ class Plan(Settings):
         if not self.is_usual:
             return None
         command = self.replay_command(game)
-        return Message(
-            "running.how_to_replay", command=command, game=game, seed=self.seed, names=self.names
-        )
+        call = Message("running.replay_in_python", game=game, seed=self.seed, names=self.names)
+        return Message("running.how_to_replay", command=command, call=call) if command else call
 
 
 def rule_flags(settings: Iterable[str]) -> list[str]:

@@ -50,6 +50,7 @@ def assert_about_95(estimates, truth):
 
 
 @pytest.mark.parametrize("seats", ["rotate", "fixed"])
+@pytest.mark.integration
 def test_coverage_of_an_independent_implementations_figures(seats):
     first, second = YARDSTICK["gr"], YARDSTICK["rg" if seats == "rotate" else "gr"]
     truth = {name: (first[name] + second[name]) / 2 for name in first}
@@ -64,6 +65,7 @@ def test_coverage_of_an_independent_implementations_figures(seats):
     assert_about_95([each.ratio("rounds").mean() for each in samples], truth["rounds"])
 
 
+@pytest.mark.integration
 def test_coverage_when_the_games_of_a_deal_are_all_the_same_game():
     """Intervals over games, rather than deals, would cover these about 58% of the time."""
     samples, truth = list(repeats([Twin, *["greedy"] * 5], 600, "rotate")), YARDSTICK["gggggg"]

@@ -83,6 +83,7 @@ def closed():
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", TRANSLATED)
+@pytest.mark.integration
 def test_a_plot_fits_a_column_in_its_results_language_or_the_one_asked_for(name):
     words = check_readable(draw(name, Figure(COLUMN, layout="constrained").subplots()).figure)
     assert not re.search(r"[A-Za-z]|\d\.\d", words)
@@ -107,6 +108,7 @@ def test_panels_go_one_below_another_in_a_column(name, result):
 
 
 @pytest.mark.parametrize("name", [*TRANSLATED, *ALWAYS_ENGLISH])
+@pytest.mark.integration
 def test_a_plot_follows_the_users_style(name):
     own = {"figure.figsize": COLUMN, "font.family": "serif", "font.size": 8}
     with plt.style.context(["dark_background", own, {"axes.prop_cycle": "cycler(color='rgb')"}]):

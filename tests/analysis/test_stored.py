@@ -75,6 +75,7 @@ def test_names_stay_text_in_the_sheet_and_in_a_notebook(stored):
     assert "<script>" not in html
 
 
+@pytest.mark.integration
 def test_the_command_at_the_end_of_a_summary_gives_its_plots(folder):
     (folder / "results").mkdir()
     ran = cli("run", "--strategies", "greedy,random", "--precision", 0.1, "--rule", "laps=one")
@@ -87,6 +88,7 @@ def test_the_command_at_the_end_of_a_summary_gives_its_plots(folder):
 
 
 @pytest.mark.parametrize(("kind", "start"), [("svg", b"<?xml"), ("pdf", b"%PDF")])
+@pytest.mark.integration
 def test_plots_are_redrawn(copy, kind, start):
     files = json.loads(cli("plot", copy, "--format", kind, "--json").out)["files"]
     assert len(files) == len(list(copy.glob("plots/*.png"))) == 14
@@ -158,6 +160,7 @@ def test_runs_stored_by_earlier_releases_open_whole(folder, tmp_path):
 @pytest.mark.parametrize(
     ("failure", "code"), [(RuntimeError("no latex"), 2), (KeyboardInterrupt, 130)]
 )
+@pytest.mark.integration
 def test_the_games_and_the_summary_survive_the_plots(folder, failure, code):
     words = ("run", "--strategies", "greedy,random", "--games", 20, "--out", "kept")
     with mock.patch("cardsim._analysis.plots.figures.run_figures", side_effect=failure):

@@ -40,6 +40,7 @@ PAST_A_LIMIT = {
 
 
 @pytest.mark.parametrize("case", PAST_A_LIMIT)
+@pytest.mark.integration
 def test_a_limit_is_stated_in_little_memory(case):
     make, limit = PAST_A_LIMIT[case]
     content = make()

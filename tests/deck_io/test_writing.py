@@ -51,6 +51,7 @@ def decks(draw):
 
 @settings(max_examples=150, deadline=None, derandomize=True)
 @given(decks())
+@pytest.mark.integration
 def test_every_written_format_reads_back(tmp_path_factory, deck):
     folder = tmp_path_factory.mktemp("decks")
     for suffix in ("csv", "tsv", "json", "xlsx"):

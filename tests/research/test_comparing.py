@@ -124,6 +124,7 @@ class Tunable(cardsim.CompiledStrategy):
         )
 
 
+@pytest.mark.integration
 def test_tuning_finds_a_known_best_and_leaves_alone_what_has_no_effect():
     mine = Tunable()
     tuning = cardsim.tune(mine, "greedy", games=1000)

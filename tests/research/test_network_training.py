@@ -170,6 +170,7 @@ def test_training_and_play_compute_the_same_network():
     assert abs(compiled) > 0.01
 
 
+@pytest.mark.integration
 def test_a_network_and_a_checkpoint_of_an_earlier_release_open(folder):
     """These samples are never regenerated. The checkpoint learned nothing, to keep it small."""
     samples = Path(__file__).with_name("network-format-1")

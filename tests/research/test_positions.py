@@ -62,7 +62,10 @@ def exact_shares(deck, rules, players, events, seat):
     }
 
 
-@pytest.mark.parametrize(("size", "players", "hand_size"), [(6, 2, 2), (7, 3, 2), (7, 2, 3)])
+@pytest.mark.parametrize(
+    ("size", "players", "hand_size"),
+    [(6, 2, 2), *(pytest.param(*n, marks=pytest.mark.integration) for n in [(7, 3, 2), (7, 2, 3)])],
+)
 def test_values_agree_with_exact_enumeration(size, players, hand_size):
     deck, rules, compared, after_a_fold = tiny(size), cardsim.Rules(hand_size=hand_size), 0, 0
     for game in range(12):
@@ -173,6 +176,7 @@ def test_playing_on_gives_the_value_of_the_move_that_the_strategy_makes(position
             refused()
 
 
+@pytest.mark.integration
 def test_the_intervals_of_losses_hold_all_at_once(position):
     truth = (
         cardsim.evaluate(position, "tactician", 200_000, seed=999)

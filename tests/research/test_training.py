@@ -25,6 +25,7 @@ def test_a_best_response_is_learned_saved_and_played(folder):
     assert by_file.win_rates().iloc[0]["win_share"] == pytest.approx(score["win_share"], abs=0.03)
 
 
+@pytest.mark.integration
 def test_training_repeats_for_a_seed_on_any_number_of_cores():
     one, two, other = (
         cardsim.train(seed=s, jobs=jobs, players=3, **TINY) for s, jobs in ((0, 1), (0, 2), (1, 2))

@@ -128,6 +128,7 @@ def test_stopping_early_is_silent():
     assert found.verdict == "better"
 
 
+@pytest.mark.integration
 def test_a_job_that_is_cancelled_does_not_take_another_with_it():
     cancel, is_playing = threading.Event(), threading.Event()
 

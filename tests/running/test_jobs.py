@@ -65,6 +65,7 @@ def test_each_command_calls_the_public_function(name, folder, monkeypatch):
 
 
 @pytest.mark.parametrize("name", JOBS)
+@pytest.mark.integration
 def test_progress_rises_to_its_total(name):
     seen = []
     getattr(cardsim, name)(**JOBS[name], games=300, progress=seen.append)
@@ -113,6 +114,7 @@ def cancelled_in_a_thread(job, **request):
 
 
 @pytest.mark.parametrize("name", JOBS)
+@pytest.mark.integration
 def test_every_job_can_be_cancelled(name):
     size = {"games": 2000, "generations": 10**6} if name == "train" else {"games": ENDLESS}
     stopped = cancelled_in_a_thread(getattr(cardsim, name), **JOBS[name] | size)

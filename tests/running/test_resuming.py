@@ -222,6 +222,7 @@ def test_two_runs_cannot_write_one_folder(hasty):
             assert (ran.code, "Another cardsim is writing" in ran.err) == (2, True)
 
 
+@pytest.mark.integration
 def test_a_class_in_a_script_is_known_by_its_code_not_by_the_script(hasty):
     script = """
 import cardsim, sys

@@ -2,6 +2,7 @@
 
 import numba
 import numpy as np
+import pytest
 
 import cardsim
 from cardsim._strategies.compiling import choose
@@ -63,6 +64,7 @@ def test_a_class_without_a_file_can_be_redefined():
         assert same_games(play(notebook["Cell"]), play(ByParameter(last=last)))
 
 
+@pytest.mark.integration
 def test_editing_a_helper_in_another_file_takes_effect_in_the_next_process(folder):
     (folder / "mine.py").write_text(
         "import cardsim, my_helpers\n"

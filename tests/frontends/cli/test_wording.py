@@ -72,14 +72,14 @@ def test_a_mistake_names_the_flag_or_the_keyword(files, command, flag, call, key
     assert said.endswith(f"Error: {worded(error.message, 'flag')}\n")
 
 
-def test_a_table_that_no_flags_can_make_is_still_told_as_a_command():
+def test_a_table_that_no_flags_can_make_is_told_as_a_call():
     class Hasty(cardsim.Strategy):
         def choose(self, view):
             return None
 
     with pytest.raises(cardsim.StrategyError) as caught:
         cardsim.simulate([Hasty, "greedy"], 2, seed=4)
-    assert "`cardsim replay --game 0 --seed 4`" in worded(caught.value.message, "flag")
+    assert "cardsim.replay(strategies, game=0, seed=4)" in worded(caught.value.message, "flag")
 
 
 def test_a_problem_in_json_has_its_code_beside_it(files):

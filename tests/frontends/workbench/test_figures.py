@@ -80,6 +80,7 @@ def suggestions(tab):
     )
 
 
+@pytest.mark.integration
 def test_an_accepted_suggestion_is_made_and_a_rejected_one_does_not_come_back(opened):
     ask = {"edits": 5, "allow": "values", "bold": "on"}
     opened.act("suggestions", "ask", **ask)

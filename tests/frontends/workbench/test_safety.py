@@ -49,9 +49,9 @@ def test_work_that_cannot_be_opened_is_left_alone(start, content, told):
     assert saved.read_text() == content
 
 
-def test_a_change_that_cannot_be_saved_is_not_made(tab):
+def test_a_change_that_cannot_be_saved_is_not_made(tab, monkeypatch):
     tab.drop(monsters("m.xlsx"))
-    (tab.library.folder / tab.key / "draft").mkdir()
+    monkeypatch.setattr("cardsim._common.files.draft_in", lambda folder: folder / "gone" / "draft")
     assert "problem" in tab.cells("edit", [0, "0", "1"])
     assert tab.grid()[0][4] == "10"
 
