@@ -12,6 +12,7 @@ from cardsim._common.messages import Message, said, speaking
 from cardsim._game.rules import describe_rules
 from cardsim._research.positions.playouts import reach_for
 from cardsim._running.positions.wording import move_in_words
+from cardsim._running.records.live_game import Person
 from cardsim._running.records.record import Record
 from cardsim._strategies.api.plain_view import Move
 
@@ -87,7 +88,8 @@ class Review(Account):
 
     def _name(self, seat: int) -> str:
         names = self._record.strategies
-        return said("review.player", seat=seat, name=f"({names[seat]})" if names else None)
+        name = names and (said("play.you") if names[seat] == Person._found_as else names[seat])
+        return said("review.player", seat=seat, name=f"({name})" if name else None)
 
     def _seats(self) -> list[dict[str, Any]]:
         players, rows = self._record.players, []

@@ -60,9 +60,7 @@ def tune(
 def _range(typed: str) -> tuple[str, tuple[float, ...] | None]:
     name, equals, ends = (part.strip() for part in typed.partition("="))
     try:
-        numbers = [float(end) for end in ends.split("..")] if equals else None
+        numbers = [float(end) for end in ends.split("..")] if equals else []
     except ValueError:
         raise input_error("tune.bad_range", name=name) from None
-    return name, (
-        numbers and tuple(int(each) if each.is_integer() else each for each in numbers)
-    ) or None
+    return name, tuple(int(each) if each.is_integer() else each for each in numbers) or None
