@@ -67,6 +67,24 @@ def wait_for(thread: threading.Thread) -> None:
         thread.join(TICK_SECONDS)
 
 
+@contextlib.contextmanager
+def keeping_ctrl_c() -> Iterator[None]:
+    """Ctrl-C at the end of a timed wait makes `threading` release a lock that it does not hold.
+
+    On Windows, that is where Ctrl-C is usually heard.
+    """
+    try:
+        yield
+    except Exception as problem:
+        # By now it may have been blamed on a strategy, or on a cluster.
+        link: BaseException = problem
+        while (earlier := link.__context__) is not None:
+            if isinstance(earlier, KeyboardInterrupt) and link.args == ("release unlocked lock",):
+                raise KeyboardInterrupt from None
+            link = earlier
+        raise
+
+
 def unless_cancelled(step: Callable[[], Result]) -> Result:
     """For a long step that cannot be interrupted. A cancelled job leaves it to end by itself."""
     if cancel_event() is None:

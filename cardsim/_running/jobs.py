@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, Concatenate, ParamSpec, TypedDict, TypeVar
 
 from cardsim._common.blocks import Spoken
-from cardsim._common.context import Caller, called_by, check_cancelled, print_note
+from cardsim._common.context import Caller, called_by, check_cancelled, keeping_ctrl_c, print_note
 from cardsim._common.errors import in_language, input_error
 from cardsim._common.messages import Message, Option, language
 from cardsim._common.progress import Progress, ProgressBar
@@ -102,7 +102,7 @@ def _running(
         raise input_error("running.bad_cancel", given=repr(cancel))
     if not (time_limit is None or (isinstance(time_limit, int | float) and time_limit > 0)):
         raise input_error("running.bad_time_limit", given=repr(time_limit))
-    with contextlib.ExitStack() as stack:
+    with keeping_ctrl_c(), contextlib.ExitStack() as stack:
         stack.enter_context(
             called_by(Caller(print_note if notes is None else notes, cancel, set()))
         )

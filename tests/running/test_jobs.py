@@ -179,6 +179,52 @@ def test_cancelled_work_is_kept_and_can_be_resumed(folder, monkeypatch):
     assert resumed.games.equals(cardsim.simulate(["greedy", "random"], 6000).games)
 
 
+def press_ctrl_c_as_a_wait_ends(monkeypatch):
+    """Once, just before `threading` takes its lock back."""
+    real, pressed = threading.Condition._acquire_restore, []
+
+    def restore(condition, state):
+        if threading.current_thread() is threading.main_thread() and not pressed:
+            pressed.append(True)
+            raise KeyboardInterrupt
+        real(condition, state)
+
+    monkeypatch.setattr(threading.Condition, "_acquire_restore", restore)
+
+
+@pytest.mark.parametrize("option", [{"jobs": 1}, {"jobs": 2}, {"jobs": 1, "time_limit": 60}])
+def test_ctrl_c_inside_a_wait_is_still_ctrl_c(monkeypatch, option):
+    lineup = ["greedy", PlainRandom if "time_limit" in option else "random"]
+    cardsim.simulate(lineup, 1)
+    press_ctrl_c_as_a_wait_ends(monkeypatch)
+    with pytest.raises(KeyboardInterrupt):
+        cardsim.simulate(lineup, 200_000, **option)
+
+
+def test_an_error_after_an_earlier_ctrl_c_is_still_an_error():
+    try:
+        raise KeyboardInterrupt
+    except KeyboardInterrupt:
+        with pytest.raises(cardsim.InputError):
+            cardsim.simulate("nobody,random")
+
+
+def test_ctrl_c_inside_a_wait_still_says_that_the_work_is_kept(folder, monkeypatch):
+    monkeypatch.setattr("cardsim._analysis.storage.parts._USUAL_PART", 600)
+    notes = []
+
+    def press_midway(now):
+        if now.done > 2000:
+            press_ctrl_c_as_a_wait_ends(monkeypatch)
+            threading.Event().wait(0.001)
+
+    with pytest.raises(KeyboardInterrupt):
+        cardsim.simulate(
+            "greedy,random", 6000, out="run", jobs=1, notes=notes.append, progress=press_midway
+        )
+    assert notes[-1].code == "running.kept"
+
+
 def test_notes_go_to_the_caller_who_asks_and_to_nobody_else(folder, capsys):
     cardsim.sample_deck().to_frame().assign(notes="text").to_csv("deck.csv", index=False)
     notes = []

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from cardsim._common.context import notify
+from cardsim._common.context import keeping_ctrl_c, notify
 from cardsim._common.errors import CancelledError, InputError, input_error
 from cardsim._common.files import (
     FileInUseError,
@@ -144,7 +144,8 @@ def _locked(folder: Path) -> Iterator[None]:
 def _tidied(folder: Path, checkpoint: Checkpoint) -> Iterator[None]:
     kept = Message("running.kept", folder=folder)
     try:
-        yield
+        with keeping_ctrl_c():
+            yield
     except BaseException as problem:
         if checkpoint.state is None:
             shutil.rmtree(folder / SCRATCH, ignore_errors=True)
