@@ -39,13 +39,30 @@ class Rerun(Account):
         return not self.differing
 
     def _blocks(self) -> list[Block]:
-        found = Message(
-            "rerun.differ" if self.differing else "rerun.same",
+        found = (
+            Message(
+                "rerun.differ",
+                "Games that differ: {differing:,} of {games:,}. The first is game {first:,}.",
+            )
+            if self.differing
+            else Message("rerun.same", "Every game was the same, of {games:,} played again.")
+        ).with_values(
             games=self.games,
             differing=self.differing,
             first=self.first_differing,
         )
-        unexplained = [Message("rerun.unexplained")] if self.differing and not self.changes else []
+        unexplained = (
+            [
+                Message(
+                    "rerun.unexplained",
+                    "No change to a strategy is on record. One may use random numbers of its own, "
+                    "or a file or library that has changed; or the run was stored without its "
+                    "strategies' fingerprints.",
+                )
+            ]
+            if self.differing and not self.changes
+            else []
+        )
         return [[found, *self.changes, *unexplained]]
 
 
@@ -82,11 +99,21 @@ def rerun(
 def _lineup(then: Settings, given: Lineup | None) -> list[BaseStrategy]:
     if given is not None and not isinstance(given, Mapping):
         if len(lineup := as_lineup(given)) != then.players:
-            raise input_error("rerun.lineup", names=then.names)
+            raise input_error(
+                "rerun.lineup",
+                "Give a strategy for each player in order, or a dict whose keys are among these "
+                "names: {names}.",
+                names=then.names,
+            )
         return lineup
     by_name: Mapping[str, Any] = given or {}
     if by_name.keys() - {*then.names}:
-        raise input_error("rerun.lineup", names=then.names)
+        raise input_error(
+            "rerun.lineup",
+            "Give a strategy for each player in order, or a dict whose keys are among these "
+            "names: {names}.",
+            names=then.names,
+        )
 
     def found(place: int, entrant: Entrant) -> BaseStrategy:
         if entrant.name in by_name:
@@ -100,9 +127,19 @@ def _lineup(then: Settings, given: Lineup | None) -> list[BaseStrategy]:
                 return as_strategy(source)
         except InputError as problem:
             raise input_error(
-                "rerun.not_found", name=entrant.name, problem=problem.message
+                "rerun.not_found",
+                "The strategy {name} cannot be made from its name. {problem} Pass it in: "
+                "rerun({{{name!r}: strategy}}).",
+                name=entrant.name,
+                problem=problem.message,
             ) from None
-        raise input_error("rerun.not_found", name=entrant.name, problem=None)
+        raise input_error(
+            "rerun.not_found",
+            "The strategy {name} cannot be made from its name. {problem} Pass it in: "
+            "rerun({{{name!r}: strategy}}).",
+            name=entrant.name,
+            problem=None,
+        )
 
     return [found(*each) for each in enumerate(then.entrants)]
 
@@ -119,10 +156,19 @@ def _differs(then: Rows, now: Rows) -> NDArray[np.bool_]:
 
 def _changes(then: Entrant, now: Entrant, strategy: BaseStrategy) -> list[Message]:
     changes = [
-        Message("rerun.parameter", name=then.name, parameter=name, old=old, new=new)
+        Message(
+            "rerun.parameter",
+            "The parameter {parameter} of {name} was {old}, and is now {new}.",
+            name=then.name,
+            parameter=name,
+            old=old,
+            new=new,
+        )
         for name in then.parameters.keys() & now.parameters.keys()
         if (old := as_text(then.parameters[name])) != (new := as_text(now.parameters[name]))
     ]
     if then.class_name != now.class_name or (then.code and then.code != fingerprint(strategy)):
-        changes.append(Message("rerun.code", name=then.name))
+        changes.append(
+            Message("rerun.code", "The code or data of {name} has changed.", name=then.name)
+        )
     return sorted(changes, key=str)

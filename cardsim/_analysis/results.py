@@ -44,7 +44,9 @@ class Results(RunTables):
 
     def replay(self, game: int) -> Record:
         """One game, event by event. Games are numbered from 0."""
-        game = whole_number(Message("running.game_number"), game, 0, self._tally.games - 1)
+        game = whole_number(
+            Message("running.game_number", "The game's number"), game, 0, self._tally.games - 1
+        )
         self._settings.check_whole_games()
         (script,) = scripts(self._settings, self._kept(), range(game, game + 1))
         return replay_game(plan_of(self._settings, script), game)._spoken_in(self._language)
@@ -61,6 +63,8 @@ class Results(RunTables):
         if games is None and (count := self._tally.decisions) > _MOST_DECISIONS:
             raise input_error(
                 "analysis.too_many_decisions",
+                "This run has {decisions:,} decisions, which would take about {gigabytes:,} GB as "
+                "one table. Ask for some of its games, as in decisions(range(100_000)).",
                 decisions=count,
                 gigabytes=count * _DECISION_BYTES >> 30,
             )
@@ -70,7 +74,13 @@ class Results(RunTables):
         if not (
             isinstance(chosen, range) and chosen.step == 1 and chosen.start in everything and chosen
         ):
-            raise input_error("analysis.bad_games", count=len(everything), given=repr(games))
+            raise input_error(
+                "analysis.bad_games",
+                "games must be a game's number, or a range of them such as range(1000), within "
+                "the run's {count:,}; not {given}.",
+                count=len(everything),
+                given=repr(games),
+            )
         chosen = everything[chosen.start : chosen.stop]
         return decisions_frame(self._settings, scripts(self._settings, self._kept(), chosen))
 

@@ -50,7 +50,12 @@ class RunTables(Spoken):
 
     def _kept(self) -> Sequence[Rows]:
         if not self._parts:
-            raise input_error("analysis.games_not_kept")
+            raise input_error(
+                "analysis.games_not_kept",
+                "This needs a row for each game, which an estimate lacks, and so does a run with "
+                "{keep_games=False}. Use the finished result of a run without that, or with "
+                "{out=}.",
+            )
         if isinstance(self._parts, list) and len(self._parts) > 1:
             self._parts = [joined(self._parts)]  # Chunks in memory are quicker to use as one.
         return self._parts
@@ -92,7 +97,11 @@ class RunTables(Spoken):
     def lengths(self, seconds_per_turn: float = SECONDS_PER_TURN) -> "pd.DataFrame":
         """The mean, median and 90th percentile of rounds, of each phase, of turns and minutes."""
         if not (isinstance(seconds_per_turn, numbers.Real) and 0 < seconds_per_turn < math.inf):
-            raise input_error("analysis.bad_seconds_per_turn", given=repr(seconds_per_turn))
+            raise input_error(
+                "analysis.bad_seconds_per_turn",
+                "The seconds per turn must be a finite number above 0, not {given}.",
+                given=repr(seconds_per_turn),
+            )
         return self._table("lengths", seconds_per_turn)
 
     def distribution(self, measure: Measure = "rounds") -> "pd.DataFrame":
@@ -120,10 +129,21 @@ class RunTables(Spoken):
 
 def _one_of(name: str, value: str, choices: Any) -> str:
     if not isinstance(value, str) or value not in choices:
-        raise input_error("common.bad_choice", name=name, choices=list(choices), given=repr(value))
+        raise input_error(
+            "common.bad_choice",
+            "{name} must be {choices:or}, not {given}.",
+            name=name,
+            choices=list(choices),
+            given=repr(value),
+        )
     return value
 
 
 def check_results(given: object) -> None:
     if not isinstance(given, RunTables):
-        raise input_error("analysis.not_results", kind=type(given).__name__)
+        raise input_error(
+            "analysis.not_results",
+            "The first argument must be what cardsim.simulate or cardsim.load returns, not a "
+            "{kind}.",
+            kind=type(given).__name__,
+        )

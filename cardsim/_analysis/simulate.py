@@ -78,14 +78,21 @@ def simulate(
     plan = plan_from(start, strategies, deck, rules, seed, seats)
     folder, records = (None if each is None else Path(each) for each in (out, record))
     if plan.start and folder is not None:
-        raise input_error("position.not_stored")
+        raise input_error(
+            "position.not_stored",
+            "Games with a given start cannot be stored as a run. Keep their table with "
+            "results.games.to_parquet().",
+        )
     if records is not None:
         plan.check_whole_games()
     size = Size(games, precision).checked()
     if folder is not None:
         return _run_to_folder(runner, plan, size, folder, records, resume)
     if resume:
-        raise input_error("resume.nothing_stored")
+        raise input_error(
+            "resume.nothing_stored",
+            "Only work that was stored can be resumed. Add the {out=} that it began with.",
+        )
     return _run_in_memory(runner, plan, size, records, keep_games)
 
 
@@ -111,9 +118,15 @@ class Size(NamedTuple):
     def checked(self) -> "Size":
         if self.precision is None:
             games = DEFAULT_GAMES if self.games is None else self.games
-            return Size(whole_number(Message("common.number_of_games"), games, 1, MAX_GAMES))
+            return Size(
+                whole_number(
+                    Message("common.number_of_games", "The number of games"), games, 1, MAX_GAMES
+                )
+            )
         if self.games is not None:
-            raise input_error("analysis.games_and_precision")
+            raise input_error(
+                "analysis.games_and_precision", "Give a number of games or a precision, not both."
+            )
         return Size(None, checked_precision(self.precision))
 
     def goal(self, plan: Plan, tally: Tally | None) -> tuple[int, int]:
@@ -223,6 +236,10 @@ def _run_to_folder(
 def _check_record(record: Path, folder: Path) -> None:
     is_inside = folder.resolve() in (record.resolve(), record.parent.resolve())
     if is_inside and (record.resolve() == folder.resolve() or record.suffix != ".jsonl"):
-        raise input_error("analysis.bad_record_name", folder=folder)
+        raise input_error(
+            "analysis.bad_record_name",
+            "To keep records with the run, name them like {folder}/games.jsonl.",
+            folder=folder,
+        )
     if not is_inside and not (folder / checkpoints.FILE).exists():
         check_new_file(record)

@@ -53,10 +53,14 @@ class _Summary(NamedTuple):
 
 
 def heading(settings: Settings, tally: Tally) -> list[str]:
-    games = Message("run.games", count=tally.games)
-    deals = Message("run.deals", count=tally.drawn.deals)
-    code = "run.seats_rotated" if settings.seats == "rotate" else "run.seats_fixed"
-    played = said(code, games=games, deals=deals, seed=settings.seed)
+    games = Message("run.games", "{count:,} game", "{count:,} games", count=tally.games)
+    deals = Message("run.deals", "{count:,} deal", "{count:,} deals", count=tally.drawn.deals)
+    code = (
+        Message("run.seats_rotated", "{games} on {deals}, seats rotated, seed {seed}")
+        if settings.seats == "rotate"
+        else Message("run.seats_fixed", "{games} on {deals}, seats fixed, seed {seed}")
+    )
+    played = str(code.with_values(games=games, deals=deals, seed=settings.seed))
     return [played, printable(str(describe_deck(settings)))]
 
 
@@ -70,28 +74,54 @@ def _summary(settings: Settings, tally: Tally) -> _Summary:
         return [label, percent(share[0], decimals), interval(share, "share", decimals=decimals)]
 
     strategies = [row(each["label"], each) for each in data["strategies"]]
-    seats = [row(str(n or said("run.first_seat")), each) for n, each in enumerate(data["seats"])]
-    header = [said("column.win_share"), said("column.interval")]
+    seats = [
+        row(str(n or said("run.first_seat", "0 (leads first)")), each)
+        for n, each in enumerate(data["seats"])
+    ]
+    header = [said("column.win_share", "Win share"), said("column.interval", "95% interval")]
     pace = intent_of(settings.deck).pace
     minutes = tally.turns / tally.games * pace / 60
-    unfinished = said(
-        "run.some_unfinished" if tally.unfinished.part else "run.share_of_games",
-        share=percent(data["unfinished_rate"]),
-        count=tally.unfinished.part,
-        limit=settings.rules.max_rounds,
+    unfinished = str(
+        (
+            Message(
+                "run.some_unfinished", "{share} of games ({count:,} reached max_rounds={limit})"
+            )
+            if tally.unfinished.part
+            else Message("run.share_of_games", "{share} of games")
+        ).with_values(
+            share=percent(data["unfinished_rate"]),
+            count=tally.unfinished.part,
+            limit=settings.rules.max_rounds,
+        )
     )
     facts = {
-        "column.game_length": said("run.length", **data["rounds"]),
-        "column.at_a_table": said("run.minutes", minutes=minutes, seconds=pace),
-        "design.tied_rounds": said("run.share_of_rounds", share=percent(data["tied_round_rate"])),
-        "design.drawn_games": said("run.drawn", share=percent(data["drawn_rate"])),
-        "column.unfinished": unfinished,
+        Message("column.game_length", "Game length"): said(
+            "run.length",
+            "{mean:,.1f} rounds on average; median {median:,.10g}, 90th percentile {p90:,.10g}, "
+            "longest {max:,}",
+            **data["rounds"],
+        ),
+        Message("column.at_a_table", "At a table"): said(
+            "run.minutes",
+            "{minutes:,.1f} minutes on average, at {seconds:g} seconds a turn",
+            minutes=minutes,
+            seconds=pace,
+        ),
+        Message("design.tied_rounds", "Tied rounds"): said(
+            "run.share_of_rounds", "{share} of rounds", share=percent(data["tied_round_rate"])
+        ),
+        Message("design.drawn_games", "Drawn games"): said(
+            "run.drawn",
+            "{share} of games, whose winners share the win",
+            share=percent(data["drawn_rate"]),
+        ),
+        Message("column.unfinished", "Unfinished"): unfinished,
     }
     tables = [
-        [[said("column.strategy"), *header], *strategies],
-        [[said("column.seat"), *header], *seats],
+        [[said("column.strategy", "Strategy"), *header], *strategies],
+        [[said("column.seat", "Seat"), *header], *seats],
     ]
-    return _Summary(heading(settings, tally), tables, [[said(n), facts[n]] for n in facts])
+    return _Summary(heading(settings, tally), tables, [[str(n), facts[n]] for n in facts])
 
 
 def summary_text(settings: Settings, tally: Tally) -> str:

@@ -75,10 +75,6 @@ def html_row(cells: Sequence[str | Message], tag: str, right: Collection[int]) -
     return f"<tr>{''.join(marked)}</tr>"
 
 
-def headings(*codes: str) -> list[str | Message]:
-    return [Message(code) for code in codes]
-
-
 class Spoken:
     """A result that keeps to the language in which it was asked for."""
 

@@ -41,7 +41,7 @@ def called_by(caller: Caller) -> Iterator[None]:
 
 
 def notify(note: Message) -> None:
-    _caller.get().notes(note._as_spoken())
+    _caller.get().notes(note._in_present_language())
 
 
 def notify_once(note: Message) -> None:
@@ -58,7 +58,7 @@ def cancel_event() -> threading.Event | None:
 
 def check_cancelled() -> None:
     if (cancel := _caller.get().cancel) is not None and cancel.is_set():
-        raise CancelledError(Message("common.cancelled"))
+        raise CancelledError(Message("common.cancelled", "The job was cancelled."))
 
 
 def wait_for(thread: threading.Thread) -> None:

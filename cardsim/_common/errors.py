@@ -15,14 +15,14 @@ from cardsim._common.messages.language import VARIABLE, known, languages, speaki
 from cardsim._common.version import PACKAGE
 
 _CAUSES = {
-    errno.EACCES: "common.permission_denied",
-    errno.EPERM: "common.permission_denied",
-    errno.EISDIR: "common.is_a_directory",
-    errno.ENOTDIR: "common.not_a_directory",
-    errno.ENOENT: "common.no_such_path",
-    errno.ENOSPC: "common.disk_full",
-    errno.EROFS: "common.read_only",
-    errno.ENAMETOOLONG: "common.name_too_long",
+    errno.EACCES: Message("common.permission_denied", "Permission denied"),
+    errno.EPERM: Message("common.permission_denied", "Permission denied"),
+    errno.EISDIR: Message("common.is_a_directory", "Is a directory"),
+    errno.ENOTDIR: Message("common.not_a_directory", "Not a directory"),
+    errno.ENOENT: Message("common.no_such_path", "No such file or directory"),
+    errno.ENOSPC: Message("common.disk_full", "No space left on device"),
+    errno.EROFS: Message("common.read_only", "Read-only file system"),
+    errno.ENAMETOOLONG: Message("common.name_too_long", "File name too long"),
 }
 
 
@@ -32,7 +32,9 @@ class WordedError(Exception):
     @property
     def message(self) -> Message:
         """The error as a `Message`, with its code and values."""
-        return vars(self).get("_message") or Message("common.text", text=super().__str__())
+        return vars(self).get("_message") or Message(
+            "common.text", "{text}", text=super().__str__()
+        )
 
     def __init__(self, *args: object) -> None:
         if args and isinstance(args[0], Message):
@@ -72,23 +74,33 @@ class CancelledError(WordedError):
     """A job stopped because its `cancel` event was set."""
 
 
-def input_error(code: str, /, **values: object) -> InputError:
-    return InputError(Message(code, **values))
+def input_error(code: str, english: str, plural: str | None = None, /, **values: Any) -> InputError:
+    return InputError(Message(code, english, plural, **values))
 
 
 def checked_language(given: object) -> str | None:
     if given is None:
         return None
     if not (found := isinstance(given, str) and known(given)):
-        raise input_error("common.no_such_language", given=given, known=languages())
+        raise input_error(
+            "common.no_such_language",
+            "There is no language {given!r}. Choose {known:or}; uk is Ukrainian.",
+            given=given,
+            known=languages(),
+        )
     return found
 
 
 def asked_language(given: object) -> str | None:
     """Where none is given, that of the environment must be known."""
     if given is None and (name := os.environ.get(VARIABLE)) and not known(name):
-        problem = Message("common.no_such_language", given=name, known=languages())
-        raise input_error("common.about", subject=VARIABLE, problem=problem)
+        problem = Message(
+            "common.no_such_language",
+            "There is no language {given!r}. Choose {known:or}; uk is Ukrainian.",
+            given=name,
+            known=languages(),
+        )
+        raise input_error("common.about", "{subject}: {problem}", subject=VARIABLE, problem=problem)
     return checked_language(given)
 
 
@@ -99,21 +111,27 @@ def in_language(given: object) -> Iterator[None]:
         try:
             yield
         except WordedError as error:
-            error._message = error.message._as_spoken()
+            error._message = error.message._in_present_language()
             raise
 
 
 def cause_of(problem: OSError) -> Message:
     """The system words its errors in English only."""
     code = _CAUSES.get(problem.errno or 0)
-    return Message(code) if code else Message("common.text", text=problem.strerror or str(problem))
+    return code if code else Message("common.text", "{text}", text=problem.strerror or str(problem))
 
 
 def suggestion(typed: str, known: Iterable[str]) -> Message | None:
     """A sentence that offers the nearest known word, if any is near."""
     by_lower_case = {word.lower(): word for word in known}
     nearest = difflib.get_close_matches(typed.lower(), by_lower_case, n=1)
-    return Message("common.did_you_mean", nearest=by_lower_case[nearest[0]]) if nearest else None
+    return (
+        Message(
+            "common.did_you_mean", "Did you mean '{nearest}'?", nearest=by_lower_case[nearest[0]]
+        )
+        if nearest
+        else None
+    )
 
 
 def whole_number(what: Message, value: object, lowest: int, highest: int | None = None) -> int:
@@ -122,8 +140,18 @@ def whole_number(what: Message, value: object, lowest: int, highest: int | None 
         number = int(value)
         if number >= lowest and (highest is None or number <= highest):
             return number
-    code = "common.whole_number_from" if highest is None else "common.whole_number_between"
-    raise input_error(code, what=what, lowest=lowest, highest=highest, given=repr(value))
+    code = (
+        Message(
+            "common.whole_number_from",
+            "{what} must be a whole number of {lowest} or more, not {given}.",
+        )
+        if highest is None
+        else Message(
+            "common.whole_number_between",
+            "{what} must be a whole number from {lowest} to {highest}, not {given}.",
+        )
+    )
+    raise InputError(code.with_values(what=what, lowest=lowest, highest=highest, given=repr(value)))
 
 
 def users_line(stack: Iterable[traceback.FrameSummary]) -> traceback.FrameSummary | None:
@@ -140,16 +168,30 @@ def describe_exception(problem: BaseException) -> Message | str:
 
     def named(text: object) -> Message | str:
         kind = type(problem).__name__
-        return Message("common.about", subject=kind, problem=text) if text else kind
+        return (
+            Message("common.about", "{subject}: {problem}", subject=kind, problem=text)
+            if text
+            else kind
+        )
 
     if isinstance(problem, SyntaxError):
         cause = named(problem.msg)
-        return Message("common.at_line", problem=cause, file=problem.filename, line=problem.lineno)
+        return Message(
+            "common.at_line",
+            "{problem} ({file}, line {line})",
+            problem=cause,
+            file=problem.filename,
+            line=problem.lineno,
+        )
     text = problem.message if isinstance(problem, WordedError) else str(problem)
     if place := users_line(traceback.extract_tb(problem.__traceback__)):
         file, line, function, _ = place
         # Code that came by pickle, or was typed in, has no file.
-        code = "common.in_function" if file.startswith("<") else "common.at_line"
-        return Message(code, problem=named(text), file=file, function=function, line=line)
+        code = (
+            Message("common.in_function", "{problem} (in {function}, line {line})")
+            if file.startswith("<")
+            else Message("common.at_line", "{problem} ({file}, line {line})")
+        )
+        return code.with_values(problem=named(text), file=file, function=function, line=line)
     # The sentence around it has a full stop of its own.
     return named(text.rstrip(".") if isinstance(text, str) else text)

@@ -15,6 +15,14 @@ def require(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as problem:
-        error = MissingExtraError(Message("common.missing_extra", name=problem.name, extra=extra))
+        error = MissingExtraError(
+            Message(
+                "common.missing_extra",
+                "This needs {name}, which is not installed. In your clone of cardsim, run: pip "
+                'install ".[{extra}]"',
+                name=problem.name,
+                extra=extra,
+            )
+        )
         error.name = problem.name
         raise error from None

@@ -52,12 +52,21 @@ def explaining_read_errors(path: Path, if_missing: Message | None = None) -> Ite
     except OSError as problem:
         if if_missing and isinstance(problem, FileNotFoundError | NotADirectoryError):
             raise InputError(if_missing) from None
-        raise input_error("common.cannot_read", path=path, cause=cause_of(problem)) from None
+        raise input_error(
+            "common.cannot_read", "Cannot read {path}: {cause}.", path=path, cause=cause_of(problem)
+        ) from None
 
 
 def check_format(path: Path | Message, found: int, newest: int) -> None:
     if found > newest:
-        raise input_error("common.newer_format", path=path, found=found, newest=newest)
+        raise input_error(
+            "common.newer_format",
+            "{path} has format {found}, from a newer cardsim; this one reads up to {newest}. "
+            "Upgrade cardsim.",
+            path=path,
+            found=found,
+            newest=newest,
+        )
 
 
 @contextlib.contextmanager
@@ -65,11 +74,25 @@ def explaining_write_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except FileExistsError:
-        raise input_error("common.file_exists", path=path) from None
+        raise input_error(
+            "common.file_exists",
+            "{path} already exists, and is left as it is. Choose another name, or remove it.",
+            path=path,
+        ) from None
     except FileNotFoundError:
-        raise input_error("common.no_parent_folder", path=path, folder=path.parent) from None
+        raise input_error(
+            "common.no_parent_folder",
+            "Cannot write {path}: there is no folder {folder}.",
+            path=path,
+            folder=path.parent,
+        ) from None
     except OSError as problem:
-        raise input_error("common.cannot_write", path=path, cause=cause_of(problem)) from None
+        raise input_error(
+            "common.cannot_write",
+            "Cannot write {path}: {cause}.",
+            path=path,
+            cause=cause_of(problem),
+        ) from None
 
 
 @contextlib.contextmanager
@@ -79,7 +102,9 @@ def new_text_file(path: Path) -> Iterator[Callable[[str], None]]:
     After a failure the file holds only the writes that were completed, and is gone if none was.
     """
     if str(path) == "-":
-        raise input_error("common.not_to_stdout")
+        raise input_error(
+            "common.not_to_stdout", "This cannot be written to standard output. Give a file's name."
+        )
     with explaining_write_errors(path):
         file = path.open("xb", buffering=0)
     whole_size = 0
@@ -107,8 +132,18 @@ def check_new_folder(folder: Path, but: Collection[str] = ()) -> None:
     """Refuse, before any work is done, a folder that holds anything or cannot be written."""
     with explaining_write_errors(folder):
         if folder.exists() and (not folder.is_dir() or contents_of(folder) - set(but)):
-            code = "common.folder_not_empty" if folder.is_dir() else "common.not_a_folder"
-            raise input_error(code, folder=folder)
+            code = (
+                Message(
+                    "common.folder_not_empty",
+                    "{folder} is not empty, and is left as it is. Choose a new or empty folder.",
+                )
+                if folder.is_dir()
+                else Message(
+                    "common.not_a_folder",
+                    "{folder} is a file, and is left as it is. Choose a new or empty folder.",
+                )
+            )
+            raise InputError(code.with_values(folder=folder))
         nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
         _check_writable(nearest)
 
@@ -171,7 +206,14 @@ def replace_whole(path: Path, content: bytes, scratch: Path, patience: float = 5
                 os.fsync(file.fileno())
             while not _replaced(path, draft):
                 if time.monotonic() >= deadline:
-                    raise FileInUseError(Message("common.file_in_use", path=path))
+                    raise FileInUseError(
+                        Message(
+                            "common.file_in_use",
+                            "{path} cannot be replaced, because another program has it open. "
+                            "Close it there, or pause your antivirus or sync client.",
+                            path=path,
+                        )
+                    )
                 time.sleep(_RETRY_SECONDS)
         finally:
             discard_file(draft)
@@ -196,6 +238,8 @@ def write_each(*writers: Callable[[], object]) -> None:
         except InputError as problem:
             problems.append(problem)
     if problems[1:]:
-        raise input_error("common.lines", lines=[each.message for each in problems])
+        raise input_error(
+            "common.lines", "{lines:lines}", lines=[each.message for each in problems]
+        )
     if problems:
         raise problems[0]

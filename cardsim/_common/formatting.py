@@ -41,7 +41,7 @@ def plain_figure(value: float, unit: Unit) -> str:
 def figure(value: float, unit: Unit, signed: bool = False, decimals: int | None = 2) -> str:
     """A signed share is a difference, and so is in points."""
     if not math.isfinite(value):
-        return said("common.unknown")
+        return said("common.unknown", "unknown")
     decimals = _places(value, unit, decimals)
     if unit == "share" and not signed:
         return percent(value, decimals)
@@ -62,13 +62,13 @@ def percent(share: float, decimals: int = 1) -> str:
 def interval(estimate: Interval, unit: Unit, signed: bool = False, decimals: int | None = 2) -> str:
     """Rounded outwards, so that it never looks narrower than it is."""
     if decimals is BRIEF and not all(map(math.isfinite, estimate)):
-        return said("common.too_few_games")
+        return said("common.too_few_games", "too few games")
     ends = []
     for outwards, end in zip((math.floor, math.ceil), estimate[1:], strict=True):
         steps = 10 ** _places(end, unit, decimals) * _scale(unit)
         ends.append(outwards(round(end * steps, 6)) / steps if math.isfinite(end) else end)
     low, high = (figure(end, unit, signed, decimals) for end in ends)
-    return said("common.range", low=low.removesuffix("%"), high=high)
+    return said("common.range", "{low} to {high}", low=low.removesuffix("%"), high=high)
 
 
 def decimals_to_part(width: float) -> int:

@@ -44,7 +44,7 @@ class _TerminalBar:
         )
 
     def show(self, done: int, total: int) -> None:
-        text = said("common.games_done", done=done, count=total)
+        text = said("common.games_done", "{done:,} of {count:,} games", done=done, count=total)
         if not self._bar.task_ids:
             self._bar.add_task(text, total=total, completed=done)
             self._bar.start()
@@ -62,7 +62,7 @@ class _NotebookBar:
         self._output = display.display({"text/plain": ""}, raw=True, display_id=True)
 
     def show(self, done: int, total: int) -> None:
-        text = said("common.games_done", done=done, count=total)
+        text = said("common.games_done", "{done:,} of {count:,} games", done=done, count=total)
         html = f'<progress value="{done}" max="{total}"></progress> {text}'
         self._output.update({"text/html": html, "text/plain": text}, raw=True)
 

@@ -38,26 +38,58 @@ def parse_description(text: str, folder: Path) -> Description:
     except (ValueError, RecursionError) as problem:
         line = re.search(r"at line (\d+)", str(problem))
         number = line[1] if line else text.count("\n") + 1
-        raise input_error("deck.bad_toml", line=number, detail=str(problem)) from None
+        raise input_error(
+            "deck.bad_toml",
+            "It is not valid TOML at line {line} {detail:english}. Put text in quotes, and write "
+            "paths with /, not \\.",
+            line=number,
+            detail=str(problem),
+        ) from None
     prefer_language(checked_language(data.get("lang")))
     version = data.pop("format", FORMAT)
     if version not in range(1, FORMAT + 1):
-        raise input_error("deck.unknown_format", given=version, known=FORMAT)
+        raise input_error(
+            "deck.unknown_format",
+            "It has format {given!r}, but this cardsim reads formats up to {known}. Upgrade "
+            "cardsim.",
+            given=version,
+            known=FORMAT,
+        )
     for key in data.keys() - _KEYS:
         is_rule = hasattr(Rules(), key)
-        hint = Message("deck.put_under_rules") if is_rule else suggestion(key, _KEYS)
-        raise input_error("deck.unknown_key", key=key, hint=hint, known=tuple(_KEYS))
+        hint = (
+            Message("deck.put_under_rules", "Put it under [rules].")
+            if is_rule
+            else suggestion(key, _KEYS)
+        )
+        raise input_error(
+            "deck.unknown_key",
+            "It has the unknown key {key!r}. {hint} The keys are: {known}.",
+            key=key,
+            hint=hint,
+            known=tuple(_KEYS),
+        )
     file, switches = data.pop("file", None), data.pop("rules", {})
     if not isinstance(file, str) or "\0" in file or Path(file).suffix.lower() == SUFFIX:
-        raise input_error("deck.description_without_file")
+        raise input_error(
+            "deck.description_without_file",
+            'It must point at the sheet of cards, with a line like file = "deck.csv".',
+        )
     if not isinstance(switches, dict):
-        raise input_error("deck.bad_rules_section")
+        raise input_error(
+            "deck.bad_rules_section", "Put house rules under a line [rules], such as hand_size = 4."
+        )
     tables = {key: switches.pop(key) for key in [*switches] if key.isdecimal()}
     for its in (switches, *tables.values()):
         if not isinstance(its, dict):
-            raise input_error("deck.bad_rules_section")
+            raise input_error(
+                "deck.bad_rules_section",
+                "Put house rules under a line [rules], such as hand_size = 4.",
+            )
         for key in its.keys() & _KEYS:
-            raise input_error("deck.key_under_rules", key=key)
+            raise input_error(
+                "deck.key_under_rules", "{key} is not a rule. Move its line above [rules].", key=key
+            )
         with_switches(Rules(), its)
     intent = Intent.of(**{key: data.pop(key) for key in data.keys() & vars(Intent())})
     by_table = Overrides({}, {table_size(int(key)): its for key, its in tables.items()})

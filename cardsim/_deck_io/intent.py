@@ -11,8 +11,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self, TypeVar
 
-from cardsim._common.errors import checked_language, input_error
-from cardsim._common.messages import Option
+from cardsim._common.errors import InputError, checked_language, input_error
+from cardsim._common.messages import Message, Option
 from cardsim._game.deck import MAX_CARDS, Deck
 from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS
 
@@ -78,7 +78,12 @@ class Intent:
         """Checked. What is None or empty says nothing."""
         said = {name: value for name, value in given.items() if value is not None and value != {}}
         if not isinstance(said.get("bold", False), bool):
-            raise input_error("deck.bad_option", option=Option("bold"), given=repr(said["bold"]))
+            raise input_error(
+                "deck.bad_option",
+                "{option} cannot be {given}.",
+                option=Option("bold"),
+                given=repr(said["bold"]),
+            )
         said |= {name: _numbers(name, said[name]) for name in said.keys() & _NUMBERS}
         said |= {name: _names(name, said[name]) for name in said.keys() & _LISTS}
         said["lang"] = checked_language(said.get("lang"))
@@ -149,9 +154,21 @@ def _numbers(name: str, given: Any) -> Span | float:
         and ends[-1] > 0
         and not (is_whole and any(each % 1 for each in ends))
     ):
-        code = "deck.bad_span" if ".." in example else "deck.bad_goal"
+        code = (
+            Message(
+                "deck.bad_span",
+                "{option} takes a range such as {example}, with the smaller end first, or one "
+                "number, from {lowest:,} to {highest:,}; not {given}.",
+            )
+            if ".." in example
+            else Message(
+                "deck.bad_goal",
+                "{option} takes a number such as {example}, from {lowest:,} to {highest:,}; not "
+                "{given}.",
+            )
+        )
         bounds = {"lowest": lowest, "highest": highest, "example": example}
-        raise input_error(code, option=Option(name), given=repr(given), **bounds)
+        raise InputError(code.with_values(option=Option(name), given=repr(given), **bounds))
     low, high = (int(each) if each % 1 == 0 else float(each) for each in (ends[0], ends[-1]))
     if name == "minutes" and low == high:
         return Span(round(low * (1 - _ABOUT), 3), round(high * (1 + _ABOUT), 3))
@@ -171,5 +188,10 @@ def typed_number(text: str) -> float:
 def _names(keyword: str, given: Any) -> tuple[str, ...]:
     names = [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
     if not all(isinstance(name, str) for name in names):
-        raise input_error("balance.not_names", keyword=keyword, given=repr(given))
+        raise input_error(
+            "balance.not_names",
+            "{keyword} takes a list of names, not {given}.",
+            keyword=keyword,
+            given=repr(given),
+        )
     return tuple(names)

@@ -69,7 +69,11 @@ def open_deck(given: DeckLike) -> Reading:
         tell_account(reading)
         return dataclasses.replace(reading, flags=tuple(given.flags))
     if isinstance(given, DeckFile) and given.options:
-        raise input_error("deck.option_without_file", option=Option(given.options[0].name))
+        raise input_error(
+            "deck.option_without_file",
+            "{option} is about a deck file. Add {deck=} FILE.",
+            option=Option(given.options[0].name),
+        )
     if given is None or isinstance(given, DeckFile):
         return Reading(sample_deck(), flags=())
     flags = ("--deck", os.fspath(given)) if isinstance(given, str | os.PathLike) else None
@@ -77,7 +81,15 @@ def open_deck(given: DeckLike) -> Reading:
         return dataclasses.replace(_read_source(given, Choices()), flags=flags)
     except InputError as problem:
         if any(each.code in _ADVISING for each in parts_of(problem.message)):
-            raise input_error("deck.use_load_deck", problem=problem.message) from None
+            raise input_error(
+                "deck.use_load_deck",
+                "{problem}",
+                in_python=(
+                    "{problem}\nThese are keywords of cardsim.load_deck, whose result you can "
+                    "pass as {deck=}."
+                ),
+                problem=problem.message,
+            ) from None
         raise
 
 
@@ -120,18 +132,31 @@ def _read_source(source: DeckSource, choices: Choices) -> Reading:
     if isinstance(source, str | os.PathLike):
         reading = read_file(describe(Path(source), choices))
     elif hasattr(source, "iloc") and hasattr(source, "columns"):
-        with about(Message("deck.dataframe")):
+        with about(Message("deck.dataframe", "The DataFrame")):
             reading = read_grids([read_frame(source)], choices, "DataFrame")
     else:
-        raise input_error("deck.not_a_deck", given=type(source).__name__)
+        raise input_error(
+            "deck.not_a_deck",
+            "A deck is a Deck, a path or a DataFrame, not {given}.",
+            given=type(source).__name__,
+        )
     if reading.left_out or reading.notes:
         tell_account(reading)
     return reading
 
 
 def tell_account(reading: Reading) -> None:
-    lines = [Message("deck.indented", line=line) for line in reading.account()]
-    notify(Message("deck.account", name=reading.deck.name, count=len(reading.deck), account=lines))
+    lines = [Message("deck.indented", "  {line}", line=line) for line in reading.account()]
+    notify(
+        Message(
+            "deck.account",
+            "{name}: {count:,} card.\n{account:lines}",
+            "{name}: {count:,} cards.\n{account:lines}",
+            name=reading.deck.name,
+            count=len(reading.deck),
+            account=lines,
+        )
+    )
 
 
 def describe(path: Path, choices: Choices) -> description.Description:
@@ -142,7 +167,14 @@ def describe(path: Path, choices: Choices) -> description.Description:
     with about(str(path)):
         described = description.parse_description(decode(content, None)[0], path.parent)
     if choices.where and described.choices.where:
-        notify(Message("deck.where_replaced", option=Option("where", described.choices.where)))
+        notify(
+            Message(
+                "deck.where_replaced",
+                "Your conditions take the place of the description's. To keep those too, add "
+                "{option}.",
+                option=Option("where", described.choices.where),
+            )
+        )
     return described._replace(choices=choices.over(described.choices))
 
 
@@ -175,7 +207,9 @@ def grids_in(content: bytes, choices: Choices, name: str) -> Iterator[list[Grid]
         yield read_workbook(content, as_list(choices.sheet))
         return
     if choices.sheet is not None:
-        raise input_error("deck.not_a_workbook")
+        raise input_error(
+            "deck.not_a_workbook", "It is not a workbook, and has no sheets. Leave out {sheet=}."
+        )
     text, encoding = decode(content, choices.encoding)
     guesses = []
     if not (choices.encoding or encoding.startswith("utf") or text.isascii()):
@@ -183,21 +217,34 @@ def grids_in(content: bytes, choices: Choices, name: str) -> Iterator[list[Grid]
             each.strip()[:40] for each in re.split(r'[\r\n\t,;|"]', text) if not each.isascii()
         )
         examples = [*map(repr, dict.fromkeys(itertools.islice(cells, 3)))]
-        guesses.append(Message("deck.guessed_encoding", used=encoding, examples=examples))
+        guesses.append(
+            Message(
+                "deck.guessed_encoding",
+                "Read as {used}, which gives {examples:and}. If that is misspelled, give "
+                "{encoding=}, such as windows-1252 or windows-1251.",
+                used=encoding,
+                examples=examples,
+            )
+        )
     try:
         grid = _read_any_text(text, choices, name)
         grid.notes += guesses
         yield [grid]
     except InputError as problem:
         if guesses:
-            raise input_error("common.lines", lines=[problem.message, *guesses]) from None
+            raise input_error(
+                "common.lines", "{lines:lines}", lines=[problem.message, *guesses]
+            ) from None
         raise
 
 
 def _read_any_text(text: str, choices: Choices, name: str) -> Grid:
     start = "".join(text[:200].split()).lower()
     if start.startswith(("<?xml", "<html", "<!doctype", "<table", "%pdf")):
-        raise input_error("deck.not_a_table")
+        raise input_error(
+            "deck.not_a_table",
+            "It is a web page or a document, not a table. Save the deck as .csv or .xlsx.",
+        )
     is_json = start.startswith(("[{", '{"', '[["')) or (name.lower().endswith(".json") and start)
     return read_json(text, choices) if is_json else read_text(text, choices)
 
@@ -207,11 +254,23 @@ def file_content(path: Path) -> bytes:
         with path.open("rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)
     except FileNotFoundError:
-        raise input_error("deck.no_such_file", path=str(path)) from None
+        raise input_error(
+            "deck.no_such_file", "There is no deck file {path}. Check the path.", path=str(path)
+        ) from None
     except OSError as problem:
-        raise input_error("deck.cannot_read", path=str(path), detail=cause_of(problem)) from None
+        raise input_error(
+            "deck.cannot_read",
+            "Cannot read the deck {path}: {detail}.",
+            path=str(path),
+            detail=cause_of(problem),
+        ) from None
     if len(content) > MAX_FILE_BYTES:
-        raise input_error("deck.file_too_big", path=str(path), megabytes=MAX_FILE_BYTES >> 20)
+        raise input_error(
+            "deck.file_too_big",
+            "{path} is past the limit of {megabytes} MB for a deck file.",
+            path=str(path),
+            megabytes=MAX_FILE_BYTES >> 20,
+        )
     return content
 
 
@@ -220,4 +279,6 @@ def about(subject: str | Message) -> Iterator[None]:
     try:
         yield
     except InputError as problem:
-        raise input_error("common.about", subject=subject, problem=problem.message) from None
+        raise input_error(
+            "common.about", "{subject}: {problem}", subject=subject, problem=problem.message
+        ) from None

@@ -3,7 +3,6 @@
 from collections import Counter
 from typing import Any
 
-from cardsim._common.blocks import headings
 from cardsim._common.formatting import exact
 from cardsim._common.messages import Message, Option, local
 from cardsim._common.text import aligned, printable
@@ -49,20 +48,33 @@ def deck_text(reading: Reading) -> str:
     deck = reading.deck
     sizes = Counter(card.element for card in deck.cards)
     elements = [[name, local(f"{size:,}")] for name, size in list(sizes.items())[:_ELEMENTS_SHOWN]]
-    header = headings("deck.heading_element", "deck.heading_cards")
+    header = [Message("deck.heading_element", "Element"), Message("deck.heading_cards", "Cards")]
     element_lines: list[str | Message] = [*aligned([header, *elements], right={1})]
     if len(sizes) == len(deck):
-        element_lines = [Message("deck.own_elements")]
+        element_lines = [Message("deck.own_elements", "Each card is its own element.")]
     elif len(sizes) > len(elements):
-        element_lines.append(Message("deck.more", count=len(sizes) - len(elements)))
+        element_lines.append(
+            Message("deck.more", "and {count:,} more", count=len(sizes) - len(elements))
+        )
     if deck.tiers:
         in_tier = Counter(card.tier for card in deck.cards)
         tiers = [[tier, local(f"{in_tier[tier]:,}")] for tier in deck.tiers]
-        header = headings("deck.heading_tier", "deck.heading_cards")
+        header = [
+            Message("deck.heading_tier", "Tier, weakest first"),
+            Message("deck.heading_cards", "Cards"),
+        ]
         element_lines += ["", *aligned([header, *tiers], right={1})]
 
-    figures = headings("deck.heading_lowest", "deck.heading_mean", "deck.heading_highest")
-    first, last, none = headings("deck.heading_attribute", "deck.heading_faces", "deck.no_faces")
+    figures = [
+        Message("deck.heading_lowest", "Lowest"),
+        Message("deck.heading_mean", "Mean"),
+        Message("deck.heading_highest", "Highest"),
+    ]
+    first, last, none = [
+        Message("deck.heading_attribute", "Attribute"),
+        Message("deck.heading_faces", "Die faces"),
+        Message("deck.no_faces", "none"),
+    ]
     attributes = [[first, *figures, last]]
     for position, name in enumerate(deck.attributes):
         values = [card.values[position] for card in deck.cards]
@@ -74,14 +86,34 @@ def deck_text(reading: Reading) -> str:
 
     most = _most_players(deck)
     hand_size = deck._rules_for(most or MIN_PLAYERS).hand_size
-    code = "deck.enough_for_range" if most > MIN_PLAYERS else "deck.enough_for"
-    enough = Message(code, fewest=MIN_PLAYERS, count=most, hand_size=hand_size)
+    code = (
+        Message(
+            "deck.enough_for_range",
+            "Enough for {fewest} to {count} player, with hands of {hand_size}.",
+            "Enough for {fewest} to {count} players, with hands of {hand_size}.",
+        )
+        if most > MIN_PLAYERS
+        else Message(
+            "deck.enough_for",
+            "Enough for {count} player, with hands of {hand_size}.",
+            "Enough for {count} players, with hands of {hand_size}.",
+        )
+    )
+    enough = code.with_values(fewest=MIN_PLAYERS, count=most, hand_size=hand_size)
     if not most:
-        enough = Message("deck.too_small", players=MIN_PLAYERS, count=MIN_PLAYERS * hand_size)
+        enough = Message(
+            "deck.too_small",
+            "Too small to play: {players} players need {count} card.",
+            "Too small to play: {players} players need {count} cards.",
+            players=MIN_PLAYERS,
+            count=MIN_PLAYERS * hand_size,
+        )
     table = aligned(attributes, right={1, 2, 3})
     lines = [describe_shape(deck), "", *element_lines, "", *table, "", enough]
     if switches := changed_switches(deck.rules) + deck._history.table_rules.settings:
-        lines.append(Message("deck.house_rules", switches=switches))
+        lines.append(Message("deck.house_rules", "House rules: {switches}.", switches=switches))
     if wishes := [Option(*each) for each in intent_of(deck).given().items() if each[0] != "lang"]:
-        lines.append(Message("deck.intent", options=wishes))
+        lines.append(
+            Message("deck.intent", "Goals and limits: {options:sentences}", options=wishes)
+        )
     return "\n".join(printable(str(line)) for line in [*lines, *reading.account()])

@@ -72,5 +72,5 @@ WRITERS: dict[str, Callable[[Cells], bytes]] = {
     ".csv": partial(delimited, separator=","),
     ".tsv": partial(delimited, separator="\t"),
     ".json": _json,
-    ".xlsx": lambda table: workbook({said("column.cards"): table}),
+    ".xlsx": lambda table: workbook({said("column.cards", "Cards"): table}),
 }

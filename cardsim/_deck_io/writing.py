@@ -46,13 +46,23 @@ def deck_content(deck: Deck, path: Path) -> bytes:
     """A plain table in the format that the path's suffix names, checked by reading it back."""
     write = WRITERS.get(path.suffix.lower())
     if write is None:
-        raise input_error("deck.bad_suffix", path=str(path), suffixes=list(WRITERS))
+        raise input_error(
+            "deck.bad_suffix",
+            "Cannot write {path}: its name must end in {suffixes}.",
+            path=str(path),
+            suffixes=list(WRITERS),
+        )
     for marks in itertools.product((False, True), repeat=2):
         content = write(_table(deck, *marks))
         with contextlib.suppress(InputError):
             if _is_same(read_content(content, Choices(), path.name).deck, deck):
                 return content
-    raise input_error("deck.would_not_read_back", path=str(path))
+    raise input_error(
+        "deck.would_not_read_back",
+        "{path} was not written, since it would not read back as the same deck. Look for names "
+        "with stray spaces or control characters, or elements that differ only in case.",
+        path=str(path),
+    )
 
 
 def save_deck(deck: Deck, path: str | os.PathLike[str]) -> None:
@@ -60,7 +70,14 @@ def save_deck(deck: Deck, path: str | os.PathLike[str]) -> None:
     path = Path(path)
     write_new_file(path, deck_content(deck, path))
     if switches := changed_switches(deck.rules):
-        notify(Message("deck.rules_not_saved", file=path.name, switches=switches))
+        notify(
+            Message(
+                "deck.rules_not_saved",
+                "{file} holds no house rules ({switches}); a .toml description can.",
+                file=path.name,
+                switches=switches,
+            )
+        )
 
 
 def to_frame(deck: Deck) -> Any:

@@ -43,18 +43,29 @@ def decimal_places(value: Decimal) -> int:
 def exact_value(value: object) -> Decimal:
     """A card's value as a Decimal. A float means the decimal that it prints as."""
     if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal):
-        raise input_error("deck.not_a_number", given=repr(value))
+        raise input_error("deck.not_a_number", "{given} is not a number", given=repr(value))
     if isinstance(value, numbers.Integral):
         exact = Decimal(int(value))
     else:
         exact = value if isinstance(value, Decimal) else Decimal(repr(float(value)))
     if not exact.is_finite():
-        raise input_error("deck.not_a_number", given=str(value))
+        raise input_error("deck.not_a_number", "{given} is not a number", given=str(value))
     if exact.copy_abs() > MAX_VALUE:
-        raise input_error("deck.value_too_big", given=str(value), limit=MAX_VALUE)
+        raise input_error(
+            "deck.value_too_big",
+            "{given} is past the limit of {limit:,} in size",
+            given=str(value),
+            limit=MAX_VALUE,
+        )
     places = decimal_places(exact)
     if places > MAX_DECIMALS:
-        raise input_error("deck.too_many_decimals", given=str(value), count=MAX_DECIMALS)
+        raise input_error(
+            "deck.too_many_decimals",
+            "{given} is past the limit of {count} decimal",
+            "{given} is past the limit of {count} decimals",
+            given=str(value),
+            count=MAX_DECIMALS,
+        )
     return exact.quantize(Decimal(1).scaleb(-places)) + 0  # Adding 0 turns -0 into 0.
 
 
@@ -83,16 +94,37 @@ class Card:
         sheet: str | None = None,
     ) -> None:
         if tier is not None and not (isinstance(tier, str) and tier.strip()):
-            raise input_error("deck.bad_tier", given=repr(tier))
-        for code, text in (("deck.bad_name", name), ("deck.bad_element", element)):
+            raise input_error(
+                "deck.bad_tier",
+                "A card's tier must be text and not blank, or None, not {given}.",
+                given=repr(tier),
+            )
+        for code, text in (
+            (
+                Message("deck.bad_name", "A card's name must be text and not blank, not {given}."),
+                name,
+            ),
+            (
+                Message(
+                    "deck.bad_element", "A card's element must be text and not blank, not {given}."
+                ),
+                element,
+            ),
+        ):
             if not isinstance(text, str) or not text.strip():
-                raise input_error(code, given=repr(text))
+                raise InputError(code.with_values(given=repr(text)))
         if isinstance(values, Mapping):
-            raise input_error("deck.values_not_a_list", name=name)
+            raise input_error(
+                "deck.values_not_a_list",
+                "Card {name!r}: give its values as a list, in the attributes' order.",
+                name=name,
+            )
         try:
             exact = tuple(exact_value(value) for value in values)
         except InputError as problem:
-            raise input_error("deck.bad_value", name=name, problem=problem.message) from None
+            raise input_error(
+                "deck.bad_value", "Card {name!r}: {problem}.", name=name, problem=problem.message
+            ) from None
         vars(self).update(name=name, element=element, values=exact, row=row, tier=tier, sheet=sheet)
 
 
@@ -145,33 +177,91 @@ class Deck:
             return tuple(likely_order(used, [card.values for card in self.cards]))
         order = list(given)
         if missing := [tier for tier in dict.fromkeys(used) if tier and order.count(tier) != 1]:
-            raise input_error("deck.tiers_not_listed", tiers=missing)
+            raise input_error(
+                "deck.tiers_not_listed",
+                "The order of tiers must name each tier once, weakest first, and does not for "
+                "{tiers:and}.",
+                tiers=missing,
+            )
         return tuple(tier for tier in order if tier in used)
 
     def _check(self) -> None:
         if not isinstance(self.rules, Rules):
-            raise input_error("deck.not_rules", given=repr(self.rules))
+            raise input_error(
+                "deck.not_rules",
+                "rules must be a cardsim.Rules, not {given}.",
+                given=repr(self.rules),
+            )
         for count, code, limit in (
-            (len(self.cards), "deck.bad_card_count", MAX_CARDS),
-            (len(self.attributes), "deck.bad_attribute_count", MAX_ATTRIBUTES),
-            (len(self.die), "deck.bad_face_count", MAX_FACES),
+            (
+                len(self.cards),
+                Message(
+                    "deck.bad_card_count",
+                    "A deck needs 1 to {count:,} card; this one has {given:,}.",
+                    "A deck needs 1 to {count:,} cards; this one has {given:,}.",
+                ),
+                MAX_CARDS,
+            ),
+            (
+                len(self.attributes),
+                Message(
+                    "deck.bad_attribute_count",
+                    "A deck needs 1 to {count:,} attribute; this one has {given:,}.",
+                    "A deck needs 1 to {count:,} attributes; this one has {given:,}.",
+                ),
+                MAX_ATTRIBUTES,
+            ),
+            (
+                len(self.die),
+                Message(
+                    "deck.bad_face_count",
+                    "A deck needs 1 to {count:,} die face; this one has {given:,}.",
+                    "A deck needs 1 to {count:,} die faces; this one has {given:,}.",
+                ),
+                MAX_FACES,
+            ),
         ):
             if not 1 <= count <= limit:
-                raise input_error(code, count=limit, given=count)
+                raise InputError(code.with_values(count=limit, given=count))
         for attribute in self.attributes:
             if not isinstance(attribute, str) or not attribute.strip():
-                raise input_error("deck.bad_attribute", given=repr(attribute))
+                raise input_error(
+                    "deck.bad_attribute",
+                    "An attribute needs a name, not {given}.",
+                    given=repr(attribute),
+                )
             if self.attributes.count(attribute) > 1:
-                raise input_error("deck.attribute_twice", name=attribute)
+                raise input_error(
+                    "deck.attribute_twice",
+                    "Two attributes are called {name!r}. Rename one.",
+                    name=attribute,
+                )
         for face in self.die:
             if face not in self.attributes:
                 hint = suggestion(str(face), self.attributes)
-                raise input_error("deck.no_such_face", name=face, hint=hint, known=self.attributes)
+                raise input_error(
+                    "deck.no_such_face",
+                    "The die names {name!r}, which is not an attribute. {hint} The attributes "
+                    "are: {known}.",
+                    name=face,
+                    hint=hint,
+                    known=self.attributes,
+                )
         for card in self.cards:
             if not isinstance(card, Card):
-                raise input_error("deck.not_a_card", given=repr(card))
+                raise input_error(
+                    "deck.not_a_card",
+                    "A deck is made of cardsim.Card objects, not {given}.",
+                    given=repr(card),
+                )
             if (count := len(card.values)) != (size := len(self.attributes)):
-                raise input_error("deck.bad_value_count", name=card.name, count=count, needed=size)
+                raise input_error(
+                    "deck.bad_value_count",
+                    "Card {name!r} has {count} values, but the deck has {needed} attributes.",
+                    name=card.name,
+                    count=count,
+                    needed=size,
+                )
 
     @cached_property
     def elements(self) -> tuple[str, ...]:
@@ -222,7 +312,9 @@ class Deck:
         """The ids of the cards with this name or label."""
         if not (ids := cards_called(self).get(name)):
             hint = suggestion(str(name), cards_called(self))
-            raise input_error("deck.no_such_card", name=name, hint=hint)
+            raise input_error(
+                "deck.no_such_card", "The deck has no card {name!r}. {hint}", name=name, hint=hint
+            )
         return ids
 
     def with_values(self, edits: Mapping[str, Mapping[str, Number]]) -> Self:
@@ -266,8 +358,12 @@ class Deck:
             for n, card in enumerate(self.cards[:_CARDS_SHOWN])
         ]
         rows = rows if self.tiers else [row[:-1] for row in rows]
-        title = Message("deck.shape_and_die", shape=describe_shape(self), die=self.die)
-        more = [Message("deck.more", count=len(self) - _CARDS_SHOWN)] * (len(self) > _CARDS_SHOWN)
+        title = Message(
+            "deck.shape_and_die", "{shape}. Die: {die}.", shape=describe_shape(self), die=self.die
+        )
+        more = [Message("deck.more", "and {count:,} more", count=len(self) - _CARDS_SHOWN)] * (
+            len(self) > _CARDS_SHOWN
+        )
         return as_html([[title], Columns(rows, range(3, 3 + len(self.attributes))), more])
 
     def __len__(self) -> int:
@@ -306,7 +402,13 @@ class _Label(str):
 
     def __str__(self) -> str:
         name, sheet, row = self._told
-        return said("deck.label", name=name, sheet=sheet and f"{sheet} ", row=row)
+        return said(
+            "deck.label",
+            "{name} ({sheet}row {row})",
+            name=name,
+            sheet=sheet and f"{sheet} ",
+            row=row,
+        )
 
     def __format__(self, style: str) -> str:
         return format(str(self), style)
@@ -350,17 +452,29 @@ def apply_edits(deck: _AnyDeck, edits: Iterable[Edit]) -> _AnyDeck:
     values: dict[int, dict[str, Number]] = {}
     for edit in edits:
         if not (old := copies.get(edit.card)):
-            raise input_error("editing.no_such_card", card=edit.card)
+            raise input_error(
+                "editing.no_such_card",
+                "The deck has no card with the id {card}. An earlier edit may have left it no "
+                "copies.",
+                card=edit.card,
+            )
         match edit:
             case SetValue(card, attribute, value):
                 if attribute not in deck.attributes:
                     hint = suggestion(str(attribute), deck.attributes)
-                    raise input_error("deck.no_such_attribute", name=attribute, hint=hint)
+                    raise input_error(
+                        "deck.no_such_attribute",
+                        "The deck has no attribute {name!r}. {hint}",
+                        name=attribute,
+                        hint=hint,
+                    )
                 values.setdefault(card, {})[attribute] = value
             case SetElement(card, element):
                 elements[card] = element
             case SetCopies(card, count):
-                count = whole_number(Message("editing.number_of_copies"), count, 0, MAX_CARDS)
+                count = whole_number(
+                    Message("editing.number_of_copies", "The number of copies"), count, 0, MAX_CARDS
+                )
                 copies[card] = old[:count] + old[-1:] * (count - len(old))
 
     def edited(card: Card, its_id: int) -> Card:
@@ -378,10 +492,18 @@ def apply_edits(deck: _AnyDeck, edits: Iterable[Edit]) -> _AnyDeck:
 def describe_shape(deck: Deck) -> Message:
     return Message(
         "deck.shape",
+        "{name}: {cards}, {elements}, {attributes}",
         name=deck.name,
-        cards=Message("deck.cards", count=len(deck)),
-        elements=Message("deck.elements", count=len(deck.elements)),
-        attributes=Message("deck.attributes", count=len(deck.attributes)),
+        cards=Message("deck.cards", "{count:,} card", "{count:,} cards", count=len(deck)),
+        elements=Message(
+            "deck.elements", "{count:,} element", "{count:,} elements", count=len(deck.elements)
+        ),
+        attributes=Message(
+            "deck.attributes",
+            "{count:,} attribute",
+            "{count:,} attributes",
+            count=len(deck.attributes),
+        ),
     )
 
 

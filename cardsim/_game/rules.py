@@ -7,7 +7,6 @@ from typing import Any, Literal, NamedTuple
 
 from cardsim._common.errors import input_error, suggestion, whole_number
 from cardsim._common.messages import Message
-from cardsim._common.messages.catalogue import DECLARED
 
 MIN_PLAYERS = 2
 MAX_PLAYERS = 6
@@ -20,7 +19,7 @@ class Switch(NamedTuple):
     """A choice among values, or, with the one meaning `int`, a whole number from 1."""
 
     default: Any
-    meanings: dict[Any, str]
+    meanings: dict[Any, Message]
     highest: int | None = None
     has_effect: Callable[["Rules"], bool] = lambda rules: True
 
@@ -29,7 +28,7 @@ class Switch(NamedTuple):
         return () if int in self.meanings else tuple(self.meanings)
 
 
-def _switch(default: Any, meanings: dict[Any, str], **more: Any) -> Any:
+def _switch(default: Any, meanings: dict[Any, Message], **more: Any) -> Any:
     return dataclasses.field(default=default, metadata={Switch: Switch(default, meanings, **more)})
 
 
@@ -40,62 +39,87 @@ class Rules:
     mode: Literal["short", "full"] = _switch(
         "short",
         {
-            "short": "the game ends with the stock",
-            "full": "play goes on until one player has every card",
+            "short": Message("switch.mode=short", "the game ends with the stock"),
+            "full": Message("switch.mode=full", "play goes on until one player has every card"),
         },
     )
-    hand_size: int = _switch(5, {int: "hands of {value}"}, highest=MAX_HAND_SIZE)
+    hand_size: int = _switch(
+        5, {int: Message("switch.hand_size", "hands of {value}")}, highest=MAX_HAND_SIZE
+    )
     concede: Literal["when-unable", "any-time"] = _switch(
         "when-unable",
         {
-            "when-unable": "a player may fold only when unable to lay",
-            "any-time": "a player may fold even when able to lay",
+            "when-unable": Message(
+                "switch.concede=when-unable", "a player may fold only when unable to lay"
+            ),
+            "any-time": Message(
+                "switch.concede=any-time", "a player may fold even when able to lay"
+            ),
         },
     )
     laps: Literal["many", "one"] = _switch(
         "many",
-        {"many": "play goes round until everyone passes", "one": "each player moves once a round"},
+        {
+            "many": Message("switch.laps=many", "play goes round until everyone passes"),
+            "one": Message("switch.laps=one", "each player moves once a round"),
+        },
     )
     tie_penalty: Literal["card", "die"] = _switch(
         "card",
         {
-            "card": "a tie-break card of another element costs its value",
-            "die": "a tie-break card of another element costs the number rolled",
+            "card": Message(
+                "switch.tie_penalty=card", "a tie-break card of another element costs its value"
+            ),
+            "die": Message(
+                "switch.tie_penalty=die",
+                "a tie-break card of another element costs the number rolled",
+            ),
         },
     )
     last_round: Literal["drew", "full-hand"] = _switch(
         "drew",
         {
-            "drew": "everyone who drew a card plays the last round",
-            "full-hand": "only players with a full hand play the last round",
+            "drew": Message(
+                "switch.last_round=drew", "everyone who drew a card plays the last round"
+            ),
+            "full-hand": Message(
+                "switch.last_round=full-hand", "only players with a full hand play the last round"
+            ),
         },
         has_effect=lambda rules: rules.ending == "stock",
     )
     ending: Literal["stock", "hands"] = _switch(
         "stock",
         {
-            "stock": "the short game ends with the stock",
-            "hands": "hands are played out after the stock is empty",
+            "stock": Message("switch.ending=stock", "the short game ends with the stock"),
+            "hands": Message(
+                "switch.ending=hands", "hands are played out after the stock is empty"
+            ),
         },
     )
     count_hands: bool = _switch(
         False,
         {
-            True: "cards in hand count toward the score",
-            False: "only the pile counts toward the score",
+            True: Message("switch.count_hands=true", "cards in hand count toward the score"),
+            False: Message("switch.count_hands=false", "only the pile counts toward the score"),
         },
         has_effect=lambda rules: rules.mode == "short",
     )
     max_rounds: int = _switch(
         10_000,
-        {int: "a full game stops after round {value:,}"},
+        {int: Message("switch.max_rounds", "a full game stops after round {value:,}")},
         has_effect=lambda rules: rules.mode == "full",
     )
     at_cap: Literal["unfinished", "count"] = _switch(
         "unfinished",
         {
-            "unfinished": "a full game that reaches the round limit has no winner",
-            "count": "the highest score wins a full game that reaches the round limit",
+            "unfinished": Message(
+                "switch.at_cap=unfinished", "a full game that reaches the round limit has no winner"
+            ),
+            "count": Message(
+                "switch.at_cap=count",
+                "the highest score wins a full game that reaches the round limit",
+            ),
         },
         has_effect=lambda rules: rules.mode == "full",
     )
@@ -104,11 +128,17 @@ class Rules:
         for name, switch in SWITCHES.items():
             value = getattr(self, name)
             if not switch.choices:
-                what = Message("game.the_rule", name=name)
+                what = Message("game.the_rule", "The rule {name}", name=name)
                 object.__setattr__(self, name, whole_number(what, value, 1, switch.highest))
             elif not isinstance(value, type(switch.default)) or value not in switch.choices:
                 choices = [_text(each) for each in switch.choices]
-                raise input_error("game.bad_switch", name=name, choices=choices, given=value)
+                raise input_error(
+                    "game.bad_switch",
+                    "The rule {name} must be {choices:or}, not {given!r}.",
+                    name=name,
+                    choices=choices,
+                    given=value,
+                )
 
 
 SWITCHES: dict[str, Switch] = {
@@ -120,19 +150,9 @@ def _text(value: object) -> str:
     return str(value).lower()
 
 
-def _code(name: str, value: object) -> str:
-    return f"switch.{name}={_text(value)}" if SWITCHES[name].choices else f"switch.{name}"
-
-
-DECLARED.update(
-    (_code(name, value), words)
-    for name, switch in SWITCHES.items()
-    for value, words in switch.meanings.items()
-)
-
-
 def meaning(name: str, value: object) -> Message:
-    return Message(_code(name, value), value=value)
+    switch = SWITCHES[name]
+    return switch.meanings[value if switch.choices else int].with_values(value=value)
 
 
 def one_switch_away(rules: Rules) -> list[Rules]:
@@ -162,7 +182,13 @@ def with_switches(rules: Rules, switches: Mapping[str, Any]) -> Rules:
     for name in switches:
         if name not in SWITCHES:
             hint = suggestion(name, SWITCHES)
-            raise input_error("game.no_such_switch", name=name, hint=hint, known=list(SWITCHES))
+            raise input_error(
+                "game.no_such_switch",
+                "There is no rule called {name!r}. {hint} The rules are: {known}.",
+                name=name,
+                hint=hint,
+                known=list(SWITCHES),
+            )
     return dataclasses.replace(rules, **switches)
 
 
@@ -197,7 +223,11 @@ RulesLike = Rules | Overrides | None
 
 def as_overrides(given: object) -> Overrides:
     if not isinstance(given, Rules | Overrides | None):
-        raise input_error("game.not_rules", given=repr(given))
+        raise input_error(
+            "game.not_rules",
+            "rules must be like cardsim.Rules(mode='full'), not {given}.",
+            given=repr(given),
+        )
     return Overrides(vars(given)) if isinstance(given, Rules) else given or Overrides()
 
 
@@ -228,7 +258,12 @@ def parse_overrides(settings: Iterable[str]) -> Overrides:
 
 
 def table_size(players: object) -> int:
-    return whole_number(Message("common.number_of_players"), players, MIN_PLAYERS, MAX_PLAYERS)
+    return whole_number(
+        Message("common.number_of_players", "The number of players"),
+        players,
+        MIN_PLAYERS,
+        MAX_PLAYERS,
+    )
 
 
 def parse_switches(settings: Iterable[str]) -> dict[str, Any]:
@@ -237,7 +272,11 @@ def parse_switches(settings: Iterable[str]) -> dict[str, Any]:
     for setting in settings:
         name, equals, text = (part.strip() for part in setting.partition("="))
         if not equals:
-            raise input_error("game.switch_without_value", typed=setting)
+            raise input_error(
+                "game.switch_without_value",
+                "Write a rule as NAME=VALUE, such as hand_size=4, not {typed!r}.",
+                typed=setting,
+            )
         name = name.replace("-", "_")
         kind: type = type(SWITCHES[name].default) if name in SWITCHES else str
         value: object = text
@@ -246,7 +285,13 @@ def parse_switches(settings: Iterable[str]) -> dict[str, Any]:
         elif kind is int and text.isdecimal():
             value = int(text)
         if switches.setdefault(name, value) != value:
-            raise input_error("game.switch_twice", name=name, first=switches[name], second=text)
+            raise input_error(
+                "game.switch_twice",
+                "The rule {name} is set twice, to {first} and to {second}. Keep one.",
+                name=name,
+                first=switches[name],
+                second=text,
+            )
     return switches
 
 
@@ -259,7 +304,11 @@ def changed_switches(rules: Rules, base: Rules | None = None) -> list[str]:
 
 
 def game_named(rules: Rules) -> Message:
-    return Message("game.full_game" if rules.mode == "full" else "game.short_game")
+    return (
+        Message("game.full_game", "full game")
+        if rules.mode == "full"
+        else Message("game.short_game", "short game")
+    )
 
 
 def describe_rules(rules: Rules, varied: Collection[str] = ()) -> Message:
@@ -267,5 +316,9 @@ def describe_rules(rules: Rules, varied: Collection[str] = ()) -> Message:
     changes = [n for n in changed_switches(rules) if n.partition("=")[0] not in ("mode", *varied)]
     if varied and not changes and changed_switches(rules):
         return game_named(rules)
-    code = "game.changed_rules" if changes else "game.default_rules"
-    return Message(code, game=game_named(rules), changes=changes)
+    code = (
+        Message("game.changed_rules", "{game}, {changes}")
+        if changes
+        else Message("game.default_rules", "{game}, default rules")
+    )
+    return code.with_values(game=game_named(rules), changes=changes)

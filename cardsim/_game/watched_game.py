@@ -73,7 +73,9 @@ class WatchedGame(Game):
         """Apply the events. At each decision it first gives the move that is about to be made."""
         for event in played:
             if not (isinstance(event, list) and event):
-                raise input_error("record.not_an_event", given=repr(event))
+                raise input_error(
+                    "record.not_an_event", "{given} is not an event.", given=repr(event)
+                )
             if event[0] != "win":
                 if self.is_decision:
                     self.copy().apply(event)  # A move that is given out must be legal.

@@ -56,7 +56,7 @@ def check_strategy(
 
 
 def run_checks(strategy: StrategyLike, deck: DeckLike, games: int) -> Iterator[Attempt]:
-    games = whole_number(Message("common.number_of_games"), games, 2)
+    games = whole_number(Message("common.number_of_games", "The number of games"), games, 2)
     tables = _Tables(as_strategy(strategy), open_deck(deck), games)
     tables.plan()  # A deck too small for any game is bad input, not a failed check.
     name, problem = _attempt("plays a two-player game", tables.play)
@@ -99,10 +99,16 @@ class _Tables:
         try:
             _logs(self.plan(players, rules, deck), range(self.games))
         except GameFailedError as error:
-            default = Message("research.default_rules")
+            default = Message("research.default_rules", "default rules")
             switches = changed_switches(rules, Rules(mode=rules.mode)) or default
             table = {"count": players, "mode": rules.mode, "switches": switches}
-            told = Message("research.check_failed", **table, **error.message.values)
+            told = Message(
+                "research.check_failed",
+                "{count} player, {mode} game, {switches}. {failure}\n{advice}",
+                "{count} players, {mode} game, {switches}. {failure}\n{advice}",
+                **table,
+                **error.message.values,
+            )
             raise StrategyError(told) from None
 
     def play_table_sizes(self) -> None:
@@ -133,12 +139,22 @@ class _Tables:
                 self.play(deck=Deck(cards, self.reading.deck.attributes, name="awkward deck"))
             except StrategyError as error:
                 # No command can make this deck, so its values take the place of any other advice.
-                advice = Message("research.awkward_deck", count=len(cards), values=values)
+                advice = Message(
+                    "research.awkward_deck",
+                    "The deck had {count} card, with the values {values}. If the strategy is "
+                    "meant for one deck only, check it with that deck.",
+                    "The deck had {count} cards, with the values {values}. If the strategy is "
+                    "meant for one deck only, check it with that deck.",
+                    count=len(cards),
+                    values=values,
+                )
                 told = error.message
                 if "advice" in told.values:
-                    told = Message(told.code, **told.values | {"advice": advice})
+                    told = told.with_values(advice=advice)
                 else:
-                    told = Message("strategy.failed", failure=told, advice=advice)
+                    told = Message(
+                        "strategy.failed", "{failure}\n{advice}", failure=told, advice=advice
+                    )
                 raise StrategyError(told) from None
 
     def compare_repeats(self) -> None:
@@ -146,13 +162,25 @@ class _Tables:
         together = _logs(plan, range(self.games))
         for game in reversed(range(self.games)):
             if [together[game]] != _logs(plan, range(game, game + 1)):
-                raise StrategyError(Message("research.not_repeatable", game=game))
+                raise StrategyError(
+                    Message(
+                        "research.not_repeatable",
+                        "Game {game} went differently when played alone. Take random numbers only "
+                        "from the view, keep memory only on self, and in a batch strategy let no "
+                        "game's move depend on another game.",
+                        game=game,
+                    )
+                )
 
     def send(self) -> None:
         try:
             cloudpickle.loads(cloudpickle.dumps(self.strategy))
         except Exception as problem:
-            told = Message("research.cannot_pickle", cause=describe_exception(problem))
+            told = Message(
+                "research.cannot_pickle",
+                "{cause}. Make what cannot be pickled in prepare().",
+                cause=describe_exception(problem),
+            )
             raise StrategyError(told) from problem
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 
 from cardsim._analysis.statistics.tally import Tally, tally_work
-from cardsim._common.blocks import Account, Block, Columns, headings
+from cardsim._common.blocks import Account, Block, Columns
 from cardsim._common.errors import input_error
 from cardsim._common.formatting import figure, interval, percent
 from cardsim._common.messages import Message
@@ -30,11 +30,11 @@ if TYPE_CHECKING:
 _USUAL_GAMES, _PATIENCE = 100_000, 25
 _COMPARED_DECISIONS = 200_000
 _NAMES = (
-    "situation.opening",
-    "situation.answering",
-    "situation.raising",
-    "situation.alone",
-    "situation.folding",
+    Message("situation.opening", "opening"),
+    Message("situation.answering", "answering"),
+    Message("situation.raising", "raising"),
+    Message("situation.alone", "alone"),
+    Message("situation.folding", "folding"),
 )
 
 
@@ -88,7 +88,13 @@ class Disagreements(Account):
     def position(self, game: int, decision: int) -> Position:
         """Of a row of `decisions()`."""
         if game not in self._script.games:
-            raise input_error("analysis.bad_games", count=len(self._script.games), given=repr(game))
+            raise input_error(
+                "analysis.bad_games",
+                "games must be a game's number, or a range of them such as range(1000), within "
+                "the run's {count:,}; not {given}.",
+                count=len(self._script.games),
+                given=repr(game),
+            )
         return (
             replay_game(plan_of(self._plan, self._script), game)
             ._spoken_in(self._language)
@@ -101,18 +107,18 @@ class Disagreements(Account):
 
         table, (first, second, *_) = self.situations(), self._plan.names
         rows = [
-            headings(
-                "situation.situation",
-                "situation.decisions",
-                "situation.differ",
-                "situation.worth",
-                "column.interval",
-            )
+            [
+                Message("situation.situation", "Situation"),
+                Message("situation.decisions", "Decisions a game"),
+                Message("situation.differ", "They differ"),
+                Message("situation.worth", "Worth (points)"),
+                Message("column.interval", "95% interval"),
+            ]
         ]
         for name, (count, differ, *worth) in zip(_NAMES, table.to_numpy().tolist(), strict=True):
             rows.append(
                 [
-                    Message(name),
+                    name,
                     figure(count, "count", decimals=1),
                     percent(differ, 0) if count else "",
                     *points(worth),
@@ -120,17 +126,29 @@ class Disagreements(Account):
             )
         rest = figure(self.edge[0] - table["worth"].sum(), "points", True, 1)
         rows += [
-            [Message("situation.rest"), "", "", rest, ""],
-            [Message("situation.all"), "", "", *points(self.edge)],
+            [Message("situation.rest", "only in combination"), "", "", rest, ""],
+            [Message("situation.all", "all"), "", "", *points(self.edge)],
         ]
         names = {"first": first, "second": second}
         title = Message(
-            "situation.title", **names, players=self._plan.players, games=self._tallies[0].games
+            "situation.title",
+            "{first} against {second}. Players: {players}. Games for each figure: {games:,}.",
+            **names,
+            players=self._plan.players,
+            games=self._tallies[0].games,
         )
         return [
             [title, describe_deck(self._plan)],
             Columns(rows, right=(1, 2, 3, 4)),
-            [Message("situation.method", **names)],
+            [
+                Message(
+                    "situation.method",
+                    "A situation's worth is the win share that {second} gains by playing as "
+                    "{first} in just that situation. The parts need not add up, since one choice "
+                    "may pay only along with another.",
+                    **names,
+                )
+            ],
         ]
 
 

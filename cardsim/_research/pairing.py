@@ -19,5 +19,9 @@ def one_among(
     lineup = [as_strategy(first), *[as_strategy(second)] * (table_size(players) - 1)]
     plan = make_plan(lineup, deck, rules, seed, "rotate")
     if plan.games_per_deal == 1:  # Identical strategies are not rotated.
-        raise input_error("research.same_strategy", name=plan.names[0])
+        raise input_error(
+            "research.same_strategy",
+            "Both strategies are {name}. Give two different ones.",
+            name=plan.names[0],
+        )
     return plan

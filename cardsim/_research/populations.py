@@ -52,9 +52,15 @@ class Population(Account):
 
     def _blocks(self) -> list[Block]:
         (first, second), table, players = self.strategies, self.win_rates(), self._plan.players
-        ends = Message("column.interval")
+        ends = Message("column.interval", "95% interval")
         rows: list[list[str | Message]] = [
-            [Message("population.seats", name=first), first, ends, second, ends]
+            [
+                Message("population.seats", "Seats held by {name}", name=first),
+                first,
+                ends,
+                second,
+                ends,
+            ]
         ]
         for seats, row in enumerate(table.to_numpy().tolist(), 1):
             shares = (tuple(row[:3]), tuple(row[3:6]))
@@ -68,10 +74,27 @@ class Population(Account):
                     ),
                 ]
             )
-        notes = [Message("population.method", even=percent(1 / players))]
+        notes = [
+            Message(
+                "population.method",
+                "A win share is for one seat, where even is {even}.",
+                even=percent(1 / players),
+            )
+        ]
         if share := table["unfinished"].mean():
-            notes.append(Message("evaluate.unfinished", share=percent(share)))
-        title = Message("population.title", players=players, games=self._games)
+            notes.append(
+                Message(
+                    "evaluate.unfinished",
+                    "{share} of the games were unfinished, and count as won by nobody.",
+                    share=percent(share),
+                )
+            )
+        title = Message(
+            "population.title",
+            "Players: {players}. Games at each table: {games:,}.",
+            players=players,
+            games=self._games,
+        )
         return [[title, describe_deck(self._plan)], Columns(rows, right=range(5)), notes]
 
 

@@ -11,6 +11,7 @@ from cardsim._analysis.storage import metadata
 from cardsim._analysis.storage.run_folder import read_parts
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.files import check_new_folder, write_files
+from cardsim._common.messages import Message
 from cardsim._deck_io.intent import SECONDS_PER_TURN
 from cardsim._research.tournaments.result import Tournament
 from cardsim._research.tournaments.storage import read_tournament
@@ -29,7 +30,11 @@ def save(results: Results | Tournament, folder: str | os.PathLike[str]) -> None:
     if not isinstance(results, Tournament):
         check_results(results)
         if results._settings.start:
-            raise input_error("position.not_stored")
+            raise input_error(
+                "position.not_stored",
+                "Games with a given start cannot be stored as a run. Keep their table with "
+                "results.games.to_parquet().",
+            )
     check_new_folder(folder)
     results._store(folder)
     write_files(folder, plots.plot_files(results))
@@ -44,15 +49,34 @@ def load(folder: str | os.PathLike[str]) -> Results | Tournament:
     if not (folder / metadata.FILE).exists() and (folder / checkpoints.FILE).exists():
         command = checkpoints.read_checkpoint(folder)[0]["command"]
         if command == "sweep" and (folder / "sweep.csv").exists():
-            raise input_error("storage.is_a_sweep", folder=folder, table=folder / "sweep.csv")
-        raise input_error("storage.unfinished", folder=folder, command=command)
+            raise input_error(
+                "storage.is_a_sweep",
+                "{folder} holds a sweep. Its table is {table}.",
+                folder=folder,
+                table=folder / "sweep.csv",
+            )
+        raise input_error(
+            "storage.unfinished",
+            "The work in {folder} is unfinished. To finish it, repeat the `cardsim {command}` "
+            "that began it, and add {resume=True}.",
+            in_python=(
+                "The work in {folder} is unfinished. To finish it, repeat the call that began it, "
+                "and add {resume=True}."
+            ),
+            folder=folder,
+            command=command,
+        )
     stored = metadata.read_metadata(folder)
     try:
         return _LOADERS[stored.kind](folder, stored)
     except InputError:
         raise
     except (KeyError, TypeError, ValueError, AttributeError):
-        raise InputError(metadata.damage(folder, "storage.other_games")) from None
+        raise InputError(
+            metadata.damage(
+                folder, Message("storage.other_games", "{file} does not describe the stored games.")
+            )
+        ) from None
 
 
 def redraw(

@@ -42,5 +42,7 @@ def is_capped(rules: Rules) -> bool:
 def games_to_play(plan: Plan, games: int | None, usual: int, patience: float) -> int:
     """`games` if given. Otherwise `usual`, or as many as take `patience` times what those would."""
     if games is not None:
-        return whole_number(Message("common.number_of_games"), games, 1, MAX_GAMES // 1000)
+        return whole_number(
+            Message("common.number_of_games", "The number of games"), games, 1, MAX_GAMES // 1000
+        )
     return max(100, int(float(f"{usual * min(1, patience / cost_of(plan)):.2g}")))

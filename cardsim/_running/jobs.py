@@ -93,15 +93,38 @@ def _running(
     if jobs is not None:
         is_whole = isinstance(jobs, numbers.Integral) and not isinstance(jobs, bool)
         if not (is_whole and 1 <= abs(jobs) <= _MAX_JOBS):
-            raise input_error("running.bad_jobs", most=_MAX_JOBS, given=repr(jobs))
+            raise input_error(
+                "running.bad_jobs",
+                "The number of jobs must be a whole number from 1 to {most}, or -1 for all cores, "
+                "not {given}.",
+                most=_MAX_JOBS,
+                given=repr(jobs),
+            )
         if cluster is not None:
-            raise input_error("common.not_both", one=Option("jobs"), other=Option("cluster"))
+            raise input_error(
+                "common.not_both",
+                "Give {one} or {other}, not both.",
+                one=Option("jobs"),
+                other=Option("cluster"),
+            )
     if not (notes is None or callable(notes)):
-        raise input_error("running.bad_notes", given=repr(notes))
+        raise input_error(
+            "running.bad_notes",
+            "notes must be a function that takes each note, such as print, not {given}.",
+            given=repr(notes),
+        )
     if not (cancel is None or hasattr(cancel, "is_set")):
-        raise input_error("running.bad_cancel", given=repr(cancel))
+        raise input_error(
+            "running.bad_cancel",
+            "cancel must be a threading.Event, not {given}.",
+            given=repr(cancel),
+        )
     if not (time_limit is None or (isinstance(time_limit, int | float) and time_limit > 0)):
-        raise input_error("running.bad_time_limit", given=repr(time_limit))
+        raise input_error(
+            "running.bad_time_limit",
+            "The time limit must be a number of seconds above 0, not {given}.",
+            given=repr(time_limit),
+        )
     with keeping_ctrl_c(), contextlib.ExitStack() as stack:
         stack.enter_context(
             called_by(Caller(print_note if notes is None else notes, cancel, set()))

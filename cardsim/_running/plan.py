@@ -114,7 +114,11 @@ class Settings:
 
     def check_whole_games(self) -> None:
         if self.start and self.start.log_size:
-            raise input_error("position.not_whole")
+            raise input_error(
+                "position.not_whole",
+                "Games played on from a position are not whole games. They give win_rates(), "
+                "margins(), games and decisions(), but no records or other tables.",
+            )
 
 
 def labels_of(names: list[str]) -> list[str]:
@@ -172,8 +176,25 @@ class Plan(Settings):
         if not self.is_usual:
             return None
         command = self.replay_command(game)
-        call = Message("running.replay_in_python", game=game, seed=self.seed, names=self.names)
-        return Message("running.how_to_replay", command=command, call=call) if command else call
+        call = Message(
+            "running.replay_in_python",
+            "To see it again: cardsim.replay(strategies, game={game}, seed={seed}), with the same "
+            "strategies ({names}), deck, rules and seats",
+            game=game,
+            seed=self.seed,
+            names=self.names,
+        )
+        return (
+            Message(
+                "running.how_to_replay",
+                "To see it again: {command}",
+                in_python="{call}",
+                command=command,
+                call=call,
+            )
+            if command
+            else call
+        )
 
 
 def rule_flags(settings: Iterable[str]) -> list[str]:
@@ -190,9 +211,13 @@ def make_plan(
 ) -> Plan:
     if seats not in get_args(Seats):
         raise input_error(
-            "common.bad_choice", name="seats", choices=get_args(Seats), given=repr(seats)
+            "common.bad_choice",
+            "{name} must be {choices:or}, not {given}.",
+            name="seats",
+            choices=get_args(Seats),
+            given=repr(seats),
         )
-    seed = whole_number(Message("common.seed"), seed, 0, MAX_SEED)
+    seed = whole_number(Message("common.seed", "The seed"), seed, 0, MAX_SEED)
     reading = open_deck(deck)
     deck, overrides = reading.deck, as_overrides(rules)
     lineup = tuple(as_lineup(strategies))
@@ -228,4 +253,11 @@ def _are_alike(one: BaseStrategy, other: BaseStrategy) -> bool:
 
 def describe_deck(plan: Settings, varied: Sequence[str] = ()) -> Message:
     rules = describe_rules(plan.rules, varied)
-    return Message("design.deck", name=plan.deck.name, count=len(plan.deck), rules=rules)
+    return Message(
+        "design.deck",
+        "{name} ({count:,} card), {rules}",
+        "{name} ({count:,} cards), {rules}",
+        name=plan.deck.name,
+        count=len(plan.deck),
+        rules=rules,
+    )

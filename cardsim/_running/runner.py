@@ -51,7 +51,11 @@ class Runner:
     def thread_count(self, most: int) -> int:
         """For work that cannot leave this process."""
         if self._cluster() is not None:
-            raise input_error("running.no_cluster")
+            raise input_error(
+                "running.no_cluster",
+                "A network is trained on one machine, since it learns after every few games. "
+                "Leave out {cluster=}.",
+            )
         return find_workers(self._jobs, True, most).size
 
     def _limited(self, work: Work[Digest]) -> Work[Digest]:

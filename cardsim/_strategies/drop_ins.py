@@ -42,7 +42,10 @@ class Source:
 
 def load_file(path: Path) -> types.ModuleType:
     source = Source(str(path.resolve()), {}, {})
-    with explaining_read_errors(path, Message("strategy.no_file", path=path)):
+    with explaining_read_errors(
+        path,
+        Message("strategy.no_file", "There is no strategy file {path}. Check the path.", path=path),
+    ):
         _read_with_helpers(Path(source.path), source)
     return run_source(source, path)
 
@@ -71,7 +74,12 @@ def run_source(source: Source, shown_as: Path | None = None) -> types.ModuleType
             if isinstance(problem, InputError):
                 raise
             path, cause = shown_as or source.path, describe_exception(problem)
-            raise input_error("strategy.file_failed", path=path, cause=cause) from problem
+            raise input_error(
+                "strategy.file_failed",
+                "The strategy file {path} failed to load: {cause}",
+                path=path,
+                cause=cause,
+            ) from problem
     return sys.modules[name]
 
 
@@ -124,7 +132,12 @@ def classes_in(path: Path) -> dict[str, type[BaseStrategy]]:
         if is_strategy_class(value) and value.__module__ == module.__name__
     }
     if not classes:
-        raise input_error("strategy.none_in_file", path=path)
+        raise input_error(
+            "strategy.none_in_file",
+            "{path} holds no strategy. Define a class with a choose method, derived from "
+            "cardsim.Strategy, cardsim.BatchStrategy or cardsim.CompiledStrategy.",
+            path=path,
+        )
     return classes
 
 
@@ -134,10 +147,22 @@ def class_in(path: Path, name: str | None) -> type[BaseStrategy]:
         return next(iter(classes.values()))
     if name is None:
         choices = [f"{path}:{each}" for each in classes]
-        raise input_error("strategy.several_in_file", path=path, choices=choices)
+        raise input_error(
+            "strategy.several_in_file",
+            "{path} holds several strategies. Name one: {choices:or}.",
+            path=path,
+            choices=choices,
+        )
     if name not in classes:
         hint, known = suggestion(name, classes), list(classes)
-        raise input_error("strategy.not_in_file", path=path, name=name, hint=hint, known=known)
+        raise input_error(
+            "strategy.not_in_file",
+            "{path} has no strategy {name!r}. {hint} It holds: {known}.",
+            path=path,
+            name=name,
+            hint=hint,
+            known=known,
+        )
     return classes[name]
 
 

@@ -55,7 +55,11 @@ def split_lineup(text: str) -> list[str]:
         elif part.strip():
             specs.append(part.strip())
         else:
-            raise input_error("strategy.name_missing", typed=text)
+            raise input_error(
+                "strategy.name_missing",
+                "A strategy's name is missing in {typed!r}. Write them as in greedy,random.",
+                typed=text,
+            )
     return specs
 
 
@@ -63,10 +67,17 @@ def as_lineup(given: Lineup) -> list[BaseStrategy]:
     """The keys of a dict become the names. Names as tables number them, `greedy#1`, will do."""
     if isinstance(given, Mapping):
         if not all(isinstance(label, str) and label.strip() for label in given):
-            raise input_error("strategy.bad_labels")
+            raise input_error(
+                "strategy.bad_labels",
+                "The keys of a line-up are its names, so each must be text: "
+                "{{'mine': Mine(), 'theirs': 'greedy'}}.",
+            )
         return [labelled(as_strategy(each), label) for label, each in given.items()]
     if not isinstance(given, Iterable):
-        raise input_error("running.bad_lineup")
+        raise input_error(
+            "running.bad_lineup",
+            "Give a list with one strategy for each player: ['greedy', 'random'].",
+        )
     lineup: list[Any] = split_lineup(given) if isinstance(given, str) else list(given)
     names = [each for each in lineup if isinstance(each, str)]
 
@@ -102,7 +113,11 @@ def _trained(path: str, settings: str, parameters: dict[str, Any]) -> Trained:
     strategy = read_trained_file(Path(path).expanduser())
     cls, strategy._found_as = type(strategy), path
     if (settings or parameters) and not cls._parameters:
-        raise input_error("strategy.policy_with_parameters", path=path)
+        raise input_error(
+            "strategy.policy_with_parameters",
+            "The policy file {path} takes no parameters. Give its path alone.",
+            path=path,
+        )
     given = _parse_parameters(settings, cls, path) | parameters
     vars(strategy).update(checked_parameters(cls, given, path))
     return strategy
@@ -115,7 +130,12 @@ def as_strategy(given: StrategyLike) -> BaseStrategy:
         return instantiate(given, {}, given.__name__)
     if isinstance(given, BaseStrategy) and is_strategy_class(type(given)):
         return given
-    raise input_error("strategy.not_a_strategy", given=repr(given))
+    raise input_error(
+        "strategy.not_a_strategy",
+        "{given} is not a strategy. Give a name such as 'greedy', or a class with a choose "
+        "method, derived from cardsim.Strategy, cardsim.BatchStrategy or cardsim.CompiledStrategy.",
+        given=repr(given),
+    )
 
 
 def instantiate(cls: type[BaseStrategy], parameters: dict[str, Any], name: str) -> BaseStrategy:
@@ -125,7 +145,12 @@ def instantiate(cls: type[BaseStrategy], parameters: dict[str, Any], name: str) 
         raise
     except Exception as problem:
         cause = describe_exception(problem)
-        raise input_error("strategy.cannot_make", name=name, cause=cause) from problem
+        raise input_error(
+            "strategy.cannot_make",
+            "The strategy {name} could not be made: {cause}",
+            name=name,
+            cause=cause,
+        ) from problem
 
 
 def _parse_parameters(settings: str, cls: type[BaseStrategy], owner: str) -> dict[str, Any]:
@@ -133,9 +158,19 @@ def _parse_parameters(settings: str, cls: type[BaseStrategy], owner: str) -> dic
     for setting in re.split(r"[,:](?=\s*\w+\s*=)", settings) if settings else ():
         name, equals, text = (part.strip() for part in setting.partition("="))
         if not equals:
-            raise input_error("strategy.parameter_without_value", strategy=owner, typed=setting)
+            raise input_error(
+                "strategy.parameter_without_value",
+                "Write a parameter of {strategy} as NAME=VALUE, not {typed!r}.",
+                strategy=owner,
+                typed=setting,
+            )
         if name in parameters:
-            raise input_error("strategy.parameter_twice", name=name, strategy=owner)
+            raise input_error(
+                "strategy.parameter_twice",
+                "The parameter {name} of {strategy} is set twice. Keep one.",
+                name=name,
+                strategy=owner,
+            )
         known = cls._parameters.get(name)
         parameters[name] = known.parsed(text) if known else text
     return parameters
@@ -149,7 +184,7 @@ def find_class(name: str) -> type[BaseStrategy]:
     if name in BUILT_IN and name not in NEWCOMERS:
         return BUILT_IN[name]
     if "," in name:
-        raise input_error("strategy.only_one", typed=name)
+        raise input_error("strategy.only_one", "Name one strategy here, not {typed!r}.", typed=name)
     entry_points = installed()
     if name in entry_points:
         return _load_entry_point(entry_points[name])
@@ -162,7 +197,12 @@ def find_class(name: str) -> type[BaseStrategy]:
     holders = [path for path, classes in files.items() if name in classes]
     if len(holders) > 1:
         choices = [f"{path}:{name}" for path in holders]
-        raise input_error("strategy.in_several_files", name=name, choices=choices)
+        raise input_error(
+            "strategy.in_several_files",
+            "Several files hold a strategy {name!r}. Name one: {choices:or}.",
+            name=name,
+            choices=choices,
+        )
     if holders:
         return drop_ins.class_in(holders[0], name)
     if name in NEWCOMERS:
@@ -170,7 +210,12 @@ def find_class(name: str) -> type[BaseStrategy]:
 
     known = [each for classes in files.values() for each in classes]
     known += [*(path.stem for path in files), *entry_points, *BUILT_IN]
-    raise input_error("strategy.unknown", name=name, hint=suggestion(name, known))
+    raise input_error(
+        "strategy.unknown",
+        "There is no strategy called {name!r}. {hint} `cardsim strategies` lists them.",
+        name=name,
+        hint=suggestion(name, known),
+    )
 
 
 def _load_entry_point(entry_point: importlib.metadata.EntryPoint) -> type[BaseStrategy]:
@@ -179,7 +224,17 @@ def _load_entry_point(entry_point: importlib.metadata.EntryPoint) -> type[BaseSt
         cls: type[BaseStrategy] = entry_point.load()
     except Exception as problem:
         cause = describe_exception(problem)
-        raise input_error("strategy.installed_failed", **source, cause=cause) from problem
+        raise input_error(
+            "strategy.installed_failed",
+            "The installed strategy {name} ({source}) failed to load: {cause}",
+            **source,
+            cause=cause,
+        ) from problem
     if not is_strategy_class(cls):
-        raise input_error("strategy.bad_entry_point", **source)
+        raise input_error(
+            "strategy.bad_entry_point",
+            "The installed strategy {name} ({source}) is not a strategy class. Its entry point "
+            "must name one.",
+            **source,
+        )
     return cls

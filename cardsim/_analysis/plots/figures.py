@@ -20,7 +20,13 @@ def overview(
         check_results(results)
         figure = style.new_figure(style.grid_size(3, 3)) if figure is None else figure
         games, setting = heading(results._settings, results._tally)
-        style.add_heading(figure, setting, said("plot.lines_and_bands", games=games))
+        style.add_heading(
+            figure,
+            setting,
+            said(
+                "plot.lines_and_bands", "{games}. Lines and bands show 95% intervals.", games=games
+            ),
+        )
     endings = charts.eliminations if results.rules.mode == "full" else charts.margins
     panels = (
         *(charts.win_rates, charts.seats, charts.strategies_by_seat),
@@ -41,7 +47,11 @@ def run_figures(results: RunTables, seconds_per_turn: float) -> Iterator[tuple[s
     results.lengths(seconds_per_turn)  # Refuses a bad pace before anything is drawn.
     yield "overview", overview(results, Figure(style.grid_size(3, 3), layout="constrained"))
     with style.language_of(results, None):
-        footer = said("plot.lines", games=heading(results._settings, results._tally)[0])
+        footer = said(
+            "plot.lines",
+            "{games}. Lines show 95% intervals.",
+            games=heading(results._settings, results._tally)[0],
+        )
     names = ["win_rates", "seats", "strategies_by_seat", "lengths", "minutes"]
     names += ["phases", "eliminations"] if results.rules.mode == "full" else ["margins"]
     names += [

@@ -32,7 +32,12 @@ def draw(
 ) -> dict[str, bytes]:
     """The content of each plot's file, by its name."""
     if file_format not in _METADATA:
-        raise input_error("analysis.plot_format", formats=list(_METADATA), given=file_format)
+        raise input_error(
+            "analysis.plot_format",
+            "The format must be {formats:or}, not {given!r}.",
+            formats=list(_METADATA),
+            given=file_format,
+        )
     try:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
@@ -44,9 +49,19 @@ def draw(
         raise
     except (RuntimeError, ValueError, OSError) as problem:
         cause = str(problem).strip().partition("\n")[0]
-        raise input_error("analysis.cannot_draw", cause=cause) from problem
+        raise input_error(
+            "analysis.cannot_draw",
+            "The plots could not be drawn: {cause}. Check your matplotlibrc and MPLBACKEND.",
+            cause=cause,
+        ) from problem
     if any("missing from" in str(warning.message) for warning in caught):
-        notify(Message("analysis.letters_missing"))
+        notify(
+            Message(
+                "analysis.letters_missing",
+                "Some letters are missing from the plots' font. Name a font that has them as "
+                "font.family in your matplotlibrc.",
+            )
+        )
     return files
 
 

@@ -284,9 +284,9 @@ def labelled_bars(
     ax.errorbar(lengths, rows, xerr=errors, fmt="none", **whiskers())
     for row, value, end, high in zip(rows, values, lengths + errors[1], table["high"], strict=True):
         text = percent(value) if are_shares else figure(value, "count", decimals=1)
-        wordings = [said("plot.no_value") if np.isnan(value) else text] * 3
+        wordings = [said("plot.no_value", "none") if np.isnan(value) else text] * 3
         if np.isinf(high) and not np.isnan(value):
-            note = said("plot.open_ended")
+            note = said("plot.open_ended", "(open-ended)")
             wordings = [f"{text} {note}", f"{text}\n{note}", f"{text} →"]
         label_row(plot, (end, int(row)), *wordings)
     name_ticks(ax.yaxis, labels)
@@ -313,7 +313,7 @@ def histogram(ax: Axes, table: pd.DataFrame) -> dict[str, Any]:
         # At full width, since the last range may hold nothing but the cap itself.
         style: dict[str, Any] = {"facecolor": paper(), "edgecolor": faint(), "hatch": "////"}
         width, finished = np.diff(edges).max(), shares - unfinished
-        marks[said("plot.unfinished")] = ax.bar(
+        marks[said("plot.unfinished", "unfinished")] = ax.bar(
             middles, unfinished, width, finished, linewidth=0, zorder=2.1, **style
         )
     tops = np.maximum(shares[1:], shares[:-1])

@@ -20,7 +20,12 @@ _OVERSHOOT, _MOST_GROWTH = 1.02, 16
 def checked_precision(precision: object) -> float:
     if not (isinstance(precision, numbers.Real) and _FINEST <= float(precision) <= _COARSEST):
         raise input_error(
-            "analysis.bad_precision", lowest=_FINEST, highest=_COARSEST, given=repr(precision)
+            "analysis.bad_precision",
+            "The precision must be a fraction from {lowest:f} to {highest}, not {given}. For "
+            "intervals of 0.2 points either way, give 0.002.",
+            lowest=_FINEST,
+            highest=_COARSEST,
+            given=repr(precision),
         )
     return float(precision)
 

@@ -102,23 +102,52 @@ def _metadata_file(stored: Metadata) -> bytes:
 
 
 def damage(folder: Path, code: str, file: str = FILE, **values: object) -> Message:
-    return Message("storage.damaged", folder=folder, problem=Message(code, file=file, **values))
+    return Message(
+        "storage.damaged",
+        "The run in {folder} is damaged: {problem} Restore it from a copy, or run it again.",
+        folder=folder,
+        problem=code.with_values(file=file, **values),
+    )
 
 
 def read_metadata(folder: Path) -> Metadata:
     if not folder.exists():
-        raise input_error("storage.no_folder", folder=folder)
+        raise input_error(
+            "storage.no_folder", "There is no folder {folder}. Check the path.", folder=folder
+        )
     if folder.is_file():
-        raise input_error("storage.is_a_file", path=folder, parent=folder.parent)
-    missing = Message("storage.not_a_run", folder=folder, file=FILE)
+        raise input_error(
+            "storage.is_a_file",
+            "{path} is a file. Give the folder of a stored run, such as {parent}.",
+            path=folder,
+            parent=folder.parent,
+        )
+    missing = Message(
+        "storage.not_a_run",
+        "{folder} is not a stored run: it has no {file}. Give a folder that `cardsim run` or "
+        "`cardsim tournament` wrote with {out=}.",
+        in_python=(
+            "{folder} is not a stored run: it has no {file}. Give a folder that cardsim.simulate "
+            "or cardsim.tournament wrote with {out=}."
+        ),
+        folder=folder,
+        file=FILE,
+    )
     with explaining_read_errors(folder / FILE, missing):
         content = (folder / FILE).read_bytes()
     try:
         data: Any = json.loads(content)
     except (ValueError, RecursionError):
-        raise InputError(damage(folder, "storage.not_json")) from None
+        raise InputError(
+            damage(folder, Message("storage.not_json", "{file} is not valid JSON."))
+        ) from None
     if not isinstance(data, dict) or type(data.get("format")) is not int:
-        raise input_error("storage.foreign_file", folder=folder, file=FILE)
+        raise input_error(
+            "storage.foreign_file",
+            "{folder} is not a stored run: its {file} is not one of cardsim's.",
+            folder=folder,
+            file=FILE,
+        )
     check_format(folder / FILE, data["format"], FORMAT)
     try:
         if _settings_checksum(data) == data["sha256"][_SETTINGS]:
@@ -134,18 +163,28 @@ def read_metadata(folder: Path) -> Metadata:
                 sequential,
                 _ONE_AGAINST_ALL in data,
             )
-        found = damage(folder, "storage.edited")
+        found = damage(
+            folder, Message("storage.edited", "{file} is wrong (its settings have been edited).")
+        )
     except InputError as problem:
-        found = damage(folder, "storage.wrong_value", problem=problem.message)
+        found = damage(
+            folder,
+            Message("storage.wrong_value", "{file} is wrong. {problem}"),
+            problem=problem.message,
+        )
     except KeyError as problem:
-        found = damage(folder, "storage.key_missing", key=str(problem))
+        found = damage(
+            folder, Message("storage.key_missing", "{file} lacks {key}."), key=str(problem)
+        )
     except (TypeError, ValueError, AttributeError):
-        found = damage(folder, "storage.wrong_shape")
+        found = damage(
+            folder, Message("storage.wrong_shape", "{file} has a part of the wrong shape.")
+        )
     raise InputError(found)
 
 
 def stored_number(key: str, value: object, lowest: int, highest: int | None = None) -> int:
-    return whole_number(Message("common.text", text=key), value, lowest, highest)
+    return whole_number(Message("common.text", "{text}", text=key), value, lowest, highest)
 
 
 def _settings(data: dict[str, Any]) -> Settings:

@@ -19,6 +19,7 @@ from cardsim._analysis.storage import frames, metadata
 from cardsim._common.context import check_cancelled
 from cardsim._common.errors import InputError
 from cardsim._common.files import explaining_read_errors
+from cardsim._common.messages import Message
 from cardsim._running.plan import Settings
 
 GAMES, DETAILS, MOVES = "games.parquet", "details.parquet", "moves.parquet"
@@ -73,7 +74,7 @@ def chained(checksums: Mapping[str, str], files: Mapping[str, bytes]) -> dict[st
 
 def read_file(folder: Path, name: str) -> bytes:
     check_cancelled()
-    missing = metadata.damage(folder, "storage.file_missing", name)
+    missing = metadata.damage(folder, Message("storage.file_missing", "{file} is missing."), name)
     with explaining_read_errors(folder / name, missing):
         return (folder / name).read_bytes()
 
@@ -135,7 +136,13 @@ class StoredParts(Sequence[Rows]):
                 self._kept.append(PartRows(settings, files.__getitem__, MOVES in files))
         for table, checksum in found.items():
             if checksum != checksums.get(table):
-                raise InputError(metadata.damage(folder, "storage.file_changed", table))
+                raise InputError(
+                    metadata.damage(
+                        folder,
+                        Message("storage.file_changed", "{file} is not as it was written."),
+                        table,
+                    )
+                )
 
     def __len__(self) -> int:
         return self._count

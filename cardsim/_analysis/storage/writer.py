@@ -11,6 +11,7 @@ from cardsim._analysis.statistics.tally import Tally
 from cardsim._analysis.storage import metadata, parts
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.files import discard_file, explaining_write_errors
+from cardsim._common.messages import Message
 from cardsim._running.plan import Settings
 from cardsim._running.resume.checkpoints import SCRATCH, Checkpoint
 
@@ -41,7 +42,13 @@ class RunWriter:
         if stashed := state.get("stashed"):
             files = {table: parts.read_file(folder, self._stash_name(table)) for table in stashed}
             if parts.chained({}, files) != stashed:
-                raise InputError(metadata.damage(folder, "storage.file_changed", SCRATCH))
+                raise InputError(
+                    metadata.damage(
+                        folder,
+                        Message("storage.file_changed", "{file} is not as it was written."),
+                        SCRATCH,
+                    )
+                )
             self._waiting = [parts.PartRows(settings, files.__getitem__, parts.MOVES in files)]
 
     def stored(self) -> parts.StoredParts:
@@ -114,7 +121,12 @@ class _RecordFile:
     def __init__(self, path: Path, mark: dict[str, Any] | None, is_finished: bool) -> None:
         self._path, self._size = path, mark["bytes"] if mark else 0
         if mark and not (path.is_file() and (is_finished or self.mark() == mark)):
-            raise input_error("resume.record_changed", path=path)
+            raise input_error(
+                "resume.record_changed",
+                "The record file {path} is missing, or not as the run left it. Restore it, or "
+                "start afresh in another folder.",
+                path=path,
+            )
 
     def append(self, lines: str) -> None:
         with explaining_write_errors(self._path), self._path.open("ab") as file:

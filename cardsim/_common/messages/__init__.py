@@ -1,4 +1,4 @@
-"""What cardsim tells people, as codes and values. The sentences are in `en/` and `uk/`."""
+"""What cardsim tells people: English sentences with codes, and their translations."""
 
 from cardsim._common.messages.language import language, local, speaking, with_language
 from cardsim._common.messages.message import Message, json_text, naming, parts_of, said, worded

@@ -1,4 +1,4 @@
-"""Which language is spoken, and how it writes numbers. Each language is a folder beside this."""
+"""Which language is spoken, and how it writes numbers. Each has a catalogue beside this."""
 
 import contextlib
 import contextvars
@@ -25,7 +25,7 @@ _choice: contextvars.ContextVar[_Choice | None] = contextvars.ContextVar("choice
 
 @functools.cache
 def languages() -> list[str]:
-    return sorted(each.parent.name for each in FOLDER.glob("*/common.po"))
+    return [ENGLISH, *sorted(catalogue.stem for catalogue in FOLDER.glob("*.po"))]
 
 
 def known(name: str) -> str | None:

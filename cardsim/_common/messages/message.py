@@ -10,15 +10,16 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, Literal
 
-from cardsim._common.messages.catalogue import template
+from cardsim._common.messages.catalogue import translation
 from cardsim._common.messages.language import ENGLISH, language, local, speaking
-from cardsim._common.messages.options import FIELDS, Option
+from cardsim._common.messages.options import Option
 from cardsim._common.text import plain_number
 
 # How options are named to the reader.
 Naming = Literal["keyword", "flag", "field"]
 
 _naming: contextvars.ContextVar[Naming] = contextvars.ContextVar("naming", default="keyword")
+_READERS = {"keyword": "in_python", "field": "in_workbench"}
 _SEPARATORS = {"": ", ", "sentences": " ", "lines": "\n", "clauses": "; "}
 
 
@@ -32,8 +33,17 @@ class Message:
     values: dict[str, Any]
     _language: str | None = None
 
-    def __init__(self, code: str, /, **values: Any) -> None:
+    def __init__(self, code: str, english: str, plural: str | None = None, /, **values: Any):
+        # `in_python` and `in_workbench` are not values, but other wordings for those readers.
+        self._for_readers = {reader: values.pop(reader, None) for reader in _READERS.values()}
         self.code, self.values = code, values
+        self._english, self._plural = english, plural
+
+    def with_values(self, **values: Any) -> "Message":
+        """A copy with these values added, or put in place of those of the same names."""
+        filled = copy.copy(self)
+        filled.values = self.values | values
+        return filled
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Message) and (self.code, self.values) == (other.code, other.values)
@@ -48,11 +58,51 @@ class Message:
         with speaking(self._language):
             return worded(self, _naming.get())
 
-    def _as_spoken(self) -> "Message":
+    def _template(self, way: Naming) -> str:
+        """The sentence for this reader and language, with its placeholders still unfilled."""
+        count = self.values.get("count", 1)
+        reader = _READERS.get(way, "")
+        if for_reader := self._for_readers.get(reader):
+            return translation(language(), f"{self.code} {reader}", for_reader, count) or for_reader
+        english = self._plural if self._plural and count != 1 else self._english
+        return translation(language(), self.code, self._english, count) or english
+
+    def _in_present_language(self) -> "Message":
         """A copy that keeps to the present language, for reading after its job has ended."""
         kept = copy.copy(self)
         kept._language = language()
         return kept
+
+
+# The workbench's controls, by the keyword of the option that each one sets.
+FIELDS = {
+    "sheet": Message("field.sheet", "Sheets"),
+    "encoding": Message("field.encoding", "Encoding"),
+    "separator": Message("field.separator", "Separator"),
+    "decimal": Message("field.decimal", "Decimal mark"),
+    "name": Message("field.name", "Name"),
+    "element": Message("field.element", "Element"),
+    "attributes": Message("field.attribute", "Attribute"),
+    "copies": Message("field.copies", "Copies"),
+    "tier": Message("field.tier", "Tier"),
+    "no_header": Message("field.no_header", "The first row is a card"),
+    "no_elements": Message("field.no_elements", "The cards have no elements"),
+    "no_copies": Message("field.left_out", "Left out"),
+    "blank_zero": Message("field.blank_zero", "A blank means 0"),
+    "skip_blank": Message("field.skip_blank", "Leave out cards with no values"),
+    "where": Message("field.where", "Only the cards with"),
+    "tiers": Message("field.tiers", "Tiers, weakest first"),
+    "players": Message("field.players", "Players"),
+    "minutes": Message("field.minutes", "Minutes a game"),
+    "seconds_per_turn": Message("field.pace", "Seconds a turn"),
+    "cards": Message("field.cards", "Cards in the deck"),
+    "seat_gap": Message("field.seat_gap", "Largest gap between seats"),
+    "tie_rate": Message("field.tie_rate", "Tied rounds, at most"),
+    "child_wins": Message("field.child_wins", "A child beats an adult"),
+    "bold": Message("field.bold", "Edits of any size"),
+    "edits": Message("field.edits", "Edits, at most"),
+    "allow": Message("field.allow", "What may change"),
+}
 
 
 def parts_of(value: object) -> Iterator[Message]:
@@ -60,13 +110,14 @@ def parts_of(value: object) -> Iterator[Message]:
     if isinstance(value, Message):
         yield value
         value = [*value.values.values()]
-    for each in value if isinstance(value, list) else ():
-        yield from parts_of(each)
+    if isinstance(value, list):
+        for part in value:
+            yield from parts_of(part)
 
 
-def said(code: str, /, **values: Any) -> str:
+def said(code: str, english: str, plural: str | None = None, /, **values: Any) -> str:
     """The words at once, for a label or a line that is being shown."""
-    return str(Message(code, **values))
+    return str(Message(code, english, plural, **values))
 
 
 @contextlib.contextmanager
@@ -81,7 +132,7 @@ def naming(way: Naming) -> Iterator[None]:
 
 def worded(message: Message, way: Naming) -> str:
     text, is_nested = "", False
-    found = template(message.code, way, message.values.get("count", 1), language())
+    found = message._template(way)
     for words, field, style, conversion in string.Formatter().parse(found):
         # An abbreviation's full stop ends its sentence too.
         text += words.removeprefix(".") if is_nested and text.endswith(".") else words
@@ -107,10 +158,10 @@ def _option(field: str) -> Option:
 
 def _as_field(option: Option) -> Message:
     """A control of the workbench. An option that has none is named as a description's key."""
-    label = Message(FIELDS[option.name]) if option.name in FIELDS else option.name
+    label = FIELDS.get(option.name, option.name)
     if option.value is None or option.value is True:
-        return Message("field.named", label=label)
-    return Message("field.set", label=label, value=option.value)
+        return Message("field.named", "“{label}”", label=label)
+    return Message("field.set", "“{label}: {value}”", label=label, value=option.value)
 
 
 def _shown(value: Any, style: str, way: Naming) -> str:
@@ -123,7 +174,7 @@ def _shown(value: Any, style: str, way: Naming) -> str:
             return worded(_as_field(value), way)
         return value.flag if way == "flag" else value.keyword
     if type(value) in (list, tuple):
-        return _joined([_shown(each, "", way) for each in value], style, way)
+        return _joined([_shown(item, "", way) for item in value], style, way)
     if isinstance(value, numbers.Number):
         is_plain = isinstance(value, Decimal) and not style
         return local(plain_number(Decimal(str(value))) if is_plain else format(value, style))
@@ -138,9 +189,25 @@ def _joined(words: list[str], style: str, way: Naming) -> str:
         return _SEPARATORS.get(style, "").join(words)
     if most and len(words) > int(most):
         kept = int(most) - 1
-        words = [*words[:kept], worded(Message("common.others", count=len(words) - kept), way)]
+        words = [
+            *words[:kept],
+            worded(
+                Message(
+                    "common.others", "{count} other", "{count} others", count=len(words) - kept
+                ),
+                way,
+            ),
+        ]
     if style == "or":
         return worded(
-            Message("common.or", first=_joined(words[:-1], style, way), last=words[-1]), way
+            Message(
+                "common.or",
+                "{first} or {last}",
+                first=_joined(words[:-1], style, way),
+                last=words[-1],
+            ),
+            way,
         )
-    return worded(Message("common.and", first=words[:-1], last=words[-1]), way)
+    return worded(
+        Message("common.and", "{first} and {last}", first=words[:-1], last=words[-1]), way
+    )

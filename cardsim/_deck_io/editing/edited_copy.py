@@ -20,7 +20,20 @@ from cardsim._game.edits import Edit, SetValue
 from cardsim._game.rules import Rules, changed_switches
 
 # The formats that we cannot write, with the note on what a copy as .xlsx loses.
-_UNWRITABLE = {".xls": "editing.xls_converted", ".ods": "editing.ods_converted"}
+_UNWRITABLE = {
+    ".xls": Message(
+        "editing.xls_converted",
+        "{file} is copied as .xlsx. cardsim cannot see the formulas of an .xls file: they become "
+        "plain values, which may be edited and are not recalculated. Borders, comments, pictures "
+        "and charts are lost. To keep everything, save it as .xlsx yourself first.",
+    ),
+    ".ods": Message(
+        "editing.ods_converted",
+        "{file} is copied as .xlsx. Every sheet's values and formulas are kept, but formatting, "
+        "comments, pictures and charts are lost. To keep everything, save it as .xlsx yourself "
+        "first.",
+    ),
+}
 
 
 def locked_values(deck: Deck) -> dict[tuple[int, int], Message]:
@@ -41,7 +54,12 @@ def _locked_values(deck: Deck, original: Original) -> dict[tuple[int, int], Mess
     locked = {key: why for key, place in places.items() if (why := original.why_locked(place))}
     rows = {shared_by_copies(*key): deck.cards[key[0]].row for key in locked}
     return {
-        key: locked.get(key) or Message("editing.copy_locked", row=rows[shared_by_copies(*key)])
+        key: locked.get(key)
+        or Message(
+            "editing.copy_locked",
+            "its copy in row {row} is locked",
+            row=rows[shared_by_copies(*key)],
+        )
         for key in places
         if shared_by_copies(*key) in rows
     }
@@ -52,19 +70,41 @@ def output_path(deck: Deck, out: Path) -> tuple[Path, list[Message]]:
     original, notes = _original(deck), []
     if out.suffix.lower() in _UNWRITABLE and (original is None or original.grid.sheet is not None):
         asked, out = out, out.with_suffix(_suffix(original) if original else ".xlsx")
-        notes.append(Message("editing.other_format", suffix=asked.suffix, path=str(out)))
+        notes.append(
+            Message(
+                "editing.other_format",
+                "cardsim cannot write {suffix} files, so it writes {path} instead.",
+                suffix=asked.suffix,
+                path=str(out),
+            )
+        )
     sheet = _checked_sheet_path(original, out)
     if sheet != out:
-        notes.append(Message("editing.described", path=str(sheet), description=out.name))
+        notes.append(
+            Message(
+                "editing.described",
+                "The cards go to {path}, and {description} describes them.",
+                path=str(sheet),
+                description=out.name,
+            )
+        )
     if original is None:
         deck_content(deck, sheet)
         if deck._origin:
             original_name = deck._origin.path.name
-            notes.append(Message("editing.plain_table", original=original_name, file=sheet.name))
+            notes.append(
+                Message(
+                    "editing.plain_table",
+                    "The deck no longer has just the cards of {original}, so {file} is a plain "
+                    "table, without that file's other columns.",
+                    original=original_name,
+                    file=sheet.name,
+                )
+            )
         return out, notes
     original.copy(apply_edits(deck, _trial_edits(deck, original)), sheet.name)
     if original.needs_converting:
-        notes.append(Message(_UNWRITABLE[original.format], file=original.path.name))
+        notes.append(_UNWRITABLE[original.format].with_values(file=original.path.name))
     return out, notes
 
 
@@ -78,13 +118,42 @@ def write_edited(deck: Deck, edits: Iterable[Edit], out: Path) -> list[Message]:
         content, choices, awaited = original.copy(edited, sheet.name)
         notes = _notes_on_totals(original, edited)
         if original.grid.sheet is not None and original.new_cells(edited):
-            notes.append(Message("editing.marked", file=sheet.name))
+            notes.append(
+                Message(
+                    "editing.marked",
+                    "In {file}, the edited cells are yellow and boxed.",
+                    file=sheet.name,
+                )
+            )
         if any(card.row is None for card in edited.cards) and original.has_formulas:
-            notes.append(Message("editing.added_below"))
+            notes.append(
+                Message(
+                    "editing.added_below",
+                    "New cards are at the very bottom of the sheet, and your formulas may not "
+                    "reach them. To count them in your totals, move their rows up among the "
+                    "others.",
+                )
+            )
         if awaited:
-            notes.append(Message("editing.awaited", count=awaited))
+            notes.append(
+                Message(
+                    "editing.awaited",
+                    "{count:,} formula depends on the edited cells. It is calculated when you "
+                    "open the file for editing, and is blank in a preview.",
+                    "{count:,} formulas depend on the edited cells. They are calculated when you "
+                    "open the file for editing, and are blank in a preview.",
+                    count=awaited,
+                )
+            )
         if choices != original.choices:
-            notes.append(Message("editing.more_options", file=sheet.name))
+            notes.append(
+                Message(
+                    "editing.more_options",
+                    "After these edits {file} needs more flags than the original did.",
+                    in_python="After these edits {file} needs more keywords than the original did.",
+                    file=sheet.name,
+                )
+            )
         if edited.die != original.reading.deck.die:
             choices = dataclasses.replace(choices, die=list(edited.die))
     files = {sheet.name: content}
@@ -94,7 +163,14 @@ def write_edited(deck: Deck, edits: Iterable[Edit], out: Path) -> list[Message]:
     elif choices.given() or changed_switches(edited.rules):
         notes.append(_how_to_read(sheet, choices, edited.rules))
     if sheet == out and (deck._history.table_rules.by_table or intent_of(deck).given()):
-        notes.append(Message("editing.intent_not_saved", file=sheet.name))
+        notes.append(
+            Message(
+                "editing.intent_not_saved",
+                "{file} holds only the cards. To save your goals, locks and rules with it, end "
+                "{out=} in .toml.",
+                file=sheet.name,
+            )
+        )
     write_files(out.parent, files)
     return notes
 
@@ -120,7 +196,12 @@ def _checked_sheet_path(original: Original | None, out: Path) -> Path:
         sheet = out.with_suffix(_suffix(original) if original else ".csv")
     elif original is None:
         if out.suffix.lower() not in WRITERS:
-            raise input_error("deck.bad_suffix", path=str(out), suffixes=list(WRITERS))
+            raise input_error(
+                "deck.bad_suffix",
+                "Cannot write {path}: its name must end in {suffixes}.",
+                path=str(out),
+                suffixes=list(WRITERS),
+            )
     else:
         allowed = {_suffix(original)}
         if original.grid.sheet is None:
@@ -129,7 +210,18 @@ def _checked_sheet_path(original: Original | None, out: Path) -> Path:
             allowed |= {".csv", ".txt"}
         if out.suffix.lower() not in allowed or str(out) == "-":
             file, suffix = original.path.name, _suffix(original)
-            raise input_error("editing.bad_suffix", path=str(out), file=file, suffix=suffix)
+            raise input_error(
+                "editing.bad_suffix",
+                "Cannot write {path}: the new file is a copy of {file}, so its name must end in "
+                "{suffix}. `cardsim deck FILE --out NEW` converts a deck.",
+                in_python=(
+                    "Cannot write {path}: the new file is a copy of {file}, so its name must end "
+                    "in {suffix}. cardsim.save_deck converts a deck."
+                ),
+                path=str(out),
+                file=file,
+                suffix=suffix,
+            )
     for path in (out, sheet):
         check_new_file(path)
     return sheet
@@ -149,12 +241,20 @@ def _trial_edits(deck: Deck, original: Original) -> Iterator[Edit]:
 def _notes_on_totals(original: Original, edited: Deck) -> list[Message]:
     reading = original.reading
     titles = [title for title, why in reading.left_out if why == TOTAL]
-    totals = [Message("editing.total_column", title=title) for title in titles]
+    totals = [
+        Message("editing.total_column", "the column {title}", title=title) for title in titles
+    ]
     if any(note.values.get("why") == TOTAL for note in reading.notes):
-        totals.append(Message("editing.total_row"))
+        totals.append(Message("editing.total_row", "the row of totals"))
     if not totals or not original.new_cells(edited) or original.has_formulas:
         return []
-    return [Message("editing.stale_totals", totals=totals)]
+    return [
+        Message(
+            "editing.stale_totals",
+            "Totals that you typed are unchanged, and may no longer add up: {totals}.",
+            totals=totals,
+        )
+    ]
 
 
 def _as_lists(choices: Choices, deck: Deck) -> Choices:
@@ -172,8 +272,22 @@ def _how_to_read(sheet: Path, choices: Choices, rules: Rules) -> Message:
     keywords = [Option(*each) for each in vars(rules).items() if each not in vars(Rules()).items()]
     return Message(
         "editing.read_with",
+        "Read {file} with {options:sentences} {rules}, or with a .toml description that says so. "
+        "To have one written too, end {out=} in .toml.",
+        in_python=(
+            "Read {file} with `cardsim.load_deck({path!r}, {options}){rules}`, or with a .toml "
+            "description that says so. To have one written too, give a path that ends in .toml."
+        ),
         file=sheet.name,
         path=str(sheet),
         options=[Option(*each) for each in choices.given().items()],
-        rules=Message("editing.with_rules", flags=flags, keywords=keywords) if flags else None,
+        rules=Message(
+            "editing.with_rules",
+            "{flags:sentences}",
+            in_python=".with_rules(cardsim.Rules({keywords}))",
+            flags=flags,
+            keywords=keywords,
+        )
+        if flags
+        else None,
     )

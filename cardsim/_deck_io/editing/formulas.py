@@ -107,16 +107,27 @@ def locked_cells(book: Formulas, cells: Collection[Address]) -> dict[Address, Me
     filling = {cell: formula for formula in book.formulas for cell in _filled(formula)}
     pending = [(filling[cell], cell) for cell in cells if cell in filling]
     for formula, _ in pending:
-        lock(formula.sheet, formula.fills, Message("editing.is_formula"))
+        lock(formula.sheet, formula.fills, Message("editing.is_formula", "it is a formula"))
     for sheet, area in book.merged:
         for hidden in (area._replace(top=area.top + 1), area._replace(left=area.left + 1)):
-            lock(sheet, hidden, Message("editing.is_merged"))
+            lock(sheet, hidden, Message("editing.is_merged", "it is merged into another cell"))
     unseen = _Cells(filling.keys() - {*cells})
     for formula, (home, place) in pending:  # It grows as formulas are found to read others.
         areas, cause = _read_by(book, formula)
-        code = "editing.formula_may_feed" if cause else "editing.feeds_formula"
+        code = (
+            Message(
+                "editing.formula_may_feed",
+                "the deck takes cell {cell} of {sheet!r} from a formula that uses {cause}, and so "
+                "may read any cell",
+            )
+            if cause
+            else Message(
+                "editing.feeds_formula",
+                "the deck takes cell {cell} of {sheet!r} from a formula that reads it",
+            )
+        )
         for sheet, area in areas:
-            lock(sheet, area, Message(code, cell=cell_name(*place), sheet=home, cause=cause))
+            lock(sheet, area, code.with_values(cell=cell_name(*place), sheet=home, cause=cause))
             pending += [(filling[each], (home, place)) for each in unseen.within(sheet, area, True)]
     return locked
 
@@ -164,7 +175,9 @@ class _Tracer:
         try:
             tokens = Tokenizer("=" + text).items
         except (TokenizerError, IndexError):
-            raise _UnknowableError(Message("editing.unknown_notation")) from None
+            raise _UnknowableError(
+                Message("editing.unknown_notation", "a notation that cardsim does not know")
+            ) from None
         calls: list[tuple[str, list[list[Token]]]] = []  # Open brackets, with their arguments.
         for token in tokens:
             if token.subtype == Token.OPEN:
@@ -172,7 +185,9 @@ class _Tracer:
                 if function in _ROAMING:
                     raise _UnknowableError(function)
                 if ":" in function:
-                    raise _UnknowableError(Message("editing.calculated_range"))
+                    raise _UnknowableError(
+                        Message("editing.calculated_range", "a range with a calculated end")
+                    )
                 yield from self._named(function.casefold(), self._formula.sheet)
                 calls.append((function, [[]]))
             elif token.subtype == Token.CLOSE and calls:
@@ -205,7 +220,13 @@ class _Tracer:
             area = _wherever_used(rest) if is_in_name else Area.parse(rest)
             yield from ((sheet, area) for sheet in sheets)
         elif (named := _NAME.fullmatch(rest)) is None:
-            raise _UnknowableError(Message("editing.unknown_reference", reference=reference[:40]))
+            raise _UnknowableError(
+                Message(
+                    "editing.unknown_reference",
+                    "the reference {reference}",
+                    reference=reference[:40],
+                )
+            )
         elif named[2] or named[1].casefold() in self._book.tables:
             yield from self._in_table(named[1].casefold(), named[2] or "")
         else:

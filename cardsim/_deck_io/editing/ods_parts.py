@@ -36,7 +36,14 @@ def filled_cells(sheet: Element) -> Iterator[tuple[Place, Element]]:
             width = int(cell.get(TABLE + "number-columns-repeated", 1))
             if len(cell) or cell.get(OFFICE + "value-type") or cell.get(TABLE + "formula"):
                 if (count := count + height * width) > _MOST_CELLS:
-                    raise TooBigError(Message("editing.sheet_too_big", count=_MOST_CELLS))
+                    raise TooBigError(
+                        Message(
+                            "editing.sheet_too_big",
+                            "A sheet is past the limit of {count:,} cell. Save the cards alone.",
+                            "A sheet is past the limit of {count:,} cells. Save the cards alone.",
+                            count=_MOST_CELLS,
+                        )
+                    )
                 for down in range(height):
                     yield from (((number + down, column + step), cell) for step in range(width))
             column += width

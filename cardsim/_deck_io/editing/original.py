@@ -45,7 +45,12 @@ class Original:
         self.path, self.choices = origin.path, origin.choices
         self._content = file_content(self.path) if self.path.exists() else b""
         if digest(self._content) != origin.digest:
-            raise input_error("editing.file_changed", path=str(self.path))
+            raise input_error(
+                "editing.file_changed",
+                "{path} has been changed, moved or removed since the deck was read from it, so no "
+                "edited copy is written. Run this again on the file as it is now.",
+                path=str(self.path),
+            )
         self.reading = read_content(self._content, self.choices, self.path.name)
         assert self.reading.layout
         self._layout = self.reading.layout
@@ -91,7 +96,7 @@ class Original:
 
     def why_locked(self, spot: Spot) -> Message | None:
         if spot[1] == _NOWHERE or self._layout.column_in(spot[0][0], spot[1]) is None:
-            return Message("editing.no_such_column")
+            return Message("editing.no_such_column", "the file has no column for it")
         return self._locked.get(spot)
 
     @cached_property
@@ -138,7 +143,16 @@ class Original:
         for row, old in _by_row(self.reading.deck).items():
             for column, title, new in self._changes(old, rows.get(row, [])):
                 if why := self._locked.get((row, column)):
-                    raise self._refusal("editing.locked", old[0], title=title, why=why)
+                    raise self._refusal(
+                        Message(
+                            "editing.locked",
+                            "The {title} of {name!r} cannot be changed in a copy of {file}: "
+                            "{why}. Change it in your spreadsheet program.",
+                        ),
+                        old[0],
+                        title=title,
+                        why=why,
+                    )
                 cells[row, column] = new
         return cells | self._added_cells(rows.get(_NEW, []), cells)
 
@@ -147,7 +161,14 @@ class Original:
         if not cards:
             return {}
         if self.grid.paths:
-            raise self._refusal("editing.cannot_add", cards[0])
+            raise self._refusal(
+                Message(
+                    "editing.cannot_add",
+                    "The card {name!r} cannot be added to a copy of {file}: cardsim adds cards "
+                    "only to workbooks and CSV files.",
+                ),
+                cards[0],
+            )
         layout, model, grid = self._layout, self.reading.deck.cards[-1], self._layout.grids[-1]
         counts = layout.copies is not None or any(self._copies_column == n for _, n in edits)
         own = {layout.column_in(model.sheet, n) for n in (*layout.columns, *layout.labels)}
@@ -187,11 +208,26 @@ class Original:
         layout, titles = self._layout, self.reading.used
         if len(new) != len(old):
             if self.choices.no_elements:
-                raise self._refusal("editing.copies_are_elements", old[0])
+                raise self._refusal(
+                    Message(
+                        "editing.copies_are_elements",
+                        "The number of copies of {name!r} cannot be changed in a copy of {file}: "
+                        "with {no_elements=True}, each copy is a card with an element of its own. "
+                        "Add a column headed 'element'.",
+                    ),
+                    old[0],
+                )
             if (column := self._copies_column) is None or layout.column_in(
                 old[0].sheet, column
             ) is None:
-                raise self._refusal("editing.no_copies_column", old[0])
+                raise self._refusal(
+                    Message(
+                        "editing.no_copies_column",
+                        "The number of copies of {name!r} cannot be changed in a copy of {file}: "
+                        "no column is read as the copies. Add one headed 'copies'.",
+                    ),
+                    old[0],
+                )
             yield column, titles.get("copies", NEW_TITLE), Decimal(len(new))
         for column, part in zip(layout.labels, ("name", "element", "tier"), strict=True):
             pairs = zip(old, new, strict=False)
@@ -203,19 +239,39 @@ class Original:
                     continue
                 if column is None:
                     code = (
-                        "editing.no_tier_column" if part == "tier" else "editing.no_element_column"
+                        Message(
+                            "editing.no_tier_column",
+                            "The tier of {name!r} cannot be written in a copy of {file}: no "
+                            "column holds the tiers. Add one headed 'tier'.",
+                        )
+                        if part == "tier"
+                        else Message(
+                            "editing.no_element_column",
+                            "The element of {name!r} cannot be changed in a copy of {file}: no "
+                            "column holds just the elements. Add one headed 'element'.",
+                        )
                     )
                     raise self._refusal(code, old[0])
                 yield column, titles[part], getattr(new[0], part) or ""
         for index, title in enumerate(self.reading.deck.attributes):
             values = {card.values[index] for card in new}
             if len(values) > 1:
-                raise self._refusal("editing.copies_differ", old[0], title=title)
+                raise self._refusal(
+                    Message(
+                        "editing.copies_differ",
+                        "The copies of {name!r} share row {row} of {file}, so they cannot differ "
+                        "in {title}. Edit them all alike.",
+                    ),
+                    old[0],
+                    title=title,
+                )
             for value in values - {old[0].values[index]}:
                 yield layout.columns[index], title, value
 
     def _refusal(self, code: str, card: Card, **values: object) -> InputError:
-        return input_error(code, name=card.name, row=card.row, file=self.path.name, **values)
+        return InputError(
+            code.with_values(name=card.name, row=card.row, file=self.path.name, **values)
+        )
 
     def copy(self, edited: Deck, name: str) -> Copy:
         """Content that is known to read back as the edited cards."""
@@ -232,7 +288,18 @@ class Original:
         for firmer, copy in itertools.product(self._firmer_choices(choices), different):
             if self._reads_as(expected, copy.content, firmer, name):
                 return copy._replace(choices=firmer)
-        raise input_error("editing.would_not_read_back", path=str(self.path))
+        raise input_error(
+            "editing.would_not_read_back",
+            "An edited copy of {path} would not read back as the edited deck, so none is written. "
+            "If it has a row of typed totals, call that row Total and leave its element blank. Or "
+            "make a plain table with `cardsim deck FILE --out plain.csv`, and use that.",
+            in_python=(
+                "An edited copy of {path} would not read back as the edited deck, so none is "
+                "written. If it has a row of typed totals, call that row Total and leave its "
+                "element blank. Or make a plain table with cardsim.save_deck, and use that."
+            ),
+            path=str(self.path),
+        )
 
     def _firmer_choices(self, choices: Choices) -> Iterator[Choices]:
         """Edits can remove what the reader went by: a total that adds up, the one decimal comma."""
@@ -298,7 +365,12 @@ class Original:
         except InputError:
             raise
         except Exception as problem:  # Parts that reading passed over can make a parser raise.
-            raise input_error("editing.damaged", path=str(self.path)) from problem
+            raise input_error(
+                "editing.damaged",
+                "{path} cannot be copied with edits: part of it is damaged or unusual. Open it in "
+                "your spreadsheet program and save it as .xlsx.",
+                path=str(self.path),
+            ) from problem
 
 
 _NEW: Line = (None, 0)  # Of a card that was added.

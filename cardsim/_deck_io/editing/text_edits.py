@@ -29,7 +29,11 @@ def edit_text(content: bytes, choices: Choices, edits: Cells, grid: Grid) -> byt
     codec = _exact_codec(content, choices)
     whole = content.decode(codec)
     if whole.encode(codec, "replace") != content:
-        raise input_error("editing.text_would_change", encoding=codec)
+        raise input_error(
+            "editing.text_would_change",
+            "Its text would change if written again as {encoding}. Save it as UTF-8.",
+            encoding=codec,
+        )
     text = whole.removeprefix("\ufeff")
     marks = whole[: len(whole) - len(text)]
     if (last := max((row for row, _ in edits), default=0)) > grid.rows[-1].number:
@@ -59,7 +63,12 @@ def _encoded(text: str, codec: str) -> bytes:
         return text.encode(codec)
     except UnicodeEncodeError as problem:
         letters = text[problem.start : problem.end]
-        raise input_error("editing.cannot_encode", text=letters, encoding=codec) from None
+        raise input_error(
+            "editing.cannot_encode",
+            "The letters {text!r} cannot be written in {encoding}. Save it as UTF-8.",
+            text=letters,
+            encoding=codec,
+        ) from None
 
 
 def _exact_codec(content: bytes, choices: Choices) -> str:

@@ -24,7 +24,11 @@ from cardsim._deck_io.reading.numerals import is_number, split_unit
 from cardsim._deck_io.reading.vocabulary import NAME, TEXT, bare, word
 from cardsim._game.deck import MAX_CARDS
 
-_SHAPE = Message("deck.json_shape")
+_SHAPE = Message(
+    "deck.json_shape",
+    "A JSON deck is a list of cards, such as "
+    '[{{"name": "Imp", "element": "fire", "strength": 3, "speed": 7}}].',
+)
 _MOST_OBJECTS, _MOST_VALUES = 48 * MAX_CARDS, MAX_COLUMNS * MAX_CARDS
 _HEADER = ("columns", "header", "headers", "fields")
 # The keys of an item such as {"name": "speed", "value": 3}.
@@ -38,7 +42,13 @@ _Leaf = tuple[tuple[str, ...], JsonPath, Any]
 def read_json(text: str, choices: Choices) -> Grid:
     # Counted before parsing, which could take a gigabyte.
     if text.count("{") + text.count("[") > _MOST_OBJECTS or text.count(",") > _MOST_VALUES:
-        raise TooBigError(Message("deck.json_too_big", limit=MAX_CARDS))
+        raise TooBigError(
+            Message(
+                "deck.json_too_big",
+                "It holds too much; the limit for a deck is {limit:,} cards.",
+                limit=MAX_CARDS,
+            )
+        )
     fenced = re.fullmatch(r"\s*```\w*(.*)```\s*", text, re.DOTALL)
     try:
         data = json.loads(fenced[1] if fenced else text, object_pairs_hook=_without_repeats)
@@ -46,10 +56,19 @@ def read_json(text: str, choices: Choices) -> Grid:
         raise
     except json.JSONDecodeError as problem:
         raise input_error(
-            "deck.bad_json", line=problem.lineno, column=problem.colno, detail=problem.msg
+            "deck.bad_json",
+            "It is not valid JSON at line {line}, column {column} {detail:english}. JSON allows "
+            "no comments, and no comma after the last item.",
+            line=problem.lineno,
+            column=problem.colno,
+            detail=problem.msg,
         ) from None
     except (ValueError, RecursionError):
-        raise input_error("deck.json_too_deep", advice=_SHAPE) from None
+        raise input_error(
+            "deck.json_too_deep",
+            "It has a number too long, or lists nested too deep. {advice}",
+            advice=_SHAPE,
+        ) from None
     path, cards = _cards(data)
     beside = {key: data[key] for key in data if key != path[0]} if path else {}
     if all(isinstance(card, dict) for card in cards):
@@ -57,7 +76,14 @@ def read_json(text: str, choices: Choices) -> Grid:
     else:
         grid = _of_rows(path, cards, [beside.pop(key) for key in [*beside] if word(key) in _HEADER])
     if others := [key for key, value in beside.items() if isinstance(value, list | dict) and value]:
-        grid.notes.append(Message("deck.keys_left_out", key=path[0], others=others))
+        grid.notes.append(
+            Message(
+                "deck.keys_left_out",
+                "Read the cards under {key!r}, and left out what is under: {others}.",
+                key=path[0],
+                others=others,
+            )
+        )
     return grid
 
 
@@ -76,7 +102,11 @@ def _without_repeats(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
     found: dict[Any, Any] = {}
     for key, value in pairs:
         if key in found:
-            raise input_error("deck.key_twice", key=key if isinstance(key, str) else key[-1])
+            raise input_error(
+                "deck.key_twice",
+                "An object has the key {key!r} twice. Keep one.",
+                key=key if isinstance(key, str) else key[-1],
+            )
         found[key] = value
     return found
 
@@ -92,7 +122,7 @@ def _cards(data: Any) -> tuple[JsonPath, list[Any]]:
     keys = [key for key in data if is_a_list_of_cards(data[key])] if isinstance(data, dict) else []
     keys = [key for key in keys if key.lower() == "cards"] or [key for key in keys if data[key]]
     if len(keys) != 1:
-        raise input_error("deck.not_a_list", advice=_SHAPE)
+        raise input_error("deck.not_a_list", "It is not a list of cards. {advice}", advice=_SHAPE)
     return (keys[0],), data[keys[0]]
 
 
@@ -137,7 +167,12 @@ def _leaves(value: Any, names: tuple[str, ...], path: JsonPath) -> Iterator[_Lea
         for index, (name, key) in enumerate(filter(None, pairs)):
             yield (*names, name), (*path, index, key), value[index][key]
     elif isinstance(value, list) and any(type(each) in (int, float) for each in value):
-        raise input_error("deck.unnamed_values", key=names[-1], advice=_SHAPE)
+        raise input_error(
+            "deck.unnamed_values",
+            "The numbers in {key!r} have no names. {advice}",
+            key=names[-1],
+            advice=_SHAPE,
+        )
     else:
         yield names, path, value
 

@@ -6,7 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from cardsim._common.errors import input_error
+from cardsim._common.errors import InputError, input_error
+from cardsim._common.messages import Message
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.grid import SPACE, Grid, collect_rows
 from cardsim._deck_io.reading.vocabulary import roles_in
@@ -35,7 +36,19 @@ _FORMULA_GUARD = re.compile(r"^'(?='*[=+\-@])")
 
 def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, and its encoding."""
-    code = "deck.wrong_encoding" if encoding else "deck.not_text"
+    code = (
+        Message(
+            "deck.wrong_encoding",
+            "It is not text in {encoding}. Save it as UTF-8, or name its encoding with "
+            "{encoding=}.",
+        )
+        if encoding
+        else Message(
+            "deck.not_text",
+            "It is neither text nor a workbook. Save the deck as .csv or .xlsx, or name its "
+            "encoding with {encoding=}.",
+        )
+    )
     if encoding is None:
         import chardet
 
@@ -44,9 +57,13 @@ def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     try:
         return content.decode(str(encoding)).removeprefix("\ufeff"), encoding
     except LookupError:
-        raise input_error("deck.no_such_encoding", encoding=encoding) from None
+        raise input_error(
+            "deck.no_such_encoding",
+            "There is no encoding {encoding!r}. Try utf-8, utf-16, windows-1251 or windows-1252.",
+            encoding=encoding,
+        ) from None
     except ValueError:
-        raise input_error(code, encoding=encoding) from None
+        raise InputError(code.with_values(encoding=encoding)) from None
 
 
 def read_text(text: str, choices: Choices) -> Grid:
@@ -74,7 +91,14 @@ def _chosen_separator(given: object) -> str | None:
     separator = _SEPARATORS.get(str(given), "\t" if given == r"\t" else given)
     if separator is None or (isinstance(separator, str) and len(separator.strip(" ")) <= 1):
         return separator
-    raise input_error("deck.bad_separator", given=repr(given))
+    raise input_error(
+        "deck.bad_separator",
+        "{separator=} must be comma, semicolon, tab, space or one sign, not {given}.",
+        in_python=(
+            "{separator=} must be 'comma', 'semicolon', 'tab', 'space' or one sign, not {given}."
+        ),
+        given=repr(given),
+    )
 
 
 def _split(text: str, separator: str, strict: bool = False) -> Iterator[list[str]]:
@@ -95,12 +119,22 @@ def _split(text: str, separator: str, strict: bool = False) -> Iterator[list[str
             yield cells
     except csv.Error as problem:
         if strict:
-            raise input_error("deck.bad_line", line=start, detail=str(problem)) from None
+            raise input_error(
+                "deck.bad_line",
+                "Line {line} cannot be read {detail:english}. Look for an unclosed quotation mark.",
+                line=start,
+                detail=str(problem),
+            ) from None
 
 
 def _checked_line(line: str) -> str:
     if len(line) > _LONGEST_LINE:
-        raise input_error("deck.line_too_long", count=_LONGEST_LINE)
+        raise input_error(
+            "deck.line_too_long",
+            "It has a line past the limit of {count:,} character.",
+            "It has a line past the limit of {count:,} characters.",
+            count=_LONGEST_LINE,
+        )
     return line
 
 
@@ -108,7 +142,11 @@ def _refuse_swallowed_rows(cells: list[str], separator: str, line: int) -> None:
     number = rf"{re.escape(separator)}-?\d"
     for cell in cells:
         if any(re.search(number, later) for later in cell.splitlines()[1:]) and separator != SPACE:
-            raise input_error("deck.unclosed_quote", line=line)
+            raise input_error(
+                "deck.unclosed_quote",
+                "A quotation mark on line {line} runs on into the rows below. Close or remove it.",
+                line=line,
+            )
 
 
 def _fit(sample: str, separator: str) -> tuple[bool, bool, float]:

@@ -45,7 +45,11 @@ def read_workbook(content: bytes, wanted: list[Column]) -> list[Grid]:
         sheets = _sheets(content)
         chosen = [_find(sheets, each) for each in wanted]
         for twice in (each for each in chosen if chosen.count(each) > 1):
-            raise input_error("deck.sheet_twice", sheet=twice.name)
+            raise input_error(
+                "deck.sheet_twice",
+                "The sheet {sheet!r} is given twice. Give each once.",
+                sheet=twice.name,
+            )
         return [each.grid() for each in chosen] or [_likeliest(sheets)]
 
 
@@ -63,7 +67,11 @@ def _parsing() -> Iterator[None]:
     except InputError:
         raise
     except Exception:  # A damaged file can make a parser raise anything.
-        raise input_error("deck.bad_workbook") from None
+        raise input_error(
+            "deck.bad_workbook",
+            "It cannot be read as a workbook: it may be damaged, locked with a password, or "
+            "another kind of file. Open it in your spreadsheet program and save it as .xlsx.",
+        ) from None
 
 
 def _sheets(content: bytes) -> list[_Sheet]:
@@ -72,7 +80,14 @@ def _sheets(content: bytes) -> list[_Sheet]:
     archive = zipfile.ZipFile(io.BytesIO(content))
     # zipfile never unpacks more than an entry declares.
     if sum(entry.file_size for entry in archive.infolist()) > MAX_FILE_BYTES:
-        raise TooBigError(Message("deck.workbook_too_big", megabytes=MAX_FILE_BYTES >> 20))
+        raise TooBigError(
+            Message(
+                "deck.workbook_too_big",
+                "Unpacked, it is past the limit of {megabytes} MB. Save the cards alone, without "
+                "pictures.",
+                megabytes=MAX_FILE_BYTES >> 20,
+            )
+        )
     if is_ods(content):
         return _ods_sheets(archive)
     return _xlsx_sheets(_transitional(archive) or content)
@@ -102,7 +117,14 @@ def _find(sheets: list[_Sheet], wanted: Column) -> _Sheet:
     names = [sheet.name for sheet in sheets]
     near = [name for name in names if key(str(wanted)) in key(name)]
     hint = suggestion(near[0] if near else str(wanted), names)
-    raise input_error("deck.no_such_sheet", given=wanted, hint=hint, known=names)
+    raise input_error(
+        "deck.no_such_sheet",
+        "It has no sheet {given!r}. {hint} Its sheets are: {known}. Give several sheets "
+        "separately.",
+        given=wanted,
+        hint=hint,
+        known=names,
+    )
 
 
 def _likeliest(sheets: list[_Sheet]) -> Grid:
@@ -113,10 +135,23 @@ def _likeliest(sheets: list[_Sheet]) -> Grid:
     if len(likely) > 1:
         names = [shown[index].name for index in likely]
         options = [Option("sheet", name) for name in names]
-        raise input_error("deck.ambiguous_sheet", options=options, option=Option("sheet", names))
+        raise input_error(
+            "deck.ambiguous_sheet",
+            "Several sheets could hold the cards. Add {options:or}; or, to make one deck of them "
+            "all, {option}.",
+            options=options,
+            option=Option("sheet", names),
+        )
     grid = shown[likely[0]].grid()
     if others := [sheet.name for sheet in sheets if sheet.name != grid.sheet]:
-        grid.notes.append(Message("deck.sheets_left_out", sheet=grid.sheet, others=others))
+        grid.notes.append(
+            Message(
+                "deck.sheets_left_out",
+                "Read the sheet {sheet!r}, and left out: {others}.",
+                sheet=grid.sheet,
+                others=others,
+            )
+        )
     return grid
 
 

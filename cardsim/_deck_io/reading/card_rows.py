@@ -41,9 +41,9 @@ def sort_rows(
         if _is_summary(row, roles, [cards, cards[section_start:]], TOTAL in others):
             why, section_start = TOTAL, len(cards)
         elif row is rows[0] and has_header and not has_numbers and all(map(_is_a_unit, labels)):
-            why = Message("deck.units")
+            why = Message("deck.units", "units or a second header")
         elif len(labels) < 2 and is_remark and not may_be_zeros:
-            why = Message("deck.no_values")
+            why = Message("deck.no_values", "no values")
         else:
             cards.append(row)
             continue

@@ -50,15 +50,35 @@ class Choices:
                 is_switch = name.startswith(("no_", "blank_", "skip_"))
                 is_right = isinstance(value, bool) if is_switch else _is_column(value)
             if not is_right:
-                raise input_error("deck.bad_option", option=Option(name), given=repr(value))
+                raise input_error(
+                    "deck.bad_option",
+                    "{option} cannot be {given}.",
+                    option=Option(name),
+                    given=repr(value),
+                )
         if self.decimal not in (None, "point", "comma"):
-            raise input_error("deck.bad_decimal", given=self.decimal)
+            raise input_error(
+                "deck.bad_decimal",
+                "{decimal=} must be point or comma, not {given!r}.",
+                in_python="{decimal=} must be 'point' or 'comma', not {given!r}.",
+                given=self.decimal,
+            )
         for condition in as_list(self.where):
             if not re.match(r"[^=]*[^=!<>]=", str(condition)):
-                raise input_error("deck.bad_where", given=condition)
+                raise input_error(
+                    "deck.bad_where",
+                    "{where=} takes a column and a value that it must equal, such as Set=base, "
+                    "not {given!r}.",
+                    given=condition,
+                )
         for column, denial in _OPPOSITES:
             if getattr(self, column) is not None and getattr(self, denial):
-                raise input_error("common.not_both", one=Option(column), other=Option(denial))
+                raise input_error(
+                    "common.not_both",
+                    "Give {one} or {other}, not both.",
+                    one=Option(column),
+                    other=Option(denial),
+                )
 
     def given(self) -> dict[str, object]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}

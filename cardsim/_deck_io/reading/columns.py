@@ -128,7 +128,12 @@ def find_column(columns: list[Column], given: str | int, option: str) -> Column:
         matches = [column for column in columns if plain(column.title) == plain(str(given))]
         if len(matches) > 1:
             numbers = [column.index + 1 for column in matches]
-            raise input_error("deck.ambiguous_column", title=given, numbers=numbers)
+            raise input_error(
+                "deck.ambiguous_column",
+                "Several columns are called {title!r}. Give a number: {numbers:or}.",
+                title=given,
+                numbers=numbers,
+            )
         if matches:
             return matches[0]
     if re.fullmatch(r"\d{1,4}", str(given)) and 1 <= int(given) <= len(columns):
@@ -137,5 +142,10 @@ def find_column(columns: list[Column], given: str | int, option: str) -> Column:
     known = [f"{number} {title}" for number, title in enumerate(titles, 1)]
     hint = suggestion(str(given), titles)
     raise input_error(
-        "deck.no_such_column", given=given, option=Option(option), hint=hint, known=known
+        "deck.no_such_column",
+        "It has no column {given!r} for {option}. {hint} Its columns are: {known}.",
+        given=given,
+        option=Option(option),
+        hint=hint,
+        known=known,
     )

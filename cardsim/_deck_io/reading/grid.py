@@ -104,14 +104,38 @@ def collect_rows(numbered: Iterable[tuple[int, Sequence[object]]]) -> list[Row]:
     raw = []
     for number, values in numbered:
         if number > MAX_LINES:
-            raise TooBigError(Message("deck.too_many_rows", count=MAX_LINES, limit=MAX_CARDS))
+            raise TooBigError(
+                Message(
+                    "deck.too_many_rows",
+                    "It has more than {count:,} row; the limit for a deck is {limit:,} cards.",
+                    "It has more than {count:,} rows; the limit for a deck is {limit:,} cards.",
+                    count=MAX_LINES,
+                    limit=MAX_CARDS,
+                )
+            )
         if not _has_content(values):
             continue
         if _has_content(values[MAX_COLUMNS:]):
-            raise TooBigError(Message("deck.row_too_wide", row=number, count=MAX_COLUMNS))
+            raise TooBigError(
+                Message(
+                    "deck.row_too_wide",
+                    "Row {row} is past the limit of {count} column.",
+                    "Row {row} is past the limit of {count} columns.",
+                    row=number,
+                    count=MAX_COLUMNS,
+                )
+            )
         raw.append((number, values[:MAX_COLUMNS], len(values)))
         if len(raw) > MAX_ROWS:
-            raise TooBigError(Message("deck.too_many_rows", count=MAX_ROWS, limit=MAX_CARDS))
+            raise TooBigError(
+                Message(
+                    "deck.too_many_rows",
+                    "It has more than {count:,} row; the limit for a deck is {limit:,} cards.",
+                    "It has more than {count:,} rows; the limit for a deck is {limit:,} cards.",
+                    count=MAX_ROWS,
+                    limit=MAX_CARDS,
+                )
+            )
     rows = []
     for number, values, width in raw:
         cells = [clean(value) for value in values]
@@ -129,9 +153,24 @@ def record_grid(header: Sequence[object], cards: Sequence[Sequence[object]]) -> 
 
 def check_size(cards: int, columns: int) -> None:
     if cards > MAX_CARDS:
-        raise TooBigError(Message("deck.too_many_cards", count=cards, limit=MAX_CARDS))
+        raise TooBigError(
+            Message(
+                "deck.too_many_cards",
+                "It has {count:,} card; the limit for a deck is {limit:,}.",
+                "It has {count:,} cards; the limit for a deck is {limit:,}.",
+                count=cards,
+                limit=MAX_CARDS,
+            )
+        )
     if columns > MAX_COLUMNS:
-        raise TooBigError(Message("deck.too_many_columns", count=MAX_COLUMNS))
+        raise TooBigError(
+            Message(
+                "deck.too_many_columns",
+                "It is past the limit of {count} column.",
+                "It is past the limit of {count} columns.",
+                count=MAX_COLUMNS,
+            )
+        )
 
 
 def _has_content(values: Sequence[object]) -> bool:

@@ -66,7 +66,24 @@ def find_header(grid: Grid, choices: Choices) -> Row | None:
     if first_card != 0:
         return max(wide[:first_card][:3], key=lambda row: len(row.filled))
     if attributes and all(each.isdecimal() for each in given):
-        grid.notes.append(Message("deck.first_row_is_card", row=wide[0].number))
+        grid.notes.append(
+            Message(
+                "deck.first_row_is_card",
+                "Row {row} has numbers, so it is a card and not a header.",
+                row=wide[0].number,
+            )
+        )
         return None
     cells = [f"{n} = {as_text(cell)[:24]}" for n, cell in enumerate(wide[0].cells[:12], 1)]
-    raise input_error("deck.no_header", row=wide[0].number, cells=cells)
+    raise input_error(
+        "deck.no_header",
+        "The header is missing: row {row} looks like a card ({cells:clauses}). Add a row that "
+        "names the columns, or give them by number, as in {name=1} {element=2} {attributes=[3,4]}.",
+        in_python=(
+            "The header is missing: row {row} looks like a card ({cells:clauses}). Add a row that "
+            "names the columns, or give them by number, as in {name=1}, {element=2}, "
+            "{attributes=[3,4]}."
+        ),
+        row=wide[0].number,
+        cells=cells,
+    )

@@ -3,7 +3,7 @@
 import itertools
 from dataclasses import dataclass, field
 
-from cardsim._common.errors import input_error, suggestion
+from cardsim._common.errors import InputError, input_error, suggestion
 from cardsim._common.messages import Message
 from cardsim._deck_io.reading import vocabulary as words
 from cardsim._deck_io.reading.card_rows import is_a_total, sort_rows
@@ -21,10 +21,10 @@ from cardsim._deck_io.reading.values import Values, has_no_values
 from cardsim._game.deck import MAX_CARDS, Card, Deck
 
 _USED = {
-    "name": "deck.name_from",
-    "element": "deck.element_from",
-    "tier": "deck.tier_from",
-    "copies": "deck.copies_from",
+    "name": Message("deck.name_from", "name from {title}"),
+    "element": Message("deck.element_from", "element from {title}"),
+    "tier": Message("deck.tier_from", "tier from {title}"),
+    "copies": Message("deck.copies_from", "copies from {title}"),
 }
 
 
@@ -71,13 +71,21 @@ class Reading:
     def account(self) -> list[Message]:
         if not self.used:
             return []
-        roles = [Message(_USED[role], title=title) for role, title in self.used.items()]
+        roles = [_USED[role].with_values(title=title) for role, title in self.used.items()]
         lines = [
-            Message("deck.used", roles=roles, attributes=[*map(_listed, self.deck.attributes)])
+            Message(
+                "deck.used",
+                "Used: {roles}; attributes {attributes}.",
+                roles=roles,
+                attributes=[*map(_listed, self.deck.attributes)],
+            )
         ]
         if self.left_out:
-            columns = [Message("deck.with_reason", title=t, why=why) for t, why in self.left_out]
-            lines.append(Message("deck.columns_left_out", columns=columns))
+            columns = [
+                Message("deck.with_reason", "{title} ({why})", title=t, why=why)
+                for t, why in self.left_out
+            ]
+            lines.append(Message("deck.columns_left_out", "Left out: {columns}.", columns=columns))
         return lines + self.notes
 
 
@@ -96,7 +104,11 @@ class _Reader:
         likely = [row for row in rows if len(row.filled) > 1 and not is_a_total(row)] or rows
         selection = Selection(make_columns(header, likely), choices)
         if not (likely := [*filter(selection.holds, likely)]):
-            raise input_error("deck.nothing_selected", option=selection.option)
+            raise input_error(
+                "deck.nothing_selected",
+                "No card meets all of {option}. Leave one out.",
+                option=selection.option,
+            )
         columns, selecting = make_columns(header, likely), {c.index for c in selection.wanted}
         roles = assign_roles(columns, choices, header is not None, selecting, grid.groups)
         if not grid.is_records:
@@ -145,20 +157,59 @@ class _Reader:
             return [*itertools.compress(rows, stays)]
 
         others = [row for row in rows if not selection.holds(row)]
-        rows = kept(rows, [*map(selection.holds, rows)], "deck.not_selected")
+        rows = kept(
+            rows,
+            [*map(selection.holds, rows)],
+            Message(
+                "deck.not_selected",
+                "Left out {count:,} row by {option}: {names:and 8}.",
+                "Left out {count:,} rows by {option}: {names:and 8}.",
+            ),
+        )
         self._remarks.notes += selection.account(others)
         for row in {row.sheet: row for row in rows}.values():
             for code, needed in (
-                ("deck.sheet_lacks_label", filter(None, (roles.name, roles.element))),
-                ("deck.sheet_lacks", roles.attributes),
+                (
+                    Message(
+                        "deck.sheet_lacks_label",
+                        "The sheet {sheet!r} has no column {titles:or}, which another sheet has. "
+                        "Give the sheets the same headers.",
+                    ),
+                    filter(None, (roles.name, roles.element)),
+                ),
+                (
+                    Message(
+                        "deck.sheet_lacks",
+                        "The sheet {sheet!r} has no column {titles:or}, which another sheet has. "
+                        "Give the sheets the same headers, or list the attributes that they share "
+                        "with {attributes=}.",
+                    ),
+                    roles.attributes,
+                ),
             ):
                 if lacking := [each.title for each in needed if self._remarks.lacks(row, each)]:
-                    raise input_error(code, sheet=row.sheet, titles=lacking)
+                    raise InputError(code.with_values(sheet=row.sheet, titles=lacking))
             if roles.copies and self._remarks.lacks(row, roles.copies):
-                self._remarks.note("deck.one_copy_each", sheet=row.sheet, title=roles.copies.title)
+                self._remarks.note(
+                    Message(
+                        "deck.one_copy_each",
+                        "The sheet {sheet!r} has no column {title}, so each of its rows is one "
+                        "card.",
+                    ),
+                    sheet=row.sheet,
+                    title=roles.copies.title,
+                )
         skips = self._choices.skip_blank
         stays = [not (skips and has_no_values(row, roles.attributes)) for row in rows]
-        return kept(rows, stays, "deck.skipped_blank")
+        return kept(
+            rows,
+            stays,
+            Message(
+                "deck.skipped_blank",
+                "Left out {count:,} row with no values yet: {names:and 8}.",
+                "Left out {count:,} rows with no values yet: {names:and 8}.",
+            ),
+        )
 
     def _warn_of_stray_numbers(self, rows: list[Row], roles: Roles) -> None:
         """A shifted row, or a decimal comma taken for a separator, leaves a number among text."""
@@ -170,22 +221,40 @@ class _Reader:
             ]
             if strays and len(strays) < len(filled) and not self._grids[0].is_records:
                 place, value = self._remarks.place(strays[0]), str(strays[0].at(column.index))
-                self._remarks.note("deck.stray_number", row=place, value=value, title=column.title)
+                self._remarks.note(
+                    Message(
+                        "deck.stray_number",
+                        "Warning: {row} has the number {value} under {title}. Is that row "
+                        "shifted, or a value split at its comma?",
+                    ),
+                    row=place,
+                    value=value,
+                    title=column.title,
+                )
 
     def _deck(self, rows: list[Row], roles: Roles, name: str) -> tuple[Deck, Values]:
         remarks, copies = self._remarks, [self._copies(row, roles.copies) for row in rows]
         if sum(copies) > MAX_CARDS:
             remarks.raise_problems()
-            raise input_error("deck.too_many_cards", count=sum(copies), limit=MAX_CARDS)
+            raise input_error(
+                "deck.too_many_cards",
+                "It has {count:,} card; the limit for a deck is {limit:,}.",
+                "It has {count:,} cards; the limit for a deck is {limit:,}.",
+                count=sum(copies),
+                limit=MAX_CARDS,
+            )
         unused = [row for row, count in zip(rows, copies, strict=True) if not count]
-        remarks.left_out(unused, Message("deck.zero_copies"))
+        remarks.left_out(unused, Message("deck.zero_copies", "0 copies"))
         rows, copies = [*itertools.compress(rows, copies)], [*filter(None, copies)]
         names = [self._label(row, roles.name) for row in rows]
         typed = [self._label(row, roles.element) for row in rows] if roles.element else []
         values = Values(rows, roles.attributes, self._choices, remarks, self._grids[0].separator)
         remarks.raise_problems()
         if not rows:
-            raise input_error("deck.no_cards")
+            raise input_error(
+                "deck.no_cards",
+                "It has no cards. Each needs a row with a name, an element and values.",
+            )
         values.take_notes()
 
         sources = [index for index, count in enumerate(copies) for _ in range(count)]
@@ -210,22 +279,62 @@ class _Reader:
             twins = [c for c in roles.attributes if words.key(c.title) == words.key(column.title)]
             if len(twins) > 1 and column.faces is None:
                 numbers = [twin.index + 1 for twin in twins]
-                raise input_error("deck.header_twice", title=column.title, numbers=numbers)
+                raise input_error(
+                    "deck.header_twice",
+                    "Two attributes are called {title!r}, in columns {numbers:and}. Give each its "
+                    "own name, in one row of headers.",
+                    title=column.title,
+                    numbers=numbers,
+                )
         titles = [column.title for column in roles.attributes]
         order = given_order(tiers, roles.tier, self._choices)
         deck = Deck(cards, titles, self._die(roles.attributes), name, tiers=order)
         if order is None and len(deck.tiers) > 1:
-            remarks.note("deck.tier_order", names=deck.tiers)
+            remarks.note(
+                Message(
+                    "deck.tier_order",
+                    "Tiers, weakest first: {names}. If that is the wrong order, give it with "
+                    "{tiers=}.",
+                    in_workbench=(
+                        "Tiers, weakest first: {names}. You can change the order in Goals."
+                    ),
+                ),
+                names=deck.tiers,
+            )
         return deck, values
 
     def _label(self, row: Row, column: Column) -> str:
         text, problem = as_text(row.at(column.index)), self._remarks.problem
         if not text:
-            problem(row, column, Message("deck.blank"), "deck.fill_labels")
+            problem(
+                row,
+                column,
+                Message("deck.blank", "blank"),
+                Message(
+                    "deck.fill_labels",
+                    "Every card needs a name and an element in its own row; unmerge any merged "
+                    "cells.",
+                ),
+            )
         elif text == NESTED:
-            problem(row, column, Message("deck.nested_text"))
+            problem(
+                row,
+                column,
+                Message(
+                    "deck.nested_text", "a list or an object, where one piece of text is needed"
+                ),
+            )
         elif text == UNCALCULATED:
-            problem(row, column, Message("deck.uncalculated"), "deck.calculate_formulas")
+            problem(
+                row,
+                column,
+                Message("deck.uncalculated", "a formula without its value"),
+                Message(
+                    "deck.calculate_formulas",
+                    "Open the workbook in a spreadsheet program and save it, to calculate its "
+                    "formulas.",
+                ),
+            )
         return text
 
     def _copies(self, row: Row, column: Column | None) -> int:
@@ -234,21 +343,48 @@ class _Reader:
         cell = row.at(column.index)
         whole = {each for each in readings(cell).values() if each == each.to_integral_value()}
         if len(whole) == 1 and min(whole) > MAX_CARDS:
-            problem = Message("deck.too_many_copies", given=as_text(cell), limit=MAX_CARDS)
+            problem = Message(
+                "deck.too_many_copies",
+                "{given} copies; the limit for a deck is {limit:,} cards",
+                given=as_text(cell),
+                limit=MAX_CARDS,
+            )
         elif len(whole) == 1 and min(whole) >= 0:
             return int(min(whole))
         else:
-            code = "deck.blank_copies" if cell is None else "deck.bad_copies"
-            problem = Message(code, given=as_text(cell)[:40])
+            code = (
+                Message(
+                    "deck.blank_copies",
+                    "blank, but copies must be a whole number (or add {no_copies=True})",
+                )
+                if cell is None
+                else Message(
+                    "deck.bad_copies",
+                    "{given!r}, but copies must be a whole number (or add {no_copies=True})",
+                )
+            )
+            problem = code.with_values(given=as_text(cell)[:40])
         self._remarks.problem(row, column, problem)
         return 1
 
     def _elements(self, rows: list[Row], typed: list[str]) -> list[str]:
-        elements, notes = unify(typed, "deck.merged_spellings")
+        elements, notes = unify(
+            typed,
+            Message("deck.merged_spellings", "{spellings} were read as one element, {element!r}."),
+        )
         self._remarks.notes += notes
         for rare, usual in likely_typos(elements)[:MOST_SHOWN]:
             place = self._remarks.place(rows[elements.index(rare)])
-            self._remarks.note("deck.likely_typo", element=rare, row=place, usual=usual)
+            self._remarks.note(
+                Message(
+                    "deck.likely_typo",
+                    "Warning: the element {element!r} ({row}) may be a typo for {usual!r}. It is "
+                    "played as an element of its own.",
+                ),
+                element=rare,
+                row=place,
+                usual=usual,
+            )
         return elements
 
     def _die(self, columns: list[Column]) -> list[str] | None:
@@ -259,14 +395,25 @@ class _Reader:
             for face in faces:
                 if words.bare(face) not in by_key:
                     hint = suggestion(face, titles)
-                    raise input_error("deck.no_such_face", name=face, hint=hint, known=titles)
+                    raise input_error(
+                        "deck.no_such_face",
+                        "The die names {name!r}, which is not an attribute. {hint} The attributes "
+                        "are: {known}.",
+                        name=face,
+                        hint=hint,
+                        known=titles,
+                    )
             return [face if face in titles else by_key[words.bare(face)] for face in faces]
         if all(column.faces is None for column in columns):
             return None
         marked = sorted((face, column.title) for column in columns for face in column.faces or ())
         is_complete = all(column.faces is not None for column in columns)
         if not is_complete or [face for face, _ in marked] != list(range(1, len(marked) + 1)):
-            raise input_error("deck.bad_faces")
+            raise input_error(
+                "deck.bad_faces",
+                "If one header gives its faces, as in 'speed [face 2]', every attribute's must, "
+                "and they must number the die from 1. Mend them, or give the die with {die=}.",
+            )
         return [title for _, title in marked]
 
 

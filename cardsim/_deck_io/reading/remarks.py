@@ -18,16 +18,26 @@ class Remarks:
         self._problems: list[tuple[tuple[str, int, int], Message, str | None]] = []
 
     def note(self, code: str, **values: object) -> None:
-        self.notes.append(Message(code, **values))
+        self.notes.append(code.with_values(**values))
 
     def place(self, row: Row, column: Column | None = None) -> Message:
-        code = "deck.card" if self._grid.is_records else "deck.row"
-        place = Message("deck.row_of" if row.sheet else code, number=row.number, sheet=row.sheet)
+        code = (
+            Message("deck.card", "card {number}")
+            if self._grid.is_records
+            else Message("deck.row", "row {number}")
+        )
+        place = (
+            Message("deck.row_of", "row {number} of {sheet}") if row.sheet else code
+        ).with_values(number=row.number, sheet=row.sheet)
         if column is None:
             return place
         index = self.own_columns.get(row.sheet, {}).get(column.index, column.index)
-        code = "deck.place" if self._grid.sheet is None else "deck.place_in_sheet"
-        return Message(code, row=place, title=column.title, cell=cell_name(row.number, index))
+        code = (
+            Message("deck.place", "{row}, {title}")
+            if self._grid.sheet is None
+            else Message("deck.place_in_sheet", "{row}, {title} (cell {cell})")
+        )
+        return code.with_values(row=place, title=column.title, cell=cell_name(row.number, index))
 
     def lacks(self, row: Row, column: Column) -> bool:
         """Whether the row's sheet has no such column."""
@@ -37,7 +47,19 @@ class Remarks:
         for sheet in dict.fromkeys(row.sheet for row in rows):
             its = [row for row in rows if row.sheet == sheet]
             numbers = [row.number for row in its[:8]] + ["..."] * (len(its) > 8)
-            code = "deck.rows_left_out_of" if sheet else "deck.rows_left_out"
+            code = (
+                Message(
+                    "deck.rows_left_out_of",
+                    "Left out row {rows} of {sheet} ({text!r}): {why}.",
+                    "Left out rows {rows} of {sheet} ({text!r}): {why}.",
+                )
+                if sheet
+                else Message(
+                    "deck.rows_left_out",
+                    "Left out row {rows} ({text!r}): {why}.",
+                    "Left out rows {rows} ({text!r}): {why}.",
+                )
+            )
             text = as_text(its[0].filled[0])[:40]
             self.note(code, count=len(its), rows=numbers, sheet=sheet, text=text, why=why)
 
@@ -45,7 +67,12 @@ class Remarks:
         self, row: Row, column: Column | None, what: Message, advice: str | None = None
     ) -> None:
         if column is not None:
-            what = Message("common.about", subject=self.place(row, column), problem=what)
+            what = Message(
+                "common.about",
+                "{subject}: {problem}",
+                subject=self.place(row, column),
+                problem=what,
+            )
         position = (row.sheet or "", row.number, column.index if column else 0)
         self._problems.append((position, what, advice))
 
@@ -60,7 +87,16 @@ class Remarks:
         shown = sorted({*range(len(problems))[:MOST_SHOWN], *firsts.values()})
         lines = [problems[index][1] for index in shown]
         if len(problems) > len(shown):
-            lines.append(Message("deck.more", count=len(problems) - len(shown)))
-        lines = [Message("deck.indented", line=line) for line in lines]
-        fixes = [Message(code) for code in firsts if code]
-        raise input_error("deck.problems", count=len(problems), problems=lines, advice=fixes)
+            lines.append(
+                Message("deck.more", "and {count:,} more", count=len(problems) - len(shown))
+            )
+        lines = [Message("deck.indented", "  {line}", line=line) for line in lines]
+        fixes = [code for code in firsts if code]
+        raise input_error(
+            "deck.problems",
+            "{count:,} problem:\n{problems:lines}\n{advice:lines}",
+            "{count:,} problems:\n{problems:lines}\n{advice:lines}",
+            count=len(problems),
+            problems=lines,
+            advice=fixes,
+        )

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from cardsim._common.errors import input_error
+from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages import Message, Option
 from cardsim._deck_io.reading import vocabulary as words
 from cardsim._deck_io.reading.choices import Choices
@@ -16,11 +16,27 @@ from cardsim._deck_io.reading.numerals import (
 from cardsim._game.deck import MAX_ATTRIBUTES
 
 _AMBIGUOUS = {
-    "name": "deck.ambiguous_name",
-    "element": "deck.ambiguous_element",
-    "copies": "deck.ambiguous_copies",
+    "name": Message(
+        "deck.ambiguous_name",
+        "{titles:and} could each be the name. Add {options:or}.",
+        in_workbench=(
+            "{titles:and} could each be the name. Choose “Name” above the right one, and read the "
+            "columns that way."
+        ),
+    ),
+    "element": Message(
+        "deck.ambiguous_element",
+        "{titles:and} could each be the element. Add {options:or}.",
+        in_workbench=(
+            "{titles:and} could each be the element. Choose “Element” above the right one, and "
+            "read the columns that way."
+        ),
+    ),
+    "copies": Message(
+        "deck.ambiguous_copies", "{titles:and} could each be the copies. Add {options:or}."
+    ),
 }
-TOTAL = Message("deck.total")  # Why a column or a row was left out.
+TOTAL = Message("deck.total", "a total")  # Why a column or a row was left out.
 _MOST_NUMBERED_TIERS = 10
 
 
@@ -67,7 +83,11 @@ class _Casting:
         ]
         for column in filter(None, (name, element, copies, *attributes)):
             if column not in self._free and not (column is name is element):
-                raise input_error("deck.column_twice", title=column.title)
+                raise input_error(
+                    "deck.column_twice",
+                    "The column {title} is given twice, or is empty.",
+                    title=column.title,
+                )
             self._take(column)
         tier = self._take(tier) if tier else self._tier()
         name = name or self._by_word("name", words.NAME, words.POSSIBLE_NAME)
@@ -82,11 +102,19 @@ class _Casting:
 
         roles = Roles(name, element, tier, copies, attributes, notes=self._notes)
         if attributes:
-            roles.left_out = dict.fromkeys(self._free, Message("deck.not_chosen"))
+            roles.left_out = dict.fromkeys(self._free, Message("deck.not_chosen", "not chosen"))
         else:
             self._sort_the_rest(roles)
         if (count := len(roles.attributes)) > MAX_ATTRIBUTES:
-            raise input_error("deck.too_many_attributes", count=count, limit=MAX_ATTRIBUTES)
+            raise input_error(
+                "deck.too_many_attributes",
+                "It has {count} column of numbers; the limit is {limit} attributes. Choose some "
+                "with {attributes=}.",
+                "It has {count} columns of numbers; the limit is {limit} attributes. Choose some "
+                "with {attributes=}.",
+                count=count,
+                limit=MAX_ATTRIBUTES,
+            )
         return roles
 
     def _take(self, column: Column) -> Column:
@@ -113,7 +141,9 @@ class _Casting:
             ]
         if len(found) > 1:
             titles = [column.title for column in found]
-            raise input_error(_AMBIGUOUS[role], titles=titles, options=self._options(role, found))
+            raise InputError(
+                _AMBIGUOUS[role].with_values(titles=titles, options=self._options(role, found))
+            )
         return self._take(found[0]) if found else None
 
     @staticmethod
@@ -134,7 +164,11 @@ class _Casting:
             return self._take(varied[0])
         if not self._has_header and len(texts) == 1 + needs_element and texts[0].is_distinct:
             return self._take(texts[0])
-        raise input_error("deck.no_name_column", options=self._options("name", varied or texts))
+        raise input_error(
+            "deck.no_name_column",
+            "No column of card names was found. Head one 'name', or add {options:or}.",
+            options=self._options("name", varied or texts),
+        )
 
     def _element_by_content(self) -> Column:
         texts = self._texts()
@@ -145,7 +179,16 @@ class _Casting:
             for column in self._free
             if column.word in words.POSSIBLE_ELEMENT or (column in texts and not column.is_distinct)
         ]
-        raise input_error("deck.no_element_column", options=self._options("element", repeating))
+        raise input_error(
+            "deck.no_element_column",
+            "No element column was found. Name one with {options:or}, or add {no_elements=True} "
+            "to make each card its own element.",
+            in_workbench=(
+                "No element column was found. Choose “Element” above it, or tick "
+                "{no_elements=True} below."
+            ),
+            options=self._options("element", repeating),
+        )
 
     def _tier(self) -> Column | None:
         """Games need no tiers, so a doubt stops the reading only if the die is in question."""
@@ -154,8 +197,19 @@ class _Casting:
         facts = {"titles": [c.title for c in found], "options": self._options("tier", found)}
         if len(found) > 1:
             if are_faces:
-                raise input_error("deck.ambiguous_tier", **facts)
-            self._notes.append(Message("deck.tier_not_chosen", **facts))
+                raise input_error(
+                    "deck.ambiguous_tier",
+                    "{titles:and} could each be the tier. Add {options:or}.",
+                    **facts,
+                )
+            self._notes.append(
+                Message(
+                    "deck.tier_not_chosen",
+                    "{titles:and} could each be the tier, so the cards have none. To give them "
+                    "one, add {options:or}.",
+                    **facts,
+                )
+            )
         elif found and found[0].is_numeric and len(set(found[0].filled)) > _MOST_NUMBERED_TIERS:
             if are_faces:
                 listed = [
@@ -163,10 +217,23 @@ class _Casting:
                     for c in self._free
                     if c.is_numeric and not self._reason_to_leave_out(c)
                 ]
-                raise input_error("deck.maybe_tier", **facts, option=Option("attributes", listed))
+                raise input_error(
+                    "deck.maybe_tier",
+                    "{titles} has many different numbers, and could be the tier or an attribute. "
+                    "Add {options} or {option}.",
+                    **facts,
+                    option=Option("attributes", listed),
+                )
         elif found:
             if are_faces:
-                self._notes.append(Message("deck.tier_not_on_die", title=found[0].title))
+                self._notes.append(
+                    Message(
+                        "deck.tier_not_on_die",
+                        "{title} is the tier, and is not on the die. To play it, list it with the "
+                        "others in {attributes=}.",
+                        title=found[0].title,
+                    )
+                )
             return self._take(found[0])
         return None
 
@@ -179,7 +246,13 @@ class _Casting:
             is_suggested = (is_suggested or word in words.POSSIBLE_COPIES) and not is_selecting
             if is_suggested and column.is_whole:
                 option = Option("copies", self._handle(column))
-                raise input_error("deck.maybe_copies", title=column.title, option=option)
+                raise input_error(
+                    "deck.maybe_copies",
+                    "{title} could be each card's number of copies, or an attribute. Add {option} "
+                    "or {no_copies=True}.",
+                    title=column.title,
+                    option=option,
+                )
         return None
 
     def _sort_the_rest(self, roles: Roles) -> None:
@@ -187,7 +260,7 @@ class _Casting:
         for column in self._free:
             is_other_tier = column.word in words.TIER and column.is_numeric
             if (
-                reason := Message("deck.other_tier")
+                reason := Message("deck.other_tier", "a second tier column")
                 if is_other_tier
                 else self._reason_to_leave_out(column)
             ):
@@ -216,9 +289,17 @@ class _Casting:
             lists = [[*map(self._handle, each)] for each in (roles.attributes, sure) if each]
             options = [Option("attributes", each) for each in lists]
             titles = [column.title for column in doubtful]
-            raise input_error("deck.maybe_attribute", titles=titles, options=options)
+            raise input_error(
+                "deck.maybe_attribute",
+                "It is not clear whether {titles:and} should be played as an attribute. Add "
+                "{options:or}.",
+                titles=titles,
+                options=options,
+            )
         if not roles.attributes:
-            raise input_error("deck.no_attributes")
+            raise input_error(
+                "deck.no_attributes", "It has no column of numbers. Each attribute needs one."
+            )
         roles.left_out = dict(sorted(roles.left_out.items(), key=lambda item: item[0].index))
 
     def _reason_to_leave_out(self, column: Column) -> Message | None:
@@ -226,24 +307,24 @@ class _Casting:
         if column.faces is not None:
             return None
         if not column.filled:
-            return Message("deck.empty_column")
+            return Message("deck.empty_column", "empty")
         if column.index in self._selecting:
-            return Message("deck.selecting_column")
+            return Message("deck.selecting_column", "it chooses the cards")
         figure, headers = (
             word.removeprefix("tier ").removesuffix(" у рівні"),
             {n.word for n in self._all},
         )
         if any(figure in each and each <= headers for each in words.FIGURES):
-            return Message("deck.figure_column")
+            return Message("deck.figure_column", "a measured figure")
         if column.is_identifier:
-            return Message("deck.id_column")
+            return Message("deck.id_column", "an ID")
         if not column.is_numeric:
-            return Message("deck.text_column")
+            return Message("deck.text_column", "text")
         may_be_id = word in words.POSSIBLE_IDENTIFIER or (self._has_header and not column.header)
         if may_be_id and column.is_numbering and (column.header or column.index == 0):
-            return Message("deck.id_column")
+            return Message("deck.id_column", "an ID")
         if word in words.EDITION and len(set(column.filled)) == 1:
-            return Message("deck.constant_column")
+            return Message("deck.constant_column", "the same for every card")
         return None
 
 

@@ -27,7 +27,13 @@ class Selection:
                     "hint": suggestion(value, known),
                     "known": sorted(known),
                 }
-                raise input_error("deck.no_such_value", given=value, **facts)
+                raise input_error(
+                    "deck.no_such_value",
+                    "No card has {given!r} under {title}. {hint} The values there are "
+                    "{known:and 12}. Give several values as separate conditions.",
+                    given=value,
+                    **facts,
+                )
             self.wanted.setdefault(column, []).append(value)
         self.option = Option("where", choices.where)
 
@@ -37,9 +43,25 @@ class Selection:
             cells = [row.at(column.index) for row in gone]
             found = Counter(as_text(c) for c in cells if not any(_is_same(c, v) for v in values))
             if blanks := found.pop("", 0):
-                yield Message("deck.blank_in_selecting", count=blanks, title=column.title)
-            if counts := [Message("deck.with_reason", title=v, why=n) for v, n in found.items()]:
-                yield Message("deck.values_left_out", title=column.title, counts=counts)
+                yield Message(
+                    "deck.blank_in_selecting",
+                    "Warning: {count:,} of those rows is blank under {title}. If it is meant to "
+                    "stay, fill it in, and unmerge any merged cells.",
+                    "Warning: {count:,} of those rows are blank under {title}. If they are meant "
+                    "to stay, fill them in, and unmerge any merged cells.",
+                    count=blanks,
+                    title=column.title,
+                )
+            if counts := [
+                Message("deck.with_reason", "{title} ({why})", title=v, why=n)
+                for v, n in found.items()
+            ]:
+                yield Message(
+                    "deck.values_left_out",
+                    "Under {title}, those rows have {counts:and 12}.",
+                    title=column.title,
+                    counts=counts,
+                )
 
     def holds(self, row: Row) -> bool:
         return all(

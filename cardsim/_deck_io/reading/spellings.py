@@ -41,7 +41,7 @@ def unify(typed: list[str], code: str) -> tuple[list[str], list[Message]]:
     best = {identity: max(each, key=merit) for identity, each in spellings.items()}
     unified = [best[_identity(element)] for element in typed]
     notes = [
-        Message(code, spellings=[*map(repr, each)], element=best[identity])
+        code.with_values(spellings=[*map(repr, each)], element=best[identity])
         for identity, each in spellings.items()
         if len(each) > 1
     ]

@@ -34,7 +34,12 @@ def make_table(grids: list[Grid], choices: Choices, remarks: Remarks) -> Table:
         try:
             table = _table_in(grid, choices, remarks)
         except InputError as problem:
-            raise input_error("deck.in_sheet", sheet=grid.sheet, problem=problem.message) from None
+            raise input_error(
+                "deck.in_sheet",
+                "Sheet {sheet!r}: {problem}",
+                sheet=grid.sheet,
+                problem=problem.message,
+            ) from None
         own, seen = {}, Counter[object]()
         for index in range(max(len(row.cells) for row in grid.rows)):
             title = table.header and table.header.at(index)
@@ -54,17 +59,21 @@ def make_table(grids: list[Grid], choices: Choices, remarks: Remarks) -> Table:
 
 def _table_in(grid: Grid, choices: Choices, remarks: Remarks) -> Table:
     if not grid.rows:
-        raise input_error("deck.empty")
+        raise input_error(
+            "deck.empty", "It is empty. A deck needs a header, then a row for each card."
+        )
     header, rows = find_header(grid, choices), grid.rows
     remarks.notes += grid.notes
     if header is not None:
         above, rows = rows[: rows.index(header)], rows[rows.index(header) + 1 :]
-        remarks.left_out(above, Message("deck.above_header"))
+        remarks.left_out(above, Message("deck.above_header", "above the header"))
         repeats = [row for row in rows if row.cells == header.cells]
-        remarks.left_out(repeats, Message("deck.repeated_header"))
+        remarks.left_out(repeats, Message("deck.repeated_header", "the header again"))
         rows = [row for row in rows if row.cells != header.cells]
     if not rows:
-        raise input_error("deck.only_a_header")
+        raise input_error(
+            "deck.only_a_header", "It has no cards. Below the header, it needs a row for each."
+        )
     if grid.separator or grid.paths:
         first = header or max(rows[:3], key=lambda row: len(row.filled))
         for row in rows:
@@ -73,7 +82,23 @@ def _table_in(grid: Grid, choices: Choices, remarks: Remarks) -> Table:
             is_card = any(map(is_number, row.cells)) and not is_a_total(row)
             if len(row.cells) > first.width or (is_short and is_card):
                 sizes = {"count": len(row.cells), "width": first.width}
-                what = Message("deck.uneven_row", row=row.number, first=first.number, **sizes)
-                remarks.problem(row, None, what, "deck.check_rows")
+                what = Message(
+                    "deck.uneven_row",
+                    "row {row} has {count} cell, but row {first} has {width}",
+                    "row {row} has {count} cells, but row {first} has {width}",
+                    row=row.number,
+                    first=first.number,
+                    **sizes,
+                )
+                remarks.problem(
+                    row,
+                    None,
+                    what,
+                    Message(
+                        "deck.check_rows",
+                        "Look for a shifted row, or a cell that holds the separator without "
+                        "quotes.",
+                    ),
+                )
         remarks.raise_problems()
     return Table(header, rows)

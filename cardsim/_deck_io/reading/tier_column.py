@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from cardsim._common.errors import input_error, suggestion
+from cardsim._common.messages import Message
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.columns import Column, split_titles
 from cardsim._deck_io.reading.grid import NESTED, Row, as_text
@@ -19,15 +20,36 @@ def read_tiers(rows: list[Row], column: Column | None, remarks: Remarks) -> list
         return [None] * len(rows)
     typed = [as_text(row.at(column.index)) for row in rows]
     known = {n: t for n, t in enumerate(typed) if t and t != NESTED and not is_placeholder(t)}
-    unified, notes = unify([*known.values()], "deck.merged_tiers")
+    unified, notes = unify(
+        [*known.values()],
+        Message("deck.merged_tiers", "{spellings} were read as one tier, {element!r}."),
+    )
     tiers = [*map(dict(zip(known, unified, strict=True)).get, range(len(rows)))]
     remarks.notes += notes
     if lacking := [remarks.place(row) for n, row in enumerate(rows) if n not in known]:
-        remarks.note("deck.no_tier", count=len(lacking), title=column.title, rows=lacking)
+        remarks.note(
+            Message(
+                "deck.no_tier",
+                "Warning: {rows:and 8} has nothing under {title}, and so no tier.",
+                "Warning: {rows:and 8} have nothing under {title}, and so no tier.",
+            ),
+            count=len(lacking),
+            title=column.title,
+            rows=lacking,
+        )
     for rare, usual in likely_typos(unified)[:MOST_SHOWN]:
         if rung(rare) in (None, rung(usual)):
             place = remarks.place(rows[tiers.index(rare)])
-            remarks.note("deck.likely_tier_typo", tier=rare, row=place, usual=usual)
+            remarks.note(
+                Message(
+                    "deck.likely_tier_typo",
+                    "Warning: the tier {tier!r} ({row}) may be a typo for {usual!r}. It counts as "
+                    "a tier of its own.",
+                ),
+                tier=rare,
+                row=place,
+                usual=usual,
+            )
     return tiers
 
 
@@ -36,7 +58,11 @@ def given_order(
 ) -> Sequence[str] | None:
     """It may name tiers that no card has, such as those of cards that were left out."""
     if column is None and choices.tiers is not None:
-        raise input_error("deck.tiers_without_column")
+        raise input_error(
+            "deck.tiers_without_column",
+            "{tiers=} gives the order of tiers, but no tier column was found. Name it with "
+            "{tier=}.",
+        )
     if column is None or not (given := choices.tiers or column.order):
         return None
     known = {bare(tier): tier for tier in tiers if tier}
@@ -46,6 +72,11 @@ def given_order(
         hints = (suggestion(each, missing) for each in order if each not in tiers)
         hint = next(filter(None, hints), None)
         raise input_error(
-            "deck.bad_tier_order", missing=missing, hint=hint, known=[*known.values()]
+            "deck.bad_tier_order",
+            "The order of tiers must name each tier once, weakest first, and does not for "
+            "{missing:and}. {hint} The tiers are: {known}.",
+            missing=missing,
+            hint=hint,
+            known=[*known.values()],
         )
     return order

@@ -21,7 +21,15 @@ from cardsim._deck_io.reading.numerals import (
 from cardsim._deck_io.reading.remarks import Remarks
 from cardsim._game.deck import MAX_DECIMALS, MAX_VALUE, decimal_places
 
-_FOR_TEXT = "deck.use_bare_numbers"
+_FOR_TEXT = Message(
+    "deck.use_bare_numbers",
+    "Each value must be one number, and a column may have one unit throughout. To leave a column "
+    "out, list the others with {attributes=}.",
+    in_workbench=(
+        "Each value must be one number. Mend it in your spreadsheet, or choose “Left out” above "
+        "its column."
+    ),
+)
 _TO_COME = re.compile(r"\?+|tb[ad]|todo", re.IGNORECASE)
 _FEWEST_TO_JUDGE, _MOST_SKEW = 8, 3
 
@@ -64,7 +72,12 @@ class Values:
         if not any(usual) or not is_number(number):
             return cell
         if unit.key != usual.key and any(readings(number).values()):
-            what = Message("deck.other_unit", given=repr(as_text(cell)), unit=str(usual))
+            what = Message(
+                "deck.other_unit",
+                "{given} is not a number of {unit}, as most of its column is",
+                given=repr(as_text(cell)),
+                unit=str(usual),
+            )
             self._remarks.problem(row, column, what, _FOR_TEXT)
         return number
 
@@ -82,56 +95,157 @@ class Values:
         if options.get(COMMA, value) != value:
             if mark is not None:
                 value = options[mark]
-                code = "deck.read_with_comma" if mark == COMMA else "deck.read_with_point"
-                self._settled.append(Message(code, given=cell, row=remarks.place(row), value=value))
+                code = (
+                    Message(
+                        "deck.read_with_comma",
+                        "Read {given} ({row}) as {value}, since other values have a decimal comma.",
+                    )
+                    if mark == COMMA
+                    else Message(
+                        "deck.read_with_point",
+                        "Read {given} ({row}) as {value}, since other values have a decimal point.",
+                    )
+                )
+                self._settled.append(
+                    code.with_values(given=cell, row=remarks.place(row), value=value)
+                )
             elif not (self._points_are_decimal and "." in str(cell)):
                 both = [options[POINT], options[COMMA]]
-                what = Message("deck.ambiguous_number", given=cell, numbers=both)
-                remarks.problem(row, column, what, "deck.choose_decimal")
+                what = Message(
+                    "deck.ambiguous_number",
+                    "{given} could be {numbers:or}",
+                    given=cell,
+                    numbers=both,
+                )
+                remarks.problem(
+                    row,
+                    column,
+                    what,
+                    Message(
+                        "deck.choose_decimal",
+                        "Add {decimal='point'} if 1,234 is over a thousand and 1.234 is just over "
+                        "one; add {decimal='comma'} for the reverse.",
+                    ),
+                )
         if value.copy_abs() > MAX_VALUE:
-            what = Message("deck.value_too_big", given=str(cell)[:40], limit=MAX_VALUE)
+            what = Message(
+                "deck.value_too_big",
+                "{given} is past the limit of {limit:,} in size",
+                given=str(cell)[:40],
+                limit=MAX_VALUE,
+            )
             remarks.problem(row, column, what)
             return Decimal(0)
         if decimal_places(value) > MAX_DECIMALS:
             place = remarks.place(row, column)
-            self._rounded.append(Message("deck.value_at", given=str(cell), place=place))
+            self._rounded.append(
+                Message("deck.value_at", "{given} ({place})", given=str(cell), place=place)
+            )
             return round(value, MAX_DECIMALS)
         return value
 
     def _fault(self, row: Row, cell: Cell) -> tuple[Message, str]:
         """With the code of its advice."""
         if has_no_values(row, self._columns):
-            code = "deck.blank" if is_blank(cell) else "deck.not_a_number"
-            return Message(code, given=repr(cell)), "deck.skip_blanks"
+            code = (
+                Message("deck.blank", "blank")
+                if is_blank(cell)
+                else Message("deck.not_a_number", "{given} is not a number")
+            )
+            return code.with_values(given=repr(cell)), Message(
+                "deck.skip_blanks",
+                "To leave out the cards that have no values yet, add {skip_blank=True}. If a "
+                "blank means 0, add {blank_zero=True}.",
+                in_workbench="Tick {skip_blank=True} or {blank_zero=True} below.",
+            )
         if is_blank(cell):
-            return Message("deck.blank" if cell is None else "deck.dash"), "deck.fill_blanks"
+            return (
+                Message("deck.blank", "blank")
+                if cell is None
+                else Message("deck.dash", "a dash, which is a blank")
+            ), Message(
+                "deck.fill_blanks",
+                "Fill in the blank values and unmerge any merged cells, or add {blank_zero=True} "
+                "if a blank means 0. If a column is no attribute, list the others with "
+                "{attributes=}. If a row is no card, delete it.",
+                in_workbench=(
+                    "Fill in the blanks in your spreadsheet, or tick {blank_zero=True} below. If "
+                    "a column is no attribute, choose “Left out” above it."
+                ),
+            )
         if cell == UNCALCULATED:
-            return Message("deck.uncalculated"), "deck.calculate_formulas"
+            return Message("deck.uncalculated", "a formula without its value"), Message(
+                "deck.calculate_formulas",
+                "Open the workbook in a spreadsheet program and save it, to calculate its "
+                "formulas.",
+            )
         if cell == NESTED:
-            return Message("deck.nested_number"), _FOR_TEXT
-        code = "deck.not_with_comma" if self.mark == COMMA else "deck.not_with_point"
-        code = code if is_number(cell) else "deck.not_a_number"
-        return Message(code, given=repr(as_text(cell)[:40])), _FOR_TEXT
+            return Message(
+                "deck.nested_number", "'(a list or an object)' is not a number"
+            ), _FOR_TEXT
+        code = (
+            Message("deck.not_with_comma", "{given} is not a number with a decimal comma")
+            if self.mark == COMMA
+            else Message("deck.not_with_point", "{given} is not a number with a decimal point")
+        )
+        code = code if is_number(cell) else Message("deck.not_a_number", "{given} is not a number")
+        return code.with_values(given=repr(as_text(cell)[:40])), _FOR_TEXT
 
     def take_notes(self) -> None:
         remarks, note = self._remarks, self._remarks.note
         if self._rounded:
             count, example = len(self._rounded), self._rounded[0]
-            note("deck.rounded", count=count, decimals=MAX_DECIMALS, example=example)
+            note(
+                Message(
+                    "deck.rounded",
+                    "Rounded {count:,} value to {decimals} decimals, such as {example}.",
+                    "Rounded {count:,} values to {decimals} decimals, such as {example}.",
+                ),
+                count=count,
+                decimals=MAX_DECIMALS,
+                example=example,
+            )
         remarks.notes += self._settled[:1]
         if self._blanks:
-            note("deck.blanks_as_zero", count=self._blanks)
+            note(
+                Message(
+                    "deck.blanks_as_zero",
+                    "Read {count:,} blank as 0.",
+                    "Read {count:,} blanks as 0.",
+                ),
+                count=self._blanks,
+            )
         units = [(each.title, str(self.units[each.index])) for each in self._columns]
-        if listed := [Message("deck.with_reason", title=t, why=unit) for t, unit in units if unit]:
-            note("deck.units_dropped", columns=listed)
+        if listed := [
+            Message("deck.with_reason", "{title} ({why})", title=t, why=unit)
+            for t, unit in units
+            if unit
+        ]:
+            note(
+                Message("deck.units_dropped", "Read without their units: {columns}."),
+                columns=listed,
+            )
         for column, values in zip(self._columns, zip(*self.by_row, strict=True), strict=True):
             if len(values) > 1 and len(set(values)) == 1:
-                note("deck.constant_attribute", title=column.title)
+                note(
+                    Message("deck.constant_attribute", "Warning: every card has the same {title}."),
+                    title=column.title,
+                )
             low, high = _usual_range(sorted(values))
             for row, value in zip(self._rows, values, strict=True):
                 if value and not low <= value <= high:
                     place = remarks.place(row, column)
-                    note("deck.odd_value", place=place, value=value, low=low, high=high)
+                    note(
+                        Message(
+                            "deck.odd_value",
+                            "Warning: {place} is {value}, far from the others, which go from "
+                            "{low} to {high}. It is played as it is; is it mistyped?",
+                        ),
+                        place=place,
+                        value=value,
+                        low=low,
+                        high=high,
+                    )
 
 
 def has_no_values(row: Row, columns: list[Column]) -> bool:

@@ -169,7 +169,12 @@ def allowed_edits(
     )
     size, scales = intent.cards or free_size, scales_of(deck, intent)
     if size.high < fewest_cards:
-        raise input_error("balance.size_too_small", count=fewest_cards)
+        raise input_error(
+            "balance.size_too_small",
+            "This table needs at least {count:,} card. Give a bigger {cards=}.",
+            "This table needs at least {count:,} cards. Give a bigger {cards=}.",
+            count=fewest_cards,
+        )
     size = size._replace(low=max(size.low, fewest_cards))
     edits = _of_values(designs, scales, ~is_locked, rules)
     if "elements" in kinds and len(deck.elements) < len(deck):
@@ -246,7 +251,13 @@ def _kinds(given: object) -> list[str]:
         else [str(given)]
     )
     for kind in (each for each in kinds or [""] if each not in KINDS):
-        raise input_error("balance.bad_kind", given=kind, hint=suggestion(kind, KINDS), known=KINDS)
+        raise input_error(
+            "balance.bad_kind",
+            "{allow=} takes any of {known:and}, not {given!r}. {hint}",
+            given=kind,
+            hint=suggestion(kind, KINDS),
+            known=KINDS,
+        )
     return kinds
 
 
@@ -259,7 +270,10 @@ def locks_of(designs: DistinctCards, intent: Intent) -> tuple[NDArray[np.bool_],
             raise name_lookup.no_such_card(deck, typed)
         is_legendary |= designs.called(name)
     if is_legendary.all():
-        raise input_error("balance.all_legendary")
+        raise input_error(
+            "balance.all_legendary",
+            "Every card is legendary, so there is nothing to even out. Name fewer.",
+        )
     parts = np.array([*deck.attributes, *name_lookup.PARTS], object)
     is_locked = np.repeat(is_legendary[:, None], len(parts), axis=1)
     for typed in intent.lock:
@@ -270,5 +284,11 @@ def locks_of(designs: DistinctCards, intent: Intent) -> tuple[NDArray[np.bool_],
             is_locked |= designs.called(cell[0])[:, None] & (parts == cell[1])
         else:
             hint = suggestion(typed, [*names, *deck.attributes])
-            raise input_error("balance.cannot_lock", name=typed, hint=hint)
+            raise input_error(
+                "balance.cannot_lock",
+                "Cannot lock {name!r}: it is not a card, an attribute or Card.attribute. {hint} "
+                "Give each lock separately.",
+                name=typed,
+                hint=hint,
+            )
     return is_legendary, is_locked

@@ -58,7 +58,11 @@ class Targets(NamedTuple):
         if self.rounds is not None and not (
             isinstance(self.rounds, numbers.Real) and 0 < self.rounds < math.inf
         ):
-            raise input_error("balance.bad_rounds", given=repr(self.rounds))
+            raise input_error(
+                "balance.bad_rounds",
+                "The target number of rounds must be above 0, such as 12, not {given}.",
+                given=repr(self.rounds),
+            )
 
 
 def allowances(original: Mapping[str, Measure]) -> dict[str, float]:

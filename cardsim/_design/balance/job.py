@@ -90,7 +90,9 @@ def balance(
     asked = Intent.of(cards=cards, tie_rate=tie_rate, **limits, **scales)
     path = None if out is None else edited_copy.output_path(plan.deck, Path(out))
     page_path = None if page is None else checked_page_path(page)
-    most = whole_number(Message("balance.number_of_edits"), edits, 1, MAX_EDITS)
+    most = whole_number(
+        Message("balance.number_of_edits", "The number of edits"), edits, 1, MAX_EDITS
+    )
     result = balanced(runner, plan, asked, most, games, rounds)
     if path or page_path:
         runner.storing(result)
@@ -113,7 +115,12 @@ def balanced(
     targets, notes = Targets(intent_of(deck).tie_rate, rounds), []
     targets.check()
     if not lineups.is_brief(plan):
-        notes.append(Message("balance.judged_by_short_game"))
+        notes.append(
+            Message(
+                "balance.judged_by_short_game",
+                "The deck is judged by the short game, with which every full game starts.",
+            )
+        )
     plan = lineups.made_brief(plan)
     allowed = _allowed(deck, most, plan.players * plan.rules.hand_size, notes)
     games = lineups.games_for(plan, games, USUAL_GAMES, per_card=True)
@@ -133,17 +140,53 @@ def balanced(
     validator.close()
     if proposal is None:
         is_unsure = checks[0].spread.before.estimate.high > TOLERANCE / 2
-        refusal = Message("balance.too_few_games" if is_unsure else "balance.already_even")
+        refusal = (
+            Message(
+                "balance.too_few_games",
+                "Change nothing. So few games show no unevenness. More games might.",
+            )
+            if is_unsure
+            else Message(
+                "balance.already_even", "Change nothing. The cards are already as even as matters."
+            )
+        )
     else:
         notes[:0] = _still_uneven(allowed, after)
     spread, ties = proposer.with_more_ties
     if spread < _MUCH_NARROWER * checks[0].spread.after.estimate.low and targets.tie_rate is None:
         option = Option("tie_rate", math.ceil(1020 * ties) / 1000)
-        notes.append(Message("balance.more_ties_would_help", option=option))
+        notes.append(
+            Message(
+                "balance.more_ties_would_help",
+                "The search also played edits that even the cards much more, but that tie more "
+                "rounds. To allow those, add {option}.",
+                option=option,
+            )
+        )
     if required:
-        notes.insert(0, Message("balance.required", count=len(required)))
+        notes.insert(
+            0,
+            Message(
+                "balance.required",
+                "The first edit is needed for your rules or for the deck's size, and so is made "
+                "whatever it does to ties, skill and length.",
+                "The first {count:,} edits are needed for your rules or for the deck's size, and "
+                "so are made whatever they do to ties, skill and length.",
+                count=len(required),
+            ),
+        )
     made = [ChosenEdit.of(allowed, each, before, after) for each in edits]
-    refusal = None if edits else refusal or Message("balance.nothing_helps")
+    refusal = (
+        None
+        if edits
+        else refusal
+        or Message(
+            "balance.nothing_helps",
+            "Change nothing. No allowed edit was found that helps without costing ties, skill or "
+            "time. {bold=True}, a wider range of values, or a target that allows more ties would "
+            "give it room.",
+        )
+    )
     deck, sides = allowed.applied(edits), (before, after)
     return Balance(plan, deck, made, checks, allowed.scales, targets, refusal, notes, sides)
 
@@ -163,23 +206,50 @@ def _allowed(deck: Deck, most: int, fewest_cards: int, notes: list[Message]) -> 
     locks = None
     if held:
         (design, part), why = next(iter(held.items()))
-        example = Message("balance.cell", card=designs.labels[design], part=parts[part])
+        example = Message(
+            "balance.cell", "{card}.{part}", card=designs.labels[design], part=parts[part]
+        )
         notes.append(
-            locks := Message("balance.formulas", count=len(held), example=example, reason=why)
+            locks := Message(
+                "balance.formulas",
+                "The file locks {count:,} cell, {example}: {reason}.",
+                "The file locks {count:,} cells, such as {example}: {reason}. To free them, paste "
+                "the formulas' results over them as values.",
+                count=len(held),
+                example=example,
+                reason=why,
+            )
         )
     try:
         required = [*allowed.repairs(), *resizing(allowed, most)]
     except InputError as problem:
-        raise input_error("design.sentences", parts=[problem.message, locks]) from None
+        raise input_error(
+            "design.sentences", "{parts:sentences}", parts=[problem.message, locks]
+        ) from None
     if len(required) > most:
         raise input_error(
-            "balance.more_edits_needed", count=len(required), option=Option("edits", len(required))
+            "balance.more_edits_needed",
+            "Your rules and the deck's size alone need {count:,} edit. Give {option}, or more.",
+            "Your rules and the deck's size alone need {count:,} edits. Give {option}, or more.",
+            count=len(required),
+            option=Option("edits", len(required)),
         )
     are_alike = (designs.values == designs.values[0]).all()  # Then no lock is to blame.
     if not (required or are_alike or allowed.may_follow([]).any()):
-        raise input_error("balance.all_locked", locks=locks)
+        raise input_error(
+            "balance.all_locked",
+            "Nothing may be edited. {locks} Free some cards, give a wider {ranges=}, or add "
+            "{allow=} for other kinds of edit.",
+            locks=locks,
+        )
     if legendary := [designs.labels[each] for each in np.flatnonzero(~allowed.counted)]:
-        notes.append(Message("balance.legendary", cards=legendary))
+        notes.append(
+            Message(
+                "balance.legendary",
+                "Legendary, so left out of the spread here but not in compare: {cards:and 5}.",
+                cards=legendary,
+            )
+        )
     return allowed
 
 
@@ -196,7 +266,11 @@ def _confirmed(
         objection = validator.harm(required, chosen, targets)
         if objection is None and validator.has_gain(required, chosen, targets):
             break
-        objection = objection or Message("balance.edits_did_nothing")
+        objection = objection or Message(
+            "balance.edits_did_nothing",
+            "No edit could be confirmed: on fresh deals, the best that were found made no "
+            "detectable difference. Try more games, or more edits.",
+        )
         spoiled = validator.spoiled(required, chosen)
         harmless = [each for each in chosen if allowed.designs[each] not in spoiled]
         chosen = harmless if len(harmless) < len(chosen) else chosen[: len(chosen) * 2 // 3]
@@ -213,9 +287,24 @@ def _still_uneven(allowed: AllowedEdits, after: Measured) -> list[Message]:
         if allowed.counted[design] and max(joint.low, -joint.high) > TOLERANCE
     ]
     named = [
-        Message("balance.card_effect", name=name, effect=Quantity(effect, "points", True))
+        Message(
+            "balance.card_effect",
+            "{name} ({effect})",
+            name=name,
+            effect=Quantity(effect, "points", True),
+        )
         for name, effect in sorted(uneven, key=lambda each: -abs(each[1].value))
     ]
-    code = "balance.still_out_of_tier" if allowed.original.deck.tiers else "balance.still_uneven"
+    code = (
+        Message(
+            "balance.still_out_of_tier",
+            "Surely still more than {tolerance:plain} points from their tiers: {cards:and 5}.",
+        )
+        if allowed.original.deck.tiers
+        else Message(
+            "balance.still_uneven",
+            "Surely still more than {tolerance:plain} points from even: {cards:and 5}.",
+        )
+    )
     tolerance = Quantity.exactly(TOLERANCE, "points")
-    return [Message(code, cards=named, tolerance=tolerance)] if named else []
+    return [code.with_values(cards=named, tolerance=tolerance)] if named else []

@@ -37,14 +37,21 @@ class Comparison(NamedTuple):
 
 def of_rule(designs: DistinctCards, rule: str) -> list[Comparison]:
     """A name may hold a sign of its own, so each is tried."""
-    failure = input_error("balance.not_a_rule", rule=rule)
+    failure = input_error(
+        "balance.not_a_rule",
+        "{rule!r} is not a rule that can be kept. Write it like 'Dragon >= Goblin', 'Dragon.speed "
+        "> Goblin.speed' or 'Dragon.strength >= 9'.",
+        rule=rule,
+    )
     for sign in SIGN.finditer(rule):
         try:
             left, right = (
                 _side(designs, each) for each in (rule[: sign.start()], rule[sign.end() :])
             )
         except InputError as problem:
-            failure = input_error("common.about", subject=repr(rule), problem=problem.message)
+            failure = input_error(
+                "common.about", "{subject}: {problem}", subject=repr(rule), problem=problem.message
+            )
             continue
         return [*_compared(designs, left, sign[0], right, rule)]
     raise failure
@@ -65,7 +72,13 @@ def _side(designs: DistinctCards, typed: str) -> _Side:
             np.flatnonzero(designs.called(cell[0])).tolist(), deck.attributes.index(cell[1])
         )
     if re.fullmatch(r"[-+\d.,]*", typed):
-        return _Side(number=float(name_lookup.exact_number(typed, Message("balance.side_of_rule"))))
+        return _Side(
+            number=float(
+                name_lookup.exact_number(
+                    typed, Message("balance.side_of_rule", "A side that names no card")
+                )
+            )
+        )
     raise (name_lookup.no_such_cell if "." in typed else name_lookup.no_such_card)(deck, typed)
 
 
@@ -74,7 +87,12 @@ def _compared(
 ) -> Iterator[Comparison]:
     are_whole = {side.attribute is None for side in (left, right) if side.cards}
     if len(are_whole) != 1:
-        raise input_error("balance.not_a_rule", rule=rule)
+        raise input_error(
+            "balance.not_a_rule",
+            "{rule!r} is not a rule that can be kept. Write it like 'Dragon >= Goblin', "
+            "'Dragon.speed > Goblin.speed' or 'Dragon.strength >= 9'.",
+            rule=rule,
+        )
     above, below = bool({">", "≥"} & {*sign}), bool({"<", "≤"} & {*sign})
     orders = [(left, right)] * (not below) + [(right, left)] * (not above)
     lead = _HAIR if sign in "<>" else -_HAIR
@@ -175,11 +193,28 @@ def _conflict(options: dict[Cell, list[float]], comparisons: list[Comparison]) -
     known |= {sign * round(each.offset, 6) for each in comparisons for sign in (1, -1)}
     ample = sorted({value + step / 64 for value in known for step in range(-8, 9)})
     anything = {cell: [0.0] if cell == _ZERO else ample for cell in options}
-    code, given = "balance.rules_out_of_reach", [each for each in comparisons if each.rule]
+    code, given = (
+        Message(
+            "balance.rules_out_of_reach",
+            "The rule {rules:and} is not true now, and no allowed edits make it so. Change it, or "
+            "allow more: with {bold=True}, a wider {ranges=}, or fewer locks.",
+            "The rules {rules:and} cannot hold together within the allowed edits. Change one, or "
+            "allow more: with {bold=True}, a wider {ranges=}, or fewer locks.",
+        ),
+        [each for each in comparisons if each.rule],
+    )
     if _narrowed(anything, given) is None:
-        code, options, comparisons = "balance.rules_conflict", anything, given
+        code, options, comparisons = (
+            Message(
+                "balance.rules_conflict",
+                "The rule {rules:and} can never be true. Change it.",
+                "The rules {rules:and} cannot hold together. Change or drop one.",
+            ),
+            anything,
+            given,
+        )
     for rule in dict.fromkeys(each.rule for each in comparisons):
         others = [each for each in comparisons if each.rule != rule]
         comparisons = others if _narrowed(options, others) is None else comparisons
     rules = [repr(rule) for rule in dict.fromkeys(each.rule for each in comparisons) if rule]
-    return input_error(code, count=len(rules), rules=rules)
+    return InputError(code.with_values(count=len(rules), rules=rules))

@@ -22,7 +22,12 @@ def resizing(
         if (is_open & (allowed.values > 0)).any():
             is_open &= allowed.values > 0
         if not is_open.any():
-            raise input_error("balance.size_out_of_reach", size=total + missing)
+            raise input_error(
+                "balance.size_out_of_reach",
+                "The deck cannot be brought to {size:,} cards by changing the copies that are not "
+                "locked.",
+                size=total + missing,
+            )
         # A card is edited once, so it gives all its spare copies; and it gets as many as it must.
         needed = (
             gains[is_open].max()

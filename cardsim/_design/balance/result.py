@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from cardsim._common.blocks import Account, Block, Columns, headings
+from cardsim._common.blocks import Account, Block, Columns
 from cardsim._common.errors import in_language
 from cardsim._common.formatting import Quantity, figure
 from cardsim._common.messages import Message, json_text, said
@@ -35,9 +35,17 @@ _EDIT_KEYS = ["card", "attribute", "old", "new", "row", "effect_before", "effect
 _EDIT_KEYS += ["sheet", "kind", "tier_effect_before", "tier_effect_after"]
 
 _KINDS = {
-    "value": "balance.of_values",
-    "element": "balance.of_elements",
-    "copies": "balance.of_copies",
+    "value": Message("balance.of_values", "change {count} value", "change {count} values"),
+    "element": Message(
+        "balance.of_elements",
+        "move {count} card to another element",
+        "move {count} cards to another element",
+    ),
+    "copies": Message(
+        "balance.of_copies",
+        "change the copies of {count} card",
+        "change the copies of {count} cards",
+    ),
 }
 
 
@@ -154,14 +162,31 @@ class Balance(Account):
         found = [self._refusal or self._gain(self._checks[0].spread)]
         ties, rounds = (changes[name].after.estimate for name in ("tied_rounds", "rounds"))
         if (target := self._targets.tie_rate) is not None:
-            code = "balance.tie_rate_met" if ties.low <= target else "balance.tie_rate_not_met"
+            code = (
+                Message(
+                    "balance.tie_rate_met",
+                    "The limit of {target} tied rounds is kept: {ties} of rounds tie.",
+                )
+                if ties.low <= target
+                else Message(
+                    "balance.tie_rate_not_met",
+                    "The limit of {target} tied rounds is not kept: {ties} of rounds tie.",
+                )
+            )
             wanted = Quantity.exactly(target, "share")
-            found.append(Message(code, target=wanted, ties=Quantity(ties, "share")))
+            found.append(code.with_values(target=wanted, ties=Quantity(ties, "share")))
         if (target := self._targets.rounds) is not None:
             near = allowances({name: each.before for name, each in changes.items()})["rounds"]
             is_met = rounds.low - near <= target <= rounds.high + near
-            code = "balance.rounds_met" if is_met else "balance.rounds_not_met"
-            found.append(Message(code, target=target, rounds=Quantity(rounds, "count")))
+            code = (
+                Message("balance.rounds_met", "The target of {target:g} rounds is met: {rounds}.")
+                if is_met
+                else Message(
+                    "balance.rounds_not_met",
+                    "The target of {target:g} rounds is not met: {rounds}.",
+                )
+            )
+            found.append(code.with_values(target=target, rounds=Quantity(rounds, "count")))
         return found
 
     def _gain(self, spread: Change) -> Message:
@@ -169,16 +194,54 @@ class Balance(Account):
         values = {"before": Quantity(old, "points"), "after": Quantity(new, "points")}
         if spread.interval().high < 0 < old.value:
             gain = Quantity.exactly(1 - new.value / old.value, "share", 0)
-            code = "balance.edits_narrow_tiers" if self._plan.deck.tiers else "balance.edits_narrow"
-            return Message(code, count=len(self._edits), gain=gain, **values)
-        code = "balance.make_edits_in_tiers" if self._plan.deck.tiers else "balance.make_edits"
-        return Message(code, count=len(self._edits), **values)
+            code = (
+                Message(
+                    "balance.edits_narrow_tiers",
+                    "Make {count:,} edit. The spread within tiers goes from {before} to {after} "
+                    "points, which is {gain} narrower.",
+                    "Make {count:,} edits. The spread within tiers goes from {before} to {after} "
+                    "points, which is {gain} narrower.",
+                )
+                if self._plan.deck.tiers
+                else Message(
+                    "balance.edits_narrow",
+                    "Make {count:,} edit. The spread of card effects goes from {before} to "
+                    "{after} points, which is {gain} narrower.",
+                    "Make {count:,} edits. The spread of card effects goes from {before} to "
+                    "{after} points, which is {gain} narrower.",
+                )
+            )
+            return code.with_values(count=len(self._edits), gain=gain, **values)
+        code = (
+            Message(
+                "balance.make_edits_in_tiers",
+                "Make {count:,} edit. The spread within tiers goes from {before} to {after} "
+                "points.",
+                "Make {count:,} edits. The spread within tiers goes from {before} to {after} "
+                "points.",
+            )
+            if self._plan.deck.tiers
+            else Message(
+                "balance.make_edits",
+                "Make {count:,} edit. The spread of card effects goes from {before} to {after} "
+                "points.",
+                "Make {count:,} edits. The spread of card effects goes from {before} to {after} "
+                "points.",
+            )
+        )
+        return code.with_values(count=len(self._edits), **values)
 
     def _kinds(self) -> Message | None:
         """Said only where edits do more than change values."""
         counts = Counter(each.change.kind for each in self._edits)
-        kinds = [Message(code, count=counts[kind]) for kind, code in _KINDS.items() if counts[kind]]
-        return Message("balance.kinds", kinds=kinds) if counts.keys() - {"value"} else None
+        kinds = [
+            code.with_values(count=counts[kind]) for kind, code in _KINDS.items() if counts[kind]
+        ]
+        return (
+            Message("balance.kinds", "The edits {kinds:and}.", kinds=kinds)
+            if counts.keys() - {"value"}
+            else None
+        )
 
     def _page(self) -> Page:
         before, after = (side.against_tiers for side in self._sides)
@@ -191,7 +254,14 @@ class Balance(Account):
             self._edit_columns(by_card=True) if self._edits else None,
             tables,
             [change_between(before[design], after[design]) for design in after],
-            [*self._findings()[1:], *self._notes, Message("design.in_points")],
+            [
+                *self._findings()[1:],
+                *self._notes,
+                Message(
+                    "design.in_points",
+                    "Effects, their spread, and changes in a percentage are in points.",
+                ),
+            ],
             self._findings()[0],
         )
 
@@ -201,34 +271,78 @@ class Balance(Account):
             blocks.append(self._edit_columns())
         for plan, games, changes in self._checks:
             blocks.append(
-                [Message("balance.on_fresh_deals", games=lineups.describe_games(plan, games))]
+                [
+                    Message(
+                        "balance.on_fresh_deals",
+                        "On fresh deals: {games}",
+                        games=lineups.describe_games(plan, games),
+                    )
+                ]
             )
             blocks.append(self._check_columns(list(changes.values())))
         by_scale: dict[str, list[str]] = {}
         for name, scale in self._scales.items():
             by_scale.setdefault(str(scale.told), []).append(name)
         ranges = [f"{', '.join(names)} {scale}" for scale, names in by_scale.items()]
-        ending = [Message("design.in_points"), Message("balance.allowed", ranges=ranges)]
-        ending += [Message("balance.how_to_lock")] if self._edits else []
+        ending = [
+            Message(
+                "design.in_points",
+                "Effects, their spread, and changes in a percentage are in points.",
+            ),
+            Message("balance.allowed", "Values allowed: {ranges:clauses}.", ranges=ranges),
+        ]
+        ending += (
+            [
+                Message(
+                    "balance.how_to_lock",
+                    "If an edit does not suit a card, name the card in {lock=} and run this again.",
+                )
+            ]
+            if self._edits
+            else []
+        )
         if self._written is not None:
-            code = "balance.written" if self._edits else "balance.written_unchanged"
-            ending.append(Message(code, path=self._written))
+            code = (
+                Message("balance.written", "The edited deck is in {path}.")
+                if self._edits
+                else Message(
+                    "balance.written_unchanged", "An unchanged copy of the deck is in {path}."
+                )
+            )
+            ending.append(code.with_values(path=self._written))
         return [*blocks, ending]
 
     def _check_columns(self, changes: list[Change]) -> Columns:
         columns = change_columns(
-            changes, len(changes), "column.measure", [said("column.before"), said("column.after")]
+            changes,
+            len(changes),
+            Message("column.measure", "Measure"),
+            [said("column.before", "Before"), said("column.after", "After")],
         )
         if self._edits:
             return columns
         return Columns(
-            [headings("column.measure", "column.now"), *(row[:2] for row in columns.rows[1:])], {1}
+            [
+                [Message("column.measure", "Measure"), Message("column.now", "Now")],
+                *(row[:2] for row in columns.rows[1:]),
+            ],
+            {1},
         )
 
     def _edit_columns(self, by_card: bool = False) -> Columns:
-        effect = "column.against_its_tier" if self._plan.deck.tiers else "column.cards_effect"
-        header = ("column.card", "column.row", "column.edit", "column.from", "column.to")
-        rows = [headings(*header, effect, "column.after_all_edits")]
+        effect = (
+            Message("column.against_its_tier", "Against its tier")
+            if self._plan.deck.tiers
+            else Message("column.cards_effect", "Card's effect")
+        )
+        header = (
+            Message("column.card", "Card"),
+            Message("column.row", "Row"),
+            Message("column.edit", "Edit"),
+            Message("column.from", "From"),
+            Message("column.to", "To"),
+        )
+        rows = [[*header, effect, Message("column.after_all_edits", "After all edits")]]
         labels = [each.label for each in self._edits]
         edits = sorted(self._edits, key=lambda each: labels.index(each.label) * by_card)
         for _, card, label, change, _, effects in edits:

@@ -35,9 +35,17 @@ class Scale(NamedTuple):
 
     @property
     def told(self) -> Message:
-        steps = None if self.step == 1 else Message("balance.in_steps", step=self.step)
-        code = "balance.scale_with_limit" if self.max_change else "balance.scale"
-        return Message(code, low=self.low, high=self.high, steps=steps, most=self.max_change)
+        steps = (
+            None
+            if self.step == 1
+            else Message("balance.in_steps", "in steps of {step}", step=self.step)
+        )
+        code = (
+            Message("balance.scale_with_limit", "{low} to {high} {steps}, moving by {most} at most")
+            if self.max_change
+            else Message("balance.scale", "{low} to {high} {steps}")
+        )
+        return code.with_values(low=self.low, high=self.high, steps=steps, most=self.max_change)
 
 
 def _by_attribute(deck: Deck, given: Any) -> dict[str, Any]:
@@ -59,11 +67,18 @@ def scales_of(deck: Deck, intent: Intent) -> dict[str, Scale]:
         values = sorted(card.values[index] for card in deck.cards)
         usual = sorted(card.values[index] for card in set(deck.cards))
         low, high = _usual_range(usual) if ranges[name] is None else _range(ranges[name], name)
-        step = _positive(steps[name], Message("balance.the_step", attribute=name))
+        step = _positive(
+            steps[name], Message("balance.the_step", "The step of {attribute}", attribute=name)
+        )
         step = step or _common_step([*values, low, high])
         if ranges[name] is None:
             low = math.ceil(low / step) * step
-        cap = _positive(caps[name], Message("balance.the_largest_change", attribute=name))
+        cap = _positive(
+            caps[name],
+            Message(
+                "balance.the_largest_change", "The largest change of {attribute}", attribute=name
+            ),
+        )
         if cap is None and not intent.bold:
             cap = max(1, math.floor(GENTLE * (high - low) / step)) * step
         scales[name] = Scale(low, high, step, cap, ranges[name] is not None)
@@ -86,11 +101,21 @@ def _usual_range(ordered: list[Decimal]) -> tuple[Decimal, Decimal]:
 def _range(given: Any, name: str) -> tuple[Decimal, Decimal]:
     ends = given.split("..") if isinstance(given, str) else given
     if not isinstance(ends, list | tuple) or len(ends) != 2:
-        raise input_error("balance.range_needs_two_ends", attribute=name, given=repr(given))
-    what = Message("balance.end_of_range", attribute=name)
+        raise input_error(
+            "balance.range_needs_two_ends",
+            "The range of {attribute} needs two ends, such as 1..10, not {given}.",
+            attribute=name,
+            given=repr(given),
+        )
+    what = Message("balance.end_of_range", "Each end of the range of {attribute}", attribute=name)
     low, high = (name_lookup.exact_number(end, what) for end in ends)
     if low > high:
-        raise input_error("balance.range_backwards", attribute=name, given=repr(given))
+        raise input_error(
+            "balance.range_backwards",
+            "The range of {attribute} must go from low to high, not {given}.",
+            attribute=name,
+            given=repr(given),
+        )
     return low, high
 
 
@@ -98,7 +123,12 @@ def _positive(given: Any, what: Message) -> Decimal | None:
     if given is None:
         return None
     if (number := name_lookup.exact_number(given, what)) <= 0:
-        raise input_error("balance.not_positive", what=what, given=repr(given))
+        raise input_error(
+            "balance.not_positive",
+            "{what} must be above 0, not {given}.",
+            what=what,
+            given=repr(given),
+        )
     return number
 
 

@@ -22,12 +22,12 @@ EVEN_ENOUGH = 0.002
 _OTHER_CHECKS = 0.5  # Their share of the main check's games.
 _GAP_SLACK = 0.8  # The search aims at its bound, and must not be thrown out for a near miss.
 _WORSENED = {
-    "tied_rounds": "balance.worse_ties",
-    "skill": "balance.worse_skill",
-    "rounds": "balance.worse_rounds",
-    "spread": "balance.worse_spread",
-    "gaps": "balance.worse_gaps",
-    "fine": "balance.worse_card",
+    "tied_rounds": Message("balance.worse_ties", "tied rounds"),
+    "skill": Message("balance.worse_skill", "skill"),
+    "rounds": Message("balance.worse_rounds", "rounds in a game"),
+    "spread": Message("balance.worse_spread", "spread of card effects"),
+    "gaps": Message("balance.worse_gaps", "the gaps between tiers"),
+    "fine": Message("balance.worse_card", "a card that was fine"),
 }
 
 
@@ -156,9 +156,15 @@ class Validator:
             if worse:
                 table, measures = (
                     lineups.describe_table(check.plan),
-                    [Message(_WORSENED[n]) for n in worse],
+                    [_WORSENED[n] for n in worse],
                 )
-                return Message("balance.edits_did_harm", table=table, measures=measures)
+                return Message(
+                    "balance.edits_did_harm",
+                    "Change nothing. The best edits found were dropped, as on fresh deals "
+                    "({table}) they worsened {measures:and}.",
+                    table=table,
+                    measures=measures,
+                )
         return None
 
     def has_gain(self, required: list[int], chosen: list[int], targets: Targets) -> bool:

@@ -60,13 +60,18 @@ def compare(
     The other arguments are as for `cards`.
     """
     if b is None and not changes:
-        raise input_error("compare.no_second_side")
+        raise input_error(
+            "compare.no_second_side",
+            "Give a second deck, a second set of rules, or changes to compare with.",
+        )
     path = None if page is None else checked_page_path(page)
     decks = [
         each for each in ([a] if b is None else [a, b]) if not isinstance(each, Rules | Mapping)
     ]
     if deck is not None and any(each is not None for each in decks):
-        raise input_error("design.deck_and_sides")
+        raise input_error(
+            "design.deck_and_sides", "The decks are named as A and B. Leave out {deck=}."
+        )
     first = open_deck(decks[0] if decks and deck is None else deck)
 
     def plan_of(side: Side) -> Plan:
@@ -82,7 +87,7 @@ def compare(
     after = with_changes(before if b is None else plan_of(b), changes or {})
     note_idle_switches([before, after])
     if all(getattr(before, each) == getattr(after, each) for each in ("deck", "rules", "entrants")):
-        notify(Message("compare.same_sides"))
+        notify(Message("compare.same_sides", "A and B are the same, so no difference can show."))
     count = min(lineups.games_for(plan, games, USUAL_GAMES) for plan in (before, after))
     runner.expect(4 * count)
 
@@ -111,5 +116,5 @@ def compare(
 def _beyond_even(share: Measure, players: int) -> Measure:
     """Win shares at tables of different sizes cannot be compared as they are."""
     estimate = Estimate(*(each - 1 / players for each in share.estimate))
-    label = Message("compare.beyond_even", measure=share.label)
+    label = Message("compare.beyond_even", "{measure}, less an even share", measure=share.label)
     return dataclasses.replace(share, label=label, unit="points", estimate=estimate)

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING, Any
 
-from cardsim._common.blocks import Account, Block, Columns, headings
+from cardsim._common.blocks import Account, Block, Columns
 from cardsim._common.formatting import Quantity, decimals_to_show
-from cardsim._common.messages import Message, said
+from cardsim._common.messages import Message
 from cardsim._design.balance.allowed_edits import counted_designs
 from cardsim._design.effects.result import CardEffects
 from cardsim._design.measuring import lineups
@@ -94,12 +94,26 @@ class Comparison(Account):
 
         measures = moved(list(self._changes.values()))
         cards = moved(sorted(self._cards.values(), key=lambda each: -abs(each.value)))
-        found = [Message("compare.measure_changed", change=each) for each in measures]
-        return found + ([Message("compare.cards_changed", changes=cards)] if cards else [])
+        found = [Message("compare.measure_changed", "- {change}", change=each) for each in measures]
+        return found + (
+            [Message("compare.cards_changed", "- Effect of {changes:and 4}", changes=cards)]
+            if cards
+            else []
+        )
 
     def _findings(self) -> list[Message]:
         found = self._surely_changed()
-        return [Message("compare.changed" if found else "compare.no_change"), *found]
+        return [
+            (
+                Message("compare.changed", "From A to B, these changed:")
+                if found
+                else Message(
+                    "compare.no_change",
+                    "No detectable change. Any difference is within the intervals below.",
+                )
+            ),
+            *found,
+        ]
 
     def _unmatched(self) -> list[list[str]]:
         """By side: the cards that the other side lacks."""
@@ -115,10 +129,25 @@ class Comparison(Account):
 
     def _page(self, effects: list[CardEffects]) -> Page:
         rows = [[label, *each.told] for label, each in self._edits()]
-        for code, names in zip(("page.removed", "page.added"), self._unmatched(), strict=True):
-            rows += [[name, said(code), "", ""] for name in names]
-        header = headings("column.card", "column.edit", "column.from", "column.to")
-        games = Message("compare.games", count=self._games, seed=self._plans[0].seed)
+        for code, names in zip(
+            (Message("page.removed", "removed"), Message("page.added", "added")),
+            self._unmatched(),
+            strict=True,
+        ):
+            rows += [[name, str(code), "", ""] for name in names]
+        header = [
+            Message("column.card", "Card"),
+            Message("column.edit", "Edit"),
+            Message("column.from", "From"),
+            Message("column.to", "To"),
+        ]
+        games = Message(
+            "compare.games",
+            "{count:,} game each, seed {seed}",
+            "{count:,} games each, seed {seed}",
+            count=self._games,
+            seed=self._plans[0].seed,
+        )
         cards = [*self._cards.values()]
         if all(plan.deck.tiers for plan in self._plans):
             before, after = (each._by_tier.cards() for each in effects)
@@ -128,7 +157,12 @@ class Comparison(Account):
             Columns([header, *rows], {2, 3}) if rows else None,
             [(games, [*self._changes.values()])],
             cards,
-            [Message("design.in_points")],
+            [
+                Message(
+                    "design.in_points",
+                    "Effects, their spread, and changes in a percentage are in points.",
+                )
+            ],
         )
 
     def _blocks(self) -> list[Block]:
@@ -137,22 +171,37 @@ class Comparison(Account):
             for side, plan in zip("AB", self._plans, strict=True)
         ]
         edits = [
-            Message("compare.edit", card=label, attribute=part, old=old, new=new)
+            Message(
+                "compare.edit",
+                "{card}.{attribute} {old} to {new}",
+                card=label,
+                attribute=part,
+                old=old,
+                new=new,
+            )
             for label, (part, old, new) in ((label, each.told) for label, each in self._edits())
         ]
         if edits:
-            heading.append(Message("compare.edited", edits=edits))
+            heading.append(Message("compare.edited", "Edited in B: {edits:and 11}", edits=edits))
         heading += [
-            Message("compare.only_in", side=side, cards=names)
+            Message("compare.only_in", "Only in {side}: {cards:and 11}", side=side, cards=names)
             for side, names in zip("AB", self._unmatched(), strict=True)
             if names
         ]
-        heading.append(Message("compare.games", count=self._games, seed=self._plans[0].seed))
+        heading.append(
+            Message(
+                "compare.games",
+                "{count:,} game each, seed {seed}",
+                "{count:,} games each, seed {seed}",
+                count=self._games,
+                seed=self._plans[0].seed,
+            )
+        )
         among, changes = len(self._cards), list(self._changes.values())
         blocks: list[Block] = [
             heading,
             self._findings(),
-            change_columns(changes, len(changes), "column.measure", ["A", "B"]),
+            change_columns(changes, len(changes), Message("column.measure", "Measure"), ["A", "B"]),
         ]
         shown = [
             each
@@ -162,17 +211,36 @@ class Comparison(Account):
         shown.sort(key=lambda each: -abs(each.value))
         if shown:
             title = (
-                "column.largest_changes"
+                Message("column.largest_changes", "Card's effect, largest changes")
                 if len(shown) > _MOST_CARDS_SHOWN
-                else "column.cards_effect"
+                else Message("column.cards_effect", "Card's effect")
             )
             blocks.append(change_columns(shown[:_MOST_CARDS_SHOWN], among, title, ["A", "B"]))
-        tiers = [Message("compare.not_by_tier")] * bool(shown and self._plans[0].deck.tiers)
-        return [*blocks, [Message("design.in_points"), *tiers]]
+        tiers = [
+            Message(
+                "compare.not_by_tier",
+                "Cards' effects here are against the whole deck, so a card of a high tier is "
+                "meant to be above 0.",
+            )
+        ] * bool(shown and self._plans[0].deck.tiers)
+        return [
+            *blocks,
+            [
+                Message(
+                    "design.in_points",
+                    "Effects, their spread, and changes in a percentage are in points.",
+                ),
+                *tiers,
+            ],
+        ]
 
 
 def _sized(each: Change) -> Message:
     unit = each.before.unit
     size = Quantity(each.interval(), unit, True, decimals_to_show(each.interval(), unit))
-    code = "compare.difference" if unit == "count" else "compare.difference_in_points"
-    return Message(code, name=each.before.label, size=size)
+    code = (
+        Message("compare.difference", "{name} ({size})")
+        if unit == "count"
+        else Message("compare.difference_in_points", "{name} ({size} points)")
+    )
+    return code.with_values(name=each.before.label, size=size)

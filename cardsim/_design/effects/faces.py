@@ -60,10 +60,30 @@ def _judged(
     rate: Estimate, usual: Estimate, values: int, twins: list[str]
 ) -> tuple[str, list[Message]]:
     if values == 1:
-        return "flat", [Message("cards.flat_attribute")]
+        return "flat", [
+            Message(
+                "cards.flat_attribute",
+                "Every card has the same value, so only the number of cards laid counts.",
+            )
+        ]
     if rate.low > max(usual.value * _TIES_TIMES, usual.value + _TIES_ABOVE):
         ties, others = (Quantity(each, "share", decimals=1) for each in (rate, usual))
-        return "ties often", [Message("cards.ties_often", ties=ties, others=others, count=values)]
+        return "ties often", [
+            Message(
+                "cards.ties_often",
+                "It ties {ties} of its rounds, and the other attributes {others}. It has {count} "
+                "different values: spread them wider.",
+                ties=ties,
+                others=others,
+                count=values,
+            )
+        ]
     if twins:
-        return "twin", [Message("cards.twin_attribute", twins=twins)]
+        return "twin", [
+            Message(
+                "cards.twin_attribute",
+                "It ranks the cards almost exactly as {twins:and 5} does.",
+                twins=twins,
+            )
+        ]
     return "fine", []

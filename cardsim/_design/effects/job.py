@@ -65,5 +65,11 @@ def cards(
 
 def checked_tolerance(tolerance: object) -> float:
     if not (isinstance(tolerance, numbers.Real) and 0 < float(tolerance) <= _WIDEST_TOLERANCE):
-        raise input_error("design.bad_tolerance", highest=_WIDEST_TOLERANCE, given=repr(tolerance))
+        raise input_error(
+            "design.bad_tolerance",
+            "The tolerance must be a fraction above 0 and up to {highest}, not {given}. For 2 "
+            "points, give 0.02.",
+            highest=_WIDEST_TOLERANCE,
+            given=repr(tolerance),
+        )
     return float(tolerance)

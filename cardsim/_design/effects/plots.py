@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from cardsim._analysis.plots import style
 from cardsim._analysis.plots.fitting import LINE, SCALES, Panel, panel_size
 from cardsim._common.errors import input_error
-from cardsim._common.messages import said
+from cardsim._common.messages import Message, said
 from cardsim._design.effects.result import CardEffects
 from cardsim._design.measuring.plain_data import frame
 from cardsim._design.measuring.words import verdict_word
@@ -25,20 +25,40 @@ def card_effects(effects: CardEffects, ax: Axes | None = None, *, lang: str | No
     """
     with style.language_of(effects, lang):
         if not isinstance(effects, CardEffects):
-            raise input_error("design.not_a_result", function="cardsim.cards")
+            raise input_error(
+                "design.not_a_result",
+                "The first argument must be what {function} returns.",
+                function="cardsim.cards",
+            )
         cards = (
             frame(effects._as_intended(effects._cards))
             .dropna(subset="effect")
             .astype({"effect": float})
         )
-        label = said("plot.tier_effect_axis" if effects._tiers else "plot.effect_axis")
+        label = str(
+            Message(
+                "plot.tier_effect_axis", "Win share when dealt, less the mean of its tier (points)"
+            )
+            if effects._tiers
+            else Message("plot.effect_axis", "Win share when dealt, less the fair share (points)")
+        )
         size = style.size_for_rows(min(len(cards), _MOST_CARDS))
-        with style.panel(ax, said("plot.card_effects"), label, size=size) as plot:
+        with style.panel(ax, said("plot.card_effects", "Card effects"), label, size=size) as plot:
             room = panel_size(plot.ax)[1] / style.font_size() - _WORDS_HEIGHT
             count = int(np.clip(room / LINE / SCALES[-1] - 1, _FEWEST_CARDS, _MOST_CARDS))
             shown = cards.sort_values("effect", key=abs).tail(count).sort_values("effect")
-            which = said("plot.most_uneven", count=count) if count < len(cards) else None
-            plot.caption.set_text(said("plot.band_is_fine", which=which))
+            which = (
+                said("plot.most_uneven", "The {count} most uneven.", count=count)
+                if count < len(cards)
+                else None
+            )
+            plot.caption.set_text(
+                said(
+                    "plot.band_is_fine",
+                    "{which} The band is fine. The 95% intervals hold for all cards at once.",
+                    which=which,
+                )
+            )
             _draw(plot, shown, 100 * effects._tolerance)
     return plot.ax
 

@@ -14,12 +14,78 @@ _MOST_BETTERS = 10
 
 # Codes, by the side: above (1), below (-1) or neither (0).
 _Codes = dict[int, str]
-_CARD_VALUES = {1: "cards.high_values", -1: "cards.low_values", 0: "cards.values"}
-_CARD_SIZE = {1: "cards.in_big_element", -1: "cards.in_small_element"}
-_CARD_FIT = {1: "cards.good_fit", -1: "cards.bad_fit", 0: "cards.ordinary"}
-_ELEMENT_VALUES = {1: "cards.element_high", -1: "cards.element_low", 0: "cards.element_values"}
-_ELEMENT_SIZE = {1: "cards.big_element", -1: "cards.small_element"}
-_ELEMENT_FIT = {1: "cards.well_placed", -1: "cards.badly_placed", 0: "cards.ordinary_element"}
+_CARD_VALUES = {
+    1: Message(
+        "cards.high_values",
+        "Its values beat {share} of the deck's on average, and are among the highest in "
+        "{attributes:and 5}.",
+    ),
+    -1: Message(
+        "cards.low_values",
+        "Its values beat {share} of the deck's on average, and are among the lowest in "
+        "{attributes:and 5}.",
+    ),
+    0: Message("cards.values", "Its values beat {share} of the deck's on average."),
+}
+_CARD_SIZE = {
+    1: Message(
+        "cards.in_big_element",
+        "Its element has {count:,} cards where the average card's has {usual:.0f}, so sets are "
+        "easier to make.",
+    ),
+    -1: Message(
+        "cards.in_small_element",
+        "Its element has {count:,} card where the average card's has {usual:.0f}, so sets are "
+        "harder to make.",
+        "Its element has {count:,} cards where the average card's has {usual:.0f}, so sets are "
+        "harder to make.",
+    ),
+}
+_CARD_FIT = {
+    1: Message("cards.good_fit", "Its values are ordinary, but go well with those of its element."),
+    -1: Message(
+        "cards.bad_fit", "Its values are ordinary, but go badly with those of its element."
+    ),
+    0: Message("cards.ordinary", "Its values are ordinary for this deck."),
+}
+_ELEMENT_VALUES = {
+    1: Message(
+        "cards.element_high",
+        "Its cards' values beat {share} of the deck's on average, and are among the highest in "
+        "{attributes:and 5}.",
+    ),
+    -1: Message(
+        "cards.element_low",
+        "Its cards' values beat {share} of the deck's on average, and are among the lowest in "
+        "{attributes:and 5}.",
+    ),
+    0: Message("cards.element_values", "Its cards' values beat {share} of the deck's on average."),
+}
+_ELEMENT_SIZE = {
+    1: Message(
+        "cards.big_element",
+        "It has {count:,} cards where the average card's has {usual:.0f}, so sets are easier to "
+        "make.",
+    ),
+    -1: Message(
+        "cards.small_element",
+        "It has {count:,} card where the average card's has {usual:.0f}, so sets are harder to "
+        "make.",
+        "It has {count:,} cards where the average card's has {usual:.0f}, so sets are harder to "
+        "make.",
+    ),
+}
+_ELEMENT_FIT = {
+    1: Message(
+        "cards.well_placed",
+        "Its values are ordinary overall, but are more use where they are placed.",
+    ),
+    -1: Message(
+        "cards.badly_placed",
+        "Its values are ordinary overall, but are less use where they are placed.",
+    ),
+    0: Message("cards.ordinary_element", "Its size and its values are ordinary for this deck."),
+}
 
 
 def betters(designs: DistinctCards, design: int) -> list[str]:
@@ -38,8 +104,14 @@ def card_reason(
     causes = _values_cause(designs, designs.standings[design], direction, _NOTABLE, _CARD_VALUES)
     causes += _size_cause(designs, element, direction, _CARD_SIZE)
     if beaten_by and direction <= 0:
-        causes.append(Message("cards.beaten", cards=beaten_by))
-    return causes or [Message(_CARD_FIT[direction])]
+        causes.append(
+            Message(
+                "cards.beaten",
+                "No attribute is higher than that of {cards:and 3}.",
+                cards=beaten_by,
+            )
+        )
+    return causes or [_CARD_FIT[direction]]
 
 
 def element_reason(
@@ -49,7 +121,7 @@ def element_reason(
     causes = _size_cause(designs, element, direction, _ELEMENT_SIZE) + _values_cause(
         designs, standings[element], direction, _NOTABLE_IN_ELEMENT, _ELEMENT_VALUES
     )
-    return causes or [Message(_ELEMENT_FIT[direction])]
+    return causes or [_ELEMENT_FIT[direction]]
 
 
 def reason_in_tier(designs: DistinctCards, design: int, direction: int) -> list[Message]:
@@ -58,8 +130,16 @@ def reason_in_tier(designs: DistinctCards, design: int, direction: int) -> list[
     if abs(share - usual) >= _NOTABLE and (share - usual) * direction >= 0:
         shares = {"share": share, "usual": usual}
         values = {name: Quantity.exactly(each, "share", 0) for name, each in shares.items()}
-        causes.insert(0, Message("cards.values_in_tier", **values))
-    return causes or [Message("cards.ordinary_in_tier")]
+        causes.insert(
+            0,
+            Message(
+                "cards.values_in_tier",
+                "Its values beat {share} of the deck's on average, where those of its tier beat "
+                "{usual}.",
+                **values,
+            ),
+        )
+    return causes or [Message("cards.ordinary_in_tier", "Its values are ordinary for its tier.")]
 
 
 def element_reason_in_tiers(designs: DistinctCards, element: int, direction: int) -> list[Message]:
@@ -68,9 +148,22 @@ def element_reason_in_tiers(designs: DistinctCards, element: int, direction: int
     causes = _size_cause(designs, element, direction, _ELEMENT_SIZE)
     if abs(lead) >= _NOTABLE and lead * direction >= 0:
         causes.append(
-            Message("cards.element_high_in_tiers" if lead > 0 else "cards.element_low_in_tiers")
+            (
+                Message(
+                    "cards.element_high_in_tiers", "Its cards' values are high for their tiers."
+                )
+                if lead > 0
+                else Message(
+                    "cards.element_low_in_tiers", "Its cards' values are low for their tiers."
+                )
+            )
         )
-    return causes or [Message("cards.ordinary_element_in_tiers")]
+    return causes or [
+        Message(
+            "cards.ordinary_element_in_tiers",
+            "Its size is ordinary, and so are its cards' values for their tiers.",
+        )
+    ]
 
 
 def _standings_by_tier(designs: DistinctCards) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -108,7 +201,7 @@ def _values_cause(
         return []
     extremes = character(designs, standings, side, _EXTREME)
     share = Quantity.exactly(overall, "share", 0)
-    return [Message(codes[side if extremes else 0], share=share, attributes=extremes)]
+    return [codes[side if extremes else 0].with_values(share=share, attributes=extremes)]
 
 
 def _size_cause(
@@ -117,4 +210,4 @@ def _size_cause(
     sizes = designs.element_sizes
     size, usual = int(sizes[element]), float(sizes @ sizes / sizes.sum())
     side = (size > usual * _NOTABLE_SIZE) - (size * _NOTABLE_SIZE < usual)
-    return [] if side in (0, -direction) else [Message(codes[side], count=size, usual=usual)]
+    return [] if side in (0, -direction) else [codes[side].with_values(count=size, usual=usual)]

@@ -48,12 +48,20 @@ _TIER_KEYS = [
         "reason",
     )
 ]
-_ORDERS = {"wrong": "cards.tiers_reversed", "unclear": "cards.tiers_close"}
+_ORDERS = {
+    "wrong": Message(
+        "cards.tiers_reversed", "The tier {higher} should be stronger than {lower}, but is weaker."
+    ),
+    "unclear": Message(
+        "cards.tiers_close",
+        "These games cannot tell whether the tier {higher} is stronger than {lower}.",
+    ),
+}
 _COUNTS = {
-    "strong": "cards.number_strong",
-    "weak": "cards.number_weak",
-    "unclear": "cards.number_unclear",
-    "fine": "cards.number_fine",
+    "strong": Message("cards.number_strong", "{count} strong"),
+    "weak": Message("cards.number_weak", "{count} weak"),
+    "unclear": Message("cards.number_unclear", "{count} unclear"),
+    "fine": Message("cards.number_fine", "{count} fine"),
 }
 
 
@@ -260,17 +268,57 @@ class CardEffects(Account):
     def _findings(self) -> list[Message]:
         def counted(code: str, key: str) -> Message:
             found = Counter(row[key] for row in self._cards)
-            counts = [Message(its, count=n) for name, its in _COUNTS.items() if (n := found[name])]
-            return Message(code, count=len(self._cards), counts=counts, tolerance=tolerance)
+            counts = [
+                its.with_values(count=n) for name, its in _COUNTS.items() if (n := found[name])
+            ]
+            return code.with_values(count=len(self._cards), counts=counts, tolerance=tolerance)
 
         tolerance = Quantity.exactly(self._tolerance, "points")
-        found = [Message("cards.spread", spread=Quantity(self._spread, "points"))]
+        found = [
+            Message(
+                "cards.spread",
+                "The spread of card effects (their standard deviation) is {spread} points "
+                "({spread:interval}).",
+                spread=Quantity(self._spread, "points"),
+            )
+        ]
         if self._tiers:
             spread = Quantity(self._by_tier.spread().estimate, "points")
-            found = [counted("cards.tier_verdicts", "tier_verdict"), *found]
-            found += [Message("cards.tier_spread", spread=spread), *self._about_the_order()]
+            found = [
+                counted(
+                    Message(
+                        "cards.tier_verdicts",
+                        "Of {count:,} different card, against its tier: {counts:and}. Up to "
+                        "{tolerance:plain} points either way is fine.",
+                        "Of {count:,} different cards, each against its own tier: {counts:and}. "
+                        "Up to {tolerance:plain} points either way is fine.",
+                    ),
+                    "tier_verdict",
+                ),
+                *found,
+            ]
+            found += [
+                Message(
+                    "cards.tier_spread",
+                    "Within tiers, the spread is {spread} points ({spread:interval}).",
+                    spread=spread,
+                ),
+                *self._about_the_order(),
+            ]
         else:
-            found = [counted("cards.verdicts", "verdict"), *found]
+            found = [
+                counted(
+                    Message(
+                        "cards.verdicts",
+                        "Of {count:,} different card: {counts:and}. Up to {tolerance:plain} "
+                        "points either way is fine.",
+                        "Of {count:,} different cards: {counts:and}. Up to {tolerance:plain} "
+                        "points either way is fine.",
+                    ),
+                    "verdict",
+                ),
+                *found,
+            ]
         rules = self._settings.rules
         is_long = rules.mode == "full" and not lineups.is_brief(self._settings)
         return [*found, self._about_the_full_game()] if is_long else found
@@ -278,24 +326,51 @@ class CardEffects(Account):
     def _about_the_order(self) -> list[Message]:
         known = [tier for tier in self._tiers if tier["effect"] is not None]
         faults = [
-            Message(_ORDERS[higher["order"]], lower=lower["name"], higher=higher["name"])
+            _ORDERS[higher["order"]].with_values(lower=lower["name"], higher=higher["name"])
             for lower, higher in itertools.pairwise(known)
             if higher["order"] != "right"
         ]
-        return faults or [Message("cards.tiers_in_order")] * (len(known) > 1)
+        return faults or [Message("cards.tiers_in_order", "The tiers are in order.")] * (
+            len(known) > 1
+        )
 
     def _about_the_full_game(self) -> Message:
-        advice = Message("cards.judge_otherwise")
+        advice = Message(
+            "cards.judge_otherwise",
+            "Judge cards by how often they win the round when laid, or by the short game, with "
+            "which every full game starts.",
+        )
         if self._fair == 0:
-            return Message("cards.no_game_finished", advice=advice)
+            return Message(
+                "cards.no_game_finished",
+                "No game was finished, so no card can have an effect. {advice}",
+                advice=advice,
+            )
         if any(row["verdict"] in ("strong", "weak") for row in self._cards):
-            return Message("cards.deal_decides")
+            return Message(
+                "cards.deal_decides",
+                "The deal has not washed out: some opening cards still decide full games.",
+            )
         if (unfinished := self._totals.tally.unfinished.share()).value > 1 / 2:
             share = Quantity(unfinished, "share", decimals=0)
-            return Message("cards.most_unfinished", share=share, advice=advice)
+            return Message(
+                "cards.most_unfinished",
+                "{share} of the games were unfinished, so they cannot show what a card is worth. "
+                "Raise max_rounds, or set at_cap=count. {advice}",
+                share=share,
+                advice=advice,
+            )
         if any(row["verdict"] == "unclear" for row in self._cards):
-            return Message("cards.too_few_full_games")
-        return Message("cards.deal_washed_out", advice=advice)
+            return Message(
+                "cards.too_few_full_games",
+                "These are too few games to tell whether opening cards decide full games. Play "
+                "more, or judge the cards by the short game.",
+            )
+        return Message(
+            "cards.deal_washed_out",
+            "In the full game the deal has washed out: opening cards hardly matter. {advice}",
+            advice=advice,
+        )
 
     def _heading(self) -> list[Message]:
         settings, games = self._settings, self._totals.games

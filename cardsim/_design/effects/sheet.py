@@ -24,18 +24,51 @@ _DECIMALS = 5
 _HEADINGS = {
     code.partition(".")[2]: code
     for code in (
-        *("sheet.name", "sheet.element", "sheet.tier", "sheet.sheet", "sheet.row", "sheet.copies"),
-        *("sheet.effect", "sheet.low", "sheet.high", "sheet.verdict", "sheet.reason"),
-        *("sheet.tier_effect", "sheet.tier_verdict", "sheet.tier_reason", "sheet.cards"),
-        *("sheet.laid", "sheet.folded", "sheet.wins_round", "sheet.attribute", "sheet.faces"),
-        *("sheet.tie_rate", "sheet.contested", "sheet.margin"),
+        *(
+            Message("sheet.name", "name"),
+            Message("sheet.element", "element"),
+            Message("sheet.tier", "tier"),
+            Message("sheet.sheet", "sheet"),
+            Message("sheet.row", "row"),
+            Message("sheet.copies", "copies"),
+        ),
+        *(
+            Message("sheet.effect", "effect"),
+            Message("sheet.low", "low"),
+            Message("sheet.high", "high"),
+            Message("sheet.verdict", "verdict"),
+            Message("sheet.reason", "reason"),
+        ),
+        *(
+            Message("sheet.tier_effect", "tier_effect"),
+            Message("sheet.tier_verdict", "tier_verdict"),
+            Message("sheet.tier_reason", "tier_reason"),
+            Message("sheet.cards", "cards"),
+        ),
+        *(
+            Message("sheet.laid", "laid"),
+            Message("sheet.folded", "folded"),
+            Message("sheet.wins_round", "wins_round"),
+            Message("sheet.attribute", "attribute"),
+            Message("sheet.faces", "faces"),
+        ),
+        *(
+            Message("sheet.tie_rate", "tie_rate"),
+            Message("sheet.contested", "contested"),
+            Message("sheet.margin", "margin"),
+        ),
     )
 }
 
 
 def check_path(path: Path) -> None:
     if path.suffix.lower() not in _SUFFIXES:
-        raise input_error("cards.bad_suffix", path=str(path), suffixes=_SUFFIXES)
+        raise input_error(
+            "cards.bad_suffix",
+            "Cannot write the figures to {path}: its name must end in {suffixes:or}.",
+            path=str(path),
+            suffixes=_SUFFIXES,
+        )
     check_new_file(path)
 
 
@@ -46,22 +79,40 @@ def content(deck: Deck, tables: dict[str, Rows], about: list[Message], path: Pat
     if path.suffix.lower() == ".csv":
         # Where decimals have a comma, spreadsheet programs expect semicolons.
         return delimited(cards, ";" if local(".") == "," else ",", local("."))
-    about = [*about, Message("cards.sheet_key"), Message("cards.uses_key")]
-    about += [Message("cards.tier_key")] * bool(by_tier)
+    about = [
+        *about,
+        Message(
+            "cards.sheet_key",
+            "effect: the win share of a player dealt the card in the opening hand, less the fair "
+            "share. 0.02 is 2 percentage points. low and high: its 95% interval.",
+        ),
+        Message(
+            "cards.uses_key",
+            "laid and folded: times a game, for one copy. wins_round: how often its player wins "
+            "the round when it is laid.",
+        ),
+    ]
+    about += [
+        Message(
+            "cards.tier_key",
+            "Against tier (tier_effect): the effect less the mean effect of the card's tier. The "
+            "interval and the verdict beside it are about that.",
+        )
+    ] * bool(by_tier)
     elements = [_headings(of_elements), *(_cells(n, of_elements) for n in tables["elements"])]
     faces = [_headings(_OF_FACES), *(_cells(each, _OF_FACES) for each in tables["faces"])]
     return workbook(
         {
-            said("column.cards"): cards,
-            said("sheet.elements"): elements,
-            said("column.faces"): faces,
-            said("sheet.about"): [[str(line)] for line in about],
+            said("column.cards", "Cards"): cards,
+            said("sheet.elements", "Elements"): elements,
+            said("column.faces", "Faces"): faces,
+            said("sheet.about", "About"): [[str(line)] for line in about],
         }
     )
 
 
 def _headings(keys: Iterable[str]) -> list[str]:
-    return [said(_HEADINGS[key]) for key in keys]
+    return [str(_HEADINGS[key]) for key in keys]
 
 
 def _cards(deck: Deck, figures: Rows, by_tier: tuple[str, ...]) -> Cells:
@@ -72,7 +123,7 @@ def _cards(deck: Deck, figures: Rows, by_tier: tuple[str, ...]) -> Cells:
     measured = (*_JUDGED, *by_tier, *_USES)
     first, last = _headings([*own, "copies"]), _headings(measured)
     titles = [
-        said("sheet.value_of", name=name) if name.lower() in first + last else name
+        said("sheet.value_of", "{name} value", name=name) if name.lower() in first + last else name
         for name in deck.attributes
     ]
     rows, copies = {}, Counter(lines)

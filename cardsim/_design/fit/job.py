@@ -87,10 +87,13 @@ def fit(
     )
     if games is not None:
         games = whole_number(
-            Message("common.number_of_games"), games, lineups.FEWEST_GAMES, MAX_GAMES
+            Message("common.number_of_games", "The number of games"),
+            games,
+            lineups.FEWEST_GAMES,
+            MAX_GAMES,
         )
     path = None if out is None else checked_description_path(plan.deck, Path(out))
-    option = whole_number(Message("common.text", text="option"), option, 1, 3)
+    option = whole_number(Message("common.text", "{text}", text="option"), option, 1, 3)
     result = _fitted(runner, plan, asked, games)
     if path is not None:
         runner.storing(result)
@@ -105,7 +108,13 @@ def _fitted(runner: Runner, plan: Plan, asked: Intent, games: int | None) -> Fit
         limits = [dataclasses.replace(each, is_goal=True) for each in limits]
     sizes, fewest = intent.cards or Span(own, own), max(rules) * SMALLEST_HAND
     if sizes.high < fewest:
-        raise input_error("fit.too_few_cards", count=fewest, players=max(rules))
+        raise input_error(
+            "fit.too_few_cards",
+            "For {players} players a deck needs at least {count} cards. Add cards, or ask for "
+            "fewer players.",
+            count=fewest,
+            players=max(rules),
+        )
     sizes = sizes._replace(low=max(sizes.low, fewest))
     dealt = {players: its for players, its in rules.items() if lineups.seats_enough(plan, players)}
     now = _confirmed(runner, plan, dealt, [], games)

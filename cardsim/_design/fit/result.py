@@ -27,18 +27,18 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _HEADINGS = {
-    "minutes": "fit.minutes",
-    "seat_gap": "fit.seat_gap",
-    "skill_lead": "fit.skill_lead",
-    "child_wins": "fit.child_wins",
-    "tied_rounds": "fit.tied_rounds",
-    "drawn_games": "fit.drawn_games",
-    "comebacks": "fit.comebacks",
+    "minutes": Message("fit.minutes", "Minutes"),
+    "seat_gap": Message("fit.seat_gap", "Seat gap"),
+    "skill_lead": Message("fit.skill_lead", "Skill"),
+    "child_wins": Message("fit.child_wins", "Child wins"),
+    "tied_rounds": Message("fit.tied_rounds", "Tied rounds"),
+    "drawn_games": Message("fit.drawn_games", "Drawn games"),
+    "comebacks": Message("fit.comebacks", "Comebacks"),
 }
 _VERDICTS = {
-    "met": "fit.option_meets",
-    "unclear": "fit.option_unclear",
-    "missed": "fit.option_misses",
+    "met": Message("fit.option_meets", "Option {number} meets your goals:"),
+    "unclear": Message("fit.option_unclear", "Option {number} may just meet your goals:"),
+    "missed": Message("fit.option_misses", "Option {number} misses your goals:"),
 }
 
 
@@ -71,9 +71,18 @@ class Option(NamedTuple):
 
 def checked_description_path(deck: Deck, path: Path) -> Path:
     if path.suffix.lower() != ".toml":
-        raise input_error("fit.not_toml", path=str(path))
+        raise input_error(
+            "fit.not_toml",
+            "The rules are saved as a deck description, so the name must end in .toml, unlike "
+            "{path}.",
+            path=str(path),
+        )
     if not deck._history.follows_file:
-        raise input_error("fit.no_deck_file")
+        raise input_error(
+            "fit.no_deck_file",
+            "A description points to a deck file, and this deck has none. Save the deck to a file "
+            "first, and give that.",
+        )
     check_new_file(path)
     return path
 
@@ -105,7 +114,7 @@ class Fit(Account):
     def rules(self, players: int, option: int = 1) -> Rules:
         """An option's rules for so many players, to give to any function as `rules=`."""
         found = self._option(option).rules
-        what = Message("common.number_of_players")
+        what = Message("common.number_of_players", "The number of players")
         return found[whole_number(what, players, min(found), max(found))]
 
     def save(self, path: str | os.PathLike[str], option: int = 1) -> Path:
@@ -145,7 +154,9 @@ class Fit(Account):
         }
 
     def _option(self, number: int) -> Option:
-        return self._options[whole_number(Message("fit.number"), number, 1, len(self._options)) - 1]
+        return self._options[
+            whole_number(Message("fit.number", "The option"), number, 1, len(self._options)) - 1
+        ]
 
     def _size_of(self, option: Option) -> Intent:
         is_own = option.cards == len(self._plan.deck)
@@ -180,12 +191,25 @@ class Fit(Account):
     def _outcome(self) -> Message:
         best = self._options[0]
         if best.verdict != "met":
-            return Message(
-                "fit.none_meets" if best.verdict == "missed" else "fit.none_surely_meets"
+            return (
+                Message(
+                    "fit.none_meets",
+                    "None of the rules tried meets your goals. Option 1 comes nearest.",
+                )
+                if best.verdict == "missed"
+                else Message(
+                    "fit.none_surely_meets",
+                    "None of the rules tried is shown to meet your goals. Option 1 comes nearest.",
+                )
             )
         if self._is_as_now(best):
-            return Message("fit.already_met")
-        return Message("fit.found", count=len(self._options))
+            return Message("fit.already_met", "Your rules already meet your goals.")
+        return Message(
+            "fit.found",
+            "{count} set of rules meets your goals.",
+            "{count} sets of rules meet your goals. The best is first.",
+            count=len(self._options),
+        )
 
     def _is_as_now(self, option: Option) -> bool:
         return option.rules == self._before(option) and option.cards == len(self._plan.deck)
@@ -194,14 +218,25 @@ class Fit(Account):
         found = []
         for limit in sorted(self._limits, key=lambda each: not each.is_goal):
             if tables := option.tables(limit, "missed"):
-                code = "fit.missed" if limit.is_goal else "fit.past_usual_limit"
+                code = (
+                    Message("fit.missed", "Goal missed: with {tables}, {condition}.")
+                    if limit.is_goal
+                    else Message(
+                        "fit.past_usual_limit", "Past a usual limit: with {tables}, {condition}."
+                    )
+                )
                 found.append(
-                    Message(code, tables=players_listed(tables), condition=limit.described)
+                    code.with_values(tables=players_listed(tables), condition=limit.described)
                 )
             if limit.is_goal and (tables := option.tables(limit, "unclear")):
                 listed = players_listed(tables)
                 found.append(
-                    Message("report.too_close_to_call", tables=listed, condition=limit.described)
+                    Message(
+                        "report.too_close_to_call",
+                        "With {tables}, it is too close to call whether {condition}.",
+                        tables=listed,
+                        condition=limit.described,
+                    )
                 )
         if self._is_as_now(option):
             return found
@@ -212,7 +247,10 @@ class Fit(Account):
         limits = {each.name: each for each in (DURATION, *self._limits)}
         shown = [limits[name] for name in _HEADINGS if name in limits]
         rows = [
-            [str(Message(code)) for code in ("fit.players", *(_HEADINGS[e.name] for e in shown))]
+            [
+                str(code)
+                for code in (Message("fit.players", "Players"), *(_HEADINGS[e.name] for e in shown))
+            ]
         ]
         for players, trial in trials.items():
             past = {each.name for each in self._limits if each.verdict(trial) == "missed"}
@@ -228,23 +266,54 @@ class Fit(Account):
         goals = goals_told(intent_of(self._plan.deck))
         blocks: list[Block] = [[describe_deck(self._plan), goals], [self._outcome()]]
         if self._now and not self._is_as_now(self._options[0]):
-            blocks += [[Message("fit.as_it_is")], self._columns(self._now)]
+            blocks += [[Message("fit.as_it_is", "As the game is now:")], self._columns(self._now)]
         for number, option in enumerate(self._options, 1):
             changes = rules_told(self._before(option), option.rules)
             if option.cards != len(self._plan.deck):
-                changes.insert(0, Message("fit.resize", count=option.cards))
-            heading = Message(_VERDICTS[option.verdict], number=number)
-            lines = [f"- {each}" for each in changes or [Message("fit.no_change")]]
+                changes.insert(
+                    0,
+                    Message(
+                        "fit.resize",
+                        "Make the deck {count} cards. Here copies were added or cut evenly; "
+                        "cardsim balance with {cards=} chooses which.",
+                        count=option.cards,
+                    ),
+                )
+            heading = _VERDICTS[option.verdict].with_values(number=number)
+            lines = [
+                f"- {each}"
+                for each in changes or [Message("fit.no_change", "Keep the rules as they are.")]
+            ]
             blocks += [[heading, *lines], self._columns(option.trials)]
             lines = [*map(str, self._costs(option))]
             if line := self._command(option):
-                lines += [str(Message("fit.look")), line]
+                lines += [str(Message("fit.look", "For a full report on these rules:")), line]
             blocks.append(lines)
         seated, games = lineups.describe_strategies(self._plan), self.summary()["games"]
         ending = [
-            Message("fit.key"),
-            Message("fit.games", count=games, seated=seated, seed=self._plan.seed),
+            Message(
+                "fit.key",
+                "A figure marked * is surely past your goal or a usual limit. The seat gap is the "
+                "best seat's wins less the worst's, as a part of a fair share. Skill is a skilled "
+                "player's lead over a fair share against random play, in points. A comeback is a "
+                "win by someone who was not in front halfway.",
+            ),
+            Message(
+                "fit.games",
+                "Each row is from at least {count:,} games on deals that the search never saw, "
+                "with {seated}, seed {seed}.",
+                count=games,
+                seated=seated,
+                seed=self._plan.seed,
+            ),
         ]
         if self._written:
-            ending.append(Message("fit.written", path=str(self._written)))
+            ending.append(
+                Message(
+                    "fit.written",
+                    "Wrote {path}, with your goals and the rules. Give it to any command as the "
+                    "deck.",
+                    path=str(self._written),
+                )
+            )
         return [*blocks, ending]

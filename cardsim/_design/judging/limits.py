@@ -18,12 +18,15 @@ Source = Literal["deck", "rules", "both", "unclear"]
 # Two decks differ if their figures are further apart than this part of the limit.
 _DIFFERENT = 0.25
 _SEAT_WINS = (
-    "report.first_seat_wins",
-    "report.second_seat_wins",
-    "report.third_seat_wins",
-    "report.fourth_seat_wins",
-    "report.fifth_seat_wins",
-    "report.last_seat_wins",
+    Message(
+        "report.first_seat_wins",
+        "the first seat, which goes to the youngest player, wins {wins} ({wins:interval})",
+    ),
+    Message("report.second_seat_wins", "the second seat wins {wins} ({wins:interval})"),
+    Message("report.third_seat_wins", "the third seat wins {wins} ({wins:interval})"),
+    Message("report.fourth_seat_wins", "the fourth seat wins {wins} ({wins:interval})"),
+    Message("report.fifth_seat_wins", "the fifth seat wins {wins} ({wins:interval})"),
+    Message("report.last_seat_wins", "the last seat wins {wins} ({wins:interval})"),
 )
 
 
@@ -42,17 +45,21 @@ class Limit:
     condition: str
     problem: str
     fine: str | None = None
-    amount: str = "report.amount"
+    amount: str = Message("report.amount", "{figure} {interval}")
     is_goal: bool = False  # Whether the designer set it.
 
     def amount_of(self, estimate: Estimate, with_interval: bool = True) -> Message:
         figure = brief(estimate, self.unit)
-        interval = Message("report.interval", figure=figure) if with_interval else None
-        return Message(self.amount, figure=figure, interval=interval)
+        interval = (
+            Message("report.interval", "({figure:interval})", figure=figure)
+            if with_interval
+            else None
+        )
+        return self.amount.with_values(figure=figure, interval=interval)
 
     @property
     def described(self) -> Message:
-        return Message(self.condition, bound=Quantity.exactly(self.bound, self.unit))
+        return self.condition.with_values(bound=Quantity.exactly(self.bound, self.unit))
 
     def excess(self, estimate: Estimate) -> Estimate:
         """How far it is on the bad side of the bound."""
@@ -90,16 +97,35 @@ def _seat_gap(trial: Trial) -> Estimate:
 def _seats_told(trial: Trial) -> Message:
     players = trial.plan.players
     seats = [
-        Message(_SEAT_WINS[seat_place(seat, players)], wins=brief(trial.seats[seat], "share"))
+        _SEAT_WINS[seat_place(seat, players)].with_values(wins=brief(trial.seats[seat], "share"))
         for seat in sorted({0, *trial.best_and_worst_seats})
     ]
     gap = brief(_seat_gap(trial), "share")
-    return Message("report.seats", players=players, seats=seats, gap=gap)
+    return Message(
+        "report.seats",
+        "With {players} players, {seats:clauses}; the gap is {gap} of a fair share "
+        "({gap:interval}).",
+        players=players,
+        seats=seats,
+        gap=gap,
+    )
 
 
 def _length_told(trial: Trial) -> Message:
-    return Message(
-        "report.length_until_stopped" if trial.figure("unfinished").value else "report.length",
+    return (
+        Message(
+            "report.length_until_stopped",
+            "With {players} players, a {game} averages {rounds} rounds ({rounds:interval}), or "
+            "{minutes} minutes ({minutes:interval}) at {seconds:g} seconds a turn, counting "
+            "unfinished games only until they were stopped.",
+        )
+        if trial.figure("unfinished").value
+        else Message(
+            "report.length",
+            "With {players} players, a {game} averages {rounds} rounds ({rounds:interval}), or "
+            "{minutes} minutes ({minutes:interval}) at {seconds:g} seconds a turn.",
+        )
+    ).with_values(
         players=trial.plan.players,
         game=game_named(trial.plan.rules),
         rounds=brief(trial.figure("rounds"), "count"),
@@ -118,21 +144,43 @@ def _skill_edge(trial: Trial) -> Estimate:
 def _skill_told(trial: Trial) -> Message:
     wins, players = brief(trial.figure("skill"), "share"), trial.plan.players
     fair = Quantity.exactly(trial.fair_share_against_random, "share", BRIEF)
-    return Message("report.skill", players=players, strategy=JUDGE, wins=wins, fair=fair)
+    return Message(
+        "report.skill",
+        "With {players} players, {strategy} wins {wins} ({wins:interval}) of games against random "
+        "play, where luck alone would give {fair}.",
+        players=players,
+        strategy=JUDGE,
+        wins=wins,
+        fair=fair,
+    )
 
 
 def _comebacks_told(trial: Trial) -> Message:
     share = brief(trial.halfway_comebacks, "share")
-    return Message("report.comebacks", players=trial.plan.players, round=trial.halfway, share=share)
+    return Message(
+        "report.comebacks",
+        "With {players} players, the player in front halfway, near round {round}, goes on to lose "
+        "{share} ({share:interval}) of the time.",
+        players=trial.plan.players,
+        round=trial.halfway,
+        share=share,
+    )
 
 
 def _child_told(trial: Trial) -> Message:
     share = brief(trial.child_wins, "share")
-    return Message("report.child", players=trial.plan.players, share=share)
+    return Message(
+        "report.child",
+        "With {players} players, a child beats an adult {share} ({share:interval}) of the time.",
+        players=trial.plan.players,
+        share=share,
+    )
 
 
 def _share_told(name: str, code: str) -> Callable[[Trial], Message]:
-    return lambda it: Message(code, players=it.plan.players, share=brief(it.figure(name), "share"))
+    return lambda it: code.with_values(
+        players=it.plan.players, share=brief(it.figure(name), "share")
+    )
 
 
 def _measured(name: str) -> Callable[[Trial], Estimate]:
@@ -147,11 +195,14 @@ SEATS = Limit(
     side=1,
     figure=_seat_gap,
     told=_seats_told,
-    what="report.seat_gap",
-    condition="report.seat_gap_over",
-    problem="report.unfair_seats",
-    fine="report.fair_seats",
-    amount="report.amount_of_fair_share",
+    what=Message("report.seat_gap", "the gap between the best and worst seats"),
+    condition=Message(
+        "report.seat_gap_over",
+        "the gap between the best and worst seats is over {bound:plain} of a fair share",
+    ),
+    problem=Message("report.unfair_seats", "Some seats win more than others with {tables}."),
+    fine=Message("report.fair_seats", "The seats are close to fair with {tables}."),
+    amount=Message("report.amount_of_fair_share", "{figure} of a fair share {interval}"),
 )
 SKILL = Limit(
     name="skill_lead",
@@ -161,11 +212,14 @@ SKILL = Limit(
     side=-1,
     figure=_skill_edge,
     told=_skill_told,
-    what="report.skill_lead",
-    condition="report.skill_lead_under",
-    problem="report.luck_decides",
-    fine="report.skill_pays",
-    amount="report.amount_in_points",
+    what=Message("report.skill_lead", "a skilled player's lead over a fair share"),
+    condition=Message(
+        "report.skill_lead_under",
+        "a skilled player's lead over a fair share is under {bound:plain} points",
+    ),
+    problem=Message("report.luck_decides", "Luck decides nearly everything with {tables}."),
+    fine=Message("report.skill_pays", "Skill pays with {tables}."),
+    amount=Message("report.amount_in_points", "{figure} points {interval}"),
 )
 BREVITY = Limit(
     name="rounds",
@@ -175,10 +229,10 @@ BREVITY = Limit(
     side=-1,
     figure=_measured("rounds"),
     told=_length_told,
-    what="report.average_game",
-    condition="report.rounds_under",
-    problem="report.too_short",
-    amount="report.amount_in_rounds",
+    what=Message("report.average_game", "the average game"),
+    condition=Message("report.rounds_under", "the average game is under {bound:plain} rounds"),
+    problem=Message("report.too_short", "The game is over in a few rounds with {tables}."),
+    amount=Message("report.amount_in_rounds", "{figure} rounds {interval}"),
 )
 DURATION = Limit(
     name="minutes",
@@ -188,11 +242,11 @@ DURATION = Limit(
     side=1,
     figure=_measured("minutes"),
     told=_length_told,
-    what="report.average_game",
-    condition="report.minutes_over",
-    problem="report.too_long",
-    fine="report.not_too_long",
-    amount="report.amount_in_minutes",
+    what=Message("report.average_game", "the average game"),
+    condition=Message("report.minutes_over", "the average game is over {bound:plain} minutes"),
+    problem=Message("report.too_long", "The {game} takes over an hour with {tables}."),
+    fine=Message("report.not_too_long", "The {game} averages under an hour with {tables}."),
+    amount=Message("report.amount_in_minutes", "{figure} minutes {interval}"),
 )
 UNFINISHED = Limit(
     name="unfinished",
@@ -201,10 +255,19 @@ UNFINISHED = Limit(
     bound=0.01,
     side=1,
     figure=_measured("unfinished"),
-    told=_share_told("unfinished", "report.unfinished"),
-    what="report.unfinished_share",
-    condition="report.unfinished_over",
-    problem="report.games_do_not_finish",
+    told=_share_told(
+        "unfinished",
+        Message(
+            "report.unfinished",
+            "With {players} players, {share} ({share:interval}) of games are stopped at the round "
+            "limit, with no winner.",
+        ),
+    ),
+    what=Message("report.unfinished_share", "the share of unfinished games"),
+    condition=Message(
+        "report.unfinished_over", "the share of unfinished games is over {bound:plain}"
+    ),
+    problem=Message("report.games_do_not_finish", "Some full games do not finish with {tables}."),
 )
 TIES = Limit(
     name="tied_rounds",
@@ -213,11 +276,17 @@ TIES = Limit(
     bound=0.15,
     side=1,
     figure=_measured("tied_rounds"),
-    told=_share_told("tied_rounds", "report.ties"),
-    what="report.tie_share",
-    condition="report.ties_over",
-    problem="report.many_ties",
-    fine="report.few_ties",
+    told=_share_told(
+        "tied_rounds",
+        Message(
+            "report.ties",
+            "With {players} players, {share} ({share:interval}) of rounds go to a tie-break.",
+        ),
+    ),
+    what=Message("report.tie_share", "the share of tied rounds"),
+    condition=Message("report.ties_over", "the share of tied rounds is over {bound:plain}"),
+    problem=Message("report.many_ties", "Rounds often tie with {tables}."),
+    fine=Message("report.few_ties", "Rounds do not tie too often with {tables}."),
 )
 DRAWS = Limit(
     name="drawn_games",
@@ -226,11 +295,17 @@ DRAWS = Limit(
     bound=0.1,
     side=1,
     figure=_measured("drawn_games"),
-    told=_share_told("drawn_games", "report.draws"),
-    what="report.draw_share",
-    condition="report.draws_over",
-    problem="report.many_draws",
-    fine="report.few_draws",
+    told=_share_told(
+        "drawn_games",
+        Message(
+            "report.draws",
+            "With {players} players, {share} ({share:interval}) of games end with a shared win.",
+        ),
+    ),
+    what=Message("report.draw_share", "the share of drawn games"),
+    condition=Message("report.draws_over", "the share of drawn games is over {bound:plain}"),
+    problem=Message("report.many_draws", "Games are often drawn with {tables}."),
+    fine=Message("report.few_draws", "Drawn games are not too common with {tables}."),
 )
 COMEBACKS = Limit(
     name="comebacks",
@@ -240,16 +315,26 @@ COMEBACKS = Limit(
     side=-1,
     figure=lambda trial: trial.halfway_comebacks,
     told=_comebacks_told,
-    what="report.comeback_share",
-    condition="report.comebacks_under",
-    problem="report.few_comebacks",
-    fine="report.comebacks_happen",
+    what=Message("report.comeback_share", "the share of comebacks from halfway"),
+    condition=Message(
+        "report.comebacks_under", "the share of comebacks from halfway is under {bound:plain}"
+    ),
+    problem=Message("report.few_comebacks", "Comebacks are rare with {tables}."),
+    fine=Message("report.comebacks_happen", "Comebacks happen with {tables}."),
 )
 _LONGEST = replace(
-    DURATION, problem="report.longer_than_goal", fine="report.length_as_wanted", is_goal=True
+    DURATION,
+    problem=Message("report.longer_than_goal", "The {game} is longer than you want with {tables}."),
+    fine=Message("report.length_as_wanted", "The {game} is as long as you want with {tables}."),
+    is_goal=True,
 )
 _SHORTEST = replace(
-    _LONGEST, side=-1, condition="report.minutes_under", problem="report.shorter_than_goal"
+    _LONGEST,
+    side=-1,
+    condition=Message("report.minutes_under", "the average game is under {bound:plain} minutes"),
+    problem=Message(
+        "report.shorter_than_goal", "The {game} is shorter than you want with {tables}."
+    ),
 )
 _LEAST_FOR_CHILD = Limit(
     name="child_wins",
@@ -259,14 +344,19 @@ _LEAST_FOR_CHILD = Limit(
     side=-1,
     figure=lambda trial: trial.child_wins,
     told=_child_told,
-    what="report.child_share",
-    condition="report.child_under",
-    problem="report.child_loses",
-    fine="report.child_as_wanted",
+    what=Message("report.child_share", "the share of games in which a child beats an adult"),
+    condition=Message(
+        "report.child_under", "a child beats an adult under {bound:plain} of the time"
+    ),
+    problem=Message("report.child_loses", "A child wins less often than you want with {tables}."),
+    fine=Message("report.child_as_wanted", "A child wins as often as you want with {tables}."),
     is_goal=True,
 )
 _MOST_FOR_CHILD = replace(
-    _LEAST_FOR_CHILD, side=1, condition="report.child_over", problem="report.child_wins"
+    _LEAST_FOR_CHILD,
+    side=1,
+    condition=Message("report.child_over", "a child beats an adult over {bound:plain} of the time"),
+    problem=Message("report.child_wins", "A child wins more often than you want with {tables}."),
 )
 
 

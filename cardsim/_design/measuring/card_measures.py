@@ -33,7 +33,7 @@ def _card_errors(totals: RunTotals) -> Floats:
 def card_measures(plan: Settings, totals: RunTotals) -> list[Measure]:
     """By design."""
     fair, labels = fair_share(plan, totals), distinct_cards(plan.deck).labels
-    names = [Message("common.text", text=label) for label in labels]
+    names = [Message("common.text", "{text}", text=label) for label in labels]
     by_card = zip(names, totals.ratios("cards"), _card_errors(totals), strict=True)
     return [
         Measure(name, "points", effect_of(ratio, fair), errors, 1 / max(1, ratio.deals))
@@ -76,12 +76,12 @@ class AgainstTiers:
         self._errors = errors - self._mean_errors[designs.tiers]
 
     def cards(self) -> list[Measure]:
-        labels = (Message("common.text", text=label) for label in self._designs.labels)
+        labels = (Message("common.text", "{text}", text=label) for label in self._designs.labels)
         rows = zip(labels, self.effects.tolist(), self._errors, self._grains, strict=True)
         return [measured(*each) for each in rows]
 
     def _mean_of(self, name: str, weights: Floats, effects: Floats, errors: Floats) -> Measure:
-        label, size = Message("common.text", text=name), weights.sum()
+        label, size = Message("common.text", "{text}", text=name), weights.sum()
         value = float(weights @ np.nan_to_num(effects) / size) if size else math.nan
         return measured(label, value, weights @ errors / (size or 1), 1 / self._totals.games)
 
@@ -107,7 +107,12 @@ class AgainstTiers:
         tiers, found = self.tiers(), {}
         known = [n for n, tier in enumerate(tiers) if math.isfinite(tier.estimate.value)]
         for low, high in itertools.pairwise(known):
-            label = Message("design.tier_gap", lower=tiers[low].label, higher=tiers[high].label)
+            label = Message(
+                "design.tier_gap",
+                "Lead of {higher} over {lower}",
+                lower=tiers[low].label,
+                higher=tiers[high].label,
+            )
             gap, errors = (
                 self._means[high] - self._means[low],
                 tiers[high].errors - tiers[low].errors,
@@ -117,7 +122,10 @@ class AgainstTiers:
 
     def spread(self) -> Measure:
         own_parts = self._parts[self._designs.tiers, np.arange(len(self._designs))]
-        label, effects = Message("design.tier_spread"), np.nan_to_num(self.effects)
+        label, effects = (
+            Message("design.tier_spread", "Spread within tiers"),
+            np.nan_to_num(self.effects),
+        )
         return _spread(label, self._totals, self._weights / self._weights.sum(), effects, own_parts)
 
 
@@ -125,7 +133,13 @@ def spread_of(plan: Settings, totals: RunTotals, counted: Any = True) -> Measure
     """The standard deviation of the cards' true effects: what chance adds is taken out."""
     weights = distinct_cards(plan.deck).copies * counted
     weights, effects = weights / weights.sum(), effects_and_noise(totals)[0]
-    return _spread(Message("design.spread"), totals, weights, effects - weights @ effects, weights)
+    return _spread(
+        Message("design.spread", "Spread of card effects"),
+        totals,
+        weights,
+        effects - weights @ effects,
+        weights,
+    )
 
 
 def _spread(

@@ -33,7 +33,15 @@ def change_data(each: Change, among: int) -> dict[str, Any]:
 
 def change_columns(changes: list[Change], among: int, title: str, sides: Sequence[str]) -> Columns:
     """`title` is the code of the first heading."""
-    rows = [[said(title), *sides, said("column.change"), said("column.interval"), ""]]
+    rows = [
+        [
+            str(title),
+            *sides,
+            said("column.change", "Change"),
+            said("column.interval", "95% interval"),
+            "",
+        ]
+    ]
     for each in changes:
         unit = each.before.unit
         signed = unit == "points" and not each.before.is_root

@@ -4,11 +4,15 @@ from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from cardsim._common.messages import said
+from cardsim._common.messages import Message, said
 from cardsim._design.measuring.distinct_cards import DistinctCards
 from cardsim._game.deck import Card
 
-_PARTS = {"element": "design.element", "copies": "design.copies", "tier": "design.tier"}
+_PARTS = {
+    "element": Message("design.element", "element"),
+    "copies": Message("design.copies", "copies"),
+    "tier": Message("design.tier", "tier"),
+}
 
 
 class Difference(NamedTuple):
@@ -20,8 +24,12 @@ class Difference(NamedTuple):
     @property
     def told(self) -> tuple[str, str, str]:
         """The part, and its old and new content, for people."""
-        part = self.part if self.kind == "value" else said(_PARTS[self.kind])
-        return part, said("common.text", text=self.old), said("common.text", text=self.new)
+        part = self.part if self.kind == "value" else str(_PARTS[self.kind])
+        return (
+            part,
+            said("common.text", "{text}", text=self.old),
+            said("common.text", "{text}", text=self.new),
+        )
 
 
 def paired(before: DistinctCards, after: DistinctCards) -> dict[int, int]:

@@ -38,13 +38,20 @@ def table_plan(
 ) -> Plan:
     """The last strategy named fills the seats that are left."""
     if not (named := named_players(strategies)):
-        raise input_error("design.no_strategy", example=JUDGE)
+        raise input_error(
+            "design.no_strategy", "Name at least one strategy, such as {example}.", example=JUDGE
+        )
     deck = open_deck(deck)
     if players is None:
         players = max(intent_of(deck.deck).tables[0], len(named))
     players = table_size(players)
     if len(named) > players:
-        raise input_error("design.too_many_strategies", count=len(named), players=players)
+        raise input_error(
+            "design.too_many_strategies",
+            "{count} strategies are named for {players} players. Name fewer, or seat more.",
+            count=len(named),
+            players=players,
+        )
     lineup = named + named[-1:] * (players - len(named))
     return make_plan(lineup, deck, rules, seed, "rotate")
 
@@ -100,7 +107,9 @@ def games_for(plan: Plan, games: int | None, usual: int, per_card: bool = False)
     With `per_card`, a bigger deck gets more games, as each of its cards is dealt less often.
     """
     if games is not None:
-        return whole_number(Message("common.number_of_games"), games, FEWEST_GAMES, MAX_GAMES)
+        return whole_number(
+            Message("common.number_of_games", "The number of games"), games, FEWEST_GAMES, MAX_GAMES
+        )
     size, cost = len(plan.deck) / USUAL_CARDS, cost_of(plan)
     wanted = usual * min(max(1, size) if per_card else 1, _PATIENCE / cost)
     return max(FEWEST_GAMES, int(float(f"{wanted:.2g}")))
@@ -133,17 +142,28 @@ def games_to_judge_cards(plan: Plan, games: int | None, usual: int) -> int:
 
 def describe_strategies(plan: Settings) -> Message:
     if is_mixed(plan):
-        return Message("design.seats_rotated", strategies=plan.names)
-    return Message("design.in_every_seat", strategy=plan.names[0])
+        return Message("design.seats_rotated", "{strategies}, seats rotated", strategies=plan.names)
+    return Message("design.in_every_seat", "{strategy} in every seat", strategy=plan.names[0])
 
 
 def describe_table(plan: Settings) -> Message:
     seated = describe_strategies(plan)
-    return seated if is_mixed(plan) else Message("design.table", count=plan.players, seated=seated)
+    return (
+        seated
+        if is_mixed(plan)
+        else Message("design.table", "{count} players, {seated}", count=plan.players, seated=seated)
+    )
 
 
 def describe_games(plan: Settings, games: int) -> Message:
-    return Message("design.games", count=games, table=describe_table(plan), seed=plan.seed)
+    return Message(
+        "design.games",
+        "{count:,} game, {table}, seed {seed}",
+        "{count:,} games, {table}, seed {seed}",
+        count=games,
+        table=describe_table(plan),
+        seed=plan.seed,
+    )
 
 
 def settings_data(plan: Settings, games: int) -> dict[str, object]:

@@ -110,7 +110,7 @@ def measures_of(plan: Settings, totals: RunTotals) -> dict[str, Measure]:
 
     def share(code: str, estimate: Estimate, part: Sums, whole: Sums, **values: str) -> Measure:
         errors = block_errors(used_blocks(totals, part), used_blocks(totals, whole))
-        return Measure(Message(code, **values), "share", estimate, errors, 1 / totals.games)
+        return Measure(code.with_values(**values), "share", estimate, errors, 1 / totals.games)
 
     def mean(label: Message, part: Sums, factor: float = 1) -> Measure:
         errors = factor * block_errors(used_blocks(totals, part), used_blocks(totals, games))
@@ -123,28 +123,50 @@ def measures_of(plan: Settings, totals: RunTotals) -> dict[str, Measure]:
     if is_mixed(plan):
         for entry, label in enumerate(plan.labels):
             wins = tally.strategies[entry].share(), sums["strategies"][entry], WIN * games
-            found[f"strategy_{entry}"] = share("design.strategy_wins", *wins, strategy=label)
-    seats = ("first_seat", 0, "design.first_seat_wins"), ("last_seat", -1, "design.last_seat_wins")
+            found[f"strategy_{entry}"] = share(
+                Message("design.strategy_wins", "Win share of {strategy}"), *wins, strategy=label
+            )
+    seats = (
+        ("first_seat", 0, Message("design.first_seat_wins", "Win share of the first seat")),
+        ("last_seat", -1, Message("design.last_seat_wins", "Win share of the last seat")),
+    )
     for name, seat, code in seats[: plan.players - 1]:
         found[name] = share(code, tally.seats[seat].share(), sums["seats"][seat], WIN * games)
     ties, unfinished = tally.tied_rounds.rate(), tally.unfinished.share()
     pace = intent_of(plan.deck).pace
-    minutes = Message("design.minutes", count=math.ceil(pace), seconds=pace)
+    minutes = Message(
+        "design.minutes",
+        "Minutes, at {seconds:g} second a turn",
+        "Minutes, at {seconds:g} seconds a turn",
+        count=math.ceil(pace),
+        seconds=pace,
+    )
     found |= {
-        "tied_rounds": share("design.tied_rounds", ties, sums["tied_rounds"], sums["rounds"]),
-        "drawn_games": share("design.drawn_games", tally.drawn.share(), sums["drawn"], games),
-        "unfinished": share("design.unfinished_games", unfinished, sums["unfinished"], games),
-        "rounds": mean(Message("design.rounds"), sums["rounds"]),
+        "tied_rounds": share(
+            Message("design.tied_rounds", "Tied rounds"), ties, sums["tied_rounds"], sums["rounds"]
+        ),
+        "drawn_games": share(
+            Message("design.drawn_games", "Drawn games"), tally.drawn.share(), sums["drawn"], games
+        ),
+        "unfinished": share(
+            Message("design.unfinished_games", "Unfinished games"),
+            unfinished,
+            sums["unfinished"],
+            games,
+        ),
+        "rounds": mean(Message("design.rounds", "Rounds in a game"), sums["rounds"]),
         "minutes": mean(minutes, sums["turns"], pace / 60),
     }
     if "lead_changes" in sums:
-        found["lead_changes"] = mean(Message("design.lead_changes"), sums["lead_changes"])
+        found["lead_changes"] = mean(
+            Message("design.lead_changes", "Changes of lead in a game"), sums["lead_changes"]
+        )
     return found
 
 
 def skill_of(plan: Settings, totals: RunTotals) -> Measure:
     """From a run of `skill_plan`."""
-    label = Message("design.skill", strategy=JUDGE)
+    label = Message("design.skill", "Skill: {strategy} against random", strategy=JUDGE)
     return replace(measures_of(plan, totals)["strategy_0"], label=label)
 
 

@@ -30,7 +30,10 @@ def find_cell(deck: Deck, typed: str) -> tuple[str, str] | None:
 
 def _part(typed: str) -> str | None:
     """In English, or as the reader's language prints it."""
-    names = {said("design.element"): "element", said("design.copies"): "copies"}
+    names = {
+        said("design.element", "element"): "element",
+        said("design.copies", "copies"): "copies",
+    }
     return matching(typed, PARTS) or names.get(matching(typed, names) or "")
 
 
@@ -43,13 +46,29 @@ def no_such_cell(deck: Deck, typed: str) -> InputError:
 
 def no_such_card(deck: Deck, typed: str) -> InputError:
     if tier := matching(typed, deck.tiers):
-        return input_error("design.tier_not_card", name=tier)
-    return input_error("deck.no_such_card", name=typed, hint=suggestion(typed, card_names(deck)))
+        return input_error(
+            "design.tier_not_card",
+            "{name} is a tier, and a card's name is needed here. Name each card of it that you "
+            "mean.",
+            name=tier,
+        )
+    return input_error(
+        "deck.no_such_card",
+        "The deck has no card {name!r}. {hint}",
+        name=typed,
+        hint=suggestion(typed, card_names(deck)),
+    )
 
 
 def no_such_attribute(deck: Deck, typed: str) -> InputError:
     hint = suggestion(typed, deck.attributes)
-    return input_error("design.no_such_attribute", name=typed, hint=hint, known=deck.attributes)
+    return input_error(
+        "design.no_such_attribute",
+        "The deck has no attribute {name!r}. {hint} Its attributes are: {known}.",
+        name=typed,
+        hint=hint,
+        known=deck.attributes,
+    )
 
 
 def exact_number(value: object, what: Message | str) -> Decimal:
@@ -58,9 +77,16 @@ def exact_number(value: object, what: Message | str) -> Decimal:
         if _WITH_DECIMAL_COMMA.fullmatch(value.strip()):
             value = value.replace(",", ".")
         if not _NUMBER.fullmatch(value.strip()):
-            raise input_error("design.not_a_number", what=what, given=value)
+            raise input_error(
+                "design.not_a_number",
+                "{what} must be a number such as 8 or 7.5, not {given!r}.",
+                what=what,
+                given=value,
+            )
         value = Decimal(value)
     try:
         return exact_value(value)
     except InputError as problem:
-        raise input_error("design.bad_number", what=what, problem=problem.message) from None
+        raise input_error(
+            "design.bad_number", "{what}: {problem}.", what=what, problem=problem.message
+        ) from None

@@ -30,7 +30,11 @@ class Setting(NamedTuple):
 
 def find_setting(plan: Plan, typed: object) -> Setting:
     if not isinstance(typed, str):
-        raise input_error("design.setting_not_text", given=repr(typed))
+        raise input_error(
+            "design.setting_not_text",
+            "A setting is named by text, such as 'hand_size', not by {given}.",
+            given=repr(typed),
+        )
     word = typed.strip().replace("-", "_")
     if word == "players" or word in SWITCHES:
         return Setting(word, "players" if word == "players" else "rule")
@@ -43,20 +47,41 @@ def find_setting(plan: Plan, typed: object) -> Setting:
     if owner in names:
         return Setting(typed.strip(), "parameter", names.index(owner), parameter)
     if owner and "." not in parameter:
-        raise input_error("design.not_at_the_table", name=owner, seated=[*dict.fromkeys(names)])
+        raise input_error(
+            "design.not_at_the_table",
+            "{name} is not at the table, where there is {seated}. Name it among the strategies.",
+            name=owner,
+            seated=[*dict.fromkeys(names)],
+        )
     if typed.strip().rpartition(".")[0] in names:
-        raise input_error("design.parameter_needs_colon", setting=":".join(typed.rsplit(".", 1)))
+        raise input_error(
+            "design.parameter_needs_colon",
+            "For a strategy's parameter, write {setting}.",
+            setting=":".join(typed.rsplit(".", 1)),
+        )
     if "." in typed:
         raise name_lookup.no_such_cell(plan.deck, typed)
     hint = suggestion(typed, ("players", *SWITCHES))
-    raise input_error("design.no_such_setting", name=typed, hint=hint, rules=list(SWITCHES))
+    raise input_error(
+        "design.no_such_setting",
+        "There is no setting {name!r}. {hint} Name players, a rule ({rules}), Card.attribute or "
+        "strategy:parameter.",
+        name=typed,
+        hint=hint,
+        rules=list(SWITCHES),
+    )
 
 
 def _check_one_design(plan: Plan, name: str) -> None:
     called = cards_called(plan.deck)
     if len(called[name]) > 1:
         labels = [label for label, ids in called.items() if ids < called[name]]
-        raise input_error("design.cards_share_name", name=name, labels=labels)
+        raise input_error(
+            "design.cards_share_name",
+            "Several different cards are called {name!r}. Name one by its label: {labels:or}.",
+            name=name,
+            labels=labels,
+        )
 
 
 def parsed(plan: Plan, setting: Setting, value: Any) -> Any:
@@ -67,7 +92,9 @@ def parsed(plan: Plan, setting: Setting, value: Any) -> Any:
         return _element(plan.deck, value)
     if setting.kind == "copies":
         value = int(value) if isinstance(value, str) and value.strip().isdecimal() else value
-        return whole_number(Message("editing.number_of_copies"), value, 0, MAX_CARDS)
+        return whole_number(
+            Message("editing.number_of_copies", "The number of copies"), value, 0, MAX_CARDS
+        )
     if not isinstance(value, str):
         return value.item() if hasattr(value, "item") else value
     if setting.kind == "players":
@@ -80,9 +107,20 @@ def parsed(plan: Plan, setting: Setting, value: Any) -> Any:
 
 def _element(deck: Deck, typed: object) -> str:
     if not isinstance(typed, str) or not typed.strip():
-        raise input_error("deck.bad_element", given=repr(typed))
+        raise input_error(
+            "deck.bad_element",
+            "A card's element must be text and not blank, not {given}.",
+            given=repr(typed),
+        )
     if (known := matching(typed, deck.elements)) is None:
-        notify(Message("design.new_element", name=typed, hint=suggestion(typed, deck.elements)))
+        notify(
+            Message(
+                "design.new_element",
+                "{name!r} is a new element for this deck. {hint}",
+                name=typed,
+                hint=suggestion(typed, deck.elements),
+            )
+        )
     return known or typed.strip()
 
 
@@ -131,12 +169,18 @@ def _with_parameter(strategy: BaseStrategy, setting: Setting, value: Any) -> Bas
 
 def by_setting(plan: Plan, given: object, example: str) -> dict[Setting, Any]:
     if not isinstance(given, Mapping):
-        raise input_error("design.settings_not_dictionary", example=example)
+        raise input_error(
+            "design.settings_not_dictionary",
+            "Give the settings as a dictionary, such as {example}.",
+            example=example,
+        )
     found: dict[Setting, Any] = {}
     for name, value in given.items():
         setting = find_setting(plan, name)
         if setting in found:
-            raise input_error("design.setting_twice", name=setting.name)
+            raise input_error(
+                "design.setting_twice", "{name} is given twice. Keep one.", name=setting.name
+            )
         found[setting] = value
     return found
 
@@ -151,4 +195,12 @@ def note_idle_switches(plans: Sequence[Plan]) -> None:
     for name, switch in SWITCHES.items():
         differs = len({getattr(plan.rules, name) for plan in plans}) > 1
         if differs and not any(switch.has_effect(plan.rules) for plan in plans):
-            notify(Message("design.idle_switch", name=name, rules=describe_rules(plans[0].rules)))
+            notify(
+                Message(
+                    "design.idle_switch",
+                    "The rule {name} has no effect under these rules ({rules}), so it can change "
+                    "nothing here. docs/rules.md says when it applies.",
+                    name=name,
+                    rules=describe_rules(plans[0].rules),
+                )
+            )

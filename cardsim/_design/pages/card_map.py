@@ -15,11 +15,11 @@ _MOST_ROWS, _MOST_COLUMNS = 6, 5
 _NAMES_IN_ROW, _NAMES_IN_ALL, _TILES_IN_ROW, _TILES_IN_ALL = 6, 14, 45, 180
 # In the order in which they are shown.
 VERDICTS = {
-    "strong": "page.too_strong",
-    "weak": "page.too_weak",
-    "unclear": "page.unclear",
-    "exempt": "page.exempt",
-    "fine": "page.fine",
+    "strong": Message("page.too_strong", "too strong"),
+    "weak": Message("page.too_weak", "too weak"),
+    "unclear": Message("page.unclear", "unclear"),
+    "exempt": Message("page.exempt", "meant to stand out"),
+    "fine": Message("page.fine", "fine"),
 }
 _ORDER = [*VERDICTS]
 
@@ -86,11 +86,16 @@ def card_map(
             _pile([c for c in own if c["tier"] in tiers], named[:_NAMES_IN_ALL], room)
             for _, tiers in columns
         ]
-        size = Message("deck.cards", count=sum(card["copies"] for card in own))
-        fault = Message(VERDICTS[verdict]) if verdict in _ORDER[:2] else None
+        size = Message(
+            "deck.cards",
+            "{count:,} card",
+            "{count:,} cards",
+            count=sum(card["copies"] for card in own),
+        )
+        fault = VERDICTS[verdict] if verdict in _ORDER[:2] else None
         rows.append(MapRow(name, size, fault, verdict, piles))
     shown = {card["verdict"] for card in cards}
-    key = {its: Message(code) for its, code in VERDICTS.items() if its in shown}
+    key = {its: code for its, code in VERDICTS.items() if its in shown}
     return CardMap(title, [name for name, _ in columns if name], rows, key)
 
 
@@ -102,14 +107,26 @@ def _elements(effects: CardEffects, cards: list[Row]) -> list[tuple[Words, str, 
     """Each row's name, verdict and elements. Of too many, the most faulty get a row."""
     rows = effects._as_intended(effects._elements)
     if not 1 < len(rows) < len(cards):
-        return [(Message("page.all_cards"), "", {row["name"] for row in rows})]
+        return [(Message("page.all_cards", "All cards"), "", {row["name"] for row in rows})]
     if len(rows) <= _MOST_ROWS:
         return [(row["name"], row["verdict"], {row["name"]}) for row in rows]
     worst = [card["element"] for card in cards]
     rows.sort(key=lambda row: (not _is_faulty(row), worst.index(row["name"])))
     rest = {row["name"] for row in rows[_MOST_ROWS - 1 :]}
     own = [(row["name"], row["verdict"], {row["name"]}) for row in rows[: _MOST_ROWS - 1]]
-    return [*own, (Message("page.other_elements", count=len(rest)), "", rest)]
+    return [
+        *own,
+        (
+            Message(
+                "page.other_elements",
+                "{count} other element",
+                "{count} other elements",
+                count=len(rest),
+            ),
+            "",
+            rest,
+        ),
+    ]
 
 
 def _tiers(tiers: Sequence[str]) -> list[tuple[Words, Sequence[str | None]]]:
@@ -125,7 +142,12 @@ def _pile(cards: list[Row], named: list[str], room: int) -> Pile:
     tiles = []
     for card in cards:
         effect = brief(estimate_in(card, "effect"), "points", signed=True)
-        told = Message("page.tile", name=card["name"], effect=effect)
+        told = Message(
+            "page.tile",
+            "{name}: {effect} games in 100 ({effect:interval})",
+            name=card["name"],
+            effect=effect,
+        )
         tiles.append(Tile(card["name"], card["verdict"], told, card["name"] in named))
     tiles.sort(key=lambda tile: (not tile.is_named, _ORDER.index(tile.verdict)))
     return Pile(tiles[:room], max(0, len(tiles) - room))

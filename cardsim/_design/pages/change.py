@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cardsim._common.blocks import Columns
 from cardsim._common.formatting import Quantity, decimals_to_show
-from cardsim._common.messages import Message, said
+from cardsim._common.messages import Message
 from cardsim._design.effects.result import CardEffects
 from cardsim._design.judging.phrases import brief, deck_told, sentences
 from cardsim._design.measuring.changes import change_columns
@@ -15,10 +15,13 @@ from cardsim._design.pages.card_map import card_map
 from cardsim._design.pages.exhibits import Chart, Mark, PageTable, Section, Words
 from cardsim._design.pages.page import Group, Item, Page
 
-_SIDES = ("column.before", "column.after")
+_SIDES = (Message("column.before", "Before"), Message("column.after", "After"))
 _MOST_CARDS_CHARTED = 8
 _MANY_UNCLEAR = 0.25
-_MOVED = {"higher": "page.goes_up", "lower": "page.goes_down"}
+_MOVED = {
+    "higher": Message("page.goes_up", "Goes up from {before} to {after}."),
+    "lower": Message("page.goes_down", "Goes down from {before} to {after}."),
+}
 
 
 class Side(NamedTuple):
@@ -31,8 +34,25 @@ class Side(NamedTuple):
 
     def told(self, name: Message) -> Message:
         uneven, unclear = self.judged("strong", "weak"), self.judged("unclear")
-        found = Message("page.side_map" if uneven else "page.none_uneven", side=name, count=uneven)
-        return sentences(found, Message("page.side_unclear", count=unclear) if unclear else None)
+        found = (
+            Message(
+                "page.side_map",
+                "{side}: {count} card is too strong or too weak.",
+                "{side}: {count} cards are too strong or too weak.",
+            )
+            if uneven
+            else Message(
+                "page.none_uneven", "{side}: no card is shown to be too strong or too weak."
+            )
+        ).with_values(side=name, count=uneven)
+        return sentences(
+            found,
+            Message(
+                "page.side_unclear", "{count} is unclear.", "{count} are unclear.", count=unclear
+            )
+            if unclear
+            else None,
+        )
 
 
 def change_page(
@@ -53,52 +73,98 @@ def change_page(
         [_cards_item(cards_moved, all(plan.deck.tiers for plan in plans))] if cards_moved else []
     )
     steady = [_item(each, len(main)) for each in main if each.verdict(len(main)) not in _MOVED]
-    evidence = [_table(title, changes, len(changes), "column.measure") for title, changes in tables]
+    evidence = [
+        _table(title, changes, len(changes), Message("column.measure", "Measure"))
+        for title, changes in tables
+    ]
     if cards_moved:
-        evidence.append(_table(Message("page.cards_moved"), cards_moved, len(cards), "column.card"))
+        evidence.append(
+            _table(
+                Message("page.cards_moved", "The cards whose effect changes"),
+                cards_moved,
+                len(cards),
+                Message("column.card", "Card"),
+            )
+        )
     about = [
-        sentences(deck_told(plan), Message("page.played_by", table=describe_table(plan)))
+        sentences(
+            deck_told(plan),
+            Message("page.played_by", "Played by {table}.", table=describe_table(plan)),
+        )
         for plan in plans
     ]
     if about[0] != about[1]:
         about = [
-            Message("page.side", side=Message(side), about=its)
+            Message("page.side", "{side}: {about}", side=side, about=its)
             for side, its in zip(_SIDES, about, strict=True)
         ]
     return Page(
-        title=Message("page.change_title", name=plans[0].deck.name),
+        title=Message("page.change_title", "{name}: before and after", name=plans[0].deck.name),
         about=[*dict.fromkeys(about)],
         verdict=verdict or _verdict(sides, len(moved), bool(cards_moved)),
         level="change",
         maps=[
-            card_map(side.told(Message(code)), *side, plans[0].deck.elements)
+            card_map(side.told(code), *side, plans[0].deck.elements)
             for code, side in zip(_SIDES, sides, strict=True)
         ],
-        edits=edits and PageTable.of(Message("page.edits"), edits),
+        edits=edits and PageTable.of(Message("page.edits", "The edits"), edits),
         groups=[
-            Group("note", Message("page.what_changed"), items),
-            Group("fine", Message("page.what_did_not"), steady),
+            Group("note", Message("page.what_changed", "What changes"), items),
+            Group("fine", Message("page.what_did_not", "What is not shown to change"), steady),
         ],
-        guide=[Message("page.about_figures"), Message("page.same_deals")],
-        sections=[Section("figures", Message("page.all_figures"), notes, evidence)],
+        guide=[
+            Message(
+                "page.about_figures",
+                "Every figure comes from games played by the computer, which people will not "
+                "match exactly. The range beside a figure is its 95% interval: how far chance "
+                "could have moved it. A point is one game in a hundred.",
+            ),
+            Message(
+                "page.same_deals",
+                "Before and after were played with the same seed. A figure is said to change only "
+                "if chance cannot explain the difference.",
+            ),
+        ],
+        sections=[
+            Section("figures", Message("page.all_figures", "All the figures"), notes, evidence)
+        ],
     )
 
 
 def _verdict(sides: Sequence[Side], figures: int, have_cards_moved: bool) -> Message:
     if not (figures or have_cards_moved):
-        return Message("page.no_change")
+        return Message("page.no_change", "These games show no difference.")
     before, after = (side.judged("strong", "weak") for side in sides)
-    uneven = Message("report.fewer_uneven", before=before, after=after) if before != after else None
+    uneven = (
+        Message(
+            "report.fewer_uneven",
+            "The number of cards that are too strong or too weak goes from {before} to {after}.",
+            before=before,
+            after=after,
+        )
+        if before != after
+        else None
+    )
     if any(side.judged("unclear") > _MANY_UNCLEAR * len(side.counted) for side in sides):
-        uneven = Message("page.too_few_games")
+        uneven = Message(
+            "page.too_few_games",
+            "The games are too few to say how many cards are too strong or too weak.",
+        )
     return sentences(
-        Message("page.figures_change", count=figures) if figures else Message("page.only_cards"),
+        Message(
+            "page.figures_change",
+            "{count} of the game's figures changes.",
+            "{count} of the game's figures change.",
+            count=figures,
+        )
+        if figures
+        else Message("page.only_cards", "Only the strength of some cards is shown to change."),
         uneven,
     )
 
 
 def _table(title: Message, changes: Sequence[Change], among: int, first: str) -> PageTable:
-    return PageTable.of(title, change_columns([*changes], among, first, [*map(said, _SIDES)]))
+    return PageTable.of(title, change_columns([*changes], among, first, [*map(str, _SIDES)]))
 
 
 def _difference(change: Change) -> Quantity:
@@ -112,25 +178,63 @@ def _item(change: Change, among: int) -> Item:
     before, after = (brief(each, unit) for each in estimates)
     if verdict in _MOVED and f"{before}" == f"{after}":
         before, after = (Quantity(its, unit, False, _difference(change)[3]) for its in estimates)
-    unsure = "page.may_have_moved" if verdict == "unclear" else "page.steady"
-    plain = Message(_MOVED.get(verdict, unsure), before=before, after=after)
-    code = "page.difference" if unit == "count" else "page.difference_in_points"
-    marks = [*map(Mark, map(Message, _SIDES), estimates)]
+    unsure = (
+        Message("page.may_have_moved", "{before} before and {after} after, which may be chance.")
+        if verdict == "unclear"
+        else Message("page.steady", "{before} before and {after} after.")
+    )
+    plain = _MOVED.get(verdict, unsure).with_values(before=before, after=after)
+    code = (
+        Message("page.difference", "The difference is {size} ({size:interval}).")
+        if unit == "count"
+        else Message(
+            "page.difference_in_points", "The difference is {size} points ({size:interval})."
+        )
+    )
+    marks = [*map(Mark, _SIDES, estimates)]
     marks[0] = marks[0]._replace(tone="earlier")
-    return Item(label, plain, Message(code, size=_difference(change)), Chart(label, marks, unit))
+    return Item(label, plain, code.with_values(size=_difference(change)), Chart(label, marks, unit))
 
 
 def _cards_item(changes: Sequence[Change], by_tier: bool) -> Item:
     first, shown = changes[0], changes[:_MOST_CARDS_CHARTED]
     before, after = (brief(side.estimate, "points", True) for side in (first.before, first.after))
-    plain = Message("page.card_moves_most", name=first.before.label, before=before, after=after)
+    plain = Message(
+        "page.card_moves_most",
+        "{name} changes most. What it adds to its holder's wins goes from {before} to {after} "
+        "games in 100.",
+        name=first.before.label,
+        before=before,
+        after=after,
+    )
     sizes = [
-        Message("page.card_difference", name=each.before.label, size=_difference(each))
+        Message(
+            "page.card_difference",
+            "{name} {size} ({size:interval})",
+            name=each.before.label,
+            size=_difference(each),
+        )
         for each in shown
     ]
     marks = [Mark(each.before.label, each.after.estimate, each.before.estimate) for each in shown]
-    names = [Message(code) for code in reversed(_SIDES)]
-    title = Message("column.against_its_tier" if by_tier else "column.cards_effect")
+    names = [code for code in reversed(_SIDES)]
+    title = (
+        Message("column.against_its_tier", "Against its tier")
+        if by_tier
+        else Message("column.cards_effect", "Card's effect")
+    )
     chart = Chart(title, marks, "points", signed=True, sides=names)
-    headline = Message("page.cards_change", count=len(changes))
-    return Item(headline, plain, Message("page.card_differences", sizes=sizes), chart)
+    headline = Message(
+        "page.cards_change",
+        "{count} card gets stronger or weaker.",
+        "{count} cards get stronger or weaker.",
+        count=len(changes),
+    )
+    return Item(
+        headline,
+        plain,
+        Message(
+            "page.card_differences", "The differences, in points: {sizes:clauses}.", sizes=sizes
+        ),
+        chart,
+    )

@@ -21,10 +21,18 @@ _FOLDER = Path(__file__).parent
 
 def checked_page_path(given: object) -> Path:
     if not isinstance(given, str | os.PathLike):
-        raise input_error("report.not_a_file_name", given=repr(given))
+        raise input_error(
+            "report.not_a_file_name",
+            "The page needs a file's name, such as 'report.html', not {given}.",
+            given=repr(given),
+        )
     path = Path(given)
     if path.suffix.lower() not in (".html", ".htm"):
-        raise input_error("report.not_html", path=path)
+        raise input_error(
+            "report.not_html",
+            "This is written as a web page, so its name must end in .html, unlike {path}.",
+            path=path,
+        )
     check_new_file(path)
     return path
 

@@ -23,7 +23,9 @@ class Face:
     def told(self, copies: int) -> Message:
         kinds, values = [self.element, self.tier], [exact(value) for _, value in self.values]
         about = [*filter(None, kinds), " / ".join(values)]
-        return Message("print.card", name=self.name, about=about, copies=copies)
+        return Message(
+            "print.card", "{copies} × {name} ({about})", name=self.name, about=about, copies=copies
+        )
 
 
 def faces_of(deck: Deck) -> Counter[Face]:

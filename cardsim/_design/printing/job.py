@@ -44,12 +44,18 @@ def print_cards(
         opened = as_deck(deck)
         path = free_path("cards", ".pdf") if out is None else Path(out)
         if path.suffix.lower() != ".pdf":
-            raise input_error("print.not_pdf", path=path)
+            raise input_error(
+                "print.not_pdf",
+                "The cards are written as a PDF, so the name {path} should end in .pdf.",
+                path=path,
+            )
         check_new_file(path)
         earlier = None if changed_from is None else _read_alike(changed_from, opened)
         made = printout(opened, rules, paper, earlier, None if font is None else Path(font))
         write_new_file(path, made.pdf)
-        notify(Message("print.wrote", path=path, account=made.account))
+        notify(
+            Message("print.wrote", "Wrote {path}. {account:lines}", path=path, account=made.account)
+        )
         return path
 
 

@@ -28,7 +28,14 @@ class Leaflet:
 
     def take_out(self, cards: Sequence[Message]) -> None:
         lines = [self._lettering.fitted(str(card), 10, (self._room[0], 30 * mm)) for card in cards]
-        self._flow([self._heading(Message("print.take_out"), 14), *lines])
+        self._flow(
+            [
+                self._heading(
+                    Message("print.take_out", "Take these cards out of the earlier deck:"), 14
+                ),
+                *lines,
+            ]
+        )
 
     def rules(self, deck: Deck, tables: Mapping[int, Rules]) -> None:
         for size in _SIZES:
@@ -43,14 +50,26 @@ class Leaflet:
             return self._lettering.paragraph(str(words), size, bold, spaceBefore=0.4 * size)
 
         name = Path(deck.name).stem if deck._origin else deck.name
-        book, title = [*rule_book(tables)], Message("print.title", name=name)
+        book, title = [*rule_book(tables)], Message("print.title", "How to play: {name}", name=name)
         parts = [
             self._lettering.fitted(str(title), 17, (self._room[0], 20 * mm), True),
-            text(Message("print.about", tables=players_listed(tables), count=len(deck))),
+            text(
+                Message(
+                    "print.about",
+                    "A game for {tables}, with {count} card and a die. You win cards by laying "
+                    "higher values than the others.",
+                    "A game for {tables}, with {count} cards and a die. You win cards by laying "
+                    "higher values than the others.",
+                    tables=players_listed(tables),
+                    count=len(deck),
+                )
+            ),
         ]
         if any(rule.is_house_rule for _, rules in book for rule in rules):
-            parts.append(text(Message("print.house_rules")))
-        parts.append(self._heading(Message("print.the_die"), size + 2))
+            parts.append(
+                text(Message("print.house_rules", "The rules in bold are special to this deck."))
+            )
+        parts.append(self._heading(Message("print.the_die", "The die"), size + 2))
         parts += [text(how_to_roll(len(deck.die))), self._key(deck.die, size)]
         for heading, rules in book:
             parts += [self._heading(heading, size + 2), *(text(*rule) for rule in rules)]

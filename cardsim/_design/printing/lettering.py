@@ -44,7 +44,12 @@ def _users(path: Path) -> TTFont:
     try:
         return _registered(content)
     except Exception:  # The parser raises whatever a damaged file leads it to.
-        raise input_error("print.not_a_font", path=path) from None
+        raise input_error(
+            "print.not_a_font",
+            "{path} is not a font that can be put in a PDF. Give a TrueType file, whose name "
+            "usually ends in .ttf; most .otf files and colour fonts will not do.",
+            path=path,
+        ) from None
 
 
 def _is_unseen(letter: str) -> bool:
@@ -100,11 +105,34 @@ class Lettering:
         if self._missing:
             letters = [f"{each} (U+{ord(each):04X})" for each in sorted(self._missing)]
             texts = _some([*dict.fromkeys(reversed(self._missing.values()))])
-            notes.append(Message("print.missing_letters", letters=letters, texts=texts))
+            notes.append(
+                Message(
+                    "print.missing_letters",
+                    "Warning: the font lacks {letters:and 12}, so a box is printed instead in "
+                    "{texts:and 5}. Change the text, or give a TrueType font that has the letters "
+                    "with {font=}.",
+                    letters=letters,
+                    texts=texts,
+                )
+            )
         if self._unshaped:
-            notes.append(Message("print.unshaped", texts=_some([*self._unshaped])))
+            notes.append(
+                Message(
+                    "print.unshaped",
+                    "Warning: letters are printed one by one from left to right, which is wrong "
+                    "for the script of {texts:and 5}. For a playtest, use another alphabet.",
+                    texts=_some([*self._unshaped]),
+                )
+            )
         if self._cut:
-            notes.append(Message("print.cut_short", texts=_some([*self._cut])))
+            notes.append(
+                Message(
+                    "print.cut_short",
+                    "Warning: even in the smallest type there is no room for all of "
+                    "{texts:and 5}. Shorten the text.",
+                    texts=_some([*self._cut]),
+                )
+            )
         return notes
 
 
@@ -113,4 +141,4 @@ def _first_with(letter: str, fonts: list[TTFont]) -> TTFont | None:
 
 
 def _some(texts: list[str]) -> list[Message]:
-    return [Message("print.quoted", text=each[:60]) for each in texts]
+    return [Message("print.quoted", '"{text}"', text=each[:60]) for each in texts]

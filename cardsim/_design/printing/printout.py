@@ -36,7 +36,12 @@ def printout(
     font: Path | None = None,
 ) -> Printout:
     if not (size := PAPERS.get(str(paper).lower())):
-        raise input_error("print.no_such_paper", given=paper, known=[*PAPERS])
+        raise input_error(
+            "print.no_such_paper",
+            "There is no paper called {given!r}. Choose {known:or}.",
+            given=paper,
+            known=[*PAPERS],
+        )
     tables, lettering = _tables(deck, rules), Lettering(font)
     now, before = faces_of(deck), Counter[Face]() if earlier is None else faces_of(earlier)
     new, old = [*(now - before).elements()], [face.told(n) for face, n in (before - now).items()]
@@ -57,10 +62,26 @@ def printout(
     for note in lettering.notes():
         notify(note)
 
-    cards, sheets = Message("deck.cards", count=len(new)), sheet_count(len(new))
-    account = [Message("print.holds" if new else "print.only_rules", cards=cards, count=sheets)]
+    cards, sheets = (
+        Message("deck.cards", "{count:,} card", "{count:,} cards", count=len(new)),
+        sheet_count(len(new)),
+    )
+    account = [
+        (
+            Message(
+                "print.holds",
+                "It has {cards} on {count} sheet, and the rules. Print it at actual size (100%).",
+                "It has {cards} on {count} sheets, and the rules. Print it at actual size (100%).",
+            )
+            if new
+            else Message("print.only_rules", "No card needs printing, so it has only the rules.")
+        ).with_values(cards=cards, count=sheets)
+    ]
     if old:
-        account += [Message("print.take_out"), *(Message("deck.indented", line=n) for n in old)]
+        account += [
+            Message("print.take_out", "Take these cards out of the earlier deck:"),
+            *(Message("deck.indented", "  {line}", line=n) for n in old),
+        ]
     return Printout(file.getvalue(), account)
 
 
@@ -71,5 +92,12 @@ def _tables(deck: Deck, rules: RulesLike) -> dict[int, Rules]:
         return dealt
     # A few cards are worth printing, to see how they look.
     fewest = min(wanted)
-    notify(Message("print.too_few_cards", players=fewest, count=fewest * wanted[fewest].hand_size))
+    notify(
+        Message(
+            "print.too_few_cards",
+            "Warning: the deck is too small to play. {players} players need {count} cards.",
+            players=fewest,
+            count=fewest * wanted[fewest].hand_size,
+        )
+    )
     return wanted

@@ -19,38 +19,176 @@ def _sentences(rules: Rules) -> dict[str, list[Message | None]]:
     """By heading. A rule keeps its place under any switches, and is None where it does not hold."""
 
     def if_(holds: bool, code: str, otherwise: str | None = None) -> Message | None:
-        return Message(code) if holds else Message(otherwise) if otherwise else None
+        return code if holds else otherwise if otherwise else None
 
     is_full, on_stock = rules.mode == "full", rules.ending == "stock"
     is_counted = is_full and rules.at_cap == "count"
     # The usual limit is only there to end a simulation.
     has_limit = is_counted or (is_full and rules.max_rounds != Rules().max_rounds)
-    last_round = if_(rules.last_round == "drew", "print.all_who_drew", "print.only_full_hands")
+    last_round = if_(
+        rules.last_round == "drew",
+        Message(
+            "print.all_who_drew",
+            "If the stock runs out while players are drawing, only those who drew at least one "
+            "card play that round.",
+        ),
+        Message(
+            "print.only_full_hands",
+            "If the stock runs out while players are drawing, only those with a full hand play "
+            "that round. If nobody has one, the round is not played.",
+        ),
+    )
     return {
-        "print.setting_up": [Message("print.shuffle"), Message("print.leader")],
-        "print.a_round": [
-            Message("print.roll"),
-            Message("print.draw", count=rules.hand_size),
-            Message("print.lay"),
-            if_(rules.concede == "any-time", "print.fold_any_time", "print.fold_when_unable"),
-            if_(rules.laps == "one", "print.one_lap", "print.many_laps"),
-            Message("print.take"),
+        Message("print.setting_up", "Setting up"): [
+            Message(
+                "print.shuffle", "Shuffle the cards and put them face down. This is the stock."
+            ),
+            Message(
+                "print.leader",
+                "The youngest player leads the first round. Turns always go clockwise, starting "
+                "with the leader.",
+            ),
         ],
-        "print.a_tie": [
-            Message("print.tie_draw"),
-            if_(rules.tie_penalty == "die", "print.penalty_die", "print.penalty_card"),
-            Message("print.tie_again"),
+        Message("print.a_round", "A round"): [
+            Message(
+                "print.roll",
+                "The leader rolls the die. In this round, only that attribute counts on every "
+                "card.",
+            ),
+            Message(
+                "print.draw",
+                "One after another, players draw until they hold {count} card, and keep their "
+                "hands hidden.",
+                "One after another, players draw until they hold {count} cards, and keep their "
+                "hands hidden.",
+                count=rules.hand_size,
+            ),
+            Message(
+                "print.lay",
+                "The first player to move lays one or more cards of one element face up, and adds "
+                "up their values. Each later player lays cards of any one element, whose total "
+                "must equal or beat the highest on the table.",
+            ),
+            if_(
+                rules.concede == "any-time",
+                Message(
+                    "print.fold_any_time",
+                    "If you cannot reach that total, or would rather not, fold: put any one card "
+                    "face down, and you are out of the round. The first player to move may not "
+                    "fold.",
+                ),
+                Message(
+                    "print.fold_when_unable",
+                    "If you can reach that total, you must lay. If you cannot, fold: put any one "
+                    "card face down, and you are out of the round.",
+                ),
+            ),
+            if_(
+                rules.laps == "one",
+                Message("print.one_lap", "Each player moves only once in a round."),
+                Message(
+                    "print.many_laps",
+                    "The turn keeps going round those still in. Either pass, or add cards of the "
+                    "element that you laid, so that your total is at least the highest on the "
+                    "table. If you pass while behind, you are out; if you pass while on top, you "
+                    "may still answer later. Stop when everyone still in has passed since the "
+                    "last card was laid. A player left alone may still add cards, to win them.",
+                ),
+            ),
+            Message(
+                "print.take",
+                "The highest total wins. The winner puts every card played, face up or face down, "
+                "on their own pile, and leads the next round.",
+            ),
         ],
-        "print.stock_runs_out": [
+        Message("print.a_tie", "A tie"): [
+            Message(
+                "print.tie_draw",
+                "If several players share the highest total, each in turn draws a card from the "
+                "stock and shows it. If it is of the element that they laid, its value is added "
+                "to their total.",
+            ),
+            if_(
+                rules.tie_penalty == "die",
+                Message(
+                    "print.penalty_die",
+                    "If it is of another element, the number on the die is subtracted.",
+                ),
+                Message(
+                    "print.penalty_card", "If it is of another element, its value is subtracted."
+                ),
+            ),
+            Message(
+                "print.tie_again",
+                "The highest of these totals wins the round, and the drawn cards too. Those who "
+                "still share it draw again. A player with nothing to draw keeps their total; if "
+                "none of them can draw, the one whose turn came first wins.",
+            ),
+        ],
+        Message("print.stock_runs_out", "When the stock runs out"): [
             last_round if on_stock else None,
-            if_(on_stock, "print.stock_ends", "print.hands_end"),
-            if_(is_full, "print.play_on", "print.game_over"),
+            if_(
+                on_stock,
+                Message(
+                    "print.stock_ends",
+                    "No round begins from a stock of fewer than two cards. A single last card "
+                    "goes to the pile of the last round's winner.",
+                ),
+                Message(
+                    "print.hands_end",
+                    "Play on with the cards in your hands, until fewer than two players hold any. "
+                    "Everyone who holds a card plays each round. If the leader has none, the next "
+                    "player moves first.",
+                ),
+            ),
+            if_(
+                is_full,
+                Message(
+                    "print.play_on",
+                    "Then shuffle your pile and play on, keeping your hand. From now on you draw "
+                    "from your own pile, in a tie too, and shuffle it after each round that you "
+                    "win. Everyone who holds a card after drawing plays the round. With no cards "
+                    "left at all, you are out of the game.",
+                ),
+                Message("print.game_over", "Then the game is over."),
+            ),
         ],
-        "print.winning": [
-            None if is_full else if_(rules.count_hands, "print.count_hands", "print.count_pile"),
-            if_(is_full, "print.all_cards"),
-            Message("print.last_round", round=rules.max_rounds) if has_limit else None,
-            if_(is_counted, "print.count_at_limit", "print.no_winner") if has_limit else None,
+        Message("print.winning", "Who wins"): [
+            None
+            if is_full
+            else if_(
+                rules.count_hands,
+                Message(
+                    "print.count_hands",
+                    "The player with the most cards wins, counting pile and hand together. "
+                    "Players who have equally many share the win.",
+                ),
+                Message(
+                    "print.count_pile",
+                    "The player with the most cards in their pile wins; cards in hand do not "
+                    "count. Players who have equally many share the win.",
+                ),
+            ),
+            if_(is_full, Message("print.all_cards", "A player who has all the cards wins.")),
+            Message("print.last_round", "Stop after round {round:,}.", round=rules.max_rounds)
+            if has_limit
+            else None,
+            if_(
+                is_counted,
+                Message(
+                    "print.count_at_limit",
+                    "Count rounds from the start of the game. If the stock has not run out by "
+                    "then, finish it first. When you stop, the player with the most cards in pile "
+                    "and hand together wins. Players who have equally many share the win.",
+                ),
+                Message(
+                    "print.no_winner",
+                    "Count rounds from the start of the game. If the stock has not run out by "
+                    "then, finish it first. A game that is stopped has no winner.",
+                ),
+            )
+            if has_limit
+            else None,
         ],
     }
 
@@ -68,13 +206,31 @@ def rule_book(tables: Mapping[int, Rules]) -> Iterator[tuple[Message, list[Rule]
             for sentence, counts in where.items():
                 is_house_rule = sentence != usual
                 if len(counts) < len(tables):
-                    sentence = Message("print.at_tables", at=players_listed(counts), rule=sentence)
+                    sentence = Message(
+                        "print.at_tables",
+                        "With {at}: {rule}",
+                        at=players_listed(counts),
+                        rule=sentence,
+                    )
                 rules.append(Rule(sentence, is_house_rule))
-        yield Message(heading), rules
+        yield heading, rules
 
 
 def how_to_roll(faces: int) -> Message:
     sides = next((each for each in _DICE if each >= faces), None)
     if sides is None:
-        return Message("print.draw_lots", faces=faces)
-    return Message("print.die" if sides == faces else "print.roll_again", sides=sides, faces=faces)
+        return Message(
+            "print.draw_lots",
+            "In place of a die, draw one of {faces} numbered slips and put it back. Each number "
+            "stands for an attribute:",
+            faces=faces,
+        )
+    return (
+        Message("print.die", "Use a die with {sides} sides. Each number stands for an attribute:")
+        if sides == faces
+        else Message(
+            "print.roll_again",
+            "Use a die with {sides} sides, and roll again if it shows more than {faces}. Each "
+            "number stands for an attribute:",
+        )
+    ).with_values(sides=sides, faces=faces)

@@ -42,7 +42,12 @@ class Sheets:
                 self._card(face)
                 canvas.restoreState()
             canvas.rotate(90)
-            label = said("print.sheet", sheet=sheet + 1, sheets=count)
+            label = said(
+                "print.sheet",
+                "Sheet {sheet} of {sheets}. At actual size a card is 63 × 88 mm.",
+                sheet=sheet + 1,
+                sheets=count,
+            )
             self._text(label, 6, (-HEIGHT, -5 * mm, HEIGHT, 4 * mm), alignment=TA_CENTER)
             canvas.showPage()
 

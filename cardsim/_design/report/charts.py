@@ -14,32 +14,35 @@ from cardsim._design.report.evidence.gathering import CardRun, Pair
 
 Row = dict[str, Any]
 _SEATS = (
-    "report.first_seat",
-    "report.second_seat",
-    "report.third_seat",
-    "report.fourth_seat",
-    "report.fifth_seat",
-    "report.last_seat",
+    Message("report.first_seat", "First seat"),
+    Message("report.second_seat", "Second seat"),
+    Message("report.third_seat", "Third seat"),
+    Message("report.fourth_seat", "Fourth seat"),
+    Message("report.fifth_seat", "Fifth seat"),
+    Message("report.last_seat", "Last seat"),
 )
 _TITLES = {
-    "seat_gap": "report.chart_seat_gap",
-    "skill_lead": "report.chart_skill_lead",
-    "child_wins": "report.chart_child",
-    "rounds": "design.rounds",
-    "minutes": "report.chart_minutes",
-    "unfinished": "design.unfinished_games",
-    "tied_rounds": "design.tied_rounds",
-    "drawn_games": "design.drawn_games",
-    "comebacks": "report.chart_comebacks",
+    "seat_gap": Message("report.chart_seat_gap", "Gap between seats, as a part of a fair share"),
+    "skill_lead": Message("report.chart_skill_lead", "A skilled player's extra wins, in 100 games"),
+    "child_wins": Message("report.chart_child", "A child's wins against an adult"),
+    "rounds": Message("design.rounds", "Rounds in a game"),
+    "minutes": Message("report.chart_minutes", "Minutes a game"),
+    "unfinished": Message("design.unfinished_games", "Unfinished games"),
+    "tied_rounds": Message("design.tied_rounds", "Tied rounds"),
+    "drawn_games": Message("design.drawn_games", "Drawn games"),
+    "comebacks": Message("report.chart_comebacks", "Comebacks from halfway"),
 }
 
 
 def seat_named(seat: int, players: int) -> Message:
-    return Message(_SEATS[seat_place(seat, players)])
+    return _SEATS[seat_place(seat, players)]
 
 
 def with_neutral(chart: Chart) -> Chart:
-    return replace(chart, sides=[Message("report.this_deck"), Message("report.neutral")])
+    return replace(
+        chart,
+        sides=[Message("report.this_deck", "This deck"), Message("report.neutral", "Neutral")],
+    )
 
 
 def by_table(limits: Sequence[Limit], pairs: Mapping[int, Pair]) -> Chart:
@@ -48,10 +51,16 @@ def by_table(limits: Sequence[Limit], pairs: Mapping[int, Pair]) -> Chart:
     for players, pair in pairs.items():
         own, neutral = map(first.figure, pair)
         tone = "bad" * any(limit.is_broken(own) for limit in limits)
-        marks.append(Mark(Message("report.players", count=players), own, neutral, tone))
-    key = Message("report.line_goal" if first.is_goal else "report.line_limit")
+        marks.append(
+            Mark(Message("report.players", "{count} players", count=players), own, neutral, tone)
+        )
+    key = (
+        Message("report.line_goal", "your goal")
+        if first.is_goal
+        else Message("report.line_limit", "the usual limit")
+    )
     lines = [limit.bound for limit in limits]
-    return Chart(Message(_TITLES[first.name]), marks, first.unit, lines, key)
+    return Chart(_TITLES[first.name], marks, first.unit, lines, key)
 
 
 def by_seat(pair: Pair) -> Chart:
@@ -60,8 +69,16 @@ def by_seat(pair: Pair) -> Chart:
         Mark(seat_named(seat, players), *shares)
         for seat, shares in enumerate(zip(pair.deck.seats, pair.neutral.seats, strict=True))
     ]
-    key = Message("report.line_fair", share=Quantity.exactly(fair, "share", BRIEF))
-    return Chart(Message("report.chart_seats", players=players), marks, "share", [fair], key)
+    key = Message(
+        "report.line_fair", "a fair share, {share}", share=Quantity.exactly(fair, "share", BRIEF)
+    )
+    return Chart(
+        Message("report.chart_seats", "Wins by seat, with {players} players", players=players),
+        marks,
+        "share",
+        [fair],
+        key,
+    )
 
 
 def tone_of(row: Row) -> str:
@@ -73,15 +90,28 @@ def of_effects(run: CardRun, rows: Sequence[Row], most: int) -> Chart:
     shown = sorted(rows, key=lambda row: (not tone_of(row), -abs(row["effect"] or 0)))[:most]
     shown.sort(key=lambda row: -(row["effect"] or 0))
     marks = [Mark(row["name"], estimate_in(row, "effect"), tone=tone_of(row)) for row in shown]
-    code = "report.chart_in_tiers" if run.plan.deck.tiers else "report.chart_effects"
-    title, tolerance = Message(code, players=run.plan.players), run.effects._tolerance
-    key = Message("report.line_fine")
+    code = (
+        Message(
+            "report.chart_in_tiers",
+            "Games in 100 won or lost against its tier, with {players} players",
+        )
+        if run.plan.deck.tiers
+        else Message(
+            "report.chart_effects", "Games in 100 won or lost by holding it, with {players} players"
+        )
+    )
+    title, tolerance = code.with_values(players=run.plan.players), run.effects._tolerance
+    key = Message("report.line_fine", "between the lines is fine")
     return Chart(title, marks, "points", [-tolerance, tolerance], key, signed=True)
 
 
 def of_tiers(run: CardRun) -> Chart:
     marks = [Mark(tier["name"], estimate_in(tier, "effect")) for tier in run.effects._tiers]
-    title = Message("report.chart_effects", players=run.plan.players)
+    title = Message(
+        "report.chart_effects",
+        "Games in 100 won or lost by holding it, with {players} players",
+        players=run.plan.players,
+    )
     return Chart(title, marks, "points", signed=True)
 
 
@@ -92,9 +122,15 @@ def of_faces(run: CardRun) -> Chart:
         )
         for row in run.effects._faces
     ]
-    return Chart(Message("design.tied_rounds"), marks, "share")
+    return Chart(Message("design.tied_rounds", "Tied rounds"), marks, "share")
 
 
 def of_size(cards: int, wanted: Sequence[float]) -> Chart:
-    mark = Mark(Message("report.this_deck"), Estimate(cards, cards, cards))
-    return Chart(Message("column.cards"), [mark], "count", wanted, Message("report.line_needed"))
+    mark = Mark(Message("report.this_deck", "This deck"), Estimate(cards, cards, cards))
+    return Chart(
+        Message("column.cards", "Cards"),
+        [mark],
+        "count",
+        wanted,
+        Message("report.line_needed", "what is needed"),
+    )

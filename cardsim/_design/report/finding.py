@@ -10,15 +10,15 @@ from cardsim._design.pages.exhibits import Chart
 Level = Literal["problem", "note", "fine"]
 
 LEVELS: dict[Level, str] = {
-    "problem": "report.problems",
-    "note": "report.worth_knowing",
-    "fine": "report.what_is_fine",
+    "problem": Message("report.problems", "Problems"),
+    "note": Message("report.worth_knowing", "Worth knowing"),
+    "fine": Message("report.what_is_fine", "What is fine"),
 }
 SOURCES: dict[Source, str] = {
-    "deck": "report.from_deck",
-    "rules": "report.from_rules",
-    "both": "report.from_both",
-    "unclear": "report.from_either",
+    "deck": Message("report.from_deck", "From the deck"),
+    "rules": Message("report.from_rules", "From the rules"),
+    "both": Message("report.from_both", "From both the rules and the deck"),
+    "unclear": Message("report.from_either", "From the rules or the deck"),
 }
 _LEADING = {"cards": 0, "elements": 1}
 

@@ -51,16 +51,16 @@ class Report(Account):
         for level, title in LEVELS.items():
             found = [each for each in self._findings if each.level == level]
             if found and level == "fine":
-                blocks += [[f"{said(title)}:"], [f"- {each.headline}" for each in found]]
+                blocks += [[f"{title}:"], [f"- {each.headline}" for each in found]]
             elif found:
-                blocks += [[f"{said(title)}:"], *map(_lines, found)]
+                blocks += [[f"{title}:"], *map(_lines, found)]
         return [*blocks, [front.conclusion(self._findings)]]
 
 
 def _lines(finding: Finding) -> list[str]:
-    source = [f"{said(SOURCES[finding.source])}."] if finding.source else []
+    source = [f"{SOURCES[finding.source]}."] if finding.source else []
     told = sentences(finding.headline, finding.plain or finding.detail)
     lines = [" ".join([f"- {told}", *source])]
     if finding.advice:
-        lines.append(said("report.what_to_try", advice=finding.advice))
+        lines.append(said("report.what_to_try", "What to try: {advice}", advice=finding.advice))
     return [*lines, *filter(None, [finding.command, finding.then])]

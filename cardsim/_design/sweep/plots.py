@@ -48,18 +48,33 @@ def sweep(
     """
     with style.language_of(swept, lang):
         if not isinstance(swept, SweepTable):
-            raise input_error("design.not_a_result", function="cardsim.sweep")
+            raise input_error(
+                "design.not_a_result",
+                "The first argument must be what {function} returns.",
+                function="cardsim.sweep",
+            )
         outline = swept._outline
         measures = list(outline.figures[0])
         if measure is None and ax is None and not isinstance(figure, Axes):
             return _panels(outline, style.new_figure(_size(outline)) if figure is None else figure)
         known = [*map(repr, measures)]
         if measure is None:
-            raise input_error("sweep.axes_need_measure", known=known)
+            raise input_error(
+                "sweep.axes_need_measure",
+                "Only one measure can be drawn on the axes. Give {measure=} as {known:or}.",
+                known=known,
+            )
         if measure not in measures:
-            raise input_error("sweep.no_such_measure", given=measure, known=known)
+            raise input_error(
+                "sweep.no_such_measure",
+                "The sweep has no measure {given!r}. Its measures are {known:and}.",
+                given=measure,
+                known=known,
+            )
         if figure is not None and ax is not None:
-            raise input_error("common.not_both", one="figure", other="ax")
+            raise input_error(
+                "common.not_both", "Give {one} or {other}, not both.", one="figure", other="ax"
+            )
         if figure is not None:
             ax = figure if isinstance(figure, Axes) else figure.add_subplot()
         return _panel(outline, measure, ax, is_alone=True)
@@ -75,7 +90,9 @@ def _size(outline: Outline) -> tuple[float, float]:
 
 def _panels(outline: Outline, figure: Figure) -> Figure:
     deck, games = outline.heading()
-    style.add_heading(figure, deck, said("plot.bars", games=games))
+    style.add_heading(
+        figure, deck, said("plot.bars", "{games}. Bars show 95% intervals.", games=games)
+    )
     measures, across = outline.figures[0], style.panels_across(figure)
     for index, name in enumerate(measures):
         ax = figure.add_subplot(math.ceil(len(measures) / across), across, index + 1)
@@ -98,7 +115,7 @@ def _line_names(outline: Outline) -> tuple[list[str], tuple[str, list[str]]]:
     full = [[*map("{}={}".format, names, line)] for line in lines]
 
     def listed(parts: list[str]) -> str:
-        return said("plot.settings", parts=parts)
+        return said("plot.settings", "{parts:clauses}", parts=parts)
 
     return [*map(listed, full)], (listed(names), [*map(listed, lines)])
 
@@ -106,7 +123,7 @@ def _line_names(outline: Outline) -> tuple[list[str], tuple[str, list[str]]]:
 def _panel(outline: Outline, measure: str, ax: Axes | None, is_alone: bool = False) -> Axes:
     along, first = _along(outline), outline.figures[0][measure]
     values, title = outline.axes[along], str(words_for(measure, outline.pace)[0])
-    unit = {"share": "%", "points": said("plot.points"), "count": ""}[first.unit]
+    unit = {"share": "%", "points": said("plot.points", "points"), "count": ""}[first.unit]
     estimates = np.array([figures[measure].estimate for figures in outline.figures], float)
     estimates *= 1 if first.unit == "count" else 100
     by_setting = estimates.reshape(*map(len, outline.axes.values()), 3)
@@ -141,7 +158,7 @@ def _panel(outline: Outline, measure: str, ax: Axes | None, is_alone: bool = Fal
                 )
             )
         if is_alone:
-            plot.caption.set_text(said("plot.bars_alone"))
+            plot.caption.set_text(said("plot.bars_alone", "Bars show 95% intervals"))
             if 1 < len(handles) <= _MOST_IN_LEGEND:
                 plot.add_legend(handles, *_line_names(outline))
     return ax

@@ -29,7 +29,18 @@ class Sweep(SweepTable, Account):
             rows.append([*map(shown_value, point), *cells])
         rows.append(["95%:", *[""] * (len(self._names) - 1), *map(widest, first)])
         table = Columns(rows, range(len(self._names), len(rows[0])))
-        return [self._outline.heading(), table, [Message("sweep.key")]]
+        return [
+            self._outline.heading(),
+            table,
+            [
+                Message(
+                    "sweep.key",
+                    "The last row has each column's widest interval. A seat's edge and a card's "
+                    "effect are a win share less the fair share, in points. Spread is that of all "
+                    "the cards' effects.",
+                )
+            ],
+        ]
 
     def _plots(self, seconds_per_turn: float) -> Iterator[tuple[str, Any]]:
         from cardsim._design.sweep.plots import sweep_figure

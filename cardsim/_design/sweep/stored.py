@@ -55,17 +55,36 @@ def read_sweep(folder: Path) -> StoredSweep | None:
     except InputError:
         raise
     except (KeyError, IndexError, TypeError, ValueError, AttributeError):
-        raise input_error("resume.damaged", path=folder / checkpoints.FILE) from None
+        raise input_error(
+            "resume.damaged",
+            "{path} is damaged, or not cardsim's. Restore it, or start in another folder.",
+            path=folder / checkpoints.FILE,
+        ) from None
 
 
 def _outline(folder: Path, identity: Identity, state: Any) -> Outline:
     axes = {name: identity["grid"][name] for name in identity["order of settings"]}
     figures = figures_in(state) if state else []
     if len(figures) < math.prod(map(len, axes.values())):
-        raise input_error("storage.unfinished", folder=folder, command="sweep")
+        raise input_error(
+            "storage.unfinished",
+            "The work in {folder} is unfinished. To finish it, repeat the `cardsim {command}` "
+            "that began it, and add {resume=True}.",
+            in_python=(
+                "The work in {folder} is unfinished. To finish it, repeat the call that began it, "
+                "and add {resume=True}."
+            ),
+            folder=folder,
+            command="sweep",
+        )
     switches = {name: identity[key] for name in SWITCHES if (key := f"rule {name}") in identity}
-    deck = Message(
-        "design.deck" if "deck" in state else "sweep.unnamed_deck",
+    deck = (
+        Message(
+            "design.deck", "{name} ({count:,} card), {rules}", "{name} ({count:,} cards), {rules}"
+        )
+        if "deck" in state
+        else Message("sweep.unnamed_deck", "{count:,} card, {rules}", "{count:,} cards, {rules}")
+    ).with_values(
         name=state.get("deck"),
         count=len(identity["cards"]),
         rules=describe_rules(with_switches(Rules(), switches), axes),

@@ -127,7 +127,14 @@ def main() -> None:
             code = (
                 BAD_INPUT
                 if output.has_lost_its_reader
-                else _failed(Message("cli.no_output", cause=cause_of(output.problem)))
+                else _failed(
+                    Message(
+                        "cli.no_output",
+                        "Standard output could not be written: {cause}. Any files that you asked "
+                        "for were written.",
+                        cause=cause_of(output.problem),
+                    )
+                )
             )
     gc.freeze()  # Spares a last, useless collection of all of Numba's objects.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -152,7 +159,10 @@ def _refusing_exits() -> Iterator[None]:
 
 
 def _failed(problem: Message) -> int:
-    print(printable_lines(str(Message("cli.error", problem=problem))), file=sys.stderr)
+    print(
+        printable_lines(str(Message("cli.error", "Error: {problem}", problem=problem))),
+        file=sys.stderr,
+    )
     return BAD_INPUT
 
 
@@ -164,12 +174,17 @@ def _run() -> str | int | None:
     except OSError as problem:
         cause = cause_of(problem)
         if problem.filename:
-            cause = Message("common.about", subject=printable(str(problem.filename)), problem=cause)
+            cause = Message(
+                "common.about",
+                "{subject}: {problem}",
+                subject=printable(str(problem.filename)),
+                problem=cause,
+            )
         return _failed(cause)
     except (InputError, MissingExtraError, StrategyError) as problem:
         return _failed(problem.message)
     except SystemExit as ending:
         if ending.code == INTERRUPTED:
-            print(Message("cli.stopped"), file=sys.stderr)
+            print(Message("cli.stopped", "Stopped."), file=sys.stderr)
         return ending.code
     return 0

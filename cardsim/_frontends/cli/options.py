@@ -23,12 +23,20 @@ def count(text: str | int) -> int:
     """A whole number as people type it: 100000, 100,000, 100_000 or 1e5."""
     if match := re.fullmatch(r"(-?\d{1,3}(?:[,_]\d{3})+|-?\d{1,30})(?:[eE](\d{1,2}))?", str(text)):
         return int(match[1].replace(",", "") + "0" * int(match[2] or 0))
-    raise BadParameter(str(Message("cli.not_a_whole_number", typed=text)))
+    raise BadParameter(
+        str(Message("cli.not_a_whole_number", "{typed!r} is not a whole number.", typed=text))
+    )
 
 
 def number(text: str | float) -> float:
     if math.isnan(found := typed_number(str(text))):
-        raise BadParameter(str(Message("cli.not_a_number", typed=text)))
+        raise BadParameter(
+            str(
+                Message(
+                    "cli.not_a_number", "{typed!r} is not a number such as 5 or 0.02.", typed=text
+                )
+            )
+        )
     return found
 
 
@@ -125,9 +133,14 @@ def assignments(typed: list[str] | None, example: str) -> dict[str, str]:
     for word in typed or ():
         name, _, value = word.rpartition("=")
         if not name:
-            raise input_error("cli.not_name_and_value", example=example, typed=word)
+            raise input_error(
+                "cli.not_name_and_value",
+                "Write NAME=VALUE, as in {example}, not {typed!r}.",
+                example=example,
+                typed=word,
+            )
         if found.setdefault(name, value) != value:
-            raise input_error("cli.given_twice", name=name)
+            raise input_error("cli.given_twice", "{name} is given twice. Keep one.", name=name)
     return found
 
 
@@ -157,11 +170,11 @@ Page = Annotated[
 
 def tell_written(path: Path | None) -> None:
     if path:
-        print(Message("cli.wrote", path=printable(str(path))), file=sys.stderr)
+        print(Message("cli.wrote", "Wrote {path}.", path=printable(str(path))), file=sys.stderr)
 
 
 def deck_at(file: Path | None, deck: DeckFile) -> DeckFile:
     """For a command that takes its deck as a plain argument too."""
     if file is not None and deck.path is not None:
-        raise input_error("cli.deck_twice")
+        raise input_error("cli.deck_twice", "Give the deck once, either as FILE or with --deck.")
     return deck._replace(path=file or deck.path)

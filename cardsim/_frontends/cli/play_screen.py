@@ -4,7 +4,7 @@ import shutil
 from typing import TYPE_CHECKING
 
 from cardsim._common.formatting import exact, number_text, percent
-from cardsim._common.messages import said
+from cardsim._common.messages import Message, said
 from cardsim._common.text import aligned
 from cardsim._game.deck import card_labels
 from cardsim._running.positions.wording import heading, move_in_words, seat_rows
@@ -41,14 +41,31 @@ def move_chances(chances: dict["Move", float], view: "View") -> list[str]:
         (percent(chance, 0), command_for(move, view), move_in_words(move, view.deck))
         for move, chance in chances.items()
     ]
-    return [said("play.chances"), *_indented(aligned(rows[:_MOVES_LISTED_UNASKED], right=(0,)))]
+    return [
+        said(
+            "play.chances",
+            "Your chance of winning after each move, if everyone then plays like master:",
+        ),
+        *_indented(aligned(rows[:_MOVES_LISTED_UNASKED], right=(0,))),
+    ]
 
 
 def decision(view: "View", names: list[str]) -> list[str]:
-    names = [said("play.you") if seat == view.seat else name for seat, name in enumerate(names)]
+    names = [
+        said("play.you", "you") if seat == view.seat else name for seat, name in enumerate(names)
+    ]
     return [
         "",
-        heading(view, "play.you_open", "play.your_turn"),
+        heading(
+            view,
+            Message(
+                "play.you_open", "Your turn in round {round}: {attribute}, you open. {pot} {stock}"
+            ),
+            Message(
+                "play.your_turn",
+                "Your turn in round {round}: {attribute}, target {target}. {pot} {stock}",
+            ),
+        ),
         *_indented(aligned(seat_rows(view, names), right=(1, 2, 3))),
         "",
         *_indented(_hand(view)),
@@ -60,22 +77,38 @@ def decision(view: "View", names: list[str]) -> list[str]:
 def choices(view: "View") -> list[str]:
     lines = []
     if len(view.lays) > _MOVES_LISTED_UNASKED:
-        lines.append(said("play.many_sets", count=len(view.lays)))
+        lines.append(
+            said(
+                "play.many_sets",
+                "Lay one of {count} sets, by card numbers. `moves` lists them.",
+                count=len(view.lays),
+            )
+        )
     elif view.lays:
-        lines.append(said("play.lay"))
+        lines.append(said("play.lay", "Lay:"))
         for lay in _lays_by_total(view):
             typed, total = command_for(lay, view), number_text(lay.total)
-            choice = f" {said('play.set', typed=typed, total=total)},"
+            choice = (
+                " " + said("play.set", "{typed} (total {total})", typed=typed, total=total) + ","
+            )
             if len(lines[-1] + choice) >= shutil.get_terminal_size().columns:
                 lines.append("    ")
             lines[-1] += choice
         lines[-1] = lines[-1].removesuffix(",") + "."
     if view.folds and view.lays:
-        lines.append(said("play.or_fold"))
+        lines.append(said("play.or_fold", "Or give up a card and this round, as in `fold 1`."))
     elif view.folds:
-        lines.append(said("play.only_fold"))
+        lines.append(
+            said("play.only_fold", "You have no set to lay. Type the number of a card to fold.")
+        )
     if view.pass_move:
-        lines.append(said("play.or_pass", total=number_text(view.pass_move.total)))
+        lines.append(
+            said(
+                "play.or_pass",
+                "Or `pass`, on a total of {total}.",
+                total=number_text(view.pass_move.total),
+            )
+        )
     return lines
 
 
@@ -88,7 +121,16 @@ def _hand(view: "View") -> list[str]:
     others = [name for name in dict.fromkeys(view.deck.die) if name != view.attribute]
     columns = [view.deck.attributes.index(name) for name in others]
     labels = card_labels(view.deck)
-    rows = [["", said("column.your_hand"), said("column.element"), view.attribute, "|", *others]]
+    rows = [
+        [
+            "",
+            said("column.your_hand", "Your hand"),
+            said("column.element", "Element"),
+            view.attribute,
+            "|",
+            *others,
+        ]
+    ]
     for number, card in numbered_hand(view).items():
         values = [exact(view.deck.cards[card.number].values[each]) for each in columns]
         rows.append(

@@ -12,6 +12,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from cardsim._common import messages
+from cardsim._common.messages import Message
 from cardsim._common.messages.options import REPEATED
 from cardsim._common.progress import STORING, Progress, ProgressBar
 from cardsim._deck_io.reading.choices import Choices, DeckFile
@@ -83,7 +84,10 @@ class Job:
             self.show(result)
             shown.append(result)
             if sys.stderr.isatty():
-                print(messages.Message("cli.writing"), file=sys.stderr)
+                print(
+                    messages.Message(Message("cli.writing", "Writing the files...")),
+                    file=sys.stderr,
+                )
 
         result = self.call(function, show_early, **request)
         if not shown:

@@ -20,8 +20,19 @@ def stored_game(source: Path, game: int | None, deck: DeckFile) -> "Record":
     from cardsim._research.tournaments.result import Tournament
 
     if deck.flags:
-        raise input_error("cli.has_own_deck", path=source, flag=deck.flags[0])
+        raise input_error(
+            "cli.has_own_deck",
+            "{path} holds its own deck. Leave out {flag}.",
+            path=source,
+            flag=deck.flags[0],
+        )
     stored = load(source)
     if isinstance(stored, Tournament):
-        raise input_error("cli.replay_of_tournament", path=source, seed=stored.seed)
+        raise input_error(
+            "cli.replay_of_tournament",
+            "{path} is a tournament, which keeps no single games. In its place give one table's "
+            "--strategies, with the same deck, rules and --seed {seed}.",
+            path=source,
+            seed=stored.seed,
+        )
     return stored.replay(game or 0)

@@ -32,23 +32,34 @@ def _description(command: Any) -> str:
 
 def _write_help(command: Any, ctx: Any, formatter: Any) -> None:
     pieces = _placeholders(" ".join(command.collect_usage_pieces(ctx)))
-    formatter.write_usage(ctx.command_path, pieces, prefix=f"{said('cli.usage')} ")
+    formatter.write_usage(ctx.command_path, pieces, prefix=said("cli.usage", "Usage:") + " ")
     formatter.write_paragraph()
     with formatter.indentation():
         formatter.write_text(_description(command))
-    sections: dict[str, list[tuple[str, str]]] = {"cli.arguments": [], "cli.options": []}
+    sections: dict[str, list[tuple[str, str]]] = {
+        Message("cli.arguments", "Arguments"): [],
+        Message("cli.options", "Options"): [],
+    }
     for each in command.get_params(ctx):
         if record := each.get_help_record(ctx):
-            code = "cli.options" if each.param_type_name == "option" else "cli.arguments"
-            name = re.sub(r" <.*>$", "", record[0]) if code == "cli.arguments" else record[0]
+            code = (
+                Message("cli.options", "Options")
+                if each.param_type_name == "option"
+                else Message("cli.arguments", "Arguments")
+            )
+            name = (
+                re.sub(r" <.*>$", "", record[0])
+                if code == Message("cli.arguments", "Arguments")
+                else record[0]
+            )
             sections[code].append((_placeholders(name), help_text(each.help or "")))
-    sections["cli.commands"] = [
+    sections[Message("cli.commands", "Commands")] = [
         (name, _description(its).partition("\n")[0])
         for name, its in getattr(command, "commands", {}).items()
     ]
     for code, rows in sections.items():
         if rows:
-            with formatter.section(said(code)):
+            with formatter.section(str(code)):
                 formatter.write_dl(rows)
 
 
@@ -57,21 +68,48 @@ def _usage_error(command: Any, ctx: Any, problem: Exception) -> Exception:
     text, flag = getattr(problem, "message", ""), getattr(problem, "option_name", None)
     if flag and hasattr(problem, "possibilities"):
         hint = suggestion(flag, [name for each in command.params for name in each.opts])
-        told = Message("cli.no_such_option", flag=flag, hint=hint)
+        told = Message("cli.no_such_option", "No such option: {flag}. {hint}", flag=flag, hint=hint)
         if flag == "--players":
-            told = Message("cli.no_players_flag")
+            told = Message(
+                "cli.no_players_flag",
+                "No such option: --players. The number of players follows from --strategies.",
+            )
     elif flag:
-        told = Message("cli.takes_no_value" if "not take" in text else "cli.needs_value", flag=flag)
+        told = (
+            Message("cli.takes_no_value", "{flag} takes no value.")
+            if "not take" in text
+            else Message("cli.needs_value", "{flag} needs a value.")
+        ).with_values(flag=flag)
     elif extra := re.search(r"extra argument.*?\((.*)\)", text.replace("(s)", "")):
         lines = re.findall(r"^ +(cardsim .*)", command.help or "", re.MULTILINE)
-        told = Message("cli.extra_argument", typed=extra[1], examples=[f"  {n}" for n in lines])
+        told = Message(
+            "cli.extra_argument",
+            "Got an unexpected extra argument ({typed}). Quote names with spaces, and give values "
+            "as in:\n{examples:lines}",
+            typed=extra[1],
+            examples=[f"  {n}" for n in lines],
+        )
         if any("--deck" in each.opts for each in command.params) and os.path.isfile(extra[1]):
-            told = Message("cli.deck_needs_flag", typed=shell_word(extra[1]))
+            told = Message(
+                "cli.deck_needs_flag",
+                "To name a deck, write --deck before it: --deck {typed}",
+                typed=shell_word(extra[1]),
+            )
     elif (parameter := getattr(problem, "param", None)) and text:
-        told = Message("cli.bad_value", flag=parameter.opts[0], problem=text)
+        told = Message(
+            "cli.bad_value",
+            "Invalid value for {flag}: {problem}",
+            flag=parameter.opts[0],
+            problem=text,
+        )
     else:
         return problem
-    return input_error("cli.see_help", problem=told, command=ctx.command_path)
+    return input_error(
+        "cli.see_help",
+        "{problem}\nFor help: {command} --help",
+        problem=told,
+        command=ctx.command_path,
+    )
 
 
 def _check_repeats(command: Any, ctx: Any, args: list[str]) -> None:
@@ -88,10 +126,24 @@ def _check_repeats(command: Any, ctx: Any, args: list[str]) -> None:
         values, flag = typed.get(each.name or "", ()), each.opts[0]
         # In a list, even the same word again would have meant one more.
         if (each.metavar or "").endswith(",...") and len(values) > 1:
-            raise input_error("cli.list_twice", flag=flag, joined=shell_word(",".join(values)))
+            raise input_error(
+                "cli.list_twice",
+                "Give {flag} once, with commas: {flag} {joined}.",
+                flag=flag,
+                joined=shell_word(",".join(values)),
+            )
         if len(set(values)) > 1:
             # Not refused, since scripts put a flag at the end to override an earlier one.
-            notify(Message("cli.flag_twice", flag=flag, given=values, last=values[-1]))
+            notify(
+                Message(
+                    "cli.flag_twice",
+                    "Warning: {flag} takes one value, but was given {given:and}. Only the last, "
+                    "{last}, is used.",
+                    flag=flag,
+                    given=values,
+                    last=values[-1],
+                )
+            )
 
 
 class _Helpful:
@@ -116,6 +168,13 @@ class HelpfulGroup(_Helpful, TyperGroup):
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         if args[0] not in self.commands:
             hint = suggestion(args[0], self.commands)
-            told = Message("cli.no_such_command", name=args[0], hint=hint)
-            raise input_error("cli.see_help", problem=told, command=ctx.command_path)
+            told = Message(
+                "cli.no_such_command", "No such command {name!r}. {hint}", name=args[0], hint=hint
+            )
+            raise input_error(
+                "cli.see_help",
+                "{problem}\nFor help: {command} --help",
+                problem=told,
+                command=ctx.command_path,
+            )
         return super().resolve_command(ctx, args)

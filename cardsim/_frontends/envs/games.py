@@ -94,13 +94,13 @@ class Games:
     @property
     def player(self) -> EndlessPlayer:
         if self._player is None:
-            raise input_error("envs.not_reset")
+            raise input_error("envs.not_reset", "No game is being played. Call reset() first.")
         return self._player
 
     def reset(self, seed: int | None) -> None:
         """Begin at game 0 of a seed, or else at the first game not yet begun."""
         if seed is not None:
-            seed = whole_number(Message("common.seed"), seed, 0, MAX_SEED)
+            seed = whole_number(Message("common.seed", "The seed"), seed, 0, MAX_SEED)
             self._table = copy.copy(self._table)
             self._table.plan = dataclasses.replace(self._table.plan, seed=seed)
             self._next_game = 0

@@ -74,7 +74,9 @@ def vector_env(
     from cardsim._frontends.envs.vector import ManyGames
 
     check_on_illegal(on_illegal)
-    num_envs = whole_number(Message("common.text", text="num_envs"), num_envs, 1, _MAX_ENVS)
+    num_envs = whole_number(
+        Message("common.text", "{text}", text="num_envs"), num_envs, 1, _MAX_ENVS
+    )
     return ManyGames(_one_learner(opponents, deck, rules, seed, seats), num_envs, on_illegal)
 
 
@@ -107,9 +109,17 @@ def policy_strategy(policy: Policy, name: str = "policy") -> BatchStrategy:
     returns a legal move number for each row.
     """
     if not callable(policy):
-        raise input_error("envs.bad_policy", given=repr(policy))
+        raise input_error(
+            "envs.bad_policy",
+            "A policy is a function of (observations, masks), not {given}.",
+            given=repr(policy),
+        )
     if not (isinstance(name, str) and name.strip() and name.isprintable()):
-        raise input_error("envs.bad_policy_name", given=repr(name))
+        raise input_error(
+            "envs.bad_policy_name",
+            "A policy's name must be text and not blank, not {given}.",
+            given=repr(name),
+        )
     # Results call a strategy by the name of its class.
     strategy: BatchStrategy = type(name, (PolicyStrategy,), {})(policy)
     return strategy
@@ -141,7 +151,12 @@ def _any_seed(seed: int | None) -> int:
 
 
 def _all_learners(players: int, deck: DeckLike, rules: Rules | None, seed: int | None) -> Plan:
-    players = whole_number(Message("common.number_of_players"), players, MIN_PLAYERS, MAX_PLAYERS)
+    players = whole_number(
+        Message("common.number_of_players", "The number of players"),
+        players,
+        MIN_PLAYERS,
+        MAX_PLAYERS,
+    )
     return make_plan([Learner] * players, deck, rules, _any_seed(seed), "fixed")
 
 
@@ -153,5 +168,10 @@ def _one_learner(
     seats: Seats,
 ) -> Plan:
     rivals = as_lineup(opponents if isinstance(opponents, Iterable) else [opponents])
-    whole_number(Message("envs.number_of_opponents"), len(rivals), MIN_PLAYERS - 1, MAX_PLAYERS - 1)
+    whole_number(
+        Message("envs.number_of_opponents", "The number of opponents"),
+        len(rivals),
+        MIN_PLAYERS - 1,
+        MAX_PLAYERS - 1,
+    )
     return make_plan([Learner, *rivals], deck, rules, _any_seed(seed), seats)

@@ -39,7 +39,7 @@ class OneGame(gymnasium.Env):  # type: ignore[misc]
 
     def step(self, action: int) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
         if self._has_ended:
-            raise input_error("envs.game_over")
+            raise input_error("envs.game_over", "The game is over. Call reset() to begin the next.")
         is_asked, actions = self._games.player.is_waiting, as_one_action(action)
         self._games.step(legal_moves(actions, self._masks, is_asked, self._on_illegal))
         seen = self._observe()

@@ -13,13 +13,20 @@ RENDER_MODES = ("ansi", "human")
 
 def check_render_mode(render_mode: str | None) -> None:
     if render_mode not in (None, *RENDER_MODES):
-        raise input_error("envs.bad_render_mode", given=repr(render_mode))
+        raise input_error(
+            "envs.bad_render_mode",
+            "render_mode must be ansi, human or None, not {given}.",
+            given=repr(render_mode),
+        )
 
 
 def render(games: Games, entry: int, render_mode: str | None) -> str | None:
     """For a player who is to move, or whose game has ended. "human" prints the text."""
     if render_mode is None:
-        raise input_error("envs.no_render_mode")
+        raise input_error(
+            "envs.no_render_mode",
+            "To render, make the environment with render_mode='ansi' or 'human'.",
+        )
     seen = games.observe(entry)
     if seen.standings[0] == GOING_ON:
         text = "\n".join(map(printable, _lines(games.movers_view())))

@@ -56,11 +56,15 @@ class TurnBasedGame(AECEnv):  # type: ignore[misc]
 
     def step(self, action: int | None) -> None:
         if not self.agents:
-            raise input_error("envs.not_reset")
+            raise input_error("envs.not_reset", "No game is being played. Call reset() first.")
         agent = self.agent_selection
         if self.terminations[agent] or self.truncations[agent]:
             if action is not None:
-                raise input_error("envs.agent_is_done", agent=agent)
+                raise input_error(
+                    "envs.agent_is_done",
+                    "The game has ended for {agent}, so its action must be None.",
+                    agent=agent,
+                )
             self._was_dead_step(action)
             return
         masks, is_asked = self._games.observe(self._seat(agent)).masks, np.ones(1, bool)
@@ -86,7 +90,12 @@ class TurnBasedGame(AECEnv):  # type: ignore[misc]
     def _seat(self, agent: str) -> int:
         if agent not in self.possible_agents:
             known = list(self.possible_agents)
-            raise input_error("envs.no_such_agent", given=repr(agent), known=known)
+            raise input_error(
+                "envs.no_such_agent",
+                "There is no agent {given}. The agents are {known}.",
+                given=repr(agent),
+                known=known,
+            )
         return self.possible_agents.index(agent)
 
     def _update_agents(self) -> None:

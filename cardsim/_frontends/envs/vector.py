@@ -38,7 +38,9 @@ class ManyGames(VectorEnv):  # type: ignore[misc]
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
         if options and "reset_mask" in options:
-            raise input_error("envs.reset_mask")
+            raise input_error(
+                "envs.reset_mask", "Games cannot be reset singly. Leave out reset_mask."
+            )
         self._games.reset(seed)
         super().reset(seed=None if seed is None else int(seed))
         self._has_ended[:] = False

@@ -30,7 +30,12 @@ class BotStrategy(Strategy):
 
     def __init__(self, make_bot: Callable[[Any, int, int], Any]) -> None:
         if not callable(make_bot) or _is_bot(make_bot) or _is_policy(make_bot):
-            raise input_error("openspiel.bad_make_bot", given=repr(make_bot))
+            raise input_error(
+                "openspiel.bad_make_bot",
+                "BotStrategy needs a function that makes a bot or a policy, not {given}. Write it "
+                "as: lambda game, seat, seed: ...",
+                given=repr(make_bot),
+            )
         self._make_bot = make_bot
         self._bot: Any = None
 
@@ -50,14 +55,26 @@ class BotStrategy(Strategy):
         for move in view.legal_moves:
             if move.number == action:
                 return move
-        raise input_error("openspiel.illegal_bot_action", action=str(action))
+        raise input_error(
+            "openspiel.illegal_bot_action",
+            "The bot chose {action}. It must choose one of state.legal_actions().",
+            action=str(action),
+        )
 
     def _new_bot(self, view: View) -> Any:
         bot = self._make_bot(self._game, view.seat, view.random_below(_SEEDS))
         if not (_is_bot(bot) or _is_policy(bot)):
-            raise input_error("openspiel.not_a_bot", given=repr(bot))
+            raise input_error(
+                "openspiel.not_a_bot",
+                "make_bot returned {given}. It must return a bot or a policy.",
+                given=repr(bot),
+            )
         if isinstance(bot, pyspiel.ISMCTSBot):
-            raise input_error("openspiel.cpp_ismcts")
+            raise input_error(
+                "openspiel.cpp_ismcts",
+                "OpenSpiel's ISMCTS in C++ crashes on a game that is written in Python. Use "
+                "open_spiel.python.algorithms.ismcts.ISMCTSBot.",
+            )
         # Left to itself, OpenSpiel's ISMCTS resamples from an unseeded source.
         if hasattr(bot, "set_resampler") and getattr(bot, "_resampler_cb", None) is None:
             sampler = random.Random(view.random_below(_SEEDS)).random

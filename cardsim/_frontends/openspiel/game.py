@@ -47,7 +47,11 @@ def load_game(deck: DeckLike = None, rules: Rules | None = None, players: int = 
     """The `pyspiel.Game` for this table. `deck` and `rules` are as in `cardsim.simulate`."""
     deck = as_deck(deck)
     if not isinstance(rules, Rules | None):
-        raise input_error("game.not_rules", given=repr(rules))
+        raise input_error(
+            "game.not_rules",
+            "rules must be like cardsim.Rules(mode='full'), not {given}.",
+            given=repr(rules),
+        )
     return SpielGame(to_parameters(deck, deck._rules_for(players, rules), players))
 
 
@@ -55,7 +59,10 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
     def __init__(self, parameters: dict[str, Any] | None = None) -> None:
         deck, rules, players = from_parameters(parameters or {})
         players = whole_number(
-            Message("common.number_of_players"), players, MIN_PLAYERS, MAX_PLAYERS
+            Message("common.number_of_players", "The number of players"),
+            players,
+            MIN_PLAYERS,
+            MAX_PLAYERS,
         )
         self.start = WatchedGame(deck, rules, players)
         # Every round of the short game uses up a card, and no round draws more than the deck.
@@ -85,7 +92,11 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         kind = iig_obs_type or pyspiel.IIGObservationType(perfect_recall=False)
         is_one_seat = kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
         if params or not (kind.public_info and is_one_seat):
-            raise input_error("openspiel.bad_observer")
+            raise input_error(
+                "openspiel.bad_observer",
+                "cardsim's observers show all that one seat sees, and take no parameters. Ask for "
+                "public_info=True and private_info=SINGLE_PLAYER.",
+            )
         return HistoryObserver() if kind.perfect_recall else TableObserver(self.start)
 
     def imagine(self, evidence: Sightings, seed: int) -> "SpielState":
@@ -136,7 +147,12 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
     def _apply_action(self, action: int) -> None:
         position = self.position = self.position if self.move_number() else self.position.copy()
         if not position.take(action):
-            raise input_error("openspiel.illegal_action", action=action, legal=position.actions())
+            raise input_error(
+                "openspiel.illegal_action",
+                "The action {action} is not legal here. Choose one of [{legal}].",
+                action=action,
+                legal=position.actions(),
+            )
         mover = position.mover
         self._player = mover if mover is not None else _TERMINAL if position.over else _CHANCE
 
@@ -160,7 +176,9 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "SpielState":
         """It depends only on what the player has seen, and on one number from the sampler."""
-        seat = whole_number(Message("openspiel.the_player"), player, 0, self.num_players() - 1)
+        seat = whole_number(
+            Message("openspiel.the_player", "The player"), player, 0, self.num_players() - 1
+        )
         game: SpielGame = self.get_game()
         evidence = _evidence_in(game.start.setup, self.position.log_seen_by(seat))
         return game.imagine(evidence, int(sampler() * FRACTION_STEPS))

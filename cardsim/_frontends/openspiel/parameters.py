@@ -44,4 +44,8 @@ def _unpacked(text: str) -> Deck:
         content = base64.urlsafe_b64decode(text.removeprefix(_PACKED) + "==")
         return deck_from_data(json.loads(zlib.decompress(content)))
     except (ValueError, KeyError, TypeError, zlib.error):
-        raise input_error("openspiel.damaged_deck") from None
+        raise input_error(
+            "openspiel.damaged_deck",
+            "The packed deck in this game's parameters is damaged. Give the path of a deck file "
+            "instead.",
+        ) from None

@@ -20,7 +20,11 @@ def as_policy(game: Any, strategy: StrategyLike) -> Any:
     A strategy that moves at random, or keeps a memory on `self`, is refused.
     """
     if not isinstance(game, SpielGame):
-        raise input_error("openspiel.other_game", given=str(game))
+        raise input_error(
+            "openspiel.other_game",
+            "{given} is not a cardsim game. Make one with openspiel.load_game.",
+            given=str(game),
+        )
     return _StrategyPolicy(game, strategy)
 
 
@@ -52,7 +56,17 @@ class _StrategyPolicy(Policy):  # type: ignore[misc]
             position.seed_decision(seed * _TRIALS + trial)
             moves.add(self._adviser.advise(position).number)
         if len(moves) > 1:
-            raise input_error("openspiel.random_strategy", name=self._adviser.name)
+            raise input_error(
+                "openspiel.random_strategy",
+                "The strategy {name} moves at random, so it has no one policy. Use a "
+                "deterministic one, or OpenSpiel's UniformRandomPolicy for random.",
+                name=self._adviser.name,
+            )
         if self._may_remember and self._adviser.has_changed_itself:
-            raise input_error("openspiel.strategy_remembers", name=self._adviser.name)
+            raise input_error(
+                "openspiel.strategy_remembers",
+                "The strategy {name} stores something on self while it chooses, and a policy has "
+                "no such memory. Read the past from view.history instead.",
+                name=self._adviser.name,
+            )
         return moves.pop()

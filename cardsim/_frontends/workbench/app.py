@@ -59,7 +59,12 @@ _TEMPLATES.filters |= {
 def _uploads() -> list[opening.Upload]:
     found = [(each.filename or "", each.read()) for each in request.files.getlist("file")]
     for name, _ in (each for each in found if len(each[1]) > MAX_FILE_BYTES):
-        raise input_error("deck.file_too_big", path=name, megabytes=MAX_FILE_BYTES >> 20)
+        raise input_error(
+            "deck.file_too_big",
+            "{path} is past the limit of {megabytes} MB for a deck file.",
+            path=name,
+            megabytes=MAX_FILE_BYTES >> 20,
+        )
     return found
 
 
@@ -162,7 +167,12 @@ def make_app(library: Library, port: int, secret: str, first: str | None, lang: 
     @app.errorhandler(403)
     def refuse(error: HTTPException) -> ResponseReturnValue:
         return (
-            str(Message("bench.wrong_address")),
+            str(
+                Message(
+                    "bench.wrong_address",
+                    "Open the whole address that cardsim printed when the workbench started.",
+                )
+            ),
             403,
             {"Content-Type": "text/plain; charset=utf-8"},
         )

@@ -88,11 +88,20 @@ class Draft:
         """Refused unless they make a deck."""
         rows = tuple(rows)
         if not 0 < (count := sum(row.copies for row in rows)) <= MAX_CARDS or len(rows) > MAX_CARDS:
-            raise input_error("deck.bad_card_count", count=MAX_CARDS, given=max(count, len(rows)))
+            raise input_error(
+                "deck.bad_card_count",
+                "A deck needs 1 to {count:,} card; this one has {given:,}.",
+                "A deck needs 1 to {count:,} cards; this one has {given:,}.",
+                count=MAX_CARDS,
+                given=max(count, len(rows)),
+            )
         used = dict.fromkeys(row.tier for row in rows if row.tier)
         tiers = tuple(each for each in dict.fromkeys([*self.tiers, *used]) if each in used)
         if all(row.stands_out for row in rows if row.copies):
-            raise input_error("balance.all_legendary")
+            raise input_error(
+                "balance.all_legendary",
+                "Every card is legendary, so there is nothing to even out. Name fewer.",
+            )
         return self.but(rows=rows, tiers=tiers)
 
     def meant(self, intent: Intent) -> Self:

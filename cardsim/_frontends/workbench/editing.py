@@ -9,7 +9,7 @@ from typing import Any
 from cardsim._common.errors import input_error, suggestion, whole_number
 from cardsim._common.formatting import exact
 from cardsim._common.messages import Message, local, said
-from cardsim._common.messages.options import FIELDS
+from cardsim._common.messages.message import FIELDS
 from cardsim._common.text import matching
 from cardsim._deck_io.description import Description
 from cardsim._deck_io.editing.edited_copy import locked_values
@@ -28,7 +28,7 @@ _formulas: dict[str, Formulas] = {}
 
 
 def title(draft: Draft, column: str) -> str:
-    return said(FIELDS[column]) if column in LABELS else draft.attributes[int(column)]
+    return str(FIELDS[column]) if column in LABELS else draft.attributes[int(column)]
 
 
 def shown(cell: object) -> str:
@@ -54,13 +54,22 @@ def with_cells(draft: Draft, cells: Iterable[tuple[int, str, str]]) -> Draft:
     for key, column, text in cells:
         if (row := rows.get(added(key) if key < 0 else key)) is None:
             continue
-        where = Message("bench.cell", card=row.name, part=title(draft, column))
+        where = Message("bench.cell", "{card}, {part}", card=row.name, part=title(draft, column))
         if text == shown(row.at(column)):
             continue
         if why := formulas.get((row.sheet, row.line, column)):
-            raise input_error("bench.formula_cell", cell=where, why=why)
+            raise input_error(
+                "bench.formula_cell",
+                "{cell} cannot be changed here: {why}. Change it in your spreadsheet.",
+                cell=where,
+                why=why,
+            )
         if column in row.locked:
-            raise input_error("bench.locked_cell", cell=where)
+            raise input_error(
+                "bench.locked_cell",
+                '{cell} is locked, so nothing was changed. Select it, and press "Lock or unlock".',
+                cell=where,
+            )
         rows[row.id] = row.with_cell(column, _parsed(rows.values(), column, text, where))
     return _following_names(draft, draft.with_rows(rows.values()))
 
@@ -84,18 +93,34 @@ def surprises(before: Draft, after: Draft) -> Iterator[Message]:
     old = {row.id: row for row in before.rows}
     changed = [row for row in after.rows if row != old.get(row.id)]
     if added := [row.name for row in changed if row.id not in old]:
-        yield Message("bench.added", names=added)
-    for column, code in (("element", "bench.new_element"), ("tier", "bench.new_tier")):
+        yield Message("bench.added", "Added at the bottom: {names:and 5}.", names=added)
+    for column, code in (
+        ("element", Message("bench.new_element", "“{name}” is a new element. {hint}")),
+        (
+            "tier",
+            Message(
+                "bench.new_tier",
+                "“{name}” is a new tier, and counts as the strongest until you move it in Goals. "
+                "{hint}",
+            ),
+        ),
+    ):
         known = {row.at(column) for row in before.rows} - {None}
         for name in sorted({row.at(column) for row in changed} - known - {None}):
-            yield Message(code, name=name, hint=suggestion(name, known))
+            yield code.with_values(name=name, hint=suggestion(name, known))
     names = {row.name for row in before.rows}
     for row in (n for n in changed if n.id in old and n.name in names - {old[n.id].name}):
-        yield Message("bench.name_taken", name=row.name)
+        yield Message("bench.name_taken", "Another card is called “{name}” too.", name=row.name)
     for index, attribute in enumerate(before.attributes):
         low, high = (end(row.values[index] for row in before.rows) for end in (min, max))
         if any(not low <= row.values[index] <= high for row in changed):
-            yield Message("bench.out_of_range", attribute=attribute, low=low, high=high)
+            yield Message(
+                "bench.out_of_range",
+                "{attribute} ran only from {low} to {high} before this edit.",
+                attribute=attribute,
+                low=low,
+                high=high,
+            )
 
 
 def with_new_card(draft: Draft) -> Draft:
@@ -109,7 +134,7 @@ def _add_row(draft: Draft, rows: dict[int, Row]) -> int:
     columns = zip(*(row.values for row in draft.rows), strict=True)
     values = tuple(sorted(column)[len(column) // 2] for column in columns)
     key, tier = max(rows) + 1, next(iter(draft.tiers), None)
-    name = said("bench.new_card", number=key + 1)
+    name = said("bench.new_card", "New card {number}", number=key + 1)
     rows[key] = Row(key, name, draft.rows[-1].element, tier, 1, values)
     return key
 
@@ -122,7 +147,12 @@ def _parsed(rows: Collection[Row], column: str, typed: str, where: Message) -> A
     if column not in LABELS:
         return exact_number(text.replace(local("."), ".").replace("−", "-"), where)
     if len(text) > _LONGEST_TEXT or not (text or column == "tier"):
-        raise input_error("bench.bad_text", cell=where, most=_LONGEST_TEXT)
+        raise input_error(
+            "bench.bad_text",
+            "{cell} needs some text, of at most {most} letters.",
+            cell=where,
+            most=_LONGEST_TEXT,
+        )
     if column == "name" or not text:
         return text or None
     # The reader would take two spellings for one, and so must this.

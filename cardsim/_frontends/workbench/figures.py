@@ -99,7 +99,12 @@ def _goals(draft: Draft, effects: Task, tables: Task) -> dict[str, Goal]:
         found = quick_goals(draft.intending(keep=()).deck, *known)
         return found | {
             "keep": Goal(
-                Message("report.goal_keep", count=len(draft.intent.keep)),
+                Message(
+                    "report.goal_keep",
+                    "your {count} rule about cards",
+                    "your {count} rules about cards",
+                    count=len(draft.intent.keep),
+                ),
                 "missed",
                 "cards",
                 is_own=True,

@@ -67,7 +67,11 @@ class Library:
                             filelock.FileLock(folder / "lock", 0, thread_local=False)
                         )
                     except filelock.Timeout:
-                        raise input_error("bench.open_elsewhere") from None
+                        raise input_error(
+                            "bench.open_elsewhere",
+                            "This deck is open in another workbench. Use that one, or stop it "
+                            "first.",
+                        ) from None
                 if begin and not self.has(key):
                     begin(project := Project(folder, Work(Draft(Origin(folder, Choices(), "")))))
                 else:
@@ -89,7 +93,10 @@ class Library:
 
     def open_uploads(self, files: list[opening.Upload]) -> str:
         if opening.sorted_uploads(files)[0] is None:
-            raise input_error("bench.description_alone")
+            raise input_error(
+                "bench.description_alone",
+                "A description holds no cards. Give it together with its spreadsheet.",
+            )
         key = _key(repr(sorted((name, digest(content)) for name, content in files)).encode())
         self.bench(key, lambda new: opening.read_uploads(new, files))
         return key

@@ -59,7 +59,9 @@ def sorted_uploads(files: list[Upload]) -> tuple[Upload | None, description.Desc
     descriptions = [each for each in files if each[0].lower().endswith(description.SUFFIX)]
     sheets = [each for each in files if each not in descriptions]
     if len(sheets) > 1 or len(descriptions) > 1 or not files:
-        raise input_error("bench.one_file")
+        raise input_error(
+            "bench.one_file", "Give one spreadsheet, with its .toml description if it has one."
+        )
     described = None
     for name, content in descriptions:
         with about(name):

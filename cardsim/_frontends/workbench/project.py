@@ -68,7 +68,12 @@ class Work:
         except InputError:
             raise
         except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError):
-            raise input_error("bench.damaged_work", folder=folder) from None
+            raise input_error(
+                "bench.damaged_work",
+                "The work saved in {folder} is damaged. To start again from your file, move that "
+                "folder away.",
+                folder=folder,
+            ) from None
 
 
 class Project:
@@ -90,7 +95,11 @@ class Project:
         """The changes that follow are this tab's, which must have seen those of the others."""
         self._tab = tab
         if self.changed_elsewhere(tab) > seen:
-            raise input_error("bench.other_tab_first")
+            raise input_error(
+                "bench.other_tab_first",
+                "Your change was not made, because the deck was changed in another tab meanwhile. "
+                "Look at it as it is now, and try again.",
+            )
 
     def changed_elsewhere(self, tab: str) -> int:
         """The latest revision that another tab made."""

@@ -40,7 +40,13 @@ def workbench(
         deck = DeckFile(None if deck is None else Path(deck), Choices())
     with in_language(lang), listening(deck, port) as (server, address):
         print(address, flush=True)
-        notify(Message("bench.running"))
+        notify(
+            Message(
+                "bench.running",
+                "The workbench is running at that address. Your work is saved as you go. Press "
+                "Ctrl-C to stop.",
+            )
+        )
         if browser:
             webbrowser.open(address)
         server.run()
@@ -55,12 +61,21 @@ def listening(deck: DeckFile, port: int | None) -> Iterator[tuple[Any, str]]:
     from cardsim._frontends.workbench.library import Library
 
     if deck.path is None and deck.options:
-        raise input_error("deck.option_without_file", option=Option(deck.options[0].name))
-    port = whole_number(Message("bench.the_port"), port or 0, 0, 2**16 - 1)
+        raise input_error(
+            "deck.option_without_file",
+            "{option} is about a deck file. Add {deck=} FILE.",
+            option=Option(deck.options[0].name),
+        )
+    port = whole_number(Message("bench.the_port", "The port"), port or 0, 0, 2**16 - 1)
     try:
         listener = socket.create_server((_LOOPBACK, port))
     except OSError:
-        raise input_error("bench.port_taken", number=port) from None
+        raise input_error(
+            "bench.port_taken",
+            "Port {number} cannot be used: another program may have it. Choose another, or leave "
+            "out {port=}.",
+            number=port,
+        ) from None
     port, secret = listener.getsockname()[1], secrets.token_urlsafe(24)
     lang = given_language() or known(os.environ.get(VARIABLE, ""))
     logging.getLogger("waitress.queue").disabled = True  # It warns whenever a request has to wait.

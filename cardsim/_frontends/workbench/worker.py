@@ -119,5 +119,12 @@ class Worker:
             task.result, task.problem = None, error.message
         except Exception:  # The designer must not be left waiting for ever.
             logging.getLogger(__name__).exception("A job failed.")
-            task.result, task.problem = None, Message("bench.failed")
+            task.result, task.problem = (
+                None,
+                Message(
+                    "bench.failed",
+                    "Something went wrong in cardsim. Your work is saved, and the terminal has "
+                    "the details.",
+                ),
+            )
         task.is_done = True

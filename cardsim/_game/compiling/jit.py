@@ -96,7 +96,12 @@ def is_compiling() -> bool:
 
 def check_compiler() -> None:
     if config.DISABLE_JIT:
-        raise input_error("game.jit_disabled")
+        raise input_error(
+            "game.jit_disabled",
+            "NUMBA_DISABLE_JIT is set, but cardsim's engine works only when it is compiled. Unset "
+            "that variable. To step through a strategy in a debugger, derive it from "
+            "cardsim.Strategy.",
+        )
 
 
 def compile_function(
@@ -167,7 +172,12 @@ class _DigestCache(NullCache):  # type: ignore[misc]
             context.refresh()
         if payload := cache.read(self._path(context.codegen())):
             return CompileResult._rebuild(context, *pickle.loads(payload))
-        say_once(Message("game.compiling"))
+        say_once(
+            Message(
+                "game.compiling",
+                "Compiling for this machine. It takes a few seconds, and is kept for later runs.",
+            )
+        )
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
@@ -177,4 +187,11 @@ class _DigestCache(NullCache):  # type: ignore[misc]
         try:
             cache.write(path, serialize.dumps(result._reduce()))
         except OSError:
-            say_once(Message("game.cache_unwritable", folder=path.parent))
+            say_once(
+                Message(
+                    "game.cache_unwritable",
+                    "Compiled code cannot be kept in {folder}, so every run will compile. Set "
+                    "CARDSIM_CACHE_DIR to a folder that you can write to.",
+                    folder=path.parent,
+                )
+            )

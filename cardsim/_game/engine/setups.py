@@ -20,12 +20,21 @@ _MARGIN_STEPS = 1000
 def check_table(deck: Deck, rules: Rules, players: int) -> None:
     if not MIN_PLAYERS <= players <= MAX_PLAYERS:
         raise input_error(
-            "game.bad_player_count", lowest=MIN_PLAYERS, highest=MAX_PLAYERS, players=players
+            "game.bad_player_count",
+            "The game is for {lowest} to {highest} players, not {players}. Name one strategy for "
+            "each player, such as greedy,random.",
+            lowest=MIN_PLAYERS,
+            highest=MAX_PLAYERS,
+            players=players,
         )
     needed = players * rules.hand_size
     if len(deck) < needed:
         raise input_error(
             "game.deck_too_small",
+            "The deck is too small: {players} players with hands of {hand_size} need {count} "
+            "card, and it has {cards}. Add cards, seat fewer players or lower the rule hand_size.",
+            "The deck is too small: {players} players with hands of {hand_size} need {count} "
+            "cards, and it has {cards}. Add cards, seat fewer players or lower the rule hand_size.",
             players=players,
             hand_size=rules.hand_size,
             count=needed,

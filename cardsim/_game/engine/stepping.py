@@ -117,7 +117,9 @@ class Game:
             is_action = type(action) is int and 0 <= action < 2**31
             if is_action and self.event_of(action) == event and self.take(action):
                 return
-        raise input_error("game.illegal_event", event=str(event))
+        raise input_error(
+            "game.illegal_event", "The rules do not allow {event} here.", event=str(event)
+        )
 
     def take(self, action: int) -> bool:
         """Apply a move's number, a face or a card, if it is legal. Returns whether it was."""

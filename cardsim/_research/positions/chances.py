@@ -21,7 +21,11 @@ def as_network(given: StrategyLike | None) -> Master:
     if given is None:
         return built_in_master()
     if not isinstance(network := as_strategy(given), Master):
-        raise input_error("research.not_a_network", name=name_of(network))
+        raise input_error(
+            "research.not_a_network",
+            "Only `master` or a trained network gives chances, not {name}.",
+            name=name_of(network),
+        )
     return network
 
 
@@ -40,7 +44,11 @@ def win_chances(
     import pandas as pd
 
     if not isinstance(record, Record):
-        raise input_error("research.not_a_record")
+        raise input_error(
+            "research.not_a_record",
+            "The first argument must be the record of one game, as results.replay(0) or "
+            "cardsim.read_records gives.",
+        )
     judge = as_network(network)
     position = WatchedGame(record.deck, record.rules, record.players)
     forecaster = Forecaster(judge.weights_for(record.rules.mode), position)
@@ -48,7 +56,7 @@ def win_chances(
         worlds = min(
             _MOST_WORLDS, forecaster.worlds_within(_ROUNDS // max(1, len(record.events)), 1)
         )
-    worlds = whole_number(Message("common.text", text="worlds"), worlds, 0, 10**6)
+    worlds = whole_number(Message("common.text", "{text}", text="worlds"), worlds, 0, 10**6)
     rows = [
         (position.round, position.mover, forecaster.chance(worlds))
         for _ in position.follow(record.events)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, Unpack
 
-from cardsim._common.blocks import Account, Block, Columns, headings
+from cardsim._common.blocks import Account, Block, Columns
 from cardsim._common.errors import input_error
 from cardsim._common.formatting import figure, interval, percent
 from cardsim._common.messages import Message, said, speaking
@@ -72,13 +72,13 @@ class Evaluation(Account):
 
     def _blocks(self) -> list[Block]:
         rows = [
-            headings(
-                "evaluate.move",
-                "column.win_share",
-                "column.interval",
-                "evaluate.loss",
-                "column.interval",
-            )
+            [
+                Message("evaluate.move", "Move"),
+                Message("column.win_share", "Win share"),
+                Message("column.interval", "95% interval"),
+                Message("evaluate.loss", "Loss (points)"),
+                Message("column.interval", "95% interval"),
+            ]
         ]
         for place, row in enumerate(self._rows()):
             share, loss = (
@@ -88,7 +88,7 @@ class Evaluation(Account):
             is_played = row["move"] == self._position.played
             rows.append(
                 [
-                    said("evaluate.played", move=row["description"])
+                    said("evaluate.played", "{move} (played)", move=row["description"])
                     if is_played
                     else row["description"],
                     percent(share[0]),
@@ -101,16 +101,29 @@ class Evaluation(Account):
         notes = [
             Message(
                 "evaluate.method",
+                "These are the win shares of seat {seat}. Games for each move: {games:,}, played "
+                "on by {names}.",
                 seat=self._position.seat,
                 games=sums.worlds,
                 names=names if len({*names}) > 1 else names[:1],
             ),
-            Message("evaluate.read" if self._reads_rivals else "evaluate.not_read"),
+            (
+                Message(
+                    "evaluate.read",
+                    "The hidden cards were dealt to suit how the rivals have played.",
+                )
+                if self._reads_rivals
+                else Message(
+                    "evaluate.not_read",
+                    "The hidden cards were dealt at random, in any way that the rules allow.",
+                )
+            ),
         ]
         if sums.unfinished:
             notes.append(
                 Message(
                     "evaluate.unfinished",
+                    "{share} of the games were unfinished, and count as won by nobody.",
                     share=percent(sums.unfinished / sums.worlds / len(self._legal)),
                 )
             )
@@ -138,7 +151,12 @@ def evaluate(
             equally likely. By default it is true only if a network plays on for the mover.
     """
     if not isinstance(position, Position):
-        raise input_error("position.not_a_position", kind=type(position).__name__)
+        raise input_error(
+            "position.not_a_position",
+            "Give a position, such as record.position(0) or cardsim.Position(hand=[...]), not "
+            "{kind}.",
+            kind=type(position).__name__,
+        )
     plan = plan_at(position, as_network(None) if strategies is None else strategies, seed)
     own = plan.strategies[position.seat]
     reads_rivals = isinstance(own, Master) if reads_rivals is None else bool(reads_rivals)

@@ -15,7 +15,7 @@ from cardsim._research.positions.reviewed import Review
 def winning_chances(review: Review, ax: Axes | None = None, *, lang: str | None = None) -> Axes:
     """Each player's chance as the game went on. A mistake is a drop from the best move's chance."""
     if not isinstance(review, Review):
-        raise input_error("review.not_a_review")
+        raise input_error("review.not_a_review", "Give what cardsim.review returns.")
     chances, mistakes, handles = review.chances(), review.moves(), []
     # A round's decisions are spread over its stretch of the axis.
     in_round = chances.groupby("round")["seat"]
@@ -23,7 +23,12 @@ def winning_chances(review: Review, ax: Axes | None = None, *, lang: str | None 
     end = max(chances["round"], default=0) + 1
     with (
         style.language_of(review, lang),
-        style.panel(ax, said("review.plot"), said("review.round"), said("review.chance")) as plot,
+        style.panel(
+            ax,
+            said("review.plot", "Chances of winning"),
+            said("review.round", "Round"),
+            said("review.chance", "Chance, as that player could tell"),
+        ) as plot,
     ):
         colours = style.palette(*range(len(style.COLOURS)))
         for seat in review._shown:
@@ -40,7 +45,11 @@ def winning_chances(review: Review, ax: Axes | None = None, *, lang: str | None 
             )
         plot.ax.axhline(1 / review._record.players, **style.dashed())
         plot.ax.set_ylim(0, 1)
-        plot.caption.set_text(said("review.marks") if len(mistakes) else "")
+        plot.caption.set_text(
+            said("review.marks", "A triangle marks a mistake, and the line above it what it cost.")
+            if len(mistakes)
+            else ""
+        )
         plot.add_legend(handles, [review._name(seat) for seat in review._shown])
         style.numbers(plot.ax.yaxis, are_shares=True)
         style.numbers(plot.ax.xaxis, are_whole=True)

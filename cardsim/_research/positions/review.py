@@ -63,13 +63,22 @@ def review(
         network: A trained network to judge by, in place of `master`.
     """
     if not isinstance(record, Record):
-        raise input_error("research.not_a_record")
+        raise input_error(
+            "research.not_a_record",
+            "The first argument must be the record of one game, as results.replay(0) or "
+            "cardsim.read_records gives.",
+        )
     tell(record)  # This refuses a record that breaks the rules.
     if seat is not None:
-        seat = whole_number(Message("review.seat"), seat, 0, record.players - 1)
+        seat = whole_number(Message("review.seat", "The seat"), seat, 0, record.players - 1)
     if games is not None:
-        games = whole_number(Message("common.number_of_games"), games, 2, MAX_GAMES // 1000)
-    seed, judge = whole_number(Message("common.seed"), seed, 0, MAX_SEED), as_network(network)
+        games = whole_number(
+            Message("common.number_of_games", "The number of games"), games, 2, MAX_GAMES // 1000
+        )
+    seed, judge = (
+        whole_number(Message("common.seed", "The seed"), seed, 0, MAX_SEED),
+        as_network(network),
+    )
     seeds = np.random.RandomState([seed >> 32, seed & 2**32 - 1])
     moves, suspects = _first_look(runner, record, judge, seeds)
     runner.stage = "checking"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from cardsim._analysis.statistics.ratios import Z_95
-from cardsim._common.blocks import Account, Block, Columns, Drawing, headings
+from cardsim._common.blocks import Account, Block, Columns, Drawing
 from cardsim._common.formatting import Quantity, figure, percent
 from cardsim._common.messages import Message, said, speaking
 from cardsim._game.rules import describe_rules
@@ -88,8 +88,12 @@ class Review(Account):
 
     def _name(self, seat: int) -> str:
         names = self._record.strategies
-        name = names and (said("play.you") if names[seat] == Person._found_as else names[seat])
-        return said("review.player", seat=seat, name=f"({name})" if name else None)
+        name = names and (
+            said("play.you", "you") if names[seat] == Person._found_as else names[seat]
+        )
+        return said(
+            "review.player", "Seat {seat} {name}", seat=seat, name=f"({name})" if name else None
+        )
 
     def _seats(self) -> list[dict[str, Any]]:
         players, rows = self._record.players, []
@@ -155,16 +159,26 @@ class Review(Account):
 
     def _blocks(self, has_graphs: bool = True) -> list[Block]:
         record, mistakes = self._record, self._mistakes()
-        title = said("story.a_game" if record.game is None else "story.game", number=record.game)
+        title = str(
+            (
+                Message("story.a_game", "A game")
+                if record.game is None
+                else Message("story.game", "Game {number}")
+            ).with_values(number=record.game)
+        )
         blocks: list[Block] = [[f"{title}: {record.deck.name}, {describe_rules(record.rules)}"]]
         for seat in self._shown if has_graphs else ():
             blocks += [Drawing(list(self._graph(seat, {each["decision"] for each in mistakes})))]
         blocks += self._mistake_blocks(mistakes)
         if self._is_complete:
             rows = [
-                headings(
-                    "column.seat", "review.result", "review.own", "review.given", "review.luck"
-                )
+                [
+                    Message("column.seat", "Seat"),
+                    Message("review.result", "Result"),
+                    Message("review.own", "Own moves"),
+                    Message("review.given", "Rivals' moves"),
+                    Message("review.luck", "Luck"),
+                ]
             ]
             for each in self._seats():
                 parts = -each["lost"], each["given"], each["luck"]
@@ -176,24 +190,82 @@ class Review(Account):
                     ]
                 )
             blocks += [
-                [Message("review.split", even=figure(1 / record.players, "points", decimals=0))],
+                [
+                    Message(
+                        "review.split",
+                        "Luck and skill, in points. Everyone starts with {even}, and a winner "
+                        "ends with 100. Moves include losses too small to list. Luck is the rest: "
+                        "the deal, the draws and the die.",
+                        even=figure(1 / record.players, "points", decimals=0),
+                    )
+                ],
                 Columns(rows, right=(1, 2, 3, 4)),
             ]
-        last = [Message("review.method" if self._is_played_out else "review.method_long")]
-        return [*blocks, last + ([] if self._is_complete else [Message("review.no_split")])]
+        last = [
+            (
+                Message(
+                    "review.method",
+                    "A move is judged by what its player knew, as if everyone played like master "
+                    "from there on. It is listed only if games played on from it show a loss that "
+                    "chance cannot explain.",
+                )
+                if self._is_played_out
+                else Message(
+                    "review.method_long",
+                    "A move is judged by what its player knew, as if everyone played like master "
+                    "from there on with no limit on rounds. Good players would take too many "
+                    "rounds to play on to the end, so a loss is only master's estimate, and may "
+                    "be off by half or more.",
+                )
+            )
+        ]
+        return [
+            *blocks,
+            last
+            + (
+                []
+                if self._is_complete
+                else [
+                    Message(
+                        "review.no_split",
+                        "Only the most doubtful moves were looked at closely, so luck is not told "
+                        "from skill.",
+                    )
+                ]
+            ),
+        ]
 
     def _mistake_blocks(self, mistakes: list[dict[str, Any]]) -> list[Block]:
         if not mistakes:
-            return [[Message("review.no_mistakes")]]
-        lines = [Message("review.costliest")]
+            return [[Message("review.no_mistakes", "No move was surely a mistake.")]]
+        lines = [
+            Message("review.costliest", "The costliest moves. A point is one win in 100 games.")
+        ]
         for each in mistakes[:_MOST_LISTED]:
             loss = each["loss"], each["low"], each["high"]
-            told = Message("review.estimated_loss", loss=figure(loss[0], "points", decimals=1))
+            told = Message(
+                "review.estimated_loss",
+                "lost roughly {loss} points",
+                loss=figure(loss[0], "points", decimals=1),
+            )
             if self._is_played_out:
-                told = Message("review.loss", loss=Quantity(loss, "points", decimals=1))
-            lines.append(Message("review.mistake", **each | {"loss": told}))
+                told = Message(
+                    "review.loss",
+                    "lost {loss} points ({loss:interval})",
+                    loss=Quantity(loss, "points", decimals=1),
+                )
+            lines.append(
+                Message(
+                    "review.mistake",
+                    "- Round {round}, seat {seat}, decision {decision}: {loss}. Played: "
+                    "{played_text}. Better: {best_text}.",
+                    **each | {"loss": told},
+                )
+            )
         if left := len(mistakes[_MOST_LISTED:]):
-            lines.append(Message("review.more", more=left))
+            lines.append(
+                Message("review.more", "Smaller mistakes that are not listed: {more}.", more=left)
+            )
         return [lines]
 
     def _graph(self, seat: int, mistakes: set[int]) -> Iterator[str]:
@@ -209,7 +281,11 @@ class Review(Account):
             chance = [chance, *(each.chance for each in group if each.seat == seat)][-1]
             heights.append(round(8 * _GRAPH_HEIGHT * chance))
         mistakes = {each.decision for each in judged if each.seat == seat} & mistakes
-        yield said("review.graph", player=self._name(seat))
+        yield said(
+            "review.graph",
+            "{player}: the chance of winning after each move. A ? marks a mistake.",
+            player=self._name(seat),
+        )
         for row in reversed(range(_GRAPH_HEIGHT)):
             bars = "".join(_BARS[min(8, max(0, height - 8 * row))] * width for height in heights)
             band = f"{100 * row // _GRAPH_HEIGHT}-{percent((row + 1) / _GRAPH_HEIGHT, 0)}"
@@ -223,4 +299,5 @@ class Review(Account):
             if group[0].round != last and len(rounds) < index * width + (index == 0):
                 rounds, last = f"{rounds:{index * width}}{group[0].round}", group[0].round
         yield f"{'':7} └{marks}"
-        yield f"{said('review.round'):>7}  {rounds}"
+        label = said("review.round", "Round")
+        yield f"{label:>7}  {rounds}"

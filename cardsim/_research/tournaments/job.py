@@ -64,12 +64,22 @@ def tournament(
     schedule, plans = make_schedule(strategies, players, deck, rules, seed, one_against_all)
     folder, test = None if out is None else Path(out), sequential
     if not isinstance(test, SequentialTest | None):
-        raise input_error("research.not_a_test", given=repr(test))
+        raise input_error(
+            "research.not_a_test",
+            "sequential must be like cardsim.SequentialTest(), not {given}.",
+            given=repr(test),
+        )
     if test is not None and (len(schedule.entrants), schedule.players) != (2, 2):
-        raise input_error("research.test_needs_two")
+        raise input_error(
+            "research.test_needs_two",
+            "A sequential test compares two strategies at a table of two. Name two, and leave out "
+            "the number of players.",
+        )
     if games is None:
         games = DEFAULT_GAMES if test is None else DEFAULT_CAP
-    games = whole_number(Message("common.number_of_games"), games, 1, MAX_GAMES // len(plans))
+    games = whole_number(
+        Message("common.number_of_games", "The number of games"), games, 1, MAX_GAMES // len(plans)
+    )
 
     def identify() -> Identity:
         return identity_of(

@@ -55,13 +55,27 @@ class Schedule(Settings):
 
 
 def check_size(strategies: int, players: int, one_against_all: bool) -> None:
-    whole_number(Message("common.number_of_players"), players, MIN_PLAYERS, MAX_PLAYERS)
+    whole_number(
+        Message("common.number_of_players", "The number of players"),
+        players,
+        MIN_PLAYERS,
+        MAX_PLAYERS,
+    )
     if not 2 <= strategies <= MAX_STRATEGIES:
-        raise input_error("research.bad_strategy_count", most=MAX_STRATEGIES, strategies=strategies)
+        raise input_error(
+            "research.bad_strategy_count",
+            "A tournament is for 2 to {most} strategies, such as greedy,random, not {strategies}.",
+            most=MAX_STRATEGIES,
+            strategies=strategies,
+        )
     tables = math.comb(strategies, players % strategies)
     if tables > MAX_TABLES and not one_against_all:
         raise input_error(
             "research.too_many_tables",
+            "{strategies} strategies make {count:,} table of {players}, and the limit is "
+            "{most:,}. Enter fewer strategies, or seat fewer players.",
+            "{strategies} strategies make {count:,} tables of {players}, and the limit is "
+            "{most:,}. Enter fewer strategies, or seat fewer players.",
             strategies=strategies,
             count=tables,
             players=players,
@@ -79,7 +93,10 @@ def make_schedule(
 ) -> tuple[Schedule, list[Plan]]:
     """The schedule, and the plan of each of its tables. They share the seed, and so the deals."""
     if not isinstance(strategies, Iterable):
-        raise input_error("research.bad_strategies")
+        raise input_error(
+            "research.bad_strategies",
+            "Give a list of the strategies to compare: ['greedy', 'random'].",
+        )
     entered = as_lineup(strategies)
     check_size(len(entered), players, one_against_all)
     first = make_plan(entered[:2], deck, rules, seed, "rotate")
@@ -93,7 +110,11 @@ def make_schedule(
         duel = plan(pair)
         # Identical strategies are not rotated, so their table would have deals of its own.
         if duel.games_per_deal == 1:
-            raise input_error("research.entered_twice", name=duel.names[1])
+            raise input_error(
+                "research.entered_twice",
+                "The strategy {name} is entered twice. Keep one.",
+                name=duel.names[1],
+            )
         entrants.update(zip(pair, duel.entrants, strict=True))
     schedule = Schedule(
         tuple(entrants.values()),

@@ -38,11 +38,21 @@ class SequentialTest:
             is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
             if not (is_number and low < value < high):
                 raise input_error(
-                    "research.bad_test_value", name=name, low=low, high=high, given=repr(value)
+                    "research.bad_test_value",
+                    "{name} must be above {low} and below {high}, not {given}.",
+                    name=name,
+                    low=low,
+                    high=high,
+                    given=repr(value),
                 )
             object.__setattr__(self, name, float(value))
         if self.elo0 >= self.elo1:
-            raise input_error("research.elo_order", elo1=self.elo1, elo0=self.elo0)
+            raise input_error(
+                "research.elo_order",
+                "elo1 ({elo1:g}) must be above elo0 ({elo0:g}).",
+                elo1=self.elo1,
+                elo0=self.elo0,
+            )
 
 
 @dataclass

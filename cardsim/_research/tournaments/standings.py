@@ -79,11 +79,19 @@ class Standings:
     def equilibrium(self) -> dict[str, float]:
         """How often to pick each strategy so that none of them beats you. For two players."""
         if self._data["equilibrium"] is None:
-            raise input_error("research.no_equilibrium")
+            raise input_error(
+                "research.no_equilibrium",
+                "Only a round robin at tables of two has an equilibrium mix. Play one with "
+                "{players=2}.",
+            )
         return dict(self._data["equilibrium"])
 
 
 def checked_tournament(given: object) -> Standings:
     if not isinstance(given, Standings):
-        raise input_error("research.not_a_tournament", kind=type(given).__name__)
+        raise input_error(
+            "research.not_a_tournament",
+            "The first argument must be a tournament, as cardsim.tournament returns, not a {kind}.",
+            kind=type(given).__name__,
+        )
     return given

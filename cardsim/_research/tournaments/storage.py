@@ -8,6 +8,7 @@ import pandas as pd
 
 from cardsim._analysis.storage import metadata, parts
 from cardsim._common.errors import InputError
+from cardsim._common.messages import Message
 from cardsim._research.tournaments.schedule import Schedule, check_size
 from cardsim._research.tournaments.sequential import SequentialState, SequentialTest
 from cardsim._research.tournaments.sums import AHEAD, Sums, games_by_block
@@ -53,7 +54,13 @@ def read_tournament(
     def frame(name: str) -> pd.DataFrame:
         content = parts.read_file(folder, name)
         if metadata.checksum(content) != stored.checksums.get(name):
-            raise InputError(metadata.damage(folder, "storage.file_changed", name))
+            raise InputError(
+                metadata.damage(
+                    folder,
+                    Message("storage.file_changed", "{file} is not as it was written."),
+                    name,
+                )
+            )
         return pd.read_parquet(io.BytesIO(content))
 
     schedule = Schedule(**vars(stored.settings), one_against_all=stored.one_against_all)

@@ -10,7 +10,7 @@ import numpy as np
 
 from cardsim._analysis.statistics.ratios import Estimate
 from cardsim._analysis.statistics.tally import Tally, tally_work
-from cardsim._common.errors import input_error, whole_number
+from cardsim._common.errors import InputError, input_error, whole_number
 from cardsim._common.files import check_new_file
 from cardsim._common.messages import Message, Option
 from cardsim._deck_io.loading import DeckLike
@@ -86,15 +86,25 @@ def train(
 
     The rest is as in `simulate`.
     """
-    players = whole_number(Message("common.number_of_players"), players, MIN_PLAYERS, MAX_PLAYERS)
+    players = whole_number(
+        Message("common.number_of_players", "The number of players"),
+        players,
+        MIN_PLAYERS,
+        MAX_PLAYERS,
+    )
     table = make_plan(["greedy"] * players, deck, rules, seed, "rotate")
     deck, rules = table.deck, table.rules
-    generations = whole_number(Message("research.number_of_generations"), generations, 1, 10**6)
+    generations = whole_number(
+        Message("research.number_of_generations", "The number of generations"),
+        generations,
+        1,
+        10**6,
+    )
     first = _starting_point(start, network)
     kind = Master if network or isinstance(first, Master) else Learned
     if games is None:
         games = usual_games(deck, rules.mode) if kind is Master else _POLICY_GAMES[rules.mode]
-    games = whole_number(Message("common.number_of_games"), games, 1, 10**7)
+    games = whole_number(Message("common.number_of_games", "The number of games"), games, 1, 10**7)
     if out is not None:
         check_policy_name(Path(out))
     by_mode = {} if first is None else dict(first.all_weights())
@@ -114,7 +124,11 @@ def train(
             weights = next(iter(by_mode.values())).weights
         trainer = NetworkTraining(*course, weights, seed, generations=generations, varied=varied)
     elif varied:
-        raise input_error("research.varied_policy")
+        raise input_error(
+            "research.varied_policy",
+            "Only a network can practise at other tables. Add {network=True}, or leave out "
+            "{varied=}.",
+        )
     else:
         trainer = Evolution(*course, weights, seed)
 
@@ -200,7 +214,12 @@ def _finished_before(path: Path, mode: str, settings: str) -> Training | None:
     strategy = read_trained_file(path)
     by_mode = strategy.all_weights()
     if mode not in by_mode or by_mode[mode].training.get("settings_sha256") != settings:
-        raise input_error("research.other_policy", path=path)
+        raise input_error(
+            "research.other_policy",
+            "{path} holds a finished strategy that was trained with other settings, and is left "
+            "as it is. Choose another name.",
+            path=path,
+        )
     return Training(strategy, by_mode[mode].training)
 
 
@@ -209,8 +228,20 @@ def _starting_point(start: StrategyLike | None, network: bool) -> Trained | None
         return built_in_master() if network and start is None else None
     strategy = as_strategy(start)
     if not isinstance(strategy, Master if network else Trained):
-        code = "research.bad_network_start" if network else "research.bad_start"
-        raise input_error(code, name=name_of(strategy))
+        code = (
+            Message(
+                "research.bad_network_start",
+                "A network can start from `master`, the file of a network or `scratch`, not "
+                "{name}. To practise against {name}, name it in {rivals=}.",
+            )
+            if network
+            else Message(
+                "research.bad_start",
+                "Training can start from `learned`, `master`, a policy file, a network or "
+                "`scratch`, not {name}.",
+            )
+        )
+        raise InputError(code.with_values(name=name_of(strategy)))
     assert isinstance(strategy, Trained)
     return strategy
 
@@ -220,7 +251,12 @@ def _pool(
 ) -> list[BaseStrategy]:
     if against is not None:
         if rivals is not None:
-            raise input_error("common.not_both", one=Option("against"), other=Option("rivals"))
+            raise input_error(
+                "common.not_both",
+                "Give {one} or {other}, not both.",
+                one=Option("against"),
+                other=Option("rivals"),
+            )
         return [as_strategy(against)]
     pool = (
         as_lineup(usual if rivals is None else rivals)
@@ -228,7 +264,9 @@ def _pool(
         else []
     )
     if not pool or len({*map(name_of, pool)}) < len(pool):
-        raise input_error("research.bad_pool")
+        raise input_error(
+            "research.bad_pool", "{rivals=} must list one or more strategies, each once."
+        )
     return pool
 
 

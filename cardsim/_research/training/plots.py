@@ -11,7 +11,9 @@ from cardsim._research.training.result import Training
 def learning_curve(training: Training, ax: Axes | None = None) -> Axes:
     """The policy's win share against each rival, as training went on."""
     if not isinstance(training, Training):
-        raise input_error("research.not_a_training")
+        raise input_error(
+            "research.not_a_training", "The first argument must be what cardsim.train returns."
+        )
     curve, rivals, handles = training.curve(), list(training.scores().index), []
     colours = style.strategy_colours(rivals)
     words = "Learning curve", "Time trained (generations)", "Win share (% of games)"

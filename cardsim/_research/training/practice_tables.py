@@ -40,7 +40,14 @@ _RECORDS = practice.Decision, practice.Trial, practice.Outlook, practice.Reading
 def check_rivals(rivals: Sequence[BaseStrategy]) -> None:
     for rival in rivals:
         if not isinstance(rival, CompiledStrategy):
-            raise input_error("research.rival_not_compiled", name=name_of(rival))
+            raise input_error(
+                "research.rival_not_compiled",
+                "A network tries out every move against its rivals, so they must be compiled "
+                "strategies, and {name} is not. Make it a cardsim.CompiledStrategy; or play it "
+                "against `master` to see how far that beats it; or leave out {network=} to train "
+                "a policy, which can face any strategy.",
+                name=name_of(rival),
+            )
 
 
 class PracticeTable:
@@ -85,7 +92,13 @@ class PracticeTable:
             practice.play(address(record))
         except Exception as problem:
             name = self._names[record["kind"][0]]
-            told = Message("research.rival_failed", name=name, problem=raised(problem))
+            told = Message(
+                "research.rival_failed",
+                "The rival {name} failed in a practice game: {problem}\nCheck it with `cardsim "
+                "strategies check`.",
+                name=name,
+                problem=raised(problem),
+            )
             raise StrategyError(told) from problem
         del log
         counts = (record[f"{name}_count"][0] for name in Lessons._fields)

@@ -133,4 +133,8 @@ def exploitability(score: dict[str, Any], players: int) -> dict[str, Any]:
 
 def check_policy_name(path: Path) -> None:
     if path.suffix.lower() != SUFFIX or set(str(path)) & set(",="):
-        raise input_error("research.bad_policy_name", suffix=SUFFIX)
+        raise input_error(
+            "research.bad_policy_name",
+            "A trained strategy's file must end in {suffix} and have no comma or = in its path.",
+            suffix=SUFFIX,
+        )

@@ -57,12 +57,22 @@ def dials_of(strategy: BaseStrategy, chosen: Chosen | None) -> list[Dial]:
         if name not in known:
             checked_parameters(type(strategy), {name: None}, owner)  # It says which there are.
         if name not in tunable or (limits is not None and not _is_range(limits, known[name])):
-            raise input_error("tune.bad_range", name=name)
+            raise input_error(
+                "tune.bad_range",
+                "{name} cannot be tuned like that. Only a number takes a range, from a lower "
+                "value to a higher, such as {name}=0..2; and free text cannot be tuned.",
+                name=name,
+            )
         for end in limits or ():
             known[name].checked(end, name, owner)
         dials.append(_dial(name, known[name], values[name], limits))
     if not (dials := [dial for dial in dials if dial.low < dial.high]):
-        raise input_error("tune.no_parameters", name=owner)
+        raise input_error(
+            "tune.no_parameters",
+            "{name} has no parameter to tune. In a class of your own, declare one with an "
+            "annotation: margin: int = 0.",
+            name=owner,
+        )
     return dials
 
 

@@ -95,9 +95,16 @@ def tune(
     """
     start, players = as_strategy(strategy), table_size(players)
     dials = dials_of(start, parameters)
-    generations = whole_number(Message("research.number_of_generations"), generations, 1, 10**4)
+    generations = whole_number(
+        Message("research.number_of_generations", "The number of generations"),
+        generations,
+        1,
+        10**4,
+    )
     if not (pool := as_lineup(against if isinstance(against, Iterable) else [against])):
-        raise input_error("research.bad_pool")
+        raise input_error(
+            "research.bad_pool", "{rivals=} must list one or more strategies, each once."
+        )
     tables = [make_plan([start, *[pool[0]] * (players - 1)], deck, rules, seed, "rotate")]
     tables += [
         make_plan(

@@ -3,7 +3,7 @@
 import copy
 from typing import TYPE_CHECKING, Any
 
-from cardsim._common.blocks import Account, Block, Columns, headings
+from cardsim._common.blocks import Account, Block, Columns
 from cardsim._common.formatting import Quantity, percent
 from cardsim._common.messages import Message
 from cardsim._running.plan import Plan, describe_deck
@@ -42,12 +42,24 @@ class Tuning(Account):
 
     def _blocks(self) -> list[Block]:
         data = self._data
-        values = [headings("tune.parameter", "tune.before", "tune.after")]
+        values = [
+            [
+                Message("tune.parameter", "Parameter"),
+                Message("tune.before", "Before"),
+                Message("tune.after", "After"),
+            ]
+        ]
         values += [
             [each["name"], as_text(each["before"]), as_text(each["after"])]
             for each in data["parameters"]
         ]
-        scores = [headings("tune.against", "tune.before", "tune.after")]
+        scores = [
+            [
+                Message("tune.against", "Win share against"),
+                Message("tune.before", "Before"),
+                Message("tune.after", "After"),
+            ]
+        ]
         scores += [
             [each["against"], percent(each["before"]), percent(each["after"])]
             for each in data["scores"]
@@ -57,25 +69,42 @@ class Tuning(Account):
         )
         is_changed = any(each["before"] != each["after"] for each in data["parameters"])
         code = (
-            "tune.confirmed"
+            Message(
+                "tune.confirmed",
+                "Fresh deals confirm the gain: {gain} points ({gain:interval}). Games against "
+                "each rival: {games:,}.",
+            )
             if data["confirmed"]
-            else "tune.not_confirmed"
+            else Message(
+                "tune.not_confirmed",
+                "Fresh deals do not confirm a gain: {gain} points ({gain:interval}), so keep the "
+                "parameters as they were. A higher {games=} can show a smaller gain.",
+            )
             if is_changed
-            else "tune.nothing_found"
+            else Message(
+                "tune.nothing_found", "No change did better than the parameters as they were."
+            )
         )
         title = Message(
             "tune.title",
+            "Tuning {name}. Players: {players}. Candidates: {trials:,}. Games for each, against "
+            "each rival: {games:,}.",
             name=data["start"],
             players=data["players"],
             trials=len(self._trials),
             games=data["games"],
         )
         verdict = [
-            Message(code, gain=gain, games=data["final_games"]),
-            Message("tune.use", name=data["strategy"]),
+            code.with_values(gain=gain, games=data["final_games"]),
+            Message("tune.use", "Use: {name}", name=data["strategy"]),
         ]
         at_limits = [
-            Message("tune.at_limit", name=each["name"])
+            Message(
+                "tune.at_limit",
+                "{name} ended at the edge of the range that was searched. Give it a wider one "
+                "with {parameters=}.",
+                name=each["name"],
+            )
             for each in data["parameters"]
             if each["at_limit"]
         ]

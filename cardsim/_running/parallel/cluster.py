@@ -37,14 +37,30 @@ class Cluster:
             self._threads(_FIRST_WORKER_SECONDS)
             for worker, found in sorted(self._client.run(its_build, on_error="ignore").items()):
                 if isinstance(found, dict):
-                    raise input_error("running.no_build", worker=worker, wanted=build(), **found)
+                    raise input_error(
+                        "running.no_build",
+                        "The worker {worker} has another cardsim: there it is missing or broken "
+                        "({cause}), and here {wanted}. Install the same one on every machine, and "
+                        "restart the workers.",
+                        worker=worker,
+                        wanted=build(),
+                        **found,
+                    )
                 check_build(worker, found, build())
 
     def _threads(self, patience: float) -> int:
         start = time.monotonic()
         while not (count := sum(self._client.nthreads().values())):
             if time.monotonic() - start > patience:
-                raise input_error("running.no_worker", address=self._address, count=round(patience))
+                raise input_error(
+                    "running.no_worker",
+                    "The scheduler at {address} has had no worker for {count} second. Start one "
+                    "with: dask worker {address}",
+                    "The scheduler at {address} has had no worker for {count} seconds. Start one "
+                    "with: dask worker {address}",
+                    address=self._address,
+                    count=round(patience),
+                )
             check_cancelled()
             time.sleep(_LOOK_SECONDS)
         return int(count)
@@ -88,7 +104,13 @@ class Cluster:
         try:
             yield
         except distributed.KilledWorker:
-            raise StrategyError(Message("running.workers_died")) from None
+            raise StrategyError(
+                Message(
+                    "running.workers_died",
+                    "Several workers died on the same games: a strategy crashed them, or memory "
+                    "ran out. Run with one job and no cluster to find the cause.",
+                )
+            ) from None
         except WordedError:
             raise
         except (CancelledError, Exception) as problem:
@@ -96,9 +118,17 @@ class Cluster:
                 isinstance(problem, OSError | CancelledError) or self._client.status != "running"
             )
             if is_lost:
-                raise input_error("running.scheduler_lost", address=self._address) from problem
+                raise input_error(
+                    "running.scheduler_lost",
+                    "The scheduler at {address} stopped answering. Start it again.",
+                    address=self._address,
+                ) from problem
             raise input_error(
-                "running.worker_failed", address=self._address, cause=describe_exception(problem)
+                "running.worker_failed",
+                "A worker of {address} failed: {cause}. Check that every worker has the same "
+                "Python, Dask and cardsim as this machine.",
+                address=self._address,
+                cause=describe_exception(problem),
             ) from problem
 
 
@@ -124,13 +154,21 @@ def connected(given: object) -> Iterator[Cluster]:
                 client = distributed.Client(given, timeout=_CONNECT_SECONDS, set_as_default=False)
             except (OSError, ValueError, RuntimeError, TypeError) as problem:
                 raise input_error(
-                    "running.no_scheduler", address=given, cause=str(problem).rstrip(".")
+                    "running.no_scheduler",
+                    "No Dask scheduler answers at {address}: {cause}. Check the address, such as "
+                    "tcp://10.0.0.5:8786, and that `dask scheduler` runs there.",
+                    address=given,
+                    cause=str(problem).rstrip("."),
                 ) from None
             stack.callback(client.close)
         elif isinstance(given, distributed.Client) and given.status == "running":
             client = given
         else:
-            raise input_error("running.bad_cluster", given=repr(given))
+            raise input_error(
+                "running.bad_cluster",
+                "The cluster must be a scheduler's address or an open Dask Client, not {given}.",
+                given=repr(given),
+            )
         cluster = Cluster(client)
         cluster.check_workers()
         yield cluster

@@ -76,7 +76,15 @@ def play_run(
             yield from workers.play(in_this_context(functools.partial(play, n) for n in chunks))
         else:
             if any(map(may_be_logging, work.plan.everyone)):
-                notify_once(Message("running.moved", game=chunks.left.start))
+                notify_once(
+                    Message(
+                        "running.moved",
+                        "From game {game:,} on, games are played in other processes. What a "
+                        "strategy writes to a global list or the like there is lost. To keep it, "
+                        "use {jobs=1}; or read the moves from results.decisions().",
+                        game=chunks.left.start,
+                    )
+                )
             pickled = pickled or pack(work, workers.may_be_remote, in_lanes)
             tasks = (functools.partial(play_pickled, pickled, each) for each in chunks)
             yield from _learning(chunks, workers.play(tasks))

@@ -67,7 +67,12 @@ def find_workers(jobs: int | None, prefers_threads: bool, most: int) -> Workers:
     jobs = configured_jobs if jobs is None else jobs
     backend = threads if prefers_threads else processes
     if not backend.supports_return_generator and backend.effective_n_jobs(jobs or -1) > 1:
-        raise input_error("running.backend_without_generator", backend=type(backend).__name__)
+        raise input_error(
+            "running.backend_without_generator",
+            "joblib's {backend} cannot hand over results as they come, which cardsim needs. In "
+            "parallel_config, choose the backend loky, threading or dask.",
+            backend=type(backend).__name__,
+        )
     size = max(1, min(backend.effective_n_jobs(jobs or -1), most))
     return Workers(backend, size, jobs is not None or threads is processes)
 
@@ -131,7 +136,13 @@ def _through_joblib(workers: Workers, tasks: Iterator[Task]) -> InOrder:
         check_cancelled()
         raise
     except concurrent.futures.BrokenExecutor:
-        raise StrategyError(Message("running.worker_died")) from None
+        raise StrategyError(
+            Message(
+                "running.worker_died",
+                "A worker process died: a strategy crashed it, or memory ran out. Run with "
+                "{jobs=1} to find the cause.",
+            )
+        ) from None
 
 
 def _options(workers: Workers) -> dict[str, Any]:

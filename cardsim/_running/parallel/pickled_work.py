@@ -11,7 +11,8 @@ from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any
 
-from cardsim._common.errors import describe_exception, input_error
+from cardsim._common.errors import InputError, describe_exception, input_error
+from cardsim._common.messages import Message
 from cardsim._common.version import __version__
 from cardsim._game.compiling.jit import digest_sources
 from cardsim._running.play.engines import AnyTable
@@ -43,8 +44,20 @@ def build() -> str:
 
 def check_build(worker: str | None, found: str, wanted: str) -> None:
     if found != wanted:
-        code = "running.other_build" if worker else "running.other_build_at_work"
-        raise input_error(code, worker=worker, found=found, wanted=wanted)
+        code = (
+            Message(
+                "running.other_build",
+                "The worker {worker} has another cardsim: there it is {found}, and here {wanted}. "
+                "Install the same one on every machine, and restart the workers.",
+            )
+            if worker
+            else Message(
+                "running.other_build_at_work",
+                "A worker has another cardsim: there it is {found}, and here {wanted}. Install "
+                "the same one on every machine, and restart the workers.",
+            )
+        )
+        raise InputError(code.with_values(worker=worker, found=found, wanted=wanted))
 
 
 def pack(work: Work[Any], is_remote: bool = False, in_lanes: bool = False) -> PickledWork:
@@ -59,7 +72,12 @@ def pack(work: Work[Any], is_remote: bool = False, in_lanes: bool = False) -> Pi
                     stack.callback(cloudpickle.unregister_pickle_by_value, module)
             pickled = cloudpickle.dumps(work)
     except Exception as problem:
-        raise input_error("running.cannot_send", cause=describe_exception(problem)) from problem
+        raise input_error(
+            "running.cannot_send",
+            "The strategies cannot be sent to worker processes: {cause}. Make what cannot be "
+            "pickled in prepare(), or run with one job.",
+            cause=describe_exception(problem),
+        ) from problem
     files = [source for name, source in drop_ins.loaded_files().items() if name.encode() in pickled]
     return PickledWork(
         os.urandom(16), tuple(files), pickled, build() if is_remote else None, in_lanes
@@ -125,7 +143,12 @@ def _unpacked(sent: PickledWork) -> tuple[Work[Any], AnyTable]:
     try:
         work = cloudpickle.loads(sent.pickled)
     except Exception as problem:
-        raise input_error("running.cannot_receive", cause=describe_exception(problem)) from None
+        raise input_error(
+            "running.cannot_receive",
+            "A worker could not load the strategies: {cause}. Install there what they import, or "
+            "run with one job.",
+            cause=describe_exception(problem),
+        ) from None
     lanes = lane_table(work.plan) if sent.in_lanes else None
     return work, lanes.loaded() if lanes else Table(work.plan)
 

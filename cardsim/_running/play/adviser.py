@@ -24,9 +24,16 @@ from cardsim._strategies.compiling.memory import CompiledMemory
 
 # There is no game to name first, so the sentence names the strategy itself.
 _WITH_NAME = {
-    "strategy.raised": "strategy.adviser_raised",
-    "strategy.not_a_move": "strategy.adviser_not_a_move",
-    "strategy.bad_batch": "strategy.adviser_bad_batch",
+    "strategy.raised": Message("strategy.adviser_raised", "The strategy {name} raised {cause}."),
+    "strategy.not_a_move": Message(
+        "strategy.adviser_not_a_move",
+        "The strategy {name} returned {given}, which is not one of view.legal_moves.",
+    ),
+    "strategy.bad_batch": Message(
+        "strategy.adviser_bad_batch",
+        "The strategy {name} returned {kind} values of shape {shape}, not one whole move number "
+        "for each game, shape {wanted}.",
+    ),
 }
 
 
@@ -57,13 +64,23 @@ class Adviser:
         try:
             number = self._ask(position)
         except MisplayError as misplay:
-            code = _WITH_NAME.get(misplay.problem.code, "strategy.adviser_failed")
+            code = _WITH_NAME.get(
+                misplay.problem.code,
+                Message("strategy.adviser_failed", "The strategy {name} failed: {problem}"),
+            )
             values = misplay.problem.values | {"name": self.name, "problem": misplay.problem}
-            raise StrategyError(Message(code, **values)) from misplay
+            raise StrategyError(code.with_values(**values)) from misplay
         for move in Columns(sights_of(position, False, False), self._cards).moves(0):
             if move.number == number:
                 return move
-        raise StrategyError(Message("strategy.adviser_illegal_move", name=self.name, move=number))
+        raise StrategyError(
+            Message(
+                "strategy.adviser_illegal_move",
+                "The strategy {name} returned the illegal move {move}.",
+                name=self.name,
+                move=number,
+            )
+        )
 
     def _ask(self, position: WatchedGame) -> int:
         seated = self._seated

@@ -37,10 +37,22 @@ def choose_table(plan: Plan, keep: Keep, games: int, games_ahead: int) -> AnyTab
     """`games_ahead` is all that the job has yet to play, over which compiling can be repaid."""
     forced = os.environ.get(VARIABLE, "").strip().lower()
     if forced not in ("", "auto", "lanes", "scalar"):
-        raise input_error("running.bad_engine", variable=VARIABLE, given=forced)
+        raise input_error(
+            "running.bad_engine",
+            "{variable} must be lanes, scalar or auto, not {given!r}.",
+            variable=VARIABLE,
+            given=forced,
+        )
     lanes = None if forced == "scalar" or keep.logs else lane_table(plan)
     if lanes is None and forced == "lanes":
-        say_once(Message("running.not_in_lanes", variable=VARIABLE))
+        say_once(
+            Message(
+                "running.not_in_lanes",
+                "Although {variable} is lanes, the scalar engine plays some games: lanes cannot "
+                "take their strategies, the size of their values, or their records.",
+                variable=VARIABLE,
+            )
+        )
     if lanes is None or (forced != "lanes" and lanes.speed_up < _CLEARLY_QUICKER):
         return Table(plan)
     compiling = lanes.compile_seconds

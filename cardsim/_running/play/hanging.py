@@ -52,8 +52,13 @@ class _Stopwatch:
         stack = traceback.extract_stack(frame) if frame else []
         # Outside the strategy's own method is only the caller's script.
         place = users_line(itertools.dropwhile(lambda each: each.name not in _METHODS, stack))
-        line = place and Message("strategy.at_line", file=place.filename, line=place.lineno)
-        return Message(code, doing=self._doing(), seconds=seconds, line=line)
+        line = place and Message(
+            "strategy.at_line",
+            "It is at line {line} of {file}.",
+            file=place.filename,
+            line=place.lineno,
+        )
+        return code.with_values(doing=self._doing(), seconds=seconds, line=line)
 
 
 def overseeing(
@@ -69,7 +74,18 @@ def overseeing(
         nonlocal has_told
         if not has_told and watch.look() > PATIENT_SECONDS:
             has_told = True
-            context.run(notify, watch.told("strategy.slow", thread, PATIENT_SECONDS))
+            context.run(
+                notify,
+                watch.told(
+                    Message(
+                        "strategy.slow",
+                        "{doing} for {seconds} s. {line} To stop a run when a decision takes too "
+                        "long, set a limit such as {time_limit=10}.",
+                    ),
+                    thread,
+                    PATIENT_SECONDS,
+                ),
+            )
 
     return ticking(tick)
 
@@ -92,7 +108,16 @@ def within_limit(play: Callable[[], Result], doing: Callable[[], Message], limit
             check_cancelled()
             if watch.look() > limit:
                 raise OverdueError(
-                    watch.told("strategy.overdue", thread.ident, limit), doing().values["game"]
+                    watch.told(
+                        Message(
+                            "strategy.overdue",
+                            "{doing} for over {seconds:g} s, which is the time limit. {line} Look "
+                            "for a loop that never ends, or raise {time_limit=}.",
+                        ),
+                        thread.ident,
+                        limit,
+                    ),
+                    doing().values["game"],
                 )
     finally:
         if not result.done():

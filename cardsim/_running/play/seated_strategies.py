@@ -54,10 +54,18 @@ class MisplayError(Exception):
 def raised(problem: BaseException, line: tuple[str, int] | None = None) -> Message:
     cause = describe_exception(problem)
     if line:
-        cause = Message("common.at_line", problem=cause, file=line[0], line=line[1])
-    if isinstance(problem, WordedError) and getattr(cause, "code", None) == "common.about":
+        cause = Message(
+            "common.at_line",
+            "{problem} ({file}, line {line})",
+            problem=cause,
+            file=line[0],
+            line=line[1],
+        )
+    if isinstance(problem, WordedError) and getattr(cause, "code", None) == Message(
+        "common.about", "{subject}: {problem}"
+    ):
         return problem.message  # cardsim's own sentence, with no line of the user's to point at.
-    return Message("strategy.raised", cause=cause)
+    return Message("strategy.raised", "it raised {cause}.", cause=cause)
 
 
 def _needs(strategy: BaseStrategy) -> tuple[bool, bool]:
@@ -85,7 +93,14 @@ class SeatedPlain:
             except (Exception, SystemExit) as problem:
                 raise MisplayError(slot, raised(problem)) from problem
             if type(move) is not Move or move not in view.legal_moves:
-                raise MisplayError(slot, Message("strategy.not_a_move", given=_brief(move)))
+                raise MisplayError(
+                    slot,
+                    Message(
+                        "strategy.not_a_move",
+                        "it returned {given}, which is not one of view.legal_moves.",
+                        given=_brief(move),
+                    ),
+                )
             moves.append(move.number)
         return moves
 
@@ -110,7 +125,14 @@ class SeatedBatch:
             raise MisplayError(slots[0], raised(problem)) from problem
         if moves.shape != slots.shape or moves.dtype.kind not in "iu":
             kind, shape, wanted = map(str, (moves.dtype, moves.shape, slots.shape))
-            told = Message("strategy.bad_batch", kind=kind, shape=shape, wanted=wanted)
+            told = Message(
+                "strategy.bad_batch",
+                "it returned {kind} values of shape {shape}, not one whole move number for each "
+                "game, shape {wanted}.",
+                kind=kind,
+                shape=shape,
+                wanted=wanted,
+            )
             raise MisplayError(slots[0], told)
         return moves
 
@@ -132,7 +154,14 @@ Seated = SeatedPlain | SeatedBatch | CompiledMemory
 def seat(strategy: BaseStrategy, setup: GameSetup) -> Seated:
     name = name_of(strategy)
     try:
-        with overseeing([strategy], lambda: Message("strategy.preparing", name=name)):
+        with overseeing(
+            [strategy],
+            lambda: Message(
+                "strategy.preparing",
+                "The strategy {name} has been in its prepare method",
+                name=name,
+            ),
+        ):
             prepared = prepared_copy(strategy, setup.deck, setup.rules, setup.players)
         if isinstance(prepared, CompiledStrategy):
             return CompiledMemory(prepared, setup)
@@ -143,10 +172,22 @@ def seat(strategy: BaseStrategy, setup: GameSetup) -> Seated:
     except (InputError, CancelledError):
         raise
     except CannotCompileError as problem:
-        told = Message("strategy.cannot_compile", name=name, problem=problem.message)
+        told = Message(
+            "strategy.cannot_compile",
+            "The strategy {name} cannot be compiled: {problem}\nCompiled code can use numbers, "
+            "NumPy arrays, the view, and helper functions outside the class. Derive from "
+            "cardsim.Strategy to write ordinary Python.",
+            name=name,
+            problem=problem.message,
+        )
         raise StrategyError(told) from None
     except (Exception, SystemExit) as problem:
-        told = Message("strategy.cannot_prepare", name=name, cause=describe_exception(problem))
+        told = Message(
+            "strategy.cannot_prepare",
+            "The strategy {name} could not be prepared: {cause}",
+            name=name,
+            cause=describe_exception(problem),
+        )
         raise StrategyError(told) from problem
 
 

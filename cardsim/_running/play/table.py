@@ -88,7 +88,10 @@ class GameFailedError(StrategyError):
     def with_advice(self, advice: Message | None) -> StrategyError:
         """In place of how to see the game again."""
         failure = self.message.values["failure"]
-        return StrategyError(Message("strategy.failed", failure=failure, advice=advice), self.game)
+        return StrategyError(
+            Message("strategy.failed", "{failure}\n{advice}", failure=failure, advice=advice),
+            self.game,
+        )
 
 
 class StoppedError(Exception):
@@ -282,7 +285,11 @@ class ChunkPlayer:
         asked = [each.asked for each in self._players if each.asked is not None]
         slot = asked[0] if asked else int(self._job["current_slot"][0])
         return Message(
-            "strategy.deciding", **self._place(slot), turn=int(self._states["turns"][slot])
+            "strategy.deciding",
+            "The strategy {name} has been at one decision in game {game} (seat {seat}, round "
+            "{round})",
+            **self._place(slot),
+            turn=int(self._states["turns"][slot]),
         )
 
     def _place(self, slot: int) -> dict[str, Any]:
@@ -329,14 +336,20 @@ class ChunkPlayer:
         move, first_fold = int(self._slots["move"][slot]), self._table.setup.first_fold
         meaning = None
         if move == PASS:
-            meaning = Message("strategy.a_pass")
+            meaning = Message("strategy.a_pass", "(a pass)")
         elif 0 < move < first_fold:
-            meaning = Message("strategy.a_lay", slots=members(move))
+            meaning = Message("strategy.a_lay", "(a lay of slots [{slots}])", slots=members(move))
         elif 0 <= move - first_fold < self._table.plan.rules.hand_size:
-            meaning = Message("strategy.a_fold", slot=move - first_fold)
+            meaning = Message("strategy.a_fold", "(a fold of slot {slot})", slot=move - first_fold)
         legal = legal_moves_of(self._states[slot])
         listed = [*legal[:20], "..."] if len(legal) > 20 else legal
-        return Message("strategy.illegal_move", move=move, meaning=meaning, legal=listed)
+        return Message(
+            "strategy.illegal_move",
+            "it returned the illegal move {move} {meaning}; the legal ones were {legal}.",
+            move=move,
+            meaning=meaning,
+            legal=listed,
+        )
 
     def log(self, slot: int) -> NDArray[np.int32]:
         return self._logs[slot][: self._watches["log_size"][slot]]
@@ -350,12 +363,21 @@ class ChunkPlayer:
         plan, slot = self._table.plan, self._slots[misplay.slot]
         game = int(slot["game"])
         what = Message(
-            "strategy.failed_in_game", **self._place(misplay.slot), problem=misplay.problem
+            "strategy.failed_in_game",
+            "The strategy {name} failed in game {game} (seat {seat}, round {round}): {problem}",
+            **self._place(misplay.slot),
+            problem=misplay.problem,
         )
         advice = plan.how_to_replay(game)
         if not misplay.is_alone:
-            advice = Message("strategy.fails_only_in_batch")
-        failure = GameFailedError(Message("strategy.failed", failure=what, advice=advice), game)
+            advice = Message(
+                "strategy.fails_only_in_batch",
+                "It fails only when given several games together, so repeat this run to see it "
+                "again. Each member of a batch view has a row for every game.",
+            )
+        failure = GameFailedError(
+            Message("strategy.failed", "{failure}\n{advice}", failure=what, advice=advice), game
+        )
         failure.plan, failure.place = plan, self._place(misplay.slot)
         failure.seating = slot["seating"][: plan.players].tolist()
         failure.log = self.log(misplay.slot).copy() if self._logs else None

@@ -4,7 +4,7 @@ import html
 
 from cardsim._common.blocks import Block, Columns
 from cardsim._common.formatting import exact, number_text
-from cardsim._common.messages import said
+from cardsim._common.messages import Message, said
 from cardsim._common.text import printable
 from cardsim._game.deck import card_labels
 from cardsim._running.positions.wording import heading, move_in_words, seat_rows
@@ -20,18 +20,31 @@ def _in_order(view: View) -> list[CardInPlay]:
 
 
 def _last_words(view: View, played: Move | None) -> list[str]:
-    return [said("position.played", move=move_in_words(played, view.deck))] if played else []
+    return (
+        [said("position.played", "The move made: {move}.", move=move_in_words(played, view.deck))]
+        if played
+        else []
+    )
 
 
 def as_blocks(view: View, played: Move | None) -> list[Block]:
     deck, labels = view.deck, card_labels(view.deck)
     shown = [*dict.fromkeys([view.attribute, *deck.die])]
-    hand = [[said("column.hand"), said("column.element"), *shown]]
+    hand = [[said("column.hand", "Hand"), said("column.element", "Element"), *shown]]
     for card in _in_order(view):
         values = (deck.cards[card.number].values[deck.attributes.index(name)] for name in shown)
         hand.append([labels[card.number], card.element, *map(exact, values)])
     return [
-        [heading(view, "position.opens", "position.to_move")],
+        [
+            heading(
+                view,
+                Message("position.opens", "Seat {seat} opens the round: {attribute}. {stock}"),
+                Message(
+                    "position.to_move",
+                    "Seat {seat} is to move: {attribute}, target {target}. {stock}",
+                ),
+            )
+        ],
         Columns(seat_rows(view, [""] * view.players), right=(1, 2, 3)),
         Columns(hand, right=range(2, len(hand[0]))),
         _last_words(view, played),
@@ -59,16 +72,32 @@ def as_picture(view: View, played: Move | None) -> str:
         return f'<div style="{_ROW}">{name}{"".join(cards)}<b>{_text(after)}</b></div>'
 
     back = f'<div style="{_CARD.format("#888")}; height: 5.5em; background: #888"></div>'
-    parts = [f"<p><b>{_text(heading(view, 'position.opens', 'position.to_move'))}</b></p>"]
+    title = heading(
+        view,
+        Message("position.opens", "Seat {seat} opens the round: {attribute}. {stock}"),
+        Message(
+            "position.to_move", "Seat {seat} is to move: {attribute}, target {target}. {stock}"
+        ),
+    )
+    parts = [f"<p><b>{_text(title)}</b></p>"]
     for seat in range(view.players):
         turns = [turn for turn in view.turns if turn.seat == seat]
         laid = [face_up(card) for turn in turns if turn.kind == "lay" for card in turn.cards]
         laid += [back for turn in turns if turn.kind == "fold"]
-        holds = said("bench.holds", hand=view.hand_sizes[seat], pile=view.pile_sizes[seat])
+        holds = said(
+            "bench.holds",
+            "In hand: {hand}. Won: {pile}.",
+            hand=view.hand_sizes[seat],
+            pile=view.pile_sizes[seat],
+        )
         total = f"= {number_text(view.totals[seat])} " if view.laid_elements[seat] else ""
-        label = f"<b>{_text(said('column.seat'))} {seat}</b><br>{_text(holds)}"
-        parts.append(row(label, laid, total + ("" if view.in_round[seat] else said("play.out"))))
-    hand = f"<b>{_text(said('position.hand', seat=view.seat))}</b>"
+        seat_word = said("column.seat", "Seat")
+        label = f"<b>{_text(seat_word)} {seat}</b><br>{_text(holds)}"
+        parts.append(
+            row(label, laid, total + ("" if view.in_round[seat] else said("play.out", "(out)")))
+        )
+    whose = said("position.hand", "The hand of seat {seat}", seat=view.seat)
+    hand = f"<b>{_text(whose)}</b>"
     parts.append(row(hand, [*map(face_up, _in_order(view))]))
     parts += [f"<p>{_text(line)}</p>" for line in _last_words(view, played)]
     # The classes stop a notebook from reading dollar signs in names as mathematics.

@@ -52,16 +52,27 @@ class Position(Account):
     ) -> None:
         for name, given in {"table": table, "scores": scores, "piles": piles}.items():
             if not isinstance(given, list | tuple) and (given is not None or name == "table"):
-                raise input_error("position.not_a_list", name=name, given=repr(given))
+                raise input_error(
+                    "position.not_a_list",
+                    "{name} must be a list, not {given}.",
+                    name=name,
+                    given=repr(given),
+                )
         counts = [len(each) for each in (scores, piles) if each is not None]
         players = table_size([*counts, 2][0] if players is None else players)
         if {*counts} - {players}:
-            raise input_error("position.one_for_each_seat", players=players)
+            raise input_error(
+                "position.one_for_each_seat",
+                "scores and piles must each have an entry for every seat, and there are {players}.",
+                players=players,
+            )
         deck = as_deck(deck)
         rules = deck._rules_for(players, as_overrides(rules))
         check_table(deck, rules, players)
-        leader = whole_number(Message("position.leader"), leader, 0, players - 1)
-        seed = whole_number(Message("common.seed"), seed, 0, MAX_SEED)
+        leader = whole_number(
+            Message("position.leader", "The leader's seat"), leader, 0, players - 1
+        )
+        seed = whole_number(Message("common.seed", "The seed"), seed, 0, MAX_SEED)
         set_up = SetUp(
             deck, rules, hand, attribute, table, scores, piles or [()] * players, leader, seed
         )

@@ -33,19 +33,39 @@ class CardPicker:
         if isinstance(given, str):
             if (name := matching(given, self._called)) is None:
                 hint = suggestion(given, self._called)
-                raise input_error("deck.no_such_card", name=given, hint=hint)
+                raise input_error(
+                    "deck.no_such_card",
+                    "The deck has no card {name!r}. {hint}",
+                    name=given,
+                    hint=hint,
+                )
             copies = [card for card, its in enumerate(self._ids) if its in self._called[name]]
             if len(self._called[name]) > 1:
                 labels = dict.fromkeys(card_labels(self._deck)[card] for card in copies)
-                raise input_error("position.shared_name", name=name, labels=[*map(repr, labels)])
+                raise input_error(
+                    "position.shared_name",
+                    "Different cards are called {name!r}. Name one: {labels:or}.",
+                    name=name,
+                    labels=[*map(repr, labels)],
+                )
         else:
-            copies = [whole_number(Message("position.card"), given, 0, len(self._deck) - 1)]
+            copies = [
+                whole_number(
+                    Message("position.card", "A card that is not given by its name"),
+                    given,
+                    0,
+                    len(self._deck) - 1,
+                )
+            ]
         for card in copies:
             if card not in self.taken:
                 self.taken.add(card)
                 return card
         raise input_error(
-            "position.card_twice", name=self._deck.cards[copies[0]].name, copies=len(copies)
+            "position.card_twice",
+            "{name} is named more often than it is in the deck, which has {copies} of it.",
+            name=self._deck.cards[copies[0]].name,
+            copies=len(copies),
         )
 
 
@@ -53,9 +73,14 @@ def face_of(deck: Deck, attribute: object, chance: random.Random) -> int:
     if attribute is None:
         return chance.randint(1, len(deck.die))
     if isinstance(attribute, numbers.Integral):
-        return whole_number(Message("position.face"), attribute, 1, len(deck.die))
+        return whole_number(Message("position.face", "The die's face"), attribute, 1, len(deck.die))
     if (name := matching(str(attribute), deck.die)) is None:
-        raise input_error("position.not_on_die", name=attribute, known=[*dict.fromkeys(deck.die)])
+        raise input_error(
+            "position.not_on_die",
+            "{name!r} is not on the die. It has: {known}.",
+            name=attribute,
+            known=[*dict.fromkeys(deck.die)],
+        )
     return deck.die.index(name) + 1
 
 
@@ -83,12 +108,24 @@ class SetUp:
         self._piles = [picker.take(each) for each in piles]
         self._scores = [
             whole_number(
-                Message("position.score", seat=seat), score, len(self._piles[seat]), len(deck)
+                Message(
+                    "position.score",
+                    "The score of seat {seat}, which includes the cards named for its pile,",
+                    seat=seat,
+                ),
+                score,
+                len(self._piles[seat]),
+                len(deck),
             )
             for seat, score in enumerate(map(len, self._piles) if scores is None else scores)
         ]
         if sum(self._scores) > len(deck):
-            raise input_error("position.scores_too_high", total=sum(self._scores), cards=len(deck))
+            raise input_error(
+                "position.scores_too_high",
+                "The scores add up to {total}, which is more than the {cards} in the deck.",
+                total=sum(self._scores),
+                cards=len(deck),
+            )
         self._check_scores()
         self._unnamed = [card for card in range(len(deck)) if card not in picker.taken]
         chance.shuffle(self._unnamed)
@@ -101,28 +138,56 @@ class SetUp:
         scores, players = self._scores, len(self._scores)
         if any(scores) and not scores[self._leader]:
             raise input_error(
-                "position.leader_has_not_won", seat=self._leader, other=scores.index(max(scores))
+                "position.leader_has_not_won",
+                "The leader is whoever won the last round, but seat {seat} has won no cards. Give "
+                "it some, or name another: leader={other}.",
+                seat=self._leader,
+                other=scores.index(max(scores)),
             )
         for seat, score in enumerate(scores):
             if 0 < score < players and sum(scores) + players * self._rules.hand_size <= len(
                 self._deck
             ):
-                raise input_error("position.score_too_low", seat=seat, score=score, players=players)
+                raise input_error(
+                    "position.score_too_low",
+                    "Seat {seat} cannot have a score of {score}. Every player puts in a card, so "
+                    "a round wins at least {players}.",
+                    seat=seat,
+                    score=score,
+                    players=players,
+                )
 
     def game(self) -> WatchedGame:
         """Whose turn it is shows only as the moves are made, so it deals again for each."""
         for count, move in enumerate([*self._table, self._hand]):
             game = self._after(count)
             if game.mover is None:
-                raise input_error(
-                    "position.round_over" if count else "position.game_over", move=count
+                raise InputError(
+                    (
+                        Message(
+                            "position.round_over",
+                            "The round is over after move {move} of the table, so nobody is to "
+                            "move. Leave out that move.",
+                        )
+                        if count
+                        else Message(
+                            "position.game_over",
+                            "With these scores no card is left to draw, so the game is over. "
+                            "Lower a score.",
+                        )
+                    ).with_values(move=count)
                 )
             seat, held = game.mover, self._held[game.mover]
             self._is_weak[seat] |= move == _FOLD
             held += move if isinstance(move, list) else []
             if len(held) > self._sizes[seat]:
                 raise input_error(
-                    "position.too_many_cards", seat=seat, count=len(held), most=self._sizes[seat]
+                    "position.too_many_cards",
+                    "The cards named for seat {seat} come to {count}, but by these rules and "
+                    "scores it has only {most}. Name fewer, or check whose turn it is.",
+                    seat=seat,
+                    count=len(held),
+                    most=self._sizes[seat],
                 )
         return self._after(len(self._table))
 
@@ -168,6 +233,8 @@ class SetUp:
             if len(pile) + len(unseen) > self._scores[seat]:
                 raise input_error(
                     "position.too_many_cards",
+                    "The cards named for seat {seat} come to {count}, but by these rules and "
+                    "scores it has only {most}. Name fewer, or check whose turn it is.",
                     seat=seat,
                     count=len(pile) + len(unseen),
                     most=self._scores[seat],
@@ -185,12 +252,32 @@ class SetUp:
         return game
 
     def _refusal(self, game: WatchedGame, number: int, move: Any) -> InputError:
-        seat, why = game.mover, "position.cannot_pass" if move == _PASS else "position.cannot_fold"
+        seat, why = (
+            game.mover,
+            Message("position.cannot_pass", "Nobody may pass on their first move of a round.")
+            if move == _PASS
+            else Message(
+                "position.cannot_fold",
+                "A player folds only on their first move, never when opening, and as a rule only "
+                "with no set that reaches the target of {target}.",
+            ),
+        )
         assert seat is not None
         if not isinstance(move, str):
             elements = {self._deck.cards[card].element for card in move}
             is_mixed = len(elements | {game.laid_elements[seat]} - {None}) != 1 or not move
-            why = "position.not_one_element" if is_mixed else "position.below_target"
+            why = (
+                Message(
+                    "position.not_one_element",
+                    "All that a player lays in a round must be cards of one element.",
+                )
+                if is_mixed
+                else Message("position.below_target", "It falls short of the target of {target}.")
+            )
         return input_error(
-            "position.illegal", move=number, seat=seat, why=Message(why, target=game.target)
+            "position.illegal",
+            "Move {move} of the table, by seat {seat}, is impossible. {why}",
+            move=number,
+            seat=seat,
+            why=why.with_values(target=game.target),
         )

@@ -86,21 +86,35 @@ def plan_from(
 ) -> Plan:
     if isinstance(start, Position):
         if deck is not None or rules is not None:
-            raise input_error("position.has_own_table")
+            raise input_error(
+                "position.has_own_table",
+                "A position has its own deck and rules. Leave out deck and rules here.",
+            )
         return plan_at(start, strategies, seed)
     plan = make_plan(strategies, deck, rules, seed, seats)
     if start is None:
         return plan
     cards = CardPicker(plan.deck).take(start)
     if not 0 < len(cards) <= plan.rules.hand_size:
-        raise input_error("position.hand_size", most=plan.rules.hand_size, given=len(cards))
+        raise input_error(
+            "position.hand_size",
+            "An opening hand has 1 to {most} cards, not {given}.",
+            most=plan.rules.hand_size,
+            given=len(cards),
+        )
     return dataclasses.replace(plan, start=OpeningHand(tuple(cards)))
 
 
 def plan_at(position: Position, strategies: Lineup | StrategyLike, seed: int) -> Plan:
     lineup = as_lineup(strategies if isinstance(strategies, Iterable) else [strategies])
     if len(lineup) not in (1, position.players):
-        raise input_error("position.lineup", players=position.players, given=len(lineup))
+        raise input_error(
+            "position.lineup",
+            "This position has {players} players. Give one strategy for all, or one for each seat "
+            "in order, not {given}.",
+            players=position.players,
+            given=len(lineup),
+        )
     lineup *= position.players // len(lineup)
     plan = make_plan(lineup, position.deck, position.rules, seed, "fixed")
     return dataclasses.replace(plan, start=FromPosition(position._game))

@@ -32,7 +32,12 @@ def replay_from_copies(plan: Plan, game: int) -> Message | None:
         copy, deck=plan.deck.with_rules(Rules()), deck_flags=("--deck", str(deck))
     )
     if copy.flags():
-        return Message("running.replay_copies", command=copy.replay_command(game))
+        return Message(
+            "running.replay_copies",
+            "That game was one that this job made up, so its deck and players have been saved. To "
+            "see it again: {command}",
+            command=copy.replay_command(game),
+        )
     call = {
         "game": game,
         "seed": plan.seed,
@@ -40,7 +45,14 @@ def replay_from_copies(plan: Plan, game: int) -> Message | None:
         "rules": repr(plan.rules),
         "seats": plan.seats,
     }
-    return Message("running.replay_copies_in_python", **call, names=copy.names)
+    return Message(
+        "running.replay_copies_in_python",
+        "That game was one that this job made up, so its deck has been saved. To see it again, "
+        "with these strategies ({names}): cardsim.replay(strategies, game={game}, seed={seed}, "
+        "deck={deck!r}, rules=cardsim.{rules}, seats={seats!r})",
+        **call,
+        names=copy.names,
+    )
 
 
 def _named(strategy: BaseStrategy, path: Path) -> BaseStrategy:

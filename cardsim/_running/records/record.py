@@ -39,11 +39,19 @@ class Record(GameLog, Spoken):
 
     def position(self, decision: int) -> Position:
         """The game at one of its decisions, counted from 0, as the player to move saw it."""
-        wanted, count = whole_number(Message("position.decision"), decision, 0), 0
+        wanted, count = (
+            whole_number(Message("position.decision", "The decision's number"), decision, 0),
+            0,
+        )
         for count, position in enumerate(self._positions(), 1):
             if count > wanted:
                 return position
-        raise input_error("position.no_such_decision", decision=wanted, count=count)
+        raise input_error(
+            "position.no_such_decision",
+            "There is no decision {decision}. They count from 0, and this game has {count:,}.",
+            decision=wanted,
+            count=count,
+        )
 
     def _positions(self) -> Iterator[Position]:
         game = WatchedGame(self.deck, self.rules, self.players)
@@ -125,27 +133,55 @@ def find_record(path: Path, game: int | None, deck: Deck | None) -> Record:
         if game is None or number == game:
             record = _parse(place, data, deck, {})
             if deck is not None and record.deck != deck:
-                raise input_error("record.other_deck", place=place)
+                raise input_error(
+                    "record.other_deck",
+                    "{place} holds its own deck, which differs. Leave out {deck=}.",
+                    place=place,
+                )
             return dataclasses.replace(record, game=number)
         games += 1
     if game is None:
-        raise input_error("record.empty", path=path)
-    raise input_error("record.no_such_game", path=path, game=game, count=games)
+        raise input_error(
+            "record.empty", "{path} has no game. It holds 0 games, numbered from 0.", path=path
+        )
+    raise input_error(
+        "record.no_such_game",
+        "{path} has no game {game}. It holds {count:,} game, numbered from 0.",
+        "{path} has no game {game}. It holds {count:,} games, numbered from 0.",
+        path=path,
+        game=game,
+        count=games,
+    )
 
 
 def _read_lines(path: Path) -> Iterator[tuple[Message, dict[str, Any]]]:
-    missing = Message("record.no_file", path=path)
+    missing = Message(
+        "record.no_file",
+        "There is no record file or stored run {path}. Check the path.",
+        in_python="There is no record file {path}. Check the path.",
+        path=path,
+    )
     with explaining_read_errors(path, missing), path.open("rb") as file:
         for number, line in enumerate(file, 1):
             if not line.strip():
                 continue
-            place = Message("record.line", path=path, line=number)
+            place = Message("record.line", "{path}, line {line}", path=path, line=number)
             try:
                 data = json.loads(line)
             except (ValueError, RecursionError):
                 data = None
             if not isinstance(data, dict):
-                raise input_error("record.not_a_record", place=place)
+                raise input_error(
+                    "record.not_a_record",
+                    "{place} is not a game record. A record file, as written by `cardsim run "
+                    "--record`, has one whole JSON object on each line, in UTF-8.",
+                    in_python=(
+                        "{place} is not a game record. A record file, as written by "
+                        "cardsim.simulate(record=...), has one whole JSON object on each line, in "
+                        "UTF-8."
+                    ),
+                    place=place,
+                )
             yield place, data
 
 
@@ -157,7 +193,12 @@ def _parse(
     kinds = {"format": int, "players": int, "rules": dict, "events": list, "scores": list}
     for key, kind in (kinds | {"winners": list}).items():
         if not isinstance(data.get(key), kind):
-            raise input_error("record.bad_key", place=place, key=key)
+            raise input_error(
+                "record.bad_key",
+                "{place} is not a whole game record: {key!r} is missing or damaged.",
+                place=place,
+                key=key,
+            )
     deck = fallback
     try:
         if data.get("deck") is not None:
@@ -165,11 +206,21 @@ def _parse(
             deck = decks[key] = decks.get(key) or deck_from_data(data["deck"])
         rules = with_switches(Rules(), data["rules"])
     except InputError as problem:
-        raise input_error("common.about", subject=place, problem=problem.message) from None
+        raise input_error(
+            "common.about", "{subject}: {problem}", subject=place, problem=problem.message
+        ) from None
     except (KeyError, TypeError, ValueError):
-        raise input_error("record.bad_deck", place=place) from None
+        raise input_error(
+            "record.bad_deck",
+            "{place} is not a whole game record: its deck is damaged.",
+            place=place,
+        ) from None
     if deck is None:
-        raise input_error("record.no_deck", place=place)
+        raise input_error(
+            "record.no_deck",
+            "{place} does not hold its deck. Give the deck with {deck=}.",
+            place=place,
+        )
     names = data.get("strategies")
     has_names = isinstance(names, list) and len(names) == data["players"]
     return Record(

@@ -25,7 +25,7 @@ def needs_moves(plan: Plan) -> bool:
 
 
 def replay_game(plan: Plan, game: int) -> Record:
-    game = whole_number(Message("running.game_number"), game, 0, MAX_GAMES - 1)
+    game = whole_number(Message("running.game_number", "The game's number"), game, 0, MAX_GAMES - 1)
     work = Work(plan, lambda chunk: next(records_in(plan, chunk)), Keep(logs=True))
     (record,) = play_in_chunks(work, range(game, game + 1), jobs=1)
     return record
@@ -68,5 +68,11 @@ def _told_if_failed(plan: Plan, game: int) -> Record:
             raise
         so_far = record_of(plan, int(game), failure.seating, failure.log.tolist())
         story = tell(so_far, is_whole=False)
-        told = Message("running.failed_replay", **failure.message.values, story=story)
+        told = Message(
+            "running.failed_replay",
+            "{failure}\n{advice}",
+            in_python="{failure}\nThe game so far:\n\n{story}",
+            **failure.message.values,
+            story=story,
+        )
         raise StrategyError(told, failure.game) from failure.__cause__

@@ -93,7 +93,10 @@ def checkpointed(
     """Resuming in a new or empty folder starts the job. One that saved nothing leaves nothing."""
     if folder is None:
         if resume:
-            raise input_error("resume.nothing_stored")
+            raise input_error(
+                "resume.nothing_stored",
+                "Only work that was stored can be resumed. Add the {out=} that it began with.",
+            )
         yield Checkpoint(None, {})
         return
     is_new = not folder.exists()
@@ -132,7 +135,11 @@ def _locked(folder: Path) -> Iterator[None]:
         try:
             lock.acquire(timeout=0)
         except filelock.Timeout:
-            raise input_error("resume.folder_in_use", folder=folder) from None
+            raise input_error(
+                "resume.folder_in_use",
+                "Another cardsim is writing to {folder}. Wait for it, or choose another folder.",
+                folder=folder,
+            ) from None
     try:
         yield
     finally:
@@ -142,7 +149,14 @@ def _locked(folder: Path) -> Iterator[None]:
 
 @contextlib.contextmanager
 def _tidied(folder: Path, checkpoint: Checkpoint) -> Iterator[None]:
-    kept = Message("running.kept", folder=folder)
+    kept = Message(
+        "running.kept",
+        "What was saved is kept in {folder}. To go on, repeat the command and add {resume=True}.",
+        in_python=(
+            "What was saved is kept in {folder}. To go on, repeat the call and add {resume=True}."
+        ),
+        folder=folder,
+    )
     try:
         with keeping_ctrl_c():
             yield
@@ -154,20 +168,40 @@ def _tidied(folder: Path, checkpoint: Checkpoint) -> Iterator[None]:
         elif isinstance(problem, KeyboardInterrupt | CancelledError):
             notify(kept)
         elif isinstance(problem, InputError):
-            raise input_error("common.lines", lines=[problem.message, kept]) from problem
+            raise input_error(
+                "common.lines", "{lines:lines}", lines=[problem.message, kept]
+            ) from problem
         raise
     if checkpoint.catch_up():
         shutil.rmtree(folder / SCRATCH, ignore_errors=True)
     else:  # The earlier checkpoint may need the scratch files.
-        notify(Message("resume.checkpoint_in_use", path=folder / FILE))
+        notify(
+            Message(
+                "resume.checkpoint_in_use",
+                "Another program has {path} open, so it holds an earlier checkpoint. That only "
+                "means that {resume=True} would play more games again.",
+                path=folder / FILE,
+            )
+        )
 
 
 def _earlier_state(folder: Path, identity: Identity, resume: bool) -> Any:
     if not resume:
-        raise input_error("resume.not_asked", folder=folder)
+        raise input_error(
+            "resume.not_asked",
+            "{folder} is not empty, and is left as it is. Choose a new or empty folder; or, to "
+            "finish the work that was begun there, add {resume=True}.",
+            folder=folder,
+        )
     earlier, state = read_checkpoint(folder)
     if found := differences(earlier, identity):
-        raise input_error("resume.other_settings", folder=folder, differences=found)
+        raise input_error(
+            "resume.other_settings",
+            "The work in {folder} cannot be resumed, because {differences:clauses}. Use the "
+            "settings that it began with, or start afresh in another folder.",
+            folder=folder,
+            differences=found,
+        )
     return state
 
 
@@ -183,4 +217,8 @@ def read_checkpoint(folder: Path) -> tuple[Identity, Any]:
         raise
     except (ValueError, KeyError, TypeError, RecursionError):
         pass
-    raise input_error("resume.damaged", path=path)
+    raise input_error(
+        "resume.damaged",
+        "{path} is damaged, or not cardsim's. Restore it, or start in another folder.",
+        path=path,
+    )

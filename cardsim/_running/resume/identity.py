@@ -16,25 +16,45 @@ from cardsim._strategies.api.base import BaseStrategy, name_of
 Identity = dict[str, Any]
 _CODE, _RULE = "code or data for ", "rule "
 _DIFFERENCES = {
-    "command": "resume.other_command",
-    "edition of cardsim's games": "resume.other_edition",
-    "line-up": "resume.other_lineup",
-    "seed": "resume.other_seed",
-    "seating": "resume.other_seats",
-    "number of games": "resume.other_games",
-    "number of players": "resume.other_players",
-    "number of generations": "resume.other_generations",
-    "precision": "resume.other_precision",
-    "record file, seen from the folder,": "resume.other_record",
-    "grid": "resume.other_grid",
-    "order of settings": "resume.other_order",
-    "sequential test": "resume.other_test",
-    "rival": "resume.other_rival",
-    "pool": "resume.other_pool",
-    "network": "resume.other_network",
-    "starting policy": "resume.other_start",
-    "list of attributes": "resume.other_attributes",
-    "die": "resume.other_die",
+    "command": Message("resume.other_command", "the command was {old}, and is now {new}"),
+    "edition of cardsim's games": Message(
+        "resume.other_edition", "the edition of cardsim's games was {old}, and is now {new}"
+    ),
+    "line-up": Message("resume.other_lineup", "the line-up was {old}, and is now {new}"),
+    "seed": Message("resume.other_seed", "the seed was {old}, and is now {new}"),
+    "seating": Message("resume.other_seats", "the seating was {old}, and is now {new}"),
+    "number of games": Message(
+        "resume.other_games", "the number of games was {old}, and is now {new}"
+    ),
+    "number of players": Message(
+        "resume.other_players", "the number of players was {old}, and is now {new}"
+    ),
+    "number of generations": Message(
+        "resume.other_generations", "the number of generations was {old}, and is now {new}"
+    ),
+    "precision": Message("resume.other_precision", "the precision was {old}, and is now {new}"),
+    "record file, seen from the folder,": Message(
+        "resume.other_record", "the record file, seen from the folder, was {old}, and is now {new}"
+    ),
+    "grid": Message("resume.other_grid", "the grid was {old}, and is now {new}"),
+    "order of settings": Message(
+        "resume.other_order", "the order of settings was {old}, and is now {new}"
+    ),
+    "sequential test": Message(
+        "resume.other_test", "the sequential test was {old}, and is now {new}"
+    ),
+    "rival": Message("resume.other_rival", "the rival was {old}, and is now {new}"),
+    "pool": Message("resume.other_pool", "the pool of rivals was {old}, and is now {new}"),
+    "network": Message(
+        "resume.other_network", "the training of a network was {old}, and is now {new}"
+    ),
+    "starting policy": Message(
+        "resume.other_start", "the starting policy was {old}, and is now {new}"
+    ),
+    "list of attributes": Message(
+        "resume.other_attributes", "the list of attributes was {old}, and is now {new}"
+    ),
+    "die": Message("resume.other_die", "the die was {old}, and is now {new}"),
 }
 
 
@@ -72,18 +92,45 @@ def differences(then: Identity, now: Identity) -> list[Message]:
             continue
         if key.startswith(_CODE):
             if old and new:
-                found.append(Message("resume.other_code", name=key.removeprefix(_CODE)))
+                found.append(
+                    Message(
+                        "resume.other_code",
+                        "the strategy {name} has been changed",
+                        name=key.removeprefix(_CODE),
+                    )
+                )
         elif key == "cards" and len(old or ()) != len(new or ()):
             sizes = {"count": len(old or ()), "new": len(new or ())}
-            found.append(Message("resume.other_deck_size", **sizes))
+            found.append(
+                Message(
+                    "resume.other_deck_size",
+                    "the deck had {count} card, and now has {new}",
+                    "the deck had {count} cards, and now has {new}",
+                    **sizes,
+                )
+            )
         elif key == "cards":
             was, card = next(p for p in zip(old or (), new or (), strict=True) if p[0] != p[1])
-            found.append(Message("resume.other_card", old=text(was), new=text(card)))
+            found.append(
+                Message(
+                    "resume.other_card",
+                    "the card {old} is now {new}",
+                    old=text(was),
+                    new=text(card),
+                )
+            )
         else:
-            code = "resume.other_rule" if key.startswith(_RULE) else "resume.other_value"
-            old, new = (Message("resume.not_given") if v is None else text(v) for v in (old, new))
+            code = (
+                Message("resume.other_rule", "the rule {name} was {old}, and is now {new}")
+                if key.startswith(_RULE)
+                else Message("resume.other_value", "the {name} was {old}, and is now {new}")
+            )
+            old, new = (
+                Message("resume.not_given", "not given") if v is None else text(v)
+                for v in (old, new)
+            )
             name = key.removeprefix(_RULE)
-            found.append(Message(_DIFFERENCES.get(key, code), name=name, old=old, new=new))
+            found.append(_DIFFERENCES.get(key, code).with_values(name=name, old=old, new=new))
         if key == "command":
             break
     return found

@@ -6,7 +6,8 @@ import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
-from cardsim._common.errors import input_error, suggestion
+from cardsim._common.errors import InputError, input_error, suggestion
+from cardsim._common.messages import Message
 from cardsim._game.deck import Deck
 from cardsim._game.rules import Rules
 from cardsim._strategies.api.parameters import Parameter, as_text, declared_parameters
@@ -145,13 +146,30 @@ def checked_parameters(
 ) -> dict[str, Any]:
     known = cls._parameters
     for name in given.keys() - known.keys():
-        code = "strategy.no_such_parameter" if known else "strategy.no_parameters"
+        code = (
+            Message(
+                "strategy.no_such_parameter",
+                "{strategy} has no parameter {name!r}. {hint} Its parameters are: {known}.",
+            )
+            if known
+            else Message(
+                "strategy.no_parameters",
+                "{strategy} has no parameter {name!r}. It has no parameters.",
+            )
+        )
         if not name.startswith("_") and isinstance(vars(cls).get(name), int | float | str):
             default = vars(cls)[name]
             line = f"{name}: {type(default).__name__} = {default!r}"
-            raise input_error("strategy.not_annotated", strategy=owner, name=name, line=line)
+            raise input_error(
+                "strategy.not_annotated",
+                "{name} is not a parameter of {strategy}, because it has no annotation. In the "
+                "class, write: {line}",
+                strategy=owner,
+                name=name,
+                line=line,
+            )
         hint = suggestion(name, known)
-        raise input_error(code, strategy=owner, name=name, hint=hint, known=list(known))
+        raise InputError(code.with_values(strategy=owner, name=name, hint=hint, known=list(known)))
     return {name: known[name].checked(value, name, owner) for name, value in given.items()}
 
 

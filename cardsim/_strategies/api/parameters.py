@@ -13,10 +13,20 @@ from cardsim._common.messages import Message
 Value = TypeVar("Value", int, float, bool, str)
 # What each kind allows: without limits, with a low one, with a high one, and with both.
 _KINDS = {
-    int: ("strategy.int", "strategy.int_from", "strategy.int_up_to", "strategy.int_between"),
-    float: ("strategy.real", "strategy.real_from", "strategy.real_up_to", "strategy.real_between"),
-    bool: ("strategy.bool",) * 4,
-    str: ("strategy.text",) * 4,
+    int: (
+        Message("strategy.int", "a whole number"),
+        Message("strategy.int_from", "a whole number of {low} or more"),
+        Message("strategy.int_up_to", "a whole number of {high} or less"),
+        Message("strategy.int_between", "a whole number from {low} to {high}"),
+    ),
+    float: (
+        Message("strategy.real", "a number"),
+        Message("strategy.real_from", "a number of {low} or more"),
+        Message("strategy.real_up_to", "a number of {high} or less"),
+        Message("strategy.real_between", "a number from {low} to {high}"),
+    ),
+    bool: (Message("strategy.bool", "true or false"),) * 4,
+    str: (Message("strategy.text", "text"),) * 4,
 }
 _LARGEST_WHOLE = 2**63 - 1
 
@@ -33,16 +43,27 @@ class Parameter:
     @property
     def allowed(self) -> Message:
         if self.choices:
-            return Message("strategy.choices", choices=[*map(as_text, self.choices)])
+            return Message(
+                "strategy.choices", "{choices:or}", choices=[*map(as_text, self.choices)]
+            )
         limits = (self.low is not None) + 2 * (self.high is not None)
-        return Message(_KINDS[self.kind][limits], low=self.low, high=self.high)
+        return _KINDS[self.kind][limits].with_values(low=self.low, high=self.high)
 
     def checked(self, value: object, name: str, owner: str) -> Any:
         which = {"name": name, "strategy": owner, "given": repr(value)}
         if isinstance(value, int) and abs(value) > _LARGEST_WHOLE:
-            raise input_error("strategy.parameter_too_large", **which)
+            raise input_error(
+                "strategy.parameter_too_large",
+                "The parameter {name} of {strategy} is too large: {given}.",
+                **which,
+            )
         if not self._accepts(value):
-            raise input_error("strategy.bad_parameter", **which, allowed=self.allowed)
+            raise input_error(
+                "strategy.bad_parameter",
+                "The parameter {name} of {strategy} must be {allowed}, not {given}.",
+                **which,
+                allowed=self.allowed,
+            )
         return self.kind(value)
 
     def is_beyond_limits(self, value: Any) -> bool:

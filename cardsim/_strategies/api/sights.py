@@ -61,7 +61,12 @@ class Sights:
     ) -> NDArray[np.int64]:
         """A compiled strategy's moves. It draws on the `streams`, and moves them on."""
         if self._ask is None:
-            raise input_error("strategy.view_is_past", name=type(strategy).__name__)
+            raise input_error(
+                "strategy.view_is_past",
+                "{name} was asked about a decision that is over. Ask it inside choose, or use the "
+                "view of a position.",
+                name=type(strategy).__name__,
+            )
         return self._ask(strategy, self, games, streams)
 
     def legal(self) -> NDArray[np.bool_]:

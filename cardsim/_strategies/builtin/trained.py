@@ -58,8 +58,19 @@ class Trained(CompiledStrategy):
 
     def weights_for(self, mode: str) -> NDArray[Any]:
         if mode not in self.all_weights():
-            name = self._found_as or Message("strategy.the_policy")
-            raise input_error("strategy.not_trained", name=name, mode=mode)
+            name = self._found_as or Message("strategy.the_policy", "The policy")
+            raise input_error(
+                "strategy.not_trained",
+                "{name} was not trained for the {mode} game. Make one for both with `cardsim "
+                "train --mode {mode} --start OLD.json --out NEW.json`, and name the new file.",
+                in_python=(
+                    "{name} was not trained for the {mode} game. Make one for both with "
+                    "cardsim.train(rules=cardsim.Rules(mode={mode!r}), start='OLD.json', "
+                    "out='NEW.json'), and name the new file."
+                ),
+                name=name,
+                mode=mode,
+            )
         return self.all_weights()[mode].weights
 
     def file_text(self) -> str:
@@ -77,7 +88,11 @@ def _shipped(kind: type[Trained]) -> dict[str, TrainedWeights]:
 
 
 def read_trained(path: Path, *kinds: type[Trained]) -> Trained:
-    missing = Message("strategy.no_policy_file", path=path)
+    missing = Message(
+        "strategy.no_policy_file",
+        "There is no policy file or network {path}. Check the path.",
+        path=path,
+    )
     try:
         with explaining_read_errors(path, missing), path.open("rb") as file:
             data = json.loads(file.read(_MOST_BYTES))
@@ -95,4 +110,13 @@ def read_trained(path: Path, *kinds: type[Trained]) -> Trained:
     except InputError:
         raise
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
-        raise input_error("strategy.bad_policy_file", path=path) from None
+        raise input_error(
+            "strategy.bad_policy_file",
+            "{path} is not a policy file or a network, or is damaged. Give one that `cardsim "
+            "train` wrote.",
+            in_python=(
+                "{path} is not a policy file or a network, or is damaged. Give one that "
+                "cardsim.train wrote."
+            ),
+            path=path,
+        ) from None

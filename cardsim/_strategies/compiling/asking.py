@@ -67,10 +67,20 @@ def ask(
         address(fresh), len(fresh), *map(address, (room, states, rows, streams, moves)), len(states)
     )
     if status == _TOO_LATE:
-        raise input_error("strategy.view_is_past", name=name)
+        raise input_error(
+            "strategy.view_is_past",
+            "{name} was asked about a decision that is over. Ask it inside choose, or use the "
+            "view of a position.",
+            name=name,
+        )
     if status >= _ILLEGAL:
         raise StrategyError(
-            Message("strategy.adviser_illegal_move", name=name, move=int(moves[status - _ILLEGAL]))
+            Message(
+                "strategy.adviser_illegal_move",
+                "The strategy {name} returned the illegal move {move}.",
+                name=name,
+                move=int(moves[status - _ILLEGAL]),
+            )
         )
     return moves, room[: len(fresh)].tobytes() != compiled.fresh
 

@@ -90,7 +90,13 @@ def explain(problem: Exception, strategy: BaseStrategy) -> Message:
     cause = _in_plain_words(" ".join(causes) if causes[0].endswith(":") else causes[0], strategy)
     for path, line in re.findall(r'File "(.+?)", line (\d+)', text):
         if "cardsim/_" not in path.replace("\\", "/") and "site-packages" not in path:
-            return Message("common.at_line", problem=cause, file=path, line=int(line))
+            return Message(
+                "common.at_line",
+                "{problem} ({file}, line {line})",
+                problem=cause,
+                file=path,
+                line=int(line),
+            )
     return cause
 
 
@@ -100,18 +106,50 @@ def _in_plain_words(cause: str, strategy: BaseStrategy) -> Message:
     if match := re.search(pattern, cause):
         name = match[1] or match[2]
         if isinstance(attributes.get(name), BaseStrategy):
-            return Message("strategy.inner_not_compiled", name=name, kind=attributes[name]._kind)
+            return Message(
+                "strategy.inner_not_compiled",
+                "self.{name} is a {kind} strategy, not a compiled one",
+                name=name,
+                kind=attributes[name]._kind,
+            )
         if name in attributes:
             kind = type(attributes[name]).__name__
-            return Message("strategy.attribute_type", name=name, kind=kind)
-        code = "strategy.method_called" if hasattr(strategy, name) else "strategy.no_attribute"
-        return Message(code, name=name)
+            return Message(
+                "strategy.attribute_type",
+                "self.{name} is a {kind}. Make it a number or a NumPy array",
+                name=name,
+                kind=kind,
+            )
+        code = (
+            Message(
+                "strategy.method_called",
+                "self.{name} is a method. Make it a function outside the class",
+            )
+            if hasattr(strategy, name)
+            else Message(
+                "strategy.no_attribute",
+                "self.{name} does not exist. Give it a first value in prepare",
+            )
+        )
+        return code.with_values(name=name)
     if match := re.search(r"read-only (\w+)$", cause):
-        return Message("strategy.read_only", name=match[1])
+        return Message("strategy.read_only", "'{name}' cannot be changed", name=match[1])
     if match := re.search(r"rounds (\w+): (.+) to (\w+)$", cause):
-        return Message("strategy.would_round", name=match[1], given=match[2], held=match[3])
+        return Message(
+            "strategy.would_round",
+            "self.{name} starts as {held}, so it would round this {given}. Start it with a value "
+            "of the right type, such as 0.0",
+            name=match[1],
+            given=match[2],
+            held=match[3],
+        )
     if "'World' of type Module" in cause or "global name 'World'" in cause:
-        return Message("strategy.world_in_choose")
+        return Message(
+            "strategy.world_in_choose",
+            "a world cannot be made here. Make it in prepare: self.world = cardsim.World()",
+        )
     if re.match(r"Invalid use of (int64|bool) with parameters", cause):
-        return Message("strategy.number_called")
-    return Message("common.text", text=cause)
+        return Message(
+            "strategy.number_called", "a number is called like a function. Leave out the brackets"
+        )
+    return Message("common.text", "{text}", text=cause)

@@ -40,6 +40,8 @@ class Advice(NamedTuple):
         ]
         fewer = Message(
             "report.fewer_uneven_at",
+            "With {players} players, the number of cards that are too strong or too weak goes "
+            "from {before} to {after}.",
             before=counts[0],
             after=counts[1],
             players=edits.after.plan.players,
@@ -47,8 +49,22 @@ class Advice(NamedTuple):
         fewer_if_any = fewer if any(counts) else None
         remedy = sentences(found._gain(found._checks[0].spread), found._kinds(), fewer_if_any)
         advice = _told(remedy, gain, side_effects(self.evidence.trials, edits.trials, limits))
-        step = Message("report.step_edits", count=len(found._edits), gain=gain or fewer_if_any)
-        step = sentences(step, Message("report.run_edits") if edits.command else None)
+        step = Message(
+            "report.step_edits",
+            "Make {count} edit to the cards. {gain}",
+            "Make {count} edits to the cards. {gain}",
+            count=len(found._edits),
+            gain=gain or fewer_if_any,
+        )
+        step = sentences(
+            step,
+            Message(
+                "report.run_edits",
+                "The first command writes the edited deck to a new file, and the second checks it.",
+            )
+            if edits.command
+            else None,
+        )
         return replace(finding, advice=advice, step=step, command=edits.command, then=edits.then)
 
     def with_die(self, finding: Finding) -> Finding:
@@ -56,8 +72,19 @@ class Advice(NamedTuple):
             return finding
         now, players = self.evidence.trials, self.evidence.plan.players
         advice = _told(
-            step := Message("report.take_off_die", attributes=self.die.removed),
-            moved("report.moves", TIES, now[players], self.die.trials[players]),
+            step := Message(
+                "report.take_off_die",
+                "Take {attributes:and} off the die.",
+                attributes=self.die.removed,
+            ),
+            moved(
+                Message(
+                    "report.moves", "With {players} players, {what} goes from {before} to {after}."
+                ),
+                TIES,
+                now[players],
+                self.die.trials[players],
+            ),
             side_effects(now, self.die.trials, self.evidence.request.limits, [TIES.name]),
         )
         return replace(finding, advice=advice, step=step, command=self.die.command)
@@ -79,9 +106,22 @@ class Advice(NamedTuple):
         aims = [
             e.name for e in limits for n in after.keys() & now if mends(e, now[n], after[n], _PART)
         ]
-        remedy = sentences(Message("report.change_rules"), *changes)
-        run = Message("report.run_rules") if self.rules.then else None
-        others = Message("report.other_rules") if any(e.is_goal for e in limits) else None
+        remedy = sentences(Message("report.change_rules", "Change the rules."), *changes)
+        run = (
+            Message(
+                "report.run_rules",
+                "The first command saves the new rules, and the second checks them.",
+            )
+            if self.rules.then
+            else None
+        )
+        others = (
+            Message(
+                "report.other_rules", 'The command "cardsim fit" offers other rules for your goals.'
+            )
+            if any(e.is_goal for e in limits)
+            else None
+        )
         effects = sentences(side_effects(now, after, limits, aims), others, run)
         advice, (_, command, then) = _told(remedy, gain, effects), self.rules
         step = sentences(remedy, gain, run)
@@ -94,7 +134,21 @@ class Advice(NamedTuple):
         def gain(advice: RuleAdvice | EditAdvice | DieAdvice | Message | None) -> Message | None:
             after = {} if advice is None or isinstance(advice, Message) else advice.trials
             helped = (n for n in tables if n in after and mends(limit, now[n], after[n], _PART))
-            return next((moved("report.moves", limit, now[n], after[n]) for n in helped), None)
+            return next(
+                (
+                    moved(
+                        Message(
+                            "report.moves",
+                            "With {players} players, {what} goes from {before} to {after}.",
+                        ),
+                        limit,
+                        now[n],
+                        after[n],
+                    )
+                    for n in helped
+                ),
+                None,
+            )
 
         if limit.name == TIES.name and gain(self.die):
             return self.with_die(finding)
@@ -102,7 +156,10 @@ class Advice(NamedTuple):
             return self.with_rules(finding, tables, told)
         if told := gain(self.edits):
             return self.with_edits(finding, told)
-        return _unhelped(finding, Message("report.no_switch_helps"))
+        return _unhelped(
+            finding,
+            Message("report.no_switch_helps", "No change that was tried was shown to help."),
+        )
 
 
 def _unhelped(finding: Finding, why: Message | None) -> Finding:
@@ -111,7 +168,14 @@ def _unhelped(finding: Finding, why: Message | None) -> Finding:
 
 
 def _told(remedy: Message, gain: Message | None, effects: Message) -> Message:
-    return Message("report.remedy", first=None, remedy=remedy, gain=gain, effects=effects)
+    return Message(
+        "report.remedy",
+        "{first} {remedy} {gain} {effects}",
+        first=None,
+        remedy=remedy,
+        gain=gain,
+        effects=effects,
+    )
 
 
 def without_repeats(findings: list[Finding]) -> Iterator[Finding]:
@@ -120,7 +184,13 @@ def without_repeats(findings: list[Finding]) -> Iterator[Finding]:
     for each in findings:
         values = each.advice.values if each.advice else {}
         if first := next((its for remedy, its in told if remedy == values.get("remedy")), None):
-            same = Message("report.same_remedy", **values, earlier=first.gist or first.headline)
+            same = Message(
+                "report.same_remedy",
+                "{first} The same change helps here as was given for this finding: “{earlier}” "
+                "{gain}",
+                **values,
+                earlier=first.gist or first.headline,
+            )
             yield replace(each, advice=same)
         else:
             told += [(values["remedy"], each)] if values else []

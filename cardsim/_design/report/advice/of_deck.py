@@ -88,9 +88,13 @@ def advice_of_edits(runner: Runner, evidence: Evidence) -> EditAdvice | Message 
     try:
         found = balanced(runner, run.plan, asked, most, games)
     except InputError as problem:
-        return Message("report.cannot_edit", reason=problem.message)
+        return Message(
+            "report.cannot_edit", "No edit could be tried. {reason}", reason=problem.message
+        )
     if not found._edits:
-        return Message("report.no_edit_helps")
+        return Message(
+            "report.no_edit_helps", "No edits that were tried helped enough to advise them."
+        )
 
     after = request.card_run(runner, lineups.with_deck(run.plan, found.deck))
     trials, spread = _trials_with(runner, evidence, found.deck), found._checks[0].spread
@@ -103,7 +107,9 @@ def advice_of_edits(runner: Runner, evidence: Evidence) -> EditAdvice | Message 
         or (run.faults and is_more_even)
         or mends(ties, now, trials[now.plan.players], 0.5)
     ):
-        return Message("report.no_edit_helps")
+        return Message(
+            "report.no_edit_helps", "No edits that were tried helped enough to advise them."
+        )
     moves = {}
     for name in (row["name"] for row in of_odd_size(run)):
         if edits := [

@@ -12,13 +12,13 @@ from cardsim._running.costs import is_capped
 from cardsim._running.plan import Plan
 
 COMPARED = {
-    "first_seat": "design.first_seat_wins",
-    "last_seat": "design.last_seat_wins",
-    "skill": "report.chart_skill",
-    "tied_rounds": "design.tied_rounds",
-    "drawn_games": "design.drawn_games",
-    "rounds": "design.rounds",
-    "minutes": "report.chart_minutes",
+    "first_seat": Message("design.first_seat_wins", "Win share of the first seat"),
+    "last_seat": Message("design.last_seat_wins", "Win share of the last seat"),
+    "skill": Message("report.chart_skill", "A skilled player's wins"),
+    "tied_rounds": Message("design.tied_rounds", "Tied rounds"),
+    "drawn_games": Message("design.drawn_games", "Drawn games"),
+    "rounds": Message("design.rounds", "Rounds in a game"),
+    "minutes": Message("report.chart_minutes", "Minutes a game"),
 }
 # A change matters if it is surely this many points of a share, or this part of a length.
 NOTABLE_SHARE, NOTABLE_LENGTH = 0.01, 0.05

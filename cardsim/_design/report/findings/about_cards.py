@@ -23,16 +23,71 @@ from cardsim._game.deck import Deck
 
 Rows = list[dict[str, Any]]
 _FACE_FAULTS = {
-    "flat": "report.flat_attribute",
-    "ties often": "report.attribute_ties_often",
-    "twin": "report.twin_attribute",
+    "flat": Message(
+        "report.flat_attribute", "The attribute {attribute} does not tell cards apart."
+    ),
+    "ties often": Message(
+        "report.attribute_ties_often",
+        "The attribute {attribute} ties far more often than the other attributes.",
+    ),
+    "twin": Message("report.twin_attribute", "The attribute {attribute} adds little to the die."),
 }
-_TOO = {"strong": "report.number_too_strong", "weak": "report.number_too_weak"}
-_ALSO = {"strong": "report.also_strong", "weak": "report.also_weak"}
-_FOR_TIER = {"strong": "report.strong_for_tier", "weak": "report.weak_for_tier"}
-_NAMED_FOR_TIER = {"strong": "report.named_strong", "weak": "report.named_weak"}
-_FOR_SIZE = {"strong": "report.strong_for_size", "weak": "report.weak_for_size"}
-_NAMED = {"strong": "report.names_too_strong", "weak": "report.names_too_weak"}
+_TOO = {
+    "strong": Message(
+        "report.number_too_strong", "{count} is too strong", "{count} are too strong"
+    ),
+    "weak": Message("report.number_too_weak", "{count} is too weak", "{count} are too weak"),
+}
+_ALSO = {
+    "strong": Message("report.also_strong", "Also strong: {names:and 4}."),
+    "weak": Message("report.also_weak", "Also weak: {names:and 4}."),
+}
+_FOR_TIER = {
+    "strong": Message(
+        "report.strong_for_tier",
+        "A player dealt {name} wins {size} more games in 100 ({size:interval}) than with an "
+        "average card of its tier.",
+    ),
+    "weak": Message(
+        "report.weak_for_tier",
+        "A player dealt {name} wins {size} fewer games in 100 ({size:interval}) than with an "
+        "average card of its tier.",
+    ),
+}
+_NAMED_FOR_TIER = {
+    "strong": Message(
+        "report.named_strong",
+        "{names:and 6} is too strong for its tier",
+        "{names:and 6} are too strong for their tiers",
+    ),
+    "weak": Message(
+        "report.named_weak",
+        "{names:and 6} is too weak for its tier",
+        "{names:and 6} are too weak for their tiers",
+    ),
+}
+_FOR_SIZE = {
+    "strong": Message(
+        "report.strong_for_size",
+        "The element {name} is strong because it is big: it has {count} cards, where an equal "
+        "share is {usual:.0f}, so sets are easy to make.",
+    ),
+    "weak": Message(
+        "report.weak_for_size",
+        "The element {name} is weak because it is small: it has {count} card, where an equal "
+        "share is {usual:.0f}, so sets are hard to make.",
+        "The element {name} is weak because it is small: it has {count} cards, where an equal "
+        "share is {usual:.0f}, so sets are hard to make.",
+    ),
+}
+_NAMED = {
+    "strong": Message(
+        "report.names_too_strong", "{names:and 4} is too strong", "{names:and 4} are too strong"
+    ),
+    "weak": Message(
+        "report.names_too_weak", "{names:and 4} is too weak", "{names:and 4} are too weak"
+    ),
+}
 _MOST_CHARTED = 7
 _TOLD_IN_FULL = 2  # Cards on each side.
 
@@ -53,25 +108,60 @@ class _Kind(NamedTuple):
 
 _CARDS = _Kind(
     "cards",
-    "report.even_cards",
-    "report.unclear_cards",
-    "report.uneven_cards",
-    "report.dealt_card",
-    "report.card_wins_more",
-    "report.card_wins_fewer",
-    "report.cards_gist",
-    "report.card_gist",
+    Message("report.even_cards", "No card is too strong or too weak with {tables}."),
+    Message(
+        "report.unclear_cards",
+        "No card is shown to be too strong or too weak, but not all are shown to be fine.",
+    ),
+    Message(
+        "report.uneven_cards",
+        "Of {count:,} different card, {faults:and} with {players} players.",
+        "Of {count:,} different cards, {faults:and} with {players} players.",
+    ),
+    Message(
+        "report.dealt_card",
+        "Being dealt {name} moves a player's chance of winning by {effect} points "
+        "({effect:interval}).",
+    ),
+    Message(
+        "report.card_wins_more", "A player dealt {name} wins {size} more games in 100 than {than}."
+    ),
+    Message(
+        "report.card_wins_fewer",
+        "A player dealt {name} wins {size} fewer games in 100 than {than}.",
+    ),
+    Message("report.cards_gist", "{count} cards are too strong or too weak, such as {names:and}."),
+    Message("report.card_gist", "The card {name} is {verdict}."),
 )
 _ELEMENTS = _Kind(
     "elements",
-    "report.even_elements",
-    "report.unclear_elements",
-    "report.uneven_elements",
-    "report.dealt_element",
-    "report.element_wins_more",
-    "report.element_wins_fewer",
-    "report.elements_gist",
-    "report.element_gist",
+    Message("report.even_elements", "No element is too strong or too weak with {tables}."),
+    Message(
+        "report.unclear_elements",
+        "No element is shown to be too strong or too weak, but not all are shown to be fine.",
+    ),
+    Message(
+        "report.uneven_elements",
+        "Of {count:,} element, {faults:and} with {players} players.",
+        "Of {count:,} elements, {faults:and} with {players} players.",
+    ),
+    Message(
+        "report.dealt_element",
+        "Being dealt a card of the element {name} moves a player's chance of winning by {effect} "
+        "points ({effect:interval}).",
+    ),
+    Message(
+        "report.element_wins_more",
+        "A player dealt a card of the element {name} wins {size} more games in 100 than {than}.",
+    ),
+    Message(
+        "report.element_wins_fewer",
+        "A player dealt a card of the element {name} wins {size} fewer games in 100 than {than}.",
+    ),
+    Message(
+        "report.elements_gist", "{count} elements are too strong or too weak, such as {names:and}."
+    ),
+    Message("report.element_gist", "The element {name} is {verdict}."),
 )
 
 
@@ -92,7 +182,10 @@ def deck_findings(evidence: Evidence, advice: Advice) -> Iterator[Finding]:
         else:
             yield each
     if not is_brief(evidence.plan):
-        headline = Message("report.judged_by_opening_hand")
+        headline = Message(
+            "report.judged_by_opening_hand",
+            "Cards are judged by the opening hand, and a full game is long.",
+        )
         yield Finding("note", "cards", headline, main.effects._about_the_full_game())
     if has_sets(deck):
         yield from _character(main.effects._elements)
@@ -103,22 +196,44 @@ def _as_wanted(deck: Deck) -> Iterator[Finding]:
     """The goals that need no games."""
     intent, count = intent_of(deck), len(deck)
     if size := intent.cards:
-        detail = Message("report.size_wanted", count=size.nearest(count))
-        found = Finding("problem", "reading", Message("report.wrong_size", count=count), detail)
+        detail = Message(
+            "report.size_wanted",
+            "The nearest size that you allow is {count} cards.",
+            count=size.nearest(count),
+        )
+        found = Finding(
+            "problem",
+            "reading",
+            Message(
+                "report.wrong_size",
+                "The deck has {count} cards, which is not the size that you want.",
+                count=count,
+            ),
+            detail,
+        )
         if size.nearest(count) == count:
-            detail = Message("report.size_is", count=count)
-            found = Finding("fine", "reading", Message("report.right_size"), detail)
+            detail = Message("report.size_is", "It has {count} cards.", count=count)
+            found = Finding(
+                "fine",
+                "reading",
+                Message("report.right_size", "The deck is the size that you want."),
+                detail,
+            )
         yield _of_deck(replace(found, chart=charts.of_size(count, size), goal="cards"))
     if broken := broken_rules(deck):
-        headline = Message("report.rules_broken", count=len(broken))
+        headline = Message(
+            "report.rules_broken",
+            "The deck breaks {count} of the rules that you asked to keep.",
+            count=len(broken),
+        )
         yield _of_deck(Finding("problem", "cards", headline, _listed(broken), goal="keep"))
     elif intent.keep:
-        headline = Message("report.rules_kept")
+        headline = Message("report.rules_kept", "All that you asked to keep is true of the deck.")
         yield Finding("fine", "cards", headline, _listed(intent.keep), goal="keep")
 
 
 def _listed(rules: Sequence[str]) -> Message:
-    return Message("report.characters", examples=[*rules])
+    return Message("report.characters", "{examples:clauses}.", examples=[*rules])
 
 
 def _of_deck(finding: Finding) -> Finding:
@@ -146,53 +261,97 @@ def _balance(kind: _Kind, tables: list[tuple[CardRun, Rows]], tolerance: float) 
 
 def _doubt(kind: _Kind, tables: list[tuple[CardRun, Rows]]) -> Finding:
     counts = [_unclear_at(run.plan.players, rows) for run, rows in tables]
-    detail, (run, rows) = Message("report.unclear_counts", counts=counts), tables[0]
+    detail, (run, rows) = (
+        Message("report.unclear_counts", "Too close to call: {counts:and}.", counts=counts),
+        tables[0],
+    )
     needs = sorted(row["games_to_settle"] or math.inf for row in _with(rows, "unclear"))
     if math.isfinite(games := needs[len(needs) // 2]):
-        code = "report.games_to_settle" if len(needs) > 1 else "report.games_to_settle_one"
-        detail = sentences(detail, Message(code, count=games, players=run.plan.players))
-    return Finding("note", kind.topic, Message(kind.unclear), detail, severity=1)
+        code = (
+            Message(
+                "report.games_to_settle",
+                "About {count:,} games would settle half or more of those with {players} players.",
+            )
+            if len(needs) > 1
+            else Message(
+                "report.games_to_settle_one",
+                "About {count:,} games would settle the one with {players} players.",
+            )
+        )
+        detail = sentences(detail, code.with_values(count=games, players=run.plan.players))
+    return Finding("note", kind.topic, kind.unclear, detail, severity=1)
 
 
 def _evenness(kind: _Kind, tables: list[tuple[CardRun, Rows]], tolerance: float) -> Finding:
     top = max((row for _, rows in tables for row in rows), key=lambda row: abs(row["effect"]))
-    headline = Message(kind.even, tables=players_listed(run.plan.players for run, _ in tables))
+    headline = kind.even.with_values(tables=players_listed(run.plan.players for run, _ in tables))
     most = Quantity.exactly(tolerance, "points")
-    detail = Message("report.largest_effect", tolerance=most, name=top["name"], effect=_effect(top))
-    plain = Message("report.even_plainly", tolerance=most)
+    detail = Message(
+        "report.largest_effect",
+        "None moves its holder's chance of winning by more than {tolerance:plain} points. The "
+        "largest effect is that of {name}, {effect} points ({effect:interval}).",
+        tolerance=most,
+        name=top["name"],
+        effect=_effect(top),
+    )
+    plain = Message(
+        "report.even_plainly",
+        "None wins or loses its holder more than {tolerance:plain} games in 100.",
+        tolerance=most,
+    )
     return Finding("fine", kind.topic, headline, detail, severity=1, plain=plain)
 
 
 def _unclear_at(players: int, rows: Rows) -> Message:
     names = [row["name"] for row in _with(rows, "unclear")]
     return Message(
-        "report.unclear_at_table", count=len(names), among=len(rows), players=players, names=names
+        "report.unclear_at_table",
+        "{count} of {among} with {players} players ({names:and 3})",
+        count=len(names),
+        among=len(rows),
+        players=players,
+        names=names,
     )
 
 
 def _imbalance(kind: _Kind, tables: list[tuple[CardRun, Rows]], tolerance: float) -> Finding:
     (run, rows), *others = tables
-    faults = [Message(too, count=n) for v, too in _TOO.items() if (n := len(_with(rows, v)))]
+    faults = [too.with_values(count=n) for v, too in _TOO.items() if (n := len(_with(rows, v)))]
     faults = _named(rows) if kind is _ELEMENTS else faults
-    headline = Message(kind.uneven, count=len(rows), faults=faults, players=run.plan.players)
+    headline = kind.uneven.with_values(count=len(rows), faults=faults, players=run.plan.players)
     details, worst = list[Message](), list[dict[str, Any]]()
     for verdict, also in _ALSO.items():
         if ranked := sorted(_with(rows, verdict), key=lambda row: -abs(row["effect"])):
             first, rest = ranked[0], [row["name"] for row in ranked[1:]]
-            code = "report.element_in_tiers" if run.effects._tiers else kind.dealt
-            details.append(Message(code, name=first["name"], effect=_effect(first)))
-            details += [Message(also, names=rest)] if rest else []
+            code = (
+                Message(
+                    "report.element_in_tiers",
+                    "A card of the element {name} moves its holder's chance of winning by "
+                    "{effect} points ({effect:interval}), against an average card of its tier.",
+                )
+                if run.effects._tiers
+                else kind.dealt
+            )
+            details.append(code.with_values(name=first["name"], effect=_effect(first)))
+            details += [also.with_values(names=rest)] if rest else []
             worst.append(first)
     if kind is _CARDS and run.effects._tiers:
         headline, details, worst = _out_of_place(run)
     for other, its in others:
         players = other.plan.players
-        details.append(Message("report.uneven_at_table", faults=_named(its), players=players))
+        details.append(
+            Message(
+                "report.uneven_at_table",
+                "With {players} players, {faults:clauses}.",
+                faults=_named(its),
+                players=players,
+            )
+        )
     severity = max(abs(row["effect"]) for _, its in tables for row in _with(its, "strong", "weak"))
     names, count = [row["name"] for row in worst], len(_with(rows, "strong", "weak"))
-    gist = Message(kind.gist, count=count, names=names)
+    gist = kind.gist.with_values(count=count, names=names)
     if count == 1:
-        gist = Message(kind.single, name=names[0], verdict=Message(VERDICTS[worst[0]["verdict"]]))
+        gist = kind.single.with_values(name=names[0], verdict=VERDICTS[worst[0]["verdict"]])
     found = Finding("problem", kind.topic, headline, sentences(*details), "deck", gist=gist)
     plain = sentences(*(_plainly(kind, run, row) for row in worst))
     return replace(found, severity=severity / tolerance, plain=plain)
@@ -200,7 +359,7 @@ def _imbalance(kind: _Kind, tables: list[tuple[CardRun, Rows]], tolerance: float
 
 def _named(rows: Rows) -> list[Message]:
     return [
-        Message(code, names=names, count=len(names))
+        code.with_values(names=names, count=len(names))
         for verdict, code in _NAMED.items()
         if (names := [row["name"] for row in _with(rows, verdict)])
     ]
@@ -208,9 +367,13 @@ def _named(rows: Rows) -> list[Message]:
 
 def _plainly(kind: _Kind, run: CardRun, row: dict[str, Any]) -> Message:
     size = Quantity.exactly(abs(row["effect"]), "points", BRIEF)
-    usual = Message("report.than_tier" if run.effects._tiers else "report.than_fair")
+    usual = (
+        Message("report.than_tier", "with an average card of its tier")
+        if run.effects._tiers
+        else Message("report.than_fair", "with an average card")
+    )
     code = kind.more if row["verdict"] == "strong" else kind.fewer
-    return Message(code, name=row["name"], size=size, than=usual)
+    return code.with_values(name=row["name"], size=size, than=usual)
 
 
 def _out_of_place(run: CardRun) -> tuple[Message, list[Message], Rows]:
@@ -235,15 +398,27 @@ def _out_of_place(run: CardRun) -> tuple[Message, list[Message], Rows]:
     for verdict, code in _FOR_TIER.items():
         ranked = sorted(_with(run.cards, verdict), key=lambda r: (-distance(r), -abs(r["effect"])))
         if labels := [row["name"] for row in ranked]:
-            faults.append(Message(_NAMED_FOR_TIER[verdict], names=labels, count=len(labels)))
+            faults.append(_NAMED_FOR_TIER[verdict].with_values(names=labels, count=len(labels)))
             worst.append(ranked[0])
         for row in ranked[:_TOLD_IN_FULL]:
             ends = sorted(abs(row[end]) for end in ("low", "high"))
             size = brief(Estimate(abs(row["effect"]), *ends), "points")
-            details.append(Message(code, name=row["name"], size=size))
+            details.append(code.with_values(name=row["name"], size=size))
             if distance(row):
-                details.append(Message("report.plays_like", own=row["tier"], like=plays_like(row)))
-    headline = Message("report.cards_out_of_place", faults=faults, players=run.plan.players)
+                details.append(
+                    Message(
+                        "report.plays_like",
+                        "Its tier is {own}, and it plays more like the tier {like}.",
+                        own=row["tier"],
+                        like=plays_like(row),
+                    )
+                )
+    headline = Message(
+        "report.cards_out_of_place",
+        "With {players} players, {faults:clauses}.",
+        faults=faults,
+        players=run.plan.players,
+    )
     return headline, details, worst
 
 
@@ -254,9 +429,29 @@ def _order(run: CardRun) -> Iterator[Finding]:
         level: Level = "problem" if "wrong" in orders else "note" if "unclear" in orders else "fine"
         faults = run.effects._about_the_order()
         headline = next((each for each in faults if each.code == "cards.tiers_reversed"), faults[0])
-        effects = [Message("report.tier_effect", name=t["name"], effect=_effect(t)) for t in known]
-        detail = Message("report.tier_effects", effects=effects)
-        plain, chart = Message("report.tiers_plainly"), charts.of_tiers(run)
+        effects = [
+            Message(
+                "report.tier_effect",
+                "{name} {effect} ({effect:interval})",
+                name=t["name"],
+                effect=_effect(t),
+            )
+            for t in known
+        ]
+        detail = Message(
+            "report.tier_effects",
+            "The points that a card of each tier adds to its holder's chance of winning: "
+            "{effects:clauses}.",
+            effects=effects,
+        )
+        plain, chart = (
+            Message(
+                "report.tiers_plainly",
+                "The chart shows how many games in 100 a card of each tier wins or loses for its "
+                "holder.",
+            ),
+            charts.of_tiers(run),
+        )
         found = Finding(level, "cards", headline, detail, severity=1, goal="tiers")
         yield _of_deck(replace(found, plain=plain, chart=chart))
 
@@ -277,19 +472,41 @@ def _traced(finding: Finding, edits: EditAdvice | Message | None) -> Finding:
         ]
         usual = len(edits.before.plan.deck) / len(edits.before.elements)
         causes.append(
-            Message(_FOR_SIZE[row["verdict"]], name=name, count=row["cards"], usual=usual)
+            _FOR_SIZE[row["verdict"]].with_values(name=name, count=row["cards"], usual=usual)
         )
-        causes += [Message("report.its_cards", names=alike)] if alike else []
+        causes += (
+            [Message("report.its_cards", "That shows in its cards: {names:and 8}.", names=alike)]
+            if alike
+            else []
+        )
         moves = [
-            Message("report.move", name=each.label, old=each.change.old, new=each.change.new)
+            Message(
+                "report.move",
+                "{name} from {old} to {new}",
+                name=each.label,
+                old=each.change.old,
+                new=each.change.new,
+            )
             for each in move.edits
         ]
         effects = {"before": _effect(row), "after": _effect(move.element)}
-        cures.append(Message("report.move_cards", moves=moves, name=name, **effects))
+        cures.append(
+            Message(
+                "report.move_cards",
+                "Move {moves:and}. That alone takes the element {name} from {before} to {after} "
+                "points.",
+                moves=moves,
+                name=name,
+                **effects,
+            )
+        )
     if not (cures and finding.advice):
         return finding
-    first = sentences(*cures, Message("report.moves_among_edits"))
-    advice = Message(finding.advice.code, **finding.advice.values | {"first": first})
+    first = sentences(
+        *cures,
+        Message("report.moves_among_edits", "The command below makes these moves among its edits."),
+    )
+    advice = finding.advice.with_values(first=first)
     plain = sentences(finding.plain, causes[0])
     return replace(finding, detail=sentences(finding.detail, *causes), plain=plain, advice=advice)
 
@@ -299,11 +516,22 @@ def _character(elements: Rows) -> Iterator[Finding]:
     different = {tuple(sorted(row["high_in"])): row for row in leaning}
     if len(different) > 1:
         examples = [
-            Message("report.character", name=e["name"], high=e["high_in"][0], low=e["low_in"][0])
+            Message(
+                "report.character",
+                "{name} is high in {high} and low in {low}",
+                name=e["name"],
+                high=e["high_in"][0],
+                low=e["low_in"][0],
+            )
             for e in list(different.values())[:4]
         ]
-        detail = Message("report.characters", examples=examples)
-        yield Finding("fine", "elements", Message("report.elements_differ"), detail)
+        detail = Message("report.characters", "{examples:clauses}.", examples=examples)
+        yield Finding(
+            "fine",
+            "elements",
+            Message("report.elements_differ", "Elements differ in character."),
+            detail,
+        )
 
 
 def _faces(run: CardRun, advice: Advice) -> Iterator[Finding]:
@@ -314,13 +542,32 @@ def _faces(run: CardRun, advice: Advice) -> Iterator[Finding]:
         reason, plain = face["reason"], None
         if verdict == "ties often":
             ties, values = brief(estimate_in(face, "tie_rate"), "share"), face["different_values"]
-            reason = [Message("report.tie_rate", players=run.plan.players, ties=ties, count=values)]
-            plain = Message("report.tie_rate_plainly", ties=ties, count=values)
+            reason = [
+                Message(
+                    "report.tie_rate",
+                    "With {players} players it ties {ties} ({ties:interval}) of its rounds. It "
+                    "has {count} different values.",
+                    players=run.plan.players,
+                    ties=ties,
+                    count=values,
+                )
+            ]
+            plain = Message(
+                "report.tie_rate_plainly",
+                "When it is rolled, {ties} of rounds tie. It has {count} different values.",
+                ties=ties,
+                count=values,
+            )
         rest = [each["attribute"] for each in found if each is not face]
-        detail = sentences(*reason, Message("report.same_for", attributes=rest) if rest else None)
+        detail = sentences(
+            *reason,
+            Message("report.same_for", "The same goes for {attributes:and 5}.", attributes=rest)
+            if rest
+            else None,
+        )
         is_serious = verdict == "flat" or (verdict != "twin" and face["low"] > TIES.bound)
         level: Level = "problem" if is_serious else "note"
-        headline = Message(code, attribute=face["attribute"])
+        headline = code.with_values(attribute=face["attribute"])
         finding = Finding(level, "faces", headline, detail, "deck", severity=1)
         goal = "faces" if is_serious else None
         finding = replace(finding, plain=plain, chart=charts.of_faces(run), goal=goal)

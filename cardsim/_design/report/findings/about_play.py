@@ -21,22 +21,47 @@ from cardsim._running.costs import is_capped
 
 Pairs = dict[int, Pair]
 _PLAINLY = {
-    "report.skill": "report.skill_plainly",
-    "report.length": "report.length_plainly",
-    "report.length_until_stopped": "report.length_until_stopped_plainly",
-    "report.unfinished": "report.unfinished_plainly",
-    "report.ties": "report.ties_plainly",
-    "report.draws": "report.draws_plainly",
-    "report.comebacks": "report.comebacks_plainly",
-    "report.child": "report.child_plainly",
+    "report.skill": Message(
+        "report.skill_plainly",
+        "With {players} players, a skilled player wins {wins:whole} of games against players who "
+        "move at random. Luck alone would give {fair:whole}.",
+    ),
+    "report.length": Message(
+        "report.length_plainly",
+        "With {players} players, a game takes about {minutes} minutes and {rounds} rounds.",
+    ),
+    "report.length_until_stopped": Message(
+        "report.length_until_stopped_plainly",
+        "With {players} players, a game takes at least {minutes} minutes on average: some were "
+        "stopped before they ended.",
+    ),
+    "report.unfinished": Message(
+        "report.unfinished_plainly",
+        "With {players} players, {share} of games still have no winner at the round limit.",
+    ),
+    "report.ties": Message(
+        "report.ties_plainly", "With {players} players, {share} of rounds go to a tie-break."
+    ),
+    "report.draws": Message(
+        "report.draws_plainly", "With {players} players, {share} of games end with a shared win."
+    ),
+    "report.comebacks": Message(
+        "report.comebacks_plainly",
+        "With {players} players, whoever is in front halfway goes on to lose {share:whole} of the "
+        "time.",
+    ),
+    "report.child": Message(
+        "report.child_plainly",
+        "With {players} players, a child beats an adult {share} of the time.",
+    ),
 }
 _SEATS = (
-    "report.the_first_seat",
-    "report.the_second_seat",
-    "report.the_third_seat",
-    "report.the_fourth_seat",
-    "report.the_fifth_seat",
-    "report.the_last_seat",
+    Message("report.the_first_seat", "the first seat"),
+    Message("report.the_second_seat", "the second seat"),
+    Message("report.the_third_seat", "the third seat"),
+    Message("report.the_fourth_seat", "the fourth seat"),
+    Message("report.the_fifth_seat", "the fifth seat"),
+    Message("report.the_last_seat", "the last seat"),
 )
 _WIDE_GAP = 0.02  # Between seats: enough to tell in whole games.
 _MOST_SWITCHES_CHARTED = 5
@@ -60,11 +85,23 @@ def table_findings(evidence: Evidence, advice: Advice) -> Iterator[Finding]:
     yield from _about_switches(evidence)
     if undealt := evidence.undealt:
         hand, most = plan.rules_for(undealt[0]).hand_size, undealt[-1]
-        headline = Message("report.deck_too_small", count=undealt[0] - 1)
+        headline = Message(
+            "report.deck_too_small",
+            "The deck is too small for more than {count} players.",
+            count=undealt[0] - 1,
+        )
         detail = sentences(
-            Message("report.deck_size", count=len(plan.deck), hand=hand),
             Message(
-                "report.cards_for_table", players=most, count=most * plan.rules_for(most).hand_size
+                "report.deck_size",
+                "It has {count} cards, and each player needs {hand}.",
+                count=len(plan.deck),
+                hand=hand,
+            ),
+            Message(
+                "report.cards_for_table",
+                "For {players} players it needs at least {count} cards.",
+                players=most,
+                count=most * plan.rules_for(most).hand_size,
             ),
         )
         found = Finding("problem" if intent.players else "note", "seats", headline, detail, "deck")
@@ -74,22 +111,35 @@ def table_findings(evidence: Evidence, advice: Advice) -> Iterator[Finding]:
 
 def _headline(code: str, pairs: Pairs) -> Message:
     games = {game_named(pair.deck.plan.rules) for pair in pairs.values()}
-    game = games.pop() if len(games) == 1 else Message("report.any_game")
-    return Message(code, game=game, tables=players_listed(pairs))
+    game = games.pop() if len(games) == 1 else Message("report.any_game", "game")
+    return code.with_values(game=game, tables=players_listed(pairs))
 
 
 def _plainly(limit: Limit, trial: Trial) -> Message:
     if limit.name != SEATS.name:
         told = limit.told(trial)
-        return Message(_PLAINLY[told.code], **told.values)
+        return _PLAINLY[told.code].with_values(**told.values)
     players, seats = trial.plan.players, trial.best_and_worst_seats
     decimals = 0 if trial.seat_gap.value >= _WIDE_GAP else 1
     most, least = (Quantity(trial.seats[seat], "points", False, decimals) for seat in seats)
     if limit.verdict(trial) != "missed":
-        return Message("report.even_seats_plainly", players=players, most=most, least=least)
-    best, worst = (Message(_SEATS[seat_place(seat, players)]) for seat in seats)
+        return Message(
+            "report.even_seats_plainly",
+            "With {players} players the best seat wins {most} games in 100, and the worst {least}.",
+            players=players,
+            most=most,
+            least=least,
+        )
+    best, worst = (_SEATS[seat_place(seat, players)] for seat in seats)
     return Message(
-        "report.seats_plainly", players=players, best=best, worst=worst, most=most, least=least
+        "report.seats_plainly",
+        "With {players} players {best} has an edge: it wins {most} games in 100, and {worst} "
+        "{least}.",
+        players=players,
+        best=best,
+        worst=worst,
+        most=most,
+        least=least,
     )
 
 
@@ -109,7 +159,12 @@ def _problems(
         order = sorted(broken, key=lambda players: -severities[players])
         worst = broken[order[0]]
         amount = limit.amount_of(limit.figure(worst.neutral))
-        neutral = Message("report.with_neutral_deck", what=Message(limit.what), amount=amount)
+        neutral = Message(
+            "report.with_neutral_deck",
+            "With a neutral deck of the same size, {what} is {amount}.",
+            what=limit.what,
+            amount=amount,
+        )
         detail = sentences(limit.told(worst.deck), neutral)
         headline, severity = _headline(limit.problem, broken), severities[order[0]]
         found = Finding("problem", limit.topic, headline, detail, source, severity=severity)
@@ -147,12 +202,32 @@ def _doubts(limit: Limit, alike: list[Limit], pairs: Pairs) -> Iterator[Finding]
     ]
     if unsettled:
         tables = players_listed(unsettled)
-        headline = Message("report.too_close_to_call", tables=tables, condition=limit.described)
+        headline = Message(
+            "report.too_close_to_call",
+            "With {tables}, it is too close to call whether {condition}.",
+            tables=tables,
+            condition=limit.described,
+        )
         close = [
-            Message("report.figure_at_table", figure=brief(figures[n], limit.unit), players=n)
+            Message(
+                "report.figure_at_table",
+                "{figure} ({figure:interval}) with {players} players",
+                figure=brief(figures[n], limit.unit),
+                players=n,
+            )
             for n in unsettled
         ]
-        detail, plain = Message("report.close_figures", figures=close), Message("report.near_limit")
+        detail, plain = (
+            Message(
+                "report.close_figures",
+                "It is {figures:and}. More games would narrow that.",
+                figures=close,
+            ),
+            Message(
+                "report.near_limit",
+                "The figure is so near the limit that chance could put it on either side.",
+            ),
+        )
         chart = charts.by_table(alike, pairs)
         yield Finding("note", limit.topic, headline, detail, plain=plain, chart=chart)
 
@@ -165,20 +240,49 @@ def _about_switches(evidence: Evidence) -> Iterator[Finding]:
         name = biggest.notable[0]
         before, after = (brief(side.estimate, side.unit) for side in biggest.changes[name][:2])
         headline = Message(
-            "report.switches_matter", players=players, count=len(mattering), tried=len(switches)
+            "report.switches_matter",
+            "With {players} players, {count} of the {tried} changes of rule that were tried is "
+            "shown to matter.",
+            "With {players} players, {count} of the {tried} changes of rule that were tried are "
+            "shown to matter.",
+            players=players,
+            count=len(mattering),
+            tried=len(switches),
         )
-        what, rule = Message(COMPARED[name]), biggest.meaning
+        what, rule = COMPARED[name], biggest.meaning
         figures = {"what": what, "rule": rule, "before": before, "after": after}
         detail = sentences(
-            Message("report.biggest_switches", rules=[each.meaning for each in mattering]),
-            Message("report.switch_moves", **figures),
+            Message(
+                "report.biggest_switches",
+                "Biggest first: {rules:clauses}.",
+                rules=[each.meaning for each in mattering],
+            ),
+            Message(
+                "report.switch_moves",
+                "{what}: {before} ({before:interval}) without the first of these, and {after} "
+                "({after:interval}) with it.",
+                **figures,
+            ),
         )
         marks = [
-            Mark(Message("report.as_it_is"), biggest.changes[name].before.estimate, None, "earlier")
+            Mark(
+                Message("report.as_it_is", "As it is"),
+                biggest.changes[name].before.estimate,
+                None,
+                "earlier",
+            )
         ]
         marks += [
             Mark(each.meaning, each.changes[name].after.estimate)
             for each in [its for its in mattering if name in its.notable][:_MOST_SWITCHES_CHARTED]
         ]
-        plain, chart = Message("report.switch_plainly", **figures), Chart(what, marks, before.unit)
+        plain, chart = (
+            Message(
+                "report.switch_plainly",
+                "The change of rules that would matter most: {rule}. {what}: {before} without it, "
+                "and {after} with it.",
+                **figures,
+            ),
+            Chart(what, marks, before.unit),
+        )
         yield Finding("note", "switches", headline, detail, severity=0.5, plain=plain, chart=chart)

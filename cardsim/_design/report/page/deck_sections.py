@@ -26,15 +26,15 @@ _MOST_ELEMENTS_CHARTED, _MOST_CARDS_CHARTED = 20, 10
 
 
 def _facts(facts: dict[str, Words]) -> list[tuple[Message, Words]]:
-    return [(Message(code), fact) for code, fact in facts.items()]
+    return [(code, fact) for code, fact in facts.items()]
 
 
 def _texts(*codes: str) -> list[Heading]:
-    return [Heading(Message(code), "text") for code in codes]
+    return [Heading(code, "text") for code in codes]
 
 
 def _numbers(*codes: str) -> list[Heading]:
-    return [Heading(Message(code)) for code in codes]
+    return [Heading(code) for code in codes]
 
 
 def _count(count: int) -> Cell:
@@ -46,25 +46,50 @@ def reading(evidence: Evidence, account: Sequence[Message]) -> Section:
     designs = distinct_cards(deck)
     sizes = [f"{name} ({n})" for name, n in zip(deck.elements, designs.element_sizes, strict=True)]
     ranges = [
-        f"{name} ({Message('common.range', low=exact(min(values)), high=exact(max(values)))})"
+        "{} ({})".format(
+            name,
+            said(
+                "common.range", "{low} to {high}", low=exact(min(values)), high=exact(max(values))
+            ),
+        )
         for position, name in enumerate(deck.attributes)
         for values in [[card.values[position] for card in designs.cards]]
     ]
     facts: dict[str, Words] = {
-        "column.cards": Message("report.different_cards", cards=len(deck), count=len(designs)),
-        "report.section_elements": Message("report.element_sizes", sizes=sizes),
-        "report.attributes": ", ".join(ranges),
-        "report.die": ", ".join(f"{face}: {name}" for face, name in enumerate(deck.die, 1)),
+        Message("column.cards", "Cards"): Message(
+            "report.different_cards",
+            "{cards:,} in all, {count:,} different",
+            cards=len(deck),
+            count=len(designs),
+        ),
+        Message("report.section_elements", "Elements"): Message(
+            "report.element_sizes", "{sizes:and 30}", sizes=sizes
+        ),
+        Message("report.attributes", "Attributes"): ", ".join(ranges),
+        Message("report.die", "Die"): ", ".join(
+            f"{face}: {name}" for face, name in enumerate(deck.die, 1)
+        ),
     }
-    words = [Message("report.about_reading"), *account]
-    return Section("reading", Message("report.section_reading"), words, facts=_facts(facts))
+    words = [
+        Message("report.about_reading", "Check this first: every figure rests on it."),
+        *account,
+    ]
+    return Section(
+        "reading",
+        Message("report.section_reading", "How the deck was read"),
+        words,
+        facts=_facts(facts),
+    )
 
 
 def _effect_headings(evidence: Evidence) -> list[Heading]:
     return [
-        Heading(Message(code, players=run.plan.players), holds)
+        Heading(code.with_values(players=run.plan.players), holds)
         for run in evidence.card_runs
-        for code, holds in (("report.effect_with", "number"), ("report.verdict_with", "text"))
+        for code, holds in (
+            (Message("report.effect_with", "Effect, {players} players"), "number"),
+            (Message("report.verdict_with", "Verdict, {players} players"), "text"),
+        )
     ]
 
 
@@ -90,18 +115,43 @@ def _reason(rows: Sequence[Row]) -> Message | None:
 
 
 def _with_tiers(deck: Deck, words: Message) -> list[Message]:
-    return [sentences(words, Message("report.about_tiers") if deck.tiers else None)]
+    return [
+        sentences(
+            words,
+            Message(
+                "report.about_tiers",
+                "This deck has tiers, so each card's effect is given less the average of its tier.",
+            )
+            if deck.tiers
+            else None,
+        )
+    ]
 
 
 def elements(evidence: Evidence) -> Section:
-    deck, title = evidence.plan.deck, Message("report.section_elements")
+    deck, title = evidence.plan.deck, Message("report.section_elements", "Elements")
     if not has_sets(deck):
-        code = "report.one_element" if len(deck.elements) == 1 else "report.own_elements"
-        return Section("elements", title, [Message(code)])
+        code = (
+            Message(
+                "report.one_element",
+                "Every card is of one element, so there are no elements to compare.",
+            )
+            if len(deck.elements) == 1
+            else Message(
+                "report.own_elements",
+                "No two cards share an element, so each is laid alone and there are no elements "
+                "to compare.",
+            )
+        )
+        return Section("elements", title, [code])
     charts = [of_effects(run, run.elements, _MOST_ELEMENTS_CHARTED) for run in evidence.card_runs]
     ranked = [its for _, its in _strongest_first([run.elements for run in evidence.card_runs])]
-    headings = [*_texts("column.element"), *_numbers("column.cards"), *_effect_headings(evidence)]
-    headings += _texts("column.high_in", "report.low_in")
+    headings = [
+        *_texts(Message("column.element", "Element")),
+        *_numbers(Message("column.cards", "Cards")),
+        *_effect_headings(evidence),
+    ]
+    headings += _texts(Message("column.high_in", "High in"), Message("report.low_in", "Low in"))
     rows = [
         [
             Cell(its[0]["name"]),
@@ -112,16 +162,31 @@ def elements(evidence: Evidence) -> Section:
         for its in ranked
     ]
     table = PageTable(
-        Message("report.every_element"), headings, rows, True, [*map(_reason, ranked)]
+        Message("report.every_element", "Every element"),
+        headings,
+        rows,
+        True,
+        [*map(_reason, ranked)],
     )
-    words = _with_tiers(deck, Message("report.about_elements"))
+    words = _with_tiers(
+        deck,
+        Message(
+            "report.about_elements",
+            "An element's effect is the average of its cards' effects, in points. It is high or "
+            "low in the attributes where it stands well above or below the rest of the deck.",
+        ),
+    )
     return Section("elements", title, words, [*charts, table])
 
 
 def faces(evidence: Evidence) -> Section:
     run = evidence.card_runs[0]
-    headings = _texts("column.attribute")
-    headings += _numbers("column.faces", "report.different_values", "column.margin")
+    headings = _texts(Message("column.attribute", "Attribute"))
+    headings += _numbers(
+        Message("column.faces", "Faces"),
+        Message("report.different_values", "Different values"),
+        Message("column.margin", "Margin"),
+    )
     rows = [
         [
             Cell(row["attribute"]),
@@ -132,20 +197,44 @@ def faces(evidence: Evidence) -> Section:
         ]
         for row in run.effects._faces
     ]
-    table = PageTable(Message("report.attributes"), headings + _texts("column.verdict"), rows)
-    words = Message("report.about_faces", players=run.plan.players)
-    return Section("faces", Message("report.section_faces"), [words], [of_faces(run), table])
+    table = PageTable(
+        Message("report.attributes", "Attributes"),
+        headings + _texts(Message("column.verdict", "Verdict")),
+        rows,
+    )
+    words = Message(
+        "report.about_faces",
+        "What happens when each attribute is rolled, with {players} players. The margin is the "
+        "winner's average lead in rounds where several players lay cards.",
+        players=run.plan.players,
+    )
+    return Section(
+        "faces",
+        Message("report.section_faces", "Faces of the die"),
+        [words],
+        [of_faces(run), table],
+    )
 
 
 def cards(evidence: Evidence) -> Section:
     runs, deck = evidence.card_runs, evidence.plan.deck
     designs = distinct_cards(deck)
     ranked = _strongest_first([run.effects._as_intended(run.effects._cards) for run in runs])
-    headings = [*_texts("column.card"), *_effect_headings(evidence), *_texts("column.element")]
-    headings += [*_texts("column.tier") * bool(deck.tiers), *map(Heading, deck.attributes)]
+    headings = [
+        *_texts(Message("column.card", "Card")),
+        *_effect_headings(evidence),
+        *_texts(Message("column.element", "Element")),
+    ]
+    headings += [
+        *_texts(Message("column.tier", "Tier")) * bool(deck.tiers),
+        *map(Heading, deck.attributes),
+    ]
     rows = [
         [
-            Cell(its[0]["name"], Message("report.copies", count=copies) if copies > 1 else ""),
+            Cell(
+                its[0]["name"],
+                Message("report.copies", "{count} copies", count=copies) if copies > 1 else "",
+            ),
             *_effect_cells(its),
             Cell(its[0]["element"]),
             *[Cell(its[0]["tier"] or "")] * bool(deck.tiers),
@@ -155,11 +244,21 @@ def cards(evidence: Evidence) -> Section:
         for copies in [its[0]["copies"]]
     ]
     reasons = [_reason(its) for _, its in ranked]
-    table = PageTable(Message("report.every_card"), headings, rows, True, reasons)
+    table = PageTable(Message("report.every_card", "Every card"), headings, rows, True, reasons)
     tolerance = Quantity.exactly(evidence.request.tolerance, "points")
-    words = _with_tiers(deck, Message("report.about_cards", tolerance=tolerance))
+    words = _with_tiers(
+        deck,
+        Message(
+            "report.about_cards",
+            "A card's effect is how many more games in 100 than the fair share a player wins when "
+            "dealt it in the opening hand. Up to {tolerance:plain} either way is fine. Verdicts "
+            "go by wider intervals than those shown, which hold for all the cards at once; "
+            "unclear means that the games played cannot tell.",
+            tolerance=tolerance,
+        ),
+    )
     charts = [of_effects(run, run.cards, _MOST_CARDS_CHARTED) for run in runs]
-    return Section("cards", Message("report.section_cards"), words, [*charts, table])
+    return Section("cards", Message("report.section_cards", "Cards"), words, [*charts, table])
 
 
 def fingerprint(deck: Deck) -> str:
@@ -180,14 +279,39 @@ def reproducing(evidence: Evidence) -> Section:
         if switch.has_effect(plan.rules)
     ]
     facts: dict[str, Words] = {
-        "report.program": f"cardsim {__version__}",
-        "report.deck": Message("report.fingerprint", name=deck.name, code=fingerprint(deck)),
-        "fit.players": describe_table(plan),
-        "report.rules": Message("report.all_rules", rules=[*dict.fromkeys(rules)]),
-        "report.seed": str(plan.seed),
-        "report.games_played": Message("report.games_in_all", **games),
-        "report.neutral_deck": Message("report.neutral_made", count=len(deck), **neutral),
+        Message("report.program", "Program"): f"cardsim {__version__}",
+        Message("report.deck", "Deck"): Message(
+            "report.fingerprint",
+            "{name}, fingerprint {code}",
+            name=deck.name,
+            code=fingerprint(deck),
+        ),
+        Message("fit.players", "Players"): describe_table(plan),
+        Message("report.rules", "Rules"): Message(
+            "report.all_rules", "{rules:clauses}", rules=[*dict.fromkeys(rules)]
+        ),
+        Message("report.seed", "Seed"): str(plan.seed),
+        Message("report.games_played", "Games"): Message(
+            "report.games_in_all",
+            "{all:,} in all: {cards:,} for the card effects; {trial:,} for each other table, deck "
+            "and rule, with {skill:,} more for skill; and {other:,} for each figure about the "
+            "other length of game",
+            **games,
+        ),
+        Message("report.neutral_deck", "Neutral deck"): Message(
+            "report.neutral_made",
+            "{count:,} cards spread evenly over {elements} elements, with random values from 1 to "
+            "{highest} and one die face for each attribute",
+            count=len(deck),
+            **neutral,
+        ),
     }
-    title, words = Message("report.section_reproducing"), Message("report.about_reproducing")
+    title, words = (
+        Message("report.section_reproducing", "Making this report again"),
+        Message(
+            "report.about_reproducing",
+            "With the same deck and the same version, the same settings give the same figures.",
+        ),
+    )
     line = evidence.request.repeated()
     return Section("reproducing", title, [words], facts=_facts(facts), command=line)

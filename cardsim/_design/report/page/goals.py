@@ -23,29 +23,29 @@ _WORST_FIRST = [*_VERDICTS.values()]
 _IF_TRUE: dict[bool, Verdict] = {True: "met", False: "missed"}
 _Judged = tuple[Verdict, str, Message | None]  # With its topic, and the figure as it is now.
 _USUAL = {
-    "even_cards": "report.check_cards",
-    "even_elements": "report.check_elements",
-    "tiers": "report.check_tiers",
-    "faces": "report.check_faces",
-    "seat_gap": "report.check_seats",
-    "skill_lead": "report.check_skill",
-    "rounds": "report.check_rounds",
-    "minutes": "report.check_minutes",
-    "unfinished": "report.check_finished",
-    "tied_rounds": "report.check_ties",
-    "drawn_games": "report.check_draws",
-    "comebacks": "report.check_comebacks",
+    "even_cards": Message("report.check_cards", "the cards are balanced"),
+    "even_elements": Message("report.check_elements", "the elements are balanced"),
+    "tiers": Message("report.check_tiers", "higher tiers are stronger"),
+    "faces": Message("report.check_faces", "every attribute tells cards apart"),
+    "seat_gap": Message("report.check_seats", "all seats are equal"),
+    "skill_lead": Message("report.check_skill", "skill pays"),
+    "rounds": Message("report.check_rounds", "the game lasts more than a few rounds"),
+    "minutes": Message("report.check_minutes", "the game takes under an hour"),
+    "unfinished": Message("report.check_finished", "games come to an end"),
+    "tied_rounds": Message("report.check_ties", "rounds seldom tie"),
+    "drawn_games": Message("report.check_draws", "games are seldom drawn"),
+    "comebacks": Message("report.check_comebacks", "a player who is behind can still win"),
 }
 
 _FAULTS = {
-    "seat_gap": "report.fault_seats",
-    "skill_lead": "report.fault_skill",
-    "rounds": "report.fault_rounds",
-    "minutes": "report.fault_minutes",
-    "unfinished": "report.fault_finished",
-    "tied_rounds": "report.fault_ties",
-    "drawn_games": "report.fault_draws",
-    "comebacks": "report.fault_comebacks",
+    "seat_gap": Message("report.fault_seats", "unequal seats"),
+    "skill_lead": Message("report.fault_skill", "luck decides"),
+    "rounds": Message("report.fault_rounds", "few rounds"),
+    "minutes": Message("report.fault_minutes", "over an hour"),
+    "unfinished": Message("report.fault_finished", "may not end"),
+    "tied_rounds": Message("report.fault_ties", "many ties"),
+    "drawn_games": Message("report.fault_draws", "many drawn games"),
+    "comebacks": Message("report.fault_comebacks", "few comebacks"),
 }
 
 
@@ -53,7 +53,11 @@ def goals(evidence: Evidence, findings: list[Finding]) -> list[Goal]:
     deck = evidence.plan.deck
     own, found = _own_goals(intent := intent_of(deck)), dict[str, _Judged]()
     if intent.players:
-        now = Message("report.now_tables", tables=players_listed(evidence.tables))
+        now = Message(
+            "report.now_tables",
+            "(enough cards for {tables})",
+            tables=players_listed(evidence.tables),
+        )
         found["players"] = ("missed", "seats", now) if evidence.undealt else ("met", "seats", None)
     for each in findings:  # The worst is first.
         if each.goal:
@@ -69,14 +73,24 @@ def quick_goals(deck: Deck, effects: CardEffects | None, trials: Trials | None) 
     if intent.cards:
         has_size = intent.cards.low <= len(deck) <= intent.cards.high
         size = Quantity.exactly(len(deck), "count", 0)
-        found["cards"] = (_IF_TRUE[has_size], "cards", Message("report.now", low=size))
+        found["cards"] = (
+            _IF_TRUE[has_size],
+            "cards",
+            Message("report.now", "(now {low})", low=size),
+        )
     if intent.keep:
         found["keep"] = (_IF_TRUE[not broken_rules(deck)], "cards", None)
     if effects:
         found |= _of_effects(deck, effects)
     if trials and intent.players:
         is_dealt = len(trials) == intent.players.high - intent.players.low + 1
-        now = None if is_dealt else Message("report.now_tables", tables=players_listed(trials))
+        now = (
+            None
+            if is_dealt
+            else Message(
+                "report.now_tables", "(enough cards for {tables})", tables=players_listed(trials)
+            )
+        )
         found["players"] = (_IF_TRUE[is_dealt], "seats", now)
     if trials:
         found |= _of_limits(trials.values(), limits_for(intent), own.keys())
@@ -86,7 +100,7 @@ def quick_goals(deck: Deck, effects: CardEffects | None, trials: Trials | None) 
 def faults_at(trial: Trial, intent: Intent) -> tuple[Verdict | None, list[Message]]:
     """Whether one table meets the designer's goals, if any; and the checks that it fails."""
     judged = [(limit, limit.verdict(trial)) for limit in limits_for(intent)]
-    failed = [Message(_FAULTS[n.name]) for n, its in judged if its == "missed" and not n.is_goal]
+    failed = [_FAULTS[n.name] for n, its in judged if its == "missed" and not n.is_goal]
     own = {its for limit, its in judged if limit.is_goal}
     if UNFINISHED.verdict(trial) == "missed":
         own = own and own | {"unclear"}
@@ -94,7 +108,18 @@ def faults_at(trial: Trial, intent: Intent) -> tuple[Verdict | None, list[Messag
 
 
 def _own_goals(intent: Intent) -> dict[str, Message]:
-    kept = {"keep": Message("report.goal_keep", count=len(intent.keep))} if intent.keep else {}
+    kept = (
+        {
+            "keep": Message(
+                "report.goal_keep",
+                "your {count} rule about cards",
+                "your {count} rules about cards",
+                count=len(intent.keep),
+            )
+        }
+        if intent.keep
+        else {}
+    )
     return goals_named(intent) | kept
 
 
@@ -106,9 +131,15 @@ def _of_effects(deck: Deck, effects: CardEffects) -> Iterator[tuple[str, _Judged
     for name, rows in tables.items():
         verdicts = [row["verdict"] if effects._fair else "unclear" for row in rows]
         faults, players = sum(map(verdicts.count, ("strong", "weak"))), effects._settings.players
-        now = Message(
-            "report.now_uneven" if faults else "report.now_at", count=faults, players=players
-        )
+        now = (
+            Message(
+                "report.now_uneven",
+                "({count} is not, with {players} players)",
+                "({count} are not, with {players} players)",
+            )
+            if faults
+            else Message("report.now_at", "(with {players} players)")
+        ).with_values(count=faults, players=players)
         yield name, (_worst({*verdicts}, "strong", "weak"), "cards", now)
     if orders := {tier["order"] for tier in effects._tiers} - {None}:
         yield "tiers", (_worst(orders, "wrong"), "cards", None)
@@ -120,7 +151,7 @@ def _worst(found: set[str], *faults: str) -> Verdict:
 
 def _listed(found: dict[str, _Judged], own: dict[str, Message]) -> dict[str, Goal]:
     names = sorted(found, key=lambda name: _WORST_FIRST.index(found[name][0]))
-    return {n: Goal(own.get(n) or Message(_USUAL[n]), *found[n], n in own) for n in names}
+    return {n: Goal(own.get(n) or _USUAL[n], *found[n], n in own) for n in names}
 
 
 def _of_limits(
@@ -142,6 +173,10 @@ def _of_limits(
         now = None
         if name in own and figures:
             low, high = (brief(each, limits[0].unit) for each in (figures[0], figures[-1]))
-            code = "report.now" if f"{low}" == f"{high}" else "report.now_between"
-            now = Message(code, low=low, high=high)
+            code = (
+                Message("report.now", "(now {low})")
+                if f"{low}" == f"{high}"
+                else Message("report.now_between", "(now {low} to {high})")
+            )
+            now = code.with_values(low=low, high=high)
         yield name, (verdict, limits[0].topic, now)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import cardsim
-from cardsim._common.errors import input_error
+from cardsim._common.errors import InputError
 from cardsim._common.messages import Message
 from cardsim._frontends.cli import goal_flags, options
 from cardsim._frontends.cli.shared_flags import Job
@@ -109,7 +109,11 @@ def balance(
             job.show(found[-1])  # A failure to write must not lose the answer.
     options.tell_written(page)
     if out is None and not job.as_json and result._edits:
-        print(Message("cli.add_out_for_edits"))
+        print(
+            Message(
+                "cli.add_out_for_edits", "To have these edits made in a new file, add --out FILE."
+            )
+        )
 
 
 def _by_attribute(typed: list[str] | None, flag: str) -> dict[str, str]:
@@ -117,6 +121,12 @@ def _by_attribute(typed: list[str] | None, flag: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for name, _, value in (each.rpartition("=") for each in typed or ()):
         if found.setdefault(name, value) != value:
-            code = "cli.twice_for_attribute" if name else "cli.twice_for_all"
-            raise input_error(code, flag=flag, name=name)
+            code = (
+                Message("cli.twice_for_attribute", "{flag} is given twice for {name}. Keep one.")
+                if name
+                else Message(
+                    "cli.twice_for_all", "{flag} is given twice for every attribute. Keep one."
+                )
+            )
+            raise InputError(code.with_values(flag=flag, name=name))
     return found

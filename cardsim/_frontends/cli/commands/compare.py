@@ -42,14 +42,29 @@ def compare(
     """
     sides = sides or []
     if len(sides) > 2:
-        raise input_error("cli.too_many_sides", sides=len(sides))
+        raise input_error(
+            "cli.too_many_sides",
+            "Two things can be compared, not {sides}. Quote names with spaces.",
+            sides=len(sides),
+        )
     if len(sides) < 2 and not changes:
-        raise input_error("cli.nothing_to_compare")
+        raise input_error(
+            "cli.nothing_to_compare",
+            'Name both A and B, or say what to change: --set "Dragon.strength=8". To compare '
+            "strategies: cardsim run --strategies greedy,random",
+        )
     files = [Path(side) for side in sides if not _are_rules(side)]
     if len(files) == 2 and not any(file.suffix or file.exists() for file in files):
-        raise input_error("cli.sides_not_decks", path=files[0])
+        raise input_error(
+            "cli.sides_not_decks",
+            "There is no deck file {path}. To compare strategies: cardsim run --strategies "
+            "greedy,random",
+            path=files[0],
+        )
     if files and job.deck.path is not None:
-        raise input_error("design.deck_and_sides")
+        raise input_error(
+            "design.deck_and_sides", "The decks are named as A and B. Leave out {deck=}."
+        )
     a, b, *_ = [
         options.assignments(side.split(","), "laps=one")
         if _are_rules(side)

@@ -89,7 +89,15 @@ def deck(
         from cardsim._design.balance.allowed_edits import broken_rules
 
         if broken := broken_rules(reading.deck):
-            notify(Message("balance.rules_not_true", count=len(broken), rules=broken))
+            notify(
+                Message(
+                    "balance.rules_not_true",
+                    "The deck as it is breaks what you asked to keep: {rules:clauses}. `cardsim "
+                    "balance` can mend that.",
+                    count=len(broken),
+                    rules=broken,
+                )
+            )
     if out is not None:
         _write(reading, deck, out)
     if as_json:
@@ -110,11 +118,18 @@ def _reading(deck: DeckFile, cards: int | None, shape: dict[str, int]) -> "Readi
 
     if cards is None:
         if shape:
-            raise input_error("cli.needs_random", name=next(iter(shape)))
+            raise input_error(
+                "cli.needs_random",
+                "--{name} is for a random deck. Add --random CARDS.",
+                name=next(iter(shape)),
+            )
         # Not `open_deck` for a file, since the account is part of what is printed.
         return read_file(describe(deck.path, deck.choices)) if deck.path else open_deck(deck)
     if deck.flags:
-        raise input_error("cli.random_with_deck")
+        raise input_error(
+            "cli.random_with_deck",
+            "--random makes a new deck, so it takes no file and no flags about one.",
+        )
     shape = {"attributes" if name == "faces" else name: value for name, value in shape.items()}
     return Reading(random_deck(cards, **shape))
 
@@ -125,6 +140,9 @@ def _write(reading: "Reading", deck: DeckFile, out: Path) -> None:
     if out.suffix.lower() != ".toml":
         save_deck(reading.deck, out)
     elif deck.path is None:
-        raise input_error("cli.description_needs_deck")
+        raise input_error(
+            "cli.description_needs_deck",
+            "A description points at a deck file. Write one first, such as --out deck.csv.",
+        )
     else:
         save_description(deck.path, deck.choices, reading.deck, out)

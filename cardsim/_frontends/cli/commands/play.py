@@ -72,8 +72,15 @@ def play(
 
     lineup: list[StrategyLike] = [*split_lineup(strategies)]
     if len(lineup) >= MAX_PLAYERS:
-        raise input_error("play.too_many_rivals", most=MAX_PLAYERS - 1, rivals=len(lineup))
-    lineup.insert(whole_number(Message("play.your_seat"), seat or 0, 0, len(lineup)), Person())
+        raise input_error(
+            "play.too_many_rivals",
+            "Name 1 to {most} rivals, not {rivals}.",
+            most=MAX_PLAYERS - 1,
+            rivals=len(lineup),
+        )
+    lineup.insert(
+        whole_number(Message("play.your_seat", "Your seat"), seat or 0, 0, len(lineup)), Person()
+    )
     with options.strategy_prints_to_stderr():
         plan = make_plan(lineup, deck, options.overrides(mode, rule), seed or 0, "fixed")
         game = LiveGame(plan, hinter := make_strategy(hints))
@@ -87,7 +94,15 @@ def play(
         network = hinter if isinstance(hinter, Master) else None
         print(f"\n{cardsim.review(game.record(), seat=seat or 0, network=network)}\n", flush=True)
     if not is_finished:
-        _show([said("play.left" if record is None else "play.left_unrecorded")])
+        _show(
+            [
+                str(
+                    Message("play.left", "You left the game.")
+                    if record is None
+                    else Message("play.left_unrecorded", "You left the game. No record is written.")
+                )
+            ]
+        )
     elif record is not None:
         told, reviewed = (
             with_language(shell_command(["cardsim", *words]))
@@ -96,24 +111,58 @@ def play(
                 ["review", str(record), "--seat", str(seat or 0)],
             )
         )
-        _show([said("play.review_it", command=reviewed), said("play.see_it", command=told)])
+        _show(
+            [
+                said("play.review_it", "To see your costliest moves: {command}", command=reviewed),
+                said("play.see_it", "To see it with every hand: {command}", command=told),
+            ]
+        )
     elif not review and not sys.stdin.isatty():
-        _show([said("play.review_flag")])
+        _show(
+            [
+                said(
+                    "play.review_flag",
+                    "To see your costliest moves after a game, play with {review=True}.",
+                )
+            ]
+        )
     next_seed = (plan.seed + 1) % (MAX_SEED + 1)
-    _show([said("play.another_deal", seed=plan.seed, option=messages.Option("seed", next_seed))])
+    _show(
+        [
+            said(
+                "play.another_deal",
+                "That was seed {seed}. For another deal, play with {option}.",
+                seed=plan.seed,
+                option=messages.Option("seed", next_seed),
+            )
+        ]
+    )
 
 
 def _wants_review() -> bool:
     """Only a person is asked. A program that feeds in moves would be left waiting."""
     if not sys.stdin.isatty():
         return False
-    _show(["", said("play.offer_review")])
-    return _read_line()[:1] in ("y", said("play.yes"))
+    _show(
+        [
+            "",
+            said(
+                "play.offer_review",
+                "Review the game, to see your costliest moves? Type y, or press Enter to leave.",
+            ),
+        ]
+    )
+    return _read_line()[:1] in ("y", said("play.yes", "y"))
 
 
 def _play_through(game: "LiveGame", names: list[str]) -> bool:
     """Returns whether the person stayed to the end."""
-    _show([*game.news(), said("play.how_to")])
+    _show(
+        [
+            *game.news(),
+            said("play.how_to", "Type card numbers to lay them, or `hint`, `help` or `quit`."),
+        ]
+    )
     while True:
         with options.strategy_prints_to_stderr():
             view = game.next_decision()
@@ -154,9 +203,17 @@ def _hint(game: "LiveGame", view: "View") -> list[str]:
         with options.strategy_prints_to_stderr():
             move, chances = game.hint(), game.chances()()
     except (InputError, StrategyError) as problem:  # No reason to lose the game in progress.
-        return str(Message("play.no_hint", problem=problem.message)).split("\n")
+        return str(Message("play.no_hint", "No hint. {problem}", problem=problem.message)).split(
+            "\n"
+        )
     words, command = move_in_words(move, view.deck), play_screen.command_for(move, view)
-    hint = said("play.hint", strategy=game.adviser.name, move=words, typed=command)
+    hint = said(
+        "play.hint",
+        "{strategy} would {move}. Type `{typed}`.",
+        strategy=game.adviser.name,
+        move=words,
+        typed=command,
+    )
     return [*play_screen.move_chances(chances, view), hint]
 
 

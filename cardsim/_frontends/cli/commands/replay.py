@@ -36,7 +36,10 @@ def replay(
     """
     if source is None:
         if strategies is None:
-            raise input_error("cli.nothing_to_replay")
+            raise input_error(
+                "cli.nothing_to_replay",
+                "Give a stored run, a record file, or settings such as --strategies greedy,random.",
+            )
         request = options.given({"game": game, "seed": seed, "seats": seats})
         try:
             with options.strategy_prints_to_stderr():
@@ -56,7 +59,12 @@ def replay(
         }
         for flag, value in settings.items():
             if value is not None:
-                raise input_error("cli.has_own_settings", path=source, name=flag)
+                raise input_error(
+                    "cli.has_own_settings",
+                    "{path} holds its own settings. Leave out --{name}.",
+                    path=source,
+                    name=flag,
+                )
         record = stored_game(source, game, deck)
     story = str(record)  # Telling a record also checks it against the rules.
     print(record.to_json() if as_json else story)

@@ -86,4 +86,5 @@ def report(
     if job.as_json:
         options.print_json({**made.summary(), "page": str(out)})
     else:
-        print(f"{made}\n\n{printable(said('cli.open_page', path=out))}", flush=True)
+        where = said("cli.open_page", "For the evidence, open {path} in a browser.", path=out)
+        print(f"{made}\n\n{printable(where)}", flush=True)

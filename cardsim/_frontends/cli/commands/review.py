@@ -53,7 +53,12 @@ def review(
     file_format = out.suffix.lower()[1:] if out else ""
     if out:
         if file_format not in _PLOT_FORMATS:
-            raise input_error("analysis.plot_format", formats=_PLOT_FORMATS, given=file_format)
+            raise input_error(
+                "analysis.plot_format",
+                "The format must be {formats:or}, not {given!r}.",
+                formats=_PLOT_FORMATS,
+                given=file_format,
+            )
         check_new_file(out)
     request = {"seat": seat, "games": games, "network": network, "seed": seed, "jobs": jobs}
     found = cardsim.review(stored_game(source, game, deck), **options.given(request))

@@ -46,7 +46,10 @@ def run(
       cardsim run --strategies tactician,greedy,random --mode full --games 1000
     """
     if strategies is None:
-        raise input_error("cli.run_needs_strategies")
+        raise input_error(
+            "cli.run_needs_strategies",
+            "Name a strategy for each player, such as --strategies greedy,random.",
+        )
 
     results = job.run(
         cardsim.simulate,
@@ -62,9 +65,13 @@ def run(
     if job.as_json:
         return
     if out is not None:
-        print(f"\n{printable(said('cli.run_stored', folder=out))}")
+        stored = said(
+            "cli.run_stored", "Stored in {folder}. The plots are in its plots folder.", folder=out
+        )
+        print(f"\n{printable(stored)}")
     else:
         played = str(results.summary()["games"])
         flags = [*results._settings.flags(), "--games", played, "--out", str(free_path("results"))]
         command = with_language(shell_command(["cardsim", "run", *flags]))
-        print(f"\n{said('cli.for_plots')}\n{printable(command)}")
+        for_plots = said("cli.for_plots", "For plots:")
+        print(f"\n{for_plots}\n{printable(command)}")

@@ -7,7 +7,7 @@ from typer import Option
 
 import cardsim
 from cardsim._common.errors import input_error
-from cardsim._common.messages import said
+from cardsim._common.messages import Message
 from cardsim._common.text import printable
 from cardsim._frontends.cli import options
 from cardsim._frontends.cli.shared_flags import Job
@@ -40,7 +40,9 @@ def sweep(
       cardsim sweep --strategies tactician,greedy --vary tactician:nerve=0.5..1:0.1
     """
     if not vary:
-        raise input_error("cli.sweep_needs_vary")
+        raise input_error(
+            "cli.sweep_needs_vary", "Name something to vary, such as --vary players=2..6."
+        )
     varied = options.assignments(vary, "--vary players=2..6")
     job.run(
         cardsim.sweep,
@@ -52,5 +54,12 @@ def sweep(
         resume=resume,
     )
     if not job.as_json:
-        code = "cli.add_out_for_sweep" if out is None else "cli.sweep_stored"
-        print(f"\n{printable(said(code, folder=out))}")
+        code = (
+            Message("cli.add_out_for_sweep", "For a spreadsheet and a plot, add --out DIR.")
+            if out is None
+            else Message(
+                "cli.sweep_stored",
+                "Stored in {folder}: sweep.csv, and the plot in its plots folder.",
+            )
+        )
+        print(f"\n{printable(str(code.with_values(folder=out)))}")

@@ -63,10 +63,17 @@ def tournament(
       cardsim tournament --strategies tactician,greedy --sequential
     """
     if strategies is None:
-        raise input_error("cli.tournament_needs_strategies")
+        raise input_error(
+            "cli.tournament_needs_strategies",
+            "Name two or more strategies, such as --strategies greedy,random.",
+        )
     given = options.given({"elo0": elo0, "elo1": elo1, "alpha": alpha, "beta": beta})
     if given and not sequential:
-        raise input_error("cli.needs_sequential", name=next(iter(given)))
+        raise input_error(
+            "cli.needs_sequential",
+            "--{name} is about the sequential test. Add --sequential.",
+            name=next(iter(given)),
+        )
     test = cardsim.SequentialTest(**given) if sequential else None
     job.run(
         cardsim.tournament,

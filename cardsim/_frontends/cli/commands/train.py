@@ -62,7 +62,10 @@ def train(
       cardsim train --network --against tactician --out exploiter.json
     """
     if out is None:
-        raise input_error("cli.train_needs_out")
+        raise input_error(
+            "cli.train_needs_out",
+            "Name a new file for the trained strategy, such as --out mine.json.",
+        )
     job.run(
         cardsim.train,
         against=against,

@@ -62,5 +62,10 @@ def _range(typed: str) -> tuple[str, tuple[float, ...] | None]:
     try:
         numbers = [float(end) for end in ends.split("..")] if equals else []
     except ValueError:
-        raise input_error("tune.bad_range", name=name) from None
+        raise input_error(
+            "tune.bad_range",
+            "{name} cannot be tuned like that. Only a number takes a range, from a lower value to "
+            "a higher, such as {name}=0..2; and free text cannot be tuned.",
+            name=name,
+        ) from None
     return name, tuple(int(each) if each.is_integer() else each for each in numbers) or None

@@ -25,9 +25,13 @@ def view(bench: Bench) -> dict[str, Any]:
         why = formulas.get((row.sheet, row.line, column))
         told: dict[str, object] = {"text": editing.shown(row.at(column))}
         if why or column in row.locked:
-            told["locked"] = said("bench.formula", why=why) if why else said("bench.locked")
+            told["locked"] = (
+                said("bench.formula", "Locked in your file: {why}.", why=why)
+                if why
+                else said("bench.locked", "Locked.")
+            )
         if old != row.at(column):
-            told["edited"] = said("bench.was", old=editing.shown(old))
+            told["edited"] = said("bench.was", "It was {old}.", old=editing.shown(old))
         return told | (
             {} if isinstance(row.at(column), str | None) else {"key": float(row.at(column))}
         )
@@ -35,7 +39,11 @@ def view(bench: Bench) -> dict[str, Any]:
     grid = {
         "state": found.state,
         "columns": [{"key": n, "title": editing.title(draft, n)} for n in draft.columns],
-        "effect": said("column.against_its_tier" if draft.tiers else "column.effect"),
+        "effect": str(
+            Message("column.against_its_tier", "Against its tier")
+            if draft.tiers
+            else Message("column.effect", "Effect")
+        ),
         "choices": {
             "element": [*dict.fromkeys(n.element for n in draft.rows)],
             "tier": draft.tiers,
@@ -62,7 +70,7 @@ def _effects(found: Figures) -> dict[int, dict[str, object]]:
             "text": f"{effect}",
             "interval": f"{effect:interval}",
             "verdict": verdict,
-            "word": said(VERDICTS[verdict]),
+            "word": str(VERDICTS[verdict]),
             "change": found.change(row.id),
         }
     return told
@@ -72,7 +80,7 @@ def _edit(bench: Bench, form: Form) -> Message | None:
     before = bench.draft
     bench.project.change(editing.with_cells(before, json.loads(form["cells"])))
     told = [*editing.surprises(before, bench.draft)][:_MOST_TOLD]
-    return Message("common.lines", lines=told) if told else None
+    return Message("common.lines", "{lines:lines}", lines=told) if told else None
 
 
 def _selected(form: Form) -> dict[int, set[str]]:
@@ -85,7 +93,11 @@ def _selected(form: Form) -> dict[int, set[str]]:
 def _remove(bench: Bench, form: Form) -> Message:
     draft, gone = bench.draft, _selected(form)
     bench.project.change(draft.with_rows(n for n in draft.rows if n.id not in gone))
-    return Message("bench.removed", names=[row.name for row in draft.rows if row.id in gone])
+    return Message(
+        "bench.removed",
+        "Removed: {names:and 5}. Undo brings back what you remove.",
+        names=[row.name for row in draft.rows if row.id in gone],
+    )
 
 
 def _lock(bench: Bench, form: Form) -> None:

@@ -53,7 +53,14 @@ def _files(deck: Deck, out: Path) -> Files:
         contents = sheet.read_bytes(), out.read_bytes()
     except InputError as problem:
         sheet = out.with_suffix(".xlsx")
-        notes = [problem.message, Message("bench.plain_table")]
+        notes = [
+            problem.message,
+            Message(
+                "bench.plain_table",
+                "Until then, you get a plain table of the cards, without your other columns and "
+                "formulas.",
+            ),
+        ]
         described = description_text(Description.of(deck, sheet, Choices()), out.parent)
         contents = deck_content(deck, sheet), described.encode()
     told = [each for each in notes if each.code not in _UNTOLD]
@@ -82,7 +89,7 @@ def _print(bench: Bench, form: Form) -> None:
     def work(notes: Any, **_: Any) -> Download:
         with speaking(lang), called_by(Caller(notes)):
             made = printout(deck, None, paper, earlier)
-        notes(Message("common.lines", lines=made.account))
+        notes(Message("common.lines", "{lines:lines}", lines=made.account))
         return Download(name, made.pdf)
 
     bench.ask("print", work)

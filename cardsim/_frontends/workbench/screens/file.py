@@ -3,8 +3,7 @@
 from typing import Any
 
 from cardsim._common.errors import input_error
-from cardsim._common.messages import Message
-from cardsim._common.messages.options import FIELDS
+from cardsim._common.messages.message import FIELDS
 from cardsim._deck_io.loading import file_content
 from cardsim._deck_io.preview import ATTRIBUTE, LABELS, LEFT_OUT, Preview, preview
 from cardsim._deck_io.reading.choices import Choices, as_list
@@ -41,8 +40,8 @@ def view(bench: Bench) -> dict[str, Any]:
         "preview": found,
         "rows": rows,
         "choices": choices,
-        "roles": {role: Message(FIELDS[role]) for role in (*LABELS, ATTRIBUTE, LEFT_OUT)},
-        "switches": {name: Message(FIELDS[name]) for name in _SWITCHES},
+        "roles": {role: FIELDS[role] for role in (*LABELS, ATTRIBUTE, LEFT_OUT)},
+        "switches": {name: FIELDS[name] for name in _SWITCHES},
         "encodings": dict.fromkeys(filter(None, [*_ENCODINGS, choices.encoding])),
         "filters": {n: n in as_list(choices.where) for n in (*as_list(choices.where), *filters)},
         "as_text": lambda cell: "=…" if cell == UNCALCULATED else as_text(cell),
@@ -63,9 +62,15 @@ def _choose_columns(bench: Bench, form: Form) -> None:
         is_clear = column.header and titles.count(column.title) == 1
         chosen.setdefault(role, []).append(column.header if is_clear else column.index + 1)
     for role in (each for each in LABELS if len(chosen.get(each, ())) > 1):
-        raise input_error("bench.role_twice", role=Message(FIELDS[role]))
+        raise input_error(
+            "bench.role_twice",
+            "Only one column can be “{role}”. Choose something else for the other.",
+            role=FIELDS[role],
+        )
     if not {"name", ATTRIBUTE} <= chosen.keys():
-        raise input_error("bench.roles_needed")
+        raise input_error(
+            "bench.roles_needed", "Choose one column as the name, and at least one as an attribute."
+        )
     single = {role: next(iter(chosen.get(role, ())), None) for role in LABELS}
     has_same_faces = {*bench.draft.die} <= {*chosen[ATTRIBUTE]}
     _read(

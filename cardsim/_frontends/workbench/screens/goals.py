@@ -20,13 +20,32 @@ class Field(NamedTuple):
 
 
 _FIELDS = {
-    "players": Field("bench.about_players", (2, 6)),
-    "minutes": Field("bench.about_minutes", (15, 20)),
-    "seconds_per_turn": Field("bench.about_pace", (5,)),
-    "cards": Field("bench.about_cards", (54, 72)),
-    "seat_gap": Field("bench.about_seat_gap", (8,), is_percent=True),
-    "tie_rate": Field("bench.about_tie_rate", (15,), is_percent=True),
-    "child_wins": Field("bench.about_child_wins", (25, 45), is_percent=True),
+    "players": Field(
+        Message("bench.about_players", "From 2 to 6. Left blank, all of those count."), (2, 6)
+    ),
+    "minutes": Field(
+        Message("bench.about_minutes", "For an average game, such as 15 to 20."), (15, 20)
+    ),
+    "seconds_per_turn": Field(
+        Message("bench.about_pace", "How long a turn takes at your table. Left blank, 5."), (5,)
+    ),
+    "cards": Field(
+        Message("bench.about_cards", "With every copy. Suggestions bring the deck to this size."),
+        (54, 72),
+    ),
+    "seat_gap": Field(
+        Message(
+            "bench.about_seat_gap", "As a part of each player's fair share of wins. Left blank, 8%."
+        ),
+        (8,),
+        is_percent=True,
+    ),
+    "tie_rate": Field(Message("bench.about_tie_rate", "Left blank, 15%."), (15,), is_percent=True),
+    "child_wins": Field(
+        Message("bench.about_child_wins", "At 50%, a child does as well as an adult."),
+        (25, 45),
+        is_percent=True,
+    ),
 }
 _SIGNS = (">=", ">", "<=", "<", "=")
 
@@ -43,8 +62,7 @@ def view(bench: Bench) -> dict[str, Any]:
     return {
         "figures": figures(bench),
         "fields": [
-            (name, Message(FIELDS[name]), Message(its.help), its, texts(name, its))
-            for name, its in _FIELDS.items()
+            (name, FIELDS[name], its.help, its, texts(name, its)) for name, its in _FIELDS.items()
         ],
         "keeps": [(rule, _fault(draft, rule)) for rule in draft.intent.keep],
         "names": sorted({draft.labels[key]: key for key in draft.labels}.items()),
@@ -56,7 +74,11 @@ def _fault(draft: Draft, rule: str) -> Message | None:
         is_broken = broken_rules(draft.intending(keep=(rule,)).deck)
     except InputError as problem:
         return problem.message
-    return Message("bench.not_true_yet") if is_broken else None
+    return (
+        Message("bench.not_true_yet", "Not true now. Suggestions will make it so.")
+        if is_broken
+        else None
+    )
 
 
 def _set_goal(bench: Bench, form: Form) -> None:
@@ -70,7 +92,11 @@ def _set_goal(bench: Bench, form: Form) -> None:
     except InputError:
         example = "–".join(map(str, field.example))
         raise input_error(
-            "bench.bad_goal", goal=Option(name), typed=typed, example=example
+            "bench.bad_goal",
+            "{goal} cannot be {typed}. Give numbers such as {example}.",
+            goal=Option(name),
+            typed=typed,
+            example=example,
         ) from None
     more = {"players": None} if name == "players" else {}
     bench.project.change(bench.draft.intending(**{name: value}), **more)
@@ -81,7 +107,10 @@ def _add_rule(bench: Bench, form: Form) -> None:
     part = f".{draft.attributes[int(form['attribute'])]}" if form["attribute"] else ""
     number = form["number"].strip()
     if bool(number) == bool(form["other"]) or (number and not part):
-        raise input_error("bench.card_or_number")
+        raise input_error(
+            "bench.card_or_number",
+            "Choose another card to compare with. Or choose one attribute, and type a number.",
+        )
     other = number or draft.labels[int(form["other"])] + part
     rule = f"{draft.labels[int(form['card'])]}{part} {sign} {other}"
     changed = draft.intending(keep=tuple(dict.fromkeys([*draft.intent.keep, rule])))

@@ -57,7 +57,12 @@ def view(bench: Bench) -> dict[str, Any]:
 def _deal(bench: Bench, form: Form) -> None:
     rival, players = form["rival"], min(MAX_PLAYERS, int(form["players"]))
     if rival not in BUILT_IN:  # Any other name could be a file of code.
-        raise input_error("strategy.unknown", name=rival, hint=None)
+        raise input_error(
+            "strategy.unknown",
+            "There is no strategy called {name!r}. {hint} `cardsim strategies` lists them.",
+            name=rival,
+            hint=None,
+        )
     lineup: list[StrategyLike] = [rival] * (players - 1)
     lineup.insert(seat := 0 if form["seat"] == "first" else len(lineup), Person())
     plan = make_plan(lineup, bench.draft.deck, None, secrets.randbelow(MAX_SEED), "fixed")

@@ -84,9 +84,24 @@ def view(bench: Bench) -> dict[str, Any]:
 def _options(draft: Draft, fitted: Fit) -> list[Line]:
     lines = []
     for option in fitted._options:
-        told = rules_told(fitted._before(option), option.rules) or [Message("fit.no_change")]
+        told = rules_told(fitted._before(option), option.rules) or [
+            Message("fit.no_change", "Keep the rules as they are.")
+        ]
         size = None if option.cards == len(draft.deck) else option.cards
-        told[:0] = [Message("bench.resize", count=size)] if size else []
+        told[:0] = (
+            [
+                Message(
+                    "bench.resize",
+                    "The deck should have {count} card. Suggestions choose which copies to add or "
+                    "cut.",
+                    "The deck should have {count} cards. Suggestions choose which copies to add "
+                    "or cut.",
+                    count=size,
+                )
+            ]
+            if size
+            else []
+        )
         settings = draft.rules.then(fitted._overrides(option)).settings
         cells, costs = _cells(draft, option.trials), tuple(fitted._costs(option))
         lines.append(Line(told, cells, settings, size, costs))
@@ -111,7 +126,16 @@ def _use(bench: Bench, form: Form) -> Message | None:
         draft = draft.intending(cards=Span(size, size))
     bench.project.change(draft)
     bench.stop("fit")
-    return Message("bench.resize", count=size) if size else Message("bench.rules_changed")
+    return (
+        Message(
+            "bench.resize",
+            "The deck should have {count} card. Suggestions choose which copies to add or cut.",
+            "The deck should have {count} cards. Suggestions choose which copies to add or cut.",
+            count=size,
+        )
+        if size
+        else Message("bench.rules_changed", "The rules are changed. Next, look at the cards.")
+    )
 
 
 def _set(bench: Bench, form: Form) -> None:

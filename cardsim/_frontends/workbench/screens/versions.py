@@ -28,13 +28,20 @@ def draft_numbered(bench: Bench, number: int) -> Draft:
 def _save(bench: Bench, form: Form) -> None:
     name, versions = " ".join(form["name"].split()), bench.project.work.versions
     if not 0 < len(name) <= _LONGEST_NAME or name in [each.name for each in versions]:
-        raise input_error("bench.bad_version_name", most=_LONGEST_NAME)
+        raise input_error(
+            "bench.bad_version_name",
+            "Give the version a name of its own, of at most {most} letters.",
+            most=_LONGEST_NAME,
+        )
     bench.project.save(versions=(*versions, Version(name, now(), bench.draft)))
 
 
 def _restore(bench: Bench, form: Form) -> Message:
     bench.project.replace(draft_numbered(bench, int(form["version"])))
-    return Message("bench.restored")
+    return Message(
+        "bench.restored",
+        "The deck is as it was in that version. What you had is kept as a version too.",
+    )
 
 
 def _compare(bench: Bench, form: Form) -> None:
