@@ -148,15 +148,9 @@ def element_reason_in_tiers(designs: DistinctCards, element: int, direction: int
     causes = _size_cause(designs, element, direction, _ELEMENT_SIZE)
     if abs(lead) >= _NOTABLE and lead * direction >= 0:
         causes.append(
-            (
-                Message(
-                    "cards.element_high_in_tiers", "Its cards' values are high for their tiers."
-                )
-                if lead > 0
-                else Message(
-                    "cards.element_low_in_tiers", "Its cards' values are low for their tiers."
-                )
-            )
+            Message("cards.element_high_in_tiers", "Its cards' values are high for their tiers.")
+            if lead > 0
+            else Message("cards.element_low_in_tiers", "Its cards' values are low for their tiers.")
         )
     return causes or [
         Message(

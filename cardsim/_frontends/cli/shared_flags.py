@@ -85,7 +85,7 @@ class Job:
             shown.append(result)
             if sys.stderr.isatty():
                 print(
-                    messages.Message(Message("cli.writing", "Writing the files...")),
+                    Message("cli.writing", "Writing the files..."),
                     file=sys.stderr,
                 )
 

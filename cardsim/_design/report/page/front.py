@@ -166,18 +166,16 @@ def _next_step(problems: list[Finding]) -> Step:
     advised = next((each for each in problems if each.step), None)
     if not (advised and advised.step):
         return Step(
-            (
-                Message(
-                    "report.next_by_hand",
-                    "Nothing that was tried helps. Read the findings below, make a change of your "
-                    'own, and test it with the command "cardsim compare".',
-                )
-                if problems
-                else Message(
-                    "report.next_playtest",
-                    'Try it with people. The command "cardsim print" makes cards to cut out, with '
-                    "a page of rules.",
-                )
+            Message(
+                "report.next_by_hand",
+                "Nothing that was tried helps. Read the findings below, make a change of your "
+                'own, and test it with the command "cardsim compare".',
+            )
+            if problems
+            else Message(
+                "report.next_playtest",
+                'Try it with people. The command "cardsim print" makes cards to cut out, with '
+                "a page of rules.",
             )
         )
     if advised is problems[0]:
