@@ -1,5 +1,6 @@
 """The manual's examples run, and print what it says they do."""
 
+import importlib
 import re
 import shlex
 import shutil
@@ -10,7 +11,6 @@ import cardsim
 from cardsim._strategies.lookup import BUILT_IN
 from tests.design.decks import renamed
 from tests.support import EXAMPLES, ROOT, cli, python
-from tests.test_public_surface import PINNED
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -75,8 +75,11 @@ def test_the_site_builds_needs_no_network_and_describes_every_public_name(tmp_pa
     for page in tmp_path.rglob("*.html"):
         assert not re.search(r'<(script|link|img)[^>]*="(https?:)?//', page.read_text("utf-8"))
     reference = (tmp_path / "docs" / "api.html").read_text("utf-8")
-    names = {line.partition("(")[0] for line in PINNED if line.startswith("cardsim.")}
+    modules = [cardsim, cardsim.plots, cardsim.envs, importlib.import_module("cardsim.openspiel")]
+    names = {f"{module.__name__}.{name}" for module in modules for name in module.__all__}
     entries = dict(re.findall(r'<dt [^>]*id="(cardsim[\w.]*)">.*?<dd>(.{5})', reference, re.DOTALL))
     assert names - entries.keys() == {"cardsim.envs.OBSERVATION_VERSION"} & names
-    functions = {line.partition("(")[0] for line in PINNED if "(" in line}
-    assert [name for name in functions if entries.get(name) == "</dd>"] == []
+    empty = [name for name, start in entries.items() if start == "</dd>"]
+    assert [
+        name for name in empty if re.search(rf'id="{name}">[^\n]*\n[^\n]*sig-paren', reference)
+    ] == []

@@ -55,12 +55,12 @@ class _Summary(NamedTuple):
 def heading(settings: Settings, tally: Tally) -> list[str]:
     games = Message("run.games", "{count:,} game", "{count:,} games", count=tally.games)
     deals = Message("run.deals", "{count:,} deal", "{count:,} deals", count=tally.drawn.deals)
-    code = (
+    wording = (
         Message("run.seats_rotated", "{games} on {deals}, seats rotated, seed {seed}")
         if settings.seats == "rotate"
         else Message("run.seats_fixed", "{games} on {deals}, seats fixed, seed {seed}")
     )
-    played = str(code.with_values(games=games, deals=deals, seed=settings.seed))
+    played = str(wording.with_values(games=games, deals=deals, seed=settings.seed))
     return [played, printable(str(describe_deck(settings)))]
 
 

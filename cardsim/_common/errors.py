@@ -140,7 +140,7 @@ def whole_number(what: Message, value: object, lowest: int, highest: int | None 
         number = int(value)
         if number >= lowest and (highest is None or number <= highest):
             return number
-    code = (
+    wording = (
         Message(
             "common.whole_number_from",
             "{what} must be a whole number of {lowest} or more, not {given}.",
@@ -151,7 +151,9 @@ def whole_number(what: Message, value: object, lowest: int, highest: int | None 
             "{what} must be a whole number from {lowest} to {highest}, not {given}.",
         )
     )
-    raise InputError(code.with_values(what=what, lowest=lowest, highest=highest, given=repr(value)))
+    raise InputError(
+        wording.with_values(what=what, lowest=lowest, highest=highest, given=repr(value))
+    )
 
 
 def users_line(stack: Iterable[traceback.FrameSummary]) -> traceback.FrameSummary | None:
@@ -187,11 +189,11 @@ def describe_exception(problem: BaseException) -> Message | str:
     if place := users_line(traceback.extract_tb(problem.__traceback__)):
         file, line, function, _ = place
         # Code that came by pickle, or was typed in, has no file.
-        code = (
+        wording = (
             Message("common.in_function", "{problem} (in {function}, line {line})")
             if file.startswith("<")
             else Message("common.at_line", "{problem} ({file}, line {line})")
         )
-        return code.with_values(problem=named(text), file=file, function=function, line=line)
+        return wording.with_values(problem=named(text), file=file, function=function, line=line)
     # The sentence around it has a full stop of its own.
     return named(text.rstrip(".") if isinstance(text, str) else text)

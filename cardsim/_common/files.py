@@ -132,7 +132,7 @@ def check_new_folder(folder: Path, but: Collection[str] = ()) -> None:
     """Refuse, before any work is done, a folder that holds anything or cannot be written."""
     with explaining_write_errors(folder):
         if folder.exists() and (not folder.is_dir() or contents_of(folder) - set(but)):
-            code = (
+            wording = (
                 Message(
                     "common.folder_not_empty",
                     "{folder} is not empty, and is left as it is. Choose a new or empty folder.",
@@ -143,7 +143,7 @@ def check_new_folder(folder: Path, but: Collection[str] = ()) -> None:
                     "{folder} is a file, and is left as it is. Choose a new or empty folder.",
                 )
             )
-            raise InputError(code.with_values(folder=folder))
+            raise InputError(wording.with_values(folder=folder))
         nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
         _check_writable(nearest)
 

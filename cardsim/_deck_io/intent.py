@@ -154,7 +154,7 @@ def _numbers(name: str, given: Any) -> Span | float:
         and ends[-1] > 0
         and not (is_whole and any(each % 1 for each in ends))
     ):
-        code = (
+        wording = (
             Message(
                 "deck.bad_span",
                 "{option} takes a range such as {example}, with the smaller end first, or one "
@@ -168,7 +168,7 @@ def _numbers(name: str, given: Any) -> Span | float:
             )
         )
         bounds = {"lowest": lowest, "highest": highest, "example": example}
-        raise InputError(code.with_values(option=Option(name), given=repr(given), **bounds))
+        raise InputError(wording.with_values(option=Option(name), given=repr(given), **bounds))
     low, high = (int(each) if each % 1 == 0 else float(each) for each in (ends[0], ends[-1]))
     if name == "minutes" and low == high:
         return Span(round(low * (1 - _ABOUT), 3), round(high * (1 + _ABOUT), 3))

@@ -75,7 +75,7 @@ def deck_text(reading: Reading) -> str:
         Message("deck.heading_faces", "Die faces"),
         Message("deck.no_faces", "none"),
     ]
-    attributes = [[first, *figures, last]]
+    attributes: list[list[str | Message]] = [[first, *figures, last]]
     for position, name in enumerate(deck.attributes):
         values = [card.values[position] for card in deck.cards]
         faces = ", ".join(str(face) for face, each in enumerate(deck.die, 1) if each == name)
@@ -86,7 +86,7 @@ def deck_text(reading: Reading) -> str:
 
     most = _most_players(deck)
     hand_size = deck._rules_for(most or MIN_PLAYERS).hand_size
-    code = (
+    wording = (
         Message(
             "deck.enough_for_range",
             "Enough for {fewest} to {count} player, with hands of {hand_size}.",
@@ -99,7 +99,7 @@ def deck_text(reading: Reading) -> str:
             "Enough for {count} players, with hands of {hand_size}.",
         )
     )
-    enough = code.with_values(fewest=MIN_PLAYERS, count=most, hand_size=hand_size)
+    enough = wording.with_values(fewest=MIN_PLAYERS, count=most, hand_size=hand_size)
     if not most:
         enough = Message(
             "deck.too_small",

@@ -1,1 +1,1 @@
-"""The game: its switches, its cards, and the engine that plays it."""
+"""The game as data: its rules and its cards. Nothing here is compiled."""

@@ -99,7 +99,7 @@ class Card:
                 "A card's tier must be text and not blank, or None, not {given}.",
                 given=repr(tier),
             )
-        for code, text in (
+        for wording, text in (
             (
                 Message("deck.bad_name", "A card's name must be text and not blank, not {given}."),
                 name,
@@ -112,7 +112,7 @@ class Card:
             ),
         ):
             if not isinstance(text, str) or not text.strip():
-                raise InputError(code.with_values(given=repr(text)))
+                raise InputError(wording.with_values(given=repr(text)))
         if isinstance(values, Mapping):
             raise input_error(
                 "deck.values_not_a_list",
@@ -192,7 +192,7 @@ class Deck:
                 "rules must be a cardsim.Rules, not {given}.",
                 given=repr(self.rules),
             )
-        for count, code, limit in (
+        for count, wording, limit in (
             (
                 len(self.cards),
                 Message(
@@ -222,7 +222,7 @@ class Deck:
             ),
         ):
             if not 1 <= count <= limit:
-                raise InputError(code.with_values(count=limit, given=count))
+                raise InputError(wording.with_values(count=limit, given=count))
         for attribute in self.attributes:
             if not isinstance(attribute, str) or not attribute.strip():
                 raise input_error(

@@ -316,9 +316,9 @@ def describe_rules(rules: Rules, varied: Collection[str] = ()) -> Message:
     changes = [n for n in changed_switches(rules) if n.partition("=")[0] not in ("mode", *varied)]
     if varied and not changes and changed_switches(rules):
         return game_named(rules)
-    code = (
+    wording = (
         Message("game.changed_rules", "{game}, {changes}")
         if changes
         else Message("game.default_rules", "{game}, default rules")
     )
-    return code.with_values(game=game_named(rules), changes=changes)
+    return wording.with_values(game=game_named(rules), changes=changes)

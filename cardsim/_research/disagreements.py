@@ -11,7 +11,7 @@ from cardsim._common.errors import input_error
 from cardsim._common.formatting import figure, interval, percent
 from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike
-from cardsim._game.engine.situations import SITUATIONS
+from cardsim._engine.scalar.situations import SITUATIONS
 from cardsim._game.rules import RulesLike
 from cardsim._research.pairing import one_among
 from cardsim._running.costs import games_to_play
@@ -106,7 +106,7 @@ class Disagreements(Account):
             return [figure(worth[0], "points", True, 1), interval(worth, "points", True, 1)]
 
         table, (first, second, *_) = self.situations(), self._plan.names
-        rows = [
+        rows: list[list[str | Message]] = [
             [
                 Message("situation.situation", "Situation"),
                 Message("situation.decisions", "Decisions a game"),

@@ -14,8 +14,8 @@ from cardsim._common.messages import Message
 from cardsim._common.text import shell_command
 from cardsim._deck_io.loading import DeckLike, open_deck
 from cardsim._deck_io.reading.reader import Reading
+from cardsim._engine.scalar.setups import check_table
 from cardsim._game.deck import Deck
-from cardsim._game.engine.setups import check_table
 from cardsim._game.rules import (
     Overrides,
     Rules,

@@ -1,35 +1,17 @@
 """Every language has every sentence, with the same placeholders."""
 
-import inspect
 import re
 import string
 
 import pytest
-import typer
 
-from cardsim._common.messages import Message, catalogue, speaking
-from cardsim._common.messages.language import FOLDER, languages
-from cardsim._frontends.cli.main import make_app
-
-OTHERS = [each for each in languages() if each != "en"]
-DOMAINS = sorted(path.stem for path in (FOLDER / "en").glob("*.po"))
+from cardsim._common.messages import Message, speaking
+from cardsim._common.messages.catalogue import read_catalogue
+from tests import translations
 
 
-def entries(domain, lang):
-    """By code and context: the forms of each."""
-    return {
-        (each.id[0] if each.pluralizable else each.id, each.context): (
-            each.string if each.pluralizable else (each.string,)
-        )
-        for each in catalogue.read_catalogue(domain, lang)
-        if each.id and not each.fuzzy
-    }
-
-
-def english(domain):
-    if domain == "switch":
-        return {(code, None): (text,) for code, text in catalogue.DECLARED.items()}
-    return entries(domain, "en")
+def forms_of(text):
+    return (text,) if isinstance(text, str) else tuple(text)
 
 
 def fields(text):
@@ -37,66 +19,48 @@ def fields(text):
     return {(name, style) for _, name, style, _ in string.Formatter().parse(text) if name}
 
 
-def typed(text):
-    """The flags that a sentence spells out."""
+def flags(text):
     return set(re.findall(r"(?<![\w-])--[a-z-]+", text)) - {"--lang"}
 
 
-def faults(original, translated, forms):
-    found = [(*key, "missing") for key in original.keys() - translated.keys()]
-    found += [(*key, "unused") for key in translated.keys() - original.keys()]
-    for key in original.keys() & translated.keys():
-        theirs, texts = original[key], translated[key]
-        wanted = set().union(*map(fields, theirs))
-        # Where English has one form, another language may need several.
-        has_count = len(theirs) > 1 or any(name == "count" for name, _ in wanted)
-        allowed = {forms} if len(theirs) > 1 else {1, forms} if has_count else {1}
-        if len(texts) not in allowed or not all(texts):
-            found.append((*key, "forms"))
-        if any(fields(each) != wanted or typed(each) != typed(theirs[-1]) for each in texts):
-            found.append((*key, "placeholders"))
-    return found
+def fault(english, translated, plural_forms):
+    if len(translated) != (plural_forms if len(english) > 1 else 1) or not all(translated):
+        return "forms"
+    wanted = set().union(*map(fields, english))
+    if any(fields(text) != wanted or flags(text) != flags(english[-1]) for text in translated):
+        return "placeholders"
+    return None
 
 
-@pytest.mark.parametrize("lang", OTHERS)
-@pytest.mark.parametrize("domain", [*DOMAINS, "switch"])
-def test_a_translation_is_whole(domain, lang):
-    forms = catalogue.read_catalogue("common", lang).num_plurals
-    assert faults(english(domain), entries(domain, lang), forms) == []
+@pytest.mark.parametrize("language", translations.TRANSLATED)
+def test_a_translation_is_whole(language):
+    """If this fails, run `python -m tests.translations` and translate what it adds."""
+    catalogue = read_catalogue(language)
+    english = translations.english_catalogue(translations.sentences())
+    wanted = {(entry.context, forms_of(entry.id)) for entry in english if entry.id}
+    found = {
+        (entry.context, forms_of(entry.id)): forms_of(entry.string)
+        for entry in catalogue
+        if entry.id and not entry.fuzzy
+    }
+    assert (wanted - found.keys(), found.keys() - wanted) == (set(), set())
+    faulty = [key for key in found if fault(key[1], found[key], catalogue.num_plurals)]
+    assert faulty == []
 
 
 @pytest.mark.parametrize(
-    ("translated", "fault"),
+    ("translated", "expected"),
     [
-        ({}, "missing"),
-        ({("a", None): ("{count} {nmae}",) * 3}, "placeholders"),
-        ({("a", None): ("{count} {name}", "{count} {name}", "{name}")}, "placeholders"),
-        ({("a", None): ("{count} {name}",) * 2}, "forms"),
+        (("{count} {name}",) * 3, None),
+        (("{count} {nmae}",) * 3, "placeholders"),
+        (("{count} {name}", "{count} {name}", "{name}"), "placeholders"),
+        (("{count} {name} --jobs",) * 3, "placeholders"),
+        (("{count} {name}",) * 2, "forms"),
+        (("",) * 3, "forms"),
     ],
 )
-def test_the_check_notices(translated, fault):
-    assert faults({("a", None): ("{count} {name}",) * 2}, translated, 3) == [("a", None, fault)]
-
-
-def help_texts(command):
-    context = command.context_class(command, help_option_names=["--help"])
-    for paragraph in inspect.cleandoc(command.help).split("\n\n"):
-        yield paragraph.split("\n")[1] if paragraph[0] == "\b" else " ".join(paragraph.split())
-    shown = " ".join(command.collect_usage_pieces(context))
-    for each in command.get_params(context):
-        yield each.help
-        shown += f" {each.get_help_record(context)[0]}"
-    yield from re.findall(r"\b[A-Z]{3,}\b", shown)
-    for each in getattr(command, "commands", {}).values():
-        yield from help_texts(each)
-
-
-@pytest.mark.parametrize("lang", OTHERS)
-def test_all_help_is_translated(lang):
-    wanted = set(help_texts(typer.main.get_command(make_app())))
-    found = {text: forms[0] for (text, _), forms in entries("help", lang).items()}
-    assert (wanted - found.keys(), found.keys() - wanted) == (set(), set())
-    assert [text for text, its in found.items() if not its or typed(its) != typed(text)] == []
+def test_the_check_notices(translated, expected):
+    assert fault(("{count} {name}",) * 2, translated, 3) == expected
 
 
 @pytest.mark.parametrize(
@@ -108,4 +72,4 @@ def test_all_help_is_translated(lang):
 )
 def test_ukrainian_has_three_plural_forms(count, told):
     with speaking("uk"):
-        assert str(Message("deck.cards", count=count)) == told
+        assert str(Message("deck.cards", "{count:,} card", "{count:,} cards", count=count)) == told

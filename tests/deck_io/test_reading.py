@@ -12,8 +12,8 @@ import pytest
 
 import cardsim
 from cardsim._common.messages import worded
-from cardsim._common.messages.catalogue import read_catalogue, template
 from cardsim._deck_io.loading import _ADVISING
+from tests import translations
 from tests.deck_io.sheets import (
     DECK,
     HEADER,
@@ -230,8 +230,12 @@ def test_load_deck_is_named_only_to_python_and_only_with_a_keyword():
 
 
 def test_every_wording_that_advises_a_keyword_is_known_to():
-    codes = [each.id[0] if each.pluralizable else each.id for each in read_catalogue("deck")]
-    naming_one = {code for code in codes[1:] if re.search(r"{\w+=|{option", template(code, "", 1))}
+    naming_one = {
+        sentence.context
+        for sentence in translations.sentences_in_python()
+        if re.fullmatch(r"deck\.\w+", sentence.context)
+        and re.search(r"{\w+=|{option", sentence.english)
+    }
     # These are about an option that was given.
     others = ["bad_option", "bad_decimal", "bad_separator", "no_such_column", "not_a_workbook"]
     others += ["option_without_file", "bad_where", "nothing_selected", "not_selected"]

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 import cardsim
 from cardsim._common.context import Caller, called_by
-from cardsim._common.messages import Message
 from cardsim._deck_io.loading import read_content
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.vocabulary import key
@@ -128,7 +127,9 @@ def test_saving_a_deck_with_house_rules_gives_a_note(folder):
     with called_by(Caller(notes.append)):
         cardsim.save_deck(DECK, "plain.csv")
         cardsim.save_deck(DECK.with_rules(cardsim.Rules(hand_size=4)), "deck.csv")
-    assert notes == [Message("deck.rules_not_saved", file="deck.csv", switches=["hand_size=4"])]
+    assert [(note.code, note.values) for note in notes] == [
+        ("deck.rules_not_saved", {"file": "deck.csv", "switches": ["hand_size=4"]})
+    ]
 
 
 def test_a_description_holds_the_flags_the_die_and_the_house_rules(folder):

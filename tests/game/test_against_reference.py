@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import cardsim
-from cardsim._game.engine.stepping import Game
+from cardsim._engine.scalar.stepping import Game
 from tests import reference
 from tests.generators import setups
 

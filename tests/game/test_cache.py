@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from cardsim._game.compiling import jit
+from cardsim._engine.compiling import jit
 from tests.support import ROOT, python
 
 RUN = ("-m", "cardsim", "run", "--strategies", "greedy,random", "--games", "200")
@@ -14,7 +14,7 @@ RUN = ("-m", "cardsim", "run", "--strategies", "greedy,random", "--games", "200"
     [
         ("lanes", "lanes", "games.tied_rounds += are_several(games.in_round)"),
         pytest.param(
-            *("scalar", "engine", "state.tied_rounds += count(state.in_round) > 1"),
+            *("scalar", "scalar", "state.tied_rounds += count(state.in_round) > 1"),
             marks=pytest.mark.integration,
         ),
     ],
@@ -32,7 +32,7 @@ def test_compiles_once_and_never_runs_stale_code(engine, folder, counting, tmp_p
     assert "Tied rounds  0.0%" not in first.out
 
     # The driver's own file stays as it is: this is the edit that Numba's cache would miss.
-    rules = tmp_path / "cardsim" / "_game" / folder / "rounds.py"
+    rules = tmp_path / "cardsim" / "_engine" / folder / "rounds.py"
     rules.write_text(rules.read_text().replace(counting, "pass"))
     assert "Tied rounds  0.0%" in python(*RUN, **options).out
 
@@ -69,5 +69,5 @@ def test_the_digest_sees_subfolders_but_not_line_endings(tmp_path):
 
 
 def test_a_folder_that_has_moved_is_not_digested_as_empty():
-    with pytest.raises(FileNotFoundError, match="_engine"):
-        jit.digest_sources("_game", "_engine")
+    with pytest.raises(FileNotFoundError, match="_moved"):
+        jit.digest_sources("_game", "_moved")

@@ -8,9 +8,9 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import cardsim
-from cardsim._game.engine import rounds as scalar_rounds
-from cardsim._game.lanes import rounds, shapes
-from cardsim._game.lanes.state import MOVE_ROOM
+from cardsim._engine.lanes import rounds, shapes
+from cardsim._engine.lanes.state import MOVE_ROOM
+from cardsim._engine.scalar import rounds as scalar_rounds
 from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS
 from cardsim._running.plan import make_plan
 from cardsim._running.play.lane_table import lane_table

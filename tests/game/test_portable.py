@@ -13,7 +13,7 @@ import llvmlite.binding as llvm
 import pytest
 
 import cardsim
-from cardsim._game.engine.driver import play_games
+from cardsim._engine.scalar.driver import play_games
 from cardsim._running.plan import make_plan
 from cardsim._running.play.lane_table import lane_table
 from cardsim._running.play.table import Keep

@@ -10,7 +10,7 @@ import typing
 import pytest
 
 import cardsim
-from cardsim._game.engine.stepping import Game
+from cardsim._engine.scalar.stepping import Game
 from cardsim._game.rules import SWITCHES
 from tests.support import ROOT
 

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import cardsim
-from cardsim._game.compiling.jit import Kernel, digest_sources
-from cardsim._game.compiling.structs import address, allocate, array_at
+from cardsim._engine.compiling.jit import Kernel, digest_sources
+from cardsim._engine.compiling.structs import address, allocate, array_at
 from cardsim._research.training import gradients, practice
 from cardsim._research.training.network import _first_weights
 from cardsim._research.training.practice_tables import Lessons

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cardsim
-from cardsim._game.watched_game import WatchedGame
+from cardsim._engine.watched_game import WatchedGame
 from tests import reference
 from tests.strategies.positions import decisions
 from tests.strategies.test_views import as_seen, is_hidden, rearranged

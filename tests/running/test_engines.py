@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import cardsim
-from cardsim._game.compiling.jit import Kernel, say_once
-from cardsim._game.lanes import shapes
+from cardsim._engine.compiling.jit import Kernel, say_once
+from cardsim._engine.lanes import shapes
 from cardsim._running.plan import make_plan
 from cardsim._running.play.engines import choose_table
 from cardsim._running.play.lane_table import LaneTable, lane_table

@@ -9,7 +9,7 @@ import joblib
 import pytest
 
 import cardsim
-from cardsim._game.compiling import jit
+from cardsim._engine.compiling import jit
 from tests.support import PlainRandom, cli
 
 # With a number of games to fill in.

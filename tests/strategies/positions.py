@@ -6,8 +6,8 @@ import numba
 import numpy as np
 
 import cardsim._strategies.api.compiled_view  # noqa: F401  (gives VIEW_TYPE its members)
-from cardsim._game.compiling.structs import reinterpret_as
-from cardsim._game.engine.stepping import Game
+from cardsim._engine.compiling.structs import reinterpret_as
+from cardsim._engine.scalar.stepping import Game
 from cardsim._strategies.api.batch_view import BatchView
 from cardsim._strategies.api.numba_types import VIEW_TYPE
 from cardsim._strategies.api.plain_view import CardsByFace, Columns, View

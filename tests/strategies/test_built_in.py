@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 
 import cardsim
-from cardsim._game.compiling.structs import address, array_at, call
-from cardsim._game.engine.state import as_state
+from cardsim._engine.compiling.structs import address, array_at, call
+from cardsim._engine.scalar.state import as_state
 from cardsim._running.play.seated_strategies import seat
 from cardsim._strategies.lookup import BUILT_IN
 from tests.generators import setups

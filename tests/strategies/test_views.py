@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cardsim
-from cardsim._game.engine.stepping import Game
+from cardsim._engine.scalar.stepping import Game
 from tests.generators import setups
 from tests.strategies.positions import (
     batch_facts,

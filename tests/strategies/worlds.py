@@ -4,9 +4,9 @@ import itertools
 
 import numpy as np
 
-from cardsim._game.compiling.structs import address
-from cardsim._game.engine.state import STATE_SIZE, State
-from cardsim._game.search.worlds import WorldMemory, sample_world, world_size
+from cardsim._engine.compiling.structs import address
+from cardsim._engine.scalar.state import STATE_SIZE, State
+from cardsim._engine.search.worlds import WorldMemory, sample_world, world_size
 
 
 class Sampler:

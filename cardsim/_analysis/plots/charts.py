@@ -42,11 +42,13 @@ _FEWEST_GAMES = 20
 
 
 @contextlib.contextmanager
-def _panel(results: RunTables, ax: Axes | None, lang: str | None, *codes: str) -> Iterator[Panel]:
-    """The codes are those of the title and the labels of the axes."""
+def _panel(
+    results: RunTables, ax: Axes | None, lang: str | None, *words: Message
+) -> Iterator[Panel]:
+    """The words are the title and the labels of the axes."""
     with style.language_of(results, lang):
         check_results(results)
-        title, x_label, *y_label = map(str, codes)
+        title, x_label, *y_label = map(str, words)
         with style.panel(ax, title, x_label, "".join(y_label)) as plot:
             yield plot
 
@@ -176,7 +178,7 @@ def lengths(results: RunTables, ax: Axes | None = None, *, lang: str | None = No
     ) as plot:
         ax, rounds, marks = plot.ax, results.summary()["rounds"], {}
         hatched = style.histogram(ax, results.distribution("rounds"))
-        for code, length, fill, layer in (
+        for wording, length, fill, layer in (
             (
                 Message("plot.median_is", "median {rounds:,.10g}"),
                 rounds["median"],
@@ -191,7 +193,7 @@ def lengths(results: RunTables, ax: Axes | None = None, *, lang: str | None = No
             ),
         ):
             top = ax.get_xaxis_transform()
-            (marks[str(code.with_values(rounds=length))],) = ax.plot(
+            (marks[str(wording.with_values(rounds=length))],) = ax.plot(
                 length, 0.94, "v", color=style.ink(), mfc=fill, transform=top, zorder=layer
             )
         marks |= hatched

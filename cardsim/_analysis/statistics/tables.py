@@ -12,7 +12,7 @@ import pandas as pd
 from cardsim._analysis.statistics.ratios import Estimate, Ratio
 from cardsim._analysis.statistics.rows import WIN, Rows, margins, wins_by_seat, wins_by_strategy
 from cardsim._analysis.statistics.sample import Counts, Numbers, Pair, Sample
-from cardsim._game.engine.state import CHECKPOINTS, DEEPEST_TIE, NOBODY
+from cardsim._engine.scalar.state import CHECKPOINTS, DEEPEST_TIE, NOBODY
 
 _MOST_BINS = 40
 

@@ -15,8 +15,8 @@ from cardsim._common.errors import InputError, input_error, whole_number
 from cardsim._common.files import check_format, explaining_read_errors
 from cardsim._common.messages import Message
 from cardsim._common.version import __version__
+from cardsim._engine.scalar.setups import check_table
 from cardsim._game.deck import deck_from_data, deck_to_data
-from cardsim._game.engine.setups import check_table
 from cardsim._game.rules import MAX_PLAYERS, Rules, with_switches
 from cardsim._running.plan import MAX_GAMES, MAX_SEED, Entrant, Plan, Settings
 from cardsim._running.resume.fingerprints import fingerprint
@@ -101,12 +101,12 @@ def _metadata_file(stored: Metadata) -> bytes:
     return ("{\n" + ",\n".join(lines) + "\n}\n").encode("utf-8", "backslashreplace")
 
 
-def damage(folder: Path, code: str, file: str = FILE, **values: object) -> Message:
+def damage(folder: Path, wording: Message, file: str = FILE, **values: object) -> Message:
     return Message(
         "storage.damaged",
         "The run in {folder} is damaged: {problem} Restore it from a copy, or run it again.",
         folder=folder,
-        problem=code.with_values(file=file, **values),
+        problem=wording.with_values(file=file, **values),
     )
 
 

@@ -114,7 +114,7 @@ def locked_cells(book: Formulas, cells: Collection[Address]) -> dict[Address, Me
     unseen = _Cells(filling.keys() - {*cells})
     for formula, (home, place) in pending:  # It grows as formulas are found to read others.
         areas, cause = _read_by(book, formula)
-        code = (
+        wording = (
             Message(
                 "editing.formula_may_feed",
                 "the deck takes cell {cell} of {sheet!r} from a formula that uses {cause}, and so "
@@ -127,7 +127,7 @@ def locked_cells(book: Formulas, cells: Collection[Address]) -> dict[Address, Me
             )
         )
         for sheet, area in areas:
-            lock(sheet, area, code.with_values(cell=cell_name(*place), sheet=home, cause=cause))
+            lock(sheet, area, wording.with_values(cell=cell_name(*place), sheet=home, cause=cause))
             pending += [(filling[each], (home, place)) for each in unseen.within(sheet, area, True)]
     return locked
 

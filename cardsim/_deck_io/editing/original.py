@@ -238,7 +238,7 @@ class Original:
                 if part == "element" and is_derived:
                     continue
                 if column is None:
-                    code = (
+                    wording = (
                         Message(
                             "editing.no_tier_column",
                             "The tier of {name!r} cannot be written in a copy of {file}: no "
@@ -251,7 +251,7 @@ class Original:
                             "column holds just the elements. Add one headed 'element'.",
                         )
                     )
-                    raise self._refusal(code, old[0])
+                    raise self._refusal(wording, old[0])
                 yield column, titles[part], getattr(new[0], part) or ""
         for index, title in enumerate(self.reading.deck.attributes):
             values = {card.values[index] for card in new}
@@ -268,9 +268,9 @@ class Original:
             for value in values - {old[0].values[index]}:
                 yield layout.columns[index], title, value
 
-    def _refusal(self, code: str, card: Card, **values: object) -> InputError:
+    def _refusal(self, wording: Message, card: Card, **values: object) -> InputError:
         return InputError(
-            code.with_values(name=card.name, row=card.row, file=self.path.name, **values)
+            wording.with_values(name=card.name, row=card.row, file=self.path.name, **values)
         )
 
     def copy(self, edited: Deck, name: str) -> Copy:

@@ -36,7 +36,7 @@ _FORMULA_GUARD = re.compile(r"^'(?='*[=+\-@])")
 
 def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, and its encoding."""
-    code = (
+    wording = (
         Message(
             "deck.wrong_encoding",
             "It is not text in {encoding}. Save it as UTF-8, or name its encoding with "
@@ -63,7 +63,7 @@ def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
             encoding=encoding,
         ) from None
     except ValueError:
-        raise InputError(code.with_values(encoding=encoding)) from None
+        raise InputError(wording.with_values(encoding=encoding)) from None
 
 
 def read_text(text: str, choices: Choices) -> Grid:

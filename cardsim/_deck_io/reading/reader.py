@@ -150,10 +150,10 @@ class _Reader:
         return found
 
     def _selected(self, rows: list[Row], roles: Roles, selection: Selection) -> list[Row]:
-        def kept(rows: list[Row], stays: list[bool], code: str) -> list[Row]:
+        def kept(rows: list[Row], stays: list[bool], wording: Message) -> list[Row]:
             gone = [row for row, it_stays in zip(rows, stays, strict=True) if not it_stays]
             if names := [as_text(r.at(roles.name.index)) or self._remarks.place(r) for r in gone]:
-                self._remarks.note(code, count=len(names), names=names, option=selection.option)
+                self._remarks.note(wording, count=len(names), names=names, option=selection.option)
             return [*itertools.compress(rows, stays)]
 
         others = [row for row in rows if not selection.holds(row)]
@@ -168,7 +168,7 @@ class _Reader:
         )
         self._remarks.notes += selection.account(others)
         for row in {row.sheet: row for row in rows}.values():
-            for code, needed in (
+            for wording, needed in (
                 (
                     Message(
                         "deck.sheet_lacks_label",
@@ -188,7 +188,7 @@ class _Reader:
                 ),
             ):
                 if lacking := [each.title for each in needed if self._remarks.lacks(row, each)]:
-                    raise InputError(code.with_values(sheet=row.sheet, titles=lacking))
+                    raise InputError(wording.with_values(sheet=row.sheet, titles=lacking))
             if roles.copies and self._remarks.lacks(row, roles.copies):
                 self._remarks.note(
                     Message(
@@ -352,7 +352,7 @@ class _Reader:
         elif len(whole) == 1 and min(whole) >= 0:
             return int(min(whole))
         else:
-            code = (
+            wording = (
                 Message(
                     "deck.blank_copies",
                     "blank, but copies must be a whole number (or add {no_copies=True})",
@@ -363,7 +363,7 @@ class _Reader:
                     "{given!r}, but copies must be a whole number (or add {no_copies=True})",
                 )
             )
-            problem = code.with_values(given=as_text(cell)[:40])
+            problem = wording.with_values(given=as_text(cell)[:40])
         self._remarks.problem(row, column, problem)
         return 1
 

@@ -14,30 +14,30 @@ class Remarks:
         self.notes: list[Message] = []
         # Of a deck from several sheets, by sheet: where it has each column of the table.
         self.own_columns: dict[str | None, dict[int, int]] = {}
-        # Each with its position before it, and the code of its advice after it.
-        self._problems: list[tuple[tuple[str, int, int], Message, str | None]] = []
+        # Each with its position before it, and its advice after it.
+        self._problems: list[tuple[tuple[str, int, int], Message, Message | None]] = []
 
-    def note(self, code: str, **values: object) -> None:
-        self.notes.append(code.with_values(**values))
+    def note(self, wording: Message, **values: object) -> None:
+        self.notes.append(wording.with_values(**values))
 
     def place(self, row: Row, column: Column | None = None) -> Message:
-        code = (
+        wording = (
             Message("deck.card", "card {number}")
             if self._grid.is_records
             else Message("deck.row", "row {number}")
         )
         place = (
-            Message("deck.row_of", "row {number} of {sheet}") if row.sheet else code
+            Message("deck.row_of", "row {number} of {sheet}") if row.sheet else wording
         ).with_values(number=row.number, sheet=row.sheet)
         if column is None:
             return place
         index = self.own_columns.get(row.sheet, {}).get(column.index, column.index)
-        code = (
+        wording = (
             Message("deck.place", "{row}, {title}")
             if self._grid.sheet is None
             else Message("deck.place_in_sheet", "{row}, {title} (cell {cell})")
         )
-        return code.with_values(row=place, title=column.title, cell=cell_name(row.number, index))
+        return wording.with_values(row=place, title=column.title, cell=cell_name(row.number, index))
 
     def lacks(self, row: Row, column: Column) -> bool:
         """Whether the row's sheet has no such column."""
@@ -47,7 +47,7 @@ class Remarks:
         for sheet in dict.fromkeys(row.sheet for row in rows):
             its = [row for row in rows if row.sheet == sheet]
             numbers = [row.number for row in its[:8]] + ["..."] * (len(its) > 8)
-            code = (
+            wording = (
                 Message(
                     "deck.rows_left_out_of",
                     "Left out row {rows} of {sheet} ({text!r}): {why}.",
@@ -61,10 +61,10 @@ class Remarks:
                 )
             )
             text = as_text(its[0].filled[0])[:40]
-            self.note(code, count=len(its), rows=numbers, sheet=sheet, text=text, why=why)
+            self.note(wording, count=len(its), rows=numbers, sheet=sheet, text=text, why=why)
 
     def problem(
-        self, row: Row, column: Column | None, what: Message, advice: str | None = None
+        self, row: Row, column: Column | None, what: Message, advice: Message | None = None
     ) -> None:
         if column is not None:
             what = Message(
@@ -81,7 +81,7 @@ class Remarks:
             return
         problems = sorted(self._problems, key=lambda problem: problem[0])
         # A rare kind of problem must not be buried under a common one.
-        firsts: dict[str | None, int] = {}
+        firsts: dict[Message | None, int] = {}
         for index, (_, _, advice) in enumerate(problems):
             firsts.setdefault(advice, index)
         shown = sorted({*range(len(problems))[:MOST_SHOWN], *firsts.values()})
@@ -91,7 +91,7 @@ class Remarks:
                 Message("deck.more", "and {count:,} more", count=len(problems) - len(shown))
             )
         lines = [Message("deck.indented", "  {line}", line=line) for line in lines]
-        fixes = [code for code in firsts if code]
+        fixes = [advice for advice in firsts if advice]
         raise input_error(
             "deck.problems",
             "{count:,} problem:\n{problems:lines}\n{advice:lines}",

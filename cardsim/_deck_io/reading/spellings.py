@@ -20,7 +20,7 @@ def _identity(element: str) -> str:
     return key(element).rstrip(".") or element
 
 
-def unify(typed: list[str], code: str) -> tuple[list[str], list[Message]]:
+def unify(typed: list[str], wording: Message) -> tuple[list[str], list[Message]]:
     """Each in its commonest spelling, and notes with this code."""
     counts = Counter(typed)
     usual_case = max(_CASES, key=lambda is_case: sum(map(is_case, typed)))
@@ -41,7 +41,7 @@ def unify(typed: list[str], code: str) -> tuple[list[str], list[Message]]:
     best = {identity: max(each, key=merit) for identity, each in spellings.items()}
     unified = [best[_identity(element)] for element in typed]
     notes = [
-        code.with_values(spellings=[*map(repr, each)], element=best[identity])
+        wording.with_values(spellings=[*map(repr, each)], element=best[identity])
         for identity, each in spellings.items()
         if len(each) > 1
     ]

@@ -95,7 +95,7 @@ class Values:
         if options.get(COMMA, value) != value:
             if mark is not None:
                 value = options[mark]
-                code = (
+                wording = (
                     Message(
                         "deck.read_with_comma",
                         "Read {given} ({row}) as {value}, since other values have a decimal comma.",
@@ -107,7 +107,7 @@ class Values:
                     )
                 )
                 self._settled.append(
-                    code.with_values(given=cell, row=remarks.place(row), value=value)
+                    wording.with_values(given=cell, row=remarks.place(row), value=value)
                 )
             elif not (self._points_are_decimal and "." in str(cell)):
                 both = [options[POINT], options[COMMA]]
@@ -144,15 +144,15 @@ class Values:
             return round(value, MAX_DECIMALS)
         return value
 
-    def _fault(self, row: Row, cell: Cell) -> tuple[Message, str]:
+    def _fault(self, row: Row, cell: Cell) -> tuple[Message, Message]:
         """With the code of its advice."""
         if has_no_values(row, self._columns):
-            code = (
+            wording = (
                 Message("deck.blank", "blank")
                 if is_blank(cell)
                 else Message("deck.not_a_number", "{given} is not a number")
             )
-            return code.with_values(given=repr(cell)), Message(
+            return wording.with_values(given=repr(cell)), Message(
                 "deck.skip_blanks",
                 "To leave out the cards that have no values yet, add {skip_blank=True}. If a "
                 "blank means 0, add {blank_zero=True}.",
@@ -183,13 +183,15 @@ class Values:
             return Message(
                 "deck.nested_number", "'(a list or an object)' is not a number"
             ), _FOR_TEXT
-        code = (
+        wording = (
             Message("deck.not_with_comma", "{given} is not a number with a decimal comma")
             if self.mark == COMMA
             else Message("deck.not_with_point", "{given} is not a number with a decimal point")
         )
-        code = code if is_number(cell) else Message("deck.not_a_number", "{given} is not a number")
-        return code.with_values(given=repr(as_text(cell)[:40])), _FOR_TEXT
+        wording = (
+            wording if is_number(cell) else Message("deck.not_a_number", "{given} is not a number")
+        )
+        return wording.with_values(given=repr(as_text(cell)[:40])), _FOR_TEXT
 
     def take_notes(self) -> None:
         remarks, note = self._remarks, self._remarks.note

@@ -295,7 +295,7 @@ def _still_uneven(allowed: AllowedEdits, after: Measured) -> list[Message]:
         )
         for name, effect in sorted(uneven, key=lambda each: -abs(each[1].value))
     ]
-    code = (
+    wording = (
         Message(
             "balance.still_out_of_tier",
             "Surely still more than {tolerance:plain} points from their tiers: {cards:and 5}.",
@@ -307,4 +307,4 @@ def _still_uneven(allowed: AllowedEdits, after: Measured) -> list[Message]:
         )
     )
     tolerance = Quantity.exactly(TOLERANCE, "points")
-    return [code.with_values(cards=named, tolerance=tolerance)] if named else []
+    return [wording.with_values(cards=named, tolerance=tolerance)] if named else []

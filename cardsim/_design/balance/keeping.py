@@ -193,7 +193,7 @@ def _conflict(options: dict[Cell, list[float]], comparisons: list[Comparison]) -
     known |= {sign * round(each.offset, 6) for each in comparisons for sign in (1, -1)}
     ample = sorted({value + step / 64 for value in known for step in range(-8, 9)})
     anything = {cell: [0.0] if cell == _ZERO else ample for cell in options}
-    code, given = (
+    wording, given = (
         Message(
             "balance.rules_out_of_reach",
             "The rule {rules:and} is not true now, and no allowed edits make it so. Change it, or "
@@ -204,7 +204,7 @@ def _conflict(options: dict[Cell, list[float]], comparisons: list[Comparison]) -
         [each for each in comparisons if each.rule],
     )
     if _narrowed(anything, given) is None:
-        code, options, comparisons = (
+        wording, options, comparisons = (
             Message(
                 "balance.rules_conflict",
                 "The rule {rules:and} can never be true. Change it.",
@@ -217,4 +217,4 @@ def _conflict(options: dict[Cell, list[float]], comparisons: list[Comparison]) -
         others = [each for each in comparisons if each.rule != rule]
         comparisons = others if _narrowed(options, others) is None else comparisons
     rules = [repr(rule) for rule in dict.fromkeys(each.rule for each in comparisons) if rule]
-    return InputError(code.with_values(count=len(rules), rules=rules))
+    return InputError(wording.with_values(count=len(rules), rules=rules))

@@ -162,7 +162,7 @@ class Balance(Account):
         found = [self._refusal or self._gain(self._checks[0].spread)]
         ties, rounds = (changes[name].after.estimate for name in ("tied_rounds", "rounds"))
         if (target := self._targets.tie_rate) is not None:
-            code = (
+            wording = (
                 Message(
                     "balance.tie_rate_met",
                     "The limit of {target} tied rounds is kept: {ties} of rounds tie.",
@@ -174,11 +174,11 @@ class Balance(Account):
                 )
             )
             wanted = Quantity.exactly(target, "share")
-            found.append(code.with_values(target=wanted, ties=Quantity(ties, "share")))
+            found.append(wording.with_values(target=wanted, ties=Quantity(ties, "share")))
         if (target := self._targets.rounds) is not None:
             near = allowances({name: each.before for name, each in changes.items()})["rounds"]
             is_met = rounds.low - near <= target <= rounds.high + near
-            code = (
+            wording = (
                 Message("balance.rounds_met", "The target of {target:g} rounds is met: {rounds}.")
                 if is_met
                 else Message(
@@ -186,7 +186,7 @@ class Balance(Account):
                     "The target of {target:g} rounds is not met: {rounds}.",
                 )
             )
-            found.append(code.with_values(target=target, rounds=Quantity(rounds, "count")))
+            found.append(wording.with_values(target=target, rounds=Quantity(rounds, "count")))
         return found
 
     def _gain(self, spread: Change) -> Message:
@@ -194,7 +194,7 @@ class Balance(Account):
         values = {"before": Quantity(old, "points"), "after": Quantity(new, "points")}
         if spread.interval().high < 0 < old.value:
             gain = Quantity.exactly(1 - new.value / old.value, "share", 0)
-            code = (
+            wording = (
                 Message(
                     "balance.edits_narrow_tiers",
                     "Make {count:,} edit. The spread within tiers goes from {before} to {after} "
@@ -211,8 +211,8 @@ class Balance(Account):
                     "{after} points, which is {gain} narrower.",
                 )
             )
-            return code.with_values(count=len(self._edits), gain=gain, **values)
-        code = (
+            return wording.with_values(count=len(self._edits), gain=gain, **values)
+        wording = (
             Message(
                 "balance.make_edits_in_tiers",
                 "Make {count:,} edit. The spread within tiers goes from {before} to {after} "
@@ -229,13 +229,15 @@ class Balance(Account):
                 "points.",
             )
         )
-        return code.with_values(count=len(self._edits), **values)
+        return wording.with_values(count=len(self._edits), **values)
 
     def _kinds(self) -> Message | None:
         """Said only where edits do more than change values."""
         counts = Counter(each.change.kind for each in self._edits)
         kinds = [
-            code.with_values(count=counts[kind]) for kind, code in _KINDS.items() if counts[kind]
+            wording.with_values(count=counts[kind])
+            for kind, wording in _KINDS.items()
+            if counts[kind]
         ]
         return (
             Message("balance.kinds", "The edits {kinds:and}.", kinds=kinds)
@@ -302,14 +304,14 @@ class Balance(Account):
             else []
         )
         if self._written is not None:
-            code = (
+            wording = (
                 Message("balance.written", "The edited deck is in {path}.")
                 if self._edits
                 else Message(
                     "balance.written_unchanged", "An unchanged copy of the deck is in {path}."
                 )
             )
-            ending.append(code.with_values(path=self._written))
+            ending.append(wording.with_values(path=self._written))
         return [*blocks, ending]
 
     def _check_columns(self, changes: list[Change]) -> Columns:
@@ -342,7 +344,9 @@ class Balance(Account):
             Message("column.from", "From"),
             Message("column.to", "To"),
         )
-        rows = [[*header, effect, Message("column.after_all_edits", "After all edits")]]
+        rows: list[list[str | Message]] = [
+            [*header, effect, Message("column.after_all_edits", "After all edits")]
+        ]
         labels = [each.label for each in self._edits]
         edits = sorted(self._edits, key=lambda each: labels.index(each.label) * by_card)
         for _, card, label, change, _, effects in edits:

@@ -40,12 +40,12 @@ class Scale(NamedTuple):
             if self.step == 1
             else Message("balance.in_steps", "in steps of {step}", step=self.step)
         )
-        code = (
+        wording = (
             Message("balance.scale_with_limit", "{low} to {high} {steps}, moving by {most} at most")
             if self.max_change
             else Message("balance.scale", "{low} to {high} {steps}")
         )
-        return code.with_values(low=self.low, high=self.high, steps=steps, most=self.max_change)
+        return wording.with_values(low=self.low, high=self.high, steps=steps, most=self.max_change)
 
 
 def _by_attribute(deck: Deck, given: Any) -> dict[str, Any]:

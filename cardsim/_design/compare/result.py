@@ -238,9 +238,9 @@ class Comparison(Account):
 def _sized(each: Change) -> Message:
     unit = each.before.unit
     size = Quantity(each.interval(), unit, True, decimals_to_show(each.interval(), unit))
-    code = (
+    wording = (
         Message("compare.difference", "{name} ({size})")
         if unit == "count"
         else Message("compare.difference_in_points", "{name} ({size} points)")
     )
-    return code.with_values(name=each.before.label, size=size)
+    return wording.with_values(name=each.before.label, size=size)

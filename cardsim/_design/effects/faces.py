@@ -12,7 +12,7 @@ from cardsim._common.messages import Message
 from cardsim._design.measuring.distinct_cards import distinct_cards
 from cardsim._design.measuring.plain_data import estimate_data, finite
 from cardsim._design.measuring.run_totals import RunTotals
-from cardsim._game.engine.setups import margin_units
+from cardsim._engine.scalar.setups import margin_units
 from cardsim._running.plan import Settings
 
 _TWINS = 0.9  # A rank correlation.

@@ -13,7 +13,7 @@ _NOTABLE_SIZE = 1.2
 _MOST_BETTERS = 10
 
 # Codes, by the side: above (1), below (-1) or neither (0).
-_Codes = dict[int, str]
+_Codes = dict[int, Message]
 _CARD_VALUES = {
     1: Message(
         "cards.high_values",

@@ -25,7 +25,7 @@ from cardsim._design.measuring.distinct_cards import distinct_cards
 from cardsim._design.measuring.measures import Measure, effect_of, fair_share, joint_reach
 from cardsim._design.measuring.plain_data import estimate_data, frame, messages_data
 from cardsim._design.measuring.run_totals import RunTotals
-from cardsim._game.engine.card_stats import FOLDED, LAID, WINS
+from cardsim._engine.scalar.card_stats import FOLDED, LAID, WINS
 from cardsim._running.plan import Settings, describe_deck
 
 if TYPE_CHECKING:
@@ -266,12 +266,12 @@ class CardEffects(Account):
         return face_rows(self._settings, self._totals)
 
     def _findings(self) -> list[Message]:
-        def counted(code: str, key: str) -> Message:
+        def counted(wording: Message, key: str) -> Message:
             found = Counter(row[key] for row in self._cards)
             counts = [
                 its.with_values(count=n) for name, its in _COUNTS.items() if (n := found[name])
             ]
-            return code.with_values(count=len(self._cards), counts=counts, tolerance=tolerance)
+            return wording.with_values(count=len(self._cards), counts=counts, tolerance=tolerance)
 
         tolerance = Quantity.exactly(self._tolerance, "points")
         found = [

@@ -22,8 +22,8 @@ _OF_FACES = ("attribute", "faces", "tie_rate", "low", "high", "contested", "marg
 _DECIMALS = 5
 # In English, each heading is its key in the JSON.
 _HEADINGS = {
-    code.partition(".")[2]: code
-    for code in (
+    heading.code.partition(".")[2]: heading
+    for heading in (
         *(
             Message("sheet.name", "name"),
             Message("sheet.element", "element"),

@@ -127,7 +127,7 @@ def element_blocks(elements: Rows, judged: Rows) -> list[Block]:
     return [Columns([header, *rows], {1, 2, 3}), _explanations(judged)]
 
 
-def _effect_heading(has_tiers: bool) -> str:
+def _effect_heading(has_tiers: bool) -> Message:
     return (
         Message("column.against_tier", "Against tier")
         if has_tiers

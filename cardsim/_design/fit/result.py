@@ -218,7 +218,7 @@ class Fit(Account):
         found = []
         for limit in sorted(self._limits, key=lambda each: not each.is_goal):
             if tables := option.tables(limit, "missed"):
-                code = (
+                wording = (
                     Message("fit.missed", "Goal missed: with {tables}, {condition}.")
                     if limit.is_goal
                     else Message(
@@ -226,7 +226,7 @@ class Fit(Account):
                     )
                 )
                 found.append(
-                    code.with_values(tables=players_listed(tables), condition=limit.described)
+                    wording.with_values(tables=players_listed(tables), condition=limit.described)
                 )
             if limit.is_goal and (tables := option.tables(limit, "unclear")):
                 listed = players_listed(tables)

@@ -41,11 +41,11 @@ class Limit:
     side: int  # 1 if a figure above the bound is bad, and -1 if one below it is.
     figure: Callable[[Trial], Estimate]
     told: Callable[[Trial], Message]
-    what: str
-    condition: str
-    problem: str
-    fine: str | None = None
-    amount: str = Message("report.amount", "{figure} {interval}")
+    what: Message
+    condition: Message
+    problem: Message
+    fine: Message | None = None
+    amount: Message = Message("report.amount", "{figure} {interval}")
     is_goal: bool = False  # Whether the designer set it.
 
     def amount_of(self, estimate: Estimate, with_interval: bool = True) -> Message:
@@ -177,8 +177,8 @@ def _child_told(trial: Trial) -> Message:
     )
 
 
-def _share_told(name: str, code: str) -> Callable[[Trial], Message]:
-    return lambda it: code.with_values(
+def _share_told(name: str, wording: Message) -> Callable[[Trial], Message]:
+    return lambda it: wording.with_values(
         players=it.plan.players, share=brief(it.figure(name), "share")
     )
 

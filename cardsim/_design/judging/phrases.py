@@ -119,10 +119,10 @@ def goals_told(intent: Intent) -> Message:
 def goals_named(intent: Intent) -> dict[str, Message]:
     """By the name of the figure that each is about."""
 
-    def share(code: str, value: float | None) -> Message | None:
-        return code.with_values(share=Quantity.exactly(value, "share")) if value else None
+    def share(wording: Message, value: float | None) -> Message | None:
+        return wording.with_values(share=Quantity.exactly(value, "share")) if value else None
 
-    def span(code: str, ends: Span | None, unit: Unit = "count") -> Message | None:
+    def span(wording: Message, ends: Span | None, unit: Unit = "count") -> Message | None:
         if ends is None:
             return None
         low, high = (Quantity.exactly(each, unit) for each in ends)
@@ -131,7 +131,7 @@ def goals_named(intent: Intent) -> dict[str, Message]:
             if low == high
             else Message("report.span", "{low:plain} to {high:plain}")
         ).with_values(low=low, high=high)
-        return code.with_values(amount=amount)
+        return wording.with_values(amount=amount)
 
     goals = {
         "players": span(Message("report.goal_players", "{amount} players"), intent.players),

@@ -12,10 +12,10 @@ Trials = Mapping[int, Trial]  # By the number of players.
 _NOTABLE_PART, _NOTABLE_SHARE = 0.1, 0.005
 
 
-def moved(code: str, limit: Limit, before: Trial, after: Trial) -> Message:
+def moved(wording: Message, limit: Limit, before: Trial, after: Trial) -> Message:
     old, new = (limit.amount_of(limit.figure(each), False) for each in (before, after))
     players, what = after.plan.players, limit.what
-    return code.with_values(players=players, what=what, before=old, after=new)
+    return wording.with_values(players=players, what=what, before=old, after=new)
 
 
 def side_effects(
@@ -36,7 +36,7 @@ def side_effects(
             size = max(rise, fall) if limit is DURATION else rise if limit.side > 0 else fall
             is_notable = size > least and limit.name not in (*aims, "rounds")
             if (breaks or is_notable) and (breaks, size) > found.get(limit.name, (False, 0))[:2]:
-                code = (
+                wording = (
                     Message(
                         "report.moves_past_limit",
                         "With {players} players, {what} goes from {before} to {after}, which is "
@@ -48,7 +48,7 @@ def side_effects(
                         "With {players} players, {what} goes from {before} to {after}.",
                     )
                 )
-                found[limit.name] = breaks, size, size / least, moved(code, limit, old, new)
+                found[limit.name] = breaks, size, size / least, moved(wording, limit, old, new)
     told = [each[3] for each in sorted(found.values(), key=lambda each: (-each[0], -each[2]))]
     if not told:
         return Message(

@@ -18,7 +18,7 @@ from cardsim._design.measuring.measures import (
     skill_of,
 )
 from cardsim._design.measuring.run_totals import RunTotals, totals_work
-from cardsim._game.engine.state import CHECKPOINTS, NOBODY
+from cardsim._engine.scalar.state import CHECKPOINTS, NOBODY
 from cardsim._running.plan import Plan
 from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work

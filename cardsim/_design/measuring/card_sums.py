@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardsim._design.measuring.distinct_cards import distinct_cards
-from cardsim._game.compiling.jit import Kernel, compiled, digest_sources
-from cardsim._game.compiling.structs import (
+from cardsim._engine.compiling.jit import Kernel, compiled, digest_sources
+from cardsim._engine.compiling.structs import (
     Array,
     Struct,
     address,
@@ -15,7 +15,7 @@ from cardsim._game.compiling.structs import (
     filled,
     pointer_to,
 )
-from cardsim._game.engine.state import CardStats, Details
+from cardsim._engine.scalar.state import CardStats, Details
 from cardsim._game.rules import MAX_HAND_SIZE
 from cardsim._running.plan import Settings
 from cardsim._running.play.table import Chunk

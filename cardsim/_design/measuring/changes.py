@@ -5,7 +5,7 @@ from typing import Any
 
 from cardsim._common.blocks import Columns
 from cardsim._common.formatting import decimals_to_show, figure, interval
-from cardsim._common.messages import said
+from cardsim._common.messages import Message, said
 from cardsim._design.measuring.measures import Change, Measure, change
 from cardsim._design.measuring.plain_data import estimate_data, finite
 from cardsim._design.measuring.words import verdict_word
@@ -31,7 +31,9 @@ def change_data(each: Change, among: int) -> dict[str, Any]:
     }
 
 
-def change_columns(changes: list[Change], among: int, title: str, sides: Sequence[str]) -> Columns:
+def change_columns(
+    changes: list[Change], among: int, title: Message, sides: Sequence[str]
+) -> Columns:
     """`title` is the code of the first heading."""
     rows = [
         [

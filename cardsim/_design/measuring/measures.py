@@ -108,9 +108,11 @@ def measures_of(plan: Settings, totals: RunTotals) -> dict[str, Measure]:
     tally, sums = totals.tally, totals.sums
     games = sums["games"]
 
-    def share(code: str, estimate: Estimate, part: Sums, whole: Sums, **values: str) -> Measure:
+    def share(
+        wording: Message, estimate: Estimate, part: Sums, whole: Sums, **values: str
+    ) -> Measure:
         errors = block_errors(used_blocks(totals, part), used_blocks(totals, whole))
-        return Measure(code.with_values(**values), "share", estimate, errors, 1 / totals.games)
+        return Measure(wording.with_values(**values), "share", estimate, errors, 1 / totals.games)
 
     def mean(label: Message, part: Sums, factor: float = 1) -> Measure:
         errors = factor * block_errors(used_blocks(totals, part), used_blocks(totals, games))
@@ -130,8 +132,8 @@ def measures_of(plan: Settings, totals: RunTotals) -> dict[str, Measure]:
         ("first_seat", 0, Message("design.first_seat_wins", "Win share of the first seat")),
         ("last_seat", -1, Message("design.last_seat_wins", "Win share of the last seat")),
     )
-    for name, seat, code in seats[: plan.players - 1]:
-        found[name] = share(code, tally.seats[seat].share(), sums["seats"][seat], WIN * games)
+    for name, seat, wording in seats[: plan.players - 1]:
+        found[name] = share(wording, tally.seats[seat].share(), sums["seats"][seat], WIN * games)
     ties, unfinished = tally.tied_rounds.rate(), tally.unfinished.share()
     pace = intent_of(plan.deck).pace
     minutes = Message(

@@ -163,7 +163,7 @@ def _verdict(sides: Sequence[Side], figures: int, have_cards_moved: bool) -> Mes
     )
 
 
-def _table(title: Message, changes: Sequence[Change], among: int, first: str) -> PageTable:
+def _table(title: Message, changes: Sequence[Change], among: int, first: Message) -> PageTable:
     return PageTable.of(title, change_columns([*changes], among, first, [*map(str, _SIDES)]))
 
 
@@ -184,7 +184,7 @@ def _item(change: Change, among: int) -> Item:
         else Message("page.steady", "{before} before and {after} after.")
     )
     plain = _MOVED.get(verdict, unsure).with_values(before=before, after=after)
-    code = (
+    wording = (
         Message("page.difference", "The difference is {size} ({size:interval}).")
         if unit == "count"
         else Message(
@@ -193,7 +193,9 @@ def _item(change: Change, among: int) -> Item:
     )
     marks = [*map(Mark, _SIDES, estimates)]
     marks[0] = marks[0]._replace(tone="earlier")
-    return Item(label, plain, code.with_values(size=_difference(change)), Chart(label, marks, unit))
+    return Item(
+        label, plain, wording.with_values(size=_difference(change)), Chart(label, marks, unit)
+    )
 
 
 def _cards_item(changes: Sequence[Change], by_tier: bool) -> Item:
@@ -217,7 +219,7 @@ def _cards_item(changes: Sequence[Change], by_tier: bool) -> Item:
         for each in shown
     ]
     marks = [Mark(each.before.label, each.after.estimate, each.before.estimate) for each in shown]
-    names = [code for code in reversed(_SIDES)]
+    names = list(reversed(_SIDES))
     title = (
         Message("column.against_its_tier", "Against its tier")
         if by_tier

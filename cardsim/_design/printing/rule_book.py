@@ -15,11 +15,11 @@ class Rule(NamedTuple):
     is_house_rule: bool
 
 
-def _sentences(rules: Rules) -> dict[str, list[Message | None]]:
+def _sentences(rules: Rules) -> dict[Message, list[Message | None]]:
     """By heading. A rule keeps its place under any switches, and is None where it does not hold."""
 
-    def if_(holds: bool, code: str, otherwise: str | None = None) -> Message | None:
-        return code if holds else otherwise if otherwise else None
+    def if_(holds: bool, wording: Message, otherwise: Message | None = None) -> Message | None:
+        return wording if holds else otherwise if otherwise else None
 
     is_full, on_stock = rules.mode == "full", rules.ending == "stock"
     is_counted = is_full and rules.at_cap == "count"

@@ -90,7 +90,7 @@ def of_effects(run: CardRun, rows: Sequence[Row], most: int) -> Chart:
     shown = sorted(rows, key=lambda row: (not tone_of(row), -abs(row["effect"] or 0)))[:most]
     shown.sort(key=lambda row: -(row["effect"] or 0))
     marks = [Mark(row["name"], estimate_in(row, "effect"), tone=tone_of(row)) for row in shown]
-    code = (
+    wording = (
         Message(
             "report.chart_in_tiers",
             "Games in 100 won or lost against its tier, with {players} players",
@@ -100,7 +100,7 @@ def of_effects(run: CardRun, rows: Sequence[Row], most: int) -> Chart:
             "report.chart_effects", "Games in 100 won or lost by holding it, with {players} players"
         )
     )
-    title, tolerance = code.with_values(players=run.plan.players), run.effects._tolerance
+    title, tolerance = wording.with_values(players=run.plan.players), run.effects._tolerance
     key = Message("report.line_fine", "between the lines is fine")
     return Chart(title, marks, "points", [-tolerance, tolerance], key, signed=True)
 

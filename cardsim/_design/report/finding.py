@@ -9,12 +9,12 @@ from cardsim._design.pages.exhibits import Chart
 
 Level = Literal["problem", "note", "fine"]
 
-LEVELS: dict[Level, str] = {
+LEVELS: dict[Level, Message] = {
     "problem": Message("report.problems", "Problems"),
     "note": Message("report.worth_knowing", "Worth knowing"),
     "fine": Message("report.what_is_fine", "What is fine"),
 }
-SOURCES: dict[Source, str] = {
+SOURCES: dict[Source, Message] = {
     "deck": Message("report.from_deck", "From the deck"),
     "rules": Message("report.from_rules", "From the rules"),
     "both": Message("report.from_both", "From both the rules and the deck"),

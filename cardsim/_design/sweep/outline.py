@@ -67,7 +67,9 @@ def words_for(measure: str, pace: float) -> tuple[Message, Message]:
     """The label and the header."""
     kind, _, owner = measure.partition(" of ")
     values = {"strategy": owner, "card": owner, "text": owner, "seconds": pace}
-    label, header = (code.with_values(count=math.ceil(pace), **values) for code in WORDS[kind])
+    label, header = (
+        wording.with_values(count=math.ceil(pace), **values) for wording in WORDS[kind]
+    )
     return label, header
 
 
@@ -100,7 +102,7 @@ class Outline:
                 table = Message(
                     "design.table", "{count} players, {seated}", count=len(names), seated=table
                 )
-        code = (
+        wording = (
             Message(
                 "sweep.games",
                 "{count:,} game at each point, {table}, seed {seed}",
@@ -113,4 +115,7 @@ class Outline:
                 "{fewest:,} to {count:,} games at each point, {table}, seed {seed}",
             )
         )
-        return [self.deck, code.with_values(fewest=fewest, count=most, table=table, seed=self.seed)]
+        return [
+            self.deck,
+            wording.with_values(fewest=fewest, count=most, table=table, seed=self.seed),
+        ]

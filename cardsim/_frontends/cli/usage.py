@@ -36,30 +36,30 @@ def _write_help(command: Any, ctx: Any, formatter: Any) -> None:
     formatter.write_paragraph()
     with formatter.indentation():
         formatter.write_text(_description(command))
-    sections: dict[str, list[tuple[str, str]]] = {
+    sections: dict[Message, list[tuple[str, str]]] = {
         Message("cli.arguments", "Arguments"): [],
         Message("cli.options", "Options"): [],
     }
     for each in command.get_params(ctx):
         if record := each.get_help_record(ctx):
-            code = (
+            wording = (
                 Message("cli.options", "Options")
                 if each.param_type_name == "option"
                 else Message("cli.arguments", "Arguments")
             )
             name = (
                 re.sub(r" <.*>$", "", record[0])
-                if code == Message("cli.arguments", "Arguments")
+                if wording == Message("cli.arguments", "Arguments")
                 else record[0]
             )
-            sections[code].append((_placeholders(name), help_text(each.help or "")))
+            sections[wording].append((_placeholders(name), help_text(each.help or "")))
     sections[Message("cli.commands", "Commands")] = [
         (name, _description(its).partition("\n")[0])
         for name, its in getattr(command, "commands", {}).items()
     ]
-    for code, rows in sections.items():
+    for wording, rows in sections.items():
         if rows:
-            with formatter.section(str(code)):
+            with formatter.section(str(wording)):
                 formatter.write_dl(rows)
 
 

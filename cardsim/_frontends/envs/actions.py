@@ -59,7 +59,7 @@ def legal_moves(
         row = wrong[0]
         legal = np.flatnonzero(masks[row]).tolist()
         listed = [*legal[:20], "..."] if len(legal) > 20 else legal
-        code = (
+        wording = (
             Message(
                 "envs.illegal_action_in_one",
                 "The action {action} is illegal in environment {environment}; the legal ones are "
@@ -74,7 +74,7 @@ def legal_moves(
             )
         )
         raise InputError(
-            code.with_values(action=int(actions[row]), environment=int(row), legal=listed)
+            wording.with_values(action=int(actions[row]), environment=int(row), legal=listed)
         )
     moves[wrong] = masks[wrong].argmax(axis=1)
     return moves

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message
+from cardsim._engine.compiling.structs import address, allocate
+from cardsim._engine.scalar import driver
 from cardsim._frontends.envs.kernels import write_scores
 from cardsim._frontends.envs.observer import Observer, Seen
-from cardsim._game.compiling.structs import address, allocate
-from cardsim._game.engine import driver
 from cardsim._running.plan import MAX_GAMES, MAX_SEED, Plan
 from cardsim._running.play.seated_strategies import MisplayError
 from cardsim._running.play.table import ChunkPlayer, Keep, Table

@@ -8,10 +8,9 @@ import functools
 
 import numpy as np
 
-from cardsim._frontends.envs.layout import Layout
-from cardsim._game.compiling.bits import count
-from cardsim._game.compiling.jit import Kernel, compiled, digest_sources
-from cardsim._game.compiling.structs import (
+from cardsim._engine.compiling.bits import count
+from cardsim._engine.compiling.jit import Kernel, compiled, digest_sources
+from cardsim._engine.compiling.structs import (
     CACHE_LINE,
     Array,
     Struct,
@@ -25,11 +24,11 @@ from cardsim._game.compiling.structs import (
     pointer_to,
     prefetch,
 )
-from cardsim._game.engine import rounds
-from cardsim._game.engine.driver import Slot
-from cardsim._game.engine.knowledge import FACE_UP, HAND, PILE, PLACES, STOCK, knowledge
-from cardsim._game.engine.observation import Sight
-from cardsim._game.engine.state import (
+from cardsim._engine.scalar import rounds
+from cardsim._engine.scalar.driver import Slot
+from cardsim._engine.scalar.knowledge import FACE_UP, HAND, PILE, PLACES, STOCK, knowledge
+from cardsim._engine.scalar.observation import Sight
+from cardsim._engine.scalar.state import (
     NO_CARD,
     NO_ELEMENT,
     OVER,
@@ -41,6 +40,7 @@ from cardsim._game.engine.state import (
     State,
     score,
 )
+from cardsim._frontends.envs.layout import Layout
 
 # How a game stands for one player.
 GOING_ON, TERMINATED, TRUNCATED = range(3)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from cardsim._game.compiling.structs import Array, Struct, array_elsewhere
+from cardsim._engine.compiling.structs import Array, Struct, array_elsewhere
 from cardsim._game.deck import Deck
 from cardsim._game.rules import Rules
 

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cardsim._engine.compiling.structs import address, allocate
+from cardsim._engine.scalar.setups import value_table
 from cardsim._frontends.envs import kernels
 from cardsim._frontends.envs.layout import Layout, parts
-from cardsim._game.compiling.structs import address, allocate
 from cardsim._game.deck import Deck
-from cardsim._game.engine.setups import value_table
 from cardsim._game.rules import Rules
 from cardsim._strategies.api.sights import Sights
 

@@ -10,16 +10,16 @@ import pyspiel
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike, as_deck
+from cardsim._engine.scalar.events import decode
+from cardsim._engine.scalar.setups import GameSetup
+from cardsim._engine.scalar.state import MAX_ROUND_TURNS
+from cardsim._engine.scalar.streams import FRACTION_STEPS
+from cardsim._engine.watched_game import WatchedGame
 from cardsim._frontends.openspiel.observers import HistoryObserver, TableObserver, log_text
 from cardsim._frontends.openspiel.parameters import DEFAULTS, from_parameters, to_parameters
 from cardsim._frontends.openspiel.resampling import name_hidden_cards
 from cardsim._frontends.openspiel.transfers import Sightings
-from cardsim._game.engine.events import decode
-from cardsim._game.engine.setups import GameSetup
-from cardsim._game.engine.state import MAX_ROUND_TURNS
-from cardsim._game.engine.streams import FRACTION_STEPS
 from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules
-from cardsim._game.watched_game import WatchedGame
 
 _CHANCE, _TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
 # OpenSpiel doubles a game's length to count its chance steps too, in 32 bits.

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from cardsim._game.engine import events
-from cardsim._game.engine.knowledge import FACE_DOWN, FACE_UP, HAND, PILE, STOCK
-from cardsim._game.engine.state import NO_CARD
-from cardsim._game.watched_game import WatchedGame
+from cardsim._engine.scalar import events
+from cardsim._engine.scalar.knowledge import FACE_DOWN, FACE_UP, HAND, PILE, STOCK
+from cardsim._engine.scalar.state import NO_CARD
+from cardsim._engine.watched_game import WatchedGame
 
 
 @functools.lru_cache(maxsize=2**16)

@@ -6,8 +6,8 @@ from typing import Any
 from open_spiel.python.policy import Policy
 
 from cardsim._common.errors import input_error
+from cardsim._engine.watched_game import WatchedGame
 from cardsim._frontends.openspiel.game import SpielGame
-from cardsim._game.watched_game import WatchedGame
 from cardsim._running.play.adviser import Adviser
 from cardsim._strategies.lookup import BUILT_IN, StrategyLike, as_strategy
 

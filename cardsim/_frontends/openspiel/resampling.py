@@ -10,8 +10,8 @@ import math
 import random
 from collections import Counter, defaultdict
 
+from cardsim._engine.scalar.knowledge import PLACES, STOCK
 from cardsim._frontends.openspiel.transfers import Sightings
-from cardsim._game.engine.knowledge import PLACES, STOCK
 
 # Costs are on the scale of the noise that makes routes random, which is below 1 for a transfer.
 _TAKEN, _TOLL = 4.0, 0.5

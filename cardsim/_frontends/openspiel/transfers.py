@@ -4,10 +4,10 @@ import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cardsim._game.engine.events import Event
-from cardsim._game.engine.knowledge import FACE_UP, HAND, PILE, STOCK
-from cardsim._game.engine.setups import GameSetup
-from cardsim._game.search.could_answer import answer_to
+from cardsim._engine.scalar.events import Event
+from cardsim._engine.scalar.knowledge import FACE_UP, HAND, PILE, STOCK
+from cardsim._engine.scalar.setups import GameSetup
+from cardsim._engine.search.could_answer import answer_to
 
 
 class Transfer(NamedTuple):

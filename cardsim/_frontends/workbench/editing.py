@@ -94,7 +94,7 @@ def surprises(before: Draft, after: Draft) -> Iterator[Message]:
     changed = [row for row in after.rows if row != old.get(row.id)]
     if added := [row.name for row in changed if row.id not in old]:
         yield Message("bench.added", "Added at the bottom: {names:and 5}.", names=added)
-    for column, code in (
+    for column, wording in (
         ("element", Message("bench.new_element", "“{name}” is a new element. {hint}")),
         (
             "tier",
@@ -107,7 +107,7 @@ def surprises(before: Draft, after: Draft) -> Iterator[Message]:
     ):
         known = {row.at(column) for row in before.rows} - {None}
         for name in sorted({row.at(column) for row in changed} - known - {None}):
-            yield code.with_values(name=name, hint=suggestion(name, known))
+            yield wording.with_values(name=name, hint=suggestion(name, known))
     names = {row.name for row in before.rows}
     for row in (n for n in changed if n.id in old and n.name in names - {old[n.id].name}):
         yield Message("bench.name_taken", "Another card is called “{name}” too.", name=row.name)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message
-from cardsim._game.watched_game import WatchedGame
+from cardsim._engine.watched_game import WatchedGame
 from cardsim._running.records.record import Record
 from cardsim._strategies.api.base import name_of
 from cardsim._strategies.builtin.master import Master, built_in_master

@@ -71,7 +71,7 @@ class Evaluation(Account):
             return pd.DataFrame(self._rows())
 
     def _blocks(self) -> list[Block]:
-        rows = [
+        rows: list[list[str | Message]] = [
             [
                 Message("evaluate.move", "Move"),
                 Message("column.win_share", "Win share"),

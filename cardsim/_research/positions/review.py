@@ -12,7 +12,7 @@ import numpy as np
 
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message
-from cardsim._game.watched_game import WatchedGame
+from cardsim._engine.watched_game import WatchedGame
 from cardsim._research.positions.chances import as_network
 from cardsim._research.positions.playouts import playouts
 from cardsim._research.positions.reviewed import JudgedMove, Review

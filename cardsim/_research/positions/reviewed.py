@@ -171,7 +171,7 @@ class Review(Account):
             blocks += [Drawing(list(self._graph(seat, {each["decision"] for each in mistakes})))]
         blocks += self._mistake_blocks(mistakes)
         if self._is_complete:
-            rows = [
+            rows: list[list[str | Message]] = [
                 [
                     Message("column.seat", "Seat"),
                     Message("review.result", "Result"),

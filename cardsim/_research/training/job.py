@@ -228,7 +228,7 @@ def _starting_point(start: StrategyLike | None, network: bool) -> Trained | None
         return built_in_master() if network and start is None else None
     strategy = as_strategy(start)
     if not isinstance(strategy, Master if network else Trained):
-        code = (
+        wording = (
             Message(
                 "research.bad_network_start",
                 "A network can start from `master`, the file of a network or `scratch`, not "
@@ -241,7 +241,7 @@ def _starting_point(start: StrategyLike | None, network: bool) -> Trained | None
                 "`scratch`, not {name}.",
             )
         )
-        raise InputError(code.with_values(name=name_of(strategy)))
+        raise InputError(wording.with_values(name=name_of(strategy)))
     assert isinstance(strategy, Trained)
     return strategy
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardsim._common.context import TICK_SECONDS, check_cancelled
-from cardsim._game.compiling.structs import allocate
+from cardsim._engine.compiling.structs import allocate
 from cardsim._game.deck import Deck
 from cardsim._game.rules import MAX_PLAYERS, Rules
 from cardsim._research.training import practice

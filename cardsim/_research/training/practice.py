@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
-from cardsim._game.compiling.floats import exp
-from cardsim._game.compiling.jit import Kernel, compiled, digest_sources
-from cardsim._game.compiling.structs import (
+from cardsim._engine.compiling.floats import exp
+from cardsim._engine.compiling.jit import Kernel, compiled, digest_sources
+from cardsim._engine.compiling.structs import (
     Array,
     Struct,
     address_of,
@@ -22,10 +22,10 @@ from cardsim._game.compiling.structs import (
     never_inline,
     pointer_to,
 )
-from cardsim._game.engine import chance, rounds
-from cardsim._game.engine.driver import game_keys
-from cardsim._game.engine.state import OVER, Setup, State, Watch
-from cardsim._game.engine.streams import Stream, below
+from cardsim._engine.scalar import chance, rounds
+from cardsim._engine.scalar.driver import game_keys
+from cardsim._engine.scalar.state import OVER, Setup, State, Watch
+from cardsim._engine.scalar.streams import Stream, below
 from cardsim._game.rules import MAX_PLAYERS
 from cardsim._strategies.builtin.network import playing
 from cardsim._strategies.builtin.network.features import rough_odds

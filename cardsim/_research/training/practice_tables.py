@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from cardsim._common.errors import StrategyError, input_error
 from cardsim._common.messages import Message
-from cardsim._game.compiling.structs import address, allocate, filled, whole_lines
+from cardsim._engine.compiling.structs import address, allocate, filled, whole_lines
+from cardsim._engine.scalar.knowledge import attach_log
+from cardsim._engine.scalar.setups import GameSetup
+from cardsim._engine.scalar.state import Watch
 from cardsim._game.deck import Card, Deck
-from cardsim._game.engine.knowledge import attach_log
-from cardsim._game.engine.setups import GameSetup
-from cardsim._game.engine.state import Watch
 from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS, MIN_PLAYERS, SWITCHES, Rules
 from cardsim._research.training import practice
 from cardsim._running.play.seated_strategies import raised, seat

@@ -42,7 +42,7 @@ class Tuning(Account):
 
     def _blocks(self) -> list[Block]:
         data = self._data
-        values = [
+        values: list[list[str | Message]] = [
             [
                 Message("tune.parameter", "Parameter"),
                 Message("tune.before", "Before"),
@@ -53,7 +53,7 @@ class Tuning(Account):
             [each["name"], as_text(each["before"]), as_text(each["after"])]
             for each in data["parameters"]
         ]
-        scores = [
+        scores: list[list[str | Message]] = [
             [
                 Message("tune.against", "Win share against"),
                 Message("tune.before", "Before"),
@@ -68,7 +68,7 @@ class Tuning(Account):
             (data["gain"]["value"], data["gain"]["low"], data["gain"]["high"]), "points", True
         )
         is_changed = any(each["before"] != each["after"] for each in data["parameters"])
-        code = (
+        wording = (
             Message(
                 "tune.confirmed",
                 "Fresh deals confirm the gain: {gain} points ({gain:interval}). Games against "
@@ -95,7 +95,7 @@ class Tuning(Account):
             games=data["games"],
         )
         verdict = [
-            code.with_values(gain=gain, games=data["final_games"]),
+            wording.with_values(gain=gain, games=data["final_games"]),
             Message("tune.use", "Use: {name}", name=data["strategy"]),
         ]
         at_limits = [

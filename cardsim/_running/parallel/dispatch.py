@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from cardsim._common.context import notify_once, ticking
 from cardsim._common.errors import InputError
 from cardsim._common.messages import Message
-from cardsim._game.compiling.structs import allocate
+from cardsim._engine.compiling.structs import allocate
 from cardsim._running.parallel.chunks import Chunks, Cuts
 from cardsim._running.parallel.cluster import Cluster
 from cardsim._running.parallel.local import Workers, find_workers

@@ -14,7 +14,7 @@ from typing import Any
 from cardsim._common.errors import InputError, describe_exception, input_error
 from cardsim._common.messages import Message
 from cardsim._common.version import __version__
-from cardsim._game.compiling.jit import digest_sources
+from cardsim._engine.compiling.jit import digest_sources
 from cardsim._running.play.engines import AnyTable
 from cardsim._running.play.lane_table import lane_table
 from cardsim._running.play.table import Table
@@ -44,7 +44,7 @@ def build() -> str:
 
 def check_build(worker: str | None, found: str, wanted: str) -> None:
     if found != wanted:
-        code = (
+        wording = (
             Message(
                 "running.other_build",
                 "The worker {worker} has another cardsim: there it is {found}, and here {wanted}. "
@@ -57,7 +57,7 @@ def check_build(worker: str | None, found: str, wanted: str) -> None:
                 "the same one on every machine, and restart the workers.",
             )
         )
-        raise InputError(code.with_values(worker=worker, found=found, wanted=wanted))
+        raise InputError(wording.with_values(worker=worker, found=found, wanted=wanted))
 
 
 def pack(work: Work[Any], is_remote: bool = False, in_lanes: bool = False) -> PickledWork:

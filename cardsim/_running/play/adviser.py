@@ -6,8 +6,8 @@ import numpy as np
 
 from cardsim._common.errors import StrategyError
 from cardsim._common.messages import Message
-from cardsim._game.engine.setups import GameSetup
-from cardsim._game.watched_game import WatchedGame
+from cardsim._engine.scalar.setups import GameSetup
+from cardsim._engine.watched_game import WatchedGame
 from cardsim._running.play.seated_strategies import (
     MisplayError,
     Players,
@@ -64,12 +64,12 @@ class Adviser:
         try:
             number = self._ask(position)
         except MisplayError as misplay:
-            code = _WITH_NAME.get(
+            wording = _WITH_NAME.get(
                 misplay.problem.code,
                 Message("strategy.adviser_failed", "The strategy {name} failed: {problem}"),
             )
             values = misplay.problem.values | {"name": self.name, "problem": misplay.problem}
-            raise StrategyError(code.with_values(**values)) from misplay
+            raise StrategyError(wording.with_values(**values)) from misplay
         for move in Columns(sights_of(position, False, False), self._cards).moves(0):
             if move.number == number:
                 return move

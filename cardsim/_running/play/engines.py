@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
-from cardsim._game.compiling.jit import say_once
-from cardsim._game.engine.driver import play_games
+from cardsim._engine.compiling.jit import say_once
+from cardsim._engine.scalar.driver import play_games
 from cardsim._running.plan import MAX_GAMES, Plan
 from cardsim._running.play.lane_table import LaneTable, lane_table
 from cardsim._running.play.table import Keep, Table

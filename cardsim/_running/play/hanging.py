@@ -15,7 +15,7 @@ from typing import TypeVar
 from cardsim._common.context import TICK_SECONDS, check_cancelled, notify, ticking
 from cardsim._common.errors import StrategyError, users_line
 from cardsim._common.messages import Message
-from cardsim._game.compiling.jit import is_compiling
+from cardsim._engine.compiling.jit import is_compiling
 from cardsim._strategies.api.base import BaseStrategy, is_built_in
 
 Result = TypeVar("Result")
@@ -47,7 +47,7 @@ class _Stopwatch:
         self.seconds, self._last = self.seconds + passed if values == self._last else 0.0, values
         return self.seconds
 
-    def told(self, code: str, thread: int | None, seconds: float) -> Message:
+    def told(self, wording: Message, thread: int | None, seconds: float) -> Message:
         frame = sys._current_frames().get(thread or 0)
         stack = traceback.extract_stack(frame) if frame else []
         # Outside the strategy's own method is only the caller's script.
@@ -58,7 +58,7 @@ class _Stopwatch:
             file=place.filename,
             line=place.lineno,
         )
-        return code.with_values(doing=self._doing(), seconds=seconds, line=line)
+        return wording.with_values(doing=self._doing(), seconds=seconds, line=line)
 
 
 def overseeing(

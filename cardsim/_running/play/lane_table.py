@@ -5,14 +5,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._game.compiling.jit import Kernel
-from cardsim._game.compiling.structs import address, allocate, filled
-from cardsim._game.engine import card_stats
-from cardsim._game.engine.setups import GameSetup, margin_units
-from cardsim._game.engine.state import CHECKPOINTS
-from cardsim._game.lanes import driver, state
-from cardsim._game.lanes.shapes import shape_for
-from cardsim._game.lanes.state import Shape
+from cardsim._engine.compiling.jit import Kernel
+from cardsim._engine.compiling.structs import address, allocate, filled
+from cardsim._engine.lanes import driver, state
+from cardsim._engine.lanes.shapes import shape_for
+from cardsim._engine.lanes.state import Shape
+from cardsim._engine.scalar import card_stats
+from cardsim._engine.scalar.setups import GameSetup, margin_units
+from cardsim._engine.scalar.state import CHECKPOINTS
 from cardsim._running.plan import Plan
 from cardsim._running.play.table import Chunk, Keep, empty_chunk, heed
 from cardsim._strategies.api.base import prepared_copy

@@ -15,7 +15,7 @@ from cardsim._common.errors import (
     describe_exception,
 )
 from cardsim._common.messages import Message
-from cardsim._game.engine.setups import GameSetup
+from cardsim._engine.scalar.setups import GameSetup
 from cardsim._running.play.hanging import overseeing
 from cardsim._strategies.api.base import (
     BaseStrategy,

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from cardsim._common.context import check_cancelled
 from cardsim._common.errors import StrategyError
 from cardsim._common.messages import Message
-from cardsim._game.compiling.bits import members
-from cardsim._game.compiling.structs import Struct, address, allocate, filled
-from cardsim._game.engine import card_stats, driver
-from cardsim._game.engine.decisions import Decision, Scribe, note_turn
-from cardsim._game.engine.knowledge import attach_log
-from cardsim._game.engine.legal import legal_moves_of
-from cardsim._game.engine.setups import GameSetup, margin_units
-from cardsim._game.engine.state import PASS, CardStats, Details, State, Watch
+from cardsim._engine.compiling.bits import members
+from cardsim._engine.compiling.structs import Struct, address, allocate, filled
+from cardsim._engine.scalar import card_stats, driver
+from cardsim._engine.scalar.decisions import Decision, Scribe, note_turn
+from cardsim._engine.scalar.knowledge import attach_log
+from cardsim._engine.scalar.legal import legal_moves_of
+from cardsim._engine.scalar.setups import GameSetup, margin_units
+from cardsim._engine.scalar.state import PASS, CardStats, Details, State, Watch
 from cardsim._running.plan import Plan
 from cardsim._running.play.hanging import overseeing, within_limit
 from cardsim._running.play.seated_strategies import (

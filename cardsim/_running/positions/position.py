@@ -7,10 +7,10 @@ from cardsim._common.blocks import Account, Block
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message, speaking
 from cardsim._deck_io.loading import DeckLike, as_deck
+from cardsim._engine.scalar.setups import check_table
+from cardsim._engine.watched_game import WatchedGame
 from cardsim._game.deck import Deck
-from cardsim._game.engine.setups import check_table
 from cardsim._game.rules import Rules, RulesLike, as_overrides, table_size
-from cardsim._game.watched_game import WatchedGame
 from cardsim._running.plan import MAX_SEED
 from cardsim._running.play.adviser import view_of
 from cardsim._running.positions import drawing

@@ -8,10 +8,10 @@ from typing import Any
 from cardsim._common.errors import InputError, input_error, suggestion, whole_number
 from cardsim._common.messages import Message
 from cardsim._common.text import matching
+from cardsim._engine.scalar.setups import value_table
+from cardsim._engine.watched_game import HeadStart, WatchedGame
 from cardsim._game.deck import Deck, card_ids, card_labels, cards_called
-from cardsim._game.engine.setups import value_table
 from cardsim._game.rules import Rules
-from cardsim._game.watched_game import HeadStart, WatchedGame
 
 # A card's name or number, or several.
 Cards = str | int | Iterable[str | int]

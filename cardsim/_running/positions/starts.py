@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from cardsim._common.errors import input_error
 from cardsim._deck_io.loading import DeckLike
-from cardsim._game.compiling.structs import filled
-from cardsim._game.engine.events import as_seen_by
+from cardsim._engine.compiling.structs import filled
+from cardsim._engine.scalar.events import as_seen_by
+from cardsim._engine.search import starts
+from cardsim._engine.search.determinize import Guess
+from cardsim._engine.watched_game import WatchedGame
 from cardsim._game.rules import RulesLike
-from cardsim._game.search import starts
-from cardsim._game.search.determinize import Guess
-from cardsim._game.watched_game import WatchedGame
 from cardsim._running.plan import Plan, Settings, make_plan
 from cardsim._running.positions.position import Position
 from cardsim._running.positions.setting_up import CardPicker, Cards

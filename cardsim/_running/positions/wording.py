@@ -22,8 +22,7 @@ def move_in_words(move: "Move", deck: Deck) -> str:
     return str(_MOVES[move.kind].with_values(names=names, total=total))
 
 
-def heading(view: "View", opening: str, answering: str) -> str:
-    """From one of two codes."""
+def heading(view: "View", opening: Message, answering: Message) -> str:
     return str(
         (opening if view.opens else answering).with_values(
             seat=view.seat,
@@ -46,7 +45,7 @@ def heading(view: "View", opening: str, answering: str) -> str:
 
 
 def seat_rows(view: "View", names: list[str]) -> list[list[str | Message]]:
-    rows = [
+    rows: list[list[str | Message]] = [
         [
             Message("column.seat", "Seat"),
             Message("column.hand", "Hand"),

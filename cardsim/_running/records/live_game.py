@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from cardsim._game.compiling.structs import allocate
-from cardsim._game.engine.events import decode
-from cardsim._game.watched_game import WatchedGame
+from cardsim._engine.compiling.structs import allocate
+from cardsim._engine.scalar.events import decode
+from cardsim._engine.watched_game import WatchedGame
 from cardsim._running.plan import Plan
 from cardsim._running.play.adviser import Adviser, view_of
 from cardsim._running.play.table import ChunkPlayer, GameFailedError, Keep, Table

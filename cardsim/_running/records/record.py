@@ -13,11 +13,11 @@ from cardsim._common.errors import InputError, input_error, whole_number
 from cardsim._common.files import check_format, explaining_read_errors
 from cardsim._common.messages import Message, speaking
 from cardsim._deck_io.loading import DeckLike, as_deck
-from cardsim._game.compiling.bits import members
+from cardsim._engine.compiling.bits import members
+from cardsim._engine.scalar.events import decode
+from cardsim._engine.watched_game import WatchedGame
 from cardsim._game.deck import Deck, deck_from_data, deck_to_data
-from cardsim._game.engine.events import decode
 from cardsim._game.rules import Rules, with_switches
-from cardsim._game.watched_game import WatchedGame
 from cardsim._running.plan import Plan
 from cardsim._running.play.table import Chunk
 from cardsim._running.positions.position import Position

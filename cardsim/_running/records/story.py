@@ -8,9 +8,9 @@ from cardsim._common.errors import InputError, input_error
 from cardsim._common.formatting import exact
 from cardsim._common.messages import Message, said
 from cardsim._common.text import printable
+from cardsim._engine.scalar.events import EVENT_NAMES, Event, as_seen_by, pack
+from cardsim._engine.scalar.stepping import Game
 from cardsim._game.deck import Deck, card_labels
-from cardsim._game.engine.events import EVENT_NAMES, Event, as_seen_by, pack
-from cardsim._game.engine.stepping import Game
 from cardsim._game.rules import Rules, describe_rules
 
 # What is said of a seat, and what is said to the person who sits in it.
@@ -188,15 +188,19 @@ class Teller:
         code = pack(EVENT_NAMES.index(kind), seat, 0)
         return self._viewer is None or bool(as_seen_by(code, self._viewer) == code)
 
-    def _of(self, seat: int, code: str, **values: object) -> str:
+    def _of(self, seat: int, wording: Message, **values: object) -> str:
         return str(
-            (_TO_VIEWER[code] if seat == self._viewer else code).with_values(seat=seat, **values)
+            (_TO_VIEWER[wording] if seat == self._viewer else wording).with_values(
+                seat=seat, **values
+            )
         )
 
     def _add(self, line: str) -> None:
         self.lines.append(f"  {line}")
 
-    def _of_several(self, seats: list[int], code: str, with_viewer: str, **values: object) -> str:
+    def _of_several(
+        self, seats: list[int], wording: Message, with_viewer: Message, **values: object
+    ) -> str:
         rivals = [seat for seat in seats if seat != self._viewer]
         named = str(
             (
@@ -206,7 +210,7 @@ class Teller:
             ).with_values(seats=rivals)
         )
         return str(
-            (with_viewer if self._viewer in seats else code).with_values(seats=named, **values)
+            (with_viewer if self._viewer in seats else wording).with_values(seats=named, **values)
         )
 
     def _value(self, card: int) -> Decimal:
@@ -294,12 +298,12 @@ class Teller:
             )
         elif kind == "fold":
             self._pot_size += 1
-            code = (
+            wording = (
                 Message("story.folds", "Seat {seat} folds {card} face down.")
                 if self._is_seen(kind, seat)
                 else Message("story.folds_unseen", "Seat {seat} folds a card face down.")
             )
-            self._add(self._of(seat, code, card=self._deck.cards[detail[0]].name))
+            self._add(self._of(seat, wording, card=self._deck.cards[detail[0]].name))
         else:
             is_out = before < self._game.target
             self._add(

@@ -120,7 +120,7 @@ def differences(then: Identity, now: Identity) -> list[Message]:
                 )
             )
         else:
-            code = (
+            wording = (
                 Message("resume.other_rule", "the rule {name} was {old}, and is now {new}")
                 if key.startswith(_RULE)
                 else Message("resume.other_value", "the {name} was {old}, and is now {new}")
@@ -130,7 +130,7 @@ def differences(then: Identity, now: Identity) -> list[Message]:
                 for v in (old, new)
             )
             name = key.removeprefix(_RULE)
-            found.append(_DIFFERENCES.get(key, code).with_values(name=name, old=old, new=new))
+            found.append(_DIFFERENCES.get(key, wording).with_values(name=name, old=old, new=new))
         if key == "command":
             break
     return found

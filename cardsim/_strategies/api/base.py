@@ -146,7 +146,7 @@ def checked_parameters(
 ) -> dict[str, Any]:
     known = cls._parameters
     for name in given.keys() - known.keys():
-        code = (
+        wording = (
             Message(
                 "strategy.no_such_parameter",
                 "{strategy} has no parameter {name!r}. {hint} Its parameters are: {known}.",
@@ -169,7 +169,9 @@ def checked_parameters(
                 line=line,
             )
         hint = suggestion(name, known)
-        raise InputError(code.with_values(strategy=owner, name=name, hint=hint, known=list(known)))
+        raise InputError(
+            wording.with_values(strategy=owner, name=name, hint=hint, known=list(known))
+        )
     return {name: known[name].checked(value, name, owner) for name, value in given.items()}
 
 

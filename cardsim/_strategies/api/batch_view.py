@@ -5,12 +5,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cardsim._game.compiling.structs import address
-from cardsim._game.engine.driver import draw_numbers
-from cardsim._game.engine.events import unpack
-from cardsim._game.engine.knowledge import HAND, PILE, STOCK
-from cardsim._game.engine.state import FOLD_ENTRY, NO_CARD, ROUND_LOG_SEATS
-from cardsim._game.engine.streams import FRACTION_STEPS
+from cardsim._engine.compiling.structs import address
+from cardsim._engine.scalar.driver import draw_numbers
+from cardsim._engine.scalar.events import unpack
+from cardsim._engine.scalar.knowledge import HAND, PILE, STOCK
+from cardsim._engine.scalar.state import FOLD_ENTRY, NO_CARD, ROUND_LOG_SEATS
+from cardsim._engine.scalar.streams import FRACTION_STEPS
 from cardsim._strategies.api.sights import Sights
 
 Numbers = NDArray[np.int64]

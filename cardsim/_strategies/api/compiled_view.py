@@ -6,12 +6,12 @@ nothing to make and gives no way to a hidden card. Every index is checked.
 
 from typing import Any
 
-from cardsim._game.compiling import bits
-from cardsim._game.compiling.jit import compiled
-from cardsim._game.compiling.structs import address_of, call
-from cardsim._game.engine import events, knowledge, legal
-from cardsim._game.engine.observation import copy_pot_as_seen
-from cardsim._game.engine.state import (
+from cardsim._engine.compiling import bits
+from cardsim._engine.compiling.jit import compiled
+from cardsim._engine.compiling.structs import address_of, call
+from cardsim._engine.scalar import events, knowledge, legal
+from cardsim._engine.scalar.observation import copy_pot_as_seen
+from cardsim._engine.scalar.state import (
     FOLD_ENTRY,
     PASS,
     ROUND_LOG_SEATS,
@@ -19,9 +19,9 @@ from cardsim._game.engine.state import (
     State,
     as_state,
 )
-from cardsim._game.engine.streams import FRACTION_STEPS, below
+from cardsim._engine.scalar.streams import FRACTION_STEPS, below
+from cardsim._engine.search.worlds import as_world
 from cardsim._game.rules import MAX_HAND_SIZE
-from cardsim._game.search.worlds import as_world
 from cardsim._strategies.api.numba_types import ViewType, members_of, only_world
 from cardsim._strategies.api.sights import NO_HISTORY, NOT_COUNTING
 

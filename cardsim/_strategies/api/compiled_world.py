@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from cardsim._game.compiling import bits
-from cardsim._game.compiling.jit import compiled
-from cardsim._game.compiling.structs import address_of, call, reinterpret_as
-from cardsim._game.engine import legal, rounds
-from cardsim._game.engine.state import OVER, State, copy_state, score
-from cardsim._game.search.worlds import as_world
+from cardsim._engine.compiling import bits
+from cardsim._engine.compiling.jit import compiled
+from cardsim._engine.compiling.structs import address_of, call, reinterpret_as
+from cardsim._engine.scalar import legal, rounds
+from cardsim._engine.scalar.state import OVER, State, copy_state, score
+from cardsim._engine.search.worlds import as_world
 from cardsim._strategies.api.compiled_view import CompiledView, checked_player
 from cardsim._strategies.api.numba_types import VIEW_TYPE, WorldType, members_of, only_world
 

@@ -6,8 +6,8 @@ from typing import Any, TypeVar, cast
 
 from numba.extending import overload_attribute, overload_method
 
-from cardsim._game.compiling.jit import ENGINE_OPTIONS
-from cardsim._game.compiling.structs import AddressType, reinterpret_as
+from cardsim._engine.compiling.jit import ENGINE_OPTIONS
+from cardsim._engine.compiling.structs import AddressType, reinterpret_as
 
 Facade = TypeVar("Facade", bound=type)
 

@@ -7,13 +7,13 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
-from cardsim._game.compiling.bits import members
+from cardsim._engine.compiling.bits import members
+from cardsim._engine.scalar.events import Event, decode
+from cardsim._engine.scalar.knowledge import HAND, PILE, STOCK
+from cardsim._engine.scalar.setups import GameSetup
+from cardsim._engine.scalar.state import FOLD_ENTRY, NO_CARD, NO_ELEMENT, ROUND_LOG_SEATS
+from cardsim._engine.scalar.streams import FRACTION_STEPS, below_in_python
 from cardsim._game.deck import Deck
-from cardsim._game.engine.events import Event, decode
-from cardsim._game.engine.knowledge import HAND, PILE, STOCK
-from cardsim._game.engine.setups import GameSetup
-from cardsim._game.engine.state import FOLD_ENTRY, NO_CARD, NO_ELEMENT, ROUND_LOG_SEATS
-from cardsim._game.engine.streams import FRACTION_STEPS, below_in_python
 from cardsim._game.rules import Rules
 from cardsim._strategies.api.sights import Sights
 

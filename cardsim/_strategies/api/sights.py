@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardsim._common.errors import input_error
-from cardsim._game.compiling.bits import LOW_SUBSETS
-from cardsim._game.compiling.structs import address
-from cardsim._game.engine.driver import look_at_games
-from cardsim._game.engine.events import as_seen_by
-from cardsim._game.engine.knowledge import PLACES
-from cardsim._game.engine.observation import CLUE_COLUMNS, Sight
-from cardsim._game.engine.setups import GameSetup
+from cardsim._engine.compiling.bits import LOW_SUBSETS
+from cardsim._engine.compiling.structs import address
+from cardsim._engine.scalar.driver import look_at_games
+from cardsim._engine.scalar.events import as_seen_by
+from cardsim._engine.scalar.knowledge import PLACES
+from cardsim._engine.scalar.observation import CLUE_COLUMNS, Sight
+from cardsim._engine.scalar.setups import GameSetup
 
 NOT_COUNTING = "this strategy has counts_cards = False, so nothing is known of where cards are"
 NO_HISTORY = "the history is only kept for a strategy that has needs_history = True"

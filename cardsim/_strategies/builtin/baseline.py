@@ -1,6 +1,6 @@
 """The two baseline strategies, exactly as docs/rules.md defines them."""
 
-from cardsim._game.engine.state import as_state
+from cardsim._engine.scalar.state import as_state
 from cardsim._strategies.api.base import CompiledStrategy
 from cardsim._strategies.api.compiled_view import CompiledView
 from cardsim._strategies.builtin.hands import greedy_move

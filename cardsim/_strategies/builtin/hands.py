@@ -3,10 +3,10 @@
 They take the state rather than a view, for speed, and read only what a view would show.
 """
 
-from cardsim._game.compiling.bits import LOW_SLOTS, count, highest_subsets, lowest, pick, slots_of
-from cardsim._game.compiling.jit import compiled
-from cardsim._game.engine.legal import sum_of
-from cardsim._game.engine.state import State
+from cardsim._engine.compiling.bits import LOW_SLOTS, count, highest_subsets, lowest, pick, slots_of
+from cardsim._engine.compiling.jit import compiled
+from cardsim._engine.scalar.legal import sum_of
+from cardsim._engine.scalar.state import State
 from cardsim._game.rules import MAX_HAND_SIZE
 
 FAR = 2**62

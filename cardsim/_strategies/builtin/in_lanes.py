@@ -7,9 +7,9 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from cardsim._game.compiling.jit import Kernel, digest_sources
-from cardsim._game.compiling.vector_memory import Items
-from cardsim._game.compiling.vectors import (
+from cardsim._engine.compiling.jit import Kernel, digest_sources
+from cardsim._engine.compiling.vector_memory import Items
+from cardsim._engine.compiling.vectors import (
     Value,
     Variable,
     bit,
@@ -19,13 +19,13 @@ from cardsim._game.compiling.vectors import (
     spread,
     where,
 )
-from cardsim._game.engine.state import PASS
-from cardsim._game.engine.streams import FRACTION_STEPS, STEP
-from cardsim._game.lanes.chance import below, decision_counter, scrambled
-from cardsim._game.lanes.driver import turn_kernel
-from cardsim._game.lanes.legal import Offer, lowest_ranked
-from cardsim._game.lanes.rounds import Chooser
-from cardsim._game.lanes.state import FOLD, Shape
+from cardsim._engine.lanes.chance import below, decision_counter, scrambled
+from cardsim._engine.lanes.driver import turn_kernel
+from cardsim._engine.lanes.legal import Offer, lowest_ranked
+from cardsim._engine.lanes.rounds import Chooser
+from cardsim._engine.lanes.state import FOLD, Shape
+from cardsim._engine.scalar.state import PASS
+from cardsim._engine.scalar.streams import FRACTION_STEPS, STEP
 from cardsim._strategies.builtin.baseline import Greedy, Random
 from cardsim._strategies.builtin.simple import Child, Thrifty
 from cardsim._strategies.builtin.tactician import Tactician

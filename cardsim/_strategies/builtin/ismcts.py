@@ -11,16 +11,16 @@ from typing import Any
 
 import numpy as np
 
-from cardsim._game.compiling.bits import count
-from cardsim._game.compiling.jit import compiled
+from cardsim._engine.compiling.bits import count
+from cardsim._engine.compiling.jit import compiled
+from cardsim._engine.scalar import events
+from cardsim._engine.scalar.legal import legal_move
+from cardsim._engine.scalar.state import State
+from cardsim._engine.scalar.streams import branch
+from cardsim._engine.search.determinize import ALL_OUT, STRONGEST_ELEMENT
+from cardsim._engine.search.worlds import as_world
 from cardsim._game.deck import Deck
-from cardsim._game.engine import events
-from cardsim._game.engine.legal import legal_move
-from cardsim._game.engine.state import State
-from cardsim._game.engine.streams import branch
 from cardsim._game.rules import MAX_PLAYERS, Rules
-from cardsim._game.search.determinize import ALL_OUT, STRONGEST_ELEMENT
-from cardsim._game.search.worlds import as_world
 from cardsim._strategies.api.base import CompiledStrategy
 from cardsim._strategies.api.compiled_view import CompiledView
 from cardsim._strategies.api.compiled_world import World

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cardsim._engine.scalar.situations import SITUATIONS
 from cardsim._game.deck import Deck
-from cardsim._game.engine.situations import SITUATIONS
 from cardsim._game.rules import Rules
 from cardsim._strategies.builtin.policy import FEATURES, SHAPE, Policy
 from cardsim._strategies.builtin.trained import Trained

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._game.compiling.structs import address_of, call
+from cardsim._engine.compiling.structs import address_of, call
+from cardsim._engine.scalar.state import as_state
 from cardsim._game.deck import Deck
-from cardsim._game.engine.state import as_state
 from cardsim._game.rules import Rules
 from cardsim._strategies.api.compiled_view import CompiledView
 from cardsim._strategies.api.parameters import parameter

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cardsim._engine.scalar.setups import value_table
 from cardsim._game.deck import Deck
-from cardsim._game.engine.setups import value_table
 
 BINS = 128
 _SAMPLED_HANDS = 3000

@@ -9,12 +9,12 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._game.compiling.bits import count, lowest
-from cardsim._game.compiling.jit import compiled
+from cardsim._engine.compiling.bits import count, lowest
+from cardsim._engine.compiling.jit import compiled
+from cardsim._engine.scalar.legal import sum_of
+from cardsim._engine.scalar.situations import ALONE, FOLDING, SITUATIONS, situation_of
+from cardsim._engine.scalar.state import MOVE_WORDS, PASS, State, as_state
 from cardsim._game.deck import Deck
-from cardsim._game.engine.legal import sum_of
-from cardsim._game.engine.situations import ALONE, FOLDING, SITUATIONS, situation_of
-from cardsim._game.engine.state import MOVE_WORDS, PASS, State, as_state
 from cardsim._game.rules import MAX_HAND_SIZE, Rules
 from cardsim._strategies.api.base import CompiledStrategy
 from cardsim._strategies.api.compiled_view import CompiledView

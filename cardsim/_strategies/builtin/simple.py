@@ -1,9 +1,9 @@
 """The lower rungs of the ladder: simple styles of play."""
 
-from cardsim._game.compiling.bits import count, lowest
-from cardsim._game.compiling.jit import compiled
-from cardsim._game.engine.legal import sum_of
-from cardsim._game.engine.state import PASS, as_state
+from cardsim._engine.compiling.bits import count, lowest
+from cardsim._engine.compiling.jit import compiled
+from cardsim._engine.scalar.legal import sum_of
+from cardsim._engine.scalar.state import PASS, as_state
 from cardsim._strategies.api.base import CompiledStrategy
 from cardsim._strategies.api.compiled_view import CompiledView
 from cardsim._strategies.api.parameters import parameter

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from cardsim._engine.scalar.legal import sum_of
+from cardsim._engine.scalar.state import as_state
 from cardsim._game.deck import Deck
-from cardsim._game.engine.legal import sum_of
-from cardsim._game.engine.state import as_state
 from cardsim._game.rules import Rules
 from cardsim._strategies.api.base import CompiledStrategy
 from cardsim._strategies.api.compiled_view import CompiledView

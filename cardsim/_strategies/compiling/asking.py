@@ -7,17 +7,17 @@ from numpy.typing import NDArray
 
 from cardsim._common.errors import StrategyError, input_error
 from cardsim._common.messages import Message
-from cardsim._game.compiling.jit import Kernel, digest_sources
-from cardsim._game.compiling.structs import (
+from cardsim._engine.compiling.jit import Kernel, digest_sources
+from cardsim._engine.compiling.structs import (
     address,
     allocate,
     array_at,
     call,
     copy_bytes,
 )
-from cardsim._game.engine.legal import is_legal
-from cardsim._game.engine.observation import Sight
-from cardsim._game.engine.state import TURN, as_state, copy_state
+from cardsim._engine.scalar.legal import is_legal
+from cardsim._engine.scalar.observation import Sight
+from cardsim._engine.scalar.state import TURN, as_state, copy_state
 from cardsim._strategies.api.base import CompiledStrategy, name_of
 from cardsim._strategies.api.sights import Sights
 from cardsim._strategies.compiling.memory import CompiledMemory, compiled_for

@@ -14,14 +14,14 @@ import numpy as np
 from numba import types
 from numba.extending import is_jitted
 
-from cardsim._game.compiling.jit import (
+from cardsim._engine.compiling.jit import (
     ENGINE_OPTIONS,
     check_compiler,
     compile_function,
     digest_sources,
     function_address,
 )
-from cardsim._game.compiling.structs import StructType
+from cardsim._engine.compiling.structs import StructType
 from cardsim._strategies.api.base import CompiledStrategy
 from cardsim._strategies.api.numba_types import VIEW_TYPE
 from cardsim._strategies.compiling.tracing import is_tracing

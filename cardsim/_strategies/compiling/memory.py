@@ -15,7 +15,7 @@ from numba import types
 from numba.core import cgutils
 
 from cardsim._common.errors import CancelledError, InputError
-from cardsim._game.compiling.structs import (
+from cardsim._engine.compiling.structs import (
     AddressType,
     Field,
     StructType,
@@ -26,8 +26,8 @@ from cardsim._game.compiling.structs import (
     shifted,
     whole_lines,
 )
-from cardsim._game.engine.setups import GameSetup
-from cardsim._game.search.worlds import play_in_world, sample_world, world_size
+from cardsim._engine.scalar.setups import GameSetup
+from cardsim._engine.search.worlds import play_in_world, sample_world, world_size
 from cardsim._strategies.api.base import CompiledStrategy, attributes_of, prepared_copy
 from cardsim._strategies.api.compiled_view import CompiledView
 from cardsim._strategies.api.compiled_world import World

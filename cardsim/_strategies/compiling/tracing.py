@@ -14,7 +14,7 @@ from llvmlite import ir
 from numba.core import lowering, typed_passes
 from numba.core.compiler_machinery import register_pass
 
-from cardsim._game.compiling.structs import address, allocate
+from cardsim._engine.compiling.structs import address, allocate
 
 is_tracing = contextvars.ContextVar("is_tracing", default=False)
 _LOCK = threading.Lock()

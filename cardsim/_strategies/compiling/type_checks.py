@@ -9,8 +9,8 @@ from numba.extending import overload
 
 from cardsim._common.errors import WordedError
 from cardsim._common.messages import Message
-from cardsim._game.compiling.jit import ENGINE_OPTIONS
-from cardsim._game.compiling.structs import StructType
+from cardsim._engine.compiling.jit import ENGINE_OPTIONS
+from cardsim._engine.compiling.structs import StructType
 from cardsim._strategies.api.base import BaseStrategy, attributes_of
 from cardsim._strategies.compiling.tracing import TracingLowering, is_tracing
 
@@ -120,7 +120,7 @@ def _in_plain_words(cause: str, strategy: BaseStrategy) -> Message:
                 name=name,
                 kind=kind,
             )
-        code = (
+        wording = (
             Message(
                 "strategy.method_called",
                 "self.{name} is a method. Make it a function outside the class",
@@ -131,7 +131,7 @@ def _in_plain_words(cause: str, strategy: BaseStrategy) -> Message:
                 "self.{name} does not exist. Give it a first value in prepare",
             )
         )
-        return code.with_values(name=name)
+        return wording.with_values(name=name)
     if match := re.search(r"read-only (\w+)$", cause):
         return Message("strategy.read_only", "'{name}' cannot be changed", name=match[1])
     if match := re.search(r"rounds (\w+): (.+) to (\w+)$", cause):

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 import cardsim
 from cardsim._common import files, text
-from cardsim._game.compiling import cache
+from cardsim._engine.compiling import cache
 from tests.design.decks import renamed
 from tests.platforms.comparison import differences
 from tests.support import DECK_60, cli, python

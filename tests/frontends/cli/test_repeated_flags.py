@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support import cli
-from tests.test_public_surface import commands
+from tests.test_public_names import commands
 
 
 @pytest.mark.parametrize(("path", "command"), list(commands()), ids=lambda each: str(each)[:30])

@@ -96,7 +96,7 @@ def test_a_problem_in_json_has_its_code_beside_it(files):
 
 
 def test_an_error_that_nobody_reads_is_never_worded(monkeypatch):
-    catalogue.template.cache_clear()
+    catalogue.translation.cache_clear()
     monkeypatch.setattr(catalogue, "read_catalogue", None)
     with pytest.raises(cardsim.InputError) as caught:
         cardsim.make_strategy("greedi")

@@ -96,14 +96,14 @@ class _Kind(NamedTuple):
     """Cards or elements: the topic, and the codes of their messages."""
 
     topic: str
-    even: str
-    unclear: str
-    uneven: str
-    dealt: str
-    more: str
-    fewer: str
-    gist: str
-    single: str
+    even: Message
+    unclear: Message
+    uneven: Message
+    dealt: Message
+    more: Message
+    fewer: Message
+    gist: Message
+    single: Message
 
 
 _CARDS = _Kind(
@@ -267,7 +267,7 @@ def _doubt(kind: _Kind, tables: list[tuple[CardRun, Rows]]) -> Finding:
     )
     needs = sorted(row["games_to_settle"] or math.inf for row in _with(rows, "unclear"))
     if math.isfinite(games := needs[len(needs) // 2]):
-        code = (
+        wording = (
             Message(
                 "report.games_to_settle",
                 "About {count:,} games would settle half or more of those with {players} players.",
@@ -278,7 +278,7 @@ def _doubt(kind: _Kind, tables: list[tuple[CardRun, Rows]]) -> Finding:
                 "About {count:,} games would settle the one with {players} players.",
             )
         )
-        detail = sentences(detail, code.with_values(count=games, players=run.plan.players))
+        detail = sentences(detail, wording.with_values(count=games, players=run.plan.players))
     return Finding("note", kind.topic, kind.unclear, detail, severity=1)
 
 
@@ -323,7 +323,7 @@ def _imbalance(kind: _Kind, tables: list[tuple[CardRun, Rows]], tolerance: float
     for verdict, also in _ALSO.items():
         if ranked := sorted(_with(rows, verdict), key=lambda row: -abs(row["effect"])):
             first, rest = ranked[0], [row["name"] for row in ranked[1:]]
-            code = (
+            wording = (
                 Message(
                     "report.element_in_tiers",
                     "A card of the element {name} moves its holder's chance of winning by "
@@ -332,7 +332,7 @@ def _imbalance(kind: _Kind, tables: list[tuple[CardRun, Rows]], tolerance: float
                 if run.effects._tiers
                 else kind.dealt
             )
-            details.append(code.with_values(name=first["name"], effect=_effect(first)))
+            details.append(wording.with_values(name=first["name"], effect=_effect(first)))
             details += [also.with_values(names=rest)] if rest else []
             worst.append(first)
     if kind is _CARDS and run.effects._tiers:
@@ -359,8 +359,8 @@ def _imbalance(kind: _Kind, tables: list[tuple[CardRun, Rows]], tolerance: float
 
 def _named(rows: Rows) -> list[Message]:
     return [
-        code.with_values(names=names, count=len(names))
-        for verdict, code in _NAMED.items()
+        wording.with_values(names=names, count=len(names))
+        for verdict, wording in _NAMED.items()
         if (names := [row["name"] for row in _with(rows, verdict)])
     ]
 
@@ -372,8 +372,8 @@ def _plainly(kind: _Kind, run: CardRun, row: dict[str, Any]) -> Message:
         if run.effects._tiers
         else Message("report.than_fair", "with an average card")
     )
-    code = kind.more if row["verdict"] == "strong" else kind.fewer
-    return code.with_values(name=row["name"], size=size, than=usual)
+    wording = kind.more if row["verdict"] == "strong" else kind.fewer
+    return wording.with_values(name=row["name"], size=size, than=usual)
 
 
 def _out_of_place(run: CardRun) -> tuple[Message, list[Message], Rows]:
@@ -395,7 +395,7 @@ def _out_of_place(run: CardRun) -> tuple[Message, list[Message], Rows]:
         )
 
     faults, details, worst = [], [], []
-    for verdict, code in _FOR_TIER.items():
+    for verdict, wording in _FOR_TIER.items():
         ranked = sorted(_with(run.cards, verdict), key=lambda r: (-distance(r), -abs(r["effect"])))
         if labels := [row["name"] for row in ranked]:
             faults.append(_NAMED_FOR_TIER[verdict].with_values(names=labels, count=len(labels)))
@@ -403,7 +403,7 @@ def _out_of_place(run: CardRun) -> tuple[Message, list[Message], Rows]:
         for row in ranked[:_TOLD_IN_FULL]:
             ends = sorted(abs(row[end]) for end in ("low", "high"))
             size = brief(Estimate(abs(row["effect"]), *ends), "points")
-            details.append(code.with_values(name=row["name"], size=size))
+            details.append(wording.with_values(name=row["name"], size=size))
             if distance(row):
                 details.append(
                     Message(
@@ -535,7 +535,7 @@ def _character(elements: Rows) -> Iterator[Finding]:
 
 
 def _faces(run: CardRun, advice: Advice) -> Iterator[Finding]:
-    for verdict, code in _FACE_FAULTS.items():
+    for verdict, wording in _FACE_FAULTS.items():
         if not (found := _with(run.effects._faces, verdict)):
             continue
         face = max(found, key=lambda each: each["tie_rate"] or 0)
@@ -567,7 +567,7 @@ def _faces(run: CardRun, advice: Advice) -> Iterator[Finding]:
         )
         is_serious = verdict == "flat" or (verdict != "twin" and face["low"] > TIES.bound)
         level: Level = "problem" if is_serious else "note"
-        headline = code.with_values(attribute=face["attribute"])
+        headline = wording.with_values(attribute=face["attribute"])
         finding = Finding(level, "faces", headline, detail, "deck", severity=1)
         goal = "faces" if is_serious else None
         finding = replace(finding, plain=plain, chart=charts.of_faces(run), goal=goal)

@@ -109,10 +109,10 @@ def table_findings(evidence: Evidence, advice: Advice) -> Iterator[Finding]:
         yield advice.with_rules(replace(found, chart=chart), undealt, None)
 
 
-def _headline(code: str, pairs: Pairs) -> Message:
+def _headline(wording: Message, pairs: Pairs) -> Message:
     games = {game_named(pair.deck.plan.rules) for pair in pairs.values()}
     game = games.pop() if len(games) == 1 else Message("report.any_game", "game")
-    return code.with_values(game=game, tables=players_listed(pairs))
+    return wording.with_values(game=game, tables=players_listed(pairs))
 
 
 def _plainly(limit: Limit, trial: Trial) -> Message:

@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 
 from cardsim._common.formatting import Quantity, exact
-from cardsim._common.messages import Message, local
+from cardsim._common.messages import Message, local, said
 from cardsim._common.version import __version__
 from cardsim._design.judging.phrases import estimate_in, sentences
 from cardsim._design.measuring.distinct_cards import distinct_cards
@@ -25,15 +25,15 @@ from cardsim._game.rules import SWITCHES, meaning
 _MOST_ELEMENTS_CHARTED, _MOST_CARDS_CHARTED = 20, 10
 
 
-def _facts(facts: dict[str, Words]) -> list[tuple[Message, Words]]:
-    return [(code, fact) for code, fact in facts.items()]
+def _facts(facts: dict[Message, Words]) -> list[tuple[Message, Words]]:
+    return list(facts.items())
 
 
-def _texts(*codes: str) -> list[Heading]:
+def _texts(*codes: Message) -> list[Heading]:
     return [Heading(code, "text") for code in codes]
 
 
-def _numbers(*codes: str) -> list[Heading]:
+def _numbers(*codes: Message) -> list[Heading]:
     return [Heading(code) for code in codes]
 
 
@@ -55,7 +55,7 @@ def reading(evidence: Evidence, account: Sequence[Message]) -> Section:
         for position, name in enumerate(deck.attributes)
         for values in [[card.values[position] for card in designs.cards]]
     ]
-    facts: dict[str, Words] = {
+    facts: dict[Message, Words] = {
         Message("column.cards", "Cards"): Message(
             "report.different_cards",
             "{cards:,} in all, {count:,} different",
@@ -84,9 +84,9 @@ def reading(evidence: Evidence, account: Sequence[Message]) -> Section:
 
 def _effect_headings(evidence: Evidence) -> list[Heading]:
     return [
-        Heading(code.with_values(players=run.plan.players), holds)
+        Heading(wording.with_values(players=run.plan.players), holds)
         for run in evidence.card_runs
-        for code, holds in (
+        for wording, holds in (
             (Message("report.effect_with", "Effect, {players} players"), "number"),
             (Message("report.verdict_with", "Verdict, {players} players"), "text"),
         )
@@ -131,7 +131,7 @@ def _with_tiers(deck: Deck, words: Message) -> list[Message]:
 def elements(evidence: Evidence) -> Section:
     deck, title = evidence.plan.deck, Message("report.section_elements", "Elements")
     if not has_sets(deck):
-        code = (
+        wording = (
             Message(
                 "report.one_element",
                 "Every card is of one element, so there are no elements to compare.",
@@ -143,7 +143,7 @@ def elements(evidence: Evidence) -> Section:
                 "to compare.",
             )
         )
-        return Section("elements", title, [code])
+        return Section("elements", title, [wording])
     charts = [of_effects(run, run.elements, _MOST_ELEMENTS_CHARTED) for run in evidence.card_runs]
     ranked = [its for _, its in _strongest_first([run.elements for run in evidence.card_runs])]
     headings = [
@@ -278,7 +278,7 @@ def reproducing(evidence: Evidence) -> Section:
         for name, switch in SWITCHES.items()
         if switch.has_effect(plan.rules)
     ]
-    facts: dict[str, Words] = {
+    facts: dict[Message, Words] = {
         Message("report.program", "Program"): f"cardsim {__version__}",
         Message("report.deck", "Deck"): Message(
             "report.fingerprint",

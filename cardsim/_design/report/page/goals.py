@@ -173,10 +173,10 @@ def _of_limits(
         now = None
         if name in own and figures:
             low, high = (brief(each, limits[0].unit) for each in (figures[0], figures[-1]))
-            code = (
+            wording = (
                 Message("report.now", "(now {low})")
                 if f"{low}" == f"{high}"
                 else Message("report.now_between", "(now {low} to {high})")
             )
-            now = code.with_values(low=low, high=high)
+            now = wording.with_values(low=low, high=high)
         yield name, (verdict, limits[0].topic, now)

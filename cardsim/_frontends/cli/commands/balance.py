@@ -121,12 +121,12 @@ def _by_attribute(typed: list[str] | None, flag: str) -> dict[str, str]:
     found: dict[str, str] = {}
     for name, _, value in (each.rpartition("=") for each in typed or ()):
         if found.setdefault(name, value) != value:
-            code = (
+            wording = (
                 Message("cli.twice_for_attribute", "{flag} is given twice for {name}. Keep one.")
                 if name
                 else Message(
                     "cli.twice_for_all", "{flag} is given twice for every attribute. Keep one."
                 )
             )
-            raise InputError(code.with_values(flag=flag, name=name))
+            raise InputError(wording.with_values(flag=flag, name=name))
     return found

@@ -54,7 +54,7 @@ def sweep(
         resume=resume,
     )
     if not job.as_json:
-        code = (
+        wording = (
             Message("cli.add_out_for_sweep", "For a spreadsheet and a plot, add --out DIR.")
             if out is None
             else Message(
@@ -62,4 +62,4 @@ def sweep(
                 "Stored in {folder}: sweep.csv, and the plot in its plots folder.",
             )
         )
-        print(f"\n{printable(str(code.with_values(folder=out)))}")
+        print(f"\n{printable(str(wording.with_values(folder=out)))}")

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.formatting import plain_figure
 from cardsim._common.messages import Message, Option
-from cardsim._common.messages.options import FIELDS
+from cardsim._common.messages.message import FIELDS
 from cardsim._deck_io.intent import Intent, Span, typed_number
 from cardsim._design.balance.allowed_edits import broken_rules
 from cardsim._frontends.workbench.bench import Bench, Form
@@ -14,7 +14,7 @@ from cardsim._frontends.workbench.figures import figures
 
 
 class Field(NamedTuple):
-    help: str
+    help: Message
     example: tuple[int, ...]  # With two numbers, it is a range.
     is_percent: bool = False
 

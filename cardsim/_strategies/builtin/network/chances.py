@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._game.compiling.jit import Kernel, compiled, digest_sources
-from cardsim._game.compiling.structs import (
+from cardsim._engine.compiling.jit import Kernel, compiled, digest_sources
+from cardsim._engine.compiling.structs import (
     Array,
     Struct,
     address,
@@ -15,8 +15,8 @@ from cardsim._game.compiling.structs import (
     filled,
     pointer_to,
 )
-from cardsim._game.engine.state import State, as_state
-from cardsim._game.watched_game import WatchedGame
+from cardsim._engine.scalar.state import State, as_state
+from cardsim._engine.watched_game import WatchedGame
 from cardsim._strategies.builtin.network.mind import mind_at, mind_size
 from cardsim._strategies.builtin.network.notes import Notes, notes_size
 from cardsim._strategies.builtin.network.playing import chance_after, weigh_moves

@@ -2,12 +2,12 @@
 
 import math
 
-from cardsim._game.compiling.bits import count, lowest, slots_of
-from cardsim._game.compiling.floats import exp, load, put, repeated, store
-from cardsim._game.compiling.jit import compiled
-from cardsim._game.compiling.structs import Array, copy_bytes, fill_bytes, never_inline
-from cardsim._game.engine.legal import sum_of
-from cardsim._game.engine.state import MOVE_WORDS, PASS, State, score
+from cardsim._engine.compiling.bits import count, lowest, slots_of
+from cardsim._engine.compiling.floats import exp, load, put, repeated, store
+from cardsim._engine.compiling.jit import compiled
+from cardsim._engine.compiling.structs import Array, copy_bytes, fill_bytes, never_inline
+from cardsim._engine.scalar.legal import sum_of
+from cardsim._engine.scalar.state import MOVE_WORDS, PASS, State, score
 from cardsim._strategies.builtin.network.hands import best_total, describe_cards
 from cardsim._strategies.builtin.network.mind import ELEMENTS, KEPT, Mind
 from cardsim._strategies.builtin.network.notes import (

@@ -1,10 +1,10 @@
 """Describing cards in a hand by what they promise for later rounds."""
 
-from cardsim._game.compiling.bits import count, lowest, slots_of
-from cardsim._game.compiling.floats import added_up, larger, load, put, repeated, smaller, store
-from cardsim._game.compiling.jit import compiled
-from cardsim._game.compiling.structs import Array, never_inline
-from cardsim._game.engine.state import Hand
+from cardsim._engine.compiling.bits import count, lowest, slots_of
+from cardsim._engine.compiling.floats import added_up, larger, load, put, repeated, smaller, store
+from cardsim._engine.compiling.jit import compiled
+from cardsim._engine.compiling.structs import Array, never_inline
+from cardsim._engine.scalar.state import Hand
 from cardsim._strategies.builtin.network.mind import ELEMENTS, Mind
 from cardsim._strategies.builtin.network.tables import FACES
 

@@ -2,8 +2,8 @@
 
 import math
 
-from cardsim._game.compiling.bits import count
-from cardsim._game.compiling.floats import (
+from cardsim._engine.compiling.bits import count
+from cardsim._engine.compiling.floats import (
     added_up,
     exp,
     larger,
@@ -13,10 +13,10 @@ from cardsim._game.compiling.floats import (
     smaller,
     store,
 )
-from cardsim._game.compiling.jit import compiled
-from cardsim._game.compiling.structs import Array, never_inline
-from cardsim._game.engine import rounds
-from cardsim._game.engine.state import OVER, State, drawable, pile, score, stock
+from cardsim._engine.compiling.jit import compiled
+from cardsim._engine.compiling.structs import Array, never_inline
+from cardsim._engine.scalar import rounds
+from cardsim._engine.scalar.state import OVER, State, drawable, pile, score, stock
 from cardsim._strategies.builtin.network.features import (
     clock_of,
     corrected,

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._game.compiling.floats import added_up, larger, load, repeated, store
-from cardsim._game.compiling.jit import compiled
-from cardsim._game.compiling.structs import Array, Struct, allocate, array, never_inline
+from cardsim._engine.compiling.floats import added_up, larger, load, repeated, store
+from cardsim._engine.compiling.jit import compiled
+from cardsim._engine.compiling.structs import Array, Struct, allocate, array, never_inline
 
 WIDE, NARROW, OUTPUTS = 96, 32, 2
 # How many features describe each thing.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cardsim._game.compiling.jit import compiled
-from cardsim._game.compiling.structs import (
+from cardsim._engine.compiling.jit import compiled
+from cardsim._engine.compiling.structs import (
     Array,
     Struct,
     address_of,
@@ -11,7 +11,7 @@ from cardsim._game.compiling.structs import (
     elsewhere,
     pointer_to,
 )
-from cardsim._game.engine.state import MOVE_WORDS, Hand
+from cardsim._engine.scalar.state import MOVE_WORDS, Hand
 from cardsim._game.rules import MAX_HAND_SIZE
 from cardsim._strategies.builtin.network.layers import (
     MOVE,

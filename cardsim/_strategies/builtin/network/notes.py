@@ -5,8 +5,8 @@ All of it is public but `known`, so one set of notes serves every seat of a game
 
 import numpy as np
 
-from cardsim._game.compiling.jit import compiled
-from cardsim._game.compiling.structs import (
+from cardsim._engine.compiling.jit import compiled
+from cardsim._engine.compiling.structs import (
     Array,
     Struct,
     array,
@@ -15,8 +15,8 @@ from cardsim._game.compiling.structs import (
     never_inline,
     pointer_to,
 )
-from cardsim._game.engine import events
-from cardsim._game.engine.state import NO_CARD, NO_ELEMENT, Setup, State
+from cardsim._engine.scalar import events
+from cardsim._engine.scalar.state import NO_CARD, NO_ELEMENT, Setup, State
 from cardsim._game.rules import MAX_PLAYERS
 from cardsim._strategies.builtin.network.tables import Tables, step_of, steps_in
 

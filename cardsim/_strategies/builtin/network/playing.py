@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from cardsim._game.compiling.bits import lowest
-from cardsim._game.compiling.floats import exp
-from cardsim._game.compiling.jit import compiled
-from cardsim._game.compiling.structs import Array, array_at, call, never_inline
-from cardsim._game.engine import chance, rounds
-from cardsim._game.engine.legal import forced_move, is_legal
-from cardsim._game.engine.state import MAX_ROUND_TURNS, MOVE_WORDS, OVER, ROLL, State
-from cardsim._game.engine.streams import FRACTION_STEPS, Stream, below
+from cardsim._engine.compiling.bits import lowest
+from cardsim._engine.compiling.floats import exp
+from cardsim._engine.compiling.jit import compiled
+from cardsim._engine.compiling.structs import Array, array_at, call, never_inline
+from cardsim._engine.scalar import chance, rounds
+from cardsim._engine.scalar.legal import forced_move, is_legal
+from cardsim._engine.scalar.state import MAX_ROUND_TURNS, MOVE_WORDS, OVER, ROLL, State
+from cardsim._engine.scalar.streams import FRACTION_STEPS, Stream, below
 from cardsim._strategies.builtin.hands import greedy_move
 from cardsim._strategies.builtin.network.features import (
     corrected,

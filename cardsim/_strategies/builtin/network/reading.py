@@ -1,11 +1,11 @@
 """Guessing a rival's hand: drawn by the notes, then rated by how well it explains the play."""
 
-from cardsim._game.compiling.bits import count, lowest, slots_of
-from cardsim._game.compiling.floats import exp, put
-from cardsim._game.compiling.jit import compiled
-from cardsim._game.compiling.structs import Array, never_inline
-from cardsim._game.engine.state import NO_CARD, NO_ELEMENT, Hand, State, score
-from cardsim._game.engine.streams import Stream
+from cardsim._engine.compiling.bits import count, lowest, slots_of
+from cardsim._engine.compiling.floats import exp, put
+from cardsim._engine.compiling.jit import compiled
+from cardsim._engine.compiling.structs import Array, never_inline
+from cardsim._engine.scalar.state import NO_CARD, NO_ELEMENT, Hand, State, score
+from cardsim._engine.scalar.streams import Stream
 from cardsim._game.rules import MAX_HAND_SIZE
 from cardsim._strategies.builtin.network.features import clock_of, describe_rival, swing_of
 from cardsim._strategies.builtin.network.hands import best_total, describe_cards

@@ -9,10 +9,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._game.compiling.bits import slots_of
-from cardsim._game.compiling.floats import exp
-from cardsim._game.compiling.jit import Kernel, compiled, digest_sources
-from cardsim._game.compiling.structs import (
+from cardsim._engine.compiling.bits import slots_of
+from cardsim._engine.compiling.floats import exp
+from cardsim._engine.compiling.jit import Kernel, compiled, digest_sources
+from cardsim._engine.compiling.structs import (
     Array,
     Struct,
     address_of,
@@ -24,15 +24,22 @@ from cardsim._game.compiling.structs import (
     pointer_to,
     whole_lines,
 )
+from cardsim._engine.scalar import chance
+from cardsim._engine.scalar.knowledge import HAND
+from cardsim._engine.scalar.setups import GameSetup
+from cardsim._engine.scalar.state import (
+    HAND_SIZE_IN_BYTES,
+    Hand,
+    State,
+    Watch,
+    as_state,
+    copy_state,
+)
+from cardsim._engine.scalar.streams import FRACTION_STEPS, below
+from cardsim._engine.search.determinize import Guess, assign_places, list_places
+from cardsim._engine.search.worlds import build_from_view
 from cardsim._game.deck import Deck
-from cardsim._game.engine import chance
-from cardsim._game.engine.knowledge import HAND
-from cardsim._game.engine.setups import GameSetup
-from cardsim._game.engine.state import HAND_SIZE_IN_BYTES, Hand, State, Watch, as_state, copy_state
-from cardsim._game.engine.streams import FRACTION_STEPS, below
 from cardsim._game.rules import MAX_PLAYERS, Rules
-from cardsim._game.search.determinize import Guess, assign_places, list_places
-from cardsim._game.search.worlds import build_from_view
 from cardsim._strategies.builtin.network import layers
 from cardsim._strategies.builtin.network.features import all_out_chance
 from cardsim._strategies.builtin.network.judging import ITSELF, judge, merit

@@ -1,9 +1,9 @@
 """The chance that a total stands: that no rival holds a set which reaches it."""
 
-from cardsim._game.compiling.floats import load, repeated, store
-from cardsim._game.compiling.jit import compiled
-from cardsim._game.compiling.structs import Array, never_inline
-from cardsim._game.engine.state import State
+from cardsim._engine.compiling.floats import load, repeated, store
+from cardsim._engine.compiling.jit import compiled
+from cardsim._engine.compiling.structs import Array, never_inline
+from cardsim._engine.scalar.state import State
 from cardsim._strategies.builtin.network.mind import ROW, Mind
 from cardsim._strategies.builtin.network.notes import Notes, in_hand, known
 from cardsim._strategies.builtin.network.tables import STEPS, step_of, steps_in

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._game.compiling.jit import compiled
-from cardsim._game.compiling.structs import (
+from cardsim._engine.compiling.jit import compiled
+from cardsim._engine.compiling.structs import (
     Array,
     Struct,
     address,
@@ -16,8 +16,8 @@ from cardsim._game.compiling.structs import (
     array,
     array_elsewhere,
 )
+from cardsim._engine.scalar.setups import value_table
 from cardsim._game.deck import Deck
-from cardsim._game.engine.setups import value_table
 from cardsim._strategies.builtin.odds import odds_of
 
 STEPS = 48  # Totals are counted in this many equal steps.

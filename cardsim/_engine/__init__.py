@@ -1,0 +1,1 @@
+"""Playing games fast: the scalar engine, the lane engine, search, and compiling them."""

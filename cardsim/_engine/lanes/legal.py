@@ -1,0 +1,183 @@
+"""What the seat to move may do, in every game at once (steps 3 and 4).
+
+A slot that cannot be used gets the value `barred`, so low that no set with it reaches any target.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from cardsim._engine.compiling.bits import LOW_SLOTS
+from cardsim._engine.compiling.vectors import (
+    Operand,
+    Value,
+    Variable,
+    count_to,
+    least,
+    most,
+    spread,
+    total,
+    where,
+)
+from cardsim._engine.lanes.state import FOLD, Games
+from cardsim._engine.scalar.state import NO_ELEMENT, PASS
+
+
+class CardSet(NamedTuple):
+    slots: Operand
+    size: Operand
+    sum: Value
+
+
+def no_target(games: Games) -> int:
+    """The target until somebody has laid: below any set."""
+    return -int(games.shape.far) // 2
+
+
+class Offer:
+    """Only what a strategy asks for is worked out."""
+
+    def __init__(self, games: Games, player: Any, may_be_first_lap: bool) -> None:
+        self.games, self.player, self.far = games, player, games.shape.far
+        self.slots, self.barred = range(games.shape.slots), -2 * self.far
+        self.may_be_first_lap = may_be_first_lap
+        self.first_lap: Value = (player.element == NO_ELEMENT) & int(may_be_first_lap)
+        self.opens: Value = self.first_lap & (games.target == no_target(games))
+        self.needed: Value = games.target - player.total
+        self.held = [player.slots.has(slot) for slot in self.slots]
+        self._elements = player.elements
+        self.values = [
+            where(held & (self.first_lap | (element == player.element)), value, self.barred)
+            for held, element, value in zip(self.held, self._elements, player.values, strict=True)
+        ]
+
+    def _if_kin(self, one: int, other: int, amount: Operand, otherwise: Operand) -> Operand:
+        """After the first lap, only the cards of one element are left unbarred anyway."""
+        if one == other or not self.may_be_first_lap:
+            return amount
+        low, high = sorted((one, other))
+        return where(self._elements[low] == self._elements[high], amount, otherwise)
+
+    def of_kin(self, slot: int, amounts: Sequence[Operand]) -> Value:
+        """The sum over the slots that share this one's element, itself included."""
+        return total(self._if_kin(slot, other, amounts[other], 0) for other in self.slots)
+
+    @cached_property
+    def _gains(self) -> list[Value]:
+        """By slot: the sum of its element's cards that are not negative."""
+        gains = [most(value, 0) for value in self.values]
+        return [self.of_kin(slot, gains) for slot in self.slots]
+
+    @cached_property
+    def _reaches(self) -> list[Value]:
+        """The best set of an element is all its cards that are not negative, or its best card."""
+        return [where(v < 0, v, gain) for v, gain in zip(self.values, self._gains, strict=True)]
+
+    @cached_property
+    def reach(self) -> Value:
+        """The most that a lay can add."""
+        return most(*self._reaches)
+
+    @cached_property
+    def can_lay(self) -> Value:
+        return self.reach >= self.needed
+
+    @cached_property
+    def may_fold(self) -> Value:
+        any_time: Value = self.games.setup.concede_any_time != 0
+        return self.first_lap & ~self.opens & (~self.can_lay | any_time)
+
+    @cached_property
+    def highest_lay(self) -> Value:
+        """The highest total, then the most cards, then the set with the lowest card number."""
+        alone = [FOLD | 1 << slot for slot in self.slots]  # These add up to a size and a set.
+        members = [where(value < 0, 0, alone[slot]) for slot, value in enumerate(self.values)]
+        lays = [where(self.values[n] < 0, alone[n], self.of_kin(n, members)) for n in self.slots]
+        ranks = [
+            where(reach == self.reach, card - (lay & -FOLD) * (self.far // FOLD), 0)
+            for reach, lay, card in zip(self._reaches, lays, self.player.cards, strict=True)
+        ]
+        return lowest_ranked(ranks, lays) & FOLD - 1
+
+    def sets(
+        self, values: Sequence[Value], start: Operand = 0, of_kin: bool = True
+    ) -> Iterator[CardSet]:
+        """Every set of slots, in the order of the moves. Each sum begins at `start`.
+
+        With `of_kin`, a set of several elements is barred.
+        """
+        sums: dict[int, Operand] = {}
+        for slots in range(1, 1 << LOW_SLOTS):
+            first, last = _first(slots), slots.bit_length() - 1
+            added = self._if_kin(first, last, values[last], self.barred) if of_kin else values[last]
+            sums[slots] = sums.get(slots ^ 1 << last, start) + added
+        if len(self.slots) == LOW_SLOTS:
+            yield from (CardSet(n, n.bit_count(), spread(each)) for n, each in sums.items())
+            return
+        # Writing out all the sets of a big hand would take too long to compile.
+        for block in count_to((self.games.setup.first_fold + 31) >> LOW_SLOTS):
+            high_sum, size, element = spread(0), spread(0), spread(NO_ELEMENT)
+            for slot in self.slots[LOW_SLOTS:]:
+                is_in = block.has(slot - LOW_SLOTS)
+                value = self._if_of(element, slot, values[slot], of_kin)
+                high_sum, size = most(high_sum + where(is_in, value, 0), self.barred), size + is_in
+                element = where(is_in, self._elements[slot], element)
+            high = block << LOW_SLOTS
+            yield CardSet(high, size, where(block == 0, self.barred, high_sum) + start)
+            joined = [self._if_of(element, slot, high_sum, of_kin) for slot in range(LOW_SLOTS)]
+            for slots, low_sum in sums.items():
+                yield CardSet(
+                    high | slots, size + slots.bit_count(), joined[_first(slots)] + low_sum
+                )
+
+    def _if_of(self, element: Value, slot: int, amount: Value, of_kin: bool) -> Value:
+        if not (of_kin and self.may_be_first_lap):
+            return amount
+        return where(
+            (element == NO_ELEMENT) | (element == self._elements[slot]), amount, self.barred
+        )
+
+    @cached_property
+    def move_count(self) -> Value:
+        lays = Variable(spread(0))
+        for each in self.sets(self.values):
+            lays.value += each.sum >= self.needed
+        return lays.value + where(self.may_fold, total(self.held), 0) + ~self.first_lap
+
+    def legal_move(self, index: Value) -> Value:
+        """In the order of the moves' numbers: the pass, the lays, the folds."""
+        index, lays = index - ~self.first_lap, Variable(spread(0))
+        # A lay's number is that of the sets before it, the empty one included.
+        lay = Variable(spread(0 if len(self.slots) == LOW_SLOTS else -1))
+        for each in self.sets(self.values):
+            lay.value += lays.value <= index
+            lays.value += each.sum >= self.needed
+        move, left = most(lay.value, PASS), index - lays.value
+        for slot in self.slots if self.may_be_first_lap else ():
+            move, left = where(left >= 0, FOLD | 1 << slot, move), left - self.held[slot]
+        return move
+
+    def is_decision(self) -> Value:
+        """Whether there are two moves or more. Ask last: moves are counted only if they were."""
+        if not self.may_be_first_lap:
+            return self.can_lay
+        if "move_count" in vars(self):
+            return self.move_count > 1
+        # Any other set lacks a card of the best, or has one that the best lacks.
+        best, others = self.highest_lay, []
+        for slot, (value, gain) in enumerate(zip(self.values, self._gains, strict=True)):
+            without = where(best == 1 << slot, self.barred, self.reach - value)
+            others.append(where(best.has(slot), without, gain + least(value, 0)))
+        has_another = ~self.first_lap | self.may_fold | (most(*others) >= self.needed)
+        slots = self.player.slots
+        return where(self.can_lay, has_another, self.first_lap & (slots & slots - 1 != 0))
+
+
+def _first(slots: int) -> int:
+    return (slots & -slots).bit_length() - 1
+
+
+def lowest_ranked(ranks: Sequence[Value], options: Sequence[Operand]) -> Value:
+    """Options are above 0. The highest is taken if several share the lowest rank."""
+    lowest = least(*ranks)
+    return most(*(where(rank == lowest, n, 0) for rank, n in zip(ranks, options, strict=True)))

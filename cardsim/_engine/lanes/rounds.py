@@ -1,0 +1,412 @@
+"""The rules a second time: each verb of `engine/rounds.py`, under its name, for every lane at once.
+
+The games go through each round together. Where a step does not apply to a game, it changes nothing
+in that lane. Step numbers are those of docs/rules.md.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from cardsim._engine.compiling.vector_memory import Items, spilled
+from cardsim._engine.compiling.vectors import (
+    Value,
+    Variable,
+    bit,
+    call,
+    count_to,
+    each,
+    in_any,
+    least,
+    most,
+    number,
+    repeat,
+    spread,
+    total,
+    when,
+    where,
+)
+from cardsim._engine.lanes import chance, details
+from cardsim._engine.lanes.details import are_several, score
+from cardsim._engine.lanes.legal import Offer, no_target
+from cardsim._engine.lanes.state import FOLD, MOVE_ROOM, Games
+from cardsim._engine.scalar.state import MAX_ROUND_TURNS, NO_ELEMENT, PASS
+from cardsim._engine.scalar.streams import STEP
+from cardsim._game.rules import MAX_PLAYERS
+
+# From the legal moves and the strategy's own numbers to its move.
+Chooser = Callable[[Offer, Items], Value]
+
+
+def play_rounds(games: Games) -> None:
+    """Until the driver has something to do. Short games end close together, so they all wait."""
+    new_game(games)
+    goes_on = Variable(number(1))
+    with repeat(lambda: goes_on.value != 0):
+        was_live = games.is_live != 0
+        roll(games)
+        draw(games)
+        begin_turns(games)
+        _play_laps(games)
+        _end_laps(games)
+        _settle(games)
+        _win(games)
+        is_over = was_live & (games.is_live == 0)
+        with when(is_over):
+            winners(games, is_over)
+        needs_driver = in_any(games.move_count > MOVE_ROOM - MAX_ROUND_TURNS)
+        needs_driver |= in_any(is_over) & (games.setup.mode_full != 0)
+        needs_driver |= Items(games.signal, 64)[0] != 0
+        goes_on.value = (in_any(games.is_live != 0) & ~needs_driver).to(64)
+
+
+def new_game(games: Games) -> None:
+    is_new = games.is_new != 0
+
+    def clear(record: Any, *names: str) -> None:
+        for name in names:
+            setattr(record, name, where(is_new, 0, getattr(record, name)))
+
+    clear(games, "is_new", "rounds", "tied_rounds", "turns", "decisions", "leader", "own_piles")
+    games.stock_size = where(is_new, games.setup.cards, games.stock_size)
+    for seat in count_to(games.setup.players):
+        clear(games.player(seat), "slots", "pile_size", "out_after")
+    with when(games.keeps_details != 0):
+        details.start_details(games, is_new)
+
+
+def _in_turn_order(games: Games) -> Iterator[tuple[Value, Value]]:
+    """Each seat and where it is its turn. This goes twice round, and a game joins at its leader."""
+    players = games.setup.players
+    for place in count_to(2 * players - 1):
+        seat = where(place < players, place, place - players)
+        yield seat, (games.leader <= place) & (games.leader > place - players)
+
+
+# Steps 1 and 2: the roll and the draws.
+
+
+def roll(games: Games) -> None:
+    games.die_key += STEP
+    games.face = chance.below(games.die_key, games.setup.faces)  # From 0.
+    games.target = no_target(games)
+    games.in_round = games.passed = games.tiebreak_laps = games.pot_size = games.shown_count = 0
+    games.round_turns = games.round_decisions = 0
+    for seat in count_to(games.setup.players):
+        player = games.player(seat)
+        player.total, player.element, player.dealt = 0, NO_ELEMENT, player.slots
+
+
+def draw(games: Games) -> None:
+    """Into the lowest free slots."""
+    setup, slots = games.setup, range(games.shape.slots)
+    is_live, own_piles = games.is_live != 0, games.own_piles != 0
+
+    def free_slots(player: Any) -> list[Value]:
+        free = where(is_live, ~player.slots & setup.first_fold - 1, 0)
+        return [free.has(slot) for slot in slots]
+
+    _plan_draws(games, lambda seat: total(free_slots(games.player(seat))))
+    for seat in count_to(setup.players):
+        player, drawn, filled = games.player(seat), spread(0), []
+        cards, held = player.cards, player.slots
+        for slot, is_free in enumerate(free_slots(player)):
+            filled.append(is_free & (drawn < player.due))
+            card = chance.from_stock(games, player.top - drawn)
+            cards[slot] = where(filled[slot] & ~own_piles, card, cards[slot])
+            drawn, held = drawn + filled[slot], held | where(filled[slot], 1 << slot, 0)
+        player.cards, player.slots = cards, held
+        with when(own_piles):
+            wanted = [each & own_piles for each in filled]
+            chance.take_from_pile(games, seat, wanted, player.items("cards"))
+        found = chance.turned_up(games, player.cards)
+        player.cards, player.elements, player.values, player.worths = found
+
+
+def _plan_draws(games: Games, wanted_by: Callable[[Value], Value]) -> None:
+    """Who draws how many, and from where in the stock, follows from the sizes alone."""
+    own_piles = games.own_piles != 0
+    for seat in count_to(games.setup.players):
+        games.player(seat).due = wanted_by(seat)
+    for seat, is_its_turn in _in_turn_order(games):
+        player = games.player(seat)
+        due = least(player.due, where(own_piles, player.pile_size, games.stock_size))
+        player.top = where(is_its_turn, games.stock_size - 1, player.top)
+        player.due = where(is_its_turn, due, player.due)
+        games.stock_size -= where(is_its_turn & ~own_piles, due, 0)
+
+
+def begin_turns(games: Games) -> None:
+    setup = games.setup
+    everyone_plays = (games.own_piles != 0) | (setup.ending_hands != 0)
+    for seat in count_to(setup.players):
+        player = games.player(seat)
+        is_full, has_drawn = player.slots == setup.first_fold - 1, player.slots != player.dealt
+        takes_part = where(setup.last_round_full_hand != 0, is_full, has_drawn)
+        is_in = where(everyone_plays, player.slots != 0, takes_part) & (games.is_live != 0)
+        games.in_round |= where(is_in, bit(seat), 0)
+        player.dealt = player.slots
+    games.entrants = games.in_round
+    games.rounds += games.in_round != 0
+
+
+# Steps 3 to 6: the laps.
+
+
+def _play_laps(games: Games) -> None:
+    """The turn goes round the table from seat 0, and each game joins in at its leader."""
+    games.place = games.seat = 0
+    with repeat(lambda: games.in_round & ~games.passed != 0):
+        for group in count_to(games.group_count):
+            games.group = group
+            with when(_is_to_move(games)):
+                numbers = games.items("turn_numbers")[group]
+                call(games.items("turn_functions")[group], games.address, numbers)
+        games.place += 1
+        games.seat = where(games.seat + 1 < games.setup.players, games.seat + 1, 0)
+
+
+def _is_to_move(games: Games) -> Value:
+    is_waiting = (games.in_round & ~games.passed).has(games.seat) & (games.leader <= games.place)
+    found: Value = is_waiting & (games.player(games.seat).group == games.group)
+    return found
+
+
+def take_turn(games: Games, choose: Chooser, numbers: Items) -> None:
+    """One seat's turn, wherever this strategy has it. Later laps and forced passes cost less."""
+    player, moves = games.player(games.seat), _is_to_move(games)
+    any_first_lap = in_any(moves & (player.element == NO_ELEMENT))
+    with when(any_first_lap):
+        offer = Offer(games, player, may_be_first_lap=True)
+        play(games, offer, moves, choose(offer, numbers))
+    with when(~any_first_lap):
+        offer = Offer(games, player, may_be_first_lap=False)
+        can_any_lay = in_any(moves & offer.can_lay)
+        with when(can_any_lay):
+            play(games, offer, moves, choose(offer, numbers))
+        with when(~can_any_lay):
+            _end_turn(games, player, moves, lays=moves & 0, folds=moves & 0)
+
+
+def play(games: Games, offer: Offer, moves: Value, move: Value) -> None:
+    """Make a move, which must be legal, in the lanes where the seat `moves`."""
+    player, move = offer.player, where(moves, move, PASS)
+    decides, folds = moves & offer.is_decision(), move >= FOLD
+    laid = where(folds, 0, move)
+    added, element = spread(0), player.element
+    for slot, (value, its_element) in enumerate(zip(player.values, player.elements, strict=True)):
+        added += where(laid.has(slot), value, 0)
+        element = where(laid.has(slot), its_element, element)
+    player.total, player.element = player.total + added, element
+    player.slots &= ~move
+    games.target = where(laid != 0, player.total, games.target)
+    games.round_decisions += decides
+    _end_turn(games, player, moves, laid != 0, folds)
+    with when(games.setup.mode_full != 0):
+        _put_in_pot(games, player, move)
+    with when(games.moves != 0):
+        _keep_move(games, decides, move)
+
+
+def _end_turn(games: Games, player: Any, moves: Value, lays: Value, folds: Value) -> None:
+    seat = where(moves, bit(games.seat), 0)
+    games.in_round &= ~where(folds | (player.total < games.target), seat, 0)
+    # With one lap, having moved is as good as having passed.
+    games.passed = where(lays & (games.setup.laps_many != 0), 0, games.passed | seat)
+    games.round_turns += moves
+
+
+def _put_in_pot(games: Games, player: Any, move: Value) -> None:
+    """The order of the pot is that of the winner's pile, which only the full game draws from."""
+    places, size = player.places_in_pot, games.pot_size
+    for slot, place in enumerate(places):
+        places[slot], size = where(move.has(slot), size, place), size + move.has(slot)
+    player.places_in_pot, games.pot_size = places, size
+
+
+def _keep_move(games: Games, decides: Value, move: Value) -> None:
+    """Under the number that the scalar engine gives it."""
+    slot = total(where(move.has(slot), slot, 0) for slot in range(games.shape.slots))
+    numbers = spilled(where(move >= FOLD, slot + games.setup.first_fold, move))
+    kept, counts = Items(games.moves, 16), games.items("move_count")
+    for lane in each([decides]):
+        kept[lane * MOVE_ROOM + counts[lane]] = numbers[lane]
+    games.move_count += decides
+
+
+def _end_laps(games: Games) -> None:
+    games.turns += games.round_turns
+    games.decisions += games.round_decisions
+    with when(games.setup.laps_one != 0):
+        _keep_highest_totals(games)
+    games.tied_rounds += are_several(games.in_round)
+
+
+def _keep_highest_totals(games: Games) -> None:
+    best, leaders = Variable(spread(-16 * games.shape.far)), Variable(spread(0))
+    for seat in count_to(games.setup.players):
+        its_total = games.player(seat).total
+        counts = games.in_round.has(seat) & (its_total >= best.value)
+        level = where(its_total > best.value, 0, leaders.value)
+        leaders.value = where(counts, level | bit(seat), leaders.value)
+        best.value = where(counts, its_total, best.value)
+    games.in_round = leaders.value
+
+
+def _settle(games: Games) -> None:
+    """Step 6: laps of tie-break draws, for as long as one is needed and possible."""
+
+    def is_due() -> Value:
+        with_piles = Variable(spread(0))
+        for seat in count_to(games.setup.players):
+            with_piles.value |= where(games.player(seat).pile_size > 0, bit(seat), 0)
+        can_draw = where(games.own_piles != 0, with_piles.value & games.in_round, games.stock_size)
+        due.value = are_several(games.in_round) & (can_draw != 0)
+        return due.value
+
+    due = Variable(games.is_live != 0)
+    with repeat(is_due):
+        games.tiebreak_laps += due.value
+        _plan_draws(games, lambda seat: spread(due.value & games.in_round.has(seat)))
+        for seat in count_to(games.setup.players):
+            with when(games.player(seat).due > 0):
+                tiebreak(games, seat)
+        for seat in count_to(games.setup.players):
+            games.shown_count += games.player(seat).due
+        _keep_highest_totals(games)
+
+
+def tiebreak(games: Games, seat: Value) -> None:
+    setup, player, own_piles = games.setup, games.player(seat), games.own_piles != 0
+    draws = player.due > 0
+    player.shown = where(draws & ~own_piles, chance.from_stock(games, player.top), 0)
+    with when(own_piles):
+        chance.take_from_pile(games, seat, [draws & own_piles], player.items("shown"))
+    (card,), (element,), (value,), _ = chance.turned_up(games, [player.shown])
+    with when(setup.mode_full != 0):
+        _put_shown_card_in_pot(games, seat, card, draws)
+    penalty = where(setup.tie_penalty_die != 0, (games.face + 1) * setup.scale, value)
+    gain = where(element == player.element, value, penalty * -1)
+    player.total += where(draws, gain, 0)
+
+
+def _put_shown_card_in_pot(games: Games, seat: Value, card: Value, lanes: Value) -> None:
+    """After those of this lap that were drawn earlier in turn order."""
+    place, earlier = Variable(games.shown_count), _turn_of(games, seat)
+    for other in count_to(games.setup.players):
+        place.value += (games.player(other).due > 0) & (_turn_of(games, other) < earlier)
+    cards, places, shown = spilled(card), spilled(place.value), games.first_bag(0)
+    for lane in each([lanes]):
+        shown[lane * games.bags_size + places[lane]] = cards[lane]
+
+
+def _turn_of(games: Games, seat: Value) -> Value:
+    return where(games.leader > seat, seat + MAX_PLAYERS, seat)
+
+
+# Step 7, and what comes between rounds.
+
+
+def _win(games: Games) -> None:
+    setup, played = games.setup, games.in_round != 0
+    later = games.in_round & ~_seats_before(games.leader)
+    seats, leader = where(later != 0, later, games.in_round), games.leader
+    for first in reversed(range(MAX_PLAYERS)):
+        leader = where(seats.has(first), first, leader)
+    games.leader = leader
+    pot_size, holders = Variable(games.shown_count), Variable(spread(0))
+    for seat in count_to(setup.players):
+        player = games.player(seat)
+        gone = player.dealt & ~player.slots
+        pot_size.value += total(gone.has(slot) for slot in range(games.shape.slots))
+        holders.value += player.slots != 0
+    with when(setup.mode_full != 0):
+        _move_pot_to_pile(games)
+    _add_to_leaders_pile(games, pot_size.value)
+    with when(games.keeps_details != 0):
+        details.note_round(games, played)
+
+    is_short, by_hands = (games.is_live != 0) & (games.own_piles == 0), setup.ending_hands != 0
+    with when(is_last := is_short & played & ~by_hands & (games.stock_size == 1)):
+        give_last_card(games, is_last)
+    goes_on = played & ((games.stock_size > 0) | by_hands & (holders.value > 1))
+    _end_short_game(games, is_short & ~goes_on)
+    with when(setup.mode_full != 0):
+        _go_on_with_full_game(games)
+
+
+def _seats_before(seat: Value) -> Value:
+    return total(where(seat > other, 1 << other, 0) for other in range(MAX_PLAYERS - 1))
+
+
+def _leaders_pile_end(games: Games) -> Items:
+    """By lane: how far into its bags the next card of the leader's pile goes."""
+    end = Variable(spread(0))
+    for seat in count_to(games.setup.players):
+        its_end = games.player(seat).pile_size + (seat + 1) * games.setup.bag_size
+        end.value = where(games.leader == seat, its_end, end.value)
+    return spilled(end.value)
+
+
+def _move_pot_to_pile(games: Games) -> None:
+    ends, bags, lane_size = _leaders_pile_end(games), games.first_bag(0), games.bags_size
+    for seat in count_to(games.setup.players):
+        player = games.player(seat)
+        gone, cards = player.dealt & ~player.slots, player.items("cards")
+        for place in each([gone.has(slot) for slot in range(games.shape.slots)]):
+            lane = place & games.shape.width - 1
+            in_pile = ends[lane] + player.items("places_in_pot")[place]
+            bags[lane * lane_size + in_pile] = cards[place]
+    for lane in each([games.shown_count > 0]):
+        shown = bags + lane * lane_size
+        won = shown + ends[lane] + games.items("pot_size")[lane]
+        for index in count_to(games.items("shown_count")[lane]):
+            won[index] = shown[index]
+
+
+def _add_to_leaders_pile(games: Games, cards: Value) -> None:
+    for seat in count_to(games.setup.players):
+        games.player(seat).pile_size += where(games.leader == seat, cards, 0)
+
+
+def give_last_card(games: Games, lanes: Value) -> None:
+    with when(games.setup.mode_full != 0):
+        ends = _leaders_pile_end(games)
+        cards = spilled(*chance.turned_up(games, [games.stock_start])[0])
+        for lane in each([lanes]):
+            games.first_bag(0)[lane * games.bags_size + ends[lane]] = cards[lane]
+    _add_to_leaders_pile(games, spread(lanes))
+    games.stock_size -= lanes
+
+
+def _end_short_game(games: Games, lanes: Value) -> None:
+    is_full = games.setup.mode_full != 0
+    games.own_piles |= lanes & is_full
+    games.is_live = where(lanes & ~is_full, 0, games.is_live)
+
+
+def _go_on_with_full_game(games: Games) -> None:
+    setup, lanes = games.setup, (games.is_live != 0) & (games.own_piles != 0)
+    with when(games.keeps_details != 0):
+        details.note_eliminations(games, lanes)
+    best = Variable(spread(0))
+    for seat in count_to(setup.players):
+        best.value = most(best.value, score(games, games.player(seat)))
+    is_over = (best.value == setup.cards) | (games.rounds >= setup.max_rounds)
+    games.is_live = where(lanes & is_over, 0, games.is_live)
+
+
+def winners(games: Games, lanes: Value) -> None:
+    """The set of seats that won, in the lanes whose game is over. It is empty if unfinished."""
+    setup = games.setup
+    best = Variable(spread((setup.mode_full & setup.at_cap_unfinished) * setup.cards))
+    seats = Variable(spread(0))
+    for seat in count_to(setup.players):
+        player = games.player(seat)
+        points = score(games, player)
+        player.score = where(lanes, points, player.score)
+        level = where(points > best.value, 0, seats.value)
+        seats.value = level | where(points >= best.value, bit(seat), 0)
+        best.value = most(best.value, points)
+    games.winners = where(lanes, seats.value, games.winners)
+    with when(games.keeps_details != 0):
+        details.note_standing(games, lanes)  # The stock's last card can still change the lead.

@@ -1,0 +1,119 @@
+"""The records that hold as many games as a vector has lanes. Most fields are rows of lanes."""
+
+import functools
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cardsim._engine.compiling.structs import Struct, array
+from cardsim._engine.compiling.vector_memory import Fields, Items
+from cardsim._engine.compiling.vectors import Operand, Value, Vector
+from cardsim._engine.scalar.state import DEEPEST_TIE, Setup
+from cardsim._game.deck import MAX_ATTRIBUTES
+from cardsim._game.rules import MAX_PLAYERS
+
+# A move is the slots that it plays. This bit is added for a fold.
+FOLD = 1 << 8
+# Room for each lane's latest decisions, which the driver takes away before it can overflow.
+MOVE_ROOM = 2048
+# What can become of a card in a round, as the columns of `fates`.
+FATES = 4
+_, FOLDED, LAID_IN_VAIN, LAID_AND_WON = range(FATES)
+
+
+class Shape(NamedTuple):
+    """What the code is compiled for. The deck, the players and the switches are data."""
+
+    width: int
+    bits: int
+    slots: int  # A smaller hand leaves the last ones empty.
+
+    @property
+    def vector(self) -> Vector:
+        return Vector(self.width, self.bits)
+
+    @property
+    def dtype(self) -> type[Any]:
+        return {16: np.int16, 32: np.int32}[self.bits]
+
+    @property
+    def twice(self) -> type[Any]:
+        return {16: np.int32, 32: np.int64}[self.bits]
+
+    @property
+    def far(self) -> int:
+        """More than the gap between the sums of any two sets. Lanes hold 32 times this."""
+        return 1 << self.bits - 5
+
+
+def _struct(name: str, shape: Shape, fields: dict[str, Any], numbers: str = "") -> Any:
+    # Numba knows a struct by its name.
+    title = "_".join([name, *map(str, shape)])
+    annotations = dict.fromkeys([*fields, *numbers.split()], int)
+    return type(title, (Struct,), {"__annotations__": annotations, **fields})
+
+
+@functools.cache
+def state_struct(shape: Shape) -> Any:
+    """Sets of seats and of slots are bits. A field means what it does in the scalar state."""
+
+    def rows(names: str, count: int = 1, dtype: Any = shape.dtype) -> dict[str, Any]:
+        return dict.fromkeys(names.split(), array(dtype, count * shape.width))
+
+    player = {
+        # `group` says which strategy has the seat. `dealt` is `slots` as the turns began.
+        **rows("group slots dealt total element pile_size out_after score"),
+        # A card that is played stays here, with its place in the pot, until the next draw.
+        **rows("cards elements worths values places_in_pot opening", shape.slots),
+        **rows("top due"),  # It is to draw `due` cards, from this position of the stock down.
+        **rows("shown"),  # The latest tie-break card.
+        **rows("strategy_key pile_key", dtype=np.int64),
+    }
+    attribute = rows("rounds ties contests") | rows("margins", dtype=shape.twice)
+    games = {
+        # 1 while a lane has a game in play, and 1 from when the driver starts it until `new_game`.
+        **rows("is_live is_new"),
+        **rows("rounds tied_rounds round_turns round_decisions winners"),
+        **rows("leader face target entrants in_round passed tiebreak_laps"),
+        **rows("own_piles stock_start stock_size pot_size shown_count move_count"),
+        **rows("short_rounds last_round_alone lead_changes ties_by_turn_order"),
+        **rows("last_in_front next_checkpoint checkpoint_round"),
+        **rows("ties_by_depth", DEEPEST_TIE + 1),
+        # `game` counts from the chunk's first, and `details` is the address of that game's.
+        **rows("game details turns decisions die_key", dtype=np.int64),
+        "players": array(_struct("LanePlayer", shape, player), MAX_PLAYERS),
+        "attributes": array(_struct("LaneAttribute", shape, attribute), MAX_ATTRIBUTES),
+        # By group: the address of its strategy's turn, and of the numbers that it is given.
+        "turn_functions": array(np.int64, MAX_PLAYERS),
+        "turn_numbers": array(np.int64, MAX_PLAYERS),
+    }
+    # Looping to `lane_count` stops LLVM from unrolling, which would make slower code.
+    # `place` counts the turns round the table from seat 0, and has come to `seat` and `group`.
+    numbers = "lane_count group_count attribute_count keeps_details place seat group"
+    # `values` is [faces, cards], each with its worth. `stocks` is [1 + lanes, cards], each with its
+    # element: the deck in order, and then each lane's shuffled stock, from its `stock_start`.
+    # `moves` is [lanes, MOVE_ROOM] and `fates` [cards, FATES], or 0 if they are not kept.
+    addresses = "setup values stocks bags moves fates margin_units checkpoints signal"
+    return _struct("LaneState", shape, games, f"{numbers} {addresses}")
+
+
+class Games(Fields):
+    """The state, as the rules read it."""
+
+    def __init__(self, shape: Shape, start: Value) -> None:
+        super().__init__(state_struct(shape).dtype, start)
+        vars(self).update(shape=shape, address=start, setup=Fields(Setup.dtype, self.setup))
+
+    def player(self, seat: Operand) -> Any:
+        return self.inner("players", seat)
+
+    def first_bag(self, number: Operand) -> Items:
+        """Of lane 0. Number 0 holds the tie-break cards, and 1 + seat is a pile."""
+        skipped: Value = self.setup.bag_size * number
+        return Items(self.bags, 16) + skipped
+
+    @property
+    def bags_size(self) -> Value:
+        """How many cards further on the next lane's bags are."""
+        size: Value = (self.setup.players + 1) * self.setup.bag_size
+        return size

@@ -1,0 +1,83 @@
+"""Noting the part that each card plays, for the designer's tools.
+
+The engine calls `note_cards` by address, so that a plain run never waits for it to compile.
+"""
+
+from cardsim._engine.compiling.bits import count
+from cardsim._engine.compiling.jit import Kernel, compiled
+from cardsim._engine.compiling.structs import pointer_to
+from cardsim._engine.scalar.state import (
+    FOLD_ENTRY,
+    NO_CARD,
+    NO_ELEMENT,
+    ROUND_LOG_SEATS,
+    CardStats,
+    State,
+    as_state,
+    pot,
+)
+from cardsim._game.rules import MAX_HAND_SIZE
+
+# The columns of `CardStats.uses`. A card WINS if the player who laid it wins the round.
+LAID, FOLDED, WINS = range(3)
+USES = 3
+
+_as_card_stats = pointer_to(CardStats)
+
+
+@Kernel
+def note_cards(stats_address: int, state_address: int) -> int:
+    """Call when a round has been won. The pot still lists its cards in the order played."""
+    card_stats, state = _as_card_stats(stats_address), as_state(state_address)
+    if state.rounds == 1:
+        _note_opening_hands(card_stats, state)
+    position = 0
+    for turn in range(state.round_turns):
+        entry, seat = divmod(state.round_log[turn], ROUND_LOG_SEATS)
+        if entry == FOLD_ENTRY:
+            card_stats.uses[USES * pot(state)[position] + FOLDED] += 1
+            position += 1
+        else:
+            for _ in range(entry):
+                uses = card_stats.uses + USES * pot(state)[position]
+                uses[LAID] += 1
+                uses[WINS] += seat == state.leader
+                position += 1
+    _note_margin(card_stats, state)
+    return 0
+
+
+@compiled
+def _note_opening_hands(card_stats: CardStats, state: State) -> None:
+    """After the first round, a hand was what it still holds and what it has played."""
+    for seat in range(state.setup.players):
+        opening, size = card_stats.opening + seat * MAX_HAND_SIZE, 0
+        for slot in range(state.setup.hand_size):
+            opening[size] = card = state.hands[seat].cards[slot]
+            size += card != NO_CARD
+        position = 0
+        for turn in range(state.round_turns):
+            entry, mover = divmod(state.round_log[turn], ROUND_LOG_SEATS)
+            for _ in range(1 if entry == FOLD_ENTRY else entry):
+                if mover == seat:
+                    opening[size] = pot(state)[position]
+                    size += 1
+                position += 1
+
+
+@compiled
+def _note_margin(card_stats: CardStats, state: State) -> None:
+    rivals = runner_up = 0
+    for seat in range(state.setup.players):
+        player = state.players[seat]
+        if seat != state.leader and player.element != NO_ELEMENT:
+            runner_up = max(runner_up, player.total) if rivals else player.total
+            rivals += 1
+    if rivals:
+        attribute = state.setup.attributes[state.face - 1]
+        card_stats.by_attribute[2 * attribute] += 1
+        if state.tiebreak_laps == 0 and count(state.in_round) == 1:
+            margin = state.players[state.leader].total - runner_up
+            card_stats.by_attribute[2 * attribute + 1] += int(
+                margin / card_stats.units[attribute] + 0.5
+            )

@@ -1,0 +1,86 @@
+"""Chance steps. Each has equally likely outcomes, which can be listed, given or drawn."""
+
+from cardsim._engine.compiling.jit import compiled
+from cardsim._engine.compiling.structs import Array
+from cardsim._engine.scalar import rounds
+from cardsim._engine.scalar.state import DRAW, ROLL, TIEBREAK, TURN, State, drawable, pile, stock
+from cardsim._engine.scalar.streams import branch, counter_for_turn, make_ready, ready_below
+
+# Labels of the streams of a deal. A pile's label is `PILES + seat`.
+DIE, STOCK, PILES = range(3)
+
+
+@compiled
+def outcome_count(state: State) -> int:
+    return state.setup.faces if state.step == ROLL else drawable(state, state.seat)
+
+
+@compiled
+def outcome(state: State, index: int) -> int:
+    """The face or the card that the step would give."""
+    return index + 1 if state.step == ROLL else _source(state)[index]
+
+
+@compiled
+def _source(state: State) -> Array[int]:
+    return pile(state, state.seat) if state.own_piles else stock(state)
+
+
+@compiled
+def _take(state: State, index: int) -> int:
+    bag, left = _source(state), drawable(state, state.seat) - 1
+    card = bag[index]
+    bag[index] = bag[left]
+    if state.own_piles:
+        state.players[state.seat].pile_size = left
+    else:
+        state.stock_size = left
+    return card
+
+
+@compiled
+def resolve(state: State, index: int) -> None:
+    """Take the step with the outcome at `index`."""
+    if state.step == DRAW:
+        hands_are_ready = rounds.draw(state, _take(state, index))
+    elif state.step == ROLL:
+        hands_are_ready = rounds.roll(state, index + 1)
+    else:
+        hands_are_ready, card = False, _take(state, index)
+        if state.step == TIEBREAK:
+            rounds.tiebreak(state, card)
+        else:
+            rounds.give_last_card(state, card)
+    if hands_are_ready:
+        rounds.begin_turns(state)
+
+
+@compiled
+def is_chance(state: State) -> bool:
+    return state.step < TURN
+
+
+@compiled
+def random_outcome(state: State) -> int:
+    """The index that the game's own streams choose."""
+    if state.step == ROLL:
+        return ready_below(state.die_stream, state.setup.faces)
+    if state.own_piles:
+        return ready_below(state.pile_streams[state.seat], state.players[state.seat].pile_size)
+    return ready_below(state.stock_stream, state.stock_size)
+
+
+@compiled
+def seed_streams(state: State, deal_key: int, strategies_key: int) -> None:
+    """Separate streams, so that nothing a strategy does changes the die or the stock's order."""
+    make_ready(state.die_stream, branch(deal_key, DIE))
+    make_ready(state.stock_stream, branch(deal_key, STOCK))
+    for seat in range(state.setup.players):
+        make_ready(state.pile_streams[seat], branch(deal_key, PILES + seat))
+        state.strategy_keys[seat] = branch(strategies_key, seat)
+
+
+@compiled
+def begin_decision(state: State) -> None:
+    """Set the stream that the strategy to move may draw from."""
+    state.decision_stream.counter = counter_for_turn(state.strategy_keys[state.seat], state.turns)

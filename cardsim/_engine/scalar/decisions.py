@@ -1,0 +1,79 @@
+"""Writing down every decision of some games, one game at a time."""
+
+import numpy as np
+
+from cardsim._engine.compiling.bits import count, lowest, slots_of
+from cardsim._engine.compiling.jit import Kernel, compiled
+from cardsim._engine.compiling.structs import Array, Struct, array, array_elsewhere, pointer_to
+from cardsim._engine.scalar.driver import as_slot
+from cardsim._engine.scalar.legal import legal_move, sum_of
+from cardsim._engine.scalar.situations import situation_of
+from cardsim._engine.scalar.state import OVER, PASS, State, score
+from cardsim._game.rules import MAX_HAND_SIZE
+
+
+class Decision(Struct):
+    round: int
+    seat: int
+    situation: int
+    face: int
+    target: int
+    best_total: int
+    choices: int
+    lead: int
+    stock_size: int
+    move: int
+    total: int
+    reserve: int
+    won_round: int
+    hand: Array[int] = array(np.int16, MAX_HAND_SIZE)
+
+
+class Scribe(Struct):
+    function: int
+    rows: Array[Decision] = array_elsewhere(Decision)
+    count: int
+    settled: int  # The rows whose round is over.
+    round: int
+
+
+_as_scribe = pointer_to(Scribe)
+
+
+@Kernel
+def note_turn(scribe_address: int, slot_address: int) -> int:
+    scribe, slot = _as_scribe(scribe_address), as_slot(slot_address)
+    state = slot.state
+    # Every round has a turn, so the leader is still the winner of the last round seen.
+    if state.step == OVER or state.rounds != scribe.round:
+        for index in range(scribe.settled, scribe.count):
+            scribe.rows[index].won_round = scribe.rows[index].seat == state.leader
+        scribe.settled, scribe.round = scribe.count, state.rounds
+    if state.step != OVER and state.offer.move_count > 1:
+        _describe(scribe.rows[scribe.count], state, slot.move)
+        scribe.count += 1
+    return 0
+
+
+@compiled
+def _describe(row: Decision, state: State, move: int) -> None:
+    seat, setup, offer = state.seat, state.setup, state.offer
+    hand, player = state.hands[seat], state.players[seat]
+    row.round, row.seat, row.situation = state.rounds, seat, situation_of(state)
+    row.face, row.target, row.stock_size = state.face, state.target, state.stock_size
+    row.choices, row.move = offer.move_count, move
+    for slot in range(MAX_HAND_SIZE):
+        row.hand[slot] = hand.cards[slot]
+
+    row.lead = setup.cards
+    for rival in range(setup.players):
+        if rival != seat:
+            row.lead = min(row.lead, score(state, seat) - score(state, rival))
+    for index in range(offer.move_count):
+        other = legal_move(offer, index)
+        total = player.total + sum_of(offer, other if other < setup.first_fold else PASS)
+        row.best_total = total if index == 0 else max(row.best_total, total)
+        row.total = total if other == move else row.total
+    if move < setup.first_fold:
+        element = player.element if move == PASS else hand.elements[lowest(move)]
+        row.reserve = count(slots_of(hand.elements, element) & hand.slots & ~move)

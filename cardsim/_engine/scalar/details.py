@@ -1,0 +1,67 @@
+"""Noting how a game unfolds, round by round, for runs that keep their games."""
+
+import numpy as np
+
+from cardsim._engine.compiling.bits import count, pick
+from cardsim._engine.compiling.jit import compiled
+from cardsim._engine.compiling.structs import address_of, call
+from cardsim._engine.scalar.state import CHECKPOINTS, DEEPEST_TIE, NOBODY, Details, State, score
+
+_CHECKPOINTS = np.array([*CHECKPOINTS, -1])
+
+
+@compiled
+def keeps_details(state: State) -> bool:
+    return bool(address_of(state.details) != 0)
+
+
+@compiled
+def start_details(state: State, details: Details) -> None:
+    """`details` must be zeroed."""
+    state.details = details
+    if keeps_details(state):
+        state.last_in_front, state.next_checkpoint = NOBODY, 0
+        for index in range(len(CHECKPOINTS)):
+            details.in_front[index] = NOBODY
+
+
+@compiled
+def note_round(state: State) -> None:
+    """Call when the winner has taken the cards."""
+    details, attribute = state.details, state.setup.attributes[state.face - 1]
+    details.by_attribute[2 * attribute] += 1
+    is_level = count(state.in_round) > 1
+    if is_level | (state.tiebreak_laps > 0):
+        details.by_attribute[2 * attribute + 1] += 1
+        details.ties_by_depth[min(state.tiebreak_laps, DEEPEST_TIE)] += 1
+        details.ties_by_turn_order += is_level
+    if not state.own_piles:
+        details.short_rounds, details.last_round_alone = state.rounds, count(state.entrants) == 1
+    if address_of(state.card_stats):
+        call(state.card_stats.note, address_of(state.card_stats), address_of(state))
+    in_front = note_standing(state)
+    if state.rounds == _CHECKPOINTS[state.next_checkpoint]:
+        details.in_front[state.next_checkpoint] = in_front
+        state.next_checkpoint += 1
+
+
+@compiled
+def note_standing(state: State) -> int:
+    """The seat with the highest score, or NOBODY if that is shared. Counts a change of lead."""
+    best, in_front = score(state, 0), 0
+    for seat in range(1, state.setup.players):
+        points = score(state, seat)
+        in_front = pick(points > best, seat, pick(points == best, NOBODY, in_front))
+        best = max(best, points)
+    last = state.last_in_front
+    state.details.lead_changes += (in_front != NOBODY) & (last != NOBODY) & (in_front != last)
+    state.last_in_front = pick(in_front == NOBODY, last, in_front)
+    return in_front
+
+
+@compiled
+def note_eliminations(state: State) -> None:
+    """Call between the rounds of the full game."""
+    for seat in range(state.setup.players):
+        if score(state, seat) == 0 and state.details.out_after[seat] == 0:
+            state.details.out_after[seat] = state.rounds

@@ -1,0 +1,311 @@
+"""The seeded driver: it advances each game until it ends or needs something from Python."""
+
+import numpy as np
+
+from cardsim._engine.compiling.jit import Kernel, compiled
+from cardsim._engine.compiling.structs import (
+    CACHE_LINE,
+    Array,
+    Struct,
+    address_of,
+    array,
+    array_at,
+    array_elsewhere,
+    call,
+    copy_bytes,
+    elsewhere,
+    never_inline,
+    pointer_to,
+    prefetch,
+)
+from cardsim._engine.scalar import chance, rounds
+from cardsim._engine.scalar.details import keeps_details, note_standing, start_details
+from cardsim._engine.scalar.knowledge import PLACES, is_watched
+from cardsim._engine.scalar.legal import forced_move, is_legal
+from cardsim._engine.scalar.observation import CLUE_COLUMNS, Sight, look, recall
+from cardsim._engine.scalar.situations import situation_of
+from cardsim._engine.scalar.state import (
+    OVER,
+    STATE_SIZE,
+    CardStats,
+    Details,
+    Setup,
+    State,
+    Watch,
+    as_state,
+    as_watch,
+    score,
+)
+from cardsim._engine.scalar.streams import Stream, below, branch
+from cardsim._game.rules import MAX_PLAYERS
+
+# What a slot is doing. Python deals with WAITING and what follows it.
+IDLE, PLAYING, ANSWERED, WAITING, LOG_FULL, MOVES_FULL, LOGGED, ILLEGAL, SIGNALLED = range(9)
+IN_PYTHON = -1
+MOVE_BITS = 16
+# Between two turns come at most a deck's worth of tie-break draws, and then this many events.
+LOG_MARGIN = 128
+_FETCHED_BAG_BYTES, _FETCHED_KNOWLEDGE_BYTES = 320, 384
+# Labels of the streams of a run.
+DEALS, SEATINGS, STRATEGIES = range(3)
+
+
+class Outcome(Struct):
+    """How one game went."""
+
+    rounds: int
+    tied_rounds: int
+    turns: int
+    decisions: int
+    winners: int  # A set of seats.
+    scores: Array[int] = array(np.int16, MAX_PLAYERS)
+    seating: Array[int] = array(np.int8, MAX_PLAYERS)  # By seat: the place in the line-up.
+
+
+class Slot(Struct):
+    """Room for one game at a time."""
+
+    status: int
+    game: int
+    mover: int  # The place in the line-up of the strategy that was last asked.
+    move: int  # And its answer.
+    state: State = elsewhere(State)
+    watch: Watch = elsewhere(Watch)
+    memory: int  # The address of the compiled strategies' memory for this game.
+    stream: Stream
+    seating: Array[int] = array(np.int64, MAX_PLAYERS)
+
+
+class Job(Struct):
+    """Games `first_game` to `end_game` - 1 of a run. Sets of strategies are bits."""
+
+    setup: Setup = elsewhere(Setup)
+    seed: int
+    first_game: int
+    next_game: int
+    end_game: int
+    rotates: int
+    games_per_deal: int
+    keeps_logs: int  # If set, a finished game waits as LOGGED for Python to read its log.
+    asks_forced_moves: int  # If set, a turn with one legal move is put to the strategy too.
+    counting: int
+    remembering: int
+    signal: Array[int] = array_elsewhere(np.int64)  # Another thread sets [0] to pause the games.
+    outcomes: Array[Outcome] = array_elsewhere(Outcome)  # Null in a run without end.
+    details: int  # The address of a zeroed `Details` for each game, or 0.
+    details_size: int
+    game_stats: int  # The address of a `CardStats` for each game, or 0.
+    card_stats_size: int
+    # Each decision, as `game - first_game << MOVE_BITS | move`, unless the capacity is 0.
+    moves: Array[int] = array_elsewhere(np.int64)
+    move_count: int
+    move_capacity: int
+    slots: Array[Slot] = array_elsewhere(Slot)
+    slot_count: int
+    current_slot: int  # Tells where an exception came from.
+    fresh_memory: int  # The address of what `Slot.memory` holds when a game starts.
+    memory_size: int
+    # Where each strategy's part of the memory starts, or IN_PYTHON. It starts with its function.
+    offsets: Array[int] = array(np.int64, MAX_PLAYERS + 1)
+    # The set of situations in which a strategy after the line-up's last plays for its first.
+    stand_in: int
+    # If given, each decision is still asked and stored, but the script's move is the one made.
+    script: Array[int] = array_elsewhere(np.uint16)
+    script_starts: Array[int] = array_elsewhere(np.int64)  # For each game, and then the end.
+    # Null, or memory that starts with a function of itself and the slot.
+    starter: Array[int] = array_elsewhere(np.int64)  # It sets up a new game.
+    scribe: Array[int] = array_elsewhere(np.int64)  # It sees every turn, and the game's end.
+
+
+_as_card_stats = pointer_to(CardStats)
+_as_details = pointer_to(Details)
+_as_job = pointer_to(Job)
+as_slot = pointer_to(Slot)
+_as_numbers = array_at(np.int64)
+_as_sights = array_at(Sight)
+_as_streams = array_at(Stream)
+
+
+@Kernel
+def play_games(job_address: int) -> int:
+    """Advance every slot as far as it can go. Returns how many now need Python."""
+    job = _as_job(job_address)
+    paused = 0
+    for index in range(job.slot_count):
+        job.current_slot = index
+        slot = job.slots[index]
+        if index + 1 < job.slot_count:
+            _fetch_ahead(job.slots[index + 1].state, job.slots[index + 1].watch)
+        while slot.status < WAITING:
+            if slot.status == IDLE:
+                if job.next_game == job.end_game:
+                    break
+                _start_game(job, slot)
+            slot.status = _advance(job, slot)
+        paused += slot.status != IDLE
+    return paused
+
+
+@compiled
+def _fetch_ahead(state: State, watch: Watch) -> None:
+    """Thousands of games do not fit in the fast cache, and waiting for each costs a third more."""
+    for offset in range(0, STATE_SIZE + _FETCHED_BAG_BYTES, CACHE_LINE):
+        prefetch(address_of(state) + offset)
+    if address_of(watch):
+        prefetch(address_of(watch))
+        for offset in range(0, _FETCHED_KNOWLEDGE_BYTES, CACHE_LINE):
+            prefetch(address_of(watch.knowledge) + offset)
+
+
+@compiled
+def _start_game(job: Job, slot: Slot) -> None:
+    never_inline()
+    slot.game, slot.status = job.next_game, PLAYING
+    job.next_game += 1
+    seat_players(slot.seating, job.setup.players, job.rotates, job.seed, slot.game, slot.stream)
+    if address_of(slot.watch):
+        watch = slot.watch
+        watch.counting = watch.remembering = 0
+        for seat in range(job.setup.players):
+            watch.counting |= (job.counting >> slot.seating[seat] & 1) << seat
+            watch.remembering |= (job.remembering >> slot.seating[seat] & 1) << seat
+    rounds.new_game(slot.state, job.setup, slot.watch)
+    deal_key, strategies_key = game_keys(job.seed, slot.game, job.games_per_deal)
+    chance.seed_streams(slot.state, deal_key, strategies_key)
+    _tell(job.starter, slot)
+    index = slot.game - job.first_game
+    start_details(slot.state, _as_details(job.details + index * job.details_size))
+    slot.state.card_stats = _as_card_stats(job.game_stats + index * job.card_stats_size)
+    copy_bytes(slot.memory, job.fresh_memory, job.memory_size)
+
+
+@compiled
+def _tell(helper: Array[int], slot: Slot) -> None:
+    if address_of(helper):
+        call(helper[0], address_of(helper), address_of(slot))
+
+
+@compiled
+def game_keys(seed: int, game: int, games_per_deal: int) -> tuple[int, int]:
+    """For the deal, which its games share, and for the strategies of this game."""
+    deal_key = branch(branch(seed, DEALS), game // games_per_deal)
+    return deal_key, branch(branch(seed, STRATEGIES), game)
+
+
+@compiled
+def seat_players(
+    seating: Array[int], players: int, rotates: int, seed: int, game: int, stream: Stream
+) -> None:
+    """Each `players` games share a random order round the table, moved on a seat each game."""
+    if not rotates:
+        for seat in range(players):
+            seating[seat] = seat
+        return
+    cycle, shift = divmod(game, players)
+    stream.counter = branch(branch(seed, SEATINGS), cycle)
+    for entry in range(players):
+        position = below(stream, entry + 1)
+        seating[(entry + shift) % players] = seating[(position + shift) % players]
+        seating[(position + shift) % players] = entry
+
+
+@compiled
+def _advance(job: Job, slot: Slot) -> int:
+    state = slot.state
+    while True:
+        while chance.is_chance(state):
+            chance.resolve(state, chance.random_outcome(state))
+        if state.step == OVER:
+            _tell(job.scribe, slot)
+            if address_of(job.outcomes):
+                _store_outcome(job, slot)
+            return LOGGED if job.keeps_logs else IDLE
+        if job.signal[0] and slot.status != ANSWERED:
+            return SIGNALLED
+        if is_watched(state) and _log_is_nearly_full(state):
+            return LOG_FULL
+
+        if state.offer.move_count == 1 and not job.asks_forced_moves:
+            move = forced_move(state.offer)
+        else:
+            if slot.status == ANSWERED:
+                slot.status = PLAYING
+            else:
+                # Every slot may yet bring an answer that must be stored.
+                if 0 < job.move_capacity <= job.move_count + job.slot_count:
+                    return MOVES_FULL
+                chance.begin_decision(state)
+                slot.mover = slot.seating[state.seat]
+                if job.stand_in and slot.mover == 0 and job.stand_in >> situation_of(state) & 1:
+                    slot.mover = job.setup.players
+                if job.offsets[slot.mover] == IN_PYTHON:
+                    return WAITING
+                memory = _as_numbers(slot.memory + job.offsets[slot.mover])
+                slot.move = call(memory[0], memory, state)
+            move = slot.move
+            if not is_legal(state.offer, move):
+                return ILLEGAL
+            if job.move_capacity:
+                job.moves[job.move_count] = slot.game - job.first_game << MOVE_BITS | move
+                job.move_count += 1
+            if address_of(job.script):
+                move = _scripted_move(job, slot)
+        if address_of(job.scribe):
+            slot.move = move
+            _tell(job.scribe, slot)
+        rounds.play(state, move)
+
+
+@compiled
+def _scripted_move(job: Job, slot: Slot) -> int:
+    never_inline()
+    starts = job.script_starts + (slot.game - job.first_game)
+    index = starts[0] + slot.state.decisions
+    if index >= starts[1] or not is_legal(slot.state.offer, job.script[index]):
+        raise ValueError("the stored moves are not those of this game")
+    return job.script[index]
+
+
+@compiled
+def _log_is_nearly_full(state: State) -> bool:
+    watch = state.watch
+    return 0 < watch.log_capacity < watch.log_size + state.setup.cards + LOG_MARGIN
+
+
+@compiled
+def _store_outcome(job: Job, slot: Slot) -> None:
+    state, outcome = slot.state, job.outcomes[slot.game - job.first_game]
+    if keeps_details(state):
+        note_standing(state)  # The stock's last card can still change the lead.
+    outcome.rounds, outcome.tied_rounds = state.rounds, state.tied_rounds
+    outcome.turns, outcome.decisions = state.turns, state.decisions
+    outcome.winners = rounds.winners(state)
+    for seat in range(job.setup.players):
+        outcome.scores[seat], outcome.seating[seat] = score(state, seat), slot.seating[seat]
+
+
+@Kernel
+def look_at_games(states: int, count: int, sights: int, places: int, clues: int) -> int:
+    """Copy out the views of the states at these addresses; knowledge too, unless `places` is 0."""
+    for row in range(count):
+        state = as_state(_as_numbers(states)[row])
+        if row + 1 < count:
+            _fetch_ahead(as_state(_as_numbers(states)[row + 1]), as_watch(0))
+        look(state, _as_sights(sights)[row])
+        if places:
+            setup = state.setup
+            clues_per_row = setup.players * setup.hand_size * CLUE_COLUMNS
+            recall(
+                state,
+                _as_numbers(places) + row * setup.card_words * PLACES,
+                _as_numbers(clues) + row * clues_per_row,
+            )
+    return 0
+
+
+@Kernel
+def draw_numbers(streams: int, limits: int, count: int) -> int:
+    """Replace each limit by a number below it, from that row's stream."""
+    for row in range(count):
+        _as_numbers(limits)[row] = below(_as_streams(streams)[row], _as_numbers(limits)[row])
+    return 0

@@ -1,0 +1,53 @@
+"""The log of a game: one int32 per event, and its form in records."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from cardsim._engine.compiling.jit import compiled
+from cardsim._engine.scalar.state import NO_CARD
+
+Event = list[Any]
+
+# A lay of several cards is logged as a LAY and then a LAY_MORE for each further card.
+ROLLED, DREW, LAID, LAID_MORE, FOLDED, PASSED, TIEBREAK_DREW, WON, GOT_LAST_CARD = range(9)
+EVENT_NAMES = ("roll", "draw", "lay", "lay", "fold", "pass", "tiebreak", "win", "last-card")
+# No step of a game logs more events than this.
+MAX_EVENTS_PER_STEP = 16
+
+
+@compiled
+def pack(kind: int, seat: int, detail: int) -> int:
+    """`detail` is the card, the face of a roll, or NO_CARD."""
+    return kind | seat << 4 | detail << 8
+
+
+@compiled
+def unpack(code: Any) -> tuple[Any, Any, Any]:
+    """Kind, seat and detail, of one code or of an array of them."""
+    return code & 15, code >> 4 & 15, code >> 8
+
+
+@compiled
+def as_seen_by(code: Any, viewer: int) -> Any:
+    """The code, or an array of them, with NO_CARD for a card that the viewer was not shown."""
+    kind, seat, _ = unpack(code)
+    hidden = (kind == GOT_LAST_CARD) | ((kind == DREW) | (kind == FOLDED)) & (seat != viewer)
+    return code | hidden * (NO_CARD << 8)
+
+
+def decode(codes: Iterable[int]) -> list[Event]:
+    """Events as a record lists them, with None for a hidden card."""
+    events: list[Event] = []
+    for code in codes:
+        kind, seat, detail = unpack(code)
+        if kind == LAID_MORE:
+            events[-1][2].append(detail)
+        elif kind == LAID:
+            events.append(["lay", seat, [detail]])
+        elif kind == ROLLED:
+            events.append(["roll", detail])
+        elif kind in (PASSED, WON):
+            events.append([EVENT_NAMES[kind], seat])
+        else:
+            events.append([EVENT_NAMES[kind], seat, None if detail == NO_CARD else detail])
+    return events

@@ -1,0 +1,103 @@
+"""A deck, rules and a table size, laid out for the engine."""
+
+import functools
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardsim._common.errors import input_error
+from cardsim._engine.compiling.structs import address, allocate, whole_lines
+from cardsim._engine.scalar.knowledge import PLACES
+from cardsim._engine.scalar.state import NO_ELEMENT, STATE_SIZE, Setup, Watch
+from cardsim._game.deck import Deck
+from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules, switch_numbers
+
+# A pot is moved this many cards at a time, so each bag has that much room to spare.
+BAG_SLACK = 16
+_MARGIN_STEPS = 1000
+
+
+def check_table(deck: Deck, rules: Rules, players: int) -> None:
+    if not MIN_PLAYERS <= players <= MAX_PLAYERS:
+        raise input_error(
+            "game.bad_player_count",
+            "The game is for {lowest} to {highest} players, not {players}. Name one strategy for "
+            "each player, such as greedy,random.",
+            lowest=MIN_PLAYERS,
+            highest=MAX_PLAYERS,
+            players=players,
+        )
+    needed = players * rules.hand_size
+    if len(deck) < needed:
+        raise input_error(
+            "game.deck_too_small",
+            "The deck is too small: {players} players with hands of {hand_size} need {count} "
+            "card, and it has {cards}. Add cards, seat fewer players or lower the rule hand_size.",
+            "The deck is too small: {players} players with hands of {hand_size} need {count} "
+            "cards, and it has {cards}. Add cards, seat fewer players or lower the rule hand_size.",
+            players=players,
+            hand_size=rules.hand_size,
+            count=needed,
+            cards=len(deck),
+        )
+
+
+@functools.lru_cache(maxsize=8)
+def value_table(deck: Deck) -> NDArray[np.int64]:
+    """[faces, cards], scaled to whole numbers. It is shared, and must not be changed."""
+    by_attribute = [[int(value * deck.scale) for value in card.values] for card in deck.cards]
+    return np.array(by_attribute, np.int64).T[[deck.attributes.index(name) for name in deck.die]]
+
+
+@functools.lru_cache(maxsize=8)
+def margin_units(deck: Deck) -> NDArray[np.float64]:
+    """By attribute, scaled. Counting in these keeps sums of margins small, and mostly exact."""
+    columns = zip(*(card.values for card in deck.cards), strict=True)
+    return np.array(
+        [int(max(map(abs, column)) * deck.scale) // _MARGIN_STEPS + 1 for column in columns], float
+    )
+
+
+class GameSetup:
+    """Owns the `Setup` record and the tables that it points to."""
+
+    def __init__(self, deck: Deck, rules: Rules, players: int) -> None:
+        check_table(deck, rules, players)
+        self.deck, self.rules, self.players = deck, rules, players
+        self.first_fold = 1 << rules.hand_size
+        self.bag_size = len(deck) + BAG_SLACK
+        self.state_size = whole_lines(STATE_SIZE + 2 * (2 + players) * self.bag_size)
+        self.card_words = -(-len(deck) // 64)
+        knowledge_size = 8 * (players + 1) * self.card_words * PLACES
+        self.watch_size = whole_lines(Watch.dtype.itemsize + knowledge_size)
+
+        # Column 0 of each table is the entry for NO_CARD.
+        self.attributes = np.array([deck.attributes.index(name) for name in deck.die], np.int64)
+        self.values = np.zeros((len(deck.die), len(deck) + 1), np.int64)
+        self.values[:, 1:] = value_table(deck)
+        self.worths = self.values.sum(axis=0)
+        numbers = {element: number for number, element in enumerate(deck.elements)}
+        elements = [NO_ELEMENT, *(numbers[card.element] for card in deck.cards)]
+        self.elements = np.array(elements, np.int16)
+        self._new_stock = np.arange(len(deck), dtype=np.int16)
+
+        fields = {
+            "players": players,
+            "cards": len(deck),
+            "card_words": self.card_words,
+            "faces": len(deck.die),
+            "scale": deck.scale,
+            "state_size": self.state_size,
+            "bag_size": self.bag_size,
+            "first_fold": self.first_fold,
+            **switch_numbers(rules),
+            "values": address(self.values[0, 1:]),
+            "worths": address(self.worths[1:]),
+            "elements": address(self.elements[1:]),
+            "new_stock": address(self._new_stock),
+            "attributes": address(self.attributes),
+        }
+        self._record = allocate(Setup.dtype)
+        for name, value in fields.items():
+            self._record[name] = value
+        self.address = address(self._record)

@@ -1,0 +1,263 @@
+"""Guessing where the hidden cards are, in agreement with all that a seat knows."""
+
+import numpy as np
+
+from cardsim._engine.compiling.bits import count, lowest
+from cardsim._engine.compiling.jit import compiled
+from cardsim._engine.compiling.structs import (
+    Array,
+    Struct,
+    array,
+    array_elsewhere,
+    fill_bytes,
+    never_inline,
+)
+from cardsim._engine.scalar.knowledge import (
+    FACE_DOWN,
+    FACE_UP,
+    HAND,
+    PILE,
+    PLACES,
+    STOCK,
+    cards_kept,
+    doubtful,
+    knowledge,
+    latest_clue,
+)
+from cardsim._engine.scalar.observation import NOT_FOLDED, fold_position
+from cardsim._engine.scalar.state import (
+    State,
+)
+from cardsim._engine.scalar.streams import Stream, below
+from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS
+
+_GUESSED_HAND = MAX_HAND_SIZE + 1  # A hand, oldest card first, then the card folded this round.
+_FITS = -1
+# Redealing whole hands is unbiased but can be slow; mending one card at a time always gets there.
+_REDEALS, _MENDS_FOR_A_HABIT, _MENDS_PER_REDEAL, _ATTEMPTS = 32, 24, 64, 20_000
+# What a guess may assume of a rival's lay: nothing; that it came from the hand's strongest
+# element; or that it was also all of that element. A hint only: it is dropped if hard to meet.
+NO_HABIT, STRONGEST_ELEMENT, ALL_OUT = range(3)
+
+
+class Guess(Struct):
+    """`where` is the answer; the rest is working room."""
+
+    where: Array[int] = array_elsewhere(np.int32)  # By card: its place.
+    places: Array[int] = array_elsewhere(np.int32)  # By card: the set of its possible places.
+    movable: Array[int] = array_elsewhere(np.int32)  # Cards, in random order.
+    movable_count: int
+    habits: Array[int] = array(np.int64, MAX_PLAYERS)  # Set by the caller.
+    room: Array[int] = array(np.int64, PLACES)
+    came_from: Array[int] = array(np.int64, PLACES)  # The card that would move into each place.
+    hands: Array[int] = array(np.int64, MAX_PLAYERS * _GUESSED_HAND)
+
+
+@compiled
+def guess_places(guess: Guess, seen: State) -> None:
+    """Give every card a place, at random."""
+    list_places(guess, seen)
+    assign_places(guess, seen)
+    _fit_forced_folds(guess, seen)
+
+
+@compiled
+def list_places(guess: Guess, seen: State) -> None:
+    fill_bytes(guess.places, 0, 4 * seen.setup.cards)
+    for word in range(seen.setup.card_words):
+        for place in range(PLACES):
+            cards = knowledge(seen, seen.seat, word)[place]
+            while cards:
+                guess.places[64 * word + lowest(cards)] |= 1 << place
+                cards &= cards - 1
+
+
+@compiled
+def assign_places(guess: Guess, seen: State) -> None:
+    """Give every card one of its possible places, so that each place gets its true count."""
+    setup, room, stream = seen.setup, guess.room, seen.decision_stream
+    places, where, movable = guess.places, guess.where, guess.movable
+    fill_bytes(room, 0, 8 * PLACES)
+    room[STOCK], room[FACE_UP] = seen.stock_size, seen.pot_size
+    for seat in range(setup.players):
+        room[HAND + seat] = seen.players[seat].held
+        room[PILE + seat] = seen.players[seat].pile_size
+        room[FACE_DOWN + seat] = fold_position(seen, seat) != NOT_FOLDED
+
+    # Cards in a rival's hand count as movable even if known, since their age there is not.
+    rival_hands = ((1 << MAX_PLAYERS) - 1 & ~(1 << seen.seat)) << HAND
+    listed = 0
+    for card in range(setup.cards):
+        if count(places[card]) > 1 or places[card] & rival_hands:
+            position = below(stream, listed + 1)
+            movable[listed] = movable[position]
+            movable[position] = card
+            listed += 1
+        else:
+            where[card] = lowest(places[card])
+            room[where[card]] -= 1
+    guess.movable_count = listed
+
+    for index in range(listed):
+        card = movable[index]
+        place = _random_free_place(room, places[card], stream)
+        if place == PLACES:
+            place = _make_room(guess, index)
+        else:
+            room[place] -= 1
+        where[card] = place
+
+
+@compiled
+def _random_free_place(room: Array[int], possible: int, stream: Stream) -> int:
+    """One of the possible places, by its share of the free room; PLACES if all are full."""
+    free, rest = 0, possible
+    while rest:
+        free += room[lowest(rest)]
+        rest &= rest - 1
+    if free == 0:
+        return PLACES
+    spot = below(stream, free)
+    while spot >= room[lowest(possible)]:
+        spot -= room[lowest(possible)]
+        possible &= possible - 1
+    return int(lowest(possible))
+
+
+@compiled
+def _make_room(guess: Guess, placed: int) -> int:
+    """Free a place for `movable[placed]` by moving earlier cards along an augmenting path."""
+    places, where, movable = guess.places, guess.where, guess.movable
+    wanted = reached = places[movable[placed]]
+    # Each pass reaches a new place, and the real game shows that a path exists.
+    for _ in range(PLACES):
+        for index in range(placed):
+            card = movable[index]
+            onward = places[card] & ~reached if reached >> where[card] & 1 else 0
+            reached |= onward
+            while onward:
+                place = lowest(onward)
+                onward &= onward - 1
+                guess.came_from[place] = card
+                if guess.room[place]:
+                    guess.room[place] -= 1
+                    while not wanted >> place & 1:
+                        mover = guess.came_from[place]
+                        where[mover], place = place, where[mover]
+                    return int(place)
+    raise AssertionError("no arrangement of the cards fits the view")
+
+
+@compiled
+def _fit_forced_folds(guess: Guess, seen: State) -> None:
+    """Swap cards until no rival holds a set with which it could not have folded."""
+    room, where, movable = guess.room, guess.where, guess.movable
+    for seat in range(seen.setup.players):
+        room[HAND + seat] = 0
+    for index in range(guess.movable_count):
+        card = movable[index]
+        if where[card] >= FACE_DOWN:
+            seat = where[card] - FACE_DOWN
+            guess.hands[seat * _GUESSED_HAND + seen.players[seat].held] = card
+        elif HAND <= where[card] < PILE:
+            guess.hands[(where[card] - HAND) * _GUESSED_HAND + room[where[card]]] = card
+            room[where[card]] += 1
+
+    for attempt in range(_ATTEMPTS):
+        misfit = _FITS
+        for seat in range(seen.setup.players):
+            if misfit == _FITS and seat != seen.seat:
+                misfit = _first_misfit(guess, seen, seat)
+                if misfit == _FITS and attempt < _REDEALS + _MENDS_FOR_A_HABIT:
+                    misfit = _against_habit(guess, seen, seat)
+        if misfit == _FITS:
+            return
+        seat, position = divmod(misfit, _GUESSED_HAND)
+        if attempt < _REDEALS or attempt % _MENDS_PER_REDEAL == 0:
+            for position in range(seen.players[seat].held + _hides_a_fold(seen, seat)):
+                _swap_at_random(guess, seen, seat * _GUESSED_HAND + position)
+        else:
+            position = below(seen.decision_stream, position + 1) if attempt % 4 == 0 else position
+            _swap_at_random(guess, seen, seat * _GUESSED_HAND + position)
+
+
+@compiled
+def _hides_a_fold(seen: State, seat: int) -> int:
+    """1 if the seat was forced to fold this round a card that the viewer cannot name, else 0."""
+    never_inline()
+    if seen.setup.concede_any_time or fold_position(seen, seat) == NOT_FOLDED:
+        return 0
+    for word in range(seen.setup.card_words):
+        by_place = knowledge(seen, seen.seat, word)
+        if by_place[FACE_DOWN + seat] & ~doubtful(by_place):
+            return 0
+    return 1
+
+
+@compiled
+def _first_misfit(guess: Guess, seen: State, seat: int) -> int:
+    """The index in `hands` of a card that completes a set which the seat cannot have held."""
+    setup, hand = seen.setup, guess.hands + seat * _GUESSED_HAND
+    for age in range(MAX_HAND_SIZE):
+        bound = cards_kept(seen, seat, age) + (_hides_a_fold(seen, seat) if age == 0 else 0)
+        if bound == 0:
+            break
+        clue = latest_clue(seen.watch, seat, age)
+        values = setup.values + (clue.face - 1) * (setup.cards + 1)
+        for position in range(bound):
+            if _best_with(seen, values, hand, position) >= clue.target:
+                return seat * _GUESSED_HAND + position
+    return _FITS
+
+
+@compiled
+def _against_habit(guess: Guess, seen: State, seat: int) -> int:
+    """The index in `hands` of a card with which a rival of this habit would have laid otherwise."""
+    rival, elements = seen.players[seat], seen.setup.elements
+    if guess.habits[seat] == NO_HABIT or rival.element < 0:
+        return _FITS
+    hand, reach = guess.hands + seat * _GUESSED_HAND, rival.total
+    for position in range(rival.held):
+        if elements[hand[position]] == rival.element and seen.values[hand[position]] >= 0:
+            if guess.habits[seat] == ALL_OUT:
+                return seat * _GUESSED_HAND + position
+            reach += seen.values[hand[position]]
+    for position in range(rival.held):
+        if (
+            elements[hand[position]] != rival.element
+            and _best_with(seen, seen.values, hand, position) > reach
+        ):
+            return seat * _GUESSED_HAND + position
+    return _FITS
+
+
+@compiled
+def _best_with(seen: State, values: Array[int], hand: Array[int], position: int) -> int:
+    """The best set made of this card and earlier ones."""
+    elements, best = seen.setup.elements, values[hand[position]]
+    for earlier in range(position):
+        best += max(0, values[hand[earlier]]) * (
+            elements[hand[earlier]] == elements[hand[position]]
+        )
+    return best
+
+
+@compiled
+def _swap_at_random(guess: Guess, seen: State, index: int) -> None:
+    """Exchange `hands[index]` with a random movable card, if each may lie where the other is."""
+    never_inline()
+    places, where, movable = guess.places, guess.where, guess.movable
+    card = guess.hands[index]
+    other = movable[below(seen.decision_stream, guess.movable_count)]
+    if not (places[card] >> where[other] & places[other] >> where[card] & 1):
+        return
+    if where[other] >= FACE_DOWN:
+        seat = where[other] - FACE_DOWN
+        guess.hands[seat * _GUESSED_HAND + seen.players[seat].held] = card
+    elif HAND <= where[other] < PILE:
+        spot = (where[other] - HAND) * _GUESSED_HAND
+        while guess.hands[spot] != other:
+            spot += 1
+        guess.hands[spot] = card
+    guess.hands[index] = other
+    where[card], where[other] = where[other], where[card]

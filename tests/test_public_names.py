@@ -1,0 +1,44 @@
+"""What is public is described, and the examples need nothing else."""
+
+import ast
+
+import pytest
+import typer
+
+import cardsim
+from cardsim._frontends.cli.main import make_app
+from tests.support import ROOT, cli
+
+
+def commands(command=None, path="cardsim"):
+    command = command or typer.main.get_command(make_app())
+    yield path, command
+    for name, inner in getattr(command, "commands", {}).items():
+        yield from commands(inner, f"{path} {name}")
+
+
+@pytest.mark.parametrize("module", [cardsim, cardsim.plots, cardsim.envs])
+def test_every_public_name_has_a_docstring(module):
+    assert [name for name in module.__all__ if not getattr(module, name).__doc__] == []
+
+
+def test_no_other_module_is_public():
+    paths = (ROOT / "cardsim").iterdir()
+    modules = {
+        path.stem for path in paths if path.suffix in ("", ".py") and path.name[0] not in "_."
+    }
+    assert modules == {"envs", "openspiel", "plots"}
+
+
+def test_experiments_and_example_strategies_use_only_what_is_public():
+    for path in (*ROOT.glob("experiments/*.py"), *ROOT.glob("strategies/*.py")):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            names = [getattr(node, "module", None) or "", getattr(node, "name", None) or ""]
+            assert not any(name.startswith("cardsim._") for name in names), path
+
+
+@pytest.mark.parametrize("path", [path for path, _ in commands()])
+def test_every_help_has_an_example(path):
+    shown = cli(*path.split()[1:], "--help").out
+    assert "Example" in shown
+    assert f"  {path} " in shown or f"  {path}\n" in shown
