@@ -2,17 +2,16 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Callable, Generator, Sequence
-from typing import Any, cast
+from collections.abc import Callable, Generator, Iterator, Sequence
+from typing import Any
 
 from cardsim._common.context import check_cancelled
 from cardsim._common.errors import input_error
 from cardsim._common.progress import STORING, Progress
-from cardsim._running.parallel.chunks import Cuts
 from cardsim._running.parallel.cluster import Cluster
-from cardsim._running.parallel.dispatch import play_each, play_run, play_runs
+from cardsim._running.parallel.dispatch import play_runs
 from cardsim._running.parallel.local import find_workers
-from cardsim._running.play.work import Digest, Work
+from cardsim._running.play.work import Digest, Played, Work
 
 
 class Runner:
@@ -58,61 +57,61 @@ class Runner:
             )
         return find_workers(self._jobs, True, most).size
 
-    def _limited(self, work: Work[Digest]) -> Work[Digest]:
-        return dataclasses.replace(work, time_limit=self._time_limit)
+    def play(
+        self, runs: Sequence[tuple[Work[Digest], range]], cut_every: int | None = None
+    ) -> contextlib.closing[Generator[Played[Digest], None, None]]:
+        """The chunks of the runs in order, for a `with` block. Leaving it stops the games.
 
+        No chunk crosses a multiple of `cut_every`, which must be whole deals.
+        """
+
+        def chunks() -> Generator[Played[Digest], None, None]:
+            self.advance(0)
+            limited = [(self._limited(work), games) for work, games in runs]
+            games_ahead = self._total - self._done
+            results = play_runs(limited, self._jobs, self._cluster(), cut_every, games_ahead)
+            with contextlib.closing(results):
+                for played in results:
+                    yield played
+                    self.advance(len(played.games))
+
+        return contextlib.closing(chunks())
+
+    def totals(
+        self,
+        runs: Sequence[tuple[Work[Digest], int]],
+        estimate: Callable[[list[Digest]], object] | None = None,
+    ) -> list[Digest]:
+        """The sum of each work's digests over so many games, which must be at least one.
+
+        `estimate` makes the job's result so far from the totals of the runs that have begun.
+        """
+        totals: list[Any] = []
+        with self.play([(work, range(games)) for work, games in runs]) as chunks:
+            for played in chunks:
+                if played.games.start:
+                    totals[-1] = totals[-1] + played.digest
+                else:
+                    totals.append(played.digest)
+                if estimate is not None:
+                    self.estimate = estimate(totals)
+        return totals
+
+    def _limited(self, work: Work[Digest]) -> Work[Digest]:
+        chunk_size = work.chunk_size or self._chunk_size
+        return dataclasses.replace(work, time_limit=self._time_limit, chunk_size=chunk_size)
+
+    @contextlib.contextmanager
     def parts(
         self, work: Work[Digest], games: range, cut_every: int | None = None
-    ) -> contextlib.closing[Generator[Digest, None, None]]:
-        """The digests of consecutive chunks, for a `with` block. Leaving it stops the games."""
-
-        def digests() -> Generator[Digest, None, None]:
-            self.advance(0)
-            cuts = Cuts(self._chunk_size, cut_every)
-            run = play_run(
-                self._limited(work),
-                games,
-                self._jobs,
-                self._cluster(),
-                cuts,
-                self._total - self._done,
-            )
-            with contextlib.closing(run):
-                for done in run:
-                    yield done.digest
-                    self.advance(len(done.games))
-
-        return contextlib.closing(digests())
+    ) -> Iterator[Iterator[Digest]]:
+        with self.play([(work, games)], cut_every) as chunks:
+            yield (played.digest for played in chunks)
 
     def total(
         self, work: Work[Digest], games: int, estimate: Callable[[Digest], object] | None = None
     ) -> Digest:
-        """For digests that add up. `estimate` makes the job's result from those so far."""
-        total: Any = None
-        with self.parts(work, range(games)) as parts:
-            for part in parts:
-                total = part if total is None else total + part
-                if estimate is not None:
-                    self.estimate = estimate(total)
-        return cast(Digest, total)
-
-    def totals(self, runs: Sequence[tuple[Work[Digest], int]]) -> list[Digest]:
-        """The total of each work over so many games. For short runs it is quicker than `total`."""
-        totals: list[Any] = []
-        runs = [(self._limited(work), games) for work, games in runs]
-        self.advance(0)
-        ahead, cuts = self._total - self._done, Cuts(self._chunk_size)
-        with contextlib.closing(play_runs(runs, self._jobs, self._cluster(), cuts, ahead)) as run:
-            for done in run if runs else ():
-                totals.append(totals.pop() + done.digest if done.games.start else done.digest)
-                self.advance(len(done.games))
-        return totals
+        return self.totals([(work, games)], estimate and (lambda totals: estimate(totals[0])))[0]
 
     def each(self, works: Sequence[Work[Digest]], games: int) -> list[Digest]:
-        """Many small runs, each digested whole."""
-        digests, works = [], [*map(self._limited, works)]
-        with contextlib.closing(play_each(works, range(games), self._jobs, self._cluster())) as run:
-            for done in run:
-                digests.append(done.digest)
-                self.advance(games)
-        return digests
+        return self.totals([(dataclasses.replace(work, chunk_size=games), games) for work in works])

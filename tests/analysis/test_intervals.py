@@ -124,12 +124,13 @@ def test_precision_is_reached_reproducibly_and_without_waste():
 
 @pytest.mark.integration
 def test_stopping_on_precision_keeps_the_coverage(monkeypatch):
-    def play_here(work, games, *where):
+    def play_here(runs, *where):
         """Starting threads would take longer than these games."""
+        ((work, games),) = runs
         if games:
             yield play_chunk(work, Table(work.plan), games)
 
-    monkeypatch.setattr("cardsim._running.runner.play_run", play_here)
+    monkeypatch.setattr("cardsim._running.runner.play_runs", play_here)
     deck = cardsim.load_deck(DECK_60)
     runs = (
         cardsim.simulate(["greedy", "random"], precision=0.03, deck=deck, seed=seed, seats="fixed")

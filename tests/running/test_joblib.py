@@ -9,8 +9,7 @@ import pytest
 
 import cardsim
 from cardsim._running.parallel import local
-from cardsim._running.parallel.chunks import Cuts
-from cardsim._running.parallel.dispatch import play_in_chunks, play_run
+from cardsim._running.parallel.dispatch import play_in_chunks, play_runs
 from cardsim._running.plan import make_plan
 from cardsim._running.play.table import Keep
 from cardsim._running.play.work import Work
@@ -19,8 +18,8 @@ from tests.support import EXAMPLES, PlainGreedy, cli
 COMPILED, PYTHON = ["tactician", "random"], [PlainGreedy, f"{EXAMPLES}/hoarder.py"]
 
 
-def work(lineup, digest):
-    return Work(make_plan(lineup, None, None, 0, "rotate"), digest, Keep())
+def work(lineup, digest, **more):
+    return Work(make_plan(lineup, None, None, 0, "rotate"), digest, Keep(), **more)
 
 
 def places(lineup, jobs=None):
@@ -101,7 +100,9 @@ def test_a_back_end_that_cannot_stream_is_refused():
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_workers_wait_for_a_slow_reader(jobs):
     played = []
-    run = play_run(work(COMPILED, lambda chunk: played.append(1)), range(400), jobs, None, Cuts(2))
+    run = play_runs(
+        [(work(COMPILED, lambda chunk: played.append(1), chunk_size=2), range(400))], jobs
+    )
     ahead = []
     for taken, done in enumerate(run):
         assert done.games == range(2 * taken, 2 * taken + 2)

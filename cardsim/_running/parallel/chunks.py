@@ -1,59 +1,77 @@
 """Cutting a run into chunks that each take about the same time."""
 
+import functools
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
-from cardsim._running.play.engines import AnyTable
-from cardsim._running.play.work import Done
+from cardsim._running.play.engines import AnyTable, choose_table, expected_seconds
+from cardsim._running.play.lane_table import LaneTable
+from cardsim._running.play.work import Played, Work
 
-_THREAD_SECONDS, _SENT_SECONDS = 0.05, 0.5
+# What a chunk should take: on a thread that runs compiled code, and anywhere else.
+THREAD_SECONDS, _USUAL_SECONDS = 0.05, 0.5
 _MAX_CHUNK, _MAX_GROWTH = 2**16, 64
 # Starting worker processes takes a second or two, which a shorter run would not win back.
 _WORTH_WORKERS_SECONDS = 5
 
 
-class Cuts(NamedTuple):
-    """Both are rounded to whole deals, or must be so."""
-
-    size: int | None = None  # By default, each chunk takes about the same time.
-    every: int | None = None  # No chunk crosses a multiple of this.
-
-
 class Chunks:
-    def __init__(self, games: range, table: AnyTable, cuts: Cuts, on_threads: bool) -> None:
-        self.left, self.workers = games, 1
-        self._deal, self._cuts = table.plan.games_per_deal, cuts
-        self._seconds = _THREAD_SECONDS if on_threads else _SENT_SECONDS
-        self._smallest = table.fewest_games
-        self._size, self._pace = cuts.size or self._smallest, 0.0
+    """The ranges of games of one run. They start small, and grow as the run's pace is learnt."""
+
+    def __init__(
+        self, run: int, work: Work[Any], games: range, cut_every: int | None, games_ahead: int
+    ) -> None:
+        self.run, self.work, self.left = run, work, games
+        self.workers = 1  # With more, chunks shrink toward the end, so that all finish together.
+        self.chunk_seconds = _USUAL_SECONDS
+        self.may_guess_pace = False  # That spares a short run the small chunks that measure it.
+        self._cut_every, self._games_ahead = cut_every, games_ahead
+        self._size, self._game_seconds = 0, 0.0
+
+    @functools.cached_property
+    def table(self) -> AnyTable:
+        """Made on first use, so that workers can meanwhile play the runs before this one."""
+        return choose_table(self.work.plan, self.work.keep, len(self.left), self._games_ahead)
+
+    @property
+    def in_lanes(self) -> bool:
+        return isinstance(self.table, LaneTable)
+
+    @property
+    def expected_seconds(self) -> float:
+        """It can be trusted only for lanes."""
+        return expected_seconds(self.work.plan, len(self.left), self.table)
 
     def __iter__(self) -> Iterator[range]:
+        smallest, deal = self.table.fewest_games, self.work.plan.games_per_deal
+        if self.may_guess_pace and self.in_lanes:
+            self._learn_pace(len(self.left), self.expected_seconds)
         while self.left:
             size = self._size
-            if self._cuts.size is None and self.workers > 1:
-                # Smaller toward the end, so that the workers finish together.
+            if self.workers > 1:
                 share = len(self.left) // (2 * self.workers)
-                size = min(size, max(share, size // 8, self._smallest))
-            size = -(-size // self._deal) * self._deal
-            if self._cuts.every:
-                size = min(size, self._cuts.every - self.left.start % self._cuts.every)
+                size = min(size, max(share, size // 8))
+            size = self.work.chunk_size or max(size, smallest)
+            size += -size % deal  # Up to whole deals.
+            if self._cut_every:
+                size = min(size, self._cut_every - self.left.start % self._cut_every)
             games, self.left = self.left[:size], self.left[size:]
             yield games
 
-    def expect(self, seconds: float) -> None:
-        """For the whole run. A short one is spared the small chunks that find its pace."""
-        self.learn(Done(self.left, seconds, None))
+    def accept(self, played: Played[Any]) -> Played[Any]:
+        """Learn from one of this run's chunks, and mark it as such."""
+        self._learn_pace(len(played.games), played.seconds)
+        played.run = self.run
+        return played
 
-    def learn(self, done: Done[Any]) -> Done[Any]:
-        self._pace = max(done.seconds, 1e-9) / len(done.games)
-        if self._cuts.size is None:
-            proven = max(self._size, len(done.games) * _MAX_GROWTH)
-            size = min(int(self._seconds / self._pace), proven, _MAX_CHUNK)
-            self._size = max(size, self._smallest)
-        return done
+    def _learn_pace(self, games: int, seconds: float) -> None:
+        self._game_seconds = max(seconds, 1e-9) / games
+        proven = max(self._size, games * _MAX_GROWTH)
+        size = min(int(self.chunk_seconds / self._game_seconds), proven, _MAX_CHUNK)
+        self._size = max(size, self.table.fewest_games)
 
     @property
     def is_worth_workers(self) -> bool:
         """Judged only once chunks are big enough to show the true pace."""
-        is_warm = self._size * self._pace > self._seconds / 2
-        return is_warm and self._pace * len(self.left) > _WORTH_WORKERS_SECONDS
+        is_warm = self._size * self._game_seconds > self.chunk_seconds / 2
+        return is_warm and self._game_seconds * len(self.left) > _WORTH_WORKERS_SECONDS

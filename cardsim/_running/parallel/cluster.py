@@ -13,9 +13,9 @@ from cardsim._common.context import check_cancelled
 from cardsim._common.errors import StrategyError, WordedError, describe_exception, input_error
 from cardsim._common.extras import require
 from cardsim._common.messages import Message
+from cardsim._running.parallel.local import InOrder, in_order
 from cardsim._running.parallel.pickled_work import PickledWork, build, check_build, play_pickled
-from cardsim._running.parallel.waiting import InOrder, in_order
-from cardsim._running.play.work import Done
+from cardsim._running.play.work import Played
 
 _CONNECT_SECONDS, _FIRST_WORKER_SECONDS, _NO_WORKER_SECONDS, _LOOK_SECONDS = 8, 15, 120, 0.2
 
@@ -75,7 +75,7 @@ class Cluster:
         submit = functools.partial(self._client.submit, pure=False)
         sent: dict[PickledWork, Any] = {}
 
-        def start(work: PickledWork, games: range) -> Callable[[], Done[Any] | None]:
+        def start(work: PickledWork, games: range) -> Callable[[], Played[Any] | None]:
             if work not in sent:
                 # A task's result, since scattered data would be lost with the worker that held it.
                 sent[work] = submit(_arrived, work)
@@ -90,9 +90,9 @@ class Cluster:
                 if self._client.status == "running":
                     self._client.cancel(list(sent.values()))
 
-    def _result(self, future: Any) -> Done[Any] | None:
+    def _result(self, future: Any) -> Played[Any] | None:
         with contextlib.suppress(TimeoutError):
-            done: Done[Any] = future.result(_LOOK_SECONDS)
+            done: Played[Any] = future.result(_LOOK_SECONDS)
             return done
         if self._client.status == "running":
             self._threads(_NO_WORKER_SECONDS)
@@ -136,7 +136,7 @@ def _arrived(work: PickledWork) -> PickledWork:
     return work
 
 
-def _play_on_worker(work: PickledWork, start: int, stop: int) -> Done[Any]:
+def _play_on_worker(work: PickledWork, start: int, stop: int) -> Played[Any]:
     return play_pickled(work, range(start, stop))
 
 

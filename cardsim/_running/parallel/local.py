@@ -1,5 +1,6 @@
-"""Workers from joblib: threads, processes, or whatever `joblib.parallel_config` names."""
+"""Threads, processes, or whatever workers `joblib.parallel_config` names."""
 
+import collections
 import concurrent.futures
 import contextlib
 import functools
@@ -9,19 +10,24 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from multiprocessing.pool import ThreadPool
 from typing import Any, NamedTuple
 
 from cardsim._common.context import TICK_SECONDS, cancel_event, check_cancelled, ticking
 from cardsim._common.errors import StrategyError, input_error
 from cardsim._common.messages import Message
-from cardsim._running.parallel.waiting import InOrder, Task, in_order
 from cardsim._running.play.table import StoppedError
-from cardsim._running.play.work import Done
+from cardsim._running.play.work import Played
 
-# For each worker: chunks that may be handed out and not yet taken back.
-_AHEAD = 5
+Task = Callable[[], Played[Any]]
+# It waits a moment for a chunk that is under way, and gives None if that has not come.
+Wait = Callable[[], Played[Any] | None]
+# Closing it stops the games.
+InOrder = Generator[Played[Any], None, None]
+
+# For each worker: chunks that may be handed out and not yet taken back. It keeps memory flat.
+_AHEAD, _AHEAD_IN_JOBLIB = 3, 5
 _WATCH_SECONDS = 0.5
 # joblib has one set of processes. Two jobs on it would stop each other's games, or hang.
 _PROCESSES = threading.Lock()
@@ -31,6 +37,10 @@ class Workers(NamedTuple):
     backend: Any
     size: int
     are_asked_for: bool  # If not, they are used only where they help.
+
+    @property
+    def are_optional(self) -> bool:
+        return self.size == 1 or not self.are_asked_for
 
     @property
     def share_memory(self) -> bool:
@@ -55,7 +65,9 @@ class Workers(NamedTuple):
         return True
 
     def play(self, tasks: Iterator[Task]) -> InOrder:
-        return _on_one_thread(tasks) if self.size == 1 else _through_joblib(self, tasks)
+        if self.size == 1 or type(self.backend).__name__ == "ThreadingBackend":
+            return _on_threads(self.size, tasks)
+        return _through_joblib(self, tasks)
 
 
 def find_workers(jobs: int | None, prefers_threads: bool, most: int) -> Workers:
@@ -77,15 +89,37 @@ def find_workers(jobs: int | None, prefers_threads: bool, most: int) -> Workers:
     return Workers(backend, size, jobs is not None or threads is processes)
 
 
-def _on_one_thread(tasks: Iterator[Task]) -> InOrder:
-    """joblib would play one job in this thread, where compiled code is deaf to Ctrl-C."""
+def in_order(started: Iterable[Wait], workers: int) -> InOrder:
+    """Take the next of `started` only as the oldest ends, and stay awake to Ctrl-C meanwhile."""
+    under_way: collections.deque[Wait] = collections.deque()
 
-    def wait(result: Any) -> Done[Any] | None:
+    def oldest() -> Played[Any]:
+        wait = under_way.popleft()
+        while (played := wait()) is None:
+            check_cancelled()
+        return played
+
+    for wait in started:
+        under_way.append(wait)
+        if len(under_way) >= _AHEAD * workers:
+            yield oldest()
+    while under_way:
+        yield oldest()
+
+
+def _on_threads(size: int, tasks: Iterator[Task]) -> InOrder:
+    """joblib would look for results only every 10 ms, which short runs feel. And it would play
+    one job in this thread, where compiled code is deaf to Ctrl-C.
+    """
+
+    def wait(result: Any) -> Played[Any] | None:
         result.wait(TICK_SECONDS)
         return result.get() if result.ready() else None
 
-    with ThreadPool(1) as pool:
-        yield from in_order((functools.partial(wait, pool.apply_async(t)) for t in tasks), 1)
+    with ThreadPool(size) as pool:
+        yield from in_order(
+            (functools.partial(wait, pool.apply_async(task)) for task in tasks), size
+        )
 
 
 def _through_joblib(workers: Workers, tasks: Iterator[Task]) -> InOrder:
@@ -99,7 +133,7 @@ def _through_joblib(workers: Workers, tasks: Iterator[Task]) -> InOrder:
 
     def some_tasks() -> Iterator[tuple[Task, tuple[()], dict[str, Any]]]:
         nonlocal given, is_over
-        while given - taken < _AHEAD * workers.size:
+        while given - taken < _AHEAD_IN_JOBLIB * workers.size:
             if (task := next(tasks, None)) is None:
                 is_over = True
                 return

@@ -18,7 +18,7 @@ from cardsim._engine.compiling.jit import digest_sources
 from cardsim._running.play.engines import AnyTable
 from cardsim._running.play.lane_table import lane_table
 from cardsim._running.play.table import Table
-from cardsim._running.play.work import Done, Work, play_chunk
+from cardsim._running.play.work import Played, Work, play_chunk
 from cardsim._strategies import drop_ins
 from cardsim._strategies.api.base import BaseStrategy, is_built_in
 from cardsim._strategies.compiling.choose import names_used
@@ -153,7 +153,7 @@ def _unpacked(sent: PickledWork) -> tuple[Work[Any], AnyTable]:
     return work, lanes.loaded() if lanes else Table(work.plan)
 
 
-def play_pickled(sent: PickledWork, games: range) -> Done[Any]:
+def play_pickled(sent: PickledWork, games: range) -> Played[Any]:
     with _UNPACKING:
         work, table = _unpacked(sent)
     if sent.build is not None:

@@ -25,13 +25,18 @@ class Work(Generic[Digest]):
     digest: Callable[[Chunk], Digest]
     keep: Keep
     time_limit: float | None = None  # In seconds, for one decision.
+    # In games, rounded up to whole deals. By default, each chunk takes about the same time.
+    chunk_size: int | None = None
 
 
 @dataclass
-class Done(Generic[Digest]):
+class Played(Generic[Digest]):
+    """A finished chunk."""
+
     games: range
     seconds: float
     outcome: Digest | StrategyError
+    run: int = 0  # Its run's place among those that were played together.
 
     @property
     def digest(self) -> Digest:
@@ -43,7 +48,7 @@ class Done(Generic[Digest]):
 
 def play_chunk(
     work: Work[Digest], table: AnyTable, games: range, signal: NDArray[np.int64] | None = None
-) -> Done[Digest]:
+) -> Played[Digest]:
     def play(games: range, keep: Keep) -> Chunk:
         if isinstance(table, Table):
             return table.play(games, keep, signal, work.time_limit)
@@ -57,7 +62,7 @@ def play_chunk(
         outcome = failure
     except StrategyError as failure:
         outcome = _earliest(failure, play, games.start) if table.slots > 1 else failure
-    return Done(games, time.perf_counter() - start, outcome)
+    return Played(games, time.perf_counter() - start, outcome)
 
 
 def _earliest(

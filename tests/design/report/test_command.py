@@ -54,7 +54,7 @@ def test_the_command_on_the_page_makes_the_same_page(folder, sheet):
 )
 def test_bad_input_is_refused_before_any_game(folder, sheet, flags, message):
     (folder / "taken.html").touch()
-    with mock.patch("cardsim._running.runner.play_run", side_effect=AssertionError):
+    with mock.patch("cardsim._running.runner.play_runs", side_effect=AssertionError):
         ran = cli("report", "--deck", sheet, *flags.split())
     assert ran.code == 2
     assert message in ran.err.split("Error:")[1]
