@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Mapping, Sequence
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,8 @@ from cardsim._analysis.statistics.rows import Rows, joined, rows_of
 from cardsim._common.blocks import Account, Block
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages import Message
-from cardsim._running.jobs import JobOptions, job
+from cardsim._requests.shared import JobOptions
+from cardsim._running.jobs import job
 from cardsim._running.plan import Entrant, Plan, Settings, make_plan
 from cardsim._running.play.table import Keep
 from cardsim._running.play.work import Work
@@ -66,23 +67,30 @@ class Rerun(Account):
         return [[found, *self.changes, *unexplained]]
 
 
-@job
-def rerun(
-    runner: Runner,
-    then: Settings,
-    parts: Sequence[Rows],
-    games: int,
-    given: Lineup | None,
-    **_: Unpack[JobOptions],
-) -> Rerun:
-    lineup = _lineup(then, given)
-    named = [labelled(each, name) for each, name in zip(lineup, then.names, strict=True)]
-    plan = make_plan(named, then.deck, then.rules, then.seed, then.seats)
-    plan = dataclasses.replace(plan, games_per_deal=then.games_per_deal, start=then.start)
-    runner.expect(games)
+@dataclasses.dataclass
+class RerunRequest(JobOptions):
+    then: Settings
+    parts: Sequence[Rows]
+    games: int
+    given: Lineup | None
+
+
+@job(RerunRequest)
+def rerun(runner: Runner, request: RerunRequest) -> Rerun:
+    lineup = _lineup(request.then, request.given)
+    named = [labelled(each, name) for each, name in zip(lineup, request.then.names, strict=True)]
+    plan = make_plan(
+        named, request.then.deck, request.then.rules, request.then.seed, request.then.seats
+    )
+    plan = dataclasses.replace(
+        plan, games_per_deal=request.then.games_per_deal, start=request.then.start
+    )
+    runner.expect(request.games)
     done, differing, first = 0, 0, None
-    for rows in parts:
-        work = Work(plan, lambda chunk: rows_of(chunk, then.players), Keep(moves="moves" in rows))
+    for rows in request.parts:
+        work = Work(
+            plan, lambda chunk: rows_of(chunk, request.then.players), Keep(moves="moves" in rows)
+        )
         with runner.parts(work, range(done, done + len(rows["rounds"]))) as played:
             found = np.flatnonzero(_differs(rows, joined(list(played))))
         if len(found) and first is None:
@@ -90,10 +98,10 @@ def rerun(
         done, differing = done + len(rows["rounds"]), differing + len(found)
     changes = [
         each
-        for entries in zip(then.entrants, plan.entrants, lineup, strict=True)
+        for entries in zip(request.then.entrants, plan.entrants, lineup, strict=True)
         for each in _changes(*entries)
     ]
-    return Rerun(games, differing, first, [*{str(each): each for each in changes}.values()])
+    return Rerun(request.games, differing, first, [*{str(each): each for each in changes}.values()])
 
 
 def _lineup(then: Settings, given: Lineup | None) -> list[BaseStrategy]:

@@ -4,7 +4,7 @@ import numbers
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any
 
 from cardsim._analysis.rerun import Rerun, rerun
 from cardsim._analysis.run_tables import RunTables
@@ -12,7 +12,6 @@ from cardsim._analysis.scripts import scripts
 from cardsim._analysis.summary import summary_html, summary_text
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message, speaking
-from cardsim._running.jobs import JobOptions
 from cardsim._running.records.record import Record
 from cardsim._running.records.replaying import plan_of, replay_game
 from cardsim._strategies.lookup import Lineup
@@ -84,7 +83,7 @@ class Results(RunTables):
         chosen = everything[chosen.start : chosen.stop]
         return decisions_frame(self._settings, scripts(self._settings, self._kept(), chosen))
 
-    def rerun(self, strategies: Lineup | None = None, **options: Unpack[JobOptions]) -> Rerun:
+    def rerun(self, strategies: Lineup | None = None, **options: Any) -> Rerun:
         """Play the run again with today's code, and compare every game.
 
         A stored run's strategies are found by their names, so this runs the files that it names.

@@ -5,7 +5,7 @@ import functools
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple, Unpack
+from typing import NamedTuple
 
 from cardsim._analysis.plots.files import plot_files
 from cardsim._analysis.results import Results
@@ -15,14 +15,11 @@ from cardsim._analysis.statistics.tally import Tally
 from cardsim._common.errors import InputError, input_error, whole_number
 from cardsim._common.files import check_new_file, new_text_file
 from cardsim._common.messages import Message
-from cardsim._deck_io.loading import DeckLike
-from cardsim._game.rules import RulesLike
-from cardsim._running.jobs import JobOptions, job
-from cardsim._running.plan import MAX_GAMES, Plan, Seats
+from cardsim._requests.research import SimulateRequest
+from cardsim._running.jobs import job
+from cardsim._running.plan import MAX_GAMES, Plan
 from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work
-from cardsim._running.positions.position import Position
-from cardsim._running.positions.setting_up import Cards
 from cardsim._running.positions.starts import plan_from
 from cardsim._running.records.record import record_lines
 from cardsim._running.records.replaying import needs_moves
@@ -30,53 +27,19 @@ from cardsim._running.resume import checkpoints
 from cardsim._running.resume.checkpoints import checkpointed
 from cardsim._running.resume.identity import Identity, identity_of
 from cardsim._running.runner import Runner
-from cardsim._strategies.lookup import Lineup
 
 DEFAULT_GAMES = 10_000
 
 
-@job
-def simulate(
-    runner: Runner,
-    strategies: Lineup,
-    games: int | None = None,
-    *,
-    precision: float | None = None,
-    seed: int = 0,
-    deck: DeckLike = None,
-    rules: RulesLike = None,
-    seats: Seats = "rotate",
-    out: str | os.PathLike[str] | None = None,
-    resume: bool = False,
-    record: str | os.PathLike[str] | None = None,
-    keep_games: bool = True,
-    start: Position | Cards | None = None,
-    **_: Unpack[JobOptions],
-) -> Results:
-    """Play games between strategies, one for each player.
-
-    Args:
-        strategies: Two to six names, strategy objects or strategy classes; or a dict of them,
-            whose keys become their names.
-        games: The exact number of games to play; by default, 10,000.
-        precision: In place of `games`: play until every win share's interval is this tight on
-            either side. 0.002 is 0.2 points.
-        seed: The same seed and settings give the same games, whatever `jobs` is.
-        deck: A `Deck`, a DataFrame or the path of a deck file; by default, the sample deck.
-        rules: The rule switches; by default, the deck's house rules or else the printed ones.
-        seats: "rotate" plays each deal once per rotation of the line-up; "fixed" seats the
-            strategies in the order given.
-        out: A new or empty folder to store the run in as it goes, and then its plots.
-        resume: Finish the run that was begun in `out`, with the same settings.
-        record: A new file for the record of every game.
-        keep_games: False keeps only the summary and the win shares, in flat memory. With `out`,
-            memory is flat anyway: the games are kept there.
-        start: The names of cards for the first strategy's opening hand. Or a `Position` to play
-            on from, with the strategies in its seats in order; its hidden cards are dealt afresh
-            for each game.
-    """
-    plan = plan_from(start, strategies, deck, rules, seed, seats)
-    folder, records = (None if each is None else Path(each) for each in (out, record))
+@job(SimulateRequest)
+def simulate(runner: Runner, request: SimulateRequest) -> Results:
+    """Play games between strategies, one for each player."""
+    plan = plan_from(
+        request.start, request.strategies, request.deck, request.rules, request.seed, request.seats
+    )
+    folder, records = (
+        None if each is None else Path(each) for each in (request.out, request.record)
+    )
     if plan.start and folder is not None:
         raise input_error(
             "position.not_stored",
@@ -85,15 +48,15 @@ def simulate(
         )
     if records is not None:
         plan.check_whole_games()
-    size = Size(games, precision).checked()
+    size = Size(request.games, request.precision).checked()
     if folder is not None:
-        return _run_to_folder(runner, plan, size, folder, records, resume)
-    if resume:
+        return _run_to_folder(runner, plan, size, folder, records, request.resume)
+    if request.resume:
         raise input_error(
             "resume.nothing_stored",
             "Only work that was stored can be resumed. Add the {out=} that it began with.",
         )
-    return _run_in_memory(runner, plan, size, records, keep_games)
+    return _run_in_memory(runner, plan, size, records, request.keep_games)
 
 
 class _Digest(NamedTuple):

@@ -1,7 +1,7 @@
 """`cardsim.disagreements`: where two strategies choose differently, and what that is worth."""
 
 import dataclasses
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -10,19 +10,17 @@ from cardsim._common.blocks import Account, Block, Columns
 from cardsim._common.errors import input_error
 from cardsim._common.formatting import figure, interval, percent
 from cardsim._common.messages import Message
-from cardsim._deck_io.loading import DeckLike
 from cardsim._engine.scalar.situations import SITUATIONS
-from cardsim._game.rules import RulesLike
+from cardsim._requests.research import DisagreementsRequest
 from cardsim._research.pairing import one_among
 from cardsim._running.costs import games_to_play
-from cardsim._running.jobs import JobOptions, job
+from cardsim._running.jobs import job
 from cardsim._running.plan import Plan, Script, StandIn, describe_deck
 from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work
 from cardsim._running.positions.position import Position
 from cardsim._running.records.replaying import plan_of, replay_game
 from cardsim._running.runner import Runner
-from cardsim._strategies.lookup import StrategyLike
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -152,30 +150,14 @@ class Disagreements(Account):
         ]
 
 
-@job
-def disagreements(
-    runner: Runner,
-    first: StrategyLike,
-    second: StrategyLike,
-    games: int | None = None,
-    *,
-    players: int = 2,
-    seed: int = 0,
-    deck: DeckLike = None,
-    rules: RulesLike = None,
-    **_: Unpack[JobOptions],
-) -> Disagreements:
-    """Find where two strategies of any kind differ, and what each kind of situation is worth.
-
-    Args:
-        games: For each figure. By default 100,000, or fewer if they are slow.
-        players: The first strategy has one seat, and the second has the others.
-
-    The other arguments are as for `simulate`.
-    """
-    plan = one_among(first, second, players, deck, rules, seed)
+@job(DisagreementsRequest)
+def disagreements(runner: Runner, request: DisagreementsRequest) -> Disagreements:
+    """Find where two strategies of any kind differ, and what each kind of situation is worth."""
+    plan = one_among(
+        request.first, request.second, request.players, request.deck, request.rules, request.seed
+    )
     (one, other, *_others), players = plan.strategies, plan.players
-    games = games_to_play(plan, games, _USUAL_GAMES, _PATIENCE)
+    games = games_to_play(plan, request.games, _USUAL_GAMES, _PATIENCE)
     others = dataclasses.replace(plan, strategies=(other,) * players)
     plans = [
         dataclasses.replace(others, stand_in=StandIn(one, 1 << each))

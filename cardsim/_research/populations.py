@@ -1,6 +1,6 @@
 """`cardsim.population`: how a strategy fares as more of the table takes it up."""
 
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -9,16 +9,14 @@ from cardsim._analysis.statistics.rows import WIN, rows_of, wins_by_seat, wins_b
 from cardsim._common.blocks import Account, Block, Columns
 from cardsim._common.formatting import interval, percent
 from cardsim._common.messages import Message
-from cardsim._deck_io.loading import DeckLike
-from cardsim._game.rules import RulesLike
+from cardsim._requests.research import PopulationRequest
 from cardsim._research.pairing import one_among
 from cardsim._running.costs import games_to_play
-from cardsim._running.jobs import JobOptions, job
+from cardsim._running.jobs import job
 from cardsim._running.plan import Plan, describe_deck, make_plan
 from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work
 from cardsim._running.runner import Runner
-from cardsim._strategies.lookup import StrategyLike
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -112,34 +110,23 @@ def _work(plan: Plan, seats: int) -> Work[Any]:
     return Work(plan, digest, Keep())
 
 
-@job
-def population(
-    runner: Runner,
-    first: StrategyLike,
-    second: StrategyLike,
-    games: int | None = None,
-    *,
-    players: int = 4,
-    seed: int = 0,
-    deck: DeckLike = None,
-    rules: RulesLike = None,
-    **_: Unpack[JobOptions],
-) -> Population:
-    """Play 1, 2, ... of the first strategy at a table whose other seats hold the second.
-
-    Args:
-        games: At each table. By default 60,000, or fewer if they are slow.
-        players: The size of the table, from 2 to 6.
-
-    The other arguments are as for `simulate`.
-    """
-    plan = one_among(first, second, players, deck, rules, seed)
+@job(PopulationRequest)
+def population(runner: Runner, request: PopulationRequest) -> Population:
+    """Play 1, 2, ... of the first strategy at a table whose other seats hold the second."""
+    plan = one_among(
+        request.first, request.second, request.players, request.deck, request.rules, request.seed
+    )
     (one, other, *_others), players = plan.strategies, plan.players
-    games, runs = games_to_play(plan, games, _USUAL_GAMES, _PATIENCE), []
+    games, runs = games_to_play(plan, request.games, _USUAL_GAMES, _PATIENCE), []
     for seats in range(1, players):
         lineup = [one] * seats + [other] * (players - seats)
         runs.append(
-            (_work(make_plan(lineup, plan.given_deck, plan.rules, seed, "rotate"), seats), games)
+            (
+                _work(
+                    make_plan(lineup, plan.given_deck, plan.rules, request.seed, "rotate"), seats
+                ),
+                games,
+            )
         )
     runner.expect(games * len(runs))
     return Population(plan, games, runner.totals(runs))

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import cardsim
+from cardsim._requests.research import SimulateRequest
 from cardsim._running.parallel import chunks, local
 from cardsim._running.runner import Runner
 from tests.support import EXAMPLES, BatchRandom, PlainGreedy, PlainRandom, python, same_games
@@ -15,7 +16,9 @@ FULL = cardsim.Rules(mode="full", max_rounds=40)
 
 def play(lineup, jobs, chunk_size, games=301):
     runner = Runner(jobs, lambda progress: None, chunk_size=chunk_size)
-    results = cardsim.simulate.__wrapped__(runner, lineup, games, rules=FULL, seed=3)
+    results = cardsim.simulate.__wrapped__(
+        runner, SimulateRequest(lineup, games, rules=FULL, seed=3)
+    )
     (rows,) = results._kept()
     return results._tally, {name: column.tolist() for name, column in rows.items()}
 

@@ -1,10 +1,7 @@
 """`cardsim balance`: the few edits that best even out a deck, checked on fresh deals."""
 
 import math
-import os
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Unpack
 
 import numpy as np
 
@@ -13,8 +10,7 @@ from cardsim._common.files import write_each
 from cardsim._common.formatting import Quantity
 from cardsim._common.messages import Message, Option
 from cardsim._deck_io.editing import edited_copy
-from cardsim._deck_io.intent import Intent, SpanLike, intent_of, with_intent
-from cardsim._deck_io.loading import DeckLike
+from cardsim._deck_io.intent import Intent, intent_of, with_intent
 from cardsim._design.balance.allowed_edits import AllowedEdits, allowed_edits
 from cardsim._design.balance.constraints import Targets
 from cardsim._design.balance.proposing import Proposer
@@ -26,8 +22,8 @@ from cardsim._design.measuring import lineups
 from cardsim._design.measuring.name_lookup import PARTS
 from cardsim._design.pages.rendering import checked_page_path, write_page
 from cardsim._game.deck import Deck
-from cardsim._game.rules import RulesLike
-from cardsim._running.jobs import JobOptions, job
+from cardsim._requests.design import BalanceRequest
+from cardsim._running.jobs import job
 from cardsim._running.plan import Plan
 from cardsim._running.runner import Runner
 
@@ -36,64 +32,27 @@ MAX_EDITS = 500
 _MUCH_NARROWER = 0.75
 
 
-@job
-def balance(
-    runner: Runner,
-    deck: DeckLike = None,
-    edits: int = 10,
-    *,
-    out: str | os.PathLike[str] | None = None,
-    page: str | os.PathLike[str] | None = None,
-    allow: str | Iterable[str] | None = None,
-    cards: SpanLike | None = None,
-    keep: Iterable[str] = (),
-    bold: bool = False,
-    lock: Iterable[str] = (),
-    legendary: Iterable[str] = (),
-    ranges: Any = None,
-    steps: Any = None,
-    max_change: Any = None,
-    tie_rate: float | None = None,
-    rounds: float | None = None,
-    strategies: lineups.Players = lineups.JUDGE,
-    players: int | None = None,
-    games: int | None = None,
-    seed: int = 0,
-    rules: RulesLike = None,
-    **_: Unpack[JobOptions],
-) -> Balance:
-    """Find the few edits that best even out the cards, each within its tier if there are tiers.
-
-    Args:
-        edits: The most edits to make. Copies of a card share one edit.
-        out: A new file for the edited deck, written in the format of the deck's own file.
-        page: A new .html file that shows the deck before and after, to send to somebody.
-        allow: Any of "values", "elements" and "copies". By default only values are edited.
-        cards: The size that the deck must have: a number, or a range such as `(54, 72)`.
-        keep: Rules that must be true, such as "Dragon >= Goblin" or "Dragon.strength >= 9".
-        bold: Let edits be of any size, change a card's best attribute, or make a fine card uneven.
-        lock: Cards, attributes and single values ("Dragon.strength") to leave as they are.
-        legendary: Cards that are meant to stand out. They are neither edited nor counted.
-        ranges: `(1, 10)` for every attribute, or `{"speed": (1, 10)}`; by default, the deck's own.
-        steps: A number, or numbers by attribute; by default, the step that the deck's values have.
-        max_change: The most that an edit may move a value by: a number, or numbers by attribute.
-            By default it is 30% of the attribute's range.
-        tie_rate: A target: the largest share of rounds that should tie.
-        rounds: A target: the mean number of rounds that a game should last.
-        games: For the main check of each deck. The search plays about 10 times as many.
-
-    A deck's description may give those from `allow` to `tie_rate`. The others are as for `cards`.
-    """
-    plan = lineups.table_plan(strategies, players, deck, rules, seed)
-    limits = {"keep": keep, "lock": lock, "legendary": legendary, "allow": allow, "bold": bold}
-    scales = {"range": ranges, "step": steps, "max_change": max_change}
-    asked = Intent.of(cards=cards, tie_rate=tie_rate, **limits, **scales)
-    path = None if out is None else edited_copy.output_path(plan.deck, Path(out))
-    page_path = None if page is None else checked_page_path(page)
-    most = whole_number(
-        Message("balance.number_of_edits", "The number of edits"), edits, 1, MAX_EDITS
+@job(BalanceRequest)
+def balance(runner: Runner, request: BalanceRequest) -> Balance:
+    """Find the few edits that best even out the cards, each within its tier if there are tiers."""
+    plan = lineups.table_plan(
+        request.strategies, request.players, request.deck, request.rules, request.seed
     )
-    result = balanced(runner, plan, asked, most, games, rounds)
+    limits = {
+        "keep": request.keep,
+        "lock": request.lock,
+        "legendary": request.legendary,
+        "allow": request.allow,
+        "bold": request.bold,
+    }
+    scales = {"range": request.ranges, "step": request.steps, "max_change": request.max_change}
+    asked = Intent.of(cards=request.cards, tie_rate=request.tie_rate, **limits, **scales)
+    path = None if request.out is None else edited_copy.output_path(plan.deck, Path(request.out))
+    page_path = None if request.page is None else checked_page_path(request.page)
+    most = whole_number(
+        Message("balance.number_of_edits", "The number of edits"), request.edits, 1, MAX_EDITS
+    )
+    result = balanced(runner, plan, asked, most, request.games, request.rounds)
     if path or page_path:
         runner.storing(result)
     write_each(

@@ -1,15 +1,13 @@
 """`cardsim.compare`: two decks or rule sets on the same deals."""
 
 import dataclasses
-import os
 from collections.abc import Mapping
-from typing import Any, TypeAlias, Unpack
 
 from cardsim._analysis.statistics.ratios import Estimate
 from cardsim._common.context import notify
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
-from cardsim._deck_io.loading import DeckLike, open_deck
+from cardsim._deck_io.loading import open_deck
 from cardsim._design.compare.result import Comparison
 from cardsim._design.effects.result import TOLERANCE, CardEffects
 from cardsim._design.measuring import lineups
@@ -21,74 +19,61 @@ from cardsim._design.measuring.measures import Measure, change, skill_of
 from cardsim._design.measuring.run_totals import play_totals
 from cardsim._design.measuring.settings import note_idle_switches, with_changes
 from cardsim._design.pages.rendering import checked_page_path, write_page
-from cardsim._game.rules import Rules, RulesLike
-from cardsim._running.jobs import JobOptions, job
+from cardsim._game.rules import Rules
+from cardsim._requests.design import CompareRequest, Side
+from cardsim._running.jobs import job
 from cardsim._running.plan import Plan
 from cardsim._running.runner import Runner
 
 USUAL_GAMES = 500_000
-Side: TypeAlias = "DeckLike | Rules | Mapping[str, Any]"
 
 
-@job
-def compare(
-    runner: Runner,
-    a: Side = None,
-    b: Side = None,
-    *,
-    deck: DeckLike = None,
-    changes: Mapping[str, Any] | None = None,
-    page: str | os.PathLike[str] | None = None,
-    strategies: lineups.Players = lineups.JUDGE,
-    players: int | None = None,
-    games: int | None = None,
-    seed: int = 0,
-    rules: RulesLike = None,
-    **_: Unpack[JobOptions],
-) -> Comparison:
-    """Play A and B on the same deals, and say what differs.
-
-    Args:
-        a: A deck, with its house rules; or `Rules`; or changes, as for `changes`.
-        b: Likewise; by default, the same as `a`.
-        deck: For sides that are not decks; by default, the other side's deck or the sample deck.
-        changes: What to change in B, such as `{"Dragon.strength": 8, "laps": "one"}`.
-        page: A new .html file that shows A as before and B as after, to send to somebody.
-        games: For each side; by default 500,000, and fewer where games are slow.
-        rules: In place of the house rules, for the sides that are not given as `Rules`.
-
-    The other arguments are as for `cards`.
-    """
-    if b is None and not changes:
+@job(CompareRequest)
+def compare(runner: Runner, request: CompareRequest) -> Comparison:
+    """Play A and B on the same deals, and say what differs."""
+    if request.b is None and not request.changes:
         raise input_error(
             "compare.no_second_side",
             "Give a second deck, a second set of rules, or changes to compare with.",
         )
-    path = None if page is None else checked_page_path(page)
+    path = None if request.page is None else checked_page_path(request.page)
     decks = [
-        each for each in ([a] if b is None else [a, b]) if not isinstance(each, Rules | Mapping)
+        each
+        for each in ([request.a] if request.b is None else [request.a, request.b])
+        if not isinstance(each, Rules | Mapping)
     ]
-    if deck is not None and any(each is not None for each in decks):
+    if request.deck is not None and any(each is not None for each in decks):
         raise input_error(
             "design.deck_and_sides", "The decks are named as A and B. Leave out {deck=}."
         )
-    first = open_deck(decks[0] if decks and deck is None else deck)
+    first = open_deck(decks[0] if decks and request.deck is None else request.deck)
 
     def plan_of(side: Side) -> Plan:
         if isinstance(side, Rules):
-            return lineups.table_plan(strategies, players, first, side, seed)
+            return lineups.table_plan(
+                request.strategies, request.players, first, side, request.seed
+            )
         if isinstance(side, Mapping):
-            return with_changes(lineups.table_plan(strategies, players, first, rules, seed), side)
+            return with_changes(
+                lineups.table_plan(
+                    request.strategies, request.players, first, request.rules, request.seed
+                ),
+                side,
+            )
         return lineups.table_plan(
-            strategies, players, first if side is decks[0] else side, rules, seed
+            request.strategies,
+            request.players,
+            first if side is decks[0] else side,
+            request.rules,
+            request.seed,
         )
 
-    before = plan_of(a)
-    after = with_changes(before if b is None else plan_of(b), changes or {})
+    before = plan_of(request.a)
+    after = with_changes(before if request.b is None else plan_of(request.b), request.changes or {})
     note_idle_switches([before, after])
     if all(getattr(before, each) == getattr(after, each) for each in ("deck", "rules", "entrants")):
         notify(Message("compare.same_sides", "A and B are the same, so no difference can show."))
-    count = min(lineups.games_for(plan, games, USUAL_GAMES) for plan in (before, after))
+    count = min(lineups.games_for(plan, request.games, USUAL_GAMES) for plan in (before, after))
     runner.expect(4 * count)
 
     def measured(plan: Plan) -> tuple[dict[str, Measure], list[Measure], CardEffects]:

@@ -1,17 +1,14 @@
 """`cardsim fit`: rules that meet a designer's goals, confirmed on fresh deals."""
 
 import dataclasses
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Unpack
 
 import numpy as np
 
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message
-from cardsim._deck_io.intent import Intent, Span, SpanLike, intent_of
-from cardsim._deck_io.loading import DeckLike
+from cardsim._deck_io.intent import Intent, Span, intent_of
 from cardsim._design.fit.result import Fit, Option, checked_description_path
 from cardsim._design.fit.search import SMALLEST_HAND, Candidate, RuleSearch
 from cardsim._design.judging.limits import Limit, limits_for
@@ -20,8 +17,9 @@ from cardsim._design.measuring import lineups
 from cardsim._design.measuring.distinct_cards import distinct_cards
 from cardsim._game.deck import Deck, apply_edits
 from cardsim._game.edits import SetCopies
-from cardsim._game.rules import MIN_PLAYERS, Rules, RulesLike
-from cardsim._running.jobs import JobOptions, job
+from cardsim._game.rules import MIN_PLAYERS, Rules
+from cardsim._requests.design import FitRequest
+from cardsim._running.jobs import job
 from cardsim._running.plan import MAX_GAMES, Plan
 from cardsim._running.runner import Runner
 
@@ -32,59 +30,20 @@ _FOR_RESIZING = 2  # In rule changes.
 _CLOSER_LOOKS = (4, 16)  # So many times the games, at a table where a goal is too close to call.
 
 
-@job
-def fit(
-    runner: Runner,
-    deck: DeckLike = None,
-    *,
-    players: SpanLike | None = None,
-    minutes: SpanLike | None = None,
-    seconds_per_turn: float | None = None,
-    cards: SpanLike | None = None,
-    seat_gap: float | None = None,
-    tie_rate: float | None = None,
-    child_wins: SpanLike | None = None,
-    out: str | os.PathLike[str] | None = None,
-    strategies: lineups.Players = lineups.JUDGE,
-    games: int | None = None,
-    seed: int = 0,
-    rules: RulesLike = None,
-    option: int = 1,
-    **_: Unpack[JobOptions],
-) -> Fit:
-    """Find the simplest rules that meet your goals at each size of table.
-
-    A range is a pair, such as `(15, 20)`, or text, such as "15..20".
-
-    Args:
-        players: The sizes of table; by default, 2 to 6, as far as the deck can be dealt.
-        minutes: How long the average game should last. One number is met to within a tenth.
-        seconds_per_turn: How long a turn takes at your table; by default 5.
-        cards: The sizes that the deck may have; by default, its own.
-        seat_gap: The most that the best and worst seats may differ, as a part of a fair share.
-        tie_rate: The largest share of rounds that may tie.
-        child_wins: How often a child should beat an adult. One number is the least.
-        out: A new .toml description of the deck, with the goals and the best option's rules.
-        option: Which of the options `out` gets, from 1.
-        games: For the check of each option at each table.
-        rules: The rules to start from; by default, the deck's own.
-
-    A deck's description may give the goals. The other arguments are as for `cards`.
-    """
-    asked = Intent.of(
-        players=players,
-        minutes=minutes,
-        seconds_per_turn=seconds_per_turn,
-        cards=cards,
-        seat_gap=seat_gap,
-        tie_rate=tie_rate,
-        child_wins=child_wins,
-    )
+@job(FitRequest)
+def fit(runner: Runner, request: FitRequest) -> Fit:
+    """Find the simplest rules that meet your goals at each size of table."""
+    asked = Intent.of(**request.goals())
     # At the smallest table, since one of those wanted may need smaller hands.
-    named = lineups.named_players(strategies)
+    named = lineups.named_players(request.strategies)
     plan = lineups.table_plan(
-        named, max(MIN_PLAYERS, len(named)), lineups.intended(deck, asked), rules, seed
+        named,
+        max(MIN_PLAYERS, len(named)),
+        lineups.intended(request.deck, asked),
+        request.rules,
+        request.seed,
     )
+    games = request.games
     if games is not None:
         games = whole_number(
             Message("common.number_of_games", "The number of games"),
@@ -92,8 +51,8 @@ def fit(
             lineups.FEWEST_GAMES,
             MAX_GAMES,
         )
-    path = None if out is None else checked_description_path(plan.deck, Path(out))
-    option = whole_number(Message("common.text", "{text}", text="option"), option, 1, 3)
+    path = None if request.out is None else checked_description_path(plan.deck, Path(request.out))
+    option = whole_number(Message("common.text", "{text}", text="option"), request.option, 1, 3)
     result = _fitted(runner, plan, asked, games)
     if path is not None:
         runner.storing(result)

@@ -1,13 +1,14 @@
 """A deck's rules, and the simplest changes to them, each tried at every size of table."""
 
-from typing import Unpack
+import dataclasses
 
 from cardsim._design.judging.side_effects import Trials
 from cardsim._design.judging.trials import play_trials
 from cardsim._design.measuring import lineups
 from cardsim._game.deck import Deck
 from cardsim._game.rules import MAX_HAND_SIZE, MIN_PLAYERS, Overrides, Rules, one_switch_away
-from cardsim._running.jobs import JobOptions, job
+from cardsim._requests.shared import JobOptions
+from cardsim._running.jobs import job
 from cardsim._running.runner import Runner
 
 _ROUND_LIMITS = (20, 30, 45)
@@ -26,16 +27,21 @@ def variants(rules: Rules) -> list[Overrides]:
     return [*map(Overrides, changes)]
 
 
-@job
-def at_every_table(
-    runner: Runner, deck: Deck, usual_games: int, rules: Overrides, **_: Unpack[JobOptions]
-) -> Trials:
+@dataclasses.dataclass
+class AtEveryTableRequest(JobOptions):
+    deck: Deck
+    usual_games: int
+    rules: Overrides
+
+
+@job(AtEveryTableRequest)
+def at_every_table(runner: Runner, request: AtEveryTableRequest) -> Trials:
     """The tables are those that the designer wants, as far as the deck can be dealt to them."""
-    plan = lineups.table_plan(lineups.JUDGE, MIN_PLAYERS, deck, rules, 0)
+    plan = lineups.table_plan(lineups.JUDGE, MIN_PLAYERS, request.deck, request.rules, 0)
     plans = {
         players: lineups.with_rules(plan, players, plan.rules_for(players))
         for players in lineups.tables_meant(plan)
         if lineups.seats_enough(plan, players)
     }
-    tables = [(each, lineups.games_for(each, None, usual_games)) for each in plans.values()]
+    tables = [(each, lineups.games_for(each, None, request.usual_games)) for each in plans.values()]
     return dict(zip(plans, play_trials(runner, tables), strict=True))

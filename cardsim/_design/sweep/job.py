@@ -1,16 +1,13 @@
 """`cardsim.sweep`: the same figures at every point of a grid of settings."""
 
-import os
-from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 from cardsim._analysis.plots.files import plot_files
 from cardsim._analysis.statistics.ratios import Estimate, Ratio
 from cardsim._common.formatting import Unit
 from cardsim._common.messages import json_text
 from cardsim._deck_io.intent import intent_of
-from cardsim._deck_io.loading import DeckLike
 from cardsim._design.measuring import lineups
 from cardsim._design.measuring.card_measures import figures_of
 from cardsim._design.measuring.measures import effect_of, fair_share
@@ -21,43 +18,26 @@ from cardsim._design.sweep.outline import WORDS, Figure, words_for
 from cardsim._design.sweep.result import Sweep
 from cardsim._design.sweep.stored import SHEET, figures_in, state_of
 from cardsim._game.deck import card_ids
-from cardsim._game.rules import RulesLike
-from cardsim._running.jobs import JobOptions, job
+from cardsim._requests.design import SweepRequest
+from cardsim._running.jobs import job
 from cardsim._running.plan import Plan, labels_of
 from cardsim._running.resume.checkpoints import Checkpoint, checkpointed
 from cardsim._running.resume.identity import Identity, identity_of
 from cardsim._running.runner import Runner
 
 
-@job
-def sweep(
-    runner: Runner,
-    vary: Mapping[str, Iterable[Any]],
-    *,
-    deck: DeckLike = None,
-    strategies: lineups.Players = lineups.JUDGE,
-    players: int | None = None,
-    games: int | None = None,
-    seed: int = 0,
-    rules: RulesLike = None,
-    out: str | os.PathLike[str] | None = None,
-    resume: bool = False,
-    **_: Unpack[JobOptions],
-) -> Sweep:
-    """Play every combination of some settings, on the same deals.
-
-    Args:
-        vary: The values of each setting: "players", a rule switch, "Card.attribute" or
-            "strategy:parameter". For instance `{"players": [2, 3, 4], "laps": ["many", "one"]}`.
-        games: At each point; by default 200,000, and fewer where games are slow.
-        out: A new or empty folder for the table and the plot.
-        resume: Finish the sweep that was begun in `out`, with the same settings.
-
-    The other arguments are as for `cards`.
-    """
-    grid = make_grid(lineups.table_plan(strategies, players, deck, rules, seed), vary, games)
+@job(SweepRequest)
+def sweep(runner: Runner, request: SweepRequest) -> Sweep:
+    """Play every combination of some settings, on the same deals."""
+    grid = make_grid(
+        lineups.table_plan(
+            request.strategies, request.players, request.deck, request.rules, request.seed
+        ),
+        request.vary,
+        request.games,
+    )
     note_idle_switches(grid.plans)
-    folder = None if out is None else Path(out)
+    folder = None if request.out is None else Path(request.out)
 
     def identify() -> Identity:
         return identity_of(
@@ -69,7 +49,7 @@ def sweep(
             number_of_games=sorted(set(grid.games)),
         )
 
-    with checkpointed(folder, identify, resume) as checkpoint:
+    with checkpointed(folder, identify, request.resume) as checkpoint:
         swept = _play_grid(runner, grid, checkpoint)
         if folder is not None:
             runner.storing(swept)

@@ -1,15 +1,16 @@
 """`cardsim.evaluate`: what each legal move of a position is worth."""
 
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any
 
 from cardsim._common.blocks import Account, Block, Columns
 from cardsim._common.errors import input_error
 from cardsim._common.formatting import figure, interval, percent
 from cardsim._common.messages import Message, said, speaking
+from cardsim._requests.research import EvaluateRequest
 from cardsim._research.positions.chances import as_network
 from cardsim._research.positions.playouts import MoveSums, playouts, reach_for
 from cardsim._running.costs import games_to_play
-from cardsim._running.jobs import JobOptions, job
+from cardsim._running.jobs import job
 from cardsim._running.plan import Plan
 from cardsim._running.positions.position import Position
 from cardsim._running.positions.starts import plan_at, trying
@@ -17,7 +18,6 @@ from cardsim._running.positions.wording import move_in_words
 from cardsim._running.runner import Runner
 from cardsim._strategies.api.plain_view import Move
 from cardsim._strategies.builtin.master import Master
-from cardsim._strategies.lookup import Lineup, StrategyLike
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -130,41 +130,33 @@ class Evaluation(Account):
         return [Columns(rows, right=(1, 2, 3, 4)), notes]
 
 
-@job
-def evaluate(
-    runner: Runner,
-    position: Position,
-    strategies: Lineup | StrategyLike | None = None,
-    games: int | None = None,
-    *,
-    reads_rivals: bool | None = None,
-    seed: int = 0,
-    **_: Unpack[JobOptions],
-) -> Evaluation:
-    """Value each legal move by playing on from it, with only what the player to move knows.
-
-    Args:
-        strategies: Who plays on: one strategy for all, or one for each seat. By default, `master`.
-        games: For each move. By default 40,000, which gives ±0.5 points; fewer if they are slow.
-        reads_rivals: Whether the guesses at hidden cards favour the hands that explain how the
-            rivals have played, as `master` reads them. If not, every deal that the rules allow is
-            equally likely. By default it is true only if a network plays on for the mover.
-    """
-    if not isinstance(position, Position):
+@job(EvaluateRequest)
+def evaluate(runner: Runner, request: EvaluateRequest) -> Evaluation:
+    """Value each legal move by playing on from it, with only what the player to move knows."""
+    if not isinstance(request.position, Position):
         raise input_error(
             "position.not_a_position",
             "Give a position, such as record.position(0) or cardsim.Position(hand=[...]), not "
             "{kind}.",
-            kind=type(position).__name__,
+            kind=type(request.position).__name__,
         )
-    plan = plan_at(position, as_network(None) if strategies is None else strategies, seed)
-    own = plan.strategies[position.seat]
-    reads_rivals = isinstance(own, Master) if reads_rivals is None else bool(reads_rivals)
+    plan = plan_at(
+        request.position,
+        as_network(None) if request.strategies is None else request.strategies,
+        request.seed,
+    )
+    own = plan.strategies[request.position.seat]
+    reads_rivals = (
+        isinstance(own, Master) if request.reads_rivals is None else bool(request.reads_rivals)
+    )
     network = own if isinstance(own, Master) else as_network(None)
     reader = network.weights_for(plan.rules.mode) if reads_rivals else None
-    plan = trying(plan, [move.number for move in position.view.legal_moves], reader)
-    games = games_to_play(plan, games, _USUAL_GAMES, _PATIENCE) * plan.games_per_deal
+    plan = trying(plan, [move.number for move in request.position.view.legal_moves], reader)
+    games = games_to_play(plan, request.games, _USUAL_GAMES, _PATIENCE) * plan.games_per_deal
     runner.expect(games)
     return Evaluation(
-        position, plan, runner.total(playouts(plan, position.seat), games), reads_rivals
+        request.position,
+        plan,
+        runner.total(playouts(plan, request.position.seat), games),
+        reads_rivals,
     )

@@ -6,18 +6,18 @@ move, the two are measured in other worlds, so that the luck of the first look c
 
 import math
 from dataclasses import dataclass
-from typing import Unpack
 
 import numpy as np
 
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message
 from cardsim._engine.watched_game import WatchedGame
+from cardsim._requests.research import ReviewRequest
 from cardsim._research.positions.chances import as_network
 from cardsim._research.positions.playouts import playouts
 from cardsim._research.positions.reviewed import JudgedMove, Review
 from cardsim._running.costs import USUAL_CARDS, length_of
-from cardsim._running.jobs import JobOptions, job
+from cardsim._running.jobs import job
 from cardsim._running.plan import MAX_GAMES, MAX_SEED
 from cardsim._running.positions.position import Position
 from cardsim._running.positions.starts import plan_at, trying
@@ -26,7 +26,6 @@ from cardsim._running.records.story import tell
 from cardsim._running.runner import Runner
 from cardsim._strategies.builtin.master import Master
 from cardsim._strategies.builtin.network.chances import Forecaster
-from cardsim._strategies.lookup import StrategyLike
 
 # The work of a review: in rounds for the network to judge, and in cards drawn in games played on.
 _FIRST_LOOK, _SECOND_LOOK, _PLAYOUTS = 150_000, 300_000, 2_000_000
@@ -42,53 +41,41 @@ class _Suspect:
     first_loss: float
 
 
-@job
-def review(
-    runner: Runner,
-    record: Record,
-    *,
-    seat: int | None = None,
-    games: int | None = None,
-    network: StrategyLike | None = None,
-    seed: int = 0,
-    **_: Unpack[JobOptions],
-) -> Review:
+@job(ReviewRequest)
+def review(runner: Runner, request: ReviewRequest) -> Review:
     """Find a game's costliest moves, and tell its luck from its skill.
 
     Each move is judged by what its player knew, as if everyone played like `master` from there on.
-
-    Args:
-        seat: Show only this player's moves.
-        games: How many measure each move that is in doubt. By default, what takes a few seconds.
-        network: A trained network to judge by, in place of `master`.
     """
-    if not isinstance(record, Record):
+    if not isinstance(request.record, Record):
         raise input_error(
             "research.not_a_record",
             "The first argument must be the record of one game, as results.replay(0) or "
             "cardsim.read_records gives.",
         )
-    tell(record)  # This refuses a record that breaks the rules.
+    tell(request.record)  # This refuses a record that breaks the rules.
+    seat = request.seat
     if seat is not None:
-        seat = whole_number(Message("review.seat", "The seat"), seat, 0, record.players - 1)
+        seat = whole_number(Message("review.seat", "The seat"), seat, 0, request.record.players - 1)
+    games = request.games
     if games is not None:
         games = whole_number(
             Message("common.number_of_games", "The number of games"), games, 2, MAX_GAMES // 1000
         )
     seed, judge = (
-        whole_number(Message("common.seed", "The seed"), seed, 0, MAX_SEED),
-        as_network(network),
+        whole_number(Message("common.seed", "The seed"), request.seed, 0, MAX_SEED),
+        as_network(request.network),
     )
     seeds = np.random.RandomState([seed >> 32, seed & 2**32 - 1])
-    moves, suspects = _first_look(runner, record, judge, seeds)
+    moves, suspects = _first_look(runner, request.record, judge, seeds)
     runner.stage = "checking"
     # Over hundreds of rounds, no number of games that we could play would show one move's loss.
-    length = length_of(record.deck, record.rules)
-    is_played_out = record.rules.mode == "short" or length <= _LONGEST_PLAYED_OUT
+    length = length_of(request.record.deck, request.record.rules)
+    is_played_out = request.record.rules.mode == "short" or length <= _LONGEST_PLAYED_OUT
     measure = _play_out if is_played_out else _judge_again
     measure(runner, suspects[:_MOST_SUSPECTS], judge, seeds, games)
     is_complete = is_played_out and len(suspects) <= _MOST_SUSPECTS
-    return Review(record, seat, moves, is_played_out, is_complete)
+    return Review(request.record, seat, moves, is_played_out, is_complete)
 
 
 def _next(seeds: np.random.RandomState) -> int:

@@ -1,10 +1,9 @@
 """Playing a tournament: every table in full, or one table until a test is settled."""
 
 import functools
-import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
@@ -14,13 +13,12 @@ from cardsim._analysis.statistics.ratios import by_deal
 from cardsim._analysis.statistics.rows import rows_of
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message
-from cardsim._deck_io.loading import DeckLike
-from cardsim._game.rules import RulesLike
+from cardsim._requests.research import TournamentRequest
 from cardsim._research.tournaments.result import Tournament
 from cardsim._research.tournaments.schedule import make_schedule
 from cardsim._research.tournaments.sequential import SequentialState, SequentialTest
 from cardsim._research.tournaments.sums import Sums, points_by_pair, what_to_keep
-from cardsim._running.jobs import JobOptions, job
+from cardsim._running.jobs import job
 from cardsim._running.plan import MAX_GAMES, Plan
 from cardsim._running.play.engines import expect_plans
 from cardsim._running.play.table import Chunk, Keep
@@ -28,41 +26,22 @@ from cardsim._running.play.work import Work
 from cardsim._running.resume.checkpoints import checkpointed
 from cardsim._running.resume.identity import Identity, identity_of
 from cardsim._running.runner import Runner
-from cardsim._strategies.lookup import Lineup
 
 DEFAULT_CAP = 100_000
 
 
-@job
-def tournament(
-    runner: Runner,
-    strategies: Lineup,
-    games: int | None = None,
-    *,
-    players: int = 2,
-    sequential: SequentialTest | None = None,
-    seed: int = 0,
-    deck: DeckLike = None,
-    rules: RulesLike = None,
-    out: str | os.PathLike[str] | None = None,
-    resume: bool = False,
-    one_against_all: bool = False,
-    **_: Unpack[JobOptions],
-) -> Tournament:
-    """Play a round robin in which every table gets the same deals.
-
-    Args:
-        strategies: Two or more names, strategy objects or strategy classes, all different.
-        games: The exact number of games at each table; by default, 10,000. For a sequential
-            test, the most to play; by default, 100,000.
-        players: The size of each table, from 2 to 6.
-        sequential: Stop as soon as this test of two strategies is settled.
-        one_against_all: Play only the first strategy, alone against a table of each other one.
-
-    The other arguments are as for `simulate`.
-    """
-    schedule, plans = make_schedule(strategies, players, deck, rules, seed, one_against_all)
-    folder, test = None if out is None else Path(out), sequential
+@job(TournamentRequest)
+def tournament(runner: Runner, request: TournamentRequest) -> Tournament:
+    """Play a round robin in which every table gets the same deals."""
+    schedule, plans = make_schedule(
+        request.strategies,
+        request.players,
+        request.deck,
+        request.rules,
+        request.seed,
+        request.one_against_all,
+    )
+    folder, test = None if request.out is None else Path(request.out), request.sequential
     if not isinstance(test, SequentialTest | None):
         raise input_error(
             "research.not_a_test",
@@ -75,6 +54,7 @@ def tournament(
             "A sequential test compares two strategies at a table of two. Name two, and leave out "
             "the number of players.",
         )
+    games = request.games
     if games is None:
         games = DEFAULT_GAMES if test is None else DEFAULT_CAP
     games = whole_number(
@@ -89,7 +69,7 @@ def tournament(
             number_of_games=games,
             number_of_players=schedule.players,
             sequential_test=test and vars(test),
-            **({"one_against_all": True} if one_against_all else {}),
+            **({"one_against_all": True} if request.one_against_all else {}),
         )
 
     sums = Sums.empty(len(schedule.entrants), len(plans))
@@ -99,7 +79,7 @@ def tournament(
         counts = {name: each.tolist() for name, each in vars(sums).items()}
         return {"sums": counts, "deals": evidence and evidence.deals}
 
-    with checkpointed(folder, identify, resume) as checkpoint:
+    with checkpointed(folder, identify, request.resume) as checkpoint:
         if checkpoint.state:
             sums = Sums(**{name: np.array(each) for name, each in checkpoint.state["sums"].items()})
             evidence = None if test is None else SequentialState(test, checkpoint.state["deals"])

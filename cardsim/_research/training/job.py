@@ -4,7 +4,7 @@ import dataclasses
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
@@ -13,14 +13,14 @@ from cardsim._analysis.statistics.tally import Tally, tally_work
 from cardsim._common.errors import InputError, input_error, whole_number
 from cardsim._common.files import check_new_file
 from cardsim._common.messages import Message, Option
-from cardsim._deck_io.loading import DeckLike
 from cardsim._game.deck import Deck
-from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules, RulesLike
+from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules
+from cardsim._requests.research import TrainRequest
 from cardsim._research.training.evolution import Evolution
 from cardsim._research.training.network import NetworkTraining, usual_games
 from cardsim._research.training.practice_tables import check_rivals
 from cardsim._research.training.result import Training, check_policy_name, exploitability
-from cardsim._running.jobs import JobOptions, job
+from cardsim._running.jobs import job
 from cardsim._running.plan import MAX_SEED, make_plan
 from cardsim._running.resume.checkpoints import checkpointed, checksum, discard
 from cardsim._running.resume.identity import Identity, identity_of
@@ -37,7 +37,6 @@ from cardsim._strategies.lookup import (
     read_trained_file,
 )
 
-GENERATIONS = 120
 SCRATCH = "scratch"
 _POLICY_GAMES = {"short": 6000, "full": 600}  # For each candidate in a generation.
 _POOL: dict[type, dict[str, Sequence[str]]] = {
@@ -48,89 +47,57 @@ _FINAL_GAMES = {"short": 40_000, "full": 10_000}
 _CURVE_POINTS = 12
 
 
-@job
-def train(
-    runner: Runner,
-    *,
-    against: StrategyLike | None = None,
-    players: int = 2,
-    deck: DeckLike = None,
-    rules: RulesLike = None,
-    generations: int = GENERATIONS,
-    games: int | None = None,
-    start: StrategyLike | None = None,
-    seed: int = 0,
-    out: str | os.PathLike[str] | None = None,
-    resume: bool = False,
-    network: bool = False,
-    rivals: Lineup | None = None,
-    varied: bool = False,
-    **_: Unpack[JobOptions],
-) -> Training:
-    """Learn a strategy for a deck and rules, by self-play against a growing pool.
-
-    Args:
-        against: Train a best response to this strategy alone.
-        generations: How many rounds of learning. In each, a policy tries 32 candidates.
-        games: In a generation, for each candidate. By default 6,000 short games or 600 full ones;
-            for a network, 6,400 or 480, and fewer with more than 60 cards.
-        start: A trained strategy to go on from, or "scratch". Its weights for the other mode are
-            kept. By default a policy starts from scratch, and a network from `master`.
-        out: A new .json file for the policy. Until it is written, a folder beside it holds a
-            checkpoint.
-        resume: Go on from the checkpoint of `out`, with the same settings.
-        network: Train a network like `master`, which is far stronger than a policy like `learned`.
-            A network as `start` implies it.
-        rivals: The pool to practise against, beside itself.
-        varied: Have a network also practise on invented decks, other rules and other tables.
-
-    The rest is as in `simulate`.
-    """
+@job(TrainRequest)
+def train(runner: Runner, request: TrainRequest) -> Training:
+    """Learn a strategy for a deck and rules, by self-play against a growing pool."""
     players = whole_number(
         Message("common.number_of_players", "The number of players"),
-        players,
+        request.players,
         MIN_PLAYERS,
         MAX_PLAYERS,
     )
-    table = make_plan(["greedy"] * players, deck, rules, seed, "rotate")
+    table = make_plan(["greedy"] * players, request.deck, request.rules, request.seed, "rotate")
     deck, rules = table.deck, table.rules
     generations = whole_number(
         Message("research.number_of_generations", "The number of generations"),
-        generations,
+        request.generations,
         1,
         10**6,
     )
-    first = _starting_point(start, network)
-    kind = Master if network or isinstance(first, Master) else Learned
+    first = _starting_point(request.start, request.network)
+    kind = Master if request.network or isinstance(first, Master) else Learned
+    games = request.games
     if games is None:
         games = usual_games(deck, rules.mode) if kind is Master else _POLICY_GAMES[rules.mode]
     games = whole_number(Message("common.number_of_games", "The number of games"), games, 1, 10**7)
-    if out is not None:
-        check_policy_name(Path(out))
+    if request.out is not None:
+        check_policy_name(Path(request.out))
     by_mode = {} if first is None else dict(first.all_weights())
-    pool = _pool(against, rivals, _POOL[kind][rules.mode])
+    pool = _pool(request.against, request.rivals, _POOL[kind][rules.mode])
     # Training, the curve and the final score each get deals of their own, none of a small seed's.
-    seeds = np.random.RandomState([seed >> 32, seed & 2**32 - 1, 1]).randint(
+    seeds = np.random.RandomState([request.seed >> 32, request.seed & 2**32 - 1, 1]).randint(
         2**32, MAX_SEED, generations + 2, np.int64
     )
     curve_seed, final_seed, *training_seeds = seeds.tolist()
 
     weights = by_mode[rules.mode].weights if rules.mode in by_mode else None
-    course = (deck, rules, players, pool, against is None)
+    course = (deck, rules, players, pool, request.against is None)
     trainer: Evolution | NetworkTraining
     if kind is Master:
         check_rivals(pool)
         if by_mode and weights is None:  # Much of what it knows holds in both modes.
             weights = next(iter(by_mode.values())).weights
-        trainer = NetworkTraining(*course, weights, seed, generations=generations, varied=varied)
-    elif varied:
+        trainer = NetworkTraining(
+            *course, weights, request.seed, generations=generations, varied=request.varied
+        )
+    elif request.varied:
         raise input_error(
             "research.varied_policy",
             "Only a network can practise at other tables. Add {network=True}, or leave out "
             "{varied=}.",
         )
     else:
-        trainer = Evolution(*course, weights, seed)
+        trainer = Evolution(*course, weights, request.seed)
 
     def holding(weights: Any) -> Trained:
         return kind.holding({rules.mode: TrainedWeights(weights, {})})
@@ -139,7 +106,7 @@ def train(
     before = holding(weights) if kind is Master and weights is not None else None
     looks = {-(-generations * point // _CURVE_POINTS) for point in range(1, _CURVE_POINTS + 1)}
     final_games = min(_FINAL_GAMES[rules.mode], 20 * games)
-    folder = None if out is None else Path(f"{os.fspath(out)}.checkpoint")
+    folder = None if request.out is None else Path(f"{os.fspath(request.out)}.checkpoint")
 
     def identify() -> Identity:
         identity = identity_of(
@@ -149,21 +116,23 @@ def train(
             number_of_players=players,
             number_of_generations=generations,
             number_of_games=games,
-            rival=against and name_of(pool[0]),
+            rival=request.against and name_of(pool[0]),
             starting_policy=first and name_of(first),
             # Only if they are used, so that the checkpoints of the first release still fit.
-            **({"pool": [*map(name_of, pool)]} if rivals is not None else {}),
-            **({"network": "--network" + " --varied" * varied} if kind is Master else {}),
+            **({"pool": [*map(name_of, pool)]} if request.rivals is not None else {}),
+            **({"network": "--network" + " --varied" * request.varied} if kind is Master else {}),
         )
         del identity["line-up"]
         return identity
 
     settings = checksum(identify())
-    if out is not None:
-        if resume and (finished := _finished_before(Path(out), rules.mode, settings)):
+    if request.out is not None:
+        if request.resume and (
+            finished := _finished_before(Path(request.out), rules.mode, settings)
+        ):
             return finished
-        check_new_file(Path(out))
-    with checkpointed(folder, identify, resume) as checkpoint:
+        check_new_file(Path(request.out))
+    with checkpointed(folder, identify, request.resume) as checkpoint:
         curve = checkpoint.state["curve"] if checkpoint.state else []
         if checkpoint.state:
             trainer.restore(checkpoint.state)
@@ -189,21 +158,25 @@ def train(
         "players": players,
         "generations": generations,
         "games": games,
-        "seed": seed,
+        "seed": request.seed,
         "curve": curve,
         "final_games": final_games,
         "scores": scores,
         "settings_sha256": settings,
     }
     if kind is Master:
-        account |= {"varied": varied, "start": first and name_of(first), "start_scores": earlier}
-    if against is not None:
+        account |= {
+            "varied": request.varied,
+            "start": first and name_of(first),
+            "start_scores": earlier,
+        }
+    if request.against is not None:
         account |= exploitability(scores[0], players)
     by_mode[rules.mode] = TrainedWeights(trainer.weights, account)
     training = Training(kind.holding(by_mode), account)
-    if out is not None and folder is not None:
+    if request.out is not None and folder is not None:
         runner.storing(training)
-        training.save(out)
+        training.save(request.out)
         discard(folder)
     return training
 

@@ -3,7 +3,7 @@
 import dataclasses
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,20 +12,20 @@ from cardsim._analysis.statistics.ratios import Z_95, by_deal
 from cardsim._analysis.statistics.rows import WIN, rows_of, wins_by_seat, wins_by_strategy
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message
-from cardsim._deck_io.loading import DeckLike
-from cardsim._game.rules import RulesLike, table_size
-from cardsim._research.tuning.dials import Chosen, Dial, dials_of, with_values
+from cardsim._game.rules import table_size
+from cardsim._requests.research import TuneRequest
+from cardsim._research.tuning.dials import Dial, dials_of, with_values
 from cardsim._research.tuning.result import Tuning
 from cardsim._running.costs import games_to_play
-from cardsim._running.jobs import JobOptions, job
+from cardsim._running.jobs import job
 from cardsim._running.plan import MAX_SEED, Plan, make_plan
 from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work
 from cardsim._running.runner import Runner
 from cardsim._strategies.api.base import BaseStrategy, name_of, own_name, parameter_values
-from cardsim._strategies.lookup import Lineup, StrategyLike, as_lineup, as_strategy
+from cardsim._strategies.lookup import as_lineup, as_strategy
 
-_USUAL_GAMES, _PATIENCE, _GENERATIONS, _CANDIDATES = 20_000, 4, 15, 12
+_USUAL_GAMES, _PATIENCE, _CANDIDATES = 20_000, 4, 12
 _PRUNING_GAMES, _FINAL_GAMES = 4, 10  # As multiples of a candidate's games.
 
 Values = dict[str, Any]
@@ -67,54 +67,48 @@ class _Arena:
         return np.asarray(shares[[distinct.index(key) for key in keys]])
 
 
-@job
-def tune(
-    runner: Runner,
-    strategy: StrategyLike,
-    against: Lineup | StrategyLike = "tactician",
-    *,
-    parameters: Chosen | None = None,
-    players: int = 2,
-    generations: int = _GENERATIONS,
-    games: int | None = None,
-    seed: int = 0,
-    deck: DeckLike = None,
-    rules: RulesLike = None,
-    **_: Unpack[JobOptions],
-) -> Tuning:
-    """Find the parameters with which a strategy wins most, and confirm the gain on fresh deals.
-
-    Args:
-        against: The pool. The strategy plays a table of each, and its win shares are averaged.
-        parameters: The names of those to tune, or a range for each: `{"nerve": (0.5, 1.5)}`. By
-            default, all but free text.
-        generations: How many times to try a dozen candidates.
-        games: For each candidate and rival. By default 20,000, or fewer if they are slow.
-
-    The other arguments are as for `simulate`.
-    """
-    start, players = as_strategy(strategy), table_size(players)
-    dials = dials_of(start, parameters)
+@job(TuneRequest)
+def tune(runner: Runner, request: TuneRequest) -> Tuning:
+    """Find the parameters with which a strategy wins most, and confirm the gain on fresh deals."""
+    start, players = as_strategy(request.strategy), table_size(request.players)
+    dials = dials_of(start, request.parameters)
     generations = whole_number(
         Message("research.number_of_generations", "The number of generations"),
-        generations,
+        request.generations,
         1,
         10**4,
     )
-    if not (pool := as_lineup(against if isinstance(against, Iterable) else [against])):
+    if not (
+        pool := as_lineup(
+            request.against if isinstance(request.against, Iterable) else [request.against]
+        )
+    ):
         raise input_error(
             "research.bad_pool", "{rivals=} must list one or more strategies, each once."
         )
-    tables = [make_plan([start, *[pool[0]] * (players - 1)], deck, rules, seed, "rotate")]
+    tables = [
+        make_plan(
+            [start, *[pool[0]] * (players - 1)], request.deck, request.rules, request.seed, "rotate"
+        )
+    ]
     tables += [
         make_plan(
-            [start, *[rival] * (players - 1)], tables[0].given_deck, tables[0].rules, seed, "rotate"
+            [start, *[rival] * (players - 1)],
+            tables[0].given_deck,
+            tables[0].rules,
+            request.seed,
+            "rotate",
         )
         for rival in pool[1:]
     ]
-    games = min(games_to_play(each, games, _USUAL_GAMES, _PATIENCE) for each in tables)
+    games = min(games_to_play(each, request.games, _USUAL_GAMES, _PATIENCE) for each in tables)
     games = -(-games // players) * players
-    arena = _Arena(runner, start, tables, np.random.RandomState([seed >> 32, seed & 2**32 - 1, 2]))
+    arena = _Arena(
+        runner,
+        start,
+        tables,
+        np.random.RandomState([request.seed >> 32, request.seed & 2**32 - 1, 2]),
+    )
     runner.expect(len(pool) * games * (generations * _CANDIDATES + 2 * _FINAL_GAMES))
 
     runner.stage = "searching"
@@ -148,7 +142,7 @@ def tune(
         "generations": generations,
         "games": games,
         "final_games": _FINAL_GAMES * games,
-        "seed": seed,
+        "seed": request.seed,
     }
     return Tuning(tables[0], chosen, data, trials)
 

@@ -1,0 +1,5 @@
+"""What each job may be asked, declared once: a dataclass whose fields are keywords and flags.
+
+`@job` makes a public function's signature and docstring from a request, and the command line
+makes a command's flags from it. Nothing here imports NumPy, so that `--help` is quick.
+"""

@@ -1,0 +1,181 @@
+"""The requests of the jobs that help to design a deck."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from cardsim._deck_io.intent import SpanLike
+from cardsim._requests.fields import (
+    REQUIRED,
+    count,
+    flag,
+    goal,
+    keyword,
+    number,
+    parse_assignments,
+    parse_number,
+    path,
+    repeatable,
+    switch,
+)
+from cardsim._requests.shared import (
+    DECK_DOC,
+    PLAYERS_HELP,
+    Destination,
+    GamesRequest,
+    Goals,
+    Locks,
+    Resumable,
+)
+
+if TYPE_CHECKING:
+    from cardsim import Rules
+    from cardsim._deck_io.loading import DeckLike
+    from cardsim._strategies.lookup import Lineup, StrategyLike
+
+Side: TypeAlias = "DeckLike | Rules | Mapping[str, Any]"
+_by_attribute = partial(repeatable, parser=parse_assignments)
+
+
+@dataclass(kw_only=True)
+class Study(GamesRequest):
+    strategies: StrategyLike | Lineup = flag(
+        "A,B,...",
+        "Who plays, a seat each; the last fills any seats left. Default: tactician.",
+        "tactician",
+    )
+    games: int | None = count("Games for each figure. Default: to suit the deck.")
+
+
+@dataclass
+class DeckStudy(Study):
+    """Its deck is its first argument."""
+
+    deck: DeckLike = keyword(DECK_DOC)
+
+
+@dataclass(kw_only=True)
+class AtOneTable:
+    players: int | None = count(PLAYERS_HELP)
+
+
+@dataclass(kw_only=True)
+class WithTolerance:
+    tolerance: float = number(
+        "FRACTION", "The largest effect that is fine. Default: 0.02, or 2 points.", 0.02
+    )
+
+
+@dataclass(kw_only=True)
+class WithPage:
+    page: Destination = path("FILE.html", "Also write a new web page that shows before and after.")
+
+
+@dataclass(kw_only=True)
+class CardsRequest(WithTolerance, AtOneTable, DeckStudy):
+    out: Destination = path("FILE", "Also write the figures to a new .csv or .xlsx file.")
+
+
+@dataclass(kw_only=True)
+class ReportRequest(WithTolerance, Goals, DeckStudy):
+    out: Destination = path(
+        "FILE.html",
+        "A new file for the page. Default: named after the deck.",
+        in_python="A new .html file for the page. By default nothing is written.",
+    )
+    players: SpanLike | None = goal(
+        "N|LOW..HIGH",
+        "The table at which cards are judged, or all the sizes of table that matter.",
+        in_python="A number is the main table, at which cards are judged. A range, such as "
+        "`(2, 4)`, has all the sizes of table that matter.",
+        parser=lambda typed: int(typed) if typed.strip().isdecimal() else typed,
+    )
+    games: int | None = count(
+        "Games for the card effects; the other runs are scaled. Default: to suit the deck."
+    )
+
+
+@dataclass(kw_only=True)
+class FitRequest(Goals, DeckStudy):
+    out: Destination = path(
+        "FILE.toml", "A new deck description, with the goals and the best rules."
+    )
+    option: int = count(
+        "Which option --out saves. Default: 1.", 1, "Which of the options `out` gets, from 1."
+    )
+    games: int | None = count(
+        "Games to check each option at each table. Default: to suit the deck."
+    )
+
+
+@dataclass
+class BalanceRequest(WithPage, Locks, WithTolerance, AtOneTable, DeckStudy):
+    edits: int = count(
+        "The most edits to make. Default: 10.",
+        10,
+        "The most edits to make. Copies of a card share one edit.",
+    )
+    _: KW_ONLY
+    out: Destination = path("FILE", "A new file for the edited deck, in its format.")
+    allow: str | Iterable[str] | None = flag(
+        "A,B,...", "What to edit: values, elements, copies. Default: values."
+    )
+    bold: bool = switch("Allow edits of any size, even if they change what a card is.")
+    ranges: Any = _by_attribute(
+        "[NAME=]LOW..HIGH",
+        "Values allowed. Default: the deck's own.",
+        in_python='`(1, 10)` for every attribute, or `{"speed": (1, 10)}`; by default, the '
+        "deck's own.",
+    )
+    steps: Any = _by_attribute(
+        "[NAME=]N",
+        "What values go up in. Default: as in the deck.",
+        in_python="A number, or numbers by attribute; by default, the step that the deck's values "
+        "have.",
+    )
+    max_change: Any = _by_attribute(
+        "[NAME=]N",
+        "The largest edit. Default: 30% of the range.",
+        in_python="The most that an edit may move a value by: a number, or numbers by attribute. "
+        "By default it is 30% of the attribute's range.",
+    )
+    cards: SpanLike | None = goal("N|LOW..HIGH", "The deck's size, copies included.")
+    tie_rate: float | None = goal(
+        "FRACTION", "At most this share of rounds tied.", parser=parse_number
+    )
+    rounds: float | None = goal("N", "The mean number of rounds in a game.", parser=parse_number)
+
+
+@dataclass
+class CompareRequest(WithPage, AtOneTable, Study):
+    a: Side = keyword("A deck, with its house rules; or `Rules`; or changes, as for `changes`.")
+    b: Side = keyword(
+        "Likewise; by default, the same as `a`. A side that is not a deck plays with `deck`, or "
+        "else with the other side's; and one that is not `Rules` plays by `rules`."
+    )
+    _: KW_ONLY
+    changes: Mapping[str, Any] | None = repeatable(
+        "NAME=VALUE",
+        "Change B: Card.attribute, Card.element, Card.copies, a rule, players or "
+        "strategy:parameter.",
+        in_python='What to change in B, such as `{"Dragon.strength": 8, "laps": "one"}`.',
+        parser=partial(parse_assignments, example='--set "Dragon.strength=8"'),
+    )
+
+
+@dataclass
+class SweepRequest(Resumable, AtOneTable, Study):
+    vary: Mapping[str, Iterable[Any]] = repeatable(
+        "NAME=VALUES",
+        "players, a rule, Card.attribute, Card.element, Card.copies or strategy:parameter, with "
+        "values as 2,3,4 or 2..6 or 0.5..1:0.1.",
+        REQUIRED,
+        'The values of each setting: "players", a rule switch, "Card.attribute" or '
+        '"strategy:parameter". For instance `{"players": [2, 3, 4], "laps": ["many", "one"]}`.',
+        parser=partial(parse_assignments, example="--vary players=2..6"),
+    )
+    _: KW_ONLY
+    out: Destination = path("DIR", "Store the table and its plot in a new folder.")

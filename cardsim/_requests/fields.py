@@ -1,0 +1,95 @@
+"""The kinds of field that a request has, and how each is read from the command line."""
+
+import dataclasses
+import inspect
+import math
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cardsim._common.errors import input_error
+from cardsim._deck_io.intent import typed_number
+
+REQUIRED = dataclasses.MISSING
+
+
+class Flag(NamedTuple):
+    """How a field is typed. One that has no `metavar` is a switch, which takes no value.
+
+    `parser` gets the word that was typed, or all the words if the flag is repeatable.
+    """
+
+    metavar: str
+    help: str
+    parser: Callable[[Any], object] = str
+    is_repeatable: bool = False
+    is_argument: bool = False  # It is typed by position, with no name before it.
+    is_goal: bool = False
+
+
+def flag(metavar: str, help: str, default: object = None, in_python: str = "", **how: Any) -> Any:
+    """A field that is a flag too. `in_python` describes it where the flag's help would not do."""
+    metadata = {"flag": Flag(metavar, help, **how), "doc": in_python or help}
+    return dataclasses.field(default=default, metadata=metadata)
+
+
+def keyword(doc: str, default: object = None) -> Any:
+    """A field that has no flag of its own."""
+    return dataclasses.field(default=default, metadata={"doc": doc})
+
+
+def fields_of(request_type: Any) -> dict[str, dataclasses.Field[Any]]:
+    """A request's own fields first, and then those of its bases."""
+    declared = {field.name: field for field in dataclasses.fields(request_type)}
+    names = (name for base in request_type.__mro__ for name in inspect.get_annotations(base))
+    return {name: declared[name] for name in names if name in declared}
+
+
+def parse_count(typed: str) -> int:
+    """A whole number as people type it: 100000, 100,000, 100_000 or 1e5."""
+    if match := re.fullmatch(r"(-?\d{1,3}(?:[,_]\d{3})+|-?\d{1,30})(?:[eE](\d{1,2}))?", typed):
+        return int(match[1].replace(",", "") + "0" * int(match[2] or 0))
+    raise input_error("cli.not_a_whole_number", "{typed!r} is not a whole number.", typed=typed)
+
+
+def parse_number(typed: str) -> float:
+    if math.isnan(value := typed_number(typed)):
+        raise input_error(
+            "cli.not_a_number", "{typed!r} is not a number such as 5 or 0.02.", typed=typed
+        )
+    return value
+
+
+def parse_assignments(words: list[str], example: str | None = None) -> dict[str, str]:
+    """Words typed as NAME=VALUE. A name may hold an equals sign of its own.
+
+    Without an `example` to show, the name may be left out. The value is then kept under "".
+    """
+    values: dict[str, str] = {}
+    for word in words:
+        name, _, value = word.rpartition("=")
+        if example and not name:
+            raise input_error(
+                "cli.not_name_and_value",
+                "Write NAME=VALUE, as in {example}, not {typed!r}.",
+                example=example,
+                typed=word,
+            )
+        if values.setdefault(name, value) != value:
+            if name:
+                raise input_error("cli.given_twice", "{name} is given twice. Keep one.", name=name)
+            raise input_error(
+                "cli.twice_without_name", "It is given twice for every attribute. Keep one."
+            )
+    return values
+
+
+count = partial(flag, "N", parser=parse_count)
+number = partial(flag, parser=parse_number)
+path = partial(flag, parser=Path)
+switch = partial(flag, "", default=False, parser=bool)
+repeatable = partial(flag, is_repeatable=True, parser=list)
+argument = partial(flag, is_argument=True)
+goal = partial(flag, is_goal=True)

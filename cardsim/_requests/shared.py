@@ -1,0 +1,150 @@
+"""What the requests of several jobs have in common."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from threading import Event
+from typing import TYPE_CHECKING, Any
+
+from cardsim._deck_io.intent import SpanLike
+from cardsim._game.rules import RulesLike
+from cardsim._requests.fields import (
+    count,
+    fields_of,
+    flag,
+    goal,
+    keyword,
+    number,
+    parse_number,
+    repeatable,
+    switch,
+)
+
+if TYPE_CHECKING:
+    from cardsim import Message, Progress
+    from cardsim._deck_io.loading import DeckLike
+
+# Where to write, if anywhere.
+Destination = str | os.PathLike[str] | None
+DECK_DOC = "A `Deck`, a DataFrame or the path of a deck file; by default, the sample deck."
+PLAYERS_HELP = "Seats at a table, 2 to 6. Default: 2, or the deck's fewest."
+
+
+@dataclass(kw_only=True)
+class JobOptions:
+    """How a job is run. None of this changes its result's figures."""
+
+    jobs: int | None = count(
+        "Cores to use; -1 is all. Default: all that help.",
+        in_python="How many cores to use; -1 is all, and -2 all but one. By default, what "
+        "`joblib.parallel_config` says, or else all that help.",
+    )
+    cluster: object = flag(
+        "ADDRESS",
+        "Play on the workers of this Dask scheduler.",
+        in_python="A Dask client, or the address of a Dask scheduler, to play the games.",
+    )
+    progress: Callable[[Progress], object] | bool | None = keyword(
+        "A function to call with each `Progress`; or whether long runs show a bar, which by "
+        "default they do only where somebody can see it."
+    )
+    notes: Callable[[Message], object] | None = keyword(
+        "A function to call with each `Message` that would go to standard error."
+    )
+    cancel: Event | None = keyword(
+        "A `threading.Event`. Once it is set, the job stops and raises `CancelledError`."
+    )
+    lang: str | None = keyword(
+        '"en" or "uk": the language of the result\'s text and plots, and of notes and errors. By '
+        "default, that of `CARDSIM_LANG`, or else of the deck's description, or else English."
+    )
+    time_limit: float | None = number(
+        "SECONDS",
+        "Stop if a strategy takes longer over one decision.",
+        in_python="The most seconds that a strategy may take over one decision, or one batch of "
+        "them. A longer one stops the job with `StrategyError`.",
+    )
+
+
+@dataclass(kw_only=True)
+class WithDeck:
+    """On the command line it is `--deck`, with the flags that say how to read the file."""
+
+    deck: DeckLike = keyword(DECK_DOC)
+
+
+@dataclass(kw_only=True)
+class WithRules(WithDeck):
+    """On the command line they are `--mode` and `--rule`."""
+
+    rules: RulesLike = keyword(
+        "The rule switches; by default, the deck's house rules or else the printed ones."
+    )
+
+
+@dataclass(kw_only=True)
+class WithSeed:
+    seed: int = count("The same seed gives the same games. Default: 0.", 0)
+
+
+@dataclass(kw_only=True)
+class GamesRequest(WithRules, WithSeed, JobOptions):
+    """Of a job that deals games from a deck."""
+
+
+@dataclass(kw_only=True)
+class Resumable:
+    resume: bool = switch(
+        "Finish what the same command began in --out.",
+        in_python="Finish what was begun in `out`, with the same settings.",
+    )
+
+
+@dataclass(kw_only=True)
+class Goals:
+    """What a designer wants of the games. A deck's description may give these too."""
+
+    players: SpanLike | None = goal(
+        "LOW..HIGH",
+        "The sizes of table, such as 2..6.",
+        in_python='The sizes of table. Like any range it is a pair, or text such as "2..6". By '
+        "default, 2 to 6, as far as the deck can be dealt.",
+    )
+    minutes: SpanLike | None = goal(
+        "LOW..HIGH", "The average game's length, such as 15..20. One number is met within a tenth."
+    )
+    seconds_per_turn: float | None = goal(
+        "N", "How long a turn takes at your table. Default: 5.", parser=parse_number
+    )
+    cards: SpanLike | None = goal("N|LOW..HIGH", "The deck's size, copies included.")
+    seat_gap: float | None = goal(
+        "FRACTION", "The most that seats may differ, as part of a fair share.", parser=parse_number
+    )
+    tie_rate: float | None = goal(
+        "FRACTION", "At most this share of rounds tied.", parser=parse_number
+    )
+    child_wins: SpanLike | None = goal(
+        "LOW..HIGH",
+        "How often a child beats an adult, such as 0.25..0.45. One number is the least.",
+    )
+
+    def goals(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in fields_of(Goals)}
+
+
+@dataclass(kw_only=True)
+class Locks:
+    """What edits must leave alone. A deck's description may give these too."""
+
+    keep: Iterable[str] = repeatable("RULE", 'What must hold, such as "Dragon >= Goblin".', ())
+    lock: Iterable[str] = repeatable(
+        "NAME", "Leave a card, an attribute or a Card.attribute as it is.", ()
+    )
+    legendary: Iterable[str] = repeatable(
+        "CARD",
+        "A card that is meant to stand out.",
+        (),
+        "Cards that are meant to stand out. They are neither edited nor counted.",
+    )
