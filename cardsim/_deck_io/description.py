@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, Self
 from cardsim._common.errors import checked_language, input_error, suggestion
 from cardsim._common.messages import Message
 from cardsim._common.messages.language import given_language, prefer_language
-from cardsim._deck_io.intent import Intent, intent_of
 from cardsim._deck_io.reading.choices import Choices
-from cardsim._game.deck import Deck
+from cardsim._game.deck import Deck, intent_of
+from cardsim._game.intent import Intent
 from cardsim._game.rules import Overrides, Rules, table_size, with_switches
 
 FORMAT = 2  # Format 1 had only the first choices, and one set of house rules.
@@ -22,14 +22,19 @@ _KEYS = ["format", "file", "rules", *vars(Choices()), *vars(Intent())]
 class Description(NamedTuple):
     file: Path
     choices: Choices
-    rules: Rules
-    table_rules: Overrides = Overrides()
+    rules: Overrides = Overrides()  # The house rules.
     intent: Intent = Intent()
 
     @classmethod
     def of(cls, deck: Deck, file: Path, choices: Choices) -> Self:
         intent = Intent(lang=given_language()).over(intent_of(deck))
-        return cls(file, choices, deck.rules, deck._history.table_rules, intent)
+        rules = Overrides(_changed(deck.rules), deck._history.table_rules.by_table)
+        return cls(file, choices, rules, intent)
+
+
+def _changed(rules: Rules) -> dict[str, Any]:
+    defaults = vars(Rules())
+    return {name: value for name, value in vars(rules).items() if value != defaults[name]}
 
 
 def parse_description(text: str, folder: Path) -> Description:
@@ -92,9 +97,9 @@ def parse_description(text: str, folder: Path) -> Description:
             )
         with_switches(Rules(), its)
     intent = Intent.of(**{key: data.pop(key) for key in data.keys() & vars(Intent())})
-    by_table = Overrides({}, {table_size(int(key)): its for key, its in tables.items()})
-    rules = with_switches(Rules(), switches)
-    return Description(folder / file, Choices(**data), rules, by_table, intent)
+    by_table = {table_size(int(key)): its for key, its in tables.items()}
+    rules = Overrides(_changed(with_switches(Rules(), switches)), by_table)
+    return Description(folder / file, Choices(**data), rules, intent)
 
 
 def description_text(description: Description, folder: Path) -> str:
@@ -105,10 +110,7 @@ def description_text(description: Description, folder: Path) -> str:
     except ValueError:  # On another drive.
         file = description.file.resolve()
     data: dict[str, Any] = {"format": FORMAT, "file": file.as_posix()}
-    defaults = vars(Rules())
-    switches = {
-        name: each for name, each in vars(description.rules).items() if each != defaults[name]
-    }
-    switches |= {str(players): its for players, its in description.table_rules.by_table.items()}
+    tables = {str(players): own for players, own in description.rules.by_table.items()}
+    switches = {**description.rules.switches, **tables}
     data |= description.choices.given() | description.intent.given()
     return tomli_w.dumps(data | ({"rules": switches} if switches else {}))

@@ -20,13 +20,11 @@ from cardsim._deck_io.formats.frames import read_frame
 from cardsim._deck_io.formats.json_files import read_json
 from cardsim._deck_io.formats.text_files import decode, read_text
 from cardsim._deck_io.formats.workbooks import OLE_MARK, ZIP_MARK, read_workbook
-from cardsim._deck_io.intent import intent_of
 from cardsim._deck_io.origin import Origin, digest
 from cardsim._deck_io.reading.choices import Choices, DeckFile, Where, as_list
 from cardsim._deck_io.reading.grid import MAX_FILE_BYTES, Grid
 from cardsim._deck_io.reading.reader import Reading, read_grids
-from cardsim._game.deck import Deck, History
-from cardsim._game.rules import Rules
+from cardsim._game.deck import Deck, intent_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -162,7 +160,7 @@ def tell_account(reading: Reading) -> None:
 def describe(path: Path, choices: Choices) -> description.Description:
     """The sheet that a path stands for, with everything that is said about it."""
     if path.suffix.lower() != description.SUFFIX:
-        return description.Description(path, choices, Rules())
+        return description.Description(path, choices)
     content = file_content(path)
     with about(str(path)):
         described = description.parse_description(decode(content, None)[0], path.parent)
@@ -183,12 +181,10 @@ def read_file(described: description.Description) -> Reading:
     content = file_content(path)
     with about(str(path)):
         reading = read_content(content, described.choices, path.name)
-    deck = reading.deck.with_rules(described.rules)
-    history = History(intent=described.intent, table_rules=described.table_rules)
+    deck = reading.deck._with_overrides(described.rules)._with_history(intent=described.intent)
     if path.is_file():  # A pipe cannot be read again.
         origin = Origin(path.absolute(), described.choices, digest(content))
-        history = history._replace(origin=origin, follows_file=True)
-    deck = deck._with_history(history)
+        deck = deck._with_history(origin=origin, follows_file=True)
     return dataclasses.replace(reading, deck=deck)
 
 

@@ -6,9 +6,9 @@ from typing import Any
 from cardsim._common.formatting import exact
 from cardsim._common.messages import Message, Option, local
 from cardsim._common.text import aligned, printable
-from cardsim._deck_io.intent import intent_of
 from cardsim._deck_io.reading.reader import Reading
-from cardsim._game.deck import Deck, card_labels, describe_shape, json_number
+from cardsim._game.cards import json_number
+from cardsim._game.deck import Deck, card_labels, describe_shape, intent_of
 from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, changed_switches
 
 _ELEMENTS_SHOWN = 24

@@ -4,7 +4,8 @@ import random
 
 from cardsim._common.errors import whole_number
 from cardsim._common.messages import Message
-from cardsim._game.deck import MAX_ATTRIBUTES, MAX_CARDS, MAX_VALUE, Card, Deck
+from cardsim._game.cards import MAX_ATTRIBUTES, MAX_CARDS, MAX_VALUE, Card
+from cardsim._game.deck import Deck
 
 
 def random_deck(

@@ -11,7 +11,7 @@ from typing import Any
 from cardsim._common.messages import said
 from cardsim._common.text import plain_number, spreadsheet_text
 from cardsim._deck_io.reading.numerals import readings
-from cardsim._game.deck import json_number
+from cardsim._game.cards import json_number
 
 Cells = list[list[Any]]
 

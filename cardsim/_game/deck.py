@@ -1,140 +1,53 @@
-"""Cards and decks: immutable, with exact values."""
+"""A deck: immutable, and remembering its file, its designer's intent and its cards' ids.
+
+An edit names a card by its id. The copies of a card share one id, and keep it through every edit,
+so two cards that an edit makes equal stay two cards.
+"""
 
 import copy
-import numbers
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
-from decimal import Decimal
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from cardsim._common.blocks import Columns, as_html
-from cardsim._common.errors import InputError, input_error, suggestion, whole_number
+from cardsim._common.errors import InputError, input_error, suggestion
 from cardsim._common.formatting import exact
 from cardsim._common.messages import Message, said
-from cardsim._game.edits import Edit, SetCopies, SetElement, SetValue
+from cardsim._game.cards import (
+    MAX_ATTRIBUTES,
+    MAX_CARDS,
+    MAX_FACES,
+    Card,
+    Number,
+    decimal_places,
+    exact_value,
+    is_name,
+    json_number,
+)
+from cardsim._game.edits import Edit, SetValue, card_of, edited_rows, rows_of
+from cardsim._game.intent import Intent
 from cardsim._game.rules import Overrides, Rules, as_overrides
 from cardsim._game.tiers import likely_order
 
 if TYPE_CHECKING:
     import pandas as pd
 
-MAX_CARDS = 4096
-MAX_ATTRIBUTES = 32
-MAX_FACES = 32
-MAX_VALUE = 10**9
-MAX_DECIMALS = 6
+# These live in `cards`, and are named here until every import says so.
+__all__ = ["MAX_ATTRIBUTES", "MAX_CARDS", "Card", "decimal_places", "exact_value", "json_number"]
+
 _CARDS_SHOWN = 100
-
-Number = int | float | Decimal
 _AnyDeck = TypeVar("_AnyDeck", bound="Deck")
-
-
-def decimal_places(value: Decimal) -> int:
-    """How many decimals a finite value needs; trailing zeros do not count."""
-    if value == value.to_integral_value():
-        return 0
-    _, digits, exponent = value.as_tuple()
-    significant = "".join(map(str, digits)).rstrip("0")
-    return max(0, -int(exponent) - (len(digits) - len(significant)))
-
-
-def exact_value(value: object) -> Decimal:
-    """A card's value as a Decimal. A float means the decimal that it prints as."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal):
-        raise input_error("deck.not_a_number", "{given} is not a number", given=repr(value))
-    if isinstance(value, numbers.Integral):
-        exact = Decimal(int(value))
-    else:
-        exact = value if isinstance(value, Decimal) else Decimal(repr(float(value)))
-    if not exact.is_finite():
-        raise input_error("deck.not_a_number", "{given} is not a number", given=str(value))
-    if exact.copy_abs() > MAX_VALUE:
-        raise input_error(
-            "deck.value_too_big",
-            "{given} is past the limit of {limit:,} in size",
-            given=str(value),
-            limit=MAX_VALUE,
-        )
-    places = decimal_places(exact)
-    if places > MAX_DECIMALS:
-        raise input_error(
-            "deck.too_many_decimals",
-            "{given} is past the limit of {count} decimal",
-            "{given} is past the limit of {count} decimals",
-            given=str(value),
-            count=MAX_DECIMALS,
-        )
-    return exact.quantize(Decimal(1).scaleb(-places)) + 0  # Adding 0 turns -0 into 0.
-
-
-@dataclass(frozen=True, init=False)
-class Card:
-    """One card. `values` follow the deck's attributes. Cards that play alike are equal.
-
-    `row` is its row in the deck's file, and `sheet` is given if the deck came from several.
-    """
-
-    name: str
-    element: str
-    values: tuple[Decimal, ...]
-    row: int | None = field(default=None, compare=False)
-    tier: str | None = field(default=None, compare=False)
-    sheet: str | None = field(default=None, compare=False, repr=False)
-
-    def __init__(
-        self,
-        name: str,
-        element: str,
-        values: Iterable[Number],
-        row: int | None = None,
-        *,
-        tier: str | None = None,
-        sheet: str | None = None,
-    ) -> None:
-        if tier is not None and not (isinstance(tier, str) and tier.strip()):
-            raise input_error(
-                "deck.bad_tier",
-                "A card's tier must be text and not blank, or None, not {given}.",
-                given=repr(tier),
-            )
-        for wording, text in (
-            (
-                Message("deck.bad_name", "A card's name must be text and not blank, not {given}."),
-                name,
-            ),
-            (
-                Message(
-                    "deck.bad_element", "A card's element must be text and not blank, not {given}."
-                ),
-                element,
-            ),
-        ):
-            if not isinstance(text, str) or not text.strip():
-                raise InputError(wording.with_values(given=repr(text)))
-        if isinstance(values, Mapping):
-            raise input_error(
-                "deck.values_not_a_list",
-                "Card {name!r}: give its values as a list, in the attributes' order.",
-                name=name,
-            )
-        try:
-            exact = tuple(exact_value(value) for value in values)
-        except InputError as problem:
-            raise input_error(
-                "deck.bad_value", "Card {name!r}: {problem}.", name=name, problem=problem.message
-            ) from None
-        vars(self).update(name=name, element=element, values=exact, row=row, tier=tier, sheet=sheet)
 
 
 class History(NamedTuple):
     """Where a deck's cards came from, and what its description says of it."""
 
-    origin: Any = None  # The `Origin`: the file that it, or the deck it was copied from, is from.
+    origin: Any = None  # The `Origin` of the file that it was read from. The game never looks in.
     follows_file: bool = False  # Whether its cards are the rows of that file, but for edits.
     card_ids: tuple[int, ...] = ()  # Empty until the first edit.
-    intent: Any = None  # The `Intent` of its designer.
+    intent: Intent = Intent()
     table_rules: Overrides = Overrides()  # House rules for some numbers of players.
 
 
@@ -166,8 +79,10 @@ class Deck:
     ) -> None:
         attributes = tuple(attributes)
         die = attributes if die is None else tuple(die)
-        vars(self).update(cards=tuple(cards), attributes=attributes, die=die, name=name)
-        vars(self).update(rules=rules or Rules())
+        rules = rules or Rules()
+        vars(self).update(
+            cards=tuple(cards), attributes=attributes, die=die, name=name, rules=rules
+        )
         self._check()
         vars(self).update(tiers=self._ordered_tiers(tiers))
 
@@ -192,39 +107,25 @@ class Deck:
                 "rules must be a cardsim.Rules, not {given}.",
                 given=repr(self.rules),
             )
-        for count, wording, limit in (
-            (
-                len(self.cards),
-                Message(
-                    "deck.bad_card_count",
-                    "A deck needs 1 to {count:,} card; this one has {given:,}.",
-                    "A deck needs 1 to {count:,} cards; this one has {given:,}.",
-                ),
-                MAX_CARDS,
-            ),
-            (
-                len(self.attributes),
-                Message(
-                    "deck.bad_attribute_count",
-                    "A deck needs 1 to {count:,} attribute; this one has {given:,}.",
-                    "A deck needs 1 to {count:,} attributes; this one has {given:,}.",
-                ),
-                MAX_ATTRIBUTES,
-            ),
-            (
-                len(self.die),
-                Message(
-                    "deck.bad_face_count",
-                    "A deck needs 1 to {count:,} die face; this one has {given:,}.",
-                    "A deck needs 1 to {count:,} die faces; this one has {given:,}.",
-                ),
-                MAX_FACES,
-            ),
-        ):
-            if not 1 <= count <= limit:
-                raise InputError(wording.with_values(count=limit, given=count))
+        check_card_count(len(self.cards))
+        if not 1 <= len(self.attributes) <= MAX_ATTRIBUTES:
+            raise input_error(
+                "deck.bad_attribute_count",
+                "A deck needs 1 to {count:,} attribute; this one has {given:,}.",
+                "A deck needs 1 to {count:,} attributes; this one has {given:,}.",
+                count=MAX_ATTRIBUTES,
+                given=len(self.attributes),
+            )
+        if not 1 <= len(self.die) <= MAX_FACES:
+            raise input_error(
+                "deck.bad_face_count",
+                "A deck needs 1 to {count:,} die face; this one has {given:,}.",
+                "A deck needs 1 to {count:,} die faces; this one has {given:,}.",
+                count=MAX_FACES,
+                given=len(self.die),
+            )
         for attribute in self.attributes:
-            if not isinstance(attribute, str) or not attribute.strip():
+            if not is_name(attribute):
                 raise input_error(
                     "deck.bad_attribute",
                     "An attribute needs a name, not {given}.",
@@ -238,13 +139,12 @@ class Deck:
                 )
         for face in self.die:
             if face not in self.attributes:
-                hint = suggestion(str(face), self.attributes)
                 raise input_error(
                     "deck.no_such_face",
                     "The die names {name!r}, which is not an attribute. {hint} The attributes "
                     "are: {known}.",
                     name=face,
-                    hint=hint,
+                    hint=suggestion(str(face), self.attributes),
                     known=self.attributes,
                 )
         for card in self.cards:
@@ -254,13 +154,13 @@ class Deck:
                     "A deck is made of cardsim.Card objects, not {given}.",
                     given=repr(card),
                 )
-            if (count := len(card.values)) != (size := len(self.attributes)):
+            if len(card.values) != len(self.attributes):
                 raise input_error(
                     "deck.bad_value_count",
                     "Card {name!r} has {count} values, but the deck has {needed} attributes.",
                     name=card.name,
-                    count=count,
-                    needed=size,
+                    count=len(card.values),
+                    needed=len(self.attributes),
                 )
 
     @cached_property
@@ -275,15 +175,15 @@ class Deck:
         return int(10 ** max(map(decimal_places, values)))
 
     def _replace(self, **changes: Any) -> Self:
-        kept = {each.name: getattr(self, each.name) for each in fields(self)}
-        if {getattr(card, "tier", None) for card in changes.get("cards", ())} - {None, *self.tiers}:
-            kept["tiers"] = None
-        history = self._history
-        if "cards" in changes:
-            history = history._replace(follows_file=False, card_ids=())
-        if "rules" in changes:
-            history = history._replace(table_rules=Overrides())
-        return type(self)(**kept | changes)._with_history(history)
+        """A copy with other fields, and the same history."""
+        kept = {part.name: getattr(self, part.name) for part in fields(self)}
+        return type(self)(**kept | changes)._with_history(**self._history._asdict())
+
+    def _with_other_cards(self, cards: list[Card]) -> Self:
+        """A new deck: it is no longer the rows of a file, and its cards get new ids."""
+        has_new_tier = any(getattr(card, "tier", None) not in (None, *self.tiers) for card in cards)
+        deck = self._replace(cards=cards, tiers=None if has_new_tier else self.tiers)
+        return deck._with_history(follows_file=False, card_ids=())
 
     @property
     def _history(self) -> History:
@@ -293,10 +193,10 @@ class Deck:
     def _origin(self) -> Any:
         return self._history.origin
 
-    def _with_history(self, history: History) -> Self:
-        marked = copy.copy(self)
-        vars(marked).update(_past=history)
-        return marked
+    def _with_history(self, **changes: Any) -> Self:
+        deck = copy.copy(self)
+        vars(deck).update(_past=self._history._replace(**changes))
+        return deck
 
     def _rules_for(self, players: int, given: object = None) -> Rules:
         """The house rules at such a table, under any that are `given`."""
@@ -304,38 +204,36 @@ class Deck:
 
     def _with_overrides(self, given: Overrides) -> Self:
         """A copy in which these are among the house rules."""
-        said = self._history.table_rules.then(given)
-        ruled = self.with_rules(said.over(self.rules, None))
-        return ruled._with_history(self._history._replace(table_rules=said._replace(switches={})))
+        overrides = self._history.table_rules.then(given)
+        deck = self.with_rules(overrides.over(self.rules, None))
+        return deck._with_history(table_rules=Overrides(by_table=overrides.by_table))
 
-    def _called(self, name: str) -> set[int]:
+    def _ids_called(self, name: str) -> set[int]:
         """The ids of the cards with this name or label."""
-        if not (ids := cards_called(self).get(name)):
-            hint = suggestion(str(name), cards_called(self))
-            raise input_error(
-                "deck.no_such_card", "The deck has no card {name!r}. {hint}", name=name, hint=hint
-            )
-        return ids
+        ids_by_name = cards_called(self)
+        if name not in ids_by_name:
+            raise no_card_called(name, ids_by_name)
+        return ids_by_name[name]
 
     def with_values(self, edits: Mapping[str, Mapping[str, Number]]) -> Self:
         """A copy with new values for all cards of these names: `{"Imp": {"speed": 8}}`."""
         changes = [
-            SetValue(card, *change)
-            for name in edits
-            for card in self._called(name)
-            for change in edits[name].items()
+            SetValue(card_id, attribute, value)
+            for name, values in edits.items()
+            for card_id in self._ids_called(name)
+            for attribute, value in values.items()
         ]
         return apply_edits(self, changes)
 
     def with_cards(self, *cards: Card) -> Self:
         """A copy with these cards added at the end."""
-        return self._replace(cards=(*self.cards, *cards))
+        return self._with_other_cards([*self.cards, *cards])
 
     def without(self, *names: str) -> Self:
         """A copy without the cards of these names."""
-        gone = {card for name in names for card in self._called(name)}
-        numbered = zip(card_ids(self), self.cards, strict=True)
-        return self._replace(cards=[card for its_id, card in numbered if its_id not in gone])
+        gone = {card_id for name in names for card_id in self._ids_called(name)}
+        cards = zip(card_ids(self), self.cards, strict=True)
+        return self._with_other_cards([card for card_id, card in cards if card_id not in gone])
 
     def with_die(self, faces: Iterable[str]) -> Self:
         """A copy whose die has these attributes on its faces."""
@@ -343,7 +241,7 @@ class Deck:
 
     def with_rules(self, rules: Rules) -> Self:
         """A copy with these house rules."""
-        return self._replace(rules=rules)
+        return self._replace(rules=rules)._with_history(table_rules=Overrides())
 
     def to_frame(self) -> "pd.DataFrame":
         """A row for each card. `cardsim.load_deck` turns it back into this deck."""
@@ -379,6 +277,35 @@ class Deck:
         return self
 
 
+def check_card_count(count: int) -> None:
+    if not 1 <= count <= MAX_CARDS:
+        raise input_error(
+            "deck.bad_card_count",
+            "A deck needs 1 to {count:,} card; this one has {given:,}.",
+            "A deck needs 1 to {count:,} cards; this one has {given:,}.",
+            count=MAX_CARDS,
+            given=count,
+        )
+
+
+def no_card_called(name: str, known: Iterable[str]) -> InputError:
+    return input_error(
+        "deck.no_such_card",
+        "The deck has no card {name!r}. {hint}",
+        name=name,
+        hint=suggestion(str(name), known),
+    )
+
+
+def intent_of(deck: Deck) -> Intent:
+    return deck._history.intent
+
+
+def with_intent(deck: _AnyDeck, intent: Intent) -> _AnyDeck:
+    """A copy with this intent, over the one that the deck has."""
+    return deck if intent == Intent() else deck._with_history(intent=intent.over(intent_of(deck)))
+
+
 def card_ids(deck: Deck) -> tuple[int, ...]:
     """By card number. Cards that were equal before any edit are copies, and share an id."""
     ids: dict[object, int] = {}
@@ -387,21 +314,30 @@ def card_ids(deck: Deck) -> tuple[int, ...]:
     )
 
 
+def apply_edits(deck: _AnyDeck, edits: Iterable[Edit]) -> _AnyDeck:
+    """A copy with the edits made in their order. Every card keeps its id and its row."""
+    rows = edited_rows(rows_of(deck.cards, card_ids(deck)), deck.attributes, edits)
+    copies = [row for row in rows for _ in range(row.copies)]
+    return deck._with_other_cards([card_of(row) for row in copies])._with_history(
+        follows_file=deck._history.follows_file, card_ids=tuple(row.id for row in copies)
+    )
+
+
 class _Label(str):
     """A name with its row. As data it is English, and it prints in the reader's language."""
 
-    _told: tuple[str, str | None, int]
+    _parts: tuple[str, str | None, int]
 
     def __new__(cls, name: str, sheet: str | None, row: int) -> Self:
         label = super().__new__(cls, f"{name} ({f'{sheet} ' if sheet else ''}row {row})")
-        label._told = name, sheet, row
+        label._parts = name, sheet, row
         return label
 
     def __getnewargs__(self) -> tuple[Any, ...]:
-        return self._told
+        return self._parts
 
     def __str__(self) -> str:
-        name, sheet, row = self._told
+        name, sheet, row = self._parts
         return said(
             "deck.label",
             "{name} ({sheet}row {row})",
@@ -417,76 +353,31 @@ class _Label(str):
 def card_labels(deck: Deck) -> list[str]:
     """By card number: its name, and its row too if a different card has that name."""
     ids = card_ids(deck)
-    firsts = dict(reversed([*zip(ids, deck.cards, strict=True)]))
-    names = Counter(card.name for card in firsts.values())
-    places = Counter((card.name, card.sheet, card.row) for card in firsts.values())
-    labels, numbers = dict[int, str](), Counter[str]()
-    for its_id in dict.fromkeys(ids):
-        card = firsts[its_id]
-        numbers[card.name] += 1
+    first_copies: dict[int, Card] = {}
+    for card_id, card in zip(ids, deck.cards, strict=True):
+        first_copies.setdefault(card_id, card)
+    names = Counter(card.name for card in first_copies.values())
+    places = Counter((card.name, card.sheet, card.row) for card in first_copies.values())
+    labels = {}
+    seen = Counter[str]()
+    for card_id, card in first_copies.items():
+        seen[card.name] += 1
         if names[card.name] == 1:
-            labels[its_id] = card.name
+            labels[card_id] = card.name
         elif card.row is None or places[card.name, card.sheet, card.row] > 1:
-            labels[its_id] = f"{card.name}#{numbers[card.name]}"
+            labels[card_id] = f"{card.name}#{seen[card.name]}"
         else:
-            labels[its_id] = _Label(card.name, card.sheet, card.row)
-    return [labels[each] for each in ids]
+            labels[card_id] = _Label(card.name, card.sheet, card.row)
+    return [labels[card_id] for card_id in ids]
 
 
 def cards_called(deck: Deck) -> dict[str, set[int]]:
     """For each name and each label, the ids of the cards that answer to it."""
     called: dict[str, set[int]] = {}
-    for card, its_id, label in zip(deck.cards, card_ids(deck), card_labels(deck), strict=True):
+    for card, card_id, label in zip(deck.cards, card_ids(deck), card_labels(deck), strict=True):
         for name in (card.name, label, str(label)):
-            called.setdefault(name, set()).add(its_id)
+            called.setdefault(name, set()).add(card_id)
     return called
-
-
-def apply_edits(deck: _AnyDeck, edits: Iterable[Edit]) -> _AnyDeck:
-    """A copy with the edits made in their order. Every card keeps its id and its row."""
-    ids = card_ids(deck)
-    copies: dict[int, list[int]] = {}  # By id, as numbers of cards in `deck`.
-    for number, card in enumerate(ids):
-        copies.setdefault(card, []).append(number)
-    elements: dict[int, str] = {}
-    values: dict[int, dict[str, Number]] = {}
-    for edit in edits:
-        if not (old := copies.get(edit.card)):
-            raise input_error(
-                "editing.no_such_card",
-                "The deck has no card with the id {card}. An earlier edit may have left it no "
-                "copies.",
-                card=edit.card,
-            )
-        match edit:
-            case SetValue(card, attribute, value):
-                if attribute not in deck.attributes:
-                    hint = suggestion(str(attribute), deck.attributes)
-                    raise input_error(
-                        "deck.no_such_attribute",
-                        "The deck has no attribute {name!r}. {hint}",
-                        name=attribute,
-                        hint=hint,
-                    )
-                values.setdefault(card, {})[attribute] = value
-            case SetElement(card, element):
-                elements[card] = element
-            case SetCopies(card, count):
-                count = whole_number(
-                    Message("editing.number_of_copies", "The number of copies"), count, 0, MAX_CARDS
-                )
-                copies[card] = old[:count] + old[-1:] * (count - len(old))
-
-    def edited(card: Card, its_id: int) -> Card:
-        if its_id not in values and its_id not in elements:
-            return card
-        new = dict(zip(deck.attributes, card.values, strict=True)) | values.get(its_id, {})
-        element = elements.get(its_id, card.element)
-        return Card(card.name, element, new.values(), card.row, tier=card.tier, sheet=card.sheet)
-
-    kept = sorted(number for numbers in copies.values() for number in numbers)
-    history = deck._history._replace(card_ids=tuple(ids[number] for number in kept))
-    return deck._replace(cards=[edited(deck.cards[n], ids[n]) for n in kept])._with_history(history)
 
 
 def describe_shape(deck: Deck) -> Message:
@@ -505,11 +396,6 @@ def describe_shape(deck: Deck) -> Message:
             count=len(deck.attributes),
         ),
     )
-
-
-def json_number(value: Decimal) -> int | float:
-    """Within the deck limits a float has digits enough to print as the same decimal."""
-    return int(value) if value == int(value) else float(value)
 
 
 def deck_to_data(deck: Deck) -> dict[str, Any]:

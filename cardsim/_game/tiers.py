@@ -8,7 +8,7 @@ from decimal import Decimal
 from cardsim._common.text import unaccented
 
 # How the usual names begin, weakest first.
-_LADDER = (
+_USUAL_NAMES = (
     "basic, starter, базов, стартов",
     "common, bronze, звичайн, бронз, обычн, häufig, gewöhnlich, común, comum, commun",
     "uncommon, silver, незвичайн, срібн, необычн, ungewöhnlich, poco común, incomum, peu commun",
@@ -18,35 +18,45 @@ _LADDER = (
     "mythi, міфічн, мифическ, mític",
 )
 _NUMBERED = re.compile(r"(\D*?)(-?\d+(?:\.\d+)?)(\D*)")
-# In standings, which run from 0 to 1: more than chance would put between two tiers.
+# In percentile ranks, from 0 to 1: more than chance would put between two tiers.
 _CLEAR_LEAD = 0.15
 
 
-def rung(tier: str) -> int | None:
-    """Its place among the usual names."""
+def usual_rank(tier: str) -> int | None:
+    """Its place among the usual names, if it is one of them."""
     name = unaccented(tier).casefold()
-    starts = (tuple(unaccented(each).split(", ")) for each in _LADDER)
-    return next((place for place, each in enumerate(starts) if name.startswith(each)), None)
+    for rank, beginnings in enumerate(_USUAL_NAMES):
+        if name.startswith(tuple(unaccented(beginnings).split(", "))):
+            return rank
+    return None
 
 
 def likely_order(tiers: Sequence[str | None], values: Sequence[Sequence[Decimal]]) -> list[str]:
     """From each card's tier and values: by the usual names, by number, or else by the values."""
-    if not (names := [*filter(None, dict.fromkeys(tiers))]):
+    names = [tier for tier in dict.fromkeys(tiers) if tier]
+    if not names:
         return []
-    columns = [sorted(column) for column in zip(*values, strict=True)]
-    standings: dict[str | None, list[float]] = {}
-    for tier, its in zip(tiers, values, strict=True):
-        places = (
-            bisect_left(*each) + bisect_right(*each) for each in zip(columns, its, strict=True)
-        )
-        standings.setdefault(tier, []).append(sum(places) / (2 * len(tiers) * len(columns)))
-    strength = {name: sum(standings[name]) / len(standings[name]) for name in names}
-    names.sort(key=strength.__getitem__)
-    if None not in map(rung, names):
-        return sorted(names, key=lambda name: rung(name) or 0)
-    numbers = {name: float(found[2]) for name in names if (found := _NUMBERED.fullmatch(name))}
+    strengths = _strengths(tiers, values)
+    names.sort(key=lambda name: strengths[name])
+    if None not in map(usual_rank, names):
+        return sorted(names, key=lambda name: usual_rank(name) or 0)
+    numbers = {name: float(match[2]) for name in names if (match := _NUMBERED.fullmatch(name))}
     if len(numbers) == len(names):
-        names.sort(key=numbers.__getitem__)
-        # In some games tier 1 is the best.
-        return names[::-1] if strength[names[0]] - strength[names[-1]] > _CLEAR_LEAD else names
+        names.sort(key=lambda name: numbers[name])
+        if strengths[names[0]] - strengths[names[-1]] > _CLEAR_LEAD:
+            names.reverse()  # In some games tier 1 is the best.
     return names
+
+
+def _strengths(
+    tiers: Sequence[str | None], values: Sequence[Sequence[Decimal]]
+) -> dict[str | None, float]:
+    """By tier: the mean percentile rank of its cards' values, with equal values counting a half."""
+    columns = [sorted(column) for column in zip(*values, strict=True)]
+    ranks: dict[str | None, list[float]] = {}
+    for tier, card_values in zip(tiers, values, strict=True):
+        places = sum(map(bisect_left, columns, card_values)) + sum(
+            map(bisect_right, columns, card_values)
+        )
+        ranks.setdefault(tier, []).append(places / (2 * len(tiers) * len(columns)))
+    return {tier: sum(card_ranks) / len(card_ranks) for tier, card_ranks in ranks.items()}

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import cardsim
-from cardsim._deck_io.intent import intent_of
+from cardsim._game.deck import intent_of
 from tests.support import ROOT
 
 

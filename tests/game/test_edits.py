@@ -13,7 +13,7 @@ import cardsim
 from cardsim import Card
 from cardsim._deck_io.editing.edited_copy import output_path, write_edited
 from cardsim._game.deck import apply_edits, card_ids
-from cardsim._game.edits import SetCopies, SetElement, SetValue
+from cardsim._game.edits import RemoveCard, SetCopies, SetElement, SetValue
 from tests.deck_io import sheets
 from tests.deck_io.sheets import load
 
@@ -79,7 +79,7 @@ def test_namesakes_that_an_edit_makes_equal_stay_apart():
     ("edits", "message"),
     [
         ([SetValue(3, "a", 1)], "no card with the id 3"),
-        ([SetCopies(EEL, 0), SetValue(EEL, "a", 1)], "no card with the id 2"),
+        ([RemoveCard(EEL), SetValue(EEL, "a", 1)], "no card with the id 2"),
         ([SetValue(EEL, "c", 1)], "no attribute 'c'"),
         ([SetValue(EEL, "a", "1")], "is not a number"),
         ([SetElement(EEL, " ")], "element must be text"),

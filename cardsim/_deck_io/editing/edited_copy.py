@@ -9,13 +9,12 @@ from cardsim._common.files import check_new_file, write_files
 from cardsim._common.messages import Message, Option
 from cardsim._deck_io import description
 from cardsim._deck_io.editing.original import Original
-from cardsim._deck_io.intent import intent_of
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.columns import split_titles
 from cardsim._deck_io.reading.roles import TOTAL
 from cardsim._deck_io.tables import WRITERS
 from cardsim._deck_io.writing import deck_content
-from cardsim._game.deck import Deck, apply_edits, card_ids
+from cardsim._game.deck import Deck, apply_edits, card_ids, intent_of
 from cardsim._game.edits import Edit, SetValue
 from cardsim._game.rules import Rules, changed_switches
 

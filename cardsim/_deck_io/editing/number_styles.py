@@ -14,7 +14,7 @@ from cardsim._deck_io.reading.numerals import (
     readings,
     split_unit,
 )
-from cardsim._game.deck import MAX_DECIMALS, decimal_places
+from cardsim._game.cards import MAX_DECIMALS, decimal_places
 
 _PADDING = r"[\s\x00\u200b\ufeff\u00ad]*"
 _PADDED = re.compile(rf"({_PADDING})(.*?)({_PADDING})", re.DOTALL)

@@ -25,7 +25,8 @@ from cardsim._deck_io.origin import Origin, digest
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.grid import Grid, Place, as_text
 from cardsim._deck_io.reading.numerals import POINT, Unit
-from cardsim._game.deck import Card, Deck
+from cardsim._game.cards import Card
+from cardsim._game.deck import Deck
 
 # A card's sheet, if the deck has several, and its row.
 Line = tuple[str | None, int]

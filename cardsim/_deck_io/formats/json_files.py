@@ -22,7 +22,7 @@ from cardsim._deck_io.reading.grid import (
 )
 from cardsim._deck_io.reading.numerals import is_number, split_unit
 from cardsim._deck_io.reading.vocabulary import NAME, TEXT, bare, word
-from cardsim._game.deck import MAX_CARDS
+from cardsim._game.cards import MAX_CARDS
 
 _SHAPE = Message(
     "deck.json_shape",

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from cardsim._common.errors import InputError
 from cardsim._common.messages import Message
-from cardsim._game.deck import MAX_CARDS
+from cardsim._game.cards import MAX_CARDS
 
 MAX_FILE_BYTES = 20 * 2**20
 MAX_COLUMNS = 256

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from cardsim._deck_io.reading.grid import Cell
-from cardsim._game.deck import MAX_ATTRIBUTES, MAX_CARDS
+from cardsim._game.cards import MAX_ATTRIBUTES, MAX_CARDS
 
 POINT, COMMA = "point", "comma"
 

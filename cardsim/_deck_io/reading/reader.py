@@ -18,7 +18,8 @@ from cardsim._deck_io.reading.spellings import likely_typos, one_each, unify
 from cardsim._deck_io.reading.table import make_table
 from cardsim._deck_io.reading.tier_column import given_order, read_tiers
 from cardsim._deck_io.reading.values import Values, has_no_values
-from cardsim._game.deck import MAX_CARDS, Card, Deck
+from cardsim._game.cards import MAX_CARDS, Card
+from cardsim._game.deck import Deck
 
 _USED = {
     "name": Message("deck.name_from", "name from {title}"),

@@ -13,7 +13,7 @@ from cardsim._deck_io.reading.grid import UNCALCULATED
 from cardsim._deck_io.reading.numerals import (
     is_number,
 )
-from cardsim._game.deck import MAX_ATTRIBUTES
+from cardsim._game.cards import MAX_ATTRIBUTES
 
 _AMBIGUOUS = {
     "name": Message(

@@ -11,7 +11,7 @@ from cardsim._deck_io.reading.numerals import is_placeholder
 from cardsim._deck_io.reading.remarks import MOST_SHOWN, Remarks
 from cardsim._deck_io.reading.spellings import likely_typos, unify
 from cardsim._deck_io.reading.vocabulary import bare
-from cardsim._game.tiers import rung
+from cardsim._game.tiers import usual_rank
 
 
 def read_tiers(rows: list[Row], column: Column | None, remarks: Remarks) -> list[str | None]:
@@ -38,7 +38,7 @@ def read_tiers(rows: list[Row], column: Column | None, remarks: Remarks) -> list
             rows=lacking,
         )
     for rare, usual in likely_typos(unified)[:MOST_SHOWN]:
-        if rung(rare) in (None, rung(usual)):
+        if usual_rank(rare) in (None, usual_rank(usual)):
             place = remarks.place(rows[tiers.index(rare)])
             remarks.note(
                 Message(

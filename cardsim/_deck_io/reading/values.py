@@ -19,7 +19,7 @@ from cardsim._deck_io.reading.numerals import (
     split_unit,
 )
 from cardsim._deck_io.reading.remarks import Remarks
-from cardsim._game.deck import MAX_DECIMALS, MAX_VALUE, decimal_places
+from cardsim._game.cards import MAX_DECIMALS, MAX_VALUE, decimal_places
 
 _FOR_TEXT = Message(
     "deck.use_bare_numbers",

@@ -17,13 +17,13 @@ from numpy.typing import NDArray
 from cardsim._common.errors import input_error, suggestion
 from cardsim._common.messages import Message
 from cardsim._common.text import matching
-from cardsim._deck_io.intent import Intent, Span, intent_of
 from cardsim._design.balance import keeping
 from cardsim._design.balance.scales import Scale, levels_of, reachable, scales_of
 from cardsim._design.measuring import name_lookup
-from cardsim._design.measuring.distinct_cards import DistinctCards, distinct_cards
-from cardsim._game.deck import Deck, apply_edits
+from cardsim._game.deck import Deck, apply_edits, intent_of
+from cardsim._game.distinct_cards import DistinctCards
 from cardsim._game.edits import Edit, SetCopies, SetElement, SetValue
+from cardsim._game.intent import Intent, Span
 
 Floats = NDArray[np.float64]
 Numbers = NDArray[np.int64]
@@ -141,7 +141,7 @@ class AllowedEdits:
 
 def broken_rules(deck: Deck) -> list[str]:
     """The rules to keep that are not true. Rules and locks that name nothing are refused."""
-    designs, intent = distinct_cards(deck), intent_of(deck)
+    designs, intent = DistinctCards(deck), intent_of(deck)
     locks_of(designs, intent)
     rules = keeping.Kept([each for rule in intent.keep for each in keeping.of_rule(designs, rule)])
     return [*dict.fromkeys(str(each.rule) for each in rules.broken(designs.values))]
@@ -149,14 +149,14 @@ def broken_rules(deck: Deck) -> list[str]:
 
 def counted_designs(deck: Deck) -> NDArray[np.bool_]:
     """By design: whether it is meant to be even."""
-    return ~locks_of(distinct_cards(deck), intent_of(deck))[0]
+    return ~locks_of(DistinctCards(deck), intent_of(deck))[0]
 
 
 def allowed_edits(
     deck: Deck, in_file: Mapping[tuple[int, int], Message], most: int, fewest_cards: int
 ) -> AllowedEdits:
     """`in_file` has the cards and parts that the deck's file holds fast."""
-    designs, intent = distinct_cards(deck), intent_of(deck)
+    designs, intent = DistinctCards(deck), intent_of(deck)
     kinds, (is_legendary, is_locked) = _kinds(intent.allow), locks_of(designs, intent)
     rules = [each for rule in intent.keep for each in keeping.of_rule(designs, rule)]
     is_locked[:, :ELEMENT] |= (designs.on_die == 0) | ("values" not in kinds)

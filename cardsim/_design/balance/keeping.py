@@ -15,7 +15,7 @@ from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages import Message
 from cardsim._common.text import matching
 from cardsim._design.measuring import name_lookup
-from cardsim._design.measuring.distinct_cards import DistinctCards
+from cardsim._game.distinct_cards import DistinctCards
 
 Floats = NDArray[np.float64]
 Cell = tuple[int, int]

@@ -24,7 +24,8 @@ from cardsim._design.measuring.measures import change as change_between
 from cardsim._design.measuring.plain_data import finite, frame, json_cell, messages_data
 from cardsim._design.pages.change import change_page
 from cardsim._design.pages.page import Page
-from cardsim._game.deck import Card, Deck, exact_value
+from cardsim._game.cards import Card, exact_value
+from cardsim._game.deck import Deck
 from cardsim._game.edits import Edit, SetCopies, SetElement, SetValue
 from cardsim._running.plan import Plan, describe_deck
 

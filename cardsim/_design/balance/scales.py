@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
 from cardsim._common.text import matching
-from cardsim._deck_io.intent import Intent
 from cardsim._design.measuring import name_lookup
-from cardsim._game.deck import Deck, decimal_places
+from cardsim._game.cards import decimal_places
+from cardsim._game.deck import Deck
+from cardsim._game.intent import Intent
 
 # A value this many interquartile ranges beyond a quartile does not widen the default range.
 _FAR_OUT = 3

@@ -5,8 +5,8 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from cardsim._common.messages import Message, said
-from cardsim._design.measuring.distinct_cards import DistinctCards
-from cardsim._game.deck import Card
+from cardsim._game.cards import Card
+from cardsim._game.distinct_cards import DistinctCards
 
 _PARTS = {
     "element": Message("design.element", "element"),

@@ -6,7 +6,8 @@ from decimal import Decimal
 from cardsim._common.errors import InputError, input_error, suggestion
 from cardsim._common.messages import Message, said
 from cardsim._common.text import matching
-from cardsim._game.deck import Deck, cards_called, exact_value
+from cardsim._game.cards import exact_value
+from cardsim._game.deck import Deck, cards_called
 
 PARTS = ("element", "copies")  # Of a card, beside its values.
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)")

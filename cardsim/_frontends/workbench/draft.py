@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import itertools
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -10,131 +11,136 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from cardsim._common.errors import InputError, input_error
-from cardsim._deck_io.description import Description
-from cardsim._deck_io.intent import Intent
 from cardsim._deck_io.loading import file_content, read_content
 from cardsim._deck_io.origin import Origin
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.spellings import one_each
 from cardsim._design.balance.allowed_edits import locks_of
-from cardsim._design.measuring.distinct_cards import distinct_cards
 from cardsim._design.measuring.name_lookup import PARTS
-from cardsim._game.deck import MAX_CARDS, Card, Deck, History
-from cardsim._game.rules import Overrides, changed_switches, parse_overrides
+from cardsim._game.deck import Deck, card_labels, check_card_count
+from cardsim._game.distinct_cards import DistinctCards
+from cardsim._game.edits import (
+    Edit,
+    Row,
+    SetCopies,
+    SetElement,
+    SetName,
+    SetTier,
+    SetValue,
+    card_of,
+    edited_rows,
+    rows_of,
+)
+from cardsim._game.intent import Intent
+from cardsim._game.rules import Overrides, parse_overrides
 
 # A column of the grid is one of these, or an attribute's index as text.
-LABELS = ("name", "element", "tier", "copies")
+LABELS = {"name": SetName, "element": SetElement, "tier": SetTier, "copies": SetCopies}
 
 
-class Row(NamedTuple):
-    id: int
-    name: str
-    element: str
-    tier: str | None
-    copies: int
-    values: tuple[Decimal, ...]
-    sheet: str | None = None
-    line: int | None = None  # In the file. A card that was added has none.
-    locked: frozenset[str] = frozenset()
-    rejected: frozenset[str] = frozenset()  # The columns for which a suggestion was turned down.
-    stands_out: bool = False
+class Cell(NamedTuple):
+    card: int  # The id of its row.
+    column: str
 
-    def at(self, column: str) -> Any:
-        return getattr(self, column) if column in LABELS else self.values[int(column)]
 
-    def with_cell(self, column: str, new: Any) -> Self:
-        if column in LABELS:
-            return self._replace(**{column: new})
-        values = (new if n == int(column) else old for n, old in enumerate(self.values))
-        return self._replace(values=tuple(values))
+def content(row: Row, column: str) -> Any:
+    return getattr(row, column) if column in LABELS else row.values[int(column)]
 
 
 @dataclass(frozen=True)
 class Draft:
-    """It has no rows if its file cannot be read with these choices."""
+    """Every row has an id of its own. There are no rows if the file cannot be read."""
 
     source: Origin  # The workbench's own copy of the file.
     rules: Overrides = field(default_factory=Overrides)
-    intent: Intent = field(default_factory=Intent)  # Its locks are in the rows, if there are any.
+    # Once there are rows, its locks are in `locked` and `legendary` instead.
+    intent: Intent = field(default_factory=Intent)
     attributes: tuple[str, ...] = ()
     die: tuple[str, ...] = ()
     tiers: tuple[str, ...] = ()
     rows: tuple[Row, ...] = ()
+    locked: frozenset[Cell] = frozenset()
+    rejected: frozenset[Cell] = frozenset()  # Those for which a suggestion was turned down.
+    legendary: frozenset[int] = frozenset()
 
     @classmethod
-    def read(cls, source: Origin, rules: Overrides, intent: Intent) -> Self:
+    def read(cls, source: Origin) -> Self:
+        """The file's rows, with ids from 0."""
         try:
             deck = read_content(file_content(source.path), source.choices, source.path.name).deck
         except InputError:
-            return cls(source, rules, intent)
-        lines: dict[object, list[Card]] = {}
-        for card in deck.cards:
-            lines.setdefault((card.sheet, card.row), []).append(card)
-        rows = tuple(
-            Row(n, its.name, its.element, its.tier, 1 + len(more), its.values, its.sheet, its.row)
-            for n, (its, *more) in enumerate(lines.values())
-        )
-        return cls(source, rules, Intent(), deck.attributes, deck.die, deck.tiers, rows).meant(
-            intent
-        )
+            return cls(source)
+        lines: dict[object, int] = {}
+        ids = [lines.setdefault((card.sheet, card.row), len(lines)) for card in deck.cards]
+        rows = tuple(rows_of(deck.cards, ids))
+        return cls(source, attributes=deck.attributes, die=deck.die, tiers=deck.tiers, rows=rows)
 
-    def but(self, **changes: Any) -> Self:
+    def replace(self, **changes: Any) -> Self:
         return dataclasses.replace(self, **changes)
 
-    def intending(self, **changes: Any) -> Self:
-        return self.but(intent=dataclasses.replace(self.intent, **changes))
+    def with_goals(self, **changes: Any) -> Self:
+        return self.replace(intent=dataclasses.replace(self.intent, **changes))
 
-    def with_rows(self, rows: Iterable[Row]) -> Self:
-        """Refused unless they make a deck."""
-        rows = tuple(rows)
-        if not 0 < (count := sum(row.copies for row in rows)) <= MAX_CARDS or len(rows) > MAX_CARDS:
-            raise input_error(
-                "deck.bad_card_count",
-                "A deck needs 1 to {count:,} card; this one has {given:,}.",
-                "A deck needs 1 to {count:,} cards; this one has {given:,}.",
-                count=MAX_CARDS,
-                given=max(count, len(rows)),
-            )
+    def edit_of(self, cell: Cell, new: Any) -> Edit:
+        """The edit that puts this in the cell."""
+        if cell.column not in LABELS:
+            return SetValue(cell.card, self.attributes[int(cell.column)], new)
+        edit: Edit = LABELS[cell.column](cell.card, new)
+        return edit
+
+    def edited(self, edits: Iterable[Edit]) -> Self:
+        """Refused unless the rows still make a deck. A new tier counts as the strongest."""
+        rows = edited_rows(self.rows, self.attributes, edits)
+        check_card_count(sum(row.copies for row in rows))
+        check_card_count(len(rows))
         used = dict.fromkeys(row.tier for row in rows if row.tier)
-        tiers = tuple(each for each in dict.fromkeys([*self.tiers, *used]) if each in used)
-        if all(row.stands_out for row in rows if row.copies):
+        tiers = tuple(tier for tier in dict.fromkeys([*self.tiers, *used]) if tier in used)
+        return self.replace(rows=tuple(rows), tiers=tiers).with_legendary(self.legendary)
+
+    def with_legendary(self, ids: frozenset[int]) -> Self:
+        if all(row.id in ids for row in self.rows if row.copies):
             raise input_error(
                 "balance.all_legendary",
                 "Every card is legendary, so there is nothing to even out. Name fewer.",
             )
-        return self.but(rows=rows, tiers=tiers)
+        return self.replace(legendary=ids)
 
-    def meant(self, intent: Intent) -> Self:
-        """With this intent. A lock on a card that the deck no longer has is dropped."""
-        designs, rows = distinct_cards(self.deck), {row.id: row for row in self.rows}
-        singles = [Intent(lock=(each,)) for each in intent.lock]
-        for single in (*singles, *(Intent(legendary=(each,)) for each in intent.legendary)):
+    def with_locks_of(self, intent: Intent) -> Self:
+        """With the locks and legendary cards that it names, as far as the deck has them."""
+        cards = DistinctCards(self._plain_deck)
+        locked, legendary = set(self.locked), set(self.legendary)
+        one_by_one = [Intent(lock=(name,)) for name in intent.lock]
+        one_by_one += [Intent(legendary=(name,)) for name in intent.legendary]
+        for single in one_by_one:
             with contextlib.suppress(InputError):
-                stand_out, locked = locks_of(designs, single)
-                for key, design in self.designs.items():
-                    if stand_out[design]:
-                        rows[key] = rows[key]._replace(stands_out=True)
-                    elif locked[design].any():
-                        more = {n for n, its in zip(self.parts, locked[design], strict=True) if its}
-                        rows[key] = rows[key]._replace(locked=rows[key].locked | more)
-        bare = dataclasses.replace(intent, lock=(), legendary=())
-        return self.but(intent=bare, rows=tuple(rows.values()))
+                is_legendary, is_locked = locks_of(cards, single)
+                for card_id, place in self.distinct_places.items():
+                    if is_legendary[place]:
+                        legendary.add(card_id)
+                    else:
+                        columns = itertools.compress(self.parts, is_locked[place].tolist())
+                        locked.update(Cell(card_id, column) for column in columns)
+        return self.replace(locked=frozenset(locked), legendary=frozenset(legendary))
 
-    @property
+    @cached_property
     def parts(self) -> dict[str, str]:
         """The columns that a suggestion may change, with the names that locks give them."""
-        return {str(n): name for n, name in enumerate(self.attributes)} | {n: n for n in PARTS}
+        values = {str(index): name for index, name in enumerate(self.attributes)}
+        return values | {part: part for part in PARTS}
 
     @property
     def columns(self) -> list[str]:
-        hidden = ["element"] * self.source.choices.no_elements
-        return [n for n in (*LABELS, *map(str, range(len(self.attributes)))) if n not in hidden]
+        columns = [*LABELS, *map(str, range(len(self.attributes)))]
+        if self.source.choices.no_elements:
+            columns.remove("element")
+        return columns
 
     @cached_property
     def key(self) -> Hashable:
         """Equal for drafts that give the same figures for their cards."""
-        cards = [row[1:6] for row in self.rows], self.attributes, self.die, self.tiers
-        return repr((cards, self.rules.settings, self.intent.pace, self.source.choices.no_elements))
+        cards = [(row.name, row.element, row.tier, row.copies, row.values) for row in self.rows]
+        deck = cards, self.attributes, self.die, self.tiers, self.source.choices.no_elements
+        return repr((deck, self.rules.settings, self.intent.pace))
 
     @cached_property
     def _row_of_card(self) -> list[Row]:
@@ -142,60 +148,75 @@ class Draft:
 
     @cached_property
     def _plain_deck(self) -> Deck:
+        """Without the intent, whose locks name cards by their labels in this deck."""
         rows = self._row_of_card
-        elements = [row.element for row in rows]
         if self.source.choices.no_elements:
             elements = one_each([row.name for row in rows])
-        cards = [
-            Card(row.name, element, row.values, row.line, tier=row.tier, sheet=row.sheet)
-            for row, element in zip(rows, elements, strict=True)
-        ]
-        deck = Deck(cards, self.attributes, self.die, self.source.path.name, tiers=self.tiers)
+            rows = [row._replace(element=own) for row, own in zip(rows, elements, strict=True)]
+        name = self.source.path.name
+        deck = Deck(map(card_of, rows), self.attributes, self.die, name, tiers=self.tiers)
         return deck._with_overrides(self.rules)
 
     @cached_property
-    def designs(self) -> dict[int, int]:
-        """By row's id: its place among the deck's different cards. Equal rows share one."""
-        of_card = distinct_cards(self._plain_deck).of_card.tolist()
-        return {row.id: design for row, design in zip(self._row_of_card, of_card, strict=True)}
+    def deck(self) -> Deck:
+        return self._plain_deck._with_history(
+            origin=self.source, follows_file=True, intent=self.whole_intent
+        )
+
+    @cached_property
+    def distinct_places(self) -> dict[int, int]:
+        """By id: its place among the deck's distinct cards. Equal rows share one."""
+        places = DistinctCards(self._plain_deck).of_card.tolist()
+        return {row.id: place for row, place in zip(self._row_of_card, places, strict=True)}
 
     @cached_property
     def labels(self) -> dict[int, str]:
-        """By row's id, as they are typed in any language."""
-        labels = distinct_cards(self._plain_deck).labels
-        return {key: "".join(labels[design]) for key, design in self.designs.items()}
+        """By id, in English, which can be typed in any language."""
+        labels = card_labels(self._plain_deck)
+        return {
+            row.id: "".join(label) for row, label in zip(self._row_of_card, labels, strict=True)
+        }
 
     @cached_property
     def whole_intent(self) -> Intent:
-        rows = [row for row in self.rows if row.copies]
-        if not rows:
+        """With the locks and the legendary cards, as a description names them."""
+        if not self.rows:
             return self.intent
-        legendary = dict.fromkeys(self.labels[row.id] for row in rows if row.stands_out)
-        locks = dict.fromkeys(self._locks(rows))
-        return dataclasses.replace(self.intent, lock=tuple(locks), legendary=tuple(legendary))
+        legendary = (label for card_id, label in self.labels.items() if card_id in self.legendary)
+        return dataclasses.replace(
+            self.intent,
+            lock=tuple(dict.fromkeys(self._lock_names())),
+            legendary=tuple(dict.fromkeys(legendary)),
+        )
 
-    def _locks(self, rows: list[Row]) -> Iterator[str]:
-        parts = self.parts
-        whole = {n for n in parts if n not in PARTS and all(n in row.locked for row in rows)}
-        yield from (parts[each] for each in sorted(whole))
-        for row in rows:
-            label, own = self.labels[row.id], sorted(row.locked & parts.keys() - whole)
-            if row.locked >= parts.keys() and label not in self.attributes:
+    def _lock_names(self) -> Iterator[str]:
+        """A whole attribute or a whole card is named at once."""
+        whole_columns = {
+            column
+            for column in self.parts
+            if column not in PARTS
+            and all((card_id, column) in self.locked for card_id in self.labels)
+        }
+        yield from (self.parts[column] for column in sorted(whole_columns))
+        for card_id, label in self.labels.items():
+            columns = {column for column in self.parts if (card_id, column) in self.locked}
+            if len(columns) == len(self.parts) and label not in self.attributes:
                 yield label
             else:
-                yield from (f"{label}.{parts[each]}" for each in own)
-
-    @cached_property
-    def deck(self) -> Deck:
-        tables = self._plain_deck._history.table_rules
-        history = History(self.source, True, intent=self.whole_intent, table_rules=tables)
-        return self._plain_deck._with_history(history)
+                yield from (
+                    f"{label}.{self.parts[column]}" for column in sorted(columns - whole_columns)
+                )
 
     def to_data(self) -> dict[str, Any]:
+        columns = sorted({*LABELS, *self.parts})
         rows = [
-            row._asdict()
-            | {"values": [*map(str, row.values)]}
-            | {"locked": sorted(row.locked), "rejected": sorted(row.rejected)}
+            {
+                **row._asdict(),
+                "values": [str(value) for value in row.values],
+                "locked": [column for column in columns if (row.id, column) in self.locked],
+                "rejected": [column for column in columns if (row.id, column) in self.rejected],
+                "stands_out": row.id in self.legendary,
+            }
             for row in self.rows
         ]
         return {
@@ -204,21 +225,23 @@ class Draft:
             "choices": self.source.choices.given(),
             "rules": self.rules.settings,
             "intent": self.intent.given(),
-            **{name: [*getattr(self, name)] for name in ("attributes", "die", "tiers")},
+            "attributes": self.attributes,
+            "die": self.die,
+            "tiers": self.tiers,
             "rows": rows,
         }
 
     @classmethod
     def from_data(cls, data: dict[str, Any], folder: Path) -> Self:
-        path = copy_path(folder, data["digest"], data["file"])
-        rows = (
-            Row(**row)._replace(
-                values=tuple(map(Decimal, row["values"])),
-                locked=frozenset(row["locked"]),
-                rejected=frozenset(row["rejected"]),
-            )
-            for row in data["rows"]
-        )
+        path, rows = copy_path(folder, data["digest"], data["file"]), data["rows"]
+
+        def row_of(stored: dict[str, Any]) -> Row:
+            row = Row(*(stored[name] for name in Row._fields))
+            return row._replace(values=tuple(map(Decimal, row.values)))
+
+        def cells(mark: str) -> frozenset[Cell]:
+            return frozenset(Cell(row["id"], column) for row in rows for column in row[mark])
+
         return cls(
             Origin(path, Choices(**data["choices"]), data["digest"]),
             parse_overrides(data["rules"]),
@@ -226,14 +249,12 @@ class Draft:
             tuple(data["attributes"]),
             tuple(data["die"]),
             tuple(data["tiers"]),
-            tuple(rows),
+            tuple(map(row_of, rows)),
+            cells("locked"),
+            cells("rejected"),
+            frozenset(row["id"] for row in rows if row["stands_out"]),
         )
 
 
 def copy_path(folder: Path, digest: str, name: str) -> Path:
     return folder / digest[:16] / name
-
-
-def rules_in(description: Description) -> Overrides:
-    shared = parse_overrides(changed_switches(description.rules))
-    return shared.then(description.table_rules)

@@ -1,8 +1,8 @@
 """Changing a draft's cells from what was typed."""
 
-import functools
 import re
-from collections.abc import Collection, Iterable, Iterator
+import statistics
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import Any
 
@@ -17,14 +17,13 @@ from cardsim._deck_io.loading import read_file
 from cardsim._deck_io.reading.grid import as_text, clean
 from cardsim._design.balance.keeping import SIGN
 from cardsim._design.measuring.name_lookup import exact_number
-from cardsim._frontends.workbench.draft import LABELS, Draft, Row
-from cardsim._game.deck import MAX_CARDS
-from cardsim._game.rules import Rules
+from cardsim._frontends.workbench.draft import LABELS, Cell, Draft, content
+from cardsim._game.cards import MAX_CARDS, Card
+from cardsim._game.edits import AddCard, Edit, Row
 
 _LONGEST_TEXT = 200
-# By the row's sheet and line, and the column.
-Formulas = dict[tuple[str | None, int | None, str], Message]
-_formulas: dict[str, Formulas] = {}
+# By file: each card and column that a formula holds, and why. Finding them is slow.
+_formulas: dict[str, list[tuple[Card, str, Message]]] = {}
 
 
 def title(draft: Draft, column: str) -> str:
@@ -32,60 +31,84 @@ def title(draft: Draft, column: str) -> str:
 
 
 def shown(cell: object) -> str:
-    return exact(cell) if isinstance(cell, Decimal) else "" if cell is None else str(cell)
+    if isinstance(cell, Decimal):
+        return exact(cell)
+    return "" if cell is None else str(cell)
 
 
-def formula_cells(draft: Draft) -> Formulas:
+def formula_cells(draft: Draft) -> dict[Cell, Message]:
     """Those that the designer's workbook could not take an edit of, and why."""
-    if (key := repr(draft.source)) not in _formulas:
-        deck = read_file(Description(draft.source.path, draft.source.choices, Rules())).deck
-        _formulas[key] = {
-            (deck.cards[card].sheet, deck.cards[card].row, [*draft.parts][part]): why
-            for (card, part), why in locked_values(deck).items()
+    key = repr(draft.source)
+    if key not in _formulas:
+        deck = read_file(Description(draft.source.path, draft.source.choices)).deck
+        columns = list(draft.parts)
+        _formulas[key] = [
+            (deck.cards[number], columns[part], why)
+            for (number, part), why in locked_values(deck).items()
             if why.code != "editing.no_such_column"
-        }
-    return _formulas[key]
+        ]
+    ids = {(row.sheet, row.line): row.id for row in draft.rows}
+    return {
+        Cell(ids[card.sheet, card.row], column): why
+        for card, column, why in _formulas[key]
+        if (card.sheet, card.row) in ids
+    }
 
 
-def with_cells(draft: Draft, cells: Iterable[tuple[int, str, str]]) -> Draft:
+def with_cells(
+    draft: Draft, typed: Iterable[tuple[int, str, str]], new_ids: Iterator[int]
+) -> Draft:
     """Each is a row's id, a column and its text. A negative id stands for a new card."""
-    rows, formulas = {row.id: row for row in draft.rows}, formula_cells(draft)
-    added = functools.cache(lambda _: _add_row(draft, rows))
-    for key, column, text in cells:
-        if (row := rows.get(added(key) if key < 0 else key)) is None:
+    rows = {row.id: row for row in draft.rows}
+    formulas = formula_cells(draft)
+    spellings = {column: {content(row, column) for row in draft.rows} - {None} for column in LABELS}
+    edits: list[Edit] = []
+    for (key, column), text in {(key, column): text for key, column, text in typed}.items():
+        if key < 0 and key not in rows:
+            rows[key] = new_card(draft, next(new_ids))
+            edits.append(AddCard(rows[key]))
+        row = rows.get(key)
+        if row is None or text == shown(content(row, column)):
             continue
+        cell = Cell(row.id, column)
         where = Message("bench.cell", "{card}, {part}", card=row.name, part=title(draft, column))
-        if text == shown(row.at(column)):
-            continue
-        if why := formulas.get((row.sheet, row.line, column)):
+        if cell in formulas:
             raise input_error(
                 "bench.formula_cell",
                 "{cell} cannot be changed here: {why}. Change it in your spreadsheet.",
                 cell=where,
-                why=why,
+                why=formulas[cell],
             )
-        if column in row.locked:
+        if cell in draft.locked:
             raise input_error(
                 "bench.locked_cell",
                 '{cell} is locked, so nothing was changed. Select it, and press "Lock or unlock".',
                 cell=where,
             )
-        rows[row.id] = row.with_cell(column, _parsed(rows.values(), column, text, where))
-    return _following_names(draft, draft.with_rows(rows.values()))
+        new = _parsed(column, text, where)
+        if new and column in ("element", "tier"):
+            # The reader would take two spellings for one, and so must this.
+            new = matching(new, spellings[column]) or new
+            spellings[column].add(new)
+        edits.append(draft.edit_of(cell, new))
+    return _following_names(draft, draft.edited(edits))
 
 
 def _following_names(before: Draft, after: Draft) -> Draft:
     """A rule to keep goes on meaning the same card when that is renamed."""
     if not before.intent.keep:
         return after
-    names = {old: after.labels.get(key, old) for key, old in before.labels.items()}
-    ends = ("", *(f".{each}" for each in before.attributes))
-    sides = {old + end: new + end for old, new in names.items() if old != new for end in ends}
-    rules = (
-        "".join(sides.get(part, part) for part in re.split(rf"(\s*(?:{SIGN.pattern})\s*)", rule))
-        for rule in before.intent.keep
-    )
-    return after.intending(keep=tuple(rules))
+    renamed = {
+        old_label + ending: after.labels.get(card_id, old_label) + ending
+        for card_id, old_label in before.labels.items()
+        if after.labels.get(card_id, old_label) != old_label
+        for ending in ("", *(f".{attribute}" for attribute in before.attributes))
+    }
+    rules = []
+    for rule in before.intent.keep:
+        sides_and_signs = re.split(rf"(\s*(?:{SIGN.pattern})\s*)", rule)
+        rules.append("".join(renamed.get(part, part) for part in sides_and_signs))
+    return after.with_goals(keep=tuple(rules))
 
 
 def surprises(before: Draft, after: Draft) -> Iterator[Message]:
@@ -94,25 +117,29 @@ def surprises(before: Draft, after: Draft) -> Iterator[Message]:
     changed = [row for row in after.rows if row != old.get(row.id)]
     if added := [row.name for row in changed if row.id not in old]:
         yield Message("bench.added", "Added at the bottom: {names:and 5}.", names=added)
-    for column, wording in (
-        ("element", Message("bench.new_element", "“{name}” is a new element. {hint}")),
-        (
-            "tier",
-            Message(
-                "bench.new_tier",
-                "“{name}” is a new tier, and counts as the strongest until you move it in Goals. "
-                "{hint}",
-            ),
-        ),
-    ):
-        known = {row.at(column) for row in before.rows} - {None}
-        for name in sorted({row.at(column) for row in changed} - known - {None}):
-            yield wording.with_values(name=name, hint=suggestion(name, known))
+    elements = {row.element for row in before.rows}
+    for element in sorted({row.element for row in changed} - elements):
+        yield Message(
+            "bench.new_element",
+            "“{name}” is a new element. {hint}",
+            name=element,
+            hint=suggestion(element, elements),
+        )
+    for tier in sorted(set(after.tiers) - set(before.tiers)):
+        yield Message(
+            "bench.new_tier",
+            "“{name}” is a new tier, and counts as the strongest until you move it in Goals. "
+            "{hint}",
+            name=tier,
+            hint=suggestion(tier, before.tiers),
+        )
     names = {row.name for row in before.rows}
-    for row in (n for n in changed if n.id in old and n.name in names - {old[n.id].name}):
-        yield Message("bench.name_taken", "Another card is called “{name}” too.", name=row.name)
+    for row in changed:
+        if row.id in old and row.name != old[row.id].name and row.name in names:
+            yield Message("bench.name_taken", "Another card is called “{name}” too.", name=row.name)
     for index, attribute in enumerate(before.attributes):
-        low, high = (end(row.values[index] for row in before.rows) for end in (min, max))
+        values = [row.values[index] for row in before.rows]
+        low, high = min(values), max(values)
         if any(not low <= row.values[index] <= high for row in changed):
             yield Message(
                 "bench.out_of_range",
@@ -123,23 +150,16 @@ def surprises(before: Draft, after: Draft) -> Iterator[Message]:
             )
 
 
-def with_new_card(draft: Draft) -> Draft:
-    rows = {row.id: row for row in draft.rows}
-    _add_row(draft, rows)
-    return draft.with_rows(rows.values())
-
-
-def _add_row(draft: Draft, rows: dict[int, Row]) -> int:
+def new_card(draft: Draft, card_id: int) -> Row:
     """A middling card, of the weakest tier, to be edited."""
     columns = zip(*(row.values for row in draft.rows), strict=True)
-    values = tuple(sorted(column)[len(column) // 2] for column in columns)
-    key, tier = max(rows) + 1, next(iter(draft.tiers), None)
-    name = said("bench.new_card", "New card {number}", number=key + 1)
-    rows[key] = Row(key, name, draft.rows[-1].element, tier, 1, values)
-    return key
+    values = tuple(statistics.median_high(column) for column in columns)
+    name = said("bench.new_card", "New card {number}", number=card_id + 1)
+    tier = draft.tiers[0] if draft.tiers else None
+    return Row(card_id, name, draft.rows[-1].element, tier, 1, values)
 
 
-def _parsed(rows: Collection[Row], column: str, typed: str, where: Message) -> Any:
+def _parsed(column: str, typed: str, where: Message) -> Any:
     text = as_text(clean(typed))
     if column == "copies":
         number = int(text) if re.fullmatch(r"\d{1,9}", text) else text
@@ -153,7 +173,4 @@ def _parsed(rows: Collection[Row], column: str, typed: str, where: Message) -> A
             cell=where,
             most=_LONGEST_TEXT,
         )
-    if column == "name" or not text:
-        return text or None
-    # The reader would take two spellings for one, and so must this.
-    return matching(text, filter(None, (row.at(column) for row in rows))) or text
+    return text or None

@@ -73,9 +73,9 @@ def figures(bench: Bench) -> Figures:
     found = Figures(draft, problem=now.problem, notes=[] if effects else now.notes)
     if effects:
         found.state, found.effects = "settled" if is_done else "rough", effects
-        found.measures = measures_in(effects, draft.designs)
+        found.measures = measures_in(effects, draft.distinct_places)
         if then.is_done and then.result and saved.key != draft.key:
-            before = measures_in(then.result, saved.designs)
+            before = measures_in(then.result, saved.distinct_places)
             if saved.source.digest != draft.source.digest:  # Then a row's id is another card's.
                 before = {key: its for key, its in before.items() if not isinstance(key, int)}
             found.changes = sure_changes(before, found.measures, is_done)
@@ -96,7 +96,7 @@ def _goals(draft: Draft, effects: Task, tables: Task) -> dict[str, Goal]:
     try:
         return quick_goals(draft.deck, *known)
     except InputError:  # A rule names a card that is gone.
-        found = quick_goals(draft.intending(keep=()).deck, *known)
+        found = quick_goals(draft.with_goals(keep=()).deck, *known)
         return found | {
             "keep": Goal(
                 Message(

@@ -1,6 +1,7 @@
 """Taking a deck into a project, from the disk or from the browser, and noticing that it changed."""
 
 import functools
+from collections.abc import Iterable
 from pathlib import Path
 
 from cardsim._common.errors import InputError, input_error
@@ -9,7 +10,6 @@ from cardsim._deck_io.formats.text_files import decode
 from cardsim._deck_io.loading import about, describe, file_content
 from cardsim._deck_io.origin import digest
 from cardsim._deck_io.reading.choices import Choices
-from cardsim._frontends.workbench.draft import rules_in
 from cardsim._frontends.workbench.project import Project
 
 Upload = tuple[str, bytes]  # A file's name and content.
@@ -19,45 +19,47 @@ def read_from_disk(project: Project, path: Path, choices: Choices) -> None:
     """A sheet keeps the project's goals and rules. A changed description brings its own."""
     described, draft = describe(path, choices), project.draft
     content, digests = file_content(described.file), _digests([path, described.file])
-    settings = draft.rules, draft.whole_intent
-    choices = choices.over(draft.source.choices)
     if path != described.file and digests[str(path)] != project.work.digests.get(str(path)):
-        settings, choices = (rules_in(described), described.intent), described.choices
+        choices, rules, intent = described.choices, described.rules, described.intent
+    else:
+        choices, rules, intent = choices.over(draft.source.choices), draft.rules, draft.whole_intent
     name = described.file.name
-    project.read(name, content, choices, *settings, opened=str(path), digests=digests)
+    project.read(name, content, choices, rules, intent, opened=str(path), digests=digests)
 
 
 def changed_on_disk(project: Project) -> list[str]:
     known = project.work.digests
-    return [path for path, its in _digests([*map(Path, known)]).items() if its != known[path]]
+    return [path for path, current in _digests(known).items() if current != known[path]]
 
 
 def accept_disk_as_it_is(project: Project) -> None:
-    project.save(digests=_digests([*map(Path, project.work.digests)]))
+    project.save(digests=_digests(project.work.digests))
 
 
-def _digests(paths: list[Path]) -> dict[str, str]:
+def _digests(paths: Iterable[Path | str]) -> dict[str, str]:
     """Empty for a file that is gone."""
-
-    def digest_of(path: Path) -> str:
+    digests = {}
+    for path in paths:
         try:
-            state = path.stat()
-            return _digest_at(path, state.st_mtime_ns, state.st_size)
+            state = Path(path).stat()
+            digests[str(path)] = _digest_at(Path(path), state.st_mtime_ns, state.st_size)
         except (OSError, InputError):
-            return ""
-
-    return {str(path): digest_of(path) for path in paths}
+            digests[str(path)] = ""
+    return digests
 
 
 @functools.lru_cache(maxsize=16)
-def _digest_at(path: Path, *state: int) -> str:
+def _digest_at(path: Path, modified: int, size: int) -> str:
+    """The time and the size only tell the cache when to read the file again."""
     return digest(file_content(path))
 
 
 def sorted_uploads(files: list[Upload]) -> tuple[Upload | None, description.Description | None]:
     """The sheet and its description. The file that a description names is never opened."""
-    descriptions = [each for each in files if each[0].lower().endswith(description.SUFFIX)]
-    sheets = [each for each in files if each not in descriptions]
+    descriptions = [
+        (name, content) for name, content in files if name.lower().endswith(description.SUFFIX)
+    ]
+    sheets = [file for file in files if file not in descriptions]
     if len(sheets) > 1 or len(descriptions) > 1 or not files:
         raise input_error(
             "bench.one_file", "Give one spreadsheet, with its .toml description if it has one."
@@ -70,11 +72,13 @@ def sorted_uploads(files: list[Upload]) -> tuple[Upload | None, description.Desc
 
 
 def read_uploads(project: Project, files: list[Upload]) -> None:
-    (sheet, described), draft = sorted_uploads(files), project.draft
-    settings = draft.source.choices, draft.rules, draft.whole_intent
-    if described:
-        settings = described.choices, rules_in(described), described.intent
-    elif sheet and Path(sheet[0]).suffix != draft.source.path.suffix:
-        settings = Choices(), *settings[1:]
+    """What is not among the files stays as it is: the sheet, or what a description says."""
+    sheet, described = sorted_uploads(files)
+    draft = project.draft
     name, content = sheet or (draft.source.path.name, file_content(draft.source.path))
-    project.read(name, content, *settings)
+    if described:
+        project.read(name, content, described.choices, described.rules, described.intent)
+    else:
+        is_same_format = Path(name).suffix == draft.source.path.suffix
+        choices = draft.source.choices if is_same_format else Choices()
+        project.read(name, content, choices, draft.rules, draft.whole_intent)

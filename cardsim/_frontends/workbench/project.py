@@ -1,6 +1,7 @@
 """The work on one deck, saved with every change: its draft, its versions and its file's state."""
 
 import dataclasses
+import itertools
 import json
 import re
 from collections import deque
@@ -11,11 +12,11 @@ from typing import Any, NamedTuple, Self
 
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.files import check_format, explaining_read_errors, replace_whole
-from cardsim._deck_io.intent import Intent
 from cardsim._deck_io.origin import Origin, digest
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._frontends.workbench.draft import Draft, copy_path
-from cardsim._frontends.workbench.rereading import with_edits_of
+from cardsim._frontends.workbench.rereading import with_edits_of, with_ids_of
+from cardsim._game.intent import Intent
 from cardsim._game.rules import Overrides
 
 FORMAT = 1
@@ -43,8 +44,9 @@ class Work:
 
     def to_data(self) -> dict[str, Any]:
         versions = [
-            each._asdict() | {"saved": each.saved.isoformat(), "draft": each.draft.to_data()}
-            for each in self.versions
+            version._asdict()
+            | {"saved": version.saved.isoformat(), "draft": version.draft.to_data()}
+            for version in self.versions
         ]
         return {"format": FORMAT, **vars(self), "draft": self.draft.to_data(), "versions": versions}
 
@@ -55,16 +57,17 @@ class Work:
         try:
             data = json.loads(content)
             check_format(path, data.pop("format"), FORMAT)
-            versions = tuple(
-                Version(**each)._replace(
-                    saved=datetime.fromisoformat(each["saved"]),
-                    draft=Draft.from_data(each["draft"], folder),
+            data["draft"] = Draft.from_data(data["draft"], folder)
+            data["versions"] = tuple(
+                Version(
+                    version["name"],
+                    datetime.fromisoformat(version["saved"]),
+                    Draft.from_data(version["draft"], folder),
+                    version["is_as_read"],
                 )
-                for each in data["versions"]
+                for version in data["versions"]
             )
-            return cls(
-                **data | {"draft": Draft.from_data(data["draft"], folder), "versions": versions}
-            )
+            return cls(**data)
         except InputError:
             raise
         except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError):
@@ -77,10 +80,19 @@ class Work:
 
 
 class Project:
+    """The saved work, with what lasts only while the workbench runs: undo, and who changed it."""
+
     def __init__(self, folder: Path, work: Work) -> None:
-        self.folder, self.work = folder, work
-        self.undone, self.past = deque[Draft](), deque[Draft](maxlen=_MOST_UNDONE)
-        self._tab, self._changed_by = "", dict[str, int]()
+        self.folder = folder
+        self.work = work
+        self.past = deque[Draft](maxlen=_MOST_UNDONE)
+        self.undone = deque[Draft]()
+        drafts = [work.draft, *(version.draft for version in work.versions)]
+        highest_id = max((row.id for draft in drafts for row in draft.rows), default=-1)
+        # It never goes back, not even on undo, so an id means one card in every version.
+        self.new_ids = itertools.count(highest_id + 1)
+        self._tab = ""
+        self._last_revisions: dict[str, int] = {}  # By the tab that made it.
 
     @property
     def draft(self) -> Draft:
@@ -103,13 +115,15 @@ class Project:
 
     def changed_elsewhere(self, tab: str) -> int:
         """The latest revision that another tab made."""
-        return max((its for other, its in self._changed_by.items() if other != tab), default=-1)
+        revisions = self._last_revisions
+        return max((revisions[other] for other in revisions if other != tab), default=-1)
 
     def save(self, **changes: Any) -> None:
         """Nothing changes unless it is on the disk."""
         work = dataclasses.replace(self.work, revision=self.work.revision + 1, **changes)
         replace_whole(self.folder / WORK, json.dumps(work.to_data()).encode(), self.folder)
-        self.work, self._changed_by[self._tab] = work, work.revision
+        self.work = work
+        self._last_revisions[self._tab] = work.revision
 
     def change(self, draft: Draft, **more: Any) -> None:
         before = self.draft
@@ -130,7 +144,7 @@ class Project:
     def replace(self, draft: Draft, as_read: Draft | None = None, **more: Any) -> None:
         """What this would put out of sight is kept as a version, and so is a new reading."""
         versions = self.work.versions
-        if self.draft.rows and all(each.draft != self.draft for each in versions):
+        if self.draft.rows and all(version.draft != self.draft for version in versions):
             versions += (Version(None, now(), self.draft),)
         if as_read and as_read.rows and not (versions and versions[-1].draft == as_read):
             versions += (Version(None, now(), as_read, is_as_read=True),)
@@ -145,14 +159,20 @@ class Project:
         intent: Intent,
         **more: Any,
     ) -> None:
-        fresh = Draft.read(keep(self.folder, name, content, choices), rules, intent)
+        """Take in a file, or the same one with other choices. The edits so far carry over."""
+        source = _keep_copy(self.folder, name, content, choices)
+        fresh = Draft.read(source).replace(rules=rules, intent=intent)
+        if fresh.rows:
+            readings = [version.draft for version in self.work.versions if version.is_as_read]
+            fresh = with_ids_of(readings[-1] if readings else self.draft, fresh, self.new_ids)
+            fresh = fresh.with_locks_of(intent).with_goals(lock=(), legendary=())
         # A reading that failed has no edits, so those from before it are meant.
         drafts = [self.draft, *reversed(self.past), self.last_saved]
-        edited = next((each for each in drafts if each.rows), self.draft)
-        self.replace(with_edits_of(edited, fresh), fresh, **more)
+        edited = next((draft for draft in drafts if draft.rows), self.draft)
+        self.replace(with_edits_of(edited, fresh, self.new_ids), fresh, **more)
 
 
-def keep(folder: Path, name: str, content: bytes, choices: Choices) -> Origin:
+def _keep_copy(folder: Path, name: str, content: bytes, choices: Choices) -> Origin:
     """Make the copy from which all else is read, so that the designer's file is left alone."""
     plain = re.sub(r"[^\w .,()&+'’-]", "_", re.split(r"[/\\]", name)[-1])[-80:].strip(". ")
     path = copy_path(folder, digest(content), plain or "deck")

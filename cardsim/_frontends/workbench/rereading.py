@@ -1,54 +1,80 @@
-"""Carrying a draft's edits over to a new reading of its file."""
+"""A new reading of a draft's file: its cards keep their ids, and the draft's edits carry over."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 
-from cardsim._frontends.workbench.draft import LABELS, Draft, Row
+from cardsim._common.errors import InputError
+from cardsim._frontends.workbench.draft import LABELS, Cell, Draft, content
+from cardsim._game.edits import AddCard, Edit, RemoveCard, Row
 
 
-def with_edits_of(edited: Draft, fresh: Draft) -> Draft:
+def with_ids_of(earlier: Draft, fresh: Draft, new_ids: Iterator[int]) -> Draft:
+    """A card keeps the id that it had in the earlier reading, and any other gets a new one."""
+    known = _by_name(earlier)
+    rows = [
+        row._replace(id=known[name].id if name in known else next(new_ids))
+        for name, row in _by_name(fresh).items()
+    ]
+    return fresh.replace(rows=tuple(rows))
+
+
+def with_edits_of(edited: Draft, fresh: Draft, new_ids: Iterator[int]) -> Draft:
     """Cards are matched by name. Where the file changed a cell too, the file wins."""
     if not (edited.rows and fresh.rows):
         return fresh
-    first, now = Draft.read(edited.source, edited.rules, edited.intent), _by_name(fresh)
-    rows, mine = {row.id: row for row in fresh.rows}, {(n.sheet, n.line): n for n in edited.rows}
-    for name, old in _by_name(first).items():
-        if new := now.get(name):
-            del rows[new.id]
-            if own := mine.get((old.sheet, old.line)):
-                rows[new.id] = _merged(old, own, new, dict(_columns(edited, fresh)))
-    names = {row.name for row in fresh.rows}
-    for own in (n for n in edited.rows if n.line is None and n.name not in names):
-        if {*fresh.attributes} <= {*edited.attributes}:
-            values = tuple(own.values[edited.attributes.index(n)] for n in fresh.attributes)
-            key = max([*rows, len(fresh.rows)]) + 1
-            rows[key] = Row(key, own.name, own.element, own.tier, own.copies, values)
-    if not any(row.copies for row in rows.values()):
+    unedited, fresh_rows = Draft.read(edited.source), _by_name(fresh)
+    edited_rows = {(row.sheet, row.line): row for row in edited.rows}
+    columns = _shared_columns(edited, fresh)
+    edits: list[Edit] = []
+    rejected = set()
+    for name, old in _by_name(unedited).items():
+        new, own = fresh_rows.get(name), edited_rows.get((old.sheet, old.line))
+        if new and own:
+            for old_column, new_column in columns.items():
+                cell = Cell(new.id, new_column)
+                if content(new, new_column) == content(old, old_column) != content(own, old_column):
+                    edits.append(fresh.edit_of(cell, content(own, old_column)))
+                if (own.id, old_column) in edited.rejected:
+                    rejected.add(cell)
+        elif new:
+            edits.append(RemoveCard(new.id))
+    edits += _added_cards(edited, fresh, new_ids)
+    tiers = fresh.tiers if edited.tiers == unedited.tiers else (*edited.tiers, *fresh.tiers)
+    try:
+        merged = fresh.replace(tiers=tiers, rejected=frozenset(rejected)).edited(edits)
+    except InputError:  # The edits leave no deck of the new file.
         return fresh
-    order = fresh.tiers if edited.tiers == first.tiers else (*edited.tiers, *fresh.tiers)
-    merged = fresh.but(tiers=order).with_rows(rows[key] for key in sorted(rows))
-    return merged.meant(edited.whole_intent).but(intent=fresh.intent)
+    return merged.with_locks_of(edited.whole_intent)
 
 
-def _by_name(draft: Draft) -> dict[Hashable, Row]:
+def _added_cards(edited: Draft, fresh: Draft, new_ids: Iterator[int]) -> Iterator[AddCard]:
+    """Those that the new file lacks, unless it has an attribute for which they have no value."""
+    if not set(fresh.attributes) <= set(edited.attributes):
+        return
+    names, ids = {row.name for row in fresh.rows}, {row.id for row in fresh.rows}
+    for row in edited.rows:
+        if row.line is None and row.name not in names:
+            values = tuple(row.values[edited.attributes.index(name)] for name in fresh.attributes)
+            # Work from the first release numbered each reading from 0, so the id may be taken.
+            yield AddCard(
+                row._replace(id=next(new_ids) if row.id in ids else row.id, values=values)
+            )
+
+
+def _by_name(draft: Draft) -> dict[tuple[str, int], Row]:
     """Namesakes are told apart by their order."""
-    seen, found = Counter[str](), dict[Hashable, Row]()
+    rows = {}
+    seen = Counter[str]()
     for row in draft.rows:
         seen[row.name] += 1
-        found[row.name, seen[row.name]] = row
-    return found
+        rows[row.name, seen[row.name]] = row
+    return rows
 
 
-def _columns(before: Draft, after: Draft) -> Iterator[tuple[str, str]]:
-    """Those that both have, as each calls them."""
-    yield from zip(LABELS, LABELS, strict=True)
+def _shared_columns(before: Draft, after: Draft) -> dict[str, str]:
+    """For each column that both have, what `after` calls it."""
+    columns = {label: label for label in LABELS}
     for index, name in enumerate(before.attributes):
         if name in after.attributes:
-            yield str(index), str(after.attributes.index(name))
-
-
-def _merged(old: Row, own: Row, new: Row, columns: dict[str, str]) -> Row:
-    for before, after in columns.items():
-        if new.at(after) == old.at(before):
-            new = new.with_cell(after, own.at(before))
-    return new._replace(rejected=frozenset(columns[n] for n in own.rejected if n in columns))
+            columns[str(index)] = str(after.attributes.index(name))
+    return columns

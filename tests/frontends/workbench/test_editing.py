@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import cardsim
 from cardsim._deck_io.editing.xlsx_parts import Package
-from cardsim._deck_io.intent import intent_of
+from cardsim._game.deck import intent_of
 from tests.frontends.workbench.sheets import CARDS, monsters
 
 CSV = "Name;Element;Tier;Speed;Size;Set\r\n" + "\r\n".join(
@@ -115,6 +115,25 @@ def test_undo_and_redo_go_step_by_step(tab):
         for grid in expected:
             tab.act("cards", action)
             assert tab.grid() == grid
+
+
+def test_an_id_stays_with_its_card_and_is_never_given_to_another(tab):
+    def ids():
+        return {row.name: row.id for row in tab.library.bench(tab.key).draft.rows}
+
+    tab.drop(("imps.csv", CSV.encode()))
+    tab.cells("remove", [15, "name"])
+    tab.cells("add")
+    tab.act("cards", "undo")
+    tab.cells("edit", [-1, "name", "Eel"], [1, "0", "9"])
+    before = ids()
+    assert before["Eel"] == 17
+
+    changed = CSV.replace("Imp 0;", "Elf;").encode()
+    tab.act("file", "upload", file=tab.uploads(("imps.csv", changed)))
+    del before["Imp 0"]
+    assert ids() == {"Elf": 18, **before}
+    assert tab.grid()[1][4] == "9"
 
 
 def test_a_bad_cell_is_shown_where_it_is_and_a_choice_mends_the_reading(tab):

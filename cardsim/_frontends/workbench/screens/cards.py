@@ -8,8 +8,9 @@ from cardsim._design.judging.phrases import brief, estimate_in
 from cardsim._design.pages.card_map import VERDICTS, judged_cards
 from cardsim._frontends.workbench import editing
 from cardsim._frontends.workbench.bench import Bench, Form
-from cardsim._frontends.workbench.draft import Row
+from cardsim._frontends.workbench.draft import Cell, content
 from cardsim._frontends.workbench.figures import Figures, figures
+from cardsim._game.edits import AddCard, RemoveCard, Row
 
 _MOST_TOLD = 4
 
@@ -21,20 +22,19 @@ def view(bench: Bench) -> dict[str, Any]:
     formulas, effects = editing.formula_cells(draft), _effects(found)
 
     def cell(row: Row, column: str) -> dict[str, object]:
-        old = before.get((row.id, row.line), row).at(column)
-        why = formulas.get((row.sheet, row.line, column))
-        told: dict[str, object] = {"text": editing.shown(row.at(column))}
-        if why or column in row.locked:
+        now = content(row, column)
+        old = content(before.get((row.id, row.line), row), column)
+        why = formulas.get(Cell(row.id, column))
+        told: dict[str, object] = {"text": editing.shown(now)}
+        if why or (row.id, column) in draft.locked:
             told["locked"] = (
                 said("bench.formula", "Locked in your file: {why}.", why=why)
                 if why
                 else said("bench.locked", "Locked.")
             )
-        if old != row.at(column):
+        if old != now:
             told["edited"] = said("bench.was", "It was {old}.", old=editing.shown(old))
-        return told | (
-            {} if isinstance(row.at(column), str | None) else {"key": float(row.at(column))}
-        )
+        return told | ({} if isinstance(now, str | None) else {"key": float(now)})
 
     grid = {
         "state": found.state,
@@ -62,8 +62,8 @@ def _effects(found: Figures) -> dict[int, dict[str, object]]:
         return {}
     cards, told = judged_cards(found.effects, [True] * len(found.effects._cards)), dict[int, Any]()
     for row in (each for each in found.draft.rows if each.copies):
-        card = cards[found.draft.designs[row.id]]
-        verdict = "exempt" if row.stands_out else card["verdict"]
+        card = cards[found.draft.distinct_places[row.id]]
+        verdict = "exempt" if row.id in found.draft.legendary else card["verdict"]
         effect = brief(estimate_in(card, "effect"), "points", signed=True)
         told[row.id] = {
             "key": card["effect"],
@@ -78,21 +78,20 @@ def _effects(found: Figures) -> dict[int, dict[str, object]]:
 
 def _edit(bench: Bench, form: Form) -> Message | None:
     before = bench.draft
-    bench.project.change(editing.with_cells(before, json.loads(form["cells"])))
+    typed = json.loads(form["cells"])
+    bench.project.change(editing.with_cells(before, typed, bench.project.new_ids))
     told = [*editing.surprises(before, bench.draft)][:_MOST_TOLD]
     return Message("common.lines", "{lines:lines}", lines=told) if told else None
 
 
-def _selected(form: Form) -> dict[int, set[str]]:
-    found: dict[int, set[str]] = {}
-    for key, column in json.loads(form["cells"]):
-        found.setdefault(key, set()).add(column)
-    return found
+def _selected(bench: Bench, form: Form) -> list[Cell]:
+    ids = {row.id for row in bench.draft.rows}
+    return [Cell(card, column) for card, column in json.loads(form["cells"]) if card in ids]
 
 
 def _remove(bench: Bench, form: Form) -> Message:
-    draft, gone = bench.draft, _selected(form)
-    bench.project.change(draft.with_rows(n for n in draft.rows if n.id not in gone))
+    draft, gone = bench.draft, {cell.card for cell in _selected(bench, form)}
+    bench.project.change(draft.edited(map(RemoveCard, gone)))
     return Message(
         "bench.removed",
         "Removed: {names:and 5}. Undo brings back what you remove.",
@@ -103,22 +102,26 @@ def _remove(bench: Bench, form: Form) -> Message:
 def _lock(bench: Bench, form: Form) -> None:
     """Or unlock, if all are locked. A name stands for its whole card."""
     draft = bench.draft
-    chosen = {n: {*draft.columns} if "name" in its else its for n, its in _selected(form).items()}
-    are_locked = all(chosen.get(row.id, set()) <= row.locked for row in draft.rows)
-    combine = frozenset.difference if are_locked else frozenset.union
-    rows = (row._replace(locked=combine(row.locked, chosen.get(row.id, ()))) for row in draft.rows)
-    bench.project.change(draft.with_rows(rows))
+    cells = {
+        Cell(cell.card, column)
+        for cell in _selected(bench, form)
+        for column in (draft.columns if cell.column == "name" else [cell.column])
+    }
+    bench.project.change(draft.replace(locked=_toggled(draft.locked, cells)))
 
 
 def _stand_out(bench: Bench, form: Form) -> None:
-    draft, chosen = bench.draft, _selected(form)
-    does = not all(row.stands_out for row in draft.rows if row.id in chosen)
-    rows = (row._replace(stands_out=does) if row.id in chosen else row for row in draft.rows)
-    bench.project.change(draft.with_rows(rows))
+    draft, ids = bench.draft, {cell.card for cell in _selected(bench, form)}
+    bench.project.change(draft.with_legendary(_toggled(draft.legendary, ids)))
+
+
+def _toggled(marked: frozenset[Any], chosen: set[Any]) -> frozenset[Any]:
+    return marked - chosen if chosen <= marked else marked | chosen
 
 
 def _add(bench: Bench, form: Form) -> None:
-    bench.project.change(editing.with_new_card(bench.draft))
+    row = editing.new_card(bench.draft, next(bench.project.new_ids))
+    bench.project.change(bench.draft.edited([AddCard(row)]))
 
 
 ACTIONS = {"edit": _edit, "add": _add, "remove": _remove, "lock": _lock, "stand_out": _stand_out}

@@ -6,11 +6,11 @@ from cardsim._common.errors import InputError, input_error
 from cardsim._common.formatting import plain_figure
 from cardsim._common.messages import Message, Option
 from cardsim._common.messages.message import FIELDS
-from cardsim._deck_io.intent import Intent, Span, typed_number
 from cardsim._design.balance.allowed_edits import broken_rules
 from cardsim._frontends.workbench.bench import Bench, Form
 from cardsim._frontends.workbench.draft import Draft
 from cardsim._frontends.workbench.figures import figures
+from cardsim._game.intent import Intent, Span, typed_number
 
 
 class Field(NamedTuple):
@@ -71,7 +71,7 @@ def view(bench: Bench) -> dict[str, Any]:
 
 def _fault(draft: Draft, rule: str) -> Message | None:
     try:
-        is_broken = broken_rules(draft.intending(keep=(rule,)).deck)
+        is_broken = broken_rules(draft.with_goals(keep=(rule,)).deck)
     except InputError as problem:
         return problem.message
     return (
@@ -99,7 +99,7 @@ def _set_goal(bench: Bench, form: Form) -> None:
             example=example,
         ) from None
     more = {"players": None} if name == "players" else {}
-    bench.project.change(bench.draft.intending(**{name: value}), **more)
+    bench.project.change(bench.draft.with_goals(**{name: value}), **more)
 
 
 def _add_rule(bench: Bench, form: Form) -> None:
@@ -113,20 +113,20 @@ def _add_rule(bench: Bench, form: Form) -> None:
         )
     other = number or draft.labels[int(form["other"])] + part
     rule = f"{draft.labels[int(form['card'])]}{part} {sign} {other}"
-    changed = draft.intending(keep=tuple(dict.fromkeys([*draft.intent.keep, rule])))
-    broken_rules(draft.intending(keep=(rule,)).deck)
+    changed = draft.with_goals(keep=tuple(dict.fromkeys([*draft.intent.keep, rule])))
+    broken_rules(draft.with_goals(keep=(rule,)).deck)
     bench.project.change(changed)
 
 
 def _drop_rule(bench: Bench, form: Form) -> None:
     rules = tuple(its for n, its in enumerate(bench.draft.intent.keep) if n != int(form["rule"]))
-    bench.project.change(bench.draft.intending(keep=rules))
+    bench.project.change(bench.draft.with_goals(keep=rules))
 
 
 def _lower_tier(bench: Bench, form: Form) -> None:
     tiers, place = [*bench.draft.tiers], int(form["tier"])
     tiers.insert(place - 1, tiers.pop(place))
-    bench.project.change(bench.draft.but(tiers=tuple(tiers)))
+    bench.project.change(bench.draft.replace(tiers=tuple(tiers)))
 
 
 ACTIONS = {"goal": _set_goal, "keep": _add_rule, "unkeep": _drop_rule, "lower": _lower_tier}

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from cardsim._common.messages import Message
-from cardsim._deck_io.intent import Span
 from cardsim._design.fit.job import USUAL_GAMES, fit
 from cardsim._design.fit.result import Fit
 from cardsim._design.fit.variants import variants
@@ -15,6 +14,7 @@ from cardsim._design.report.page.goals import faults_at
 from cardsim._frontends.workbench.bench import Bench, Form
 from cardsim._frontends.workbench.draft import Draft
 from cardsim._frontends.workbench.figures import figures, tables_wish
+from cardsim._game.intent import Span
 from cardsim._game.rules import (
     MAX_PLAYERS,
     MIN_PLAYERS,
@@ -121,9 +121,9 @@ def _switches(now: Mapping[int, Rules]) -> list[tuple[str, dict[str, Message], s
 
 
 def _use(bench: Bench, form: Form) -> Message | None:
-    draft = bench.draft.but(rules=_tidy(parse_overrides(form.getlist("setting"))))
+    draft = bench.draft.replace(rules=_tidy(parse_overrides(form.getlist("setting"))))
     if size := form.get("cards", type=int):
-        draft = draft.intending(cards=Span(size, size))
+        draft = draft.with_goals(cards=Span(size, size))
     bench.project.change(draft)
     bench.stop("fit")
     return (
@@ -141,7 +141,7 @@ def _use(bench: Bench, form: Form) -> Message | None:
 def _set(bench: Bench, form: Form) -> None:
     if form["value"].strip():
         change = parse_overrides([f"{form['switch']}={form['value']}"])
-        bench.project.change(bench.draft.but(rules=_tidy(bench.draft.rules.then(change))))
+        bench.project.change(bench.draft.replace(rules=_tidy(bench.draft.rules.then(change))))
 
 
 def _fit(bench: Bench, form: Form) -> None:

@@ -9,8 +9,9 @@ from cardsim._design.compare.sure_changes import measures_in, sure_changes
 from cardsim._design.measuring import lineups
 from cardsim._frontends.workbench import editing
 from cardsim._frontends.workbench.bench import Asked, Bench, Form
-from cardsim._frontends.workbench.draft import Draft
+from cardsim._frontends.workbench.draft import Cell, Draft, content
 from cardsim._frontends.workbench.figures import cards_wish, figures
+from cardsim._game.edits import spread_copies
 
 _SEARCH_GAMES = 400_000
 # They tell what the figures above already show.
@@ -25,22 +26,26 @@ class Suggestion(NamedTuple):
     old: Any
     new: Any
 
+    @property
+    def cells(self) -> list[Cell]:
+        return [Cell(card_id, self.column) for card_id in self.rows]
+
+    def _contents(self, draft: Draft) -> list[Any]:
+        return [
+            content(row, self.column) for row in draft.rows if row.id in self.rows and row.copies
+        ]
+
     def is_open(self, draft: Draft) -> bool:
-        rows = [row for row in draft.rows if row.id in self.rows and row.copies]
-        cells = [row.at(self.column) for row in rows]
-        is_free = all(self.column not in row.locked | row.rejected for row in rows)
-        is_unchanged = sum(cells) == self.old if self.column == "copies" else {*cells} == {self.old}
-        return is_free and is_unchanged and len(rows) == len(self.rows)
+        now = self._contents(draft)
+        is_free = (draft.locked | draft.rejected).isdisjoint(self.cells)
+        is_unchanged = sum(now) == self.old if self.column == "copies" else {*now} == {self.old}
+        return is_free and is_unchanged and len(now) == len(self.rows)
 
     def applied(self, draft: Draft) -> Draft:
-        rows, left = {row.id: row for row in draft.rows}, self.new
-        for key in self.rows:
-            new = self.new
-            if self.column == "copies":
-                new = left if key == self.rows[-1] else min(left, rows[key].copies)
-                left -= new
-            rows[key] = rows[key].with_cell(self.column, new)
-        return draft.with_rows(rows.values())
+        new = [self.new] * len(self.rows)
+        if self.column == "copies":
+            new = spread_copies(self.new, self._contents(draft))
+        return draft.edited(map(draft.edit_of, self.cells, new))
 
 
 def _open(asked: Asked | None, now: Draft) -> list[Suggestion]:
@@ -69,6 +74,7 @@ def view(bench: Bench) -> dict[str, Any]:
                 gain = _gain(each, (base.result, draft), (task.result, edited))
             listed.append((each, editing.title(draft, each.column), gain))
     result: Balance | None = asked.task.result if asked and asked.task.is_done else None
+    ids = {row.id for row in draft.rows}
     return {
         "figures": found,
         "asked": asked,
@@ -78,7 +84,7 @@ def view(bench: Bench) -> dict[str, Any]:
         "is_whole": bool(asked and result and asked.draft.key == draft.key)
         and len(open_ones) == len(result._edits if result else ()),
         "notes": [n for n in result._notes if n.code not in _UNTOLD] if result else [],
-        "rejected": sum(len(row.rejected) for row in draft.rows),
+        "rejected": sum(cell.card in ids for cell in draft.rejected),
         "shown": editing.shown,
     }
 
@@ -86,7 +92,7 @@ def view(bench: Bench) -> dict[str, Any]:
 def _gain(suggestion: Suggestion, *sides: tuple[Any, Draft]) -> dict[str, Any]:
     """Of this edit alone, made to the deck as it is now."""
     card = suggestion.rows[0]
-    before, after = (measures_in(effects, draft.designs) for effects, draft in sides)
+    before, after = (measures_in(effects, draft.distinct_places) for effects, draft in sides)
     changes = sure_changes({n: before[n] for n in (card, "spread")}, after, is_final=True)
     return {"card": changes.get(card), "spread": changes.get("spread")}
 
@@ -104,8 +110,7 @@ def _usual_options(draft: Draft) -> dict[str, Any]:
 def _ask(bench: Bench, form: Form) -> None:
     options = {"edits": int(form["edits"]), "allow": form.getlist("allow"), "bold": "bold" in form}
     bench.kept["suggestions"], draft = options, bench.draft
-    rows = tuple(row._replace(locked=row.locked | row.rejected) for row in draft.rows)
-    deck = draft.but(rows=rows).intending(bold=False).deck
+    deck = draft.replace(locked=draft.locked | draft.rejected).with_goals(bold=False).deck
     sizes = {"players": bench.players, "games": _search_games(bench)}
     bench.ask("suggestions", functools.partial(balance, deck, **options, **sizes))  # type: ignore[arg-type]
 
@@ -123,15 +128,12 @@ def _accept(bench: Bench, form: Form) -> None:
 
 
 def _reject(bench: Bench, form: Form) -> None:
-    rows = {row.id: row for row in bench.draft.rows}
-    for each in _chosen(bench, form):
-        rows |= {n: rows[n]._replace(rejected=rows[n].rejected | {each.column}) for n in each.rows}
-    bench.project.change(bench.draft.but(rows=tuple(rows.values())))
+    cells = {cell for suggestion in _chosen(bench, form) for cell in suggestion.cells}
+    bench.project.change(bench.draft.replace(rejected=bench.draft.rejected | cells))
 
 
 def _forgive(bench: Bench, form: Form) -> None:
-    rows = tuple(row._replace(rejected=frozenset()) for row in bench.draft.rows)
-    bench.project.change(bench.draft.but(rows=rows))
+    bench.project.change(bench.draft.replace(rejected=frozenset()))
 
 
 ACTIONS = {"ask": _ask, "accept": _accept, "reject": _reject, "forgive": _forgive}

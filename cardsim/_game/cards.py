@@ -1,0 +1,125 @@
+"""A card, its exact values, and the limits on the size of a deck."""
+
+import numbers
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from cardsim._common.errors import InputError, input_error
+
+MAX_CARDS = 4096
+MAX_ATTRIBUTES = 32
+MAX_FACES = 32
+MAX_VALUE = 10**9
+MAX_DECIMALS = 6
+
+Number = int | float | Decimal
+
+
+@dataclass(frozen=True, init=False)
+class Card:
+    """One card. `values` follow the deck's attributes. Cards that play alike are equal.
+
+    `row` is its row in the deck's file, and `sheet` is given if the deck came from several.
+    """
+
+    name: str
+    element: str
+    values: tuple[Decimal, ...]
+    row: int | None = field(default=None, compare=False)
+    tier: str | None = field(default=None, compare=False)
+    sheet: str | None = field(default=None, compare=False, repr=False)
+
+    def __init__(
+        self,
+        name: str,
+        element: str,
+        values: Iterable[Number],
+        row: int | None = None,
+        *,
+        tier: str | None = None,
+        sheet: str | None = None,
+    ) -> None:
+        if tier is not None and not is_name(tier):
+            raise input_error(
+                "deck.bad_tier",
+                "A card's tier must be text and not blank, or None, not {given}.",
+                given=repr(tier),
+            )
+        if not is_name(name):
+            raise input_error(
+                "deck.bad_name",
+                "A card's name must be text and not blank, not {given}.",
+                given=repr(name),
+            )
+        if not is_name(element):
+            raise input_error(
+                "deck.bad_element",
+                "A card's element must be text and not blank, not {given}.",
+                given=repr(element),
+            )
+        exact = exact_values(name, values)
+        vars(self).update(name=name, element=element, values=exact, row=row, tier=tier, sheet=sheet)
+
+
+def is_name(given: object) -> bool:
+    return isinstance(given, str) and bool(given.strip())
+
+
+def exact_values(name: str, values: Iterable[Number]) -> tuple[Decimal, ...]:
+    """The values of the card that is called `name`, checked."""
+    if isinstance(values, Mapping):
+        raise input_error(
+            "deck.values_not_a_list",
+            "Card {name!r}: give its values as a list, in the attributes' order.",
+            name=name,
+        )
+    try:
+        return tuple(map(exact_value, values))
+    except InputError as problem:
+        raise input_error(
+            "deck.bad_value", "Card {name!r}: {problem}.", name=name, problem=problem.message
+        ) from None
+
+
+def exact_value(value: object) -> Decimal:
+    """A card's value as a Decimal. A float means the decimal that it prints as."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal):
+        raise input_error("deck.not_a_number", "{given} is not a number", given=repr(value))
+    if isinstance(value, numbers.Integral):
+        exact = Decimal(int(value))
+    else:
+        exact = value if isinstance(value, Decimal) else Decimal(repr(float(value)))
+    if not exact.is_finite():
+        raise input_error("deck.not_a_number", "{given} is not a number", given=str(value))
+    if exact.copy_abs() > MAX_VALUE:
+        raise input_error(
+            "deck.value_too_big",
+            "{given} is past the limit of {limit:,} in size",
+            given=str(value),
+            limit=MAX_VALUE,
+        )
+    places = decimal_places(exact)
+    if places > MAX_DECIMALS:
+        raise input_error(
+            "deck.too_many_decimals",
+            "{given} is past the limit of {count} decimal",
+            "{given} is past the limit of {count} decimals",
+            given=str(value),
+            count=MAX_DECIMALS,
+        )
+    return exact.quantize(Decimal(1).scaleb(-places)) + 0  # Adding 0 turns -0 into 0.
+
+
+def decimal_places(value: Decimal) -> int:
+    """How many decimals a finite value needs; trailing zeros do not count."""
+    if value == value.to_integral_value():
+        return 0
+    _, digits, exponent = value.as_tuple()
+    significant = "".join(map(str, digits)).rstrip("0")
+    return max(0, -int(exponent) - (len(digits) - len(significant)))
+
+
+def json_number(value: Decimal) -> int | float:
+    """Within the deck limits a float has digits enough to print as the same decimal."""
+    return int(value) if value == int(value) else float(value)

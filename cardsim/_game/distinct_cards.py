@@ -1,0 +1,80 @@
+"""A deck as its designer sees it: each card once, however many copies there are."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardsim._game.deck import Deck, card_ids, card_labels
+
+
+class DistinctCards:
+    """A view of a deck, with one entry for each card id, in the deck's order.
+
+    Every array is by distinct card, unless it says otherwise.
+    """
+
+    def __init__(self, deck: Deck) -> None:
+        self.deck = deck
+        places: dict[int, int] = {}
+        # By card number: the distinct card that it is a copy of.
+        self.of_card = np.array(
+            [places.setdefault(card_id, len(places)) for card_id in card_ids(deck)], np.int16
+        )
+        self.ids = list(places)  # What an edit calls each.
+        self.copies = np.bincount(self.of_card)
+        self._first_copies = np.unique(self.of_card, return_index=True)[1].tolist()
+        self.cards = tuple(deck.cards[number] for number in self._first_copies)
+
+    def __len__(self) -> int:
+        return len(self.cards)
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        labels = card_labels(self.deck)
+        return tuple(labels[number] for number in self._first_copies)
+
+    @cached_property
+    def values(self) -> NDArray[np.float64]:
+        """[distinct cards, attributes]"""
+        return np.array([card.values for card in self.cards], float)
+
+    @cached_property
+    def elements(self) -> NDArray[np.int16]:
+        """Numbered as in the deck."""
+        numbers = {element: number for number, element in enumerate(self.deck.elements)}
+        return np.array([numbers[card.element] for card in self.cards], np.int16)
+
+    @cached_property
+    def tiers(self) -> NDArray[np.int64]:
+        """Numbered as in the deck. Cards without one make a last tier of their own."""
+        numbers = {tier: number for number, tier in enumerate(self.deck.tiers)}
+        return np.array([numbers.get(card.tier or "", len(numbers)) for card in self.cards])
+
+    @cached_property
+    def element_sizes(self) -> NDArray[np.int64]:
+        """By element: its number of cards, copies included."""
+        return np.bincount(self.elements[self.of_card])
+
+    @cached_property
+    def on_die(self) -> NDArray[np.float64]:
+        """By attribute: its share of the die's faces."""
+        die = self.deck.die
+        return np.array([die.count(name) / len(die) for name in self.deck.attributes])
+
+    def called(self, name: str | None) -> NDArray[np.bool_]:
+        """Whether that is the card's name or its label."""
+        labelled = zip(self.cards, self.labels, strict=True)
+        return np.array([name in (card.name, label, str(label)) for card, label in labelled])
+
+    def standing_of(self, attribute: int, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The share of the deck that these values beat, with equal values counting a half."""
+        column = np.sort(self.values[self.of_card, attribute])
+        below = column.searchsorted(values) + column.searchsorted(values, "right")
+        return np.asarray(below / (2 * len(column)))
+
+    @cached_property
+    def standings(self) -> NDArray[np.float64]:
+        """[distinct cards, attributes]"""
+        columns = enumerate(self.values.T)
+        return np.transpose([self.standing_of(attribute, column) for attribute, column in columns])
