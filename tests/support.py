@@ -34,7 +34,6 @@ def cli(*words, typed=""):
         contextlib.redirect_stderr(err),
         mock.patch.object(sys, "argv", ["cardsim", *map(str, words)]),
         mock.patch.object(sys, "stdin", io.StringIO(typed) if isinstance(typed, str) else typed),
-        mock.patch.object(sys, "unraisablehook"),
         mock.patch("gc.freeze"),
         mock.patch("gc.set_threshold"),
         mock.patch("signal.signal"),

@@ -3,18 +3,10 @@
 import ast
 
 import pytest
-import typer
 
 import cardsim
-from cardsim._frontends.cli.main import make_app
 from tests.support import ROOT, cli
-
-
-def commands(command=None, path="cardsim"):
-    command = command or typer.main.get_command(make_app())
-    yield path, command
-    for name, inner in getattr(command, "commands", {}).items():
-        yield from commands(inner, f"{path} {name}")
+from tests.translations import commands
 
 
 @pytest.mark.parametrize("module", [cardsim, cardsim.plots, cardsim.envs])

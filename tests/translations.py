@@ -4,19 +4,17 @@ Babel's own extractor cannot tell a plural from a value, so the sentences are fo
 """
 
 import ast
-import inspect
 import re
 from typing import NamedTuple
 
 import jinja2
-import typer
 from babel.messages.catalog import Catalog
 from babel.messages.pofile import write_po
 
 from cardsim._common.messages.catalogue import HELP_CONTEXT, read_catalogue
 from cardsim._common.messages.language import ENGLISH, FOLDER, languages
 from cardsim._common.version import PACKAGE
-from cardsim._frontends.cli.main import make_app
+from cardsim._frontends.cli.main import cardsim
 
 MAKERS = ("Message", "input_error", "said")
 READERS = ("in_python", "in_workbench")
@@ -65,22 +63,25 @@ def sentences_in_templates():
                 yield Sentence(code, english, plural[0] if plural else None, place, values)
 
 
-def help_texts(command):
-    context = command.context_class(command, help_option_names=["--help"])
-    for paragraph in inspect.cleandoc(command.help).split("\n\n"):
-        yield paragraph.split("\n")[1] if paragraph[0] == "\b" else " ".join(paragraph.split())
-    shown = " ".join(command.collect_usage_pieces(context))
-    for parameter in command.get_params(context):
-        yield parameter.help
-        shown += f" {parameter.get_help_record(context)[0]}"
-    yield from re.findall(r"\b[A-Z]{3,}\b", shown)
-    for subcommand in getattr(command, "commands", {}).values():
-        yield from help_texts(subcommand)
+def commands(command=cardsim, path="cardsim"):
+    """Each command, after what is typed to run it."""
+    yield path, command
+    for group in command.subcommands.values():
+        for subcommand in group:
+            yield from commands(subcommand, f"{path} {subcommand.name}")
+
+
+def help_texts():
+    yield from ("OPTIONS", "COMMAND")
+    for _, command in commands():
+        yield command.summary
+        for flag in command.flags.values():
+            yield flag.help
+            yield from re.findall(r"\b[A-Z]{3,}\b", flag.metavar)
 
 
 def sentences():
-    app = typer.main.get_command(make_app())
-    of_help = [Sentence(HELP_CONTEXT, text) for text in help_texts(app)]
+    of_help = [Sentence(HELP_CONTEXT, text) for text in help_texts()]
     return [*sentences_in_python(), *sentences_in_templates(), *of_help]
 
 

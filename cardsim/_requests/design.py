@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from cardsim._deck_io.intent import SpanLike
 from cardsim._requests.fields import (
     REQUIRED,
+    argument,
     count,
     flag,
     goal,
-    keyword,
     number,
     parse_assignments,
     parse_number,
@@ -22,13 +22,13 @@ from cardsim._requests.fields import (
     switch,
 )
 from cardsim._requests.shared import (
-    DECK_DOC,
     PLAYERS_HELP,
     Destination,
     GamesRequest,
     Goals,
     Locks,
     Resumable,
+    deck_field,
 )
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class Study(GamesRequest):
 class DeckStudy(Study):
     """Its deck is its first argument."""
 
-    deck: DeckLike = keyword(DECK_DOC)
+    deck: DeckLike = deck_field()
 
 
 @dataclass(kw_only=True)
@@ -151,10 +151,16 @@ class BalanceRequest(WithPage, Locks, WithTolerance, AtOneTable, DeckStudy):
 
 @dataclass
 class CompareRequest(WithPage, AtOneTable, Study):
-    a: Side = keyword("A deck, with its house rules; or `Rules`; or changes, as for `changes`.")
-    b: Side = keyword(
-        "Likewise; by default, the same as `a`. A side that is not a deck plays with `deck`, or "
-        "else with the other side's; and one that is not `Rules` plays by `rules`."
+    a: Side = argument(
+        "A",
+        "A deck file, or rules such as laps=one,hand_size=4.",
+        in_python="A deck, with its house rules; or `Rules`; or changes, as for `changes`.",
+    )
+    b: Side = argument(
+        "B",
+        "Likewise. Default: the same as A.",
+        in_python="Likewise; by default, the same as `a`. A side that is not a deck plays with "
+        "`deck`, or else with the other side's; and one that is not `Rules` plays by `rules`.",
     )
     _: KW_ONLY
     changes: Mapping[str, Any] | None = repeatable(

@@ -10,28 +10,39 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cardsim._common.errors import input_error
+from cardsim._common.messages import Message
 from cardsim._deck_io.intent import typed_number
 
 REQUIRED = dataclasses.MISSING
 
+# The headings of a command's help, in their order.
+HEADINGS = ARGUMENTS, OWN, SHARED, GOALS, READING = (
+    Message("cli.arguments", "Arguments"),
+    Message("cli.options", "Options"),
+    Message("cli.shared_options", "Options shared with other commands"),
+    Message("cli.goals", "Goals"),
+    Message("cli.reading_the_deck", "How to read the deck's file"),
+)
+
 
 class Flag(NamedTuple):
-    """How a field is typed. One that has no `metavar` is a switch, which takes no value.
+    """How a field is typed. Without a `metavar` it is a switch, which takes no value.
 
-    `parser` gets the word that was typed, or all the words if the flag is repeatable.
+    `parser` gets the word that was typed, or all the words if the flag is repeatable. Under the
+    heading `ARGUMENTS` it goes by position, with no name before it.
     """
 
     metavar: str
     help: str
+    default: object = None
     parser: Callable[[Any], object] = str
+    heading: Message = OWN
     is_repeatable: bool = False
-    is_argument: bool = False  # It is typed by position, with no name before it.
-    is_goal: bool = False
 
 
 def flag(metavar: str, help: str, default: object = None, in_python: str = "", **how: Any) -> Any:
     """A field that is a flag too. `in_python` describes it where the flag's help would not do."""
-    metadata = {"flag": Flag(metavar, help, **how), "doc": in_python or help}
+    metadata = {"flag": Flag(metavar, help, default, **how), "doc": in_python or help}
     return dataclasses.field(default=default, metadata=metadata)
 
 
@@ -86,10 +97,11 @@ def parse_assignments(words: list[str], example: str | None = None) -> dict[str,
     return values
 
 
+# `flag`, for each kind of value.
 count = partial(flag, "N", parser=parse_count)
 number = partial(flag, parser=parse_number)
 path = partial(flag, parser=Path)
 switch = partial(flag, "", default=False, parser=bool)
 repeatable = partial(flag, is_repeatable=True, parser=list)
-argument = partial(flag, is_argument=True)
-goal = partial(flag, is_goal=True)
+argument = partial(flag, heading=ARGUMENTS)
+goal = partial(flag, heading=GOALS)

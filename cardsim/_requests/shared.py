@@ -9,8 +9,9 @@ from threading import Event
 from typing import TYPE_CHECKING, Any
 
 from cardsim._deck_io.intent import SpanLike
-from cardsim._game.rules import RulesLike
+from cardsim._game.rules import SWITCHES, RulesLike
 from cardsim._requests.fields import (
+    SHARED,
     count,
     fields_of,
     flag,
@@ -18,6 +19,7 @@ from cardsim._requests.fields import (
     keyword,
     number,
     parse_number,
+    path,
     repeatable,
     switch,
 )
@@ -28,7 +30,6 @@ if TYPE_CHECKING:
 
 # Where to write, if anywhere.
 Destination = str | os.PathLike[str] | None
-DECK_DOC = "A `Deck`, a DataFrame or the path of a deck file; by default, the sample deck."
 PLAYERS_HELP = "Seats at a table, 2 to 6. Default: 2, or the deck's fewest."
 
 
@@ -40,11 +41,13 @@ class JobOptions:
         "Cores to use; -1 is all. Default: all that help.",
         in_python="How many cores to use; -1 is all, and -2 all but one. By default, what "
         "`joblib.parallel_config` says, or else all that help.",
+        heading=SHARED,
     )
     cluster: object = flag(
         "ADDRESS",
         "Play on the workers of this Dask scheduler.",
         in_python="A Dask client, or the address of a Dask scheduler, to play the games.",
+        heading=SHARED,
     )
     progress: Callable[[Progress], object] | bool | None = keyword(
         "A function to call with each `Progress`; or whether long runs show a bar, which by "
@@ -65,28 +68,42 @@ class JobOptions:
         "Stop if a strategy takes longer over one decision.",
         in_python="The most seconds that a strategy may take over one decision, or one batch of "
         "them. A longer one stops the job with `StrategyError`.",
+        heading=SHARED,
+    )
+
+
+def deck_field() -> Any:
+    return path(
+        "FILE",
+        "A deck file or description. Default: the sample deck.",
+        in_python="A `Deck`, a DataFrame or the path of a deck file; by default, the sample deck.",
+        heading=SHARED,
     )
 
 
 @dataclass(kw_only=True)
 class WithDeck:
-    """On the command line it is `--deck`, with the flags that say how to read the file."""
+    """A command that has `--deck` also gets the flags that say how to read the file."""
 
-    deck: DeckLike = keyword(DECK_DOC)
+    deck: DeckLike = deck_field()
 
 
 @dataclass(kw_only=True)
 class WithRules(WithDeck):
-    """On the command line they are `--mode` and `--rule`."""
+    """A command that has `--rule` also gets `--mode`."""
 
-    rules: RulesLike = keyword(
-        "The rule switches; by default, the deck's house rules or else the printed ones."
+    rules: RulesLike = repeatable(
+        "NAME=VALUE",
+        f"Set a rule switch, such as hand_size=4: {', '.join(SWITCHES)}. 6:hand_size=4 sets it for "
+        "six players only.",
+        in_python="The rule switches; by default, the deck's house rules or else the printed ones.",
+        heading=SHARED,
     )
 
 
 @dataclass(kw_only=True)
 class WithSeed:
-    seed: int = count("The same seed gives the same games. Default: 0.", 0)
+    seed: int = count("The same seed gives the same games. Default: 0.", 0, heading=SHARED)
 
 
 @dataclass(kw_only=True)

@@ -5,7 +5,14 @@ from typing import NamedTuple
 from cardsim._common.text import shell_command
 
 # Every other flag is its keyword, with hyphens.
-_FLAGS = {"changes": "set", "ranges": "range", "rules": "rule", "steps": "step"}
+_FLAGS = {
+    "as_json": "json",
+    "file_format": "format",
+    "changes": "set",
+    "ranges": "range",
+    "rules": "rule",
+    "steps": "step",
+}
 # A list is given by repeating these, and to the others with commas.
 REPEATED = ("sheet", "where", "keep", "lock", "legendary", "rules")
 

@@ -1,15 +1,12 @@
 """Reading a move that a person typed. The view's legal moves alone decide what is allowed."""
 
 import re
-from typing import TYPE_CHECKING
 
 from cardsim._common.errors import InputError, input_error, suggestion
 from cardsim._common.formatting import number_text
 from cardsim._common.messages import Message, said
 from cardsim._frontends.cli.play_screen import numbered_hand
-
-if TYPE_CHECKING:
-    from cardsim._strategies.api.plain_view import CardInPlay, Move, View
+from cardsim._strategies.api.plain_view import CardInPlay, Move, View
 
 _HELP = {
     "1 3": Message(
@@ -32,19 +29,14 @@ def help_lines() -> list[str]:
     return [f"  {typed:9}{meaning}" for typed, meaning in _HELP.items()]
 
 
-def in_commands(typed: str) -> str:
+def in_english(typed: str) -> str:
     """The reader's own words for the commands are understood too, which spares a keyboard."""
-    own = dict(
-        zip(
-            said("play.own_words", "lay fold pass moves hint look help quit").split(),
-            _WORDS,
-            strict=True,
-        )
-    )
-    return re.sub(r"^[^\W\d]+", lambda word: own.get(word[0], word[0]), typed)
+    own_words = said("play.own_words", "lay fold pass moves hint look help quit").split()
+    english = dict(zip(own_words, _WORDS, strict=True))
+    return re.sub(r"^[^\W\d]+", lambda word: english.get(word[0], word[0]), typed)
 
 
-def parse_move(typed: str, view: "View") -> "Move":
+def parse_move(typed: str, view: View) -> Move:
     """The legal move that lower-case text names, or an InputError that says why there is none."""
     match = re.fullmatch(r"([a-z]*)([0-9\s,+]*)", typed)
     if not match or (match[1] and match[1] not in _KINDS):
@@ -57,15 +49,7 @@ def parse_move(typed: str, view: "View") -> "Move":
         )
     kind = _KINDS.get(match[1], "lay" if view.lays else "fold")
     # No hand has ten cards, so each digit is one card.
-    cards = _cards([int(digit) for digit in re.findall("[0-9]", match[2])], view)
-    for move in view.legal_moves:
-        if move.kind == kind and set(move.cards) == set(cards):
-            return move
-    raise InputError(_why_not(kind, cards, view))
-
-
-def _cards(numbers: list[int], view: "View") -> list["CardInPlay"]:
-    hand = numbered_hand(view)
+    numbers, hand = [int(digit) for digit in match[2] if digit.isdigit()], numbered_hand(view)
     for number in numbers:
         if number not in hand:
             raise input_error(
@@ -78,23 +62,26 @@ def _cards(numbers: list[int], view: "View") -> list["CardInPlay"]:
             raise input_error(
                 "play.card_twice", "You named card {number} more than once.", number=number
             )
-    return [hand[number] for number in numbers]
+    cards = {hand[number] for number in numbers}
+    for move in view.legal_moves:
+        if move.kind == kind and set(move.cards) == cards:
+            return move
+    raise InputError(_why_not(kind, cards, view))
 
 
-def _why_not(kind: str, cards: list["CardInPlay"], view: "View") -> Message:
+def _why_not(kind: str, cards: set[CardInPlay], view: View) -> Message:
     """Words for a move that the engine has not offered."""
     if kind == "pass":
         if view.pass_move:
             return Message("play.pass_with_cards", "A pass takes no cards. Type just `pass`.")
         return Message(
             "play.cannot_pass",
-            "You cannot pass on your first move of a round. {advice}",
-            advice=_instead(view),
+            "You cannot pass on your first move of a round.",
         )
     if kind == "fold":
         if view.folds:
             return Message("play.fold_one_card", "Name one card to fold, as in `fold 1`.")
-        return Message("play.cannot_fold", "You cannot fold now. {advice}", advice=_instead(view))
+        return Message("play.cannot_fold", "You cannot fold now.")
     if not cards:
         return Message("play.lay_without_cards", "Name the cards to lay, as in `lay 1`.")
     elements = sorted({card.element for card in cards})
@@ -119,14 +106,4 @@ def _why_not(kind: str, cards: list["CardInPlay"], view: "View") -> Message:
         "That makes {total}, short of the target of {target}.",
         total=number_text(total),
         target=number_text(view.target),
-    )
-
-
-def _instead(view: "View") -> Message:
-    if not view.lays:
-        return Message("play.must_fold", "Choose a card to fold.")
-    return (
-        Message("play.lay_or_pass", "Lay more, or pass.")
-        if view.pass_move
-        else Message("play.must_lay", "You have a set to lay.")
     )

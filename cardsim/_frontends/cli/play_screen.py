@@ -1,56 +1,62 @@
 """How `cardsim play` shows a decision. All of it comes from a view, which hides what is hidden."""
 
 import shutil
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 from cardsim._common.formatting import exact, number_text, percent
 from cardsim._common.messages import Message, said
 from cardsim._common.text import aligned
 from cardsim._game.deck import card_labels
 from cardsim._running.positions.wording import heading, move_in_words, seat_rows
-
-if TYPE_CHECKING:
-    from cardsim._strategies.api.plain_view import CardInPlay, Move, View
+from cardsim._strategies.api.plain_view import CardInPlay, Move, View
 
 # A longer list of moves would push the hand off a small screen.
 _MOVES_LISTED_UNASKED = 12
 
 
-def numbered_hand(view: "View") -> dict[int, "CardInPlay"]:
+def numbered_hand(view: View) -> dict[int, CardInPlay]:
     """The hand by the numbers that the person types: elements together, highest first."""
     ordered = sorted(view.hand, key=lambda card: (card.element, -card.value, card.number))
     return dict(enumerate(ordered, 1))
 
 
-def command_for(move: "Move", view: "View") -> str:
+def command_for(move: Move, view: View) -> str:
     """What to type for a move."""
     numbers = [str(number) for number, card in numbered_hand(view).items() if card in move.cards]
     return " ".join(numbers if move.kind == "lay" else [move.kind, *numbers])
 
 
-def all_moves(view: "View") -> list[str]:
-    moves = [*_lays_by_total(view), *sorted(view.folds, key=lambda fold: command_for(fold, view))]
-    moves += [view.pass_move] if view.pass_move else []
-    return _indented(
-        aligned([(command_for(move, view), move_in_words(move, view.deck)) for move in moves])
-    )
+def all_moves(view: View) -> list[str]:
+    moves = _lays_by_total(view) + sorted(view.folds, key=lambda fold: command_for(fold, view))
+    if view.pass_move:
+        moves.append(view.pass_move)
+    return _table([_move_cells(move, view) for move in moves])
 
 
-def move_chances(chances: dict["Move", float], view: "View") -> list[str]:
-    rows = [
-        (percent(chance, 0), command_for(move, view), move_in_words(move, view.deck))
-        for move, chance in chances.items()
-    ]
+def hint(strategy: str, advised: Move, chances: dict[Move, float], view: View) -> list[str]:
+    rows = [[percent(chance, 0), *_move_cells(move, view)] for move, chance in chances.items()]
+    typed, words = _move_cells(advised, view)
     return [
         said(
             "play.chances",
             "Your chance of winning after each move, if everyone then plays like master:",
         ),
-        *_indented(aligned(rows[:_MOVES_LISTED_UNASKED], right=(0,))),
+        *_table(rows[:_MOVES_LISTED_UNASKED], 0),
+        said(
+            "play.hint",
+            "{strategy} would {move}. Type `{typed}`.",
+            strategy=strategy,
+            move=words,
+            typed=typed,
+        ),
     ]
 
 
-def decision(view: "View", names: list[str]) -> list[str]:
+def _move_cells(move: Move, view: View) -> list[str]:
+    return [command_for(move, view), move_in_words(move, view.deck)]
+
+
+def decision(view: View, names: list[str]) -> list[str]:
     names = [
         said("play.you", "you") if seat == view.seat else name for seat, name in enumerate(names)
     ]
@@ -66,15 +72,15 @@ def decision(view: "View", names: list[str]) -> list[str]:
                 "Your turn in round {round}: {attribute}, target {target}. {pot} {stock}",
             ),
         ),
-        *_indented(aligned(seat_rows(view, names), right=(1, 2, 3))),
+        *_table(seat_rows(view, names), 1, 2, 3),
         "",
-        *_indented(_hand(view)),
+        *_hand(view),
         "",
         *choices(view),
     ]
 
 
-def choices(view: "View") -> list[str]:
+def choices(view: View) -> list[str]:
     lines = []
     if len(view.lays) > _MOVES_LISTED_UNASKED:
         lines.append(
@@ -85,16 +91,16 @@ def choices(view: "View") -> list[str]:
             )
         )
     elif view.lays:
-        lines.append(said("play.lay", "Lay:"))
-        for lay in _lays_by_total(view):
-            typed, total = command_for(lay, view), number_text(lay.total)
-            choice = (
-                " " + said("play.set", "{typed} (total {total})", typed=typed, total=total) + ","
+        sets = [
+            Message(
+                "play.set",
+                "{typed} (total {total})",
+                typed=command_for(lay, view),
+                total=number_text(lay.total),
             )
-            if len(lines[-1] + choice) >= shutil.get_terminal_size().columns:
-                lines.append("    ")
-            lines[-1] += choice
-        lines[-1] = lines[-1].removesuffix(",") + "."
+            for lay in _lays_by_total(view)
+        ]
+        lines.append(said("play.lay", "Lay: {sets}.", sets=sets))
     if view.folds and view.lays:
         lines.append(said("play.or_fold", "Or give up a card and this round, as in `fold 1`."))
     elif view.folds:
@@ -112,37 +118,35 @@ def choices(view: "View") -> list[str]:
     return lines
 
 
-def _lays_by_total(view: "View") -> list["Move"]:
+def _lays_by_total(view: View) -> list[Move]:
     return sorted(view.lays, key=lambda lay: (lay.total, command_for(lay, view)))
 
 
-def _hand(view: "View") -> list[str]:
+def _hand(view: View) -> list[str]:
     """The other attributes matter in later rounds, so they follow if the screen is wide enough."""
-    others = [name for name in dict.fromkeys(view.deck.die) if name != view.attribute]
-    columns = [view.deck.attributes.index(name) for name in others]
-    labels = card_labels(view.deck)
-    rows = [
-        [
-            "",
-            said("column.your_hand", "Your hand"),
-            said("column.element", "Element"),
-            view.attribute,
-            "|",
-            *others,
-        ]
+    deck, labels = view.deck, card_labels(view.deck)
+    others = [name for name in dict.fromkeys(deck.die) if name != view.attribute]
+    header = [
+        "",
+        said("column.your_hand", "Your hand"),
+        said("column.element", "Element"),
+        view.attribute,
     ]
+    rows = []
     for number, card in numbered_hand(view).items():
-        values = [exact(view.deck.cards[card.number].values[each]) for each in columns]
+        values = [
+            exact(deck.cards[card.number].values[deck.attributes.index(name)]) for name in others
+        ]
         rows.append(
-            [str(number), labels[card.number], card.element, number_text(card.value), "|", *values]
+            [number, labels[card.number], card.element, number_text(card.value), "|", *values]
         )
-    for headers in (others, [name[:3] for name in others]):
-        wide = aligned([rows[0][:5] + headers, *rows[1:]], right=range(3, len(rows[0])))
-        fits = max(map(len, _indented(wide))) <= shutil.get_terminal_size().columns
-        if others and fits and len(set(headers)) == len(others):
+    for names in (others, [name[:3] for name in others]):
+        wide = _table([[*header, "|", *names], *rows], *range(3, len(rows[0])))
+        fits = max(map(len, wide)) <= shutil.get_terminal_size().columns
+        if others and fits and len(set(names)) == len(others):
             return wide
-    return aligned([row[:4] for row in rows], right=(3,))
+    return _table([header, *(row[:4] for row in rows)], 3)
 
 
-def _indented(lines: list[str]) -> list[str]:
-    return [f"  {line}" for line in lines]
+def _table(rows: Sequence[Sequence[object]], *right_aligned: int) -> list[str]:
+    return [f"  {line}" for line in aligned(rows, right_aligned)]

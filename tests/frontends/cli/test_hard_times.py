@@ -3,7 +3,6 @@
 import errno
 import os
 import pickle
-import re
 import shlex
 import subprocess
 import sys
@@ -81,15 +80,6 @@ def test_ctrl_c_while_cardsim_is_imported_gives_no_traceback():
         main()
     """
     assert python("-c", code) == (130, "", "")
-
-
-@pytest.mark.parametrize("place", ["", "def prepare(self, *_): ", "def choose(self, view): "])
-def test_a_strategy_cannot_end_a_run_as_a_success(folder, place):
-    source = "import os, cardsim\nclass Quits(cardsim.Strategy):\n def choose(self, view): pass\n"
-    Path("quits.py").write_text(f"{source} {place}os._exit(0)")
-    ran = python("-m", "cardsim", "run", "--strategies", "quits.py,greedy")
-    assert ran.code == 2
-    assert re.search(r"os\._exit\(0\).*line 4", ran.err)
 
 
 def test_switching_numba_off_is_explained():

@@ -8,13 +8,12 @@ from pathlib import Path
 
 import pdfplumber
 import pytest
-import typer
 
 import cardsim
-from cardsim._frontends.cli.main import make_app
 from cardsim._game.rules import SWITCHES
 from cardsim._strategies.lookup import BUILT_IN
 from tests.support import cli
+from tests.translations import commands
 
 ELEMENTS, TIERS = ("Вогонь", "Вода", "Земля"), ("звичайна", "рідкісна")
 SHEET = "Назва;Стихія;Рідкість;Сила;Розум;Примітки\n" + "".join(
@@ -25,7 +24,7 @@ TYPED = {
     *("cardsim", "Ctrl", "JSON", "PDF", "csv", "xlsx", "html", "toml", "pdf", "en", "uk", "letter"),
     *("hint", "quit", "pass", "help", "lay", "fold", "look", "moves"),
     *("true", "false", "values", "elements", "copies"),
-    *typer.main.get_command(make_app()).commands,
+    *(command.name for _, command in commands()),
     *BUILT_IN,
     *SWITCHES,
     *(str(value) for switch in SWITCHES.values() for value in switch.choices),

@@ -1,1 +1,0 @@
-"""A file for each command. `main.py` lists them."""

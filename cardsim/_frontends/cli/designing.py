@@ -1,0 +1,290 @@
+"""The commands for designing a deck."""
+
+import dataclasses
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+import cardsim
+from cardsim._common.context import notify
+from cardsim._common.errors import input_error
+from cardsim._common.files import free_path
+from cardsim._common.messages import Message
+from cardsim._deck_io.intent import Intent, intent_of, with_intent
+from cardsim._deck_io.reading.choices import DeckFile
+from cardsim._frontends.cli.command import command
+from cardsim._frontends.cli.output import (
+    AS_JSON,
+    call_job,
+    print_json,
+    print_next_step,
+    run_job,
+    show,
+    tell_written,
+)
+from cardsim._game.rules import Overrides
+from cardsim._requests import design, shared
+from cardsim._requests.fields import (
+    argument,
+    count,
+    flag,
+    parse_assignments,
+    path,
+    switch,
+)
+
+
+@command(shared.WithDeck)
+def workbench(
+    deck: DeckFile,
+    file: str | None = argument("FILE", "A deck. Default: choose one on the page."),
+    port: int | None = count("The port. Default: any that is free."),
+    no_browser: bool = switch("Only print the address."),
+) -> None:
+    """Edit a deck in your browser, and see at once what each change does.
+
+    cardsim workbench my-cards.xlsx
+    """
+    cardsim.workbench(_deck_at(file, deck), port=port, browser=not no_browser)
+
+
+def _deck_at(file: str | None, deck: DeckFile) -> DeckFile:
+    """For a command that takes its deck as a plain argument too."""
+    if file and deck.path:
+        raise input_error("cli.deck_twice", "Give the deck once, either as FILE or with --deck.")
+    return deck._replace(path=Path(file)) if file else deck
+
+
+@command(shared.Locks, shared.Goals, shared.WithRules)
+def deck(
+    deck: DeckFile,
+    rules: Overrides,
+    file: str | None = argument("FILE", "A deck. Default: the sample deck."),
+    out: Path | None = path(
+        "FILE",
+        "Write the deck to a new .csv, .tsv, .json or .xlsx file, or these flags to a .toml "
+        "description.",
+    ),
+    random: int | None = count("Make a random deck of this many cards."),
+    elements: int | None = count("With --random: elements. Default: 4."),
+    faces: int | None = count("With --random: attributes, one a face. Default: 6."),
+    low: int | None = count("With --random: the lowest value. Default: 1."),
+    high: int | None = count("With --random: the highest value. Default: 10."),
+    seed: int | None = count("With --random: the seed. Default: 0."),
+    as_json: bool = AS_JSON,
+    **goals: Any,
+) -> None:
+    """Show how a deck is read, or write one.
+
+    cardsim deck my-cards.xlsx
+    cardsim deck my-cards.xlsx --element Type --rule hand_size=4 --out my-cards.toml
+    cardsim deck my-cards.xlsx --minutes 15..20 --keep "Dragon >= Goblin" --out goals.toml
+    cardsim deck --out starter.xlsx
+    cardsim deck --random 80 --elements 5 --seed 1 --out random.csv
+    """
+    from cardsim._deck_io import loading, overview, writing
+    from cardsim._deck_io.reading.reader import Reading
+
+    deck = _deck_at(file, deck)
+    shape = {"elements": elements, "faces": faces, "low": low, "high": high, "seed": seed}
+    given = {name: value for name, value in shape.items() if value is not None}
+    if random is not None:
+        reading = Reading(_random_deck(random, given, deck))
+    elif given:
+        raise input_error(
+            "cli.needs_random",
+            "--{name} is for a random deck. Add --random CARDS.",
+            name=min(given),
+        )
+    elif deck.path:  # Not `open_deck`, whose notes on the file would repeat what is printed.
+        reading = loading.read_file(loading.describe(deck.path, deck.choices))
+    else:
+        reading = loading.open_deck(deck)
+    intended = with_intent(reading.deck._with_overrides(rules), Intent.of(**goals))
+    reading = dataclasses.replace(reading, deck=intended)
+    if intent_of(intended).keep or "lock" in goals or "legendary" in goals:
+        _note_broken_rules(intended)
+
+    if out and out.suffix.lower() == ".toml":
+        if deck.path is None:
+            raise input_error(
+                "cli.description_needs_deck",
+                "A description points at a deck file. Write one first, such as --out deck.csv.",
+            )
+        writing.save_description(deck.path, deck.choices, intended, out)
+    elif out:
+        cardsim.save_deck(intended, out)
+
+    if as_json:
+        if reading.used:
+            loading.tell_account(reading)
+        print_json(overview.deck_data(reading))
+    else:
+        print(overview.deck_text(reading))
+    tell_written(out)
+
+
+def _random_deck(cards: int, shape: dict[str, int], deck: DeckFile) -> "cardsim.Deck":
+    if deck.flags:
+        raise input_error(
+            "cli.random_with_deck",
+            "--random makes a new deck, so it takes no file and no flags about one.",
+        )
+    if "faces" in shape:
+        shape["attributes"] = shape.pop("faces")
+    return cardsim.random_deck(cards, **shape)
+
+
+def _note_broken_rules(deck: "cardsim.Deck") -> None:
+    from cardsim._design.balance.allowed_edits import broken_rules
+
+    if broken := broken_rules(deck):
+        notify(
+            Message(
+                "balance.rules_not_true",
+                "The deck as it is breaks what you asked to keep: {rules:clauses}. `cardsim "
+                "balance` can mend that.",
+                count=len(broken),
+                rules=broken,
+            )
+        )
+
+
+@command(design.ReportRequest)
+def report(as_json: bool = AS_JSON, **request: Any) -> None:
+    """Write one web page on what is wrong with a deck or its rules, and what to try.
+
+    cardsim report --deck my-cards.xlsx
+    cardsim report --deck my-cards.xlsx --players 2..4 --minutes 15..20 --out goals.html
+    """
+    file = request["deck"].path
+    stem = re.sub(r"[^\w-]", "-", file.stem).lstrip("-") if file else "sample-deck"
+    out = request.setdefault("out", free_path(f"{stem or 'deck'}-report", ".html"))
+    run_job(cardsim.report, request, as_json, page=str(out))
+    print_next_step(
+        Message("cli.open_page", "For the evidence, open {path} in a browser.", path=out), as_json
+    )
+
+
+@command(design.CardsRequest)
+def cards(as_json: bool = AS_JSON, **request: Any) -> None:
+    """Find the cards, elements and die faces that are too strong or too weak.
+
+    cardsim cards --deck my-cards.xlsx --out figures.xlsx
+    cardsim cards --deck my-cards.xlsx --players 4 --tolerance 0.01
+    """
+    run_job(cardsim.cards, request, as_json)
+    tell_written(request.get("out"))
+
+
+@command(design.BalanceRequest)
+def balance(as_json: bool = AS_JSON, **request: Any) -> None:
+    """Find the few gentle edits that best even out the cards, each within its tier.
+
+    cardsim balance --deck my-cards.xlsx --edits 10 --out balanced.xlsx
+    cardsim balance --deck my-cards.xlsx --allow values,elements --keep "Dragon >= Goblin"
+    """
+    # It is shown only once the deck is written, since it tells how that went.
+    results: list[cardsim.Balance] = []
+    try:
+        results.append(call_job(cardsim.balance, request, results.append))
+    finally:
+        if results:  # A failure to write must not lose the answer.
+            show(results[-1], as_json)
+    tell_written(request.get("page"))
+    if "out" not in request and not as_json and results[-1].summary()["edits"]:
+        print(
+            Message(
+                "cli.add_out_for_edits", "To have these edits made in a new file, add --out FILE."
+            )
+        )
+
+
+@command(design.FitRequest)
+def fit(as_json: bool = AS_JSON, **request: Any) -> None:
+    """Find the simplest rules that meet your goals, such as a game of 15 to 20 minutes.
+
+    cardsim fit --deck my-cards.xlsx --players 2..6 --minutes 15..20
+    cardsim fit --deck my-cards.xlsx --minutes 10 --child-wins 0.3 --out my-game.toml
+    """
+    run_job(cardsim.fit, request, as_json)
+    tell_written(request.get("out"))
+
+
+@command(design.CompareRequest)
+def compare(deck: DeckFile, as_json: bool = AS_JSON, **request: Any) -> None:
+    """Play two decks or two sets of rules on the same deals, and say what differs.
+
+    cardsim compare old.xlsx new.xlsx
+    cardsim compare my-cards.xlsx --set "Dragon.strength=8"
+    cardsim compare laps=many laps=one --deck my-cards.xlsx
+    """
+    if "b" not in request and "changes" not in request:
+        raise input_error(
+            "cli.nothing_to_compare",
+            'Name both A and B, or say what to change: --set "Dragon.strength=8". To compare '
+            "strategies: cardsim run --strategies greedy,random",
+        )
+    files = []
+    for name in sorted(request.keys() & {"a", "b"}):
+        side = request[name]
+        if "=" in side and not os.path.lexists(side):
+            request[name] = parse_assignments(side.split(","), "laps=one")
+        else:
+            files.append(Path(side))
+            request[name] = deck._replace(path=Path(side))
+    if len(files) == 2 and not any(file.suffix or file.exists() for file in files):
+        raise input_error(
+            "cli.sides_not_decks",
+            "There is no deck file {path}. To compare strategies: cardsim run --strategies "
+            "greedy,random",
+            path=files[0],
+        )
+    if deck.path or not files:  # The job refuses a deck that is named beside the sides' own.
+        request["deck"] = deck
+    run_job(cardsim.compare, request, as_json)
+    tell_written(request.get("page"))
+
+
+@command(design.SweepRequest)
+def sweep(as_json: bool = AS_JSON, **request: Any) -> None:
+    """Play every combination of some settings, and tabulate what changes.
+
+    cardsim sweep --vary players=2..6 --vary laps=many,one --out laps
+    cardsim sweep --deck my-cards.xlsx --vary "Dragon.strength=1..10"
+    cardsim sweep --strategies tactician,greedy --vary tactician:nerve=0.5..1:0.1
+    """
+    run_job(cardsim.sweep, request, as_json)
+    if "out" in request:
+        advice = Message(
+            "cli.sweep_stored",
+            "Stored in {folder}: sweep.csv, and the plot in its plots folder.",
+            folder=request["out"],
+        )
+    else:
+        advice = Message("cli.add_out_for_sweep", "For a spreadsheet and a plot, add --out DIR.")
+    print_next_step(advice, as_json)
+
+
+@command(shared.WithRules)
+def print_(
+    out: Path | None = path("FILE.pdf", "A new file for the cards. Default: cards.pdf."),
+    paper: Any = flag("a4|letter", "The paper. Default: a4.", "a4"),
+    changed_from: Path | None = path(
+        "FILE", "Print only the cards that differ from this earlier deck."
+    ),
+    font: Path | None = path(
+        "FILE.ttf", "A TrueType font, for letters that the built-in one lacks."
+    ),
+    **request: Any,
+) -> None:
+    """Write a PDF for a playtest: cards to cut out, a key to the die, and the rules.
+
+    cardsim print --deck my-cards.xlsx --out cards.pdf
+    cardsim print --deck new.xlsx --changed-from old.xlsx --out reprint.pdf
+    """
+    cardsim.print_cards(out=out, paper=paper, changed_from=changed_from, font=font, **request)
+
+
+COMMANDS = [workbench, deck, report, cards, balance, fit, compare, sweep, print_]

@@ -1,0 +1,333 @@
+"""The commands for studying strategies."""
+
+import textwrap
+from pathlib import Path
+from typing import Any
+
+import cardsim
+from cardsim._common.errors import StrategyError, input_error
+from cardsim._common.files import check_new_file, free_path, write_new_file
+from cardsim._common.messages import Message, said, with_language
+from cardsim._common.text import printable, printable_lines, shell_command
+from cardsim._deck_io.reading.choices import DeckFile
+from cardsim._frontends.cli.command import command
+from cardsim._frontends.cli.output import (
+    AS_JSON,
+    print_json,
+    print_next_step,
+    run_job,
+    strategy_prints_to_stderr,
+    tell_written,
+)
+from cardsim._game.rules import Overrides
+from cardsim._requests import research, shared
+from cardsim._requests.fields import REQUIRED, argument, count, flag, number, path, switch
+
+CHECKS_FAILED = 1
+_PLOT_FORMATS = ("png", "svg", "pdf")
+_SOURCE_HELP = "What `run --out` or `run --record` wrote."
+_GAME = count("The game's number, from 0. Default: the first.")
+
+
+@command(research.SimulateRequest)
+def run(as_json: bool = AS_JSON, **request: Any) -> None:
+    """Play many games, and report who wins, how long games last and how often rounds tie.
+
+    cardsim run --strategies greedy,random --games 100000
+    cardsim run --strategies tactician,greedy,random --mode full --games 1000
+    """
+    results = run_job(cardsim.simulate, request | {"keep_games": False}, as_json)
+    if "out" in request:
+        advice = _stored_in(request["out"])
+    else:
+        games, folder = str(results.summary()["games"]), str(free_path("results"))
+        words = ["cardsim", "run", *results._settings.flags(), "--games", games, "--out", folder]
+        advice = said("cli.for_plots", "For plots:") + "\n" + with_language(shell_command(words))
+    print_next_step(advice, as_json)
+
+
+def _stored_in(folder: Path) -> str:
+    return said(
+        "cli.run_stored", "Stored in {folder}. The plots are in its plots folder.", folder=folder
+    )
+
+
+@command(research.TournamentRequest)
+def tournament(
+    elo0: float | None = number("ELO", "Sequential: a lead that is no gain. Default: 0."),
+    elo1: float | None = number("ELO", "Sequential: a lead not to miss. Default: 10."),
+    alpha: float | None = number("P", "Sequential: the risk of a false 'better'. Default: 0.05."),
+    beta: float | None = number(
+        "P", "Sequential: the risk of a false 'not better'. Default: 0.05."
+    ),
+    as_json: bool = AS_JSON,
+    **request: Any,
+) -> None:
+    """Play strategies against each other on the same deals, and rate them.
+
+    cardsim tournament --strategies greedy,random,tactician --games 10000
+    cardsim tournament --strategies tactician,greedy --sequential
+    """
+    test = {"elo0": elo0, "elo1": elo1, "alpha": alpha, "beta": beta}
+    given = {name: value for name, value in test.items() if value is not None}
+    if "sequential" in request:
+        request["sequential"] = cardsim.SequentialTest(**given)
+    elif given:
+        raise input_error(
+            "cli.needs_sequential",
+            "--{name} is about the sequential test. Add --sequential.",
+            name=min(given),
+        )
+    run_job(cardsim.tournament, request, as_json)
+    if "out" in request:
+        print_next_step(_stored_in(request["out"]), as_json)
+
+
+@command(research.TuneRequest)
+def tune(as_json: bool = AS_JSON, **request: Any) -> None:
+    """Find the parameters with which a strategy wins most, and confirm them on fresh deals.
+
+    cardsim tune tactician --against greedy,learned
+    cardsim tune counter --parameters confidence=0..3
+    """
+    run_job(cardsim.tune, request, as_json)
+
+
+@command(research.TrainRequest)
+def train(as_json: bool = AS_JSON, **request: Any) -> None:
+    """Learn a strategy for a deck and rules by self-play. It takes a few minutes.
+
+    cardsim train --network --deck my-cards.xlsx --out mine.json
+    cardsim train --network --against tactician --out exploiter.json
+    """
+    if "out" not in request:
+        raise input_error(
+            "cli.train_needs_out",
+            "Name a new file for the trained strategy, such as --out mine.json.",
+        )
+    run_job(cardsim.train, request, as_json)
+    if not as_json:
+        print(printable(f"Saved as {request['out']}. Name that file as you would a strategy."))
+
+
+@command(shared.WithRules, shared.WithSeed)
+def play(
+    strategies: str = flag(
+        "A,B,...", "Your 1 to 5 rivals, in order of seats. Default: tactician.", "tactician"
+    ),
+    seat: int = count("Your seat. Default: 0, which leads first.", 0),
+    hints: str = flag("NAME", "The strategy that answers `hint`. Default: tactician.", "tactician"),
+    record: Path | None = path("FILE.jsonl", "Write the finished game's record to a new file."),
+    review: bool = switch("Review the finished game without asking."),
+    **table: Any,
+) -> None:
+    """Play one game yourself, against any strategies.
+
+    cardsim play --strategies greedy,random --seat 1 --seed 7
+    """
+    from cardsim._frontends.cli.play import play_game, seat_person
+
+    play_game(seat_person(strategies, seat, **table), seat, hints, record, review)
+
+
+@command(research.WithSeats, shared.WithRules, shared.WithSeed)
+def replay(
+    deck: DeckFile,
+    rules: Overrides,
+    source: str | None = argument("DIR|FILE", _SOURCE_HELP),
+    game: int | None = _GAME,
+    strategies: str | None = flag("A,B,...", research.STRATEGIES_HELP),
+    as_json: bool = AS_JSON,
+    **settings: Any,
+) -> None:
+    """Tell one game as text, from a stored run, a record, or the settings of its run.
+
+    cardsim replay --strategies greedy,random --game 7
+    cardsim replay results --game 7
+    cardsim replay games.jsonl --game 7
+    """
+    if source:
+        if strategies or settings or rules != Overrides():
+            raise input_error(
+                "cli.has_own_settings",
+                "{path} holds its own settings. Leave out --seed, --seats, --strategies, --mode "
+                "and --rule.",
+                path=source,
+            )
+        record = _stored_game(Path(source), game, deck)
+    elif strategies:
+        try:
+            with strategy_prints_to_stderr():
+                record = cardsim.replay(strategies, game or 0, deck=deck, rules=rules, **settings)
+        except StrategyError as failure:
+            if not as_json and (story := failure.message.values.get("story")):
+                print(story, end="\n\n", flush=True)
+            raise
+    else:
+        raise input_error(
+            "cli.nothing_to_replay",
+            "Give a stored run, a record file, or settings such as --strategies greedy,random.",
+        )
+    story = str(record)  # Telling a record also checks it against the rules.
+    print(record.to_json() if as_json else story)
+
+
+def _stored_game(source: Path, game: int | None, deck: DeckFile) -> "cardsim.Record":
+    """One game of a stored run, or of a record file."""
+    from cardsim._deck_io.loading import as_deck
+    from cardsim._running.records.record import find_record
+
+    if not source.is_dir():
+        return find_record(source, game, as_deck(deck) if deck.flags else None)
+    if deck.flags:
+        raise input_error(
+            "cli.has_own_deck",
+            "{path} holds its own deck. Leave out {flag}.",
+            path=source,
+            flag=deck.flags[0],
+        )
+    stored = cardsim.load(source)
+    if isinstance(stored, cardsim.Tournament):
+        raise input_error(
+            "cli.replay_of_tournament",
+            "{path} is a tournament, which keeps no single games. In its place give one table's "
+            "--strategies, with the same deck, rules and --seed {seed}.",
+            path=source,
+            seed=stored.seed,
+        )
+    return stored.replay(game or 0)
+
+
+@command(research.ReviewRequest, shared.WithDeck)
+def review(
+    deck: DeckFile,
+    source: str = argument("DIR|FILE", _SOURCE_HELP, REQUIRED),
+    game: int | None = _GAME,
+    out: Path | None = path("FILE.png", "Also draw the graph in a new file."),
+    as_json: bool = AS_JSON,
+    **request: Any,
+) -> None:
+    """List a recorded game's costliest moves, and tell its luck from its skill.
+
+    cardsim review games.jsonl
+    cardsim review results --game 7 --seat 1
+    """
+    if out:
+        file_format = out.suffix.lower()[1:]
+        if file_format not in _PLOT_FORMATS:
+            raise input_error(
+                "analysis.plot_format",
+                "The format must be {formats:or}, not {given!r}.",
+                formats=_PLOT_FORMATS,
+                given=file_format,
+            )
+        check_new_file(out)
+    request["record"] = _stored_game(Path(source), game, deck)
+    result = run_job(cardsim.review, request, as_json)
+    if out:
+        from cardsim._research.positions.plots import plot_file
+
+        write_new_file(out, plot_file(result, file_format))
+        tell_written(out)
+
+
+@command()
+def plot(
+    folder: Path = argument(
+        "DIR", "What `run`, `tournament` or `sweep` stored.", REQUIRED, parser=Path
+    ),
+    file_format: str = flag("png|svg|pdf", "The kind of file. Default: png.", "png"),
+    out: Path | None = path("DIR", "Where to write. Default: the run's own plots folder."),
+    seconds_per_turn: float = number("N", "The pace for the plot of minutes. Default: 5.", 5),
+    as_json: bool = AS_JSON,
+) -> None:
+    """Draw the plots of a stored run, tournament or sweep again.
+
+    cardsim plot results --format svg
+    """
+    from cardsim._design.sweep.stored import read_sweep
+    from cardsim._research.saving import redraw
+
+    result = read_sweep(folder) or cardsim.load(folder)
+    files = list(map(str, redraw(result, folder, file_format.lower(), out, seconds_per_turn)))
+    if as_json:
+        print_json({"files": files})
+    else:
+        print("\n".join(map(printable, files)))
+
+
+@command()
+def strategies(as_json: bool = AS_JSON) -> None:
+    """List the strategies: built in, installed, and in ./strategies/.
+
+    cardsim strategies
+    cardsim strategies check my_strategy.py
+    """
+    from cardsim._strategies.catalogue import catalogue
+
+    with strategy_prints_to_stderr():
+        entries = catalogue()
+    if as_json:
+        print_json({"strategies": entries})
+    else:
+        print(printable_lines("\n\n".join(map(_entry_text, entries))))
+
+
+def _entry_text(entry: dict[str, Any]) -> str:
+    from cardsim._strategies.api.parameters import as_text
+
+    if "problem" in entry:
+        return "{name} (cannot be used; {source})\n  {problem}".format_map(entry)
+    lines = ["{name} ({kind}; {source})".format_map(entry)]
+    lines += textwrap.wrap(entry["description"], 96, initial_indent="  ", subsequent_indent="  ")
+    for parameter in entry["parameters"]:
+        default = as_text(parameter["default"])
+        lines.append("    {name}={} ({allowed}) {help}".format(default, **parameter).rstrip())
+    return "\n".join(lines)
+
+
+@command(shared.WithDeck)
+def check(
+    deck: DeckFile,
+    strategy: str = argument("FILE", "A strategy file, or any strategy's name.", REQUIRED),
+    games: int = count("Games at each kind of table. Default: 24.", 24),
+    as_json: bool = AS_JSON,
+) -> int:
+    """Run the contract checks on every strategy in a file. Exits with 1 if any fails.
+
+    cardsim strategies check my_strategy.py
+    """
+    from cardsim._deck_io.loading import open_deck
+    from cardsim._research.checks import run_checks
+    from cardsim._strategies.drop_ins import classes_in
+
+    reading = open_deck(deck) if deck.flags else None
+    rows, lines, specs = [], [], [strategy]
+    with strategy_prints_to_stderr():
+        if strategy.endswith(".py"):
+            specs = [f"{strategy}:{name}" for name in classes_in(Path(strategy))]
+        for spec in specs:
+            lines.append(spec)
+            for name, problem in run_checks(spec, reading, games):
+                rows.append(
+                    {
+                        "strategy": spec,
+                        "name": name,
+                        "problem": problem,
+                        "problem_code": problem and problem.code,
+                        "passed": not problem,
+                    }
+                )
+                lines.append(f"  {'FAILED' if problem else 'ok    '}  {name}")
+                if problem:
+                    lines.append(textwrap.indent(str(problem), " " * 10))
+    passed = all(row["passed"] for row in rows)
+    if as_json:
+        print_json({"passed": passed, "checks": rows})
+    else:
+        print(printable_lines("\n".join(lines)))
+    return 0 if passed else CHECKS_FAILED
+
+
+strategies.subcommands = {Message("cli.commands", "Commands"): [check]}
+COMMANDS = [run, tournament, strategies, tune, train, play, replay, review, plot]
