@@ -138,7 +138,7 @@ def test_each_value_of_a_switch_reads_differently(name):
     bases = (cardsim.Rules(), cardsim.Rules(mode="full", max_rounds=30))
     base = next(filter(switch.has_effect, bases))
     books = [
-        [*rule_book({2: dataclasses.replace(base, **{name: value})})]
+        rule_book({2: dataclasses.replace(base, **{name: value})})
         for value in switch.choices or (3, 4)
     ]
     assert all(one != other for one, other in itertools.combinations(books, 2))

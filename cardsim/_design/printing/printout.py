@@ -1,26 +1,32 @@
-"""The whole PDF."""
+"""The whole PDF: the sheets of cards, what to take out, the key to the die, and the rules."""
 
-import io
+import math
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from reportlab.lib.enums import TA_CENTER
 from reportlab.lib.pagesizes import A4, LETTER
-from reportlab.pdfgen.canvas import Canvas
+from reportlab.lib.units import mm
+from reportlab.platypus import Flowable, Frame, Table
 
 from cardsim._common.context import notify
 from cardsim._common.errors import input_error
-from cardsim._common.messages import Message, language
-from cardsim._common.text import printable
+from cardsim._common.formatting import exact
+from cardsim._common.messages import Message, said
 from cardsim._deck_io.intent import intent_of
-from cardsim._design.printing.faces import Face, faces_of
-from cardsim._design.printing.leaflet import Leaflet
-from cardsim._design.printing.lettering import Lettering
-from cardsim._design.printing.sheets import Sheets, sheet_count
+from cardsim._design.judging.phrases import players_listed
+from cardsim._design.printing import sheets
+from cardsim._design.printing.pdf import Pdf
+from cardsim._design.printing.rule_book import how_to_roll, rule_book
 from cardsim._game.deck import Deck
 from cardsim._game.rules import Rules, RulesLike
 
 PAPERS = {"a4": A4, "letter": LETTER}
+_MARGIN = 16 * mm
+_SIZES = (10.5, 10, 9.5, 9, 8.5, 8)  # The largest is used at which the rules take one page.
+_NUMBER_WIDTH = 9 * mm
 
 
 class Printout(NamedTuple):
@@ -42,53 +48,49 @@ def printout(
             given=paper,
             known=[*PAPERS],
         )
-    tables, lettering = _tables(deck, rules), Lettering(font)
-    now, before = faces_of(deck), Counter[Face]() if earlier is None else faces_of(earlier)
-    new, old = [*(now - before).elements()], [face.told(n) for face, n in (before - now).items()]
-
-    file = io.BytesIO()
-    canvas = Canvas(
-        file, size, invariant=True, lang=language(), initialFontName=lettering.font_name
-    )
-    canvas.setTitle(printable(deck.name))
-    canvas.setCreator("cardsim")
-    canvas.setViewerPreference("PrintScaling", "None")
-    Sheets(canvas, size, lettering).draw(new)
-    leaflet = Leaflet(canvas, size, lettering)
-    if old:
-        leaflet.take_out(old)
-    leaflet.rules(deck, tables)
-    canvas.save()
-    for note in lettering.notes():
-        notify(note)
-
-    cards, sheets = (
-        Message("deck.cards", "{count:,} card", "{count:,} cards", count=len(new)),
-        sheet_count(len(new)),
-    )
-    account = [
-        (
-            Message(
-                "print.holds",
-                "It has {cards} on {count} sheet, and the rules. Print it at actual size (100%).",
-                "It has {cards} on {count} sheets, and the rules. Print it at actual size (100%).",
-            )
-            if new
-            else Message("print.only_rules", "No card needs printing, so it has only the rules.")
-        ).with_values(cards=cards, count=sheets)
-    ]
-    if old:
+    tables, pdf = _tables(deck, rules), Pdf(deck.name, size, font)
+    now = sheets.faces_of(deck)
+    before = Counter() if earlier is None else sheets.faces_of(earlier)
+    to_print = [*(now - before).elements()]
+    if sheet_count := sheets.draw_sheets(pdf, to_print):
+        contents = Message(
+            "print.holds",
+            "It has {cards} on {count} sheet, and the rules. Print it at actual size (100%).",
+            "It has {cards} on {count} sheets, and the rules. Print it at actual size (100%).",
+            cards=Message("deck.cards", "{count:,} card", "{count:,} cards", count=len(to_print)),
+            count=sheet_count,
+        )
+    else:
+        contents = Message("print.only_rules", "No card needs printing, so it has only the rules.")
+    account = [contents]
+    if to_remove := [_listed(face, copies) for face, copies in (before - now).items()]:
+        heading = Message("print.take_out", "Take these cards out of the earlier deck:")
+        lines = [pdf.fitted(str(card), 10, (_room(pdf)[0], 30 * mm)) for card in to_remove]
+        _flow(pdf, [_heading(pdf, heading, 14), *lines])
         account += [
-            Message("print.take_out", "Take these cards out of the earlier deck:"),
-            *(Message("deck.indented", "  {line}", line=n) for n in old),
+            heading,
+            *(Message("deck.indented", "  {line}", line=card) for card in to_remove),
         ]
-    return Printout(file.getvalue(), account)
+    _draw_rules(pdf, deck, tables)
+    return Printout(pdf.finish(), account)
+
+
+def _listed(face: sheets.Face, copies: int) -> Message:
+    about = [kind for kind in (face.element, face.tier) if kind]
+    about.append(" / ".join(map(exact, face.values.values())))
+    return Message(
+        "print.card", "{copies} × {name} ({about})", name=face.name, about=about, copies=copies
+    )
 
 
 def _tables(deck: Deck, rules: RulesLike) -> dict[int, Rules]:
     """The rules for each number of players that the designer wants and the deck can be dealt to."""
     wanted = {players: deck._rules_for(players, rules) for players in intent_of(deck).tables}
-    if dealt := {n: its for n, its in wanted.items() if n * its.hand_size <= len(deck)}:
+    if dealt := {
+        players: table
+        for players, table in wanted.items()
+        if players * table.hand_size <= len(deck)
+    }:
         return dealt
     # A few cards are worth printing, to see how they look.
     fewest = min(wanted)
@@ -101,3 +103,75 @@ def _tables(deck: Deck, rules: RulesLike) -> dict[int, Rules]:
         )
     )
     return wanted
+
+
+def _room(pdf: Pdf) -> tuple[float, float]:
+    return pdf.width - 2 * _MARGIN, pdf.height - 2 * _MARGIN
+
+
+def _draw_rules(pdf: Pdf, deck: Deck, tables: Mapping[int, Rules]) -> None:
+    width, height = _room(pdf)
+    for size in _SIZES:
+        parts = _rules(pdf, deck, tables, size)
+        needed = sum(part.getSpaceBefore() + part.wrap(width, height)[1] for part in parts)
+        if needed <= height:
+            break
+    _flow(pdf, parts)
+
+
+def _rules(pdf: Pdf, deck: Deck, tables: Mapping[int, Rules], size: float) -> list[Flowable]:
+    def text(words: Message, bold: bool = False) -> Flowable:
+        return pdf.paragraph(str(words), size, bold, spaceBefore=0.4 * size)
+
+    name = Path(deck.name).stem if deck._origin else deck.name
+    book, title = rule_book(tables), said("print.title", "How to play: {name}", name=name)
+    parts = [
+        pdf.fitted(title, 17, (_room(pdf)[0], 20 * mm), True),
+        text(
+            Message(
+                "print.about",
+                "A game for {tables}, with {count} card and a die. You win cards by laying "
+                "higher values than the others.",
+                "A game for {tables}, with {count} cards and a die. You win cards by laying "
+                "higher values than the others.",
+                tables=players_listed(tables),
+                count=len(deck),
+            )
+        ),
+    ]
+    if any(rule.is_house_rule for rules in book.values() for rule in rules):
+        parts.append(
+            text(Message("print.house_rules", "The rules in bold are special to this deck."))
+        )
+    parts.append(_heading(pdf, Message("print.the_die", "The die"), size + 2))
+    parts += [text(how_to_roll(len(deck.die))), _key_to_die(pdf, deck.die, size)]
+    for heading, rules in book.items():
+        parts += [_heading(pdf, heading, size + 2), *(text(*rule) for rule in rules)]
+    return parts
+
+
+def _heading(pdf: Pdf, words: Message, size: float) -> Flowable:
+    return pdf.paragraph(str(words), size, True, spaceBefore=0.8 * size)
+
+
+def _key_to_die(pdf: Pdf, die: Sequence[str], size: float) -> Flowable:
+    across = 3 if len(die) <= 12 else 4
+    width, height = _room(pdf)[0] / across - _NUMBER_WIDTH, 2.2 * size
+    rows: list[list[Flowable | str]] = [[] for _ in range(math.ceil(len(die) / across))]
+    everywhere = (0, 0), (-1, -1)
+    style: list[Any] = [("VALIGN", *everywhere, "MIDDLE"), ("FONTNAME", *everywhere, pdf.font_name)]
+    for face, attribute in enumerate(die):
+        row, column = divmod(face, across)
+        number = pdf.paragraph(str(face + 1), size, True, alignment=TA_CENTER)
+        rows[row] += [number, pdf.fitted(attribute, size + 1, (width - 12, height))]
+        cell = (2 * column, row)
+        style += [("BOX", cell, cell, 0.8, "black")]
+        style += [(side, cell, cell, 0) for side in ("LEFTPADDING", "RIGHTPADDING")]
+    rows[-1] += [""] * (2 * across - len(rows[-1]))
+    return Table(rows, [_NUMBER_WIDTH, width] * across, height, style=style, spaceBefore=size / 2)
+
+
+def _flow(pdf: Pdf, parts: list[Flowable]) -> None:
+    while parts:
+        Frame(_MARGIN, _MARGIN, *_room(pdf), 0, 0, 0, 0).addFromList(parts, pdf.canvas)
+        pdf.canvas.showPage()

@@ -1,6 +1,7 @@
 """The rules as players read them at the table, with the designer's switches worked in."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from cardsim._common.messages import Message
@@ -8,6 +9,8 @@ from cardsim._design.judging.phrases import players_listed
 from cardsim._game.rules import Rules
 
 _DICE = (6, 8, 10, 12, 20)  # Those that a player is likely to own.
+# A rule keeps its place under any switches, and is None where it does not hold.
+Section = list[Message | None]
 
 
 class Rule(NamedTuple):
@@ -15,29 +18,8 @@ class Rule(NamedTuple):
     is_house_rule: bool
 
 
-def _sentences(rules: Rules) -> dict[Message, list[Message | None]]:
-    """By heading. A rule keeps its place under any switches, and is None where it does not hold."""
-
-    def if_(holds: bool, wording: Message, otherwise: Message | None = None) -> Message | None:
-        return wording if holds else otherwise if otherwise else None
-
-    is_full, on_stock = rules.mode == "full", rules.ending == "stock"
-    is_counted = is_full and rules.at_cap == "count"
-    # The usual limit is only there to end a simulation.
-    has_limit = is_counted or (is_full and rules.max_rounds != Rules().max_rounds)
-    last_round = if_(
-        rules.last_round == "drew",
-        Message(
-            "print.all_who_drew",
-            "If the stock runs out while players are drawing, only those who drew at least one "
-            "card play that round.",
-        ),
-        Message(
-            "print.only_full_hands",
-            "If the stock runs out while players are drawing, only those with a full hand play "
-            "that round. If nobody has one, the round is not played.",
-        ),
-    )
+def _sentences(rules: Rules) -> dict[Message, Section]:
+    """By heading."""
     return {
         Message("print.setting_up", "Setting up"): [
             Message(
@@ -49,161 +31,185 @@ def _sentences(rules: Rules) -> dict[Message, list[Message | None]]:
                 "with the leader.",
             ),
         ],
-        Message("print.a_round", "A round"): [
-            Message(
-                "print.roll",
-                "The leader rolls the die. In this round, only that attribute counts on every "
-                "card.",
-            ),
-            Message(
-                "print.draw",
-                "One after another, players draw until they hold {count} card, and keep their "
-                "hands hidden.",
-                "One after another, players draw until they hold {count} cards, and keep their "
-                "hands hidden.",
-                count=rules.hand_size,
-            ),
-            Message(
-                "print.lay",
-                "The first player to move lays one or more cards of one element face up, and adds "
-                "up their values. Each later player lays cards of any one element, whose total "
-                "must equal or beat the highest on the table.",
-            ),
-            if_(
-                rules.concede == "any-time",
-                Message(
-                    "print.fold_any_time",
-                    "If you cannot reach that total, or would rather not, fold: put any one card "
-                    "face down, and you are out of the round. The first player to move may not "
-                    "fold.",
-                ),
-                Message(
-                    "print.fold_when_unable",
-                    "If you can reach that total, you must lay. If you cannot, fold: put any one "
-                    "card face down, and you are out of the round.",
-                ),
-            ),
-            if_(
-                rules.laps == "one",
-                Message("print.one_lap", "Each player moves only once in a round."),
-                Message(
-                    "print.many_laps",
-                    "The turn keeps going round those still in. Either pass, or add cards of the "
-                    "element that you laid, so that your total is at least the highest on the "
-                    "table. If you pass while behind, you are out; if you pass while on top, you "
-                    "may still answer later. Stop when everyone still in has passed since the "
-                    "last card was laid. A player left alone may still add cards, to win them.",
-                ),
-            ),
-            Message(
-                "print.take",
-                "The highest total wins. The winner puts every card played, face up or face down, "
-                "on their own pile, and leads the next round.",
-            ),
-        ],
-        Message("print.a_tie", "A tie"): [
-            Message(
-                "print.tie_draw",
-                "If several players share the highest total, each in turn draws a card from the "
-                "stock and shows it. If it is of the element that they laid, its value is added "
-                "to their total.",
-            ),
-            if_(
-                rules.tie_penalty == "die",
-                Message(
-                    "print.penalty_die",
-                    "If it is of another element, the number on the die is subtracted.",
-                ),
-                Message(
-                    "print.penalty_card", "If it is of another element, its value is subtracted."
-                ),
-            ),
-            Message(
-                "print.tie_again",
-                "The highest of these totals wins the round, and the drawn cards too. Those who "
-                "still share it draw again. A player with nothing to draw keeps their total; if "
-                "none of them can draw, the one whose turn came first wins.",
-            ),
-        ],
-        Message("print.stock_runs_out", "When the stock runs out"): [
-            last_round if on_stock else None,
-            if_(
-                on_stock,
-                Message(
-                    "print.stock_ends",
-                    "No round begins from a stock of fewer than two cards. A single last card "
-                    "goes to the pile of the last round's winner.",
-                ),
-                Message(
-                    "print.hands_end",
-                    "Play on with the cards in your hands, until fewer than two players hold any. "
-                    "Everyone who holds a card plays each round. If the leader has none, the next "
-                    "player moves first.",
-                ),
-            ),
-            if_(
-                is_full,
-                Message(
-                    "print.play_on",
-                    "Then shuffle your pile and play on, keeping your hand. From now on you draw "
-                    "from your own pile, in a tie too, and shuffle it after each round that you "
-                    "win. Everyone who holds a card after drawing plays the round. With no cards "
-                    "left at all, you are out of the game.",
-                ),
-                Message("print.game_over", "Then the game is over."),
-            ),
-        ],
-        Message("print.winning", "Who wins"): [
-            None
-            if is_full
-            else if_(
-                rules.count_hands,
-                Message(
-                    "print.count_hands",
-                    "The player with the most cards wins, counting pile and hand together. "
-                    "Players who have equally many share the win.",
-                ),
-                Message(
-                    "print.count_pile",
-                    "The player with the most cards in their pile wins; cards in hand do not "
-                    "count. Players who have equally many share the win.",
-                ),
-            ),
-            if_(is_full, Message("print.all_cards", "A player who has all the cards wins.")),
-            Message("print.last_round", "Stop after round {round:,}.", round=rules.max_rounds)
-            if has_limit
-            else None,
-            if_(
-                is_counted,
-                Message(
-                    "print.count_at_limit",
-                    "Count rounds from the start of the game. If the stock has not run out by "
-                    "then, finish it first. When you stop, the player with the most cards in pile "
-                    "and hand together wins. Players who have equally many share the win.",
-                ),
-                Message(
-                    "print.no_winner",
-                    "Count rounds from the start of the game. If the stock has not run out by "
-                    "then, finish it first. A game that is stopped has no winner.",
-                ),
-            )
-            if has_limit
-            else None,
-        ],
+        Message("print.a_round", "A round"): _round(rules),
+        Message("print.a_tie", "A tie"): _tie(rules),
+        Message("print.stock_runs_out", "When the stock runs out"): _end_of_stock(rules),
+        Message("print.winning", "Who wins"): _winning(rules),
     }
 
 
-def rule_book(tables: Mapping[int, Rules]) -> Iterator[tuple[Message, list[Rule]]]:
-    """Each heading with its rules. One that does not hold at every table says where it does."""
-    told = {players: _sentences(rules) for players, rules in tables.items()}
-    for heading, places in _sentences(Rules()).items():
-        rules = []
-        for place, usual in enumerate(places):
-            where: dict[Message, list[int]] = {}
-            for players, its in told.items():
-                if sentence := its[heading][place]:
-                    where.setdefault(sentence, []).append(players)
-            for sentence, counts in where.items():
+def _round(rules: Rules) -> Section:
+    if rules.concede == "any-time":
+        fold = Message(
+            "print.fold_any_time",
+            "If you cannot reach that total, or would rather not, fold: put any one card "
+            "face down, and you are out of the round. The first player to move may not "
+            "fold.",
+        )
+    else:
+        fold = Message(
+            "print.fold_when_unable",
+            "If you can reach that total, you must lay. If you cannot, fold: put any one "
+            "card face down, and you are out of the round.",
+        )
+    if rules.laps == "one":
+        laps = Message("print.one_lap", "Each player moves only once in a round.")
+    else:
+        laps = Message(
+            "print.many_laps",
+            "The turn keeps going round those still in. Either pass, or add cards of the "
+            "element that you laid, so that your total is at least the highest on the "
+            "table. If you pass while behind, you are out; if you pass while on top, you "
+            "may still answer later. Stop when everyone still in has passed since the "
+            "last card was laid. A player left alone may still add cards, to win them.",
+        )
+    return [
+        Message(
+            "print.roll",
+            "The leader rolls the die. In this round, only that attribute counts on every card.",
+        ),
+        Message(
+            "print.draw",
+            "One after another, players draw until they hold {count} card, and keep their "
+            "hands hidden.",
+            "One after another, players draw until they hold {count} cards, and keep their "
+            "hands hidden.",
+            count=rules.hand_size,
+        ),
+        Message(
+            "print.lay",
+            "The first player to move lays one or more cards of one element face up, and adds "
+            "up their values. Each later player lays cards of any one element, whose total "
+            "must equal or beat the highest on the table.",
+        ),
+        fold,
+        laps,
+        Message(
+            "print.take",
+            "The highest total wins. The winner puts every card played, face up or face down, "
+            "on their own pile, and leads the next round.",
+        ),
+    ]
+
+
+def _tie(rules: Rules) -> Section:
+    if rules.tie_penalty == "die":
+        penalty = Message(
+            "print.penalty_die",
+            "If it is of another element, the number on the die is subtracted.",
+        )
+    else:
+        penalty = Message(
+            "print.penalty_card", "If it is of another element, its value is subtracted."
+        )
+    return [
+        Message(
+            "print.tie_draw",
+            "If several players share the highest total, each in turn draws a card from the "
+            "stock and shows it. If it is of the element that they laid, its value is added "
+            "to their total.",
+        ),
+        penalty,
+        Message(
+            "print.tie_again",
+            "The highest of these totals wins the round, and the drawn cards too. Those who "
+            "still share it draw again. A player with nothing to draw keeps their total; if "
+            "none of them can draw, the one whose turn came first wins.",
+        ),
+    ]
+
+
+def _end_of_stock(rules: Rules) -> Section:
+    if rules.ending != "stock":
+        last_round = None
+    elif rules.last_round == "drew":
+        last_round = Message(
+            "print.all_who_drew",
+            "If the stock runs out while players are drawing, only those who drew at least one "
+            "card play that round.",
+        )
+    else:
+        last_round = Message(
+            "print.only_full_hands",
+            "If the stock runs out while players are drawing, only those with a full hand play "
+            "that round. If nobody has one, the round is not played.",
+        )
+    if last_round:
+        ending = Message(
+            "print.stock_ends",
+            "No round begins from a stock of fewer than two cards. A single last card "
+            "goes to the pile of the last round's winner.",
+        )
+    else:
+        ending = Message(
+            "print.hands_end",
+            "Play on with the cards in your hands, until fewer than two players hold any. "
+            "Everyone who holds a card plays each round. If the leader has none, the next "
+            "player moves first.",
+        )
+    if rules.mode == "full":
+        afterwards = Message(
+            "print.play_on",
+            "Then shuffle your pile and play on, keeping your hand. From now on you draw "
+            "from your own pile, in a tie too, and shuffle it after each round that you "
+            "win. Everyone who holds a card after drawing plays the round. With no cards "
+            "left at all, you are out of the game.",
+        )
+    else:
+        afterwards = Message("print.game_over", "Then the game is over.")
+    return [last_round, ending, afterwards]
+
+
+def _winning(rules: Rules) -> Section:
+    if rules.mode != "full":
+        if rules.count_hands:
+            most_cards = Message(
+                "print.count_hands",
+                "The player with the most cards wins, counting pile and hand together. "
+                "Players who have equally many share the win.",
+            )
+        else:
+            most_cards = Message(
+                "print.count_pile",
+                "The player with the most cards in their pile wins; cards in hand do not "
+                "count. Players who have equally many share the win.",
+            )
+        return [most_cards, None, None, None]
+    all_cards = Message("print.all_cards", "A player who has all the cards wins.")
+    if rules.at_cap == "count":
+        at_limit = Message(
+            "print.count_at_limit",
+            "Count rounds from the start of the game. If the stock has not run out by "
+            "then, finish it first. When you stop, the player with the most cards in pile "
+            "and hand together wins. Players who have equally many share the win.",
+        )
+    elif rules.max_rounds != Rules().max_rounds:
+        at_limit = Message(
+            "print.no_winner",
+            "Count rounds from the start of the game. If the stock has not run out by "
+            "then, finish it first. A game that is stopped has no winner.",
+        )
+    else:  # The usual limit is only there to end a simulation.
+        return [None, all_cards, None, None]
+    return [
+        None,
+        all_cards,
+        Message("print.last_round", "Stop after round {round:,}.", round=rules.max_rounds),
+        at_limit,
+    ]
+
+
+def rule_book(tables: Mapping[int, Rules]) -> dict[Message, list[Rule]]:
+    """The rules under each heading. One that does not hold at every table says where it does."""
+    by_table = {players: _sentences(rules) for players, rules in tables.items()}
+    book: dict[Message, list[Rule]] = defaultdict(list)
+    for heading, usual_sentences in _sentences(Rules()).items():
+        for place, usual in enumerate(usual_sentences):
+            tables_with = defaultdict(list)
+            for players, sentences in by_table.items():
+                if sentence := sentences[heading][place]:
+                    tables_with[sentence].append(players)
+            for sentence, counts in tables_with.items():
                 is_house_rule = sentence != usual
                 if len(counts) < len(tables):
                     sentence = Message(
@@ -212,25 +218,28 @@ def rule_book(tables: Mapping[int, Rules]) -> Iterator[tuple[Message, list[Rule]
                         at=players_listed(counts),
                         rule=sentence,
                     )
-                rules.append(Rule(sentence, is_house_rule))
-        yield heading, rules
+                book[heading].append(Rule(sentence, is_house_rule))
+    return book
 
 
 def how_to_roll(faces: int) -> Message:
-    sides = next((each for each in _DICE if each >= faces), None)
-    if sides is None:
+    if faces in _DICE:
+        return Message(
+            "print.die",
+            "Use a die with {sides} sides. Each number stands for an attribute:",
+            sides=faces,
+        )
+    if faces > max(_DICE):
         return Message(
             "print.draw_lots",
             "In place of a die, draw one of {faces} numbered slips and put it back. Each number "
             "stands for an attribute:",
             faces=faces,
         )
-    return (
-        Message("print.die", "Use a die with {sides} sides. Each number stands for an attribute:")
-        if sides == faces
-        else Message(
-            "print.roll_again",
-            "Use a die with {sides} sides, and roll again if it shows more than {faces}. Each "
-            "number stands for an attribute:",
-        )
-    ).with_values(sides=sides, faces=faces)
+    return Message(
+        "print.roll_again",
+        "Use a die with {sides} sides, and roll again if it shows more than {faces}. Each "
+        "number stands for an attribute:",
+        sides=min(sides for sides in _DICE if sides > faces),
+        faces=faces,
+    )

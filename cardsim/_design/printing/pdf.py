@@ -1,4 +1,4 @@
-"""Setting text in a PDF, and noticing what cannot be set as it was written."""
+"""A PDF being drawn: its fonts, setting text in it, and noticing what cannot be set as written."""
 
 import functools
 import hashlib
@@ -6,17 +6,20 @@ import html
 import io
 import itertools
 import unicodedata
+from collections.abc import Iterable
 from pathlib import Path
 
 import matplotlib
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfbase.pdfmetrics import registerFont
 from reportlab.pdfbase.ttfonts import TTFont
+from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Paragraph
 
+from cardsim._common.context import notify
 from cardsim._common.errors import input_error
 from cardsim._common.files import explaining_read_errors
-from cardsim._common.messages import Message
+from cardsim._common.messages import Message, language
 from cardsim._common.text import printable
 
 _SMALLEST = 4.5  # In points.
@@ -38,7 +41,7 @@ def _bundled(name: str) -> TTFont:
     return _registered(Path(matplotlib.get_data_path(), "fonts", "ttf", name).read_bytes())
 
 
-def _users(path: Path) -> TTFont:
+def _users_font(path: Path) -> TTFont:
     with explaining_read_errors(path):
         content = path.read_bytes()
     try:
@@ -56,33 +59,40 @@ def _is_unseen(letter: str) -> bool:
     return unicodedata.category(letter) == "Cf" or "\ufe00" <= letter <= "\ufe0f"
 
 
-class Lettering:
+class Pdf:
     """Each letter comes from the first font that has it: the user's, or else DejaVu Sans."""
 
-    def __init__(self, font: Path | None) -> None:
-        own = [_users(font)] if font else []
+    def __init__(self, title: str, paper: tuple[float, float], font: Path | None) -> None:
+        own = [_users_font(font)] if font else []
         plain, bold = _bundled("DejaVuSans.ttf"), _bundled("DejaVuSans-Bold.ttf")
         self._fonts = {False: [*own, plain], True: [*own, bold, plain]}
         self.font_name = plain.fontName
+        self.width, self.height = paper
+        self.canvas = Canvas(
+            None, paper, invariant=True, lang=language(), initialFontName=self.font_name
+        )
+        self.canvas.setTitle(printable(title))
+        self.canvas.setCreator("cardsim")
+        self.canvas.setViewerPreference("PrintScaling", "None")
         self._missing: dict[str, str] = {}  # By letter: a text that has it.
-        self._unshaped: dict[str, None] = {}
-        self._cut: dict[str, None] = {}
+        self._unshaped: list[str] = []
+        self._cut: list[str] = []
         self.fitted = functools.cache(self._fitted)
 
     def paragraph(self, text: str, size: float, bold: bool = False, **style: object) -> Paragraph:
-        seen = "".join(each for each in text if not _is_unseen(each))
+        seen = "".join(letter for letter in text if not _is_unseen(letter))
         seen = printable(" ".join(unicodedata.normalize("NFC", seen).splitlines()))
-        if any(first <= ord(each) <= last for each in seen for first, last in _SHAPED):
-            self._unshaped[seen] = None
-        fonts, marked = self._fonts[bold], ""
+        if any(first <= ord(letter) <= last for letter in seen for first, last in _SHAPED):
+            self._unshaped.append(seen)
+        fonts, markup = self._fonts[bold], ""
         for font, run in itertools.groupby(seen, lambda letter: _first_with(letter, fonts)):
             letters = "".join(run)
             if font is None:
                 self._missing = dict.fromkeys(letters, seen) | self._missing
                 font, letters = fonts[-1], _MISSING * len(letters)
-            marked += f'<font name="{font.fontName}">{html.escape(letters)}</font>'
+            markup += f'<font name="{font.fontName}">{html.escape(letters)}</font>'
         shared = {"fontName": fonts[0].fontName, "fontSize": size, "leading": 1.22 * size}
-        return Paragraph(marked, ParagraphStyle("", **shared | style))
+        return Paragraph(markup, ParagraphStyle("", **shared | style))
 
     def _fitted(
         self, text: str, size: float, room: tuple[float, float], bold: bool = False, **style: object
@@ -90,55 +100,54 @@ class Lettering:
         """In the largest type, up to `size`, that fits. Words are split only in small type."""
         shown = text[:_MOST_LETTERS]
         while True:
-            made = self.paragraph(shown, size, bold, **style)
-            is_whole = made.minWidth() <= room[0] or size < 7
-            if is_whole and made.wrap(*room)[1] <= room[1]:
-                return made
+            paragraph = self.paragraph(shown, size, bold, **style)
+            is_whole = paragraph.minWidth() <= room[0] or size < 7
+            if is_whole and paragraph.wrap(*room)[1] <= room[1]:
+                return paragraph
             if size > _SMALLEST:
                 size = max(_SMALLEST, 0.93 * size)
             else:
-                self._cut[f"{text[:30]}…"] = None
+                self._cut.append(f"{text[:30]}…")
                 shown = shown[: int(0.9 * (len(shown) - 1))] + "…"
 
-    def notes(self) -> list[Message]:
-        notes = []
+    def finish(self) -> bytes:
+        """The content of the file. Warns of any text that is not as it was written."""
         if self._missing:
-            letters = [f"{each} (U+{ord(each):04X})" for each in sorted(self._missing)]
-            texts = _some([*dict.fromkeys(reversed(self._missing.values()))])
-            notes.append(
+            letters = [f"{letter} (U+{ord(letter):04X})" for letter in sorted(self._missing)]
+            notify(
                 Message(
                     "print.missing_letters",
                     "Warning: the font lacks {letters:and 12}, so a box is printed instead in "
                     "{texts:and 5}. Change the text, or give a TrueType font that has the letters "
                     "with {font=}.",
                     letters=letters,
-                    texts=texts,
+                    texts=_quoted(reversed(self._missing.values())),
                 )
             )
         if self._unshaped:
-            notes.append(
+            notify(
                 Message(
                     "print.unshaped",
                     "Warning: letters are printed one by one from left to right, which is wrong "
                     "for the script of {texts:and 5}. For a playtest, use another alphabet.",
-                    texts=_some([*self._unshaped]),
+                    texts=_quoted(self._unshaped),
                 )
             )
         if self._cut:
-            notes.append(
+            notify(
                 Message(
                     "print.cut_short",
                     "Warning: even in the smallest type there is no room for all of "
                     "{texts:and 5}. Shorten the text.",
-                    texts=_some([*self._cut]),
+                    texts=_quoted(self._cut),
                 )
             )
-        return notes
+        return bytes(self.canvas.getpdfdata())
 
 
 def _first_with(letter: str, fonts: list[TTFont]) -> TTFont | None:
     return next((font for font in fonts if font.face.charToGlyph.get(ord(letter))), None)
 
 
-def _some(texts: list[str]) -> list[Message]:
-    return [Message("print.quoted", '"{text}"', text=each[:60]) for each in texts]
+def _quoted(texts: Iterable[str]) -> list[Message]:
+    return [Message("print.quoted", '"{text}"', text=text[:60]) for text in dict.fromkeys(texts)]
