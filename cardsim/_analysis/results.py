@@ -101,7 +101,7 @@ class Results(RunTables):
             return summary_html(self._settings, self._tally)
 
     def _store(self, folder: Path) -> None:
-        from cardsim._analysis.storage.run_folder import store_parts
+        from cardsim._analysis.storage.parts import store_parts
 
         store_parts(folder, self._settings, self._kept(), self._files)
 

@@ -1,7 +1,6 @@
 """Reading files, and writing them without ever replacing one of the user's."""
 
 import contextlib
-import itertools
 import os
 import secrets
 import time
@@ -118,12 +117,10 @@ def new_text_file(path: Path) -> Iterator[Callable[[str], None]]:
         whole_size = file.tell()
 
     try:
-        with file:
-            try:
-                yield write
-            finally:
-                file.truncate(whole_size)
+        yield write
     finally:
+        with file:
+            file.truncate(whole_size)
         if not whole_size:
             path.unlink()
 
@@ -131,20 +128,19 @@ def new_text_file(path: Path) -> Iterator[Callable[[str], None]]:
 def check_new_folder(folder: Path, but: Collection[str] = ()) -> None:
     """Refuse, before any work is done, a folder that holds anything or cannot be written."""
     with explaining_write_errors(folder):
-        if folder.exists() and (not folder.is_dir() or contents_of(folder) - set(but)):
-            wording = (
-                Message(
-                    "common.folder_not_empty",
-                    "{folder} is not empty, and is left as it is. Choose a new or empty folder.",
-                )
-                if folder.is_dir()
-                else Message(
-                    "common.not_a_folder",
-                    "{folder} is a file, and is left as it is. Choose a new or empty folder.",
-                )
+        if folder.is_file():
+            raise input_error(
+                "common.not_a_folder",
+                "{folder} is a file, and is left as it is. Choose a new or empty folder.",
+                folder=folder,
             )
-            raise InputError(wording.with_values(folder=folder))
-        nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
+        if folder.exists() and contents_of(folder) - set(but):
+            raise input_error(
+                "common.folder_not_empty",
+                "{folder} is not empty, and is left as it is. Choose a new or empty folder.",
+                folder=folder,
+            )
+        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
         _check_writable(nearest)
 
 
@@ -164,7 +160,7 @@ def write_files(folder: Path, files: dict[str, bytes], replace: bool = False) ->
                     file.write(content)
     except BaseException:
         for path in written[-1:] if replace else written:
-            path.unlink(missing_ok=True)
+            discard_file(path)
         for parent in sorted({path.parent for path in written} - {folder}, reverse=True):
             with contextlib.suppress(OSError):
                 parent.rmdir()
@@ -173,9 +169,11 @@ def write_files(folder: Path, files: dict[str, bytes], replace: bool = False) ->
 
 def free_path(stem: str, suffix: str = "", *others: str) -> Path:
     """The first of `stem`, `stem-2`, `stem-3` and so on that is not taken, with any suffix."""
-    endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
-    names = ([f"{stem}{ending}{each}" for each in (suffix, *others)] for ending in endings)
-    return Path(next(its[0] for its in names if not any(map(os.path.lexists, its))))
+    name, number = stem, 1
+    while any(os.path.lexists(name + ending) for ending in (suffix, *others)):
+        number += 1
+        name = f"{stem}-{number}"
+    return Path(name + suffix)
 
 
 def check_new_file(path: Path) -> None:
@@ -204,7 +202,13 @@ def replace_whole(path: Path, content: bytes, scratch: Path, patience: float = 5
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
-            while not _replaced(path, draft):
+            while True:
+                try:
+                    draft.replace(path)
+                    return
+                except PermissionError as problem:
+                    if getattr(problem, "winerror", None) not in _IN_USE:
+                        raise
                 if time.monotonic() >= deadline:
                     raise FileInUseError(
                         Message(
@@ -219,16 +223,6 @@ def replace_whole(path: Path, content: bytes, scratch: Path, patience: float = 5
             discard_file(draft)
 
 
-def _replaced(path: Path, draft: Path) -> bool:
-    try:
-        draft.replace(path)
-    except PermissionError as problem:
-        if getattr(problem, "winerror", None) not in _IN_USE:
-            raise
-        return False
-    return True
-
-
 def write_each(*writers: Callable[[], object]) -> None:
     """One output that fails must not cost the others."""
     problems = []
@@ -237,9 +231,9 @@ def write_each(*writers: Callable[[], object]) -> None:
             write()
         except InputError as problem:
             problems.append(problem)
-    if problems[1:]:
+    if len(problems) > 1:
         raise input_error(
-            "common.lines", "{lines:lines}", lines=[each.message for each in problems]
+            "common.lines", "{lines:lines}", lines=[problem.message for problem in problems]
         )
     if problems:
         raise problems[0]

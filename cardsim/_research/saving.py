@@ -8,7 +8,7 @@ from cardsim._analysis.plots import files as plots
 from cardsim._analysis.results import Results
 from cardsim._analysis.run_tables import check_results
 from cardsim._analysis.storage import metadata
-from cardsim._analysis.storage.run_folder import read_parts
+from cardsim._analysis.storage.parts import read_parts
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.files import check_new_folder, write_files
 from cardsim._common.messages import Message

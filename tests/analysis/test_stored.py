@@ -28,6 +28,11 @@ TABLES = [
 ]
 
 
+def without_plots():
+    """Drawing takes most of the time that storing does."""
+    return mock.patch("cardsim._analysis.plots.files.draw", return_value={})
+
+
 @pytest.fixture(scope="module")
 def stored(tmp_path_factory):
     """A run whose strategies exist only in this process, on a deck with awkward names."""
@@ -36,7 +41,10 @@ def stored(tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs") / "new" / "run"
     settings = {"deck": deck, "rules": cardsim.Rules(mode="full", max_rounds=60), "seed": 8}
     lineup = [PlainGreedy, BatchRandom, "random"]
-    results = cardsim.simulate(lineup, 100, out=folder, record=folder / "games.jsonl", **settings)
+    with without_plots():
+        results = cardsim.simulate(
+            lineup, 100, out=folder, record=folder / "games.jsonl", **settings
+        )
     return results, folder
 
 
@@ -55,6 +63,16 @@ def test_a_stored_run_comes_back_whole(stored):
     pd.testing.assert_frame_equal(pd.read_parquet(folder / "games.parquet"), results.games)
     for name, *arguments in TABLES:
         assert getattr(loaded, name)(*arguments).equals(getattr(results, name)(*arguments))
+
+
+def test_the_current_format_is_written(stored):
+    assert json.loads((stored[1] / "run.json").read_bytes())["format"] == 2
+
+
+def test_a_stored_run_has_the_plots_that_suit_its_mode(stored, monkeypatch):
+    monkeypatch.setattr("cardsim._analysis.plots.figures.overview", lambda results, figure: figure)
+    names = [name for name, _ in stored[0]._plots(5)]
+    assert (len(names), "eliminations" in names, "margins" in names) == (14, True, False)
 
 
 def test_any_game_is_told_without_its_strategies(stored):
@@ -91,13 +109,15 @@ def test_the_command_at_the_end_of_a_summary_gives_its_plots(folder):
 @pytest.mark.integration
 def test_plots_are_redrawn(copy, kind, start):
     files = json.loads(cli("plot", copy, "--format", kind, "--json").out)["files"]
-    assert len(files) == len(list(copy.glob("plots/*.png"))) == 14
+    assert len(files) == len(list(copy.glob("plots/*"))) == 14
     assert all(Path(path).read_bytes().startswith(start) for path in files)
 
 
-def test_nothing_of_the_users_is_overwritten(folder, stored):
+def test_nothing_of_the_users_is_overwritten(folder, stored, monkeypatch):
     (folder / "mine").mkdir()
     (folder / "mine" / "ties.png").write_text("mine")
+    drawn = {"seats.png": b"new", "ties.png": b"new"}
+    monkeypatch.setattr("cardsim._analysis.plots.files.draw", lambda *arguments: drawn)
     run = ("run", "--strategies", "greedy,random", "--games", 10**12, "--out")
     for words in (
         (*run, "mine"),
@@ -152,7 +172,8 @@ def test_runs_stored_by_earlier_releases_open_whole(folder, tmp_path):
     results = cardsim.load(folder)
     for record in cardsim.read_records(folder / "games.jsonl"):
         assert results.replay(record.game) == record
-    cardsim.save(results, tmp_path / "again")
+    with without_plots():
+        cardsim.save(results, tmp_path / "again")
     then, now = (pd.read_csv(each / "summary.csv") for each in (folder, tmp_path / "again"))
     pd.testing.assert_frame_equal(then, now)
 

@@ -22,8 +22,6 @@ ROW_NAMES = (
     "out_after",
     *DETAIL_NAMES,
 )
-# Gives a stored table's column by its name, or None if there is none.
-Columns = Callable[[str], Any]
 _ENDINGS = pd.Index(["unfinished", "won", "drawn"])
 
 
@@ -35,12 +33,15 @@ def games_frame(settings: Settings, rows: Rows, first_game: int = 0) -> pd.DataF
     columns: dict[str, Any] = {
         "game": numbers,
         "deal": numbers // settings.games_per_deal,
-        "ending": _category(np.minimum(winner_counts, 2).astype(np.int8), _ENDINGS),
-        "winner": _category(winner, labels),
+        "ending": pd.Categorical.from_codes(np.minimum(winner_counts, 2).astype(np.int8), _ENDINGS),
+        "winner": pd.Categorical.from_codes(winner, labels),
         "margin": _nullable(margins(rows), winners == 0),
         **{name: rows[name].astype(np.int64) for name in _COUNTS},
         "last_round_alone": rows["last_round_alone"].astype(bool),
-        **{f"strategy_{seat}": _category(rows["seating"][seat], labels) for seat in seats},
+        **{
+            f"strategy_{seat}": pd.Categorical.from_codes(rows["seating"][seat], labels)
+            for seat in seats
+        },
         **{f"score_{seat}": rows["scores"][seat].astype(np.int64) for seat in seats},
         **{f"win_{seat}": wins[seat] / WIN for seat in seats},
     }
@@ -48,10 +49,6 @@ def games_frame(settings: Settings, rows: Rows, first_game: int = 0) -> pd.DataF
         for seat, rounds in enumerate(rows["out_after"]):
             columns[f"out_after_{seat}"] = _nullable(rounds, rounds == 0)
     return pd.DataFrame(columns, copy=False)
-
-
-def _category(codes: NDArray[Any], labels: "pd.Index[str]") -> Any:
-    return pd.Categorical.from_codes(codes, labels)
 
 
 def _nullable(numbers: NDArray[Any], missing: NDArray[np.bool_]) -> Any:
@@ -64,12 +61,14 @@ def _detail_columns(settings: Settings, name: str) -> list[str]:
         return [f"ties_of_depth_{depth}" for depth in range(DEEPEST_TIE + 1)]
     if name == "by_attribute":
         return [
-            f"{what}_on_{each}" for each in settings.deck.attributes for what in ("rounds", "ties")
+            f"{what}_on_{attribute}"
+            for attribute in settings.deck.attributes
+            for what in ("rounds", "ties")
         ]
     if name == "in_front":
         # Every round takes a card from a hand, so a short game has no more rounds than cards.
         longest = len(settings.deck) + settings.rules.max_rounds * (settings.rules.mode == "full")
-        return [f"in_front_after_{each}" for each in CHECKPOINTS if each <= longest]
+        return [f"in_front_after_{rounds}" for rounds in CHECKPOINTS if rounds <= longest]
     return [name]
 
 
@@ -83,11 +82,11 @@ def details_frame(settings: Settings, rows: Rows, first_game: int) -> pd.DataFra
     return pd.DataFrame(columns, copy=False)
 
 
-def row_from(settings: Settings, name: str, column: Columns) -> NDArray[Any]:
-    """One of `ROW_NAMES`, from the stored table that holds it."""
+def row_from(settings: Settings, name: str, column: Callable[[str], Any]) -> NDArray[Any]:
+    """One of `ROW_NAMES`, from the stored table whose columns `column` gives by name."""
     seats = range(settings.players)
     if name in DETAIL_NAMES[1:]:
-        values = np.array([column(each) for each in _detail_columns(settings, name)])
+        values = np.array([column(stored) for stored in _detail_columns(settings, name)])
         if name == "in_front":
             unreached = ((0, len(CHECKPOINTS) - len(values)), (0, 0))
             return np.pad(values, unreached, constant_values=NOBODY)
@@ -97,8 +96,10 @@ def row_from(settings: Settings, name: str, column: Columns) -> NDArray[Any]:
     if name == "winners":
         return np.asarray(sum((column(f"win_{seat}").to_numpy() > 0) << seat for seat in seats))
     if name == "seating":
-        named = (column(f"strategy_{seat}").cat.set_categories(settings.labels) for seat in seats)
-        return np.array([each.cat.codes for each in named])
+        strategies = (column(f"strategy_{seat}") for seat in seats)
+        return np.array(
+            [labels.cat.set_categories(settings.labels).cat.codes for labels in strategies]
+        )
     if name == "out_after" and settings.rules.mode == "full":
         return np.array([column(f"out_after_{seat}").fillna(0) for seat in seats], np.int32)
     if name == "out_after":

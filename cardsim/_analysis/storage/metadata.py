@@ -1,30 +1,33 @@
-"""run.json: what was run, with which versions, and what the other files must contain."""
+"""The files that close a stored result: summary.csv, and run.json.
 
-import dataclasses
+run.json says what was run, with which versions, and what the other files must contain.
+"""
+
+import csv
 import hashlib
 import importlib.metadata
+import io
 import json
 import math
 import platform
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cardsim._analysis.storage.summary_sheet import summary_sheet
 from cardsim._common.errors import InputError, input_error, whole_number
 from cardsim._common.files import check_format, explaining_read_errors
 from cardsim._common.messages import Message
+from cardsim._common.text import spreadsheet_text
 from cardsim._common.version import __version__
-from cardsim._engine.scalar.setups import check_table
+from cardsim._deck_io.intent import SECONDS_PER_TURN
 from cardsim._game.deck import deck_from_data, deck_to_data
-from cardsim._game.rules import MAX_PLAYERS, Rules, with_switches
-from cardsim._running.plan import MAX_GAMES, MAX_SEED, Entrant, Plan, Settings
+from cardsim._game.rules import Rules, with_switches
+from cardsim._running.plan import Entrant, Plan, Settings
 from cardsim._running.resume.fingerprints import fingerprint
 
-# 2 is only for a tournament of one against all, which the first release would misread.
+# Format 1 is the same, but never has a tournament of one against all.
 FORMAT = 2
 FILE = "run.json"
-_SETTINGS, _ONE_AGAINST_ALL = "settings", "one_against_all"
 
 
 class Metadata(NamedTuple):
@@ -43,10 +46,11 @@ def checksum(content: bytes) -> str:
 
 def _settings_checksum(data: dict[str, Any]) -> str:
     """An edited seed or card would otherwise be reported as if it had been played."""
-    settings = [data[key] for key in ("seed", "seats", "strategies", "rules", "deck")]
     last = "sequential" if data["kind"] == "tournament" else "games_per_part"
-    settings += [data.get(key, "absent") for key in ("games", "games_per_deal", last)]
-    settings += [data[_ONE_AGAINST_ALL]] if _ONE_AGAINST_ALL in data else []
+    keys = ["seed", "seats", "strategies", "rules", "deck", "games", "games_per_deal", last]
+    settings = [data.get(key, "absent") for key in keys]
+    if "one_against_all" in data:
+        settings.append(data["one_against_all"])
     return checksum(json.dumps(settings, sort_keys=True).encode())
 
 
@@ -58,41 +62,57 @@ def _plain(value: object) -> object:
 
 def closing_files(stored: Metadata, tables: Mapping[str, Any]) -> dict[str, bytes]:
     """The metadata is last, so that a folder with it is complete."""
-    return {"summary.csv": summary_sheet(tables), FILE: _metadata_file(stored)}
+    return {"summary.csv": _summary_sheet(tables), FILE: _metadata_file(stored)}
 
 
-def _with_code(settings: Settings) -> Sequence[Entrant]:
-    if not isinstance(settings, Plan):
-        return settings.entrants
-    pairs = zip(settings.entrants, settings.strategies, strict=True)
-    return [dataclasses.replace(entrant, code=fingerprint(each)) for entrant, each in pairs]
+def _summary_sheet(tables: Mapping[str, Any]) -> bytes:
+    """The tables of a result in one long sheet."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(["table", "item", "detail", "value", "low", "high"])
+    for title, table in tables.items():
+        for label, *numbers in table.iloc[:, :3].itertuples():
+            item, detail = map(str, label if isinstance(label, tuple) else (label, ""))
+            if title == "game length" and item == "minutes":
+                item = f"minutes at {SECONDS_PER_TURN} s a turn"
+            figures = [f"{number:.10g}" if math.isfinite(number) else "" for number in numbers]
+            writer.writerow([title, spreadsheet_text(item), spreadsheet_text(detail), *figures])
+    # The byte-order mark tells a spreadsheet program that this is UTF-8.
+    return text.getvalue().encode("utf-8-sig", "backslashreplace")
+
+
+def _strategies(settings: Settings) -> Iterator[dict[str, Any]]:
+    for entry, entrant in enumerate(settings.entrants):
+        parameters = {name: _plain(value) for name, value in entrant.parameters.items()}
+        # A run that was loaded no longer has its strategies, only their fingerprints.
+        code = (
+            fingerprint(settings.strategies[entry]) if isinstance(settings, Plan) else entrant.code
+        )
+        yield vars(entrant) | {"parameters": parameters, "code": code}
 
 
 def _metadata_file(stored: Metadata) -> bytes:
-    kind, settings, games, checksums, games_per_part, sequential, one_against_all = stored
+    settings = stored.settings
     libraries = {name: importlib.metadata.version(name) for name in ("numba", "numpy", "pandas")}
     data = {
-        "format": FORMAT if one_against_all else 1,
-        "kind": kind,
+        "format": FORMAT,
+        "kind": stored.kind,
         "versions": {"cardsim": __version__, "python": platform.python_version(), **libraries},
-        "games": games,
+        "games": stored.games,
         "seed": settings.seed,
         "seats": settings.seats,
         "games_per_deal": settings.games_per_deal,
-        "strategies": [
-            dataclasses.asdict(entrant)
-            | {"parameters": {name: _plain(value) for name, value in entrant.parameters.items()}}
-            for entrant in _with_code(settings)
-        ],
+        "strategies": [*_strategies(settings)],
         "rules": vars(settings.rules),
         "deck": deck_to_data(settings.deck),
     }
-    if kind == "tournament":
-        data["sequential"] = sequential
-        data |= {_ONE_AGAINST_ALL: True} if one_against_all else {}
+    if stored.kind == "run":
+        data["games_per_part"] = stored.games_per_part
     else:
-        data["games_per_part"] = games_per_part
-    data["sha256"] = checksums | {_SETTINGS: _settings_checksum(data)}
+        data["sequential"] = stored.sequential
+    if stored.one_against_all:
+        data["one_against_all"] = True
+    data["sha256"] = stored.checksums | {"settings": _settings_checksum(data)}
     # An entry to a line keeps a big deck from burying the rest.
     lines = [
         f"  {json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}"
@@ -101,12 +121,12 @@ def _metadata_file(stored: Metadata) -> bytes:
     return ("{\n" + ",\n".join(lines) + "\n}\n").encode("utf-8", "backslashreplace")
 
 
-def damage(folder: Path, wording: Message, file: str = FILE, **values: object) -> Message:
+def damage(folder: Path, problem: Message, file: str = FILE) -> Message:
     return Message(
         "storage.damaged",
         "The run in {folder} is damaged: {problem} Restore it from a copy, or run it again.",
         folder=folder,
-        problem=wording.with_values(file=file, **values),
+        problem=problem.with_values(file=file),
     )
 
 
@@ -149,69 +169,41 @@ def read_metadata(folder: Path) -> Metadata:
             file=FILE,
         )
     check_format(folder / FILE, data["format"], FORMAT)
+    problem = Message("storage.edited", "{file} is wrong (its settings have been edited).")
     try:
-        if _settings_checksum(data) == data["sha256"][_SETTINGS]:
-            games = stored_number("games", data["games"], 1, MAX_GAMES)
-            part = stored_number("games_per_part", data.get("games_per_part", 1), 1)
-            checksums, sequential = dict(data["sha256"]), data.get("sequential")
-            return Metadata(
-                data["kind"],
-                _settings(data),
-                games,
-                checksums,
-                part,
-                sequential,
-                _ONE_AGAINST_ALL in data,
-            )
-        found = damage(
-            folder, Message("storage.edited", "{file} is wrong (its settings have been edited).")
+        if _settings_checksum(data) == data["sha256"]["settings"]:
+            return _metadata_from(data)
+    except InputError as refusal:  # Such as a switch that only a newer cardsim knows.
+        problem = Message(
+            "storage.wrong_value", "{file} is wrong. {problem}", problem=refusal.message
         )
-    except InputError as problem:
-        found = damage(
-            folder,
-            Message("storage.wrong_value", "{file} is wrong. {problem}"),
-            problem=problem.message,
-        )
-    except KeyError as problem:
-        found = damage(
-            folder, Message("storage.key_missing", "{file} lacks {key}."), key=str(problem)
-        )
-    except (TypeError, ValueError, AttributeError):
-        found = damage(
-            folder, Message("storage.wrong_shape", "{file} has a part of the wrong shape.")
-        )
-    raise InputError(found)
+    except (KeyError, TypeError, ValueError, AttributeError):
+        problem = Message("storage.wrong_shape", "{file} has a part of the wrong shape.")
+    raise InputError(damage(folder, problem))
 
 
 def stored_number(key: str, value: object, lowest: int, highest: int | None = None) -> int:
     return whole_number(Message("common.text", "{text}", text=key), value, lowest, highest)
 
 
-def _settings(data: dict[str, Any]) -> Settings:
-    entrants = tuple(
-        Entrant(
-            str(each["name"]),
-            str(each["class_name"]),
-            each["kind"],
-            dict(each["parameters"]),
-            each.get("source"),
-            each.get("code"),
-        )
-        for each in data["strategies"]
-    )
-    if data["kind"] not in ("run", "tournament") or data["seats"] not in ("rotate", "fixed"):
+def _metadata_from(data: dict[str, Any]) -> Metadata:
+    """The checksum has vouched for the settings, so they are as a cardsim wrote them."""
+    if data["kind"] not in ("run", "tournament"):
         raise ValueError
-    is_run = data["kind"] == "run"
-    most_per_deal = len(entrants) if is_run else MAX_PLAYERS
     settings = Settings(
-        entrants=entrants,
+        entrants=tuple(Entrant(**entrant) for entrant in data["strategies"]),
         deck=deck_from_data(data["deck"]),
         rules=with_switches(Rules(), data["rules"]),
-        seed=stored_number("seed", data["seed"], 0, MAX_SEED),
+        seed=data["seed"],
         seats=data["seats"],
-        games_per_deal=stored_number("games_per_deal", data["games_per_deal"], 1, most_per_deal),
+        games_per_deal=data["games_per_deal"],
     )
-    check_table(
-        settings.deck, settings.rules, settings.players if is_run else settings.games_per_deal
+    return Metadata(
+        data["kind"],
+        settings,
+        data["games"],
+        data["sha256"],
+        data.get("games_per_part", 1),
+        data.get("sequential"),
+        "one_against_all" in data,
     )
-    return settings

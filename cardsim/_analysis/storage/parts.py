@@ -3,22 +3,26 @@
 Each table has one checksum, chained through its parts, so no list grows with the run.
 """
 
+import functools
 import io
+import math
+import operator
+import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, overload
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from numpy.typing import NDArray
 
-from cardsim._analysis.statistics.rows import Rows
+from cardsim._analysis.statistics.rows import Rows, in_parts
+from cardsim._analysis.statistics.tally import Tally
 from cardsim._analysis.storage import frames, metadata
 from cardsim._common.context import check_cancelled
 from cardsim._common.errors import InputError
-from cardsim._common.files import explaining_read_errors
+from cardsim._common.files import explaining_read_errors, write_files
 from cardsim._common.messages import Message
 from cardsim._running.plan import Settings
 
@@ -79,44 +83,44 @@ def read_file(folder: Path, name: str) -> bytes:
         return (folder / name).read_bytes()
 
 
-class PartRows(Mapping[str, NDArray[Any]]):
-    """One part's rows. A column is decoded when it is first asked for."""
+def check_unchanged(folder: Path, name: str, checksum: object, expected: object) -> None:
+    if checksum != expected:
+        changed = Message("storage.file_changed", "{file} is not as it was written.")
+        raise InputError(metadata.damage(folder, changed, name))
+
+
+class PartRows(Mapping[str, Any]):
+    """One part's rows. A table is read, and a column decoded, when it is first asked for."""
 
     def __init__(self, settings: Settings, read: Callable[[str], bytes], has_moves: bool) -> None:
         self._settings, self._read = settings, read
-        self._names = [*frames.ROW_NAMES, *["moves"] * has_moves]
         self._files: dict[str, Any] = {}
-        self._rows: dict[str, NDArray[Any]] = {}
+        self._rows: dict[str, Any] = dict.fromkeys(frames.ROW_NAMES)  # None until it is decoded.
+        if has_moves:
+            self._rows["moves"] = None
 
-    def _columns(self, table: str) -> frames.Columns:
+    def _column(self, table: str, name: str) -> Any:
         if table not in self._files:
             self._files[table] = pq.ParquetFile(io.BytesIO(self._read(table)))
-        file = self._files[table]
+        return self._files[table].read([name], use_threads=False)[name].to_pandas()
 
-        def column(name: str) -> Any:
-            found = file.read([name], use_threads=False)
-            return found.column(0).to_pandas() if found.num_columns else None
-
-        return column
-
-    def __getitem__(self, name: str) -> NDArray[Any]:
-        if name not in self._names:
-            raise KeyError(name)
-        if name == "moves":
-            return np.asarray(self._columns(MOVES)("move"))
-        if name not in self._rows:
+    def __getitem__(self, name: str) -> Any:
+        if self._rows[name] is None:
+            if name == "moves":  # They are too many to keep.
+                return np.asarray(self._column(MOVES, "move"))
             table = DETAILS if name in frames.DETAIL_NAMES else GAMES
-            self._rows[name] = frames.row_from(self._settings, name, self._columns(table))
+            column = functools.partial(self._column, table)
+            self._rows[name] = frames.row_from(self._settings, name, column)
         return self._rows[name]
 
     def __contains__(self, name: object) -> bool:
-        return name in self._names
+        return name in self._rows
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._names)
+        return iter(self._rows)
 
     def __len__(self) -> int:
-        return len(self._names)
+        return len(self._rows)
 
 
 class StoredParts(Sequence[Rows]):
@@ -126,39 +130,59 @@ class StoredParts(Sequence[Rows]):
         self, folder: Path, settings: Settings, count: int, checksums: Mapping[str, str]
     ) -> None:
         self._folder, self._settings, self._count = folder.absolute(), settings, count
-        self._tables = [GAMES, DETAILS, *[MOVES] * (MOVES in checksums)]
+        self._has_moves = MOVES in checksums
         self._kept: list[Rows] = []
-        found: dict[str, str] = {}
+        tables = [GAMES, DETAILS, MOVES] if self._has_moves else [GAMES, DETAILS]
+        actual: dict[str, str] = {}
         for index in range(count):
-            files = {table: read_file(folder, part_name(table, index)) for table in self._tables}
-            found = chained(found, files)
+            files = {table: read_file(folder, part_name(table, index)) for table in tables}
+            actual = chained(actual, files)
             if count < _FEW_PARTS:
-                self._kept.append(PartRows(settings, files.__getitem__, MOVES in files))
-        for table, checksum in found.items():
-            if checksum != checksums.get(table):
-                raise InputError(
-                    metadata.damage(
-                        folder,
-                        Message("storage.file_changed", "{file} is not as it was written."),
-                        table,
-                    )
-                )
+                self._kept.append(PartRows(settings, files.__getitem__, self._has_moves))
+        for table in actual:
+            check_unchanged(folder, table, actual[table], checksums.get(table))
 
     def __len__(self) -> int:
         return self._count
 
-    @overload
-    def __getitem__(self, index: int) -> Rows: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[Rows]: ...
-    def __getitem__(self, index: int | slice) -> Rows | Sequence[Rows]:
-        chosen = range(self._count)[index]
-        if isinstance(chosen, range):
-            return [self[each] for each in chosen]
+    def __getitem__(self, index: Any) -> Any:
+        """By number only, not by a slice."""
+        index = range(self._count)[index]
         if self._kept:
-            return self._kept[chosen]
+            return self._kept[index]
+        return PartRows(
+            self._settings,
+            lambda table: read_file(self._folder, part_name(table, index)),
+            self._has_moves,
+        )
 
-        def read(table: str) -> bytes:
-            return read_file(self._folder, part_name(table, chosen))
 
-        return PartRows(self._settings, read, MOVES in self._tables)
+def store_parts(
+    folder: Path,
+    settings: Settings,
+    games: Sequence[Rows],
+    last_files: Callable[[int, dict[str, str]], dict[str, bytes]],
+) -> None:
+    size = games_per_part(settings)
+    checksums: dict[str, str] = {}
+    try:
+        for index, rows in enumerate(in_parts(games, size)):
+            files = part_files(settings, rows, index * size)
+            write_files(folder, {part_name(name, index): files[name] for name in files})
+            checksums = chained(checksums, files)
+        write_files(folder, last_files(size, checksums))
+    except BaseException:
+        for table in checksums:
+            shutil.rmtree(folder / table, ignore_errors=True)
+        raise
+
+
+def read_parts(folder: Path, stored: metadata.Metadata) -> tuple[Tally, Sequence[Rows]]:
+    settings, count = stored.settings, math.ceil(stored.games / stored.games_per_part)
+    rows = StoredParts(folder, settings, count, stored.checksums)
+    tally = functools.reduce(
+        operator.add, (Tally.of(part, settings.games_per_deal) for part in rows)
+    )
+    if tally.games != stored.games:
+        raise ValueError
+    return tally, rows

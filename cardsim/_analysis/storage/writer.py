@@ -1,6 +1,7 @@
 """Writing a run as it is played, so that it can go on from what was written."""
 
 import functools
+import itertools
 import operator
 import os
 from pathlib import Path
@@ -9,9 +10,8 @@ from typing import Any
 from cardsim._analysis.statistics.rows import Rows, joined
 from cardsim._analysis.statistics.tally import Tally
 from cardsim._analysis.storage import metadata, parts
-from cardsim._common.errors import InputError, input_error
+from cardsim._common.errors import input_error
 from cardsim._common.files import discard_file, explaining_write_errors
-from cardsim._common.messages import Message
 from cardsim._running.plan import Settings
 from cardsim._running.resume.checkpoints import SCRATCH, Checkpoint
 
@@ -41,14 +41,7 @@ class RunWriter:
         )
         if stashed := state.get("stashed"):
             files = {table: parts.read_file(folder, self._stash_name(table)) for table in stashed}
-            if parts.chained({}, files) != stashed:
-                raise InputError(
-                    metadata.damage(
-                        folder,
-                        Message("storage.file_changed", "{file} is not as it was written."),
-                        SCRATCH,
-                    )
-                )
+            parts.check_unchanged(folder, SCRATCH, parts.chained({}, files), stashed)
             self._waiting = [parts.PartRows(settings, files.__getitem__, parts.MOVES in files)]
 
     def stored(self) -> parts.StoredParts:
@@ -57,7 +50,7 @@ class RunWriter:
     def tally(self) -> Tally | None:
         """Of the games that earlier attempts played."""
         size = self._settings.games_per_deal
-        tallies = (Tally.of(rows, size) for each in (self.stored(), self._waiting) for rows in each)
+        tallies = (Tally.of(rows, size) for rows in itertools.chain(self.stored(), self._waiting))
         return functools.reduce(operator.add, tallies) if self.games else None
 
     def add(self, rows: Rows, records: str) -> None:
