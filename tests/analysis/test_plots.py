@@ -1,13 +1,11 @@
-import io
-
 import pytest
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 import cardsim
+from cardsim._analysis.plots.labels import shortened, wrapped
 from cardsim._analysis.plots.style import strategy_colours
-from cardsim._analysis.plots.wrapping import fitted
 from tests.support import python
 
 NOT_OF_ONE_RUN = ("card_effects", "sweep", "overview", "ratings", "win_matrix", "learning_curve")
@@ -29,17 +27,28 @@ def awkward():
     return cardsim.simulate(map(named, AWKWARD), 120, deck=deck, rules=rules)
 
 
+@pytest.fixture(scope="module")
+def one_round():
+    deck = cardsim.Deck(cardsim.sample_deck().cards[:10], AWKWARD)
+    return cardsim.simulate("greedy,random", 1, deck=deck)
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", CHARTS)
-def test_each_plot_draws_on_the_axes_given_for_any_run(name, awkward):
-    one_round = cardsim.Deck(cardsim.sample_deck().cards[:10], AWKWARD)
-    for results in (awkward, cardsim.simulate("greedy,random", 1, deck=one_round)):
-        figure = Figure(layout="constrained")
-        ax = figure.subplots()
+def test_each_plot_draws_on_the_axes_given_for_any_run(name, awkward, one_round):
+    for results in (awkward, one_round):
+        # Fitting measures every word, which fails if a name is read as mathematics, and warns of
+        # a missing letter.
+        ax = Figure(layout="constrained").subplots()
         assert getattr(cardsim.plots, name)(results, ax=ax) is ax
         assert "(" in ax.get_xlabel(), "the axis has no unit"
-        # Drawing fails if a name is read as mathematics, and warns of a missing letter.
-        figure.savefig(io.BytesIO(), format="png", dpi=40)
+
+
+@pytest.mark.integration
+@pytest.mark.filterwarnings("error")
+def test_every_plot_of_any_run_can_be_saved(awkward, one_round, tmp_path):
+    for name, results in (("awkward", awkward), ("one round", one_round)):
+        cardsim.save(results, tmp_path / name)
 
 
 def test_bars_and_intervals_are_the_tables(awkward):
@@ -54,7 +63,6 @@ def test_bars_and_intervals_are_the_tables(awkward):
 
 def test_the_overview_shows_names_as_typed_and_the_unfinished_games(awkward):
     figure = cardsim.plots.overview(awkward, Figure((15, 10), layout="constrained"))
-    figure.savefig(io.BytesIO(), format="png", dpi=40)
     texts = [text.get_text() for text in figure.findobj(Text) if text.get_visible()]
     assert texts.count("_under") == texts.count("5$ or 6$") == 3
     assert sum("unfinished" in text for text in texts) >= 6
@@ -69,10 +77,6 @@ def test_a_colour_stays_with_its_strategy():
     assert len(set(strategy_colours(cardsim.simulate(["random"] * 6, 1).strategies).values())) == 6
 
 
-def within(letters):
-    return lambda line: len(line) <= letters
-
-
 @pytest.mark.parametrize(
     ("text", "lines"),
     [
@@ -82,16 +86,17 @@ def within(letters):
     ],
 )
 def test_lines_break_at_the_best_place(text, lines):
-    assert fitted([text], within(15), 2) == ["\n".join(lines)]
+    assert wrapped(text, 15) == lines
 
 
 def test_a_long_name_keeps_both_its_ends():
-    (label,) = fitted(["strategies/" + "deep/" * 30 + "mine.py:Mine:depth=2"], within(24), 2)
+    (label,) = shortened(["strategies/" + "deep/" * 30 + "mine.py:Mine:depth=2"], 24)
     assert label.startswith("strategies/")
     assert label.endswith("depth=2")
-    assert max(map(len, label.splitlines())) <= 24
+    assert len(label) == 24
 
 
+@pytest.mark.integration
 def test_plots_make_their_own_axes_with_no_display(monkeypatch):
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "MPLBACKEND"):
         monkeypatch.delenv(name, raising=False)
@@ -108,16 +113,21 @@ def test_long_names_that_differ_only_in_the_middle_stay_apart():
         f"Mine:aggressiveness_threshold=0.5,middle={n},a_long_trailing_parameter=0.5"
         for n in (1, 2, 30)
     ]
-    for width, lines in ((24, 2), (14, 3)):
-        labels = [label.replace("\n", "") for label in fitted(names, within(width), lines)]
+    for letters in (40, 14):
+        labels = shortened(names, letters)
         assert all(f"middle={n}" in label for n, label in zip((1, 2, 30), labels, strict=True))
+
+
+def test_names_that_differ_in_two_far_places_stay_apart():
+    names = [("x" * 30).join(["", first, second, ""]) for first in "ab" for second in "ab"]
+    assert len(set(shortened(names, 12))) == 4
 
 
 @pytest.mark.parametrize("name", ["seats", "win_rates", "lengths", "lead_changes", "margins"])
 def test_shared_axes_hide_neither_plot(name):
     axes = Figure().subplots(1, 2, sharex=True, sharey=True)
     for ax, lineup in zip(axes, (["greedy", "random"], ["greedy"] * 5), strict=True):
-        getattr(cardsim.plots, name)(cardsim.simulate(lineup, 2000), ax)
+        getattr(cardsim.plots, name)(cardsim.simulate(lineup, 200), ax)
     for ax in axes:
         assert all(ax.viewLim.contains(*corner) for corner in ax.dataLim.corners())
 

@@ -14,6 +14,7 @@ from matplotlib.text import Text
 
 import cardsim
 from cardsim import plots
+from cardsim._analysis.plots import style
 from tests.analysis.test_plots import CHARTS, named
 from tests.design.decks import renamed
 
@@ -21,6 +22,13 @@ NAMES = ["Обережний накопичувач найсильніших к�
 TRANSLATED = [*CHARTS, "card_effects", "sweep", "winning_chances"]
 ALWAYS_ENGLISH = ["win_matrix", "ratings", "learning_curve"]
 COLUMN = (3.4, 2.6)
+
+
+def quick_only(names, *quick):
+    """The others are left to the integration run."""
+    return [
+        pytest.param(name, marks=() if name in quick else pytest.mark.integration) for name in names
+    ]
 
 
 @functools.cache
@@ -82,8 +90,7 @@ def closed():
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("name", TRANSLATED)
-@pytest.mark.integration
+@pytest.mark.parametrize("name", quick_only(TRANSLATED, "win_rates", "strategies_by_seat"))
 def test_a_plot_fits_a_column_in_its_results_language_or_the_one_asked_for(name):
     words = check_readable(draw(name, Figure(COLUMN, layout="constrained").subplots()).figure)
     assert not re.search(r"[A-Za-z]|\d\.\d", words)
@@ -93,7 +100,7 @@ def test_a_plot_fits_a_column_in_its_results_language_or_the_one_asked_for(name)
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("name", ALWAYS_ENGLISH)
+@pytest.mark.parametrize("name", quick_only(ALWAYS_ENGLISH, "win_matrix"))
 def test_a_researchers_plot_fits_a_column_and_stays_english(name, monkeypatch):
     monkeypatch.setenv("CARDSIM_LANG", "uk")
     for size in (COLUMN, (9, 7)):
@@ -101,14 +108,14 @@ def test_a_researchers_plot_fits_a_column_and_stays_english(name, monkeypatch):
         assert not re.search(r"\d,\d", words)
 
 
+@pytest.mark.integration
 @pytest.mark.parametrize(("name", "result"), [("overview", "run"), ("sweep", "sweep")])
 def test_panels_go_one_below_another_in_a_column(name, result):
     figure = getattr(plots, name)(result_for(result), Figure((3.4, 24), layout="constrained"))
     check_readable(figure)
 
 
-@pytest.mark.parametrize("name", [*TRANSLATED, *ALWAYS_ENGLISH])
-@pytest.mark.integration
+@pytest.mark.parametrize("name", quick_only([*TRANSLATED, *ALWAYS_ENGLISH], "seats"))
 def test_a_plot_follows_the_users_style(name):
     own = {"figure.figsize": COLUMN, "font.family": "serif", "font.size": 8}
     with plt.style.context(["dark_background", own, {"axes.prop_cycle": "cycler(color='rgb')"}]):
@@ -119,6 +126,11 @@ def test_a_plot_follows_the_users_style(name):
     assert max(text.get_fontsize() for text in texts) <= 1.2 * 8
     if name != "win_matrix":  # Its figures lie on coloured cells.
         assert min(to_hex(text.get_color()) for text in texts) > "#999999"
+
+
+@pytest.mark.parametrize(("width", "across"), [(3.4, 1), (7, 2), (15, 3)])
+def test_a_narrow_figure_has_fewer_panels_across(width, across):
+    assert style.panels_across(Figure((width, 10))) == across
 
 
 def test_the_users_colours_are_taken_in_turn():

@@ -1,25 +1,26 @@
 """One plot for each summary. Each draws on `ax`, or on new axes, and returns them."""
 
-import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
+from typing import Any, Protocol
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
 from cardsim._analysis.plots import style
-from cardsim._analysis.plots.fitting import Panel
-from cardsim._analysis.plots.style import error_sizes, labelled_bars, nothing_to_show, numbers
+from cardsim._analysis.plots.panel import Panel, numbers
 from cardsim._analysis.run_tables import RunTables, check_results
-from cardsim._common.formatting import percent
+from cardsim._common.formatting import figure, percent
 from cardsim._common.messages import Message, said
 from cardsim._deck_io.intent import SECONDS_PER_TURN
 
-_WIN_SHARE, _GAMES, _SEAT = (
-    Message("plot.win_share_axis", "Win share (% of games)"),
-    Message("plot.games_axis", "Share of games (%)"),
-    Message("plot.seat_axis", "Seat (0 leads first)"),
-)
+_WIN_SHARE = Message("plot.win_share_axis", "Win share (% of games)")
+_GAMES = Message("plot.games_axis", "Share of games (%)")
+_SEAT = Message("plot.seat_axis", "Seat (0 leads first)")
+_ROUNDS = Message("plot.rounds_axis", "Length (rounds)")
+_SHARE = Message("plot.share_axis", "Share (%)")
+_ONLY_FULL = Message("plot.only_full", "Only the full game has this.")
 _STATISTICS = (
     Message("plot.mean", "mean"),
     Message("plot.median", "median"),
@@ -41,164 +42,151 @@ _TIES = (
 _FEWEST_GAMES = 20
 
 
-@contextlib.contextmanager
-def _panel(
-    results: RunTables, ax: Axes | None, lang: str | None, *words: Message
-) -> Iterator[Panel]:
-    """The words are the title and the labels of the axes."""
-    with style.language_of(results, lang):
-        check_results(results)
-        title, x_label, *y_label = map(str, words)
-        with style.panel(ax, title, x_label, "".join(y_label)) as plot:
-            yield plot
+class Chart(Protocol):
+    def __call__(
+        self, results: RunTables, ax: Axes | None = None, *, lang: str | None = None
+    ) -> Axes: ...
 
 
-def _caption(results: RunTables, plot: Panel, text: str) -> None:
-    if share := results._tally.unfinished.share().value:
-        text = said(
-            "plot.with_unfinished",
-            "{caption}; {share} unfinished",
-            caption=text,
-            share=percent(share),
-        )
-    plot.caption.set_text(text)
+def _chart(*words: Message) -> Callable[[Callable[[RunTables, Panel], None]], Chart]:
+    """Makes a public function of one that draws on a panel. The words are its title and labels."""
+
+    def public(draw: Callable[[RunTables, Panel], None]) -> Chart:
+        def chart(results: RunTables, ax: Axes | None = None, *, lang: str | None = None) -> Axes:
+            with style.language_of(results, lang):
+                check_results(results)
+                with Panel(ax, *words) as plot:
+                    draw(results, plot)
+                    plot.unfinished = results._tally.unfinished.share().value
+            return plot.ax
+
+        # Not `functools.wraps`, which would have help show the signature of `draw`.
+        chart.__name__ = chart.__qualname__ = draw.__name__
+        chart.__doc__ = draw.__doc__
+        return chart
+
+    return public
 
 
 def _even_share(results: RunTables) -> float:
     return (1 - results._tally.unfinished.share().value) / len(results.strategies)
 
 
-def _colours(results: RunTables) -> list[str]:
-    colours = style.strategy_colours(results.strategies)
-    return [colours[label] for label in results.strategies]
+def _bars(
+    plot: Panel,
+    table: pd.DataFrame,
+    names: Iterable[object],
+    are_shares: bool = True,
+    are_strategies: bool = False,
+) -> None:
+    """A horizontal bar for each row, with its interval and its value."""
+    values, texts = table.iloc[:, 0].to_numpy(float), []
+    is_wide = plot.width > 40 * style.font_size()
+    for value, high in zip(values, table["high"], strict=True):
+        text = percent(value) if are_shares else figure(value, "count", decimals=1)
+        if np.isnan(value):
+            text = said("plot.no_value", "none")
+        elif np.isinf(high):
+            text += " " + (said("plot.open_ended", "(open-ended)") if is_wide else "→")
+        texts.append(text)
+    labels = [*map(str, names)]
+    colours = [*style.strategy_colours(labels).values()] if are_strategies else style.neutral()
+    plot.ax.barh(range(len(table)), np.nan_to_num(values), 0.62, color=colours)
+    plot.rows(labels, table, texts)
+    if not table["high"].any():
+        plot.ax.update_datalim([(1, 0)])
+    numbers(plot.ax.xaxis, are_shares=are_shares)
 
 
-def win_rates(results: RunTables, ax: Axes | None = None, *, lang: str | None = None) -> Axes:
-    """Each strategy's win share."""
-    with _panel(
-        results, ax, lang, Message("plot.win_rates", "Wins by strategy"), _WIN_SHARE
-    ) as plot:
-        labelled_bars(plot, results.win_rates(), results.strategies, _colours(results))
-        _caption(
-            results,
-            plot,
-            said(
-                "plot.even_share", "An even share is {share}", share=percent(_even_share(results))
-            ),
+def _histogram(plot: Panel, table: pd.DataFrame) -> None:
+    """A table from `Results.distribution`, with the unfinished games hatched."""
+    ax, shares, unfinished = plot.ax, table["share"], table["unfinished"]
+    starts, ends = np.array(table.index.tolist()).T
+    middles, widths = (starts + ends) / 2, ends - starts + 1
+    edges = np.append(starts, ends[-1] + 1) - 0.5
+    ax.stairs(shares, edges, fill=True, color=style.neutral())
+    ax.vlines(edges, 0, shares.max(), color=style.paper(), linewidth=style.line_width() * 0.75)
+    if unfinished.any():
+        # At full width, since the last range may hold nothing but the cap itself.
+        plot.legend[said("plot.unfinished", "unfinished")] = ax.bar(
+            middles,
+            unfinished,
+            widths.max(),
+            shares - unfinished,
+            linewidth=0,
+            zorder=2.1,
+            facecolor=style.paper(),
+            edgecolor=style.faint(),
+            hatch="////",
         )
-    return plot.ax
+    plot.estimates(middles[shares > 0], table[shares > 0], capsize=0, zorder=3)
+    ax.margins(x=0.02, y=0.18)
+    numbers(ax.yaxis, are_shares=True)
+    numbers(ax.xaxis, are_whole=True)
 
 
-def seats(results: RunTables, ax: Axes | None = None, *, lang: str | None = None) -> Axes:
+@_chart(Message("plot.win_rates", "Wins by strategy"), _WIN_SHARE)
+def win_rates(results: RunTables, plot: Panel) -> None:
+    """Each strategy's win share."""
+    _bars(plot, results.win_rates(), results.strategies, are_strategies=True)
+    plot.caption = said(
+        "plot.even_share", "An even share is {share}", share=percent(_even_share(results))
+    )
+
+
+@_chart(Message("plot.seats", "Wins by seat"), _SEAT, _WIN_SHARE)
+def seats(results: RunTables, plot: Panel) -> None:
     """Each seat's win share, against an even share."""
-    with _panel(
-        results, ax, lang, Message("plot.seats", "Wins by seat"), _SEAT, _WIN_SHARE
-    ) as plot:
-        table = results.win_rates("seat")
-        shares, errors, colour = table["win_share"], error_sizes(table), style.lone_colour()
-        plot.ax.errorbar(table.index, shares, errors, fmt="o", color=colour, **style.whiskers())
-        _seat_axes(results, plot)
-    return plot.ax
+    table = results.win_rates("seat")
+    plot.line(table.index, table, linestyle="none")
+    _seat_axes(results, plot)
 
 
 def _seat_axes(results: RunTables, plot: Panel) -> None:
-    ax, players = plot.ax, len(results.strategies)
-    ax.axhline(_even_share(results), **style.dashed())
-    ax.update_datalim([(-0.4, _even_share(results)), (players - 0.6, _even_share(results))])
+    ax, even_share = plot.ax, _even_share(results)
+    ax.axhline(even_share, **style.dashed())
+    ax.update_datalim([(-0.4, even_share), (len(results.strategies) - 0.6, even_share)])
     ax.margins(x=0.02, y=0.08)
     numbers(ax.xaxis, are_whole=True)
     numbers(ax.yaxis, are_shares=True)
-    _caption(results, plot, said("plot.dashed_even", "Dashed: an even share"))
+    plot.caption = said("plot.dashed_even", "Dashed: an even share")
 
 
-def strategies_by_seat(
-    results: RunTables, ax: Axes | None = None, *, lang: str | None = None
-) -> Axes:
+@_chart(Message("plot.strategies_by_seat", "Wins by strategy and seat"), _SEAT, _WIN_SHARE)
+def strategies_by_seat(results: RunTables, plot: Panel) -> None:
     """Each strategy's win share in each seat."""
-    with _panel(
-        results,
-        ax,
-        lang,
-        Message("plot.strategies_by_seat", "Wins by strategy and seat"),
-        _SEAT,
-        _WIN_SHARE,
-    ) as plot:
-        table, labels, handles = results.win_rates("both"), results.strategies, []
-        for entry, (label, colour) in enumerate(zip(labels, _colours(results), strict=True)):
-            own = _where(table, "strategy", label)
-            handles.append(
-                plot.ax.errorbar(
-                    own.index.get_level_values("seat") + 0.09 * (entry - (len(labels) - 1) / 2),
-                    own["win_share"],
-                    error_sizes(own),
-                    fmt=style.MARKERS[entry] + "-",
-                    color=colour,
-                    lw=style.line_width(),
-                    ms=style.marker_size(5 / 6),
-                )
-            )
-        _seat_axes(results, plot)
-        plot.add_legend(handles, labels)
-    return plot.ax
+    table, colours = results.win_rates("both"), style.strategy_colours(results.strategies)
+    for entry, label in enumerate(colours):
+        own = _where(table, "strategy", label)
+        nudge = 0.09 * (entry - (len(colours) - 1) / 2)  # Keeps the intervals apart.
+        places = own.index.get_level_values("seat") + nudge
+        plot.legend[label] = plot.line(places, own, colours[label], capsize=0)
+    _seat_axes(results, plot)
 
 
-def margins(results: RunTables, ax: Axes | None = None, *, lang: str | None = None) -> Axes:
+@_chart(
+    Message("plot.margins", "Winning margins"),
+    Message("plot.margin_axis", "Mean lead over the runner-up (cards)"),
+)
+def margins(results: RunTables, plot: Panel) -> None:
     """By how much each strategy wins, when it does."""
-    with _panel(
-        results,
-        ax,
-        lang,
-        Message("plot.margins", "Winning margins"),
-        Message("plot.margin_axis", "Mean lead over the runner-up (cards)"),
-    ) as plot:
-        table = results.margins()
-        labelled_bars(plot, table, results.strategies, _colours(results), are_shares=False)
-        takes_all = results.rules.mode == "full" and results.rules.at_cap == "unfinished"
-        _caption(
-            results,
-            plot,
-            str(
-                Message("plot.winner_takes_all", "A full game's winner has every card")
-                if takes_all
-                else Message("plot.wins_alone", "In the games that it wins alone")
-            ),
-        )
-    return plot.ax
+    _bars(plot, results.margins(), results.strategies, are_shares=False, are_strategies=True)
+    if results.rules.mode == "full" and results.rules.at_cap == "unfinished":
+        plot.caption = said("plot.winner_takes_all", "A full game's winner has every card")
+    else:
+        plot.caption = said("plot.wins_alone", "In the games that it wins alone")
 
 
-def lengths(results: RunTables, ax: Axes | None = None, *, lang: str | None = None) -> Axes:
+@_chart(Message("plot.lengths", "Game length"), _ROUNDS, _GAMES)
+def lengths(results: RunTables, plot: Panel) -> None:
     """The distribution of game lengths, with its median and 90th percentile."""
-    with _panel(
-        results,
-        ax,
-        lang,
-        Message("plot.lengths", "Game length"),
-        Message("plot.rounds_axis", "Length (rounds)"),
-        _GAMES,
-    ) as plot:
-        ax, rounds, marks = plot.ax, results.summary()["rounds"], {}
-        hatched = style.histogram(ax, results.distribution("rounds"))
-        for wording, length, fill, layer in (
-            (
-                Message("plot.median_is", "median {rounds:,.10g}"),
-                rounds["median"],
-                style.ink(),
-                2.3,
-            ),
-            (
-                Message("plot.p90_is", "90th percentile {rounds:,.10g}"),
-                rounds["p90"],
-                style.paper(),
-                2.2,
-            ),
-        ):
-            top = ax.get_xaxis_transform()
-            (marks[str(wording.with_values(rounds=length))],) = ax.plot(
-                length, 0.94, "v", color=style.ink(), mfc=fill, transform=top, zorder=layer
-            )
-        marks |= hatched
-        plot.add_legend([*marks.values()], [*marks])
-    return ax
+    ax, rounds = plot.ax, results.summary()["rounds"]
+    median = said("plot.median_is", "median {rounds:,.10g}", rounds=rounds["median"])
+    p90 = said("plot.p90_is", "90th percentile {rounds:,.10g}", rounds=rounds["p90"])
+    mark: dict[str, Any] = {"color": style.ink(), "transform": ax.get_xaxis_transform()}
+    (plot.legend[median],) = ax.plot(rounds["median"], 0.94, "v", zorder=2.3, **mark)
+    (plot.legend[p90],) = ax.plot(rounds["p90"], 0.94, "v", mfc=style.paper(), zorder=2.2, **mark)
+    _histogram(plot, results.distribution("rounds"))
 
 
 def minutes(
@@ -209,227 +197,153 @@ def minutes(
     lang: str | None = None,
 ) -> Axes:
     """How long a game would take people at a table."""
-    with _panel(
-        results,
-        ax,
-        lang,
-        Message("plot.minutes", "Time at a table"),
-        Message("plot.minutes_axis", "Length (minutes)"),
-    ) as plot:
+
+    @_chart(
+        Message("plot.minutes", "Time at a table"), Message("plot.minutes_axis", "Length (minutes)")
+    )
+    def at_this_pace(results: RunTables, plot: Panel) -> None:
         rows = _where(results.lengths(seconds_per_turn), "measure", "minutes")
-        labelled_bars(plot, rows, [*map(str, _STATISTICS)], are_shares=False)
-        _caption(
-            results,
-            plot,
-            said("plot.pace", "At {seconds:g} seconds a turn", seconds=seconds_per_turn),
-        )
-    return plot.ax
+        _bars(plot, rows, _STATISTICS, are_shares=False)
+        plot.caption = said("plot.pace", "At {seconds:g} seconds a turn", seconds=seconds_per_turn)
+
+    return at_this_pace(results, ax, lang=lang)
 
 
 def _where(table: pd.DataFrame, level: str, *labels: str) -> pd.DataFrame:
     return table[table.index.get_level_values(level).isin(labels)]
 
 
-def phases(results: RunTables, ax: Axes | None = None, *, lang: str | None = None) -> Axes:
+@_chart(Message("plot.phases", "Length of each phase"), _ROUNDS)
+def phases(results: RunTables, plot: Panel) -> None:
     """The length of the short game and of the full game that follows it."""
-    with _panel(
-        results,
-        ax,
-        lang,
-        Message("plot.phases", "Length of each phase"),
-        Message("plot.rounds_axis", "Length (rounds)"),
-    ) as plot:
-        if results.rules.mode != "full":
-            return nothing_to_show(plot, said("plot.only_full", "Only the full game has this."))
-        table = _where(results.lengths(), "measure", "short_rounds", "full_rounds")
-        labels = [
-            str(phase.with_values(statistic=str(statistic)))
-            for phase in (
-                Message("plot.short_phase", "short: {statistic}"),
-                Message("plot.full_phase", "full: {statistic}"),
-            )
-            for statistic in _STATISTICS
-        ]
-        labelled_bars(plot, table, labels, are_shares=False)
-        _caption(
-            results,
-            plot,
-            said("plot.full_phase_starts", "The full phase starts when the stock is gone"),
+    if results.rules.mode != "full":
+        return plot.nothing_to_show(_ONLY_FULL)
+    table = _where(results.lengths(), "measure", "short_rounds", "full_rounds")
+    labels = [
+        phase.with_values(statistic=statistic)
+        for phase in (
+            Message("plot.short_phase", "short: {statistic}"),
+            Message("plot.full_phase", "full: {statistic}"),
         )
-    return plot.ax
+        for statistic in _STATISTICS
+    ]
+    _bars(plot, table, labels, are_shares=False)
+    plot.caption = said("plot.full_phase_starts", "The full phase starts when the stock is gone")
 
 
-def eliminations(results: RunTables, ax: Axes | None = None, *, lang: str | None = None) -> Axes:
+@_chart(
+    Message("plot.eliminations", "Eliminations"),
+    Message("plot.out_axis", "Median time until out of cards (rounds)"),
+)
+def eliminations(results: RunTables, plot: Panel) -> None:
     """When players run out of cards in the full game."""
-    with _panel(
-        results,
-        ax,
-        lang,
-        Message("plot.eliminations", "Eliminations"),
-        Message("plot.out_axis", "Median time until out of cards (rounds)"),
-    ) as plot:
-        table = results.eliminations()
-        if table.empty:
-            return nothing_to_show(plot, said("plot.only_full", "Only the full game has this."))
-        shares = _where(table, "statistic", "share")["value"]
-        labels = [
-            out
-            if share == 1
-            else said(
+    table = results.eliminations()
+    if table.empty:
+        return plot.nothing_to_show(_ONLY_FULL)
+    shares = _where(table, "statistic", "share")["value"]
+    labels = []
+    for out, share in zip(_OUT, shares, strict=False):
+        if share < 1:
+            out = Message(
                 "plot.out_in_some", "{out}, in {share} of games", out=out, share=percent(share)
             )
-            for out, share in zip(map(str, _OUT), shares, strict=False)
-        ]
-        labelled_bars(plot, _where(table, "statistic", "median"), labels, are_shares=False)
-        _caption(results, plot, said("plot.got_that_far", "Among games that got that far"))
-    return plot.ax
+        labels.append(out)
+    _bars(plot, _where(table, "statistic", "median"), labels, are_shares=False)
+    plot.caption = said("plot.got_that_far", "Among games that got that far")
 
 
-def ties(results: RunTables, ax: Axes | None = None, *, lang: str | None = None) -> Axes:
+@_chart(Message("plot.ties", "Ties and draws"), _SHARE)
+def ties(results: RunTables, plot: Panel) -> None:
     """Tied rounds, ties settled by turn order, drawn games and unfinished games."""
-    with _panel(
-        results,
-        ax,
-        lang,
-        Message("plot.ties", "Ties and draws"),
-        Message("plot.share_axis", "Share (%)"),
-    ) as plot:
-        labelled_bars(plot, results.ties(), [*map(str, _TIES)])
-        plot.caption.set_text(
-            said("plot.order_decides", "Turn order decides when no tied player can draw")
-        )
-    return plot.ax
+    _bars(plot, results.ties(), _TIES)
+    plot.caption = said("plot.order_decides", "Turn order decides when no tied player can draw")
 
 
-def ties_by_attribute(
-    results: RunTables, ax: Axes | None = None, *, lang: str | None = None
-) -> Axes:
+@_chart(
+    Message("plot.ties_by_attribute", "Ties by attribute"),
+    Message("plot.attribute_ties_axis", "Tied rounds (% of the attribute's rounds)"),
+)
+def ties_by_attribute(results: RunTables, plot: Panel) -> None:
     """How often a round ties on each attribute."""
-    with _panel(
-        results,
-        ax,
-        lang,
-        Message("plot.ties_by_attribute", "Ties by attribute"),
-        Message("plot.attribute_ties_axis", "Tied rounds (% of the attribute's rounds)"),
-    ) as plot:
-        table = results.ties("attribute")
-        labelled_bars(plot, table, list(table.index))
-        share = percent(results.summary()["tied_round_rate"])
-        plot.caption.set_text(said("plot.all_rounds_tie", "{share} of all rounds tie", share=share))
-    return plot.ax
+    table = results.ties("attribute")
+    _bars(plot, table, table.index)
+    share = percent(results.summary()["tied_round_rate"])
+    plot.caption = said("plot.all_rounds_tie", "{share} of all rounds tie", share=share)
 
 
-def tie_depths(results: RunTables, ax: Axes | None = None, *, lang: str | None = None) -> Axes:
+@_chart(
+    Message("plot.tie_depths", "Tie-break depth"),
+    Message("plot.ties_axis", "Share of tied rounds (%)"),
+    Message("plot.laps_axis", "Laps of draws"),
+)
+def tie_depths(results: RunTables, plot: Panel) -> None:
     """How many laps of draws it takes to break a tie."""
-    with _panel(
-        results,
-        ax,
-        lang,
-        Message("plot.tie_depths", "Tie-break depth"),
-        Message("plot.ties_axis", "Share of tied rounds (%)"),
-        Message("plot.laps_axis", "Laps of draws"),
-    ) as plot:
-        table = results.ties("depth")
-        if not table["ties"].any():
-            return nothing_to_show(plot, said("plot.no_ties", "No round tied."))
-        labelled_bars(plot, table, list(table.index))
-        share = results.ties()["share"]["settled_by_turn_order"]
-        plot.caption.set_text(
-            said(
-                "plot.order_settles",
-                "Turn order settles {share}, for want of cards",
-                share=percent(share),
-            )
-        )
-    return plot.ax
+    table = results.ties("depth")
+    if not table["ties"].any():
+        return plot.nothing_to_show(Message("plot.no_ties", "No round tied."))
+    _bars(plot, table, table.index)
+    share = results.ties()["share"]["settled_by_turn_order"]
+    plot.caption = said(
+        "plot.order_settles",
+        "Turn order settles {share}, for want of cards",
+        share=percent(share),
+    )
 
 
-def lead_changes(results: RunTables, ax: Axes | None = None, *, lang: str | None = None) -> Axes:
+@_chart(
+    Message("plot.lead_changes", "Lead changes"),
+    Message("plot.changes_axis", "Changes of lead (per game)"),
+    _GAMES,
+)
+def lead_changes(results: RunTables, plot: Panel) -> None:
     """How often the lead changes hands in a game."""
-    with _panel(
-        results,
-        ax,
-        lang,
-        Message("plot.lead_changes", "Lead changes"),
-        Message("plot.changes_axis", "Changes of lead (per game)"),
-        _GAMES,
-    ) as plot:
-        if marks := style.histogram(plot.ax, results.distribution("lead_changes")):
-            plot.add_legend([*marks.values()], [*marks])
-        mean = results.unfolding()["value"]["lead_changes"]
-        plot.caption.set_text(said("plot.on_average", "{mean:,.2f} on average", mean=mean))
-    return plot.ax
+    _histogram(plot, results.distribution("lead_changes"))
+    mean = results.unfolding()["value"]["lead_changes"]
+    plot.caption = said("plot.on_average", "{mean:,.2f} on average", mean=mean)
 
 
-def leader_chances(results: RunTables, ax: Axes | None = None, *, lang: str | None = None) -> Axes:
+@_chart(
+    Message("plot.leader_chances", "Does the player in front win?"),
+    Message("plot.time_axis", "Time played (rounds)"),
+    _WIN_SHARE,
+)
+def leader_chances(results: RunTables, plot: Panel) -> None:
     """The chance that the player in front goes on to win, round by round."""
-    with _panel(
-        results,
-        ax,
-        lang,
-        Message("plot.leader_chances", "Does the player in front win?"),
-        Message("plot.time_axis", "Time played (rounds)"),
-        _WIN_SHARE,
-    ) as plot:
-        ax, table, colour = plot.ax, results.leader_chances(), style.lone_colour()
-        # The last few games say nothing, and would draw the eye most.
-        table = table[table["games"] >= _FEWEST_GAMES]
-        if table.empty:
-            return nothing_to_show(
-                plot, said("plot.too_few_led", "Too few games went on with one player in front.")
-            )
-        rounds = table.index.to_numpy()
-        if table["unfinished"].any():
-            dotted = ax.plot(rounds, table["unfinished"], ":", color=style.ink())
-            plot.add_legend(dotted, [said("plot.unfinished", "unfinished")])
-        ax.fill_between(rounds, table["low"], table["high"], color=style.neutral(), alpha=0.5, lw=0)
-        ax.errorbar(
-            rounds,
-            table["win_share"],
-            error_sizes(table),
-            fmt="o-",
-            color=colour,
-            ms=style.marker_size(1 / 2),
-            lw=style.line_width(),
-            elinewidth=style.line_width(1 / 3),
+    ax, table = plot.ax, results.leader_chances()
+    # The last few games say nothing, and would draw the eye most.
+    table = table[table["games"] >= _FEWEST_GAMES]
+    if table.empty:
+        return plot.nothing_to_show(
+            Message("plot.too_few_led", "Too few games went on with one player in front.")
         )
-        ax.axhline(_even_share(results), **style.dashed())
-        ax.set_ylim(0, 1.02)
-        numbers(ax.yaxis, are_shares=True)
-        if rounds[-1] > 32:
-            ax.set_xscale("log")
-            ax.xaxis.set_major_formatter(style.Numbers(are_whole=True))
-            ax.xaxis.set_minor_locator(NullLocator())
-            ax.set_xlabel(said("plot.log_time_axis", "Time played (rounds, log scale)"))
-        else:
-            numbers(ax.xaxis, are_whole=True)
-        _caption(
-            results,
-            plot,
-            said("plot.games_that_go_on", "In games that go on. Dashed: an even share"),
-        )
-    return ax
+    rounds = table.index.to_numpy()
+    if table["unfinished"].any():
+        (dotted,) = ax.plot(rounds, table["unfinished"], ":", color=style.ink())
+        plot.legend[said("plot.unfinished", "unfinished")] = dotted
+    ax.fill_between(rounds, table["low"], table["high"], color=style.neutral(), alpha=0.5, lw=0)
+    plot.line(rounds, table, marker=".", capsize=0)
+    ax.axhline(_even_share(results), **style.dashed())
+    ax.set_ylim(0, 1.02)
+    numbers(ax.yaxis, are_shares=True)
+    if rounds[-1] > 32:
+        ax.set_xscale("log")
+        ax.xaxis.set(major_formatter="{x:.0f}", minor_locator=NullLocator())
+        plot.x_label = said("plot.log_time_axis", "Time played (rounds, log scale)")
+    else:
+        numbers(ax.xaxis, are_whole=True)
+    plot.caption = said("plot.games_that_go_on", "In games that go on. Dashed: an even share")
 
 
-def choices(results: RunTables, ax: Axes | None = None, *, lang: str | None = None) -> Axes:
+@_chart(Message("plot.choices", "Room for play"), _SHARE)
+def choices(results: RunTables, plot: Panel) -> None:
     """How many turns offer a real choice, and how often the last round is played alone."""
-    with _panel(
-        results,
-        ax,
-        lang,
-        Message("plot.choices", "Room for play"),
-        Message("plot.share_axis", "Share (%)"),
-    ) as plot:
-        table = _where(results.unfolding(), "measure", "real_choices", "last_round_alone")
-        labelled_bars(
-            plot,
-            table,
-            [
-                said("plot.real_choices", "turns that offer a real choice"),
-                said("plot.last_round_alone", "short games whose last round is played alone"),
-            ],
-        )
-        _caption(
-            results, plot, said("plot.what_a_choice_is", "A real choice is two or more legal moves")
-        )
-    return plot.ax
+    table = _where(results.unfolding(), "measure", "real_choices", "last_round_alone")
+    _bars(
+        plot,
+        table,
+        [
+            said("plot.real_choices", "turns that offer a real choice"),
+            said("plot.last_round_alone", "short games whose last round is played alone"),
+        ],
+    )
+    plot.caption = said("plot.what_a_choice_is", "A real choice is two or more legal moves")

@@ -68,17 +68,13 @@ def draw(
 def _content(figure: Any, file_format: str) -> bytes:
     from matplotlib import rcParams, rcParamsDefault
 
-    from cardsim._analysis.plots.fitting import Fitter
-
     check_cancelled()
     if (dpi := rcParams["savefig.dpi"]) == "figure":
         dpi = _DPI if figure.dpi == rcParamsDefault["figure.dpi"] else figure.dpi
     if file_format == "png":  # The others measure text in their own way.
         # Laid out by hand, since a figure with a layout engine is drawn twice when saved.
         figure.set_dpi(dpi)
-        engine = figure.get_layout_engine()
-        engine.execute(figure)
-        Fitter.of(figure).settle(engine)
+        figure.get_layout_engine().execute(figure)
         figure.set_layout_engine(None)
     content = io.BytesIO()
     figure.savefig(content, format=file_format, dpi=dpi, metadata=_METADATA[file_format])

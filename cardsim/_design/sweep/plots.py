@@ -1,23 +1,23 @@
 """The plot of a sweep."""
 
-import functools
 import itertools
 import math
+from collections.abc import Iterable, Sequence
 from typing import Any, overload
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from cardsim._analysis.plots import style
-from cardsim._analysis.plots.fitting import Fitter, Key
+from cardsim._analysis.plots import labels, style
+from cardsim._analysis.plots.panel import Panel, numbers
 from cardsim._common.errors import input_error
 from cardsim._common.messages import said
 from cardsim._design.sweep.outline import Outline, shown_setting, shown_value, words_for
 from cardsim._design.sweep.table import SweepTable
 
 _MOST_IN_LEGEND = 24
-_LINE_STYLES = ("-", "--", ":", "-.")
+_LONG_NAME = 20  # In letters.
 
 
 @overload
@@ -84,8 +84,8 @@ def sweep_figure(outline: Outline) -> Figure:
     return _panels(outline, Figure(_size(outline), layout="constrained"))
 
 
-def _size(outline: Outline) -> tuple[float, float]:
-    return style.grid_size(3, math.ceil(len(outline.figures[0]) / 3))
+def _size(outline: Outline) -> Any:
+    return style.grid_size(math.ceil(len(outline.figures[0]) / 3))
 
 
 def _panels(outline: Outline, figure: Figure) -> Figure:
@@ -97,9 +97,9 @@ def _panels(outline: Outline, figure: Figure) -> Figure:
     for index, name in enumerate(measures):
         ax = figure.add_subplot(math.ceil(len(measures) / across), across, index + 1)
         _panel(outline, name, ax)
-    if 1 < len(ax.containers) <= _MOST_IN_LEGEND:
-        make = functools.partial(figure.legend, loc="outside lower center")
-        Fitter.of(figure).add(figure, Key(make, ax.containers, *_line_names(outline)))
+    title, marks = _legend(outline, ax.containers)
+    if marks:
+        labels.add_legend(figure, marks, title, style.width_of(figure), loc="outside lower center")
     return figure
 
 
@@ -107,17 +107,26 @@ def _along(outline: Outline) -> str:
     return max(outline.axes, key=lambda name: len(outline.axes[name]))
 
 
-def _line_names(outline: Outline) -> tuple[list[str], tuple[str, list[str]]]:
-    """In full; and as a title that names the settings, with only their values."""
-    others = {name: its for name, its in outline.axes.items() if name != _along(outline)}
-    names = [*map(shown_setting, others)]
-    lines = [[*map(shown_value, each)] for each in itertools.product(*others.values())]
-    full = [[*map("{}={}".format, names, line)] for line in lines]
+def _listed(parts: Iterable[str]) -> str:
+    return said("plot.settings", "{parts:clauses}", parts=[*parts])
 
-    def listed(parts: list[str]) -> str:
-        return said("plot.settings", "{parts:clauses}", parts=parts)
 
-    return [*map(listed, full)], (listed(names), [*map(listed, lines)])
+def _legend(outline: Outline, lines: Sequence[Any]) -> tuple[str, dict[str, Any]]:
+    """A title, and the lines by their names. Settings with long names go in the title."""
+    if not 1 < len(lines) <= _MOST_IN_LEGEND:
+        return "", {}
+    others = [name for name in outline.axes if name != _along(outline)]
+    title = _listed(map(shown_setting, others))
+    wording = "{value}" if len(title) > _LONG_NAME else "{setting}={value}"
+    choices = [
+        [
+            wording.format(setting=shown_setting(name), value=shown_value(value))
+            for value in outline.axes[name]
+        ]
+        for name in others
+    ]
+    names = map(_listed, itertools.product(*choices))
+    return title if len(title) > _LONG_NAME else "", dict(zip(names, lines, strict=True))
 
 
 def _panel(outline: Outline, measure: str, ax: Axes | None, is_alone: bool = False) -> Axes:
@@ -130,35 +139,22 @@ def _panel(outline: Outline, measure: str, ax: Axes | None, is_alone: bool = Fal
     by_line = np.moveaxis(by_setting, list(outline.axes).index(along), -2)
     are_numbers = all(type(value) in (int, float) for value in values)
     places = np.array(values if are_numbers else range(len(values)))
-    order, colours = np.argsort(places), style.palette()
+    by_line, order = by_line.reshape(-1, len(places), 3), np.argsort(places)
 
-    with style.panel(ax, title, shown_setting(along), unit) as plot:
-        ax = plot.ax
+    with Panel(ax, title, shown_setting(along), unit) as plot:
+        ax, look = plot.ax, {}
         if are_numbers:
-            style.numbers(ax.xaxis, are_whole=places.dtype.kind == "i")
+            numbers(ax.xaxis, are_whole=places.dtype.kind == "i")
         else:
-            style.name_ticks(ax.xaxis, [*map(shown_value, values)])
+            plot.column_names, look = [*map(shown_value, values)], {"linestyle": "none"}
             ax.set_xlim(-0.5, len(values) - 0.5)
         if first.is_signed:
-            ax.axhline(0, color=style.faint(), linewidth=style.line_width(0.5))
-        handles: list[Any] = []
-        for line, points in enumerate(by_line.reshape(-1, len(places), 3)):
-            value, low, high = points[order].T
-            repeat, kind = divmod(line, len(style.MARKERS))
-            handles.append(
-                ax.errorbar(
-                    places[order],
-                    value,
-                    np.nan_to_num([value - low, high - value]).clip(0),
-                    color=colours[line % len(colours)],
-                    marker=style.MARKERS[kind],
-                    linestyle=_LINE_STYLES[repeat % len(_LINE_STYLES)] if are_numbers else "none",
-                    ms=style.marker_size(2 / 3),
-                    capsize=style.whiskers()["capsize"],  # One bar may lie over another.
-                )
-            )
+            ax.axhline(0, color=style.faint(), linewidth=style.line_width())
+        lines = [
+            plot.line(places[order], points[order], colour, **look)
+            for points, colour in zip(by_line, style.palette(*range(len(by_line))), strict=True)
+        ]
         if is_alone:
-            plot.caption.set_text(said("plot.bars_alone", "Bars show 95% intervals"))
-            if 1 < len(handles) <= _MOST_IN_LEGEND:
-                plot.add_legend(handles, *_line_names(outline))
+            plot.caption = said("plot.bars_alone", "Bars show 95% intervals")
+            plot.legend_title, plot.legend = _legend(outline, lines)
     return ax

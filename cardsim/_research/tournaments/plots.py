@@ -1,37 +1,32 @@
 """The plots of a tournament. Each draws on `ax`, or on new axes, and returns them."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, to_rgb
 from matplotlib.figure import Figure
 
-from cardsim._analysis.plots import style
-from cardsim._analysis.plots.fitting import Panel, panel_size
+from cardsim._analysis.plots import labels, style
+from cardsim._analysis.plots.panel import Panel, numbers
 from cardsim._common.formatting import figure, interval, percent
 from cardsim._common.messages.language import ENGLISH, speaking
 from cardsim._research.tournaments.standings import Standings, checked_tournament
 from cardsim._research.tournaments.text import games_line
 
-# With more strategies than these, a cell never has room for its interval, and then for its figure.
-_MOST_WITH_INTERVALS, _MOST_WITH_FIGURES = 8, 20
-_NARROW = 36  # In font sizes.
+# In font sizes: the least width of a plot that names its columns, and that of its colour bar.
+_NARROW, _COLOUR_BAR = 30, 6
 _LUMA = (0.299, 0.587, 0.114)
 
 
-def matrix_size(results: Standings) -> tuple[float, float]:
-    side = min(5.5 * len(results.strategies), 80)
+def matrix_size(results: Standings) -> Any:
+    side = min(6.5 * len(results.strategies), 80)
     return style.figure_size(side + 22, side + 13)
 
 
-def ratings_size(results: Standings) -> tuple[float, float]:
+def ratings_size(results: Standings) -> Any:
     return style.figure_size(height=1.8 * len(results.strategies) + 9)
-
-
-def _caption(results: Standings, plot: Panel, text: str) -> None:
-    share = results._data["unfinished_rate"]
-    plot.caption.set_text(f"{text}; {percent(share)} unfinished" if share else text)
 
 
 def _legible_on(fill: tuple[float, ...]) -> str:
@@ -41,69 +36,77 @@ def _legible_on(fill: tuple[float, ...]) -> str:
     return max(style.ink(), style.paper(), key=contrast)
 
 
-def _name_both_sides(ax: Axes, labels: list[str]) -> None:
-    """A narrow plot has room for the names only once, so its columns go by number."""
-    rows = columns = labels
-    if panel_size(ax)[0] < _NARROW * style.font_size():
-        columns = [str(rank + 1) for rank in range(len(labels))]
-        rows = [*map("{}.\N{NO-BREAK SPACE}{}".format, columns, labels)]
-    style.name_ticks(ax.xaxis, columns)
-    style.name_ticks(ax.yaxis, rows)
-
-
 def win_matrix(results: Standings, ax: Axes | None = None) -> Axes:
     """A heat map of how often each strategy finishes ahead of each other, best rated first."""
     size = matrix_size(checked_tournament(results))
     words = "Who finishes ahead of whom", "Opponent", "Strategy"
-    with speaking(ENGLISH), style.panel(ax, *words, size) as plot:
-        ax, labels = plot.ax, list(results.ratings().index)
-        ahead, behind = style.palette(0, 5)
-        scale = LinearSegmentedColormap.from_list("ahead", [behind, style.paper(), ahead])
-        colours = scale.with_extremes(bad=style.ink(0.1))
-        has_ranges = len(labels) <= _MOST_WITH_INTERVALS
-        scores = np.full((len(labels), len(labels)), np.nan)
-        for pair in results._data["matrix"]:
-            row, column = labels.index(pair["strategy"]), labels.index(pair["opponent"])
-            scores[row, column] = score = pair["score"]
-            if len(labels) <= _MOST_WITH_FIGURES:
+    names = list(results.ratings().index)
+    scores = np.full((len(names), len(names)), np.nan)
+    cells = {
+        (names.index(pair["strategy"]), names.index(pair["opponent"])): pair
+        for pair in results._data["matrix"]
+    }
+    for cell, pair in cells.items():
+        scores[cell] = pair["score"]
+    ahead, behind = style.palette(style.BLUE, style.RED)
+    scale = LinearSegmentedColormap.from_list("ahead", [behind, style.paper(), ahead])
+    colours = scale.with_extremes(bad=style.ink(0.1))
+    with speaking(ENGLISH):
+        with Panel(ax, *words, size) as plot:
+            ax = plot.ax
+            image = ax.imshow(
+                scores, colours, vmin=0, vmax=1, aspect="auto", interpolation="nearest"
+            )
+            bar = ax.figure.colorbar(image, ax=ax).ax.yaxis
+            numbers(bar, are_shares=True)
+            plot.width -= _COLOUR_BAR * style.font_size()
+            plot.row_names = plot.column_names = names
+            if plot.width < _NARROW * style.font_size():  # There is room for the names only once.
+                plot.column_names = [str(rank + 1) for rank in range(len(names))]
+                plot.row_names = [*map("{}.\N{NO-BREAK SPACE}{}".format, plot.column_names, names)]
+            ax.tick_params(length=0)
+            ax.grid(False)
+            ax.spines[:].set_visible(False)
+            plot.caption = "Level counts as half. Any ranges are 95% intervals"
+            plot.unfinished = results._data["unfinished_rate"]
+        labels.write(bar.label, ["Ahead (% of games)"], plot.data_height)
+
+        # A cell shows its interval, only its figure, or nothing, as there is room.
+        width, height = np.array([plot.data_width, plot.data_height]) / len(names)
+        size = min(0.833 * style.font_size(), width / 2.8, height)
+        for (row, column), pair in cells.items():
+            score = pair["score"]
+            text = percent(score, 0)
+            if width > 6.6 * size and height > 2.4 * size:
                 ends = interval((score, pair["low"], pair["high"]), "share", decimals=1)
+                text = f"{percent(score)}\n{ends}"
+            if size >= 0.6 * style.font_size():
                 colour = _legible_on(colours(float(score)))
-                text = ax.text(column, row, "", ha="center", va="center", size="small", c=colour)
-                text.set_in_layout(False)
-                plot.add_value(text, *[f"{percent(score)}\n{ends}"] * has_ranges, percent(score, 0))
-        image = ax.imshow(scores, colours, vmin=0, vmax=1, aspect="auto", interpolation="nearest")
-        bar = ax.figure.colorbar(image, ax=ax, label="Ahead (% of games)")
-        style.numbers(bar.ax.yaxis, are_shares=True)
-        plot.add_colour_bar(bar.ax.yaxis.label)
-        _name_both_sides(ax, labels)
-        ax.tick_params(length=0)
-        ax.grid(False)
-        ax.spines[:].set_visible(False)
-        ranges = ". Any ranges are 95% intervals" if has_ranges else ""
-        _caption(results, plot, f"Level counts as half{ranges}")
+                ax.text(
+                    column,
+                    row,
+                    text,
+                    ha="center",
+                    va="center",
+                    size=size,
+                    color=colour,
+                    in_layout=False,
+                    **labels.AS_TYPED,
+                )
     return ax
 
 
 def ratings(results: Standings, ax: Axes | None = None) -> Axes:
     """Each strategy's rating, best first."""
     size = ratings_size(checked_tournament(results))
-    with speaking(ENGLISH), style.panel(ax, "Ratings", "Rating (Elo)", size=size) as plot:
+    with speaking(ENGLISH), Panel(ax, "Ratings", "Rating (Elo)", size=size) as plot:
         ax, table = plot.ax, results.ratings()
-        labels, rows = list(table.index), np.arange(len(table))
-        is_few = len(labels) <= len(style.palette())
-        colours = style.strategy_colours(results.strategies) if is_few else {}
+        colours, names = style.strategy_colours(results.strategies), list(table.index)
         ax.axvline(0, **style.dashed())
-        ax.scatter(table["elo"], rows, c=[colours.get(each, style.palette()[0]) for each in labels])
-        ax.errorbar(
-            table["elo"], rows, xerr=style.error_sizes(table), fmt="none", **style.whiskers()
-        )
-        for row, (elo, high) in enumerate(zip(table["elo"], table["high"], strict=True)):
-            style.label_row(plot, (high, row), figure(elo, "count", True, 0))
-        style.name_ticks(ax.yaxis, labels)
-        ax.tick_params(axis="y", length=0)
-        ax.yaxis.set_inverted(True)
-        ax.margins(x=0.15, y=0.6 / len(labels))
-        _caption(results, plot, "Lines show 95% intervals. Dashed: the average")
+        ax.scatter(table["elo"], range(len(names)), c=[colours[name] for name in names], zorder=3)
+        plot.rows(names, table, [figure(elo, "count", True, 0) for elo in table["elo"]])
+        plot.caption = "Lines show 95% intervals. Dashed: the average"
+        plot.unfinished = results._data["unfinished_rate"]
     return ax
 
 
