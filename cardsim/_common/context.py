@@ -24,7 +24,7 @@ def print_note(note: Message) -> None:
 class Caller(NamedTuple):
     notes: Callable[[Message], object] = print_note
     cancel: threading.Event | None = None
-    told: set[str] | None = None  # The codes of the notes that are given only once.
+    noted_codes: set[str] | None = None  # Of the notes that are given only once.
 
 
 _NOBODY = Caller()
@@ -46,9 +46,9 @@ def notify(note: Message) -> None:
 
 def notify_once(note: Message) -> None:
     """In each job."""
-    told = _caller.get().told
-    if told is not None and note.code not in told:
-        told.add(note.code)
+    noted_codes = _caller.get().noted_codes
+    if noted_codes is not None and note.code not in noted_codes:
+        noted_codes.add(note.code)
         notify(note)
 
 
@@ -59,6 +59,11 @@ def cancel_event() -> threading.Event | None:
 def check_cancelled() -> None:
     if (cancel := _caller.get().cancel) is not None and cancel.is_set():
         raise CancelledError(Message("common.cancelled", "The job was cancelled."))
+
+
+def background_thread(target: Callable[[], object]) -> threading.Thread:
+    """Not yet started. It knows the job's caller, and does not keep the program from ending."""
+    return threading.Thread(target=contextvars.copy_context().run, args=[target], daemon=True)
 
 
 def wait_for(thread: threading.Thread) -> None:
@@ -108,7 +113,7 @@ def ticking(tick: Callable[[], object]) -> Iterator[None]:
         while not finished.wait(TICK_SECONDS):
             tick()
 
-    threading.Thread(target=keep_ticking, daemon=True).start()
+    background_thread(keep_ticking).start()
     try:
         yield
     finally:

@@ -1,11 +1,10 @@
 """How far a job has got, and a bar that shows it on a terminal or in a notebook."""
 
-import contextvars
 import sys
 import threading
 from typing import Any, NamedTuple
 
-from cardsim._common.context import wait_for
+from cardsim._common.context import background_thread, wait_for
 from cardsim._common.messages import said
 
 _PATIENCE_SECONDS, _REFRESH_SECONDS = 0.5, 0.2
@@ -43,8 +42,7 @@ class _TerminalBar:
             redirect_stdout=False,
         )
 
-    def show(self, done: int, total: int) -> None:
-        text = said("common.games_done", "{done:,} of {count:,} games", done=done, count=total)
+    def show(self, done: int, total: int, text: str) -> None:
         if not self._bar.task_ids:
             self._bar.add_task(text, total=total, completed=done)
             self._bar.start()
@@ -61,8 +59,7 @@ class _NotebookBar:
         display: Any = sys.modules["IPython.display"]
         self._output = display.display({"text/plain": ""}, raw=True, display_id=True)
 
-    def show(self, done: int, total: int) -> None:
-        text = said("common.games_done", "{done:,} of {count:,} games", done=done, count=total)
+    def show(self, done: int, total: int, text: str) -> None:
         html = f'<progress value="{done}" max="{total}"></progress> {text}'
         self._output.update({"text/html": html, "text/plain": text}, raw=True)
 
@@ -77,10 +74,8 @@ class ProgressBar:
         self._shown = _in_notebook() or sys.stderr.isatty() if shown is None else shown
         self._finished = threading.Event()
         # A thread of its own, so that the bar appears even while the first game is being played.
-        # The context tells a notebook which cell it belongs to.
-        self._thread = threading.Thread(
-            target=contextvars.copy_context().run, args=[self._keep_showing], daemon=True
-        )
+        # Its context tells a notebook which cell it belongs to.
+        self._thread = background_thread(self._keep_showing)
 
     def __call__(self, progress: Progress) -> None:
         self._counts = progress.done, progress.total
@@ -93,9 +88,15 @@ class ProgressBar:
         if self._finished.wait(_PATIENCE_SECONDS):
             return
         bar = _NotebookBar() if _in_notebook() else _TerminalBar()
-        bar.show(*self._counts)
-        while not self._finished.wait(_REFRESH_SECONDS):
-            bar.show(*self._counts)
+        while True:
+            done, total = self._counts
+            bar.show(
+                done,
+                total,
+                said("common.games_done", "{done:,} of {count:,} games", done=done, count=total),
+            )
+            if self._finished.wait(_REFRESH_SECONDS):
+                break
         bar.close()
 
     def close(self) -> None:

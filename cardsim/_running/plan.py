@@ -159,7 +159,9 @@ class Plan(Settings):
 
     def flags(self) -> list[str] | None:
         """The command-line flags that make this plan, if any can."""
-        if self.deck_flags is None or not all(each.source == each.name for each in self.entrants):
+        if self.deck_flags is None or not all(
+            entrant.source == entrant.name for entrant in self.entrants
+        ):
             return None
         flags = ["--strategies", ",".join(self.names), *self.deck_flags]
         house = self.deck._rules_for(self.players)
@@ -184,22 +186,23 @@ class Plan(Settings):
             seed=self.seed,
             names=self.names,
         )
-        return (
-            Message(
-                "running.how_to_replay",
-                "To see it again: {command}",
-                in_python="{call}",
-                command=command,
-                call=call,
-            )
-            if command
-            else call
+        if not command:
+            return call
+        return Message(
+            "running.how_to_replay",
+            "To see it again: {command}",
+            in_python="{call}",
+            command=command,
+            call=call,
         )
 
 
 def rule_flags(settings: Iterable[str]) -> list[str]:
-    pairs = (("--mode", s[5:]) if s.startswith("mode=") else ("--rule", s) for s in settings)
-    return [word for pair in pairs for word in pair]
+    flags = []
+    for setting in settings:
+        name, _, value = setting.partition("=")
+        flags += ["--mode", value] if name == "mode" else ["--rule", setting]
+    return flags
 
 
 def make_plan(
@@ -225,7 +228,9 @@ def make_plan(
     check_table(deck, rules, len(lineup))
 
     # Rotating a line-up of identical strategies would only play the same game again.
-    shares_deals = seats == "rotate" and not all(_are_alike(lineup[0], each) for each in lineup)
+    shares_deals = seats == "rotate" and not all(
+        _are_alike(lineup[0], strategy) for strategy in lineup
+    )
     return Plan(
         entrants=tuple(map(_entrant, lineup)),
         strategies=lineup,
@@ -244,20 +249,19 @@ def _entrant(strategy: BaseStrategy) -> Entrant:
     return Entrant(name_of(strategy), kind.__name__, kind._kind, parameter_values(strategy), source)
 
 
-def _are_alike(one: BaseStrategy, other: BaseStrategy) -> bool:
+def _are_alike(first: BaseStrategy, second: BaseStrategy) -> bool:
     try:
-        return type(one) is type(other) and attributes_of(one) == attributes_of(other)
+        return type(first) is type(second) and attributes_of(first) == attributes_of(second)
     except Exception:  # Arrays and models have no plain equality.
         return False
 
 
 def describe_deck(plan: Settings, varied: Sequence[str] = ()) -> Message:
-    rules = describe_rules(plan.rules, varied)
     return Message(
         "design.deck",
         "{name} ({count:,} card), {rules}",
         "{name} ({count:,} cards), {rules}",
         name=plan.deck.name,
         count=len(plan.deck),
-        rules=rules,
+        rules=describe_rules(plan.rules, varied),
     )

@@ -1,11 +1,10 @@
 """Playing the chunks on a Dask cluster. joblib's Dask back end would hang when workers die."""
 
 import contextlib
-import functools
-import itertools
+import copy
 import logging
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import CancelledError
 from typing import Any
 
@@ -13,40 +12,42 @@ from cardsim._common.context import check_cancelled
 from cardsim._common.errors import StrategyError, WordedError, describe_exception, input_error
 from cardsim._common.extras import require
 from cardsim._common.messages import Message
-from cardsim._running.parallel.local import InOrder, in_order
-from cardsim._running.parallel.pickled_work import PickledWork, build, check_build, play_pickled
-from cardsim._running.play.work import Played
+from cardsim._running.parallel.local import Call, InOrder, Play, in_order
+from cardsim._running.parallel.pickled_work import build, check_build
 
 _CONNECT_SECONDS, _FIRST_WORKER_SECONDS, _NO_WORKER_SECONDS, _LOOK_SECONDS = 8, 15, 120, 0.2
 
 
 class Cluster:
+    """To the dispatcher it is like `Workers`."""
+
+    share_memory, may_be_remote = False, True
+
     def __init__(self, client: Any) -> None:
+        """It waits for a worker, and checks that all of them have this cardsim."""
         self._client, self._address = client, client.scheduler.address
 
-    def check_workers(self) -> None:
         # Nested, so that it is sent whole, even to a worker that has no cardsim.
-        def its_build() -> str | dict[str, str]:
-            try:
-                from cardsim._running.parallel import pickled_work
-            except ImportError as problem:
-                return {"cause": str(problem)}
+        def workers_build() -> str:
+            from cardsim._running.parallel import pickled_work
+
             return pickled_work.build()
 
         with self._explaining():
             self._threads(_FIRST_WORKER_SECONDS)
-            for worker, found in sorted(self._client.run(its_build, on_error="ignore").items()):
-                if isinstance(found, dict):
+            for worker, answer in sorted(client.run(workers_build, on_error="return").items()):
+                if isinstance(answer, ImportError):
                     raise input_error(
                         "running.no_build",
                         "The worker {worker} has another cardsim: there it is missing or broken "
                         "({cause}), and here {wanted}. Install the same one on every machine, and "
                         "restart the workers.",
                         worker=worker,
+                        cause=str(answer),
                         wanted=build(),
-                        **found,
                     )
-                check_build(worker, found, build())
+                if isinstance(answer, str):  # Any other has just died, which does no harm.
+                    check_build(worker, answer, build())
 
     def _threads(self, patience: float) -> int:
         start = time.monotonic()
@@ -70,33 +71,29 @@ class Cluster:
         with self._explaining():
             return self._threads(_NO_WORKER_SECONDS)
 
-    def play(self, tasks: Iterable[tuple[PickledWork, range]]) -> InOrder:
+    def play(self, function: Play, calls: Iterable[Call]) -> InOrder:
         """If a worker dies, the scheduler has another play its chunks."""
-        submit = functools.partial(self._client.submit, pure=False)
-        sent: dict[PickledWork, Any] = {}
+        client, sent = self._client, {}
 
-        def start(work: PickledWork, games: range) -> Callable[[], Played[Any] | None]:
-            if work not in sent:
-                # A task's result, since scattered data would be lost with the worker that held it.
-                sent[work] = submit(_arrived, work)
-            future = submit(_play_on_worker, sent[work], games.start, games.stop)
-            return functools.partial(self._result, future)
+        def started() -> Iterator[Play]:
+            for work, games in calls:
+                if work not in sent:
+                    # As a task's result, since scattered data is lost with the worker that held it.
+                    sent[work] = client.submit(copy.copy, work, pure=False)
+                yield client.submit(function, sent[work], games, pure=False).result
 
         try:
             with self._explaining():
-                yield from in_order(itertools.starmap(start, tasks), self.size)
+                yield from in_order(started(), self.size, self._check_alive)
         finally:
             with contextlib.suppress(Exception):
-                if self._client.status == "running":
-                    self._client.cancel(list(sent.values()))
+                if client.status == "running":
+                    client.cancel(list(sent.values()))
 
-    def _result(self, future: Any) -> Played[Any] | None:
-        with contextlib.suppress(TimeoutError):
-            done: Played[Any] = future.result(_LOOK_SECONDS)
-            return done
+    def _check_alive(self) -> None:
+        check_cancelled()
         if self._client.status == "running":
             self._threads(_NO_WORKER_SECONDS)
-        return None
 
     @contextlib.contextmanager
     def _explaining(self) -> Iterator[None]:
@@ -114,10 +111,7 @@ class Cluster:
         except WordedError:
             raise
         except (CancelledError, Exception) as problem:
-            is_lost = (
-                isinstance(problem, OSError | CancelledError) or self._client.status != "running"
-            )
-            if is_lost:
+            if isinstance(problem, OSError | CancelledError) or self._client.status != "running":
                 raise input_error(
                     "running.scheduler_lost",
                     "The scheduler at {address} stopped answering. Start it again.",
@@ -130,14 +124,6 @@ class Cluster:
                 address=self._address,
                 cause=describe_exception(problem),
             ) from problem
-
-
-def _arrived(work: PickledWork) -> PickledWork:
-    return work
-
-
-def _play_on_worker(work: PickledWork, start: int, stop: int) -> Played[Any]:
-    return play_pickled(work, range(start, stop))
 
 
 @contextlib.contextmanager
@@ -169,6 +155,4 @@ def connected(given: object) -> Iterator[Cluster]:
                 "The cluster must be a scheduler's address or an open Dask Client, not {given}.",
                 given=repr(given),
             )
-        cluster = Cluster(client)
-        cluster.check_workers()
-        yield cluster
+        yield Cluster(client)

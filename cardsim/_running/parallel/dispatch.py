@@ -2,9 +2,7 @@
 
 import collections
 import contextlib
-import contextvars
 import dataclasses
-import functools
 import itertools
 import sys
 from collections.abc import Iterator, Sequence
@@ -84,7 +82,11 @@ def _play_alike(
 
     signal, chunks = allocate(np.int64), hand_out()
     workers = cluster or _local_workers(runs, is_compiled, jobs, cleanup)
-    if isinstance(workers, Workers) and not is_compiled and workers.are_optional:
+    if (
+        isinstance(workers, Workers)
+        and not is_compiled
+        and (workers.size == 1 or not workers.are_asked_for)
+    ):
         # Play in this thread, and move to the workers only if a run proves long.
         may_move = workers.size > 1
         with ticking(lambda: signal.fill(CHECK_INTERRUPT)):
@@ -98,22 +100,16 @@ def _play_alike(
                 return
 
     runs[-1].workers = workers.size
-    if isinstance(workers, Cluster):
-        sent = {run: pack(run.work, True, run.in_lanes) for run in runs}
-        results = workers.play((sent[run], games) for run, games in chunks)
-    elif workers.share_memory:
+    if workers.share_memory:
         cleanup.callback(signal.fill, STOP)
-        context = contextvars.copy_context()  # So that the threads still know the job's caller.
         results = workers.play(
-            functools.partial(context.copy().run, play_chunk, run.work, run.table, games, signal)
-            for run, games in chunks
+            play_chunk, ((run.work, run.table, games, signal) for run, games in chunks)
         )
     else:
-        _warn_of_lost_logs(runs)
+        if cluster is None:
+            _warn_of_lost_logs(runs)
         sent = {run: pack(run.work, workers.may_be_remote, run.in_lanes) for run in runs}
-        results = workers.play(
-            functools.partial(play_pickled, sent[run], games) for run, games in chunks
-        )
+        results = workers.play(play_pickled, ((sent[run], games) for run, games in chunks))
     with contextlib.closing(results):
         for played in results:
             yield handed_out.popleft().accept(played)

@@ -3,7 +3,7 @@
 import collections
 import concurrent.futures
 import contextlib
-import functools
+import contextvars
 import multiprocessing
 import os
 import signal
@@ -14,15 +14,21 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from multiprocessing.pool import ThreadPool
 from typing import Any, NamedTuple
 
-from cardsim._common.context import TICK_SECONDS, cancel_event, check_cancelled, ticking
+from cardsim._common.context import (
+    TICK_SECONDS,
+    background_thread,
+    cancel_event,
+    check_cancelled,
+    ticking,
+)
 from cardsim._common.errors import StrategyError, input_error
 from cardsim._common.messages import Message
 from cardsim._running.play.table import StoppedError
 from cardsim._running.play.work import Played
 
-Task = Callable[[], Played[Any]]
-# It waits a moment for a chunk that is under way, and gives None if that has not come.
-Wait = Callable[[], Played[Any] | None]
+# The arguments of one call of a function that plays a chunk.
+Call = tuple[Any, ...]
+Play = Callable[..., Played[Any]]
 # Closing it stops the games.
 InOrder = Generator[Played[Any], None, None]
 
@@ -37,10 +43,6 @@ class Workers(NamedTuple):
     backend: Any
     size: int
     are_asked_for: bool  # If not, they are used only where they help.
-
-    @property
-    def are_optional(self) -> bool:
-        return self.size == 1 or not self.are_asked_for
 
     @property
     def share_memory(self) -> bool:
@@ -64,10 +66,10 @@ class Workers(NamedTuple):
             until.callback(_PROCESSES.release)
         return True
 
-    def play(self, tasks: Iterator[Task]) -> InOrder:
+    def play(self, function: Play, calls: Iterator[Call]) -> InOrder:
         if self.size == 1 or type(self.backend).__name__ == "ThreadingBackend":
-            return _on_threads(self.size, tasks)
-        return _through_joblib(self, tasks)
+            return _on_threads(self.size, function, calls)
+        return _through_joblib(self, function, calls)
 
 
 def find_workers(jobs: int | None, prefers_threads: bool, most: int) -> Workers:
@@ -89,40 +91,43 @@ def find_workers(jobs: int | None, prefers_threads: bool, most: int) -> Workers:
     return Workers(backend, size, jobs is not None or threads is processes)
 
 
-def in_order(started: Iterable[Wait], workers: int) -> InOrder:
-    """Take the next of `started` only as the oldest ends, and stay awake to Ctrl-C meanwhile."""
-    under_way: collections.deque[Wait] = collections.deque()
+def in_order(
+    results: Iterable[Play], workers: int, while_waiting: Callable[[], object] = check_cancelled
+) -> InOrder:
+    """Each of `results` gives its chunk, or times out after so many seconds.
+
+    Taking one from the iterable starts its chunk, so only a few are taken ahead.
+    """
+    under_way: collections.deque[Play] = collections.deque()
 
     def oldest() -> Played[Any]:
-        wait = under_way.popleft()
-        while (played := wait()) is None:
-            check_cancelled()
-        return played
+        result = under_way.popleft()
+        while True:
+            with contextlib.suppress(TimeoutError, multiprocessing.TimeoutError):
+                return result(TICK_SECONDS)
+            while_waiting()
 
-    for wait in started:
-        under_way.append(wait)
+    for result in results:
+        under_way.append(result)
         if len(under_way) >= _AHEAD * workers:
             yield oldest()
     while under_way:
         yield oldest()
 
 
-def _on_threads(size: int, tasks: Iterator[Task]) -> InOrder:
+def _on_threads(size: int, function: Play, calls: Iterator[Call]) -> InOrder:
     """joblib would look for results only every 10 ms, which short runs feel. And it would play
     one job in this thread, where compiled code is deaf to Ctrl-C.
     """
-
-    def wait(result: Any) -> Played[Any] | None:
-        result.wait(TICK_SECONDS)
-        return result.get() if result.ready() else None
-
     with ThreadPool(size) as pool:
-        yield from in_order(
-            (functools.partial(wait, pool.apply_async(task)) for task in tasks), size
+        # In this context, so that the threads still know the job's caller.
+        started = (
+            pool.apply_async(contextvars.copy_context().run, (function, *call)) for call in calls
         )
+        yield from in_order((result.get for result in started), size)
 
 
-def _through_joblib(workers: Workers, tasks: Iterator[Task]) -> InOrder:
+def _through_joblib(workers: Workers, function: Play, calls: Iterator[Call]) -> InOrder:
     """joblib has no back-pressure, and deadlocks if its iterator waits. So when results pile up
     the iterator ends, and joblib is called again once they have been taken.
     """
@@ -131,19 +136,23 @@ def _through_joblib(workers: Workers, tasks: Iterator[Task]) -> InOrder:
     given = taken = 0
     is_over, cancel = False, cancel_event()
 
-    def some_tasks() -> Iterator[tuple[Task, tuple[()], dict[str, Any]]]:
+    def some_tasks() -> Iterator[object]:
         nonlocal given, is_over
-        while given - taken < _AHEAD_IN_JOBLIB * workers.size:
-            if (task := next(tasks, None)) is None:
-                is_over = True
-                return
+        for call in calls:
             given += 1
-            yield task, (), {}
+            yield function, call, {}
+            if given - taken >= _AHEAD_IN_JOBLIB * workers.size:
+                return
+        is_over = True
 
     def give_up_if_cancelled() -> None:
         if cancel is not None and cancel.is_set():
             parallel.timeout = 0  # The one way to end its wait from another thread.
 
+    options = {}
+    if workers.are_processes and "initializer" not in workers.backend.backend_kwargs:
+        options = {"initializer": _serve_parent, "initargs": (os.getpid(),)}
+    # Processes are kept for the next run, unless this one is stopped.
     # Not `with Parallel`, which after a stop would start workers without the initializer.
     parallel = Parallel(
         workers.size,
@@ -152,15 +161,15 @@ def _through_joblib(workers: Workers, tasks: Iterator[Task]) -> InOrder:
         batch_size=1,
         # joblib parses its default, and in Python 3.11 two threads that parse at once can fail.
         pre_dispatch=2 * workers.size,
-        **_options(workers),
+        **options,
     )
     try:
         with ticking(give_up_if_cancelled):
             while not is_over:
                 results = parallel(some_tasks())
                 try:
-                    for done in results:
-                        yield done
+                    for played in results:
+                        yield played
                         taken += 1
                 finally:
                     # Closing it would stop the workers too, but with a warning.
@@ -179,13 +188,6 @@ def _through_joblib(workers: Workers, tasks: Iterator[Task]) -> InOrder:
         ) from None
 
 
-def _options(workers: Workers) -> dict[str, Any]:
-    """Processes are kept for the next run, unless this one is stopped."""
-    if not workers.are_processes or "initializer" in workers.backend.backend_kwargs:
-        return {}
-    return {"initializer": _serve_parent, "initargs": (os.getpid(),)}
-
-
 def _serve_parent(parent: int) -> None:
     """Leave Ctrl-C to the parent, and do not outlive it if it is killed."""
 
@@ -202,4 +204,4 @@ def _serve_parent(parent: int) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
+    background_thread(watch).start()

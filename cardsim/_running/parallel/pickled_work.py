@@ -11,8 +11,7 @@ from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any
 
-from cardsim._common.errors import InputError, describe_exception, input_error
-from cardsim._common.messages import Message
+from cardsim._common.errors import describe_exception, input_error
 from cardsim._common.version import __version__
 from cardsim._engine.compiling.jit import digest_sources
 from cardsim._running.play.engines import AnyTable
@@ -44,20 +43,14 @@ def build() -> str:
 
 def check_build(worker: str | None, found: str, wanted: str) -> None:
     if found != wanted:
-        wording = (
-            Message(
-                "running.other_build",
-                "The worker {worker} has another cardsim: there it is {found}, and here {wanted}. "
-                "Install the same one on every machine, and restart the workers.",
-            )
-            if worker
-            else Message(
-                "running.other_build_at_work",
-                "A worker has another cardsim: there it is {found}, and here {wanted}. Install "
-                "the same one on every machine, and restart the workers.",
-            )
+        raise input_error(
+            "running.other_build",
+            "The worker {worker} has another cardsim: there it is {found}, and here {wanted}. "
+            "Install the same one on every machine, and restart the workers.",
+            worker=worker,
+            found=found,
+            wanted=wanted,
         )
-        raise InputError(wording.with_values(worker=worker, found=found, wanted=wanted))
 
 
 def pack(work: Work[Any], is_remote: bool = False, in_lanes: bool = False) -> PickledWork:
@@ -88,31 +81,29 @@ def may_be_logging(strategy: BaseStrategy) -> bool:
     """Whether its code names anything outside its own copy that could be written to."""
     classes = [] if is_built_in(strategy) else type(strategy).__mro__
     reached: list[Any] = [
-        each for cls in classes for each in vars(cls).values() if inspect.isfunction(each)
+        member for cls in classes for member in vars(cls).values() if inspect.isfunction(member)
     ]
     reached += [
         getattr(strategy, name) for name in strategy.shared if classes and hasattr(strategy, name)
     ]
     seen = set()
-    for each in reached:
-        if id(each) in seen or isinstance(each, (*_UNCHANGING, BaseStrategy)):
+    for value in reached:
+        if id(value) in seen or isinstance(value, (*_UNCHANGING, BaseStrategy)):
             continue
-        seen.add(id(each))
-        if not callable(each):
+        seen.add(id(value))
+        if not callable(value):
             return True
-        if inspect.isfunction(each) and _is_own(inspect.getmodule(each)):
-            if any(step.opname == "STORE_GLOBAL" for step in dis.get_instructions(each)):
+        if inspect.isfunction(value) and _is_own(inspect.getmodule(value)):
+            if any(step.opname == "STORE_GLOBAL" for step in dis.get_instructions(value)):
                 return True
-            names = names_used(each)
-            named = [*map(each.__globals__.get, names)]
+            names = names_used(value)
+            named = [*map(value.__globals__.get, names)]
             with contextlib.suppress(ValueError):  # A cell is empty.
-                named += [cell.cell_contents for cell in each.__closure__ or ()]
-            holders = [
-                n
-                for n in named
-                if isinstance(n, ModuleType | type) and _is_own(inspect.getmodule(n))
-            ]
-            reached += named + [vars(holder).get(name) for holder in holders for name in names]
+                named += [cell.cell_contents for cell in value.__closure__ or ()]
+            reached += named
+            for holder in named:
+                if isinstance(holder, ModuleType | type) and _is_own(inspect.getmodule(holder)):
+                    reached += map(vars(holder).get, names)
     return False
 
 
@@ -127,9 +118,9 @@ def _is_own(module: ModuleType | None) -> bool:
 
 
 def _own_modules(work: Work[Any]) -> list[ModuleType]:
-    names = {cls.__module__ for each in work.plan.everyone for cls in type(each).__mro__}
-    modules = [sys.modules.get(name) for name in names - drop_ins.loaded_files().keys()]
-    return [each for each in modules if each and _is_own(each) and each.__name__ != "__main__"]
+    names = {cls.__module__ for strategy in work.plan.everyone for cls in type(strategy).__mro__}
+    modules = map(sys.modules.get, names - {"__main__", *drop_ins.loaded_files()})
+    return [module for module in modules if module and _is_own(module)]
 
 
 @functools.lru_cache(maxsize=4)

@@ -22,29 +22,15 @@ from cardsim._strategies.api.sights import Sights
 from cardsim._strategies.compiling.asking import Asker, ask
 from cardsim._strategies.compiling.memory import CompiledMemory
 
-# There is no game to name first, so the sentence names the strategy itself.
-_WITH_NAME = {
-    "strategy.raised": Message("strategy.adviser_raised", "The strategy {name} raised {cause}."),
-    "strategy.not_a_move": Message(
-        "strategy.adviser_not_a_move",
-        "The strategy {name} returned {given}, which is not one of view.legal_moves.",
-    ),
-    "strategy.bad_batch": Message(
-        "strategy.adviser_bad_batch",
-        "The strategy {name} returned {kind} values of shape {shape}, not one whole move number "
-        "for each game, shape {wanted}.",
-    ),
-}
 
-
-def sights_of(position: WatchedGame, counting: bool = True, remembering: bool = True) -> Sights:
+def _sights_of(position: WatchedGame, counting: bool = True, remembering: bool = True) -> Sights:
     """What the seat to move sees."""
     logs = [position.log] if remembering else None
     return Sights(position.setup, np.array([position.address]), counting, logs, Asker(position, {}))
 
 
 def view_of(position: WatchedGame) -> View:
-    return View(Columns(sights_of(position), CardsByFace(position.setup)), 0)
+    return View(Columns(_sights_of(position), CardsByFace(position.setup)), 0)
 
 
 class Adviser:
@@ -64,13 +50,8 @@ class Adviser:
         try:
             number = self._ask(position)
         except MisplayError as misplay:
-            wording = _WITH_NAME.get(
-                misplay.problem.code,
-                Message("strategy.adviser_failed", "The strategy {name} failed: {problem}"),
-            )
-            values = misplay.problem.values | {"name": self.name, "problem": misplay.problem}
-            raise StrategyError(wording.with_values(**values)) from misplay
-        for move in Columns(sights_of(position, False, False), self._cards).moves(0):
+            raise StrategyError(self._failure(misplay.problem)) from misplay
+        for move in Columns(_sights_of(position, False, False), self._cards).moves(0):
             if move.number == number:
                 return move
         raise StrategyError(
@@ -82,17 +63,34 @@ class Adviser:
             )
         )
 
+    def _failure(self, problem: Message) -> Message:
+        if problem.code == "strategy.raised":
+            return Message(
+                "strategy.adviser_raised",
+                "The strategy {name} raised {cause}.",
+                name=self.name,
+                cause=problem.values["cause"],
+            )
+        return Message(
+            "strategy.adviser_failed",
+            "The strategy {name} failed: {problem}",
+            name=self.name,
+            problem=problem,
+        )
+
     def _ask(self, position: WatchedGame) -> int:
         seated = self._seated
         if not isinstance(seated, CompiledMemory):
-            sights = sights_of(position, seated.counts_cards, seated.needs_history)
+            sights = _sights_of(position, seated.counts_cards, seated.needs_history)
             only_game = np.zeros(1, np.intp)
             players = Players()
             move = int(seated.answer(lambda slots: sights, only_game, only_game, players)[0])
             if isinstance(seated, SeatedPlain):
-                self.has_changed_itself |= _held(players[0][1]) != _held(seated.fresh_copy())
+                self.has_changed_itself |= _pickled_memory(
+                    players[seated, 0][1]
+                ) != _pickled_memory(seated.fresh_copy())
             return move
-        sights = sights_of(position, False, False)
+        sights = _sights_of(position, False, False)
         try:
             moves, has_changed = ask(
                 seated, sights, slice(1), sights.rows["stream"]["counter"].copy(), self.name
@@ -105,7 +103,7 @@ class Adviser:
         return int(moves[0])
 
 
-def _held(strategy: BaseStrategy) -> object:
+def _pickled_memory(strategy: BaseStrategy) -> object:
     import cloudpickle
 
     own = {name: value for name, value in vars(strategy).items() if name not in strategy.shared}

@@ -57,7 +57,7 @@ def choose_table(plan: Plan, keep: Keep, games: int, games_ahead: int) -> AnyTab
         return Table(plan)
     compiling = lanes.compile_seconds
     if not play_games.is_compiled:
-        kinds = {type(each) for each in plan.strategies}
+        kinds = {type(strategy) for strategy in plan.strategies}
         compiling -= _SCALAR_ENGINE_SECONDS + _SCALAR_STRATEGY_SECONDS * len(kinds)
     saved = expected_seconds(plan, games, None) - expected_seconds(plan, games, lanes)
     saved *= max(1, games_ahead / games) / (os.cpu_count() or 1)
@@ -66,7 +66,7 @@ def choose_table(plan: Plan, keep: Keep, games: int, games_ahead: int) -> AnyTab
 
 def expect_plans(plans: Sequence[Plan]) -> None:
     """If one needs the scalar engine, lanes must not be compiled in the hope of sparing it."""
-    if not all(type(each) in IN_LANES for plan in plans for each in plan.strategies):
+    if not all(type(strategy) in IN_LANES for plan in plans for strategy in plan.strategies):
         play_games.load()
 
 

@@ -5,7 +5,6 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._engine.compiling.jit import Kernel
 from cardsim._engine.compiling.structs import address, allocate, filled
 from cardsim._engine.lanes import driver, state
 from cardsim._engine.lanes.shapes import shape_for
@@ -14,21 +13,31 @@ from cardsim._engine.scalar import card_stats
 from cardsim._engine.scalar.setups import GameSetup, margin_units
 from cardsim._engine.scalar.state import CHECKPOINTS
 from cardsim._running.plan import Plan
-from cardsim._running.play.table import Chunk, Keep, empty_chunk, heed
+from cardsim._running.play.table import (
+    FIRST_MOVES_PER_GAME,
+    NO_SIGNAL,
+    Chunk,
+    Keep,
+    Signal,
+    empty_chunk,
+    heed,
+    job_fields,
+)
 from cardsim._strategies.api.base import prepared_copy
 from cardsim._strategies.builtin.in_lanes import IN_LANES
 
-_FIRST_MOVES_PER_GAME = 48
 _CHECKPOINTS = np.array([*CHECKPOINTS, -1], np.int64)
 
 
 def lane_table(plan: Plan) -> "LaneTable | None":
     """None if lanes cannot play the plan: for one of its strategies, or the size of its numbers."""
-    if not plan.is_usual or not all(type(each) in IN_LANES for each in plan.strategies):
+    if not plan.is_usual or not all(type(strategy) in IN_LANES for strategy in plan.strategies):
         return None
-    prepared = [prepared_copy(n, plan.deck, plan.rules, plan.players) for n in plan.strategies]
+    prepared = [
+        prepared_copy(strategy, plan.deck, plan.rules, plan.players) for strategy in plan.strategies
+    ]
     setup = GameSetup(plan.deck, plan.rules, plan.players)
-    kinship = max(abs(getattr(each, "kin_worth", 0)) for each in prepared)
+    kinship = max(abs(getattr(strategy, "kin_worth", 0)) for strategy in prepared)
     shape = shape_for(setup, kinship * plan.rules.hand_size)
     return shape and LaneTable(plan, prepared, setup, shape)
 
@@ -36,10 +45,11 @@ def lane_table(plan: Plan) -> "LaneTable | None":
 class LaneTable:
     """Like a `Table`, but it keeps no logs. Threads may share one once it is `loaded`."""
 
-    is_compiled, slots = True, 1
+    slots = 1  # No game waits for Python.
 
     def __init__(self, plan: Plan, prepared: list[Any], setup: GameSetup, shape: Shape) -> None:
         self.plan, self.shape, self._setup = plan, shape, setup
+        self.fewest_games = 8 * shape.width  # In a chunk. Lanes idle while its last games end.
 
         def pairs(*both: Any) -> NDArray[Any]:
             return np.ascontiguousarray(np.stack(np.broadcast_arrays(*both), -1), shape.dtype)
@@ -49,11 +59,18 @@ class LaneTable:
         self._stocks = np.tile(deck, (1 + shape.width, 1))
         self._margin_units = margin_units(plan.deck).astype(np.int64)
         # Strategies that play alike make one group, and take their turns together.
-        alike: list[Any] = [(type(each), *IN_LANES[type(each)].numbers(each)) for each in prepared]
-        groups = list(dict.fromkeys(alike))
-        self._groups = [groups.index(each) for each in alike]
-        self._strategies = [IN_LANES[kind] for kind, *_ in groups]
+        styles: list[Any] = [
+            (type(strategy), *IN_LANES[type(strategy)].numbers(strategy)) for strategy in prepared
+        ]
+        groups = list(dict.fromkeys(styles))
+        self._groups = list(map(groups.index, styles))
         self._numbers = [np.array(numbers, np.int64) for _, *numbers in groups]
+        self.kernels = [
+            driver.seat_games,
+            driver.driver_kernel(shape),
+            driver.rounds_kernel(shape),
+            *(IN_LANES[kind].kernel(shape) for kind, *_ in groups),
+        ]
 
     def loaded(self) -> Self:
         for kernel in self.kernels:
@@ -72,43 +89,31 @@ class LaneTable:
     @property
     def compile_seconds(self) -> float:
         """Roughly, for the kernels that the cache lacks."""
-        missing = {each for each in self.kernels if not each.is_compiled}
+        missing = {kernel for kernel in self.kernels if not kernel.is_compiled}
         return len(missing) * (0.3 + 0.07 * self.shape.slots)
 
-    @property
-    def fewest_games(self) -> int:
-        """In a chunk. Lanes stand idle while its last games end."""
-        return 8 * self.shape.width
-
-    @property
-    def kernels(self) -> list[Kernel]:
-        """The last are those of the groups."""
-        own = [
-            driver.seat_games,
-            driver.driver_kernel(self.shape),
-            driver.rounds_kernel(self.shape),
-        ]
-        return own + [each.kernel(self.shape) for each in self._strategies]
-
-    def play(self, games: range, keep: Keep, signal: NDArray[np.int64] | None = None) -> Chunk:
-        """Play these games, heeding what another thread puts in `signal[0]`."""
+    def play(
+        self, games: range, keep: Keep, signal: Signal = NO_SIGNAL, time_limit: object = None
+    ) -> Chunk:
+        """As `Table.play`. Only built-in strategies play here, and they need no time limit."""
         plan, setup, shape, count = self.plan, self._setup, self.shape, len(games)
-        signal = allocate(np.int64) if signal is None else signal
         chunk = empty_chunk(plan, games, keep)
         seat_games, play_lanes, play_rounds, *turns = self.kernels
-        arrays = {
-            "values": self._values,
-            "stocks": self._stocks.copy(),
-            "bags": allocate(np.int16, shape.width * (plan.players + 1) * setup.bag_size),
-            "moves": allocate(np.int16, shape.width * state.MOVE_ROOM) if keep.moves else None,
-            "fates": allocate(np.int64, len(plan.deck) * state.FATES) if keep.card_stats else None,
-            "margin_units": self._margin_units,
-            "checkpoints": _CHECKPOINTS,
-            "signal": signal,
-        }
+        # The driver gets only their addresses, so these names keep them alive.
+        stocks = self._stocks.copy()
+        bags = allocate(np.int16, shape.width * (plan.players + 1) * setup.bag_size)
+        lane_moves = allocate(np.int16, shape.width * state.MOVE_ROOM) if keep.moves else None
+        fates = allocate(np.int64, len(plan.deck) * state.FATES) if keep.card_stats else None
         lanes = filled(
             state.state_struct(shape),
-            **arrays,
+            values=self._values,
+            stocks=stocks,
+            bags=bags,
+            moves=lane_moves,
+            fates=fates,
+            margin_units=self._margin_units,
+            checkpoints=_CHECKPOINTS,
+            signal=signal,
             setup=setup.address,
             game=driver.NO_GAME,
             stock_start=[len(plan.deck) * (1 + lane) for lane in range(shape.width)],
@@ -117,25 +122,17 @@ class LaneTable:
             attribute_count=len(plan.deck.attributes),
             keeps_details=keep.details,
         )
-        lanes["turn_functions"][0, : len(turns)] = [each.address for each in turns]
-        lanes["turn_numbers"][0, : len(turns)] = [address(each) for each in self._numbers]
+        lanes["turn_functions"][0, : len(turns)] = [kernel.address for kernel in turns]
+        lanes["turn_numbers"][0, : len(turns)] = list(map(address, self._numbers))
         seatings = np.empty(count, np.uint16)
         job = filled(
             driver.LaneJob,
+            **job_fields(plan, chunk),
             setup=setup.address,
-            seed=plan.seed,
-            first_game=games.start,
             count=count,
-            rotates=plan.seats == "rotate",
-            games_per_deal=plan.games_per_deal,
             state=lanes,
             play_rounds=play_rounds.address,
             seatings=seatings,
-            outcomes=chunk.outcomes,
-            details=chunk.details,
-            details_size=0 if chunk.details is None else chunk.details.itemsize,
-            game_stats=chunk.game_stats,
-            card_stats_size=0 if chunk.game_stats is None else chunk.game_stats.itemsize,
         )
         job["groups"][0, : plan.players] = self._groups
         seat_games(address(job))
@@ -147,22 +144,23 @@ class LaneTable:
             if status == driver.SIGNALLED:
                 heed(signal)
                 continue
-            more = len(moves) + _FIRST_MOVES_PER_GAME * count + state.MOVE_ROOM
+            more = len(moves) + FIRST_MOVES_PER_GAME * count + state.MOVE_ROOM
             moves = np.concatenate([moves, np.empty(more, np.uint16)])
             stretches = np.concatenate([stretches, np.empty((count, 2), np.int64)])
             job["moves"], job["move_capacity"] = address(moves), len(moves)
             job["stretches"], job["stretch_capacity"] = address(stretches), len(stretches)
         if keep.moves:
             chunk.moves = _by_game(moves, stretches[: job["stretch_count"][0]])
-        if chunk.uses is not None and arrays["fates"] is not None:
-            fates = arrays["fates"].reshape(-1, state.FATES).T
-            chunk.uses[:, card_stats.LAID] = fates[state.LAID_IN_VAIN] + fates[state.LAID_AND_WON]
-            chunk.uses[:, card_stats.FOLDED] = fates[state.FOLDED]
-            chunk.uses[:, card_stats.WINS] = fates[state.LAID_AND_WON]
+        if chunk.uses is not None and fates is not None:
+            by_fate, by_use = fates.reshape(-1, state.FATES).T, chunk.uses.T
+            by_use[card_stats.LAID] = by_fate[state.LAID_IN_VAIN] + by_fate[state.LAID_AND_WON]
+            by_use[card_stats.FOLDED] = by_fate[state.FOLDED]
+            by_use[card_stats.WINS] = by_fate[state.LAID_AND_WON]
         return chunk
 
 
 def _by_game(moves: NDArray[np.uint16], stretches: NDArray[np.int64]) -> NDArray[np.uint16]:
+    """Lanes hand in moves a stretch at a time: its game and its length. Sort them by game."""
     games, lengths = stretches.T
     order = np.argsort(games, kind="stable")
     starts, lengths = (np.cumsum(lengths) - lengths)[order], lengths[order]

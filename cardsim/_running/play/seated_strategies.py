@@ -16,7 +16,7 @@ from cardsim._common.errors import (
 )
 from cardsim._common.messages import Message
 from cardsim._engine.scalar.setups import GameSetup
-from cardsim._running.play.hanging import overseeing
+from cardsim._running.play.hanging import overseen
 from cardsim._strategies.api.base import (
     BaseStrategy,
     BatchStrategy,
@@ -38,8 +38,8 @@ Rows = NDArray[np.intp]
 Look = Callable[[Rows], Sights]
 
 
-class Players(dict[int, tuple[int, Strategy]]):
-    """By slot: the game there, and the copy of a plain strategy that is playing it."""
+class Players(dict[tuple[object, int], tuple[int, Strategy]]):
+    """By seated strategy and slot: the game there, and the copy that is playing it."""
 
     asked: int | None = None  # The slot that the strategy is thinking about.
 
@@ -52,6 +52,7 @@ class MisplayError(Exception):
 
 
 def raised(problem: BaseException, line: tuple[str, int] | None = None) -> Message:
+    """`line` is a file and a line number, for compiled code, which leaves no traceback."""
     cause = describe_exception(problem)
     if line:
         cause = Message(
@@ -61,56 +62,50 @@ def raised(problem: BaseException, line: tuple[str, int] | None = None) -> Messa
             file=line[0],
             line=line[1],
         )
-    if isinstance(problem, WordedError) and getattr(cause, "code", None) == Message(
-        "common.about", "{subject}: {problem}"
-    ):
+    if isinstance(problem, WordedError) and getattr(cause, "code", None) == "common.about":
         return problem.message  # cardsim's own sentence, with no line of the user's to point at.
     return Message("strategy.raised", "it raised {cause}.", cause=cause)
 
 
-def _needs(strategy: BaseStrategy) -> tuple[bool, bool]:
-    """Knowledge of the cards, and the history. A strategy that it holds may need them too."""
-    everyone = [strategy, *inner_strategies(strategy)]
-    return any(each.counts_cards for each in everyone), any(each.needs_history for each in everyone)
-
-
-class SeatedPlain:
-    def __init__(self, strategy: Strategy, setup: GameSetup) -> None:
-        self.counts_cards, self.needs_history = _needs(strategy)
+class _SeatedInPython:
+    def __init__(self, strategy: Any, setup: GameSetup) -> None:
+        # A strategy that it holds may need these too.
+        everyone = [strategy, *inner_strategies(strategy)]
+        self.counts_cards = any(member.counts_cards for member in everyone)
+        self.needs_history = any(member.needs_history for member in everyone)
         self.fresh_copy, self._cards = copier(strategy), CardsByFace(setup)
         self.fresh_copy()  # What cannot be copied should fail before the first game.
 
+
+class SeatedPlain(_SeatedInPython):
     def answer(self, look: Look, slots: Rows, games: Rows, players: Players) -> Any:
         columns, moves, cancel = Columns(look(slots), self._cards), [], cancel_event()
         for row, (slot, game) in enumerate(zip(slots.tolist(), games.tolist(), strict=True)):
             if cancel is not None:
                 check_cancelled()  # Slow decisions would add up over all the slots.
-            if slot not in players or players[slot][0] != game:
-                players[slot] = (game, self.fresh_copy())
+            player = players.get((self, slot))
+            if player is None or player[0] != game:
+                player = players[self, slot] = game, self.fresh_copy()
             view, players.asked = View(columns, row), slot
             try:
-                move = players[slot][1].choose(view)
+                move = player[1].choose(view)
             except (Exception, SystemExit) as problem:
                 raise MisplayError(slot, raised(problem)) from problem
             if type(move) is not Move or move not in view.legal_moves:
+                given = repr(move)
                 raise MisplayError(
                     slot,
                     Message(
                         "strategy.not_a_move",
                         "it returned {given}, which is not one of view.legal_moves.",
-                        given=_brief(move),
+                        given=given if len(given) <= 120 else given[:117] + "...",
                     ),
                 )
             moves.append(move.number)
         return moves
 
 
-class SeatedBatch:
-    def __init__(self, strategy: BatchStrategy, setup: GameSetup) -> None:
-        self.counts_cards, self.needs_history = _needs(strategy)
-        self.fresh_copy = copier(strategy)
-        self.fresh_copy()
-
+class SeatedBatch(_SeatedInPython):
     def answer(self, look: Look, slots: Rows, games: Rows, players: Players) -> Any:
         players.asked = int(slots[0])
         try:
@@ -124,16 +119,18 @@ class SeatedBatch:
         except (Exception, SystemExit) as problem:
             raise MisplayError(slots[0], raised(problem)) from problem
         if moves.shape != slots.shape or moves.dtype.kind not in "iu":
-            kind, shape, wanted = map(str, (moves.dtype, moves.shape, slots.shape))
-            told = Message(
-                "strategy.bad_batch",
-                "it returned {kind} values of shape {shape}, not one whole move number for each "
-                "game, shape {wanted}.",
-                kind=kind,
-                shape=shape,
-                wanted=wanted,
+            raise MisplayError(
+                slots[0],
+                Message(
+                    "strategy.bad_batch",
+                    "it returned {kind} values of shape {shape}, not one whole move number for "
+                    "each "
+                    "game, shape {wanted}.",
+                    kind=str(moves.dtype),
+                    shape=str(moves.shape),
+                    wanted=str(slots.shape),
+                ),
             )
-            raise MisplayError(slots[0], told)
         return moves
 
     def _narrowed(self, look: Look, slots: Rows, failure: MisplayError) -> MisplayError:
@@ -154,43 +151,39 @@ Seated = SeatedPlain | SeatedBatch | CompiledMemory
 def seat(strategy: BaseStrategy, setup: GameSetup) -> Seated:
     name = name_of(strategy)
     try:
-        with overseeing(
+        prepared = overseen(
+            lambda: prepared_copy(strategy, setup.deck, setup.rules, setup.players),
             [strategy],
             lambda: Message(
                 "strategy.preparing",
                 "The strategy {name} has been in its prepare method",
                 name=name,
             ),
-        ):
-            prepared = prepared_copy(strategy, setup.deck, setup.rules, setup.players)
+        )
         if isinstance(prepared, CompiledStrategy):
             return CompiledMemory(prepared, setup)
         if isinstance(prepared, BatchStrategy):
             return SeatedBatch(prepared, setup)
-        assert isinstance(prepared, Strategy)
         return SeatedPlain(prepared, setup)
     except (InputError, CancelledError):
         raise
     except CannotCompileError as problem:
-        told = Message(
-            "strategy.cannot_compile",
-            "The strategy {name} cannot be compiled: {problem}\nCompiled code can use numbers, "
-            "NumPy arrays, the view, and helper functions outside the class. Derive from "
-            "cardsim.Strategy to write ordinary Python.",
-            name=name,
-            problem=problem.message,
-        )
-        raise StrategyError(told) from None
+        raise StrategyError(
+            Message(
+                "strategy.cannot_compile",
+                "The strategy {name} cannot be compiled: {problem}\nCompiled code can use numbers, "
+                "NumPy arrays, the view, and helper functions outside the class. Derive from "
+                "cardsim.Strategy to write ordinary Python.",
+                name=name,
+                problem=problem.message,
+            )
+        ) from None
     except (Exception, SystemExit) as problem:
-        told = Message(
-            "strategy.cannot_prepare",
-            "The strategy {name} could not be prepared: {cause}",
-            name=name,
-            cause=describe_exception(problem),
-        )
-        raise StrategyError(told) from problem
-
-
-def _brief(answer: object) -> str:
-    text = repr(answer)
-    return text if len(text) <= 120 else text[:117] + "..."
+        raise StrategyError(
+            Message(
+                "strategy.cannot_prepare",
+                "The strategy {name} could not be prepared: {cause}",
+                name=name,
+                cause=describe_exception(problem),
+            )
+        ) from problem

@@ -19,7 +19,7 @@ from cardsim._engine.scalar.legal import legal_moves_of
 from cardsim._engine.scalar.setups import GameSetup, margin_units
 from cardsim._engine.scalar.state import PASS, CardStats, Details, State, Watch
 from cardsim._running.plan import Plan
-from cardsim._running.play.hanging import overseeing, within_limit
+from cardsim._running.play.hanging import overseen
 from cardsim._running.play.seated_strategies import (
     MisplayError,
     Players,
@@ -36,9 +36,12 @@ from cardsim._strategies.compiling.tracing import is_tracing, latest_line, traci
 
 # How many games are in play at once when a strategy runs in Python, and the memory they may take.
 _BATCH_SLOTS, _PLAIN_SLOTS, _SLOT_BYTES = 2048, 256, 64 * 2**20
-_FIRST_MOVES_PER_GAME = 48
+FIRST_MOVES_PER_GAME = 48
+_MOVES_LISTED = 20
 # What another thread can signal. The second lets Python notice a Ctrl-C, or being cancelled.
 STOP, CHECK_INTERRUPT = 1, 2
+Signal = NDArray[np.int64]  # One number, which compiled code looks at as it plays.
+NO_SIGNAL = allocate(np.int64)
 
 
 class Keep(NamedTuple):
@@ -77,13 +80,28 @@ def empty_chunk(plan: Plan, games: range, keep: Keep) -> Chunk:
     return chunk
 
 
+def job_fields(plan: Plan, chunk: Chunk) -> dict[str, Any]:
+    """What the drivers of both engines are told: which games to play, and where to put them."""
+    return {
+        "seed": plan.seed,
+        "first_game": chunk.first_game,
+        "rotates": plan.seats == "rotate",
+        "games_per_deal": plan.games_per_deal,
+        "outcomes": chunk.outcomes,
+        "details": chunk.details,
+        "details_size": getattr(chunk.details, "itemsize", 0),
+        "game_stats": chunk.game_stats,
+        "card_stats_size": getattr(chunk.game_stats, "itemsize", 0),
+    }
+
+
 class GameFailedError(StrategyError):
     """A strategy's failure in a game, with that game's seating and log up to the failure."""
 
     plan: Plan
     place: dict[str, Any]
     seating: list[int]
-    log: NDArray[np.int32] | None
+    log: list[int]  # Empty unless logs were kept.
 
     def with_advice(self, advice: Message | None) -> StrategyError:
         """In place of how to see the game again."""
@@ -98,7 +116,7 @@ class StoppedError(Exception):
     """The run was stopped from another thread."""
 
 
-def heed(signal: NDArray[np.int64]) -> None:
+def heed(signal: Signal) -> None:
     if signal[0] == STOP:
         raise StoppedError
     check_cancelled()
@@ -115,56 +133,53 @@ class Table:
         self.seated = [seat(strategy, setup) for strategy in plan.everyone]
         self.prepared: dict[object, Any] = {}  # The compiled strategies that Python ones ask.
         self.offsets, memory = [], b""
-        for each in self.seated:
-            is_compiled = isinstance(each, CompiledMemory)
-            self.offsets.append(len(memory) if is_compiled else driver.IN_PYTHON)
-            memory += each.fresh if isinstance(each, CompiledMemory) else b""
+        for seated in self.seated:
+            if isinstance(seated, CompiledMemory):
+                self.offsets.append(len(memory))
+                memory += seated.fresh
+            else:
+                self.offsets.append(driver.IN_PYTHON)
         self.fresh_memory = np.frombuffer(memory, np.uint8)
-        self.is_compiled = driver.IN_PYTHON not in self.offsets
-        has_batch = any(isinstance(each, SeatedBatch) for each in self.seated)
 
-        self.slots = 1
-        if not self.is_compiled:
+        self.slots = 1  # How many games are in play at once.
+        self.fewest_games = 1  # In a chunk.
+        if driver.IN_PYTHON in self.offsets:
             driver.look_at_games.load()
-            if has_batch:
+            affordable = _SLOT_BYTES // (setup.state_size + setup.watch_size + len(memory)) or 1
+            self.slots = min(_PLAIN_SLOTS, affordable)
+            if SeatedBatch in map(type, self.seated):
                 driver.draw_numbers.load()
-            affordable = _SLOT_BYTES // (setup.state_size + setup.watch_size + len(memory))
-            self.slots = max(1, min(_BATCH_SLOTS if has_batch else _PLAIN_SLOTS, affordable))
-        self.fewest_games = self.slots if has_batch else 1  # In a chunk.
+                self.slots = self.fewest_games = min(_BATCH_SLOTS, affordable)
 
     def play(
-        self,
-        games: range,
-        keep: Keep,
-        signal: NDArray[np.int64] | None = None,
-        time_limit: float | None = None,
+        self, games: range, keep: Keep, signal: Signal = NO_SIGNAL, time_limit: float | None = None
     ) -> Chunk:
         """Play these games, heeding what another thread puts in `signal[0]`."""
-        player = ChunkPlayer(self, games, keep, allocate(np.int64) if signal is None else signal)
-        if time_limit is not None:
-            return within_limit(player.play, player.doing, time_limit)
-        with overseeing(self.plan.everyone, player.doing):
-            return player.play()
+        player = ChunkPlayer(self, games, keep, signal)
+        return overseen(player.play, self.plan.everyone, player.doing, time_limit)
 
 
 class ChunkPlayer:
     """The memory for one chunk, and the loop that answers the driver when it pauses."""
 
-    def __init__(self, table: Table, games: range, keep: Keep, signal: NDArray[Any]) -> None:
-        self._table, setup, plan = table, table.setup, table.plan
-        count = min(table.slots, len(games))
-        counting = sum(each.counts_cards << entry for entry, each in enumerate(table.seated))
-        remembering = sum(each.needs_history << entry for entry, each in enumerate(table.seated))
-        # A stand-in shares the first seat.
-        counting, remembering = (each | each >> plan.players for each in (counting, remembering))
+    def __init__(self, table: Table, games: range, keep: Keep, signal: Signal = NO_SIGNAL) -> None:
+        setup, plan = table.setup, table.plan
+        self._table, self._signal, self._players = table, signal, Players()
         self._chunk = chunk = empty_chunk(plan, games, keep)
         if chunk.game_stats is not None and chunk.uses is not None:
             self._units, stats = margin_units(plan.deck), chunk.game_stats
             stats["note"] = card_stats.note_cards.address
             stats["uses"], stats["units"] = address(chunk.uses), address(self._units)
-        self._players: list[Players] = [Players() for _ in table.seated]
-        self._signal = signal
 
+        counting = remembering = 0  # Sets of places in the line-up.
+        for entry, seated in enumerate(table.seated):
+            places = 1 << entry | 1 << (entry % plan.players)  # A stand-in shares the first.
+            if seated.counts_cards:
+                counting |= places
+            if seated.needs_history:
+                remembering |= places
+
+        count = min(table.slots, len(games))
         self._slots = slots = allocate(driver.Slot.dtype, count)
         self._states = allocate(State.dtype, count, setup.state_size)
         self._memory = allocate(np.uint8, count, len(table.fresh_memory))
@@ -176,55 +191,40 @@ class ChunkPlayer:
         if remembering or keep.logs:
             capacity = 4 * (len(plan.deck) + driver.LOG_MARGIN)
             capacity += plan.start.log_size if plan.start else 0
-            self._logs = [attach_log(each, np.empty(capacity, np.int32)) for each in self._watches]
+            self._logs = [
+                attach_log(watch, np.empty(capacity, np.int32)) for watch in self._watches
+            ]
 
-        self._job = allocate(driver.Job.dtype)
-        self._job["offsets"][0, : len(table.offsets)] = table.offsets
-        for name, value in {
-            "setup": setup.address,
-            "seed": plan.seed,
-            "first_game": games.start,
-            "next_game": games.start,
-            "end_game": games.stop,
-            "rotates": plan.seats == "rotate",
-            "games_per_deal": plan.games_per_deal,
-            "keeps_logs": keep.logs,
-            "counting": counting,
-            "remembering": remembering,
-            "signal": address(signal),
-            "outcomes": address(self._chunk.outcomes),
-            "details": 0 if chunk.details is None else address(chunk.details),
-            "details_size": 0 if chunk.details is None else chunk.details.itemsize,
-            "game_stats": 0 if chunk.game_stats is None else address(chunk.game_stats),
-            "card_stats_size": 0 if chunk.game_stats is None else chunk.game_stats.itemsize,
-            "slots": address(slots),
-            "slot_count": count,
-            "fresh_memory": address(table.fresh_memory),
-            "memory_size": len(table.fresh_memory),
-            **self._unusual_fields(games, keep),
-        }.items():
-            self._job[name] = value
-        self._moves: NDArray[np.int64] | None = None
-        if keep.moves:
-            self._attach_moves(np.empty(_FIRST_MOVES_PER_GAME * len(games), np.int64))
-
-    def _unusual_fields(self, games: range, keep: Keep) -> dict[str, int]:
-        plan, fields = self._table.plan, {}
+        self._job = job = filled(
+            driver.Job,
+            **job_fields(plan, chunk),
+            setup=setup.address,
+            next_game=games.start,
+            end_game=games.stop,
+            keeps_logs=keep.logs,
+            counting=counting,
+            remembering=remembering,
+            signal=signal,
+            slots=slots,
+            slot_count=count,
+            fresh_memory=table.fresh_memory,
+            memory_size=len(table.fresh_memory),
+            stand_in=plan.stand_in and plan.stand_in.situations,
+        )
+        job["offsets"][0, : len(table.offsets)] = table.offsets
         if plan.start:
             self._starter = plan.start.memory(plan)
-            fields["starter"] = address(self._starter[0])
-        if plan.stand_in:
-            fields["stand_in"] = plan.stand_in.situations
+            job["starter"] = address(self._starter[0])
         if script := plan.script:
             starts = script.starts[games.start - script.first_game :]
-            fields |= {"script": address(script.moves), "script_starts": address(starts)}
+            job["script"], job["script_starts"] = address(script.moves), address(starts)
             if keep.decisions:
-                rows = self._chunk.decisions = np.zeros(
-                    starts[len(games)] - starts[0], Decision.dtype
-                )
-                self._scribe = filled(Scribe, function=note_turn.address, rows=rows)
-                fields["scribe"] = address(self._scribe)
-        return fields
+                chunk.decisions = np.zeros(starts[len(games)] - starts[0], Decision.dtype)
+                self._logger = filled(Scribe, function=note_turn.address, rows=chunk.decisions)
+                job["scribe"] = address(self._logger)
+        self._keeps_moves = keep.moves
+        if keep.moves:
+            self._attach_moves(np.empty(FIRST_MOVES_PER_GAME * len(games), np.int64))
 
     def _attach_moves(self, moves: NDArray[np.int64]) -> None:
         self._moves = moves
@@ -232,9 +232,9 @@ class ChunkPlayer:
 
     def play(self) -> Chunk:
         self.play_until_asked(None)
-        if self._moves is not None:
+        if self._keeps_moves:
             moves = self._moves[: self._job["move_count"][0]]
-            if len(self._slots) > 1:
+            if len(self._slots) > 1:  # Above each move's own bits is its game's number.
                 moves = moves[np.argsort(moves >> driver.MOVE_BITS, kind="stable")]
             self._chunk.moves = moves.astype(np.uint16)
         return self._chunk
@@ -282,8 +282,9 @@ class ChunkPlayer:
 
     def doing(self) -> Message:
         """For another thread to ask. It changes with every decision."""
-        asked = [each.asked for each in self._players if each.asked is not None]
-        slot = asked[0] if asked else int(self._job["current_slot"][0])
+        slot = self._players.asked
+        if slot is None:
+            slot = int(self._job["current_slot"][0])
         return Message(
             "strategy.deciding",
             "The strategy {name} has been at one decision in game {game} (seat {seat}, round "
@@ -303,34 +304,37 @@ class ChunkPlayer:
     def _tend_paused_slots(self, left_waiting: int | None = None) -> None:
         """`left_waiting` is a place in the line-up that the caller answers for."""
         slots = self._slots
-        status = slots["status"].copy()
-        if self._moves is not None and driver.MOVES_FULL in status:
+        statuses = slots["status"]
+        if driver.MOVES_FULL in statuses:
             self._attach_moves(np.tile(self._moves, 2))
-            slots["status"][status == driver.MOVES_FULL] = driver.PLAYING
-        for slot in np.flatnonzero(status > driver.WAITING).tolist():
-            if status[slot] == driver.ILLEGAL:
-                raise MisplayError(slot, self._illegal_move(slot))
-            if status[slot] == driver.SIGNALLED:
-                heed(self._signal)
-                slots["status"][slot] = driver.PLAYING
-            elif status[slot] == driver.LOG_FULL:
-                self._logs[slot] = attach_log(self._watches[slot], np.tile(self._logs[slot], 2))
-                slots["status"][slot] = driver.PLAYING
-            elif status[slot] == driver.LOGGED and self._chunk.logs is not None:
-                index = slots["game"][slot] - self._chunk.first_game
-                self._chunk.logs[index] = self.log(slot).copy()
-                slots["status"][slot] = driver.IDLE
+            statuses[statuses == driver.MOVES_FULL] = driver.PLAYING
+        for slot in np.flatnonzero(statuses > driver.WAITING).tolist():
+            match statuses[slot]:
+                case driver.ILLEGAL:
+                    raise MisplayError(slot, self._illegal_move(slot))
+                case driver.SIGNALLED:
+                    heed(self._signal)
+                    statuses[slot] = driver.PLAYING
+                case driver.LOG_FULL:
+                    self._logs[slot] = attach_log(self._watches[slot], np.tile(self._logs[slot], 2))
+                    statuses[slot] = driver.PLAYING
+                case driver.LOGGED if self._chunk.logs:
+                    self._chunk.logs[slots["game"][slot] - self._chunk.first_game] = self.log(
+                        slot
+                    ).copy()
+                    statuses[slot] = driver.IDLE
 
         for entry, seated in enumerate(self._table.seated):
             if isinstance(seated, CompiledMemory) or entry == left_waiting:
                 continue
-            waiting = np.flatnonzero((status == driver.WAITING) & (slots["mover"] == entry))
+            waiting = np.flatnonzero((statuses == driver.WAITING) & (slots["mover"] == entry))
             if len(waiting):
                 look = functools.partial(self.look, seated.counts_cards, seated.needs_history)
-                games = slots["game"][waiting]
-                slots["move"][waiting] = seated.answer(look, waiting, games, self._players[entry])
-                self._players[entry].asked = None
-                slots["status"][waiting] = driver.ANSWERED
+                slots["move"][waiting] = seated.answer(
+                    look, waiting, slots["game"][waiting], self._players
+                )
+                self._players.asked = None
+                statuses[waiting] = driver.ANSWERED
 
     def _illegal_move(self, slot: int) -> Message:
         move, first_fold = int(self._slots["move"][slot]), self._table.setup.first_fold
@@ -342,13 +346,12 @@ class ChunkPlayer:
         elif 0 <= move - first_fold < self._table.plan.rules.hand_size:
             meaning = Message("strategy.a_fold", "(a fold of slot {slot})", slot=move - first_fold)
         legal = legal_moves_of(self._states[slot])
-        listed = [*legal[:20], "..."] if len(legal) > 20 else legal
         return Message(
             "strategy.illegal_move",
             "it returned the illegal move {move} {meaning}; the legal ones were {legal}.",
             move=move,
             meaning=meaning,
-            legal=listed,
+            legal=[*legal[:_MOVES_LISTED], "..."] if len(legal) > _MOVES_LISTED else legal,
         )
 
     def log(self, slot: int) -> NDArray[np.int32]:
@@ -360,15 +363,15 @@ class ChunkPlayer:
         return Sights(self._table.setup, self._slots["state"][slots], counting, logs, ask)
 
     def _failure(self, misplay: MisplayError) -> GameFailedError:
-        plan, slot = self._table.plan, self._slots[misplay.slot]
-        game = int(slot["game"])
+        plan, slot = self._table.plan, misplay.slot
+        place = self._place(slot)
         what = Message(
             "strategy.failed_in_game",
             "The strategy {name} failed in game {game} (seat {seat}, round {round}): {problem}",
-            **self._place(misplay.slot),
+            **place,
             problem=misplay.problem,
         )
-        advice = plan.how_to_replay(game)
+        advice = plan.how_to_replay(place["game"])
         if not misplay.is_alone:
             advice = Message(
                 "strategy.fails_only_in_batch",
@@ -376,11 +379,12 @@ class ChunkPlayer:
                 "again. Each member of a batch view has a row for every game.",
             )
         failure = GameFailedError(
-            Message("strategy.failed", "{failure}\n{advice}", failure=what, advice=advice), game
+            Message("strategy.failed", "{failure}\n{advice}", failure=what, advice=advice),
+            place["game"],
         )
-        failure.plan, failure.place = plan, self._place(misplay.slot)
-        failure.seating = slot["seating"][: plan.players].tolist()
-        failure.log = self.log(misplay.slot).copy() if self._logs else None
+        failure.plan, failure.place = plan, place
+        failure.seating = self._slots["seating"][slot].tolist()
+        failure.log = self.log(slot).tolist() if self._logs else []
         return failure
 
 

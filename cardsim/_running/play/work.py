@@ -5,14 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
-
 from cardsim._common.errors import StrategyError
 from cardsim._running.plan import Plan
 from cardsim._running.play.engines import AnyTable
 from cardsim._running.play.hanging import OverdueError
-from cardsim._running.play.table import Chunk, Keep, Table
+from cardsim._running.play.table import NO_SIGNAL, Chunk, Keep, Signal
 
 Digest = TypeVar("Digest")
 
@@ -47,32 +44,20 @@ class Played(Generic[Digest]):
 
 
 def play_chunk(
-    work: Work[Digest], table: AnyTable, games: range, signal: NDArray[np.int64] | None = None
+    work: Work[Digest], table: AnyTable, games: range, signal: Signal = NO_SIGNAL
 ) -> Played[Digest]:
-    def play(games: range, keep: Keep) -> Chunk:
-        if isinstance(table, Table):
-            return table.play(games, keep, signal, work.time_limit)
-        return table.play(games, keep, signal)
-
     start = time.perf_counter()
     outcome: Digest | StrategyError
     try:
-        outcome = work.digest(play(games, work.keep))
-    except OverdueError as failure:
-        outcome = failure
+        outcome = work.digest(table.play(games, work.keep, signal, work.time_limit))
     except StrategyError as failure:
-        outcome = _earliest(failure, play, games.start) if table.slots > 1 else failure
+        # Games in play side by side can fail out of order, so look for an earlier failure.
+        outcome = failure
+        is_worth_looking = table.slots > 1 and not isinstance(failure, OverdueError)
+        while is_worth_looking and (earlier_games := range(games.start, outcome.game or 0)):
+            try:
+                table.play(earlier_games, Keep(), signal, work.time_limit)
+                break
+            except StrategyError as earlier:
+                outcome = earlier
     return Played(games, time.perf_counter() - start, outcome)
-
-
-def _earliest(
-    failure: StrategyError, play: Callable[[range, Keep], Chunk], first_game: int
-) -> StrategyError:
-    """Games in play side by side can fail out of order."""
-    while failure.game is not None and failure.game > first_game:
-        try:
-            play(range(first_game, failure.game), Keep())
-            break
-        except StrategyError as earlier:
-            failure = earlier
-    return failure

@@ -36,6 +36,8 @@ class Position(Account):
         seed: For the roll and the rest of the hand, if they are left unsaid.
     """
 
+    _played: int | None = None
+
     def __init__(
         self,
         hand: Cards = (),
@@ -58,9 +60,11 @@ class Position(Account):
                     name=name,
                     given=repr(given),
                 )
-        counts = [len(each) for each in (scores, piles) if each is not None]
-        players = table_size([*counts, 2][0] if players is None else players)
-        if {*counts} - {players}:
+        counts = [len(by_seat) for by_seat in (scores, piles) if by_seat is not None]
+        if players is None:
+            players = counts[0] if counts else 2
+        players = table_size(players)
+        if set(counts) - {players}:
             raise input_error(
                 "position.one_for_each_seat",
                 "scores and piles must each have an entry for every seat, and there are {players}.",
@@ -73,12 +77,8 @@ class Position(Account):
             Message("position.leader", "The leader's seat"), leader, 0, players - 1
         )
         seed = whole_number(Message("common.seed", "The seed"), seed, 0, MAX_SEED)
-        set_up = SetUp(
-            deck, rules, hand, attribute, table, scores, piles or [()] * players, leader, seed
-        )
-        self._game, self._played = set_up.game(), None
-
-    _played: int | None
+        piles = piles or [()] * players
+        self._game = SetUp(deck, rules, hand, attribute, table, scores, piles, leader, seed).game()
 
     @classmethod
     def _of(cls, game: WatchedGame, played: int | None = None) -> Self:

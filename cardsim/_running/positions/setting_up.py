@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from cardsim._common.errors import InputError, input_error, suggestion, whole_number
+from cardsim._common.errors import input_error, suggestion, whole_number
 from cardsim._common.messages import Message
 from cardsim._common.text import matching
 from cardsim._engine.scalar.setups import value_table
@@ -26,20 +26,22 @@ class CardPicker:
         self.taken: set[int] = set()
 
     def take(self, cards: Cards) -> list[int]:
-        is_one = isinstance(cards, str) or not isinstance(cards, Iterable)
-        return [self._take(each) for each in ([cards] if is_one else cards)]  # type: ignore[union-attr]
+        if isinstance(cards, str) or not isinstance(cards, Iterable):
+            cards = [cards]
+        return list(map(self._take, cards))
 
     def _take(self, given: object) -> int:
         if isinstance(given, str):
             if (name := matching(given, self._called)) is None:
-                hint = suggestion(given, self._called)
                 raise input_error(
                     "deck.no_such_card",
                     "The deck has no card {name!r}. {hint}",
                     name=given,
-                    hint=hint,
+                    hint=suggestion(given, self._called),
                 )
-            copies = [card for card, its in enumerate(self._ids) if its in self._called[name]]
+            copies = [
+                card for card, identity in enumerate(self._ids) if identity in self._called[name]
+            ]
             if len(self._called[name]) > 1:
                 labels = dict.fromkeys(card_labels(self._deck)[card] for card in copies)
                 raise input_error(
@@ -69,7 +71,7 @@ class CardPicker:
         )
 
 
-def face_of(deck: Deck, attribute: object, chance: random.Random) -> int:
+def _face_of(deck: Deck, attribute: object, chance: random.Random) -> int:
     if attribute is None:
         return chance.randint(1, len(deck.die))
     if isinstance(attribute, numbers.Integral):
@@ -100,12 +102,12 @@ class SetUp:
         """There is a pile for each player."""
         picker, chance = CardPicker(deck), random.Random(seed)
         self._deck, self._rules, self._leader = deck, rules, leader
-        self._face, self._hand = face_of(deck, attribute, chance), picker.take(hand)
+        self._face, self._hand = _face_of(deck, attribute, chance), picker.take(hand)
         self._table: list[Any] = [
-            each if isinstance(each, str) and each in (_FOLD, _PASS) else picker.take(each)
-            for each in table
+            move if isinstance(move, str) and move in (_FOLD, _PASS) else picker.take(move)
+            for move in table
         ]
-        self._piles = [picker.take(each) for each in piles]
+        self._piles = list(map(picker.take, piles))
         self._scores = [
             whole_number(
                 Message(
@@ -119,23 +121,23 @@ class SetUp:
             )
             for seat, score in enumerate(map(len, self._piles) if scores is None else scores)
         ]
-        if sum(self._scores) > len(deck):
-            raise input_error(
-                "position.scores_too_high",
-                "The scores add up to {total}, which is more than the {cards} in the deck.",
-                total=sum(self._scores),
-                cards=len(deck),
-            )
         self._check_scores()
         self._unnamed = [card for card in range(len(deck)) if card not in picker.taken]
         chance.shuffle(self._unnamed)
         # A first deal, of any cards, tells how many each seat gets.
-        self._held: list[list[int]] = [[] for _ in piles]
-        self._is_weak = [False] * len(piles)
+        self._held: list[list[int]] = [[] for _ in piles]  # The cards named for each seat.
+        self._folding: set[int] = set()  # These seats must get hands that are weak enough.
         self._sizes = [*map(len, self._dealt(self._held, [*self._unnamed, *picker.taken]).hands)]
 
     def _check_scores(self) -> None:
-        scores, players = self._scores, len(self._scores)
+        scores, players, cards = self._scores, len(self._scores), len(self._deck)
+        if sum(scores) > cards:
+            raise input_error(
+                "position.scores_too_high",
+                "The scores add up to {total}, which is more than the {cards} in the deck.",
+                total=sum(scores),
+                cards=cards,
+            )
         if any(scores) and not scores[self._leader]:
             raise input_error(
                 "position.leader_has_not_won",
@@ -144,10 +146,9 @@ class SetUp:
                 seat=self._leader,
                 other=scores.index(max(scores)),
             )
+        all_can_play = sum(scores) + players * self._rules.hand_size <= cards
         for seat, score in enumerate(scores):
-            if 0 < score < players and sum(scores) + players * self._rules.hand_size <= len(
-                self._deck
-            ):
+            if 0 < score < players and all_can_play:
                 raise input_error(
                     "position.score_too_low",
                     "Seat {seat} cannot have a score of {score}. Every player puts in a card, so "
@@ -161,56 +162,54 @@ class SetUp:
         """Whose turn it is shows only as the moves are made, so it deals again for each."""
         for count, move in enumerate([*self._table, self._hand]):
             game = self._after(count)
-            if game.mover is None:
-                raise InputError(
-                    (
-                        Message(
-                            "position.round_over",
-                            "The round is over after move {move} of the table, so nobody is to "
-                            "move. Leave out that move.",
-                        )
-                        if count
-                        else Message(
-                            "position.game_over",
-                            "With these scores no card is left to draw, so the game is over. "
-                            "Lower a score.",
-                        )
-                    ).with_values(move=count)
-                )
-            seat, held = game.mover, self._held[game.mover]
-            self._is_weak[seat] |= move == _FOLD
-            held += move if isinstance(move, list) else []
-            if len(held) > self._sizes[seat]:
+            if (seat := game.mover) is None:
+                if count:
+                    raise input_error(
+                        "position.round_over",
+                        "The round is over after move {move} of the table, so nobody is to "
+                        "move. Leave out that move.",
+                        move=count,
+                    )
                 raise input_error(
-                    "position.too_many_cards",
-                    "The cards named for seat {seat} come to {count}, but by these rules and "
-                    "scores it has only {most}. Name fewer, or check whose turn it is.",
-                    seat=seat,
-                    count=len(held),
-                    most=self._sizes[seat],
+                    "position.game_over",
+                    "With these scores no card is left to draw, so the game is over. "
+                    "Lower a score.",
                 )
+            if move == _FOLD:
+                self._folding.add(seat)
+            elif move != _PASS:
+                self._held[seat] += move
+            _check_room(seat, self._held[seat], self._sizes[seat])
         return self._after(len(self._table))
 
     def _after(self, moves: int) -> WatchedGame:
-        left, hands = list(self._unnamed), [list(each) for each in self._held]
+        """Fill up the hands, and make so many of the table's moves."""
+        hands = list(map(list, self._held))
         # Cards named for later moves may stand in where all the others have been won.
         later = {
             card for move in [*self._table, self._hand] if isinstance(move, list) for card in move
         }
-        left += sorted(later.difference(*hands))
-        for seat in sorted(range(len(hands)), key=lambda seat: not self._is_weak[seat]):
-            while len(hands[seat]) < self._sizes[seat]:
+        left = self._unnamed + sorted(later.difference(*hands))
+        for seat in sorted(range(len(hands)), key=lambda seat: seat not in self._folding):
+            hand = hands[seat]
+            while len(hand) < self._sizes[seat]:
                 choices = [card for card in left if card not in later] or left
-                card = self._weakest(hands[seat], choices) if self._is_weak[seat] else choices[0]
-                hands[seat].append(card)
-                left.remove(card)
+                hand.append(self._weakest(hand, choices) if seat in self._folding else choices[0])
+                left.remove(hand[-1])
         game = self._dealt(hands, left)
         for number, move in enumerate(self._table[:moves], 1):
             mover = game.mover or 0
             event = [move, mover] if isinstance(move, str) else ["lay", mover, sorted(move)]
-            event += game.hands[mover][:1] if move == _FOLD else []
+            if move == _FOLD:
+                event += game.hands[mover][:1]
             if event not in game.legal_events():
-                raise self._refusal(game, number, move)
+                raise input_error(
+                    "position.illegal",
+                    "Move {move} of the table, by seat {seat}, is impossible. {why}",
+                    move=number,
+                    seat=mover,
+                    why=self._why_illegal(game, mover, move),
+                )
             game.apply(event)
         return game
 
@@ -219,65 +218,64 @@ class SetUp:
         values, cards = value_table(self._deck)[self._face - 1], self._deck.cards
 
         def best_set(card: int) -> int:
-            kin = (each for each in hand if cards[each].element == cards[card].element)
-            return int(values[card] + sum(max(0, values[each]) for each in kin))
+            kin = (held for held in hand if cards[held].element == cards[card].element)
+            return int(values[card] + sum(max(0, values[held]) for held in kin))
 
         return min(choices, key=best_set)
 
     def _dealt(self, hands: list[list[int]], others: list[int]) -> WatchedGame:
+        """The game at the round's first move. `others` fill up the piles."""
         known = {card for pile in self._piles for card in pile}
         others, won = [card for card in others if card not in known], []
-        for seat, pile in enumerate(self._piles):
-            is_drawn_from = self._rules.mode == "full" and sum(self._scores) == len(self._deck)
-            unseen = list(hands[seat]) if is_drawn_from else []
-            if len(pile) + len(unseen) > self._scores[seat]:
-                raise input_error(
-                    "position.too_many_cards",
-                    "The cards named for seat {seat} come to {count}, but by these rules and "
-                    "scores it has only {most}. Name fewer, or check whose turn it is.",
-                    seat=seat,
-                    count=len(pile) + len(unseen),
-                    most=self._scores[seat],
-                )
-            unseen += [others.pop(0) for _ in range(self._scores[seat] - len(pile) - len(unseen))]
-            won += [(seat, card, card in known) for card in [*pile, *unseen]]
+        draws_from_piles = self._rules.mode == "full" and sum(self._scores) == len(self._deck)
+        for seat, score in enumerate(self._scores):
+            pile = self._piles[seat] + (hands[seat] if draws_from_piles else [])
+            _check_room(seat, pile, score)
+            while len(pile) < score:
+                pile.append(others.pop(0))
+            won += [(seat, card, card in known) for card in pile]
         game = WatchedGame(self._deck, self._rules, len(hands), HeadStart(tuple(won), self._leader))
         game.take(self._face)
-        due = [iter(hand) for hand in hands]
-        while game.mover is None and not game.over and (actions := game.actions()):
+        due = list(map(iter, hands))
+        while game.mover is None and (actions := game.actions()):
             kind, seat, *_ = game.event_of(actions[0])
             if kind != "draw":
                 break
             game.take(next(due[seat], actions[0]))
         return game
 
-    def _refusal(self, game: WatchedGame, number: int, move: Any) -> InputError:
-        seat, why = (
-            game.mover,
-            Message("position.cannot_pass", "Nobody may pass on their first move of a round.")
-            if move == _PASS
-            else Message(
+    def _why_illegal(self, game: WatchedGame, seat: int, move: Any) -> Message:
+        if move == _PASS:
+            return Message(
+                "position.cannot_pass", "Nobody may pass on their first move of a round."
+            )
+        if move == _FOLD:
+            return Message(
                 "position.cannot_fold",
                 "A player folds only on their first move, never when opening, and as a rule only "
                 "with no set that reaches the target of {target}.",
-            ),
-        )
-        assert seat is not None
-        if not isinstance(move, str):
-            elements = {self._deck.cards[card].element for card in move}
-            is_mixed = len(elements | {game.laid_elements[seat]} - {None}) != 1 or not move
-            why = (
-                Message(
-                    "position.not_one_element",
-                    "All that a player lays in a round must be cards of one element.",
-                )
-                if is_mixed
-                else Message("position.below_target", "It falls short of the target of {target}.")
+                target=game.target,
             )
-        return input_error(
-            "position.illegal",
-            "Move {move} of the table, by seat {seat}, is impossible. {why}",
-            move=number,
+        elements = {self._deck.cards[card].element for card in move}
+        if len(elements) == 1 and game.laid_elements[seat] in (None, *elements):
+            return Message(
+                "position.below_target",
+                "It falls short of the target of {target}.",
+                target=game.target,
+            )
+        return Message(
+            "position.not_one_element",
+            "All that a player lays in a round must be cards of one element.",
+        )
+
+
+def _check_room(seat: int, cards: list[int], most: int) -> None:
+    if len(cards) > most:
+        raise input_error(
+            "position.too_many_cards",
+            "The cards named for seat {seat} come to {count}, but by these rules and "
+            "scores it has only {most}. Name fewer, or check whose turn it is.",
             seat=seat,
-            why=why.with_values(target=game.target),
+            count=len(cards),
+            most=most,
         )

@@ -48,32 +48,29 @@ class FromPosition:
 
     def memory(self, settings: Settings) -> list[Any]:
         game, seen = self.game, self.game.copy_of_state()
+        log = np.ascontiguousarray(as_seen_by(game.log, game.mover or 0), np.int32)
+        first_moves = np.array(self.first_moves, np.int64) if self.first_moves else None
         where, places, movable = np.zeros((3, len(settings.deck)), np.int32)
         forecaster = None if self.reader is None else Forecaster(self.reader, game)
         if forecaster:
             guesser, guessing = guess_by_reading, forecaster.question(worlds=1, where=where)
         else:
-            guesser, guessing = (
-                starts.guess_evenly,
-                filled(Guess, where=where, places=places, movable=movable),
-            )
-        arrays = {
-            "seen": seen,
-            "log": np.ascontiguousarray(as_seen_by(game.log, game.mover or 0), np.int32),
-            "first_moves": np.array(self.first_moves, np.int64) if self.first_moves else None,
-            "guessing": guessing,
-            "where": where,
-        }
+            guesser = starts.guess_evenly
+            guessing = filled(Guess, where=where, places=places, movable=movable)
         worlds = filled(
             starts.Worlds,
             function=starts.start_in_world.address,
-            log_size=self.log_size,
+            seen=seen,
+            log=log,
+            log_size=len(log),
+            first_moves=first_moves,
             seed=settings.seed,
             games_per_deal=settings.games_per_deal,
             guesser=guesser.address,
-            **arrays,
+            guessing=guessing,
+            where=where,
         )
-        return [worlds, arrays, forecaster]
+        return [worlds, seen, log, first_moves, guessing, where, forecaster]
 
 
 def plan_from(

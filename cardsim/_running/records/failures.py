@@ -15,13 +15,13 @@ from cardsim._strategies.lookup import make_strategy
 
 
 def replay_from_copies(plan: Plan, game: int) -> Message | None:
-    """They are written to a temporary folder."""
+    """Save the plan's deck and trained players in a temporary folder, and say how to use them."""
     try:
         folder = Path(tempfile.mkdtemp(prefix="cardsim-failure-"))
         save_deck(plan.deck, deck := folder / "deck.json")
         lineup = [
-            _named(each, folder / f"player-{place}{SUFFIX}")
-            for place, each in enumerate(plan.strategies)
+            _named(strategy, folder / f"player-{place}{SUFFIX}")
+            for place, strategy in enumerate(plan.strategies)
         ]
         copy = make_plan(lineup, plan.deck, plan.rules, plan.seed, plan.seats)
     except (OSError, InputError):
@@ -31,26 +31,23 @@ def replay_from_copies(plan: Plan, game: int) -> Message | None:
     copy = dataclasses.replace(
         copy, deck=plan.deck.with_rules(Rules()), deck_flags=("--deck", str(deck))
     )
-    if copy.flags():
+    if command := copy.replay_command(game):
         return Message(
             "running.replay_copies",
             "That game was one that this job made up, so its deck and players have been saved. To "
             "see it again: {command}",
-            command=copy.replay_command(game),
+            command=command,
         )
-    call = {
-        "game": game,
-        "seed": plan.seed,
-        "deck": str(deck),
-        "rules": repr(plan.rules),
-        "seats": plan.seats,
-    }
     return Message(
         "running.replay_copies_in_python",
         "That game was one that this job made up, so its deck has been saved. To see it again, "
         "with these strategies ({names}): cardsim.replay(strategies, game={game}, seed={seed}, "
         "deck={deck!r}, rules=cardsim.{rules}, seats={seats!r})",
-        **call,
+        game=game,
+        seed=plan.seed,
+        deck=str(deck),
+        rules=repr(plan.rules),
+        seats=plan.seats,
         names=copy.names,
     )
 

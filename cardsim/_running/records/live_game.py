@@ -2,11 +2,7 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
-from cardsim._engine.compiling.structs import allocate
 from cardsim._engine.scalar.events import decode
-from cardsim._engine.watched_game import WatchedGame
 from cardsim._running.plan import Plan
 from cardsim._running.play.adviser import Adviser, view_of
 from cardsim._running.play.table import ChunkPlayer, GameFailedError, Keep, Table
@@ -34,14 +30,12 @@ class LiveGame:
     """Game 0 of a plan with fixed seats, one of which holds a `Person`."""
 
     def __init__(self, plan: Plan, hints: BaseStrategy) -> None:
-        self._plan = plan
-        self._seat = [type(each) for each in plan.strategies].index(Person)
-        table = Table(plan)
-        self._player = ChunkPlayer(table, range(1), Keep(logs=True), allocate(np.int64))
+        self._plan, self._hints, self._log_position = plan, hints, 0
+        self._seat = [type(strategy) for strategy in plan.strategies].index(Person)
+        self._player = ChunkPlayer(Table(plan), range(1), Keep(logs=True))
         self._teller = Teller(record_of(plan, 0, range(plan.players), ()), viewer=self._seat)
-        self._log_position, self._position = 0, WatchedGame(plan.deck, plan.rules, plan.players)
-        self.adviser = Adviser(hints, table.setup)
-        self._hints = hints
+        self._position = self._teller.game
+        self.adviser = Adviser(hints, self._position.setup)
 
     def next_decision(self) -> View | None:
         """Play on to the person's next decision; None if the game ends first."""
@@ -53,8 +47,6 @@ class LiveGame:
         log = self._player.log(0)
         for event in decode(log[self._log_position :].tolist()):
             self._teller.follow(event)
-            if event[0] != "win":
-                self._position.apply(event)
         self._log_position = len(log)
         if not is_asked:
             self._teller.finish(self.record())
@@ -79,12 +71,9 @@ class LiveGame:
             moves = view_of(game).legal_moves
             forecaster = Forecaster(network.weights_for(game.setup.rules.mode), game)
             worlds = forecaster.worlds_within(_HINT_ROUNDS, len(moves))
-            chances = forecaster.chances_after([move.number for move in moves], worlds, 0).mean(
-                axis=0
-            )
-            return dict(
-                sorted(zip(moves, chances.tolist(), strict=True), key=lambda pair: -pair[1])
-            )
+            by_world = forecaster.chances_after([move.number for move in moves], worlds, 0)
+            chances = zip(moves, by_world.mean(axis=0).tolist(), strict=True)
+            return dict(sorted(chances, key=lambda pair: -pair[1]))
 
         return judge
 

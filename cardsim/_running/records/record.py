@@ -1,6 +1,6 @@
 """Game records: JSON Lines, one game a line, each line complete in itself."""
 
-import dataclasses
+import functools
 import json
 import os
 from collections.abc import Iterator, Sequence
@@ -24,6 +24,14 @@ from cardsim._running.positions.position import Position
 from cardsim._running.records.story import GameLog, tell
 
 FORMAT = 1
+_REQUIRED = {
+    "format": int,
+    "players": int,
+    "rules": dict,
+    "events": list,
+    "scores": list,
+    "winners": list,
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,13 +47,12 @@ class Record(GameLog, Spoken):
 
     def position(self, decision: int) -> Position:
         """The game at one of its decisions, counted from 0, as the player to move saw it."""
-        wanted, count = (
-            whole_number(Message("position.decision", "The decision's number"), decision, 0),
-            0,
-        )
-        for count, position in enumerate(self._positions(), 1):
-            if count > wanted:
+        wanted = whole_number(Message("position.decision", "The decision's number"), decision, 0)
+        count = 0
+        for position in self._positions():
+            if count == wanted:
                 return position
+            count += 1
         raise input_error(
             "position.no_such_decision",
             "There is no decision {decision}. They count from 0, and this game has {count:,}.",
@@ -92,24 +99,23 @@ def record_of(
 ) -> Record:
     names = plan.names
     return Record(
-        deck=plan.deck,
-        rules=plan.rules,
-        players=plan.players,
-        events=decode(log),
-        scores=list(scores[: plan.players]),
-        winners=members(winners),
-        game=game,
-        seed=plan.seed,
-        strategies=[names[entry] for entry in seating[: plan.players]],
+        plan.deck,
+        plan.rules,
+        plan.players,
+        decode(log),
+        list(scores[: plan.players]),
+        members(winners),
+        game,
+        plan.seed,
+        [names[entry] for entry in seating[: plan.players]],
     )
 
 
 def records_in(plan: Plan, chunk: Chunk) -> Iterator[Record]:
     columns = (chunk.outcomes[name].tolist() for name in ("seating", "scores", "winners"))
-    for index, (log, seating, scores, winners) in enumerate(
-        zip(chunk.logs or (), *columns, strict=True)
-    ):
-        yield record_of(plan, chunk.first_game + index, seating, log.tolist(), scores, winners)
+    rows = zip(chunk.logs or (), *columns, strict=True)
+    for game, (log, seating, scores, winners) in enumerate(rows, chunk.first_game):
+        yield record_of(plan, game, seating, log.tolist(), scores, winners)
 
 
 def record_lines(plan: Plan, chunk: Chunk) -> str:
@@ -120,25 +126,24 @@ def record_lines(plan: Plan, chunk: Chunk) -> str:
 def read_records(path: str | os.PathLike[str], deck: DeckLike = None) -> Iterator[Record]:
     """The games of a record file, one at a time. `deck` is for lines that do not hold theirs."""
     fallback = None if deck is None else as_deck(deck)
-    decks: dict[str, Deck] = {}
     for place, data in _read_lines(Path(path)):
-        yield _parse(place, data, fallback, decks)
+        yield _parse(place, data, fallback)
 
 
 def find_record(path: Path, game: int | None, deck: Deck | None) -> Record:
     """The game with this number, or the first. Lines without a number count from 0."""
     games = 0
-    for index, (place, data) in enumerate(_read_lines(path)):
-        number = index if data.get("game") is None else data["game"]
-        if game is None or number == game:
-            record = _parse(place, data, deck, {})
-            if deck is not None and record.deck != deck:
+    for place, data in _read_lines(path):
+        number = games if data.get("game") is None else data["game"]
+        if game in (None, number):
+            record = _parse(place, data | {"game": number}, deck)
+            if deck not in (None, record.deck):
                 raise input_error(
                     "record.other_deck",
                     "{place} holds its own deck, which differs. Leave out {deck=}.",
                     place=place,
                 )
-            return dataclasses.replace(record, game=number)
+            return record
         games += 1
     if game is None:
         raise input_error(
@@ -185,13 +190,17 @@ def _read_lines(path: Path) -> Iterator[tuple[Message, dict[str, Any]]]:
             yield place, data
 
 
-def _parse(
-    place: Message, data: dict[str, Any], fallback: Deck | None, decks: dict[str, Deck]
-) -> Record:
+@functools.lru_cache(maxsize=4)
+def _deck_from_json(text: str) -> Deck:
+    """The lines of a file usually repeat one deck, which is slow to check."""
+    return deck_from_data(json.loads(text))
+
+
+def _parse(place: Message, data: dict[str, Any], deck: Deck | None) -> Record:
+    """`deck` is for a line that holds none."""
     if isinstance(data.get("format"), int):
         check_format(place, data["format"], FORMAT)
-    kinds = {"format": int, "players": int, "rules": dict, "events": list, "scores": list}
-    for key, kind in (kinds | {"winners": list}).items():
+    for key, kind in _REQUIRED.items():
         if not isinstance(data.get(key), kind):
             raise input_error(
                 "record.bad_key",
@@ -199,11 +208,9 @@ def _parse(
                 place=place,
                 key=key,
             )
-    deck = fallback
     try:
         if data.get("deck") is not None:
-            key = repr(data["deck"])
-            deck = decks[key] = decks.get(key) or deck_from_data(data["deck"])
+            deck = _deck_from_json(json.dumps(data["deck"]))
         rules = with_switches(Rules(), data["rules"])
     except InputError as problem:
         raise input_error(
@@ -224,13 +231,13 @@ def _parse(
     names = data.get("strategies")
     has_names = isinstance(names, list) and len(names) == data["players"]
     return Record(
-        deck=deck,
-        rules=rules,
-        players=data["players"],
-        events=data["events"],
-        scores=data["scores"],
-        winners=data["winners"],
-        game=data.get("game"),
-        seed=data.get("seed"),
-        strategies=[str(name) for name in data["strategies"]] if has_names else None,
+        deck,
+        rules,
+        data["players"],
+        data["events"],
+        data["scores"],
+        data["winners"],
+        data.get("game"),
+        data.get("seed"),
+        [str(name) for name in data["strategies"]] if has_names else None,
     )

@@ -33,9 +33,10 @@ def replay_game(plan: Plan, game: int) -> Record:
 
 def plan_of(settings: Settings, script: Script | None) -> Plan:
     """It plays the run's games with no code of the user's: by the script, or else by baselines."""
-    kinds = [Greedy if script else _BASELINES[each.class_name] for each in settings.entrants]
+    strategies = tuple(
+        Greedy() if script else _BASELINES[entrant.class_name]() for entrant in settings.entrants
+    )
     fields = {field.name: getattr(settings, field.name) for field in dataclasses.fields(Settings)}
-    strategies = tuple(kind() for kind in kinds)
     return Plan(
         **fields, strategies=strategies, deck_flags=None, overrides=Overrides(), script=script
     )
@@ -57,22 +58,15 @@ def replay(
     """
     with in_language(lang):
         plan = make_plan(strategies, deck, rules, seed, seats)
-        return _told_if_failed(plan, game)._spoken_in(language())
-
-
-def _told_if_failed(plan: Plan, game: int) -> Record:
-    try:
-        return replay_game(plan, game)
-    except GameFailedError as failure:
-        if failure.log is None:
-            raise
-        so_far = record_of(plan, int(game), failure.seating, failure.log.tolist())
-        story = tell(so_far, is_whole=False)
-        told = Message(
-            "running.failed_replay",
-            "{failure}\n{advice}",
-            in_python="{failure}\nThe game so far:\n\n{story}",
-            **failure.message.values,
-            story=story,
-        )
-        raise StrategyError(told, failure.game) from failure.__cause__
+        try:
+            return replay_game(plan, game)._spoken_in(language())
+        except GameFailedError as failure:
+            so_far = record_of(plan, int(game), failure.seating, failure.log)
+            with_story = Message(
+                "running.failed_replay",
+                "{failure}\n{advice}",
+                in_python="{failure}\nThe game so far:\n\n{story}",
+                **failure.message.values,
+                story=tell(so_far, is_whole=False),
+            )
+            raise StrategyError(with_story, failure.game) from failure.__cause__

@@ -39,7 +39,7 @@ class Checkpoint:
     def __init__(self, folder: Path | None, identity: Identity, state: Any = None) -> None:
         self._folder, self._identity, self.state = folder, identity, state
         self._due = time.monotonic() + _INTERVAL_SECONDS
-        self._unsaved: list[Any] = []  # The latest state, while its file is in use.
+        self._unsaved: list[Any] = []  # It holds the latest state while the file is in use.
 
     def offer(self, state: Callable[[], Any]) -> None:
         """Save if it is time to, which it is less often if saving is slow."""
@@ -194,13 +194,13 @@ def _earlier_state(folder: Path, identity: Identity, resume: bool) -> Any:
             folder=folder,
         )
     earlier, state = read_checkpoint(folder)
-    if found := differences(earlier, identity):
+    if clauses := differences(earlier, identity):
         raise input_error(
             "resume.other_settings",
             "The work in {folder} cannot be resumed, because {differences:clauses}. Use the "
             "settings that it began with, or start afresh in another folder.",
             folder=folder,
-            differences=found,
+            differences=clauses,
         )
     return state
 
@@ -211,8 +211,9 @@ def read_checkpoint(folder: Path) -> tuple[Identity, Any]:
         with explaining_read_errors(path):
             data = json.loads(path.read_bytes())
         check_format(path, data["format"], FORMAT)
-        if data["sha256"] == checksum({key: data[key] for key in ("settings", "state")}):
-            return data["settings"], data["state"]
+        settings, state = data["settings"], data["state"]
+        if data["sha256"] == checksum({"settings": settings, "state": state}):
+            return settings, state
     except InputError:
         raise
     except (ValueError, KeyError, TypeError, RecursionError):

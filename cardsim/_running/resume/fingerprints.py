@@ -9,7 +9,7 @@ import functools
 import hashlib
 import sys
 import types
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,7 @@ from cardsim._strategies.api.base import BaseStrategy, attributes_of
 from cardsim._strategies.compiling.choose import names_used
 
 _DEEPEST = 40
-_OURS = ("_found_as", "_label")
+_SET_BY_CARDSIM = ("_found_as", "_label")
 _STANDARD = sys.stdlib_module_names - {"__main__"}
 
 
@@ -54,10 +54,12 @@ def fingerprint(strategy: BaseStrategy) -> str:
             parts.append(cls)  # Not the whole script, which has to be edited to say resume=True.
     # A built-in strategy's class may gain members in a later release, and play as it did.
     held = attributes_of(strategy) if parts else vars(strategy)
-    parts.append({name: held[name] for name in held.keys() - {*_OURS, *strategy._parameters}})
+    parts.append(
+        {name: held[name] for name in held.keys() - {*_SET_BY_CARDSIM, *strategy._parameters}}
+    )
     digest = hashlib.sha256()
-    for each in _leaves(parts, {}, 0):
-        digest.update(each if isinstance(each, bytes) else repr(each).encode())
+    for leaf in _leaves(parts, {}, 0):
+        digest.update(leaf if isinstance(leaf, bytes) else repr(leaf).encode())
     return digest.hexdigest()
 
 
@@ -69,8 +71,10 @@ def _is_users(code: Any) -> bool:
     return _package(code) != "cardsim" and _package(code) not in _STANDARD
 
 
-def _is_installed(code: Any) -> bool:
-    return "-packages" in str(getattr(sys.modules.get(code.__module__), "__file__", ""))
+def _may_be_edited(code: Any) -> bool:
+    """It is the user's, and not part of an installed package."""
+    file = getattr(sys.modules.get(code.__module__), "__file__", "")
+    return _is_users(code) and "-packages" not in str(file)
 
 
 def _leaves(value: Any, seen: dict[int, Any], depth: int) -> Iterator[object]:
@@ -78,42 +82,43 @@ def _leaves(value: Any, seen: dict[int, Any], depth: int) -> Iterator[object]:
         yield value
     elif id(value) not in seen and depth < _DEEPEST:
         seen[id(value)] = value  # Kept, so that no other object gets its id.
-        for each in _inside(value):
-            yield from _leaves(each, seen, depth + 1)
+        for part in _inside(value):
+            yield from _leaves(part, seen, depth + 1)
 
 
-def _inside(value: Any) -> list[Any]:
-    if isinstance(value, list | tuple):
-        return list(value)
-    if isinstance(value, dict | types.MappingProxyType):
-        return sorted(value.items(), key=lambda item: str(item[0]))
-    if isinstance(value, types.CodeType):
-        return [value.co_code, *value.co_names, *value.co_consts]
-    if isinstance(value, types.FunctionType):
-        return _of_function(value)
-    if isinstance(value, types.MethodType):
-        return [value.__func__, value.__self__]
-    if isinstance(value, functools.partial):
-        return [value.func, value.args, value.keywords]
-    if isinstance(value, staticmethod | classmethod):
-        return [value.__func__]
-    if isinstance(value, type):
-        return (
-            [vars(value), value.__bases__] if _is_users(value) and not _is_installed(value) else []
-        )
-    if isinstance(value, Deck):
-        return _of_deck(value)
-    if isinstance(value, Card):
-        return [type(value), _without(vars(value), "tier", "sheet")]
-    if isinstance(value, Rules):
-        return [telling_switches(value)]
-    if hasattr(type(value), "__array__"):
+def _inside(value: Any) -> Iterable[Any]:
+    """Stored checkpoints depend on what this gives, and in what order."""
+    match value:
+        case list() | tuple():
+            return value
+        case dict() | types.MappingProxyType():
+            return sorted(value.items(), key=lambda item: str(item[0]))
+        case types.CodeType():
+            return [value.co_code, *value.co_names, *value.co_consts]
+        case types.FunctionType():
+            return _of_function(value)
+        case types.MethodType():
+            return [value.__func__, value.__self__]
+        case functools.partial():
+            return [value.func, value.args, value.keywords]
+        case staticmethod() | classmethod():
+            return [value.__func__]
+        case type():
+            return [vars(value), value.__bases__] if _may_be_edited(value) else []
+        case Deck():
+            return _of_deck(value)
+        case Card():
+            return [type(value), _without(vars(value), "tier", "sheet")]
+        case Rules():
+            return [telling_switches(value)]
+    kind = type(value)
+    if hasattr(kind, "__array__"):
         return _of_array(value)
-    if _package(type(value)) == "numba":
+    if _package(kind) == "numba":
         return [getattr(value, "py_func", None)]
-    if _package(type(value)) in _STANDARD and not isinstance(value, types.SimpleNamespace):
+    if _package(kind) in _STANDARD and not isinstance(value, types.SimpleNamespace):
         return []
-    return [type(value), getattr(value, "__dict__", None)]
+    return [kind, getattr(value, "__dict__", None)]
 
 
 def _of_deck(deck: Deck) -> list[Any]:
@@ -138,7 +143,7 @@ def _of_function(function: types.FunctionType) -> list[Any]:
     for cell in function.__closure__ or ():
         with contextlib.suppress(ValueError):  # It is empty.
             held.append(cell.cell_contents)
-    if not _is_users(function) or _is_installed(function):
+    if not _may_be_edited(function):
         return held
     named = map(function.__globals__.get, names_used(function))
     return [function.__code__, *held, *named]

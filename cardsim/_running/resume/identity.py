@@ -54,6 +54,7 @@ _DIFFERENCES = {
     "list of attributes": Message(
         "resume.other_attributes", "the list of attributes was {old}, and is now {new}"
     ),
+    "cards": Message("resume.other_card", "the card {old} is now {new}"),
     "die": Message("resume.other_die", "the die was {old}, and is now {new}"),
 }
 
@@ -61,7 +62,10 @@ _DIFFERENCES = {
 def identity_of(
     command: str, settings: Settings, strategies: Iterable[BaseStrategy], **more: Any
 ) -> Identity:
-    deck, by_name = deck_to_data(settings.deck), {name_of(each): each for each in strategies}
+    deck, by_name = (
+        deck_to_data(settings.deck),
+        {name_of(strategy): strategy for strategy in strategies},
+    )
     identity = {
         "command": command,
         "edition of cardsim's games": GAMES_VERSION,
@@ -73,64 +77,54 @@ def identity_of(
         "list of attributes": deck["attributes"],
         "die": deck["die"],
         "cards": deck["cards"],
-        **{_CODE + name: fingerprint(each) for name, each in by_name.items()},
+        **{_CODE + name: fingerprint(strategy) for name, strategy in by_name.items()},
     }
     plain: Identity = json.loads(json.dumps(identity, default=str))
     return plain
 
 
 def differences(then: Identity, now: Identity) -> list[Message]:
-    def text(value: Any) -> str:
-        if isinstance(value, list):
-            return ",".join(map(text, value))
-        return value if isinstance(value, str) else json.dumps(value)
-
-    found, defaults = [], {_RULE + name: value for name, value in vars(Rules()).items()}
+    # A switch that one of them lacks was at its default.
+    defaults = {_RULE + name: value for name, value in vars(Rules()).items()}
+    clauses = []
     for key in then | now:
-        old, new = (each.get(key, defaults.get(key)) for each in (then, now))
-        if old == new:
-            continue
-        if key.startswith(_CODE):
-            if old and new:
-                found.append(
-                    Message(
-                        "resume.other_code",
-                        "the strategy {name} has been changed",
-                        name=key.removeprefix(_CODE),
-                    )
-                )
-        elif key == "cards" and len(old or ()) != len(new or ()):
-            sizes = {"count": len(old or ()), "new": len(new or ())}
-            found.append(
-                Message(
-                    "resume.other_deck_size",
-                    "the deck had {count} card, and now has {new}",
-                    "the deck had {count} cards, and now has {new}",
-                    **sizes,
-                )
+        old, new = (defaults | then).get(key), (defaults | now).get(key)
+        # A strategy that only one of them has is named in the line-up's difference.
+        if old != new and ((old and new) or not key.startswith(_CODE)):
+            clauses.append(_difference(key, old, new))
+            if key == "command":  # Then the rest differs as a matter of course.
+                break
+    return clauses
+
+
+def _difference(key: str, old: Any, new: Any) -> Message:
+    if key.startswith(_CODE):
+        return Message(
+            "resume.other_code",
+            "the strategy {name} has been changed",
+            name=key.removeprefix(_CODE),
+        )
+    if key == "cards" and old and new:
+        if len(old) != len(new):
+            return Message(
+                "resume.other_deck_size",
+                "the deck had {count} card, and now has {new}",
+                "the deck had {count} cards, and now has {new}",
+                count=len(old),
+                new=len(new),
             )
-        elif key == "cards":
-            was, card = next(p for p in zip(old or (), new or (), strict=True) if p[0] != p[1])
-            found.append(
-                Message(
-                    "resume.other_card",
-                    "the card {old} is now {new}",
-                    old=text(was),
-                    new=text(card),
-                )
-            )
-        else:
-            wording = (
-                Message("resume.other_rule", "the rule {name} was {old}, and is now {new}")
-                if key.startswith(_RULE)
-                else Message("resume.other_value", "the {name} was {old}, and is now {new}")
-            )
-            old, new = (
-                Message("resume.not_given", "not given") if v is None else text(v)
-                for v in (old, new)
-            )
-            name = key.removeprefix(_RULE)
-            found.append(_DIFFERENCES.get(key, wording).with_values(name=name, old=old, new=new))
-        if key == "command":
-            break
-    return found
+        old, new = next((was, card) for was, card in zip(old, new, strict=True) if was != card)
+    wording = _DIFFERENCES.get(
+        key, Message("resume.other_value", "the {name} was {old}, and is now {new}")
+    )
+    if key.startswith(_RULE):
+        wording = Message("resume.other_rule", "the rule {name} was {old}, and is now {new}")
+    not_given = Message("resume.not_given", "not given")
+    old, new = (not_given if value is None else _text(value) for value in (old, new))
+    return wording.with_values(name=key.removeprefix(_RULE), old=old, new=new)
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list):
+        return ",".join(map(_text, value))
+    return value if isinstance(value, str) else json.dumps(value)
