@@ -228,10 +228,14 @@ class SetUp:
         known = {card for pile in self._piles for card in pile}
         others, won = [card for card in others if card not in known], []
         draws_from_piles = self._rules.mode == "full" and sum(self._scores) == len(self._deck)
-        for seat, score in enumerate(self._scores):
-            pile = self._piles[seat] + (hands[seat] if draws_from_piles else [])
-            _check_room(seat, pile, score)
-            while len(pile) < score:
+        piles = [
+            pile + hand if draws_from_piles else pile.copy()
+            for pile, hand in zip(self._piles, hands, strict=True)
+        ]
+        for seat, pile in enumerate(piles):
+            _check_room(seat, pile, self._scores[seat])
+        for seat, pile in enumerate(piles):
+            while len(pile) < self._scores[seat]:
                 pile.append(others.pop(0))
             won += [(seat, card, card in known) for card in pile]
         game = WatchedGame(self._deck, self._rules, len(hands), HeadStart(tuple(won), self._leader))
