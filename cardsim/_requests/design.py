@@ -76,21 +76,25 @@ class WithPage:
 
 @dataclass(kw_only=True)
 class CardsRequest(WithTolerance, AtOneTable, DeckStudy):
+    """In Python:
+    games: By default a million for 60 cards, more for hundreds, and fewer where games are slow.
+    """
+
     out: Destination = path("FILE", "Also write the figures to a new .csv or .xlsx file.")
 
 
 @dataclass(kw_only=True)
 class ReportRequest(WithTolerance, Goals, DeckStudy):
-    out: Destination = path(
-        "FILE.html",
-        "A new file for the page. Default: named after the deck.",
-        in_python="A new .html file for the page. By default nothing is written.",
-    )
+    """In Python:
+    out: A new .html file for the page. By default nothing is written.
+    players: A number is the main table, at which cards are judged. A range, such as `(2, 4)`,
+        has all the sizes of table that matter.
+    """
+
+    out: Destination = path("FILE.html", "A new file for the page. Default: named after the deck.")
     players: SpanLike | None = goal(
         "N|LOW..HIGH",
         "The table at which cards are judged, or all the sizes of table that matter.",
-        in_python="A number is the main table, at which cards are judged. A range, such as "
-        "`(2, 4)`, has all the sizes of table that matter.",
         parser=lambda typed: int(typed) if typed.strip().isdecimal() else typed,
     )
     games: int | None = count(
@@ -100,12 +104,14 @@ class ReportRequest(WithTolerance, Goals, DeckStudy):
 
 @dataclass(kw_only=True)
 class FitRequest(Goals, DeckStudy):
+    """In Python:
+    option: Which of the options `out` gets, from 1.
+    """
+
     out: Destination = path(
         "FILE.toml", "A new deck description, with the goals and the best rules."
     )
-    option: int = count(
-        "Which option --out saves. Default: 1.", 1, "Which of the options `out` gets, from 1."
-    )
+    option: int = count("Which option --out saves. Default: 1.", 1)
     games: int | None = count(
         "Games to check each option at each table. Default: to suit the deck."
     )
@@ -113,35 +119,25 @@ class FitRequest(Goals, DeckStudy):
 
 @dataclass
 class BalanceRequest(WithPage, Locks, WithTolerance, AtOneTable, DeckStudy):
-    edits: int = count(
-        "The most edits to make. Default: 10.",
-        10,
-        "The most edits to make. Copies of a card share one edit.",
-    )
+    """In Python:
+    edits: The most edits to make. Copies of a card share one edit.
+    games: For the main check of each deck. The search plays about 10 times as many.
+    ranges: `(1, 10)` for every attribute, or `{"speed": (1, 10)}`; by default, the deck's own.
+    steps: A number, or numbers by attribute; by default, the step that the deck's values have.
+    max_change: The most that an edit may move a value by: a number, or numbers by attribute. By
+        default it is 30% of the attribute's range.
+    """
+
+    edits: int = count("The most edits to make. Default: 10.", 10)
     _: KW_ONLY
     out: Destination = path("FILE", "A new file for the edited deck, in its format.")
     allow: str | Iterable[str] | None = flag(
         "A,B,...", "What to edit: values, elements, copies. Default: values."
     )
     bold: bool = switch("Allow edits of any size, even if they change what a card is.")
-    ranges: Any = _by_attribute(
-        "[NAME=]LOW..HIGH",
-        "Values allowed. Default: the deck's own.",
-        in_python='`(1, 10)` for every attribute, or `{"speed": (1, 10)}`; by default, the '
-        "deck's own.",
-    )
-    steps: Any = _by_attribute(
-        "[NAME=]N",
-        "What values go up in. Default: as in the deck.",
-        in_python="A number, or numbers by attribute; by default, the step that the deck's values "
-        "have.",
-    )
-    max_change: Any = _by_attribute(
-        "[NAME=]N",
-        "The largest edit. Default: 30% of the range.",
-        in_python="The most that an edit may move a value by: a number, or numbers by attribute. "
-        "By default it is 30% of the attribute's range.",
-    )
+    ranges: Any = _by_attribute("[NAME=]LOW..HIGH", "Values allowed. Default: the deck's own.")
+    steps: Any = _by_attribute("[NAME=]N", "What values go up in. Default: as in the deck.")
+    max_change: Any = _by_attribute("[NAME=]N", "The largest edit. Default: 30% of the range.")
     cards: SpanLike | None = goal("N|LOW..HIGH", "The deck's size, copies included.")
     tie_rate: float | None = goal(
         "FRACTION", "At most this share of rounds tied.", parser=parse_number
@@ -151,36 +147,38 @@ class BalanceRequest(WithPage, Locks, WithTolerance, AtOneTable, DeckStudy):
 
 @dataclass
 class CompareRequest(WithPage, AtOneTable, Study):
-    a: Side = argument(
-        "A",
-        "A deck file, or rules such as laps=one,hand_size=4.",
-        in_python="A deck, with its house rules; or `Rules`; or changes, as for `changes`.",
-    )
-    b: Side = argument(
-        "B",
-        "Likewise. Default: the same as A.",
-        in_python="Likewise; by default, the same as `a`. A side that is not a deck plays with "
-        "`deck`, or else with the other side's; and one that is not `Rules` plays by `rules`.",
-    )
+    """In Python:
+    a: A deck, with its house rules; or `Rules`; or changes, as for `changes`.
+    b: Likewise; by default, the same as `a`. A side that is not a deck plays with `deck`, or
+        else with the other side's; and one that is not `Rules` plays by `rules`.
+    games: For each side; by default 500,000, and fewer where games are slow.
+    changes: What to change in B, such as `{"Dragon.strength": 8, "laps": "one"}`.
+    """
+
+    a: Side = argument("A", "A deck file, or rules such as laps=one,hand_size=4.")
+    b: Side = argument("B", "Likewise. Default: the same as A.")
     _: KW_ONLY
     changes: Mapping[str, Any] | None = repeatable(
         "NAME=VALUE",
         "Change B: Card.attribute, Card.element, Card.copies, a rule, players or "
         "strategy:parameter.",
-        in_python='What to change in B, such as `{"Dragon.strength": 8, "laps": "one"}`.',
         parser=partial(parse_assignments, example='--set "Dragon.strength=8"'),
     )
 
 
 @dataclass
 class SweepRequest(Resumable, AtOneTable, Study):
+    """In Python:
+    games: At each point; by default 200,000, and fewer where games are slow.
+    vary: The values of each setting: "players", a rule switch, "Card.attribute" or
+        "strategy:parameter". For instance `{"players": [2, 3, 4], "laps": ["many", "one"]}`.
+    """
+
     vary: Mapping[str, Iterable[Any]] = repeatable(
         "NAME=VALUES",
         "players, a rule, Card.attribute, Card.element, Card.copies or strategy:parameter, with "
         "values as 2,3,4 or 2..6 or 0.5..1:0.1.",
         REQUIRED,
-        'The values of each setting: "players", a rule switch, "Card.attribute" or '
-        '"strategy:parameter". For instance `{"players": [2, 3, 4], "laps": ["many", "one"]}`.',
         parser=partial(parse_assignments, example="--vary players=2..6"),
     )
     _: KW_ONLY

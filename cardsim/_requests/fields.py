@@ -40,22 +40,30 @@ class Flag(NamedTuple):
     is_repeatable: bool = False
 
 
-def flag(metavar: str, help: str, default: object = None, in_python: str = "", **how: Any) -> Any:
-    """A field that is a flag too. `in_python` describes it where the flag's help would not do."""
-    metadata = {"flag": Flag(metavar, help, default, **how), "doc": in_python or help}
-    return dataclasses.field(default=default, metadata=metadata)
+def flag(metavar: str, help: str, default: object = None, **how: Any) -> Any:
+    """A field of a request that is a flag too."""
+    return dataclasses.field(default=default, metadata={Flag: Flag(metavar, help, default, **how)})
 
 
-def keyword(doc: str, default: object = None) -> Any:
-    """A field that has no flag of its own."""
-    return dataclasses.field(default=default, metadata={"doc": doc})
+def flags_of(request_type: Any) -> dict[str, Flag]:
+    """By the names of their fields: the request's own first, and then those of its bases."""
+    fields = request_type.__dataclass_fields__
+    return {
+        name: fields[name].metadata[Flag]
+        for base in request_type.__mro__
+        for name in inspect.get_annotations(base)
+        if name in fields and fields[name].metadata
+    }
 
 
-def fields_of(request_type: Any) -> dict[str, dataclasses.Field[Any]]:
-    """A request's own fields first, and then those of its bases."""
-    declared = {field.name: field for field in dataclasses.fields(request_type)}
-    names = (name for base in request_type.__mro__ for name in inspect.get_annotations(base))
-    return {name: declared[name] for name in names if name in declared}
+def descriptions_of(request_type: Any) -> dict[str, str]:
+    """What each field means as a keyword of a function."""
+    descriptions = {name: flag.help for name, flag in flags_of(request_type).items()}
+    for base in reversed(request_type.__mro__):
+        # An entry is "name: text", and ends where the next begins.
+        entries = re.findall(r"(?ms)^ +(\w+): (.*?)\s*(?=^ +\w+: |\Z)", base.__doc__ or "")
+        descriptions.update(entries)
+    return descriptions
 
 
 def parse_count(typed: str) -> int:

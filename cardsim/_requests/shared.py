@@ -13,10 +13,9 @@ from cardsim._game.rules import SWITCHES, RulesLike
 from cardsim._requests.fields import (
     SHARED,
     count,
-    fields_of,
     flag,
+    flags_of,
     goal,
-    keyword,
     number,
     parse_number,
     path,
@@ -35,40 +34,30 @@ PLAYERS_HELP = "Seats at a table, 2 to 6. Default: 2, or the deck's fewest."
 
 @dataclass(kw_only=True)
 class JobOptions:
-    """How a job is run. None of this changes its result's figures."""
+    """How a job is run. None of this changes its result's figures.
 
-    jobs: int | None = count(
-        "Cores to use; -1 is all. Default: all that help.",
-        in_python="How many cores to use; -1 is all, and -2 all but one. By default, what "
-        "`joblib.parallel_config` says, or else all that help.",
-        heading=SHARED,
-    )
-    cluster: object = flag(
-        "ADDRESS",
-        "Play on the workers of this Dask scheduler.",
-        in_python="A Dask client, or the address of a Dask scheduler, to play the games.",
-        heading=SHARED,
-    )
-    progress: Callable[[Progress], object] | bool | None = keyword(
-        "A function to call with each `Progress`; or whether long runs show a bar, which by "
-        "default they do only where somebody can see it."
-    )
-    notes: Callable[[Message], object] | None = keyword(
-        "A function to call with each `Message` that would go to standard error."
-    )
-    cancel: Event | None = keyword(
-        "A `threading.Event`. Once it is set, the job stops and raises `CancelledError`."
-    )
-    lang: str | None = keyword(
-        '"en" or "uk": the language of the result\'s text and plots, and of notes and errors. By '
-        "default, that of `CARDSIM_LANG`, or else of the deck's description, or else English."
-    )
+    In Python:
+        jobs: How many cores to use; -1 is all, and -2 all but one. By default, what
+            `joblib.parallel_config` says, or else all that help.
+        cluster: A Dask client, or the address of a Dask scheduler, to play the games.
+        progress: A function to call with each `Progress`; or whether long runs show a bar, which by
+            default they do only where somebody can see it.
+        notes: A function to call with each `Message` that would go to standard error.
+        cancel: A `threading.Event`. Once it is set, the job stops and raises `CancelledError`.
+        lang: "en" or "uk": the language of the result's text and plots, and of notes and errors. By
+            default, that of `CARDSIM_LANG`, or else of the deck's description, or else English.
+        time_limit: The most seconds that a strategy may take over one decision, or one batch of
+            them. A longer one stops the job with `StrategyError`.
+    """
+
+    jobs: int | None = count("Cores to use; -1 is all. Default: all that help.", heading=SHARED)
+    cluster: object = flag("ADDRESS", "Play on the workers of this Dask scheduler.", heading=SHARED)
+    progress: Callable[[Progress], object] | bool | None = None
+    notes: Callable[[Message], object] | None = None
+    cancel: Event | None = None
+    lang: str | None = None
     time_limit: float | None = number(
-        "SECONDS",
-        "Stop if a strategy takes longer over one decision.",
-        in_python="The most seconds that a strategy may take over one decision, or one batch of "
-        "them. A longer one stops the job with `StrategyError`.",
-        heading=SHARED,
+        "SECONDS", "Stop if a strategy takes longer over one decision.", heading=SHARED
     )
 
 
@@ -76,27 +65,33 @@ def deck_field() -> Any:
     return path(
         "FILE",
         "A deck file or description. Default: the sample deck.",
-        in_python="A `Deck`, a DataFrame or the path of a deck file; by default, the sample deck.",
         heading=SHARED,
     )
 
 
 @dataclass(kw_only=True)
 class WithDeck:
-    """A command that has `--deck` also gets the flags that say how to read the file."""
+    """A command that has `--deck` also gets the flags that say how to read the file.
+
+    In Python:
+        deck: A `Deck`, a DataFrame or the path of a deck file; by default, the sample deck.
+    """
 
     deck: DeckLike = deck_field()
 
 
 @dataclass(kw_only=True)
 class WithRules(WithDeck):
-    """A command that has `--rule` also gets `--mode`."""
+    """A command that has `--rule` also gets `--mode`.
+
+    In Python:
+        rules: The rule switches; by default, the deck's house rules or else the printed ones.
+    """
 
     rules: RulesLike = repeatable(
         "NAME=VALUE",
-        f"Set a rule switch, such as hand_size=4: {', '.join(SWITCHES)}. 6:hand_size=4 sets it for "
-        "six players only.",
-        in_python="The rule switches; by default, the deck's house rules or else the printed ones.",
+        f"Set a rule switch, such as hand_size=4: {', '.join(SWITCHES)}. "
+        "6:hand_size=4 sets it for six players only.",
         heading=SHARED,
     )
 
@@ -113,22 +108,23 @@ class GamesRequest(WithRules, WithSeed, JobOptions):
 
 @dataclass(kw_only=True)
 class Resumable:
-    resume: bool = switch(
-        "Finish what the same command began in --out.",
-        in_python="Finish what was begun in `out`, with the same settings.",
-    )
+    """In Python:
+    resume: Finish what was begun in `out`, with the same settings.
+    """
+
+    resume: bool = switch("Finish what the same command began in --out.")
 
 
 @dataclass(kw_only=True)
 class Goals:
-    """What a designer wants of the games. A deck's description may give these too."""
+    """What a designer wants of the games. A deck's description may give these too.
 
-    players: SpanLike | None = goal(
-        "LOW..HIGH",
-        "The sizes of table, such as 2..6.",
-        in_python='The sizes of table. Like any range it is a pair, or text such as "2..6". By '
-        "default, 2 to 6, as far as the deck can be dealt.",
-    )
+    In Python:
+        players: The sizes of table. Like any range it is a pair, or text such as "2..6". By
+            default, 2 to 6, as far as the deck can be dealt.
+    """
+
+    players: SpanLike | None = goal("LOW..HIGH", "The sizes of table, such as 2..6.")
     minutes: SpanLike | None = goal(
         "LOW..HIGH", "The average game's length, such as 15..20. One number is met within a tenth."
     )
@@ -148,20 +144,19 @@ class Goals:
     )
 
     def goals(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in fields_of(Goals)}
+        return {name: getattr(self, name) for name in flags_of(Goals)}
 
 
 @dataclass(kw_only=True)
 class Locks:
-    """What edits must leave alone. A deck's description may give these too."""
+    """What edits must leave alone. A deck's description may give these too.
+
+    In Python:
+        legendary: Cards that are meant to stand out. They are neither edited nor counted.
+    """
 
     keep: Iterable[str] = repeatable("RULE", 'What must hold, such as "Dragon >= Goblin".', ())
     lock: Iterable[str] = repeatable(
         "NAME", "Leave a card, an attribute or a Card.attribute as it is.", ()
     )
-    legendary: Iterable[str] = repeatable(
-        "CARD",
-        "A card that is meant to stand out.",
-        (),
-        "Cards that are meant to stand out. They are neither edited nor counted.",
-    )
+    legendary: Iterable[str] = repeatable("CARD", "A card that is meant to stand out.", ())

@@ -4,7 +4,6 @@ import contextlib
 import functools
 import inspect
 import numbers
-import textwrap
 from collections.abc import Callable, Iterator
 from typing import Any, ParamSpec, TypeVar
 
@@ -13,7 +12,7 @@ from cardsim._common.context import Caller, called_by, check_cancelled, keeping_
 from cardsim._common.errors import in_language, input_error
 from cardsim._common.messages import Option, language
 from cardsim._common.progress import ProgressBar
-from cardsim._requests.fields import fields_of
+from cardsim._requests.fields import descriptions_of
 from cardsim._requests.shared import JobOptions
 from cardsim._running.parallel.cluster import connected
 from cardsim._running.play.table import GameFailedError
@@ -32,12 +31,17 @@ def job(
     request_type: Callable[Arguments, Request],
 ) -> Callable[[Callable[[Runner, Request], Result]], Callable[Arguments, Result]]:
     """Make a public function of `body(runner, request)`. It takes the request's fields."""
-    fields, parameters = fields_of(request_type), inspect.signature(request_type).parameters
+    parameters, descriptions = (
+        inspect.signature(request_type).parameters,
+        descriptions_of(request_type),
+    )
     # Those that go by position keep their order. Of the keywords, the job's own come first.
-    positional = [name for name in parameters if not fields[name].kw_only]
-    names = dict.fromkeys([*positional, *fields])
+    positional = [
+        name for name, parameter in parameters.items() if parameter.kind != parameter.KEYWORD_ONLY
+    ]
+    names = dict.fromkeys([*positional, *descriptions])
     signature = inspect.Signature([parameters[name] for name in names])
-    docs = "\n".join(f"{name}: {fields[name].metadata.get('doc')}" for name in names)
+    docs = "".join(f"\n    {name}: {descriptions.get(name)}" for name in names)
 
     def decorate(body: Callable[[Runner, Request], Result]) -> Any:
         @functools.wraps(body)
@@ -59,7 +63,7 @@ def job(
                 return result._spoken_in(language()) if isinstance(result, Spoken) else result
 
         vars(function)["__signature__"] = signature
-        function.__doc__ = f"{inspect.getdoc(body)}\n\nArgs:\n{textwrap.indent(docs, '    ')}"
+        function.__doc__ = f"{inspect.getdoc(body)}\n\nArgs:{docs}"
         return function
 
     return decorate

@@ -2,6 +2,7 @@
 
 import inspect
 import itertools
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -51,6 +52,14 @@ def test_every_job_is_tried_here():
     }
 
 
+@pytest.mark.parametrize("name", JOBS)
+def test_a_jobs_docstring_describes_every_parameter(name):
+    function = getattr(cardsim, name)
+    described = dict(re.findall(r"^    (\w+): (.*)", function.__doc__, re.MULTILINE))
+    assert list(described) == list(inspect.signature(function).parameters)
+    assert [text for text in described.values() if text == "None" or "--" in text] == []
+
+
 @pytest.mark.parametrize("name", WITH_COMMANDS)
 def test_each_command_calls_the_public_function(name, folder, monkeypatch):
     real = inspect.signature(getattr(cardsim, name))
@@ -93,10 +102,10 @@ def test_the_estimate_is_the_result_of_the_games_so_far(name):
 def test_the_result_is_handed_over_before_it_is_stored(folder):
     def note_files(now):
         if now.stage == "storing":
-            seen.append((now.estimate.summary(), (folder / "page.html").exists()))
+            seen.append((now.estimate.summary(), (folder / "cards.csv").exists()))
 
     seen = []
-    made = cardsim.report(games=100, out="page.html", progress=note_files)
+    made = cardsim.cards(games=100, out="cards.csv", progress=note_files)
     assert seen == [(made.summary(), False)]
 
 

@@ -5,13 +5,13 @@ import re
 import shutil
 import textwrap
 from collections.abc import Callable
-from dataclasses import Field
+from typing import Any
 
 from cardsim._common.messages import Message, Option, said
 from cardsim._common.messages.catalogue import help_text
 from cardsim._common.messages.language import languages
 from cardsim._common.messages.options import REPEATED
-from cardsim._requests.fields import ARGUMENTS, HEADINGS, READING, SHARED, Flag, fields_of
+from cardsim._requests.fields import ARGUMENTS, HEADINGS, READING, SHARED, Flag, flags_of
 
 _NAMES_WIDTH = 26  # Of the column of flags in a help text.
 
@@ -47,35 +47,25 @@ _MODE = Flag(
 _LANG = Flag(
     "|".join(languages()), "The language. Default: CARDSIM_LANG, or English.", heading=SHARED
 )
+_JSON = Flag("", "Print one JSON object instead of text.", heading=SHARED)
 _HELP = Flag("", "Show this message and exit.", heading=SHARED)
 
 
 class Command:
     """The function's docstring is the help: a summary, and then an example on each line."""
 
-    def __init__(
-        self, function: Callable[..., int | None], request_types: tuple[type, ...]
-    ) -> None:
+    def __init__(self, function: Callable[..., int | None], flags: dict[str, Flag]) -> None:
         self.function, self.name = function, function.__name__.rstrip("_")
         self.summary, _, examples = (inspect.getdoc(function) or "").partition("\n\n")
         self.examples = examples.splitlines()
         self.subcommands: dict[Message, list[Command]] = {}  # By their heading.
-        own_fields = {
-            name: parameter.default
-            for name, parameter in inspect.signature(function).parameters.items()
-            if isinstance(parameter.default, Field)
-        }
-        self.defaults = {name: field.default for name, field in own_fields.items()}
-        self.flags: dict[str, Flag] = {}
-        for fields in (*map(fields_of, request_types), own_fields):
-            for name, field in fields.items():
-                if "flag" in field.metadata:
-                    self.flags[name] = field.metadata["flag"]
-                if name == "rules":
-                    self.flags["mode"] = _MODE
-                if name == "deck":
-                    self.flags |= READING_FLAGS
-        self.flags |= {"lang": _LANG, "help": _HELP}
+        if "rules" in flags:
+            flags["mode"] = _MODE
+        if "deck" in flags:
+            flags |= READING_FLAGS
+        if "as_json" in function.__annotations__:
+            flags["as_json"] = _JSON
+        self.flags = flags | {"lang": _LANG, "help": _HELP}
 
     def spelling(self, name: str) -> str:
         """`--max-change` for the field `max_change`, or `FILE` for one that goes by position."""
@@ -105,13 +95,17 @@ class Command:
                 _print_row(f"{self.spelling(name)} {value}", f"{help_text(flag.help)} {repeats}")
 
 
-def command(*request_types: type) -> Callable[[Callable[..., int | None]], Command]:
-    """Make a command that has a flag for each field of these requests.
+def command(*request_types: type, **more_fields: Any) -> Callable[[Callable[..., Any]], Command]:
+    """Make a command with the flags of these requests, and a flag for each further field.
 
     The function gets those that were typed as keywords, and returns the exit code if it is not 0.
-    A parameter whose default is a field, such as `count(...)`, is one more flag.
+    A parameter `as_json` gives it `--json`.
     """
-    return lambda function: Command(function, request_types)
+    flags: dict[str, Flag] = {}
+    for request_type in request_types:
+        flags |= flags_of(request_type)
+    flags |= {name: field.metadata[Flag] for name, field in more_fields.items()}
+    return lambda function: Command(function, flags)
 
 
 def _translated(metavar: str) -> str:

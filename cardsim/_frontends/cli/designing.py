@@ -15,7 +15,6 @@ from cardsim._deck_io.intent import Intent, intent_of, with_intent
 from cardsim._deck_io.reading.choices import DeckFile
 from cardsim._frontends.cli.command import command
 from cardsim._frontends.cli.output import (
-    AS_JSON,
     call_job,
     print_json,
     print_next_step,
@@ -23,6 +22,7 @@ from cardsim._frontends.cli.output import (
     show,
     tell_written,
 )
+from cardsim._frontends.cli.parsing import take
 from cardsim._game.rules import Overrides
 from cardsim._requests import design, shared
 from cardsim._requests.fields import (
@@ -35,18 +35,20 @@ from cardsim._requests.fields import (
 )
 
 
-@command(shared.WithDeck)
+@command(
+    shared.WithDeck,
+    file=argument("FILE", "A deck. Default: choose one on the page."),
+    port=count("The port. Default: any that is free."),
+    no_browser=switch("Only print the address."),
+)
 def workbench(
-    deck: DeckFile,
-    file: str | None = argument("FILE", "A deck. Default: choose one on the page."),
-    port: int | None = count("The port. Default: any that is free."),
-    no_browser: bool = switch("Only print the address."),
+    deck: DeckFile, file: str | None = None, no_browser: bool = False, **options: Any
 ) -> None:
     """Edit a deck in your browser, and see at once what each change does.
 
     cardsim workbench my-cards.xlsx
     """
-    cardsim.workbench(_deck_at(file, deck), port=port, browser=not no_browser)
+    cardsim.workbench(_deck_at(file, deck), browser=not no_browser, **options)
 
 
 def _deck_at(file: str | None, deck: DeckFile) -> DeckFile:
@@ -56,24 +58,31 @@ def _deck_at(file: str | None, deck: DeckFile) -> DeckFile:
     return deck._replace(path=Path(file)) if file else deck
 
 
-@command(shared.Locks, shared.Goals, shared.WithRules)
-def deck(
-    deck: DeckFile,
-    rules: Overrides,
-    file: str | None = argument("FILE", "A deck. Default: the sample deck."),
-    out: Path | None = path(
+@command(
+    shared.Locks,
+    shared.Goals,
+    shared.WithRules,
+    file=argument("FILE", "A deck. Default: the sample deck."),
+    out=path(
         "FILE",
         "Write the deck to a new .csv, .tsv, .json or .xlsx file, or these flags to a .toml "
         "description.",
     ),
-    random: int | None = count("Make a random deck of this many cards."),
-    elements: int | None = count("With --random: elements. Default: 4."),
-    faces: int | None = count("With --random: attributes, one a face. Default: 6."),
-    low: int | None = count("With --random: the lowest value. Default: 1."),
-    high: int | None = count("With --random: the highest value. Default: 10."),
-    seed: int | None = count("With --random: the seed. Default: 0."),
-    as_json: bool = AS_JSON,
-    **goals: Any,
+    random=count("Make a random deck of this many cards."),
+    elements=count("With --random: elements. Default: 4."),
+    faces=count("With --random: attributes, one a face. Default: 6."),
+    low=count("With --random: the lowest value. Default: 1."),
+    high=count("With --random: the highest value. Default: 10."),
+    seed=count("With --random: the seed. Default: 0."),
+)
+def deck(
+    deck: DeckFile,
+    rules: Overrides,
+    file: str | None = None,
+    out: Path | None = None,
+    random: int | None = None,
+    as_json: bool = False,
+    **options: Any,
 ) -> None:
     """Show how a deck is read, or write one.
 
@@ -87,23 +96,22 @@ def deck(
     from cardsim._deck_io.reading.reader import Reading
 
     deck = _deck_at(file, deck)
-    shape = {"elements": elements, "faces": faces, "low": low, "high": high, "seed": seed}
-    given = {name: value for name, value in shape.items() if value is not None}
+    shape = take(options, ["elements", "faces", "low", "high", "seed"])  # The rest are goals.
     if random is not None:
-        reading = Reading(_random_deck(random, given, deck))
-    elif given:
+        reading = Reading(_random_deck(random, shape, deck))
+    elif shape:
         raise input_error(
             "cli.needs_random",
             "--{name} is for a random deck. Add --random CARDS.",
-            name=min(given),
+            name=min(shape),
         )
     elif deck.path:  # Not `open_deck`, whose notes on the file would repeat what is printed.
         reading = loading.read_file(loading.describe(deck.path, deck.choices))
     else:
         reading = loading.open_deck(deck)
-    intended = with_intent(reading.deck._with_overrides(rules), Intent.of(**goals))
+    intended = with_intent(reading.deck._with_overrides(rules), Intent.of(**options))
     reading = dataclasses.replace(reading, deck=intended)
-    if intent_of(intended).keep or "lock" in goals or "legendary" in goals:
+    if intent_of(intended).keep or "lock" in options or "legendary" in options:
         _note_broken_rules(intended)
 
     if out and out.suffix.lower() == ".toml":
@@ -152,7 +160,7 @@ def _note_broken_rules(deck: "cardsim.Deck") -> None:
 
 
 @command(design.ReportRequest)
-def report(as_json: bool = AS_JSON, **request: Any) -> None:
+def report(as_json: bool = False, **request: Any) -> None:
     """Write one web page on what is wrong with a deck or its rules, and what to try.
 
     cardsim report --deck my-cards.xlsx
@@ -168,7 +176,7 @@ def report(as_json: bool = AS_JSON, **request: Any) -> None:
 
 
 @command(design.CardsRequest)
-def cards(as_json: bool = AS_JSON, **request: Any) -> None:
+def cards(as_json: bool = False, **request: Any) -> None:
     """Find the cards, elements and die faces that are too strong or too weak.
 
     cardsim cards --deck my-cards.xlsx --out figures.xlsx
@@ -179,7 +187,7 @@ def cards(as_json: bool = AS_JSON, **request: Any) -> None:
 
 
 @command(design.BalanceRequest)
-def balance(as_json: bool = AS_JSON, **request: Any) -> None:
+def balance(as_json: bool = False, **request: Any) -> None:
     """Find the few gentle edits that best even out the cards, each within its tier.
 
     cardsim balance --deck my-cards.xlsx --edits 10 --out balanced.xlsx
@@ -202,7 +210,7 @@ def balance(as_json: bool = AS_JSON, **request: Any) -> None:
 
 
 @command(design.FitRequest)
-def fit(as_json: bool = AS_JSON, **request: Any) -> None:
+def fit(as_json: bool = False, **request: Any) -> None:
     """Find the simplest rules that meet your goals, such as a game of 15 to 20 minutes.
 
     cardsim fit --deck my-cards.xlsx --players 2..6 --minutes 15..20
@@ -213,7 +221,7 @@ def fit(as_json: bool = AS_JSON, **request: Any) -> None:
 
 
 @command(design.CompareRequest)
-def compare(deck: DeckFile, as_json: bool = AS_JSON, **request: Any) -> None:
+def compare(deck: DeckFile, as_json: bool = False, **request: Any) -> None:
     """Play two decks or two sets of rules on the same deals, and say what differs.
 
     cardsim compare old.xlsx new.xlsx
@@ -248,7 +256,7 @@ def compare(deck: DeckFile, as_json: bool = AS_JSON, **request: Any) -> None:
 
 
 @command(design.SweepRequest)
-def sweep(as_json: bool = AS_JSON, **request: Any) -> None:
+def sweep(as_json: bool = False, **request: Any) -> None:
     """Play every combination of some settings, and tabulate what changes.
 
     cardsim sweep --vary players=2..6 --vary laps=many,one --out laps
@@ -267,24 +275,20 @@ def sweep(as_json: bool = AS_JSON, **request: Any) -> None:
     print_next_step(advice, as_json)
 
 
-@command(shared.WithRules)
-def print_(
-    out: Path | None = path("FILE.pdf", "A new file for the cards. Default: cards.pdf."),
-    paper: Any = flag("a4|letter", "The paper. Default: a4.", "a4"),
-    changed_from: Path | None = path(
-        "FILE", "Print only the cards that differ from this earlier deck."
-    ),
-    font: Path | None = path(
-        "FILE.ttf", "A TrueType font, for letters that the built-in one lacks."
-    ),
-    **request: Any,
-) -> None:
+@command(
+    shared.WithRules,
+    out=path("FILE.pdf", "A new file for the cards. Default: cards.pdf."),
+    paper=flag("a4|letter", "The paper. Default: a4."),
+    changed_from=path("FILE", "Print only the cards that differ from this earlier deck."),
+    font=path("FILE.ttf", "A TrueType font, for letters that the built-in one lacks."),
+)
+def print_(**request: Any) -> None:
     """Write a PDF for a playtest: cards to cut out, a key to the die, and the rules.
 
     cardsim print --deck my-cards.xlsx --out cards.pdf
     cardsim print --deck new.xlsx --changed-from old.xlsx --out reprint.pdf
     """
-    cardsim.print_cards(out=out, paper=paper, changed_from=changed_from, font=font, **request)
+    cardsim.print_cards(**request)
 
 
 COMMANDS = [workbench, deck, report, cards, balance, fit, compare, sweep, print_]

@@ -19,8 +19,8 @@ from cardsim._requests.fields import switch
 BAD_INPUT, INTERRUPTED = 2, 130
 
 
-@command()
-def cardsim(version: bool = switch("Show the version and exit.")) -> None:
+@command(version=switch("Show the version and exit."))
+def cardsim(version: bool = False) -> None:
     """Simulate an elemental card game, and study its decks and strategies.
 
     cardsim workbench my-cards.xlsx

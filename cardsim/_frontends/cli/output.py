@@ -12,9 +12,6 @@ from typing import Any
 from cardsim._common.messages import Message, json_text, said
 from cardsim._common.progress import STORING, Progress, ProgressBar
 from cardsim._common.text import printable, printable_lines
-from cardsim._requests.fields import SHARED, switch
-
-AS_JSON = switch("Print one JSON object instead of text.", heading=SHARED)
 
 
 def run_job(

@@ -5,6 +5,7 @@ No library parses them, since its errors would be in English whatever the reader
 
 import os
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 from cardsim._common.context import notify
@@ -41,8 +42,7 @@ class CommandLine:
             ) from None
         values.pop("lang", None)  # `main` has seen it.
         if "deck" in self.command.flags:
-            choices = {name: values.pop(name) for name in READING_FLAGS if name in values}
-            values["deck"] = DeckFile(values.get("deck"), Choices(**choices))
+            values["deck"] = DeckFile(values.get("deck"), Choices(**take(values, READING_FLAGS)))
         if "rules" in self.command.flags:
             mode = [f"mode={values.pop('mode')}"] if "mode" in values else []
             values["rules"] = parse_overrides(mode + values.get("rules", []))
@@ -117,7 +117,7 @@ class CommandLine:
         )
 
     def _values(self) -> dict[str, Any]:
-        values = dict(self.command.defaults)
+        values: dict[str, Any] = {}
         for name, flag in self.command.flags.items():
             words, spelling = self.typed[name], self.command.spelling(name)
             if not words:
@@ -142,6 +142,11 @@ class CommandLine:
                     problem=problem.message,
                 ) from None
         return values
+
+
+def take(values: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    """Remove those of these flags that were typed, and return them."""
+    return {name: values.pop(name) for name in names if name in values}
 
 
 def _check_repeats(spelling: str, words: list[str], is_list: bool) -> None:

@@ -15,16 +15,23 @@ from cardsim._deck_io.loading import DeckLike
 from cardsim._frontends.cli import play_input, play_screen
 from cardsim._frontends.cli.output import strategy_prints_to_stderr
 from cardsim._game.rules import MAX_PLAYERS, RulesLike
-from cardsim._running.plan import MAX_SEED, Plan, make_plan
+from cardsim._running.plan import MAX_SEED, make_plan
 from cardsim._running.records.live_game import LiveGame, Person
 from cardsim._strategies.api.plain_view import Move, View
 from cardsim._strategies.builtin.master import Master
 from cardsim._strategies.lookup import split_lineup
 
 
-def seat_person(
-    strategies: str, seat: int, deck: DeckLike, rules: RulesLike, seed: int = 0
-) -> Plan:
+def play_game(
+    deck: DeckLike,
+    rules: RulesLike,
+    strategies: str = "tactician",
+    hints: str = "tactician",
+    seat: int = 0,
+    seed: int = 0,
+    record: Path | None = None,
+    review: bool = False,
+) -> None:
     rivals = split_lineup(strategies)
     if len(rivals) >= MAX_PLAYERS:
         raise input_error(
@@ -35,11 +42,7 @@ def seat_person(
         )
     whole_number(Message("play.your_seat", "Your seat"), seat, 0, len(rivals))
     with strategy_prints_to_stderr():
-        return make_plan([*rivals[:seat], Person(), *rivals[seat:]], deck, rules, seed, "fixed")
-
-
-def play_game(plan: Plan, seat: int, hints: str, record: Path | None, review: bool) -> None:
-    with strategy_prints_to_stderr():
+        plan = make_plan([*rivals[:seat], Person(), *rivals[seat:]], deck, rules, seed, "fixed")
         adviser = cardsim.make_strategy(hints)
         game = LiveGame(plan, adviser)
     # Opened first, so that a bad name cannot cost a whole game.
@@ -81,8 +84,8 @@ def play_game(plan: Plan, seat: int, hints: str, record: Path | None, review: bo
         Message(
             "play.another_deal",
             "That was seed {seed}. For another deal, play with {option}.",
-            seed=plan.seed,
-            option=Option("seed", (plan.seed + 1) % (MAX_SEED + 1)),
+            seed=seed,
+            option=Option("seed", (seed + 1) % (MAX_SEED + 1)),
         )
     )
 

@@ -12,13 +12,13 @@ from cardsim._common.text import printable, printable_lines, shell_command
 from cardsim._deck_io.reading.choices import DeckFile
 from cardsim._frontends.cli.command import command
 from cardsim._frontends.cli.output import (
-    AS_JSON,
     print_json,
     print_next_step,
     run_job,
     strategy_prints_to_stderr,
     tell_written,
 )
+from cardsim._frontends.cli.parsing import take
 from cardsim._game.rules import Overrides
 from cardsim._requests import research, shared
 from cardsim._requests.fields import REQUIRED, argument, count, flag, number, path, switch
@@ -30,7 +30,7 @@ _GAME = count("The game's number, from 0. Default: the first.")
 
 
 @command(research.SimulateRequest)
-def run(as_json: bool = AS_JSON, **request: Any) -> None:
+def run(as_json: bool = False, **request: Any) -> None:
     """Play many games, and report who wins, how long games last and how often rounds tie.
 
     cardsim run --strategies greedy,random --games 100000
@@ -52,31 +52,27 @@ def _stored_in(folder: Path) -> str:
     )
 
 
-@command(research.TournamentRequest)
-def tournament(
-    elo0: float | None = number("ELO", "Sequential: a lead that is no gain. Default: 0."),
-    elo1: float | None = number("ELO", "Sequential: a lead not to miss. Default: 10."),
-    alpha: float | None = number("P", "Sequential: the risk of a false 'better'. Default: 0.05."),
-    beta: float | None = number(
-        "P", "Sequential: the risk of a false 'not better'. Default: 0.05."
-    ),
-    as_json: bool = AS_JSON,
-    **request: Any,
-) -> None:
+@command(
+    research.TournamentRequest,
+    elo0=number("ELO", "Sequential: a lead that is no gain. Default: 0."),
+    elo1=number("ELO", "Sequential: a lead not to miss. Default: 10."),
+    alpha=number("P", "Sequential: the risk of a false 'better'. Default: 0.05."),
+    beta=number("P", "Sequential: the risk of a false 'not better'. Default: 0.05."),
+)
+def tournament(as_json: bool = False, **request: Any) -> None:
     """Play strategies against each other on the same deals, and rate them.
 
     cardsim tournament --strategies greedy,random,tactician --games 10000
     cardsim tournament --strategies tactician,greedy --sequential
     """
-    test = {"elo0": elo0, "elo1": elo1, "alpha": alpha, "beta": beta}
-    given = {name: value for name, value in test.items() if value is not None}
+    test = take(request, ["elo0", "elo1", "alpha", "beta"])
     if "sequential" in request:
-        request["sequential"] = cardsim.SequentialTest(**given)
-    elif given:
+        request["sequential"] = cardsim.SequentialTest(**test)
+    elif test:
         raise input_error(
             "cli.needs_sequential",
             "--{name} is about the sequential test. Add --sequential.",
-            name=min(given),
+            name=min(test),
         )
     run_job(cardsim.tournament, request, as_json)
     if "out" in request:
@@ -84,7 +80,7 @@ def tournament(
 
 
 @command(research.TuneRequest)
-def tune(as_json: bool = AS_JSON, **request: Any) -> None:
+def tune(as_json: bool = False, **request: Any) -> None:
     """Find the parameters with which a strategy wins most, and confirm them on fresh deals.
 
     cardsim tune tactician --against greedy,learned
@@ -94,7 +90,7 @@ def tune(as_json: bool = AS_JSON, **request: Any) -> None:
 
 
 @command(research.TrainRequest)
-def train(as_json: bool = AS_JSON, **request: Any) -> None:
+def train(as_json: bool = False, **request: Any) -> None:
     """Learn a strategy for a deck and rules by self-play. It takes a few minutes.
 
     cardsim train --network --deck my-cards.xlsx --out mine.json
@@ -110,34 +106,40 @@ def train(as_json: bool = AS_JSON, **request: Any) -> None:
         print(printable(f"Saved as {request['out']}. Name that file as you would a strategy."))
 
 
-@command(shared.WithRules, shared.WithSeed)
-def play(
-    strategies: str = flag(
-        "A,B,...", "Your 1 to 5 rivals, in order of seats. Default: tactician.", "tactician"
-    ),
-    seat: int = count("Your seat. Default: 0, which leads first.", 0),
-    hints: str = flag("NAME", "The strategy that answers `hint`. Default: tactician.", "tactician"),
-    record: Path | None = path("FILE.jsonl", "Write the finished game's record to a new file."),
-    review: bool = switch("Review the finished game without asking."),
-    **table: Any,
-) -> None:
+@command(
+    shared.WithRules,
+    shared.WithSeed,
+    strategies=flag("A,B,...", "Your 1 to 5 rivals, in order of seats. Default: tactician."),
+    seat=count("Your seat. Default: 0, which leads first."),
+    hints=flag("NAME", "The strategy that answers `hint`. Default: tactician."),
+    record=path("FILE.jsonl", "Write the finished game's record to a new file."),
+    review=switch("Review the finished game without asking."),
+)
+def play(**options: Any) -> None:
     """Play one game yourself, against any strategies.
 
     cardsim play --strategies greedy,random --seat 1 --seed 7
     """
-    from cardsim._frontends.cli.play import play_game, seat_person
+    from cardsim._frontends.cli.play import play_game
 
-    play_game(seat_person(strategies, seat, **table), seat, hints, record, review)
+    play_game(**options)
 
 
-@command(research.WithSeats, shared.WithRules, shared.WithSeed)
+@command(
+    research.WithSeats,
+    shared.WithRules,
+    shared.WithSeed,
+    source=argument("DIR|FILE", _SOURCE_HELP),
+    game=_GAME,
+    strategies=flag("A,B,...", research.STRATEGIES_HELP),
+)
 def replay(
     deck: DeckFile,
     rules: Overrides,
-    source: str | None = argument("DIR|FILE", _SOURCE_HELP),
-    game: int | None = _GAME,
-    strategies: str | None = flag("A,B,...", research.STRATEGIES_HELP),
-    as_json: bool = AS_JSON,
+    source: str | None = None,
+    game: int | None = None,
+    strategies: str | None = None,
+    as_json: bool = False,
     **settings: Any,
 ) -> None:
     """Tell one game as text, from a stored run, a record, or the settings of its run.
@@ -198,13 +200,19 @@ def _stored_game(source: Path, game: int | None, deck: DeckFile) -> "cardsim.Rec
     return stored.replay(game or 0)
 
 
-@command(research.ReviewRequest, shared.WithDeck)
+@command(
+    research.ReviewRequest,
+    shared.WithDeck,
+    source=argument("DIR|FILE", _SOURCE_HELP, REQUIRED),
+    game=_GAME,
+    out=path("FILE.png", "Also draw the graph in a new file."),
+)
 def review(
     deck: DeckFile,
-    source: str = argument("DIR|FILE", _SOURCE_HELP, REQUIRED),
-    game: int | None = _GAME,
-    out: Path | None = path("FILE.png", "Also draw the graph in a new file."),
-    as_json: bool = AS_JSON,
+    source: str,
+    game: int | None = None,
+    out: Path | None = None,
+    as_json: bool = False,
     **request: Any,
 ) -> None:
     """List a recorded game's costliest moves, and tell its luck from its skill.
@@ -231,16 +239,13 @@ def review(
         tell_written(out)
 
 
-@command()
-def plot(
-    folder: Path = argument(
-        "DIR", "What `run`, `tournament` or `sweep` stored.", REQUIRED, parser=Path
-    ),
-    file_format: str = flag("png|svg|pdf", "The kind of file. Default: png.", "png"),
-    out: Path | None = path("DIR", "Where to write. Default: the run's own plots folder."),
-    seconds_per_turn: float = number("N", "The pace for the plot of minutes. Default: 5.", 5),
-    as_json: bool = AS_JSON,
-) -> None:
+@command(
+    folder=argument("DIR", "What `run`, `tournament` or `sweep` stored.", REQUIRED, parser=Path),
+    file_format=flag("png|svg|pdf", "The kind of file. Default: png."),
+    out=path("DIR", "Where to write. Default: the run's own plots folder."),
+    seconds_per_turn=number("N", "The pace for the plot of minutes. Default: 5."),
+)
+def plot(folder: Path, file_format: str = "png", as_json: bool = False, **options: Any) -> None:
     """Draw the plots of a stored run, tournament or sweep again.
 
     cardsim plot results --format svg
@@ -249,7 +254,7 @@ def plot(
     from cardsim._research.saving import redraw
 
     result = read_sweep(folder) or cardsim.load(folder)
-    files = list(map(str, redraw(result, folder, file_format.lower(), out, seconds_per_turn)))
+    files = list(map(str, redraw(result, folder, file_format.lower(), **options)))
     if as_json:
         print_json({"files": files})
     else:
@@ -257,7 +262,7 @@ def plot(
 
 
 @command()
-def strategies(as_json: bool = AS_JSON) -> None:
+def strategies(as_json: bool = False) -> None:
     """List the strategies: built in, installed, and in ./strategies/.
 
     cardsim strategies
@@ -286,13 +291,12 @@ def _entry_text(entry: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-@command(shared.WithDeck)
-def check(
-    deck: DeckFile,
-    strategy: str = argument("FILE", "A strategy file, or any strategy's name.", REQUIRED),
-    games: int = count("Games at each kind of table. Default: 24.", 24),
-    as_json: bool = AS_JSON,
-) -> int:
+@command(
+    shared.WithDeck,
+    strategy=argument("FILE", "A strategy file, or any strategy's name.", REQUIRED),
+    games=count("Games at each kind of table. Default: 24."),
+)
+def check(deck: DeckFile, strategy: str, games: int = 24, as_json: bool = False) -> int:
     """Run the contract checks on every strategy in a file. Exits with 1 if any fails.
 
     cardsim strategies check my_strategy.py

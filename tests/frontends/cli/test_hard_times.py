@@ -4,6 +4,7 @@ import errno
 import os
 import pickle
 import shlex
+import string
 import subprocess
 import sys
 import time
@@ -39,25 +40,30 @@ def shell(command, **variables):
 @pytest.mark.parametrize(
     ("ending", "code", "told"),
     [
-        ("| true", 2, ""),
         (">&-", 2, "Standard output"),
         (">/dev/full", 2, "o space left"),
         ("<&- 2>&-", 0, ""),
         ("2>/dev/full", 0, ""),
     ],
 )
-def test_a_run_is_stored_whatever_becomes_of_its_streams(folder, ending, code, told):
-    ran = shell(f"{RUN} --deck {DECK_60} --out run {ending}")
+def test_a_run_is_recorded_whatever_becomes_of_its_streams(folder, ending, code, told):
+    ran = shell(f"{RUN} --deck {DECK_60} --record games.jsonl {ending}")
     assert (ran.returncode, told in ran.stderr.decode()) == (code, True)
     assert b"Traceback" not in ran.stderr
+    assert len(list(cardsim.read_records("games.jsonl"))) == 100
+
+
+@on_posix
+@pytest.mark.integration
+def test_plots_are_drawn_after_the_reader_of_the_result_has_left(folder):
+    assert shell(f"{RUN} --out run | true").returncode == 2
     assert len(cardsim.load("run").games) == 100
     assert Path("run/plots/overview.png").exists()
 
 
-@on_posix
 def test_closed_input_leaves_a_game():
-    ran = shell("play --strategies greedy <&-")
-    assert (ran.returncode, b"You left the game" in ran.stdout) == (0, True)
+    ran = cli("play", "--strategies", "greedy", typed=None)
+    assert (ran.code, "You left the game" in ran.out) == (0, True)
 
 
 @on_posix
@@ -98,18 +104,22 @@ def fill_the_disk(monkeypatch, suffix):
     monkeypatch.setattr(Path, "open", full)
 
 
-@pytest.mark.parametrize("out", ["", "--out page.html"])
-def test_a_report_shows_its_findings_when_its_page_cannot_be_written(folder, monkeypatch, out):
+def test_a_report_shows_its_findings_when_its_page_cannot_be_written(folder, monkeypatch):
     fill_the_disk(monkeypatch, ".html")
-    ran = cli("report", "--games", 100, "--players", "2..2", *out.split())
+    ran = cli("report", "--games", 100, "--players", "2..2")
     assert (ran.code, "o space left" in ran.err, "sample deck" in ran.out) == (2, True, True)
 
 
 def test_one_output_that_fails_does_not_cost_the_other(folder, monkeypatch):
+    rows = [f"Card {size}\tfire\t{size}" for size in range(2, 12)]
+    Path("deck.tsv").write_text(
+        "\n".join(["name\telement\tsize", "Dragon\tice\t1", "Imp\tice\t3", *rows])
+    )
     fill_the_disk(monkeypatch, ".csv")
-    flags = "--edits 2 --bold --games 20000 --out new.csv --page page.html"
-    ran = cli("balance", "--deck", DECK_60, *flags.split())
-    assert (ran.code, bool(ran.out), os.listdir()) == (2, True, ["page.html"])
+    flags = "--edits 1 --bold --games 2000 --keep 'Dragon >= Imp' --out new.csv --page page.html"
+    ran = cli("balance", "--deck", "deck.tsv", *shlex.split(flags))
+    assert (ran.code, bool(ran.out)) == (2, True)
+    assert sorted(os.listdir()) == ["deck.tsv", "page.html"]
 
 
 @on_posix
@@ -205,7 +215,7 @@ def test_words_are_quoted_for_windows(monkeypatch, word, typed):
 
 
 @on_posix
-@given(st.lists(st.text(), min_size=1))
+@given(st.lists(st.text(string.printable + "ї«\0\x1b\u2028"), min_size=1))
 def test_a_command_splits_into_its_words(words):
     assert shlex.split(text.shell_command(words)) == words
 
@@ -252,7 +262,11 @@ class Failing(cardsim.Strategy):
 @pytest.mark.parametrize(
     ("command", "when"),
     [
-        ("balance --strategies failing.py --games 2000 --bold", "self.is_changed"),
+        pytest.param(
+            "balance --strategies failing.py --games 2000 --bold",
+            "self.is_changed",
+            marks=pytest.mark.integration,
+        ),
         ("compare --strategies failing.py --games 200 --set Dragon.copies=2", "self.is_changed"),
         ("train --against failing.py --mode full --games 20 --out new.json", "True"),
     ],

@@ -145,7 +145,16 @@ class Plain(cardsim.Strategy):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
-@pytest.mark.parametrize(("name", "jobs"), [("Last", 1), ("Last", 2), ("Plain", 1), ("Plain", 2)])
+@pytest.mark.parametrize(
+    ("name", "jobs"),
+    [
+        ("Plain", 1),
+        *(
+            pytest.param(*case, marks=pytest.mark.integration)
+            for case in [("Last", 1), ("Last", 2), ("Plain", 2)]
+        ),
+    ],
+)
 def test_ctrl_c_stops_a_run_that_would_take_days(folder, name, jobs):
     (folder / "endless.py").write_text(ENDLESS)
     words = f"run --strategies endless.py:{name},random --mode full --games 1000000000"
