@@ -126,13 +126,13 @@ def test_one_output_that_fails_does_not_cost_the_other(folder, monkeypatch):
 def test_a_run_whose_record_fills_the_disk_shows_the_games_that_it_holds(folder):
     import resource
 
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, 10**6))
-
-    cli("replay", "--strategies", "greedy,random")
-    ran = python(
-        "-m", "cardsim", *RUN.split(), "--games", 5000, "--record", "g.jsonl", preexec_fn=limit
-    )
+    cli(*RUN.split(), "--record", "compiled.jsonl")  # Kernels are cached before the limit is set.
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, usual[1]))
+    try:
+        ran = cli(*RUN.split(), "--games", 5000, "--record", "g.jsonl")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
     assert ran.code == 2
     assert ran.out.startswith(f"{len(list(cardsim.read_records('g.jsonl')))} games")
 
@@ -268,7 +268,11 @@ class Failing(cardsim.Strategy):
             marks=pytest.mark.integration,
         ),
         ("compare --strategies failing.py --games 200 --set Dragon.copies=2", "self.is_changed"),
-        ("train --against failing.py --mode full --games 20 --out new.json", "True"),
+        pytest.param(
+            "train --against failing.py --mode full --games 20 --out new.json",
+            "True",
+            marks=pytest.mark.integration,
+        ),
     ],
 )
 def test_the_way_to_replay_a_failure_inside_a_job_works(folder, monkeypatch, command, when):
