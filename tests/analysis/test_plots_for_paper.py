@@ -90,7 +90,7 @@ def closed():
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("name", quick_only(TRANSLATED, "win_rates", "strategies_by_seat"))
+@pytest.mark.parametrize("name", quick_only(TRANSLATED, "strategies_by_seat"))
 def test_a_plot_fits_a_column_in_its_results_language_or_the_one_asked_for(name):
     words = check_readable(draw(name, Figure(COLUMN, layout="constrained").subplots()).figure)
     assert not re.search(r"[A-Za-z]|\d\.\d", words)
@@ -147,7 +147,14 @@ def test_every_card_that_is_drawn_is_named(size):
     assert all(label.get_text() for label in ax.get_yticklabels())
 
 
-@pytest.mark.parametrize("file_format", ["pdf", "svg"])
+@pytest.mark.parametrize("title", ["$p_i$ by seat", ""])
+def test_the_users_own_title_leaves_the_caption_readable(title):
+    ax = draw("seats", Figure(COLUMN, layout="constrained").subplots())
+    ax.set_title(title, loc="left")
+    check_readable(ax.figure)
+
+
+@pytest.mark.parametrize("file_format", quick_only(["pdf", "svg"], "svg"))
 def test_names_stay_whole_and_the_users_own_label_may_be_mathematics(file_format):
     ax = draw("win_rates", Figure(COLUMN, layout="constrained").subplots())
     ax.set_xlabel("$p_i$")

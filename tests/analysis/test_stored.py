@@ -70,7 +70,8 @@ def test_the_current_format_is_written(stored):
 
 
 def test_a_stored_run_has_the_plots_that_suit_its_mode(stored, monkeypatch):
-    monkeypatch.setattr("cardsim._analysis.plots.figures.overview", lambda results, figure: figure)
+    for drawing in ("overview", "charts"):
+        monkeypatch.setattr(f"cardsim._analysis.plots.figures.{drawing}", mock.Mock())
     names = [name for name, _ in stored[0]._plots(5)]
     assert (len(names), "eliminations" in names, "margins" in names) == (14, True, False)
 

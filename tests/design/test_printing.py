@@ -65,7 +65,10 @@ def test_every_copy_is_printed_at_its_size_between_cut_marks(paper, size):
         assert all(0 < mark["top"] <= mark["bottom"] < page.height for mark in marks)
 
 
-@pytest.mark.parametrize("attributes", [1, 11, 32])
+@pytest.mark.parametrize(
+    "attributes",
+    [1, 12, *(pytest.param(count, marks=pytest.mark.integration) for count in (11, 32))],
+)
 def test_long_names_and_values_fit_whole(attributes):
     names = ["W" * 70, "Стародавній охоронець " * 6, "<b>x</b> &amp;", "=1+1", "$x$"]
     cards = [cardsim.Card(name, "Element " * 9, [-12345.5] * attributes) for name in names]

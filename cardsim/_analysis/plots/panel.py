@@ -175,9 +175,8 @@ class Panel:
             else:
                 heading.set_bbox_to_anchor((0, 1), corner)
             rise += height
-        # The title is the highest, so the room that the layout makes for it holds the others.
-        for heading in headings[:-1]:
-            heading.set_in_layout(False)
+        # Setting a title puts it back just above the axes, where it would cover the caption.
+        vars(ax)["set_title"] = functools.partial(ax.set_title, pad=rise - height)
 
     def _size_of(self, artist: Any) -> Any:
         box = artist.get_tightbbox()
@@ -200,16 +199,8 @@ class Panel:
                     caption=self.caption,
                     share=percent(self.unfinished),
                 )
-            caption = ax.text(
-                0,
-                1,
-                "",
-                size="small",
-                color=style.faint(),
-                va="bottom",
-                gid="caption",
-                transform=ax.transAxes,
-            )
+            caption = ax.text(0, 1, "", size="small", color=style.faint(), va="bottom")
+            caption.set(gid="caption", transform=ax.transAxes)
             labels.write(caption, [self.caption], self.width, lines=3)
             headings.append(caption)
         title = ax.set_title("", loc="left", y=1, va="bottom")
