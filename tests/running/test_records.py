@@ -10,14 +10,11 @@ from tests.generators import setups
 from tests.support import DECK_60, cli
 
 
-@settings(max_examples=30, deadline=None, derandomize=True)
-@given(setups())
-def test_records_are_whole_and_match_the_table_of_games(tmp_path_factory, setup):
-    deck, rules, players = setup
-    path = tmp_path_factory.mktemp("records") / "games.jsonl"
+def check_records(path, deck, rules, players):
+    """They are whole, and match the table of games."""
     lineup = (["greedy", "random"] * 3)[:players]
     games = cardsim.simulate(lineup, 4, deck=deck, rules=rules, record=path).games
-    for (_, row), record in zip(games.iterrows(), cardsim.read_records(path), strict=True):
+    for row, record in zip(games.to_dict("records"), cardsim.read_records(path), strict=True):
         assert (record.deck, record.rules, record.game) == (deck, rules, row["game"])
         truth = reference.replay(deck, rules, players, record.events)
         assert record.scores == truth.scores == [row[f"score_{seat}"] for seat in range(players)]
@@ -25,6 +22,34 @@ def test_records_are_whole_and_match_the_table_of_games(tmp_path_factory, setup)
         for name in ("rounds", "tied_rounds", "turns", "decisions"):
             assert row[name] == getattr(truth, name)
         assert str(record).count(" wins ") == truth.rounds + (len(truth.winners) == 1)
+
+
+@pytest.mark.parametrize(
+    ("players", "switches"),
+    [
+        (2, {}),
+        (3, {"hand_size": 2, "laps": "one", "tie_penalty": "die"}),
+        (6, {"hand_size": 1, "count_hands": True}),
+        (2, {"mode": "full", "hand_size": 3, "max_rounds": 20}),
+        (4, {"mode": "full", "hand_size": 2, "max_rounds": 8, "at_cap": "count"}),
+    ],
+)
+def test_records_match_the_table_of_games(tmp_path, players, switches):
+    often_tied = cardsim.random_deck(17, high=3)
+    check_records(tmp_path / "games.jsonl", often_tied, cardsim.Rules(**switches), players)
+
+
+@pytest.mark.integration
+@settings(max_examples=30, deadline=None, derandomize=True)
+@given(setups())
+def test_records_match_the_table_of_games_for_any_deck_and_rules(tmp_path_factory, setup):
+    check_records(tmp_path_factory.mktemp("records") / "games.jsonl", *setup)
+
+
+def test_a_position_that_names_more_cards_than_a_later_seat_has_won_is_refused():
+    deck, rules = cardsim.random_deck(16), cardsim.Rules(mode="full", hand_size=3)
+    with pytest.raises(cardsim.InputError, match="seat 1 come to 4"):
+        cardsim.Position(table=[9, 8], scores=[13, 3], piles=[6, 3], deck=deck, rules=rules)
 
 
 def test_a_record_has_the_fixed_keys():

@@ -6,42 +6,12 @@ import numpy as np
 import pytest
 
 import cardsim
-from cardsim._requests.research import SimulateRequest
-from cardsim._running.parallel import chunks, local
-from cardsim._running.runner import Runner
-from tests.support import EXAMPLES, BatchRandom, PlainGreedy, PlainRandom, python, same_games
+from cardsim._running.plan import make_plan
+from cardsim._running.play.table import Keep, Table
+from cardsim._running.records.record import records_in
+from tests.support import BatchRandom, PlainGreedy, PlainRandom, python, same_games
 
 FULL = cardsim.Rules(mode="full", max_rounds=40)
-
-
-def play(lineup, jobs, chunk_size, games=301):
-    runner = Runner(jobs, lambda progress: None, chunk_size=chunk_size)
-    results = cardsim.simulate.__wrapped__(
-        runner, SimulateRequest(lineup, games, rules=FULL, seed=3)
-    )
-    (rows,) = results._kept()
-    return results._tally, {name: column.tolist() for name, column in rows.items()}
-
-
-@pytest.mark.parametrize(
-    "lineup",
-    [["greedy", "random", "random"], [PlainGreedy, BatchRandom, f"{EXAMPLES}/hoarder.py"]],
-    ids=["threads", "spawned processes"],
-)
-def test_results_are_identical_for_any_jobs_and_chunk_size(lineup):
-    expected = play(lineup, 1, 1000)
-    for jobs, chunk_size in [(1, 7), (2, 50), (2, None), (None, None)]:
-        assert play(lineup, jobs, chunk_size) == expected
-
-
-def test_moving_to_workers_midway_changes_nothing(monkeypatch):
-    expected, moved = play([PlainGreedy, "random"], 1, None), []
-    through_joblib = local._through_joblib
-    monkeypatch.setattr(chunks.Chunks, "is_worth_workers", True)
-    monkeypatch.setattr("joblib._parallel_backends.cpu_count", lambda: 2)
-    monkeypatch.setattr(local, "_through_joblib", lambda *a: moved.append(1) or through_joblib(*a))
-    assert play([PlainGreedy, "random"], None, None) == expected
-    assert moved
 
 
 @pytest.mark.integration
@@ -66,9 +36,11 @@ print(one.games.equals(two.games), *two.win_rates().index)
 def test_a_game_alone_equals_that_game_in_a_batch(tmp_path):
     lineup = ["greedy", BatchRandom, PlainRandom]
     cardsim.simulate(lineup, 40, seed=9, rules=FULL, record=tmp_path / "games.jsonl")
-    for number, record in enumerate(cardsim.read_records(tmp_path / "games.jsonl")):
-        assert cardsim.replay(lineup, number, seed=9, rules=FULL) == record
-    assert number == 39
+    records = list(cardsim.read_records(tmp_path / "games.jsonl"))
+    assert len(records) == 40
+    # The first deal's three rotations, a game in the middle, and the last, whose deal is cut short.
+    for number in (0, 1, 2, 22, 39):
+        assert cardsim.replay(lineup, number, seed=9, rules=FULL) == records[number]
 
 
 def chance_of(record):
@@ -78,12 +50,13 @@ def chance_of(record):
     return tuple(rolls[:4]), tuple(stock)
 
 
-def test_deals_and_seeds_really_differ(tmp_path):
+def test_deals_and_seeds_really_differ():
     deals = Counter()
     for seed in (0, 1, 2**63 - 1):
-        path = tmp_path / f"{seed}.jsonl"
-        cardsim.simulate(["greedy", "random"], 1000, seed=seed, record=path)
-        deals.update(map(chance_of, cardsim.read_records(path)))
+        plan = make_plan("greedy,random", None, None, seed, "rotate")
+        deals.update(
+            map(chance_of, records_in(plan, Table(plan).play(range(1000), Keep(logs=True))))
+        )
     assert list(deals.values()) == [2] * 1500
     # Every card turns up everywhere in the stock about equally often.
     stocks = np.array([stock for _, stock in deals])

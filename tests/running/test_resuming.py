@@ -42,13 +42,17 @@ class Mine(cardsim.Strategy):
 """
 
 
-@pytest.fixture
-def hasty(folder, monkeypatch):
+def hurry(monkeypatch):
     monkeypatch.setattr(checkpoints, "_INTERVAL_SECONDS", 0)
     monkeypatch.setattr(checkpoints, "_SHARE_OF_TIME", 1e9)
     monkeypatch.setattr("cardsim._analysis.storage.parts._USUAL_PART", 3000)
     monkeypatch.setattr("cardsim._running.parallel.chunks._MAX_CHUNK", 500)
     monkeypatch.setattr("cardsim._analysis.plots.files.draw", lambda results: {})
+
+
+@pytest.fixture
+def hasty(folder, monkeypatch):
+    hurry(monkeypatch)
     return folder
 
 
@@ -162,16 +166,27 @@ def test_resuming_plays_only_what_is_left(hasty, monkeypatch):
     assert 0 < len(seen) - at_first < at_first / 2
 
 
-@pytest.fixture
-def begun(hasty, monkeypatch):
-    (hasty / "mine.py").write_text(STRATEGY)
-    (hasty / "choices.py").write_text("INDEX = 0")
-    cardsim.save_deck(cardsim.sample_deck(), "deck.csv")
-    words = ["run", "--strategies=mine.py,random", "--deck=deck.csv", "--games=200", "--out=run"]
-    with monkeypatch.context() as patch:
+BEGUN = ["run", "--strategies=mine.py,random", "--deck=deck.csv", "--games=200", "--out=run"]
+
+
+@pytest.fixture(scope="module")
+def interrupted_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("interrupted")
+    (folder / "mine.py").write_text(STRATEGY)
+    (folder / "choices.py").write_text("INDEX = 0")
+    cardsim.save_deck(cardsim.sample_deck(), folder / "deck.csv")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        hurry(patch)
         stop_at_write(patch, 7, KeyboardInterrupt)
-        assert cli(*words).code == 130
-    return words
+        assert cli(*BEGUN).code == 130
+    return folder
+
+
+@pytest.fixture
+def begun(hasty, interrupted_folder):
+    shutil.copytree(interrupted_folder, hasty, dirs_exist_ok=True)
+    return BEGUN
 
 
 def edit(name, old, new):
@@ -215,11 +230,17 @@ def test_going_on_must_be_asked_for_and_may_use_other_cores(begun, hasty):
     assert cardsim.load("moved").games.equals(cardsim.simulate("mine.py,random", 200).games)
 
 
-def test_two_runs_cannot_write_one_folder(hasty):
-    words = ["run", "--strategies=greedy,random", "--games=10", "--out=run"]
+def in_another_process(*words):
+    return python("-m", "cardsim", *words, "--resume")
+
+
+@pytest.mark.parametrize(
+    "run", [cli, pytest.param(in_another_process, marks=pytest.mark.integration)]
+)
+def test_two_runs_cannot_write_one_folder(hasty, run):
     with checkpoints.checkpointed(hasty / "run", dict, resume=False):
-        for ran in (cli(*words), python("-m", "cardsim", *words, "--resume")):
-            assert (ran.code, "Another cardsim is writing" in ran.err) == (2, True)
+        ran = run("run", "--strategies=greedy,random", "--games=10", "--out=run")
+    assert (ran.code, "Another cardsim is writing" in ran.err) == (2, True)
 
 
 @pytest.mark.integration
