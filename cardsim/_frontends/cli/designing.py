@@ -12,7 +12,7 @@ from cardsim._common.errors import input_error
 from cardsim._common.files import free_path
 from cardsim._common.messages import Message
 from cardsim._deck_io.intent import Intent, intent_of, with_intent
-from cardsim._deck_io.reading.choices import DeckFile
+from cardsim._deck_io.reading.choices import Choices, DeckFile
 from cardsim._frontends.cli.command import command
 from cardsim._frontends.cli.output import (
     call_job,
@@ -166,8 +166,10 @@ def report(as_json: bool = False, **request: Any) -> None:
     cardsim report --deck my-cards.xlsx
     cardsim report --deck my-cards.xlsx --players 2..4 --minutes 15..20 --out goals.html
     """
-    file = request["deck"].path
-    stem = re.sub(r"[^\w-]", "-", file.stem).lstrip("-") if file else "sample-deck"
+    from cardsim._deck_io.loading import describe
+
+    file = describe(request["deck"].path or Path("sample deck"), Choices()).file
+    stem = re.sub(r"[^\w-]", "-", file.stem).lstrip("-")
     out = request.setdefault("out", free_path(f"{stem or 'deck'}-report", ".html"))
     run_job(cardsim.report, request, as_json, page=str(out))
     print_next_step(

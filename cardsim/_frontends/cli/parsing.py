@@ -29,10 +29,6 @@ class CommandLine:
         """Returns the exit code."""
         try:
             self._read(words)
-            if "help" in self.typed:
-                self.command.print_help(self.path)
-                return 0
-            values = self._values()
         except InputError as problem:
             raise input_error(
                 "cli.see_help",
@@ -40,6 +36,10 @@ class CommandLine:
                 problem=problem.message,
                 command=self.path,
             ) from None
+        if "help" in self.typed:
+            self.command.print_help(self.path)
+            return 0
+        values = self._values()
         values.pop("lang", None)  # `main` has seen it.
         if "deck" in self.command.flags:
             values["deck"] = DeckFile(values.get("deck"), Choices(**take(values, READING_FLAGS)))
@@ -124,9 +124,9 @@ class CommandLine:
                 if flag.default is REQUIRED:
                     raise input_error(
                         "cli.missing",
-                        "{flag} is needed, as in:\n{examples:lines}",
+                        "{flag} is needed, as in: {example}",
                         flag=spelling,
-                        examples=self.command.examples,
+                        example=self.command.examples[0],
                     )
                 continue
             if not flag.is_repeatable:

@@ -33,7 +33,7 @@ def test_every_choice_about_reading_a_deck_has_a_flag():
     ("words", "message"),
     [
         ("rnu --games 5", "No such command 'rnu'. Did you mean 'run'?"),
-        ("strategies chek", "Did you mean 'check'?"),
+        ("strategies chek", "Did you mean 'check'?\nFor help: cardsim strategies --help"),
         ("cards --gams 5", "No such option: --gams. Did you mean '--games'?"),
         ("run --players 3", "follows from --strategies"),
         ("cards --games", "--games needs a value"),
@@ -50,7 +50,6 @@ def test_a_mistyped_command_is_explained(words, message):
     ran = cli(*words.split())
     assert (ran.code, ran.out) == (2, "")
     assert message in ran.err
-    assert ran.err.endswith(" --help\n")
 
 
 def test_a_value_or_a_file_may_begin_with_a_hyphen(folder):

@@ -82,7 +82,7 @@ def test_the_sequential_test_gives_each_verdict():
         ("--strategies greedy,random --elo1 5", "Add --sequential"),
         ("--strategies greedy,random --sequential --players 3", "table of two"),
         ("--strategies greedy,random --sequential --elo0 10", "must be above elo0"),
-        ("--strategies greedy,random --sequential --elo1 nan", "elo1 must be"),
+        ("--strategies greedy,random --sequential --elo1 inf", "elo1 must be"),
         ("--strategies greedy,random --sequential --alpha 5", "below 0.5"),
     ],
 )
