@@ -20,6 +20,9 @@ import cardsim
 from cardsim._research.training.evolution import Evolution
 from cardsim._running.resume import checkpoints
 from cardsim._running.resume.fingerprints import fingerprint
+from cardsim._strategies.builtin.learned import Learned
+from cardsim._strategies.builtin.policy import SHAPE
+from cardsim._strategies.builtin.trained import TrainedWeights
 from tests.support import DECK_60, cli, python, started
 
 # The command, but with small parts, frequent checkpoints and no plots, to keep the tests quick.
@@ -301,7 +304,10 @@ def test_weights_are_noticed_however_a_policy_holds_them(hold):
 
 
 def test_a_retrained_policy_file_is_noticed():
-    trained = [cardsim.train(generations=1, games=8, seed=seed).strategy for seed in (0, 0, 1)]
+    trained = [
+        Learned.holding({"short": TrainedWeights(np.full(SHAPE, weight), {})})
+        for weight in (1.0, 1.0, 2.0)
+    ]
     found = list(map(fingerprint, trained))
     assert found[0] == found[1] != found[2]
 

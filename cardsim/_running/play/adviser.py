@@ -12,7 +12,6 @@ from cardsim._running.play.seated_strategies import (
     MisplayError,
     Players,
     Seated,
-    SeatedPlain,
     raised,
     seat,
 )
@@ -47,11 +46,17 @@ class Adviser:
         return seat(self._strategy, self._setup)
 
     def advise(self, position: WatchedGame) -> Move:
+        seated = self._seated
+        # Compiled code reads the game itself, and needs no arrays made of it.
+        if isinstance(seated, CompiledMemory):
+            sights = _sights_of(position, False, False)
+        else:
+            sights = _sights_of(position, seated.counts_cards, seated.needs_history)
         try:
-            number = self._ask(position)
+            number = self._ask(seated, sights)
         except MisplayError as misplay:
             raise StrategyError(self._failure(misplay.problem)) from misplay
-        for move in Columns(_sights_of(position, False, False), self._cards).moves(0):
+        for move in Columns(sights, self._cards).moves(0):
             if move.number == number:
                 return move
         raise StrategyError(
@@ -78,28 +83,23 @@ class Adviser:
             problem=problem,
         )
 
-    def _ask(self, position: WatchedGame) -> int:
-        seated = self._seated
-        if not isinstance(seated, CompiledMemory):
-            sights = _sights_of(position, seated.counts_cards, seated.needs_history)
-            only_game = np.zeros(1, np.intp)
-            players = Players()
-            move = int(seated.answer(lambda slots: sights, only_game, only_game, players)[0])
-            if isinstance(seated, SeatedPlain):
-                self.has_changed_itself |= _pickled_memory(
-                    players[seated, 0][1]
-                ) != _pickled_memory(seated.fresh_copy())
-            return move
-        sights = _sights_of(position, False, False)
-        try:
-            moves, has_changed = ask(
-                seated, sights, slice(1), sights.rows["stream"]["counter"].copy(), self.name
-            )
-        except StrategyError:
-            raise
-        except Exception as problem:
-            raise MisplayError(0, raised(problem)) from problem
-        self.has_changed_itself |= has_changed
+    def _ask(self, seated: Seated, sights: Sights) -> int:
+        if isinstance(seated, CompiledMemory):
+            streams = sights.rows["stream"]["counter"].copy()
+            try:
+                moves, has_changed = ask(seated, sights, slice(1), streams, self.name)
+            except StrategyError:
+                raise
+            except Exception as problem:
+                raise MisplayError(0, raised(problem)) from problem
+            self.has_changed_itself |= has_changed
+        else:
+            only_game, players = np.zeros(1, np.intp), Players()
+            moves = seated.answer(lambda slots: sights, only_game, only_game, players)
+            for _, player in players.values():  # A batch strategy leaves none.
+                self.has_changed_itself |= _pickled_memory(player) != _pickled_memory(
+                    seated.fresh_copy()
+                )
         return int(moves[0])
 
 

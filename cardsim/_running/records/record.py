@@ -14,14 +14,14 @@ from cardsim._common.files import check_format, explaining_read_errors
 from cardsim._common.messages import Message, speaking
 from cardsim._deck_io.loading import DeckLike, as_deck
 from cardsim._engine.compiling.bits import members
-from cardsim._engine.scalar.events import decode
+from cardsim._engine.scalar.events import Event, decode
 from cardsim._engine.watched_game import WatchedGame
 from cardsim._game.deck import Deck, deck_from_data, deck_to_data
 from cardsim._game.rules import Rules, with_switches
 from cardsim._running.plan import Plan
 from cardsim._running.play.table import Chunk
 from cardsim._running.positions.position import Position
-from cardsim._running.records.story import GameLog, tell
+from cardsim._running.records.story import tell
 
 FORMAT = 1
 _REQUIRED = {
@@ -35,8 +35,18 @@ _REQUIRED = {
 
 
 @dataclass(frozen=True, repr=False)
-class Record(GameLog, Spoken):
+class Record(Spoken):
     """One game, event by event. `print(record)` tells it as text. Lists are by seat."""
+
+    deck: Deck
+    rules: Rules
+    players: int
+    events: list[Event]
+    scores: list[int]
+    winners: list[int]
+    game: int | None = None
+    seed: int | None = None
+    strategies: list[str] | None = None
 
     def __str__(self) -> str:
         with speaking(self._language):
@@ -102,12 +112,12 @@ def record_of(
         plan.deck,
         plan.rules,
         plan.players,
-        decode(log),
-        list(scores[: plan.players]),
-        members(winners),
-        game,
-        plan.seed,
-        [names[entry] for entry in seating[: plan.players]],
+        events=decode(log),
+        scores=list(scores[: plan.players]),
+        winners=members(winners),
+        game=game,
+        seed=plan.seed,
+        strategies=[names[entry] for entry in seating[: plan.players]],
     )
 
 
@@ -231,13 +241,13 @@ def _parse(place: Message, data: dict[str, Any], deck: Deck | None) -> Record:
     names = data.get("strategies")
     has_names = isinstance(names, list) and len(names) == data["players"]
     return Record(
-        deck,
-        rules,
-        data["players"],
-        data["events"],
-        data["scores"],
-        data["winners"],
-        data.get("game"),
-        data.get("seed"),
-        [str(name) for name in data["strategies"]] if has_names else None,
+        deck=deck,
+        rules=rules,
+        players=data["players"],
+        events=data["events"],
+        scores=data["scores"],
+        winners=data["winners"],
+        game=data.get("game"),
+        seed=data.get("seed"),
+        strategies=[str(name) for name in data["strategies"]] if has_names else None,
     )

@@ -1,7 +1,7 @@
 """Telling a game as text, by stepping the engine through its record."""
 
-from dataclasses import dataclass
 from decimal import Decimal
+from typing import TYPE_CHECKING
 
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.formatting import exact
@@ -9,26 +9,14 @@ from cardsim._common.messages import Message, said
 from cardsim._common.text import printable
 from cardsim._engine.scalar.events import Event
 from cardsim._engine.watched_game import WatchedGame
-from cardsim._game.deck import Deck, card_labels
-from cardsim._game.rules import Rules, describe_rules
+from cardsim._game.deck import card_labels
+from cardsim._game.rules import describe_rules
+
+if TYPE_CHECKING:
+    from cardsim._running.records.record import Record
 
 
-@dataclass(frozen=True, repr=False)
-class GameLog:
-    """What a `Record` holds."""
-
-    deck: Deck
-    rules: Rules
-    players: int
-    events: list[Event]
-    scores: list[int]
-    winners: list[int]
-    game: int | None = None
-    seed: int | None = None
-    strategies: list[str] | None = None
-
-
-def tell(record: GameLog, is_whole: bool = True) -> str:
+def tell(record: "Record", is_whole: bool = True) -> str:
     """The game as text. A record that breaks the rules or misstates its result is refused."""
     teller = Teller(record)
     for number, event in enumerate(record.events, 1):
@@ -51,7 +39,7 @@ def tell(record: GameLog, is_whole: bool = True) -> str:
 class Teller:
     """Given a `viewer`, it calls that seat "you" and names only the cards which that seat sees."""
 
-    def __init__(self, record: GameLog, viewer: int | None = None) -> None:
+    def __init__(self, record: "Record", viewer: int | None = None) -> None:
         self.game = WatchedGame(record.deck, record.rules, record.players)
         self._record, self._deck, self._viewer = record, record.deck, viewer
         self._labels = card_labels(record.deck)
@@ -331,7 +319,7 @@ class Teller:
             if game.own_piles and not game.over and not has_cards:
                 self._lines_until_viewer_lost = len(self._lines)
 
-    def finish(self, record: GameLog) -> None:
+    def finish(self, record: "Record") -> None:
         """`record` is the whole game, which a game told as it is played lacks at the start."""
         self.show_hands()
         game = self.game
@@ -374,7 +362,7 @@ class Teller:
             )
         )
 
-    def _result(self, record: GameLog) -> str:
+    def _result(self, record: "Record") -> str:
         match self.game.winners:
             case []:
                 return said("story.unfinished", "Unfinished: it reached max_rounds.")

@@ -39,7 +39,7 @@ class Checkpoint:
     def __init__(self, folder: Path | None, identity: Identity, state: Any = None) -> None:
         self._folder, self._identity, self.state = folder, identity, state
         self._due = time.monotonic() + _INTERVAL_SECONDS
-        self._unsaved: list[Any] = []  # It holds the latest state while the file is in use.
+        self._unsaved: Any = None  # The latest state, while its file is in use.
 
     def offer(self, state: Callable[[], Any]) -> None:
         """Save if it is time to, which it is less often if saving is slow."""
@@ -57,9 +57,9 @@ class Checkpoint:
             earlier, self.state = self.state, state
             try:
                 replace_whole(self._folder / FILE, text.encode(), self._folder / SCRATCH, patience)
-                self._unsaved = []
+                self._unsaved = None
             except FileInUseError:
-                self.state, self._unsaved = earlier, [state]
+                self.state, self._unsaved = earlier, state
             except InputError:
                 self.state = earlier
                 raise
@@ -67,9 +67,9 @@ class Checkpoint:
 
     def catch_up(self) -> bool:
         """Returns whether the file now holds the last state that was saved."""
-        for state in self._unsaved:
-            self.save(state, _LAST_WAIT)
-        return not self._unsaved
+        if self._unsaved is not None:
+            self.save(self._unsaved, _LAST_WAIT)
+        return self._unsaved is None
 
     def write(self, name: str, content: bytes) -> None:
         assert self._folder is not None
