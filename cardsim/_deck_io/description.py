@@ -1,5 +1,6 @@
 """A deck description: a TOML file that points at the sheet, with choices, intent and rules."""
 
+import dataclasses
 import os
 import re
 import tomllib
@@ -10,6 +11,7 @@ from cardsim._common.errors import checked_language, input_error, suggestion
 from cardsim._common.messages import Message
 from cardsim._common.messages.language import given_language, prefer_language
 from cardsim._deck_io.reading.choices import Choices
+from cardsim._deck_io.reading.columns import split_titles
 from cardsim._game.deck import Deck, intent_of
 from cardsim._game.intent import Intent
 from cardsim._game.rules import Overrides, Rules, table_size, with_switches
@@ -27,12 +29,18 @@ class Description(NamedTuple):
 
     @classmethod
     def of(cls, deck: Deck, file: Path, choices: Choices) -> Self:
+        """What must be said beside this file to get the deck. Lists are written as lists."""
+        titles = {"attributes": deck.attributes, "die": deck.attributes, "tiers": deck.tiers}
+        lists: dict[str, Any] = {
+            name: split_titles(getattr(choices, name), titles[name]) or None for name in titles
+        }
         intent = Intent(lang=given_language()).over(intent_of(deck))
-        rules = Overrides(_changed(deck.rules), deck._history.table_rules.by_table)
-        return cls(file, choices, rules, intent)
+        rules = Overrides(changed_values(deck.rules), deck._history.table_rules.by_table)
+        return cls(file, dataclasses.replace(choices, **lists), rules, intent)
 
 
-def _changed(rules: Rules) -> dict[str, Any]:
+def changed_values(rules: Rules) -> dict[str, Any]:
+    """The switches that differ from the printed rules."""
     defaults = vars(Rules())
     return {name: value for name, value in vars(rules).items() if value != defaults[name]}
 
@@ -61,12 +69,9 @@ def parse_description(text: str, folder: Path) -> Description:
             known=FORMAT,
         )
     for key in data.keys() - _KEYS:
-        is_rule = hasattr(Rules(), key)
-        hint = (
-            Message("deck.put_under_rules", "Put it under [rules].")
-            if is_rule
-            else suggestion(key, _KEYS)
-        )
+        hint = suggestion(key, _KEYS)
+        if hasattr(Rules(), key):
+            hint = Message("deck.put_under_rules", "Put it under [rules].")
         raise input_error(
             "deck.unknown_key",
             "It has the unknown key {key!r}. {hint} The keys are: {known}.",
@@ -74,32 +79,34 @@ def parse_description(text: str, folder: Path) -> Description:
             hint=hint,
             known=tuple(_KEYS),
         )
-    file, switches = data.pop("file", None), data.pop("rules", {})
+    file, sections = data.pop("file", None), data.pop("rules", {})
     if not isinstance(file, str) or "\0" in file or Path(file).suffix.lower() == SUFFIX:
         raise input_error(
             "deck.description_without_file",
             'It must point at the sheet of cards, with a line like file = "deck.csv".',
         )
-    if not isinstance(switches, dict):
+    switches = _switches(sections)
+    by_table = {
+        table_size(int(key)): _switches(own) for key, own in sections.items() if key.isdecimal()
+    }
+    intent = Intent.of(**{key: data.pop(key) for key in data.keys() & vars(Intent())})
+    rules = Overrides(changed_values(with_switches(Rules(), switches)), by_table)
+    return Description(folder / file, Choices(**data), rules, intent)
+
+
+def _switches(section: object) -> dict[str, Any]:
+    """Those of `[rules]`, or of a table's section such as `[rules.6]`, checked."""
+    if not isinstance(section, dict):
         raise input_error(
             "deck.bad_rules_section", "Put house rules under a line [rules], such as hand_size = 4."
         )
-    tables = {key: switches.pop(key) for key in [*switches] if key.isdecimal()}
-    for its in (switches, *tables.values()):
-        if not isinstance(its, dict):
-            raise input_error(
-                "deck.bad_rules_section",
-                "Put house rules under a line [rules], such as hand_size = 4.",
-            )
-        for key in its.keys() & _KEYS:
-            raise input_error(
-                "deck.key_under_rules", "{key} is not a rule. Move its line above [rules].", key=key
-            )
-        with_switches(Rules(), its)
-    intent = Intent.of(**{key: data.pop(key) for key in data.keys() & vars(Intent())})
-    by_table = {table_size(int(key)): its for key, its in tables.items()}
-    rules = Overrides(_changed(with_switches(Rules(), switches)), by_table)
-    return Description(folder / file, Choices(**data), rules, intent)
+    for key in section.keys() & _KEYS:
+        raise input_error(
+            "deck.key_under_rules", "{key} is not a rule. Move its line above [rules].", key=key
+        )
+    switches = {key: value for key, value in section.items() if not key.isdecimal()}
+    with_switches(Rules(), switches)
+    return switches
 
 
 def description_text(description: Description, folder: Path) -> str:

@@ -12,18 +12,19 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from cardsim._common.context import Caller, called_by, notify
 from cardsim._common.errors import InputError, cause_of, in_language, input_error
-from cardsim._common.messages import Message, Option, parts_of
+from cardsim._common.messages import Message, Option, worded
 from cardsim._common.messages.language import prefer_language
 from cardsim._common.version import PACKAGE
-from cardsim._deck_io import description
+from cardsim._deck_io.description import SUFFIX, Description, parse_description
 from cardsim._deck_io.formats.frames import read_frame
 from cardsim._deck_io.formats.json_files import read_json
 from cardsim._deck_io.formats.text_files import decode, read_text
-from cardsim._deck_io.formats.workbooks import OLE_MARK, ZIP_MARK, read_workbook
+from cardsim._deck_io.formats.workbooks import is_workbook, read_workbook
 from cardsim._deck_io.origin import Origin, digest
 from cardsim._deck_io.reading.choices import Choices, DeckFile, Where, as_list
 from cardsim._deck_io.reading.grid import MAX_FILE_BYTES, Grid
-from cardsim._deck_io.reading.reader import Reading, read_grids
+from cardsim._deck_io.reading.reader import Reading, read_table
+from cardsim._deck_io.reading.table import Table, indented, problem_in
 from cardsim._game.deck import Deck, intent_of
 
 if TYPE_CHECKING:
@@ -31,17 +32,6 @@ if TYPE_CHECKING:
 
 DeckSource: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
 DeckLike: TypeAlias = "Deck | DeckSource | DeckFile | Reading | None"
-
-# The messages that advise a keyword of `load_deck`.
-_ADVISING = {
-    *("deck.ambiguous_sheet", "deck.wrong_encoding", "deck.guessed_encoding", "deck.no_header"),
-    *("deck.ambiguous_name", "deck.ambiguous_element", "deck.ambiguous_copies", "deck.bad_faces"),
-    *("deck.no_name_column", "deck.no_element_column", "deck.maybe_copies", "deck.bad_copies"),
-    *("deck.maybe_attribute", "deck.too_many_attributes", "deck.blank_copies"),
-    *("deck.fill_blanks", "deck.use_bare_numbers", "deck.choose_decimal"),
-    *("deck.skip_blanks", "deck.ambiguous_tier", "deck.maybe_tier", "deck.sheet_lacks"),
-    *("deck.not_text", "deck.tier_order", "deck.tier_not_chosen", "deck.tier_not_on_die"),
-}
 
 
 @functools.cache
@@ -62,33 +52,19 @@ def open_deck(given: DeckLike) -> Reading:
     if isinstance(given, Deck):
         prefer_language(intent_of(given).lang)
         return Reading(given)
-    if isinstance(given, DeckFile) and given.path is not None:
-        reading = read_file(describe(given.path, given.choices))
-        tell_account(reading)
-        return dataclasses.replace(reading, flags=tuple(given.flags))
-    if isinstance(given, DeckFile) and given.options:
+    if given is None or (isinstance(given, DeckFile) and not given.options):
+        return Reading(sample_deck(), flags=())
+    if not isinstance(given, DeckFile):
+        return _read_source(given, None)
+    if given.path is None:
         raise input_error(
             "deck.option_without_file",
             "{option} is about a deck file. Add {deck=} FILE.",
             option=Option(given.options[0].name),
         )
-    if given is None or isinstance(given, DeckFile):
-        return Reading(sample_deck(), flags=())
-    flags = ("--deck", os.fspath(given)) if isinstance(given, str | os.PathLike) else None
-    try:
-        return dataclasses.replace(_read_source(given, Choices()), flags=flags)
-    except InputError as problem:
-        if any(each.code in _ADVISING for each in parts_of(problem.message)):
-            raise input_error(
-                "deck.use_load_deck",
-                "{problem}",
-                in_python=(
-                    "{problem}\nThese are keywords of cardsim.load_deck, whose result you can "
-                    "pass as {deck=}."
-                ),
-                problem=problem.message,
-            ) from None
-        raise
+    reading = read_file(describe(given.path, given.choices))
+    tell_account(reading)
+    return dataclasses.replace(reading, flags=tuple(given.flags))
 
 
 def load_deck(
@@ -126,25 +102,46 @@ def load_deck(
         return _read_source(source, Choices(**given)).deck
 
 
-def _read_source(source: DeckSource, choices: Choices) -> Reading:
-    if isinstance(source, str | os.PathLike):
-        reading = read_file(describe(Path(source), choices))
-    elif hasattr(source, "iloc") and hasattr(source, "columns"):
-        with about(Message("deck.dataframe", "The DataFrame")):
-            reading = read_grids([read_frame(source)], choices, "DataFrame")
-    else:
+def _read_source(source: DeckSource, choices: Choices | None) -> Reading:
+    """`choices` is None for a caller that has no keywords for them."""
+    chosen = choices or Choices()
+    path = os.fspath(source) if isinstance(source, str | os.PathLike) else None
+    described = path is not None and describe(Path(path), chosen)
+    try:
+        if described:
+            reading = dataclasses.replace(read_file(described), flags=("--deck", str(path)))
+        else:
+            reading = _read_dataframe(source, chosen)
+    except InputError as problem:
+        # A message that names an option is worded differently for the command line.
+        if choices or worded(problem.message, "flag") == worded(problem.message, "keyword"):
+            raise
         raise input_error(
-            "deck.not_a_deck",
-            "A deck is a Deck, a path or a DataFrame, not {given}.",
-            given=type(source).__name__,
-        )
-    if reading.left_out or reading.notes:
+            "deck.use_load_deck",
+            "{problem}",
+            in_python=(
+                "{problem}\nThese are keywords of cardsim.load_deck, whose result you can "
+                "pass as {deck=}."
+            ),
+            problem=problem.message,
+        ) from None
+    if len(reading.account()) > 1:
         tell_account(reading)
     return reading
 
 
+def _read_dataframe(frame: object, choices: Choices) -> Reading:
+    if not (hasattr(frame, "iloc") and hasattr(frame, "columns")):
+        raise input_error(
+            "deck.not_a_deck",
+            "A deck is a Deck, a path or a DataFrame, not {given}.",
+            given=type(frame).__name__,
+        )
+    with about(Message("deck.dataframe", "The DataFrame")):
+        return read_table(Table([read_frame(frame)], choices), "DataFrame")
+
+
 def tell_account(reading: Reading) -> None:
-    lines = [Message("deck.indented", "  {line}", line=line) for line in reading.account()]
     notify(
         Message(
             "deck.account",
@@ -152,18 +149,18 @@ def tell_account(reading: Reading) -> None:
             "{name}: {count:,} cards.\n{account:lines}",
             name=reading.deck.name,
             count=len(reading.deck),
-            account=lines,
+            account=indented(reading.account()),
         )
     )
 
 
-def describe(path: Path, choices: Choices) -> description.Description:
+def describe(path: Path, choices: Choices) -> Description:
     """The sheet that a path stands for, with everything that is said about it."""
-    if path.suffix.lower() != description.SUFFIX:
-        return description.Description(path, choices)
+    if path.suffix.lower() != SUFFIX:
+        return Description(path, choices)
     content = file_content(path)
     with about(str(path)):
-        described = description.parse_description(decode(content, None)[0], path.parent)
+        described = parse_description(decode(content, None)[0], path.parent)
     if choices.where and described.choices.where:
         notify(
             Message(
@@ -176,7 +173,7 @@ def describe(path: Path, choices: Choices) -> description.Description:
     return described._replace(choices=choices.over(described.choices))
 
 
-def read_file(described: description.Description) -> Reading:
+def read_file(described: Description) -> Reading:
     path = described.file
     content = file_content(path)
     with about(str(path)):
@@ -189,18 +186,18 @@ def read_file(described: description.Description) -> Reading:
 
 
 def read_content(content: bytes, choices: Choices, name: str) -> Reading:
-    with grids_in(content, choices, name) as grids:
-        return read_grids(grids, choices, name)
+    with table_in(content, choices, name) as table:
+        return read_table(table, name)
 
 
 @contextlib.contextmanager
-def grids_in(content: bytes, choices: Choices, name: str) -> Iterator[list[Grid]]:
+def table_in(content: bytes, choices: Choices, name: str) -> Iterator[Table]:
     """The content decides the format, since files are often misnamed.
 
     An error inside the block is told with any guess that may have caused it.
     """
-    if content.startswith((ZIP_MARK, OLE_MARK)):
-        yield read_workbook(content, as_list(choices.sheet))
+    if is_workbook(content):
+        yield Table(read_workbook(content, as_list(choices.sheet)), choices)
         return
     if choices.sheet is not None:
         raise input_error(
@@ -209,23 +206,21 @@ def grids_in(content: bytes, choices: Choices, name: str) -> Iterator[list[Grid]
     text, encoding = decode(content, choices.encoding)
     guesses = []
     if not (choices.encoding or encoding.startswith("utf") or text.isascii()):
-        cells = (
-            each.strip()[:40] for each in re.split(r'[\r\n\t,;|"]', text) if not each.isascii()
-        )
-        examples = [*map(repr, dict.fromkeys(itertools.islice(cells, 3)))]
+        cells = (cell for cell in re.split(r'[\r\n\t,;|"]', text) if not cell.isascii())
+        examples = dict.fromkeys(repr(cell.strip()[:40]) for cell in itertools.islice(cells, 3))
         guesses.append(
             Message(
                 "deck.guessed_encoding",
                 "Read as {used}, which gives {examples:and}. If that is misspelled, give "
                 "{encoding=}, such as windows-1252 or windows-1251.",
                 used=encoding,
-                examples=examples,
+                examples=list(examples),
             )
         )
     try:
         grid = _read_any_text(text, choices, name)
         grid.notes += guesses
-        yield [grid]
+        yield Table([grid], choices)
     except InputError as problem:
         if guesses:
             raise input_error(
@@ -275,6 +270,4 @@ def about(subject: str | Message) -> Iterator[None]:
     try:
         yield
     except InputError as problem:
-        raise input_error(
-            "common.about", "{subject}: {problem}", subject=subject, problem=problem.message
-        ) from None
+        raise InputError(problem_in(subject, problem.message)) from None

@@ -4,9 +4,10 @@ from collections import Counter
 from typing import Any
 
 from cardsim._common.formatting import exact
-from cardsim._common.messages import Message, Option, local
+from cardsim._common.messages import Message, Option, local, said
 from cardsim._common.text import aligned, printable
 from cardsim._deck_io.reading.reader import Reading
+from cardsim._deck_io.writing import faces_of
 from cardsim._game.cards import json_number
 from cardsim._game.deck import Deck, card_labels, describe_shape, intent_of
 from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, changed_switches
@@ -16,11 +17,19 @@ _ELEMENTS_SHOWN = 24
 
 def _most_players(deck: Deck) -> int:
     tables = range(MIN_PLAYERS, MAX_PLAYERS + 1)
-    return max((n for n in tables if n * deck._rules_for(n).hand_size <= len(deck)), default=0)
+    return max(
+        (
+            players
+            for players in tables
+            if players * deck._rules_for(players).hand_size <= len(deck)
+        ),
+        default=0,
+    )
 
 
 def deck_data(reading: Reading) -> dict[str, Any]:
     deck = reading.deck
+    left_out = reading.table.roles.left_out if reading.table else {}
     return {
         "attributes": list(deck.attributes),
         "die": list(deck.die),
@@ -28,7 +37,7 @@ def deck_data(reading: Reading) -> dict[str, Any]:
         "tiers": list(deck.tiers),
         "max_players": _most_players(deck),
         "rules": vars(deck.rules),
-        "ignored_columns": [title for title, _ in reading.left_out],
+        "ignored_columns": [column.title for column in left_out],
         "cards": [
             {
                 "name": card.name,
@@ -46,74 +55,79 @@ def deck_data(reading: Reading) -> dict[str, Any]:
 
 def deck_text(reading: Reading) -> str:
     deck = reading.deck
-    sizes = Counter(card.element for card in deck.cards)
-    elements = [[name, local(f"{size:,}")] for name, size in list(sizes.items())[:_ELEMENTS_SHOWN]]
-    header = [Message("deck.heading_element", "Element"), Message("deck.heading_cards", "Cards")]
-    element_lines: list[str | Message] = [*aligned([header, *elements], right={1})]
-    if len(sizes) == len(deck):
-        element_lines = [Message("deck.own_elements", "Each card is its own element.")]
-    elif len(sizes) > len(elements):
-        element_lines.append(
-            Message("deck.more", "and {count:,} more", count=len(sizes) - len(elements))
-        )
+    lines = [describe_shape(deck), "", *_element_lines(deck), ""]
     if deck.tiers:
-        in_tier = Counter(card.tier for card in deck.cards)
-        tiers = [[tier, local(f"{in_tier[tier]:,}")] for tier in deck.tiers]
-        header = [
-            Message("deck.heading_tier", "Tier, weakest first"),
-            Message("deck.heading_cards", "Cards"),
+        counts = Counter(card.tier for card in deck.cards)
+        heading = Message("deck.heading_tier", "Tier, weakest first")
+        lines += *_count_lines(heading, [(tier, counts[tier]) for tier in deck.tiers]), ""
+    lines += *_attribute_lines(deck), "", _enough_for(deck)
+    if switches := changed_switches(deck.rules) + deck._history.table_rules.settings:
+        lines.append(Message("deck.house_rules", "House rules: {switches}.", switches=switches))
+    if goals := [
+        Option(name, value) for name, value in intent_of(deck).given().items() if name != "lang"
+    ]:
+        lines.append(Message("deck.intent", "Goals and limits: {options:sentences}", options=goals))
+    return "\n".join(printable(str(line)) for line in lines + reading.account())
+
+
+def _count_lines(heading: Message, counts: list[tuple[str, int]]) -> list[str]:
+    rows = [[name, local(f"{count:,}")] for name, count in counts]
+    return aligned([[heading, Message("deck.heading_cards", "Cards")], *rows], right={1})
+
+
+def _element_lines(deck: Deck) -> list[str]:
+    counts = list(Counter(card.element for card in deck.cards).items())
+    if len(counts) == len(deck):
+        return [said("deck.own_elements", "Each card is its own element.")]
+    lines = _count_lines(Message("deck.heading_element", "Element"), counts[:_ELEMENTS_SHOWN])
+    if others := counts[_ELEMENTS_SHOWN:]:
+        lines.append(said("deck.more", "and {count:,} more", count=len(others)))
+    return lines
+
+
+def _attribute_lines(deck: Deck) -> list[str]:
+    rows = [
+        [
+            said("deck.heading_attribute", "Attribute"),
+            said("deck.heading_lowest", "Lowest"),
+            said("deck.heading_mean", "Mean"),
+            said("deck.heading_highest", "Highest"),
+            said("deck.heading_faces", "Die faces"),
         ]
-        element_lines += ["", *aligned([header, *tiers], right={1})]
-
-    figures = [
-        Message("deck.heading_lowest", "Lowest"),
-        Message("deck.heading_mean", "Mean"),
-        Message("deck.heading_highest", "Highest"),
     ]
-    first, last, none = [
-        Message("deck.heading_attribute", "Attribute"),
-        Message("deck.heading_faces", "Die faces"),
-        Message("deck.no_faces", "none"),
-    ]
-    attributes: list[list[str | Message]] = [[first, *figures, last]]
-    for position, name in enumerate(deck.attributes):
-        values = [card.values[position] for card in deck.cards]
-        faces = ", ".join(str(face) for face, each in enumerate(deck.die, 1) if each == name)
-        mean = f"{sum(values) / len(values):.{max(2, len(str(deck.scale)))}f}"
-        attributes.append(
-            [name, exact(min(values)), local(mean), exact(max(values)), faces or none]
-        )
+    decimals = max(2, len(str(deck.scale)))
+    for index, name in enumerate(deck.attributes):
+        values = [card.values[index] for card in deck.cards]
+        mean = local(f"{sum(values) / len(values):.{decimals}f}")
+        faces = ", ".join(faces_of(deck, name)) or said("deck.no_faces", "none")
+        rows.append([name, exact(min(values)), mean, exact(max(values)), faces])
+    return aligned(rows, right={1, 2, 3})
 
+
+def _enough_for(deck: Deck) -> Message:
     most = _most_players(deck)
     hand_size = deck._rules_for(most or MIN_PLAYERS).hand_size
-    wording = (
-        Message(
-            "deck.enough_for_range",
-            "Enough for {fewest} to {count} player, with hands of {hand_size}.",
-            "Enough for {fewest} to {count} players, with hands of {hand_size}.",
-        )
-        if most > MIN_PLAYERS
-        else Message(
-            "deck.enough_for",
-            "Enough for {count} player, with hands of {hand_size}.",
-            "Enough for {count} players, with hands of {hand_size}.",
-        )
-    )
-    enough = wording.with_values(fewest=MIN_PLAYERS, count=most, hand_size=hand_size)
     if not most:
-        enough = Message(
+        return Message(
             "deck.too_small",
             "Too small to play: {players} players need {count} card.",
             "Too small to play: {players} players need {count} cards.",
             players=MIN_PLAYERS,
             count=MIN_PLAYERS * hand_size,
         )
-    table = aligned(attributes, right={1, 2, 3})
-    lines = [describe_shape(deck), "", *element_lines, "", *table, "", enough]
-    if switches := changed_switches(deck.rules) + deck._history.table_rules.settings:
-        lines.append(Message("deck.house_rules", "House rules: {switches}.", switches=switches))
-    if wishes := [Option(*each) for each in intent_of(deck).given().items() if each[0] != "lang"]:
-        lines.append(
-            Message("deck.intent", "Goals and limits: {options:sentences}", options=wishes)
+    if most == MIN_PLAYERS:
+        return Message(
+            "deck.enough_for",
+            "Enough for {count} player, with hands of {hand_size}.",
+            "Enough for {count} players, with hands of {hand_size}.",
+            count=most,
+            hand_size=hand_size,
         )
-    return "\n".join(printable(str(line)) for line in [*lines, *reading.account()])
+    return Message(
+        "deck.enough_for_range",
+        "Enough for {fewest} to {count} player, with hands of {hand_size}.",
+        "Enough for {fewest} to {count} players, with hands of {hand_size}.",
+        fewest=MIN_PLAYERS,
+        count=most,
+        hand_size=hand_size,
+    )

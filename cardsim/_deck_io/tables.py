@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Callable
 from decimal import Decimal
 from functools import partial
@@ -14,6 +15,7 @@ from cardsim._deck_io.reading.numerals import readings
 from cardsim._game.cards import json_number
 
 Cells = list[list[Any]]
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
 def delimited(table: Cells, separator: str, decimal: str = ".") -> bytes:
@@ -23,17 +25,14 @@ def delimited(table: Cells, separator: str, decimal: str = ".") -> bytes:
         if not isinstance(cell, Decimal):
             return str(cell).replace(".", decimal) if isinstance(cell, float) else cell
         number = plain_number(cell).replace(".", decimal)
-        # 1.2340 cannot be mistaken for over a thousand.
-        return (
-            number + "0" if separator != "," and len(set(readings(number).values())) > 1 else number
-        )
+        is_ambiguous = separator != "," and len(set(readings(number).values())) > 1
+        return number + "0" if is_ambiguous else number  # 1.2340 cannot be over a thousand.
 
-    content = io.StringIO()
-    csv.writer(content, delimiter=separator).writerows(map(text, row) for row in table)
+    buffer = io.StringIO()
+    csv.writer(buffer, delimiter=separator).writerows(map(text, row) for row in table)
+    content = buffer.getvalue()
     # A byte-order mark tells a spreadsheet program that the text is UTF-8.
-    return content.getvalue().encode(
-        "utf-8" if content.getvalue().isascii() else "utf-8-sig", "replace"
-    )
+    return content.encode("utf-8" if content.isascii() else "utf-8-sig", "replace")
 
 
 def plain_cells(row: list[Any]) -> list[Any]:
@@ -47,25 +46,33 @@ def _json(table: Cells) -> bytes:
 
 
 def workbook(sheets: dict[str, Cells]) -> bytes:
+    book = empty_workbook()
+    for title, table in sheets.items():
+        sheet = book.create_sheet(title)
+        sheet.freeze_panes = "A2"
+        sheet.column_dimensions["A"].width = 24
+        for number, row in enumerate(table, 1):
+            for column, value in enumerate(plain_cells(row)):
+                put(sheet, number, column, value)
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+def empty_workbook() -> Any:
     import openpyxl
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
     book = openpyxl.Workbook()
     book.remove(book.worksheets[0])
-    for title, table in sheets.items():
-        sheet = book.create_sheet(title)
-        sheet.freeze_panes, sheet.column_dimensions["A"].width = "A2", 24
-        for number, row in enumerate(table, 1):
-            for column, value in enumerate(plain_cells(row), 1):
-                cell = sheet.cell(number, column)
-                if isinstance(value, str):
-                    # Said outright, or text that starts with = would become a formula.
-                    cell.value, cell.data_type = ILLEGAL_CHARACTERS_RE.sub("?", value), "s"
-                else:
-                    cell.value = value
-    content = io.BytesIO()
-    book.save(content)
-    return content.getvalue()
+    return book
+
+
+def put(sheet: Any, row: int, column: int, value: object) -> Any:
+    """Fill a cell of an openpyxl sheet, and return it. Columns count from 0."""
+    if not isinstance(value, str):
+        return sheet.cell(row, column + 1, value)
+    cell = sheet.cell(row, column + 1, _NOT_IN_XML.sub("?", value))
+    cell.data_type = "s"  # Or text that starts with = would become a formula.
+    return cell
 
 
 WRITERS: dict[str, Callable[[Cells], bytes]] = {

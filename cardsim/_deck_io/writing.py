@@ -14,32 +14,48 @@ from cardsim._deck_io.description import Description, description_text
 from cardsim._deck_io.formats.frames import read_frame
 from cardsim._deck_io.loading import describe, read_content
 from cardsim._deck_io.reading.choices import Choices
-from cardsim._deck_io.reading.columns import split_titles
-from cardsim._deck_io.reading.reader import read_grids
+from cardsim._deck_io.reading.reader import read_table
+from cardsim._deck_io.reading.table import Table
 from cardsim._deck_io.tables import WRITERS, Cells, plain_cells
 from cardsim._game.deck import Deck
 from cardsim._game.rules import changed_switches
+
+
+def faces_of(deck: Deck, attribute: str) -> list[str]:
+    """The numbers of the die's faces that show it."""
+    return [str(face) for face, name in enumerate(deck.die, 1) if name == attribute]
 
 
 def _table(deck: Deck, marks_faces: bool, marks_order: bool = False) -> Cells:
     """Marked headers carry the die, and keep an attribute called `total` from being left out."""
 
     def title(attribute: str) -> str:
-        faces = [str(face) for face, name in enumerate(deck.die, 1) if name == attribute]
-        return f"{attribute} [face {' '.join(faces)}]" if faces else f"{attribute} [no face]"
+        faces = " ".join(faces_of(deck, attribute))
+        return f"{attribute} [face {faces}]" if faces else f"{attribute} [no face]"
 
     titles = map(title, deck.attributes) if marks_faces else deck.attributes
-    table = [["name", "element", *titles], *([c.name, c.element, *c.values] for c in deck.cards)]
+    table: Cells = [["name", "element", *titles]]
+    table += [[card.name, card.element, *card.values] for card in deck.cards]
     if deck.tiers:
         order = f" [{' < '.join(deck.tiers)}]" if marks_order else ""
-        for row, tier in zip(table, ["tier" + order, *(c.tier for c in deck.cards)], strict=True):
+        for row, tier in zip(
+            table, ["tier" + order, *(card.tier for card in deck.cards)], strict=True
+        ):
             row.append(tier)
     return table
 
 
-def _is_same(read: Deck, deck: Deck) -> bool:
-    tiers = [(each.tiers, [card.tier for card in each.cards]) for each in (read, deck)]
-    return read == deck and tiers[0] == tiers[1]
+def _has_cards_of(read: Deck, deck: Deck) -> bool:
+    return read == deck and [card.tier for card in read.cards] == [card.tier for card in deck.cards]
+
+
+def reads_back(deck: Deck, content: bytes, choices: Choices, name: str) -> Deck | None:
+    """The deck in this content, if it has the same cards, tiers and die as the given one."""
+    with contextlib.suppress(InputError):
+        read = read_content(content, choices, name).deck
+        if _has_cards_of(read, deck):
+            return read
+    return None
 
 
 def deck_content(deck: Deck, path: Path) -> bytes:
@@ -54,9 +70,9 @@ def deck_content(deck: Deck, path: Path) -> bytes:
         )
     for marks in itertools.product((False, True), repeat=2):
         content = write(_table(deck, *marks))
-        with contextlib.suppress(InputError):
-            if _is_same(read_content(content, Choices(), path.name).deck, deck):
-                return content
+        read = reads_back(deck, content, Choices(), path.name)
+        if read and read.tiers == deck.tiers:
+            return content
     raise input_error(
         "deck.would_not_read_back",
         "{path} was not written, since it would not read back as the same deck. Look for names "
@@ -92,20 +108,15 @@ def to_frame(deck: Deck) -> Any:
         return table
 
     with contextlib.suppress(InputError):
-        read = read_grids([read_frame(plain := frame(False))], Choices(), deck.name).deck
-        if _is_same(read, deck):
+        plain = frame(marks_faces=False)
+        read = read_table(Table([read_frame(plain)], Choices()), deck.name).deck
+        if _has_cards_of(read, deck):
             return plain
-    return frame(True)
+    return frame(marks_faces=True)
 
 
 def save_description(source: Path, choices: Choices, deck: Deck, path: Path) -> None:
     """Keep the choices with which `source` gave this deck, its house rules and its intent."""
     described = describe(source, choices)
-    titles = {"attributes": deck.attributes, "die": deck.attributes, "tiers": deck.tiers}
-    typed: dict[str, Any] = {
-        name: split_titles(given, titles[name])
-        for name in titles
-        if isinstance(given := getattr(described.choices, name), str)
-    }
-    described = Description.of(deck, described.file, Choices(**typed).over(described.choices))
+    described = Description.of(deck, described.file, described.choices)
     write_new_file(path, description_text(described, path.parent).encode("utf-8", "replace"))

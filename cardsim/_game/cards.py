@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from cardsim._common.errors import InputError, input_error
+from cardsim._common.messages import Message
 
 MAX_CARDS = 4096
 MAX_ATTRIBUTES = 32
@@ -93,12 +94,7 @@ def exact_value(value: object) -> Decimal:
     if not exact.is_finite():
         raise input_error("deck.not_a_number", "{given} is not a number", given=str(value))
     if exact.copy_abs() > MAX_VALUE:
-        raise input_error(
-            "deck.value_too_big",
-            "{given} is past the limit of {limit:,} in size",
-            given=str(value),
-            limit=MAX_VALUE,
-        )
+        raise InputError(too_big(str(value)))
     places = decimal_places(exact)
     if places > MAX_DECIMALS:
         raise input_error(
@@ -109,6 +105,15 @@ def exact_value(value: object) -> Decimal:
             count=MAX_DECIMALS,
         )
     return exact.quantize(Decimal(1).scaleb(-places)) + 0  # Adding 0 turns -0 into 0.
+
+
+def too_big(given: str) -> Message:
+    return Message(
+        "deck.value_too_big",
+        "{given} is past the limit of {limit:,} in size",
+        given=given,
+        limit=MAX_VALUE,
+    )
 
 
 def decimal_places(value: Decimal) -> int:

@@ -12,8 +12,6 @@ import pytest
 
 import cardsim
 from cardsim._common.messages import worded
-from cardsim._deck_io.loading import _ADVISING
-from tests import translations
 from tests.deck_io.sheets import (
     DECK,
     HEADER,
@@ -227,20 +225,6 @@ def test_load_deck_is_named_only_to_python_and_only_with_a_keyword():
     with pytest.raises(cardsim.InputError, match="Every card needs a name") as caught:
         cardsim.simulate("greedy,random", 1, deck=blank.assign(speed=1, name=[*"abc", None]))
     assert "load_deck" not in str(caught.value)
-
-
-def test_every_wording_that_advises_a_keyword_is_known_to():
-    naming_one = {
-        sentence.context
-        for sentence in translations.sentences_in_python()
-        if re.fullmatch(r"deck\.\w+", sentence.context)
-        and re.search(r"{\w+=|{option", sentence.english)
-    }
-    # These are about an option that was given.
-    others = ["bad_option", "bad_decimal", "bad_separator", "no_such_column", "not_a_workbook"]
-    others += ["option_without_file", "bad_where", "nothing_selected", "not_selected"]
-    others += ["tiers_without_column", "where_replaced", "bad_goal", "bad_span", "intent"]
-    assert naming_one - {f"deck.{code}" for code in others} == _ADVISING
 
 
 def test_the_settled_doubts_give_the_right_values():

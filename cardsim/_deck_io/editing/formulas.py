@@ -20,7 +20,7 @@ _SHEET = re.compile(r"('(?:[^']|'')+'|(?:\[\d+\])?[^'!\[]*)!")
 _NAME = re.compile(r"([\w.\\?]*)(\[.*\])?", re.DOTALL)
 _TABLE_PART = re.compile(r"\[((?:'.|[^\[\]'])*)\]", re.DOTALL)
 # What these read is worked out as they run.
-_ROAMING = frozenset({"INDIRECT", "OFFSET", "EVALUATE", "MULTIPLE.OPERATIONS"})
+_VOLATILE = frozenset({"INDIRECT", "OFFSET", "EVALUATE", "MULTIPLE.OPERATIONS"})
 # These stretch their last range to the size of their first.
 _STRETCHING = frozenset({"SUMIF", "AVERAGEIF"})
 
@@ -114,40 +114,46 @@ def locked_cells(book: Formulas, cells: Collection[Address]) -> dict[Address, Me
     unseen = _Cells(filling.keys() - {*cells})
     for formula, (home, place) in pending:  # It grows as formulas are found to read others.
         areas, cause = _read_by(book, formula)
-        wording = (
-            Message(
+        facts = {"cell": cell_name(*place), "sheet": home}
+        if cause:
+            why = Message(
                 "editing.formula_may_feed",
                 "the deck takes cell {cell} of {sheet!r} from a formula that uses {cause}, and so "
                 "may read any cell",
+                cause=cause,
+                **facts,
             )
-            if cause
-            else Message(
+        else:
+            why = Message(
                 "editing.feeds_formula",
                 "the deck takes cell {cell} of {sheet!r} from a formula that reads it",
+                **facts,
             )
-        )
         for sheet, area in areas:
-            lock(sheet, area, wording.with_values(cell=cell_name(*place), sheet=home, cause=cause))
-            pending += [(filling[each], (home, place)) for each in unseen.within(sheet, area, True)]
+            lock(sheet, area, why)
+            pending += [
+                (filling[cell], (home, place)) for cell in unseen.within(sheet, area, take=True)
+            ]
     return locked
 
 
 def stale_cells(book: Formulas, edited: Collection[Address]) -> list[Address]:
     """Those whose stored value may be wrong after the edits."""
-    changed, stale = _Cells(edited), list[Address]()
-    waiting = [(formula, _read_by(book, formula)[0]) for formula in book.formulas] * bool(edited)
+    changed = _Cells(edited)
+    stale: list[Address] = []
+    waiting = [(formula, _read_by(book, formula)[0]) for formula in book.formulas if edited]
     while True:
-        still = []
+        unchanged = []
         for formula, areas in waiting:
-            if any(any(changed.within(*each)) for each in areas):
+            if any(any(changed.within(sheet, area)) for sheet, area in areas):
                 for cell in _filled(formula):
                     changed.add(cell)
                     stale.append(cell)
             else:
-                still.append((formula, areas))
-        if len(still) == len(waiting):
+                unchanged.append((formula, areas))
+        if len(unchanged) == len(waiting):
             return stale
-        waiting = still
+        waiting = unchanged
 
 
 def _filled(formula: Formula) -> Iterator[Address]:
@@ -182,7 +188,7 @@ class _Tracer:
         for token in tokens:
             if token.subtype == Token.OPEN:
                 function = token.value[:-1].upper()
-                if function in _ROAMING:
+                if function in _VOLATILE:
                     raise _UnknowableError(function)
                 if ":" in function:
                     raise _UnknowableError(
@@ -247,8 +253,8 @@ class _Tracer:
         if not prefix:
             return [self._formula.sheet]
         ends = prefix.casefold().split(":")
-        found = [index for index, name in enumerate(self._book.sheets) if name.casefold() in ends]
-        return self._book.sheets[found[0] : found[-1] + 1] if found else []
+        places = [index for index, name in enumerate(self._book.sheets) if name.casefold() in ends]
+        return self._book.sheets[places[0] : places[-1] + 1] if places else []
 
     def _named(self, name: str, sheet: str) -> Areas:
         key = (sheet, name) if (sheet, name) in self._book.names else (None, name)
@@ -264,7 +270,11 @@ class _Tracer:
         for title, table in self._book.tables.items():
             if name in (title, ""):
                 area, fills = table.area, self._formula.fills
-                if chosen := [area.left + n for n, c in enumerate(table.columns) if c in parts]:
+                if chosen := [
+                    index
+                    for index, column in enumerate(table.columns, area.left)
+                    if column in parts
+                ]:
                     area = area._replace(left=min(chosen), right=max(chosen))
                 if "#this row" in parts or selection.startswith("[@"):
                     area = area._replace(top=fills.top, bottom=fills.bottom)

@@ -17,8 +17,9 @@ from cardsim._deck_io.reading.numerals import (
 from cardsim._game.cards import MAX_DECIMALS, decimal_places
 
 _PADDING = r"[\s\x00\u200b\ufeff\u00ad]*"
-_PADDED = re.compile(rf"({_PADDING})(.*?)({_PADDING})", re.DOTALL)
-_SIGNED = re.compile(r"('?[-−–－+＋(]?)(.*?)([eE][-+]?\d+)?([-−–－)]?)", re.DOTALL)
+# Any text matches these two.
+_PADDED = re.compile(rf"\A({_PADDING})(.*?)({_PADDING})\Z", re.DOTALL)
+_SIGNED = re.compile(r"\A('?[-−–－+＋(]?)(.*?)([eE][-+]?\d+)?([-−–－)]?)\Z", re.DOTALL)
 _FULL_WIDTH = str.maketrans("0123456789.,", "０１２３４５６７８９．，")
 
 
@@ -60,9 +61,7 @@ class NewValue(NamedTuple):
 
 
 def _groups(pattern: re.Pattern[str], text: str) -> tuple[str, ...]:
-    found = pattern.fullmatch(text)
-    assert found  # Every part of these patterns is optional.
-    return found.groups("")
+    return tuple(pattern.findall(text)[0])
 
 
 def _digits_like(old: str, size: Decimal, mark: str) -> str:

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from cardsim._common.messages import Message
+from cardsim._common.errors import input_error
 from cardsim._deck_io.editing.formulas import Area, Formula, Formulas
 from cardsim._deck_io.formats.workbooks import OFFICE, TABLE
-from cardsim._deck_io.reading.grid import Place, TooBigError
+from cardsim._deck_io.reading.grid import Place
 
 _MOST_CELLS = 2**21
 _TEXT_OR_REFERENCE = re.compile(r""""[^"]*"|\[((?:'[^']*'|[^\]'])*)\]|[;|~!]""")
@@ -36,13 +36,11 @@ def filled_cells(sheet: Element) -> Iterator[tuple[Place, Element]]:
             width = int(cell.get(TABLE + "number-columns-repeated", 1))
             if len(cell) or cell.get(OFFICE + "value-type") or cell.get(TABLE + "formula"):
                 if (count := count + height * width) > _MOST_CELLS:
-                    raise TooBigError(
-                        Message(
-                            "editing.sheet_too_big",
-                            "A sheet is past the limit of {count:,} cell. Save the cards alone.",
-                            "A sheet is past the limit of {count:,} cells. Save the cards alone.",
-                            count=_MOST_CELLS,
-                        )
+                    raise input_error(
+                        "editing.sheet_too_big",
+                        "A sheet is past the limit of {count:,} cell. Save the cards alone.",
+                        "A sheet is past the limit of {count:,} cells. Save the cards alone.",
+                        count=_MOST_CELLS,
                     )
                 for down in range(height):
                     yield from (((number + down, column + step), cell) for step in range(width))
@@ -85,12 +83,12 @@ def ods_formulas(content: bytes) -> Formulas:
 def _as_in_xlsx(formula: str) -> str:
     """`of:=SUM([$Cards.A1:.B2];1)` is `SUM('Cards'!A1:B2,1)`."""
 
-    def translated(found: re.Match[str]) -> str:
-        if found[1] is None:
-            return _OPERATORS.get(found[0], found[0])
-        if "#" in re.sub("'[^']*'", "", found[1]):  # A deleted cell, or one in another file.
+    def translated(match: re.Match[str]) -> str:
+        if match[1] is None:
+            return _OPERATORS.get(match[0], match[0])
+        if "#" in re.sub("'[^']*'", "", match[1]):  # A deleted cell, or one in another file.
             return "#REF!"
-        corners = _CORNER.findall(found[1])
+        corners = _CORNER.findall(match[1])
         names = dict.fromkeys(re.sub("^'|'$", "", sheet) for sheet, _ in corners if sheet)
         cells = ":".join(cell for _, cell in corners)
         return f"'{':'.join(names)}'!{cells}" if names else cells

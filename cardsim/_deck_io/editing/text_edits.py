@@ -1,19 +1,18 @@
 """Changing cells in delimited text and JSON, and not one other byte."""
 
-import bisect
 import codecs
 import functools
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from typing import AnyStr
 
 from cardsim._common.errors import input_error
 from cardsim._common.text import spreadsheet_text
 from cardsim._deck_io.editing.number_styles import NewValue
-from cardsim._deck_io.editing.splicing import spliced
 from cardsim._deck_io.formats.text_files import WIDE_GAP, decode, find_separator
 from cardsim._deck_io.reading.choices import Choices
-from cardsim._deck_io.reading.grid import SPACE, Grid, JsonPath, Place
+from cardsim._deck_io.reading.grid import SPACE, Grid, JsonPaths, Place
 from cardsim._deck_io.reading.numerals import POINT, is_blank
 
 Span = tuple[int, int]
@@ -23,6 +22,16 @@ Cells = Mapping[Place, NewValue | str]
 NEW_TITLE = "copies"  # Of the one column that an edit may add.
 _JSON = json.JSONDecoder()
 _JSON_PUNCTUATION = re.compile(r"[\s,:]*")
+
+
+def spliced(whole: AnyStr, changes: Iterable[tuple[int, int, AnyStr]]) -> AnyStr:
+    """Each change is a start, an end and what goes there. Insertions keep their order."""
+    pieces: list[AnyStr] = []
+    position = 0
+    for start, end, new in sorted(changes, key=lambda change: change[:2]):
+        pieces += whole[position:start], new
+        position = end
+    return whole[:0].join(pieces) + whole[position:]
 
 
 def edit_text(content: bytes, choices: Choices, edits: Cells, grid: Grid) -> bytes:
@@ -35,38 +44,18 @@ def edit_text(content: bytes, choices: Choices, edits: Cells, grid: Grid) -> byt
             encoding=codec,
         )
     text = whole.removeprefix("\ufeff")
-    marks = whole[: len(whole) - len(text)]
-    if (last := max((row for row, _ in edits), default=0)) > grid.rows[-1].number:
-        text = _lengthened(text, choices, last)
+    byte_order_mark = whole.removesuffix(text)
     if grid.paths:
-        return _encoded(marks + spliced(text, _json_changes(text, grid.paths, edits)), codec)
-
-    # Cells are found in the text as the reader sees it, which is without null characters.
-    nulls = [found.start() - count for count, found in enumerate(re.finditer("\0", text))]
-    changes = [
-        (start + bisect.bisect(nulls, start), end + bisect.bisect(nulls, max(start, end - 1)), new)
-        for start, end, new in _cell_changes(text.replace("\0", ""), choices, edits)
-    ]
-    return _encoded(marks + spliced(text, changes), codec)
-
-
-def _lengthened(text: str, choices: Choices, rows: int) -> str:
-    """With empty lines, if it has fewer rows."""
-    separator, start = find_separator(text, choices)
-    ending = next(iter(re.findall(r"\r\n?|\n", text)), "\n")
-    text += ending * (not text.endswith(("\r", "\n")))
-    return text + ending * (rows + 1 - sum(1 for _ in _rows(text, start, separator)))
-
-
-def _encoded(text: str, codec: str) -> bytes:
+        text = spliced(text, _json_changes(text, grid.paths, edits))
+    else:
+        text = _edited_table(text, choices, edits)
     try:
-        return text.encode(codec)
+        return (byte_order_mark + text).encode(codec)
     except UnicodeEncodeError as problem:
-        letters = text[problem.start : problem.end]
         raise input_error(
             "editing.cannot_encode",
             "The letters {text!r} cannot be written in {encoding}. Save it as UTF-8.",
-            text=letters,
+            text=problem.object[problem.start : problem.end],
             encoding=codec,
         ) from None
 
@@ -80,21 +69,29 @@ def _exact_codec(content: bytes, choices: Choices) -> str:
     return "utf-8" if codec in ("ascii", "utf-8-sig") else codec
 
 
-def _cell_changes(text: str, choices: Choices, edits: Cells) -> Iterator[Change]:
-    separator, start = find_separator(text, choices)
-    by_row: dict[int, dict[int, NewValue | str]] = {}
-    for (row, column), value in edits.items():
-        by_row.setdefault(row, {})[column] = value
-    for row, spans in enumerate(_rows(text, start, separator), 1):
-        values = by_row.get(row, {})
-        for column in range(max(values, default=-1) + 1):
+def _edited_table(text: str, choices: Choices, edits: Cells) -> str:
+    separator, table_start = find_separator(text, choices)
+    last_columns = dict(sorted(edits))  # By row: the last one that is edited.
+    # New cards may need empty lines to go into.
+    line_end = next(iter(re.findall(r"\r\n?|\n", text)), "\n")
+    ended = text if text.endswith(("\r", "\n")) else text + line_end
+    missing_lines = (
+        max(last_columns, default=0) + 1 - len(list(_rows(ended, table_start, separator)))
+    )
+    if missing_lines > 0:
+        text = ended + line_end * missing_lines
+    changes = []
+    for row, spans in enumerate(_rows(text, table_start, separator), 1):
+        _, row_end = spans[-1]
+        for column in range(last_columns.get(row, -1) + 1):
             # A short row gets the cells that it lacks.
             is_missing = column >= len(spans)
-            start, end = (spans[-1][1],) * 2 if is_missing else spans[column]
-            new = text[start:end]
-            if column in values:
-                new = _cell_like(new, values[column], separator)
-            yield start, end, separator * is_missing + new
+            start, end = (row_end, row_end) if is_missing else spans[column]
+            cell = text[start:end]
+            if (row, column) in edits:
+                cell = _cell_like(cell, edits[row, column], separator)
+            changes.append((start, end, separator + cell if is_missing else cell))
+    return spliced(text, changes)
 
 
 def _rows(text: str, position: int, separator: str) -> Iterator[list[Span]]:
@@ -127,9 +124,7 @@ def _cell_like(old: str, value: NewValue | str, separator: str) -> str:
     return f'"{new}"' if separator in new else new
 
 
-def _json_changes(
-    text: str, paths: Mapping[int, tuple[JsonPath, dict[int, JsonPath]]], edits: Cells
-) -> Iterator[Change]:
+def _json_changes(text: str, paths: JsonPaths, edits: Cells) -> Iterator[Change]:
     @functools.cache
     def inside(opening: int) -> dict[str | int, Span]:
         spans = list(_items(text, opening))

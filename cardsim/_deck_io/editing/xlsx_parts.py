@@ -5,8 +5,8 @@ import io
 import posixpath
 import re
 import zipfile
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from xml.etree import ElementTree
 from xml.parsers import expat
 
@@ -36,119 +36,127 @@ class Node:
     closing: int = 0  # Where the closing tag starts, if there is one.
     text: str = ""
 
-    def end(self, xml: bytes) -> int:
-        opening = next(_TAG.finditer(xml, self.start))
-        return opening.end() if opening[0].endswith(b"/>") else xml.index(b">", self.closing) + 1
 
-
-@dataclass
 class SheetXml:
-    rows: dict[int, Node] = field(default_factory=dict)
-    cells: dict[int, dict[int, Node]] = field(default_factory=dict)  # By row, then by column.
-    formulas: dict[Place, Node] = field(default_factory=dict)
-    columns: list[dict[str, str]] = field(default_factory=list)
-    merged: list[Area] = field(default_factory=list)
+    """The rows, cells and formulas of one sheet."""
 
+    def __init__(self, part: str, xml: bytes) -> None:
+        self.part, self.xml = part, xml
+        self.rows: dict[int, Node] = {}
+        self.cells: dict[int, dict[int, Node]] = {}  # By row, then by column.
+        self.formulas: dict[Place, Node] = {}
+        self.columns: list[dict[str, str]] = []
+        self.merged: list[Area] = []
+        parser = expat.ParserCreate()
+        path: list[Node] = []
+        row, column = 0, -1
 
-def scan_sheet(xml: bytes) -> SheetXml:
-    sheet, parser = SheetXml(), expat.ParserCreate()
-    path: list[Node] = []
-    row, column = 0, -1
+        def opened(tag: str, attributes: dict[str, str]) -> None:
+            nonlocal row, column
+            path.append(node := Node(tag, attributes, parser.CurrentByteIndex))
+            # A row or a cell that does not give its place follows the one before.
+            match [step.tag.rpartition(":")[2] for step in path[1:]]:
+                case ["sheetData", "row"]:
+                    row, column = int(float(attributes.get("r", row + 1))), -1
+                    self.rows[row], self.cells[row] = node, {}
+                case ["sheetData", "row", "c"]:
+                    given = attributes.get("r")
+                    column = coordinate_to_tuple(given)[1] - 1 if given else column + 1
+                    self.cells[row][column] = node
+                case ["sheetData", "row", "c", "f"]:
+                    self.formulas[row, column] = node
+                case ["cols", "col"]:
+                    self.columns.append(attributes)
+                case ["mergeCells", "mergeCell"]:
+                    self.merged.append(Area.parse(attributes["ref"]))
 
-    def opened(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal row, column
-        path.append(node := Node(tag, attributes, parser.CurrentByteIndex))
-        # A row or a cell that does not give its place follows the one before.
-        match [each.tag.rpartition(":")[2] for each in path[1:]]:
-            case ["sheetData", "row"]:
-                row, column = int(float(attributes.get("r", row + 1))), -1
-                sheet.rows[row], sheet.cells[row] = node, {}
-            case ["sheetData", "row", "c"]:
-                given = attributes.get("r")
-                column = coordinate_to_tuple(given)[1] - 1 if given else column + 1
-                sheet.cells[row][column] = node
-            case ["sheetData", "row", "c", "f"]:
-                sheet.formulas[row, column] = node
-            case ["cols", "col"]:
-                sheet.columns.append(attributes)
-            case ["mergeCells", "mergeCell"]:
-                sheet.merged.append(Area.parse(attributes["ref"]))
+        def closed(tag: str) -> None:
+            path.pop().closing = parser.CurrentByteIndex
 
-    def closed(tag: str) -> None:
-        path.pop().closing = parser.CurrentByteIndex
+        def add_text(text: str) -> None:
+            if len(path) > 4:  # Inside a cell.
+                path[-1].text += text
 
-    def add_text(text: str) -> None:
-        if len(path) > 4:
-            path[-1].text += text
+        parser.buffer_text = True
+        parser.StartElementHandler, parser.EndElementHandler = opened, closed
+        parser.CharacterDataHandler = add_text
+        parser.Parse(xml, True)
 
-    parser.buffer_text = True
-    parser.StartElementHandler, parser.EndElementHandler = opened, closed
-    parser.CharacterDataHandler = add_text
-    parser.Parse(xml, True)
-    return sheet
+    def span(self, node: Node) -> tuple[int, int]:
+        """Where an element starts and ends among the bytes."""
+        opening = next(_TAG.finditer(self.xml, node.start))
+        if opening[0].endswith(b"/>"):
+            return opening.span()
+        return node.start, self.xml.index(b">", node.closing) + 1
 
 
 class Package:
+    """The parts of a workbook. Edits go into `changed`, and every other part stays as it is."""
+
     def __init__(self, content: bytes) -> None:
-        self.archive = zipfile.ZipFile(io.BytesIO(content))
-        self.main = main = next(
-            iter(self._related("", "officeDocument").values()), "xl/workbook.xml"
-        )
-        self._book = ElementTree.fromstring(self.archive.read(main))
-        parts = self._related(main, "worksheet")
-        self.styles = next(iter(self._related(main, "styles").values()), None)
-        listed = self._book.findall("{*}sheets/{*}sheet")
-        self._sheets = [node.attrib["name"] for node in listed]
-        self.sheet_parts = {
+        self._archive = zipfile.ZipFile(io.BytesIO(content))
+        self.changed: dict[str, bytes] = {}
+        self.main = min(self._related("", "officeDocument").values(), default="xl/workbook.xml")
+        self.styles = min(self._related(self.main, "styles").values(), default="")
+        self._book = ElementTree.fromstring(self.read(self.main))
+        parts = self._related(self.main, "worksheet")
+        self._sheets = self._book.findall("{*}sheets/{*}sheet")
+        self._sheet_parts = {
             node.attrib["name"]: parts[value]
-            for node in listed
+            for node in self._sheets
             for key, value in node.items()
             if key.endswith("}id") and value in parts
         }
 
-    def _related(self, part: str, kind: str) -> dict[str, str]:
-        folder, name = posixpath.split(part)
-        listing, members = posixpath.join(folder, "_rels", f"{name}.rels"), self.archive.namelist()
-        if listing not in members:
-            return {}
-        targets = {
-            link.attrib["Id"]: posixpath.normpath(posixpath.join(folder, link.attrib["Target"]))
-            for link in ElementTree.fromstring(self.archive.read(listing))
-            if link.get("Type", "").endswith("/" + kind)
-        }
-        return {
-            key: path.lstrip("/") for key, path in targets.items() if path.lstrip("/") in members
-        }
+    def read(self, part: str) -> bytes:
+        return self.changed.get(part) or self._archive.read(part)
 
-    def with_parts(self, parts: Mapping[str, bytes]) -> bytes:
+    def sheet(self, title: str) -> SheetXml:
+        part = self._sheet_parts[title]
+        return SheetXml(part, self.read(part))
+
+    def _related(self, part: str, kind: str) -> dict[str, str]:
+        """By their ids: the parts of this kind that a part refers to."""
+        folder, name = posixpath.split(part)
+        listing, members = posixpath.join(folder, "_rels", f"{name}.rels"), self._archive.namelist()
+        related = {}
+        for link in ElementTree.fromstring(self.read(listing)) if listing in members else ():
+            target = posixpath.normpath(posixpath.join(folder, link.get("Target", ""))).lstrip("/")
+            if link.get("Type", "").endswith("/" + kind) and target in members:
+                related[link.attrib["Id"]] = target
+        return related
+
+    def content(self) -> bytes:
         content = io.BytesIO()
         with zipfile.ZipFile(content, "w") as archive:
-            archive.comment = self.archive.comment
-            for member in self.archive.infolist():
-                data = parts.get(member.filename) or self.archive.read(member)
-                archive.writestr(copy.copy(member), data)
+            archive.comment = self._archive.comment
+            for member in self._archive.infolist():
+                archive.writestr(copy.copy(member), self.read(member.filename))
         return content.getvalue()
 
     def suffix(self) -> str:
-        kinds = self.archive.read("[Content_Types].xml")
+        kinds = self.read("[Content_Types].xml")
         return next((suffix for kind, suffix in _SUFFIXES.items() if kind in kinds), ".xlsx")
 
     def formulas(self) -> Formulas:
-        book = Formulas(self._sheets)
-        scopes = {str(index): name for index, name in enumerate(self._sheets)}
+        book = Formulas([node.attrib["name"] for node in self._sheets])
+        scopes = {str(index): title for index, title in enumerate(book.sheets)}
         for node in self._book.findall("{*}definedNames/{*}definedName"):
             scope = scopes.get(node.get("localSheetId", ""))
             book.names[scope, node.attrib["name"].casefold()] = node.text or ""
-        for name, part in self.sheet_parts.items():
-            sheet = scan_sheet(self.archive.read(part))
-            book.formulas += _formulas(name, sheet)
-            book.merged += [(name, area) for area in sheet.merged]
-            for path in self._related(part, "table").values():
-                table = ElementTree.fromstring(self.archive.read(path))
-                columns = [c.attrib["name"].casefold() for c in table.iterfind(".//{*}tableColumn")]
+        for title in self._sheet_parts:
+            sheet = self.sheet(title)
+            book.formulas += _formulas(title, sheet)
+            book.merged += [(title, area) for area in sheet.merged]
+            for part in self._related(sheet.part, "table").values():
+                table = ElementTree.fromstring(self.read(part))
+                columns = [
+                    column.attrib["name"].casefold()
+                    for column in table.iterfind(".//{*}tableColumn")
+                ]
                 area = Area.parse(table.attrib["ref"])
                 book.tables[table.attrib["displayName"].casefold()] = NamedTable(
-                    name, area, columns
+                    title, area, columns
                 )
         return book
 

@@ -10,19 +10,15 @@ def read_frame(frame: Any) -> Grid:
     check_size(*frame.shape)
     if any(name is not None for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
-    columns, titles = [], list(frame.columns)
-    for position in range(frame.shape[1]):
-        column = frame.iloc[:, position]
-        if getattr(column.dtype, "ordered", False) and word(str(titles[position])) in TIER:
-            order = [*map(str, column.cat.categories)]
-            titles[position] += f" [{' < '.join(order)}]" if len(order) > 1 else ""
-        # A float32 means the decimal that it prints as, not the longer one of its float64.
-        is_narrow = str(column.dtype).lower() in ("float32", "float16")
-        values = (
-            [float(str(each)) for each in column.dropna().to_numpy()]
-            if is_narrow
-            else column.dropna()
-        )
+    titles, columns = [], []
+    for title, column in frame.items():
+        is_ordered_tier = getattr(column.dtype, "ordered", False) and word(str(title)) in TIER
+        order = list(map(str, column.cat.categories)) if is_ordered_tier else []
+        titles.append(f"{title} [{' < '.join(order)}]" if len(order) > 1 else title)
+        values = column.dropna()
+        if str(column.dtype).lower() in ("float32", "float16"):
+            # It means the decimal that it prints as, not the longer one of its float64.
+            values = [float(str(value)) for value in values.to_numpy()]
         filled = iter(values)
         columns.append([None if is_blank else next(filled) for is_blank in column.isna()])
-    return record_grid(titles, [*zip(*columns, strict=True)])
+    return record_grid(titles, list(zip(*columns, strict=True)))

@@ -3,8 +3,8 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages import Message
@@ -14,7 +14,6 @@ from cardsim._deck_io.reading.grid import (
     MAX_COLUMNS,
     Grid,
     JsonPath,
-    TooBigError,
     check_size,
     clean,
     collect_rows,
@@ -35,19 +34,21 @@ _HEADER = ("columns", "header", "headers", "fields")
 _LABEL = NAME | {"attribute", "stat", "key", "label", "trait type"}
 _VALUE = ("value", "val", "score", "значення")
 _DEEPEST = 4
-# The names that lead to a value, its path within the card, and the value.
-_Leaf = tuple[tuple[str, ...], JsonPath, Any]
+_Names = tuple[str, ...]  # Those that lead to a value, from the card down.
+
+
+class _Leaf(NamedTuple):
+    path: JsonPath  # Within the card.
+    value: Any
 
 
 def read_json(text: str, choices: Choices) -> Grid:
     # Counted before parsing, which could take a gigabyte.
     if text.count("{") + text.count("[") > _MOST_OBJECTS or text.count(",") > _MOST_VALUES:
-        raise TooBigError(
-            Message(
-                "deck.json_too_big",
-                "It holds too much; the limit for a deck is {limit:,} cards.",
-                limit=MAX_CARDS,
-            )
+        raise input_error(
+            "deck.json_too_big",
+            "It holds too much; the limit for a deck is {limit:,} cards.",
+            limit=MAX_CARDS,
         )
     fenced = re.fullmatch(r"\s*```\w*(.*)```\s*", text, re.DOTALL)
     try:
@@ -74,7 +75,9 @@ def read_json(text: str, choices: Choices) -> Grid:
     if all(isinstance(card, dict) for card in cards):
         grid = _of_objects(path, cards, choices)
     else:
-        grid = _of_rows(path, cards, [beside.pop(key) for key in [*beside] if word(key) in _HEADER])
+        grid = _of_rows(
+            path, cards, [beside.pop(key) for key in list(beside) if word(key) in _HEADER]
+        )
     if others := [key for key, value in beside.items() if isinstance(value, list | dict) and value]:
         grid.notes.append(
             Message(
@@ -93,22 +96,22 @@ def _of_rows(path: JsonPath, cards: list[list[Any]], headers: list[Any]) -> Grid
         grid = record_grid(headers[0], cards)
     else:
         grid = Grid(collect_rows(enumerate(cards, 1)))
-    cells = {column: (column,) for column in range(max(map(len, cards)))}
-    grid.paths = {row + 1: ((*path, row), {**cells}) for row in range(len(cards))}
+    cells: dict[int, JsonPath] = {column: (column,) for column in range(max(map(len, cards)))}
+    grid.paths = {row + 1: ((*path, row), cells) for row in range(len(cards))}
     return grid
 
 
-def _without_repeats(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
-    found: dict[Any, Any] = {}
+def _without_repeats(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
+    members: dict[Any, Any] = {}
     for key, value in pairs:
-        if key in found:
+        if key in members:
             raise input_error(
                 "deck.key_twice",
                 "An object has the key {key!r} twice. Keep one.",
                 key=key if isinstance(key, str) else key[-1],
             )
-        found[key] = value
-    return found
+        members[key] = value
+    return members
 
 
 def _cards(data: Any) -> tuple[JsonPath, list[Any]]:
@@ -129,44 +132,47 @@ def _cards(data: Any) -> tuple[JsonPath, list[Any]]:
 def _of_objects(path: JsonPath, cards: list[dict[str, Any]], choices: Choices) -> Grid:
     """What holds numbers is opened up, and each thing in it becomes a column."""
     keys = {bare(key): key for card in cards for key in card}
-    chosen = [bare(str(each)) for each in split_titles(choices.attributes or (), [*keys])]
     check_size(len(cards), len(keys))
+    chosen = [bare(str(title)) for title in split_titles(choices.attributes, list(keys))]
     opened = set()
-    if not chosen or not all(each in keys or each.isdecimal() for each in chosen):
-        for key, value in (each for card in cards for each in card.items()):
-            if isinstance(value, list | dict) and word(key) not in TEXT and key not in opened:
-                inside = (split_unit(clean(each))[0] for *_, each in _leaves(value, (key,), ()))
-                opened |= {key} if any(map(is_number, inside)) else set()
+    if not chosen or not all(title in keys or title.isdecimal() for title in chosen):
+        for card in cards:
+            for key, value in card.items():
+                if isinstance(value, list | dict) and word(key) not in TEXT and key not in opened:
+                    cells = (clean(leaf.value) for _, leaf in _leaves(value, (key,), ()))
+                    if any(is_number(split_unit(cell)[0]) for cell in cells):
+                        opened.add(key)
 
-    def leaves(card: dict[str, Any]) -> Iterator[_Leaf]:
+    def leaves(card: dict[str, Any]) -> Iterator[tuple[_Names, _Leaf]]:
         for key, value in card.items():
             if key not in opened:
-                yield (key,), (key,), value
+                yield (key,), _Leaf((key,), value)
             elif value is not None:
                 yield from _leaves(value, (key,), (key,))
 
-    found = [_without_repeats([(names, rest) for names, *rest in leaves(card)]) for card in cards]
-    columns = [*dict.fromkeys(names for card in found for names in card)]
+    flat_cards = [_without_repeats(leaves(card)) for card in cards]
+    columns = list(dict.fromkeys(names for card in flat_cards for names in card))
     check_size(len(cards), len(columns))
     uses = Counter(names[-1] for names in columns)
     titles = [names[-1] if uses[names[-1]] == 1 else ".".join(names) for names in columns]
-    grid = record_grid(titles, [[card.get(n, [None])[-1] for n in columns] for card in found])
+    rows = [[card.get(names) or _Leaf(names, None) for names in columns] for card in flat_cards]
+    grid = record_grid(titles, [[leaf.value for leaf in row] for row in rows])
     grid.groups = {index: names[:1] for index, names in enumerate(columns) if len(names) > 1}
     grid.paths = {
-        row + 1: ((*path, row), {i: card.get(n, [n])[0] for i, n in enumerate(columns)})
-        for row, card in enumerate(found)
+        index + 1: ((*path, index), dict(enumerate(leaf.path for leaf in row)))
+        for index, row in enumerate(rows)
     }
     return grid
 
 
-def _leaves(value: Any, names: tuple[str, ...], path: JsonPath) -> Iterator[_Leaf]:
+def _leaves(value: Any, names: _Names, path: JsonPath) -> Iterator[tuple[_Names, _Leaf]]:
     if isinstance(value, dict) and len(names) < _DEEPEST:
         for key, inner in value.items():
             yield from _leaves(inner, (*names, key), (*path, key))
-    elif isinstance(value, list) and all(pairs := [*map(_named_value, value)]):
+    elif isinstance(value, list) and all(pairs := list(map(_named_value, value))):
         for index, (name, key) in enumerate(filter(None, pairs)):
-            yield (*names, name), (*path, index, key), value[index][key]
-    elif isinstance(value, list) and any(type(each) in (int, float) for each in value):
+            yield (*names, name), _Leaf((*path, index, key), value[index][key])
+    elif isinstance(value, list) and any(type(item) in (int, float) for item in value):
         raise input_error(
             "deck.unnamed_values",
             "The numbers in {key!r} have no names. {advice}",
@@ -174,7 +180,7 @@ def _leaves(value: Any, names: tuple[str, ...], path: JsonPath) -> Iterator[_Lea
             advice=_SHAPE,
         )
     else:
-        yield names, path, value
+        yield names, _Leaf(path, value)
 
 
 def _named_value(item: Any) -> tuple[str, str | int] | None:

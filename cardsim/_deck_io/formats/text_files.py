@@ -6,8 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from cardsim._common.errors import InputError, input_error
-from cardsim._common.messages import Message
+from cardsim._common.errors import input_error
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.grid import SPACE, Grid, collect_rows
 from cardsim._deck_io.reading.vocabulary import roles_in
@@ -36,24 +35,12 @@ _FORMULA_GUARD = re.compile(r"^'(?='*[=+\-@])")
 
 def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, and its encoding."""
-    wording = (
-        Message(
-            "deck.wrong_encoding",
-            "It is not text in {encoding}. Save it as UTF-8, or name its encoding with "
-            "{encoding=}.",
-        )
-        if encoding
-        else Message(
-            "deck.not_text",
-            "It is neither text nor a workbook. Save the deck as .csv or .xlsx, or name its "
-            "encoding with {encoding=}.",
-        )
-    )
+    guess = None
     if encoding is None:
         import chardet
 
-        found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
-        encoding = (found["encoding"] or "utf-8").lower()
+        guess = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
+        encoding = (guess["encoding"] or "utf-8").lower()
     try:
         return content.decode(str(encoding)).removeprefix("\ufeff"), encoding
     except LookupError:
@@ -63,7 +50,18 @@ def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
             encoding=encoding,
         ) from None
     except ValueError:
-        raise InputError(wording.with_values(encoding=encoding)) from None
+        if guess:
+            raise input_error(
+                "deck.not_text",
+                "It is neither text nor a workbook. Save the deck as .csv or .xlsx, or name its "
+                "encoding with {encoding=}.",
+            ) from None
+        raise input_error(
+            "deck.wrong_encoding",
+            "It is not text in {encoding}. Save it as UTF-8, or name its encoding with "
+            "{encoding=}.",
+            encoding=encoding,
+        ) from None
 
 
 def read_text(text: str, choices: Choices) -> Grid:
@@ -83,7 +81,7 @@ def find_separator(text: str, choices: Choices) -> tuple[str, int]:
     if hint := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
         return separator or hint[1], hint.end()
     if separator is None:
-        separator = max(_SEPARATORS.values(), key=lambda each: _fit(text[:_SAMPLE_SIZE], each))
+        separator = max(_SEPARATORS.values(), key=lambda sign: _fit(text[:_SAMPLE_SIZE], sign))
     return separator, 0
 
 

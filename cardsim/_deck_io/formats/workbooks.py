@@ -1,6 +1,7 @@
 """The sheets of .xlsx, .xls and .ods workbooks, with formulas' stored values."""
 
 import contextlib
+import datetime
 import io
 import itertools
 import re
@@ -19,13 +20,14 @@ from cardsim._deck_io.reading.grid import (
     MAX_FILE_BYTES,
     UNCALCULATED,
     Grid,
-    TooBigError,
+    Row,
     collect_rows,
 )
-from cardsim._deck_io.reading.header import known_header, looks_like_a_table
+from cardsim._deck_io.reading.numerals import is_number, split_unit
+from cardsim._deck_io.reading.table import known_header
 from cardsim._deck_io.reading.vocabulary import key
 
-ZIP_MARK, OLE_MARK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+OLE_MARK = b"\xd0\xcf\x11\xe0"  # How an .xls file starts. The others are zip files.
 _STRICT, _USUAL = b"http://purl.oclc.org/ooxml/", rb"http://schemas.openxmlformats.org/\1/2006/"
 
 Rows = Iterator[tuple[int, Sequence[object]]]
@@ -36,21 +38,27 @@ class _Sheet(NamedTuple):
     is_hidden: bool
     rows: Callable[[], Rows]
 
-    def grid(self) -> Grid:
-        return Grid(collect_rows(self.rows()), sheet=self.name)
+
+def is_workbook(content: bytes) -> bool:
+    return content.startswith((b"PK\x03\x04", OLE_MARK))
 
 
 def read_workbook(content: bytes, wanted: list[Column]) -> list[Grid]:
     with _parsing():
         sheets = _sheets(content)
-        chosen = [_find(sheets, each) for each in wanted]
-        for twice in (each for each in chosen if chosen.count(each) > 1):
-            raise input_error(
-                "deck.sheet_twice",
-                "The sheet {sheet!r} is given twice. Give each once.",
-                sheet=twice.name,
-            )
-        return [each.grid() for each in chosen] or [_likeliest(sheets)]
+        if not wanted:
+            return [_likeliest(sheets)]
+        grids = {}
+        for given in wanted:
+            sheet = _find(sheets, given)
+            if sheet.name in grids:
+                raise input_error(
+                    "deck.sheet_twice",
+                    "The sheet {sheet!r} is given twice. Give each once.",
+                    sheet=sheet.name,
+                )
+            grids[sheet.name] = Grid(collect_rows(sheet.rows()), sheet.name)
+        return list(grids.values())
 
 
 def sheet_names(content: bytes) -> list[str]:
@@ -80,13 +88,11 @@ def _sheets(content: bytes) -> list[_Sheet]:
     archive = zipfile.ZipFile(io.BytesIO(content))
     # zipfile never unpacks more than an entry declares.
     if sum(entry.file_size for entry in archive.infolist()) > MAX_FILE_BYTES:
-        raise TooBigError(
-            Message(
-                "deck.workbook_too_big",
-                "Unpacked, it is past the limit of {megabytes} MB. Save the cards alone, without "
-                "pictures.",
-                megabytes=MAX_FILE_BYTES >> 20,
-            )
+        raise input_error(
+            "deck.workbook_too_big",
+            "Unpacked, it is past the limit of {megabytes} MB. Save the cards alone, without "
+            "pictures.",
+            megabytes=MAX_FILE_BYTES >> 20,
         )
     if is_ods(content):
         return _ods_sheets(archive)
@@ -116,33 +122,34 @@ def _find(sheets: list[_Sheet], wanted: Column) -> _Sheet:
         return sheets[int(wanted) - 1]
     names = [sheet.name for sheet in sheets]
     near = [name for name in names if key(str(wanted)) in key(name)]
-    hint = suggestion(near[0] if near else str(wanted), names)
     raise input_error(
         "deck.no_such_sheet",
         "It has no sheet {given!r}. {hint} Its sheets are: {known}. Give several sheets "
         "separately.",
         given=wanted,
-        hint=hint,
+        hint=suggestion(near[0] if near else str(wanted), names),
         known=names,
     )
 
 
 def _likeliest(sheets: list[_Sheet]) -> Grid:
     shown = [sheet for sheet in sheets if not sheet.is_hidden] or sheets
-    grids = [_top(sheet) for sheet in shown]
-    tables = [index for index, grid in enumerate(grids) if looks_like_a_table(grid.rows)]
-    likely = [index for index in tables if known_header(grids[index].rows, ())] or tables or [0]
+    tables = [(sheet, top) for sheet in shown if _looks_like_a_table(top := _top_rows(sheet))]
+    likely = (
+        [sheet for sheet, top in tables if known_header(top)]
+        or [sheet for sheet, _ in tables]
+        or shown[:1]
+    )
+    names = [sheet.name for sheet in likely]
     if len(likely) > 1:
-        names = [shown[index].name for index in likely]
-        options = [Option("sheet", name) for name in names]
         raise input_error(
             "deck.ambiguous_sheet",
             "Several sheets could hold the cards. Add {options:or}; or, to make one deck of them "
             "all, {option}.",
-            options=options,
+            options=[Option("sheet", name) for name in names],
             option=Option("sheet", names),
         )
-    grid = shown[likely[0]].grid()
+    grid = Grid(collect_rows(likely[0].rows()), names[0])
     if others := [sheet.name for sheet in sheets if sheet.name != grid.sheet]:
         grid.notes.append(
             Message(
@@ -155,9 +162,14 @@ def _likeliest(sheets: list[_Sheet]) -> Grid:
     return grid
 
 
-def _top(sheet: _Sheet) -> Grid:
+def _top_rows(sheet: _Sheet) -> list[Row]:
     filled = ((number, values[:MAX_COLUMNS]) for number, values in sheet.rows() if any(values))
-    return Grid(collect_rows(itertools.islice(filled, 60)))
+    return collect_rows(itertools.islice(filled, 60))
+
+
+def _looks_like_a_table(rows: list[Row]) -> bool:
+    cells = (cell for row in rows if len(row.filled) > 1 for cell in row.filled)
+    return len(rows) > 1 and any(is_number(split_unit(cell)[0]) for cell in cells)
 
 
 def _xlsx_sheets(content: bytes) -> list[_Sheet]:
@@ -200,18 +212,27 @@ def _xlsx_sheets(content: bytes) -> list[_Sheet]:
 def _xls_sheets(content: bytes) -> list[_Sheet]:
     import xlrd
 
-    def value(cell: Any) -> object:
-        if cell.ctype == xlrd.XL_CELL_ERROR:
-            return xlrd.error_text_from_code.get(cell.value, "#ERROR")
-        if cell.ctype == xlrd.XL_CELL_DATE:
-            return xlrd.xldate_as_datetime(cell.value, book.datemode)
-        return bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
-
     def rows(sheet: Any) -> Rows:
-        return enumerate(([value(cell) for cell in row] for row in sheet.get_rows()), 1)
+        for number, cells in enumerate(sheet.get_rows(), 1):
+            yield number, [xls_value(cell, book.datemode) for cell in cells]
 
     book = xlrd.open_workbook(file_contents=content, logfile=io.StringIO(), ragged_rows=True)
-    return [_Sheet(each.name, bool(each.visibility), partial(rows, each)) for each in book.sheets()]
+    return [
+        _Sheet(sheet.name, bool(sheet.visibility), partial(rows, sheet)) for sheet in book.sheets()
+    ]
+
+
+def xls_value(cell: Any, date_mode: int) -> object:
+    import xlrd
+
+    if cell.ctype == xlrd.XL_CELL_ERROR:
+        return xlrd.error_text_from_code.get(cell.value, "#ERROR")
+    if cell.ctype == xlrd.XL_CELL_DATE:
+        with contextlib.suppress(OverflowError):
+            return xlrd.xldate_as_datetime(cell.value, date_mode)
+    if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+        return bool(cell.value)
+    return None if cell.value == "" else cell.value
 
 
 TABLE, OFFICE, TEXT = (
@@ -248,11 +269,11 @@ def ods_visibility(xml: bytes) -> dict[str, bool]:
     for text in re.findall(tags, xml):
         # Alone, a tag does not say what its prefixes stand for.
         plain = re.sub(rb"\s(\w+):(?=[\w-]+=)", rb" \1-", text)
-        found = ElementTree.fromstring(b"<a%s/>" % plain).attrib
-        style = found.get("style-name", style)
-        if "table-name" in found:
-            sheets[found["table-name"]] = found.get("table-style-name") in hiding
-        elif found.get("table-display") == "false":
+        attributes = ElementTree.fromstring(b"<a%s/>" % plain).attrib
+        style = attributes.get("style-name", style)
+        if "table-name" in attributes:
+            sheets[attributes["table-name"]] = attributes.get("table-style-name") in hiding
+        elif attributes.get("table-display") == "false":
             hiding.add(style)
     return sheets
 
@@ -260,21 +281,33 @@ def ods_visibility(xml: bytes) -> dict[str, bool]:
 def _ods_row(row: ElementTree.Element) -> list[object]:
     values: list[object] = []
     for cell in row:
-        text = " ".join(_ods_text(line) for line in cell.findall(TEXT + "p"))
-        value: object = text or None
-        kind = cell.get(OFFICE + "value-type")
-        if kind in ("float", "percentage", "currency") and not text.startswith(("#", "Err:")):
-            value = float(cell.attrib[OFFICE + "value"])
-        elif kind in ("date", "time", "boolean"):
-            value = cell.get(f"{OFFICE}{kind}-value")
-        elif not (text or kind) and cell.get(TABLE + "formula") and not len(cell):
+        value = cell.get(OFFICE + "time-value") or ods_value(cell)
+        if cell.get(TABLE + "formula") and not (len(cell) or cell.get(OFFICE + "value-type")):
             value = UNCALCULATED
         repeats = int(cell.get(TABLE + "number-columns-repeated", 1))
         values += [value] * min(repeats, max(value is not None, MAX_COLUMNS + 1 - len(values)))
     return values if values.count(None) < len(values) else []
 
 
+def ods_value(cell: ElementTree.Element) -> object:
+    text = "\n".join(map(_ods_text, cell.findall(TEXT + "p")))
+    kind = cell.get(OFFICE + "value-type")
+    if kind in ("float", "percentage", "currency") and not text.startswith(("#", "Err:")):
+        return float(cell.attrib[OFFICE + "value"])
+    if kind == "boolean":
+        return cell.get(OFFICE + "boolean-value") == "true"
+    if kind == "date":
+        with contextlib.suppress(ValueError):
+            moment = datetime.datetime.fromisoformat(cell.get(OFFICE + "date-value", ""))
+            return (
+                moment.date() if moment.time() == datetime.time() else moment.replace(tzinfo=None)
+            )
+    return text or None
+
+
 def _ods_text(node: ElementTree.Element) -> str:
-    if node.tag in (TEXT + "s", TEXT + "tab", TEXT + "line-break"):
-        return " "
+    if node.tag == TEXT + "s":
+        return " " * min(int(node.get(TEXT + "c", 1)), 100)
+    if sign := {TEXT + "tab": "\t", TEXT + "line-break": "\n"}.get(node.tag):
+        return sign
     return (node.text or "") + "".join(_ods_text(child) + (child.tail or "") for child in node)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,8 +11,12 @@ from cardsim._common.messages import Option
 
 # A header, or a column's number counted from 1.
 Column = str | int
+# Several, in a list or typed with commas.
+Titles = str | Sequence[Column]
 # As "Set=base", or by column, with one value or several.
 Where = str | Sequence[str] | Mapping[Column, object]
+_LISTS = ("attributes", "die", "sheet", "tiers", "where")
+_OPPOSITES = (("element", "no_elements"), ("copies", "no_copies"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,36 +29,37 @@ class Choices:
     decimal: str | None = None
     name: Column | None = None
     element: Column | None = None
-    attributes: str | Sequence[Column] | None = None
+    attributes: Titles | None = None
     copies: Column | None = None
     no_header: bool = False
     no_elements: bool = False
     no_copies: bool = False
     blank_zero: bool = False
-    die: str | Sequence[str] | None = None
+    die: Titles | None = None
     where: Where | None = None
     skip_blank: bool = False
     tier: Column | None = None
-    tiers: str | Sequence[Column] | None = None
+    tiers: Titles | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.sheet, list | tuple) and len(self.sheet) == 1:
             vars(self).update(sheet=self.sheet[0])
         if isinstance(self.where, Mapping):
-            pairs = [(column, each) for column, its in self.where.items() for each in as_list(its)]
-            vars(self).update(where=[f"{column}={each}" for column, each in pairs] or None)
-        for name, value in self.given().items():
-            if name in ("attributes", "die", "sheet", "tiers", "where"):
-                is_right = bool(as_list(value)) and all(map(_is_column, as_list(value)))
-            else:
-                is_switch = name.startswith(("no_", "blank_", "skip_"))
-                is_right = isinstance(value, bool) if is_switch else _is_column(value)
-            if not is_right:
+            conditions = [
+                f"{column}={value}"
+                for column, values in self.where.items()
+                for value in as_list(values)
+            ]
+            vars(self).update(where=conditions or None)
+        for name, given in self.given().items():
+            values = as_list(given) if name in _LISTS else [given]
+            is_switch = getattr(Choices, name) is False
+            if not (given is True if is_switch else values and all(map(_is_column, values))):
                 raise input_error(
                     "deck.bad_option",
                     "{option} cannot be {given}.",
                     option=Option(name),
-                    given=repr(value),
+                    given=repr(given),
                 )
         if self.decimal not in (None, "point", "comma"):
             raise input_error(
@@ -80,11 +85,10 @@ class Choices:
                     other=Option(denial),
                 )
 
-    def given(self) -> dict[str, object]:
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
+    def given(self) -> dict[str, Any]:
         return {
             name: value
-            for name, value in values.items()
+            for name, value in vars(self).items()
             if value is not None and value is not False
         }
 
@@ -94,15 +98,14 @@ class Choices:
         for pair in _OPPOSITES:
             if mine.keys() & pair:
                 theirs = {name: value for name, value in theirs.items() if name not in pair}
-        return Choices(**theirs | mine)  # type: ignore[arg-type]
-
-
-_OPPOSITES = (("element", "no_elements"), ("copies", "no_copies"))
+        return Choices(**theirs | mine)
 
 
 def as_list(given: object) -> list[Any]:
     """Of an option that takes one value or several."""
-    return list(given) if isinstance(given, list | tuple) else [] if given is None else [given]
+    if given is None:
+        return []
+    return list(given) if isinstance(given, list | tuple) else [given]
 
 
 def _is_column(value: object) -> bool:

@@ -1,20 +1,23 @@
 """The columns of a table, and finding the one that a user means."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from typing import NamedTuple, final
 
 from cardsim._common.errors import input_error, suggestion
-from cardsim._common.messages import Option
+from cardsim._common.messages import Message, Option
 from cardsim._deck_io.reading import vocabulary as words
+from cardsim._deck_io.reading.choices import Titles
 from cardsim._deck_io.reading.grid import Cell, Row, as_text
 from cardsim._deck_io.reading.numerals import (
+    Unit,
     is_nearly_a_number,
     is_number,
     is_placeholder,
-    readings,
+    rough_number,
     split_unit,
 )
 
@@ -24,50 +27,64 @@ _FACES = re.compile(r"(.+) \[(?:faces? (\d{1,3}(?: \d{1,3})*)|no face)\]")
 _ORDER = re.compile(r"(.+?) \[(.+ < .+)\]")
 
 
-@dataclass(eq=False)
+@final
 class Column:
-    index: int
-    header: str
-    cells: list[Cell]
-    faces: list[int] | None = None
-    order: list[str] | None = None  # Of tiers.
+    """Its `cells` are those of the rows that are likely to be cards."""
+
+    faces: list[int] | None = None  # Of the die, if its header gives them.
+    order: list[str] | None = None  # Of the tiers, if its header gives that.
+    unit = Unit()  # Of its values, once they are read.
+    has_namesake = False
+
+    def __init__(self, index: int, header: str, cells: list[Cell]) -> None:
+        self.index, self.header, self.cells = index, header, cells
+        if marked := _FACES.fullmatch(header):
+            self.header = marked[1]
+            self.faces = [int(face) for face in (marked[2] or "").split()]
+        elif (marked := _ORDER.fullmatch(header)) and words.word(marked[1]) in words.TIER:
+            self.header = marked[1]
+            self.order = marked[2].split(" < ")
+        self.title = self.header or f"column {index + 1}"
+        self.word = words.word(self.header) if self.faces is None else ""
+        self.filled = [cell for cell in cells if cell is not None]
+
+    def at(self, row: Row) -> Cell:
+        return row.at(self.index)
+
+    def text_at(self, row: Row) -> str:
+        return as_text(row.at(self.index))
 
     @property
-    def title(self) -> str:
-        return self.header or f"column {self.index + 1}"
-
-    @cached_property
-    def word(self) -> str:
-        return "" if self.faces is not None else words.word(self.header)
-
-    @cached_property
-    def filled(self) -> list[Cell]:
-        return [cell for cell in self.cells if cell is not None]
+    def handle(self) -> str | int:
+        """What to type to mean this column."""
+        return self.header if self.header and not self.has_namesake else self.index + 1
 
     @cached_property
     def numbers(self) -> list[Decimal | None]:
-        """Roughly: the decimal mark is settled later."""
-        return [next(iter(readings(split_unit(cell)[0]).values()), None) for cell in self.cells]
+        return [rough_number(split_unit(cell)[0]) for cell in self.cells]
+
+    @property
+    def has_text(self) -> bool:
+        return not all(map(is_number, self.filled))
 
     @cached_property
     def is_numeric(self) -> bool:
         """Whether it is meant to hold numbers, even if some cells fail to."""
-        if self.word in words.TEXT:
-            return bool(self.filled) and all(map(is_number, self.filled))
-        if self.filled and all(map(is_number, self.filled[: len(self.filled) // 3 + 1])):
-            return True
-        meant = sum(is_number(cell) or is_nearly_a_number(cell) for cell in self.filled)
-        missing = sum(map(is_placeholder, self.filled))
-        if not meant:
-            return any(str(cell).startswith("#") for cell in self.filled) and missing == len(
-                self.filled
-            )
-        return 3 * meant >= len(self.filled) - missing
+        filled = self.filled
+        if not filled or self.word in words.TEXT:
+            return bool(filled) and not self.has_text
+        if all(map(is_number, filled[: len(filled) // 3 + 1])):
+            return True  # The usual case, and quick.
+        meant = sum(map(is_nearly_a_number, filled))
+        missing = sum(map(is_placeholder, filled))
+        if not meant:  # Then only if all are missing, and some are formulas' errors.
+            return missing == len(filled) and any(str(cell)[0] == "#" for cell in filled)
+        return 3 * meant >= len(filled) - missing
 
     @property
     def is_whole(self) -> bool:
         known = [number for number in self.numbers if number is not None]
-        return bool(known) and all(each >= 0 and each == each.to_integral_value() for each in known)
+        return bool(known) and all(0 <= number == int(number) for number in known)
 
     @property
     def is_distinct(self) -> bool:
@@ -82,7 +99,8 @@ class Column:
         """`Acid` ends as `SETID` does, so there the rest of the header or the values must agree."""
         if self.word in words.IDENTIFIER or re.search(r"^id | (id|#)$", self.word):
             return True
-        if self.word == (owner := self.word.removesuffix("id")) or self.word in words.NO_IDENTIFIER:
+        owner = self.word.removesuffix("id")
+        if owner == self.word or self.word in words.NO_IDENTIFIER:
             return False
         known = [number for number in self.numbers if number is not None]
         is_a_run = self.is_whole and (
@@ -92,34 +110,49 @@ class Column:
         return owner in words.IDENTIFIED or (self.is_distinct and (is_a_run or are_codes))
 
 
+class Roles(NamedTuple):
+    """What each column of a table is for."""
+
+    name: Column
+    element: Column | None
+    tier: Column | None
+    copies: Column | None
+    attributes: list[Column]
+    left_out: dict[Column, Message]  # With the reason.
+
+
 def make_columns(header: Row | None, rows: list[Row]) -> list[Column]:
-    columns = []
-    for index in range(max(len(row.cells) for row in (*rows, *filter(None, [header])))):
-        column = Column(
-            index, as_text(header.at(index)) if header else "", [r.at(index) for r in rows]
-        )
-        if marked := _FACES.fullmatch(column.header):
-            column.header, column.faces = marked[1], [int(n) for n in (marked[2] or "").split()]
-        elif (marked := _ORDER.fullmatch(column.header)) and words.word(marked[1]) in words.TIER:
-            column.header, column.order = marked[1], marked[2].split(" < ")
-        columns.append(column)
+    titles = header or Row(0, [], 0)
+    columns = [
+        Column(index, as_text(titles.at(index)), [row.at(index) for row in rows])
+        for index in range(max(len(row.cells) for row in (titles, *rows)))
+    ]
+    counts = Counter(words.key(column.title) for column in columns)
+    for column in columns:
+        column.has_namesake = counts[words.key(column.title)] > 1
     return columns
 
 
-def split_titles(given: str | Sequence[str | int], titles: Sequence[str]) -> list[str | int]:
-    """A list typed with commas, in which a title may hold commas itself."""
+def split_titles(given: Titles | None, titles: Sequence[str]) -> list[str | int]:
+    """A list that may be typed with commas, in which a title may hold commas itself."""
     if not isinstance(given, str):
-        return list(given)
-
+        return list(given or ())
     known, parts = set(map(words.bare, titles)), given.split(",")
-    found: list[str | int] = []
+    split: list[str | int] = []
     while parts:
-        size = next(
-            (n for n in range(len(parts), 1, -1) if words.bare(",".join(parts[:n])) in known), 1
-        )
-        found.append(",".join(parts[:size]).strip())
-        parts = parts[size:]
-    return found
+        size = len(parts)
+        while size > 1 and words.bare(",".join(parts[:size])) not in known:
+            size -= 1
+        split.append(",".join(parts[:size]).strip())
+        del parts[:size]
+    return split
+
+
+def spelled_as(known: list[str], given: Titles) -> list[str]:
+    """The given names, with the letter case and the accents of the known ones."""
+    spellings = {words.bare(name): name for name in known}
+    names = map(str, split_titles(given, known))
+    return [name if name in known else spellings.get(words.bare(name), name) for name in names]
 
 
 def find_column(columns: list[Column], given: str | int, option: str) -> Column:
@@ -127,25 +160,22 @@ def find_column(columns: list[Column], given: str | int, option: str) -> Column:
     for plain in (str, words.key, words.bare) if isinstance(given, str) else ():
         matches = [column for column in columns if plain(column.title) == plain(str(given))]
         if len(matches) > 1:
-            numbers = [column.index + 1 for column in matches]
             raise input_error(
                 "deck.ambiguous_column",
                 "Several columns are called {title!r}. Give a number: {numbers:or}.",
                 title=given,
-                numbers=numbers,
+                numbers=[column.index + 1 for column in matches],
             )
         if matches:
             return matches[0]
     if re.fullmatch(r"\d{1,4}", str(given)) and 1 <= int(given) <= len(columns):
         return columns[int(given) - 1]
     titles = [column.title for column in columns]
-    known = [f"{number} {title}" for number, title in enumerate(titles, 1)]
-    hint = suggestion(str(given), titles)
     raise input_error(
         "deck.no_such_column",
         "It has no column {given!r} for {option}. {hint} Its columns are: {known}.",
         given=given,
         option=Option(option),
-        hint=hint,
-        known=known,
+        hint=suggestion(str(given), titles),
+        known=[f"{number} {title}" for number, title in enumerate(titles, 1)],
     )

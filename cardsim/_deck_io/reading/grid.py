@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NamedTuple
 
-from cardsim._common.errors import InputError
+from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
 from cardsim._game.cards import MAX_CARDS
 
@@ -24,6 +24,8 @@ Cell = str | int | float | Decimal | None
 # A row's number as the user sees it, and a column's index from 0.
 Place = tuple[int, int]
 JsonPath = tuple[str | int, ...]
+# By row: the keys and positions that lead to its card, and on from there to each of its cells.
+JsonPaths = dict[int, tuple[JsonPath, dict[int, JsonPath]]]
 # Stands for a list or an object in a cell.
 NESTED = "(a list or an object)"
 UNCALCULATED = "#UNCALCULATED"  # Stands for a formula that was saved without its value.
@@ -58,13 +60,8 @@ class Grid:
     # For JSON and DataFrames, whose first row is the header for certain and the rest cards.
     is_records: bool = False
     notes: list[Message] = field(default_factory=list)
-    # Of JSON: the keys and positions that lead to each row's card and on to each of its cells.
-    paths: dict[int, tuple[JsonPath, dict[int, JsonPath]]] | None = None
+    paths: JsonPaths | None = None
     groups: dict[int, JsonPath] = field(default_factory=dict)  # By column: what it is nested in.
-
-
-class TooBigError(InputError):
-    """A table past the limits."""
 
 
 def clean(value: object) -> Cell:
@@ -79,7 +76,7 @@ def clean(value: object) -> Cell:
             return value
         if isinstance(value, numbers.Real):
             return float(value)
-    text = _ESCAPED.sub(lambda found: chr(int(found[1], 16)), str(value))
+    text = _ESCAPED.sub(lambda escape: chr(int(escape[1], 16)), str(value))
     text = _INVISIBLE.sub("", text.encode("utf-8", "replace").decode())
     return " ".join(unicodedata.normalize("NFC", text).split()) or None
 
@@ -101,75 +98,57 @@ def _letters(index: int) -> str:
 
 def collect_rows(numbered: Iterable[tuple[int, Sequence[object]]]) -> list[Row]:
     """Stops as soon as a limit is passed, so that the rest of a huge table is never read."""
-    raw = []
+    rows: list[Row] = []
     for number, values in numbered:
-        if number > MAX_LINES:
-            raise TooBigError(
-                Message(
-                    "deck.too_many_rows",
-                    "It has more than {count:,} row; the limit for a deck is {limit:,} cards.",
-                    "It has more than {count:,} rows; the limit for a deck is {limit:,} cards.",
-                    count=MAX_LINES,
-                    limit=MAX_CARDS,
-                )
+        has_content = _has_content(values)
+        if number > MAX_LINES or (has_content and len(rows) == MAX_ROWS):
+            raise input_error(
+                "deck.too_many_rows",
+                "It has more than {count:,} row; the limit for a deck is {limit:,} cards.",
+                "It has more than {count:,} rows; the limit for a deck is {limit:,} cards.",
+                count=number - 1,
+                limit=MAX_CARDS,
             )
-        if not _has_content(values):
+        if not has_content:
             continue
         if _has_content(values[MAX_COLUMNS:]):
-            raise TooBigError(
-                Message(
-                    "deck.row_too_wide",
-                    "Row {row} is past the limit of {count} column.",
-                    "Row {row} is past the limit of {count} columns.",
-                    row=number,
-                    count=MAX_COLUMNS,
-                )
+            raise input_error(
+                "deck.row_too_wide",
+                "Row {row} is past the limit of {count} column.",
+                "Row {row} is past the limit of {count} columns.",
+                row=number,
+                count=MAX_COLUMNS,
             )
-        raw.append((number, values[:MAX_COLUMNS], len(values)))
-        if len(raw) > MAX_ROWS:
-            raise TooBigError(
-                Message(
-                    "deck.too_many_rows",
-                    "It has more than {count:,} row; the limit for a deck is {limit:,} cards.",
-                    "It has more than {count:,} rows; the limit for a deck is {limit:,} cards.",
-                    count=MAX_ROWS,
-                    limit=MAX_CARDS,
-                )
-            )
-    rows = []
-    for number, values, width in raw:
-        cells = [clean(value) for value in values]
+        cells = [clean(value) for value in values[:MAX_COLUMNS]]
         while cells and cells[-1] is None:
             cells.pop()
-        if cells:
-            rows.append(Row(number, cells, width))
-    return rows
+        rows.append(Row(number, cells, len(values)))
+    return [row for row in rows if row.cells]
 
 
 def record_grid(header: Sequence[object], cards: Sequence[Sequence[object]]) -> Grid:
-    rows = [Row(n, [*map(clean, values)], len(header)) for n, values in enumerate([header, *cards])]
+    rows = [
+        Row(number, list(map(clean, values)), len(header))
+        for number, values in enumerate([header, *cards])
+    ]
     return Grid([row for row in rows if row.filled], is_records=True)
 
 
 def check_size(cards: int, columns: int) -> None:
     if cards > MAX_CARDS:
-        raise TooBigError(
-            Message(
-                "deck.too_many_cards",
-                "It has {count:,} card; the limit for a deck is {limit:,}.",
-                "It has {count:,} cards; the limit for a deck is {limit:,}.",
-                count=cards,
-                limit=MAX_CARDS,
-            )
+        raise input_error(
+            "deck.too_many_cards",
+            "It has {count:,} card; the limit for a deck is {limit:,}.",
+            "It has {count:,} cards; the limit for a deck is {limit:,}.",
+            count=cards,
+            limit=MAX_CARDS,
         )
     if columns > MAX_COLUMNS:
-        raise TooBigError(
-            Message(
-                "deck.too_many_columns",
-                "It is past the limit of {count} column.",
-                "It is past the limit of {count} columns.",
-                count=MAX_COLUMNS,
-            )
+        raise input_error(
+            "deck.too_many_columns",
+            "It is past the limit of {count} column.",
+            "It is past the limit of {count} columns.",
+            count=MAX_COLUMNS,
         )
 
 

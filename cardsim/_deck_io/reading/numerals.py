@@ -40,6 +40,8 @@ _PLACEHOLDER = re.compile(
 
 @functools.lru_cache(maxsize=2 * MAX_CARDS * MAX_ATTRIBUTES)
 def _readings(text: str) -> dict[str, Decimal]:
+    if _is_whole(text):  # The usual case, and quick.
+        return dict.fromkeys(_MARKS, Decimal(text))
     text = text.translate(PLAIN_SIGNS)
     if text.startswith("(") and text.endswith(")"):
         text = "-" + text[1:-1]
@@ -60,19 +62,20 @@ def _readings(text: str) -> dict[str, Decimal]:
 def readings(cell: Cell) -> dict[str, Decimal]:
     """The number that a cell is under each decimal mark with which it is one."""
     if isinstance(cell, str):
-        return dict.fromkeys(_MARKS, Decimal(cell)) if _is_whole(cell) else _readings(cell)
+        return _readings(cell)
     if cell is None:
         return {}
-    value = Decimal(repr(cell)) if isinstance(cell, float) else Decimal(cell)
+    value = Decimal(repr(cell) if isinstance(cell, float) else cell)
     return dict.fromkeys(_MARKS, value) if value.is_finite() else {}
 
 
+def rough_number(cell: Cell) -> Decimal | None:
+    """Before the decimal mark is settled."""
+    return next(iter(readings(cell).values()), None)
+
+
 def is_number(cell: Cell) -> bool:
-    return (
-        type(cell) is int
-        or (isinstance(cell, str) and bool(_is_whole(cell)))
-        or bool(readings(cell))
-    )
+    return type(cell) is int or bool(readings(cell))
 
 
 class Unit(NamedTuple):
@@ -95,20 +98,21 @@ class Unit(NamedTuple):
 def split_unit(cell: Cell) -> tuple[Cell, Unit]:
     """`73 kg` is `73` and its unit. What is not a number with a unit stays as it is."""
     if isinstance(cell, str) and len(cell) < 40 and not is_number(cell):
-        found = _WITH_UNIT.fullmatch(cell)
-        if found and is_number(found[1] + found[3]):
-            return found[1] + found[3], Unit(found[2], found[4])
+        match = _WITH_UNIT.fullmatch(cell)
+        if match and is_number(number := match[1] + match[3]):
+            return number, Unit(match[2], match[4])
     return cell, Unit()
 
 
 def is_nearly_a_number(cell: Cell) -> bool:
-    if not isinstance(cell, str) or split_unit(cell)[1].before:
-        return cell is not None
+    """Or is one, of a cell that is not blank."""
+    if not isinstance(cell, str) or is_number(cell) or split_unit(cell)[1].before:
+        return True
     return len(cell) < 40 and bool(_NEARLY.fullmatch(cell))
 
 
 def is_blank(cell: Cell) -> bool:
-    return cell is None or (isinstance(cell, str) and bool(_DASH.fullmatch(cell)))
+    return cell is None or bool(_DASH.fullmatch(str(cell)))
 
 
 def is_placeholder(cell: Cell) -> bool:
@@ -118,5 +122,4 @@ def is_placeholder(cell: Cell) -> bool:
 
 def marks_shown(cells: Iterable[Cell]) -> set[str]:
     """The decimal marks that some cell can only be read with."""
-    found = (readings(cell) for cell in cells if isinstance(cell, str) and not _is_whole(cell))
-    return {style for each in found if len(each) == 1 for style in each}
+    return {mark for numbers in map(readings, cells) if len(numbers) == 1 for mark in numbers}

@@ -1,104 +1,343 @@
-"""The rows below the header, of one sheet or of several laid end to end."""
+"""The table that is being read: its header and rows, and what the reader has to say about them."""
 
+import itertools
 from collections import Counter
+from collections.abc import Collection
+from statistics import median
 from typing import NamedTuple
 
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages import Message
 from cardsim._deck_io.reading import vocabulary as words
-from cardsim._deck_io.reading.card_rows import is_a_total
 from cardsim._deck_io.reading.choices import Choices
-from cardsim._deck_io.reading.grid import SPACE, Cell, Grid, Row, as_text, check_size
-from cardsim._deck_io.reading.header import find_header
-from cardsim._deck_io.reading.numerals import is_number
-from cardsim._deck_io.reading.remarks import Remarks
+from cardsim._deck_io.reading.columns import Column, Roles, split_titles
+from cardsim._deck_io.reading.grid import (
+    SPACE,
+    UNCALCULATED,
+    Cell,
+    Grid,
+    Row,
+    as_text,
+    cell_name,
+    check_size,
+)
+from cardsim._deck_io.reading.numerals import is_number, is_placeholder
 
-# One sheet may say `Qty` where another says `Copies`.
-_ROLES = (words.NAME, words.ELEMENT, words.COPIES, words.TIER)
+MOST_SHOWN = 10
+_SEARCHED_ROWS = 50
 
 
-class Table(NamedTuple):
-    header: Row | None
-    rows: list[Row]
+class Problem(NamedTuple):
+    row: Row
+    column: Column | None  # None if it is about the whole row.
+    what: Message
+    advice: Message | None = None
 
 
-def make_table(grids: list[Grid], choices: Choices, remarks: Remarks) -> Table:
-    """Columns are matched by their headers, and come in the order of the first sheet."""
-    if len(grids) == 1:
-        return _table_in(grids[0], choices, remarks)
-    places: dict[object, int] = {}
-    titles: dict[int, Cell] = {}
-    rows = []
-    for grid in grids:
-        grid.rows = [row._replace(sheet=grid.sheet) for row in grid.rows]
-        try:
-            table = _table_in(grid, choices, remarks)
-        except InputError as problem:
+class Table:
+    """One sheet, or several laid end to end. Each step of the reader adds what it finds out."""
+
+    roles: Roles
+    header: Row | None = None
+    decimal_mark: str | None = None  # If it was given, or the values show it.
+
+    def __init__(self, grids: list[Grid], choices: Choices) -> None:
+        self.grids = grids
+        self.choices = choices
+        self.grid = grids[0]
+        self.rows = self.grid.rows  # Those below the header, once that is found.
+        self.wanted: dict[Column, list[str]] = {}  # The values that `where` asks for.
+        self.notes: list[Message] = []
+        self.problems: list[Problem] = []
+        self._own_columns: dict[str | None, dict[int, int]] = {}
+
+    def own_column(self, sheet: str | None, column: Column) -> int | None:
+        """The index of a column in one of several sheets. None if that sheet lacks it."""
+        return column.index if sheet is None else self._own_columns[sheet].get(column.index)
+
+    def selects_by(self, column: Column) -> bool:
+        return any(column.index == selecting.index for selecting in self.wanted)
+
+    def find_header(self) -> None:
+        if len(self.grids) == 1:
+            self.header, self.rows = self._split(self.grid)
+        else:
+            self._join_sheets()
+
+    def _join_sheets(self) -> None:
+        """Columns are matched by their headers, and come in the order of the first sheet."""
+        indices: dict[object, int] = {}
+        titles: dict[int, Cell] = {}
+        joined = []
+        for grid in self.grids:
+            grid.rows = [row._replace(sheet=grid.sheet) for row in grid.rows]
+            try:
+                header, rows = self._split(grid)
+            except InputError as problem:
+                raise input_error(
+                    "deck.in_sheet",
+                    "Sheet {sheet!r}: {problem}",
+                    sheet=grid.sheet,
+                    problem=problem.message,
+                ) from None
+            own = self._own_columns[grid.sheet] = {}
+            seen = Counter[str]()
+            for own_index in range(max(len(row.cells) for row in grid.rows)):
+                title = as_text(header and header.at(own_index))
+                # One sheet may say `Qty` where another says `Copies`.
+                meaning = words.sure_role(words.word(title)) or words.bare(title)
+                seen[meaning] += 1
+                index = indices.setdefault(
+                    (meaning, seen[meaning] if meaning else own_index), len(indices)
+                )
+                own[index] = own_index
+                titles.setdefault(index, title or None)
+            check_size(0, len(indices))
+            for row in rows:
+                cells = [row.at(own[index]) if index in own else None for index in titles]
+                joined.append(row._replace(cells=cells))
+        self.rows = joined
+        if any(titles.values()):
+            self.header = Row(0, list(titles.values()), len(titles))
+
+    def _split(self, grid: Grid) -> tuple[Row | None, list[Row]]:
+        """A sheet's header, and the rows below it."""
+        rows = grid.rows
+        if not rows:
             raise input_error(
-                "deck.in_sheet",
-                "Sheet {sheet!r}: {problem}",
-                sheet=grid.sheet,
-                problem=problem.message,
-            ) from None
-        own, seen = {}, Counter[object]()
-        for index in range(max(len(row.cells) for row in grid.rows)):
-            title = table.header and table.header.at(index)
-            roles = (role for role in _ROLES if words.word(as_text(title)) in role)
-            seen[name := next(roles, words.bare(as_text(title)))] += 1
-            place = places.setdefault((name, seen[name] if name else index), len(places))
-            own[place] = index
-            titles.setdefault(place, title)
-        check_size(0, len(places))
-        remarks.own_columns[grid.sheet] = own
-        for row in table.rows:
-            cells = [row.at(own[place]) if place in own else None for place in titles]
-            rows.append(row._replace(cells=cells))
-    header = Row(0, [*titles.values()], len(titles))
-    return Table(header if header.filled else None, rows)
+                "deck.empty", "It is empty. A deck needs a header, then a row for each card."
+            )
+        header = _header_of(grid, self.choices)
+        self.notes += grid.notes
+        if header:
+            start = rows.index(header)
+            self.leave_out(rows[:start], Message("deck.above_header", "above the header"))
+            below = rows[start + 1 :]
+            repeats = [row for row in below if row.cells == header.cells]
+            self.leave_out(repeats, Message("deck.repeated_header", "the header again"))
+            rows = [row for row in below if row.cells != header.cells]
+        if not rows:
+            raise input_error(
+                "deck.only_a_header", "It has no cards. Below the header, it needs a row for each."
+            )
+        if grid.separator or grid.paths:
+            self._check_widths(rows, header or _fullest(rows))
+        return header, rows
 
-
-def _table_in(grid: Grid, choices: Choices, remarks: Remarks) -> Table:
-    if not grid.rows:
-        raise input_error(
-            "deck.empty", "It is empty. A deck needs a header, then a row for each card."
-        )
-    header, rows = find_header(grid, choices), grid.rows
-    remarks.notes += grid.notes
-    if header is not None:
-        above, rows = rows[: rows.index(header)], rows[rows.index(header) + 1 :]
-        remarks.left_out(above, Message("deck.above_header", "above the header"))
-        repeats = [row for row in rows if row.cells == header.cells]
-        remarks.left_out(repeats, Message("deck.repeated_header", "the header again"))
-        rows = [row for row in rows if row.cells != header.cells]
-    if not rows:
-        raise input_error(
-            "deck.only_a_header", "It has no cards. Below the header, it needs a row for each."
-        )
-    if grid.separator or grid.paths:
-        first = header or max(rows[:3], key=lambda row: len(row.filled))
+    def _check_widths(self, rows: list[Row], first: Row) -> None:
         for row in rows:
-            # With spaces a blank cell cannot be seen, so a short row is as suspect as a long.
-            is_short = grid.separator == SPACE and len(row.cells) < first.width
-            is_card = any(map(is_number, row.cells)) and not is_a_total(row)
-            if len(row.cells) > first.width or (is_short and is_card):
-                sizes = {"count": len(row.cells), "width": first.width}
+            # With spaces a blank cell cannot be seen, so a short card is as suspect as a long.
+            is_short = self.grid.separator == SPACE and len(row.cells) < first.width
+            if len(row.cells) > first.width or (
+                is_short and _numbers_in(row) and not is_a_total(row)
+            ):
                 what = Message(
                     "deck.uneven_row",
                     "row {row} has {count} cell, but row {first} has {width}",
                     "row {row} has {count} cells, but row {first} has {width}",
                     row=row.number,
+                    count=len(row.cells),
                     first=first.number,
-                    **sizes,
+                    width=first.width,
                 )
-                remarks.problem(
-                    row,
-                    None,
-                    what,
-                    Message(
-                        "deck.check_rows",
-                        "Look for a shifted row, or a cell that holds the separator without "
-                        "quotes.",
-                    ),
+                advice = Message(
+                    "deck.check_rows",
+                    "Look for a shifted row, or a cell that holds the separator without quotes.",
                 )
-        remarks.raise_problems()
-    return Table(header, rows)
+                self.problems.append(Problem(row, None, what, advice))
+        self.raise_problems()
+
+    def row_name(self, row: Row) -> Message:
+        if row.sheet:
+            return Message(
+                "deck.row_of", "row {number} of {sheet}", number=row.number, sheet=row.sheet
+            )
+        if self.grid.is_records:
+            return Message("deck.card", "card {number}", number=row.number)
+        return Message("deck.row", "row {number}", number=row.number)
+
+    def cell_name(self, row: Row, column: Column) -> Message:
+        if self.grid.sheet is None:
+            return Message(
+                "deck.place", "{row}, {title}", row=self.row_name(row), title=column.title
+            )
+        return Message(
+            "deck.place_in_sheet",
+            "{row}, {title} (cell {cell})",
+            row=self.row_name(row),
+            title=column.title,
+            cell=cell_name(row.number, self.own_column(row.sheet, column) or 0),
+        )
+
+    def leave_out(self, rows: list[Row], why: Message) -> None:
+        """Note that these rows are no cards."""
+        for sheet, gone in by_sheet(rows).items():
+            numbers: list[object] = [row.number for row in gone]
+            if len(numbers) > 8:
+                numbers[8:] = ["..."]
+            facts = {
+                "count": len(gone),
+                "rows": numbers,
+                "text": as_text(gone[0].filled[0])[:40],
+                "why": why,
+            }
+            self.notes.append(
+                Message(
+                    "deck.rows_left_out_of",
+                    "Left out row {rows} of {sheet} ({text!r}): {why}.",
+                    "Left out rows {rows} of {sheet} ({text!r}): {why}.",
+                    sheet=sheet,
+                    **facts,
+                )
+                if sheet
+                else Message(
+                    "deck.rows_left_out",
+                    "Left out row {rows} ({text!r}): {why}.",
+                    "Left out rows {rows} ({text!r}): {why}.",
+                    **facts,
+                )
+            )
+
+    def raise_problems(self) -> None:
+        """Stop the reading if there are any, and keep only those that the error lists."""
+        count = len(self.problems)
+        if not count:
+            return
+        shown: list[Problem] = []
+        advice: set[Message | None] = set()
+        for problem in sorted(self.problems, key=_position):
+            # A rare kind of problem must not be buried under a common one.
+            if len(shown) < MOST_SHOWN or problem.advice not in advice:
+                shown.append(problem)
+                advice.add(problem.advice)
+        self.problems = shown
+        lines = [
+            problem_in(self.cell_name(row, column), what) if column else what
+            for row, column, what, _ in shown
+        ]
+        if count > len(shown):
+            lines.append(Message("deck.more", "and {count:,} more", count=count - len(shown)))
+        raise input_error(
+            "deck.problems",
+            "{count:,} problem:\n{problems:lines}\n{advice:lines}",
+            "{count:,} problems:\n{problems:lines}\n{advice:lines}",
+            count=count,
+            problems=indented(lines),
+            advice=list(dict.fromkeys(problem.advice for problem in shown)),
+        )
+
+
+def _position(problem: Problem) -> tuple[str, int, int]:
+    row, column, _, _ = problem
+    return row.sheet or "", row.number, column.index if column else 0
+
+
+def problem_in(subject: str | Message, problem: Message) -> Message:
+    return Message("common.about", "{subject}: {problem}", subject=subject, problem=problem)
+
+
+def indented(lines: list[Message]) -> list[Message]:
+    return [Message("deck.indented", "  {line}", line=line) for line in lines]
+
+
+def with_reason(title: str, why: object) -> Message:
+    return Message("deck.with_reason", "{title} ({why})", title=title, why=why)
+
+
+def by_sheet(rows: list[Row]) -> dict[str | None, list[Row]]:
+    sheets: dict[str | None, list[Row]] = {}
+    for row in rows:
+        sheets.setdefault(row.sheet, []).append(row)
+    return sheets
+
+
+def is_a_total(row: Row) -> bool:
+    """Whether its only text is a word like "total". For use before the roles are known."""
+    texts = [
+        cell
+        for cell in row.cells
+        if isinstance(cell, str) and not is_number(cell) and cell != UNCALCULATED
+    ]
+    return len(texts) == 1 and words.word(texts[0]) in words.TOTAL
+
+
+def _numbers_in(row: Row) -> int:
+    return sum(map(is_number, row.cells))
+
+
+def _fullest(rows: list[Row]) -> Row:
+    """Of the first few."""
+    return max(rows[:3], key=lambda row: len(row.filled))
+
+
+def _wide_rows(rows: list[Row]) -> list[Row]:
+    """Of the top rows, those that are more than half as full as usual, which a title is not."""
+    top = rows[:_SEARCHED_ROWS]
+    usual = median(len(row.filled) for row in top)
+    return [row for row in top if len(row.filled) * 2 > usual]
+
+
+def known_header(rows: list[Row], given: Collection[str] = ()) -> Row | None:
+    """The row that best names the columns, by the usual words or by those that the user gave."""
+    wide = _wide_rows(rows)
+    merits = {}
+    for index, row in enumerate(rows[:_SEARCHED_ROWS]):
+        cells = row.filled
+        strength = words.roles_in(cells) + 2 * sum(
+            words.bare(as_text(cell)) in given for cell in cells
+        )
+        # A card can be called "Hero", so the weaker the words, the fewer numbers the row may have.
+        most_numbers = {1: 0, 2: (len(cells) - 1) // 2}.get(strength, len(cells))
+        if strength and len(cells) > 1 and _numbers_in(row) <= most_numbers:
+            merits[index] = row in wide, strength
+    return rows[max(merits, key=lambda index: merits[index])] if merits else None
+
+
+def _header_of(grid: Grid, choices: Choices) -> Row | None:
+    """None if there is no header, and the user has said so or given every column's number."""
+    if grid.is_records:
+        return grid.rows[0]
+    if choices.no_header:
+        return None
+    attributes = split_titles(choices.attributes, [])
+    given = [
+        str(column).strip() for column in (choices.name, choices.element, *attributes) if column
+    ]
+    titles = {words.bare(column) for column in given if not column.isdecimal()}
+    if header := known_header(grid.rows, titles):
+        return header
+
+    wide = _wide_rows(grid.rows)
+    if above_cards := list(itertools.takewhile(_is_no_card, wide)):
+        return _fullest(above_cards)
+    first = wide[0]
+    if attributes and not titles:
+        grid.notes.append(
+            Message(
+                "deck.first_row_is_card",
+                "Row {row} has numbers, so it is a card and not a header.",
+                row=first.number,
+            )
+        )
+        return None
+    raise input_error(
+        "deck.no_header",
+        "The header is missing: row {row} looks like a card ({cells:clauses}). Add a row that "
+        "names the columns, or give them by number, as in {name=1} {element=2} {attributes=[3,4]}.",
+        in_python=(
+            "The header is missing: row {row} looks like a card ({cells:clauses}). Add a row that "
+            "names the columns, or give them by number, as in {name=1}, {element=2}, "
+            "{attributes=[3,4]}."
+        ),
+        row=first.number,
+        cells=[
+            f"{number} = {as_text(cell)[:24]}" for number, cell in enumerate(first.cells[:12], 1)
+        ],
+    )
+
+
+def _is_no_card(row: Row) -> bool:
+    """Whether it has neither a number nor what stands for one. A header may start with #."""
+    return not any(
+        is_number(cell) or (is_placeholder(cell) and str(cell)[0] != "#") for cell in row.filled
+    )

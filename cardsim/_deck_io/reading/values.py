@@ -1,27 +1,37 @@
-"""The cards' values: decimal marks, units, blanks, and what looks mistyped."""
+"""What the cells of the cards say: labels, copies and values, with their marks, units and blanks.
 
+A cell that cannot be read is noted among the table's problems, so that all are told at once.
+"""
+
+import itertools
 import re
 from collections import Counter
+from collections.abc import Iterator
 from decimal import Decimal
 
 from cardsim._common.messages import Message
-from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.columns import Column
 from cardsim._deck_io.reading.grid import NESTED, UNCALCULATED, Cell, Row, as_text
 from cardsim._deck_io.reading.numerals import (
     COMMA,
-    POINT,
     Unit,
     is_blank,
     is_number,
     marks_shown,
     readings,
+    rough_number,
     split_unit,
 )
-from cardsim._deck_io.reading.remarks import Remarks
-from cardsim._game.cards import MAX_DECIMALS, MAX_VALUE, decimal_places
+from cardsim._deck_io.reading.table import Problem, Table, with_reason
+from cardsim._game.cards import MAX_CARDS, MAX_DECIMALS, MAX_VALUE, decimal_places, too_big
 
-_FOR_TEXT = Message(
+_BLANK = Message("deck.blank", "blank")
+_UNCALCULATED = Message("deck.uncalculated", "a formula without its value")
+_CALCULATE = Message(
+    "deck.calculate_formulas",
+    "Open the workbook in a spreadsheet program and save it, to calculate its formulas.",
+)
+_USE_NUMBERS = Message(
     "deck.use_bare_numbers",
     "Each value must be one number, and a column may have one unit throughout. To leave a column "
     "out, list the others with {attributes=}.",
@@ -31,243 +41,268 @@ _FOR_TEXT = Message(
     ),
 )
 _TO_COME = re.compile(r"\?+|tb[ad]|todo", re.IGNORECASE)
-_FEWEST_TO_JUDGE, _MOST_SKEW = 8, 3
+_FEWEST_TO_JUDGE = 8
+_MOST_SKEW = 3
 
 
-class Values:
-    def __init__(
-        self,
-        rows: list[Row],
-        columns: list[Column],
-        choices: Choices,
-        remarks: Remarks,
-        separator: str | None,
-    ) -> None:
-        self._rows, self._columns, self._choices, self._remarks = rows, columns, choices, remarks
-        self.units = {column.index: self._unit(column) for column in columns}
-        cells = [[self._bare(row, column) for column in columns] for row in rows]
-        shown = marks_shown(cell for each in cells for cell in each)
-        self.mark = choices.decimal or (min(shown) if len(shown) == 1 else None)
-        # Where commas part the cells, a point is a decimal point.
-        self._points_are_decimal = separator == "," and not shown
-        self._rounded: list[Message] = []
-        self._settled: list[Message] = []
-        self._blanks = 0
-        self.by_row = [
-            [self._value(row, *each) for each in zip(columns, its, strict=True)]
-            for row, its in zip(rows, cells, strict=True)
-        ]
+def read_label(table: Table, row: Row, column: Column) -> str:
+    """A card's name or element."""
+    text = column.text_at(row)
+    if not text:
+        advice = Message(
+            "deck.fill_labels",
+            "Every card needs a name and an element in its own row; unmerge any merged cells.",
+        )
+        table.problems.append(Problem(row, column, _BLANK, advice))
+    elif text == NESTED:
+        what = Message("deck.nested_text", "a list or an object, where one piece of text is needed")
+        table.problems.append(Problem(row, column, what))
+    elif text == UNCALCULATED:
+        table.problems.append(Problem(row, column, _UNCALCULATED, _CALCULATE))
+    return text
 
-    def _unit(self, column: Column) -> Unit:
-        """The one that most of its numbers have, if any."""
-        split = [split_unit(row.at(column.index)) for row in self._rows]
-        units = [unit for cell, unit in split if any(unit) or any(readings(cell).values())]
-        keys = Counter(unit.key for unit in units)
-        return max(units, key=lambda unit: keys[unit.key], default=Unit())
 
-    def _bare(self, row: Row, column: Column) -> Cell:
-        """Without its column's unit, which only zero may lack."""
-        cell, usual = row.at(column.index), self.units[column.index]
-        number, unit = split_unit(cell)
-        if not any(usual) or not is_number(number):
-            return cell
-        if unit.key != usual.key and any(readings(number).values()):
-            what = Message(
-                "deck.other_unit",
-                "{given} is not a number of {unit}, as most of its column is",
-                given=repr(as_text(cell)),
-                unit=str(usual),
-            )
-            self._remarks.problem(row, column, what, _FOR_TEXT)
-        return number
+def read_copies(table: Table, row: Row) -> int:
+    column = table.roles.copies
+    if not column or table.own_column(row.sheet, column) is None:
+        return 1
+    text = column.text_at(row)
+    counts = {number for number in readings(column.at(row)).values() if number == int(number)}
+    count = int(counts.pop()) if len(counts) == 1 else -1
+    if 0 <= count <= MAX_CARDS:
+        return count
+    if count > MAX_CARDS:
+        what = Message(
+            "deck.too_many_copies",
+            "{given} copies; the limit for a deck is {limit:,} cards",
+            given=text,
+            limit=MAX_CARDS,
+        )
+    elif text:
+        what = Message(
+            "deck.bad_copies",
+            "{given!r}, but copies must be a whole number (or add {no_copies=True})",
+            given=text[:40],
+        )
+    else:
+        what = Message(
+            "deck.blank_copies",
+            "blank, but copies must be a whole number (or add {no_copies=True})",
+        )
+    table.problems.append(Problem(row, column, what))
+    return 1
 
-    def _value(self, row: Row, column: Column, cell: Cell) -> Decimal:
-        remarks, mark, options = self._remarks, self.mark, readings(cell)
-        if self._choices.decimal:
-            options = {style: each for style, each in options.items() if style == mark}
-        if not options:
-            if is_blank(cell) and self._choices.blank_zero:
-                self._blanks += 1
-            else:
-                remarks.problem(row, column, *self._fault(row, cell))
+
+def read_values(table: Table, rows: list[Row]) -> list[list[Decimal]]:
+    """By row and attribute. This settles each column's unit, and the table's decimal mark."""
+    columns, choices, note = table.roles.attributes, table.choices, table.notes.append
+    for column in columns:
+        column.unit = _usual_unit(column, rows)
+    cells = [[_without_unit(table, row, column) for column in columns] for row in rows]
+    marks = marks_shown(itertools.chain(*cells))
+    table.decimal_mark = choices.decimal or (min(marks) if len(marks) == 1 else None)
+    # Where commas part the cells, a point is a decimal point.
+    points_are_decimal = table.grid.separator == "," and not marks
+    rounded: list[Message] = []
+    settled: list[Message] = []
+
+    def value_of(row: Row, column: Column, cell: Cell) -> Decimal:
+        mark = table.decimal_mark
+        numbers = readings(cell)
+        if not numbers or (choices.decimal and mark not in numbers):
+            if not (is_blank(cell) and choices.blank_zero):
+                table.problems.append(
+                    Problem(row, column, _fault(cell, mark), _advice(row, columns, cell))
+                )
             return Decimal(0)
-        value = next(iter(options.values()))
-        if options.get(COMMA, value) != value:
-            if mark is not None:
-                value = options[mark]
-                wording = (
-                    Message(
-                        "deck.read_with_comma",
-                        "Read {given} ({row}) as {value}, since other values have a decimal comma.",
-                    )
-                    if mark == COMMA
-                    else Message(
-                        "deck.read_with_point",
-                        "Read {given} ({row}) as {value}, since other values have a decimal point.",
-                    )
-                )
-                self._settled.append(
-                    wording.with_values(given=cell, row=remarks.place(row), value=value)
-                )
-            elif not (self._points_are_decimal and "." in str(cell)):
-                both = [options[POINT], options[COMMA]]
+        value = numbers[mark if mark in numbers else next(iter(numbers))]
+        if len(set(numbers.values())) > 1 and not choices.decimal:
+            if mark:
+                settled.append(_settled(mark, given=cell, row=table.row_name(row), value=value))
+            elif not (points_are_decimal and "." in str(cell)):
                 what = Message(
                     "deck.ambiguous_number",
                     "{given} could be {numbers:or}",
                     given=cell,
-                    numbers=both,
+                    numbers=list(numbers.values()),
                 )
-                remarks.problem(
-                    row,
-                    column,
-                    what,
-                    Message(
-                        "deck.choose_decimal",
-                        "Add {decimal='point'} if 1,234 is over a thousand and 1.234 is just over "
-                        "one; add {decimal='comma'} for the reverse.",
-                    ),
+                advice = Message(
+                    "deck.choose_decimal",
+                    "Add {decimal='point'} if 1,234 is over a thousand and 1.234 is just over "
+                    "one; add {decimal='comma'} for the reverse.",
                 )
+                table.problems.append(Problem(row, column, what, advice))
         if value.copy_abs() > MAX_VALUE:
-            what = Message(
-                "deck.value_too_big",
-                "{given} is past the limit of {limit:,} in size",
-                given=str(cell)[:40],
-                limit=MAX_VALUE,
-            )
-            remarks.problem(row, column, what)
+            table.problems.append(Problem(row, column, too_big(str(cell)[:40])))
             return Decimal(0)
         if decimal_places(value) > MAX_DECIMALS:
-            place = remarks.place(row, column)
-            self._rounded.append(
-                Message("deck.value_at", "{given} ({place})", given=str(cell), place=place)
+            rounded.append(
+                Message(
+                    "deck.value_at",
+                    "{given} ({place})",
+                    given=str(cell),
+                    place=table.cell_name(row, column),
+                )
             )
             return round(value, MAX_DECIMALS)
         return value
 
-    def _fault(self, row: Row, cell: Cell) -> tuple[Message, Message]:
-        """With the code of its advice."""
-        if has_no_values(row, self._columns):
-            wording = (
-                Message("deck.blank", "blank")
-                if is_blank(cell)
-                else Message("deck.not_a_number", "{given} is not a number")
-            )
-            return wording.with_values(given=repr(cell)), Message(
-                "deck.skip_blanks",
-                "To leave out the cards that have no values yet, add {skip_blank=True}. If a "
-                "blank means 0, add {blank_zero=True}.",
-                in_workbench="Tick {skip_blank=True} or {blank_zero=True} below.",
-            )
-        if is_blank(cell):
-            return (
-                Message("deck.blank", "blank")
-                if cell is None
-                else Message("deck.dash", "a dash, which is a blank")
-            ), Message(
-                "deck.fill_blanks",
-                "Fill in the blank values and unmerge any merged cells, or add {blank_zero=True} "
-                "if a blank means 0. If a column is no attribute, list the others with "
-                "{attributes=}. If a row is no card, delete it.",
-                in_workbench=(
-                    "Fill in the blanks in your spreadsheet, or tick {blank_zero=True} below. If "
-                    "a column is no attribute, choose “Left out” above it."
-                ),
-            )
-        if cell == UNCALCULATED:
-            return Message("deck.uncalculated", "a formula without its value"), Message(
-                "deck.calculate_formulas",
-                "Open the workbook in a spreadsheet program and save it, to calculate its "
-                "formulas.",
-            )
-        if cell == NESTED:
-            return Message(
-                "deck.nested_number", "'(a list or an object)' is not a number"
-            ), _FOR_TEXT
-        wording = (
-            Message("deck.not_with_comma", "{given} is not a number with a decimal comma")
-            if self.mark == COMMA
-            else Message("deck.not_with_point", "{given} is not a number with a decimal point")
-        )
-        wording = (
-            wording if is_number(cell) else Message("deck.not_a_number", "{given} is not a number")
-        )
-        return wording.with_values(given=repr(as_text(cell)[:40])), _FOR_TEXT
-
-    def take_notes(self) -> None:
-        remarks, note = self._remarks, self._remarks.note
-        if self._rounded:
-            count, example = len(self._rounded), self._rounded[0]
-            note(
-                Message(
-                    "deck.rounded",
-                    "Rounded {count:,} value to {decimals} decimals, such as {example}.",
-                    "Rounded {count:,} values to {decimals} decimals, such as {example}.",
-                ),
-                count=count,
+    values = [
+        [value_of(row, column, cell) for column, cell in zip(columns, row_cells, strict=True)]
+        for row, row_cells in zip(rows, cells, strict=True)
+    ]
+    if rounded:
+        note(
+            Message(
+                "deck.rounded",
+                "Rounded {count:,} value to {decimals} decimals, such as {example}.",
+                "Rounded {count:,} values to {decimals} decimals, such as {example}.",
+                count=len(rounded),
                 decimals=MAX_DECIMALS,
-                example=example,
+                example=rounded[0],
             )
-        remarks.notes += self._settled[:1]
-        if self._blanks:
-            note(
-                Message(
-                    "deck.blanks_as_zero",
-                    "Read {count:,} blank as 0.",
-                    "Read {count:,} blanks as 0.",
-                ),
-                count=self._blanks,
+        )
+    table.notes += settled[:1]
+    if choices.blank_zero and (blanks := sum(map(is_blank, itertools.chain(*cells)))):
+        note(
+            Message(
+                "deck.blanks_as_zero",
+                "Read {count:,} blank as 0.",
+                "Read {count:,} blanks as 0.",
+                count=blanks,
             )
-        units = [(each.title, str(self.units[each.index])) for each in self._columns]
-        if listed := [
-            Message("deck.with_reason", "{title} ({why})", title=t, why=unit)
-            for t, unit in units
-            if unit
-        ]:
-            note(
-                Message("deck.units_dropped", "Read without their units: {columns}."),
-                columns=listed,
-            )
-        for column, values in zip(self._columns, zip(*self.by_row, strict=True), strict=True):
-            if len(values) > 1 and len(set(values)) == 1:
-                note(
-                    Message("deck.constant_attribute", "Warning: every card has the same {title}."),
-                    title=column.title,
-                )
-            low, high = _usual_range(sorted(values))
-            for row, value in zip(self._rows, values, strict=True):
-                if value and not low <= value <= high:
-                    place = remarks.place(row, column)
-                    note(
-                        Message(
-                            "deck.odd_value",
-                            "Warning: {place} is {value}, far from the others, which go from "
-                            "{low} to {high}. It is played as it is; is it mistyped?",
-                        ),
-                        place=place,
-                        value=value,
-                        low=low,
-                        high=high,
-                    )
+        )
+    if units := [
+        with_reason(column.title, str(column.unit)) for column in columns if any(column.unit)
+    ]:
+        note(Message("deck.units_dropped", "Read without their units: {columns}.", columns=units))
+    for index, column in enumerate(columns):
+        table.notes += _warnings(table, column, rows, [row_values[index] for row_values in values])
+    return values
+
+
+def _usual_unit(column: Column, rows: list[Row]) -> Unit:
+    """The one that most of its numbers have, if any. A bare zero has no say."""
+    split = [split_unit(column.at(row)) for row in rows]
+    units = [unit for cell, unit in split if any(unit) or rough_number(cell)]
+    counts = Counter(unit.key for unit in units)
+    return max(units, key=lambda unit: counts[unit.key], default=Unit())
+
+
+def _without_unit(table: Table, row: Row, column: Column) -> Cell:
+    """Without its column's unit, which only zero may lack."""
+    if not any(column.unit):
+        return column.at(row)
+    number, unit = split_unit(column.at(row))
+    if unit.key != column.unit.key and rough_number(number):
+        what = Message(
+            "deck.other_unit",
+            "{given} is not a number of {unit}, as most of its column is",
+            given=repr(column.text_at(row)),
+            unit=str(column.unit),
+        )
+        table.problems.append(Problem(row, column, what, _USE_NUMBERS))
+    return number
+
+
+def _settled(mark: str, **facts: object) -> Message:
+    if mark == COMMA:
+        return Message(
+            "deck.read_with_comma",
+            "Read {given} ({row}) as {value}, since other values have a decimal comma.",
+            **facts,
+        )
+    return Message(
+        "deck.read_with_point",
+        "Read {given} ({row}) as {value}, since other values have a decimal point.",
+        **facts,
+    )
+
+
+def _fault(cell: Cell, mark: str | None) -> Message:
+    """Why a cell is no value."""
+    given = repr(as_text(cell)[:40])
+    if cell is None:
+        return _BLANK
+    if is_blank(cell):
+        return Message("deck.dash", "a dash, which is a blank")
+    if cell == UNCALCULATED:
+        return _UNCALCULATED
+    if cell == NESTED:
+        return Message("deck.nested_number", "'(a list or an object)' is not a number")
+    if not is_number(cell):
+        return Message("deck.not_a_number", "{given} is not a number", given=given)
+    if mark == COMMA:
+        return Message(
+            "deck.not_with_comma", "{given} is not a number with a decimal comma", given=given
+        )
+    return Message(
+        "deck.not_with_point", "{given} is not a number with a decimal point", given=given
+    )
+
+
+def _advice(row: Row, columns: list[Column], cell: Cell) -> Message:
+    if has_no_values(row, columns):
+        return Message(
+            "deck.skip_blanks",
+            "To leave out the cards that have no values yet, add {skip_blank=True}. If a "
+            "blank means 0, add {blank_zero=True}.",
+            in_workbench="Tick {skip_blank=True} or {blank_zero=True} below.",
+        )
+    if is_blank(cell):
+        return Message(
+            "deck.fill_blanks",
+            "Fill in the blank values and unmerge any merged cells, or add {blank_zero=True} "
+            "if a blank means 0. If a column is no attribute, list the others with "
+            "{attributes=}. If a row is no card, delete it.",
+            in_workbench=(
+                "Fill in the blanks in your spreadsheet, or tick {blank_zero=True} below. If "
+                "a column is no attribute, choose “Left out” above it."
+            ),
+        )
+    return _CALCULATE if cell == UNCALCULATED else _USE_NUMBERS
 
 
 def has_no_values(row: Row, columns: list[Column]) -> bool:
-    cells = (row.at(column.index) for column in columns)
-    return all(is_blank(cell) or _TO_COME.fullmatch(str(cell)) for cell in cells)
+    return all(
+        is_blank(column.at(row)) or _TO_COME.fullmatch(column.text_at(row)) for column in columns
+    )
 
 
-def _usual_range(ordered: list[Decimal]) -> tuple[Decimal, Decimal]:
-    """Without the few values that lie further from the others than those do from each other.
+def _warnings(
+    table: Table, column: Column, rows: list[Row], values: list[Decimal]
+) -> Iterator[Message]:
+    """Of values that look mistyped."""
+    if len(values) > 1 and len(set(values)) == 1:
+        yield Message(
+            "deck.constant_attribute",
+            "Warning: every card has the same {title}.",
+            title=column.title,
+        )
+    low, high = -_usual_top(sorted(-value for value in values)), _usual_top(sorted(values))
+    for row, value in zip(rows, values, strict=True):
+        if value and not low <= value <= high:
+            yield Message(
+                "deck.odd_value",
+                "Warning: {place} is {value}, far from the others, which go from "
+                "{low} to {high}. It is played as it is; is it mistyped?",
+                place=table.cell_name(row, column),
+                value=value,
+                low=low,
+                high=high,
+            )
 
-    Where the others thin out toward that end, as weights do, a far value is no surprise.
+
+def _usual_top(ordered: list[Decimal]) -> Decimal:
+    """The highest value, but for a few that lie further from the others than those are apart.
+
+    Where the others thin out toward the top, as weights do, a far value is no surprise.
     """
-
-    def top(values: list[Decimal]) -> Decimal:
-        few = min(2 + len(values) // 100, len(values) // _FEWEST_TO_JUDGE)
-        lowest, middle = values[few], values[len(values) // 2]
-        for last in range(len(values) - 1 - few, len(values) - 1):
-            is_even = values[last] - middle <= _MOST_SKEW * (middle - lowest)
-            if is_even and values[last + 1] - values[last] > values[last] - values[0] > 0:
-                return values[last]
-        return values[-1]
-
-    return -top([-value for value in reversed(ordered)]), top(ordered)
+    count = len(ordered)
+    few = min(2 + count // 100, count // _FEWEST_TO_JUDGE)
+    lowest, middle = ordered[few], ordered[count // 2]
+    for value, following in itertools.pairwise(ordered[-few - 1 :]):
+        is_even = value - middle <= _MOST_SKEW * (middle - lowest)
+        if is_even and following - value > value - ordered[0] > 0:
+            return value
+    return ordered[-1]

@@ -80,6 +80,12 @@ _ROLES = NAME | ELEMENT | POSSIBLE_ELEMENT | TIER | ABOUT_COPIES | POSSIBLE_COPI
 _AFTER_CARD = _ROLES | IDENTIFIER | POSSIBLE_IDENTIFIER
 
 
+def sure_role(word: str) -> str | None:
+    """The role that a header settles, if any."""
+    roles = {"name": NAME, "element": ELEMENT, "tier": TIER, "copies": COPIES}
+    return next((role for role, vocabulary in roles.items() if word in vocabulary), None)
+
+
 def key(text: str) -> str:
     """Text as it is compared: without letter case, width or stray spaces."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())

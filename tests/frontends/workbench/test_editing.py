@@ -99,9 +99,10 @@ def test_a_paste_with_one_bad_cell_changes_nothing(tab, cell, told):
 def stored_formula(content):
     """E6 becomes a formula, with its value stored as a spreadsheet program would."""
     package = Package(content)
-    part = package.sheet_parts["Sheet"]
-    xml = re.sub(rb'(<c r="E6"[^>]*>)<v>(\d+)', rb"\1<f>\2+0</f><v>\2", package.archive.read(part))
-    return package.with_parts({part: xml})
+    sheet = package.sheet("Sheet")
+    xml = re.sub(rb'(<c r="E6"[^>]*>)<v>(\d+)', rb"\1<f>\2+0</f><v>\2", sheet.xml)
+    package.changed[sheet.part] = xml
+    return package.content()
 
 
 def test_undo_and_redo_go_step_by_step(tab):
