@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cardsim._analysis.statistics.rows import WIN, rows_of, wins_by_seat
 from cardsim._engine.scalar.situations import SITUATIONS
 from cardsim._engine.scalar.state import NO_CARD, PASS
 from cardsim._game.deck import Deck, card_labels
+from cardsim._measure.rows import WIN, rows_of, wins_by_seat
 from cardsim._running.parallel.dispatch import play_in_chunks
 from cardsim._running.plan import Script, Settings
 from cardsim._running.play.table import Chunk, Keep

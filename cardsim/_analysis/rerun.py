@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._analysis.statistics.rows import Rows, joined, rows_of
 from cardsim._common.blocks import Account, Block
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages import Message
+from cardsim._measure.rows import Rows, joined, rows_of
 from cardsim._requests.shared import JobOptions
 from cardsim._running.jobs import job
 from cardsim._running.plan import Entrant, Plan, Settings, make_plan

@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Any
 from cardsim._analysis.rerun import Rerun, rerun
 from cardsim._analysis.run_tables import RunTables
 from cardsim._analysis.scripts import scripts
-from cardsim._analysis.summary import summary_html, summary_text
 from cardsim._common.errors import input_error, whole_number
-from cardsim._common.messages import Message, speaking
+from cardsim._common.messages import Message
 from cardsim._running.records.record import Record
 from cardsim._running.records.replaying import plan_of, replay_game
 from cardsim._strategies.lookup import Lineup
@@ -44,7 +43,7 @@ class Results(RunTables):
     def replay(self, game: int) -> Record:
         """One game, event by event. Games are numbered from 0."""
         game = whole_number(
-            Message("running.game_number", "The game's number"), game, 0, self._tally.games - 1
+            Message("running.game_number", "The game's number"), game, 0, self._totals.games - 1
         )
         self._settings.check_whole_games()
         (script,) = scripts(self._settings, self._kept(), range(game, game + 1))
@@ -58,8 +57,8 @@ class Results(RunTables):
         """
         from cardsim._analysis.decisions import decisions_frame
 
-        everything = range(self._tally.games)
-        if games is None and (count := self._tally.decisions) > _MOST_DECISIONS:
+        everything = range(self._totals.games)
+        if games is None and (count := self._totals.others["decisions"]) > _MOST_DECISIONS:
             raise input_error(
                 "analysis.too_many_decisions",
                 "This run has {decisions:,} decisions, which would take about {gigabytes:,} GB as "
@@ -90,15 +89,7 @@ class Results(RunTables):
         Pass those that have no name to be found by, as a dict such as `{"Mine": Mine()}`, or pass
         the whole line-up. The options are those of `simulate`, such as `jobs`.
         """
-        return rerun(self._settings, self._kept(), self._tally.games, strategies, **options)
-
-    def __repr__(self) -> str:
-        with speaking(self._language):
-            return summary_text(self._settings, self._tally)
-
-    def _repr_html_(self) -> str:
-        with speaking(self._language):
-            return summary_html(self._settings, self._tally)
+        return rerun(self._settings, self._kept(), self._totals.games, strategies, **options)
 
     def _store(self, folder: Path) -> None:
         from cardsim._analysis.storage.parts import store_parts
@@ -122,7 +113,7 @@ class Results(RunTables):
             "how games unfold": self.unfolding(),
             "win share of the player in front, by round": self.leader_chances(),
         }
-        stored = metadata.Metadata("run", self._settings, self._tally.games, checksums, part_size)
+        stored = metadata.Metadata("run", self._settings, self._totals.games, checksums, part_size)
         return metadata.closing_files(stored, tables)
 
     def _plots(self, seconds_per_turn: float) -> Iterator[tuple[str, Any]]:

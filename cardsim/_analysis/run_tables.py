@@ -5,15 +5,16 @@ import numbers
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
-from cardsim._analysis.statistics.rows import Rows, joined
 from cardsim._analysis.statistics.sample import Sample
-from cardsim._analysis.statistics.tally import Tally
-from cardsim._analysis.summary import summary_data
-from cardsim._common.blocks import Spoken
+from cardsim._analysis.summary import summary_data, summary_document
 from cardsim._common.errors import input_error
-from cardsim._deck_io.intent import SECONDS_PER_TURN
+from cardsim._document.blocks import Block
+from cardsim._document.result import Result
 from cardsim._game.deck import Deck
+from cardsim._game.intent import SECONDS_PER_TURN
 from cardsim._game.rules import Rules
+from cardsim._measure.rows import Rows, joined
+from cardsim._measure.totals import Totals
 from cardsim._running.plan import Settings
 
 if TYPE_CHECKING:
@@ -23,9 +24,9 @@ Measure = Literal["rounds", "short_rounds", "full_rounds", "turns", "margin", "l
 _MEASURES = ("rounds", "short_rounds", "full_rounds", "turns", "margin", "lead_changes")
 
 
-class RunTables(Spoken):
-    def __init__(self, settings: Settings, tally: Tally, parts: Sequence[Rows]) -> None:
-        self._settings, self._tally, self._parts = settings, tally, parts
+class RunTables(Result):
+    def __init__(self, settings: Settings, totals: Totals, parts: Sequence[Rows]) -> None:
+        self._settings, self._totals, self._parts = settings, totals, parts
         self._tables: dict[tuple[object, ...], pd.DataFrame] = {}
 
     @property
@@ -67,13 +68,16 @@ class RunTables(Spoken):
             self._settings.check_whole_games()
         key = (name, *arguments)
         if key not in self._tables:
-            sample = Sample(self._settings, self._tally, self._kept() if needs_rows else ())
+            sample = Sample(self._settings, self._totals, self._kept() if needs_rows else ())
             self._tables[key] = getattr(tables, name)(sample, *arguments)
         return self._tables[key].copy()
 
+    def _document(self) -> list[Block]:
+        return summary_document(self._settings, self._totals)
+
     def summary(self) -> dict[str, Any]:
         """The headline figures, as `cardsim run --json` gives them."""
-        return summary_data(self._settings, self._tally)
+        return summary_data(self._settings, self._totals)
 
     def win_rates(
         self, by: Literal["strategy", "seat", "both", "pooled"] = "strategy"

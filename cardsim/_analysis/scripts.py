@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from cardsim._analysis.statistics.rows import Rows, sliced
+from cardsim._measure.rows import Rows, sliced
 from cardsim._running.parallel.dispatch import play_in_chunks
 from cardsim._running.plan import Script, Settings
 from cardsim._running.play.table import Chunk, Keep

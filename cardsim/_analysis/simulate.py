@@ -10,11 +10,12 @@ from typing import NamedTuple
 from cardsim._analysis.plots.files import plot_files
 from cardsim._analysis.results import Results
 from cardsim._analysis.statistics.precision import checked_precision, deals_needed
-from cardsim._analysis.statistics.rows import Rows, rows_of
-from cardsim._analysis.statistics.tally import Tally
 from cardsim._common.errors import InputError, input_error, whole_number
 from cardsim._common.files import check_new_file, new_text_file
 from cardsim._common.messages import Message
+from cardsim._measure.counting import run_totals
+from cardsim._measure.rows import Rows, rows_of
+from cardsim._measure.totals import Totals
 from cardsim._requests.research import SimulateRequest
 from cardsim._running.jobs import job
 from cardsim._running.plan import MAX_GAMES, Plan
@@ -60,7 +61,7 @@ def simulate(runner: Runner, request: SimulateRequest) -> Results:
 
 
 class _Digest(NamedTuple):
-    tally: Tally
+    totals: Totals
     rows: Rows | None
     records: str
 
@@ -68,7 +69,7 @@ class _Digest(NamedTuple):
 def _digest(plan: Plan, chunk: Chunk) -> _Digest:
     rows = rows_of(chunk, plan.players)
     return _Digest(
-        Tally.of(rows, plan.games_per_deal),
+        run_totals(rows, plan.games_per_deal),
         None if chunk.details is None else rows,
         record_lines(plan, chunk) if chunk.logs else "",
     )
@@ -92,11 +93,11 @@ class Size(NamedTuple):
             )
         return Size(None, checked_precision(self.precision))
 
-    def goal(self, plan: Plan, tally: Tally | None) -> tuple[int, int]:
+    def goal(self, plan: Plan, totals: Totals | None) -> tuple[int, int]:
         """From the games so far: the total to play up to next, and an estimate of the final one."""
         if self.precision is None:
             return self.games or 0, self.games or 0
-        stage, estimate = deals_needed(tally, self.precision)
+        stage, estimate = deals_needed(totals, self.precision)
         return stage * plan.games_per_deal, estimate * plan.games_per_deal
 
 
@@ -116,8 +117,8 @@ def _run_in_memory(
                     runner.storing(runner.estimate)
                 raise
 
-        tally = _play(runner, _work(plan, keep_games, record), size, take)
-    return Results(plan, tally, parts)
+        totals = _play(runner, _work(plan, keep_games, record), size, take)
+    return Results(plan, totals, parts)
 
 
 def _work(plan: Plan, keeps_games: bool, record: Path | None) -> Work[_Digest]:
@@ -130,24 +131,24 @@ def _play(
     work: Work[_Digest],
     size: Size,
     take: Callable[[_Digest, int], None],
-    tally: Tally | None = None,
+    totals: Totals | None = None,
     goal: int = 0,
     cut_every: int | None = None,
-) -> Tally:
-    """Go on from `tally`, in a stage that ends at `goal`."""
+) -> Totals:
+    """Go on from `totals`, in a stage that ends at `goal`."""
     expected = goal
     runner.expect(expected)
-    runner.estimate = tally and Results(work.plan, tally, [])
-    runner.advance(tally.games if tally else 0)
+    runner.estimate = totals and Results(work.plan, totals, [])
+    runner.advance(totals.games if totals else 0)
     while True:
-        with runner.parts(work, range(tally.games if tally else 0, goal), cut_every) as digests:
+        with runner.parts(work, range(totals.games if totals else 0, goal), cut_every) as digests:
             for digest in digests:
-                tally = digest.tally if tally is None else tally + digest.tally
+                totals = digest.totals if totals is None else totals + digest.totals
                 take(digest, goal)
-                runner.estimate = Results(work.plan, tally, [])
-        goal, estimate = size.goal(work.plan, tally)
-        if tally is not None and tally.games == goal:
-            return tally
+                runner.estimate = Results(work.plan, totals, [])
+        goal, estimate = size.goal(work.plan, totals)
+        if totals is not None and totals.games == goal:
+            return totals
         runner.expect(estimate - expected)
         expected = estimate
 
@@ -187,10 +188,10 @@ def _run_to_folder(
             writer.add(digest.rows, digest.records)
 
         work = _work(plan, True, record)
-        tally = _play(runner, work, size, take, writer.tally(), writer.goal, writer.part_size)
-        runner.storing(Results(plan, tally, []))
+        totals = _play(runner, work, size, take, writer.totals(), writer.goal, writer.part_size)
+        runner.storing(Results(plan, totals, []))
         writer.finish()
-        results = Results(plan, tally, writer.stored())
+        results = Results(plan, totals, writer.stored())
         checkpoint.write_missing(results._files(writer.part_size, writer.checksums))
         checkpoint.write_missing(plot_files(results))
     return results

@@ -1,44 +1,50 @@
-"""The short account of a run: as plain data, and as text."""
+"""The short account of a run: as plain data, and as a document."""
 
-import html
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
-from cardsim._analysis.statistics.ratios import Ratio
-from cardsim._analysis.statistics.tally import Tally, quantile
-from cardsim._common.blocks import html_row
-from cardsim._common.formatting import decimals_to_part, interval, percent
-from cardsim._common.messages import Message, said
-from cardsim._common.text import aligned, printable
+from cardsim._common.formatting import Quantity, decimals_to_part, percent
+from cardsim._common.messages import Message, Words
 from cardsim._common.version import __version__
-from cardsim._deck_io.intent import intent_of
+from cardsim._document.blocks import Block, Facts, Row, Table, interval_cell
+from cardsim._game.deck import intent_of
+from cardsim._measure.estimates import Estimate
+from cardsim._measure.metrics import DRAWN_GAMES, TIED_ROUNDS
+from cardsim._measure.totals import Totals, quantile
 from cardsim._running.plan import Settings, describe_deck
 
 
-def summary_data(settings: Settings, tally: Tally) -> dict[str, Any]:
-    def win_share(ratio: Ratio) -> dict[str, float]:
-        return dict(zip(("win_share", "low", "high"), ratio.share(), strict=True))
+def _win_shares(totals: Totals, of: str) -> list[Estimate]:
+    return [ratio.share() for ratio in totals.ratios(of)]
 
-    names = settings.names
+
+def _rounds(totals: Totals) -> dict[str, float]:
+    lengths = totals.others["lengths"]
     return {
-        "games": tally.games,
-        "deals": tally.drawn.deals,
+        "mean": totals.ratio("tied_rounds").whole / totals.games,
+        "median": quantile(lengths, 0.5),
+        "p90": quantile(lengths, 0.9),
+        "max": max(lengths),
+    }
+
+
+def summary_data(settings: Settings, totals: Totals) -> dict[str, Any]:
+    entrants = zip(settings.names, settings.labels, _win_shares(totals, "strategies"), strict=True)
+    return {
+        "games": totals.games,
+        "deals": totals.deals,
         "seed": settings.seed,
         "strategies": [
-            {"name": name, "label": label, **win_share(ratio)}
-            for name, label, ratio in zip(names, settings.labels, tally.strategies, strict=True)
+            {"name": name, "label": label, **wins.data("win_share")}
+            for name, label, wins in entrants
         ],
-        "seats": [win_share(ratio) for ratio in tally.seats],
-        "rounds": {
-            "mean": tally.tied_rounds.whole / tally.games,
-            "median": quantile(tally.lengths, 0.5),
-            "p90": quantile(tally.lengths, 0.9),
-            "max": max(tally.lengths),
-        },
-        "tied_round_rate": tally.tied_rounds.share().value,
-        "drawn_rate": tally.drawn.share().value,
-        "unfinished_rate": tally.unfinished.share().value,
-        "turns": tally.turns,
-        "decisions": tally.decisions,
+        "seats": [wins.data("win_share") for wins in _win_shares(totals, "seats")],
+        "rounds": _rounds(totals),
+        "tied_round_rate": totals.ratio("tied_rounds").value,
+        "drawn_rate": totals.ratio("drawn_games").value,
+        "unfinished_rate": totals.ratio("unfinished").value,
+        "turns": totals.others["turns"],
+        "decisions": totals.others["decisions"],
         "deck": {"name": settings.deck.name, "cards": len(settings.deck)},
         "rules": dict(vars(settings.rules)),
         "seating": settings.seats,
@@ -46,100 +52,79 @@ def summary_data(settings: Settings, tally: Tally) -> dict[str, Any]:
     }
 
 
-class _Summary(NamedTuple):
-    heading: list[str]
-    tables: list[list[list[str]]]  # Each starts with its header.
-    facts: list[list[str]]
-
-
-def heading(settings: Settings, tally: Tally) -> list[str]:
-    games = Message("run.games", "{count:,} game", "{count:,} games", count=tally.games)
-    deals = Message("run.deals", "{count:,} deal", "{count:,} deals", count=tally.drawn.deals)
-    wording = (
-        Message("run.seats_rotated", "{games} on {deals}, seats rotated, seed {seed}")
-        if settings.seats == "rotate"
-        else Message("run.seats_fixed", "{games} on {deals}, seats fixed, seed {seed}")
-    )
-    played = str(wording.with_values(games=games, deals=deals, seed=settings.seed))
-    return [played, printable(str(describe_deck(settings)))]
-
-
-def _summary(settings: Settings, tally: Tally) -> _Summary:
-    data = summary_data(settings, tally)
-    narrowest = min(each["high"] - each["low"] for each in (*data["strategies"], *data["seats"]))
-    decimals = decimals_to_part(narrowest)
-
-    def row(label: str, each: dict[str, float]) -> list[str]:
-        share = each["win_share"], each["low"], each["high"]
-        return [label, percent(share[0], decimals), interval(share, "share", decimals=decimals)]
-
-    strategies = [row(each["label"], each) for each in data["strategies"]]
-    seats = [
-        row(str(n or said("run.first_seat", "0 (leads first)")), each)
-        for n, each in enumerate(data["seats"])
+def heading(settings: Settings, totals: Totals) -> list[Message]:
+    played = Message("run.seats_fixed", "{games} on {deals}, seats fixed, seed {seed}")
+    if settings.seats == "rotate":
+        played = Message("run.seats_rotated", "{games} on {deals}, seats rotated, seed {seed}")
+    games = Message("run.games", "{count:,} game", "{count:,} games", count=totals.games)
+    deals = Message("run.deals", "{count:,} deal", "{count:,} deals", count=totals.deals)
+    return [
+        played.with_values(games=games, deals=deals, seed=settings.seed),
+        describe_deck(settings),
     ]
-    header = [said("column.win_share", "Win share"), said("column.interval", "95% interval")]
-    pace = intent_of(settings.deck).pace
-    minutes = tally.turns / tally.games * pace / 60
-    unfinished = str(
-        (
-            Message(
-                "run.some_unfinished", "{share} of games ({count:,} reached max_rounds={limit})"
-            )
-            if tally.unfinished.part
-            else Message("run.share_of_games", "{share} of games")
-        ).with_values(
-            share=percent(data["unfinished_rate"]),
-            count=tally.unfinished.part,
-            limit=settings.rules.max_rounds,
+
+
+def summary_document(settings: Settings, totals: Totals) -> list[Block]:
+    by_strategy, by_seat = _win_shares(totals, "strategies"), _win_shares(totals, "seats")
+    decimals = decimals_to_part(min(wins.high - wins.low for wins in by_strategy + by_seat))
+
+    def win_table(title: Message, labels: Sequence[Words], shares: list[Estimate]) -> Table:
+        figures = [Quantity(wins, "share", decimals=decimals) for wins in shares]
+        rows: list[Row] = [
+            {
+                title: label,
+                Message("column.win_share", "Win share"): figure,
+                Message("column.interval", "95% interval"): interval_cell(figure),
+            }
+            for label, figure in zip(labels, figures, strict=True)
+        ]
+        return Table(rows)
+
+    first_seat = Message("run.first_seat", "0 (leads first)")
+    seats: list[Words] = [first_seat, *map(str, range(1, settings.players))]
+    return [
+        heading(settings, totals),
+        win_table(Message("column.strategy", "Strategy"), settings.labels, by_strategy),
+        win_table(Message("column.seat", "Seat"), seats, by_seat),
+        _facts(settings, totals),
+    ]
+
+
+def _facts(settings: Settings, totals: Totals) -> Facts:
+    pace, unfinished = intent_of(settings.deck).pace, totals.ratio("unfinished")
+    stopped = Message("run.share_of_games", "{share} of games")
+    if unfinished.part:
+        stopped = Message(
+            "run.some_unfinished", "{share} of games ({count:,} reached max_rounds={limit})"
         )
-    )
-    facts = {
-        Message("column.game_length", "Game length"): said(
-            "run.length",
-            "{mean:,.1f} rounds on average; median {median:,.10g}, 90th percentile {p90:,.10g}, "
-            "longest {max:,}",
-            **data["rounds"],
-        ),
-        Message("column.at_a_table", "At a table"): said(
-            "run.minutes",
-            "{minutes:,.1f} minutes on average, at {seconds:g} seconds a turn",
-            minutes=minutes,
-            seconds=pace,
-        ),
-        Message("design.tied_rounds", "Tied rounds"): said(
-            "run.share_of_rounds", "{share} of rounds", share=percent(data["tied_round_rate"])
-        ),
-        Message("design.drawn_games", "Drawn games"): said(
-            "run.drawn",
-            "{share} of games, whose winners share the win",
-            share=percent(data["drawn_rate"]),
-        ),
-        Message("column.unfinished", "Unfinished"): unfinished,
-    }
-    tables = [
-        [[said("column.strategy", "Strategy"), *header], *strategies],
-        [[said("column.seat", "Seat"), *header], *seats],
-    ]
-    return _Summary(heading(settings, tally), tables, [[str(n), facts[n]] for n in facts])
-
-
-def summary_text(settings: Settings, tally: Tally) -> str:
-    title, (strategies, seats), facts = _summary(settings, tally)
-    shares = aligned([*strategies, ["", "", ""], *seats], right={1, 2})
-    return "\n".join([*title, "", *shares, "", *aligned(facts)])
-
-
-def summary_html(settings: Settings, tally: Tally) -> str:
-    title, tables, facts = _summary(settings, tally)
-
-    def row(cells: list[str], tag: str = "td", numbers: bool = True) -> str:
-        return html_row(cells, tag, range(1, len(cells)) if numbers else ())
-
-    shares = "".join(row(header, "th") + "".join(map(row, rows)) for header, *rows in tables)
-    # The classes stop a notebook from reading dollar signs in names as mathematics.
-    return (
-        f'<div class="tex2jax_ignore mathjax_ignore"><p>{"<br>".join(map(html.escape, title))}</p>'
-        f'<table style="margin-left: 0">{shares}</table><table style="margin-left: 0">'
-        f"{''.join(row(fact, numbers=False) for fact in facts)}</table></div>"
+    return Facts(
+        {
+            Message("column.game_length", "Game length"): Message(
+                "run.length",
+                "{mean:,.1f} rounds on average; median {median:,.10g}, 90th percentile "
+                "{p90:,.10g}, longest {max:,}",
+                **_rounds(totals),
+            ),
+            Message("column.at_a_table", "At a table"): Message(
+                "run.minutes",
+                "{minutes:,.1f} minutes on average, at {seconds:g} seconds a turn",
+                minutes=totals.others["turns"] / totals.games * pace / 60,
+                seconds=pace,
+            ),
+            TIED_ROUNDS.label: Message(
+                "run.share_of_rounds",
+                "{share} of rounds",
+                share=percent(totals.ratio("tied_rounds").value),
+            ),
+            DRAWN_GAMES.label: Message(
+                "run.drawn",
+                "{share} of games, whose winners share the win",
+                share=percent(totals.ratio("drawn_games").value),
+            ),
+            Message("column.unfinished", "Unfinished"): stopped.with_values(
+                share=percent(unfinished.value),
+                count=unfinished.part,
+                limit=settings.rules.max_rounds,
+            ),
+        }
     )

@@ -1,6 +1,7 @@
 """Numbers, shares and intervals as people read them. Nothing else formats one."""
 
 import math
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Literal, NamedTuple, Self
 
@@ -10,7 +11,7 @@ from cardsim._common.text import plain_number
 # A share is shown as a percentage, and points as hundredths without the sign.
 Unit = Literal["share", "points", "count"]
 # A value, and the low and high ends of its interval.
-Interval = tuple[float, float, float]
+Interval = Iterable[float]
 # As `decimals`, for reading at a glance: one, or none for a count of 100 or more.
 BRIEF = None
 
@@ -18,6 +19,10 @@ BRIEF = None
 def exact(value: Decimal) -> str:
     """A card's value, or a sum of values."""
     return local(plain_number(value))
+
+
+def brief(estimate: Interval, unit: Unit, signed: bool = False) -> "Quantity":
+    return Quantity(estimate, unit, signed, BRIEF)
 
 
 def number_text(value: float) -> str:
@@ -63,8 +68,9 @@ def interval(estimate: Interval, unit: Unit, signed: bool = False, decimals: int
     """Rounded outwards, so that it never looks narrower than it is."""
     if decimals is BRIEF and not all(map(math.isfinite, estimate)):
         return said("common.too_few_games", "too few games")
+    _, *exact_ends = estimate
     ends = []
-    for outwards, end in zip((math.floor, math.ceil), estimate[1:], strict=True):
+    for outwards, end in zip((math.floor, math.ceil), exact_ends, strict=True):
         steps = 10 ** _places(end, unit, decimals) * _scale(unit)
         ends.append(outwards(round(end * steps, 6)) / steps if math.isfinite(end) else end)
     low, high = (figure(end, unit, signed, decimals) for end in ends)
@@ -97,11 +103,16 @@ class Quantity(NamedTuple):
         """Without an interval. `{tolerance:plain}` gives it as `plain_figure` does."""
         return cls((value, value, value), unit, decimals=decimals)
 
+    @property
+    def value(self) -> float:
+        value, _, _ = self.estimate
+        return value
+
     def __format__(self, style: str) -> str:
         if style == "plain":
-            return plain_figure(self.estimate[0], self.unit)
+            return plain_figure(self.value, self.unit)
         if style == "whole":
-            return figure(self.estimate[0], self.unit, self.signed, 0)
+            return figure(self.value, self.unit, self.signed, 0)
         if style == "interval":
             return interval(*self)
-        return figure(self.estimate[0], *self[1:])
+        return figure(self.value, self.unit, self.signed, self.decimals)

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cardsim._analysis.statistics.tally import Tally, tally_work
 from cardsim._common.blocks import Account, Block, Columns
 from cardsim._common.errors import input_error
 from cardsim._common.formatting import figure, interval, percent
 from cardsim._common.messages import Message
 from cardsim._engine.scalar.situations import SITUATIONS
+from cardsim._measure.counting import run_work
+from cardsim._measure.totals import Totals
 from cardsim._requests.research import DisagreementsRequest
 from cardsim._research.pairing import one_among
 from cardsim._running.costs import games_to_play
@@ -40,15 +41,20 @@ class Disagreements(Account):
     """Where the first strategy's moves differ from the second's, at a table of the second."""
 
     def __init__(
-        self, plan: Plan, script: Script, compared: "pd.DataFrame", tallies: list[Tally]
+        self, plan: Plan, script: Script, compared: "pd.DataFrame", all_totals: list[Totals]
     ) -> None:
-        """The tallies are for each situation, and then for the first strategy as it is."""
-        self._plan, self._script, self._compared, self._tallies = plan, script, compared, tallies
+        """The all_totals are for each situation, and then for the first strategy as it is."""
+        self._plan, self._script, self._compared, self._all_totals = (
+            plan,
+            script,
+            compared,
+            all_totals,
+        )
 
     def _worth(self, index: int) -> tuple[float, float, float]:
-        tally = self._tallies[index]
-        even = (1 - tally.unfinished.share().value) / self._plan.players
-        share, low, high = tally.strategies[0].share()
+        totals = self._all_totals[index]
+        even = (1 - totals.ratio("unfinished").value) / self._plan.players
+        share, low, high = totals.ratios("strategies")[0].share()
         return share - even, low - even, high - even
 
     @property
@@ -133,7 +139,7 @@ class Disagreements(Account):
             "{first} against {second}. Players: {players}. Games for each figure: {games:,}.",
             **names,
             players=self._plan.players,
-            games=self._tallies[0].games,
+            games=self._all_totals[0].games,
         )
         return [
             [title, describe_deck(self._plan)],
@@ -164,12 +170,16 @@ def disagreements(runner: Runner, request: DisagreementsRequest) -> Disagreement
         for each in range(len(SITUATIONS))
     ]
     runner.expect(games * (len(plans) + 1))
-    tallies = runner.totals([(tally_work(each), games) for each in (*plans, plan)])
-    sample = range(max(1, min(games, _COMPARED_DECISIONS * games // max(1, tallies[-1].decisions))))
+    all_totals = runner.totals([(run_work(each), games) for each in (*plans, plan)])
+    sample = range(
+        max(
+            1, min(games, _COMPARED_DECISIONS * games // max(1, all_totals[-1].others["decisions"]))
+        )
+    )
     runner.expect(2 * len(sample))
     script = _moves_of(runner, plan, sample)
     opinions = _moves_of(runner, dataclasses.replace(others, script=script), sample)
-    return Disagreements(plan, script, _compared(plan, script, opinions), tallies)
+    return Disagreements(plan, script, _compared(plan, script, opinions), all_totals)
 
 
 def _moves_of(runner: Runner, plan: Plan, games: range) -> Script:

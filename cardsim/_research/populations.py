@@ -2,13 +2,11 @@
 
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from cardsim._analysis.statistics.ratios import Ratio, by_deal
-from cardsim._analysis.statistics.rows import WIN, rows_of, wins_by_seat, wins_by_strategy
 from cardsim._common.blocks import Account, Block, Columns
 from cardsim._common.formatting import interval, percent
 from cardsim._common.messages import Message
+from cardsim._measure.rows import WIN, rows_of, wins_by_seat, wins_by_strategy
+from cardsim._measure.totals import Count, Totals
 from cardsim._requests.research import PopulationRequest
 from cardsim._research.pairing import one_among
 from cardsim._running.costs import games_to_play
@@ -43,8 +41,9 @@ class Population(Account):
         import pandas as pd
 
         players, rows = self._plan.players, []
-        for seats, (own, others, unfinished) in enumerate(self._sums, 1):
-            shares = np.divide(own.share(), seats), np.divide(others.share(), players - seats)
+        for seats, totals in enumerate(self._sums, 1):
+            own, others, unfinished = totals.ratios("shares")
+            shares = own.share().times(1 / seats), others.share().times(1 / (players - seats))
             rows.append([*shares[0], *shares[1], unfinished.share().value])
         return pd.DataFrame(rows, pd.RangeIndex(1, players, name="seats"), list(_COLUMNS))
 
@@ -101,11 +100,8 @@ def _work(plan: Plan, seats: int) -> Work[Any]:
         rows = rows_of(chunk, plan.players)
         wins = wins_by_strategy(rows, wins_by_seat(rows))
         parts = wins[:seats].sum(axis=0), wins[seats:].sum(axis=0), WIN * (rows["winners"] == 0)
-        stakes = by_deal(np.full(wins.shape[1], WIN), plan.games_per_deal)
-        # As an array, so that the chunks add up.
-        return np.array(
-            Ratio.each_of((by_deal(each, plan.games_per_deal) for each in parts), stakes)
-        )
+        counts = {"shares": [Count(part, WIN) for part in parts]}
+        return Totals.of(counts, wins.shape[1], plan.games_per_deal)
 
     return Work(plan, digest, Keep())
 

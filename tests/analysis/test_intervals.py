@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cardsim
-from cardsim._analysis.statistics.ratios import Ratio
 from cardsim._analysis.statistics.sample import Sample
-from cardsim._analysis.statistics.tally import Tally
+from cardsim._measure.counting import run_totals
+from cardsim._measure.estimates import Ratio
 from cardsim._running.play.table import Table
 from cardsim._running.play.work import play_chunk
 from tests.support import DECK_60, ROOT, cli
@@ -36,11 +36,11 @@ def repeats(lineup, games, seats):
     (kept,) = results._kept()
     for start in range(0, games * REPEATS, games):
         rows = {name: column[..., start : start + games] for name, column in kept.items()}
-        yield Sample(results._settings, Tally.of(rows, results._settings.games_per_deal), [rows])
+        yield Sample(results._settings, run_totals(rows, results._settings.games_per_deal), [rows])
 
 
 def quantile_of(results, numbers, fraction):
-    sample = Sample(results._settings, results._tally, [{"numbers": numbers}])
+    sample = Sample(results._settings, results._totals, [{"numbers": numbers}])
     return sample.mean_and_quantiles(lambda rows: (rows["numbers"], None), fraction)[1]
 
 
@@ -56,12 +56,14 @@ def test_coverage_of_an_independent_implementations_figures(seats):
     truth = {name: (first[name] + second[name]) / 2 for name in first}
     greedy = (first["win_share_seat_0"] + second[f"win_share_seat_{int(seats == 'rotate')}"]) / 2
     samples = list(repeats(["greedy", "random"], 400, seats))
-    tallies = [sample.tally for sample in samples]
-    assert_about_95([tally.strategies[0].share() for tally in tallies], greedy)
-    assert_about_95([tally.seats[0].share() for tally in tallies], truth["win_share_seat_0"])
-    assert_about_95([tally.drawn.share() for tally in tallies], truth["drawn"])
+    all_totals = [sample.totals for sample in samples]
+    assert_about_95([totals.ratios("strategies")[0].share() for totals in all_totals], greedy)
+    assert_about_95(
+        [totals.ratios("seats")[0].share() for totals in all_totals], truth["win_share_seat_0"]
+    )
+    assert_about_95([totals.ratio("drawn_games").share() for totals in all_totals], truth["drawn"])
     tie_rate = truth["tied_rounds"] / truth["rounds"]
-    assert_about_95([tally.tied_rounds.rate() for tally in tallies], tie_rate)
+    assert_about_95([totals.ratio("tied_rounds").rate() for totals in all_totals], tie_rate)
     assert_about_95([each.ratio("rounds").mean() for each in samples], truth["rounds"])
 
 
@@ -69,15 +71,19 @@ def test_coverage_of_an_independent_implementations_figures(seats):
 def test_coverage_when_the_games_of_a_deal_are_all_the_same_game():
     """Intervals over games, rather than deals, would cover these about 58% of the time."""
     samples, truth = list(repeats([Twin, *["greedy"] * 5], 600, "rotate")), YARDSTICK["gggggg"]
-    assert_about_95([each.tally.seats[0].share() for each in samples], truth["win_share_seat_0"])
+    assert_about_95(
+        [each.totals.ratios("seats")[0].share() for each in samples], truth["win_share_seat_0"]
+    )
     assert_about_95([each.ratio("rounds").mean() for each in samples], truth["rounds"])
 
 
 @pytest.mark.integration
 def test_coverage_at_a_table_of_six():
     samples = list(repeats(["greedy", "random"] * 3, 1200, "rotate"))
-    truth = np.mean([each.tally.strategies[e].share().value for each in samples for e in (0, 2, 4)])
-    assert_about_95([each.tally.strategies[0].share() for each in samples], truth)
+    truth = np.mean(
+        [each.totals.ratios("strategies")[e].share().value for each in samples for e in (0, 2, 4)]
+    )
+    assert_about_95([each.totals.ratios("strategies")[0].share() for each in samples], truth)
 
 
 def test_coverage_of_a_median():
@@ -137,7 +143,8 @@ def test_stopping_on_precision_keeps_the_coverage(monkeypatch):
         for seed in range(1000)
     )
     assert_about_95(
-        [run._tally.strategies[0].share() for run in runs], YARDSTICK["gr"]["win_share_seat_0"]
+        [run._totals.ratios("strategies")[0].share() for run in runs],
+        YARDSTICK["gr"]["win_share_seat_0"],
     )
 
 

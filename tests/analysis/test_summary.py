@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cardsim
-from cardsim._analysis.statistics.tally import quantile
 from cardsim._common.formatting import percent
+from cardsim._measure.totals import quantile
 
 
 @given(st.lists(st.integers(1, 50), min_size=1), st.sampled_from([0, 0.5, 0.9, 1]))

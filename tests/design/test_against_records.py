@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 
 import numpy as np
 import pytest
-
-import cardsim
 from cardsim._design.measuring.lineups import table_plan
 from cardsim._design.measuring.run_totals import totals_work
+
+import cardsim
 from cardsim._running.parallel.dispatch import play_in_chunks
 
 GAMES = 301
@@ -87,5 +87,5 @@ def test_sums_do_not_depend_on_chunks(lineup):
     (whole,) = play_in_chunks(work, range(1000), 1, chunk_size=2000)
     first, *rest = play_in_chunks(work, range(1000), 2, chunk_size=37)
     merged = sum(rest, first)
-    assert merged.tally == whole.tally
+    assert merged.totals == whole.totals
     assert all(np.array_equal(merged.sums[name], sums) for name, sums in whole.sums.items())

@@ -6,14 +6,14 @@ import subprocess
 import numpy as np
 import openpyxl
 import pytest
+from cardsim._design.measuring.run_totals import totals_work
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cardsim
 from cardsim._deck_io.intent import Intent, with_intent
+from cardsim._design import tables
 from cardsim._design.balance.allowed_edits import allowed_edits
-from cardsim._design.measuring import lineups
-from cardsim._design.measuring.run_totals import totals_work
 from cardsim._running.runner import Runner
 from tests.deck_io import sheets
 from tests.design.decks import TIERS, tiered, tiered_rows
@@ -44,8 +44,8 @@ def test_tiers_in_the_wrong_order_are_told():
 
 
 def test_by_default_enough_games_are_played_to_settle_600_cards():
-    plan = lineups.table_plan("tactician", 2, cardsim.random_deck(600), None, 0)
-    dealt = lineups.games_to_judge_cards(plan, None, 1_000_000) * 10 / 600
+    plan = tables.table_plan("tactician", 2, cardsim.random_deck(600), None, 0)
+    dealt = tables.games_to_judge_cards(plan, None, 1_000_000) * 10 / 600
     assert 4 * 0.5 / dealt**0.5 < 0.011  # The reach of a verdict's interval.
 
 
@@ -154,7 +154,7 @@ def test_compare_and_sweep_take_elements_and_copies():
 
 def test_many_runs_as_one_stream_give_what_each_gives_alone():
     runner = Runner(2, lambda progress: None, chunk_size=700)
-    plans = [lineups.table_plan("greedy,random", n, None, None, n) for n in (2, 3, 5)]
+    plans = [tables.table_plan("greedy,random", n, None, None, n) for n in (2, 3, 5)]
     runs = [
         (totals_work(plan), games) for plan, games in zip(plans, (3000, 101, 1500), strict=True)
     ]

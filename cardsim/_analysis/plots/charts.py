@@ -13,7 +13,7 @@ from cardsim._analysis.plots.panel import Panel, numbers
 from cardsim._analysis.run_tables import RunTables, check_results
 from cardsim._common.formatting import figure, percent
 from cardsim._common.messages import Message, said
-from cardsim._deck_io.intent import SECONDS_PER_TURN
+from cardsim._game.intent import SECONDS_PER_TURN
 
 _WIN_SHARE = Message("plot.win_share_axis", "Win share (% of games)")
 _GAMES = Message("plot.games_axis", "Share of games (%)")
@@ -57,7 +57,7 @@ def _chart(*words: Message) -> Callable[[Callable[[RunTables, Panel], None]], Ch
                 check_results(results)
                 with Panel(ax, *words) as plot:
                     draw(results, plot)
-                    plot.unfinished = results._tally.unfinished.share().value
+                    plot.unfinished = results._totals.ratio("unfinished").value
             return plot.ax
 
         # Not `functools.wraps`, which would have help show the signature of `draw`.
@@ -69,7 +69,7 @@ def _chart(*words: Message) -> Callable[[Callable[[RunTables, Panel], None]], Ch
 
 
 def _even_share(results: RunTables) -> float:
-    return (1 - results._tally.unfinished.share().value) / len(results.strategies)
+    return (1 - results._totals.ratio("unfinished").value) / len(results.strategies)
 
 
 def _bars(

@@ -35,7 +35,7 @@ def overview(
     with style.language_of(results, lang):
         check_results(results)
         figure = style.new_figure(style.grid_size(3)) if figure is None else figure
-        games, setting = heading(results._settings, results._tally)
+        games, setting = heading(results._settings, results._totals)
         style.add_heading(
             figure,
             setting,
@@ -72,7 +72,7 @@ def run_figures(results: RunTables, seconds_per_turn: float) -> Iterator[tuple[s
         footer = said(
             "plot.lines",
             "{games}. Lines show 95% intervals.",
-            games=heading(results._settings, results._tally)[0],
+            games=heading(results._settings, results._totals)[0],
         )
     unsuited = ["margins"] if results.rules.mode == "full" else ["phases", "eliminations"]
     for name in _STORED:

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from cardsim._common.context import check_cancelled, notify, unless_cancelled
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages import Message
-from cardsim._deck_io.intent import SECONDS_PER_TURN
+from cardsim._game.intent import SECONDS_PER_TURN
 
 FOLDER = "plots"
 _DPI = 110  # Unless the user has set one.

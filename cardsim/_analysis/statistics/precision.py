@@ -8,8 +8,8 @@ keeps their coverage; and no interval is narrow until many deals have been seen.
 import math
 import numbers
 
-from cardsim._analysis.statistics.tally import Tally
 from cardsim._common.errors import input_error
+from cardsim._measure.totals import Totals
 
 _FINEST, _COARSEST = 0.00001, 0.2
 _FEWEST_DEALS = 200
@@ -30,18 +30,18 @@ def checked_precision(precision: object) -> float:
     return float(precision)
 
 
-def half_width(tally: Tally) -> float:
+def half_width(totals: Totals) -> float:
     """The furthest that any win share's interval reaches from it."""
-    shares = [ratio.share() for ratio in (*tally.strategies, *tally.seats)]
+    shares = [ratio.share() for ratio in (*totals.ratios("strategies"), *totals.ratios("seats"))]
     return max(max(share.high - share.value, share.value - share.low) for share in shares)
 
 
-def deals_needed(tally: Tally | None, precision: float) -> tuple[int, int]:
+def deals_needed(totals: Totals | None, precision: float) -> tuple[int, int]:
     """How many deals to have played at the next look, and an estimate of the final number."""
-    if tally is None:
+    if totals is None:
         first = max(_FEWEST_DEALS, math.ceil(2 / precision))
         return first, first
-    played, excess = tally.drawn.deals, half_width(tally) / precision
+    played, excess = totals.deals, half_width(totals) / precision
     if excess <= 1:
         return played, played
     estimate = math.ceil(played * excess * excess * _OVERSHOOT)

@@ -9,13 +9,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._analysis.statistics.ratios import Estimate, Ratio, by_deal
-from cardsim._analysis.statistics.rows import Rows
-from cardsim._analysis.statistics.tally import Tally, histogram, quantile
 from cardsim._common.context import check_cancelled
+from cardsim._measure.estimates import Estimate, Ratio
+from cardsim._measure.rows import Rows
+from cardsim._measure.totals import Count, Totals, histogram, quantile
 from cardsim._running.plan import Settings
 
 Counts = NDArray[Any]
@@ -28,24 +27,17 @@ Numbers = Callable[[Rows], Pair]
 @dataclass(frozen=True)
 class Sample:
     settings: Settings
-    tally: Tally
+    totals: Totals
     parts: Sequence[Rows]
 
     def ratios(self, pairs: Callable[[Rows], Iterable[Pair]]) -> list[Ratio]:
-        totals: list[Ratio] = []
+        totals = None
         for rows in self.parts:
             check_cancelled()
-            found = list(self._ratios_in(pairs(rows)))
-            totals = [a + b for a, b in zip(totals, found, strict=True)] if totals else found
-        return totals
-
-    def _ratios_in(self, pairs: Iterable[Pair]) -> Iterator[Ratio]:
-        size, last, wholes = self.settings.games_per_deal, None, None
-        for part, whole in pairs:
-            if wholes is None or whole is not last:
-                last = whole
-                wholes = by_deal(np.ones(len(part), np.int8) if whole is None else whole, size)
-            yield Ratio.of(by_deal(part, size), wholes)
+            counts = (Count(part, 1 if whole is None else whole) for part, whole in pairs(rows))
+            part = Totals.of({"all": counts}, len(rows["rounds"]), self.settings.games_per_deal)
+            totals = totals + part if totals else part
+        return totals.ratios("all") if totals else []
 
     def ratio(self, part: str, whole: str | None = None) -> Ratio:
         """Of two columns."""

@@ -9,34 +9,38 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cardsim._analysis.statistics.ratios import Estimate, Ratio
-from cardsim._analysis.statistics.rows import WIN, Rows, margins, wins_by_seat, wins_by_strategy
 from cardsim._analysis.statistics.sample import Counts, Numbers, Pair, Sample
 from cardsim._engine.scalar.state import CHECKPOINTS, DEEPEST_TIE, NOBODY
+from cardsim._measure.estimates import Estimate, Ratio
+from cardsim._measure.rows import WIN, Rows, margins, wins_by_seat, wins_by_strategy
 
 _MOST_BINS = 40
 
 
 def _table(index: str | list[str], value: str, rows: Mapping[Any, Any], *more: str) -> pd.DataFrame:
     """`rows` maps each label to an estimate, and then a value for each further column."""
-    table = pd.DataFrame(list(rows.values()), columns=[value, "low", "high", *more])
+    table = pd.DataFrame(
+        [list(row) for row in rows.values()], columns=[value, "low", "high", *more]
+    )
     if isinstance(index, str):
         return table.set_axis(pd.Index(list(rows), name=index))
     return table.set_axis(pd.MultiIndex.from_tuples(list(rows), names=index))
 
 
 def _win_table(sample: Sample, index: str, labels: Any, ratios: Any) -> pd.DataFrame:
-    rest = (sample.tally.games, sample.tally.unfinished.share().value)
+    rest = (sample.totals.games, sample.totals.ratio("unfinished").value)
     rows = {label: (*ratio.share(), *rest) for label, ratio in zip(labels, ratios, strict=True)}
     return _table(index, "win_share", rows, "games", "unfinished")
 
 
 def wins_of_strategies(sample: Sample) -> pd.DataFrame:
-    return _win_table(sample, "strategy", sample.settings.labels, sample.tally.strategies)
+    return _win_table(
+        sample, "strategy", sample.settings.labels, sample.totals.ratios("strategies")
+    )
 
 
 def wins_of_seats(sample: Sample) -> pd.DataFrame:
-    return _win_table(sample, "seat", range(sample.settings.players), sample.tally.seats)
+    return _win_table(sample, "seat", range(sample.settings.players), sample.totals.ratios("seats"))
 
 
 def wins_pooled(sample: Sample) -> pd.DataFrame:
@@ -88,7 +92,7 @@ def winning_margins(sample: Sample) -> pd.DataFrame:
         margin, outright = margins(rows), wins_by_strategy(rows, wins_by_seat(rows)) == WIN
         return ((margin * won, won) for won in outright)
 
-    unfinished, table = sample.tally.unfinished.share().value, {}
+    unfinished, table = sample.totals.ratio("unfinished").value, {}
     for label, ratio in zip(sample.settings.labels, sample.ratios(pairs), strict=True):
         value, low, high = ratio.mean()
         table[label] = (value, low, min(high, len(sample.settings.deck)), ratio.whole, unfinished)
@@ -113,8 +117,8 @@ def lengths(sample: Sample, seconds_per_turn: float) -> pd.DataFrame:
         for statistic, estimate in _statistics(sample, partial(_measured, measure)).items():
             rows[measure, statistic] = estimate
     for statistic in ("mean", "median", "p90"):
-        rows["minutes", statistic] = [n * seconds_per_turn / 60 for n in rows["turns", statistic]]
-    rows["unfinished", "share"] = sample.tally.unfinished.share()
+        rows["minutes", statistic] = rows["turns", statistic].times(seconds_per_turn / 60)
+    rows["unfinished", "share"] = sample.totals.ratio("unfinished").share()
     return _table(["measure", "statistic"], "value", rows)
 
 
@@ -133,13 +137,13 @@ def distribution(sample: Sample, measure: str) -> pd.DataFrame:
         return ((of_game == index, None) for index in range(count))
 
     unfinished: Counter[int] = Counter()
-    if sample.tally.unfinished.part:
+    if sample.totals.ratio("unfinished").part:
         unfinished = sample.histogram(lambda rows: (bins(rows), rows["winners"] == 0))
     table = {}
     for index, ratio in enumerate(sample.ratios(pairs)):
         start = (first + index) * width
         ends = max(start, smallest), min(start + width - 1, largest)
-        table[ends] = (*ratio.share(), unfinished[index] / sample.tally.games)
+        table[ends] = (*ratio.share(), unfinished[index] / sample.totals.games)
     return _table(["from", "to"], "share", table, "unfinished")
 
 
@@ -164,12 +168,12 @@ def eliminations(sample: Sample) -> pd.DataFrame:
 
 
 def ties_overall(sample: Sample) -> pd.DataFrame:
-    tally, by_turn_order = sample.tally, sample.ratio("ties_by_turn_order", "tied_rounds")
+    totals, by_turn_order = sample.totals, sample.ratio("ties_by_turn_order", "tied_rounds")
     figures = {
-        "tied_rounds": (*tally.tied_rounds.rate(), "rounds"),
+        "tied_rounds": (*totals.ratio("tied_rounds").rate(), "rounds"),
         "settled_by_turn_order": (*by_turn_order.rate(), "tied rounds"),
-        "drawn_games": (*tally.drawn.share(), "games"),
-        "unfinished": (*tally.unfinished.share(), "games"),
+        "drawn_games": (*totals.ratio("drawn_games").share(), "games"),
+        "unfinished": (*totals.ratio("unfinished").share(), "games"),
     }
     return _table("measure", "share", figures, "of")
 
@@ -199,13 +203,13 @@ def unfolding(sample: Sample) -> pd.DataFrame:
         "lead_changes": (*sample.ratio("lead_changes").mean(), "per game"),
         "real_choices": (*sample.ratio("decisions", "turns").rate(), "share of turns"),
         "last_round_alone": (*sample.ratio("last_round_alone").share(), "share of games"),
-        "unfinished": (*sample.tally.unfinished.share(), "share of games"),
+        "unfinished": (*sample.totals.ratio("unfinished").share(), "share of games"),
     }
     return _table("measure", "value", figures, "unit")
 
 
 def leader_chances(sample: Sample) -> pd.DataFrame:
-    reached = [each for each in CHECKPOINTS if each < max(sample.tally.lengths)]
+    reached = [each for each in CHECKPOINTS if each < max(sample.totals.others["lengths"])]
 
     def pairs(rows: Rows) -> Iterator[Pair]:
         wins, unfinished = wins_by_seat(rows), rows["winners"] == 0

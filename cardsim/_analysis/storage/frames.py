@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cardsim._analysis.statistics.rows import WIN, Rows, margins, wins_by_seat
 from cardsim._engine.scalar.state import CHECKPOINTS, DEEPEST_TIE, NOBODY
+from cardsim._measure.rows import WIN, Rows, margins, wins_by_seat
 from cardsim._running.plan import Settings
 
 _COUNTS = ("rounds", "short_rounds", "tied_rounds", "turns", "decisions", "lead_changes")

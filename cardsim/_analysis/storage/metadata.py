@@ -19,8 +19,8 @@ from cardsim._common.files import check_format, explaining_read_errors
 from cardsim._common.messages import Message
 from cardsim._common.text import spreadsheet_text
 from cardsim._common.version import __version__
-from cardsim._deck_io.intent import SECONDS_PER_TURN
 from cardsim._game.deck import deck_from_data, deck_to_data
+from cardsim._game.intent import SECONDS_PER_TURN
 from cardsim._game.rules import Rules, with_switches
 from cardsim._running.plan import Entrant, Plan, Settings
 from cardsim._running.resume.fingerprints import fingerprint

@@ -17,13 +17,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from cardsim._analysis.statistics.rows import Rows, in_parts
-from cardsim._analysis.statistics.tally import Tally
 from cardsim._analysis.storage import frames, metadata
 from cardsim._common.context import check_cancelled
 from cardsim._common.errors import InputError
 from cardsim._common.files import explaining_read_errors, write_files
 from cardsim._common.messages import Message
+from cardsim._measure.counting import run_totals
+from cardsim._measure.rows import Rows, in_parts
+from cardsim._measure.totals import Totals
 from cardsim._running.plan import Settings
 
 GAMES, DETAILS, MOVES = "games.parquet", "details.parquet", "moves.parquet"
@@ -177,12 +178,12 @@ def store_parts(
         raise
 
 
-def read_parts(folder: Path, stored: metadata.Metadata) -> tuple[Tally, Sequence[Rows]]:
+def read_parts(folder: Path, stored: metadata.Metadata) -> tuple[Totals, Sequence[Rows]]:
     settings, count = stored.settings, math.ceil(stored.games / stored.games_per_part)
     rows = StoredParts(folder, settings, count, stored.checksums)
-    tally = functools.reduce(
-        operator.add, (Tally.of(part, settings.games_per_deal) for part in rows)
+    totals = functools.reduce(
+        operator.add, (run_totals(part, settings.games_per_deal) for part in rows)
     )
-    if tally.games != stored.games:
+    if totals.games != stored.games:
         raise ValueError
-    return tally, rows
+    return totals, rows

@@ -7,11 +7,12 @@ import os
 from pathlib import Path
 from typing import Any
 
-from cardsim._analysis.statistics.rows import Rows, joined
-from cardsim._analysis.statistics.tally import Tally
 from cardsim._analysis.storage import metadata, parts
 from cardsim._common.errors import input_error
 from cardsim._common.files import discard_file, explaining_write_errors
+from cardsim._measure.counting import run_totals
+from cardsim._measure.rows import Rows, joined
+from cardsim._measure.totals import Totals
 from cardsim._running.plan import Settings
 from cardsim._running.resume.checkpoints import SCRATCH, Checkpoint
 
@@ -47,11 +48,13 @@ class RunWriter:
     def stored(self) -> parts.StoredParts:
         return parts.StoredParts(self._folder, self._settings, self._parts, self.checksums)
 
-    def tally(self) -> Tally | None:
+    def totals(self) -> Totals | None:
         """Of the games that earlier attempts played."""
         size = self._settings.games_per_deal
-        tallies = (Tally.of(rows, size) for rows in itertools.chain(self.stored(), self._waiting))
-        return functools.reduce(operator.add, tallies) if self.games else None
+        all_totals = (
+            run_totals(rows, size) for rows in itertools.chain(self.stored(), self._waiting)
+        )
+        return functools.reduce(operator.add, all_totals) if self.games else None
 
     def add(self, rows: Rows, records: str) -> None:
         """The next games, which must all be of one part."""

@@ -74,6 +74,8 @@ class Message:
         return kept
 
 
+Words = str | Message
+
 # The workbench's controls, by the keyword of the option that each one sets.
 FIELDS = {
     "sheet": Message("field.sheet", "Sheets"),
@@ -118,6 +120,11 @@ def parts_of(value: object) -> Iterator[Message]:
 def said(code: str, english: str, plural: str | None = None, /, **values: Any) -> str:
     """The words at once, for a label or a line that is being shown."""
     return str(Message(code, english, plural, **values))
+
+
+def sentences(*parts: Message | None) -> Message:
+    """One after another. None is left out."""
+    return Message("design.sentences", "{parts:sentences}", parts=[part for part in parts if part])
 
 
 @contextlib.contextmanager

@@ -147,11 +147,6 @@ def broken_rules(deck: Deck) -> list[str]:
     return [*dict.fromkeys(str(each.rule) for each in rules.broken(designs.values))]
 
 
-def counted_designs(deck: Deck) -> NDArray[np.bool_]:
-    """By design: whether it is meant to be even."""
-    return ~locks_of(DistinctCards(deck), intent_of(deck))[0]
-
-
 def allowed_edits(
     deck: Deck, in_file: Mapping[tuple[int, int], Message], most: int, fewest_cards: int
 ) -> AllowedEdits:

@@ -6,28 +6,29 @@ from pathlib import Path
 import numpy as np
 
 from cardsim._common.errors import InputError, input_error, whole_number
-from cardsim._common.files import write_each
+from cardsim._common.files import write_each, write_new_file
 from cardsim._common.formatting import Quantity
 from cardsim._common.messages import Message, Option
 from cardsim._deck_io.editing import edited_copy
-from cardsim._deck_io.intent import Intent, intent_of, with_intent
+from cardsim._design import tables
 from cardsim._design.balance.allowed_edits import AllowedEdits, allowed_edits
-from cardsim._design.balance.constraints import Targets
+from cardsim._design.balance.guards import Targets, targets_of
 from cardsim._design.balance.proposing import Proposer
 from cardsim._design.balance.resizing import resizing
 from cardsim._design.balance.result import Balance, ChosenEdit
-from cardsim._design.balance.validation import Measured, Validator
-from cardsim._design.effects.result import TOLERANCE
-from cardsim._design.measuring import lineups
+from cardsim._design.balance.validation import Validator
+from cardsim._design.before_after import page_title
+from cardsim._design.effects.job import checked_tolerance
+from cardsim._design.effects.verdicts import DeckVerdicts, uneven
 from cardsim._design.measuring.name_lookup import PARTS
-from cardsim._design.pages.rendering import checked_page_path, write_page
-from cardsim._game.deck import Deck
+from cardsim._document.html import as_page, checked_page_path
+from cardsim._game.deck import Deck, intent_of, with_intent
+from cardsim._game.intent import Intent
 from cardsim._requests.design import BalanceRequest
 from cardsim._running.jobs import job
 from cardsim._running.plan import Plan
 from cardsim._running.runner import Runner
 
-USUAL_GAMES = 1_000_000
 MAX_EDITS = 500
 _MUCH_NARROWER = 0.75
 
@@ -35,9 +36,7 @@ _MUCH_NARROWER = 0.75
 @job(BalanceRequest)
 def balance(runner: Runner, request: BalanceRequest) -> Balance:
     """Find the few edits that best even out the cards, each within its tier if there are tiers."""
-    plan = lineups.table_plan(
-        request.strategies, request.players, request.deck, request.rules, request.seed
-    )
+    plan = tables.plan_for(request, request.players, request.deck)
     limits = {
         "keep": request.keep,
         "lock": request.lock,
@@ -52,12 +51,24 @@ def balance(runner: Runner, request: BalanceRequest) -> Balance:
     most = whole_number(
         Message("balance.number_of_edits", "The number of edits"), request.edits, 1, MAX_EDITS
     )
-    result = balanced(runner, plan, asked, most, request.games, request.rounds)
+    result = balanced(
+        runner,
+        plan,
+        asked,
+        most,
+        request.games,
+        checked_tolerance(request.tolerance),
+        request.rounds,
+    )
     if path or page_path:
         runner.storing(result)
     write_each(
         lambda: result._write(*path) if path else None,
-        lambda: write_page(page_path, result._page()) if page_path else None,
+        lambda: (
+            write_new_file(page_path, as_page(page_title(plan), result._document()).encode())
+            if page_path
+            else None
+        ),
     )
     return result
 
@@ -68,24 +79,24 @@ def balanced(
     asked: Intent,
     most: int,
     games: int | None,
+    tolerance: float,
     rounds: float | None = None,
 ) -> Balance:
     deck = with_intent(plan.deck, asked)
-    targets, notes = Targets(intent_of(deck).tie_rate, rounds), []
-    targets.check()
-    if not lineups.is_brief(plan):
+    targets, notes = targets_of(intent_of(deck).tie_rate, rounds), []
+    if not tables.is_brief(plan):
         notes.append(
             Message(
                 "balance.judged_by_short_game",
                 "The deck is judged by the short game, with which every full game starts.",
             )
         )
-    plan = lineups.made_brief(plan)
+    plan = tables.made_brief(plan)
     allowed = _allowed(deck, most, plan.players * plan.rules.hand_size, notes)
-    games = lineups.games_for(plan, games, USUAL_GAMES, per_card=True)
-    validator = Validator(runner, plan, allowed, games, TOLERANCE)
+    games = tables.games_for(plan, games, tables.CARD_GAMES, per_card=True)
+    validator = Validator(runner, plan, allowed, games, tolerance)
     runner.stage = "searching"
-    proposer = Proposer(runner, plan, allowed, games, TOLERANCE)
+    proposer = Proposer(runner, plan, allowed, games, tolerance)
     proposal, required = proposer.propose(most, targets), proposer.required
 
     runner.stage = "checking"
@@ -95,10 +106,11 @@ def balanced(
     chosen, refusal = _confirmed(validator, allowed, required, chosen, targets)
     edits = required + chosen
     checks = validator.checks([], edits)
-    before, after = (validator.measured(each)[0] for each in ([], edits))
-    validator.close()
+    before, after = (
+        DeckVerdicts(trial, tolerance) for trial in (checks[0].before, checks[0].after)
+    )
     if proposal is None:
-        is_unsure = checks[0].spread.before.estimate.high > TOLERANCE / 2
+        is_unsure = checks[0].spread.before.high > tolerance / 2
         refusal = (
             Message(
                 "balance.too_few_games",
@@ -110,9 +122,9 @@ def balanced(
             )
         )
     else:
-        notes[:0] = _still_uneven(allowed, after)
+        notes[:0] = _still_uneven(after)
     spread, ties = proposer.with_more_ties
-    if spread < _MUCH_NARROWER * checks[0].spread.after.estimate.low and targets.tie_rate is None:
+    if spread < _MUCH_NARROWER * checks[0].spread.after.low and "tied_rounds" not in targets:
         option = Option("tie_rate", math.ceil(1020 * ties) / 1000)
         notes.append(
             Message(
@@ -205,7 +217,7 @@ def _allowed(deck: Deck, most: int, fewest_cards: int, notes: list[Message]) -> 
         notes.append(
             Message(
                 "balance.legendary",
-                "Legendary, so left out of the spread here but not in compare: {cards:and 5}.",
+                "Legendary, so left out of the spread: {cards:and 5}.",
                 cards=legendary,
             )
         )
@@ -238,32 +250,24 @@ def _confirmed(
     return chosen, objection
 
 
-def _still_uneven(allowed: AllowedEdits, after: Measured) -> list[Message]:
-    uneven = [
-        (allowed.original.labels[design], card.estimate)
-        for design, card in after.against_tiers.items()
-        for joint in [card.jointly(len(after.against_tiers))]
-        if allowed.counted[design] and max(joint.low, -joint.high) > TOLERANCE
-    ]
+def _still_uneven(after: DeckVerdicts) -> list[Message]:
     named = [
         Message(
             "balance.card_effect",
             "{name} ({effect})",
-            name=name,
-            effect=Quantity(effect, "points", True),
+            name=row.label,
+            effect=Quantity(row.judged.estimate, "points", signed=True),
         )
-        for name, effect in sorted(uneven, key=lambda each: -abs(each[1].value))
+        for row in uneven(after.cards)
     ]
-    wording = (
-        Message(
+    wording = Message(
+        "balance.still_uneven",
+        "Surely still more than {tolerance:plain} points from even: {cards:and 5}.",
+    )
+    if after.tiers:
+        wording = Message(
             "balance.still_out_of_tier",
             "Surely still more than {tolerance:plain} points from their tiers: {cards:and 5}.",
         )
-        if allowed.original.deck.tiers
-        else Message(
-            "balance.still_uneven",
-            "Surely still more than {tolerance:plain} points from even: {cards:and 5}.",
-        )
-    )
-    tolerance = Quantity.exactly(TOLERANCE, "points")
+    tolerance = Quantity.exactly(after.tolerance, "points")
     return [wording.with_values(cards=named, tolerance=tolerance)] if named else []

@@ -9,18 +9,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cardsim._design import tables
 from cardsim._design.balance.allowed_edits import COPIES, AllowedEdits, Floats
-from cardsim._design.balance.constraints import GUARDS, Aims, Guards, Targets
 from cardsim._design.balance.evenness import Evenness
 from cardsim._design.balance.features import Features
+from cardsim._design.balance.guards import GUARDS, Aims, Guards, Targets
 from cardsim._design.balance.resizing import resizing
 from cardsim._design.balance.search import Search
 from cardsim._design.balance.surrogate import Forecast, PlayedDeck
 from cardsim._design.balance.validation import EVEN_ENOUGH, Validator, other_tables
-from cardsim._design.measuring import lineups
-from cardsim._design.measuring.card_measures import AgainstTiers, effects_and_noise
-from cardsim._design.measuring.measures import Measure, measures_of, skill_of
-from cardsim._design.measuring.run_totals import RunTotals, totals_work
+from cardsim._measure.counting import table_work
+from cardsim._measure.metrics import SKILL, TIED_ROUNDS
+from cardsim._measure.trials import Trial
 from cardsim._running.plan import Plan
 from cardsim._running.runner import Runner
 
@@ -42,7 +42,7 @@ class _Played(NamedTuple):
     edits: list[int]
     effects: Floats  # By design of the original, as is the next.
     noise: Floats
-    measures: list[dict[str, Measure]]  # By table.
+    trials: list[Trial]  # By table.
 
 
 class Proposer:
@@ -58,7 +58,7 @@ class Proposer:
         self._features, self._tolerance = Features(allowed), tolerance
         # The legacy generator, whose numbers NumPy promises never to change.
         self._chance = np.random.RandomState(plan.seed % 2**32)
-        self._tables = [lineups.skill_plan(plan), *other_tables(plan, allowed)]
+        self._tables = [tables.skill_plan(plan), *other_tables(plan, allowed)]
         self.required, self._runs, self._left = allowed.repairs(), 0, 0
         self._probe_count, self._proposal_count = (
             min(most, max(fewest, most * games // _GAMES_FOR_MOST))
@@ -104,14 +104,14 @@ class Proposer:
 
     def _propose(self, most: int, targets: Targets) -> list[int] | None:
         first = self._play([], _ORIGINAL)
-        guards, evenness = Guards(first.measures, targets), self._evenness(first)
+        guards, evenness = Guards(first.trials, targets), self._evenness(first)
         spread, means = (
-            first.measures[0]["spread"].estimate,
+            first.trials[0].cards.tier_spread,
             evenness.against_tiers(first.effects, self._copies(first))[0],
         )
         variance = spread.value**2 + float(evenness.crowding(means))
         is_even = spread.low**2 + variance - spread.value**2 < EVEN_ENOUGH**2
-        if is_even and not guards.aims.cost(0, guards.of(first.measures)):
+        if is_even and not guards.aims.cost(0, guards.of(first.trials)):
             return None
         if most < 1 or not self._allowed.may_follow(self.required).any():
             return []
@@ -119,13 +119,13 @@ class Proposer:
 
         def cost(played: _Played) -> float:
             """And it joins the trials."""
-            measures, copies = played.measures, self._copies(played)
+            measures, copies = played.trials, self._copies(played)
             trials.append(PlayedDeck(*played[:3], guards.of(measures), guards.noise(measures)))
             own, weights = (
                 evenness.against_tiers(played.effects, copies)[1],
                 copies * self._allowed.counted,
             )
-            chance = weights @ own**2 / weights.sum() - measures[0]["spread"].estimate.value ** 2
+            chance = weights @ own**2 / weights.sum() - measures[0].cards.tier_spread.value ** 2
             unevenness = (
                 evenness.cost(played.effects, copies, played.noise + first.noise) - chance
             ) / variance
@@ -168,7 +168,8 @@ class Proposer:
                 helpful.append((found, edits))
             if guards.aims.excess(trials[-1].guards, _MARGIN)[0]:
                 ties, left = (
-                    played.measures[0][n].estimate.value for n in ("tied_rounds", "spread")
+                    TIED_ROUNDS.of(played.trials[0]).value,
+                    played.trials[0].cards.tier_spread.value,
                 )
                 self.with_more_ties = min(self.with_more_ties, (left, ties))
             proposals.append(trials[-1])
@@ -217,31 +218,30 @@ class Proposer:
         lists = [edits, *search.neighbours(edits, _MARGIN)]
         lists[1:] = [each for each in lists[1:] if {*self.required, *each} not in seen]
         guard = int(np.argmax(guards.aims.beyond(base.guards, _MARGIN)))
-        number, name, allowance = guards.place(guard)
-        table = self._tables[number] if number or name == "skill" else self._plan
+        number, allowance = guards.place(guard)
+        table = self._tables[number] if number or allowance.metric is SKILL else self._plan
         table = dataclasses.replace(table, seed=self._reseeded().seed)
-        games = max(lineups.FEWEST_GAMES, int(_MENDING * self._games / len(lists)))
+        games = max(tables.FEWEST_GAMES, int(_MENDING * self._games / len(lists)))
         self._runner.expect(games * len(lists))
-        plans = [lineups.with_deck(table, self._allowed.applied(self.required + e)) for e in lists]
-        played = self._runner.totals([(totals_work(each, False), games) for each in plans])
-        figures = [
-            (skill_of(*each) if name == "skill" else measures_of(*each)[name]).estimate.value
-            for each in zip(plans, played, strict=True)
-        ]
+        plans = [tables.with_deck(table, self._allowed.applied(self.required + e)) for e in lists]
+        played = self._runner.totals([(table_work(plan, "endings"), games) for plan in plans])
+        # Where skill is the guard, these are its games.
+        trials = map(Trial, plans, played, played)
+        figures = [allowance.metric.of(trial).value for trial in trials]
         foreseen = np.array([search.guards(each) for each in lists])
-        foreseen[:, guard] = np.array(figures) / allowance
+        foreseen[:, guard] = np.array(figures) / allowance.ends[0]
         excess = guards.aims.excess(foreseen - foreseen[0] + base.guards, 2 * _MARGIN).sum(axis=1)
         costs = np.array([search.cost(each, None) for each in lists]) + price * excess
         return lists[1 + int(costs[1:].argmin())] if lists[1:] else []
 
     def _reseeded(self) -> Plan:
         self._runs += 1
-        return lineups.on_other_deals(self._plan, self._runs)
+        return tables.on_other_deals(self._plan, self._runs)
 
     def _sizes(self, shares: tuple[float, float]) -> list[int]:
         """For the main table, and then for each of the others."""
         parts = [shares[0], *[shares[1] / len(self._tables)] * len(self._tables)]
-        return [max(lineups.FEWEST_GAMES, int(part * self._games)) for part in parts]
+        return [max(tables.FEWEST_GAMES, int(part * self._games)) for part in parts]
 
     def _play(self, chosen: list[int], shares: tuple[float, float]) -> _Played:
         return self._play_each([chosen], shares)[0]
@@ -251,20 +251,21 @@ class Proposer:
         for chosen in lists:
             deck, seed = self._allowed.applied([*self.required, *chosen]), self._reseeded().seed
             for table, games in zip([self._plan, *self._tables], sizes, strict=True):
-                plan = dataclasses.replace(lineups.with_deck(table, deck), seed=seed)
-                runs.append((totals_work(plan, of_cards=table is self._plan), games))
-        totals = zip((work.plan for work, _ in runs), self._runner.totals(runs), strict=True)
+                plan = dataclasses.replace(tables.with_deck(table, deck), seed=seed)
+                runs.append(
+                    (table_work(plan, "cards" if table is self._plan else "endings"), games)
+                )
+        trials = map(Trial, (work.plan for work, _ in runs), self._runner.totals(runs))
         self._left -= len(lists) * sum(sizes)
-        return [self._measured(each, [*itertools.islice(totals, len(sizes))]) for each in lists]
+        return [self._measured(each, [*itertools.islice(trials, len(sizes))]) for each in lists]
 
-    def _measured(self, chosen: list[int], tables: list[tuple[Plan, RunTotals]]) -> _Played:
-        edits, ((plan, played), skilled, *others) = [*self.required, *chosen], tables
+    def _measured(self, chosen: list[int], trials: list[Trial]) -> _Played:
+        edits, (main, skilled, *others) = [*self.required, *chosen], trials
+        main = Trial(main.plan, main.totals, skilled.totals)
         remains = self._allowed.table(edits)[:, COPIES] > 0
-        spread = AgainstTiers(plan, played, self._allowed.counted[remains]).spread()
         effects, noise = np.zeros((2, len(remains)))
-        effects[remains], noise[remains] = effects_and_noise(played)
-        main = measures_of(plan, played) | {"skill": skill_of(*skilled), "spread": spread}
-        return _Played(edits, effects, noise, [main, *(measures_of(*each) for each in others)])
+        effects[remains], noise[remains] = main.cards.values, main.cards.noise
+        return _Played(edits, effects, noise, [main, *others])
 
     def _probes(self) -> Iterator[list[int]]:
         """Random edits that lean one way or another, so that the ways can be told apart."""

@@ -1,32 +1,29 @@
 """What `balance` returns: the edits, and the proof."""
 
-import math
 import os
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from cardsim._common.blocks import Account, Block, Columns
 from cardsim._common.errors import in_language
-from cardsim._common.formatting import Quantity, figure
-from cardsim._common.messages import Message, json_text, said
+from cardsim._common.formatting import Quantity
+from cardsim._common.messages import Message
 from cardsim._deck_io.editing import edited_copy
+from cardsim._design import before_after, tables
 from cardsim._design.balance.allowed_edits import AllowedEdits
-from cardsim._design.balance.constraints import Targets, allowances
+from cardsim._design.balance.guards import Targets, allowances
 from cardsim._design.balance.scales import Scale
-from cardsim._design.balance.validation import Measured, Validation
-from cardsim._design.measuring import lineups
-from cardsim._design.measuring.changes import change_columns, change_data
+from cardsim._design.balance.validation import Validation
+from cardsim._design.effects.verdicts import CardRow, DeckVerdicts
 from cardsim._design.measuring.differences import Difference
-from cardsim._design.measuring.measures import Change, Measure
-from cardsim._design.measuring.measures import change as change_between
-from cardsim._design.measuring.plain_data import finite, frame, json_cell, messages_data
-from cardsim._design.pages.change import change_page
-from cardsim._design.pages.page import Page
+from cardsim._document.blocks import Block, Cell, Findings, Row, Section, Table
+from cardsim._document.result import Result, frame, plain_data, with_codes
 from cardsim._game.cards import Card, exact_value
 from cardsim._game.deck import Deck
 from cardsim._game.edits import Edit, SetCopies, SetElement, SetValue
+from cardsim._measure.changes import Change
+from cardsim._measure.metrics import ROUNDS, TIED_ROUNDS
 from cardsim._running.plan import Plan, describe_deck
 
 if TYPE_CHECKING:
@@ -55,11 +52,13 @@ class ChosenEdit(NamedTuple):
     card: Card  # As it was.
     label: str
     change: Difference
-    effects: tuple[float, ...]  # Before and after; NaN once the card is gone.
-    against_tier: tuple[float, ...]  # The same, without tiers.
+    before: CardRow
+    after: CardRow | None  # None once the card is gone.
 
     @classmethod
-    def of(cls, allowed: AllowedEdits, number: int, *sides: Measured) -> Self:
+    def of(
+        cls, allowed: AllowedEdits, number: int, before: DeckVerdicts, after: DeckVerdicts
+    ) -> Self:
         designs, design, edit = allowed.original, int(allowed.designs[number]), allowed.edit(number)
         card = designs.cards[design]
         match edit:
@@ -71,33 +70,39 @@ class ChosenEdit(NamedTuple):
                 change = Difference("element", "element", card.element, element)
             case SetCopies(_, copies):
                 change = Difference("copies", "copies", int(designs.copies[design]), copies)
+        remaining = dict(zip(after.trial.cards.distinct.ids, after.cards, strict=True))
+        new_row = remaining.get(designs.ids[design])
+        return cls(edit, card, designs.labels[design], change, before.cards[design], new_row)
 
-        def effects(*tables: dict[int, Measure]) -> tuple[float, ...]:
-            return tuple(
-                each[design].estimate.value if design in each else math.nan for each in tables
+    def data(self) -> dict[str, Any]:
+        data = {"card": self.card.name, "label": self.label, **self.change.data()}
+        data |= {"row": self.card.row, "sheet": self.card.sheet}
+        for side, row in (("before", self.before), ("after", self.after)):
+            data[f"effect_{side}"] = row and row.effect.estimate.value
+            data[f"tier_effect_{side}"] = (
+                row and row.against_tier and row.against_tier.estimate.value
             )
+        return data
 
-        plain, own = (
-            effects(*(s.effects for s in sides)),
-            effects(*(s.against_tiers for s in sides)),
+    def cells(self) -> Row:
+        effect = Message("column.cards_effect", "Card's effect")
+        if self.before.against_tier:
+            effect = Message("column.against_its_tier", "Against its tier")
+        old, new = (
+            Quantity(row.judged.estimate, "points", signed=True) if row else None
+            for row in (self.before, self.after)
         )
-        return cls(edit, card, designs.labels[design], change, plain, own)
-
-    def data(self, has_tiers: bool) -> dict[str, Any]:
-        card, (kind, part, old, new) = self.card, self.change
-        first = [
-            card.name,
-            part if kind == "value" else None,
-            json_cell(old),
-            json_cell(new),
-            card.row,
-        ]
-        own = map(finite, self.against_tier) if has_tiers else (None, None)
-        cells = [*first, *map(finite, self.effects), self.label, card.sheet, kind, *own]
-        return dict(zip(_EDIT_KEYS, cells, strict=True))
+        place = f"{self.card.sheet or ''} {self.card.row or ''}".strip()
+        return {
+            Message("column.card", "Card"): self.label,
+            Message("column.row", "Row"): Cell(place, self.card.row),
+            **self.change.cells(),
+            effect: old,
+            Message("column.after_all_edits", "After all edits"): new,
+        }
 
 
-class Balance(Account):
+class Balance(Result):
     """What `cardsim.balance` found. With no edits, the answer is to change nothing."""
 
     def __init__(
@@ -110,7 +115,7 @@ class Balance(Account):
         targets: Targets,
         refusal: Message | None,
         notes: list[Message],
-        sides: tuple[Measured, Measured],
+        sides: tuple[DeckVerdicts, DeckVerdicts],
     ) -> None:
         self._plan, self._deck, self._edits, self._checks = plan, deck, edits, checks
         self._scales, self._targets, self._refusal, self._notes = scales, targets, refusal, notes
@@ -144,41 +149,44 @@ class Balance(Account):
 
     def summary(self) -> dict[str, Any]:
         """Everything, as `cardsim balance --json` gives it."""
-        return {
-            **lineups.settings_data(self._plan, self._checks[0].games),
-            **messages_data(self._findings(), "findings", "finding_codes"),
-            "edits": [each.data(bool(self._plan.deck.tiers)) for each in self._edits],
-            "checks": [
-                {"table": json_text(lineups.describe_table(plan)), "measure": name}
-                | change_data(each, len(changes))
-                for plan, _, changes in self._checks
-                for name, each in changes.items()
-            ],
-            **messages_data(self._notes, "notes", "note_codes"),
-            "out": None if self._written is None else str(self._written),
-        }
+        checks = [
+            {"table": tables.describe_table(check.before.plan.names), "measure": name}
+            | change.data()
+            for check in self._checks
+            for name, change in check.changes.items()
+        ]
+        return plain_data(
+            {
+                **tables.settings_data(self._plan, self._checks[0].before.totals.games),
+                **with_codes(self._findings(), "findings", "finding_codes"),
+                "edits": [edit.data() for edit in self._edits],
+                "checks": checks,
+                **with_codes(self._notes, "notes", "note_codes"),
+                "out": self._written,
+            }
+        )
 
     def _findings(self) -> list[Message]:
-        changes = self._checks[0].changes
-        found = [self._refusal or self._gain(self._checks[0].spread)]
-        ties, rounds = (changes[name].after.estimate for name in ("tied_rounds", "rounds"))
-        if (target := self._targets.tie_rate) is not None:
+        main = self._checks[0]
+        found = [self._refusal or self._gain(main.spread)]
+        ties, rounds = TIED_ROUNDS.of(main.after), ROUNDS.of(main.after)
+        if target := self._targets.get(TIED_ROUNDS.name):
             wording = (
                 Message(
                     "balance.tie_rate_met",
                     "The limit of {target} tied rounds is kept: {ties} of rounds tie.",
                 )
-                if ties.low <= target
+                if target.verdict_on(ties) != "missed"
                 else Message(
                     "balance.tie_rate_not_met",
                     "The limit of {target} tied rounds is not kept: {ties} of rounds tie.",
                 )
             )
-            wanted = Quantity.exactly(target, "share")
+            wanted = Quantity.exactly(target.high, "share")
             found.append(wording.with_values(target=wanted, ties=Quantity(ties, "share")))
-        if (target := self._targets.rounds) is not None:
-            near = allowances({name: each.before for name, each in changes.items()})["rounds"]
-            is_met = rounds.low - near <= target <= rounds.high + near
+        if target := self._targets.get(ROUNDS.name):
+            near = allowances(main.before)[-1].high
+            is_met = rounds.position(target.low - near, target.high + near) in ("within", "unclear")
             wording = (
                 Message("balance.rounds_met", "The target of {target:g} rounds is met: {rounds}.")
                 if is_met
@@ -187,13 +195,13 @@ class Balance(Account):
                     "The target of {target:g} rounds is not met: {rounds}.",
                 )
             )
-            found.append(wording.with_values(target=target, rounds=Quantity(rounds, "count")))
+            found.append(wording.with_values(target=target.high, rounds=Quantity(rounds, "count")))
         return found
 
     def _gain(self, spread: Change) -> Message:
-        old, new = spread.before.estimate, spread.after.estimate
+        old, new = spread.before, spread.after
         values = {"before": Quantity(old, "points"), "after": Quantity(new, "points")}
-        if spread.interval().high < 0 < old.value:
+        if spread.difference.high < 0 < old.value:
             gain = Quantity.exactly(1 - new.value / old.value, "share", 0)
             wording = (
                 Message(
@@ -246,52 +254,41 @@ class Balance(Account):
             else None
         )
 
-    def _page(self) -> Page:
-        before, after = (side.against_tiers for side in self._sides)
-        tables = [
-            (lineups.describe_games(plan, games), [*changes.values()])
-            for plan, games, changes in self._checks
+    def _document(self) -> list[Block]:
+        main, findings = self._checks[0], self._findings()
+        moved = before_after.sure_changes(main.changes.values(), main.cards.values())
+        return [
+            before_after.first_screen(findings[0], *self._sides),
+            describe_deck(self._plan),
+            findings,
+            self._notes,
+            Table([edit.cells() for edit in self._edits]),
+            Section([Findings(Message("page.what_changed", "What changes"), "note", moved)]),
+            *map(self._check_table, self._checks),
+            self._footnotes(),
         ]
-        return change_page(
-            [each.side for each in self._sides],
-            self._edit_columns(by_card=True) if self._edits else None,
-            tables,
-            [change_between(before[design], after[design]) for design in after],
-            [
-                *self._findings()[1:],
-                *self._notes,
-                Message(
-                    "design.in_points",
-                    "Effects, their spread, and changes in a percentage are in points.",
-                ),
-            ],
-            self._findings()[0],
-        )
 
-    def _blocks(self) -> list[Block]:
-        blocks: list[Block] = [[describe_deck(self._plan)], self._findings(), self._notes]
+    def _check_table(self, check: Validation) -> Table:
+        games = tables.describe_games(check.before)
+        title = Message("balance.on_fresh_deals", "On fresh deals: {games}", games=games)
         if self._edits:
-            blocks.append(self._edit_columns())
-        for plan, games, changes in self._checks:
-            blocks.append(
-                [
-                    Message(
-                        "balance.on_fresh_deals",
-                        "On fresh deals: {games}",
-                        games=lineups.describe_games(plan, games),
-                    )
-                ]
-            )
-            blocks.append(self._check_columns(list(changes.values())))
+            return before_after.change_table(check.changes.values(), title=title)
+        rows: list[Row] = [
+            {
+                before_after.MEASURE: change.metric.label,
+                Message("column.now", "Now"): change.metric.shown(change.before, decimals=2),
+            }
+            for change in check.changes.values()
+        ]
+        return Table(rows, title)
+
+    def _footnotes(self) -> list[Block]:
         by_scale: dict[str, list[str]] = {}
         for name, scale in self._scales.items():
             by_scale.setdefault(str(scale.told), []).append(name)
         ranges = [f"{', '.join(names)} {scale}" for scale, names in by_scale.items()]
         ending = [
-            Message(
-                "design.in_points",
-                "Effects, their spread, and changes in a percentage are in points.",
-            ),
+            *before_after.footnotes(self._plan),
             Message("balance.allowed", "Values allowed: {ranges:clauses}.", ranges=ranges),
         ]
         ending += (
@@ -313,53 +310,4 @@ class Balance(Account):
                 )
             )
             ending.append(wording.with_values(path=self._written))
-        return [*blocks, ending]
-
-    def _check_columns(self, changes: list[Change]) -> Columns:
-        columns = change_columns(
-            changes,
-            len(changes),
-            Message("column.measure", "Measure"),
-            [said("column.before", "Before"), said("column.after", "After")],
-        )
-        if self._edits:
-            return columns
-        return Columns(
-            [
-                [Message("column.measure", "Measure"), Message("column.now", "Now")],
-                *(row[:2] for row in columns.rows[1:]),
-            ],
-            {1},
-        )
-
-    def _edit_columns(self, by_card: bool = False) -> Columns:
-        effect = (
-            Message("column.against_its_tier", "Against its tier")
-            if self._plan.deck.tiers
-            else Message("column.cards_effect", "Card's effect")
-        )
-        header = (
-            Message("column.card", "Card"),
-            Message("column.row", "Row"),
-            Message("column.edit", "Edit"),
-            Message("column.from", "From"),
-            Message("column.to", "To"),
-        )
-        rows: list[list[str | Message]] = [
-            [*header, effect, Message("column.after_all_edits", "After all edits")]
-        ]
-        labels = [each.label for each in self._edits]
-        edits = sorted(self._edits, key=lambda each: labels.index(each.label) * by_card)
-        for _, card, label, change, _, effects in edits:
-            rows.append(
-                [
-                    label,
-                    f"{card.sheet or ''} {card.row or ''}".strip(),
-                    *change.told,
-                    *(
-                        figure(each, "points", signed=True) if math.isfinite(each) else ""
-                        for each in effects
-                    ),
-                ]
-            )
-        return Columns(rows, {1, 3, 4, 5, 6})
+        return ending

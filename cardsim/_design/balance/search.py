@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from cardsim._design.balance.allowed_edits import COPIES, ELEMENT, AllowedEdits, Floats
-from cardsim._design.balance.constraints import Aims
 from cardsim._design.balance.evenness import Evenness
+from cardsim._design.balance.guards import Aims
 from cardsim._design.balance.surrogate import Forecast
 
 # Costs are in shares of `variance`, that of the card effects before any edit.

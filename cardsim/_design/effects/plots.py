@@ -1,18 +1,17 @@
 """The plot of card effects."""
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 
 from cardsim._analysis.plots import style
 from cardsim._analysis.plots.panel import Panel
 from cardsim._common.errors import input_error
 from cardsim._common.messages import said
-from cardsim._design.effects.result import CardEffects
-from cardsim._design.measuring.plain_data import frame
-from cardsim._design.measuring.words import verdict_word
+from cardsim._design.effects.job import CardEffects
+from cardsim._design.effects.verdicts import CardRow
+from cardsim._design.phrases import VERDICT_WORDS
 
-_MARKERS = {"strong": "^", "weak": "v", "unclear": "D", "fine": "o"}
+_MARKERS = {"strong": "^", "weak": "v", "unclear": "D", "fine": "o", "exempt": "*"}
 _MOST_CARDS, _FEWEST_CARDS = 60, 5
 _WORDS_HEIGHT = 12  # In font sizes: the title, caption, label and legend, wrapped.
 
@@ -30,12 +29,9 @@ def card_effects(effects: CardEffects, ax: Axes | None = None, *, lang: str | No
                 "The first argument must be what {function} returns.",
                 function="cardsim.cards",
             )
-        cards = (
-            frame(effects._as_intended(effects._cards))
-            .dropna(subset="effect")
-            .astype({"effect": float})
-        )
-        if effects._tiers:
+        verdicts = effects._verdicts
+        cards = [row for row in verdicts.cards if np.isfinite(row.judged.estimate.value)]
+        if verdicts.tiers:
             label = said(
                 "plot.tier_effect_axis", "Win share when dealt, less the mean of its tier (points)"
             )
@@ -45,7 +41,7 @@ def card_effects(effects: CardEffects, ax: Axes | None = None, *, lang: str | No
         with Panel(ax, said("plot.card_effects", "Card effects"), label, size=size) as plot:
             rows = plot.height / style.font_size() - _WORDS_HEIGHT
             count = int(np.clip(rows, _FEWEST_CARDS, _MOST_CARDS))
-            shown = cards.sort_values("effect", key=abs).tail(count)
+            shown = sorted(cards, key=lambda row: -abs(row.value))[:count]
             which = None
             if count < len(cards):
                 which = said("plot.most_uneven", "The {count} most uneven.", count=count)
@@ -54,17 +50,17 @@ def card_effects(effects: CardEffects, ax: Axes | None = None, *, lang: str | No
                 "{which} The band is fine. The 95% intervals hold for all cards at once.",
                 which=which,
             )
-            _draw(plot, shown.sort_values("effect", ascending=False), 100 * effects._tolerance)
+            _draw(plot, sorted(shown, key=lambda row: -row.value), 100 * verdicts.tolerance)
     return plot.ax
 
 
-def _draw(plot: Panel, cards: pd.DataFrame, tolerance: float) -> None:
-    ax, points = plot.ax, 100 * cards[["effect", "joint_low", "joint_high"]].astype(float)
+def _draw(plot: Panel, cards: list[CardRow], tolerance: float) -> None:
+    ax, points = plot.ax, 100 * np.array([list(row.judged.joint) for row in cards]).reshape(-1, 3)
     ax.axvspan(-tolerance, tolerance, color=style.ink(), alpha=0.08, linewidth=0)
     ax.axvline(0, color=style.faint(), linewidth=style.line_width())
-    plot.rows([*cards["label"]], points)
-    colours = [*style.palette(style.RED, style.BLUE, style.ORANGE), style.ink(0.45)]
+    plot.rows([row.label for row in cards], points)
+    colours = [*style.palette(style.RED, style.BLUE, style.ORANGE), style.ink(0.45), style.ink()]
     for (verdict, marker), colour in zip(_MARKERS.items(), colours, strict=True):
-        if len(rows := np.flatnonzero(cards["verdict"] == verdict)):
-            word, effect = verdict_word(verdict), points["effect"].iloc[rows]
+        if rows := [number for number, row in enumerate(cards) if row.standing == verdict]:
+            word, effect = str(VERDICT_WORDS[verdict]), points[rows, 0]
             (plot.legend[word],) = ax.plot(effect, rows, marker, color=colour, label=word, zorder=3)

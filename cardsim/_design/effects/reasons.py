@@ -1,19 +1,19 @@
 """Why a card or an element may be strong or weak, read off the deck's list."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cardsim._common.formatting import Quantity
 from cardsim._common.messages import Message
-from cardsim._design.measuring.distinct_cards import DistinctCards
+from cardsim._game.distinct_cards import DistinctCards
+from cardsim._measure.estimates import Floats
 
-# Standings, which run from 0 to 1.
-_EXTREME, _NOTABLE, _NOTABLE_IN_ELEMENT = 0.35, 0.04, 0.02
+# A value's standing is the share of the deck that it beats. These are distances from the middle.
+_EXTREME, _CHARACTER, _NOTABLE, _NOTABLE_IN_ELEMENT = 0.35, 0.1, 0.04, 0.02
 _NOTABLE_SIZE = 1.2
 _MOST_BETTERS = 10
 
-# Codes, by the side: above (1), below (-1) or neither (0).
-_Codes = dict[int, Message]
+# Sentences by the side: above (1), below (-1) or neither (0).
+BySide = dict[int, Message]
 _CARD_VALUES = {
     1: Message(
         "cards.high_values",
@@ -88,120 +88,113 @@ _ELEMENT_FIT = {
 }
 
 
-def betters(designs: DistinctCards, design: int) -> list[str]:
-    """Cards of its element that are lower on no attribute of the die, and higher on some."""
-    kin = np.flatnonzero(designs.elements == designs.elements[design])
-    leads = (designs.values[kin] - designs.values[design])[:, designs.on_die > 0]
-    found = kin[(leads >= 0).all(axis=1) & (leads > 0).any(axis=1)]
-    return [designs.labels[each] for each in found[:_MOST_BETTERS]]
+class Reasons:
+    """A `direction` is 1 or -1 for what is surely above or below even, and otherwise 0.
 
+    A cause that points the other way is left unsaid.
+    """
 
-def card_reason(
-    designs: DistinctCards, design: int, direction: int, beaten_by: list[str]
-) -> list[Message]:
-    """`direction` is 1 or -1 for a card that is surely above or below even, and otherwise 0."""
-    element = int(designs.elements[design])
-    causes = _values_cause(designs, designs.standings[design], direction, _NOTABLE, _CARD_VALUES)
-    causes += _size_cause(designs, element, direction, _CARD_SIZE)
-    if beaten_by and direction <= 0:
-        causes.append(
-            Message(
-                "cards.beaten",
-                "No attribute is higher than that of {cards:and 3}.",
-                cards=beaten_by,
+    def __init__(self, distinct: DistinctCards) -> None:
+        self._distinct, copies = distinct, distinct.copies
+        self._overall = distinct.standings @ distinct.on_die  # By card: over the whole die.
+        tier_sizes = np.bincount(distinct.tiers, copies).clip(1)
+        tier_means = np.bincount(distinct.tiers, self._overall * copies) / tier_sizes
+        self._usual_in_tier = tier_means[distinct.tiers]
+        # [elements, attributes]: the mean standing of its cards.
+        self._of_elements = np.zeros((len(distinct.element_sizes), len(distinct.on_die)))
+        np.add.at(self._of_elements, distinct.elements, distinct.standings * copies[:, None])
+        self._of_elements /= distinct.element_sizes[:, None]
+
+    def betters(self, card: int) -> list[str]:
+        """Cards of its element that are lower on no attribute of the die, and higher on some."""
+        distinct = self._distinct
+        kin = np.flatnonzero(distinct.elements == distinct.elements[card])
+        leads = (distinct.values[kin] - distinct.values[card])[:, distinct.on_die > 0]
+        betters = kin[(leads >= 0).all(axis=1) & (leads > 0).any(axis=1)]
+        return [distinct.labels[better] for better in betters[:_MOST_BETTERS]]
+
+    def character(self, element: int, side: int) -> list[str]:
+        """The attributes in which its cards are high (1) or low (-1)."""
+        return self._standing_out(self._of_elements[element], side, _CHARACTER)
+
+    def of_card(self, card: int, direction: int) -> list[Message]:
+        causes = self._values(self._distinct.standings[card], direction, _NOTABLE, _CARD_VALUES)
+        causes += self._size(self._distinct.elements[card], direction, _CARD_SIZE)
+        if direction <= 0 and (betters := self.betters(card)):
+            causes.append(
+                Message(
+                    "cards.beaten",
+                    "No attribute is higher than that of {cards:and 3}.",
+                    cards=betters,
+                )
             )
-        )
-    return causes or [_CARD_FIT[direction]]
+        return causes or [_CARD_FIT[direction]]
 
+    def of_element(self, element: int, direction: int) -> list[Message]:
+        causes = self._size(element, direction, _ELEMENT_SIZE)
+        standings = self._of_elements[element]
+        causes += self._values(standings, direction, _NOTABLE_IN_ELEMENT, _ELEMENT_VALUES)
+        return causes or [_ELEMENT_FIT[direction]]
 
-def element_reason(
-    designs: DistinctCards, element: int, direction: int, standings: NDArray[np.float64]
-) -> list[Message]:
-    """`standings` are those of `element_standings`."""
-    causes = _size_cause(designs, element, direction, _ELEMENT_SIZE) + _values_cause(
-        designs, standings[element], direction, _NOTABLE_IN_ELEMENT, _ELEMENT_VALUES
-    )
-    return causes or [_ELEMENT_FIT[direction]]
+    def of_card_in_tier(self, card: int, direction: int) -> list[Message]:
+        share, usual, causes = self._overall[card], self._usual_in_tier[card], []
+        if abs(share - usual) >= _NOTABLE and (share - usual) * direction >= 0:
+            causes.append(
+                Message(
+                    "cards.values_in_tier",
+                    "Its values beat {share} of the deck's on average, where those of its tier "
+                    "beat {usual}.",
+                    share=Quantity.exactly(share, "share", 0),
+                    usual=Quantity.exactly(usual, "share", 0),
+                )
+            )
+        causes += self._size(self._distinct.elements[card], direction, _CARD_SIZE)
+        return causes or [
+            Message("cards.ordinary_in_tier", "Its values are ordinary for its tier.")
+        ]
 
-
-def reason_in_tier(designs: DistinctCards, design: int, direction: int) -> list[Message]:
-    share, usual = (float(each[design]) for each in _standings_by_tier(designs))
-    causes = _size_cause(designs, int(designs.elements[design]), direction, _CARD_SIZE)
-    if abs(share - usual) >= _NOTABLE and (share - usual) * direction >= 0:
-        shares = {"share": share, "usual": usual}
-        values = {name: Quantity.exactly(each, "share", 0) for name, each in shares.items()}
-        causes.insert(
-            0,
-            Message(
-                "cards.values_in_tier",
-                "Its values beat {share} of the deck's on average, where those of its tier beat "
-                "{usual}.",
-                **values,
-            ),
-        )
-    return causes or [Message("cards.ordinary_in_tier", "Its values are ordinary for its tier.")]
-
-
-def element_reason_in_tiers(designs: DistinctCards, element: int, direction: int) -> list[Message]:
-    own, usual = _standings_by_tier(designs)
-    lead = np.average(own - usual, weights=designs.copies * (designs.elements == element))
-    causes = _size_cause(designs, element, direction, _ELEMENT_SIZE)
-    if abs(lead) >= _NOTABLE and lead * direction >= 0:
-        causes.append(
-            Message("cards.element_high_in_tiers", "Its cards' values are high for their tiers.")
-            if lead > 0
-            else Message("cards.element_low_in_tiers", "Its cards' values are low for their tiers.")
-        )
-    return causes or [
-        Message(
+    def of_element_in_tiers(self, element: int, direction: int) -> list[Message]:
+        members = self._distinct.copies * (self._distinct.elements == element)
+        lead = np.average(self._overall - self._usual_in_tier, weights=members)
+        causes = self._size(element, direction, _ELEMENT_SIZE)
+        if lead >= _NOTABLE and direction >= 0:
+            causes.append(
+                Message(
+                    "cards.element_high_in_tiers", "Its cards' values are high for their tiers."
+                )
+            )
+        if lead <= -_NOTABLE and direction <= 0:
+            causes.append(
+                Message("cards.element_low_in_tiers", "Its cards' values are low for their tiers.")
+            )
+        ordinary = Message(
             "cards.ordinary_element_in_tiers",
             "Its size is ordinary, and so are its cards' values for their tiers.",
         )
-    ]
+        return causes or [ordinary]
 
+    def _standing_out(self, standings: Floats, side: int, distance: float) -> list[str]:
+        """The attributes of the die that stand this far above or below the middle."""
+        leads = side * (standings - 0.5) * (self._distinct.on_die > 0)
+        names, order = self._distinct.deck.attributes, np.argsort(-leads, kind="stable")
+        return [names[attribute] for attribute in order if leads[attribute] >= distance]
 
-def _standings_by_tier(designs: DistinctCards) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """By design: its standing over the whole die, and the mean of its tier's."""
-    own, sizes = designs.standings @ designs.on_die, np.bincount(designs.tiers, designs.copies)
-    return own, (np.bincount(designs.tiers, own * designs.copies) / sizes.clip(1))[designs.tiers]
+    def _values(
+        self, standings: Floats, direction: int, notable: float, wordings: BySide
+    ) -> list[Message]:
+        overall = float(standings @ self._distinct.on_die)
+        side = 1 if overall > 0.5 else -1
+        if abs(overall - 0.5) < notable or side == -direction:
+            return []
+        extremes = self._standing_out(standings, side, _EXTREME)
+        share = Quantity.exactly(overall, "share", 0)
+        return [wordings[side if extremes else 0].with_values(share=share, attributes=extremes)]
 
-
-def element_standings(designs: DistinctCards) -> NDArray[np.float64]:
-    """[elements, attributes]: the mean standing of its cards."""
-    sums = np.zeros((len(designs.deck.elements), len(designs.deck.attributes)))
-    np.add.at(sums, designs.elements, designs.standings * designs.copies[:, None])
-    return np.asarray(sums / designs.element_sizes[:, None])
-
-
-def character(
-    designs: DistinctCards, standings: NDArray[np.float64], side: int, by: float
-) -> list[str]:
-    """The attributes of the die that stand this far above (1) or below (-1) the middle."""
-    leads = side * (standings - 0.5) * (designs.on_die > 0)
-    order = np.argsort(-leads, kind="stable")
-    return [designs.deck.attributes[each] for each in order if leads[each] >= by]
-
-
-def _values_cause(
-    designs: DistinctCards,
-    standings: NDArray[np.float64],
-    direction: int,
-    notable: float,
-    codes: _Codes,
-) -> list[Message]:
-    overall = float(standings @ designs.on_die)
-    side = 1 if overall > 0.5 else -1
-    if abs(overall - 0.5) < notable or side == -direction:
+    def _size(self, element: int, direction: int, wordings: BySide) -> list[Message]:
+        sizes = self._distinct.element_sizes
+        size, usual = int(sizes[element]), float(sizes @ sizes / sizes.sum())
+        if size > usual * _NOTABLE_SIZE and direction >= 0:
+            return [wordings[1].with_values(count=size, usual=usual)]
+        if size * _NOTABLE_SIZE < usual and direction <= 0:
+            return [wordings[-1].with_values(count=size, usual=usual)]
         return []
-    extremes = character(designs, standings, side, _EXTREME)
-    share = Quantity.exactly(overall, "share", 0)
-    return [codes[side if extremes else 0].with_values(share=share, attributes=extremes)]
-
-
-def _size_cause(
-    designs: DistinctCards, element: int, direction: int, codes: _Codes
-) -> list[Message]:
-    sizes = designs.element_sizes
-    size, usual = int(sizes[element]), float(sizes @ sizes / sizes.sum())
-    side = (size > usual * _NOTABLE_SIZE) - (size * _NOTABLE_SIZE < usual)
-    return [] if side in (0, -direction) else [codes[side].with_values(count=size, usual=usual)]

@@ -1,14 +1,13 @@
 """The round at which to stop a full game, so that it lasts as long as is wanted."""
 
-import dataclasses
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from cardsim._deck_io.intent import Span
-from cardsim._design.judging.trials import play_trials
-from cardsim._design.measuring import lineups
+from cardsim._design.tables import Key, games_for, play_trials, switched
+from cardsim._game.intent import Span
 from cardsim._game.rules import Rules
+from cardsim._measure.metrics import MINUTES
 from cardsim._running.plan import Plan
 from cardsim._running.runner import Runner
 
@@ -26,47 +25,50 @@ class Cap(NamedTuple):
     high: int
 
 
-def caps_for(runner: Runner, plans: Sequence[Plan], minutes: Span, games: int) -> list[Cap]:
+def caps_for(
+    runner: Runner, plans: Mapping[Key, Plan], minutes: Span, games: int
+) -> dict[Key, Cap]:
     """Length grows with the cap, and nearly in proportion, so a few guesses close in on it."""
     wanted, slack = sum(minutes) / 2, _MIDDLE * (minutes.high - minutes.low) / 2
-    lengths: list[dict[int, float]] = [{} for _ in plans]
-    guesses = dict.fromkeys(range(len(plans)), _FIRST_GUESS)
+    minutes_by_cap: dict[Key, dict[int, float]] = {key: {} for key in plans}
+    guesses = dict.fromkeys(plans, _FIRST_GUESS)
     for _ in range(_GUESSES):
-        capped = [
-            dataclasses.replace(plans[n], rules=dataclasses.replace(plans[n].rules, max_rounds=cap))
-            for n, cap in guesses.items()
-        ]
-        few = round(games * _PART_OF_GAMES)
-        tables = [(plan, lineups.games_for(plan, None, few)) for plan in capped]
-        for number, trial in zip(guesses, play_trials(runner, tables, False), strict=True):
-            lengths[number][guesses[number]] = trial.figure("minutes").value
-        following = {number: _next_guess(lengths[number], wanted) for number in guesses}
-        guesses = {n: cap for n, cap in following.items() if cap not in lengths[n]}
-    found = []
-    for its in lengths:
-        best = min(its, key=lambda cap: (abs(its[cap] - wanted), cap))
-        low = math.ceil(best * (wanted - slack) / its[best])
-        high = math.floor(best * (wanted + slack) / its[best])
-        found.append(Cap(best, low, high) if low <= best <= high else Cap(best, best, best))
-    return found
+        runs = {}
+        for key, cap in guesses.items():
+            if cap not in minutes_by_cap[key]:
+                plan = switched(plans[key], max_rounds=cap)
+                runs[key] = plan, games_for(plan, None, round(games * _PART_OF_GAMES))
+        for key, trial in play_trials(runner, runs, "endings", skill_share=0).items():
+            minutes_by_cap[key][guesses[key]] = MINUTES.of(trial).value
+            guesses[key] = _next_guess(minutes_by_cap[key], wanted)
+    return {key: _cap(tried, wanted, slack) for key, tried in minutes_by_cap.items()}
 
 
-def _next_guess(lengths: Mapping[int, float], wanted: float) -> int:
-    *earlier, (cap, length) = lengths.items()
-    slope = length / cap
+def _next_guess(minutes_by_cap: Mapping[int, float], wanted: float) -> int:
+    *earlier, (cap, minutes) = minutes_by_cap.items()
+    slope = minutes / cap
     if earlier:
+        earlier_cap, earlier_minutes = earlier[-1]
         # Where games seldom reach the cap, or never stop at it, the slope is next to nothing.
-        slope = max(slope / 10, (length - earlier[-1][1]) / (cap - earlier[-1][0]))
-    return min(_LATEST, max(1, round(cap + (wanted - length) / slope)))
+        slope = max(slope / 10, (minutes - earlier_minutes) / (cap - earlier_cap))
+    return min(_LATEST, max(1, round(cap + (wanted - minutes) / slope)))
+
+
+def _cap(minutes_by_cap: Mapping[int, float], wanted: float, slack: float) -> Cap:
+    best = min(minutes_by_cap, key=lambda cap: (abs(minutes_by_cap[cap] - wanted), cap))
+    low = math.ceil(best * (wanted - slack) / minutes_by_cap[best])
+    high = math.floor(best * (wanted + slack) / minutes_by_cap[best])
+    return Cap(best, low, high) if low <= best <= high else Cap(best, best, best)
 
 
 def shared_caps(caps: Mapping[int, Cap]) -> dict[int, int]:
-    """By the number of players, with as few different numbers as can be."""
+    """By the number of players, with as few different numbers as can be, and round ones."""
     chosen: dict[int, int] = {}
     while left := {players: cap for players, cap in caps.items() if players not in chosen}:
         high = min(cap.high for cap in left.values())
         group = {players: cap for players, cap in left.items() if cap.low <= high}
         middle = sum(cap.best for cap in group.values()) / len(group)
         choices = range(max(cap.low for cap in group.values()), high + 1)
-        chosen |= dict.fromkeys(group, min(choices, key=lambda n: (n % 5 > 0, abs(n - middle))))
+        roundest = min(choices, key=lambda rounds: (rounds % 5 > 0, abs(rounds - middle)))
+        chosen |= dict.fromkeys(group, roundest)
     return chosen

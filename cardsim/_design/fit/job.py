@@ -1,33 +1,237 @@
-"""`cardsim fit`: rules that meet a designer's goals, confirmed on fresh deals."""
+"""`cardsim.fit`: a few sets of rules that meet a designer's goals, and how each plays."""
 
-import dataclasses
-from collections.abc import Mapping, Sequence
+import os
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from cardsim._common.errors import input_error, whole_number
+from cardsim._common.errors import in_language, input_error, whole_number
+from cardsim._common.files import check_new_file
 from cardsim._common.messages import Message
-from cardsim._deck_io.intent import Intent, Span, intent_of
-from cardsim._design.fit.result import Fit, Option, checked_description_path
-from cardsim._design.fit.search import SMALLEST_HAND, Candidate, RuleSearch
-from cardsim._design.judging.limits import Limit, limits_for
-from cardsim._design.judging.trials import Trial, play_trials
-from cardsim._design.measuring import lineups
-from cardsim._design.measuring.distinct_cards import distinct_cards
-from cardsim._game.deck import Deck, apply_edits
-from cardsim._game.edits import SetCopies
-from cardsim._game.rules import MIN_PLAYERS, Rules
+from cardsim._deck_io.writing import save_description
+from cardsim._design import tables
+from cardsim._design.commands import command
+from cardsim._design.fit.options import (
+    MOST_OPTIONS,
+    Option,
+    allowed_sizes,
+    find_options,
+)
+from cardsim._design.goal_words import past, side_effects, too_close_to_call
+from cardsim._design.phrases import describe_goals, players_listed
+from cardsim._document.blocks import Block, Bullets, Cell, Command, Row, Table
+from cardsim._document.result import Result, frame, plain_data, with_codes
+from cardsim._game.deck import Deck, intent_of, with_intent
+from cardsim._game.intent import Intent
+from cardsim._game.rules import MIN_PLAYERS, Rules, overrides_between
+from cardsim._measure.goals import goals_for
+from cardsim._measure.metrics import MINUTES, ROUNDS, UNFINISHED
+from cardsim._measure.trials import Trial, Trials
 from cardsim._requests.design import FitRequest
 from cardsim._running.jobs import job
-from cardsim._running.plan import MAX_GAMES, Plan
+from cardsim._running.plan import Plan, describe_deck
 from cardsim._running.runner import Runner
 
-USUAL_GAMES = 150_000
-SEARCHING = 0.2  # The games of a trial in the search, as a part of those that confirm.
-_CONFIRMED = 3
-_FOR_RESIZING = 2  # In rule changes.
-_CLOSER_LOOKS = (4, 16)  # So many times the games, at a table where a goal is too close to call.
+if TYPE_CHECKING:
+    import pandas as pd
+
+_HEADINGS = {
+    "met": Message("fit.option_meets", "Option {number} meets your goals:"),
+    "unclear": Message("fit.option_unclear", "Option {number} may just meet your goals:"),
+    "missed": Message("fit.option_misses", "Option {number} misses your goals:"),
+}
+
+
+class Fit(Result):
+    """What `cardsim.fit` found: a few options, numbered from 1, the best first."""
+
+    def __init__(self, plan: Plan, asked: Intent, now: Trials, options: list[Option]) -> None:
+        self._plan, self._asked, self._now, self._options = plan, asked, now, options
+        self._goals = goals_for(intent_of(plan.deck))
+        self._written: Path | None = None
+
+    def options(self) -> "pd.DataFrame":
+        """A row for each option at each size of table, with its figures and its switches."""
+        rows = [
+            {"option": number, "meets_goals": option.verdict == "met", "cards": option.cards}
+            | {"players": players}
+            | {goal.metric.name: goal.metric.of(trial).value for goal in self._goals}
+            | vars(trial.plan.rules)
+            for number, option in enumerate(self._options, 1)
+            for players, trial in option.trials.items()
+        ]
+        return frame(rows).set_index(["option", "players"])
+
+    def rules(self, players: int, option: int = 1) -> Rules:
+        """An option's rules for so many players, to give to any function as `rules=`."""
+        by_table = self._option(option).rules
+        what = Message("common.number_of_players", "The number of players")
+        return by_table[whole_number(what, players, min(by_table), max(by_table))]
+
+    def save(self, path: str | os.PathLike[str], option: int = 1) -> Path:
+        """Write a new .toml description of the deck, with the goals and an option's rules."""
+        with in_language(self._language):
+            deck, chosen = self._plan.deck, self._option(option)
+            path = _checked_path(deck, Path(path))
+            house = {players: deck._rules_for(players) for players in chosen.rules}
+            ruled = deck._with_overrides(overrides_between(house, chosen.rules))
+            ruled = with_intent(ruled, chosen.new_size)
+            save_description(deck._origin.path, deck._origin.choices, ruled, path)
+        self._written = path
+        return path
+
+    def summary(self) -> dict[str, Any]:
+        """Everything, as `cardsim fit --json` gives it."""
+        options = [
+            {
+                "meets_goals": option.verdict == "met",
+                "verdict": option.verdict,
+                "cards": option.cards,
+                "switches": overrides_between(option.rules_now, option.rules).settings,
+                "tables": [self._table_data(trial) for trial in option.trials.values()],
+                "costs": self._costs(option),
+                "command": self._command(option),
+            }
+            for option in self._options
+        ]
+        return plain_data(
+            {
+                **tables.settings_data(self._plan, self._fewest_games()),
+                "goals": intent_of(self._plan.deck).goals_data(),
+                **with_codes([self._outcome()], "findings", "finding_codes"),
+                "now": [self._table_data(trial) for trial in self._now.values()],
+                "options": options,
+                "out": self._written,
+            }
+        )
+
+    def _option(self, number: int) -> Option:
+        what = Message("fit.number", "The option")
+        return self._options[whole_number(what, number, 1, len(self._options)) - 1]
+
+    def _fewest_games(self) -> int:
+        return min(
+            trial.totals.games for option in self._options for trial in option.trials.values()
+        )
+
+    def _table_data(self, trial: Trial) -> dict[str, Any]:
+        return {
+            "players": trial.plan.players,
+            "rules": vars(trial.plan.rules),
+            "minutes": MINUTES.of(trial).value,
+            "games": trial.totals.games,
+            "figures": {goal.metric.name: goal.metric.of(trial).data() for goal in self._goals},
+            "past_limits": self._missed_at(trial),
+        }
+
+    def _missed_at(self, trial: Trial) -> list[str]:
+        return [goal.metric.name for goal in self._goals if goal.verdict(trial) == "missed"]
+
+    def _command(self, option: Option) -> str | None:
+        flags = option.new_size.over(self._asked).flags()
+        return command("report", self._plan, *flags, rules=option.rules)
+
+    def _outcome(self) -> Message:
+        best = self._options[0]
+        if best.verdict != "met" and not any(goal.is_own for goal in self._goals):
+            return Message(
+                "fit.best_for_its_price",
+                "Option 1 does the most with the fewest changes, but is not within all the usual "
+                "limits.",
+            )
+        if best.verdict == "missed":
+            return Message(
+                "fit.none_meets",
+                "None of the rules tried meets your goals. Option 1 comes nearest.",
+            )
+        if best.verdict == "unclear":
+            return Message(
+                "fit.none_surely_meets",
+                "None of the rules tried is shown to meet your goals. Option 1 comes nearest.",
+            )
+        if not best.changes:
+            return Message("fit.already_met", "Your rules already meet your goals.")
+        return Message(
+            "fit.found",
+            "{count} set of rules meets your goals.",
+            "{count} sets of rules meet your goals. The best is first.",
+            count=len(self._options),
+        )
+
+    def _costs(self, option: Option) -> list[Message]:
+        costs = []
+        for goal in sorted(self._goals, key=lambda goal: not goal.is_own):
+            miss = Message(
+                "fit.past_usual_limit", "Past a usual limit: with {tables}, {condition}."
+            )
+            if goal.is_own:
+                miss = Message("fit.missed", "Goal missed: with {tables}, {condition}.")
+            for end, sizes in goal.tables_where("missed", option.trials).items():
+                costs.append(
+                    miss.with_values(tables=players_listed(sizes), condition=past(goal, end))
+                )
+            if goal.is_own:
+                for end, sizes in goal.tables_where("unclear", option.trials).items():
+                    costs.append(too_close_to_call(goal, end, sizes))
+        if option.changes:
+            aims = [goal for goal in self._goals if goal.is_own]
+            costs.append(side_effects(self._now, option.trials, self._goals, aims))
+        return costs
+
+    def _table(self, trials: Trials) -> Table:
+        others = (goal.metric for goal in self._goals)
+        shown = [
+            MINUTES,
+            *(metric for metric in others if metric not in (MINUTES, ROUNDS, UNFINISHED)),
+        ]
+        rows: list[Row] = []
+        for players, trial in trials.items():
+            rows.append({Message("fit.players", "Players"): players})
+            for metric in shown:
+                figure, mark = (
+                    metric.brief(trial),
+                    "*" if metric.name in self._missed_at(trial) else " ",
+                )
+                rows[-1][metric.heading] = Cell(f"{figure}{mark}", figure.value)
+        return Table(rows)
+
+    def _document(self) -> list[Block]:
+        blocks: list[Block] = [
+            [describe_deck(self._plan), describe_goals(self._plan)],
+            self._outcome(),
+        ]
+        if self._now and self._options[0].changes:
+            blocks += [Message("fit.as_it_is", "As the game is now:"), self._table(self._now)]
+        for number, option in enumerate(self._options, 1):
+            changes = option.changes or [Message("fit.no_change", "Keep the rules as they are.")]
+            remarks: list[Block] = [*self._costs(option)]
+            if line := self._command(option):
+                remarks += [Message("fit.look", "For a full report on these rules:"), Command(line)]
+            heading = _HEADINGS[option.verdict].with_values(number=number)
+            blocks += [[heading, Bullets(changes)], self._table(option.trials), remarks]
+        return [*blocks, self._footnotes()]
+
+    def _footnotes(self) -> list[Block]:
+        key = Message(
+            "fit.key",
+            "A figure marked * is surely past your goal or a usual limit. The seat gap is the "
+            "best seat's wins less the worst's, as a part of a fair share. Skill is a skilled "
+            "player's lead over a fair share against random play, in points. A comeback is a "
+            "win by someone who was not in front halfway.",
+        )
+        games = Message(
+            "fit.games",
+            "Each row is from at least {count:,} games on deals that the search never saw, "
+            "with {seated}, seed {seed}.",
+            count=self._fewest_games(),
+            seated=tables.describe_table(self._plan.names, with_size=False),
+            seed=self._plan.seed,
+        )
+        written = Message(
+            "fit.written",
+            "Wrote {path}, with your goals and the rules. Give it to any command as the deck.",
+            path=str(self._written),
+        )
+        return [key, games, written if self._written else None]
 
 
 @job(FitRequest)
@@ -35,114 +239,34 @@ def fit(runner: Runner, request: FitRequest) -> Fit:
     """Find the simplest rules that meet your goals at each size of table."""
     asked = Intent.of(**request.goals())
     # At the smallest table, since one of those wanted may need smaller hands.
-    named = lineups.named_players(request.strategies)
-    plan = lineups.table_plan(
-        named,
-        max(MIN_PLAYERS, len(named)),
-        lineups.intended(request.deck, asked),
-        request.rules,
-        request.seed,
-    )
-    games = request.games
-    if games is not None:
-        games = whole_number(
-            Message("common.number_of_games", "The number of games"),
-            games,
-            lineups.FEWEST_GAMES,
-            MAX_GAMES,
-        )
-    path = None if request.out is None else checked_description_path(plan.deck, Path(request.out))
-    option = whole_number(Message("common.text", "{text}", text="option"), request.option, 1, 3)
-    result = _fitted(runner, plan, asked, games)
+    players = max(MIN_PLAYERS, len(tables.named_players(request.strategies)))
+    plan = tables.plan_for(request, players, tables.intended(request.deck, asked))
+    games = None if request.games is None else tables.trial_games(plan, request.games)
+    path = None if request.out is None else _checked_path(plan.deck, Path(request.out))
+    option = whole_number(Message("fit.number", "The option"), request.option, 1, MOST_OPTIONS)
+    sizes = allowed_sizes(plan)
+
+    now = tables.play_tables(runner, tables.at_tables(plan, tables.tables_meant(plan)), games)
+    result = Fit(plan, asked, now, find_options(runner, plan, sizes, now, games))
     if path is not None:
         runner.storing(result)
         result.save(path, option)
     return result
 
 
-def _fitted(runner: Runner, plan: Plan, asked: Intent, games: int | None) -> Fit:
-    intent, own = intent_of(plan.deck), len(plan.deck)
-    limits, rules = limits_for(intent), {n: plan.rules_for(n) for n in lineups.tables_meant(plan)}
-    if not any(each.is_goal for each in limits):
-        limits = [dataclasses.replace(each, is_goal=True) for each in limits]
-    sizes, fewest = intent.cards or Span(own, own), max(rules) * SMALLEST_HAND
-    if sizes.high < fewest:
+def _checked_path(deck: Deck, path: Path) -> Path:
+    if path.suffix.lower() != ".toml":
         raise input_error(
-            "fit.too_few_cards",
-            "For {players} players a deck needs at least {count} cards. Add cards, or ask for "
-            "fewer players.",
-            count=fewest,
-            players=max(rules),
+            "fit.not_toml",
+            "The rules are saved as a deck description, so the name must end in .toml, unlike "
+            "{path}.",
+            path=str(path),
         )
-    sizes = sizes._replace(low=max(sizes.low, fewest))
-    dealt = {players: its for players, its in rules.items() if lineups.seats_enough(plan, players)}
-    now = _confirmed(runner, plan, dealt, [], games)
-
-    runner.stage = "searching"
-    found: list[tuple[Plan, Candidate]] = []
-    for size in dict.fromkeys([int(sizes.nearest(own)), _likeliest_size(now, own, sizes)]):
-        sized = plan if size == own else lineups.with_deck(plan, _resized(plan.deck, size))
-        search = RuleSearch(runner, sized, rules, limits, round(SEARCHING * (games or USUAL_GAMES)))
-        # Once the goals can be met, another size is worth having only with simpler rules.
-        is_met = any(each.missed < 1 for _, each in found)
-        for each in search.candidates(1) if is_met else search.candidates():
-            complexity = each.complexity + _FOR_RESIZING * (size != own)
-            found.append((sized, each._replace(complexity=complexity)))
-
-    runner.stage = "checking"
-    options = [
-        Option(_confirmed(runner, sized, each.rules, limits, games), each.complexity, limits)
-        for sized, each in _shortlist(found)
-    ]
-    return Fit(plan, asked, limits, now, options)
-
-
-def _likeliest_size(now: Mapping[int, Trial], own: int, sizes: Span) -> int:
-    """That at which the rules as they are come nearest to the minutes, which grow with it."""
-    for trial in now.values():
-        if minutes := intent_of(trial.plan.deck).minutes:
-            lengths = [each.figure("minutes").value for each in now.values()]
-            return round(sizes.nearest(own * sum(minutes) / (min(lengths) + max(lengths))))
-    return round(sizes.nearest(own))
-
-
-def _resized(deck: Deck, size: int) -> Deck:
-    """A stand-in for a deck that is yet to be made: copies are added or cut evenly."""
-    designs = distinct_cards(deck)
-    order = np.lexsort((designs.standings @ designs.on_die, designs.tiers, designs.elements))
-    cards = np.repeat(order, designs.copies[order])
-    taken = cards[((np.arange(size) + 0.5) * len(cards) / size).astype(int)]
-    copies = np.bincount(taken, minlength=len(designs)).tolist()
-    return apply_edits(deck, [SetCopies(*each) for each in zip(designs.ids, copies, strict=True)])
-
-
-def _shortlist(found: list[tuple[Plan, Candidate]]) -> list[tuple[Plan, Candidate]]:
-    """The best few that are not a better one with more rules, and the simplest."""
-    kept: list[tuple[Plan, Candidate]] = []
-    for plan, each in sorted(found, key=lambda its: sum(its[1][2:])):
-        if not any(plan is its and each.adds_to(better) for its, better in kept):
-            kept.append((plan, each))
-    simplest = min(kept, key=lambda its: its[1].missed + its[1].complexity)
-    return [*[each for each in kept if each is not simplest][: _CONFIRMED - 1], simplest]
-
-
-def _confirmed(
-    runner: Runner,
-    plan: Plan,
-    rules: Mapping[int, Rules],
-    limits: Sequence[Limit],
-    games: int | None,
-) -> dict[int, Trial]:
-    """On the deals of the plan's own seed, which the search never saw."""
-    plans = {players: lineups.with_rules(plan, players, its) for players, its in rules.items()}
-    trials: dict[int, Trial] = {}
-    for times in (1, *(() if games else _CLOSER_LOOKS)):
-        tables = [
-            (its, times * lineups.games_for(its, games, USUAL_GAMES)) for its in plans.values()
-        ]
-        trials |= zip(plans, play_trials(runner, tables), strict=True)
-        verdicts = {n: {g.verdict(its) for g in limits if g.is_goal} for n, its in trials.items()}
-        if any("missed" in its for its in verdicts.values()):
-            break
-        plans = {players: its for players, its in plans.items() if "unclear" in verdicts[players]}
-    return trials
+    if not deck._history.follows_file:
+        raise input_error(
+            "fit.no_deck_file",
+            "A description points to a deck file, and this deck has none. Save the deck to a file "
+            "first, and give that.",
+        )
+    check_new_file(path)
+    return path

@@ -1,190 +1,212 @@
 """Trying switches together at each table, and putting the best into whole sets of rules."""
 
-import dataclasses
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from cardsim._deck_io.intent import Span, intent_of
+from cardsim._design import tables
 from cardsim._design.fit.caps import Cap, caps_for, shared_caps
-from cardsim._design.judging.limits import DURATION, Limit
-from cardsim._design.judging.trials import Trial, play_trials
-from cardsim._design.measuring import lineups
+from cardsim._game.deck import intent_of
+from cardsim._game.intent import Span
 from cardsim._game.rules import MAX_HAND_SIZE, Rules, one_switch_away, with_switches
-from cardsim._running.costs import is_capped
+from cardsim._measure.goals import UNDER_AN_HOUR, Goal
+from cardsim._measure.trials import Trial
 from cardsim._running.plan import Plan
 from cardsim._running.runner import Runner
 
 # Switches to set over a table's own rules.
 Changes = frozenset[tuple[str, Any]]
+_NO_CHANGE: Changes = frozenset()
 # The full game, stopped at whichever round gives the length that is wanted.
 _CAPPED: Changes = frozenset({("mode", "full"), ("at_cap", "count")})
 _SHORT: Changes = frozenset({("mode", "short")})
 # Leave to fold at any time only flatters skill, by giving random play one more way to lose.
-_NOT_TRIED = {"at_cap", "concede"}
-SMALLEST_HAND = 2
-_DEEPEST, _BEAM, _COMBINED, _POOLED = 4, 2, 4, 3
+NOT_TRIED = {"at_cap", "concede"}
+# Smaller hands leave little to choose, so they are tried only if the deck is too small for these.
+_PLAYABLE_HAND = 4
+# At most so many switches are set together. Each step builds on so many of the step before.
+_MOST_SWITCHES, _BEAM = 4, 2
+# So many switches that do well alone are combined, and so many of a table's best are tried at all.
+_COMBINED, _POOLED = 4, 3
 # Prices, in rule changes: of a goal or a usual limit that is missed at one table, of each card
 # by which hands change, and of a table that differs.
 _FOR_GOAL, _FOR_LIMIT, _FOR_CARD, _FOR_EXCEPTION = 100, 2, 0.25, 0.5
 
 
-class _Prices(NamedTuple):
+class Price(NamedTuple):
+    """What the figures of some games cost, in rule changes."""
+
     goals: float
-    usual: float
+    usual_limits: float
+
+    @property
+    def is_good(self) -> bool:
+        """Whether no further switch could save more than it costs."""
+        return self.goals < 1 and self.usual_limits < _FOR_LIMIT / 2
+
+
+def price_of(trials: Iterable[Trial], goals: Sequence[Goal]) -> Price:
+    own = usual = 0.0
+    for trial in trials:
+        own += _FOR_GOAL * sum(_shortfall(goal, trial) for goal in goals if goal.is_own)
+        usual += _FOR_LIMIT * sum(_shortfall(goal, trial) for goal in goals if not goal.is_own)
+    return Price(own, usual)
+
+
+def _shortfall(goal: Goal, trial: Trial) -> float:
+    """Over 1 for a miss. It rises as a figure nears its limit, so a search is led the right way."""
+    excess = goal.excess(trial)
+    if excess.value > 0:
+        return 1 + math.log1p(excess.value / goal.nearest_end(trial))
+    if excess.value <= 0 < excess.high < math.inf:
+        return 0.5 * excess.high / (excess.high - excess.value)
+    return 0
 
 
 class Candidate(NamedTuple):
-    rules: dict[int, Rules]  # By the number of players.
+    plan: Plan  # With the deck that it was tried on.
+    rules: dict[int, Rules]  # By the number of players, as is the next.
     changes: dict[int, Changes]
-    missed: float  # What the goals that it seems to miss cost.
-    faults: float  # The same, for the usual limits.
+    price: Price
     complexity: float
 
+    @property
+    def cost(self) -> float:
+        return sum(self.price) + self.complexity
+
     def adds_to(self, other: "Candidate") -> bool:
-        return all(other.changes[players] <= its for players, its in self.changes.items())
-
-
-def price(trial: Trial, limits: Iterable[Limit]) -> float:
-    """It rises as a figure nears its limit, so that a search is led the right way."""
-    total = 0.0
-    for limit in limits:
-        value, _, high = limit.excess(limit.figure(trial))
-        if value > 0:
-            miss = 1 + math.log1p(value / limit.bound)
-        else:
-            miss = 0.5 * high / (high - value) if 0 < high < math.inf else 0
-        total += miss * (_FOR_GOAL if limit.is_goal else _FOR_LIMIT)
-    return total
+        return self.plan is other.plan and all(
+            other.changes[players] <= changes for players, changes in self.changes.items()
+        )
 
 
 class RuleSearch:
+    """It starts from the plan's own rules. `games` is for each trial of an ordinary short game."""
+
     def __init__(
-        self,
-        runner: Runner,
-        plan: Plan,
-        rules: Mapping[int, Rules],
-        limits: Sequence[Limit],
-        games: int,
+        self, runner: Runner, plan: Plan, sizes: Sequence[int], goals: Sequence[Goal], games: int
     ) -> None:
-        """`rules` are those to start from. `games` is for each trial of an ordinary short game."""
-        self._runner, self._plan = runner, lineups.on_other_deals(plan)
-        self._rules, self._games = rules, games
-        self._goals = [each for each in limits if each.is_goal]
-        self._usual = [each for each in limits if not each.is_goal]
+        self._runner, self._plan, self._goals, self._games = runner, plan, goals, games
+        self._rules = {players: plan.rules_for(players) for players in sizes}
         self._minutes = intent_of(plan.deck).minutes
-        self._prices: dict[int, dict[Changes, _Prices]] = {n: {} for n in rules}
+        self._prices: dict[int, dict[Changes, Price]] = {players: {} for players in sizes}
         self._caps: dict[tuple[int, Changes], Cap] = {}
 
-    def candidates(self, depth: int = _DEEPEST) -> list[Candidate]:
-        """The most promising first. Nothing, if some table cannot be dealt."""
-        for players in self._rules:
-            self._explore(players, depth)
-        if not all(self._prices.values()):
-            return []
-        pool = dict.fromkeys(each for n in self._rules for each in self._ranked(n)[:_POOLED])
-        for players in self._rules:
+    def candidates(self, most_switches: int = _MOST_SWITCHES) -> list[Candidate]:
+        sizes = list(self._rules)
+        for players in sizes:
+            self._explore(players, most_switches)
+        pool = dict.fromkeys(best for size in sizes for best in self._ranked(size)[:_POOLED])
+        for players in sizes:
             self._try(players, pool)
-        choices = [dict.fromkeys(self._rules, each) for each in pool]
-        choices += [{n: self._ranked(n, each)[0] for n in self._rules} for each in pool]
-        found = [
-            self._candidate(each)
-            for number, each in enumerate(choices)
-            if each not in choices[:number] and all(each[n] in self._prices[n] for n in each)
+        # The same changes at every table, or with exceptions where those are worth their price.
+        choices = [dict.fromkeys(sizes, common) for common in pool]
+        choices += [{size: self._ranked(size, common)[0] for size in sizes} for common in pool]
+        return [
+            self._candidate(choice)
+            for number, choice in enumerate(choices)
+            if choice not in choices[:number]
+            and all(choice[size] in self._prices[size] for size in sizes)
         ]
-        return sorted(found, key=lambda each: each.missed + each.faults + each.complexity)
 
-    def _explore(self, players: int, depth: int) -> None:
-        prices, beam = self._prices[players], [Changes()]
+    def _explore(self, players: int, most_switches: int) -> None:
+        """A beam search: each step adds one switch to the best sets of the step before."""
+        prices, beam, unpromising = self._prices[players], [_NO_CHANGE], set[Changes]()
         self._try(players, beam)
-        idle: set[Changes] = set()
-        for number in range(depth):
-            steps = ((old, step) for old in beam for step in self._steps(players, old))
-            level = dict.fromkeys(old | step for old, step in steps if step not in idle)
-            self._try(players, level)
-            if number == 0:
-                # Only the switches that do best alone are tried together.
-                tried = [each for each in level if each in prices]
-                by_goals = sorted(tried, key=lambda each: sum(prices[each]))
-                by_usual = sorted(tried, key=lambda each: prices[each].usual)
-                idle = {*by_goals[_COMBINED:]} & {*by_usual[_COMBINED:]}
-            beam = [each for each in self._ranked(players) if each in level][:_BEAM]
-            if not beam:
+        for switches in range(1, most_switches + 1):
+            if prices and prices[self._ranked(players)[0]].is_good:
                 return
-            best = self._ranked(players)[0]
-            # One more switch must be able to save more than it costs.
-            lead = min(self._cost(players, each) for each in beam) - self._cost(players, best)
-            if lead > 1 or (prices[best].goals < 1 and prices[best].usual < _FOR_LIMIT / 2):
+            level = dict.fromkeys(
+                changes | step
+                for changes in beam
+                for step in self._steps(players, changes)
+                if step not in unpromising
+            )
+            self._try(players, level)
+            if switches == 1:
+                tried = [step for step in level if step in prices]
+                by_all = sorted(tried, key=lambda step: sum(prices[step]))
+                by_usual = sorted(tried, key=lambda step: prices[step].usual_limits)
+                unpromising = set(by_all[_COMBINED:]) & set(by_usual[_COMBINED:])
+            ranked = self._ranked(players)
+            beam = [changes for changes in ranked if changes in level][:_BEAM]
+            if not beam or self._cost(players, beam[0]) > self._cost(players, ranked[0]) + 1:
                 return
 
     def _steps(self, players: int, changes: Changes) -> list[Changes]:
-        rules, taken = self._changed(players, changes), dict(changes)
-        others = [
-            *one_switch_away(rules),
-            *(
-                dataclasses.replace(rules, hand_size=n)
-                for n in range(SMALLEST_HAND, MAX_HAND_SIZE + 1)
-            ),
+        """Each switch that could be set beside these."""
+        rules = self._changed(players, changes)
+        steps = [
+            Changes(vars(other).items() - vars(rules).items()) for other in one_switch_away(rules)
         ]
-        steps = [Changes(vars(each).items() - vars(rules).items()) for each in others]
-        steps = [each for each in steps if not _NOT_TRIED & dict(each).keys()]
+        steps = [step for step in steps if not NOT_TRIED & dict(step).keys()]
+        smallest_hand = min(_PLAYABLE_HAND, len(self._plan.deck) // players)
+        for size in range(smallest_hand, MAX_HAND_SIZE + 1):
+            if size != rules.hand_size:
+                steps.append(Changes({("hand_size", size)}))
         if rules.mode == "full":
             steps += [_SHORT, _CAPPED]
         elif self._minutes:
-            steps += [_CAPPED]
-        return [each for each in steps if each and not taken.keys() & dict(each)]
+            steps.append(_CAPPED)
+        return [step for step in steps if not dict(changes).keys() & dict(step)]
 
     def _changed(self, players: int, changes: Changes) -> Rules:
         return with_switches(self._rules[players], dict(changes))
 
     def _try(self, players: int, wanted: Iterable[Changes]) -> None:
-        plans = {
-            each: lineups.with_rules(self._plan, players, rules)
-            for each in wanted
-            for rules in [self._changed(players, each)]
-            if each not in self._prices[players]
-            and players * rules.hand_size <= len(self._plan.deck)
+        """On deals of the search's own, so that what it finds can be checked on fresh ones."""
+        prices, plans = self._prices[players], {}
+        for changes in wanted:
+            rules = self._changed(players, changes)
             # A game that is played to its end is too slow to search, and a cap does as well.
-            and (not each or rules.mode == "short" or is_capped(rules))
+            is_too_slow = tables.is_endless(rules) and _NO_CHANGE in prices
+            can_deal = players * rules.hand_size <= len(self._plan.deck)
+            if changes not in prices and can_deal and not is_too_slow:
+                plans[changes] = tables.with_rules(
+                    tables.on_other_deals(self._plan), players, rules
+                )
+
+        capped = {changes: plan for changes, plan in plans.items() if changes >= _CAPPED}
+        minutes = self._minutes or Span(0, UNDER_AN_HOUR.high)
+        for changes, cap in caps_for(self._runner, capped, minutes, self._games).items():
+            self._caps[players, changes] = cap
+            plans[changes] = tables.switched(plans[changes], max_rounds=cap.best)
+
+        runs = {
+            changes: (plan, tables.games_for(plan, None, self._games))
+            for changes, plan in plans.items()
         }
-        capped = [each for each in plans if each >= _CAPPED]
-        minutes = self._minutes or Span(0, DURATION.bound)
-        caps = caps_for(self._runner, [plans[each] for each in capped], minutes, self._games)
-        for each, cap in zip(capped, caps, strict=True):
-            self._caps[players, each] = cap
-            rules = dataclasses.replace(plans[each].rules, max_rounds=cap.best)
-            plans[each] = dataclasses.replace(plans[each], rules=rules)
-        tables = [(plan, lineups.games_for(plan, None, self._games)) for plan in plans.values()]
-        for each, trial in zip(plans, play_trials(self._runner, tables), strict=True):
-            prices = price(trial, self._goals), price(trial, self._usual)
-            self._prices[players][each] = _Prices(*prices)
+        for changes, trial in tables.play_trials(self._runner, runs).items():
+            prices[changes] = price_of([trial], self._goals)
 
-    def _cost(self, players: int, changes: Changes, common: Changes = frozenset()) -> float:
+    def _cost(self, players: int, changes: Changes, common: Changes = _NO_CHANGE) -> float:
         """Where the other tables have the `common` changes."""
-        own = self._complexity({players: changes ^ common}) + _FOR_EXCEPTION * (changes != common)
-        return sum(self._prices[players][changes]) + own
+        exception = 0 if changes == common else _FOR_EXCEPTION
+        complexity = self._complexity({players: changes ^ common})
+        return sum(self._prices[players][changes]) + complexity + exception
 
-    def _ranked(self, players: int, common: Changes = frozenset()) -> list[Changes]:
-        return sorted(self._prices[players], key=lambda each: self._cost(players, each, common))
+    def _ranked(self, players: int, common: Changes = _NO_CHANGE) -> list[Changes]:
+        return sorted(self._prices[players], key=lambda tried: self._cost(players, tried, common))
 
     def _complexity(self, choice: Mapping[int, Changes]) -> float:
-        switches = {each for its in choice.values() for each in its if each[0] != "at_cap"}
-        cards = max(
-            (
-                abs(value - self._rules[players].hand_size)
-                for players, its in choice.items()
-                for name, value in its
-                if name == "hand_size"
-            ),
-            default=0,
-        )
-        return len(switches) + _FOR_CARD * cards + _FOR_EXCEPTION * (len({*choice.values()}) - 1)
+        switches, cards = set(), 0
+        for players, changes in choice.items():
+            for name, value in changes:
+                if name != "at_cap":  # It is one change with the mode.
+                    switches.add((name, value))
+                if name == "hand_size":
+                    cards = max(cards, abs(value - self._rules[players].hand_size))
+        exceptions = len(set(choice.values())) - 1
+        return len(switches) + _FOR_CARD * cards + _FOR_EXCEPTION * exceptions
 
     def _candidate(self, choice: dict[int, Changes]) -> Candidate:
-        rules = {players: self._changed(players, its) for players, its in choice.items()}
-        caps = {each[0]: self._caps[each] for each in choice.items() if each in self._caps}
+        rules, caps, prices = {}, {}, []
+        for players, changes in choice.items():
+            rules[players] = self._changed(players, changes)
+            prices.append(self._prices[players][changes])
+            if changes >= _CAPPED:
+                caps[players] = self._caps[players, changes]
         for players, rounds in shared_caps(caps).items():
-            rules[players] = dataclasses.replace(rules[players], max_rounds=rounds)
-        prices = [self._prices[players][its] for players, its in choice.items()]
-        goals, usual = map(sum, zip(*prices, strict=True))
-        return Candidate(rules, choice, goals, usual, self._complexity(choice))
+            rules[players] = with_switches(rules[players], {"max_rounds": rounds})
+        price = Price(*map(sum, zip(*prices, strict=True)))
+        return Candidate(self._plan, rules, choice, price, self._complexity(choice))

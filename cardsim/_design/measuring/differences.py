@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from cardsim._common.messages import Message, said
+from cardsim._common.messages import Message, Words
+from cardsim._document.blocks import Row
 from cardsim._game.cards import Card
 from cardsim._game.distinct_cards import DistinctCards
 
@@ -22,14 +23,19 @@ class Difference(NamedTuple):
     new: Decimal | int | str | None
 
     @property
-    def told(self) -> tuple[str, str, str]:
-        """The part, and its old and new content, for people."""
-        part = self.part if self.kind == "value" else str(_PARTS[self.kind])
-        return (
-            part,
-            said("common.text", "{text}", text=self.old),
-            said("common.text", "{text}", text=self.new),
-        )
+    def part_name(self) -> Words:
+        return self.part if self.kind == "value" else _PARTS[self.kind]
+
+    def cells(self) -> Row:
+        return {
+            Message("column.edit", "Edit"): self.part_name,
+            Message("column.from", "From"): self.old,
+            Message("column.to", "To"): self.new,
+        }
+
+    def data(self) -> dict[str, object]:
+        attribute = self.part if self.kind == "value" else None
+        return {"kind": self.kind, "attribute": attribute, "old": self.old, "new": self.new}
 
 
 def paired(before: DistinctCards, after: DistinctCards) -> dict[int, int]:

@@ -15,12 +15,11 @@ from cardsim._common.context import notify
 from cardsim._common.errors import input_error
 from cardsim._common.formatting import exact
 from cardsim._common.messages import Message, said
-from cardsim._deck_io.intent import intent_of
-from cardsim._design.judging.phrases import players_listed
+from cardsim._design.phrases import players_listed
 from cardsim._design.printing import sheets
 from cardsim._design.printing.pdf import Pdf
 from cardsim._design.printing.rule_book import how_to_roll, rule_book
-from cardsim._game.deck import Deck
+from cardsim._game.deck import Deck, intent_of
 from cardsim._game.rules import Rules, RulesLike
 
 PAPERS = {"a4": A4, "letter": LETTER}

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from cardsim._common.messages import Message
-from cardsim._design.judging.phrases import players_listed
+from cardsim._design.phrases import players_listed
 from cardsim._game.rules import Rules
 
 _DICE = (6, 8, 10, 12, 20)  # Those that a player is likely to own.

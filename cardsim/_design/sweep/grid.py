@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
 from cardsim._common.text import plain_number
-from cardsim._design.measuring import lineups
+from cardsim._design import tables
 from cardsim._design.measuring.name_lookup import exact_number
-from cardsim._design.measuring.settings import Setting, by_setting, changed, parsed
+from cardsim._design.settings import Setting, by_setting, changed, parsed
 from cardsim._running.plan import Plan
 
 USUAL_GAMES = 200_000
@@ -31,6 +31,9 @@ class Grid(NamedTuple):
     @property
     def points(self) -> list[tuple[Any, ...]]:
         return list(itertools.product(*self.axes.values()))
+
+    def varies(self, switch: str) -> bool:
+        return len({getattr(plan.rules, switch) for plan in (self.base, *self.plans)}) > 1
 
 
 def make_grid(base: Plan, vary: object, games: int | None) -> Grid:
@@ -55,7 +58,7 @@ def make_grid(base: Plan, vary: object, games: int | None) -> Grid:
         changed(base, dict(zip(axes, point, strict=True)))
         for point in itertools.product(*axes.values())
     ]
-    return Grid(base, axes, plans, [lineups.games_for(each, games, USUAL_GAMES) for each in plans])
+    return Grid(base, axes, plans, [tables.games_for(plan, games, USUAL_GAMES) for plan in plans])
 
 
 def _values(base: Plan, setting: Setting, given: object) -> list[Any]:
@@ -67,7 +70,7 @@ def _values(base: Plan, setting: Setting, given: object) -> list[Any]:
                 given=given,
                 hint=_COMMAS,
             )
-        given = [each for part in given.split(",") for each in _spelled_out(setting, part)]
+        given = [value for part in given.split(",") for value in _spelled_out(setting, part)]
     if not isinstance(given, Iterable):
         raise input_error(
             "sweep.not_a_list",
@@ -75,7 +78,7 @@ def _values(base: Plan, setting: Setting, given: object) -> list[Any]:
             name=setting.name,
             given=repr(given),
         )
-    values = [parsed(base, setting, each) for each in itertools.islice(given, MAX_POINTS + 1)]
+    values = [parsed(base, setting, value) for value in itertools.islice(given, MAX_POINTS + 1)]
     if not values:
         raise input_error(
             "sweep.no_values", "Give at least one value for {name}.", name=setting.name
@@ -105,18 +108,13 @@ def _spelled_out(setting: Setting, text: str) -> list[str]:
         return [text]
     ends, _, step_text = text.partition(":")
     low_text, _, high_text = ends.partition("..")
-    low, high, step = (
-        exact_number(
-            each,
-            Message(
-                "sweep.part_of_range",
-                "Each part of the range {range!r} for {name}",
-                range=text,
-                name=setting.name,
-            ),
-        )
-        for each in (low_text, high_text, step_text or "1")
+    what = Message(
+        "sweep.part_of_range",
+        "Each part of the range {range!r} for {name}",
+        range=text,
+        name=setting.name,
     )
+    low, high, step = (exact_number(part, what) for part in (low_text, high_text, step_text or "1"))
     if step <= 0 or high < low:
         raise input_error(
             "sweep.bad_range",

@@ -1,56 +1,130 @@
 """`cardsim.sweep`: the same figures at every point of a grid of settings."""
 
+import csv
+import io
+import math
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cardsim._analysis.plots.files import plot_files
-from cardsim._analysis.statistics.ratios import Estimate, Ratio
-from cardsim._common.formatting import Unit
-from cardsim._common.messages import json_text
-from cardsim._deck_io.intent import intent_of
-from cardsim._design.measuring import lineups
-from cardsim._design.measuring.card_measures import figures_of
-from cardsim._design.measuring.measures import effect_of, fair_share
-from cardsim._design.measuring.run_totals import RunTotals, totals_work
-from cardsim._design.measuring.settings import card_of, note_idle_switches
+from cardsim._common.messages import Message, local, speaking
+from cardsim._common.text import spreadsheet_text
+from cardsim._design import tables
+from cardsim._design.settings import card_of, note_idle_switches
 from cardsim._design.sweep.grid import Grid, make_grid
-from cardsim._design.sweep.outline import WORDS, Figure, words_for
-from cardsim._design.sweep.result import Sweep
-from cardsim._design.sweep.stored import SHEET, figures_in, state_of
-from cardsim._game.deck import card_ids
+from cardsim._design.sweep.outline import SEAT_EDGES, Outline, Point, shown_setting, shown_value
+from cardsim._design.sweep.stored import SHEET, StoredSweep, points_in, state_of
+from cardsim._document.blocks import Block, Row, Table
+from cardsim._document.result import Result, frame, plain_data
+from cardsim._game.deck import intent_of
+from cardsim._measure.counting import table_work
+from cardsim._measure.estimates import UNKNOWN
+from cardsim._measure.metrics import FIRST_SEAT, LAST_SEAT, METRICS
+from cardsim._measure.totals import Totals
+from cardsim._measure.trials import Trial
 from cardsim._requests.design import SweepRequest
 from cardsim._running.jobs import job
-from cardsim._running.plan import Plan, labels_of
+from cardsim._running.plan import describe_deck, labels_of
 from cardsim._running.resume.checkpoints import Checkpoint, checkpointed
 from cardsim._running.resume.identity import Identity, identity_of
 from cardsim._running.runner import Runner
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Sweep(Result):
+    """What `cardsim.sweep` found. `cardsim.plots.sweep` draws it."""
+
+    def __init__(self, grid: Grid, points: list[Point]) -> None:
+        self._grid, base = grid, grid.base
+        axes = {setting.name: values for setting, values in grid.axes.items()}
+        # A rule that differs from one point to another is left out of the heading.
+        varied = [name for name in vars(base.rules) if name in axes or grid.varies(name)]
+        deck, pace = describe_deck(base, varied), intent_of(base.deck).pace
+        self._outline = Outline(axes, points, deck, base.names, grid.games, base.seed, pace)
+
+    def table(self) -> "pd.DataFrame":
+        """A row for each point and measure, with a column for each setting that was varied."""
+        return frame(self._rows())
+
+    def summary(self) -> dict[str, Any]:
+        """Everything, as `cardsim sweep --json` gives it."""
+        settings = tables.settings_data(self._grid.base, sum(self._grid.games))
+        return plain_data({**settings, "vary": self._outline.axes, "rows": self._rows()})
+
+    def _rows(self) -> list[dict[str, Any]]:
+        outline = self._outline
+        return [
+            dict(zip(outline.axes, values, strict=True))
+            | {"measure": name, **point[name].data(), "games": games}
+            for values, games, point in zip(
+                self._grid.points, outline.games, outline.points, strict=True
+            )
+            for name in outline.metrics
+        ]
+
+    def _sheet(self) -> bytes:
+        rows, text = self.summary()["rows"], io.StringIO()
+        csv.writer(text).writerows(
+            [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row]
+            for row in [rows[0], *map(dict.values, rows)]
+        )
+        return text.getvalue().encode("utf-8-sig", "backslashreplace")
+
+    def _document(self) -> list[Block]:
+        outline, settings = self._outline, [shown_setting(name) for name in self._outline.axes]
+        rows = [
+            Row(zip(settings, map(shown_value, values), strict=True))
+            for values in self._grid.points
+        ]
+        margins: Row = dict.fromkeys(settings)
+        margins[settings[0]] = "95%:"
+        for name, metric in outline.metrics.items():
+            # A card may be called as a setting or a strategy is.
+            heading = metric.label if metric.heading in margins else metric.heading
+            estimates = [point[name] for point in outline.points]
+            for row, estimate in zip(rows, estimates, strict=True):
+                row[heading] = metric.shown(estimate, decimals=2)
+            widest = max(max(high - value, value - low) for value, low, high in estimates)
+            hundredths = widest * (100 if metric.unit == "count" else 10_000)
+            margins[heading] = (
+                local(f"±{math.ceil(hundredths) / 100:.2f}") if math.isfinite(widest) else None
+            )
+        key = Message(
+            "sweep.key",
+            "The last row has each column's widest interval. A seat's edge and a card's effect "
+            "are a win share less the fair share, in points. Spread is that of all the cards' "
+            "effects.",
+        )
+        return [outline.heading(), Table([*rows, margins]), key]
+
+    def _plots(self, seconds_per_turn: float) -> Iterator[tuple[str, Any]]:
+        with speaking(self._language):
+            return iter(list(StoredSweep(self._outline)._plots(seconds_per_turn)))
 
 
 @job(SweepRequest)
 def sweep(runner: Runner, request: SweepRequest) -> Sweep:
     """Play every combination of some settings, on the same deals."""
-    grid = make_grid(
-        lineups.table_plan(
-            request.strategies, request.players, request.deck, request.rules, request.seed
-        ),
-        request.vary,
-        request.games,
-    )
+    base = tables.plan_for(request, request.players, request.deck)
+    grid = make_grid(base, request.vary, request.games)
     note_idle_switches(grid.plans)
     folder = None if request.out is None else Path(request.out)
 
     def identify() -> Identity:
         return identity_of(
             "sweep",
-            grid.base,
-            grid.base.strategies,
+            base,
+            base.strategies,
             grid={setting.name: values for setting, values in grid.axes.items()},
             order_of_settings=[setting.name for setting in grid.axes],
             number_of_games=sorted(set(grid.games)),
         )
 
     with checkpointed(folder, identify, request.resume) as checkpoint:
-        swept = _play_grid(runner, grid, checkpoint)
+        swept = Sweep(grid, _play_grid(runner, grid, checkpoint))
         if folder is not None:
             runner.storing(swept)
             checkpoint.write_missing({SHEET: swept._sheet()})
@@ -58,51 +132,51 @@ def sweep(runner: Runner, request: SweepRequest) -> Sweep:
     return swept
 
 
-def _play_grid(runner: Runner, grid: Grid, checkpoint: Checkpoint) -> Sweep:
-    """A checkpoint holds the finished points' figures, and the sums of the point under way."""
-    saved = checkpoint.state or {"points": [], "under_way": None}
-    figures = figures_in(saved)
-    played = saved["under_way"] and RunTotals.from_data(saved["under_way"])
+def _play_grid(runner: Runner, grid: Grid, checkpoint: Checkpoint) -> list[Point]:
+    """A checkpoint holds the finished points' figures, and the totals of the point under way."""
+    saved = checkpoint.state or {"points": []}
+    points = points_in(saved)
+    # Format 1 kept the point under way in another form, so that point is played from its start.
+    totals = saved.get("totals") and Totals.from_data(saved["totals"])
 
     def state() -> dict[str, Any]:
-        return state_of(grid.base.deck, figures, played and played.to_data())
+        return state_of(grid.base.deck, points, totals)
 
     runner.expect(sum(grid.games))
-    runner.advance(sum(grid.games[: len(figures)]) + (played.games if played else 0))
-    for plan, games in list(zip(grid.plans, grid.games, strict=True))[len(figures) :]:
-        with runner.parts(totals_work(plan), range(played.games if played else 0, games)) as parts:
-            for part in parts:
-                played = played + part if played else part
+    runner.advance(sum(grid.games[: len(points)]) + (totals.games if totals else 0))
+    for plan, games in list(zip(grid.plans, grid.games, strict=True))[len(points) :]:
+        rest = range(totals.games if totals else 0, games)
+        with runner.play([(table_work(plan, "cards"), rest)]) as chunks:
+            for chunk in chunks:
+                totals = totals + chunk.digest if totals else chunk.digest
                 checkpoint.offer(state)
-        figures.append(_figures(grid, plan, played))
-        played = None
+        assert totals is not None
+        points.append(_measured(grid, Trial(plan, totals)))
+        totals = None
     checkpoint.save(state())
-    return Sweep(grid, figures)
+    return points
 
 
-def _figures(grid: Grid, plan: Plan, played: RunTotals) -> dict[str, Figure]:
-    found, fair = {}, fair_share(plan, played)
-
-    def add(name: str, unit: Unit, estimate: Estimate, is_signed: bool = False) -> None:
-        label, header = map(json_text, words_for(name, intent_of(plan.deck).pace))
-        found[name] = Figure(label, header, unit, estimate, is_signed)
-
-    if any(map(lineups.is_mixed, grid.plans)):
+def _measured(grid: Grid, trial: Trial) -> Point:
+    point, base = {}, grid.base
+    if any(map(tables.is_mixed, grid.plans)):
         varied = {setting.owner for setting in grid.axes if setting.kind == "parameter"}
         # Numbered as at the biggest table, so that one greedy of several is not taken for all.
-        players = [each.players for each in grid.plans]
-        names = grid.base.names + grid.base.names[-1:] * (max(players) - grid.base.players)
-        for entry, name in enumerate(labels_of(names)[: min(*players, grid.base.players)]):
-            if lineups.is_mixed(grid.base) or entry in varied:
-                add(f"win_share of {name}", "share", played.tally.strategies[entry].share())
-    by_id = dict(zip(dict.fromkeys(card_ids(plan.deck)), played.ratios("cards"), strict=True))
-    for setting in (each for each in grid.axes if each.kind in ("value", "element", "copies")):
-        name, ratio = setting.owner, by_id.get(card_of(grid.base.deck, setting), Ratio())
-        add(f"effect of {name}", "points", effect_of(ratio, fair), True)
-    for name, seat in (("first_seat_edge", 0), ("last_seat_edge", -1)):
-        add(name, "points", effect_of(played.tally.seats[seat], fair), True)
-    has_cap = any(each.rules.mode == "full" for each in grid.plans)
-    for name, measure in figures_of(plan, played).items():
-        if name in WORDS and (has_cap or name != "unfinished"):
-            add(name, measure.unit, measure.estimate)
-    return found
+        sizes = [plan.players for plan in grid.plans]
+        labels = labels_of(base.names + base.names[-1:] * (max(sizes) - base.players))
+        for place in range(min(*sizes, base.players)):
+            if tables.is_mixed(base) or place in varied:
+                point[f"win_share of {labels[place]}"] = trial.totals.ratios("strategies")[
+                    place
+                ].share()
+    effects = dict(zip(trial.cards.distinct.ids, trial.cards.effects(), strict=True))
+    for setting in grid.axes:
+        if setting.kind in ("value", "element", "copies"):
+            point[f"effect of {setting.owner}"] = effects.get(card_of(base.deck, setting), UNKNOWN)
+    for seat, metric in SEAT_EDGES.items():
+        point[metric.name] = trial.seats[seat].less(trial.fair_share)
+    for metric in METRICS:
+        is_known = metric not in (FIRST_SEAT, LAST_SEAT) and metric.of(trial) is not UNKNOWN
+        if is_known and metric.matters_under(plan.rules for plan in grid.plans):
+            point[metric.name] = metric.of(trial)
+    return point

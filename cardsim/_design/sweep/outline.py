@@ -1,76 +1,34 @@
 """What a sweep's text and plot are made from. It needs no strategy, so it can be stored."""
 
+import dataclasses
 import math
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
-from cardsim._analysis.statistics.ratios import Estimate
-from cardsim._common.formatting import Unit
 from cardsim._common.messages import Message, local, said
+from cardsim._design.tables import describe_table
+from cardsim._measure.estimates import Estimate
+from cardsim._measure.metrics import METRICS, MINUTES, Metric, win_share_of
 from cardsim._strategies.api.parameters import as_text
 
-# By the name of a measure, less its owner: the codes of its label and of its column's header.
-WORDS = {
-    "win_share": (
-        Message("design.strategy_wins", "Win share of {strategy}"),
-        Message("common.text", "{text}"),
-    ),
-    "effect": (Message("sweep.card_effect", "Effect of {card}"), Message("common.text", "{text}")),
-    "first_seat_edge": (
+Point = dict[str, Estimate]  # By the name of the measure.
+
+# Win shares at tables of different sizes cannot be compared, so a sweep gives seats' edges.
+SEAT_EDGES = {
+    0: Metric(
+        "first_seat_edge",
         Message("sweep.first_seat_edge", "Edge of the first seat"),
+        "points",
         Message("sweep.first_seat", "First seat"),
+        is_signed=True,
     ),
-    "last_seat_edge": (
+    -1: Metric(
+        "last_seat_edge",
         Message("sweep.last_seat_edge", "Edge of the last seat"),
+        "points",
         Message("sweep.last_seat", "Last seat"),
-    ),
-    "spread": (
-        Message("design.spread", "Spread of card effects"),
-        Message("sweep.spread", "Spread"),
-    ),
-    "tied_rounds": (
-        Message("design.tied_rounds", "Tied rounds"),
-        Message("sweep.tied_rounds", "Tied rounds"),
-    ),
-    "drawn_games": (Message("design.drawn_games", "Drawn games"), Message("sweep.drawn", "Drawn")),
-    "unfinished": (
-        Message("design.unfinished_games", "Unfinished games"),
-        Message("column.unfinished", "Unfinished"),
-    ),
-    "rounds": (Message("design.rounds", "Rounds in a game"), Message("sweep.rounds", "Rounds")),
-    "minutes": (
-        Message(
-            "design.minutes",
-            "Minutes, at {seconds:g} second a turn",
-            "Minutes, at {seconds:g} seconds a turn",
-        ),
-        Message("sweep.minutes", "Minutes"),
-    ),
-    "lead_changes": (
-        Message("design.lead_changes", "Changes of lead in a game"),
-        Message("sweep.lead_changes", "Lead changes"),
+        is_signed=True,
     ),
 }
-
-
-class Figure(NamedTuple):
-    """Checkpoints store it as it is. Its words are English text, and are never shown."""
-
-    label: str
-    header: str
-    unit: Unit
-    estimate: Estimate
-    is_signed: bool = False
-
-
-def words_for(measure: str, pace: float) -> tuple[Message, Message]:
-    """The label and the header."""
-    kind, _, owner = measure.partition(" of ")
-    values = {"strategy": owner, "card": owner, "text": owner, "seconds": pace}
-    label, header = (
-        wording.with_values(count=math.ceil(pace), **values) for wording in WORDS[kind]
-    )
-    return label, header
 
 
 def shown_setting(name: str) -> str:
@@ -82,39 +40,54 @@ def shown_value(value: object) -> str:
     return local(as_text(value)) if isinstance(value, float) else as_text(value)
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Outline:
     axes: dict[str, list[Any]]  # The values of each setting, the last changing fastest.
-    figures: list[dict[str, Figure]]  # By point, then by measure.
+    points: list[Point]
     deck: Message
     lineup: list[str]
     games: list[int]
     seed: int
     pace: float
 
-    def heading(self) -> list[Message]:
-        fewest, most, names = min(self.games), max(self.games), self.lineup
-        if len(set(names)) > 1:
-            table = Message("design.seats_rotated", "{strategies}, seats rotated", strategies=names)
-        else:
-            table = Message("design.in_every_seat", "{strategy} in every seat", strategy=names[0])
-            if "players" not in self.axes:
-                table = Message(
-                    "design.table", "{count} players, {seated}", count=len(names), seated=table
-                )
-        wording = (
-            Message(
-                "sweep.games",
-                "{count:,} game at each point, {table}, seed {seed}",
-                "{count:,} games at each point, {table}, seed {seed}",
+    @property
+    def metrics(self) -> dict[str, Metric]:
+        """By name. Points that an earlier release played may lack a newer metric."""
+        names = [name for name in self.points[0] if all(name in point for point in self.points)]
+        return {name: self._metric(name) for name in names}
+
+    def _metric(self, name: str) -> Metric:
+        kind, _, owner = name.partition(" of ")
+        if kind == "win_share":
+            return win_share_of(name, owner)
+        if kind == "effect":
+            label = Message("sweep.card_effect", "Effect of {card}", card=owner)
+            return Metric(name, label, "points", owner, is_signed=True)
+        if name == MINUTES.name:
+            label = Message(
+                "design.minutes",
+                "Minutes, at {seconds:g} second a turn",
+                "Minutes, at {seconds:g} seconds a turn",
+                count=math.ceil(self.pace),
+                seconds=self.pace,
             )
-            if fewest == most
-            else Message(
+            return dataclasses.replace(MINUTES, label=label)
+        return {metric.name: metric for metric in (*METRICS, *SEAT_EDGES.values())}[name]
+
+    def heading(self) -> list[Message]:
+        fewest, most = min(self.games), max(self.games)
+        wording = Message(
+            "sweep.games",
+            "{count:,} game at each point, {table}, seed {seed}",
+            "{count:,} games at each point, {table}, seed {seed}",
+        )
+        if fewest < most:
+            wording = Message(
                 "sweep.range_of_games",
                 "{fewest:,} to {count:,} game at each point, {table}, seed {seed}",
                 "{fewest:,} to {count:,} games at each point, {table}, seed {seed}",
             )
-        )
+        table = describe_table(self.lineup, with_size="players" not in self.axes)
         return [
             self.deck,
             wording.with_values(fewest=fewest, count=most, table=table, seed=self.seed),

@@ -13,20 +13,18 @@ from cardsim._analysis.plots import labels, style
 from cardsim._analysis.plots.panel import Panel, numbers
 from cardsim._common.errors import input_error
 from cardsim._common.messages import said
-from cardsim._design.sweep.outline import Outline, shown_setting, shown_value, words_for
-from cardsim._design.sweep.table import SweepTable
+from cardsim._design.sweep.outline import Outline, shown_setting, shown_value
+from cardsim._document.result import Result
 
 _MOST_IN_LEGEND = 24
 _LONG_NAME = 20  # In letters.
 
 
 @overload
-def sweep(
-    swept: SweepTable, figure: Figure | None = None, *, lang: str | None = None
-) -> Figure: ...
+def sweep(swept: Result, figure: Figure | None = None, *, lang: str | None = None) -> Figure: ...
 @overload
 def sweep(
-    swept: SweepTable,
+    swept: Result,
     figure: Figure | None = None,
     *,
     measure: str,
@@ -34,7 +32,7 @@ def sweep(
     lang: str | None = None,
 ) -> Axes: ...
 def sweep(
-    swept: SweepTable,
+    swept: Result,
     figure: Figure | None = None,
     *,
     measure: str | None = None,
@@ -47,14 +45,14 @@ def sweep(
     or on new axes, and returns the axes.
     """
     with style.language_of(swept, lang):
-        if not isinstance(swept, SweepTable):
+        outline = getattr(swept, "_outline", None)
+        if not isinstance(outline, Outline):
             raise input_error(
                 "design.not_a_result",
                 "The first argument must be what {function} returns.",
                 function="cardsim.sweep",
             )
-        outline = swept._outline
-        measures = list(outline.figures[0])
+        measures = list(outline.metrics)
         if measure is None and ax is None and not isinstance(figure, Axes):
             return _panels(outline, style.new_figure(_size(outline)) if figure is None else figure)
         known = [*map(repr, measures)]
@@ -85,7 +83,7 @@ def sweep_figure(outline: Outline) -> Figure:
 
 
 def _size(outline: Outline) -> Any:
-    return style.grid_size(math.ceil(len(outline.figures[0]) / 3))
+    return style.grid_size(math.ceil(len(outline.metrics) / 3))
 
 
 def _panels(outline: Outline, figure: Figure) -> Figure:
@@ -93,7 +91,7 @@ def _panels(outline: Outline, figure: Figure) -> Figure:
     style.add_heading(
         figure, deck, said("plot.bars", "{games}. Bars show 95% intervals.", games=games)
     )
-    measures, across = outline.figures[0], style.panels_across(figure)
+    measures, across = outline.metrics, style.panels_across(figure)
     for index, name in enumerate(measures):
         ax = figure.add_subplot(math.ceil(len(measures) / across), across, index + 1)
         _panel(outline, name, ax)
@@ -130,11 +128,11 @@ def _legend(outline: Outline, lines: Sequence[Any]) -> tuple[str, dict[str, Any]
 
 
 def _panel(outline: Outline, measure: str, ax: Axes | None, is_alone: bool = False) -> Axes:
-    along, first = _along(outline), outline.figures[0][measure]
-    values, title = outline.axes[along], str(words_for(measure, outline.pace)[0])
-    unit = {"share": "%", "points": said("plot.points", "points"), "count": ""}[first.unit]
-    estimates = np.array([figures[measure].estimate for figures in outline.figures], float)
-    estimates *= 1 if first.unit == "count" else 100
+    along, metric = _along(outline), outline.metrics[measure]
+    values, title = outline.axes[along], str(metric.label)
+    unit = {"share": "%", "points": said("plot.points", "points"), "count": ""}[metric.unit]
+    estimates = np.array([list(point[measure]) for point in outline.points], float)
+    estimates *= 1 if metric.unit == "count" else 100
     by_setting = estimates.reshape(*map(len, outline.axes.values()), 3)
     by_line = np.moveaxis(by_setting, list(outline.axes).index(along), -2)
     are_numbers = all(type(value) in (int, float) for value in values)
@@ -148,7 +146,7 @@ def _panel(outline: Outline, measure: str, ax: Axes | None, is_alone: bool = Fal
         else:
             plot.column_names, look = [*map(shown_value, values)], {"linestyle": "none"}
             ax.set_xlim(-0.5, len(values) - 0.5)
-        if first.is_signed:
+        if metric.is_signed:
             ax.axhline(0, color=style.faint(), linewidth=style.line_width())
         lines = [
             plot.line(places[order], points[order], colour, **look)

@@ -6,30 +6,35 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cardsim._analysis.statistics.ratios import Estimate
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages import Message
-from cardsim._deck_io.intent import intent_of
-from cardsim._design.sweep.outline import Figure, Outline
-from cardsim._game.deck import Deck
+from cardsim._design.sweep.outline import Outline, Point
+from cardsim._game.deck import Deck, intent_of
 from cardsim._game.rules import SWITCHES, Rules, describe_rules, with_switches
+from cardsim._measure.estimates import Estimate
+from cardsim._measure.totals import Totals
 from cardsim._running.resume import checkpoints
 from cardsim._running.resume.identity import Identity
 
 SHEET = "sweep.csv"
 
 
-def state_of(deck: Deck, figures: list[dict[str, Figure]], under_way: Any) -> dict[str, Any]:
+def state_of(deck: Deck, points: list[Point], under_way: Totals | None) -> dict[str, Any]:
     """The name and the pace change no game, so they are no part of the identity."""
-    about = {"deck": deck.name, "pace": float(intent_of(deck).pace)}
-    return {**about, "points": list(figures), "under_way": under_way}
+    return {
+        "deck": deck.name,
+        "pace": float(intent_of(deck).pace),
+        "points": [{name: list(estimate) for name, estimate in point.items()} for point in points],
+        "totals": under_way and under_way.to_data(),
+    }
 
 
-def figures_in(state: dict[str, Any]) -> list[dict[str, Figure]]:
-    return [
-        {name: Figure(*each)._replace(estimate=Estimate(*each[3])) for name, each in point.items()}
-        for point in state["points"]
-    ]
+def points_in(state: dict[str, Any]) -> list[Point]:
+    def estimate(stored: list[Any]) -> Estimate:
+        # Format 1 has a label, a heading and a unit before the estimate.
+        return Estimate(*(stored[3] if isinstance(stored[0], str) else stored))
+
+    return [{name: estimate(stored) for name, stored in point.items()} for point in state["points"]]
 
 
 class StoredSweep(NamedTuple):
@@ -64,8 +69,8 @@ def read_sweep(folder: Path) -> StoredSweep | None:
 
 def _outline(folder: Path, identity: Identity, state: Any) -> Outline:
     axes = {name: identity["grid"][name] for name in identity["order of settings"]}
-    figures = figures_in(state) if state else []
-    if len(figures) < math.prod(map(len, axes.values())):
+    points = points_in(state) if state else []
+    if len(points) < math.prod(map(len, axes.values())):
         raise input_error(
             "storage.unfinished",
             "The work in {folder} is unfinished. To finish it, repeat the `cardsim {command}` "
@@ -90,6 +95,8 @@ def _outline(folder: Path, identity: Identity, state: Any) -> Outline:
         rules=describe_rules(with_switches(Rules(), switches), axes),
     )
     # An older checkpoint has no name for the deck, and has the pace only in this label.
-    pace = state.get("pace") or float(re.findall(r"\d[\d.e+-]*", figures[0]["minutes"].label)[0])
+    pace = state.get("pace") or float(
+        re.findall(r"\d[\d.e+-]*", state["points"][0]["minutes"][0])[0]
+    )
     games, seed = identity["number of games"], identity["seed"]
-    return Outline(axes, figures, deck, identity["line-up"], games, seed, pace)
+    return Outline(axes, points, deck, identity["line-up"], games, seed, pace)

@@ -13,14 +13,13 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from cardsim._common.errors import InputError, WordedError, input_error
-from cardsim._common.formatting import figure
+from cardsim._common.formatting import brief, figure
 from cardsim._common.messages import Message, language, naming, speaking, worded
 from cardsim._common.messages.language import ENGLISH, languages
 from cardsim._common.text import printable
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.grid import MAX_FILE_BYTES
-from cardsim._design.judging.phrases import brief
-from cardsim._design.pages.rendering import templates_in
+from cardsim._document.html import templates_in
 from cardsim._frontends.workbench import opening
 from cardsim._frontends.workbench.bench import Bench, Download, Form
 from cardsim._frontends.workbench.guard import guard

@@ -9,8 +9,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._analysis.statistics.ratios import Estimate, Ratio
-from cardsim._analysis.statistics.rows import WIN, rows_of, wins_by_seat
+from cardsim._measure.estimates import Estimate, Ratio
+from cardsim._measure.rows import WIN, rows_of, wins_by_seat
 from cardsim._running.plan import Plan
 from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from cardsim._analysis.statistics.ratios import Z_95
 from cardsim._common.blocks import Account, Block, Columns, Drawing
 from cardsim._common.formatting import Quantity, figure, percent
 from cardsim._common.messages import Message, said, speaking
 from cardsim._game.rules import describe_rules
+from cardsim._measure.estimates import Z_95
 from cardsim._research.positions.playouts import reach_for
 from cardsim._running.positions.wording import move_in_words
 from cardsim._running.records.live_game import Person

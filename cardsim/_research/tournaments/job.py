@@ -9,10 +9,10 @@ import numpy as np
 
 from cardsim._analysis.plots.files import plot_files
 from cardsim._analysis.simulate import DEFAULT_GAMES
-from cardsim._analysis.statistics.ratios import by_deal
-from cardsim._analysis.statistics.rows import rows_of
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message
+from cardsim._measure.rows import rows_of
+from cardsim._measure.totals import by_deal
 from cardsim._requests.research import TournamentRequest
 from cardsim._research.tournaments.result import Tournament
 from cardsim._research.tournaments.schedule import make_schedule

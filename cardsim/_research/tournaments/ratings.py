@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._analysis.statistics.ratios import Estimate
+from cardsim._measure.estimates import Estimate
 
 Floats = NDArray[np.float64]
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._analysis.statistics.ratios import Ratio
+from cardsim._measure.estimates import Ratio
 
 
 class BlockRatio(Ratio):
@@ -18,7 +18,7 @@ class BlockRatio(Ratio):
         parts, wholes = part.tolist(), whole.tolist()
         factors = (parts, parts), (parts, wholes), (wholes, wholes)
         products = (sum(map(operator.mul, *pair)) for pair in factors)
-        return cls(deals, sum(parts), sum(wholes), *products)
+        return cls(deals, sum(parts), sum(wholes), *products)  # type: ignore[arg-type]
 
     def is_above_half(self, standard_errors: float) -> bool:
         """Whether the interval of `share`, stretched to this reach, is all above a half."""

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from cardsim._analysis.statistics.ratios import Estimate
-from cardsim._analysis.statistics.rows import WIN
 from cardsim._common.version import __version__
+from cardsim._measure.estimates import Estimate
+from cardsim._measure.rows import WIN
 from cardsim._research.tournaments.cycles import equilibrium_mix, significant_cycles
 from cardsim._research.tournaments.ratings import elo_ratings
 from cardsim._research.tournaments.schedule import Schedule

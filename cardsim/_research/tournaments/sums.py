@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._analysis.statistics.rows import Rows, rows_of, wins_by_seat, wins_by_strategy
+from cardsim._measure.rows import Rows, rows_of, wins_by_seat, wins_by_strategy
 from cardsim._research.tournaments.schedule import Schedule
 from cardsim._running.plan import Settings
 from cardsim._running.play.table import Chunk, Keep

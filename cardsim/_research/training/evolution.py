@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._analysis.statistics.rows import WIN, rows_of, wins_by_seat
 from cardsim._game.deck import Deck
 from cardsim._game.rules import Rules
+from cardsim._measure.rows import WIN, rows_of, wins_by_seat
 from cardsim._running.plan import make_plan
 from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work

@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from cardsim._analysis.statistics.ratios import Estimate
-from cardsim._analysis.statistics.tally import Tally, tally_work
 from cardsim._common.errors import InputError, input_error, whole_number
 from cardsim._common.files import check_new_file
 from cardsim._common.messages import Message, Option
 from cardsim._game.deck import Deck
 from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules
+from cardsim._measure.counting import run_work
+from cardsim._measure.estimates import Estimate
+from cardsim._measure.totals import Totals
 from cardsim._requests.research import TrainRequest
 from cardsim._research.training.evolution import Evolution
 from cardsim._research.training.network import NetworkTraining, usual_games
@@ -254,14 +255,14 @@ class _Judge:
     def scores(self, policy: BaseStrategy, games: int, seed: int) -> list[dict[str, Any]]:
         scores = []
         for rival in self.rivals:
-            tally = self._tally([policy, *[rival] * (self.players - 1)], games, seed)
-            share: Estimate = tally.strategies[0].share()
+            totals = self._totals([policy, *[rival] * (self.players - 1)], games, seed)
+            share: Estimate = totals.ratios("strategies")[0].share()
             scores.append(
-                {"against": name_of(rival), "unfinished": tally.unfinished.share().value}
+                {"against": name_of(rival), "unfinished": totals.ratio("unfinished").value}
                 | dict(zip(("win_share", "low", "high"), share, strict=True))
             )
         return scores
 
-    def _tally(self, lineup: list[BaseStrategy], games: int, seed: int) -> Tally:
+    def _totals(self, lineup: list[BaseStrategy], games: int, seed: int) -> Totals:
         plan = make_plan(lineup, self.deck, self.rules, seed, "rotate")
-        return self.runner.total(tally_work(plan), games)
+        return self.runner.total(run_work(plan), games)

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._analysis.statistics.ratios import Z_95, by_deal
-from cardsim._analysis.statistics.rows import WIN, rows_of, wins_by_seat, wins_by_strategy
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message
 from cardsim._game.rules import table_size
+from cardsim._measure.estimates import Z_95
+from cardsim._measure.rows import WIN, rows_of, wins_by_seat, wins_by_strategy
+from cardsim._measure.totals import by_deal
 from cardsim._requests.research import TuneRequest
 from cardsim._research.tuning.dials import Dial, dials_of, with_values
 from cardsim._research.tuning.result import Tuning

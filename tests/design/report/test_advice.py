@@ -5,11 +5,11 @@ import shlex
 from unittest import mock
 
 import pytest
-
-import cardsim
-from cardsim._analysis.statistics.ratios import Estimate
 from cardsim._design.judging.trials import Trial, play_trials
 from cardsim._design.measuring.lineups import table_plan
+
+import cardsim
+from cardsim._measure.estimates import Estimate
 from cardsim._running.runner import Runner
 from tests.design.decks import tiered
 from tests.design.report.decks import rebuilt

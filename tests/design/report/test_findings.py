@@ -5,12 +5,12 @@ import math
 import shlex
 
 import pytest
-
-import cardsim
-from cardsim._analysis.statistics.ratios import Estimate
-from cardsim._common.formatting import BRIEF, interval
 from cardsim._design.judging import limits
 from cardsim._design.pages.exhibits import axis_over, figure_cell
+
+import cardsim
+from cardsim._common.formatting import BRIEF, interval
+from cardsim._measure.estimates import Estimate
 from tests.design.report.decks import rebuilt
 from tests.support import cli
 

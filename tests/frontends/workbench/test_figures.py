@@ -4,10 +4,10 @@ import re
 import threading
 
 import pytest
+from cardsim._design.compare.sure_changes import measures_in, sure_changes
 
 import cardsim
 from cardsim._common.context import Caller, called_by, check_cancelled
-from cardsim._design.compare.sure_changes import measures_in, sure_changes
 from cardsim._frontends.workbench.worker import Worker
 from tests.frontends.workbench.sheets import monsters
 

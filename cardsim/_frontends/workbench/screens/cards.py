@@ -4,8 +4,7 @@ import json
 from typing import Any
 
 from cardsim._common.messages import Message, said
-from cardsim._design.judging.phrases import brief, estimate_in
-from cardsim._design.pages.card_map import VERDICTS, judged_cards
+from cardsim._design.card_map import STANDINGS
 from cardsim._frontends.workbench import editing
 from cardsim._frontends.workbench.bench import Bench, Form
 from cardsim._frontends.workbench.draft import Cell, content
@@ -58,19 +57,19 @@ def view(bench: Bench) -> dict[str, Any]:
 
 
 def _effects(found: Figures) -> dict[int, dict[str, object]]:
-    if found.effects is None:
+    if found.verdicts is None:
         return {}
-    cards, told = judged_cards(found.effects, [True] * len(found.effects._cards)), dict[int, Any]()
+    cards, told = found.verdicts.cards, dict[int, Any]()
     for row in (each for each in found.draft.rows if each.copies):
         card = cards[found.draft.distinct_places[row.id]]
-        verdict = "exempt" if row.id in found.draft.legendary else card["verdict"]
-        effect = brief(estimate_in(card, "effect"), "points", signed=True)
+        verdict = "exempt" if row.id in found.draft.legendary else card.standing
+        effect = card.brief
         told[row.id] = {
-            "key": card["effect"],
+            "key": card.value,
             "text": f"{effect}",
             "interval": f"{effect:interval}",
             "verdict": verdict,
-            "word": str(VERDICTS[verdict]),
+            "word": str(STANDINGS[verdict]),
             "change": found.change(row.id),
         }
     return told

@@ -8,9 +8,9 @@ from typing import Any
 from cardsim._common.errors import input_error
 from cardsim._common.formatting import number_text
 from cardsim._common.messages import language
-from cardsim._design.measuring.lineups import JUDGE
 from cardsim._frontends.workbench.bench import Bench, Form
 from cardsim._game.rules import MAX_PLAYERS
+from cardsim._measure.trials import JUDGE
 from cardsim._research.positions.review import review
 from cardsim._research.positions.reviewed import Review
 from cardsim._running.plan import MAX_SEED, make_plan

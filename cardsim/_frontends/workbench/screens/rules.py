@@ -5,15 +5,12 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from cardsim._common.messages import Message
-from cardsim._design.fit.job import USUAL_GAMES, fit
-from cardsim._design.fit.result import Fit
-from cardsim._design.fit.variants import variants
-from cardsim._design.judging.phrases import brief, rules_told
-from cardsim._design.judging.side_effects import Trials
-from cardsim._design.report.page.goals import faults_at
+from cardsim._design.fit.job import Fit, fit
+from cardsim._design.phrases import describe_rule_changes
 from cardsim._frontends.workbench.bench import Bench, Form
 from cardsim._frontends.workbench.draft import Draft
 from cardsim._frontends.workbench.figures import figures, tables_wish
+from cardsim._frontends.workbench.variants import variants
 from cardsim._game.intent import Span
 from cardsim._game.rules import (
     MAX_PLAYERS,
@@ -25,9 +22,22 @@ from cardsim._game.rules import (
     overrides_between,
     parse_overrides,
 )
+from cardsim._measure.goals import goals_for, worst
+from cardsim._measure.metrics import MINUTES
+from cardsim._measure.trials import Trials
 
 _VARIANT_GAMES = 30_000
 _EVERY_TABLE = range(MIN_PLAYERS, MAX_PLAYERS + 1)
+_FAULTS = {
+    "seat_gap": Message("report.fault_seats", "unequal seats"),
+    "skill_lead": Message("report.fault_skill", "luck decides"),
+    "rounds": Message("report.fault_rounds", "few rounds"),
+    "minutes": Message("report.fault_minutes", "over an hour"),
+    "unfinished": Message("report.fault_finished", "may not end"),
+    "tied_rounds": Message("report.fault_ties", "many ties"),
+    "drawn_games": Message("report.fault_draws", "many drawn games"),
+    "comebacks": Message("report.fault_comebacks", "few comebacks"),
+}
 
 
 class Line(NamedTuple):
@@ -47,26 +57,32 @@ def _tidy(rules: Overrides) -> Overrides:
 
 
 def _cells(draft: Draft, trials: Trials) -> dict[int, Any]:
-    return {
-        players: (brief(trial.figure("minutes"), "count"), *faults_at(trial, draft.intent))
-        for players, trial in trials.items()
-    }
+    """For each table: its minutes, whether it meets the goals if any, and the checks it fails."""
+    cells, goals = {}, goals_for(draft.intent)
+    for players, trial in trials.items():
+        own = [goal.verdict(trial) for goal in goals if goal.is_own]
+        missed = (goal for goal in goals if not goal.is_own and goal.verdict(trial) == "missed")
+        failed = [_FAULTS[goal.metric.name] for goal in missed]
+        cells[players] = MINUTES.brief(trial), worst(own) if own else None, failed
+    return cells
 
 
 def view(bench: Bench) -> dict[str, Any]:
     draft, found = bench.draft, figures(bench)
     now = _by_table(draft.rules, tables := draft.intent.tables)
     tried = [n for n in variants(now[tables[0]]) if _by_table(draft.rules.then(n), tables) != now]
-    wishes = [tables_wish(draft, USUAL_GAMES, Overrides())]
+    wishes = [tables_wish(draft, None, Overrides())]
     wishes += [tables_wish(draft, _VARIANT_GAMES, each) for each in tried]
     lines = []
     for change, task in zip([None, *tried], bench.live.want("rules", wishes), strict=True):
         cells = _cells(draft, task.result or {}) if task.is_done else None
         if change is None:
-            lines.append(Line(rules_told(_by_table(Overrides(), tables), now), cells))
+            lines.append(Line(describe_rule_changes(_by_table(Overrides(), tables), now), cells))
         else:
             rules = draft.rules.then(change)
-            lines.append(Line(rules_told(now, _by_table(rules, tables)), cells, rules.settings))
+            lines.append(
+                Line(describe_rule_changes(now, _by_table(rules, tables)), cells, rules.settings)
+            )
     asked = bench.asked.get("fit")
     fitted: Fit | None = asked.task.result if asked and asked.task.is_done else None
     return {
@@ -84,7 +100,7 @@ def view(bench: Bench) -> dict[str, Any]:
 def _options(draft: Draft, fitted: Fit) -> list[Line]:
     lines = []
     for option in fitted._options:
-        told = rules_told(fitted._before(option), option.rules) or [
+        told = describe_rule_changes(option.rules_now, option.rules) or [
             Message("fit.no_change", "Keep the rules as they are.")
         ]
         size = None if option.cards == len(draft.deck) else option.cards
@@ -102,7 +118,7 @@ def _options(draft: Draft, fitted: Fit) -> list[Line]:
             if size
             else []
         )
-        settings = draft.rules.then(fitted._overrides(option)).settings
+        settings = draft.rules.then(overrides_between(option.rules_now, option.rules)).settings
         cells, costs = _cells(draft, option.trials), tuple(fitted._costs(option))
         lines.append(Line(told, cells, settings, size, costs))
     return lines

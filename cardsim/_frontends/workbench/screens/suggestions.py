@@ -3,15 +3,15 @@
 import functools
 from typing import Any, NamedTuple
 
+from cardsim._design import tables
 from cardsim._design.balance.job import balance
 from cardsim._design.balance.result import Balance
-from cardsim._design.compare.sure_changes import measures_in, sure_changes
-from cardsim._design.measuring import lineups
 from cardsim._frontends.workbench import editing
 from cardsim._frontends.workbench.bench import Asked, Bench, Form
 from cardsim._frontends.workbench.draft import Cell, Draft, content
-from cardsim._frontends.workbench.figures import cards_wish, figures
+from cardsim._frontends.workbench.figures import cards_wish, figures, measures_in, sure_changes
 from cardsim._game.edits import spread_copies
+from cardsim._measure.trials import JUDGE
 
 _SEARCH_GAMES = 400_000
 # They tell what the figures above already show.
@@ -98,8 +98,8 @@ def _gain(suggestion: Suggestion, *sides: tuple[Any, Draft]) -> dict[str, Any]:
 
 
 def _search_games(bench: Bench) -> int:
-    plan = lineups.table_plan(lineups.JUDGE, bench.players, bench.draft.deck, None, 0)
-    return lineups.games_for(lineups.made_brief(plan), None, _SEARCH_GAMES, per_card=True)
+    plan = tables.table_plan(JUDGE, bench.players, bench.draft.deck, None, 0)
+    return tables.games_for(tables.made_brief(plan), None, _SEARCH_GAMES, per_card=True)
 
 
 def _usual_options(draft: Draft) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message, language
-from cardsim._design.compare.job import compare
+from cardsim._design.compare import compare
 from cardsim._frontends.workbench.bench import Bench, Download, Form
 from cardsim._frontends.workbench.draft import Draft
 from cardsim._frontends.workbench.project import Version, now

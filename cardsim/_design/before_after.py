@@ -1,0 +1,145 @@
+"""The blocks that tell of a change, which `compare` and `balance` share."""
+
+from collections.abc import Collection, Iterable
+
+from cardsim._common.messages import Message, Words, sentences
+from cardsim._design.card_map import card_map
+from cardsim._design.effects.verdicts import DeckVerdicts, uneven
+from cardsim._design.phrases import ABOUT_FIGURES, VERDICT_WORDS, describe_pace
+from cardsim._document.blocks import Block, Item, Section, Table, interval_cell
+from cardsim._document.pictures import Chart, Mark
+from cardsim._measure.changes import Change
+from cardsim._running.plan import Settings
+
+BEFORE, AFTER = Message("column.before", "Before"), Message("column.after", "After")
+MEASURE = Message("column.measure", "Measure")
+_MOST_CARDS_CHARTED = 8
+_MANY_UNCLEAR = 0.25
+
+
+def page_title(plan: Settings) -> Message:
+    return Message("page.change_title", "{name}: before and after", name=plan.deck.name)
+
+
+def first_screen(verdict: Message, before: DeckVerdicts, after: DeckVerdicts) -> Section:
+    maps = [
+        card_map(_count_of_uneven(side, verdicts), verdicts, before.deck.elements)
+        for side, verdicts in ((BEFORE, before), (AFTER, after))
+    ]
+    headline = sentences(verdict, _change_in_uneven(before, after))
+    blocks = [Section([headline], "verdict change"), Section(maps, "overview sides")]
+    return Section(blocks, anchor="glance")
+
+
+def _unclear(verdicts: DeckVerdicts) -> int:
+    return sum(row.standing == "unclear" for row in verdicts.cards)
+
+
+def _count_of_uneven(side: Message, verdicts: DeckVerdicts) -> Message:
+    count, unclear = len(uneven(verdicts.cards)), _unclear(verdicts)
+    faults = Message(
+        "page.none_uneven", "{side}: no card is shown to be too strong or too weak.", side=side
+    )
+    if count:
+        faults = Message(
+            "page.side_map",
+            "{side}: {count} card is too strong or too weak.",
+            "{side}: {count} cards are too strong or too weak.",
+            side=side,
+            count=count,
+        )
+    doubts = Message(
+        "page.side_unclear", "{count} is unclear.", "{count} are unclear.", count=unclear
+    )
+    return sentences(faults, doubts if unclear else None)
+
+
+def _change_in_uneven(before: DeckVerdicts, after: DeckVerdicts) -> Message | None:
+    if any(_unclear(side) > _MANY_UNCLEAR * len(side.cards) for side in (before, after)):
+        return Message(
+            "page.too_few_games",
+            "The games are too few to say how many cards are too strong or too weak.",
+        )
+    old, new = len(uneven(before.cards)), len(uneven(after.cards))
+    if old == new:
+        return None
+    return Message(
+        "report.fewer_uneven",
+        "The number of cards that are too strong or too weak goes from {before} to {after}.",
+        before=old,
+        after=new,
+    )
+
+
+def sure_changes(figures: Iterable[Change], cards: Iterable[Change]) -> list[Item]:
+    """A finding for each figure that surely moved, and one for all such cards."""
+    items = [_figure_item(change) for change in figures if change.is_sure]
+    if moved := largest_first(change for change in cards if change.is_sure):
+        items.append(_cards_item(moved))
+    return items
+
+
+def largest_first(changes: Iterable[Change]) -> list[Change]:
+    return sorted(changes, key=lambda change: -abs(change.difference.value))
+
+
+def _sized(change: Change) -> Message:
+    wording = Message("compare.difference_in_points", "{name} ({size} points)")
+    if change.metric.unit == "count":
+        wording = Message("compare.difference", "{name} ({size})")
+    return wording.with_values(name=change.metric.label, size=change.shown)
+
+
+def _figure_item(change: Change) -> Item:
+    marks = [
+        Mark(BEFORE, change.metric.shown(change.before), tone="earlier"),
+        Mark(AFTER, change.metric.shown(change.after)),
+    ]
+    headline = Message("compare.measure_changed", "{change}", change=_sized(change))
+    return Item(headline, chart=Chart(change.metric.label, marks))
+
+
+def _cards_item(changes: list[Change]) -> Item:
+    marks = [
+        Mark(
+            change.metric.label,
+            change.metric.shown(change.after),
+            change.metric.shown(change.before),
+        )
+        for change in changes[:_MOST_CARDS_CHARTED]
+    ]
+    sizes = [_sized(change) for change in changes]
+    headline = Message("compare.cards_changed", "Effect of {changes:and 4}", changes=sizes)
+    title = Message("column.cards_effect", "Card's effect")
+    return Item(headline, chart=Chart(title, marks, sides=[AFTER, BEFORE]))
+
+
+def change_table(
+    changes: Collection[Change], heading: Words = MEASURE, title: Message | None = None
+) -> Table:
+    return Table(
+        [
+            {
+                heading: change.metric.label,
+                BEFORE: change.metric.shown(change.before, decimals=2),
+                AFTER: change.metric.shown(change.after, decimals=2),
+                Message("column.change", "Change"): change.shown,
+                Message("column.interval", "95% interval"): interval_cell(change.shown),
+                "": VERDICT_WORDS[change.verdict],
+            }
+            for change in changes
+        ],
+        title,
+    )
+
+
+def footnotes(plan: Settings) -> list[Block]:
+    in_points = Message(
+        "design.in_points", "Effects, their spread, and changes in a percentage are in points."
+    )
+    same_deals = Message(
+        "page.same_deals",
+        "Before and after were played with the same seed. A figure is said to change only if "
+        "chance cannot explain the difference.",
+    )
+    return [sentences(in_points, describe_pace(plan)), Section([ABOUT_FIGURES, same_deals])]

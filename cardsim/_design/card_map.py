@@ -1,0 +1,99 @@
+"""A picture of a deck: its cards by element and tier, with names on those that are out of place."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cardsim._common.messages import Message, Words
+from cardsim._design.effects.verdicts import CardRow, DeckVerdicts, uneven
+from cardsim._design.phrases import VERDICT_WORDS
+from cardsim._document.pictures import CardMap, MapRow, Tile
+
+# So that any deck fits on a first screen.
+_MOST_ROWS, _MOST_COLUMNS = 6, 5
+_NAMES_IN_ROW, _NAMES_IN_ALL, _TILES_IN_ROW, _TILES_IN_ALL = 6, 14, 45, 180
+# In the order in which they are shown.
+STANDINGS = {
+    "strong": Message("page.too_strong", "too strong"),
+    "weak": Message("page.too_weak", "too weak"),
+    "unclear": Message("page.unclear", "unclear"),
+    "exempt": VERDICT_WORDS["exempt"],
+    "fine": Message("page.fine", "fine"),
+}
+
+
+class _Group(NamedTuple):
+    """The elements that share a row."""
+
+    name: Words
+    elements: set[str]
+    verdict: str = ""
+
+
+def card_map(title: Message, verdicts: DeckVerdicts, order: Sequence[str] = ()) -> CardMap:
+    """`order` is of the elements."""
+    groups, columns = _groups(verdicts), _columns(verdicts.deck.tiers)
+    groups.sort(key=lambda group: order.index(group.name) if group.name in order else len(order))
+    named = _cards_to_name(verdicts, groups)
+    by_standing = sorted(
+        verdicts.cards,
+        key=lambda row: (row.label not in named, list(STANDINGS).index(row.standing)),
+    )
+    rows = []
+    for name, elements, verdict in groups:
+        members = [row for row in by_standing if row.card.element in elements]
+        piles = [
+            [_tile(row, row.label in named) for row in members if row.card.tier in tiers]
+            for tiers in columns.values()
+        ]
+        copies = sum(row.copies for row in members)
+        size = Message("deck.cards", "{count:,} card", "{count:,} cards", count=copies)
+        rows.append(MapRow(name, size, verdict, piles))
+    pile_size = max(_TILES_IN_ROW, _TILES_IN_ALL // len(groups)) // len(columns)
+    return CardMap(title, [name for name in columns if name], rows, pile_size, STANDINGS)
+
+
+def _groups(verdicts: DeckVerdicts) -> list[_Group]:
+    """Of too many elements, the most faulty get a row of their own."""
+    if not verdicts.has_sets:
+        return [_Group(Message("page.all_cards", "All cards"), set(verdicts.deck.elements))]
+    groups = {row.label: _Group(row.label, {row.label}, row.standing) for row in verdicts.elements}
+    if len(groups) <= _MOST_ROWS:
+        return list(groups.values())
+    faulty = [row.label for row in uneven(verdicts.elements)]
+    faulty += [row.card.element for row in uneven(verdicts.cards)]
+    ranked = list(dict.fromkeys([*faulty, *groups]))
+    own, rest = ranked[: _MOST_ROWS - 1], ranked[_MOST_ROWS - 1 :]
+    others = Message(
+        "page.other_elements", "{count} other element", "{count} other elements", count=len(rest)
+    )
+    return [*(groups[name] for name in own), _Group(others, set(rest))]
+
+
+def _columns(tiers: Sequence[str]) -> dict[str, Sequence[str | None]]:
+    """The tiers of each column, by its name. Of too many tiers, neighbours share one."""
+    if not tiers:
+        return {"": [None]}
+    size = math.ceil(len(tiers) / _MOST_COLUMNS)
+    groups = (tiers[start : start + size] for start in range(0, len(tiers), size))
+    return {" – ".join(dict.fromkeys([group[0], group[-1]])): group for group in groups}
+
+
+def _cards_to_name(verdicts: DeckVerdicts, groups: list[_Group]) -> list[str]:
+    faulty, in_row = uneven(verdicts.cards), _NAMES_IN_ALL if len(groups) == 1 else _NAMES_IN_ROW
+    with_room = set()
+    for group in groups:
+        with_room.update(
+            [row.label for row in faulty if row.card.element in group.elements][:in_row]
+        )
+    return [row.label for row in faulty if row.label in with_room][:_NAMES_IN_ALL]
+
+
+def _tile(row: CardRow, is_named: bool) -> Tile:
+    hint = Message(
+        "page.tile",
+        "{name}: {effect} games in 100 ({effect:interval})",
+        name=row.label,
+        effect=row.brief,
+    )
+    return Tile(row.standing, hint, row.label if is_named else None)

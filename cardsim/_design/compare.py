@@ -1,0 +1,248 @@
+"""`cardsim.compare`: two decks or rule sets on the same deals."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from cardsim._common.context import notify
+from cardsim._common.errors import input_error
+from cardsim._common.files import write_new_file
+from cardsim._common.messages import Message
+from cardsim._deck_io.loading import open_deck
+from cardsim._design import before_after, tables
+from cardsim._design.effects.verdicts import DeckVerdicts
+from cardsim._design.measuring.differences import differences, paired
+from cardsim._design.settings import note_idle_switches, with_changes
+from cardsim._document.blocks import Block, Findings, Item, Row, Section, Table
+from cardsim._document.html import as_page, checked_page_path
+from cardsim._document.result import Result, frame, plain_data, with_codes
+from cardsim._game.rules import Rules
+from cardsim._measure.changes import Change, table_changes
+from cardsim._measure.metrics import effect_of
+from cardsim._measure.trials import Trial
+from cardsim._requests.design import CompareRequest, Side
+from cardsim._running.jobs import job
+from cardsim._running.plan import Plan, describe_deck
+from cardsim._running.runner import Runner
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_USUAL_GAMES = 500_000
+_MOST_CARDS_SHOWN = 30
+
+
+class Comparison(Result):
+    """What `cardsim.compare` found.
+
+    A difference is B less A, and `low` and `high` are its 95% interval. Its verdict is "higher" or
+    "lower" if it stands out even among all the figures compared, "no detectable change" if its
+    interval holds zero, and otherwise "unclear".
+    """
+
+    def __init__(self, before: Trial, after: Trial) -> None:
+        self._before, self._after = before, after
+        self._changes = table_changes(before, after)
+        if before.plan.players != after.plan.players:
+            self._count_wins_from_an_even_share()
+
+        # These are by the card's place among the distinct cards of A.
+        old, new = before.cards.distinct, after.cards.distinct
+        pairs = paired(old, new)
+        effects, new_effects = before.cards.effects(), after.cards.effects()
+        self._cards = {
+            place: Change(
+                effect_of(old.labels[place]), effects[place], new_effects[twin], len(pairs)
+            )
+            for place, twin in pairs.items()
+        }
+        self._edits = {pair[0]: list(differences(old, new, pair)) for pair in pairs.items()}
+        kept = set(pairs.values())
+        self._removed = [label for place, label in enumerate(old.labels) if place not in pairs]
+        self._added = [label for place, label in enumerate(new.labels) if place not in kept]
+
+    def _count_wins_from_an_even_share(self) -> None:
+        """Win shares at tables of different sizes cannot be compared as they are."""
+        for name, change in self._changes.items():
+            if name.endswith("_seat") or name.startswith(("strategy_", "skill")):
+                label = Message(
+                    "compare.beyond_even",
+                    "{measure}, less an even share",
+                    measure=change.metric.label,
+                )
+                self._changes[name] = Change(
+                    dataclasses.replace(change.metric, label=label, unit="points", is_signed=True),
+                    change.before.less(1 / self._before.plan.players),
+                    change.after.less(1 / self._after.plan.players),
+                    change.among,
+                )
+
+    def measures(self) -> "pd.DataFrame":
+        """A row for each figure of the whole game."""
+        return frame(self.summary()["measures"], "measure")
+
+    def cards(self) -> "pd.DataFrame":
+        """A row for the effect of each card that both decks have."""
+        return frame(self.summary()["cards"], "name")
+
+    def summary(self) -> dict[str, Any]:
+        """Everything, as `cardsim compare --json` gives it."""
+        before, after, distinct = self._before, self._after, self._before.cards.distinct
+        headline, items = self._findings()
+        findings = [headline, *(item.headline for item in items)]
+        return plain_data(
+            {
+                "games": min(before.totals.games, after.totals.games),
+                "seed": before.plan.seed,
+                "a": tables.settings_data(before.plan, before.totals.games),
+                "b": tables.settings_data(after.plan, after.totals.games),
+                "changed": bool(items),
+                **with_codes(findings, "findings", "finding_codes"),
+                "only_in_a": self._removed,
+                "only_in_b": self._added,
+                "measures": [
+                    {"measure": name, **change.data()} for name, change in self._changes.items()
+                ],
+                "cards": [
+                    {
+                        "name": distinct.cards[place].name,
+                        **change.data(),
+                        "edited": bool(self._edits[place]),
+                        "label": distinct.labels[place],
+                    }
+                    for place, change in self._cards.items()
+                ],
+                "edits": [
+                    {"label": distinct.labels[place], **edit.data()}
+                    for place, edits in self._edits.items()
+                    for edit in edits
+                ],
+            }
+        )
+
+    def _findings(self) -> tuple[Message, list[Item]]:
+        if items := before_after.sure_changes(self._changes.values(), self._cards.values()):
+            return Message("compare.changed", "From A to B, these changed"), items
+        return Message(
+            "compare.no_change",
+            "No detectable change. Any difference is within the intervals below.",
+        ), []
+
+    def _document(self) -> list[Block]:
+        headline, items = self._findings()
+        verdict = headline
+        if items:
+            changes = [item.headline for item in items]
+            verdict = Message("compare.verdict", "What changes: {changes:and 3}.", changes=changes)
+        return [
+            before_after.first_screen(verdict, *map(DeckVerdicts, (self._before, self._after))),
+            self._heading(),
+            Section([self._edit_table()]),
+            Findings(headline, "note", items) if items else headline,
+            before_after.change_table(self._changes.values()),
+            self._card_table(),
+            before_after.footnotes(self._before.plan),
+        ]
+
+    def _heading(self) -> list[Block]:
+        sides = {
+            Message("compare.side_a", "A, before"): self._before,
+            Message("compare.side_b", "B, after"): self._after,
+        }
+        lines: list[Block] = [
+            f"{side}: {describe_deck(trial.plan)}; {tables.describe_games(trial)}"
+            for side, trial in sides.items()
+        ]
+        edits = [
+            Message(
+                "compare.edit",
+                "{card}.{attribute} {old} to {new}",
+                card=self._cards[place].metric.label,
+                attribute=edit.part_name,
+                old=edit.old,
+                new=edit.new,
+            )
+            for place, card_edits in self._edits.items()
+            for edit in card_edits
+        ]
+        if edits:
+            lines.append(Message("compare.edited", "Edited in B: {edits:and 11}", edits=edits))
+        return lines + [
+            Message("compare.only_in", "Only in {side}: {cards:and 11}", side=side, cards=cards)
+            for side, cards in (("A", self._removed), ("B", self._added))
+            if cards
+        ]
+
+    def _edit_table(self) -> Table:
+        rows: list[Row] = [
+            {Message("column.card", "Card"): self._cards[place].metric.label, **edit.cells()}
+            for place, edits in self._edits.items()
+            for edit in edits
+        ]
+        return Table(rows, Message("page.edits", "The edits"))
+
+    def _card_table(self) -> list[Block]:
+        shown = before_after.largest_first(
+            change for place, change in self._cards.items() if self._edits[place] or change.is_sure
+        )
+        heading = Message("column.cards_effect", "Card's effect")
+        if len(shown) > _MOST_CARDS_SHOWN:
+            heading = Message("column.largest_changes", "Card's effect, largest changes")
+        not_by_tier = Message(
+            "compare.not_by_tier",
+            "Cards' effects here are against the whole deck, so a card of a high tier is meant to "
+            "be above 0.",
+        )
+        return [
+            before_after.change_table(shown[:_MOST_CARDS_SHOWN], heading),
+            not_by_tier if shown and self._before.plan.deck.tiers else None,
+        ]
+
+
+@job(CompareRequest)
+def compare(runner: Runner, request: CompareRequest) -> Comparison:
+    """Play A and B on the same deals, and say what differs."""
+    if request.b is None and not request.changes:
+        raise input_error(
+            "compare.no_second_side",
+            "Give a second deck, a second set of rules, or changes to compare with.",
+        )
+    page = None if request.page is None else checked_page_path(request.page)
+    before, after = plans = _plans(request)
+    note_idle_switches(plans)
+    if (before.deck, before.rules, before.entrants) == (after.deck, after.rules, after.entrants):
+        notify(Message("compare.same_sides", "A and B are the same, so no difference can show."))
+
+    games = [min(tables.games_for(plan, request.games, _USUAL_GAMES) for plan in plans)] * 2
+    if page:
+        # The page gives verdicts on cards, and they must be those that `cards` gives.
+        games = [tables.card_games(plan, request.games) for plan in plans]
+    sides = dict(enumerate(zip(plans, games, strict=True)))
+    result = Comparison(*tables.play_trials(runner, sides, "cards", skill_share=1).values())
+    if page:
+        runner.storing(result)
+        write_new_file(page, as_page(before_after.page_title(before), result._document()).encode())
+    return result
+
+
+def _plans(request: CompareRequest) -> tuple[Plan, Plan]:
+    sides = [request.a] if request.b is None else [request.a, request.b]
+    decks = [side for side in sides if not isinstance(side, Rules | Mapping)]
+    if request.deck is not None and any(deck is not None for deck in decks):
+        raise input_error(
+            "design.deck_and_sides", "The decks are named as A and B. Leave out {deck=}."
+        )
+    first_deck = open_deck(decks[0] if decks and request.deck is None else request.deck)
+
+    def plan_of(side: Side) -> Plan:
+        if isinstance(side, Rules):
+            return tables.plan_for(
+                dataclasses.replace(request, rules=side), request.players, first_deck
+            )
+        if isinstance(side, Mapping):
+            return with_changes(tables.plan_for(request, request.players, first_deck), side)
+        return tables.plan_for(request, request.players, first_deck if side is decks[0] else side)
+
+    before = plan_of(request.a)
+    after = before if request.b is None else plan_of(request.b)
+    return before, with_changes(after, request.changes or {})

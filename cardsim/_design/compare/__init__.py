@@ -1,1 +1,0 @@
-"""`compare`: two decks or rule sets on the same deals."""

@@ -1,0 +1,311 @@
+"""The findings, tables and remarks of `cardsim cards`. A report uses some of them too."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+from cardsim._common.formatting import Quantity
+from cardsim._common.messages import Message
+from cardsim._design.effects.verdicts import (
+    AnyRow,
+    CardRow,
+    DeckVerdicts,
+    EffectRow,
+    uneven,
+    verdict_on,
+)
+from cardsim._design.phrases import VERDICT_WORDS
+from cardsim._design.tables import describe_games, is_brief
+from cardsim._document.blocks import Block, Bullets, Row, Table, interval_cell
+from cardsim._measure.estimates import Estimate
+from cardsim._measure.metrics import UNFINISHED
+from cardsim._running.plan import describe_deck
+
+CARD, CARDS = Message("column.card", "Card"), Message("column.cards", "Cards")
+ELEMENT, TIER = Message("column.element", "Element"), Message("column.tier", "Tier")
+EFFECT = Message("column.effect", "Effect")
+TIER_KEY = Message(
+    "cards.tier_key",
+    "Against tier (tier_effect): the effect less the mean effect of the card's tier. The "
+    "interval and the verdict beside it are about that.",
+)
+_INTERVAL, _VERDICT = (
+    Message("column.interval", "95% interval"),
+    Message("column.verdict", "Verdict"),
+)
+_MOST_REMARKS = 12  # More are listed by name alone.
+_COUNTS = {
+    "strong": Message("cards.number_strong", "{count} strong"),
+    "weak": Message("cards.number_weak", "{count} weak"),
+    "unclear": Message("cards.number_unclear", "{count} unclear"),
+    "fine": Message("cards.number_fine", "{count} fine"),
+    "exempt": Message("cards.number_exempt", "{count} meant to stand out"),
+}
+_EXPLAINED = {
+    "strong": Message("cards.strong", "{name} is strong. {reason:sentences}"),
+    "weak": Message("cards.weak", "{name} is weak. {reason:sentences}"),
+}
+_EXPLAINED_IN_TIER = {
+    "strong": Message(
+        "cards.strong_for_tier", "{name} is strong for its tier, {tier}. {reason:sentences}"
+    ),
+    "weak": Message(
+        "cards.weak_for_tier", "{name} is weak for its tier, {tier}. {reason:sentences}"
+    ),
+}
+
+
+def document(verdicts: DeckVerdicts) -> list[Block]:
+    tiers: list[Row] = [
+        {TIER: tier.name, CARDS: tier.cards, **_effect_cells(EFFECT, tier.estimate)}
+        for tier in verdicts.tiers
+    ]
+    blocks = [heading(verdicts), findings(verdicts), Table(tiers), *_cards(verdicts)]
+    if len(verdicts.elements) < len(verdicts.cards):
+        elements: list[Row] = [
+            {
+                ELEMENT: row.label,
+                CARDS: row.copies,
+                **_judged_cells(row),
+                Message("column.high_in", "High in"): ", ".join(row.high_in[:3]),
+            }
+            for row in strongest_first(verdicts.elements)
+        ]
+        blocks += [Table(elements), _explanations(verdicts, verdicts.elements)]
+    return [*blocks, *face_blocks(verdicts)]
+
+
+def heading(verdicts: DeckVerdicts) -> list[Message]:
+    return [describe_deck(verdicts.trial.plan), describe_games(verdicts.trial)]
+
+
+def findings(verdicts: DeckVerdicts) -> list[Message]:
+    figures, counts = verdicts.trial.cards, Counter(row.standing for row in verdicts.cards)
+    overview = Message(
+        "cards.verdicts",
+        "Of {count:,} different card: {counts:and}. Up to {tolerance:plain} points either way is "
+        "fine.",
+        "Of {count:,} different cards: {counts:and}. Up to {tolerance:plain} points either way is "
+        "fine.",
+    )
+    details = [
+        Message(
+            "cards.spread",
+            "The spread of card effects (their standard deviation) is {spread} points "
+            "({spread:interval}).",
+            spread=Quantity(figures.spread, "points"),
+        )
+    ]
+    if verdicts.tiers:
+        overview = Message(
+            "cards.tier_verdicts",
+            "Of {count:,} different card, against its tier: {counts:and}. Up to "
+            "{tolerance:plain} points either way is fine.",
+            "Of {count:,} different cards, each against its own tier: {counts:and}. "
+            "Up to {tolerance:plain} points either way is fine.",
+        )
+        within_tiers = Message(
+            "cards.tier_spread",
+            "Within tiers, the spread is {spread} points ({spread:interval}).",
+            spread=Quantity(figures.tier_spread, "points"),
+        )
+        details += [within_tiers, *about_the_order(verdicts)]
+    if not is_brief(verdicts.trial.plan):
+        details.append(about_the_full_game(verdicts))
+    overview = overview.with_values(
+        count=len(verdicts.cards),
+        counts=[
+            words.with_values(count=counts[name]) for name, words in _COUNTS.items() if counts[name]
+        ],
+        tolerance=Quantity.exactly(verdicts.tolerance, "points"),
+    )
+    return [overview, *details]
+
+
+def about_the_order(verdicts: DeckVerdicts) -> list[Message]:
+    """Tiers that are the wrong way round come first."""
+    if verdicts.order_of_tiers == "met":
+        return [Message("cards.tiers_in_order", "The tiers are in order.")]
+    faults = {
+        "wrong": Message(
+            "cards.tiers_reversed",
+            "The tier {higher} should be stronger than {lower}, but is weaker.",
+        ),
+        "unclear": Message(
+            "cards.tiers_close",
+            "These games cannot tell whether the tier {higher} is stronger than {lower}.",
+        ),
+    }
+    return [
+        fault.with_values(lower=tier.lower, higher=tier.name)
+        for order, fault in faults.items()
+        for tier in verdicts.tiers
+        if tier.order == order
+    ]
+
+
+def about_the_full_game(verdicts: DeckVerdicts) -> Message:
+    advice = Message(
+        "cards.judge_otherwise",
+        "Judge cards by how often they win the round when laid, or by the short game, with "
+        "which every full game starts.",
+    )
+    evenness, unfinished = verdict_on(verdicts.cards), UNFINISHED.of(verdicts.trial)
+    if verdicts.trial.fair_share == 0:
+        return Message(
+            "cards.no_game_finished",
+            "No game was finished, so no card can have an effect. {advice}",
+            advice=advice,
+        )
+    if evenness == "missed":
+        return Message(
+            "cards.deal_decides",
+            "The deal has not washed out: some opening cards still decide full games.",
+        )
+    if unfinished.value > 1 / 2:
+        return Message(
+            "cards.most_unfinished",
+            "{share} of the games were unfinished, so they cannot show what a card is worth. "
+            "Raise max_rounds, or set at_cap=count. {advice}",
+            share=Quantity(unfinished, "share", decimals=0),
+            advice=advice,
+        )
+    if evenness == "unclear":
+        return Message(
+            "cards.too_few_full_games",
+            "These are too few games to tell whether opening cards decide full games. Play "
+            "more, or judge the cards by the short game.",
+        )
+    return Message(
+        "cards.deal_washed_out",
+        "In the full game the deal has washed out: opening cards hardly matter. {advice}",
+        advice=advice,
+    )
+
+
+def strongest_first(rows: Sequence[AnyRow]) -> list[AnyRow]:
+    return sorted(rows, key=lambda row: -row.value)
+
+
+def _effect_cells(title: Message, estimate: Estimate) -> Row:
+    effect = Quantity(estimate, "points", signed=True)
+    return {title: effect, _INTERVAL: interval_cell(effect)}
+
+
+def _judged_cells(row: EffectRow) -> Row:
+    title = Message("column.against_tier", "Against tier") if row.against_tier else EFFECT
+    return _effect_cells(title, row.judged.estimate) | {_VERDICT: VERDICT_WORDS[row.standing]}
+
+
+def _whole_percent(share: float) -> Quantity | None:
+    return Quantity.exactly(share, "share", 0) if math.isfinite(share) else None
+
+
+def _card_cells(row: CardRow) -> Row:
+    name = f"{row.label} ×{row.copies}" if row.copies > 1 else row.label
+    cells: Row = {CARD: name, ELEMENT: row.card.element}
+    if row.against_tier:
+        cells |= {TIER: row.card.tier, EFFECT: Quantity(row.effect.estimate, "points", signed=True)}
+    return {
+        **cells,
+        **_judged_cells(row),
+        Message("column.laid", "Laid"): Quantity.exactly(row.laid, "count", 3),
+        Message("column.folded", "Folded"): Quantity.exactly(row.folded, "count", 3),
+        Message("column.wins", "Wins"): _whole_percent(row.wins_round),
+    }
+
+
+def _cards(verdicts: DeckVerdicts) -> list[Block]:
+    key = Message(
+        "cards.key",
+        "Effect: the win share of a player dealt the card in the opening hand, less the fair "
+        "share of {fair}, in points. Laid and Folded: times a game. Wins: how often its player "
+        "wins the round when it is laid. Verdicts use wider intervals, which hold for all the "
+        "cards at once.",
+        fair=Quantity.exactly(verdicts.trial.fair_share, "share"),
+    )
+    return [
+        Table([_card_cells(row) for row in strongest_first(verdicts.cards)]),
+        [key, TIER_KEY if verdicts.tiers else None],
+        _explanations(verdicts, verdicts.cards),
+        # A lower tier is meant to be beaten.
+        None if verdicts.tiers else _beaten([row for row in verdicts.cards if row.beaten_by]),
+    ]
+
+
+def _beaten(rows: list[CardRow]) -> Block:
+    if not rows:
+        return None
+    lines = [
+        Message("cards.beaten_by", "{name} (by {cards:and 3})", name=row.label, cards=row.beaten_by)
+        for row in rows
+    ]
+    title = Message(
+        "cards.beaten_cards", "Matched or beaten on every attribute by a card of the same element:"
+    )
+    names = ", ".join(row.label for row in rows)
+    return [title, Bullets([names] if len(rows) > _MOST_REMARKS else lines)]
+
+
+def _explanations(verdicts: DeckVerdicts, rows: Sequence[EffectRow]) -> Block:
+    if not verdicts.trial.fair_share:
+        return None  # The findings say why nothing can be told.
+    lines = []
+    for row in uneven(rows):
+        tier = row.card.tier if isinstance(row, CardRow) else None
+        wording = (_EXPLAINED_IN_TIER if tier else _EXPLAINED)[row.standing]
+        lines.append(wording.with_values(name=row.label, tier=tier, reason=row.judged.reason))
+
+    unclear = [row for row in rows if row.standing == "unclear"]
+    unclear.sort(key=lambda row: -abs(row.value))
+    open_cases = [row for row in unclear if row.judged.games_to_settle]
+    wording = Message(
+        "cards.unclear",
+        "{name} is unclear. About {count:,} games would settle it. {reason:sentences}",
+    )
+    if len(open_cases) > _MOST_REMARKS:
+        wording = Message("cards.games_to_settle", "{name} {count:,}")
+    doubts = [
+        wording.with_values(
+            name=row.label, count=row.judged.games_to_settle, reason=row.judged.reason
+        )
+        for row in open_cases
+    ]
+    if len(open_cases) > _MOST_REMARKS:
+        doubts = [
+            Message(
+                "cards.many_unclear",
+                "Unclear, with about the number of games that would settle it: {games:clauses}.",
+                games=doubts,
+            )
+        ]
+    if names := [row.label for row in unclear if not row.judged.games_to_settle]:
+        doubts.append(
+            Message(
+                "cards.borderline",
+                "So near the limit that more games are not worth the wait: {names:and 12}.",
+                names=names,
+            )
+        )
+    return Bullets(lines + doubts)
+
+
+def face_blocks(verdicts: DeckVerdicts) -> list[Block]:
+    rows: list[Row] = [
+        {
+            Message("column.attribute", "Attribute"): face.attribute,
+            Message("column.faces", "Faces"): face.faces,
+            Message("column.ties", "Ties"): Quantity(face.tie_rate, "share"),
+            _INTERVAL: interval_cell(Quantity(face.tie_rate, "share")),
+            Message("column.contested", "Contested"): _whole_percent(face.contested),
+            Message("column.margin", "Margin"): Quantity(face.margin, "count"),
+            _VERDICT: VERDICT_WORDS[face.verdict],
+        }
+        for face in verdicts.faces
+    ]
+    key = Message(
+        "cards.faces_key",
+        "Contested: rounds in which several players lay. Margin: the winner's mean lead in those.",
+    )
+    remarks = [f"{face.attribute}: {face.reason}" for face in verdicts.faces if face.reason]
+    return [Table(rows), key, Bullets(remarks)]

@@ -1,0 +1,274 @@
+"""The verdicts on a deck's cards, elements, tiers and faces. Every tool takes them from here."""
+
+import functools
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from cardsim._common.formatting import Quantity, brief
+from cardsim._common.messages import Message, sentences
+from cardsim._design.effects.faces import FaceRow, face_rows
+from cardsim._design.effects.reasons import Reasons
+from cardsim._design.tables import rounded
+from cardsim._engine.scalar.card_stats import FOLDED, LAID, WINS
+from cardsim._game.cards import Card
+from cardsim._measure.estimates import UNKNOWN, Estimate, joint_z
+from cardsim._measure.goals import Verdict, worst
+from cardsim._measure.trials import Trial
+from cardsim._requests.design import WithTolerance
+
+_VERDICTS = {"above": "strong", "below": "weak", "within": "fine", "unclear": "unclear"}
+_ORDERS = {"above": "right", "below": "wrong"}
+_DIRECTIONS = {"above": 1, "below": -1}
+_NORMAL_SCORES = np.array([NormalDist().inv_cdf((step + 0.5) / 100) for step in range(100)])
+_MOST_GAMES_TO_ASK = 20_000_000
+
+
+class Effect(NamedTuple):
+    estimate: Estimate = UNKNOWN
+    joint: Estimate = UNKNOWN  # With an interval that holds for all the rows of its table at once.
+    verdict: str | None = None
+    games_to_settle: int | None = None
+    reason: Sequence[Message] = ()
+
+    def data(self, prefix: str = "") -> dict[str, object]:
+        figures = {
+            **self.estimate.data("effect"),
+            "verdict": self.verdict,
+            "joint_low": self.joint.low,
+            "joint_high": self.joint.high,
+            "games_to_settle": self.games_to_settle,
+            "reason": sentences(*self.reason) if self.reason else None,
+            "reason_codes": [cause.code for cause in self.reason],
+        }
+        return {prefix + key: figure for key, figure in figures.items()}
+
+
+@dataclass(frozen=True)
+class EffectRow:
+    """A card or an element."""
+
+    label: str
+    copies: int
+    is_counted: bool  # False if it is meant to stand out.
+    effect: Effect
+    against_tier: Effect | None
+
+    @property
+    def judged(self) -> Effect:
+        return self.against_tier or self.effect
+
+    @property
+    def standing(self) -> str:
+        return str(self.judged.verdict) if self.is_counted else "exempt"
+
+    @property
+    def value(self) -> float:
+        """0 for a card that nobody was dealt, so that rows can be sorted."""
+        return float(np.nan_to_num(self.judged.estimate.value))
+
+    @property
+    def brief(self) -> Quantity:
+        return brief(self.judged.estimate, "points", signed=True)
+
+    def effect_data(self) -> dict[str, object]:
+        return self.effect.data() | (self.against_tier or Effect()).data("tier_")
+
+
+@dataclass(frozen=True)
+class CardRow(EffectRow):
+    card: Card
+    laid: float  # Times a game for one copy, as is the next.
+    folded: float
+    wins_round: float  # How often its player wins the round when it is laid.
+    beaten_by: list[str]
+
+    def data(self) -> dict[str, object]:
+        return {
+            "name": self.card.name,
+            **self.effect_data(),
+            **{key: getattr(self, key) for key in ("copies", "laid", "folded", "wins_round")},
+            **{key: getattr(self.card, key) for key in ("element", "tier", "row", "sheet")},
+            "beaten_by": self.beaten_by,
+            "label": self.label,
+        }
+
+
+@dataclass(frozen=True)
+class ElementRow(EffectRow):
+    high_in: list[str]
+    low_in: list[str]
+
+    def data(self) -> dict[str, object]:
+        character = {"cards": self.copies, "high_in": self.high_in, "low_in": self.low_in}
+        return {"name": self.label, **self.effect_data(), **character}
+
+
+class TierRow(NamedTuple):
+    name: str
+    estimate: Estimate
+    cards: int
+    lower: str | None  # The tier before it, of those that were measured.
+    order: str | None  # "right" or "wrong" if it is surely above or below that.
+
+    def data(self) -> dict[str, object]:
+        effect = self.estimate.data("effect")
+        return {"name": self.name, **effect, "cards": self.cards, "order": self.order}
+
+
+AnyRow = TypeVar("AnyRow", bound=EffectRow)
+
+
+def uneven(rows: Iterable[AnyRow]) -> list[AnyRow]:
+    """Those that are surely too strong or too weak, the furthest from even first."""
+    faulty = (row for row in rows if row.standing in ("strong", "weak"))
+    return sorted(faulty, key=lambda row: -abs(row.value))
+
+
+def verdict_on(rows: Sequence[EffectRow]) -> Verdict:
+    """On the goal that all are even."""
+    if uneven(rows):
+        return "missed"
+    return "unclear" if any(row.standing == "unclear" for row in rows) else "met"
+
+
+class DeckVerdicts:
+    """From a trial that watched the cards. `tolerance` is the largest effect that is fine."""
+
+    def __init__(self, trial: Trial, tolerance: float = WithTolerance.tolerance) -> None:
+        self.trial, self.tolerance = trial, tolerance
+        self.deck, self.players = trial.plan.deck, trial.plan.players
+
+    @property
+    def has_sets(self) -> bool:
+        """Whether there are several elements, and different cards that share one."""
+        return 1 < len(self.deck.elements) < len(self.trial.cards.distinct)
+
+    @functools.cached_property
+    def cards(self) -> list[CardRow]:
+        figures, totals = self.trial.cards, self.trial.totals
+        distinct, reasons = figures.distinct, Reasons(figures.distinct)
+        effects = self._plain("cards", reasons.of_card)
+        in_tiers = self._in_tiers(figures.against_tiers, reasons.of_card_in_tier)
+        uses = np.zeros((len(distinct), totals.others["uses"].shape[1]), np.int64)
+        np.add.at(uses, distinct.of_card, totals.others["uses"])
+        rows = []
+        for place, used in enumerate(uses.tolist()):
+            copies = int(distinct.copies[place])
+            rows.append(
+                CardRow(
+                    distinct.labels[place],
+                    copies,
+                    bool(figures.counted[place]),
+                    effects[place],
+                    in_tiers[place],
+                    distinct.cards[place],
+                    laid=used[LAID] / copies / totals.games,
+                    folded=used[FOLDED] / copies / totals.games,
+                    wins_round=used[WINS] / used[LAID] if used[LAID] else math.nan,
+                    beaten_by=reasons.betters(place),
+                )
+            )
+        return rows
+
+    @functools.cached_property
+    def elements(self) -> list[ElementRow]:
+        figures, reasons = self.trial.cards, Reasons(self.trial.cards.distinct)
+        effects = self._plain("elements", reasons.of_element)
+        in_tiers = self._in_tiers(figures.elements_against_tiers, reasons.of_element_in_tiers)
+        return [
+            ElementRow(
+                name,
+                int(figures.distinct.element_sizes[element]),
+                True,
+                effects[element],
+                in_tiers[element],
+                high_in=reasons.character(element, 1),
+                low_in=reasons.character(element, -1),
+            )
+            for element, name in enumerate(self.deck.elements)
+        ]
+
+    @functools.cached_property
+    def tiers(self) -> list[TierRow]:
+        figures, names = self.trial.cards, self.deck.tiers
+        sizes = np.bincount(figures.distinct.tiers, figures.distinct.copies)
+        rows = {
+            name: TierRow(name, estimate, int(size), None, None)
+            for name, estimate, size in zip(names, figures.tiers, sizes, strict=False)
+        }
+        for (lower, higher), gap in figures.tier_gaps.items():
+            order = _ORDERS.get(gap.jointly(len(names)).position(0, 0), "unclear")
+            rows[higher] = rows[higher]._replace(lower=lower, order=order)
+        return list(rows.values())
+
+    @property
+    def order_of_tiers(self) -> Verdict | None:
+        """On the goal that each tier is stronger than the one before. None without two tiers."""
+        verdicts: dict[str, Verdict] = {"right": "met", "wrong": "missed", "unclear": "unclear"}
+        orders = [verdicts[tier.order] for tier in self.tiers if tier.order]
+        return worst(orders) if orders else None
+
+    @functools.cached_property
+    def faces(self) -> list[FaceRow]:
+        return face_rows(self.trial)
+
+    @property
+    def faults(self) -> int:
+        """How many cards, elements and tiers are surely out of place."""
+        elements = uneven(self.elements) if self.has_sets else []
+        reversed_tiers = [tier for tier in self.tiers if tier.order == "wrong"]
+        return len(uneven(self.cards)) + len(elements) + len(reversed_tiers)
+
+    def _plain(self, of: str, explain: Callable[[int, int], list[Message]]) -> list[Effect]:
+        figures = self.trial.cards
+        estimates = figures.effects(of)
+        return self._judge(estimates, figures.effects(of, len(estimates)), figures.spread, explain)
+
+    def _in_tiers(
+        self, estimates: list[Estimate], explain: Callable[[int, int], list[Message]]
+    ) -> Sequence[Effect | None]:
+        if not self.deck.tiers:
+            return [None] * len(estimates)
+        joints = [estimate.jointly(len(estimates)) for estimate in estimates]
+        return self._judge(estimates, joints, self.trial.cards.tier_spread, explain)
+
+    def _judge(
+        self,
+        estimates: list[Estimate],
+        joints: list[Estimate],
+        spread: Estimate,
+        explain: Callable[[int, int], list[Message]],
+    ) -> list[Effect]:
+        """`explain` takes a row's number, and 1 or -1 if it is surely above or below even."""
+        effects = []
+        for number, (estimate, joint) in enumerate(zip(estimates, joints, strict=True)):
+            # Without a winner every effect is nought, which says nothing about a card.
+            if not (math.isfinite(joint.low) and self.trial.fair_share):
+                joint = Estimate(0, -1, 1)
+            verdict, games = _VERDICTS[joint.position(-self.tolerance, self.tolerance)], None
+            if verdict == "unclear" and self.trial.fair_share:
+                games = self._games_to_settle(joint, joint_z(len(joints)), spread.value)
+            reason = explain(number, _DIRECTIONS.get(joint.position(0, 0), 0))
+            effects.append(Effect(estimate, joint, verdict, games, reason))
+        return effects
+
+    def _games_to_settle(self, joint: Estimate, z: float, spread: float) -> int | None:
+        """Enough for about three in four of the effects that the card may truly have.
+
+        Those are nearer to even than it seems, the more so the less the deck's cards differ.
+        None if it lies so near the tolerance that no number of games is worth the wait.
+        """
+        margin = (joint.high - joint.low) / 2
+        error, spread = margin / z, max(spread, self.tolerance / 2)
+        shrinkage = spread**2 / (spread**2 + error**2)
+        truths = (
+            shrinkage * np.nan_to_num(joint.value) + math.sqrt(shrinkage) * error * _NORMAL_SCORES
+        )
+        gap = np.quantile(abs(abs(truths) - self.tolerance), 0.25)
+        games = self.trial.totals.games * max(2, (margin / gap) ** 2)
+        return rounded(games) if games <= _MOST_GAMES_TO_ASK else None

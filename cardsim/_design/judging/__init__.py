@@ -1,1 +1,0 @@
-"""How a game goes at each table, against the goals and the usual limits."""

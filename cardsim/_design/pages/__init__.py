@@ -1,1 +1,0 @@
-"""Results as web pages: what a page is made of, and drawing it."""

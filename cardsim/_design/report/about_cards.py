@@ -1,0 +1,343 @@
+"""Findings about what is printed on the cards: single cards, elements, tiers and die faces."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from cardsim._common.formatting import BRIEF, Quantity, brief
+from cardsim._common.messages import Message, sentences
+from cardsim._design.balance.allowed_edits import broken_rules
+from cardsim._design.effects.document import about_the_full_game, about_the_order
+from cardsim._design.effects.verdicts import CardRow, DeckVerdicts, EffectRow, uneven, verdict_on
+from cardsim._design.phrases import players_listed
+from cardsim._design.report import charts
+from cardsim._design.report.advice import Remedies
+from cardsim._design.report.evidence import Evidence
+from cardsim._design.report.finding import Finding, Level
+from cardsim._design.tables import is_brief
+from cardsim._game.deck import Deck, intent_of
+from cardsim._measure.goals import WORST_FIRST, Verdict
+
+_LEVELS: dict[Verdict, Level] = {"missed": "problem", "unclear": "note", "met": "fine"}
+_MOST_CHARTED = 7
+_NAMED = {
+    "strong": Message(
+        "report.names_too_strong", "{names:and 4} is too strong", "{names:and 4} are too strong"
+    ),
+    "weak": Message(
+        "report.names_too_weak", "{names:and 4} is too weak", "{names:and 4} are too weak"
+    ),
+}
+_NAMED_IN_TIERS = {
+    "strong": Message(
+        "report.named_strong",
+        "{names:and 4} is too strong for its tier",
+        "{names:and 4} are too strong for their tiers",
+    ),
+    "weak": Message(
+        "report.named_weak",
+        "{names:and 4} is too weak for its tier",
+        "{names:and 4} are too weak for their tiers",
+    ),
+}
+_FACE_FAULTS = {
+    "flat": Message(
+        "report.flat_attribute", "The attribute {attribute} does not tell cards apart."
+    ),
+    "ties often": Message(
+        "report.attribute_ties_often",
+        "The attribute {attribute} ties far more often than the other attributes.",
+    ),
+    "twin": Message("report.twin_attribute", "The attribute {attribute} adds little to the die."),
+}
+
+
+class _Subject(NamedTuple):
+    """Cards or elements, and the sentences about them."""
+
+    topic: str  # Also the attribute of `DeckVerdicts` that has their rows.
+    even: Message
+    unclear: Message
+    uneven: Message
+    wins_more: Message
+    wins_fewer: Message
+
+
+_CARDS = _Subject(
+    "cards",
+    Message("report.even_cards", "No card is too strong or too weak with {tables}."),
+    Message(
+        "report.unclear_cards",
+        "No card is shown to be too strong or too weak, but not all are shown to be fine.",
+    ),
+    Message("report.uneven_cards", "With {players} players, {faults:clauses}."),
+    Message(
+        "report.card_wins_more", "A player dealt {name} wins {size} more games in 100 than {than}."
+    ),
+    Message(
+        "report.card_wins_fewer",
+        "A player dealt {name} wins {size} fewer games in 100 than {than}.",
+    ),
+)
+_CARDS_IN_TIERS = _CARDS._replace(
+    uneven=Message("report.cards_out_of_place", "With {players} players, {faults:clauses}.")
+)
+_ELEMENTS = _Subject(
+    "elements",
+    Message("report.even_elements", "No element is too strong or too weak with {tables}."),
+    Message(
+        "report.unclear_elements",
+        "No element is shown to be too strong or too weak, but not all are shown to be fine.",
+    ),
+    Message(
+        "report.uneven_elements",
+        "Of {count:,} element, {faults:and} with {players} players.",
+        "Of {count:,} elements, {faults:and} with {players} players.",
+    ),
+    Message(
+        "report.element_wins_more",
+        "A player dealt a card of the element {name} wins {size} more games in 100 than {than}.",
+    ),
+    Message(
+        "report.element_wins_fewer",
+        "A player dealt a card of the element {name} wins {size} fewer games in 100 than {than}.",
+    ),
+)
+Tables = dict[DeckVerdicts, Sequence[EffectRow]]  # The rows of cards or of elements, by run.
+
+
+def card_findings(evidence: Evidence, remedies: Remedies) -> Iterator[Finding]:
+    main, findings = evidence.card_runs[0], []
+    # Without a winner every effect is nought, which says nothing about a card.
+    if runs := [run for run in evidence.card_runs if run.trial.fair_share]:
+        findings += [_evenness(_CARDS_IN_TIERS if main.tiers else _CARDS, runs), *_order(runs[0])]
+        if main.has_sets:
+            findings.append(_evenness(_ELEMENTS, runs))
+    for finding in (*findings, *_as_wanted(evidence.plan.deck)):
+        if finding.level == "problem":
+            finding.source, finding.advice = "deck", remedies.edits
+            finding.add(remedies.why_no_edits)
+        yield finding
+    if not is_brief(evidence.plan):
+        headline = Message(
+            "report.judged_by_opening_hand",
+            "Cards are judged by the opening hand, and a full game is long.",
+        )
+        yield Finding("note", "cards", headline, about_the_full_game(main))
+    if main.has_sets:
+        yield from _character(main)
+    yield from _faces(main, remedies)
+
+
+def _evenness(subject: _Subject, runs: list[DeckVerdicts]) -> Finding:
+    """From the runs that have the worst verdict."""
+    by_verdict: dict[Verdict, Tables] = {}
+    for run in runs:
+        rows = getattr(run, subject.topic)
+        by_verdict.setdefault(verdict_on(rows), {})[run] = rows
+    verdict = min(by_verdict, key=WORST_FIRST.index)
+    tell = {"missed": _uneven, "unclear": _unclear, "met": _even}[verdict]
+    finding = tell(subject, by_verdict[verdict])
+    run, rows = next(iter(by_verdict[verdict].items()))
+    finding.chart = charts.of_effects(run, rows, _MOST_CHARTED)
+    return finding
+
+
+def _effects_listed(run: DeckVerdicts, rows: Sequence[EffectRow]) -> Message:
+    return Message(
+        "report.effects_listed",
+        "The effects with {players} players, in points: {effects:and 9}.",
+        players=run.players,
+        effects=[_named_effect(row.label, row.brief) for row in rows],
+    )
+
+
+def _named_effect(name: str, effect: Quantity) -> Message:
+    return Message(
+        "report.tier_effect", "{name} {effect} ({effect:interval})", name=name, effect=effect
+    )
+
+
+def _uneven(subject: _Subject, tables: Tables) -> Finding:
+    run, rows = next(iter(tables.items()))
+    faults, remarks = [], []
+    for standing, wording in (_NAMED_IN_TIERS if subject is _CARDS_IN_TIERS else _NAMED).items():
+        if faulty := [row for row in uneven(rows) if row.standing == standing]:
+            faults.append(
+                wording.with_values(names=[row.label for row in faulty], count=len(faulty))
+            )
+            remarks += _about_the_worst(subject, run, faulty[0])
+    headline = subject.uneven.with_values(count=len(rows), faults=faults, players=run.players)
+    detail = sentences(*(_effects_listed(run, uneven(rows)) for run, rows in tables.items()))
+    severity = max(abs(uneven(rows)[0].value) for rows in tables.values()) / run.tolerance
+    return Finding(
+        "problem", subject.topic, headline, detail, sentences(*remarks), severity=severity
+    )
+
+
+def _about_the_worst(subject: _Subject, run: DeckVerdicts, row: EffectRow) -> list[Message]:
+    usual = Message("report.than_fair", "with an average card")
+    if run.tiers:
+        usual = Message("report.than_tier", "with an average card of its tier")
+    wording = subject.wins_more if row.value > 0 else subject.wins_fewer
+    size = Quantity.exactly(abs(row.value), "points", BRIEF)
+    remarks = [wording.with_values(name=row.label, size=size, than=usual)]
+    if not isinstance(row, CardRow):
+        return [*remarks, *row.judged.reason]
+    measured = [tier for tier in run.tiers if math.isfinite(tier.estimate.value)]
+    if measured and row.card.tier:
+        nearest = min(
+            measured, key=lambda tier: abs(tier.estimate.value - row.effect.estimate.value)
+        )
+        if nearest.name != row.card.tier:
+            remarks.append(
+                Message(
+                    "report.plays_like",
+                    "Its tier is {own}, and it plays more like the tier {like}.",
+                    own=row.card.tier,
+                    like=nearest.name,
+                )
+            )
+    return remarks
+
+
+def _unclear(subject: _Subject, tables: Tables) -> Finding:
+    unclear = {
+        run: [row for row in rows if row.standing == "unclear"] for run, rows in tables.items()
+    }
+    counts = [
+        Message(
+            "report.unclear_at_table",
+            "{count} of {among} with {players} players ({names:and 3})",
+            count=len(rows),
+            among=len(tables[run]),
+            players=run.players,
+            names=[row.label for row in rows],
+        )
+        for run, rows in unclear.items()
+    ]
+    detail = Message("report.unclear_counts", "Too close to call: {counts:and}.", counts=counts)
+    finding = Finding("note", subject.topic, subject.unclear, detail, severity=1)
+    run, rows = next(iter(unclear.items()))
+    needs = sorted(row.judged.games_to_settle or math.inf for row in rows)
+    if math.isfinite(games := needs[len(needs) // 2]):
+        finding.add(
+            Message(
+                "report.games_to_settle",
+                "About {count:,} games would settle half or more of those with {players} players.",
+                count=games,
+                players=run.players,
+            )
+        )
+    return finding
+
+
+def _even(subject: _Subject, tables: Tables) -> Finding:
+    text = Message(
+        "report.even_plainly",
+        "None wins or loses its holder more than {tolerance:plain} games in 100.",
+        tolerance=Quantity.exactly(next(iter(tables)).tolerance, "points"),
+    )
+    extremes = []
+    for run, rows in tables.items():
+        ranked = sorted((row for row in rows if row.is_counted), key=lambda row: -abs(row.value))
+        extremes.append(_effects_listed(run, ranked[:3]))
+    headline = subject.even.with_values(tables=players_listed(run.players for run in tables))
+    return Finding("fine", subject.topic, headline, sentences(*extremes), text, severity=1)
+
+
+def _order(run: DeckVerdicts) -> Iterator[Finding]:
+    if not run.order_of_tiers:
+        return
+    detail = Message(
+        "report.tier_effects",
+        "The points that a card of each tier adds to its holder's chance of winning: "
+        "{effects:clauses}.",
+        effects=[
+            _named_effect(tier.name, brief(tier.estimate, "points", True)) for tier in run.tiers
+        ],
+    )
+    text = Message(
+        "report.tiers_plainly",
+        "The chart shows how many games in 100 a card of each tier wins or loses for its holder.",
+    )
+    level, headline = _LEVELS[run.order_of_tiers], about_the_order(run)[0]
+    yield Finding(level, "cards", headline, detail, text, charts.of_tiers(run), severity=1)
+
+
+def _as_wanted(deck: Deck) -> Iterator[Finding]:
+    """The goals that need no games."""
+    intent, size = intent_of(deck), len(deck)
+    if intent.cards and intent.cards.nearest(size) == size:
+        headline = Message("report.right_size", "The deck is the size that you want.")
+        detail = Message("report.size_is", "It has {count} cards.", count=size)
+        yield Finding("fine", "reading", headline, detail)
+    elif intent.cards:
+        headline = Message(
+            "report.wrong_size",
+            "The deck has {count} cards, which is not the size that you want.",
+            count=size,
+        )
+        detail = Message(
+            "report.size_wanted",
+            "The nearest size that you allow is {count} cards.",
+            count=intent.cards.nearest(size),
+        )
+        yield Finding("problem", "reading", headline, detail, severity=1)
+    if broken := broken_rules(deck):
+        headline = Message(
+            "report.rules_broken",
+            "The deck breaks {count} of the rules that you asked to keep.",
+            count=len(broken),
+        )
+        yield Finding("problem", "cards", headline, _listed(broken), severity=1)
+    elif intent.keep:
+        headline = Message("report.rules_kept", "All that you asked to keep is true of the deck.")
+        yield Finding("fine", "cards", headline, _listed(intent.keep))
+
+
+def _listed(examples: Sequence[object]) -> Message:
+    return Message("report.characters", "{examples:clauses}.", examples=list(examples))
+
+
+def _character(run: DeckVerdicts) -> Iterator[Finding]:
+    by_strengths = {
+        frozenset(row.high_in): row for row in run.elements if row.high_in and row.low_in
+    }
+    examples = [
+        Message(
+            "report.character",
+            "{name} is high in {high} and low in {low}",
+            name=row.label,
+            high=row.high_in[0],
+            low=row.low_in[0],
+        )
+        for row in by_strengths.values()
+    ]
+    if len(examples) > 1:
+        headline = Message("report.elements_differ", "Elements differ in character.")
+        yield Finding("fine", "elements", headline, _listed(examples[:4]))
+
+
+def _faces(run: DeckVerdicts, remedies: Remedies) -> Iterator[Finding]:
+    for verdict, wording in _FACE_FAULTS.items():
+        if not (faulty := [face for face in run.faces if face.verdict == verdict]):
+            continue
+        worst, *others = sorted(faulty, key=lambda face: -face.tie_rate.value)
+        finding = Finding(
+            "problem" if worst.is_serious else "note",
+            "faces",
+            wording.with_values(attribute=worst.attribute),
+            sentences(worst.reason),
+            chart=charts.of_faces(run),
+            source="deck",
+            severity=1,
+            advice=remedies.die if verdict == "flat" else None,
+        )
+        if names := [face.attribute for face in others]:
+            finding.add(
+                Message(
+                    "report.same_for", "The same goes for {attributes:and 5}.", attributes=names
+                )
+            )
+        yield finding

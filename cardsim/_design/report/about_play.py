@@ -1,0 +1,263 @@
+"""Findings about how games go at each table: seats, skill, length, ties and comebacks."""
+
+import math
+from collections.abc import Iterator
+
+from cardsim._common.formatting import BRIEF, Quantity
+from cardsim._common.messages import Message, sentences
+from cardsim._design.goal_words import amount_at, too_close_to_call, words_for
+from cardsim._design.phrases import players_listed
+from cardsim._design.report import charts
+from cardsim._design.report.advice import Remedies
+from cardsim._design.report.evidence import Evidence, Tables
+from cardsim._design.report.finding import Finding, Source
+from cardsim._document.pictures import Chart
+from cardsim._game.deck import intent_of
+from cardsim._game.rules import game_named
+from cardsim._measure import goals, metrics
+from cardsim._measure.cards import fair_share
+from cardsim._measure.goals import Goal
+from cardsim._measure.trials import Trial, Trials
+from cardsim._running.costs import is_capped
+
+# Two decks differ if their figures are further apart than this part of the limit.
+_DIFFERENT = 0.25
+_WIDE_GAP = 0.02  # Between seats: enough to tell in whole games.
+_SHARES = {
+    "unfinished": Message(
+        "report.unfinished_plainly",
+        "With {players} players, {share} of games still have no winner at the round limit.",
+    ),
+    "tied_rounds": Message(
+        "report.ties_plainly", "With {players} players, {share} of rounds go to a tie-break."
+    ),
+    "drawn_games": Message(
+        "report.draws_plainly", "With {players} players, {share} of games end with a shared win."
+    ),
+    "comebacks": Message(
+        "report.comebacks_plainly",
+        "With {players} players, whoever is in front halfway goes on to lose {share:whole} of the "
+        "time.",
+    ),
+    "child_wins": Message(
+        "report.child_plainly",
+        "With {players} players, a child beats an adult {share} of the time.",
+    ),
+}
+_SEATS = (
+    Message("report.the_first_seat", "the first seat"),
+    Message("report.the_second_seat", "the second seat"),
+    Message("report.the_third_seat", "the third seat"),
+    Message("report.the_fourth_seat", "the fourth seat"),
+    Message("report.the_fifth_seat", "the fifth seat"),
+    Message("report.the_last_seat", "the last seat"),
+)
+
+
+def play_findings(evidence: Evidence, remedies: Remedies) -> Iterator[Finding]:
+    plan, tables = evidence.plan, evidence.tables
+    for goal in evidence.study.goals:
+        for finding, sizes in _problems(goal, tables):
+            if remedy := remedies.for_goal(goal, sizes):
+                finding.advice, finding.gain = remedy
+            else:
+                finding.add(
+                    Message("report.no_switch_helps", "No change that was tried was shown to help.")
+                )
+            yield finding
+        if goal.metric.matters_under(trial.plan.rules for trial in tables.own.values()):
+            yield from _doubts(goal, tables)
+        yield from _passes(goal, tables, plan.players)
+
+    # The mode that was not asked for is no problem yet, but is in the same rule book.
+    if not (intent_of(plan.deck).minutes or is_capped(plan.rules)):
+        is_short = plan.rules.mode == "short"
+        for goal in (
+            (goals.UNDER_AN_HOUR, goals.GAMES_FINISH) if is_short else [goals.ENOUGH_ROUNDS]
+        ):
+            for finding, _ in _problems(goal, evidence.other_mode):
+                finding.level = "note"
+                yield finding
+    if evidence.undealt:
+        yield _too_few_cards(evidence, remedies)
+
+
+def source_of(goal: Goal, own: Trial, neutral: Trial) -> Source:
+    """For a deck that misses the goal, from how the neutral deck fares."""
+    end = goal.nearest_end(own)
+    side = Goal(goal.metric, high=end) if end == goal.high else Goal(goal.metric, low=end)
+    slack = _DIFFERENT * max(end, goal.metric.of(neutral).value if end == goal.high else 0)
+    is_worse = side.excess(own).low - side.excess(neutral).high > slack
+    verdict = side.verdict_on(goal.metric.of(neutral))
+    if verdict == "missed":
+        return "both" if is_worse else "rules"
+    return "deck" if is_worse or verdict == "met" else "unclear"
+
+
+def _severity(goal: Goal, trial: Trial) -> float:
+    end = goal.nearest_end(trial)
+    times = max(goal.metric.of(trial).value, end / 100) / end
+    return times if end == goal.high else 1 / times
+
+
+def _problems(goal: Goal, tables: Tables) -> Iterator[tuple[Finding, list[int]]]:
+    """One finding for all the tables, worst first, at which the goal is missed for one reason."""
+    words = words_for(goal)
+    for end, missed in goal.tables_where("missed", tables.own).items():
+        by_source: dict[Source, list[int]] = {}
+        for size in sorted(missed, key=lambda size: -_severity(goal, tables.own[size])):
+            source = source_of(goal, tables.own[size], tables.neutral[size])
+            by_source.setdefault(source, []).append(size)
+        for source, sizes in by_source.items():
+            worst, wording = (
+                tables.own[sizes[0]],
+                words.too_high if end == goal.high else words.too_low,
+            )
+            assert wording is not None
+            with_neutral = Message(
+                "report.with_neutral_deck",
+                "With a neutral deck of the same size, {what} is {amount}.",
+                what=words.what,
+                amount=amount_at(goal, tables.neutral[sizes[0]], with_interval=True),
+            )
+            finding = Finding(
+                "problem",
+                words.topic,
+                _headline(wording, tables.own, sizes),
+                sentences(_exactly(goal, worst), with_neutral),
+                _plainly(goal, worst),
+                _chart(goal, tables, sizes[0]),
+                source,
+                _severity(goal, worst),
+            )
+            yield finding, sizes
+
+
+def _passes(goal: Goal, tables: Tables, main: int) -> Iterator[Finding]:
+    words = words_for(goal)
+    sizes = [size for size, trial in tables.own.items() if goal.verdict(trial) == "met"]
+    if sizes and words.fine:
+        trial = tables.own[main if main in sizes else sizes[0]]
+        headline, chart = (
+            _headline(words.fine, tables.own, sizes),
+            _chart(goal, tables, trial.plan.players),
+        )
+        yield Finding(
+            "fine", words.topic, headline, _exactly(goal, trial), _plainly(goal, trial), chart
+        )
+
+
+def _doubts(goal: Goal, tables: Tables) -> Iterator[Finding]:
+    measured = {
+        size: trial
+        for size, trial in tables.own.items()
+        if math.isfinite(goal.metric.of(trial).value) and not goals.is_cut_off(trial)
+    }
+    near_limit = Message(
+        "report.near_limit",
+        "The figure is so near the limit that chance could put it on either side.",
+    )
+    for end, sizes in goal.tables_where("unclear", measured).items():
+        detail = sentences(*(_exactly(goal, measured[size]) for size in sizes))
+        headline, chart = too_close_to_call(goal, end, sizes), charts.by_table(goal, tables)
+        yield Finding("note", words_for(goal).topic, headline, detail, near_limit, chart)
+
+
+def _headline(wording: Message, trials: Trials, sizes: list[int]) -> Message:
+    games = {game_named(trials[size].plan.rules) for size in sizes}
+    game = games.pop() if len(games) == 1 else Message("report.any_game", "game")
+    return wording.with_values(game=game, tables=players_listed(sizes))
+
+
+def _chart(goal: Goal, tables: Tables, players: int) -> Chart:
+    if goal.metric is metrics.SEAT_GAP:
+        return charts.by_seat(tables, players)
+    return charts.by_table(goal, tables)
+
+
+def _exactly(goal: Goal, trial: Trial) -> Message:
+    return Message(
+        "report.figure_is",
+        "With {players} players, {what} is {amount}.",
+        players=trial.plan.players,
+        what=words_for(goal).what,
+        amount=amount_at(goal, trial, with_interval=True),
+    )
+
+
+def _plainly(goal: Goal, trial: Trial) -> Message:
+    players = trial.plan.players
+    if goal.metric.name in _SHARES:
+        return _SHARES[goal.metric.name].with_values(
+            players=players, share=goal.metric.brief(trial)
+        )
+    if goal.metric is metrics.SEAT_GAP:
+        return _seats_plainly(trial, has_edge=goal.verdict(trial) == "missed")
+    if goal.metric is metrics.SKILL_LEAD and trial.skill:
+        return Message(
+            "report.skill_plainly",
+            "With {players} players, a skilled player wins {wins:whole} of games against players "
+            "who move at random. Luck alone would give {fair:whole}.",
+            players=players,
+            wins=metrics.SKILL.brief(trial),
+            fair=Quantity.exactly(fair_share(trial.skill), "share", BRIEF),
+        )
+    length = Message(
+        "report.length_plainly",
+        "With {players} players, a game takes about {minutes} minutes and {rounds} rounds.",
+    )
+    if metrics.UNFINISHED.of(trial).value:
+        length = Message(
+            "report.length_until_stopped_plainly",
+            "With {players} players, a game takes at least {minutes} minutes on average: some were "
+            "stopped before they ended.",
+        )
+    minutes, rounds = metrics.MINUTES.brief(trial), metrics.ROUNDS.brief(trial)
+    return length.with_values(players=players, minutes=minutes, rounds=rounds)
+
+
+def _seats_plainly(trial: Trial, has_edge: bool) -> Message:
+    players, wins = trial.plan.players, [seat.value for seat in trial.seats]
+    wording = Message(
+        "report.even_seats_plainly",
+        "With {players} players the best seat wins {most} games in 100, and the worst {least}.",
+    )
+    if has_edge:
+        wording = Message(
+            "report.seats_plainly",
+            "With {players} players {best} has an edge: it wins {most} games in 100, and {worst} "
+            "{least}.",
+        )
+    decimals = 0 if max(wins) - min(wins) >= _WIDE_GAP else 1
+    return wording.with_values(
+        players=players,
+        best=_SEATS[charts.seat_place(wins.index(max(wins)), players)],
+        worst=_SEATS[charts.seat_place(wins.index(min(wins)), players)],
+        most=Quantity.exactly(max(wins), "points", decimals),
+        least=Quantity.exactly(min(wins), "points", decimals),
+    )
+
+
+def _too_few_cards(evidence: Evidence, remedies: Remedies) -> Finding:
+    plan, smallest, biggest = evidence.plan, evidence.undealt[0], evidence.undealt[-1]
+    headline = Message(
+        "report.deck_too_small",
+        "The deck is too small for more than {count} players.",
+        count=smallest - 1,
+    )
+    size = Message(
+        "report.deck_size",
+        "It has {count} cards, and each player needs {hand}.",
+        count=len(plan.deck),
+        hand=plan.rules_for(smallest).hand_size,
+    )
+    needed = Message(
+        "report.cards_for_table",
+        "For {players} players it needs at least {count} cards.",
+        players=biggest,
+        count=biggest * plan.rules_for(biggest).hand_size,
+    )
+    finding = Finding("note", "seats", headline, sentences(size, needed), source="deck")
+    if intent_of(plan.deck).players:
+        finding.level, finding.advice = "problem", remedies.rules
+    return finding

@@ -1,1 +1,0 @@
-"""What a report recommends. Each thing is played before it is advised."""

@@ -1,0 +1,165 @@
+"""Which games a report needs, and playing them."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from cardsim._common.messages import Option
+from cardsim._deck_io.random_decks import random_deck
+from cardsim._design import tables
+from cardsim._design.commands import command, named_strategies
+from cardsim._design.effects.verdicts import DeckVerdicts
+from cardsim._design.report.switches import TriedSwitch, judged_switches, switched_plans
+from cardsim._game.deck import Deck, intent_of, with_intent
+from cardsim._game.intent import Intent
+from cardsim._game.rules import Overrides
+from cardsim._measure.goals import Goal, goals_for
+from cardsim._measure.trials import Trial, Trials
+from cardsim._requests.design import WithTolerance
+from cardsim._running.plan import Plan
+from cardsim._running.runner import Runner
+
+NEUTRAL_ELEMENTS, NEUTRAL_HIGHEST = 4, 10
+# A full game with n cards takes as long as about this many times n short ones.
+_FULL_GAME_COST = 2
+_FEWEST_FULL_GAMES = 30
+
+
+class Study(NamedTuple):
+    """A report's request, checked. Advice is played just as the next report will play it."""
+
+    plan: Plan
+    asked: Intent  # The goals that were given beside the deck.
+    players: int | None  # The main table, if one was named.
+    games: int | None
+    tolerance: float
+
+    @property
+    def goals(self) -> list[Goal]:
+        return goals_for(intent_of(self.plan.deck))
+
+    @property
+    def trial_games(self) -> int | None:
+        """`games` is for the cards, and the trials of goals are scaled to it."""
+        scale = tables.TRIAL_GAMES / tables.CARD_GAMES
+        return self.games and max(tables.FEWEST_GAMES, round(scale * self.games))
+
+    def judge_cards(self, runner: Runner, table: Plan) -> DeckVerdicts:
+        run = {"cards": (table, tables.card_games(table, self.games))}
+        trial = tables.play_trials(runner, run, "cards", skill_share=0)["cards"]
+        return DeckVerdicts(trial, self.tolerance)
+
+    def flags(self, with_goals: bool = True) -> list[str]:
+        """For another report, beside those of its deck, rules and strategies."""
+        words = [word for option in self._options() for word in option.words]
+        return [*words, *self.asked.flags()] if with_goals else words
+
+    def repeated(self) -> str:
+        """The command, or else the call, that makes the same report."""
+        if line := command("report", self.plan, *self.flags()):
+            return line
+        options = [Option("strategies", named_strategies(self.plan)), *self._options()]
+        given = self.asked.given() | {"seed": self.plan.seed}
+        if self.asked.players:  # One number would be the main table.
+            given["players"] = tuple(self.asked.players)
+        options += (Option(name, value) for name, value in given.items())
+        keywords = [option.keyword for option in options]
+        if self.plan.overrides != Overrides():
+            keywords.append(f"rules=cardsim.{self.plan.rules!r}")
+        return f"cardsim.report(deck, {', '.join(keywords)})"
+
+    @property
+    def tolerance_option(self) -> list[Option]:
+        """Empty if it is the default."""
+        is_default = self.tolerance == WithTolerance.tolerance
+        return [] if is_default else [Option("tolerance", self.tolerance)]
+
+    def _options(self) -> list[Option]:
+        options = Option("players", self.players), Option("games", self.games)
+        return [option for option in options if option.value] + self.tolerance_option
+
+
+class Tables(NamedTuple):
+    """The same tables and rules with the designer's deck and with the neutral one."""
+
+    own: Trials
+    neutral: Trials
+
+
+@dataclass(frozen=True)
+class Evidence:
+    study: Study
+    card_runs: list[DeckVerdicts]  # The main table first.
+    tables: Tables
+    other_mode: Tables  # The full game if the short one was asked for, and the other way round.
+    switches: dict[int, list[TriedSwitch]]  # By the number of players.
+
+    @property
+    def plan(self) -> Plan:
+        return self.study.plan
+
+    @property
+    def telling_run(self) -> DeckVerdicts:
+        """The first that shows a fault, or else the main one."""
+        return next((run for run in self.card_runs if run.faults), self.card_runs[0])
+
+    @property
+    def undealt(self) -> list[int]:
+        """The tables that are wanted, and that the deck is too small for."""
+        return [size for size in intent_of(self.plan.deck).tables if size not in self.tables.own]
+
+    @property
+    def all_games(self) -> int:
+        trials: list[Trial] = [run.trial for run in self.card_runs]
+        for by_table in (*self.tables, *self.other_mode):
+            trials += by_table.values()
+        for switches in self.switches.values():
+            trials += (switch.trial for switch in switches)
+        return sum(trial.all_games for trial in trials)
+
+
+def neutral_deck(deck: Deck) -> Deck:
+    """It shares only its size and its attributes' names with `deck`, and so none of its faults."""
+    drawn = random_deck(
+        len(deck),
+        elements=min(NEUTRAL_ELEMENTS, len(deck)),
+        attributes=len(deck.attributes),
+        high=NEUTRAL_HIGHEST,
+    )
+    return with_intent(Deck(drawn.cards, deck.attributes, name="neutral deck"), intent_of(deck))
+
+
+def gather(runner: Runner, study: Study) -> Evidence:
+    main, neutral = study.plan.players, neutral_deck(study.plan.deck)
+    seated = tables.at_tables(study.plan, sorted({main, *tables.tables_meant(study.plan)}))
+    # Cards are judged at a second table too: one of about four, or else the smallest.
+    second = min(seated, key=lambda size: abs(size - 4)) if main == min(seated) else min(seated)
+    card_runs = [study.judge_cards(runner, seated[size]) for size in dict.fromkeys([main, second])]
+
+    def with_both_decks(runs: dict[int, tuple[Plan, int]], **options: Any) -> Tables:
+        twins = {
+            size: (tables.with_deck(plan, neutral), games) for size, (plan, games) in runs.items()
+        }
+        return Tables(*(tables.play_trials(runner, side, **options) for side in (runs, twins)))
+
+    runs = {
+        size: (plan, tables.trial_games(plan, study.trial_games)) for size, plan in seated.items()
+    }
+    played = with_both_decks(runs)
+    other_runs = {
+        size: _in_other_mode(plan, games)
+        for size, (plan, games) in runs.items()
+        if plan.rules.mode == study.plan.rules.mode
+    }
+    switches = {}
+    for size in dict.fromkeys([main, max(seated)]):  # The biggest table strains the rules most.
+        plan, games = runs[size]
+        variants = {name: (variant, games) for name, variant in switched_plans(plan).items()}
+        switches[size] = judged_switches(played.own[size], tables.play_trials(runner, variants))
+    return Evidence(study, card_runs, played, with_both_decks(other_runs, skill_share=0), switches)
+
+
+def _in_other_mode(table: Plan, games: int) -> tuple[Plan, int]:
+    if table.rules.mode == "full":
+        return tables.switched(table, mode="short"), games
+    fewer = max(_FEWEST_FULL_GAMES, games // (_FULL_GAME_COST * len(table.deck)))
+    return tables.switched(table, mode="full"), fewer

@@ -1,1 +1,0 @@
-"""What a report concludes from its games."""

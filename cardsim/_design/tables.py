@@ -1,0 +1,240 @@
+"""The tables at which a deck is studied: who sits there, for how many games, and playing them."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
+
+from cardsim._common.errors import input_error, whole_number
+from cardsim._common.messages import Message
+from cardsim._deck_io.loading import DeckLike, open_deck
+from cardsim._deck_io.reading.reader import Reading
+from cardsim._game.deck import Deck, intent_of, with_intent
+from cardsim._game.intent import Intent
+from cardsim._game.rules import (
+    Rules,
+    RulesLike,
+    table_size,
+    with_switches,
+)
+from cardsim._measure.counting import Watched, table_work
+from cardsim._measure.trials import JUDGE, Trial
+from cardsim._requests.design import Study
+from cardsim._running.costs import USUAL_CARDS, cost_of, is_capped
+from cardsim._running.plan import MAX_GAMES, MAX_SEED, Plan, Settings, make_plan
+from cardsim._running.runner import Runner
+from cardsim._strategies.lookup import Lineup, StrategyLike, as_lineup
+
+Key = TypeVar("Key")
+Players = StrategyLike | Lineup
+
+FEWEST_GAMES = 100
+# Default numbers of games, for a short game with the usual number of cards.
+CARD_GAMES, TRIAL_GAMES = 1_000_000, 150_000
+# As games get slower there are fewer, so that a job takes at most this many times as long.
+_PATIENCE, _PATIENCE_FOR_BIG_DECKS = 2.5, 25
+# A verdict on a card needs about this many standard errors to fit within a point.
+_STANDARD_ERRORS, _POINT = 4, 0.01
+# Far from any seed that a person would type.
+_SEED_STRIDE = 2**40 + 1
+
+
+def named_players(strategies: Players) -> list[StrategyLike]:
+    return [*as_lineup(strategies)] if isinstance(strategies, Iterable) else [strategies]
+
+
+def table_plan(
+    strategies: Players, players: int | None, deck: DeckLike, rules: RulesLike, seed: int
+) -> Plan:
+    """The last strategy named fills the seats that are left."""
+    if not (named := named_players(strategies)):
+        raise input_error(
+            "design.no_strategy", "Name at least one strategy, such as {example}.", example=JUDGE
+        )
+    deck = open_deck(deck)
+    if players is None:
+        players = max(intent_of(deck.deck).tables[0], len(named))
+    players = table_size(players)
+    if len(named) > players:
+        raise input_error(
+            "design.too_many_strategies",
+            "{count} strategies are named for {players} players. Name fewer, or seat more.",
+            count=len(named),
+            players=players,
+        )
+    lineup = named + named[-1:] * (players - len(named))
+    return make_plan(lineup, deck, rules, seed, "rotate")
+
+
+def plan_for(request: Study, players: int | None, deck: DeckLike) -> Plan:
+    return table_plan(request.strategies, players, deck, request.rules, request.seed)
+
+
+def intended(deck: DeckLike, asked: Intent) -> Reading:
+    reading = open_deck(deck)
+    return dataclasses.replace(reading, deck=with_intent(reading.deck, asked))
+
+
+def tables_meant(plan: Plan) -> list[int]:
+    """The numbers of players in the deck's goal, or else all to whom it can be dealt."""
+    intent = intent_of(plan.deck)
+    return [players for players in intent.tables if intent.players or can_deal(plan, players)]
+
+
+def with_deck(plan: Plan, deck: Deck) -> Plan:
+    """For a deck that is big enough for the table."""
+    return dataclasses.replace(plan, deck=deck, deck_flags=None)
+
+
+def on_other_deals(plan: Plan, number: int = 1) -> Plan:
+    """For a search, so that it shares no deal with the check of what it finds."""
+    return dataclasses.replace(plan, seed=(plan.seed + number * _SEED_STRIDE) % MAX_SEED)
+
+
+def reseated(plan: Plan, strategies: Players, players: int | None = None) -> Plan:
+    players = players or plan.players
+    table = table_plan(strategies, players, plan.given_deck, plan.rules_for(players), plan.seed)
+    return dataclasses.replace(table, overrides=plan.overrides)
+
+
+def at_tables(plan: Plan, sizes: Iterable[int]) -> dict[int, Plan]:
+    """By the number of players: the same strategies, wherever the deck can be dealt."""
+    return {
+        players: reseated(plan, plan.strategies[:players], players)
+        for players in sizes
+        if can_deal(plan, players)
+    }
+
+
+def with_rules(plan: Plan, players: int, rules: Rules) -> Plan:
+    """The same strategies at a table of this size."""
+    return table_plan(plan.strategies[:players], players, plan.given_deck, rules, plan.seed)
+
+
+def switched(plan: Plan, **switches: object) -> Plan:
+    """For switches that leave the deck big enough for the table."""
+    return dataclasses.replace(plan, rules=with_switches(plan.rules, switches))
+
+
+def skill_plan(plan: Plan) -> Plan:
+    """The reward for skill is the win share of one competent player among random ones."""
+    return reseated(plan, [JUDGE, "random"])
+
+
+def can_deal(plan: Plan, players: int) -> bool:
+    return players * plan.rules_for(players).hand_size <= len(plan.deck)
+
+
+def is_mixed(plan: Settings) -> bool:
+    return len(set(plan.names)) > 1
+
+
+def is_brief(plan: Settings) -> bool:
+    """Whether games end before the deal can be forgotten."""
+    return plan.rules.mode == "short" or (
+        is_capped(plan.rules) and plan.rules.max_rounds <= 2 * len(plan.deck)
+    )
+
+
+def is_endless(rules: Rules) -> bool:
+    """Whether games go on until one player has all the cards."""
+    return rules.mode == "full" and not is_capped(rules)
+
+
+def made_brief(plan: Plan) -> Plan:
+    return plan if is_brief(plan) else switched(plan, mode="short")
+
+
+def games_for(plan: Plan, games: int | None, usual: int, per_card: bool = False) -> int:
+    """`games` if given. Otherwise `usual`, or as many as take a few times as long as those would.
+
+    With `per_card`, a bigger deck gets more games, as each of its cards is dealt less often.
+    """
+    if games is not None:
+        what = Message("common.number_of_games", "The number of games")
+        return whole_number(what, games, FEWEST_GAMES, MAX_GAMES)
+    wanted = max(1, len(plan.deck) / USUAL_CARDS) if per_card else 1
+    return max(FEWEST_GAMES, rounded(usual * min(wanted, _PATIENCE / cost_of(plan))))
+
+
+def card_games(plan: Plan, games: int | None) -> int:
+    """By default, enough to know each effect to within a point, unless that takes minutes."""
+    usual = games_for(plan, games, CARD_GAMES, per_card=True)
+    if games is not None or cost_of(plan) > len(plan.deck) / USUAL_CARDS:
+        return usual
+    chance_of_deal = plan.players * plan.rules.hand_size / len(plan.deck)
+    variance_of_win = (plan.players - 1) / plan.players**2
+    needed = (_STANDARD_ERRORS / _POINT) ** 2 * variance_of_win / chance_of_deal
+    return max(usual, rounded(min(needed, CARD_GAMES * _PATIENCE_FOR_BIG_DECKS / cost_of(plan))))
+
+
+def trial_games(plan: Plan, games: int | None) -> int:
+    """A full game that is played to its end is so slow that it gets fewer."""
+    return games_for(plan, games, TRIAL_GAMES // 4 if is_endless(plan.rules) else TRIAL_GAMES)
+
+
+def rounded(games: float) -> int:
+    """To two significant figures."""
+    return int(float(f"{games:.2g}"))
+
+
+def play_trials(
+    runner: Runner,
+    tables: Mapping[Key, tuple[Plan, int]],
+    watched: Watched = "comebacks",
+    skill_share: float = 0.3,
+) -> dict[Key, Trial]:
+    """Each plan for so many games, and for `skill_share` as many again to measure skill."""
+    runs = {}
+    for key, (plan, games) in tables.items():
+        runs[key, "totals"] = table_work(plan, watched), games
+        if skill_share:
+            fewer = max(FEWEST_GAMES, round(games * skill_share))
+            runs[key, "skill"] = table_work(skill_plan(plan), "endings"), fewer
+        if watched == "comebacks" and skill_share and intent_of(plan.deck).child_wins:
+            runs[key, "child"] = table_work(reseated(plan, ["child", JUDGE]), "endings"), games
+    runner.expect(sum(games for _, games in runs.values()))
+    totals = dict(zip(runs, runner.totals(list(runs.values())), strict=True))
+    return {
+        key: Trial(
+            plan, totals[key, "totals"], totals.get((key, "skill")), totals.get((key, "child"))
+        )
+        for key, (plan, _) in tables.items()
+    }
+
+
+def play_tables(runner: Runner, plans: Mapping[Key, Plan], games: int | None) -> dict[Key, Trial]:
+    """The trials by which goals are judged, wherever they are judged."""
+    return play_trials(
+        runner, {key: (plan, trial_games(plan, games)) for key, plan in plans.items()}
+    )
+
+
+def describe_table(names: list[str], with_size: bool = True) -> Message:
+    if len(set(names)) > 1:
+        return Message("design.seats_rotated", "{strategies}, seats rotated", strategies=names)
+    seated = Message("design.in_every_seat", "{strategy} in every seat", strategy=names[0])
+    if not with_size:
+        return seated
+    return Message("design.table", "{count} players, {seated}", count=len(names), seated=seated)
+
+
+def describe_games(trial: Trial) -> Message:
+    return Message(
+        "design.games",
+        "{count:,} game, {table}, seed {seed}",
+        "{count:,} games, {table}, seed {seed}",
+        count=trial.totals.games,
+        table=describe_table(trial.plan.names),
+        seed=trial.plan.seed,
+    )
+
+
+def settings_data(plan: Settings, games: int) -> dict[str, object]:
+    return {
+        "games": games,
+        "seed": plan.seed,
+        "players": plan.players,
+        "strategies": [{"name": name} for name in plan.names],
+        "deck": {"name": plan.deck.name, "cards": len(plan.deck)},
+        "rules": dict(vars(plan.rules)),
+    }

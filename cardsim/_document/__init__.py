@@ -1,0 +1,1 @@
+"""Telling a result: one document, rendered to a terminal, a notebook or a web page."""

@@ -1,0 +1,103 @@
+"""A document as HTML: for a notebook, or as a page in one file that needs nothing else."""
+
+import base64
+import functools
+import hashlib
+import math
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cardsim._common.errors import input_error
+from cardsim._common.files import check_new_file
+from cardsim._common.messages import Message, language, said, with_language
+from cardsim._common.text import printable
+from cardsim._document.blocks import Block, Table, figure_cell
+
+if TYPE_CHECKING:
+    import jinja2
+
+_FOLDER = Path(__file__).parent
+
+
+def as_html(document: Sequence[Block]) -> str:
+    return _templates().get_template("notebook.html").render(document=document, is_page=False)
+
+
+def as_page(title: Message, document: Sequence[Block]) -> str:
+    style, script = ((_FOLDER / name).read_text("utf-8") for name in ("page.css", "page.js"))
+    return (
+        _templates()
+        .get_template("page.html")
+        .render(
+            title=title,
+            document=document,
+            is_page=True,
+            lang=language(),
+            style=style,
+            script=script,
+        )
+    )
+
+
+def checked_page_path(given: object) -> Path:
+    if not isinstance(given, str | os.PathLike):
+        raise input_error(
+            "report.not_a_file_name",
+            "The page needs a file's name, such as 'report.html', not {given}.",
+            given=repr(given),
+        )
+    path = Path(given)
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise input_error(
+            "report.not_html",
+            "This is written as a web page, so its name must end in .html, unlike {path}.",
+            path=path,
+        )
+    check_new_file(path)
+    return path
+
+
+def templates_in(folder: Path) -> "jinja2.Environment":
+    """In which users' text stays text, and `say` words a message."""
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(folder),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        finalize=lambda value: printable(str(value)) if type(value) in (str, Message) else value,
+    )
+    environment.tests["finite"] = math.isfinite
+    environment.globals |= {"say": said, "with_language": with_language}
+    return environment
+
+
+@functools.cache
+def _templates() -> "jinja2.Environment":
+    environment = templates_in(_FOLDER)
+    environment.filters |= {
+        "kind": lambda block: type(block).__name__,
+        "figure_cell": figure_cell,
+        "hashed": _hashed,
+        "letters_across": _letters_across,
+    }
+    return environment
+
+
+def _hashed(text: str) -> str:
+    """As a Content-Security-Policy names the only style or script that it allows."""
+    return base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
+
+
+def _letters_across(table: Table) -> int:
+    """How wide the table must be for no word in it to be split."""
+    width = 0
+    for heading, *cells in zip(table.headings, *table.cells, strict=True):
+        text = " ".join([str(heading), *(str(cell.text) for cell in cells)])
+        width += 2 + max(map(len, text.split()), default=0)
+    return width

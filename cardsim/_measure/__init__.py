@@ -1,0 +1,1 @@
+"""From games to verdicts: totals, metrics, estimates, changes and goals."""

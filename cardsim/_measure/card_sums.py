@@ -1,0 +1,171 @@
+"""Summing what the cards did, deal by deal. NumPy would take longer than the games themselves."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardsim._engine.compiling.jit import Kernel, compiled, digest_sources
+from cardsim._engine.compiling.structs import (
+    Array,
+    Struct,
+    address,
+    array_elsewhere,
+    filled,
+    pointer_to,
+)
+from cardsim._engine.scalar.state import CardStats, Details
+from cardsim._game.distinct_cards import DistinctCards
+from cardsim._game.rules import MAX_HAND_SIZE
+from cardsim._measure.rows import WIN
+from cardsim._measure.totals import BLOCKS, Totals, by_deal
+from cardsim._running.plan import Settings
+from cardsim._running.play.table import Chunk
+
+_RATIO_FIELDS = 6
+
+
+class _Job(Struct):
+    games: int
+    games_per_deal: int
+    first_deal: int
+    players: int
+    hand_size: int
+    attributes: int
+    elements: int
+    block_count: int
+    details: int
+    details_size: int
+    game_stats: int
+    card_stats_size: int
+    designs: Array[int] = array_elsewhere(np.int16)  # By card.
+    design_elements: Array[int] = array_elsewhere(np.int16)
+    wins: Array[int] = array_elsewhere(np.int64)  # [players, deals]
+    stakes: Array[int] = array_elsewhere(np.int64)  # [deals]: the most that a seat could win.
+    # Room to work in, zeroed: a part and a whole for each design, and then for each element.
+    in_deal: Array[int] = array_elsewhere(np.int64)
+    first_element: int
+    # The fields of a `Ratio`: for each design and then each element; and for each attribute.
+    holders: Array[int] = array_elsewhere(np.int64)
+    ties: Array[int] = array_elsewhere(np.int64)
+    margins: Array[int] = array_elsewhere(np.int64)
+    blocks: Array[int] = array_elsewhere(np.int64)  # [block, design, 2]: wins and stakes.
+
+
+_as_job = pointer_to(_Job)
+_as_details, _as_card_stats = pointer_to(Details), pointer_to(CardStats)
+
+
+def _sum_deals(job_address: int) -> int:
+    job = _as_job(job_address)
+    deals = -(-job.games // job.games_per_deal)
+    for deal in range(deals):
+        first = deal * job.games_per_deal
+        for attribute in range(job.attributes):
+            rounds = ties = contests = margins = 0
+            for game in range(first, min(first + job.games_per_deal, job.games)):
+                counts = _as_details(job.details + game * job.details_size).by_attribute
+                rounds, ties = rounds + counts[2 * attribute], ties + counts[2 * attribute + 1]
+                counts = _as_card_stats(job.game_stats + game * job.card_stats_size).by_attribute
+                contests += counts[2 * attribute]
+                margins += counts[2 * attribute + 1]
+            _add(job.ties + _RATIO_FIELDS * attribute, ties, rounds)
+            _add(job.margins + _RATIO_FIELDS * attribute, margins, contests)
+        opening = _as_card_stats(job.game_stats + first * job.card_stats_size).opening
+        _add_holders(job, opening, deal, deals)
+    return 0
+
+
+@compiled
+def _add_holders(job: _Job, opening: Array[int], deal: int, deals: int) -> None:
+    """The wins of those who were dealt each design and element."""
+    stake, in_deal, first_element = job.stakes[deal], job.in_deal, job.first_element
+    block = job.blocks + 2 * first_element * ((job.first_deal + deal) % job.block_count)
+    for seat in range(job.players):
+        won = job.wins[seat * deals + deal]
+        for slot in range(job.hand_size):
+            design = job.designs[opening[seat * MAX_HAND_SIZE + slot]]
+            _add_pair(in_deal, design, won, stake)
+            _add_pair(in_deal, first_element + job.design_elements[design], won, stake)
+            _add_pair(block, design, won, stake)
+    has_few_elements = job.elements <= job.players * job.hand_size
+    for seat in range(job.players):
+        for slot in range(job.hand_size):
+            design = job.designs[opening[seat * MAX_HAND_SIZE + slot]]
+            _close_deal(job, design)
+            if not has_few_elements:
+                _close_deal(job, first_element + job.design_elements[design])
+    for element in range(job.elements if has_few_elements else 0):
+        _close_deal(job, first_element + element)
+
+
+@compiled
+def _add_pair(pairs: Array[int], index: int, part: int, whole: int) -> None:
+    pairs[2 * index] += part
+    pairs[2 * index + 1] += whole
+
+
+@compiled
+def _close_deal(job: _Job, group: int) -> None:
+    pair = job.in_deal + 2 * group
+    _add(job.holders + _RATIO_FIELDS * group, pair[0], pair[1])
+    pair[0] = pair[1] = 0
+
+
+@compiled
+def _add(ratio: Array[int], part: int, whole: int) -> None:
+    ratio[0] += whole != 0
+    ratio[1] += part
+    ratio[2] += whole
+    ratio[3] += part * part
+    ratio[4] += part * whole
+    ratio[5] += whole * whole
+
+
+_kernel = Kernel(_sum_deals, digest_sources("_measure"))
+
+
+def add_card_sums(totals: Totals, plan: Settings, chunk: Chunk, wins: NDArray[Any]) -> None:
+    """`wins` is [seats, games]."""
+    assert chunk.details is not None
+    assert chunk.game_stats is not None
+    designs, deck = DistinctCards(plan.deck), plan.deck
+    groups = len(designs) + len(deck.elements)
+    holders = np.zeros((groups, _RATIO_FIELDS), np.int64)
+    ties, margins = np.zeros((2, len(deck.attributes), _RATIO_FIELDS), np.int64)
+    by_block = np.zeros((BLOCKS, len(designs), 2), np.int64)
+    wins = np.ascontiguousarray(by_deal(wins, plan.games_per_deal))
+    stakes = by_deal(np.full(totals.games, WIN), plan.games_per_deal)
+    in_deal = np.zeros((groups, 2), np.int64)
+    job = filled(
+        _Job,
+        games=len(chunk.outcomes),
+        games_per_deal=plan.games_per_deal,
+        first_deal=chunk.first_game // plan.games_per_deal,
+        players=plan.players,
+        hand_size=plan.rules.hand_size,
+        attributes=len(deck.attributes),
+        elements=len(deck.elements),
+        block_count=BLOCKS,
+        details=chunk.details,
+        details_size=chunk.details.itemsize,
+        game_stats=chunk.game_stats,
+        card_stats_size=chunk.game_stats.itemsize,
+        designs=designs.of_card,
+        design_elements=designs.elements,
+        wins=wins,
+        stakes=stakes,
+        in_deal=in_deal,
+        first_element=len(designs),
+        holders=holders,
+        ties=ties,
+        margins=margins,
+        blocks=by_block,
+    )
+    _kernel(address(job))
+    totals.moments["cards"] = holders[: len(designs)].astype(object)
+    totals.moments["elements"] = holders[len(designs) :].astype(object)
+    totals.moments["ties"] = ties.astype(object)
+    totals.moments["margins"] = margins.astype(object)
+    totals.blocks["cards"] = by_block.transpose(1, 2, 0)
+    totals.others["uses"] = chunk.uses

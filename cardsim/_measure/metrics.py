@@ -1,0 +1,272 @@
+"""What is measured at a table.
+
+To add a metric, add it to `METRICS`. `compare`, `sweep`, `report` and the workbench then show it.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from cardsim._common.formatting import BRIEF, Quantity, Unit
+from cardsim._common.messages import Message, Words
+from cardsim._game.deck import intent_of
+from cardsim._game.rules import Rules
+from cardsim._measure.cards import fair_share
+from cardsim._measure.estimates import UNKNOWN, Estimate, Ratio
+from cardsim._measure.rows import Rows
+from cardsim._measure.totals import Count
+from cardsim._measure.trials import JUDGE, Trial
+
+
+@dataclass(frozen=True)
+class Metric:
+    """Most are a `count` for each game, and the `interval` that suits it.
+
+    The others `derive` their estimate from the trial, or give None where it does not apply.
+    """
+
+    name: str  # In JSON and DataFrames.
+    label: Words
+    unit: Unit
+    short_label: Words | None = None  # For the heading of a column.
+    count: Callable[[Rows], Count] | None = None
+    interval: Callable[[Ratio], Estimate] = Ratio.share
+    derive: Callable[[Trial], Estimate | None] | None = None
+    is_signed: bool = False
+    needs_details: bool = False  # Whether its count reads the engine's `Details`.
+    only_in_full_game: bool = False
+
+    @property
+    def heading(self) -> Words:
+        return self.short_label or self.label
+
+    def of(self, trial: Trial) -> Estimate:
+        """`UNKNOWN` if the trial did not measure it."""
+        if self.name not in trial.estimates:
+            estimate = None
+            if self.derive:
+                estimate = self.derive(trial)
+            elif self.name in trial.totals.moments:
+                estimate = self.interval(trial.totals.ratio(self.name))
+            trial.estimates[self.name] = estimate or UNKNOWN
+        return trial.estimates[self.name]
+
+    def shown(self, estimate: Estimate, decimals: int | None = BRIEF) -> Quantity:
+        return Quantity(estimate, self.unit, self.is_signed, decimals)
+
+    def brief(self, trial: Trial) -> Quantity:
+        return self.shown(self.of(trial))
+
+    def matters_under(self, rules: Iterable[Rules]) -> bool:
+        return not self.only_in_full_game or any(ruling.mode == "full" for ruling in rules)
+
+
+class Figure(NamedTuple):
+    metric: Metric
+    estimate: Estimate
+
+
+def _spread(trial: Trial) -> Estimate | None:
+    return trial.cards.spread if "cards" in trial.totals.moments else None
+
+
+def _spread_within_tiers(trial: Trial) -> Estimate | None:
+    return trial.cards.tier_spread if trial.plan.deck.tiers and _spread(trial) else None
+
+
+def _minutes(trial: Trial) -> Estimate:
+    return trial.totals.ratio("minutes").mean().times(intent_of(trial.plan.deck).pace / 60)
+
+
+def _has_a_player_out(rows: Rows) -> Count:
+    out_after = rows["out_after"]  # By seat: the round after which it had no cards, or 0.
+    is_out_early = (out_after > 0) & (out_after < rows["rounds"])
+    return Count(np.asarray(is_out_early.any(axis=0)))
+
+
+SPREAD = Metric(
+    "spread",
+    Message("design.spread", "Spread of card effects"),
+    "points",
+    Message("sweep.spread", "Spread"),
+    derive=_spread,
+)
+TIER_SPREAD = Metric(
+    "tier_spread",
+    Message("design.tier_spread", "Spread within tiers"),
+    "points",
+    derive=_spread_within_tiers,
+)
+FIRST_SEAT = Metric(
+    "first_seat",
+    Message("design.first_seat_wins", "Win share of the first seat"),
+    "share",
+    derive=lambda trial: trial.seats[0],
+)
+LAST_SEAT = Metric(
+    "last_seat",
+    Message("design.last_seat_wins", "Win share of the last seat"),
+    "share",
+    derive=lambda trial: trial.seats[-1] if trial.plan.players > 2 else None,
+)
+TIED_ROUNDS = Metric(
+    "tied_rounds",
+    Message("design.tied_rounds", "Tied rounds"),
+    "share",
+    count=lambda rows: Count(rows["tied_rounds"], rows["rounds"]),
+    interval=Ratio.rate,
+)
+DRAWN_GAMES = Metric(
+    "drawn_games",
+    Message("design.drawn_games", "Drawn games"),
+    "share",
+    Message("sweep.drawn", "Drawn"),
+    count=lambda rows: Count(np.bitwise_count(rows["winners"]) > 1),
+)
+UNFINISHED = Metric(
+    "unfinished",
+    Message("design.unfinished_games", "Unfinished games"),
+    "share",
+    Message("column.unfinished", "Unfinished"),
+    count=lambda rows: Count(rows["winners"] == 0),
+    only_in_full_game=True,
+)
+ROUNDS = Metric(
+    "rounds",
+    Message("design.rounds", "Rounds in a game"),
+    "count",
+    Message("sweep.rounds", "Rounds"),
+    count=lambda rows: Count(rows["rounds"]),
+    interval=Ratio.mean,
+)
+MINUTES = Metric(
+    "minutes",
+    Message("report.chart_minutes", "Minutes a game"),
+    "count",
+    Message("sweep.minutes", "Minutes"),
+    count=lambda rows: Count(rows["turns"]),
+    derive=_minutes,
+)
+SKILL = Metric(
+    "skill",
+    Message("design.skill", "Skill: {strategy} against random", strategy=JUDGE),
+    "share",
+    derive=lambda trial: trial.skill.ratio("strategies").share() if trial.skill else None,
+)
+METRICS = (
+    SPREAD,
+    TIER_SPREAD,
+    FIRST_SEAT,
+    LAST_SEAT,
+    TIED_ROUNDS,
+    DRAWN_GAMES,
+    UNFINISHED,
+    ROUNDS,
+    MINUTES,
+    Metric(
+        "lead_changes",
+        Message("design.lead_changes", "Changes of lead in a game"),
+        "count",
+        Message("sweep.lead_changes", "Lead changes"),
+        count=lambda rows: Count(rows["lead_changes"]),
+        interval=Ratio.mean,
+        needs_details=True,
+    ),
+    Metric(
+        "player_out",
+        Message("design.player_out", "Games with a player out before the end"),
+        "share",
+        Message("sweep.player_out", "Player out"),
+        count=_has_a_player_out,
+        needs_details=True,
+        only_in_full_game=True,
+    ),
+    SKILL,
+)
+
+
+def figures_of(trial: Trial) -> dict[str, Figure]:
+    """By name: the wins of each strategy, if they differ, and every metric that was measured."""
+    figures = []
+    if len(set(trial.plan.names)) > 1:
+        for place, ratio in enumerate(trial.totals.ratios("strategies")):
+            metric = win_share_of(f"strategy_{place}", trial.plan.labels[place])
+            figures.append(Figure(metric, ratio.share()))
+    figures += [Figure(metric, metric.of(trial)) for metric in METRICS]
+    return {figure.metric.name: figure for figure in figures if figure.estimate is not UNKNOWN}
+
+
+def win_share_of(name: str, strategy: str) -> Metric:
+    label = Message("design.strategy_wins", "Win share of {strategy}", strategy=strategy)
+    return Metric(name, label, "share", strategy)
+
+
+def effect_of(card: str) -> Metric:
+    """Or of an element."""
+    return Metric(card, card, "points", is_signed=True)
+
+
+# The rest are for goals to be set on. They have no errors by block, so they are never compared.
+
+
+def _skill_lead(trial: Trial) -> Estimate | None:
+    fair = trial.skill and fair_share(trial.skill)
+    return SKILL.of(trial).less(fair) if fair else None
+
+
+def _child_wins(trial: Trial) -> Estimate | None:
+    """Of the games that go to the child or to one chosen adult, the child's share."""
+    if trial.child is None:
+        return None
+    adults = trial.plan.players - 1
+    finished = fair_share(trial.child) * trial.plan.players
+    value, low, high = (
+        share / (share + max(0, finished - share) / adults or 1)
+        for share in trial.child.ratio("strategies").share()
+    )
+    return Estimate(value, low, high)
+
+
+def _halfway_comebacks(trial: Trial) -> Estimate:
+    """Between the two nearest rounds, or a game a little longer would make the figure jump."""
+    if not trial.comebacks:
+        return Ratio().share()
+    halfway = ROUNDS.of(trial).value / 2
+    value, low, high = (
+        float(np.interp(halfway, list(trial.comebacks), by_round))
+        for by_round in zip(*trial.comebacks.values(), strict=True)
+    )
+    return Estimate(value, low, high)
+
+
+SEAT_GAP = Metric(
+    "seat_gap",
+    Message("report.chart_seat_gap", "Gap between seats, as a part of a fair share"),
+    "share",
+    Message("fit.seat_gap", "Seat gap"),
+    # Two points are little between two players, and much among six.
+    derive=lambda trial: trial.seat_gap.times(1 / (trial.fair_share or 1)),
+)
+SKILL_LEAD = Metric(
+    "skill_lead",
+    Message("report.chart_skill_lead", "A skilled player's extra wins, in 100 games"),
+    "points",
+    Message("fit.skill_lead", "Skill"),
+    derive=_skill_lead,
+)
+CHILD_WINS = Metric(
+    "child_wins",
+    Message("report.chart_child", "A child's wins against an adult"),
+    "share",
+    Message("fit.child_wins", "Child wins"),
+    derive=_child_wins,
+)
+COMEBACKS = Metric(
+    "comebacks",
+    Message("report.chart_comebacks", "Comebacks from halfway"),
+    "share",
+    Message("fit.comebacks", "Comebacks"),
+    derive=_halfway_comebacks,
+)
