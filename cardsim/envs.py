@@ -5,7 +5,7 @@ environments need the `pettingzoo` extra; `policy_strategy` and `observation_lay
 Importing this module registers `cardsim/Game-v1` with Gymnasium.
 """
 
-from cardsim._frontends.envs.layout import OBSERVATION_VERSION
+from cardsim._frontends.envs.encoding import OBSERVATION_VERSION
 from cardsim._frontends.envs.making import (
     aec_env,
     gym_env,

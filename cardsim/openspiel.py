@@ -7,8 +7,7 @@ from cardsim._common.extras import require
 
 require("pyspiel", "openspiel")
 
-from cardsim._frontends.openspiel.bots import BotStrategy  # noqa: E402
 from cardsim._frontends.openspiel.game import load_game  # noqa: E402
-from cardsim._frontends.openspiel.policies import as_policy  # noqa: E402
+from cardsim._frontends.openspiel.players import BotStrategy, as_policy  # noqa: E402
 
 __all__ = ["BotStrategy", "as_policy", "load_game"]

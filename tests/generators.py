@@ -3,6 +3,8 @@
 from decimal import Decimal
 from typing import NamedTuple
 
+import pytest
+from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
 import cardsim
@@ -10,6 +12,18 @@ from cardsim._game.rules import SWITCHES
 
 MILLION = 10**6
 LARGEST_VALUE = 10**9
+
+# No time limits, because the first example may have to wait for Numba to compile.
+repeatable = settings(
+    derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+
+
+def quick_and_thorough(name, quick, thorough):
+    """Run a test at a small size in the README's command, and at full size in `.ci/run`."""
+    return pytest.mark.parametrize(
+        name, [quick, pytest.param(thorough, marks=pytest.mark.integration)]
+    )
 
 
 def _from_millionths(millionths):
@@ -52,7 +66,7 @@ def player_counts():
     return st.integers(2, 6)
 
 
-def rule_sets():
+def rule_sets(**narrowed):
     """Every combination of switches, with a cap on rounds that keeps full games brief."""
     values = {
         name: st.sampled_from(switch.choices)
@@ -60,7 +74,7 @@ def rule_sets():
         else st.integers(1, switch.highest or 40)
         for name, switch in SWITCHES.items()
     }
-    return st.builds(cardsim.Rules, **values)
+    return st.builds(cardsim.Rules, **values | narrowed)
 
 
 @st.composite
@@ -86,8 +100,11 @@ def decks(draw, min_cards=2):
 
 
 @st.composite
-def setups(draw):
-    """Rules, a number of players and a deck that is big enough for them."""
-    rules = draw(rule_sets())
+def setups(draw, **narrowed):
+    """Rules, a number of players and a deck that is big enough for them.
+
+    A keyword narrows the values of that switch.
+    """
+    rules = draw(rule_sets(**narrowed))
     players = draw(player_counts())
     return Setup(draw(decks(min_cards=players * rules.hand_size)), rules, players)

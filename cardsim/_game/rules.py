@@ -131,7 +131,7 @@ class Rules:
                 what = Message("game.the_rule", "The rule {name}", name=name)
                 object.__setattr__(self, name, whole_number(what, value, 1, switch.highest))
             elif not isinstance(value, type(switch.default)) or value not in switch.choices:
-                choices = [_text(each) for each in switch.choices]
+                choices = [_text(choice) for choice in switch.choices]
                 raise input_error(
                     "game.bad_switch",
                     "The rule {name} must be {choices:or}, not {given!r}.",
@@ -142,12 +142,16 @@ class Rules:
 
 
 SWITCHES: dict[str, Switch] = {
-    each.name: each.metadata[Switch] for each in dataclasses.fields(Rules)
+    field.name: field.metadata[Switch] for field in dataclasses.fields(Rules)
 }
 
 
 def _text(value: object) -> str:
     return str(value).lower()
+
+
+def _as_typed(switches: Mapping[str, Any]) -> list[str]:
+    return [f"{name}={_text(value)}" for name, value in switches.items()]
 
 
 def meaning(name: str, value: object) -> Message:
@@ -203,19 +207,21 @@ class Overrides(NamedTuple):
 
     def then(self, later: "Overrides") -> "Overrides":
         tables = {
-            players: {name: value for name, value in its.items() if name not in later.switches}
-            for players, its in self.by_table.items()
+            players: {name: value for name, value in switches.items() if name not in later.switches}
+            for players, switches in self.by_table.items()
         }
-        for players, its in later.by_table.items():
-            tables[players] = tables.get(players, {}) | dict(its)
+        for players, switches in later.by_table.items():
+            tables[players] = tables.get(players, {}) | dict(switches)
         kept = {players: tables[players] for players in sorted(tables) if tables[players]}
         return Overrides({**self.switches, **later.switches}, kept)
 
     @property
     def settings(self) -> list[str]:
         """As they are typed: NAME=VALUE, or PLAYERS:NAME=VALUE."""
-        groups = [("", self.switches), *((f"{n}:", its) for n, its in self.by_table.items())]
-        return [f"{at}{name}={_text(value)}" for at, its in groups for name, value in its.items()]
+        settings = _as_typed(self.switches)
+        for players, switches in self.by_table.items():
+            settings += [f"{players}:{setting}" for setting in _as_typed(switches)]
+        return settings
 
 
 RulesLike = Rules | Overrides | None
@@ -248,12 +254,12 @@ def parse_overrides(settings: Iterable[str]) -> Overrides:
     """As `Overrides.settings` gives them."""
     groups: dict[int, list[str]] = {0: []}
     for setting in settings:
-        at = re.match(r"\s*(\d{1,9})\s*:", setting)
-        players = table_size(int(at[1])) if at else 0
-        groups.setdefault(players, []).append(setting[at.end() :] if at else setting)
-    parsed = {players: parse_switches(its) for players, its in groups.items()}
-    for its in parsed.values():
-        with_switches(Rules(), its)  # A mistake at a table that is not played must be told too.
+        prefix = re.match(r"\s*(\d{1,9})\s*:", setting)
+        players = table_size(int(prefix[1])) if prefix else 0
+        groups.setdefault(players, []).append(setting[prefix.end() :] if prefix else setting)
+    parsed = {players: parse_switches(group) for players, group in groups.items()}
+    for group in parsed.values():
+        with_switches(Rules(), group)  # A mistake at a table that is not played must be told too.
     return Overrides(parsed.pop(0), parsed)
 
 
@@ -313,12 +319,10 @@ def game_named(rules: Rules) -> Message:
 
 def describe_rules(rules: Rules, varied: Collection[str] = ()) -> Message:
     """The switches that are `varied` are left unsaid."""
-    changes = [n for n in changed_switches(rules) if n.partition("=")[0] not in ("mode", *varied)]
-    if varied and not changes and changed_switches(rules):
-        return game_named(rules)
-    wording = (
-        Message("game.changed_rules", "{game}, {changes}")
-        if changes
-        else Message("game.default_rules", "{game}, default rules")
-    )
-    return wording.with_values(game=game_named(rules), changes=changes)
+    game, changed = game_named(rules), changed_switches(rules)
+    changes = [change for change in changed if change.partition("=")[0] not in ("mode", *varied)]
+    if changes:
+        return Message("game.changed_rules", "{game}, {changes}", game=game, changes=changes)
+    if varied and changed:
+        return game
+    return Message("game.default_rules", "{game}, default rules", game=game)

@@ -31,12 +31,12 @@ class Source:
 
     def of_helper(self, path: str) -> "Source":
         reached = [path]
-        for each in reached:
-            reached += [helper for helper in self.helpers[each].values() if helper not in reached]
+        for file in reached:
+            reached += [helper for helper in self.helpers[file].values() if helper not in reached]
         return Source(
             path,
-            {each: self.contents[each] for each in reached},
-            {each: self.helpers[each] for each in reached},
+            {file: self.contents[file] for file in reached},
+            {file: self.helpers[file] for file in reached},
         )
 
 
@@ -146,7 +146,7 @@ def class_in(path: Path, name: str | None) -> type[BaseStrategy]:
     if name is None and len(classes) == 1:
         return next(iter(classes.values()))
     if name is None:
-        choices = [f"{path}:{each}" for each in classes]
+        choices = [f"{path}:{class_name}" for class_name in classes]
         raise input_error(
             "strategy.several_in_file",
             "{path} holds several strategies. Name one: {choices:or}.",
@@ -176,7 +176,11 @@ def class_names(path: Path) -> list[str]:
         statements = _parsed(path.read_bytes()).body
     except OSError:
         return []
-    return [each.name for each in statements if isinstance(each, ast.ClassDef) and each.bases]
+    return [
+        statement.name
+        for statement in statements
+        if isinstance(statement, ast.ClassDef) and statement.bases
+    ]
 
 
 def may_hold_strategies(path: Path) -> bool:

@@ -14,12 +14,17 @@ from cardsim._strategies.api.base import (
     is_strategy_class,
     labelled,
 )
-from cardsim._strategies.builtin.baseline import Greedy, Random
+from cardsim._strategies.builtin.heuristics import (
+    Child,
+    Counter,
+    Greedy,
+    Random,
+    Tactician,
+    Thrifty,
+)
 from cardsim._strategies.builtin.ismcts import Ismcts
 from cardsim._strategies.builtin.learned import Learned
 from cardsim._strategies.builtin.master import Master
-from cardsim._strategies.builtin.simple import Child, Counter, Thrifty
-from cardsim._strategies.builtin.tactician import Tactician
 from cardsim._strategies.builtin.trained import SUFFIX, Trained, read_trained
 
 BUILT_IN: dict[str, type[BaseStrategy]] = {
@@ -33,8 +38,6 @@ BUILT_IN: dict[str, type[BaseStrategy]] = {
     "ismcts": Ismcts,
     "master": Master,
 }
-# These came in a later release, so a user's strategy of the same name keeps it.
-NEWCOMERS = ("master",)
 ENTRY_POINT_GROUP = "cardsim.strategies"
 
 StrategyLike = str | BaseStrategy | type[BaseStrategy]
@@ -72,20 +75,20 @@ def as_lineup(given: Lineup) -> list[BaseStrategy]:
                 "The keys of a line-up are its names, so each must be text: "
                 "{{'mine': Mine(), 'theirs': 'greedy'}}.",
             )
-        return [labelled(as_strategy(each), label) for label, each in given.items()]
+        return [labelled(as_strategy(entry), label) for label, entry in given.items()]
     if not isinstance(given, Iterable):
         raise input_error(
             "running.bad_lineup",
             "Give a list with one strategy for each player: ['greedy', 'random'].",
         )
     lineup: list[Any] = split_lineup(given) if isinstance(given, str) else list(given)
-    names = [each for each in lineup if isinstance(each, str)]
+    names = [entry for entry in lineup if isinstance(entry, str)]
 
-    def unnumbered(each: StrategyLike) -> StrategyLike:
-        match = isinstance(each, str) and _NUMBERED.fullmatch(each)
-        return match[1] if match and {f"{match[1]}#1", f"{match[1]}#2"} <= {*names} else each
+    def unnumbered(entry: StrategyLike) -> StrategyLike:
+        match = isinstance(entry, str) and _NUMBERED.fullmatch(entry)
+        return match[1] if match and {f"{match[1]}#1", f"{match[1]}#2"} <= {*names} else entry
 
-    return [as_strategy(unnumbered(each)) for each in lineup]
+    return [as_strategy(unnumbered(entry)) for entry in lineup]
 
 
 def make_strategy(name: str, /, **parameters: Any) -> BaseStrategy:
@@ -94,13 +97,12 @@ def make_strategy(name: str, /, **parameters: Any) -> BaseStrategy:
         return _trained(match["path"], match["parameters"] or "", parameters)
     if match := _FILE_SPEC.fullmatch(name.strip()):
         cls = drop_ins.class_in(Path(match["path"]).expanduser(), match["name"])
-        found_as = ":".join(filter(None, (match["path"], match["name"])))
+        found_as = match["path"] + (f":{match['name']}" if match["name"] else "")
         settings = match["parameters"] or ""
     else:
         found_as, _, settings = name.strip().partition(":")
         cls = find_class(found_as)
-    given = _parse_parameters(settings, cls, found_as) | parameters
-    strategy = instantiate(cls, checked_parameters(cls, given, found_as), found_as)
+    strategy = instantiate(cls, _all_parameters(cls, settings, parameters, found_as), found_as)
     strategy._found_as = found_as
     return strategy
 
@@ -111,15 +113,15 @@ def read_trained_file(path: Path) -> Trained:
 
 def _trained(path: str, settings: str, parameters: dict[str, Any]) -> Trained:
     strategy = read_trained_file(Path(path).expanduser())
-    cls, strategy._found_as = type(strategy), path
-    if (settings or parameters) and not cls._parameters:
+    if (settings or parameters) and not strategy._parameters:
         raise input_error(
             "strategy.policy_with_parameters",
             "The policy file {path} takes no parameters. Give its path alone.",
             path=path,
         )
-    given = _parse_parameters(settings, cls, path) | parameters
-    vars(strategy).update(checked_parameters(cls, given, path))
+    vars(strategy).update(
+        _all_parameters(type(strategy), settings, parameters, path), _found_as=path
+    )
     return strategy
 
 
@@ -153,7 +155,10 @@ def instantiate(cls: type[BaseStrategy], parameters: dict[str, Any], name: str) 
         ) from problem
 
 
-def _parse_parameters(settings: str, cls: type[BaseStrategy], owner: str) -> dict[str, Any]:
+def _all_parameters(
+    cls: type[BaseStrategy], settings: str, keywords: dict[str, Any], owner: str
+) -> dict[str, Any]:
+    """Those typed after the name and those given as keywords, checked."""
     parameters: dict[str, Any] = {}
     for setting in re.split(r"[,:](?=\s*\w+\s*=)", settings) if settings else ():
         name, equals, text = (part.strip() for part in setting.partition("="))
@@ -173,15 +178,18 @@ def _parse_parameters(settings: str, cls: type[BaseStrategy], owner: str) -> dic
             )
         known = cls._parameters.get(name)
         parameters[name] = known.parsed(text) if known else text
-    return parameters
+    return checked_parameters(cls, parameters | keywords, owner)
 
 
 def installed() -> dict[str, importlib.metadata.EntryPoint]:
-    return {each.name: each for each in importlib.metadata.entry_points(group=ENTRY_POINT_GROUP)}
+    return {
+        entry_point.name: entry_point
+        for entry_point in importlib.metadata.entry_points(group=ENTRY_POINT_GROUP)
+    }
 
 
 def find_class(name: str) -> type[BaseStrategy]:
-    if name in BUILT_IN and name not in NEWCOMERS:
+    if name in BUILT_IN:
         return BUILT_IN[name]
     if "," in name:
         raise input_error("strategy.only_one", "Name one strategy here, not {typed!r}.", typed=name)
@@ -192,7 +200,11 @@ def find_class(name: str) -> type[BaseStrategy]:
     files = {path: drop_ins.class_names(path) for path in drop_ins.folder_files()}
     for path, classes in files.items():
         if path.stem == name:
-            namesakes = [each for each in classes if each.lower() == name.replace("_", "").lower()]
+            namesakes = [
+                class_name
+                for class_name in classes
+                if class_name.lower() == name.replace("_", "").lower()
+            ]
             return drop_ins.class_in(path, namesakes[0] if namesakes else None)
     holders = [path for path, classes in files.items() if name in classes]
     if len(holders) > 1:
@@ -205,10 +217,8 @@ def find_class(name: str) -> type[BaseStrategy]:
         )
     if holders:
         return drop_ins.class_in(holders[0], name)
-    if name in NEWCOMERS:
-        return BUILT_IN[name]
 
-    known = [each for classes in files.values() for each in classes]
+    known = [class_name for classes in files.values() for class_name in classes]
     known += [*(path.stem for path in files), *entry_points, *BUILT_IN]
     raise input_error(
         "strategy.unknown",

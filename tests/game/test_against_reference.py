@@ -3,20 +3,15 @@
 import random
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cardsim
 from cardsim._engine.scalar.stepping import Game
 from tests import reference
-from tests.generators import setups
+from tests.generators import quick_and_thorough, repeatable, setups
 
 SEEDS = st.integers(0, 2**32 - 1)
-
-# No time limits, because the first example may have to wait for Numba to compile.
-repeatable = settings(
-    derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
-)
 
 
 def as_recorded(event):
@@ -55,13 +50,17 @@ def play_side_by_side(deck, rules, players, seed):
     assert list(map(reference.canonical, game.events)) == expected.events
     assert list(game.scores) == expected.scores
     assert list(game.winners) == expected.winners
-    assert (game.rounds, game.tied_rounds) == (expected.rounds, expected.tied_rounds)
+    assert (game.rounds, game._state["tied_rounds"]) == (expected.rounds, expected.tied_rounds)
 
 
-@settings(repeatable, max_examples=300)
-@given(setup=setups(), seed=SEEDS)
-def test_every_step_agrees(setup, seed):
-    play_side_by_side(*setup, seed)
+@quick_and_thorough("examples", 80, 300)
+def test_every_step_agrees(examples):
+    @settings(repeatable, max_examples=examples)
+    @given(setup=setups(), seed=SEEDS)
+    def check(setup, seed):
+        play_side_by_side(*setup, seed)
+
+    check()
 
 
 @pytest.mark.parametrize("element_count", [3, 300])
@@ -75,16 +74,20 @@ def test_every_step_agrees_with_more_cards_than_a_byte_can_number(element_count)
     play_side_by_side(deck, rules, players=6, seed=0)
 
 
-@settings(repeatable, max_examples=300)
-@given(setup=setups(), number=st.integers(0, 1000), seed=SEEDS, data=st.data())
-def test_seeded_games_keep_the_rules_and_greedy_plays_as_documented(setup, number, seed, data):
-    deck, rules, players = setup
-    line_up = [data.draw(st.sampled_from(["greedy", "random"])) for _ in range(players)]
+@quick_and_thorough("examples", 60, 300)
+def test_seeded_games_keep_the_rules_and_greedy_plays_as_documented(examples):
+    @settings(repeatable, max_examples=examples)
+    @given(setup=setups(), number=st.integers(0, 1000), seed=SEEDS, data=st.data())
+    def check(setup, number, seed, data):
+        deck, rules, players = setup
+        line_up = [data.draw(st.sampled_from(["greedy", "random"])) for _ in range(players)]
 
-    record = cardsim.replay(line_up, game=number, seed=seed, deck=deck, rules=rules)
+        record = cardsim.replay(line_up, game=number, seed=seed, deck=deck, rules=rules)
 
-    assert sorted(record.strategies) == sorted(line_up)
-    greedy_seats = [seat for seat, name in enumerate(record.strategies) if name == "greedy"]
-    expected = reference.replay(deck, rules, players, record.events, greedy_seats=greedy_seats)
-    assert record.scores == expected.scores
-    assert record.winners == expected.winners
+        assert sorted(record.strategies) == sorted(line_up)
+        greedy_seats = [seat for seat, name in enumerate(record.strategies) if name == "greedy"]
+        expected = reference.replay(deck, rules, players, record.events, greedy_seats=greedy_seats)
+        assert record.scores == expected.scores
+        assert record.winners == expected.winners
+
+    check()

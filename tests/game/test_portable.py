@@ -59,7 +59,7 @@ def lane_games():
 def compiled_code():
     """The IR of the engines and the strategies, which only code that was not cached still has."""
     kernels = [play_games, *lane_table(LANE_PLAN).kernels]
-    results = [*(kernel._result for kernel in kernels), *choose._results.values()]
+    results = [*(kernel.load() for kernel in kernels), *choose._compiled.values()]
     return [result.library.get_llvm_str() for result in results]
 
 

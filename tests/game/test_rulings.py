@@ -152,7 +152,7 @@ def test_only_those_still_level_draw_again_and_their_totals_carry_over():
     assert script.game.totals[1] == 5 + 2 + 1
     script.play("2 tiebreak W3")
     assert script.just_won_by(2)
-    assert script.game.tied_rounds == 1
+    assert script.game._state["tied_rounds"] == 1
 
 
 @pytest.mark.parametrize(("card", "winner"), [("F1", 0), ("E1", 1)])

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import cardsim
+from tests.generators import quick_and_thorough
 from tests.support import DECK_60
 
 FIGURES = Path(__file__).with_name("yardstick-figures.jsonl").read_text().splitlines()
@@ -17,10 +18,11 @@ STANDARD_ERRORS = 4
 @pytest.mark.parametrize(
     "row", [json.loads(line) for line in FIGURES], ids=lambda row: f"{row['seats']}-{row['mode']}"
 )
-def test_figures_agree_within_sampling_error(row):
+@quick_and_thorough("short_games", 20_000, 400_000)
+def test_figures_agree_within_sampling_error(row, short_games):
     games = cardsim.simulate(
         [{"g": "greedy", "r": "random"}[letter] for letter in row["seats"]],
-        games=400_000 if row["mode"] == "short" else 20_000,
+        games=short_games if row["mode"] == "short" else short_games // 20,
         deck=DECK_60,
         rules=cardsim.Rules(mode=row["mode"]),
         seats="fixed",
@@ -35,4 +37,6 @@ def test_figures_agree_within_sampling_error(row):
     for name, value in ours.items():
         error = row[name]["sd"] * math.sqrt(1 / len(games) + 1 / row["games"])
         assert value == pytest.approx(row[name]["mean"], abs=STANDARD_ERRORS * error), name
-    assert games["turns"].mean() == pytest.approx(row["turns_per_game"], rel=0.025)
+    assert games["turns"].mean() == pytest.approx(
+        row["turns_per_game"], rel=0.025 * math.sqrt(400_000 / short_games)
+    )

@@ -1,17 +1,19 @@
 """Positions to look at, and the three views of one."""
 
+import functools
+import inspect
 import random
 
 import numba
 import numpy as np
 
-import cardsim._strategies.api.compiled_view  # noqa: F401  (gives VIEW_TYPE its members)
+from cardsim._engine.compiling.jit import compile_function
 from cardsim._engine.compiling.structs import reinterpret_as
 from cardsim._engine.scalar.stepping import Game
 from cardsim._strategies.api.batch_view import BatchView
-from cardsim._strategies.api.numba_types import VIEW_TYPE
+from cardsim._strategies.api.compiled_view import VIEW_TYPE
+from cardsim._strategies.api.observations import Observations
 from cardsim._strategies.api.plain_view import CardsByFace, Columns, View
-from cardsim._strategies.api.sights import Sights
 
 _as_view = reinterpret_as(VIEW_TYPE)
 
@@ -38,7 +40,7 @@ def replayed(game, events):
 
 def sights(game):
     log = game._log[: game._watch["log_size"]]
-    return Sights(game.setup, np.array([game.address]), True, [log])
+    return Observations(game.setup, np.array([game.address]), True, [log])
 
 
 def plain_view(game):
@@ -58,7 +60,6 @@ def batch_facts(game):
     }
 
 
-@numba.njit
 def _read_compiled_view(address):
     view = _as_view(address)
     seats, slots, cards = range(view.players), range(view.slot_count), range(view.deck_size)
@@ -83,10 +84,19 @@ def _read_compiled_view(address):
     )  # fmt: skip
 
 
+@functools.cache
+def _view_reader():
+    """Cached as a kernel is. Numba works out what it returns."""
+    key = inspect.getsource(_read_compiled_view)
+    return compile_function(
+        _read_compiled_view, numba.core.typing.signature(None, numba.int64), key
+    )
+
+
 def compiled_facts(game):
     """What a compiled view offers, in the form of `batch_facts`."""
     first, second, seats, slots, moves, cards, hands, piles, folds, turns, played, events = (
-        _read_compiled_view(game.address)
+        _view_reader().call(game.address)
     )
     players, size = game.setup.players, game.setup.rules.hand_size
 

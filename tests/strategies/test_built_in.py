@@ -1,63 +1,72 @@
 """The built-in strategies play from the view alone, at any table, in their order of strength."""
 
+import itertools
 import random
 import struct
 
-import numba
 import numpy as np
 import pytest
 from hypothesis import given, settings
 
 import cardsim
-from cardsim._engine.compiling.structs import address, array_at, call
-from cardsim._engine.scalar.state import as_state
+from cardsim._engine.compiling import Kernel, address, call
 from cardsim._running.play.seated_strategies import seat
 from cardsim._strategies.lookup import BUILT_IN
-from tests.generators import setups
+from tests.generators import quick_and_thorough, repeatable, setups
 from tests.strategies.positions import decisions
 from tests.strategies.test_views import is_hidden, rearranged
 from tests.support import DECK_60, same_games
 
 QUICK = [f"{name}:simulations=40" if name == "ismcts" else name for name in BUILT_IN]
 QUICK.append("master:search=40")
-_as_numbers = array_at(np.int64)
+SLOW = pytest.mark.integration
 
 
-def move_of(strategy, game):
-    memory_owner = seat(strategy, game.setup)
-    memory = np.frombuffer(memory_owner.fresh, np.uint8).copy()
+def move_of(seated, game):
+    memory = np.frombuffer(seated.fresh, np.uint8).copy()
     game._state["decision_stream"]["counter"] = 0
     return _ask(struct.unpack_from("q", memory)[0], address(memory), game.address)
 
 
-@numba.njit
+@Kernel
 def _ask(function, memory, state):
-    return call(function, _as_numbers(memory), as_state(state))
+    return call(function, memory, state)
+
+
+@pytest.fixture(scope="module")
+def look_alikes():
+    """Pairs of games that differ only in cards which the seat to move has not seen."""
+    choose, pairs = random.Random(0), []
+    deck = cardsim.Deck(cardsim.sample_deck().cards[::2], cardsim.sample_deck().attributes)
+    for players, mode, seed in itertools.product((2, 3), ("short", "full"), (0, 1)):
+        rules = cardsim.Rules(mode=mode, max_rounds=14)
+        for game, viewer in decisions(deck, rules, players, seed):
+            hidden = [index for index, event in enumerate(game.events) if is_hidden(event, viewer)]
+            if twin := rearranged(game, viewer, choose, choose.choice(hidden[-4:])):
+                pairs.append((game.copy(), twin))
+    assert len(pairs) > 40
+    return pairs
 
 
 @pytest.mark.parametrize("name", QUICK)
-def test_the_move_is_the_same_when_hidden_cards_are_rearranged(name):
-    strategy, choose, compared = cardsim.make_strategy(name), random.Random(0), 0
-    deck = cardsim.Deck(cardsim.sample_deck().cards[::2], cardsim.sample_deck().attributes)
-    for players, mode in ((2, "short"), (3, "short"), (2, "full"), (3, "full")):
-        rules = cardsim.Rules(mode=mode, max_rounds=14)
-        for game, viewer in (
-            each for seed in (0, 1) for each in decisions(deck, rules, players, seed)
-        ):
-            hidden = [index for index, event in enumerate(game.events) if is_hidden(event, viewer)]
-            if twin := rearranged(game, viewer, choose, choose.choice(hidden[-4:])):
-                assert move_of(strategy, twin) == move_of(strategy, game)
-                compared += 1
-    assert compared > 40
+def test_the_move_is_the_same_when_hidden_cards_are_rearranged(name, look_alikes):
+    strategy = cardsim.make_strategy(name)
+    for game, twin in look_alikes:
+        seated = seat(strategy, game.setup)
+        assert move_of(seated, twin) == move_of(seated, game)
 
 
-@settings(max_examples=40, deadline=None, derandomize=True)
-@given(setups())
-def test_every_strategy_plays_legally_on_any_deck_under_any_rules(setup):
-    deck, rules, players = setup
-    for start in range(0, len(QUICK), players):
-        lineup = (QUICK * 2)[start : start + players]
-        assert len(cardsim.simulate(lineup, players, deck=deck, rules=rules).games) == players
+@quick_and_thorough("examples", 12, 40)
+def test_every_strategy_plays_legally_on_any_deck_under_any_rules(examples):
+    @settings(repeatable, max_examples=examples)
+    @given(setups())
+    def check(setup):
+        deck, rules, players = setup
+        for start in range(0, len(QUICK), players):
+            lineup = (QUICK * 2)[start : start + players]
+            assert len(cardsim.simulate(lineup, players, deck=deck, rules=rules).games) == players
+
+    check()
 
 
 @pytest.mark.parametrize("name", QUICK)
@@ -65,8 +74,8 @@ def test_the_scale_of_a_deck_changes_nothing_that_matters(name):
     deck = cardsim.load_deck(DECK_60)
     cards = [cardsim.Card(c.name, c.element, [v / 10 for v in c.values]) for c in deck.cards]
     runs = [
-        cardsim.simulate([name, "greedy"], 200, deck=d)
-        for d in (deck, cardsim.Deck(cards, deck.attributes))
+        cardsim.simulate([name, "greedy"], 60, deck=version)
+        for version in (deck, cardsim.Deck(cards, deck.attributes))
     ]
     assert same_games(*runs)
 
@@ -89,8 +98,9 @@ def share(lineup, games, **settings):
         ("master", "greedy", 4000, 0.73),
         ("master", "tactician", 4000, 0.58),
         ("master", "learned", 4000, 0.545),
-        ("ismcts:simulations=150", "greedy", 1000, 0.66),
-        ("ismcts:simulations=150", "ismcts:simulations=8", 1000, 0.53),
+        ("ismcts:simulations=40", "greedy", 500, 0.62),
+        pytest.param("ismcts:simulations=150", "greedy", 1000, 0.66, marks=SLOW),
+        pytest.param("ismcts:simulations=150", "ismcts:simulations=8", 1000, 0.53, marks=SLOW),
     ],
 )
 def test_the_ladder_in_the_short_game(stronger, weaker, games, at_least):

@@ -41,14 +41,14 @@ def test_a_changed_global_of_a_helper_takes_effect(monkeypatch):
 
 def test_parameters_decks_and_rules_never_recompile():
     play(ByParameter)
-    compiled = len(choose._results)
+    compiled = len(choose._compiled)
     sample = cardsim.sample_deck()
     play(
         ByParameter(last=True),
         deck=cardsim.Deck(sample.cards[:20], sample.attributes),
         rules=cardsim.Rules(hand_size=7),
     )
-    assert len(choose._results) == compiled
+    assert len(choose._compiled) == compiled
 
 
 def test_a_class_without_a_file_can_be_redefined():

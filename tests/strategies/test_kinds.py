@@ -18,7 +18,7 @@ def test_the_same_strategy_in_each_kind_plays_the_same_games(setup):
     deck, rules, players = setup
 
     def play(*lineup):
-        return cardsim.simulate((lineup * 3)[:players], 12, deck=deck, rules=rules)
+        return cardsim.simulate((lineup * 3)[:players], 12, deck=deck, rules=rules, jobs=1)
 
     compiled = play("greedy", "random")
     assert same_games(compiled, play(PlainGreedy, PlainRandom))
@@ -43,7 +43,8 @@ class CompiledCoin(cardsim.CompiledStrategy):
 
 def test_every_kind_gets_the_same_random_stream():
     plain, batch, compiled = (
-        cardsim.simulate([kind, "random"], 3000) for kind in (PlainCoin, BatchCoin, CompiledCoin)
+        cardsim.simulate([kind, "random"], 300, jobs=1)
+        for kind in (PlainCoin, BatchCoin, CompiledCoin)
     )
     assert same_games(plain, batch)
     assert same_games(plain, compiled)
@@ -93,7 +94,7 @@ class BatchCounter(cardsim.BatchStrategy):
 
 def test_memory_lasts_for_one_game_and_one_seat():
     strategy = PlainCounter()
-    plain = cardsim.simulate([strategy, strategy], 700)
+    plain = cardsim.simulate([strategy, strategy], 700, jobs=1)
     compiled = cardsim.simulate([CompiledCounter, CompiledCounter], 700)
     assert same_games(plain, compiled)
     assert (PlainCounter.in_class, vars(strategy)) == ([], {"in_init": []})

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from pathlib import Path
 from typing import Literal
 
 import pytest
@@ -137,9 +138,9 @@ def test_helpers_of_one_name_in_two_folders_never_mix(folder, jobs):
     assert first_share() == 0.5
 
 
-def test_a_strategy_of_the_users_keeps_a_name_that_a_later_built_in_took(mine):
-    assert "search" in cardsim.make_strategy("master")._parameters
+def test_a_file_with_the_name_of_a_built_in_is_named_by_its_path(mine):
     mine.rename(mine.with_name("master.py"))
-    assert cardsim.make_strategy("master:depth=3").depth == 3
-    listed = [each for each in catalogue() if each["name"] == "master"]
-    assert [each["kind"] for each in listed] == ["plain"]
+    assert "search" in cardsim.make_strategy("master")._parameters
+    assert cardsim.make_strategy("strategies/master.py:depth=3").depth == 3
+    kinds = {entry["name"]: entry["kind"] for entry in catalogue()}
+    assert (kinds["master"], kinds[f"{Path('strategies/master.py')}:Mine"]) == ("compiled", "plain")

@@ -13,7 +13,7 @@ import pytest
 
 import cardsim
 from cardsim._common.version import PACKAGE
-from cardsim._engine.watched_game import WatchedGame
+from cardsim._engine.scalar.stepping import WatchedGame
 from cardsim._running.play.adviser import Adviser
 from tests.strategies.positions import decisions
 from tests.strategies.test_built_in import share

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import cardsim
 from cardsim._engine.scalar.stepping import Game
-from tests.generators import setups
+from tests.generators import quick_and_thorough, repeatable, setups
 from tests.strategies.positions import (
     batch_facts,
     compiled_facts,
@@ -20,7 +20,6 @@ from tests.strategies.positions import (
 )
 from tests.strategies.worlds import Sampler, best_total
 
-QUICK = settings(max_examples=60, deadline=None, derandomize=True)
 SEEDS = st.integers(0, 2**32)
 
 
@@ -87,69 +86,81 @@ def test_rearranging_hidden_cards_leaves_every_view_identical(players, rules):
         assert covered["fold", own_piles] > 5
 
 
-@QUICK
-@given(setups(), SEEDS)
-def test_compiled_and_batch_views_agree(setup, seed):
-    for game, _ in decisions(*setup, seed, limit=12):
-        batch = batch_facts(game)
-        del batch["move_slots"]
-        assert compiled_facts(game) == batch
+@quick_and_thorough("examples", 25, 60)
+def test_compiled_and_batch_views_agree(examples):
+    @settings(repeatable, max_examples=examples)
+    @given(setups(), SEEDS)
+    def check(setup, seed):
+        for game, _ in decisions(*setup, seed, limit=12):
+            batch = batch_facts(game)
+            del batch["move_slots"]
+            assert compiled_facts(game) == batch
+
+    check()
 
 
-@QUICK
-@given(setups(), SEEDS)
-def test_the_plain_view_tells_the_truth(setup, seed):
-    deck, _, players = setup
+@quick_and_thorough("examples", 20, 60)
+def test_the_plain_view_tells_the_truth(examples):
+    @settings(repeatable, max_examples=examples)
+    @given(setups(), SEEDS)
+    def check(setup, seed):
+        deck, _, players = setup
 
-    def numbers(cards):
-        return [card.number for card in cards]
+        def numbers(cards):
+            return [card.number for card in cards]
 
-    for game, seat in decisions(*setup, seed, limit=25):
-        view, batch, events = plain_view(game), batch_facts(game), game.events
-        start = max(index for index, event in enumerate(events) if event[0] == "roll")
-        attribute = deck.attributes.index(view.attribute)
-        assert (view.seat, view.leader, view.round) == (seat, game.leader, game.rounds)
-        assert view.face == events[start][1]
-        assert attribute == batch["attribute"]
-        assert numbers(view.hand) == game.hands[seat]
-        assert [card.value for card in view.hand] == [
-            float(deck.cards[card].values[attribute]) for card in game.hands[seat]
-        ]
-        assert view.totals == list(map(float, game.totals))
-        assert view.hand_sizes == list(map(len, game.hands))
-        assert view.pile_sizes == list(map(len, game.piles))
-        assert (view.stock_size, view.pot_size) == (len(game.stock), len(game.table))
-        for name in ("in_round", "opens", "own_piles"):
-            assert getattr(view, name) == batch[name]
-        assert view.target == batch["target"] / deck.scale
-        assert as_seen(view.history, seat) == as_seen(events, seat)
-        assert all(event[2] is None for event in view.history if is_hidden(event, seat))
+        for game, seat in decisions(*setup, seed, limit=25):
+            view, batch, events = plain_view(game), batch_facts(game), game.events
+            start = max(index for index, event in enumerate(events) if event[0] == "roll")
+            attribute = deck.attributes.index(view.attribute)
+            assert (view.seat, view.leader, view.round) == (seat, game.leader, game.rounds)
+            assert view.face == events[start][1]
+            assert attribute == batch["attribute"]
+            assert numbers(view.hand) == game.hands[seat]
+            assert [card.value for card in view.hand] == [
+                float(deck.cards[card].values[attribute]) for card in game.hands[seat]
+            ]
+            assert view.totals == list(map(float, game.totals))
+            assert view.hand_sizes == list(map(len, game.hands))
+            assert view.pile_sizes == list(map(len, game.piles))
+            assert (view.stock_size, view.pot_size) == (len(game.stock), len(game.table))
+            for name in ("in_round", "opens", "own_piles"):
+                assert getattr(view, name) == batch[name]
+            assert view.target == batch["target"] / deck.scale
+            assert as_seen(view.history, seat) == as_seen(events, seat)
+            assert all(event[2] is None for event in view.history if is_hidden(event, seat))
 
-        def as_event(kind, mover, cards):
-            detail = {"lay": [sorted(numbers(cards))], "fold": numbers(cards) or [None], "pass": []}
-            return [kind, mover, *detail[kind]]
+            def as_event(kind, mover, cards):
+                detail = {
+                    "lay": [sorted(numbers(cards))],
+                    "fold": numbers(cards) or [None],
+                    "pass": [],
+                }
+                return [kind, mover, *detail[kind]]
 
-        moves = view.legal_moves
-        assert [as_event(move.kind, seat, move.cards) for move in moves] == game.legal_events()
-        assert [move.total for move in moves] == [
-            batch["total_after"][move.number] / deck.scale for move in moves
-        ]
-        assert [as_event(turn.kind, turn.seat, turn.cards) for turn in view.turns] == as_seen(
-            [event for event in events[start + 1 :] if event[0] != "draw"], seat
-        )
+            moves = view.legal_moves
+            assert [as_event(move.kind, seat, move.cards) for move in moves] == game.legal_events()
+            assert [move.total for move in moves] == [
+                batch["total_after"][move.number] / deck.scale for move in moves
+            ]
+            assert [as_event(turn.kind, turn.seat, turn.cards) for turn in view.turns] == as_seen(
+                [event for event in events[start + 1 :] if event[0] != "draw"], seat
+            )
 
-        assert set(game.stock) <= set(numbers(view.maybe_in_stock()))
-        assert numbers(view.maybe_in_hand(seat)) == sorted(game.hands[seat])
-        for other in range(players):
-            assert set(game.hands[other]) <= set(numbers(view.maybe_in_hand(other)))
-            assert set(game.piles[other]) <= set(numbers(view.maybe_in_pile(other)))
-            drawn = [event[2] for event in events if event[:2] == ["draw", other]]
-            oldest_first = sorted(game.hands[other], key=lambda card: -drawn[::-1].index(card))
-            for fold, (face, target, kept) in zip(
-                view.forced_folds(other), batch["forced_folds"][other], strict=False
-            ):
-                assert fold == (face, target / deck.scale, kept)
-                assert best_total(deck, oldest_first[:kept], face) * deck.scale < target
+            assert set(game.stock) <= set(numbers(view.maybe_in_stock()))
+            assert numbers(view.maybe_in_hand(seat)) == sorted(game.hands[seat])
+            for other in range(players):
+                assert set(game.hands[other]) <= set(numbers(view.maybe_in_hand(other)))
+                assert set(game.piles[other]) <= set(numbers(view.maybe_in_pile(other)))
+                drawn = [event[2] for event in events if event[:2] == ["draw", other]]
+                oldest_first = sorted(game.hands[other], key=lambda card: -drawn[::-1].index(card))
+                for fold, (face, target, kept) in zip(
+                    view.forced_folds(other), batch["forced_folds"][other], strict=False
+                ):
+                    assert fold == (face, target / deck.scale, kept)
+                    assert best_total(deck, oldest_first[:kept], face) * deck.scale < target
+
+    check()
 
 
 def test_the_short_game_is_counted_exactly():

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cardsim
-from tests.generators import setups
+from tests.generators import quick_and_thorough, repeatable, setups
 from tests.strategies.positions import batch_facts, decisions
 from tests.strategies.worlds import Sampler, best_total
 from tests.support import EXAMPLES
@@ -33,11 +33,15 @@ def assert_world_fits(game, seat, seed):
             )
 
 
-@settings(max_examples=100, deadline=None, derandomize=True)
-@given(setups(), st.integers(0, 2**32))
-def test_sampled_worlds_fit_the_view(setup, seed):
-    for game, seat in decisions(*setup, seed, limit=30):
-        assert_world_fits(game, seat, seed)
+@quick_and_thorough("examples", 25, 100)
+def test_sampled_worlds_fit_the_view(examples):
+    @settings(repeatable, max_examples=examples)
+    @given(setups(), st.integers(0, 2**32))
+    def check(setup, seed):
+        for game, seat in decisions(*setup, seed, limit=30):
+            assert_world_fits(game, seat, seed)
+
+    check()
 
 
 @pytest.mark.parametrize("players", [2, 3, 6])

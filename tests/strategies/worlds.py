@@ -6,7 +6,7 @@ import numpy as np
 
 from cardsim._engine.compiling.structs import address
 from cardsim._engine.scalar.state import STATE_SIZE, State
-from cardsim._engine.search.worlds import WorldMemory, sample_world, world_size
+from cardsim._engine.search.determinize import WorldMemory, sample_world, world_size
 
 
 class Sampler:

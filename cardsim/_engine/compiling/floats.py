@@ -6,147 +6,133 @@ the games that depend on them, are the same on every processor.
 
 import functools
 import operator
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils, imputils
-from numba.core.typing import templates
 from numba.extending import intrinsic, models, register_model
 
+from cardsim._engine.compiling.instructions import BIT, INT32, instruction, splat
 from cardsim._engine.compiling.jit import compiled
-from cardsim._engine.compiling.structs import shifted, typed_intrinsic
+from cardsim._engine.compiling.numba_internals import define_operator, pack_array, unpack_tuple
+from cardsim._engine.compiling.structs import Array, shifted
 
-_I32 = ir.IntType(32)
+_FLOAT = ir.FloatType()
 _PIECE = 16
 
 
-class _RowType(types.Type):  # type: ignore[misc]
+class _Row(types.Type):  # type: ignore[misc]
     """In pieces, since LLVM takes a vector of 48 or 96 apart, number by number, in a loop."""
 
     def __init__(self, length: int) -> None:
-        self.length, self.piece = length, ir.VectorType(ir.FloatType(), min(length, _PIECE))
-        self.code = ir.ArrayType(self.piece, length // self.piece.count)
+        self.length = length
         super().__init__(f"Floats[{length}]")
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _RowType, (self.length,)
+    @property
+    def in_llvm(self) -> Any:
+        piece = min(self.length, _PIECE)
+        return ir.ArrayType(ir.VectorType(_FLOAT, piece), self.length // piece)
 
 
-@register_model(_RowType)
-class _RowModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, row: _RowType) -> None:
-        super().__init__(manager, row, row.code)
+register_model(_Row)(lambda manager, row: models.PrimitiveModel(manager, row, row.in_llvm))
 
 
-def _as_row(context: Any, builder: Any, value: Any, given: Any, row: _RowType) -> Any:
+def _as_float(builder: Any, number: Any) -> Any:
+    if isinstance(number.type, ir.IntType):
+        return (builder.uitofp if number.type == BIT else builder.sitofp)(number, _FLOAT)
+    return builder.fptrunc(number, _FLOAT)
+
+
+def _as_row(builder: Any, value: Any, row_type: Any) -> Any:
     """A number stands for a row that holds it everywhere."""
-    if given == row:
+    if value.type == row_type:
         return value
-    number = context.cast(builder, value, given, types.float32)
-    alone = builder.insert_element(row.piece(None), number, _I32(0))
-    piece = builder.shuffle_vector(alone, alone, ir.VectorType(_I32, row.piece.count)(None))
-    return cgutils.pack_array(builder, [piece] * row.code.count)
+    piece = splat(builder, _as_float(builder, value), row_type.element.count)
+    return pack_array(builder, [piece] * row_type.count)
 
 
-def _by_piece(context: Any, builder: Any, signature: Any, arguments: Any, combine: Any) -> Any:
-    row, other = signature.args
-    rows = arguments[0], _as_row(context, builder, arguments[1], other, row)
-    pairs = zip(*(cgutils.unpack_tuple(builder, each) for each in rows), strict=True)
-    return cgutils.pack_array(builder, [combine(builder, *pair) for pair in pairs])
+def _load_row(builder: Any, items: Any, row_type: Any) -> Any:
+    return builder.load(builder.bitcast(items, row_type.as_pointer()), align=4)
 
 
-def _load(typing: Any, items: Any, length: Any) -> Any:
-    """The row at the start of an array. Its length must be a constant."""
-    row = _RowType(length.literal_value)
+def _row_maker(write: Callable[[Any, Any, Any], Any]) -> Any:
+    def typed(typing_context: Any, source: Any, length: Any) -> Any:
+        row = _Row(length.literal_value)
+        return (
+            row(source, length),
+            lambda context, builder, signature, values: write(builder, values[0], row.in_llvm),
+        )
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(builder.bitcast(arguments[0], row.code.as_pointer()), align=4)
-
-    return row(items, length), generate
-
-
-def _repeated(typing: Any, number: Any, length: Any) -> Any:
-    row = _RowType(length.literal_value)
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _as_row(context, builder, arguments[0], signature.args[0], row)
-
-    return row(number, length), generate
+    return intrinsic(prefer_literal=True)(typed)
 
 
-load: Any = intrinsic(prefer_literal=True)(_load)
-repeated: Any = intrinsic(prefer_literal=True)(_repeated)
+# `load(items, length)` is the row at the start of an array, and `repeated(number, length)` holds
+# one number everywhere. The length must be a constant.
+load, repeated = _row_maker(_load_row), _row_maker(_as_row)
 
 
-@typed_intrinsic
-def store(typing: Any, items: Any, row: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[1], builder.bitcast(arguments[0], row.code.as_pointer()), align=4)
-
-    return types.void(items, row), generate
+@instruction(types.void, Array, _Row)
+def store(builder: Any, items: Any, row: Any) -> None:
+    builder.store(row, builder.bitcast(items, row.type.as_pointer()), align=4)
 
 
-@typed_intrinsic
-def put(typing: Any, items: Any, numbers: Any) -> Any:
+@instruction(Array, Array, tuple)
+def put(builder: Any, items: Any, numbers: Any) -> Any:
     """Store a tuple of numbers and conditions in an array. Returns the rest of the array."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        place = arguments[0]
-        for value, given in zip(cgutils.unpack_tuple(builder, arguments[1]), numbers, strict=True):
-            number = context.cast(builder, value, given, types.float32)
-            builder.store(number, builder.bitcast(place, number.type.as_pointer()))
-            place = shifted(builder, place, 4)
-        return place
-
-    return items(items, numbers), generate
+    for number in unpack_tuple(builder, numbers):
+        builder.store(_as_float(builder, number), builder.bitcast(items, _FLOAT.as_pointer()))
+        items = shifted(builder, items, 4)
+    return items
 
 
-@typed_intrinsic
-def added_up(typing: Any, row: Any) -> Any:
+@instruction(types.float32, _Row)
+def added_up(builder: Any, row: Any) -> Any:
     """The pieces are added, and then half to half, until one number is left."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        left = functools.reduce(builder.fadd, cgutils.unpack_tuple(builder, arguments[0]))
-        length = row.piece.count
-        while length := length // 2:
-            halves = (list(range(start, start + length)) for start in (0, length))
-            order = ir.VectorType(_I32, length)
-            left = builder.fadd(*(builder.shuffle_vector(left, left, order(n)) for n in halves))
-        return builder.extract_element(left, _I32(0))
-
-    return types.float32(row), generate
-
-
-def _by_item(combine: Any) -> Any:
-    def define(typing: Any, row: Any, other: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            return _by_piece(context, builder, signature, arguments, combine)
-
-        return row(row, other), generate
-
-    return typed_intrinsic(define)
+    left = functools.reduce(builder.fadd, unpack_tuple(builder, row))
+    while half := left.type.count // 2:
+        halves = [
+            builder.shuffle_vector(
+                left, left, ir.VectorType(INT32, half)(list(range(start, start + half)))
+            )
+            for start in (0, half)
+        ]
+        left = builder.fadd(*halves)
+    return builder.extract_element(left, INT32(0))
 
 
-def _teach(operation: Any, instruction: str) -> None:
-    """`row + other`, and so on. The row comes first."""
-
-    class Typing(templates.AbstractTemplate):  # type: ignore[misc]
-        def generic(self, arguments: Any, keywords: Any) -> Any:
-            return arguments[0](*arguments) if isinstance(arguments[0], _RowType) else None
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return _by_piece(context, builder, signature, arguments, getattr(ir.IRBuilder, instruction))
-
-    templates.infer_global(operation)(Typing)
-    imputils.lower_builtin(operation, _RowType, types.Any)(generate)
+def _by_piece(builder: Any, combine: Callable[[Any, Any], Any], row: Any, operand: Any) -> Any:
+    operands = unpack_tuple(builder, _as_row(builder, operand, row.type))
+    return pack_array(builder, list(map(combine, unpack_tuple(builder, row), operands)))
 
 
-_teach(operator.add, "fadd")
-_teach(operator.sub, "fsub")
-_teach(operator.mul, "fmul")
-larger = _by_item(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
-smaller = _by_item(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+def _keeping(relation: str) -> Callable[..., Any]:
+    """Place by place, the row's number where it stands in this relation, or else the operand's."""
+
+    @instruction(_Row, _Row, object)
+    def keep(builder: Any, row: Any, operand: Any) -> Any:
+        def choose(left: Any, right: Any) -> Any:
+            return builder.select(builder.fcmp_ordered(relation, left, right), left, right)
+
+        return _by_piece(builder, choose, row, operand)
+
+    return keep
+
+
+def _define_arithmetic(operation: Any, name: str) -> None:
+    """`row + operand`, and so on. The row comes first."""
+    define_operator(
+        operation,
+        (_Row, types.Type),
+        lambda row, operand: row(row, operand),
+        lambda builder, _, *values: _by_piece(builder, getattr(builder, name), *values),
+    )
+
+
+larger, smaller = _keeping(">"), _keeping("<")
+_define_arithmetic(operator.add, "fadd")
+_define_arithmetic(operator.sub, "fsub")
+_define_arithmetic(operator.mul, "fmul")
 
 
 @compiled

@@ -8,15 +8,36 @@ room for a trailing array as long as the deck needs without changing the type.
 import inspect
 import operator
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar, cast
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    ClassVar,
+    Generic,
+    NamedTuple,
+    Self,
+    TypeVar,
+    cast,
+    get_args,
+)
 
 import numba
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils, imputils
-from numba.core.typing import templates
-from numba.extending import intrinsic, models, register_model
+from numba import extending, types
+from numpy.typing import NDArray
+
+from cardsim._engine.compiling.instructions import INT32, INT64, call_llvm, instruction
+from cardsim._engine.compiling.numba_internals import (
+    call_address,
+    define_fields,
+    define_operator,
+    memcpy,
+    memset,
+    read_stored,
+    widened,
+    write_stored,
+)
 
 Item = TypeVar("Item")
 CACHE_LINE = 64
@@ -32,19 +53,27 @@ class Array(Generic[Item]):
         def __add__(self, skipped: int) -> Self: ...
 
 
-def typed_intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
-    return cast(Callable[..., Any], intrinsic(definition))
+# The items of an `Array[int]` or an `Array[float]` have 64 bits. These are narrower.
+Int8s = Annotated[Array[int], np.int8]
+Int16s = Annotated[Array[int], np.int16]
+Int32s = Annotated[Array[int], np.int32]
+UInt8s = Annotated[Array[int], np.uint8]
+UInt16s = Annotated[Array[int], np.uint16]
+Float32s = Annotated[Array[float], np.float32]
 
 
 class AddressType(types.Type):  # type: ignore[misc]
-    """A Numba type that is one address at run time."""
+    """A Numba type that is one address at run time. Two of one name are the same type."""
 
     def __init_subclass__(cls) -> None:
-        register_model(cls)(models.OpaqueModel)
+        extending.register_model(cls)(extending.models.OpaqueModel)
 
-    @property
-    def key(self) -> str:
-        return cast(str, self.name)
+
+@extending.unbox(AddressType)  # type: ignore[untyped-decorator]
+def _from_python(address_type: AddressType, number: Any, python: Any) -> Any:
+    """Python gives a kernel an address as a whole number."""
+    given = python.unbox(types.int64, number)
+    return extending.NativeValue(as_pointer(python.builder, given.value), given.is_error)
 
 
 class ArrayType(AddressType):
@@ -54,11 +83,12 @@ class ArrayType(AddressType):
 
 
 class Field(NamedTuple):
-    """Where a field lies, its type in compiled code, and how to get it from that address."""
+    """`read(builder, address, type)` writes the instructions that give the field's value."""
 
-    offset: int
     type: Any
-    read: Callable[[Any, Any, Any, Any], Any]
+    read: Callable[[Any, Any, Any], Any]
+    dtype: Any = np.int64  # As NumPy sees it.
+    offset: int = 0
 
 
 class StructType(AddressType):
@@ -67,190 +97,76 @@ class StructType(AddressType):
         super().__init__(name)
 
 
-def _widened(stored: Any) -> Any:
-    return types.int64 if isinstance(stored, types.Integer) else stored
-
-
-def _typed_pointer(context: Any, builder: Any, address: Any, stored: Any) -> Any:
-    return builder.bitcast(address, context.get_data_type(stored).as_pointer())
-
-
-def read_stored(context: Any, builder: Any, address: Any, stored: Any) -> Any:
-    value = context.unpack_value(builder, stored, _typed_pointer(context, builder, address, stored))
-    widened = _widened(stored)
-    return value if widened == stored else context.cast(builder, value, stored, widened)
-
-
-def read_in_place(context: Any, builder: Any, address: Any, stored: Any) -> Any:
+def _read_in_place(builder: Any, address: Any, stored: Any) -> Any:
     return address
 
 
-def _write(context: Any, builder: Any, address: Any, stored: Any, value: Any, given: Any) -> None:
-    value = context.cast(builder, value, given, stored)
-    context.pack_value(builder, stored, value, _typed_pointer(context, builder, address, stored))
+def field_of(annotation: Any) -> Field:
+    """A number, a struct that is held inside, or the address of an array."""
+    if get_args(annotation):
+        return Field(ArrayType(field_of(get_args(annotation)[-1]).type), read_stored)
+    if issubclass(annotation, Struct):
+        return Field(annotation.numba_type, _read_in_place, annotation.dtype)
+    return Field(numba.from_dtype(np.dtype(annotation)), read_stored, annotation)
 
 
-def shifted(builder: Any, address: Any, offset: Any) -> Any:
-    offset = ir.IntType(64)(offset) if isinstance(offset, int) else offset
-    return builder.gep(address, [offset], inbounds=True)
-
-
-class _Declaration(NamedTuple):
-    dtype: np.dtype[Any]
-    type: Any
-    read: Callable[[Any, Any, Any, Any], Any]
-
-
-def _describe(item: Any) -> tuple[np.dtype[Any], Any]:
-    if issubclass(item, Struct):
-        return item.dtype, item.numba_type
-    return np.dtype(item), numba.from_dtype(np.dtype(item))
+def inline(length: int) -> Any:
+    """Declare an array held inside the struct. One of length 0 may end it, and run on past it."""
+    return length
 
 
 def array(item: Any, length: int) -> Any:
-    """Declare an array held inside the struct. One of length 0 may end it, and run on past it."""
-    dtype, item_type = _describe(item)
-    return _Declaration(np.dtype((dtype, (length,))), ArrayType(item_type), read_in_place)
+    """The same, where no annotation gives the item."""
+    field = field_of(item)
+    return Field(ArrayType(field.type), _read_in_place, (field.dtype, (length,)))
 
 
 def array_elsewhere(item: Any) -> Any:
-    """Declare the address of an array. Python stores it as a number."""
-    return _Declaration(np.dtype(np.int64), ArrayType(_describe(item)[1]), read_stored)
+    """The address of an array, where no annotation gives the item."""
+    return field_of(Array[item])
 
 
 def elsewhere(struct: type["Struct"]) -> Any:
     """Declare the address of another struct. Python stores it as a number."""
-    return _Declaration(np.dtype(np.int64), struct.numba_type, read_stored)
+    return Field(struct.numba_type, read_stored)
 
 
 class Struct:
-    """Base of the records. A field with no declaration is a number, or a struct held inside.
+    """Base of the records. A field is what `field_of` makes of its annotation, unless declared.
 
     A subclass of a struct begins with its parent's fields, at the same offsets.
     """
 
     dtype: ClassVar[np.dtype[Any]]
-    numba_type: ClassVar[StructType]
-    _declarations: ClassVar[dict[str, _Declaration]] = {}
+    numba_type: ClassVar[StructType] = StructType("Struct", {}, 0)
 
     def __init_subclass__(cls) -> None:
-        declared = dict(cls._declarations)
+        fields = dict(cls.numba_type.fields)
         for name, annotation in inspect.get_annotations(cls).items():
-            if name in vars(cls):
-                declared[name] = vars(cls)[name]
-            elif annotation is int:
-                declared[name] = _Declaration(np.dtype(np.int64), types.int64, read_stored)
-            elif annotation is float:
-                declared[name] = _Declaration(np.dtype(np.float64), types.float64, read_stored)
-            else:
-                declared[name] = _Declaration(*_describe(annotation), read_in_place)
-        cls._declarations = declared
-        cls.dtype = np.dtype([(name, each.dtype) for name, each in declared.items()], align=True)
-        offsets = cast(Any, cls.dtype.fields)
-        fields = {
-            name: Field(offsets[name][1], each.type, each.read) for name, each in declared.items()
-        }
-        # Numba takes two types of one name for the same.
+            declared = vars(cls).get(name)
+            if isinstance(declared, int):
+                declared = array(get_args(annotation)[-1], declared)
+            fields[name] = declared or field_of(annotation)
+        cls.dtype = np.dtype([(name, field.dtype) for name, field in fields.items()], align=True)
+        for name, (_, offset) in cast(Any, cls.dtype.fields).items():
+            fields[name] = fields[name]._replace(offset=offset)
         cls.numba_type = StructType(f"{cls.__module__}.{cls.__name__}", fields, cls.dtype.itemsize)
 
 
-def pointer_to(struct: type[Item]) -> Callable[[Any], Item]:
-    """A function for compiled code that takes an address, or any struct, as this struct."""
-    return reinterpret_as(cast(Any, struct).numba_type)
+def struct_of(name: str, fields: dict[str, Any], numbers: Any = ()) -> Any:
+    """A struct whose fields are worked out: these declared ones, and then whole numbers."""
+    annotations = dict.fromkeys([*fields, *numbers], int)
+    return type(name, (Struct,), {"__annotations__": annotations, **fields})
 
 
-def array_at(item: Any) -> Callable[[Any], Array[Any]]:
-    """A function for compiled code that takes an address as an array of this item."""
-    return reinterpret_as(ArrayType(_describe(item)[1]))
-
-
-def reinterpret_as(target: Any, only_from: Any = None) -> Callable[[Any], Any]:
-    def reinterpret(typing: Any, source: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            return _as_pointer(builder, arguments[0])
-
-        return target(only_from or source), generate
-
-    return typed_intrinsic(reinterpret)
-
-
-def _as_pointer(builder: Any, address: Any) -> Any:
-    is_number = isinstance(address.type, ir.IntType)
-    return builder.inttoptr(address, cgutils.voidptr_t) if is_number else address
-
-
-@typed_intrinsic
-def address_of(typing: Any, struct: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.ptrtoint(arguments[0], ir.IntType(64))
-
-    return types.int64(struct), generate
-
-
-@typed_intrinsic
-def copy_bytes(typing: Any, target: Any, source: Any, size: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        target, source = (_as_pointer(builder, address) for address in arguments[:2])
-        cgutils.raw_memcpy(builder, target, source, arguments[2], 1)
-
-    return types.void(target, source, types.int64), generate
-
-
-@typed_intrinsic
-def fill_bytes(typing: Any, target: Any, byte: Any, size: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        cgutils.memset(builder, _as_pointer(builder, arguments[0]), arguments[2], arguments[1])
-
-    return types.void(target, types.uint8, types.int64), generate
-
-
-@typed_intrinsic
-def call(typing: Any, function: Any, first: Any, second: Any) -> Any:
-    """Call the compiled function at an address. What it raises reaches our own caller."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        convention, argument_types = context.call_conv, signature.args[1:]
-        function_type = convention.get_function_type(types.int64, argument_types)
-        callee = builder.inttoptr(arguments[0], function_type.as_pointer())
-        status, result = convention.call_function(
-            builder, callee, types.int64, argument_types, arguments[1:]
-        )
-        with cgutils.if_unlikely(builder, status.is_error):
-            convention.return_status_propagate(builder, status)
-        return result
-
-    return types.int64(types.int64, types.unliteral(first), types.unliteral(second)), generate
-
-
-@typed_intrinsic
-def prefetch(typing: Any, place: Any) -> Any:
-    """Start to fetch the cache line at an address. Any address is safe."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        flag = ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, flag, flag, flag])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [_as_pointer(builder, arguments[0]), flag(0), flag(3), flag(1)])
-
-    return types.void(types.int64), generate
-
-
-@typed_intrinsic
-def never_inline(typing: Any) -> Any:
-    """Keep the calling function out of its callers, to spare the hot path and the compiler."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.function.attributes.discard("alwaysinline")
-        builder.function.attributes.add("noinline")
-
-    return types.void(), generate
+# For Python code.
 
 
 def whole_lines(size: int) -> int:
     return -(-size // CACHE_LINE) * CACHE_LINE
 
 
-def allocate(dtype: Any, count: int = 1, stride: int | None = None) -> np.ndarray[Any, Any]:
+def allocate(dtype: Any, count: int = 1, stride: int | None = None) -> NDArray[Any]:
     """Zeroed items, `stride` bytes apart, on cache lines that no other thread writes to."""
     stride = np.dtype(dtype).itemsize if stride is None else stride
     raw = np.zeros(count * stride + 3 * CACHE_LINE, np.uint8)
@@ -258,7 +174,7 @@ def allocate(dtype: Any, count: int = 1, stride: int | None = None) -> np.ndarra
     return np.ndarray((count,), dtype, raw, start, (stride,))
 
 
-def filled(struct: type[Struct], **fields: Any) -> np.ndarray[Any, Any]:
+def filled(struct: type[Struct], **fields: Any) -> NDArray[Any]:
     """One record. An array stands for its address, and must be kept alive. None is 0."""
     record = allocate(struct.dtype)
     for name, value in fields.items():
@@ -266,73 +182,115 @@ def filled(struct: type[Struct], **fields: Any) -> np.ndarray[Any, Any]:
     return record
 
 
-def address(items: np.ndarray[Any, Any]) -> int:
+def address(items: NDArray[Any]) -> int:
     return items.ctypes.data
+
+
+# For compiled code. Where these take an address, it may be a struct, an array or a number.
+
+
+def shifted(builder: Any, address: Any, offset: Any) -> Any:
+    offset = INT64(offset) if isinstance(offset, int) else offset
+    return builder.gep(address, [offset], inbounds=True)
+
+
+def as_pointer(builder: Any, address: Any) -> Any:
+    is_number = isinstance(address.type, ir.IntType)
+    return builder.inttoptr(address, ir.IntType(8).as_pointer()) if is_number else address
+
+
+def reinterpret_as(target: Any, only_from: Any = object) -> Callable[[Any], Any]:
+    return instruction(target, only_from)(as_pointer)
+
+
+def pointer_to(struct: type[Item]) -> Callable[[Any], Item]:
+    """A function that takes an address as this struct."""
+    return reinterpret_as(field_of(struct).type)
+
+
+def array_at(item: Any) -> Callable[[Any], Array[Any]]:
+    """A function that takes an address as an array of this item."""
+    return reinterpret_as(array_elsewhere(item).type)
+
+
+as_int32s, as_int64s = array_at(np.int32), array_at(np.int64)
+
+
+@instruction(int, object)
+def address_of(builder: Any, struct: Any) -> Any:
+    return builder.ptrtoint(struct, INT64)
+
+
+@instruction(types.void, object, object, int)
+def copy_bytes(builder: Any, target: Any, source: Any, size: Any) -> None:
+    memcpy(builder, as_pointer(builder, target), as_pointer(builder, source), size, 1)
+
+
+@instruction(types.void, object, types.uint8, int)
+def fill_bytes(builder: Any, target: Any, byte: Any, size: Any) -> None:
+    memset(builder, as_pointer(builder, target), size, byte)
+
+
+@instruction(int, int, object, object)
+def call(builder: Any, function: Any, first: Any, second: Any) -> Any:
+    """Call the compiled function at an address. What it raises reaches our own caller."""
+    return call_address(builder, function, first, second)
+
+
+@instruction(types.void, int)
+def prefetch(builder: Any, place: Any) -> None:
+    """Start to fetch the cache line at an address. Any address is safe."""
+    flags = map(INT32, (0, 3, 1))  # To be read, to be kept in every cache, and as data.
+    call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), as_pointer(builder, place), *flags)
+
+
+@instruction(types.void)
+def never_inline(builder: Any) -> None:
+    """Keep the calling function out of its callers, to spare the hot path and the compiler."""
+    builder.function.attributes.discard("alwaysinline")
+    builder.function.attributes.add("noinline")
 
 
 # What follows teaches Numba the attribute and index syntax.
 
 
-@templates.infer_getattr
-class _FieldTyping(templates.AttributeTemplate):  # type: ignore[misc]
-    key = StructType
-
-    def generic_resolve(self, struct: StructType, name: str) -> Any:
-        return struct.fields[name].type if name in struct.fields else None
-
-
-@imputils.lower_getattr_generic(StructType)  # type: ignore[untyped-decorator]
+@extending.lower_getattr_generic(StructType)  # type: ignore[untyped-decorator]
 def _get_field(context: Any, builder: Any, struct: StructType, base: Any, name: str) -> Any:
     field = struct.fields[name]
-    return field.read(context, builder, shifted(builder, base, field.offset), field.type)
+    return field.read(builder, shifted(builder, base, field.offset), field.type)
 
 
-@imputils.lower_setattr_generic(StructType)  # type: ignore[untyped-decorator]
-def _set_field(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
-    field = signature.args[0].fields[name]
+@extending.lower_setattr_generic(StructType)  # type: ignore[untyped-decorator]
+def _set_field(context: Any, builder: Any, signature: Any, values: Any, name: str) -> None:
+    field, (base, value) = signature.args[0].fields[name], values
     if field.read is not read_stored:
         raise TypeError(f"'{name}' cannot be replaced; change what it holds instead")
-    place = shifted(builder, arguments[0], field.offset)
-    _write(context, builder, place, field.type, arguments[1], signature.args[1])
+    write_stored(builder, shifted(builder, base, field.offset), field.type, value)
 
 
-def _item_address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    item = signature.args[0].item
-    size = item.size if isinstance(item, StructType) else item.bitwidth // 8
-    return shifted(builder, arguments[0], builder.mul(arguments[1], arguments[1].type(size)))
+def _item_address(builder: Any, items: ArrayType, start: Any, index: Any) -> Any:
+    size = items.item.size if isinstance(items.item, StructType) else items.item.bitwidth // 8
+    return shifted(builder, start, builder.mul(index, INT64(size)))
 
 
-def _get_item(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    item = signature.args[0].item
-    read = read_in_place if isinstance(item, StructType) else read_stored
-    return read(context, builder, _item_address(context, builder, signature, arguments), item)
+def _get_item(builder: Any, items: ArrayType, start: Any, index: Any) -> Any:
+    read = _read_in_place if isinstance(items.item, StructType) else read_stored
+    return read(builder, _item_address(builder, items, start, index), items.item)
 
 
-def _set_item(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-    place = _item_address(context, builder, signature, arguments)
-    _write(context, builder, place, signature.args[0].item, arguments[2], signature.args[2])
+def _set_item(builder: Any, items: ArrayType, start: Any, index: Any, value: Any) -> None:
+    write_stored(builder, _item_address(builder, items, start, index), items.item, value)
 
 
-def _register_operator(
-    operation: Any, signature_for: Callable[[Any], Any], generate: Any, *value: Any
-) -> None:
-    class Typing(templates.AbstractTemplate):  # type: ignore[misc]
-        def generic(self, arguments: Any, keywords: Any) -> Any:
-            if isinstance(arguments[0], ArrayType) and isinstance(arguments[1], types.Integer):
-                return signature_for(arguments[0])
-            return None
-
-    templates.infer_global(operation)(Typing)
-    imputils.lower_builtin(operation, ArrayType, types.Integer, *value)(generate)
-
-
-_register_operator(operator.add, lambda items: items(items, types.int64), _item_address)
-_register_operator(
-    operator.getitem, lambda items: _widened(items.item)(items, types.int64), _get_item
+_INDEXED = (ArrayType, types.Integer)
+define_fields(StructType)
+define_operator(operator.add, _INDEXED, lambda items, _: items(items, types.int64), _item_address)
+define_operator(
+    operator.getitem, _INDEXED, lambda items, _: widened(items.item)(items, types.int64), _get_item
 )
-_register_operator(
+define_operator(
     operator.setitem,
-    lambda items: types.void(items, types.int64, _widened(items.item)),
+    (*_INDEXED, types.Type),
+    lambda items, *_: types.void(items, types.int64, widened(items.item)),
     _set_item,
-    types.Any,
 )

@@ -1,64 +1,57 @@
 """Python that runs once, at compile time, and leaves vector code behind. It knows no cards.
 
 Each operator of a `Value` writes one LLVM instruction. So Python's own loops and lists cost nothing
-at run time, and what must be decided then is written with `when`, `repeat`, `count_to` and `each`.
+at run time, and what must be decided then is written with `when`, `repeat`, `count_to` and
+`lanes_where`.
 """
 
 import contextlib
 import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
-import numba
+import numpy as np
 from llvmlite import ir
-from numba.core import cgutils
 
-from cardsim._engine.compiling.structs import typed_intrinsic
-
-_BIT, _I32, _I64 = ir.IntType(1), ir.IntType(32), ir.IntType(64)
-
-
-class Vector(NamedTuple):
-    """The usual shape of a value: `width` lanes of `bits` bits."""
-
-    width: int
-    bits: int
+from cardsim._engine.compiling.instructions import BIT, INT64, call_llvm, instruction, splat
+from cardsim._engine.compiling.numba_internals import alloca_once, call_address
+from cardsim._engine.compiling.structs import as_pointer
 
 
 class Trace:
     """Where instructions go. It is set only under Numba's compiler lock."""
 
-    context: Any
     builder: Any
-    vector: Vector
+    # The usual shape of a value: `width` lanes of `bits` bits.
+    width: int
+    bits: int
 
 
-def traced(function: Callable[["Value", "Value"], object], vector: Vector) -> Callable[..., Any]:
+def traced(
+    function: Callable[["Value", "Value"], object], width: int, bits: int
+) -> Callable[..., int]:
     """Let compiled code call a function of two whole numbers that is written with `Value`s."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        Trace.context, Trace.builder, Trace.vector = context, builder, vector
-        function(*map(Value, arguments))
-        return _I64(0)
+    @instruction(int, int, int)
+    def trace(builder: Any, first: Any, second: Any) -> Any:
+        Trace.builder, Trace.width, Trace.bits = builder, width, bits
+        function(Value(first), Value(second))
+        return INT64(0)
 
-    return typed_intrinsic(lambda typing, one, other: (numba.int64(one, other), generate))
+    return trace
 
 
 def lane_type(bits: int) -> Any:
-    return ir.VectorType(ir.IntType(bits), Trace.vector.width)
+    return ir.VectorType(ir.IntType(bits), Trace.width)
 
 
-def llvm(name: str, returns: Any, *arguments: Any) -> "Value":
-    kind = ir.FunctionType(returns, [each.type for each in arguments])
-    function = cgutils.get_or_insert_function(Trace.builder.module, kind, name)
-    return Value(Trace.builder.call(function, arguments))
-
-
-def _operator(name: str, *first: str) -> Callable[["Value", "Operand"], "Value"]:
+def _operator(name: str, *relation: str) -> Callable[["Value", "Operand"], "Value"]:
     is_logic = name in ("and_", "or_", "xor")
 
     def apply(left: "Value", right: "Operand") -> "Value":
-        return Value(getattr(Trace.builder, name)(*first, *_alike(left, right, as_bits=is_logic)))
+        return Value(
+            getattr(Trace.builder, name)(*relation, *_alike(left, right, as_bits=is_logic))
+        )
 
     return apply
 
@@ -80,12 +73,8 @@ class Value:
     __and__, __or__, __xor__ = _operator("and_"), _operator("or_"), _operator("xor")
     __lt__, __le__ = _operator("icmp_signed", "<"), _operator("icmp_signed", "<=")
     __gt__, __ge__ = _operator("icmp_signed", ">"), _operator("icmp_signed", ">=")
-
-    def __eq__(self, other: "Operand") -> "Value":  # type: ignore[override]
-        return _operator("icmp_signed", "==")(self, other)
-
-    def __ne__(self, other: "Operand") -> "Value":  # type: ignore[override]
-        return _operator("icmp_signed", "!=")(self, other)
+    __eq__ = _operator("icmp_signed", "==")  # type: ignore[assignment]
+    __ne__ = _operator("icmp_signed", "!=")  # type: ignore[assignment]
 
     def __invert__(self) -> "Value":
         return self ^ -1
@@ -100,7 +89,7 @@ class Value:
         return Value((builder.trunc if bits < self.bits else widen)(self.code, kind))
 
     def unsigned(self) -> "Value":
-        return Value(Trace.builder.zext(self.code, lane_type(64) if self.is_vector else _I64))
+        return Value(Trace.builder.zext(self.code, lane_type(64) if self.is_vector else INT64))
 
     def has(self, member: "Operand") -> "Value":
         """Of a set, as bits."""
@@ -111,49 +100,53 @@ Operand = Value | int
 
 
 def bit(member: Operand) -> Operand:
-    return 1 << member if isinstance(member, int) else Value(_I64(1)) << member
+    return 1 << member if isinstance(member, int) else Value(INT64(1)) << member
 
 
-def spread(number: Operand, bits: int | None = None) -> Value:
+def spread(operand: Operand, bits: int | None = None) -> Value:
     """The same in every lane."""
-    bits = bits or Trace.vector.bits
-    if isinstance(number, int):
-        return Value(lane_type(bits)([number % 2**bits] * Trace.vector.width))
-    if (number := number.to(bits)).is_vector:
-        return number
-    alone = Trace.builder.insert_element(lane_type(bits)(None), number.code, _I32(0))
-    return Value(Trace.builder.shuffle_vector(alone, alone, lane_type(32)(None)))
+    bits = bits or Trace.bits
+    if isinstance(operand, int):
+        return Value(lane_type(bits)([operand % 2**bits] * Trace.width))
+    value = operand.to(bits)
+    return value if value.is_vector else Value(splat(Trace.builder, value.code, Trace.width))
 
 
 def _alike(*operands: Operand, as_bits: bool = False, in_lanes: bool = False) -> list[Any]:
-    """A number for all the games takes the size of those for each. Conditions stay so `as_bits`."""
-    values = [each for each in operands if isinstance(each, Value)]
-    in_lanes = in_lanes or any(each.is_vector for each in values)
-    usual = Trace.vector.bits if in_lanes else 64
-    sizes = [each.bits for each in values if each.bits > 1 and each.is_vector == in_lanes]
-    are_conditions = as_bits and bool(values) and all(each.bits == 1 for each in values)
-    bits = 1 if are_conditions else max(sizes, default=usual)
+    """The operands in one LLVM type: a vector if any is one, and as wide as the widest of those.
+
+    Conditions become numbers, unless all are conditions and are wanted `as_bits`.
+    """
+    values = [operand for operand in operands if isinstance(operand, Value)]
+    in_lanes = in_lanes or any(value.is_vector for value in values)
+    sizes = [value.bits for value in values if value.bits > 1 and value.is_vector == in_lanes]
+    are_conditions = as_bits and {value.bits for value in values} == {1}
+    bits = 1 if are_conditions else max(sizes, default=Trace.bits if in_lanes else 64)
     if in_lanes:
-        return [spread(each, bits).code for each in operands]
-    kind = ir.IntType(bits)
-    return [kind(n % 2**bits) if isinstance(n, int) else n.to(bits).code for n in operands]
+        return [spread(operand, bits).code for operand in operands]
+    return [
+        ir.IntType(bits)(operand % 2**bits) if isinstance(operand, int) else operand.to(bits).code
+        for operand in operands
+    ]
 
 
 def where(condition: Value | bool, if_true: Operand, if_false: Operand) -> Value:
     is_vector = isinstance(condition, Value) and condition.is_vector
     options = _alike(if_true, if_false, as_bits=True, in_lanes=is_vector)
-    chooser = condition.code if isinstance(condition, Value) else _BIT(condition)
+    chooser = condition.code if isinstance(condition, Value) else BIT(condition)
     return Value(Trace.builder.select(chooser, *options))
 
 
-def least(*operands: Any) -> Value:
-    found: Value = functools.reduce(lambda one, other: where(one < other, one, other), operands)
-    return found
+def least(first: Value, *rest: Any) -> Value:
+    for operand in rest:
+        first = where(first < operand, first, operand)
+    return first
 
 
-def most(*operands: Any) -> Value:
-    found: Value = functools.reduce(lambda one, other: where(one > other, one, other), operands)
-    return found
+def most(first: Value, *rest: Any) -> Value:
+    for operand in rest:
+        first = where(first > operand, first, operand)
+    return first
 
 
 def total(operands: Iterable[Operand]) -> Value:
@@ -162,22 +155,23 @@ def total(operands: Iterable[Operand]) -> Value:
 
 
 def in_any(condition: Value) -> Value:
-    return llvm(f"llvm.vector.reduce.or.v{Trace.vector.width}i1", _BIT, condition.code)
+    name = f"llvm.vector.reduce.or.v{Trace.width}i1"
+    return Value(call_llvm(Trace.builder, name, BIT, condition.code))
 
 
-class Variable:
-    """A value that changes inside `when` or a loop, and is read outside."""
+class Variable(Value):
+    """A value that is set inside `when` or a loop, and used outside. Each use reads it anew."""
 
     def __init__(self, first: Value) -> None:
-        self._place = cgutils.alloca_once(Trace.builder, first.code.type)
-        self.value = first
+        self.is_vector, self.bits = first.is_vector, first.bits
+        self._place = alloca_once(Trace.builder, first.code.type)
+        self.set(first)
 
     @property
-    def value(self) -> Value:
-        return Value(Trace.builder.load(self._place))
+    def code(self) -> Any:
+        return Trace.builder.load(self._place)
 
-    @value.setter
-    def value(self, value: Value) -> None:
+    def set(self, value: Value) -> None:
         Trace.builder.store(value.code, self._place)
 
 
@@ -207,20 +201,20 @@ def repeat(condition: Callable[[], Value]) -> Iterator[None]:
 
 
 def number(value: int) -> Value:
-    return Value(_I64(value))
+    return Value(INT64(value))
 
 
 def count_to(end: Operand) -> Iterator[Value]:
     """Like `range`, but at run time."""
     index = Variable(number(0))
-    with repeat(lambda: index.value < end):
-        yield index.value
-        index.value += 1
+    with repeat(lambda: index < end):
+        yield index
+        index.set(index + 1)
 
 
-def each(conditions: Sequence[Value]) -> Iterator[Value]:
+def lanes_where(conditions: Sequence[Value]) -> Iterator[Value]:
     """One by one, `row * width + lane` wherever the condition of that row holds."""
-    builder, width = Trace.builder, Trace.vector.width
+    builder, width = Trace.builder, Trace.width
     rows = 64 // width
     for first in range(0, len(conditions), rows):
         members = number(0)
@@ -228,15 +222,98 @@ def each(conditions: Sequence[Value]) -> Iterator[Value]:
             lanes = Value(builder.bitcast(condition.code, ir.IntType(width)))
             members |= lanes.unsigned() << row * width
         left = Variable(members)
-        with repeat(lambda left=left: left.value != 0):  # type: ignore[misc]
-            lowest = Value(builder.cttz(left.value.code, _BIT(1)))
-            left.value &= left.value - 1
+        with repeat(lambda left=left: left != 0):  # type: ignore[misc]
+            lowest = Value(builder.cttz(left.code, BIT(1)))
+            left.set(left & left - 1)
             yield lowest + first * width
 
 
-def call(function: Value, one: Value, other: Value) -> None:
+def call(function: Value, first: Value, second: Value) -> None:
     """Call the `Kernel` at an address. It must not raise."""
-    convention, kinds = Trace.context.call_conv, [numba.int64] * 2
-    kind = convention.get_function_type(numba.int64, kinds)
-    callee = Trace.builder.inttoptr(function.code, kind.as_pointer())
-    convention.call_function(Trace.builder, callee, numba.int64, kinds, [one.code, other.code])
+    call_address(Trace.builder, function.code, first.code, second.code, may_raise=False)
+
+
+# Structs and tables, as traced code reads and writes them.
+
+
+class Items:
+    """An unchecked array. An index gives one number; `row` gives one for each lane."""
+
+    def __init__(self, start: Any, bits: int) -> None:
+        """`start` is a pointer, or a `Value` that holds an address."""
+        pointer = as_pointer(Trace.builder, start.code) if isinstance(start, Value) else start
+        self._start = Trace.builder.bitcast(pointer, ir.IntType(bits).as_pointer())
+        self._bits = bits
+
+    def _place(self, index: Operand) -> Any:
+        return Trace.builder.gep(self._start, [(number(0) + index).code], inbounds=True)
+
+    def __add__(self, skipped: Operand) -> "Items":
+        return Items(self._place(skipped), self._bits)
+
+    def __getitem__(self, index: Operand) -> Value:
+        return Value(Trace.builder.load(self._place(index))).to(64)
+
+    def __setitem__(self, index: Operand, value: Operand) -> None:
+        # To the processor this is a plain store. It stops LLVM from "vectorising" a loop of them.
+        item = (number(0) + value).to(self._bits).code
+        Trace.builder.store_atomic(item, self._place(index), "unordered", self._bits // 8)
+
+    def _row(self, row: Operand) -> Any:
+        place = self._place(row * Trace.width)
+        return Trace.builder.bitcast(place, lane_type(self._bits).as_pointer())
+
+    def row(self, row: Operand = 0) -> Value:
+        return Value(Trace.builder.load(self._row(row), align=self._bits // 8))
+
+    def set_row(self, row: Operand, value: Operand) -> None:
+        Trace.builder.store(spread(value, self._bits).code, self._row(row), align=self._bits // 8)
+
+
+def room_for(rows: int, bits: int) -> Items:
+    return Items(alloca_once(Trace.builder, ir.ArrayType(lane_type(bits), rows)), bits)
+
+
+def spilled(*rows: Value) -> Items:
+    """Vectors put in memory, where single lanes can be read."""
+    items = room_for(len(rows), rows[0].bits)
+    for index, row in enumerate(rows):
+        items.set_row(index, row)
+    return items
+
+
+class Fields:
+    """A struct. A field reads as a number, a vector, or, with several rows, a list of them."""
+
+    def __init__(self, dtype: np.dtype[Any], start: Any) -> None:
+        vars(self).update(_dtype=dtype, _start=Items(start, 8))
+
+    def _at(self, name: str, skipped: Operand = 0) -> Any:
+        return self._start._place(skipped + self._dtype.fields[name][1])
+
+    def items(self, name: str) -> Items:
+        return Items(self._at(name), 8 * self._dtype[name].base.itemsize)
+
+    def inner(self, name: str, index: Operand = 0) -> Any:
+        """A struct inside this one, or one of an array of them."""
+        dtype = self._dtype[name].base
+        return Fields(dtype, self._at(name, index * dtype.itemsize))
+
+    def __getattr__(self, name: str) -> Any:
+        items, shape = self.items(name), self._dtype[name].shape
+        if not shape:
+            return items[0]
+        rows = [items.row(row) for row in range(shape[0] // Trace.width)]
+        return rows if len(rows) > 1 else rows[0]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if not self._dtype[name].shape:
+            self.items(name)[0] = value
+            return
+        for row, lanes in enumerate(value if isinstance(value, list) else [value]):
+            self.items(name).set_row(row, lanes)
+
+
+def halves(pairs: Value) -> tuple[Value, Value]:
+    bits = pairs.bits // 2
+    return pairs.to(bits), (pairs >> bits).to(bits)

@@ -2,8 +2,17 @@
 
 from collections.abc import Sequence
 
-from cardsim._engine.compiling.vector_memory import Items, halves, room_for, spilled
-from cardsim._engine.compiling.vectors import Trace, Value, count_to, each, spread
+from cardsim._engine.compiling.vectors import (
+    Items,
+    Trace,
+    Value,
+    count_to,
+    halves,
+    lanes_where,
+    room_for,
+    spilled,
+    spread,
+)
 from cardsim._engine.lanes.state import Games
 from cardsim._engine.scalar.streams import MULTIPLIERS, STEP, TURN_STRIDE
 
@@ -20,14 +29,14 @@ def below(counter: Value, limit: Value) -> Value:
     """What `streams.below` gives for a stream that it has just moved on to `counter`."""
     bits = scrambled(counter)
     if not bits.is_vector:
-        wide = [each.to(128) & 2**64 - 1 for each in (bits, limit)]
+        wide = [factor.to(128) & 2**64 - 1 for factor in (bits, limit)]
         high: Value = wide[0] * wide[1] >> 64
         return high.to(64)
     # No processor multiplies vectors to 128 bits, so the product is made in halves.
     limit = spread(limit).unsigned()
     product = (bits >> 32) * limit + ((bits & _LOW_HALF) * limit >> 32)
-    found: Value = product >> 32
-    return found.to(Trace.vector.bits)
+    drawn: Value = product >> 32
+    return drawn.to(Trace.bits)
 
 
 def decision_counter(games: Games, strategy_key: Value) -> Value:
@@ -39,32 +48,32 @@ def decision_counter(games: Games, strategy_key: Value) -> Value:
 
 def from_stock(games: Games, position: Value) -> Value:
     """Stands for the card at this position of each lane's stock, until `turned_up`."""
-    found: Value = games.stock_start + position
-    return found
+    place: Value = games.stock_start + position
+    return place
 
 
 def turned_up(games: Games, cards: Sequence[Value]) -> list[list[Value]]:
     """Their numbers, elements, values for the face rolled, and worths."""
     # One lane at a time, since plain loads are as quick as the gathers of most processors.
-    (width, bits), rows = Trace.vector, range(len(cards))
+    width, bits, rows = Trace.width, Trace.bits, range(len(cards))
     stocks, values = Items(games.stocks, 2 * bits), Items(games.values, 2 * bits)
     given, starts = spilled(*cards), spilled(games.face * games.setup.cards)
     with_elements, with_worths = room_for(len(cards), 2 * bits), room_for(len(cards), 2 * bits)
     for lane in count_to(games.lane_count):
-        its_values = values + starts[lane]
+        face_values = values + starts[lane]
         for place in (lane + row * width for row in rows):
             with_elements[place] = pair = stocks[given[place]]
-            with_worths[place] = its_values[pair & 2**bits - 1]
-    found = [(*halves(with_elements.row(row)), *halves(with_worths.row(row))) for row in rows]
-    return [list(each) for each in zip(*found, strict=True)]
+            with_worths[place] = face_values[pair & 2**bits - 1]
+    by_row = [(*halves(with_elements.row(row)), *halves(with_worths.row(row))) for row in rows]
+    return [list(column) for column in zip(*by_row, strict=True)]
 
 
 def take_from_pile(games: Games, seat: Value, wanted: Sequence[Value], cards: Items) -> None:
     """Draw into `cards`, for each row and lane where it is wanted, one card at a time."""
     keys, sizes = games.player(seat).items("pile_key"), games.player(seat).items("pile_size")
     first_pile, lane_size = games.first_bag(seat + 1), games.bags_size
-    for place in each(wanted):
-        lane = place & Trace.vector.width - 1
+    for place in lanes_where(wanted):
+        lane = place & Trace.width - 1
         keys[lane] = counter = keys[lane] + STEP
         size, pile = sizes[lane], first_pile + lane * lane_size
         index = below(counter, size)

@@ -2,28 +2,35 @@
 
 from typing import Any
 
-from cardsim._engine.compiling.vector_memory import Fields, Items, spilled
 from cardsim._engine.compiling.vectors import (
+    Fields,
+    Items,
     Value,
     Variable,
     count_to,
-    each,
+    lanes_where,
     least,
     most,
+    spilled,
     spread,
     total,
     when,
     where,
 )
-from cardsim._engine.lanes.state import FATES, FOLDED, LAID_AND_WON, LAID_IN_VAIN, Games
+from cardsim._engine.lanes.state import FATES, FOLDED, LAID_AND_WON, LAID_IN_VAIN, Games, clear
 from cardsim._engine.scalar.state import CHECKPOINTS, DEEPEST_TIE, NO_ELEMENT, NOBODY, Details
 
 
 def score(games: Games, player: Any) -> Value:
     hand_counts = games.setup.mode_full | games.setup.count_hands != 0
-    held = total(player.slots.has(slot) for slot in range(games.shape.slots))
-    found: Value = player.pile_size + where(hand_counts, held, 0)
-    return found
+    held = total(games.by_slot(player.slots))
+    points: Value = player.pile_size + where(hand_counts, held, 0)
+    return points
+
+
+def played_slots(games: Games, player: Any) -> list[Value]:
+    """Whether each slot's card has been played this round."""
+    return games.by_slot(player.dealt & ~player.slots)
 
 
 def are_several(seats: Value) -> Value:
@@ -31,16 +38,13 @@ def are_several(seats: Value) -> Value:
 
 
 def start_details(games: Games, is_new: Value) -> None:
-    for name in ("short_rounds", "last_round_alone", "lead_changes", "ties_by_turn_order"):
-        setattr(games, name, where(is_new, 0, getattr(games, name)))
-    games.ties_by_depth = [where(is_new, 0, each) for each in games.ties_by_depth]
+    clear(games, is_new, "short_rounds", "last_round_alone", "lead_changes", "ties_by_turn_order")
+    clear(games, is_new, "next_checkpoint")
+    games.ties_by_depth = [where(is_new, 0, ties) for ties in games.ties_by_depth]
     games.last_in_front = where(is_new, NOBODY, games.last_in_front)
-    games.next_checkpoint = where(is_new, 0, games.next_checkpoint)
     games.checkpoint_round = where(is_new, CHECKPOINTS[0], games.checkpoint_round)
     for attribute in count_to(games.attribute_count):
-        counts = games.inner("attributes", attribute)
-        for name in ("rounds", "ties", "contests", "margins"):
-            setattr(counts, name, where(is_new, 0, getattr(counts, name)))
+        clear(games.inner("attributes", attribute), is_new, "rounds", "ties", "contests", "margins")
 
 
 def note_round(games: Games, played: Value) -> None:
@@ -48,7 +52,7 @@ def note_round(games: Games, played: Value) -> None:
     is_level = are_several(games.in_round)
     is_tie = is_level | (games.tiebreak_laps > 0)
     depth = where(is_tie, least(games.tiebreak_laps, DEEPEST_TIE), -1)
-    games.ties_by_depth = [ties + (depth == n) for n, ties in enumerate(games.ties_by_depth)]
+    games.ties_by_depth = [ties + (depth == laps) for laps, ties in enumerate(games.ties_by_depth)]
     games.ties_by_turn_order += is_level
     is_short = played & (games.own_piles == 0)
     games.short_rounds = where(is_short, games.rounds, games.short_rounds)
@@ -57,7 +61,7 @@ def note_round(games: Games, played: Value) -> None:
     runner_up = Variable(spread(nobody))
     with when(games.fates != 0):
         note_cards(games, played, runner_up)
-    is_contest, lead = runner_up.value != nobody, games.target - runner_up.value
+    is_contest, lead = runner_up != nobody, games.target - runner_up
     for face in count_to(games.setup.faces):
         attribute = Items(games.setup.attributes, 64)[face]
         counts, is_rolled = games.inner("attributes", attribute), played & (games.face == face)
@@ -70,7 +74,7 @@ def note_round(games: Games, played: Value) -> None:
 
     in_front, upcoming = spilled(note_standing(games, played)), games.items("next_checkpoint")
     checkpoints, records = Items(games.checkpoints, 64), games.items("details")
-    for lane in each([played & (games.rounds == games.checkpoint_round)]):
+    for lane in lanes_where([played & (games.rounds == games.checkpoint_round)]):
         Fields(Details.dtype, records[lane]).items("in_front")[upcoming[lane]] = in_front[lane]
         upcoming[lane] += 1
         games.items("checkpoint_round")[lane] = checkpoints[upcoming[lane]]
@@ -87,19 +91,13 @@ def _in_units(games: Games, margin: Value, attribute: Value) -> Value:
 def note_cards(games: Games, played: Value, runner_up: Variable) -> None:
     """Also finds the highest total of those who laid and did not win."""
     fates = Items(games.fates, 64)
-    for seat in count_to(games.setup.players):
-        player = games.player(seat)
+    for seat, player in games.seats():
         has_laid, has_won = player.element != NO_ELEMENT, games.leader == seat
         fate = where(has_laid, where(has_won, LAID_AND_WON, LAID_IN_VAIN), FOLDED)
-        cells, gone = (
-            spilled(*(card * FATES + fate for card in player.cards)),
-            player.dealt & ~player.slots,
-        )
-        for place in each([gone.has(slot) for slot in range(games.shape.slots)]):
+        cells = spilled(*(card * FATES + fate for card in player.cards))
+        for place in lanes_where(played_slots(games, player)):
             fates[cells[place]] += 1
-        runner_up.value = where(
-            has_laid & ~has_won, most(runner_up.value, player.total), runner_up.value
-        )
+        runner_up.set(where(has_laid & ~has_won, most(runner_up, player.total), runner_up))
         with when(is_first := played & (games.rounds == 1)):
             player.opening = [
                 where(is_first, *pair) for pair in zip(player.cards, player.opening, strict=True)
@@ -109,21 +107,18 @@ def note_cards(games: Games, played: Value, runner_up: Variable) -> None:
 def note_standing(games: Games, lanes: Value) -> Value:
     """The seat with the highest score, or NOBODY if that is shared. Counts a change of lead."""
     best, in_front = Variable(spread(-1)), Variable(spread(NOBODY))
-    for seat in count_to(games.setup.players):
-        points = score(games, games.player(seat))
-        level = where(points == best.value, NOBODY, in_front.value)
-        in_front.value, best.value = (
-            where(points > best.value, seat, level),
-            most(best.value, points),
-        )
-    last, counts = games.last_in_front, lanes & (in_front.value != NOBODY)
-    games.lead_changes += counts & (last != NOBODY) & (in_front.value != last)
-    games.last_in_front = where(counts, in_front.value, last)
-    return in_front.value
+    for seat, player in games.seats():
+        points = score(games, player)
+        level = where(points == best, NOBODY, in_front)
+        in_front.set(where(points > best, seat, level))
+        best.set(most(best, points))
+    last, counts = games.last_in_front, lanes & (in_front != NOBODY)
+    games.lead_changes += counts & (last != NOBODY) & (in_front != last)
+    games.last_in_front = where(counts, in_front, last)
+    return in_front
 
 
 def note_eliminations(games: Games, lanes: Value) -> None:
-    for seat in count_to(games.setup.players):
-        player = games.player(seat)
+    for player in games.each_player():
         is_newly_out = lanes & (player.slots | player.pile_size | player.out_after == 0)
         player.out_after = where(is_newly_out, games.rounds, player.out_after)

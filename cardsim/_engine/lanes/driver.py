@@ -8,33 +8,30 @@ from typing import Any
 
 import numpy as np
 
-from cardsim._engine.compiling.jit import Kernel, compiled
-from cardsim._engine.compiling.structs import (
+from cardsim._engine.compiling import (
     Array,
-    Struct,
-    address_of,
-    array,
+    Kernel,
+    UInt16s,
     array_at,
-    array_elsewhere,
+    as_int64s,
     call,
+    compiled,
     copy_bytes,
-    elsewhere,
+    inline,
     pointer_to,
 )
-from cardsim._engine.compiling.vector_memory import Items
-from cardsim._engine.compiling.vectors import Value, traced
+from cardsim._engine.compiling.vectors import Items, Value, traced
 from cardsim._engine.lanes import rounds
 from cardsim._engine.lanes.state import MOVE_ROOM, Games, Shape, state_struct
 from cardsim._engine.scalar.chance import DIE, PILES, STOCK
-from cardsim._engine.scalar.driver import Outcome, game_keys, seat_players
+from cardsim._engine.scalar.driver import BaseJob, game_keys, seat_players
 from cardsim._engine.scalar.state import (
     CHECKPOINTS,
     DEEPEST_TIE,
     MAX_ROUND_TURNS,
     NOBODY,
-    CardStats,
-    Details,
-    Setup,
+    as_card_stats,
+    as_details,
 )
 from cardsim._engine.scalar.streams import Stream, below_from, branch
 from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS
@@ -44,46 +41,31 @@ FINISHED, SIGNALLED, MOVES_FULL = range(3)
 NO_GAME = -1
 
 
-class LaneJob(Struct):
-    """`count` games of a run, from `first_game`. Fields are as in the scalar driver's `Job`."""
+class LaneJob(BaseJob):
+    """`count` games of a run, from `first_game`."""
 
-    setup: Setup = elsewhere(Setup)
-    seed: int
-    first_game: int
     count: int
     started: int
-    rotates: int
-    games_per_deal: int
     state: int
     play_rounds: int  # The address of that kernel.
-    groups: Array[int] = array(np.int64, MAX_PLAYERS)  # By place in the line-up.
+    groups: Array[int] = inline(MAX_PLAYERS)  # By place in the line-up.
     # By game: the group in each seat, as one number. Then the games, sorted by that.
-    seatings: Array[int] = array_elsewhere(np.uint16)
-    order: Array[int] = array_elsewhere(np.int64)
-    outcomes: Array[Outcome] = array_elsewhere(Outcome)
-    details: int
-    details_size: int
-    game_stats: int
-    card_stats_size: int
+    seatings: UInt16s
+    order: Array[int]
     # Stretches of decisions as they come, and for each its game and length.
-    moves: Array[int] = array_elsewhere(np.uint16)
-    stretches: Array[int] = array_elsewhere(np.int64)
-    move_count: int
+    moves: UInt16s
+    stretches: Array[int]
     stretch_count: int
-    move_capacity: int
     stretch_capacity: int
     stream: Stream
 
 
-_as_job = pointer_to(LaneJob)
-_as_details, _as_card_stats = pointer_to(Details), pointer_to(CardStats)
-_as_cards, _as_numbers = array_at(np.int16), array_at(np.int64)
+_as_cards = array_at(np.int16)
 
 
 @Kernel
-def seat_games(job_address: int) -> int:
+def seat_games(job: LaneJob) -> None:
     """A turn runs each strategy that has the seat in any lane, so like seatings go together."""
-    job = _as_job(job_address)
     players = job.setup.players
     for index in range(job.count):
         seating, number = job.outcomes[index].seating, 0
@@ -91,37 +73,37 @@ def seat_games(job_address: int) -> int:
         for seat in range(players):
             number = number * MAX_PLAYERS + job.groups[seating[seat]]
         job.seatings[index] = number
-    return 0
 
 
-def _kernel(name: str, shape: Shape, write: Any, sources: str = "") -> Kernel:
-    body = traced(write, shape.vector)
+def _traced_kernel(name: str, shape: Shape, write: Any) -> Kernel:
+    body = traced(write, shape.width, shape.bits)
 
     def kernel(state: int, numbers: int) -> int:
-        return int(body(state, numbers))
+        return body(state, numbers)
 
-    return Kernel(_named(kernel, name, shape), sources)
+    return _kernel_named(shape.name_for(name), kernel)
 
 
-def _named(function: Any, name: str, shape: Shape) -> Any:
-    """Both the cache and the linker know a function by its name."""
-    function.__name__ = function.__qualname__ = "_".join([name, *map(str, shape)])
-    return function
+def _kernel_named(name: str, function: Any) -> Kernel:
+    function.__name__ = function.__qualname__ = name
+    return Kernel(function)
 
 
 @functools.cache
 def rounds_kernel(shape: Shape) -> Kernel:
-    return _kernel("play_rounds", shape, lambda state, _: rounds.play_rounds(Games(shape, state)))
+    return _traced_kernel(
+        "play_rounds", shape, lambda state, _: rounds.play_rounds(Games(shape, state))
+    )
 
 
 @functools.cache
-def turn_kernel(shape: Shape, choose: rounds.Chooser, sources: str) -> Kernel:
+def turn_kernel(shape: Shape, choose: rounds.Chooser) -> Kernel:
     """Each strategy is compiled apart, so that a new line-up needs no compiling."""
 
     def write(state: Value, numbers: Value) -> None:
         rounds.take_turn(Games(shape, state), choose, Items(numbers, 64))
 
-    return _kernel(f"turn_of_{choose.__name__}", shape, write, sources)
+    return _traced_kernel(f"turn_of_{choose.__name__}", shape, write)
 
 
 @functools.cache
@@ -130,8 +112,7 @@ def driver_kernel(shape: Shape) -> Kernel:
     width, as_pairs = shape.width, array_at(shape.twice)
     pair_size = np.dtype(shape.twice).itemsize
 
-    def play_lanes(job_address: int) -> int:
-        job = _as_job(job_address)
+    def play_lanes(job: LaneJob) -> int:
         state = as_state(job.state)
         while True:
             live = 0
@@ -150,11 +131,11 @@ def driver_kernel(shape: Shape) -> Kernel:
                 live += state.is_live[lane]
             if not live:
                 return FINISHED
-            if _as_numbers(state.signal)[0]:
+            if as_int64s(state.signal)[0]:
                 return SIGNALLED
-            call(job.play_rounds, address_of(state), live)
+            call(job.play_rounds, job.state, live)
 
-    return Kernel(_named(play_lanes, "play_lanes", shape))
+    return _kernel_named(shape.name_for("play_lanes"), play_lanes)
 
 
 @compiled
@@ -172,7 +153,7 @@ def _start_game(job: LaneJob, state: Any, lane: int) -> None:
             player.pile_key[lane] = branch(deal_key, PILES + seat)
     if job.details:
         state.details[lane] = job.details + index * job.details_size
-        in_front = _as_details(state.details[lane]).in_front
+        in_front = as_details(state.details[lane]).in_front
         for checkpoint in range(len(CHECKPOINTS)):
             in_front[checkpoint] = NOBODY
 
@@ -207,7 +188,7 @@ def _store_game(job: LaneJob, state: Any, lane: int, width: int) -> None:
         outcome.scores[seat] = state.players[seat].score[lane]
     if not job.details:
         return
-    details = _as_details(state.details[lane])
+    details = as_details(state.details[lane])
     details.short_rounds = state.short_rounds[lane]
     details.last_round_alone = state.last_round_alone[lane]
     details.lead_changes = state.lead_changes[lane]
@@ -221,7 +202,7 @@ def _store_game(job: LaneJob, state: Any, lane: int, width: int) -> None:
         details.by_attribute[2 * attribute + 1] = state.attributes[attribute].ties[lane]
     if not job.game_stats:
         return
-    stats = _as_card_stats(job.game_stats + index * job.card_stats_size)
+    stats = as_card_stats(job.game_stats + index * job.card_stats_size)
     for seat in range(setup.players):
         for slot in range(setup.hand_size):
             card = state.players[seat].opening[slot * width + lane]

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from cardsim._engine.compiling.bits import LOW_SLOTS
+from cardsim._engine.compiling import LOW_SLOTS, members
 from cardsim._engine.compiling.vectors import (
     Operand,
     Value,
@@ -44,18 +44,18 @@ class Offer:
         self.first_lap: Value = (player.element == NO_ELEMENT) & int(may_be_first_lap)
         self.opens: Value = self.first_lap & (games.target == no_target(games))
         self.needed: Value = games.target - player.total
-        self.held = [player.slots.has(slot) for slot in self.slots]
+        self.held = games.by_slot(player.slots)
         self._elements = player.elements
         self.values = [
             where(held & (self.first_lap | (element == player.element)), value, self.barred)
             for held, element, value in zip(self.held, self._elements, player.values, strict=True)
         ]
 
-    def _if_kin(self, one: int, other: int, amount: Operand, otherwise: Operand) -> Operand:
+    def _if_kin(self, slot: int, other_slot: int, amount: Operand, otherwise: Operand) -> Operand:
         """After the first lap, only the cards of one element are left unbarred anyway."""
-        if one == other or not self.may_be_first_lap:
+        if slot == other_slot or not self.may_be_first_lap:
             return amount
-        low, high = sorted((one, other))
+        low, high = sorted((slot, other_slot))
         return where(self._elements[low] == self._elements[high], amount, otherwise)
 
     def of_kin(self, slot: int, amounts: Sequence[Operand]) -> Value:
@@ -69,18 +69,21 @@ class Offer:
         return [self.of_kin(slot, gains) for slot in self.slots]
 
     @cached_property
-    def _reaches(self) -> list[Value]:
+    def _best_sums(self) -> list[Value]:
         """The best set of an element is all its cards that are not negative, or its best card."""
-        return [where(v < 0, v, gain) for v, gain in zip(self.values, self._gains, strict=True)]
+        return [
+            where(value < 0, value, gain)
+            for value, gain in zip(self.values, self._gains, strict=True)
+        ]
 
     @cached_property
-    def reach(self) -> Value:
+    def best_sum(self) -> Value:
         """The most that a lay can add."""
-        return most(*self._reaches)
+        return most(*self._best_sums)
 
     @cached_property
     def can_lay(self) -> Value:
-        return self.reach >= self.needed
+        return self.best_sum >= self.needed
 
     @cached_property
     def may_fold(self) -> Value:
@@ -91,11 +94,14 @@ class Offer:
     def highest_lay(self) -> Value:
         """The highest total, then the most cards, then the set with the lowest card number."""
         alone = [FOLD | 1 << slot for slot in self.slots]  # These add up to a size and a set.
-        members = [where(value < 0, 0, alone[slot]) for slot, value in enumerate(self.values)]
-        lays = [where(self.values[n] < 0, alone[n], self.of_kin(n, members)) for n in self.slots]
+        counted = [where(value < 0, 0, alone[slot]) for slot, value in enumerate(self.values)]
+        lays = [
+            where(self.values[slot] < 0, alone[slot], self.of_kin(slot, counted))
+            for slot in self.slots
+        ]
         ranks = [
-            where(reach == self.reach, card - (lay & -FOLD) * (self.far // FOLD), 0)
-            for reach, lay, card in zip(self._reaches, lays, self.player.cards, strict=True)
+            where(lay_sum == self.best_sum, card - (lay & -FOLD) * (self.far // FOLD), 0)
+            for lay_sum, lay, card in zip(self._best_sums, lays, self.player.cards, strict=True)
         ]
         return lowest_ranked(ranks, lays) & FOLD - 1
 
@@ -108,11 +114,14 @@ class Offer:
         """
         sums: dict[int, Operand] = {}
         for slots in range(1, 1 << LOW_SLOTS):
-            first, last = _first(slots), slots.bit_length() - 1
+            first, last = members(slots)[0], slots.bit_length() - 1
             added = self._if_kin(first, last, values[last], self.barred) if of_kin else values[last]
             sums[slots] = sums.get(slots ^ 1 << last, start) + added
         if len(self.slots) == LOW_SLOTS:
-            yield from (CardSet(n, n.bit_count(), spread(each)) for n, each in sums.items())
+            yield from (
+                CardSet(slots, slots.bit_count(), spread(low_sum))
+                for slots, low_sum in sums.items()
+            )
             return
         # Writing out all the sets of a big hand would take too long to compile.
         for block in count_to((self.games.setup.first_fold + 31) >> LOW_SLOTS):
@@ -127,7 +136,7 @@ class Offer:
             joined = [self._if_of(element, slot, high_sum, of_kin) for slot in range(LOW_SLOTS)]
             for slots, low_sum in sums.items():
                 yield CardSet(
-                    high | slots, size + slots.bit_count(), joined[_first(slots)] + low_sum
+                    high | slots, size + slots.bit_count(), joined[members(slots)[0]] + low_sum
                 )
 
     def _if_of(self, element: Value, slot: int, amount: Value, of_kin: bool) -> Value:
@@ -140,19 +149,19 @@ class Offer:
     @cached_property
     def move_count(self) -> Value:
         lays = Variable(spread(0))
-        for each in self.sets(self.values):
-            lays.value += each.sum >= self.needed
-        return lays.value + where(self.may_fold, total(self.held), 0) + ~self.first_lap
+        for cards in self.sets(self.values):
+            lays.set(lays + (cards.sum >= self.needed))
+        return lays + where(self.may_fold, total(self.held), 0) + ~self.first_lap
 
     def legal_move(self, index: Value) -> Value:
         """In the order of the moves' numbers: the pass, the lays, the folds."""
         index, lays = index - ~self.first_lap, Variable(spread(0))
         # A lay's number is that of the sets before it, the empty one included.
         lay = Variable(spread(0 if len(self.slots) == LOW_SLOTS else -1))
-        for each in self.sets(self.values):
-            lay.value += lays.value <= index
-            lays.value += each.sum >= self.needed
-        move, left = most(lay.value, PASS), index - lays.value
+        for cards in self.sets(self.values):
+            lay.set(lay + (lays <= index))
+            lays.set(lays + (cards.sum >= self.needed))
+        move, left = most(lay, PASS), index - lays
         for slot in self.slots if self.may_be_first_lap else ():
             move, left = where(left >= 0, FOLD | 1 << slot, move), left - self.held[slot]
         return move
@@ -166,18 +175,16 @@ class Offer:
         # Any other set lacks a card of the best, or has one that the best lacks.
         best, others = self.highest_lay, []
         for slot, (value, gain) in enumerate(zip(self.values, self._gains, strict=True)):
-            without = where(best == 1 << slot, self.barred, self.reach - value)
+            without = where(best == 1 << slot, self.barred, self.best_sum - value)
             others.append(where(best.has(slot), without, gain + least(value, 0)))
         has_another = ~self.first_lap | self.may_fold | (most(*others) >= self.needed)
         slots = self.player.slots
         return where(self.can_lay, has_another, self.first_lap & (slots & slots - 1 != 0))
 
 
-def _first(slots: int) -> int:
-    return (slots & -slots).bit_length() - 1
-
-
 def lowest_ranked(ranks: Sequence[Value], options: Sequence[Operand]) -> Value:
     """Options are above 0. The highest is taken if several share the lowest rank."""
     lowest = least(*ranks)
-    return most(*(where(rank == lowest, n, 0) for rank, n in zip(ranks, options, strict=True)))
+    return most(
+        *(where(rank == lowest, option, 0) for rank, option in zip(ranks, options, strict=True))
+    )

@@ -1,4 +1,4 @@
-"""The rules a second time: each verb of `engine/rounds.py`, under its name, for every lane at once.
+"""The rules a second time: each verb of `scalar/rounds.py`, under its name, for every lane at once.
 
 The games go through each round together. Where a step does not apply to a game, it changes nothing
 in that lane. Step numbers are those of docs/rules.md.
@@ -7,28 +7,30 @@ in that lane. Step numbers are those of docs/rules.md.
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from cardsim._engine.compiling.vector_memory import Items, spilled
 from cardsim._engine.compiling.vectors import (
+    Items,
+    Operand,
     Value,
     Variable,
     bit,
     call,
     count_to,
-    each,
     in_any,
+    lanes_where,
     least,
     most,
     number,
     repeat,
+    spilled,
     spread,
     total,
     when,
     where,
 )
 from cardsim._engine.lanes import chance, details
-from cardsim._engine.lanes.details import are_several, score
+from cardsim._engine.lanes.details import are_several, played_slots, score
 from cardsim._engine.lanes.legal import Offer, no_target
-from cardsim._engine.lanes.state import FOLD, MOVE_ROOM, Games
+from cardsim._engine.lanes.state import FOLD, MOVE_ROOM, Games, clear
 from cardsim._engine.scalar.state import MAX_ROUND_TURNS, NO_ELEMENT, PASS
 from cardsim._engine.scalar.streams import STEP
 from cardsim._game.rules import MAX_PLAYERS
@@ -41,7 +43,7 @@ def play_rounds(games: Games) -> None:
     """Until the driver has something to do. Short games end close together, so they all wait."""
     new_game(games)
     goes_on = Variable(number(1))
-    with repeat(lambda: goes_on.value != 0):
+    with repeat(lambda: goes_on != 0):
         was_live = games.is_live != 0
         roll(games)
         draw(games)
@@ -56,20 +58,16 @@ def play_rounds(games: Games) -> None:
         needs_driver = in_any(games.move_count > MOVE_ROOM - MAX_ROUND_TURNS)
         needs_driver |= in_any(is_over) & (games.setup.mode_full != 0)
         needs_driver |= Items(games.signal, 64)[0] != 0
-        goes_on.value = (in_any(games.is_live != 0) & ~needs_driver).to(64)
+        goes_on.set((in_any(games.is_live != 0) & ~needs_driver).to(64))
 
 
 def new_game(games: Games) -> None:
     is_new = games.is_new != 0
-
-    def clear(record: Any, *names: str) -> None:
-        for name in names:
-            setattr(record, name, where(is_new, 0, getattr(record, name)))
-
-    clear(games, "is_new", "rounds", "tied_rounds", "turns", "decisions", "leader", "own_piles")
+    clear(games, is_new, "is_new", "rounds", "tied_rounds", "turns", "decisions")
+    clear(games, is_new, "leader", "own_piles")
     games.stock_size = where(is_new, games.setup.cards, games.stock_size)
-    for seat in count_to(games.setup.players):
-        clear(games.player(seat), "slots", "pile_size", "out_after")
+    for player in games.each_player():
+        clear(player, is_new, "slots", "pile_size", "out_after")
     with when(games.keeps_details != 0):
         details.start_details(games, is_new)
 
@@ -91,23 +89,21 @@ def roll(games: Games) -> None:
     games.target = no_target(games)
     games.in_round = games.passed = games.tiebreak_laps = games.pot_size = games.shown_count = 0
     games.round_turns = games.round_decisions = 0
-    for seat in count_to(games.setup.players):
-        player = games.player(seat)
+    for player in games.each_player():
         player.total, player.element, player.dealt = 0, NO_ELEMENT, player.slots
 
 
 def draw(games: Games) -> None:
     """Into the lowest free slots."""
-    setup, slots = games.setup, range(games.shape.slots)
+    setup = games.setup
     is_live, own_piles = games.is_live != 0, games.own_piles != 0
 
     def free_slots(player: Any) -> list[Value]:
-        free = where(is_live, ~player.slots & setup.first_fold - 1, 0)
-        return [free.has(slot) for slot in slots]
+        return games.by_slot(where(is_live, ~player.slots & setup.first_fold - 1, 0))
 
     _plan_draws(games, lambda seat: total(free_slots(games.player(seat))))
-    for seat in count_to(setup.players):
-        player, drawn, filled = games.player(seat), spread(0), []
+    for seat, player in games.seats():
+        drawn, filled = spread(0), []
         cards, held = player.cards, player.slots
         for slot, is_free in enumerate(free_slots(player)):
             filled.append(is_free & (drawn < player.due))
@@ -116,30 +112,29 @@ def draw(games: Games) -> None:
             drawn, held = drawn + filled[slot], held | where(filled[slot], 1 << slot, 0)
         player.cards, player.slots = cards, held
         with when(own_piles):
-            wanted = [each & own_piles for each in filled]
+            wanted = [is_filled & own_piles for is_filled in filled]
             chance.take_from_pile(games, seat, wanted, player.items("cards"))
-        found = chance.turned_up(games, player.cards)
-        player.cards, player.elements, player.values, player.worths = found
+        faces_up = chance.turned_up(games, player.cards)
+        player.cards, player.elements, player.values, player.worths = faces_up
 
 
 def _plan_draws(games: Games, wanted_by: Callable[[Value], Value]) -> None:
     """Who draws how many, and from where in the stock, follows from the sizes alone."""
     own_piles = games.own_piles != 0
-    for seat in count_to(games.setup.players):
-        games.player(seat).due = wanted_by(seat)
-    for seat, is_its_turn in _in_turn_order(games):
+    for seat, player in games.seats():
+        player.due = wanted_by(seat)
+    for seat, has_turn in _in_turn_order(games):
         player = games.player(seat)
         due = least(player.due, where(own_piles, player.pile_size, games.stock_size))
-        player.top = where(is_its_turn, games.stock_size - 1, player.top)
-        player.due = where(is_its_turn, due, player.due)
-        games.stock_size -= where(is_its_turn & ~own_piles, due, 0)
+        player.top = where(has_turn, games.stock_size - 1, player.top)
+        player.due = where(has_turn, due, player.due)
+        games.stock_size -= where(has_turn & ~own_piles, due, 0)
 
 
 def begin_turns(games: Games) -> None:
     setup = games.setup
     everyone_plays = (games.own_piles != 0) | (setup.ending_hands != 0)
-    for seat in count_to(setup.players):
-        player = games.player(seat)
+    for seat, player in games.seats():
         is_full, has_drawn = player.slots == setup.first_fold - 1, player.slots != player.dealt
         takes_part = where(setup.last_round_full_hand != 0, is_full, has_drawn)
         is_in = where(everyone_plays, player.slots != 0, takes_part) & (games.is_live != 0)
@@ -167,8 +162,8 @@ def _play_laps(games: Games) -> None:
 
 def _is_to_move(games: Games) -> Value:
     is_waiting = (games.in_round & ~games.passed).has(games.seat) & (games.leader <= games.place)
-    found: Value = is_waiting & (games.player(games.seat).group == games.group)
-    return found
+    is_to_move: Value = is_waiting & (games.player(games.seat).group == games.group)
+    return is_to_move
 
 
 def take_turn(games: Games, choose: Chooser, numbers: Items) -> None:
@@ -193,9 +188,9 @@ def play(games: Games, offer: Offer, moves: Value, move: Value) -> None:
     decides, folds = moves & offer.is_decision(), move >= FOLD
     laid = where(folds, 0, move)
     added, element = spread(0), player.element
-    for slot, (value, its_element) in enumerate(zip(player.values, player.elements, strict=True)):
+    for slot, (value, slot_element) in enumerate(zip(player.values, player.elements, strict=True)):
         added += where(laid.has(slot), value, 0)
-        element = where(laid.has(slot), its_element, element)
+        element = where(laid.has(slot), slot_element, element)
     player.total, player.element = player.total + added, element
     player.slots &= ~move
     games.target = where(laid != 0, player.total, games.target)
@@ -228,7 +223,7 @@ def _keep_move(games: Games, decides: Value, move: Value) -> None:
     slot = total(where(move.has(slot), slot, 0) for slot in range(games.shape.slots))
     numbers = spilled(where(move >= FOLD, slot + games.setup.first_fold, move))
     kept, counts = Items(games.moves, 16), games.items("move_count")
-    for lane in each([decides]):
+    for lane in lanes_where([decides]):
         kept[lane * MOVE_ROOM + counts[lane]] = numbers[lane]
     games.move_count += decides
 
@@ -241,15 +236,25 @@ def _end_laps(games: Games) -> None:
     games.tied_rounds += are_several(games.in_round)
 
 
+def _highest_seats(
+    games: Games, number_of: Callable[[Value, Any], Value], at_least: Operand
+) -> tuple[Value, Value]:
+    """The highest number of any seat and its player, and the set of seats that have it."""
+    best, seats = Variable(spread(at_least)), Variable(spread(0))
+    for seat, player in games.seats():
+        own = number_of(seat, player)
+        level = where(own > best, 0, seats)
+        seats.set(level | where(own >= best, bit(seat), 0))
+        best.set(most(best, own))
+    return best, seats
+
+
 def _keep_highest_totals(games: Games) -> None:
-    best, leaders = Variable(spread(-16 * games.shape.far)), Variable(spread(0))
-    for seat in count_to(games.setup.players):
-        its_total = games.player(seat).total
-        counts = games.in_round.has(seat) & (its_total >= best.value)
-        level = where(its_total > best.value, 0, leaders.value)
-        leaders.value = where(counts, level | bit(seat), leaders.value)
-        best.value = where(counts, its_total, best.value)
-    games.in_round = leaders.value
+    lowest = -16 * games.shape.far  # Below any total.
+    _, seats = _highest_seats(
+        games, lambda seat, player: where(games.in_round.has(seat), player.total, lowest), lowest
+    )
+    games.in_round &= seats
 
 
 def _settle(games: Games) -> None:
@@ -257,21 +262,21 @@ def _settle(games: Games) -> None:
 
     def is_due() -> Value:
         with_piles = Variable(spread(0))
-        for seat in count_to(games.setup.players):
-            with_piles.value |= where(games.player(seat).pile_size > 0, bit(seat), 0)
-        can_draw = where(games.own_piles != 0, with_piles.value & games.in_round, games.stock_size)
-        due.value = are_several(games.in_round) & (can_draw != 0)
-        return due.value
+        for seat, player in games.seats():
+            with_piles.set(with_piles | where(player.pile_size > 0, bit(seat), 0))
+        can_draw = where(games.own_piles != 0, with_piles & games.in_round, games.stock_size)
+        due.set(are_several(games.in_round) & (can_draw != 0))
+        return due
 
     due = Variable(games.is_live != 0)
     with repeat(is_due):
-        games.tiebreak_laps += due.value
-        _plan_draws(games, lambda seat: spread(due.value & games.in_round.has(seat)))
-        for seat in count_to(games.setup.players):
-            with when(games.player(seat).due > 0):
+        games.tiebreak_laps += due
+        _plan_draws(games, lambda seat: spread(due & games.in_round.has(seat)))
+        for seat, player in games.seats():
+            with when(player.due > 0):
                 tiebreak(games, seat)
-        for seat in count_to(games.setup.players):
-            games.shown_count += games.player(seat).due
+        for player in games.each_player():
+            games.shown_count += player.due
         _keep_highest_totals(games)
 
 
@@ -292,10 +297,10 @@ def tiebreak(games: Games, seat: Value) -> None:
 def _put_shown_card_in_pot(games: Games, seat: Value, card: Value, lanes: Value) -> None:
     """After those of this lap that were drawn earlier in turn order."""
     place, earlier = Variable(games.shown_count), _turn_of(games, seat)
-    for other in count_to(games.setup.players):
-        place.value += (games.player(other).due > 0) & (_turn_of(games, other) < earlier)
-    cards, places, shown = spilled(card), spilled(place.value), games.first_bag(0)
-    for lane in each([lanes]):
+    for other, player in games.seats():
+        place.set(place + ((player.due > 0) & (_turn_of(games, other) < earlier)))
+    cards, places, shown = spilled(card), spilled(place), games.first_bag(0)
+    for lane in lanes_where([lanes]):
         shown[lane * games.bags_size + places[lane]] = cards[lane]
 
 
@@ -314,21 +319,19 @@ def _win(games: Games) -> None:
         leader = where(seats.has(first), first, leader)
     games.leader = leader
     pot_size, holders = Variable(games.shown_count), Variable(spread(0))
-    for seat in count_to(setup.players):
-        player = games.player(seat)
-        gone = player.dealt & ~player.slots
-        pot_size.value += total(gone.has(slot) for slot in range(games.shape.slots))
-        holders.value += player.slots != 0
+    for player in games.each_player():
+        pot_size.set(pot_size + total(played_slots(games, player)))
+        holders.set(holders + (player.slots != 0))
     with when(setup.mode_full != 0):
         _move_pot_to_pile(games)
-    _add_to_leaders_pile(games, pot_size.value)
+    _add_to_leaders_pile(games, pot_size)
     with when(games.keeps_details != 0):
         details.note_round(games, played)
 
     is_short, by_hands = (games.is_live != 0) & (games.own_piles == 0), setup.ending_hands != 0
     with when(is_last := is_short & played & ~by_hands & (games.stock_size == 1)):
         give_last_card(games, is_last)
-    goes_on = played & ((games.stock_size > 0) | by_hands & (holders.value > 1))
+    goes_on = played & ((games.stock_size > 0) | by_hands & (holders > 1))
     _end_short_game(games, is_short & ~goes_on)
     with when(setup.mode_full != 0):
         _go_on_with_full_game(games)
@@ -341,22 +344,20 @@ def _seats_before(seat: Value) -> Value:
 def _leaders_pile_end(games: Games) -> Items:
     """By lane: how far into its bags the next card of the leader's pile goes."""
     end = Variable(spread(0))
-    for seat in count_to(games.setup.players):
-        its_end = games.player(seat).pile_size + (seat + 1) * games.setup.bag_size
-        end.value = where(games.leader == seat, its_end, end.value)
-    return spilled(end.value)
+    for seat, player in games.seats():
+        pile_end = player.pile_size + (seat + 1) * games.setup.bag_size
+        end.set(where(games.leader == seat, pile_end, end))
+    return spilled(end)
 
 
 def _move_pot_to_pile(games: Games) -> None:
     ends, bags, lane_size = _leaders_pile_end(games), games.first_bag(0), games.bags_size
-    for seat in count_to(games.setup.players):
-        player = games.player(seat)
-        gone, cards = player.dealt & ~player.slots, player.items("cards")
-        for place in each([gone.has(slot) for slot in range(games.shape.slots)]):
+    for player in games.each_player():
+        for place in lanes_where(played_slots(games, player)):
             lane = place & games.shape.width - 1
             in_pile = ends[lane] + player.items("places_in_pot")[place]
-            bags[lane * lane_size + in_pile] = cards[place]
-    for lane in each([games.shown_count > 0]):
+            bags[lane * lane_size + in_pile] = player.items("cards")[place]
+    for lane in lanes_where([games.shown_count > 0]):
         shown = bags + lane * lane_size
         won = shown + ends[lane] + games.items("pot_size")[lane]
         for index in count_to(games.items("shown_count")[lane]):
@@ -364,15 +365,15 @@ def _move_pot_to_pile(games: Games) -> None:
 
 
 def _add_to_leaders_pile(games: Games, cards: Value) -> None:
-    for seat in count_to(games.setup.players):
-        games.player(seat).pile_size += where(games.leader == seat, cards, 0)
+    for seat, player in games.seats():
+        player.pile_size += where(games.leader == seat, cards, 0)
 
 
 def give_last_card(games: Games, lanes: Value) -> None:
     with when(games.setup.mode_full != 0):
         ends = _leaders_pile_end(games)
         cards = spilled(*chance.turned_up(games, [games.stock_start])[0])
-        for lane in each([lanes]):
+        for lane in lanes_where([lanes]):
             games.first_bag(0)[lane * games.bags_size + ends[lane]] = cards[lane]
     _add_to_leaders_pile(games, spread(lanes))
     games.stock_size -= lanes
@@ -388,25 +389,18 @@ def _go_on_with_full_game(games: Games) -> None:
     setup, lanes = games.setup, (games.is_live != 0) & (games.own_piles != 0)
     with when(games.keeps_details != 0):
         details.note_eliminations(games, lanes)
-    best = Variable(spread(0))
-    for seat in count_to(setup.players):
-        best.value = most(best.value, score(games, games.player(seat)))
-    is_over = (best.value == setup.cards) | (games.rounds >= setup.max_rounds)
+    best, _ = _highest_seats(games, lambda seat, player: score(games, player), 0)
+    is_over = (best == setup.cards) | (games.rounds >= setup.max_rounds)
     games.is_live = where(lanes & is_over, 0, games.is_live)
 
 
 def winners(games: Games, lanes: Value) -> None:
     """The set of seats that won, in the lanes whose game is over. It is empty if unfinished."""
     setup = games.setup
-    best = Variable(spread((setup.mode_full & setup.at_cap_unfinished) * setup.cards))
-    seats = Variable(spread(0))
-    for seat in count_to(setup.players):
-        player = games.player(seat)
-        points = score(games, player)
-        player.score = where(lanes, points, player.score)
-        level = where(points > best.value, 0, seats.value)
-        seats.value = level | where(points >= best.value, bit(seat), 0)
-        best.value = most(best.value, points)
-    games.winners = where(lanes, seats.value, games.winners)
+    for player in games.each_player():
+        player.score = where(lanes, score(games, player), player.score)
+    needed = (setup.mode_full & setup.at_cap_unfinished) * setup.cards
+    _, seats = _highest_seats(games, lambda seat, player: player.score, needed)
+    games.winners = where(lanes, seats, games.winners)
     with when(games.keeps_details != 0):
         details.note_standing(games, lanes)  # The stock's last card can still change the lead.

@@ -1,24 +1,41 @@
-"""Which lanes a deck and its rules need, so that no sum can ever wrap."""
+"""Whether lanes can play a deck and its rules, and how wide they must be so that no sum wraps."""
 
 import functools
 
-from numba.core.registry import cpu_target
-
-from cardsim._engine.compiling.bits import LOW_SLOTS
+from cardsim._engine.compiling import LOW_SLOTS
+from cardsim._engine.compiling.numba_internals import cpu_features
 from cardsim._engine.lanes.state import Shape
 from cardsim._engine.scalar.setups import GameSetup, margin_units
-from cardsim._game.rules import MAX_HAND_SIZE
+from cardsim._game.rules import MAX_HAND_SIZE, changed_switches
+
+# What `rounds.py` can play beyond the printed rules; a bare name stands for any number. Anything
+# else is left to the scalar engine, so a switch is added here only once lanes have it too.
+KNOWN_SWITCHES = {
+    "mode=full",
+    "hand_size",
+    "concede=any-time",
+    "laps=one",
+    "tie_penalty=die",
+    "last_round=full-hand",
+    "ending=hands",
+    "count_hands=true",
+    "max_rounds",
+    "at_cap=count",
+}
 
 
 @functools.cache
 def register_bits() -> int:
     """Of the processor that code is compiled for."""
-    features = cpu_target.target_context.codegen().magic_tuple()[2]
+    features = cpu_features()
     return 512 if "+avx512bw" in features else 256 if "+avx2" in features else 128
 
 
 def shape_for(setup: GameSetup, largest_use: int) -> Shape | None:
     """The narrowest that will do, if any. `largest_use` is the most a strategy adds to a worth."""
+    for switch in changed_switches(setup.rules):
+        if switch not in KNOWN_SWITCHES and switch.partition("=")[0] not in KNOWN_SWITCHES:
+            return None
     slots = LOW_SLOTS if setup.rules.hand_size <= LOW_SLOTS else MAX_HAND_SIZE
     shapes = (Shape(register_bits() // bits, bits, slots) for bits in (16, 32))
     return next((shape for shape in shapes if _fits(shape, setup, largest_use)), None)

@@ -1,13 +1,13 @@
 """The records that hold as many games as a vector has lanes. Most fields are rows of lanes."""
 
 import functools
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from cardsim._engine.compiling.structs import Struct, array
-from cardsim._engine.compiling.vector_memory import Fields, Items
-from cardsim._engine.compiling.vectors import Operand, Value, Vector
+from cardsim._engine.compiling import array, struct_of
+from cardsim._engine.compiling.vectors import Fields, Items, Operand, Value, count_to, where
 from cardsim._engine.scalar.state import DEEPEST_TIE, Setup
 from cardsim._game.deck import MAX_ATTRIBUTES
 from cardsim._game.rules import MAX_PLAYERS
@@ -29,10 +29,6 @@ class Shape(NamedTuple):
     slots: int  # A smaller hand leaves the last ones empty.
 
     @property
-    def vector(self) -> Vector:
-        return Vector(self.width, self.bits)
-
-    @property
     def dtype(self) -> type[Any]:
         return {16: np.int16, 32: np.int32}[self.bits]
 
@@ -40,17 +36,14 @@ class Shape(NamedTuple):
     def twice(self) -> type[Any]:
         return {16: np.int32, 32: np.int64}[self.bits]
 
+    def name_for(self, name: str) -> str:
+        """Numba, the cache and the linker all tell structs and functions apart by name."""
+        return "_".join([name, *map(str, self)])
+
     @property
     def far(self) -> int:
         """More than the gap between the sums of any two sets. Lanes hold 32 times this."""
         return 1 << self.bits - 5
-
-
-def _struct(name: str, shape: Shape, fields: dict[str, Any], numbers: str = "") -> Any:
-    # Numba knows a struct by its name.
-    title = "_".join([name, *map(str, shape)])
-    annotations = dict.fromkeys([*fields, *numbers.split()], int)
-    return type(title, (Struct,), {"__annotations__": annotations, **fields})
 
 
 @functools.cache
@@ -81,8 +74,8 @@ def state_struct(shape: Shape) -> Any:
         **rows("ties_by_depth", DEEPEST_TIE + 1),
         # `game` counts from the chunk's first, and `details` is the address of that game's.
         **rows("game details turns decisions die_key", dtype=np.int64),
-        "players": array(_struct("LanePlayer", shape, player), MAX_PLAYERS),
-        "attributes": array(_struct("LaneAttribute", shape, attribute), MAX_ATTRIBUTES),
+        "players": array(struct_of(shape.name_for("LanePlayer"), player), MAX_PLAYERS),
+        "attributes": array(struct_of(shape.name_for("LaneAttribute"), attribute), MAX_ATTRIBUTES),
         # By group: the address of its strategy's turn, and of the numbers that it is given.
         "turn_functions": array(np.int64, MAX_PLAYERS),
         "turn_numbers": array(np.int64, MAX_PLAYERS),
@@ -94,7 +87,7 @@ def state_struct(shape: Shape) -> Any:
     # element: the deck in order, and then each lane's shuffled stock, from its `stock_start`.
     # `moves` is [lanes, MOVE_ROOM] and `fates` [cards, FATES], or 0 if they are not kept.
     addresses = "setup values stocks bags moves fates margin_units checkpoints signal"
-    return _struct("LaneState", shape, games, f"{numbers} {addresses}")
+    return struct_of(shape.name_for("LaneState"), games, f"{numbers} {addresses}".split())
 
 
 class Games(Fields):
@@ -107,6 +100,18 @@ class Games(Fields):
     def player(self, seat: Operand) -> Any:
         return self.inner("players", seat)
 
+    def seats(self) -> Iterator[tuple[Value, Any]]:
+        """A loop at run time, over each seat and its player."""
+        for seat in count_to(self.setup.players):
+            yield seat, self.player(seat)
+
+    def each_player(self) -> Iterator[Any]:
+        return map(self.player, count_to(self.setup.players))
+
+    def by_slot(self, slots: Value) -> list[Value]:
+        """Whether each slot is in the set."""
+        return [slots.has(slot) for slot in range(self.shape.slots)]
+
     def first_bag(self, number: Operand) -> Items:
         """Of lane 0. Number 0 holds the tie-break cards, and 1 + seat is a pile."""
         skipped: Value = self.setup.bag_size * number
@@ -117,3 +122,8 @@ class Games(Fields):
         """How many cards further on the next lane's bags are."""
         size: Value = (self.setup.players + 1) * self.setup.bag_size
         return size
+
+
+def clear(record: Any, lanes: Value, *names: str) -> None:
+    for name in names:
+        setattr(record, name, where(lanes, 0, getattr(record, name)))

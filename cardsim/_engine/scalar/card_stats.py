@@ -3,9 +3,7 @@
 The engine calls `note_cards` by address, so that a plain run never waits for it to compile.
 """
 
-from cardsim._engine.compiling.bits import count
-from cardsim._engine.compiling.jit import Kernel, compiled
-from cardsim._engine.compiling.structs import pointer_to
+from cardsim._engine.compiling import Kernel, compiled, count
 from cardsim._engine.scalar.state import (
     FOLD_ENTRY,
     NO_CARD,
@@ -13,7 +11,6 @@ from cardsim._engine.scalar.state import (
     ROUND_LOG_SEATS,
     CardStats,
     State,
-    as_state,
     pot,
 )
 from cardsim._game.rules import MAX_HAND_SIZE
@@ -22,13 +19,10 @@ from cardsim._game.rules import MAX_HAND_SIZE
 LAID, FOLDED, WINS = range(3)
 USES = 3
 
-_as_card_stats = pointer_to(CardStats)
-
 
 @Kernel
-def note_cards(stats_address: int, state_address: int) -> int:
+def note_cards(card_stats: CardStats, state: State) -> None:
     """Call when a round has been won. The pot still lists its cards in the order played."""
-    card_stats, state = _as_card_stats(stats_address), as_state(state_address)
     if state.rounds == 1:
         _note_opening_hands(card_stats, state)
     position = 0
@@ -44,7 +38,6 @@ def note_cards(stats_address: int, state_address: int) -> int:
                 uses[WINS] += seat == state.leader
                 position += 1
     _note_margin(card_stats, state)
-    return 0
 
 
 @compiled

@@ -1,7 +1,6 @@
-"""Chance steps. Each has equally likely outcomes, which can be listed, given or drawn."""
+"""Chance steps. Each has equally likely outcomes, which can be given or drawn."""
 
-from cardsim._engine.compiling.jit import compiled
-from cardsim._engine.compiling.structs import Array
+from cardsim._engine.compiling import Array, compiled
 from cardsim._engine.scalar import rounds
 from cardsim._engine.scalar.state import DRAW, ROLL, TIEBREAK, TURN, State, drawable, pile, stock
 from cardsim._engine.scalar.streams import branch, counter_for_turn, make_ready, ready_below
@@ -11,14 +10,14 @@ DIE, STOCK, PILES = range(3)
 
 
 @compiled
-def outcome_count(state: State) -> int:
-    return state.setup.faces if state.step == ROLL else drawable(state, state.seat)
-
-
-@compiled
-def outcome(state: State, index: int) -> int:
-    """The face or the card that the step would give."""
-    return index + 1 if state.step == ROLL else _source(state)[index]
+def index_of(state: State, outcome: int) -> int:
+    """Of a face or a card, among the step's outcomes. It is negative if it is not one of them."""
+    if state.step == ROLL:
+        return outcome - 1 if outcome <= state.setup.faces else -1
+    index = drawable(state, state.seat) - 1
+    while index >= 0 and _source(state)[index] != outcome:
+        index -= 1
+    return index
 
 
 @compiled

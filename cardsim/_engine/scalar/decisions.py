@@ -1,13 +1,18 @@
 """Writing down every decision of some games, one game at a time."""
 
-import numpy as np
-
-from cardsim._engine.compiling.bits import count, lowest, slots_of
-from cardsim._engine.compiling.jit import Kernel, compiled
-from cardsim._engine.compiling.structs import Array, Struct, array, array_elsewhere, pointer_to
-from cardsim._engine.scalar.driver import as_slot
-from cardsim._engine.scalar.legal import legal_move, sum_of
-from cardsim._engine.scalar.situations import situation_of
+from cardsim._engine.compiling import (
+    Array,
+    Int16s,
+    Kernel,
+    Struct,
+    compiled,
+    count,
+    inline,
+    lowest,
+    slots_of,
+)
+from cardsim._engine.scalar.driver import Slot
+from cardsim._engine.scalar.legal import legal_move, situation_of, sum_of
 from cardsim._engine.scalar.state import OVER, PASS, State, score
 from cardsim._game.rules import MAX_HAND_SIZE
 
@@ -26,23 +31,19 @@ class Decision(Struct):
     total: int
     reserve: int
     won_round: int
-    hand: Array[int] = array(np.int16, MAX_HAND_SIZE)
+    hand: Int16s = inline(MAX_HAND_SIZE)
 
 
 class Scribe(Struct):
     function: int
-    rows: Array[Decision] = array_elsewhere(Decision)
+    rows: Array[Decision]
     count: int
     settled: int  # The rows whose round is over.
     round: int
 
 
-_as_scribe = pointer_to(Scribe)
-
-
 @Kernel
-def note_turn(scribe_address: int, slot_address: int) -> int:
-    scribe, slot = _as_scribe(scribe_address), as_slot(slot_address)
+def note_turn(scribe: Scribe, slot: Slot) -> None:
     state = slot.state
     # Every round has a turn, so the leader is still the winner of the last round seen.
     if state.step == OVER or state.rounds != scribe.round:
@@ -52,7 +53,6 @@ def note_turn(scribe_address: int, slot_address: int) -> int:
     if state.step != OVER and state.offer.move_count > 1:
         _describe(scribe.rows[scribe.count], state, slot.move)
         scribe.count += 1
-    return 0
 
 
 @compiled
@@ -70,10 +70,10 @@ def _describe(row: Decision, state: State, move: int) -> None:
         if rival != seat:
             row.lead = min(row.lead, score(state, seat) - score(state, rival))
     for index in range(offer.move_count):
-        other = legal_move(offer, index)
-        total = player.total + sum_of(offer, other if other < setup.first_fold else PASS)
+        option = legal_move(offer, index)
+        total = player.total + sum_of(offer, option if option < setup.first_fold else PASS)
         row.best_total = total if index == 0 else max(row.best_total, total)
-        row.total = total if other == move else row.total
+        row.total = total if option == move else row.total
     if move < setup.first_fold:
         element = player.element if move == PASS else hand.elements[lowest(move)]
         row.reserve = count(slots_of(hand.elements, element) & hand.slots & ~move)

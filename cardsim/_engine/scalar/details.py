@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from cardsim._engine.compiling.bits import count, pick
-from cardsim._engine.compiling.jit import compiled
-from cardsim._engine.compiling.structs import address_of, call
+from cardsim._engine.compiling import address_of, call, compiled, count, pick
 from cardsim._engine.scalar.state import CHECKPOINTS, DEEPEST_TIE, NOBODY, Details, State, score
 
 _CHECKPOINTS = np.array([*CHECKPOINTS, -1])
@@ -12,7 +10,7 @@ _CHECKPOINTS = np.array([*CHECKPOINTS, -1])
 
 @compiled
 def keeps_details(state: State) -> bool:
-    return bool(address_of(state.details) != 0)
+    return address_of(state.details) != 0
 
 
 @compiled
@@ -38,7 +36,7 @@ def note_round(state: State) -> None:
     if not state.own_piles:
         details.short_rounds, details.last_round_alone = state.rounds, count(state.entrants) == 1
     if address_of(state.card_stats):
-        call(state.card_stats.note, address_of(state.card_stats), address_of(state))
+        call(state.card_stats.note, state.card_stats, state)
     in_front = note_standing(state)
     if state.rounds == _CHECKPOINTS[state.next_checkpoint]:
         details.in_front[state.next_checkpoint] = in_front

@@ -1,37 +1,42 @@
 """The seeded driver: it advances each game until it ends or needs something from Python."""
 
-import numpy as np
-
-from cardsim._engine.compiling.jit import Kernel, compiled
-from cardsim._engine.compiling.structs import (
+from cardsim._engine.compiling import (
     CACHE_LINE,
     Array,
+    Int8s,
+    Int16s,
+    Kernel,
     Struct,
+    UInt16s,
     address_of,
-    array,
-    array_at,
-    array_elsewhere,
+    as_int64s,
     call,
+    compiled,
     copy_bytes,
     elsewhere,
+    inline,
     never_inline,
-    pointer_to,
     prefetch,
 )
 from cardsim._engine.scalar import chance, rounds
 from cardsim._engine.scalar.details import keeps_details, note_standing, start_details
-from cardsim._engine.scalar.knowledge import PLACES, is_watched
-from cardsim._engine.scalar.legal import forced_move, is_legal
-from cardsim._engine.scalar.observation import CLUE_COLUMNS, Sight, look, recall
-from cardsim._engine.scalar.situations import situation_of
+from cardsim._engine.scalar.knowledge import (
+    CLUE_COLUMNS,
+    PLACES,
+    Observation,
+    is_watched,
+    look,
+    recall,
+)
+from cardsim._engine.scalar.legal import forced_move, is_legal, situation_of
 from cardsim._engine.scalar.state import (
     OVER,
     STATE_SIZE,
-    CardStats,
-    Details,
     Setup,
     State,
     Watch,
+    as_card_stats,
+    as_details,
     as_state,
     as_watch,
     score,
@@ -58,8 +63,8 @@ class Outcome(Struct):
     turns: int
     decisions: int
     winners: int  # A set of seats.
-    scores: Array[int] = array(np.int16, MAX_PLAYERS)
-    seating: Array[int] = array(np.int8, MAX_PLAYERS)  # By seat: the place in the line-up.
+    scores: Int16s = inline(MAX_PLAYERS)
+    seating: Int8s = inline(MAX_PLAYERS)  # By seat: the place in the line-up.
 
 
 class Slot(Struct):
@@ -73,63 +78,58 @@ class Slot(Struct):
     watch: Watch = elsewhere(Watch)
     memory: int  # The address of the compiled strategies' memory for this game.
     stream: Stream
-    seating: Array[int] = array(np.int64, MAX_PLAYERS)
+    seating: Array[int] = inline(MAX_PLAYERS)
 
 
-class Job(Struct):
-    """Games `first_game` to `end_game` - 1 of a run. Sets of strategies are bits."""
+class BaseJob(Struct):
+    """What the drivers of both engines are told: the games to play, and where records go."""
 
     setup: Setup = elsewhere(Setup)
     seed: int
     first_game: int
-    next_game: int
-    end_game: int
     rotates: int
     games_per_deal: int
-    keeps_logs: int  # If set, a finished game waits as LOGGED for Python to read its log.
-    asks_forced_moves: int  # If set, a turn with one legal move is put to the strategy too.
-    counting: int
-    remembering: int
-    signal: Array[int] = array_elsewhere(np.int64)  # Another thread sets [0] to pause the games.
-    outcomes: Array[Outcome] = array_elsewhere(Outcome)  # Null in a run without end.
+    outcomes: Array[Outcome]  # Null in a run without end.
     details: int  # The address of a zeroed `Details` for each game, or 0.
     details_size: int
     game_stats: int  # The address of a `CardStats` for each game, or 0.
     card_stats_size: int
-    # Each decision, as `game - first_game << MOVE_BITS | move`, unless the capacity is 0.
-    moves: Array[int] = array_elsewhere(np.int64)
     move_count: int
-    move_capacity: int
-    slots: Array[Slot] = array_elsewhere(Slot)
+    move_capacity: int  # 0 if moves are not kept.
+
+
+class Job(BaseJob):
+    """Games `first_game` to `end_game` - 1 of a run. Sets of strategies are bits."""
+
+    next_game: int
+    end_game: int
+    keeps_logs: int  # If set, a finished game waits as LOGGED for Python to read its log.
+    asks_forced_moves: int  # If set, a turn with one legal move is put to the strategy too.
+    counting: int
+    remembering: int
+    signal: Array[int]  # Another thread sets [0] to pause the games.
+    # Each decision, as `game - first_game << MOVE_BITS | move`, unless the capacity is 0.
+    moves: Array[int]
+    slots: Array[Slot]
     slot_count: int
     current_slot: int  # Tells where an exception came from.
     fresh_memory: int  # The address of what `Slot.memory` holds when a game starts.
     memory_size: int
     # Where each strategy's part of the memory starts, or IN_PYTHON. It starts with its function.
-    offsets: Array[int] = array(np.int64, MAX_PLAYERS + 1)
+    offsets: Array[int] = inline(MAX_PLAYERS + 1)
     # The set of situations in which a strategy after the line-up's last plays for its first.
     stand_in: int
     # If given, each decision is still asked and stored, but the script's move is the one made.
-    script: Array[int] = array_elsewhere(np.uint16)
-    script_starts: Array[int] = array_elsewhere(np.int64)  # For each game, and then the end.
+    script: UInt16s
+    script_starts: Array[int]  # For each game, and then the end.
     # Null, or memory that starts with a function of itself and the slot.
-    starter: Array[int] = array_elsewhere(np.int64)  # It sets up a new game.
-    scribe: Array[int] = array_elsewhere(np.int64)  # It sees every turn, and the game's end.
-
-
-_as_card_stats = pointer_to(CardStats)
-_as_details = pointer_to(Details)
-_as_job = pointer_to(Job)
-as_slot = pointer_to(Slot)
-_as_numbers = array_at(np.int64)
-_as_sights = array_at(Sight)
-_as_streams = array_at(Stream)
+    starter: Array[int]  # It sets up a new game.
+    scribe: Array[int]  # It sees every turn, and the game's end.
 
 
 @Kernel
-def play_games(job_address: int) -> int:
+def play_games(job: Job) -> int:
     """Advance every slot as far as it can go. Returns how many now need Python."""
-    job = _as_job(job_address)
     paused = 0
     for index in range(job.slot_count):
         job.current_slot = index
@@ -172,17 +172,17 @@ def _start_game(job: Job, slot: Slot) -> None:
     rounds.new_game(slot.state, job.setup, slot.watch)
     deal_key, strategies_key = game_keys(job.seed, slot.game, job.games_per_deal)
     chance.seed_streams(slot.state, deal_key, strategies_key)
-    _tell(job.starter, slot)
+    _call_hook(job.starter, slot)
     index = slot.game - job.first_game
-    start_details(slot.state, _as_details(job.details + index * job.details_size))
-    slot.state.card_stats = _as_card_stats(job.game_stats + index * job.card_stats_size)
+    start_details(slot.state, as_details(job.details + index * job.details_size))
+    slot.state.card_stats = as_card_stats(job.game_stats + index * job.card_stats_size)
     copy_bytes(slot.memory, job.fresh_memory, job.memory_size)
 
 
 @compiled
-def _tell(helper: Array[int], slot: Slot) -> None:
-    if address_of(helper):
-        call(helper[0], address_of(helper), address_of(slot))
+def _call_hook(hook: Array[int], slot: Slot) -> None:
+    if address_of(hook):
+        call(hook[0], hook, slot)
 
 
 @compiled
@@ -216,7 +216,7 @@ def _advance(job: Job, slot: Slot) -> int:
         while chance.is_chance(state):
             chance.resolve(state, chance.random_outcome(state))
         if state.step == OVER:
-            _tell(job.scribe, slot)
+            _call_hook(job.scribe, slot)
             if address_of(job.outcomes):
                 _store_outcome(job, slot)
             return LOGGED if job.keeps_logs else IDLE
@@ -240,7 +240,7 @@ def _advance(job: Job, slot: Slot) -> int:
                     slot.mover = job.setup.players
                 if job.offsets[slot.mover] == IN_PYTHON:
                     return WAITING
-                memory = _as_numbers(slot.memory + job.offsets[slot.mover])
+                memory = as_int64s(slot.memory + job.offsets[slot.mover])
                 slot.move = call(memory[0], memory, state)
             move = slot.move
             if not is_legal(state.offer, move):
@@ -252,7 +252,7 @@ def _advance(job: Job, slot: Slot) -> int:
                 move = _scripted_move(job, slot)
         if address_of(job.scribe):
             slot.move = move
-            _tell(job.scribe, slot)
+            _call_hook(job.scribe, slot)
         rounds.play(state, move)
 
 
@@ -285,27 +285,31 @@ def _store_outcome(job: Job, slot: Slot) -> None:
 
 
 @Kernel
-def look_at_games(states: int, count: int, sights: int, places: int, clues: int) -> int:
+def look_at_games(
+    states: Array[int],
+    count: int,
+    observations: Array[Observation],
+    places: Array[int],
+    clues: Array[int],
+) -> None:
     """Copy out the views of the states at these addresses; knowledge too, unless `places` is 0."""
     for row in range(count):
-        state = as_state(_as_numbers(states)[row])
+        state = as_state(states[row])
         if row + 1 < count:
-            _fetch_ahead(as_state(_as_numbers(states)[row + 1]), as_watch(0))
-        look(state, _as_sights(sights)[row])
-        if places:
+            _fetch_ahead(as_state(states[row + 1]), as_watch(0))
+        look(state, observations[row])
+        if address_of(places):
             setup = state.setup
             clues_per_row = setup.players * setup.hand_size * CLUE_COLUMNS
             recall(
                 state,
-                _as_numbers(places) + row * setup.card_words * PLACES,
-                _as_numbers(clues) + row * clues_per_row,
+                places + row * setup.card_words * PLACES,
+                clues + row * clues_per_row,
             )
-    return 0
 
 
 @Kernel
-def draw_numbers(streams: int, limits: int, count: int) -> int:
+def draw_numbers(streams: Array[Stream], limits: Array[int], count: int) -> None:
     """Replace each limit by a number below it, from that row's stream."""
     for row in range(count):
-        _as_numbers(limits)[row] = below(_as_streams(streams)[row], _as_numbers(limits)[row])
-    return 0
+        limits[row] = below(streams[row], limits[row])

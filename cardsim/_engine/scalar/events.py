@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from cardsim._engine.compiling.jit import compiled
+from cardsim._engine.compiling import compiled
 from cardsim._engine.scalar.state import NO_CARD
 
 Event = list[Any]
@@ -22,24 +22,24 @@ def pack(kind: int, seat: int, detail: int) -> int:
 
 
 @compiled
-def unpack(code: Any) -> tuple[Any, Any, Any]:
-    """Kind, seat and detail, of one code or of an array of them."""
-    return code & 15, code >> 4 & 15, code >> 8
+def unpack(packed: Any) -> tuple[Any, Any, Any]:
+    """Kind, seat and detail, of one packed event or of an array of them."""
+    return packed & 15, packed >> 4 & 15, packed >> 8
 
 
 @compiled
-def as_seen_by(code: Any, viewer: int) -> Any:
-    """The code, or an array of them, with NO_CARD for a card that the viewer was not shown."""
-    kind, seat, _ = unpack(code)
+def as_seen_by(packed: Any, viewer: int) -> Any:
+    """One event or an array of them, with NO_CARD for a card that the viewer was not shown."""
+    kind, seat, _ = unpack(packed)
     hidden = (kind == GOT_LAST_CARD) | ((kind == DREW) | (kind == FOLDED)) & (seat != viewer)
-    return code | hidden * (NO_CARD << 8)
+    return packed | hidden * (NO_CARD << 8)
 
 
-def decode(codes: Iterable[int]) -> list[Event]:
+def decode(log: Iterable[int]) -> list[Event]:
     """Events as a record lists them, with None for a hidden card."""
     events: list[Event] = []
-    for code in codes:
-        kind, seat, detail = unpack(code)
+    for packed in log:
+        kind, seat, detail = unpack(packed)
         if kind == LAID_MORE:
             events[-1][2].append(detail)
         elif kind == LAID:

@@ -1,4 +1,4 @@
-"""Following a game: its log, and what each seat can tell about where the cards are.
+"""Following a game: its log, what each seat can see, and what it can tell of where the cards are.
 
 A seat's knowledge is, for each place, the set of cards that may be there. It is never wrong: a
 card is always in the set of its true place. It is updated only from what that seat is shown.
@@ -10,11 +10,37 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._engine.compiling.bits import count, lowest
-from cardsim._engine.compiling.jit import compiled
-from cardsim._engine.compiling.structs import Array, address, address_of, fill_bytes, never_inline
+from cardsim._engine.compiling import (
+    Array,
+    Int16s,
+    address,
+    address_of,
+    compiled,
+    copy_bytes,
+    count,
+    fill_bytes,
+    inline,
+    lowest,
+    never_inline,
+)
 from cardsim._engine.scalar import events
-from cardsim._engine.scalar.state import Clue, State, Watch, drawable
+from cardsim._engine.scalar.state import (
+    FOLD_ENTRY,
+    HAND_SIZE_IN_BYTES,
+    NO_CARD,
+    OFFER_SIZE,
+    PUBLIC_SIZE,
+    ROUND_LOG_SEATS,
+    Clue,
+    Hand,
+    Offer,
+    Public,
+    State,
+    Watch,
+    drawable,
+    pot,
+)
+from cardsim._engine.scalar.streams import Stream
 from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS
 
 # Places. Add a seat to the last three.
@@ -34,7 +60,7 @@ def attach_log(watch: Any, log: NDArray[np.int32]) -> NDArray[np.int32]:
 
 @compiled
 def is_watched(state: State) -> bool:
-    return bool(address_of(state.watch) != 0)
+    return address_of(state.watch) != 0
 
 
 @compiled
@@ -121,15 +147,21 @@ def _update_knowledge(state: State, kind: int, seat: int, card: int) -> None:
         else:
             is_shown = shown_to >> viewer & 1
             if is_shown:
-                by_place, bit = knowledge(state, viewer, card >> 6), 1 << (card & 63)
-                for place in range(PLACES):
-                    by_place[place] &= ~bit
-                by_place[target] |= bit
+                locate(state, viewer, card, target)
             if is_emptied or not is_shown:
                 for word in range(state.setup.card_words):
                     by_place = knowledge(state, viewer, word)
                     by_place[target] |= 0 if is_shown else by_place[source]
                     by_place[source] &= 0 if is_emptied else -1
+
+
+@compiled
+def locate(state: State, viewer: int, card: int, true_place: int) -> None:
+    """The viewer learns just where the card is."""
+    by_place, bit = knowledge(state, viewer, card >> 6), 1 << (card & 63)
+    for place in range(PLACES):
+        by_place[place] &= ~bit
+    by_place[true_place] |= bit
 
 
 @compiled
@@ -180,3 +212,79 @@ def cards_kept(state: State, seat: int, age: int) -> int:
         return 0
     drawn_since = clues.drawn - latest_clue(state.watch, seat, age).drawn
     return max(0, state.players[seat].held - drawn_since)
+
+
+# What a seat can see, copied out of a state for strategies that run in Python.
+
+NOT_FOLDED = -1
+_ADDRESSES_SIZE = Public.numba_type.fields["step"].offset  # An observation has no use for them.
+CLUE_COLUMNS = 3  # Face, target, cards kept.
+
+
+class Observation(Public):
+    """All that the seat to move sees at a decision, apart from its knowledge of the past."""
+
+    hand: Hand
+    offer: Offer
+    stream: Stream
+    played: Int16s = inline(MAX_PLAYERS * MAX_HAND_SIZE)  # The pot, as seen.
+
+
+@compiled
+def fold_position(state: State, seat: int) -> int:
+    """Where in the pot the card lies that this seat folded this round, or NOT_FOLDED."""
+    never_inline()
+    position = 0
+    for turn in range(state.round_turns):
+        entry, mover = divmod(state.round_log[turn], ROUND_LOG_SEATS)
+        if entry == FOLD_ENTRY and mover == seat:
+            return position
+        position += 1 if entry == FOLD_ENTRY else entry
+    return NOT_FOLDED
+
+
+@compiled
+def copy_pot_as_seen(state: State, target: Array[int]) -> None:
+    """The pot as the seat to move sees it, with NO_CARD for a rival's fold.
+
+    Each lay is put in order of card number, since the order of slots hints at the cards' ages.
+    """
+    start = 0
+    for turn in range(state.round_turns):
+        entry, mover = divmod(state.round_log[turn], ROUND_LOG_SEATS)
+        if entry == FOLD_ENTRY:
+            target[start] = pot(state)[start] if mover == state.seat else NO_CARD
+            start += 1
+            continue
+        for end in range(start, start + entry):
+            position, card = end, pot(state)[end]
+            while position > start and target[position - 1] > card:
+                target[position] = target[position - 1]
+                position -= 1
+            target[position] = card
+        start += entry
+
+
+@compiled
+def look(state: State, observation: Observation) -> None:
+    copy_bytes(observation, state, PUBLIC_SIZE)
+    fill_bytes(observation, 0, _ADDRESSES_SIZE)
+    copy_bytes(observation.hand, state.hands[state.seat], HAND_SIZE_IN_BYTES)
+    copy_bytes(observation.offer, state.offer, OFFER_SIZE)
+    observation.stream.counter = state.decision_stream.counter
+    copy_pot_as_seen(state, observation.played)
+
+
+@compiled
+def recall(state: State, places: Array[int], clues: Array[int]) -> None:
+    """Copy its knowledge to `places` [card_words, PLACES] and zeroed `clues` [players, ages, 3]."""
+    setup = state.setup
+    copy_bytes(places, knowledge(state, state.seat, 0), 8 * PLACES * setup.card_words)
+    for seat in range(setup.players):
+        for age in range(setup.hand_size):
+            kept = cards_kept(state, seat, age)
+            if kept == 0:
+                break
+            clue = latest_clue(state.watch, seat, age)
+            row = clues + (seat * setup.hand_size + age) * CLUE_COLUMNS
+            row[0], row[1], row[2] = clue.face, clue.target, kept

@@ -1,23 +1,23 @@
-"""Which moves are legal, as one set of move numbers."""
+"""Which moves are legal, as one set of move numbers, and the five kinds of decision."""
 
 from typing import Any
 
 import numpy as np
 
-from cardsim._engine.compiling.bits import (
+from cardsim._engine.compiling import (
     LOW_SLOTS,
     LOW_SUBSETS,
+    compiled,
     count,
     lowest,
     members,
+    never_inline,
     nth,
     pick,
     slots_of,
     subsets_reaching,
     sum_subsets,
 )
-from cardsim._engine.compiling.jit import compiled
-from cardsim._engine.compiling.structs import never_inline
 from cardsim._engine.scalar.state import MOVE_WORDS, PASS, TURN, Offer, State
 
 _LOW = LOW_SUBSETS - 1
@@ -100,7 +100,7 @@ def legal_move(offer: Offer, index: int) -> int:
     while index >= count(offer.legal[word]):
         index -= count(offer.legal[word])
         word += 1
-    return int(64 * word + nth(offer.legal[word], index))
+    return 64 * word + nth(offer.legal[word], index)
 
 
 @compiled
@@ -109,9 +109,25 @@ def forced_move(offer: Offer) -> int:
     word = 0
     while offer.legal[word] == 0:
         word += 1
-    return int(64 * word + lowest(offer.legal[word]))
+    return 64 * word + lowest(offer.legal[word])
 
 
 def legal_moves_of(state: Any) -> list[int]:
     """For Python code, from a `State` record."""
     return members(int.from_bytes(state["offer"]["legal"].astype("<i8").tobytes(), "little"))
+
+
+# Policy files hold their weights in this order.
+SITUATIONS = ("opening", "answering", "raising", "alone", "folding")
+OPENING, ANSWERING, RAISING, ALONE, FOLDING = range(len(SITUATIONS))
+
+
+@compiled
+def situation_of(state: State) -> int:
+    if state.offer.lay_count == 0:
+        return FOLDING
+    if state.in_round & ~(1 << state.seat) == 0:
+        return ALONE
+    if state.unmoved >> state.seat & 1:
+        return OPENING if state.round_turns == 0 else ANSWERING
+    return RAISING

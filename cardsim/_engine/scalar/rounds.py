@@ -3,9 +3,18 @@
 Step numbers are those of docs/rules.md. Each verb leaves the state waiting for the next step.
 """
 
-from cardsim._engine.compiling.bits import count, first_from, highest, lowest, pick, rotated
-from cardsim._engine.compiling.jit import compiled
-from cardsim._engine.compiling.structs import copy_bytes, fill_bytes, never_inline
+from cardsim._engine.compiling import (
+    compiled,
+    copy_bytes,
+    count,
+    fill_bytes,
+    first_from,
+    highest,
+    lowest,
+    never_inline,
+    pick,
+    rotated,
+)
 from cardsim._engine.scalar import events
 from cardsim._engine.scalar.details import keeps_details, note_eliminations, note_round
 from cardsim._engine.scalar.knowledge import is_watched, note, start_watching
@@ -31,6 +40,7 @@ from cardsim._engine.scalar.state import (
     pot,
     score,
     stock,
+    values_on,
 )
 from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS
 
@@ -76,7 +86,7 @@ def _put_in_slot(state: State, seat: int, slot: int, card: int) -> None:
 def roll(state: State, face: int) -> bool:
     """Who draws how many follows from the sizes alone, so all the draws are planned here."""
     setup = state.setup
-    state.face, state.values = face, setup.values + (face - 1) * (setup.cards + 1)
+    state.face, state.values = face, values_on(setup, face)
     note(state, events.ROLLED, state.leader, face)
     everyone_plays = state.own_piles | setup.ending_hands
     in_round = to_fill = 0

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardsim._common.errors import input_error
-from cardsim._engine.compiling.structs import address, allocate, whole_lines
+from cardsim._engine.compiling import address, filled, whole_lines
 from cardsim._engine.scalar.knowledge import PLACES
 from cardsim._engine.scalar.state import NO_ELEMENT, STATE_SIZE, Setup, Watch
 from cardsim._game.deck import Deck
@@ -58,6 +58,12 @@ def margin_units(deck: Deck) -> NDArray[np.float64]:
     )
 
 
+def element_numbers(deck: Deck) -> list[int]:
+    """By card: an index into `deck.elements`."""
+    numbers = {element: number for number, element in enumerate(deck.elements)}
+    return [numbers[card.element] for card in deck.cards]
+
+
 class GameSetup:
     """Owns the `Setup` record and the tables that it points to."""
 
@@ -76,28 +82,24 @@ class GameSetup:
         self.values = np.zeros((len(deck.die), len(deck) + 1), np.int64)
         self.values[:, 1:] = value_table(deck)
         self.worths = self.values.sum(axis=0)
-        numbers = {element: number for number, element in enumerate(deck.elements)}
-        elements = [NO_ELEMENT, *(numbers[card.element] for card in deck.cards)]
-        self.elements = np.array(elements, np.int16)
+        self.elements = np.array([NO_ELEMENT, *element_numbers(deck)], np.int16)
         self._new_stock = np.arange(len(deck), dtype=np.int16)
 
-        fields = {
-            "players": players,
-            "cards": len(deck),
-            "card_words": self.card_words,
-            "faces": len(deck.die),
-            "scale": deck.scale,
-            "state_size": self.state_size,
-            "bag_size": self.bag_size,
-            "first_fold": self.first_fold,
+        self._record = filled(
+            Setup,
+            players=players,
+            cards=len(deck),
+            card_words=self.card_words,
+            faces=len(deck.die),
+            scale=deck.scale,
+            state_size=self.state_size,
+            bag_size=self.bag_size,
+            first_fold=self.first_fold,
+            values=self.values[0, 1:],
+            worths=self.worths[1:],
+            elements=self.elements[1:],
+            new_stock=self._new_stock,
+            attributes=self.attributes,
             **switch_numbers(rules),
-            "values": address(self.values[0, 1:]),
-            "worths": address(self.worths[1:]),
-            "elements": address(self.elements[1:]),
-            "new_stock": address(self._new_stock),
-            "attributes": address(self.attributes),
-        }
-        self._record = allocate(Setup.dtype)
-        for name, value in fields.items():
-            self._record[name] = value
+        )
         self.address = address(self._record)

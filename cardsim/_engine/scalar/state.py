@@ -1,19 +1,20 @@
 """The records that hold a game, split by who may see them."""
 
-from typing import Any
-
-import numpy as np
-
-from cardsim._engine.compiling.bits import LOW_SLOTS, LOW_SUBSETS
-from cardsim._engine.compiling.jit import compiled
-from cardsim._engine.compiling.structs import (
+from cardsim._engine.compiling import (
+    LOW_SLOTS,
+    LOW_SUBSETS,
     Array,
+    Int8s,
+    Int16s,
+    Int32s,
     Struct,
-    array,
-    array_elsewhere,
+    UInt8s,
+    compiled,
     copy_bytes,
     elsewhere,
+    inline,
     pointer_to,
+    struct_of,
 )
 from cardsim._engine.scalar.streams import ReadyStream, Stream
 from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS, Rules, switch_numbers
@@ -41,12 +42,10 @@ CHECKPOINTS = (*range(1, 17), 20, *(size << shift for shift in range(9) for size
 
 
 # A field for each number that `switch_numbers` gives, so a new switch needs no line here.
-_Switches: Any = type(
-    "Switches", (Struct,), {"__annotations__": dict.fromkeys(switch_numbers(Rules()), int)}
-)
+_Switches = struct_of("Switches", {}, switch_numbers(Rules()))
 
 
-class Setup(_Switches):  # type: ignore[misc]
+class Setup(_Switches):  # type: ignore[misc, valid-type]
     """The deck and the rules, shared by all games. Values are whole: scaled by `scale`."""
 
     players: int
@@ -58,11 +57,11 @@ class Setup(_Switches):  # type: ignore[misc]
     bag_size: int  # In cards.
     first_fold: int
     # Tables by card. Each has an entry at index NO_CARD, so an empty slot needs no test.
-    values: Array[int] = array_elsewhere(np.int64)  # [faces, cards + 1]
-    worths: Array[int] = array_elsewhere(np.int64)  # The sum over the die's faces.
-    elements: Array[int] = array_elsewhere(np.int16)
-    new_stock: Array[int] = array_elsewhere(np.int16)  # 0, 1, 2, ...
-    attributes: Array[int] = array_elsewhere(np.int64)  # By face, from 0.
+    values: Array[int]  # [faces, cards + 1]
+    worths: Array[int]  # The sum over the die's faces.
+    elements: Int16s
+    new_stock: Int16s  # 0, 1, 2, ...
+    attributes: Array[int]  # By face, from 0.
 
 
 class Player(Struct):
@@ -78,7 +77,7 @@ class Public(Struct):
     """What everyone at the table can see. Sets of seats are bits."""
 
     setup: Setup = elsewhere(Setup)
-    values: Array[int] = array_elsewhere(np.int64)  # By card, for the face rolled.
+    values: Array[int]  # By card, for the face rolled.
     step: int
     seat: int  # Who moves or draws next.
     leader: int
@@ -98,16 +97,16 @@ class Public(Struct):
     tied_rounds: int
     turns: int
     round_turns: int
-    players: Array[Player] = array(Player, MAX_PLAYERS)
-    round_log: Array[int] = array(np.uint8, MAX_ROUND_TURNS)
+    players: Array[Player] = inline(MAX_PLAYERS)
+    round_log: UInt8s = inline(MAX_ROUND_TURNS)
 
 
 class Hand(Struct):
     """A card stays in its slot until it is played; a drawn card takes the lowest free slot."""
 
     slots: int  # The set of those in use.
-    cards: Array[int] = array(np.int16, MAX_HAND_SIZE)
-    elements: Array[int] = array(np.int16, MAX_HAND_SIZE)
+    cards: Int16s = inline(MAX_HAND_SIZE)
+    elements: Int16s = inline(MAX_HAND_SIZE)
 
 
 class Offer(Struct):
@@ -115,9 +114,9 @@ class Offer(Struct):
 
     move_count: int
     lay_count: int
-    legal: Array[int] = array(np.int64, MOVE_WORDS)  # A set of moves.
-    low_sums: Array[int] = array(np.int64, LOW_SUBSETS)  # By subset of the first five slots.
-    high_sums: Array[int] = array(np.int64, 1 << (MAX_HAND_SIZE - LOW_SLOTS))  # And of the rest.
+    legal: Array[int] = inline(MOVE_WORDS)  # A set of moves.
+    low_sums: Array[int] = inline(LOW_SUBSETS)  # By subset of the first five slots.
+    high_sums: Array[int] = inline(1 << (MAX_HAND_SIZE - LOW_SLOTS))  # And of the rest.
 
 
 class Clue(Struct):
@@ -133,7 +132,7 @@ class Clues(Struct):
 
     drawn: int  # Cards that the seat has drawn into its hand in this game.
     count: int
-    ring: Array[Clue] = array(Clue, MAX_HAND_SIZE)
+    ring: Array[Clue] = inline(MAX_HAND_SIZE)
 
 
 class Watch(Struct):
@@ -141,12 +140,12 @@ class Watch(Struct):
 
     counting: int  # The seats whose knowledge is kept up to date.
     remembering: int  # The seats that may read the log.
-    log: Array[int] = array_elsewhere(np.int32)
+    log: Int32s
     log_size: int
     log_capacity: int  # 0 if no log is kept.
-    clues: Array[Clues] = array(Clues, MAX_PLAYERS)
+    clues: Array[Clues] = inline(MAX_PLAYERS)
     # [viewers, card_words, places]: for each viewer, the set of cards that may be at each place.
-    knowledge: Array[int] = array(np.int64, 0)
+    knowledge: Array[int] = inline(0)
 
 
 class Details(Struct):
@@ -156,21 +155,21 @@ class Details(Struct):
     last_round_alone: int  # 1 if only one player was in the short game's last round.
     lead_changes: int
     ties_by_turn_order: int
-    ties_by_depth: Array[int] = array(np.int32, DEEPEST_TIE + 1)  # By laps of tie-break draws.
-    out_after: Array[int] = array(np.int32, MAX_PLAYERS)  # The round; 0 if never eliminated.
-    in_front: Array[int] = array(np.int8, len(CHECKPOINTS))
-    by_attribute: Array[int] = array(np.int32, 0)  # [attributes, 2]: rounds, and tied rounds.
+    ties_by_depth: Int32s = inline(DEEPEST_TIE + 1)  # By laps of tie-break draws.
+    out_after: Int32s = inline(MAX_PLAYERS)  # The round; 0 if never eliminated.
+    in_front: Int8s = inline(len(CHECKPOINTS))
+    by_attribute: Int32s = inline(0)  # [attributes, 2]: rounds, and tied rounds.
 
 
 class CardStats(Struct):
     """The part that the cards played in one game."""
 
     note: int  # The address of the function that fills this in.
-    uses: Array[int] = array_elsewhere(np.int64)  # [cards, USES], shared by many games.
-    units: Array[float] = array_elsewhere(np.float64)  # By attribute: what margins are counted in.
-    opening: Array[int] = array(np.int16, MAX_PLAYERS * MAX_HAND_SIZE)  # The first hands.
+    uses: Array[int]  # [cards, USES], shared by many games.
+    units: Array[float]  # By attribute: what margins are counted in.
+    opening: Int16s = inline(MAX_PLAYERS * MAX_HAND_SIZE)  # The first hands.
     # [attributes, 2]: rounds in which several players laid, and the sum of their margins.
-    by_attribute: Array[int] = array(np.int64, 0)
+    by_attribute: Array[int] = inline(0)
 
 
 class State(Public):
@@ -178,27 +177,26 @@ class State(Public):
 
     watch: Watch = elsewhere(Watch)  # Null if nothing is kept.
     details: Details = elsewhere(Details)  # Likewise.
-    card_stats: CardStats = elsewhere(
-        CardStats
-    )  # Likewise, and only ever kept along with the details.
+    card_stats: CardStats = elsewhere(CardStats)  # Only ever kept along with the details.
     last_in_front: int
     next_checkpoint: int
     sampled: int  # 1 in a world that a strategy searches in.
     decisions: int  # Not public: whether a rival had a choice tells of its hand.
-    hands: Array[Hand] = array(Hand, MAX_PLAYERS)
+    hands: Array[Hand] = inline(MAX_PLAYERS)
     offer: Offer
     die_stream: ReadyStream
     stock_stream: ReadyStream
-    pile_streams: Array[ReadyStream] = array(ReadyStream, MAX_PLAYERS)
-    strategy_keys: Array[int] = array(np.int64, MAX_PLAYERS)
+    pile_streams: Array[ReadyStream] = inline(MAX_PLAYERS)
+    strategy_keys: Array[int] = inline(MAX_PLAYERS)
     decision_stream: Stream
-    seen_pot: Array[int] = array(np.int16, MAX_PLAYERS * MAX_HAND_SIZE)  # Room for a view's use.
+    seen_pot: Int16s = inline(MAX_PLAYERS * MAX_HAND_SIZE)  # Room for a view's use.
     # [2 + players, bag_size]: the pot, the stock and each pile. A draw takes a random member
     # of a bag, so nothing is ever shuffled.
-    bags: Array[int] = array(np.int16, 0)
+    bags: Int16s = inline(0)
 
 
-as_setup = pointer_to(Setup)
+as_card_stats = pointer_to(CardStats)
+as_details = pointer_to(Details)
 as_state = pointer_to(State)
 as_watch = pointer_to(Watch)
 
@@ -221,6 +219,12 @@ def stock(state: State) -> Array[int]:
 @compiled
 def pile(state: State, seat: int) -> Array[int]:
     return state.bags + (2 + seat) * state.setup.bag_size
+
+
+@compiled
+def values_on(setup: Setup, face: int) -> Array[int]:
+    """By card. Faces count from 1."""
+    return setup.values + (face - 1) * (setup.cards + 1)
 
 
 @compiled

@@ -5,18 +5,15 @@ Changing anything here changes the games that every seed gives.
 
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
-from numba import types
 
-from cardsim._engine.compiling.jit import compiled
-from cardsim._engine.compiling.structs import Struct, typed_intrinsic
+from cardsim._engine.compiling import Struct, compiled
+from cardsim._engine.compiling.instructions import INT64, instruction
 
 _MASK = 2**64 - 1
 STEP = 0x9E3779B97F4A7C15
 MULTIPLIERS = (0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
 _SIGNED_STEP = STEP - 2**64
-_FIRST, _SECOND = (np.uint64(multiplier) for multiplier in MULTIPLIERS)
 # Each turn gets a stretch of 2**32 numbers of its seat's stream, so that what a strategy draws
 # in one decision never shifts what it draws in the next.
 TURN_STRIDE = (STEP << 32 & _MASK) - 2**64 * (STEP >> 31 & 1)
@@ -34,46 +31,36 @@ class ReadyStream(Stream):
     ready: int
 
 
-@typed_intrinsic
-def _wrapping_sum(typing: Any, start: Any, step: Any, steps: Any) -> Any:
+@instruction(int, int, int, int)
+def _wrapping_sum(builder: Any, start: Any, step: Any, steps: Any) -> Any:
     """`start + step * steps`, where overflow is meant: Numba's own `+` lets LLVM rule it out."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.add(arguments[0], builder.mul(arguments[1], arguments[2]))
-
-    return types.int64(types.int64, types.int64, types.int64), generate
+    return builder.add(start, builder.mul(step, steps))
 
 
-@typed_intrinsic
-def _multiply(typing: Any, left: Any, right: Any) -> Any:
-    """The high and low halves of an unsigned product."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        wide, narrow = ir.IntType(128), ir.IntType(64)
-        product = builder.mul(*(builder.zext(argument, wide) for argument in arguments))
-        halves = [builder.trunc(builder.lshr(product, wide(shift)), narrow) for shift in (64, 0)]
-        return context.make_tuple(builder, signature.return_type, halves)
-
-    return types.UniTuple(types.uint64, 2)(types.uint64, types.uint64), generate
+@instruction(int, int, int)
+def _high_product(builder: Any, left: Any, right: Any) -> Any:
+    """The high half of an unsigned product."""
+    wide = ir.IntType(128)
+    product = builder.mul(builder.zext(left, wide), builder.zext(right, wide))
+    return builder.trunc(builder.lshr(product, wide(64)), INT64)
 
 
-@compiled
-def _scramble(counter: int) -> Any:
-    bits = np.uint64(counter)
-    bits = _multiply(bits ^ bits >> np.uint64(30), _FIRST)[1]
-    bits = _multiply(bits ^ bits >> np.uint64(27), _SECOND)[1]
-    return np.int64(bits ^ bits >> np.uint64(31))
+@instruction(int, int)
+def _scramble(builder: Any, bits: Any) -> Any:
+    for shift, multiplier in zip((30, 27, 31), (*MULTIPLIERS, 1), strict=True):
+        bits = builder.mul(builder.xor(bits, builder.lshr(bits, INT64(shift))), INT64(multiplier))
+    return bits
 
 
 @compiled
 def branch(key: int, label: int) -> int:
     """The key of an independent stream, one for each label."""
-    return int(_scramble(_wrapping_sum(_scramble(key), _SIGNED_STEP, label + 1)))
+    return _scramble(_wrapping_sum(_scramble(key), _SIGNED_STEP, label + 1))
 
 
 @compiled
 def counter_for_turn(key: int, turn: int) -> int:
-    return int(_wrapping_sum(key, TURN_STRIDE, turn))
+    return _wrapping_sum(key, TURN_STRIDE, turn)
 
 
 @compiled
@@ -84,10 +71,16 @@ def below(stream: Stream, limit: int) -> int:
 
 
 @compiled
+def fraction(stream: Stream) -> float:
+    """From 0 up to 1."""
+    return below(stream, FRACTION_STEPS) / FRACTION_STEPS
+
+
+@compiled
 def below_from(counter: int, limit: int) -> tuple[int, int]:
     """The same, and the new counter, for a loop that keeps it in a register."""
     counter = _wrapping_sum(counter, _SIGNED_STEP, 1)
-    return int(np.int64(_multiply(_scramble(counter), limit)[0])), counter
+    return _high_product(_scramble(counter), limit), counter
 
 
 @compiled
@@ -99,9 +92,9 @@ def make_ready(stream: ReadyStream, counter: int) -> None:
 @compiled
 def ready_below(stream: ReadyStream, limit: int) -> int:
     """The number that `below` would give."""
-    number = np.int64(_multiply(stream.ready, limit)[0])
+    number = _high_product(stream.ready, limit)
     make_ready(stream, stream.counter)
-    return int(number)
+    return number
 
 
 def below_in_python(counter: int, limit: int) -> tuple[int, int]:

@@ -1,34 +1,52 @@
-"""Guessing where the hidden cards are, in agreement with all that a seat knows."""
+"""Guessing where the hidden cards are, in agreement with all that a seat knows, and building a
+world from the guess: a game to search in.
+"""
 
-import numpy as np
-
-from cardsim._engine.compiling.bits import count, lowest
-from cardsim._engine.compiling.jit import compiled
-from cardsim._engine.compiling.structs import (
+from cardsim._engine.compiling import (
     Array,
+    Int32s,
+    Kernel,
     Struct,
-    array,
-    array_elsewhere,
+    address_of,
+    as_int32s,
+    compiled,
+    copy_bytes,
+    count,
     fill_bytes,
+    inline,
+    lowest,
     never_inline,
+    pointer_to,
 )
+from cardsim._engine.scalar import chance, rounds
 from cardsim._engine.scalar.knowledge import (
     FACE_DOWN,
     FACE_UP,
     HAND,
+    NOT_FOLDED,
     PILE,
     PLACES,
     STOCK,
     cards_kept,
+    copy_pot_as_seen,
     doubtful,
+    fold_position,
     knowledge,
     latest_clue,
 )
-from cardsim._engine.scalar.observation import NOT_FOLDED, fold_position
+from cardsim._engine.scalar.legal import forced_move
 from cardsim._engine.scalar.state import (
+    HAND_SIZE_IN_BYTES,
+    OFFER_SIZE,
+    OVER,
+    PUBLIC_SIZE,
     State,
+    pile,
+    pot,
+    stock,
+    values_on,
 )
-from cardsim._engine.scalar.streams import Stream, below
+from cardsim._engine.scalar.streams import FRACTION_STEPS, Stream, below
 from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS
 
 _GUESSED_HAND = MAX_HAND_SIZE + 1  # A hand, oldest card first, then the card folded this round.
@@ -43,14 +61,21 @@ NO_HABIT, STRONGEST_ELEMENT, ALL_OUT = range(3)
 class Guess(Struct):
     """`where` is the answer; the rest is working room."""
 
-    where: Array[int] = array_elsewhere(np.int32)  # By card: its place.
-    places: Array[int] = array_elsewhere(np.int32)  # By card: the set of its possible places.
-    movable: Array[int] = array_elsewhere(np.int32)  # Cards, in random order.
+    where: Int32s  # By card: its place.
+    places: Int32s  # By card: the set of its possible places.
+    movable: Int32s  # Cards, in random order.
     movable_count: int
-    habits: Array[int] = array(np.int64, MAX_PLAYERS)  # Set by the caller.
-    room: Array[int] = array(np.int64, PLACES)
-    came_from: Array[int] = array(np.int64, PLACES)  # The card that would move into each place.
-    hands: Array[int] = array(np.int64, MAX_PLAYERS * _GUESSED_HAND)
+    habits: Array[int] = inline(MAX_PLAYERS)  # Set by the caller.
+    room: Array[int] = inline(PLACES)
+    came_from: Array[int] = inline(PLACES)  # The card that would move into each place.
+    hands: Array[int] = inline(MAX_PLAYERS * _GUESSED_HAND)
+
+
+@compiled
+def give_room(guess: Guess, room: int, cards: int) -> None:
+    """Its three arrays lie one after another, from this address."""
+    guess.where = as_int32s(room)
+    guess.places, guess.movable = guess.where + cards, guess.where + 2 * cards
 
 
 @compiled
@@ -121,7 +146,7 @@ def _random_free_place(room: Array[int], possible: int, stream: Stream) -> int:
     while spot >= room[lowest(possible)]:
         spot -= room[lowest(possible)]
         possible &= possible - 1
-    return int(lowest(possible))
+    return lowest(possible)
 
 
 @compiled
@@ -144,7 +169,7 @@ def _make_room(guess: Guess, placed: int) -> int:
                     while not wanted >> place & 1:
                         mover = guess.came_from[place]
                         where[mover], place = place, where[mover]
-                    return int(place)
+                    return place
     raise AssertionError("no arrangement of the cards fits the view")
 
 
@@ -197,13 +222,13 @@ def _hides_a_fold(seen: State, seat: int) -> int:
 @compiled
 def _first_misfit(guess: Guess, seen: State, seat: int) -> int:
     """The index in `hands` of a card that completes a set which the seat cannot have held."""
-    setup, hand = seen.setup, guess.hands + seat * _GUESSED_HAND
+    hand = guess.hands + seat * _GUESSED_HAND
     for age in range(MAX_HAND_SIZE):
         bound = cards_kept(seen, seat, age) + (_hides_a_fold(seen, seat) if age == 0 else 0)
         if bound == 0:
             break
         clue = latest_clue(seen.watch, seat, age)
-        values = setup.values + (clue.face - 1) * (setup.cards + 1)
+        values = values_on(seen.setup, clue.face)
         for position in range(bound):
             if _best_with(seen, values, hand, position) >= clue.target:
                 return seat * _GUESSED_HAND + position
@@ -216,16 +241,16 @@ def _against_habit(guess: Guess, seen: State, seat: int) -> int:
     rival, elements = seen.players[seat], seen.setup.elements
     if guess.habits[seat] == NO_HABIT or rival.element < 0:
         return _FITS
-    hand, reach = guess.hands + seat * _GUESSED_HAND, rival.total
+    hand, best_total = guess.hands + seat * _GUESSED_HAND, rival.total
     for position in range(rival.held):
         if elements[hand[position]] == rival.element and seen.values[hand[position]] >= 0:
             if guess.habits[seat] == ALL_OUT:
                 return seat * _GUESSED_HAND + position
-            reach += seen.values[hand[position]]
+            best_total += seen.values[hand[position]]
     for position in range(rival.held):
         if (
             elements[hand[position]] != rival.element
-            and _best_with(seen, seen.values, hand, position) > reach
+            and _best_with(seen, seen.values, hand, position) > best_total
         ):
             return seat * _GUESSED_HAND + position
     return _FITS
@@ -248,16 +273,94 @@ def _swap_at_random(guess: Guess, seen: State, index: int) -> None:
     never_inline()
     places, where, movable = guess.places, guess.where, guess.movable
     card = guess.hands[index]
-    other = movable[below(seen.decision_stream, guess.movable_count)]
-    if not (places[card] >> where[other] & places[other] >> where[card] & 1):
+    partner = movable[below(seen.decision_stream, guess.movable_count)]
+    if not (places[card] >> where[partner] & places[partner] >> where[card] & 1):
         return
-    if where[other] >= FACE_DOWN:
-        seat = where[other] - FACE_DOWN
+    if where[partner] >= FACE_DOWN:
+        seat = where[partner] - FACE_DOWN
         guess.hands[seat * _GUESSED_HAND + seen.players[seat].held] = card
-    elif HAND <= where[other] < PILE:
-        spot = (where[other] - HAND) * _GUESSED_HAND
-        while guess.hands[spot] != other:
+    elif HAND <= where[partner] < PILE:
+        spot = (where[partner] - HAND) * _GUESSED_HAND
+        while guess.hands[spot] != partner:
             spot += 1
         guess.hands[spot] = card
-    guess.hands[index] = other
-    where[card], where[other] = where[other], where[card]
+    guess.hands[index] = partner
+    where[card], where[partner] = where[partner], where[card]
+
+
+class WorldMemory(Struct):
+    """A state and the room to sample one. The arrays of `guess` follow the state's bags."""
+
+    # The two verbs are called by address, so that a strategy need not compile the rules again.
+    sample: int
+    play: int
+    guess: Guess
+    state: State
+
+
+as_world = pointer_to(WorldMemory)
+
+
+def world_size(state_size: int, cards: int) -> int:
+    return WorldMemory.dtype.itemsize - State.dtype.itemsize + state_size + 12 * cards
+
+
+@compiled
+def build_from_view(built: State, seen: State, where: Array[int]) -> None:
+    """Build the game that the seat to move in `seen` would face if card c lay at `where[c]`.
+
+    Only what that seat can see is read. The streams are left for the caller to seed.
+    """
+    setup, viewer = seen.setup, seen.seat
+    fill_bytes(built, 0, setup.state_size)
+    copy_bytes(built, seen, PUBLIC_SIZE)
+    copy_bytes(built.offer, seen.offer, OFFER_SIZE)
+    rounds.empty_hands(built)
+    copy_bytes(built.hands[viewer], seen.hands[viewer], HAND_SIZE_IN_BYTES)
+    copy_pot_as_seen(seen, pot(built))
+    built.sampled, built.stock_size = 1, 0
+    for seat in range(setup.players):
+        built.players[seat].pile_size = 0
+    for card in range(setup.cards):
+        place = where[card]
+        if place == STOCK:
+            stock(built)[built.stock_size] = card
+            built.stock_size += 1
+        elif place >= FACE_DOWN:
+            pot(built)[fold_position(seen, place - FACE_DOWN)] = card
+        elif place >= PILE:
+            owner = built.players[place - PILE]
+            pile(built, place - PILE)[owner.pile_size] = card
+            owner.pile_size += 1
+        elif place >= HAND and place != HAND + viewer:
+            rounds.put_in_hand(built, place - HAND, card)
+
+
+@compiled
+def build_at_random(built: State, seen: State, where: Array[int]) -> None:
+    """The same, with rolls and draws to come from the stream of the seat to move."""
+    build_from_view(built, seen, where)
+    stream = seen.decision_stream
+    chance.seed_streams(built, below(stream, FRACTION_STEPS), below(stream, FRACTION_STEPS))
+
+
+@Kernel
+def sample_world(world: WorldMemory, seen: State) -> None:
+    """Fill a world with a random guess that agrees with what the seat to move knows."""
+    give_room(world.guess, address_of(world.state) + seen.setup.state_size, seen.setup.cards)
+    guess_places(world.guess, seen)
+    build_at_random(world.state, seen, world.guess.where)
+    chance.begin_decision(world.state)
+
+
+@Kernel
+def play_in_world(state: State, move: int) -> None:
+    """Make a legal move, then take chance steps and forced turns up to the next decision."""
+    while True:
+        rounds.play(state, move)
+        while chance.is_chance(state):
+            chance.resolve(state, chance.random_outcome(state))
+        if state.step == OVER or state.offer.move_count > 1:
+            chance.begin_decision(state)
+            return
+        move = forced_move(state.offer)

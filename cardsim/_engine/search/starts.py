@@ -1,27 +1,33 @@
-"""Games that do not begin with a plain deal: from a position, or with a given opening hand."""
+"""Games that do not begin with a plain deal: from a position, or with given hands."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from cardsim._engine.compiling.bits import lowest
-from cardsim._engine.compiling.jit import Kernel, compiled
-from cardsim._engine.compiling.structs import (
+from cardsim._engine.compiling import (
     Array,
+    Int32s,
+    Kernel,
     Struct,
+    address,
     address_of,
-    array,
-    array_elsewhere,
+    allocate,
     call,
+    compiled,
     copy_bytes,
     elsewhere,
-    pointer_to,
+    inline,
+    lowest,
+    members,
 )
-from cardsim._engine.scalar import chance
-from cardsim._engine.scalar.driver import ANSWERED, as_slot, game_keys
-from cardsim._engine.scalar.knowledge import FACE_DOWN, HAND, PLACES, is_watched, knowledge
-from cardsim._engine.scalar.state import DRAW, Clues, State, as_state, stock
+from cardsim._engine.scalar import chance, rounds
+from cardsim._engine.scalar.driver import ANSWERED, Slot, game_keys
+from cardsim._engine.scalar.knowledge import FACE_DOWN, HAND, PLACES, is_watched, knowledge, locate
+from cardsim._engine.scalar.legal import forced_move, offer_turn
+from cardsim._engine.scalar.setups import GameSetup
+from cardsim._engine.scalar.state import DRAW, Clues, Setup, State, as_watch, stock
 from cardsim._engine.scalar.streams import branch, ready_below
-from cardsim._engine.search.determinize import Guess, guess_places
-from cardsim._engine.search.worlds import build_from_view
+from cardsim._engine.search.determinize import build_from_view, guess_places
 from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS
 
 _HIDDEN_CARDS = chance.PILES + MAX_PLAYERS  # The label of a further stream of a deal.
@@ -31,7 +37,7 @@ _CLUES_SIZE = MAX_PLAYERS * Clues.dtype.itemsize
 class GivenHand(Struct):
     function: int
     count: int
-    cards: Array[int] = array(np.int64, MAX_HAND_SIZE)  # In rising order.
+    cards: Array[int] = inline(MAX_HAND_SIZE)  # In rising order.
 
 
 class Worlds(Struct):
@@ -39,25 +45,21 @@ class Worlds(Struct):
 
     function: int
     seen: State = elsewhere(State)  # A copy for this thread alone.
-    log: Array[int] = array_elsewhere(np.int32)  # As that seat saw it.
+    log: Int32s  # As that seat saw it.
     log_size: int
     seed: int
     games_per_deal: int
     # If given, the games of a deal begin with each of these moves in turn.
-    first_moves: Array[int] = array_elsewhere(np.int64)
+    first_moves: Array[int]
     guesser: int  # A function of `guessing` and `seen`, which fills `where`.
     guessing: int
-    where: Array[int] = array_elsewhere(np.int32)
+    where: Int32s
     deals: int  # One more than the number of the deal that is in `where`.
 
 
-_as_given_hand, _as_worlds, _as_guess = pointer_to(GivenHand), pointer_to(Worlds), pointer_to(Guess)
-
-
 @Kernel
-def deal_given_hand(hand_address: int, slot_address: int) -> int:
+def deal_given_hand(hand: GivenHand, slot: Slot) -> None:
     """To the first of the line-up. Its cards wait at the front of the stock, out of reach."""
-    hand, slot = _as_given_hand(hand_address), as_slot(slot_address)
     state, left = slot.state, hand.count
     bag = stock(state)
     for index in range(left):
@@ -66,29 +68,25 @@ def deal_given_hand(hand_address: int, slot_address: int) -> int:
     while True:
         chance.resolve(state, index)
         if state.step != DRAW:
-            return 0
+            return
         if left and slot.seating[state.seat] == 0:
             index = left = left - 1
         else:
             index = left + ready_below(state.stock_stream, state.stock_size - left)
 
 
-@Kernel
-def guess_evenly(guess_address: int, seen_address: int) -> int:
-    guess_places(_as_guess(guess_address), as_state(seen_address))
-    return 0
+guess_evenly = Kernel(guess_places)
 
 
 @Kernel
-def start_in_world(worlds_address: int, slot_address: int) -> int:
-    worlds, slot = _as_worlds(worlds_address), as_slot(slot_address)
+def start_in_world(worlds: Worlds, slot: Slot) -> None:
     seen, state = worlds.seen, slot.state
     deal, turn = divmod(slot.game, worlds.games_per_deal)
     # The strategies' random numbers are the deal's too, so that its games differ by one move only.
     deal_key, strategies_key = game_keys(worlds.seed, deal, 1)
     if worlds.deals != deal + 1:
         seen.decision_stream.counter, worlds.deals = branch(deal_key, _HIDDEN_CARDS), deal + 1
-        call(worlds.guesser, worlds.guessing, address_of(seen))
+        call(worlds.guesser, worlds.guessing, seen)
     build_from_view(state, seen, worlds.where)
     state.sampled, state.watch = 0, slot.watch
     chance.seed_streams(state, deal_key, strategies_key)
@@ -96,7 +94,6 @@ def start_in_world(worlds_address: int, slot_address: int) -> int:
         _give_past(state, worlds)
     if address_of(worlds.first_moves) and state.offer.move_count > 1:
         slot.move, slot.status = worlds.first_moves[turn], ANSWERED
-    return 0
 
 
 @compiled
@@ -117,6 +114,26 @@ def _give_past(state: State, worlds: Worlds) -> None:
             by_place[HAND + seat] &= ~bit
             by_place[FACE_DOWN + seat] &= ~bit
             if worlds.where[card] == HAND + seat or worlds.where[card] == FACE_DOWN + seat:
-                for place in range(PLACES):
-                    by_place[place] &= ~bit
-                by_place[worlds.where[card]] |= bit
+                locate(state, seat, card, worlds.where[card])
+
+
+@Kernel
+def _first_answer(
+    state: State, setup: Setup, face: int, cards: Array[int], laid: int, held: int
+) -> int:
+    """Seat 0 opens with the first `laid` cards; seat 1 holds the rest. Returns a lay, or 0."""
+    rounds.new_game(state, setup, as_watch(0))
+    rounds.roll(state, face)
+    for index in range(laid + held):
+        rounds.put_in_hand(state, 0 if index < laid else 1, cards[index])
+    state.in_round = state.unmoved = 0b11
+    offer_turn(state, 0)
+    rounds.play(state, (1 << laid) - 1)
+    return forced_move(state.offer) if state.offer.lay_count else 0
+
+
+def answer_to(setup: GameSetup, face: int, lay: Sequence[int], hand: Sequence[int]) -> list[int]:
+    """Cards of the hand that may be laid after this lay in the first lap; none if it must fold."""
+    scratch, cards = allocate(np.uint8, setup.state_size), np.array([*lay, *hand], np.int64)
+    move = _first_answer(address(scratch), setup.address, face, address(cards), len(lay), len(hand))
+    return [hand[slot] for slot in members(move)]

@@ -2,25 +2,53 @@
 
 import copy
 import dataclasses
-from typing import Any, NoReturn
+from collections.abc import Iterable
+from typing import Literal, NoReturn, get_args
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message
-from cardsim._engine.compiling.structs import address, allocate
+from cardsim._common.text import printable
+from cardsim._engine.compiling import address, allocate
 from cardsim._engine.scalar import driver
-from cardsim._frontends.envs.kernels import write_scores
-from cardsim._frontends.envs.observer import Observer, Seen
+from cardsim._frontends.envs.encoding import GOING_ON, TRUNCATED, Observer, Seen, write_scores
 from cardsim._running.plan import MAX_GAMES, MAX_SEED, Plan
 from cardsim._running.play.seated_strategies import MisplayError
 from cardsim._running.play.table import ChunkPlayer, Keep, Table
 from cardsim._strategies.api.base import BatchStrategy
 from cardsim._strategies.api.batch_view import BatchView
-from cardsim._strategies.api.plain_view import CardsByFace, Columns, View
+from cardsim._strategies.api.observations import Flags, Numbers
+from cardsim._strategies.api.plain_view import CardInPlay, CardsByFace, Columns, Move, View
 
+OnIllegal = Literal["raise", "replace"]
 LEARNER = 0  # The place in the line-up of a learner who plays against strategies.
+
+
+def as_one_action(action: object) -> Numbers:
+    number = np.asarray(action)
+    if number.shape != () or number.dtype.kind not in "iu":
+        raise input_error(
+            "envs.bad_action",
+            "An action is one whole move number, not {given}.",
+            given=repr(action),
+        )
+    return number.astype(np.int64).reshape(1)
+
+
+def as_actions(actions: ArrayLike, games: int) -> Numbers:
+    numbers = np.asarray(actions)
+    if numbers.shape != (games,) or numbers.dtype.kind not in "iu":
+        raise input_error(
+            "envs.bad_actions",
+            "Give one whole move number for each game, shape ({games},), not {kind} values of "
+            "shape {shape}.",
+            games=games,
+            kind=str(numbers.dtype),
+            shape=str(numbers.shape),
+        )
+    return numbers.astype(np.int64)
 
 
 class Learner(BatchStrategy):
@@ -36,25 +64,17 @@ class EndlessPlayer(ChunkPlayer):
     def __init__(self, table: Table, first_game: int, is_turn_based: bool) -> None:
         games = range(first_game, first_game + table.slots)
         super().__init__(table, games, Keep(), allocate(np.int64))
-        self._is_turn_based = is_turn_based
+        self.slots, self._is_turn_based = self._slots, is_turn_based
         self._job["end_game"], self._job["outcomes"] = MAX_GAMES, 0
         self._job["keeps_logs"] = True  # This is what makes a finished game wait.
         self._job["asks_forced_moves"] = is_turn_based
         self._play_on()
 
     @property
-    def slots(self) -> NDArray[Any]:
-        return self._slots
-
-    @property
-    def next_game(self) -> int:
-        return int(self._job["next_game"][0])
-
-    @property
-    def is_waiting(self) -> NDArray[np.bool_]:
+    def is_waiting(self) -> Flags:
         return np.asarray(self._slots["status"] == driver.WAITING)
 
-    def step(self, moves: NDArray[np.int64], restarts: NDArray[np.bool_] | None = None) -> None:
+    def step(self, moves: Numbers, restarts: Flags | None = None) -> None:
         """Make a move in each waiting game, and begin new games in place of `restarts`."""
         status = self._slots["status"]
         self._slots["move"], status[self.is_waiting] = moves, driver.ANSWERED
@@ -65,16 +85,16 @@ class EndlessPlayer(ChunkPlayer):
     def _play_on(self) -> None:
         try:
             self._advance()
-            while not self._is_turn_based and self._needs_tending():
+            while not self._is_turn_based:
+                is_learners_turn = self.is_waiting & (self.slots["mover"] == LEARNER)
+                if (is_learners_turn | (self.slots["status"] == driver.LOGGED)).all():
+                    break
                 self._tend_paused_slots(left_waiting=LEARNER)
                 self._advance()
         except MisplayError as misplay:
             # Replaying the game would need the learner's moves.
             raise self._failure(misplay).with_advice(None) from misplay.__cause__
-
-    def _needs_tending(self) -> bool:
-        is_learners_turn = self.is_waiting & (self._slots["mover"] == LEARNER)
-        return not (is_learners_turn | (self._slots["status"] == driver.LOGGED)).all()
+        self.next_game = int(self._job["next_game"][0])
 
 
 class Games:
@@ -83,7 +103,18 @@ class Games:
     If `is_turn_based`, every seat holds a `Learner`, who is asked even for forced moves.
     """
 
-    def __init__(self, plan: Plan, count: int, is_turn_based: bool = False) -> None:
+    def __init__(
+        self, plan: Plan, count: int, on_illegal: OnIllegal, is_turn_based: bool = False
+    ) -> None:
+        if on_illegal not in (choices := get_args(OnIllegal)):
+            raise input_error(
+                "common.bad_choice",
+                "{name} must be {choices:or}, not {given}.",
+                name="on_illegal",
+                choices=choices,
+                given=repr(on_illegal),
+            )
+        self._on_illegal = on_illegal
         self.observer = Observer(plan.deck, plan.rules, plan.players)
         self._table, self._is_turn_based = Table(plan), is_turn_based
         self._table.slots = count
@@ -108,20 +139,53 @@ class Games:
         self._player = EndlessPlayer(self._table, self._next_game, self._is_turn_based)
         self._next_game = self._player.next_game
 
-    def step(self, moves: NDArray[np.int64], restarts: NDArray[np.bool_] | None = None) -> None:
+    def step(self, actions: Numbers, restarts: Flags | None = None) -> None:
+        """The actions are those of the player who was last observed."""
+        player, moves = self.player, self._legal_moves(actions)
         # If a strategy fails, the games are left half stepped and only a reset can go on.
-        player, self._player = self.player, None
+        self._player = None
         player.step(moves, restarts)
         self._player, self._next_game = player, player.next_game
 
+    def _legal_moves(self, actions: Numbers) -> Numbers:
+        """An action in a game that is not waiting for one may be anything."""
+        moves = actions.clip(0, self.observer.moves - 1)
+        is_legal = (moves == actions) & (self._masks[np.arange(len(moves)), moves] != 0)
+        wrong = np.flatnonzero(self.player.is_waiting & ~is_legal)
+        if len(wrong) and self._on_illegal == "raise":
+            row = int(wrong[0])
+            legal = np.flatnonzero(self._masks[row]).tolist()
+            listed = [*legal[:20], "..."] if len(legal) > 20 else legal
+            if len(moves) > 1:
+                raise input_error(
+                    "envs.illegal_action_in_one",
+                    "The action {action} is illegal in environment {environment}; the legal ones "
+                    "are {legal}. Choose among those of the action mask, or make the environment "
+                    "with on_illegal='replace'.",
+                    action=int(actions[row]),
+                    environment=row,
+                    legal=listed,
+                )
+            raise input_error(
+                "envs.illegal_action",
+                "The action {action} is illegal; the legal ones are {legal}. Choose among those "
+                "of the action mask, or make the environment with on_illegal='replace'.",
+                action=int(actions[row]),
+                legal=listed,
+            )
+        moves[wrong] = self._masks[wrong].argmax(axis=1)
+        return moves
+
     def observe(self, entry: int) -> Seen:
-        return self.observer.of_slots(self.player.slots, entry)
+        seen = self.observer.of_slots(self.player.slots, entry)
+        self._masks = seen.masks.copy()  # The caller may write to the one handed out.
+        return seen
 
     @property
-    def numbers(self) -> NDArray[np.int64]:
+    def numbers(self) -> Numbers:
         return np.array(self.player.slots["game"], np.int64)
 
-    def scores(self) -> NDArray[np.int64]:
+    def scores(self) -> Numbers:
         """[games, seats]"""
         slots = self.player.slots
         scores = np.empty((len(slots), self._table.plan.players), np.int64)
@@ -130,11 +194,73 @@ class Games:
 
     def movers_view(self) -> View:
         """Of the first game, which must be waiting for a move."""
-        sights = self.player.look(False, False, np.zeros(1, np.intp))
-        return View(Columns(sights, self._cards), 0)
+        observations = self.player.look(False, False, np.zeros(1, np.intp))
+        return View(Columns(observations, self._cards), 0)
 
     def __reduce__(self) -> NoReturn:
         # The records hold addresses, so a copy would play in the original's memory.
         raise TypeError(
             "A cardsim environment cannot be copied or pickled. Pass a function that makes one."
         )
+
+
+# A game as text, as one player sees it.
+
+RENDER_MODES = ("ansi", "human")
+
+
+def checked_render_mode(render_mode: str | None) -> str | None:
+    if render_mode not in (None, *RENDER_MODES):
+        raise input_error(
+            "envs.bad_render_mode",
+            "render_mode must be ansi, human or None, not {given}.",
+            given=repr(render_mode),
+        )
+    return render_mode
+
+
+def render(games: Games, entry: int, render_mode: str | None) -> str | None:
+    """For a player who is to move, or whose game has ended. "human" prints the text."""
+    if render_mode is None:
+        raise input_error(
+            "envs.no_render_mode",
+            "To render, make the environment with render_mode='ansi' or 'human'.",
+        )
+    seen = games.observe(entry)
+    if seen.standings[0] == GOING_ON:
+        text = "\n".join(map(printable, _lines(games.movers_view())))
+    elif seen.standings[0] == TRUNCATED:
+        text = "The game is unfinished: it reached max_rounds."
+    else:
+        result = {0: "lost", 1: "won"}.get(seen.win_shares[0], "shared the win in")
+        text = f"Seat {seen.seats[0]} has {result} the game."
+    if render_mode == "ansi":
+        return text
+    print(text, end="\n\n")
+    return None
+
+
+def _lines(view: View) -> Iterable[str]:
+    target = "" if view.opens else f" Target: {view.target}."
+    stock = "" if view.own_piles else f" Stock: {view.stock_size}."
+    yield f"Round {view.round}. Seat {view.leader} rolled {view.face}: {view.attribute}.{stock}"
+    for turn in view.turns:
+        cards = _cards(turn.cards) or "a card"
+        deed = {"lay": f"laid {cards}", "fold": f"folded {cards}", "pass": "passed"}[turn.kind]
+        yield f"  Seat {turn.seat} {deed}."
+    for seat in range(view.players):
+        standing = f"total {view.totals[seat]}" if view.in_round[seat] else "out"
+        sizes = f"hand {view.hand_sizes[seat]}, pile {view.pile_sizes[seat]}"
+        yield f"Seat {seat}: {sizes}, {standing}."
+    yield f"Seat {view.seat} is to move, holding {_cards(view.hand) or 'nothing'}.{target}"
+    for move in view.legal_moves:
+        yield f"{move.number:5}  {_move(move)}"
+
+
+def _cards(cards: Iterable[CardInPlay]) -> str:
+    return ", ".join(f"{card.name} ({card.element} {card.value})" for card in cards)
+
+
+def _move(move: Move) -> str:
+    total = f": total {move.total}" if move.kind == "lay" else ""
+    return f"{move.kind} {', '.join(card.name for card in move.cards)}{total}".rstrip()

@@ -2,21 +2,22 @@
 
 import importlib.util
 import secrets
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
+
+from numpy.typing import ArrayLike
 
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.extras import require
 from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike
-from cardsim._frontends.envs.actions import OnIllegal, check_on_illegal
-from cardsim._frontends.envs.games import Learner
-from cardsim._frontends.envs.layout import parts
-from cardsim._frontends.envs.policy import Policy, PolicyStrategy
-from cardsim._frontends.envs.text import check_render_mode
-from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules
+from cardsim._frontends.envs.encoding import Floats, Masks, Observer, parts
+from cardsim._frontends.envs.games import Learner, OnIllegal
+from cardsim._game.deck import Deck
+from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules, table_size
 from cardsim._running.plan import MAX_SEED, Plan, Seats, make_plan
 from cardsim._strategies.api.base import BatchStrategy
+from cardsim._strategies.api.batch_view import BatchView
 from cardsim._strategies.lookup import Lineup, StrategyLike, as_lineup
 
 if TYPE_CHECKING:
@@ -25,6 +26,23 @@ if TYPE_CHECKING:
 
 GYM_ID = "cardsim/Game-v1"
 _MAX_ENVS = 2**20
+
+Policy = Callable[[Floats, Masks], ArrayLike]
+
+
+class PolicyStrategy(BatchStrategy):
+    """Plays what a function of observations and masks returns."""
+
+    shared = ("_policy", "_observer")
+
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+
+    def prepare(self, deck: Deck, rules: Rules, players: int) -> None:
+        self._observer = Observer(deck, rules, players)
+
+    def choose(self, view: BatchView) -> ArrayLike:
+        return self._policy(*self._observer.of_copies(view._observations))
 
 
 def aec_env(
@@ -43,8 +61,6 @@ def aec_env(
     require("pettingzoo", "pettingzoo")
     from cardsim._frontends.envs.turn_based import TurnBasedGame
 
-    check_on_illegal(on_illegal)
-    check_render_mode(render_mode)
     return TurnBasedGame(_all_learners(players, deck, rules, seed), on_illegal, render_mode)
 
 
@@ -71,9 +87,8 @@ def vector_env(
             "replace" plays the lowest legal move number instead.
     """
     require("gymnasium", "pettingzoo")
-    from cardsim._frontends.envs.vector import ManyGames
+    from cardsim._frontends.envs.gymnasium_envs import ManyGames
 
-    check_on_illegal(on_illegal)
     num_envs = whole_number(
         Message("common.text", "{text}", text="num_envs"), num_envs, 1, _MAX_ENVS
     )
@@ -95,10 +110,8 @@ def gym_env(
     `render_mode` is "ansi" or "human". The other arguments are as for `vector_env`.
     """
     require("gymnasium", "pettingzoo")
-    from cardsim._frontends.envs.single import OneGame
+    from cardsim._frontends.envs.gymnasium_envs import OneGame
 
-    check_on_illegal(on_illegal)
-    check_render_mode(render_mode)
     return OneGame(_one_learner(opponents, deck, rules, seed, seats), on_illegal, render_mode)
 
 
@@ -139,11 +152,12 @@ def register() -> None:
         import gymnasium
 
         if GYM_ID not in gymnasium.registry:
-            entry_points = {
-                "entry_point": "cardsim.envs:gym_env",
-                "vector_entry_point": "cardsim.envs:vector_env",
-            }
-            gymnasium.register(GYM_ID, **entry_points, kwargs={"seed": None})
+            gymnasium.register(
+                GYM_ID,
+                entry_point="cardsim.envs:gym_env",
+                vector_entry_point="cardsim.envs:vector_env",
+                kwargs={"seed": None},
+            )
 
 
 def _any_seed(seed: int | None) -> int:
@@ -151,13 +165,7 @@ def _any_seed(seed: int | None) -> int:
 
 
 def _all_learners(players: int, deck: DeckLike, rules: Rules | None, seed: int | None) -> Plan:
-    players = whole_number(
-        Message("common.number_of_players", "The number of players"),
-        players,
-        MIN_PLAYERS,
-        MAX_PLAYERS,
-    )
-    return make_plan([Learner] * players, deck, rules, _any_seed(seed), "fixed")
+    return make_plan([Learner] * table_size(players), deck, rules, _any_seed(seed), "fixed")
 
 
 def _one_learner(

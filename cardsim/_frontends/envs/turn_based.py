@@ -3,15 +3,21 @@
 from typing import Any
 
 import numpy as np
+from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from cardsim._common.errors import input_error
-from cardsim._frontends.envs import spaces, text
-from cardsim._frontends.envs.actions import OnIllegal, as_one_action, legal_moves
-from cardsim._frontends.envs.games import Games
-from cardsim._frontends.envs.kernels import TERMINATED, TRUNCATED
-from cardsim._frontends.envs.layout import OBSERVATION_VERSION
+from cardsim._frontends.envs.encoding import OBSERVATION_VERSION, TERMINATED, TRUNCATED
+from cardsim._frontends.envs.games import (
+    RENDER_MODES,
+    Games,
+    OnIllegal,
+    as_one_action,
+    checked_render_mode,
+    render,
+)
+from cardsim._frontends.envs.gymnasium_envs import observation_space
 from cardsim._running.plan import Plan
 
 
@@ -20,22 +26,26 @@ class TurnBasedGame(AECEnv):  # type: ignore[misc]
 
     def __init__(self, plan: Plan, on_illegal: OnIllegal, render_mode: str | None) -> None:
         super().__init__()
-        self._games, self._on_illegal = Games(plan, 1, is_turn_based=True), on_illegal
-        self.render_mode = render_mode
+        self._games = Games(plan, 1, on_illegal, is_turn_based=True)
+        self.render_mode = checked_render_mode(render_mode)
         self.metadata = {
             "is_parallelizable": False,
             "name": f"cardsim_v{OBSERVATION_VERSION}",
             "observation_version": OBSERVATION_VERSION,
-            "render_modes": list(text.RENDER_MODES),
+            "render_modes": list(RENDER_MODES),
         }
         self.possible_agents = agents = [f"seat_{seat}" for seat in range(plan.players)]
         self.agents: list[str] = []
         self.agent_selection = agents[0]
         observer = self._games.observer
         self.observation_spaces = {
-            agent: spaces.masked_observation_space(observer) for agent in agents
+            agent: spaces.Dict(
+                observation=observation_space(observer),
+                action_mask=spaces.Box(0, 1, (observer.moves,), np.int8),
+            )
+            for agent in agents
         }
-        self.action_spaces = {agent: spaces.action_space(observer) for agent in agents}
+        self.action_spaces = {agent: spaces.Discrete(observer.moves) for agent in agents}
 
     def observation_space(self, agent: str) -> Any:
         return self.observation_spaces[agent]
@@ -67,8 +77,8 @@ class TurnBasedGame(AECEnv):  # type: ignore[misc]
                 )
             self._was_dead_step(action)
             return
-        masks, is_asked = self._games.observe(self._seat(agent)).masks, np.ones(1, bool)
-        self._games.step(legal_moves(as_one_action(action), masks, is_asked, self._on_illegal))
+        self._games.observe(self._seat(agent))  # The action is checked against this agent's mask.
+        self._games.step(as_one_action(action))
         self._update_agents()
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
@@ -79,7 +89,7 @@ class TurnBasedGame(AECEnv):  # type: ignore[misc]
         seat = self._seat(self.agent_selection)
         if not self.agents:  # The game is over, and is told from the winner's side.
             seat = max(range(len(self.possible_agents)), key=self._win_share)
-        return text.render(self._games, seat, self.render_mode)
+        return render(self._games, seat, self.render_mode)
 
     def _win_share(self, seat: int) -> float:
         return float(self._games.observe(seat).win_shares[0])
@@ -89,12 +99,11 @@ class TurnBasedGame(AECEnv):  # type: ignore[misc]
 
     def _seat(self, agent: str) -> int:
         if agent not in self.possible_agents:
-            known = list(self.possible_agents)
             raise input_error(
                 "envs.no_such_agent",
                 "There is no agent {given}. The agents are {known}.",
                 given=repr(agent),
-                known=known,
+                known=self.possible_agents,
             )
         return self.possible_agents.index(agent)
 

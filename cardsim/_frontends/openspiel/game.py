@@ -1,7 +1,10 @@
 """The game and its states, as OpenSpiel knows them."""
 
+import base64
 import functools
+import json
 import random
+import zlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,17 +12,64 @@ import pyspiel
 
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message
-from cardsim._deck_io.loading import DeckLike, as_deck
+from cardsim._deck_io.loading import DeckLike, as_deck, sample_deck
 from cardsim._engine.scalar.events import decode
 from cardsim._engine.scalar.setups import GameSetup
 from cardsim._engine.scalar.state import MAX_ROUND_TURNS
+from cardsim._engine.scalar.stepping import WatchedGame
 from cardsim._engine.scalar.streams import FRACTION_STEPS
-from cardsim._engine.watched_game import WatchedGame
 from cardsim._frontends.openspiel.observers import HistoryObserver, TableObserver, log_text
-from cardsim._frontends.openspiel.parameters import DEFAULTS, from_parameters, to_parameters
-from cardsim._frontends.openspiel.resampling import name_hidden_cards
-from cardsim._frontends.openspiel.transfers import Sightings
-from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules
+from cardsim._frontends.openspiel.resampling import Sightings, name_hidden_cards
+from cardsim._game.deck import Deck, deck_from_data, deck_to_data
+from cardsim._game.rules import (
+    LARGEST_NUMBER,
+    MAX_PLAYERS,
+    MIN_PLAYERS,
+    Rules,
+    table_size,
+    with_switches,
+)
+
+_PRINTED_RULES = vars(Rules())
+DEFAULTS = {"deck": "", "players": 2, **_PRINTED_RULES}
+_PACKED = "packed:"
+
+
+def to_parameters(deck: Deck, rules: Rules, players: int) -> dict[str, Any]:
+    """OpenSpiel saves a game as its parameters, so they hold the whole deck and not a path."""
+    return vars(rules) | {
+        "deck": "" if deck == sample_deck() else _packed(deck),
+        "players": players,
+        "max_rounds": min(rules.max_rounds, LARGEST_NUMBER),
+    }
+
+
+def from_parameters(given: dict[str, Any]) -> tuple[Deck, Rules, int]:
+    """OpenSpiel fills in the defaults, so only a switch that differs can overrule a house rule."""
+    switches = DEFAULTS | given
+    source, players = switches.pop("deck"), switches.pop("players")
+    deck = _unpacked(source) if source.startswith(_PACKED) else as_deck(source or None)
+    changed = {name: value for name, value in switches.items() if value != _PRINTED_RULES[name]}
+    return deck, with_switches(deck._rules_for(players), changed), players
+
+
+def _packed(deck: Deck) -> str:
+    """Free of the commas, brackets and equals signs that OpenSpiel's game strings are split at."""
+    content = zlib.compress(json.dumps(deck_to_data(deck)).encode())
+    return _PACKED + base64.urlsafe_b64encode(content).decode().rstrip("=")
+
+
+def _unpacked(text: str) -> Deck:
+    try:
+        content = base64.urlsafe_b64decode(text.removeprefix(_PACKED) + "==")
+        return deck_from_data(json.loads(zlib.decompress(content)))
+    except (ValueError, KeyError, TypeError, zlib.error):
+        raise input_error(
+            "openspiel.damaged_deck",
+            "The packed deck in this game's parameters is damaged. Give the path of a deck file "
+            "instead.",
+        ) from None
+
 
 _CHANCE, _TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
 # OpenSpiel doubles a game's length to count its chance steps too, in 32 bits.
@@ -46,24 +96,13 @@ GAME_TYPE = pyspiel.GameType(
 def load_game(deck: DeckLike = None, rules: Rules | None = None, players: int = 2) -> Any:
     """The `pyspiel.Game` for this table. `deck` and `rules` are as in `cardsim.simulate`."""
     deck = as_deck(deck)
-    if not isinstance(rules, Rules | None):
-        raise input_error(
-            "game.not_rules",
-            "rules must be like cardsim.Rules(mode='full'), not {given}.",
-            given=repr(rules),
-        )
     return SpielGame(to_parameters(deck, deck._rules_for(players, rules), players))
 
 
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
     def __init__(self, parameters: dict[str, Any] | None = None) -> None:
         deck, rules, players = from_parameters(parameters or {})
-        players = whole_number(
-            Message("common.number_of_players", "The number of players"),
-            players,
-            MIN_PLAYERS,
-            MAX_PLAYERS,
-        )
+        players = table_size(players)
         self.start = WatchedGame(deck, rules, players)
         # Every round of the short game uses up a card, and no round draws more than the deck.
         rounds = len(deck) + (rules.max_rounds if rules.mode == "full" else 0)

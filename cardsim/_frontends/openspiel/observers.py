@@ -10,12 +10,12 @@ import numpy as np
 from cardsim._engine.scalar import events
 from cardsim._engine.scalar.knowledge import FACE_DOWN, FACE_UP, HAND, PILE, STOCK
 from cardsim._engine.scalar.state import NO_CARD
-from cardsim._engine.watched_game import WatchedGame
+from cardsim._engine.scalar.stepping import WatchedGame
 
 
 @functools.lru_cache(maxsize=2**16)
-def _words(code: int) -> str:
-    kind, seat, detail = events.unpack(code)
+def _words(packed: int) -> str:
+    kind, seat, detail = events.unpack(packed)
     if kind == events.LAID_MORE:
         return f"+{detail}"
     if kind == events.ROLLED:
@@ -26,9 +26,9 @@ def _words(code: int) -> str:
     return f"{words} {'?' if detail == NO_CARD else detail}"
 
 
-def log_text(codes: Iterable[int]) -> str:
+def log_text(log: Iterable[int]) -> str:
     """A line for each round, such as `roll 2, 0 draw 7, 1 draw ?, 0 lay 3+7, 1 fold ?, 0 pass`."""
-    return "".join(map(_words, codes))
+    return "".join(map(_words, log))
 
 
 class HistoryObserver:

@@ -6,12 +6,76 @@ Cards that are never sighted again are spare: they fill the other hidden transfe
 """
 
 import bisect
+import functools
 import math
 import random
 from collections import Counter, defaultdict
+from collections.abc import Container, Sequence
+from typing import NamedTuple
 
-from cardsim._engine.scalar.knowledge import PLACES, STOCK
-from cardsim._frontends.openspiel.transfers import Sightings
+from cardsim._engine.scalar.events import Event
+from cardsim._engine.scalar.knowledge import FACE_UP, HAND, PILE, PLACES, STOCK
+from cardsim._engine.scalar.setups import GameSetup
+from cardsim._engine.search.starts import answer_to
+
+
+class Transfer(NamedTuple):
+    """A played card goes straight to the round's winner, or stays FACE_UP if there is none yet."""
+
+    event: int  # Its event's index.
+    source: int
+    target: int
+    card: int | None  # None if the seat was not shown it.
+    # For a rival's forced fold: the face, and the lay that it could not answer.
+    unanswered: tuple[int, tuple[int, ...]] | None = None
+
+
+class Sightings:
+    """The transfers of one seat's history, in order, and where each card was sighted."""
+
+    def __init__(self, setup: GameSetup, events: Sequence[Event]) -> None:
+        self.events, self.cards = events, len(setup.deck)
+        self.transfers = _transfers(setup, events)
+        self.hidden = [
+            index for index, transfer in enumerate(self.transfers) if transfer.card is None
+        ]
+        self.sightings: list[list[int]] = [[] for _ in range(self.cards)]
+        for index, transfer in enumerate(self.transfers):
+            if transfer.card is not None:
+                self.sightings[transfer.card].append(index)
+        self.answer_to = functools.lru_cache(4096)(functools.partial(answer_to, setup))
+
+
+def _transfers(setup: GameSetup, events: Sequence[Event]) -> list[Transfer]:
+    folds_are_forced = setup.rules.concede == "when-unable"
+    transfers: list[Transfer] = []
+    played: list[Transfer] = []
+    stock_size, face, last_lay = len(setup.deck), 0, ()
+    for index, (kind, *details) in enumerate(events):
+        if kind == "roll":
+            face = details[0]
+        elif kind == "win":
+            transfers += [transfer._replace(target=PILE + details[0]) for transfer in played]
+            played = []
+        elif kind == "lay":
+            last_lay = tuple(details[1])
+            played += [Transfer(index, HAND + details[0], FACE_UP, card) for card in details[1]]
+        elif kind == "fold":
+            seat, card = details
+            unanswered = (face, last_lay) if folds_are_forced and card is None else None
+            played.append(Transfer(index, HAND + seat, FACE_UP, card, unanswered))
+        elif kind != "pass":
+            seat, card = details
+            source = STOCK if stock_size > 0 else PILE + seat
+            stock_size -= 1
+            if kind == "tiebreak":
+                # Ahead of the round's folds, which are not yet in the pile that it comes from.
+                played.insert(0, Transfer(index, source, FACE_UP, card))
+            else:
+                target = HAND + seat if kind == "draw" else PILE + seat
+                transfers.append(Transfer(index, source, target, card))
+    return transfers + played
+
 
 # Costs are on the scale of the noise that makes routes random, which is below 1 for a transfer.
 _TAKEN, _TOLL = 4.0, 0.5
@@ -27,7 +91,9 @@ def name_hidden_cards(evidence: Sightings, generator: random.Random) -> dict[int
     for attempt in range(1, _ATTEMPTS + 1):
         routing = _Routing(evidence, generator)
         if routing.settle(attempt * patience):
-            return {evidence.transfers[i].event: routing.carried[i] for i in evidence.hidden}
+            return {
+                evidence.transfers[index].event: routing.carried[index] for index in evidence.hidden
+            }
     raise RuntimeError(
         "The search for a deal that fits this history gave up. Try another seed; in the full "
         "game, lower the rule max_rounds, since a long history leaves very few deals that fit."
@@ -39,13 +105,15 @@ class _Routing:
 
     def __init__(self, evidence: Sightings, generator: random.Random) -> None:
         self._evidence, self._transfers, self._generator = evidence, evidence.transfers, generator
-        self._last_sighting = [max(each, default=-1) for each in evidence.sightings]
+        self._last_sighting = [max(seen, default=-1) for seen in evidence.sightings]
         self.carried: dict[int, int] = {}  # By transfer: its card.
         self._where = [STOCK] * evidence.cards  # By card, just before the transfer `_now`.
         self._now = 0
         self._routes: dict[int, tuple[int, ...]] = {}  # By journey: the latest that it took.
         self._owners: dict[int, int] = {}  # By hidden transfer: the journey that takes it.
-        self._unrouted = [i for i, each in enumerate(self._transfers) if each.card is not None]
+        self._unrouted = [
+            index for index, transfer in enumerate(self._transfers) if transfer.card is not None
+        ]
         self._unrouted.reverse()
         # By transfer: the tolls for taking it, and for being left behind by it.
         self._taking, self._staying = [0.0] * len(self._transfers), [0.0] * len(self._transfers)
@@ -168,27 +236,24 @@ class _Routing:
     def _exchange(self, spare_card: int) -> None:
         """The weak card that this hand needs may have been dealt to another."""
         spare = [card for card in range(len(self._where)) if self._is_spare(card)]
-        other = self._generator.choice(spare)
-        swapped = {spare_card: other, other: spare_card}
-        for index in reversed(self._hidden_so_far()):
-            card = self.carried[index]
-            if card in swapped and index > self._last_sighting[card]:
-                self._rewind(index)
-                self.carried[index] = swapped[card]
+        partner = self._generator.choice(spare)
+        swapped = {spare_card: partner, partner: spare_card}
+        for index in reversed(self._unsighted_transfers(swapped)):
+            self._rewind(index)
+            self.carried[index] = swapped[self.carried[index]]
 
     def _displace(self, spare_card: int) -> None:
         """No other spare card has done better, so lure a journey into one of its transfers."""
-        taken = [i for i in self._hidden_so_far() if self.carried[i] == spare_card]
-        index = self._generator.choice([i for i in taken if i > self._last_sighting[spare_card]])
+        index = self._generator.choice(self._unsighted_transfers([spare_card]))
         self._rewind(index)
         del self.carried[index]
         self._lure_a_journey()
 
-    def _shake(self, reach: int) -> None:
+    def _shake(self, count: int) -> None:
         """Mending has got stuck, so choose the latest hidden transfers afresh."""
         for tolls in self._holding.values():
             tolls.pop(self._now, None)
-        for index in self._hidden_so_far()[-reach:]:
+        for index in self._hidden_so_far()[-count:]:
             self._rewind(index)
             self._taking[index] = self._staying[index] = 0.0
             if index in self._owners:
@@ -209,8 +274,14 @@ class _Routing:
         return hidden[: bisect.bisect_left(hidden, self._now)]
 
     def _redeal(self, spare: set[int]) -> None:
-        for index in reversed(self._hidden_so_far()):
-            card = self.carried[index]
-            if card in spare and index > self._last_sighting[card]:
-                self._rewind(index)
-                del self.carried[index]
+        for index in reversed(self._unsighted_transfers(spare)):
+            self._rewind(index)
+            del self.carried[index]
+
+    def _unsighted_transfers(self, cards: Container[int]) -> list[int]:
+        """Those so far that carry one of these cards after its last sighting."""
+        return [
+            index
+            for index in self._hidden_so_far()
+            if (card := self.carried[index]) in cards and index > self._last_sighting[card]
+        ]

@@ -6,8 +6,7 @@ import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
-from cardsim._common.errors import InputError, input_error, suggestion
-from cardsim._common.messages import Message
+from cardsim._common.errors import input_error, suggestion
 from cardsim._game.deck import Deck
 from cardsim._game.rules import Rules
 from cardsim._strategies.api.parameters import Parameter, as_text, declared_parameters
@@ -42,14 +41,14 @@ class BaseStrategy:
         for base in reversed(cls.__mro__[1:]):
             inherited |= getattr(base, "_parameters", {})
         declared = {
-            name: each
-            for name, each in declared_parameters(cls).items()
+            name: parameter
+            for name, parameter in declared_parameters(cls).items()
             if name not in vars(BaseStrategy)
         }
         for name in inherited.keys() & vars(cls).keys() - declared.keys():
             declared[name] = dataclasses.replace(inherited[name], default=vars(cls)[name])
-        for name, each in declared.items():
-            setattr(cls, name, each.default)
+        for name, parameter in declared.items():
+            setattr(cls, name, parameter.default)
         cls._parameters = inherited | declared
 
     def __init__(self, **parameters: Any) -> None:
@@ -112,9 +111,9 @@ class CompiledStrategy(BaseStrategy):
 
         def __getattribute__(self, name: str) -> Any:
             """The class keeps `choose` as it was written, for the compiler."""
-            found = super().__getattribute__(name)
+            member = super().__getattribute__(name)
             return (
-                functools.partial(_choose_from_python, self, found) if name == "choose" else found
+                functools.partial(_choose_from_python, self, member) if name == "choose" else member
             )
 
 
@@ -146,31 +145,30 @@ def checked_parameters(
 ) -> dict[str, Any]:
     known = cls._parameters
     for name in given.keys() - known.keys():
-        wording = (
-            Message(
-                "strategy.no_such_parameter",
-                "{strategy} has no parameter {name!r}. {hint} Its parameters are: {known}.",
-            )
-            if known
-            else Message(
-                "strategy.no_parameters",
-                "{strategy} has no parameter {name!r}. It has no parameters.",
-            )
-        )
-        if not name.startswith("_") and isinstance(vars(cls).get(name), int | float | str):
-            default = vars(cls)[name]
-            line = f"{name}: {type(default).__name__} = {default!r}"
+        default = vars(cls).get(name)
+        if not name.startswith("_") and isinstance(default, int | float | str):
             raise input_error(
                 "strategy.not_annotated",
                 "{name} is not a parameter of {strategy}, because it has no annotation. In the "
                 "class, write: {line}",
                 strategy=owner,
                 name=name,
-                line=line,
+                line=f"{name}: {type(default).__name__} = {default!r}",
             )
-        hint = suggestion(name, known)
-        raise InputError(
-            wording.with_values(strategy=owner, name=name, hint=hint, known=list(known))
+        if not known:
+            raise input_error(
+                "strategy.no_parameters",
+                "{strategy} has no parameter {name!r}. It has no parameters.",
+                strategy=owner,
+                name=name,
+            )
+        raise input_error(
+            "strategy.no_such_parameter",
+            "{strategy} has no parameter {name!r}. {hint} Its parameters are: {known}.",
+            strategy=owner,
+            name=name,
+            hint=suggestion(name, known),
+            known=list(known),
         )
     return {name: known[name].checked(value, name, owner) for name, value in given.items()}
 
@@ -190,7 +188,7 @@ def labelled(strategy: AnyStrategy, label: str) -> AnyStrategy:
 
 
 def inner_strategies(strategy: BaseStrategy) -> list[BaseStrategy]:
-    return [each for each in attributes_of(strategy).values() if isinstance(each, BaseStrategy)]
+    return [value for value in attributes_of(strategy).values() if isinstance(value, BaseStrategy)]
 
 
 def own_name(strategy: BaseStrategy) -> str:
@@ -206,10 +204,12 @@ def own_name(strategy: BaseStrategy) -> str:
 
 def attributes_of(strategy: BaseStrategy) -> dict[str, Any]:
     """The data that `self.` can reach: what the user's classes hold, then the instance."""
-    found: dict[str, Any] = {}
+    in_classes: dict[str, Any] = {}
     for cls in reversed(type(strategy).__mro__):
-        found |= vars(cls)
-    data = {name: value for name, value in found.items() if not hasattr(type(value), "__get__")}
+        in_classes |= vars(cls)
+    data = {
+        name: value for name, value in in_classes.items() if not hasattr(type(value), "__get__")
+    }
     return {
         name: value
         for name, value in (data | vars(strategy)).items()
@@ -224,7 +224,7 @@ def copier(strategy: AnyStrategy) -> Callable[[], AnyStrategy]:
     """
     constants = vars(strategy) | {"_is_playing": True}
     tables = [
-        getattr(each, name, None) for each in inner_strategies(strategy) for name in each.shared
+        getattr(inner, name, None) for inner in inner_strategies(strategy) for name in inner.shared
     ]
     uncopied = {id(table): table for table in tables}
     changeable = {

@@ -5,16 +5,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cardsim._engine.compiling.structs import address
+from cardsim._engine.compiling import address, as_flags
 from cardsim._engine.scalar.driver import draw_numbers
 from cardsim._engine.scalar.events import unpack
 from cardsim._engine.scalar.knowledge import HAND, PILE, STOCK
 from cardsim._engine.scalar.state import FOLD_ENTRY, NO_CARD, ROUND_LOG_SEATS
 from cardsim._engine.scalar.streams import FRACTION_STEPS
-from cardsim._strategies.api.sights import Sights
-
-Numbers = NDArray[np.int64]
-Flags = NDArray[np.bool_]
+from cardsim._strategies.api.observations import Flags, Numbers, Observations
 
 
 class BatchView:
@@ -24,20 +21,21 @@ class BatchView:
     a number below `first_fold` lays the slots of its bits, and `first_fold + slot` folds.
     """
 
-    def __init__(self, sights: Sights) -> None:
-        self._sights, self._rows, self._setup = sights, sights.rows, sights.setup
-        self.deck, self.rules = sights.setup.deck, sights.setup.rules
-        self.players, self.scale = sights.setup.players, sights.setup.deck.scale
-        self.first_fold = sights.setup.first_fold
+    def __init__(self, observations: Observations) -> None:
+        self._observations, self._rows, self._setup = (
+            observations,
+            observations.rows,
+            observations.setup,
+        )
+        self.deck, self.rules = self._setup.deck, self._setup.rules
+        self.players, self.scale = self._setup.players, self._setup.deck.scale
+        self.first_fold = self._setup.first_fold
 
     def __len__(self) -> int:
         return len(self._rows)
 
-    def _column(self, field: str) -> Numbers:
-        return np.array(self._rows[field], np.int64)
-
-    def _by_seat(self, field: str) -> Numbers:
-        return np.array(self._rows["players"][field][:, : self.players], np.int64)
+    def _column(self, path: str) -> Numbers:
+        return np.array(self._observations.column(path), np.int64)
 
     @property
     def seat(self) -> Numbers:
@@ -92,32 +90,32 @@ class BatchView:
     @property
     def move_count(self) -> Numbers:
         """How many moves are legal. Shape [games]."""
-        return np.array(self._rows["offer"]["move_count"], np.int64)
+        return self._column("offer.move_count")
 
     @property
     def totals(self) -> Numbers:
         """What each seat has laid this round. Shape [games, players]."""
-        return self._by_seat("total")
+        return self._column("players.total")
 
     @property
     def laid_elements(self) -> Numbers:
         """Indexes into `deck.elements`; -1 if nothing is laid. Shape [games, players]."""
-        return self._by_seat("element")
+        return self._column("players.element")
 
     @property
     def in_round(self) -> Flags:
         """Who is still in this round. Shape [games, players]."""
-        return _bits(self._column("in_round"), self.players)
+        return as_flags(self._column("in_round")[:, None], self.players)
 
     @property
     def hand_sizes(self) -> Numbers:
         """How many cards each seat holds. Shape [games, players]."""
-        return self._by_seat("held")
+        return self._column("players.held")
 
     @property
     def pile_sizes(self) -> Numbers:
         """How many cards each seat has in its pile. Shape [games, players]."""
-        return self._by_seat("pile_size")
+        return self._column("players.pile_size")
 
     @property
     def cards(self) -> Numbers:
@@ -142,12 +140,12 @@ class BatchView:
     @cached_property
     def legal(self) -> Flags:
         """Whether each move is legal. Shape [games, moves]."""
-        return self._sights.legal()
+        return self._observations.legal()
 
     @cached_property
     def total_after(self) -> Numbers:
         """The player's total after each move, legal or not. Shape [games, moves]."""
-        return self._sights.totals_after()
+        return self._observations.totals_after()
 
     @property
     def is_lay(self) -> Flags:
@@ -164,14 +162,16 @@ class BatchView:
     def move_slots(self) -> Flags:
         """The slots that each move plays. Shape [moves, hand_size]."""
         size = self.rules.hand_size
-        return np.vstack([_bits(np.arange(self.first_fold), size), np.eye(size, dtype=bool)])
+        return np.vstack(
+            [as_flags(np.arange(self.first_fold)[:, None], size), np.eye(size, dtype=bool)]
+        )
 
     def move(self, index: ArrayLike) -> Numbers:
         """Each game's legal move at this index, counted in order of their numbers."""
         indexes, counts = np.broadcast_to(index, len(self)), self.move_count
         if ((indexes < 0) | (indexes >= counts)).any():
             raise IndexError("there is no legal move at that index")
-        legal = self._sights.legal()
+        legal = self._observations.legal()
         positions = np.flatnonzero(legal)[np.cumsum(counts) - counts + indexes]
         return np.asarray(positions % legal.shape[1])
 
@@ -206,22 +206,22 @@ class BatchView:
     @property
     def maybe_in_stock(self) -> Flags:
         """Whether each card may be in the stock. Shape [games, cards]."""
-        return self._sights.maybe_at(slice(STOCK, STOCK + 1))[:, 0]
+        return self._observations.maybe_at(slice(STOCK, STOCK + 1))[:, 0]
 
     @property
     def maybe_in_hand(self) -> Flags:
         """Whether each card may be in each hand. Shape [games, players, cards]."""
-        return self._sights.maybe_at(slice(HAND, HAND + self.players))
+        return self._observations.maybe_at(slice(HAND, HAND + self.players))
 
     @property
     def maybe_in_pile(self) -> Flags:
         """Whether each card may be in each pile. Shape [games, players, cards]."""
-        return self._sights.maybe_at(slice(PILE, PILE + self.players))
+        return self._observations.maybe_at(slice(PILE, PILE + self.players))
 
     @property
     def is_located(self) -> Flags:
         """Whether each card has just one possible place. Shape [games, cards]."""
-        return self._sights.is_located
+        return self._observations.is_located
 
     @property
     def forced_folds(self) -> Numbers:
@@ -229,18 +229,18 @@ class BatchView:
 
         Each is its face, its target and the cards kept. The rest is filled with 0.
         """
-        return self._sights.forced_folds
+        return self._observations.forced_folds
 
     @property
     def history(self) -> list[Numbers]:
         """For each game, [events, 3]: each event's kind, seat, and card or face."""
-        return [np.stack(unpack(log), axis=1).astype(np.int64) for log in self._sights.logs]
+        return [np.stack(unpack(log), axis=1).astype(np.int64) for log in self._observations.logs]
 
     # Randomness.
 
     @cached_property
     def _streams(self) -> Numbers:
-        return np.array(self._rows["stream"]["counter"], np.int64)
+        return self._column("stream.counter")
 
     def random_below(self, limit: ArrayLike) -> Numbers:
         """A whole number from 0 to `limit` - 1 for each game, from that game's own stream."""
@@ -255,8 +255,4 @@ class BatchView:
         return self.random_below(FRACTION_STEPS) / FRACTION_STEPS
 
     def _choice_of(self, strategy: object) -> Numbers:
-        return self._sights.choices_of(strategy, slice(None), self._streams)
-
-
-def _bits(sets: Numbers, count: int) -> Flags:
-    return np.asarray(sets[:, None] >> np.arange(count) & 1, bool)
+        return self._observations.choices_of(strategy, slice(None), self._streams)

@@ -4,13 +4,17 @@ A view is the game's own memory behind a type that offers only these members, so
 nothing to make and gives no way to a hidden card. Every index is checked.
 """
 
-from typing import Any
+import inspect
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
 
-from cardsim._engine.compiling import bits
-from cardsim._engine.compiling.jit import compiled
-from cardsim._engine.compiling.structs import address_of, call
+from numba.extending import overload_attribute, overload_method
+
+from cardsim._engine.compiling import address_of, bits, call, compiled
+from cardsim._engine.compiling.jit import ENGINE_OPTIONS
+from cardsim._engine.compiling.structs import AddressType, reinterpret_as
 from cardsim._engine.scalar import events, knowledge, legal
-from cardsim._engine.scalar.observation import copy_pot_as_seen
+from cardsim._engine.scalar.knowledge import copy_pot_as_seen
 from cardsim._engine.scalar.state import (
     FOLD_ENTRY,
     PASS,
@@ -18,12 +22,52 @@ from cardsim._engine.scalar.state import (
     Player,
     State,
     as_state,
+    values_on,
 )
-from cardsim._engine.scalar.streams import FRACTION_STEPS, below
-from cardsim._engine.search.worlds import as_world
+from cardsim._engine.scalar.streams import below, fraction
+from cardsim._engine.search.determinize import as_world
 from cardsim._game.rules import MAX_HAND_SIZE
-from cardsim._strategies.api.numba_types import ViewType, members_of, only_world
-from cardsim._strategies.api.sights import NO_HISTORY, NOT_COUNTING
+from cardsim._strategies.api.observations import NO_HISTORY, NOT_COUNTING
+
+Facade = TypeVar("Facade", bound=type)
+
+
+class ViewType(AddressType):
+    pass
+
+
+class WorldType(AddressType):
+    pass
+
+
+VIEW_TYPE, WORLD_TYPE = ViewType("CompiledView"), WorldType("World")
+# These refuse, when compiling, an argument of any other type.
+only_view = reinterpret_as(VIEW_TYPE, only_from=VIEW_TYPE)
+only_world = reinterpret_as(WORLD_TYPE, only_from=WORLD_TYPE)
+
+
+def _implemented_by(function: Callable[..., Any]) -> Callable[..., Any]:
+    def typer(*arguments: Any, **keywords: Any) -> Any:
+        return function
+
+    cast(Any, typer).__signature__ = inspect.signature(function)
+    return typer
+
+
+def members_of(numba_type: type) -> Callable[[Facade], Facade]:
+    """Make a class's public properties and methods those of a Numba type."""
+    options = {"jit_options": ENGINE_OPTIONS, "strict": False}
+
+    def register(facade: Facade) -> Facade:
+        for name, member in vars(facade).items():
+            if isinstance(member, property) and member.fget:
+                overload_attribute(numba_type, name, **options)(_implemented_by(member.fget))
+            elif inspect.isfunction(member) and not name.startswith("_"):
+                overload_method(numba_type, name, **options)(_implemented_by(member))
+        return facade
+
+    return register
+
 
 _NO_PAST = "a sampled world has no past: a strategy that plays in one cannot count cards"
 
@@ -37,15 +81,16 @@ def _card_in(view: Any, slot: int) -> int:
 
 
 @compiled
-def checked_player(state: State, seat: int) -> Player:
+def checked_player(view: Any, seat: int) -> Player:
+    state = as_state(view)
     if not 0 <= seat < state.setup.players:
         raise IndexError("the view was asked about no such seat; they count from 0")
     return state.players[seat]
 
 
 @compiled
-def _checked_card(state: State, card: int) -> int:
-    if not 0 <= card < state.setup.cards:
+def _checked_card(view: Any, card: int) -> int:
+    if not 0 <= card < as_state(view).setup.cards:
         raise IndexError("the view was asked about no such card; an empty slot's card is -1")
     return card
 
@@ -63,7 +108,7 @@ def _counting(view: Any) -> State:
 @compiled
 def _maybe_at(view: Any, place: int, card: int) -> bool:
     state = _counting(view)
-    by_place = knowledge.knowledge(state, state.seat, _checked_card(state, card) >> 6)
+    by_place = knowledge.knowledge(state, state.seat, _checked_card(view, card) >> 6)
     return by_place[place] >> (card & 63) & 1 != 0
 
 
@@ -155,24 +200,24 @@ class CompiledView:
 
     def total(self, seat: int) -> int:
         """What a seat has laid this round."""
-        return checked_player(as_state(self), seat).total
+        return checked_player(self, seat).total
 
     def laid_element(self, seat: int) -> int:
         """The element that a seat has laid this round; -1 if none."""
-        return checked_player(as_state(self), seat).element
+        return checked_player(self, seat).element
 
     def in_round(self, seat: int) -> bool:
         """Whether a seat is still in this round."""
-        checked_player(as_state(self), seat)
+        checked_player(self, seat)
         return as_state(self).in_round >> seat & 1 != 0
 
     def hand_size(self, seat: int) -> int:
         """How many cards a seat holds."""
-        return checked_player(as_state(self), seat).held
+        return checked_player(self, seat).held
 
     def pile_size(self, seat: int) -> int:
         """How many cards a seat has in its pile."""
-        return checked_player(as_state(self), seat).pile_size
+        return checked_player(self, seat).pile_size
 
     # By slot. An empty one has card and element -1, and value and worth 0.
 
@@ -196,14 +241,14 @@ class CompiledView:
 
     def card_element(self, card: int) -> int:
         """Of any card of the deck, as an index into `deck.elements`."""
-        return as_state(self).setup.elements[_checked_card(as_state(self), card)]
+        return as_state(self).setup.elements[_checked_card(self, card)]
 
     def card_value(self, card: int, face: int) -> int:
         """Of any card of the deck, on a face counted from 1."""
         setup = as_state(self).setup
         if not 1 <= face <= setup.faces:
             raise IndexError("view.card_value was given no such face; faces count from 1")
-        return setup.values[(face - 1) * (setup.cards + 1) + _checked_card(as_state(self), card)]
+        return values_on(setup, face)[_checked_card(self, card)]
 
     # Moves.
 
@@ -232,7 +277,7 @@ class CompiledView:
 
     def cards_in(self, move: int) -> int:
         """How many cards the move plays."""
-        return 1 if move >= as_state(self).setup.first_fold else int(bits.count(move))
+        return 1 if move >= as_state(self).setup.first_fold else bits.count(move)
 
     def total_after(self, move: int) -> int:
         """The player's total after a move."""
@@ -269,24 +314,24 @@ class CompiledView:
 
     def maybe_in_hand(self, seat: int, card: int) -> bool:
         """Whether the card may be in a seat's hand, for all that this player knows."""
-        checked_player(as_state(self), seat)
+        checked_player(self, seat)
         return _maybe_at(self, knowledge.HAND + seat, card)
 
     def maybe_in_pile(self, seat: int, card: int) -> bool:
         """Whether the card may be in a seat's pile."""
-        checked_player(as_state(self), seat)
+        checked_player(self, seat)
         return _maybe_at(self, knowledge.PILE + seat, card)
 
     def is_located(self, card: int) -> bool:
         """Whether this player knows just where the card is."""
         state = _counting(self)
-        by_place = knowledge.knowledge(state, state.seat, _checked_card(state, card) >> 6)
+        by_place = knowledge.knowledge(state, state.seat, _checked_card(self, card) >> 6)
         return knowledge.doubtful(by_place) >> (card & 63) & 1 == 0
 
     def forced_fold(self, seat: int, age: int) -> tuple[int, int, int]:
         """Face, target and cards kept of a forced fold, age 0 being the latest; 0s past the end."""
         state = _counting(self)
-        checked_player(state, seat)
+        checked_player(self, seat)
         kept = knowledge.cards_kept(state, seat, age) if age >= 0 else 0
         if kept == 0:
             return 0, 0, 0
@@ -310,7 +355,7 @@ class CompiledView:
 
     def sample(self, world: Any) -> None:
         """Fill a world with this game as it might be, given all that the player knows."""
-        call(as_world(only_world(world)).sample, address_of(world), address_of(_counting(self)))
+        call(as_world(only_world(world)).sample, world, _counting(self))
 
     # Randomness.
 
@@ -322,4 +367,4 @@ class CompiledView:
 
     def random(self) -> float:
         """A fraction from 0 up to 1, from this decision's own stream."""
-        return below(as_state(self).decision_stream, FRACTION_STEPS) / FRACTION_STEPS
+        return fraction(as_state(self).decision_stream)

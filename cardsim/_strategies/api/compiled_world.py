@@ -3,14 +3,19 @@
 from collections.abc import Callable
 from typing import Any
 
-from cardsim._engine.compiling import bits
-from cardsim._engine.compiling.jit import compiled
-from cardsim._engine.compiling.structs import address_of, call, reinterpret_as
+from cardsim._engine.compiling import address_of, bits, call, compiled
+from cardsim._engine.compiling.structs import reinterpret_as
 from cardsim._engine.scalar import legal, rounds
 from cardsim._engine.scalar.state import OVER, State, copy_state, score
-from cardsim._engine.search.worlds import as_world
-from cardsim._strategies.api.compiled_view import CompiledView, checked_player
-from cardsim._strategies.api.numba_types import VIEW_TYPE, WorldType, members_of, only_world
+from cardsim._engine.search.determinize import as_world
+from cardsim._strategies.api.compiled_view import (
+    VIEW_TYPE,
+    CompiledView,
+    WorldType,
+    checked_player,
+    members_of,
+    only_world,
+)
 
 _as_view: Callable[[State], CompiledView] = reinterpret_as(VIEW_TYPE)
 
@@ -49,7 +54,7 @@ class World:
         state = _sampled(self)
         if state.step == OVER or not legal.is_legal(state.offer, move):
             raise ValueError("that move is not legal in this world")
-        call(as_world(self).play, address_of(state), int(move))
+        call(as_world(self).play, state, int(move))
 
     def copy_from(self, other: "World") -> None:
         """Become a copy of another world, with the same rolls and draws to come."""

@@ -4,7 +4,7 @@ import inspect
 import math
 import numbers
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeVar, cast, get_args, get_origin
 
 from cardsim._common.errors import input_error
@@ -78,9 +78,8 @@ class Parameter:
         if self.kind in (bool, str):
             return isinstance(value, self.kind)
         wanted = numbers.Integral if self.kind is int else numbers.Real
-        if isinstance(value, bool) or not isinstance(value, wanted):
-            return False
-        return self._is_within_limits(value)
+        is_number = isinstance(value, wanted) and not isinstance(value, bool)
+        return is_number and self._is_within_limits(value)
 
     def _is_within_limits(self, value: Any) -> bool:
         low = -math.inf if self.low is None else self.low
@@ -119,9 +118,7 @@ def declared_parameters(cls: type) -> dict[str, Parameter]:
         choices = get_args(annotation) if get_origin(annotation) is Literal else ()
         kind = type(choices[0]) if choices else annotation
         if any(kind is simple for simple in _KINDS) and not name.startswith("_"):
-            declared[name] = Parameter(
-                given.default, given.low, given.high, given.help, kind, choices
-            )
+            declared[name] = replace(given, kind=kind, choices=choices)
     return declared
 
 

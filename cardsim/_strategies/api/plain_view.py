@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
-from cardsim._engine.compiling.bits import members
+from cardsim._engine.compiling import members
 from cardsim._engine.scalar.events import Event, decode
 from cardsim._engine.scalar.knowledge import HAND, PILE, STOCK
 from cardsim._engine.scalar.setups import GameSetup
@@ -15,7 +15,7 @@ from cardsim._engine.scalar.state import FOLD_ENTRY, NO_CARD, NO_ELEMENT, ROUND_
 from cardsim._engine.scalar.streams import FRACTION_STEPS, below_in_python
 from cardsim._game.deck import Deck
 from cardsim._game.rules import Rules
-from cardsim._strategies.api.sights import Sights
+from cardsim._strategies.api.observations import Observations
 
 Option = TypeVar("Option")
 
@@ -87,6 +87,7 @@ def _move_shapes(hand_size: int) -> list[tuple[str, Callable[[Any], Any]]]:
     def taking(slots: list[int]) -> Callable[[Any], Any]:
         if len(slots) > 1:
             return operator.itemgetter(*slots)
+        # With one index, `itemgetter` would give the card itself rather than a tuple.
         return operator.itemgetter(slice(slots[0], slots[0] + 1) if slots else slice(0))
 
     lays = [("lay", taking(members(slots))) for slots in range(1, 1 << hand_size)]
@@ -94,25 +95,23 @@ def _move_shapes(hand_size: int) -> list[tuple[str, Callable[[Any], Any]]]:
 
 
 class Columns(dict[str, list[Any]]):
-    """The fields of some sights as Python lists, each converted for all games when first read."""
+    """The fields of some observations as lists, each converted for all games when first read."""
 
-    def __init__(self, sights: Sights, cards: CardsByFace) -> None:
-        self.sights, self.setup, self.cards = sights, sights.setup, cards
-        self.scale = sights.setup.deck.scale
+    def __init__(self, observations: Observations, cards: CardsByFace) -> None:
+        self.observations, self.setup, self.cards = observations, observations.setup, cards
+        self.scale = observations.setup.deck.scale
 
     def __missing__(self, path: str) -> list[Any]:
-        column = self.sights.rows
-        for field in path.split("."):
-            column = column[field]
-        self[path] = (column[:, : self.setup.players] if "players" in path else column).tolist()
+        self[path] = self.observations.column(path).tolist()
         return self[path]
 
     @functools.cached_property
     def _legal(self) -> tuple[list[int], list[int], list[float]]:
         """Where each game's moves start, then the numbers and totals of all the games' moves."""
-        games, numbers = self.sights.legal_moves()
-        totals = self.sights.totals_after()[games, numbers]
-        starts = np.searchsorted(games, np.arange(len(self.sights) + 1))
+        legal = self.observations.legal()
+        games, numbers = np.divmod(np.flatnonzero(legal), legal.shape[1])
+        totals = self.observations.totals_after()[games, numbers]
+        starts = np.searchsorted(games, np.arange(len(self.observations) + 1))
         return starts.tolist(), numbers.tolist(), in_units(totals, self.scale).tolist()
 
     def moves(self, row: int) -> tuple[Move, ...]:
@@ -221,7 +220,8 @@ class View:
         """The element that each seat has laid this round, if any."""
         names = self.deck.elements
         return [
-            None if each == NO_ELEMENT else names[each] for each in self._get("players.element")
+            None if element == NO_ELEMENT else names[element]
+            for element in self._get("players.element")
         ]
 
     @property
@@ -270,10 +270,10 @@ class View:
     @property
     def turns(self) -> list[Turn]:
         """This round's moves so far."""
-        sight = self._columns.sights.rows[self._row]
-        played, turns = sight["played"].tolist(), []
-        for code in sight["round_log"][: sight["round_turns"]].tolist():
-            entry, seat = divmod(code, ROUND_LOG_SEATS)
+        observation = self._columns.observations.rows[self._row]
+        played, turns = observation["played"].tolist(), []
+        for logged in observation["round_log"][: observation["round_turns"]].tolist():
+            entry, seat = divmod(logged, ROUND_LOG_SEATS)
             size = 1 if entry == FOLD_ENTRY else entry
             cards, played = self._cards(played[:size]), played[size:]
             turns.append(
@@ -282,7 +282,7 @@ class View:
         return turns
 
     def _maybe_at(self, place: int) -> tuple[CardInPlay, ...]:
-        cards = self._columns.sights.maybe_at(
+        cards = self._columns.observations.maybe_at(
             slice(place, place + 1), slice(self._row, self._row + 1)
         )
         return self._cards(np.flatnonzero(cards).tolist())
@@ -306,11 +306,13 @@ class View:
 
     def is_located(self, card: CardInPlay) -> bool:
         """Whether this player knows just where the card is."""
-        return bool(self._columns.sights.is_located[self._row, card.number])
+        return bool(self._columns.observations.is_located[self._row, card.number])
 
     def forced_folds(self, seat: int) -> list[ForcedFold]:
         """What the seat's forced folds still tell about its hand, the latest first."""
-        clues = self._columns.sights.forced_folds[self._row, self._checked_seat(seat)].tolist()
+        clues = self._columns.observations.forced_folds[
+            self._row, self._checked_seat(seat)
+        ].tolist()
         scale = self._columns.scale
         return [
             ForcedFold(face, in_units(target, scale), kept) for face, target, kept in clues if kept
@@ -319,7 +321,7 @@ class View:
     @property
     def history(self) -> list[Event]:
         """Every event so far as a record lists it, with None for a card that was not shown."""
-        return decode(self._columns.sights.logs[self._row].tolist())
+        return decode(self._columns.observations.logs[self._row].tolist())
 
     def random_below(self, limit: int) -> int:
         """A whole number from 0 to `limit` - 1, from this game's and seat's own stream."""
@@ -342,7 +344,7 @@ class View:
     def _choice_of(self, strategy: object) -> Move:
         counter = self._get("stream.counter") if self._counter is None else self._counter
         stream = np.array([counter % 2**64], np.uint64).view(np.int64)
-        (number,) = self._columns.sights.choices_of(
+        (number,) = self._columns.observations.choices_of(
             strategy, slice(self._row, self._row + 1), stream
         )
         self._counter = int(stream[0])

@@ -7,9 +7,9 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from cardsim._engine.compiling.jit import Kernel, digest_sources
-from cardsim._engine.compiling.vector_memory import Items
+from cardsim._engine.compiling import Kernel
 from cardsim._engine.compiling.vectors import (
+    Items,
     Value,
     Variable,
     bit,
@@ -26,11 +26,7 @@ from cardsim._engine.lanes.rounds import Chooser
 from cardsim._engine.lanes.state import FOLD, Shape
 from cardsim._engine.scalar.state import PASS
 from cardsim._engine.scalar.streams import FRACTION_STEPS, STEP
-from cardsim._strategies.builtin.baseline import Greedy, Random
-from cardsim._strategies.builtin.simple import Child, Thrifty
-from cardsim._strategies.builtin.tactician import Tactician
-
-_SOURCES = digest_sources("_strategies")
+from cardsim._strategies.builtin.heuristics import Child, Greedy, Random, Tactician, Thrifty
 
 
 def _least_useful(offer: Offer, kinship: Value | int) -> Value:
@@ -42,20 +38,24 @@ def _least_useful(offer: Offer, kinship: Value | int) -> Value:
         for slot, worth in enumerate(player.worths)
     ]
     lowest = least(*uses)
-    ranks = [where(use == lowest, n, highest) for use, n in zip(uses, player.cards, strict=True)]
+    ranks = [
+        where(use == lowest, card, highest) for use, card in zip(uses, player.cards, strict=True)
+    ]
     return lowest_ranked(ranks, [1 << slot for slot in offer.slots])
 
 
 def _smallest_lay(offer: Offer, slots: Value, needed: Value) -> Value:
     """Of the sets within `slots` that add `needed`: the fewest cards, then the lowest."""
-    values = [where(slots.has(n), value, offer.barred) for n, value in enumerate(offer.values)]
+    values = [
+        where(slots.has(slot), value, offer.barred) for slot, value in enumerate(offer.values)
+    ]
     best, best_rank = Variable(spread(0)), Variable(spread(0))
     # Counted from the lowest number, what a set has to spare wraps round if it falls short.
     for lay in offer.sets(values, spread(-16 * offer.far) - needed, of_kin=False):
         rank = lay.sum | lay.size * offer.far
-        best.value = where(rank <= best_rank.value, lay.slots, best.value)
-        best_rank.value = least(rank, best_rank.value)
-    return best.value
+        best.set(where(rank <= best_rank, lay.slots, best))
+        best_rank.set(least(rank, best_rank))
+    return best
 
 
 def _unless_stuck(offer: Offer, lay: Value, junk: Value) -> Value:
@@ -63,8 +63,8 @@ def _unless_stuck(offer: Offer, lay: Value, junk: Value) -> Value:
 
 
 def _is_alone(offer: Offer) -> Value:
-    found: Value = offer.games.in_round == bit(offer.games.seat)
-    return found
+    is_alone: Value = offer.games.in_round == bit(offer.games.seat)
+    return is_alone
 
 
 def _first_counter(offer: Offer) -> Value:
@@ -81,7 +81,7 @@ def greedy(offer: Offer, numbers: Items) -> Value:
 
 def tactician(offer: Offer, numbers: Items) -> Value:
     games, strongest, junk = offer.games, offer.highest_lay, _least_useful(offer, numbers[0])
-    shuns_tie = offer.reach > offer.needed
+    shuns_tie = offer.best_sum > offer.needed
     lay = _smallest_lay(offer, strongest, offer.needed + shuns_tie)
     lay = where(games.setup.laps_one != 0, strongest, lay)
     if offer.may_be_first_lap:
@@ -89,22 +89,22 @@ def tactician(offer: Offer, numbers: Items) -> Value:
         for face in count_to(games.setup.faces):
             # Beyond any set's sum, one number is as good as another.
             limit = most(least(numbers[face + 1], offer.far), -offer.far)
-            weak_below.value = where(games.face == face, limit, weak_below.value)
-        lay = where(offer.opens & (offer.reach < weak_below.value), junk, lay)
+            weak_below.set(where(games.face == face, limit, weak_below))
+        lay = where(offer.opens & (offer.best_sum < weak_below), junk, lay)
     return _unless_stuck(offer, where(_is_alone(offer), strongest, lay), junk)
 
 
 def thrifty(offer: Offer, numbers: Items) -> Value:
     wants_more = ~offer.opens & ~_is_alone(offer) & (numbers[0] != 0)
-    needed = offer.needed + (wants_more & (offer.reach > offer.needed))
+    needed = offer.needed + (wants_more & (offer.best_sum > offer.needed))
     best, best_rank = Variable(spread(0)), Variable(spread(16 * offer.far - 1))
     for lay in offer.sets(offer.values):
         rank = (lay.sum - needed) * 8 + lay.size
-        is_better = (lay.sum >= needed) & (rank < best_rank.value)
-        best.value = where(is_better, lay.slots, best.value)
-        best_rank.value = where(is_better, rank, best_rank.value)
+        is_better = (lay.sum >= needed) & (rank < best_rank)
+        best.set(where(is_better, lay.slots, best))
+        best_rank.set(where(is_better, rank, best_rank))
     is_content = ~offer.first_lap & (offer.needed <= 0) & ~wants_more
-    return _unless_stuck(offer, where(is_content, PASS, best.value), _least_useful(offer, 0))
+    return _unless_stuck(offer, where(is_content, PASS, best), _least_useful(offer, 0))
 
 
 def child(offer: Offer, numbers: Items) -> Value:
@@ -120,7 +120,7 @@ def child(offer: Offer, numbers: Items) -> Value:
 
 def _steps_below(*fractions: float) -> list[int]:
     """`view.random()` is below a fraction when its step is below this."""
-    return [math.ceil(each * FRACTION_STEPS) for each in fractions]
+    return [math.ceil(fraction * FRACTION_STEPS) for fraction in fractions]
 
 
 class LaneStrategy(NamedTuple):
@@ -130,14 +130,16 @@ class LaneStrategy(NamedTuple):
     numbers: Callable[[Any], list[int]] = lambda strategy: []
 
     def kernel(self, shape: Shape) -> Kernel:
-        return turn_kernel(shape, self.choose, _SOURCES)
+        return turn_kernel(shape, self.choose)
 
 
 # By the very class, as a subclass may choose otherwise.
 IN_LANES: dict[type, LaneStrategy] = {
     Random: LaneStrategy(random),
     Greedy: LaneStrategy(greedy),
-    Tactician: LaneStrategy(tactician, lambda it: [it.kin_worth, *it.weak_below[1:].tolist()]),
-    Thrifty: LaneStrategy(thrifty, lambda it: [it.avoids_ties]),
-    Child: LaneStrategy(child, lambda it: _steps_below(it.whim, it.attention)),
+    Tactician: LaneStrategy(
+        tactician, lambda strategy: [strategy.kin_worth, *strategy.weak_below[1:].tolist()]
+    ),
+    Thrifty: LaneStrategy(thrifty, lambda strategy: [strategy.avoids_ties]),
+    Child: LaneStrategy(child, lambda strategy: _steps_below(strategy.whim, strategy.attention)),
 }

@@ -11,14 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from cardsim._engine.compiling.bits import count
-from cardsim._engine.compiling.jit import compiled
+from cardsim._engine.compiling import compiled, count
 from cardsim._engine.scalar import events
 from cardsim._engine.scalar.legal import legal_move
 from cardsim._engine.scalar.state import State
 from cardsim._engine.scalar.streams import branch
-from cardsim._engine.search.determinize import ALL_OUT, STRONGEST_ELEMENT
-from cardsim._engine.search.worlds import as_world
+from cardsim._engine.search.determinize import ALL_OUT, STRONGEST_ELEMENT, as_world
 from cardsim._game.deck import Deck
 from cardsim._game.rules import MAX_PLAYERS, Rules
 from cardsim._strategies.api.base import CompiledStrategy
@@ -26,7 +24,7 @@ from cardsim._strategies.api.compiled_view import CompiledView
 from cardsim._strategies.api.compiled_world import World
 from cardsim._strategies.api.parameters import parameter
 from cardsim._strategies.builtin.hands import greedy_move
-from cardsim._strategies.builtin.tactician import Tactician
+from cardsim._strategies.builtin.heuristics import Tactician
 
 # A node of the tree: its key, its visits, then each of its first moves' visits and rewards.
 _NODES, _NODE_MOVES = 512, 8

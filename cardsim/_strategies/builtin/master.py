@@ -6,14 +6,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._engine.compiling.structs import address_of, call
+from cardsim._engine.compiling import call
 from cardsim._engine.scalar.state import as_state
 from cardsim._game.deck import Deck
 from cardsim._game.rules import Rules
 from cardsim._strategies.api.compiled_view import CompiledView
 from cardsim._strategies.api.parameters import parameter
-from cardsim._strategies.builtin.network.layers import split, zero_weights
-from cardsim._strategies.builtin.network.mind import mind_at, mind_size
+from cardsim._strategies.builtin.network.layers import (
+    split,
+    workspace_at,
+    workspace_size,
+    zero_weights,
+)
 from cardsim._strategies.builtin.network.notes import as_notes, notes_size
 from cardsim._strategies.builtin.network.playing import weigh_moves
 from cardsim._strategies.builtin.network.searching import as_search, new_search, search_moves
@@ -39,7 +43,7 @@ class Master(Trained):
 
     def prepare(self, deck: Deck, rules: Rules, players: int) -> None:
         self.weights, self.tables = self.weights_for(rules.mode), tables_of(deck, rules.hand_size)
-        self.mind = np.zeros(mind_size(rules.hand_size, len(deck)), np.uint8)
+        self.work = np.zeros(workspace_size(rules.hand_size, len(deck)), np.uint8)
         self.notes = np.zeros(notes_size(len(deck), players), np.uint8)
         self.counts_cards = self.search > 0  # type: ignore[misc]
         # The search is called by address, so that only those who use it wait for it to compile.
@@ -48,13 +52,15 @@ class Master(Trained):
 
     def choose(self, view: CompiledView) -> int:
         view.event_count  # noqa: B018 (It raises where there is no history to take notes from.)
-        mind = mind_at(self.mind.ctypes.data, self.tables.ctypes.data, self.weights.ctypes.data)
+        work = workspace_at(
+            self.work.ctypes.data, self.tables.ctypes.data, self.weights.ctypes.data
+        )
         notes = as_notes(self.notes.ctypes.data)
-        move = mind.moves[weigh_moves(mind, notes, as_state(view))]
+        move = work.moves[weigh_moves(work, notes, as_state(view))]
         if self.search:
             search = as_search(self.room.ctypes.data)
-            search.mind, search.notes, search.budget = mind, notes, self.search
-            move = call(self.searcher, address_of(search), address_of(view))
+            search.work, search.notes, search.budget = work, notes, self.search
+            move = call(self.searcher, search, view)
         return move
 
     @staticmethod
@@ -85,7 +91,6 @@ class Master(Trained):
 
 
 def built_in_master() -> Master:
-    """By name, a user's own `master` would be found first."""
     master = Master()
     master._found_as = "master"
     return master

@@ -21,7 +21,7 @@ _MOST_BYTES = 2**23
 
 @dataclass(frozen=True)
 class TrainedWeights:
-    """The weights for one mode of the game, and an account of how they were trained."""
+    """The weights for one mode of the game, and a record of how they were trained."""
 
     weights: NDArray[Any]
     training: dict[str, Any]
@@ -53,7 +53,7 @@ class Trained(CompiledStrategy):
 
     def all_weights(self) -> dict[str, TrainedWeights]:
         return self.by_mode or _shipped(
-            next(each for each in type(self).__mro__ if "file_kind" in vars(each))
+            next(cls for cls in type(self).__mro__ if "file_kind" in vars(cls))
         )
 
     def weights_for(self, mode: str) -> NDArray[Any]:
@@ -75,8 +75,8 @@ class Trained(CompiledStrategy):
 
     def file_text(self) -> str:
         modes = {
-            mode: {"weights": self.weights_as_data(each.weights), "training": each.training}
-            for mode, each in self.all_weights().items()
+            mode: {"weights": self.weights_as_data(trained.weights), "training": trained.training}
+            for mode, trained in self.all_weights().items()
         }
         data = {"format": FORMAT, "kind": self.file_kind(), "modes": modes}
         return json.dumps(data, indent=1) + "\n"
@@ -96,7 +96,7 @@ def read_trained(path: Path, *kinds: type[Trained]) -> Trained:
     try:
         with explaining_read_errors(path, missing), path.open("rb") as file:
             data = json.loads(file.read(_MOST_BYTES))
-        kind = {each.file_kind(): each for each in kinds}[data["kind"]]
+        kind = {cls.file_kind(): cls for cls in kinds}[data["kind"]]
         check_format(path, data["format"], FORMAT)
         by_mode = {
             mode: TrainedWeights(

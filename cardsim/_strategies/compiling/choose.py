@@ -1,10 +1,11 @@
 """Compiling a strategy's `choose` with the helpers that it calls, and never using stale code.
 
 Numba freezes globals and helpers into compiled code. So each run walks everything `choose`
-refers to, takes a digest of it, and compiles fresh copies of the functions when that is new.
+refers to, copies it and takes a digest of it, and compiles the copies when that digest is new.
 """
 
 import hashlib
+import re
 import types as python_types
 from collections.abc import Iterator
 from typing import Any
@@ -12,52 +13,47 @@ from typing import Any
 import numba
 import numpy as np
 from numba import types
-from numba.extending import is_jitted
+from numba.extending import is_jitted, overload
 
-from cardsim._engine.compiling.jit import (
-    ENGINE_OPTIONS,
-    check_compiler,
-    compile_function,
-    digest_sources,
-    function_address,
-)
+from cardsim._common.errors import WordedError
+from cardsim._common.messages import Message
+from cardsim._engine.compiling.jit import ENGINE_OPTIONS, compile_function
+from cardsim._engine.compiling.numba_internals import MachineCode, StrategyCompiler
 from cardsim._engine.compiling.structs import StructType
-from cardsim._strategies.api.base import CompiledStrategy
-from cardsim._strategies.api.numba_types import VIEW_TYPE
+from cardsim._strategies.api.base import BaseStrategy, CompiledStrategy, attributes_of
+from cardsim._strategies.api.compiled_view import VIEW_TYPE
 from cardsim._strategies.compiling.tracing import is_tracing
-from cardsim._strategies.compiling.type_checks import GuardedCompiler, as_move
 
 # Packages whose versions or sources are part of every cache key already.
 _VERSIONED = {"builtins", "cardsim", "math", "numba", "numpy", "operator", "_operator"}
 _USER_OPTIONS: dict[str, Any] = {"boundscheck": True, "no_cfunc_wrapper": True}
-_SOURCES = digest_sources("_strategies")
-_results: dict[str, Any] = {}
+_compiled: dict[str, MachineCode] = {}
 
 
 def compile_choose(cls: type[CompiledStrategy], self_type: StructType) -> int:
     """The address of compiled code for `cls.choose`, valid for the life of the process."""
-    check_compiler()
     function: Any = getattr(cls.choose, "py_func", cls.choose)
-    options = ENGINE_OPTIONS if _is_versioned(function) else _USER_OPTIONS
-    walk = _Walk()
-    walk.add(self_type.name, _SOURCES)
-    walk.add_function(function)
-    digest = walk.digest.hexdigest()[:32]
-    is_traced = is_tracing.get() and not _is_versioned(function)
-    digest += "_traced" * is_traced + f"_{len(_results)}" * (not walk.is_complete)
-    if digest not in _results:
-        choose = _Copier(digest, options).function(function)
+    is_built_in = _is_versioned(function)
+    options = ENGINE_OPTIONS if is_built_in else _USER_OPTIONS
+    copier = _Copier(self_type.name, options)
+    choose = copier.function(function)
+    digest = copier.digest.hexdigest()[:32]
+    can_be_cached = copier.is_complete and (is_built_in or not is_tracing.get())
+    if not can_be_cached:
+        digest += "_traced" if copier.is_complete else f"_{len(_compiled)}"
+    if digest not in _compiled:
 
         def entry(self: Any, view: Any) -> int:
             return as_move(choose(self, view))
 
-        entry.__qualname__ = f"entry_{digest}"
-        key = digest if walk.is_complete and not is_traced else None
-        signature = types.int64(self_type, VIEW_TYPE)
-        _results[digest] = compile_function(
+        # A symbol named by content cannot be mistaken for another version's.
+        for index, copy in enumerate([entry, *copier.functions]):
+            copy.__qualname__ = f"{copy.__name__}_{digest}_{index}"
+        signature, key = types.int64(self_type, VIEW_TYPE), digest if can_be_cached else None
+        _compiled[digest] = compile_function(
             entry, signature, key, no_cpython_wrapper=True, **options
         )
-    return function_address(_results[digest])
+    return _compiled[digest].address
 
 
 def _is_versioned(value: object) -> bool:
@@ -84,96 +80,177 @@ def names_used(function: python_types.FunctionType) -> list[str]:
     return sorted({name for code in _codes(function.__code__) for name in code.co_names})
 
 
-class _Walk:
-    """A digest of a function and all that it can reach. Incomplete if something is opaque."""
+class _Copier:
+    """Copies a function and all that it can reach, and takes a digest of them on the way.
 
-    def __init__(self) -> None:
-        self.digest = hashlib.sha256()
-        self.is_complete = True
-        self._seen: dict[object, int] = {}
+    In the copy every helper is a fresh Numba function. The digest is not complete if the walk
+    meets something that it cannot see into.
+    """
 
-    def add(self, *parts: object) -> None:
+    def __init__(self, layout: str, options: dict[str, Any]) -> None:
+        self.digest, self.is_complete = hashlib.sha256(layout.encode()), True
+        self.functions: list[Any] = []  # The copies, as Python functions.
+        self._jit = numba.njit(no_cpython_wrapper=True, pipeline_class=StrategyCompiler, **options)
+        self._copies: dict[object, Any] = {}
+
+    def _note(self, *parts: object) -> None:
         self.digest.update(repr(parts).encode())
 
     def _is_new(self, key: object) -> bool:
-        is_new = key not in self._seen
-        self.add(self._seen.setdefault(key, len(self._seen)))
-        return is_new
-
-    def add_function(self, function: python_types.FunctionType) -> None:
-        if not self._is_new(function):
-            return
-        for code in _codes(function.__code__):
-            constants = [each for each in code.co_consts if not hasattr(each, "co_code")]
-            self.add(code.co_code, code.co_names, code.co_varnames, code.co_argcount, constants)
-            self.add(code.co_freevars, code.co_exceptiontable)
-        names = names_used(function)
-        self._add_namespace(function.__globals__, names)
-        cells = tuple(cell.cell_contents for cell in function.__closure__ or ())
-        self._add_value((cells, function.__defaults__), names)
-
-    def _add_namespace(self, namespace: dict[str, Any], names: list[str]) -> None:
-        for name in names:
-            if name in namespace:
-                self.add(name)
-                self._add_value(namespace[name], names)
-
-    def _add_value(self, value: object, names: list[str]) -> None:
-        if function := _python_function(value):
-            self.add_function(function)
-        elif isinstance(value, int | float | complex | str | bytes | np.generic | None):
-            self.add(value, getattr(value, "value", None))
-        elif isinstance(value, tuple):
-            self.add(len(value), getattr(value, "_fields", None))
-            for item in value:
-                self._add_value(item, names)
-        elif isinstance(value, np.ndarray):
-            self.add(value.dtype, value.shape, hashlib.sha256(value.tobytes()).digest())
-        elif _is_versioned(value):
-            self.add(getattr(value, "__module__", None), getattr(value, "__name__", None) or value)
-        elif isinstance(value, python_types.ModuleType):
-            if self._is_new((value, *names)):
-                self._add_namespace(vars(value), names)
-        else:
-            self.is_complete = False
-
-
-class _Copier:
-    """Copies of functions in which every helper is a fresh, bounds-checked Numba function."""
-
-    def __init__(self, digest: str, options: dict[str, Any]) -> None:
-        self._digest, self._options = digest, options
-        self._copies: dict[object, Any] = {}
+        """What is met again counts in the digest by when it was first met."""
+        self._note([*self._copies, key].index(key))
+        return key not in self._copies
 
     def function(self, original: python_types.FunctionType) -> Any:
-        if original not in self._copies:
+        if self._is_new(original):
             # Cached code is tied to a module by name, and this one can always be imported.
             namespace: dict[str, Any] = {"__name__": __name__}
             cells = [python_types.CellType() for _ in original.__closure__ or ()]
             copy = python_types.FunctionType(
                 original.__code__, namespace, None, original.__defaults__, tuple(cells)
             )
-            # A symbol named by content cannot be mistaken for another version's.
-            copy.__qualname__ = f"{original.__name__}_{self._digest}_{len(self._copies)}"
-            self._copies[original] = numba.njit(
-                no_cpython_wrapper=True, pipeline_class=GuardedCompiler, **self._options
-            )(copy)
+            self.functions.append(copy)
+            self._copies[original] = self._jit(copy)
+            for code in _codes(original.__code__):
+                constants = [value for value in code.co_consts if not hasattr(value, "co_code")]
+                self._note(code.co_code, code.co_names, code.co_varnames, code.co_argcount)
+                self._note(code.co_freevars, code.co_exceptiontable, constants)
             names = names_used(original)
             namespace |= self._namespace(original.__globals__, names)
             for cell, source in zip(cells, original.__closure__ or (), strict=True):
                 cell.cell_contents = self._value(source.cell_contents, names)
+            self._value(original.__defaults__, names)
         return self._copies[original]
 
     def _namespace(self, source: dict[str, Any], names: list[str]) -> dict[str, Any]:
-        return {name: self._value(source[name], names) for name in names if name in source}
+        used = [name for name in names if name in source]
+        self._note(used)
+        return {name: self._value(source[name], names) for name in used}
 
     def _value(self, value: object, names: list[str]) -> Any:
         if function := _python_function(value):
             return self.function(function)
-        if isinstance(value, python_types.ModuleType) and not _is_versioned(value):
-            key = (value, *names)
-            if key not in self._copies:
+        if isinstance(value, int | float | complex | str | bytes | np.generic | None):
+            self._note(value, getattr(value, "value", None))
+        elif isinstance(value, tuple):
+            self._note(len(value), getattr(value, "_fields", None))
+            for item in value:
+                self._value(item, names)
+        elif isinstance(value, np.ndarray):
+            self._note(value.dtype, value.shape, hashlib.sha256(value.tobytes()).digest())
+        elif _is_versioned(value):
+            self._note(
+                getattr(value, "__module__", None), getattr(value, "__name__", None) or value
+            )
+        elif isinstance(value, python_types.ModuleType):
+            if self._is_new(key := (value, *names)):
                 self._copies[key] = module = python_types.ModuleType(value.__name__)
                 vars(module).update(self._namespace(vars(value), names))
             return self._copies[key]
+        else:
+            self.is_complete = False
         return value
+
+
+# Refusing what Numba would round without a word, and explaining what it cannot compile.
+
+
+class CannotCompileError(WordedError):
+    pass
+
+
+def as_move(answer: Any) -> int:
+    raise NotImplementedError("only compiled code calls this")
+
+
+@overload(as_move, jit_options=ENGINE_OPTIONS, strict=False)  # type: ignore[untyped-decorator]
+def _as_move_by_type(answer: Any) -> Any:
+    """Left to itself, Numba would round a float or a bool to some move without a word."""
+
+    def whole(answer: Any) -> Any:
+        return answer
+
+    def perhaps_whole(answer: Any) -> Any:
+        if answer is None:
+            raise TypeError("choose returned None, not a move number")
+        return answer + 0
+
+    def not_whole(answer: Any) -> Any:
+        if len(()) == 0:  # Always, but Numba needs a return to learn the type from.
+            raise TypeError("choose must return a move number, which is a whole number")
+        return 0
+
+    if isinstance(answer, types.Optional) and isinstance(answer.type, types.Integer):
+        return perhaps_whole
+    return whole if isinstance(answer, types.Integer) else not_whole
+
+
+def explain(problem: Exception, strategy: BaseStrategy) -> Message:
+    """The cause and the user's own line, out of Numba's many screens."""
+    text = re.sub(r"\x1b\[[0-9;]*m", "", str(problem))
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    causes = [line for line in lines if not line.startswith("Failed in")][:3] or [repr(problem)]
+    cause = _in_plain_words(" ".join(causes) if causes[0].endswith(":") else causes[0], strategy)
+    for path, line in re.findall(r'File "(.+?)", line (\d+)', text):
+        if "cardsim/_" not in path.replace("\\", "/") and "site-packages" not in path:
+            return Message(
+                "common.at_line",
+                "{problem} ({file}, line {line})",
+                problem=cause,
+                file=path,
+                line=int(line),
+            )
+    return cause
+
+
+def _in_plain_words(cause: str, strategy: BaseStrategy) -> Message:
+    own, attributes = re.escape(type(strategy).__name__), attributes_of(strategy)
+    pattern = rf"Unknown attribute '(\w+)' of type {own}\(|setattr: \({own}\(.*\)\.(\w+) ="
+    if match := re.search(pattern, cause):
+        name = match[1] or match[2]
+        if isinstance(attributes.get(name), BaseStrategy):
+            return Message(
+                "strategy.inner_not_compiled",
+                "self.{name} is a {kind} strategy, not a compiled one",
+                name=name,
+                kind=attributes[name]._kind,
+            )
+        if name in attributes:
+            return Message(
+                "strategy.attribute_type",
+                "self.{name} is a {kind}. Make it a number or a NumPy array",
+                name=name,
+                kind=type(attributes[name]).__name__,
+            )
+        if hasattr(strategy, name):
+            return Message(
+                "strategy.method_called",
+                "self.{name} is a method. Make it a function outside the class",
+                name=name,
+            )
+        return Message(
+            "strategy.no_attribute",
+            "self.{name} does not exist. Give it a first value in prepare",
+            name=name,
+        )
+    if match := re.search(r"read-only (\w+)$", cause):
+        return Message("strategy.read_only", "'{name}' cannot be changed", name=match[1])
+    if match := re.search(r"rounds (\w+): (.+) to (\w+)$", cause):
+        return Message(
+            "strategy.would_round",
+            "self.{name} starts as {held}, so it would round this {given}. Start it with a value "
+            "of the right type, such as 0.0",
+            name=match[1],
+            given=match[2],
+            held=match[3],
+        )
+    if "'World' of type Module" in cause or "global name 'World'" in cause:
+        return Message(
+            "strategy.world_in_choose",
+            "a world cannot be made here. Make it in prepare: self.world = cardsim.World()",
+        )
+    if re.match(r"Invalid use of (int64|bool) with parameters", cause):
+        return Message(
+            "strategy.number_called", "a number is called like a function. Leave out the brackets"
+        )
+    return Message("common.text", "{text}", text=cause)

@@ -10,33 +10,34 @@ from typing import Any
 
 import numba
 import numpy as np
-from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 
-from cardsim._common.errors import CancelledError, InputError
-from cardsim._engine.compiling.structs import (
-    AddressType,
-    Field,
-    StructType,
+from cardsim._common.errors import CancelledError, InputError, StrategyError
+from cardsim._common.messages import Message
+from cardsim._engine.compiling import (
+    Array,
+    Kernel,
     address,
-    array_at,
+    allocate,
+    as_int64s,
     call,
-    read_stored,
-    shifted,
+    copy_bytes,
     whole_lines,
 )
+from cardsim._engine.compiling.numba_internals import numpy_array, read_stored
+from cardsim._engine.compiling.structs import AddressType, Field, StructType, as_pointer, shifted
+from cardsim._engine.scalar.knowledge import Observation
+from cardsim._engine.scalar.legal import is_legal
 from cardsim._engine.scalar.setups import GameSetup
-from cardsim._engine.search.worlds import play_in_world, sample_world, world_size
-from cardsim._strategies.api.base import CompiledStrategy, attributes_of, prepared_copy
-from cardsim._strategies.api.compiled_view import CompiledView
+from cardsim._engine.scalar.state import TURN, as_state, copy_state
+from cardsim._engine.search.determinize import play_in_world, sample_world, world_size
+from cardsim._strategies.api.base import CompiledStrategy, attributes_of, name_of, prepared_copy
+from cardsim._strategies.api.compiled_view import WORLD_TYPE, CompiledView, members_of, only_view
 from cardsim._strategies.api.compiled_world import World
-from cardsim._strategies.api.numba_types import WORLD_TYPE, members_of, only_view
-from cardsim._strategies.compiling.choose import compile_choose
-from cardsim._strategies.compiling.type_checks import CannotCompileError, explain
+from cardsim._strategies.api.observations import Numbers, Observations, decision_is_over
+from cardsim._strategies.compiling.choose import CannotCompileError, compile_choose, explain
 
 _WORD = 8
-_as_words = array_at(np.int64)
 
 
 class InnerStrategyType(AddressType):
@@ -47,36 +48,26 @@ class InnerStrategyType(AddressType):
 class _InnerStrategy:
     """A compiled strategy held by another."""
 
-    def choose(self, view: CompiledView) -> Any:
-        return call(_as_words(self)[0], self, only_view(view))
+    def choose(self, view: CompiledView) -> int:
+        return call(as_int64s(self)[0], self, only_view(view))
 
 
-def _word(context: Any, builder: Any, place: Any, index: int = 0) -> Any:
-    return read_stored(context, builder, shifted(builder, place, _WORD * index), types.int64)
+def _word(builder: Any, place: Any, index: int = 0) -> Any:
+    return read_stored(builder, shifted(builder, place, _WORD * index), types.int64)
 
 
-def _read_distant(context: Any, builder: Any, place: Any, held: Any) -> Any:
-    return shifted(builder, place, _word(context, builder, place))
+def _read_distant(builder: Any, place: Any, held: Any) -> Any:
+    return shifted(builder, place, _word(builder, place))
 
 
-def _read_array(context: Any, builder: Any, place: Any, held: Any) -> Any:
+def _read_array(builder: Any, place: Any, held: Any) -> Any:
     """The field holds the shape after the data's address, or its distance if it can change."""
-    from numba.np.arrayobj import populate_array
-
     if held.mutable:
-        data = _read_distant(context, builder, place, held)
+        data = _read_distant(builder, place, held)
     else:
-        data = builder.inttoptr(_word(context, builder, place), cgutils.voidptr_t)
-    shape = [_word(context, builder, place, 1 + axis) for axis in range(held.ndim)]
-    item_type = context.get_data_type(held.dtype)
-    item_size = ir.IntType(64)(context.get_abi_sizeof(item_type))
-    strides = [item_size]
-    for length in reversed(shape[1:]):
-        strides.insert(0, builder.mul(strides[0], length))
-    array = context.make_array(held)(context, builder)
-    data = builder.bitcast(data, item_type.as_pointer())
-    populate_array(array, data, shape, strides, item_size, meminfo=None)
-    return array._getvalue()
+        data = as_pointer(builder, _word(builder, place))
+    shape = [_word(builder, place, 1 + axis) for axis in range(held.ndim)]
+    return numpy_array(builder, held, data, shape)
 
 
 class CompiledMemory:
@@ -88,10 +79,10 @@ class CompiledMemory:
         self._kept_alive: list[object] = []
         self._fields: dict[str, Field] = {}
         self._block = bytearray(_WORD)
-        self._distant: list[tuple[int, bytes]] = []
+        self._distant: dict[int, bytes] = {}  # By the offset of the field that leads to it.
         for name, value in sorted(attributes_of(strategy).items()):
             self._add(name, value, name in strategy.shared)
-        for offset, content in self._distant:
+        for offset, content in self._distant.items():
             self._pad()
             struct.pack_into("q", self._block, offset, len(self._block) - offset)
             self._block += content
@@ -113,40 +104,132 @@ class CompiledMemory:
 
     def _add(self, name: str, value: object, is_shared: bool) -> None:
         """Attributes of any other type are for `prepare` alone, and compiled code lacks them."""
-        offset = len(self._block)
-        field: tuple[Any, Any]
+        offset, content = len(self._block), bytes(_WORD)
         if isinstance(value, bool | np.bool_):
-            field, content = (types.boolean, read_stored), struct.pack("?7x", value)
+            field, content = Field(types.boolean, read_stored), struct.pack("?7x", value)
         elif isinstance(value, numbers.Integral):
-            field, content = (types.int64, read_stored), struct.pack("q", value)
+            field, content = Field(types.int64, read_stored), struct.pack("q", value)
         elif isinstance(value, numbers.Real):
-            field, content = (types.float64, read_stored), struct.pack("d", value)
+            field, content = Field(types.float64, read_stored), struct.pack("d", value)
         elif isinstance(value, np.ndarray) and value.dtype.kind in "biufV" and value.ndim:
             data = np.ascontiguousarray(value)
             held = types.Array(numba.from_dtype(data.dtype), data.ndim, "C", readonly=is_shared)
             if is_shared:
                 self._kept_alive.append(data)
             else:
-                self._distant.append((offset, data.tobytes()))
-            field = (held, _read_array)
+                self._distant[offset] = data.tobytes()
+            field = Field(held, _read_array)
             content = np.array([address(data), *data.shape], np.int64).tobytes()
         elif isinstance(value, World):
             verbs = struct.pack("qq", sample_world.address, play_in_world.address)
             size = world_size(self._setup.state_size, len(self._setup.deck))
-            self._distant.append((offset, verbs.ljust(size, b"\0")))
-            field, content = (WORLD_TYPE, _read_distant), bytes(_WORD)
+            field, self._distant[offset] = (
+                Field(WORLD_TYPE, _read_distant),
+                verbs.ljust(size, b"\0"),
+            )
         elif isinstance(value, CompiledStrategy):
             inner = compiled_for(value, self._setup)
             self._kept_alive.append(inner)
             self.counts_cards |= inner.counts_cards
             self.needs_history |= inner.needs_history
-            self._distant.append((offset, inner.fresh))
-            field, content = (InnerStrategyType("CompiledStrategy"), _read_distant), bytes(_WORD)
+            self._distant[offset] = inner.fresh
+            field = Field(InnerStrategyType("CompiledStrategy"), _read_distant)
         else:
             return
-        self._fields[name] = Field(offset, *field)
+        self._fields[name] = field._replace(offset=offset)
         self._block += content
 
 
 def compiled_for(strategy: CompiledStrategy, setup: GameSetup) -> CompiledMemory:
     return CompiledMemory(prepared_copy(strategy, setup.deck, setup.rules, setup.players), setup)
+
+
+# Asking a compiled strategy for its move from Python. Each answer comes from a fresh memory.
+
+_MOST_KEPT = 64
+_ANSWERED, _TOO_LATE, _ILLEGAL = range(3)
+
+
+@Kernel
+def _choose(
+    fresh: int,
+    size: int,
+    room: int,
+    states: Array[int],
+    observations: Array[Observation],
+    streams: Array[int],
+    moves: Array[int],
+    count: int,
+) -> int:
+    """`room` takes the strategy's memory, and then a state."""
+    memory, state = as_int64s(room), as_state(room + size)
+    for row in range(count):
+        copy_state(state, as_state(states[row]))
+        observation = observations[row]
+        if (
+            state.step != TURN
+            or state.turns != observation.turns
+            or state.decision_stream.counter != observation.stream.counter
+        ):
+            return _TOO_LATE
+        copy_bytes(room, fresh, size)
+        state.decision_stream.counter = streams[row]
+        moves[row] = call(memory[0], memory, state)
+        streams[row] = state.decision_stream.counter
+        if not is_legal(state.offer, moves[row]):
+            return _ILLEGAL + row
+    return _ANSWERED
+
+
+def ask(
+    compiled: CompiledMemory, observations: Observations, games: slice, streams: Numbers, name: str
+) -> tuple[Numbers, bool]:
+    """The moves, and whether the last of them changed the strategy's memory."""
+    fresh = np.frombuffer(compiled.fresh, np.uint8)
+    states, rows = observations.states[games], observations.rows[games]
+    room, moves = (
+        allocate(np.uint8, len(fresh) + observations.setup.state_size),
+        np.zeros_like(states),
+    )
+    status = _choose(
+        address(fresh), len(fresh), *map(address, (room, states, rows, streams, moves)), len(states)
+    )
+    if status == _TOO_LATE:
+        raise decision_is_over(name)
+    if status >= _ILLEGAL:
+        raise StrategyError(
+            Message(
+                "strategy.adviser_illegal_move",
+                "The strategy {name} returned the illegal move {move}.",
+                name=name,
+                move=int(moves[status - _ILLEGAL]),
+            )
+        )
+    return moves, room[: len(fresh)].tobytes() != compiled.fresh
+
+
+class Asker:
+    """Answers for the views of a table. It keeps what it has prepared, and their games' memory."""
+
+    def __init__(self, games: object, prepared: dict[object, Any]) -> None:
+        self._games, self._prepared = games, prepared
+
+    def __call__(
+        self, strategy: CompiledStrategy, observations: Observations, games: slice, streams: Numbers
+    ) -> Numbers:
+        held = dict(vars(strategy))
+        key = type(strategy), *((name, _identity(value)) for name, value in held.items())
+        if (prepared := self._prepared.get(key)) is None:
+            if len(self._prepared) >= _MOST_KEPT:
+                self._prepared.clear()
+            # The attributes are kept too, so that no other object gets the id of one.
+            compiled = compiled_for(strategy, observations.setup)
+            prepared = self._prepared[key] = compiled, name_of(strategy), held
+        compiled, name, _ = prepared
+        return ask(compiled, observations, games, streams, name)[0]
+
+
+def _identity(value: object) -> object:
+    if isinstance(value, np.ndarray) and value.nbytes < 2**16:
+        return value.shape, value.tobytes()
+    return (type(value), value) if isinstance(value, int | float | str | None) else id(value)

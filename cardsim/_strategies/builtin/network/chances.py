@@ -3,21 +3,21 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._engine.compiling.jit import Kernel, compiled, digest_sources
-from cardsim._engine.compiling.structs import (
+from cardsim._engine.compiling import (
     Array,
+    Int32s,
+    Kernel,
     Struct,
     address,
+    address_of,
     allocate,
-    array_elsewhere,
     copy_bytes,
     elsewhere,
     filled,
-    pointer_to,
 )
-from cardsim._engine.scalar.state import State, as_state
-from cardsim._engine.watched_game import WatchedGame
-from cardsim._strategies.builtin.network.mind import mind_at, mind_size
+from cardsim._engine.scalar.state import State
+from cardsim._engine.scalar.stepping import WatchedGame
+from cardsim._strategies.builtin.network.layers import workspace_at, workspace_size
 from cardsim._strategies.builtin.network.notes import Notes, notes_size
 from cardsim._strategies.builtin.network.playing import chance_after, weigh_moves
 from cardsim._strategies.builtin.network.searching import (
@@ -30,7 +30,6 @@ from cardsim._strategies.builtin.network.searching import (
 from cardsim._strategies.builtin.network.tables import tables_of
 
 _FEWEST_WORLDS = 30
-_SOURCES = digest_sources("_strategies")
 
 
 class _Question(Struct):
@@ -43,47 +42,29 @@ class _Question(Struct):
     best: int
     chance: float
     worlds: int
-    moves: Array[int] = array_elsewhere(np.int64)
+    moves: Array[int]
     move_count: int
-    chances: Array[float] = array_elsewhere(np.float64)  # [worlds, moves]
-    where: Array[int] = array_elsewhere(np.int32)  # If given, it gets the last world.
+    chances: Array[float]  # [worlds, moves]
+    where: Int32s  # If given, it gets the last world.
 
 
-_as_question = pointer_to(_Question)
-
-
-@compiled
-def _weigh(question: _Question, state: State) -> None:
-    mind = mind_at(question.memory, question.tables, question.weights)
-    index = weigh_moves(mind, question.notes, state)
-    question.best, question.chance = mind.moves[index], chance_after(mind, state, index)
-
-
-def _chance(question_address: int, state_address: int) -> int:
-    _weigh(_as_question(question_address), as_state(state_address))
-    return 0
-
-
-def _try_moves(question_address: int, seen_address: int) -> int:
-    question, seen = _as_question(question_address), as_state(seen_address)
+@Kernel
+def guess_by_reading(question: _Question, seen: State) -> None:
+    """Weigh the moves, then guess worlds from how the rivals play, and try the moves in each."""
     search, chances = question.search, question.chances
     if not question.is_weighed:
-        _weigh(question, seen)
-        search.mind = mind_at(question.memory, question.tables, question.weights)
-        search.notes, question.is_weighed = question.notes, 1
+        work = workspace_at(question.memory, question.tables, question.weights)
+        best = weigh_moves(work, question.notes, seen)
+        question.best, question.chance = work.moves[best], chance_after(work, seen, best)
+        search.work, search.notes, question.is_weighed = work, question.notes, 1
         begin_search(search, seen)
     for world in range(question.worlds):
         next_world(search, seen, True)
         for index in range(question.move_count):
-            chances[world * question.move_count + index] = try_move(
-                search, seen, question.moves[index]
-            )[0]
-    if question.move_count == 0:
+            chance, _ = try_move(search, seen, question.moves[index])
+            chances[world * question.move_count + index] = chance
+    if address_of(question.where):
         copy_bytes(question.where, search.guess.where, 4 * seen.setup.cards)
-    return 0
-
-
-_chance_kernel, guess_by_reading = Kernel(_chance, _SOURCES), Kernel(_try_moves, _SOURCES)
 
 
 class Forecaster:
@@ -93,7 +74,7 @@ class Forecaster:
         deck, rules, players = game.setup.deck, game.setup.rules, game.setup.players
         self._game = game
         self._arrays = {
-            "memory": allocate(np.uint8, mind_size(rules.hand_size, len(deck))),
+            "memory": allocate(np.uint8, workspace_size(rules.hand_size, len(deck))),
             "tables": tables_of(deck, rules.hand_size),
             "weights": weights,
             "search": new_search(deck, rules, players),
@@ -108,7 +89,7 @@ class Forecaster:
     def chance(self, worlds: int) -> float:
         """The mover's, if everyone plays on as the network would. With no worlds, at a glance."""
         question = self.question()
-        _chance_kernel(address(question), self._game.address)
+        guess_by_reading(address(question), self._game.address)
         if worlds:
             return float(self.chances_after([int(question["best"][0])], worlds, 0).mean())
         return float(question["chance"][0])

@@ -2,14 +2,21 @@
 
 import math
 
-from cardsim._engine.compiling.bits import count, lowest, slots_of
+from cardsim._engine.compiling import (
+    Array,
+    compiled,
+    copy_bytes,
+    count,
+    fill_bytes,
+    lowest,
+    never_inline,
+    slots_of,
+)
 from cardsim._engine.compiling.floats import exp, load, put, repeated, store
-from cardsim._engine.compiling.jit import compiled
-from cardsim._engine.compiling.structs import Array, copy_bytes, fill_bytes, never_inline
 from cardsim._engine.scalar.legal import sum_of
 from cardsim._engine.scalar.state import MOVE_WORDS, PASS, State, score
-from cardsim._strategies.builtin.network.hands import best_total, describe_cards
-from cardsim._strategies.builtin.network.mind import ELEMENTS, KEPT, Mind
+from cardsim._strategies.builtin.network.hands import allow_for, best_total, describe_cards
+from cardsim._strategies.builtin.network.layers import ELEMENTS, KEPT, Workspace
 from cardsim._strategies.builtin.network.notes import (
     Notes,
     SeatNotes,
@@ -18,7 +25,6 @@ from cardsim._strategies.builtin.network.notes import (
     in_pile,
     known,
 )
-from cardsim._strategies.builtin.network.standing import allow_for
 from cardsim._strategies.builtin.network.tables import (
     STEPS,
     Tables,
@@ -54,8 +60,8 @@ def swing_of(clock: int) -> float:
 def strongest_rival(state: State, seat: int) -> int:
     best = (seat + 1) % state.setup.players
     for offset in range(2, state.setup.players):
-        other = (seat + offset) % state.setup.players
-        best = other if score(state, other) > score(state, best) else best
+        rival = (seat + offset) % state.setup.players
+        best = rival if score(state, rival) > score(state, best) else best
     return best
 
 
@@ -86,11 +92,23 @@ def all_out_chance(rival: SeatNotes) -> float:
 def describe_game(tables: Tables, state: State, row: Array[float]) -> Array[float]:
     """The table, the deck and the rules: 12 features. Returns the rest of the row."""
     setup = state.setup
-    row = put(row, ((setup.players - 2) / 2, setup.players > 2, (setup.hand_size - 5) / 3))
-    row = put(row, (4 * tables.kinship - 0.8, 5 * tables.worth_spread, 1 - tables.adding_share))
-    row = put(row, (setup.concede_any_time, setup.laps_one, setup.last_round_full_hand))
-    rest: Array[float] = put(row, (setup.ending_hands, setup.count_hands, state.own_piles))
-    return rest
+    return put(
+        row,
+        (
+            (setup.players - 2) / 2,
+            setup.players > 2,
+            (setup.hand_size - 5) / 3,
+            4 * tables.kinship - 0.8,
+            5 * tables.worth_spread,
+            1 - tables.adding_share,
+            setup.concede_any_time,
+            setup.laps_one,
+            setup.last_round_full_hand,
+            setup.ending_hands,
+            setup.count_hands,
+            state.own_piles,
+        ),
+    )
 
 
 @compiled
@@ -106,96 +124,154 @@ def describe_rival(
     )
     # Its style.
     all_out, small_openings = all_out_chance(rival), rival.openings - rival.big_openings
-    row = put(row, (all_out, all_out * (rival.lays > 0), min(3, rival.later_lays) / 3))
-    row = put(row, (rival.later_lays > 0, min(6, rival.rounds) / 6, min(4, small_openings) / 4))
-    row = put(row, (min(3, rival.big_openings) / 3, min(2, rival.big_answers) / 2))
-    row = put(row, (rival.big_openings / (rival.openings + 1), min(3, rival.folds_running) / 3))
+    row = put(
+        row,
+        (
+            all_out,
+            all_out * (rival.lays > 0),
+            min(3, rival.later_lays) / 3,
+            rival.later_lays > 0,
+            min(6, rival.rounds) / 6,
+            min(4, small_openings) / 4,
+            min(3, rival.big_openings) / 3,
+            min(2, rival.big_answers) / 2,
+            rival.big_openings / (rival.openings + 1),
+            min(3, rival.folds_running) / 3,
+        ),
+    )
     # What it still holds from its last fold was weak, and from its last round, left over.
     kept = max(0, rival.held - rival.drawn_since_fold) / slots * (rival.fold_face > 0)
     face = tables.faces[rival.fold_face]
     weak = kept * (1 - face.best_below[step_of(face, rival.fold_target)])
     face = tables.faces[notes.last_face]
     last = face.best_below[step_of(face, rival.last_total)] * (1 - rival.fresh / slots)
-    row = put(row, (kept, weak, weak * (rival.fold_face == state.face), rival.last_opened))
-    rest: Array[float] = put(row, (rival.last_folded, last * (rival.last_element >= 0)))
-    return rest
+    return put(
+        row,
+        (
+            kept,
+            weak,
+            weak * (rival.fold_face == state.face),
+            rival.last_opened,
+            rival.last_folded,
+            last * (rival.last_element >= 0),
+        ),
+    )
 
 
 @compiled
-def count_supply(mind: Mind, notes: Notes, state: State, rival: int) -> tuple[float, float]:
-    """Fill `mind.supply`. Returns the mean worths of the mover's draws and the rival's hand."""
+def count_supply(work: Workspace, notes: Notes, state: State, rival: int) -> tuple[float, float]:
+    """Fill `work.supply`. Returns the mean worths of the mover's draws and the rival's hand."""
     never_inline()
-    setup, tables, viewer = state.setup, mind.tables, 1 << state.seat
+    setup, tables, viewer = state.setup, work.tables, 1 << state.seat
     hand, out = in_hand(notes, setup, rival), gone(notes, setup, rival)
     pile, held, drawable = in_pile(notes, setup, state.seat), 1e-6, 1e-6
     held_worth, drawable_worth = held * tables.mean_worth, drawable * tables.mean_worth
-    store(mind.supply, repeated(0.0, ELEMENTS))
+    store(work.supply, repeated(0.0, ELEMENTS))
     for card in range(setup.cards):
         is_unseen = known(notes)[card] & viewer == 0
         theirs = hand[card] * is_unseen
         mine = (pile[card] if state.own_piles else max(0.0, 1 - out[card] - hand[card])) * is_unseen
-        mind.supply[setup.elements[card] & ELEMENTS - 1] += mine
+        work.supply[setup.elements[card] & ELEMENTS - 1] += mine
         held, held_worth = held + theirs, held_worth + theirs * tables.cards[card].worth
         drawable, drawable_worth = drawable + mine, drawable_worth + mine * tables.cards[card].worth
-    store(mind.supply, load(mind.supply, ELEMENTS) * (1 / drawable))
+    store(work.supply, load(work.supply, ELEMENTS) * (1 / drawable))
     return drawable_worth / drawable, held_worth / held
 
 
 @compiled
-def describe_position(mind: Mind, notes: Notes, state: State) -> None:
-    """Write POSITION features to `mind.common`, and get ready for `describe_move`."""
+def describe_position(work: Workspace, notes: Notes, state: State) -> None:
+    """Write POSITION features to `work.common`, and get ready for `describe_move`."""
     never_inline()
-    setup, tables, seat = state.setup, mind.tables, state.seat
+    setup, tables, seat = state.setup, work.tables, state.seat
     face, own, hand = tables.faces[state.face], notes.seats[seat], state.hands[seat]
     players, slots, target = setup.players, setup.hand_size, state.target
     rivals, can_lay = state.in_round & ~(1 << seat), state.offer.lay_count > 0
-    leading = mind.rival = strongest_rival(state, seat)
-    mind.rivals_draw, rank = 0, -2
-    store(mind.stands, repeated(1.0, STEPS))
+    leading = work.rival = strongest_rival(state, seat)
+    work.rivals_draw, rank = 0, -2
+    store(work.stands, repeated(1.0, STEPS))
     for offset in range(1, players):
         other = (seat + offset) % players
-        mind.rivals_draw += slots - state.players[other].held
+        work.rivals_draw += slots - state.players[other].held
         if rivals >> other & 1:
             standing = step_of(face, state.players[other].total) if notes.seats[other].lays else -1
             if standing > rank:
-                mind.rival, rank = other, standing
+                work.rival, rank = other, standing
             if can_lay:
-                allow_for(mind, notes, state, other)
-    fill_bytes(mind.described, 0, 8 * MOVE_WORDS)
+                allow_for(work, notes, state, other)
+    fill_bytes(work.described, 0, 8 * MOVE_WORDS)
     usable = slots_of(hand.elements, own.element) if own.lays else hand.slots
-    mind.best = own.total + best_total(hand, usable, state.values)
-    lead = mind.lead = score(state, seat) - score(state, leading)
-    clock = mind.clock = clock_of(state)
-    ending = mind.ending = exp(-clock / (2.0 * players))
-    contested = mind.contested = can_lay and rivals != 0
-    opens, swing, best = state.round_turns == 0, swing_of(clock), step_of(face, mind.best)
+    work.best = own.total + best_total(hand, usable, state.values)
+    lead = work.lead = score(state, seat) - score(state, leading)
+    clock = work.clock = clock_of(state)
+    ending = work.ending = exp(-clock / (2.0 * players))
+    contested = work.contested = can_lay and rivals != 0
+    opens, swing, best = state.round_turns == 0, swing_of(clock), step_of(face, work.best)
 
     # The round.
-    row = put(mind.common, (1, contested and opens, contested and not opens and own.lays == 0))
-    row = put(row, (contested and own.lays > 0, rivals == 0, not can_lay, state.leader == seat))
-    row = put(row, (state.pot_size / 4, own.held / slots, own.cards / 3, own.fresh / slots))
     height, behind = step_of(face, target), squashed(2 * (target - own.total) * face.per_usual)
-    row = put(row, (strength_of(face, target) * (not opens), face.best_below[height] * (not opens)))
-    row = put(row, (behind, face.best_below[best], mind.stands[best] * contested, 1 - face.adds))
-    row = put(row, (mind.stands[min(STEPS - 1, height + 1)] * contested, own.last_folded))
     unmoved = count(rivals & state.unmoved) * (players > 2)
-    row = put(row, (max(0, count(rivals) - 1) / 2, unmoved / 2, own.later_lays > 0))
-    # The score and the clock.
-    row = put(row, (min(1.0, clock / (25.0 * players)), ending, clock == 0, clock == 1, 2 * swing))
-    row = put(row, (squashed(lead * swing), squashed(lead / 4) * ending, squashed(lead / 12)))
-    row = put(row, (squashed((clock - mind.rivals_draw) / 3), 1 < clock <= mind.rivals_draw))
     row = put(
-        row, ((score(state, mind.rival) - score(state, leading)) * swing, rivals >> leading & 1)
+        work.common,
+        (
+            1,
+            contested and opens,
+            contested and not opens and own.lays == 0,
+            contested and own.lays > 0,
+            rivals == 0,
+            not can_lay,
+            state.leader == seat,
+            state.pot_size / 4,
+            own.held / slots,
+            own.cards / 3,
+            own.fresh / slots,
+            strength_of(face, target) * (not opens),
+            face.best_below[height] * (not opens),
+            behind,
+            face.best_below[best],
+            work.stands[best] * contested,
+            1 - face.adds,
+            work.stands[min(STEPS - 1, height + 1)] * contested,
+            own.last_folded,
+            max(0, count(rivals) - 1) / 2,
+            unmoved / 2,
+            own.later_lays > 0,
+        ),
     )
-    row = put(row, (lead / setup.cards, _few(state, seat), _few(state, mind.rival)))
+    # The score and the clock.
     row = put(
-        row, (_lead_over_the_rest(state, seat) * swing, (state.leader - seat) % players / players)
+        row,
+        (
+            min(1.0, clock / (25.0 * players)),
+            ending,
+            clock == 0,
+            clock == 1,
+            2 * swing,
+            squashed(lead * swing),
+            squashed(lead / 4) * ending,
+            squashed(lead / 12),
+            squashed((clock - work.rivals_draw) / 3),
+            1 < clock <= work.rivals_draw,
+            (score(state, work.rival) - score(state, leading)) * swing,
+            rivals >> leading & 1,
+            lead / setup.cards,
+            _few(state, seat),
+            _few(state, work.rival),
+            lead_over_the_rest(state, seat) * swing,
+            (state.leader - seat) % players / players,
+        ),
     )
     # The cards to come.
-    draws, theirs = count_supply(mind, notes, state, mind.rival)
-    row = put(row, (8 * (draws - tables.mean_worth), 8 * (theirs - tables.mean_worth)))
-    row = put(row, (notes.seats[mind.rival].opened, notes.seats[mind.rival].passed))
-    describe_rival(tables, notes, state, mind.rival, describe_game(tables, state, row))
+    draws, theirs = count_supply(work, notes, state, work.rival)
+    row = put(
+        row,
+        (
+            8 * (draws - tables.mean_worth),
+            8 * (theirs - tables.mean_worth),
+            notes.seats[work.rival].opened,
+            notes.seats[work.rival].passed,
+        ),
+    )
+    describe_rival(tables, notes, state, work.rival, describe_game(tables, state, row))
 
 
 @compiled
@@ -205,7 +281,7 @@ def _few(state: State, seat: int) -> float:
 
 
 @compiled
-def _lead_over_the_rest(state: State, seat: int) -> float:
+def lead_over_the_rest(state: State, seat: int) -> float:
     """How far the strongest rival is ahead of the average one."""
     together = 0
     for other in range(state.setup.players):
@@ -214,19 +290,15 @@ def _lead_over_the_rest(state: State, seat: int) -> float:
 
 
 @compiled
-def describe_move(mind: Mind, state: State, move: int, row: Array[float]) -> None:
+def describe_move(work: Workspace, state: State, move: int, row: Array[float]) -> None:
     """Write MOVE features. The reserve is what could still be added to the set after the move."""
-    setup, tables, hand, own = (
-        state.setup,
-        mind.tables,
-        state.hands[state.seat],
-        state.players[state.seat],
-    )
-    face, target, pot, stands = tables.faces[state.face], state.target, state.pot_size, mind.stands
+    setup, tables = state.setup, work.tables
+    hand, own = state.hands[state.seat], state.players[state.seat]
+    face, target, pot, stands = tables.faces[state.face], state.target, state.pot_size, work.stands
     is_fold, opens, per = move >= setup.first_fold, state.round_turns == 0, face.per_usual
     played = 1 << (move - setup.first_fold) if is_fold else move
     cards, total = count(played), own.total + sum_of(state.offer, 0 if is_fold else move)
-    stays = not is_fold and (cards > 0 or (total >= target and mind.contested != 0))
+    stays = not is_fold and (cards > 0 or (total >= target and work.contested != 0))
     element = hand.elements[lowest(played)] if cards else own.element
     kin = slots_of(hand.elements, element) & ~played if stays and not setup.laps_one else 0
     spent, reserve, smallest, largest, rest = 0.0, 0, 2.0, 0.0, played | kin
@@ -240,46 +312,78 @@ def describe_move(mind: Mind, state: State, move: int, row: Array[float]) -> Non
             reserve |= 1 << slot
             smallest, largest = min(smallest, 2 * value * per), max(largest, 2 * value * per)
     spare, full = count(reserve), total + (sum_of(state.offer, reserve) if reserve else 0)
-    live, now, later = (
-        1.0 * (stays and mind.contested != 0),
-        step_of(face, total),
-        step_of(face, full),
-    )
+    live = 1.0 * (stays and work.contested != 0)
+    now, later = step_of(face, total), step_of(face, full)
 
-    row = put(row, (move == PASS, is_fold, cards / 2, cards == 1, 3 * spent, spare / 2, spare > 0))
     above, full_above = squashed(2 * (total - target) * per), squashed(2 * (full - target) * per)
-    row = put(row, (live * strength_of(face, total), live * above, live * full_above))
-    row = put(row, (live * (total == target and not opens), live * (full == target and not opens)))
+    theirs = state.players[work.rival].total
     row = put(
-        row, (live * smallest * (spare > 0), live * min(2.0, largest), live * (full == mind.best))
+        row,
+        (
+            move == PASS,
+            is_fold,
+            cards / 2,
+            cards == 1,
+            3 * spent,
+            spare / 2,
+            spare > 0,
+            live * strength_of(face, total),
+            live * above,
+            live * full_above,
+            live * (total == target and not opens),
+            live * (full == target and not opens),
+            live * smallest * (spare > 0),
+            live * min(2.0, largest),
+            live * (full == work.best),
+            live * squashed(3 * (work.best - full) * per),
+            live * face.best_below[now],
+            live * face.best_below[later],
+            live * face.kin_below[steps_in(face, total - theirs)],
+            live * face.kin_below[steps_in(face, full - theirs)],
+        ),
     )
-    row = put(row, (live * squashed(3 * (mind.best - full) * per), live * face.best_below[now]))
-    theirs = state.players[mind.rival].total
-    row = put(
-        row, (live * face.best_below[later], live * face.kin_below[steps_in(face, total - theirs)])
-    )
-    row = put(row, (live * face.kin_below[steps_in(face, full - theirs)],))
     # The chance that the total stands, or is at worst tied; now, and with the reserve.
     safe, safe_later = live * stands[now], live * stands[later]
-    row = put(row, (safe, live * stands[min(STEPS - 1, now + 1)], safe * cards / 2))
-    row = put(row, (safe_later, live * stands[min(STEPS - 1, later + 1)], safe_later * cards / 2))
-    row = put(row, (safe_later * (pot + cards + spare) / 4,))
-    # The score if this round is won or lost, and who would draw in the next.
-    clock, ending, stake = mind.clock, mind.ending, pot + cards + (mind.clock == 1)
-    won, lost, is_last = mind.lead + stake, mind.lead - stake, 1.0 * (clock <= 1)
-    row = put(row, (ending * squashed(won / 2), ending * squashed((won + spare + 1) / 2)))
-    row = put(row, (ending * squashed(lost / 2), ending * cards / 2, is_last * _sign(won)))
     row = put(
-        row, (is_last * _sign(won + spare), is_last * _sign(won + spare + 1), is_last * _sign(lost))
+        row,
+        (
+            safe,
+            live * stands[min(STEPS - 1, now + 1)],
+            safe * cards / 2,
+            safe_later,
+            live * stands[min(STEPS - 1, later + 1)],
+            safe_later * cards / 2,
+            safe_later * (pot + cards + spare) / 4,
+        ),
     )
+    # The score if this round is won or lost, and who would draw in the next.
+    clock, ending, stake = work.clock, work.ending, pot + cards + (work.clock == 1)
+    won, lost, is_last = work.lead + stake, work.lead - stake, 1.0 * (clock <= 1)
     mine = setup.hand_size - own.held + cards
-    left = clock - mind.rivals_draw - mine
-    row = put(row, (1 < clock <= mine, 1 < clock <= mine + spare, 1 - squashed(max(0, left) / 3)))
-    row = put(row, (clock > 1 and left <= 1, clock > 1 and left - spare <= 1))
-    row = put(row, (clock > 1 and left - spare <= 2, clock > 1 and left == 1))
+    left = clock - work.rivals_draw - mine
+    row = put(
+        row,
+        (
+            ending * squashed(won / 2),
+            ending * squashed((won + spare + 1) / 2),
+            ending * squashed(lost / 2),
+            ending * cards / 2,
+            is_last * _sign(won),
+            is_last * _sign(won + spare),
+            is_last * _sign(won + spare + 1),
+            is_last * _sign(lost),
+            1 < clock <= mine,
+            1 < clock <= mine + spare,
+            1 - squashed(max(0, left) / 3),
+            clock > 1 and left <= 1,
+            clock > 1 and left - spare <= 1,
+            clock > 1 and left - spare <= 2,
+            clock > 1 and left == 1,
+        ),
+    )
     # The hand that is kept: after this move, and once the reserve has gone too.
-    _describe_kept(mind, state, hand.slots & ~played, row)
-    _describe_kept(mind, state, hand.slots & ~played & ~reserve, row + KEPT)
+    _describe_kept(work, state, hand.slots & ~played, row)
+    _describe_kept(work, state, hand.slots & ~played & ~reserve, row + KEPT)
 
 
 @compiled
@@ -288,10 +392,10 @@ def _sign(number: int) -> int:
 
 
 @compiled
-def _describe_kept(mind: Mind, state: State, slots: int, row: Array[float]) -> None:
+def _describe_kept(work: Workspace, state: State, slots: int, row: Array[float]) -> None:
     """Many moves leave the same cards, so each set is described once."""
-    kept = mind.rest + slots * KEPT
-    if not mind.described[slots >> 6] >> (slots & 63) & 1:
-        mind.described[slots >> 6] |= 1 << (slots & 63)
-        describe_cards(mind, state.hands[state.seat], slots, state.setup.hand_size, kept)
+    kept = work.rest + slots * KEPT
+    if not work.described[slots >> 6] >> (slots & 63) & 1:
+        work.described[slots >> 6] |= 1 << (slots & 63)
+        describe_cards(work, state.hands[state.seat], slots, state.setup.hand_size, kept)
     copy_bytes(row, kept, 4 * KEPT)

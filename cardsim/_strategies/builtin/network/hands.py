@@ -1,23 +1,22 @@
-"""Describing cards in a hand by what they promise for later rounds."""
+"""What a hand promises for later rounds, and the chance that no rival's reaches a total."""
 
-from cardsim._engine.compiling.bits import count, lowest, slots_of
+from cardsim._engine.compiling import Array, compiled, count, lowest, never_inline, slots_of
 from cardsim._engine.compiling.floats import added_up, larger, load, put, repeated, smaller, store
-from cardsim._engine.compiling.jit import compiled
-from cardsim._engine.compiling.structs import Array, never_inline
-from cardsim._engine.scalar.state import Hand
-from cardsim._strategies.builtin.network.mind import ELEMENTS, Mind
-from cardsim._strategies.builtin.network.tables import FACES
+from cardsim._engine.scalar.state import Hand, State
+from cardsim._strategies.builtin.network.layers import ELEMENTS, ROW, Workspace
+from cardsim._strategies.builtin.network.notes import Notes, in_hand, known
+from cardsim._strategies.builtin.network.tables import FACES, STEPS, step_of, steps_in
 
 _ANY_TOTAL = -(2**60)
 
 
 @compiled
 def describe_cards(
-    mind: Mind, hand: Hand, slots: int, hand_size: int, row: Array[float]
+    work: Workspace, hand: Hand, slots: int, hand_size: int, row: Array[float]
 ) -> Array[float]:
     """Write KEPT features for these slots, and return the rest of the row."""
     never_inline()
-    tables, best, rest = mind.tables, repeated(0.0, FACES), slots
+    tables, best, rest = work.tables, repeated(0.0, FACES), slots
     top = second = top_supply = supply = everything = 0.0
     top_count, pairs, weakest = 0, 0, 2 * tables.mean_worth
     while rest:
@@ -32,19 +31,29 @@ def describe_cards(
             best = larger(best, together)
             worth, weakest = worth + card.worth, min(weakest, card.worth)
         pairs, everything = pairs + size * (size - 1), everything + worth
-        second, supply = max(second, min(top, worth)), supply + mind.supply[element % ELEMENTS]
+        second, supply = max(second, min(top, worth)), supply + work.supply[element % ELEMENTS]
         if worth > top:
-            top, top_count, top_supply = worth, size, mind.supply[element % ELEMENTS]
-    store(mind.best_sets, best)
+            top, top_count, top_supply = worth, size, work.supply[element % ELEMENTS]
+    store(work.best_sets, best)
     shares, capped = load(tables.face_shares, FACES), smaller(best, 1.5)
     size, draws = count(slots), hand_size - count(slots)
-    row = put(row, (size / hand_size, added_up(best * shares), added_up(capped * capped * shares)))
-    row = put(row, (2 * added_up(larger(capped - 1.0, 0.0) * shares), top_count / 3, top, second))
-    row = put(row, (pairs / (hand_size + 1), everything - tables.mean_worth * size))
-    rest_of_row: Array[float] = put(
-        row, (top * top_supply * draws, supply * draws / 2, 2 * (weakest - tables.mean_worth))
+    return put(
+        row,
+        (
+            size / hand_size,
+            added_up(best * shares),
+            added_up(capped * capped * shares),
+            2 * added_up(larger(capped - 1.0, 0.0) * shares),
+            top_count / 3,
+            top,
+            second,
+            pairs / (hand_size + 1),
+            everything - tables.mean_worth * size,
+            top * top_supply * draws,
+            supply * draws / 2,
+            2 * (weakest - tables.mean_worth),
+        ),
     )
-    return rest_of_row
 
 
 @compiled
@@ -61,3 +70,103 @@ def best_total(hand: Hand, slots: int, values: Array[int]) -> int:
             kin &= kin - 1
             best, gain = max(best, gain + value), gain + max(0, value)
     return best
+
+
+_NEGLIGIBLE, _SURE = 0.002, 0.95
+
+
+@compiled
+def allow_for(work: Workspace, notes: Notes, state: State, seat: int) -> None:
+    """Multiply `work.stands`, step by step, by the chance that this rival falls short."""
+    never_inline()
+    rival, face, stands = state.players[seat], work.tables.faces[state.face], work.stands
+    has_laid = rival.element >= 0
+    start = step_of(face, rival.total) if has_laid else 0
+    if has_laid and (state.setup.laps_one or not face.adds):
+        for step in range(start + 1):
+            stands[step] = 0.0
+    elif not face.adds:
+        store(stands, load(stands, STEPS) * load(face.best_below, STEPS))
+    else:
+        short = _falls_short(work, notes, state, seat)
+        store(stands, load(stands, STEPS) * load(short + -start, STEPS))
+
+
+@compiled
+def _falls_short(work: Workspace, notes: Notes, state: State, seat: int) -> Array[float]:
+    """Over all hands of its size, each as likely as the product of its cards' odds.
+
+    Row k of a table holds, for each step, the weight of the ways to hold k cards and stay below it.
+    The last step stands for any total, and so holds the weight of them all.
+    """
+    tables, rival, face = work.tables, state.players[seat], work.tables.faces[state.face]
+    chances, held, viewer = in_hand(notes, state.setup, seat), rival.held, 1 << state.seat
+    total = 1e-9
+    for card in range(state.setup.cards):
+        total += chances[card] * (known(notes)[card] & viewer == 0)
+    factor, of_element = held / total, work.sums + STEPS
+    so_far, spare = of_element + (held + 1) * ROW, of_element + 2 * (held + 1) * ROW
+    _start_table(so_far, held)
+    # Once it has laid, the cards of all other elements only take up room.
+    for element in range(tables.elements):
+        if rival.element < 0 or element == rival.element:
+            _start_table(of_element, held)
+            of_element[0], most_cards = 0.0, 0
+            for index in range(tables.starts[element], tables.starts[element + 1]):
+                card = tables.by_element[index]
+                chance = min(_SURE, chances[card] * factor)
+                if chance > _NEGLIGIBLE and not known(notes)[card] & viewer:
+                    most_cards = min(most_cards + 1, held)
+                    _add_card(
+                        of_element,
+                        most_cards,
+                        steps_in(face, state.values[card]),
+                        chance / (1 - chance),
+                    )
+            _combine(spare, so_far, of_element, held, most_cards)
+            so_far, spare = spare, so_far
+    if rival.element >= 0:
+        ways = of_element
+        for cards in range(held + 1):
+            ways[cards] = cards == 0
+        for card in range(state.setup.cards):
+            chance = min(_SURE, chances[card] * factor)
+            is_other = state.setup.elements[card] != rival.element
+            if is_other and chance > _NEGLIGIBLE and not known(notes)[card] & viewer:
+                odds = chance / (1 - chance)
+                for cards in range(held, 0, -1):
+                    ways[cards] += odds * ways[cards - 1]
+        row = repeated(0.0, STEPS)
+        for cards in range(held + 1):
+            row = row + load(so_far + cards * ROW, STEPS) * ways[held - cards]
+        store(so_far + held * ROW, row)
+    short = so_far + held * ROW
+    store(short, load(short, STEPS) * (1 / (short[STEPS - 1] + 1e-30)))
+    return short
+
+
+@compiled
+def _start_table(table: Array[float], held: int) -> None:
+    for cards in range(held + 1):
+        store(table + cards * ROW, repeated(cards == 0, STEPS))
+
+
+@compiled
+def _add_card(table: Array[float], most: int, steps: int, odds: float) -> None:
+    for cards in range(most, 0, -1):
+        row, fewer = table + cards * ROW, table + (cards - 1) * ROW
+        every_way = row[STEPS - 1] + odds * fewer[STEPS - 1]
+        store(row, load(row, STEPS) + load(fewer + -steps, STEPS) * odds)
+        row[STEPS - 1] = every_way
+
+
+@compiled
+def _combine(
+    both: Array[float], left: Array[float], right: Array[float], held: int, most: int
+) -> None:
+    """`right` has no more than `most` cards."""
+    for cards in range(held + 1):
+        row = repeated(0.0, STEPS)
+        for part in range(min(cards, most) + 1):
+            row = row + load(left + (cards - part) * ROW, STEPS) * load(right + part * ROW, STEPS)
+        store(both + cards * ROW, row)

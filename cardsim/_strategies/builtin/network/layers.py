@@ -1,4 +1,4 @@
-"""The four networks' weights, and how one turns features into numbers."""
+"""The four networks' weights, how one turns features into numbers, and the room they work in."""
 
 import math
 from typing import Any, NamedTuple
@@ -6,9 +6,23 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cardsim._engine.compiling import (
+    Array,
+    Float32s,
+    Int16s,
+    Struct,
+    address_of,
+    allocate,
+    compiled,
+    elsewhere,
+    inline,
+    never_inline,
+    pointer_to,
+)
 from cardsim._engine.compiling.floats import added_up, larger, load, repeated, store
-from cardsim._engine.compiling.jit import compiled
-from cardsim._engine.compiling.structs import Array, Struct, allocate, array, never_inline
+from cardsim._engine.scalar.state import MOVE_WORDS, Hand
+from cardsim._game.rules import MAX_HAND_SIZE
+from cardsim._strategies.builtin.network.tables import FACES, STEPS, Tables
 
 WIDE, NARROW, OUTPUTS = 96, 32, 2
 # How many features describe each thing.
@@ -53,15 +67,15 @@ def zero_weights() -> NDArray[np.float32]:
 
 
 class Layers(Struct):
-    second: Array[float] = array(np.float32, (WIDE + 1) * NARROW)
-    last: Array[float] = array(np.float32, OUTPUTS * NARROW)
-    first: Array[float] = array(np.float32, 0)
+    second: Float32s = inline((WIDE + 1) * NARROW)
+    last: Float32s = inline(OUTPUTS * NARROW)
+    first: Float32s = inline(0)
 
 
 class Units(Struct):
-    common: Array[float] = array(np.float32, WIDE)
-    wide: Array[float] = array(np.float32, WIDE)
-    narrow: Array[float] = array(np.float32, NARROW)
+    common: Float32s = inline(WIDE)
+    wide: Float32s = inline(WIDE)
+    narrow: Float32s = inline(NARROW)
 
 
 @compiled
@@ -96,3 +110,62 @@ def take_option(
 @compiled
 def output(layers: Layers, units: Units, index: int) -> float:
     return float(added_up(load(units.narrow, NARROW) * load(layers.last + index * NARROW, NARROW)))
+
+
+MOST_MOVES = (1 << MAX_HAND_SIZE) + MAX_HAND_SIZE
+KEPT = 12  # How many features describe some cards of a hand.
+ELEMENTS = 16  # A deck's further elements are counted along with these.
+ROW = 2 * STEPS  # A row of sums begins with STEPS zeros, so that it can be read shifted.
+
+
+class Workspace(Struct):
+    tables: Tables = elsewhere(Tables)
+    player: Layers = elsewhere(Layers)
+    chance: Layers = elsewhere(Layers)
+    judge: Layers = elsewhere(Layers)
+    reader: Layers = elsewhere(Layers)
+    # What `describe_position` works out for `describe_move`.
+    rival: int  # The one that matters most this round.
+    contested: int
+    best: int  # The highest total that the hand can reach.
+    lead: int
+    clock: int
+    rivals_draw: int
+    ending: float
+    described: Array[int] = inline(MOVE_WORDS)  # The sets of slots that `kept` holds.
+    stands: Float32s = inline(STEPS)  # That no rival can reach each step.
+    supply: Float32s = inline(ELEMENTS)  # Each element's share of the next draws.
+    units: Units
+    best_sets: Float32s = inline(FACES)  # Of the cards last described.
+    sums: Float32s = inline(3 * (MAX_HAND_SIZE + 1) * ROW)
+    guess: Hand
+    common: Float32s = inline(max(POSITION, OUTLOOK))
+    # The legal moves, once they have been weighed.
+    move_count: int
+    moves: Int16s = inline(MOST_MOVES)
+    scores: Float32s = inline(MOST_MOVES)
+    # [first_fold, KEPT], then [moves, MOVE], then a number for each card.
+    rest: Float32s = inline(0)
+
+
+_as_workspace, _as_tables, _as_layers = (
+    pointer_to(Workspace),
+    pointer_to(Tables),
+    pointer_to(Layers),
+)
+
+
+def workspace_size(hand_size: int, cards: int) -> int:
+    sets = 1 << hand_size
+    return Workspace.dtype.itemsize + 4 * (sets * KEPT + (sets + hand_size) * MOVE + cards)
+
+
+@compiled
+def workspace_at(memory: int, tables: int, weights: int) -> Workspace:
+    """From three addresses. The memory starts as zeros."""
+    work = _as_workspace(memory)
+    work.tables, work.player = _as_tables(tables), _as_layers(weights)
+    work.chance = _as_layers(address_of(work.player) + 4 * SIZES[0])
+    work.judge = _as_layers(address_of(work.chance) + 4 * SIZES[1])
+    work.reader = _as_layers(address_of(work.judge) + 4 * SIZES[2])
+    return work

@@ -3,25 +3,23 @@
 All of it is public but `known`, so one set of notes serves every seat of a game that is tried out.
 """
 
-import numpy as np
-
-from cardsim._engine.compiling.jit import compiled
-from cardsim._engine.compiling.structs import (
+from cardsim._engine.compiling import (
     Array,
+    Float32s,
     Struct,
-    array,
-    array_at,
+    as_int32s,
+    compiled,
     fill_bytes,
+    inline,
     never_inline,
     pointer_to,
 )
 from cardsim._engine.scalar import events
-from cardsim._engine.scalar.state import NO_CARD, NO_ELEMENT, Setup, State
+from cardsim._engine.scalar.state import NO_CARD, NO_ELEMENT, Setup, State, values_on
 from cardsim._game.rules import MAX_PLAYERS
 from cardsim._strategies.builtin.network.tables import Tables, step_of, steps_in
 
 _SURE = 0.97  # No guess is surer than this, so that evidence can still move it.
-_as_seats = array_at(np.int32)
 
 
 class SeatNotes(Struct):
@@ -67,8 +65,8 @@ class Notes(Struct):
     turns: int
     pot_size: int
     dealt: int  # From the stock.
-    seats: Array[SeatNotes] = array(SeatNotes, MAX_PLAYERS)
-    by_card: Array[float] = array(np.float32, 0)  # The rows that the functions below give.
+    seats: Array[SeatNotes] = inline(MAX_PLAYERS)
+    by_card: Float32s = inline(0)  # The rows that the functions below give.
 
 
 as_notes = pointer_to(Notes)
@@ -81,7 +79,7 @@ def notes_size(cards: int, players: int) -> int:
 @compiled
 def known(notes: Notes) -> Array[int]:
     """By card: the set of seats that hold it or have folded it."""
-    return _as_seats(notes.by_card)
+    return as_int32s(notes.by_card)
 
 
 @compiled
@@ -201,11 +199,6 @@ def _show(notes: Notes, setup: Setup, card: int) -> None:
         gone(notes, setup, seat)[card] = 1.0
     _in_pot(notes, setup)[card], known(notes)[card] = 1.0, 0
     notes.pot_size += 1
-
-
-@compiled
-def values_on(setup: Setup, face: int) -> Array[int]:
-    return setup.values + (face - 1) * (setup.cards + 1)
 
 
 @compiled

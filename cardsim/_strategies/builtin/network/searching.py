@@ -9,50 +9,68 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._engine.compiling.bits import slots_of
-from cardsim._engine.compiling.floats import exp
-from cardsim._engine.compiling.jit import Kernel, compiled, digest_sources
-from cardsim._engine.compiling.structs import (
+from cardsim._engine.compiling import (
     Array,
+    Kernel,
     Struct,
     address_of,
-    array,
-    array_at,
+    compiled,
     copy_bytes,
+    count,
     elsewhere,
+    inline,
+    lowest,
     never_inline,
     pointer_to,
+    slots_of,
     whole_lines,
 )
-from cardsim._engine.scalar import chance
+from cardsim._engine.compiling.floats import exp, put
 from cardsim._engine.scalar.knowledge import HAND
 from cardsim._engine.scalar.setups import GameSetup
 from cardsim._engine.scalar.state import (
     HAND_SIZE_IN_BYTES,
+    NO_CARD,
+    NO_ELEMENT,
     Hand,
     State,
     Watch,
     as_state,
     copy_state,
+    score,
+    values_on,
 )
-from cardsim._engine.scalar.streams import FRACTION_STEPS, below
-from cardsim._engine.search.determinize import Guess, assign_places, list_places
-from cardsim._engine.search.worlds import build_from_view
+from cardsim._engine.scalar.streams import Stream, fraction
+from cardsim._engine.search.determinize import (
+    Guess,
+    assign_places,
+    build_at_random,
+    give_room,
+    list_places,
+)
 from cardsim._game.deck import Deck
-from cardsim._game.rules import MAX_PLAYERS, Rules
+from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS, Rules
 from cardsim._strategies.builtin.network import layers
-from cardsim._strategies.builtin.network.features import all_out_chance
-from cardsim._strategies.builtin.network.judging import ITSELF, judge, merit
-from cardsim._strategies.builtin.network.mind import Mind
-from cardsim._strategies.builtin.network.notes import Notes, as_notes, notes_size
+from cardsim._strategies.builtin.network.features import (
+    all_out_chance,
+    clock_of,
+    describe_rival,
+    swing_of,
+)
+from cardsim._strategies.builtin.network.hands import best_total, describe_cards
+from cardsim._strategies.builtin.network.layers import Workspace
+from cardsim._strategies.builtin.network.notes import Notes, as_notes, in_hand, known, notes_size
 from cardsim._strategies.builtin.network.playing import (
     GREEDY,
+    ITSELF,
     NETWORK,
     ROUND_EVENTS,
+    features_of,
     finish_round,
-    fraction,
+    judge,
+    merit,
 )
-from cardsim._strategies.builtin.network.reading import begin_guessing, describe_guess, guess_hand
+from cardsim._strategies.builtin.network.tables import squashed, strength_of
 
 _MOST_CANDIDATES, _FEWEST_WORLDS, _GUESSES, _FRESH_GUESSES = 12, 30, 3, 24
 # How many points behind the favourite a move may be and still be tried, and how many worlds the
@@ -73,20 +91,19 @@ class Candidate(Struct):
 class Search(Struct):
     """After it come two states, notes, a log and the arrays of `guess`."""
 
-    mind: Mind = elsewhere(Mind)
+    work: Workspace = elsewhere(Workspace)
     notes: Notes = elsewhere(Notes)
     budget: int
     notes_size: int
-    candidates: Array[Candidate] = array(Candidate, _MOST_CANDIDATES)
-    players: Array[int] = array(np.int64, MAX_PLAYERS)
-    hands: Array[Hand] = array(Hand, MAX_PLAYERS)  # The latest guess at each rival's,
-    fits: Array[float] = array(np.float64, MAX_PLAYERS)  # and how well it fits; 0 if there is none.
+    candidates: Array[Candidate] = inline(_MOST_CANDIDATES)
+    players: Array[int] = inline(MAX_PLAYERS)
+    hands: Array[Hand] = inline(MAX_PLAYERS)  # The latest guess at each rival's,
+    fits: Array[float] = inline(MAX_PLAYERS)  # and how well it fits; 0 if there is none.
     guess: Guess
     watch: Watch
 
 
 as_search = pointer_to(Search)
-_as_numbers = array_at(np.int32)
 _SEARCH_SIZE, _CANDIDATE_SIZE = whole_lines(Search.dtype.itemsize), Candidate.dtype.itemsize
 
 
@@ -106,10 +123,8 @@ def _world_of(search: Search) -> State:
 def begin_search(search: Search, seen: State) -> None:
     """After the moves have been weighed."""
     guess, watch, cards = search.guess, search.watch, seen.setup.cards
-    guess.where = _as_numbers(
-        address_of(_world_of(search)) + 2 * seen.setup.state_size + search.notes_size
-    )
-    guess.places, guess.movable = guess.where + cards, guess.where + 2 * cards
+    notes_end = address_of(_world_of(search)) + 2 * seen.setup.state_size + search.notes_size
+    give_room(guess, notes_end, cards)
     watch.log, watch.log_capacity = guess.where + 3 * cards, cards + ROUND_EVENTS
     list_places(guess, seen)
 
@@ -132,8 +147,7 @@ def next_world(search: Search, seen: State, is_fresh: bool) -> None:
             _read_hand(search, seen, seat, _FRESH_GUESSES if is_fresh else _GUESSES)
             if search.fits[seat] > 0:
                 _give_hand(search.guess, seen, seat, search.hands[seat])
-    build_from_view(world, seen, search.guess.where)
-    chance.seed_streams(world, below(stream, FRACTION_STEPS), below(stream, FRACTION_STEPS))
+    build_at_random(world, seen, search.guess.where)
     world.watch = search.watch
 
 
@@ -146,20 +160,20 @@ def try_move(search: Search, seen: State, move: int) -> tuple[float, float]:
     copy_state(trial, world)
     copy_bytes(notes, search.notes, search.notes_size)
     notes.read = search.watch.log_size = 0
-    finish_round(search.mind, notes, trial, move, search.players, 0.0)
-    wins, lead = judge(search.mind, trial, seen.seat, ITSELF)
+    finish_round(search.work, notes, trial, move, search.players, 0.0)
+    wins, lead = judge(search.work, trial, seen.seat, ITSELF)
     return wins, merit(trial, wins, lead, _CARD_WORTH)
 
 
-def _search_moves(search_address: int, seen_address: int) -> int:
+@Kernel
+def search_moves(search: Search, seen: State) -> int:
     """After the moves have been weighed. Returns the best move."""
-    search, seen = as_search(search_address), as_state(seen_address)
-    mind, candidates = search.mind, search.candidates
+    work, candidates = search.work, search.candidates
     begin_search(search, seen)
     for seat in range(MAX_PLAYERS):
         search.fits[seat] = 0.0
 
-    margin, trust = _LATE if mind.clock < _LATE_CARDS * seen.setup.players else _EARLY
+    margin, trust = _LATE if work.clock < _LATE_CARDS * seen.setup.players else _EARLY
     alive, budget, worlds, best = _list_candidates(search, margin), search.budget, 0, 0
     while 1 < alive <= budget:
         next_world(search, seen, False)
@@ -170,22 +184,19 @@ def _search_moves(search_address: int, seen_address: int) -> int:
     return candidates[best].move
 
 
-search_moves = Kernel(_search_moves, digest_sources("_strategies"))
-
-
 @compiled
 def _list_candidates(search: Search, margin: float) -> int:
     """The best first. Returns how many there are."""
-    mind, candidates = search.mind, search.candidates
+    work, candidates = search.work, search.candidates
     for place in range(_MOST_CANDIDATES):
         best = 0
-        for index in range(mind.move_count):
-            best = index if mind.scores[index] > mind.scores[best] else best
-        if place and mind.scores[best] < candidates[0].score - margin:
+        for index in range(work.move_count):
+            best = index if work.scores[index] > work.scores[best] else best
+        if place and work.scores[best] < candidates[0].score - margin:
             return place
         own = candidates[place]
-        own.move, own.score, own.gains, own.squares = mind.moves[best], mind.scores[best], 0.0, 0.0
-        mind.scores[best] = -math.inf
+        own.move, own.score, own.gains, own.squares = work.moves[best], work.scores[best], 0.0, 0.0
+        work.scores[best] = -math.inf
     return _MOST_CANDIDATES
 
 
@@ -215,17 +226,17 @@ def _thin(search: Search, alive: int, worlds: int, trust: float) -> tuple[int, i
 def _read_hand(search: Search, seen: State, seat: int, guesses: int) -> None:
     """The last guess competes with some new ones. In the long run each is as likely as it fits."""
     never_inline()
-    mind, notes, total = search.mind, search.notes, search.fits[seat]
-    begin_guessing(mind, notes, seen, seat, mind.common)
-    layers.take_common(mind.reader, mind.units, mind.common, layers.RIVAL)
+    work, notes, total = search.work, search.notes, search.fits[seat]
+    begin_guessing(work, notes, seen, seat, work.common)
+    layers.take_common(work.reader, work.units, work.common, layers.RIVAL)
     for _ in range(guesses):
-        if guess_hand(mind, seen, seat, seen.decision_stream):
-            describe_guess(mind, notes, seen, seat, mind.guess, mind.common)
-            layers.take_option(mind.reader, mind.units, mind.common, layers.RIVAL, layers.HAND)
-            fit = exp(layers.output(mind.reader, mind.units, 0))
+        if guess_hand(work, seen, seat, seen.decision_stream):
+            describe_guess(work, notes, seen, seat, work.guess, work.common)
+            layers.take_option(work.reader, work.units, work.common, layers.RIVAL, layers.HAND)
+            fit = exp(layers.output(work.reader, work.units, 0))
             total += fit
             if fraction(seen.decision_stream) * total < fit:
-                copy_bytes(search.hands[seat], mind.guess, HAND_SIZE_IN_BYTES)
+                copy_bytes(search.hands[seat], work.guess, HAND_SIZE_IN_BYTES)
                 search.fits[seat] = fit
 
 
@@ -242,3 +253,149 @@ def _give_hand(guess: Guess, seen: State, seat: int, hand: Hand) -> None:
                 index += 1
             if guess.places[guess.movable[index]] >> where[card] & 1:
                 where[guess.movable[index]], where[card] = where[card], place
+
+
+# Guessing a rival's hand: drawn by the notes, then rated by how well it explains the play.
+
+_TRIES = 200
+
+
+@compiled
+def _running_weights(work: Workspace, state: State) -> Array[float]:
+    return features_of(work, state, state.setup.first_fold + state.setup.hand_size)
+
+
+@compiled
+def begin_guessing(
+    work: Workspace, notes: Notes, state: State, seat: int, row: Array[float]
+) -> None:
+    """After the moves have been weighed. Writes RIVAL features."""
+    never_inline()
+    setup, tables, rival = state.setup, work.tables, notes.seats[seat]
+    chances, running, total = in_hand(notes, setup, seat), _running_weights(work, state), 0.0
+    for card in range(setup.cards):
+        if chances[card] > 0 and not known(notes)[card] >> state.seat & 1:
+            total += chances[card] + 0.005
+        running[card] = total
+    face, clock, has_laid = tables.faces[state.face], clock_of(state), rival.lays > 0
+    needed = strength_of(face, rival.needed) * (has_laid and not rival.opened)
+    lowest_laid = strength_of(face, state.values[rival.lowest_card]) * has_laid
+    lead = (score(state, seat) - score(state, state.seat)) * swing_of(clock)
+    row = put(
+        row,
+        (
+            1,
+            has_laid,
+            rival.opened,
+            rival.folded,
+            rival.passed,
+            rival.cards == 1,
+            state.in_round >> seat & 1,
+            state.entrants >> seat & 1,
+            1 - face.adds,
+            needed,
+            lowest_laid,
+            tables.cards[rival.lowest_card].worth,
+            strength_of(face, rival.total) * has_laid,
+            strength_of(face, state.target),
+            exp(-clock / (2.0 * setup.players)),
+            clock <= 1,
+            squashed(lead),
+            min(1.0, clock / 50),
+            setup.players > 2,
+            state.own_piles,
+            setup.laps_one,
+            setup.concede_any_time,
+            4 * tables.kinship - 0.8,
+        ),
+    )
+    describe_rival(tables, notes, state, seat, row)
+
+
+@compiled
+def guess_hand(work: Workspace, state: State, seat: int, stream: Stream) -> bool:
+    """Fill `work.guess` at random. It fails only if the notes leave next to no choice."""
+    never_inline()
+    setup, guess, running, held = state.setup, work.guess, _running_weights(work, state), 0
+    for slot in range(MAX_HAND_SIZE):
+        guess.cards[slot], guess.elements[slot] = NO_CARD, NO_ELEMENT
+    for _ in range(_TRIES):
+        if held == state.players[seat].held or running[setup.cards - 1] == 0:
+            break
+        spot, card, size = fraction(stream) * running[setup.cards - 1], 0, setup.cards
+        while size > 1:
+            card += size // 2 * (running[card + size // 2 - 1] <= spot)
+            size -= size // 2
+        if not slots_of(guess.cards, card):
+            guess.cards[held], guess.elements[held] = card, setup.elements[card]
+            held += 1
+    guess.slots = (1 << held) - 1
+    return held == state.players[seat].held
+
+
+@compiled
+def describe_guess(
+    work: Workspace, notes: Notes, state: State, seat: int, hand: Hand, row: Array[float]
+) -> None:
+    """Write HAND features."""
+    never_inline()
+    setup, tables, rival, values = state.setup, work.tables, notes.seats[seat], state.values
+    face, running = tables.faces[state.face], _running_weights(work, state)
+    row = describe_cards(work, hand, hand.slots, setup.hand_size, row)
+    kin = slots_of(hand.elements, rival.element) & hand.slots
+    added = lower = enough = weaker = 0
+    smallest, largest, kin_worth, junk, likely, rest = 1.0, 0.0, 0.0, 0.0, 0.0, hand.slots
+    while rest:
+        slot = lowest(rest)
+        rest &= rest - 1
+        card, facts = hand.cards[slot], tables.cards[hand.cards[slot]]
+        junk += facts.junk
+        likely += min(1.0, running[card] - (running[card - 1] if card else 0))
+        weaker += facts.worth < tables.cards[rival.lowest_card].worth
+        if kin >> slot & 1:
+            is_lower = values[card] < values[rival.lowest_card]
+            added, lower = added + max(0, values[card]), lower + is_lower
+            enough += is_lower and values[card] > rival.needed
+            strength, kin_worth = strength_of(face, values[card]), kin_worth + facts.worth
+            smallest, largest = min(smallest, strength), max(largest, strength)
+    full, per = rival.total + added, face.per_usual
+    best_other = best_total(hand, hand.slots & ~kin, values)
+    row = put(
+        row,
+        (
+            count(kin) / 2,
+            kin != 0,
+            kin_worth,
+            smallest,
+            largest,
+            lower > 0,
+            enough > 0,
+            strength_of(face, full),
+            full >= state.target,
+            strength_of(face, best_other),
+            squashed(3 * (best_other - full) * per),
+            best_other > full,
+            best_other > rival.needed,
+            best_other > rival.first_total,
+            weaker / 2,
+            junk / 2,
+            likely,
+        ),
+    )
+    # Against what its last fold and its last round showed.
+    face, last = tables.faces[rival.fold_face], tables.faces[notes.last_face]
+    over = (
+        best_total(hand, hand.slots, values_on(setup, max(1, rival.fold_face))) - rival.fold_target
+    )
+    before = best_total(hand, hand.slots, values_on(setup, max(1, notes.last_face)))
+    left_over = count(slots_of(hand.elements, rival.last_element) & hand.slots)
+    put(
+        row,
+        (
+            squashed(2 * over * face.per_usual),
+            over >= 0,
+            strength_of(last, before),
+            before > rival.last_total,
+            left_over / 2,
+        ),
+    )

@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._engine.compiling.jit import compiled
-from cardsim._engine.compiling.structs import (
+from cardsim._engine.compiling import (
     Array,
+    Float32s,
     Struct,
     address,
     allocate,
-    array,
-    array_elsewhere,
+    compiled,
+    inline,
 )
-from cardsim._engine.scalar.setups import value_table
+from cardsim._engine.scalar.setups import element_numbers, value_table
 from cardsim._game.deck import Deck
-from cardsim._strategies.builtin.odds import odds_of
+from cardsim._strategies.builtin.hands import odds_of
 
 STEPS = 48  # Totals are counted in this many equal steps.
 FACES = 8  # A hand is judged on this many faces at most, spread over the die.
@@ -32,43 +32,43 @@ class Face(Struct):
     floor: int  # The total that counts as nothing.
     per_step: float
     per_usual: float
-    best_below: Array[float] = array(np.float32, STEPS)  # That a fresh hand cannot reach a step.
-    kin_below: Array[float] = array(np.float32, STEPS)  # That the rest of a card's set cannot.
+    best_below: Float32s = inline(STEPS)  # That a fresh hand cannot reach a step.
+    kin_below: Float32s = inline(STEPS)  # That the rest of a card's set cannot.
 
 
 class CardFacts(Struct):
-    strengths: Array[float] = array(np.float32, FACES)
+    strengths: Float32s = inline(FACES)
     worth: float  # Its mean strength.
     junk: float  # How likely it is to be the card that a player folds.
 
 
 class Tables(Struct):
-    faces: Array[Face] = array_elsewhere(Face)  # From 1.
-    cards: Array[CardFacts] = array_elsewhere(CardFacts)  # With an entry at NO_CARD.
-    by_element: Array[int] = array_elsewhere(np.int64)  # The cards, element by element.
-    starts: Array[int] = array_elsewhere(np.int64)  # Of each element in that list, and its end.
+    faces: Array[Face]  # From 1.
+    cards: Array[CardFacts]  # With an entry at NO_CARD.
+    by_element: Array[int]  # The cards, element by element.
+    starts: Array[int]  # Of each element in that list, and its end.
     elements: int
     mean_worth: float
     worth_spread: float
     kinship: float  # The chance that two cards are of one element.
     adding_share: float  # Of the faces.
-    face_shares: Array[float] = array(np.float32, FACES)
-    face_adds: Array[float] = array(np.float32, FACES)
+    face_shares: Float32s = inline(FACES)
+    face_adds: Float32s = inline(FACES)
 
 
 @functools.lru_cache(maxsize=8)
 def tables_of(deck: Deck, hand_size: int) -> NDArray[np.uint8]:
     """One block that starts with `Tables`. It holds its own addresses, so it must not be copied."""
     values = value_table(deck)
-    numbers = {element: number for number, element in enumerate(deck.elements)}
-    elements = np.array([numbers[card.element] for card in deck.cards])
+    elements = np.array(element_numbers(deck))
+    sizes = np.bincount(elements, minlength=len(deck.elements))
     layout = np.dtype(
         [
             ("tables", Tables.dtype),
             ("faces", Face.dtype, len(values) + 1),
             ("cards", CardFacts.dtype, len(deck) + 1),
             ("by_element", np.int64, len(deck)),
-            ("starts", np.int64, (len(numbers) + 1,)),
+            ("starts", np.int64, (len(sizes) + 1,)),
         ]
     )
     memory = allocate(np.uint8, layout.itemsize)
@@ -90,9 +90,8 @@ def tables_of(deck: Deck, hand_size: int) -> NDArray[np.uint8]:
     weakness = 1 - odds_of(deck, hand_size).quality[:-1]
     cards["junk"] = weakness * weakness * weakness + 0.02
 
-    sizes = np.bincount(elements, minlength=len(numbers))
     block["by_element"], block["starts"][1:] = elements.argsort(kind="stable"), sizes.cumsum()
-    tables["elements"], tables["kinship"] = len(numbers), (sizes * sizes).sum() / len(deck) ** 2
+    tables["elements"], tables["kinship"] = len(sizes), (sizes * sizes).sum() / len(deck) ** 2
     tables["mean_worth"], tables["adding_share"] = _mean(cards["worth"]), _mean(faces["adds"])
     tables["worth_spread"] = _mean(abs(cards["worth"] - tables["mean_worth"]))
     tables["faces"], tables["cards"] = address(block["faces"]), address(cards)

@@ -1,9 +1,13 @@
-"""The lower rungs of the ladder: simple styles of play."""
+"""The strategies that play by rules of thumb, from the two baselines of docs/rules.md upward."""
 
-from cardsim._engine.compiling.bits import count, lowest
-from cardsim._engine.compiling.jit import compiled
+import numpy as np
+from numpy.typing import NDArray
+
+from cardsim._engine.compiling import compiled, count, lowest
 from cardsim._engine.scalar.legal import sum_of
 from cardsim._engine.scalar.state import PASS, as_state
+from cardsim._game.deck import Deck
+from cardsim._game.rules import Rules
 from cardsim._strategies.api.base import CompiledStrategy
 from cardsim._strategies.api.compiled_view import CompiledView
 from cardsim._strategies.api.parameters import parameter
@@ -12,9 +16,29 @@ from cardsim._strategies.builtin.hands import (
     greedy_move,
     highest_lay,
     is_first_lap,
+    least_useful_slot,
+    odds_of,
     rivals_in,
     smallest_lay,
 )
+
+
+class Random(CompiledStrategy):
+    """Picks uniformly among the legal moves."""
+
+    counts_cards = False
+
+    def choose(self, view: CompiledView) -> int:
+        return view.move(view.random_below(view.move_count))
+
+
+class Greedy(CompiledStrategy):
+    """Lays the highest total that it can; otherwise folds its least valuable card."""
+
+    counts_cards = False
+
+    def choose(self, view: CompiledView) -> int:
+        return greedy_move(as_state(view))
 
 
 class Child(CompiledStrategy):
@@ -78,7 +102,7 @@ class Counter(CompiledStrategy):
             return greedy_move(state)
         strongest, rivals, threat = highest_lay(state), rivals_in(state), -float(FAR)
         while rivals:
-            threat = max(threat, _expected_reach(view, lowest(rivals)))
+            threat = max(threat, _expected_total(view, lowest(rivals)))
             rivals &= rivals - 1
         if view.total_after(strongest) > self.confidence * threat:
             return strongest
@@ -89,7 +113,7 @@ class Counter(CompiledStrategy):
 
 
 @compiled
-def _expected_reach(view: CompiledView, seat: int) -> float:
+def _expected_total(view: CompiledView, seat: int) -> float:
     """A rival's total, plus what the cards that it may hold should add to its element."""
     element, cards, gain = view.laid_element(seat), 0, 0
     for card in range(view.deck_size):
@@ -100,3 +124,48 @@ def _expected_reach(view: CompiledView, seat: int) -> float:
     # One who has yet to choose an element can use about half its hand.
     usable = view.hand_size(seat) * (0.5 if element < 0 else 1.0)
     return view.total(seat) + usable * gain / max(1, cards)
+
+
+# The best of them, which is also how search expects the game to be played.
+class Tactician(CompiledStrategy):
+    """Leads one cheap card of its strongest element and keeps the rest in reserve, raises only as
+    far as it must, banks its reserve when left alone, and folds its least useful card. With a weak
+    hand it leads junk instead, and more readily in the full game, where there is time to wait.
+    """
+
+    counts_cards = False
+    shared = ("weak_below",)
+    weak_below: NDArray[np.int64]
+
+    nerve: float = parameter(
+        0.85, low=0, high=10, help="A best set under this many times the usual one is weak."
+    )
+    full_nerve: float = parameter(1.0, low=0, high=10, help="The same, in the full game.")
+    kinship: float = parameter(
+        0.6, low=0, high=10, help="What each card of its element adds to a card's use, in cards."
+    )
+
+    def prepare(self, deck: Deck, rules: Rules, players: int) -> None:
+        odds = odds_of(deck, rules.hand_size)
+        nerve = self.full_nerve if rules.mode == "full" else self.nerve
+        self.weak_below = (
+            odds.typical_best * np.where(odds.typical_best < 0, 2 - nerve, nerve)
+        ).astype(np.int64)
+        self.kin_worth = int(odds.typical_worth * self.kinship)
+
+    def choose(self, view: CompiledView) -> int:
+        state = as_state(view)
+        if state.offer.lay_count == 0:
+            return view.first_fold + least_useful_slot(state, self.kin_worth)
+        strongest = highest_lay(state)
+        if rivals_in(state) == 0:
+            return strongest
+        if view.opens and sum_of(state.offer, strongest) < self.weak_below[state.face]:
+            return 1 << least_useful_slot(state, self.kin_worth)
+        if state.setup.laps_one:
+            return strongest
+        if view.opens:
+            return smallest_lay(state, strongest, -FAR)
+        # A tie is a toss of a coin, so it is settled for only when nothing better is on offer.
+        behind = state.target - state.players[state.seat].total
+        return smallest_lay(state, strongest, behind, True)

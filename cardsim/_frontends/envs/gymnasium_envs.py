@@ -1,0 +1,144 @@
+"""Gymnasium's environments: one learner in one game at a time, or in many."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike
+
+from cardsim._common.errors import input_error
+from cardsim._frontends.envs.encoding import (
+    OBSERVATION_VERSION,
+    TERMINATED,
+    TRUNCATED,
+    Floats,
+    Observer,
+    Seen,
+)
+from cardsim._frontends.envs.games import (
+    LEARNER,
+    RENDER_MODES,
+    Games,
+    OnIllegal,
+    as_actions,
+    as_one_action,
+    checked_render_mode,
+    render,
+)
+from cardsim._running.plan import Plan
+from cardsim._strategies.api.observations import Flags
+
+
+def observation_space(observer: Observer) -> spaces.Box:
+    return spaces.Box(-1, 1, (observer.size,), np.float32)
+
+
+class ManyActions(spaces.MultiDiscrete):  # type: ignore[misc]
+    """Gymnasium's own takes masks only as a tuple, but its environments give them as one array."""
+
+    def sample(self, mask: Any = None, probability: Any = None) -> Any:
+        masks = tuple(mask.astype(np.int8)) if isinstance(mask, np.ndarray) else mask
+        return super().sample(masks, probability)
+
+
+class OneGame(gymnasium.Env):  # type: ignore[misc]
+    def __init__(self, plan: Plan, on_illegal: OnIllegal, render_mode: str | None) -> None:
+        self._games, self._has_ended = Games(plan, 1, on_illegal), False
+        self.render_mode = checked_render_mode(render_mode)
+        self.metadata = {
+            "observation_version": OBSERVATION_VERSION,
+            "render_fps": 1,
+            "render_modes": list(RENDER_MODES),
+        }
+        self.observation_space = observation_space(self._games.observer)
+        self.action_space = spaces.Discrete(self._games.observer.moves)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Floats, dict[str, Any]]:
+        self._games.reset(seed)
+        super().reset(seed=None if seed is None else int(seed))
+        self._has_ended = False
+        seen = self._observe()
+        return seen.observations[0], self._info(seen)
+
+    def step(self, action: int) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
+        if self._has_ended:
+            raise input_error("envs.game_over", "The game is over. Call reset() to begin the next.")
+        self._games.step(as_one_action(action))
+        seen = self._observe()
+        standing, reward = int(seen.standings[0]), float(seen.win_shares[0])
+        terminated, truncated = standing == TERMINATED, standing == TRUNCATED
+        self._has_ended = terminated or truncated
+        info = self._info(seen) | ({"scores": self._games.scores()[0]} if self._has_ended else {})
+        return seen.observations[0], reward, terminated, truncated, info
+
+    def action_masks(self) -> Flags:
+        """The legal actions, as MaskablePPO asks for them."""
+        return np.asarray(self._games.observe(LEARNER).masks[0], bool)
+
+    def render(self) -> str | None:
+        return render(self._games, LEARNER, self.render_mode)
+
+    def _observe(self) -> Seen:
+        if self.render_mode == "human":
+            self.render()
+        return self._games.observe(LEARNER)
+
+    def _info(self, seen: Seen) -> dict[str, Any]:
+        game, seat = int(self._games.numbers[0]), int(seen.seats[0])
+        return {"action_mask": seen.masks[0], "game": game, "seat": seat}
+
+
+class ManyGames(VectorEnv):  # type: ignore[misc]
+    def __init__(self, plan: Plan, num_envs: int, on_illegal: OnIllegal) -> None:
+        self._games = Games(plan, num_envs, on_illegal)
+        self._has_ended = np.zeros(num_envs, bool)
+        self.num_envs = num_envs
+        self.metadata = {
+            "autoreset_mode": AutoresetMode.NEXT_STEP,
+            "observation_version": OBSERVATION_VERSION,
+            "render_modes": [],
+        }
+        self.single_observation_space = observation_space(self._games.observer)
+        self.single_action_space = spaces.Discrete(self._games.observer.moves)
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = ManyActions(np.full(num_envs, self._games.observer.moves))
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Floats, dict[str, Any]]:
+        if options and "reset_mask" in options:
+            raise input_error(
+                "envs.reset_mask", "Games cannot be reset singly. Leave out reset_mask."
+            )
+        self._games.reset(seed)
+        super().reset(seed=None if seed is None else int(seed))
+        self._has_ended[:] = False
+        seen = self._games.observe(LEARNER)
+        return seen.observations, self._infos(seen)
+
+    def step(self, actions: ArrayLike) -> tuple[Floats, Floats, Flags, Flags, dict[str, Any]]:
+        self._games.step(as_actions(actions, self.num_envs), restarts=self._has_ended)
+        seen = self._games.observe(LEARNER)
+        # A new game may be over before the learner's first decision. It ends at the next step.
+        was_played = ~self._has_ended
+        terminated = was_played & (seen.standings == TERMINATED)
+        truncated = was_played & (seen.standings == TRUNCATED)
+        self._has_ended = terminated | truncated
+        rewards = seen.win_shares * was_played
+        infos, ended = self._infos(seen), self._has_ended.copy()
+        if ended.any():
+            infos |= {"scores": self._games.scores() * ended[:, None], "_scores": ended}
+        return seen.observations, rewards, terminated, truncated, infos
+
+    def action_masks(self) -> Flags:
+        return self._games.observe(LEARNER).masks.astype(bool)
+
+    def _infos(self, seen: Seen) -> dict[str, Any]:
+        infos = {"action_mask": seen.masks, "game": self._games.numbers, "seat": seen.seats}
+        # Gymnasium marks which environments have each key.
+        return infos | {f"_{key}": np.ones(self.num_envs, bool) for key in infos}

@@ -1,0 +1,126 @@
+"""The views of several waiting games, copied out of the engine in one call."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardsim._common.errors import InputError, input_error
+from cardsim._engine.compiling import LOW_SUBSETS, address, as_flags
+from cardsim._engine.scalar.driver import look_at_games
+from cardsim._engine.scalar.events import as_seen_by
+from cardsim._engine.scalar.knowledge import CLUE_COLUMNS, PLACES, Observation
+from cardsim._engine.scalar.setups import GameSetup
+
+Numbers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+NOT_COUNTING = "this strategy has counts_cards = False, so nothing is known of where cards are"
+NO_HISTORY = "the history is only kept for a strategy that has needs_history = True"
+
+
+def decision_is_over(name: str) -> InputError:
+    return input_error(
+        "strategy.view_is_past",
+        "{name} was asked about a decision that is over. Ask it inside choose, or use the "
+        "view of a position.",
+        name=name,
+    )
+
+
+class Observations:
+    """A row for each game. Nothing here is hidden from the seat that is to move in it."""
+
+    def __init__(
+        self,
+        setup: GameSetup,
+        states: Numbers,
+        counting: bool,
+        logs: Sequence[NDArray[np.int32]] | None = None,
+        ask: "Ask | None" = None,
+    ) -> None:
+        self.setup, self._ask, count = setup, ask, len(states)
+        self.rows: NDArray[Any] = np.zeros(count, Observation.dtype)
+        self._knowledge = None
+        if counting:
+            clues_shape = (count, setup.players, setup.rules.hand_size, CLUE_COLUMNS)
+            self._knowledge = (
+                np.empty((count, setup.card_words, PLACES), np.int64),
+                np.zeros(clues_shape, np.int64),
+            )
+        knowledge_addresses = map(address, self._knowledge) if self._knowledge else (0, 0)
+        self.states = states = np.ascontiguousarray(states, np.int64)
+        look_at_games(address(states), count, address(self.rows), *knowledge_addresses)
+        self._logs = None
+        if logs is not None:
+            seats = self.rows["seat"].tolist()
+            self._logs = [as_seen_by(log, seat) for log, seat in zip(logs, seats, strict=True)]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy has no games behind it."""
+        return vars(self) | {"_ask": None}
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def column(self, path: str) -> NDArray[Any]:
+        """A field of every row, such as `seat` or `players.total`."""
+        column = self.rows
+        for field in path.split("."):
+            column = column[field]
+        return column[:, : self.setup.players] if path.startswith("players") else column
+
+    def choices_of(self, strategy: Any, games: slice, streams: Numbers) -> Numbers:
+        """A compiled strategy's moves. It draws on the `streams`, and moves them on."""
+        if self._ask is None:
+            raise decision_is_over(type(strategy).__name__)
+        return self._ask(strategy, self, games, streams)
+
+    def legal(self) -> Flags:
+        """[games, moves]"""
+        moves = self.setup.first_fold + self.setup.rules.hand_size
+        return as_flags(self.rows["offer"]["legal"], moves)
+
+    def totals_after(self) -> Numbers:
+        """[games, moves]"""
+        offer, lays = self.rows["offer"], self.setup.first_fold
+        own = self.rows["players"]["total"][np.arange(len(self)), self.rows["seat"]][:, None]
+        totals = np.empty((len(self), lays + self.setup.rules.hand_size), np.int64)
+        totals[:, lays:] = own
+        low = offer["low_sums"][:, :lays]
+        for block, first in enumerate(range(0, lays, LOW_SUBSETS)):
+            base = own + offer["high_sums"][:, block, None]
+            np.add(low, base, out=totals[:, first : first + low.shape[1]])
+        return totals
+
+    def maybe_at(self, places: slice, games: slice = slice(None)) -> Flags:
+        """[games, places, cards]: whether the card may be there."""
+        sets = self.knowledge()[0][games, :, places].swapaxes(1, 2)
+        return as_flags(sets, len(self.setup.deck))
+
+    @cached_property
+    def is_located(self) -> Flags:
+        """[games, cards]"""
+        return np.asarray(self.maybe_at(slice(None)).sum(axis=1, dtype=np.int8) == 1)
+
+    @property
+    def forced_folds(self) -> Numbers:
+        """[games, players, ages, 3]"""
+        return self.knowledge()[1]
+
+    def knowledge(self) -> tuple[Numbers, Numbers]:
+        """The sets of cards by place, [games, card_words, PLACES], and the forced folds."""
+        if self._knowledge is None:
+            raise RuntimeError(NOT_COUNTING)
+        return self._knowledge
+
+    @property
+    def logs(self) -> list[NDArray[np.int32]]:
+        if self._logs is None:
+            raise RuntimeError(NO_HISTORY)
+        return self._logs
+
+
+Ask = Callable[[Any, Observations, slice, Numbers], Numbers]
