@@ -5,12 +5,34 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
+SLOWEST_FILES = [
+    "tests/game/test_lanes.py",
+    "tests/strategies/test_built_in.py",
+    "tests/strategies/test_views.py",
+    "tests/game/test_against_reference.py",
+    "tests/strategies/test_kinds.py",
+]
 
 
 def pytest_configure(config):
     # Keep the tests' compiled code, theirs and their subprocesses', out of the user's cache.
     os.environ["CARDSIM_CACHE_DIR"] = str(ROOT / ".pytest_cache" / "kernels")
     os.environ.pop("CARDSIM_LANG", None)
+    is_whole_suite = config.args_source != config.ArgsSource.ARGS
+    if is_whole_suite and config.getoption("numprocesses") and not hasattr(config, "workerinput"):
+        from tests.compiling import compile_side_by_side
+
+        compile_side_by_side()
+
+
+def pytest_collection_modifyitems(items):
+    """The workers take files in this order. With the slowest first, they end together."""
+
+    def place(item):
+        file = item.nodeid.partition("::")[0]
+        return SLOWEST_FILES.index(file) if file in SLOWEST_FILES else len(SLOWEST_FILES)
+
+    items.sort(key=place)
 
 
 @pytest.fixture
