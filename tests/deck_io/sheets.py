@@ -108,7 +108,8 @@ def ods(**sheets):
 
 def hidden(ods_content, sheet):
     style = (
-        '<style:style xmlns:style="s" style:name="t2"><style:table-properties '
+        '<style:style xmlns:style="urn:oasis:names:tc:opendocument:xmlns:style:1.0" '
+        'style:name="t2"><style:table-properties '
         'table:display="false"/></style:style>'
     )
     tag = f'<table:table table:name="{sheet}"'

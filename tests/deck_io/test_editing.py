@@ -1,15 +1,16 @@
 import io
-import itertools
 import json
 import pickle
 import zipfile
 from decimal import Decimal
 from pathlib import Path
+from xml.etree import ElementTree
 
 import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from openpyxl.utils.cell import coordinate_to_tuple
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.formula import ArrayFormula
 from openpyxl.worksheet.table import Table
@@ -17,7 +18,10 @@ from openpyxl.worksheet.table import Table
 import cardsim
 from cardsim._common.messages import naming
 from cardsim._deck_io.editing.edited_copy import locked_values, output_path, write_edited
-from cardsim._game.deck import card_ids
+from cardsim._deck_io.editing.formulas import stale_cells
+from cardsim._deck_io.editing.original import Original
+from cardsim._deck_io.editing.xlsx_parts import Package
+from cardsim._game.deck import apply_edits, card_ids
 from cardsim._game.edits import SetValue
 from tests.deck_io import sheets
 from tests.deck_io.sheets import DECK, HEADER, ROWS, TABLE, load
@@ -45,17 +49,24 @@ def reasons(deck):
     return {key: str(why) for key, why in locked_values(deck).items()}
 
 
-def outdated_by(deck, sheet, cell, stored=99):
+def outdated_by(deck, sheet, cell, edited=EVERY_CELL, stored=99):
     """The cells of values whose edit takes away, or changes, what that formula has stored."""
-    found = set()
-    for number, (card, attribute) in enumerate(itertools.product(range(4), range(2))):
-        out = Path(f"{number}.xlsx")
-        write_edited(deck, [SetValue(card_ids(deck)[card], HEADER[2 + attribute], 17)], out)
-        assert openpyxl.load_workbook(out)[sheet][cell].data_type == "f"
-        if openpyxl.load_workbook(out, data_only=True)[sheet][cell].value != stored:
-            assert openpyxl.load_workbook(out).calculation.fullCalcOnLoad
-            found.add(f"{'CD'[attribute]}{card + 2}")
-    return found
+    original, outdating = Original(deck._origin), set()
+    row, column = coordinate_to_tuple(cell)
+    for name in edited:
+        card_row, attribute_column = coordinate_to_tuple(name)
+        edit = SetValue(card_ids(deck)[card_row - 2], HEADER[attribute_column - 1], 17)
+        package = Package(original.copy(apply_edits(deck, [edit]), "new.xlsx").content)
+        xml = package.sheet(sheet)
+        start, end = xml.span(xml.cells[row][column - 1])
+        written = ElementTree.fromstring(xml.xml[start:end])
+        assert written.get("r") == cell
+        assert written.find("f") is not None
+        if float(written.findtext("v") or "nan") != stored:
+            book = ElementTree.fromstring(package.read("xl/workbook.xml"))
+            assert book.find("{*}calcPr").get("fullCalcOnLoad") == "1"
+            outdating.add(name)
+    return outdating
 
 
 VALUES = st.lists(st.integers(-(10**7), 10**7), min_size=8, max_size=8)
@@ -233,7 +244,14 @@ def workbook_with(formula, sheet="My Cards", rows=TABLE):
 def test_no_formula_keeps_a_value_that_an_edit_outdates(sheet, formula, cells):
     deck = load(workbook_with(formula, sheet), "deck.xlsx", attributes=HEADER[2:])
     assert locked_values(deck) == {}
-    assert outdated_by(deck, sheet, "H3") == cells
+    formulas = Package(Path("deck.xlsx").read_bytes()).formulas()
+    for name in EVERY_CELL:
+        row, column = coordinate_to_tuple(name)
+        stale = stale_cells(formulas, [("My Cards", (row, column - 1))])
+        assert ((sheet, (3, 7)) in stale) == (name in cells)
+    # Writing a file is slow, so it is done for one cell of each kind.
+    written = {*sorted(cells)[:1], *sorted(EVERY_CELL - cells)[:1]}
+    assert outdated_by(deck, sheet, "H3", written) == cells & written
 
 
 def test_a_shared_formula_is_outdated_in_each_row_it_is_filled_into():
@@ -348,6 +366,16 @@ def test_a_strict_workbook_stays_strict():
     out, _ = rewrite(deck, EDITS, "new.xlsx")
     assert cardsim.load_deck(out) == deck.with_values(EDITS)
     assert b"purl.oclc.org" in members(out.read_bytes())["xl/worksheets/sheet1.xml"]
+
+
+def test_merges_and_repeated_cells_of_an_ods_are_kept():
+    spans = b'office:value="99" table:number-rows-spanned="2"'
+    repeats = b'office:value="98" table:number-columns-repeated="2"'
+    content = sheets.ods(Cards=TABLE, Notes=[[99, 98]])
+    content = sheets.edited(content, b'office:value="99"', spans)
+    content = sheets.edited(content, b'office:value="98"', repeats)
+    notes = openpyxl.load_workbook(rewrite(load(content, "deck.ods"), EDITS, "new.ods")[0])["Notes"]
+    assert (str(notes.merged_cells), next(notes.values)) == ("A1:A2", (99, 98, 98))
 
 
 def test_a_hidden_sheet_stays_hidden():

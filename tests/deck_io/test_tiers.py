@@ -88,7 +88,8 @@ def test_doubts_stop_it_only_if_the_die_is_in_question(capsys):
 
 
 @pytest.mark.parametrize("order", [None, "rare,common"])
-def test_tiers_and_their_order_survive(order):
+def test_tiers_and_their_order_survive(order, monkeypatch):
+    monkeypatch.setattr("cardsim._analysis.simulate.plot_files", lambda results: {})
     deck = tiered(["common", "rare", None], tiers=order)
     flags = ["--tiers", order] if order else []
     for name in ("new.csv", "new.tsv", "new.json", "new.xlsx", "new.toml"):

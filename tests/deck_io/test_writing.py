@@ -1,12 +1,13 @@
 """A deck that we wrote reloads unchanged, and no bytes at all give a traceback."""
 
 import json
+import random
 import unicodedata
 from decimal import Decimal
 
 import openpyxl
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cardsim
@@ -61,41 +62,40 @@ def test_every_written_format_reads_back(tmp_path_factory, deck):
     assert cardsim.load_deck(deck.to_frame()) == deck
 
 
-@st.composite
-def damaged_files(draw):
-    whole = draw(
-        st.sampled_from(
-            [each if isinstance(each, bytes) else each.encode() for each in SAME.values()]
-        )
-    )
-    start = draw(st.integers(0, len(whole)))
-    junk = draw(st.binary(max_size=4) | st.text(',;"\n\t 019.-e#[]{}', max_size=6).map(str.encode))
-    return whole[:start] + junk + whole[start + draw(st.integers(0, 9)) :]
+FILES = [whole if isinstance(whole, bytes) else whole.encode() for whole in SAME.values()]
+CELLS = [*TRICKY, "", "", "1", "2", "0.5", "1e999", "(3)", "speed [face 9]"]
+CHOICES = [
+    {},
+    {"no_header": True},
+    {"no_elements": True, "blank_zero": True},
+    {"name": 1, "attributes": "2,3"},
+]
 
 
-CELLS = st.sampled_from([*TRICKY, "", "", "1", "2", "0.5", "1e999", "(3)", "speed [face 9]"])
-CHOICES = st.sampled_from(
-    [
-        {},
-        {"no_header": True},
-        {"no_elements": True, "blank_zero": True},
-        {"name": 1, "attributes": "2,3"},
-    ]
-)
+def junk(rng):
+    """Random bytes, a damaged file or a table of tricky cells. Hypothesis takes longer to draw."""
+    kind, size = rng.randrange(3), rng.randrange
+    if kind == 0:
+        return rng.randbytes(size(rng.choice([10, 200])))
+    if kind == 1:
+        whole = rng.choice(FILES)
+        start = size(len(whole) + 1)
+        signs = "".join(rng.choices(',;"\n\t 019.-e#[]{}', k=size(7))).encode()
+        damage = rng.choice([signs, rng.randbytes(size(5))])
+        return whole[:start] + damage + whole[start + size(10) :]
+    return text([rng.choices(CELLS, k=size(6)) for _ in range(size(6))]).encode()
 
 
-@settings(max_examples=1500, deadline=None, derandomize=True)
-@given(
-    st.binary(max_size=200)
-    | damaged_files()
-    | st.lists(st.lists(CELLS, max_size=5), max_size=5).map(text).map(str.encode),
-    st.sampled_from(["deck.csv", "deck.json"]),
-    CHOICES,
-)
-@example(b"[" * 5000, "deck.json", {})
-@example(b'[{"a": ' + b"1" * 5000 + b"}]", "deck.json", {})
-@example(b"[{}]", "deck.json", {})
-def test_any_bytes_give_a_deck_or_a_clear_error(content, name, choices):
+def test_any_bytes_give_a_deck_or_a_clear_error():
+    for content in (b"[" * 5000, b'[{"a": ' + b"1" * 5000 + b"}]", b"[{}]"):
+        check_deck_or_clear_error(content, "deck.json", {})
+    rng = random.Random(0)
+    for _ in range(1500):
+        name = rng.choice(["deck.csv", "deck.json"])
+        check_deck_or_clear_error(junk(rng), name, rng.choice(CHOICES))
+
+
+def check_deck_or_clear_error(content, name, choices):
     try:
         deck = read_content(content, Choices(**choices), name).deck
     except cardsim.InputError as refusal:

@@ -1,13 +1,12 @@
 """Each kind of edit, on a deck and on the file that it was read from."""
 
 import pickle
+import random
 from collections import Counter
 from pathlib import Path
 
 import openpyxl
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import cardsim
 from cardsim import Card
@@ -35,14 +34,21 @@ FORMATS = {
     "json": sheets.as_json,
     "xlsx": lambda table: sheets.xlsx(Cards=table),
 }
-CARDS = st.sampled_from([IMP, BIG_IMP, EEL])
-ELEMENTS = st.sampled_from(["fire", "water", "Вода", "hot, dry", '"a" & <b>', "=1+1", "7"])
-EDITS = st.lists(
-    st.builds(SetValue, CARDS, st.sampled_from("ab"), st.sampled_from([1, 3, -2, 0.5, 1.234]))
-    | st.builds(SetElement, CARDS, ELEMENTS)
-    | st.builds(SetCopies, CARDS, st.integers(1, 5)),
-    max_size=6,
-)
+ELEMENTS = ["fire", "water", "Вода", "hot, dry", '"a" & <b>', "=1+1", "7"]
+
+
+def random_edits(rng):
+    edits = []
+    for card in rng.choices([IMP, BIG_IMP, EEL], k=rng.randint(0, 6)):
+        value = SetValue(card, rng.choice("ab"), rng.choice([1, 3, -2, 0.5, 1.234]))
+        element, copies = SetElement(card, rng.choice(ELEMENTS)), SetCopies(card, rng.randint(1, 5))
+        edits.append(rng.choice([value, element, copies]))
+    return edits
+
+
+def pairs_of_edit_lists(count):
+    rng = random.Random(0)
+    return [(random_edits(rng), random_edits(rng)) for _ in range(count)]
 
 
 def loaded(kind, table=TABLE, **choices):
@@ -92,9 +98,12 @@ def test_an_impossible_edit_is_refused(edits, message):
         apply_edits(DECK, edits)
 
 
-@settings(max_examples=200, deadline=None, derandomize=True, database=None)
-@given(EDITS, EDITS)
-def test_a_card_ends_as_its_own_last_edits_say_in_one_step_or_two(first, second):
+def test_a_card_ends_as_its_own_last_edits_say_in_one_step_or_two():
+    for first, second in pairs_of_edit_lists(200):
+        check_last_edits_hold(first, second)
+
+
+def check_last_edits_hold(first, second):
     expected = {card: TABLE[card + 1][:4] for card in (IMP, BIG_IMP, EEL)}
     counts = Counter(card_ids(DECK))
     for edit in first + second:
@@ -111,15 +120,14 @@ def test_a_card_ends_as_its_own_last_edits_say_in_one_step_or_two(first, second)
 
 
 @pytest.mark.parametrize("kind", FORMATS)
-@settings(max_examples=40, deadline=None, derandomize=True, database=None)
-@given(earlier=EDITS, edits=EDITS)
-def test_the_edited_file_is_the_edited_deck(tmp_path_factory, kind, earlier, edits):
-    folder = tmp_path_factory.mktemp("edits")
-    deck = apply_edits(load(FORMATS[kind](TABLE), folder / f"deck.{kind}"), earlier)
-    write_edited(deck, edits, folder / "new.toml")
-    again, edited = cardsim.load_deck(folder / "new.toml"), apply_edits(deck, edits)
-    assert again == edited
-    assert [card.row for card in again.cards] == [card.row for card in edited.cards]
+def test_the_edited_file_is_the_edited_deck(kind):
+    read = loaded(kind)
+    for number, (earlier, edits) in enumerate(pairs_of_edit_lists(40)):
+        deck, out = apply_edits(read, earlier), Path(f"new{number}.toml")
+        write_edited(deck, edits, out)
+        again, edited = cardsim.load_deck(out), apply_edits(deck, edits)
+        assert again == edited
+        assert [card.row for card in again.cards] == [card.row for card in edited.cards]
 
 
 @pytest.mark.parametrize("kind", FORMATS)

@@ -40,6 +40,13 @@ class Area(NamedTuple):
         rows = [row for _, row in corners if row] or [1, MAX_LINES]
         return cls(min(rows), min(columns), max(rows), max(columns))
 
+    def __str__(self) -> str:
+        return f"{cell_name(self.top, self.left)}:{cell_name(self.bottom, self.right)}"
+
+    @property
+    def is_one_cell(self) -> bool:
+        return (self.top, self.left) == (self.bottom, self.right)
+
 
 _EVERYWHERE = Area(1, 0, MAX_LINES, _LAST_COLUMN)
 Areas = Iterator[tuple[str, Area]]  # Each with its sheet.

@@ -10,10 +10,9 @@ from typing import Any, NamedTuple
 
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages import Message
-from cardsim._deck_io.editing.converting import as_xlsx
+from cardsim._deck_io.editing.converting import as_xlsx, ods_formulas
 from cardsim._deck_io.editing.formulas import Address, Formulas, locked_cells
 from cardsim._deck_io.editing.number_styles import NewValue
-from cardsim._deck_io.editing.ods_parts import ods_formulas
 from cardsim._deck_io.editing.text_edits import NEW_TITLE, edit_text
 from cardsim._deck_io.editing.xlsx_edits import add_rows, drop_stale_values, edit_cells
 from cardsim._deck_io.editing.xlsx_parts import Package

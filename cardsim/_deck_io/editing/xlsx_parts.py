@@ -169,8 +169,7 @@ def _formulas(name: str, sheet: SheetXml) -> Iterator[Formula]:
         if kind in ("array", "dataTable"):
             fills = Area.parse(node.attributes.get("ref", place))
         if kind == "dataTable":  # It tries out the values above it and to its left.
-            corner = cell_name(max(fills.top - 1, 1), max(fills.left - 1, 0))
-            text = f"{corner}:{cell_name(fills.bottom, fills.right)}"
+            text = str(fills._replace(top=max(fills.top - 1, 1), left=max(fills.left - 1, 0)))
         elif kind == "shared":
             try:
                 if text:

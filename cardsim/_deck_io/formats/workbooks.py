@@ -1,7 +1,6 @@
 """The sheets of .xlsx, .xls and .ods workbooks, with formulas' stored values."""
 
 import contextlib
-import datetime
 import io
 import itertools
 import re
@@ -10,10 +9,11 @@ import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
-from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 from cardsim._common.errors import InputError, input_error, suggestion
 from cardsim._common.messages import Message, Option
+from cardsim._deck_io.formats import ods
 from cardsim._deck_io.reading.choices import Column
 from cardsim._deck_io.reading.grid import (
     MAX_COLUMNS,
@@ -95,7 +95,7 @@ def _sheets(content: bytes) -> list[_Sheet]:
             megabytes=MAX_FILE_BYTES >> 20,
         )
     if is_ods(content):
-        return _ods_sheets(archive)
+        return _ods_sheets(content)
     return _xlsx_sheets(_transitional(archive) or content)
 
 
@@ -134,7 +134,8 @@ def _find(sheets: list[_Sheet], wanted: Column) -> _Sheet:
 
 def _likeliest(sheets: list[_Sheet]) -> Grid:
     shown = [sheet for sheet in sheets if not sheet.is_hidden] or sheets
-    tables = [(sheet, top) for sheet in shown if _looks_like_a_table(top := _top_rows(sheet))]
+    rivals = shown if len(shown) > 1 else []
+    tables = [(sheet, top) for sheet in rivals if _looks_like_a_table(top := _top_rows(sheet))]
     likely = (
         [sheet for sheet, top in tables if known_header(top)]
         or [sheet for sheet, _ in tables]
@@ -235,79 +236,16 @@ def xls_value(cell: Any, date_mode: int) -> object:
     return None if cell.value == "" else cell.value
 
 
-TABLE, OFFICE, TEXT = (
-    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("table", "office", "text")
-)
+def _ods_sheets(content: bytes) -> list[_Sheet]:
+    def rows(sheet: Element) -> Rows:
+        for numbers, cells in ods.filled_rows(sheet):
+            values: list[object] = [None] * min(max(cells) + 1, MAX_COLUMNS + 1)
+            for column, cell in cells.items():
+                value = cell.get(ods.OFFICE + "time-value") or ods.value_of(cell)
+                is_calculated = len(cell) or cell.get(ods.OFFICE + "value-type")
+                # Whatever lies past the limit is put just past it, to be refused there.
+                values[min(column, MAX_COLUMNS)] = value if is_calculated else UNCALCULATED
+            yield from ((number, values) for number in numbers)
 
-
-def _ods_sheets(archive: zipfile.ZipFile) -> list[_Sheet]:
-    """Streamed by hand: a few bytes can repeat a cell a billion times, and readers expand that."""
-    content = archive.read("content.xml")
-
-    def rows(wanted: int) -> Rows:
-        sheet, number = 0, 1
-        for _, node in ElementTree.iterparse(io.BytesIO(content)):
-            if node.tag == TABLE + "table-row":
-                values = _ods_row(node) if sheet == wanted else []
-                repeats = int(node.get(TABLE + "number-rows-repeated", 1))
-                yield from ((number + step, values) for step in range(repeats if values else 0))
-                number += repeats
-                node.clear()
-            elif node.tag == TABLE + "table":
-                if sheet == wanted:
-                    return
-                sheet, number = sheet + 1, 1
-
-    sheets = enumerate(ods_visibility(content).items())
-    return [_Sheet(name, is_hidden, partial(rows, index)) for index, (name, is_hidden) in sheets]
-
-
-def ods_visibility(xml: bytes) -> dict[str, bool]:
-    """By name: whether each sheet is hidden. Opening tags tell, without parsing every sheet."""
-    sheets, hiding, style = {}, set(), None
-    tags = rb"<(?:style:style|style:table-properties|table:table)(\s[^>]*?)/?>"
-    for text in re.findall(tags, xml):
-        # Alone, a tag does not say what its prefixes stand for.
-        plain = re.sub(rb"\s(\w+):(?=[\w-]+=)", rb" \1-", text)
-        attributes = ElementTree.fromstring(b"<a%s/>" % plain).attrib
-        style = attributes.get("style-name", style)
-        if "table-name" in attributes:
-            sheets[attributes["table-name"]] = attributes.get("table-style-name") in hiding
-        elif attributes.get("table-display") == "false":
-            hiding.add(style)
-    return sheets
-
-
-def _ods_row(row: ElementTree.Element) -> list[object]:
-    values: list[object] = []
-    for cell in row:
-        value = cell.get(OFFICE + "time-value") or ods_value(cell)
-        if cell.get(TABLE + "formula") and not (len(cell) or cell.get(OFFICE + "value-type")):
-            value = UNCALCULATED
-        repeats = int(cell.get(TABLE + "number-columns-repeated", 1))
-        values += [value] * min(repeats, max(value is not None, MAX_COLUMNS + 1 - len(values)))
-    return values if values.count(None) < len(values) else []
-
-
-def ods_value(cell: ElementTree.Element) -> object:
-    text = "\n".join(map(_ods_text, cell.findall(TEXT + "p")))
-    kind = cell.get(OFFICE + "value-type")
-    if kind in ("float", "percentage", "currency") and not text.startswith(("#", "Err:")):
-        return float(cell.attrib[OFFICE + "value"])
-    if kind == "boolean":
-        return cell.get(OFFICE + "boolean-value") == "true"
-    if kind == "date":
-        with contextlib.suppress(ValueError):
-            moment = datetime.datetime.fromisoformat(cell.get(OFFICE + "date-value", ""))
-            return (
-                moment.date() if moment.time() == datetime.time() else moment.replace(tzinfo=None)
-            )
-    return text or None
-
-
-def _ods_text(node: ElementTree.Element) -> str:
-    if node.tag == TEXT + "s":
-        return " " * min(int(node.get(TEXT + "c", 1)), 100)
-    if sign := {TEXT + "tab": "\t", TEXT + "line-break": "\n"}.get(node.tag):
-        return sign
-    return (node.text or "") + "".join(_ods_text(child) + (child.tail or "") for child in node)
+    sheets = ods.sheets_of(ods.document_of(content))
+    return [_Sheet(name, is_hidden, partial(rows, sheet)) for name, is_hidden, sheet in sheets]

@@ -1,5 +1,6 @@
 """What the usual headers mean. A sure word settles a column's role; a possible one suggests it."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -96,6 +97,7 @@ def bare(title: str) -> str:
     return key(unaccented(title)).replace(", ", ",")
 
 
+@functools.lru_cache(4096)  # Each separator that is tried asks about the same cells.
 def word(header: str) -> str:
     """A header as the vocabulary spells it: `Card_Name:` is `name`, and `Type 2` is `type`."""
     if header.startswith("№"):

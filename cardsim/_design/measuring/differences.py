@@ -1,19 +1,13 @@
 """Which cards of two decks are the same card, and how they differ."""
 
-from collections.abc import Callable, Iterator
 from decimal import Decimal
+from operator import attrgetter
 from typing import NamedTuple
 
 from cardsim._common.messages import Message, Words
+from cardsim._design.measuring.name_lookup import PART_NAMES
 from cardsim._document.blocks import Row
-from cardsim._game.cards import Card
 from cardsim._game.distinct_cards import DistinctCards
-
-_PARTS = {
-    "element": Message("design.element", "element"),
-    "copies": Message("design.copies", "copies"),
-    "tier": Message("design.tier", "tier"),
-}
 
 
 class Difference(NamedTuple):
@@ -24,7 +18,7 @@ class Difference(NamedTuple):
 
     @property
     def part_name(self) -> Words:
-        return self.part if self.kind == "value" else _PARTS[self.kind]
+        return self.part if self.kind == "value" else PART_NAMES[self.kind]
 
     def cells(self) -> Row:
         return {
@@ -40,37 +34,35 @@ class Difference(NamedTuple):
 
 def paired(before: DistinctCards, after: DistinctCards) -> dict[int, int]:
     """Their positions, by name. Of cards that share one, the most alike are paired first."""
-    likenesses: list[Callable[[Card], object]] = [
-        lambda card: card,
-        lambda card: (card.name, card.values),
-        lambda card: (card.name, card.element),
-        lambda card: card.name,
-    ]
     pairs: dict[int, int] = {}
-    for likeness in likenesses:
-        waiting, taken = dict[object, list[int]](), set(pairs.values())
+    for also_alike in (["values", "element"], ["values"], ["element"], []):
+        likeness = attrgetter("name", *also_alike)
+        unpaired: dict[object, list[int]] = {}
+        taken = set(pairs.values())
         for position, card in enumerate(after.cards):
             if position not in taken:
-                waiting.setdefault(likeness(card), []).append(position)
+                unpaired.setdefault(likeness(card), []).append(position)
         for position, card in enumerate(before.cards):
-            if position not in pairs and waiting.get(likeness(card)):
-                pairs[position] = waiting[likeness(card)].pop(0)
+            if position not in pairs and (matches := unpaired.get(likeness(card))):
+                pairs[position] = matches.pop(0)
     return dict(sorted(pairs.items()))
 
 
 def differences(
     before: DistinctCards, after: DistinctCards, pair: tuple[int, int]
-) -> Iterator[Difference]:
-    """Of values, in the attributes that both decks have."""
-    old, new = before.cards[pair[0]], after.cards[pair[1]]
-    values = dict(zip(after.deck.attributes, new.values, strict=True))
-    found = [
-        Difference("value", name, was, values.get(name, was))
-        for name, was in zip(before.deck.attributes, old.values, strict=True)
+) -> list[Difference]:
+    """Of two paired cards. Values count only in the attributes that both decks have."""
+    old_place, new_place = pair
+    old, new = before.cards[old_place], after.cards[new_place]
+    new_values = dict(zip(after.deck.attributes, new.values, strict=True))
+    compared = [
+        Difference("value", name, value, new_values.get(name, value))
+        for name, value in zip(before.deck.attributes, old.values, strict=True)
     ]
-    found.append(Difference("element", "element", old.element, new.element))
-    copies = int(before.copies[pair[0]]), int(after.copies[pair[1]])
-    found.append(Difference("copies", "copies", *copies))
+    compared += [
+        Difference("element", "element", old.element, new.element),
+        Difference("copies", "copies", int(before.copies[old_place]), int(after.copies[new_place])),
+    ]
     if old.tier and new.tier:
-        found.append(Difference("tier", "tier", old.tier, new.tier))
-    return (each for each in found if each.old != each.new)
+        compared.append(Difference("tier", "tier", old.tier, new.tier))
+    return [difference for difference in compared if difference.old != difference.new]

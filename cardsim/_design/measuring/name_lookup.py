@@ -1,15 +1,21 @@
 """Finding the card, attribute or number that a designer typed."""
 
 import re
+from collections.abc import Iterator
 from decimal import Decimal
 
 from cardsim._common.errors import InputError, input_error, suggestion
-from cardsim._common.messages import Message, said
+from cardsim._common.messages import Message
 from cardsim._common.text import matching
 from cardsim._game.cards import exact_value
-from cardsim._game.deck import Deck, cards_called
+from cardsim._game.deck import Deck, cards_called, no_card_called
 
 PARTS = ("element", "copies")  # Of a card, beside its values.
+PART_NAMES = {
+    "element": Message("design.element", "element"),
+    "copies": Message("design.copies", "copies"),
+    "tier": Message("design.tier", "tier"),
+}
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)")
 _WITH_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d{1,2}")  # 1,234 could be either.
 
@@ -19,29 +25,25 @@ def card_names(deck: Deck) -> list[str]:
     return list(cards_called(deck))
 
 
+def _cards_before_a_dot(deck: Deck, typed: str) -> Iterator[tuple[str, str]]:
+    """Each card that `Card.attribute` could name, with the rest. Names may hold dots."""
+    for dot in re.finditer(r"\.", typed):
+        if card := matching(typed[: dot.start()], cards_called(deck)):
+            yield card, typed[dot.end() :]
+
+
 def find_cell(deck: Deck, typed: str) -> tuple[str, str] | None:
-    """The card and attribute of `Card.attribute`, or one of `PARTS`. Names may hold dots."""
-    for dot in (match.start() for match in re.finditer(r"\.", typed)):
-        card = matching(typed[:dot], card_names(deck))
-        attribute = matching(typed[dot + 1 :], deck.attributes) or _part(typed[dot + 1 :])
-        if card is not None and attribute is not None:
-            return card, attribute
+    """The card and the attribute, or one of `PARTS`, in English or in the reader's language."""
+    parts = {name: part for part in PARTS for name in (part, str(PART_NAMES[part]))}
+    for card, rest in _cards_before_a_dot(deck, typed):
+        if part := matching(rest, deck.attributes) or parts.get(matching(rest, parts) or ""):
+            return card, part
     return None
 
 
-def _part(typed: str) -> str | None:
-    """In English, or as the reader's language prints it."""
-    names = {
-        said("design.element", "element"): "element",
-        said("design.copies", "copies"): "copies",
-    }
-    return matching(typed, PARTS) or names.get(matching(typed, names) or "")
-
-
 def no_such_cell(deck: Deck, typed: str) -> InputError:
-    for dot in (match.start() for match in re.finditer(r"\.", typed)):
-        if matching(typed[:dot], card_names(deck)):
-            return no_such_attribute(deck, typed[dot + 1 :])
+    for _, rest in _cards_before_a_dot(deck, typed):
+        return no_such_attribute(deck, rest)
     return no_such_card(deck, typed.rpartition(".")[0])
 
 
@@ -53,21 +55,15 @@ def no_such_card(deck: Deck, typed: str) -> InputError:
             "mean.",
             name=tier,
         )
-    return input_error(
-        "deck.no_such_card",
-        "The deck has no card {name!r}. {hint}",
-        name=typed,
-        hint=suggestion(typed, card_names(deck)),
-    )
+    return no_card_called(typed, card_names(deck))
 
 
 def no_such_attribute(deck: Deck, typed: str) -> InputError:
-    hint = suggestion(typed, deck.attributes)
     return input_error(
         "design.no_such_attribute",
         "The deck has no attribute {name!r}. {hint} Its attributes are: {known}.",
         name=typed,
-        hint=hint,
+        hint=suggestion(typed, deck.attributes),
         known=deck.attributes,
     )
 

@@ -19,6 +19,12 @@ CSV = "Name;Element;Tier;Speed;Size;Set\r\n" + "\r\n".join(
 )
 
 
+@pytest.fixture(autouse=True)
+def _no_games(monkeypatch):
+    """Nothing here looks at a figure, so none is worked out in the background."""
+    monkeypatch.setattr("cardsim._frontends.workbench.worker.Worker._work", lambda self: None)
+
+
 def cards_of(deck):
     return [(card.name, card.element, card.tier, card.values) for card in deck.cards]
 
@@ -77,23 +83,20 @@ def test_an_edit_that_the_file_has_no_place_for_gives_a_plain_table(tab):
     assert len(cardsim.load_deck(tab.download("sheet"))) == 13
 
 
-@pytest.mark.parametrize(
-    ("cell", "told"),
-    [
+def test_a_paste_with_one_bad_cell_changes_nothing(tab):
+    monsters("m.xlsx")
+    tab.drop(("m.xlsx", stored_formula(Path("m.xlsx").read_bytes())))
+    tab.cells("lock", [1, "0"])
+    before = tab.grid()
+    for cell, problem in [
         ([0, "1", "many"], "Пес, Розум must be a number"),
         ([0, "copies", "1.5"], "whole number"),
         ([0, "element", " "], "needs some text"),
         ([1, "0", "3"], "is locked"),
         ([2, "0", "3"], "it is a formula"),
-    ],
-)
-def test_a_paste_with_one_bad_cell_changes_nothing(tab, cell, told):
-    monsters("m.xlsx")
-    tab.drop(("m.xlsx", stored_formula(Path("m.xlsx").read_bytes())))
-    tab.cells("lock", [1, "0"])
-    before = tab.grid()
-    assert told in tab.cells("edit", [5, "0", "9"], cell)["problem"][0]
-    assert tab.grid() == before
+    ]:
+        assert problem in tab.cells("edit", [5, "0", "9"], cell)["problem"][0]
+        assert tab.grid() == before
 
 
 def stored_formula(content):
