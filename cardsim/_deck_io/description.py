@@ -60,7 +60,7 @@ def parse_description(text: str, folder: Path) -> Description:
         ) from None
     prefer_language(checked_language(data.get("lang")))
     version = data.pop("format", FORMAT)
-    if version not in range(1, FORMAT + 1):
+    if str(version) not in map(str, range(1, FORMAT + 1)):
         raise input_error(
             "deck.unknown_format",
             "It has format {given!r}, but this cardsim reads formats up to {known}. Upgrade "

@@ -95,90 +95,98 @@ def read_copies(table: Table, row: Row) -> int:
 
 def read_values(table: Table, rows: list[Row]) -> list[list[Decimal]]:
     """By row and attribute. This settles each column's unit, and the table's decimal mark."""
-    columns, choices, note = table.roles.attributes, table.choices, table.notes.append
+    columns, choices = table.roles.attributes, table.choices
     for column in columns:
         column.unit = _usual_unit(column, rows)
-    cells = [[_without_unit(table, row, column) for column in columns] for row in rows]
-    marks = marks_shown(itertools.chain(*cells))
+    cells = {
+        (index, column): _without_unit(table, row, column)
+        for index, row in enumerate(rows)
+        for column in columns
+    }
+    marks = marks_shown(cells.values())
     table.decimal_mark = choices.decimal or (min(marks) if len(marks) == 1 else None)
     # Where commas part the cells, a point is a decimal point.
     points_are_decimal = table.grid.separator == "," and not marks
-    rounded: list[Message] = []
-    settled: list[Message] = []
-
-    def value_of(row: Row, column: Column, cell: Cell) -> Decimal:
-        mark = table.decimal_mark
-        numbers = readings(cell)
-        if not numbers or (choices.decimal and mark not in numbers):
-            if not (is_blank(cell) and choices.blank_zero):
-                table.problems.append(
-                    Problem(row, column, _fault(cell, mark), _advice(row, columns, cell))
+    values: list[list[Decimal]] = [[] for _ in rows]
+    rounded, settled = [], []
+    for (index, column), cell in cells.items():
+        row = rows[index]
+        value = _value(table, row, column, cell)
+        if len(set(readings(cell).values())) > 1 and not choices.decimal:
+            if table.decimal_mark:
+                settled.append(
+                    _settled(table.decimal_mark, given=cell, row=table.row_name(row), value=value)
                 )
-            return Decimal(0)
-        value = numbers[mark if mark in numbers else next(iter(numbers))]
-        if len(set(numbers.values())) > 1 and not choices.decimal:
-            if mark:
-                settled.append(_settled(mark, given=cell, row=table.row_name(row), value=value))
             elif not (points_are_decimal and "." in str(cell)):
-                what = Message(
-                    "deck.ambiguous_number",
-                    "{given} could be {numbers:or}",
-                    given=cell,
-                    numbers=list(numbers.values()),
-                )
-                advice = Message(
-                    "deck.choose_decimal",
-                    "Add {decimal='point'} if 1,234 is over a thousand and 1.234 is just over "
-                    "one; add {decimal='comma'} for the reverse.",
-                )
-                table.problems.append(Problem(row, column, what, advice))
-        if value.copy_abs() > MAX_VALUE:
-            table.problems.append(Problem(row, column, too_big(str(cell)[:40])))
-            return Decimal(0)
+                table.problems.append(_ambiguous(row, column, cell))
         if decimal_places(value) > MAX_DECIMALS:
+            place = table.cell_name(row, column)
             rounded.append(
-                Message(
-                    "deck.value_at",
-                    "{given} ({place})",
-                    given=str(cell),
-                    place=table.cell_name(row, column),
-                )
+                Message("deck.value_at", "{given} ({place})", given=str(cell), place=place)
             )
-            return round(value, MAX_DECIMALS)
-        return value
+            value = round(value, MAX_DECIMALS)
+        values[index].append(value)
 
-    values = [
-        [value_of(row, column, cell) for column, cell in zip(columns, row_cells, strict=True)]
-        for row, row_cells in zip(rows, cells, strict=True)
-    ]
+    blanks = sum(map(is_blank, cells.values())) if choices.blank_zero else 0
+    table.notes += _assumptions(columns, rounded, settled, blanks)
+    for index, column in enumerate(columns):
+        table.notes += _warnings(table, column, rows, [row_values[index] for row_values in values])
+    return values
+
+
+def _value(table: Table, row: Row, column: Column, cell: Cell) -> Decimal:
+    """0 for a cell that has none."""
+    numbers, mark = readings(cell), table.decimal_mark
+    if not numbers or (table.choices.decimal and mark not in numbers):
+        if not (is_blank(cell) and table.choices.blank_zero):
+            advice = _advice(row, table.roles.attributes, cell)
+            table.problems.append(Problem(row, column, _fault(cell, mark), advice))
+        return Decimal(0)
+    value = numbers[mark if mark in numbers else next(iter(numbers))]
+    if value.copy_abs() > MAX_VALUE:
+        table.problems.append(Problem(row, column, too_big(str(cell)[:40])))
+        return Decimal(0)
+    return value
+
+
+def _ambiguous(row: Row, column: Column, cell: Cell) -> Problem:
+    numbers = list(readings(cell).values())
+    what = Message(
+        "deck.ambiguous_number", "{given} could be {numbers:or}", given=cell, numbers=numbers
+    )
+    advice = Message(
+        "deck.choose_decimal",
+        "Add {decimal='point'} if 1,234 is over a thousand and 1.234 is just over "
+        "one; add {decimal='comma'} for the reverse.",
+    )
+    return Problem(row, column, what, advice)
+
+
+def _assumptions(
+    columns: list[Column], rounded: list[Message], settled: list[Message], blanks: int
+) -> Iterator[Message]:
+    """What was done to values that could not be taken as they stood."""
     if rounded:
-        note(
-            Message(
-                "deck.rounded",
-                "Rounded {count:,} value to {decimals} decimals, such as {example}.",
-                "Rounded {count:,} values to {decimals} decimals, such as {example}.",
-                count=len(rounded),
-                decimals=MAX_DECIMALS,
-                example=rounded[0],
-            )
+        yield Message(
+            "deck.rounded",
+            "Rounded {count:,} value to {decimals} decimals, such as {example}.",
+            "Rounded {count:,} values to {decimals} decimals, such as {example}.",
+            count=len(rounded),
+            decimals=MAX_DECIMALS,
+            example=rounded[0],
         )
-    table.notes += settled[:1]
-    if choices.blank_zero and (blanks := sum(map(is_blank, itertools.chain(*cells)))):
-        note(
-            Message(
-                "deck.blanks_as_zero",
-                "Read {count:,} blank as 0.",
-                "Read {count:,} blanks as 0.",
-                count=blanks,
-            )
+    yield from settled[:1]
+    if blanks:
+        yield Message(
+            "deck.blanks_as_zero",
+            "Read {count:,} blank as 0.",
+            "Read {count:,} blanks as 0.",
+            count=blanks,
         )
     if units := [
         with_reason(column.title, str(column.unit)) for column in columns if any(column.unit)
     ]:
-        note(Message("deck.units_dropped", "Read without their units: {columns}.", columns=units))
-    for index, column in enumerate(columns):
-        table.notes += _warnings(table, column, rows, [row_values[index] for row_values in values])
-    return values
+        yield Message("deck.units_dropped", "Read without their units: {columns}.", columns=units)
 
 
 def _usual_unit(column: Column, rows: list[Row]) -> Unit:
