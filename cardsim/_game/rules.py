@@ -131,12 +131,11 @@ class Rules:
                 what = Message("game.the_rule", "The rule {name}", name=name)
                 object.__setattr__(self, name, whole_number(what, value, 1, switch.highest))
             elif not isinstance(value, type(switch.default)) or value not in switch.choices:
-                choices = [_text(choice) for choice in switch.choices]
                 raise input_error(
                     "game.bad_switch",
                     "The rule {name} must be {choices:or}, not {given!r}.",
                     name=name,
-                    choices=choices,
+                    choices=list(map(_text, switch.choices)),
                     given=value,
                 )
 
@@ -185,12 +184,11 @@ def with_switches(rules: Rules, switches: Mapping[str, Any]) -> Rules:
     """A switch that is not named is kept, so one that a stored file lacks has its default."""
     for name in switches:
         if name not in SWITCHES:
-            hint = suggestion(name, SWITCHES)
             raise input_error(
                 "game.no_such_switch",
                 "There is no rule called {name!r}. {hint} The rules are: {known}.",
                 name=name,
-                hint=hint,
+                hint=suggestion(name, SWITCHES),
                 known=list(SWITCHES),
             )
     return dataclasses.replace(rules, **switches)

@@ -73,12 +73,11 @@ def run_source(source: Source, shown_as: Path | None = None) -> types.ModuleType
             del sys.modules[name], _sources[name]
             if isinstance(problem, InputError):
                 raise
-            path, cause = shown_as or source.path, describe_exception(problem)
             raise input_error(
                 "strategy.file_failed",
                 "The strategy file {path} failed to load: {cause}",
-                path=path,
-                cause=cause,
+                path=shown_as or source.path,
+                cause=describe_exception(problem),
             ) from problem
     return sys.modules[name]
 
@@ -146,22 +145,20 @@ def class_in(path: Path, name: str | None) -> type[BaseStrategy]:
     if name is None and len(classes) == 1:
         return next(iter(classes.values()))
     if name is None:
-        choices = [f"{path}:{class_name}" for class_name in classes]
         raise input_error(
             "strategy.several_in_file",
             "{path} holds several strategies. Name one: {choices:or}.",
             path=path,
-            choices=choices,
+            choices=[f"{path}:{class_name}" for class_name in classes],
         )
     if name not in classes:
-        hint, known = suggestion(name, classes), list(classes)
         raise input_error(
             "strategy.not_in_file",
             "{path} has no strategy {name!r}. {hint} It holds: {known}.",
             path=path,
             name=name,
-            hint=hint,
-            known=known,
+            hint=suggestion(name, classes),
+            known=list(classes),
         )
     return classes[name]
 

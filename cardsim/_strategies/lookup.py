@@ -1,8 +1,10 @@
-"""Finding a strategy by name: built in, then installed, then in ./strategies/."""
+"""Finding a strategy by name, and listing them all: built in, installed, then in ./strategies/."""
 
+import contextlib
 import importlib.metadata
+import inspect
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -146,12 +148,11 @@ def instantiate(cls: type[BaseStrategy], parameters: dict[str, Any], name: str) 
     except InputError:
         raise
     except Exception as problem:
-        cause = describe_exception(problem)
         raise input_error(
             "strategy.cannot_make",
             "The strategy {name} could not be made: {cause}",
             name=name,
-            cause=cause,
+            cause=describe_exception(problem),
         ) from problem
 
 
@@ -208,12 +209,11 @@ def find_class(name: str) -> type[BaseStrategy]:
             return drop_ins.class_in(path, namesakes[0] if namesakes else None)
     holders = [path for path, classes in files.items() if name in classes]
     if len(holders) > 1:
-        choices = [f"{path}:{name}" for path in holders]
         raise input_error(
             "strategy.in_several_files",
             "Several files hold a strategy {name!r}. Name one: {choices:or}.",
             name=name,
-            choices=choices,
+            choices=[f"{path}:{name}" for path in holders],
         )
     if holders:
         return drop_ins.class_in(holders[0], name)
@@ -233,12 +233,11 @@ def _load_entry_point(entry_point: importlib.metadata.EntryPoint) -> type[BaseSt
     try:
         cls: type[BaseStrategy] = entry_point.load()
     except Exception as problem:
-        cause = describe_exception(problem)
         raise input_error(
             "strategy.installed_failed",
             "The installed strategy {name} ({source}) failed to load: {cause}",
             **source,
-            cause=cause,
+            cause=describe_exception(problem),
         ) from problem
     if not is_strategy_class(cls):
         raise input_error(
@@ -248,3 +247,50 @@ def _load_entry_point(entry_point: importlib.metadata.EntryPoint) -> type[BaseSt
             **source,
         )
     return cls
+
+
+def catalogue() -> list[dict[str, Any]]:
+    """In the order that names are looked up. What fails to load is listed with its problem."""
+    entries = [_describe(name, "built in", cls) for name, cls in BUILT_IN.items()]
+
+    @contextlib.contextmanager
+    def listing_failure(name: str, source: str) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            problem = error.message
+            entries.append(
+                {"name": name, "source": source, "problem": problem, "problem_code": problem.code}
+            )
+
+    for name, entry_point in installed().items():
+        if name not in BUILT_IN:
+            with listing_failure(name, entry_point.value):
+                entries.append(_describe(name, entry_point.value, find_class(name)))
+    taken = {entry["name"] for entry in entries}
+    for path in filter(drop_ins.may_hold_strategies, drop_ins.folder_files()):
+        with listing_failure(path.stem, str(path)):
+            classes = drop_ins.classes_in(path)
+            has_short_name = len(classes) == 1 and path.stem not in taken
+            for class_name, cls in classes.items():
+                name = path.stem if has_short_name else f"{path}:{class_name}"
+                entries.append(_describe(name, str(path), cls))
+    return entries
+
+
+def _describe(name: str, source: str, cls: type[BaseStrategy]) -> dict[str, Any]:
+    return {
+        "name": name,
+        "kind": cls._kind,
+        "source": source,
+        "description": " ".join(inspect.cleandoc(cls.__doc__ or "").split("\n\n")[0].split()),
+        "parameters": [
+            {
+                "name": key,
+                "default": parameter.default,
+                "allowed": parameter.allowed,
+                "help": parameter.help,
+            }
+            for key, parameter in cls._parameters.items()
+        ],
+    }

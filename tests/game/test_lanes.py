@@ -79,7 +79,14 @@ def test_every_strategy_in_lanes_is_compared_here():
 def test_each_verb_of_the_rules_has_its_twin():
     verbs = {name for name, value in vars(scalar_rounds).items() if _is_from(value, scalar_rounds)}
     # These serve search, or drawing one card at a time.
-    scalar_only = {"empty_hands", "put_in_hand", "_put_in_slot", "_await_draw", "_await_tiebreak"}
+    scalar_only = {
+        "win_share",
+        "empty_hands",
+        "put_in_hand",
+        "_put_in_slot",
+        "_await_draw",
+        "_await_tiebreak",
+    }
     assert {name for name in verbs if not _is_from(vars(rounds).get(name), rounds)} == scalar_only
 
 

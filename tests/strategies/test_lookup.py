@@ -9,8 +9,7 @@ import pytest
 
 import cardsim
 from cardsim._strategies.api.base import name_of
-from cardsim._strategies.catalogue import catalogue
-from cardsim._strategies.lookup import split_lineup
+from cardsim._strategies.lookup import catalogue, split_lineup
 from tests.support import PlainRandom
 
 SOURCE = """

@@ -18,12 +18,9 @@ _KEPT_SECONDS, _DRAFT_SECONDS = 90 * 24 * _HOUR, _HOUR
 _OURS = re.compile(r"[0-9a-f]{40}\.kernel|\.cardsim-[0-9a-f]{16}\.draft")
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("CARDSIM_CACHE_DIR") or platformdirs.user_cache_dir("cardsim"))
-
-
 def path_for(identity: str) -> Path:
-    return cache_folder() / f"{hashlib.sha256(identity.encode()).hexdigest()[:40]}.kernel"
+    folder = os.environ.get("CARDSIM_CACHE_DIR") or platformdirs.user_cache_dir("cardsim")
+    return Path(folder, f"{hashlib.sha256(identity.encode()).hexdigest()[:40]}.kernel")
 
 
 def read(path: Path) -> bytes | None:

@@ -68,11 +68,17 @@ class Value:
 
     __add__ = __radd__ = _operator("add")
     __mul__ = __rmul__ = _operator("mul")
-    __sub__, __floordiv__ = _operator("sub"), _operator("udiv")
-    __lshift__, __rshift__ = _operator("shl"), _operator("lshr")
-    __and__, __or__, __xor__ = _operator("and_"), _operator("or_"), _operator("xor")
-    __lt__, __le__ = _operator("icmp_signed", "<"), _operator("icmp_signed", "<=")
-    __gt__, __ge__ = _operator("icmp_signed", ">"), _operator("icmp_signed", ">=")
+    __sub__ = _operator("sub")
+    __floordiv__ = _operator("udiv")
+    __lshift__ = _operator("shl")
+    __rshift__ = _operator("lshr")
+    __and__ = _operator("and_")
+    __or__ = _operator("or_")
+    __xor__ = _operator("xor")
+    __lt__ = _operator("icmp_signed", "<")
+    __le__ = _operator("icmp_signed", "<=")
+    __gt__ = _operator("icmp_signed", ">")
+    __ge__ = _operator("icmp_signed", ">=")
     __eq__ = _operator("icmp_signed", "==")  # type: ignore[assignment]
     __ne__ = _operator("icmp_signed", "!=")  # type: ignore[assignment]
 
@@ -179,11 +185,9 @@ def _holds(condition: Value) -> Any:
     return (in_any(condition) if condition.is_vector else condition).code
 
 
-@contextlib.contextmanager
-def when(condition: Value) -> Iterator[None]:
+def when(condition: Value) -> Any:
     """Skip the block unless the condition holds in some lane. If it runs, it runs in them all."""
-    with Trace.builder.if_then(_holds(condition)):
-        yield
+    return Trace.builder.if_then(_holds(condition))
 
 
 @contextlib.contextmanager

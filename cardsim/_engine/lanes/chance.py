@@ -30,30 +30,24 @@ def below(counter: Value, limit: Value) -> Value:
     bits = scrambled(counter)
     if not bits.is_vector:
         wide = [factor.to(128) & 2**64 - 1 for factor in (bits, limit)]
-        high: Value = wide[0] * wide[1] >> 64
-        return high.to(64)
+        return (wide[0] * wide[1] >> 64).to(64)
     # No processor multiplies vectors to 128 bits, so the product is made in halves.
     limit = spread(limit).unsigned()
     product = (bits >> 32) * limit + ((bits & _LOW_HALF) * limit >> 32)
-    drawn: Value = product >> 32
-    return drawn.to(Trace.bits)
+    return (product >> 32).to(Trace.bits)
 
 
 def decision_counter(games: Games, strategy_key: Value) -> Value:
     """Where the stream of the seat to move starts, as in `streams.counter_for_turn`."""
-    turn = games.turns.to(32) + games.round_turns
-    counter: Value = strategy_key + ((turn * (TURN_STRIDE >> 32)).unsigned() << 32)
-    return counter
-
-
-def from_stock(games: Games, position: Value) -> Value:
-    """Stands for the card at this position of each lane's stock, until `turned_up`."""
-    place: Value = games.stock_start + position
-    return place
+    turn: Value = games.turns.to(32) + games.round_turns
+    return strategy_key + ((turn * (TURN_STRIDE >> 32)).unsigned() << 32)
 
 
 def turned_up(games: Games, cards: Sequence[Value]) -> list[list[Value]]:
-    """Their numbers, elements, values for the face rolled, and worths."""
+    """Their numbers, elements, values for the face rolled, and worths.
+
+    A card is given by its number, or by its place in `games.stocks` if it is yet to be turned up.
+    """
     # One lane at a time, since plain loads are as quick as the gathers of most processors.
     width, bits, rows = Trace.width, Trace.bits, range(len(cards))
     stocks, values = Items(games.stocks, 2 * bits), Items(games.values, 2 * bits)

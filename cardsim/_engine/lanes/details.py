@@ -1,12 +1,15 @@
 """Noting how games unfold and what part each card plays, as the scalar engine does."""
 
+from collections.abc import Callable
 from typing import Any
 
 from cardsim._engine.compiling.vectors import (
     Fields,
     Items,
+    Operand,
     Value,
     Variable,
+    bit,
     count_to,
     lanes_where,
     least,
@@ -35,6 +38,19 @@ def played_slots(games: Games, player: Any) -> list[Value]:
 
 def are_several(seats: Value) -> Value:
     return seats & seats - 1 != 0
+
+
+def highest_seats(
+    games: Games, number_of: Callable[[Value, Any], Value], at_least: Operand
+) -> tuple[Value, Value]:
+    """The highest number of any seat and its player, and the set of seats that have it."""
+    best, seats = Variable(spread(at_least)), Variable(spread(0))
+    for seat, player in games.seats():
+        own = number_of(seat, player)
+        level = where(own > best, 0, seats)
+        seats.set(level | where(own >= best, bit(seat), 0))
+        best.set(most(best, own))
+    return best, seats
 
 
 def start_details(games: Games, is_new: Value) -> None:

@@ -60,7 +60,7 @@ class Offer:
 
     def of_kin(self, slot: int, amounts: Sequence[Operand]) -> Value:
         """The sum over the slots that share this one's element, itself included."""
-        return total(self._if_kin(slot, other, amounts[other], 0) for other in self.slots)
+        return total(self._if_kin(slot, kin_slot, amounts[kin_slot], 0) for kin_slot in self.slots)
 
     @cached_property
     def _gains(self) -> list[Value]:
@@ -173,11 +173,11 @@ class Offer:
         if "move_count" in vars(self):
             return self.move_count > 1
         # Any other set lacks a card of the best, or has one that the best lacks.
-        best, others = self.highest_lay, []
+        best, next_best = self.highest_lay, []
         for slot, (value, gain) in enumerate(zip(self.values, self._gains, strict=True)):
             without = where(best == 1 << slot, self.barred, self.best_sum - value)
-            others.append(where(best.has(slot), without, gain + least(value, 0)))
-        has_another = ~self.first_lap | self.may_fold | (most(*others) >= self.needed)
+            next_best.append(where(best.has(slot), without, gain + least(value, 0)))
+        has_another = ~self.first_lap | self.may_fold | (most(*next_best) >= self.needed)
         slots = self.player.slots
         return where(self.can_lay, has_another, self.first_lap & (slots & slots - 1 != 0))
 

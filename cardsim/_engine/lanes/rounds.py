@@ -9,7 +9,6 @@ from typing import Any
 
 from cardsim._engine.compiling.vectors import (
     Items,
-    Operand,
     Value,
     Variable,
     bit,
@@ -18,7 +17,6 @@ from cardsim._engine.compiling.vectors import (
     in_any,
     lanes_where,
     least,
-    most,
     number,
     repeat,
     spilled,
@@ -28,7 +26,7 @@ from cardsim._engine.compiling.vectors import (
     where,
 )
 from cardsim._engine.lanes import chance, details
-from cardsim._engine.lanes.details import are_several, played_slots, score
+from cardsim._engine.lanes.details import are_several, highest_seats, played_slots, score
 from cardsim._engine.lanes.legal import Offer, no_target
 from cardsim._engine.lanes.state import FOLD, MOVE_ROOM, Games, clear
 from cardsim._engine.scalar.state import MAX_ROUND_TURNS, NO_ELEMENT, PASS
@@ -107,7 +105,7 @@ def draw(games: Games) -> None:
         cards, held = player.cards, player.slots
         for slot, is_free in enumerate(free_slots(player)):
             filled.append(is_free & (drawn < player.due))
-            card = chance.from_stock(games, player.top - drawn)
+            card = games.stock_start + player.top - drawn
             cards[slot] = where(filled[slot] & ~own_piles, card, cards[slot])
             drawn, held = drawn + filled[slot], held | where(filled[slot], 1 << slot, 0)
         player.cards, player.slots = cards, held
@@ -236,22 +234,9 @@ def _end_laps(games: Games) -> None:
     games.tied_rounds += are_several(games.in_round)
 
 
-def _highest_seats(
-    games: Games, number_of: Callable[[Value, Any], Value], at_least: Operand
-) -> tuple[Value, Value]:
-    """The highest number of any seat and its player, and the set of seats that have it."""
-    best, seats = Variable(spread(at_least)), Variable(spread(0))
-    for seat, player in games.seats():
-        own = number_of(seat, player)
-        level = where(own > best, 0, seats)
-        seats.set(level | where(own >= best, bit(seat), 0))
-        best.set(most(best, own))
-    return best, seats
-
-
 def _keep_highest_totals(games: Games) -> None:
     lowest = -16 * games.shape.far  # Below any total.
-    _, seats = _highest_seats(
+    _, seats = highest_seats(
         games, lambda seat, player: where(games.in_round.has(seat), player.total, lowest), lowest
     )
     games.in_round &= seats
@@ -283,7 +268,7 @@ def _settle(games: Games) -> None:
 def tiebreak(games: Games, seat: Value) -> None:
     setup, player, own_piles = games.setup, games.player(seat), games.own_piles != 0
     draws = player.due > 0
-    player.shown = where(draws & ~own_piles, chance.from_stock(games, player.top), 0)
+    player.shown = where(draws & ~own_piles, games.stock_start + player.top, 0)
     with when(own_piles):
         chance.take_from_pile(games, seat, [draws & own_piles], player.items("shown"))
     (card,), (element,), (value,), _ = chance.turned_up(games, [player.shown])
@@ -296,9 +281,9 @@ def tiebreak(games: Games, seat: Value) -> None:
 
 def _put_shown_card_in_pot(games: Games, seat: Value, card: Value, lanes: Value) -> None:
     """After those of this lap that were drawn earlier in turn order."""
-    place, earlier = Variable(games.shown_count), _turn_of(games, seat)
-    for other, player in games.seats():
-        place.set(place + ((player.due > 0) & (_turn_of(games, other) < earlier)))
+    place, own_turn = Variable(games.shown_count), _turn_of(games, seat)
+    for drawer, player in games.seats():
+        place.set(place + ((player.due > 0) & (_turn_of(games, drawer) < own_turn)))
     cards, places, shown = spilled(card), spilled(place), games.first_bag(0)
     for lane in lanes_where([lanes]):
         shown[lane * games.bags_size + places[lane]] = cards[lane]
@@ -338,7 +323,7 @@ def _win(games: Games) -> None:
 
 
 def _seats_before(seat: Value) -> Value:
-    return total(where(seat > other, 1 << other, 0) for other in range(MAX_PLAYERS - 1))
+    return total(where(seat > earlier, 1 << earlier, 0) for earlier in range(MAX_PLAYERS - 1))
 
 
 def _leaders_pile_end(games: Games) -> Items:
@@ -389,7 +374,7 @@ def _go_on_with_full_game(games: Games) -> None:
     setup, lanes = games.setup, (games.is_live != 0) & (games.own_piles != 0)
     with when(games.keeps_details != 0):
         details.note_eliminations(games, lanes)
-    best, _ = _highest_seats(games, lambda seat, player: score(games, player), 0)
+    best, _ = highest_seats(games, lambda seat, player: score(games, player), 0)
     is_over = (best == setup.cards) | (games.rounds >= setup.max_rounds)
     games.is_live = where(lanes & is_over, 0, games.is_live)
 
@@ -400,7 +385,7 @@ def winners(games: Games, lanes: Value) -> None:
     for player in games.each_player():
         player.score = where(lanes, score(games, player), player.score)
     needed = (setup.mode_full & setup.at_cap_unfinished) * setup.cards
-    _, seats = _highest_seats(games, lambda seat, player: player.score, needed)
+    _, seats = highest_seats(games, lambda seat, player: player.score, needed)
     games.winners = where(lanes, seats, games.winners)
     with when(games.keeps_details != 0):
         details.note_standing(games, lanes)  # The stock's last card can still change the lead.

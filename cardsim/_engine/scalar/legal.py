@@ -123,11 +123,21 @@ OPENING, ANSWERING, RAISING, ALONE, FOLDING = range(len(SITUATIONS))
 
 
 @compiled
+def is_first_lap(state: State) -> bool:
+    return state.unmoved >> state.seat & 1 != 0
+
+
+@compiled
+def rivals_in(state: State) -> int:
+    return state.in_round & ~(1 << state.seat)
+
+
+@compiled
 def situation_of(state: State) -> int:
     if state.offer.lay_count == 0:
         return FOLDING
-    if state.in_round & ~(1 << state.seat) == 0:
+    if rivals_in(state) == 0:
         return ALONE
-    if state.unmoved >> state.seat & 1:
+    if is_first_lap(state):
         return OPENING if state.round_turns == 0 else ANSWERING
     return RAISING

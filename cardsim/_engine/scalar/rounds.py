@@ -35,6 +35,8 @@ from cardsim._engine.scalar.state import (
     Setup,
     State,
     Watch,
+    add_to_pile,
+    clear_hand,
     drawable,
     pile,
     pot,
@@ -61,10 +63,7 @@ def new_game(state: State, setup: Setup, watch: Watch) -> None:
 @compiled
 def empty_hands(state: State) -> None:
     for seat in range(MAX_PLAYERS):
-        hand = state.hands[seat]
-        hand.slots = 0
-        for slot in range(MAX_HAND_SIZE):
-            hand.cards[slot], hand.elements[slot] = NO_CARD, NO_ELEMENT
+        clear_hand(state.hands[seat])
 
 
 @compiled
@@ -283,9 +282,7 @@ def _win(state: State, winner: int) -> None:
 
 @compiled
 def give_last_card(state: State, card: int) -> None:
-    player = state.players[state.leader]
-    pile(state, state.leader)[player.pile_size] = card
-    player.pile_size += 1
+    add_to_pile(state, state.leader, card)
     note(state, events.GOT_LAST_CARD, state.leader, card)
     _end_short_game(state)
 
@@ -317,3 +314,10 @@ def winners(state: State) -> int:
         seats = pick(points > best, 0, seats) | (points >= best) << seat
         best = max(best, points)
     return seats
+
+
+@compiled
+def win_share(state: State, seat: int) -> float:
+    """1 for a win, 1/k for a win shared by k, and 0 otherwise or before the end."""
+    seats = winners(state) if state.step == OVER else 0
+    return (seats >> seat & 1) / max(1, count(seats))

@@ -222,6 +222,19 @@ def pile(state: State, seat: int) -> Array[int]:
 
 
 @compiled
+def add_to_pile(state: State, seat: int, card: int) -> None:
+    pile(state, seat)[state.players[seat].pile_size] = card
+    state.players[seat].pile_size += 1
+
+
+@compiled
+def clear_hand(hand: Hand) -> None:
+    hand.slots = 0
+    for slot in range(MAX_HAND_SIZE):
+        hand.cards[slot], hand.elements[slot] = NO_CARD, NO_ELEMENT
+
+
+@compiled
 def values_on(setup: Setup, face: int) -> Array[int]:
     """By card. Faces count from 1."""
     return setup.values + (face - 1) * (setup.cards + 1)

@@ -28,7 +28,7 @@ from cardsim._engine.scalar.state import (
     TURN,
     State,
     Watch,
-    pile,
+    add_to_pile,
     score,
     stock,
 )
@@ -224,8 +224,7 @@ def _put_in_pile(state: State, seat: int, card: int, is_shown: int) -> None:
         index += 1
     state.stock_size -= 1
     stock(state)[index] = stock(state)[state.stock_size]
-    pile(state, seat)[state.players[seat].pile_size] = card
-    state.players[seat].pile_size += 1
+    add_to_pile(state, seat, card)
     note(state, events.TIEBREAK_DREW if is_shown else events.GOT_LAST_CARD, seat, card)
     if is_shown:
         note(state, events.WON, seat, NO_CARD)
@@ -327,7 +326,7 @@ class WatchedGame(Game):
 
 
 def _replayed(
-    deck: Deck, rules: Rules, players: int, played: list[Event], head_start: HeadStart | None = None
+    deck: Deck, rules: Rules, players: int, played: list[Event], head_start: HeadStart
 ) -> WatchedGame:
     game = WatchedGame(deck, rules, players, head_start)
     for _ in game.follow(played):

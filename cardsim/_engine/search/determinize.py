@@ -41,7 +41,7 @@ from cardsim._engine.scalar.state import (
     OVER,
     PUBLIC_SIZE,
     State,
-    pile,
+    add_to_pile,
     pot,
     stock,
     values_on,
@@ -329,9 +329,7 @@ def build_from_view(built: State, seen: State, where: Array[int]) -> None:
         elif place >= FACE_DOWN:
             pot(built)[fold_position(seen, place - FACE_DOWN)] = card
         elif place >= PILE:
-            owner = built.players[place - PILE]
-            pile(built, place - PILE)[owner.pile_size] = card
-            owner.pile_size += 1
+            add_to_pile(built, place - PILE, card)
         elif place >= HAND and place != HAND + viewer:
             rounds.put_in_hand(built, place - HAND, card)
 

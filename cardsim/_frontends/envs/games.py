@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message
 from cardsim._common.text import printable
-from cardsim._engine.compiling import address, allocate
+from cardsim._engine.compiling import address
 from cardsim._engine.scalar import driver
 from cardsim._frontends.envs.encoding import GOING_ON, TRUNCATED, Observer, Seen, write_scores
 from cardsim._running.plan import MAX_GAMES, MAX_SEED, Plan
@@ -63,7 +63,7 @@ class EndlessPlayer(ChunkPlayer):
 
     def __init__(self, table: Table, first_game: int, is_turn_based: bool) -> None:
         games = range(first_game, first_game + table.slots)
-        super().__init__(table, games, Keep(), allocate(np.int64))
+        super().__init__(table, games, Keep())
         self.slots, self._is_turn_based = self._slots, is_turn_based
         self._job["end_game"], self._job["outcomes"] = MAX_GAMES, 0
         self._job["keeps_logs"] = True  # This is what makes a finished game wait.

@@ -89,8 +89,11 @@ class OneGame(gymnasium.Env):  # type: ignore[misc]
         return self._games.observe(LEARNER)
 
     def _info(self, seen: Seen) -> dict[str, Any]:
-        game, seat = int(self._games.numbers[0]), int(seen.seats[0])
-        return {"action_mask": seen.masks[0], "game": game, "seat": seat}
+        return {
+            "action_mask": seen.masks[0],
+            "game": int(self._games.numbers[0]),
+            "seat": int(seen.seats[0]),
+        }
 
 
 class ManyGames(VectorEnv):  # type: ignore[misc]

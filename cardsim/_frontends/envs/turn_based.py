@@ -88,11 +88,11 @@ class TurnBasedGame(AECEnv):  # type: ignore[misc]
     def render(self) -> str | None:
         seat = self._seat(self.agent_selection)
         if not self.agents:  # The game is over, and is told from the winner's side.
-            seat = max(range(len(self.possible_agents)), key=self._win_share)
+            seat = max(
+                range(len(self.possible_agents)),
+                key=lambda seat: self._games.observe(seat).win_shares[0],
+            )
         return render(self._games, seat, self.render_mode)
-
-    def _win_share(self, seat: int) -> float:
-        return float(self._games.observe(seat).win_shares[0])
 
     def close(self) -> None:
         """There is nothing to release."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from cardsim._engine.compiling import address_of, bits, call, compiled
+from cardsim._engine.compiling import address_of, call, compiled
 from cardsim._engine.compiling.structs import reinterpret_as
 from cardsim._engine.scalar import legal, rounds
 from cardsim._engine.scalar.state import OVER, State, copy_state, score
@@ -68,7 +68,5 @@ class World:
 
     def win_share(self, seat: int) -> float:
         """1 for a win, 1/k for a win shared by k, and 0 otherwise or before the end."""
-        state = _sampled(self)
-        checked_player(state, seat)
-        winners = rounds.winners(state) if state.step == OVER else 0
-        return 1 / bits.count(winners) if winners >> seat & 1 else 0.0
+        checked_player(_sampled(self), seat)
+        return rounds.win_share(_sampled(self), seat)

@@ -45,16 +45,6 @@ def negative_slots(state: State) -> int:
 
 
 @compiled
-def is_first_lap(state: State) -> bool:
-    return state.unmoved >> state.seat & 1 != 0
-
-
-@compiled
-def rivals_in(state: State) -> int:
-    return state.in_round & ~(1 << state.seat)
-
-
-@compiled
 def highest_lay(state: State) -> int:
     """The highest total, then the most cards, then the set with the lowest card number."""
     if state.setup.hand_size <= LOW_SLOTS:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardsim._engine.compiling import compiled, count, lowest
-from cardsim._engine.scalar.legal import sum_of
+from cardsim._engine.scalar.legal import is_first_lap, rivals_in, sum_of
 from cardsim._engine.scalar.state import PASS, as_state
 from cardsim._game.deck import Deck
 from cardsim._game.rules import Rules
@@ -15,10 +15,8 @@ from cardsim._strategies.builtin.hands import (
     FAR,
     greedy_move,
     highest_lay,
-    is_first_lap,
     least_useful_slot,
     odds_of,
-    rivals_in,
     smallest_lay,
 )
 

@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardsim._engine.compiling import Struct, array_at, compiled, count, lowest
-from cardsim._engine.scalar.legal import ALONE, FOLDING, SITUATIONS, situation_of, sum_of
+from cardsim._engine.scalar.legal import ALONE, FOLDING, SITUATIONS, rivals_in, situation_of, sum_of
 from cardsim._engine.scalar.state import MOVE_WORDS, PASS, State, as_state
 from cardsim._game.deck import Deck
 from cardsim._game.rules import MAX_HAND_SIZE, Rules
 from cardsim._strategies.api.compiled_view import CompiledView
-from cardsim._strategies.builtin.hands import BINS, kin_of, negative_slots, odds_of, rivals_in
+from cardsim._strategies.builtin.hands import BINS, kin_of, negative_slots, odds_of
 from cardsim._strategies.builtin.trained import Trained
 
 

@@ -58,7 +58,6 @@ class Trained(CompiledStrategy):
 
     def weights_for(self, mode: str) -> NDArray[Any]:
         if mode not in self.all_weights():
-            name = self._found_as or Message("strategy.the_policy", "The policy")
             raise input_error(
                 "strategy.not_trained",
                 "{name} was not trained for the {mode} game. Make one for both with `cardsim "
@@ -68,7 +67,7 @@ class Trained(CompiledStrategy):
                     "cardsim.train(rules=cardsim.Rules(mode={mode!r}), start='OLD.json', "
                     "out='NEW.json'), and name the new file."
                 ),
-                name=name,
+                name=self._found_as or Message("strategy.the_policy", "The policy"),
                 mode=mode,
             )
         return self.all_weights()[mode].weights

@@ -18,11 +18,10 @@ from numba.extending import is_jitted, overload
 from cardsim._common.errors import WordedError
 from cardsim._common.messages import Message
 from cardsim._engine.compiling.jit import ENGINE_OPTIONS, compile_function
-from cardsim._engine.compiling.numba_internals import MachineCode, StrategyCompiler
+from cardsim._engine.compiling.numba_internals import MachineCode, StrategyCompiler, is_tracing
 from cardsim._engine.compiling.structs import StructType
 from cardsim._strategies.api.base import BaseStrategy, CompiledStrategy, attributes_of
 from cardsim._strategies.api.compiled_view import VIEW_TYPE
-from cardsim._strategies.compiling.tracing import is_tracing
 
 # Packages whose versions or sources are part of every cache key already.
 _VERSIONED = {"builtins", "cardsim", "math", "numba", "numpy", "operator", "_operator"}

@@ -187,10 +187,8 @@ def ask(
     """The moves, and whether the last of them changed the strategy's memory."""
     fresh = np.frombuffer(compiled.fresh, np.uint8)
     states, rows = observations.states[games], observations.rows[games]
-    room, moves = (
-        allocate(np.uint8, len(fresh) + observations.setup.state_size),
-        np.zeros_like(states),
-    )
+    room = allocate(np.uint8, len(fresh) + observations.setup.state_size)
+    moves = np.zeros_like(states)
     status = _choose(
         address(fresh), len(fresh), *map(address, (room, states, rows, streams, moves)), len(states)
     )

@@ -12,18 +12,19 @@ from cardsim._engine.compiling import (
     never_inline,
     slots_of,
 )
-from cardsim._engine.compiling.floats import exp, load, put, repeated, store
-from cardsim._engine.scalar.legal import sum_of
+from cardsim._engine.compiling.floats import exp, put, repeated, store
+from cardsim._engine.scalar.legal import rivals_in, sum_of
 from cardsim._engine.scalar.state import MOVE_WORDS, PASS, State, score
-from cardsim._strategies.builtin.network.hands import allow_for, best_total, describe_cards
-from cardsim._strategies.builtin.network.layers import ELEMENTS, KEPT, Workspace
+from cardsim._strategies.builtin.network.hands import (
+    allow_for,
+    best_total,
+    count_supply,
+    describe_cards,
+)
+from cardsim._strategies.builtin.network.layers import KEPT, Workspace
 from cardsim._strategies.builtin.network.notes import (
     Notes,
     SeatNotes,
-    gone,
-    in_hand,
-    in_pile,
-    known,
 )
 from cardsim._strategies.builtin.network.tables import (
     STEPS,
@@ -66,14 +67,18 @@ def strongest_rival(state: State, seat: int) -> int:
 
 
 @compiled
+def lead_of(state: State, seat: int) -> int:
+    return score(state, seat) - score(state, strongest_rival(state, seat))
+
+
+@compiled
 def rough_odds(state: State, seat: int) -> float:
     """Of winning, from the scores alone. A network's chance is a correction to these."""
     setup, own = state.setup, score(state, seat)
     if setup.mode_full:
         even = (state.stock_size + state.pot_size) / setup.players + 0.5
         return (own + even) / (setup.cards + 0.5 * setup.players - own - even)
-    lead = own - score(state, strongest_rival(state, seat))
-    return exp(lead * swing_of(clock_of(state))) / (setup.players - 1)
+    return exp(lead_of(state, seat) * swing_of(clock_of(state))) / (setup.players - 1)
 
 
 @compiled
@@ -159,45 +164,25 @@ def describe_rival(
 
 
 @compiled
-def count_supply(work: Workspace, notes: Notes, state: State, rival: int) -> tuple[float, float]:
-    """Fill `work.supply`. Returns the mean worths of the mover's draws and the rival's hand."""
-    never_inline()
-    setup, tables, viewer = state.setup, work.tables, 1 << state.seat
-    hand, out = in_hand(notes, setup, rival), gone(notes, setup, rival)
-    pile, held, drawable = in_pile(notes, setup, state.seat), 1e-6, 1e-6
-    held_worth, drawable_worth = held * tables.mean_worth, drawable * tables.mean_worth
-    store(work.supply, repeated(0.0, ELEMENTS))
-    for card in range(setup.cards):
-        is_unseen = known(notes)[card] & viewer == 0
-        theirs = hand[card] * is_unseen
-        mine = (pile[card] if state.own_piles else max(0.0, 1 - out[card] - hand[card])) * is_unseen
-        work.supply[setup.elements[card] & ELEMENTS - 1] += mine
-        held, held_worth = held + theirs, held_worth + theirs * tables.cards[card].worth
-        drawable, drawable_worth = drawable + mine, drawable_worth + mine * tables.cards[card].worth
-    store(work.supply, load(work.supply, ELEMENTS) * (1 / drawable))
-    return drawable_worth / drawable, held_worth / held
-
-
-@compiled
 def describe_position(work: Workspace, notes: Notes, state: State) -> None:
     """Write POSITION features to `work.common`, and get ready for `describe_move`."""
     never_inline()
     setup, tables, seat = state.setup, work.tables, state.seat
     face, own, hand = tables.faces[state.face], notes.seats[seat], state.hands[seat]
     players, slots, target = setup.players, setup.hand_size, state.target
-    rivals, can_lay = state.in_round & ~(1 << seat), state.offer.lay_count > 0
+    rivals, can_lay = rivals_in(state), state.offer.lay_count > 0
     leading = work.rival = strongest_rival(state, seat)
     work.rivals_draw, rank = 0, -2
     store(work.stands, repeated(1.0, STEPS))
     for offset in range(1, players):
-        other = (seat + offset) % players
-        work.rivals_draw += slots - state.players[other].held
-        if rivals >> other & 1:
-            standing = step_of(face, state.players[other].total) if notes.seats[other].lays else -1
+        rival = (seat + offset) % players
+        work.rivals_draw += slots - state.players[rival].held
+        if rivals >> rival & 1:
+            standing = step_of(face, state.players[rival].total) if notes.seats[rival].lays else -1
             if standing > rank:
-                work.rival, rank = other, standing
+                work.rival, rank = rival, standing
             if can_lay:
-                allow_for(work, notes, state, other)
+                allow_for(work, notes, state, rival)
     fill_bytes(work.described, 0, 8 * MOVE_WORDS)
     usable = slots_of(hand.elements, own.element) if own.lays else hand.slots
     work.best = own.total + best_total(hand, usable, state.values)
@@ -284,8 +269,8 @@ def _few(state: State, seat: int) -> float:
 def lead_over_the_rest(state: State, seat: int) -> float:
     """How far the strongest rival is ahead of the average one."""
     together = 0
-    for other in range(state.setup.players):
-        together += score(state, other) * (other != seat)
+    for rival in range(state.setup.players):
+        together += score(state, rival) * (rival != seat)
     return score(state, strongest_rival(state, seat)) - together / (state.setup.players - 1)
 
 
@@ -295,7 +280,7 @@ def describe_move(work: Workspace, state: State, move: int, row: Array[float]) -
     setup, tables = state.setup, work.tables
     hand, own = state.hands[state.seat], state.players[state.seat]
     face, target, pot, stands = tables.faces[state.face], state.target, state.pot_size, work.stands
-    is_fold, opens, per = move >= setup.first_fold, state.round_turns == 0, face.per_usual
+    is_fold, opens, per_usual = move >= setup.first_fold, state.round_turns == 0, face.per_usual
     played = 1 << (move - setup.first_fold) if is_fold else move
     cards, total = count(played), own.total + sum_of(state.offer, 0 if is_fold else move)
     stays = not is_fold and (cards > 0 or (total >= target and work.contested != 0))
@@ -310,12 +295,18 @@ def describe_move(work: Workspace, state: State, move: int, row: Array[float]) -
             spent += tables.cards[hand.cards[slot]].worth - tables.mean_worth
         elif value >= 0:
             reserve |= 1 << slot
-            smallest, largest = min(smallest, 2 * value * per), max(largest, 2 * value * per)
+            smallest, largest = (
+                min(smallest, 2 * value * per_usual),
+                max(largest, 2 * value * per_usual),
+            )
     spare, full = count(reserve), total + (sum_of(state.offer, reserve) if reserve else 0)
     live = 1.0 * (stays and work.contested != 0)
     now, later = step_of(face, total), step_of(face, full)
 
-    above, full_above = squashed(2 * (total - target) * per), squashed(2 * (full - target) * per)
+    above, full_above = (
+        squashed(2 * (total - target) * per_usual),
+        squashed(2 * (full - target) * per_usual),
+    )
     theirs = state.players[work.rival].total
     row = put(
         row,
@@ -335,7 +326,7 @@ def describe_move(work: Workspace, state: State, move: int, row: Array[float]) -
             live * smallest * (spare > 0),
             live * min(2.0, largest),
             live * (full == work.best),
-            live * squashed(3 * (work.best - full) * per),
+            live * squashed(3 * (work.best - full) * per_usual),
             live * face.best_below[now],
             live * face.best_below[later],
             live * face.kin_below[steps_in(face, total - theirs)],

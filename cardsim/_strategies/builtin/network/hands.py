@@ -4,7 +4,7 @@ from cardsim._engine.compiling import Array, compiled, count, lowest, never_inli
 from cardsim._engine.compiling.floats import added_up, larger, load, put, repeated, smaller, store
 from cardsim._engine.scalar.state import Hand, State
 from cardsim._strategies.builtin.network.layers import ELEMENTS, ROW, Workspace
-from cardsim._strategies.builtin.network.notes import Notes, in_hand, known
+from cardsim._strategies.builtin.network.notes import Notes, gone, in_hand, in_pile, known
 from cardsim._strategies.builtin.network.tables import FACES, STEPS, step_of, steps_in
 
 _ANY_TOTAL = -(2**60)
@@ -54,6 +54,26 @@ def describe_cards(
             2 * (weakest - tables.mean_worth),
         ),
     )
+
+
+@compiled
+def count_supply(work: Workspace, notes: Notes, state: State, rival: int) -> tuple[float, float]:
+    """Fill `work.supply`. Returns the mean worths of the mover's draws and the rival's hand."""
+    never_inline()
+    setup, tables, viewer = state.setup, work.tables, 1 << state.seat
+    hand, out = in_hand(notes, setup, rival), gone(notes, setup, rival)
+    pile, held, drawable = in_pile(notes, setup, state.seat), 1e-6, 1e-6
+    held_worth, drawable_worth = held * tables.mean_worth, drawable * tables.mean_worth
+    store(work.supply, repeated(0.0, ELEMENTS))
+    for card in range(setup.cards):
+        is_unseen = known(notes)[card] & viewer == 0
+        theirs = hand[card] * is_unseen
+        mine = (pile[card] if state.own_piles else max(0.0, 1 - out[card] - hand[card])) * is_unseen
+        work.supply[setup.elements[card] & ELEMENTS - 1] += mine
+        held, held_worth = held + theirs, held_worth + theirs * tables.cards[card].worth
+        drawable, drawable_worth = drawable + mine, drawable_worth + mine * tables.cards[card].worth
+    store(work.supply, load(work.supply, ELEMENTS) * (1 / drawable))
+    return drawable_worth / drawable, held_worth / held
 
 
 @compiled

@@ -2,4 +2,5 @@
 
 # mypy: implicit-reexport
 
-from cardsim._strategies.builtin.network.playing import CARDS, ITSELF, judge, lead_of, merit  # noqa: F401
+from cardsim._strategies.builtin.network.features import lead_of  # noqa: F401
+from cardsim._strategies.builtin.network.playing import CARDS, ITSELF, judge, merit  # noqa: F401

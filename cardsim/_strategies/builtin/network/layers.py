@@ -11,7 +11,6 @@ from cardsim._engine.compiling import (
     Float32s,
     Int16s,
     Struct,
-    address_of,
     allocate,
     compiled,
     elsewhere,
@@ -148,11 +147,9 @@ class Workspace(Struct):
     rest: Float32s = inline(0)
 
 
-_as_workspace, _as_tables, _as_layers = (
-    pointer_to(Workspace),
-    pointer_to(Tables),
-    pointer_to(Layers),
-)
+_as_workspace = pointer_to(Workspace)
+_as_tables = pointer_to(Tables)
+_as_layers = pointer_to(Layers)
 
 
 def workspace_size(hand_size: int, cards: int) -> int:
@@ -165,7 +162,8 @@ def workspace_at(memory: int, tables: int, weights: int) -> Workspace:
     """From three addresses. The memory starts as zeros."""
     work = _as_workspace(memory)
     work.tables, work.player = _as_tables(tables), _as_layers(weights)
-    work.chance = _as_layers(address_of(work.player) + 4 * SIZES[0])
-    work.judge = _as_layers(address_of(work.chance) + 4 * SIZES[1])
-    work.reader = _as_layers(address_of(work.judge) + 4 * SIZES[2])
+    # Each network follows the one before, whose weights begin with `second`.
+    work.chance = _as_layers(work.player.second + SIZES[0])
+    work.judge = _as_layers(work.chance.second + SIZES[1])
+    work.reader = _as_layers(work.judge.second + SIZES[2])
     return work

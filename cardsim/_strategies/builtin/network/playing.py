@@ -2,7 +2,7 @@
 
 import math
 
-from cardsim._engine.compiling import Array, as_int64s, call, compiled, count, never_inline
+from cardsim._engine.compiling import Array, as_int64s, call, compiled, never_inline
 from cardsim._engine.compiling.floats import (
     added_up,
     exp,
@@ -22,7 +22,6 @@ from cardsim._engine.scalar.state import (
     State,
     drawable,
     pile,
-    score,
     stock,
 )
 from cardsim._engine.scalar.streams import Stream
@@ -34,6 +33,7 @@ from cardsim._strategies.builtin.network.features import (
     describe_game,
     describe_move,
     describe_position,
+    lead_of,
     lead_over_the_rest,
     rough_odds,
     strongest_rival,
@@ -147,11 +147,6 @@ _CARD_IN_FULL_GAME = 0.01
 
 
 @compiled
-def lead_of(state: State, seat: int) -> int:
-    return score(state, seat) - score(state, strongest_rival(state, seat))
-
-
-@compiled
 def judge(work: Workspace, state: State, seat: int, kind: int) -> tuple[float, float]:
     """The seat's chance of winning, and the lead that it can expect.
 
@@ -159,8 +154,7 @@ def judge(work: Workspace, state: State, seat: int, kind: int) -> tuple[float, f
     """
     never_inline()
     if state.step == OVER:
-        winners = rounds.winners(state)
-        return (winners >> seat & 1) / max(1, count(winners)), float(lead_of(state, seat))
+        return rounds.win_share(state, seat), float(lead_of(state, seat))
     _describe_outlook(work, state, seat, kind)
     take_common(work.judge, work.units, work.common, 0)
     take_option(work.judge, work.units, work.common, 0, OUTLOOK)
@@ -203,9 +197,9 @@ def _describe_outlook(work: Workspace, state: State, seat: int, kind: int) -> No
     wins = added_up(smaller(larger(ahead * 3.0, -1.0), 1.0) * shares)
     draws = before = 0
     for offset in range(players):
-        other = (state.leader + offset) % players
-        before = draws if other == seat else before
-        draws += slots - state.players[other].held
+        drawer = (state.leader + offset) % players
+        before = draws if drawer == seat else before
+        draws += slots - state.players[drawer].held
     mine, theirs = slots - state.players[seat].held, slots - state.players[rival].held
     leads, left, swing = state.leader == seat, clock - draws, swing_of(clock)
     ending, is_last = exp(-clock / (2.0 * players)), 1.0 * (left <= 1)

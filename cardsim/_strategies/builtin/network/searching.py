@@ -30,12 +30,11 @@ from cardsim._engine.scalar.knowledge import HAND
 from cardsim._engine.scalar.setups import GameSetup
 from cardsim._engine.scalar.state import (
     HAND_SIZE_IN_BYTES,
-    NO_CARD,
-    NO_ELEMENT,
     Hand,
     State,
     Watch,
     as_state,
+    clear_hand,
     copy_state,
     score,
     values_on,
@@ -49,7 +48,7 @@ from cardsim._engine.search.determinize import (
     list_places,
 )
 from cardsim._game.deck import Deck
-from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS, Rules
+from cardsim._game.rules import MAX_PLAYERS, Rules
 from cardsim._strategies.builtin.network import layers
 from cardsim._strategies.builtin.network.features import (
     all_out_chance,
@@ -317,8 +316,7 @@ def guess_hand(work: Workspace, state: State, seat: int, stream: Stream) -> bool
     """Fill `work.guess` at random. It fails only if the notes leave next to no choice."""
     never_inline()
     setup, guess, running, held = state.setup, work.guess, _running_weights(work, state), 0
-    for slot in range(MAX_HAND_SIZE):
-        guess.cards[slot], guess.elements[slot] = NO_CARD, NO_ELEMENT
+    clear_hand(guess)
     for _ in range(_TRIES):
         if held == state.players[seat].held or running[setup.cards - 1] == 0:
             break
@@ -358,7 +356,7 @@ def describe_guess(
             enough += is_lower and values[card] > rival.needed
             strength, kin_worth = strength_of(face, values[card]), kin_worth + facts.worth
             smallest, largest = min(smallest, strength), max(largest, strength)
-    full, per = rival.total + added, face.per_usual
+    full, per_usual = rival.total + added, face.per_usual
     best_other = best_total(hand, hand.slots & ~kin, values)
     row = put(
         row,
@@ -373,7 +371,7 @@ def describe_guess(
             strength_of(face, full),
             full >= state.target,
             strength_of(face, best_other),
-            squashed(3 * (best_other - full) * per),
+            squashed(3 * (best_other - full) * per_usual),
             best_other > full,
             best_other > rival.needed,
             best_other > rival.first_total,
