@@ -32,10 +32,10 @@ from ._game.deck import Card as Card
 from ._game.deck import Deck as Deck
 from ._game.rules import Rules as Rules
 from ._research.checks import check_strategy as check_strategy
-from ._research.disagreements import Disagreements as Disagreements
-from ._research.disagreements import disagreements as disagreements
-from ._research.populations import Population as Population
-from ._research.populations import population as population
+from ._research.comparing import Disagreements as Disagreements
+from ._research.comparing import Population as Population
+from ._research.comparing import disagreements as disagreements
+from ._research.comparing import population as population
 from ._research.positions.chances import win_chances as win_chances
 from ._research.positions.evaluation import Evaluation as Evaluation
 from ._research.positions.evaluation import evaluate as evaluate

@@ -27,7 +27,7 @@ class Totals:
     # By name, a row for each seat, card or whatever is counted: the fields of a `Ratio`. They are
     # Python's integers, since the squares of a very long run would overflow NumPy's.
     moments: dict[str, NDArray[np.object_]]
-    # By name, [row, part or whole, block]. Deal n is in block n % BLOCKS.
+    # By name, [row, part or whole, block]. Deal n is in block n % the number of blocks.
     blocks: dict[str, Sums] = field(default_factory=dict)
     others: dict[str, Any] = field(default_factory=dict)  # Anything else that adds up.
 
@@ -38,6 +38,7 @@ class Totals:
         games: int,
         games_per_deal: int,
         first_game: int | None = None,
+        block_count: int = BLOCKS,
     ) -> Self:
         """From games that begin with a deal's first. With `first_game`, blocks are summed too."""
         deals = -(-games // games_per_deal)
@@ -56,7 +57,9 @@ class Totals:
                 if first_game is not None:
                     wholes = whole * games_in_deal if isinstance(whole, int) else wholes
                     first_deal = first_game // games_per_deal
-                    blocks.append([by_block(parts, first_deal), by_block(wholes, first_deal)])
+                    blocks.append(
+                        [by_block(sums, first_deal, block_count) for sums in (parts, wholes)]
+                    )
             totals.moments[name] = np.array(moments, object)
             if blocks:
                 totals.blocks[name] = np.array(blocks)

@@ -1,6 +1,5 @@
 """The contract checks that every strategy should pass, for users' own as for the built-in."""
 
-import dataclasses
 import random
 from collections.abc import Callable, Iterator
 from decimal import Decimal
@@ -11,26 +10,28 @@ import cloudpickle
 from cardsim._common.errors import InputError, StrategyError, describe_exception, whole_number
 from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike, open_deck
-from cardsim._deck_io.reading.reader import Reading
 from cardsim._game.deck import Card, Deck
-from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules, changed_switches, one_switch_away
+from cardsim._game.rules import (
+    MAX_PLAYERS,
+    Rules,
+    changed_switches,
+    describe_rules,
+    one_switch_away,
+)
 from cardsim._running.parallel.dispatch import play_in_chunks
 from cardsim._running.plan import Plan, make_plan
 from cardsim._running.play.table import GameFailedError, Keep
 from cardsim._running.play.work import Work
-from cardsim._strategies.api.base import BaseStrategy
 from cardsim._strategies.lookup import StrategyLike, as_strategy
 
-_SWITCHED = (
+_SHORT_GAME, _FULL_GAME = Rules(), Rules(mode="full", max_rounds=60)
+_COMBINED_SWITCHES = (
     Rules(hand_size=1),
     Rules(hand_size=3, concede="any-time", tie_penalty="die"),
     Rules(hand_size=8, ending="hands", count_hands=True),
     Rules(laps="one", last_round="full-hand"),
 )
 _AWKWARD_VALUES = ("-3, -0.5, 0, 0.1, 0.2, 0.3, 250", "-2000, -7, -2", "0")
-_FULL_GAME = Rules(mode="full", max_rounds=60)
-# A check's name, and its problem if it failed.
-Attempt = tuple[str, Message | None]
 
 
 class Check(NamedTuple):
@@ -51,117 +52,76 @@ def check_strategy(
 
     Without a deck it must cope with the sample deck and with decks of awkward values.
     """
-    found = run_checks(strategy, deck, games)
-    return [Check(name, None if problem is None else str(problem)) for name, problem in found]
+    outcomes = run_checks(strategy, deck, games)
+    return [Check(name, str(problem) if problem else None) for name, problem in outcomes]
 
 
-def run_checks(strategy: StrategyLike, deck: DeckLike, games: int) -> Iterator[Attempt]:
+def run_checks(
+    strategy: StrategyLike, deck: DeckLike, games: int
+) -> Iterator[tuple[str, Message | None]]:
+    """Each check's name, and its problem if it failed."""
     games = whole_number(Message("common.number_of_games", "The number of games"), games, 2)
-    tables = _Tables(as_strategy(strategy), open_deck(deck), games)
-    tables.plan()  # A deck too small for any game is bad input, not a failed check.
-    name, problem = _attempt("plays a two-player game", tables.play)
-    yield name, problem
-    if problem:
-        return
-    yield _attempt("plays at tables of 3 to 6", tables.play_table_sizes)
-    yield _attempt("plays the full game", lambda: tables.play(rules=_FULL_GAME))
-    yield _attempt("plays under every switch", tables.play_switches)
-    if deck is None:
-        yield _attempt("plays with negative, zero and decimal values", tables.play_awkward_decks)
-    yield _attempt("plays the same games again, alone or in a batch", tables.compare_repeats)
-    yield _attempt("can be sent to worker processes", tables.send)
+    strategy, reading = as_strategy(strategy), open_deck(deck)
+    lineup: list[StrategyLike] = [strategy, "random", strategy, "greedy", "greedy", "greedy"]
+    # A deck too small for any game is bad input, not a failed check.
+    duel = make_plan(lineup[:2], reading, _SHORT_GAME, 0, "rotate")
 
-
-def _attempt(name: str, check: Callable[[], object]) -> Attempt:
-    try:
-        check()
-    except (StrategyError, InputError) as problem:
-        return name, problem.message
-    return name, None
-
-
-@dataclasses.dataclass
-class _Tables:
-    strategy: BaseStrategy
-    reading: Reading
-    games: int
-
-    def plan(self, players: int = 2, rules: Rules | None = None, deck: Deck | None = None) -> Plan:
-        lineup: list[StrategyLike] = [self.strategy, "random", self.strategy, *["greedy"] * 3]
-        return make_plan(
-            lineup[:players], self.reading if deck is None else deck, rules, 0, "rotate"
-        )
-
-    def play(self, players: int = 2, rules: Rules | None = None, deck: Deck | None = None) -> None:
-        rules = rules or Rules()
-        if len(deck or self.reading.deck) < players * rules.hand_size:
+    def play(
+        players: int = 2,
+        rules: Rules = _SHORT_GAME,
+        other_deck: Deck | None = None,
+        **advice: Message,
+    ) -> None:
+        if len(other_deck or reading.deck) < players * rules.hand_size:
             return
         try:
-            _logs(self.plan(players, rules, deck), range(self.games))
+            plan = make_plan(lineup[:players], other_deck or reading, rules, 0, "rotate")
+            _logs(plan, range(games))
         except GameFailedError as error:
-            default = Message("research.default_rules", "default rules")
-            switches = changed_switches(rules, Rules(mode=rules.mode)) or default
-            table = {"count": players, "mode": rules.mode, "switches": switches}
-            told = Message(
+            problem = Message(
                 "research.check_failed",
-                "{count} player, {mode} game, {switches}. {failure}\n{advice}",
-                "{count} players, {mode} game, {switches}. {failure}\n{advice}",
-                **table,
-                **error.message.values,
+                "{count} player, {rules}. {failure}\n{advice}",
+                "{count} players, {rules}. {failure}\n{advice}",
+                count=players,
+                rules=describe_rules(rules),
+                **error.message.values | advice,
             )
-            raise StrategyError(told) from None
+            raise StrategyError(problem) from None
 
-    def play_table_sizes(self) -> None:
-        for players in range(MIN_PLAYERS + 1, MAX_PLAYERS + 1):
-            self.play(players)
+    def play_table_sizes() -> None:
+        for players in range(3, MAX_PLAYERS + 1):
+            play(players)
 
-    def play_switches(self) -> None:
-        # A switch that is not among these is tried on its own.
-        tried = {each for rules in _SWITCHED for each in changed_switches(rules)}
-        others = [*one_switch_away(Rules()), *one_switch_away(_FULL_GAME)]
-        untried = [each for each in others if not tried & {*changed_switches(each)}]
-        for rules in (*_SWITCHED, *untried):
-            self.play(rules=rules)
+    def play_switches() -> None:
+        tried = set()
+        for rules in _COMBINED_SWITCHES:
+            play(rules=rules)
+            tried.update(changed_switches(rules))
+        for rules in one_switch_away(_SHORT_GAME) + one_switch_away(_FULL_GAME):
+            if tried.isdisjoint(changed_switches(rules)):
+                play(rules=rules)
 
-    def play_awkward_decks(self) -> None:
-        choose = random.Random(0).choice
-        for texts in _AWKWARD_VALUES:
-            values = [Decimal(text) for text in texts.split(", ")]
+    def play_awkward_decks() -> None:
+        choose, attributes = random.Random(0).choice, reading.deck.attributes
+        for listed in _AWKWARD_VALUES:
+            values = [Decimal(text) for text in listed.split(", ")]
             cards = [
-                Card(
-                    f"Card {n}",
-                    choose("AAABBC"),
-                    [choose(values) for _ in self.reading.deck.attributes],
-                )
-                for n in range(23)
+                Card(f"Card {number}", choose("AAABBC"), [choose(values) for _ in attributes])
+                for number in range(23)
             ]
-            try:
-                self.play(deck=Deck(cards, self.reading.deck.attributes, name="awkward deck"))
-            except StrategyError as error:
-                # No command can make this deck, so its values take the place of any other advice.
-                advice = Message(
-                    "research.awkward_deck",
-                    "The deck had {count} card, with the values {values}. If the strategy is "
-                    "meant for one deck only, check it with that deck.",
-                    "The deck had {count} cards, with the values {values}. If the strategy is "
-                    "meant for one deck only, check it with that deck.",
-                    count=len(cards),
-                    values=values,
-                )
-                told = error.message
-                if "advice" in told.values:
-                    told = told.with_values(advice=advice)
-                else:
-                    told = Message(
-                        "strategy.failed", "{failure}\n{advice}", failure=told, advice=advice
-                    )
-                raise StrategyError(told) from None
+            # No command can make this deck, so its values take the place of how to replay a game.
+            advice = Message(
+                "research.awkward_deck",
+                "The deck had the values {values}. If the strategy is meant for one deck only, "
+                "check it with that deck.",
+                values=values,
+            )
+            play(other_deck=Deck(cards, attributes, name="awkward deck"), advice=advice)
 
-    def compare_repeats(self) -> None:
-        plan = self.plan()
-        together = _logs(plan, range(self.games))
-        for game in reversed(range(self.games)):
-            if [together[game]] != _logs(plan, range(game, game + 1)):
+    def repeat_games() -> None:
+        together = _logs(duel, range(games))
+        for game in reversed(range(games)):
+            if [together[game]] != _logs(duel, range(game, game + 1)):
                 raise StrategyError(
                     Message(
                         "research.not_repeatable",
@@ -172,16 +132,38 @@ class _Tables:
                     )
                 )
 
-    def send(self) -> None:
+    def send() -> None:
         try:
-            cloudpickle.loads(cloudpickle.dumps(self.strategy))
-        except Exception as problem:
-            told = Message(
-                "research.cannot_pickle",
-                "{cause}. Make what cannot be pickled in prepare().",
-                cause=describe_exception(problem),
-            )
-            raise StrategyError(told) from problem
+            cloudpickle.loads(cloudpickle.dumps(strategy))
+        except Exception as error:
+            raise StrategyError(
+                Message(
+                    "research.cannot_pickle",
+                    "{cause}. Make what cannot be pickled in prepare().",
+                    cause=describe_exception(error),
+                )
+            ) from error
+
+    checks: dict[str, Callable[[], None]] = {
+        "plays a two-player game": play,
+        "plays at tables of 3 to 6": play_table_sizes,
+        "plays the full game": lambda: play(rules=_FULL_GAME),
+        "plays under every switch": play_switches,
+        "plays with negative, zero and decimal values": play_awkward_decks,
+        "plays the same games again, alone or in a batch": repeat_games,
+        "can be sent to worker processes": send,
+    }
+    for name, check in checks.items():
+        if check is play_awkward_decks and deck is not None:
+            continue
+        try:
+            check()
+        except (StrategyError, InputError) as error:
+            yield name, error.message
+            if check is play:  # The others would all fail in the same way.
+                return
+        else:
+            yield name, None
 
 
 def _logs(plan: Plan, games: range) -> list[object]:

@@ -1,7 +1,6 @@
 """Storing a finished run or tournament in a folder, and reading it back."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 
 from cardsim._analysis.plots import files as plots
@@ -12,16 +11,9 @@ from cardsim._analysis.storage.parts import read_parts
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.files import check_new_folder, write_files
 from cardsim._common.messages import Message
-from cardsim._deck_io.intent import SECONDS_PER_TURN
-from cardsim._research.tournaments.result import Tournament
-from cardsim._research.tournaments.storage import read_tournament
+from cardsim._game.intent import SECONDS_PER_TURN
+from cardsim._research.tournaments.result import Tournament, read_tournament
 from cardsim._running.resume import checkpoints
-
-# By the kind that run.json names.
-_LOADERS: dict[str, Callable[[Path, metadata.Metadata], Results | Tournament]] = {
-    "run": lambda folder, stored: Results(stored.settings, *read_parts(folder, stored)),
-    "tournament": lambda folder, stored: Tournament(*read_tournament(folder, stored)),
-}
 
 
 def save(results: Results | Tournament, folder: str | os.PathLike[str]) -> None:
@@ -68,7 +60,9 @@ def load(folder: str | os.PathLike[str]) -> Results | Tournament:
         )
     stored = metadata.read_metadata(folder)
     try:
-        return _LOADERS[stored.kind](folder, stored)
+        if stored.kind == "tournament":
+            return read_tournament(folder, stored)
+        return Results(stored.settings, *read_parts(folder, stored))
     except InputError:
         raise
     except (KeyError, TypeError, ValueError, AttributeError):

@@ -69,6 +69,7 @@ def test_a_population_is_the_pooled_shares_of_its_tables():
         assert row.win_share == pytest.approx(results.win_rates().win_share[:seats].mean())
 
 
+@pytest.mark.integration
 def test_pooled_intervals_cover_the_truth():
     lineup = "tactician,tactician,greedy,random"
     truth = cardsim.simulate(lineup, 200_000, seed=999).win_rates("pooled").win_share["tactician"]

@@ -3,118 +3,100 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap, to_rgb
-from matplotlib.figure import Figure
+from matplotlib.colors import LinearSegmentedColormap
 
-from cardsim._analysis.plots import labels, style
+from cardsim._analysis.plots import style
+from cardsim._analysis.plots.labels import AS_TYPED
 from cardsim._analysis.plots.panel import Panel, numbers
+from cardsim._common.errors import input_error
 from cardsim._common.formatting import figure, interval, percent
-from cardsim._common.messages.language import ENGLISH, speaking
-from cardsim._research.tournaments.standings import Standings, checked_tournament
-from cardsim._research.tournaments.text import games_line
+from cardsim._common.messages import speaking
+from cardsim._research.tournaments.standings import Standings
 
 # In font sizes: the least width of a plot that names its columns, and that of its colour bar.
-_NARROW, _COLOUR_BAR = 30, 6
-_LUMA = (0.299, 0.587, 0.114)
+_NARROW, _COLOUR_BAR = 30, 5
 
 
-def matrix_size(results: Standings) -> Any:
-    side = min(6.5 * len(results.strategies), 80)
+def _ranked(results: object) -> list[str]:
+    if not isinstance(results, Standings):
+        raise input_error(
+            "research.not_a_tournament",
+            "The first argument must be a tournament, as cardsim.tournament returns, not a {kind}.",
+            kind=type(results).__name__,
+        )
+    return list(results._ratings)
+
+
+def _matrix_size(names: list[str]) -> Any:
+    side = min(6.5 * len(names), 80)
     return style.figure_size(side + 22, side + 13)
 
 
-def ratings_size(results: Standings) -> Any:
-    return style.figure_size(height=1.8 * len(results.strategies) + 9)
+def _ratings_size(names: list[str]) -> Any:
+    return style.figure_size(height=1.8 * len(names) + 9)
 
 
-def _legible_on(fill: tuple[float, ...]) -> str:
-    def contrast(colour: str) -> float:
-        return abs(float(np.dot(_LUMA, np.subtract(to_rgb(colour), fill[:3]))))
-
-    return max(style.ink(), style.paper(), key=contrast)
-
-
+@speaking("en")
 def win_matrix(results: Standings, ax: Axes | None = None) -> Axes:
     """A heat map of how often each strategy finishes ahead of each other, best rated first."""
-    size = matrix_size(checked_tournament(results))
-    words = "Who finishes ahead of whom", "Opponent", "Strategy"
-    names = list(results.ratings().index)
-    scores = np.full((len(names), len(names)), np.nan)
-    cells = {
-        (names.index(pair["strategy"]), names.index(pair["opponent"])): pair
-        for pair in results._data["matrix"]
-    }
-    for cell, pair in cells.items():
-        scores[cell] = pair["score"]
+    names, font_size = _ranked(results), style.font_size()
+
+    scores = results.win_matrix()["score"].unstack().reindex(index=names, columns=names)
     ahead, behind = style.palette(style.BLUE, style.RED)
     scale = LinearSegmentedColormap.from_list("ahead", [behind, style.paper(), ahead])
-    colours = scale.with_extremes(bad=style.ink(0.1))
-    with speaking(ENGLISH):
-        with Panel(ax, *words, size) as plot:
-            ax = plot.ax
-            image = ax.imshow(
-                scores, colours, vmin=0, vmax=1, aspect="auto", interpolation="nearest"
-            )
-            bar = ax.figure.colorbar(image, ax=ax).ax.yaxis
-            numbers(bar, are_shares=True)
-            plot.width -= _COLOUR_BAR * style.font_size()
-            plot.row_names = plot.column_names = names
-            if plot.width < _NARROW * style.font_size():  # There is room for the names only once.
-                plot.column_names = [str(rank + 1) for rank in range(len(names))]
-                plot.row_names = [*map("{}.\N{NO-BREAK SPACE}{}".format, plot.column_names, names)]
-            ax.tick_params(length=0)
-            ax.grid(False)
-            ax.spines[:].set_visible(False)
-            plot.caption = "Level counts as half. Any ranges are 95% intervals"
-            plot.unfinished = results._data["unfinished_rate"]
-        labels.write(bar.label, ["Ahead (% of games)"], plot.data_height)
+    with Panel(
+        ax, "Who finishes ahead of whom", "Opponent", "Strategy", _matrix_size(names)
+    ) as plot:
+        ax = plot.ax
+        # The colours are faded, so that text can be read on all of them.
+        image = ax.imshow(
+            scores, scale, vmin=0, vmax=1, alpha=0.6, aspect="auto", interpolation="nearest"
+        )
+        numbers(ax.figure.colorbar(image, ax=ax).ax.yaxis, are_shares=True)
+        plot.width -= _COLOUR_BAR * font_size
+        plot.row_names = plot.column_names = names
+        if plot.width < _NARROW * font_size:  # There is room for the names only once.
+            plot.column_names = [str(rank + 1) for rank in range(len(names))]
+            plot.row_names = [
+                f"{rank}.\N{NO-BREAK SPACE}{name}" for rank, name in enumerate(names, 1)
+            ]
+        ax.grid(False)
+        plot.caption = "Level counts as half. Any ranges are 95% intervals"
+        plot.unfinished = results._unfinished_rate
 
-        # A cell shows its interval, only its figure, or nothing, as there is room.
-        width, height = np.array([plot.data_width, plot.data_height]) / len(names)
-        size = min(0.833 * style.font_size(), width / 2.8, height)
-        for (row, column), pair in cells.items():
-            score = pair["score"]
-            text = percent(score, 0)
+    # A cell shows its interval, only its figure, or nothing, as there is room.
+    width, height = plot.data_width / len(names), plot.data_height / len(names)
+    size = min(0.833 * font_size, width / 2.8, height)
+    if size >= 0.6 * font_size:
+        for (name, opponent), share in results._scores.items():
+            score = share.ratio.share()
+            text = percent(score.value, 0)
             if width > 6.6 * size and height > 2.4 * size:
-                ends = interval((score, pair["low"], pair["high"]), "share", decimals=1)
-                text = f"{percent(score)}\n{ends}"
-            if size >= 0.6 * style.font_size():
-                colour = _legible_on(colours(float(score)))
-                ax.text(
-                    column,
-                    row,
-                    text,
-                    ha="center",
-                    va="center",
-                    size=size,
-                    color=colour,
-                    in_layout=False,
-                    **labels.AS_TYPED,
-                )
+                text = percent(score.value) + "\n" + interval(score, "share", decimals=1)
+            cell = ax.text(names.index(opponent), names.index(name), text, **AS_TYPED)
+            cell.set(ha="center", va="center", size=size, in_layout=False)
     return ax
 
 
+@speaking("en")
 def ratings(results: Standings, ax: Axes | None = None) -> Axes:
     """Each strategy's rating, best first."""
-    size = ratings_size(checked_tournament(results))
-    with speaking(ENGLISH), Panel(ax, "Ratings", "Rating (Elo)", size=size) as plot:
-        ax, table = plot.ax, results.ratings()
-        colours, names = style.strategy_colours(results.strategies), list(table.index)
+    names, table = _ranked(results), results.ratings()
+    with Panel(ax, "Ratings", "Rating (Elo)", size=_ratings_size(names)) as plot:
+        ax, colours = plot.ax, style.strategy_colours(results.strategies)
         ax.axvline(0, **style.dashed())
-        ax.scatter(table["elo"], range(len(names)), c=[colours[name] for name in names], zorder=3)
-        plot.rows(names, table, [figure(elo, "count", True, 0) for elo in table["elo"]])
+        ax.scatter(table.elo, range(len(names)), c=[colours[name] for name in names], zorder=3)
+        plot.rows(
+            names, table, [figure(elo, "count", signed=True, decimals=0) for elo in table.elo]
+        )
         plot.caption = "Lines show 95% intervals. Dashed: the average"
-        plot.unfinished = results._data["unfinished_rate"]
+        plot.unfinished = results._unfinished_rate
     return ax
 
 
-def tournament_figures(results: Standings) -> Iterator[tuple[str, Figure]]:
-    for draw, size in (
-        (win_matrix, matrix_size),
-        (ratings, ratings_size),
-    ):
-        figure = style.with_footer(size(results), games_line(results._data))
-        draw(results, figure.subplots())
-        yield draw.__name__, figure
+def tournament_figures(results: Standings) -> Iterator[tuple[str, Any]]:
+    for draw, size in (win_matrix, _matrix_size), (ratings, _ratings_size):
+        page = style.with_footer(size(results.strategies), results._heading)
+        draw(results, page.subplots())
+        yield draw.__name__, page

@@ -2,21 +2,21 @@
 
 import math
 import numbers
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cardsim._common.errors import input_error
-from cardsim._research.tournaments.ratings import expected_score
+from cardsim._measure.estimates import Floats, Sums
+from cardsim._research.tournaments.ratings import ELO_PER_LOGIT
 
 Verdict = Literal["better", "not better", "undecided"]
 
 _MAX_ELO = 1000
 # The score over a deal's two games, by its points.
 _SCORES = np.linspace(0, 1, 5)
-_HALVINGS, _DEALS_AT_ONCE = 40, 512
+_HALVINGS = 40
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +33,7 @@ class SequentialTest:
     beta: float = 0.05
 
     def __post_init__(self) -> None:
-        for name, value in list(vars(self).items()):
+        for name, value in vars(self).items():
             low, high = (-_MAX_ELO, _MAX_ELO) if name.startswith("elo") else (0, 0.5)
             is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
             if not (is_number and low < value < high):
@@ -55,58 +55,50 @@ class SequentialTest:
             )
 
 
-@dataclass
-class SequentialState:
+class Evidence:
     """A test, and how many deals have given the first strategy 0 to 4 points."""
 
-    test: SequentialTest
-    deals: list[int] = field(default_factory=lambda: [0] * len(_SCORES))
+    verdict: Verdict
 
-    @property
-    def bounds(self) -> tuple[float, float]:
-        """Wald's, for the log-likelihood ratio."""
-        alpha, beta = self.test.alpha, self.test.beta
-        return math.log(beta) - math.log(1 - alpha), math.log(1 - beta) - math.log(alpha)
+    def __init__(self, test: SequentialTest, deals: list[int]) -> None:
+        self.test, self.deals = test, deals
+        # Wald's, for the log-likelihood ratio.
+        self.bounds = (
+            math.log(test.beta) - math.log(1 - test.alpha),
+            math.log(1 - test.beta) - math.log(test.alpha),
+        )
+        self.weigh(np.zeros(0, int))  # No new deals: this gives the verdict on those so far.
 
-    @property
-    def log_ratio(self) -> float:
-        return float(self._log_ratios(np.array([self.deals]))[0])
-
-    @property
-    def verdict(self) -> Verdict:
-        (lower, upper), ratio = self.bounds, self.log_ratio
-        return "better" if ratio >= upper else "not better" if ratio <= lower else "undecided"
-
-    def weigh(self, points: NDArray[np.int64]) -> int | None:
-        """Take in deals up to the one that settles the test, if any does, and say how many.
+    def weigh(self, points: Sums) -> int:
+        """Take in deals up to the one that settles the test, or else all, and say how many.
 
         The test looks after every deal, so how the deals were cut into chunks changes nothing.
         """
         lower, upper = self.bounds
-        for start in range(0, len(points), _DEALS_AT_ONCE):
-            seen = np.eye(len(_SCORES), dtype=np.int64)[points[start : start + _DEALS_AT_ONCE]]
-            counts = seen.cumsum(axis=0) + self.deals
-            ratios = self._log_ratios(counts)
-            settling = np.flatnonzero((ratios <= lower) | (ratios >= upper))
-            self.deals = counts[settling[0] if len(settling) else -1].tolist()
-            if len(settling):
-                return start + int(settling[0]) + 1
-        return None
-
-    def _log_ratios(self, counts: NDArray[np.int64]) -> NDArray[np.float64]:
-        null, other = (expected_score(elo) for elo in (self.test.elo0, self.test.elo1))
-        return _misfit(counts, null) - _misfit(counts, other)
+        # Row n has the counts after n of the new deals.
+        counts = np.vstack([self.deals, np.eye(len(_SCORES), dtype=int)[points]]).cumsum(axis=0)
+        ratios = _misfit(counts, self.test.elo0) - _misfit(counts, self.test.elo1)
+        taken = int(min(np.flatnonzero((ratios <= lower) | (ratios >= upper)), default=len(points)))
+        self.deals = counts[taken].tolist()
+        self.log_ratio = ratio = float(ratios[taken])
+        self.verdict = (
+            "better" if ratio >= upper else "not better" if ratio <= lower else "undecided"
+        )
+        self.is_settled = self.verdict != "undecided"
+        return taken
 
 
-def _misfit(counts: NDArray[np.int64], mean: float) -> NDArray[np.float64]:
-    """For each row: the log-likelihood lost by making the scores' distribution have this mean.
+def _misfit(counts: Sums, elo_lead: float) -> Floats:
+    """For each row: the log-likelihood lost by giving the scores the mean that this lead predicts.
 
-    The likeliest such distribution divides each frequency by 1 + tilt * (score - mean). Unlike
-    the usual normal approximation, this is sound with few deals and when all of them end alike.
+    The likeliest such distribution divides each frequency by 1 + tilt * (score - mean), and the
+    tilt is found by bisection. Unlike the usual normal approximation, this is sound with few deals
+    and when all of them end alike.
     """
-    gaps, weights = (_SCORES - mean)[:, None], np.ascontiguousarray(counts.T, np.float64)
+    mean = 1 / (1 + math.exp(-elo_lead / ELO_PER_LOGIT))
+    gaps, weights = (_SCORES - mean)[:, None], np.ascontiguousarray(counts.T, float)
     width = (1 / mean + 1 / (1 - mean)) / 2
-    tilt, pulls = np.full(len(counts), 1 / mean - width), weights * gaps
+    tilt, pulls = 1 / mean - width, weights * gaps
     for _ in range(_HALVINGS):
         width /= 2
         tilt += width * np.sign((pulls / (1 + tilt * gaps)).sum(axis=0))

@@ -1,5 +1,6 @@
 """The statistics, on made-up games whose truth is known."""
 
+import copy
 import itertools
 import math
 
@@ -7,10 +8,9 @@ import numpy as np
 import pytest
 
 import cardsim
-from cardsim._research.tournaments.ratings import expected_score
-from cardsim._research.tournaments.schedule import Schedule
-from cardsim._research.tournaments.sequential import SequentialState
-from cardsim._research.tournaments.sums import BLOCKS, Sums
+from cardsim._research.tournaments.job import BLOCKS
+from cardsim._research.tournaments.sequential import Evidence
+from cardsim._research.tournaments.standings import Schedule, Scoreboard
 from cardsim._running.plan import Entrant
 
 DECK = cardsim.sample_deck()
@@ -20,35 +20,39 @@ def made_up(chances, deals, random):
     """Every game of a deal, at every table, shares one piece of luck: the worst case."""
     names = "abcdefgh"[: len(chances)]
     entrants = tuple(Entrant(name, name, "plain", {}) for name in names)
-    schedule = Schedule(entrants, DECK, cardsim.Rules(), 0, "rotate", 2)
-    sums, luck = Sums.empty(len(names), len(schedule.tables)), random.random(deals)
-    for one, other in schedule.tables:
-        won = luck < chances[one][other]
-        for pair, results in (((one, other), won), ((other, one), ~won)):
+    schedule = Schedule(entrants, DECK, cardsim.Rules(), 0, "rotate", 2, False)
+    luck, games = random.random(deals), np.full(len(schedule.tables), 2 * deals)
+    points = np.zeros((BLOCKS, len(names), len(names)), np.int64)
+    for first, second in schedule.tables:
+        won = luck < chances[first][second]
+        for pair, results in (((first, second), won), ((second, first), ~won)):
             count = np.bincount(np.arange(deals) % BLOCKS, results, BLOCKS).astype(int)
-            sums.points[:, *pair] = 4 * count
-            sums.wins[:, pair[0]] += 120 * count
-    sums.games[:] = 2 * deals
-    return cardsim.Tournament(schedule, sums)
+            points[:, *pair] = 4 * count
+    board = Scoreboard(points, 30 * points.sum(axis=2), games, 0 * games, 0 * games)
+    return cardsim.Tournament(schedule, board, None)
+
+
+def expected_score(elo_lead):
+    return 1 / (1 + 10 ** (-elo_lead / 400))
 
 
 def chances_of(elos):
     return [[expected_score(mine - theirs) for theirs in elos] for mine in elos]
 
 
-@pytest.mark.parametrize("deals", [60, 3000])
+@pytest.mark.parametrize("deals", [60, pytest.param(3000, marks=pytest.mark.integration)])
 def test_ratings_recover_known_strengths_and_intervals_cover(deals):
     truth, random = {"a": 150, "b": 30, "c": -20, "d": -160}, np.random.default_rng(1)
     errors, covered, shares_covered = [], [], []
     for _ in range(200):
-        data = made_up(chances_of(truth.values()), deals, random).summary()
-        for each in data["ratings"]:
-            errors.append(each["elo"] - truth[each["strategy"]])
-            covered.append(each["low"] < truth[each["strategy"]] < each["high"])
-        for each in data["matrix"]:
-            chance = expected_score(truth[each["strategy"]] - truth[each["opponent"]])
-            shares_covered.append(each["low"] < chance < each["high"])
-        assert not data["cycles"]
+        results = made_up(chances_of(truth.values()), deals, random)
+        for name, rating in results._ratings.items():
+            errors.append(rating.value - truth[name])
+            covered.append(rating.low < truth[name] < rating.high)
+        for (name, opponent), score in results._scores.items():
+            _, low, high = score.ratio.share()
+            shares_covered.append(low < expected_score(truth[name] - truth[opponent]) < high)
+        assert not results.cycles()
     assert np.std(errors) < 350 / math.sqrt(deals)
     assert 0.92 < np.mean(covered) < 0.985
     assert 0.92 < np.mean(shares_covered) < 0.985
@@ -78,20 +82,26 @@ def test_a_cycle_needs_no_triangle():
     assert made_up(chances, 1000, np.random.default_rng(2)).cycles() == [tuple("abcd")]
 
 
-@pytest.mark.parametrize(("elo", "wrong", "rate"), [(0, "better", 0.05), (40, "not better", 0.1)])
+@pytest.mark.parametrize(
+    ("elo", "wrong", "rate"),
+    [(0, "better", 0.05), pytest.param(40, "not better", 0.1, marks=pytest.mark.integration)],
+)
 def test_the_sequential_test_keeps_its_error_rates(elo, wrong, rate):
     random, verdicts = np.random.default_rng(3), []
+    no_evidence = Evidence(cardsim.SequentialTest(elo1=40, beta=0.1), [0] * 5)
     for _ in range(500):
         # In half of the deals the cards decide, and each strategy wins from the same seat.
         by_skill = 2 * random.binomial(2, 2 * expected_score(elo) - 0.5, 3000)
-        evidence = SequentialState(cardsim.SequentialTest(elo1=40, beta=0.1))
-        assert evidence.weigh(np.where(random.random(3000) < 0.5, 2, by_skill))
+        evidence = copy.copy(no_evidence)
+        chunks = iter(np.where(random.random(3000) < 0.5, 2, by_skill).reshape(-1, 200))
+        while not evidence.is_settled:
+            evidence.weigh(next(chunks))
         verdicts.append(evidence.verdict)
     assert rate / 3 < verdicts.count(wrong) / len(verdicts) < rate * 1.4
 
 
 def test_deals_that_all_end_alike_settle_the_test_but_not_at_once():
     for points, verdict in ((4, "better"), (2, "not better"), (0, "not better")):
-        evidence = SequentialState(cardsim.SequentialTest())
+        evidence = Evidence(cardsim.SequentialTest(), [0] * 5)
         assert evidence.weigh(np.full(1000, points)) > 50
         assert evidence.verdict == verdict

@@ -46,12 +46,13 @@ def test_plots_show_names_as_typed(awkward, draw):
 
 
 @pytest.mark.parametrize("stored", RELEASED, ids=lambda path: path.name)
-def test_tournaments_stored_by_earlier_releases_open_whole(stored, tmp_path):
+def test_tournaments_stored_by_earlier_releases_open_whole(stored, tmp_path, monkeypatch):
     """These folders are never regenerated. A new format adds one."""
+    monkeypatch.setattr(cardsim.Tournament, "_plots", lambda *_: [])  # Other tests draw them.
     results = cardsim.load(stored)
     assert results.verdict == ("better" if "sequential" in stored.name else None)
     cardsim.save(results, tmp_path / "again")
-    then, now = (pd.read_csv(each / "summary.csv") for each in (stored, tmp_path / "again"))
+    then, now = (pd.read_csv(place / "summary.csv") for place in (stored, tmp_path / "again"))
     pd.testing.assert_frame_equal(then, now)
     assert cardsim.load(tmp_path / "again").summary() == results.summary()
 
