@@ -1,7 +1,11 @@
-"""The workbench's addresses. A page is drawn here, and asked for again as it changes."""
+"""The workbench's addresses, and who may ask for them.
+
+A page is drawn here, and its script asks for it again whenever it may have changed.
+"""
 
 import io
 import mimetypes
+import secrets
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,21 +13,17 @@ from typing import Any
 import flask
 from babel.dates import format_datetime
 from flask import abort, request
-from flask.typing import ResponseReturnValue
-from werkzeug.exceptions import HTTPException
 
-from cardsim._common.errors import InputError, WordedError, input_error
-from cardsim._common.formatting import brief, figure
-from cardsim._common.messages import Message, language, naming, speaking, worded
+from cardsim._common.errors import InputError, WordedError
+from cardsim._common.formatting import figure
+from cardsim._common.messages import Message, language, naming, said, speaking, worded
 from cardsim._common.messages.language import ENGLISH, languages
 from cardsim._common.text import printable
-from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.grid import MAX_FILE_BYTES
 from cardsim._document.html import templates_in
-from cardsim._frontends.workbench import opening
 from cardsim._frontends.workbench.bench import Bench, Download, Form
-from cardsim._frontends.workbench.guard import guard
 from cardsim._frontends.workbench.library import Library
+from cardsim._frontends.workbench.project import Uploads
 from cardsim._frontends.workbench.screens import (
     cards,
     export,
@@ -37,162 +37,153 @@ from cardsim._frontends.workbench.screens import (
 
 # A sheet, its description, and what a form wraps them in.
 MAX_REQUEST_BYTES = MAX_FILE_BYTES + 2**20
-SCREENS: dict[str, Any] = {
-    each.__name__.rpartition(".")[2]: each
-    for each in (file, goals, cards, suggestions, rules, play, versions, export)
+_SCREENS = {
+    module.__name__.rpartition(".")[2]: module
+    for module in (file, goals, rules, cards, suggestions, play, versions, export)
 }
+_ON_EVERY_SCREEN: dict[str, Callable[[Bench, Form], None]] = {
+    "undo": lambda bench, form: bench.undo(),
+    "redo": lambda bench, form: bench.undo(is_redo=True),
+    "players": lambda bench, form: bench.save(players=int(form["players"])),
+    "stop": lambda bench, form: bench.stop(form["topic"]),
+    "upload": lambda bench, form: bench.read_uploads(_uploads()),
+    "read_again": lambda bench, form: bench.read_from_disk(Path(bench.work.opened or "")),
+    "ignore_disk": lambda bench, form: bench.ignore_changes_on_disk(),
+}
+_HEADERS = {
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Frame-Options": "SAMEORIGIN",
+}
+_POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'"
 
 
 def _lines(message: Message) -> list[str]:
-    return [*map(printable, worded(message, "field").split("\n"))]
+    return [printable(line) for line in worded(message, "field").split("\n")]
 
 
 _TEMPLATES = templates_in(Path(__file__).with_name("screens"))
-_TEMPLATES.globals |= {"brief": brief, "figure": figure, "most_bytes": MAX_FILE_BYTES}
+_TEMPLATES.globals |= {"figure": figure, "most_bytes": MAX_FILE_BYTES}
 _TEMPLATES.filters |= {
     "lines": _lines,
     "when": lambda time: format_datetime(time, "d MMM y, HH:mm", locale=language()),
 }
 
 
-def _uploads() -> list[opening.Upload]:
-    found = [(each.filename or "", each.read()) for each in request.files.getlist("file")]
-    for name, _ in (each for each in found if len(each[1]) > MAX_FILE_BYTES):
-        raise input_error(
-            "deck.file_too_big",
-            "{path} is past the limit of {megabytes} MB for a deck file.",
-            path=name,
-            megabytes=MAX_FILE_BYTES >> 20,
-        )
-    return found
-
-
-def _read_again(bench: Bench, form: Form) -> None:
-    opening.read_from_disk(bench.project, Path(bench.project.work.opened or ""), Choices())
-
-
-_ON_EVERY_SCREEN: dict[str, Callable[[Bench, Form], None]] = {
-    "undo": lambda bench, form: bench.project.undo(),
-    "redo": lambda bench, form: bench.project.undo(is_redo=True),
-    "players": lambda bench, form: bench.project.save(players=int(form["players"])),
-    "stop": lambda bench, form: bench.stop(form["topic"]),
-    "upload": lambda bench, form: opening.read_uploads(bench.project, _uploads()),
-    "read_again": _read_again,
-    "ignore_disk": lambda bench, form: opening.accept_disk_as_it_is(bench.project),
-}
-
-
-def make_app(library: Library, port: int, secret: str, first: str | None, lang: str | None) -> Any:
-    """`first` is the key of the deck to open at once. Without `lang`, the browser chooses."""
-    root = f"/{secret}/"
+def make_app(
+    library: Library, port: int, secret: str, first_deck: str | None, lang: str | None
+) -> Any:
+    """`first_deck` is the key of one to open at once. Without `lang`, the browser chooses."""
+    # The secret is in every path, because a cookie would be sent to other ports too.
+    root, hosts = f"/{secret}/", (f"127.0.0.1:{port}", f"localhost:{port}")
     app = flask.Flask(__name__, static_url_path=f"{root}static")
     app.config.update(MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES, MAX_FORM_MEMORY_SIZE=MAX_REQUEST_BYTES)
-    guard(app, port, secret)
     mimetypes.add_type("text/javascript", ".js")  # Windows may say otherwise, and block it.
 
-    def drawn(template: str, **values: Any) -> str:
+    @app.before_request
+    def refuse_strangers() -> Any:
+        host, given = request.headers.get("Host"), request.path.split("/")[1]
+        is_ours = host in hosts and request.origin in (None, f"http://{host}")
+        if is_ours and secrets.compare_digest(given.encode(), secret.encode()):
+            return None
+        advice = said(
+            "bench.wrong_address",
+            "Open the whole address that cardsim printed when the workbench started.",
+        )
+        return flask.Response(advice, 403, mimetype="text/plain")
+
+    @app.after_request
+    def confine(response: flask.Response) -> flask.Response:
+        response.headers.update(_HEADERS)
+        # A report brings a policy of its own, which allows nothing but its style and script.
+        if request.endpoint != "download":
+            response.headers["Content-Security-Policy"] = _POLICY
+        return response
+
+    def render(template: str, **values: Any) -> str:
         return _TEMPLATES.get_template(f"{template}.html").render(
             values, root=root, lang=language()
         )
 
-    def page(template: str, **values: Any) -> str:
-        return drawn("page", screen=template, **values)
-
-    def bench_of(key: str) -> Bench:
-        return library.bench(key) if library.has(key) else abort(404)
-
-    @app.get(root)
-    def enter() -> ResponseReturnValue:
-        return flask.redirect(f"{root}{first}/cards") if first else start()
-
-    @app.get(f"{root}start")
-    def start() -> str:
-        return page("start", recent=library.recent())
-
-    @app.post(root)
-    @app.post(f"{root}start")
-    def open_deck() -> ResponseReturnValue:
-        if request.form["action"] == "sample":
+    @app.route(root, methods=["GET", "POST"])
+    @app.route(f"{root}start", methods=["GET", "POST"])
+    def start() -> Any:
+        if request.form.get("action") == "sample":
             return {"go": f"{root}{library.open_sample()}/cards"}
-        return {"go": f"{root}{library.open_uploads(_uploads())}/file"}
+        if request.form:
+            return {"go": f"{root}{library.open_uploads(_uploads())}/file"}
+        if first_deck and request.path == root:
+            return flask.redirect(f"{root}{first_deck}/cards")
+        return render("page", screen="start", recent=library.recent())
 
     @app.route(f"{root}<key>/<screen>", methods=["GET", "POST"])
-    def show(key: str, screen: str) -> ResponseReturnValue:
+    def show(key: str, screen: str) -> Any:
         """A GET gives the page. A POST does any action, and gives what the page should now hold."""
-        bench, form = bench_of(key), request.form
-        if screen not in SCREENS:
+        if not (library.has(key) and screen in _SCREENS):
             abort(404)
+        bench, form = library.bench(key), request.form
         with bench.lock:
             answer = _act(bench, screen, form) if "action" in form else {}
             if not bench.draft.rows and screen != "file":
                 return {"go": "file"} if form else flask.redirect("file")
-            # Taken before the page is drawn, so that nothing later is missed.
-            changed = opening.changed_on_disk(bench.project)
-            stamp = f"{bench.stamp}.{len(changed)}"
+            # These are taken before the page is drawn, so that no later news is missed.
+            ticks, changed_files = bench.ticks, bench.changed_on_disk()
+            stamp = f"{ticks}.{len(changed_files)}"
             if form.get("stamp") == stamp:
                 return {"busy": bench.is_busy}
-            values = SCREENS[screen].view(bench)
-            values |= {"bench": bench, "draft": bench.draft, "changed": [*map(Path, changed)]}
-            answer |= {"grid": values.get("grid"), "revision": bench.project.work.revision}
+            values = _SCREENS[screen].view(bench)
+            values.update(screen=screen, bench=bench, draft=bench.draft, changed=changed_files)
+            answer.update(grid=values.get("grid"), revision=bench.work.revision)
             if not form:
-                return page(screen, **values, state=answer)
-            answer["elsewhere"] = bench.project.changed_elsewhere(form["tab"])
-            is_busy = bench.is_busy or not stamp.startswith(f"{bench.stamp}.")
+                return render("page", **values, state=answer)
             return answer | {
-                "html": drawn(screen, screen=screen, **values),
+                "html": render(screen, **values),
+                "elsewhere": bench.changed_elsewhere(form["tab"]),
                 "stamp": stamp,
-                "busy": is_busy,
+                "busy": bench.is_busy or bench.ticks != ticks,
             }
 
-    @app.get(f"{root}<key>/made/<what>")
-    def download(key: str, what: str) -> ResponseReturnValue:
-        with (bench := bench_of(key)).lock:
-            if what in ("sheet", "description") and bench.draft.rows:
-                made = getattr(export.files(bench), what)
+    @app.get(f"{root}<key>/made/<topic>")
+    def download(key: str, topic: str) -> Any:
+        bench = library.bench(key) if library.has(key) else abort(404)
+        with bench.lock:
+            if topic in ("sheet", "description") and bench.draft.rows:
+                made = getattr(export.files(bench), topic)
             else:
-                made = what in bench.asked and bench.asked[what].task.result
+                made = bench.result(topic)
         if not isinstance(made, Download):
             abort(404)
-        is_shown = "show" in request.args and what in ("report", "compare")
-        name, content = made.name, io.BytesIO(made.content)
-        return flask.send_file(content, download_name=name, as_attachment=not is_shown)
-
-    @app.errorhandler(WordedError)
-    def explain(error: WordedError) -> ResponseReturnValue:
-        if request.method == "POST":
-            return {"problem": _lines(error.message)}
-        return page("problem", told=error.message), 409
-
-    @app.errorhandler(403)
-    def refuse(error: HTTPException) -> ResponseReturnValue:
-        return (
-            str(
-                Message(
-                    "bench.wrong_address",
-                    "Open the whole address that cardsim printed when the workbench started.",
-                )
-            ),
-            403,
-            {"Content-Type": "text/plain; charset=utf-8"},
+        is_shown = "show" in request.args and topic in ("report", "compare")
+        return flask.send_file(
+            io.BytesIO(made.content), download_name=made.name, as_attachment=not is_shown
         )
 
-    def in_readers_words(environ: Any, start_response: Any) -> Any:
+    @app.errorhandler(WordedError)
+    def explain(error: WordedError) -> Any:
+        if request.form:
+            return {"problem": _lines(error.message)}
+        return render("page", screen="problem", problem=error.message), 409
+
+    def in_readers_language(environ: Any, start_response: Any) -> Any:
         wanted = flask.Request(environ).accept_languages.best_match(languages(), ENGLISH)
         with speaking(lang or wanted), naming("field"):
             return app(environ, start_response)
 
-    return in_readers_words
+    return in_readers_language
+
+
+def _uploads() -> Uploads:
+    return Uploads.of(
+        [(sent.filename or "", sent.read()) for sent in request.files.getlist("file")]
+    )
 
 
 def _act(bench: Bench, screen: str, form: Form) -> dict[str, Any]:
-    action = (_ON_EVERY_SCREEN | SCREENS[screen].ACTIONS).get(form["action"]) or abort(400)
-    before = bench.draft
-    bench.actions += 1
+    action = (_ON_EVERY_SCREEN | _SCREENS[screen].ACTIONS).get(form["action"]) or abort(400)
     try:
-        bench.project.act_for(form["tab"], int(form["revision"]))
-        notice = action(bench, form)
+        notice = bench.act(action, form)
     except InputError as problem:
         return {"problem": _lines(problem.message)}
-    if bench.draft is not before:
-        bench.live.forget_wishes()
     return {"notice": notice and _lines(notice)}

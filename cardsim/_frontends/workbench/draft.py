@@ -3,7 +3,8 @@
 import contextlib
 import dataclasses
 import itertools
-from collections.abc import Hashable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
@@ -11,8 +12,11 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from cardsim._common.errors import InputError, input_error
+from cardsim._common.messages.message import FIELDS
+from cardsim._deck_io.description import Description
 from cardsim._deck_io.loading import file_content, read_content
 from cardsim._deck_io.origin import Origin
+from cardsim._deck_io.preview import Preview, preview
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.spellings import one_each
 from cardsim._design.balance.allowed_edits import locks_of
@@ -20,7 +24,9 @@ from cardsim._design.measuring.name_lookup import PARTS
 from cardsim._game.deck import Deck, card_labels, check_card_count
 from cardsim._game.distinct_cards import DistinctCards
 from cardsim._game.edits import (
+    AddCard,
     Edit,
+    RemoveCard,
     Row,
     SetCopies,
     SetElement,
@@ -41,10 +47,6 @@ LABELS = {"name": SetName, "element": SetElement, "tier": SetTier, "copies": Set
 class Cell(NamedTuple):
     card: int  # The id of its row.
     column: str
-
-
-def content(row: Row, column: str) -> Any:
-    return getattr(row, column) if column in LABELS else row.values[int(column)]
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,40 @@ class Draft:
         ids = [lines.setdefault((card.sheet, card.row), len(lines)) for card in deck.cards]
         rows = tuple(rows_of(deck.cards, ids))
         return cls(source, attributes=deck.attributes, die=deck.die, tiers=deck.tiers, rows=rows)
+
+    @cached_property
+    def preview(self) -> Preview:
+        """Of its file, even one that cannot be read."""
+        return preview(file_content(self.source.path), self.source.choices, self.source.path.name)
+
+    @property
+    def description(self) -> Description:
+        return Description(self.source.path, self.source.choices, self.rules, self.whole_intent)
+
+    @cached_property
+    def cells(self) -> dict[tuple[int, str], Any]:
+        """What each `Cell` holds."""
+        return {
+            (row.id, column): getattr(row, column) if column in LABELS else row.values[int(column)]
+            for row in self.rows
+            for column in self._titles
+        }
+
+    @cached_property
+    def _titles(self) -> dict[str, Any]:
+        titles = {label: FIELDS[label] for label in LABELS}
+        return titles | {str(index): name for index, name in enumerate(self.attributes)}
+
+    @cached_property
+    def columns(self) -> dict[str, Any]:
+        """Those that the grid shows, with their titles."""
+        columns = dict(self._titles)
+        if self.source.choices.no_elements:
+            del columns["element"]
+        return columns
+
+    def values_in(self, column: str) -> set[Any]:
+        return {self.cells[row.id, column] for row in self.rows} - {None}
 
     def replace(self, **changes: Any) -> Self:
         return dataclasses.replace(self, **changes)
@@ -122,25 +158,72 @@ class Draft:
                         locked.update(Cell(card_id, column) for column in columns)
         return self.replace(locked=frozenset(locked), legendary=frozenset(legendary))
 
+    def with_ids_of(self, earlier: "Draft", new_ids: Iterator[int]) -> Self:
+        """A card keeps the id that it had in an earlier reading, and any other gets a new one."""
+        known = earlier._by_name
+        rows = (
+            row._replace(id=known[name].id if name in known else next(new_ids))
+            for name, row in self._by_name.items()
+        )
+        return self.replace(rows=tuple(rows))
+
+    def with_edits_of(self, edited: "Draft", new_ids: Iterator[int]) -> Self:
+        """A new reading, with the edits that were made to an earlier one.
+
+        Cards and columns are matched by name. Where the file changed a cell too, the file wins.
+        """
+        unedited = Draft.read(edited.source)
+        edited_rows = {(row.sheet, row.line): row for row in edited.rows}
+        new_columns = {title: column for column, title in self._titles.items()}
+        edits: list[Edit] = []
+        rejected = set()
+        for name, old in unedited._by_name.items():
+            new, own = self._by_name.get(name), edited_rows.get((old.sheet, old.line))
+            if new and not own:
+                edits.append(RemoveCard(new.id))
+            for column, title in edited._titles.items():
+                if new and own and title in new_columns:
+                    cell, content = Cell(new.id, new_columns[title]), edited.cells[own.id, column]
+                    if self.cells[cell] == unedited.cells[old.id, column] != content:
+                        edits.append(self.edit_of(cell, content))
+                    if (own.id, column) in edited.rejected:
+                        rejected.add(cell)
+        # Cards that were added stay, unless the file now has them, or an attribute that they lack.
+        if set(self.attributes).issubset(edited.attributes):
+            places = [edited.attributes.index(name) for name in self.attributes]
+            for row in edited.rows:
+                if row.line is None and (row.name, 1) not in self._by_name:
+                    # The first release numbered each reading from 0, so the id may be taken.
+                    card_id = next(new_ids) if (row.id, "name") in self.cells else row.id
+                    values = tuple(row.values[place] for place in places)
+                    edits.append(AddCard(row._replace(id=card_id, values=values)))
+        tiers = self.tiers if edited.tiers == unedited.tiers else edited.tiers + self.tiers
+        try:
+            merged = self.replace(tiers=tiers, rejected=frozenset(rejected)).edited(edits)
+        except InputError:  # The edits leave no deck of the new file.
+            return self
+        return merged.with_locks_of(edited.whole_intent)
+
+    @cached_property
+    def _by_name(self) -> dict[tuple[str, int], Row]:
+        """Namesakes are numbered from 1."""
+        rows, seen = {}, Counter[str]()
+        for row in self.rows:
+            seen[row.name] += 1
+            rows[row.name, seen[row.name]] = row
+        return rows
+
     @cached_property
     def parts(self) -> dict[str, str]:
         """The columns that a suggestion may change, with the names that locks give them."""
         values = {str(index): name for index, name in enumerate(self.attributes)}
         return values | {part: part for part in PARTS}
 
-    @property
-    def columns(self) -> list[str]:
-        columns = [*LABELS, *map(str, range(len(self.attributes)))]
-        if self.source.choices.no_elements:
-            columns.remove("element")
-        return columns
-
     @cached_property
-    def key(self) -> Hashable:
-        """Equal for drafts that give the same figures for their cards."""
-        cards = [(row.name, row.element, row.tier, row.copies, row.values) for row in self.rows]
-        deck = cards, self.attributes, self.die, self.tiers, self.source.choices.no_elements
-        return repr((deck, self.rules.settings, self.intent.pace))
+    def key(self) -> str:
+        """Equal for drafts that give the same figures and verdicts for their cards."""
+        deck = self.rows, self.attributes, self.die, self.tiers, self.source.choices.no_elements
+        return repr((deck, sorted(self.legendary), self.rules.settings, self.intent.pace))
 
     @cached_property
     def _row_of_card(self) -> list[Row]:
@@ -208,13 +291,13 @@ class Draft:
                 )
 
     def to_data(self) -> dict[str, Any]:
-        columns = sorted({*LABELS, *self.parts})
         rows = [
-            {
-                **row._asdict(),
-                "values": [str(value) for value in row.values],
-                "locked": [column for column in columns if (row.id, column) in self.locked],
-                "rejected": [column for column in columns if (row.id, column) in self.rejected],
+            row._asdict()
+            | {
+                "locked": [column for column in self._titles if (row.id, column) in self.locked],
+                "rejected": [
+                    column for column in self._titles if (row.id, column) in self.rejected
+                ],
                 "stands_out": row.id in self.legendary,
             }
             for row in self.rows

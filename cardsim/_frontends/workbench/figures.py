@@ -1,126 +1,147 @@
 """The figures of the draft, as far as they are known, beside those of the last saved version."""
 
-import functools
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 from cardsim._common.errors import InputError
 from cardsim._common.formatting import figure
-from cardsim._common.messages import Message
+from cardsim._design import tables
 from cardsim._design.checks import checks_of, keep_check
 from cardsim._design.effects.job import CardEffects, cards
 from cardsim._design.effects.verdicts import DeckVerdicts
-from cardsim._design.tables import table_plan
 from cardsim._document.pictures import Check
-from cardsim._frontends.workbench.bench import Bench
+from cardsim._frontends.workbench.bench import Bench, Task
 from cardsim._frontends.workbench.draft import Draft
-from cardsim._frontends.workbench.variants import at_every_table
-from cardsim._frontends.workbench.worker import Task, Wish
-from cardsim._game.rules import Overrides
-from cardsim._measure.changes import Change, changes_between
+from cardsim._game.rules import MIN_PLAYERS, Overrides
+from cardsim._measure.changes import changes_between
 from cardsim._measure.metrics import Figure, effect_of, figures_of
-from cardsim._measure.trials import JUDGE
+from cardsim._measure.trials import JUDGE, Trials
+from cardsim._requests.shared import JobOptions
+from cardsim._running.jobs import job
 from cardsim._running.play.engines import expect_endless_games
+from cardsim._running.runner import Runner
 
-State = Literal["stale", "rough", "settled"]
 # A run in progress is looked at again and again, and each look gives chance another try.
 _LOOKS = 20
-
-
-def cards_wish(draft: Draft, players: int) -> Wish:
-    def work(**options: Any) -> CardEffects:
-        expect_endless_games(table_plan(JUDGE, players, draft.deck, None, 0))
-        return cards(draft.deck, players=players, **options)
-
-    return ("cards", draft.key, players), work
-
-
-def tables_wish(draft: Draft, games: int | None, rules: Overrides) -> Wish:
-    goals = draft.intent.players, bool(draft.intent.child_wins)
-    work = functools.partial(at_every_table, draft.deck, games, rules)
-    return ("tables", draft.key, goals, games, *rules.settings), work
+_VARIANT_GAMES = 30_000
+_plain_job = job(JobOptions)
 
 
 @dataclass
 class Figures:
-    """While `state` is stale, they are those of an earlier `draft`."""
+    """While `state` is "stale", they are of an earlier `draft`. Then come "rough" and "settled"."""
 
     draft: Draft
-    state: State = "stale"
+    cards_task: Task
+    trials: Trials | None  # At the tables of the goals. None until they have been played.
+    goals: dict[str, Check]
+    stale_goals: Collection[str] = ()
+    state: str = "stale"
     verdicts: DeckVerdicts | None = None
-    problem: Message | None = None
-    notes: list[Message] = field(default_factory=list)
-    measures: dict[Hashable, Figure] = field(default_factory=dict)
-    changes: dict[Hashable, Change] = field(default_factory=dict)
-    goals: dict[str, Check] = field(default_factory=dict)
-    stale_goals: set[str] = field(default_factory=set)
-    earlier_goals: dict[str, Check] = field(default_factory=dict)
-
-    def change(self, key: Hashable) -> str:
-        """Empty unless it is sure, and big enough to show in one decimal."""
-        if (found := self.changes.get(key)) is None:
-            return ""
-        size = figure(found.difference.value, found.metric.unit, signed=True, decimals=1)
-        return {"+": f"↑ {size[1:]}", "-": f"↓ {size[1:]}"}.get(size[0], "")
+    metrics: dict[str, Figure] = field(default_factory=dict)
+    # Such as "↑ 0.4", by ("metric", name), ("card", label) or ("element", name).
+    changes: dict[tuple[str, str], str] = field(default_factory=dict)
 
 
 def figures(bench: Bench) -> Figures:
-    draft, saved = bench.draft, bench.project.last_saved
-    wishes = [cards_wish(each, bench.players) for each in (draft, saved)]
-    wishes += [tables_wish(each, None, Overrides()) for each in (draft, saved)]
-    now, then, tables, tables_then = bench.live.want("figures", wishes)
-    last: Figures = bench.kept.get("figures") or Figures(draft)
-    is_done, effects = now.is_done, now.result
-    found = Figures(draft, problem=now.problem, notes=[] if effects else now.notes)
-    if effects:
-        found.state, found.verdicts = "settled" if is_done else "rough", effects._verdicts
-        found.measures = measures_in(effects, draft.distinct_places)
-        if then.is_done and then.result and saved.key != draft.key:
-            before = measures_in(then.result, saved.distinct_places)
-            if saved.source.digest != draft.source.digest:  # Then a row's id is another card's.
-                before = {key: its for key, its in before.items() if not isinstance(key, int)}
-            found.changes = sure_changes(before, found.measures, is_done)
-    elif not is_done:
-        found.draft, found.verdicts, found.measures = last.draft, last.verdicts, last.measures
-    found.goals, earlier = _goals(draft, now, tables), _goals(saved, then, tables_then)
-    labels = {name: goal.label for name, goal in found.goals.items()}
-    found.earlier_goals = {n: goal for n, goal in earlier.items() if goal.label == labels.get(n)}
-    if not (is_done and tables.is_done):
-        found.stale_goals = last.goals.keys() - found.goals.keys()
-        found.goals = last.goals | found.goals
-    bench.kept["figures"] = found
-    return found
+    draft, saved, players = bench.draft, bench.last_saved, bench.players
+    sizes = {*draft.intent.tables, players}
+    cards_now, cards_then, tables_now, tables_then = bench.live.want(
+        "figures",
+        *(_cards_task(side, players) for side in (draft, saved)),
+        *(tables_task(side, sizes) for side in (draft, saved)),
+    )
+    trials = tables_now.result or {}
+    meant = {size: trials[size] for size in draft.intent.tables if size in trials}
+    goals = _goals(draft, cards_now.result, meant)
+    shown = Figures(draft, cards_now, meant if tables_now.is_done else None, goals)
+    last = bench.kept.get("figures", shown)
+    if effects := cards_now.result or cards_now.estimate:
+        shown.state, shown.verdicts = "settled" if cards_now.is_done else "rough", effects._verdicts
+        shown.metrics = _metrics(effects, trials)
+        if cards_then.result and saved.key != draft.key:
+            shown.changes = arrows(
+                comparable(cards_then.result, tables_then.result or {}),
+                comparable(effects, trials),
+                looks=1 if cards_now.is_done else _LOOKS,
+            )
+    elif not cards_now.is_done:
+        shown.draft, shown.verdicts, shown.metrics = last.draft, last.verdicts, last.metrics
+    if not (cards_now.is_done and tables_now.is_done):
+        shown.stale_goals, shown.goals = last.goals.keys() - goals.keys(), last.goals | goals
+    bench.kept["figures"] = shown
+    return shown
 
 
-def _goals(draft: Draft, effects: Task, tables: Task) -> dict[str, Check]:
-    runs = [effects.result._verdicts] if effects.is_done and effects.result else []
-    trials = tables.result if tables.is_done and tables.result else {}
+def _cards_task(draft: Draft, players: int) -> Task:
+    def work(**options: Any) -> CardEffects:
+        expect_endless_games(tables.table_plan(JUDGE, players, draft.deck, None, 0))
+        return cards(draft.deck, players=players, **options)
+
+    return Task(work, ("cards", draft.key, players))
+
+
+def tables_task(draft: Draft, sizes: Collection[int], variant: Overrides | None = None) -> Task:
+    """Trials at those tables that can be dealt. A variant of the rules gets fewer games."""
+
+    def play(runner: Runner, request: JobOptions) -> Trials:
+        smallest = tables.table_plan(JUDGE, MIN_PLAYERS, draft.deck, variant, 0)
+        plans = tables.at_tables(smallest, sorted(sizes))
+        if variant is None:
+            return tables.play_tables(runner, plans, None)
+        runs = {
+            size: (plan, tables.games_for(plan, None, _VARIANT_GAMES))
+            for size, plan in plans.items()
+        }
+        return tables.play_trials(runner, runs)
+
+    key = draft.key, frozenset(sizes), bool(draft.intent.child_wins), repr(variant)
+    return Task(lambda **options: _plain_job(play)(**options), key)
+
+
+def _goals(draft: Draft, effects: CardEffects | None, trials: Trials) -> dict[str, Check]:
+    card_runs = [effects._verdicts] if effects else []
     try:
-        return checks_of(draft.deck, runs, trials)
+        return checks_of(draft.deck, card_runs, trials)
     except InputError:  # A rule names a card that is gone.
-        others = checks_of(draft.with_goals(keep=()).deck, runs, trials)
+        others = checks_of(draft.with_goals(keep=()).deck, card_runs, trials)
         return others | {"keep": keep_check(len(draft.intent.keep), are_kept=False)}
 
 
-def measures_in(effects: CardEffects, places: Mapping[int, int]) -> dict[Hashable, Figure]:
-    """The game's by name; an element's by ("element", name); a card's by its key in `places`."""
-    trial, figures = effects._verdicts.trial, dict[Hashable, Figure]()
-    for name, of_game in figures_of(trial).items():
-        if of_game.metric.matters_under([trial.plan.rules]):
-            figures[name] = of_game
-    figures["spread"] = figures.pop("tier_spread", figures["spread"])
-    for key, place in places.items():
-        figures[key] = Figure(effect_of(""), trial.cards.judged[place])
-    for name, effect in zip(
-        trial.plan.deck.elements, trial.cards.elements_against_tiers, strict=True
+def _metrics(effects: CardEffects, trials: Trials) -> dict[str, Figure]:
+    """From the games that judge the cards. The table's trial adds what those cannot measure."""
+    trial = effects._verdicts.trial
+    measured = figures_of(trial)
+    for name, other in figures_of(trials.get(trial.plan.players, trial)).items():
+        measured.setdefault(name, other)
+    return {
+        name: measure
+        for name, measure in measured.items()
+        if measure.metric.matters_under([trial.plan.rules])
+    }
+
+
+def comparable(effects: CardEffects, trials: Trials) -> dict[tuple[str, str], Figure]:
+    """Every figure that may get an arrow. Cards are matched by name, as `compare` matches them."""
+    measured = {("metric", name): measure for name, measure in _metrics(effects, trials).items()}
+    of_cards = effects._verdicts.trial.cards
+    for kind, names, estimates in (
+        ("card", of_cards.distinct.labels, of_cards.judged),
+        ("element", of_cards.distinct.deck.elements, of_cards.elements_against_tiers),
     ):
-        figures["element", name] = Figure(effect_of(name), effect)
-    return figures
+        for name, estimate in zip(names, estimates, strict=True):
+            measured[kind, name] = Figure(effect_of(name), estimate)
+    return measured
 
 
-def sure_changes(
-    before: Mapping[Hashable, Figure], after: Mapping[Hashable, Figure], is_final: bool
-) -> dict[Hashable, Change]:
-    changes = changes_between(before, after, 1 if is_final else _LOOKS)
-    return {key: change for key, change in changes.items() if change.is_sure}
+def arrows(
+    before: dict[tuple[str, str], Figure], after: dict[tuple[str, str], Figure], looks: int
+) -> dict[tuple[str, str], str]:
+    """For the changes that are sure, and big enough to show in one decimal."""
+    texts = {}
+    for key, change in changes_between(before, after, looks).items():
+        size = figure(change.difference.value, change.metric.unit, signed=True, decimals=1)
+        if change.is_sure and size[0] in "+-":
+            texts[key] = size.replace("+", "↑ ").replace("-", "↓ ")
+    return texts

@@ -7,7 +7,6 @@ import threading
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
 
 import filelock
 import platformdirs
@@ -16,19 +15,12 @@ from cardsim._common.errors import InputError, input_error
 from cardsim._common.files import explaining_write_errors
 from cardsim._common.version import PACKAGE
 from cardsim._deck_io.loading import describe, file_content
-from cardsim._deck_io.origin import Origin, digest
+from cardsim._deck_io.origin import digest
 from cardsim._deck_io.reading.choices import Choices
-from cardsim._frontends.workbench import opening
 from cardsim._frontends.workbench.bench import Bench
-from cardsim._frontends.workbench.draft import Draft
-from cardsim._frontends.workbench.project import WORK, Project, Work
+from cardsim._frontends.workbench.project import WORK, Project, Uploads, Work
 
-
-class Entry(NamedTuple):
-    key: str
-    name: str
-    opened: str | None
-    saved: datetime
+_KEY_LENGTH = 16
 
 
 class Library:
@@ -40,73 +32,64 @@ class Library:
         with explaining_write_errors(self.folder):
             self.folder.mkdir(0o700, parents=True, exist_ok=True)
         self._benches: dict[str, Bench] = {}
-        self._lock, self._closing = threading.RLock(), contextlib.ExitStack()
+        self._lock, self._closing = threading.Lock(), contextlib.ExitStack()
 
-    def recent(self) -> list[Entry]:
-        found = []
-        for path in self.folder.glob(f"*/{WORK}"):
+    def recent(self) -> list[dict[str, object]]:
+        """Each deck's key, its work and when that was saved, the latest first."""
+        decks: list[dict[str, object]] = []
+        for path in sorted(self.folder.glob(f"*/{WORK}"), key=os.path.getmtime, reverse=True):
+            saved = datetime.fromtimestamp(os.path.getmtime(path))
             with contextlib.suppress(InputError):  # Opening its file again says what is wrong.
-                work, saved = Work.load(path.parent), datetime.fromtimestamp(path.stat().st_mtime)
-                found.append(
-                    Entry(path.parent.name, work.draft.source.path.name, work.opened, saved)
+                decks.append(
+                    {"key": path.parent.name, "work": Work.load(path.parent), "saved": saved}
                 )
-        return sorted(found, key=lambda each: each.saved, reverse=True)
+        return decks
 
     def has(self, key: str) -> bool:
-        return bool(re.fullmatch("[0-9a-f]{16}", key)) and (self.folder / key / WORK).exists()
+        return bool(re.fullmatch("[0-9a-f]+", key)) and (self.folder / key / WORK).exists()
 
     def bench(self, key: str, begin: Callable[[Project], None] | None = None) -> Bench:
         """`begin` fills a project that is new."""
-        with self._lock, contextlib.ExitStack() as held:
+        folder = self.folder / key
+        with self._lock, contextlib.ExitStack() as held, explaining_write_errors(folder):
             if key not in self._benches:
-                folder = self.folder / key
-                with explaining_write_errors(folder):
-                    folder.mkdir(exist_ok=True)
-                    try:
-                        held.enter_context(
-                            filelock.FileLock(folder / "lock", 0, thread_local=False)
-                        )
-                    except filelock.Timeout:
-                        raise input_error(
-                            "bench.open_elsewhere",
-                            "This deck is open in another workbench. Use that one, or stop it "
-                            "first.",
-                        ) from None
+                folder.mkdir(exist_ok=True)
+                try:
+                    held.enter_context(filelock.FileLock(folder / "lock", 0, thread_local=False))
+                except filelock.Timeout:
+                    raise input_error(
+                        "bench.open_elsewhere",
+                        "This deck is open in another workbench. Use that one, or stop it first.",
+                    ) from None
                 if begin and not self.has(key):
-                    begin(project := Project(folder, Work(Draft(Origin(folder, Choices(), "")))))
-                else:
-                    project = Project(folder, Work.load(folder))
-                self._benches[key] = Bench(Project(folder, project.work))
-                self._closing.enter_context(held.pop_all())
-                self._closing.callback(self._benches[key].close)
+                    begin(Project(folder))
+                self._benches[key] = held.enter_context(contextlib.closing(Bench(folder)))
+                self._closing.push(held.pop_all())
             return self._benches[key]
 
     def open_file(self, path: Path, choices: Choices) -> str:
-        path = path.absolute()
-        key = _key(os.fsencode(path.resolve()))
-        if not self.has(key):
+        path, key = path.absolute(), digest(os.fsencode(path.resolve()))[:_KEY_LENGTH]
+        if not self.has(key):  # A file that cannot be opened must leave no folder behind.
             file_content(describe(path, choices).file)
-        project = self.bench(key, lambda new: opening.read_from_disk(new, path, choices)).project
-        if choices.over(project.draft.source.choices) != project.draft.source.choices:
-            opening.read_from_disk(project, path, choices)
+        bench = self.bench(key, lambda project: project.read_from_disk(path, choices))
+        earlier = bench.draft.source.choices
+        if choices.over(earlier) != earlier:
+            bench.read_from_disk(path, choices)
         return key
 
-    def open_uploads(self, files: list[opening.Upload]) -> str:
-        if opening.sorted_uploads(files)[0] is None:
+    def open_uploads(self, uploads: Uploads) -> str:
+        if uploads.sheet is None:
             raise input_error(
                 "bench.description_alone",
                 "A description holds no cards. Give it together with its spreadsheet.",
             )
-        key = _key(repr(sorted((name, digest(content)) for name, content in files)).encode())
-        self.bench(key, lambda new: opening.read_uploads(new, files))
+        key = uploads.digest[:_KEY_LENGTH]
+        self.bench(key, lambda project: project.read_uploads(uploads))
         return key
 
     def open_sample(self) -> str:
-        return self.open_uploads([("sample-deck.csv", (PACKAGE / "sample-deck.csv").read_bytes())])
+        sample = PACKAGE / "sample-deck.csv"
+        return self.open_uploads(Uploads.of([(sample.name, sample.read_bytes())]))
 
     def close(self) -> None:
         self._closing.close()
-
-
-def _key(content: bytes) -> str:
-    return digest(content)[:16]

@@ -1,6 +1,7 @@
 """The work on one deck, saved with every change: its draft, its versions and its file's state."""
 
 import dataclasses
+import functools
 import itertools
 import json
 import re
@@ -12,23 +13,27 @@ from typing import Any, NamedTuple, Self
 
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.files import check_format, explaining_read_errors, replace_whole
+from cardsim._deck_io.description import SUFFIX, Description, parse_description
+from cardsim._deck_io.formats.text_files import decode
+from cardsim._deck_io.loading import about, describe, file_content
 from cardsim._deck_io.origin import Origin, digest
 from cardsim._deck_io.reading.choices import Choices
+from cardsim._deck_io.reading.grid import MAX_FILE_BYTES
 from cardsim._frontends.workbench.draft import Draft, copy_path
-from cardsim._frontends.workbench.rereading import with_edits_of, with_ids_of
-from cardsim._game.intent import Intent
-from cardsim._game.rules import Overrides
 
 FORMAT = 1
 WORK = "work.json"
 _MOST_UNDONE = 200
+_NO_CHOICES = Choices()
+NamedFile = tuple[str, bytes]
 
 
-class Version(NamedTuple):
-    name: str | None  # None if the workbench saved it by itself.
-    saved: datetime
+@dataclass(frozen=True)
+class Version:
     draft: Draft
+    name: str | None = None  # None if the workbench saved it by itself.
     is_as_read: bool = False
+    saved: datetime = field(default_factory=lambda: datetime.now().astimezone())
 
 
 @dataclass(frozen=True)
@@ -42,13 +47,10 @@ class Work:
     opened: str | None = None  # The designer's own file, unless it was dropped on the page.
     digests: dict[str, str] = field(default_factory=dict)  # Of that, and any sheet behind it.
 
-    def to_data(self) -> dict[str, Any]:
-        versions = [
-            version._asdict()
-            | {"saved": version.saved.isoformat(), "draft": version.draft.to_data()}
-            for version in self.versions
-        ]
-        return {"format": FORMAT, **vars(self), "draft": self.draft.to_data(), "versions": versions}
+    def to_json(self) -> str:
+        versions = [vars(version) | {"draft": version.draft.to_data()} for version in self.versions]
+        data = {"format": FORMAT, **vars(self), "draft": self.draft.to_data(), "versions": versions}
+        return json.dumps(data, default=str)  # Times and cards' values are stored as text.
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -57,14 +59,10 @@ class Work:
         try:
             data = json.loads(content)
             check_format(path, data.pop("format"), FORMAT)
-            data["draft"] = Draft.from_data(data["draft"], folder)
+            for holder in (data, *data["versions"]):
+                holder["draft"] = Draft.from_data(holder["draft"], folder)
             data["versions"] = tuple(
-                Version(
-                    version["name"],
-                    datetime.fromisoformat(version["saved"]),
-                    Draft.from_data(version["draft"], folder),
-                    version["is_as_read"],
-                )
+                Version(**version | {"saved": datetime.fromisoformat(version["saved"])})
                 for version in data["versions"]
             )
             return cls(**data)
@@ -79,18 +77,49 @@ class Work:
             ) from None
 
 
+class Uploads(NamedTuple):
+    """What was dropped on the page. The file that a description names is never opened."""
+
+    sheet: NamedFile | None
+    described: Description | None
+    digest: str  # Of all the names and contents.
+
+    @classmethod
+    def of(cls, files: list[NamedFile]) -> Self:
+        sheet = described = None
+        for name, content in files:
+            if len(content) > MAX_FILE_BYTES:
+                raise input_error(
+                    "deck.file_too_big",
+                    "{path} is past the limit of {megabytes} MB for a deck file.",
+                    path=name,
+                    megabytes=MAX_FILE_BYTES >> 20,
+                )
+            if name.lower().endswith(SUFFIX):
+                with about(name):
+                    described = parse_description(decode(content, None)[0], Path())
+            else:
+                sheet = name, content
+        if not 0 < len(files) == bool(sheet) + bool(described):
+            raise input_error(
+                "bench.one_file", "Give one spreadsheet, with its .toml description if it has one."
+            )
+        listing = repr(sorted((name, digest(content)) for name, content in files))
+        return cls(sheet, described, digest(listing.encode()))
+
+
 class Project:
     """The saved work, with what lasts only while the workbench runs: undo, and who changed it."""
 
-    def __init__(self, folder: Path, work: Work) -> None:
+    def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.work = work
-        self.past = deque[Draft](maxlen=_MOST_UNDONE)
-        self.undone = deque[Draft]()
-        drafts = [work.draft, *(version.draft for version in work.versions)]
-        highest_id = max((row.id for draft in drafts for row in draft.rows), default=-1)
+        empty = Work(Draft(Origin(folder, _NO_CHOICES, "")))
+        self.work = Work.load(folder) if (folder / WORK).exists() else empty
+        self.past, self.undone = deque[Draft](maxlen=_MOST_UNDONE), deque[Draft]()
+        drafts = [self.draft, *(version.draft for version in self.work.versions)]
+        ids = (row.id for draft in drafts for row in draft.rows)
         # It never goes back, not even on undo, so an id means one card in every version.
-        self.new_ids = itertools.count(highest_id + 1)
+        self.new_ids = itertools.count(max(ids, default=-1) + 1)
         self._tab = ""
         self._last_revisions: dict[str, int] = {}  # By the tab that made it.
 
@@ -103,10 +132,14 @@ class Project:
         """What changes are counted from."""
         return self.work.versions[-1].draft if self.work.versions else self.draft
 
-    def act_for(self, tab: str, seen: int) -> None:
+    def version(self, number: int) -> Draft:
+        """-1 is the deck as it is now."""
+        return self.draft if number < 0 else self.work.versions[number].draft
+
+    def act_for(self, tab: str, revision_seen: int) -> None:
         """The changes that follow are this tab's, which must have seen those of the others."""
         self._tab = tab
-        if self.changed_elsewhere(tab) > seen:
+        if self.changed_elsewhere(tab) > revision_seen:
             raise input_error(
                 "bench.other_tab_first",
                 "Your change was not made, because the deck was changed in another tab meanwhile. "
@@ -114,18 +147,18 @@ class Project:
             )
 
     def changed_elsewhere(self, tab: str) -> int:
-        """The latest revision that another tab made."""
-        revisions = self._last_revisions
-        return max((revisions[other] for other in revisions if other != tab), default=-1)
+        """The latest revision that another tab made, or -1."""
+        return max((self._last_revisions | {tab: -1}).values())
 
     def save(self, **changes: Any) -> None:
         """Nothing changes unless it is on the disk."""
         work = dataclasses.replace(self.work, revision=self.work.revision + 1, **changes)
-        replace_whole(self.folder / WORK, json.dumps(work.to_data()).encode(), self.folder)
+        replace_whole(self.folder / WORK, work.to_json().encode(), self.folder)
         self.work = work
         self._last_revisions[self._tab] = work.revision
 
     def change(self, draft: Draft, **more: Any) -> None:
+        """A step that can be undone. `more` are other fields of the work."""
         before = self.draft
         if draft != before or more:
             self.save(draft=draft, **more)
@@ -145,40 +178,66 @@ class Project:
         """What this would put out of sight is kept as a version, and so is a new reading."""
         versions = self.work.versions
         if self.draft.rows and all(version.draft != self.draft for version in versions):
-            versions += (Version(None, now(), self.draft),)
+            versions += (Version(self.draft),)
         if as_read and as_read.rows and not (versions and versions[-1].draft == as_read):
-            versions += (Version(None, now(), as_read, is_as_read=True),)
+            versions += (Version(as_read, is_as_read=True),)
         self.change(draft, versions=versions, **more)
 
-    def read(
-        self,
-        name: str,
-        content: bytes,
-        choices: Choices,
-        rules: Overrides,
-        intent: Intent,
-        **more: Any,
-    ) -> None:
+    def read(self, described: Description, content: bytes | None = None, **more: Any) -> None:
         """Take in a file, or the same one with other choices. The edits so far carry over."""
-        source = _keep_copy(self.folder, name, content, choices)
-        fresh = Draft.read(source).replace(rules=rules, intent=intent)
+        if content is None:
+            content = file_content(described.file)
+        # All else is read from a copy, so that the designer's file is left alone.
+        safe_name = re.sub(r"[^\w .,()&+'’-]", "_", described.file.name)[-80:].strip(". ")
+        copy = copy_path(self.folder, digest(content), safe_name or "deck")
+        replace_whole(copy, content, self.folder)
+        fresh = Draft.read(Origin(copy, described.choices, digest(content)))
+        draft = fresh = fresh.replace(rules=described.rules, intent=described.intent)
         if fresh.rows:
             readings = [version.draft for version in self.work.versions if version.is_as_read]
-            fresh = with_ids_of(readings[-1] if readings else self.draft, fresh, self.new_ids)
-            fresh = fresh.with_locks_of(intent).with_goals(lock=(), legendary=())
-        # A reading that failed has no edits, so those from before it are meant.
-        drafts = [self.draft, *reversed(self.past), self.last_saved]
-        edited = next((draft for draft in drafts if draft.rows), self.draft)
-        self.replace(with_edits_of(edited, fresh, self.new_ids), fresh, **more)
+            fresh = fresh.with_ids_of(readings[-1] if readings else self.draft, self.new_ids)
+            draft = fresh = fresh.with_locks_of(fresh.intent).with_goals(lock=(), legendary=())
+            # A reading that failed has no edits, so those from before it are meant.
+            for edited in (self.draft, *reversed(self.past), self.last_saved):
+                if edited.rows:
+                    draft = fresh.with_edits_of(edited, self.new_ids)
+                    break
+        self.replace(draft, fresh, **more)
+
+    def read_uploads(self, uploads: Uploads) -> None:
+        """What is not among them stays as it is: the sheet, or what a description says."""
+        current = self.draft.description
+        name, content = uploads.sheet or (current.file, None)
+        if Path(name).suffix != current.file.suffix:
+            current = current._replace(choices=_NO_CHOICES)
+        self.read((uploads.described or current)._replace(file=Path(name)), content)
+
+    def read_from_disk(self, path: Path, choices: Choices = _NO_CHOICES) -> None:
+        """A sheet keeps the project's goals and rules. A changed description brings its own."""
+        described, current = describe(path, choices), self.draft.description
+        digests = {str(file): _digest_on_disk(file) for file in (path, described.file)}
+        if path == described.file or digests[str(path)] == self.work.digests.get(str(path)):
+            described = current._replace(file=described.file, choices=choices.over(current.choices))
+        self.read(described, opened=str(path), digests=digests)
+
+    def changed_on_disk(self) -> list[Path]:
+        digests = self.work.digests
+        return [Path(path) for path in digests if _digest_on_disk(path) != digests[path]]
+
+    def ignore_changes_on_disk(self) -> None:
+        self.save(digests={path: _digest_on_disk(path) for path in self.work.digests})
 
 
-def _keep_copy(folder: Path, name: str, content: bytes, choices: Choices) -> Origin:
-    """Make the copy from which all else is read, so that the designer's file is left alone."""
-    plain = re.sub(r"[^\w .,()&+'’-]", "_", re.split(r"[/\\]", name)[-1])[-80:].strip(". ")
-    path = copy_path(folder, digest(content), plain or "deck")
-    replace_whole(path, content, folder)
-    return Origin(path, choices, digest(content))
+def _digest_on_disk(path: Path | str) -> str:
+    """Empty for a file that is gone."""
+    try:
+        state = Path(path).stat()
+        return _cached_digest(Path(path), state.st_mtime_ns, state.st_size)
+    except (OSError, InputError):
+        return ""
 
 
-def now() -> datetime:
-    return datetime.now().astimezone().replace(microsecond=0)
+@functools.lru_cache
+def _cached_digest(path: Path, modified: int, size: int) -> str:
+    """The time and the size only tell the cache when to read the file again."""
+    return digest(file_content(path))

@@ -30,7 +30,10 @@ class Tab:
 
     @staticmethod
     def uploads(*files):
-        named = (n if isinstance(n, tuple) else (Path(n).name, Path(n).read_bytes()) for n in files)
+        named = (
+            file if isinstance(file, tuple) else (Path(file).name, Path(file).read_bytes())
+            for file in files
+        )
         return [(io.BytesIO(content), name) for name, content in named]
 
     def _post(self, path, **fields):
@@ -44,11 +47,12 @@ class Tab:
         return self._post(f"{self.key}/{screen}")
 
     def settled(self, screen):
-        for _ in range(6000):
-            if not (answer := self.look(screen))["busy"]:
-                return answer
-            time.sleep(0.03)
-        raise AssertionError("the workbench never came to rest")
+        bench, deadline = self.library.bench(self.key), time.monotonic() + 300
+        while (answer := self.look(screen))["busy"]:
+            while bench.is_busy:
+                assert time.monotonic() < deadline, "the workbench never came to rest"
+                time.sleep(0.01)
+        return answer
 
     def act(self, screen, action, /, **fields):
         return self._post(f"{self.key}/{screen}", action=action, revision=self.revision, **fields)
@@ -57,7 +61,9 @@ class Tab:
         return self.act("cards", action, cells=json.dumps(cells))
 
     def grid(self):
-        return [[n["text"] for n in row["cells"]] for row in self.look("cards")["grid"]["rows"]]
+        return [
+            [cell["text"] for cell in row["cells"]] for row in self.look("cards")["grid"]["rows"]
+        ]
 
     def download(self, what):
         response = self.client.get(f"/secret/{self.key}/made/{what}", base_url=HOST)
@@ -71,8 +77,9 @@ class Tab:
 def start(folder, monkeypatch):
     """Starts a workbench on the same saved work each time, after stopping the last."""
     monkeypatch.setenv("CARDSIM_DATA_DIR", str(folder / "data"))
-    monkeypatch.setattr("cardsim._design.measuring.lineups._PATIENCE", 0.03)
-    monkeypatch.setattr("cardsim._design.measuring.lineups._LONG_PATIENCE", 0.02)
+    monkeypatch.setattr("cardsim._design.tables._PATIENCE", 0.01)
+    monkeypatch.setattr("cardsim._design.tables._PATIENCE_FOR_BIG_DECKS", 0.02)
+    monkeypatch.setattr("cardsim._frontends.workbench.figures.expect_endless_games", id)
     with contextlib.ExitStack() as running:
 
         def started(key=None):
@@ -80,6 +87,12 @@ def start(folder, monkeypatch):
             return Tab(running.enter_context(contextlib.closing(Library())), key=key)
 
         yield started
+
+
+@pytest.fixture
+def no_games(monkeypatch):
+    """For tests that look at no figure, so that none is worked out in the background."""
+    monkeypatch.setattr("cardsim._frontends.workbench.bench.Worker.run", lambda self: None)
 
 
 @pytest.fixture

@@ -51,7 +51,7 @@ def page(browser, request):
         page.on("pageerror", lambda error: complaints.append(error.message))
         yield page
     assert [url for url in asked if not url.startswith("http://127.0.0.1:")] == []
-    assert [each for each in complaints if "net::ERR_" not in each] == []
+    assert [text for text in complaints if "net::ERR_" not in text] == []
 
 
 def cell(page, row, column):
@@ -107,7 +107,7 @@ def test_from_a_dropped_workbook_to_a_downloaded_one(page, serve):
         page.click("#sheet")
     download.value.save_as("new.xlsx")
     sheet = openpyxl.load_workbook("new.xlsx").active
-    assert [each.value for each in sheet[35][4:6]] == [3, 4]
+    assert [cell.value for cell in sheet[35][4:6]] == [3, 4]
     assert sheet["H4"].value == "=SUM(E4:G4)"
     assert name in {row[1].value for row in sheet if any(n.fill.patternType for n in row)}
 
@@ -160,7 +160,7 @@ def test_typing_that_another_tab_overtakes_is_refused_aloud(page, serve):
 def test_every_screen_fits_1024_pixels_and_names_stay_text(page, serve):
     page.goto(serve(monsters("a rather long name of a file.xlsx", B5="<img src=x>"))[1])
     assert cell(page, 1, 0).inner_text() == "<img src=x>"
-    for screen in [each.get_attribute("href") for each in page.locator("nav a").all()]:
+    for screen in [link.get_attribute("href") for link in page.locator("nav a").all()]:
         go(page, screen)
         if page.locator("#figures").count():
             page.wait_for_selector("#figures.settled")

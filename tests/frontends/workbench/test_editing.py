@@ -19,10 +19,7 @@ CSV = "Name;Element;Tier;Speed;Size;Set\r\n" + "\r\n".join(
 )
 
 
-@pytest.fixture(autouse=True)
-def _no_games(monkeypatch):
-    """Nothing here looks at a figure, so none is worked out in the background."""
-    monkeypatch.setattr("cardsim._frontends.workbench.worker.Worker._work", lambda self: None)
+pytestmark = pytest.mark.usefixtures("no_games")
 
 
 def cards_of(deck):
@@ -114,7 +111,7 @@ def test_undo_and_redo_go_step_by_step(tab):
     for step in (("edit", [0, "0", "1"]), ("remove", [0, "0"]), ("add",)):
         tab.cells(*step)
         grids.append(tab.grid())
-    assert [len(each) for each in grids] == [CARDS, CARDS, CARDS - 1, CARDS]
+    assert [len(grid) for grid in grids] == [CARDS, CARDS, CARDS - 1, CARDS]
     for action, expected in (("undo", grids[-2::-1]), ("redo", grids[1:])):
         for grid in expected:
             tab.act("cards", action)
@@ -165,7 +162,7 @@ def test_goals_are_typed_as_people_say_them(tab):
     tab.act("goals", "goal", goal="tie_rate", end="7,5 %")
     tab.act("goals", "goal", goal="players", end=["4", "3"])
     assert "Players" in tab.act("goals", "goal", goal="players", end=["2", "9"])["problem"][0]
-    answer = tab.act("goals", "keep", card=1, attribute="0", sign=1, other=0, number="")
+    answer = tab.act("goals", "keep", card="Звір 1", part=".Сила", sign=">", other="Пес", number="")
     assert "Not true now" in answer["text"]
     tab.act("goals", "lower", tier=1)
     tab.download("sheet")
@@ -188,8 +185,10 @@ def test_a_total_is_not_offered_as_an_attribute_while_a_question_is_open(tab):
 
 def test_likely_slips_are_pointed_out_and_a_rule_follows_a_renamed_card(tab):
     tab.drop(monsters("m.xlsx"))
-    tab.act("goals", "keep", card=0, attribute="0", sign=0, other=1, number="")
-    told = tab.cells("edit", [1, "name", "Лев"], [2, "element", "Вогнь"], [3, "0", "100"])["notice"]
-    assert ["Вогонь" in told[0], "from 1 to 10" in told[1]] == [True, True]
+    tab.act("goals", "keep", card="Пес", part=".Сила", sign=">=", other="Звір 1", number="")
+    notice = tab.cells("edit", [1, "name", "Лев"], [2, "element", "Вогнь"], [3, "0", "100"])[
+        "notice"
+    ]
+    assert ["Вогонь" in notice[0], "from 1 to 10" in notice[1]] == [True, True]
     assert tab.cells("edit", [4, "0", "2"])["notice"] is None
     assert tab.library.bench(tab.key).draft.intent.keep == ("Пес.Сила >= Лев.Сила",)

@@ -1,20 +1,22 @@
 """The figures, suggestions, rules and games that the workbench shows."""
 
+import dataclasses
 import re
 import threading
 
 import pytest
-from cardsim._design.compare.sure_changes import measures_in, sure_changes
 
 import cardsim
 from cardsim._common.context import Caller, called_by, check_cancelled
-from cardsim._frontends.workbench.worker import Worker
+from cardsim._frontends.workbench.bench import Task, Worker
+from cardsim._frontends.workbench.figures import arrows, comparable
+from cardsim._measure import metrics
 from tests.frontends.workbench.sheets import monsters
 
 
 @pytest.fixture
 def opened(tab):
-    tab.drop(monsters("m.xlsx"))
+    tab.drop(monsters("m.xlsx"), ("m.toml", b'file = ""\nplayers = 2'))
     return tab
 
 
@@ -22,9 +24,9 @@ def test_the_figures_are_those_of_cards(opened):
     opened.cells("edit", [0, "0", "1"], [0, "1", "1"])
     opened.act("cards", "players", players=3)
     rows = opened.settled("cards")["grid"]["rows"]
-    found = cardsim.cards(opened.download("sheet"), players=3).cards()
-    assert [row["effect"]["key"] for row in rows] == found.tier_effect.tolist()
-    assert [row["effect"]["verdict"] for row in rows] == found.tier_verdict.tolist()
+    effects = cardsim.cards(opened.download("sheet"), players=3).cards()
+    assert [row["effect"]["key"] for row in rows] == effects.tier_effect.tolist()
+    assert [row["effect"]["verdict"] for row in rows] == effects.tier_verdict.tolist()
     assert rows[0]["effect"]["change"].startswith("↓")
 
     opened.act("versions", "save", name="tamed")
@@ -35,7 +37,7 @@ def test_figures_of_an_earlier_deck_are_marked_until_new_ones_come(opened):
     before, release = opened.settled("cards")["grid"], threading.Event()
     live = opened.library.bench(opened.key).live
     started = threading.Event()
-    live.want("blocking", [("blocking", lambda **_: (started.set(), release.wait()))])
+    live.want("blocking", Task(lambda **_: (started.set(), release.wait())))
     started.wait()
     waiting = opened.cells("edit", [0, "0", "1"])
     release.set()
@@ -44,16 +46,54 @@ def test_figures_of_an_earlier_deck_are_marked_until_new_ones_come(opened):
     assert opened.settled("cards")["grid"]["rows"][0]["effect"] != before["rows"][0]["effect"]
 
 
+def test_the_tile_and_the_comparison_count_the_same_uneven_cards(opened, monkeypatch):
+    monkeypatch.setattr("cardsim._design.tables._PATIENCE", 0.06)
+
+    def on_the_tile():
+        tile = opened.settled("cards")["text"].partition('id="check-even_cards"')[2]
+        return int(re.search(r"\((\d+) (is|are) not", tile)[1])
+
+    before = on_the_tile()
+    opened.cells("stand_out", [0, "name"])
+    assert opened.settled("cards")["grid"]["rows"][0]["effect"]["verdict"] == "exempt"
+    counts = [before, on_the_tile()]
+    opened.act("versions", "save", name="legendary")
+    opened.cells("edit", *([card, column, "9"] for card in (4, 5) for column in "012"))
+    counts.append(on_the_tile())
+    assert counts[0] != counts[1] != counts[2]
+
+    for version in (0, 1):
+        opened.act("versions", "compare", before=version, after=-1)
+        opened.settled("versions")
+        page = opened.download("compare").read_text("utf-8")
+        sides = dict(re.findall(r"(Before|After): (\d+) cards? (?:is|are) too strong", page))
+        assert sides == {"Before": str(counts[version]), "After": str(counts[2])}
+
+
+def test_every_metric_that_applies_is_shown_even_a_new_one(opened, monkeypatch):
+    def shown():
+        text = opened.settled("cards")["text"]
+        return dict(re.findall(r'id="metric-(\w+)"><dt[^>]*>(.*?)<', text))
+
+    new = dataclasses.replace(metrics.FIRST_SEAT, name="new", label="A new metric")
+    monkeypatch.setattr(metrics, "METRICS", (*metrics.METRICS, new))
+    names = {metric.name for metric in metrics.METRICS}
+    assert shown().keys() == names - {"last_seat", "unfinished", "player_out"}
+    opened.act("cards", "players", players=3)
+    opened.act("rules", "use", setting=["mode=full", "at_cap=count", "max_rounds=30"])
+    assert shown().keys() == names
+    assert (shown()["player_out"], shown()["new"]) == ("Player out", "A new metric")
+
+
 def test_chance_is_not_shown_as_a_change():
-    designs = dict(enumerate(range(60)))
-    runs = [measures_in(cardsim.cards(games=5000, seed=seed), designs) for seed in range(6)]
-    assert [sure_changes(runs[0], each, is_final=True) for each in runs[1:]] == [{}] * 5
+    first, *others = (comparable(cardsim.cards(games=5000, seed=seed), {}) for seed in range(6))
+    assert [arrows(first, other, looks=1) for other in others] == [{}] * 5
 
 
-def test_quick_wishes_leave_no_queue():
+def test_quick_edits_leave_no_queue():
     worker, finished, started, done = Worker(), [], threading.Event(), threading.Event()
 
-    def wish(number):
+    def task(number):
         def work(cancel, **_):
             started.set()
             if number < 19:
@@ -63,10 +103,10 @@ def test_quick_wishes_leave_no_queue():
             finished.append(number)
             done.set()
 
-        return number, work
+        return Task(work, number)
 
     for number in range(20):
-        worker.want("figures", [wish(number)])
+        worker.want("figures", task(number))
         started.wait()
     done.wait(30)
     worker.close()
@@ -86,7 +126,7 @@ def test_an_accepted_suggestion_is_made_and_a_rejected_one_does_not_come_back(op
     opened.act("suggestions", "ask", **ask)
     first, second, *_ = suggestions(opened)
     assert first[1] == "Пес"
-    assert re.search(r"\+[\d.]+ → <b>", opened.look("suggestions")["text"])
+    assert re.search(r'class="figure strong">\+\d', opened.look("suggestions")["text"])
     opened.act("suggestions", "reject", number=first[0])
     opened.act("suggestions", "accept", number=second[0])
     row = next(row for row in opened.grid() if row[0] == second[1])
@@ -95,12 +135,8 @@ def test_an_accepted_suggestion_is_made_and_a_rejected_one_does_not_come_back(op
 
     opened.act("cards", "undo")
     opened.act("suggestions", "ask", **ask)
-    again = [each[1:3] for each in suggestions(opened)]
-    assert (
-        len(again)
-        == len(opened.library.bench(opened.key).asked["suggestions"].task.result.edits())
-        > 0
-    )
+    again = [suggestion[1:3] for suggestion in suggestions(opened)]
+    assert len(again) == len(opened.library.bench(opened.key).result("suggestions").edits()) > 0
     assert first[1:3] not in again
 
 
@@ -122,8 +158,12 @@ def test_the_page_of_a_game_names_no_card_that_is_hidden(opened, monkeypatch):
     answer, looks = opened.act("play", "deal", rival="greedy", players=2, seat="last"), 0
     sitting = opened.library.bench(opened.key).kept["play"]
     while view := sitting.view:
-        events = (each for each in view.history if each[0] in ("draw", "lay", "fold", "tiebreak"))
-        seen = {n for *_, its in events for n in (its if isinstance(its, list) else [its])}
+        events = (
+            event for event in view.history if event[0] in ("draw", "lay", "fold", "tiebreak")
+        )
+        seen = {
+            card for *_, cards in events for card in (cards if isinstance(cards, list) else [cards])
+        }
         allowed = {view.deck.cards[number].name for number in seen - {None}}
         assert set(re.findall(r"Звір \d+|Пес", str(answer))) <= allowed
         assert "987654321" not in str(answer)
@@ -143,19 +183,13 @@ def test_the_page_of_a_game_names_no_card_that_is_hidden(opened, monkeypatch):
     assert "data:image/svg+xml" in page
 
 
-@pytest.mark.parametrize(
-    "screen", ["file", "goals", "cards", "rules", "suggestions", "play", "versions", "export"]
-)
-def test_a_ukrainian_browser_gets_ukrainian_and_names_stay_text(opened, screen):
+def test_a_ukrainian_browser_gets_ukrainian_and_names_stay_text(opened):
     opened.headers = {"Accept-Language": "uk-UA,uk;q=0.9,en;q=0.8"}
     opened.cells("edit", [0, "name", "<ж>"], [1, "element", "<ж>"], [2, "tier", "<ж>"])
     opened.act("versions", "save", name="<ж>")
-    page = opened.settled(screen)["html"]
-    assert "<ж" not in page
-    words = set(
-        re.findall(
-            r"[A-Za-z]{3,}",
-            re.sub(r"<select name=\"rival.*?</select>|<[^>]*>", " ", page, flags=re.S),
-        )
-    )
-    assert words <= {"cardsim", "xlsx", "toml", "PDF", "Letter", "tactician", "Sheet", "edit"}
+    names = {"cardsim", "xlsx", "toml", "PDF", "Letter", "tactician", "random", "Sheet", "edit"}
+    for screen in ("file", "goals", "cards", "rules", "suggestions", "play", "versions", "export"):
+        page = opened.settled(screen)["html"]
+        assert "<ж" not in page
+        text = re.sub(r'<select name="rival.*?</select>|<[^>]*>', " ", page, flags=re.S)
+        assert (screen, set(re.findall(r"[A-Za-z]{3,}", text)) - names) == (screen, set())

@@ -1,6 +1,7 @@
 """Nothing is lost, and nobody else gets in."""
 
 import contextlib
+import json
 import shutil
 import socket
 from pathlib import Path
@@ -15,6 +16,8 @@ from tests.frontends.workbench.conftest import HOST, Tab
 from tests.frontends.workbench.sheets import monsters
 from tests.support import cli
 
+pytestmark = pytest.mark.usefixtures("no_games")
+
 
 def test_work_is_there_after_a_restart(start):
     tab = start()
@@ -24,10 +27,10 @@ def test_work_is_there_after_a_restart(start):
     tab.act("goals", "goal", goal="child_wins", end=["25", ""])
     tab.act("rules", "use", setting=["laps=one", "3:hand_size=4"])
     tab.act("versions", "save", name="Перша")
-    work = tab.library.bench(tab.key).project.work
+    work = tab.library.bench(tab.key).work
     again = start()
     again.drop("m.xlsx")
-    assert again.library.bench(again.key).project.work == work
+    assert again.library.bench(again.key).work == work
 
 
 def test_work_in_format_1_opens(start, folder):
@@ -39,13 +42,19 @@ def test_work_in_format_1_opens(start, folder):
     tab.download("sheet")
     assert cardsim.load_deck(tab.download("description")).rules.laps == "one"
 
+    stored = json.loads((tab.library.folder / key / "work.json").read_text("utf-8"))
+    opened = json.loads(tab.library.bench(key).work.to_json())
+    for version in opened["versions"]:
+        version["saved"] = version["saved"].replace(" ", "T")
+    assert opened == stored
 
-@pytest.mark.parametrize(("content", "told"), [("{", "damaged"), ('{"format": 2}', "newer")])
-def test_work_that_cannot_be_opened_is_left_alone(start, content, told):
+
+@pytest.mark.parametrize(("content", "problem"), [("{", "damaged"), ('{"format": 2}', "newer")])
+def test_work_that_cannot_be_opened_is_left_alone(start, content, problem):
     tab = start()
     tab.drop(monsters("m.xlsx"))
     (saved := tab.library.folder / tab.key / "work.json").write_text(content)
-    assert told in start().drop("m.xlsx")["problem"][0]
+    assert problem in start().drop("m.xlsx")["problem"][0]
     assert saved.read_text() == content
 
 
@@ -87,7 +96,7 @@ def test_a_file_that_changes_is_told_and_reading_it_keeps_the_work(tab):
     assert tab.grid()[0][4:6] == ["1", "2"]
     assert [tab.grid()[row][0] for row in (1, 2, -1)] == ["Лев", "Звір 3", "Мавка"]
     assert tab.library.bench(tab.key).draft.whole_intent.lock == ("Лев.Сила",)
-    assert "15 to 20 minutes" in tab.settled("cards")["text"]
+    assert tab.library.bench(tab.key).draft.intent.minutes == (15, 20)
     tab.act("versions", "restore", version=1)
     assert tab.grid()[0][4:6] == ["1", "3"]
 
@@ -119,7 +128,7 @@ def test_it_listens_on_loopback_with_a_new_secret_each_time(tab):
             assert server.socket.getsockname()[0] == "127.0.0.1"
             addresses.add(address.split("/")[3])
             server.close()
-    assert [len(each) for each in addresses] == [32, 32]
+    assert [len(secret) for secret in addresses] == [32, 32]
 
 
 def test_an_upload_reaches_no_other_file_and_runs_no_code(tab, folder):
@@ -128,7 +137,7 @@ def test_an_upload_reaches_no_other_file_and_runs_no_code(tab, folder):
     assert "holds no cards" in tab.drop(pointer)["problem"][0]
     tab.drop(pointer, ("../../out.xlsx", monsters(Path("m.xlsx")).read_bytes()))
     assert tab.grid()[0][0] == "Пес"
-    assert [each.parents[2] for each in folder.rglob("out.xlsx")] == [tab.library.folder]
+    assert [copy.parents[2] for copy in folder.rglob("out.xlsx")] == [tab.library.folder]
     Path("rival.py").write_text("open('ran', 'w')")
     assert "problem" in tab.act("play", "deal", rival="rival.py", players=2, seat="first")
     assert not Path("ran").exists()

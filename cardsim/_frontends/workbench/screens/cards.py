@@ -1,126 +1,256 @@
-"""The grid of cards."""
+"""The grid of cards, and changing its cells from what was typed."""
 
 import json
+import re
+import statistics
+from collections.abc import Iterator
+from decimal import Decimal
 from typing import Any
 
-from cardsim._common.messages import Message, said
+from cardsim._common.errors import input_error, suggestion, whole_number
+from cardsim._common.formatting import exact
+from cardsim._common.messages import Message, local, said
+from cardsim._common.text import matching
+from cardsim._deck_io.editing.edited_copy import locked_values
+from cardsim._deck_io.loading import read_file
+from cardsim._deck_io.reading.grid import as_text, clean
+from cardsim._design.balance.keeping import SIGN
 from cardsim._design.card_map import STANDINGS
-from cardsim._frontends.workbench import editing
+from cardsim._design.measuring.name_lookup import exact_number
 from cardsim._frontends.workbench.bench import Bench, Form
-from cardsim._frontends.workbench.draft import Cell, content
+from cardsim._frontends.workbench.draft import LABELS, Cell, Draft
 from cardsim._frontends.workbench.figures import Figures, figures
-from cardsim._game.edits import AddCard, RemoveCard, Row
+from cardsim._game.cards import MAX_CARDS
+from cardsim._game.edits import AddCard, Edit, RemoveCard, Row
 
-_MOST_TOLD = 4
+_LONGEST_TEXT, _MOST_WARNINGS = 200, 4
+_formulas_by_file: dict[str, dict[object, Message]] = {}  # Finding them is slow.
 
 
 def view(bench: Bench) -> dict[str, Any]:
-    draft, saved, found = bench.draft, bench.project.last_saved, figures(bench)
-    is_same_file = (saved.source, saved.attributes) == (draft.source, draft.attributes)
-    before = {(row.id, row.line): row for row in saved.rows if is_same_file}
-    formulas, effects = editing.formula_cells(draft), _effects(found)
+    draft, saved, measured = bench.draft, bench.last_saved, figures(bench)
+    # In another file, a column may be another attribute.
+    saved_cells = saved.cells if saved.source == draft.source else {}
+    formulas, effects = _formulas(draft), _effects(measured)
 
-    def cell(row: Row, column: str) -> dict[str, object]:
-        now = content(row, column)
-        old = content(before.get((row.id, row.line), row), column)
-        why = formulas.get(Cell(row.id, column))
-        told: dict[str, object] = {"text": editing.shown(now)}
-        if why or (row.id, column) in draft.locked:
-            told["locked"] = (
-                said("bench.formula", "Locked in your file: {why}.", why=why)
-                if why
-                else said("bench.locked", "Locked.")
-            )
-        if old != now:
-            told["edited"] = said("bench.was", "It was {old}.", old=editing.shown(old))
-        return told | ({} if isinstance(now, str | None) else {"key": float(now)})
+    def cell_data(row: Row, column: str) -> dict[str, object]:
+        content = draft.cells[row.id, column]
+        data: dict[str, object] = {"text": text_of(content)}
+        if isinstance(content, int | Decimal):
+            data["key"] = float(content)  # To sort by.
+        if why := formulas.get((row.sheet, row.line, column)):
+            data["locked"] = said("bench.formula", "Locked in your file: {why}.", why=why)
+        elif (row.id, column) in draft.locked:
+            data["locked"] = said("bench.locked", "Locked.")
+        if (old := saved_cells.get((row.id, column), content)) != content:
+            data["edited"] = said("bench.was", "It was {old}.", old=text_of(old))
+        return data
 
-    grid = {
-        "state": found.state,
-        "columns": [{"key": n, "title": editing.title(draft, n)} for n in draft.columns],
-        "effect": str(
-            Message("column.against_its_tier", "Against its tier")
-            if draft.tiers
-            else Message("column.effect", "Effect")
-        ),
-        "choices": {
-            "element": [*dict.fromkeys(n.element for n in draft.rows)],
-            "tier": draft.tiers,
-        },
-        "rows": [
-            {"id": row.id, "cells": [cell(row, n) for n in draft.columns]}
-            | {"effect": effects.get(row.id) if row.copies else None}
-            for row in draft.rows
-        ],
-    }
-    return {"figures": found, "grid": grid}
-
-
-def _effects(found: Figures) -> dict[int, dict[str, object]]:
-    if found.verdicts is None:
-        return {}
-    cards, told = found.verdicts.cards, dict[int, Any]()
-    for row in (each for each in found.draft.rows if each.copies):
-        card = cards[found.draft.distinct_places[row.id]]
-        verdict = "exempt" if row.id in found.draft.legendary else card.standing
-        effect = card.brief
-        told[row.id] = {
-            "key": card.value,
-            "text": f"{effect}",
-            "interval": f"{effect:interval}",
-            "verdict": verdict,
-            "word": str(STANDINGS[verdict]),
-            "change": found.change(row.id),
+    rows = [
+        {
+            "id": row.id,
+            "cells": [cell_data(row, column) for column in draft.columns],
+            "effect": effects.get(row.id) if row.copies else None,
         }
-    return told
+        for row in draft.rows
+    ]
+    grid = {
+        "state": measured.state,
+        "columns": [{"key": key, "title": str(title)} for key, title in draft.columns.items()],
+        "effect": effect_title(draft),
+        "choices": {"element": sorted(draft.values_in("element")), "tier": draft.tiers},
+        "rows": rows,
+    }
+    return {"figures": measured, "grid": grid}
+
+
+def effect_title(draft: Draft) -> str:
+    if draft.tiers:
+        return said("column.against_its_tier", "Against its tier")
+    return said("column.effect", "Effect")
+
+
+def text_of(content: object) -> str:
+    if isinstance(content, Decimal):
+        return exact(content)
+    return "" if content is None else str(content)
+
+
+def _effects(measured: Figures) -> dict[int, object]:
+    """By the row's id."""
+    effects: dict[int, object] = {}
+    if measured.verdicts:
+        for card_id, place in measured.draft.distinct_places.items():
+            card = measured.verdicts.cards[place]
+            effects[card_id] = {
+                "key": card.value,
+                "text": f"{card.brief}",
+                "interval": f"{card.brief:interval}",
+                "verdict": card.standing,
+                "word": str(STANDINGS[card.standing]),
+                "change": measured.changes.get(("card", card.label), ""),
+            }
+    return effects
+
+
+def _formulas(draft: Draft) -> dict[object, Message]:
+    """By sheet, line and column: why the designer's workbook could not take an edit there."""
+    key = repr(draft.source)
+    if key not in _formulas_by_file:
+        deck, columns = read_file(draft.description).deck, list(draft.parts)
+        _formulas_by_file[key] = {
+            (deck.cards[number].sheet, deck.cards[number].row, columns[part]): why
+            for (number, part), why in locked_values(deck).items()
+            if why.code != "editing.no_such_column"
+        }
+    return _formulas_by_file[key]
 
 
 def _edit(bench: Bench, form: Form) -> Message | None:
-    before = bench.draft
-    typed = json.loads(form["cells"])
-    bench.project.change(editing.with_cells(before, typed, bench.project.new_ids))
-    told = [*editing.surprises(before, bench.draft)][:_MOST_TOLD]
-    return Message("common.lines", "{lines:lines}", lines=told) if told else None
+    """The form's cells are each a row's id, a column and its text. A negative id is a new card."""
+    draft = bench.draft
+    rows = {row.id: row for row in draft.rows}
+    spellings = {column: draft.values_in(column) for column in ("element", "tier")}
+    edits: list[Edit] = []
+    for card_id, column, text in json.loads(form["cells"]):
+        if card_id < 0 and card_id not in rows:
+            rows[card_id] = _new_card(bench)
+            edits.append(AddCard(rows[card_id]))
+        row = rows.get(card_id)
+        if row is None or (card_id >= 0 and text == text_of(draft.cells[card_id, column])):
+            continue
+        new = _checked_content(draft, row, column, as_text(clean(text)))
+        if new and column in spellings:
+            # The reader would take two spellings for one, and so must this.
+            new = matching(new, spellings[column]) or new
+            spellings[column].add(new)
+        edits.append(draft.edit_of(Cell(row.id, column), new))
+    bench.change(_following_renames(draft, draft.edited(edits)))
+    slips = list(_likely_slips(draft, bench.draft))[:_MOST_WARNINGS]
+    return Message("common.lines", "{lines:lines}", lines=slips) if slips else None
 
 
-def _selected(bench: Bench, form: Form) -> list[Cell]:
-    ids = {row.id for row in bench.draft.rows}
-    return [Cell(card, column) for card, column in json.loads(form["cells"]) if card in ids]
+def _checked_content(draft: Draft, row: Row, column: str, text: str) -> Any:
+    where = Message("bench.cell", "{card}, {part}", card=row.name, part=draft.columns[column])
+    if why := _formulas(draft).get((row.sheet, row.line, column)):
+        raise input_error(
+            "bench.formula_cell",
+            "{cell} cannot be changed here: {why}. Change it in your spreadsheet.",
+            cell=where,
+            why=why,
+        )
+    if (row.id, column) in draft.locked:
+        raise input_error(
+            "bench.locked_cell",
+            '{cell} is locked, so nothing was changed. Select it, and press "Lock or unlock".',
+            cell=where,
+        )
+    if column == "copies":
+        number = int(text) if re.fullmatch(r"\d{1,9}", text) else text
+        return whole_number(where, number, 0, MAX_CARDS)
+    if column not in LABELS:
+        return exact_number(text.replace(local("."), ".").replace("−", "-"), where)
+    if len(text) > _LONGEST_TEXT or not (text or column == "tier"):
+        raise input_error(
+            "bench.bad_text",
+            "{cell} needs some text, of at most {most} letters.",
+            cell=where,
+            most=_LONGEST_TEXT,
+        )
+    return text or None
+
+
+def _following_renames(before: Draft, after: Draft) -> Draft:
+    """A rule to keep goes on meaning the same card when that is renamed."""
+    if not before.intent.keep:
+        return after
+    new_names = {
+        label + ending: after.labels.get(card_id, label) + ending
+        for card_id, label in before.labels.items()
+        for ending in ("", *(f".{attribute}" for attribute in before.attributes))
+    }
+    rules = []
+    for rule in before.intent.keep:
+        sides_and_signs = re.split(rf"(\s*(?:{SIGN.pattern})\s*)", rule)
+        rules.append("".join(new_names.get(part, part) for part in sides_and_signs))
+    return after.with_goals(keep=tuple(rules))
+
+
+def _likely_slips(before: Draft, after: Draft) -> Iterator[Message]:
+    """What an edit did that a slip of the fingers would also do."""
+    if added := [row.name for row in after.rows[len(before.rows) :]]:
+        yield Message("bench.added", "Added at the bottom: {names:and 5}.", names=added)
+    novelties = {
+        "element": Message("bench.new_element", "“{name}” is a new element. {hint}"),
+        "tier": Message(
+            "bench.new_tier",
+            "“{name}” is a new tier, and counts as the strongest until you move it in Goals. "
+            "{hint}",
+        ),
+    }
+    for column, warning in novelties.items():
+        known = before.values_in(column)
+        for name in sorted(after.values_in(column) - known):
+            yield warning.with_values(name=name, hint=suggestion(name, known))
+    for index, attribute in enumerate(before.attributes):
+        old, new = before.values_in(str(index)), after.values_in(str(index))
+        if min(new) < min(old) or max(new) > max(old):
+            yield Message(
+                "bench.out_of_range",
+                "{attribute} ran only from {low} to {high} before this edit.",
+                attribute=attribute,
+                low=min(old),
+                high=max(old),
+            )
+
+
+def _new_card(bench: Bench) -> Row:
+    """A middling card, of the weakest tier, to be edited."""
+    draft, card_id = bench.draft, next(bench.new_ids)
+    columns = zip(*(row.values for row in draft.rows), strict=True)
+    values = tuple(map(statistics.median_high, columns))
+    name = said("bench.new_card", "New card {number}", number=card_id + 1)
+    return Row(card_id, name, draft.rows[-1].element, next(iter(draft.tiers), None), 1, values)
+
+
+def _add(bench: Bench, form: Form) -> None:
+    bench.change(bench.draft.edited([AddCard(_new_card(bench))]))
+
+
+def _selected(form: Form) -> list[Cell]:
+    return [Cell(*cell) for cell in json.loads(form["cells"])]
 
 
 def _remove(bench: Bench, form: Form) -> Message:
-    draft, gone = bench.draft, {cell.card for cell in _selected(bench, form)}
-    bench.project.change(draft.edited(map(RemoveCard, gone)))
+    ids = {cell.card for cell in _selected(form)}
+    gone = [row for row in bench.draft.rows if row.id in ids]
+    bench.change(bench.draft.edited(RemoveCard(row.id) for row in gone))
     return Message(
         "bench.removed",
         "Removed: {names:and 5}. Undo brings back what you remove.",
-        names=[row.name for row in draft.rows if row.id in gone],
+        names=[row.name for row in gone],
     )
 
 
 def _lock(bench: Bench, form: Form) -> None:
-    """Or unlock, if all are locked. A name stands for its whole card."""
+    """A name stands for its whole card."""
     draft = bench.draft
     cells = {
         Cell(cell.card, column)
-        for cell in _selected(bench, form)
+        for cell in _selected(form)
         for column in (draft.columns if cell.column == "name" else [cell.column])
     }
-    bench.project.change(draft.replace(locked=_toggled(draft.locked, cells)))
+    bench.change(draft.replace(locked=_toggled(draft.locked, cells)))
 
 
 def _stand_out(bench: Bench, form: Form) -> None:
-    draft, ids = bench.draft, {cell.card for cell in _selected(bench, form)}
-    bench.project.change(draft.with_legendary(_toggled(draft.legendary, ids)))
+    ids = {cell.card for cell in _selected(form)}
+    bench.change(bench.draft.with_legendary(_toggled(bench.draft.legendary, ids)))
 
 
 def _toggled(marked: frozenset[Any], chosen: set[Any]) -> frozenset[Any]:
+    """The chosen are marked, unless all of them are already."""
     return marked - chosen if chosen <= marked else marked | chosen
-
-
-def _add(bench: Bench, form: Form) -> None:
-    row = editing.new_card(bench.draft, next(bench.project.new_ids))
-    bench.project.change(bench.draft.edited([AddCard(row)]))
 
 
 ACTIONS = {"edit": _edit, "add": _add, "remove": _remove, "lock": _lock, "stand_out": _stand_out}

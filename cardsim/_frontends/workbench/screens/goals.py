@@ -1,132 +1,109 @@
 """What the designer intends."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.formatting import plain_figure
-from cardsim._common.messages import Message, Option
+from cardsim._common.messages import Message
 from cardsim._common.messages.message import FIELDS
 from cardsim._design.balance.allowed_edits import broken_rules
 from cardsim._frontends.workbench.bench import Bench, Form
 from cardsim._frontends.workbench.draft import Draft
 from cardsim._frontends.workbench.figures import figures
-from cardsim._game.intent import Intent, Span, typed_number
+from cardsim._game.intent import Intent, typed_number
 
-
-class Field(NamedTuple):
-    help: Message
-    example: tuple[int, ...]  # With two numbers, it is a range.
-    is_percent: bool = False
-
-
-_FIELDS = {
-    "players": Field(
-        Message("bench.about_players", "From 2 to 6. Left blank, all of those count."), (2, 6)
+_HELP = {
+    "players": Message("bench.about_players", "From 2 to 6. Left blank, all of those count."),
+    "minutes": Message("bench.about_minutes", "For an average game, such as 15 to 20."),
+    "seconds_per_turn": Message(
+        "bench.about_pace", "How long a turn takes at your table. Left blank, 5."
     ),
-    "minutes": Field(
-        Message("bench.about_minutes", "For an average game, such as 15 to 20."), (15, 20)
+    "cards": Message(
+        "bench.about_cards", "With every copy. Suggestions bring the deck to this size."
     ),
-    "seconds_per_turn": Field(
-        Message("bench.about_pace", "How long a turn takes at your table. Left blank, 5."), (5,)
+    "seat_gap": Message(
+        "bench.about_seat_gap", "As a part of each player's fair share of wins. Left blank, 8%."
     ),
-    "cards": Field(
-        Message("bench.about_cards", "With every copy. Suggestions bring the deck to this size."),
-        (54, 72),
-    ),
-    "seat_gap": Field(
-        Message(
-            "bench.about_seat_gap", "As a part of each player's fair share of wins. Left blank, 8%."
-        ),
-        (8,),
-        is_percent=True,
-    ),
-    "tie_rate": Field(Message("bench.about_tie_rate", "Left blank, 15%."), (15,), is_percent=True),
-    "child_wins": Field(
-        Message("bench.about_child_wins", "At 50%, a child does as well as an adult."),
-        (25, 45),
-        is_percent=True,
-    ),
+    "tie_rate": Message("bench.about_tie_rate", "Left blank, 15%."),
+    "child_wins": Message("bench.about_child_wins", "At 50%, a child does as well as an adult."),
 }
-_SIGNS = (">=", ">", "<=", "<", "=")
+_RANGES = ("players", "minutes", "cards", "child_wins")
+_PERCENTAGES = ("seat_gap", "tie_rate", "child_wins")
 
 
 def view(bench: Bench) -> dict[str, Any]:
     draft = bench.draft
-
-    def texts(name: str, field: Field) -> list[str]:
-        value = getattr(draft.intent, name)
-        ends = value if isinstance(value, Span) else [value] * len(field.example)
-        scale = 100 if field.is_percent else 1
-        return ["" if n is None else plain_figure(scale * n, "count") for n in ends]
-
     return {
         "figures": figures(bench),
-        "fields": [
-            (name, FIELDS[name], its.help, its, texts(name, its)) for name, its in _FIELDS.items()
-        ],
-        "keeps": [(rule, _fault(draft, rule)) for rule in draft.intent.keep],
-        "names": sorted({draft.labels[key]: key for key in draft.labels}.items()),
+        "boxes": {goal: _box_texts(draft.intent, goal) for goal in _HELP},
+        "titles": FIELDS,
+        "help": _HELP,
+        "percentages": _PERCENTAGES,
+        "faults": {rule: _fault(draft, rule) for rule in draft.intent.keep},
+        "labels": sorted(set(draft.labels.values())),
     }
+
+
+def _scale(goal: str) -> int:
+    return 100 if goal in _PERCENTAGES else 1
+
+
+def _box_texts(intent: Intent, goal: str) -> list[str]:
+    value = getattr(intent, goal)
+    ends = (value or [None, None]) if goal in _RANGES else [value]
+    return ["" if end is None else plain_figure(end * _scale(goal), "count") for end in ends]
 
 
 def _fault(draft: Draft, rule: str) -> Message | None:
     try:
-        is_broken = broken_rules(draft.with_goals(keep=(rule,)).deck)
+        if broken_rules(draft.with_goals(keep=(rule,)).deck):
+            return Message("bench.not_true_yet", "Not true now. Suggestions will make it so.")
     except InputError as problem:
         return problem.message
-    return (
-        Message("bench.not_true_yet", "Not true now. Suggestions will make it so.")
-        if is_broken
-        else None
-    )
+    return None
 
 
 def _set_goal(bench: Bench, form: Form) -> None:
-    name, typed = form["goal"], [each for each in form.getlist("end") if each.strip()]
-    field = _FIELDS[name]
-    ends = sorted(
-        typed_number(each.strip(" %")) / (100 if field.is_percent else 1) for each in typed
-    )
+    goal, typed = form["goal"], [text for text in form.getlist("end") if text.strip()]
+    ends = sorted(typed_number(text.strip(" %")) / _scale(goal) for text in typed)
     try:
-        value = getattr(Intent.of(**{name: ends or None}), name)
-    except InputError:
-        example = "–".join(map(str, field.example))
+        value = getattr(Intent.of(**{goal: ends or None}), goal)
+    except InputError:  # Its message speaks of fractions, where the page has percentages.
         raise input_error(
             "bench.bad_goal",
-            "{goal} cannot be {typed}. Give numbers such as {example}.",
-            goal=Option(name),
+            "{goal} cannot be {typed}. {help}",
+            goal=FIELDS[goal],
             typed=typed,
-            example=example,
+            help=_HELP[goal],
         ) from None
-    more = {"players": None} if name == "players" else {}
-    bench.project.change(bench.draft.with_goals(**{name: value}), **more)
+    bench.change(bench.draft.with_goals(**{goal: value}))
+    if goal == "players":  # The table that is watched goes back to the smallest of those wanted.
+        bench.save(players=None)
 
 
 def _add_rule(bench: Bench, form: Form) -> None:
-    draft, sign = bench.draft, _SIGNS[int(form["sign"])]
-    part = f".{draft.attributes[int(form['attribute'])]}" if form["attribute"] else ""
-    number = form["number"].strip()
+    """The form's `part` is a dot and an attribute, or empty for the whole card."""
+    draft, part, number = bench.draft, form["part"], form["number"].strip()
     if bool(number) == bool(form["other"]) or (number and not part):
         raise input_error(
             "bench.card_or_number",
             "Choose another card to compare with. Or choose one attribute, and type a number.",
         )
-    other = number or draft.labels[int(form["other"])] + part
-    rule = f"{draft.labels[int(form['card'])]}{part} {sign} {other}"
-    changed = draft.with_goals(keep=tuple(dict.fromkeys([*draft.intent.keep, rule])))
-    broken_rules(draft.with_goals(keep=(rule,)).deck)
-    bench.project.change(changed)
+    rule = " ".join([form["card"] + part, form["sign"], number or form["other"] + part])
+    broken_rules(draft.with_goals(keep=(rule,)).deck)  # It refuses a rule that makes no sense.
+    if rule not in draft.intent.keep:
+        bench.change(draft.with_goals(keep=(*draft.intent.keep, rule)))
 
 
 def _drop_rule(bench: Bench, form: Form) -> None:
-    rules = tuple(its for n, its in enumerate(bench.draft.intent.keep) if n != int(form["rule"]))
-    bench.project.change(bench.draft.with_goals(keep=rules))
+    others = tuple(rule for rule in bench.draft.intent.keep if rule != form["rule"])
+    bench.change(bench.draft.with_goals(keep=others))
 
 
 def _lower_tier(bench: Bench, form: Form) -> None:
-    tiers, place = [*bench.draft.tiers], int(form["tier"])
+    tiers, place = list(bench.draft.tiers), int(form["tier"])
     tiers.insert(place - 1, tiers.pop(place))
-    bench.project.change(bench.draft.replace(tiers=tuple(tiers)))
+    bench.change(bench.draft.replace(tiers=tuple(tiers)))
 
 
 ACTIONS = {"goal": _set_goal, "keep": _add_rule, "unkeep": _drop_rule, "lower": _lower_tier}
