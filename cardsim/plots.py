@@ -19,6 +19,7 @@ from cardsim._analysis.plots.charts import (
     lengths,
     margins,
     minutes,
+    overview,
     phases,
     seats,
     strategies_by_seat,
@@ -27,7 +28,6 @@ from cardsim._analysis.plots.charts import (
     ties_by_attribute,
     win_rates,
 )
-from cardsim._analysis.plots.figures import overview
 from cardsim._design.effects.plots import card_effects
 from cardsim._design.sweep.plots import sweep
 from cardsim._research.positions.plots import winning_chances

@@ -2,14 +2,16 @@
 
 import contextlib
 import functools
+import math
+import numbers
 import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from cardsim._analysis.plots.files import plot_files
-from cardsim._analysis.results import Results
-from cardsim._analysis.statistics.precision import checked_precision, deals_needed
+from cardsim._analysis.results import Results, check_storable
+from cardsim._analysis.summary import win_shares
 from cardsim._common.errors import InputError, input_error, whole_number
 from cardsim._common.files import check_new_file, new_text_file
 from cardsim._common.messages import Message
@@ -25,11 +27,14 @@ from cardsim._running.positions.starts import plan_from
 from cardsim._running.records.record import record_lines
 from cardsim._running.records.replaying import needs_moves
 from cardsim._running.resume import checkpoints
-from cardsim._running.resume.checkpoints import checkpointed
-from cardsim._running.resume.identity import Identity, identity_of
+from cardsim._running.resume.identity import identity_of
 from cardsim._running.runner import Runner
 
 DEFAULT_GAMES = 10_000
+_FINEST, _COARSEST = 0.00001, 0.2
+_FEWEST_DEALS = 200
+# Each stage aims a little past the estimated need, and trusts an estimate only so far.
+_OVERSHOOT, _MOST_GROWTH = 1.02, 16
 
 
 @job(SimulateRequest)
@@ -38,31 +43,110 @@ def simulate(runner: Runner, request: SimulateRequest) -> Results:
     plan = plan_from(
         request.start, request.strategies, request.deck, request.rules, request.seed, request.seats
     )
-    folder, records = (
-        None if each is None else Path(each) for each in (request.out, request.record)
-    )
-    if plan.start and folder is not None:
-        raise input_error(
-            "position.not_stored",
-            "Games with a given start cannot be stored as a run. Keep their table with "
-            "results.games.to_parquet().",
-        )
-    if records is not None:
+    _settle_size(request)
+    record_file = None
+    if request.record is not None:
         plan.check_whole_games()
-    size = Size(request.games, request.precision).checked()
-    if folder is not None:
-        return _run_to_folder(runner, plan, size, folder, records, request.resume)
+        record_file = Path(request.record)
+    if request.out is not None:
+        return _run_into_folder(runner, plan, request, Path(request.out), record_file)
     if request.resume:
         raise input_error(
             "resume.nothing_stored",
             "Only work that was stored can be resumed. Add the {out=} that it began with.",
         )
-    return _run_in_memory(runner, plan, size, records, request.keep_games)
+    return _run_in_memory(runner, plan, request, record_file)
+
+
+def _settle_size(request: SimulateRequest) -> None:
+    """Leave the request with either a valid number of games or a valid precision."""
+    games, precision = request.games, request.precision
+    if precision is None:
+        what = Message("common.number_of_games", "The number of games")
+        request.games = whole_number(what, DEFAULT_GAMES if games is None else games, 1, MAX_GAMES)
+    elif games is not None:
+        raise input_error(
+            "analysis.games_and_precision", "Give a number of games or a precision, not both."
+        )
+    elif isinstance(precision, numbers.Real) and _FINEST <= precision <= _COARSEST:
+        request.precision = float(precision)
+    else:
+        raise input_error(
+            "analysis.bad_precision",
+            "The precision must be a fraction from {lowest:f} to {highest}, not {given}. For "
+            "intervals of 0.2 points either way, give 0.002.",
+            lowest=_FINEST,
+            highest=_COARSEST,
+            given=repr(precision),
+        )
+
+
+def _run_in_memory(
+    runner: Runner, plan: Plan, request: SimulateRequest, record_file: Path | None
+) -> Results:
+    parts = []
+    with new_text_file(record_file) if record_file else contextlib.nullcontext() as write:
+
+        def store(rows: Rows, records: str, goal: int) -> None:
+            if rows:
+                parts.append(rows)
+            try:
+                if write:
+                    write(records)
+            except InputError:
+                if runner.estimate:  # The caller still gets the games whose records were written.
+                    runner.storing(runner.estimate)
+                raise
+
+        totals = _play(runner, plan, request, store)
+    return Results(plan, totals, parts)
+
+
+def _run_into_folder(
+    runner: Runner, plan: Plan, request: SimulateRequest, folder: Path, record_file: Path | None
+) -> Results:
+    from cardsim._analysis.storage.parts import RunWriter, totals_of
+
+    check_storable(plan)
+    identity = {
+        "number of games": request.games,
+        "precision": request.precision,
+        "record file, seen from the folder,": record_file and _seen_from(folder, record_file),
+    }
+    with checkpoints.checkpointed(
+        folder, lambda: identity_of("run", plan, plan.strategies, **identity), request.resume
+    ) as checkpoint:
+        writer = RunWriter(folder, plan, checkpoint, record_file)
+        state = writer.state
+        earlier = totals_of(plan, writer.games_so_far()) if state.games else None
+        totals = _play(runner, plan, request, writer.add, earlier, state.goal, state.games_per_part)
+        runner.storing(Results(plan, totals))
+        results = Results(plan, totals, writer.finish())
+        checkpoint.write_missing(results._closing_files(state.games_per_part, state.sha256))
+        checkpoint.write_missing(plot_files(results))
+    return results
+
+
+def _seen_from(folder: Path, record_file: Path) -> str:
+    """The path from the run's folder to its record file, which must not be in the way."""
+    path = Path(os.path.relpath(record_file.resolve(), folder.resolve()))
+    is_inside = path.parent == Path() and path.name != ".."
+    if is_inside and path.suffix != ".jsonl":
+        raise input_error(
+            "analysis.bad_record_name",
+            "To keep records with the run, name them like {folder}/games.jsonl.",
+            folder=folder,
+        )
+    if not is_inside and not (folder / checkpoints.FILE).exists():
+        check_new_file(record_file)
+    return str(path)
 
 
 class _Digest(NamedTuple):
+    """What a worker sends back of a chunk. Rows and records are empty unless they are wanted."""
+
     totals: Totals
-    rows: Rows | None
+    rows: Rows
     records: str
 
 
@@ -70,140 +154,63 @@ def _digest(plan: Plan, chunk: Chunk) -> _Digest:
     rows = rows_of(chunk, plan.players)
     return _Digest(
         run_totals(rows, plan.games_per_deal),
-        None if chunk.details is None else rows,
+        {} if chunk.details is None else rows,
         record_lines(plan, chunk) if chunk.logs else "",
     )
 
 
-class Size(NamedTuple):
-    games: int | None = None
-    precision: float | None = None
-
-    def checked(self) -> "Size":
-        if self.precision is None:
-            games = DEFAULT_GAMES if self.games is None else self.games
-            return Size(
-                whole_number(
-                    Message("common.number_of_games", "The number of games"), games, 1, MAX_GAMES
-                )
-            )
-        if self.games is not None:
-            raise input_error(
-                "analysis.games_and_precision", "Give a number of games or a precision, not both."
-            )
-        return Size(None, checked_precision(self.precision))
-
-    def goal(self, plan: Plan, totals: Totals | None) -> tuple[int, int]:
-        """From the games so far: the total to play up to next, and an estimate of the final one."""
-        if self.precision is None:
-            return self.games or 0, self.games or 0
-        stage, estimate = deals_needed(totals, self.precision)
-        return stage * plan.games_per_deal, estimate * plan.games_per_deal
-
-
-def _run_in_memory(
-    runner: Runner, plan: Plan, size: Size, record: Path | None, keep_games: bool
-) -> Results:
-    parts: list[Rows] = []
-    with contextlib.nullcontext() if record is None else new_text_file(record) as write:
-
-        def take(digest: _Digest, goal: int) -> None:
-            parts.extend([digest.rows] if digest.rows else [])
-            try:
-                if write:
-                    write(digest.records)
-            except InputError:
-                if runner.estimate:  # The games whose records were written.
-                    runner.storing(runner.estimate)
-                raise
-
-        totals = _play(runner, _work(plan, keep_games, record), size, take)
-    return Results(plan, totals, parts)
-
-
-def _work(plan: Plan, keeps_games: bool, record: Path | None) -> Work[_Digest]:
-    keep = Keep(keeps_games, keeps_games and needs_moves(plan), logs=record is not None)
-    return Work(plan, functools.partial(_digest, plan), keep)
-
-
 def _play(
     runner: Runner,
-    work: Work[_Digest],
-    size: Size,
-    take: Callable[[_Digest, int], None],
+    plan: Plan,
+    request: SimulateRequest,
+    store: Callable[[Rows, str, int], None],
     totals: Totals | None = None,
     goal: int = 0,
     cut_every: int | None = None,
 ) -> Totals:
-    """Go on from `totals`, in a stage that ends at `goal`."""
-    expected = goal
+    """Play stage after stage. A resumed run goes on from `totals`, in a stage that ends at `goal`.
+
+    `store` is given each chunk's rows and records, and the goal of its stage.
+    """
+    keeps_rows = request.keep_games or request.out is not None
+    keep = Keep(keeps_rows, keeps_rows and needs_moves(plan), logs=request.record is not None)
+    work = Work(plan, functools.partial(_digest, plan), keep)
+    done, expected = totals.games if totals else 0, goal
     runner.expect(expected)
-    runner.estimate = totals and Results(work.plan, totals, [])
-    runner.advance(totals.games if totals else 0)
+    runner.estimate = totals and Results(plan, totals)
+    runner.advance(done)
     while True:
-        with runner.parts(work, range(totals.games if totals else 0, goal), cut_every) as digests:
-            for digest in digests:
-                totals = digest.totals if totals is None else totals + digest.totals
-                take(digest, goal)
-                runner.estimate = Results(work.plan, totals, [])
-        goal, estimate = size.goal(work.plan, totals)
-        if totals is not None and totals.games == goal:
+        with runner.play([(work, range(done, goal))], cut_every) as chunks:
+            for played in chunks:
+                digest = played.digest
+                totals = totals + digest.totals if totals else digest.totals
+                store(digest.rows, digest.records, goal)
+                runner.estimate = Results(plan, totals)
+        done = goal
+        if request.precision is None:
+            goal = likely_end = request.games or 0
+        else:
+            goal, likely_end = _next_stage(totals, request.precision, plan.games_per_deal)
+        if totals and done == goal:
             return totals
-        runner.expect(estimate - expected)
-        expected = estimate
+        runner.expect(likely_end - expected)
+        expected = likely_end
 
 
-def _run_to_folder(
-    runner: Runner,
-    plan: Plan,
-    size: Size,
-    folder: Path,
-    record: Path | None,
-    resume: bool,
-) -> Results:
-    from cardsim._analysis.storage.writer import RunWriter
+def _next_stage(totals: Totals | None, precision: float, games_per_deal: int) -> tuple[int, int]:
+    """How many games to have played at the next look, and an estimate of the final number.
 
-    if record is not None:
-        _check_record(record, folder)
-
-    def identify() -> Identity:
-        return identity_of(
-            "run",
-            plan,
-            plan.strategies,
-            number_of_games=size.games,
-            precision=size.precision,
-            **{
-                "record file, seen from the folder,": record
-                and os.path.relpath(record.resolve(), folder.resolve())
-            },
-        )
-
-    with checkpointed(folder, identify, resume) as checkpoint:
-        writer = RunWriter(folder, plan, checkpoint, record)
-
-        def take(digest: _Digest, goal: int) -> None:
-            assert digest.rows is not None
-            writer.goal = goal
-            writer.add(digest.rows, digest.records)
-
-        work = _work(plan, True, record)
-        totals = _play(runner, work, size, take, writer.totals(), writer.goal, writer.part_size)
-        runner.storing(Results(plan, totals, []))
-        writer.finish()
-        results = Results(plan, totals, writer.stored())
-        checkpoint.write_missing(results._files(writer.part_size, writer.checksums))
-        checkpoint.write_missing(plot_files(results))
-    return results
-
-
-def _check_record(record: Path, folder: Path) -> None:
-    is_inside = folder.resolve() in (record.resolve(), record.parent.resolve())
-    if is_inside and (record.resolve() == folder.resolve() or record.suffix != ".jsonl"):
-        raise input_error(
-            "analysis.bad_record_name",
-            "To keep records with the run, name them like {folder}/games.jsonl.",
-            folder=folder,
-        )
-    if not is_inside and not (folder / checkpoints.FILE).exists():
-        check_new_file(record)
+    The run is looked at only at totals worked out from the games so far, so neither cores nor
+    chunks can change where it stops. It stops on the width of the intervals, never on who is ahead,
+    which keeps their coverage; and no interval is narrow until many deals have been seen.
+    """
+    if totals is None:
+        games = max(_FEWEST_DEALS, math.ceil(2 / precision)) * games_per_deal
+        return games, games
+    excess = (
+        max(max(high - value, value - low) for value, low, high in win_shares(totals)) / precision
+    )
+    if excess <= 1:
+        return totals.games, totals.games
+    needed = math.ceil(totals.deals * excess * excess * _OVERSHOOT) * games_per_deal
+    return min(needed, totals.games * _MOST_GROWTH), needed

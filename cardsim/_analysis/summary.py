@@ -6,7 +6,7 @@ from typing import Any
 from cardsim._common.formatting import Quantity, decimals_to_part, percent
 from cardsim._common.messages import Message, Words
 from cardsim._common.version import __version__
-from cardsim._document.blocks import Block, Facts, Row, Table, interval_cell
+from cardsim._document.blocks import Block, Facts, Table, interval_cell
 from cardsim._game.deck import intent_of
 from cardsim._measure.estimates import Estimate
 from cardsim._measure.metrics import DRAWN_GAMES, TIED_ROUNDS
@@ -14,14 +14,10 @@ from cardsim._measure.totals import Totals, quantile
 from cardsim._running.plan import Settings, describe_deck
 
 
-def _win_shares(totals: Totals, of: str) -> list[Estimate]:
-    return [ratio.share() for ratio in totals.ratios(of)]
-
-
 def _rounds(totals: Totals) -> dict[str, float]:
     lengths = totals.others["lengths"]
     return {
-        "mean": totals.ratio("tied_rounds").whole / totals.games,
+        "mean": totals.ratio("tied_rounds").whole / totals.games,  # The whole is all the rounds.
         "median": quantile(lengths, 0.5),
         "p90": quantile(lengths, 0.9),
         "max": max(lengths),
@@ -29,16 +25,16 @@ def _rounds(totals: Totals) -> dict[str, float]:
 
 
 def summary_data(settings: Settings, totals: Totals) -> dict[str, Any]:
-    entrants = zip(settings.names, settings.labels, _win_shares(totals, "strategies"), strict=True)
+    entrants = zip(settings.names, settings.labels, totals.ratios("strategies"), strict=True)
     return {
         "games": totals.games,
         "deals": totals.deals,
         "seed": settings.seed,
         "strategies": [
-            {"name": name, "label": label, **wins.data("win_share")}
+            {"name": name, "label": label, **wins.share().data("win_share")}
             for name, label, wins in entrants
         ],
-        "seats": [wins.data("win_share") for wins in _win_shares(totals, "seats")],
+        "seats": [wins.share().data("win_share") for wins in totals.ratios("seats")],
         "rounds": _rounds(totals),
         "tied_round_rate": totals.ratio("tied_rounds").value,
         "drawn_rate": totals.ratio("drawn_games").value,
@@ -52,50 +48,63 @@ def summary_data(settings: Settings, totals: Totals) -> dict[str, Any]:
     }
 
 
-def heading(settings: Settings, totals: Totals) -> list[Message]:
+def win_shares(totals: Totals) -> list[Estimate]:
+    """Of each strategy, and then of each seat."""
+    return [wins.share() for wins in totals.ratios("strategies") + totals.ratios("seats")]
+
+
+def games_played(settings: Settings, totals: Totals) -> Message:
     played = Message("run.seats_fixed", "{games} on {deals}, seats fixed, seed {seed}")
     if settings.seats == "rotate":
         played = Message("run.seats_rotated", "{games} on {deals}, seats rotated, seed {seed}")
-    games = Message("run.games", "{count:,} game", "{count:,} games", count=totals.games)
-    deals = Message("run.deals", "{count:,} deal", "{count:,} deals", count=totals.deals)
-    return [
-        played.with_values(games=games, deals=deals, seed=settings.seed),
-        describe_deck(settings),
-    ]
+    return played.with_values(
+        games=Message("run.games", "{count:,} game", "{count:,} games", count=totals.games),
+        deals=Message("run.deals", "{count:,} deal", "{count:,} deals", count=totals.deals),
+        seed=settings.seed,
+    )
 
 
 def summary_document(settings: Settings, totals: Totals) -> list[Block]:
-    by_strategy, by_seat = _win_shares(totals, "strategies"), _win_shares(totals, "seats")
-    decimals = decimals_to_part(min(wins.high - wins.low for wins in by_strategy + by_seat))
+    shares, players = win_shares(totals), settings.players
+    decimals = decimals_to_part(min(high - low for _, low, high in shares))
+    figures = [Quantity(share, "share", decimals=decimals) for share in shares]
+    seats: list[Words] = [
+        Message("run.first_seat", "0 (leads first)"),
+        *map(str, range(1, players)),
+    ]
+    return [
+        [games_played(settings, totals), describe_deck(settings)],
+        _win_table(Message("column.strategy", "Strategy"), settings.labels, figures[:players]),
+        _win_table(Message("column.seat", "Seat"), seats, figures[players:]),
+        _facts(settings, totals),
+    ]
 
-    def win_table(title: Message, labels: Sequence[Words], shares: list[Estimate]) -> Table:
-        figures = [Quantity(wins, "share", decimals=decimals) for wins in shares]
-        rows: list[Row] = [
+
+def _win_table(heading: Message, labels: Sequence[Words], figures: list[Quantity]) -> Table:
+    return Table(
+        [
             {
-                title: label,
+                heading: label,
                 Message("column.win_share", "Win share"): figure,
                 Message("column.interval", "95% interval"): interval_cell(figure),
             }
             for label, figure in zip(labels, figures, strict=True)
         ]
-        return Table(rows)
-
-    first_seat = Message("run.first_seat", "0 (leads first)")
-    seats: list[Words] = [first_seat, *map(str, range(1, settings.players))]
-    return [
-        heading(settings, totals),
-        win_table(Message("column.strategy", "Strategy"), settings.labels, by_strategy),
-        win_table(Message("column.seat", "Seat"), seats, by_seat),
-        _facts(settings, totals),
-    ]
+    )
 
 
 def _facts(settings: Settings, totals: Totals) -> Facts:
-    pace, unfinished = intent_of(settings.deck).pace, totals.ratio("unfinished")
-    stopped = Message("run.share_of_games", "{share} of games")
-    if unfinished.part:
-        stopped = Message(
-            "run.some_unfinished", "{share} of games ({count:,} reached max_rounds={limit})"
+    def share_of(name: str) -> str:
+        return percent(totals.ratio(name).value)
+
+    pace = intent_of(settings.deck).pace
+    unfinished = Message("run.share_of_games", "{share} of games")
+    if count := totals.ratio("unfinished").part:
+        unfinished = Message(
+            "run.some_unfinished",
+            "{share} of games ({count:,} reached max_rounds={limit})",
+            count=count,
+            limit=settings.rules.max_rounds,
         )
     return Facts(
         {
@@ -112,19 +121,15 @@ def _facts(settings: Settings, totals: Totals) -> Facts:
                 seconds=pace,
             ),
             TIED_ROUNDS.label: Message(
-                "run.share_of_rounds",
-                "{share} of rounds",
-                share=percent(totals.ratio("tied_rounds").value),
+                "run.share_of_rounds", "{share} of rounds", share=share_of("tied_rounds")
             ),
             DRAWN_GAMES.label: Message(
                 "run.drawn",
                 "{share} of games, whose winners share the win",
-                share=percent(totals.ratio("drawn_games").value),
+                share=share_of("drawn_games"),
             ),
-            Message("column.unfinished", "Unfinished"): stopped.with_values(
-                share=percent(unfinished.value),
-                count=unfinished.part,
-                limit=settings.rules.max_rounds,
+            Message("column.unfinished", "Unfinished"): unfinished.with_values(
+                share=share_of("unfinished")
             ),
         }
     )

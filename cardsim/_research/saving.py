@@ -4,8 +4,7 @@ import os
 from pathlib import Path
 
 from cardsim._analysis.plots import files as plots
-from cardsim._analysis.results import Results
-from cardsim._analysis.run_tables import check_results
+from cardsim._analysis.results import Results, check_results
 from cardsim._analysis.storage import metadata
 from cardsim._analysis.storage.parts import read_parts
 from cardsim._common.errors import InputError, input_error

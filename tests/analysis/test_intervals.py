@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cardsim
-from cardsim._analysis.statistics.sample import Sample
 from cardsim._measure.counting import run_totals
 from cardsim._measure.estimates import Ratio
+from cardsim._measure.totals import Count
 from cardsim._running.play.table import Table
 from cardsim._running.play.work import play_chunk
 from tests.support import DECK_60, ROOT, cli
@@ -36,12 +36,18 @@ def repeats(lineup, games, seats):
     (kept,) = results._kept()
     for start in range(0, games * REPEATS, games):
         rows = {name: column[..., start : start + games] for name, column in kept.items()}
-        yield Sample(results._settings, run_totals(rows, results._settings.games_per_deal), [rows])
+        totals = run_totals(rows, results._settings.games_per_deal)
+        yield cardsim.Results(results._settings, totals, [rows])
 
 
 def quantile_of(results, numbers, fraction):
-    sample = Sample(results._settings, results._totals, [{"numbers": numbers}])
-    return sample.mean_and_quantiles(lambda rows: (rows["numbers"], None), fraction)[1]
+    run = cardsim.Results(results._settings, results._totals, [{"rounds": numbers}])
+    statistics = run._statistics("rounds", lambda rows: rows["rounds"])
+    return statistics["rounds", {0.5: "median", 0.9: "p90"}[fraction]]
+
+
+def mean_rounds(results):
+    return results._ratios(lambda rows: [Count(rows["rounds"])])[0].mean()
 
 
 def assert_about_95(estimates, truth):
@@ -56,7 +62,7 @@ def test_coverage_of_an_independent_implementations_figures(seats):
     truth = {name: (first[name] + second[name]) / 2 for name in first}
     greedy = (first["win_share_seat_0"] + second[f"win_share_seat_{int(seats == 'rotate')}"]) / 2
     samples = list(repeats(["greedy", "random"], 400, seats))
-    all_totals = [sample.totals for sample in samples]
+    all_totals = [sample._totals for sample in samples]
     assert_about_95([totals.ratios("strategies")[0].share() for totals in all_totals], greedy)
     assert_about_95(
         [totals.ratios("seats")[0].share() for totals in all_totals], truth["win_share_seat_0"]
@@ -64,7 +70,7 @@ def test_coverage_of_an_independent_implementations_figures(seats):
     assert_about_95([totals.ratio("drawn_games").share() for totals in all_totals], truth["drawn"])
     tie_rate = truth["tied_rounds"] / truth["rounds"]
     assert_about_95([totals.ratio("tied_rounds").rate() for totals in all_totals], tie_rate)
-    assert_about_95([each.ratio("rounds").mean() for each in samples], truth["rounds"])
+    assert_about_95([mean_rounds(each) for each in samples], truth["rounds"])
 
 
 @pytest.mark.integration
@@ -72,18 +78,18 @@ def test_coverage_when_the_games_of_a_deal_are_all_the_same_game():
     """Intervals over games, rather than deals, would cover these about 58% of the time."""
     samples, truth = list(repeats([Twin, *["greedy"] * 5], 600, "rotate")), YARDSTICK["gggggg"]
     assert_about_95(
-        [each.totals.ratios("seats")[0].share() for each in samples], truth["win_share_seat_0"]
+        [each._totals.ratios("seats")[0].share() for each in samples], truth["win_share_seat_0"]
     )
-    assert_about_95([each.ratio("rounds").mean() for each in samples], truth["rounds"])
+    assert_about_95([mean_rounds(each) for each in samples], truth["rounds"])
 
 
 @pytest.mark.integration
 def test_coverage_at_a_table_of_six():
     samples = list(repeats(["greedy", "random"] * 3, 1200, "rotate"))
     truth = np.mean(
-        [each.totals.ratios("strategies")[e].share().value for each in samples for e in (0, 2, 4)]
+        [each._totals.ratios("strategies")[e].share().value for each in samples for e in (0, 2, 4)]
     )
-    assert_about_95([each.totals.ratios("strategies")[0].share() for each in samples], truth)
+    assert_about_95([each._totals.ratios("strategies")[0].share() for each in samples], truth)
 
 
 def test_coverage_of_a_median():
@@ -106,7 +112,7 @@ def test_an_interval_holds_its_value_and_never_has_zero_width(deals):
 )
 def test_single_games_get_wilsons_interval(wins, games, expected):
     won = np.array([1] * wins + [0] * (games - wins))
-    assert Ratio.of(won, np.ones_like(won)).share()[1:] == pytest.approx(expected, abs=1e-4)
+    assert [*Ratio.of(won, np.ones_like(won)).share()][1:] == pytest.approx(expected, abs=1e-4)
 
 
 def test_with_no_wins_at_all_a_deal_counts_once():

@@ -134,6 +134,6 @@ def test_shared_axes_hide_neither_plot(name):
 
 def test_games_that_stop_at_the_cap_get_a_bar_that_can_be_seen(awkward):
     ax = cardsim.plots.lengths(awkward, Figure().subplots())
-    bar = ax.containers[0][-1]
+    bar = ax.containers[1][-1]
     assert bar.get_height() == pytest.approx(awkward.summary()["unfinished_rate"])
     assert bar.get_width() >= 5

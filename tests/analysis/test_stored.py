@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import cardsim
+from cardsim._analysis.plots.charts import stored_figures
 from tests.support import BatchRandom, PlainGreedy, cli
 
 RELEASED = sorted(Path(__file__).parent.glob("format-*"))
@@ -70,9 +71,10 @@ def test_the_current_format_is_written(stored):
 
 
 def test_a_stored_run_has_the_plots_that_suit_its_mode(stored, monkeypatch):
-    for drawing in ("overview", "charts"):
-        monkeypatch.setattr(f"cardsim._analysis.plots.figures.{drawing}", mock.Mock())
-    names = [name for name, _ in stored[0]._plots(5)]
+    for drawing in ("overview", "Panel", "style.with_footer"):
+        monkeypatch.setattr(f"cardsim._analysis.plots.charts.{drawing}", mock.MagicMock())
+    monkeypatch.setattr("cardsim._analysis.plots.charts.numbers", mock.Mock())
+    names = [name for name, _ in stored_figures(stored[0], 5)]
     assert (len(names), "eliminations" in names, "margins" in names) == (14, True, False)
 
 
@@ -144,14 +146,14 @@ def edit(**changes):
     ("damage", "message"),
     [
         (edit(format=3), "Upgrade cardsim"),
-        (edit(format="1"), "not a stored run"),
+        (edit(format="1"), "not one of cardsim's"),
         (edit(games=99), "edited"),
         (edit(games_per_deal=1), "edited"),
         (edit(strategies=[]), "damaged"),
         (edit(deck=None), "damaged"),
         (edit(rules={"laps": 3}), "damaged"),
         (edit(seed=9), "damaged"),
-        (lambda folder: (folder / "run.json").write_text("{"), "not valid JSON"),
+        (lambda folder: (folder / "run.json").write_text("{"), "not one of cardsim's"),
         (lambda folder: (folder / "run.json").unlink(), "is unfinished"),
         (lambda folder: shutil.rmtree(folder / "moves.parquet"), "part-000000.parquet is missing"),
         (
@@ -185,7 +187,7 @@ def test_runs_stored_by_earlier_releases_open_whole(folder, tmp_path):
 @pytest.mark.integration
 def test_the_games_and_the_summary_survive_the_plots(folder, failure, code):
     words = ("run", "--strategies", "greedy,random", "--games", 20, "--out", "kept")
-    with mock.patch("cardsim._analysis.plots.figures.run_figures", side_effect=failure):
+    with mock.patch("cardsim._analysis.plots.charts.stored_figures", side_effect=failure):
         ran = cli(*words)
     assert (ran.code, ran.out.strip()) == (code, str(cardsim.load("kept")))
     assert "--resume" in ran.err

@@ -1,19 +1,23 @@
-"""One plot for each summary. Each draws on `ax`, or on new axes, and returns them."""
+"""The plots of a run: one for each table, the overview, and the set that a stored run has."""
 
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Protocol
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import NullLocator
+from matplotlib.figure import Figure
+from pandas import DataFrame
 
 from cardsim._analysis.plots import style
 from cardsim._analysis.plots.panel import Panel, numbers
-from cardsim._analysis.run_tables import RunTables, check_results
-from cardsim._common.formatting import figure, percent
+from cardsim._analysis.results import Results, check_results
+from cardsim._analysis.summary import games_played
+from cardsim._common import formatting
+from cardsim._common.formatting import percent
 from cardsim._common.messages import Message, said
 from cardsim._game.intent import SECONDS_PER_TURN
+from cardsim._running.plan import describe_deck
 
 _WIN_SHARE = Message("plot.win_share_axis", "Win share (% of games)")
 _GAMES = Message("plot.games_axis", "Share of games (%)")
@@ -26,38 +30,27 @@ _STATISTICS = (
     Message("plot.median", "median"),
     Message("plot.p90", "90th percentile"),
 )
-_OUT = (
-    Message("plot.first_out", "first out"),
-    Message("plot.second_out", "second out"),
-    Message("plot.third_out", "third out"),
-    Message("plot.fourth_out", "fourth out"),
-    Message("plot.fifth_out", "fifth out"),
-)
-_TIES = (
-    Message("plot.rounds_tied", "rounds that tie"),
-    Message("plot.ties_by_order", "ties settled by turn order"),
-    Message("plot.games_drawn", "games drawn"),
-    Message("plot.games_unfinished", "games unfinished"),
-)
 _FEWEST_GAMES = 20
 
 
 class Chart(Protocol):
+    __name__: str
+
     def __call__(
-        self, results: RunTables, ax: Axes | None = None, *, lang: str | None = None
+        self, results: Results, ax: Axes | None = None, *, lang: str | None = None
     ) -> Axes: ...
 
 
-def _chart(*words: Message) -> Callable[[Callable[[RunTables, Panel], None]], Chart]:
+def _chart(*words: Message) -> Callable[[Callable[[Results, Panel], None]], Chart]:
     """Makes a public function of one that draws on a panel. The words are its title and labels."""
 
-    def public(draw: Callable[[RunTables, Panel], None]) -> Chart:
-        def chart(results: RunTables, ax: Axes | None = None, *, lang: str | None = None) -> Axes:
+    def public(draw: Callable[[Results, Panel], None]) -> Chart:
+        def chart(results: Results, ax: Axes | None = None, *, lang: str | None = None) -> Axes:
             with style.language_of(results, lang):
                 check_results(results)
                 with Panel(ax, *words) as plot:
+                    plot.unfinished = results._unfinished.value
                     draw(results, plot)
-                    plot.unfinished = results._totals.ratio("unfinished").value
             return plot.ax
 
         # Not `functools.wraps`, which would have help show the signature of `draw`.
@@ -68,44 +61,46 @@ def _chart(*words: Message) -> Callable[[Callable[[RunTables, Panel], None]], Ch
     return public
 
 
-def _even_share(results: RunTables) -> float:
-    return (1 - results._totals.ratio("unfinished").value) / len(results.strategies)
+def _mark_even_share(results: Results, plot: Panel) -> None:
+    even_share = (1 - plot.unfinished) / len(results.strategies)
+    plot.ax.axhline(even_share, **style.dashed())
+    numbers(plot.ax.yaxis, are_shares=True)
+    numbers(plot.ax.xaxis, are_whole=True)
+    plot.caption = said("plot.dashed_even", "Dashed: an even share")
 
 
 def _bars(
     plot: Panel,
-    table: pd.DataFrame,
+    table: DataFrame,
     names: Iterable[object],
     are_shares: bool = True,
-    are_strategies: bool = False,
+    colours: Any = None,
 ) -> None:
     """A horizontal bar for each row, with its interval and its value."""
-    values, texts = table.iloc[:, 0].to_numpy(float), []
-    is_wide = plot.width > 40 * style.font_size()
+    values, texts = table.iloc[:, 0], []
     for value, high in zip(values, table["high"], strict=True):
-        text = percent(value) if are_shares else figure(value, "count", decimals=1)
-        if np.isnan(value):
+        text = percent(value) if are_shares else formatting.figure(value, "count", decimals=1)
+        if math.isnan(value):
             text = said("plot.no_value", "none")
-        elif np.isinf(high):
-            text += " " + (said("plot.open_ended", "(open-ended)") if is_wide else "→")
+        elif math.isinf(high):
+            text += " →"  # The interval has no upper end.
         texts.append(text)
-    labels = [*map(str, names)]
-    colours = [*style.strategy_colours(labels).values()] if are_strategies else style.neutral()
-    plot.ax.barh(range(len(table)), np.nan_to_num(values), 0.62, color=colours)
-    plot.rows(labels, table, texts)
-    if not table["high"].any():
-        plot.ax.update_datalim([(1, 0)])
+    plot.ax.barh(range(len(table)), values.fillna(0), 0.62, color=colours or style.neutral())
+    plot.rows([*map(str, names)], table, texts)
     numbers(plot.ax.xaxis, are_shares=are_shares)
 
 
-def _histogram(plot: Panel, table: pd.DataFrame) -> None:
+def _strategy_bars(plot: Panel, table: DataFrame, are_shares: bool) -> None:
+    colours = style.strategy_colours(table.index.tolist())
+    _bars(plot, table, colours, are_shares, list(colours.values()))
+
+
+def _histogram(plot: Panel, table: DataFrame) -> None:
     """A table from `Results.distribution`, with the unfinished games hatched."""
     ax, shares, unfinished = plot.ax, table["share"], table["unfinished"]
-    starts, ends = np.array(table.index.tolist()).T
+    starts, ends = np.transpose(table.index.tolist())
     middles, widths = (starts + ends) / 2, ends - starts + 1
-    edges = np.append(starts, ends[-1] + 1) - 0.5
-    ax.stairs(shares, edges, fill=True, color=style.neutral())
-    ax.vlines(edges, 0, shares.max(), color=style.paper(), linewidth=style.line_width() * 0.75)
+    ax.bar(middles, shares, 0.92 * widths, color=style.neutral())
     if unfinished.any():
         # At full width, since the last range may hold nothing but the cap itself.
         plot.legend[said("plot.unfinished", "unfinished")] = ax.bar(
@@ -114,83 +109,68 @@ def _histogram(plot: Panel, table: pd.DataFrame) -> None:
             widths.max(),
             shares - unfinished,
             linewidth=0,
-            zorder=2.1,
-            facecolor=style.paper(),
+            color=style.paper(),
             edgecolor=style.faint(),
             hatch="////",
         )
-    plot.estimates(middles[shares > 0], table[shares > 0], capsize=0, zorder=3)
-    ax.margins(x=0.02, y=0.18)
+    plot.estimates(middles[shares > 0], table[shares > 0], capsize=0)
     numbers(ax.yaxis, are_shares=True)
     numbers(ax.xaxis, are_whole=True)
 
 
 @_chart(Message("plot.win_rates", "Wins by strategy"), _WIN_SHARE)
-def win_rates(results: RunTables, plot: Panel) -> None:
+def win_rates(results: Results, plot: Panel) -> None:
     """Each strategy's win share."""
-    _bars(plot, results.win_rates(), results.strategies, are_strategies=True)
-    plot.caption = said(
-        "plot.even_share", "An even share is {share}", share=percent(_even_share(results))
-    )
+    _strategy_bars(plot, results.win_rates(), are_shares=True)
 
 
 @_chart(Message("plot.seats", "Wins by seat"), _SEAT, _WIN_SHARE)
-def seats(results: RunTables, plot: Panel) -> None:
+def seats(results: Results, plot: Panel) -> None:
     """Each seat's win share, against an even share."""
     table = results.win_rates("seat")
     plot.line(table.index, table, linestyle="none")
-    _seat_axes(results, plot)
-
-
-def _seat_axes(results: RunTables, plot: Panel) -> None:
-    ax, even_share = plot.ax, _even_share(results)
-    ax.axhline(even_share, **style.dashed())
-    ax.update_datalim([(-0.4, even_share), (len(results.strategies) - 0.6, even_share)])
-    ax.margins(x=0.02, y=0.08)
-    numbers(ax.xaxis, are_whole=True)
-    numbers(ax.yaxis, are_shares=True)
-    plot.caption = said("plot.dashed_even", "Dashed: an even share")
+    plot.ax.margins(0.15)
+    _mark_even_share(results, plot)
 
 
 @_chart(Message("plot.strategies_by_seat", "Wins by strategy and seat"), _SEAT, _WIN_SHARE)
-def strategies_by_seat(results: RunTables, plot: Panel) -> None:
+def strategies_by_seat(results: Results, plot: Panel) -> None:
     """Each strategy's win share in each seat."""
-    table, colours = results.win_rates("both"), style.strategy_colours(results.strategies)
-    for entry, label in enumerate(colours):
-        own = _where(table, "strategy", label)
-        nudge = 0.09 * (entry - (len(colours) - 1) / 2)  # Keeps the intervals apart.
-        places = own.index.get_level_values("seat") + nudge
-        plot.legend[label] = plot.line(places, own, colours[label], capsize=0)
-    _seat_axes(results, plot)
+    table = results.win_rates("both")
+    for entry, (label, colour) in enumerate(style.strategy_colours(results.strategies).items()):
+        by_seat = table.xs(label)
+        nudge = 0.09 * (entry - (len(results.strategies) - 1) / 2)  # Keeps the intervals apart.
+        plot.legend[label] = plot.line(by_seat.index + nudge, by_seat, colour, capsize=0)
+    plot.ax.margins(0.15)
+    _mark_even_share(results, plot)
 
 
 @_chart(
     Message("plot.margins", "Winning margins"),
     Message("plot.margin_axis", "Mean lead over the runner-up (cards)"),
 )
-def margins(results: RunTables, plot: Panel) -> None:
+def margins(results: Results, plot: Panel) -> None:
     """By how much each strategy wins, when it does."""
-    _bars(plot, results.margins(), results.strategies, are_shares=False, are_strategies=True)
-    if results.rules.mode == "full" and results.rules.at_cap == "unfinished":
-        plot.caption = said("plot.winner_takes_all", "A full game's winner has every card")
-    else:
-        plot.caption = said("plot.wins_alone", "In the games that it wins alone")
+    _strategy_bars(plot, results.margins(), are_shares=False)
+    plot.caption = said("plot.wins_alone", "In the games that it wins alone")
 
 
 @_chart(Message("plot.lengths", "Game length"), _ROUNDS, _GAMES)
-def lengths(results: RunTables, plot: Panel) -> None:
+def lengths(results: Results, plot: Panel) -> None:
     """The distribution of game lengths, with its median and 90th percentile."""
-    ax, rounds = plot.ax, results.summary()["rounds"]
-    median = said("plot.median_is", "median {rounds:,.10g}", rounds=rounds["median"])
-    p90 = said("plot.p90_is", "90th percentile {rounds:,.10g}", rounds=rounds["p90"])
-    mark: dict[str, Any] = {"color": style.ink(), "transform": ax.get_xaxis_transform()}
-    (plot.legend[median],) = ax.plot(rounds["median"], 0.94, "v", zorder=2.3, **mark)
-    (plot.legend[p90],) = ax.plot(rounds["p90"], 0.94, "v", mfc=style.paper(), zorder=2.2, **mark)
-    _histogram(plot, results.distribution("rounds"))
+    _histogram(plot, results.distribution())
+    rounds = results.summary()["rounds"]
+    for statistic in ("median", "p90"):
+        plot.ax.axvline(rounds[statistic], **style.dashed())
+    plot.caption = said(
+        "plot.dashed_quantiles",
+        "Dashed: median {median:,.10g}, 90th percentile {p90:,.10g}",
+        **rounds,
+    )
 
 
 def minutes(
-    results: RunTables,
+    results: Results,
     ax: Axes | None = None,
     seconds_per_turn: float = SECONDS_PER_TURN,
     *,
@@ -201,7 +181,7 @@ def minutes(
     @_chart(
         Message("plot.minutes", "Time at a table"), Message("plot.minutes_axis", "Length (minutes)")
     )
-    def at_this_pace(results: RunTables, plot: Panel) -> None:
+    def at_this_pace(results: Results, plot: Panel) -> None:
         rows = _where(results.lengths(seconds_per_turn), "measure", "minutes")
         _bars(plot, rows, _STATISTICS, are_shares=False)
         plot.caption = said("plot.pace", "At {seconds:g} seconds a turn", seconds=seconds_per_turn)
@@ -209,16 +189,16 @@ def minutes(
     return at_this_pace(results, ax, lang=lang)
 
 
-def _where(table: pd.DataFrame, level: str, *labels: str) -> pd.DataFrame:
+def _where(table: DataFrame, level: str, *labels: str) -> DataFrame:
     return table[table.index.get_level_values(level).isin(labels)]
 
 
 @_chart(Message("plot.phases", "Length of each phase"), _ROUNDS)
-def phases(results: RunTables, plot: Panel) -> None:
+def phases(results: Results, plot: Panel) -> None:
     """The length of the short game and of the full game that follows it."""
     if results.rules.mode != "full":
         return plot.nothing_to_show(_ONLY_FULL)
-    table = _where(results.lengths(), "measure", "short_rounds", "full_rounds")
+    table = _where(results.lengths(SECONDS_PER_TURN), "measure", "short_rounds", "full_rounds")
     labels = [
         phase.with_values(statistic=statistic)
         for phase in (
@@ -235,27 +215,28 @@ def phases(results: RunTables, plot: Panel) -> None:
     Message("plot.eliminations", "Eliminations"),
     Message("plot.out_axis", "Median time until out of cards (rounds)"),
 )
-def eliminations(results: RunTables, plot: Panel) -> None:
+def eliminations(results: Results, plot: Panel) -> None:
     """When players run out of cards in the full game."""
-    table = results.eliminations()
-    if table.empty:
+    if results.rules.mode != "full":
         return plot.nothing_to_show(_ONLY_FULL)
-    shares = _where(table, "statistic", "share")["value"]
-    labels = []
-    for out, share in zip(_OUT, shares, strict=False):
-        if share < 1:
-            out = Message(
-                "plot.out_in_some", "{out}, in {share} of games", out=out, share=percent(share)
-            )
-        labels.append(out)
+    table = results.eliminations()
+    labels = [
+        said("plot.players_out", "{out} out, in {share} of games", out=out, share=percent(share))
+        for out, share in enumerate(_where(table, "statistic", "share")["value"], 1)
+    ]
     _bars(plot, _where(table, "statistic", "median"), labels, are_shares=False)
-    plot.caption = said("plot.got_that_far", "Among games that got that far")
 
 
 @_chart(Message("plot.ties", "Ties and draws"), _SHARE)
-def ties(results: RunTables, plot: Panel) -> None:
+def ties(results: Results, plot: Panel) -> None:
     """Tied rounds, ties settled by turn order, drawn games and unfinished games."""
-    _bars(plot, results.ties(), _TIES)
+    labels = [
+        said("plot.rounds_tied", "rounds that tie"),
+        said("plot.ties_by_order", "ties settled by turn order"),
+        said("plot.games_drawn", "games drawn"),
+        said("plot.games_unfinished", "games unfinished"),
+    ]
+    _bars(plot, results.ties(), labels)
     plot.caption = said("plot.order_decides", "Turn order decides when no tied player can draw")
 
 
@@ -263,12 +244,10 @@ def ties(results: RunTables, plot: Panel) -> None:
     Message("plot.ties_by_attribute", "Ties by attribute"),
     Message("plot.attribute_ties_axis", "Tied rounds (% of the attribute's rounds)"),
 )
-def ties_by_attribute(results: RunTables, plot: Panel) -> None:
+def ties_by_attribute(results: Results, plot: Panel) -> None:
     """How often a round ties on each attribute."""
     table = results.ties("attribute")
     _bars(plot, table, table.index)
-    share = percent(results.summary()["tied_round_rate"])
-    plot.caption = said("plot.all_rounds_tie", "{share} of all rounds tie", share=share)
 
 
 @_chart(
@@ -276,18 +255,10 @@ def ties_by_attribute(results: RunTables, plot: Panel) -> None:
     Message("plot.ties_axis", "Share of tied rounds (%)"),
     Message("plot.laps_axis", "Laps of draws"),
 )
-def tie_depths(results: RunTables, plot: Panel) -> None:
+def tie_depths(results: Results, plot: Panel) -> None:
     """How many laps of draws it takes to break a tie."""
     table = results.ties("depth")
-    if not table["ties"].any():
-        return plot.nothing_to_show(Message("plot.no_ties", "No round tied."))
     _bars(plot, table, table.index)
-    share = results.ties()["share"]["settled_by_turn_order"]
-    plot.caption = said(
-        "plot.order_settles",
-        "Turn order settles {share}, for want of cards",
-        share=percent(share),
-    )
 
 
 @_chart(
@@ -295,11 +266,9 @@ def tie_depths(results: RunTables, plot: Panel) -> None:
     Message("plot.changes_axis", "Changes of lead (per game)"),
     _GAMES,
 )
-def lead_changes(results: RunTables, plot: Panel) -> None:
+def lead_changes(results: Results, plot: Panel) -> None:
     """How often the lead changes hands in a game."""
     _histogram(plot, results.distribution("lead_changes"))
-    mean = results.unfolding()["value"]["lead_changes"]
-    plot.caption = said("plot.on_average", "{mean:,.2f} on average", mean=mean)
 
 
 @_chart(
@@ -307,7 +276,7 @@ def lead_changes(results: RunTables, plot: Panel) -> None:
     Message("plot.time_axis", "Time played (rounds)"),
     _WIN_SHARE,
 )
-def leader_chances(results: RunTables, plot: Panel) -> None:
+def leader_chances(results: Results, plot: Panel) -> None:
     """The chance that the player in front goes on to win, round by round."""
     ax, table = plot.ax, results.leader_chances()
     # The last few games say nothing, and would draw the eye most.
@@ -316,26 +285,20 @@ def leader_chances(results: RunTables, plot: Panel) -> None:
         return plot.nothing_to_show(
             Message("plot.too_few_led", "Too few games went on with one player in front.")
         )
-    rounds = table.index.to_numpy()
     if table["unfinished"].any():
-        (dotted,) = ax.plot(rounds, table["unfinished"], ":", color=style.ink())
+        (dotted,) = ax.plot(table["unfinished"], ":", color=style.ink())
         plot.legend[said("plot.unfinished", "unfinished")] = dotted
-    ax.fill_between(rounds, table["low"], table["high"], color=style.neutral(), alpha=0.5, lw=0)
-    plot.line(rounds, table, marker=".", capsize=0)
-    ax.axhline(_even_share(results), **style.dashed())
+    plot.line(table.index, table, marker=".", capsize=0)
     ax.set_ylim(0, 1.02)
-    numbers(ax.yaxis, are_shares=True)
-    if rounds[-1] > 32:
-        ax.set_xscale("log")
-        ax.xaxis.set(major_formatter="{x:.0f}", minor_locator=NullLocator())
+    _mark_even_share(results, plot)
+    if table.index[-1] > 32:
+        ax.set_xscale("log", subs=[])
+        ax.xaxis.set_major_formatter("{x:.0f}")
         plot.x_label = said("plot.log_time_axis", "Time played (rounds, log scale)")
-    else:
-        numbers(ax.xaxis, are_whole=True)
-    plot.caption = said("plot.games_that_go_on", "In games that go on. Dashed: an even share")
 
 
 @_chart(Message("plot.choices", "Room for play"), _SHARE)
-def choices(results: RunTables, plot: Panel) -> None:
+def choices(results: Results, plot: Panel) -> None:
     """How many turns offer a real choice, and how often the last round is played alone."""
     table = _where(results.unfolding(), "measure", "real_choices", "last_round_alone")
     _bars(
@@ -347,3 +310,67 @@ def choices(results: RunTables, plot: Panel) -> None:
         ],
     )
     plot.caption = said("plot.what_a_choice_is", "A real choice is two or more legal moves")
+
+
+def _games_line(results: Results) -> str:
+    games = games_played(results._settings, results._totals)
+    return said("plot.lines", "{games}. Lines show 95% intervals.", games=games)
+
+
+def overview(results: Results, figure: Figure | None = None, *, lang: str | None = None) -> Figure:
+    """Nine plots on one figure: wins, then length and ties, then how games unfold."""
+    with style.language_of(results, lang):
+        check_results(results)
+        figure = style.new_figure(style.grid_size(3)) if figure is None else figure
+        style.add_heading(figure, describe_deck(results._settings), _games_line(results))
+    endings = eliminations if results.rules.mode == "full" else margins
+    panels = (
+        win_rates,
+        seats,
+        strategies_by_seat,
+        lengths,
+        ties_by_attribute,
+        ties,
+        endings,
+        lead_changes,
+        leader_chances,
+    )
+    across = style.panels_across(figure)
+    # Panels of their own, so that one's long labels do not squeeze the whole column.
+    parts = figure.subfigures(
+        math.ceil(len(panels) / across), across, wspace=0.03, hspace=0.03, squeeze=False
+    )
+    for draw, part in zip(panels, parts.flat, strict=False):
+        draw(results, part.subplots(), lang=lang)
+    return figure
+
+
+def stored_figures(results: Results, seconds_per_turn: float) -> Iterator[tuple[str, Any]]:
+    """Every figure that suits the run's mode, with its name."""
+    results.lengths(seconds_per_turn)  # Refuses a bad pace before anything is drawn.
+    yield "overview", overview(results, Figure(style.grid_size(3), layout="constrained"))
+    with style.language_of(results, None):
+        footer = _games_line(results)
+
+    def new_axes(rows: int = 0) -> Axes:
+        return style.with_footer(style.size_for_rows(rows), footer).subplots()
+
+    endings = [phases, eliminations] if results.rules.mode == "full" else [margins]
+    for chart in (
+        win_rates,
+        seats,
+        strategies_by_seat,
+        lengths,
+        *endings,
+        ties,
+        tie_depths,
+        lead_changes,
+        leader_chances,
+        choices,
+    ):
+        yield chart.__name__, chart(results, new_axes()).figure
+    yield "minutes", minutes(results, new_axes(), seconds_per_turn).figure
+    yield (
+        "ties_by_attribute",
+        ties_by_attribute(results, new_axes(len(set(results.deck.die)))).figure,
+    )

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 from typing import Any, Protocol
 
+from cardsim._analysis.results import Results
 from cardsim._common.context import check_cancelled, notify, unless_cancelled
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages import Message
@@ -16,9 +17,12 @@ _DPI = 110  # Unless the user has set one.
 _METADATA: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
-class Plotted(Protocol):
+class _DrawsItself(Protocol):
     def _plots(self, seconds_per_turn: float) -> Iterator[tuple[str, Any]]:
         """Each Matplotlib figure, with its name."""
+
+
+Plotted = Results | _DrawsItself
 
 
 def plot_files(result: Plotted) -> dict[str, bytes]:
@@ -39,11 +43,18 @@ def draw(
             given=file_format,
         )
     try:
+        from cardsim._analysis.plots.charts import stored_figures
+
+        figures = (
+            stored_figures(result, seconds_per_turn)
+            if isinstance(result, Results)
+            else result._plots(seconds_per_turn)
+        )
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             files = {
                 f"{name.replace('_', '-')}.{file_format}": _content(figure, file_format)
-                for name, figure in result._plots(seconds_per_turn)
+                for name, figure in figures
             }
     except InputError:
         raise

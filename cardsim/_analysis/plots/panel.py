@@ -191,14 +191,12 @@ class Panel:
                 legend.set_loc("lower left")
                 legend.borderaxespad = 0
                 headings.append(legend)
+        if self.unfinished:
+            unfinished = said(
+                "plot.share_unfinished", "{share} unfinished", share=percent(self.unfinished)
+            )
+            self.caption = f"{self.caption}; {unfinished}" if self.caption else unfinished
         if self.caption:
-            if self.unfinished:
-                self.caption = said(
-                    "plot.with_unfinished",
-                    "{caption}; {share} unfinished",
-                    caption=self.caption,
-                    share=percent(self.unfinished),
-                )
             caption = ax.text(0, 1, "", size="small", color=style.faint(), va="bottom")
             caption.set(gid="caption", transform=ax.transAxes)
             labels.write(caption, [self.caption], self.width, lines=3)

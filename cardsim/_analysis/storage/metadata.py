@@ -3,15 +3,16 @@
 run.json says what was run, with which versions, and what the other files must contain.
 """
 
+import contextlib
 import csv
 import hashlib
-import importlib.metadata
 import io
 import json
 import math
-import platform
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from importlib.metadata import version
 from pathlib import Path
+from platform import python_version
 from typing import Any, NamedTuple
 
 from cardsim._common.errors import InputError, input_error, whole_number
@@ -20,7 +21,6 @@ from cardsim._common.messages import Message
 from cardsim._common.text import spreadsheet_text
 from cardsim._common.version import __version__
 from cardsim._game.deck import deck_from_data, deck_to_data
-from cardsim._game.intent import SECONDS_PER_TURN
 from cardsim._game.rules import Rules, with_switches
 from cardsim._running.plan import Entrant, Plan, Settings
 from cardsim._running.resume.fingerprints import fingerprint
@@ -54,12 +54,6 @@ def _settings_checksum(data: dict[str, Any]) -> str:
     return checksum(json.dumps(settings, sort_keys=True).encode())
 
 
-def _plain(value: object) -> object:
-    """JSON has no infinity, and a class may have set a parameter to anything."""
-    is_plain = isinstance(value, int | str) or (isinstance(value, float) and math.isfinite(value))
-    return value if is_plain else str(value)
-
-
 def closing_files(stored: Metadata, tables: Mapping[str, Any]) -> dict[str, bytes]:
     """The metadata is last, so that a folder with it is complete."""
     return {"summary.csv": _summary_sheet(tables), FILE: _metadata_file(stored)}
@@ -73,36 +67,38 @@ def _summary_sheet(tables: Mapping[str, Any]) -> bytes:
     for title, table in tables.items():
         for label, *numbers in table.iloc[:, :3].itertuples():
             item, detail = map(str, label if isinstance(label, tuple) else (label, ""))
-            if title == "game length" and item == "minutes":
-                item = f"minutes at {SECONDS_PER_TURN} s a turn"
             figures = [f"{number:.10g}" if math.isfinite(number) else "" for number in numbers]
             writer.writerow([title, spreadsheet_text(item), spreadsheet_text(detail), *figures])
     # The byte-order mark tells a spreadsheet program that this is UTF-8.
     return text.getvalue().encode("utf-8-sig", "backslashreplace")
 
 
-def _strategies(settings: Settings) -> Iterator[dict[str, Any]]:
-    for entry, entrant in enumerate(settings.entrants):
-        parameters = {name: _plain(value) for name, value in entrant.parameters.items()}
-        # A run that was loaded no longer has its strategies, only their fingerprints.
-        code = (
-            fingerprint(settings.strategies[entry]) if isinstance(settings, Plan) else entrant.code
-        )
-        yield vars(entrant) | {"parameters": parameters, "code": code}
+def _entrant_data(settings: Settings, place: int) -> dict[str, Any]:
+    data = dict(vars(settings.entrants[place]))
+    # JSON has no infinity, and a class may have set a parameter to anything.
+    data["parameters"] = {
+        name: value
+        if isinstance(value, int | str) or (isinstance(value, float) and math.isfinite(value))
+        else str(value)
+        for name, value in data["parameters"].items()
+    }
+    if isinstance(settings, Plan):  # One that was loaded has only its strategies' fingerprints.
+        data["code"] = fingerprint(settings.strategies[place])
+    return data
 
 
 def _metadata_file(stored: Metadata) -> bytes:
     settings = stored.settings
-    libraries = {name: importlib.metadata.version(name) for name in ("numba", "numpy", "pandas")}
+    libraries = {name: version(name) for name in ("numba", "numpy", "pandas")}
     data = {
         "format": FORMAT,
         "kind": stored.kind,
-        "versions": {"cardsim": __version__, "python": platform.python_version(), **libraries},
+        "versions": {"cardsim": __version__, "python": python_version(), **libraries},
         "games": stored.games,
         "seed": settings.seed,
         "seats": settings.seats,
         "games_per_deal": settings.games_per_deal,
-        "strategies": [*_strategies(settings)],
+        "strategies": [_entrant_data(settings, place) for place in range(len(settings.entrants))],
         "rules": vars(settings.rules),
         "deck": deck_to_data(settings.deck),
     }
@@ -114,11 +110,8 @@ def _metadata_file(stored: Metadata) -> bytes:
         data["one_against_all"] = True
     data["sha256"] = stored.checksums | {"settings": _settings_checksum(data)}
     # An entry to a line keeps a big deck from burying the rest.
-    lines = [
-        f"  {json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}"
-        for key, value in data.items()
-    ]
-    return ("{\n" + ",\n".join(lines) + "\n}\n").encode("utf-8", "backslashreplace")
+    lines = ",\n".join(f'  "{key}": {json.dumps(data[key], ensure_ascii=False)}' for key in data)
+    return f"{{\n{lines}\n}}\n".encode("utf-8", "backslashreplace")
 
 
 def damage(folder: Path, problem: Message, file: str = FILE) -> Message:
@@ -131,16 +124,11 @@ def damage(folder: Path, problem: Message, file: str = FILE) -> Message:
 
 
 def read_metadata(folder: Path) -> Metadata:
-    if not folder.exists():
+    if not folder.is_dir():
         raise input_error(
-            "storage.no_folder", "There is no folder {folder}. Check the path.", folder=folder
-        )
-    if folder.is_file():
-        raise input_error(
-            "storage.is_a_file",
-            "{path} is a file. Give the folder of a stored run, such as {parent}.",
-            path=folder,
-            parent=folder.parent,
+            "storage.no_folder",
+            "There is no folder {folder}. Give the folder of a stored run, not one of its files.",
+            folder=folder,
         )
     missing = Message(
         "storage.not_a_run",
@@ -155,31 +143,15 @@ def read_metadata(folder: Path) -> Metadata:
     )
     with explaining_read_errors(folder / FILE, missing):
         content = (folder / FILE).read_bytes()
-    try:
-        data: Any = json.loads(content)
-    except (ValueError, RecursionError):
-        raise InputError(
-            damage(folder, Message("storage.not_json", "{file} is not valid JSON."))
-        ) from None
-    if not isinstance(data, dict) or type(data.get("format")) is not int:
-        raise input_error(
-            "storage.foreign_file",
-            "{folder} is not a stored run: its {file} is not one of cardsim's.",
-            folder=folder,
-            file=FILE,
-        )
-    check_format(folder / FILE, data["format"], FORMAT)
-    problem = Message("storage.edited", "{file} is wrong (its settings have been edited).")
-    try:
+    with contextlib.suppress(
+        KeyError, TypeError, AttributeError, RecursionError, UnicodeError, json.JSONDecodeError
+    ):
+        data = json.loads(content)
+        check_format(folder / FILE, data["format"], FORMAT)
         if _settings_checksum(data) == data["sha256"]["settings"]:
             return _metadata_from(data)
-    except InputError as refusal:  # Such as a switch that only a newer cardsim knows.
-        problem = Message(
-            "storage.wrong_value", "{file} is wrong. {problem}", problem=refusal.message
-        )
-    except (KeyError, TypeError, ValueError, AttributeError):
-        problem = Message("storage.wrong_shape", "{file} has a part of the wrong shape.")
-    raise InputError(damage(folder, problem))
+    edited = Message("storage.edited", "{file} has been edited, or is not one of cardsim's.")
+    raise InputError(damage(folder, edited))
 
 
 def stored_number(key: str, value: object, lowest: int, highest: int | None = None) -> int:
@@ -188,8 +160,6 @@ def stored_number(key: str, value: object, lowest: int, highest: int | None = No
 
 def _metadata_from(data: dict[str, Any]) -> Metadata:
     """The checksum has vouched for the settings, so they are as a cardsim wrote them."""
-    if data["kind"] not in ("run", "tournament"):
-        raise ValueError
     settings = Settings(
         entrants=tuple(Entrant(**entrant) for entrant in data["strategies"]),
         deck=deck_from_data(data["deck"]),

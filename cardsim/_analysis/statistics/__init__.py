@@ -1,1 +1,0 @@
-"""Figures and their intervals, from the outcomes of games."""
