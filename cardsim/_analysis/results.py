@@ -230,7 +230,7 @@ class Results(Result):
         width = next(width for width in round_widths if most // width - least // width < _MOST_BINS)
         starts = range(least - least % width, most + 1, width)
 
-        def bins(rows: Rows) -> Column:
+        def bins(rows: Rows) -> Any:
             return ((_measured(measure, rows) - starts[0]) // width).astype(np.int8)
 
         def games_in_bins(rows: Rows) -> Iterator[Count]:
@@ -250,7 +250,7 @@ class Results(Result):
     def eliminations(self) -> "DataFrame":
         """After which round the first, second, ... player has no cards. Empty in a short game."""
         self._settings.check_whole_games()
-        table = {}
+        table: dict[Any, Estimate] = {}
         if self.rules.mode == "full":
             for order in range(1, self._settings.players):
                 table |= self._elimination(order)
@@ -394,7 +394,7 @@ class Results(Result):
         return functools.reduce(operator.add, map(totals_of, self._kept())).ratios("counted")
 
     def _histogram(self, values: Callable[[Rows], Column]) -> Counter[int]:
-        return sum((histogram(values(rows)) for rows in self._kept()), Counter())
+        return sum(map(histogram, map(values, self._kept())), Counter())
 
     def _statistics(
         self,

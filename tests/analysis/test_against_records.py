@@ -34,6 +34,8 @@ RUNS = {
         "rotate",
     ),
 }
+# Enough for every case to arise, and with a last deal that is cut short.
+GAMES = {"short": 101, "six": 61, "ties": 401, "full": 121}
 
 
 def read(record):
@@ -116,7 +118,9 @@ def read(record):
 def run(request, tmp_path_factory):
     lineup, deck, rules, seats = RUNS[request.param]
     path = tmp_path_factory.mktemp("records") / "games.jsonl"
-    results = cardsim.simulate(lineup, 401, deck=deck, rules=rules, seats=seats, record=path)
+    results = cardsim.simulate(
+        lineup, GAMES[request.param], deck=deck, rules=rules, seats=seats, record=path
+    )
     games = [read(record) for record in cardsim.read_records(path)]
     seatings = results.games.filter(like="strategy_").to_numpy().tolist()
     for game, seating in zip(games, seatings, strict=True):

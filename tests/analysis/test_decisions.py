@@ -134,9 +134,10 @@ def test_a_rerun_confirms_the_games_or_says_what_changed(folder, monkeypatch):
 
     Path("mine.py").write_text(SOURCE.format(20) + "# Longer.")
     after = cardsim.simulate({"a": "mine.py", "b": "random", "c": PlainRandom}, 60)
-    differing = [
-        game for game in range(60) if before.replay(game).events != after.replay(game).events
-    ]
+    moves_before, moves_after = (
+        run.decisions().groupby("game")["move"].agg(list) for run in (before, after)
+    )
+    differing = [game for game in range(60) if moves_before[game] != moves_after[game]]
     found = stored.rerun(given)
     assert not found
     assert 0 < len(differing) < 60

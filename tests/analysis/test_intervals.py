@@ -40,10 +40,9 @@ def repeats(lineup, games, seats):
         yield cardsim.Results(results._settings, totals, [rows])
 
 
-def quantile_of(results, numbers, fraction):
+def statistics_of(results, numbers):
     run = cardsim.Results(results._settings, results._totals, [{"rounds": numbers}])
-    statistics = run._statistics("rounds", lambda rows: rows["rounds"])
-    return statistics["rounds", {0.5: "median", 0.9: "p90"}[fraction]]
+    return run._statistics("rounds", lambda rows: rows["rounds"])
 
 
 def mean_rounds(results):
@@ -92,10 +91,12 @@ def test_coverage_at_a_table_of_six():
     assert_about_95([each._totals.ratios("strategies")[0].share() for each in samples], truth)
 
 
+@pytest.mark.integration
 def test_coverage_of_a_median():
     numbers = np.random.default_rng(0).geometric(0.002, (REPEATS, 1000))
     results = cardsim.simulate(["greedy", "random"], 1000, seats="fixed")
-    assert_about_95([quantile_of(results, each, 0.5) for each in numbers], math.log(0.5, 0.998))
+    medians = [statistics_of(results, run)["rounds", "median"] for run in numbers]
+    assert_about_95(medians, math.log(0.5, 0.998))
 
 
 @given(st.lists(st.tuples(st.integers(0, 6), st.integers(1, 6)), min_size=1))
@@ -155,10 +156,11 @@ def test_stopping_on_precision_keeps_the_coverage(monkeypatch):
 
 
 @pytest.mark.parametrize("games", [1, 2, 4, 6, 10, 30])
-@pytest.mark.parametrize("fraction", [0.5, 0.9])
-def test_a_quantile_of_few_games_claims_no_more_than_it_knows(games, fraction):
+def test_a_quantile_of_few_games_claims_no_more_than_it_knows(games):
     numbers = np.random.default_rng(0).geometric(0.002, (400, games))
     results = cardsim.simulate(["greedy", "random"], games, seats="fixed")
-    truth = math.log(1 - fraction, 0.998)
-    estimates = [quantile_of(results, each, fraction) for each in numbers]
-    assert np.mean([each.low <= truth <= each.high for each in estimates]) >= 0.93
+    runs = [statistics_of(results, run) for run in numbers]
+    for statistic, fraction in (("median", 0.5), ("p90", 0.9)):
+        truth = math.log(1 - fraction, 0.998)
+        estimates = [run["rounds", statistic] for run in runs]
+        assert np.mean([low <= truth <= high for _, low, high in estimates]) >= 0.93

@@ -3,7 +3,6 @@
 run.json says what was run, with which versions, and what the other files must contain.
 """
 
-import contextlib
 import csv
 import hashlib
 import io
@@ -143,13 +142,15 @@ def read_metadata(folder: Path) -> Metadata:
     )
     with explaining_read_errors(folder / FILE, missing):
         content = (folder / FILE).read_bytes()
-    with contextlib.suppress(
-        KeyError, TypeError, AttributeError, RecursionError, UnicodeError, json.JSONDecodeError
-    ):
+    try:
         data = json.loads(content)
         check_format(folder / FILE, data["format"], FORMAT)
         if _settings_checksum(data) == data["sha256"]["settings"]:
             return _metadata_from(data)
+    except InputError:  # A newer format, or a switch that only a newer cardsim knows.
+        raise
+    except (KeyError, TypeError, ValueError, AttributeError, RecursionError):
+        pass
     edited = Message("storage.edited", "{file} has been edited, or is not one of cardsim's.")
     raise InputError(damage(folder, edited))
 
