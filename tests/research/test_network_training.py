@@ -12,9 +12,9 @@ import cardsim
 from cardsim._engine.compiling.jit import Kernel, digest_sources
 from cardsim._engine.compiling.structs import address, allocate, array_at
 from cardsim._research.training import gradients, practice
+from cardsim._research.training.gradients import Lessons
+from cardsim._research.training.job import exploitability
 from cardsim._research.training.network import _first_weights
-from cardsim._research.training.practice_tables import Lessons
-from cardsim._research.training.result import exploitability
 from cardsim._strategies.builtin.network import layers
 from cardsim._strategies.builtin.network.mind import mind_at, mind_size
 from tests.support import PlainRandom, cli, same_games

@@ -54,7 +54,7 @@ def test_noise_is_not_called_a_mistake():
     results = cardsim.simulate(["master:search=1000"] * 2, 10)
     reviews = [cardsim.review(results.replay(game), games=100) for game in range(10)]
     assert sum(len(each.moves()) for each in reviews) <= 1
-    assert sum(move.loss is not None for each in reviews for move in each._judged) > 15
+    assert sum(len(review._losses) for review in reviews) > 15
 
 
 def test_luck_and_skill_add_up_and_skill_tells_the_players_apart():

@@ -1,25 +1,51 @@
 """`cardsim play`: one game, with a person at the keyboard."""
 
 import contextlib
+import re
 import shutil
 import sys
 import textwrap
+from collections.abc import Iterable
 from pathlib import Path
 
 import cardsim
-from cardsim._common.errors import InputError, StrategyError, input_error, whole_number
+from cardsim._common.errors import InputError, StrategyError, input_error, suggestion, whole_number
 from cardsim._common.files import new_text_file
+from cardsim._common.formatting import number_text, percent
 from cardsim._common.messages import Message, Option, said, with_language
-from cardsim._common.text import printable, shell_word
+from cardsim._common.text import aligned, printable, shell_word
 from cardsim._deck_io.loading import DeckLike
-from cardsim._frontends.cli import play_input, play_screen
+from cardsim._document.terminal import as_text
 from cardsim._frontends.cli.output import strategy_prints_to_stderr
 from cardsim._game.rules import MAX_PLAYERS, RulesLike
 from cardsim._running.plan import MAX_SEED, make_plan
+from cardsim._running.positions.drawing import (
+    hand_table,
+    heading,
+    move_in_words,
+    numbered_hand,
+    seat_table,
+)
 from cardsim._running.records.live_game import LiveGame, Person
-from cardsim._strategies.api.plain_view import Move, View
+from cardsim._strategies.api.plain_view import CardInPlay, Move, View
 from cardsim._strategies.builtin.master import Master
 from cardsim._strategies.lookup import split_lineup
+
+_HELP = Message(
+    "play.help",
+    "1 3      Lay cards 1 and 3 of your hand. `13` and `lay 1 3` do the same.\n"
+    "fold 2   Give up card 2, face down. If you can only fold, `2` is enough.\n"
+    "pass     Lay nothing more for now; `p` for short.\n"
+    "moves    List every move that you can make.\n"
+    "hint     Show what the hint strategy would do.\n"
+    "look     Show the table and your hand again.\n"
+    "quit     Leave the game.",
+)
+_KINDS = {"lay": "lay", "fold": "fold", "f": "fold", "pass": "pass", "p": "pass"}
+_WORDS = ("lay", "fold", "pass", "moves", "hint", "look", "help", "quit")
+# A longer list of moves would push the hand off a small screen.
+_MOVES_LISTED_UNASKED = 12
+_INDENT = "  "
 
 
 def play_game(
@@ -45,41 +71,40 @@ def play_game(
         plan = make_plan([*rivals[:seat], Person(), *rivals[seat:]], deck, rules, seed, "fixed")
         adviser = cardsim.make_strategy(hints)
         game = LiveGame(plan, adviser)
+    names = plan.names
+    names[seat] = said("play.you", "you")
     # Opened first, so that a bad name cannot cost a whole game.
     with new_text_file(record) if record else contextlib.nullcontext() as write:
-        is_finished = _play_through(game, plan.names)
+        is_finished = _play_through(game, names)
         if write and is_finished:
             write(game.record().to_json() + "\n")
 
-    if is_finished:
-        if review or _wants_review():
-            network = adviser if isinstance(adviser, Master) else None
-            print(f"\n{cardsim.review(game.record(), seat=seat, network=network)}\n", flush=True)
-        if record:
-            file = shell_word(str(record))
-            _show(
-                Message(
-                    "play.review_it",
-                    "To see your costliest moves: {command}",
-                    command=with_language(f"cardsim review {file} --seat {seat}"),
-                ),
-                Message(
-                    "play.see_it",
-                    "To see it with every hand: {command}",
-                    command=with_language(f"cardsim replay {file}"),
-                ),
-            )
-        elif not review and not sys.stdin.isatty():
-            _show(
-                Message(
-                    "play.review_flag",
-                    "To see your costliest moves after a game, play with {review=True}.",
-                )
-            )
-    elif record:
+    if not is_finished:
         _show(Message("play.left_unrecorded", "You left the game. No record is written."))
-    else:
-        _show(Message("play.left", "You left the game."))
+    elif review or _wants_review():
+        network = adviser if isinstance(adviser, Master) else None
+        print(f"\n{cardsim.review(game.record(), seat=seat, network=network)}\n", flush=True)
+    elif not record:
+        _show(
+            Message(
+                "play.review_flag",
+                "To see your costliest moves after a game, play with {review=True}.",
+            )
+        )
+    if is_finished and record:
+        file = shell_word(str(record))
+        _show(
+            Message(
+                "play.review_it",
+                "To see your costliest moves: {command}",
+                command=with_language(f"cardsim review {file} --seat {seat}"),
+            ),
+            Message(
+                "play.see_it",
+                "To see it with every hand: {command}",
+                command=with_language(f"cardsim replay {file}"),
+            ),
+        )
     _show(
         Message(
             "play.another_deal",
@@ -125,36 +150,126 @@ def _play_through(game: LiveGame, names: list[str]) -> bool:
 
 def _ask(game: LiveGame, view: View, names: list[str]) -> Move | None:
     """Ask until the answer is a legal move. None means that the person quits."""
-    decision = play_screen.decision(view, names)
-    _show(*decision)
+    _show_decision(view, names)
     while True:
         match _read_line():
             case "quit" | "q" | "exit":
                 return None
             case "help" | "h" | "?":
-                _show(*play_input.help_lines())
+                _show_indented(str(_HELP).split("\n"))
             case "hint":
                 _show_hint(game, view)
             case "moves":
-                _show(*play_screen.all_moves(view))
+                _show_indented(
+                    aligned([_describe(move, view) for move in _in_order(view.legal_moves, view)])
+                )
             case "look":
-                _show(*decision)
+                _show_decision(view, names)
             case "":
-                _show(*play_screen.choices(view))
+                _show_choices(view)
             case typed:
                 try:
-                    return play_input.parse_move(typed, view)
+                    return _parse_move(typed, view)
                 except InputError as problem:
-                    _show(problem, *play_screen.choices(view))
+                    _show(problem)
+                    _show_choices(view)
+
+
+def _show_decision(view: View, names: list[str]) -> None:
+    title = heading(
+        view,
+        Message(
+            "play.you_open", "Your turn in round {round}: {attribute}, you open. {pot} {stock}"
+        ),
+        Message(
+            "play.your_turn",
+            "Your turn in round {round}: {attribute}, target {target}. {pot} {stock}",
+        ),
+    )
+    _show("", title)
+    _show_indented(as_text([seat_table(view, names)]).split("\n"))
+    # The other attributes matter in later rounds, so as much of their names is shown as fits.
+    for letters in (None, 3, 0):
+        hand = as_text([hand_table(view, letters)]).split("\n")
+        if max(map(len, hand)) + len(_INDENT) <= shutil.get_terminal_size().columns:
+            break
+    print()
+    _show_indented(hand)
+    print()
+    _show_choices(view)
+
+
+def _show_choices(view: View) -> None:
+    if len(view.lays) > _MOVES_LISTED_UNASKED:
+        _show(
+            Message(
+                "play.many_sets",
+                "Lay one of {count} sets, by card numbers. `moves` lists them.",
+                count=len(view.lays),
+            )
+        )
+    elif view.lays:
+        sets = [
+            Message(
+                "play.set",
+                "{typed} (total {total})",
+                typed=_command_for(lay, view),
+                total=number_text(lay.total),
+            )
+            for lay in _in_order(view.lays, view)
+        ]
+        _show(Message("play.lay", "Lay: {sets}.", sets=sets))
+    if view.folds:
+        _show(
+            Message("play.or_fold", "Or give up a card and this round, as in `fold 1`.")
+            if view.lays
+            else Message(
+                "play.only_fold", "You have no set to lay. Type the number of a card to fold."
+            )
+        )
+    if view.pass_move:
+        total = number_text(view.pass_move.total)
+        _show(Message("play.or_pass", "Or `pass`, on a total of {total}.", total=total))
 
 
 def _show_hint(game: LiveGame, view: View) -> None:
     try:
         with strategy_prints_to_stderr():
-            move, chances = game.hint(), game.chances()()
-        _show(*play_screen.hint(game.adviser.name, move, chances, view))
+            advised, chances = game.hint(), game.chances()()
     except (InputError, StrategyError) as problem:  # No reason to lose the game in progress.
         _show(*said("play.no_hint", "No hint. {problem}", problem=problem.message).split("\n"))
+        return
+    _show(
+        Message(
+            "play.chances",
+            "Your chance of winning after each move, if everyone then plays like master:",
+        )
+    )
+    rows = [[percent(chance, 0), *_describe(move, view)] for move, chance in chances.items()]
+    _show_indented(aligned(rows[:_MOVES_LISTED_UNASKED], right=[0]))
+    typed, words = _describe(advised, view)
+    _show(
+        Message(
+            "play.hint",
+            "{strategy} would {move}. Type `{typed}`.",
+            strategy=game.adviser.name,
+            move=words,
+            typed=typed,
+        )
+    )
+
+
+def _in_order(moves: Iterable[Move], view: View) -> list[Move]:
+    return sorted(moves, key=lambda move: (move.total, _command_for(move, view)))
+
+
+def _describe(move: Move, view: View) -> list[str]:
+    """What to type for it, and what it does."""
+    return [_command_for(move, view), move_in_words(move, view.deck)]
+
+
+def _show_indented(lines: list[str]) -> None:
+    _show(*(_INDENT + line for line in lines))
 
 
 def _read_line() -> str:
@@ -165,7 +280,7 @@ def _read_line() -> str:
         return "quit"
     if not sys.stdin.isatty():
         _show(typed)  # No terminal has echoed it.
-    return play_input.in_english(typed.strip().lower())
+    return _in_english(typed.strip().lower())
 
 
 def _show(*lines: object) -> None:
@@ -176,3 +291,89 @@ def _show(*lines: object) -> None:
         if len(text) > width and sys.stdout.isatty():
             text = textwrap.fill(text, width, subsequent_indent="    ")
         print(text, flush=True)
+
+
+def _command_for(move: Move, view: View) -> str:
+    """What to type for a move."""
+    numbers = [str(number) for number, card in numbered_hand(view).items() if card in move.cards]
+    return " ".join(numbers if move.kind == "lay" else [move.kind, *numbers])
+
+
+def _in_english(typed: str) -> str:
+    """The reader's own words for the commands are understood too, which spares a keyboard."""
+    own_words = said("play.own_words", "lay fold pass moves hint look help quit").split()
+    english = dict(zip(own_words, _WORDS, strict=True))
+    return re.sub(r"^[^\W\d]+", lambda word: english.get(word[0], word[0]), typed)
+
+
+def _parse_move(typed: str, view: View) -> Move:
+    """The legal move that lower-case text names, or an InputError that says why there is none."""
+    match = re.fullmatch(r"([a-z]*)([0-9\s,+]*)", typed)
+    if not match or (match[1] and match[1] not in _KINDS):
+        guess = suggestion(match[1], _WORDS) if match and match[1] not in _WORDS else None
+        raise input_error(
+            "play.not_a_move",
+            "{typed!r} is not a move. {hint} Type card numbers, or `help`.",
+            typed=typed,
+            hint=guess,
+        )
+    kind = _KINDS.get(match[1], "lay" if view.lays else "fold")
+    # No hand has ten cards, so each digit is one card.
+    numbers, hand = [int(digit) for digit in match[2] if digit.isdigit()], numbered_hand(view)
+    for number in numbers:
+        if number not in hand:
+            raise input_error(
+                "play.no_such_card",
+                "You have no card {number}. Yours are {hand}.",
+                number=number,
+                hand=list(hand),
+            )
+        if numbers.count(number) > 1:
+            raise input_error(
+                "play.card_twice", "You named card {number} more than once.", number=number
+            )
+    cards = {hand[number] for number in numbers}
+    for move in view.legal_moves:
+        if move.kind == kind and set(move.cards) == cards:
+            return move
+    raise InputError(_why_not(kind, cards, view))
+
+
+def _why_not(kind: str, cards: set[CardInPlay], view: View) -> Message:
+    """Words for a move that the engine has not offered."""
+    if kind == "pass":
+        if view.pass_move:
+            return Message("play.pass_with_cards", "A pass takes no cards. Type just `pass`.")
+        return Message(
+            "play.cannot_pass",
+            "You cannot pass on your first move of a round.",
+        )
+    if kind == "fold":
+        if view.folds:
+            return Message("play.fold_one_card", "Name one card to fold, as in `fold 1`.")
+        return Message("play.cannot_fold", "You cannot fold now.")
+    if not cards:
+        return Message("play.lay_without_cards", "Name the cards to lay, as in `lay 1`.")
+    elements = sorted({card.element for card in cards})
+    if len(elements) > 1:
+        return Message(
+            "play.mixed_elements",
+            "A set is of one element, and those cards are {elements:and}.",
+            elements=elements,
+        )
+    begun = view.laid_elements[view.seat]
+    if begun not in (None, elements[0]):
+        return Message(
+            "play.other_element",
+            "You began this round with {begun}, so you cannot add {element}.",
+            begun=begun,
+            element=elements[0],
+        )
+    # Rounding drops the noise of adding floats.
+    total = round(view.totals[view.seat] + sum(card.value for card in cards), 9)
+    return Message(
+        "play.below_target",
+        "That makes {total}, short of the target of {target}.",
+        total=number_text(total),
+        target=number_text(view.target),
+    )

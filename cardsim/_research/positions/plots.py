@@ -1,7 +1,6 @@
 """The plot of a review."""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from types import SimpleNamespace
 
 from matplotlib.axes import Axes
 
@@ -17,7 +16,8 @@ def winning_chances(review: Review, ax: Axes | None = None, *, lang: str | None 
     """Each player's chance as the game went on. A mistake is a drop from the best move's chance."""
     if not isinstance(review, Review):
         raise input_error("review.not_a_review", "Give what cardsim.review returns.")
-    chances, mistakes = review.chances(), review.moves()
+    chances, results = review.chances(), review.seats()["result"]
+    chances["loss"] = review.moves().set_index("decision")["loss"]
     # A round's decisions are spread over its stretch of the axis.
     in_round = chances.groupby("round")["seat"]
     chances["time"] = chances["round"] + in_round.cumcount() / in_round.transform("size")
@@ -31,38 +31,30 @@ def winning_chances(review: Review, ax: Axes | None = None, *, lang: str | None 
             said("review.chance", "Chance, as that player could tell"),
         ) as plot,
     ):
-        colours = style.palette(*range(review._record.players))
+        ax, colours = plot.ax, style.palette(*results.index)
         for seat in review._shown:
             own, colour = chances[chances["seat"] == seat], colours[seat]
-            times, heights = [*own["time"], end], [*own["chance"], review._result(seat)]
-            (line,) = plot.ax.plot(times, heights, color=colour, clip_on=False)
-            plot.legend[review._name(seat)] = line
-            costly = mistakes[mistakes["seat"] == seat].join(
-                chances[["time", "chance"]], on="decision"
+            times, heights = [*own["time"], end], [*own["chance"], results[seat]]
+            (plot.legend[review._name(seat)],) = ax.plot(
+                times, heights, color=colour, clip_on=False
             )
-            tops = (costly["chance"] + costly["loss"]).clip(upper=1)
-            plot.ax.vlines(costly["time"], costly["chance"], tops, style.ink())
-            plot.ax.plot(
-                costly["time"], costly["chance"], "v", color=colour, mec=style.ink(), clip_on=False
-            )
-        plot.ax.axhline(1 / review._record.players, **style.dashed())
-        plot.ax.set_ylim(0, 1)
-        if len(mistakes):
-            plot.caption = said(
-                "review.marks", "A triangle marks a mistake, and the line above it what it cost."
-            )
-        numbers(plot.ax.yaxis, are_shares=True)
-        numbers(plot.ax.xaxis, are_whole=True)
-    return plot.ax
-
-
-class _Plotted(NamedTuple):
-    review: Review
-
-    def _plots(self, seconds_per_turn: float) -> Iterator[tuple[str, Any]]:
-        yield "chances", winning_chances(self.review).figure
+            mistakes = own.dropna()
+            when, chance = mistakes["time"], mistakes["chance"]
+            ax.vlines(when, chance, (chance + mistakes["loss"]).clip(upper=1), style.ink())
+            ax.plot(when, chance, "v", color=colour, mec=style.ink(), clip_on=False)
+            if len(mistakes):
+                plot.caption = said(
+                    "review.marks",
+                    "A triangle marks a mistake, and the line above it what it cost.",
+                )
+        ax.axhline(1 / len(results), **style.dashed())
+        ax.set_ylim(0, 1)
+        numbers(ax.yaxis, are_shares=True)
+        numbers(ax.xaxis, are_whole=True)
+    return ax
 
 
 def plot_file(review: Review, file_format: str) -> bytes:
-    (content,) = draw(_Plotted(review), file_format).values()
+    plotted = SimpleNamespace(_plots=lambda _: [("chances", winning_chances(review).figure)])
+    (content,) = draw(plotted, file_format).values()
     return content

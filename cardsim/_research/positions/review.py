@@ -1,21 +1,23 @@
-"""`cardsim.review`: finding what a game's moves cost.
+"""`cardsim.review` and `cardsim.win_chances`: how a recorded game looked, and what its moves cost.
 
-The network first judges every move of every decision, which is quick. Where it prefers another
-move, the two are measured in other worlds, so that the luck of the first look cannot carry over.
+For a review, the network first judges every move of every decision, which is quick. Where it
+prefers another move, the two are measured in other worlds, so that the luck of the first look
+cannot carry over.
 """
 
-import math
-from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message
 from cardsim._engine.watched_game import WatchedGame
+from cardsim._measure.estimates import Estimate
+from cardsim._measure.rows import WIN
 from cardsim._requests.research import ReviewRequest
-from cardsim._research.positions.chances import as_network
-from cardsim._research.positions.playouts import playouts
-from cardsim._research.positions.reviewed import JudgedMove, Review
+from cardsim._research.candidates import mean_difference
+from cardsim._research.positions.evaluation import play_outs
+from cardsim._research.positions.reviewed import Decision, Doubt, Review
 from cardsim._running.costs import USUAL_CARDS, length_of
 from cardsim._running.jobs import job
 from cardsim._running.plan import MAX_GAMES, MAX_SEED
@@ -24,21 +26,44 @@ from cardsim._running.positions.starts import plan_at, trying
 from cardsim._running.records.record import Record
 from cardsim._running.records.story import tell
 from cardsim._running.runner import Runner
-from cardsim._strategies.builtin.master import Master
+from cardsim._strategies.api.base import name_of
+from cardsim._strategies.builtin.master import Master, built_in_master
 from cardsim._strategies.builtin.network.chances import Forecaster
+from cardsim._strategies.lookup import StrategyLike, as_strategy
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # The work of a review: in rounds for the network to judge, and in cards drawn in games played on.
 _FIRST_LOOK, _SECOND_LOOK, _PLAYOUTS = 150_000, 300_000, 2_000_000
 _FEWEST_WORLDS, _MOST_WORLDS = 200, 20_000
-_LEAST_LOSS, _MOST_SUSPECTS = 0.003, 40
+_LEAST_LOSS, _MOST_DOUBTS = 0.003, 40
 _LONGEST_PLAYED_OUT = 8  # In short games of the usual deck.
+_CHANCE_WORLDS, _CHANCE_ROUNDS = 500, 300_000  # The rounds are shared among a game's events.
 
 
-@dataclass
-class _Suspect:
-    judged: JudgedMove
-    position: Position
-    first_loss: float
+def win_chances(
+    record: Record, network: StrategyLike | None = None, *, worlds: int | None = None
+) -> "pd.DataFrame":
+    """A row for each decision: the `round`, the `seat` to move, and its `chance` of winning.
+
+    The chance is judged from that seat's view alone, and supposes that everyone plays as well as
+    `master` from there on. `network` is a trained one to ask in its place.
+
+    The round is played out in so many `worlds`, or guesses at the hidden cards: by default up to
+    500, and fewer in a long game. With 0 the network answers at a glance, which is far quicker and
+    right on average, but can be well off in one position.
+    """
+    import pandas as pd
+
+    game = _game_of(record)
+    forecaster = _forecaster(_as_network(network), game)
+    if worlds is None:
+        rounds = _CHANCE_ROUNDS // max(1, len(record.events))
+        worlds = min(_CHANCE_WORLDS, forecaster.worlds_within(rounds, 1))
+    worlds = whole_number(Message("common.text", "{text}", text="worlds"), worlds, 0, 10**6)
+    rows = [(game.round, game.mover, forecaster.chance(worlds)) for _ in game.follow(record.events)]
+    return pd.DataFrame(rows, columns=["round", "seat", "chance"]).rename_axis("decision")
 
 
 @job(ReviewRequest)
@@ -47,107 +72,117 @@ def review(runner: Runner, request: ReviewRequest) -> Review:
 
     Each move is judged by what its player knew, as if everyone played like `master` from there on.
     """
-    if not isinstance(request.record, Record):
+    record, games, game = request.record, request.games, _game_of(request.record)
+    tell(record)  # This refuses a record that breaks the rules.
+    seats = list(range(record.players))
+    if request.seat is not None:
+        seats = [whole_number(Message("review.seat", "The seat"), request.seat, 0, seats[-1])]
+    if games is not None:
+        games = whole_number(
+            Message("common.number_of_games", "The number of games"), games, 2, MAX_GAMES // 1000
+        )
+    seed = whole_number(Message("common.seed", "The seed"), request.seed, 0, MAX_SEED)
+    random = np.random.RandomState(divmod(seed, 2**32))
+    reviewer = _Reviewer(runner, record, _as_network(request.network), games, random)
+
+    runner.stage = "searching"
+    decisions, doubts = reviewer.first_look(game)
+    runner.stage = "checking"
+    # Over hundreds of rounds, no number of games that we could play would show one move's loss.
+    is_played_out = (
+        record.rules.mode == "short" or length_of(record.deck, record.rules) <= _LONGEST_PLAYED_OUT
+    )
+    measure = reviewer.play_out if is_played_out else reviewer.judge_again
+    losses = dict(zip(doubts, measure(doubts[:_MOST_DOUBTS]), strict=False))
+    is_complete = is_played_out and len(losses) == len(doubts)
+    return Review(
+        record, seats, decisions, dict(sorted(losses.items())), is_played_out, is_complete
+    )
+
+
+class _Reviewer(NamedTuple):
+    runner: Runner
+    record: Record
+    network: Master
+    games: int | None  # For each move in doubt, if the caller has chosen.
+    random: np.random.RandomState
+
+    def first_look(self, game: WatchedGame) -> tuple[list[Decision], list[Doubt]]:
+        """The doubts come worst first, with at most one more than will be measured."""
+        events, decisions, doubts = self.record.events, [], []
+        count = len(list(game.copy().follow(events)))
+        forecaster = _forecaster(self.network, game)
+        self.runner.expect(count)
+        self.runner.advance(0)
+        for number, event in enumerate(game.follow(events)):
+            legal, played = game.actions(), game.action_of(event)
+            worlds = forecaster.worlds_within(_FIRST_LOOK // count, len(legal))
+            chances = forecaster.chances_after(legal, worlds, self._seed()).mean(axis=0)
+            chance = float(chances[legal.index(played)])
+            decision = Decision(number, game.round, game.mover or 0, played, chance)
+            decisions.append(decision)
+            if (loss := float(chances.max()) - chance) > _LEAST_LOSS:
+                doubts.append(Doubt(decision, Position._of(game), legal[chances.argmax()], loss))
+                doubts.sort(key=lambda doubt: -doubt.first_loss)
+                del doubts[_MOST_DOUBTS + 1 :]
+            self.runner.advance(1)
+        return decisions, doubts
+
+    def play_out(self, doubts: list[Doubt]) -> list[Estimate]:
+        """Each loss, from games played to their end after both moves."""
+        record, runs = self.record, []
+        for decision, position, best, _ in doubts:
+            cards = position.view.stock_size + record.players * record.rules.hand_size
+            if record.rules.mode == "full":
+                cards += round(USUAL_CARDS * length_of(record.deck, record.rules))
+            affordable = _PLAYOUTS // (len(doubts) * cards * record.players)
+            games = 2 * (self.games or min(_MOST_WORLDS, max(_FEWEST_WORLDS, affordable)))
+            plan = plan_at(position, self.network, self._seed())
+            plan = trying(plan, [decision.played, best], self.network)
+            runs.append((play_outs(plan, decision.seat), games))
+            self.runner.expect(games)
+        wins_by_doubt = (np.hstack(chunks)[0].T for chunks in self.runner.totals(runs))
+        return [mean_difference(best - played, WIN) for played, best in wins_by_doubt]
+
+    def judge_again(self, doubts: list[Doubt]) -> list[Estimate]:
+        """Each loss, as the network judges it in many more worlds."""
+        self.runner.expect(len(doubts))
+        losses = []
+        for decision, position, best, _ in doubts:
+            forecaster = _forecaster(self.network, position._game)
+            worlds = self.games or forecaster.worlds_within(_SECOND_LOOK // len(doubts), 2)
+            chances = forecaster.chances_after(
+                [decision.played, best], min(worlds, _MOST_WORLDS), self._seed()
+            )
+            losses.append(mean_difference(chances[:, 1] - chances[:, 0], swing=0))
+            self.runner.advance(1)
+        return losses
+
+    def _seed(self) -> int:
+        return int(self.random.randint(MAX_SEED, dtype=np.int64))
+
+
+def _game_of(record: Record) -> WatchedGame:
+    """At its start."""
+    if not isinstance(record, Record):
         raise input_error(
             "research.not_a_record",
             "The first argument must be the record of one game, as results.replay(0) or "
             "cardsim.read_records gives.",
         )
-    tell(request.record)  # This refuses a record that breaks the rules.
-    seat = request.seat
-    if seat is not None:
-        seat = whole_number(Message("review.seat", "The seat"), seat, 0, request.record.players - 1)
-    games = request.games
-    if games is not None:
-        games = whole_number(
-            Message("common.number_of_games", "The number of games"), games, 2, MAX_GAMES // 1000
+    return WatchedGame(record.deck, record.rules, record.players)
+
+
+def _as_network(given: StrategyLike | None) -> Master:
+    network = built_in_master() if given is None else as_strategy(given)
+    if not isinstance(network, Master):
+        raise input_error(
+            "research.not_a_network",
+            "Only `master` or a trained network gives chances, not {name}.",
+            name=name_of(network),
         )
-    seed, judge = (
-        whole_number(Message("common.seed", "The seed"), request.seed, 0, MAX_SEED),
-        as_network(request.network),
-    )
-    seeds = np.random.RandomState([seed >> 32, seed & 2**32 - 1])
-    moves, suspects = _first_look(runner, request.record, judge, seeds)
-    runner.stage = "checking"
-    # Over hundreds of rounds, no number of games that we could play would show one move's loss.
-    length = length_of(request.record.deck, request.record.rules)
-    is_played_out = request.record.rules.mode == "short" or length <= _LONGEST_PLAYED_OUT
-    measure = _play_out if is_played_out else _judge_again
-    measure(runner, suspects[:_MOST_SUSPECTS], judge, seeds, games)
-    is_complete = is_played_out and len(suspects) <= _MOST_SUSPECTS
-    return Review(request.record, seat, moves, is_played_out, is_complete)
+    return network
 
 
-def _next(seeds: np.random.RandomState) -> int:
-    return int(seeds.randint(MAX_SEED, dtype=np.int64))
-
-
-def _first_look(
-    runner: Runner, record: Record, judge: Master, seeds: np.random.RandomState
-) -> tuple[list[JudgedMove], list[_Suspect]]:
-    """The suspects come worst first."""
-    table = record.deck, record.rules, record.players
-    count = sum(1 for _ in WatchedGame(*table).follow(record.events))
-    game, moves, suspects = WatchedGame(*table), [], []
-    forecaster = Forecaster(judge.weights_for(record.rules.mode), game)
-    runner.stage = "searching"
-    runner.expect(count)
-    runner.advance(0)
-    for decision, event in enumerate(game.follow(record.events)):
-        legal, played = game.actions(), game.action_of(event)
-        worlds = forecaster.worlds_within(_FIRST_LOOK // count, len(legal))
-        chances = forecaster.chances_after(legal, worlds, _next(seeds)).mean(axis=0)
-        chance, best = float(chances[legal.index(played)]), legal[chances.argmax()]
-        moves.append(JudgedMove(decision, game.round, game.mover or 0, played, chance))
-        if (loss := float(chances.max()) - chance) > _LEAST_LOSS:
-            position = Position._of(game, played)
-            moves[-1].better = position._moves()[played], position._moves()[best]
-            suspects.append(_Suspect(moves[-1], position, loss))
-            suspects = sorted(suspects, key=lambda each: -each.first_loss)[: _MOST_SUSPECTS + 1]
-        runner.advance(1)
-    return moves, suspects
-
-
-def _play_out(
-    runner: Runner,
-    suspects: list[_Suspect],
-    judge: Master,
-    seeds: np.random.RandomState,
-    games: int | None,
-) -> None:
-    runs = []
-    for each in suspects:
-        position, view, rules = each.position, each.position.view, each.position.rules
-        cards = view.stock_size + position.players * rules.hand_size
-        if rules.mode == "full":
-            cards += round(USUAL_CARDS * length_of(position.deck, rules))
-        affordable = _PLAYOUTS // (len(suspects) * cards * position.players)
-        worlds = games or min(_MOST_WORLDS, max(_FEWEST_WORLDS, affordable))
-        plan = trying(
-            plan_at(position, judge, _next(seeds)), each.judged.pair, judge.weights_for(rules.mode)
-        )
-        runs.append((playouts(plan, position.seat), 2 * worlds))
-    runner.expect(sum(count for _, count in runs))
-    for each, sums in zip(suspects, runner.totals(runs) if runs else [], strict=True):
-        each.judged.loss = sums.loss(0, 1)
-
-
-def _judge_again(
-    runner: Runner,
-    suspects: list[_Suspect],
-    judge: Master,
-    seeds: np.random.RandomState,
-    games: int | None,
-) -> None:
-    runner.expect(len(suspects))
-    for each in suspects:
-        forecaster = Forecaster(judge.weights_for(each.position.rules.mode), each.position._game)
-        worlds = min(
-            games or forecaster.worlds_within(_SECOND_LOOK // len(suspects), 2), _MOST_WORLDS
-        )
-        played, best = forecaster.chances_after(each.judged.pair, worlds, _next(seeds)).T
-        each.judged.loss = (
-            float((best - played).mean()),
-            float((best - played).std(ddof=1)) / math.sqrt(worlds),
-        )
-        runner.advance(1)
+def _forecaster(network: Master, game: WatchedGame) -> Forecaster:
+    return Forecaster(network.weights_for(game.setup.rules.mode), game)

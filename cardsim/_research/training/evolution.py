@@ -2,16 +2,14 @@
 
 import dataclasses
 import functools
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cardsim._game.deck import Deck
-from cardsim._game.rules import Rules
+from cardsim._measure.estimates import Floats
 from cardsim._measure.rows import WIN, rows_of, wins_by_seat
-from cardsim._running.plan import make_plan
+from cardsim._research.candidates import against_table
+from cardsim._running.plan import Plan
 from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work
 from cardsim._running.runner import Runner
@@ -20,7 +18,6 @@ from cardsim._strategies.builtin.learned import Learned
 from cardsim._strategies.builtin.policy import SHAPE
 from cardsim._strategies.builtin.trained import TrainedWeights
 
-POPULATION = 32
 _GENERATIONS_PER_SNAPSHOT = 15
 # A full game is cut short in training, and judged by who holds more cards.
 _ROUNDS = 50
@@ -33,28 +30,25 @@ _SURE_LEAD = {"short": 0.1, "full": 1.0}
 class Evolution:
     """`rivals` are always in the pool; with `self_play`, so is one of its past policies."""
 
+    candidates = 32  # In a generation.
+
     def __init__(
-        self,
-        deck: Deck,
-        rules: Rules,
-        players: int,
-        rivals: Sequence[BaseStrategy],
-        self_play: bool,
-        start: NDArray[np.float64] | None,
-        seed: int,
+        self, table: Plan, rivals: list[BaseStrategy], self_play: bool, start: Floats | None
     ) -> None:
         from cmaes import CMA
 
-        most_rounds = min(rules.max_rounds, _ROUNDS + len(deck) // 4)
-        self._rules = dataclasses.replace(rules, max_rounds=most_rounds)
-        self._deck, self._players = deck, players
-        start = np.zeros(SHAPE) if start is None else start
-        self._rivals, self._self_play = list(rivals), self_play
-        self._random = np.random.RandomState([seed >> 32, seed & 2**32 - 1])
-        # Only the weights' proportions matter, so any policy can be brought to one length.
-        mean = start.ravel() * (_LENGTH / np.linalg.norm(start) if start.any() else 0)
-        step = _STEP_FROM_A_POLICY if start.any() else _STEP
-        self._search = CMA(mean, step, seed=self._random.randint(2**31), population_size=POPULATION)
+        most_rounds = min(table.rules.max_rounds, _ROUNDS + len(table.deck) // 4)
+        rules = dataclasses.replace(table.rules, max_rounds=most_rounds)
+        self._table = dataclasses.replace(table, rules=rules)
+        self._rivals, self._self_play = rivals, self_play
+        self._random = np.random.RandomState(divmod(table.seed, 2**32))
+        mean, step = np.zeros(SHAPE), _STEP
+        if start is not None and start.any():
+            # Only the weights' proportions matter, so any policy can be brought to one length.
+            mean, step = start * (_LENGTH / np.linalg.norm(start)), _STEP_FROM_A_POLICY
+        self._search = CMA(
+            mean.ravel(), step, seed=self._random.randint(2**31), population_size=self.candidates
+        )
         self._past: list[BaseStrategy] = []
         self._merits: list[list[float]] = []
 
@@ -62,14 +56,8 @@ class Evolution:
     def generation(self) -> int:
         return len(self._merits)
 
-    @property
-    def weights(self) -> NDArray[np.float64]:
-        mean: NDArray[np.float64] = self._search.mean
-        return mean.round(4).reshape(SHAPE)
-
-    def cost(self, games: int) -> int:
-        """How many games a generation takes."""
-        return POPULATION * games
+    def weights(self) -> Any:
+        return self._search.mean.round(4).reshape(SHAPE)
 
     def state(self) -> dict[str, Any]:
         return {"merits": self._merits}
@@ -77,45 +65,51 @@ class Evolution:
     def restore(self, state: dict[str, Any]) -> None:
         """Go through the generations again from their merits, without playing."""
         for merits in state["merits"]:
-            self._learn(self._begin_generation()[1], merits)
+            _, candidates = self._begin_generation()
+            self._learn(candidates, merits)
 
     def advance(self, runner: Runner, seed: int, games: int) -> None:
         """All the candidates play the same deals, about `games` each."""
         rivals, candidates = self._begin_generation()
+        table = self._table
         merit = functools.partial(
-            _merit, self._players, _SURE_LEAD[self._rules.mode] * len(self._deck)
+            _merit, table.players, _SURE_LEAD[table.rules.mode] * len(table.deck)
         )
-        lineups = [
-            [self._policy(weights), *[rival] * (self._players - 1)]
+        run_games = max(1, games // len(rivals) // table.players) * table.players
+        plans = [
+            against_table(table, self._policy(weights), rival, seed)
             for weights in candidates
             for rival in rivals
         ]
-        plans = [make_plan(each, self._deck, self._rules, seed, "rotate") for each in lineups]
-        each = max(1, games // len(rivals) // self._players) * self._players
-        merits = runner.each([Work(plan, merit, Keep()) for plan in plans], each)
-        runner.advance(games * POPULATION - each * len(plans))
-        by_candidate: list[float] = np.reshape(merits, (POPULATION, -1)).mean(axis=1).tolist()
-        self._learn(candidates, by_candidate)
+        # A merit is a mean, which does not add up, so each run is one chunk.
+        merits = runner.totals(
+            [(Work(plan, merit, Keep(), chunk_size=run_games), run_games) for plan in plans]
+        )
+        runner.advance(games * self.candidates - run_games * len(plans))
+        self._learn(candidates, np.reshape(merits, (self.candidates, -1)).mean(axis=1).tolist())
 
-    def _policy(self, weights: NDArray[np.float64]) -> Learned:
-        return Learned.holding({self._rules.mode: TrainedWeights(weights.reshape(SHAPE), {})})
+    def _policy(self, weights: Floats) -> Learned:
+        return Learned.holding({self._table.rules.mode: TrainedWeights(weights.reshape(SHAPE), {})})
 
-    def _begin_generation(self) -> tuple[list[BaseStrategy], list[NDArray[np.float64]]]:
-        if self._self_play and self._search.generation % _GENERATIONS_PER_SNAPSHOT == 0:
-            self._past.append(self._policy(self.weights))
-        # Mostly its recent selves, since its first ones teach nothing.
-        past = self._past[len(self._past) // 2 :]
-        rivals = self._rivals + ([past[self._random.randint(len(past))]] if past else [])
-        return rivals, [self._search.ask() for _ in range(POPULATION)]
+    def _begin_generation(self) -> tuple[list[BaseStrategy], list[Floats]]:
+        """Its rivals and its candidates."""
+        rivals = self._rivals.copy()
+        if self._self_play:
+            if self.generation % _GENERATIONS_PER_SNAPSHOT == 0:
+                self._past.append(self._policy(self.weights()))
+            # One of its recent selves, since its first ones teach nothing.
+            rivals.append(self._past[self._random.randint(len(self._past) // 2, len(self._past))])
+        return rivals, [self._search.ask() for _ in range(self.candidates)]
 
-    def _learn(self, candidates: list[NDArray[np.float64]], merits: list[float]) -> None:
-        self._search.tell([(each, -merit) for each, merit in zip(candidates, merits, strict=True)])
+    def _learn(self, candidates: list[Floats], merits: list[float]) -> None:
+        self._search.tell(list(zip(candidates, np.negative(merits), strict=True)))
         self._merits.append(merits)
 
 
 def _merit(players: int, sure_lead: float, chunk: Chunk) -> float:
-    rows: Any = rows_of(chunk, players)
+    """Of the first strategy: mostly its lead in cards, and a little its wins."""
+    rows = rows_of(chunk, players)
     is_mine, scores = rows["seating"] == 0, rows["scores"]
-    lead = np.where(is_mine, scores, 0).sum(axis=0) - np.where(is_mine, 0, scores).max(axis=0)
+    lead = (scores * is_mine).sum(axis=0) - (scores * ~is_mine).max(axis=0)
     sureness = np.clip(lead / sure_lead, -1, 1)
     return float(sureness.mean() + 0.1 * (wins_by_seat(rows) * is_mine).sum(axis=0).mean() / WIN)

@@ -1,17 +1,27 @@
 """What each network should have said in the lessons, and which way that moves its weights."""
 
-from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cardsim._research.training.practice import HANDS
-from cardsim._research.training.practice_tables import Lessons
 from cardsim._strategies.builtin.network.layers import HAND, WIDE
 
 Floats = NDArray[np.float32]
 Layers = dict[str, Floats]
+
+_MOMENTUM, _SIZE_MEMORY, _AXES_MEMORY = 0.9, 0.99, 0.98
+_STEPS_PER_TURN, _WARM_UP, _DECAY = 40, 30, 0.01
+
+
+class Lessons(NamedTuple):
+    """Arrays of the records in `practice`."""
+
+    decisions: NDArray[Any]
+    trials: NDArray[Any]
+    outlooks: NDArray[Any]
+    readings: NDArray[Any]
 
 
 class _Pass:
@@ -38,7 +48,9 @@ class _Pass:
         return weights / self.of_group(np.add, weights)
 
     def gradients(self, *errors: Any) -> Layers:
-        """Given the loss's derivative by the first output, or by both."""
+        """Given the loss's derivative by the first output, or by both. With no lessons, none."""
+        if not len(self._sizes):
+            return {}
         by_output = np.zeros_like(self.outputs)
         by_output[:, : len(errors)] = np.transpose(errors) / len(self._sizes)
         by_narrow = (by_output @ self._layers["last"]) * (self._narrow > 0)
@@ -56,11 +68,9 @@ def _corrected(odds: Any, correction: Floats) -> Any:
     return 1 - 1 / (1 + odds * np.exp(correction.clip(-30, 30)))
 
 
-def _player(layers: Layers, lessons: Lessons, temperature: float) -> Layers | None:
+def _player(layers: Layers, lessons: Lessons, temperature: float) -> Layers:
     """Scores should differ as merits did. Likelier moves count for more."""
     decisions, trials = lessons.decisions, lessons.trials
-    if not len(decisions):
-        return None
     run = _Pass(layers, decisions["features"], trials["features"], decisions["trials"])
     scores = run.outputs[:, 0]
     weights = run.shares(scores / (2 * temperature), least=-4)
@@ -68,31 +78,25 @@ def _player(layers: Layers, lessons: Lessons, temperature: float) -> Layers | No
     return run.gradients(weights * (errors - run.of_group(np.add, weights * errors)))
 
 
-def _chance(layers: Layers, lessons: Lessons, temperature: float) -> Layers | None:
+def _chance(layers: Layers, lessons: Lessons, temperature: float) -> Layers:
     """From self-play alone, since the chance is that among equals."""
     is_wanted = lessons.decisions["is_self_play"] > 0
     decisions = lessons.decisions[is_wanted]
     trials = lessons.trials[np.repeat(is_wanted, lessons.decisions["trials"])]
-    if not len(decisions):
-        return None
     run = _Pass(layers, decisions["features"], trials["features"], decisions["trials"])
     odds = np.repeat(decisions["odds"], decisions["trials"])
     return run.gradients(_corrected(odds, run.outputs[:, 0]) - trials["chance"])
 
 
-def _judge(layers: Layers, lessons: Lessons, temperature: float) -> Layers | None:
+def _judge(layers: Layers, lessons: Lessons, temperature: float) -> Layers:
     rows = lessons.outlooks
-    if not len(rows):
-        return None
     run = _Pass(layers, rows["features"][:, :0], rows["features"], np.ones(len(rows), int))
     chances, gains = _corrected(rows["odds"], run.outputs[:, 0]), run.outputs[:, 1]
     return run.gradients(chances - rows["chance"], 0.3 * (gains - rows["gain"]))
 
 
-def _reader(layers: Layers, lessons: Lessons, temperature: float) -> Layers | None:
+def _reader(layers: Layers, lessons: Lessons, temperature: float) -> Layers:
     rows = lessons.readings
-    if not len(rows):
-        return None
     run = _Pass(
         layers, rows["features"], rows["hands"].reshape(-1, HAND), np.full(len(rows), HANDS)
     )
@@ -101,9 +105,45 @@ def _reader(layers: Layers, lessons: Lessons, temperature: float) -> Layers | No
     return run.gradients(errors)
 
 
-GRADIENTS: dict[str, Callable[[Layers, Lessons, float], Layers | None]] = {
+GRADIENTS = {
     "player": _player,
     "chance": _chance,
     "judge": _judge,
     "reader": _reader,
 }
+
+
+class Optimiser:
+    """SOAP (Vyas and others, 2024): Adam, along the main axes of a layer's gradients.
+
+    It changes its layer in place. `memory` holds all that it remembers.
+    """
+
+    def __init__(self, layer: Floats) -> None:
+        self._layer, (rows, columns) = layer, layer.shape
+        fields = [("steps", "<i4"), ("mean", "<f4", layer.shape), ("square", "<f4", layer.shape)]
+        for side, size in (("left", rows), ("right", columns)):
+            fields += [(side, "<f4", (size, size)), (f"{side}_axes", "<f4", (size, size))]
+        self.memory = np.zeros(1, fields)
+
+    def step(self, gradient: Floats, rate: float) -> None:
+        memory = self.memory[0]
+        memory["steps"] = steps = int(memory["steps"]) + 1
+        memory["left"] += (1 - _AXES_MEMORY) * (gradient @ gradient.T - memory["left"])
+        memory["right"] += (1 - _AXES_MEMORY) * (gradient.T @ gradient - memory["right"])
+        left, right, mean, square = (
+            memory[name] for name in ("left_axes", "right_axes", "mean", "square")
+        )
+        if steps < _WARM_UP or steps % _STEPS_PER_TURN == 0:
+            new_left, new_right = (
+                np.linalg.eigh(memory[side].astype(float))[1] for side in ("left", "right")
+            )
+            square[:] = (new_left.T @ left) ** 2 @ square @ (right.T @ new_right) ** 2
+            left[:], right[:] = new_left, new_right
+        mean += (1 - _MOMENTUM) * (gradient - mean)
+        square += (1 - _SIZE_MEMORY) * ((left.T @ gradient @ right) ** 2 + 1e-20 - square)
+        direction = left @ (left.T @ mean @ right / (np.sqrt(square) + 1e-7)) @ right.T
+        unbiased = (1 - _SIZE_MEMORY**steps) ** 0.5 / (1 - _MOMENTUM**steps)
+        self._layer -= rate * (
+            min(1, steps / _WARM_UP) * unbiased * direction + _DECAY * self._layer
+        )

@@ -1,26 +1,28 @@
-"""`cardsim.train`: learning a policy, and measuring it on deals that it never trained on."""
+"""`cardsim.train`: learning a strategy, and measuring it on deals that it never trained on."""
 
 import dataclasses
+import math
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cardsim._common.errors import InputError, input_error, whole_number
-from cardsim._common.files import check_new_file
+from cardsim._common.errors import input_error, whole_number
+from cardsim._common.files import check_new_file, write_new_file
+from cardsim._common.formatting import figure, interval, percent
 from cardsim._common.messages import Message, Option
-from cardsim._game.deck import Deck
-from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules
+from cardsim._common.messages.language import ENGLISH, speaking
+from cardsim._common.text import counted
+from cardsim._document.blocks import Block, Cell, Row, Table
+from cardsim._document.result import Result, frame
+from cardsim._game.rules import Rules, describe_rules, table_size
 from cardsim._measure.counting import run_work
-from cardsim._measure.estimates import Estimate
-from cardsim._measure.totals import Totals
 from cardsim._requests.research import TrainRequest
+from cardsim._research.candidates import against_table
 from cardsim._research.training.evolution import Evolution
 from cardsim._research.training.network import NetworkTraining, usual_games
-from cardsim._research.training.practice_tables import check_rivals
-from cardsim._research.training.result import Training, check_policy_name, exploitability
 from cardsim._running.jobs import job
 from cardsim._running.plan import MAX_SEED, make_plan
 from cardsim._running.resume.checkpoints import checkpointed, checksum, discard
@@ -29,240 +31,351 @@ from cardsim._running.runner import Runner
 from cardsim._strategies.api.base import BaseStrategy, name_of
 from cardsim._strategies.builtin.learned import Learned
 from cardsim._strategies.builtin.master import Master, built_in_master
-from cardsim._strategies.builtin.trained import Trained, TrainedWeights
-from cardsim._strategies.lookup import (
-    Lineup,
-    StrategyLike,
-    as_lineup,
-    as_strategy,
-    read_trained_file,
-)
+from cardsim._strategies.builtin.trained import SUFFIX, Trained, TrainedWeights
+from cardsim._strategies.lookup import as_lineup, as_strategy, read_trained_file
 
-SCRATCH = "scratch"
+if TYPE_CHECKING:
+    import pandas as pd
+
 _POLICY_GAMES = {"short": 6000, "full": 600}  # For each candidate in a generation.
-_POOL: dict[type, dict[str, Sequence[str]]] = {
-    Learned: {"short": ("greedy", "tactician"), "full": ("random", "tactician")},
-    Master: {"short": ("greedy", "tactician", "learned"), "full": ("tactician", "learned")},
-}
+_POLICY_POOL = {"short": "greedy,tactician", "full": "random,tactician"}
+_NETWORK_POOL = {"short": "greedy,tactician,learned", "full": "tactician,learned"}
 _FINAL_GAMES = {"short": 40_000, "full": 10_000}
 _CURVE_POINTS = 12
 
+# As files and checkpoints store it: `against`, `unfinished`, `win_share`, `low` and `high`.
+Score = dict[str, Any]
+
 
 @job(TrainRequest)
-def train(runner: Runner, request: TrainRequest) -> Training:
+def train(runner: Runner, request: TrainRequest) -> "Training":
     """Learn a strategy for a deck and rules, by self-play against a growing pool."""
-    players = whole_number(
-        Message("common.number_of_players", "The number of players"),
-        request.players,
-        MIN_PLAYERS,
-        MAX_PLAYERS,
-    )
-    table = make_plan(["greedy"] * players, request.deck, request.rules, request.seed, "rotate")
-    deck, rules = table.deck, table.rules
-    generations = whole_number(
-        Message("research.number_of_generations", "The number of generations"),
-        request.generations,
-        1,
-        10**6,
-    )
-    first = _starting_point(request.start, request.network)
-    kind = Master if request.network or isinstance(first, Master) else Learned
-    games = request.games
-    if games is None:
-        games = usual_games(deck, rules.mode) if kind is Master else _POLICY_GAMES[rules.mode]
-    games = whole_number(Message("common.number_of_games", "The number of games"), games, 1, 10**7)
-    if request.out is not None:
-        check_policy_name(Path(request.out))
-    by_mode = {} if first is None else dict(first.all_weights())
-    pool = _pool(request.against, request.rivals, _POOL[kind][rules.mode])
-    # Training, the curve and the final score each get deals of their own, none of a small seed's.
-    seeds = np.random.RandomState([request.seed >> 32, request.seed & 2**32 - 1, 1]).randint(
-        2**32, MAX_SEED, generations + 2, np.int64
-    )
-    curve_seed, final_seed, *training_seeds = seeds.tolist()
+    course = _Course(runner, request)
+    if request.out is None:
+        return course.train(None)
+    out = _checked_name(request.out)
+    if request.resume and out.is_file():
+        return course.finished_before(out)
+    check_new_file(out)
+    folder = Path(f"{out}.checkpoint")
+    training = course.train(folder)
+    runner.storing(training)
+    training.save(out)
+    discard(folder)
+    return training
 
-    weights = by_mode[rules.mode].weights if rules.mode in by_mode else None
-    course = (deck, rules, players, pool, request.against is None)
-    trainer: Evolution | NetworkTraining
-    if kind is Master:
-        check_rivals(pool)
-        if by_mode and weights is None:  # Much of what it knows holds in both modes.
-            weights = next(iter(by_mode.values())).weights
-        trainer = NetworkTraining(
-            *course, weights, request.seed, generations=generations, varied=request.varied
+
+class _Course:
+    """A request for training, checked and with its defaults filled in."""
+
+    def __init__(self, runner: Runner, request: TrainRequest) -> None:
+        self._runner, self._request = runner, request
+        lineup = ["greedy"] * table_size(request.players)
+        self._table = make_plan(lineup, request.deck, request.rules, request.seed, "rotate")
+        self._mode = mode = self._table.rules.mode
+        self._generations = whole_number(
+            Message("research.number_of_generations", "The number of generations"),
+            request.generations,
+            1,
+            10**6,
         )
-    elif request.varied:
-        raise input_error(
-            "research.varied_policy",
-            "Only a network can practise at other tables. Add {network=True}, or leave out "
-            "{varied=}.",
+        self._start = _starting_point(request)
+        self._is_network = request.network or isinstance(self._start, Master)
+        if self._is_network:
+            games, rivals = usual_games(self._table), _NETWORK_POOL[mode]
+        elif request.varied:
+            raise input_error(
+                "research.varied_policy",
+                "Only a network can practise at other tables. Add {network=True}, or leave out "
+                "{varied=}.",
+            )
+        else:
+            games, rivals = _POLICY_GAMES[mode], _POLICY_POOL[mode]
+        self._games = whole_number(
+            Message("common.number_of_games", "The number of games"),
+            games if request.games is None else request.games,
+            1,
+            10**7,
         )
-    else:
-        trainer = Evolution(*course, weights, request.seed)
+        self._pool = _pool(request, rivals)
 
-    def holding(weights: Any) -> Trained:
-        return kind.holding({rules.mode: TrainedWeights(weights, {})})
+    def train(self, folder: Path | None) -> "Training":
+        """`folder` is for its checkpoint."""
+        runner, request, table = self._runner, self._request, self._table
+        generations, games = self._generations, self._games
+        by_mode = dict(self._start.all_weights()) if self._start else {}
+        weights = by_mode[self._mode].weights if self._mode in by_mode else None
+        trainer: Evolution | NetworkTraining
+        if self._is_network:
+            if by_mode and weights is None:  # Much of what it knows holds in both modes.
+                weights = next(iter(by_mode.values())).weights
+            trainer = NetworkTraining(table, self._pool, weights, request)
+        else:
+            trainer = Evolution(table, self._pool, request.against is None, weights)
+        # A network that goes on from another is compared with it, on the same deals.
+        is_compared = self._is_network and weights is not None
 
-    # A network that goes on from another is compared with it, on the same deals.
-    before = holding(weights) if kind is Master and weights is not None else None
-    looks = {-(-generations * point // _CURVE_POINTS) for point in range(1, _CURVE_POINTS + 1)}
-    final_games = min(_FINAL_GAMES[rules.mode], 20 * games)
-    folder = None if request.out is None else Path(f"{os.fspath(request.out)}.checkpoint")
+        # Training, the curve and the final score get deals of their own, none of a small seed's.
+        random = np.random.RandomState([*divmod(table.seed, 2**32), 1])
+        curve_seed, final_seed, *seeds = random.randint(
+            2**32, MAX_SEED, generations + 2, np.int64
+        ).tolist()
+        on_curve = {
+            math.ceil(generations * (point + 1) / _CURVE_POINTS) for point in range(_CURVE_POINTS)
+        }
+        final_games = min(_FINAL_GAMES[self._mode], 20 * games)
 
-    def identify() -> Identity:
+        with checkpointed(folder, self._identity, request.resume) as checkpoint:
+            curve: list[Score] = []
+            if checkpoint.state:
+                trainer.restore(checkpoint.state)
+                curve += checkpoint.state["curve"]
+
+            def state() -> dict[str, Any]:
+                return trainer.state() | {"curve": curve}
+
+            done = trainer.generation
+            scored = games * sum(generation > done for generation in on_curve)
+            scored += final_games * (2 if is_compared else 1)
+            runner.stage = "searching"
+            runner.expect(generations * trainer.candidates * games + len(self._pool) * scored)
+            runner.advance(done * trainer.candidates * games)
+            for seed in seeds[done:]:
+                trainer.advance(runner, seed, games)
+                if trainer.generation in on_curve:
+                    curve += [
+                        {"generation": trainer.generation} | score
+                        for score in self._scores(trainer.weights(), games, curve_seed)
+                    ]
+                checkpoint.offer(state)
+            checkpoint.save(state())
+            runner.stage = "checking"
+            scores = self._scores(trainer.weights(), final_games, final_seed)
+            start_scores = self._scores(weights, final_games, final_seed) if is_compared else None
+
+        record = {
+            "deck": table.deck.name,
+            "rules": dict(vars(table.rules)),
+            "players": table.players,
+            "generations": generations,
+            "games": games,
+            "seed": table.seed,
+            "curve": curve,
+            "final_games": final_games,
+            "scores": scores,
+            "settings_sha256": checksum(self._identity()),
+        }
+        if self._is_network:
+            start = self._start and name_of(self._start)
+            record.update(varied=request.varied, start=start, start_scores=start_scores)
+        if request.against is not None:
+            record |= exploitability(scores[0], table.players)
+        by_mode[self._mode] = TrainedWeights(trainer.weights(), record)
+        return Training(self._holding(by_mode), record)
+
+    def finished_before(self, path: Path) -> "Training":
+        strategy = read_trained_file(path)
+        by_mode = strategy.all_weights()
+        record = by_mode[self._mode].training if self._mode in by_mode else {}
+        if record.get("settings_sha256") != checksum(self._identity()):
+            raise input_error(
+                "research.other_policy",
+                "{path} holds a finished strategy that was trained with other settings, and is "
+                "left as it is. Choose another name.",
+                path=path,
+            )
+        if "exploitability" in record:  # A file of the first release has no verdict.
+            record = record | exploitability(record["scores"][0], record["players"])
+        return Training(strategy, record)
+
+    def _holding(self, by_mode: dict[str, TrainedWeights]) -> Trained:
+        return (Master if self._is_network else Learned).holding(by_mode)
+
+    def _scores(self, weights: Any, games: int, seed: int) -> list[Score]:
+        player, scores = self._holding({self._mode: TrainedWeights(weights, {})}), []
+        for rival in self._pool:
+            plan = against_table(self._table, player, rival, seed)
+            (totals,) = self._runner.totals([(run_work(plan), games)])
+            scores.append(
+                {"against": name_of(rival), "unfinished": totals.ratio("unfinished").value}
+                | totals.ratio("strategies").share().data("win_share")
+            )
+        return scores
+
+    def _identity(self) -> Identity:
+        request, pool, start = self._request, self._pool, self._start
+        # These are there only if they are used, so that the first release's checkpoints still fit.
+        extras: Identity = {}
+        if request.rivals is not None:
+            extras["pool"] = list(map(name_of, pool))
+        if self._is_network:
+            extras["network"] = "--network --varied" if request.varied else "--network"
         identity = identity_of(
             "train",
-            table,
-            [*pool, *([] if first is None else [first])],
-            number_of_players=players,
-            number_of_generations=generations,
-            number_of_games=games,
+            self._table,
+            [*pool, start] if start else pool,
+            number_of_players=self._table.players,
+            number_of_generations=self._generations,
+            number_of_games=self._games,
             rival=request.against and name_of(pool[0]),
-            starting_policy=first and name_of(first),
-            # Only if they are used, so that the checkpoints of the first release still fit.
-            **({"pool": [*map(name_of, pool)]} if request.rivals is not None else {}),
-            **({"network": "--network" + " --varied" * request.varied} if kind is Master else {}),
+            starting_policy=start and name_of(start),
+            **extras,
         )
         del identity["line-up"]
         return identity
 
-    settings = checksum(identify())
-    if request.out is not None:
-        if request.resume and (
-            finished := _finished_before(Path(request.out), rules.mode, settings)
-        ):
-            return finished
-        check_new_file(Path(request.out))
-    with checkpointed(folder, identify, request.resume) as checkpoint:
-        curve = checkpoint.state["curve"] if checkpoint.state else []
-        if checkpoint.state:
-            trainer.restore(checkpoint.state)
-        judge, done = _Judge(runner, deck, rules, players, pool), trainer.generation
-        judged = games * sum(each > done for each in looks) + final_games * (1 + bool(before))
-        runner.stage = "searching"
-        runner.expect(generations * trainer.cost(games) + len(pool) * judged)
-        runner.advance(done * trainer.cost(games))
-        for generation, training_seed in enumerate(training_seeds[done:], done + 1):
-            trainer.advance(runner, training_seed, games)
-            if generation in looks:
-                points = judge.scores(holding(trainer.weights), games, curve_seed)
-                curve = curve + [{"generation": generation, **point} for point in points]
-            checkpoint.offer(lambda: trainer.state() | {"curve": curve})  # noqa: B023
-        checkpoint.save(trainer.state() | {"curve": curve})
-        runner.stage = "checking"
-        scores = judge.scores(holding(trainer.weights), final_games, final_seed)
-        earlier = before and judge.scores(before, final_games, final_seed)
 
-    account = {
-        "deck": deck.name,
-        "rules": dict(vars(rules)),
-        "players": players,
-        "generations": generations,
-        "games": games,
-        "seed": request.seed,
-        "curve": curve,
-        "final_games": final_games,
-        "scores": scores,
-        "settings_sha256": settings,
-    }
-    if kind is Master:
-        account |= {
-            "varied": request.varied,
-            "start": first and name_of(first),
-            "start_scores": earlier,
-        }
-    if request.against is not None:
-        account |= exploitability(scores[0], players)
-    by_mode[rules.mode] = TrainedWeights(trainer.weights, account)
-    training = Training(kind.holding(by_mode), account)
-    if request.out is not None and folder is not None:
-        runner.storing(training)
-        training.save(request.out)
-        discard(folder)
-    return training
-
-
-def _finished_before(path: Path, mode: str, settings: str) -> Training | None:
-    if not path.is_file():
+def _starting_point(request: TrainRequest) -> Trained | None:
+    if request.start is None:
+        return built_in_master() if request.network else None
+    if request.start == "scratch":
         return None
-    strategy = read_trained_file(path)
-    by_mode = strategy.all_weights()
-    if mode not in by_mode or by_mode[mode].training.get("settings_sha256") != settings:
+    strategy = as_strategy(request.start)
+    if request.network and not isinstance(strategy, Master):
         raise input_error(
-            "research.other_policy",
-            "{path} holds a finished strategy that was trained with other settings, and is left "
-            "as it is. Choose another name.",
-            path=path,
+            "research.bad_network_start",
+            "A network can start from `master`, the file of a network or `scratch`, not "
+            "{name}. To practise against {name}, name it in {rivals=}.",
+            name=name_of(strategy),
         )
-    return Training(strategy, by_mode[mode].training)
-
-
-def _starting_point(start: StrategyLike | None, network: bool) -> Trained | None:
-    if start is None or start == SCRATCH:
-        return built_in_master() if network and start is None else None
-    strategy = as_strategy(start)
-    if not isinstance(strategy, Master if network else Trained):
-        wording = (
-            Message(
-                "research.bad_network_start",
-                "A network can start from `master`, the file of a network or `scratch`, not "
-                "{name}. To practise against {name}, name it in {rivals=}.",
-            )
-            if network
-            else Message(
-                "research.bad_start",
-                "Training can start from `learned`, `master`, a policy file, a network or "
-                "`scratch`, not {name}.",
-            )
+    if not isinstance(strategy, Trained):
+        raise input_error(
+            "research.bad_start",
+            "Training can start from `learned`, `master`, a policy file, a network or "
+            "`scratch`, not {name}.",
+            name=name_of(strategy),
         )
-        raise InputError(wording.with_values(name=name_of(strategy)))
-    assert isinstance(strategy, Trained)
     return strategy
 
 
-def _pool(
-    against: StrategyLike | None, rivals: Lineup | None, usual: Sequence[str]
-) -> list[BaseStrategy]:
-    if against is not None:
-        if rivals is not None:
+def _pool(request: TrainRequest, usual: str) -> list[BaseStrategy]:
+    if request.against is not None:
+        if request.rivals is not None:
             raise input_error(
                 "common.not_both",
                 "Give {one} or {other}, not both.",
                 one=Option("against"),
                 other=Option("rivals"),
             )
-        return [as_strategy(against)]
-    pool = (
-        as_lineup(usual if rivals is None else rivals)
-        if isinstance(rivals, Iterable | None)
-        else []
-    )
-    if not pool or len({*map(name_of, pool)}) < len(pool):
+        return [as_strategy(request.against)]
+    rivals = usual if request.rivals is None else request.rivals
+    pool = as_lineup(rivals) if isinstance(rivals, Iterable) else []
+    if not pool or len(set(map(name_of, pool))) < len(pool):
         raise input_error(
             "research.bad_pool", "{rivals=} must list one or more strategies, each once."
         )
     return pool
 
 
-@dataclasses.dataclass(frozen=True)
-class _Judge:
-    runner: Runner
-    deck: Deck
-    rules: Rules
-    players: int
-    rivals: list[BaseStrategy]
+def _checked_name(given: str | os.PathLike[str]) -> Path:
+    path = Path(given)
+    if path.suffix.lower() != SUFFIX or set(str(path)) & set(",="):
+        raise input_error(
+            "research.bad_policy_name",
+            "A trained strategy's file must end in {suffix} and have no comma or = in its path.",
+            suffix=SUFFIX,
+        )
+    return path
 
-    def scores(self, policy: BaseStrategy, games: int, seed: int) -> list[dict[str, Any]]:
-        scores = []
-        for rival in self.rivals:
-            totals = self._totals([policy, *[rival] * (self.players - 1)], games, seed)
-            share: Estimate = totals.ratios("strategies")[0].share()
-            scores.append(
-                {"against": name_of(rival), "unfinished": totals.ratio("unfinished").value}
-                | dict(zip(("win_share", "low", "high"), share, strict=True))
+
+def exploitability(score: Score, players: int) -> dict[str, Any]:
+    """A copy of the rival gets an even share of the finished games, so to get less is to fail."""
+    if score["high"] < (1 - score["unfinished"]) / players:
+        return {"exploitability": None, "verdict": "failed"}
+    edge = max(0.0, score["low"] - 1 / players)
+    return {"exploitability": edge, "verdict": "shown" if edge else "not shown"}
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Training(Result):
+    """What `train` returns. `strategy` plays the policy, and `print` gives the scores."""
+
+    strategy: Trained
+    _record: dict[str, Any]  # As its file stores it.
+
+    def summary(self) -> dict[str, Any]:
+        """The settings, learning curve and final scores, as the policy's file holds them.
+
+        After a best response, `verdict` is "shown", "not shown" or "failed". Training that failed
+        measured nothing, so its `exploitability` is None.
+        """
+        return dict(self._record)
+
+    def scores(self) -> "pd.DataFrame":
+        """The final win share against a table of each rival, on fresh deals."""
+        return frame(self._record["scores"], "against")
+
+    def curve(self) -> "pd.DataFrame":
+        """The win share against each rival as training went on."""
+        return frame(self._record["curve"]).set_index(["against", "generation"]).sort_index()
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a new .json file, whose path names this strategy from then on."""
+        write_new_file(_checked_name(path), self.strategy.file_text().encode())
+
+    @speaking(ENGLISH)
+    def _document(self) -> list[Block]:
+        record = self._record
+        curve: dict[int, Row] = {}
+        for point in record["curve"]:
+            row = curve.setdefault(point["generation"], {"Generation": point["generation"]})
+            row[f"against {point['against']}"] = _share_cell(point["win_share"])
+        scores: list[Row] = []
+        weaker_against, has_gained = [], False
+        for index, score in enumerate(record["scores"]):
+            ends = interval((0, score["low"], score["high"]), "share", decimals=1)
+            row = {
+                "Final, against": score["against"],
+                "Win share": _share_cell(score["win_share"]),
+                "95% interval": ends,
+                "Unfinished": _share_cell(score["unfinished"]),
+            }
+            if record.get("start_scores"):
+                before = record["start_scores"][index]
+                row["Before training"] = _share_cell(before["win_share"])
+                has_gained |= score["low"] > before["high"]
+                if score["high"] < before["low"]:
+                    weaker_against.append(score["against"])
+            scores.append(row)
+
+        notes = [f"The final scores are from {record['final_games']:,} games each, on fresh deals."]
+        if weaker_against:
+            notes.append(
+                f"Training made it weaker against {', '.join(weaker_against)}. Keep to "
+                f"{record['start']}, or train for more generations."
             )
-        return scores
+        elif record.get("start_scores") and "verdict" not in record:
+            gain = "surely gained on it" if has_gained else "no clear gain on it"
+            notes.append(f"It started from {record['start']}, and has {gain}.")
+        if "verdict" in record:
+            notes += self._verdict()
+        rules = describe_rules(Rules(**record["rules"]))
+        title = [
+            f"{counted(record['generations'], 'generation')}, seed {record['seed']}",
+            f"{record['deck']}, {rules}, {record['players']} players",
+        ]
+        return [title, Table(list(curve.values())), Table(scores), notes]
 
-    def _totals(self, lineup: list[BaseStrategy], games: int, seed: int) -> Totals:
-        plan = make_plan(lineup, self.deck, self.rules, seed, "rotate")
-        return self.runner.total(run_work(plan), games)
+    def _verdict(self) -> list[str]:
+        verdict, rival = self._record["verdict"], self._record["scores"][0]["against"]
+        if verdict == "shown":
+            points = figure(self._record["exploitability"], "points", decimals=1)
+            lines = [f"{rival} can be beaten by at least {points} points more than an even share."]
+        elif verdict == "not shown":
+            lines = [f"No advantage over {rival} was shown. A better response may still exist."]
+        else:
+            lines = [
+                "Training failed: the response wins less than an even share, which a copy of "
+                f"{rival} would get. That says nothing of how far {rival} can be beaten. Try more "
+                "generations."
+            ]
+        if isinstance(self.strategy, Learned):
+            lines.append(
+                f"A policy is a weak response. For a fairer test, play master against {rival}. "
+                "Against a compiled strategy, --network trains a response that starts from master."
+            )
+        return lines
+
+
+def _share_cell(share: float) -> Cell:
+    return Cell(percent(share), share)

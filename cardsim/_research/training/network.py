@@ -1,27 +1,39 @@
 """Training the networks: threads play one batch of games while the last is learned from."""
 
 import base64
-import concurrent.futures
-import contextlib
-from collections.abc import Iterator, Sequence
+import functools
+import math
+from collections.abc import Sequence
+from concurrent import futures
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.random import RandomState
 from numpy.typing import NDArray
 
 from cardsim._common.context import TICK_SECONDS, check_cancelled
-from cardsim._engine.compiling.structs import allocate
+from cardsim._common.errors import StrategyError, input_error
+from cardsim._common.messages import Message
+from cardsim._engine.compiling.structs import address, allocate, filled, whole_lines
+from cardsim._engine.scalar.knowledge import attach_log
+from cardsim._engine.scalar.setups import GameSetup
+from cardsim._engine.scalar.state import Watch
+from cardsim._game.cards import Card
 from cardsim._game.deck import Deck
-from cardsim._game.rules import MAX_PLAYERS, Rules
+from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS, MIN_PLAYERS, SWITCHES, Rules
+from cardsim._requests.research import TrainRequest
 from cardsim._research.training import practice
-from cardsim._research.training.gradients import GRADIENTS
-from cardsim._research.training.optimiser import Optimiser
-from cardsim._research.training.practice_tables import Lessons, PracticeTable, invented_table
+from cardsim._research.training.gradients import GRADIENTS, Floats, Lessons, Optimiser
+from cardsim._running.plan import Plan
+from cardsim._running.play.seated_strategies import raised, seat
 from cardsim._running.runner import Runner
-from cardsim._strategies.api.base import BaseStrategy
+from cardsim._strategies.api.base import BaseStrategy, CompiledStrategy, name_of
 from cardsim._strategies.builtin.master import Master
 from cardsim._strategies.builtin.network.judging import ITSELF
 from cardsim._strategies.builtin.network.layers import split, zero_weights
+from cardsim._strategies.builtin.network.mind import mind_size
+from cardsim._strategies.builtin.network.notes import notes_size
+from cardsim._strategies.builtin.network.tables import tables_of
 
 # A batch is always played in this many parts, so the result does not depend on the cores.
 _PARTS = 4
@@ -33,6 +45,9 @@ _SELF_PLAY_SHARE = 1 / 3
 # With `varied`: the shares of the user's own table, of its deck with other numbers of players,
 # and of invented tables.
 _VARIETY, _INVENTED_TABLES = (0.45, 0.15, 0.4), 150
+_CAPACITY, _LOG_EVENTS = 50_000, 2**18
+_ROUNDS_BEYOND_THE_DECK = 100  # After them, the judge's word ends a full game.
+_RECORDS = practice.Decision, practice.Trial, practice.Outlook, practice.Reading
 
 
 class _Schedule(NamedTuple):
@@ -47,132 +62,138 @@ _FROM_SCRATCH, _FROM_A_NETWORK = _Schedule(0.003, 1.0, 0.01), _Schedule(0.0007, 
 _LAST_TEMPERATURE, _LAST_CARD_WORTH = 0.08, 0.002
 
 
-def _batch_games(deck: Deck, mode: str) -> int:
-    return _PARTS * max(1, _PART_GAMES[mode] * _USUAL_CARDS // max(_USUAL_CARDS, len(deck)))
+def _batch_games(table: Plan) -> int:
+    games = _PART_GAMES[table.rules.mode] * _USUAL_CARDS // max(_USUAL_CARDS, len(table.deck))
+    return _PARTS * max(1, games)
 
 
-def usual_games(deck: Deck, mode: str) -> int:
+def usual_games(table: Plan) -> int:
     """In a generation."""
-    return _BATCHES[mode] * _batch_games(deck, mode)
+    return _BATCHES[table.rules.mode] * _batch_games(table)
 
 
 class NetworkTraining:
+    candidates = 1  # In a generation.
+    generation = 0
+
     def __init__(
-        self,
-        deck: Deck,
-        rules: Rules,
-        players: int,
-        rivals: Sequence[BaseStrategy],
-        self_play: bool,
-        start: NDArray[np.float32] | None,
-        seed: int,
-        *,
-        generations: int,
-        varied: bool,
+        self, table: Plan, rivals: list[BaseStrategy], start: Floats | None, request: TrainRequest
     ) -> None:
-        random = np.random.RandomState([seed >> 32, seed & 2**32 - 1])
-        self._rivals, self._mode, self._generations = rivals, rules.mode, generations
-        self._batch_games = _batch_games(deck, rules.mode)
-        self._self_play_share = _SELF_PLAY_SHARE * self_play
+        for rival in rivals:
+            if not isinstance(rival, CompiledStrategy):
+                raise input_error(
+                    "research.rival_not_compiled",
+                    "A network tries out every move against its rivals, so they must be compiled "
+                    "strategies, and {name} is not. Make it a cardsim.CompiledStrategy; or play it "
+                    "against `master` to see how far that beats it; or leave out {network=} to "
+                    "train "
+                    "a policy, which can face any strategy.",
+                    name=name_of(rival),
+                )
+        self._table, self._rivals, self._request = table, rivals, request
+        random = RandomState(divmod(table.seed, 2**32))
         self._schedule = _FROM_SCRATCH if start is None else _FROM_A_NETWORK
-        self._weights = zero_weights()
-        self._weights[:] = _first_weights(random) if start is None else start
+        self._weights = _first_weights(random) if start is None else _aligned_copy(start)
         self._layers = split(self._weights)
         self._optimisers = {
             (network, name): Optimiser(layer)
             for network, layers in self._layers.items()
             for name, layer in layers.items()
         }
+        deck, rules, players = table.deck, table.rules, table.players
         self._groups = [[(deck, rules, players)]]
-        if varied:
-            counts = range(2, min(MAX_PLAYERS, len(deck) // rules.hand_size) + 1)
-            self._groups += [
-                [(deck, rules, count) for count in counts if count != players] or self._groups[0],
-                [invented_table(rules.mode, random) for _ in range(_INVENTED_TABLES)],
-            ]
-        self._tables: dict[tuple[int, int], PracticeTable] = {}
-        self.generation = 0
+        if request.varied:
+            sizes = range(2, min(MAX_PLAYERS, len(deck) // rules.hand_size) + 1)
+            resized = [(deck, rules, size) for size in sizes if size != players]
+            invented = [_invented_table(rules.mode, random) for _ in range(_INVENTED_TABLES)]
+            self._groups += [resized or self._groups[0], invented]
+        # A table takes a while to prepare, so that is done only when it is first drawn.
+        self._practice_table = functools.cache(
+            lambda group, index: _PracticeTable(*self._groups[group][index], rivals)
+        )
 
-    @property
-    def weights(self) -> NDArray[np.float32]:
+    def weights(self) -> Floats:
         """As a file would hold them."""
         return Master.weights_from(Master.weights_as_data(self._weights))
 
-    def cost(self, games: int) -> int:
-        return games
-
     def state(self) -> dict[str, Any]:
-        memory = [base64.b64encode(each.tobytes()).decode() for each in self._arrays()]
+        memory = [base64.b64encode(array.tobytes()).decode() for array in self._arrays()]
         return {"generation": self.generation, "memory": memory}
 
     def restore(self, state: dict[str, Any]) -> None:
         self.generation = state["generation"]
-        for each, text in zip(self._arrays(), state["memory"], strict=True):
-            each[:] = np.frombuffer(base64.b64decode(text), each.dtype)
+        for array, text in zip(self._arrays(), state["memory"], strict=True):
+            array[:] = np.frombuffer(base64.b64decode(text), array.dtype)
 
     def _arrays(self) -> list[NDArray[Any]]:
-        return [self._weights, *(each.memory for each in self._optimisers.values())]
+        return [self._weights, *(optimiser.memory for optimiser in self._optimisers.values())]
 
     def advance(self, runner: Runner, seed: int, games: int) -> None:
         from threadpoolctl import threadpool_limits
 
         practice.play.load()
-        random = np.random.RandomState([seed >> 32, seed & 2**32 - 1])
-        steps = -(-games // self._batch_games)
-        batches: list[Lessons] = []
+        stop = allocate(np.int64)  # Setting it ends the games in play.
         # The linear algebra's own threads would only fight ours for the cores.
-        with threadpool_limits(1), _threads(runner.thread_count(_PARTS + 1)) as (pool, stop):
-            for step in range(steps + 1):
-                progress = (self.generation + step / steps) / self._generations
-                size = games * (step + 1) // steps - games * step // steps if step < steps else 0
-                rate, settings = self._settings(progress)
-                settings |= {"weights": zero_weights(), "stop": stop}
-                settings["weights"][:] = self._weights
-                tasks: list[Any] = []
-                if batches:
-                    again = batches[random.randint(len(batches))]
-                    lesson = (batches[-1], again, rate, settings["temperature"])
-                    tasks.append(pool.submit(self._learn, *lesson))
-                for kinds in np.array_split(self._kinds(size, random), _PARTS if size else 1):
-                    seed = int(random.randint(2**62, dtype=np.int64))
-                    tasks.append(
-                        pool.submit(self._table(random).play, kinds, seed=seed, **settings)
-                    )
-                while concurrent.futures.wait(tasks, TICK_SECONDS).not_done:
-                    check_cancelled()
-                parts = [part for task in tasks if (part := task.result())]
-                batches = [
-                    *batches[-_REMEMBERED:],
-                    Lessons(*map(_joined, zip(*parts, strict=True))),
-                ]
-                runner.advance(size)
+        with (
+            threadpool_limits(1),
+            futures.ThreadPoolExecutor(runner.thread_count(_PARTS + 1)) as pool,
+        ):
+            try:
+                self._practise(runner, pool, stop, RandomState(divmod(seed, 2**32)), games)
+            finally:
+                stop[0] = 1
         self.generation += 1
 
-    def _settings(self, progress: float) -> tuple[float, dict[str, Any]]:
-        first = self._schedule
-        return first.rate * min(1, (1 - progress) / 0.7 + 0.01), {
-            "temperature": first.temperature * (_LAST_TEMPERATURE / first.temperature) ** progress,
-            "card_worth": first.card_worth + (_LAST_CARD_WORTH - first.card_worth) * progress,
-            "hindsight": _HINDSIGHT[self._mode],
-            "patience": _PATIENCE[self._mode],
-        }
-
-    def _kinds(self, games: int, random: np.random.RandomState) -> NDArray[np.int64]:
-        kinds = random.randint(len(self._rivals), size=games, dtype=np.int64)
-        return np.where(random.rand(games) < self._self_play_share, ITSELF, kinds)
-
-    def _table(self, random: np.random.RandomState) -> PracticeTable:
-        group = random.choice(len(_VARIETY), p=_VARIETY) if len(self._groups) > 1 else 0
-        key = group, random.randint(len(self._groups[group]))
-        if key not in self._tables:
-            self._tables[key] = PracticeTable(*self._groups[group][key[1]], self._rivals)
-        return self._tables[key]
+    def _practise(
+        self, runner: Runner, pool: futures.Executor, stop: object, random: RandomState, games: int
+    ) -> None:
+        """Each step plays a batch and learns from the one before, so the last step only learns."""
+        first, mode = self._schedule, self._table.rules.mode
+        self_play_share = _SELF_PLAY_SHARE if self._request.against is None else 0
+        steps = math.ceil(games / _batch_games(self._table))
+        batches: list[Lessons] = []
+        for step in range(steps + 1):
+            progress = (self.generation + step / steps) / self._request.generations
+            size = games * (step + 1) // steps - games * step // steps if step < steps else 0
+            rate = first.rate * min(1, (1 - progress) / 0.7 + 0.01)
+            temperature = first.temperature * (_LAST_TEMPERATURE / first.temperature) ** progress
+            weights = _aligned_copy(self._weights)  # Learning changes them meanwhile.
+            tasks: list[futures.Future[Any]] = []
+            if batches:
+                again = batches[random.randint(len(batches))]
+                tasks.append(pool.submit(self._learn, batches[-1], again, rate, temperature))
+            kinds = random.randint(len(self._rivals), size=size, dtype=np.int64)
+            kinds[random.rand(size) < self_play_share] = ITSELF
+            for part in np.array_split(kinds, _PARTS if size else 1):
+                seed = random.randint(2**62, dtype=np.int64)
+                group = random.choice(len(_VARIETY), p=_VARIETY) if self._request.varied else 0
+                table = self._practice_table(group, random.randint(len(self._groups[group])))
+                tasks.append(
+                    pool.submit(
+                        table.play,
+                        part,
+                        seed=seed,
+                        weights=weights,
+                        stop=stop,
+                        temperature=temperature,
+                        card_worth=first.card_worth
+                        + (_LAST_CARD_WORTH - first.card_worth) * progress,
+                        hindsight=_HINDSIGHT[mode],
+                        patience=_PATIENCE[mode],
+                    )
+                )
+            while futures.wait(tasks, TICK_SECONDS).not_done:
+                check_cancelled()
+            parts = [lessons for task in tasks if (lessons := task.result())]
+            batches = batches[-_REMEMBERED:]
+            batches.append(Lessons(*map(_joined, zip(*parts, strict=True))))
+            runner.advance(size)
 
     def _learn(self, latest: Lessons, again: Lessons, rate: float, temperature: float) -> None:
         """The player has most to learn, so it also goes over an earlier batch."""
-        for network, lessons in (*((each, latest) for each in GRADIENTS), ("player", again)):
+        for network, lessons in [*dict.fromkeys(GRADIENTS, latest).items(), ("player", again)]:
             gradients = GRADIENTS[network](self._layers[network], lessons, temperature)
-            for name, gradient in (gradients or {}).items():
+            for name, gradient in gradients.items():
                 self._optimisers[network, name].step(gradient, rate)
 
 
@@ -181,7 +202,7 @@ def _joined(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
     return np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
 
 
-def _first_weights(random: np.random.RandomState) -> NDArray[np.float32]:
+def _first_weights(random: RandomState) -> Floats:
     weights = zero_weights()
     for layers in split(weights).values():
         for name, layer in layers.items():
@@ -191,12 +212,108 @@ def _first_weights(random: np.random.RandomState) -> NDArray[np.float32]:
     return weights
 
 
-@contextlib.contextmanager
-def _threads(count: int) -> Iterator[tuple[concurrent.futures.Executor, NDArray[np.int64]]]:
-    """With a flag that ends their games when the block is left."""
-    stop = allocate(np.int64)
-    with concurrent.futures.ThreadPoolExecutor(count) as pool:
+def _aligned_copy(weights: Floats) -> Floats:
+    """Laid out in memory as the kernels need."""
+    copy = zero_weights()
+    copy[:] = weights
+    return copy
+
+
+class _PracticeTable:
+    """Threads may share one."""
+
+    def __init__(
+        self, deck: Deck, rules: Rules, players: int, rivals: Sequence[BaseStrategy]
+    ) -> None:
+        self.setup, self._names = GameSetup(deck, rules, players), list(map(name_of, rivals))
+        self._tables = tables_of(deck, rules.hand_size)
+        self._seated: list[Any] = [seat(rival, self.setup) for rival in rivals]
+        self._memories = [np.frombuffer(seated.fresh, np.uint8) for seated in self._seated]
+        self._rivals = np.array(
+            [
+                (address(memory), len(memory), seated.counts_cards)
+                for memory, seated in zip(self._memories, self._seated, strict=True)
+            ],
+            practice.Rival.dtype,
+        )
+
+    def play(self, kinds: NDArray[np.int64], **settings: Any) -> Lessons:
+        """A game against each of these rivals. `settings` are further fields of a `Practice`."""
+        setup, seat_size = self.setup, int(self._rivals["size"].max())
+        cards, players = len(setup.deck), setup.players
+        sizes = setup.state_size, setup.watch_size, whole_lines(notes_size(cards, players))
+        block = allocate(np.uint8, sum(sizes) + players * seat_size)
+        _, watch, notes, seats = np.split(block, np.cumsum(sizes))
+        log = attach_log(np.ndarray(1, Watch.dtype, watch), np.empty(_LOG_EVENTS, np.int32))
+        lessons = Lessons(*(np.empty(_CAPACITY, record.dtype) for record in _RECORDS))
+        memory, saved = allocate(np.uint8, mind_size(setup.rules.hand_size, cards)), block.copy()
+        record = filled(
+            practice.Practice,
+            setup=setup.address,
+            rivals=self._rivals,
+            kinds=kinds,
+            games=len(kinds),
+            memory=memory,
+            tables=self._tables,
+            capacity=_CAPACITY,
+            state=block,
+            watch=watch,
+            notes=notes,
+            seats=seats,
+            saved=saved,
+            seat_size=seat_size,
+            block_size=len(block),
+            most_rounds=cards + _ROUNDS_BEYOND_THE_DECK,
+            **lessons._asdict(),
+            **settings,
+        )
         try:
-            yield pool, stop
-        finally:
-            stop[0] = 1
+            practice.play(address(record))
+        except Exception as problem:
+            name = self._names[record["kind"][0]]
+            failure = Message(
+                "research.rival_failed",
+                "The rival {name} failed in a practice game: {problem}\nCheck it with `cardsim "
+                "strategies check`.",
+                name=name,
+                problem=raised(problem),
+            )
+            raise StrategyError(failure) from problem
+        del log  # It had to live until now.
+        counts = (record[f"{name}_count"][0] for name in Lessons._fields)
+        return Lessons(*(rows[:count] for rows, count in zip(lessons, counts, strict=True)))
+
+
+def _invented_table(mode: str, random: RandomState) -> tuple[Deck, Rules, int]:
+    """Mostly ordinary, with each oddity now and then."""
+    switches: dict[str, Any] = {
+        name: switch.choices[random.randint(len(switch.choices))]
+        for name, switch in SWITCHES.items()
+        if switch.choices and name != "at_cap" and random.rand() < 0.2
+    }
+    if random.rand() < 0.2:
+        switches["hand_size"] = random.randint(2, MAX_HAND_SIZE + 1)
+    switches["mode"] = mode
+    rules = Rules(**switches)
+    players = MIN_PLAYERS if random.rand() < 0.6 else random.randint(3, MAX_PLAYERS + 1)
+    cards = max(random.randint(24, 110), 2 * players * rules.hand_size)
+    return _invented_deck(cards, random), rules, players
+
+
+def _invented_deck(cards: int, random: RandomState) -> Deck:
+    elements, attributes = random.choice([2, 3, 4, 4, 4, 5, 5, 6, 8]), random.randint(3, 9)
+    is_uneven = random.rand() < 0.3
+    sizes = random.dirichlet([6] * elements)
+    kinds = random.choice(elements, cards, p=sizes) if is_uneven else np.arange(cards) % elements
+    shares = random.rand(cards, attributes)
+    if random.rand() < 0.4:  # Some cards are better all round, as in a deck with tiers.
+        shares += random.rand(cards, 1) ** 2 * random.rand() * 2
+    if random.rand() < 0.4:  # Each element has its strong attributes.
+        shares += random.rand(elements, attributes)[kinds] * random.rand()
+    span = random.choice([5, 9, 10, 10, 12, 20, 100])
+    lowest = random.choice([1, 0, span // 2, -span // 3, -span], p=[0.5, 0.2, 0.1, 0.1, 0.1])
+    values = lowest + (shares / (shares.max() + 1e-9) * span).astype(int)
+    invented = [
+        Card(f"C{card}", f"E{kinds[card]}", row) for card, row in enumerate(values.tolist())
+    ]
+    return Deck(invented, [f"A{number}" for number in range(attributes)])

@@ -6,7 +6,7 @@ from cardsim._analysis.plots import style
 from cardsim._analysis.plots.panel import Panel, numbers
 from cardsim._common.errors import input_error
 from cardsim._common.messages.language import ENGLISH, speaking
-from cardsim._research.training.result import Training
+from cardsim._research.training.job import Training
 
 
 def learning_curve(training: Training, ax: Axes | None = None) -> Axes:

@@ -2,70 +2,159 @@
 
 import dataclasses
 import math
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cardsim._common.errors import input_error, whole_number
+from cardsim._common.formatting import Quantity
 from cardsim._common.messages import Message
+from cardsim._document.blocks import Block, Table
+from cardsim._document.result import Result, frame
 from cardsim._game.rules import table_size
-from cardsim._measure.estimates import Z_95
+from cardsim._measure.estimates import Estimate, Floats, Sums
 from cardsim._measure.rows import WIN, rows_of, wins_by_seat, wins_by_strategy
 from cardsim._measure.totals import by_deal
 from cardsim._requests.research import TuneRequest
-from cardsim._research.tuning.dials import Dial, dials_of, with_values
-from cardsim._research.tuning.result import Tuning
+from cardsim._research.candidates import against_table, mean_difference
+from cardsim._research.tuning.dials import Dial, ParameterChange, Values, dials_of, with_values
 from cardsim._running.costs import games_to_play
 from cardsim._running.jobs import job
-from cardsim._running.plan import MAX_SEED, Plan, make_plan
+from cardsim._running.plan import MAX_SEED, Plan, describe_deck, make_plan
 from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work
 from cardsim._running.runner import Runner
-from cardsim._strategies.api.base import BaseStrategy, name_of, own_name, parameter_values
+from cardsim._strategies.api.base import (
+    BaseStrategy,
+    name_of,
+    own_name,
+    parameter_values,
+)
+from cardsim._strategies.api.parameters import as_text
 from cardsim._strategies.lookup import as_lineup, as_strategy
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _USUAL_GAMES, _PATIENCE, _CANDIDATES = 20_000, 4, 12
 _PRUNING_GAMES, _FINAL_GAMES = 4, 10  # As multiples of a candidate's games.
 
-Values = dict[str, Any]
+
+class RivalScore(NamedTuple):
+    against: str
+    before: float
+    after: float
 
 
-@dataclasses.dataclass
-class _Arena:
-    """Each time that it is used, it has new deals."""
+@dataclasses.dataclass(repr=False)
+class Tuning(Result):
+    """The best parameters found, and how they did on fresh deals.
 
-    runner: Runner
+    `strategy` is the tuned strategy if fresh deals confirmed its gain, and otherwise the one given.
+    """
+
     strategy: BaseStrategy
-    tables: list[Plan]  # One for each rival.
-    seeds: np.random.RandomState
+    _table: Plan  # It seats the strategy that was given.
+    _games: int
+    _trials: list[Values]
+    _changes: list[ParameterChange]
+    _scores: list[RivalScore]
+    _gain: Estimate
 
-    def shares(self, candidates: Sequence[Values], games: int) -> NDArray[np.float64]:
-        """[candidates, rivals, deals]"""
-        players, seed = (
-            self.tables[0].players,
-            int(self.seeds.randint(2**32, MAX_SEED, dtype=np.int64)),
+    def summary(self) -> dict[str, Any]:
+        """As `cardsim tune --json` gives it."""
+        return {
+            "strategy": own_name(self.strategy),
+            "start": own_name(self._table.strategies[0]),
+            "confirmed": self._gain.low > 0,
+            "gain": self._gain.data(),
+            "parameters": [change._asdict() for change in self._changes],
+            "scores": [score._asdict() for score in self._scores],
+            "players": self._table.players,
+            "generations": len(self._trials) // _CANDIDATES,
+            "games": self._games,
+            "final_games": _FINAL_GAMES * self._games,
+            "seed": self._table.seed,
+        }
+
+    def trials(self) -> "pd.DataFrame":
+        """Every candidate of the search: its `generation`, parameters and `win_share`.
+
+        The highest of these shares is partly luck, so report the gain on fresh deals instead.
+        """
+        return frame(self._trials)
+
+    def _document(self) -> list[Block]:
+        title = Message(
+            "tune.title",
+            "Tuning {name}. Players: {players}. Candidates: {trials:,}. Games for each, against "
+            "each rival: {games:,}.",
+            name=own_name(self._table.strategies[0]),
+            players=self._table.players,
+            trials=len(self._trials),
+            games=self._games,
         )
+        before, after = Message("tune.before", "Before"), Message("tune.after", "After")
+        values = Table(
+            [
+                {
+                    Message("tune.parameter", "Parameter"): change.name,
+                    before: as_text(change.before),
+                    after: as_text(change.after),
+                }
+                for change in self._changes
+            ]
+        )
+        scores = Table(
+            [
+                {
+                    Message("tune.against", "Win share against"): score.against,
+                    before: Quantity.exactly(score.before, "share", 1),
+                    after: Quantity.exactly(score.after, "share", 1),
+                }
+                for score in self._scores
+            ]
+        )
+        at_limits = [
+            Message(
+                "tune.at_limit",
+                "{name} ended at the edge of the range that was searched. Give it a wider one "
+                "with {parameters=}.",
+                name=change.name,
+            )
+            for change in self._changes
+            if change.at_limit
+        ]
+        use = Message("tune.use", "Use: {name}", name=own_name(self.strategy))
+        return [
+            [title, describe_deck(self._table)],
+            values,
+            scores,
+            at_limits,
+            [self._verdict(), use],
+        ]
 
-        def digest(chunk: Chunk) -> list[NDArray[np.int64]]:
-            rows = rows_of(chunk, players)
-            return [by_deal(wins_by_strategy(rows, wins_by_seat(rows))[0], players)]
-
-        keys = [tuple(each.items()) for each in candidates]
-        distinct, runs = list(dict.fromkeys(keys)), []
-        for values in distinct:
-            for table in self.tables:
-                lineup = [with_values(self.strategy, dict(values)), *table.strategies[1:]]
-                plan = make_plan(lineup, table.given_deck, table.rules, seed, "rotate")
-                # Even a candidate that is the same as its rival must get the others' deals.
-                runs.append(
-                    (Work(dataclasses.replace(plan, games_per_deal=players), digest, Keep()), games)
-                )
-        wins = np.array([np.concatenate(each) for each in self.runner.totals(runs)])
-        self.runner.advance((len(keys) - len(distinct)) * len(self.tables) * games)
-        shares = wins.reshape(len(distinct), len(self.tables), -1) / (WIN * players)
-        return np.asarray(shares[[distinct.index(key) for key in keys]])
+    def _verdict(self) -> Message:
+        gain = Quantity(self._gain, "points", signed=True)
+        if self._gain.low > 0:
+            return Message(
+                "tune.confirmed",
+                "Fresh deals confirm the gain: {gain} points ({gain:interval}). Games against "
+                "each rival: {games:,}.",
+                gain=gain,
+                games=_FINAL_GAMES * self._games,
+            )
+        if all(change.before == change.after for change in self._changes):
+            return Message(
+                "tune.nothing_found", "No change did better than the parameters as they were."
+            )
+        return Message(
+            "tune.not_confirmed",
+            "Fresh deals do not confirm a gain: {gain} points ({gain:interval}), so keep the "
+            "parameters as they were. A higher {games=} can show a smaller gain.",
+            gain=gain,
+        )
 
 
 @job(TuneRequest)
@@ -79,128 +168,114 @@ def tune(runner: Runner, request: TuneRequest) -> Tuning:
         1,
         10**4,
     )
-    if not (
-        pool := as_lineup(
-            request.against if isinstance(request.against, Iterable) else [request.against]
-        )
-    ):
+    pool = as_lineup(
+        request.against if isinstance(request.against, Iterable) else [request.against]
+    )
+    if not pool:
         raise input_error(
             "research.bad_pool", "{rivals=} must list one or more strategies, each once."
         )
-    tables = [
-        make_plan(
-            [start, *[pool[0]] * (players - 1)], request.deck, request.rules, request.seed, "rotate"
-        )
-    ]
-    tables += [
-        make_plan(
-            [start, *[rival] * (players - 1)],
-            tables[0].given_deck,
-            tables[0].rules,
-            request.seed,
-            "rotate",
-        )
-        for rival in pool[1:]
-    ]
-    games = min(games_to_play(each, request.games, _USUAL_GAMES, _PATIENCE) for each in tables)
-    games = -(-games // players) * players
-    arena = _Arena(
-        runner,
-        start,
-        tables,
-        np.random.RandomState([request.seed >> 32, request.seed & 2**32 - 1, 2]),
+    table = make_plan([start] * players, request.deck, request.rules, request.seed, "rotate")
+    search = _Search(runner, table, pool, np.random.RandomState([*divmod(table.seed, 2**32), 2]))
+    games = min(
+        games_to_play(plan, request.games, _USUAL_GAMES, _PATIENCE)
+        for plan in search.plans(start, table.seed)
     )
+    games = math.ceil(games / players) * players
     runner.expect(len(pool) * games * (generations * _CANDIDATES + 2 * _FINAL_GAMES))
 
     runner.stage = "searching"
     before = {dial.name: parameter_values(start)[dial.name] for dial in dials}
-    found, trials = _search(arena, dials, generations, games)
-    after = _pruned(arena, before, found, _PRUNING_GAMES * games)
+    best, trials = search.evolve(dials, generations, games)
+    after = search.prune(before, best, _PRUNING_GAMES * games)
+
     runner.stage = "checking"
-    shares = arena.shares([before, after], _FINAL_GAMES * games)
-    gain, error = _gain(shares[0], shares[1])
-    is_confirmed = gain > Z_95 * error
-    chosen = with_values(start, after) if is_confirmed else start
-    data = {
-        "strategy": own_name(chosen),
-        "start": own_name(start),
-        "confirmed": is_confirmed,
-        "gain": {"value": gain, "low": gain - Z_95 * error, "high": gain + Z_95 * error},
-        "parameters": [
-            {
-                "name": dial.name,
-                "before": before[dial.name],
-                "after": after[dial.name],
-                "at_limit": _is_at_limit(start, dial, after[dial.name]),
-            }
-            for dial in dials
-        ],
-        "scores": [
-            {"against": name_of(rival), "before": float(old.mean()), "after": float(new.mean())}
-            for rival, old, new in zip(pool, *shares, strict=True)
-        ],
-        "players": players,
-        "generations": generations,
-        "games": games,
-        "final_games": _FINAL_GAMES * games,
-        "seed": request.seed,
-    }
-    return Tuning(tables[0], chosen, data, trials)
+    old, new = search.win_shares([before, after], _FINAL_GAMES * games)
+    gain = mean_difference((new - old).mean(axis=0))
+    scores = [
+        RivalScore(name_of(rival), float(old[index].mean()), float(new[index].mean()))
+        for index, rival in enumerate(pool)
+    ]
+    changes = [dial.change(before[dial.name], after[dial.name]) for dial in dials]
+    chosen = with_values(start, after) if gain.low > 0 else start
+    return Tuning(chosen, table, games, trials, changes, scores, gain)
 
 
-def _search(
-    arena: _Arena, dials: list[Dial], generations: int, games: int
-) -> tuple[Values, list[Values]]:
-    """It ends amid its last candidates, since the best of them owes much to luck."""
-    from cmaes import CMA
+class _Search(NamedTuple):
+    runner: Runner
+    table: Plan  # It seats the strategy that is being tuned.
+    pool: list[BaseStrategy]
+    random: np.random.RandomState
 
-    def values_at(turns: NDArray[np.float64]) -> Values:
-        return {
-            dial.name: dial.value_at(float(turn)) for dial, turn in zip(dials, turns, strict=False)
-        }
+    def evolve(
+        self, dials: list[Dial], generations: int, games: int
+    ) -> tuple[Values, list[Values]]:
+        """The values that it ends on, and every candidate with its win share.
 
-    # CMA-ES needs two dimensions.
-    bounds = np.array([dial.bounds for dial in dials] + [(-1e6, 1e6)] * (len(dials) == 1))
-    optimiser = CMA(
-        np.zeros(len(bounds)),
-        1.0,
-        bounds,
-        seed=int(arena.seeds.randint(2**31)),
-        population_size=_CANDIDATES,
-    )
-    trials = []
-    for generation in range(1, generations + 1):
-        turns = [optimiser.ask() for _ in range(_CANDIDATES)]
-        candidates = [*map(values_at, turns)]
-        shares = arena.shares(candidates, games).mean(axis=(1, 2)).tolist()
-        optimiser.tell([(turn, -share) for turn, share in zip(turns, shares, strict=True)])
-        trials += [
-            {"generation": generation, **each, "win_share": share}
-            for each, share in zip(candidates, shares, strict=True)
+        It ends amid its last candidates, since the best of them owes much to luck.
+        """
+        from cmaes import CMA
+
+        def values_at(point: Floats) -> Values:
+            return {dial.name: dial.value_at(point[axis]) for axis, dial in enumerate(dials)}
+
+        bounds = [dial.bounds() for dial in dials]
+        if len(bounds) == 1:  # CMA-ES needs two dimensions.
+            bounds.append([-1e6, 1e6])
+        optimiser = CMA(
+            np.zeros(len(bounds)),
+            1.0,
+            np.array(bounds),
+            seed=self.random.randint(2**31),
+            population_size=_CANDIDATES,
+        )
+        trials = []
+        for generation in range(1, generations + 1):
+            points = [optimiser.ask() for _ in range(_CANDIDATES)]
+            shares = self.win_shares(list(map(values_at, points)), games).mean(axis=(1, 2))
+            optimiser.tell(list(zip(points, -shares, strict=True)))
+            trials += [
+                {"generation": generation, **values_at(point), "win_share": share}
+                for point, share in zip(points, shares, strict=True)
+            ]
+        return values_at(optimiser.mean), trials
+
+    def prune(self, before: Values, after: Values, games: int) -> Values:
+        """Undo each change in turn, unless that loses something.
+
+        A parameter that has no effect here drifts, and might do harm elsewhere.
+        """
+        for name, value in before.items():
+            if after[name] != value:
+                self.runner.expect(2 * games * len(self.pool))
+                undone = after | {name: value}
+                without_change, with_change = self.win_shares([undone, after], games)
+                if (with_change - without_change).mean(axis=0).mean() <= 0:
+                    after = undone
+        return after
+
+    def win_shares(self, candidates: list[Values], games: int) -> Floats:
+        """[candidates, rivals, deals]. The candidates share their deals, which are new."""
+        players = self.table.players
+        seed = int(self.random.randint(2**32, MAX_SEED, dtype=np.int64))
+
+        def wins_by_deal(chunk: Chunk) -> list[Sums]:
+            rows = rows_of(chunk, players)
+            return [by_deal(wins_by_strategy(rows, wins_by_seat(rows))[0], players)]
+
+        distinct = [
+            values for index, values in enumerate(candidates) if candidates.index(values) == index
         ]
-    return values_at(optimiser.mean), trials
+        # Even a candidate that is the same as its rival must get the others' deals.
+        runs = [
+            (Work(dataclasses.replace(plan, games_per_deal=players), wins_by_deal, Keep()), games)
+            for values in distinct
+            for plan in self.plans(with_values(self.table.strategies[0], values), seed)
+        ]
+        wins = np.array([np.concatenate(chunks) for chunks in self.runner.totals(runs)])
+        self.runner.advance((len(candidates) * len(self.pool) - len(runs)) * games)
+        shares: Floats = wins.reshape(len(distinct), len(self.pool), -1) / (WIN * players)
+        return shares.take([distinct.index(values) for values in candidates], axis=0)
 
-
-def _pruned(arena: _Arena, before: Values, found: Values, games: int) -> Values:
-    """A parameter that has no effect here drifts, and might do harm elsewhere. So each change is
-    undone in turn, unless that loses something.
-    """
-    for name in (name for name in before if found[name] != before[name]):
-        arena.runner.expect(2 * games * len(arena.tables))
-        undone = found | {name: before[name]}
-        gain, _ = _gain(*arena.shares([undone, found], games))
-        found = found if gain > 0 else undone
-    return found
-
-
-def _gain(before: NDArray[np.float64], after: NDArray[np.float64]) -> tuple[float, float]:
-    """And its standard error. One imaginary deal that goes either way keeps that above 0."""
-    gains = (after - before).mean(axis=0)
-    return float(gains.mean()), math.sqrt(len(gains) * gains.var() + 1) / len(gains)
-
-
-def _is_at_limit(strategy: BaseStrategy, dial: Dial, value: Any) -> bool:
-    """Of the search, where the parameter itself allows more."""
-    own = strategy._parameters[dial.name]
-    ends = [end for end, limit in ((dial.low, own.low), (dial.high, own.high)) if end != limit]
-    return not dial.options and any(abs(value - end) < dial.step / 4 for end in ends)
+    def plans(self, candidate: BaseStrategy, seed: int) -> list[Plan]:
+        return [against_table(self.table, candidate, rival, seed) for rival in self.pool]

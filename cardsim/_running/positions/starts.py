@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cardsim._common.errors import input_error
 from cardsim._deck_io.loading import DeckLike
@@ -17,8 +16,8 @@ from cardsim._engine.search.determinize import Guess
 from cardsim._engine.watched_game import WatchedGame
 from cardsim._game.rules import RulesLike
 from cardsim._running.plan import Plan, Settings, make_plan
-from cardsim._running.positions.position import Position
-from cardsim._running.positions.setting_up import CardPicker, Cards
+from cardsim._running.positions.position import CardPicker, Cards, Position
+from cardsim._strategies.builtin.master import Master
 from cardsim._strategies.builtin.network.chances import Forecaster, guess_by_reading
 from cardsim._strategies.lookup import Lineup, StrategyLike, as_lineup
 
@@ -40,7 +39,7 @@ class OpeningHand:
 class FromPosition:
     game: WatchedGame
     first_moves: tuple[int, ...] = ()
-    reader: NDArray[np.float32] | None = None  # A network's weights, to guess the rivals' hands.
+    reader: Master | None = None  # The network that guesses the rivals' hands.
 
     @property
     def log_size(self) -> int:
@@ -51,7 +50,7 @@ class FromPosition:
         log = np.ascontiguousarray(as_seen_by(game.log, game.mover or 0), np.int32)
         first_moves = np.array(self.first_moves, np.int64) if self.first_moves else None
         where, places, movable = np.zeros((3, len(settings.deck)), np.int32)
-        forecaster = None if self.reader is None else Forecaster(self.reader, game)
+        forecaster = self.reader and Forecaster(self.reader.weights_for(settings.rules.mode), game)
         if forecaster:
             guesser, guessing = guess_by_reading, forecaster.question(worlds=1, where=where)
         else:
@@ -117,7 +116,7 @@ def plan_at(position: Position, strategies: Lineup | StrategyLike, seed: int) ->
     return dataclasses.replace(plan, start=FromPosition(position._game))
 
 
-def trying(plan: Plan, moves: Sequence[int], reader: NDArray[np.float32] | None) -> Plan:
+def trying(plan: Plan, moves: Sequence[int], reader: Master | None) -> Plan:
     """Each deal of a plan from a position is played once after each of these moves."""
     assert isinstance(plan.start, FromPosition)
     start = FromPosition(plan.start.game, tuple(moves), reader)

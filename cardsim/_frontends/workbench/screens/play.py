@@ -50,7 +50,6 @@ def view(bench: Bench) -> dict[str, Any]:
         "strategies": [*BUILT_IN],
         "judge": JUDGE,
         "number": number_text,
-        "review_blocks": lambda found: found._blocks(has_graphs=False),
     }
 
 

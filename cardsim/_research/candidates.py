@@ -1,0 +1,27 @@
+"""Trying candidates on the same deals, and measuring how much better one did than another."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardsim._measure.estimates import Errors, Estimate
+from cardsim._running.plan import Plan, make_plan
+from cardsim._strategies.api.base import BaseStrategy
+
+
+def against_table(table: Plan, candidate: BaseStrategy, rival: BaseStrategy, seed: int) -> Plan:
+    """The same deck, rules and size, with the candidate and the rival in every other seat."""
+    lineup = [candidate] + [rival] * (table.players - 1)
+    return make_plan(lineup, table.given_deck, table.rules, seed, "rotate")
+
+
+def mean_difference(differences: NDArray[Any], unit: int = 1, swing: float = 1) -> Estimate:
+    """From the difference in each deal, counted in `unit`ths.
+
+    An imaginary deal that could go either way by `swing` keeps the interval from having no width.
+    """
+    deals = len(differences)
+    mean = float(differences.sum()) / unit / deals
+    by_deal = np.append(differences / unit - mean, 0) / deals
+    return Estimate.around(mean, Errors(by_deal, swing / deals))
