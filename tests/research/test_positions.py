@@ -87,8 +87,10 @@ def test_values_agree_with_exact_enumeration(size, players, hand_size):
     assert after_a_fold or players == 2
 
 
+@functools.cache
 def twins(rules, players):
     """Pairs of positions that differ only in cards that the mover has not seen."""
+    pairs = []
     choose, blank = random.Random(0), cardsim.replay(["random"] * players, deck=SMALL, rules=rules)
     for game, viewer in (
         each for seed in range(3) for each in decisions(SMALL, rules, players, seed, 12)
@@ -99,7 +101,8 @@ def twins(rules, players):
             records = [
                 dataclasses.replace(blank, events=[*each.events, move]) for each in (game, twin)
             ]
-            yield [list(record._positions())[-1] for record in records]
+            pairs.append([list(record._positions())[-1] for record in records])
+    return pairs
 
 
 class Counter(cardsim.Strategy):
@@ -123,7 +126,7 @@ class Counter(cardsim.Strategy):
 )
 @pytest.mark.parametrize(("rules", "players"), [(cardsim.Rules(), 3), (FULL, 2)])
 def test_games_that_look_alike_to_the_mover_get_the_same_values(rules, players, strategy, games):
-    pairs = list(twins(rules, players))
+    pairs = twins(rules, players)
     assert len(pairs) > 8
     for pair in pairs:
         one, other = (cardsim.evaluate(each, strategy, games, jobs=1).moves() for each in pair)

@@ -7,6 +7,8 @@ import sys
 import pytest
 
 import cardsim
+from cardsim._running.play.adviser import view_of
+from cardsim._running.records.live_game import LiveGame
 from tests.support import EXAMPLES, ROOT, cli
 
 SUPPORT = ROOT / "tests" / "support.py"
@@ -14,7 +16,12 @@ SUPPORT = ROOT / "tests" / "support.py"
 
 @pytest.fixture(autouse=True)
 def quick_hints(monkeypatch):
-    monkeypatch.setattr("cardsim._running.records.live_game._HINT_ROUNDS", 1)
+    """The network is slow to compile, so test_review.py checks the chances that it gives."""
+
+    def even_chances(game):
+        return lambda: dict.fromkeys(view_of(game._position).legal_moves, 0.5)
+
+    monkeypatch.setattr(LiveGame, "chances", even_chances)
 
 
 class HintFollower(io.StringIO):
@@ -49,6 +56,7 @@ def test_a_game_is_played_to_the_end_and_recorded(folder):
     assert ran.code == 0
     assert "{} for you, {} for seat 1.".format(*record.scores) in ran.out
     assert "(Your only move.)" in ran.out
+    assert re.search(r"50%  \d +lay ", ran.out)
     assert ran.out.endswith("That was seed 3. For another deal, play with --seed 4.\n")
     assert "Seat 0: person" in cli("replay", "game.jsonl").out
 
