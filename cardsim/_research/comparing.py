@@ -112,7 +112,7 @@ class Disagreements(Result):
     def position(self, game: int, decision: int) -> Position:
         """Of a row of `decisions()`."""
         game = whole_number(
-            Message("situation.game", "The game's number"), game, 0, self._sample.games[-1]
+            Message("running.game_number", "The game's number"), game, 0, self._sample.games[-1]
         )
         record = replay_game(plan_of(self._plan, self._sample), game)
         return record._spoken_in(self._language).position(decision)

@@ -10,7 +10,6 @@ from cardsim._analysis.storage.parts import read_parts
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.files import check_new_folder, write_files
 from cardsim._common.messages import Message
-from cardsim._game.intent import SECONDS_PER_TURN
 from cardsim._research.tournaments.result import Tournament, read_tournament
 from cardsim._running.resume import checkpoints
 
@@ -75,12 +74,12 @@ def load(folder: str | os.PathLike[str]) -> Results | Tournament:
 def redraw(
     result: plots.Plotted,
     folder: Path,
-    file_format: str = "png",
+    file_format: str,
     out: Path | None = None,
-    seconds_per_turn: float = SECONDS_PER_TURN,
+    **pace: float,
 ) -> list[Path]:
     """For the result that `folder` holds. Only its own plots are ever replaced."""
-    files = plots.draw(result, file_format, seconds_per_turn)
+    files = plots.draw(result, file_format, **pace)
     target = folder / plots.FOLDER if out is None else out
     write_files(target, files, replace=out is None)
     return [target / name for name in files]

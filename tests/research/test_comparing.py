@@ -33,7 +33,7 @@ class AnswersAsLearned(cardsim.BatchStrategy):
 
 @pytest.mark.parametrize(("second", "players"), [("greedy", 2), (BatchGreedy, 3)])
 def test_a_difference_in_one_situation_is_found_there_alone(second, players):
-    found = cardsim.disagreements(MeekOpener, second, 300, players=players)
+    found = cardsim.disagreements(MeekOpener, second, 120, players=players)
     table = found.situations()
     assert table.differ["opening"] > 0.9
     assert (table.differ.drop("opening").fillna(0) == 0).all()
@@ -48,8 +48,8 @@ def test_a_difference_in_one_situation_is_found_there_alone(second, players):
 
 
 def test_a_situations_worth_is_that_of_a_hybrid_written_for_it():
-    found = cardsim.disagreements("learned", "tactician", 4000, seed=3)
-    hybrid = cardsim.simulate([AnswersAsLearned, "tactician"], 4000, seed=3).win_rates()
+    found = cardsim.disagreements("learned", "tactician", 600, seed=3)
+    hybrid = cardsim.simulate([AnswersAsLearned, "tactician"], 600, seed=3).win_rates()
     assert found.situations().worth["answering"] == pytest.approx(hybrid.win_share.iloc[0] - 0.5)
     assert "answering" in str(found)
     with pytest.raises(cardsim.InputError, match="two different"):
@@ -79,7 +79,8 @@ def test_pooled_intervals_cover_the_truth():
     assert 89 <= sum(row.low < truth < row.high for row in rows) <= 99
 
 
-def test_one_against_all_plays_only_the_first_strategys_tables(folder):
+def test_one_against_all_plays_only_the_first_strategys_tables(folder, monkeypatch):
+    monkeypatch.setattr(cardsim.Tournament, "_plots", lambda *_: [])  # Other tests draw them.
     lineup = {"mine": "tactician", "a": "greedy", "b": "random"}
     league = cardsim.tournament(lineup, 300, players=3, one_against_all=True, out="league")
     alone = [

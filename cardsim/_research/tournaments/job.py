@@ -17,9 +17,8 @@ from cardsim._measure.estimates import Sums
 from cardsim._measure.rows import Rows, rows_of, wins_by_seat, wins_by_strategy
 from cardsim._measure.totals import Count, Totals, by_deal
 from cardsim._requests.research import TournamentRequest
-from cardsim._research.tournaments.result import Tournament
+from cardsim._research.tournaments.result import AHEAD, Schedule, Scoreboard, Tournament
 from cardsim._research.tournaments.sequential import Evidence, SequentialTest
-from cardsim._research.tournaments.standings import AHEAD, Schedule, Scoreboard
 from cardsim._running.jobs import job
 from cardsim._running.plan import MAX_GAMES, Entrant, Plan, make_plan
 from cardsim._running.play.engines import expect_plans

@@ -6,20 +6,20 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
+import cardsim  # For Tournament, whose own file imports this one when it draws.
 from cardsim._analysis.plots import style
 from cardsim._analysis.plots.labels import AS_TYPED
 from cardsim._analysis.plots.panel import Panel, numbers
 from cardsim._common.errors import input_error
 from cardsim._common.formatting import figure, interval, percent
 from cardsim._common.messages import speaking
-from cardsim._research.tournaments.standings import Standings
 
 # In font sizes: the least width of a plot that names its columns, and that of its colour bar.
 _NARROW, _COLOUR_BAR = 30, 5
 
 
 def _ranked(results: object) -> list[str]:
-    if not isinstance(results, Standings):
+    if not isinstance(results, cardsim.Tournament):
         raise input_error(
             "research.not_a_tournament",
             "The first argument must be a tournament, as cardsim.tournament returns, not a {kind}.",
@@ -28,30 +28,27 @@ def _ranked(results: object) -> list[str]:
     return list(results._ratings)
 
 
-def _matrix_size(names: list[str]) -> Any:
-    side = min(6.5 * len(names), 80)
+def _matrix_size(strategies: int) -> Any:
+    side = min(6.5 * strategies, 80)
     return style.figure_size(side + 22, side + 13)
 
 
-def _ratings_size(names: list[str]) -> Any:
-    return style.figure_size(height=1.8 * len(names) + 9)
-
-
 @speaking("en")
-def win_matrix(results: Standings, ax: Axes | None = None) -> Axes:
+def win_matrix(results: cardsim.Tournament, ax: Axes | None = None) -> Axes:
     """A heat map of how often each strategy finishes ahead of each other, best rated first."""
     names, font_size = _ranked(results), style.font_size()
 
     scores = results.win_matrix()["score"].unstack().reindex(index=names, columns=names)
     ahead, behind = style.palette(style.BLUE, style.RED)
     scale = LinearSegmentedColormap.from_list("ahead", [behind, style.paper(), ahead])
+    colours = scale.with_extremes(bad=style.ink(0.15))  # For pairs that never met.
     with Panel(
-        ax, "Who finishes ahead of whom", "Opponent", "Strategy", _matrix_size(names)
+        ax, "Who finishes ahead of whom", "Opponent", "Strategy", _matrix_size(len(names))
     ) as plot:
         ax = plot.ax
         # The colours are faded, so that text can be read on all of them.
         image = ax.imshow(
-            scores, scale, vmin=0, vmax=1, alpha=0.6, aspect="auto", interpolation="nearest"
+            scores, colours, vmin=0, vmax=1, alpha=0.6, aspect="auto", interpolation="nearest"
         )
         numbers(ax.figure.colorbar(image, ax=ax).ax.yaxis, are_shares=True)
         plot.width -= _COLOUR_BAR * font_size
@@ -80,10 +77,10 @@ def win_matrix(results: Standings, ax: Axes | None = None) -> Axes:
 
 
 @speaking("en")
-def ratings(results: Standings, ax: Axes | None = None) -> Axes:
+def ratings(results: cardsim.Tournament, ax: Axes | None = None) -> Axes:
     """Each strategy's rating, best first."""
     names, table = _ranked(results), results.ratings()
-    with Panel(ax, "Ratings", "Rating (Elo)", size=_ratings_size(names)) as plot:
+    with Panel(ax, "Ratings", "Rating (Elo)", size=style.size_for_rows(len(names))) as plot:
         ax, colours = plot.ax, style.strategy_colours(results.strategies)
         ax.axvline(0, **style.dashed())
         ax.scatter(table.elo, range(len(names)), c=[colours[name] for name in names], zorder=3)
@@ -95,8 +92,8 @@ def ratings(results: Standings, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def tournament_figures(results: Standings) -> Iterator[tuple[str, Any]]:
-    for draw, size in (win_matrix, _matrix_size), (ratings, _ratings_size):
-        page = style.with_footer(size(results.strategies), results._heading)
+def tournament_figures(results: cardsim.Tournament) -> Iterator[tuple[str, Any]]:
+    for draw, size in (win_matrix, _matrix_size), (ratings, style.size_for_rows):
+        page = style.with_footer(size(len(results.strategies)), results._heading)
         draw(results, page.subplots())
         yield draw.__name__, page

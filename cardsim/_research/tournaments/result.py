@@ -1,35 +1,226 @@
-"""What `tournament` returns: how it is told, stored, and read back."""
+"""What `tournament` returns: its figures, and how they are told, stored and read back.
+
+All tables play the same deals, so their results are correlated. A block holds its deals' games at
+every table, which makes blocks independent of each other, and keeps memory flat.
+"""
 
 import io
 import itertools
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
 from cardsim._analysis.storage import metadata
+from cardsim._common.errors import input_error
 from cardsim._common.files import write_files
 from cardsim._common.formatting import Quantity, decimals_to_part, percent
-from cardsim._common.messages import Words
-from cardsim._document.blocks import Block, Facts, Row, Table, interval_cell
-from cardsim._document.result import Result
+from cardsim._common.version import __version__
+from cardsim._document.blocks import Block, Bullets, Row, Table, interval_cell
+from cardsim._document.result import Result, frame, plain_data
+from cardsim._measure.estimates import Ratio, Sums, joint_z
+from cardsim._measure.rows import WIN
+from cardsim._research.tournaments.ratings import elo_ratings, equilibrium_mix, shortest_cycles
 from cardsim._research.tournaments.sequential import Evidence, SequentialTest
-from cardsim._research.tournaments.standings import Schedule, Scoreboard, Share, Standings
-from cardsim._running.plan import describe_deck
+from cardsim._running.plan import Settings, describe_deck
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Points for finishing ahead of another seat. Finishing level gives half.
+AHEAD = 2
 _MOST_CYCLES = 10
 _BLOCKS_FILE, _TABLES_FILE = "blocks.parquet", "tables.parquet"
 
 
-class Tournament(Standings, Result):
+@dataclass(frozen=True)
+class Schedule(Settings):
+    """A tournament as plain data. Its entrants are all the strategies, not those of one table."""
+
+    one_against_all: bool
+
+    @property
+    def players(self) -> int:
+        return self.games_per_deal  # Every table plays each deal once from every seat.
+
+    @cached_property
+    def tables(self) -> list[list[int]]:
+        """The entrants at each table. If they are too few, they take spare seats in turn."""
+        entrants = list(range(len(self.entrants)))
+        if self.one_against_all:
+            return [[0] + [rival] * (self.players - 1) for rival in entrants[1:]]
+        seats_each, spare = divmod(self.players, len(entrants))
+        extras = itertools.combinations(entrants, spare)
+        return [sorted([*entrants * seats_each, *extra]) for extra in extras]
+
+
+class Scoreboard(NamedTuple):
+    """The totals of all tables, by strategy. Checkpoints and stored tournaments hold just this."""
+
+    points: Sums  # [block, strategy, opponent]
+    wins: Sums  # [block, strategy], in sixtieths.
+    games: Sums  # [table], as are the next two.
+    drawn: Sums
+    unfinished: Sums
+
+
+class Share(NamedTuple):
+    """A strategy's share of wins or of points, and how the games behind it ended."""
+
+    ratio: Ratio
+    games: int
+    drawn: int
+    unfinished: int
+
+    def data(self, name: str) -> dict[str, float]:
+        return {
+            **self.ratio.share().data(name),
+            "games": self.games,
+            "drawn_rate": self.drawn / self.games,
+            "unfinished_rate": self.unfinished / self.games,
+        }
+
+
+class Tournament(Result):
     """The results of a round robin.
 
     In every table `low` and `high` are a 95% interval that allows for all tables sharing their
     deals, and shares are fractions of 1.
+
+    Attributes:
+        deck: The deck that was played.
+        rules: The rules that were played by.
+        seed: The seed of the deals.
+        strategies: In the order given, as the tables name them.
+        verdict: The sequential test's, on the first strategy. None if there was no test.
     """
 
     _language = "en"
+
+    def __init__(self, schedule: Schedule, board: Scoreboard, evidence: Evidence | None) -> None:
+        self._schedule, self._board, self._evidence = schedule, board, evidence
+        self.deck, self.rules, self.seed = schedule.deck, schedule.rules, schedule.seed
+        self.strategies = schedule.labels
+        self.verdict = evidence.verdict if evidence else None
+        self._games_per_table = games_per_table = int(board.games[0])
+        self._deals = deals = -(-games_per_table // schedule.players)
+        self._unfinished_rate = float(board.unfinished.sum() / board.games.sum())
+        self._has_equilibrium = schedule.players == 2 and not schedule.one_against_all
+        self._heading = (
+            f"Games: {board.games.sum():,}. Tables: {len(board.games):,}, of {schedule.players} "
+            f"players. Deals: {deals:,}. Seed: {self.seed}."
+        )
+
+        self._points = points = board.points[:deals]  # With few deals, the last blocks are empty.
+        at_stake = points + points.swapaxes(1, 2)
+        # The first two strategies always meet, for the same stake in each game.
+        games_by_block = at_stake[:, 0, 1] // (at_stake[:, 0, 1].sum() // games_per_table)
+        labels = schedule.labels
+        # [table, strategy]
+        seats = np.array([np.bincount(table, minlength=len(labels)) for table in schedule.tables])
+
+        def share(part: Sums, whole: Sums, *strategies: int) -> Share:
+            # The scatter of blocks estimates that of the deals in them. They are summed in Python's
+            # integers, since the squares of a long tournament would overflow NumPy's.
+            ratio = replace(Ratio.of(part.astype(object), whole.astype(object)), deals=deals)
+            is_shared = seats[:, strategies].all(axis=1)
+            endings = board.games, board.drawn, board.unfinished
+            return Share(ratio, *(int(games @ is_shared) for games in endings))
+
+        self._win_shares = {
+            label: share(
+                board.wins[:deals, entry], WIN * seats[:, entry].sum() * games_by_block, entry
+            )
+            for entry, label in enumerate(labels)
+        }
+        self._scores = {
+            (labels[first], labels[second]): share(
+                points[:, first, second], at_stake[:, first, second], first, second
+            )
+            for first, second in np.argwhere(at_stake[0])
+        }
+        ratings = dict(zip(labels, elo_ratings(points / AHEAD, deals), strict=True))
+        # Rounding errors must not order equals.
+        best_first = sorted(labels, key=lambda label: -round(ratings[label].value, 6))
+        self._ratings = {label: ratings[label] for label in best_first}
+
+    @cached_property
+    def _data(self) -> dict[str, Any]:
+        schedule, board, evidence = self._schedule, self._board, self._evidence
+        return {
+            "games": int(board.games.sum()),
+            "games_per_table": self._games_per_table,
+            "tables": len(schedule.tables),
+            "players": schedule.players,
+            "one_against_all": schedule.one_against_all,
+            "deals": self._deals,
+            "seed": self.seed,
+            "strategies": [
+                {"name": name, "label": label, **self._win_shares[label].data("win_share")}
+                for name, label in zip(schedule.names, schedule.labels, strict=True)
+            ],
+            "ratings": [
+                {"strategy": name, **rating.data("elo")} for name, rating in self._ratings.items()
+            ],
+            "matrix": [
+                {"strategy": strategy, "opponent": opponent, **score.data("score")}
+                for (strategy, opponent), score in self._scores.items()
+            ],
+            "cycles": self.cycles(),
+            "equilibrium": self.equilibrium() if self._has_equilibrium else None,
+            "sequential": evidence
+            and {
+                "verdict": evidence.verdict,
+                **vars(evidence.test),
+                "llr": evidence.log_ratio,
+                "llr_bounds": evidence.bounds,
+                "deals_by_points": evidence.deals,
+            },
+            "drawn_rate": float(board.drawn.sum() / board.games.sum()),
+            "unfinished_rate": self._unfinished_rate,
+            "deck": {"name": self.deck.name, "cards": len(self.deck)},
+            "rules": vars(self.rules),
+            "cardsim": __version__,
+        }
+
+    def summary(self) -> dict[str, Any]:
+        """Every figure, as `cardsim tournament --json` gives them."""
+        return plain_data(self._data)
+
+    def ratings(self) -> "pd.DataFrame":
+        """Bradley-Terry ratings on the Elo scale, best first. Their mean is 0."""
+        return frame(self._data["ratings"], "strategy")
+
+    def win_matrix(self) -> "pd.DataFrame":
+        """How often each strategy finishes ahead of each opponent. Level counts as half."""
+        return frame(self._data["matrix"]).set_index(["strategy", "opponent"])
+
+    def win_rates(self) -> "pd.DataFrame":
+        """Each strategy's win share at all its tables, for each seat that it holds."""
+        return frame(self._data["strategies"], "label").drop(columns="name").rename_axis("strategy")
+
+    def cycles(self) -> list[tuple[str, ...]]:
+        """Circles in which each strategy significantly beats the next, and the last the first."""
+        # Bonferroni's allowance for looking at every pair holds however they are correlated.
+        labels, z = self._schedule.labels, joint_z(len(self._scores) // 2)
+        beats = np.zeros(self._points.shape[1:])
+        for pair, score in self._scores.items():
+            beats[*map(labels.index, pair)] = score.ratio.share(z).position(0.5, 0.5) == "above"
+        return [tuple(labels[entry] for entry in cycle) for cycle in shortest_cycles(beats)]
+
+    def equilibrium(self) -> dict[str, float]:
+        """How often to pick each strategy so that none of them beats you. For two players."""
+        if not self._has_equilibrium:
+            raise input_error(
+                "research.no_equilibrium",
+                "Only a round robin at tables of two has an equilibrium mix. Play one with "
+                "{players=2}.",
+            )
+        weights = equilibrium_mix(self._points.sum(axis=0) / (AHEAD * self._games_per_table))
+        return dict(zip(self._schedule.labels, weights, strict=True))
 
     def _spoken_in(self, language: str | None) -> Self:
         return self  # A tournament is always told in English.
@@ -47,6 +238,12 @@ class Tournament(Standings, Result):
                 if self._unfinished_rate:
                     row["Unfinished"] = Quantity.exactly(score.unfinished / score.games, "share", 1)
                 pairs.append(row)
+        endings = [f"Drawn games: {percent(self._data['drawn_rate'])}."]
+        if self._unfinished_rate:
+            endings.append(
+                f"{percent(self._unfinished_rate)} of games reached "
+                f"max_rounds={self.rules.max_rounds}; players still in count as level."
+            )
         even = percent(1 / self._schedule.players)
         return [
             [self._heading, describe_deck(self._schedule)],
@@ -55,31 +252,26 @@ class Tournament(Standings, Result):
                 Table(pairs),
                 "Ahead: how often it finishes above that opponent, with level counting half.",
             ],
-            self._facts(),
+            self._what_ratings_miss(),
+            endings,
             self._verdict(self._evidence) if self._evidence else None,
         ]
 
-    def _facts(self) -> Facts:
-        facts: dict[Words, Words] = {}
-        if len(self.strategies) > 2 and not self._schedule.one_against_all:
-            cycles = [" > ".join([*cycle, cycle[0]]) for cycle in self._data["cycles"]]
-            for number, cycle in enumerate(cycles[:_MOST_CYCLES], 1):
-                facts[f"Cycle {number} of {len(cycles)}"] = cycle
-            if not cycles:
-                facts["Cycles"] = "none that is significant"
-            if mix := self._data["equilibrium"]:
-                used = (f"{name} {percent(weight)}" for name, weight in mix.items() if weight)
-                facts["Equilibrium"] = ", ".join(used) + " (the mix that none of these can beat)"
-        facts["Drawn games"] = percent(self._data["drawn_rate"]) + " of games"
-        unfinished = percent(self._unfinished_rate) + " of games"
-        if self._unfinished_rate:
-            unfinished += (
-                f" reached max_rounds={self.rules.max_rounds}; players still in count as level"
-            )
-        return Facts(facts | {"Unfinished": unfinished})
+    def _what_ratings_miss(self) -> Block:
+        if len(self.strategies) == 2 or self._schedule.one_against_all:
+            return None
+        cycles = [" > ".join([*cycle, cycle[0]]) for cycle in self._data["cycles"]]
+        blocks: list[Block] = [
+            f"Significant cycles: {len(cycles)}.",
+            Bullets(cycles[:_MOST_CYCLES]),
+        ]
+        if mix := self._data["equilibrium"]:
+            used = ", ".join(f"{name} {percent(weight)}" for name, weight in mix.items() if weight)
+            blocks.append(f"Equilibrium, the mix that none of these can beat: {used}.")
+        return blocks
 
     def _verdict(self, evidence: Evidence) -> Block:
-        first, second = self.strategies
+        first, second = self._schedule.labels
         test, (lower, upper) = evidence.test, evidence.bounds
         lead = f"The lead of {first} over {second}"
         meaning = {
@@ -87,10 +279,8 @@ class Tournament(Standings, Result):
             "not better": f"{lead} is below {test.elo1:g} Elo (beta {test.beta:g}).",
             "undecided": "The games ran out. Allow more, or set elo0 and elo1 further apart.",
         }
-        is_behind = self._scores[first, second].ratio.share().position(0.5, 0.5) == "below"
         return [
             f"Verdict on {first}: {evidence.verdict}. {meaning[evidence.verdict]}",
-            f"It is behind {second}, as the tables show." if is_behind else None,
             f"Log-likelihood ratio {evidence.log_ratio:.2f}; the test stops at {lower:.2f} or "
             f"{upper:.2f}.",
             "The intervals above do not allow for stopping early, so they are only a guide.",
