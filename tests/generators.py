@@ -4,7 +4,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 
 import cardsim
@@ -14,8 +14,13 @@ MILLION = 10**6
 LARGEST_VALUE = 10**9
 
 # No time limits, because the first example may have to wait for Numba to compile.
+# Shrinking a failure takes minutes here. Add Phase.shrink when a smaller example would help.
 repeatable = settings(
-    derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+    derandomize=True,
+    database=None,
+    phases=[Phase.explicit, Phase.generate],
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow],
 )
 
 

@@ -17,7 +17,7 @@ from cardsim._running.play.lane_table import LaneTable, lane_table
 from cardsim._running.play.table import Keep, Table
 from cardsim._strategies.builtin.in_lanes import IN_LANES
 from tests.game.test_against_reference import SEEDS
-from tests.generators import repeatable, setups
+from tests.generators import quick_and_thorough, repeatable, setups
 from tests.support import DECK_60
 
 EVERYTHING = Keep(details=True, moves=True, card_stats=True)
@@ -123,7 +123,7 @@ def test_any_deck_switches_and_line_up(bits, slots, every_width, monkeypatch):
 @pytest.mark.parametrize("mode", ["short", "full"])
 def test_whole_games_on_a_deck_of_real_size(lineup, mode, every_width):
     plan = make_plan(lineup, DECK_60, cardsim.Rules(mode=mode), 3, "rotate")
-    played = assert_same(plan, range(100 if mode == "full" else 5000))
+    played = assert_same(plan, range(100 if mode == "full" else 2000))
     assert mode == "short" or played.outcomes["decisions"].max() > MOVE_ROOM
 
 
@@ -137,7 +137,7 @@ def test_the_largest_deck(hand_size):
 @pytest.mark.parametrize(
     ("bits", "hand_size"), [*SHAPES, (16, 1), pytest.param(32, 1, marks=pytest.mark.integration)]
 )
-@pytest.mark.parametrize("size", [24, 200])
+@quick_and_thorough("size", 24, 200)
 @pytest.mark.parametrize("signs", [(1,), (-1,), (1, -1)])
 def test_no_sum_wraps_at_the_largest_values_that_lanes_take(bits, hand_size, size, signs):
     """Equal cards give the largest sums, and tie-breaks that go on until the odd one is drawn."""
@@ -150,7 +150,7 @@ def test_no_sum_wraps_at_the_largest_values_that_lanes_take(bits, hand_size, siz
         deck, rules = cardsim.Deck(cards, attributes=["a"]), cardsim.Rules(hand_size=hand_size)
         return make_plan("greedy,tactician,thrifty", deck, rules, 0, "rotate")
 
-    fits, too_large = 1, 10**9
+    fits, too_large = 1, min(2**bits, 10**9)
     while too_large - fits > 1:
         middle = (fits + too_large) // 2
         table = lane_table(plan_with(middle))

@@ -93,7 +93,7 @@ def share(lineup, games, **settings):
         ("greedy", "thrifty", 4000, 0.7),
         ("counter", "greedy", 4000, 0.53),
         ("tactician", "greedy", 20_000, 0.69),
-        ("learned", "greedy", 100_000, 0.71),
+        pytest.param("learned", "greedy", 100_000, 0.71, marks=SLOW),
         ("learned", "tactician", 40_000, 0.53),
         ("master", "greedy", 4000, 0.73),
         ("master", "tactician", 4000, 0.58),

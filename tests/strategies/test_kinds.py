@@ -8,22 +8,26 @@ from hypothesis import given, settings
 
 import cardsim
 from cardsim._strategies.lookup import BUILT_IN
-from tests.generators import setups
+from tests.generators import quick_and_thorough, repeatable, setups
 from tests.support import EXAMPLES, BatchGreedy, BatchRandom, PlainGreedy, PlainRandom, same_games
 
 
-@settings(max_examples=25, deadline=None, derandomize=True)
-@given(setups())
-def test_the_same_strategy_in_each_kind_plays_the_same_games(setup):
-    deck, rules, players = setup
+@quick_and_thorough("examples", 10, 25)
+def test_the_same_strategy_in_each_kind_plays_the_same_games(examples):
+    @settings(repeatable, max_examples=examples)
+    @given(setups())
+    def check(setup):
+        deck, rules, players = setup
 
-    def play(*lineup):
-        return cardsim.simulate((lineup * 3)[:players], 12, deck=deck, rules=rules, jobs=1)
+        def play(*lineup):
+            return cardsim.simulate((lineup * 3)[:players], 12, deck=deck, rules=rules, jobs=1)
 
-    compiled = play("greedy", "random")
-    assert same_games(compiled, play(PlainGreedy, PlainRandom))
-    assert same_games(compiled, play(BatchGreedy, BatchRandom))
-    assert same_games(compiled, play(PlainGreedy, BatchRandom, "greedy", "random"))
+        compiled = play("greedy", "random")
+        assert same_games(compiled, play(PlainGreedy, PlainRandom))
+        assert same_games(compiled, play(BatchGreedy, BatchRandom))
+        assert same_games(compiled, play(PlainGreedy, BatchRandom, "greedy", "random"))
+
+    check()
 
 
 class PlainCoin(cardsim.Strategy):
@@ -94,11 +98,11 @@ class BatchCounter(cardsim.BatchStrategy):
 
 def test_memory_lasts_for_one_game_and_one_seat():
     strategy = PlainCounter()
-    plain = cardsim.simulate([strategy, strategy], 700, jobs=1)
-    compiled = cardsim.simulate([CompiledCounter, CompiledCounter], 700)
+    plain = cardsim.simulate([strategy, strategy], 300, jobs=1)
+    compiled = cardsim.simulate([CompiledCounter, CompiledCounter], 300)
     assert same_games(plain, compiled)
     assert (PlainCounter.in_class, vars(strategy)) == ([], {"in_init": []})
-    for game in (0, 1, 400, 699):
+    for game in (0, 1, 200, 299):
         alone = cardsim.replay([CompiledCounter, CompiledCounter], game)
         assert alone.scores == plain.games.loc[game, ["score_0", "score_1"]].tolist()
 

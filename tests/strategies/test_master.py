@@ -44,16 +44,18 @@ def test_its_chances_are_the_same_when_hidden_cards_are_rearranged(players, mode
     rules, choose, compared = cardsim.Rules(mode=mode, max_rounds=14), random.Random(0), 0
     blank = cardsim.replay(["random"] * players, deck=SMALL, rules=rules)
     for game, viewer in (
-        each for seed in range(6) for each in decisions(SMALL, rules, players, seed)
+        decision for seed in range(6) for decision in decisions(SMALL, rules, players, seed)
     ):
         hidden = [index for index, event in enumerate(game.events) if is_hidden(event, viewer)]
         if twin := rearranged(game, viewer, choose, choose.choice(hidden[-6:])):
             move = game.legal_events()[0]
             records = (dataclasses.replace(blank, events=[*g.events, move]) for g in (game, twin))
-            one, other = (cardsim.win_chances(record, worlds=worlds) for record in records)
+            chances, twin_chances = (
+                cardsim.win_chances(record, worlds=worlds) for record in records
+            )
             assert (
-                one.chance[one.seat == viewer].tolist()
-                == other.chance[other.seat == viewer].tolist()
+                chances.chance[chances.seat == viewer].tolist()
+                == twin_chances.chance[twin_chances.seat == viewer].tolist()
             )
             compared += 1
     assert compared > 20
