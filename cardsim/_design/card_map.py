@@ -11,7 +11,7 @@ from cardsim._document.pictures import CardMap, MapRow, Tile
 
 # So that any deck fits on a first screen.
 _MOST_ROWS, _MOST_COLUMNS = 6, 5
-_NAMES_IN_ROW, _NAMES_IN_ALL, _TILES_IN_ROW, _TILES_IN_ALL = 6, 14, 45, 180
+_MOST_NAMES, _TILES_IN_ROW, _TILES_IN_ALL = 12, 45, 180
 # In the order in which they are shown.
 STANDINGS = {
     "strong": Message("page.too_strong", "too strong"),
@@ -34,7 +34,7 @@ def card_map(title: Message, verdicts: DeckVerdicts, order: Sequence[str] = ()) 
     """`order` is of the elements."""
     groups, columns = _groups(verdicts), _columns(verdicts.deck.tiers)
     groups.sort(key=lambda group: order.index(group.name) if group.name in order else len(order))
-    named = _cards_to_name(verdicts, groups)
+    named = {row.label for row in uneven(verdicts.cards)[:_MOST_NAMES]}
     by_standing = sorted(
         verdicts.cards,
         key=lambda row: (row.label not in named, list(STANDINGS).index(row.standing)),
@@ -77,16 +77,6 @@ def _columns(tiers: Sequence[str]) -> dict[str, Sequence[str | None]]:
     size = math.ceil(len(tiers) / _MOST_COLUMNS)
     groups = (tiers[start : start + size] for start in range(0, len(tiers), size))
     return {" – ".join(dict.fromkeys([group[0], group[-1]])): group for group in groups}
-
-
-def _cards_to_name(verdicts: DeckVerdicts, groups: list[_Group]) -> list[str]:
-    faulty, in_row = uneven(verdicts.cards), _NAMES_IN_ALL if len(groups) == 1 else _NAMES_IN_ROW
-    with_room = set()
-    for group in groups:
-        with_room.update(
-            [row.label for row in faulty if row.card.element in group.elements][:in_row]
-        )
-    return [row.label for row in faulty if row.label in with_room][:_NAMES_IN_ALL]
 
 
 def _tile(row: CardRow, is_named: bool) -> Tile:

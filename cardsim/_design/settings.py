@@ -29,13 +29,7 @@ class Setting(NamedTuple):
     part: str = ""  # The attribute or the parameter.
 
 
-def find_setting(plan: Plan, typed: object) -> Setting:
-    if not isinstance(typed, str):
-        raise input_error(
-            "design.setting_not_text",
-            "A setting is named by text, such as 'hand_size', not by {given}.",
-            given=repr(typed),
-        )
+def find_setting(plan: Plan, typed: str) -> Setting:
     word = typed.strip().replace("-", "_")
     if word == "players" or word in SWITCHES:
         return Setting(word, "players" if word == "players" else "rule")
@@ -173,15 +167,15 @@ def by_setting(plan: Plan, given: object, example: str) -> dict[Setting, Any]:
             "Give the settings as a dictionary, such as {example}.",
             example=example,
         )
-    found: dict[Setting, Any] = {}
+    settings: dict[Setting, Any] = {}
     for name, value in given.items():
-        setting = find_setting(plan, name)
-        if setting in found:
+        setting = find_setting(plan, str(name))
+        if setting in settings:
             raise input_error(
                 "design.setting_twice", "{name} is given twice. Keep one.", name=setting.name
             )
-        found[setting] = value
-    return found
+        settings[setting] = value
+    return settings
 
 
 def with_changes(plan: Plan, changes: object) -> Plan:

@@ -4,7 +4,6 @@ import base64
 import functools
 import hashlib
 import math
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -42,13 +41,7 @@ def as_page(title: Message, document: Sequence[Block]) -> str:
 
 
 def checked_page_path(given: object) -> Path:
-    if not isinstance(given, str | os.PathLike):
-        raise input_error(
-            "report.not_a_file_name",
-            "The page needs a file's name, such as 'report.html', not {given}.",
-            given=repr(given),
-        )
-    path = Path(given)
+    path = Path(str(given))
     if path.suffix.lower() not in (".html", ".htm"):
         raise input_error(
             "report.not_html",

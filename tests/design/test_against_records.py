@@ -5,13 +5,14 @@ from collections import Counter, defaultdict
 
 import numpy as np
 import pytest
-from cardsim._design.measuring.lineups import table_plan
-from cardsim._design.measuring.run_totals import totals_work
 
 import cardsim
+from cardsim._design.tables import table_plan
+from cardsim._measure.counting import table_work
 from cardsim._running.parallel.dispatch import play_in_chunks
+from tests import reference
 
-GAMES = 301
+GAMES = 151
 
 
 def with_copies():
@@ -83,9 +84,28 @@ def test_figures_match_the_records(lineup, rules, folder):
 
 @pytest.mark.parametrize("lineup", ["tactician", "greedy,random,random"])
 def test_sums_do_not_depend_on_chunks(lineup):
-    work = totals_work(table_plan(lineup, None, with_copies(), None, 1))
+    work = table_work(table_plan(lineup, None, with_copies(), None, 1), "cards")
     (whole,) = play_in_chunks(work, range(1000), 1, chunk_size=2000)
     first, *rest = play_in_chunks(work, range(1000), 2, chunk_size=37)
-    merged = sum(rest, first)
-    assert merged.totals == whole.totals
-    assert all(np.array_equal(merged.sums[name], sums) for name, sums in whole.sums.items())
+    assert sum(rest, first).to_data() == whole.to_data()
+
+
+def has_a_player_out_early(record):
+    """By the plain reference game: somebody owns no card when a later round begins."""
+    game = reference.ReferenceGame(record.deck, record.rules, record.players)
+    for event in record.events:
+        if event[0] == "roll" and not game.stock and not all(map(game._cards_owned, game.seats)):
+            return True
+        if event[0] != "win":
+            game.apply(event)
+    return False
+
+
+def test_the_share_of_games_with_a_player_out_matches_the_records(folder):
+    rules = cardsim.Rules(mode="full", max_rounds=8, at_cap="count", hand_size=3)
+    settings = {"deck": cardsim.random_deck(24), "rules": rules, "games": 100}
+    cardsim.simulate(["greedy"] * 3, record="games.jsonl", **settings)
+    share = np.mean([has_a_player_out_early(game) for game in cardsim.read_records("games.jsonl")])
+    table = cardsim.sweep({"players": [3]}, strategies="greedy", **settings).table()
+    assert 0.1 < share < 0.9
+    assert table.set_index("measure").loc["player_out", "value"] == pytest.approx(share)

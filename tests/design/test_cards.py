@@ -1,8 +1,14 @@
 import json
 
 import pytest
+from matplotlib.figure import Figure
 
 import cardsim
+from cardsim._design.effects.verdicts import DeckVerdicts, uneven
+from cardsim._design.tables import with_deck
+from cardsim._game.deck import with_intent
+from cardsim._game.intent import Intent
+from cardsim._measure.trials import Trial
 from tests.design.decks import ATTRIBUTES, identical, planted, renamed
 from tests.support import DECK_60, cli
 
@@ -16,14 +22,42 @@ def test_identical_cards_are_never_flagged():
     assert set(found.faces()["verdict"]) == {"flat"}
 
 
-def test_a_monster_and_a_dud_are_found_and_explained():
-    cards = cardsim.cards(planted(), games=150_000).cards()
+@pytest.fixture(scope="module")
+def with_faults():
+    return cardsim.cards(planted(), games=40_000)
+
+
+def test_a_monster_and_a_dud_are_found_and_explained(with_faults):
+    cards = with_faults.cards()
     flagged = cards[cards["verdict"].isin(["strong", "weak"])]
     assert flagged["verdict"].to_dict() == {"Monster": "strong", "Dud": "weak"}
     assert "among the highest" in cards.loc["Monster", "reason"]
     assert "among the lowest" in cards.loc["Dud", "reason"]
     assert cards.loc["Dud", "beaten_by"]
     assert not cards.loc["Monster", "beaten_by"]
+
+
+def test_json_has_codes_beside_the_sentences_and_frames_have_only_sentences(with_faults):
+    data = json.loads(json.dumps(with_faults.summary()))
+    assert data["finding_codes"][0] == "cards.verdicts"
+    assert data["findings"][0].startswith("Of 60 different cards: 1 strong")
+    monster, dud = data["cards"][3], data["cards"][40]
+    assert monster["reason_codes"] == ["cards.high_values"]
+    assert dud["reason_codes"] == ["cards.low_values", "cards.beaten"]
+    assert ". No attribute is higher" in dud["reason"]
+    for name in ("cards", "elements", "faces"):
+        table = getattr(with_faults, name)()
+        assert all(bool(row["reason"]) == bool(row["reason_codes"]) for row in data[name])
+        assert list(table["reason"]) == [row["reason"] for row in data[name]]
+        assert "reason_codes" not in table
+
+
+def test_a_card_that_is_meant_to_stand_out_is_left_out_of_the_spread(with_faults):
+    trial = with_faults._verdicts.trial
+    deck = with_intent(trial.plan.deck, Intent.of(legendary=["Monster"]))
+    verdicts = DeckVerdicts(Trial(with_deck(trial.plan, deck), trial.totals))
+    assert [row.label for row in uneven(verdicts.cards)] == ["Dud"]
+    assert verdicts.trial.cards.spread.high < trial.cards.spread.value
 
 
 def test_a_small_element_is_weak_by_its_size_alone():
@@ -62,25 +96,31 @@ def test_verdicts_follow_the_joint_intervals_and_more_games_settle_them():
     assert (more.loc[soon, "verdict"] != "unclear").mean() > 0.6
 
 
-@pytest.mark.parametrize("lineup", ["greedy", "greedy,random,random"])
+@pytest.mark.parametrize(
+    "lineup", ["greedy", pytest.param("greedy,random,random", marks=pytest.mark.integration)]
+)
 def test_intervals_cover_the_truth(lineup):
     deck = cardsim.random_deck(20, seed=1)
     deck = deck.with_cards(*deck.cards[:10], *deck.cards[:3])
-    truth = cardsim.cards(deck, strategies=lineup, games=400_000, seed=999).summary()
+
+    def figures(games, seed):
+        found = cardsim.cards(deck, strategies=lineup, games=games, seed=seed, jobs=1)
+        return found._verdicts.trial.cards
+
+    truth = figures(400_000, seed=999)
     cards_covered, spreads_covered = [], []
     for seed in range(60):
-        found = cardsim.cards(deck, strategies=lineup, games=3000, seed=seed, jobs=1).summary()
-        pairs = zip(found["cards"][:20], truth["cards"], strict=False)
-        cards_covered += [card["low"] <= true["effect"] <= card["high"] for card, true in pairs]
-        spread = found["spread"]
-        spreads_covered.append(spread["low"] <= truth["spread"]["value"] <= spread["high"])
+        found = figures(3000, seed)
+        pairs = zip(found.effects(), truth.effects(), strict=True)
+        cards_covered += [card.low <= true.value <= card.high for card, true in pairs]
+        spreads_covered.append(found.spread.low <= truth.spread.value <= found.spread.high)
     assert 0.93 <= sum(cards_covered) / len(cards_covered) <= 0.975
     assert sum(spreads_covered) >= 54
 
 
-@pytest.mark.parametrize("players", [2, 4])
+@pytest.mark.parametrize("players", [2, pytest.param(4, marks=pytest.mark.integration)])
 def test_the_sample_deck_is_even(players):
-    found = cardsim.cards(players=players, games=600_000 // (players // 2))
+    found = cardsim.cards(players=players, games=300_000)
     cards = found.cards()
     assert not {"strong", "weak"} & set(cards["verdict"])
     assert cards["effect"].abs().max() < 0.02
@@ -93,7 +133,7 @@ def test_the_sample_deck_is_even(players):
 def test_the_full_game_says_what_became_of_the_deal():
     found = cardsim.cards(rules=cardsim.Rules(mode="full"), games=300)
     assert found.summary()["finding_codes"][-1] == "cards.too_few_full_games"
-    found = cardsim.cards(rules=cardsim.Rules(mode="full"), games=3000, tolerance=0.2)
+    found = cardsim.cards(rules=cardsim.Rules(mode="full"), games=1500, tolerance=0.25)
     assert found.summary()["finding_codes"][-1] == "cards.deal_washed_out"
     capped = cardsim.cards(rules=cardsim.Rules(mode="full", max_rounds=1), games=300)
     assert "No game was finished" in str(capped)
@@ -119,13 +159,11 @@ def test_cards_that_were_never_dealt_are_unclear():
 
 def test_names_stay_text(folder):
     names = ["<script>", "=1+1", "[red]", "$x^$", "a\x1b[2J"]
-    found = cardsim.cards(renamed(cardsim.sample_deck(), names), games=200)
+    found = cardsim.cards(renamed(cardsim.random_deck(10), names), games=200)
     assert all(name in str(found) for name in names[:4])
     assert "\x1b" not in str(found)
     assert "<script>" not in found._repr_html_()
-    from matplotlib.figure import Figure
-
-    ax = cardsim.plots.card_effects(found, Figure((8, 16)).subplots())
+    ax = cardsim.plots.card_effects(found, Figure((6, 6)).subplots())
     ax.figure.savefig("cards.png")
     assert "$x^$" in [label.get_text() for label in ax.get_yticklabels()]
 

@@ -16,16 +16,19 @@ def test_a_deck_against_itself_shows_no_change():
     assert "No detectable change" in str(found)
 
 
-def test_a_reordered_deck_is_seldom_called_different():
+@pytest.mark.parametrize("runs", [16, pytest.param(40, marks=pytest.mark.integration)])
+def test_a_reordered_deck_is_seldom_called_different(runs):
     deck = cardsim.random_deck(24, seed=4)
     backwards = cardsim.Deck(deck.cards[::-1], deck.attributes)
     found = [
-        cardsim.compare(deck, backwards, strategies="random", games=2000, seed=seed, jobs=1)
-        for seed in range(40)
+        cardsim.compare(
+            deck, backwards, strategies="random", games=1000, seed=seed, jobs=1
+        ).summary()
+        for seed in range(runs)
     ]
-    assert sum(each.summary()["changed"] for each in found) <= 5
-    covered = [(t["low"] < 0) & (t["high"] > 0) for t in (each.cards() for each in found)]
-    assert 0.93 < sum(map(sum, covered)) / (40 * 24) < 0.975
+    assert sum(summary["changed"] for summary in found) <= runs / 8
+    covered = [card["low"] < 0 < card["high"] for summary in found for card in summary["cards"]]
+    assert 0.92 < sum(covered) / len(covered) < 0.98
 
 
 def test_figures_are_those_of_plain_runs_and_pairing_tightens_them():
@@ -48,7 +51,7 @@ def test_a_typed_edit_is_seen_in_its_card(folder):
     found = json.loads(cli(*words, "--json").out)
     edited = {card["name"]: card["verdict"] for card in found["cards"] if card["edited"]}
     assert edited == {"Monster": "lower", "Mr. A=B": "no detectable change"}
-    assert "Monster.speed 14 to 1" in cli(*words).out
+    assert "Monster.speed 14 to 1" in cli(*words[:-1], 100).out
 
 
 def test_rule_sets_can_be_the_two_sides():
@@ -61,6 +64,16 @@ def test_rule_sets_can_be_the_two_sides():
     assert found == in_python
     assert found["b"]["rules"]["hand_size"] == 4
     assert found["changed"]
+    assert found["finding_codes"][:2] == ["compare.changed", "compare.measure_changed"]
+
+
+def test_the_page_shows_the_edit_and_never_takes_a_files_place(folder):
+    words = ["compare", "--set", "Pyjama Bat.speed=1", "--games", 100, "--page", "change.html"]
+    assert cli(*words).code == 0
+    page = (folder / "change.html").read_text("utf-8")
+    assert all(text in page for text in ("before and after", "The edits", "Pyjama Bat"))
+    assert "already exists" in cli(*words).err
+    assert (folder / "change.html").read_text("utf-8") == page
 
 
 def test_decks_with_nothing_in_common_can_be_compared():

@@ -8,8 +8,9 @@ import openpyxl
 import pytest
 
 import cardsim
-from cardsim._deck_io.intent import Intent, with_intent
 from cardsim._design.balance.allowed_edits import allowed_edits
+from cardsim._game.deck import with_intent
+from cardsim._game.intent import Intent
 from tests.deck_io.sheets import load, text, xlsx
 from tests.design.decks import renamed
 from tests.support import cli
@@ -45,9 +46,10 @@ def test_every_command_prints_the_same_labels(deck):
         ("Imp", LABELS[0], 2, "common"),
         ("Imp", LABELS[1], 3, "rare"),
     ]
-    assert f"{LABELS[0]} ×3" in run("cards").out
-    assert LABELS[1] in run("cards").out
-    run("report", "--out", "report.html")
+    printed = run("cards").out
+    assert f"{LABELS[0]} ×3" in printed
+    assert LABELS[1] in printed
+    cli("report", "--deck", "deck.csv", "--games", 100, "--players", "2..2", "--out", "report.html")
     assert LABELS[1] in Path("report.html").read_text("utf-8")
     told = cli("replay", "--deck", "deck.csv", "--strategies", "greedy,greedy").out
     assert all(label in told for label in LABELS)

@@ -1,10 +1,12 @@
 import csv
+import io
 import json
 import shutil
 from pathlib import Path
 
 import pytest
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 import cardsim
 from tests.design.decks import renamed
@@ -30,9 +32,21 @@ def test_a_parameter_changes_one_seat_only():
     assert shares.loc[0.85, "low"] < 0.5 < shares.loc[0.85, "high"]
 
 
+@pytest.fixture
+def plots_as_text(monkeypatch):
+    """Rendering a figure is slow, so its texts are written in the place of the picture."""
+
+    def save_texts(figure, file, **options):
+        texts = [text.get_text() for text in figure.findobj(Text)]
+        file.write("\n".join(texts).encode())
+
+    monkeypatch.setattr(Figure, "savefig", save_texts)
+
+
+@pytest.mark.usefixtures("plots_as_text")
 def test_a_cards_value_is_swept_to_a_sheet_and_a_plot(folder):
     cardsim.save_deck(renamed(cardsim.sample_deck(), ["=1+1"]), "deck.xlsx")
-    words = ["sweep", "--deck", "deck.xlsx", "--vary", "=1+1.speed=0..40:20", "--games", 20_000]
+    words = ["sweep", "--deck", "deck.xlsx", "--vary", "=1+1.speed=0..40:20", "--games", 5000]
     assert cli(*words, "--vary", "count_hands=false,true", "--out", "out").code == 0
     with open("out/sweep.csv", encoding="utf-8-sig", newline="") as file:
         header, *rows = csv.reader(file)
@@ -40,7 +54,7 @@ def test_a_cards_value_is_swept_to_a_sheet_and_a_plot(folder):
     effects = [float(row[3]) for row in rows if row[1:3] == ["False", "effect of =1+1"]]
     assert len(effects) == 3
     assert effects[0] < effects[2]
-    assert (folder / "out/plots/sweep.png").read_bytes().startswith(b"\x89PNG")
+    assert (folder / "out/plots/sweep.png").read_text("utf-8").count("=1+1.speed")
     assert "is not empty" in cli(*words, "--out", "out").err
 
 
@@ -81,6 +95,7 @@ def test_one_measure_is_drawn_on_the_axes_given(swept):
     ax = figure.subplots()
     assert cardsim.plots.sweep(swept, measure="tied_rounds", ax=ax) is ax
     assert figure.axes == [ax]
+    figure.savefig(io.BytesIO())
     assert [text.get_text() for text in ax.get_legend().texts] == ["laps=many", "laps=one"]
     rows = swept.table().query("measure == 'tied_rounds'").sort_values("players")
     for drawn, (_, line) in zip(ax.containers, rows.groupby("laps"), strict=True):
@@ -94,9 +109,8 @@ def test_one_measure_is_drawn_on_the_axes_given(swept):
 @pytest.mark.parametrize(
     ("asked", "message"),
     [
-        ({}, "Only one measure can be drawn"),
-        ({"measure": "round"}, "no measure 'round'.*'rounds'"),
-        ({"measure": "rounds", "figure": Figure()}, "not both"),
+        ({}, "One panel shows one measure"),
+        ({"measure": "round"}, "'rounds'.*not 'round'"),
     ],
 )
 def test_a_plot_of_no_one_measure_is_refused(swept, asked, message):
@@ -104,6 +118,7 @@ def test_a_plot_of_no_one_measure_is_refused(swept, asked, message):
         cardsim.plots.sweep(swept, ax=Figure().subplots(), **asked)
 
 
+@pytest.mark.usefixtures("plots_as_text")
 def test_only_what_is_read_is_ukrainian_and_a_stored_sweep_is_redrawn_alike(folder):
     words = ["sweep", "--vary", "players=2,3", "--games", 120]
     shown = {lang: cli(*words, "--out", lang, "--lang", lang).out for lang in ("en", "uk")}
@@ -119,12 +134,14 @@ def test_only_what_is_read_is_ukrainian_and_a_stored_sweep_is_redrawn_alike(fold
     assert again == uk != en
 
 
-def test_a_sweep_stored_by_an_earlier_release_is_redrawn(folder):
-    """This folder is never regenerated. A new format adds one."""
-    shutil.copytree(ROOT / "tests/design/format-1-sweep", "old")
-    assert cli("plot", "old", "--format", "svg").code == 0
-    drawn = Path("old/plots/sweep.svg").read_text(encoding="utf-8")
-    assert all(each in drawn for each in ("Win share of greedy", "at 5 seconds", "laps=one"))
+@pytest.mark.usefixtures("plots_as_text")
+@pytest.mark.parametrize("stored", ["format-1-sweep", "format-2-sweep"])
+def test_a_sweep_stored_by_an_earlier_release_is_redrawn(folder, stored):
+    """These folders are never regenerated. A new format adds one."""
+    shutil.copytree(ROOT / "tests/design" / stored, "old")
+    assert cli("plot", "old").code == 0
+    drawn = Path("old/plots/sweep.png").read_text(encoding="utf-8").replace("\n", " ")
+    assert all(text in drawn for text in ("Win share of greedy", "at 5 seconds", "laps=one"))
 
 
 def test_an_unfinished_sweep_is_not_redrawn(folder):

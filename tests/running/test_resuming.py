@@ -210,7 +210,7 @@ def edit(name, old, new):
         (edit("choices.py", b"0", b"-1"), "the strategy mine.py has been changed"),
         (edit("deck.csv", b"Bull,fire,10", b"Bull,fire,9"), "is now Cinderhorn Bull,fire,9"),
         (edit("run/checkpoint.json", b'"goal": 200', b'"goal": 100'), "damaged"),
-        (edit("run/checkpoint.json", b'"format": 1', b'"format": 2'), "Upgrade cardsim"),
+        (edit("run/checkpoint.json", b'"format": 2', b'"format": 3'), "Upgrade cardsim"),
     ],
 )
 def test_resuming_something_else_is_refused_and_the_difference_named(begun, hasty, change, message):
@@ -319,16 +319,22 @@ BEGUN_EARLIER = {
 }
 
 
-@pytest.mark.parametrize("job", BEGUN_EARLIER)
-def test_work_begun_by_an_earlier_release_is_finished(job, hasty):
+@pytest.mark.parametrize(("number", "job"), [*((1, job) for job in BEGUN_EARLIER), (2, "sweep")])
+def test_work_begun_by_an_earlier_release_is_finished(number, job, hasty):
     """These folders are never regenerated. A new format adds one."""
-    shutil.copytree(Path(__file__).parent / "checkpoint-format-1" / job, "begun")
+    shutil.copytree(Path(__file__).parent / f"checkpoint-format-{number}" / job, "begun")
     assert checkpoints.read_checkpoint(hasty / "begun")[1]
     words = [*BEGUN_EARLIER[job].split(), "--deck", DECK_60, "--json"]
     resumed = cli(*words, "--out", "begun", "--resume")
     # Another SciPy may have rounded the stored intervals' last digit differently.
     read = functools.partial(json.loads, parse_float=lambda text: round(float(text), 9))
-    assert read(resumed.out) == read(cli(*words).out)
+    resumed, unbroken = read(resumed.out), read(cli(*words).out)
+    if (number, job) == (1, "sweep"):
+        # The points that it had finished keep their intervals, which were worked out another way.
+        for row in unbroken["rows"]:
+            if row["players"] == 2 and row["measure"] in ("rounds", "minutes", "lead_changes"):
+                row |= {end: pytest.approx(row[end], rel=0.02) for end in ("low", "high")}
+    assert resumed == unbroken
 
 
 @pytest.mark.parametrize("sample", ["train", "trained"])

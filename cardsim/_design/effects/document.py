@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from cardsim._common.formatting import Quantity
 from cardsim._common.messages import Message
 from cardsim._design.effects.verdicts import (
-    AnyRow,
     CardRow,
     DeckVerdicts,
     EffectRow,
+    furthest_from_even,
+    strongest_first,
     uneven,
     verdict_on,
 )
@@ -33,7 +34,6 @@ _INTERVAL, _VERDICT = (
     Message("column.interval", "95% interval"),
     Message("column.verdict", "Verdict"),
 )
-_MOST_REMARKS = 12  # More are listed by name alone.
 _COUNTS = {
     "strong": Message("cards.number_strong", "{count} strong"),
     "weak": Message("cards.number_weak", "{count} weak"),
@@ -183,10 +183,6 @@ def about_the_full_game(verdicts: DeckVerdicts) -> Message:
     )
 
 
-def strongest_first(rows: Sequence[AnyRow]) -> list[AnyRow]:
-    return sorted(rows, key=lambda row: -row.value)
-
-
 def _effect_cells(title: Message, estimate: Estimate) -> Row:
     effect = Quantity(estimate, "points", signed=True)
     return {title: effect, _INTERVAL: interval_cell(effect)}
@@ -229,22 +225,17 @@ def _cards(verdicts: DeckVerdicts) -> list[Block]:
         [key, TIER_KEY if verdicts.tiers else None],
         _explanations(verdicts, verdicts.cards),
         # A lower tier is meant to be beaten.
-        None if verdicts.tiers else _beaten([row for row in verdicts.cards if row.beaten_by]),
+        None if verdicts.tiers else _beaten(verdicts.cards),
     ]
 
 
-def _beaten(rows: list[CardRow]) -> Block:
-    if not rows:
-        return None
-    lines = [
-        Message("cards.beaten_by", "{name} (by {cards:and 3})", name=row.label, cards=row.beaten_by)
-        for row in rows
-    ]
-    title = Message(
-        "cards.beaten_cards", "Matched or beaten on every attribute by a card of the same element:"
+def _beaten(rows: list[CardRow]) -> Message | None:
+    sentence = Message(
+        "cards.beaten_cards",
+        "Matched or beaten on every attribute by a card of the same element: {names:and 12}.",
     )
-    names = ", ".join(row.label for row in rows)
-    return [title, Bullets([names] if len(rows) > _MOST_REMARKS else lines)]
+    names = [row.label for row in rows if row.beaten_by]
+    return sentence.with_values(names=names) if names else None
 
 
 def _explanations(verdicts: DeckVerdicts, rows: Sequence[EffectRow]) -> Block:
@@ -256,38 +247,29 @@ def _explanations(verdicts: DeckVerdicts, rows: Sequence[EffectRow]) -> Block:
         wording = (_EXPLAINED_IN_TIER if tier else _EXPLAINED)[row.standing]
         lines.append(wording.with_values(name=row.label, tier=tier, reason=row.judged.reason))
 
-    unclear = [row for row in rows if row.standing == "unclear"]
-    unclear.sort(key=lambda row: -abs(row.value))
-    open_cases = [row for row in unclear if row.judged.games_to_settle]
-    wording = Message(
-        "cards.unclear",
-        "{name} is unclear. About {count:,} games would settle it. {reason:sentences}",
-    )
-    if len(open_cases) > _MOST_REMARKS:
-        wording = Message("cards.games_to_settle", "{name} {count:,}")
-    doubts = [
-        wording.with_values(
-            name=row.label, count=row.judged.games_to_settle, reason=row.judged.reason
-        )
-        for row in open_cases
+    unclear = furthest_from_even(row for row in rows if row.standing == "unclear")
+    needs = [
+        Message("cards.games_to_settle", "{name} {count:,}", name=row.label, count=games)
+        for row in unclear
+        if (games := row.judged.games_to_settle)
     ]
-    if len(open_cases) > _MOST_REMARKS:
-        doubts = [
+    if needs:
+        lines.append(
             Message(
                 "cards.many_unclear",
                 "Unclear, with about the number of games that would settle it: {games:clauses}.",
-                games=doubts,
+                games=needs,
             )
-        ]
+        )
     if names := [row.label for row in unclear if not row.judged.games_to_settle]:
-        doubts.append(
+        lines.append(
             Message(
                 "cards.borderline",
                 "So near the limit that more games are not worth the wait: {names:and 12}.",
                 names=names,
             )
         )
-    return Bullets(lines + doubts)
+    return Bullets(lines)
 
 
 def face_blocks(verdicts: DeckVerdicts) -> list[Block]:

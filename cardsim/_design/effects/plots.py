@@ -8,7 +8,7 @@ from cardsim._analysis.plots.panel import Panel
 from cardsim._common.errors import input_error
 from cardsim._common.messages import said
 from cardsim._design.effects.job import CardEffects
-from cardsim._design.effects.verdicts import CardRow
+from cardsim._design.effects.verdicts import CardRow, strongest_first
 from cardsim._design.phrases import VERDICT_WORDS
 
 _MARKERS = {"strong": "^", "weak": "v", "unclear": "D", "fine": "o", "exempt": "*"}
@@ -50,7 +50,7 @@ def card_effects(effects: CardEffects, ax: Axes | None = None, *, lang: str | No
                 "{which} The band is fine. The 95% intervals hold for all cards at once.",
                 which=which,
             )
-            _draw(plot, sorted(shown, key=lambda row: -row.value), 100 * verdicts.tolerance)
+            _draw(plot, strongest_first(shown), 100 * verdicts.tolerance)
     return plot.ax
 
 

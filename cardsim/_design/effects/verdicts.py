@@ -11,13 +11,13 @@ import numpy as np
 
 from cardsim._common.formatting import Quantity, brief
 from cardsim._common.messages import Message, sentences
-from cardsim._design.effects.faces import FaceRow, face_rows
 from cardsim._design.effects.reasons import Reasons
 from cardsim._design.tables import rounded
 from cardsim._engine.scalar.card_stats import FOLDED, LAID, WINS
+from cardsim._engine.scalar.setups import margin_units
 from cardsim._game.cards import Card
-from cardsim._measure.estimates import UNKNOWN, Estimate, joint_z
-from cardsim._measure.goals import Verdict, worst
+from cardsim._measure.estimates import UNKNOWN, Estimate, Ratio, joint_z
+from cardsim._measure.goals import FEW_TIES, Verdict, worst
 from cardsim._measure.trials import Trial
 from cardsim._requests.design import WithTolerance
 
@@ -26,6 +26,10 @@ _ORDERS = {"above": "right", "below": "wrong"}
 _DIRECTIONS = {"above": 1, "below": -1}
 _NORMAL_SCORES = np.array([NormalDist().inv_cdf((step + 0.5) / 100) for step in range(100)])
 _MOST_GAMES_TO_ASK = 20_000_000
+
+_TWINS = 0.9  # A rank correlation.
+# An attribute ties too often if it is surely both this many times and this far above the others.
+_TIES_TIMES, _TIES_ABOVE = 1.5, 0.03
 
 
 class Effect(NamedTuple):
@@ -123,10 +127,18 @@ class TierRow(NamedTuple):
 AnyRow = TypeVar("AnyRow", bound=EffectRow)
 
 
+def strongest_first(rows: Iterable[AnyRow]) -> list[AnyRow]:
+    return sorted(rows, key=lambda row: -row.value)
+
+
+def furthest_from_even(rows: Iterable[AnyRow]) -> list[AnyRow]:
+    """In that order, without those that are meant to stand out."""
+    return sorted((row for row in rows if row.is_counted), key=lambda row: -abs(row.value))
+
+
 def uneven(rows: Iterable[AnyRow]) -> list[AnyRow]:
     """Those that are surely too strong or too weak, the furthest from even first."""
-    faulty = (row for row in rows if row.standing in ("strong", "weak"))
-    return sorted(faulty, key=lambda row: -abs(row.value))
+    return furthest_from_even(row for row in rows if row.standing in ("strong", "weak"))
 
 
 def verdict_on(rows: Sequence[EffectRow]) -> Verdict:
@@ -214,8 +226,8 @@ class DeckVerdicts:
         return worst(orders) if orders else None
 
     @functools.cached_property
-    def faces(self) -> list[FaceRow]:
-        return face_rows(self.trial)
+    def faces(self) -> list["FaceRow"]:
+        return _face_rows(self.trial)
 
     @property
     def faults(self) -> int:
@@ -272,3 +284,85 @@ class DeckVerdicts:
         gap = np.quantile(abs(abs(truths) - self.tolerance), 0.25)
         games = self.trial.totals.games * max(2, (margin / gap) ** 2)
         return rounded(games) if games <= _MOST_GAMES_TO_ASK else None
+
+
+class FaceRow(NamedTuple):
+    attribute: str
+    faces: int
+    tie_rate: Estimate
+    contested: float  # The share of its rounds in which several players lay.
+    margin: Estimate  # The winner's mean lead in those.
+    different_values: int
+    same_as: list[str]
+    verdict: str
+    reason: Message | None
+
+    @property
+    def is_serious(self) -> bool:
+        if self.verdict == "ties often":
+            return FEW_TIES.verdict_on(self.tie_rate) == "missed"
+        return self.verdict == "flat"
+
+    def data(self) -> dict[str, object]:
+        return {
+            **self._asdict(),
+            **self.tie_rate.data("tie_rate"),
+            **self.margin.data("margin", "margin_"),
+            "reason": sentences(self.reason),
+            "reason_codes": [self.reason.code] if self.reason else [],
+        }
+
+
+def _face_rows(trial: Trial) -> list[FaceRow]:
+    deck, distinct, totals = trial.plan.deck, trial.cards.distinct, trial.totals
+    ties, margins = totals.ratios("ties"), totals.ratios("margins")
+    on_die = np.flatnonzero(distinct.on_die).tolist()
+    ranks = distinct.standings[distinct.of_card] - 0.5
+    lengths = np.linalg.norm(ranks, axis=0)
+    correlations = ranks.T @ ranks / np.maximum(np.outer(lengths, lengths), 1e-12)
+
+    rows = []
+    for attribute in on_die:
+        others = [other for other in on_die if other != attribute]
+        usual_ties = Ratio(*totals.moments["ties"][others or on_die].sum(axis=0)).value
+        twins = [
+            deck.attributes[other] for other in others if correlations[attribute, other] >= _TWINS
+        ]
+        name, tie_rate = deck.attributes[attribute], ties[attribute].rate()
+        values = len(np.unique(distinct.values[:, attribute]))
+        contested = Ratio(part=margins[attribute].whole, whole=ties[attribute].whole).value
+        margin = margins[attribute].mean().times(float(margin_units(deck)[attribute] / deck.scale))
+        verdict = _face_verdict(tie_rate, usual_ties, values, twins)
+        rows.append(
+            FaceRow(
+                name, deck.die.count(name), tie_rate, contested, margin, values, twins, *verdict
+            )
+        )
+    return rows
+
+
+def _face_verdict(
+    tie_rate: Estimate, usual_ties: float, values: int, twins: list[str]
+) -> tuple[str, Message | None]:
+    """With its reason."""
+    if values == 1:
+        return "flat", Message(
+            "cards.flat_attribute",
+            "Every card has the same value, so only the number of cards laid counts.",
+        )
+    if tie_rate.position(0, max(usual_ties * _TIES_TIMES, usual_ties + _TIES_ABOVE)) == "above":
+        return "ties often", Message(
+            "cards.ties_often",
+            "It ties {ties} of its rounds, and the other attributes {others}. It has {count} "
+            "different values: spread them wider.",
+            ties=Quantity(tie_rate, "share", decimals=1),
+            others=Quantity.exactly(usual_ties, "share", 1),
+            count=values,
+        )
+    if twins:
+        return "twin", Message(
+            "cards.twin_attribute",
+            "It ranks the cards almost exactly as {twins:and 5} does.",
+            twins=twins,
+        )
+    return "fine", None

@@ -11,7 +11,7 @@ import numpy as np
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
 from cardsim._design import tables
-from cardsim._design.fit.search import Candidate, RuleSearch, price_of
+from cardsim._design.fit.search import SMALLEST_HAND, Candidate, RuleSearch, price_of
 from cardsim._design.phrases import describe_rule_changes
 from cardsim._game.deck import Deck, apply_edits, intent_of
 from cardsim._game.distinct_cards import DistinctCards
@@ -25,7 +25,6 @@ from cardsim._running.plan import Plan
 from cardsim._running.runner import Runner
 
 MOST_OPTIONS = 3
-_SMALLEST_HAND = 2
 _SEARCHING = 0.2  # The games of a trial in the search, as a part of those that confirm.
 _FOR_RESIZING = 2  # In rule changes.
 _CLOSER_LOOKS = (4, 16)  # So many times the games, at a table where a goal is too close to call.
@@ -75,8 +74,7 @@ class Option(NamedTuple):
     def rank(self) -> tuple[int, float]:
         """The designer's goals come before all. A usual limit is worth only a rule or two."""
         verdict = _verdict_on(_own_goals(self.plan), self.trials.values())
-        price = price_of(self.trials.values(), goals_for(intent_of(self.plan.deck)))
-        return -WORST_FIRST.index(verdict), sum(price) + self.complexity
+        return -WORST_FIRST.index(verdict), sum(price_of(self.trials.values())) + self.complexity
 
 
 def _own_goals(plan: Plan) -> list[Goal]:
@@ -91,7 +89,7 @@ def allowed_sizes(plan: Plan) -> Span:
     """Of the deck."""
     sizes = intent_of(plan.deck).cards or Span(len(plan.deck), len(plan.deck))
     players = max(tables.tables_meant(plan))
-    fewest = players * min(_SMALLEST_HAND, plan.rules_for(players).hand_size)
+    fewest = players * min(SMALLEST_HAND, plan.rules_for(players).hand_size)
     if sizes.high < fewest:
         raise input_error(
             "fit.too_few_cards",
@@ -108,16 +106,12 @@ def find_options(
 ) -> list[Option]:
     """The best first. `now` has the trials of the game as it is, and `games` is for each trial."""
     runner.stage = "searching"
-    own_size, goals, players = (
-        len(plan.deck),
-        goals_for(intent_of(plan.deck)),
-        tables.tables_meant(plan),
-    )
+    own_size, players = len(plan.deck), tables.tables_meant(plan)
     search_games = round(_SEARCHING * (games or tables.TRIAL_GAMES))
     candidates: list[Candidate] = []
     for size in dict.fromkeys([int(sizes.nearest(own_size)), _likeliest_size(plan, now, sizes)]):
         sized = plan if size == own_size else tables.with_deck(plan, _resized(plan.deck, size))
-        search = RuleSearch(runner, sized, players, goals, search_games)
+        search = RuleSearch(runner, sized, players, search_games)
         # Once the goals can be met, another size is worth having only with simpler rules.
         can_be_met = any(candidate.price.goals < 1 for candidate in candidates)
         for candidate in search.candidates(1) if can_be_met else search.candidates():

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from cardsim._design import tables
-from cardsim._design.fit.caps import Cap, caps_for, shared_caps
 from cardsim._game.deck import intent_of
 from cardsim._game.intent import Span
 from cardsim._game.rules import MAX_HAND_SIZE, Rules, one_switch_away, with_switches
-from cardsim._measure.goals import UNDER_AN_HOUR, Goal
+from cardsim._measure.goals import UNDER_AN_HOUR, Goal, goals_for
+from cardsim._measure.metrics import MINUTES
 from cardsim._measure.trials import Trial
 from cardsim._running.plan import Plan
 from cardsim._running.runner import Runner
@@ -22,8 +22,8 @@ _CAPPED: Changes = frozenset({("mode", "full"), ("at_cap", "count")})
 _SHORT: Changes = frozenset({("mode", "short")})
 # Leave to fold at any time only flatters skill, by giving random play one more way to lose.
 NOT_TRIED = {"at_cap", "concede"}
-# Smaller hands leave little to choose, so they are tried only if the deck is too small for these.
-_PLAYABLE_HAND = 4
+# Smaller hands leave little to choose, so they are tried only if the deck is too small for four.
+_PLAYABLE_HAND, SMALLEST_HAND = 4, 2
 # At most so many switches are set together. Each step builds on so many of the step before.
 _MOST_SWITCHES, _BEAM = 4, 2
 # So many switches that do well alone are combined, and so many of a table's best are tried at all.
@@ -31,6 +31,11 @@ _COMBINED, _POOLED = 4, 3
 # Prices, in rule changes: of a goal or a usual limit that is missed at one table, of each card
 # by which hands change, and of a table that differs.
 _FOR_GOAL, _FOR_LIMIT, _FOR_CARD, _FOR_EXCEPTION = 100, 2, 0.25, 0.5
+
+_FIRST_GUESS, _GUESSES, _PART_OF_GAMES = 20, 5, 0.02
+_LATEST = Rules().max_rounds
+# The middle part of the minutes wanted that is aimed at. People differ from our strategies.
+_MIDDLE = 0.5
 
 
 class Price(NamedTuple):
@@ -45,20 +50,25 @@ class Price(NamedTuple):
         return self.goals < 1 and self.usual_limits < _FOR_LIMIT / 2
 
 
-def price_of(trials: Iterable[Trial], goals: Sequence[Goal]) -> Price:
+def price_of(trials: Iterable[Trial]) -> Price:
     own = usual = 0.0
     for trial in trials:
-        own += _FOR_GOAL * sum(_shortfall(goal, trial) for goal in goals if goal.is_own)
-        usual += _FOR_LIMIT * sum(_shortfall(goal, trial) for goal in goals if not goal.is_own)
+        for goal in goals_for(intent_of(trial.plan.deck)):
+            if goal.is_own:
+                own += _FOR_GOAL * _shortfall(goal, trial)
+            else:
+                usual += _FOR_LIMIT * _shortfall(goal, trial)
     return Price(own, usual)
 
 
 def _shortfall(goal: Goal, trial: Trial) -> float:
     """Over 1 for a miss. It rises as a figure nears its limit, so a search is led the right way."""
     excess = goal.excess(trial)
+    if math.isnan(excess.value):
+        return 1  # Such as comebacks, in a game of one round.
     if excess.value > 0:
         return 1 + math.log1p(excess.value / goal.nearest_end(trial))
-    if excess.value <= 0 < excess.high < math.inf:
+    if 0 < excess.high < math.inf:
         return 0.5 * excess.high / (excess.high - excess.value)
     return 0
 
@@ -83,10 +93,8 @@ class Candidate(NamedTuple):
 class RuleSearch:
     """It starts from the plan's own rules. `games` is for each trial of an ordinary short game."""
 
-    def __init__(
-        self, runner: Runner, plan: Plan, sizes: Sequence[int], goals: Sequence[Goal], games: int
-    ) -> None:
-        self._runner, self._plan, self._goals, self._games = runner, plan, goals, games
+    def __init__(self, runner: Runner, plan: Plan, sizes: Sequence[int], games: int) -> None:
+        self._runner, self._plan, self._games = runner, plan, games
         self._rules = {players: plan.rules_for(players) for players in sizes}
         self._minutes = intent_of(plan.deck).minutes
         self._prices: dict[int, dict[Changes, Price]] = {players: {} for players in sizes}
@@ -140,8 +148,9 @@ class RuleSearch:
             Changes(vars(other).items() - vars(rules).items()) for other in one_switch_away(rules)
         ]
         steps = [step for step in steps if not NOT_TRIED & dict(step).keys()]
-        smallest_hand = min(_PLAYABLE_HAND, len(self._plan.deck) // players)
-        for size in range(smallest_hand, MAX_HAND_SIZE + 1):
+        # A deal that leaves nothing to draw would make a game of one round.
+        largest_hand = min(MAX_HAND_SIZE, max(SMALLEST_HAND, len(self._plan.deck) // players - 1))
+        for size in range(min(_PLAYABLE_HAND, largest_hand), largest_hand + 1):
             if size != rules.hand_size:
                 steps.append(Changes({("hand_size", size)}))
         if rules.mode == "full":
@@ -177,7 +186,7 @@ class RuleSearch:
             for changes, plan in plans.items()
         }
         for changes, trial in tables.play_trials(self._runner, runs).items():
-            prices[changes] = price_of([trial], self._goals)
+            prices[changes] = price_of([trial])
 
     def _cost(self, players: int, changes: Changes, common: Changes = _NO_CHANGE) -> float:
         """Where the other tables have the `common` changes."""
@@ -210,3 +219,60 @@ class RuleSearch:
             rules[players] = with_switches(rules[players], {"max_rounds": rounds})
         price = Price(*map(sum, zip(*prices, strict=True)))
         return Candidate(self._plan, rules, choice, price, self._complexity(choice))
+
+
+class Cap(NamedTuple):
+    """In rounds: the one to choose, and the range of those that do nearly as well."""
+
+    best: int
+    low: int
+    high: int
+
+
+def caps_for(
+    runner: Runner, plans: Mapping[Changes, Plan], minutes: Span, games: int
+) -> dict[Changes, Cap]:
+    """Length grows with the cap, and nearly in proportion, so a few guesses close in on it."""
+    wanted, slack = sum(minutes) / 2, _MIDDLE * (minutes.high - minutes.low) / 2
+    minutes_by_cap: dict[Changes, dict[int, float]] = {key: {} for key in plans}
+    guesses = dict.fromkeys(plans, _FIRST_GUESS)
+    for _ in range(_GUESSES):
+        runs = {}
+        for key, cap in guesses.items():
+            if cap not in minutes_by_cap[key]:
+                plan = tables.switched(plans[key], max_rounds=cap)
+                runs[key] = plan, tables.games_for(plan, None, round(games * _PART_OF_GAMES))
+        for key, trial in tables.play_trials(runner, runs, "endings", skill_share=0).items():
+            minutes_by_cap[key][guesses[key]] = MINUTES.of(trial).value
+            guesses[key] = _next_guess(minutes_by_cap[key], wanted)
+    return {key: _cap(tried, wanted, slack) for key, tried in minutes_by_cap.items()}
+
+
+def _next_guess(minutes_by_cap: Mapping[int, float], wanted: float) -> int:
+    *earlier, (cap, minutes) = minutes_by_cap.items()
+    slope = minutes / cap
+    if earlier:
+        earlier_cap, earlier_minutes = earlier[-1]
+        # Where games seldom reach the cap, or never stop at it, the slope is next to nothing.
+        slope = max(slope / 10, (minutes - earlier_minutes) / (cap - earlier_cap))
+    return min(_LATEST, max(1, round(cap + (wanted - minutes) / slope)))
+
+
+def _cap(minutes_by_cap: Mapping[int, float], wanted: float, slack: float) -> Cap:
+    best = min(minutes_by_cap, key=lambda cap: (abs(minutes_by_cap[cap] - wanted), cap))
+    low = math.ceil(best * (wanted - slack) / minutes_by_cap[best])
+    high = math.floor(best * (wanted + slack) / minutes_by_cap[best])
+    return Cap(best, low, high) if low <= best <= high else Cap(best, best, best)
+
+
+def shared_caps(caps: Mapping[int, Cap]) -> dict[int, int]:
+    """By the number of players, with as few different numbers as can be, and round ones."""
+    chosen: dict[int, int] = {}
+    while left := {players: cap for players, cap in caps.items() if players not in chosen}:
+        high = min(cap.high for cap in left.values())
+        group = {players: cap for players, cap in left.items() if cap.low <= high}
+        middle = sum(cap.best for cap in group.values()) / len(group)
+        choices = range(max(cap.low for cap in group.values()), high + 1)
+        roundest = min(choices, key=lambda rounds: (rounds % 5 > 0, abs(rounds - middle)))
+        chosen |= dict.fromkeys(group, roundest)
+    return chosen

@@ -8,7 +8,14 @@ from cardsim._common.formatting import BRIEF, Quantity, brief
 from cardsim._common.messages import Message, sentences
 from cardsim._design.balance.allowed_edits import broken_rules
 from cardsim._design.effects.document import about_the_full_game, about_the_order
-from cardsim._design.effects.verdicts import CardRow, DeckVerdicts, EffectRow, uneven, verdict_on
+from cardsim._design.effects.verdicts import (
+    CardRow,
+    DeckVerdicts,
+    EffectRow,
+    furthest_from_even,
+    uneven,
+    verdict_on,
+)
 from cardsim._design.phrases import players_listed
 from cardsim._design.report import charts
 from cardsim._design.report.advice import Remedies
@@ -16,10 +23,9 @@ from cardsim._design.report.evidence import Evidence
 from cardsim._design.report.finding import Finding, Level
 from cardsim._design.tables import is_brief
 from cardsim._game.deck import Deck, intent_of
-from cardsim._measure.goals import WORST_FIRST, Verdict
+from cardsim._measure.goals import Verdict, worst
 
 _LEVELS: dict[Verdict, Level] = {"missed": "problem", "unclear": "note", "met": "fine"}
-_MOST_CHARTED = 7
 _NAMED = {
     "strong": Message(
         "report.names_too_strong", "{names:and 4} is too strong", "{names:and 4} are too strong"
@@ -62,6 +68,9 @@ class _Subject(NamedTuple):
     wins_more: Message
     wins_fewer: Message
 
+    def rows(self, run: DeckVerdicts) -> list[EffectRow]:
+        return list(getattr(run, self.topic))
+
 
 _CARDS = _Subject(
     "cards",
@@ -103,7 +112,6 @@ _ELEMENTS = _Subject(
         "A player dealt a card of the element {name} wins {size} fewer games in 100 than {than}.",
     ),
 )
-Tables = dict[DeckVerdicts, Sequence[EffectRow]]  # The rows of cards or of elements, by run.
 
 
 def card_findings(evidence: Evidence, remedies: Remedies) -> Iterator[Finding]:
@@ -130,16 +138,11 @@ def card_findings(evidence: Evidence, remedies: Remedies) -> Iterator[Finding]:
 
 
 def _evenness(subject: _Subject, runs: list[DeckVerdicts]) -> Finding:
-    """From the runs that have the worst verdict."""
-    by_verdict: dict[Verdict, Tables] = {}
-    for run in runs:
-        rows = getattr(run, subject.topic)
-        by_verdict.setdefault(verdict_on(rows), {})[run] = rows
-    verdict = min(by_verdict, key=WORST_FIRST.index)
-    tell = {"missed": _uneven, "unclear": _unclear, "met": _even}[verdict]
-    finding = tell(subject, by_verdict[verdict])
-    run, rows = next(iter(by_verdict[verdict].items()))
-    finding.chart = charts.of_effects(run, rows, _MOST_CHARTED)
+    """From the runs that have the worst verdict. The first of them is told in most detail."""
+    verdict = worst(verdict_on(subject.rows(run)) for run in runs)
+    runs = [run for run in runs if verdict_on(subject.rows(run)) == verdict]
+    finding = {"missed": _uneven, "unclear": _unclear, "met": _even}[verdict](subject, runs)
+    finding.chart = charts.of_effects(runs[0], subject.rows(runs[0]))
     return finding
 
 
@@ -158,8 +161,8 @@ def _named_effect(name: str, effect: Quantity) -> Message:
     )
 
 
-def _uneven(subject: _Subject, tables: Tables) -> Finding:
-    run, rows = next(iter(tables.items()))
+def _uneven(subject: _Subject, runs: list[DeckVerdicts]) -> Finding:
+    run, rows = runs[0], subject.rows(runs[0])
     faults, remarks = [], []
     for standing, wording in (_NAMED_IN_TIERS if subject is _CARDS_IN_TIERS else _NAMED).items():
         if faulty := [row for row in uneven(rows) if row.standing == standing]:
@@ -168,8 +171,8 @@ def _uneven(subject: _Subject, tables: Tables) -> Finding:
             )
             remarks += _about_the_worst(subject, run, faulty[0])
     headline = subject.uneven.with_values(count=len(rows), faults=faults, players=run.players)
-    detail = sentences(*(_effects_listed(run, uneven(rows)) for run, rows in tables.items()))
-    severity = max(abs(uneven(rows)[0].value) for rows in tables.values()) / run.tolerance
+    detail = sentences(*(_effects_listed(run, uneven(subject.rows(run))) for run in runs))
+    severity = max(abs(uneven(subject.rows(run))[0].value) for run in runs) / run.tolerance
     return Finding(
         "problem", subject.topic, headline, detail, sentences(*remarks), severity=severity
     )
@@ -201,24 +204,16 @@ def _about_the_worst(subject: _Subject, run: DeckVerdicts, row: EffectRow) -> li
     return remarks
 
 
-def _unclear(subject: _Subject, tables: Tables) -> Finding:
-    unclear = {
-        run: [row for row in rows if row.standing == "unclear"] for run, rows in tables.items()
-    }
-    counts = [
-        Message(
-            "report.unclear_at_table",
-            "{count} of {among} with {players} players ({names:and 3})",
-            count=len(rows),
-            among=len(tables[run]),
-            players=run.players,
-            names=[row.label for row in rows],
-        )
-        for run, rows in unclear.items()
-    ]
-    detail = Message("report.unclear_counts", "Too close to call: {counts:and}.", counts=counts)
+def _unclear(subject: _Subject, runs: list[DeckVerdicts]) -> Finding:
+    run = runs[0]
+    rows = [row for row in subject.rows(run) if row.standing == "unclear"]
+    detail = Message(
+        "report.unclear_names",
+        "Too close to call with {players} players: {names:and 4}.",
+        players=run.players,
+        names=[row.label for row in rows],
+    )
     finding = Finding("note", subject.topic, subject.unclear, detail, severity=1)
-    run, rows = next(iter(unclear.items()))
     needs = sorted(row.judged.games_to_settle or math.inf for row in rows)
     if math.isfinite(games := needs[len(needs) // 2]):
         finding.add(
@@ -232,18 +227,15 @@ def _unclear(subject: _Subject, tables: Tables) -> Finding:
     return finding
 
 
-def _even(subject: _Subject, tables: Tables) -> Finding:
+def _even(subject: _Subject, runs: list[DeckVerdicts]) -> Finding:
     text = Message(
         "report.even_plainly",
         "None wins or loses its holder more than {tolerance:plain} games in 100.",
-        tolerance=Quantity.exactly(next(iter(tables)).tolerance, "points"),
+        tolerance=Quantity.exactly(runs[0].tolerance, "points"),
     )
-    extremes = []
-    for run, rows in tables.items():
-        ranked = sorted((row for row in rows if row.is_counted), key=lambda row: -abs(row.value))
-        extremes.append(_effects_listed(run, ranked[:3]))
-    headline = subject.even.with_values(tables=players_listed(run.players for run in tables))
-    return Finding("fine", subject.topic, headline, sentences(*extremes), text, severity=1)
+    detail = _effects_listed(runs[0], furthest_from_even(subject.rows(runs[0]))[:3])
+    headline = subject.even.with_values(tables=players_listed(run.players for run in runs))
+    return Finding("fine", subject.topic, headline, detail, text, severity=1)
 
 
 def _order(run: DeckVerdicts) -> Iterator[Finding]:
@@ -323,18 +315,18 @@ def _faces(run: DeckVerdicts, remedies: Remedies) -> Iterator[Finding]:
     for verdict, wording in _FACE_FAULTS.items():
         if not (faulty := [face for face in run.faces if face.verdict == verdict]):
             continue
-        worst, *others = sorted(faulty, key=lambda face: -face.tie_rate.value)
+        face, *others = sorted(faulty, key=lambda face: -face.tie_rate.value)
         finding = Finding(
-            "problem" if worst.is_serious else "note",
+            "problem" if face.is_serious else "note",
             "faces",
-            wording.with_values(attribute=worst.attribute),
-            sentences(worst.reason),
+            wording.with_values(attribute=face.attribute),
+            sentences(face.reason),
             chart=charts.of_faces(run),
             source="deck",
             severity=1,
             advice=remedies.die if verdict == "flat" else None,
         )
-        if names := [face.attribute for face in others]:
+        if names := [other.attribute for other in others]:
             finding.add(
                 Message(
                     "report.same_for", "The same goes for {attributes:and 5}.", attributes=names

@@ -234,7 +234,7 @@ def _edits(runner: Runner, evidence: Evidence) -> Advice | Message | None:
         _side_effects(evidence, trials),
         command(
             "balance",
-            evidence.plan,
+            table,
             *flags,
             *asked.flags("allow", "cards", "tie_rate"),
             "--out",

@@ -4,13 +4,19 @@ from collections.abc import Sequence
 
 from cardsim._common.formatting import BRIEF, Quantity, brief
 from cardsim._common.messages import Message
-from cardsim._design.effects.verdicts import DeckVerdicts, EffectRow, uneven
+from cardsim._design.effects.verdicts import (
+    DeckVerdicts,
+    EffectRow,
+    furthest_from_even,
+    strongest_first,
+    uneven,
+)
 from cardsim._design.report.evidence import Tables
 from cardsim._document.pictures import Chart, Mark
 from cardsim._measure.goals import Goal
 from cardsim._measure.metrics import TIED_ROUNDS
 
-THIS_DECK = Message("report.this_deck", "This deck")
+_MOST_CHARTED = 8
 _SEATS = (
     Message("report.first_seat", "First seat"),
     Message("report.second_seat", "Second seat"),
@@ -28,10 +34,6 @@ def seat_place(seat: int, players: int) -> int:
 
 def table_named(players: int) -> Message:
     return Message("report.players", "{count} players", count=players)
-
-
-def with_neutral(chart: Chart) -> Chart:
-    return chart._replace(sides=[THIS_DECK, Message("report.neutral", "Neutral")])
 
 
 def by_table(goal: Goal, tables: Tables) -> Chart:
@@ -77,14 +79,12 @@ def _effects_title(run: DeckVerdicts) -> Message:
     )
 
 
-def of_effects(run: DeckVerdicts, rows: Sequence[EffectRow], most: int) -> Chart | None:
+def of_effects(run: DeckVerdicts, rows: Sequence[EffectRow]) -> Chart | None:
     """Of cards or elements: those that are furthest from even, the faulty before all."""
-    faulty = {row.label for row in uneven(rows)}
-    ranked = sorted(rows, key=lambda row: (row.label not in faulty, -abs(row.value)))
-    shown = [row for row in ranked if row.is_counted][:most]
+    ranked = sorted(furthest_from_even(rows), key=lambda row: not uneven([row]))
     marks = [
-        Mark(row.label, row.brief, tone=row.standing if row.label in faulty else "")
-        for row in sorted(shown, key=lambda row: -row.value)
+        Mark(row.label, row.brief, tone=row.standing if uneven([row]) else "")
+        for row in strongest_first(ranked[:_MOST_CHARTED])
     ]
     in_tiers = Message(
         "report.chart_in_tiers",

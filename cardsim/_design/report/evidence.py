@@ -1,27 +1,91 @@
 """Which games a report needs, and playing them."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from cardsim._common.messages import Option
+from cardsim._common.messages import Message, Option
 from cardsim._deck_io.random_decks import random_deck
 from cardsim._design import tables
 from cardsim._design.commands import command, named_strategies
 from cardsim._design.effects.verdicts import DeckVerdicts
-from cardsim._design.report.switches import TriedSwitch, judged_switches, switched_plans
 from cardsim._game.deck import Deck, intent_of, with_intent
 from cardsim._game.intent import Intent
-from cardsim._game.rules import Overrides
+from cardsim._game.rules import MAX_HAND_SIZE, Overrides, changed_switches, meaning, one_switch_away
+from cardsim._measure import metrics
+from cardsim._measure.changes import Change, changes_between
 from cardsim._measure.goals import Goal, goals_for
 from cardsim._measure.trials import Trial, Trials
 from cardsim._requests.design import WithTolerance
+from cardsim._running.costs import is_capped
 from cardsim._running.plan import Plan
 from cardsim._running.runner import Runner
 
-NEUTRAL_ELEMENTS, NEUTRAL_HIGHEST = 4, 10
+_COMPARED = ("first_seat", "last_seat", "skill", "rounds", "minutes", "tied_rounds", "drawn_games")
+# A change matters if it is surely this many points of a share, or this part of a length.
+NOTABLE_SHARE, NOTABLE_LENGTH = 0.01, 0.05
+
+_NEUTRAL_ELEMENTS, _NEUTRAL_HIGHEST = 4, 10
 # A full game with n cards takes as long as about this many times n short ones.
 _FULL_GAME_COST = 2
 _FEWEST_FULL_GAMES = 30
+
+
+class TriedSwitch(NamedTuple):
+    setting: str  # As NAME=VALUE.
+    trial: Trial
+    changes: dict[str, Change]
+
+    @property
+    def meaning(self) -> Message:
+        name = self.setting.partition("=")[0]
+        return meaning(name, getattr(self.trial.plan.rules, name))
+
+    @property
+    def notable(self) -> list[str]:
+        """The figures that it surely changes by enough to matter."""
+        return [
+            name for name, change in self.changes.items() if _size(change) in ("above", "below")
+        ]
+
+    @property
+    def verdict(self) -> str:
+        if self.notable:
+            return "matters"
+        is_small = all(_size(change) == "within" for change in self.changes.values())
+        return "hardly matters" if is_small else "unclear"
+
+
+def _size(change: Change) -> str:
+    step = NOTABLE_LENGTH * change.before.value if change.metric.unit == "count" else NOTABLE_SHARE
+    return change.joint_difference.position(-step, step)
+
+
+def _switched_plans(plan: Plan) -> dict[str, Plan]:
+    """By its setting: every plan that is one switch away, in the same mode, and can be dealt."""
+    rules, plans = plan.rules, {}
+    largest_hand = min(MAX_HAND_SIZE, len(plan.deck) // plan.players)
+    sizes = [
+        size for size in (rules.hand_size - 1, rules.hand_size + 1) if 0 < size <= largest_hand
+    ]
+    others = [replace(rules, hand_size=size) for size in sizes]
+    for other in (*others, *one_switch_away(rules)):
+        # Without the count at its cap, a capped game has no winner, and nothing to compare.
+        if is_capped(other) or not is_capped(rules):
+            (setting,) = changed_switches(other, rules)
+            plans[setting] = replace(plan, rules=other)
+    return plans
+
+
+def _judged_switches(base: Trial, trials: Mapping[str, Trial]) -> list[TriedSwitch]:
+    """Those that change the most figures come first."""
+    figures = metrics.figures_of(base)
+    before = {name: figures[name] for name in _COMPARED if name in figures}
+    switches = [
+        TriedSwitch(setting, trial, changes_between(before, metrics.figures_of(trial), len(trials)))
+        for setting, trial in trials.items()
+    ]
+    return sorted(switches, key=lambda switch: -len(switch.notable))
 
 
 class Study(NamedTuple):
@@ -121,9 +185,9 @@ def neutral_deck(deck: Deck) -> Deck:
     """It shares only its size and its attributes' names with `deck`, and so none of its faults."""
     drawn = random_deck(
         len(deck),
-        elements=min(NEUTRAL_ELEMENTS, len(deck)),
+        elements=min(_NEUTRAL_ELEMENTS, len(deck)),
         attributes=len(deck.attributes),
-        high=NEUTRAL_HIGHEST,
+        high=_NEUTRAL_HIGHEST,
     )
     return with_intent(Deck(drawn.cards, deck.attributes, name="neutral deck"), intent_of(deck))
 
@@ -153,8 +217,9 @@ def gather(runner: Runner, study: Study) -> Evidence:
     switches = {}
     for size in dict.fromkeys([main, max(seated)]):  # The biggest table strains the rules most.
         plan, games = runs[size]
-        variants = {name: (variant, games) for name, variant in switched_plans(plan).items()}
-        switches[size] = judged_switches(played.own[size], tables.play_trials(runner, variants))
+        variants = {name: (variant, games) for name, variant in _switched_plans(plan).items()}
+        trials = tables.play_trials(runner, variants, "endings")
+        switches[size] = _judged_switches(played.own[size], trials)
     return Evidence(study, card_runs, played, with_both_decks(other_runs, skill_share=0), switches)
 
 

@@ -1,4 +1,7 @@
-"""`cardsim.report`: what is wrong with a deck or its rules, with the evidence."""
+"""`cardsim.report`: what is wrong with a deck or its rules, with the evidence.
+
+Its document is a first screen, the findings, and then the sections of evidence.
+"""
 
 import numbers
 import os
@@ -7,18 +10,23 @@ from typing import Any
 
 from cardsim._common.errors import in_language
 from cardsim._common.files import write_new_file
-from cardsim._common.messages import Message
+from cardsim._common.messages import Message, sentences
 from cardsim._design import tables
 from cardsim._design.balance.allowed_edits import broken_rules
+from cardsim._design.card_map import card_map
+from cardsim._design.checks import checks_of
 from cardsim._design.effects.job import CardEffects, checked_tolerance
+from cardsim._design.phrases import ABOUT_FIGURES, describe_game, describe_goals
 from cardsim._design.report.about_cards import card_findings
 from cardsim._design.report.about_play import play_findings
 from cardsim._design.report.advice import Remedies, find_remedies
-from cardsim._design.report.document import document
 from cardsim._design.report.evidence import Evidence, Study, Tables, gather
-from cardsim._design.report.finding import in_order
-from cardsim._document.blocks import Block
+from cardsim._design.report.finding import LEVELS, Finding, in_order
+from cardsim._design.report.sections import sections
+from cardsim._design.tables import describe_table
+from cardsim._document.blocks import Block, Findings, Section
 from cardsim._document.html import as_page, checked_page_path
+from cardsim._document.pictures import Check, Checklist, Contents
 from cardsim._document.result import Result, plain_data, with_codes
 from cardsim._game.deck import intent_of
 from cardsim._game.intent import Intent
@@ -27,6 +35,11 @@ from cardsim._measure.trials import Trial
 from cardsim._requests.design import ReportRequest
 from cardsim._running.jobs import job
 from cardsim._running.runner import Runner
+
+_RULES_FIRST = Message(
+    "report.rules_before_cards",
+    "Change the rules before the cards, since rules change what each card is worth.",
+)
 
 
 class Report(Result):
@@ -83,7 +96,22 @@ class Report(Result):
             write_new_file(checked_page_path(path), self.html.encode())
 
     def _document(self) -> list[Block]:
-        return document(self._evidence, self._findings, self._reading)
+        evidence, findings = self._evidence, self._findings
+        groups = [
+            Findings(
+                title, level, [finding.item() for finding in findings if finding.level == level]
+            )
+            for level, title in LEVELS.items()
+        ]
+        evidence_sections = sections(evidence, self._reading)
+        return [
+            _first_screen(evidence, findings),
+            _introduction(evidence),
+            *groups,
+            _conclusion(findings),
+            _guide(evidence_sections),
+            *evidence_sections,
+        ]
 
 
 def _tables_data(played: Tables) -> list[dict[str, Any]]:
@@ -130,3 +158,142 @@ def report(runner: Runner, request: ReportRequest) -> Report:
         runner.storing(result)
         result.save(path)
     return result
+
+
+def _introduction(evidence: Evidence) -> list[Block]:
+    plan = evidence.plan
+    played = Message(
+        "report.games",
+        "Main table: {table}. {count:,} game in all, seed {seed}.",
+        "Main table: {table}. {count:,} games in all, seed {seed}.",
+        table=describe_table(plan.names),
+        count=evidence.all_games,
+        seed=plan.seed,
+    )
+    rules = {players: plan.rules_for(players) for players in evidence.tables.own}
+    has_goals = intent_of(plan.deck).goals_data() != Intent().goals_data()
+    return [describe_game(plan, rules), played, describe_goals(plan) if has_goals else None]
+
+
+def _first_to_take(findings: list[Finding]) -> Finding | None:
+    """The worst that has advice. But a wrong length comes first, as its cure changes the game."""
+    advised = [finding for finding in findings if finding.advice]
+    wrong_lengths = ("report.shorter_than_goal", "report.longer_than_goal")
+    return min(
+        advised, key=lambda finding: finding.headline.code not in wrong_lengths, default=None
+    )
+
+
+def _conclusion(findings: list[Finding]) -> Message:
+    if not (first := _first_to_take(findings)):
+        return Message("report.nothing_to_advise", "There is nothing more to advise.")
+    was_played = Message(
+        "report.advice_was_played",
+        "Each thing to try was played first, on its own. After you take one, make a new report.",
+    )
+    return sentences(was_played, _RULES_FIRST if _jumps_the_queue(first, findings) else None)
+
+
+def _jumps_the_queue(first: Finding, findings: list[Finding]) -> bool:
+    return first.advice is not next(finding.advice for finding in findings if finding.advice)
+
+
+def _first_screen(evidence: Evidence, findings: list[Finding]) -> Section:
+    problems = [finding for finding in findings if finding.level == "problem"]
+    checks = list(checks_of(evidence.plan.deck, evidence.card_runs, evidence.tables.own).values())
+    own = Checklist(
+        Message("page.own_goals", "Your goals"), [check for check in checks if check.is_own]
+    )
+    usual = Checklist(
+        Message("page.usual_goals", "The usual checks"),
+        [check for check in checks if not check.is_own],
+    )
+    run = evidence.telling_run
+    title = Message("report.map", "The cards by element, judged with {players} players")
+    if run.tiers:
+        title = Message(
+            "report.map_of_tiers",
+            "The cards by tier and element, each judged against its tier with {players} players",
+        )
+    overview = [
+        Section([own, usual], "goals"),
+        card_map(title.with_values(players=run.players), run),
+    ]
+    blocks = [
+        Section([_verdict(problems, checks)], "verdict problem" if problems else "verdict fine"),
+        Section(_next_step(problems), "step next"),
+        Section(overview, "overview"),
+    ]
+    return Section(blocks, anchor="glance")
+
+
+def _verdict(problems: list[Finding], checks: list[Check]) -> Message:
+    if len(problems) > 1:
+        return Message(
+            "report.verdict",
+            "Worst of {count} problems: {worst}",
+            count=len(problems),
+            worst=problems[0].headline,
+        )
+    if problems:
+        return Message(
+            "report.one_problem",
+            "{worst} That is the only problem found.",
+            worst=problems[0].headline,
+        )
+    if unclear := sum(check.verdict == "unclear" for check in checks):
+        return Message(
+            "report.no_problem_shown",
+            "No problem was found, though {count} check is too close to call.",
+            "No problem was found, though {count} checks are too close to call.",
+            count=unclear,
+        )
+    return Message("report.no_problem", "No problem was found: the deck is ready for a playtest.")
+
+
+def _next_step(problems: list[Finding]) -> list[Block]:
+    heading, first = Message("page.next", "What to do next."), _first_to_take(problems)
+    if not problems:
+        playtest = Message(
+            "report.next_playtest",
+            'Try it with people. The command "cardsim print" makes cards to cut out, with a page '
+            "of rules.",
+        )
+        return [sentences(heading, playtest)]
+    if not (first and first.advice):
+        by_hand = Message(
+            "report.next_by_hand",
+            "Nothing that was tried helps. Read the findings below, make a change of your own, "
+            'and test it with the command "cardsim compare".',
+        )
+        return [sentences(heading, by_hand)]
+    step = sentences(first.advice.step, first.gain or first.advice.gain)
+    if _jumps_the_queue(first, problems):
+        step = sentences(first.headline, _RULES_FIRST)
+    elif first.advice is not problems[0].advice:
+        step = Message(
+            "report.next_other",
+            "Nothing that was tried mends that, so begin with another problem. {other} {step}",
+            other=first.headline,
+            step=step,
+        )
+    return [sentences(heading, step), *first.commands()]
+
+
+def _guide(evidence_sections: list[Section]) -> Section:
+    about_neutral = Message(
+        "report.about_neutral",
+        "To tell a deck's problem from a rule's, the same rules were also played with a neutral "
+        "deck: as many cards as yours, with equal elements and random values. What both decks "
+        "show comes from the rules, for a deck of this size. What only yours shows comes from "
+        "your deck.",
+    )
+    about_charts = Message(
+        "report.about_charts",
+        "In the charts below, a dot is a figure, the line through it is its interval, and a "
+        "dashed line is the limit or the fair share. A problem is reported only if the whole "
+        "interval is past its limit.",
+    )
+    contents = Contents({section.anchor: section.title for section in evidence_sections})
+    title = Message("page.evidence", "The evidence")
+    return Section([ABOUT_FIGURES, about_neutral, about_charts, contents], title=title)

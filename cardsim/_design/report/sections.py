@@ -1,8 +1,6 @@
 """The sections of evidence on a report's page."""
 
-import hashlib
-import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from cardsim._common.formatting import Quantity, exact
 from cardsim._common.messages import Message, Option, sentences
@@ -12,18 +10,16 @@ from cardsim._design.effects.verdicts import CardRow, EffectRow, ElementRow, une
 from cardsim._design.goal_words import past, words_for
 from cardsim._design.phrases import VERDICT_WORDS
 from cardsim._design.report import charts
-from cardsim._design.report.evidence import NEUTRAL_ELEMENTS, NEUTRAL_HIGHEST, Evidence
-from cardsim._design.report.switches import NOTABLE_LENGTH, NOTABLE_SHARE, TriedSwitch
-from cardsim._design.tables import describe_table
+from cardsim._design.report.evidence import NOTABLE_LENGTH, NOTABLE_SHARE, Evidence, TriedSwitch
 from cardsim._document.blocks import Block, Cell, Command, Facts, Row, Section, Table, figure_cell
 from cardsim._document.pictures import Chart
-from cardsim._game.deck import deck_to_data, intent_of
-from cardsim._game.rules import SWITCHES, game_named, meaning
+from cardsim._game.deck import intent_of
+from cardsim._game.rules import game_named
 from cardsim._measure.estimates import UNKNOWN
 from cardsim._measure.metrics import METRICS
 from cardsim._measure.trials import JUDGE, Trials
 
-_MOST_ELEMENTS_CHARTED, _MOST_CARDS_CHARTED = 20, 10
+_DECKS = Message("report.this_deck", "This deck"), Message("report.neutral", "Neutral")
 _ELEMENTS = Message("report.section_elements", "Elements")
 _ABOUT_TIERS = Message(
     "report.about_tiers",
@@ -66,15 +62,8 @@ def _reading(evidence: Evidence, reading: Sequence[Message]) -> Section:
                 cards=len(deck),
                 count=len(run.cards),
             ),
-            _ELEMENTS: Message(
-                "report.element_sizes",
-                "{sizes:and 30}",
-                sizes=[f"{row.label} ({row.copies})" for row in run.elements],
-            ),
             Message("report.attributes", "Attributes"): ", ".join(ranges),
-            Message("report.die", "Die"): ", ".join(
-                f"{face}: {name}" for face, name in enumerate(deck.die, 1)
-            ),
+            Message("report.die", "Die"): ", ".join(deck.die),
         }
     )
     warning = Message("report.about_reading", "Check this first: every figure rests on it.")
@@ -82,7 +71,7 @@ def _reading(evidence: Evidence, reading: Sequence[Message]) -> Section:
     return Section([warning, *reading, facts], title=title, anchor="reading")
 
 
-def _goals(evidence: Evidence) -> list[Section]:
+def _goals(evidence: Evidence) -> Iterator[Section]:
     """A section for each topic, with a chart of each of its goals."""
     plan, tables = evidence.plan, evidence.tables
     topics = {
@@ -137,7 +126,7 @@ def _goals(evidence: Evidence) -> list[Section]:
         "report.about_child",
         'A child is played by the strategy "child", and an adult by the skilled player.',
     )
-    rules, made = [trial.plan.rules for trial in tables.own.values()], []
+    rules = [trial.plan.rules for trial in tables.own.values()]
     for topic, (title, about) in topics.items():
         goals = [
             goal
@@ -153,12 +142,8 @@ def _goals(evidence: Evidence) -> list[Section]:
         limits = Message(
             "report.problem_if", "It is a problem if {conditions:or}.", conditions=conditions
         )
-        blocks: list[Block] = [
-            sentences(about, limits),
-            _exhibits(*map(charts.with_neutral, drawn)),
-        ]
-        made.append(Section(blocks, title=title, anchor=topic))
-    return made
+        exhibits = _exhibits(*(chart._replace(sides=_DECKS) for chart in drawn))
+        yield Section([sentences(about, limits), exhibits], title=title, anchor=topic)
 
 
 def _seats_up_close(evidence: Evidence, players: int, largest_gap: float) -> Chart:
@@ -186,8 +171,9 @@ def _figure_table(trials: Trials) -> Table:
     return Table(rows, Message("report.in_the_game", "In the {game}", game=game_named(rules[0])))
 
 
-def _effect_table(evidence: Evidence, title: Message, by_run: list[Sequence[EffectRow]]) -> Table:
-    """A row for each card or element, the strongest first, with its effect at every table."""
+def _effects(evidence: Evidence, topic: str, title: Message, about: Message) -> Section:
+    """Of "cards" or "elements": charts, and a row for each with its effect at every table."""
+    by_run = [getattr(run, topic) for run in evidence.card_runs]
     rows, reasons = [], []
     for at_tables in sorted(zip(*by_run, strict=True), key=lambda same: -same[0].value):
         name, facts = _described(evidence, at_tables[0])
@@ -204,7 +190,12 @@ def _effect_table(evidence: Evidence, title: Message, by_run: list[Sequence[Effe
         rows.append(name | facts)
         # Only a fault needs explaining.
         reasons.append(next((sentences(*row.judged.reason) for row in uneven(at_tables)), None))
-    return Table(rows, title, is_sortable=True, remarks=reasons)
+    blocks: list[Block] = [
+        sentences(about, _ABOUT_TIERS if evidence.plan.deck.tiers else None),
+        _exhibits(*map(charts.of_effects, evidence.card_runs, by_run)),
+        Table(rows, title, is_sortable=True, remarks=reasons),
+    ]
+    return Section(blocks, title=title, anchor=topic)
 
 
 def _described(evidence: Evidence, row: EffectRow) -> tuple[Row, Row]:
@@ -224,35 +215,21 @@ def _described(evidence: Evidence, row: EffectRow) -> tuple[Row, Row]:
 
 
 def _elements(evidence: Evidence) -> Section:
-    runs = evidence.card_runs
-    if not runs[0].has_sets:
+    if not evidence.card_runs[0].has_sets:
         why = Message(
-            "report.own_elements",
-            "No two cards share an element, so each is laid alone and there are no elements to "
-            "compare.",
+            "report.no_sets",
+            "There are no elements to compare: either all the cards share one, or none do.",
         )
-        if len(runs[0].elements) == 1:
-            why = Message(
-                "report.one_element",
-                "Every card is of one element, so there are no elements to compare.",
-            )
         return Section([why], title=_ELEMENTS, anchor="elements")
     about = Message(
         "report.about_elements",
         "An element's effect is the average of its cards' effects, in points. It is high or "
         "low in the attributes where it stands well above or below the rest of the deck.",
     )
-    every = Message("report.every_element", "Every element")
-    blocks: list[Block] = [
-        sentences(about, _ABOUT_TIERS if runs[0].tiers else None),
-        _exhibits(*(charts.of_effects(run, run.elements, _MOST_ELEMENTS_CHARTED) for run in runs)),
-        _effect_table(evidence, every, [run.elements for run in runs]),
-    ]
-    return Section(blocks, title=_ELEMENTS, anchor="elements")
+    return _effects(evidence, "elements", _ELEMENTS, about)
 
 
 def _cards(evidence: Evidence) -> Section:
-    runs = evidence.card_runs
     about = Message(
         "report.about_cards",
         "A card's effect is how many more games in 100 than the fair share a player wins when "
@@ -261,13 +238,7 @@ def _cards(evidence: Evidence) -> Section:
         "unclear means that the games played cannot tell.",
         tolerance=Quantity.exactly(evidence.study.tolerance, "points"),
     )
-    every = Message("report.every_card", "Every card")
-    blocks: list[Block] = [
-        sentences(about, _ABOUT_TIERS if runs[0].tiers else None),
-        _exhibits(*(charts.of_effects(run, run.cards, _MOST_CARDS_CHARTED) for run in runs)),
-        _effect_table(evidence, every, [run.cards for run in runs]),
-    ]
-    return Section(blocks, title=Message("report.section_cards", "Cards"), anchor="cards")
+    return _effects(evidence, "cards", Message("report.section_cards", "Cards"), about)
 
 
 def _switches(evidence: Evidence) -> Section:
@@ -302,52 +273,10 @@ def _switch_cells(switch: TriedSwitch) -> Row:
 
 
 def _reproducing(evidence: Evidence) -> Section:
-    plan, deck = evidence.plan, evidence.plan.deck
-    content = {name: deck_to_data(deck)[name] for name in ("attributes", "die", "cards")}
-    fingerprint = hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
-    own, other = evidence.tables.own[plan.players], evidence.other_mode.own[plan.players]
-    rules = dict.fromkeys(
-        meaning(name, getattr(plan.rules, name))
-        for name, switch in SWITCHES.items()
-        if switch.has_effect(plan.rules)
-    )
-    facts = Facts(
-        {
-            Message("report.program", "Program"): f"cardsim {__version__}",
-            Message("report.deck", "Deck"): Message(
-                "report.fingerprint", "{name}, fingerprint {code}", name=deck.name, code=fingerprint
-            ),
-            Message("fit.players", "Players"): describe_table(plan.names),
-            Message("report.rules", "Rules"): Message(
-                "report.all_rules", "{rules:clauses}", rules=list(rules)
-            ),
-            Message("report.seed", "Seed"): str(plan.seed),
-            Message("report.games_played", "Games"): Message(
-                "report.games_in_all",
-                "{all:,} in all: {cards:,} for the card effects; {trial:,} for each other table, "
-                "deck and rule, with {skill:,} more for skill; and {other:,} for each figure about "
-                "the other length of game",
-                all=evidence.all_games,
-                cards=evidence.card_runs[0].trial.totals.games,
-                trial=own.totals.games,
-                skill=own.skill and own.skill.games,
-                other=other.totals.games,
-            ),
-            Message("report.neutral_deck", "Neutral deck"): Message(
-                "report.neutral_made",
-                "{count:,} cards spread evenly over {elements} elements, with random values from 1 "
-                "to {highest} and one die face for each attribute",
-                count=len(deck),
-                elements=min(NEUTRAL_ELEMENTS, len(deck)),
-                highest=NEUTRAL_HIGHEST,
-            ),
-        }
-    )
     about = Message(
         "report.about_reproducing",
-        "With the same deck and the same version, the same settings give the same figures.",
+        "With the same deck and cardsim {version}, this gives the same figures:",
+        version=__version__,
     )
     title = Message("report.section_reproducing", "Making this report again")
-    return Section(
-        [about, Command(evidence.study.repeated()), facts], title=title, anchor="reproducing"
-    )
+    return Section([about, Command(evidence.study.repeated())], title=title, anchor="reproducing")

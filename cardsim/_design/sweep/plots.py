@@ -52,29 +52,19 @@ def sweep(
                 "The first argument must be what {function} returns.",
                 function="cardsim.sweep",
             )
-        measures = list(outline.metrics)
-        if measure is None and ax is None and not isinstance(figure, Axes):
-            return _panels(outline, style.new_figure(_size(outline)) if figure is None else figure)
-        known = [*map(repr, measures)]
-        if measure is None:
-            raise input_error(
-                "sweep.axes_need_measure",
-                "Only one measure can be drawn on the axes. Give {measure=} as {known:or}.",
-                known=known,
-            )
-        if measure not in measures:
+        if isinstance(figure, Axes):  # Every other plot takes its axes in this place.
+            figure, ax = None, figure
+        if measure is None and ax is None:
+            return _panels(outline, figure or style.new_figure(_size(outline)))
+        if measure not in outline.metrics:
             raise input_error(
                 "sweep.no_such_measure",
-                "The sweep has no measure {given!r}. Its measures are {known:and}.",
+                "One panel shows one measure. Give {measure=} as {known:or}, not {given!r}.",
                 given=measure,
-                known=known,
+                known=list(map(repr, outline.metrics)),
             )
-        if figure is not None and ax is not None:
-            raise input_error(
-                "common.not_both", "Give {one} or {other}, not both.", one="figure", other="ax"
-            )
-        if figure is not None:
-            ax = figure if isinstance(figure, Axes) else figure.add_subplot()
+        if figure and not ax:
+            ax = figure.add_subplot()
         return _panel(outline, measure, ax, is_alone=True)
 
 

@@ -27,7 +27,7 @@ from cardsim._common.files import (
 from cardsim._common.messages import Message
 from cardsim._running.resume.identity import Identity, differences
 
-FORMAT = 1
+FORMAT = 2  # Only a sweep's state differs from that of format 1.
 FILE, SCRATCH, _LOCK = "checkpoint.json", ".unfinished", ".lock"
 _INTERVAL_SECONDS, _SHARE_OF_TIME = 1.0, 0.1
 _BRIEF_WAIT, _LAST_WAIT = 0.2, 5.0

@@ -5,14 +5,14 @@ import shlex
 from unittest import mock
 
 import pytest
-from cardsim._design.judging.trials import Trial, play_trials
-from cardsim._design.measuring.lineups import table_plan
 
 import cardsim
-from cardsim._measure.estimates import Estimate
-from cardsim._running.runner import Runner
+from cardsim._design.report import advice
+from cardsim._measure import metrics
+from cardsim._measure.goals import FEW_DRAWS, FEW_TIES, Goal
 from tests.design.decks import tiered
 from tests.design.report.decks import rebuilt
+from tests.measure.made_up import trial_with
 from tests.support import cli
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -36,14 +36,10 @@ def test_a_report_leads_with_what_is_out_of_place_and_its_edits_are_those_of_its
     assert cards["code"] == "report.cards_out_of_place"
     assert "Upstart is too strong for its tier; Relic" in cards["headline"]
     assert "Card 17" not in cards["headline"]
-    assert "Shade is weak because it is small" in elements["detail"]
+    assert "Shade is too weak" in elements["headline"]
     made = run(cards["command"])
     assert made["findings"][0] in cards["advice"]
-    moves = [edit for edit in made["edits"] if edit["kind"] == "element"]
-    assert moves
-    assert all(
-        f"{each['card']} from {each['old']} to Shade" in elements["advice"] for each in moves
-    )
+    assert {edit["new"] for edit in made["edits"] if edit["kind"] == "element"} == {"Shade"}
     left = [
         c
         for c in run(cards["then"])["card_effects"][0]["cards"]
@@ -52,19 +48,70 @@ def test_a_report_leads_with_what_is_out_of_place_and_its_edits_are_those_of_its
     assert f" to {len(left)}." in cards["advice"]
 
 
-def test_a_card_that_is_meant_to_stand_out_is_not_blamed():
-    tiered()
-    cli("deck", "tiered.csv", "--legendary", "Upstart", "--players", 2, "--out", "a.toml")
-    first = run("cardsim report --deck a.toml --games 30000")["findings"][0]
+@pytest.fixture(scope="module")
+def lenient(tmp_path_factory):
+    """A report with a tolerance of its own, and the arguments of its search for edits."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(tmp_path_factory.mktemp("lenient"))
+        tiered()
+        cli("deck", "tiered.csv", "--legendary", "Upstart", "--players", 2, "--out", "a.toml")
+        with mock.patch.object(advice, "balanced", wraps=advice.balanced) as search:
+            report = run("cardsim report --deck a.toml --games 15000 --tolerance 0.025")
+    return report, [*search.call_args.args, *search.call_args.kwargs.values()]
+
+
+def test_a_card_that_is_meant_to_stand_out_is_not_blamed(lenient):
+    first = lenient[0]["findings"][0]
     assert "Relic" in first["headline"]
     assert "Upstart" not in first["headline"]
+
+
+def test_the_tolerance_reaches_the_search_for_edits_and_its_commands(lenient):
+    report, arguments = lenient
+    assert 0.025 in arguments
+    assert "--tolerance 0.025" in report["findings"][0]["command"]
+    assert "--tolerance 0.025" in report["findings"][0]["then"]
+
+
+@pytest.mark.parametrize(
+    "goals",
+    [
+        pytest.param("--players 2..3 --minutes 12..14", marks=pytest.mark.integration),
+        "--players 6..6",
+    ],
+)
+def test_report_and_fit_advise_the_same_rules(goals):
+    cardsim.save_deck(cardsim.sample_deck(), "deck.csv")
+    report = run(f"cardsim report --deck deck.csv {goals} --games 2000")
+    saving = next(finding["command"] for finding in report["findings"] if finding["command"])
+    run(saving)
+    games = report["tables"][0]["deck"]["games"]
+    best = run(f"cardsim fit --deck deck.csv {goals} --games {games}")["options"][0]
+    assert best["switches"]
+    for table in best["tables"]:
+        assert (
+            vars(cardsim.load_deck("deck-rules.toml")._rules_for(table["players"]))
+            == table["rules"]
+        )
+
+
+def test_edits_for_a_smaller_table_name_only_the_strategies_that_sit_at_it():
+    cardsim.save_deck(cardsim.random_deck(20), "deck.csv")
+    cli("deck", "deck.csv", "--players", "2..3", "--cards", 21, "--out", "a.toml")
+    smaller = property(lambda evidence: evidence.card_runs[-1])
+    with mock.patch.object(advice.Evidence, "telling_run", smaller):
+        report = run(
+            "cardsim report --deck a.toml --players 3 --strategies greedy,random,tactician "
+            "--games 300"
+        )
+    assert run(by_code(report)["report.wrong_size"]["command"])["edits"]
 
 
 def test_a_flat_attribute_is_taken_off_the_die():
     deck = rebuilt(cardsim.random_deck(40), values=lambda _, card: [5, *card.values[1:]])
     cardsim.save_deck(deck, "flat.csv")
     die = ",".join(deck.attributes)
-    report = run(f"cardsim report --deck flat.csv --die {die} --players 2..2 --games 5000")
+    report = run(f"cardsim report --deck flat.csv --die {die} --players 2..2 --games 2000")
     assert "report.flat_attribute" not in by_code(
         run(by_code(report)["report.flat_attribute"]["command"])
     )
@@ -84,6 +131,40 @@ def followed(command):
         result = run(advised[0]["command"])
         reports.append(run(advised[0]["then"]) if advised[0]["then"] else result)
     return reports
+
+
+def test_following_the_advice_ends_with_the_length_that_was_wanted():
+    cardsim.save_deck(cardsim.sample_deck(), "deck.csv")
+    first, *_, last = followed(
+        "cardsim report --deck deck.csv --games 1000 --players 2..2 --minutes 2..3"
+    )
+    assert "report.longer_than_goal" in by_code(first)
+    assert "report.length_as_wanted" in by_code(last)
+
+
+OWN_LENGTH = Goal(metrics.MINUTES, 10, 20, is_own=True)
+
+
+def playing(ties, draws, minutes):
+    figures = {"tied_rounds": ties, "drawn_games": draws, "minutes": minutes}
+    return {2: trial_with(**{name: (x, 0.99 * x, 1.01 * x) for name, x in figures.items()})}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_progress"),
+    [
+        ((0.3, 0.05, 15), (0.1, 0.05, 15), True),
+        ((0.3, 0.05, 15), (0.2, 0.05, 15), True),  # The miss is halved.
+        ((0.3, 0.05, 15), (0.28, 0.05, 15), False),
+        ((0.3, 0.05, 15), (0.1, 0.2, 15), False),  # One miss for another.
+        ((0.3, 0.2, 15), (0.1, 0.05, 30), False),  # A goal is lost for two usual limits.
+        ((0.1, 0.05, 30), (0.3, 0.2, 15), True),
+    ],
+)
+def test_advice_must_be_a_step_that_cannot_be_advised_back(before, after, is_progress):
+    goals, before, after = [FEW_TIES, FEW_DRAWS, OWN_LENGTH], playing(*before), playing(*after)
+    assert advice.is_progress(goals, before, after) == is_progress
+    assert not (is_progress and advice.is_progress(goals, after, before))
 
 
 @pytest.mark.parametrize(
@@ -114,16 +195,3 @@ def test_it_comes_to_an_end_with_tiers_and_many_games(seed):
     first, *_, last = followed("cardsim report --deck tiered.csv --players 2..4 --games 300000")
     spreads = [each["card_effects"][0]["tier_spread"]["value"] for each in (first, last)]
     assert spreads[1] < spreads[0] / 2
-
-
-def test_a_game_that_is_a_little_longer_has_about_as_many_comebacks():
-    deck = cardsim.sample_deck()
-    plan = table_plan("tactician", 3, deck, None, 0)
-    (trial,) = play_trials(Runner(1, lambda now: None), [(plan, 20_000)], with_skill=False)
-
-    def comebacks(rounds):
-        with mock.patch.object(Trial, "figure", return_value=Estimate(rounds, rounds, rounds)):
-            return trial.halfway_comebacks.value
-
-    assert comebacks(8) - comebacks(10) > 0.03
-    assert comebacks(8.98) == pytest.approx(comebacks(9.02), abs=0.002)

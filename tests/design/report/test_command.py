@@ -63,7 +63,7 @@ def test_bad_input_is_refused_before_any_game(folder, sheet, flags, message):
 
 def test_names_stay_text():
     deck = hostile_deck()
-    report = cardsim.report(deck, games=3000)
+    report = cardsim.report(deck, games=300, players=(2, 2))
     assert HOSTILE_NAMES[0] in str(report)
     assert report.html.count("<script") == 1
     for marked_up in (report.html, report._repr_html_()):

@@ -1,23 +1,22 @@
 """The report's figures agree with plain runs, and its findings blame the right thing."""
 
 import json
-import math
 import shlex
 
 import pytest
-from cardsim._design.judging import limits
-from cardsim._design.pages.exhibits import axis_over, figure_cell
 
 import cardsim
-from cardsim._common.formatting import BRIEF, interval
-from cardsim._measure.estimates import Estimate
+from cardsim._design.report.about_play import source_of
+from cardsim._measure.goals import FEW_TIES
+from tests.design.decks import identical
 from tests.design.report.decks import rebuilt
+from tests.measure.made_up import trial_with
 from tests.support import cli
 
 
 @pytest.fixture(scope="module")
 def sample():
-    return cardsim.report(games=20_000, seed=3).summary()
+    return cardsim.report(games=10_000, seed=3).summary()
 
 
 def found(summary, topic, level="problem"):
@@ -47,7 +46,7 @@ def test_figures_are_those_of_a_plain_run(sample):
 
 def test_cards_are_measured_at_two_tables_as_cards_does(sample):
     assert [run["players"] for run in sample["card_effects"]] == [2, 4]
-    assert sample["card_effects"][1] == cardsim.cards(players=4, games=20_000, seed=3).summary()
+    assert sample["card_effects"][1] == cardsim.cards(players=4, games=10_000, seed=3).summary()
 
 
 def test_a_switch_changes_what_two_plain_runs_differ_by(sample):
@@ -63,24 +62,24 @@ def test_a_switch_changes_what_two_plain_runs_differ_by(sample):
 
 
 def test_a_short_game_for_six_is_blamed_on_the_rules_with_a_remedy_that_works(sample, folder):
-    (finding,) = found(sample, "length")
+    finding = found(sample, "length")[0]
     assert finding["source"] == "rules"
     words = shlex.split(finding["command"])
-    assert "6:" in finding["command"]
-    assert "2:" not in finding["command"]
-    assert not found(json.loads(cli(*words[1:], "--json").out), "length")
+    now = json.loads(cli("fit", *words[2:], "--games", 100, "--json").out)["now"]
+    assert [table["figures"]["rounds"]["low"] > 5 for table in now] == [True] * 5
     assert not found(sample, "cards")
     assert any("full game" in each["headline"] for each in found(sample, "length", "note"))
 
 
+@pytest.mark.integration
 def test_planted_faults_are_blamed_on_the_deck_worst_first():
     deck = rebuilt(
         cardsim.random_deck(19, high=2),
         values=lambda number, card: [50] * 6 if number == 7 else card.values,
     )
-    summary = cardsim.report(deck, games=10_000).summary()
+    summary = cardsim.report(deck, games=4000, players=(2, 2)).summary()
     (cards,) = found(summary, "cards")
-    assert "Being dealt C8 " in cards["detail"]
+    assert "C8 is too strong" in cards["headline"]
     assert cards["source"] == "deck"
     ties = [each for each in found(summary, "ties") if "Rounds" in each["headline"]]
     assert "deck" in {each["source"] for each in ties}
@@ -100,30 +99,30 @@ def test_planted_faults_are_blamed_on_the_deck_worst_first():
     ],
 )
 def test_the_neutral_deck_decides_the_source(deck, neutral, source):
-    assert limits.TIES.source(Estimate(*deck), Estimate(*neutral)) == source
+    trials = trial_with(tied_rounds=deck), trial_with(tied_rounds=neutral)
+    assert source_of(FEW_TIES, *trials) == source
 
 
-def test_an_interval_across_a_limit_is_neither_a_problem_nor_a_pass():
-    for limit, estimate in ((limits.TIES, (0.16, 0.14, 0.18)), (limits.BREVITY, (4.9, 4.7, 5.1))):
-        assert not limit.is_broken(Estimate(*estimate))
-        assert not limit.is_kept(Estimate(*estimate))
+@pytest.fixture(scope="module")
+def all_alike():
+    return json.loads(json.dumps(cardsim.report(identical(16), games=200).summary()))
 
 
-def test_intervals_are_rounded_outwards():
-    assert str(limits.TIES.amount_of(Estimate(0.1534, 0.1519, 0.1541))) == "15.3% (15.1 to 15.5%)"
-    assert interval(Estimate(101, 99.96, 102.2), "count", decimals=BRIEF) == "99.9 to 103"
+def test_ties_that_only_this_deck_has_are_blamed_on_it_and_the_worst_comes_first(all_alike):
+    assert "deck" in {finding["source"] for finding in found(all_alike, "ties")}
+    problems = [finding for finding in all_alike["findings"] if finding["level"] == "problem"]
+    assert problems == all_alike["findings"][: len(problems)]
+    assert problems == sorted(problems, key=lambda finding: -finding["severity"])
 
 
-@pytest.mark.parametrize("estimate", [(math.nan, 0, 1), (0.5, -math.inf, math.inf)])
-def test_an_interval_that_is_not_finite_blames_too_few_games(estimate):
-    assert str(limits.TIES.amount_of(Estimate(*estimate))).endswith("(too few games)")
-    assert figure_cell(Estimate(*estimate), "share").under == "too few games"
-
-
-def test_tables_and_axes_have_a_typographic_minus():
-    cell = figure_cell(Estimate(-0.02, -0.031, -0.009), "points", signed=True)
-    assert (cell.text, cell.under) == ("−2.0", "−3.1 to −0.9")
-    assert [label for _, label in axis_over([-0.01, 0.02], "share").ticks][:2] == ["−1%", "0%"]
+def test_json_has_codes_beside_the_sentences(all_alike):
+    data = all_alike
+    by_code = {finding["code"]: finding for finding in data["findings"]}
+    small = by_code["report.deck_too_small"]
+    assert small["headline"] == "The deck is too small for more than 3 players."
+    assert small["detail"].endswith("For 6 players it needs at least 30 cards.")
+    assert by_code["report.flat_attribute"]["detail"].startswith("Every card has the same value")
+    assert len(data["reading"]) == len(data["reading_codes"])
 
 
 def test_games_that_never_finish_pass_nothing():
@@ -141,13 +140,30 @@ SMALL = cardsim.random_deck(16)
 @pytest.mark.parametrize(
     ("deck", "options", "tables"),
     [
-        (SMALL, {}, [2, 3]),
-        (cardsim.random_deck(10, elements=1, attributes=1), {}, [2]),
-        (cardsim.random_deck(12, elements=12), {"rules": cardsim.Rules(max_rounds=50)}, [2]),
-        (cardsim.random_deck(2, elements=1), {"rules": cardsim.Rules(hand_size=1)}, [2]),
-        (cardsim.random_deck(10, low=3, high=3), {}, [2]),
-        (SMALL.with_cards(*SMALL.cards[:3]), {"strategies": "greedy,random,tactician"}, [2, 3]),
+        (
+            cardsim.random_deck(2, elements=1, attributes=1),
+            {"rules": cardsim.Rules(hand_size=1)},
+            [2],
+        ),
         (SMALL.with_rules(cardsim.Rules(mode="full", ending="hands", hand_size=8)), {}, [2]),
+        *(
+            pytest.param(*case, marks=pytest.mark.integration)
+            for case in [
+                (SMALL, {}, [2, 3]),
+                (cardsim.random_deck(10, elements=1, attributes=1), {}, [2]),
+                (
+                    cardsim.random_deck(12, elements=12),
+                    {"rules": cardsim.Rules(max_rounds=50)},
+                    [2],
+                ),
+                (cardsim.random_deck(10, low=3, high=3), {}, [2]),
+                (
+                    SMALL.with_cards(*SMALL.cards[:3]),
+                    {"strategies": "greedy,random,tactician"},
+                    [2, 3],
+                ),
+            ]
+        ),
     ],
 )
 def test_awkward_decks_get_a_whole_report(deck, options, tables):
