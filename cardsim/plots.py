@@ -1,7 +1,7 @@
 """Matplotlib plots of results.
 
 Each function takes the results and, optionally, the axes to draw on, and returns the axes.
-`overview` puts nine of them on one figure. Lines and bands show 95% intervals.
+`overview` puts nine of them on one figure. Lines show 95% intervals.
 `win_matrix` and `ratings` take a tournament, `learning_curve` a training, `winning_chances` a
 review, `card_effects` what `cardsim.cards` returns, and `sweep` a sweep: it draws a whole figure,
 or one `measure` on axes.

@@ -14,7 +14,7 @@ from pathlib import Path
 from platform import python_version
 from typing import Any, NamedTuple
 
-from cardsim._common.errors import InputError, input_error, whole_number
+from cardsim._common.errors import InputError, input_error
 from cardsim._common.files import check_format, explaining_read_errors
 from cardsim._common.messages import Message
 from cardsim._common.text import spreadsheet_text
@@ -153,10 +153,6 @@ def read_metadata(folder: Path) -> Metadata:
         pass
     edited = Message("storage.edited", "{file} has been edited, or is not one of cardsim's.")
     raise InputError(damage(folder, edited))
-
-
-def stored_number(key: str, value: object, lowest: int, highest: int | None = None) -> int:
-    return whole_number(Message("common.text", "{text}", text=key), value, lowest, highest)
 
 
 def _metadata_from(data: dict[str, Any]) -> Metadata:
