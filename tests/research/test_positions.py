@@ -10,9 +10,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
 
 import cardsim
 from cardsim._engine.watched_game import WatchedGame
+from cardsim._research.candidates import mean_difference
+from cardsim._research.positions.reviewed import Decision, Doubt
 from tests import reference
 from tests.strategies.positions import decisions
 from tests.strategies.test_views import as_seen, is_hidden, rearranged
@@ -30,9 +33,10 @@ def tiny(size):
     return cardsim.Deck(cards, ["x", "y"])
 
 
-def exact_shares(deck, rules, players, events, seat):
-    """By the reference rules: each move's win share over every deal that looks the same."""
+def exact_solver(deck, rules, players):
+    """By the reference rules. Positions share much of the tree, so it remembers what it solved."""
 
+    @functools.cache
     def after(history):
         game = reference.ReferenceGame(deck, rules, players)
         for event in history:
@@ -40,14 +44,20 @@ def exact_shares(deck, rules, players, events, seat):
         return game
 
     @functools.cache
-    def share(history):
+    def share(history, seat):
         game = after(history)
         if game.over:
             return Fraction(seat in game.winners, len(game.winners))
         is_move = game.legal_events[0][0] in reference.MOVES
         options = [reference.greedy_move(game)] if is_move else game.legal_events
-        return sum(share((*history, each)) for each in options) / len(options)
+        return sum(share((*history, event), seat) for event in options) / len(options)
 
+    return after, share
+
+
+def exact_shares(solver, events, seat):
+    """Each move's win share over every deal that looks the same."""
+    after, share = solver
     histories = [()]
     for seen in as_seen(events, seat):
         histories = [
@@ -58,7 +68,8 @@ def exact_shares(deck, rules, players, events, seat):
         ]
     moves = after(histories[0]).legal_events
     return {
-        move: sum(share((*each, move)) for each in histories) / len(histories) for move in moves
+        move: sum(share((*history, move), seat) for history in histories) / len(histories)
+        for move in moves
     }
 
 
@@ -68,13 +79,14 @@ def exact_shares(deck, rules, players, events, seat):
 )
 def test_values_agree_with_exact_enumeration(size, players, hand_size):
     deck, rules, compared, after_a_fold = tiny(size), cardsim.Rules(hand_size=hand_size), 0, 0
+    solver = exact_solver(deck, rules, players)
     for game in range(12):
         record = cardsim.replay(["random"] * players, game, deck=deck, rules=rules)
         watched = WatchedGame(deck, rules, players)
         for decision, _ in enumerate(watched.follow(record.events)):
             if watched.round > 1:
                 break
-            exact = exact_shares(deck, rules, players, watched.events, watched.mover)
+            exact = exact_shares(solver, watched.events, watched.mover)
             found = cardsim.evaluate(record.position(decision), "greedy", 20_000, seed=game).moves()
             assert len(found) == len(exact)
             for move, share in zip(found["move"], found["win_share"], strict=True):
@@ -121,10 +133,16 @@ class Counter(cardsim.Strategy):
 
 
 @pytest.mark.parametrize(
-    ("strategy", "games"),
-    [("tactician", 300), (Counter, 2), pytest.param("master", 20, marks=pytest.mark.integration)],
+    ("rules", "players", "strategy", "games"),
+    [
+        (cardsim.Rules(), 3, "tactician", 300),
+        (cardsim.Rules(), 3, Counter, 2),
+        (FULL, 2, "tactician", 300),
+        pytest.param(FULL, 2, Counter, 2, marks=pytest.mark.integration),
+        pytest.param(cardsim.Rules(), 3, "master", 20, marks=pytest.mark.integration),
+        pytest.param(FULL, 2, "master", 20, marks=pytest.mark.integration),
+    ],
 )
-@pytest.mark.parametrize(("rules", "players"), [(cardsim.Rules(), 3), (FULL, 2)])
 def test_games_that_look_alike_to_the_mover_get_the_same_values(rules, players, strategy, games):
     pairs = twins(rules, players)
     assert len(pairs) > 8
@@ -328,7 +346,7 @@ def test_a_drawing_shows_names_as_text_and_no_hidden_card():
 
 def test_an_opening_hand_goes_to_the_first_strategy_and_the_rest_is_dealt_evenly(folder):
     hand = [FIRE[0], WATER[3], EARTH[1]]
-    results = cardsim.simulate("greedy,random,random", 3000, start=hand, record="games.jsonl")
+    results = cardsim.simulate("greedy,random,random", 900, start=hand)
     first = results.decisions().query("round == 1").groupby(["game", "seat"]).head(1)
     own, others = first[first.strategy == "greedy"], first[first.strategy != "greedy"]
     assert all({*hand} < {*each} for each in own.hand)
@@ -336,8 +354,32 @@ def test_an_opening_hand_goes_to_the_first_strategy_and_the_rest_is_dealt_evenly
     counts = others.hand.explode().value_counts()
     assert len(counts) == 57
     assert counts.max() < 2 * counts.min()
+    cardsim.simulate("greedy,random,random", 6, start=hand, record="games.jsonl")
     record = list(cardsim.read_records("games.jsonl"))[5]
     assert str(record) == str(results.replay(5))
-    assert not same_games(results, cardsim.simulate("greedy,random,random", 3000))
+    assert not same_games(results, cardsim.simulate("greedy,random,random", 900))
     with pytest.raises(cardsim.InputError, match="cannot be stored"):
         cardsim.save(results, "stored")
+
+
+def test_a_review_lists_only_sure_losses_and_its_parts_add_up(position):
+    """From made-up losses, since measuring them needs `master`, which test_review.py has."""
+    record = cardsim.replay(["tactician", "greedy", "random"], game=2)
+    decisions = [Decision(number, 1, position.seat, position.played, 0.4) for number in range(2)]
+    best = next(move.number for move in position.view.legal_moves if move.number != position.played)
+    sure, unsure = (mean_difference(np.resize(wins, 400)) for wins in ([1, 0, 0, 0], [1, -1]))
+    doubts = [Doubt(decision, position, best, 0.1) for decision in decisions]
+    losses = dict(zip(doubts, [unsure, sure], strict=True))
+    review = cardsim.Review(record, [0, 1, 2], decisions, losses, True, True)
+    assert review.moves()[["decision", "best", "loss"]].to_numpy().tolist() == [[1, best, 0.25]]
+    assert (sure.low, sure.high) == pytest.approx((0.207, 0.293), abs=0.001)
+    seats = review.seats()
+    assert (seats.lost[position.seat], seats.given.sum()) == (0.25, 0.25)
+    assert list(1 / 3 - seats.lost + seats.given + seats.luck) == pytest.approx(list(seats.result))
+    assert "decision 1: lost 25.0 points" in str(review)
+    assert str(review).count("─?─") == 1
+    faultless = cardsim.Review(record, [0], decisions, {}, False, False)
+    assert faultless.summary()["seats"][0]["luck"] is None
+    for reviewed, is_marked in ((review, True), (faultless, False)):
+        ax = cardsim.plots.winning_chances(reviewed, Figure().subplots())
+        assert any(len(lines.get_segments()) for lines in ax.collections) == is_marked

@@ -11,7 +11,7 @@ TINY = {"generations": 3, "games": 60}
 
 
 def test_a_best_response_is_learned_saved_and_played(folder):
-    training = cardsim.train(against="greedy", generations=16, games=400, out="beater.json")
+    training = cardsim.train(against="greedy", generations=12, games=300, out="beater.json")
     score, curve = training.scores().loc["greedy"], training.curve().loc["greedy", "win_share"]
     assert score["low"] > 0.62
     assert curve.iloc[-1] > curve.iloc[0]

@@ -25,9 +25,10 @@ from cardsim._running.positions.drawing import (
     move_in_words,
     numbered_hand,
     seat_table,
+    why_illegal,
 )
 from cardsim._running.records.live_game import LiveGame, Person
-from cardsim._strategies.api.plain_view import CardInPlay, Move, View
+from cardsim._strategies.api.plain_view import Move, View
 from cardsim._strategies.builtin.master import Master
 from cardsim._strategies.lookup import split_lineup
 
@@ -320,60 +321,14 @@ def _parse_move(typed: str, view: View) -> Move:
     kind = _KINDS.get(match[1], "lay" if view.lays else "fold")
     # No hand has ten cards, so each digit is one card.
     numbers, hand = [int(digit) for digit in match[2] if digit.isdigit()], numbered_hand(view)
-    for number in numbers:
-        if number not in hand:
-            raise input_error(
-                "play.no_such_card",
-                "You have no card {number}. Yours are {hand}.",
-                number=number,
-                hand=list(hand),
-            )
-        if numbers.count(number) > 1:
-            raise input_error(
-                "play.card_twice", "You named card {number} more than once.", number=number
-            )
-    cards = {hand[number] for number in numbers}
+    cards = {hand[number].number for number in numbers if number in hand}
+    if len(cards) < len(numbers):
+        raise input_error(
+            "play.no_such_card",
+            "Name each card once, by its number in your hand: {hand}.",
+            hand=list(hand),
+        )
     for move in view.legal_moves:
-        if move.kind == kind and set(move.cards) == cards:
+        if move.kind == kind and {card.number for card in move.cards} == cards:
             return move
-    raise InputError(_why_not(kind, cards, view))
-
-
-def _why_not(kind: str, cards: set[CardInPlay], view: View) -> Message:
-    """Words for a move that the engine has not offered."""
-    if kind == "pass":
-        if view.pass_move:
-            return Message("play.pass_with_cards", "A pass takes no cards. Type just `pass`.")
-        return Message(
-            "play.cannot_pass",
-            "You cannot pass on your first move of a round.",
-        )
-    if kind == "fold":
-        if view.folds:
-            return Message("play.fold_one_card", "Name one card to fold, as in `fold 1`.")
-        return Message("play.cannot_fold", "You cannot fold now.")
-    if not cards:
-        return Message("play.lay_without_cards", "Name the cards to lay, as in `lay 1`.")
-    elements = sorted({card.element for card in cards})
-    if len(elements) > 1:
-        return Message(
-            "play.mixed_elements",
-            "A set is of one element, and those cards are {elements:and}.",
-            elements=elements,
-        )
-    begun = view.laid_elements[view.seat]
-    if begun not in (None, elements[0]):
-        return Message(
-            "play.other_element",
-            "You began this round with {begun}, so you cannot add {element}.",
-            begun=begun,
-            element=elements[0],
-        )
-    # Rounding drops the noise of adding floats.
-    total = round(view.totals[view.seat] + sum(card.value for card in cards), 9)
-    return Message(
-        "play.below_target",
-        "That makes {total}, short of the target of {target}.",
-        total=number_text(total),
-        target=number_text(view.target),
-    )
+    raise InputError(why_illegal(view, kind, cards))

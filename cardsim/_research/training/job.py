@@ -231,21 +231,15 @@ def _starting_point(request: TrainRequest) -> Trained | None:
     if request.start == "scratch":
         return None
     strategy = as_strategy(request.start)
-    if request.network and not isinstance(strategy, Master):
-        raise input_error(
-            "research.bad_network_start",
-            "A network can start from `master`, the file of a network or `scratch`, not "
-            "{name}. To practise against {name}, name it in {rivals=}.",
-            name=name_of(strategy),
-        )
-    if not isinstance(strategy, Trained):
-        raise input_error(
-            "research.bad_start",
-            "Training can start from `learned`, `master`, a policy file, a network or "
-            "`scratch`, not {name}.",
-            name=name_of(strategy),
-        )
-    return strategy
+    if isinstance(strategy, Master) or (isinstance(strategy, Learned) and not request.network):
+        return strategy
+    raise input_error(
+        "research.bad_start",
+        "Training can start from `scratch`, `master` or a network's file. Without {network=}, it "
+        "can also start from `learned` or a policy file. To practise against {name}, name it in "
+        "{rivals=}.",
+        name=name_of(strategy),
+    )
 
 
 def _pool(request: TrainRequest, usual: str) -> list[BaseStrategy]:
@@ -321,7 +315,7 @@ class Training(Result):
             row = curve.setdefault(point["generation"], {"Generation": point["generation"]})
             row[f"against {point['against']}"] = _share_cell(point["win_share"])
         scores: list[Row] = []
-        weaker_against, has_gained = [], False
+        weaker_against = []
         for index, score in enumerate(record["scores"]):
             ends = interval((0, score["low"], score["high"]), "share", decimals=1)
             row = {
@@ -333,7 +327,6 @@ class Training(Result):
             if record.get("start_scores"):
                 before = record["start_scores"][index]
                 row["Before training"] = _share_cell(before["win_share"])
-                has_gained |= score["low"] > before["high"]
                 if score["high"] < before["low"]:
                     weaker_against.append(score["against"])
             scores.append(row)
@@ -344,9 +337,6 @@ class Training(Result):
                 f"Training made it weaker against {', '.join(weaker_against)}. Keep to "
                 f"{record['start']}, or train for more generations."
             )
-        elif record.get("start_scores") and "verdict" not in record:
-            gain = "surely gained on it" if has_gained else "no clear gain on it"
-            notes.append(f"It started from {record['start']}, and has {gain}.")
         if "verdict" in record:
             notes += self._verdict()
         rules = describe_rules(Rules(**record["rules"]))

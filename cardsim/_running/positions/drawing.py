@@ -1,5 +1,7 @@
 """A view in words and tables, for a position and for `cardsim play`. It hides what is hidden."""
 
+from collections.abc import Collection
+
 from cardsim._common.formatting import number_text
 from cardsim._common.messages import Message, said
 from cardsim._document.blocks import Cell, Row, Table
@@ -26,6 +28,33 @@ def move_in_words(move: Move, deck: Deck) -> str:
     if move.kind == "fold":
         return said("play.move_fold", "fold {names}", names=names)
     return said("play.move_pass", "pass")
+
+
+def why_illegal(view: View, kind: str, cards: Collection[int]) -> Message:
+    """Words for a move that the engine has not offered. The cards are given by their numbers."""
+    if kind == "pass":
+        return Message(
+            "play.cannot_pass",
+            "A pass takes no cards, and nobody may pass on their first move of a round.",
+        )
+    if kind == "fold":
+        return Message(
+            "play.cannot_fold",
+            "A fold gives up one card. A player folds only on their first move, never when "
+            "opening, and as a rule only with no set that reaches the target of {target}.",
+            target=number_text(view.target),
+        )
+    elements = {view.deck.cards[card].element for card in cards}
+    if len(elements) == 1 and view.laid_elements[view.seat] in (None, *elements):
+        return Message(
+            "position.below_target",
+            "It falls short of the target of {target}.",
+            target=number_text(view.target),
+        )
+    return Message(
+        "position.not_one_element",
+        "All that a player lays in a round must be one or more cards of one element.",
+    )
 
 
 def heading(view: View, opening: Message, answering: Message) -> Message:

@@ -366,7 +366,8 @@ class _SetUp(NamedTuple):
         """Make so many of the table's moves."""
         for number, move in enumerate(self.moves[:count], 1):
             mover = game.mover or 0
-            event = [move, mover] if isinstance(move, str) else ["lay", mover, sorted(move)]
+            kind, cards = (move, []) if isinstance(move, str) else ("lay", sorted(move))
+            event = [kind, mover, cards] if cards else [kind, mover]
             if move == _FOLD:
                 event += game.hands[mover][:1]
             if event not in game.legal_events():
@@ -375,34 +376,10 @@ class _SetUp(NamedTuple):
                     "Move {move} of the table, by seat {seat}, is impossible. {why}",
                     move=number,
                     seat=mover,
-                    why=self._why_illegal(game, mover, move),
+                    why=drawing.why_illegal(view_of(game), kind, cards),
                 )
             game.apply(event)
         return game
-
-    def _why_illegal(self, game: WatchedGame, seat: int, move: Any) -> Message:
-        if move == _PASS:
-            return Message(
-                "position.cannot_pass", "Nobody may pass on their first move of a round."
-            )
-        if move == _FOLD:
-            return Message(
-                "position.cannot_fold",
-                "A player folds only on their first move, never when opening, and as a rule only "
-                "with no set that reaches the target of {target}.",
-                target=game.target,
-            )
-        elements = {self.plan.deck.cards[card].element for card in move}
-        if len(elements) == 1 and game.laid_elements[seat] in (None, *elements):
-            return Message(
-                "position.below_target",
-                "It falls short of the target of {target}.",
-                target=game.target,
-            )
-        return Message(
-            "position.not_one_element",
-            "All that a player lays in a round must be cards of one element.",
-        )
 
 
 def _check_room(seat: int, cards: list[int], most: int) -> None:

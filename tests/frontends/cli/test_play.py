@@ -90,12 +90,12 @@ def test_a_hint_that_fails_does_not_end_the_game(folder):
     [
         ("hnit", "Did you mean 'hint'?"),
         ("\x1b[2J", "is not a move"),
-        ("9", "You have no card 9"),
-        ("1 1", "more than once"),
-        ("12345", "A set is of one element"),
-        ("pass", "You cannot pass"),
-        ("fold 1", "You cannot fold"),
-        ("lay", "Name the cards"),
+        ("9", "by its number in your hand: 1, 2, 3, 4, 5"),
+        ("1 1", "each card once"),
+        ("12345", "cards of one element"),
+        ("pass", "nobody may pass"),
+        ("fold 1", "never when opening"),
+        ("lay", "one or more cards"),
         ("help", "Leave the game"),
     ],
 )
