@@ -2,7 +2,7 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from typing import Any
 
 from cardsim._common.context import check_cancelled
@@ -100,18 +100,3 @@ class Runner:
     def _limited(self, work: Work[Digest]) -> Work[Digest]:
         chunk_size = work.chunk_size or self._chunk_size
         return dataclasses.replace(work, time_limit=self._time_limit, chunk_size=chunk_size)
-
-    @contextlib.contextmanager
-    def parts(
-        self, work: Work[Digest], games: range, cut_every: int | None = None
-    ) -> Iterator[Iterator[Digest]]:
-        with self.play([(work, games)], cut_every) as chunks:
-            yield (played.digest for played in chunks)
-
-    def total(
-        self, work: Work[Digest], games: int, estimate: Callable[[Digest], object] | None = None
-    ) -> Digest:
-        return self.totals([(work, games)], estimate and (lambda totals: estimate(totals[0])))[0]
-
-    def each(self, works: Sequence[Work[Digest]], games: int) -> list[Digest]:
-        return self.totals([(dataclasses.replace(work, chunk_size=games), games) for work in works])

@@ -158,7 +158,7 @@ def test_many_runs_as_one_stream_give_what_each_gives_alone():
     runs = [
         (totals_work(plan), games) for plan, games in zip(plans, (3000, 101, 1500), strict=True)
     ]
-    alone = [runner.total(*run).to_data() for run in runs]
+    alone = [runner.totals([run])[0].to_data() for run in runs]
     assert [each.to_data() for each in runner.totals(runs)] == alone
 
 

@@ -23,8 +23,7 @@ from cardsim._running.jobs import job
 from cardsim._running.plan import MAX_GAMES, MAX_SEED
 from cardsim._running.positions.position import Position
 from cardsim._running.positions.starts import plan_at, trying
-from cardsim._running.records.record import Record
-from cardsim._running.records.story import tell
+from cardsim._running.records.record import Record, tell
 from cardsim._running.runner import Runner
 from cardsim._strategies.api.base import name_of
 from cardsim._strategies.builtin.master import Master, built_in_master

@@ -7,7 +7,6 @@ from cardsim._running.plan import Plan
 from cardsim._running.play.adviser import Adviser, view_of
 from cardsim._running.play.table import ChunkPlayer, GameFailedError, Keep, Table
 from cardsim._running.records.record import Record, record_of, records_in
-from cardsim._running.records.story import Teller
 from cardsim._strategies.api.base import BaseStrategy, Strategy
 from cardsim._strategies.api.plain_view import Move, View
 from cardsim._strategies.builtin.master import Master
@@ -33,7 +32,7 @@ class LiveGame:
         self._plan, self._hints, self._log_position = plan, hints, 0
         self._seat = [type(strategy) for strategy in plan.strategies].index(Person)
         self._player = ChunkPlayer(Table(plan), range(1), Keep(logs=True))
-        self._teller = Teller(record_of(plan, 0, range(plan.players), ()), viewer=self._seat)
+        self._teller = record_of(plan, 0, range(plan.players), ())._teller(self._seat)
         self._position = self._teller.game
         self.adviser = Adviser(hints, self._position.setup)
 
@@ -49,7 +48,7 @@ class LiveGame:
             self._teller.follow(event)
         self._log_position = len(log)
         if not is_asked:
-            self._teller.finish(self.record())
+            self._teller.finish()
             return None
         self._teller.show_hands()
         self._position.seed_decision(self._player.decision_seed)

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cardsim._common.blocks import Spoken
 from cardsim._common.errors import InputError, input_error, whole_number
 from cardsim._common.files import check_format, explaining_read_errors
 from cardsim._common.messages import Message, speaking
 from cardsim._deck_io.loading import DeckLike, as_deck
+from cardsim._document.blocks import Block
+from cardsim._document.result import Result
 from cardsim._engine.compiling.bits import members
 from cardsim._engine.scalar.events import Event, decode
 from cardsim._engine.watched_game import WatchedGame
@@ -21,7 +22,7 @@ from cardsim._game.rules import Rules, with_switches
 from cardsim._running.plan import Plan
 from cardsim._running.play.table import Chunk
 from cardsim._running.positions.position import Position
-from cardsim._running.records.story import tell
+from cardsim._running.records.story import Teller
 
 FORMAT = 1
 _REQUIRED = {
@@ -35,7 +36,7 @@ _REQUIRED = {
 
 
 @dataclass(frozen=True, repr=False)
-class Record(Spoken):
+class Record(Result):
     """One game, event by event. `print(record)` tells it as text. Lists are by seat."""
 
     deck: Deck
@@ -52,8 +53,14 @@ class Record(Spoken):
         with speaking(self._language):
             return tell(self)
 
-    def __repr__(self) -> str:
-        return f"<Record of game {self.game}: scores {self.scores}, winners {self.winners}>"
+    def _document(self) -> list[Block]:
+        """Only a line, since a story can have thousands."""
+        return [f"<Record of game {self.game}: scores {self.scores}, winners {self.winners}>"]
+
+    def _teller(self, viewer: int | None = None) -> Teller:
+        teller = Teller(self.deck, self.rules, self.players, viewer)
+        teller.introduce(self.game, self.seed, self.strategies)
+        return teller
 
     def position(self, decision: int) -> Position:
         """The game at one of its decisions, counted from 0, as the player to move saw it."""
@@ -78,6 +85,36 @@ class Record(Spoken):
     def to_json(self) -> str:
         """The game as one line of a record file."""
         return _line(self, _compact(deck_to_data(self.deck)))
+
+
+def tell(record: Record, is_whole: bool = True) -> str:
+    """The game as text. A record that breaks the rules or misstates its result is refused."""
+    teller = record._teller()
+    for number, event in enumerate(record.events, 1):
+        try:
+            teller.follow(event)
+        except InputError as problem:
+            raise input_error(
+                "record.wrong_event",
+                "The record is wrong at event {number}. {problem}",
+                number=number,
+                problem=problem.message,
+            ) from None
+    teller.show_hands()
+    if is_whole:
+        teller.finish()
+        game = teller.game
+        if (game.scores, game.winners) != (record.scores, record.winners):
+            raise input_error(
+                "record.wrong_result",
+                "The record gives the scores {scores} and winners {winners}, but its events lead "
+                "to {true_scores} and {true_winners}. Is the deck the right one?",
+                scores=str(record.scores),
+                winners=str(record.winners),
+                true_scores=str(game.scores),
+                true_winners=str(game.winners),
+            )
+    return "\n".join(teller.take_lines())
 
 
 def _compact(data: object) -> str:

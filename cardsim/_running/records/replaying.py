@@ -10,8 +10,7 @@ from cardsim._running.parallel.dispatch import play_in_chunks
 from cardsim._running.plan import MAX_GAMES, Plan, Script, Seats, Settings, make_plan
 from cardsim._running.play.table import GameFailedError, Keep
 from cardsim._running.play.work import Work
-from cardsim._running.records.record import Record, record_of, records_in
-from cardsim._running.records.story import tell
+from cardsim._running.records.record import Record, record_of, records_in, tell
 from cardsim._strategies.builtin.baseline import Greedy, Random
 from cardsim._strategies.lookup import Lineup
 

@@ -1,60 +1,38 @@
 """Telling a game as text, by stepping the engine through its record."""
 
 from decimal import Decimal
-from typing import TYPE_CHECKING
 
-from cardsim._common.errors import InputError, input_error
+from cardsim._common.errors import input_error
 from cardsim._common.formatting import exact
 from cardsim._common.messages import Message, said
 from cardsim._common.text import printable
 from cardsim._engine.scalar.events import Event
 from cardsim._engine.watched_game import WatchedGame
-from cardsim._game.deck import card_labels
-from cardsim._game.rules import describe_rules
-
-if TYPE_CHECKING:
-    from cardsim._running.records.record import Record
-
-
-def tell(record: "Record", is_whole: bool = True) -> str:
-    """The game as text. A record that breaks the rules or misstates its result is refused."""
-    teller = Teller(record)
-    for number, event in enumerate(record.events, 1):
-        try:
-            teller.follow(event)
-        except InputError as problem:
-            raise input_error(
-                "record.wrong_event",
-                "The record is wrong at event {number}. {problem}",
-                number=number,
-                problem=problem.message,
-            ) from None
-    if is_whole:
-        teller.finish(record)
-    else:
-        teller.show_hands()
-    return "\n".join(teller.take_lines())
+from cardsim._game.deck import Deck, card_labels
+from cardsim._game.rules import Rules, describe_rules
 
 
 class Teller:
     """Given a `viewer`, it calls that seat "you" and names only the cards which that seat sees."""
 
-    def __init__(self, record: "Record", viewer: int | None = None) -> None:
-        self.game = WatchedGame(record.deck, record.rules, record.players)
-        self._record, self._deck, self._viewer = record, record.deck, viewer
-        self._labels = card_labels(record.deck)
+    def __init__(self, deck: Deck, rules: Rules, players: int, viewer: int | None) -> None:
+        self.game = WatchedGame(deck, rules, players)
+        self._deck, self._rules, self._viewer = deck, rules, viewer
+        self._labels = card_labels(deck)
         self._due: list[Event] = []  # The win that the engine has made and the record must show.
         self._log_position = self._attribute = self._pot_size = self._round = 0
         self._hands_are_due = self._tie_is_told = self._full_game_is_told = False
         self._viewer_drew: list[int] = []
         self._lines_until_viewer_lost = 0
 
+    def introduce(self, number: int | None, seed: int | None, names: list[str] | None) -> None:
+        self._names = names
         title = said("story.a_game", "A game")
-        if record.game is not None:
-            title = said("story.game", "Game {number}", number=record.game)
-        if record.seed is not None:
-            title = said("story.of_seed", "{game} of seed {seed}", game=title, seed=record.seed)
-        self._lines = [f"{title}: {record.deck.name}, {describe_rules(record.rules)}"]
+        if number is not None:
+            title = said("story.game", "Game {number}", number=number)
+        if seed is not None:
+            title = said("story.of_seed", "{game} of seed {seed}", game=title, seed=seed)
+        self._lines = [f"{title}: {self._deck.name}, {describe_rules(self._rules)}"]
         self._lines += [
             self._about(
                 seat,
@@ -62,7 +40,7 @@ class Teller:
                 Message("story.you_are", "Seat {seat}: you"),
                 name=name,
             )
-            for seat, name in enumerate(record.strategies or ())
+            for seat, name in enumerate(names or ())
         ]
 
     def take_lines(self) -> list[str]:
@@ -189,7 +167,7 @@ class Teller:
         if not self._hands_are_due:
             return
         self._hands_are_due = False
-        game, players = self.game, self._record.players
+        game, players = self.game, len(self.game.hands)
         if not game.in_round:
             self._add(
                 said("story.nobody_plays", "Nobody can fill a hand, so this round is not played.")
@@ -267,7 +245,7 @@ class Teller:
                 Message("story.your_element", "your element"),
             )
             total = _working(before, "+", [after - before], after)
-        elif self._record.rules.tie_penalty == "die":
+        elif self._rules.tie_penalty == "die":
             why = said("story.other_element_by_die", "another element, so the die's number counts")
         else:
             why = said("story.other_element", "another element")
@@ -319,22 +297,11 @@ class Teller:
             if game.own_piles and not game.over and not has_cards:
                 self._lines_until_viewer_lost = len(self._lines)
 
-    def finish(self, record: "Record") -> None:
-        """`record` is the whole game, which a game told as it is played lacks at the start."""
+    def finish(self) -> None:
         self.show_hands()
         game = self.game
         if self._due or not game.over:
             raise input_error("record.unfinished", "The record stops before its game is over.")
-        if (game.scores, game.winners) != (record.scores, record.winners):
-            raise input_error(
-                "record.wrong_result",
-                "The record gives the scores {scores} and winners {winners}, but its events lead "
-                "to {true_scores} and {true_winners}. Is the deck the right one?",
-                scores=str(record.scores),
-                winners=str(record.winners),
-                true_scores=str(game.scores),
-                true_winners=str(game.winners),
-            )
         if self._lines_until_viewer_lost:  # Thousands of rounds may have followed.
             del self._lines[self._lines_until_viewer_lost :]
             self._paragraph(
@@ -358,11 +325,11 @@ class Teller:
                 "Scores after {count:,} rounds: {scores}. {result}",
                 count=game.rounds,
                 scores=scores,
-                result=self._result(record),
+                result=self._result(),
             )
         )
 
-    def _result(self, record: "Record") -> str:
+    def _result(self) -> str:
         match self.game.winners:
             case []:
                 return said("story.unfinished", "Unfinished: it reached max_rounds.")
@@ -371,7 +338,7 @@ class Teller:
                     winner,
                     Message("story.wins_game", "Seat {seat} {name} wins the game."),
                     Message("story.you_win_game", "You win the game."),
-                    name=record.strategies and f"({record.strategies[winner]})",
+                    name=self._names and f"({self._names[winner]})",
                 )
             case winners:
                 result = self._about_several(
@@ -379,7 +346,7 @@ class Teller:
                     Message("story.drawn", "A drawn game between {seats}."),
                     Message("story.your_draw", "A drawn game between you and {seats}."),
                 )
-        if self.game.own_piles and max(record.scores) < len(self._deck):
+        if self.game.own_piles and max(self.game.scores) < len(self._deck):
             return (
                 said("story.counted", "That was the last round, so the cards are counted.")
                 + " "
