@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import functools
-import itertools
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -16,8 +15,7 @@ from cardsim._common.messages import Message, Option, worded
 from cardsim._common.messages.language import prefer_language
 from cardsim._common.version import PACKAGE
 from cardsim._deck_io.description import SUFFIX, Description, parse_description
-from cardsim._deck_io.formats.frames import read_frame
-from cardsim._deck_io.formats.json_files import read_json
+from cardsim._deck_io.formats.records import read_frame, read_json
 from cardsim._deck_io.formats.text_files import decode, read_text
 from cardsim._deck_io.formats.workbooks import is_workbook, read_workbook
 from cardsim._deck_io.origin import Origin, digest
@@ -111,7 +109,7 @@ def _read_source(source: DeckSource, choices: Choices | None) -> Reading:
         if described:
             reading = dataclasses.replace(read_file(described), flags=("--deck", str(path)))
         else:
-            reading = _read_dataframe(source, chosen)
+            reading = read_dataframe(source, chosen)
     except InputError as problem:
         # A message that names an option is worded differently for the command line.
         if choices or worded(problem.message, "flag") == worded(problem.message, "keyword"):
@@ -130,8 +128,8 @@ def _read_source(source: DeckSource, choices: Choices | None) -> Reading:
     return reading
 
 
-def _read_dataframe(frame: object, choices: Choices) -> Reading:
-    if not (hasattr(frame, "iloc") and hasattr(frame, "columns")):
+def read_dataframe(frame: object, choices: Choices) -> Reading:
+    if not hasattr(frame, "itertuples"):
         raise input_error(
             "deck.not_a_deck",
             "A deck is a Deck, a path or a DataFrame, not {given}.",
@@ -206,15 +204,14 @@ def table_in(content: bytes, choices: Choices, name: str) -> Iterator[Table]:
     text, encoding = decode(content, choices.encoding)
     guesses = []
     if not (choices.encoding or encoding.startswith("utf") or text.isascii()):
-        cells = (cell for cell in re.split(r'[\r\n\t,;|"]', text) if not cell.isascii())
-        examples = dict.fromkeys(repr(cell.strip()[:40]) for cell in itertools.islice(cells, 3))
+        cells = [cell for cell in re.split(r'[\r\n\t,;|"]', text) if not cell.isascii()]
         guesses.append(
             Message(
                 "deck.guessed_encoding",
                 "Read as {used}, which gives {examples:and}. If that is misspelled, give "
                 "{encoding=}, such as windows-1252 or windows-1251.",
                 used=encoding,
-                examples=list(examples),
+                examples=[repr(cell.strip()[:40]) for cell in cells[:3]],
             )
         )
     try:

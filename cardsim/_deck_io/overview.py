@@ -12,19 +12,12 @@ from cardsim._game.cards import json_number
 from cardsim._game.deck import Deck, card_labels, describe_shape, intent_of
 from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, changed_switches
 
-_ELEMENTS_SHOWN = 24
-
 
 def _most_players(deck: Deck) -> int:
-    tables = range(MIN_PLAYERS, MAX_PLAYERS + 1)
-    return max(
-        (
-            players
-            for players in tables
-            if players * deck._rules_for(players).hand_size <= len(deck)
-        ),
-        default=0,
-    )
+    for players in range(MAX_PLAYERS, MIN_PLAYERS - 1, -1):
+        if players * deck._rules_for(players).hand_size <= len(deck):
+            return players
+    return 0
 
 
 def deck_data(reading: Reading) -> dict[str, Any]:
@@ -55,11 +48,15 @@ def deck_data(reading: Reading) -> dict[str, Any]:
 
 def deck_text(reading: Reading) -> str:
     deck = reading.deck
-    lines = [describe_shape(deck), "", *_element_lines(deck), ""]
+    lines = [describe_shape(deck), ""]
+    if len(deck.elements) == len(deck):
+        lines += Message("deck.own_elements", "Each card is its own element."), ""
+    else:
+        heading = Message("deck.heading_element", "Element")
+        lines += _count_lines(heading, deck.elements, Counter(card.element for card in deck.cards))
     if deck.tiers:
-        counts = Counter(card.tier for card in deck.cards)
         heading = Message("deck.heading_tier", "Tier, weakest first")
-        lines += *_count_lines(heading, [(tier, counts[tier]) for tier in deck.tiers]), ""
+        lines += _count_lines(heading, deck.tiers, Counter(card.tier for card in deck.cards))
     lines += *_attribute_lines(deck), "", _enough_for(deck)
     if switches := changed_switches(deck.rules) + deck._history.table_rules.settings:
         lines.append(Message("deck.house_rules", "House rules: {switches}.", switches=switches))
@@ -70,19 +67,9 @@ def deck_text(reading: Reading) -> str:
     return "\n".join(printable(str(line)) for line in lines + reading.account())
 
 
-def _count_lines(heading: Message, counts: list[tuple[str, int]]) -> list[str]:
-    rows = [[name, local(f"{count:,}")] for name, count in counts]
-    return aligned([[heading, Message("deck.heading_cards", "Cards")], *rows], right={1})
-
-
-def _element_lines(deck: Deck) -> list[str]:
-    counts = list(Counter(card.element for card in deck.cards).items())
-    if len(counts) == len(deck):
-        return [said("deck.own_elements", "Each card is its own element.")]
-    lines = _count_lines(Message("deck.heading_element", "Element"), counts[:_ELEMENTS_SHOWN])
-    if others := counts[_ELEMENTS_SHOWN:]:
-        lines.append(said("deck.more", "and {count:,} more", count=len(others)))
-    return lines
+def _count_lines(heading: Message, names: tuple[str, ...], counts: Counter[Any]) -> list[str]:
+    rows = [[name, local(f"{counts[name]:,}")] for name in names]
+    return [*aligned([[heading, Message("deck.heading_cards", "Cards")], *rows], right={1}), ""]
 
 
 def _attribute_lines(deck: Deck) -> list[str]:

@@ -48,8 +48,8 @@ def preview(content: bytes, choices: Choices, name: str) -> Preview:
         shown.problem = problem.message
     if table and table.rows:
         shown.rows = table.rows
-        shown.columns = columns = make_columns(table.header, table.rows)
-        shown.roles = _roles(table, columns)
+        shown.columns = table.columns = make_columns(table.header, table.rows)
+        shown.roles = _roles(table)
         shown.faults = {
             (row.sheet, row.number, column and column.index): what
             for row, column, what, _ in table.problems
@@ -57,7 +57,7 @@ def preview(content: bytes, choices: Choices, name: str) -> Preview:
     return shown
 
 
-def _roles(table: Table, columns: list[Column]) -> list[str]:
+def _roles(table: Table) -> list[str]:
     """If the reader has questions, it gets the first answer to each, and still sorts the rest."""
     for _ in range(_MOST_QUESTIONS):
         if hasattr(table, "roles"):
@@ -67,16 +67,16 @@ def _roles(table: Table, columns: list[Column]) -> list[str]:
                 if (column := getattr(table.roles, role))
             }
             known |= {column.index: ATTRIBUTE for column in table.roles.attributes}
-            return [known.get(column.index, LEFT_OUT) for column in columns]
+            return [known.get(column.index, LEFT_OUT) for column in table.columns]
         try:
-            table.roles = assign_roles(table, columns)
+            table.roles = assign_roles(table)
         except InputError as question:
             values = question.message.values
             answer = values.get("options", [values.get("option")])[0]
             if not answer:
                 break
             table.choices = Choices(**{answer.name: answer.value}).over(table.choices)
-    return [_likely_role(column) for column in columns]
+    return [_likely_role(column) for column in table.columns]
 
 
 def _likely_role(column: Column) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 
 from cardsim._common.messages import said
 from cardsim._common.text import plain_number, spreadsheet_text
-from cardsim._deck_io.reading.numerals import readings
+from cardsim._deck_io.reading.grid import is_ambiguous
 from cardsim._game.cards import json_number
 
 Cells = list[list[Any]]
@@ -25,8 +25,8 @@ def delimited(table: Cells, separator: str, decimal: str = ".") -> bytes:
         if not isinstance(cell, Decimal):
             return str(cell).replace(".", decimal) if isinstance(cell, float) else cell
         number = plain_number(cell).replace(".", decimal)
-        is_ambiguous = separator != "," and len(set(readings(number).values())) > 1
-        return number + "0" if is_ambiguous else number  # 1.2340 cannot be over a thousand.
+        # 1.2340 cannot be over a thousand.
+        return number + "0" if separator != "," and is_ambiguous(number) else number
 
     buffer = io.StringIO()
     csv.writer(buffer, delimiter=separator).writerows(map(text, row) for row in table)
@@ -54,6 +54,11 @@ def workbook(sheets: dict[str, Cells]) -> bytes:
         for number, row in enumerate(table, 1):
             for column, value in enumerate(plain_cells(row)):
                 put(sheet, number, column, value)
+    return saved(book)
+
+
+def saved(book: Any) -> bytes:
+    book.active = next((sheet for sheet in book if sheet.sheet_state == "visible"), 0)
     book.save(content := io.BytesIO())
     return content.getvalue()
 

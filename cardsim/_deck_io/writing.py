@@ -11,11 +11,8 @@ from cardsim._common.errors import InputError, input_error
 from cardsim._common.files import write_new_file
 from cardsim._common.messages import Message
 from cardsim._deck_io.description import Description, description_text
-from cardsim._deck_io.formats.frames import read_frame
-from cardsim._deck_io.loading import describe, read_content
+from cardsim._deck_io.loading import describe, read_content, read_dataframe
 from cardsim._deck_io.reading.choices import Choices
-from cardsim._deck_io.reading.reader import read_table
-from cardsim._deck_io.reading.table import Table
 from cardsim._deck_io.tables import WRITERS, Cells, plain_cells
 from cardsim._game.deck import Deck
 from cardsim._game.rules import changed_switches
@@ -34,15 +31,10 @@ def _table(deck: Deck, marks_faces: bool, marks_order: bool = False) -> Cells:
         return f"{attribute} [face {faces}]" if faces else f"{attribute} [no face]"
 
     titles = map(title, deck.attributes) if marks_faces else deck.attributes
-    table: Cells = [["name", "element", *titles]]
-    table += [[card.name, card.element, *card.values] for card in deck.cards]
-    if deck.tiers:
-        order = f" [{' < '.join(deck.tiers)}]" if marks_order else ""
-        for row, tier in zip(
-            table, ["tier" + order, *(card.tier for card in deck.cards)], strict=True
-        ):
-            row.append(tier)
-    return table
+    order = f" [{' < '.join(deck.tiers)}]" if marks_order else ""
+    table: Cells = [["name", "element", *titles, "tier" + order]]
+    table += [[card.name, card.element, *card.values, card.tier] for card in deck.cards]
+    return table if deck.tiers else [row[:-1] for row in table]
 
 
 def _has_cards_of(read: Deck, deck: Deck) -> bool:
@@ -99,20 +91,17 @@ def save_deck(deck: Deck, path: str | os.PathLike[str]) -> None:
 def to_frame(deck: Deck) -> Any:
     import pandas as pd
 
-    def frame(marks_faces: bool) -> Any:
-        header, *rows = _table(deck, marks_faces)
-        table = pd.DataFrame([plain_cells(row) for row in rows], columns=header)
+    for marks_faces in (False, True):
+        header, *rows = map(plain_cells, _table(deck, marks_faces))
+        frame: Any = pd.DataFrame(rows, columns=header)
         if deck.tiers:
-            tiers = pd.Categorical(table.iloc[:, -1], deck.tiers, ordered=True)
-            table.isetitem(len(header) - 1, tiers)
-        return table
-
-    with contextlib.suppress(InputError):
-        plain = frame(marks_faces=False)
-        read = read_table(Table([read_frame(plain)], Choices()), deck.name).deck
-        if _has_cards_of(read, deck):
-            return plain
-    return frame(marks_faces=True)
+            frame.isetitem(
+                len(header) - 1, pd.Categorical(frame.iloc[:, -1], deck.tiers, ordered=True)
+            )
+        with contextlib.suppress(InputError):
+            if marks_faces or _has_cards_of(read_dataframe(frame, Choices()).deck, deck):
+                break
+    return frame
 
 
 def save_description(source: Path, choices: Choices, deck: Deck, path: Path) -> None:

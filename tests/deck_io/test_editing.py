@@ -18,7 +18,7 @@ from openpyxl.worksheet.table import Table
 import cardsim
 from cardsim._common.messages import naming
 from cardsim._deck_io.editing.edited_copy import locked_values, output_path, write_edited
-from cardsim._deck_io.editing.formulas import stale_cells
+from cardsim._deck_io.editing.formulas import Address
 from cardsim._deck_io.editing.original import Original
 from cardsim._deck_io.editing.xlsx_parts import Package
 from cardsim._game.deck import apply_edits, card_ids
@@ -56,14 +56,12 @@ def outdated_by(deck, sheet, cell, edited=EVERY_CELL, stored=99):
     for name in edited:
         card_row, attribute_column = coordinate_to_tuple(name)
         edit = SetValue(card_ids(deck)[card_row - 2], HEADER[attribute_column - 1], 17)
-        package = Package(original.copy(apply_edits(deck, [edit]), "new.xlsx").content)
-        xml = package.sheet(sheet)
-        start, end = xml.span(xml.cells[row][column - 1])
-        written = ElementTree.fromstring(xml.xml[start:end])
+        content = original.copy(apply_edits(deck, [edit]), "new.xlsx").content
+        written = Package(content).sheet(sheet).cells[row, column - 1]
         assert written.get("r") == cell
         assert written.find("f") is not None
         if float(written.findtext("v") or "nan") != stored:
-            book = ElementTree.fromstring(package.read("xl/workbook.xml"))
+            book = ElementTree.fromstring(members(content)["xl/workbook.xml"])
             assert book.find("{*}calcPr").get("fullCalcOnLoad") == "1"
             outdating.add(name)
     return outdating
@@ -247,8 +245,8 @@ def test_no_formula_keeps_a_value_that_an_edit_outdates(sheet, formula, cells):
     formulas = Package(Path("deck.xlsx").read_bytes()).formulas()
     for name in EVERY_CELL:
         row, column = coordinate_to_tuple(name)
-        stale = stale_cells(formulas, [("My Cards", (row, column - 1))])
-        assert ((sheet, (3, 7)) in stale) == (name in cells)
+        stale = formulas.stale([Address("My Cards", row, column - 1)])
+        assert ((sheet, 3, 7) in stale) == (name in cells)
     # Writing a file is slow, so it is done for one cell of each kind.
     written = {*sorted(cells)[:1], *sorted(EVERY_CELL - cells)[:1]}
     assert outdated_by(deck, sheet, "H3", written) == cells & written

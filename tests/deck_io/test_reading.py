@@ -261,7 +261,7 @@ def test_bad_cells_are_reported_by_row_and_column(save, cell):
         (text().replace("Newt,fire,", "Newt,"), "row 5, speed: blank"),
         (text().replace("Newt,fire,0,2", "Newt,fire,,"), "row 5, strength: blank"),
         (text().replace("Newt,fire", ","), "row 5, name: blank"),
-        (text().replace("Old Eel", '"Old Eel'), "quotation mark on line 3"),
+        (text().replace("Old Eel", '"Old Eel'), "quotation mark in row 3"),
         (text(separator=" ").replace('"', ""), "row 3 has 5 cells"),
         (xlsx(S=[HEADER, ["Imp", "fire", 3, "=C2*2"]]), "a formula without its value"),
         ('[{"name": "Imp", "stats": [3, 4]}]', "numbers in 'stats' have no names"),
@@ -298,7 +298,7 @@ def test_typos_and_rounding_are_pointed_out(capsys):
     assert deck.cards[0].values == (Decimal("0.333333"),)
     account = capsys.readouterr().err
     assert "Rounded 5 values to 6 decimals" in account
-    assert re.findall("element '(.*?)'.*typo for '(.*?)'", account) == [("watr", "water")]
+    assert re.findall("under element, '(.*?)'.*typo for '(.*?)'", account) == [("watr", "water")]
 
 
 def test_a_dataframe_is_read_like_a_sheet():

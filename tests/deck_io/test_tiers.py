@@ -79,7 +79,7 @@ def test_untidy_tiers_never_stop_the_reading(capsys):
 def test_doubts_stop_it_only_if_the_die_is_in_question(capsys):
     two = with_column("Tier", "abab").replace("\n", ",Rarity\n", 1).replace("a\n", "a,{}\n")
     assert load_file(two.replace("{}", "rare")).tiers == ()
-    assert "add tier='Tier' or tier='Rarity'" in capsys.readouterr().err
+    assert "Add tier='Tier' or tier='Rarity'" in capsys.readouterr().err
     with pytest.raises(cardsim.InputError, match="Add tier='Tier' or tier='Rarity'"):
         load_file(two.replace("{}", "1"))
     assert load_file(two.replace("{}", "1"), tier="Tier").die == DECK.die

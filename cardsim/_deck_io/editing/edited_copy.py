@@ -8,7 +8,7 @@ from cardsim._common.errors import input_error
 from cardsim._common.files import check_new_file, write_files
 from cardsim._common.messages import Message, Option
 from cardsim._deck_io.description import SUFFIX, Description, changed_values, description_text
-from cardsim._deck_io.editing.original import Copy, Original
+from cardsim._deck_io.editing.original import Copy, Original, line_of
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.roles import TOTAL
 from cardsim._deck_io.writing import deck_content
@@ -122,7 +122,7 @@ def write_edited(deck: Deck, edits: Iterable[Edit], out: Path) -> list[Message]:
 
 
 def _notes_on_copy(original: Original, edited: Deck, copy: Copy, file: str) -> Iterator[Message]:
-    table, is_changed = original.table, original.new_cells(edited)
+    table, is_changed = original.table, copy.has_changes
     totals = [
         Message("editing.total_column", "the column {title}", title=column.title)
         for column, why in table.roles.left_out.items()
@@ -207,15 +207,14 @@ def _checked_sheet_path(original: Original | None, out: Path) -> Path:
 def _trial_edits(deck: Deck, original: Original) -> Iterator[Edit]:
     """A value changed in each attribute, to learn before a long search whether that can be done."""
     locked = original.locked_values(deck)
-    lines = [(card.sheet, card.row) for card in deck.cards]
     for index, attribute in enumerate(deck.attributes):
-        last_free = [line for number, line in enumerate(lines) if (number, index) not in locked][
-            -1:
-        ]
-        for card_id, card, line in zip(card_ids(deck), deck.cards, lines, strict=True):
-            if line in last_free:
-                old = card.values[index]
-                yield SetValue(card_id, attribute, old - 1 if old > 1 else old + 1)
+        if free := [
+            card for number, card in enumerate(deck.cards) if (number, index) not in locked
+        ]:
+            old = free[-1].values[index]
+            for card_id, card in zip(card_ids(deck), deck.cards, strict=True):
+                if line_of(card) == line_of(free[-1]):
+                    yield SetValue(card_id, attribute, old - 1 if old > 1 else old + 1)
 
 
 def _how_to_read(sheet: Path, choices: Choices, rules: Rules) -> Message:

@@ -11,9 +11,11 @@ from cardsim._common.errors import input_error, suggestion
 from cardsim._common.messages import Message, Option
 from cardsim._deck_io.reading import vocabulary as words
 from cardsim._deck_io.reading.choices import Titles
-from cardsim._deck_io.reading.grid import Cell, Row, as_text
-from cardsim._deck_io.reading.numerals import (
+from cardsim._deck_io.reading.grid import (
+    Cell,
+    Row,
     Unit,
+    as_text,
     is_nearly_a_number,
     is_number,
     is_placeholder,

@@ -1,31 +1,31 @@
-"""A table of cells, whatever file it came from."""
+"""A table of cells, whatever file it came from, and the numbers that people type in them."""
 
+import functools
 import numbers
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
-from cardsim._game.cards import MAX_CARDS
+from cardsim._game.cards import MAX_ATTRIBUTES, MAX_CARDS
 
 MAX_FILE_BYTES = 20 * 2**20
 MAX_COLUMNS = 256
 # Room for titles, totals and notes around the largest deck.
-MAX_ROWS = MAX_CARDS + 1000
+_SPARE_ROWS = 1000
 # A spreadsheet's own limit; its export may end in that many empty rows.
 MAX_LINES = 2**20
+WIDEST_SHEET = 2**14
 
 # Clean text, a number that the file itself calls one, or None for a blank.
 Cell = str | int | float | Decimal | None
 # A row's number as the user sees it, and a column's index from 0.
 Place = tuple[int, int]
 JsonPath = tuple[str | int, ...]
-# By row: the keys and positions that lead to its card, and on from there to each of its cells.
-JsonPaths = dict[int, tuple[JsonPath, dict[int, JsonPath]]]
 # Stands for a list or an object in a cell.
 NESTED = "(a list or an object)"
 UNCALCULATED = "#UNCALCULATED"  # Stands for a formula that was saved without its value.
@@ -34,6 +34,37 @@ SPACE = " "  # As a separator.
 _INVISIBLE = re.compile("[\x00\u200b\ufeff\u00ad]")
 # How .xlsx spells a line break or a space. Its readers leave that in, and so it reaches DataFrames.
 _ESCAPED = re.compile("_x(00[01][0-9A-F]|0020)_")
+
+POINT, COMMA = "point", "comma"
+
+# Not Unicode's own folding, which would read 10² as 102.
+PLAIN_SIGNS = str.maketrans("０１２３４５６７８９．，＋－−–’", "0123456789.,+---'")
+_MARKS = {POINT: (".", ","), COMMA: (",", ".")}
+_PATTERNS = {
+    style: re.compile(
+        rf"(?:[0-9]*|[1-9][0-9]{{0,2}}([{group} '])[0-9]{{3}}(?:\1[0-9]{{3}})*)"
+        rf"(?:\{mark}[0-9]*)?(?:[eE][+-]?[0-9]{{1,3}})?"
+    )
+    for style, (mark, group) in _MARKS.items()
+}
+_is_whole = re.compile(r"-?[0-9]{1,30}").fullmatch
+# A number with something about it: 963 hp, >5, 70-85, about 3.
+_NEARLY = re.compile(
+    r"(?:\W{1,2}|(?:about|approx\.?|ca\.?) )?\d[\d ,.]*(?:[-–/+:'] ?\d[\d,.]*)?[^\d]{0,8}"
+)
+_DASH = re.compile("[-‐‑‒–—―−－]+")
+# A currency before the number, or a word or a sign after it.
+_MONEY = "$€£¥₴₽₹¢"
+_WITH_UNIT = re.compile(
+    rf"([-−+]?)((?:[A-Z]{{0,2}}[{_MONEY}] ?)?)([-−+]?[.,]?\d(?:[\d ,.'’]*\d)?)"
+    rf"((?: ?(?:[^\W\d_²³]|[%‰°\"'′″{_MONEY}])(?:[^\W\d_]|[ /.·]|(?<=m)[23]$)*)?)"
+)
+_PLACEHOLDER = re.compile(
+    rf"#.+|{_DASH.pattern}|\?+|n/?a|tb[ad]|nan|-?inf(inity)?|err:\d+", re.IGNORECASE
+)
+
+Item = TypeVar("Item")
+Key = TypeVar("Key")
 
 
 class Row(NamedTuple):
@@ -60,8 +91,14 @@ class Grid:
     # For JSON and DataFrames, whose first row is the header for certain and the rest cards.
     is_records: bool = False
     notes: list[Message] = field(default_factory=list)
-    paths: JsonPaths | None = None
-    groups: dict[int, JsonPath] = field(default_factory=dict)  # By column: what it is nested in.
+    list_path: JsonPath | None = None  # Of JSON: the keys that lead to the list of cards.
+    # Of JSON objects, by card and column: the keys that lead on from the card to the cell.
+    paths: Sequence[list[JsonPath]] = ()
+    groups: dict[int, str] = field(default_factory=dict)  # By column: what it is nested in.
+
+    @property
+    def is_json(self) -> bool:
+        return self.list_path is not None
 
 
 def clean(value: object) -> Cell:
@@ -69,13 +106,10 @@ def clean(value: object) -> Cell:
         return value
     if isinstance(value, list | dict):
         return NESTED
-    if not isinstance(value, str | bool):
-        if isinstance(value, numbers.Integral):
-            return int(value)
-        if isinstance(value, Decimal):
-            return value
-        if isinstance(value, numbers.Real):
-            return float(value)
+    if isinstance(value, Decimal):
+        return value
+    if isinstance(value, numbers.Real) and not isinstance(value, bool):
+        return int(value) if isinstance(value, numbers.Integral) else float(value)
     text = _ESCAPED.sub(lambda escape: chr(int(escape[1], 16)), str(value))
     text = _INVISIBLE.sub("", text.encode("utf-8", "replace").decode())
     return " ".join(unicodedata.normalize("NFC", text).split()) or None
@@ -89,58 +123,42 @@ def as_text(cell: Cell) -> str:
 
 def cell_name(row: int, column: int) -> str:
     """As a spreadsheet shows it: row 2 and column 0 are A2."""
-    return f"{_letters(column)}{row}"
+    from openpyxl.utils import get_column_letter
+
+    return f"{get_column_letter(column + 1)}{row}"
 
 
-def _letters(index: int) -> str:
-    return (_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
 
 
 def collect_rows(numbered: Iterable[tuple[int, Sequence[object]]]) -> list[Row]:
     """Stops as soon as a limit is passed, so that the rest of a huge table is never read."""
     rows: list[Row] = []
     for number, values in numbered:
-        has_content = _has_content(values)
-        if number > MAX_LINES or (has_content and len(rows) == MAX_ROWS):
-            raise input_error(
-                "deck.too_many_rows",
-                "It has more than {count:,} row; the limit for a deck is {limit:,} cards.",
-                "It has more than {count:,} rows; the limit for a deck is {limit:,} cards.",
-                count=number - 1,
-                limit=MAX_CARDS,
-            )
-        if not has_content:
-            continue
-        if _has_content(values[MAX_COLUMNS:]):
-            raise input_error(
-                "deck.row_too_wide",
-                "Row {row} is past the limit of {count} column.",
-                "Row {row} is past the limit of {count} columns.",
-                row=number,
-                count=MAX_COLUMNS,
-            )
-        cells = [clean(value) for value in values[:MAX_COLUMNS]]
-        while cells and cells[-1] is None:
-            cells.pop()
-        rows.append(Row(number, cells, len(values)))
+        check_size(number if number > MAX_LINES else len(rows) - _SPARE_ROWS)
+        if _has_content(values):
+            if _has_content(values[MAX_COLUMNS:]):
+                check_size(columns=len(values))
+            cells = list(map(clean, values[:MAX_COLUMNS]))
+            while cells and cells[-1] is None:
+                cells.pop()
+            rows.append(Row(number, cells, len(values)))
     return [row for row in rows if row.cells]
 
 
-def record_grid(header: Sequence[object], cards: Sequence[Sequence[object]]) -> Grid:
-    rows = [
-        Row(number, list(map(clean, values)), len(header))
-        for number, values in enumerate([header, *cards])
-    ]
-    return Grid([row for row in rows if row.filled], is_records=True)
+def _has_content(values: Sequence[object]) -> bool:
+    return len(values) not in (values.count(None), values.count(""))
 
 
-def check_size(cards: int, columns: int) -> None:
+def check_size(cards: int = 0, columns: int = 0) -> None:
     if cards > MAX_CARDS:
         raise input_error(
             "deck.too_many_cards",
-            "It has {count:,} card; the limit for a deck is {limit:,}.",
-            "It has {count:,} cards; the limit for a deck is {limit:,}.",
-            count=cards,
+            "It is too big: the limit for a deck is {limit:,} cards, copies included.",
             limit=MAX_CARDS,
         )
     if columns > MAX_COLUMNS:
@@ -152,5 +170,93 @@ def check_size(cards: int, columns: int) -> None:
         )
 
 
-def _has_content(values: Sequence[object]) -> bool:
-    return values.count(None) < len(values) and values.count("") < len(values)
+@functools.lru_cache(maxsize=2 * MAX_CARDS * MAX_ATTRIBUTES)
+def _readings(text: str) -> dict[str, Decimal]:
+    if _is_whole(text):  # The usual case, and quick.
+        return dict.fromkeys(_MARKS, Decimal(text))
+    text = text.translate(PLAIN_SIGNS)
+    if text.startswith("(") and text.endswith(")"):
+        text = "-" + text[1:-1]
+    elif text.endswith("-"):
+        text = "-" + text[:-1]
+    sign, digits = (text[0], text[1:]) if text.startswith(("+", "-")) else ("", text)
+    if len(digits) > 64 or not re.match(r"[.,]?[0-9]", digits):
+        return {}
+    if re.fullmatch(r"[0-9]*[.,][0-9]+[eE][+-]?[0-9]{1,3}", digits):  # That mark groups nothing.
+        return dict.fromkeys(_MARKS, Decimal(sign + digits.replace(",", ".")))
+    return {
+        style: Decimal(sign + re.sub(f"[{group} ']", "", digits).replace(mark, "."))
+        for style, (mark, group) in _MARKS.items()
+        if _PATTERNS[style].fullmatch(digits)
+    }
+
+
+def readings(cell: Cell) -> dict[str, Decimal]:
+    """The number that a cell is under each decimal mark with which it is one."""
+    if isinstance(cell, str):
+        return _readings(cell)
+    if cell is None:
+        return {}
+    value = Decimal(str(cell))
+    return dict.fromkeys(_MARKS, value) if value.is_finite() else {}
+
+
+def rough_number(cell: Cell) -> Decimal | None:
+    """Before the decimal mark is settled."""
+    return next(iter(readings(cell).values()), None)
+
+
+def is_ambiguous(cell: Cell) -> bool:
+    """As 1,234 is."""
+    return len(set(readings(cell).values())) > 1
+
+
+def is_number(cell: Cell) -> bool:
+    return type(cell) is int or bool(readings(cell))
+
+
+class Unit(NamedTuple):
+    """As it was typed, spaces and all."""
+
+    before: str = ""
+    after: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.before.strip()} {self.after.strip()}".strip()
+
+    @property
+    def key(self) -> str:
+        """The same for `KG` and `kg`, and for `years` and `year`, but not for `MW` and `mW`."""
+        text = str(self).rstrip(".")
+        text = text.lower().removesuffix("s") if len(text) > 2 else text
+        return text if text.startswith(("m", "M")) else text.lower()
+
+
+def split_unit(cell: Cell) -> tuple[Cell, Unit]:
+    """`73 kg` is `73` and its unit. What is not a number with a unit stays as it is."""
+    if isinstance(cell, str) and len(cell) < 40 and not is_number(cell):
+        match = _WITH_UNIT.fullmatch(cell)
+        if match and is_number(number := match[1] + match[3]):
+            return number, Unit(match[2], match[4])
+    return cell, Unit()
+
+
+def is_quantity(cell: Cell) -> bool:
+    """A number, with or without a unit."""
+    return is_number(split_unit(cell)[0])
+
+
+def is_nearly_a_number(cell: Cell) -> bool:
+    """Or is one, of a cell that is not blank."""
+    if not isinstance(cell, str) or is_number(cell) or split_unit(cell)[1].before:
+        return True
+    return len(cell) < 40 and bool(_NEARLY.fullmatch(cell))
+
+
+def is_blank(cell: Cell) -> bool:
+    return cell is None or bool(_DASH.fullmatch(str(cell)))
+
+
+def is_placeholder(cell: Cell) -> bool:
+    """What stands where a number is missing: a dash, n/a, a formula's error."""
+    return bool(_PLACEHOLDER.fullmatch(str(cell)))

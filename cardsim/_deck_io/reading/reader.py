@@ -1,20 +1,36 @@
 """From a table of cells to a deck, with an account of what was used and what was left out."""
 
+import itertools
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 
-from cardsim._common.errors import input_error
-from cardsim._common.messages import Message
+from cardsim._common.errors import input_error, suggestion
+from cardsim._common.messages import Message, Option
 from cardsim._deck_io.reading import vocabulary as words
-from cardsim._deck_io.reading.columns import make_columns, spelled_as
-from cardsim._deck_io.reading.grid import Row, check_size
-from cardsim._deck_io.reading.numerals import is_number
-from cardsim._deck_io.reading.roles import TEXT, assign_roles
-from cardsim._deck_io.reading.rows import card_rows, likely_cards
-from cardsim._deck_io.reading.spellings import one_each, read_tiers, tier_order, unified_elements
-from cardsim._deck_io.reading.table import Table, with_reason
-from cardsim._deck_io.reading.values import read_copies, read_label, read_values
+from cardsim._deck_io.reading.choices import as_list
+from cardsim._deck_io.reading.columns import Roles, find_column, make_columns, spelled_as
+from cardsim._deck_io.reading.grid import (
+    UNCALCULATED,
+    Cell,
+    Row,
+    as_text,
+    check_size,
+    clean,
+    grouped,
+    is_number,
+    readings,
+    rough_number,
+)
+from cardsim._deck_io.reading.roles import TEXT, TOTAL, assign_roles
+from cardsim._deck_io.reading.spellings import one_each, read_tiers, tier_order, unified
+from cardsim._deck_io.reading.table import Table, is_a_total, with_reason
+from cardsim._deck_io.reading.values import has_no_values, read_copies, read_labels, read_values
 from cardsim._game.cards import Card
 from cardsim._game.deck import Deck
+
+_SUMMARY = words.TOTAL | words.STATISTIC
 
 
 @dataclass(frozen=True)
@@ -31,14 +47,17 @@ class Reading:
         """Which columns gave the cards' names, elements, tiers and copies."""
         if not self.table:
             return []
-        roles = self.table.roles
         phrases = [
-            (roles.name, Message("deck.name_from", "name from {title}")),
-            (roles.element, Message("deck.element_from", "element from {title}")),
-            (roles.tier, Message("deck.tier_from", "tier from {title}")),
-            (roles.copies, Message("deck.copies_from", "copies from {title}")),
+            Message("deck.name_from", "name from {title}"),
+            Message("deck.element_from", "element from {title}"),
+            Message("deck.tier_from", "tier from {title}"),
+            Message("deck.copies_from", "copies from {title}"),
         ]
-        return [phrase.with_values(title=column.title) for column, phrase in phrases if column]
+        return [
+            phrase.with_values(title=column.title)
+            for phrase, column in zip(phrases, self.table.roles[:4], strict=True)
+            if column
+        ]
 
     def account(self) -> list[Message]:
         """What was used, and then whatever was left out or assumed."""
@@ -62,8 +81,9 @@ class Reading:
 
 def read_table(table: Table, name: str) -> Reading:
     table.find_header()
-    table.roles = assign_roles(table, make_columns(table.header, likely_cards(table)))
-    rows = card_rows(table)
+    table.columns = make_columns(table.header, _likely_cards(table))
+    table.roles = assign_roles(table)
+    rows = _card_rows(table)
     _warn_of_stray_numbers(table, rows)
     cards = _cards(table, rows)
     _check_titles(table)
@@ -80,6 +100,201 @@ def read_table(table: Table, name: str) -> Reading:
             )
         )
     return Reading(deck, table)
+
+
+def _likely_cards(table: Table) -> list[Row]:
+    """The rows to judge the columns by. Only the columns' roles can tell the cards for sure."""
+    rows = [row for row in table.rows if len(row.filled) > 1 and not is_a_total(row)] or table.rows
+    columns = make_columns(table.header, rows) if table.choices.where else []
+    for condition in as_list(table.choices.where):
+        title, _, typed = condition.partition("=")
+        column, value = find_column(columns, title.strip(), "where"), as_text(clean(typed))
+        if not any(_is_among(cell, [value]) for cell in column.cells):
+            known = [texts[0] for texts in grouped(map(as_text, column.filled), words.key).values()]
+            raise input_error(
+                "deck.no_such_value",
+                "No card has {given!r} under {title}. {hint} The values there are "
+                "{known:and 12}. Give several values as separate conditions.",
+                given=value,
+                title=column.title,
+                hint=suggestion(value, known),
+                known=known,
+            )
+        table.wanted.setdefault(column, []).append(value)
+    rows = [row for row in rows if _is_wanted(table, row)]
+    if not rows:
+        raise input_error(
+            "deck.nothing_selected",
+            "No card meets all of {option}. Leave one out.",
+            option=Option("where", table.choices.where),
+        )
+    return rows
+
+
+def _card_rows(table: Table) -> list[Row]:
+    """Once the roles are known. Every row that is left out gets a note."""
+    attributes = table.roles.attributes
+    # Headers that give their faces are written with nothing but cards below them.
+    may_have_remarks = not table.grid.is_records and any(
+        column.faces is None for column in attributes
+    )
+    cards, unwanted, blank = [], [], []
+    for rows in grouped(table.rows, lambda row: row.sheet).values():
+        for row in _without_remarks(table, rows) if may_have_remarks else rows:
+            if not _is_wanted(table, row):
+                unwanted.append(row)
+            elif table.choices.skip_blank and has_no_values(row, attributes):
+                blank.append(row)
+            else:
+                cards.append(row)
+    for sheet in dict.fromkeys(row.sheet for row in cards + blank):
+        _check_columns_of(table, sheet)
+    if unwanted:
+        table.notes += _notes_on_unwanted(table, unwanted)
+    if blank:
+        table.notes.append(
+            Message(
+                "deck.skipped_blank",
+                "Left out {count:,} row with no values yet: {names:and 8}.",
+                "Left out {count:,} rows with no values yet: {names:and 8}.",
+                **_listed(table, blank),
+            )
+        )
+    return cards
+
+
+def _is_wanted(table: Table, row: Row) -> bool:
+    """A card needs one of the values that are given for a column, in every column that is named."""
+    return all(_is_among(column.at(row), values) for column, values in table.wanted.items())
+
+
+def _is_among(cell: Cell, values: list[str]) -> bool:
+    return any(
+        readings(cell).items() & readings(value).items()
+        or words.key(as_text(cell)) == words.key(value)
+        for value in values
+    )
+
+
+def _listed(table: Table, rows: list[Row]) -> dict[str, object]:
+    names = [table.roles.name.text_at(row) or table.row_name(row) for row in rows]
+    return {"count": len(rows), "names": names}
+
+
+def _notes_on_unwanted(table: Table, rows: list[Row]) -> Iterator[Message]:
+    """Counts by value show a mistyped cell, and the blanks under a merged one."""
+    yield Message(
+        "deck.not_selected",
+        "Left out {count:,} row by {option}: {names:and 8}.",
+        "Left out {count:,} rows by {option}: {names:and 8}.",
+        option=Option("where", table.choices.where),
+        **_listed(table, rows),
+    )
+    for column, values in table.wanted.items():
+        counts = Counter(
+            column.text_at(row) for row in rows if not _is_among(column.at(row), values)
+        )
+        if blanks := counts.pop("", 0):
+            yield Message(
+                "deck.blank_in_selecting",
+                "Warning: {count:,} of those rows is blank under {title}. If it is meant to "
+                "stay, fill it in, and unmerge any merged cells.",
+                "Warning: {count:,} of those rows are blank under {title}. If they are meant "
+                "to stay, fill them in, and unmerge any merged cells.",
+                count=blanks,
+                title=column.title,
+            )
+        if counts:
+            yield Message(
+                "deck.values_left_out",
+                "Under {title}, those rows have {counts:and 12}.",
+                title=column.title,
+                counts=[with_reason(value, count) for value, count in counts.items()],
+            )
+
+
+def _check_columns_of(table: Table, sheet: str | None) -> None:
+    roles = table.roles
+    for column in (roles.name, roles.element, *roles.attributes, roles.copies):
+        if not column or table.own_column(sheet, column) is not None:
+            continue
+        if column is not roles.copies:
+            raise input_error(
+                "deck.sheet_lacks",
+                "The sheet {sheet!r} has no column {titles:or}, which another sheet has. "
+                "Give the sheets the same headers, or list the attributes that they share "
+                "with {attributes=}.",
+                sheet=sheet,
+                titles=[column.title],
+            )
+        table.notes.append(
+            Message(
+                "deck.one_copy_each",
+                "The sheet {sheet!r} has no column {title}, so each of its rows is one card.",
+                sheet=sheet,
+                title=column.title,
+            )
+        )
+
+
+def _without_remarks(table: Table, rows: list[Row]) -> list[Row]:
+    """Of one sheet: without its totals, its row of units and its subheadings."""
+    roles = table.roles
+    cards: list[Row] = []
+    others: dict[Message, list[Row]] = defaultdict(list)
+    section_start = 0  # Among the cards: the first since the last total.
+    for row in rows:
+        values = [column.at(row) for column in roles.attributes]
+        has_numbers = any(map(is_number, values))
+        name, element = roles.name.text_at(row), roles.element and roles.element.text_at(row)
+        labels = [label for label in (name, element) if label]
+        may_be_zeros = table.choices.blank_zero and name and not roles.element
+        is_remark = values.count(None) == len(values) or (len(row.filled) == 1 and not has_numbers)
+        if _is_summary(row, roles, cards, section_start, TOTAL in others):
+            others[TOTAL].append(row)
+            section_start = len(cards)
+        elif row is rows[0] and table.header and not has_numbers and all(map(_is_a_unit, labels)):
+            others[Message("deck.units", "units or a second header")].append(row)
+        elif len(labels) < 2 and is_remark and not may_be_zeros:
+            others[Message("deck.no_values", "no values")].append(row)
+        else:
+            cards.append(row)
+    for why, skipped in others.items():
+        table.leave_out(skipped, why)
+    return cards
+
+
+def _is_summary(
+    row: Row, roles: Roles, cards: list[Row], section_start: int, follows_a_total: bool
+) -> bool:
+    """A card may be called "Total" or "Max", so the name alone is not enough."""
+    name, element = roles.name.text_at(row), roles.element and roles.element.text_at(row)
+    word = words.word(name)
+    if name and not _SUMMARY & {word, *word.split()}:
+        return False
+    if _adds_up(row, roles, cards) or _adds_up(row, roles, cards[section_start:]):
+        return True
+    if not name:
+        # A nameless row of formulas loses its values when the cards above are edited.
+        is_uncalculated = any(column.at(row) == UNCALCULATED for column in roles.attributes)
+        return is_a_total(row) or (is_uncalculated and not element)
+    if not roles.element:
+        return word in words.TOTAL or (word in _SUMMARY and follows_a_total)
+    is_no_element = len(cards) > 1 and all(roles.element.text_at(card) != element for card in cards)
+    return not element or (word in words.TOTAL and is_no_element)
+
+
+def _adds_up(row: Row, roles: Roles, cards: list[Row]) -> bool:
+    gaps = [
+        abs(total - sum(rough_number(column.at(card)) or 0 for card in cards))
+        for column in roles.attributes
+        if (total := rough_number(column.at(row))) is not None
+    ]
+    return len(cards) > 1 and max(gaps, default=1) < Decimal("0.001")
+
+
+def _is_a_unit(text: str) -> bool:
+    return text[0] in "([-" or words.word(text) in ("text", "string", "unit", "units")
 
 
 def _warn_of_stray_numbers(table: Table, rows: list[Row]) -> None:
@@ -107,36 +322,35 @@ def _warn_of_stray_numbers(table: Table, rows: list[Row]) -> None:
 
 def _cards(table: Table, rows: list[Row]) -> list[Card]:
     roles = table.roles
-    counted = [(row, read_copies(table, row)) for row in rows]
-    table.leave_out(
-        [row for row, count in counted if not count], Message("deck.zero_copies", "0 copies")
-    )
-    counted = [(row, count) for row, count in counted if count]
-    if not counted:
+    counts = [read_copies(table, row) for row in rows]
+    check_size(sum(counts))
+    cut = [row for row, count in zip(rows, counts, strict=True) if not count]
+    table.leave_out(cut, Message("deck.zero_copies", "0 copies"))
+    rows = list(itertools.compress(rows, counts))
+    if not rows:
         raise input_error(
             "deck.no_cards", "It has no cards. Each needs a row with a name, an element and values."
         )
-    rows, copies = map(list, zip(*counted, strict=True))
-    check_size(sum(copies), 0)
-    names = [read_label(table, row, roles.name) for row in rows]
-    elements = [read_label(table, row, roles.element) for row in rows] if roles.element else []
+    names = read_labels(table, rows, roles.name)
+    if roles.element:
+        read_labels(table, rows, roles.element)
     values = read_values(table, rows)
     table.raise_problems()
 
-    row_of_card = [index for index, count in enumerate(copies) for _ in range(count)]
-    if elements:
-        elements = unified_elements(table, rows, elements)
-        elements = [elements[index] for index in row_of_card]
+    row_of_card = [index for index, count in enumerate(filter(None, counts)) for _ in range(count)]
+    if roles.element:
+        by_row = unified(table, rows, roles.element)
+        elements = [by_row[index] for index in row_of_card]
     else:
         elements = one_each([names[index] for index in row_of_card])
-    tiers = read_tiers(table, rows)
+    tiers = roles.tier and read_tiers(table, rows, roles.tier)
     return [
         Card(
             names[index],
             element,
             values[index],
             rows[index].number,
-            tier=tiers[index],
+            tier=tiers[index] if tiers else None,
             sheet=rows[index].sheet,
         )
         for index, element in zip(row_of_card, elements, strict=True)
@@ -144,20 +358,14 @@ def _cards(table: Table, rows: list[Row]) -> list[Card]:
 
 
 def _check_titles(table: Table) -> None:
-    attributes = table.roles.attributes
-    for column in attributes:
-        numbers = [
-            twin.index + 1
-            for twin in attributes
-            if words.key(twin.title) == words.key(column.title)
-        ]
-        if len(numbers) > 1 and column.faces is None:
+    for twins in grouped(table.roles.attributes, lambda column: words.key(column.title)).values():
+        if len(twins) > 1 and twins[0].faces is None:
             raise input_error(
                 "deck.header_twice",
                 "Two attributes are called {title!r}, in columns {numbers:and}. Give each its "
                 "own name, in one row of headers.",
-                title=column.title,
-                numbers=numbers,
+                title=twins[0].title,
+                numbers=[column.index + 1 for column in twins],
             )
 
 
@@ -166,11 +374,11 @@ def _die(table: Table, titles: list[str]) -> list[str] | None:
     if table.choices.die:
         return spelled_as(titles, table.choices.die)
     columns = table.roles.attributes
-    is_marked = [column.faces is not None for column in columns]
-    if not any(is_marked):
+    marked = [column for column in columns if column.faces is not None]
+    if not marked:
         return None
-    faces = sorted((face, column.title) for column in columns for face in column.faces or ())
-    if not all(is_marked) or any(face != number for number, (face, _) in enumerate(faces, 1)):
+    faces = sorted((face, column.title) for column in marked for face in column.faces or ())
+    if marked != columns or any(face != number for number, (face, _) in enumerate(faces, 1)):
         raise input_error(
             "deck.bad_faces",
             "If one header gives its faces, as in 'speed [face 2]', every attribute's must, "

@@ -18,9 +18,9 @@ TEXT = Message("deck.text_column", "text")
 _MOST_NUMBERED_TIERS = 10
 
 
-def assign_roles(table: Table, columns: list[Column]) -> Roles:
+def assign_roles(table: Table) -> Roles:
     """By what the user chose, then by the headers, and then by what the columns hold."""
-    choices = table.choices
+    choices, columns = table.choices, table.columns
     name, element, copies, tier = (
         find_column(columns, getattr(choices, role), role) if role in choices.given() else None
         for role in ("name", "element", "copies", "tier")
@@ -38,7 +38,7 @@ def assign_roles(table: Table, columns: list[Column]) -> Roles:
                 "The column {title} is given twice, or is empty.",
                 title=column.title,
             )
-    tier = tier or _tier(table, columns, free)
+    tier = tier or _tier(table, free)
     free = [column for column in free if column is not tier]
     name = name or _by_header(free, "name", words.NAME, words.POSSIBLE_NAME)
     if not (element or choices.no_elements):
@@ -57,15 +57,12 @@ def assign_roles(table: Table, columns: list[Column]) -> Roles:
     if attributes:
         left_out = dict.fromkeys(free, Message("deck.not_chosen", "not chosen"))
     else:
-        attributes, left_out = _attributes_and_rest(table, columns, free)
+        attributes, left_out = _attributes_and_rest(table, free)
     if len(attributes) > MAX_ATTRIBUTES:
         raise input_error(
             "deck.too_many_attributes",
-            "It has {count} column of numbers; the limit is {limit} attributes. Choose some "
+            "It has more columns of numbers than the limit of {limit} attributes. Choose some "
             "with {attributes=}.",
-            "It has {count} columns of numbers; the limit is {limit} attributes. Choose some "
-            "with {attributes=}.",
-            count=len(attributes),
             limit=MAX_ATTRIBUTES,
         )
     return Roles(name, element, tier, copies, attributes, left_out)
@@ -80,6 +77,26 @@ def _candidates(role: str, columns: list[Column]) -> dict[str, object]:
     """For a question: the titles of these columns, and the options that would choose each."""
     options = [Option(role, column.handle) for column in columns[:8]] or [Option(role, "COLUMN")]
     return {"titles": [column.title for column in columns], "options": options}
+
+
+def _which(role: str, columns: list[Column]) -> Message:
+    """The question for several columns that suit one role."""
+    nouns = {
+        "name": Message("deck.the_name", "the name"),
+        "element": Message("deck.the_element", "the element"),
+        "tier": Message("deck.the_tier", "the tier"),
+        "copies": Message("deck.the_copies", "the copies"),
+    }
+    return Message(
+        "deck.ambiguous_role",
+        "{titles:and} could each be {role}. Add {options:or}.",
+        in_workbench=(
+            "{titles:and} could each be {role}. Choose {role} above the right one, and read the "
+            "columns that way."
+        ),
+        role=nouns[role],
+        **_candidates(role, columns),
+    )
 
 
 def _as_attributes(columns: list[Column]) -> Option:
@@ -100,36 +117,8 @@ def _by_header(
             column for column in free if column.word in vocabulary and column.has_text
         ]
     if len(columns) > 1:
-        raise _ambiguous(role, **_candidates(role, columns))
+        raise InputError(_which(role, columns))
     return _take(free, columns[0]) if columns else None
-
-
-def _ambiguous(role: str, **candidates: object) -> InputError:
-    if role == "name":
-        return input_error(
-            "deck.ambiguous_name",
-            "{titles:and} could each be the name. Add {options:or}.",
-            in_workbench=(
-                "{titles:and} could each be the name. Choose “Name” above the right one, and "
-                "read the columns that way."
-            ),
-            **candidates,
-        )
-    if role == "element":
-        return input_error(
-            "deck.ambiguous_element",
-            "{titles:and} could each be the element. Add {options:or}.",
-            in_workbench=(
-                "{titles:and} could each be the element. Choose “Element” above the right one, "
-                "and read the columns that way."
-            ),
-            **candidates,
-        )
-    return input_error(
-        "deck.ambiguous_copies",
-        "{titles:and} could each be the copies. Add {options:or}.",
-        **candidates,
-    )
 
 
 def _short_texts(free: list[Column]) -> list[Column]:
@@ -176,51 +165,40 @@ def _element_by_content(table: Table, free: list[Column]) -> Column:
     )
 
 
-def _tier(table: Table, columns: list[Column], free: list[Column]) -> Column | None:
+def _tier(table: Table, free: list[Column]) -> Column | None:
     """Games need no tiers, so a doubt stops the reading only if the die is in question."""
     tiers = [column for column in free if column.word in words.TIER and column.filled]
     if not tiers:
         return None
     may_be_on_die = not table.choices.attributes and any(column.is_numeric for column in tiers)
-    candidates, tier = _candidates("tier", tiers), tiers[0]
     if len(tiers) > 1:
         if may_be_on_die:
-            raise input_error(
-                "deck.ambiguous_tier",
-                "{titles:and} could each be the tier. Add {options:or}.",
-                **candidates,
-            )
-        note = Message(
-            "deck.tier_not_chosen",
-            "{titles:and} could each be the tier, so the cards have none. To give them "
-            "one, add {options:or}.",
-            **candidates,
-        )
-        table.notes.insert(0, note)
+            raise InputError(_which("tier", tiers))
+        table.notes.append(_which("tier", tiers))
         return None
+    tier = tiers[0]
     if tier.is_numeric and len(set(tier.filled)) > _MOST_NUMBERED_TIERS:
         if may_be_on_die:
             played = [
-                column
-                for column in free
-                if column.is_numeric and not _why_left_out(table, columns, column)
+                column for column in free if column.is_numeric and not _why_left_out(table, column)
             ]
             raise input_error(
                 "deck.maybe_tier",
                 "{titles} has many different numbers, and could be the tier or an attribute. "
                 "Add {options} or {option}.",
-                **candidates,
+                **_candidates("tier", tiers),
                 option=_as_attributes(played),
             )
         return None
     if may_be_on_die:
-        note = Message(
-            "deck.tier_not_on_die",
-            "{title} is the tier, and is not on the die. To play it, list it with the "
-            "others in {attributes=}.",
-            title=tier.title,
+        table.notes.append(
+            Message(
+                "deck.tier_not_on_die",
+                "{title} is the tier, and is not on the die. To play it, list it with the "
+                "others in {attributes=}.",
+                title=tier.title,
+            )
         )
-        table.notes.insert(0, note)
     return tier
 
 
@@ -243,13 +221,13 @@ def _ask_about_copies(table: Table, free: list[Column]) -> None:
 
 
 def _attributes_and_rest(
-    table: Table, columns: list[Column], free: list[Column]
+    table: Table, free: list[Column]
 ) -> tuple[list[Column], dict[Column, Message]]:
     """Of the free columns: the attributes, and the others with the reason for each."""
     reasons = {
         column: Message("deck.other_tier", "a second tier column")
         if column.word in words.TIER and column.is_numeric
-        else _why_left_out(table, columns, column)
+        else _why_left_out(table, column)
         for column in free
     }
     attributes = [column for column in free if not reasons[column]]
@@ -286,7 +264,7 @@ def _may_be_id(table: Table, column: Column) -> bool:
     return column.word in words.POSSIBLE_IDENTIFIER or bool(table.header and not column.header)
 
 
-def _why_left_out(table: Table, columns: list[Column], column: Column) -> Message | None:
+def _why_left_out(table: Table, column: Column) -> Message | None:
     if column.faces is not None:
         return None
     if not column.filled:
@@ -295,7 +273,7 @@ def _why_left_out(table: Table, columns: list[Column], column: Column) -> Messag
         return Message("deck.selecting_column", "it chooses the cards")
     figure = column.word.removeprefix("tier ").removesuffix(" у рівні")
     if any(
-        figure in figures and figures <= {other.word for other in columns}
+        figure in figures and figures <= {other.word for other in table.columns}
         for figures in words.FIGURES
     ):
         return Message("deck.figure_column", "a measured figure")

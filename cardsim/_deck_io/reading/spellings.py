@@ -1,15 +1,15 @@
 """The cards' elements and tiers: several spellings of one, likely typos, and the tiers' order."""
 
 import difflib
+import itertools
 import re
 import unicodedata
 from collections import Counter
 
-from cardsim._common.errors import input_error, suggestion
+from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
-from cardsim._deck_io.reading.columns import spelled_as
-from cardsim._deck_io.reading.grid import NESTED, Row
-from cardsim._deck_io.reading.numerals import is_placeholder
+from cardsim._deck_io.reading.columns import Column, spelled_as
+from cardsim._deck_io.reading.grid import NESTED, Row, grouped, is_placeholder
 from cardsim._deck_io.reading.table import MOST_SHOWN, Table
 from cardsim._deck_io.reading.vocabulary import key
 from cardsim._game.tiers import usual_rank
@@ -19,36 +19,61 @@ _MOST_COMPARED = 200
 _LOOKALIKES = str.maketrans("abcehikmoptxy", "авсенікмортху")
 
 
-def unified_elements(table: Table, rows: list[Row], typed: list[str]) -> list[str]:
-    """By row, given how each was typed."""
-    note = Message("deck.merged_spellings", "{spellings} were read as one element, {element!r}.")
-    spellings = _best_spellings(table, typed, note)
-    elements = [spellings[element] for element in typed]
-    for rare, usual in _likely_typos(elements):
-        table.notes.append(
-            Message(
-                "deck.likely_typo",
-                "Warning: the element {element!r} ({row}) may be a typo for {usual!r}. It is "
-                "played as an element of its own.",
-                element=rare,
-                row=table.row_name(rows[elements.index(rare)]),
-                usual=usual,
-            )
+def unified(table: Table, rows: list[Row], column: Column) -> list[str]:
+    """The rows' elements or tiers, each in its best spelling. Notes tell of merges and typos."""
+    typed = list(map(column.text_at, rows))
+    counts = Counter(typed)
+    has_usual_case = max(str.islower, str.istitle, key=lambda has_case: sum(map(has_case, typed)))
+
+    def merit(spelling: str) -> tuple[int, ...]:
+        return (
+            counts[spelling],
+            has_usual_case(spelling),
+            not spelling.isupper(),
+            unicodedata.is_normalized("NFKC", spelling),
+            -len(spelling),
         )
-    return elements
+
+    best = {}
+    for identity, spellings in grouped(counts, _identity).items():
+        best[identity] = max(spellings, key=merit)
+        if len(spellings) > 1:
+            table.notes.append(
+                Message(
+                    "deck.merged_spellings",
+                    "Under {title}, {spellings} were all read as {best!r}.",
+                    title=column.title,
+                    spellings=list(map(repr, spellings)),
+                    best=best[identity],
+                )
+            )
+    labels = [best[_identity(label)] for label in typed]
+    common = Counter(labels).most_common(_MOST_COMPARED)
+    typos = [
+        Message(
+            "deck.likely_typo",
+            "Warning: under {title}, {rare!r} ({row}) may be a typo for {usual!r}. They count as "
+            "two different ones.",
+            title=column.title,
+            rare=rare,
+            row=table.row_name(rows[labels.index(rare)]),
+            usual=usual,
+        )
+        for (rare, rare_count), (usual, usual_count) in itertools.permutations(common, 2)
+        if 2 * rare_count <= usual_count and _are_close(key(rare), key(usual))
+    ]
+    table.notes += typos[:MOST_SHOWN]
+    return labels
 
 
-def read_tiers(table: Table, rows: list[Row]) -> list[str | None]:
+def read_tiers(table: Table, rows: list[Row], column: Column) -> list[str | None]:
     """By row. No game depends on a tier, so a card may lack one."""
-    column = table.roles.tier
-    if not column:
-        return [None] * len(rows)
-    typed = [column.text_at(row) for row in rows]
-    named = [tier for tier in typed if tier and tier != NESTED and not is_placeholder(tier)]
-    note = Message("deck.merged_tiers", "{spellings} were read as one tier, {element!r}.")
-    spellings = _best_spellings(table, named, note)
-    tiers = [spellings.get(tier) for tier in typed]
-    if lacking := [table.row_name(row) for row in rows if column.text_at(row) not in spellings]:
+
+    def has_tier(row: Row) -> bool:
+        return column.at(row) not in (None, NESTED) and not is_placeholder(column.at(row))
+
+    tiers = iter(unified(table, list(filter(has_tier, rows)), column))
+    if lacking := [table.row_name(row) for row in rows if not has_tier(row)]:
         table.notes.append(
             Message(
                 "deck.no_tier",
@@ -59,20 +84,7 @@ def read_tiers(table: Table, rows: list[Row]) -> list[str | None]:
                 rows=lacking,
             )
         )
-    for rare, usual in _likely_typos([tier for tier in tiers if tier]):
-        # "Uncommon" is no typo for "common".
-        if usual_rank(rare) in (None, usual_rank(usual)):
-            table.notes.append(
-                Message(
-                    "deck.likely_tier_typo",
-                    "Warning: the tier {tier!r} ({row}) may be a typo for {usual!r}. It counts as "
-                    "a tier of its own.",
-                    tier=rare,
-                    row=table.row_name(rows[tiers.index(rare)]),
-                    usual=usual,
-                )
-            )
-    return tiers
+    return [next(tiers) if has_tier(row) else None for row in rows]
 
 
 def tier_order(table: Table, tiers: list[str | None]) -> list[str] | None:
@@ -90,13 +102,11 @@ def tier_order(table: Table, tiers: list[str | None]) -> list[str] | None:
     known = [tier for tier in dict.fromkeys(tiers) if tier]
     order = spelled_as(known, given)
     if missing := [tier for tier in known if order.count(tier) != 1]:
-        hints = [suggestion(tier, missing) for tier in order if tier not in known]
         raise input_error(
             "deck.bad_tier_order",
             "The order of tiers must name each tier once, weakest first, and does not for "
-            "{missing:and}. {hint} The tiers are: {known}.",
+            "{missing:and}. The tiers are: {known}.",
             missing=missing,
-            hint=next((hint for hint in hints if hint), None),
             known=known,
         )
     return order
@@ -107,51 +117,14 @@ def _identity(label: str) -> str:
     return key(label).rstrip(".") or label
 
 
-def _best_spellings(table: Table, typed: list[str], note: Message) -> dict[str, str]:
-    """For each spelling, the commonest one of that label. `note` tells of those that merge."""
-    counts = Counter(typed)
-    has_usual_case = max(str.islower, str.istitle, key=lambda has_case: sum(map(has_case, typed)))
-    groups: dict[str, list[str]] = {}
-    for spelling in counts:
-        groups.setdefault(_identity(spelling), []).append(spelling)
-
-    def merit(spelling: str) -> tuple[int, ...]:
-        is_plain = unicodedata.is_normalized("NFKC", spelling)
-        return (
-            counts[spelling],
-            has_usual_case(spelling),
-            not spelling.isupper(),
-            is_plain,
-            -len(spelling),
-        )
-
-    best_spellings: dict[str, str] = {}
-    for spellings in groups.values():
-        best = max(spellings, key=merit)
-        best_spellings |= dict.fromkeys(spellings, best)
-        if len(spellings) > 1:
-            table.notes.append(note.with_values(spellings=list(map(repr, spellings)), element=best))
-    return best_spellings
-
-
-def _likely_typos(labels: list[str]) -> list[tuple[str, str]]:
-    """Pairs of a rare label and a commoner one that is spelled nearly alike."""
-    counts = Counter(labels)
-    common = counts.most_common(_MOST_COMPARED)
-    return [
-        (rare, usual)
-        for rare in list(counts)[:_MOST_COMPARED]
-        for usual, count in common
-        if 2 * counts[rare] <= count and _are_close(key(rare), key(usual))
-    ][:MOST_SHOWN]
-
-
 def _are_close(rare: str, usual: str) -> bool:
     if rare.translate(_LOOKALIKES) == usual.translate(_LOOKALIKES):
         return True
     if abs(len(rare) - len(usual)) > 2 or min(len(rare), len(usual)) < 3:
         return False
     if re.sub(r"\d", "", rare) == re.sub(r"\d", "", usual):
+        return False
+    if usual_rank(rare) not in (None, usual_rank(usual)):  # "Uncommon" is no typo for "common".
         return False
     # One wrong letter, in a word of three or of more.
     enough = 0.66 if len(rare) == 3 else 0.75

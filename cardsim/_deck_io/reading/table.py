@@ -20,8 +20,9 @@ from cardsim._deck_io.reading.grid import (
     as_text,
     cell_name,
     check_size,
+    is_number,
+    is_placeholder,
 )
-from cardsim._deck_io.reading.numerals import is_number, is_placeholder
 
 MOST_SHOWN = 10
 _SEARCHED_ROWS = 50
@@ -37,6 +38,7 @@ class Problem(NamedTuple):
 class Table:
     """One sheet, or several laid end to end. Each step of the reader adds what it finds out."""
 
+    columns: list[Column]
     roles: Roles
     header: Row | None = None
     decimal_mark: str | None = None  # If it was given, or the values show it.
@@ -59,13 +61,10 @@ class Table:
         return any(column.index == selecting.index for selecting in self.wanted)
 
     def find_header(self) -> None:
+        """The columns of several sheets are matched by their headers, in the first one's order."""
         if len(self.grids) == 1:
             self.header, self.rows = self._split(self.grid)
-        else:
-            self._join_sheets()
-
-    def _join_sheets(self) -> None:
-        """Columns are matched by their headers, and come in the order of the first sheet."""
+            return
         indices: dict[object, int] = {}
         titles: dict[int, Cell] = {}
         joined = []
@@ -92,7 +91,7 @@ class Table:
                 )
                 own[index] = own_index
                 titles.setdefault(index, title or None)
-            check_size(0, len(indices))
+            check_size(columns=len(indices))
             for row in rows:
                 cells = [row.at(own[index]) if index in own else None for index in titles]
                 joined.append(row._replace(cells=cells))
@@ -103,24 +102,20 @@ class Table:
     def _split(self, grid: Grid) -> tuple[Row | None, list[Row]]:
         """A sheet's header, and the rows below it."""
         rows = grid.rows
-        if not rows:
-            raise input_error(
-                "deck.empty", "It is empty. A deck needs a header, then a row for each card."
-            )
-        header = _header_of(grid, self.choices)
+        header = _header_of(grid, self.choices) if rows else None
         self.notes += grid.notes
         if header:
             start = rows.index(header)
             self.leave_out(rows[:start], Message("deck.above_header", "above the header"))
-            below = rows[start + 1 :]
-            repeats = [row for row in below if row.cells == header.cells]
+            repeats = [row for row in rows[start + 1 :] if row.cells == header.cells]
             self.leave_out(repeats, Message("deck.repeated_header", "the header again"))
-            rows = [row for row in below if row.cells != header.cells]
+            rows = [row for row in rows[start:] if row.cells != header.cells]
         if not rows:
             raise input_error(
-                "deck.only_a_header", "It has no cards. Below the header, it needs a row for each."
+                "deck.empty",
+                "It has no cards: it is empty, or has only a header. Each card needs a row.",
             )
-        if grid.separator or grid.paths:
+        if grid.separator or grid.is_json:
             self._check_widths(rows, header or _fullest(rows))
         return header, rows
 
@@ -157,44 +152,22 @@ class Table:
         return Message("deck.row", "row {number}", number=row.number)
 
     def cell_name(self, row: Row, column: Column) -> Message:
+        place = Message("deck.place", "{row}, {title}", row=self.row_name(row), title=column.title)
         if self.grid.sheet is None:
-            return Message(
-                "deck.place", "{row}, {title}", row=self.row_name(row), title=column.title
-            )
-        return Message(
-            "deck.place_in_sheet",
-            "{row}, {title} (cell {cell})",
-            row=self.row_name(row),
-            title=column.title,
-            cell=cell_name(row.number, self.own_column(row.sheet, column) or 0),
-        )
+            return place
+        cell = cell_name(row.number, self.own_column(row.sheet, column) or 0)
+        return Message("deck.place_in_sheet", "{place} (cell {cell})", place=place, cell=cell)
 
     def leave_out(self, rows: list[Row], why: Message) -> None:
         """Note that these rows are no cards."""
-        for sheet, gone in by_sheet(rows).items():
-            numbers: list[object] = [row.number for row in gone]
-            if len(numbers) > 8:
-                numbers[8:] = ["..."]
-            facts = {
-                "count": len(gone),
-                "rows": numbers,
-                "text": as_text(gone[0].filled[0])[:40],
-                "why": why,
-            }
+        if rows:
             self.notes.append(
                 Message(
-                    "deck.rows_left_out_of",
-                    "Left out row {rows} of {sheet} ({text!r}): {why}.",
-                    "Left out rows {rows} of {sheet} ({text!r}): {why}.",
-                    sheet=sheet,
-                    **facts,
-                )
-                if sheet
-                else Message(
                     "deck.rows_left_out",
-                    "Left out row {rows} ({text!r}): {why}.",
-                    "Left out rows {rows} ({text!r}): {why}.",
-                    **facts,
+                    "Left out {rows:and 8} ({text!r}): {why}.",
+                    rows=list(map(self.row_name, rows)),
+                    text=as_text(rows[0].filled[0])[:40],
+                    why=why,
                 )
             )
 
@@ -204,12 +177,12 @@ class Table:
         if not count:
             return
         shown: list[Problem] = []
-        advice: set[Message | None] = set()
-        for problem in sorted(self.problems, key=_position):
+        advice: dict[Message | None, None] = {}
+        for problem in sorted(self.problems, key=lambda problem: problem.row.number):
             # A rare kind of problem must not be buried under a common one.
             if len(shown) < MOST_SHOWN or problem.advice not in advice:
                 shown.append(problem)
-                advice.add(problem.advice)
+                advice[problem.advice] = None
         self.problems = shown
         lines = [
             problem_in(self.cell_name(row, column), what) if column else what
@@ -223,13 +196,8 @@ class Table:
             "{count:,} problems:\n{problems:lines}\n{advice:lines}",
             count=count,
             problems=indented(lines),
-            advice=list(dict.fromkeys(problem.advice for problem in shown)),
+            advice=list(advice),
         )
-
-
-def _position(problem: Problem) -> tuple[str, int, int]:
-    row, column, _, _ = problem
-    return row.sheet or "", row.number, column.index if column else 0
 
 
 def problem_in(subject: str | Message, problem: Message) -> Message:
@@ -242,13 +210,6 @@ def indented(lines: list[Message]) -> list[Message]:
 
 def with_reason(title: str, why: object) -> Message:
     return Message("deck.with_reason", "{title} ({why})", title=title, why=why)
-
-
-def by_sheet(rows: list[Row]) -> dict[str | None, list[Row]]:
-    sheets: dict[str | None, list[Row]] = {}
-    for row in rows:
-        sheets.setdefault(row.sheet, []).append(row)
-    return sheets
 
 
 def is_a_total(row: Row) -> bool:

@@ -1,9 +1,9 @@
-"""Decks in JSON: a list of cards, each an object that may nest its values, or a row."""
+"""Decks that are lists of records: DataFrames, and JSON with an object or a row for a card."""
 
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from cardsim._common.errors import InputError, input_error
@@ -14,21 +14,16 @@ from cardsim._deck_io.reading.grid import (
     MAX_COLUMNS,
     Grid,
     JsonPath,
+    Row,
     check_size,
     clean,
     collect_rows,
-    record_grid,
+    is_number,
+    is_quantity,
 )
-from cardsim._deck_io.reading.numerals import is_number, split_unit
-from cardsim._deck_io.reading.vocabulary import NAME, TEXT, bare, word
-from cardsim._game.cards import MAX_CARDS
+from cardsim._deck_io.reading.vocabulary import NAME, TEXT, TIER, bare, word
 
-_SHAPE = Message(
-    "deck.json_shape",
-    "A JSON deck is a list of cards, such as "
-    '[{{"name": "Imp", "element": "fire", "strength": 3, "speed": 7}}].',
-)
-_MOST_OBJECTS, _MOST_VALUES = 48 * MAX_CARDS, MAX_COLUMNS * MAX_CARDS
+_MOST_OBJECTS_IN_A_CARD = 48
 _HEADER = ("columns", "header", "headers", "fields")
 # The keys of an item such as {"name": "speed", "value": 3}.
 _LABEL = NAME | {"attribute", "stat", "key", "label", "trait type"}
@@ -38,18 +33,41 @@ _Names = tuple[str, ...]  # Those that lead to a value, from the card down.
 
 
 class _Leaf(NamedTuple):
+    names: _Names
     path: JsonPath  # Within the card.
-    value: Any
+    value: Any = None
+
+
+def _record_grid(header: Sequence[object], cards: Sequence[Sequence[object]]) -> Grid:
+    rows = [
+        Row(number, list(map(clean, values)), len(header))
+        for number, values in enumerate([header, *cards])
+    ]
+    return Grid([row for row in rows if row.filled], is_records=True)
+
+
+def read_frame(frame: Any) -> Grid:
+    check_size(*frame.shape)
+    if any(name is not None for name in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    titles, columns = [], []
+    for title, column in frame.items():
+        is_ordered_tier = getattr(column.dtype, "ordered", False) and word(str(title)) in TIER
+        order = list(map(str, column.cat.categories)) if is_ordered_tier else []
+        titles.append(f"{title} [{' < '.join(order)}]" if len(order) > 1 else title)
+        values = column.dropna()
+        if str(column.dtype).lower() in ("float32", "float16"):
+            # It means the decimal that it prints as, not the longer one of its float64.
+            values = [float(str(value)) for value in values.to_numpy()]
+        filled = iter(values)
+        columns.append([None if is_blank else next(filled) for is_blank in column.isna()])
+    return _record_grid(titles, list(zip(*columns, strict=True)))
 
 
 def read_json(text: str, choices: Choices) -> Grid:
     # Counted before parsing, which could take a gigabyte.
-    if text.count("{") + text.count("[") > _MOST_OBJECTS or text.count(",") > _MOST_VALUES:
-        raise input_error(
-            "deck.json_too_big",
-            "It holds too much; the limit for a deck is {limit:,} cards.",
-            limit=MAX_CARDS,
-        )
+    objects = text.count("{") + text.count("[")
+    check_size(max(objects // _MOST_OBJECTS_IN_A_CARD, text.count(",") // MAX_COLUMNS))
     fenced = re.fullmatch(r"\s*```\w*(.*)```\s*", text, re.DOTALL)
     try:
         data = json.loads(fenced[1] if fenced else text, object_pairs_hook=_without_repeats)
@@ -64,20 +82,18 @@ def read_json(text: str, choices: Choices) -> Grid:
             column=problem.colno,
             detail=problem.msg,
         ) from None
-    except (ValueError, RecursionError):
-        raise input_error(
-            "deck.json_too_deep",
-            "It has a number too long, or lists nested too deep. {advice}",
-            advice=_SHAPE,
-        ) from None
+    except (ValueError, RecursionError):  # A number is too long, or lists are nested too deep.
+        data = None
     path, cards = _cards(data)
     beside = {key: data[key] for key in data if key != path[0]} if path else {}
+    check_size(len(cards) - 1, max(map(len, cards), default=0))  # One row may be the header.
     if all(isinstance(card, dict) for card in cards):
-        grid = _of_objects(path, cards, choices)
+        grid = _of_objects(cards, choices)
+    elif headers := [key for key in beside if word(key) in _HEADER and type(data[key]) is list]:
+        grid = _record_grid(beside.pop(headers[0]), cards)
     else:
-        grid = _of_rows(
-            path, cards, [beside.pop(key) for key in list(beside) if word(key) in _HEADER]
-        )
+        grid = Grid(collect_rows(enumerate(cards, 1)))
+    grid.list_path = path
     if others := [key for key, value in beside.items() if isinstance(value, list | dict) and value]:
         grid.notes.append(
             Message(
@@ -87,17 +103,6 @@ def read_json(text: str, choices: Choices) -> Grid:
                 others=others,
             )
         )
-    return grid
-
-
-def _of_rows(path: JsonPath, cards: list[list[Any]], headers: list[Any]) -> Grid:
-    check_size(len(cards) - (not headers), max(map(len, cards)))
-    if headers and isinstance(headers[0], list):
-        grid = record_grid(headers[0], cards)
-    else:
-        grid = Grid(collect_rows(enumerate(cards, 1)))
-    cells: dict[int, JsonPath] = {column: (column,) for column in range(max(map(len, cards)))}
-    grid.paths = {row + 1: ((*path, row), cells) for row in range(len(cards))}
     return grid
 
 
@@ -125,62 +130,64 @@ def _cards(data: Any) -> tuple[JsonPath, list[Any]]:
     keys = [key for key in data if is_a_list_of_cards(data[key])] if isinstance(data, dict) else []
     keys = [key for key in keys if key.lower() == "cards"] or [key for key in keys if data[key]]
     if len(keys) != 1:
-        raise input_error("deck.not_a_list", "It is not a list of cards. {advice}", advice=_SHAPE)
+        raise input_error(
+            "deck.not_a_list",
+            "It is not a list of cards, such as "
+            '[{{"name": "Imp", "element": "fire", "strength": 3, "speed": 7}}].',
+        )
     return (keys[0],), data[keys[0]]
 
 
-def _of_objects(path: JsonPath, cards: list[dict[str, Any]], choices: Choices) -> Grid:
+def _of_objects(cards: list[dict[str, Any]], choices: Choices) -> Grid:
     """What holds numbers is opened up, and each thing in it becomes a column."""
     keys = {bare(key): key for card in cards for key in card}
-    check_size(len(cards), len(keys))
+    check_size(columns=len(keys))
     chosen = [bare(str(title)) for title in split_titles(choices.attributes, list(keys))]
     opened = set()
     if not chosen or not all(title in keys or title.isdecimal() for title in chosen):
         for card in cards:
             for key, value in card.items():
                 if isinstance(value, list | dict) and word(key) not in TEXT and key not in opened:
-                    cells = (clean(leaf.value) for _, leaf in _leaves(value, (key,), ()))
-                    if any(is_number(split_unit(cell)[0]) for cell in cells):
+                    leaves = _leaves(value, (key,), ())
+                    if any(is_quantity(clean(leaf.value)) for leaf in leaves):
                         opened.add(key)
 
-    def leaves(card: dict[str, Any]) -> Iterator[tuple[_Names, _Leaf]]:
+    def leaves_of(card: dict[str, Any]) -> Iterator[_Leaf]:
         for key, value in card.items():
             if key not in opened:
-                yield (key,), _Leaf((key,), value)
+                yield _Leaf((key,), (key,), value)
             elif value is not None:
                 yield from _leaves(value, (key,), (key,))
 
-    flat_cards = [_without_repeats(leaves(card)) for card in cards]
+    flat_cards = [
+        _without_repeats((leaf.names, leaf) for leaf in leaves_of(card)) for card in cards
+    ]
     columns = list(dict.fromkeys(names for card in flat_cards for names in card))
-    check_size(len(cards), len(columns))
+    check_size(columns=len(columns))
     uses = Counter(names[-1] for names in columns)
     titles = [names[-1] if uses[names[-1]] == 1 else ".".join(names) for names in columns]
-    rows = [[card.get(names) or _Leaf(names, None) for names in columns] for card in flat_cards]
-    grid = record_grid(titles, [[leaf.value for leaf in row] for row in rows])
-    grid.groups = {index: names[:1] for index, names in enumerate(columns) if len(names) > 1}
-    grid.paths = {
-        index + 1: ((*path, index), dict(enumerate(leaf.path for leaf in row)))
-        for index, row in enumerate(rows)
-    }
+    rows = [[card.get(names) or _Leaf(names, names) for names in columns] for card in flat_cards]
+    grid = _record_grid(titles, [[leaf.value for leaf in row] for row in rows])
+    grid.groups = {index: names[0] for index, names in enumerate(columns) if len(names) > 1}
+    grid.paths = [[leaf.path for leaf in row] for row in rows]
     return grid
 
 
-def _leaves(value: Any, names: _Names, path: JsonPath) -> Iterator[tuple[_Names, _Leaf]]:
+def _leaves(value: Any, names: _Names, path: JsonPath) -> Iterator[_Leaf]:
     if isinstance(value, dict) and len(names) < _DEEPEST:
         for key, inner in value.items():
             yield from _leaves(inner, (*names, key), (*path, key))
     elif isinstance(value, list) and all(pairs := list(map(_named_value, value))):
         for index, (name, key) in enumerate(filter(None, pairs)):
-            yield (*names, name), _Leaf((*path, index, key), value[index][key])
+            yield _Leaf((*names, name), (*path, index, key), value[index][key])
     elif isinstance(value, list) and any(type(item) in (int, float) for item in value):
         raise input_error(
             "deck.unnamed_values",
-            "The numbers in {key!r} have no names. {advice}",
+            'The numbers in {key!r} have no names. Write them as {{"strength": 3, "speed": 7}}.',
             key=names[-1],
-            advice=_SHAPE,
         )
     else:
-        yield names, _Leaf(path, value)
+        yield _Leaf(names, path, value)
 
 
 def _named_value(item: Any) -> tuple[str, str | int] | None:
