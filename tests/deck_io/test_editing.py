@@ -1,6 +1,7 @@
 import io
 import json
 import pickle
+import re
 import zipfile
 from decimal import Decimal
 from pathlib import Path
@@ -400,3 +401,26 @@ def test_a_formula_is_outdated_by_the_sheet_that_it_reads_only():
     second = [row[::-1] for row in [HEADER, *ROWS[2:]]]
     content = sheets.stored(sheets.xlsx(A=TABLE[:3], B=second, C=[["=B!A2"]]), A1=99)
     assert outdated_by(load(content, "deck.xlsx", sheet=["A", "B"]), "C", "A1") == {"D4"}
+
+
+def test_a_cell_that_a_cards_formula_reads_is_locked_even_through_another_formula():
+    rows = [HEADER, [*ROWS[0][:3], "=Sums!A1"], *ROWS[1:]]
+    content = sheets.xlsx(Cards=rows, Sums=[["=Cards!C3+8.5"]])
+    deck = load(sheets.stored(content, D2=7.5, A1=7.5), "deck.xlsx")
+    assert reasons(deck) == {
+        (0, 1): "it is a formula",
+        (1, 0): "the deck takes cell D2 of 'Cards' from a formula that may read it",
+    }
+
+
+def test_a_sheet_keeps_the_prefixes_of_its_namespaces():
+    """Excel looks up the prefixes that `Ignorable` lists, and refuses a file that lacks one."""
+    files, part = members(sheets.xlsx(Cards=TABLE)), "xl/worksheets/sheet1.xml"
+    unused = b'xmlns:mc="urn:mc" xmlns:x14ac="urn:ac" mc:Ignorable="x14ac"'
+    files[part] = re.sub(rb"(</?)(?=\w)", rb"\1x:", files[part]).replace(
+        b"xmlns=", unused + b" xmlns:x="
+    )
+    deck = load(sheets.zipped(files), "deck.xlsx")
+    out, _ = rewrite(deck, EDITS, "new.xlsx")
+    assert cardsim.load_deck(out) == deck.with_values(EDITS)
+    assert unused in members(out.read_bytes())[part]

@@ -139,7 +139,8 @@ def collect_rows(numbered: Iterable[tuple[int, Sequence[object]]]) -> list[Row]:
     """Stops as soon as a limit is passed, so that the rest of a huge table is never read."""
     rows: list[Row] = []
     for number, values in numbered:
-        check_size(number if number > MAX_LINES else len(rows) - _SPARE_ROWS)
+        if number > MAX_LINES or len(rows) > MAX_CARDS + _SPARE_ROWS:
+            check_size(number)
         if _has_content(values):
             if _has_content(values[MAX_COLUMNS:]):
                 check_size(columns=len(values))
