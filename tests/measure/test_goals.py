@@ -51,7 +51,7 @@ def test_a_goal_takes_the_place_of_the_usual_limits_on_its_figure():
     assert goals.FEW_DRAWS in wanted
 
 
-def test_rules_are_not_preferred_for_a_figure_that_their_games_lack():
+def test_rules_are_priced_for_a_figure_that_their_games_lack_but_not_for_chance():
     fine = {
         "seat_gap": (0, 0, 0.01),
         "skill_lead": (0.3, 0.2, 0.4),
@@ -61,6 +61,8 @@ def test_rules_are_not_preferred_for_a_figure_that_their_games_lack():
         "drawn_games": (0, 0, 0.01),
     }
     assert price_of([trial_with(**fine, comebacks=(0.3, 0.2, 0.4))]).is_good
+    by_chance = fine | {"seat_gap": (0.3, 0, 0.7)}
+    assert price_of([trial_with(**by_chance, comebacks=(0.3, 0.2, 0.4))]).is_good
     assert not price_of([trial_with(**fine, comebacks=(math.nan, 0, 1))]).is_good
 
 

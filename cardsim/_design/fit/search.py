@@ -31,6 +31,7 @@ _COMBINED, _POOLED = 4, 3
 # Prices, in rule changes: of a goal or a usual limit that is missed at one table, of each card
 # by which hands change, and of a table that differs.
 _FOR_GOAL, _FOR_LIMIT, _FOR_CARD, _FOR_EXCEPTION = 100, 2, 0.25, 0.5
+_VAGUE = 3  # An interval this many times as wide as a limit says nothing about it.
 
 _FIRST_GUESS, _GUESSES, _PART_OF_GAMES = 20, 5, 0.02
 _LATEST = Rules().max_rounds
@@ -66,6 +67,9 @@ def _shortfall(goal: Goal, trial: Trial) -> float:
     excess = goal.excess(trial)
     if math.isnan(excess.value):
         return 1  # Such as comebacks, in a game of one round.
+    is_vague = excess.high - excess.low > _VAGUE * goal.nearest_end(trial)
+    if is_vague and excess.low <= 0 and not goal.is_own:
+        return 0  # Or chance in a few games would outweigh the misses that are sure.
     if excess.value > 0:
         return 1 + math.log1p(excess.value / goal.nearest_end(trial))
     if 0 < excess.high < math.inf:

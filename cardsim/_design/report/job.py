@@ -221,7 +221,7 @@ def _first_screen(evidence: Evidence, findings: list[Finding]) -> Section:
     ]
     blocks = [
         Section([_verdict(problems, checks)], "verdict problem" if problems else "verdict fine"),
-        Section(_next_step(problems), "step next"),
+        Section(_next_step(problems), "step next", Message("page.next", "What to do next.")),
         Section(overview, "overview"),
     ]
     return Section(blocks, anchor="glance")
@@ -252,21 +252,21 @@ def _verdict(problems: list[Finding], checks: list[Check]) -> Message:
 
 
 def _next_step(problems: list[Finding]) -> list[Block]:
-    heading, first = Message("page.next", "What to do next."), _first_to_take(problems)
+    first = _first_to_take(problems)
     if not problems:
         playtest = Message(
             "report.next_playtest",
             'Try it with people. The command "cardsim print" makes cards to cut out, with a page '
             "of rules.",
         )
-        return [sentences(heading, playtest)]
+        return [playtest]
     if not (first and first.advice):
         by_hand = Message(
             "report.next_by_hand",
             "Nothing that was tried helps. Read the findings below, make a change of your own, "
             'and test it with the command "cardsim compare".',
         )
-        return [sentences(heading, by_hand)]
+        return [by_hand]
     step = sentences(first.advice.step, first.gain or first.advice.gain)
     if _jumps_the_queue(first, problems):
         step = sentences(first.headline, _RULES_FIRST)
@@ -277,7 +277,7 @@ def _next_step(problems: list[Finding]) -> list[Block]:
             other=first.headline,
             step=step,
         )
-    return [sentences(heading, step), *first.commands()]
+    return [step, *first.commands()]
 
 
 def _guide(evidence_sections: list[Section]) -> Section:

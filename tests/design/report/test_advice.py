@@ -7,6 +7,7 @@ from unittest import mock
 import pytest
 
 import cardsim
+from cardsim._common.errors import input_error
 from cardsim._design.report import advice
 from cardsim._measure import metrics
 from cardsim._measure.goals import FEW_DRAWS, FEW_TIES, Goal
@@ -60,10 +61,19 @@ def lenient(tmp_path_factory):
     return report, [*search.call_args.args, *search.call_args.kwargs.values()]
 
 
-def test_a_card_that_is_meant_to_stand_out_is_not_blamed(lenient):
-    first = lenient[0]["findings"][0]
-    assert "Relic" in first["headline"]
-    assert "Upstart" not in first["headline"]
+def test_a_card_that_is_meant_to_stand_out_is_not_blamed():
+    deck = rebuilt(
+        cardsim.random_deck(30), values=lambda number, card: [50] * 6 if number < 2 else card.values
+    )
+    cardsim.save_deck(deck, "deck.csv")
+    cli("deck", "deck.csv", "--legendary", "C1", "--players", 2, "--out", "a.toml")
+    refusal = input_error("test.refused", "Nothing may be edited.")
+    with mock.patch.object(advice, "balanced", side_effect=refusal):
+        report = run("cardsim report --deck a.toml --games 2000")
+    finding = by_code(report)["report.uneven_cards"]
+    assert [card["verdict"] for card in report["card_effects"][0]["cards"][:2]] == ["strong"] * 2
+    assert "C2 is too strong" in finding["headline"]
+    assert (finding["advice"], finding["detail"][-22:]) == (None, "Nothing may be edited.")
 
 
 def test_the_tolerance_reaches_the_search_for_edits_and_its_commands(lenient):
