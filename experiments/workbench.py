@@ -60,14 +60,14 @@ def measure(page: Any, path: Path, repeats: int) -> None:
         for row in range(repeats):
             time.sleep(3)  # For the goals, which are played last.
             start = time.perf_counter()
-            found = cardsim.cards(path).cards()
+            effects = cardsim.cards(path).cards()
             alone.append(time.perf_counter() - start)
             edits.append(edit(page, row, 1))
         burst = edit(page, repeats, 20)
         server.terminate()
-    fresh, settled, frozen = (statistics.median(each) for each in zip(*edits, strict=True))
-    margin = 50 * (found.high - found.low).max()
-    print(f"{len(found)} cards: fresh figures after {fresh:.2f} s")
+    fresh, settled, frozen = (statistics.median(times) for times in zip(*edits, strict=True))
+    margin = 50 * (effects.high - effects.low).max()
+    print(f"{len(effects)} cards: fresh figures after {fresh:.2f} s")
     print(f"  settled to ±{margin:.2f} points after {settled:.2f} s", end=", ")
     print(f"{settled / statistics.median(alone):.2f}x the time of `cards` alone")
     print(

@@ -14,16 +14,15 @@ import flask
 from babel.dates import format_datetime
 from flask import abort, request
 
-from cardsim._common.errors import InputError, WordedError
+from cardsim._common.errors import InputError, WordedError, input_error
 from cardsim._common.formatting import figure
 from cardsim._common.messages import Message, language, naming, said, speaking, worded
 from cardsim._common.messages.language import ENGLISH, languages
 from cardsim._common.text import printable
+from cardsim._common.version import PACKAGE
 from cardsim._deck_io.reading.grid import MAX_FILE_BYTES
 from cardsim._document.html import templates_in
-from cardsim._frontends.workbench.bench import Bench, Download, Form
-from cardsim._frontends.workbench.library import Library
-from cardsim._frontends.workbench.project import Uploads
+from cardsim._frontends.workbench.bench import Bench, Download, Form, Library, Values
 from cardsim._frontends.workbench.screens import (
     cards,
     export,
@@ -50,6 +49,8 @@ _ON_EVERY_SCREEN: dict[str, Callable[[Bench, Form], None]] = {
     "read_again": lambda bench, form: bench.read_from_disk(Path(bench.work.opened or "")),
     "ignore_disk": lambda bench, form: bench.ignore_changes_on_disk(),
 }
+_SAMPLE = "sample-deck.csv"
+_GET_AND_POST = "GET", "POST"
 _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
@@ -107,52 +108,47 @@ def make_app(
             values, root=root, lang=language()
         )
 
-    @app.route(root, methods=["GET", "POST"])
-    @app.route(f"{root}start", methods=["GET", "POST"])
+    @app.route(root, methods=_GET_AND_POST)
+    @app.route(f"{root}start", methods=_GET_AND_POST)
     def start() -> Any:
         if request.form.get("action") == "sample":
-            return {"go": f"{root}{library.open_sample()}/cards"}
+            sample = {_SAMPLE: (PACKAGE / _SAMPLE).read_bytes()}
+            return {"go": f"{root}{library.open_uploads(sample)}/cards"}
         if request.form:
             return {"go": f"{root}{library.open_uploads(_uploads())}/file"}
         if first_deck and request.path == root:
             return flask.redirect(f"{root}{first_deck}/cards")
         return render("page", screen="start", recent=library.recent())
 
-    @app.route(f"{root}<key>/<screen>", methods=["GET", "POST"])
+    @app.route(f"{root}<key>/<any({', '.join(_SCREENS)}):screen>", methods=_GET_AND_POST)
     def show(key: str, screen: str) -> Any:
         """A GET gives the page. A POST does any action, and gives what the page should now hold."""
-        if not (library.has(key) and screen in _SCREENS):
-            abort(404)
         bench, form = library.bench(key), request.form
         with bench.lock:
             answer = _act(bench, screen, form) if "action" in form else {}
             if not bench.draft.rows and screen != "file":
                 return {"go": "file"} if form else flask.redirect("file")
-            # These are taken before the page is drawn, so that no later news is missed.
-            ticks, changed_files = bench.ticks, bench.changed_on_disk()
-            stamp = f"{ticks}.{len(changed_files)}"
-            if form.get("stamp") == stamp:
-                return {"busy": bench.is_busy}
-            values = _SCREENS[screen].view(bench)
-            values.update(screen=screen, bench=bench, draft=bench.draft, changed=changed_files)
-            answer.update(grid=values.get("grid"), revision=bench.work.revision)
-            if not form:
-                return render("page", **values, state=answer)
-            return answer | {
-                "html": render(screen, **values),
-                "elsewhere": bench.changed_elsewhere(form["tab"]),
-                "stamp": stamp,
-                "busy": bench.is_busy or bench.ticks != ticks,
-            }
+            # The stamp is taken before the page is drawn, so that no later news is missed.
+            changed = bench.changed_on_disk()
+            stamp = f"{bench.actions}.{bench.live.ticks}.{bench.slow.ticks}.{len(changed)}"
+            if form.get("stamp") != stamp:
+                values = _SCREENS[screen].view(bench)
+                values.update(screen=screen, bench=bench, draft=bench.draft, changed=changed)
+                answer.update(grid=values.get("grid"), revision=bench.work.revision, stamp=stamp)
+                if not form:
+                    return render("page", **values, state=answer)
+                answer["html"] = render(screen, **values)
+                answer["elsewhere"] = bench.changed_elsewhere(form["tab"])
+            return answer | {"busy": bench.is_busy}
 
     @app.get(f"{root}<key>/made/<topic>")
     def download(key: str, topic: str) -> Any:
-        bench = library.bench(key) if library.has(key) else abort(404)
+        bench = library.bench(key)
         with bench.lock:
             if topic in ("sheet", "description") and bench.draft.rows:
                 made = getattr(export.files(bench), topic)
             else:
-                made = bench.result(topic)
+                made = topic in bench.asked and bench.asked[topic].task.result
         if not isinstance(made, Download):
             abort(404)
         is_shown = "show" in request.args and topic in ("report", "compare")
@@ -174,16 +170,26 @@ def make_app(
     return in_readers_language
 
 
-def _uploads() -> Uploads:
-    return Uploads.of(
-        [(sent.filename or "", sent.read()) for sent in request.files.getlist("file")]
-    )
+def _uploads() -> dict[str, bytes]:
+    files = {sent.filename or "": sent.read() for sent in request.files.getlist("file")}
+    for name, content in files.items():
+        if len(content) > MAX_FILE_BYTES:
+            raise input_error(
+                "deck.file_too_big",
+                "{path} is past the limit of {megabytes} MB for a deck file.",
+                path=name,
+                megabytes=MAX_FILE_BYTES >> 20,
+            )
+    return files
 
 
-def _act(bench: Bench, screen: str, form: Form) -> dict[str, Any]:
+def _act(bench: Bench, screen: str, form: Form) -> Values:
     action = (_ON_EVERY_SCREEN | _SCREENS[screen].ACTIONS).get(form["action"]) or abort(400)
+    bench.actions += 1
+    bench.live.wanted.clear()  # The page that is drawn next says what it wants.
     try:
-        notice = bench.act(action, form)
+        bench.act_for(form["tab"], int(form["revision"]))
+        notice = action(bench, form)
     except InputError as problem:
         return {"problem": _lines(problem.message)}
     return {"notice": notice and _lines(notice)}

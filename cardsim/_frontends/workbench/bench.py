@@ -1,23 +1,33 @@
-"""An open project, and the jobs that run for it in the background."""
+"""The library of decks, a bench for each that is open, and the workers that play its games."""
 
-import copy
+import contextlib
 import logging
+import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
+import filelock
+import platformdirs
+from flask import abort
 from werkzeug.datastructures import MultiDict
 
 from cardsim._common.context import wait_for
-from cardsim._common.errors import CancelledError, WordedError
+from cardsim._common.errors import CancelledError, InputError, WordedError, input_error
+from cardsim._common.files import explaining_write_errors
 from cardsim._common.messages import Message
 from cardsim._common.progress import Progress
+from cardsim._deck_io.origin import digest
+from cardsim._deck_io.reading.choices import Choices
 from cardsim._frontends.workbench.draft import Draft
-from cardsim._frontends.workbench.project import Project
+from cardsim._frontends.workbench.project import WORK, Project, Work
 
 Form: TypeAlias = "MultiDict[str, str]"
+Values = dict[str, Any]  # What a template is given, by name.
+_KEY_LENGTH = 16
 _MOST_TASKS_KEPT = 80
 # Drawing an estimate takes time from the games, so each has this many times those of the last.
 _WORTH_SHOWING = 2.5
@@ -38,65 +48,56 @@ class Task:
 class Worker(threading.Thread):
     """It does the most wanted task, and drops it as soon as another is wanted more.
 
-    `ticks` rises whenever there is something new to show.
+    Whoever calls it must hold `lock`. No task is finished while that is held, so a page is drawn
+    from one state of each.
     """
 
-    def __init__(self, shows_progress: bool = False) -> None:
+    ticks = 0  # It rises whenever there is something new to show.
+    _running: Task | None = None
+    _is_closed = False
+
+    def __init__(self, lock: threading.Condition, shows_progress: bool = False) -> None:
         super().__init__(daemon=True)
-        self.ticks = 0
-        self._shows_progress, self._is_closed = shows_progress, False
-        self._changed, self._cancel = threading.Condition(), threading.Event()
-        self._by_key: dict[object, Task] = {}  # The most lately wanted comes last.
-        self._wanted: dict[str, list[Task]] = {}
-        self._running: Task | None = None
+        self._lock, self._shows_progress, self._cancel = lock, shows_progress, threading.Event()
+        self._known: dict[object, Task] = {}  # By key. The most lately wanted comes last.
+        self.wanted: dict[object, Task] = {}  # By key. The most wanted comes first.
         self.start()
 
     def next_task(self) -> Task | None:
-        with self._changed:
-            waiting = (
-                task for tasks in self._wanted.values() for task in tasks if not task.is_done
-            )
-            return next(waiting, None)
+        return next((task for task in self.wanted.values() if not task.is_done), None)
 
-    def want(self, topic: str, *tasks: Task) -> list[Task]:
-        """In place of the topic's earlier tasks. Topics are served in the order first asked."""
-        with self._changed:
-            for task in tasks:
-                self._by_key[task.key] = self._by_key.pop(task.key, task)
-            self._wanted[topic] = [self._by_key[task.key] for task in tasks]
-            for key in list(self._by_key)[:-_MOST_TASKS_KEPT]:
-                del self._by_key[key]
-            if self._running is not self.next_task():
-                self._cancel.set()
-            self._changed.notify()
-            return self.snapshot(topic)
+    def want(self, task: Task) -> Task:
+        """It comes after those already wanted. For a key that is known, the old task is given."""
+        key = task.key
+        self.wanted[key] = self._known[key] = self._known.pop(key, task)
+        if len(self._known) > _MOST_TASKS_KEPT:
+            del self._known[next(iter(self._known))]
+        if self.next_task() not in (None, self._running):
+            self._cancel.set()
+        self._lock.notify_all()
+        return self.wanted[key]
 
-    def snapshot(self, topic: str) -> list[Task]:
-        """The topic's tasks as they are now, so that a page is drawn from one state of each."""
-        with self._changed:
-            return [copy.copy(task) for task in self._wanted[topic]]
-
-    def drop_all(self) -> None:
-        """The running task goes on, since the next page may want it again."""
-        with self._changed:
-            self._wanted = {topic: [] for topic in self._wanted}
+    def drop(self, task: Task) -> None:
+        del self.wanted[task.key]
+        if task is self._running:
+            self._cancel.set()
 
     def close(self) -> None:
-        with self._changed:
+        """Call this one without the lock."""
+        with self._lock:
             self._is_closed = True
             self._cancel.set()
-            self._changed.notify()
+            self._lock.notify_all()
         wait_for(self)
 
     def run(self) -> None:
-        while True:
-            with self._changed:
-                self._changed.wait_for(lambda: self._is_closed or self.next_task())
-                self._running = task = self.next_task()
-                if self._is_closed or not task:
-                    return
+        while not self._is_closed:
+            with self._lock:
+                self._lock.wait_for(lambda: self._is_closed or self.next_task())
+                self._running = None if self._is_closed else self.next_task()
                 self._cancel.clear()
-            self._do(task)
+            if self._running:
+                self._do(self._running)
 
     def _do(self, task: Task) -> None:
         games_shown, task.notes = 0, ()
@@ -112,21 +113,22 @@ class Worker(threading.Thread):
             task.notes += (message,)
             self.ticks += 1
 
+        result = problem = None
         try:
-            task.result = task.work(progress=progress, notes=note, cancel=self._cancel)
+            result = task.work(progress=progress, notes=note, cancel=self._cancel)
         except CancelledError:
             return
         except WordedError as error:
-            task.problem = error.message
+            problem = error.message
         except Exception:  # The designer must not be left waiting for ever.
             logging.exception("A job failed.")
-            task.problem = Message(
+            problem = Message(
                 "bench.failed",
                 "Something went wrong in cardsim. Your work is saved, and the terminal has the "
                 "details.",
             )
-        with self._changed:
-            task.is_done, task.estimate = True, None
+        with self._lock:
+            task.is_done, task.result, task.problem, task.estimate = True, result, problem, None
             self.ticks += 1
 
 
@@ -143,18 +145,17 @@ class Download(NamedTuple):
 
 
 class Bench(Project):
-    """`live` works out what is on the screen, and another worker what a button asked for."""
+    """`live` works out what is on the screen, and `slow` what a button asked for."""
+
+    actions = 0  # How many the designer has taken.
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
-        self.lock = threading.RLock()
-        self.live, self._slow = Worker(), Worker(shows_progress=True)
-        self._asked_about: dict[str, Draft] = {}  # By topic.
-        self._actions = 0
-        self.last_form: dict[str, Form] = {}  # By action, so that a form keeps its choices.
-        self.kept: dict[
-            str, Any
-        ] = {}  # What was last shown: the "figures", and the game in "play".
+        self.lock = threading.Condition()
+        self.live, self.slow = Worker(self.lock), Worker(self.lock, shows_progress=True)
+        self.asked: dict[str, Asked] = {}  # By topic.
+        # What lasts from page to page: the last "figures" shown, and the game in "play".
+        self.kept: Values = {}
 
     @property
     def players(self) -> int:
@@ -162,44 +163,76 @@ class Bench(Project):
 
     @property
     def is_busy(self) -> bool:
-        return bool(self.live.next_task() or self._slow.next_task())
-
-    @property
-    def ticks(self) -> int:
-        """It rises whenever a page may have changed."""
-        return self._actions + self.live.ticks + self._slow.ticks
-
-    def act(self, action: Callable[["Bench", Form], Message | None], form: Form) -> Message | None:
-        before = self.draft
-        self._actions += 1
-        self.act_for(form["tab"], int(form["revision"]))
-        notice = action(self, form)
-        self.last_form[form["action"]] = form
-        if self.draft is not before:
-            self.live.drop_all()
-        return notice
+        return bool(self.live.next_task() or self.slow.next_task())
 
     def ask(self, topic: str, work: Callable[..., Any]) -> None:
-        self._slow.want(topic, Task(work))
-        self._asked_about[topic] = self.draft
-
-    @property
-    def asked(self) -> dict[str, Asked]:
-        """By topic, each as it is at this moment."""
-        return {
-            topic: Asked(self._slow.snapshot(topic)[0], draft)
-            for topic, draft in self._asked_about.items()
-        }
-
-    def result(self, topic: str) -> Any:
-        """None unless it was asked for and is done."""
-        asked = self.asked.get(topic)
-        return asked and asked.task.result
+        self.stop(topic)
+        self.asked[topic] = Asked(self.slow.want(Task(work)), self.draft)
 
     def stop(self, topic: str) -> None:
-        self._slow.want(topic)
-        self._asked_about.pop(topic, None)
+        if topic in self.asked:
+            self.slow.drop(self.asked.pop(topic).task)
 
-    def close(self) -> None:
-        self.live.close()
-        self._slow.close()
+
+class Library(contextlib.ExitStack):
+    """All the decks that have been worked on, each in a folder of its own.
+
+    A deck's key is the same whenever the same path is opened, or the same file is dropped.
+    Closing the library stops the workers, and lets other workbenches have the decks.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        home = os.environ.get("CARDSIM_DATA_DIR") or platformdirs.user_data_dir("cardsim", False)
+        self.folder = Path(home, "workbench").absolute()
+        with explaining_write_errors(self.folder):
+            self.folder.mkdir(0o700, parents=True, exist_ok=True)
+        self._benches: dict[str, Bench] = {}
+        self._lock = threading.Lock()
+
+    def recent(self) -> Iterator[tuple[str, Work, datetime]]:
+        """Each deck's key, its work and when that was saved, the latest first."""
+        for path in sorted(self.folder.glob(f"*/{WORK}"), key=os.path.getmtime, reverse=True):
+            saved = datetime.fromtimestamp(path.stat().st_mtime)
+            with contextlib.suppress(InputError):  # Opening its file again says what is wrong.
+                yield path.parent.name, Work.load(path.parent), saved
+
+    def _has(self, key: str) -> bool:
+        return key.isalnum() and (self.folder / key / WORK).exists()
+
+    def bench(self, key: str, begin: Callable[[Project], None] | None = None) -> Bench:
+        """`begin` fills a project that is new."""
+        if not (begin or self._has(key)):
+            abort(404)
+        folder = self.folder / key
+        with self._lock, contextlib.ExitStack() as held, explaining_write_errors(folder):
+            if key not in self._benches:
+                folder.mkdir(exist_ok=True)
+                try:
+                    held.enter_context(filelock.FileLock(folder / "lock", 0, thread_local=False))
+                except filelock.Timeout:
+                    raise input_error(
+                        "bench.open_elsewhere",
+                        "This deck is open in another workbench. Use that one, or stop it first.",
+                    ) from None
+                if begin and not self._has(key):
+                    begin(Project(folder))
+                self._benches[key] = bench = Bench(folder)
+                held.callback(bench.live.close)
+                held.callback(bench.slow.close)
+                self.push(held.pop_all())
+            return self._benches[key]
+
+    def open_file(self, path: Path, choices: Choices) -> str:
+        path, key = path.absolute(), digest(os.fsencode(path.resolve()))[:_KEY_LENGTH]
+        bench = self.bench(key, lambda project: project.read_from_disk(path, choices))
+        earlier = bench.draft.source.choices
+        if choices.over(earlier) != earlier:
+            bench.read_from_disk(path, choices)
+        return key
+
+    def open_uploads(self, files: dict[str, bytes]) -> str:
+        listing = repr(sorted((name, digest(files[name])) for name in files))
+        key = digest(listing.encode())[:_KEY_LENGTH]
+        self.bench(key, lambda project: project.read_uploads(files))
+        return key

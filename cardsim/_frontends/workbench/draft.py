@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, Self
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages.message import FIELDS
 from cardsim._deck_io.description import Description
-from cardsim._deck_io.loading import file_content, read_content
+from cardsim._deck_io.loading import file_content
 from cardsim._deck_io.origin import Origin
 from cardsim._deck_io.preview import Preview, preview
 from cardsim._deck_io.reading.choices import Choices
@@ -66,15 +66,13 @@ class Draft:
     legendary: frozenset[int] = frozenset()
 
     @classmethod
-    def read(cls, source: Origin) -> Self:
-        """The file's rows, with ids from 0."""
-        try:
-            deck = read_content(file_content(source.path), source.choices, source.path.name).deck
-        except InputError:
+    def read(cls, source: Origin, new_ids: Iterator[int]) -> Self:
+        reading = cls(source).preview.reading
+        if not reading:
             return cls(source)
-        lines: dict[object, int] = {}
-        ids = [lines.setdefault((card.sheet, card.row), len(lines)) for card in deck.cards]
-        rows = tuple(rows_of(deck.cards, ids))
+        deck = reading.deck
+        lines = rows_of(deck.cards, [0] * len(deck))  # With one id, only their lines part them.
+        rows = tuple(row._replace(id=next(new_ids)) for row in lines)
         return cls(source, attributes=deck.attributes, die=deck.die, tiers=deck.tiers, rows=rows)
 
     @cached_property
@@ -92,21 +90,14 @@ class Draft:
         return {
             (row.id, column): getattr(row, column) if column in LABELS else row.values[int(column)]
             for row in self.rows
-            for column in self._titles
+            for column in self.columns
         }
 
     @cached_property
-    def _titles(self) -> dict[str, Any]:
-        titles = {label: FIELDS[label] for label in LABELS}
-        return titles | {str(index): name for index, name in enumerate(self.attributes)}
-
-    @cached_property
     def columns(self) -> dict[str, Any]:
-        """Those that the grid shows, with their titles."""
-        columns = dict(self._titles)
-        if self.source.choices.no_elements:
-            del columns["element"]
-        return columns
+        """With their titles."""
+        attributes = {str(index): name for index, name in enumerate(self.attributes)}
+        return {label: FIELDS[label] for label in LABELS} | attributes
 
     def values_in(self, column: str) -> set[Any]:
         return {self.cells[row.id, column] for row in self.rows} - {None}
@@ -121,8 +112,7 @@ class Draft:
         """The edit that puts this in the cell."""
         if cell.column not in LABELS:
             return SetValue(cell.card, self.attributes[int(cell.column)], new)
-        edit: Edit = LABELS[cell.column](cell.card, new)
-        return edit
+        return LABELS[cell.column](cell.card, new)  # type: ignore[no-any-return]
 
     def edited(self, edits: Iterable[Edit]) -> Self:
         """Refused unless the rows still make a deck. A new tier counts as the strongest."""
@@ -145,58 +135,52 @@ class Draft:
         """With the locks and legendary cards that it names, as far as the deck has them."""
         cards = DistinctCards(self._plain_deck)
         locked, legendary = set(self.locked), set(self.legendary)
-        one_by_one = [Intent(lock=(name,)) for name in intent.lock]
-        one_by_one += [Intent(legendary=(name,)) for name in intent.legendary]
-        for single in one_by_one:
+        for single in (
+            *(Intent(lock=(name,)) for name in intent.lock),
+            *(Intent(legendary=(name,)) for name in intent.legendary),
+        ):
             with contextlib.suppress(InputError):
                 is_legendary, is_locked = locks_of(cards, single)
-                for card_id, place in self.distinct_places.items():
+                for row, place in zip(self._row_of_card, cards.of_card, strict=True):
                     if is_legendary[place]:
-                        legendary.add(card_id)
+                        legendary.add(row.id)
                     else:
-                        columns = itertools.compress(self.parts, is_locked[place].tolist())
-                        locked.update(Cell(card_id, column) for column in columns)
+                        columns = itertools.compress(self.parts, is_locked[place])
+                        locked.update(Cell(row.id, column) for column in columns)
         return self.replace(locked=frozenset(locked), legendary=frozenset(legendary))
-
-    def with_ids_of(self, earlier: "Draft", new_ids: Iterator[int]) -> Self:
-        """A card keeps the id that it had in an earlier reading, and any other gets a new one."""
-        known = earlier._by_name
-        rows = (
-            row._replace(id=known[name].id if name in known else next(new_ids))
-            for name, row in self._by_name.items()
-        )
-        return self.replace(rows=tuple(rows))
 
     def with_edits_of(self, edited: "Draft", new_ids: Iterator[int]) -> Self:
         """A new reading, with the edits that were made to an earlier one.
 
         Cards and columns are matched by name. Where the file changed a cell too, the file wins.
         """
-        unedited = Draft.read(edited.source)
-        edited_rows = {(row.sheet, row.line): row for row in edited.rows}
-        new_columns = {title: column for column, title in self._titles.items()}
+        unedited = Draft.read(edited.source, new_ids)
+        edited_ids = {(row.sheet, row.line): row.id for row in edited.rows}
+        new_columns = {title: column for column, title in self.columns.items()}
         edits: list[Edit] = []
         rejected = set()
-        for name, old in unedited._by_name.items():
-            new, own = self._by_name.get(name), edited_rows.get((old.sheet, old.line))
-            if new and not own:
+        for name in unedited._by_name.keys() & self._by_name:
+            old, new = unedited._by_name[name], self._by_name[name]
+            edited_id = edited_ids.get((old.sheet, old.line))
+            if edited_id is None:
                 edits.append(RemoveCard(new.id))
-            for column, title in edited._titles.items():
-                if new and own and title in new_columns:
-                    cell, content = Cell(new.id, new_columns[title]), edited.cells[own.id, column]
-                    if self.cells[cell] == unedited.cells[old.id, column] != content:
-                        edits.append(self.edit_of(cell, content))
-                    if (own.id, column) in edited.rejected:
-                        rejected.add(cell)
+                continue
+            for column, title in edited.columns.items():
+                cell, typed = (
+                    Cell(new.id, new_columns.get(title, "")),
+                    edited.cells[edited_id, column],
+                )
+                if cell.column and self.cells[cell] == unedited.cells[old.id, column] != typed:
+                    edits.append(self.edit_of(cell, typed))
+                if cell.column and (edited_id, column) in edited.rejected:
+                    rejected.add(cell)
         # Cards that were added stay, unless the file now has them, or an attribute that they lack.
-        if set(self.attributes).issubset(edited.attributes):
-            places = [edited.attributes.index(name) for name in self.attributes]
-            for row in edited.rows:
-                if row.line is None and (row.name, 1) not in self._by_name:
-                    # The first release numbered each reading from 0, so the id may be taken.
-                    card_id = next(new_ids) if (row.id, "name") in self.cells else row.id
-                    values = tuple(row.values[place] for place in places)
-                    edits.append(AddCard(row._replace(id=card_id, values=values)))
+        for row in edited.rows:
+            if row.line is None and (row.name, 1) not in self._by_name:
+                by_attribute = dict(zip(edited.attributes, row.values, strict=True))
+                with contextlib.suppress(KeyError):
+                    values = tuple(by_attribute[name] for name in self.attributes)
+                    edits.append(AddCard(row._replace(values=values)))
         tiers = self.tiers if edited.tiers == unedited.tiers else edited.tiers + self.tiers
         try:
             merged = self.replace(tiers=tiers, rejected=frozenset(rejected)).edited(edits)
@@ -222,8 +206,8 @@ class Draft:
     @cached_property
     def key(self) -> str:
         """Equal for drafts that give the same figures and verdicts for their cards."""
-        deck = self.rows, self.attributes, self.die, self.tiers, self.source.choices.no_elements
-        return repr((deck, sorted(self.legendary), self.rules.settings, self.intent.pace))
+        cards = self.source, self.rows, self.tiers, sorted(self.legendary)
+        return repr((cards, self.rules, self.intent.pace))
 
     @cached_property
     def _row_of_card(self) -> list[Row]:
@@ -247,61 +231,39 @@ class Draft:
         )
 
     @cached_property
-    def distinct_places(self) -> dict[int, int]:
-        """By id: its place among the deck's distinct cards. Equal rows share one."""
-        places = DistinctCards(self._plain_deck).of_card.tolist()
-        return {row.id: place for row, place in zip(self._row_of_card, places, strict=True)}
-
-    @cached_property
     def labels(self) -> dict[int, str]:
-        """By id, in English, which can be typed in any language."""
-        labels = card_labels(self._plain_deck)
-        return {
-            row.id: "".join(label) for row, label in zip(self._row_of_card, labels, strict=True)
-        }
+        """By id. Equal rows share one. Joining the letters gives the label's English form."""
+        labelled = zip(self._row_of_card, card_labels(self._plain_deck), strict=True)
+        return {row.id: "".join(label) for row, label in labelled}
 
     @cached_property
     def whole_intent(self) -> Intent:
         """With the locks and the legendary cards, as a description names them."""
         if not self.rows:
             return self.intent
-        legendary = (label for card_id, label in self.labels.items() if card_id in self.legendary)
-        return dataclasses.replace(
-            self.intent,
-            lock=tuple(dict.fromkeys(self._lock_names())),
-            legendary=tuple(dict.fromkeys(legendary)),
-        )
+        legendary = {label: None for card, label in self.labels.items() if card in self.legendary}
+        locks = dict.fromkeys(self._lock_names())
+        return dataclasses.replace(self.intent, lock=tuple(locks), legendary=tuple(legendary))
 
     def _lock_names(self) -> Iterator[str]:
-        """A whole attribute or a whole card is named at once."""
-        whole_columns = {
-            column
-            for column in self.parts
-            if column not in PARTS
-            and all((card_id, column) in self.locked for card_id in self.labels)
-        }
-        yield from (self.parts[column] for column in sorted(whole_columns))
-        for card_id, label in self.labels.items():
-            columns = {column for column in self.parts if (card_id, column) in self.locked}
-            if len(columns) == len(self.parts) and label not in self.attributes:
-                yield label
+        """A name for each locked cell: that of its attribute or its card, if all that is locked."""
+        cells = set(itertools.product(self.labels, self.parts))
+        free_cards = {card for card, _ in cells - self.locked}
+        free_columns = {column for _, column in cells - self.locked}.union(PARTS)
+        for card, column in sorted(cells & self.locked):
+            label, part = self.labels[card], self.parts[column]
+            if column not in free_columns:
+                yield part
+            elif card in free_cards or label in self.attributes:
+                yield f"{label}.{part}"
             else:
-                yield from (
-                    f"{label}.{self.parts[column]}" for column in sorted(columns - whole_columns)
-                )
+                yield label
 
     def to_data(self) -> dict[str, Any]:
-        rows = [
-            row._asdict()
-            | {
-                "locked": [column for column in self._titles if (row.id, column) in self.locked],
-                "rejected": [
-                    column for column in self._titles if (row.id, column) in self.rejected
-                ],
-                "stands_out": row.id in self.legendary,
-            }
-            for row in self.rows
-        ]
+        rows = [row._asdict() | {"stands_out": row.id in self.legendary} for row in self.rows]
+        for row, mark in itertools.product(rows, ("locked", "rejected")):
+            cells = getattr(self, mark)
+            row[mark] = [column for column in self.columns if (row["id"], column) in cells]
         return {
             "file": self.source.path.name,
             "digest": self.source.digest,
@@ -318,9 +280,8 @@ class Draft:
     def from_data(cls, data: dict[str, Any], folder: Path) -> Self:
         path, rows = copy_path(folder, data["digest"], data["file"]), data["rows"]
 
-        def row_of(stored: dict[str, Any]) -> Row:
-            row = Row(*(stored[name] for name in Row._fields))
-            return row._replace(values=tuple(map(Decimal, row.values)))
+        for row in rows:
+            row["values"] = tuple(map(Decimal, row["values"]))
 
         def cells(mark: str) -> frozenset[Cell]:
             return frozenset(Cell(row["id"], column) for row in rows for column in row[mark])
@@ -332,7 +293,7 @@ class Draft:
             tuple(data["attributes"]),
             tuple(data["die"]),
             tuple(data["tiers"]),
-            tuple(map(row_of, rows)),
+            tuple(Row(*(row[name] for name in Row._fields)) for row in rows),
             cells("locked"),
             cells("rejected"),
             frozenset(row["id"] for row in rows if row["stands_out"]),

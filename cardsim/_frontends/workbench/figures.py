@@ -1,7 +1,7 @@
 """The figures of the draft, as far as they are known, beside those of the last saved version."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from cardsim._common.errors import InputError
@@ -28,80 +28,79 @@ _VARIANT_GAMES = 30_000
 _plain_job = job(JobOptions)
 
 
+# Each key is ("metric", name), ("card", label) or ("element", name).
+Measures = dict[tuple[str, str], Figure]
+
+
 @dataclass
 class Figures:
-    """While `state` is "stale", they are of an earlier `draft`. Then come "rough" and "settled"."""
+    """While `state` is "stale", they are of an earlier draft. Then come "rough" and "settled"."""
 
-    draft: Draft
     cards_task: Task
-    trials: Trials | None  # At the tables of the goals. None until they have been played.
     goals: dict[str, Check]
+    measures: Measures
+    arrows: dict[tuple[str, str], str]  # Such as "↑ 0.4", by the keys of `measures`.
     stale_goals: Collection[str] = ()
     state: str = "stale"
     verdicts: DeckVerdicts | None = None
-    metrics: dict[str, Figure] = field(default_factory=dict)
-    # Such as "↑ 0.4", by ("metric", name), ("card", label) or ("element", name).
-    changes: dict[tuple[str, str], str] = field(default_factory=dict)
 
 
 def figures(bench: Bench) -> Figures:
-    draft, saved, players = bench.draft, bench.last_saved, bench.players
-    sizes = {*draft.intent.tables, players}
-    cards_now, cards_then, tables_now, tables_then = bench.live.want(
-        "figures",
-        *(_cards_task(side, players) for side in (draft, saved)),
-        *(tables_task(side, sizes) for side in (draft, saved)),
-    )
+    draft, saved = bench.draft, bench.last_saved
+    sizes = {*draft.intent.tables, bench.players}
+    # The cards come first, since they are what the designer watches.
+    cards_now, cards_then = (_played_cards(bench, side) for side in (draft, saved))
+    tables_now, tables_then = (played_tables(bench, side, sizes) for side in (draft, saved))
     trials = tables_now.result or {}
-    meant = {size: trials[size] for size in draft.intent.tables if size in trials}
-    goals = _goals(draft, cards_now.result, meant)
-    shown = Figures(draft, cards_now, meant if tables_now.is_done else None, goals)
+    goals = _goals(draft, cards_now.result, trials)
+    shown = Figures(cards_now, goals, {}, {})
     last = bench.kept.get("figures", shown)
     if effects := cards_now.result or cards_now.estimate:
         shown.state, shown.verdicts = "settled" if cards_now.is_done else "rough", effects._verdicts
-        shown.metrics = _metrics(effects, trials)
+        shown.measures = measures_of(effects, trials)
         if cards_then.result and saved.key != draft.key:
-            shown.changes = arrows(
-                comparable(cards_then.result, tables_then.result or {}),
-                comparable(effects, trials),
-                looks=1 if cards_now.is_done else _LOOKS,
-            )
-    elif not cards_now.is_done:
-        shown.draft, shown.verdicts, shown.metrics = last.draft, last.verdicts, last.metrics
-    if not (cards_now.is_done and tables_now.is_done):
-        shown.stale_goals, shown.goals = last.goals.keys() - goals.keys(), last.goals | goals
+            before = measures_of(cards_then.result, tables_then.result or {})
+            shown.arrows = arrows(before, shown.measures, 1 if cards_now.is_done else _LOOKS)
+    else:
+        shown.verdicts, shown.measures = last.verdicts, last.measures
+    if not tables_now.is_done:
+        shown.stale_goals, shown.goals = last.goals.keys() - goals, last.goals | goals
     bench.kept["figures"] = shown
     return shown
 
 
-def _cards_task(draft: Draft, players: int) -> Task:
+def _played_cards(bench: Bench, draft: Draft) -> Task:
+    players = bench.players
+
     def work(**options: Any) -> CardEffects:
         expect_endless_games(tables.table_plan(JUDGE, players, draft.deck, None, 0))
         return cards(draft.deck, players=players, **options)
 
-    return Task(work, ("cards", draft.key, players))
+    return bench.live.want(Task(work, (draft.key, players)))
 
 
-def tables_task(draft: Draft, sizes: Collection[int], variant: Overrides | None = None) -> Task:
+def played_tables(
+    bench: Bench, draft: Draft, sizes: Collection[int], variant: Overrides | None = None
+) -> Task:
     """Trials at those tables that can be dealt. A variant of the rules gets fewer games."""
 
     def play(runner: Runner, request: JobOptions) -> Trials:
         smallest = tables.table_plan(JUDGE, MIN_PLAYERS, draft.deck, variant, 0)
         plans = tables.at_tables(smallest, sorted(sizes))
-        if variant is None:
-            return tables.play_tables(runner, plans, None)
-        runs = {
-            size: (plan, tables.games_for(plan, None, _VARIANT_GAMES))
-            for size, plan in plans.items()
-        }
-        return tables.play_trials(runner, runs)
+        games = None
+        if variant:
+            games = min(
+                tables.games_for(plan, None, _VARIANT_GAMES) for plan in (smallest, *plans.values())
+            )
+        return tables.play_tables(runner, plans, games)
 
     key = draft.key, frozenset(sizes), bool(draft.intent.child_wins), repr(variant)
-    return Task(lambda **options: _plain_job(play)(**options), key)
+    return bench.live.want(Task(_plain_job(play), key))
 
 
 def _goals(draft: Draft, effects: CardEffects | None, trials: Trials) -> dict[str, Check]:
     card_runs = [effects._verdicts] if effects else []
+    trials = {size: trials[size] for size in trials if size in draft.intent.tables}
     try:
         return checks_of(draft.deck, card_runs, trials)
     except InputError:  # A rule names a card that is gone.
@@ -109,35 +108,24 @@ def _goals(draft: Draft, effects: CardEffects | None, trials: Trials) -> dict[st
         return others | {"keep": keep_check(len(draft.intent.keep), are_kept=False)}
 
 
-def _metrics(effects: CardEffects, trials: Trials) -> dict[str, Figure]:
-    """From the games that judge the cards. The table's trial adds what those cannot measure."""
-    trial = effects._verdicts.trial
-    measured = figures_of(trial)
-    for name, other in figures_of(trials.get(trial.plan.players, trial)).items():
-        measured.setdefault(name, other)
-    return {
-        name: measure
-        for name, measure in measured.items()
-        if measure.metric.matters_under([trial.plan.rules])
-    }
-
-
-def comparable(effects: CardEffects, trials: Trials) -> dict[tuple[str, str], Figure]:
-    """Every figure that may get an arrow. Cards are matched by name, as `compare` matches them."""
-    measured = {("metric", name): measure for name, measure in _metrics(effects, trials).items()}
-    of_cards = effects._verdicts.trial.cards
-    for kind, names, estimates in (
-        ("card", of_cards.distinct.labels, of_cards.judged),
-        ("element", of_cards.distinct.deck.elements, of_cards.elements_against_tiers),
+def measures_of(effects: CardEffects, trials: Trials) -> Measures:
+    """Cards go by their names, as they do in `compare`."""
+    trial, measures = effects._verdicts.trial, Measures()
+    # The table's own trial adds the metrics, such as skill, that need other players.
+    for source in (trial, trials.get(trial.plan.players, trial)):
+        for name, measure in figures_of(source).items():
+            if measure.metric.matters_under([trial.plan.rules]):
+                measures.setdefault(("metric", name), measure)
+    for card in effects._verdicts.cards:
+        measures["card", card.label] = Figure(effect_of(card.label), card.judged.estimate)
+    for name, estimate in zip(
+        trial.plan.deck.elements, trial.cards.elements_against_tiers, strict=True
     ):
-        for name, estimate in zip(names, estimates, strict=True):
-            measured[kind, name] = Figure(effect_of(name), estimate)
-    return measured
+        measures["element", name] = Figure(effect_of(name), estimate)
+    return measures
 
 
-def arrows(
-    before: dict[tuple[str, str], Figure], after: dict[tuple[str, str], Figure], looks: int
-) -> dict[tuple[str, str], str]:
+def arrows(before: Measures, after: Measures, looks: int) -> dict[tuple[str, str], str]:
     """For the changes that are sure, and big enough to show in one decimal."""
     texts = {}
     for key, change in changes_between(before, after, looks).items():

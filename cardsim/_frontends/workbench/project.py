@@ -9,7 +9,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.files import check_format, explaining_read_errors, replace_whole
@@ -18,14 +18,11 @@ from cardsim._deck_io.formats.text_files import decode
 from cardsim._deck_io.loading import about, describe, file_content
 from cardsim._deck_io.origin import Origin, digest
 from cardsim._deck_io.reading.choices import Choices
-from cardsim._deck_io.reading.grid import MAX_FILE_BYTES
 from cardsim._frontends.workbench.draft import Draft, copy_path
 
 FORMAT = 1
 WORK = "work.json"
 _MOST_UNDONE = 200
-_NO_CHOICES = Choices()
-NamedFile = tuple[str, bytes]
 
 
 @dataclass(frozen=True)
@@ -77,48 +74,17 @@ class Work:
             ) from None
 
 
-class Uploads(NamedTuple):
-    """What was dropped on the page. The file that a description names is never opened."""
-
-    sheet: NamedFile | None
-    described: Description | None
-    digest: str  # Of all the names and contents.
-
-    @classmethod
-    def of(cls, files: list[NamedFile]) -> Self:
-        sheet = described = None
-        for name, content in files:
-            if len(content) > MAX_FILE_BYTES:
-                raise input_error(
-                    "deck.file_too_big",
-                    "{path} is past the limit of {megabytes} MB for a deck file.",
-                    path=name,
-                    megabytes=MAX_FILE_BYTES >> 20,
-                )
-            if name.lower().endswith(SUFFIX):
-                with about(name):
-                    described = parse_description(decode(content, None)[0], Path())
-            else:
-                sheet = name, content
-        if not 0 < len(files) == bool(sheet) + bool(described):
-            raise input_error(
-                "bench.one_file", "Give one spreadsheet, with its .toml description if it has one."
-            )
-        listing = repr(sorted((name, digest(content)) for name, content in files))
-        return cls(sheet, described, digest(listing.encode()))
-
-
 class Project:
     """The saved work, with what lasts only while the workbench runs: undo, and who changed it."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        empty = Work(Draft(Origin(folder, _NO_CHOICES, "")))
+        empty = Work(Draft(Origin(folder, Choices(), "")))
         self.work = Work.load(folder) if (folder / WORK).exists() else empty
         self.past, self.undone = deque[Draft](maxlen=_MOST_UNDONE), deque[Draft]()
         drafts = [self.draft, *(version.draft for version in self.work.versions)]
         ids = (row.id for draft in drafts for row in draft.rows)
-        # It never goes back, not even on undo, so an id means one card in every version.
+        # It never goes back, not even on undo, so no id is ever given to another card.
         self.new_ids = itertools.count(max(ids, default=-1) + 1)
         self._tab = ""
         self._last_revisions: dict[str, int] = {}  # By the tab that made it.
@@ -162,7 +128,6 @@ class Project:
         before = self.draft
         if draft != before or more:
             self.save(draft=draft, **more)
-        if draft != before:
             self.past.append(before)
             self.undone.clear()
 
@@ -179,7 +144,7 @@ class Project:
         versions = self.work.versions
         if self.draft.rows and all(version.draft != self.draft for version in versions):
             versions += (Version(self.draft),)
-        if as_read and as_read.rows and not (versions and versions[-1].draft == as_read):
+        if as_read and as_read.rows:
             versions += (Version(as_read, is_as_read=True),)
         self.change(draft, versions=versions, **more)
 
@@ -191,11 +156,9 @@ class Project:
         safe_name = re.sub(r"[^\w .,()&+'’-]", "_", described.file.name)[-80:].strip(". ")
         copy = copy_path(self.folder, digest(content), safe_name or "deck")
         replace_whole(copy, content, self.folder)
-        fresh = Draft.read(Origin(copy, described.choices, digest(content)))
+        fresh = Draft.read(Origin(copy, described.choices, digest(content)), self.new_ids)
         draft = fresh = fresh.replace(rules=described.rules, intent=described.intent)
         if fresh.rows:
-            readings = [version.draft for version in self.work.versions if version.is_as_read]
-            fresh = fresh.with_ids_of(readings[-1] if readings else self.draft, self.new_ids)
             draft = fresh = fresh.with_locks_of(fresh.intent).with_goals(lock=(), legendary=())
             # A reading that failed has no edits, so those from before it are meant.
             for edited in (self.draft, *reversed(self.past), self.last_saved):
@@ -204,15 +167,27 @@ class Project:
                     break
         self.replace(draft, fresh, **more)
 
-    def read_uploads(self, uploads: Uploads) -> None:
-        """What is not among them stays as it is: the sheet, or what a description says."""
-        current = self.draft.description
-        name, content = uploads.sheet or (current.file, None)
-        if Path(name).suffix != current.file.suffix:
-            current = current._replace(choices=_NO_CHOICES)
-        self.read((uploads.described or current)._replace(file=Path(name)), content)
+    def read_uploads(self, files: dict[str, bytes]) -> None:
+        """By name. What is not among them stays as it is: the sheet, or its description."""
+        descriptions = [name for name in files if name.lower().endswith(SUFFIX)]
+        sheets = [name for name in files if name not in descriptions]
+        if len(sheets) > 1 or len(descriptions) > 1 or not (sheets or self.work.revision):
+            raise input_error(
+                "bench.one_file",
+                "Give one spreadsheet, with its .toml description if it has one. A description "
+                "alone holds no cards.",
+            )
+        described = self.draft.description
+        sheet = Path(sheets[0]) if sheets else described.file
+        if sheet.suffix != described.file.suffix:
+            described = described._replace(choices=Choices())
+        for name in descriptions:
+            with about(name):
+                described = parse_description(decode(files[name], None)[0], Path())
+        # The file that a description names is never opened.
+        self.read(described._replace(file=sheet), files[sheets[0]] if sheets else None)
 
-    def read_from_disk(self, path: Path, choices: Choices = _NO_CHOICES) -> None:
+    def read_from_disk(self, path: Path, choices: Choices = Choices()) -> None:  # noqa: B008
         """A sheet keeps the project's goals and rules. A changed description brings its own."""
         described, current = describe(path, choices), self.draft.description
         digests = {str(file): _digest_on_disk(file) for file in (path, described.file)}

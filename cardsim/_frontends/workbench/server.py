@@ -1,14 +1,11 @@
 """`cardsim.workbench`."""
 
-import contextlib
 import logging
 import os
 import secrets
 import socket
 import webbrowser
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from cardsim._common.context import notify
 from cardsim._common.errors import in_language, input_error, whole_number
@@ -18,7 +15,6 @@ from cardsim._common.messages.language import VARIABLE, given_language, known
 from cardsim._deck_io.reading.choices import Choices, DeckFile
 
 _LOOPBACK = "127.0.0.1"
-_THREADS = 6
 
 
 def workbench(
@@ -38,37 +34,48 @@ def workbench(
     """
     if not isinstance(deck, DeckFile):
         deck = DeckFile(None if deck is None else Path(deck), Choices())
-    with in_language(lang), listening(deck, port) as (server, address):
-        print(address, flush=True)
-        notify(
-            Message(
-                "bench.running",
-                "The workbench is running at that address. Your work is saved as you go. Press "
-                "Ctrl-C to stop.",
+    with in_language(lang):
+        require("flask", "workbench")
+        waitress = require("waitress", "workbench")
+        from cardsim._frontends.workbench.app import MAX_REQUEST_BYTES, make_app
+        from cardsim._frontends.workbench.bench import Library
+
+        if deck.path is None and deck.options:
+            raise input_error(
+                "deck.option_without_file",
+                "{option} is about a deck file. Add {deck=} FILE.",
+                option=Option(deck.options[0].name),
             )
-        )
-        if browser:
-            webbrowser.open(address)
-        server.run()
+        with _listen(port) as listener, Library() as library:
+            port, secret = listener.getsockname()[1], secrets.token_urlsafe(24)
+            first_deck = library.open_file(deck.path, deck.choices) if deck.path else None
+            lang = given_language() or known(os.environ.get(VARIABLE, ""))
+            # Or it would warn whenever a request has to wait.
+            logging.getLogger("waitress.queue").disabled = True
+            server = waitress.create_server(
+                make_app(library, port, secret, first_deck, lang),
+                sockets=[listener],
+                threads=6,
+                max_request_body_size=MAX_REQUEST_BYTES,
+            )
+            address = f"http://{_LOOPBACK}:{port}/{secret}/"
+            print(address, flush=True)
+            notify(
+                Message(
+                    "bench.running",
+                    "The workbench is running at that address. Your work is saved as you go. Press "
+                    "Ctrl-C to stop.",
+                )
+            )
+            if browser:
+                webbrowser.open(address)
+            server.run()
 
 
-@contextlib.contextmanager
-def listening(deck: DeckFile, port: int | None) -> Iterator[tuple[Any, str]]:
-    """A server that is ready to `run`, and its address."""
-    require("flask", "workbench")
-    waitress = require("waitress", "workbench")
-    from cardsim._frontends.workbench.app import MAX_REQUEST_BYTES, make_app
-    from cardsim._frontends.workbench.library import Library
-
-    if deck.path is None and deck.options:
-        raise input_error(
-            "deck.option_without_file",
-            "{option} is about a deck file. Add {deck=} FILE.",
-            option=Option(deck.options[0].name),
-        )
-    port = whole_number(Message("bench.the_port", "The port"), port or 0, 0, 2**16 - 1)
+def _listen(port: int | None) -> socket.socket:
+    port = whole_number(Message("bench.the_port", "The port"), port or 0, 0, 65_535)
     try:
-        listener = socket.create_server((_LOOPBACK, port))
+        return socket.create_server((_LOOPBACK, port))
     except OSError:
         raise input_error(
             "bench.port_taken",
@@ -76,12 +83,3 @@ def listening(deck: DeckFile, port: int | None) -> Iterator[tuple[Any, str]]:
             "out {port=}.",
             number=port,
         ) from None
-    port, secret = listener.getsockname()[1], secrets.token_urlsafe(24)
-    lang = given_language() or known(os.environ.get(VARIABLE, ""))
-    logging.getLogger("waitress.queue").disabled = True  # It warns whenever a request has to wait.
-    with listener, contextlib.closing(Library()) as library:
-        first = library.open_file(deck.path, deck.choices) if deck.path else None
-        app = make_app(library, port, secret, first, lang)
-        limits = {"threads": _THREADS, "max_request_body_size": MAX_REQUEST_BYTES}
-        server = waitress.create_server(app, sockets=[listener], **limits)
-        yield server, f"http://{_LOOPBACK}:{port}/{secret}/"

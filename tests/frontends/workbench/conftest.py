@@ -10,7 +10,7 @@ from werkzeug.http import parse_options_header
 from werkzeug.test import Client
 
 from cardsim._frontends.workbench.app import make_app
-from cardsim._frontends.workbench.library import Library
+from cardsim._frontends.workbench.bench import Library
 
 HOST = "http://127.0.0.1:8123"
 
@@ -49,10 +49,15 @@ class Tab:
     def settled(self, screen):
         bench, deadline = self.library.bench(self.key), time.monotonic() + 300
         while (answer := self.look(screen))["busy"]:
-            while bench.is_busy:
+            while self._is_busy(bench):
                 assert time.monotonic() < deadline, "the workbench never came to rest"
                 time.sleep(0.01)
         return answer
+
+    @staticmethod
+    def _is_busy(bench):
+        with bench.lock:
+            return bench.is_busy
 
     def act(self, screen, action, /, **fields):
         return self._post(f"{self.key}/{screen}", action=action, revision=self.revision, **fields)

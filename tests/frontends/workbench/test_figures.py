@@ -9,14 +9,14 @@ import pytest
 import cardsim
 from cardsim._common.context import Caller, called_by, check_cancelled
 from cardsim._frontends.workbench.bench import Task, Worker
-from cardsim._frontends.workbench.figures import arrows, comparable
+from cardsim._frontends.workbench.figures import arrows, measures_of
 from cardsim._measure import metrics
-from tests.frontends.workbench.sheets import monsters
+from tests.frontends.workbench.sheets import monsters_csv
 
 
 @pytest.fixture
 def opened(tab):
-    tab.drop(monsters("m.xlsx"), ("m.toml", b'file = ""\nplayers = 2'))
+    tab.drop(monsters_csv(), ("m.toml", b'file = ""\nplayers = 2'))
     return tab
 
 
@@ -35,9 +35,9 @@ def test_the_figures_are_those_of_cards(opened):
 
 def test_figures_of_an_earlier_deck_are_marked_until_new_ones_come(opened):
     before, release = opened.settled("cards")["grid"], threading.Event()
-    live = opened.library.bench(opened.key).live
-    started = threading.Event()
-    live.want("blocking", Task(lambda **_: (started.set(), release.wait())))
+    bench, started = opened.library.bench(opened.key), threading.Event()
+    with bench.lock:
+        bench.live.want(Task(lambda **_: (started.set(), release.wait())))
     started.wait()
     waiting = opened.cells("edit", [0, "0", "1"])
     release.set()
@@ -86,12 +86,13 @@ def test_every_metric_that_applies_is_shown_even_a_new_one(opened, monkeypatch):
 
 
 def test_chance_is_not_shown_as_a_change():
-    first, *others = (comparable(cardsim.cards(games=5000, seed=seed), {}) for seed in range(6))
+    first, *others = (measures_of(cardsim.cards(games=5000, seed=seed), {}) for seed in range(6))
     assert [arrows(first, other, looks=1) for other in others] == [{}] * 5
 
 
 def test_quick_edits_leave_no_queue():
-    worker, finished, started, done = Worker(), [], threading.Event(), threading.Event()
+    lock = threading.Condition()
+    worker, finished, started, done = Worker(lock), [], threading.Event(), threading.Event()
 
     def task(number):
         def work(cancel, **_):
@@ -106,7 +107,9 @@ def test_quick_edits_leave_no_queue():
         return Task(work, number)
 
     for number in range(20):
-        worker.want("figures", task(number))
+        with lock:
+            worker.wanted.clear()
+            worker.want(task(number))
         started.wait()
     done.wait(30)
     worker.close()
@@ -115,9 +118,7 @@ def test_quick_edits_leave_no_queue():
 
 def suggestions(tab):
     text = tab.settled("suggestions")["text"]
-    return re.findall(
-        r'"suggestion-(\d+)"><th scope="row">(.*?)</th><td>(.*?): \S+ → <b>(.*?)<', text
-    )
+    return re.findall(r'"suggestion-(\d+)"><th scope="row">(.*?)</th><td>(.*?): \S+ → (.*?)<', text)
 
 
 @pytest.mark.integration
@@ -136,7 +137,11 @@ def test_an_accepted_suggestion_is_made_and_a_rejected_one_does_not_come_back(op
     opened.act("cards", "undo")
     opened.act("suggestions", "ask", **ask)
     again = [suggestion[1:3] for suggestion in suggestions(opened)]
-    assert len(again) == len(opened.library.bench(opened.key).result("suggestions").edits()) > 0
+    assert (
+        len(again)
+        == len(opened.library.bench(opened.key).asked["suggestions"].task.result.edits())
+        > 0
+    )
     assert first[1:3] not in again
 
 
@@ -187,7 +192,21 @@ def test_a_ukrainian_browser_gets_ukrainian_and_names_stay_text(opened):
     opened.headers = {"Accept-Language": "uk-UA,uk;q=0.9,en;q=0.8"}
     opened.cells("edit", [0, "name", "<ж>"], [1, "element", "<ж>"], [2, "tier", "<ж>"])
     opened.act("versions", "save", name="<ж>")
-    names = {"cardsim", "xlsx", "toml", "PDF", "Letter", "tactician", "random", "Sheet", "edit"}
+    names = {
+        "cardsim",
+        "csv",
+        "toml",
+        "Tab",
+        "utf",
+        "windows",
+        "koi",
+        "PDF",
+        "Letter",
+        "tactician",
+        "random",
+        "Sheet",
+        "edit",
+    }
     for screen in ("file", "goals", "cards", "rules", "suggestions", "play", "versions", "export"):
         page = opened.settled(screen)["html"]
         assert "<ж" not in page

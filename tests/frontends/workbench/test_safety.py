@@ -9,11 +9,10 @@ from pathlib import Path
 import pytest
 
 import cardsim
-from cardsim._deck_io.reading.choices import Choices, DeckFile
-from cardsim._frontends.workbench.library import Library
-from cardsim._frontends.workbench.server import listening
+from cardsim._deck_io.reading.choices import Choices
+from cardsim._frontends.workbench.bench import Library
 from tests.frontends.workbench.conftest import HOST, Tab
-from tests.frontends.workbench.sheets import monsters
+from tests.frontends.workbench.sheets import monsters, monsters_csv
 from tests.support import cli
 
 pytestmark = pytest.mark.usefixtures("no_games")
@@ -21,7 +20,7 @@ pytestmark = pytest.mark.usefixtures("no_games")
 
 def test_work_is_there_after_a_restart(start):
     tab = start()
-    tab.drop(monsters("m.xlsx"))
+    tab.drop(monsters_csv())
     tab.cells("edit", [0, "0", "1,5"], [-1, "name", "Мавка"])
     tab.cells("lock", [0, "0"])
     tab.act("goals", "goal", goal="child_wins", end=["25", ""])
@@ -29,7 +28,7 @@ def test_work_is_there_after_a_restart(start):
     tab.act("versions", "save", name="Перша")
     work = tab.library.bench(tab.key).work
     again = start()
-    again.drop("m.xlsx")
+    again.drop(monsters_csv())
     assert again.library.bench(again.key).work == work
 
 
@@ -52,21 +51,21 @@ def test_work_in_format_1_opens(start, folder):
 @pytest.mark.parametrize(("content", "problem"), [("{", "damaged"), ('{"format": 2}', "newer")])
 def test_work_that_cannot_be_opened_is_left_alone(start, content, problem):
     tab = start()
-    tab.drop(monsters("m.xlsx"))
+    tab.drop(monsters_csv())
     (saved := tab.library.folder / tab.key / "work.json").write_text(content)
-    assert problem in start().drop("m.xlsx")["problem"][0]
+    assert problem in start().drop(monsters_csv())["problem"][0]
     assert saved.read_text() == content
 
 
 def test_a_change_that_cannot_be_saved_is_not_made(tab, monkeypatch):
-    tab.drop(monsters("m.xlsx"))
+    tab.drop(monsters_csv())
     monkeypatch.setattr("cardsim._common.files.draft_in", lambda folder: folder / "gone" / "draft")
     assert "problem" in tab.cells("edit", [0, "0", "1"])
     assert tab.grid()[0][4] == "10"
 
 
 def test_a_tab_cannot_overwrite_what_it_has_not_seen(tab):
-    tab.drop(monsters("m.xlsx"))
+    tab.drop(monsters_csv())
     other = Tab(tab.library, "other", tab.key)
     other.look("cards")
     tab.cells("edit", [0, "0", "1"])
@@ -76,9 +75,9 @@ def test_a_tab_cannot_overwrite_what_it_has_not_seen(tab):
 
 
 def test_two_workbenches_do_not_share_a_deck(tab):
-    tab.drop(monsters("m.xlsx"))
+    tab.drop(monsters_csv())
     with contextlib.closing(Library()) as second:
-        assert "another workbench" in Tab(second).drop("m.xlsx")["problem"][0]
+        assert "another workbench" in Tab(second).drop(monsters_csv())["problem"][0]
 
 
 def test_a_file_that_changes_is_told_and_reading_it_keeps_the_work(tab):
@@ -89,6 +88,8 @@ def test_a_file_that_changes_is_told_and_reading_it_keeps_the_work(tab):
     tab.cells("edit", [0, "1", "3"], [1, "name", "Лев"], [-1, "name", "Мавка"])
     tab.cells("remove", [2, "name"])
     tab.cells("lock", [1, "0"])
+    bench = tab.library.bench(tab.key)
+    bench.change(bench.draft.replace(rejected=frozenset({(1, "2")})))
     monsters("m.xlsx", F4=2)
     assert "m.xlsx has been changed" in tab.look("cards")["text"]
     assert cardsim.load_deck(tab.download("sheet")).cards[0].values == (1, 3, 9)
@@ -96,6 +97,7 @@ def test_a_file_that_changes_is_told_and_reading_it_keeps_the_work(tab):
     assert tab.grid()[0][4:6] == ["1", "2"]
     assert [tab.grid()[row][0] for row in (1, 2, -1)] == ["Лев", "Звір 3", "Мавка"]
     assert tab.library.bench(tab.key).draft.whole_intent.lock == ("Лев.Сила",)
+    assert bench.draft.rejected == {(bench.draft.rows[1].id, "2")}
     assert tab.library.bench(tab.key).draft.intent.minutes == (15, 20)
     tab.act("versions", "restore", version=1)
     assert tab.grid()[0][4:6] == ["1", "3"]
@@ -121,23 +123,29 @@ def test_only_the_printed_address_gets_in(tab, path, headers, status):
         assert response.headers["Content-Security-Policy"].startswith("default-src 'self';")
 
 
-def test_it_listens_on_loopback_with_a_new_secret_each_time(tab):
-    addresses = set()
+def test_it_listens_on_loopback_with_a_new_secret_each_time(tab, monkeypatch, capsys):
+    hosts = []
+
+    def run(server):
+        hosts.append(server.socket.getsockname()[0])
+        server.task_dispatcher.shutdown()
+        server.close()
+
+    monkeypatch.setattr("waitress.server.BaseWSGIServer.run", run)
     for _ in range(2):
-        with listening(DeckFile(None, Choices()), None) as (server, address):
-            assert server.socket.getsockname()[0] == "127.0.0.1"
-            addresses.add(address.split("/")[3])
-            server.close()
-    assert [len(secret) for secret in addresses] == [32, 32]
+        cardsim.workbench(browser=False)
+    assert hosts == ["127.0.0.1"] * 2
+    secrets = {address.split("/")[3] for address in capsys.readouterr().out.splitlines()}
+    assert [len(secret) for secret in secrets] == [32, 32]
 
 
 def test_an_upload_reaches_no_other_file_and_runs_no_code(tab, folder):
     cardsim.save_deck(cardsim.random_deck(12), "private.csv")
     pointer = ("deck.toml", f"file = '{folder / 'private.csv'}'".encode())
     assert "holds no cards" in tab.drop(pointer)["problem"][0]
-    tab.drop(pointer, ("../../out.xlsx", monsters(Path("m.xlsx")).read_bytes()))
+    tab.drop(pointer, ("../../out.csv", monsters_csv()[1]))
     assert tab.grid()[0][0] == "Пес"
-    assert [copy.parents[2] for copy in folder.rglob("out.xlsx")] == [tab.library.folder]
+    assert [copy.parents[2] for copy in folder.rglob("out.csv")] == [tab.library.folder]
     Path("rival.py").write_text("open('ran', 'w')")
     assert "problem" in tab.act("play", "deal", rival="rival.py", players=2, seat="first")
     assert not Path("ran").exists()

@@ -2,7 +2,6 @@
 
 import json
 import re
-import statistics
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
@@ -14,10 +13,9 @@ from cardsim._common.text import matching
 from cardsim._deck_io.editing.edited_copy import locked_values
 from cardsim._deck_io.loading import read_file
 from cardsim._deck_io.reading.grid import as_text, clean
-from cardsim._design.balance.keeping import SIGN
 from cardsim._design.card_map import STANDINGS
 from cardsim._design.measuring.name_lookup import exact_number
-from cardsim._frontends.workbench.bench import Bench, Form
+from cardsim._frontends.workbench.bench import Bench, Form, Values
 from cardsim._frontends.workbench.draft import LABELS, Cell, Draft
 from cardsim._frontends.workbench.figures import Figures, figures
 from cardsim._game.cards import MAX_CARDS
@@ -27,15 +25,17 @@ _LONGEST_TEXT, _MOST_WARNINGS = 200, 4
 _formulas_by_file: dict[str, dict[object, Message]] = {}  # Finding them is slow.
 
 
-def view(bench: Bench) -> dict[str, Any]:
+def view(bench: Bench) -> Values:
     draft, saved, measured = bench.draft, bench.last_saved, figures(bench)
     # In another file, a column may be another attribute.
     saved_cells = saved.cells if saved.source == draft.source else {}
-    formulas, effects = _formulas(draft), _effects(measured)
+    formulas, effects, columns = _formulas(draft), _effects(measured), dict(draft.columns)
+    if draft.source.choices.no_elements:
+        del columns["element"]
 
     def cell_data(row: Row, column: str) -> dict[str, object]:
         content = draft.cells[row.id, column]
-        data: dict[str, object] = {"text": text_of(content)}
+        data: dict[str, object] = {"text": _text_of(content)}
         if isinstance(content, int | Decimal):
             data["key"] = float(content)  # To sort by.
         if why := formulas.get((row.sheet, row.line, column)):
@@ -43,54 +43,48 @@ def view(bench: Bench) -> dict[str, Any]:
         elif (row.id, column) in draft.locked:
             data["locked"] = said("bench.locked", "Locked.")
         if (old := saved_cells.get((row.id, column), content)) != content:
-            data["edited"] = said("bench.was", "It was {old}.", old=text_of(old))
+            data["edited"] = said("bench.was", "It was {old}.", old=_text_of(old))
         return data
 
     rows = [
         {
             "id": row.id,
-            "cells": [cell_data(row, column) for column in draft.columns],
-            "effect": effects.get(row.id) if row.copies else None,
+            "cells": [cell_data(row, column) for column in columns],
+            "effect": effects.get(draft.labels.get(row.id)),
         }
         for row in draft.rows
     ]
     grid = {
         "state": measured.state,
-        "columns": [{"key": key, "title": str(title)} for key, title in draft.columns.items()],
-        "effect": effect_title(draft),
+        "columns": [{"key": key, "title": str(title)} for key, title in columns.items()],
+        "effect": said("column.against_its_tier", "Against its tier")
+        if draft.tiers
+        else said("column.effect", "Effect"),
         "choices": {"element": sorted(draft.values_in("element")), "tier": draft.tiers},
         "rows": rows,
     }
     return {"figures": measured, "grid": grid}
 
 
-def effect_title(draft: Draft) -> str:
-    if draft.tiers:
-        return said("column.against_its_tier", "Against its tier")
-    return said("column.effect", "Effect")
-
-
-def text_of(content: object) -> str:
+def _text_of(content: object) -> str:
     if isinstance(content, Decimal):
         return exact(content)
     return "" if content is None else str(content)
 
 
-def _effects(measured: Figures) -> dict[int, object]:
-    """By the row's id."""
-    effects: dict[int, object] = {}
-    if measured.verdicts:
-        for card_id, place in measured.draft.distinct_places.items():
-            card = measured.verdicts.cards[place]
-            effects[card_id] = {
-                "key": card.value,
-                "text": f"{card.brief}",
-                "interval": f"{card.brief:interval}",
-                "verdict": card.standing,
-                "word": str(STANDINGS[card.standing]),
-                "change": measured.changes.get(("card", card.label), ""),
-            }
-    return effects
+def _effects(measured: Figures) -> dict[str | None, object]:
+    """By the card's label."""
+    return {
+        card.label: {
+            "key": card.value,
+            "text": f"{card.brief}",
+            "interval": f"{card.brief:interval}",
+            "verdict": card.standing,
+            "word": str(STANDINGS[card.standing]),
+            "change": measured.arrows.get(("card", card.label), ""),
+        }
+        for card in (measured.verdicts.cards if measured.verdicts else ())
+    }
 
 
 def _formulas(draft: Draft) -> dict[object, Message]:
@@ -117,7 +111,7 @@ def _edit(bench: Bench, form: Form) -> Message | None:
             rows[card_id] = _new_card(bench)
             edits.append(AddCard(rows[card_id]))
         row = rows.get(card_id)
-        if row is None or (card_id >= 0 and text == text_of(draft.cells[card_id, column])):
+        if row is None or (card_id >= 0 and text == _text_of(draft.cells[card_id, column])):
             continue
         new = _checked_content(draft, row, column, as_text(clean(text)))
         if new and column in spellings:
@@ -125,7 +119,7 @@ def _edit(bench: Bench, form: Form) -> Message | None:
             new = matching(new, spellings[column]) or new
             spellings[column].add(new)
         edits.append(draft.edit_of(Cell(row.id, column), new))
-    bench.change(_following_renames(draft, draft.edited(edits)))
+    bench.change(draft.edited(edits))
     slips = list(_likely_slips(draft, bench.draft))[:_MOST_WARNINGS]
     return Message("common.lines", "{lines:lines}", lines=slips) if slips else None
 
@@ -160,26 +154,8 @@ def _checked_content(draft: Draft, row: Row, column: str, text: str) -> Any:
     return text or None
 
 
-def _following_renames(before: Draft, after: Draft) -> Draft:
-    """A rule to keep goes on meaning the same card when that is renamed."""
-    if not before.intent.keep:
-        return after
-    new_names = {
-        label + ending: after.labels.get(card_id, label) + ending
-        for card_id, label in before.labels.items()
-        for ending in ("", *(f".{attribute}" for attribute in before.attributes))
-    }
-    rules = []
-    for rule in before.intent.keep:
-        sides_and_signs = re.split(rf"(\s*(?:{SIGN.pattern})\s*)", rule)
-        rules.append("".join(new_names.get(part, part) for part in sides_and_signs))
-    return after.with_goals(keep=tuple(rules))
-
-
 def _likely_slips(before: Draft, after: Draft) -> Iterator[Message]:
-    """What an edit did that a slip of the fingers would also do."""
-    if added := [row.name for row in after.rows[len(before.rows) :]]:
-        yield Message("bench.added", "Added at the bottom: {names:and 5}.", names=added)
+    """A misspelt element or tier would quietly become a new one."""
     novelties = {
         "element": Message("bench.new_element", "“{name}” is a new element. {hint}"),
         "tier": Message(
@@ -192,25 +168,13 @@ def _likely_slips(before: Draft, after: Draft) -> Iterator[Message]:
         known = before.values_in(column)
         for name in sorted(after.values_in(column) - known):
             yield warning.with_values(name=name, hint=suggestion(name, known))
-    for index, attribute in enumerate(before.attributes):
-        old, new = before.values_in(str(index)), after.values_in(str(index))
-        if min(new) < min(old) or max(new) > max(old):
-            yield Message(
-                "bench.out_of_range",
-                "{attribute} ran only from {low} to {high} before this edit.",
-                attribute=attribute,
-                low=min(old),
-                high=max(old),
-            )
 
 
 def _new_card(bench: Bench) -> Row:
-    """A middling card, of the weakest tier, to be edited."""
-    draft, card_id = bench.draft, next(bench.new_ids)
-    columns = zip(*(row.values for row in draft.rows), strict=True)
-    values = tuple(map(statistics.median_high, columns))
+    """It starts as a copy of the last card."""
+    card_id, last = next(bench.new_ids), bench.draft.rows[-1]
     name = said("bench.new_card", "New card {number}", number=card_id + 1)
-    return Row(card_id, name, draft.rows[-1].element, next(iter(draft.tiers), None), 1, values)
+    return Row(card_id, name, last.element, last.tier, 1, last.values)
 
 
 def _add(bench: Bench, form: Form) -> None:

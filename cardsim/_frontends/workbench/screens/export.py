@@ -16,7 +16,7 @@ from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.writing import deck_content
 from cardsim._design.printing.printout import printout
 from cardsim._design.report.job import report
-from cardsim._frontends.workbench.bench import Bench, Download, Form
+from cardsim._frontends.workbench.bench import Bench, Download, Form, Values
 
 # They are about flags, and about the description, which is always offered.
 _NOTES_LEFT_OUT = ("editing.more_options", "editing.described")
@@ -28,8 +28,8 @@ class Files(NamedTuple):
     notes: list[Message]
 
 
-def view(bench: Bench) -> dict[str, Any]:
-    return {"files": files(bench), "asked": bench.asked}
+def view(bench: Bench) -> Values:
+    return {"files": files(bench)}
 
 
 def _stem(bench: Bench) -> str:

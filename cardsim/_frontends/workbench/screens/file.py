@@ -1,21 +1,20 @@
 """How the file was read, and choosing otherwise."""
 
 import dataclasses
-from typing import Any
 
 from cardsim._common.errors import input_error
 from cardsim._common.messages.message import FIELDS
 from cardsim._deck_io.preview import ATTRIBUTE, LABELS, LEFT_OUT
 from cardsim._deck_io.reading.choices import as_list
 from cardsim._deck_io.reading.grid import UNCALCULATED, as_text
-from cardsim._frontends.workbench.bench import Bench, Form
+from cardsim._frontends.workbench.bench import Bench, Form, Values
 
 _ROWS_SHOWN, _MOST_VALUES = 5, 12
 _ENCODINGS = ["utf-8", "utf-16", "windows-1251", "windows-1250", "windows-1252", "koi8-u", "cp866"]
 _SWITCHES = ("no_header", "no_elements", "blank_zero", "skip_blank")
 
 
-def view(bench: Bench) -> dict[str, Any]:
+def view(bench: Bench) -> Values:
     preview, choices = bench.draft.preview, bench.draft.source.choices
     faulty_rows = {(sheet, row) for sheet, row, column in preview.faults}
     rows = [
@@ -44,7 +43,7 @@ def view(bench: Bench) -> dict[str, Any]:
     }
 
 
-def _read_with(bench: Bench, changes: dict[str, Any]) -> None:
+def _read_with(bench: Bench, changes: Values) -> None:
     described = bench.draft.description
     bench.read(described._replace(choices=dataclasses.replace(described.choices, **changes)))
 
@@ -52,7 +51,7 @@ def _read_with(bench: Bench, changes: dict[str, Any]) -> None:
 def _choose_columns(bench: Bench, form: Form) -> None:
     draft, preview = bench.draft, bench.draft.preview
     titles = [column.title for column in preview.columns]
-    changes: dict[str, Any] = dict.fromkeys(LABELS)
+    changes: Values = dict.fromkeys(LABELS)
     attributes = []
     for column, role in zip(preview.columns, form.getlist("role"), strict=True):
         is_unique = column.header and titles.count(column.title) == 1
@@ -82,7 +81,7 @@ def _choose_columns(bench: Bench, form: Form) -> None:
 
 def _choose_options(bench: Bench, form: Form) -> None:
     sheets, choices = bench.draft.preview.sheets, bench.draft.source.choices
-    changes: dict[str, Any] = {name: name in form for name in _SWITCHES}
+    changes: Values = {name: name in form for name in _SWITCHES}
     changes |= {name: form.get(name) or None for name in ("encoding", "separator", "decimal")}
     changes["where"] = form.getlist("where") or None
     if "no_elements" in form:

@@ -1,13 +1,11 @@
 """What the designer intends."""
 
-from typing import Any
-
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.formatting import plain_figure
 from cardsim._common.messages import Message
 from cardsim._common.messages.message import FIELDS
 from cardsim._design.balance.allowed_edits import broken_rules
-from cardsim._frontends.workbench.bench import Bench, Form
+from cardsim._frontends.workbench.bench import Bench, Form, Values
 from cardsim._frontends.workbench.draft import Draft
 from cardsim._frontends.workbench.figures import figures
 from cardsim._game.intent import Intent, typed_number
@@ -31,7 +29,7 @@ _RANGES = ("players", "minutes", "cards", "child_wins")
 _PERCENTAGES = ("seat_gap", "tie_rate", "child_wins")
 
 
-def view(bench: Bench) -> dict[str, Any]:
+def view(bench: Bench) -> Values:
     draft = bench.draft
     return {
         "figures": figures(bench),
@@ -40,7 +38,6 @@ def view(bench: Bench) -> dict[str, Any]:
         "help": _HELP,
         "percentages": _PERCENTAGES,
         "faults": {rule: _fault(draft, rule) for rule in draft.intent.keep},
-        "labels": sorted(set(draft.labels.values())),
     }
 
 

@@ -2,15 +2,14 @@
 
 import functools
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cardsim._common.messages import Message
 from cardsim._design.fit.job import Fit, fit
 from cardsim._design.fit.search import NOT_TRIED
-from cardsim._design.goal_words import past
 from cardsim._design.phrases import describe_rule_changes
-from cardsim._frontends.workbench.bench import Bench, Form
-from cardsim._frontends.workbench.figures import figures, tables_task
+from cardsim._frontends.workbench.bench import Bench, Form, Values
+from cardsim._frontends.workbench.figures import figures, played_tables
 from cardsim._game.intent import Intent, Span
 from cardsim._game.rules import (
     MAX_HAND_SIZE,
@@ -28,69 +27,43 @@ from cardsim._measure.trials import Trial, Trials
 
 _ROUND_LIMITS = (20, 30, 45)
 _EVERY_TABLE = Intent().tables
-ByTable = dict[int, Rules]
 
 
 class Line(NamedTuple):
-    """A change of rules, both given by the number of players, and how the game then plays."""
+    """A change of rules, and how the game then plays."""
 
-    before: ByTable
-    after: ByTable
+    changes: list[Message]
+    settings: list[str]
     trials: Trials | None  # None until they have been played.
     cards: Span | None = None  # The size that the deck must have, if it is not its own.
     costs: Sequence[Message] = ()
-    variant: Overrides | None = None  # The change, if it is for the other tables too.
-
-    @property
-    def changes(self) -> list[Message]:
-        return describe_rule_changes(self.before, self.after)
-
-    @property
-    def settings(self) -> list[str]:
-        return (self.variant or overrides_between(self.before, self.after)).settings
 
 
-def view(bench: Bench) -> dict[str, Any]:
+def view(bench: Bench) -> Values:
     draft, measured, sizes = bench.draft, figures(bench), bench.draft.intent.tables
     now, goals = _by_table(draft.rules, sizes), goals_for(draft.intent)
-    lines = [Line(_by_table(Overrides(), sizes), now, measured.trials)]
-    variants = [
-        variant
-        for variant in _variants(now[sizes[0]])
-        if _by_table(draft.rules.then(variant), sizes) != now
-    ]
-    tasks = bench.live.want("rules", *(tables_task(draft, sizes, variant) for variant in variants))
-    for variant, task in zip(variants, tasks, strict=True):
-        trials = (task.result or {}) if task.is_done else None
-        lines.append(
-            Line(now, _by_table(draft.rules.then(variant), sizes), trials, variant=variant)
-        )
+    as_it_is = describe_rule_changes(_by_table(Overrides(), sizes), now)
+    lines = [Line(as_it_is, [], played_tables(bench, draft, sizes).result)]
+    for variant in _variants(now[sizes[0]]):
+        if changes := describe_rule_changes(now, _by_table(draft.rules.then(variant), sizes)):
+            task = played_tables(bench, draft, sizes, variant)
+            lines.append(Line(changes, variant.settings, {} if task.problem else task.result))
 
     def judged(trial: Trial) -> dict[str, object]:
         """The minutes, the verdict on the designer's goals if any, and the usual limits passed."""
         own = [goal.verdict(trial) for goal in goals if goal.is_own]
-        faults = {
-            goal.metric.heading: past(goal, goal.nearest_end(trial))
-            for goal in goals
-            if not goal.is_own and goal.verdict(trial) == "missed"
-        }
-        return {"minutes": MINUTES.brief(trial), "verdict": own and worst(own), "faults": faults}
+        missed = [goal for goal in goals if not goal.is_own and goal.verdict(trial) == "missed"]
+        return {"minutes": MINUTES.brief(trial), "verdict": own and worst(own), "missed": missed}
 
-    values = {
-        "figures": measured,
-        "tables": sizes,
-        "lines": lines,
-        "judged": judged,
-        "switches": list(_switches(now)),
-    }
-    asked = values["asked"] = bench.asked.get("fit")
-    fitted: Fit | None = asked and asked.task.result
-    if asked and fitted and (asked.draft.key, asked.draft.intent) == (draft.key, draft.intent):
+    values = {"figures": measured, "lines": lines, "judged": judged, "switches": _switches(now)}
+    asked = bench.asked.get("fit")
+    if asked and asked.task.result and asked.draft == draft:
+        fitted: Fit = asked.task.result
         values["outcome"] = fitted._outcome()
         values["options"] = [
             Line(
-                option.rules_now,
-                option.rules,
+                describe_rule_changes(option.rules_now, option.rules),
+                overrides_between(option.rules_now, option.rules).settings,
                 option.trials,
                 option.new_size.cards,
                 fitted._costs(option),
@@ -100,16 +73,14 @@ def view(bench: Bench) -> dict[str, Any]:
     return values
 
 
-def _by_table(rules: Overrides, sizes: range = _EVERY_TABLE) -> ByTable:
+def _by_table(rules: Overrides, sizes: range = _EVERY_TABLE) -> dict[int, Rules]:
     return {players: rules.over(Rules(), players) for players in sizes}
 
 
 def _variants(rules: Rules) -> Iterator[Overrides]:
     """The simplest changes to these rules. Some may change nothing."""
-    for hand_size in range(
-        max(1, rules.hand_size - 2), min(rules.hand_size + 1, MAX_HAND_SIZE) + 1
-    ):
-        if hand_size != rules.hand_size:
+    for hand_size in range(rules.hand_size - 2, rules.hand_size + 2):
+        if 0 < hand_size <= MAX_HAND_SIZE:
             yield Overrides({"hand_size": hand_size})
     for other in one_switch_away(rules):
         switch = dict(vars(other).items() - vars(rules).items())
@@ -120,7 +91,7 @@ def _variants(rules: Rules) -> Iterator[Overrides]:
         yield Overrides({"mode": "full", "at_cap": "count", "max_rounds": limit})
 
 
-def _switches(now: ByTable) -> Iterator[dict[str, object]]:
+def _switches(now: dict[int, Rules]) -> Iterator[dict[str, object]]:
     """Those that have an effect. `chosen` is empty where the tables differ."""
     for name, switch in SWITCHES.items():
         if any(map(switch.has_effect, now.values())):

@@ -3,21 +3,16 @@
 import functools
 from typing import Any, NamedTuple
 
-from werkzeug.datastructures import MultiDict
-
 from cardsim._design import tables
 from cardsim._design.balance.job import balance
 from cardsim._design.balance.result import Balance, ChosenEdit
-from cardsim._frontends.workbench.bench import Bench, Form
+from cardsim._frontends.workbench.bench import Bench, Form, Values
 from cardsim._frontends.workbench.draft import Cell
 from cardsim._frontends.workbench.figures import figures
-from cardsim._frontends.workbench.screens.cards import effect_title, text_of
 from cardsim._game.edits import spread_copies
 from cardsim._measure.trials import JUDGE
 
 _SEARCH_GAMES = 400_000
-# They tell what the figures above already show.
-_NOTES_LEFT_OUT = ("balance.still_uneven", "balance.still_out_of_tier", "balance.legendary")
 
 
 class Suggestion(NamedTuple):
@@ -27,8 +22,11 @@ class Suggestion(NamedTuple):
     cells: list[Cell]  # Equal rows are one card, and change together.
 
 
-def _open_suggestions(bench: Bench) -> list[Suggestion]:
-    """Those whose cells have not been changed, locked or rejected since the search."""
+def _open_suggestions(bench: Bench, chosen: str = "all") -> list[Suggestion]:
+    """Those whose cells have not been changed, locked or rejected since the search.
+
+    `chosen` is "all", or the number of one.
+    """
     asked, now = bench.asked.get("suggestions"), bench.draft
     if not (asked and asked.task.result and asked.draft.source == now.source):
         return []
@@ -39,28 +37,23 @@ def _open_suggestions(bench: Bench) -> list[Suggestion]:
         column = str(then.attributes.index(part)) if kind == "value" else kind
         cells = [Cell(card, column) for card, label in then.labels.items() if label == edit.label]
         is_unchanged = all(now.cells.get(cell) == then.cells[cell] for cell in cells)
-        if is_unchanged and (now.locked | now.rejected).isdisjoint(cells):
+        is_free = (now.locked | now.rejected).isdisjoint(cells)
+        if is_unchanged and is_free and chosen in ("all", str(number)):
             suggestions.append(Suggestion(number, edit, column, cells))
     return suggestions
 
 
-def view(bench: Bench) -> dict[str, Any]:
+def view(bench: Bench) -> Values:
     draft, asked = bench.draft, bench.asked.get("suggestions")
-    remarks = []
-    if asked and asked.task.result and asked.draft.key == draft.key:
-        result: Balance = asked.task.result
-        remarks = [result._findings()[0], *result._notes]
-    allow = draft.intent.allow or ["values", "elements"]
-    usual = MultiDict({"edits": 10, "allow": allow, "bold": draft.intent.bold})
-    return {
+    values = {
         "figures": figures(bench),
-        "asked": asked,
-        "options": bench.last_form.get("ask", usual),
         "suggestions": _open_suggestions(bench),
-        "remarks": [remark for remark in remarks if remark.code not in _NOTES_LEFT_OUT],
-        "effect_title": effect_title(draft),
-        "text_of": text_of,
+        "allowed": draft.intent.allow or ["values", "elements"],
     }
+    if asked and asked.task.result and asked.draft == draft:
+        result: Balance = asked.task.result
+        values["remarks"] = [result._findings()[0], *result._notes]
+    return values
 
 
 def _ask(bench: Bench, form: Form) -> None:
@@ -79,17 +72,9 @@ def _ask(bench: Bench, form: Form) -> None:
     bench.ask("suggestions", search)
 
 
-def _chosen(bench: Bench, form: Form) -> list[Suggestion]:
-    return [
-        suggestion
-        for suggestion in _open_suggestions(bench)
-        if form["number"] in ("all", str(suggestion.number))
-    ]
-
-
 def _accept(bench: Bench, form: Form) -> None:
     draft = bench.draft
-    for _, edit, column, cells in _chosen(bench, form):
+    for _, edit, column, cells in _open_suggestions(bench, form["number"]):
         new: Any = edit.change.new
         contents = [new] * len(cells)
         if column == "copies":
@@ -99,7 +84,9 @@ def _accept(bench: Bench, form: Form) -> None:
 
 
 def _reject(bench: Bench, form: Form) -> None:
-    cells = {cell for suggestion in _chosen(bench, form) for cell in suggestion.cells}
+    cells = {
+        cell for suggestion in _open_suggestions(bench, form["number"]) for cell in suggestion.cells
+    }
     bench.change(bench.draft.replace(rejected=bench.draft.rejected | cells))
 
 

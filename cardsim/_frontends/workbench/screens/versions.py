@@ -7,17 +7,14 @@ from typing import Any
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message, language
 from cardsim._design.compare import compare
-from cardsim._frontends.workbench.bench import Bench, Download, Form
+from cardsim._frontends.workbench.bench import Bench, Download, Form, Values
 from cardsim._frontends.workbench.project import Version
 
 _LONGEST_NAME = 80
 
 
-def view(bench: Bench) -> dict[str, Any]:
-    versions = enumerate(bench.work.versions)
-    unlike_now = [number for number, version in versions if version.draft != bench.draft]
-    sides = bench.last_form.get("compare", {"before": max(unlike_now, default=0), "after": -1})
-    return {"asked": bench.asked.get("compare"), "sides": sides}
+def view(bench: Bench) -> Values:
+    return {"versions": bench.work.versions}
 
 
 def _save(bench: Bench, form: Form) -> None:
