@@ -1,10 +1,9 @@
 """The short account of a run: as plain data, and as a document."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from cardsim._common.formatting import Quantity, decimals_to_part, percent
-from cardsim._common.messages import Message, Words
+from cardsim._common.messages import Message, said
 from cardsim._common.version import __version__
 from cardsim._document.blocks import Block, Facts, Table, interval_cell
 from cardsim._game.deck import intent_of
@@ -68,19 +67,19 @@ def summary_document(settings: Settings, totals: Totals) -> list[Block]:
     shares, players = win_shares(totals), settings.players
     decimals = decimals_to_part(min(high - low for _, low, high in shares))
     figures = [Quantity(share, "share", decimals=decimals) for share in shares]
-    seats: list[Words] = [
-        Message("run.first_seat", "0 (leads first)"),
-        *map(str, range(1, players)),
-    ]
+    seats = [said("run.first_seat", "0 (leads first)"), *map(str, range(1, players))]
+    # Labels of one width make the two tables line up.
+    width = max(map(len, [*settings.labels, *seats]))
+    labels = [label.ljust(width) for label in (*settings.labels, *seats)]
     return [
         [games_played(settings, totals), describe_deck(settings)],
-        _win_table(Message("column.strategy", "Strategy"), settings.labels, figures[:players]),
-        _win_table(Message("column.seat", "Seat"), seats, figures[players:]),
+        _win_table(Message("column.strategy", "Strategy"), labels[:players], figures[:players]),
+        _win_table(Message("column.seat", "Seat"), labels[players:], figures[players:]),
         _facts(settings, totals),
     ]
 
 
-def _win_table(heading: Message, labels: Sequence[Words], figures: list[Quantity]) -> Table:
+def _win_table(heading: Message, labels: list[str], figures: list[Quantity]) -> Table:
     return Table(
         [
             {

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from cardsim._analysis.plots import files as plots
-from cardsim._analysis.results import Results, check_results
+from cardsim._analysis.results import Results, check_results, check_storable
 from cardsim._analysis.storage import metadata
 from cardsim._analysis.storage.parts import read_parts
 from cardsim._common.errors import InputError, input_error
@@ -19,12 +19,7 @@ def save(results: Results | Tournament, folder: str | os.PathLike[str]) -> None:
     folder = Path(folder)
     if not isinstance(results, Tournament):
         check_results(results)
-        if results._settings.start:
-            raise input_error(
-                "position.not_stored",
-                "Games with a given start cannot be stored as a run. Keep their table with "
-                "results.games.to_parquet().",
-            )
+        check_storable(results._settings)
     check_new_folder(folder)
     results._store(folder)
     write_files(folder, plots.plot_files(results))
