@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import cardsim
 from cardsim._deck_io.editing.xlsx_parts import Package
 from cardsim._game.deck import intent_of
+from tests.frontends.workbench.conftest import HOST
 from tests.frontends.workbench.sheets import CARDS, monsters, monsters_csv
 
 CSV = "Name;Element;Tier;Speed;Size;Set\r\n" + "\r\n".join(
@@ -188,3 +189,9 @@ def test_a_misspelt_element_is_pointed_out(tab):
     tab.drop(monsters_csv())
     assert "Вогонь" in tab.cells("edit", [2, "element", "Вогнь"])["notice"][0]
     assert tab.cells("edit", [4, "0", "2"])["notice"] is None
+
+
+def test_the_sample_opens_and_is_then_listed_at_the_start(tab):
+    answer = tab.client.post("/secret/", base_url=HOST, data={"action": "sample"}).json
+    page = tab.client.get("/secret/start", base_url=HOST).text
+    assert f'href="{answer["go"]}">sample-deck.csv' in page
