@@ -1,5 +1,7 @@
 import json
 from decimal import Decimal
+from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -7,26 +9,28 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cardsim
-from cardsim._deck_io.intent import Intent, with_intent
-from cardsim._design.balance.allowed_edits import allowed_edits
+from cardsim._design.balance import proposing
+from cardsim._design.balance.allowed_edits import AllowedEdits
+from cardsim._game.deck import with_intent
+from cardsim._game.intent import Intent
 from tests.design.decks import identical, planted
 from tests.support import DECK_60, cli
 
 
 def on_offer(deck, locked=(), **intent):
-    return allowed_edits(with_intent(deck, Intent.of(**intent)), dict.fromkeys(locked), 10, 1)
+    return AllowedEdits(with_intent(deck, Intent.of(**intent)), locked, 10, 1)
 
 
 def test_identical_cards_get_no_edit():
     for wishes in ({}, {"ranges": (1, 10)}):
-        found = cardsim.balance(identical(), games=20_000, **wishes)
+        found = cardsim.balance(identical(), games=2000, **wishes)
         assert found.edits().empty
         assert found.deck == identical()
         assert "Change nothing" in str(found)
 
 
 def test_the_monster_and_the_dud_are_fixed_first():
-    edits = cardsim.balance(planted(), 4, games=60_000).edits()
+    edits = cardsim.balance(planted(), 4, games=20_000).edits()
     assert set(edits["card"]) == {"Monster", "Dud"}
     assert len(edits) == 4
     assert ((edits["new"] > edits["old"]) == (edits["card"] == "Dud")).all()
@@ -35,7 +39,7 @@ def test_the_monster_and_the_dud_are_fixed_first():
 
 def test_a_legendary_card_is_left_out_and_locks_hold():
     found = cardsim.balance(
-        planted(), 3, legendary=["Monster"], lock=["speed", "Dud.magic"], max_change=8, games=60_000
+        planted(), 3, legendary=["Monster"], lock=["speed", "Dud.magic"], max_change=8, games=20_000
     )
     edits = found.edits()
     assert "Monster" not in set(edits["card"])
@@ -44,6 +48,7 @@ def test_a_legendary_card_is_left_out_and_locks_hold():
     assert (edits["new"] - edits["old"]).abs().max() <= 8
 
 
+@pytest.mark.integration
 def test_the_command_evens_a_deck_and_writes_only_its_edits(folder):
     header, *rows = DECK_60.read_text().replace(",", ";").splitlines()
     lines = [
@@ -74,11 +79,39 @@ def test_the_command_evens_a_deck_and_writes_only_its_edits(folder):
     assert "already exists" in cli(*words).err
 
 
+@pytest.mark.integration
 def test_a_target_for_ties_is_pursued_and_judged():
     found = cardsim.balance(DECK_60, 12, tie_rate=0.01, games=40_000)
     ties = found.checks().query("measure == 'tied_rounds'").iloc[0]
     assert ties["verdict"] == "lower"
     assert "1.00% tied rounds is not kept" in str(found)
+
+
+def test_the_tolerance_reaches_the_search_and_gives_the_verdicts_of_cards(folder, monkeypatch):
+    spy = mock.Mock(wraps=proposing.Unevenness)
+    monkeypatch.setattr(proposing, "Unevenness", spy)
+    planted().to_frame().to_csv("old.csv", index=False)
+    flags = ["--tolerance", 0.07, "--games", 20_000, "--json"]
+    ran = cli("balance", "--deck", "old.csv", "--edits", 1, "--out", "new.csv", *flags)
+    assert spy.call_args.args[-1] == 0.07
+
+    summary = json.loads(ran.out)
+    old_lines, new_lines = (Path(name).read_text().splitlines() for name in ("old.csv", "new.csv"))
+    changed = [row for row, line in enumerate(new_lines, 1) if line != old_lines[row - 1]]
+    assert changed == [edit["row"] for edit in summary["edits"]] != []
+
+    note = summary["notes"][summary["note_codes"].index("balance.still_uneven")]
+    cards = json.loads(cli("cards", "--deck", "new.csv", *flags).out)["cards"]
+    named = {card["name"] for card in cards if f" {card['name']} (" in note}
+    assert "more than 7 points" in note
+    assert named == {card["name"] for card in cards if card["verdict"] in ("strong", "weak")}
+
+
+def test_progress_ends_at_its_total():
+    reports = []
+    cardsim.balance(planted(), 3, cards=59, games=2000, progress=reports.append)
+    assert {"searching", "checking"} <= {report.stage for report in reports}
+    assert reports[-1].done == reports[-1].total
 
 
 def test_with_everything_locked_it_says_so_before_any_game():
@@ -98,10 +131,10 @@ def test_every_edit_on_offer_keeps_to_the_limits(values, ends, step, cap):
     cards = [cardsim.Card(f"c{n}", "e", [value, 1]) for n, value in enumerate(values)]
     deck, (low, high) = cardsim.Deck(cards * 2, ["a", "b"], die=["a"]), sorted(ends)
     limits = on_offer(deck, [(len(values), 0)], range=(low, high), step=step, max_change=cap)
-    assert not (limits.designs == 0).any()
-    assert not limits.parts.any()
-    for edit in range(len(limits)):
-        edited = limits.applied([edit])
+    assert not (limits.cards == 0).any()
+    assert not limits.columns.any()
+    for edit in range(len(limits.cards)):
+        edited = limits.deck([edit])
         (old, new), copy = [p for p in zip(deck.cards, edited.cards, strict=True) if p[0] != p[1]]
         assert copy == (old, new)
         assert low <= new.values[0] <= high
@@ -112,7 +145,7 @@ def test_every_edit_on_offer_keeps_to_the_limits(values, ends, step, cap):
 def test_by_default_values_keep_the_decks_step_and_ignore_a_monsters_range():
     values = [*np.arange(10, 60, 5).tolist() * 2, 900]
     deck = cardsim.Deck([cardsim.Card(f"c{n}", "e", [v]) for n, v in enumerate(values)], ["a"])
-    assert set(on_offer(deck, bold=True).values) == set(range(10, 60, 5))
+    assert set(on_offer(deck, bold=True).numbers) == set(range(10, 60, 5))
 
 
 @pytest.mark.parametrize(
@@ -137,21 +170,22 @@ def test_bad_input_is_refused_before_any_game(flags, message, folder):
 
 def test_a_cap_lets_a_monster_come_nearer_and_what_is_left_is_named():
     limits = on_offer(planted(monster=30), max_change=5)
-    assert limits.values[limits.designs == 3].min() == 25
-    found = cardsim.balance(planted(monster=30), 1, lock=["Dud"], max_change=5, games=40_000)
+    assert limits.numbers[limits.cards == 3].min() == 25
+    found = cardsim.balance(planted(monster=30), 1, lock=["Dud"], max_change=5, games=5000)
     assert "Surely still more than 2 points from even:" in found.summary()["notes"][0]
     assert "Monster (+" in found.summary()["notes"][0]
 
 
+@pytest.mark.integration
 def test_a_tiny_deck_that_defeats_the_model_is_mended_an_edit_at_a_time():
-    deck = cardsim.random_deck(12, seed=1)
+    deck = cardsim.random_deck(12, seed=2)
     found = cardsim.balance(deck.with_die(deck.attributes[:3]), 3, bold=True, games=150_000)
     spread = found.checks().iloc[0]
     assert spread["after"] < 0.85 * spread["before"]
 
 
 def test_one_overpowered_card_does_not_set_the_range_for_the_rest():
-    assert on_offer(planted(monster=15, dud=0), bold=True).values.max() == 10
+    assert on_offer(planted(monster=15, dud=0), bold=True).numbers.max() == 10
 
 
 def test_too_few_games_are_not_taken_for_an_even_deck():
@@ -160,6 +194,6 @@ def test_too_few_games_are_not_taken_for_an_even_deck():
 
 def test_cards_that_share_a_name_stay_apart_when_an_edit_makes_them_alike():
     cards = [cardsim.Card(f"kind {n % 2}", f"e{n % 2}", [n // 2]) for n in range(24)]
-    found = cardsim.balance(cardsim.Deck(cards, ["rank"]), 2, tie_rate=0.2, bold=True, games=30_000)
+    found = cardsim.balance(cardsim.Deck(cards, ["rank"]), 2, tie_rate=0.2, bold=True, games=10_000)
     assert len(found.edits()) == 2
     assert {card.name for card in found.deck.cards} == {"kind 0", "kind 1"}

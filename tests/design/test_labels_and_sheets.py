@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 
 import cardsim
-from cardsim._design.balance.allowed_edits import allowed_edits
+from cardsim._design.balance.allowed_edits import AllowedEdits
 from cardsim._game.deck import with_intent
 from cardsim._game.intent import Intent
 from tests.deck_io.sheets import load, text, xlsx
@@ -69,8 +69,8 @@ def test_a_label_means_one_card_and_a_name_all_that_have_it(deck):
     assert len(deck.without("Imp")) == len(deck) - 4
 
     def editable(**options):
-        allowed = allowed_edits(with_intent(deck, Intent.of(**options)), {}, 1, 1)
-        return {allowed.original.labels[each] for each in allowed.designs} & {*LABELS}
+        allowed = AllowedEdits(with_intent(deck, Intent.of(**options)), {}, 1, 1)
+        return {allowed.original.labels[each] for each in allowed.cards} & {*LABELS}
 
     assert editable(lock=[LABELS[0], f"{LABELS[1]}.might"]) == {LABELS[1]}
     assert editable(legendary=[LABELS[1].upper()]) == {LABELS[0]}

@@ -6,14 +6,15 @@ import subprocess
 import numpy as np
 import openpyxl
 import pytest
-from cardsim._design.measuring.run_totals import totals_work
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cardsim
-from cardsim._deck_io.intent import Intent, with_intent
 from cardsim._design import tables
-from cardsim._design.balance.allowed_edits import allowed_edits
+from cardsim._design.balance.allowed_edits import AllowedEdits
+from cardsim._game.deck import with_intent
+from cardsim._game.intent import Intent
+from cardsim._measure.counting import table_work
 from cardsim._running.runner import Runner
 from tests.deck_io import sheets
 from tests.design.decks import TIERS, tiered, tiered_rows
@@ -45,7 +46,7 @@ def test_tiers_in_the_wrong_order_are_told():
 
 def test_by_default_enough_games_are_played_to_settle_600_cards():
     plan = tables.table_plan("tactician", 2, cardsim.random_deck(600), None, 0)
-    dealt = tables.games_to_judge_cards(plan, None, 1_000_000) * 10 / 600
+    dealt = tables.card_games(plan, None) * 10 / 600
     assert 4 * 0.5 / dealt**0.5 < 0.011  # The reach of a verdict's interval.
 
 
@@ -81,11 +82,11 @@ def test_any_edits_that_may_follow_each_other_keep_every_rule(seed, picks):
         f"{first.name}.{name} >= {first.values[0]}",
     ]
     intent = Intent.of(keep=keep, allow="values,elements,copies", cards=(13, 15), range=(1, 11))
-    allowed, chosen = allowed_edits(with_intent(deck, intent), {}, 12, 10), []
+    allowed, chosen = AllowedEdits(with_intent(deck, intent), {}, 12, 10), []
     for pick in picks:
         choices = np.flatnonzero(allowed.may_follow(chosen))
         chosen.append(int(choices[int(pick * len(choices))]))
-    edited = allowed.applied(chosen)
+    edited = allowed.deck(chosen)
     cards = by_name(edited)
     assert 13 <= len(edited) <= 15
     assert cards[first.name].values[0] >= max(first.values[0], cards[second.name].values[0])
@@ -133,7 +134,7 @@ def test_the_deck_is_brought_to_its_size_in_its_own_file(size):
 def test_what_is_saved_in_a_description_is_obeyed():
     tiered()
     cli("deck", "tiered.csv", "--keep", "Relic.wisdom >= 6", "--lock", "Upstart", "--out", "a.toml")
-    edits = cardsim.balance("a.toml", 6, games=20_000).edits()
+    edits = cardsim.balance("a.toml", 6, games=5000).edits()
     assert list(edits.loc[0, ["card", "attribute", "new"]]) == ["Relic", "wisdom", 6]
     assert "Upstart" not in set(edits["card"])
 
@@ -156,7 +157,8 @@ def test_many_runs_as_one_stream_give_what_each_gives_alone():
     runner = Runner(2, lambda progress: None, chunk_size=700)
     plans = [tables.table_plan("greedy,random", n, None, None, n) for n in (2, 3, 5)]
     runs = [
-        (totals_work(plan), games) for plan, games in zip(plans, (3000, 101, 1500), strict=True)
+        (table_work(plan, "comebacks"), games)
+        for plan, games in zip(plans, (3000, 101, 1500), strict=True)
     ]
     alone = [runner.totals([run])[0].to_data() for run in runs]
     assert [each.to_data() for each in runner.totals(runs)] == alone

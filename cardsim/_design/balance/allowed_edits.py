@@ -1,289 +1,285 @@
 """The edits that `balance` may choose from, and which of them can be made together.
 
-A deck is a table with a row for each design: its values, its element's number and its copies.
-An edit puts a new number in one cell. Its column is called its part.
+Here a deck is a grid, with a row for each distinct card: its values, then its element's number and
+its copies. An edit puts a new number in one cell. The search knows an edit by its place in the list
+of all that are allowed.
 """
 
-import itertools
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from decimal import Decimal
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cardsim._common.errors import input_error, suggestion
-from cardsim._common.messages import Message
 from cardsim._common.text import matching
 from cardsim._design.balance import keeping
-from cardsim._design.balance.scales import Scale, levels_of, reachable, scales_of
+from cardsim._design.balance.scales import scales_of
 from cardsim._design.measuring import name_lookup
 from cardsim._game.deck import Deck, apply_edits, intent_of
 from cardsim._game.distinct_cards import DistinctCards
 from cardsim._game.edits import Edit, SetCopies, SetElement, SetValue
 from cardsim._game.intent import Intent, Span
+from cardsim._measure.estimates import Floats
 
-Floats = NDArray[np.float64]
-Numbers = NDArray[np.int64]
-KINDS = ("values", "elements", "copies")
-ELEMENT, COPIES = -2, -1  # As parts.
+Edits = list[int]
+Mask = NDArray[np.bool_]
+ELEMENT, COPIES = -2, -1  # The last two columns of a grid.
+_KINDS = ("values", "elements", "copies")
 # No element is left with less than this part of an equal share, unless it had less.
 _SMALLEST_ELEMENT = 0.75
-_MOST_DESTINATIONS = 8
+_MOST_DESTINATIONS = 8  # Cards move only into this many of the smallest elements.
 _FREE_SIZE = 0.1  # How far copies may change the deck's size, where it has no goal.
 
 
-@dataclass(frozen=True)
 class AllowedEdits:
-    original: DistinctCards
-    scales: dict[str, Scale]
-    counted: NDArray[np.bool_]  # By design: whether it is meant to be even.
-    kept: keeping.Kept
-    size: Span  # Of the deck.
-    is_gentle: bool
-    kinds: Sequence[str]  # Those that the search may use. Copies may be needed for the size anyway.
-    # The edits to choose from, each as a design, a part and a new number.
-    designs: Numbers
-    parts: Numbers
-    values: Floats
+    """Edit `e` puts `numbers[e]` in row `cards[e]` and column `columns[e]` of the grid.
 
-    def __len__(self) -> int:
-        return len(self.values)
+    The `required` edits are those that the designer's rules and the deck's size need. They are made
+    anyway: a method that takes `chosen` edits adds those to the required ones.
+    """
 
-    @cached_property
-    def cells(self) -> Numbers:
-        width = self.first.shape[1]
-        return np.asarray(self.designs * width + self.parts % width)
+    def __init__(
+        self,
+        deck: Deck,
+        locked_by_file: Iterable[keeping.Cell],
+        most_edits: int,
+        fewest_cards: int,
+    ) -> None:
+        """`locked_by_file` numbers the cards as the deck does, with their copies."""
+        self.original = original = DistinctCards(deck)
+        self.original_grid = np.c_[original.values, original.elements, original.copies]
+        intent = intent_of(deck)
+        self.is_gentle = not intent.bold
+        self.kinds = _checked_kinds(intent.allow)
+        self.scales = scales_of(deck, intent)
+        self.size = _allowed_size(deck, fewest_cards)
+        self.missing_cards = int(self.size.nearest(len(deck))) - len(deck)  # Below 0 if too many.
 
-    @cached_property
-    def first(self) -> Floats:
-        return np.column_stack([self.original.values, self.original.elements, self.original.copies])
+        is_legendary, is_locked = locks_of(original, intent)
+        self.counted = ~is_legendary  # By card: whether it is meant to be even.
+        self.is_column_open = np.r_[
+            (original.on_die > 0) & ("values" in self.kinds),
+            "elements" in self.kinds and len(deck.elements) < len(deck),
+            "copies" in self.kinds or self.missing_cards != 0,
+        ]
+        is_locked |= ~self.is_column_open
+        for card, column in locked_by_file:
+            is_locked[original.of_card[card], column] = True
 
-    def table(self, chosen: Sequence[int]) -> Floats:
-        table, edits = self.first.copy(), list(chosen)
-        table[self.designs[edits], self.parts[edits]] = self.values[edits]
-        return table
+        rules = keeping.rules_of(original)
+        best_attributes = keeping.best_attributes(original) if self.is_gentle else []
+        self._kept = keeping.Kept([*rules, *best_attributes])
+        edits = np.array([*self._listed(is_locked, rules, most_edits)], float).reshape(-1, 3)
+        self.cards, self.columns = edits[:, :2].T.astype(int)
+        self.numbers: Floats = edits[:, 2]
+        self.cells = self.cards * is_locked.shape[1] + self.columns  # One number for each cell.
+        self.required: Edits = []
 
-    def edit(self, number: int) -> Edit:
-        deck, card = self.original.deck, self.original.ids[self.designs[number]]
-        part, value = self.parts[number], float(self.values[number])
-        if part == ELEMENT:
-            return SetElement(card, deck.elements[int(value)])
-        return (
-            SetCopies(card, int(value))
-            if part == COPIES
-            else SetValue(card, deck.attributes[part], value)
-        )
+    def _listed(
+        self, is_locked: Mask, rules: list[keeping.Comparison], most_edits: int
+    ) -> Iterator[tuple[int, int, float]]:
+        """The card, the column and the new number of every edit."""
+        original = self.original
+        ruled_cells = keeping.cells_of(rules) - {keeping.ZERO}
+        # A long scale is only sampled, and must not miss the values at which a rule comes true.
+        thresholds = {abs(rule.offset) for rule in rules}
+        thresholds |= {original.values[cell] for cell in ruled_cells}
+        for attribute, scale in enumerate(self.scales.values()):
+            steps = scale.steps_to_try(original.values[:, attribute], thresholds)
+            for card in np.flatnonzero(~is_locked[:, attribute]):
+                for value in scale.reachable(original.cards[card].values[attribute], steps):
+                    yield card, attribute, value
 
-    def applied(self, chosen: Iterable[int]) -> Deck:
-        edits = [self.edit(number) for number in chosen]
+        smallest = np.argsort(original.element_sizes, kind="stable")[:_MOST_DESTINATIONS]
+        for card in np.flatnonzero(~is_locked[:, ELEMENT]):
+            for element in smallest[smallest != original.elements[card]]:
+                yield card, ELEMENT, element
+
+        # One copy more or fewer, or as many as the size needs. Only the size can cut a last copy.
+        free_cards = np.flatnonzero(~is_locked[:, COPIES])
+        ruled_cards = {card for card, _ in ruled_cells}
+        for card in free_cards:
+            copies = original.copies[card]
+            most_added = max(1, math.ceil(self.missing_cards / min(most_edits, len(free_cards))))
+            fewest = max(1, copies - 1)
+            if self.missing_cards < 0:
+                fewest = 1 if copies > 1 or card in ruled_cards else 0
+            for count in range(fewest, copies + most_added + 1):
+                if count != copies:
+                    yield card, COPIES, count
+
+    def grid(self, chosen: Edits) -> Floats:
+        grid: Floats = self.original_grid.copy()
+        edits = self.required + chosen
+        grid[self.cards[edits], self.columns[edits]] = self.numbers[edits]
+        return grid
+
+    def deck(self, chosen: Edits) -> Deck:
+        edits = [self.spelled_out(edit) for edit in self.required + chosen]
         return apply_edits(self.original.deck, edits) if edits else self.original.deck
 
-    def _element_sizes(self, table: Floats) -> Floats:
-        elements = table[:, ELEMENT].astype(int)
-        return np.bincount(elements, table[:, COPIES], len(self.original.element_sizes)).astype(
-            float
-        )
+    def spelled_out(self, edit: int) -> Edit:
+        deck, card_id = self.original.deck, self.original.ids[self.cards[edit]]
+        column, number = self.columns[edit], float(self.numbers[edit])
+        if column == ELEMENT:
+            return SetElement(card_id, deck.elements[int(number)])
+        if column == COPIES:
+            return SetCopies(card_id, int(number))
+        return SetValue(card_id, deck.attributes[column], number)
 
-    def _smallest_elements(self, table: Floats) -> Floats:
-        sizes, total = self.original.element_sizes, table[:, COPIES].sum()
-        shrunk = np.floor(sizes * min(1, total / sizes.sum()))
-        return np.asarray(
-            np.minimum(shrunk, math.ceil(_SMALLEST_ELEMENT * total / len(sizes))).clip(1)
-        )
+    def untouched(self, chosen: Edits) -> Mask:
+        """By edit: whether its cell is yet to be edited, and its card still in the deck."""
+        is_taken = np.isin(self.cells, self.cells[self.required + chosen])
+        return ~is_taken & (self.grid(chosen)[self.cards, COPIES] > 0)
 
-    def may_follow(self, chosen: Sequence[int]) -> NDArray[np.bool_]:
-        """By edit: whether the search may add it to these."""
-        table, designs, parts = self.table(chosen), self.designs, self.parts
-        least, most = self.kept.bounds(table)
-        copies, elements = table[designs, COPIES], table[designs, ELEMENT].astype(int)
-        may = (least[designs, parts] <= self.values) & (self.values <= most[designs, parts])
-        gained = np.where(parts == COPIES, self.values - copies, 0)
-        lost = np.where(parts == ELEMENT, copies, -gained)
-        sizes, moves = self._element_sizes(table), parts == ELEMENT
-        # Or one element would swell, to win back the time that a fuller small one costs.
-        may &= ~moves | (
-            sizes[(self.values * moves).astype(int)] + copies <= math.ceil(sizes.mean())
-        )
-        spare = sizes - self._smallest_elements(table)
+    def may_follow(self, chosen: Edits) -> Mask:
+        """By edit: whether the search may add it to those chosen."""
+        grid, numbers = self.grid(chosen), self.numbers
+        lowest, highest = (bound[self.cards, self.columns] for bound in self._kept.bounds(grid))
+        keeps_rules = (lowest <= numbers) & (numbers <= highest)
+
+        copies, sizes = grid[self.cards, COPIES], self._element_sizes(grid)
+        is_move, is_recount = self.columns == ELEMENT, self.columns == COPIES
         # A card that has just come into a small element does not free another to leave it.
-        spare = np.minimum(spare, self.original.element_sizes - self._smallest_elements(table))
-        size = table[:, COPIES].sum() + gained
-        keeps_size = (self.size.low <= size) & (size <= self.size.high) & (self.values > 0)
-        may &= (parts != COPIES) | (keeps_size & ("copies" in self.kinds))
-        may &= (copies > 0) & ((lost <= 0) | (lost <= spare[elements]))
-        return may & ~np.isin(self.cells, self.cells[list(chosen)])
+        spare = np.minimum(sizes, self.original.element_sizes) - self._smallest_sizes(grid)
+        leaving = copies * is_move + (copies - numbers) * is_recount
+        can_leave = leaving <= spare.clip(0)[grid[self.cards, ELEMENT].astype(int)]
 
-    def holds(self, chosen: Sequence[int], required: Sequence[int]) -> bool:
-        """Whether these edits, which include the required ones, make a deck that is allowed."""
-        table = self.table(chosen)
-        floor = np.minimum(
-            self._smallest_elements(table), self._element_sizes(self.table(required))
+        # Or one element would swell, to win back the time that a fuller small one costs.
+        has_room = sizes[(numbers * is_move).astype(int)] + copies <= math.ceil(sizes.mean())
+        deck_size = sizes.sum() - leaving
+        keeps_size = (self.size.low <= deck_size) & (deck_size <= self.size.high) & (numbers > 0)
+        can_recount = keeps_size & ("copies" in self.kinds)
+        suits_kind = np.select([is_move, is_recount], [has_room, can_recount], True)
+        return np.asarray(self.untouched(chosen) & keeps_rules & can_leave & suits_kind)
+
+    def holds(self, chosen: Edits) -> bool:
+        """Whether the edited deck is allowed. It may cease to be when an edit is dropped."""
+        grid = self.grid(chosen)
+        sizes = self._element_sizes(grid)
+        smallest = np.minimum(self._smallest_sizes(grid), self._element_sizes(self.grid([])))
+        return (
+            self.size.low <= sizes.sum() <= self.size.high
+            and all(sizes >= smallest)
+            and not self._kept.broken(grid)
         )
-        has_size = self.size.low <= table[:, COPIES].sum() <= self.size.high
-        return bool(
-            has_size and (self._element_sizes(table) >= floor).all()
-        ) and not self.kept.broken(table)
 
-    def repairs(self) -> list[int]:
+    def _element_sizes(self, grid: Floats) -> Floats:
+        count = len(self.original.element_sizes)
+        return np.bincount(grid[:, ELEMENT].astype(int), grid[:, COPIES], count).astype(float)
+
+    def _smallest_sizes(self, grid: Floats) -> Floats:
+        """By element: the fewest cards that it may be left with."""
+        sizes, deck_size = self.original.element_sizes, grid[:, COPIES].sum()
+        shrunk: Floats = np.floor(sizes * min(1, deck_size / sizes.sum()))
+        return shrunk.clip(1, math.ceil(_SMALLEST_ELEMENT * deck_size / len(sizes)))
+
+    def repairs(self) -> Edits:
         """The edits without which the designer's rules are not true."""
 
-        def edits_of(cell: keeping.Cell) -> Numbers:
-            return np.flatnonzero((self.designs == cell[0]) & (self.parts == cell[1]))
+        def edits_by_value(cell: keeping.Cell) -> dict[float, int]:
+            card, column = cell
+            edits = np.flatnonzero((self.cards == card) & (self.columns == column))
+            return {self.numbers[edit]: edit for edit in edits.tolist()}
 
-        found = self.kept.repairs(self.first, lambda cell: self.values[edits_of(cell)].tolist())
-        return [
-            int(n) for cell, new in found.items() for n in edits_of(cell) if self.values[n] == new
-        ]
+        repairs = self._kept.repairs(self.original_grid, edits_by_value)
+        return [edits_by_value(cell)[value] for cell, value in repairs.items()]
+
+    def resizing(self, most_edits: int, costs: Callable[[Edits], Floats] | None = None) -> Edits:
+        """The edits of copies that bring the deck to its size.
+
+        `costs` rates every edit, given those chosen so far. Without it, as few are used as can be.
+        """
+        added = (self.numbers - self.original.copies[self.cards]) * (self.columns == COPIES)
+        progress = added * np.sign(self.missing_cards)
+        chosen: Edits = []
+        while to_go := abs(self.missing_cards) - progress[chosen].sum():
+            options = np.flatnonzero(self.untouched(chosen) & (progress > 0) & (progress <= to_go))
+            if not len(options):
+                raise input_error(
+                    "balance.size_out_of_reach",
+                    "The deck cannot be brought to {size:,} cards by changing the copies that are "
+                    "not locked.",
+                    size=len(self.original.deck) + self.missing_cards,
+                )
+            if self.numbers[options].any():  # Spare copies go before any card does.
+                options = options[self.numbers[options] > 0]
+            # A card is edited once, so it gives all its spare copies, or gets as many as it must.
+            needed = progress[options].max()
+            if costs and self.missing_cards > 0:
+                needed = min(needed, to_go / (most_edits - len(chosen)))
+            options = options[progress[options] >= needed]
+            chosen.append(int(options[costs(chosen)[options].argmin() if costs else 0]))
+        return chosen
 
 
-def broken_rules(deck: Deck) -> list[str]:
-    """The rules to keep that are not true. Rules and locks that name nothing are refused."""
-    designs, intent = DistinctCards(deck), intent_of(deck)
-    locks_of(designs, intent)
-    rules = keeping.Kept([each for rule in intent.keep for each in keeping.of_rule(designs, rule)])
-    return [*dict.fromkeys(str(each.rule) for each in rules.broken(designs.values))]
-
-
-def allowed_edits(
-    deck: Deck, in_file: Mapping[tuple[int, int], Message], most: int, fewest_cards: int
-) -> AllowedEdits:
-    """`in_file` has the cards and parts that the deck's file holds fast."""
-    designs, intent = DistinctCards(deck), intent_of(deck)
-    kinds, (is_legendary, is_locked) = _kinds(intent.allow), locks_of(designs, intent)
-    rules = [each for rule in intent.keep for each in keeping.of_rule(designs, rule)]
-    is_locked[:, :ELEMENT] |= (designs.on_die == 0) | ("values" not in kinds)
-    for card, part in in_file:
-        is_locked[designs.of_card[card], part] = True
-
-    free_size = Span(
-        min(len(deck), max(fewest_cards, len(deck) * (1 - _FREE_SIZE))),
-        len(deck) * (1 + _FREE_SIZE),
-    )
-    size, scales = intent.cards or free_size, scales_of(deck, intent)
-    if size.high < fewest_cards:
+def _allowed_size(deck: Deck, fewest_cards: int) -> Span:
+    leeway = _FREE_SIZE * len(deck)
+    low, high = intent_of(deck).cards or (len(deck) - leeway, len(deck) + leeway)
+    if high < fewest_cards:
         raise input_error(
             "balance.size_too_small",
             "This table needs at least {count:,} card. Give a bigger {cards=}.",
             "This table needs at least {count:,} cards. Give a bigger {cards=}.",
             count=fewest_cards,
         )
-    size = size._replace(low=max(size.low, fewest_cards))
-    edits = _of_values(designs, scales, ~is_locked, rules)
-    if "elements" in kinds and len(deck.elements) < len(deck):
-        smallest = np.argsort(designs.element_sizes, kind="stable")[:_MOST_DESTINATIONS].tolist()
-        moves = itertools.product(np.flatnonzero(~is_locked[:, ELEMENT]).tolist(), smallest)
-        edits += [(card, ELEMENT, to) for card, to in moves if to != designs.elements[card]]
-    if (missing := int(size.nearest(len(deck))) - len(deck)) or "copies" in kinds:
-        named = {cell[0] for each in rules for cell in (each.high, each.low)}
-        edits += _of_copies(
-            designs, np.flatnonzero(~is_locked[:, COPIES]).tolist(), missing, most, named
-        )
-    kept = keeping.Kept([*rules, *(() if intent.bold else keeping.of_best_attributes(designs))])
-    cards, parts, values = np.array(edits, float).reshape(-1, 3).T
-    return AllowedEdits(
-        designs,
-        scales,
-        ~is_legendary,
-        kept,
-        size,
-        not intent.bold,
-        kinds,
-        cards.astype(int),
-        parts.astype(int),
-        values,
-    )
+    return Span(max(low, fewest_cards), high)
 
 
-def _of_values(
-    designs: DistinctCards,
-    scales: dict[str, Scale],
-    is_free: NDArray[np.bool_],
-    rules: list[keeping.Comparison],
-) -> list[tuple[int, int, float]]:
-    # A long scale is only sampled, and must not miss the values at which a rule comes true.
-    cells = {cell for each in rules for cell in (each.high, each.low) if cell[0] >= 0}
-    marks = {abs(each.offset) for each in rules} | {designs.values[cell] for cell in cells}
-    edits = []
-    for attribute, scale in enumerate(scales.values()):
-        levels, choices = (
-            levels_of(scale, designs.values[:, attribute]),
-            dict[Decimal, list[float]](),
-        )
-        steps = (round((mark - float(scale.low)) / float(scale.step)) for mark in marks)
-        levels |= {step + beside for step in steps for beside in (-1, 0, 1)}
-        for design in np.flatnonzero(is_free[:, attribute]).tolist():
-            if (old := designs.cards[design].values[attribute]) not in choices:
-                choices[old] = reachable(scale, levels, old)
-            edits += [(design, attribute, new) for new in choices[old]]
-    return edits
-
-
-def _of_copies(
-    designs: DistinctCards, free: list[int], missing: int, most: int, named: set[int]
-) -> list[tuple[int, int, float]]:
-    """One more or fewer, or as many as the size needs. Only that can cut a card altogether."""
-    more = max(1, math.ceil(missing / max(1, min(most, len(free)))))
-    edits = []
-    for design in free:
-        copies = int(designs.copies[design])
-        fewest = max(1, copies - 1) if missing >= 0 else int(copies > 1 or design in named)
-        edits += [
-            (design, COPIES, float(n)) for n in range(fewest, copies + more + 1) if n != copies
-        ]
-    return edits
-
-
-def _kinds(given: object) -> list[str]:
+def _checked_kinds(given: object) -> list[str]:
     if given is None:
         return ["values"]
-    typed = given.split(",") if isinstance(given, str) else given
-    kinds = (
-        [str(each).strip().lower() for each in typed]
-        if isinstance(typed, Iterable)
-        else [str(given)]
-    )
-    for kind in (each for each in kinds or [""] if each not in KINDS):
-        raise input_error(
-            "balance.bad_kind",
-            "{allow=} takes any of {known:and}, not {given!r}. {hint}",
-            given=kind,
-            hint=suggestion(kind, KINDS),
-            known=KINDS,
-        )
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        given = str(given).split(",")
+    kinds = [str(kind).strip().lower() for kind in given]
+    for kind in kinds or [""]:
+        if kind not in _KINDS:
+            raise input_error(
+                "balance.bad_kind",
+                "{allow=} takes any of {known:and}, not {given!r}. {hint}",
+                given=kind,
+                hint=suggestion(kind, _KINDS),
+                known=_KINDS,
+            )
     return kinds
 
 
-def locks_of(designs: DistinctCards, intent: Intent) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """By design, whether it is legendary; and by design and part, whether it is locked."""
-    deck, names = designs.deck, name_lookup.card_names(designs.deck)
-    is_legendary = np.zeros(len(designs), bool)
+def locks_of(cards: DistinctCards, intent: Intent) -> tuple[Mask, Mask]:
+    """By card, whether it is legendary; and by card and column, whether it is locked."""
+    deck, names = cards.deck, name_lookup.card_names(cards.deck)
+    is_legendary = np.zeros(len(cards), bool)
     for typed in intent.legendary:
         if (name := matching(typed, names)) is None:
             raise name_lookup.no_such_card(deck, typed)
-        is_legendary |= designs.called(name)
+        is_legendary |= cards.called(name)
     if is_legendary.all():
         raise input_error(
             "balance.all_legendary",
             "Every card is legendary, so there is nothing to even out. Name fewer.",
         )
-    parts = np.array([*deck.attributes, *name_lookup.PARTS], object)
-    is_locked = np.repeat(is_legendary[:, None], len(parts), axis=1)
+    columns = np.array([*deck.attributes, *name_lookup.PARTS], object)
+    is_locked = np.repeat(is_legendary[:, None], len(columns), axis=1)
     for typed in intent.lock:
-        card, attribute = (matching(typed, each) for each in (names, deck.attributes))
-        if card or attribute:
-            is_locked |= designs.called(card)[:, None] | (parts == attribute)
+        card, column = matching(typed, names), matching(typed, deck.attributes)
+        if card or column:
+            is_locked |= cards.called(card)[:, None] | (columns == column)
         elif cell := name_lookup.find_cell(deck, typed):
-            is_locked |= designs.called(cell[0])[:, None] & (parts == cell[1])
+            card, column = cell
+            is_locked |= cards.called(card)[:, None] & (columns == column)
         else:
-            hint = suggestion(typed, [*names, *deck.attributes])
             raise input_error(
                 "balance.cannot_lock",
                 "Cannot lock {name!r}: it is not a card, an attribute or Card.attribute. {hint} "
                 "Give each lock separately.",
                 name=typed,
-                hint=hint,
+                hint=suggestion(typed, [*names, *deck.attributes]),
             )
     return is_legendary, is_locked
+
+
+def broken_rules(deck: Deck) -> list[str]:
+    """The rules to keep that are not true. Rules and locks that name nothing are refused."""
+    cards = DistinctCards(deck)
+    locks_of(cards, intent_of(deck))
+    return keeping.as_typed(keeping.Kept(keeping.rules_of(cards)).broken(cards.values))

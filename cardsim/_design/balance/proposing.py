@@ -1,296 +1,280 @@
-"""Finding good edits: play altered decks, fit a model, play what it proposes, and fit again."""
+"""Finding good edits: play altered decks, fit models, play what they propose, and fit again."""
 
 import dataclasses
 import itertools
-import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cardsim._design import tables
-from cardsim._design.balance.allowed_edits import COPIES, AllowedEdits, Floats
-from cardsim._design.balance.evenness import Evenness
-from cardsim._design.balance.features import Features
-from cardsim._design.balance.guards import GUARDS, Aims, Guards, Targets
-from cardsim._design.balance.resizing import resizing
+from cardsim._design.balance.allowed_edits import COPIES, ELEMENT, AllowedEdits, Edits, Mask
+from cardsim._design.balance.costs import Guards, Targets, Unevenness
+from cardsim._design.balance.models import (
+    EditedDeck,
+    EffectModel,
+    Features,
+    GuardModel,
+    PlayedDeck,
+)
 from cardsim._design.balance.search import Search
-from cardsim._design.balance.surrogate import Forecast, PlayedDeck
-from cardsim._design.balance.validation import EVEN_ENOUGH, Validator, other_tables
+from cardsim._design.balance.validation import other_tables
 from cardsim._measure.counting import table_work
-from cardsim._measure.metrics import SKILL, TIED_ROUNDS
+from cardsim._measure.estimates import Floats
+from cardsim._measure.goals import Goal
+from cardsim._measure.metrics import SKILL
+from cardsim._measure.totals import Totals
 from cardsim._measure.trials import Trial
 from cardsim._running.plan import Plan
+from cardsim._running.play.work import Work
 from cardsim._running.runner import Runner
 
-# The fewest and the most. Many small runs teach the model more than a few large ones.
-_PROBES, _PROPOSALS, _STEPS, _GAMES_FOR_MOST = (12, 30), (4, 14), 40, 1_000_000
-# Of the cells that may be edited. Small edits need more of them to show anything.
-_PROBED_SHARE, _GENTLY_PROBED_SHARE, _PROBED_STRUCTURE = 0.12, 0.35, 0.12
-# Games, as shares of those that validate the answer: at the main table, and at the others together.
-# They are for all the probes, for all the proposals, and for each step.
-_ORIGINAL, _PROBING, _PROPOSING, _STEP = (0.7, 0.6), (1.2, 1.2), (1.5, 1.5), (0.2, 0.3)
-_MENDING = 0.7
-# The price of going past a guard, which rises for as long as no proposal keeps to them all.
-_FOR_EXCESS, _DEARER = 0.2, 1.6
-_FEWEST_MENDED, _WARY = 3, 6  # Proposals.
-_MARGIN, _VENTURE, _WORTH_A_STEP = 0.035, -0.05, 0.02
+# The games at the main table, as shares of those that check the answer: for the unedited deck, for
+# all the probes, and for all the proposals. The other tables together get as many again.
+_ORIGINAL_GAMES, _PROBE_GAMES, _PROPOSAL_GAMES = 0.7, 1.2, 1.5
+_MENDING_GAMES, _STEP_GAMES = 0.7, 0.2  # For each mending, and for each step edit by edit.
+# Many small runs teach the models more than a few large ones.
+_FEWEST_PROBES, _MOST_PROBES, _FEWEST_PROPOSALS, _MOST_PROPOSALS = 12, 30, 4, 14
+# The share of the cells that a probe edits. Gentle edits need more of them to show anything.
+_PROBED_SHARE, _GENTLY_PROBED_SHARE = 0.12, 0.35
+# Margins, as in `Guards`. The first proposals go a little past the guards, to learn where they are.
+_SAFE_MARGIN, _DARING_MARGIN = 0.035, -0.05
+_DARING_SHARE, _FEWEST_MENDINGS = 0.4, 3  # Of the proposals.
+# In mending, the price of overstepping a guard rises for as long as no proposal has helped.
+_FIRST_PRICE_OF_OVERSTEP, _DEARER = 0.2, 1.6
+_MOST_STEPS, _WORTH_A_STEP = 40, 0.02  # In going edit by edit.
+# What an edit must gain. A move changes what a card is, and the more so the higher its tier.
+_PRICE_OF_EDIT, _PRICE_OF_MOVE = 0.001, 0.002
+_JITTER = 0.002  # Added to prices at random, so that proposals differ among edits about as good.
 
 
-class _Played(NamedTuple):
-    edits: list[int]
-    effects: Floats  # By design of the original, as is the next.
-    noise: Floats
-    trials: list[Trial]  # By table.
+class Proposal(NamedTuple):
+    edits: Edits  # The most useful first. There are none if none was found to help.
+    too_tied: list[Trial]  # At the main table: the proposals that tied too many rounds.
+
+
+class Player:
+    """Plays edited decks at the search's tables, each on deals of its own."""
+
+    def __init__(self, runner: Runner, plan: Plan, allowed: AllowedEdits, games: int) -> None:
+        self.runner, self.plan, self.allowed, self.games = runner, plan, allowed, games
+        self.other_tables = [tables.skill_plan(plan), *other_tables(plan, allowed)]
+        self.deal_numbers = itertools.count(1)
+        # Progress is told of the usual number of games at once, and put right as the search goes.
+        self._games_foretold = int(2 * games * (_ORIGINAL_GAMES + _PROBE_GAMES + _PROPOSAL_GAMES))
+        runner.expect(self._games_foretold)
+
+    def stop(self) -> None:
+        self.runner.expect(-self._games_foretold)
+
+    def play(self, edits: Edits, share_of_games: float) -> PlayedDeck:
+        deck, games = self.allowed.deck(edits), share_of_games * self.games
+        seed = tables.on_other_deals(self.plan, next(self.deal_numbers)).seed
+        plans = [
+            dataclasses.replace(tables.with_deck(table, deck), seed=seed)
+            for table in (self.plan, *self.other_tables)
+        ]
+        main_plan, *other_plans = plans
+        runs = [(table_work(main_plan, "cards"), _at_least_a_few(games))]
+        games = _at_least_a_few(games / len(other_plans))
+        runs += [(table_work(plan, "endings"), games) for plan in other_plans]
+
+        main, skill, *others = map(Trial, plans, self._totals(runs))
+        main = Trial(main_plan, main.totals, skill.totals)
+
+        is_in_deck = self.allowed.grid(edits)[:, COPIES] > 0
+        effects, noise = np.zeros((2, len(is_in_deck)))
+        effects[is_in_deck], noise[is_in_deck] = main.cards.values, main.cards.noise
+        return PlayedDeck(edits, [main, *others], effects, noise)
+
+    def measure(self, options: list[Edits], table: int, allowance: Goal) -> list[float]:
+        """One guard's figure, in allowances, for each list of edits. All play the same deals."""
+        plan = self.other_tables[table] if table or allowance.metric is SKILL else self.plan
+        plan = tables.on_other_deals(plan, next(self.deal_numbers))
+        games = _at_least_a_few(_MENDING_GAMES * self.games / len(options))
+        plans = [tables.with_deck(plan, self.allowed.deck(edits)) for edits in options]
+        totals = self._totals([(table_work(plan, "endings"), games) for plan in plans])
+        trials = map(Trial, plans, totals, totals)  # Where skill is the guard, these are its games.
+        return [allowance.metric.of(trial).value / allowance.ends[0] for trial in trials]
+
+    def _totals(self, runs: list[tuple[Work[Totals], int]]) -> list[Totals]:
+        unforetold = sum(games for _, games in runs) - self._games_foretold
+        self.runner.expect(max(0, unforetold))
+        self._games_foretold = max(0, -unforetold)
+        return self.runner.totals(runs)
+
+
+def _at_least_a_few(games: float) -> int:
+    return max(tables.FEWEST_GAMES, int(games))
+
+
+def best_resizing(player: Player, most_edits: int, tolerance: float) -> Edits:
+    """Of the ways to bring the deck to its size, one that leaves it even."""
+    allowed, original = player.allowed, player.play([], _ORIGINAL_GAMES)
+    features, unevenness = Features(allowed), Unevenness(allowed, original, tolerance)
+    model = EffectModel(features, [original])
+
+    def costs(chosen: Edits) -> Floats:
+        effects = model.predict(EditedDeck(features, chosen))
+        return unevenness.after_each_edit(effects, chosen, np.zeros(len(allowed.cards)))
+
+    return allowed.resizing(most_edits, costs)
 
 
 class Proposer:
-    """`required` has the edits that the designer's rules and the deck's size need."""
+    """Making one plays the deck with just the required edits. All else is measured from that."""
 
-    def __init__(
-        self, runner: Runner, plan: Plan, allowed: AllowedEdits, games: int, tolerance: float
-    ) -> None:
-        self._runner, self._plan, self._allowed, self._games = runner, plan, allowed, games
-        self.second_best: list[int] = []
-        # Of the proposals that tie too often: the smallest spread, and its share of tied rounds.
-        self.with_more_ties = math.inf, math.nan
-        self._features, self._tolerance = Features(allowed), tolerance
+    def __init__(self, player: Player, targets: Targets, tolerance: float) -> None:
+        self._player, self._allowed = player, player.allowed
+        self._features = Features(self._allowed)
         # The legacy generator, whose numbers NumPy promises never to change.
-        self._chance = np.random.RandomState(plan.seed % 2**32)
-        self._tables = [tables.skill_plan(plan), *other_tables(plan, allowed)]
-        self.required, self._runs, self._left = allowed.repairs(), 0, 0
-        self._probe_count, self._proposal_count = (
-            min(most, max(fewest, most * games // _GAMES_FOR_MOST))
-            for fewest, most in (_PROBES, _PROPOSALS)
-        )
-        self._probe = _PROBING[0] / self._probe_count, _PROBING[1] / self._probe_count
-        self._proposal = _PROPOSING[0] / self._proposal_count, _PROPOSING[1] / self._proposal_count
-        runs = [
-            _ORIGINAL,
-            *[self._probe] * self._probe_count,
-            *[self._proposal] * self._proposal_count,
-        ]
-        self._expect(sum(sum(self._sizes(shares)) for shares in runs))
+        self._random = np.random.RandomState(player.plan.seed % 2**32)
+        self._original = player.play([], _ORIGINAL_GAMES)
+        self._unevenness = Unevenness(self._allowed, self._original, tolerance)
+        self._guards = Guards(self._original.trials, targets)
+        self._probes: list[PlayedDeck] = []
+        self._proposals: list[PlayedDeck] = []
 
-    def _expect(self, games: int) -> None:
-        self._left += games
-        self._runner.expect(games)
-
-    def propose(self, most: int, targets: Targets) -> list[int] | None:
-        """Beside the required. None if the deck needs no more; none if none was found to help."""
-        try:
-            if resizing(self._allowed, most):
-                self.required += self._resized(most - len(self.required))
-            return self._propose(most - len(self.required), targets)
-        finally:
-            self._runner.expect(-self._left)
-
-    def _resized(self, most: int) -> list[int]:
-        """No guard can hold across a change of size, so those count from the resized deck."""
-        self._expect(sum(self._sizes(_ORIGINAL)))
-        played, none = self._play([], _ORIGINAL), np.zeros(len(GUARDS))
-        forecast = Forecast(self._features, [PlayedDeck(*played[:3], none, none + 1)])
-        search = Search(
-            self._allowed, self.required, forecast, self._evenness(played), Aims(none, none), 1
-        )
-        return resizing(self._allowed, most, search.unevenness)
-
-    def _evenness(self, first: _Played) -> Evenness:
-        return Evenness(self._allowed, first.effects, self._copies(first), self._tolerance)
-
-    def _copies(self, played: _Played) -> Floats:
-        return self._allowed.table(played.edits)[:, COPIES]
-
-    def _propose(self, most: int, targets: Targets) -> list[int] | None:
-        first = self._play([], _ORIGINAL)
-        guards, evenness = Guards(first.trials, targets), self._evenness(first)
-        spread, means = (
-            first.trials[0].cards.tier_spread,
-            evenness.against_tiers(first.effects, self._copies(first))[0],
-        )
-        variance = spread.value**2 + float(evenness.crowding(means))
-        is_even = spread.low**2 + variance - spread.value**2 < EVEN_ENOUGH**2
-        if is_even and not guards.aims.cost(0, guards.of(first.trials)):
+    def propose(self, most_edits: int) -> Proposal | None:
+        """None if the deck needs no edits."""
+        if self._unevenness.may_be_even and not self._guards.misses_a_target:
             return None
-        if most < 1 or not self._allowed.may_follow(self.required).any():
-            return []
-        variance, trials = max(variance, (2 * EVEN_ENOUGH) ** 2), list[PlayedDeck]()
+        if most_edits < 1 or not self._allowed.may_follow([]).any():
+            return Proposal([], [])
+        self._play_probes()
+        self._play_proposals(most_edits)
+        too_tied = [
+            deck.trials[0]
+            for deck in self._proposals
+            if self._guards.overstep(self._guards.losses(deck), _SAFE_MARGIN)[0] > 0
+        ]
+        if not (helpful := self._helpful()):
+            return Proposal(self._edit_by_edit(most_edits), too_tied)
+        # The models have seen every deck, and so temper the luck of each one.
+        search = self._search(_SAFE_MARGIN)
+        best = min(
+            helpful,
+            key=lambda deck: self._measured_cost(deck) + search.predict(deck.edits).unevenness,
+        )
+        return Proposal(search.in_order(best.edits), too_tied)
 
-        def cost(played: _Played) -> float:
-            """And it joins the trials."""
-            measures, copies = played.trials, self._copies(played)
-            trials.append(PlayedDeck(*played[:3], guards.of(measures), guards.noise(measures)))
-            own, weights = (
-                evenness.against_tiers(played.effects, copies)[1],
-                copies * self._allowed.counted,
-            )
-            chance = weights @ own**2 / weights.sum() - measures[0].cards.tier_spread.value ** 2
-            unevenness = (
-                evenness.cost(played.effects, copies, played.noise + first.noise) - chance
-            ) / variance
-            return float(
-                guards.aims.cost(unevenness, guards.of(measures), _MARGIN * bool(trials[1:]))
-            )
+    def _scaled_to_games(self, fewest: int, most: int) -> int:
+        return min(most, max(fewest, most * self._player.games // tables.CARD_GAMES))
 
-        def search(proposals: list[PlayedDeck], is_wary: bool = False) -> Search:
-            forecast = Forecast(self._features, trials, proposals, is_wary)
-            return Search(self._allowed, self.required, forecast, evenness, guards.aims, variance)
+    def _play_probes(self) -> None:
+        """A probe is many random edits that lean one way, such as to higher values or to fewer
+        ties. Probes come in opposite pairs, so that the models can tell the ways apart."""
+        allowed, count = self._allowed, self._scaled_to_games(_FEWEST_PROBES, _MOST_PROBES)
+        deck_changes = EditedDeck(self._features, []).rough_changes(self._original.effects).deck
+        deck_changes /= deck_changes.std(axis=0).clip(1e-12)
+        is_value = allowed.columns >= 0
+        share = _GENTLY_PROBED_SHARE if allowed.is_gentle else _PROBED_SHARE
+        for _ in range(count // 2):
+            way = self._random.normal(size=deck_changes.shape[1])
+            way /= np.linalg.norm(way)
+            for leaning in (deck_changes @ way, deck_changes @ -way):
+                edits: Edits = []
+                # A probe need not keep the designer's rules, but its deck must keep its size.
+                for edit in self._sample(
+                    allowed.may_follow([]) & ~is_value, _PROBED_SHARE, leaning
+                ):
+                    if allowed.may_follow(edits)[edit]:
+                        edits.append(edit)
+                edits += self._sample(allowed.untouched([]) & is_value, share, leaning)
+                self._probes.append(self._player.play(edits, _PROBE_GAMES / count))
 
-        best, lowest, proposals = list[int](), cost(first), list[PlayedDeck]()
-        for probed in self._play_each([*self._probes()], self._probe):
-            cost(probed)
-        edits, helpful = list[int](), list[tuple[float, list[int]]]()
-        excesses = list[float]()
-        ventures, price = max(_PROPOSALS[0], 2 * self._proposal_count // 5), _FOR_EXCESS
-        for number in range(self._proposal_count + _WARY):
-            # First several as even as can be, and then the most promising is brought within the
-            # guards. Only if that fails does the search back away from the last.
-            is_wary = number >= self._proposal_count
-            if len(helpful) > 1 and number >= ventures + _FEWEST_MENDED:
-                break
-            if helpful and number == self._proposal_count:
-                break
-            planner = search(proposals, is_wary)
-            if is_wary:
-                self._expect(sum(self._sizes(self._proposal)))
-            if number >= ventures and not is_wary:
-                soft = [planner.cost(p.edits[len(self.required) :], None) for p in proposals]
-                base = proposals[int(np.argmin(np.add(soft, price * np.array(excesses))))]
-                edits = self._mended(planner, guards, base, proposals, price)
-                price *= 1 if helpful else _DEARER
+    def _sample(self, is_open: Mask, share: float, leaning: Floats) -> Edits:
+        """An edit each for a share of the open cells, the more likely the higher its leaning."""
+        options = np.flatnonzero(is_open)
+        scores = leaning[options] + self._random.gumbel(size=len(options))
+        by_cell: dict[int, int] = {}
+        for edit in options[np.argsort(-scores)].tolist():
+            by_cell.setdefault(self._allowed.cells[edit], edit)
+        return list(by_cell.values())[: max(1, round(share * len(by_cell)))]
+
+    def _play_proposals(self, most_edits: int) -> None:
+        """First several that are as even as can be, and then mendings of the most promising."""
+        count = self._scaled_to_games(_FEWEST_PROPOSALS, _MOST_PROPOSALS)
+        daring = max(_FEWEST_PROPOSALS, int(_DARING_SHARE * count))
+        edits, price = list[int](), _FIRST_PRICE_OF_OVERSTEP
+        for number in range(count):
+            if number < daring:
+                search = self._search(_DARING_MARGIN, _JITTER if number else 0)
+                edits = search.best(most_edits, start=edits)
+            elif len(self._helpful()) > 1 and number >= daring + _FEWEST_MENDINGS:
+                return
             else:
-                whim = self._chance if proposals and not is_wary else None
-                edits = planner.best(most, _MARGIN if is_wary else _VENTURE, edits, whim)
+                edits = self._mended(price)
+                price *= 1 if self._helpful() else _DEARER
             if not edits:
-                break
-            if (found := cost(played := self._play(edits, self._proposal))) < lowest:
-                helpful.append((found, edits))
-            if guards.aims.excess(trials[-1].guards, _MARGIN)[0]:
-                ties, left = (
-                    TIED_ROUNDS.of(played.trials[0]).value,
-                    played.trials[0].cards.tier_spread.value,
-                )
-                self.with_more_ties = min(self.with_more_ties, (left, ties))
-            proposals.append(trials[-1])
-            excesses.append(float(guards.aims.excess(trials[-1].guards, _MARGIN).sum()))
-        if helpful:
-            # The model has seen every trial, and so tempers the luck of each one.
-            last = search(proposals)
-            helpful.sort(key=lambda each: each[0] + last.cost(each[1], None))
-            best = helpful[0][1]
-            second = next((its for _, its in helpful if {*its} != {*best}), [])
-            self.second_best = last.in_order(second, _MARGIN)
-            return last.in_order(best, _MARGIN)
-        if not proposals:
-            return []
+                return
+            self._proposals.append(self._player.play(edits, _PROPOSAL_GAMES / count))
 
-        # The model is poor here, as in a tiny deck, so each edit is played before it is kept.
-        self._expect(_STEPS * sum(self._sizes(_STEP)))
-        validator = Validator(
-            self._runner, self._reseeded(), self._allowed, self._sizes(_STEP)[0], self._tolerance
+    def _mended(self, price: float) -> Edits:
+        """The most promising proposal with one edit exchanged, to bring it within the guards.
+
+        Ties jump about between decks that are much alike, which no model predicts. So every
+        exchange is played, for the guard that is most strained.
+        """
+        search, guards = self._search(_SAFE_MARGIN), self._guards
+
+        def cost(edits: Edits, losses: Floats, margin: float = _SAFE_MARGIN) -> float:
+            overstep = guards.overstep(losses, margin).clip(0).sum()
+            return float(search.predict(edits).unevenness + price * overstep)
+
+        base = min(self._proposals, key=lambda deck: cost(deck.edits, guards.losses(deck)))
+        tried = [set(deck.edits) for deck in self._proposals]
+        options = [base.edits]
+        options += [edits for edits in search.exchanges(base.edits) if set(edits) not in tried]
+
+        strained = guards.overstep(guards.losses(base), _SAFE_MARGIN).argmax()
+        losses = np.array([search.predict(edits).losses for edits in options])
+        losses[:, strained] = self._player.measure(options, *guards.guards[strained])
+        losses += guards.losses(base) - losses[0]  # Only how they differ from the base is trusted.
+        return min(
+            options[1:],
+            key=lambda edits: cost(edits, losses[options.index(edits)], 2 * _SAFE_MARGIN),
+            default=[],
         )
-        failed: set[int] = set()
-        for _ in range(_STEPS):
-            edit = next((each for each in search([]).ranked(best) if each not in failed), None)
-            if edit is None or len(best) == most:
+
+    def _edit_by_edit(self, most_edits: int) -> Edits:
+        """Where the models are poor, as in a tiny deck, each edit is played before it is kept."""
+        best, failed = self._original, list[int]()
+        for _ in range(_MOST_STEPS):
+            costs = self._search(0).rough_costs(best.edits)
+            costs[failed] = np.inf
+            if len(best.edits) == most_edits or np.isinf(costs.min()):
                 break
-            found = cost(self._play([*best, edit], _STEP))
-            if found < lowest - _WORTH_A_STEP and not validator.harm(
-                self.required, [*best, edit], targets, strictly=True
-            ):
-                best, lowest = [*best, edit], found
+            deck = self._player.play([*best.edits, int(costs.argmin())], _STEP_GAMES)
+            self._probes.append(deck)
+            if self._measured_cost(deck) < self._measured_cost(best) - _WORTH_A_STEP:
+                best = deck
             else:
-                failed.add(edit)
-        return best
+                failed.append(deck.edits[-1])
+        return best.edits
 
-    def _mended(
-        self,
-        search: Search,
-        guards: Guards,
-        base: PlayedDeck,
-        tried: list[PlayedDeck],
-        price: float,
-    ) -> list[int]:
-        """With one edit exchanged. Ties jump about between decks that are much alike, which no
-        model foresees, so each exchange is played for the guard that is most strained."""
-        edits, seen = base.edits[len(self.required) :], [{*each.edits} for each in tried]
-        lists = [edits, *search.neighbours(edits, _MARGIN)]
-        lists[1:] = [each for each in lists[1:] if {*self.required, *each} not in seen]
-        guard = int(np.argmax(guards.aims.beyond(base.guards, _MARGIN)))
-        number, allowance = guards.place(guard)
-        table = self._tables[number] if number or allowance.metric is SKILL else self._plan
-        table = dataclasses.replace(table, seed=self._reseeded().seed)
-        games = max(tables.FEWEST_GAMES, int(_MENDING * self._games / len(lists)))
-        self._runner.expect(games * len(lists))
-        plans = [tables.with_deck(table, self._allowed.applied(self.required + e)) for e in lists]
-        played = self._runner.totals([(table_work(plan, "endings"), games) for plan in plans])
-        # Where skill is the guard, these are its games.
-        trials = map(Trial, plans, played, played)
-        figures = [allowance.metric.of(trial).value for trial in trials]
-        foreseen = np.array([search.guards(each) for each in lists])
-        foreseen[:, guard] = np.array(figures) / allowance.ends[0]
-        excess = guards.aims.excess(foreseen - foreseen[0] + base.guards, 2 * _MARGIN).sum(axis=1)
-        costs = np.array([search.cost(each, None) for each in lists]) + price * excess
-        return lists[1 + int(costs[1:].argmin())] if lists[1:] else []
+    def _helpful(self) -> list[PlayedDeck]:
+        """The proposals that did better than no edits."""
+        to_beat = self._measured_cost(self._original)
+        return [deck for deck in self._proposals if self._measured_cost(deck) < to_beat]
 
-    def _reseeded(self) -> Plan:
-        self._runs += 1
-        return tables.on_other_deals(self._plan, self._runs)
+    def _measured_cost(self, deck: PlayedDeck) -> float:
+        unevenness, margin = self._unevenness.measured(deck), _SAFE_MARGIN if deck.edits else 0
+        return float(self._guards.cost(unevenness, self._guards.losses(deck), margin))
 
-    def _sizes(self, shares: tuple[float, float]) -> list[int]:
-        """For the main table, and then for each of the others."""
-        parts = [shares[0], *[shares[1] / len(self._tables)] * len(self._tables)]
-        return [max(tables.FEWEST_GAMES, int(part * self._games)) for part in parts]
-
-    def _play(self, chosen: list[int], shares: tuple[float, float]) -> _Played:
-        return self._play_each([chosen], shares)[0]
-
-    def _play_each(self, lists: list[list[int]], shares: tuple[float, float]) -> list[_Played]:
-        runs, sizes = [], self._sizes(shares)
-        for chosen in lists:
-            deck, seed = self._allowed.applied([*self.required, *chosen]), self._reseeded().seed
-            for table, games in zip([self._plan, *self._tables], sizes, strict=True):
-                plan = dataclasses.replace(tables.with_deck(table, deck), seed=seed)
-                runs.append(
-                    (table_work(plan, "cards" if table is self._plan else "endings"), games)
-                )
-        trials = map(Trial, (work.plan for work, _ in runs), self._runner.totals(runs))
-        self._left -= len(lists) * sum(sizes)
-        return [self._measured(each, [*itertools.islice(trials, len(sizes))]) for each in lists]
-
-    def _measured(self, chosen: list[int], trials: list[Trial]) -> _Played:
-        edits, (main, skilled, *others) = [*self.required, *chosen], trials
-        main = Trial(main.plan, main.totals, skilled.totals)
-        remains = self._allowed.table(edits)[:, COPIES] > 0
-        effects, noise = np.zeros((2, len(remains)))
-        effects[remains], noise[remains] = main.cards.values, main.cards.noise
-        return _Played(edits, effects, noise, [main, *others])
-
-    def _probes(self) -> Iterator[list[int]]:
-        """Random edits that lean one way or another, so that the ways can be told apart."""
-        allowed, required, chance = self._allowed, self.required, self._chance
-        leanings = self._features.trends(self._features.state(required)).deck
-        may_follow, is_value = allowed.may_follow(required), allowed.parts >= 0
-        is_free = ~np.isin(allowed.cells, allowed.cells[required]) & (
-            allowed.table(required)[allowed.designs, COPIES] > 0
+    def _search(self, margin: float, jitter: float = 0) -> Search:
+        """With models fitted to every deck so far."""
+        features, guards, allowed = self._features, self._guards, self._allowed
+        played = [self._original, *self._probes, *self._proposals]
+        effect_model = EffectModel(features, played)
+        guard_model = GuardModel(
+            [EditedDeck(features, deck.edits) for deck in played],
+            np.array([guards.losses(deck) for deck in played]),
+            np.array([guards.noise(deck) for deck in played]),
         )
+        for proposal in self._proposals:
+            effect_model.learn_edits(EditedDeck(features, proposal.edits), proposal)
 
-        def some(among: NDArray[np.bool_], share: float, way: Floats) -> list[int]:
-            edits = np.flatnonzero(among)
-            if not len(edits):
-                return []
-            liking = leanings[edits] / leanings[edits].std(axis=0).clip(1e-12) @ way
-            order = edits[np.argsort(-liking - chance.gumbel(size=len(edits)), kind="stable")]
-            firsts = np.sort(np.unique(allowed.cells[order], return_index=True)[1])
-            return list(map(int, order[firsts[: max(1, round(share * len(firsts)))]]))
-
-        for probe in range(self._probe_count):
-            if probe % 2 == 0:
-                way = chance.normal(size=leanings.shape[1])
-            way = -way / np.linalg.norm(way)
-            structure: list[int] = []
-            for edit in some(may_follow & ~is_value, _PROBED_STRUCTURE, way):
-                structure += [edit] * bool(allowed.may_follow([*required, *structure])[edit])
-            share = _GENTLY_PROBED_SHARE if allowed.is_gentle else _PROBED_SHARE
-            yield structure + some(is_free & is_value, share, way)
+        ranks = 1 + allowed.original.tiers[allowed.cards]
+        prices = _PRICE_OF_EDIT + _PRICE_OF_MOVE * ranks * (allowed.columns == ELEMENT)
+        prices += jitter * self._random.random_sample(len(prices))
+        return Search(features, effect_model, guard_model, self._unevenness, guards, prices, margin)

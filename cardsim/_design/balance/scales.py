@@ -3,26 +3,25 @@
 import math
 from collections.abc import Mapping
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
 from cardsim._common.text import matching
-from cardsim._design.measuring import name_lookup
+from cardsim._design.measuring.name_lookup import exact_number, no_such_attribute
 from cardsim._game.cards import decimal_places
 from cardsim._game.deck import Deck
 from cardsim._game.intent import Intent
+from cardsim._measure.estimates import Floats
 
 # A value this many interquartile ranges beyond a quartile does not widen the default range.
 _FAR_OUT = 3
-# Nor does one card alone, if it leads the next by more than this part of the others' range.
-_LONE_GAPS, _MANY_CARDS = 4, 12
+# Nor, among many cards, does one that leads the next by more than this part of the others' range.
+_LONE_LEAD, _MANY_CARDS = Decimal("0.25"), 12
 _MOST_STEPS, _SAMPLED_STEPS = 24, 9
-GENTLE = Decimal("0.3")  # Of an attribute's range.
-EVERY_ATTRIBUTE = ""
+_GENTLE_CHANGE = Decimal("0.3")  # Of an attribute's range.
 
 
 class Scale(NamedTuple):
@@ -34,72 +33,100 @@ class Scale(NamedTuple):
     max_change: Decimal | None
     is_strict: bool  # If not, a value outside may come nearer without getting in.
 
-    @property
-    def told(self) -> Message:
-        steps = (
-            None
-            if self.step == 1
-            else Message("balance.in_steps", "in steps of {step}", step=self.step)
-        )
-        wording = (
-            Message("balance.scale_with_limit", "{low} to {high} {steps}, moving by {most} at most")
-            if self.max_change
-            else Message("balance.scale", "{low} to {high} {steps}")
-        )
-        return wording.with_values(low=self.low, high=self.high, steps=steps, most=self.max_change)
+    def described(self) -> Message:
+        steps = Message("balance.in_steps", "in steps of {step}", step=self.step)
+        values = {"low": self.low, "high": self.high, "steps": None if self.step == 1 else steps}
+        if self.max_change:
+            return Message(
+                "balance.scale_with_limit",
+                "{low} to {high} {steps}, moving by {most} at most",
+                most=self.max_change,
+                **values,
+            )
+        return Message("balance.scale", "{low} to {high} {steps}", **values)
 
+    def steps_to_try(self, values: Floats, thresholds: set[float]) -> set[int]:
+        """Counted from `low`: all of a short scale, or a sample of a long one and of the deck's
+        `values`; and those on either side of each threshold."""
+        low, step = float(self.low), float(self.step)
+        last = math.floor((self.high - self.low) / self.step)
+        steps = set(range(min(last, _MOST_STEPS) + 1))
+        if last > _MOST_STEPS:
+            fractions = np.linspace(0, 1, _SAMPLED_STEPS)
+            sample = np.r_[last * fractions, (np.quantile(values, fractions) - low) / step]
+            steps = set(map(round, sample.clip(0, last)))
+        return steps | {
+            round((threshold - low) / step) + side
+            for threshold in thresholds
+            for side in (-1, 0, 1)
+        }
 
-def _by_attribute(deck: Deck, given: Any) -> dict[str, Any]:
-    given = dict(given) if isinstance(given, Mapping) else {EVERY_ATTRIBUTE: given}
-    found = dict.fromkeys(deck.attributes, given.pop(EVERY_ATTRIBUTE, None))
-    for typed, value in given.items():
-        if (name := matching(str(typed), deck.attributes)) is None:
-            raise name_lookup.no_such_attribute(deck, str(typed))
-        found[name] = value
-    return found
+    def reachable(self, old: Decimal, steps: set[int]) -> list[float]:
+        """The values that may replace `old`: at these steps, and at or halfway to the limit."""
+        low, high, step, max_change, is_strict = self
+        lowest, highest = (low, high) if is_strict else (min(low, old), max(high, old))
+        if max_change:
+            lowest, highest = max(lowest, old - max_change), min(highest, old + max_change)
+            for change in (max_change, max_change / 2):
+                down, up = (old - change - low) / step, (old + change - low) / step
+                steps = steps | {math.ceil(down), math.floor(up)}
+        values = (low + step * count for count in sorted(steps))
+        return [float(new) for new in values if lowest <= new <= highest and new != old]
 
 
 def scales_of(deck: Deck, intent: Intent) -> dict[str, Scale]:
-    ranges, steps, caps = (
-        _by_attribute(deck, each) for each in (intent.range, intent.step, intent.max_change)
+    ranges, steps, max_changes = (
+        _by_attribute(deck, given) for given in (intent.range, intent.step, intent.max_change)
     )
     scales = {}
-    for index, name in enumerate(deck.attributes):
-        values = sorted(card.values[index] for card in deck.cards)
-        usual = sorted(card.values[index] for card in set(deck.cards))
-        low, high = _usual_range(usual) if ranges[name] is None else _range(ranges[name], name)
-        step = _positive(
-            steps[name], Message("balance.the_step", "The step of {attribute}", attribute=name)
-        )
-        step = step or _common_step([*values, low, high])
-        if ranges[name] is None:
+    for column, name in enumerate(deck.attributes):
+        values = sorted(card.values[column] for card in set(deck.cards))
+        has_range = ranges[name] is not None
+        low, high = _checked_range(ranges[name], name) if has_range else _usual_range(values)
+
+        what = Message("balance.the_step", "The step of {attribute}", attribute=name)
+        step = _positive(steps[name], what) or _common_step({*values, low, high})
+        if not has_range:
             low = math.ceil(low / step) * step
-        cap = _positive(
-            caps[name],
-            Message(
-                "balance.the_largest_change", "The largest change of {attribute}", attribute=name
-            ),
+
+        what = Message(
+            "balance.the_largest_change", "The largest change of {attribute}", attribute=name
         )
-        if cap is None and not intent.bold:
-            cap = max(1, math.floor(GENTLE * (high - low) / step)) * step
-        scales[name] = Scale(low, high, step, cap, ranges[name] is not None)
+        max_change = _positive(max_changes[name], what)
+        if not (max_change or intent.bold):
+            max_change = max(1, _GENTLE_CHANGE * (high - low) // step) * step
+        scales[name] = Scale(low, high, step, max_change, has_range)
     return scales
 
 
+def _by_attribute(deck: Deck, given: object) -> dict[str, object]:
+    """One setting is for every attribute. So, in a mapping, is the setting whose name is empty."""
+    named = dict(given) if isinstance(given, Mapping) else {"": given}
+    settings = dict.fromkeys(deck.attributes, named.pop("", None))
+    for typed, setting in named.items():
+        if (name := matching(str(typed), deck.attributes)) is None:
+            raise no_such_attribute(deck, str(typed))
+        settings[name] = setting
+    return settings
+
+
 def _usual_range(ordered: list[Decimal]) -> tuple[Decimal, Decimal]:
+    """From the lowest value to the highest, without any that are far from the rest."""
     lower, upper = ordered[len(ordered) // 4], ordered[len(ordered) * 3 // 4]
-    reach = _FAR_OUT * (upper - lower)
-    usual = [each for each in ordered if not reach or lower - reach <= each <= upper + reach]
-    if len(usual) >= _MANY_CARDS and (span := usual[-2] - usual[1]):
-        low, high = (
-            end if abs(end - next_in) <= span / _LONE_GAPS else next_in
-            for end, next_in in (usual[:2], usual[:-3:-1])
-        )
-        return low, high
-    return usual[0], usual[-1]
+    if fence := _FAR_OUT * (upper - lower):
+        ordered = [value for value in ordered if lower - fence <= value <= upper + fence]
+    low, high = ordered[0], ordered[-1]
+    if len(ordered) >= _MANY_CARDS:
+        next_low, next_high = ordered[1], ordered[-2]
+        lead = _LONE_LEAD * (next_high - next_low)
+        if 0 < lead < next_low - low:
+            low = next_low
+        if 0 < lead < high - next_high:
+            high = next_high
+    return low, high
 
 
-def _range(given: Any, name: str) -> tuple[Decimal, Decimal]:
+def _checked_range(given: object, name: str) -> tuple[Decimal, Decimal]:
     ends = given.split("..") if isinstance(given, str) else given
     if not isinstance(ends, list | tuple) or len(ends) != 2:
         raise input_error(
@@ -109,7 +136,7 @@ def _range(given: Any, name: str) -> tuple[Decimal, Decimal]:
             given=repr(given),
         )
     what = Message("balance.end_of_range", "Each end of the range of {attribute}", attribute=name)
-    low, high = (name_lookup.exact_number(end, what) for end in ends)
+    low, high = (exact_number(end, what) for end in ends)
     if low > high:
         raise input_error(
             "balance.range_backwards",
@@ -120,10 +147,10 @@ def _range(given: Any, name: str) -> tuple[Decimal, Decimal]:
     return low, high
 
 
-def _positive(given: Any, what: Message) -> Decimal | None:
+def _positive(given: object, what: Message) -> Decimal | None:
     if given is None:
         return None
-    if (number := name_lookup.exact_number(given, what)) <= 0:
+    if (number := exact_number(given, what)) <= 0:
         raise input_error(
             "balance.not_positive",
             "{what} must be above 0, not {given}.",
@@ -133,34 +160,7 @@ def _positive(given: Any, what: Message) -> Decimal | None:
     return number
 
 
-def _common_step(values: list[Decimal]) -> Decimal:
-    scale = 10 ** max(map(decimal_places, set(values)))
-    return Decimal(math.gcd(*(int(value * scale) for value in values)) or 1) / Decimal(scale)
-
-
-def levels_of(scale: Scale, column: NDArray[np.float64]) -> set[int]:
-    """The values worth trying, counted in steps from the lowest."""
-    last = math.floor((scale.high - scale.low) / scale.step)
-    if last <= _MOST_STEPS:
-        return set(range(last + 1))
-    quantiles = np.quantile(column, np.linspace(0, 1, _SAMPLED_STEPS))
-    steps = [
-        *np.linspace(0, last, _SAMPLED_STEPS),
-        *(quantiles - float(scale.low)) / float(scale.step),
-    ]
-    return {min(max(round(each), 0), last) for each in steps}
-
-
-def reachable(scale: Scale, levels: set[int], old: Decimal) -> list[float]:
-    low, high, step, cap, is_strict = scale
-    lowest, highest = (low, high) if is_strict else (min(low, old), max(high, old))
-    if cap is not None:
-        for change in (cap, cap / 2):
-            down, up = (old - change - low) / step, (old + change - low) / step
-            levels = levels | {math.ceil(down), math.floor(up)}
-    values = (low + step * level for level in sorted(levels))
-    return [
-        float(new)
-        for new in values
-        if lowest <= new <= highest and new != old and (cap is None or abs(new - old) <= cap)
-    ]
+def _common_step(values: set[Decimal]) -> Decimal:
+    """The largest that all the values are multiples of."""
+    to_whole = 10 ** max(map(decimal_places, values))
+    return Decimal(math.gcd(*(int(value * to_whole) for value in values)) or 1) / Decimal(to_whole)

@@ -1,32 +1,30 @@
-"""Playing an edited deck beside the original, at three tables, and judging what the edits did."""
+"""Checking edits on fresh deals, at three tables, and dropping those that do not stand up."""
 
-from collections.abc import Sequence
+import math
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from cardsim._common.messages import Message
 from cardsim._design import tables
-from cardsim._design.balance.allowed_edits import COPIES, AllowedEdits
-from cardsim._design.balance.evenness import KEPT_GAP, LEAST_GAP
-from cardsim._design.balance.guards import Targets, broken
+from cardsim._design.balance.allowed_edits import COPIES, AllowedEdits, Edits
+from cardsim._design.balance.costs import EVEN_ENOUGH, KEPT_GAP, LEAST_GAP, Targets, allowances
+from cardsim._game.deck import Deck
 from cardsim._measure.changes import Change, changes_between
 from cardsim._measure.metrics import Figure, Metric, effect_of, figures_of
 from cardsim._measure.trials import JUDGE, Trial
 from cardsim._running.plan import Plan
 from cardsim._running.runner import Runner
 
-# A spread under a fifth of a point is not worth a designer's time.
-EVEN_ENOUGH = 0.002
-_OTHER_CHECKS = 0.5  # Their share of the main check's games.
 _GAP_SLACK = 0.8  # The search aims at its bound, and must not be thrown out for a near miss.
 _CHECKED = ("spread", "tier_spread", "tied_rounds", "skill", "rounds", "minutes")
-_WORSENED = {
+_GUARDED = {
     "tied_rounds": Message("balance.worse_ties", "tied rounds"),
     "skill": Message("balance.worse_skill", "skill"),
     "rounds": Message("balance.worse_rounds", "rounds in a game"),
 }
 
 
-class Validation(NamedTuple):
+class Check(NamedTuple):
     """One table, before and after some edits."""
 
     before: Trial
@@ -35,6 +33,7 @@ class Validation(NamedTuple):
 
     @property
     def changes(self) -> dict[str, Change]:
+        """By name: the figures that are shown."""
         return changes_between(self._figures(self.before), self._figures(self.after))
 
     @property
@@ -44,7 +43,8 @@ class Validation(NamedTuple):
 
     @property
     def gaps(self) -> list[Change]:
-        return list(changes_between(_tier_gaps(self.before), _tier_gaps(self.after)).values())
+        """Between neighbouring tiers. Only the main table has them."""
+        return [change for name, change in self.changes.items() if name not in _CHECKED]
 
     @property
     def cards(self) -> dict[int, Change]:
@@ -52,20 +52,16 @@ class Validation(NamedTuple):
         return changes_between(_card_effects(self.before), _card_effects(self.after))
 
     def _figures(self, trial: Trial) -> dict[str, Figure]:
-        figures = figures_of(trial)
-        checked = {name: figures[name] for name in _CHECKED if name in figures}
-        return checked | _tier_gaps(trial) if self.is_main else checked
-
-
-def _tier_gaps(trial: Trial) -> dict[str, Figure]:
-    figures = {}
-    for (lower, higher), gap in trial.cards.tier_gaps.items():
-        label = Message(
-            "design.tier_gap", "Lead of {higher} over {lower}", lower=lower, higher=higher
-        )
-        metric = Metric(f"lead of {higher}", label, "points", is_signed=True)
-        figures[metric.name] = Figure(metric, gap)
-    return figures
+        measured = figures_of(trial)
+        figures = {name: measured[name] for name in _CHECKED if name in measured}
+        if self.is_main:
+            for (lower, higher), gap in trial.cards.tier_gaps.items():
+                label = Message(
+                    "design.tier_gap", "Lead of {higher} over {lower}", lower=lower, higher=higher
+                )
+                metric = Metric(f"lead of {higher}", label, "points", is_signed=True)
+                figures[metric.name] = Figure(metric, gap)
+        return figures
 
 
 def _card_effects(trial: Trial) -> dict[int, Figure]:
@@ -75,87 +71,119 @@ def _card_effects(trial: Trial) -> dict[int, Figure]:
 
 
 def other_tables(plan: Plan, allowed: AllowedEdits) -> list[Plan]:
-    """One with a second strategy and, if the deck allows, one of a second size."""
+    """One with a second strategy and, if the deck is big enough, one of a second size."""
     others = [tables.reseated(plan, "greedy" if plan.names[0] != "greedy" else JUDGE)]
-    can_shrink = (allowed.parts == COPIES).any()
-    smallest = min(len(plan.deck), allowed.size.low if can_shrink else len(plan.deck))
+    fewest_cards = len(plan.deck)
+    if COPIES in allowed.columns:
+        fewest_cards = min(fewest_cards, math.ceil(allowed.size.low))
     for players in (4, 3) if plan.players == 2 else (2,):
-        if players * plan.rules_for(players).hand_size <= smallest:
+        if players * plan.rules_for(players).hand_size <= fewest_cards:
             return [*others, tables.made_brief(tables.reseated(plan, plan.strategies[:2], players))]
     return others
 
 
+@dataclass
 class Validator:
-    def __init__(
-        self, runner: Runner, plan: Plan, allowed: AllowedEdits, games: int, tolerance: float
-    ) -> None:
-        self._runner, self._allowed, self._tolerance = runner, allowed, tolerance
-        fewer = max(tables.FEWEST_GAMES, int(games * _OTHER_CHECKS))
-        self._tables = [(plan, games), *((table, fewer) for table in other_tables(plan, allowed))]
-        self._played: dict[frozenset[int], list[Trial]] = {}
+    """The main table's games are those that `cards` plays, so the two give the same verdicts."""
 
-    def checks(self, before: Sequence[int], after: Sequence[int]) -> list[Validation]:
+    runner: Runner
+    plan: Plan
+    allowed: AllowedEdits
+    games: int
+    targets: Targets
+    tolerance: float
+    _played: dict[Deck, list[Trial]] = field(default_factory=dict)
+
+    def confirmed(self, proposed: Edits) -> tuple[Edits, Message | None]:
+        """The edits that stand up, and why the last that were dropped did not."""
+        allowed, chosen, objection = self.allowed, proposed, None
+        while chosen:
+            checks = self.checks(allowed.deck([]), allowed.deck(chosen))
+            if not (objection := self.objection(checks)):
+                break
+            spoiled = self._spoiled_cards(checks[0])
+            harmless = [edit for edit in chosen if allowed.cards[edit] not in spoiled]
+            chosen = harmless if harmless != chosen else chosen[: len(chosen) * 2 // 3]
+            while chosen and not allowed.holds(chosen):
+                chosen.pop()
+        return chosen, objection
+
+    def checks(self, before: Deck, after: Deck) -> list[Check]:
         """At each table, the main one first."""
         sides = zip(self._trials(before), self._trials(after), strict=True)
-        return [Validation(old, new, is_main=table == 0) for table, (old, new) in enumerate(sides)]
+        return [Check(old, new, is_main=table == 0) for table, (old, new) in enumerate(sides)]
 
-    def _trials(self, edits: Sequence[int]) -> list[Trial]:
-        if frozenset(edits) not in self._played:
-            deck, trials = self._allowed.applied(edits), list[Trial]()
-            for table, (plan, games) in enumerate(self._tables):
+    def _trials(self, deck: Deck) -> list[Trial]:
+        if deck not in self._played:
+            self._played[deck] = []
+            for table, plan in enumerate([self.plan, *other_tables(self.plan, self.allowed)]):
+                games = max(tables.FEWEST_GAMES, self.games // 2) if table else self.games
                 run = {table: (tables.with_deck(plan, deck), games)}
                 # The second strategy's table has the same size, and so the same reward for skill.
-                skill_share = 0 if table == 1 else 1
-                trials += tables.play_trials(self._runner, run, "cards", skill_share).values()
-            self._played[frozenset(edits)] = trials
-        return self._played[frozenset(edits)]
+                trials = tables.play_trials(self.runner, run, "cards", skill_share=table != 1)
+                self._played[deck].append(trials[table])
+        return self._played[deck]
 
-    def spoiled(self, required: list[int], chosen: list[int]) -> list[int]:
-        """The cards that were fine, and that the chosen edits have made uneven."""
-        allowed, changes = self._allowed, self.checks(required, required + chosen)[0].cards
-        return [
-            place
-            for place, card_id in enumerate(allowed.original.ids)
-            if allowed.is_gentle
-            and allowed.counted[place]
-            and (change := changes.get(card_id))
-            and abs(change.before.value) <= self._tolerance < abs(change.after.value)
-            and change.is_sure
-        ]
-
-    def harm(
-        self, required: list[int], chosen: list[int], targets: Targets, strictly: bool = False
-    ) -> Message | None:
-        """What the chosen edits made worse. Unless `strictly`, lesser tables need more proof."""
-        for check in self.checks(required, required + chosen):
-            surely = not (check.is_main or strictly)
-            worse = [
-                _WORSENED[name] for name in broken(check.before, check.changes, targets, surely)
-            ]
-            if check.spread.difference.low > EVEN_ENOUGH:
-                worse.append(Message("balance.worse_spread", "spread of card effects"))
-            if check.is_main and self.spoiled(required, chosen):
-                worse.append(Message("balance.worse_card", "a card that was fine"))
-            if check.is_main and any(map(_has_closed, check.gaps)):
-                worse.append(Message("balance.worse_gaps", "the gaps between tiers"))
-            if worse:
+    def objection(self, checks: list[Check]) -> Message | None:
+        """Why the edits that were checked should not be made, if there is a reason."""
+        for check in checks:
+            if worsened := self._worsened(check):
                 return Message(
                     "balance.edits_did_harm",
                     "Change nothing. The best edits found were dropped, as on fresh deals "
                     "({table}) they worsened {measures:and}.",
                     table=tables.describe_table(check.before.plan.names),
-                    measures=worse,
+                    measures=worsened,
                 )
-        return None
+        if self._shows_gain(checks[0]):
+            return None
+        return Message(
+            "balance.edits_did_nothing",
+            "No edit could be confirmed: on fresh deals, the best that were found made no "
+            "detectable difference. Try more games, or more edits.",
+        )
 
-    def has_gain(self, required: list[int], chosen: list[int], targets: Targets) -> bool:
-        check = self.checks(required, required + chosen)[0]
+    def _worsened(self, check: Check) -> list[Message]:
+        worsened = []
+        for name, allowance in allowances(check.before).items():
+            change, target = check.changes[name], self.targets.get(name)
+            if target and target.high >= change.before.value:
+                continue  # The designer asked for more of it.
+            # The main table needs only a detectable loss that seems too big. Others need proof.
+            seems_too_big = not allowance.low <= change.difference.value <= allowance.high
+            is_detectable = change.difference.position(0, 0) in ("below", "above")
+            is_proved = allowance.verdict_on(change.difference) == "missed"
+            if is_proved or (check.is_main and seems_too_big and is_detectable):
+                worsened.append(_GUARDED[name])
+        if check.spread.difference.low > EVEN_ENOUGH:
+            worsened.append(Message("balance.worse_spread", "spread of card effects"))
+        if check.is_main and self._spoiled_cards(check):
+            worsened.append(Message("balance.worse_card", "a card that was fine"))
+        if any(map(_has_closed, check.gaps)):
+            worsened.append(Message("balance.worse_gaps", "the gaps between tiers"))
+        return worsened
+
+    def _spoiled_cards(self, check: Check) -> list[int]:
+        """Those that were fine and have been made uneven, which only bold edits may do."""
+        allowed, changes = self.allowed, check.cards
+        return [
+            card
+            for card, card_id in enumerate(allowed.original.ids)
+            if allowed.is_gentle
+            and allowed.counted[card]
+            and (change := changes.get(card_id))
+            and abs(change.before.value) <= self.tolerance < abs(change.after.value)
+            and change.is_sure
+        ]
+
+    def _shows_gain(self, check: Check) -> bool:
+        """A narrower spread, tiers that were too close moved apart, or a step toward a target."""
         gains = [check.spread.difference.high < 0]
         gains += [gap.before.value < LEAST_GAP and gap.difference.low > 0 for gap in check.gaps]
-        for name, target in targets.items():
+        for name, target in self.targets.items():
             change = check.changes[name]
-            towards = "above" if target.high > change.before.value else "below"
-            gains.append(change.difference.position(0, 0) == towards)
+            toward_target = "above" if target.high > change.before.value else "below"
+            gains.append(change.difference.position(0, 0) == toward_target)
         return any(gains)
 
 
