@@ -78,7 +78,7 @@ class AllowedEdits:
 
     def _listed(
         self, is_locked: Mask, rules: list[keeping.Comparison], most_edits: int
-    ) -> Iterator[tuple[int, int, float]]:
+    ) -> Iterator[tuple[np.intp, int, float]]:
         """The card, the column and the new number of every edit."""
         original = self.original
         ruled_cells = keeping.cells_of(rules) - {keeping.ZERO}
@@ -131,7 +131,7 @@ class AllowedEdits:
     def untouched(self, chosen: Edits) -> Mask:
         """By edit: whether its cell is yet to be edited, and its card still in the deck."""
         is_taken = np.isin(self.cells, self.cells[self.required + chosen])
-        return ~is_taken & (self.grid(chosen)[self.cards, COPIES] > 0)
+        return np.asarray(~is_taken & (self.grid(chosen)[self.cards, COPIES] > 0))
 
     def may_follow(self, chosen: Edits) -> Mask:
         """By edit: whether the search may add it to those chosen."""

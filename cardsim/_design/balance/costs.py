@@ -79,12 +79,6 @@ class Unevenness:
         spoiling = spoiling.sum() - spoiling[cards] + _spoiling(new, self._limits[cards])
         return np.asarray((variance + crowding + spoiling) / self._at_first)
 
-    def slopes(self, effects: Floats, edits: Edits) -> Floats:
-        """By card: how fast the cost of the variance rises with its effect."""
-        weights = self._weights(edits)
-        _, deviations = self._against_tiers(effects, weights)
-        return np.asarray(2 * weights * deviations / weights.sum() / self._at_first)
-
     def _cost(self, variance: float, means: Floats, deviations: Floats, weights: Floats) -> float:
         spoiling = _spoiling(deviations, self._limits) @ (weights > 0)
         return float(variance + self._crowding(means) + spoiling) / self._at_first
@@ -105,7 +99,7 @@ class Unevenness:
 
 def _spoiling(deviations: Floats, limits: Floats) -> Floats:
     """The penalty for each card that is taken near to being uneven, or further than it was."""
-    return _PRICE_OF_SPOILING * (abs(deviations) - limits).clip(0) ** 2
+    return np.asarray(_PRICE_OF_SPOILING * (abs(deviations) - limits).clip(0) ** 2)
 
 
 def allowances(original: Trial) -> dict[str, Goal]:
@@ -164,7 +158,7 @@ class Guards:
         return np.asarray([error and error.variance for error in errors] / self._units**2)
 
     def _missed(self, losses: Floats, margin: float) -> Floats:
-        return np.maximum(losses - self._highest + margin, self._lowest - losses)
+        return np.asarray(np.maximum(losses - self._highest + margin, self._lowest - losses))
 
     def overstep(self, losses: Floats, margin: float) -> Floats:
         """How far each loss is past what is accepted. It is negative within that."""

@@ -5,8 +5,10 @@ decks, fits `models` to them, and has `search` pick the edits with the lowest `c
 checks those on fresh deals, and `result` tells the outcome.
 """
 
+import itertools
 import math
 import numbers
+from collections.abc import Iterator
 from pathlib import Path
 
 from cardsim._common.errors import InputError, input_error, whole_number
@@ -65,9 +67,11 @@ def balance(runner: Runner, request: BalanceRequest) -> Balance:
     if out or page:
         runner.storing(result)
     write_each(
-        lambda: out and result._write(*out),
+        lambda: result._write(*out) if out else None,
         lambda: (
-            page and write_new_file(page, as_page(page_title(plan), result._document()).encode())
+            write_new_file(page, as_page(page_title(plan), result._document()).encode())
+            if page
+            else None
         ),
     )
     return result
@@ -105,14 +109,9 @@ def balanced(
     before, after = DeckVerdicts(main.before, tolerance), DeckVerdicts(main.after, tolerance)
     edits = [chosen_edit(allowed, edit, before, after) for edit in allowed.required + chosen]
     refusal = None if edits else objection or _why_no_edits(proposal, main, tolerance)
-    notes = [
-        _required_note(len(allowed.required)),
-        _still_uneven_note(after),
-        _short_game_note(plan),
-        file_locks,
-        _legendary_note(after),
-        _more_ties_note(proposal, main) if proposal and TIED_ROUNDS.name not in targets else None,
-    ]
+    notes = [*_still_uneven(after), *_notes_on_limits(plan, allowed, file_locks)]
+    if proposal and TIED_ROUNDS.name not in targets:
+        notes += _whether_more_ties_would_help(proposal, main)
     return Balance(
         brief_plan,
         edited,
@@ -122,7 +121,7 @@ def balanced(
         allowed.scales,
         targets,
         refusal,
-        [note for note in notes if note],
+        notes,
     )
 
 
@@ -190,20 +189,34 @@ def _why_no_edits(proposal: Proposal | None, main: Check, tolerance: float) -> M
     )
 
 
-def _required_note(count: int) -> Message | None:
-    if not count:
-        return None
-    return Message(
-        "balance.required",
-        "The first edit is needed for your rules or for the deck's size, and so is made "
-        "whatever it does to ties, skill and length.",
-        "The first {count:,} edits are needed for your rules or for the deck's size, and "
-        "so are made whatever they do to ties, skill and length.",
-        count=count,
-    )
+def _notes_on_limits(
+    plan: Plan, allowed: AllowedEdits, file_locks: Message | None
+) -> Iterator[Message]:
+    if allowed.required:
+        yield Message(
+            "balance.required",
+            "The first edit is needed for your rules or for the deck's size, and so is made "
+            "whatever it does to ties, skill and length.",
+            "The first {count:,} edits are needed for your rules or for the deck's size, and "
+            "so are made whatever they do to ties, skill and length.",
+            count=len(allowed.required),
+        )
+    if not tables.is_brief(plan):
+        yield Message(
+            "balance.judged_by_short_game",
+            "The deck is judged by the short game, with which every full game starts.",
+        )
+    if file_locks:
+        yield file_locks
+    if legendary := list(itertools.compress(allowed.original.labels, ~allowed.counted)):
+        yield Message(
+            "balance.legendary",
+            "Legendary, so left out of the spread: {cards:and 5}.",
+            cards=legendary,
+        )
 
 
-def _still_uneven_note(after: DeckVerdicts) -> Message | None:
+def _still_uneven(after: DeckVerdicts) -> Iterator[Message]:
     cards = [
         Message(
             "balance.card_effect",
@@ -213,29 +226,19 @@ def _still_uneven_note(after: DeckVerdicts) -> Message | None:
         )
         for row in uneven(after.cards)
     ]
-    if not cards:
-        return None
     values = {"cards": cards, "tolerance": Quantity.exactly(after.tolerance, "points")}
-    if after.tiers:
-        return Message(
+    if cards and after.tiers:
+        yield Message(
             "balance.still_out_of_tier",
             "Surely still more than {tolerance:plain} points from their tiers: {cards:and 5}.",
             **values,
         )
-    return Message(
-        "balance.still_uneven",
-        "Surely still more than {tolerance:plain} points from even: {cards:and 5}.",
-        **values,
-    )
-
-
-def _short_game_note(plan: Plan) -> Message | None:
-    if tables.is_brief(plan):
-        return None
-    return Message(
-        "balance.judged_by_short_game",
-        "The deck is judged by the short game, with which every full game starts.",
-    )
+    elif cards:
+        yield Message(
+            "balance.still_uneven",
+            "Surely still more than {tolerance:plain} points from even: {cards:and 5}.",
+            **values,
+        )
 
 
 def _file_locks_note(allowed: AllowedEdits, reasons: dict[Cell, Message]) -> Message | None:
@@ -260,24 +263,13 @@ def _file_locks_note(allowed: AllowedEdits, reasons: dict[Cell, Message]) -> Mes
     )
 
 
-def _legendary_note(verdicts: DeckVerdicts) -> Message | None:
-    if labels := [row.label for row in verdicts.cards if not row.is_counted]:
-        return Message(
-            "balance.legendary",
-            "Legendary, so left out of the spread: {cards:and 5}.",
-            cards=labels,
-        )
-    return None
-
-
-def _more_ties_note(proposal: Proposal, main: Check) -> Message | None:
+def _whether_more_ties_would_help(proposal: Proposal, main: Check) -> Iterator[Message]:
     evenest = min(proposal.too_tied, key=lambda trial: trial.cards.tier_spread.value, default=None)
-    if not evenest or evenest.cards.tier_spread.value >= _MUCH_NARROWER * main.spread.after.low:
-        return None
-    tie_rate = math.ceil(1000 * _ROOM_FOR_TIES * TIED_ROUNDS.of(evenest).value) / 1000
-    return Message(
-        "balance.more_ties_would_help",
-        "The search also played edits that even the cards much more, but that tie more "
-        "rounds. To allow those, add {option}.",
-        option=Option("tie_rate", tie_rate),
-    )
+    if evenest and evenest.cards.tier_spread.value < _MUCH_NARROWER * main.spread.after.low:
+        tie_rate = math.ceil(1000 * _ROOM_FOR_TIES * TIED_ROUNDS.of(evenest).value) / 1000
+        yield Message(
+            "balance.more_ties_would_help",
+            "The search also played edits that even the cards much more, but that tie more "
+            "rounds. To allow those, add {option}.",
+            option=Option("tie_rate", tie_rate),
+        )

@@ -31,7 +31,6 @@ class RoughChanges(NamedTuple):
 
     card: Floats  # [edits, features]: to its own card's features.
     deck: Floats  # [edits, features]: to the first few of the deck's, which come from values.
-    partners: Floats  # To the partners' strength of all the cards, summed with weights.
 
 
 class Features:
@@ -50,7 +49,9 @@ class Features:
         self.usual_share = np.sum((original.element_sizes * self.one_card) ** 2)
         self.attributes = np.arange(len(original.on_die))
         # [attributes, levels, curves]
-        self.curves = np.array([self._curves_of(attribute) for attribute in self.attributes])
+        self.curves = np.array(
+            [self._curves_of(attribute) for attribute in self.attributes.tolist()]
+        )
         # [attributes, levels, 2]: equal values make ties, and the more so the stronger they are.
         self.tie_weights = np.dstack(
             np.broadcast_arrays(original.on_die[:, None], self.curves[..., 0])
@@ -104,7 +105,7 @@ class EditedDeck:
     def _card_rows(self, curves: Floats, strengths: Floats, elements: np.ndarray) -> Floats:
         """For cards like these, if they were in this deck.
 
-        The first feature is the partners' strength, and the last ones are by attribute.
+        The last features are by attribute.
         """
         one_card, usual_share = self._features.one_card, self._features.usual_share
         crowd = np.log((self._element_shares + one_card) / (usual_share + one_card))[elements]
@@ -126,7 +127,7 @@ class EditedDeck:
             ]
         )
 
-    def rough_changes(self, card_weights: Floats) -> RoughChanges:
+    def rough_changes(self) -> RoughChanges:
         """For all edits at once. It is quick, as it leaves out the lesser effects."""
         features, allowed = self._features, self._features.allowed
         cards, attributes = allowed.cards, allowed.columns.clip(0)
@@ -148,12 +149,7 @@ class EditedDeck:
         leaving = share * (share - 2 * self._level_shares[attributes, old, None])
         ties = joining * features.tie_weights[attributes, new]
         ties += leaving * features.tie_weights[attributes, old]
-
-        by_element = np.bincount(self._elements, card_weights, len(self._element_shares))
-        brought = by_element[elements] * strengths.sum(axis=1)
-        taken = (by_element[self._elements] * self._curves[:, 0])[cards]
-        partners = self._shares[cards] * (brought - taken)
-        return RoughChanges(after - before, np.c_[share * shift, ties], partners)
+        return RoughChanges(after - before, np.c_[share * shift, ties])
 
 
 class EffectModel:
@@ -182,10 +178,6 @@ class EffectModel:
             residuals = mean_effects - mean_rows @ self.weights
             misfit_variance = max(np.mean(residuals**2 - mean_noise), _LEAST_MISFIT**2)
         self._misfits = residuals * misfit_variance / (misfit_variance + mean_noise)
-
-    @property
-    def partners_weight(self) -> float:
-        return float(self.weights[0])
 
     def learn_edits(self, deck: EditedDeck, played: PlayedDeck) -> None:
         """Put what was not predicted of each edited card down to its edits."""

@@ -57,8 +57,8 @@ class Player:
 
     def __init__(self, runner: Runner, plan: Plan, allowed: AllowedEdits, games: int) -> None:
         self.runner, self.plan, self.allowed, self.games = runner, plan, allowed, games
-        self.other_tables = [tables.skill_plan(plan), *other_tables(plan, allowed)]
-        self.deal_numbers = itertools.count(1)
+        self._other_tables = [tables.skill_plan(plan), *other_tables(plan, allowed)]
+        self._deal_numbers = itertools.count(1)
         # Progress is told of the usual number of games at once, and put right as the search goes.
         self._games_foretold = int(2 * games * (_ORIGINAL_GAMES + _PROBE_GAMES + _PROPOSAL_GAMES))
         runner.expect(self._games_foretold)
@@ -68,10 +68,10 @@ class Player:
 
     def play(self, edits: Edits, share_of_games: float) -> PlayedDeck:
         deck, games = self.allowed.deck(edits), share_of_games * self.games
-        seed = tables.on_other_deals(self.plan, next(self.deal_numbers)).seed
+        seed = tables.on_other_deals(self.plan, next(self._deal_numbers)).seed
         plans = [
             dataclasses.replace(tables.with_deck(table, deck), seed=seed)
-            for table in (self.plan, *self.other_tables)
+            for table in (self.plan, *self._other_tables)
         ]
         main_plan, *other_plans = plans
         runs = [(table_work(main_plan, "cards"), _at_least_a_few(games))]
@@ -88,8 +88,8 @@ class Player:
 
     def measure(self, options: list[Edits], table: int, allowance: Goal) -> list[float]:
         """One guard's figure, in allowances, for each list of edits. All play the same deals."""
-        plan = self.other_tables[table] if table or allowance.metric is SKILL else self.plan
-        plan = tables.on_other_deals(plan, next(self.deal_numbers))
+        plan = self._other_tables[table] if table or allowance.metric is SKILL else self.plan
+        plan = tables.on_other_deals(plan, next(self._deal_numbers))
         games = _at_least_a_few(_MENDING_GAMES * self.games / len(options))
         plans = [tables.with_deck(plan, self.allowed.deck(edits)) for edits in options]
         totals = self._totals([(table_work(plan, "endings"), games) for plan in plans])
@@ -164,7 +164,7 @@ class Proposer:
         """A probe is many random edits that lean one way, such as to higher values or to fewer
         ties. Probes come in opposite pairs, so that the models can tell the ways apart."""
         allowed, count = self._allowed, self._scaled_to_games(_FEWEST_PROBES, _MOST_PROBES)
-        deck_changes = EditedDeck(self._features, []).rough_changes(self._original.effects).deck
+        deck_changes = EditedDeck(self._features, []).rough_changes().deck
         deck_changes /= deck_changes.std(axis=0).clip(1e-12)
         is_value = allowed.columns >= 0
         share = _GENTLY_PROBED_SHARE if allowed.is_gentle else _PROBED_SHARE

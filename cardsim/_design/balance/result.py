@@ -59,8 +59,8 @@ class ChosenEdit(NamedTuple):
 
     def data(self) -> dict[str, Any]:
         card = self.before.card
-        data = {"card": card.name, "label": self.label, "row": card.row, "sheet": card.sheet}
-        data |= self.change.data()
+        data = {"card": card.name, "label": self.label, **self.change.data()}
+        data |= {"row": card.row, "sheet": card.sheet}
         for side, row in (("before", self.before), ("after", self.after)):
             data[f"effect_{side}"] = row and row.effect.estimate.value
             data[f"tier_effect_{side}"] = (

@@ -94,7 +94,7 @@ def scales_of(deck: Deck, intent: Intent) -> dict[str, Scale]:
         )
         max_change = _positive(max_changes[name], what)
         if not (max_change or intent.bold):
-            max_change = max(1, _GENTLE_CHANGE * (high - low) // step) * step
+            max_change = max(step, _GENTLE_CHANGE * (high - low) // step * step)
         scales[name] = Scale(low, high, step, max_change, has_range)
     return scales
 

@@ -64,13 +64,9 @@ class Search:
                 extensions = self._extensions(others, soft_price)
                 options = [edits for edits in extensions if edit not in edits]
                 best = self._cheapest([others, *options], soft_price)
-                if best == others:
-                    lists.append(others)
-                lists += [
-                    edits
-                    for edits in options
-                    if edits == best or (is_move[edit] and is_move[edits[-1]])
-                ]
+                lists.append(best)
+                if is_move[edit]:
+                    lists += [edits for edits in options if is_move[edits[-1]] and edits != best]
         return lists
 
     def predict(self, edits: Edits) -> Prediction:
@@ -82,10 +78,9 @@ class Search:
         """By edit: the cost if it were added. It is infinite where that is not allowed."""
         deck = EditedDeck(self.features, chosen)
         effects = self.effect_model.predict(deck)
-        changes = deck.rough_changes(self.unevenness.slopes(effects, chosen))
+        changes = deck.rough_changes()
         effect_changes = self.effect_model.changes(changes.card)
         unevenness = self.unevenness.after_each_edit(effects, chosen, effect_changes)
-        unevenness += self.effect_model.partners_weight * changes.partners
         losses = self.guard_model.predict(deck) + self.guard_model.changes(changes.deck)
         costs = self.guards.cost(unevenness, losses, self.margin, soft_price) + self.prices
         return np.where(self.features.allowed.may_follow(chosen), costs, np.inf)
