@@ -91,9 +91,9 @@ def test_the_tolerance_reaches_the_search_and_gives_the_verdicts_of_cards(folder
     spy = mock.Mock(wraps=proposing.Unevenness)
     monkeypatch.setattr(proposing, "Unevenness", spy)
     planted().to_frame().to_csv("old.csv", index=False)
-    flags = ["--tolerance", 0.07, "--games", 20_000, "--json"]
+    flags = ["--tolerance", 0.04, "--games", 20_000, "--json"]
     ran = cli("balance", "--deck", "old.csv", "--edits", 1, "--out", "new.csv", *flags)
-    assert spy.call_args.args[-1] == 0.07
+    assert spy.call_args.args[-1] == 0.04
 
     summary = json.loads(ran.out)
     old_lines, new_lines = (Path(name).read_text().splitlines() for name in ("old.csv", "new.csv"))
@@ -103,7 +103,7 @@ def test_the_tolerance_reaches_the_search_and_gives_the_verdicts_of_cards(folder
     note = summary["notes"][summary["note_codes"].index("balance.still_uneven")]
     cards = json.loads(cli("cards", "--deck", "new.csv", *flags).out)["cards"]
     named = {card["name"] for card in cards if f" {card['name']} (" in note}
-    assert "more than 7 points" in note
+    assert "more than 4 points" in note
     assert named == {card["name"] for card in cards if card["verdict"] in ("strong", "weak")}
 
 
@@ -171,7 +171,7 @@ def test_bad_input_is_refused_before_any_game(flags, message, folder):
 def test_a_cap_lets_a_monster_come_nearer_and_what_is_left_is_named():
     limits = on_offer(planted(monster=30), max_change=5)
     assert limits.numbers[limits.cards == 3].min() == 25
-    found = cardsim.balance(planted(monster=30), 1, lock=["Dud"], max_change=5, games=5000)
+    found = cardsim.balance(planted(monster=30), 1, lock=["Dud"], max_change=5, games=40_000)
     assert "Surely still more than 2 points from even:" in found.summary()["notes"][0]
     assert "Monster (+" in found.summary()["notes"][0]
 

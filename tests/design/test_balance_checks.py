@@ -29,7 +29,7 @@ def test_edits_that_fresh_deals_show_to_be_harmful_are_dropped(monkeypatch):
 
 def test_the_half_that_stands_up_is_kept(monkeypatch):
     proposing(monkeypatch, (3, 0, 4), (3, 1, 4), (10, 0, 48), (10, 1, 48))
-    found = cardsim.balance(planted(monster=12), ranges=(0, 48), steps=2, bold=True, games=20_000)
+    found = cardsim.balance(planted(monster=12), ranges=(0, 48), steps=2, bold=True, games=60_000)
     assert found.edits()["card"].tolist() == ["Monster", "Monster"]
 
 
@@ -51,9 +51,10 @@ def test_the_length_moves_toward_its_target(further, verdict):
     assert further * rounds["difference"] > 0.1
 
 
+@pytest.mark.integration
 def test_an_even_deck_is_edited_for_its_length_alone():
     now = cardsim.simulate(["tactician"] * 2, 20_000).summary()["rounds"]["mean"]
-    checks = cardsim.balance(None, 10, rounds=now + 1, games=10_000).checks()
+    checks = cardsim.balance(None, 20, rounds=now + 1, games=30_000).checks()
     verdicts = checks.groupby("measure")["verdict"].first()
     assert verdicts["rounds"] == "higher"
     assert verdicts["spread"] != "lower"

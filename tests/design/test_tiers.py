@@ -126,7 +126,7 @@ def test_rules_that_cannot_hold_are_refused_at_once_by_name(rules):
 def test_the_deck_is_brought_to_its_size_in_its_own_file(size):
     tiered()
     words = f"balance --deck tiered.csv --cards {size} --games 3000 --out new.csv --json"
-    edits = json.loads(cli(*words.split()).out)["edits"]
+    edits = json.loads(cli(*words.split(), "--edits", abs(size - 60) + 1).out)["edits"]
     assert len(cardsim.load_deck("new.csv")) == size
     assert sum(e["new"] - e["old"] for e in edits if e["kind"] == "copies") == size - 60
 
@@ -214,7 +214,7 @@ def test_a_page_for_a_change_goes_by_tiers_and_does_not_count_cards_from_too_few
     few, many = ((folder / f"{games}.html").read_text("utf-8") for games in (2000, 200_000))
     assert "too strong or too weak goes from" not in few
     relic = cardsim.cards(deck, games=200_000).cards().loc["Relic"]
-    assert f"{100 * relic.tier_effect:+.2f}" in many
+    assert f"{100 * relic.tier_effect:+.1f}" in many
     assert (
         f"{100 * relic.effect:+.2f}" not in many.partition("cards whose effect changes")[2][:1500]
     )

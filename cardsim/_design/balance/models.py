@@ -211,9 +211,14 @@ class GuardModel:
             for guard in range(losses.shape[1])
         ]
         self._weights = np.transpose(fits)[:-1]
+        self._expected_miss = np.zeros(losses.shape[1])
+
+    def anchor(self, deck: EditedDeck, losses: Floats) -> None:
+        """Expect to be as wrong about other decks as about this one, whose losses were measured."""
+        self._expected_miss += losses - self.predict(deck)
 
     def predict(self, deck: EditedDeck) -> Floats:
-        return np.asarray((deck.of_deck() - self._original) @ self._weights)
+        return np.asarray((deck.of_deck() - self._original) @ self._weights + self._expected_miss)
 
     def changes(self, deck_changes: Floats) -> Floats:
         """[edits, guards], from the changes in the first few of the deck's features."""

@@ -41,6 +41,7 @@ _SAFE_MARGIN, _DARING_MARGIN = 0.035, -0.05
 _DARING_SHARE, _FEWEST_MENDINGS = 0.4, 3  # Of the proposals.
 # In mending, the price of overstepping a guard rises for as long as no proposal has helped.
 _FIRST_PRICE_OF_OVERSTEP, _DEARER = 0.2, 1.6
+_MOST_RETREATS = 6
 _MOST_STEPS, _WORTH_A_STEP = 40, 0.02  # In going edit by edit.
 # What an edit must gain. A move changes what a card is, and the more so the higher its tier.
 _PRICE_OF_EDIT, _PRICE_OF_MOVE = 0.001, 0.002
@@ -208,6 +209,13 @@ class Proposer:
             if not edits:
                 return
             self._proposals.append(self._player.play(edits, _PROPOSAL_GAMES / count))
+        # If no mending helped, search again, now knowing how far the guards were underrated.
+        for _ in range(_MOST_RETREATS):
+            if self._helpful():
+                return
+            last = self._proposals[-1]
+            edits = self._search_near(last).best(most_edits, start=last.edits)
+            self._proposals.append(self._player.play(edits, _PROPOSAL_GAMES / count))
 
     def _mended(self, price: float) -> Edits:
         """The most promising proposal with one edit exchanged, to bring it within the guards.
@@ -222,9 +230,12 @@ class Proposer:
             return float(search.predict(edits).unevenness + price * overstep)
 
         base = min(self._proposals, key=lambda deck: cost(deck.edits, guards.losses(deck)))
+        search = self._search_near(base)
         tried = [set(deck.edits) for deck in self._proposals]
         options = [base.edits]
-        options += [edits for edits in search.exchanges(base.edits) if set(edits) not in tried]
+        options += [
+            edits for edits in search.exchanges(base.edits, price) if set(edits) not in tried
+        ]
 
         strained = guards.overstep(guards.losses(base), _SAFE_MARGIN).argmax()
         losses = np.array([search.predict(edits).losses for edits in options])
@@ -260,6 +271,12 @@ class Proposer:
     def _measured_cost(self, deck: PlayedDeck) -> float:
         unevenness, margin = self._unevenness.measured(deck), _SAFE_MARGIN if deck.edits else 0
         return float(self._guards.cost(unevenness, self._guards.losses(deck), margin))
+
+    def _search_near(self, deck: PlayedDeck) -> Search:
+        """For edits much like this deck's, whose losses are known better than the model knows."""
+        search = self._search(_SAFE_MARGIN)
+        search.guard_model.anchor(EditedDeck(self._features, deck.edits), self._guards.losses(deck))
+        return search
 
     def _search(self, margin: float, jitter: float = 0) -> Search:
         """With models fitted to every deck so far."""

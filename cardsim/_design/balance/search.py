@@ -53,10 +53,10 @@ class Search:
             ordered = self._cheapest([[*ordered, edit] for edit in edits if edit not in ordered])
         return ordered
 
-    def exchanges(self, chosen: Edits) -> list[Edits]:
+    def exchanges(self, chosen: Edits, soft_price: float) -> list[Edits]:
         """For each edit, the list with the next best in its place. Moves sway ties the most, so
         each promising move is also put in the place of each move."""
-        allowed, soft_price = self.features.allowed, _FIRST_PASSES[0]
+        allowed = self.features.allowed
         is_move, lists = allowed.columns == ELEMENT, []
         for edit in chosen:
             others = [other for other in chosen if other != edit]
