@@ -201,7 +201,7 @@ class Proposer:
             if number < daring:
                 search = self._search(_DARING_MARGIN, _JITTER if number else 0)
                 edits = search.best(most_edits, start=edits)
-            elif len(self._helpful()) > 1 and number >= daring + _FEWEST_MENDINGS:
+            elif self._helpful() and number >= daring + _FEWEST_MENDINGS:
                 return
             else:
                 edits = self._mended(price)
