@@ -164,8 +164,13 @@ def _named_effect(name: str, effect: Quantity) -> Message:
 def _uneven(subject: _Subject, runs: list[DeckVerdicts]) -> Finding:
     run, rows = runs[0], subject.rows(runs[0])
     faults, remarks = [], []
+    # Cards that their element explains have a finding of their own, so the others are named first.
+    elements = {row.label for row in uneven(run.elements)}
+    named = sorted(
+        uneven(rows), key=lambda row: isinstance(row, CardRow) and row.card.element in elements
+    )
     for standing, wording in (_NAMED_IN_TIERS if subject is _CARDS_IN_TIERS else _NAMED).items():
-        if faulty := [row for row in uneven(rows) if row.standing == standing]:
+        if faulty := [row for row in named if row.standing == standing]:
             faults.append(
                 wording.with_values(names=[row.label for row in faulty], count=len(faulty))
             )
