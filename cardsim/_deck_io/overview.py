@@ -3,11 +3,11 @@
 from collections import Counter
 from typing import Any
 
-from cardsim._common.formatting import exact
-from cardsim._common.messages import Message, Option, local, said
-from cardsim._common.text import aligned, printable
+from cardsim._common.messages import Message, Option, local
 from cardsim._deck_io.reading.reader import Reading
 from cardsim._deck_io.writing import faces_of
+from cardsim._document.blocks import Block, Cell, Drawing, Row, Table
+from cardsim._document.terminal import as_text
 from cardsim._game.cards import json_number
 from cardsim._game.deck import Deck, card_labels, describe_shape, intent_of
 from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, changed_switches
@@ -48,47 +48,48 @@ def deck_data(reading: Reading) -> dict[str, Any]:
 
 def deck_text(reading: Reading) -> str:
     deck = reading.deck
-    lines = [describe_shape(deck), ""]
+    elements: Block = _counts(
+        Message("deck.heading_element", "Element"), [card.element for card in deck.cards]
+    )
     if len(deck.elements) == len(deck):
-        lines += Message("deck.own_elements", "Each card is its own element."), ""
-    else:
-        heading = Message("deck.heading_element", "Element")
-        lines += _count_lines(heading, deck.elements, Counter(card.element for card in deck.cards))
-    if deck.tiers:
-        heading = Message("deck.heading_tier", "Tier, weakest first")
-        lines += _count_lines(heading, deck.tiers, Counter(card.tier for card in deck.cards))
-    lines += *_attribute_lines(deck), "", _enough_for(deck)
+        elements = Message("deck.own_elements", "Each card is its own element.")
+    tiers = _counts(
+        Message("deck.heading_tier", "Tier, weakest first"),
+        sorted((card.tier for card in deck.cards if card.tier), key=deck.tiers.index),
+    )
+    attributes = Table([_attribute_row(deck, name) for name in deck.attributes])
+    remarks = [_enough_for(deck)]
     if switches := changed_switches(deck.rules) + deck._history.table_rules.settings:
-        lines.append(Message("deck.house_rules", "House rules: {switches}.", switches=switches))
+        remarks.append(Message("deck.house_rules", "House rules: {switches}.", switches=switches))
     if goals := [
         Option(name, value) for name, value in intent_of(deck).given().items() if name != "lang"
     ]:
-        lines.append(Message("deck.intent", "Goals and limits: {options:sentences}", options=goals))
-    return "\n".join(printable(str(line)) for line in lines + reading.account())
+        remarks.append(
+            Message("deck.intent", "Goals and limits: {options:sentences}", options=goals)
+        )
+    # They hold flags to copy, so their lines are not wrapped.
+    unwrapped = Drawing(list(map(str, remarks + reading.account())))
+    return as_text([describe_shape(deck), elements, tiers, attributes, unwrapped])
 
 
-def _count_lines(heading: Message, names: tuple[str, ...], counts: Counter[Any]) -> list[str]:
-    rows = [[name, local(f"{counts[name]:,}")] for name in names]
-    return [*aligned([[heading, Message("deck.heading_cards", "Cards")], *rows], right={1}), ""]
+def _counts(heading: Message, labels: list[str]) -> Table:
+    cards = Message("deck.heading_cards", "Cards")
+    return Table([{heading: label, cards: count} for label, count in Counter(labels).items()])
 
 
-def _attribute_lines(deck: Deck) -> list[str]:
-    rows = [
-        [
-            said("deck.heading_attribute", "Attribute"),
-            said("deck.heading_lowest", "Lowest"),
-            said("deck.heading_mean", "Mean"),
-            said("deck.heading_highest", "Highest"),
-            said("deck.heading_faces", "Die faces"),
-        ]
-    ]
+def _attribute_row(deck: Deck, name: str) -> Row:
+    index = deck.attributes.index(name)
+    values = [card.values[index] for card in deck.cards]
+    mean = sum(values) / len(values)
     decimals = max(2, len(str(deck.scale)))
-    for index, name in enumerate(deck.attributes):
-        values = [card.values[index] for card in deck.cards]
-        mean = local(f"{sum(values) / len(values):.{decimals}f}")
-        faces = ", ".join(faces_of(deck, name)) or said("deck.no_faces", "none")
-        rows.append([name, exact(min(values)), mean, exact(max(values)), faces])
-    return aligned(rows, right={1, 2, 3})
+    return {
+        Message("deck.heading_attribute", "Attribute"): name,
+        Message("deck.heading_lowest", "Lowest"): min(values),
+        Message("deck.heading_mean", "Mean"): Cell(local(f"{mean:.{decimals}f}"), float(mean)),
+        Message("deck.heading_highest", "Highest"): max(values),
+        Message("deck.heading_faces", "Die faces"): ", ".join(faces_of(deck, name))
+        or Message("deck.no_faces", "none"),
+    }
 
 
 def _enough_for(deck: Deck) -> Message:

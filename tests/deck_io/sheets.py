@@ -26,7 +26,10 @@ DECK = cardsim.Deck(
 
 
 def _cards(stats):
-    return [{"name": n, "element": e, "art": {"width": 9}, "s": stats(v)} for n, e, *v in ROWS]
+    return [
+        {"name": name, "element": element, "art": {"width": 9}, "s": stats(values)}
+        for name, element, *values in ROWS
+    ]
 
 
 JSON_SHAPES = {
@@ -34,7 +37,9 @@ JSON_SHAPES = {
     "nested twice": _cards(lambda values: {"base": dict(zip(HEADER[2:], values, strict=True))}),
     "pairs": _cards(lambda values: [*zip(HEADER[2:], values, strict=True)]),
     "names and values": _cards(
-        lambda values: [{"id": n, "name": HEADER[2 + n], "value": values[n]} for n in range(2)]
+        lambda values: [
+            {"id": index, "name": HEADER[2 + index], "value": values[index]} for index in range(2)
+        ]
     ),
     "rows": {"title": "Beasts", "columns": HEADER, "cards": ROWS},
     "rows under a header": TABLE,
@@ -152,9 +157,9 @@ def stored(content, **values):
         cell = rf'<c r="{name}"[^>]*>(<f[^>]*/>|<f.*?</f>)(?:<v ?/>|<v></v>)'
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             parts = (
-                archive.read(each).decode() for each in archive.namelist() if "sheets/" in each
+                archive.read(part).decode() for part in archive.namelist() if "sheets/" in part
             )
-            found = next(filter(None, (re.search(cell, each) for each in parts)))
-        new = f'<c r="{name}"{kind}>{found[1]}<v>{value}</v>'
-        content = edited(content, found[0].encode(), new.encode())
+            match = next(filter(None, (re.search(cell, part) for part in parts)))
+        new = f'<c r="{name}"{kind}>{match[1]}<v>{value}</v>'
+        content = edited(content, match[0].encode(), new.encode())
     return content

@@ -29,7 +29,7 @@ def test_sheets_make_one_deck_with_columns_matched_by_header(save):
     content = save(Extras=extras, Old=TABLE, Core=[*TABLE[:3], [None, None, 2, 1207.5]])
     deck = load(content, sheet=["core", 1])
     assert deck == DECK
-    assert [(c.sheet, c.row) for c in deck.cards][1:3] == [("Core", 3), ("Extras", 3)]
+    assert [(card.sheet, card.row) for card in deck.cards][1:3] == [("Core", 3), ("Extras", 3)]
     ran = cli("deck", "deck.csv", "--sheet", "Core", "--sheet", "Extras", "--out", "both.toml")
     assert "Left out row 4 of Core ('2'): a total" in ran.out
     assert cardsim.load_deck("both.toml") == DECK

@@ -36,7 +36,7 @@ pytestmark = pytest.mark.usefixtures("folder")
 def rewrite(deck, edits, name):
     out, notes = output_path(deck, Path(name))
     names = dict(zip(card_ids(deck), (card.name for card in deck.cards), strict=True))
-    changes = [(card, *each) for card in names for each in edits.get(names[card], {}).items()]
+    changes = [(card, *edit) for card in names for edit in edits.get(names[card], {}).items()]
     notes += write_edited(deck, [SetValue(*change) for change in changes], out)
     return out, " ".join(map(str, notes))
 
@@ -90,19 +90,19 @@ def test_only_the_edited_values_bytes_change(
         return f'"{text}"' if is_quoted or separator[0] in text else text
 
     def content(hundredths):
-        numbers = [f"{each / 100:.2f}".replace(".", mark) for each in hundredths]
-        rows = [[*row[:2], *numbers[2 * n : 2 * n + 2]] for n, row in enumerate(ROWS)]
+        numbers = [f"{value / 100:.2f}".replace(".", mark) for value in hundredths]
+        rows = [[*row[:2], *numbers[2 * index : 2 * index + 2]] for index, row in enumerate(ROWS)]
         lines = [separator.join(map(cell, row)) for row in [HEADER, *rows]]
         return (
             (preamble + "\n".join([*lines[:3], "", *lines[3:]])).replace("\n", end).encode(encoding)
         )
 
     folder = tmp_path_factory.mktemp("deck")
-    wanted = [new[n] if n in changed else old[n] for n in range(8)]
-    # Only the Mac ended lines so, and one accent cannot outweigh that.
-    named = {"encoding": encoding} if (encoding, end) == ("windows-1252", "\r") else {}
+    wanted = [new[index] if index in changed else old[index] for index in range(8)]
+    # One accent among random numbers is too little to tell a code page by.
+    named = {"encoding": encoding} if encoding == "windows-1252" else {}
     deck = load(content(old), folder / "deck.csv", **named)
-    values = (Decimal(each) / 100 for each in wanted)
+    values = (Decimal(value) / 100 for value in wanted)
     edits = {row[0]: {name: next(values) for name in HEADER[2:]} for row in ROWS}
     out, _ = rewrite(deck, edits, folder / "new.csv")
     assert out.read_bytes() == content(wanted)
@@ -137,6 +137,12 @@ def test_the_new_number_is_written_like_the_old(old, value, new):
     form = "sep=;\nname;element;speed\nImp;fire;{}\n=1+1;water;1\n"
     out, _ = rewrite(load(form.format(old)), {"Imp": {"speed": value}}, "new.csv")
     assert out.read_bytes() == form.format(new).encode()
+
+
+def test_a_code_page_that_was_detected_is_kept():
+    before = sheets.text(end="\r\n").encode("cp1252")
+    out, _ = rewrite(load(before), {"Café Ox": {"speed": 0.75}}, "new.csv")
+    assert out.read_bytes() == before.replace(b"0.25", b"0.75")
 
 
 def test_columns_lined_up_with_spaces():
@@ -290,7 +296,9 @@ def test_other_workbooks_become_xlsx_and_text_stays_text(kind):
     assert cardsim.load_deck(out) == deck.with_values(EDITS)
     book = openpyxl.load_workbook(out)
     cells = [book["Notes"]["A1"], *book["Cards"]["A"][5:]]
-    assert [(cell.value, cell.data_type) for cell in cells] == [(n, "s") for n in ["=A2", *names]]
+    assert [(cell.value, cell.data_type) for cell in cells] == [
+        (name, "s") for name in ["=A2", *names]
+    ]
 
 
 def test_a_description_gives_a_sheet_with_advice_or_another_description():
@@ -380,7 +388,7 @@ def test_merges_and_repeated_cells_of_an_ods_are_kept():
 def test_a_hidden_sheet_stays_hidden():
     deck = load(sheets.hidden(sheets.ods(Old=TABLE[:3], Cards=TABLE), "Old"), "deck.ods")
     book = openpyxl.load_workbook(rewrite(deck, EDITS, "new.ods")[0])
-    assert ([each.sheet_state for each in book], book.active.title) == (
+    assert ([sheet.sheet_state for sheet in book], book.active.title) == (
         ["hidden", "visible"],
         "Cards",
     )

@@ -17,7 +17,7 @@ PAST_A_LIMIT = {
     "json": (lambda: "[" + "{}," * 10**6 + "{}]", "4,096"),
     "copies": (lambda: "name,element,a,copies\nImp,fire,1,1000000000\n", "4,096"),
     "attributes": (
-        lambda: text([HEADER + [f"a{n}" for n in range(31)], TABLE[1] + [1] * 31]),
+        lambda: text([HEADER + [f"a{number}" for number in range(31)], TABLE[1] + [1] * 31]),
         "32",
     ),
     "columns": (lambda: text() + "1," * 10**5, "256 columns"),

@@ -70,7 +70,15 @@ SAME = {
     "json": as_json(),
     "json under another key": f'{{"tags": ["a"], "deck": {as_json()}}}',
     **{f"json {shape}": json.dumps(data) for shape, data in JSON_SHAPES.items()},
-    "units": text([HEADER, *([n, e, f"{a}$", f"{b} km/h"] for n, e, a, b in ROWS)]),
+    "units": text(
+        [
+            HEADER,
+            *(
+                [name, element, f"{strength}$", f"{speed} km/h"]
+                for name, element, strength, speed in ROWS
+            ),
+        ]
+    ),
     "units and decimal commas": text(
         [HEADER, *([*row[:3], f"{row[3]}кг"] for row in COMMAS[1:])], ";"
     ),
@@ -292,7 +300,8 @@ def test_what_cannot_be_read_is_named(content, message):
 
 def test_typos_and_rounding_are_pointed_out(capsys):
     rows = [
-        [f"c{n}", element, 1 / 3 + n] for n, element in enumerate(["water"] * 3 + ["watr", "air"])
+        [f"c{number}", element, 1 / 3 + number]
+        for number, element in enumerate(["water"] * 3 + ["watr", "air"])
     ]
     deck = load(xlsx(S=[["name", "element", "size"], *rows]))
     assert deck.cards[0].values == (Decimal("0.333333"),)
@@ -357,9 +366,11 @@ def test_a_number_among_text_is_pointed_out(capsys):
 )
 def test_the_code_pages_of_spreadsheets_are_read(encoding, words, capsys):
     words = words.split()
-    cards = [[words[n], words[n + 1], n] for n in (3, 5, 7)]
+    cards = [[words[index], words[index + 1], index] for index in (3, 5, 7)]
     deck = load(text([words[:3], *cards], ";").encode(encoding))
-    assert deck == cardsim.Deck([cardsim.Card(n, e, [v]) for n, e, v in cards], words[2:3])
+    assert deck == cardsim.Deck(
+        [cardsim.Card(name, element, [value]) for name, element, value in cards], words[2:3]
+    )
     assert "If that is misspelled" in capsys.readouterr().err
 
 
@@ -403,7 +414,9 @@ def test_an_error_in_a_strict_workbook_is_never_a_zero():
 )
 def test_a_value_far_from_the_others_is_read_with_a_warning(usual, odd, cells, capsys):
     values = [*usual, *usual, *odd]
-    deck = load(xlsx(S=[HEADER[:3], *([f"c{n}", "x", v] for n, v in enumerate(values))]))
+    deck = load(
+        xlsx(S=[HEADER[:3], *([f"c{number}", "x", value] for number, value in enumerate(values))])
+    )
     assert [card.values[0] for card in deck.cards] == values
     assert re.findall(r"\(cell (\w+)\) is -?\d+, far", capsys.readouterr().err) == cells
 

@@ -16,7 +16,10 @@ pytestmark = pytest.mark.usefixtures("folder")
 
 def tiered(tiers, /, title="Rarity", **choices):
     """Twelve cards, each stronger than the last."""
-    rows = [[f"c{n}", "x", n, n, tiers[n * len(tiers) // 12]] for n in range(12)]
+    rows = [
+        [f"c{number}", "x", number, number, tiers[number * len(tiers) // 12]]
+        for number in range(12)
+    ]
     return load_file(text([[*HEADER, title], *rows]), **choices)
 
 
@@ -107,7 +110,8 @@ def test_tiers_and_their_order_survive(order, monkeypatch):
 
 def test_decks_made_in_python_have_tiers_too():
     imp, ogre = (
-        cardsim.Card(n, "x", [v], tier=t) for n, v, t in (("Imp", 1, "b"), ("Ogre", 5, "a"))
+        cardsim.Card(name, "x", [value], tier=tier)
+        for name, value, tier in (("Imp", 1, "b"), ("Ogre", 5, "a"))
     )
     deck = cardsim.Deck([ogre, imp], ["rarity"])
     assert deck.tiers == ("b", "a")

@@ -134,7 +134,7 @@ def test_saving_a_deck_with_house_rules_gives_a_note(folder):
 
 def test_a_description_holds_the_flags_the_die_and_the_house_rules(folder):
     (folder / "sheets").mkdir()
-    rows = "".join(f"c{n};{'ab'[n % 2]};x;{n or ''};1,234\n" for n in range(12))
+    rows = "".join(f"c{number};{'ab'[number % 2]};x;{number or ''};1,234\n" for number in range(12))
     (folder / "sheets" / "deck.csv").write_text("name;Type1;Type2;a;b, kg\n" + rows)
     flags = ["--element", "Type1", "--blank-zero", "--decimal", "comma", "--die", "a,b, kg,a"]
     rules = ["--rule", "hand_size=3", "--rule", "laps=one"]

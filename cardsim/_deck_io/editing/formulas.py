@@ -1,6 +1,5 @@
 """Which cells a workbook's formulas read. Where that is in doubt, they count as reading more."""
 
-import itertools
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
@@ -82,9 +81,6 @@ class Formulas:
     names: dict[str, list[str]] = field(default_factory=dict)
     tables: dict[str, NamedTable] = field(default_factory=dict)
     merged: list[Area] = field(default_factory=list)
-
-    def add(self, formula: Formula) -> None:
-        self.by_cell |= dict.fromkeys(itertools.islice(formula.fills.cells(), MAX_LINES), formula)
 
     def locked(self, cells: Collection[Address]) -> dict[Address, Message]:
         """Of the cells that the deck is read from: those that must stay as they are, and why.

@@ -6,6 +6,7 @@ Saving it anew with openpyxl would lose its charts, and the stored values of all
 import contextlib
 import copy
 import io
+import itertools
 import zipfile
 from collections.abc import Collection, Mapping
 from xml.etree.ElementTree import Element, SubElement, TreeBuilder, fromstring, tostring
@@ -18,7 +19,7 @@ from openpyxl.utils.cell import coordinate_to_tuple
 from cardsim._common.text import plain_number
 from cardsim._deck_io.editing.formulas import Address, Area, Formula, Formulas, NamedTable
 from cardsim._deck_io.editing.text_edits import NewValue
-from cardsim._deck_io.reading.grid import Place, as_text, cell_name
+from cardsim._deck_io.reading.grid import MAX_LINES, Place, as_text, cell_name
 
 # Edited cells are yellow, and boxed too, since a colour scale hides fills.
 _FILL = '<fill><patternFill patternType="solid"><fgColor rgb="FFFFF099"/></patternFill></fill>'
@@ -205,4 +206,6 @@ def _add_formulas(formulas: Formulas, title: str, sheet: Sheet) -> None:
                 text = ""
             fills = name if kind == "shared" else node.get("ref", name)
             # One whose text we lack, such as a table of trial values, may read any cell.
-            formulas.add(Formula(Area.parse(title, fills), text or "INDIRECT()"))
+            formula = Formula(Area.parse(title, fills), text or "INDIRECT()")
+            for address in itertools.islice(formula.fills.cells(), MAX_LINES):
+                formulas.by_cell[address] = formula

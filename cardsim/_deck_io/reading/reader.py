@@ -1,4 +1,4 @@
-"""From a table of cells to a deck, with an account of what was used and what was left out."""
+"""From a table of cells to a deck: which rows are cards, and what was used and left out."""
 
 import itertools
 from collections import Counter, defaultdict
