@@ -3,7 +3,8 @@
 import cardsim
 
 project, release = "cardsim", cardsim.__version__
-root_doc, include_patterns = "docs/index", ["README.md", "CONTRIBUTING.md", "docs/**"]
+root_doc = "docs/index"
+include_patterns = ["README.md", "CHANGELOG.md", "CONTRIBUTING.md", "docs/**"]
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 html_theme, html_title = "furo", "cardsim"
 html_show_copyright = False

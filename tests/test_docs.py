@@ -12,34 +12,35 @@ from cardsim._strategies.lookup import BUILT_IN
 from tests.design.decks import renamed
 from tests.support import EXAMPLES, ROOT, cli, python
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+SLOW_PAGES = {
+    *("analysis", "balancing", "designers", "explaining", "integrations"),
+    *("researchers", "scale", "tournaments", "training", "uk"),
+}
 
 
 def marked(page):
-    is_heavy = page.name in ("integrations.md", "balancing.md", "scale.md", "uk.md")
-    is_heavy |= page.name in (
-        "designers.md",
-        "researchers.md",
-        "explaining.md",
-        "training.md",
-        "analysis.md",
-    )
-    return pytest.param(page, id=page.name, marks=[pytest.mark.integration] * is_heavy)
+    marks = [pytest.mark.integration] if page.stem in SLOW_PAGES else []
+    return pytest.param(page, id=page.name, marks=marks)
+
+
+def save_the_decks_named_on(page):
+    if page.stem in ("balancing", "printing", "designers"):
+        deck = renamed(cardsim.sample_deck(), ["Dragon"])
+        cardsim.save_deck(deck, "my-cards.xlsx")
+        cardsim.save_deck(deck.with_values({"Dragon": {"speed": 11}}), "edited.xlsx")
+    if page.stem == "uk":
+        cards = [cardsim.Card("Дракон", "Вогонь", [10, 8]), cardsim.Card("Гоблін", "Земля", [2, 6])]
+        cards += cardsim.random_deck(28, attributes=2).cards
+        cardsim.save_deck(cardsim.Deck(cards, ["Сила", "Магія"]), "колода.xlsx")
 
 
 @pytest.mark.parametrize("page", [marked(page) for page in PAGES])
 def test_examples_run(page, folder, monkeypatch):
     # The designer's tools would otherwise play millions of games.
-    monkeypatch.setattr("cardsim._design.measuring.lineups._PATIENCE", 0.004)
-    deck = renamed(cardsim.sample_deck(), ["Dragon"])
-    if page.name in ("balancing.md", "printing.md", "designers.md"):
-        cardsim.save_deck(deck, "my-cards.xlsx")
-    if page.name == "uk.md":
-        cards = [("Дракон", "Вогонь", [10, 8]), ("Гоблін", "Земля", [2, 6])]
-        others = cardsim.random_deck(28, attributes=2).cards
-        deck = cardsim.Deck([*(cardsim.Card(*each) for each in cards), *others], ["Сила", "Магія"])
-        cardsim.save_deck(deck, "колода.xlsx")
+    monkeypatch.setattr("cardsim._design.tables._PATIENCE", 0.004)
+    save_the_decks_named_on(page)
     shutil.copytree(EXAMPLES, folder / "strategies")
     namespace = {"__name__": "__main__"}
     for language, text in BLOCK.findall(page.read_text(encoding="utf-8")):
@@ -66,6 +67,14 @@ def test_links_lead_somewhere(page):
 def test_the_ladder_lists_every_built_in_strategy():
     page = (ROOT / "docs" / "strategies.md").read_text("utf-8").partition("## The ladder")[2]
     assert set(BUILT_IN) <= set(re.findall(r"^\| `(\w+)`", page, re.MULTILINE))
+
+
+def test_the_architecture_page_names_only_files_that_exist():
+    page = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    paths = [path.as_posix() for top in ("cardsim", "tests") for path in (ROOT / top).rglob("*")]
+    for cited in re.findall(r"`([\w/]+(?:\.pyi?|/))`", page):
+        ending = "/" + cited.rstrip("/")
+        assert any(path.endswith(ending) for path in [*paths, "/cardsim", "/tests"]), cited
 
 
 @pytest.mark.integration
