@@ -44,10 +44,10 @@ def table_work(plan: Plan, watched: Watched) -> Work[Totals]:
 def _table_totals(plan: Settings, watched: Watched, chunk: Chunk) -> Totals:
     rows = rows_of(chunk, plan.players)
     metrics = (metric for metric in METRICS if watched != "endings" or not metric.needs_details)
-    counts = _counts(rows, metrics)
-    if watched == "comebacks":
-        counts["comebacks"] = _comebacks(rows)
-    totals = Totals.of(counts, len(chunk.outcomes), plan.games_per_deal, chunk.first_game)
+    games, games_per_deal = len(chunk.outcomes), plan.games_per_deal
+    totals = Totals.of(_counts(rows, metrics), games, games_per_deal, chunk.first_game)
+    if watched == "comebacks":  # These are never compared, so they need no blocks.
+        totals.moments.update(Totals.of({watched: _comebacks(rows)}, games, games_per_deal).moments)
     if watched == "cards":
         add_card_sums(totals, plan, chunk, wins_by_seat(rows))
     return totals

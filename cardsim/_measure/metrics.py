@@ -103,12 +103,14 @@ FIRST_SEAT = Metric(
     "first_seat",
     Message("design.first_seat_wins", "Win share of the first seat"),
     "share",
+    Message("report.first_seat", "First seat"),
     derive=lambda trial: trial.seats[0],
 )
 LAST_SEAT = Metric(
     "last_seat",
     Message("design.last_seat_wins", "Win share of the last seat"),
     "share",
+    Message("report.last_seat", "Last seat"),
     derive=lambda trial: trial.seats[-1] if trial.plan.players > 2 else None,
 )
 TIED_ROUNDS = Metric(

@@ -82,10 +82,12 @@ class Totals:
         rows = self.moments[name].tolist()
         if name not in self.blocks:
             return [Ratio(*row) for row in rows]
-        return [
-            Ratio(*row, errors=Errors(errors, 1 / max(1, row[0])))  # type: ignore[misc]
-            for row, errors in zip(rows, self.block_errors(name), strict=True)
-        ]
+        ratios = []
+        for row, errors in zip(rows, self.block_errors(name), strict=True):
+            # A card's figure rests only on the deals in which somebody held it.
+            games = max(1, row[0]) if name == "cards" else self.games
+            ratios.append(Ratio(*row, errors=Errors(errors, 1 / games)))  # type: ignore[misc]
+        return ratios
 
     def ratio(self, name: str) -> Ratio:
         """The first row's."""
