@@ -108,7 +108,7 @@ class RuleSearch:
         sizes = list(self._rules)
         for players in sizes:
             self._explore(players, most_switches)
-        pool = dict.fromkeys(best for size in sizes for best in self._ranked(size)[:_POOLED])
+        pool = dict.fromkeys(best for size in sizes for best in self._best_at(size))
         for players in sizes:
             self._try(players, pool)
         # The same changes at every table, or with exceptions where those are worth their price.
@@ -200,6 +200,15 @@ class RuleSearch:
 
     def _ranked(self, players: int, common: Changes = _NO_CHANGE) -> list[Changes]:
         return sorted(self._prices[players], key=lambda tried: self._cost(players, tried, common))
+
+    def _best_at(self, players: int) -> list[Changes]:
+        """The best few, without any that is a better one with more rules."""
+        best = self._ranked(players)[:_POOLED]
+        return [
+            changes
+            for place, changes in enumerate(best)
+            if not any(better and better < changes for better in best[:place])
+        ]
 
     def _complexity(self, choice: Mapping[int, Changes]) -> float:
         switches, cards = set(), 0
