@@ -11,8 +11,13 @@ import jinja2
 from babel.messages.catalog import Catalog
 from babel.messages.pofile import write_po
 
-from cardsim._common.messages.catalogue import HELP_CONTEXT, read_catalogue
-from cardsim._common.messages.language import ENGLISH, FOLDER, languages
+from cardsim._common.messages.language import (
+    ENGLISH,
+    FOLDER,
+    HELP_CONTEXT,
+    languages,
+    read_catalogue,
+)
 from cardsim._common.version import PACKAGE
 from cardsim._frontends.cli.main import cardsim
 

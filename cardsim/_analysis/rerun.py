@@ -12,12 +12,11 @@ from cardsim._document.blocks import Block
 from cardsim._document.result import Result
 from cardsim._measure.rows import Rows, joined, rows_of
 from cardsim._requests.shared import JobOptions
-from cardsim._running.jobs import job
 from cardsim._running.plan import Entrant, Plan, Settings, make_plan
 from cardsim._running.play.table import Keep
 from cardsim._running.play.work import Work
 from cardsim._running.resume.fingerprints import fingerprint
-from cardsim._running.runner import Runner
+from cardsim._running.runner import Runner, job
 from cardsim._strategies.api.base import BaseStrategy, labelled
 from cardsim._strategies.api.parameters import as_text
 from cardsim._strategies.lookup import Lineup, as_lineup, as_strategy

@@ -19,7 +19,6 @@ from cardsim._measure.counting import run_totals
 from cardsim._measure.rows import Rows, rows_of
 from cardsim._measure.totals import Totals
 from cardsim._requests.research import SimulateRequest
-from cardsim._running.jobs import job
 from cardsim._running.plan import MAX_GAMES, Plan
 from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work
@@ -27,8 +26,8 @@ from cardsim._running.positions.starts import plan_from
 from cardsim._running.records.record import record_lines
 from cardsim._running.records.replaying import needs_moves
 from cardsim._running.resume import checkpoints
-from cardsim._running.resume.identity import identity_of
-from cardsim._running.runner import Runner
+from cardsim._running.resume.checkpoints import identity_of
+from cardsim._running.runner import Runner, job
 
 DEFAULT_GAMES = 10_000
 _FINEST, _COARSEST = 0.00001, 0.2

@@ -5,7 +5,8 @@ import contextvars
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
 
 from cardsim._common.errors import CancelledError
 from cardsim._common.messages import Message
@@ -21,10 +22,13 @@ def print_note(note: Message) -> None:
     print(printable_lines(str(note)), file=sys.stderr, flush=True)
 
 
-class Caller(NamedTuple):
+@dataclass
+class Caller:
+    """Whoever asked for the running job."""
+
     notes: Callable[[Message], object] = print_note
     cancel: threading.Event | None = None
-    noted_codes: set[str] | None = None  # Of the notes that are given only once.
+    noted_codes: set[str] = field(default_factory=set)  # Of the notes that are given only once.
 
 
 _NOBODY = Caller()
@@ -47,7 +51,7 @@ def notify(note: Message) -> None:
 def notify_once(note: Message) -> None:
     """In each job."""
     noted_codes = _caller.get().noted_codes
-    if noted_codes is not None and note.code not in noted_codes:
+    if note.code not in noted_codes:
         noted_codes.add(note.code)
         notify(note)
 
@@ -57,51 +61,46 @@ def cancel_event() -> threading.Event | None:
 
 
 def check_cancelled() -> None:
-    if (cancel := _caller.get().cancel) is not None and cancel.is_set():
+    if (cancel := cancel_event()) and cancel.is_set():
         raise CancelledError(Message("common.cancelled", "The job was cancelled."))
 
 
-def background_thread(target: Callable[[], object]) -> threading.Thread:
-    """Not yet started. It knows the job's caller, and does not keep the program from ending."""
-    return threading.Thread(target=contextvars.copy_context().run, args=[target], daemon=True)
-
-
-def wait_for(thread: threading.Thread) -> None:
+def wait_for(thread: threading.Thread, meanwhile: Callable[[], object] = lambda: None) -> None:
     """On Windows, a wait with no timeout is deaf to Ctrl-C."""
     while thread.is_alive():
+        meanwhile()
         thread.join(TICK_SECONDS)
 
 
-@contextlib.contextmanager
-def keeping_ctrl_c() -> Iterator[None]:
-    """Ctrl-C at the end of a timed wait makes `threading` release a lock that it does not hold.
+class Background(threading.Thread, Generic[Result]):
+    """A step that begins at once, in a thread that knows the job's caller."""
 
-    On Windows, that is where Ctrl-C is usually heard.
-    """
-    try:
-        yield
-    except Exception as problem:
-        # By now it may have been blamed on a strategy, or on a cluster.
-        link: BaseException = problem
-        while (earlier := link.__context__) is not None:
-            if isinstance(earlier, KeyboardInterrupt) and link.args == ("release unlocked lock",):
-                raise KeyboardInterrupt from None
-            link = earlier
-        raise
+    is_over = False  # `is_alive` cannot be trusted once Ctrl-C has broken into a wait.
+    _problem: BaseException | None = None
+
+    def __init__(self, step: Callable[[], Result], daemon: bool = True) -> None:
+        super().__init__(daemon=daemon)
+        self._step, self._variables = step, contextvars.copy_context()
+        self.start()
+
+    def run(self) -> None:
+        try:
+            self._result = self._variables.run(self._step)
+        except BaseException as problem:
+            self._problem = problem
+        self.is_over = True
+
+    def result(self, meanwhile: Callable[[], object]) -> Result:
+        """To give up waiting, `meanwhile` raises."""
+        wait_for(self, meanwhile)
+        if self._problem:
+            raise self._problem
+        return self._result
 
 
 def unless_cancelled(step: Callable[[], Result]) -> Result:
     """For a long step that cannot be interrupted. A cancelled job leaves it to end by itself."""
-    if cancel_event() is None:
-        return step()
-    import concurrent.futures
-
-    pool = concurrent.futures.ThreadPoolExecutor(1)
-    running = pool.submit(contextvars.copy_context().run, step)
-    pool.shutdown(wait=False)
-    while not concurrent.futures.wait([running], TICK_SECONDS).done:
-        check_cancelled()
-    return running.result()
+    return Background(step, daemon=False).result(check_cancelled) if cancel_event() else step()
 
 
 @contextlib.contextmanager
@@ -113,7 +112,7 @@ def ticking(tick: Callable[[], object]) -> Iterator[None]:
         while not finished.wait(TICK_SECONDS):
             tick()
 
-    background_thread(keep_ticking).start()
+    Background(keep_ticking)
     try:
         yield
     finally:

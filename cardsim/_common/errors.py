@@ -26,29 +26,15 @@ _CAUSES = {
 }
 
 
+def _as_it_is(text: str) -> Message:
+    return Message("common.text", "{text}", text=text)
+
+
 class WordedError(Exception):
     """`message` has the code and values. Text, as a strategy may raise, is a message as it is."""
 
-    @property
-    def message(self) -> Message:
-        """The error as a `Message`, with its code and values."""
-        return vars(self).get("_message") or Message(
-            "common.text", "{text}", text=super().__str__()
-        )
-
-    def __init__(self, *args: object) -> None:
-        if args and isinstance(args[0], Message):
-            self._message = args[0]
-        super().__init__(*args)
-
-    @property
-    def args(self) -> tuple[Any, ...]:
-        """Worded only when asked for, so that an error which is caught reads no catalogue."""
-        return tuple(str(each) if isinstance(each, Message) else each for each in super().args)
-
-    @args.setter
-    def args(self, args: tuple[Any, ...]) -> None:
-        super().__init__(*args)
+    def __init__(self, message: object = "") -> None:
+        self.message = message if isinstance(message, Message) else _as_it_is(str(message))
 
     def __str__(self) -> str:
         """Worded afresh: it may have been raised in a worker that does not know the reader."""
@@ -78,29 +64,24 @@ def input_error(code: str, english: str, plural: str | None = None, /, **values:
     return InputError(Message(code, english, plural, **values))
 
 
-def checked_language(given: object) -> str | None:
+def checked_language(given: object, source: str | None = None) -> str | None:
     if given is None:
         return None
-    if not (found := isinstance(given, str) and known(given)):
-        raise input_error(
-            "common.no_such_language",
-            "There is no language {given!r}. Choose {known:or}; uk is Ukrainian.",
-            given=given,
-            known=languages(),
-        )
-    return found
+    if code := known(str(given)):
+        return code
+    raise input_error(
+        "common.no_such_language",
+        "{source} There is no language {given!r}. Choose {known:or}; uk is Ukrainian.",
+        source=source,
+        given=given,
+        known=languages(),
+    )
 
 
 def asked_language(given: object) -> str | None:
     """Where none is given, that of the environment must be known."""
-    if given is None and (name := os.environ.get(VARIABLE)) and not known(name):
-        problem = Message(
-            "common.no_such_language",
-            "There is no language {given!r}. Choose {known:or}; uk is Ukrainian.",
-            given=name,
-            known=languages(),
-        )
-        raise input_error("common.about", "{subject}: {problem}", subject=VARIABLE, problem=problem)
+    if given is None:
+        checked_language(os.environ.get(VARIABLE) or None, f"{VARIABLE}:")
     return checked_language(given)
 
 
@@ -111,27 +92,23 @@ def in_language(given: object) -> Iterator[None]:
         try:
             yield
         except WordedError as error:
-            error._message = error.message._in_present_language()
+            error.message = error.message._in_present_language()
             raise
 
 
 def cause_of(problem: OSError) -> Message:
     """The system words its errors in English only."""
-    code = _CAUSES.get(problem.errno or 0)
-    return code if code else Message("common.text", "{text}", text=problem.strerror or str(problem))
+    return _CAUSES.get(problem.errno or 0) or _as_it_is(problem.strerror or str(problem))
 
 
 def suggestion(typed: str, known: Iterable[str]) -> Message | None:
     """A sentence that offers the nearest known word, if any is near."""
     by_lower_case = {word.lower(): word for word in known}
-    nearest = difflib.get_close_matches(typed.lower(), by_lower_case, n=1)
-    return (
-        Message(
-            "common.did_you_mean", "Did you mean '{nearest}'?", nearest=by_lower_case[nearest[0]]
+    for nearest in difflib.get_close_matches(typed.lower(), by_lower_case):
+        return Message(
+            "common.did_you_mean", "Did you mean '{nearest}'?", nearest=by_lower_case[nearest]
         )
-        if nearest
-        else None
-    )
+    return None
 
 
 def whole_number(what: Message, value: object, lowest: int, highest: int | None = None) -> int:
@@ -140,60 +117,52 @@ def whole_number(what: Message, value: object, lowest: int, highest: int | None 
         number = int(value)
         if number >= lowest and (highest is None or number <= highest):
             return number
-    wording = (
-        Message(
+    values = {"what": what, "lowest": lowest, "highest": highest, "given": repr(value)}
+    if highest is None:
+        raise input_error(
             "common.whole_number_from",
             "{what} must be a whole number of {lowest} or more, not {given}.",
+            **values,
         )
-        if highest is None
-        else Message(
-            "common.whole_number_between",
-            "{what} must be a whole number from {lowest} to {highest}, not {given}.",
-        )
-    )
-    raise InputError(
-        wording.with_values(what=what, lowest=lowest, highest=highest, given=repr(value))
+    raise input_error(
+        "common.whole_number_between",
+        "{what} must be a whole number from {lowest} to {highest}, not {given}.",
+        **values,
     )
 
 
-def users_line(stack: Iterable[traceback.FrameSummary]) -> traceback.FrameSummary | None:
+# A file, and the number of a line in it.
+Line = tuple[str | None, int | None]
+
+
+def users_line(stack: Iterable[traceback.FrameSummary]) -> Line | None:
     """The innermost that is not in a library."""
     libraries = (str(PACKAGE), sysconfig.get_path("stdlib"), "<frozen")
-    for frame in reversed(list(stack)):
-        if not frame.filename.startswith(libraries) and "site-packages" not in frame.filename:
-            return frame
+    for file, number, *_ in reversed(list(stack)):
+        if not file.startswith(libraries) and "site-packages" not in file:
+            return file, number
     return None
 
 
-def describe_exception(problem: BaseException) -> Message | str:
-    """What a user's code raised and where, in one line that needs no traceback."""
+def describe_exception(problem: BaseException, line: Line | None = None) -> Message:
+    """What a user's code raised and where, in words that need no traceback.
 
-    def named(text: object) -> Message | str:
-        kind = type(problem).__name__
-        return (
-            Message("common.about", "{subject}: {problem}", subject=kind, problem=text)
-            if text
-            else kind
-        )
-
+    `line` is for compiled code, which leaves none.
+    """
+    text = problem.message if isinstance(problem, WordedError) else str(problem)
     if isinstance(problem, SyntaxError):
-        cause = named(problem.msg)
+        text, line = problem.msg, (problem.filename, problem.lineno)
+    kind = type(problem).__name__
+    cause = _as_it_is(kind)
+    if text:
+        cause = Message("common.about", "{subject}: {problem}", subject=kind, problem=text)
+    if line := line or users_line(traceback.extract_tb(problem.__traceback__)):
+        file, number = line
         return Message(
             "common.at_line",
             "{problem} ({file}, line {line})",
             problem=cause,
-            file=problem.filename,
-            line=problem.lineno,
+            file=file,
+            line=number,
         )
-    text = problem.message if isinstance(problem, WordedError) else str(problem)
-    if place := users_line(traceback.extract_tb(problem.__traceback__)):
-        file, line, function, _ = place
-        # Code that came by pickle, or was typed in, has no file.
-        wording = (
-            Message("common.in_function", "{problem} (in {function}, line {line})")
-            if file.startswith("<")
-            else Message("common.at_line", "{problem} ({file}, line {line})")
-        )
-        return wording.with_values(problem=named(text), file=file, function=function, line=line)
-    # The sentence around it has a full stop of its own.
-    return named(text.rstrip(".") if isinstance(text, str) else text)
+    return cause

@@ -1,5 +1,6 @@
 """Numbers, shares and intervals as people read them. Nothing else formats one."""
 
+import functools
 import math
 from collections.abc import Iterable
 from decimal import Decimal
@@ -21,12 +22,8 @@ def exact(value: Decimal) -> str:
     return local(plain_number(value))
 
 
-def brief(estimate: Interval, unit: Unit, signed: bool = False) -> "Quantity":
-    return Quantity(estimate, unit, signed, BRIEF)
-
-
 def number_text(value: float) -> str:
-    """The same, as a strategy's view holds it."""
+    """A card's value as a strategy's view holds it."""
     return exact(Decimal(str(value)))
 
 
@@ -56,12 +53,12 @@ def figure(value: float, unit: Unit, signed: bool = False, decimals: int | None 
 
 def percent(share: float, decimals: int = 1) -> str:
     """A share that is not exactly none or all never prints as if it were."""
-    smallest = 10.0**-decimals
-    if 0 < 100 * share < smallest / 2:
-        return local(f"<{smallest:.{decimals}f}%")
-    if 0 < 100 * (1 - share) < smallest / 2:
-        return local(f">{100 - smallest:.{decimals}f}%")
-    return local(f"{100 * share:z.{decimals}f}%")
+    sign, shown, smallest = "", 100 * share, 10.0**-decimals
+    if 0 < shown < smallest / 2:
+        sign, shown = "<", smallest
+    elif 0 < 100 - shown < smallest / 2:
+        sign, shown = ">", 100 - smallest
+    return local(f"{sign}{shown:z.{decimals}f}%")
 
 
 def interval(estimate: Interval, unit: Unit, signed: bool = False, decimals: int | None = 2) -> str:
@@ -116,3 +113,6 @@ class Quantity(NamedTuple):
         if style == "interval":
             return interval(*self)
         return figure(self.value, self.unit, self.signed, self.decimals)
+
+
+brief = functools.partial(Quantity, decimals=BRIEF)

@@ -21,9 +21,8 @@ from cardsim._measure.changes import Change, table_changes
 from cardsim._measure.metrics import effect_of
 from cardsim._measure.trials import Trial
 from cardsim._requests.design import CompareRequest, Side
-from cardsim._running.jobs import job
 from cardsim._running.plan import Plan, describe_deck
-from cardsim._running.runner import Runner
+from cardsim._running.runner import Runner, job
 
 if TYPE_CHECKING:
     import pandas as pd

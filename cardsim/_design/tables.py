@@ -19,8 +19,16 @@ from cardsim._game.rules import (
 from cardsim._measure.counting import Watched, table_work
 from cardsim._measure.trials import JUDGE, Trial
 from cardsim._requests.design import Study
-from cardsim._running.costs import USUAL_CARDS, cost_of, is_capped
-from cardsim._running.plan import MAX_GAMES, MAX_SEED, Plan, Settings, make_plan
+from cardsim._running.plan import (
+    MAX_GAMES,
+    MAX_SEED,
+    USUAL_CARDS,
+    Plan,
+    Settings,
+    cost_of,
+    is_capped,
+    make_plan,
+)
 from cardsim._running.runner import Runner
 from cardsim._strategies.lookup import Lineup, StrategyLike, as_lineup
 

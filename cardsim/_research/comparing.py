@@ -17,14 +17,20 @@ from cardsim._measure.estimates import Estimate
 from cardsim._measure.rows import WIN, rows_of, wins_by_seat, wins_by_strategy
 from cardsim._measure.totals import Count, Totals
 from cardsim._requests.research import DisagreementsRequest, PopulationRequest
-from cardsim._running.costs import games_to_play
-from cardsim._running.jobs import job
-from cardsim._running.plan import Plan, Script, StandIn, describe_deck, labels_of, make_plan
+from cardsim._running.plan import (
+    Plan,
+    Script,
+    StandIn,
+    describe_deck,
+    games_to_play,
+    labels_of,
+    make_plan,
+)
 from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work
 from cardsim._running.positions.position import Position
 from cardsim._running.records.replaying import plan_of, replay_game
-from cardsim._running.runner import Runner
+from cardsim._running.runner import Runner, job
 from cardsim._strategies.lookup import as_strategy
 
 if TYPE_CHECKING:

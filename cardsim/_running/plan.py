@@ -1,4 +1,4 @@
-"""Everything that decides the games of a run, checked once."""
+"""Everything that decides the games of a run, checked once; and how slow those games are."""
 
 import itertools
 from collections import Counter
@@ -31,12 +31,17 @@ from cardsim._strategies.api.base import (
     own_name,
     parameter_values,
 )
+from cardsim._strategies.builtin.ismcts import Ismcts
+from cardsim._strategies.builtin.master import Master
 from cardsim._strategies.lookup import Lineup, as_lineup
 
 Seats = Literal["rotate", "fixed"]
 
 MAX_SEED = 2**63 - 1
 MAX_GAMES = 10**15
+USUAL_CARDS = 60
+_USUAL_ROUNDS, _FULL_GAME_LENGTH = 13, 35
+_SLOWNESS = {"compiled": 1, "batch": 6, "network": 60, "plain": 80}
 
 
 @dataclass(frozen=True)
@@ -164,35 +169,29 @@ class Plan(Settings):
         ):
             return None
         flags = ["--strategies", ",".join(self.names), *self.deck_flags]
-        house = self.deck._rules_for(self.players)
-        flags += rule_flags(changed_switches(self.rules, house))
+        flags += rule_flags(changed_switches(self.rules, self.deck._rules_for(self.players)))
         if self.seats == "fixed":
             flags += ["--seats", "fixed"]
         return [*flags, "--seed", str(self.seed)]
 
-    def replay_command(self, game: int) -> str | None:
-        flags = self.flags()
-        return shell_command(["cardsim", "replay", *flags, "--game", str(game)]) if flags else None
-
-    def how_to_replay(self, game: int) -> Message | None:
-        if not self.is_usual:
-            return None
-        command = self.replay_command(game)
+    def how_to_replay(self, game: int) -> Message:
         call = Message(
             "running.replay_in_python",
             "To see it again: cardsim.replay(strategies, game={game}, seed={seed}), with the same "
-            "strategies ({names}), deck, rules and seats",
+            "strategies ({names}), deck, rules ({rules}) and seats ({seats})",
             game=game,
             seed=self.seed,
+            seats=self.seats,
             names=self.names,
+            rules=describe_rules(self.rules),
         )
-        if not command:
+        if not (flags := self.flags()):
             return call
         return Message(
             "running.how_to_replay",
             "To see it again: {command}",
             in_python="{call}",
-            command=command,
+            command=shell_command(["cardsim", "replay", *flags, "--game", str(game)]),
             call=call,
         )
 
@@ -210,7 +209,7 @@ def make_plan(
     deck: DeckLike,
     rules: RulesLike,
     seed: int,
-    seats: str,
+    seats: Any,  # Checked here.
 ) -> Plan:
     if seats not in get_args(Seats):
         raise input_error(
@@ -237,7 +236,7 @@ def make_plan(
         deck=deck,
         rules=rules,
         seed=seed,
-        seats="rotate" if seats == "rotate" else "fixed",
+        seats=seats,
         games_per_deal=len(lineup) if shares_deals else 1,
         deck_flags=reading.flags,
         overrides=overrides,
@@ -265,3 +264,37 @@ def describe_deck(plan: Settings, varied: Sequence[str] = ()) -> Message:
         count=len(plan.deck),
         rules=describe_rules(plan.rules, varied),
     )
+
+
+def cost_of(plan: Plan) -> float:
+    """Of a game, against a short one with the usual number of cards."""
+    return length_of(plan.deck, plan.rules) * max(map(_slowness, plan.everyone))
+
+
+def length_of(deck: Deck, rules: Rules) -> float:
+    length = size = len(deck) / USUAL_CARDS
+    if rules.mode == "full":
+        length *= _FULL_GAME_LENGTH * size
+    if is_capped(rules):
+        length = min(length, max(size, rules.max_rounds / _USUAL_ROUNDS))
+    return length
+
+
+def _slowness(strategy: BaseStrategy) -> int:
+    if isinstance(strategy, Master):
+        return _SLOWNESS["network"] + strategy.search
+    return strategy.simulations if isinstance(strategy, Ismcts) else _SLOWNESS[strategy._kind]
+
+
+def is_capped(rules: Rules) -> bool:
+    """Whether games are meant to be stopped, and their cards counted."""
+    return rules.mode == "full" and rules.at_cap == "count"
+
+
+def games_to_play(plan: Plan, games: int | None, usual: int, patience: float) -> int:
+    """`games` if given. Otherwise `usual`, or as many as take `patience` times what those would."""
+    if games is not None:
+        return whole_number(
+            Message("common.number_of_games", "The number of games"), games, 1, MAX_GAMES // 1000
+        )
+    return max(100, int(float(f"{usual * min(1, patience / cost_of(plan)):.2g}")))

@@ -6,7 +6,7 @@ import string
 import pytest
 
 from cardsim._common.messages import Message, speaking
-from cardsim._common.messages.catalogue import read_catalogue
+from cardsim._common.messages.language import read_catalogue
 from tests import translations
 
 

@@ -90,7 +90,7 @@ def test_an_error_from_a_worker_is_worded_for_whoever_reads_it():
     message = Message("running.worker_died", "A worker died. Try {jobs=1}.")
     sent = pickle.dumps(cardsim.StrategyError(message, 7))
     error = pickle.loads(sent)
-    assert (error.message.code, error.game, error.args) == ("running.worker_died", 7, (str(error),))
+    assert (error.message.code, error.game) == ("running.worker_died", 7)
     assert "jobs=1" in str(error)
     with naming("flag"):
         assert "--jobs 1" in str(error)

@@ -12,9 +12,9 @@ from cardsim._engine.scalar import rounds as scalar_rounds
 from cardsim._engine.scalar.setups import GameSetup
 from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS
 from cardsim._running.plan import make_plan
-from cardsim._running.play.engines import choose_table
 from cardsim._running.play.lane_table import LaneTable, lane_table
 from cardsim._running.play.table import Keep, Table
+from cardsim._running.play.work import choose_table
 from cardsim._strategies.builtin.in_lanes import IN_LANES
 from tests.game.test_against_reference import SEEDS
 from tests.generators import quick_and_thorough, repeatable, setups

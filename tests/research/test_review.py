@@ -107,7 +107,7 @@ def test_play_offers_a_person_the_review(monkeypatch, answer, is_reviewed):
                 answer + "\n" if "Review the game" in sys.stdout.getvalue() else super().readline()
             )
 
-    monkeypatch.setattr("cardsim._running.records.live_game._HINT_ROUNDS", 1)
+    monkeypatch.setattr("cardsim._running.records.replaying._HINT_ROUNDS", 1)
     assert ("Luck and skill" in cli("play", "--hints", "random", typed=Person()).out) == is_reviewed
 
 

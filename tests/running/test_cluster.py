@@ -158,8 +158,8 @@ def test_a_failing_strategy_is_reported_as_it_is_here(client):
 
 @pytest.mark.integration
 def test_no_worker_another_version_and_a_lost_scheduler_are_explained(tmp_path, monkeypatch):
-    monkeypatch.setattr("cardsim._running.parallel.cluster._FIRST_WORKER_SECONDS", 0.3)
-    monkeypatch.setattr("cardsim._running.parallel.cluster._CONNECT_SECONDS", 2)
+    monkeypatch.setattr("cardsim._running.parallel.workers._FIRST_WORKER_SECONDS", 0.3)
+    monkeypatch.setattr("cardsim._running.parallel.workers._CONNECT_SECONDS", 2)
     from distributed import Client
 
     shutil.copytree(ROOT / "cardsim", tmp_path / "cardsim")
@@ -171,11 +171,11 @@ def test_no_worker_another_version_and_a_lost_scheduler_are_explained(tmp_path, 
         with worker(tmp_path, address), Client(address, set_as_default=False) as client:
             client.wait_for_workers(1, timeout=120)
             ran = cli(*run)
-            assert (ran.code, "there it is 99.0" in ran.err) == (2, True)
+            assert (ran.code, "there: 99.0" in ran.err) == (2, True)
 
         (tmp_path / "plain").mkdir()
         with worker(tmp_path / "plain", address):
-            monkeypatch.setattr("cardsim._running.parallel.cluster._FIRST_WORKER_SECONDS", 120)
+            monkeypatch.setattr("cardsim._running.parallel.workers._FIRST_WORKER_SECONDS", 120)
             monkeypatch.setattr(
                 "cardsim._common.progress.ProgressBar.__call__",
                 lambda _, now: now.done and process.kill(),
@@ -186,7 +186,7 @@ def test_no_worker_another_version_and_a_lost_scheduler_are_explained(tmp_path, 
 
 @pytest.mark.integration
 def test_an_address_where_nothing_listens(monkeypatch):
-    monkeypatch.setattr("cardsim._running.parallel.cluster._CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr("cardsim._running.parallel.workers._CONNECT_SECONDS", 0.5)
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{held.getsockname()[1]}"

@@ -7,9 +7,9 @@ import cardsim
 from cardsim._engine.compiling.jit import Kernel, say_once
 from cardsim._engine.lanes import shapes
 from cardsim._running.plan import make_plan
-from cardsim._running.play.engines import choose_table
 from cardsim._running.play.lane_table import LaneTable, lane_table
 from cardsim._running.play.table import CHECK_INTERRUPT, STOP, Keep, StoppedError, Table
+from cardsim._running.play.work import choose_table
 from cardsim._strategies.builtin.baseline import Greedy
 from tests.support import DECK_60, cli, same_games
 

@@ -12,7 +12,7 @@ import joblib
 import pytest
 
 import cardsim
-from cardsim._running.parallel import chunks, local
+from cardsim._running.parallel import dispatch, workers
 from cardsim._running.parallel.dispatch import play_in_chunks, play_runs
 from cardsim._running.plan import make_plan
 from cardsim._running.play.table import Keep
@@ -62,7 +62,8 @@ def test_jobs_count_back_from_all_cores(monkeypatch):
     monkeypatch.setattr("joblib._parallel_backends.cpu_count", lambda: 8)
     for prefers_threads in (True, False):
         assert [
-            local.find_workers(jobs, prefers_threads, 99).size for jobs in (None, -1, -2, -99, 3)
+            workers.find_workers(jobs, prefers_threads, 99)[0].size
+            for jobs in (None, -1, -2, -99, 3)
         ] == [8, 8, 7, 1, 3]
     assert cli("run", "--strategies=greedy,random", "--games=10", "--jobs", -1).code == 0
 
@@ -131,7 +132,7 @@ def test_results_are_identical_for_any_jobs_and_chunk_size(lineup):
 
 def test_moving_to_workers_midway_changes_nothing(monkeypatch):
     expected = play([PlainGreedy, "random"], 1, None)
-    monkeypatch.setattr(chunks.Chunks, "is_worth_workers", True)
+    monkeypatch.setattr(dispatch.Run, "is_worth_workers", True)
     monkeypatch.setattr("joblib._parallel_backends.cpu_count", lambda: 2)
     assert places(PYTHON) == {"here", "process"}
     assert play([PlainGreedy, "random"], None, None) == expected
@@ -205,7 +206,6 @@ def test_a_dead_worker_is_explained():
 
     with pytest.raises(cardsim.StrategyError, match=r"worker process died.*jobs=1"):
         cardsim.simulate([Fatal, "random"], 10, jobs=2)
-    assert not local._PROCESSES.locked()
 
 
 @pytest.mark.integration

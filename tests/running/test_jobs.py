@@ -1,9 +1,12 @@
 """What every job has in common: one entry point, progress, notes and cancelling."""
 
+import _thread
 import inspect
 import itertools
+import multiprocessing.pool
 import re
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import joblib
@@ -189,25 +192,46 @@ def test_cancelled_work_is_kept_and_can_be_resumed(folder, monkeypatch):
 
 
 def press_ctrl_c_as_a_wait_ends(monkeypatch):
-    """Once, just before `threading` takes its lock back."""
-    real, pressed = threading.Condition._acquire_restore, []
+    """Once, when a wait for a chunk is just about to take `threading`'s lock back."""
+    real, pressed = multiprocessing.pool.ApplyResult.wait, []
 
-    def restore(condition, state):
-        if threading.current_thread() is threading.main_thread() and not pressed:
+    def interrupt(state):
+        raise KeyboardInterrupt
+
+    def wait(result, timeout):
+        if not pressed:
             pressed.append(True)
-            raise KeyboardInterrupt
-        real(condition, state)
+            never = threading.Event()
+            never._cond._acquire_restore = interrupt
+            never.wait(0.001)
+        real(result, timeout)
 
-    monkeypatch.setattr(threading.Condition, "_acquire_restore", restore)
+    monkeypatch.setattr(multiprocessing.pool.ApplyResult, "wait", wait)
 
 
-@pytest.mark.parametrize("option", [{"jobs": 1}, {"jobs": 2}, {"jobs": 1, "time_limit": 60}])
-def test_ctrl_c_inside_a_wait_is_still_ctrl_c(monkeypatch, option):
-    lineup = ["greedy", PlainRandom if "time_limit" in option else "random"]
-    cardsim.simulate(lineup, 1)
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_ctrl_c_inside_a_wait_is_still_ctrl_c(monkeypatch, jobs):
     press_ctrl_c_as_a_wait_ends(monkeypatch)
     with pytest.raises(KeyboardInterrupt):
-        cardsim.simulate(lineup, 200_000, **option)
+        cardsim.simulate("greedy,random", 200_000, jobs=jobs)
+
+
+def test_ctrl_c_ends_a_strategy_that_plays_under_a_time_limit():
+    ended = threading.Event()
+
+    class Endless(cardsim.Strategy):
+        def choose(self, view):
+            try:
+                time.sleep(0.2)
+                _thread.interrupt_main()
+                while True:
+                    time.sleep(0.001)
+            finally:
+                ended.set()
+
+    with pytest.raises(KeyboardInterrupt):
+        cardsim.simulate([Endless, "random"], 1, jobs=1, time_limit=PATIENCE)
+    assert ended.wait(20)
 
 
 def test_an_error_after_an_earlier_ctrl_c_is_still_an_error():
@@ -225,11 +249,10 @@ def test_ctrl_c_inside_a_wait_still_says_that_the_work_is_kept(folder, monkeypat
     def press_midway(now):
         if now.done > 2000:
             press_ctrl_c_as_a_wait_ends(monkeypatch)
-            threading.Event().wait(0.001)
 
     with pytest.raises(KeyboardInterrupt):
         cardsim.simulate(
-            "greedy,random", 6000, out="run", jobs=1, notes=notes.append, progress=press_midway
+            "greedy,random", 60_000, out="run", jobs=1, notes=notes.append, progress=press_midway
         )
     assert notes[-1].code == "running.kept"
 

@@ -28,11 +28,11 @@ from tests.support import DECK_60, cli, python, started
 # The command, but with small parts, frequent checkpoints and no plots, to keep the tests quick.
 HASTY = """
 from cardsim._running.resume import checkpoints
-from cardsim._running.parallel import chunks
+from cardsim._running.parallel import dispatch
 from cardsim._analysis.storage import parts
 from cardsim._analysis.plots import files
 checkpoints._INTERVAL_SECONDS, checkpoints._SHARE_OF_TIME, parts._USUAL_PART = 0, 1e9, 3000
-chunks._MAX_CHUNK = 500
+dispatch._MAX_CHUNK = 500
 files.draw = lambda results: {}
 from cardsim._frontends.cli.main import main
 main()
@@ -49,7 +49,7 @@ def hurry(monkeypatch):
     monkeypatch.setattr(checkpoints, "_INTERVAL_SECONDS", 0)
     monkeypatch.setattr(checkpoints, "_SHARE_OF_TIME", 1e9)
     monkeypatch.setattr("cardsim._analysis.storage.parts._USUAL_PART", 3000)
-    monkeypatch.setattr("cardsim._running.parallel.chunks._MAX_CHUNK", 500)
+    monkeypatch.setattr("cardsim._running.parallel.dispatch._MAX_CHUNK", 500)
     monkeypatch.setattr("cardsim._analysis.plots.files.draw", lambda results: {})
 
 

@@ -177,7 +177,7 @@ class Mine(cardsim.Strategy):
 def test_a_run_that_moves_to_other_processes_says_once_that_a_log_is_lost(
     folder, monkeypatch, line, is_told
 ):
-    monkeypatch.setattr("cardsim._running.parallel.chunks.Chunks.is_worth_workers", True)
+    monkeypatch.setattr("cardsim._running.parallel.dispatch.Run.is_worth_workers", True)
     monkeypatch.setattr("joblib._parallel_backends.cpu_count", lambda: 2)
     Path("helper.py").write_text("ROWS = []")
     Path("mine.py").write_text(LOGGER.format(line))
@@ -202,7 +202,7 @@ class Stuck(PlainGreedy):
 
 
 def test_a_strategy_that_hangs_is_named_with_its_line(monkeypatch):
-    monkeypatch.setattr("cardsim._running.play.hanging.PATIENT_SECONDS", 0.2)
+    monkeypatch.setattr("cardsim._running.play.seated_strategies.PATIENT_SECONDS", 0.2)
     notes = []
     cardsim.simulate(
         ["random", Stuck(notes)],

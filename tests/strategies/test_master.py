@@ -14,7 +14,7 @@ import pytest
 import cardsim
 from cardsim._common.version import PACKAGE
 from cardsim._engine.scalar.stepping import WatchedGame
-from cardsim._running.play.adviser import Adviser
+from cardsim._running.play.seated_strategies import Adviser
 from tests.strategies.positions import decisions
 from tests.strategies.test_built_in import share
 from tests.strategies.test_views import is_hidden, rearranged

@@ -1,17 +1,20 @@
-"""Which language is spoken, and how it writes numbers. Each has a catalogue beside this."""
+"""Which language is spoken, how it writes numbers, and its gettext catalogue beside this file."""
 
 import contextlib
 import contextvars
 import functools
+import gettext
 import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 FOLDER = Path(__file__).parent
 ENGLISH = "en"
 VARIABLE = "CARDSIM_LANG"
+HELP_CONTEXT = "help"
 
 
 @dataclass
@@ -31,7 +34,7 @@ def languages() -> list[str]:
 def known(name: str) -> str | None:
     """`uk` for `UK`, `uk-UA` or `uk_UA.UTF-8`."""
     code = re.split(r"[-_.]", name.strip().lower())[0]
-    return code if code and code in languages() else None
+    return code if code in languages() else None
 
 
 def language() -> str:
@@ -76,3 +79,30 @@ def _marks(code: str) -> dict[int, str]:
 def local(number: str) -> str:
     """A number as Python formats it, with the language's marks for decimals and thousands."""
     return number if (code := language()) == ENGLISH else number.translate(_marks(code))
+
+
+@functools.cache
+def read_catalogue(lang: str) -> Any:
+    from babel.messages.pofile import read_po
+
+    with (FOLDER / f"{lang}.po").open("rb") as file:
+        return read_po(file, abort_invalid=True)
+
+
+@functools.lru_cache(maxsize=4096)
+def translation(lang: str, context: str, english: str, count: int = 1) -> str | None:
+    """The form that suits `count`, or None if English is to be used."""
+    if lang == ENGLISH:
+        return None
+    catalogue = read_catalogue(lang)
+    entry = catalogue.get(english, context)
+    if entry is None or entry.fuzzy:
+        return None
+    if entry.pluralizable:
+        return str(entry.string[gettext.c2py(catalogue.plural_expr)(count)])
+    return str(entry.string)
+
+
+def help_text(english: str) -> str:
+    """The help of a command or a flag, which has no code."""
+    return (english and translation(language(), HELP_CONTEXT, english)) or english

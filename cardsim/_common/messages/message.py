@@ -8,12 +8,10 @@ import numbers
 import string
 from collections.abc import Iterator
 from decimal import Decimal
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from cardsim._common.messages.catalogue import translation
-from cardsim._common.messages.language import ENGLISH, language, local, speaking
-from cardsim._common.messages.options import Option
-from cardsim._common.text import plain_number
+from cardsim._common.messages.language import ENGLISH, language, local, speaking, translation
+from cardsim._common.text import plain_number, shell_command
 
 # How options are named to the reader.
 Naming = Literal["keyword", "flag", "field"]
@@ -29,8 +27,6 @@ class Message:
     `str` gives the sentence. Go by the code, since the wording may change.
     """
 
-    code: str
-    values: dict[str, Any]
     _language: str | None = None
 
     def __init__(self, code: str, english: str, plural: str | None = None, /, **values: Any):
@@ -76,6 +72,57 @@ class Message:
 
 Words = str | Message
 
+# Every other flag is its keyword, with hyphens.
+_FLAGS = {
+    "as_json": "json",
+    "file_format": "format",
+    "changes": "set",
+    "ranges": "range",
+    "rules": "rule",
+    "steps": "step",
+}
+# A list is given by repeating these, and to the others with commas.
+REPEATED = ("sheet", "where", "keep", "lock", "legendary", "rules")
+
+
+class Option(NamedTuple):
+    """It is named as its reader would give it: as a flag, a keyword or a field on a page.
+
+    `name` is the keyword.
+    """
+
+    name: str
+    value: object = None
+
+    @property
+    def flag(self) -> str:
+        return shell_command(self.words)
+
+    @property
+    def words(self) -> list[str]:
+        """The flag and its value, as a program receives them."""
+        flag, value = "--" + _FLAGS.get(self.name, self.name).replace("_", "-"), self.value
+        if value is None or value is True:
+            return [flag]
+        values = [*map(str, value)] if isinstance(value, list | tuple) else [str(value)]
+        if self.name in REPEATED:
+            return [word for text in values for word in (flag, text)]
+        return [flag, ",".join(values)]
+
+    @property
+    def keyword(self) -> str:
+        return f"{self.name}={'' if self.value is None else repr(self.value)}"
+
+    def named(self, way: Naming) -> str:
+        if way != "field":
+            return self.flag if way == "flag" else self.keyword
+        # An option that has no control in the workbench is named as a description's key.
+        label = FIELDS.get(self.name, self.name)
+        if self.value is None or self.value is True:
+            return said("field.named", "“{label}”", label=label)
+        return said("field.set", "“{label}: {value}”", label=label, value=self.value)
+
+
 # The workbench's controls, by the keyword of the option that each one sets.
 FIELDS = {
     "sheet": Message("field.sheet", "Sheets"),
@@ -107,16 +154,6 @@ FIELDS = {
 }
 
 
-def parts_of(value: object) -> Iterator[Message]:
-    """A message, and all those among its values."""
-    if isinstance(value, Message):
-        yield value
-        value = [*value.values.values()]
-    if isinstance(value, list):
-        for part in value:
-            yield from parts_of(part)
-
-
 def said(code: str, english: str, plural: str | None = None, /, **values: Any) -> str:
     """The words at once, for a label or a line that is being shown."""
     return str(Message(code, english, plural, **values))
@@ -139,8 +176,8 @@ def naming(way: Naming) -> Iterator[None]:
 
 def worded(message: Message, way: Naming) -> str:
     text, is_nested = "", False
-    found = message._template(way)
-    for words, field, style, conversion in string.Formatter().parse(found):
+    template = message._template(way)
+    for words, field, style, conversion in string.Formatter().parse(template):
         # An abbreviation's full stop ends its sentence too.
         text += words.removeprefix(".") if is_nested and text.endswith(".") else words
         if field is not None:
@@ -149,7 +186,7 @@ def worded(message: Message, way: Naming) -> str:
             shown = repr(value) if conversion else _shown(value, style or "", way)
             # A part that is left out takes the space before it along.
             text = text + shown if shown or not words.endswith((" ", "\n")) else text[:-1]
-    return text.lstrip(" ") if found.startswith("{") else text
+    return text.lstrip(" ") if template.startswith("{") else text
 
 
 def json_text(message: Message) -> str:
@@ -163,58 +200,33 @@ def _option(field: str) -> Option:
     return Option(name, ast.literal_eval(value) if value else None)
 
 
-def _as_field(option: Option) -> Message:
-    """A control of the workbench. An option that has none is named as a description's key."""
-    label = FIELDS.get(option.name, option.name)
-    if option.value is None or option.value is True:
-        return Message("field.named", "“{label}”", label=label)
-    return Message("field.set", "“{label}: {value}”", label=label, value=option.value)
-
-
 def _shown(value: Any, style: str, way: Naming) -> str:
     if style == "english":  # A library's own words, which other languages leave out.
         return f"({value})" if language() == ENGLISH else ""
     if isinstance(value, Message):
         return worded(value, way)
     if isinstance(value, Option):
-        if way == "field":
-            return worded(_as_field(value), way)
-        return value.flag if way == "flag" else value.keyword
+        return value.named(way)
     if type(value) in (list, tuple):
-        return _joined([_shown(item, "", way) for item in value], style, way)
+        return _joined([_shown(item, "", way) for item in value], style)
     if isinstance(value, numbers.Number):
         is_plain = isinstance(value, Decimal) and not style
         return local(plain_number(Decimal(str(value))) if is_plain else format(value, style))
     return "" if value is None else format(value, style)
 
 
-def _joined(words: list[str], style: str, way: Naming) -> str:
+def _joined(words: list[str], style: str) -> str:
     """`and 5` gives at most five items, of which the last may count the others."""
     style, _, most = style.partition(" ")
-    words = [*filter(None, words)]
+    words = [word for word in words if word]
     if style in _SEPARATORS or len(words) < 2:
         return _SEPARATORS.get(style, "").join(words)
+    *first, last = words
     if most and len(words) > int(most):
-        kept = int(most) - 1
-        words = [
-            *words[:kept],
-            worded(
-                Message(
-                    "common.others", "{count} other", "{count} others", count=len(words) - kept
-                ),
-                way,
-            ),
-        ]
-    if style == "or":
-        return worded(
-            Message(
-                "common.or",
-                "{first} or {last}",
-                first=_joined(words[:-1], style, way),
-                last=words[-1],
-            ),
-            way,
+        first = words[: int(most) - 1]
+        last = said(
+            "common.others", "{count} other", "{count} others", count=len(words) - len(first)
         )
-    return worded(
-        Message("common.and", "{first} and {last}", first=words[:-1], last=words[-1]), way
-    )
+    if style == "or":
+        return said("common.or", "{first} or {last}", first=_joined(first, style), last=last)
+    return said("common.and", "{first} and {last}", first=first, last=last)

@@ -33,9 +33,8 @@ from cardsim._game.intent import Intent
 from cardsim._measure.goals import Goal
 from cardsim._measure.metrics import ROUNDS, TIED_ROUNDS
 from cardsim._requests.design import BalanceRequest
-from cardsim._running.jobs import job
 from cardsim._running.plan import Plan
-from cardsim._running.runner import Runner
+from cardsim._running.runner import Runner, job
 
 MAX_EDITS = 500
 _MUCH_NARROWER = 0.75

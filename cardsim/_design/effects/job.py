@@ -22,8 +22,7 @@ from cardsim._measure.counting import table_work
 from cardsim._measure.totals import Totals
 from cardsim._measure.trials import Trial
 from cardsim._requests.design import CardsRequest
-from cardsim._running.jobs import job
-from cardsim._running.runner import Runner
+from cardsim._running.runner import Runner, job
 
 if TYPE_CHECKING:
     import pandas as pd

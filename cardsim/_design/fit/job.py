@@ -27,9 +27,8 @@ from cardsim._measure.goals import goals_for
 from cardsim._measure.metrics import MINUTES, ROUNDS, UNFINISHED
 from cardsim._measure.trials import Trial, Trials
 from cardsim._requests.design import FitRequest
-from cardsim._running.jobs import job
 from cardsim._running.plan import Plan, describe_deck
-from cardsim._running.runner import Runner
+from cardsim._running.runner import Runner, job
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -18,7 +18,7 @@ from cardsim._measure import goals, metrics
 from cardsim._measure.cards import fair_share
 from cardsim._measure.goals import Goal
 from cardsim._measure.trials import Trial, Trials
-from cardsim._running.costs import is_capped
+from cardsim._running.plan import is_capped
 
 # Two decks differ if their figures are further apart than this part of the limit.
 _DIFFERENT = 0.25

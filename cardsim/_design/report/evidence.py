@@ -17,8 +17,7 @@ from cardsim._measure.changes import Change, changes_between
 from cardsim._measure.goals import Goal, goals_for
 from cardsim._measure.trials import Trial, Trials
 from cardsim._requests.design import WithTolerance
-from cardsim._running.costs import is_capped
-from cardsim._running.plan import Plan
+from cardsim._running.plan import Plan, is_capped
 from cardsim._running.runner import Runner
 
 _COMPARED = ("first_seat", "last_seat", "skill", "rounds", "minutes", "tied_rounds", "drawn_games")

@@ -33,8 +33,7 @@ from cardsim._game.intent import Intent
 from cardsim._measure.metrics import CHILD_WINS, ROUNDS, figures_of
 from cardsim._measure.trials import Trial
 from cardsim._requests.design import ReportRequest
-from cardsim._running.jobs import job
-from cardsim._running.runner import Runner
+from cardsim._running.runner import Runner, job
 
 _RULES_FIRST = Message(
     "report.rules_before_cards",

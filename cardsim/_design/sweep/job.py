@@ -35,11 +35,9 @@ from cardsim._measure.metrics import FIRST_SEAT, LAST_SEAT, METRICS
 from cardsim._measure.totals import Totals
 from cardsim._measure.trials import Trial
 from cardsim._requests.design import SweepRequest
-from cardsim._running.jobs import job
 from cardsim._running.plan import Plan, describe_deck, labels_of
-from cardsim._running.resume.checkpoints import Checkpoint, checkpointed
-from cardsim._running.resume.identity import Identity, identity_of
-from cardsim._running.runner import Runner
+from cardsim._running.resume.checkpoints import Checkpoint, Identity, checkpointed, identity_of
+from cardsim._running.runner import Runner, job
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -14,7 +14,7 @@ from cardsim._game.rules import SWITCHES, Rules, describe_rules, with_switches
 from cardsim._measure.estimates import Estimate
 from cardsim._measure.totals import Totals
 from cardsim._running.resume import checkpoints
-from cardsim._running.resume.identity import Identity
+from cardsim._running.resume.checkpoints import Identity
 
 SHEET = "sweep.csv"
 

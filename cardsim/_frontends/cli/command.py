@@ -8,9 +8,8 @@ from collections.abc import Callable
 from typing import Any
 
 from cardsim._common.messages import Message, Option, said
-from cardsim._common.messages.catalogue import help_text
-from cardsim._common.messages.language import languages
-from cardsim._common.messages.options import REPEATED
+from cardsim._common.messages.language import help_text, languages
+from cardsim._common.messages.message import REPEATED
 from cardsim._requests.fields import ARGUMENTS, HEADINGS, READING, SHARED, Flag, flags_of
 
 _NAMES_WIDTH = 26  # Of the column of flags in a help text.

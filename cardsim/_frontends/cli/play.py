@@ -27,7 +27,7 @@ from cardsim._running.positions.drawing import (
     seat_table,
     why_illegal,
 )
-from cardsim._running.records.live_game import LiveGame, Person
+from cardsim._running.records.replaying import LiveGame, Person
 from cardsim._strategies.api.plain_view import Move, View
 from cardsim._strategies.builtin.master import Master
 from cardsim._strategies.lookup import split_lineup

@@ -14,7 +14,7 @@ from cardsim._frontends.openspiel.game import SpielGame, load_game
 from cardsim._frontends.openspiel.resampling import Sightings
 from cardsim._game.deck import Deck
 from cardsim._game.rules import Rules
-from cardsim._running.play.adviser import Adviser
+from cardsim._running.play.seated_strategies import Adviser
 from cardsim._strategies.api.base import Strategy
 from cardsim._strategies.api.plain_view import Move, View
 from cardsim._strategies.lookup import BUILT_IN, StrategyLike, as_strategy

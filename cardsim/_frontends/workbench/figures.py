@@ -18,9 +18,8 @@ from cardsim._measure.changes import changes_between
 from cardsim._measure.metrics import Figure, effect_of, figures_of
 from cardsim._measure.trials import JUDGE, Trials
 from cardsim._requests.shared import JobOptions
-from cardsim._running.jobs import job
-from cardsim._running.play.engines import expect_endless_games
-from cardsim._running.runner import Runner
+from cardsim._running.play.work import expect_endless_games
+from cardsim._running.runner import Runner, job
 
 # A run in progress is looked at again and again, and each look gives chance another try.
 _LOOKS = 20

@@ -18,15 +18,13 @@ from cardsim._measure.estimates import Estimate, Ratio
 from cardsim._measure.rows import WIN, rows_of, wins_by_seat
 from cardsim._requests.research import EvaluateRequest
 from cardsim._research.candidates import mean_difference
-from cardsim._running.costs import games_to_play
-from cardsim._running.jobs import job
-from cardsim._running.plan import Plan
+from cardsim._running.plan import Plan, games_to_play
 from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work
 from cardsim._running.positions.drawing import move_in_words
 from cardsim._running.positions.position import Position
 from cardsim._running.positions.starts import plan_at, trying
-from cardsim._running.runner import Runner
+from cardsim._running.runner import Runner, job
 from cardsim._strategies.api.plain_view import Move
 from cardsim._strategies.builtin.master import Master, built_in_master
 

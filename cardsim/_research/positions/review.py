@@ -18,13 +18,11 @@ from cardsim._requests.research import ReviewRequest
 from cardsim._research.candidates import mean_difference
 from cardsim._research.positions.evaluation import play_outs
 from cardsim._research.positions.reviewed import Decision, Doubt, Review
-from cardsim._running.costs import USUAL_CARDS, length_of
-from cardsim._running.jobs import job
-from cardsim._running.plan import MAX_GAMES, MAX_SEED
+from cardsim._running.plan import MAX_GAMES, MAX_SEED, USUAL_CARDS, length_of
 from cardsim._running.positions.position import Position
 from cardsim._running.positions.starts import plan_at, trying
 from cardsim._running.records.record import Record, tell
-from cardsim._running.runner import Runner
+from cardsim._running.runner import Runner, job
 from cardsim._strategies.api.base import name_of
 from cardsim._strategies.builtin.master import Master, built_in_master
 from cardsim._strategies.builtin.network.chances import Forecaster

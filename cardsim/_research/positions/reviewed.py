@@ -12,8 +12,8 @@ from cardsim._game.rules import describe_rules
 from cardsim._measure.estimates import Estimate
 from cardsim._running.positions.drawing import move_in_words
 from cardsim._running.positions.position import Position
-from cardsim._running.records.live_game import Person
 from cardsim._running.records.record import Record
+from cardsim._running.records.replaying import Person
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -19,14 +19,11 @@ from cardsim._measure.totals import Count, Totals, by_deal
 from cardsim._requests.research import TournamentRequest
 from cardsim._research.tournaments.result import AHEAD, Schedule, Scoreboard, Tournament
 from cardsim._research.tournaments.sequential import Evidence, SequentialTest
-from cardsim._running.jobs import job
 from cardsim._running.plan import MAX_GAMES, Entrant, Plan, make_plan
-from cardsim._running.play.engines import expect_plans
 from cardsim._running.play.table import Chunk, Keep
-from cardsim._running.play.work import Work
-from cardsim._running.resume.checkpoints import checkpointed
-from cardsim._running.resume.identity import identity_of
-from cardsim._running.runner import Runner
+from cardsim._running.play.work import Work, expect_plans
+from cardsim._running.resume.checkpoints import checkpointed, identity_of
+from cardsim._running.runner import Runner, job
 from cardsim._strategies.lookup import as_lineup
 
 MAX_STRATEGIES, MAX_TABLES = 64, 5000

@@ -23,11 +23,15 @@ from cardsim._requests.research import TrainRequest
 from cardsim._research.candidates import against_table
 from cardsim._research.training.evolution import Evolution
 from cardsim._research.training.network import NetworkTraining, usual_games
-from cardsim._running.jobs import job
 from cardsim._running.plan import MAX_SEED, make_plan
-from cardsim._running.resume.checkpoints import checkpointed, checksum, discard
-from cardsim._running.resume.identity import Identity, identity_of
-from cardsim._running.runner import Runner
+from cardsim._running.resume.checkpoints import (
+    Identity,
+    checkpointed,
+    checksum,
+    discard,
+    identity_of,
+)
+from cardsim._running.runner import Runner, job
 from cardsim._strategies.api.base import BaseStrategy, name_of
 from cardsim._strategies.builtin.learned import Learned
 from cardsim._strategies.builtin.master import Master, built_in_master

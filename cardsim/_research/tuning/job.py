@@ -19,12 +19,10 @@ from cardsim._measure.totals import by_deal
 from cardsim._requests.research import TuneRequest
 from cardsim._research.candidates import against_table, mean_difference
 from cardsim._research.tuning.dials import Dial, ParameterChange, Values, dials_of, with_values
-from cardsim._running.costs import games_to_play
-from cardsim._running.jobs import job
-from cardsim._running.plan import MAX_SEED, Plan, describe_deck, make_plan
+from cardsim._running.plan import MAX_SEED, Plan, describe_deck, games_to_play, make_plan
 from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work
-from cardsim._running.runner import Runner
+from cardsim._running.runner import Runner, job
 from cardsim._strategies.api.base import (
     BaseStrategy,
     name_of,

@@ -1,28 +1,112 @@
-"""Choosing who plays the chunks of runs: this thread, other threads, processes or a cluster."""
+"""Cutting runs into chunks, and handing them to this thread, other threads or processes."""
 
 import collections
 import contextlib
 import dataclasses
+import functools
 import itertools
+import math
+import os
+import pickle
 import sys
+import threading
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from cardsim._common.context import notify_once, ticking
-from cardsim._common.errors import InputError
+from cardsim._common.errors import InputError, describe_exception, input_error
 from cardsim._common.messages import Message
-from cardsim._engine.compiling.structs import allocate
-from cardsim._running.parallel.chunks import THREAD_SECONDS, Chunks
-from cardsim._running.parallel.cluster import Cluster
-from cardsim._running.parallel.local import InOrder, Workers, find_workers
-from cardsim._running.parallel.pickled_work import may_be_logging, pack, play_pickled
-from cardsim._running.play.table import CHECK_INTERRUPT, STOP
-from cardsim._running.play.work import Digest, Work, play_chunk
-from cardsim._strategies.api.base import CompiledStrategy
+from cardsim._engine.compiling import allocate
+from cardsim._running.parallel.workers import (
+    Cluster,
+    InOrder,
+    Threads,
+    Workers,
+    build,
+    check_build,
+    find_workers,
+)
+from cardsim._running.play.lane_table import LaneTable, lane_table
+from cardsim._running.play.table import CHECK_INTERRUPT, STOP, Table
+from cardsim._running.play.work import (
+    AnyTable,
+    Digest,
+    Played,
+    Work,
+    choose_table,
+    expected_seconds,
+    play_chunk,
+)
+from cardsim._running.resume.fingerprints import may_be_edited, may_be_logging
+from cardsim._strategies import drop_ins
 
+# What a chunk should take: on a thread that runs compiled code, and anywhere else.
+_THREAD_SECONDS, _USUAL_SECONDS = 0.05, 0.5
+_MAX_CHUNK, _MAX_GROWTH = 2**16, 64
+# Starting worker processes takes a second or two, which a shorter run would not win back.
+_WORTH_WORKERS_SECONDS = 5
+# Importing joblib takes longer than a run as brief as this.
 _BRIEF_SECONDS = 0.15
+_UNPACKING = threading.Lock()
+
+
+@dataclasses.dataclass(eq=False)
+class Run:
+    """It gives the ranges of its games. They start small, and grow as its pace is learnt."""
+
+    number: int
+    work: Work[Any]
+    left: range
+    cut_every: int | None
+    games_ahead: int
+    workers = 1  # With more, chunks shrink toward the end, so that all finish together.
+    chunk_seconds = _USUAL_SECONDS
+    _size, _game_seconds = 0, 0.0
+
+    @functools.cached_property
+    def table(self) -> AnyTable:
+        """Made on first use, so that workers can meanwhile play the runs before this one."""
+        return choose_table(self.work.plan, self.work.keep, len(self.left), self.games_ahead)
+
+    @property
+    def is_compiled(self) -> bool:
+        return all(strategy._kind == "compiled" for strategy in self.work.plan.everyone)
+
+    @property
+    def seconds_in_lanes(self) -> float | None:
+        """Only there can the pace be foreseen."""
+        if isinstance(self.table, LaneTable):
+            return expected_seconds(self.work.plan, len(self.left), self.table)
+        return None
+
+    def chunks(self, may_guess_pace: bool) -> Iterator[range]:
+        """A guess spares a short run the small chunks that would measure its pace."""
+        if may_guess_pace and (seconds := self.seconds_in_lanes):
+            self.learn_pace(self.left, seconds)
+        while self.left:
+            size = self._size
+            if self.workers > 1:
+                share = len(self.left) // (2 * self.workers)
+                size = min(size, max(share, size // 8))
+            size = self.work.chunk_size or max(size, self.table.fewest_games)
+            size += -size % self.work.plan.games_per_deal  # Up to whole deals.
+            if self.cut_every:
+                size = min(size, self.cut_every - self.left.start % self.cut_every)
+            games, self.left = self.left[:size], self.left[size:]
+            yield games
+
+    def learn_pace(self, games: range, seconds: float) -> None:
+        self._game_seconds = max(seconds, 1e-9) / len(games)
+        proven = max(self._size, len(games) * _MAX_GROWTH)
+        self._size = min(math.ceil(self.chunk_seconds / self._game_seconds), proven, _MAX_CHUNK)
+
+    @property
+    def is_worth_workers(self) -> bool:
+        """Judged only once chunks are big enough to show the true pace."""
+        is_warm = self._size * self._game_seconds > self.chunk_seconds / 2
+        return is_warm and self._game_seconds * len(self.left) > _WORTH_WORKERS_SECONDS
 
 
 def play_runs(
@@ -38,16 +122,15 @@ def play_runs(
     of `cut_every`, which must be whole deals. `games_ahead` is all that the job has yet to play.
     """
     to_play = [
-        Chunks(number, work, games, cut_every, games_ahead)
+        Run(number, work, games, cut_every, games_ahead)
         for number, (work, games) in enumerate(runs)
         if games
     ]
     # Compiled code does not hold Python's lock, so it wants threads. Python wants processes.
     for is_compiled, alike in itertools.groupby(
-        to_play, lambda run: cluster is None and _is_compiled(run.work)
+        to_play, lambda run: cluster is None and run.is_compiled
     ):
-        with contextlib.ExitStack() as cleanup:
-            yield from _play_alike(list(alike), is_compiled, jobs, cluster, cleanup)
+        yield from _play_alike(list(alike), is_compiled, jobs, cluster)
 
 
 def play_in_chunks(
@@ -59,96 +142,129 @@ def play_in_chunks(
         return [played.digest for played in chunks]
 
 
-def _is_compiled(work: Work[Any]) -> bool:
-    return all(isinstance(strategy, CompiledStrategy) for strategy in work.plan.everyone)
-
-
 def _play_alike(
-    runs: list[Chunks],
-    is_compiled: bool,
-    jobs: int | None,
-    cluster: Cluster | None,
-    cleanup: contextlib.ExitStack,
+    runs: list[Run], is_compiled: bool, jobs: int | None, cluster: Cluster | None
 ) -> InOrder:
     """Runs that want the same kind of workers."""
-    handed_out: collections.deque[Chunks] = collections.deque()
+    handed_out: collections.deque[Run] = collections.deque()
 
-    def hand_out() -> Iterator[tuple[Chunks, range]]:
+    def hand_out() -> Iterator[tuple[Run, range]]:
         for run in runs:
-            run.may_guess_pace = len(runs) > 1
-            for games in run:
+            for games in run.chunks(may_guess_pace=len(runs) > 1):
                 handed_out.append(run)
                 yield run, games
 
+    def take_back(played: Played[Any]) -> Played[Any]:
+        run = handed_out.popleft()
+        run.learn_pace(played.games, played.seconds)
+        played.run = run.number
+        return played
+
     signal, chunks = allocate(np.int64), hand_out()
-    workers = cluster or _local_workers(runs, is_compiled, jobs, cleanup)
-    if (
-        isinstance(workers, Workers)
-        and not is_compiled
-        and (workers.size == 1 or not workers.are_asked_for)
-    ):
+    workers, are_asked_for = (cluster, True) if cluster else _local_workers(runs, is_compiled, jobs)
+    if not (is_compiled or are_asked_for):
         # Play in this thread, and move to the workers only if a run proves long.
         may_move = workers.size > 1
         with ticking(lambda: signal.fill(CHECK_INTERRUPT)):
             for run, games in chunks:
-                yield handed_out.pop().accept(play_chunk(run.work, run.table, games, signal))
+                yield take_back(play_chunk(run.work, run.table, games, signal))
                 if may_move and run.is_worth_workers:
-                    may_move = _can_be_sent(runs)
-                    if may_move and workers.reserve(cleanup):
+                    with contextlib.suppress(InputError):
+                        for later_run in runs:
+                            _pack(later_run)
                         break
+                    may_move = False  # They cannot be sent.
             else:
                 return
 
     runs[-1].workers = workers.size
-    if workers.share_memory:
-        cleanup.callback(signal.fill, STOP)
-        results = workers.play(
-            play_chunk, ((run.work, run.table, games, signal) for run, games in chunks)
-        )
+    if isinstance(workers, Threads):
+        if is_compiled:
+            for run in runs:
+                run.chunk_seconds = _THREAD_SECONDS
+        calls = ((run.work, run.table, games, signal) for run, games in chunks)
+        results = workers.play(play_chunk, calls)
     else:
-        if cluster is None:
-            _warn_of_lost_logs(runs)
-        sent = {run: pack(run.work, workers.may_be_remote, run.in_lanes) for run in runs}
-        results = workers.play(play_pickled, ((sent[run], games) for run, games in chunks))
-    with contextlib.closing(results):
-        for played in results:
-            yield handed_out.popleft().accept(played)
-
-
-def _local_workers(
-    runs: list[Chunks], is_compiled: bool, jobs: int | None, cleanup: contextlib.ExitStack
-) -> Workers:
-    workers = Workers(None, 1, False)
-    # Importing joblib takes longer than a brief run, and until then nobody can configure it.
-    is_brief = len(runs) == 1 and runs[0].in_lanes and runs[0].expected_seconds < _BRIEF_SECONDS
-    if not is_brief or jobs is not None or "joblib" in sys.modules:
-        workers = find_workers(jobs, is_compiled, sum(len(run.left) for run in runs))
-    if (is_compiled or workers.are_asked_for) and not workers.reserve(cleanup):
-        workers = workers._replace(size=1)
-    if is_compiled and workers.share_memory:
         for run in runs:
-            run.chunk_seconds = THREAD_SECONDS
-    return workers
-
-
-def _can_be_sent(runs: list[Chunks]) -> bool:
-    try:
-        for run in runs:
-            pack(run.work)
-    except InputError:
-        return False
-    return True
-
-
-def _warn_of_lost_logs(runs: list[Chunks]) -> None:
-    for run in runs:
-        if run.left and any(map(may_be_logging, run.work.plan.everyone)):
-            notify_once(
-                Message(
-                    "running.moved",
-                    "From game {game:,} on, games are played in other processes. What a "
-                    "strategy writes to a global list or the like there is lost. To keep it, "
-                    "use {jobs=1}; or read the moves from results.decisions().",
-                    game=run.left.start,
+            if not cluster and run.left and any(map(may_be_logging, run.work.plan.everyone)):
+                notify_once(
+                    Message(
+                        "running.moved",
+                        "From game {game:,} on, games are played in other processes. What a "
+                        "strategy writes to a global list or the like there is lost. To keep it, "
+                        "use {jobs=1}; or read the moves from results.decisions().",
+                        game=run.left.start,
+                    )
                 )
-            )
+        sent = {run: _pack(run, isinstance(workers, Cluster)) for run in runs}
+        results = workers.play(_play_pickled, ((sent[run], games) for run, games in chunks))
+    with contextlib.closing(results):
+        try:
+            yield from map(take_back, results)
+        finally:
+            signal.fill(STOP)
+
+
+def _local_workers(runs: list[Run], is_compiled: bool, jobs: int | None) -> tuple[Workers, bool]:
+    is_brief = len(runs) == 1 and (runs[0].seconds_in_lanes or math.inf) < _BRIEF_SECONDS
+    # Until joblib is imported, nobody can have configured it.
+    if is_brief and not jobs and "joblib" not in sys.modules:
+        return Threads(), False
+    return find_workers(jobs, is_compiled, sum(len(run.left) for run in runs))
+
+
+def _pack(run: Run, is_remote: bool = False) -> bytes:
+    """The work, for a process that need share no file with this one.
+
+    A remote worker is also sent the code of strategies from the user's own modules.
+    """
+    import cloudpickle
+
+    files = drop_ins.loaded_files()
+    classes = [cls for strategy in run.work.plan.everyone for cls in type(strategy).__mro__]
+    names = {cls.__module__ for cls in classes if is_remote and may_be_edited(cls)}
+    names -= {"__main__", *files, *cloudpickle.list_registry_pickle_by_value()}
+    try:
+        with contextlib.ExitStack() as stack:
+            for module in filter(None, map(sys.modules.get, names)):
+                cloudpickle.register_pickle_by_value(module)
+                stack.callback(cloudpickle.unregister_pickle_by_value, module)
+            pickled = cloudpickle.dumps(run.work)
+    except Exception as problem:
+        raise input_error(
+            "running.cannot_send",
+            "The strategies cannot be sent to worker processes: {cause}. Make what cannot be "
+            "pickled in prepare(), or run with one job.",
+            cause=describe_exception(problem),
+        ) from problem
+    sources = [source for name, source in files.items() if name.encode() in pickled]
+    # It tells runs apart, since a worker prepares each run's strategies once.
+    token = os.urandom(16)
+    in_lanes = isinstance(run.table, LaneTable)
+    return pickle.dumps((token, is_remote and build(), sources, pickled, in_lanes))
+
+
+@functools.lru_cache(maxsize=4)
+def _unpack(sent: bytes) -> tuple[Work[Any], AnyTable]:
+    _, wanted_build, sources, pickled, in_lanes = pickle.loads(sent)
+    if wanted_build:  # This worker may have joined after the others were checked.
+        check_build(None, build(), wanted_build)
+    for source in sources:
+        drop_ins.run_source(source)
+    try:
+        work = pickle.loads(pickled)
+    except Exception as problem:
+        raise input_error(
+            "running.cannot_receive",
+            "A worker could not load the strategies: {cause}. Install there what they import, or "
+            "run with one job.",
+            cause=describe_exception(problem),
+        ) from None
+    lanes = in_lanes and lane_table(work.plan)
+    return work, lanes.loaded() if lanes else Table(work.plan)
+
+
+def _play_pickled(sent: bytes, games: range) -> Played[Any]:
+    with _UNPACKING:
+        work, table = _unpack(sent)
+    return play_chunk(work, table, games)

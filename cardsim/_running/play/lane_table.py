@@ -5,10 +5,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._engine.compiling.structs import address, allocate, filled
+from cardsim._engine.compiling import address, allocate, filled
 from cardsim._engine.lanes import driver, state
 from cardsim._engine.lanes.shapes import shape_for
-from cardsim._engine.lanes.state import Shape
 from cardsim._engine.scalar import card_stats
 from cardsim._engine.scalar.setups import GameSetup, margin_units
 from cardsim._engine.scalar.state import CHECKPOINTS
@@ -19,9 +18,7 @@ from cardsim._running.play.table import (
     Chunk,
     Keep,
     Signal,
-    empty_chunk,
     heed,
-    job_fields,
 )
 from cardsim._strategies.api.base import prepared_copy
 from cardsim._strategies.builtin.in_lanes import IN_LANES
@@ -47,7 +44,9 @@ class LaneTable:
 
     slots = 1  # No game waits for Python.
 
-    def __init__(self, plan: Plan, prepared: list[Any], setup: GameSetup, shape: Shape) -> None:
+    def __init__(
+        self, plan: Plan, prepared: list[Any], setup: GameSetup, shape: state.Shape
+    ) -> None:
         self.plan, self.shape, self._setup = plan, shape, setup
         self.fewest_games = 8 * shape.width  # In a chunk. Lanes idle while its last games end.
 
@@ -97,7 +96,7 @@ class LaneTable:
     ) -> Chunk:
         """As `Table.play`. Only built-in strategies play here, and they need no time limit."""
         plan, setup, shape, count = self.plan, self._setup, self.shape, len(games)
-        chunk = empty_chunk(plan, games, keep)
+        chunk = Chunk.empty(plan, games, keep)
         seat_games, play_lanes, play_rounds, *turns = self.kernels
         # The driver gets only their addresses, so these names keep them alive.
         stocks = self._stocks.copy()
@@ -125,9 +124,9 @@ class LaneTable:
         lanes["turn_functions"][0, : len(turns)] = [kernel.address for kernel in turns]
         lanes["turn_numbers"][0, : len(turns)] = list(map(address, self._numbers))
         seatings = np.empty(count, np.uint16)
-        job = filled(
+        job = chunk.job(
             driver.LaneJob,
-            **job_fields(plan, chunk),
+            plan,
             setup=setup.address,
             count=count,
             state=lanes,
@@ -151,7 +150,7 @@ class LaneTable:
             job["stretches"], job["stretch_capacity"] = address(stretches), len(stretches)
         if keep.moves:
             chunk.moves = _by_game(moves, stretches[: job["stretch_count"][0]])
-        if chunk.uses is not None and fates is not None:
+        if fates is not None:
             by_fate, by_use = fates.reshape(-1, state.FATES).T, chunk.uses.T
             by_use[card_stats.LAID] = by_fate[state.LAID_IN_VAIN] + by_fate[state.LAID_AND_WON]
             by_use[card_stats.FOLDED] = by_fate[state.FOLDED]
@@ -159,11 +158,11 @@ class LaneTable:
         return chunk
 
 
-def _by_game(moves: NDArray[np.uint16], stretches: NDArray[np.int64]) -> NDArray[np.uint16]:
+def _by_game(moves: NDArray[Any], stretches: NDArray[Any]) -> NDArray[Any]:
     """Lanes hand in moves a stretch at a time: its game and its length. Sort them by game."""
     games, lengths = stretches.T
     order = np.argsort(games, kind="stable")
-    starts, lengths = (np.cumsum(lengths) - lengths)[order], lengths[order]
-    places = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    shifts = np.cumsum(lengths)[order] - np.cumsum(lengths[order])
+    places = np.repeat(shifts, lengths[order])
     places += np.arange(len(places))
     return np.asarray(moves[places])

@@ -1,44 +1,61 @@
-"""Strategies made ready for a table, and how each kind that runs in Python is asked to move."""
+"""Making strategies ready, asking each kind for its move, and noticing one that hangs."""
 
-from collections.abc import Callable
+import ctypes
+import functools
+import itertools
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.context import cancel_event, check_cancelled
+from cardsim._common.context import (
+    TICK_SECONDS,
+    Background,
+    Result,
+    cancel_event,
+    check_cancelled,
+    notify_once,
+    ticking,
+)
 from cardsim._common.errors import (
     CancelledError,
     InputError,
+    Line,
     StrategyError,
     WordedError,
     describe_exception,
+    users_line,
 )
 from cardsim._common.messages import Message
+from cardsim._engine.compiling.jit import is_compiling
 from cardsim._engine.scalar.setups import GameSetup
-from cardsim._running.play.hanging import overseen
+from cardsim._engine.scalar.stepping import WatchedGame
 from cardsim._strategies.api.base import (
     BaseStrategy,
-    BatchStrategy,
     CompiledStrategy,
-    Strategy,
     copier,
     inner_strategies,
+    is_built_in,
     name_of,
     prepared_copy,
 )
 from cardsim._strategies.api.batch_view import BatchView
+from cardsim._strategies.api.observations import Observations
 from cardsim._strategies.api.plain_view import CardsByFace, Columns, Move, View
-from cardsim._strategies.api.sights import Sights
-from cardsim._strategies.compiling.memory import CompiledMemory
-from cardsim._strategies.compiling.type_checks import CannotCompileError
+from cardsim._strategies.compiling.choose import CannotCompileError
+from cardsim._strategies.compiling.memory import Asker, CompiledMemory, ask
 
 Rows = NDArray[np.intp]
-# Gives the sights of the games in these slots.
-Look = Callable[[Rows], Sights]
+# Gives what the players to move can see in the games in these slots.
+Look = Callable[[Rows], Observations]
+PATIENT_SECONDS = 10
 
 
-class Players(dict[tuple[object, int], tuple[int, Strategy]]):
+class Players(dict[tuple[object, int], tuple[int, Any]]):
     """By seated strategy and slot: the game there, and the copy that is playing it."""
 
     asked: int | None = None  # The slot that the strategy is thinking about.
@@ -47,27 +64,20 @@ class Players(dict[tuple[object, int], tuple[int, Strategy]]):
 class MisplayError(Exception):
     """A strategy failed in the game in `slot`. The table adds who, where and how to see it."""
 
-    def __init__(self, slot: int, problem: Message, is_alone: bool = True) -> None:
-        self.slot, self.problem, self.is_alone = slot, problem, is_alone
+    needs_batch = False  # It does not fail when it is given that game alone.
+
+    def __init__(self, slot: int, problem: Message) -> None:
+        self.slot, self.problem = slot, problem
 
 
-def raised(problem: BaseException, line: tuple[str, int] | None = None) -> Message:
-    """`line` is a file and a line number, for compiled code, which leaves no traceback."""
-    cause = describe_exception(problem)
-    if line:
-        cause = Message(
-            "common.at_line",
-            "{problem} ({file}, line {line})",
-            problem=cause,
-            file=line[0],
-            line=line[1],
-        )
-    if isinstance(problem, WordedError) and getattr(cause, "code", None) == "common.about":
+def raised(problem: BaseException, line: Line | None = None) -> Message:
+    cause = describe_exception(problem, line)
+    if isinstance(problem, WordedError) and cause.code == "common.about":
         return problem.message  # cardsim's own sentence, with no line of the user's to point at.
     return Message("strategy.raised", "it raised {cause}.", cause=cause)
 
 
-class _SeatedInPython:
+class SeatedPlain:
     def __init__(self, strategy: Any, setup: GameSetup) -> None:
         # A strategy that it holds may need these too.
         everyone = [strategy, *inner_strategies(strategy)]
@@ -76,12 +86,11 @@ class _SeatedInPython:
         self.fresh_copy, self._cards = copier(strategy), CardsByFace(setup)
         self.fresh_copy()  # What cannot be copied should fail before the first game.
 
-
-class SeatedPlain(_SeatedInPython):
     def answer(self, look: Look, slots: Rows, games: Rows, players: Players) -> Any:
+        """The number of its move in each of these games."""
         columns, moves, cancel = Columns(look(slots), self._cards), [], cancel_event()
         for row, (slot, game) in enumerate(zip(slots.tolist(), games.tolist(), strict=True)):
-            if cancel is not None:
+            if cancel:
                 check_cancelled()  # Slow decisions would add up over all the slots.
             player = players.get((self, slot))
             if player is None or player[0] != game:
@@ -92,26 +101,30 @@ class SeatedPlain(_SeatedInPython):
             except (Exception, SystemExit) as problem:
                 raise MisplayError(slot, raised(problem)) from problem
             if type(move) is not Move or move not in view.legal_moves:
-                given = repr(move)
                 raise MisplayError(
                     slot,
                     Message(
                         "strategy.not_a_move",
                         "it returned {given}, which is not one of view.legal_moves.",
-                        given=given if len(given) <= 120 else given[:117] + "...",
+                        given=f"{move!r:.120}",
                     ),
                 )
             moves.append(move.number)
         return moves
 
 
-class SeatedBatch(_SeatedInPython):
+class SeatedBatch(SeatedPlain):
     def answer(self, look: Look, slots: Rows, games: Rows, players: Players) -> Any:
-        players.asked = int(slots[0])
+        players.asked = slots[0]
         try:
             return self._ask(look, slots)
-        except MisplayError as failure:
-            raise self._narrowed(look, slots, failure) from failure.__cause__
+        except MisplayError as misplay:
+            if len(slots) > 1:
+                # To find the game at fault, ask for each half. One of them should fail too.
+                for half in np.array_split(slots, 2):
+                    self.answer(look, half, games, players)
+                misplay.needs_batch = True
+            raise
 
     def _ask(self, look: Look, slots: Rows) -> Any:
         try:
@@ -124,8 +137,7 @@ class SeatedBatch(_SeatedInPython):
                 Message(
                     "strategy.bad_batch",
                     "it returned {kind} values of shape {shape}, not one whole move number for "
-                    "each "
-                    "game, shape {wanted}.",
+                    "each game, shape {wanted}.",
                     kind=str(moves.dtype),
                     shape=str(moves.shape),
                     wanted=str(slots.shape),
@@ -133,19 +145,74 @@ class SeatedBatch(_SeatedInPython):
             )
         return moves
 
-    def _narrowed(self, look: Look, slots: Rows, failure: MisplayError) -> MisplayError:
-        """The failure of a single game of the batch, found by halving."""
-        if len(slots) == 1:
-            return failure
-        for half in np.array_split(slots, 2):
-            try:
-                self._ask(look, half)
-            except MisplayError as smaller:
-                return self._narrowed(look, half, smaller)
-        return MisplayError(slots[0], failure.problem, is_alone=False)
+
+Seated = SeatedPlain | CompiledMemory
 
 
-Seated = SeatedPlain | SeatedBatch | CompiledMemory
+def overseen(
+    step: Callable[[], Result],
+    strategies: Iterable[BaseStrategy],
+    doing: Callable[[], Message],
+    limit: float | None = None,
+) -> Result:
+    """Take the step. If `doing` stays the same, fail after `limit` seconds, or else say so once."""
+    if not limit and all(map(is_built_in, strategies)):
+        return step()
+    thread, activity, seconds = threading.current_thread(), None, 0.0
+
+    def look() -> None:
+        nonlocal activity, seconds
+        earlier, activity = activity, doing()
+        # Ticks are counted, since a clock would go on while the whole process is asleep.
+        # Compiling a built-in that a strategy calls is not the strategy's fault.
+        seconds = seconds + TICK_SECONDS if activity == earlier and not is_compiling() else 0
+        if limit:
+            check_cancelled()
+        if seconds <= (limit or PATIENT_SECONDS):
+            return
+        if limit:
+            overdue = Message(
+                "strategy.overdue",
+                "{doing} for over {seconds:g} s, which is the time limit. {line} Look "
+                "for a loop that never ends, or raise {time_limit=}.",
+                doing=activity,
+                seconds=limit,
+                line=_line_reached(thread),
+            )
+            raise StrategyError(overdue, activity.values["game"])
+        notify_once(
+            Message(
+                "strategy.slow",
+                "{doing} for {seconds} s. {line} To stop a run when a decision takes too "
+                "long, set a limit such as {time_limit=10}.",
+                doing=activity,
+                seconds=PATIENT_SECONDS,
+                line=_line_reached(thread),
+            )
+        )
+
+    if not limit:
+        with ticking(look):
+            return step()
+    # In another thread, so that it can be left behind.
+    thread = playing = Background(step)
+    try:
+        return playing.result(look)
+    finally:
+        if not playing.is_over:  # This ends Python code. Compiled code is left to run.
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                ctypes.c_ulong(thread.ident or 0), ctypes.py_object(KeyboardInterrupt)
+            )
+
+
+def _line_reached(thread: threading.Thread) -> Message | None:
+    stack = traceback.extract_stack(sys._current_frames().get(thread.ident or 0))
+    # Outside the strategy's own method is only the caller's script.
+    inside = itertools.dropwhile(lambda call: call.name not in ("choose", "prepare"), stack)
+    if not (place := users_line(inside)):
+        return None
+    file, line = place
+    return Message("strategy.at_line", "It is at line {line} of {file}.", file=file, line=line)
 
 
 def seat(strategy: BaseStrategy, setup: GameSetup) -> Seated:
@@ -162,9 +229,7 @@ def seat(strategy: BaseStrategy, setup: GameSetup) -> Seated:
         )
         if isinstance(prepared, CompiledStrategy):
             return CompiledMemory(prepared, setup)
-        if isinstance(prepared, BatchStrategy):
-            return SeatedBatch(prepared, setup)
-        return SeatedPlain(prepared, setup)
+        return (SeatedBatch if prepared._kind == "batch" else SeatedPlain)(prepared, setup)
     except (InputError, CancelledError):
         raise
     except CannotCompileError as problem:
@@ -187,3 +252,79 @@ def seat(strategy: BaseStrategy, setup: GameSetup) -> Seated:
                 cause=describe_exception(problem),
             )
         ) from problem
+
+
+def _observe(position: WatchedGame, counting: bool = True, history: bool = True) -> Observations:
+    """What the seat to move sees."""
+    logs = [position.log] if history else None
+    states = np.array([position.address])
+    return Observations(position.setup, states, counting, logs, Asker(position, {}))
+
+
+def view_of(position: WatchedGame) -> View:
+    return View(Columns(_observe(position), CardsByFace(position.setup)), 0)
+
+
+class Adviser:
+    """Asks a strategy for its move in a position, without making the move.
+
+    Each answer comes from a fresh copy of the strategy, so asking again gives the same one.
+    """
+
+    has_changed_itself = False  # In any answer so far.
+
+    def __init__(self, strategy: BaseStrategy, setup: GameSetup) -> None:
+        self.name, self._cards = name_of(strategy), CardsByFace(setup)
+        # Prepared on first use: someone who wants no hints should not wait for a compiler.
+        self._seated = functools.cache(lambda: seat(strategy, setup))
+
+    def advise(self, position: WatchedGame) -> Move:
+        seated = self._seated()
+        try:
+            if isinstance(seated, CompiledMemory):
+                seen = _observe(position, False, False)  # Compiled code reads the game itself.
+                streams = seen.rows["stream"]["counter"].copy()
+                (number,), has_changed = ask(seated, seen, slice(1), streams, self.name)
+            else:
+                seen = _observe(position, seated.counts_cards, seated.needs_history)
+                only_game, players = np.zeros(1, np.intp), Players()
+                (number,) = seated.answer(lambda slots: seen, only_game, only_game, players)
+                has_changed = any(
+                    _pickled_memory(player) != _pickled_memory(seated.fresh_copy())
+                    for _, player in players.values()  # A batch strategy leaves none.
+                )
+        except StrategyError:
+            raise
+        except Exception as problem:
+            raise StrategyError(
+                Message(
+                    "strategy.adviser_failed",
+                    "The strategy {name} failed: {problem}",
+                    name=self.name,
+                    problem=problem.problem
+                    if isinstance(problem, MisplayError)
+                    else raised(problem),
+                )
+            ) from problem
+        self.has_changed_itself |= has_changed
+        for move in Columns(seen, self._cards).moves(0):
+            if move.number == number:
+                return move
+        raise StrategyError(
+            Message(
+                "strategy.adviser_illegal_move",
+                "The strategy {name} returned the illegal move {move}.",
+                name=self.name,
+                move=number,
+            )
+        )
+
+
+def _pickled_memory(strategy: BaseStrategy) -> object:
+    import cloudpickle
+
+    own = {name: value for name, value in vars(strategy).items() if name not in strategy.shared}
+    try:
+        return cloudpickle.dumps(own)
+    except Exception:  # Then it cannot be shown to be unchanged.
+        return object()

@@ -2,42 +2,39 @@
 
 import functools
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cardsim._common.context import check_cancelled
-from cardsim._common.errors import StrategyError
+from cardsim._common.errors import Line, StrategyError
 from cardsim._common.messages import Message
-from cardsim._engine.compiling.bits import members
-from cardsim._engine.compiling.structs import Struct, address, allocate, filled
+from cardsim._engine.compiling import Struct, address, allocate, filled
 from cardsim._engine.scalar import card_stats, driver
 from cardsim._engine.scalar.decisions import Decision, Scribe, note_turn
 from cardsim._engine.scalar.knowledge import attach_log
 from cardsim._engine.scalar.legal import legal_moves_of
 from cardsim._engine.scalar.setups import GameSetup, margin_units
-from cardsim._engine.scalar.state import PASS, CardStats, Details, State, Watch
+from cardsim._engine.scalar.state import CardStats, Details, State, Watch
 from cardsim._running.plan import Plan
-from cardsim._running.play.hanging import overseen
 from cardsim._running.play.seated_strategies import (
     MisplayError,
     Players,
     Rows,
     SeatedBatch,
+    overseen,
     raised,
     seat,
 )
 from cardsim._strategies.api.base import is_built_in, name_of
-from cardsim._strategies.api.sights import Sights
-from cardsim._strategies.compiling.asking import Asker
-from cardsim._strategies.compiling.memory import CompiledMemory
+from cardsim._strategies.api.observations import Observations
+from cardsim._strategies.compiling.memory import Asker, CompiledMemory
 from cardsim._strategies.compiling.tracing import is_tracing, latest_line, tracing
 
 # How many games are in play at once when a strategy runs in Python, and the memory they may take.
 _BATCH_SLOTS, _PLAIN_SLOTS, _SLOT_BYTES = 2048, 256, 64 * 2**20
 FIRST_MOVES_PER_GAME = 48
-_MOVES_LISTED = 20
 # What another thread can signal. The second lets Python notice a Ctrl-C, or being cancelled.
 STOP, CHECK_INTERRUPT = 1, 2
 Signal = NDArray[np.int64]  # One number, which compiled code looks at as it plays.
@@ -56,60 +53,60 @@ class Keep(NamedTuple):
 
 @dataclass
 class Chunk:
-    """Consecutive games: their `Outcome` records, and whatever else was kept."""
+    """Consecutive games: their `Outcome` records, and whatever else was kept. The rest is None."""
 
     first_game: int
     outcomes: NDArray[Any]
-    details: NDArray[Any] | None = None
-    moves: NDArray[np.uint16] | None = None  # Every decision, one game after another.
     logs: list[NDArray[np.int32]] | None = None
-    game_stats: NDArray[Any] | None = None
-    uses: NDArray[np.int64] | None = None  # [cards, USES], over all the games.
-    decisions: NDArray[Any] | None = None
+    details: Any = None
+    game_stats: Any = None
+    uses: Any = None  # [cards, USES], over all the games.
+    moves: Any = None  # Every decision's move, one game after another.
+    decisions: Any = None
 
+    @classmethod
+    def empty(cls, plan: Plan, games: range, keep: Keep) -> Self:
+        count, attributes = len(games), len(plan.deck.attributes)
+        chunk = cls(games.start, np.zeros(count, driver.Outcome.dtype))
+        if keep.logs:
+            chunk.logs = [np.empty(0, np.int32)] * count
+        if keep.details:
+            chunk.details = np.zeros(count, _by_attribute(Details, attributes))
+        if keep.card_stats:
+            chunk.game_stats = np.zeros(count, _by_attribute(CardStats, attributes))
+            chunk.uses = np.zeros((len(plan.deck), card_stats.USES), np.int64)
+        return chunk
 
-def empty_chunk(plan: Plan, games: range, keep: Keep) -> Chunk:
-    chunk, deck = Chunk(games.start, np.zeros(len(games), driver.Outcome.dtype)), plan.deck
-    if keep.details:
-        chunk.details = np.zeros(len(games), _by_attribute(Details, len(deck.attributes)))
-    if keep.card_stats:
-        chunk.game_stats = np.zeros(len(games), _by_attribute(CardStats, len(deck.attributes)))
-        chunk.uses = np.zeros((len(deck), card_stats.USES), np.int64)
-    if keep.logs:
-        chunk.logs = [np.empty(0, np.int32)] * len(games)
-    return chunk
-
-
-def job_fields(plan: Plan, chunk: Chunk) -> dict[str, Any]:
-    """What the drivers of both engines are told: which games to play, and where to put them."""
-    return {
-        "seed": plan.seed,
-        "first_game": chunk.first_game,
-        "rotates": plan.seats == "rotate",
-        "games_per_deal": plan.games_per_deal,
-        "outcomes": chunk.outcomes,
-        "details": chunk.details,
-        "details_size": getattr(chunk.details, "itemsize", 0),
-        "game_stats": chunk.game_stats,
-        "card_stats_size": getattr(chunk.game_stats, "itemsize", 0),
-    }
+    def job(self, struct: type[Struct], plan: Plan, **more: Any) -> NDArray[Any]:
+        """What either engine's driver is told: which games to play, and where to put them."""
+        return filled(
+            struct,
+            seed=plan.seed,
+            first_game=self.first_game,
+            rotates=plan.seats == "rotate",
+            games_per_deal=plan.games_per_deal,
+            outcomes=self.outcomes,
+            details=self.details,
+            details_size=getattr(self.details, "itemsize", 0),
+            game_stats=self.game_stats,
+            card_stats_size=getattr(self.game_stats, "itemsize", 0),
+            **more,
+        )
 
 
 class GameFailedError(StrategyError):
     """A strategy's failure in a game, with that game's seating and log up to the failure."""
 
-    plan: Plan
+    game: int
+    plan: Plan | None = None  # If the game can be played again alone.
     place: dict[str, Any]
     seating: list[int]
     log: list[int]  # Empty unless logs were kept.
 
-    def with_advice(self, advice: Message | None) -> StrategyError:
-        """In place of how to see the game again."""
-        failure = self.message.values["failure"]
-        return StrategyError(
-            Message("strategy.failed", "{failure}\n{advice}", failure=failure, advice=advice),
-            self.game,
-        )
+    def with_advice(self, advice: Message | None) -> Self:
+        """On how to see the game again."""
+        self.message = self.message.with_values(advice=advice)
+        return self
 
 
 class StoppedError(Exception):
@@ -126,6 +123,9 @@ def heed(signal: Signal) -> None:
 class Table:
     """A plan's strategies, prepared and compiled. Threads may share one."""
 
+    slots = 1  # How many games are in play at once.
+    fewest_games = 1  # In a chunk.
+
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.setup = setup = GameSetup(plan.deck, plan.rules, plan.players)
@@ -141,8 +141,6 @@ class Table:
                 self.offsets.append(driver.IN_PYTHON)
         self.fresh_memory = np.frombuffer(memory, np.uint8)
 
-        self.slots = 1  # How many games are in play at once.
-        self.fewest_games = 1  # In a chunk.
         if driver.IN_PYTHON in self.offsets:
             driver.look_at_games.load()
             affordable = _SLOT_BYTES // (setup.state_size + setup.watch_size + len(memory)) or 1
@@ -165,8 +163,8 @@ class ChunkPlayer:
     def __init__(self, table: Table, games: range, keep: Keep, signal: Signal = NO_SIGNAL) -> None:
         setup, plan = table.setup, table.plan
         self._table, self._signal, self._players = table, signal, Players()
-        self._chunk = chunk = empty_chunk(plan, games, keep)
-        if chunk.game_stats is not None and chunk.uses is not None:
+        self._chunk = chunk = Chunk.empty(plan, games, keep)
+        if keep.card_stats:
             self._units, stats = margin_units(plan.deck), chunk.game_stats
             stats["note"] = card_stats.note_cards.address
             stats["uses"], stats["units"] = address(chunk.uses), address(self._units)
@@ -195,9 +193,9 @@ class ChunkPlayer:
                 attach_log(watch, np.empty(capacity, np.int32)) for watch in self._watches
             ]
 
-        self._job = job = filled(
+        self._job = job = chunk.job(
             driver.Job,
-            **job_fields(plan, chunk),
+            plan,
             setup=setup.address,
             next_game=games.start,
             end_game=games.stop,
@@ -222,7 +220,6 @@ class ChunkPlayer:
                 chunk.decisions = np.zeros(starts[len(games)] - starts[0], Decision.dtype)
                 self._logger = filled(Scribe, function=note_turn.address, rows=chunk.decisions)
                 job["scribe"] = address(self._logger)
-        self._keeps_moves = keep.moves
         if keep.moves:
             self._attach_moves(np.empty(FIRST_MOVES_PER_GAME * len(games), np.int64))
 
@@ -232,7 +229,7 @@ class ChunkPlayer:
 
     def play(self) -> Chunk:
         self.play_until_asked(None)
-        if self._keeps_moves:
+        if self._job["move_capacity"][0]:
             moves = self._moves[: self._job["move_count"][0]]
             if len(self._slots) > 1:  # Above each move's own bits is its game's number.
                 moves = moves[np.argsort(moves >> driver.MOVE_BITS, kind="stable")]
@@ -263,12 +260,12 @@ class ChunkPlayer:
         try:
             return driver.play_games(address(self._job))
         except Exception as problem:
-            slot = int(self._job["current_slot"][0])
+            slot = self._job["current_slot"][0]
             raise MisplayError(slot, raised(problem, self._line_of_failure(slot))) from problem
 
-    def _line_of_failure(self, slot: int) -> tuple[str, int] | None:
+    def _line_of_failure(self, slot: int) -> Line | None:
         """In compiled code. The game is played again, to find it."""
-        plan, game = self._table.plan, int(self._slots["game"][slot])
+        plan, game = self._table.plan, self._slots["game"][slot]
         if is_tracing.get() or is_built_in(plan.everyone[self._slots["mover"][slot]]):
             return None
         with tracing():
@@ -284,13 +281,13 @@ class ChunkPlayer:
         """For another thread to ask. It changes with every decision."""
         slot = self._players.asked
         if slot is None:
-            slot = int(self._job["current_slot"][0])
+            slot = self._job["current_slot"][0]
         return Message(
             "strategy.deciding",
             "The strategy {name} has been at one decision in game {game} (seat {seat}, round "
             "{round})",
             **self._place(slot),
-            turn=int(self._states["turns"][slot]),
+            turn=self._states["turns"][slot],
         )
 
     def _place(self, slot: int) -> dict[str, Any]:
@@ -319,9 +316,8 @@ class ChunkPlayer:
                     self._logs[slot] = attach_log(self._watches[slot], np.tile(self._logs[slot], 2))
                     statuses[slot] = driver.PLAYING
                 case driver.LOGGED if self._chunk.logs:
-                    self._chunk.logs[slots["game"][slot] - self._chunk.first_game] = self.log(
-                        slot
-                    ).copy()
+                    row = slots["game"][slot] - self._chunk.first_game
+                    self._chunk.logs[row] = self.log(slot).copy()
                     statuses[slot] = driver.IDLE
 
         for entry, seated in enumerate(self._table.seated):
@@ -337,30 +333,21 @@ class ChunkPlayer:
                 statuses[waiting] = driver.ANSWERED
 
     def _illegal_move(self, slot: int) -> Message:
-        move, first_fold = int(self._slots["move"][slot]), self._table.setup.first_fold
-        meaning = None
-        if move == PASS:
-            meaning = Message("strategy.a_pass", "(a pass)")
-        elif 0 < move < first_fold:
-            meaning = Message("strategy.a_lay", "(a lay of slots [{slots}])", slots=members(move))
-        elif 0 <= move - first_fold < self._table.plan.rules.hand_size:
-            meaning = Message("strategy.a_fold", "(a fold of slot {slot})", slot=move - first_fold)
         legal = legal_moves_of(self._states[slot])
         return Message(
             "strategy.illegal_move",
-            "it returned the illegal move {move} {meaning}; the legal ones were {legal}.",
-            move=move,
-            meaning=meaning,
-            legal=[*legal[:_MOVES_LISTED], "..."] if len(legal) > _MOVES_LISTED else legal,
+            "it returned the illegal move {move}; the legal ones were {legal:and 20}.",
+            move=self._slots["move"][slot],
+            legal=legal,
         )
 
     def log(self, slot: int) -> NDArray[np.int32]:
         return self._logs[slot][: self._watches["log_size"][slot]]
 
-    def look(self, counting: bool, remembering: bool, slots: Rows) -> Sights:
+    def look(self, counting: bool, remembering: bool, slots: Rows) -> Observations:
         logs = [self.log(slot) for slot in slots.tolist()] if remembering else None
         ask = Asker(self, self._table.prepared)
-        return Sights(self._table.setup, self._slots["state"][slots], counting, logs, ask)
+        return Observations(self._table.setup, self._slots["state"][slots], counting, logs, ask)
 
     def _failure(self, misplay: MisplayError) -> GameFailedError:
         plan, slot = self._table.plan, misplay.slot
@@ -371,18 +358,22 @@ class ChunkPlayer:
             **place,
             problem=misplay.problem,
         )
-        advice = plan.how_to_replay(place["game"])
-        if not misplay.is_alone:
-            advice = Message(
-                "strategy.fails_only_in_batch",
-                "It fails only when given several games together, so repeat this run to see it "
-                "again. Each member of a batch view has a row for every game.",
-            )
         failure = GameFailedError(
-            Message("strategy.failed", "{failure}\n{advice}", failure=what, advice=advice),
+            Message("strategy.failed", "{failure}\n{advice}", failure=what, advice=None),
             place["game"],
         )
-        failure.plan, failure.place = plan, place
+        if misplay.needs_batch:
+            failure.with_advice(
+                Message(
+                    "strategy.fails_only_in_batch",
+                    "It fails only when given several games together, so repeat this run to see "
+                    "it again. Each member of a batch view has a row for every game.",
+                )
+            )
+        elif plan.is_usual:
+            failure.with_advice(plan.how_to_replay(place["game"]))
+            failure.plan = plan
+        failure.place = place
         failure.seating = self._slots["seating"][slot].tolist()
         failure.log = self.log(slot).tolist() if self._logs else []
         return failure

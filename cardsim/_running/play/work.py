@@ -1,16 +1,30 @@
-"""One chunk of a run's games, played and boiled down wherever it was sent."""
+"""One chunk of a run's games: choosing its engine, playing it and boiling it down.
 
+The two engines play the same games, so only time is at stake in the choice.
+"""
+
+import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from cardsim._common.errors import StrategyError
-from cardsim._running.plan import Plan
-from cardsim._running.play.engines import AnyTable
-from cardsim._running.play.hanging import OverdueError
-from cardsim._running.play.table import NO_SIGNAL, Chunk, Keep, Signal
+from cardsim._common.errors import StrategyError, input_error
+from cardsim._common.messages import Message
+from cardsim._engine.compiling.jit import say_once
+from cardsim._engine.scalar.driver import play_games
+from cardsim._running.plan import MAX_GAMES, Plan
+from cardsim._running.play.lane_table import LaneTable, lane_table
+from cardsim._running.play.table import NO_SIGNAL, Chunk, GameFailedError, Keep, Signal, Table
+from cardsim._strategies.builtin.in_lanes import IN_LANES
 
+VARIABLE = "CARDSIM_ENGINE"
+# Rough figures, which only have to get the order of things right.
+_TURN_SECONDS, _TURNS_PER_ROUND = 40e-9, 4
+_SCALAR_ENGINE_SECONDS, _SCALAR_STRATEGY_SECONDS = 5, 0.35
+_CLEARLY_QUICKER = 1.2
+
+AnyTable = Table | LaneTable
 Digest = TypeVar("Digest")
 
 
@@ -51,13 +65,68 @@ def play_chunk(
     try:
         outcome = work.digest(table.play(games, work.keep, signal, work.time_limit))
     except StrategyError as failure:
-        # Games in play side by side can fail out of order, so look for an earlier failure.
         outcome = failure
-        is_worth_looking = table.slots > 1 and not isinstance(failure, OverdueError)
-        while is_worth_looking and (earlier_games := range(games.start, outcome.game or 0)):
+        # Games in play side by side can fail out of order, so look for an earlier failure.
+        while (
+            isinstance(outcome, GameFailedError) and table.slots > 1 and outcome.game > games.start
+        ):
             try:
-                table.play(earlier_games, Keep(), signal, work.time_limit)
+                table.play(range(games.start, outcome.game), Keep(), signal, work.time_limit)
                 break
             except StrategyError as earlier:
                 outcome = earlier
     return Played(games, time.perf_counter() - start, outcome)
+
+
+def expected_seconds(plan: Plan, games: int, table: AnyTable | None) -> float:
+    """On one core, for strategies as quick as those that lanes can play."""
+    cards = len(plan.deck)
+    rounds = cards / _TURNS_PER_ROUND
+    if plan.rules.mode == "full":
+        rounds += min(cards * cards / 7, plan.rules.max_rounds)
+    seconds = rounds * _TURNS_PER_ROUND * _TURN_SECONDS
+    if isinstance(table, LaneTable):  # Lanes stand idle while the last games end.
+        return seconds * (games + table.shape.width) / table.speed_up
+    return seconds * games
+
+
+def choose_table(plan: Plan, keep: Keep, games: int, games_ahead: int) -> AnyTable:
+    """`games_ahead` is all that the job has yet to play, over which compiling can be repaid."""
+    forced = os.environ.get(VARIABLE, "").strip().lower()
+    if forced not in ("", "auto", "lanes", "scalar"):
+        raise input_error(
+            "running.bad_engine",
+            "{variable} must be lanes, scalar or auto, not {given!r}.",
+            variable=VARIABLE,
+            given=forced,
+        )
+    lanes = None if forced == "scalar" or keep.logs else lane_table(plan)
+    if lanes is None and forced == "lanes":
+        say_once(
+            Message(
+                "running.not_in_lanes",
+                "Although {variable} is lanes, the scalar engine plays some games: lanes cannot "
+                "take their strategies, the size of their values, or their records.",
+                variable=VARIABLE,
+            )
+        )
+    if lanes is None or (forced != "lanes" and lanes.speed_up < _CLEARLY_QUICKER):
+        return Table(plan)
+    compiling = lanes.compile_seconds
+    if not play_games.is_compiled:
+        kinds = {type(strategy) for strategy in plan.strategies}
+        compiling -= _SCALAR_ENGINE_SECONDS + _SCALAR_STRATEGY_SECONDS * len(kinds)
+    saved = expected_seconds(plan, games, None) - expected_seconds(plan, games, lanes)
+    saved *= max(1, games_ahead / games) / (os.cpu_count() or 1)
+    return lanes.loaded() if forced == "lanes" or saved > compiling else Table(plan)
+
+
+def expect_plans(plans: Sequence[Plan]) -> None:
+    """If one needs the scalar engine, lanes must not be compiled in the hope of sparing it."""
+    if not all(type(strategy) in IN_LANES for plan in plans for strategy in plan.strategies):
+        play_games.load()
+
+
+def expect_endless_games(plan: Plan) -> None:
+    """Compile whichever engine is quickest, though no one job would repay it."""
+    choose_table(plan, Keep(), MAX_GAMES, MAX_GAMES)

@@ -20,7 +20,7 @@ from cardsim._engine.watched_game import HeadStart, WatchedGame
 from cardsim._game.deck import Deck, card_ids, card_labels, cards_called
 from cardsim._game.rules import Rules, RulesLike, table_size
 from cardsim._running.plan import Plan, make_plan
-from cardsim._running.play.adviser import view_of
+from cardsim._running.play.seated_strategies import view_of
 from cardsim._running.positions import drawing
 from cardsim._strategies.api.plain_view import Move, View
 

@@ -16,7 +16,7 @@ from cardsim._document.blocks import Block
 from cardsim._document.result import Result
 from cardsim._engine.compiling.bits import members
 from cardsim._engine.scalar.events import Event, decode
-from cardsim._engine.watched_game import WatchedGame
+from cardsim._engine.scalar.stepping import WatchedGame
 from cardsim._game.deck import Deck, deck_from_data, deck_to_data
 from cardsim._game.rules import Rules, with_switches
 from cardsim._running.plan import Plan
@@ -192,10 +192,6 @@ def find_record(path: Path, game: int | None, deck: Deck | None) -> Record:
                 )
             return record
         games += 1
-    if game is None:
-        raise input_error(
-            "record.empty", "{path} has no game. It holds 0 games, numbered from 0.", path=path
-        )
     raise input_error(
         "record.no_such_game",
         "{path} has no game {game}. It holds {count:,} game, numbered from 0.",

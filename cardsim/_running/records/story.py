@@ -7,7 +7,7 @@ from cardsim._common.formatting import exact
 from cardsim._common.messages import Message, said
 from cardsim._common.text import printable
 from cardsim._engine.scalar.events import Event
-from cardsim._engine.watched_game import WatchedGame
+from cardsim._engine.scalar.stepping import WatchedGame
 from cardsim._game.deck import Deck, card_labels
 from cardsim._game.rules import Rules, describe_rules
 
@@ -15,15 +15,14 @@ from cardsim._game.rules import Rules, describe_rules
 class Teller:
     """Given a `viewer`, it calls that seat "you" and names only the cards which that seat sees."""
 
+    _log_position = _round = _attribute = _pot_size = _lines_until_viewer_lost = 0
+    _hands_are_due = _tie_is_told = _full_game_is_told = False
+
     def __init__(self, deck: Deck, rules: Rules, players: int, viewer: int | None) -> None:
         self.game = WatchedGame(deck, rules, players)
-        self._deck, self._rules, self._viewer = deck, rules, viewer
-        self._labels = card_labels(deck)
+        self._deck, self._viewer, self._labels = deck, viewer, card_labels(deck)
         self._due: list[Event] = []  # The win that the engine has made and the record must show.
-        self._log_position = self._attribute = self._pot_size = self._round = 0
-        self._hands_are_due = self._tie_is_told = self._full_game_is_told = False
         self._viewer_drew: list[int] = []
-        self._lines_until_viewer_lost = 0
 
     def introduce(self, number: int | None, seed: int | None, names: list[str] | None) -> None:
         self._names = names
@@ -32,7 +31,7 @@ class Teller:
             title = said("story.game", "Game {number}", number=number)
         if seed is not None:
             title = said("story.of_seed", "{game} of seed {seed}", game=title, seed=seed)
-        self._lines = [f"{title}: {self._deck.name}, {describe_rules(self._rules)}"]
+        self._lines = [f"{title}: {self._deck.name}, {describe_rules(self.game.setup.rules)}"]
         self._lines += [
             self._about(
                 seat,
@@ -245,7 +244,7 @@ class Teller:
                 Message("story.your_element", "your element"),
             )
             total = _working(before, "+", [after - before], after)
-        elif self._rules.tie_penalty == "die":
+        elif self.game.setup.rules.tie_penalty == "die":
             why = said("story.other_element_by_die", "another element, so the die's number counts")
         else:
             why = said("story.other_element", "another element")

@@ -1,12 +1,14 @@
-"""A digest of the user's code behind a strategy, and of the numbers that it can reach.
+"""Looking into the user's code behind a strategy, mainly for a digest of all that it can reach.
 
-It must be the same in every process, so it takes no addresses, and nothing of Python's own objects
-such as files, locks and sets.
+The digest must be the same in every process, so it takes no addresses, and nothing of Python's own
+objects such as files, locks and sets.
 """
 
 import contextlib
+import dis
 import functools
 import hashlib
+import inspect
 import sys
 import types
 from collections.abc import Iterable, Iterator
@@ -24,6 +26,7 @@ from cardsim._strategies.compiling.choose import names_used
 _DEEPEST = 40
 _SET_BY_CARDSIM = ("_found_as", "_label")
 _STANDARD = sys.stdlib_module_names - {"__main__"}
+_UNCHANGING = (int, float, str, bytes, tuple, frozenset, types.ModuleType, property, BaseStrategy)
 
 
 # Format 1 names these even at their defaults. The list never grows.
@@ -63,17 +66,21 @@ def fingerprint(strategy: BaseStrategy) -> str:
     return digest.hexdigest()
 
 
+def _module_name(code: Any) -> str:
+    return str(code.__name__ if inspect.ismodule(code) else code.__module__)
+
+
 def _package(code: Any) -> str:
-    return str(code.__module__).partition(".")[0]
+    return _module_name(code).partition(".")[0]
 
 
 def _is_users(code: Any) -> bool:
-    return _package(code) != "cardsim" and _package(code) not in _STANDARD
+    return _package(code) not in ("cardsim", *_STANDARD)
 
 
-def _may_be_edited(code: Any) -> bool:
-    """It is the user's, and not part of an installed package."""
-    file = getattr(sys.modules.get(code.__module__), "__file__", "")
+def may_be_edited(code: Any) -> bool:
+    """Whether a function, class or module is the user's, and not part of an installed package."""
+    file = getattr(sys.modules.get(_module_name(code)), "__file__", "")
     return _is_users(code) and "-packages" not in str(file)
 
 
@@ -104,7 +111,7 @@ def _inside(value: Any) -> Iterable[Any]:
         case staticmethod() | classmethod():
             return [value.__func__]
         case type():
-            return [vars(value), value.__bases__] if _may_be_edited(value) else []
+            return [vars(value), value.__bases__] if may_be_edited(value) else []
         case Deck():
             return _of_deck(value)
         case Card():
@@ -139,14 +146,16 @@ def _without(fields: dict[str, Any], *later: str) -> dict[str, Any]:
 
 
 def _of_function(function: types.FunctionType) -> list[Any]:
-    held: list[Any] = [function.__defaults__, function.__kwdefaults__]
+    held = [function.__defaults__, function.__kwdefaults__, *_enclosed(function)]
+    if not may_be_edited(function):
+        return held
+    return [function.__code__, *held, *map(function.__globals__.get, names_used(function))]
+
+
+def _enclosed(function: types.FunctionType) -> Iterator[Any]:
     for cell in function.__closure__ or ():
         with contextlib.suppress(ValueError):  # It is empty.
-            held.append(cell.cell_contents)
-    if not _may_be_edited(function):
-        return held
-    named = map(function.__globals__.get, names_used(function))
-    return [function.__code__, *held, *named]
+            yield cell.cell_contents
 
 
 def _of_array(value: Any) -> list[Any]:
@@ -156,3 +165,24 @@ def _of_array(value: Any) -> list[Any]:
     except (TypeError, ValueError, RuntimeError):
         return []
     return array.ravel().tolist() if array.dtype == object else [*array.shape, array.tobytes()]
+
+
+def may_be_logging(strategy: BaseStrategy) -> bool:
+    """Whether its code names anything outside its own copy that could be written to."""
+    classes = list(filter(_is_users, type(strategy).__mro__))
+    reached = [member for cls in classes for member in vars(cls).values() if callable(member)]
+    reached += [getattr(strategy, name, None) for name in strategy.shared if classes]
+    seen = set()
+    for value in reached:
+        if not (value is None or callable(value) or isinstance(value, _UNCHANGING)):
+            return True
+        if inspect.isfunction(value) and may_be_edited(value) and value not in seen:
+            seen.add(value)
+            if any(step.opname == "STORE_GLOBAL" for step in dis.get_instructions(value)):
+                return True
+            names = names_used(value)
+            for named in (*map(value.__globals__.get, names), *_enclosed(value)):
+                reached.append(named)
+                if isinstance(named, types.ModuleType | type) and may_be_edited(named):
+                    reached += map(vars(named).get, names)
+    return False

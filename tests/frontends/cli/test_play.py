@@ -7,8 +7,8 @@ import sys
 import pytest
 
 import cardsim
-from cardsim._running.play.adviser import view_of
-from cardsim._running.records.live_game import LiveGame
+from cardsim._running.play.seated_strategies import view_of
+from cardsim._running.records.replaying import LiveGame
 from tests.support import EXAMPLES, ROOT, cli
 
 SUPPORT = ROOT / "tests" / "support.py"
@@ -77,7 +77,7 @@ def test_a_hint_that_fails_does_not_end_the_game(folder):
     )
     ran = play(hints="broken.py", typed="hint\n1\n")
     assert ran.code == 0
-    assert "No hint. The strategy broken.py raised ZeroDivisionError" in ran.out
+    assert "No hint. The strategy broken.py failed: it raised ZeroDivisionError" in ran.out
     assert "You lay" in ran.out
     ran = play(rivals="broken.py", typed=HintFollower())
     assert ran.code == 2

@@ -7,7 +7,8 @@ import re
 import pytest
 
 import cardsim
-from cardsim._common.messages import catalogue, worded
+from cardsim._common.messages import worded
+from cardsim._common.messages.language import translation
 from tests.support import cli
 
 PAIR = "greedy,random"
@@ -96,8 +97,8 @@ def test_a_problem_in_json_has_its_code_beside_it(files):
 
 
 def test_an_error_that_nobody_reads_is_never_worded(monkeypatch):
-    catalogue.translation.cache_clear()
-    monkeypatch.setattr(catalogue, "read_catalogue", None)
+    translation.cache_clear()
+    monkeypatch.setitem(translation.__wrapped__.__globals__, "read_catalogue", None)
     with pytest.raises(cardsim.InputError) as caught:
         cardsim.make_strategy("greedi")
     assert caught.value.message.code == "strategy.unknown"

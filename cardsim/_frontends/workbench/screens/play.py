@@ -14,7 +14,7 @@ from cardsim._measure.trials import JUDGE
 from cardsim._research.positions.review import review
 from cardsim._research.positions.reviewed import Review
 from cardsim._running.plan import MAX_SEED, make_plan
-from cardsim._running.records.live_game import LiveGame, Person
+from cardsim._running.records.replaying import LiveGame, Person
 from cardsim._strategies.api.plain_view import View
 from cardsim._strategies.lookup import BUILT_IN, StrategyLike, make_strategy
 
