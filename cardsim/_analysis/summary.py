@@ -97,11 +97,12 @@ def _facts(settings: Settings, totals: Totals) -> Facts:
         return percent(totals.ratio(name).value)
 
     pace = intent_of(settings.deck).pace
-    unfinished = Message("run.share_of_games", "{share} of games")
+    unfinished = Message("run.share_of_games", "{share} of games", share=share_of("unfinished"))
     if count := totals.ratio("unfinished").part:
         unfinished = Message(
             "run.some_unfinished",
             "{share} of games ({count:,} reached max_rounds={limit})",
+            share=share_of("unfinished"),
             count=count,
             limit=settings.rules.max_rounds,
         )
@@ -127,8 +128,6 @@ def _facts(settings: Settings, totals: Totals) -> Facts:
                 "{share} of games, whose winners share the win",
                 share=share_of("drawn_games"),
             ),
-            Message("column.unfinished", "Unfinished"): unfinished.with_values(
-                share=share_of("unfinished")
-            ),
+            Message("column.unfinished", "Unfinished"): unfinished,
         }
     )

@@ -75,7 +75,7 @@ def test_every_metric_that_applies_is_shown_even_a_new_one(opened, monkeypatch):
         text = opened.settled("cards")["text"]
         return dict(re.findall(r'id="metric-(\w+)"><dt[^>]*>(.*?)<', text))
 
-    new = dataclasses.replace(metrics.FIRST_SEAT, name="new", label="A new metric")
+    new = dataclasses.replace(metrics.FIRST_SEAT, name="new", short_label="A new metric")
     monkeypatch.setattr(metrics, "METRICS", (*metrics.METRICS, new))
     names = {metric.name for metric in metrics.METRICS}
     assert shown().keys() == names - {"last_seat", "unfinished", "player_out"}
