@@ -67,6 +67,7 @@ def check_cancelled() -> None:
 
 def wait_for(thread: threading.Thread, meanwhile: Callable[[], object] = lambda: None) -> None:
     """On Windows, a wait with no timeout is deaf to Ctrl-C."""
+    thread.join(TICK_SECONDS)
     while thread.is_alive():
         meanwhile()
         thread.join(TICK_SECONDS)

@@ -1,5 +1,6 @@
 """A real Dask scheduler and real workers, on loopback."""
 
+import asyncio
 import contextlib
 import json
 import os
@@ -144,6 +145,18 @@ def test_a_worker_that_is_killed_midway_changes_nothing(client, files, tmp_path_
         there = cardsim.simulate("mine.py:Fatal,greedy", 20_000, cluster=client)
         assert doomed.wait(10) == -9
     assert there.games.equals(cardsim.simulate("mine.py:Fatal,greedy", 20_000, jobs=1).games)
+
+
+@pytest.mark.integration
+def test_a_result_that_is_slow_to_fetch_still_arrives(client, monkeypatch):
+    gather = client._gather
+
+    async def slowly(*futures, **options):
+        await asyncio.sleep(0.3)
+        return await gather(*futures, **options)
+
+    monkeypatch.setattr(client, "_gather", slowly)
+    assert len(cardsim.simulate("greedy,random", 2, cluster=client).games) == 2
 
 
 @pytest.mark.integration

@@ -86,10 +86,9 @@ def test_progress_rises_to_its_total(name):
     assert seen[0].done == 0 < seen[-1].done == seen[-1].total
     stages = [stage for stage, _ in itertools.groupby(each.stage for each in seen)]
     searching = ["searching", "checking"]
-    usual = dict.fromkeys(["balance", "train", "tune", "review"], searching) | {
-        "fit": ["playing", *searching]
-    }
-    assert stages == (usual | {"report": ["playing", "searching"]}).get(name, ["playing"])
+    expected = dict.fromkeys(["balance", "train", "tune", "review"], searching)
+    expected |= dict.fromkeys(["fit", "report"], ("playing", *searching))
+    assert stages == list(expected.get(name, ["playing"]))
 
 
 @pytest.mark.parametrize("name", ["simulate", "cards"])

@@ -225,7 +225,7 @@ def test_compiling_inside_choose_does_not_count_against_the_limit(monkeypatch):
             return Inner().choose(view)
 
     monkeypatch.setattr(
-        "cardsim._engine.compiling.jit.unless_cancelled", lambda step: (time.sleep(1.5), step())
+        "cardsim._engine.compiling.jit.unless_cancelled", lambda step: time.sleep(1.5) or step()
     )
     assert len(cardsim.simulate([Outer, Outer], 1, time_limit=1).games) == 1
 

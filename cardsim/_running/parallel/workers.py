@@ -41,30 +41,26 @@ _IDLE_POOLS: dict[int, Any] = {}
 _IDLE_SECONDS = 300
 
 
-def _in_order(
-    results: Iterator[Play], ahead: int, meanwhile: Callable[[], object] = check_cancelled
-) -> InOrder:
-    """Each of `results` gives its chunk, or times out after so many seconds.
-
-    Taking one from the iterator starts its chunk, so only a few are taken ahead.
-    """
-    under_way: collections.deque[Play] = collections.deque()
+def _awaited(result: Callable[[float], Played[Any]]) -> Played[Any]:
+    """`result` gives the chunk, or times out after so many seconds."""
     while True:
-        under_way += itertools.islice(results, ahead - len(under_way))
-        if not under_way:
-            return
         try:
-            played = under_way[0](TICK_SECONDS)
+            return result(TICK_SECONDS)
         except (TimeoutError, multiprocessing.TimeoutError):
-            meanwhile()
-            continue
+            check_cancelled()
         except RuntimeError as problem:
             # Ctrl-C at the end of a timed wait, which is where Windows hears it, gives this.
             if problem.args == ("release unlocked lock",):
                 raise KeyboardInterrupt from None
             raise
-        under_way.popleft()
-        yield played
+
+
+def _in_order(started: Iterator[Any], ahead: int, wait: Play = _awaited) -> InOrder:
+    """Taking a future from `started` starts its chunk, so only a few are taken ahead."""
+    under_way = collections.deque(itertools.islice(started, ahead))
+    while under_way:
+        yield wait(under_way.popleft())
+        under_way += itertools.islice(started, 1)
 
 
 @dataclass
@@ -227,10 +223,15 @@ class Cluster:
         submit = functools.partial(self._client.submit, pure=False)
         # Once, and as a task's result, since scattered data is lost with the worker that held it.
         sent = functools.cache(lambda work: submit(copy.copy, work))
-        started = (submit(function, sent(work), games).result for work, games in calls)
+        started = (submit(function, sent(work), games) for work, games in calls)
+
+        def fetched(future: Any) -> Any:
+            # Not with a timeout, which would break off the transfer of a big result each time.
+            return Background(future.result).result(self._wait_for_workers)
+
         with self._explaining():
             self._wait_for_workers()
-            yield from _in_order(started, _AHEAD * self.size, self._wait_for_workers)
+            yield from _in_order(started, _AHEAD * self.size, fetched)
 
     @contextlib.contextmanager
     def _explaining(self) -> Iterator[None]:
