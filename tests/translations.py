@@ -4,7 +4,9 @@ Babel's own extractor cannot tell a plural from a value, so the sentences are fo
 """
 
 import ast
+import functools
 import re
+from collections import defaultdict
 from typing import NamedTuple
 
 import jinja2
@@ -22,6 +24,7 @@ from cardsim._common.version import PACKAGE
 from cardsim._frontends.cli.main import cardsim
 
 MAKERS = ("Message", "input_error", "said")
+RAISERS = ("InputError", "StrategyError", "TooBigError", "whole_number", "notify")
 READERS = ("in_python", "in_workbench")
 TRANSLATED = [language for language in languages() if language != ENGLISH]
 
@@ -34,13 +37,21 @@ class Sentence(NamedTuple):
     values: frozenset[str] | None = None  # None where they are given later.
 
 
-def calls_of(*names):
+@functools.cache
+def _calls():
+    """By the name that is called. The source is slow to parse, so it is read once."""
+    calls = defaultdict(list)
     for path in sorted(PACKAGE.rglob("*.py")):
         for node in ast.walk(ast.parse(path.read_bytes())):
-            if not isinstance(node, ast.Call) or not node.args:
-                continue
-            if getattr(node.func, "id", getattr(node.func, "attr", None)) in names:
-                yield f"{path.relative_to(PACKAGE)}:{node.lineno}", node
+            if isinstance(node, ast.Call) and node.args:
+                name = getattr(node.func, "id", getattr(node.func, "attr", None))
+                if name in MAKERS + RAISERS:
+                    calls[name].append((f"{path.relative_to(PACKAGE)}:{node.lineno}", node))
+    return calls
+
+
+def calls_of(*names):
+    return [call for name in names for call in _calls()[name]]
 
 
 def sentences_in_python():

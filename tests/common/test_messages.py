@@ -38,9 +38,8 @@ def test_a_code_has_one_wording():
 
 
 def test_no_error_is_raised_as_prose():
-    raisers = ("InputError", "StrategyError", "TooBigError", "whole_number", "notify")
     prose = ast.Constant | ast.JoinedStr | ast.BinOp
-    calls = translations.calls_of(*raisers)
+    calls = translations.calls_of(*translations.RAISERS)
     assert [place for place, call in calls if isinstance(call.args[0], prose)] == []
 
 
