@@ -86,12 +86,13 @@ class Processes:
     def play(self, function: Play, calls: Calls) -> InOrder:
         from joblib.externals import loky
 
+        threads = self.backend.inner_max_num_threads or max(1, loky.cpu_count() // self.size)
         pool = _IDLE_POOLS.pop(self.size, None) or loky.ProcessPoolExecutor(
             self.size,
             timeout=_IDLE_SECONDS,
             initializer=_serve_parent,
             initargs=[os.getpid()],
-            env=self.backend._prepare_worker_env(self.size),
+            env=dict.fromkeys(self.backend.MAX_NUM_THREADS_VARS, str(threads)),
         )
 
         def start(call: tuple[Any, ...]) -> Any:
