@@ -72,9 +72,10 @@ def test_the_ladder_lists_every_built_in_strategy():
 def test_the_architecture_page_names_only_files_that_exist():
     page = (ROOT / "docs" / "architecture.md").read_text("utf-8")
     paths = [path.as_posix() for top in ("cardsim", "tests") for path in (ROOT / top).rglob("*")]
+    paths += ["/cardsim", "/tests"]
     for cited in re.findall(r"`([\w/]+(?:\.pyi?|/))`", page):
         ending = "/" + cited.rstrip("/")
-        assert any(path.endswith(ending) for path in [*paths, "/cardsim", "/tests"]), cited
+        assert any(path.endswith(ending) for path in paths), cited
 
 
 @pytest.mark.integration
