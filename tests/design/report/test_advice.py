@@ -49,18 +49,6 @@ def test_a_report_leads_with_what_is_out_of_place_and_its_edits_are_those_of_its
     assert f" to {len(left)}." in cards["advice"]
 
 
-@pytest.fixture(scope="module")
-def lenient(tmp_path_factory):
-    """A report with a tolerance of its own, and the arguments of its search for edits."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(tmp_path_factory.mktemp("lenient"))
-        tiered()
-        cli("deck", "tiered.csv", "--legendary", "Upstart", "--players", 2, "--out", "a.toml")
-        with mock.patch.object(advice, "balanced", wraps=advice.balanced) as search:
-            report = run("cardsim report --deck a.toml --games 15000 --tolerance 0.025")
-    return report, [*search.call_args.args, *search.call_args.kwargs.values()]
-
-
 def test_a_card_that_is_meant_to_stand_out_is_not_blamed():
     deck = rebuilt(
         cardsim.random_deck(30), values=lambda number, card: [50] * 6 if number < 2 else card.values
@@ -76,9 +64,15 @@ def test_a_card_that_is_meant_to_stand_out_is_not_blamed():
     assert (finding["advice"], finding["detail"][-22:]) == (None, "Nothing may be edited.")
 
 
-def test_the_tolerance_reaches_the_search_for_edits_and_its_commands(lenient):
-    report, arguments = lenient
-    assert 0.025 in arguments
+def test_the_tolerance_reaches_the_search_for_edits_and_its_commands():
+    deck = rebuilt(
+        cardsim.random_deck(20, attributes=2),
+        values=lambda number, card: card.values if number else [20, 20],
+    )
+    cardsim.save_deck(deck, "deck.csv")
+    with mock.patch.object(advice, "balanced", wraps=advice.balanced) as search:
+        report = run("cardsim report --deck deck.csv --players 2..2 --games 5000 --tolerance 0.025")
+    assert 0.025 in search.call_args.args
     assert "--tolerance 0.025" in report["findings"][0]["command"]
     assert "--tolerance 0.025" in report["findings"][0]["then"]
 
