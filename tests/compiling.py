@@ -4,15 +4,16 @@ Otherwise each worker would compile the same kernels at the same time. Numba ana
 once in a process, so the kernels that share most of their code are in the same group.
 """
 
-import subprocess
+import gc
+import os
 import sys
-from pathlib import Path
 
 import cardsim
 from cardsim._engine.compiling.jit import Kernel, cache_file
 from cardsim._engine.scalar import card_stats, decisions, driver, stepping
 from cardsim._engine.scalar.setups import GameSetup
 from cardsim._engine.search import determinize, starts
+from cardsim._measure import card_sums
 from cardsim._running.plan import make_plan
 from cardsim._running.play.lane_table import lane_table
 from cardsim._strategies.builtin.network import chances, searching
@@ -38,6 +39,7 @@ def scalar_engine():
         kernel.load()
     load_strategies("random", "greedy", "tactician", "thrifty", "child", "counter", "learned")
     load_strategies("ismcts")
+    load_kernels(card_sums)
 
 
 def network_and_lanes():
@@ -46,20 +48,11 @@ def network_and_lanes():
     lane_table(make_plan("random,greedy,tactician,thrifty,child", None, None, 0, "rotate")).loaded()
 
 
-GROUPS = {group.__name__: group for group in (scalar_engine, network_and_lanes)}
-
-
-def compile_side_by_side():
-    """A group that fails to compile is left for the tests to report."""
-    missing = [name for name in GROUPS if not cache_file(name).exists()]
-    command = [sys.executable, "-m", __name__]
-    processes = [
-        subprocess.Popen([*command, name], cwd=Path(__file__).parent.parent) for name in missing
-    ]
-    for process in processes:
-        process.wait()
-
-
 if __name__ == "__main__":
-    GROUPS[sys.argv[1]]()
-    cache_file(sys.argv[1]).touch()  # Its name changes with the sources, as a kernel's does.
+    group = {"scalar_engine": scalar_engine, "network_and_lanes": network_and_lanes}[sys.argv[1]]
+    marker = cache_file(group.__name__)  # Its name changes with the sources, as a kernel's does.
+    if not marker.exists():
+        gc.disable()
+        group()
+        marker.touch()
+    os._exit(0)  # Spares the second that it takes to free Numba's objects.
