@@ -59,7 +59,7 @@ from ._strategies.api.base import CompiledStrategy as CompiledStrategy
 from ._strategies.api.base import Strategy as Strategy
 from ._strategies.api.batch_view import BatchView as BatchView
 from ._strategies.api.compiled_view import CompiledView as CompiledView
-from ._strategies.api.compiled_world import World as World
+from ._strategies.api.compiled_view import World as World
 from ._strategies.api.parameters import parameter as parameter
 from ._strategies.api.plain_view import Move as Move
 from ._strategies.api.plain_view import View as View

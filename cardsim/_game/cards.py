@@ -41,30 +41,22 @@ class Card:
         tier: str | None = None,
         sheet: str | None = None,
     ) -> None:
-        if tier is not None and not is_name(tier):
-            raise input_error(
-                "deck.bad_tier",
-                "A card's tier must be text and not blank, or None, not {given}.",
-                given=repr(tier),
-            )
-        if not is_name(name):
-            raise input_error(
-                "deck.bad_name",
-                "A card's name must be text and not blank, not {given}.",
-                given=repr(name),
-            )
-        if not is_name(element):
-            raise input_error(
-                "deck.bad_element",
-                "A card's element must be text and not blank, not {given}.",
-                given=repr(element),
-            )
+        check_name("name", name)
+        check_name("element", element)
+        if tier is not None:
+            check_name("tier", tier)
         exact = exact_values(name, values)
         vars(self).update(name=name, element=element, values=exact, row=row, tier=tier, sheet=sheet)
 
 
-def is_name(given: object) -> bool:
-    return isinstance(given, str) and bool(given.strip())
+def check_name(keyword: str, given: object) -> None:
+    if not (isinstance(given, str) and given.strip()):
+        raise input_error(
+            "deck.not_a_name",
+            "The {keyword} must be text and not blank, not {given}.",
+            keyword=keyword,
+            given=repr(given),
+        )
 
 
 def exact_values(name: str, values: Iterable[Number]) -> tuple[Decimal, ...]:

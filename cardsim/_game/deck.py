@@ -11,19 +11,19 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
-from cardsim._common.blocks import Columns, as_html
-from cardsim._common.errors import InputError, input_error, suggestion
-from cardsim._common.formatting import exact
+from cardsim._common.errors import InputError, input_error, suggestion, whole_number
 from cardsim._common.messages import Message, said
+from cardsim._document.blocks import Row, Table
+from cardsim._document.html import as_html
 from cardsim._game.cards import (
     MAX_ATTRIBUTES,
     MAX_CARDS,
     MAX_FACES,
     Card,
     Number,
+    check_name,
     decimal_places,
     exact_value,
-    is_name,
     json_number,
 )
 from cardsim._game.edits import Edit, SetValue, card_of, edited_rows, rows_of
@@ -108,29 +108,12 @@ class Deck:
                 given=repr(self.rules),
             )
         check_card_count(len(self.cards))
-        if not 1 <= len(self.attributes) <= MAX_ATTRIBUTES:
-            raise input_error(
-                "deck.bad_attribute_count",
-                "A deck needs 1 to {count:,} attribute; this one has {given:,}.",
-                "A deck needs 1 to {count:,} attributes; this one has {given:,}.",
-                count=MAX_ATTRIBUTES,
-                given=len(self.attributes),
-            )
-        if not 1 <= len(self.die) <= MAX_FACES:
-            raise input_error(
-                "deck.bad_face_count",
-                "A deck needs 1 to {count:,} die face; this one has {given:,}.",
-                "A deck needs 1 to {count:,} die faces; this one has {given:,}.",
-                count=MAX_FACES,
-                given=len(self.die),
-            )
+        attributes = Message("deck.number_of_attributes", "The number of a deck's attributes")
+        whole_number(attributes, len(self.attributes), 1, MAX_ATTRIBUTES)
+        faces = Message("deck.number_of_faces", "The number of the die's faces")
+        whole_number(faces, len(self.die), 1, MAX_FACES)
         for attribute in self.attributes:
-            if not is_name(attribute):
-                raise input_error(
-                    "deck.bad_attribute",
-                    "An attribute needs a name, not {given}.",
-                    given=repr(attribute),
-                )
+            check_name("attribute", attribute)
             if self.attributes.count(attribute) > 1:
                 raise input_error(
                     "deck.attribute_twice",
@@ -247,22 +230,24 @@ class Deck:
         """A row for each card. `cardsim.load_deck` turns it back into this deck."""
         from cardsim._deck_io.writing import to_frame
 
-        frame: pd.DataFrame = to_frame(self)
-        return frame
+        return to_frame(self)  # type: ignore[no-any-return]
 
     def _repr_html_(self) -> str:
-        rows = [["", "name", "element", *self.attributes, "tier"]] + [
-            [str(n), card.name, card.element, *map(exact, card.values), card.tier or ""]
-            for n, card in enumerate(self.cards[:_CARDS_SHOWN])
+        rows: list[Row] = [
+            {
+                "": number,
+                Message("column.card", "Card"): card.name,
+                Message("column.element", "Element"): card.element,
+                **dict(zip(self.attributes, card.values, strict=True)),
+                **({Message("column.tier", "Tier"): card.tier} if self.tiers else {}),
+            }
+            for number, card in enumerate(self.cards[:_CARDS_SHOWN])
         ]
-        rows = rows if self.tiers else [row[:-1] for row in rows]
         title = Message(
             "deck.shape_and_die", "{shape}. Die: {die}.", shape=describe_shape(self), die=self.die
         )
-        more = [Message("deck.more", "and {count:,} more", count=len(self) - _CARDS_SHOWN)] * (
-            len(self) > _CARDS_SHOWN
-        )
-        return as_html([[title], Columns(rows, range(3, 3 + len(self.attributes))), more])
+        more = Message("deck.more", "and {count:,} more", count=len(self) - len(rows))
+        return as_html([title, Table(rows), more if len(self) > len(rows) else None])
 
     def __len__(self) -> int:
         return len(self.cards)
@@ -278,14 +263,8 @@ class Deck:
 
 
 def check_card_count(count: int) -> None:
-    if not 1 <= count <= MAX_CARDS:
-        raise input_error(
-            "deck.bad_card_count",
-            "A deck needs 1 to {count:,} card; this one has {given:,}.",
-            "A deck needs 1 to {count:,} cards; this one has {given:,}.",
-            count=MAX_CARDS,
-            given=count,
-        )
+    cards = Message("deck.size_in_cards", "The number of a deck's cards")
+    whole_number(cards, count, 1, MAX_CARDS)
 
 
 def no_card_called(name: str, known: Iterable[str]) -> InputError:

@@ -1,11 +1,19 @@
 """A deck as its designer sees it: each card once, however many copies there are."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cardsim._game.deck import Deck, card_ids, card_labels
+
+
+def standing(values: NDArray[Any], among: NDArray[Any]) -> NDArray[np.float64]:
+    """The share of the others that each value beats, with equal values counting a half."""
+    ordered = np.sort(among)
+    below = ordered.searchsorted(values) + ordered.searchsorted(values, "right")
+    return below / (2 * len(ordered))
 
 
 class DistinctCards:
@@ -68,10 +76,7 @@ class DistinctCards:
         return np.array([name in (card.name, label, str(label)) for card, label in labelled])
 
     def standing_of(self, attribute: int, values: NDArray[np.float64]) -> NDArray[np.float64]:
-        """The share of the deck that these values beat, with equal values counting a half."""
-        column = np.sort(self.values[self.of_card, attribute])
-        below = column.searchsorted(values) + column.searchsorted(values, "right")
-        return np.asarray(below / (2 * len(column)))
+        return standing(values, among=self.values[self.of_card, attribute])
 
     @cached_property
     def standings(self) -> NDArray[np.float64]:

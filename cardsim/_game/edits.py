@@ -79,20 +79,15 @@ Edit = SetValue | SetElement | SetName | SetTier | SetCopies | RemoveCard | AddC
 
 def rows_of(cards: Iterable[Card], ids: Iterable[int]) -> list[Row]:
     """The rows of these cards, given the id of each."""
-    rows = []
-    pairs = zip(ids, cards, strict=True)
-    for (card_id, sheet, line), copies in itertools.groupby(pairs, _place):
-        cards = [card for _, card in copies]
-        card = cards[0]
-        rows.append(
-            Row(card_id, card.name, card.element, card.tier, len(cards), card.values, sheet, line)
+    places = [
+        (card_id, card.sheet, card.row, card) for card_id, card in zip(ids, cards, strict=True)
+    ]
+    return [
+        Row(
+            card_id, card.name, card.element, card.tier, len(list(copies)), card.values, sheet, line
         )
-    return rows
-
-
-def _place(pair: tuple[int, Card]) -> tuple[int, str | None, int | None]:
-    card_id, card = pair
-    return card_id, card.sheet, card.row
+        for (card_id, sheet, line, card), copies in itertools.groupby(places)
+    ]
 
 
 @functools.lru_cache(MAX_CARDS)  # Checking a card is slow, and an edit leaves most rows alone.

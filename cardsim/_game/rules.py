@@ -308,11 +308,9 @@ def changed_switches(rules: Rules, base: Rules | None = None) -> list[str]:
 
 
 def game_named(rules: Rules) -> Message:
-    return (
-        Message("game.full_game", "full game")
-        if rules.mode == "full"
-        else Message("game.short_game", "short game")
-    )
+    if rules.mode == "full":
+        return Message("game.full_game", "full game")
+    return Message("game.short_game", "short game")
 
 
 def describe_rules(rules: Rules, varied: Collection[str] = ()) -> Message:

@@ -5,16 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._engine.compiling.jit import Kernel, compiled, digest_sources
-from cardsim._engine.compiling.structs import (
-    Array,
-    Struct,
-    address,
-    array_elsewhere,
-    filled,
-    pointer_to,
-)
-from cardsim._engine.scalar.state import CardStats, Details
+from cardsim._engine.compiling import Array, Int16s, Kernel, Struct, address, compiled, filled
+from cardsim._engine.scalar.state import as_card_stats, as_details
 from cardsim._game.distinct_cards import DistinctCards
 from cardsim._game.rules import MAX_HAND_SIZE
 from cardsim._measure.rows import WIN
@@ -38,63 +30,58 @@ class _Job(Struct):
     details_size: int
     game_stats: int
     card_stats_size: int
-    designs: Array[int] = array_elsewhere(np.int16)  # By card.
-    design_elements: Array[int] = array_elsewhere(np.int16)
-    wins: Array[int] = array_elsewhere(np.int64)  # [players, deals]
-    stakes: Array[int] = array_elsewhere(np.int64)  # [deals]: the most that a seat could win.
-    # Room to work in, zeroed: a part and a whole for each design, and then for each element.
-    in_deal: Array[int] = array_elsewhere(np.int64)
+    distinct_of: Int16s  # By card number: the distinct card that it is a copy of.
+    element_of: Int16s
+    wins: Array[int]  # [players, deals]
+    stakes: Array[int]  # [deals]: the most that a seat could win.
+    # Room to work in, zeroed: a part and a whole for each distinct card, and then for each element.
+    in_deal: Array[int]
     first_element: int
-    # The fields of a `Ratio`: for each design and then each element; and for each attribute.
-    holders: Array[int] = array_elsewhere(np.int64)
-    ties: Array[int] = array_elsewhere(np.int64)
-    margins: Array[int] = array_elsewhere(np.int64)
-    blocks: Array[int] = array_elsewhere(np.int64)  # [block, design, 2]: wins and stakes.
+    # The fields of a `Ratio`: for each distinct card and then each element; and for each attribute.
+    holders: Array[int]
+    ties: Array[int]
+    margins: Array[int]
+    blocks: Array[int]  # [block, card, 2]: wins and stakes.
 
 
-_as_job = pointer_to(_Job)
-_as_details, _as_card_stats = pointer_to(Details), pointer_to(CardStats)
-
-
-def _sum_deals(job_address: int) -> int:
-    job = _as_job(job_address)
+@Kernel
+def _sum_deals(job: _Job) -> None:
     deals = -(-job.games // job.games_per_deal)
     for deal in range(deals):
         first = deal * job.games_per_deal
         for attribute in range(job.attributes):
             rounds = ties = contests = margins = 0
             for game in range(first, min(first + job.games_per_deal, job.games)):
-                counts = _as_details(job.details + game * job.details_size).by_attribute
+                counts = as_details(job.details + game * job.details_size).by_attribute
                 rounds, ties = rounds + counts[2 * attribute], ties + counts[2 * attribute + 1]
-                counts = _as_card_stats(job.game_stats + game * job.card_stats_size).by_attribute
+                counts = as_card_stats(job.game_stats + game * job.card_stats_size).by_attribute
                 contests += counts[2 * attribute]
                 margins += counts[2 * attribute + 1]
             _add(job.ties + _RATIO_FIELDS * attribute, ties, rounds)
             _add(job.margins + _RATIO_FIELDS * attribute, margins, contests)
-        opening = _as_card_stats(job.game_stats + first * job.card_stats_size).opening
+        opening = as_card_stats(job.game_stats + first * job.card_stats_size).opening
         _add_holders(job, opening, deal, deals)
-    return 0
 
 
 @compiled
 def _add_holders(job: _Job, opening: Array[int], deal: int, deals: int) -> None:
-    """The wins of those who were dealt each design and element."""
+    """The wins of those who were dealt each distinct card and element."""
     stake, in_deal, first_element = job.stakes[deal], job.in_deal, job.first_element
     block = job.blocks + 2 * first_element * ((job.first_deal + deal) % job.block_count)
     for seat in range(job.players):
         won = job.wins[seat * deals + deal]
         for slot in range(job.hand_size):
-            design = job.designs[opening[seat * MAX_HAND_SIZE + slot]]
-            _add_pair(in_deal, design, won, stake)
-            _add_pair(in_deal, first_element + job.design_elements[design], won, stake)
-            _add_pair(block, design, won, stake)
+            card = job.distinct_of[opening[seat * MAX_HAND_SIZE + slot]]
+            _add_pair(in_deal, card, won, stake)
+            _add_pair(in_deal, first_element + job.element_of[card], won, stake)
+            _add_pair(block, card, won, stake)
     has_few_elements = job.elements <= job.players * job.hand_size
     for seat in range(job.players):
         for slot in range(job.hand_size):
-            design = job.designs[opening[seat * MAX_HAND_SIZE + slot]]
-            _close_deal(job, design)
+            card = job.distinct_of[opening[seat * MAX_HAND_SIZE + slot]]
+            _close_deal(job, card)
             if not has_few_elements:
-                _close_deal(job, first_element + job.design_elements[design])
+                _close_deal(job, first_element + job.element_of[card])
     for element in range(job.elements if has_few_elements else 0):
         _close_deal(job, first_element + element)
 
@@ -122,18 +109,15 @@ def _add(ratio: Array[int], part: int, whole: int) -> None:
     ratio[5] += whole * whole
 
 
-_kernel = Kernel(_sum_deals, digest_sources("_measure"))
-
-
 def add_card_sums(totals: Totals, plan: Settings, chunk: Chunk, wins: NDArray[Any]) -> None:
     """`wins` is [seats, games]."""
     assert chunk.details is not None
     assert chunk.game_stats is not None
-    designs, deck = DistinctCards(plan.deck), plan.deck
-    groups = len(designs) + len(deck.elements)
+    distinct, deck = DistinctCards(plan.deck), plan.deck
+    groups = len(distinct) + len(deck.elements)
     holders = np.zeros((groups, _RATIO_FIELDS), np.int64)
     ties, margins = np.zeros((2, len(deck.attributes), _RATIO_FIELDS), np.int64)
-    by_block = np.zeros((BLOCKS, len(designs), 2), np.int64)
+    by_block = np.zeros((BLOCKS, len(distinct), 2), np.int64)
     wins = np.ascontiguousarray(by_deal(wins, plan.games_per_deal))
     stakes = by_deal(np.full(totals.games, WIN), plan.games_per_deal)
     in_deal = np.zeros((groups, 2), np.int64)
@@ -151,20 +135,20 @@ def add_card_sums(totals: Totals, plan: Settings, chunk: Chunk, wins: NDArray[An
         details_size=chunk.details.itemsize,
         game_stats=chunk.game_stats,
         card_stats_size=chunk.game_stats.itemsize,
-        designs=designs.of_card,
-        design_elements=designs.elements,
+        distinct_of=distinct.of_card,
+        element_of=distinct.elements,
         wins=wins,
         stakes=stakes,
         in_deal=in_deal,
-        first_element=len(designs),
+        first_element=len(distinct),
         holders=holders,
         ties=ties,
         margins=margins,
         blocks=by_block,
     )
-    _kernel(address(job))
-    totals.moments["cards"] = holders[: len(designs)].astype(object)
-    totals.moments["elements"] = holders[len(designs) :].astype(object)
+    _sum_deals(address(job))
+    totals.moments["cards"] = holders[: len(distinct)].astype(object)
+    totals.moments["elements"] = holders[len(distinct) :].astype(object)
     totals.moments["ties"] = ties.astype(object)
     totals.moments["margins"] = margins.astype(object)
     totals.blocks["cards"] = by_block.transpose(1, 2, 0)

@@ -96,11 +96,14 @@ def as_lineup(given: Lineup) -> list[BaseStrategy]:
 def make_strategy(name: str, /, **parameters: Any) -> BaseStrategy:
     """The strategy that a name such as `greedy` or `file.py:Class:margin=2` stands for."""
     if match := _TRAINED_SPEC.fullmatch(name.strip()):
-        return _trained(match["path"], match["parameters"] or "", parameters)
+        trained = read_trained_file(Path(match["path"]).expanduser())
+        parameters = _all_parameters(type(trained), match["parameters"], parameters, match["path"])
+        vars(trained).update(parameters, _found_as=match["path"])
+        return trained
     if match := _FILE_SPEC.fullmatch(name.strip()):
         cls = drop_ins.class_in(Path(match["path"]).expanduser(), match["name"])
         found_as = match["path"] + (f":{match['name']}" if match["name"] else "")
-        settings = match["parameters"] or ""
+        settings = match["parameters"]
     else:
         found_as, _, settings = name.strip().partition(":")
         cls = find_class(found_as)
@@ -111,20 +114,6 @@ def make_strategy(name: str, /, **parameters: Any) -> BaseStrategy:
 
 def read_trained_file(path: Path) -> Trained:
     return read_trained(path, Learned, Master)
-
-
-def _trained(path: str, settings: str, parameters: dict[str, Any]) -> Trained:
-    strategy = read_trained_file(Path(path).expanduser())
-    if (settings or parameters) and not strategy._parameters:
-        raise input_error(
-            "strategy.policy_with_parameters",
-            "The policy file {path} takes no parameters. Give its path alone.",
-            path=path,
-        )
-    vars(strategy).update(
-        _all_parameters(type(strategy), settings, parameters, path), _found_as=path
-    )
-    return strategy
 
 
 def as_strategy(given: StrategyLike) -> BaseStrategy:

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cardsim
-from cardsim._engine.scalar.stepping import Game
+from cardsim._engine.scalar.stepping import WatchedGame
 from tests import reference
 from tests.generators import quick_and_thorough, repeatable, setups
 
@@ -34,7 +34,7 @@ def assert_same_position(game, expected):
 
 
 def play_side_by_side(deck, rules, players, seed):
-    game = Game(deck, rules, players)
+    game = WatchedGame(deck, rules, players)
     expected = reference.ReferenceGame(deck, rules, players)
     chooser = random.Random(seed)
 

@@ -33,7 +33,7 @@ def test_a_value_that_cannot_be_held_exactly_is_refused(value):
         ({"attributes": ["a", "b"]}, "has 1 values"),
         ({"attributes": ["a", "a"]}, "Two attributes"),
         ({"attributes": ["a"], "die": ["b"]}, "not an attribute"),
-        ({"attributes": ["a"], "die": ["a"] * 33}, "1 to 32 die faces"),
+        ({"attributes": ["a"], "die": ["a"] * 33}, "faces must be .* 1 to 32"),
     ],
 )
 def test_a_deck_must_hold_together(settings, message):

@@ -90,7 +90,7 @@ def test_namesakes_that_an_edit_makes_equal_stay_apart():
         ([SetValue(EEL, "a", "1")], "is not a number"),
         ([SetElement(EEL, " ")], "element must be text"),
         ([SetCopies(EEL, -1)], "from 0 to 4096"),
-        ([SetCopies(EEL, 4096)], "this one has 4,100"),
+        ([SetCopies(EEL, 4096)], "cards must be .* not 4100"),
     ],
 )
 def test_an_impossible_edit_is_refused(edits, message):

@@ -10,7 +10,7 @@ import typing
 import pytest
 
 import cardsim
-from cardsim._engine.scalar.stepping import Game
+from cardsim._engine.scalar.stepping import WatchedGame
 from cardsim._game.rules import SWITCHES
 from tests.support import ROOT
 
@@ -22,7 +22,7 @@ class Script:
         self.names = names.split()
         cards = [cardsim.Card(name, name[0], (int(name[1:]),)) for name in self.names]
         deck = cardsim.Deck(cards, attributes=["strength"], die=["strength"] * faces)
-        self.game = Game(deck, cardsim.Rules(**switches), players)
+        self.game = WatchedGame(deck, cardsim.Rules(**switches), players)
 
     def deal(self, *draws, face=1):
         """Start a round. Each of `draws` is what one player draws, in turn order."""

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import cardsim
-from cardsim._engine.compiling.jit import Kernel, digest_sources
+from cardsim._engine.compiling.jit import Kernel
 from cardsim._engine.compiling.structs import address, allocate, array_at
 from cardsim._research.training import gradients, practice
 from cardsim._research.training.gradients import Lessons
@@ -163,7 +163,7 @@ def test_training_and_play_compute_the_same_network():
     run = gradients._Pass(layers.split(weights)["reader"], *np.hsplit(row, [layers.RIVAL]), [1])
     memory, kernel = (
         allocate(np.uint8, mind_size(5, 1)),
-        Kernel(_score, digest_sources("_strategies")),
+        Kernel(_score),
     )
     compiled = kernel(address(memory), address(weights), address(row)) / 1e6
     assert compiled == pytest.approx(run.outputs[0, 0], abs=1e-4)

@@ -56,7 +56,7 @@ def test_a_policy_plays_only_the_modes_that_it_was_trained_for(folder):
         ("train --out new.json --players 7", "from 2 to 6"),
         ("train --out new.json --against gredy", "Did you mean"),
         ("train --out new.json --against greedy,random", "one strategy"),
-        ("run --strategies good.json:x=1,greedy", "takes no parameters"),
+        ("run --strategies good.json:x=1,greedy", "has no parameters"),
         ("train --out new.json --start greedy", "policy file"),
         ("train --out new.json --generations 0", "generations"),
         ("run --strategies mine.json,greedy", "not a policy file"),

@@ -9,7 +9,7 @@ import numpy as np
 
 from cardsim._engine.compiling.jit import compile_function
 from cardsim._engine.compiling.structs import reinterpret_as
-from cardsim._engine.scalar.stepping import Game
+from cardsim._engine.scalar.stepping import WatchedGame
 from cardsim._strategies.api.batch_view import BatchView
 from cardsim._strategies.api.compiled_view import VIEW_TYPE
 from cardsim._strategies.api.observations import Observations
@@ -21,7 +21,7 @@ _as_view = reinterpret_as(VIEW_TYPE)
 def decisions(deck, rules, players, seed, limit=40):
     """A random game that keeps every seat's knowledge, paused at up to `limit` decisions."""
     choose = random.Random(seed)
-    game = Game(deck, rules, players, counting=True)
+    game = WatchedGame(deck, rules, players)
     while not game.over and limit:
         events = game.legal_events()
         if events[0][0] in ("lay", "fold", "pass") and len(events) > 1 and choose.random() < 0.5:
@@ -31,7 +31,7 @@ def decisions(deck, rules, players, seed, limit=40):
 
 
 def replayed(game, events):
-    again = Game(game.setup.deck, game.setup.rules, game.setup.players, counting=True)
+    again = WatchedGame(game.setup.deck, game.setup.rules, game.setup.players)
     for event in events:
         if event[0] != "win":
             again.apply(event)

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cardsim
-from cardsim._engine.scalar.stepping import Game
+from cardsim._engine.scalar.stepping import WatchedGame
 from tests.generators import quick_and_thorough, repeatable, setups
 from tests.strategies.positions import (
     batch_facts,
@@ -185,7 +185,7 @@ def test_a_forced_fold_is_remembered_and_a_free_one_is_not():
     script += [*(["draw", 1, card] for card in (0, 1, 2)), ["lay", 0, [9]], ["fold", 1, 0]]
     script += [["pass", 0], ["roll", 1], ["draw", 0, 6], ["draw", 1, 5]]
     for concede, expected in (("when-unable", [(1, 9, 2)]), ("any-time", [])):
-        start = Game(deck, cardsim.Rules(hand_size=3, concede=concede), 2)
+        start = WatchedGame(deck, cardsim.Rules(hand_size=3, concede=concede), 2)
         view = plain_view(replayed(start, script))
         assert view.forced_folds(1) == expected
         # Seat 0 has won the folded card, and still does not know it.

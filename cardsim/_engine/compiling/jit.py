@@ -52,10 +52,11 @@ class Kernel:
     is its address, so one compiled version serves every deck and rule set.
     """
 
-    def __init__(self, function: Callable[..., int | None], sources: str = "") -> None:
-        """`sources` is a digest of any code that it depends on beyond what `_SOURCES` covers."""
+    def __init__(self, function: Callable[..., int | None]) -> None:
+        """It may depend on its own file, and on the folders that `_SOURCES` covers."""
         self._function = function
-        self._key = f"{function.__module__}.{function.__name__}{sources}"
+        own_file = Path(inspect.getfile(function)).read_text(encoding="utf-8")
+        self._key = f"{function.__module__}.{function.__name__} {own_file}"
         self._code: MachineCode | None = None
 
     def load(self) -> MachineCode:

@@ -121,11 +121,6 @@ def array(item: Any, length: int) -> Any:
     return Field(ArrayType(field.type), _read_in_place, (field.dtype, (length,)))
 
 
-def array_elsewhere(item: Any) -> Any:
-    """The address of an array, where no annotation gives the item."""
-    return field_of(Array[item])
-
-
 def elsewhere(struct: type["Struct"]) -> Any:
     """Declare the address of another struct. Python stores it as a number."""
     return Field(struct.numba_type, read_stored)
@@ -210,7 +205,7 @@ def pointer_to(struct: type[Item]) -> Callable[[Any], Item]:
 
 def array_at(item: Any) -> Callable[[Any], Array[Any]]:
     """A function that takes an address as an array of this item."""
-    return reinterpret_as(array_elsewhere(item).type)
+    return reinterpret_as(field_of(Array[item]).type)
 
 
 as_int32s, as_int64s = array_at(np.int32), array_at(np.int64)

@@ -1,5 +1,7 @@
 """Noting how games unfold and what part each card plays, as the scalar engine does."""
 
+# mypy: warn-return-any=False
+
 from collections.abc import Callable
 from typing import Any
 
@@ -27,8 +29,7 @@ from cardsim._engine.scalar.state import CHECKPOINTS, DEEPEST_TIE, NO_ELEMENT, N
 def score(games: Games, player: Any) -> Value:
     hand_counts = games.setup.mode_full | games.setup.count_hands != 0
     held = total(games.by_slot(player.slots))
-    points: Value = player.pile_size + where(hand_counts, held, 0)
-    return points
+    return player.pile_size + where(hand_counts, held, 0)
 
 
 def played_slots(games: Games, player: Any) -> list[Value]:
@@ -54,8 +55,15 @@ def highest_seats(
 
 
 def start_details(games: Games, is_new: Value) -> None:
-    clear(games, is_new, "short_rounds", "last_round_alone", "lead_changes", "ties_by_turn_order")
-    clear(games, is_new, "next_checkpoint")
+    clear(
+        games,
+        is_new,
+        "short_rounds",
+        "last_round_alone",
+        "lead_changes",
+        "ties_by_turn_order",
+        "next_checkpoint",
+    )
     games.ties_by_depth = [where(is_new, 0, ties) for ties in games.ties_by_depth]
     games.last_in_front = where(is_new, NOBODY, games.last_in_front)
     games.checkpoint_round = where(is_new, CHECKPOINTS[0], games.checkpoint_round)

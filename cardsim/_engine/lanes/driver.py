@@ -75,18 +75,14 @@ def seat_games(job: LaneJob) -> None:
         job.seatings[index] = number
 
 
+def _kernel_named(name: str, shape: Shape, function: Any) -> Kernel:
+    function.__name__ = function.__qualname__ = shape.name_for(name)
+    return Kernel(function)
+
+
 def _traced_kernel(name: str, shape: Shape, write: Any) -> Kernel:
     body = traced(write, shape.width, shape.bits)
-
-    def kernel(state: int, numbers: int) -> int:
-        return body(state, numbers)
-
-    return _kernel_named(shape.name_for(name), kernel)
-
-
-def _kernel_named(name: str, function: Any) -> Kernel:
-    function.__name__ = function.__qualname__ = name
-    return Kernel(function)
+    return _kernel_named(name, shape, lambda state, numbers: body(state, numbers))
 
 
 @functools.cache
@@ -135,7 +131,7 @@ def driver_kernel(shape: Shape) -> Kernel:
                 return SIGNALLED
             call(job.play_rounds, job.state, live)
 
-    return _kernel_named(shape.name_for("play_lanes"), play_lanes)
+    return _kernel_named("play_lanes", shape, play_lanes)
 
 
 @compiled

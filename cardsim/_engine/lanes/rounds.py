@@ -4,6 +4,8 @@ The games go through each round together. Where a step does not apply to a game,
 in that lane. Step numbers are those of docs/rules.md.
 """
 
+# mypy: warn-return-any=False
+
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -61,8 +63,17 @@ def play_rounds(games: Games) -> None:
 
 def new_game(games: Games) -> None:
     is_new = games.is_new != 0
-    clear(games, is_new, "is_new", "rounds", "tied_rounds", "turns", "decisions")
-    clear(games, is_new, "leader", "own_piles")
+    clear(
+        games,
+        is_new,
+        "is_new",
+        "rounds",
+        "tied_rounds",
+        "turns",
+        "decisions",
+        "leader",
+        "own_piles",
+    )
     games.stock_size = where(is_new, games.setup.cards, games.stock_size)
     for player in games.each_player():
         clear(player, is_new, "slots", "pile_size", "out_after")
@@ -160,8 +171,7 @@ def _play_laps(games: Games) -> None:
 
 def _is_to_move(games: Games) -> Value:
     is_waiting = (games.in_round & ~games.passed).has(games.seat) & (games.leader <= games.place)
-    is_to_move: Value = is_waiting & (games.player(games.seat).group == games.group)
-    return is_to_move
+    return is_waiting & (games.player(games.seat).group == games.group)
 
 
 def take_turn(games: Games, choose: Chooser, numbers: Items) -> None:

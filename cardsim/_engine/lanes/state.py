@@ -1,5 +1,7 @@
 """The records that hold as many games as a vector has lanes. Most fields are rows of lanes."""
 
+# mypy: warn-return-any=False
+
 import functools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -120,8 +122,7 @@ class Games(Fields):
     @property
     def bags_size(self) -> Value:
         """How many cards further on the next lane's bags are."""
-        size: Value = (self.setup.players + 1) * self.setup.bag_size
-        return size
+        return (self.setup.players + 1) * self.setup.bag_size
 
 
 def clear(record: Any, lanes: Value, *names: str) -> None:

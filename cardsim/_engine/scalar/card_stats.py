@@ -5,13 +5,12 @@ The engine calls `note_cards` by address, so that a plain run never waits for it
 
 from cardsim._engine.compiling import Kernel, compiled, count
 from cardsim._engine.scalar.state import (
-    FOLD_ENTRY,
     NO_CARD,
     NO_ELEMENT,
-    ROUND_LOG_SEATS,
     CardStats,
     State,
     pot,
+    turn_at,
 )
 from cardsim._game.rules import MAX_HAND_SIZE
 
@@ -27,16 +26,12 @@ def note_cards(card_stats: CardStats, state: State) -> None:
         _note_opening_hands(card_stats, state)
     position = 0
     for turn in range(state.round_turns):
-        entry, seat = divmod(state.round_log[turn], ROUND_LOG_SEATS)
-        if entry == FOLD_ENTRY:
-            card_stats.uses[USES * pot(state)[position] + FOLDED] += 1
+        seat, size, is_fold = turn_at(state, turn)
+        for _ in range(size):
+            uses = card_stats.uses + USES * pot(state)[position]
+            uses[FOLDED if is_fold else LAID] += 1
+            uses[WINS] += seat == state.leader  # Who folds cannot win.
             position += 1
-        else:
-            for _ in range(entry):
-                uses = card_stats.uses + USES * pot(state)[position]
-                uses[LAID] += 1
-                uses[WINS] += seat == state.leader
-                position += 1
     _note_margin(card_stats, state)
 
 
@@ -50,8 +45,8 @@ def _note_opening_hands(card_stats: CardStats, state: State) -> None:
             size += card != NO_CARD
         position = 0
         for turn in range(state.round_turns):
-            entry, mover = divmod(state.round_log[turn], ROUND_LOG_SEATS)
-            for _ in range(1 if entry == FOLD_ENTRY else entry):
+            mover, played, _is_fold = turn_at(state, turn)
+            for _ in range(played):
                 if mover == seat:
                     opening[size] = pot(state)[position]
                     size += 1

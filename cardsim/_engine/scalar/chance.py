@@ -70,6 +70,13 @@ def random_outcome(state: State) -> int:
 
 
 @compiled
+def take_steps(state: State) -> None:
+    """Roll and draw from the game's own streams, up to the next turn or the end."""
+    while is_chance(state):
+        resolve(state, random_outcome(state))
+
+
+@compiled
 def seed_streams(state: State, deal_key: int, strategies_key: int) -> None:
     """Separate streams, so that nothing a strategy does changes the die or the stock's order."""
     make_ready(state.die_stream, branch(deal_key, DIE))

@@ -213,8 +213,7 @@ def seat_players(
 def _advance(job: Job, slot: Slot) -> int:
     state = slot.state
     while True:
-        while chance.is_chance(state):
-            chance.resolve(state, chance.random_outcome(state))
+        chance.take_steps(state)
         if state.step == OVER:
             _call_hook(job.scribe, slot)
             if address_of(job.outcomes):

@@ -25,12 +25,10 @@ from cardsim._engine.compiling import (
 )
 from cardsim._engine.scalar import events
 from cardsim._engine.scalar.state import (
-    FOLD_ENTRY,
     HAND_SIZE_IN_BYTES,
     NO_CARD,
     OFFER_SIZE,
     PUBLIC_SIZE,
-    ROUND_LOG_SEATS,
     Clue,
     Hand,
     Offer,
@@ -39,6 +37,7 @@ from cardsim._engine.scalar.state import (
     Watch,
     drawable,
     pot,
+    turn_at,
 )
 from cardsim._engine.scalar.streams import Stream
 from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS
@@ -236,10 +235,10 @@ def fold_position(state: State, seat: int) -> int:
     never_inline()
     position = 0
     for turn in range(state.round_turns):
-        entry, mover = divmod(state.round_log[turn], ROUND_LOG_SEATS)
-        if entry == FOLD_ENTRY and mover == seat:
+        mover, size, is_fold = turn_at(state, turn)
+        if is_fold and mover == seat:
             return position
-        position += 1 if entry == FOLD_ENTRY else entry
+        position += size
     return NOT_FOLDED
 
 
@@ -251,18 +250,14 @@ def copy_pot_as_seen(state: State, target: Array[int]) -> None:
     """
     start = 0
     for turn in range(state.round_turns):
-        entry, mover = divmod(state.round_log[turn], ROUND_LOG_SEATS)
-        if entry == FOLD_ENTRY:
-            target[start] = pot(state)[start] if mover == state.seat else NO_CARD
-            start += 1
-            continue
-        for end in range(start, start + entry):
-            position, card = end, pot(state)[end]
+        mover, size, is_fold = turn_at(state, turn)
+        for end in range(start, start + size):
+            position, card = end, NO_CARD if is_fold and mover != state.seat else pot(state)[end]
             while position > start and target[position - 1] > card:
                 target[position] = target[position - 1]
                 position -= 1
             target[position] = card
-        start += entry
+        start += size
 
 
 @compiled

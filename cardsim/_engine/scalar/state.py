@@ -254,5 +254,12 @@ def score(state: State, seat: int) -> int:
 
 
 @compiled
+def turn_at(state: State, index: int) -> tuple[int, int, bool]:
+    """A move of this round: its seat, how many cards it put in the pot, and whether it folded."""
+    entry, seat = divmod(state.round_log[index], ROUND_LOG_SEATS)
+    return seat, 1 if entry == FOLD_ENTRY else entry, entry == FOLD_ENTRY
+
+
+@compiled
 def copy_state(target: State, source: State) -> None:
     copy_bytes(target, source, source.setup.state_size)

@@ -1,5 +1,7 @@
 """One game, stepped from Python with given events: for records, positions, hints and adapters."""
 
+# mypy: warn-return-any=False
+
 import contextlib
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
@@ -55,17 +57,63 @@ def _take_step(state: State, action: int) -> int:
 _begin, _score, _winners = Kernel(rounds.new_game), Kernel(score), Kernel(rounds.winners)
 
 
-class Game:
-    """A game that waits for each roll, draw and move. Events are in the form of a record."""
+class HeadStart(NamedTuple):
+    """Cards that lie in piles before the first roll, for a position that has no past."""
 
-    def __init__(self, deck: Deck, rules: Rules, players: int, counting: bool = False) -> None:
+    cards: tuple[tuple[int, int, bool], ...] = ()  # The seat, the card, and whether all saw it.
+    leader: int = 0
+
+
+@Kernel
+def _put_in_pile(state: State, seat: int, card: int, is_shown: int) -> None:
+    """It is logged as those events of a real game that also take a card from stock to pile."""
+    index = 0
+    while stock(state)[index] != card:
+        index += 1
+    state.stock_size -= 1
+    stock(state)[index] = stock(state)[state.stock_size]
+    add_to_pile(state, seat, card)
+    note(state, events.TIEBREAK_DREW if is_shown else events.GOT_LAST_CARD, seat, card)
+    if is_shown:
+        note(state, events.WON, seat, NO_CARD)
+
+
+def _state_field(name: str, kind: type = int) -> Any:
+    return property(lambda game: kind(game._state[name]))
+
+
+class WatchedGame:
+    """A game that waits for each roll, draw and move, and keeps what each seat knows.
+
+    Events are in the form of a record.
+    """
+
+    leader: int = _state_field("leader")
+    round: int = _state_field("rounds")
+    rounds = round
+    face: int = _state_field("face")  # The latest roll; 0 before the first.
+    own_piles: bool = _state_field("own_piles", bool)
+
+    def __init__(
+        self,
+        deck: Deck,
+        rules: Rules,
+        players: int,
+        head_start: HeadStart = HeadStart(),  # noqa: B008
+    ) -> None:
         self.setup = GameSetup(deck, rules, players)
         self._allocate(np.empty(_FIRST_LOG_CAPACITY, np.int32))
-        viewers = (2 << players) - 1 if counting else 0  # Every seat, and the onlooker.
+        viewers = (2 << players) - 1  # Every seat, and the onlooker.
         self._watch["counting"] = self._watch["remembering"] = viewers
         _begin(self.address, self.setup.address, self._state["watch"])
+        for seat, card, is_shown in head_start.cards:
+            self._make_room_in_log()
+            _put_in_pile(self.address, seat, card, int(is_shown))
+        self._state["leader"] = head_start.leader
+        self._state["own_piles"] = rules.mode == "full" and not self._state["stock_size"]
+        self.head_start, self._head_start_events = head_start, len(self.log)
 
-    def _allocate(self, log: NDArray[np.int32], original: "Game | None" = None) -> None:
+    def _allocate(self, log: NDArray[np.int32], original: Self | None = None) -> None:
         setup = self.setup
         self._memory = memory = allocate(np.uint8, setup.state_size + setup.watch_size)
         if original is not None:
@@ -92,14 +140,12 @@ class Game:
         return [self.event_of(action) for action in self.actions()]
 
     def apply(self, event: Event) -> None:
-        if event[0] == "lay":
-            with contextlib.suppress(TypeError, IndexError):
+        # A record may have been edited, so the event can be anything.
+        with contextlib.suppress(TypeError, ValueError, LookupError, OverflowError):
+            if event[0] == "lay":
                 event = [*event[:2], sorted(event[2]), *event[3:]]
-        # A chance event ends in its own action, which saves listing a whole bag.
-        actions = self.actions() if self._state["step"] in (TURN, OVER) else event[-1:]
-        for action in actions:
-            is_action = type(action) is int and 0 <= action < 2**31
-            if is_action and self.event_of(action) == event and self.take(action):
+            action = self.action_of(event)
+            if type(action) is int and self.event_of(action) == event and self.take(action):
                 return
         raise input_error(
             "game.illegal_event", "The rules do not allow {event} here.", event=str(event)
@@ -147,7 +193,7 @@ class Game:
         return self.events_since(0)[0]
 
     def _by_seat(self, field: str) -> list[int]:
-        return list(self._state["players"][field][: self.setup.players].tolist())
+        return self._state["players"][field][: self.setup.players].tolist()
 
     @property
     def hands(self) -> list[list[int]]:
@@ -161,12 +207,12 @@ class Game:
 
     @property
     def stock(self) -> list[int]:
-        return list(self._bags[1, : self._state["stock_size"]].tolist())
+        return self._bags[1, : self._state["stock_size"]].tolist()
 
     @property
     def table(self) -> list[int]:
         """Every card played this round, face down or not."""
-        return list(self._bags[0, : self._state["pot_size"]].tolist())
+        return self._bags[0, : self._state["pot_size"]].tolist()
 
     @property
     def totals(self) -> list[Decimal]:
@@ -189,63 +235,12 @@ class Game:
         return members(int(self._state["in_round"]))
 
     @property
-    def leader(self) -> int:
-        return int(self._state["leader"])
-
-    @property
-    def own_piles(self) -> bool:
-        return bool(self._state["own_piles"])
-
-    @property
-    def rounds(self) -> int:
-        return int(self._state["rounds"])
-
-    @property
     def scores(self) -> list[int]:
         return [_score(self.address, seat) for seat in range(self.setup.players)]
 
     @property
     def winners(self) -> list[int]:
         return members(_winners(self.address)) if self.over else []
-
-
-class HeadStart(NamedTuple):
-    """Cards that lie in piles before the first roll, for a position that has no past."""
-
-    cards: tuple[tuple[int, int, bool], ...] = ()  # The seat, the card, and whether all saw it.
-    leader: int = 0
-
-
-@Kernel
-def _put_in_pile(state: State, seat: int, card: int, is_shown: int) -> None:
-    """It is logged as those events of a real game that also take a card from stock to pile."""
-    index = 0
-    while stock(state)[index] != card:
-        index += 1
-    state.stock_size -= 1
-    stock(state)[index] = stock(state)[state.stock_size]
-    add_to_pile(state, seat, card)
-    note(state, events.TIEBREAK_DREW if is_shown else events.GOT_LAST_CARD, seat, card)
-    if is_shown:
-        note(state, events.WON, seat, NO_CARD)
-
-
-class WatchedGame(Game):
-    """A game with what each seat knows."""
-
-    head_start, _head_start_events = HeadStart(), 0
-
-    def __init__(
-        self, deck: Deck, rules: Rules, players: int, head_start: HeadStart | None = None
-    ) -> None:
-        super().__init__(deck, rules, players, counting=True)
-        if head_start is not None:
-            for seat, card, is_shown in head_start.cards:
-                self._make_room_in_log()
-                _put_in_pile(self.address, seat, card, int(is_shown))
-            self._state["leader"] = head_start.leader
-            self._state["own_piles"] = rules.mode == "full" and not self._state["stock_size"]
-            self.head_start, self._head_start_events = head_start, len(self.log)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self.copy()
@@ -277,13 +272,6 @@ class WatchedGame(Game):
     def is_decision(self) -> bool:
         return self.mover is not None and bool(self._state["offer"]["move_count"] > 1)
 
-    round = Game.rounds
-
-    @property
-    def face(self) -> int:
-        """The latest roll; 0 before the first."""
-        return int(self._state["face"])
-
     @property
     def log(self) -> NDArray[np.int32]:
         return self._log[: self._watch["log_size"]]
@@ -293,7 +281,7 @@ class WatchedGame(Game):
 
     def slots(self, seat: int) -> list[int]:
         """By slot: its card, or NO_CARD."""
-        return list(self._state["hands"]["cards"][seat, : self.setup.rules.hand_size].tolist())
+        return self._state["hands"]["cards"][seat, : self.setup.rules.hand_size].tolist()
 
     def possible_places(self, viewer: int) -> NDArray[np.bool_]:
         """[places, cards]: whether the card may be there, for all that the viewer knows."""
@@ -322,7 +310,7 @@ class WatchedGame(Game):
             return sum(1 << slots.index(card) for card in event[2])
         if event[0] == "fold":
             return self.setup.first_fold + self.slots(event[1]).index(event[2])
-        return int(event[-1])
+        return event[-1]
 
 
 def _replayed(

@@ -356,8 +356,7 @@ def play_in_world(state: State, move: int) -> None:
     """Make a legal move, then take chance steps and forced turns up to the next decision."""
     while True:
         rounds.play(state, move)
-        while chance.is_chance(state):
-            chance.resolve(state, chance.random_outcome(state))
+        chance.take_steps(state)
         if state.step == OVER or state.offer.move_count > 1:
             chance.begin_decision(state)
             return

@@ -1,6 +1,5 @@
 """A game as the arrays that a learner sees. docs/integrations.md says what their parts mean."""
 
-import functools
 import math
 from typing import Any, NamedTuple
 
@@ -19,7 +18,6 @@ from cardsim._engine.compiling import (
     compiled,
     copy_bytes,
     count,
-    elsewhere,
     fill_bytes,
     filled,
     never_inline,
@@ -27,7 +25,6 @@ from cardsim._engine.compiling import (
     prefetch,
     struct_of,
 )
-from cardsim._engine.compiling.jit import digest_sources
 from cardsim._engine.scalar import rounds
 from cardsim._engine.scalar.driver import Slot
 from cardsim._engine.scalar.knowledge import (
@@ -54,7 +51,7 @@ from cardsim._engine.scalar.state import (
 )
 from cardsim._game.deck import Deck
 from cardsim._game.rules import Rules
-from cardsim._strategies.api.observations import Observations
+from cardsim._strategies.api.observations import Numbers, Observations
 
 # Trained policies depend on every entry's place and meaning. Any change to either moves this.
 OBSERVATION_VERSION = 1
@@ -88,24 +85,6 @@ _SHAPES = {
 }
 
 
-def _dimensions(deck: Deck, rules: Rules, players: int) -> dict[str, int]:
-    return {
-        "players": players,
-        "slots": rules.hand_size,
-        "faces": len(deck.die),
-        "elements": len(deck.elements),
-        "cards": len(deck),
-    }
-
-
-def parts(deck: Deck, rules: Rules, players: int) -> dict[str, slice]:
-    dimensions, slices, end = _dimensions(deck, rules, players), {}, 0
-    for name, shape in _SHAPES.items():
-        start, end = end, end + math.prod(dimensions[dimension] for dimension in shape)
-        slices[name] = slice(start, end)
-    return slices
-
-
 _Starts = struct_of("Starts", {}, _SHAPES)  # Where each part starts, for compiled code.
 
 
@@ -130,45 +109,45 @@ class Layout(Struct):
 # How a game stands for one player.
 GOING_ON, TERMINATED, TRUNCATED = range(3)
 
-_kernel = functools.partial(Kernel, sources=digest_sources("_frontends/envs"))
 _FLOAT_BYTES = 4
 _FETCHED_BYTES = 6 * CACHE_LINE
-
-
-class _Outputs(Struct):
-    """Arrays to fill, with a row for each game."""
-
-    layout: Layout = elsewhere(Layout)
-    rows: int
-    observations: Float32s
-    masks: Int8s
-    seats: Array[int]
-    standings: Int8s
-    win_shares: Float32s
 
 
 _as_public = pointer_to(Public)
 
 
-@_kernel
-def _encode_slots(outputs: _Outputs, slots: Array[Slot], entry: int) -> None:
-    """Fill every array, for the player at this place in the line-up."""
-    layout = outputs.layout
-    for row in range(outputs.rows):
-        if row + 1 < outputs.rows:
+@Kernel
+def _encode_slots(
+    layout: Layout,
+    slots: Array[Slot],
+    rows: int,
+    entry: int,
+    observations: Float32s,
+    masks: Int8s,
+    seats: Array[int],
+    standings: Int8s,
+    win_shares: Float32s,
+    scores: Array[int],
+) -> None:
+    """Fill the arrays of a `Seen`, for the player at this place in the line-up."""
+    for row in range(rows):
+        if row + 1 < rows:
             _fetch_ahead(slots[row + 1])
         state, seat = slots[row].state, 0
         while slots[row].seating[seat] != entry:
             seat += 1
-        observation = outputs.observations + row * layout.size
+        observation = observations + row * layout.size
         known = knowledge(state, seat, 0)
         _write_observation(layout, _as_public(state), seat, state.hands[seat], known, observation)
 
         winners = rounds.winners(state) if state.step == OVER else 0
         standing = _standing(state, seat, winners)
-        outputs.seats[row], outputs.standings[row] = seat, standing
-        outputs.win_shares[row] = (winners >> seat & 1) / max(1, count(winners))
-        mask = outputs.masks + row * layout.moves
+        seats[row], standings[row] = seat, standing
+        win_shares[row] = (winners >> seat & 1) / max(1, count(winners))
+        if standing != GOING_ON:
+            for scorer in range(layout.players):
+                scores[row * layout.players + scorer] = score(state, scorer)
+        mask = masks + row * layout.moves
         if state.step == TURN and state.seat == seat:
             _write_mask(layout, state.offer, mask)
         else:
@@ -177,25 +156,22 @@ def _encode_slots(outputs: _Outputs, slots: Array[Slot], entry: int) -> None:
             mask[PASS] = standing != GOING_ON
 
 
-@_kernel
-def write_scores(slots: Array[Slot], count: int, scores: Array[int]) -> None:
-    """[games, seats]"""
-    for row in range(count):
-        state = slots[row].state
-        for seat in range(state.setup.players):
-            scores[row * state.setup.players + seat] = score(state, seat)
-
-
-@_kernel
-def _encode_copies(outputs: _Outputs, copies: Array[Observation], all_known: Array[int]) -> None:
+@Kernel
+def _encode_copies(
+    rows: int,
+    layout: Layout,
+    copies: Array[Observation],
+    all_known: Array[int],
+    observations: Float32s,
+    masks: Int8s,
+) -> None:
     """Fill the observations and masks. What is known is [rows, card_words, PLACES]."""
-    layout = outputs.layout
-    for row in range(outputs.rows):
+    for row in range(rows):
         copy = copies[row]
         known = all_known + row * PLACES * (layout.cards + 63 >> 6)
-        observation = outputs.observations + row * layout.size
+        observation = observations + row * layout.size
         _write_observation(layout, _as_public(copy), copy.seat, copy.hand, known, observation)
-        _write_mask(layout, copy.offer, outputs.masks + row * layout.moves)
+        _write_mask(layout, copy.offer, masks + row * layout.moves)
 
 
 @compiled
@@ -298,17 +274,28 @@ class Seen(NamedTuple):
 
     observations: Floats
     masks: Masks
-    seats: NDArray[np.int64]
+    seats: Numbers
     standings: NDArray[np.int8]
-    win_shares: NDArray[np.float32]
+    win_shares: Floats
+    scores: Numbers  # [games, seats]. A row is set only if the game has ended for the player.
 
 
 class Observer:
     """Owns a `Layout` record and the tables that it points to."""
 
     def __init__(self, deck: Deck, rules: Rules, players: int) -> None:
-        slices = parts(deck, rules, players)
-        self.size = max(part.stop for part in slices.values())
+        dimensions = {
+            "players": players,
+            "slots": rules.hand_size,
+            "faces": len(deck.die),
+            "elements": len(deck.elements),
+            "cards": len(deck),
+        }
+        self.parts, self.size, self._players = {}, 0, players
+        for name, shape in _SHAPES.items():
+            start = self.size
+            self.size += math.prod(dimensions[dimension] for dimension in shape)
+            self.parts[name] = slice(start, self.size)
         self.moves = (1 << rules.hand_size) + rules.hand_size
         # Each face has its own unit, since one attribute may run to 5 and another to 5,000.
         units = np.maximum(np.abs(value_table(deck)).max(axis=1), 1).astype(np.float64)
@@ -319,34 +306,33 @@ class Observer:
             Layout,
             size=self.size,
             moves=self.moves,
-            starts=tuple(part.start for part in slices.values()),
+            starts=tuple(part.start for part in self.parts.values()),
             values=self._values,
             total_units=self._total_units,
             byte_floats=_BYTE_FLOATS,
             byte_flags=_BYTE_FLAGS,
-            **_dimensions(deck, rules, players),
+            **dimensions,
         )
 
     def of_slots(self, slots: NDArray[Any], entry: int) -> Seen:
         """For a place in the line-up, whose knowledge the driver must be keeping."""
-        seen, outputs = self._blank(len(slots))
-        _encode_slots(address(outputs), address(slots), entry)
+        seen = self._blank(len(slots))
+        _encode_slots(address(self._layout), address(slots), len(slots), entry, *map(address, seen))  # type: ignore[arg-type]
         return seen
 
     def of_copies(self, copies: Observations) -> tuple[Floats, Masks]:
-        seen, outputs = self._blank(len(copies))
+        observations, masks, *_ = self._blank(len(copies))
         places, _ = copies.knowledge()
-        _encode_copies(address(outputs), address(copies.rows), address(places))
-        return seen.observations, seen.masks
+        arrays = self._layout, copies.rows, places, observations, masks
+        _encode_copies(len(copies), *map(address, arrays))
+        return observations, masks
 
-    def _blank(self, rows: int) -> tuple[Seen, NDArray[Any]]:
-        seen = Seen(
+    def _blank(self, rows: int) -> Seen:
+        return Seen(
             np.empty((rows, self.size), np.float32),
             np.empty((rows, self.moves), np.int8),
             np.empty(rows, np.int64),
             np.empty(rows, np.int8),
             np.empty(rows, np.float32),
+            np.empty((rows, self._players), np.int64),
         )
-        arrays: tuple[NDArray[Any], ...] = seen  # In the order of the fields of `_Outputs`.
-        fields = (address(self._layout), rows, *map(address, arrays))
-        return seen, np.array([fields], _Outputs.dtype)

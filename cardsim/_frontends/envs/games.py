@@ -2,53 +2,52 @@
 
 import copy
 import dataclasses
-from collections.abc import Iterable
 from typing import Literal, NoReturn, get_args
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message
-from cardsim._common.text import printable
-from cardsim._engine.compiling import address
+from cardsim._document.blocks import Drawing
+from cardsim._document.terminal import as_text
 from cardsim._engine.scalar import driver
-from cardsim._frontends.envs.encoding import GOING_ON, TRUNCATED, Observer, Seen, write_scores
+from cardsim._frontends.envs.encoding import GOING_ON, TRUNCATED, Observer, Seen
 from cardsim._running.plan import MAX_GAMES, MAX_SEED, Plan
 from cardsim._running.play.seated_strategies import MisplayError
 from cardsim._running.play.table import ChunkPlayer, Keep, Table
+from cardsim._running.positions.drawing import hand_table, move_in_words, seat_table
 from cardsim._strategies.api.base import BatchStrategy
 from cardsim._strategies.api.batch_view import BatchView
 from cardsim._strategies.api.observations import Flags, Numbers
-from cardsim._strategies.api.plain_view import CardInPlay, CardsByFace, Columns, Move, View
+from cardsim._strategies.api.plain_view import CardsByFace, Columns, View
 
 OnIllegal = Literal["raise", "replace"]
 LEARNER = 0  # The place in the line-up of a learner who plays against strategies.
+RENDER_MODES = ("ansi", "human")
 
 
-def as_one_action(action: object) -> Numbers:
-    number = np.asarray(action)
-    if number.shape != () or number.dtype.kind not in "iu":
-        raise input_error(
-            "envs.bad_action",
-            "An action is one whole move number, not {given}.",
-            given=repr(action),
-        )
-    return number.astype(np.int64).reshape(1)
-
-
-def as_actions(actions: ArrayLike, games: int) -> Numbers:
+def as_actions(actions: object, *shape: int) -> Numbers:
+    """An environment of one game takes a bare number, which has no shape."""
     numbers = np.asarray(actions)
-    if numbers.shape != (games,) or numbers.dtype.kind not in "iu":
+    if numbers.shape != shape or numbers.dtype.kind not in "iu":
         raise input_error(
             "envs.bad_actions",
-            "Give one whole move number for each game, shape ({games},), not {kind} values of "
-            "shape {shape}.",
-            games=games,
-            kind=str(numbers.dtype),
-            shape=str(numbers.shape),
+            "Give one whole move number for each game, shape {wanted}, not {given}.",
+            wanted=str(shape),
+            given=repr(numbers),
         )
-    return numbers.astype(np.int64)
+    return numbers.astype(np.int64).ravel()
+
+
+def _check_choice(name: str, given: object, *choices: object) -> None:
+    if given not in choices:
+        raise input_error(
+            "common.bad_choice",
+            "{name} must be {choices:or}, not {given}.",
+            name=name,
+            choices=list(map(str, choices)),
+            given=repr(given),
+        )
 
 
 class Learner(BatchStrategy):
@@ -104,21 +103,19 @@ class Games:
     """
 
     def __init__(
-        self, plan: Plan, count: int, on_illegal: OnIllegal, is_turn_based: bool = False
+        self,
+        plan: Plan,
+        count: int,
+        on_illegal: OnIllegal,
+        render_mode: str | None = None,
+        is_turn_based: bool = False,
     ) -> None:
-        if on_illegal not in (choices := get_args(OnIllegal)):
-            raise input_error(
-                "common.bad_choice",
-                "{name} must be {choices:or}, not {given}.",
-                name="on_illegal",
-                choices=choices,
-                given=repr(on_illegal),
-            )
-        self._on_illegal = on_illegal
+        _check_choice("on_illegal", on_illegal, *get_args(OnIllegal))
+        _check_choice("render_mode", render_mode, *RENDER_MODES, None)
+        self._on_illegal, self._render_mode = on_illegal, render_mode
         self.observer = Observer(plan.deck, plan.rules, plan.players)
         self._table, self._is_turn_based = Table(plan), is_turn_based
         self._table.slots = count
-        self._cards = CardsByFace(self._table.setup)
         self._player: EndlessPlayer | None = None
         self._next_game = 0
 
@@ -156,21 +153,13 @@ class Games:
             row = int(wrong[0])
             legal = np.flatnonzero(self._masks[row]).tolist()
             listed = [*legal[:20], "..."] if len(legal) > 20 else legal
-            if len(moves) > 1:
-                raise input_error(
-                    "envs.illegal_action_in_one",
-                    "The action {action} is illegal in environment {environment}; the legal ones "
-                    "are {legal}. Choose among those of the action mask, or make the environment "
-                    "with on_illegal='replace'.",
-                    action=int(actions[row]),
-                    environment=row,
-                    legal=listed,
-                )
             raise input_error(
                 "envs.illegal_action",
-                "The action {action} is illegal; the legal ones are {legal}. Choose among those "
-                "of the action mask, or make the environment with on_illegal='replace'.",
+                "The action {action} is illegal in environment {environment}; the legal ones "
+                "are {legal}. Choose among those of the action mask, or make the environment "
+                "with on_illegal='replace'.",
                 action=int(actions[row]),
+                environment=row,
                 legal=listed,
             )
         moves[wrong] = self._masks[wrong].argmax(axis=1)
@@ -185,17 +174,26 @@ class Games:
     def numbers(self) -> Numbers:
         return np.array(self.player.slots["game"], np.int64)
 
-    def scores(self) -> Numbers:
-        """[games, seats]"""
-        slots = self.player.slots
-        scores = np.empty((len(slots), self._table.plan.players), np.int64)
-        write_scores(address(slots), len(slots), address(scores))
-        return scores
-
-    def movers_view(self) -> View:
-        """Of the first game, which must be waiting for a move."""
-        observations = self.player.look(False, False, np.zeros(1, np.intp))
-        return View(Columns(observations, self._cards), 0)
+    def render(self, entry: int) -> str | None:
+        """For a player who is to move, or whose game has ended. "human" prints the text."""
+        if self._render_mode is None:
+            raise input_error(
+                "envs.no_render_mode",
+                "To render, make the environment with render_mode='ansi' or 'human'.",
+            )
+        seen = self.observe(entry)
+        if seen.standings[0] == GOING_ON:
+            observations = self.player.look(False, False, np.zeros(1, np.intp))
+            text = _drawn(View(Columns(observations, CardsByFace(self._table.setup)), 0))
+        elif seen.standings[0] == TRUNCATED:
+            text = "The game is unfinished: it reached max_rounds."
+        else:
+            result = {0: "lost", 1: "won"}.get(seen.win_shares[0], "shared the win in")
+            text = f"Seat {seen.seats[0]} has {result} the game."
+        if self._render_mode == "ansi":
+            return text
+        print(text, end="\n\n")
+        return None
 
     def __reduce__(self) -> NoReturn:
         # The records hold addresses, so a copy would play in the original's memory.
@@ -204,63 +202,17 @@ class Games:
         )
 
 
-# A game as text, as one player sees it.
-
-RENDER_MODES = ("ansi", "human")
-
-
-def checked_render_mode(render_mode: str | None) -> str | None:
-    if render_mode not in (None, *RENDER_MODES):
-        raise input_error(
-            "envs.bad_render_mode",
-            "render_mode must be ansi, human or None, not {given}.",
-            given=repr(render_mode),
-        )
-    return render_mode
-
-
-def render(games: Games, entry: int, render_mode: str | None) -> str | None:
-    """For a player who is to move, or whose game has ended. "human" prints the text."""
-    if render_mode is None:
-        raise input_error(
-            "envs.no_render_mode",
-            "To render, make the environment with render_mode='ansi' or 'human'.",
-        )
-    seen = games.observe(entry)
-    if seen.standings[0] == GOING_ON:
-        text = "\n".join(map(printable, _lines(games.movers_view())))
-    elif seen.standings[0] == TRUNCATED:
-        text = "The game is unfinished: it reached max_rounds."
-    else:
-        result = {0: "lost", 1: "won"}.get(seen.win_shares[0], "shared the win in")
-        text = f"Seat {seen.seats[0]} has {result} the game."
-    if render_mode == "ansi":
-        return text
-    print(text, end="\n\n")
-    return None
-
-
-def _lines(view: View) -> Iterable[str]:
-    target = "" if view.opens else f" Target: {view.target}."
+def _drawn(view: View) -> str:
+    """As `cardsim play` draws it, and then the legal moves by their numbers."""
     stock = "" if view.own_piles else f" Stock: {view.stock_size}."
-    yield f"Round {view.round}. Seat {view.leader} rolled {view.face}: {view.attribute}.{stock}"
-    for turn in view.turns:
-        cards = _cards(turn.cards) or "a card"
-        deed = {"lay": f"laid {cards}", "fold": f"folded {cards}", "pass": "passed"}[turn.kind]
-        yield f"  Seat {turn.seat} {deed}."
-    for seat in range(view.players):
-        standing = f"total {view.totals[seat]}" if view.in_round[seat] else "out"
-        sizes = f"hand {view.hand_sizes[seat]}, pile {view.pile_sizes[seat]}"
-        yield f"Seat {seat}: {sizes}, {standing}."
-    yield f"Seat {view.seat} is to move, holding {_cards(view.hand) or 'nothing'}.{target}"
-    for move in view.legal_moves:
-        yield f"{move.number:5}  {_move(move)}"
-
-
-def _cards(cards: Iterable[CardInPlay]) -> str:
-    return ", ".join(f"{card.name} ({card.element} {card.value})" for card in cards)
-
-
-def _move(move: Move) -> str:
-    total = f": total {move.total}" if move.kind == "lay" else ""
-    return f"{move.kind} {', '.join(card.name for card in move.cards)}{total}".rstrip()
+    target = "" if view.opens else f" Target: {view.target}."
+    moves = [f"{move.number:5}  {move_in_words(move, view.deck)}" for move in view.legal_moves]
+    return as_text(
+        [
+            f"Round {view.round}. Seat {view.leader} rolled {view.face}: {view.attribute}.{stock}",
+            seat_table(view, [""] * view.players),
+            f"Seat {view.seat} is to move.{target}",
+            hand_table(view) if view.hand else None,
+            Drawing(moves),
+        ]
+    )

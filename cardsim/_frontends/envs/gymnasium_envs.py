@@ -24,9 +24,6 @@ from cardsim._frontends.envs.games import (
     Games,
     OnIllegal,
     as_actions,
-    as_one_action,
-    checked_render_mode,
-    render,
 )
 from cardsim._running.plan import Plan
 from cardsim._strategies.api.observations import Flags
@@ -46,8 +43,8 @@ class ManyActions(spaces.MultiDiscrete):  # type: ignore[misc]
 
 class OneGame(gymnasium.Env):  # type: ignore[misc]
     def __init__(self, plan: Plan, on_illegal: OnIllegal, render_mode: str | None) -> None:
-        self._games, self._has_ended = Games(plan, 1, on_illegal), False
-        self.render_mode = checked_render_mode(render_mode)
+        self._games, self._has_ended = Games(plan, 1, on_illegal, render_mode), False
+        self.render_mode = render_mode
         self.metadata = {
             "observation_version": OBSERVATION_VERSION,
             "render_fps": 1,
@@ -68,12 +65,12 @@ class OneGame(gymnasium.Env):  # type: ignore[misc]
     def step(self, action: int) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
         if self._has_ended:
             raise input_error("envs.game_over", "The game is over. Call reset() to begin the next.")
-        self._games.step(as_one_action(action))
+        self._games.step(as_actions(action))
         seen = self._observe()
         standing, reward = int(seen.standings[0]), float(seen.win_shares[0])
         terminated, truncated = standing == TERMINATED, standing == TRUNCATED
         self._has_ended = terminated or truncated
-        info = self._info(seen) | ({"scores": self._games.scores()[0]} if self._has_ended else {})
+        info = self._info(seen) | ({"scores": seen.scores[0]} if self._has_ended else {})
         return seen.observations[0], reward, terminated, truncated, info
 
     def action_masks(self) -> Flags:
@@ -81,7 +78,7 @@ class OneGame(gymnasium.Env):  # type: ignore[misc]
         return np.asarray(self._games.observe(LEARNER).masks[0], bool)
 
     def render(self) -> str | None:
-        return render(self._games, LEARNER, self.render_mode)
+        return self._games.render(LEARNER)
 
     def _observe(self) -> Seen:
         if self.render_mode == "human":
@@ -135,7 +132,7 @@ class ManyGames(VectorEnv):  # type: ignore[misc]
         rewards = seen.win_shares * was_played
         infos, ended = self._infos(seen), self._has_ended.copy()
         if ended.any():
-            infos |= {"scores": self._games.scores() * ended[:, None], "_scores": ended}
+            infos |= {"scores": seen.scores * ended[:, None], "_scores": ended}
         return seen.observations, rewards, terminated, truncated, infos
 
     def action_masks(self) -> Flags:

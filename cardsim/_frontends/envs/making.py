@@ -11,7 +11,7 @@ from cardsim._common.errors import input_error, whole_number
 from cardsim._common.extras import require
 from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike
-from cardsim._frontends.envs.encoding import Floats, Masks, Observer, parts
+from cardsim._frontends.envs.encoding import Floats, Masks, Observer
 from cardsim._frontends.envs.games import Learner, OnIllegal
 from cardsim._game.deck import Deck
 from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules, table_size
@@ -134,8 +134,7 @@ def policy_strategy(policy: Policy, name: str = "policy") -> BatchStrategy:
             given=repr(name),
         )
     # Results call a strategy by the name of its class.
-    strategy: BatchStrategy = type(name, (PolicyStrategy,), {})(policy)
-    return strategy
+    return type(name, (PolicyStrategy,), {})(policy)  # type: ignore[no-any-return]
 
 
 def observation_layout(
@@ -143,7 +142,7 @@ def observation_layout(
 ) -> dict[str, slice]:
     """Where each named part lies in an observation of this table, in order."""
     plan = _all_learners(players, deck, rules, seed=0)
-    return parts(plan.deck, plan.rules, plan.players)
+    return Observer(plan.deck, plan.rules, plan.players).parts
 
 
 def register() -> None:

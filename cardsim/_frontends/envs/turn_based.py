@@ -1,5 +1,6 @@
 """PettingZoo's turn-based environment: an agent in every seat."""
 
+# mypy: disable-error-code=var-annotated
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,7 @@ from cardsim._frontends.envs.games import (
     RENDER_MODES,
     Games,
     OnIllegal,
-    as_one_action,
-    checked_render_mode,
-    render,
+    as_actions,
 )
 from cardsim._frontends.envs.gymnasium_envs import observation_space
 from cardsim._running.plan import Plan
@@ -26,8 +25,8 @@ class TurnBasedGame(AECEnv):  # type: ignore[misc]
 
     def __init__(self, plan: Plan, on_illegal: OnIllegal, render_mode: str | None) -> None:
         super().__init__()
-        self._games = Games(plan, 1, on_illegal, is_turn_based=True)
-        self.render_mode = checked_render_mode(render_mode)
+        self._games = Games(plan, 1, on_illegal, render_mode, is_turn_based=True)
+        self.render_mode = render_mode
         self.metadata = {
             "is_parallelizable": False,
             "name": f"cardsim_v{OBSERVATION_VERSION}",
@@ -56,10 +55,7 @@ class TurnBasedGame(AECEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         self._games.reset(seed)
         self.agents = list(self.possible_agents)
-        self.rewards = dict.fromkeys(self.agents, 0.0)
-        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
-        self.terminations = dict.fromkeys(self.agents, False)
-        self.truncations = dict.fromkeys(self.agents, False)
+        self.rewards, self._cumulative_rewards, self.terminations, self.truncations = {}, {}, {}, {}
         self.infos = {agent: {"game": int(self._games.numbers[0])} for agent in self.agents}
         self._skip_agent_selection = None
         self._update_agents()
@@ -78,7 +74,7 @@ class TurnBasedGame(AECEnv):  # type: ignore[misc]
             self._was_dead_step(action)
             return
         self._games.observe(self._seat(agent))  # The action is checked against this agent's mask.
-        self._games.step(as_one_action(action))
+        self._games.step(as_actions(action))
         self._update_agents()
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
@@ -92,7 +88,7 @@ class TurnBasedGame(AECEnv):  # type: ignore[misc]
                 range(len(self.possible_agents)),
                 key=lambda seat: self._games.observe(seat).win_shares[0],
             )
-        return render(self._games, seat, self.render_mode)
+        return self._games.render(seat)
 
     def close(self) -> None:
         """There is nothing to release."""

@@ -6,35 +6,46 @@ and the judge says how they turned out. Then one of them is really made.
 
 import math
 
-import numpy as np
-
-from cardsim._engine.compiling.floats import exp
-from cardsim._engine.compiling.jit import Kernel, compiled, digest_sources
-from cardsim._engine.compiling.structs import (
+from cardsim._engine.compiling import (
     Array,
+    Float32s,
+    Kernel,
     Struct,
     address_of,
-    array,
-    array_elsewhere,
+    compiled,
     copy_bytes,
     elsewhere,
     fill_bytes,
+    inline,
     never_inline,
-    pointer_to,
 )
+from cardsim._engine.compiling.floats import exp
 from cardsim._engine.scalar import chance, rounds
 from cardsim._engine.scalar.driver import game_keys
 from cardsim._engine.scalar.state import OVER, Setup, State, Watch
-from cardsim._engine.scalar.streams import Stream, below
+from cardsim._engine.scalar.streams import Stream, below, fraction
 from cardsim._game.rules import MAX_PLAYERS
 from cardsim._strategies.builtin.network import playing
-from cardsim._strategies.builtin.network.features import rough_odds
-from cardsim._strategies.builtin.network.judging import CARDS, ITSELF, judge, lead_of, merit
-from cardsim._strategies.builtin.network.layers import HAND, MOVE, OUTLOOK, POSITION, RIVAL
-from cardsim._strategies.builtin.network.mind import Mind, mind_at
+from cardsim._strategies.builtin.network.features import lead_of, rough_odds
+from cardsim._strategies.builtin.network.layers import (
+    HAND,
+    MOVE,
+    OUTLOOK,
+    POSITION,
+    RIVAL,
+    Workspace,
+    workspace_at,
+)
 from cardsim._strategies.builtin.network.notes import Notes
-from cardsim._strategies.builtin.network.playing import NETWORK, ROUND_EVENTS, fraction
-from cardsim._strategies.builtin.network.reading import begin_guessing, describe_guess, guess_hand
+from cardsim._strategies.builtin.network.playing import (
+    CARDS,
+    ITSELF,
+    NETWORK,
+    ROUND_EVENTS,
+    judge,
+    merit,
+)
+from cardsim._strategies.builtin.network.searching import begin_guessing, describe_guess, guess_hand
 
 HANDS = 4  # The reader has to pick the true hand from this many.
 MOST_TRIALS = 8  # For one decision.
@@ -42,14 +53,14 @@ _READ_SHARE = 0.3  # Of the decisions.
 
 
 class Decision(Struct):
-    features: Array[float] = array(np.float32, POSITION)
+    features: Float32s = inline(POSITION)
     trials: int
     odds: float
     is_self_play: int
 
 
 class Trial(Struct):
-    features: Array[float] = array(np.float32, MOVE)
+    features: Float32s = inline(MOVE)
     move: int
     chance: float
     merit: float
@@ -58,7 +69,7 @@ class Trial(Struct):
 class Outlook(Struct):
     """A game between rounds. `chance` and `gain` are the judge's, until hindsight corrects them."""
 
-    features: Array[float] = array(np.float32, OUTLOOK)
+    features: Float32s = inline(OUTLOOK)
     seat: int
     odds: float
     lead: int
@@ -67,8 +78,8 @@ class Outlook(Struct):
 
 
 class Reading(Struct):
-    features: Array[float] = array(np.float32, RIVAL)
-    hands: Array[float] = array(np.float32, HANDS * HAND)  # The true one first.
+    features: Float32s = inline(RIVAL)
+    hands: Float32s = inline(HANDS * HAND)  # The true one first.
 
 
 class Rival(Struct):
@@ -81,8 +92,8 @@ class Practice(Struct):
     """Some games at one table. They stop early if any kind of lesson might overflow `capacity`."""
 
     setup: Setup = elsewhere(Setup)
-    rivals: Array[Rival] = array_elsewhere(Rival)
-    kinds: Array[int] = array_elsewhere(np.int64)  # By game: the rival, or ITSELF.
+    rivals: Array[Rival]
+    kinds: Array[int]  # By game: the rival, or ITSELF.
     games: int
     seed: int
     most_rounds: int
@@ -90,8 +101,8 @@ class Practice(Struct):
     card_worth: float
     hindsight: float  # How much of a round's correction reaches the round before: TD's lambda.
     patience: float  # What a card gained a round later is worth.
-    stop: Array[int] = array_elsewhere(np.int64)  # Another thread sets [0].
-    # The addresses for a `Mind`.
+    stop: Array[int]  # Another thread sets [0].
+    # The addresses for a `Workspace`.
     memory: int
     tables: int
     weights: int
@@ -105,39 +116,32 @@ class Practice(Struct):
     saved: int
     # The lessons, and how many there are of each kind.
     capacity: int
-    decisions: Array[Decision] = array_elsewhere(Decision)
-    trials: Array[Trial] = array_elsewhere(Trial)
-    outlooks: Array[Outlook] = array_elsewhere(Outlook)
-    readings: Array[Reading] = array_elsewhere(Reading)
+    decisions: Array[Decision]
+    trials: Array[Trial]
+    outlooks: Array[Outlook]
+    readings: Array[Reading]
     decisions_count: int
     trials_count: int
     outlooks_count: int
     readings_count: int
     # The game in play.
     kind: int
-    players: Array[int] = array(np.int64, MAX_PLAYERS)
+    players: Array[int] = inline(MAX_PLAYERS)
     stream: Stream
 
 
-_as_practice = pointer_to(Practice)
-
-
-def _play(address: int) -> int:
-    practice = _as_practice(address)
-    mind, state = mind_at(practice.memory, practice.tables, practice.weights), practice.state
+@Kernel
+def play(practice: Practice) -> None:
+    work, state = workspace_at(practice.memory, practice.tables, practice.weights), practice.state
     for game in range(practice.games):
         _start_game(practice, game)
         first = practice.outlooks_count
         while state.step != OVER and state.rounds < practice.most_rounds and _may_go_on(practice):
-            _note_outlooks(practice, mind)
-            _play_round(practice, mind)
+            _note_outlooks(practice, work)
+            _play_round(practice, work)
         for seat in range(practice.setup.players):
             if practice.players[seat] == NETWORK:
-                _look_back(practice, mind, seat, first)
-    return 0
-
-
-play = Kernel(_play, digest_sources("_strategies", "_research/training"))
+                _look_back(practice, work, seat, first)
 
 
 @compiled
@@ -171,39 +175,38 @@ def _start_game(practice: Practice, game: int) -> None:
 
 
 @compiled
-def _play_round(practice: Practice, mind: Mind) -> None:
+def _play_round(practice: Practice, work: Workspace) -> None:
     state = practice.state
-    while chance.is_chance(state):
-        chance.resolve(state, chance.random_outcome(state))
+    chance.take_steps(state)
     goes_on = state.step != OVER
     while goes_on:
         player = practice.players[state.seat]
         if player == NETWORK and state.offer.move_count > 1:
-            move = _study(practice, mind)
+            move = _study(practice, work)
         else:
-            move = playing.next_move(mind, practice.notes, state, player, 0.0)
+            move = playing.next_move(work, practice.notes, state, player, 0.0)
         goes_on = playing.play_on(state, move)
 
 
 @compiled
-def _study(practice: Practice, mind: Mind) -> int:
+def _study(practice: Practice, work: Workspace) -> int:
     """Try out the mover's plausible moves. Returns the one to make."""
     state, notes, temperature = practice.state, practice.notes, practice.temperature
-    best = playing.weigh_moves(mind, notes, state)
-    move = mind.moves[playing.varied_choice(mind, best, temperature, practice.stream)]
+    best = playing.weigh_moves(work, notes, state)
+    move = work.moves[playing.varied_choice(work, best, temperature, practice.stream)]
     trials, count = practice.trials + practice.trials_count, 0
-    for offset in range(mind.move_count):
-        index = (best + offset) % mind.move_count
-        likelihood = exp((mind.scores[index] - mind.scores[best]) / temperature)
+    for offset in range(work.move_count):
+        index = (best + offset) % work.move_count
+        likelihood = exp((work.scores[index] - work.scores[best]) / temperature)
         if count < MOST_TRIALS and fraction(practice.stream) < 0.04 + 2 * math.sqrt(likelihood):
-            copy_bytes(trials[count].features, playing.features_of(mind, state, index), 4 * MOVE)
-            trials[count].move = mind.moves[index]
+            copy_bytes(trials[count].features, playing.features_of(work, state, index), 4 * MOVE)
+            trials[count].move = work.moves[index]
             count += 1
     if fraction(practice.stream) < _READ_SHARE:
-        _note_reading(practice, mind)
+        _note_reading(practice, work)
     if count > 1:
         decision, seat = practice.decisions[practice.decisions_count], state.seat
-        copy_bytes(decision.features, mind.common, 4 * POSITION)
+        copy_bytes(decision.features, work.common, 4 * POSITION)
         decision.trials, decision.odds = count, rough_odds(state, seat)
         decision.is_self_play = practice.kind == ITSELF
         practice.decisions_count += 1
@@ -211,47 +214,44 @@ def _study(practice: Practice, mind: Mind) -> int:
         copy_bytes(practice.saved, state, practice.block_size)
         for index in range(count):
             trial = trials[index]
-            playing.finish_round(mind, notes, state, trial.move, practice.players, temperature / 2)
-            trial.chance, lead = judge(mind, state, seat, practice.kind)
+            playing.finish_round(work, notes, state, trial.move, practice.players, temperature / 2)
+            trial.chance, lead = judge(work, state, seat, practice.kind)
             trial.merit = merit(state, trial.chance, lead, practice.card_worth)
             copy_bytes(state, practice.saved, practice.block_size)
     return move
 
 
 @compiled
-def _note_reading(practice: Practice, mind: Mind) -> None:
-    state, notes, seat = practice.state, practice.notes, mind.rival
+def _note_reading(practice: Practice, work: Workspace) -> None:
+    state, notes, seat = practice.state, practice.notes, work.rival
     reading = practice.readings[practice.readings_count]
-    begin_guessing(mind, notes, state, seat, reading.features)
-    describe_guess(mind, notes, state, seat, state.hands[seat], reading.hands)
+    begin_guessing(work, notes, state, seat, reading.features)
+    describe_guess(work, notes, state, seat, state.hands[seat], reading.hands)
     for index in range(1, HANDS):
-        if not guess_hand(mind, state, seat, practice.stream):
+        if not guess_hand(work, state, seat, practice.stream):
             return
-        describe_guess(mind, notes, state, seat, mind.guess, reading.hands + index * HAND)
+        describe_guess(work, notes, state, seat, work.guess, reading.hands + index * HAND)
     practice.readings_count += 1
 
 
 @compiled
-def _note_outlooks(practice: Practice, mind: Mind) -> None:
+def _note_outlooks(practice: Practice, work: Workspace) -> None:
     state = practice.state
     for seat in range(practice.setup.players):
         if practice.players[seat] == NETWORK:
             outlook = practice.outlooks[practice.outlooks_count]
-            outlook.chance, lead = judge(mind, state, seat, practice.kind)
-            outlook.seat, outlook.odds, outlook.lead = (
-                seat,
-                rough_odds(state, seat),
-                lead_of(state, seat),
-            )
+            outlook.chance, lead = judge(work, state, seat, practice.kind)
+            outlook.seat, outlook.odds = seat, rough_odds(state, seat)
+            outlook.lead = lead_of(state, seat)
             outlook.gain = (lead - outlook.lead) / CARDS
-            copy_bytes(outlook.features, mind.common, 4 * OUTLOOK)
+            copy_bytes(outlook.features, work.common, 4 * OUTLOOK)
             practice.outlooks_count += 1
 
 
 @compiled
-def _look_back(practice: Practice, mind: Mind, seat: int, first: int) -> None:
+def _look_back(practice: Practice, work: Workspace, seat: int, first: int) -> None:
     """Correct each of a game's outlooks by those after it, from the last to the first."""
-    wins, lead = judge(mind, practice.state, seat, practice.kind)
+    wins, lead = judge(work, practice.state, seat, practice.kind)
     kept, later_lead = practice.hindsight, lead_of(practice.state, seat)
     gain = (lead - later_lead) / CARDS
     for index in range(practice.outlooks_count - 1, first - 1, -1):

@@ -11,7 +11,7 @@ from cardsim._engine.scalar.events import unpack
 from cardsim._engine.scalar.knowledge import HAND, PILE, STOCK
 from cardsim._engine.scalar.state import FOLD_ENTRY, NO_CARD, ROUND_LOG_SEATS
 from cardsim._engine.scalar.streams import FRACTION_STEPS
-from cardsim._strategies.api.observations import Flags, Numbers, Observations
+from cardsim._strategies.api.observations import Flags, Numbers, Observations, shown
 
 
 class BatchView:
@@ -21,41 +21,48 @@ class BatchView:
     a number below `first_fold` lays the slots of its bits, and `first_fold + slot` folds.
     """
 
+    seat: Numbers = shown("seat", "The seat to move, from 0. Shape [games].")
+    leader: Numbers = shown("leader", "The seat that opened this round. Shape [games].")
+    round: Numbers = shown("rounds", "This round's number, from 1. Shape [games].")
+    face: Numbers = shown("face", "The face rolled, from 1. Shape [games].")
+    stock_size: Numbers = shown(
+        "stock_size", "How many cards are left in the stock. Shape [games]."
+    )
+    pot_size: Numbers = shown(
+        "pot_size", "How many cards have been played this round. Shape [games]."
+    )
+    target: Numbers = shown(
+        "target", "The highest total on the table; 0 before the first move. Shape [games]."
+    )
+    move_count: Numbers = shown("offer.move_count", "How many moves are legal. Shape [games].")
+    totals: Numbers = shown(
+        "players.total", "What each seat has laid this round. Shape [games, players]."
+    )
+    laid_elements: Numbers = shown(
+        "players.element",
+        "Indexes into `deck.elements`; -1 if nothing is laid. Shape [games, players].",
+    )
+    hand_sizes: Numbers = shown(
+        "players.held", "How many cards each seat holds. Shape [games, players]."
+    )
+    pile_sizes: Numbers = shown(
+        "players.pile_size", "How many cards each seat has in its pile. Shape [games, players]."
+    )
+
     def __init__(self, observations: Observations) -> None:
-        self._observations, self._rows, self._setup = (
-            observations,
-            observations.rows,
-            observations.setup,
-        )
+        self._observations, self._setup = observations, observations.setup
         self.deck, self.rules = self._setup.deck, self._setup.rules
         self.players, self.scale = self._setup.players, self._setup.deck.scale
         self.first_fold = self._setup.first_fold
 
     def __len__(self) -> int:
-        return len(self._rows)
+        return len(self._observations)
 
-    def _column(self, path: str) -> Numbers:
+    def _get(self, path: str) -> Numbers:
         return np.array(self._observations.column(path), np.int64)
 
-    @property
-    def seat(self) -> Numbers:
-        """The seat to move, from 0. Shape [games]."""
-        return self._column("seat")
-
-    @property
-    def leader(self) -> Numbers:
-        """The seat that opened this round. Shape [games]."""
-        return self._column("leader")
-
-    @property
-    def round(self) -> Numbers:
-        """This round's number, from 1. Shape [games]."""
-        return self._column("rounds")
-
-    @property
-    def face(self) -> Numbers:
-        """The face rolled, from 1. Shape [games]."""
-        return self._column("face")
+    def _first_of(self, path: str, count: int) -> Numbers:
+        return self._observations.column(path)[:, :count].astype(np.int64)
 
     @property
     def attribute(self) -> Numbers:
@@ -65,67 +72,27 @@ class BatchView:
     @property
     def own_piles(self) -> Flags:
         """Whether the full game has begun. Shape [games]."""
-        return self._column("own_piles").astype(bool)
-
-    @property
-    def stock_size(self) -> Numbers:
-        """How many cards are left in the stock. Shape [games]."""
-        return self._column("stock_size")
-
-    @property
-    def pot_size(self) -> Numbers:
-        """How many cards have been played this round. Shape [games]."""
-        return self._column("pot_size")
+        return self._get("own_piles").astype(bool)
 
     @property
     def opens(self) -> Flags:
         """Whether this is the round's first move, when any set may be laid. Shape [games]."""
-        return ~self._column("round_turns").astype(bool)
-
-    @property
-    def target(self) -> Numbers:
-        """The highest total on the table; 0 before the first move. Shape [games]."""
-        return self._column("target")
-
-    @property
-    def move_count(self) -> Numbers:
-        """How many moves are legal. Shape [games]."""
-        return self._column("offer.move_count")
-
-    @property
-    def totals(self) -> Numbers:
-        """What each seat has laid this round. Shape [games, players]."""
-        return self._column("players.total")
-
-    @property
-    def laid_elements(self) -> Numbers:
-        """Indexes into `deck.elements`; -1 if nothing is laid. Shape [games, players]."""
-        return self._column("players.element")
+        return ~self._get("round_turns").astype(bool)
 
     @property
     def in_round(self) -> Flags:
         """Who is still in this round. Shape [games, players]."""
-        return as_flags(self._column("in_round")[:, None], self.players)
-
-    @property
-    def hand_sizes(self) -> Numbers:
-        """How many cards each seat holds. Shape [games, players]."""
-        return self._column("players.held")
-
-    @property
-    def pile_sizes(self) -> Numbers:
-        """How many cards each seat has in its pile. Shape [games, players]."""
-        return self._column("players.pile_size")
+        return as_flags(self._get("in_round")[:, None], self.players)
 
     @property
     def cards(self) -> Numbers:
         """The hand, by card number; -1 in an empty slot. Shape [games, slots]."""
-        return np.array(self._rows["hand"]["cards"][:, : self.rules.hand_size], np.int64)
+        return self._first_of("hand.cards", self.rules.hand_size)
 
     @property
     def elements(self) -> Numbers:
         """Indexes into `deck.elements`; -1 in an empty slot. Shape [games, slots]."""
-        return np.array(self._rows["hand"]["elements"][:, : self.rules.hand_size], np.int64)
+        return self._first_of("hand.elements", self.rules.hand_size)
 
     @property
     def values(self) -> Numbers:
@@ -183,10 +150,8 @@ class BatchView:
 
         Each is its seat, the cards laid and whether it folded. The rest is filled with -1.
         """
-        counts = self._column("round_turns")
-        entry, seat = np.divmod(
-            self._rows["round_log"][:, : counts.max()].astype(np.int64), ROUND_LOG_SEATS
-        )
+        counts = self._get("round_turns")
+        entry, seat = np.divmod(self._first_of("round_log", counts.max()), ROUND_LOG_SEATS)
         turns = np.stack([seat, np.where(entry == FOLD_ENTRY, 0, entry), entry == FOLD_ENTRY], -1)
         turns[np.arange(counts.max()) >= counts[:, None]] = -1
         return turns
@@ -197,7 +162,7 @@ class BatchView:
 
         A rival's fold is -1, and so is the rest.
         """
-        played = np.array(self._rows["played"][:, : self.players * self.rules.hand_size], np.int64)
+        played = self._first_of("played", self.players * self.rules.hand_size)
         played[np.arange(played.shape[1]) >= self.pot_size[:, None]] = NO_CARD
         return played
 
@@ -240,7 +205,7 @@ class BatchView:
 
     @cached_property
     def _streams(self) -> Numbers:
-        return self._column("stream.counter")
+        return self._get("stream.counter")
 
     def random_below(self, limit: ArrayLike) -> Numbers:
         """A whole number from 0 to `limit` - 1 for each game, from that game's own stream."""

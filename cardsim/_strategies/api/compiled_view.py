@@ -1,4 +1,4 @@
-"""What a compiled strategy sees.
+"""What a compiled strategy sees, and the sampled worlds that it can search in.
 
 A view is the game's own memory behind a type that offers only these members, so it costs
 nothing to make and gives no way to a hidden card. Every index is checked.
@@ -10,18 +10,19 @@ from typing import Any, TypeVar, cast
 
 from numba.extending import overload_attribute, overload_method
 
-from cardsim._engine.compiling import address_of, bits, call, compiled
+from cardsim._engine.compiling import Array, address_of, bits, call, compiled
 from cardsim._engine.compiling.jit import ENGINE_OPTIONS
 from cardsim._engine.compiling.structs import AddressType, reinterpret_as
-from cardsim._engine.scalar import events, knowledge, legal
-from cardsim._engine.scalar.knowledge import copy_pot_as_seen
+from cardsim._engine.scalar import events, knowledge, legal, rounds
 from cardsim._engine.scalar.state import (
-    FOLD_ENTRY,
+    OVER,
     PASS,
-    ROUND_LOG_SEATS,
     Player,
     State,
     as_state,
+    copy_state,
+    score,
+    turn_at,
     values_on,
 )
 from cardsim._engine.scalar.streams import below, fraction
@@ -33,17 +34,17 @@ Facade = TypeVar("Facade", bound=type)
 
 
 class ViewType(AddressType):
-    pass
+    """Numba's type for a `CompiledView`."""
 
 
 class WorldType(AddressType):
-    pass
+    """And for a `World`."""
 
 
 VIEW_TYPE, WORLD_TYPE = ViewType("CompiledView"), WorldType("World")
 # These refuse, when compiling, an argument of any other type.
 only_view = reinterpret_as(VIEW_TYPE, only_from=VIEW_TYPE)
-only_world = reinterpret_as(WORLD_TYPE, only_from=WORLD_TYPE)
+_only_world = reinterpret_as(WORLD_TYPE, only_from=WORLD_TYPE)
 
 
 def _implemented_by(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -81,7 +82,7 @@ def _card_in(view: Any, slot: int) -> int:
 
 
 @compiled
-def checked_player(view: Any, seat: int) -> Player:
+def _checked_player(view: Any, seat: int) -> Player:
     state = as_state(view)
     if not 0 <= seat < state.setup.players:
         raise IndexError("the view was asked about no such seat; they count from 0")
@@ -106,10 +107,15 @@ def _counting(view: Any) -> State:
 
 
 @compiled
-def _maybe_at(view: Any, place: int, card: int) -> bool:
+def _known_places(view: Any, card: int) -> Array[int]:
+    """By place: the word of its set that has this card's bit."""
     state = _counting(view)
-    by_place = knowledge.knowledge(state, state.seat, _checked_card(view, card) >> 6)
-    return by_place[place] >> (card & 63) & 1 != 0
+    return knowledge.knowledge(state, state.seat, _checked_card(view, card) >> 6)
+
+
+@compiled
+def _maybe_at(view: Any, place: int, card: int) -> bool:
+    return _known_places(view, card)[place] >> (card & 63) & 1 != 0
 
 
 @members_of(ViewType)
@@ -138,8 +144,7 @@ class CompiledView:
     @property
     def slot_count(self) -> int:
         """The rule `hand_size`."""
-        size: int = as_state(self).setup.hand_size
-        return size
+        return int(as_state(self).setup.hand_size)
 
     @property
     def first_fold(self) -> int:
@@ -200,24 +205,24 @@ class CompiledView:
 
     def total(self, seat: int) -> int:
         """What a seat has laid this round."""
-        return checked_player(self, seat).total
+        return _checked_player(self, seat).total
 
     def laid_element(self, seat: int) -> int:
         """The element that a seat has laid this round; -1 if none."""
-        return checked_player(self, seat).element
+        return _checked_player(self, seat).element
 
     def in_round(self, seat: int) -> bool:
         """Whether a seat is still in this round."""
-        checked_player(self, seat)
+        _checked_player(self, seat)
         return as_state(self).in_round >> seat & 1 != 0
 
     def hand_size(self, seat: int) -> int:
         """How many cards a seat holds."""
-        return checked_player(self, seat).held
+        return _checked_player(self, seat).held
 
     def pile_size(self, seat: int) -> int:
         """How many cards a seat has in its pile."""
-        return checked_player(self, seat).pile_size
+        return _checked_player(self, seat).pile_size
 
     # By slot. An empty one has card and element -1, and value and worth 0.
 
@@ -296,14 +301,14 @@ class CompiledView:
         """A move's seat, how many cards it laid, and whether it folded."""
         if not 0 <= index < as_state(self).round_turns:
             raise IndexError("there is no such turn")
-        entry, seat = divmod(as_state(self).round_log[index], ROUND_LOG_SEATS)
-        return seat, 0 if entry == FOLD_ENTRY else entry, entry == FOLD_ENTRY
+        seat, size, is_fold = turn_at(as_state(self), index)
+        return seat, size - is_fold, is_fold
 
     def played(self, index: int) -> int:
         """A card of the pot, in order of play; -1 for a rival's fold."""
         if not 0 <= index < as_state(self).pot_size:
             raise IndexError("the pot has no such card")
-        copy_pot_as_seen(as_state(self), as_state(self).seen_pot)
+        knowledge.copy_pot_as_seen(as_state(self), as_state(self).seen_pot)
         return as_state(self).seen_pot[index]
 
     # Knowledge of the past.
@@ -314,24 +319,22 @@ class CompiledView:
 
     def maybe_in_hand(self, seat: int, card: int) -> bool:
         """Whether the card may be in a seat's hand, for all that this player knows."""
-        checked_player(self, seat)
+        _checked_player(self, seat)
         return _maybe_at(self, knowledge.HAND + seat, card)
 
     def maybe_in_pile(self, seat: int, card: int) -> bool:
         """Whether the card may be in a seat's pile."""
-        checked_player(self, seat)
+        _checked_player(self, seat)
         return _maybe_at(self, knowledge.PILE + seat, card)
 
     def is_located(self, card: int) -> bool:
         """Whether this player knows just where the card is."""
-        state = _counting(self)
-        by_place = knowledge.knowledge(state, state.seat, _checked_card(self, card) >> 6)
-        return knowledge.doubtful(by_place) >> (card & 63) & 1 == 0
+        return knowledge.doubtful(_known_places(self, card)) >> (card & 63) & 1 == 0
 
     def forced_fold(self, seat: int, age: int) -> tuple[int, int, int]:
         """Face, target and cards kept of a forced fold, age 0 being the latest; 0s past the end."""
         state = _counting(self)
-        checked_player(self, seat)
+        _checked_player(self, seat)
         kept = knowledge.cards_kept(state, seat, age) if age >= 0 else 0
         if kept == 0:
             return 0, 0, 0
@@ -355,7 +358,7 @@ class CompiledView:
 
     def sample(self, world: Any) -> None:
         """Fill a world with this game as it might be, given all that the player knows."""
-        call(as_world(only_world(world)).sample, world, _counting(self))
+        call(as_world(_only_world(world)).sample, world, _counting(self))
 
     # Randomness.
 
@@ -368,3 +371,58 @@ class CompiledView:
     def random(self) -> float:
         """A fraction from 0 up to 1, from this decision's own stream."""
         return fraction(as_state(self).decision_stream)
+
+
+_as_view: Callable[[State], CompiledView] = reinterpret_as(VIEW_TYPE)
+
+
+@compiled
+def _sampled(world: Any) -> State:
+    state = as_world(_only_world(world)).state
+    if not state.sampled:
+        raise RuntimeError("this world is empty: fill it with view.sample(world) first")
+    return state
+
+
+@members_of(WorldType)
+class World:
+    """Room for a game to search in. Make one in `prepare`: `self.world = cardsim.World()`."""
+
+    @property
+    def over(self) -> bool:
+        """Whether the game has ended."""
+        return _sampled(self).step == OVER
+
+    @property
+    def round(self) -> int:
+        """The round's number, from 1."""
+        return _sampled(self).rounds
+
+    @property
+    def mover_view(self) -> CompiledView:
+        """What the player to move in this world sees. It changes as the world does."""
+        if self.over:
+            raise RuntimeError("this world's game is over, so nobody is to move")
+        return _as_view(_sampled(self))
+
+    def play(self, move: int) -> None:
+        """Make a move, then roll, draw and make forced moves up to the next decision."""
+        state = _sampled(self)
+        if state.step == OVER or not legal.is_legal(state.offer, move):
+            raise ValueError("that move is not legal in this world")
+        call(as_world(self).play, state, int(move))
+
+    def copy_from(self, other: "World") -> None:
+        """Become a copy of another world, with the same rolls and draws to come."""
+        if address_of(self) != address_of(other):
+            copy_state(as_world(self).state, _sampled(other))
+
+    def score(self, seat: int) -> int:
+        """A seat's score, as the game counts it."""
+        _checked_player(_sampled(self), seat)
+        return score(_sampled(self), seat)
+
+    def win_share(self, seat: int) -> float:
+        """1 for a win, 1/k for a win shared by k, and 0 otherwise or before the end."""
+        _checked_player(_sampled(self), seat)
+        return rounds.win_share(_sampled(self), seat)

@@ -30,6 +30,11 @@ def decision_is_over(name: str) -> InputError:
     )
 
 
+def shown(path: str, doc: str) -> Any:
+    """A property of a view that gives one field of an `Observation` as it is."""
+    return property(lambda view: view._get(path), doc=doc)
+
+
 class Observations:
     """A row for each game. Nothing here is hidden from the seat that is to move in it."""
 

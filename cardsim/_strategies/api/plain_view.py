@@ -1,5 +1,6 @@
 """What a plain strategy sees: friendly objects, with values in the deck's own units."""
 
+# mypy: warn-return-any=False
 import functools
 import operator
 from collections.abc import Callable, Sequence
@@ -15,7 +16,7 @@ from cardsim._engine.scalar.state import FOLD_ENTRY, NO_CARD, NO_ELEMENT, ROUND_
 from cardsim._engine.scalar.streams import FRACTION_STEPS, below_in_python
 from cardsim._game.deck import Deck
 from cardsim._game.rules import Rules
-from cardsim._strategies.api.observations import Observations
+from cardsim._strategies.api.observations import Observations, shown
 
 Option = TypeVar("Option")
 
@@ -132,6 +133,13 @@ class View:
 
     __slots__ = ("_columns", "_counter", "_moves", "_row")
 
+    seat: int = shown("seat", "The seat to move, from 0.")
+    leader: int = shown("leader", "The seat that opened this round.")
+    round: int = shown("rounds", "This round's number, from 1.")
+    face: int = shown("face", "The face rolled, from 1.")
+    stock_size: int = shown("stock_size", "How many cards are left in the stock.")
+    pot_size: int = shown("pot_size", "How many cards have been played this round.")
+
     def __init__(self, columns: Columns, row: int) -> None:
         self._columns, self._row = columns, row
         self._moves: tuple[Move, ...] | None = None
@@ -160,26 +168,6 @@ class View:
         return self._columns.setup.players
 
     @property
-    def seat(self) -> int:
-        """The seat to move, from 0."""
-        return int(self._get("seat"))
-
-    @property
-    def leader(self) -> int:
-        """The seat that opened this round."""
-        return int(self._get("leader"))
-
-    @property
-    def round(self) -> int:
-        """This round's number, from 1."""
-        return int(self._get("rounds"))
-
-    @property
-    def face(self) -> int:
-        """The face rolled, from 1."""
-        return int(self._get("face"))
-
-    @property
     def attribute(self) -> str:
         """The name of the attribute rolled."""
         return self.deck.die[self.face - 1]
@@ -190,16 +178,6 @@ class View:
         return bool(self._get("own_piles"))
 
     @property
-    def stock_size(self) -> int:
-        """How many cards are left in the stock."""
-        return int(self._get("stock_size"))
-
-    @property
-    def pot_size(self) -> int:
-        """How many cards have been played this round."""
-        return int(self._get("pot_size"))
-
-    @property
     def opens(self) -> bool:
         """Whether this is the round's first move, when any set may be laid."""
         return not self._get("round_turns")
@@ -207,8 +185,7 @@ class View:
     @property
     def target(self) -> float:
         """The highest total on the table; 0 before the first move."""
-        target: float = in_units(self._get("target"), self._columns.scale)
-        return target
+        return in_units(self._get("target"), self._columns.scale)
 
     @property
     def totals(self) -> list[float]:

@@ -20,11 +20,9 @@ from cardsim._engine.search.determinize import ALL_OUT, STRONGEST_ELEMENT, as_wo
 from cardsim._game.deck import Deck
 from cardsim._game.rules import MAX_PLAYERS, Rules
 from cardsim._strategies.api.base import CompiledStrategy
-from cardsim._strategies.api.compiled_view import CompiledView
-from cardsim._strategies.api.compiled_world import World
+from cardsim._strategies.api.compiled_view import CompiledView, World
 from cardsim._strategies.api.parameters import parameter
-from cardsim._strategies.builtin.hands import greedy_move
-from cardsim._strategies.builtin.heuristics import Tactician
+from cardsim._strategies.builtin.heuristics import Tactician, greedy_move
 
 # A node of the tree: its key, its visits, then each of its first moves' visits and rewards.
 _NODES, _NODE_MOVES = 512, 8

@@ -15,7 +15,7 @@ from cardsim._engine.scalar.state import MOVE_WORDS, PASS, State, as_state
 from cardsim._game.deck import Deck
 from cardsim._game.rules import MAX_HAND_SIZE, Rules
 from cardsim._strategies.api.compiled_view import CompiledView
-from cardsim._strategies.builtin.hands import BINS, kin_of, negative_slots, odds_of
+from cardsim._strategies.builtin.heuristics import BINS, kin_of, negative_slots, odds_of
 from cardsim._strategies.builtin.trained import Trained
 
 

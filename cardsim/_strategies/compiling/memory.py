@@ -32,8 +32,13 @@ from cardsim._engine.scalar.setups import GameSetup
 from cardsim._engine.scalar.state import TURN, as_state, copy_state
 from cardsim._engine.search.determinize import play_in_world, sample_world, world_size
 from cardsim._strategies.api.base import CompiledStrategy, attributes_of, name_of, prepared_copy
-from cardsim._strategies.api.compiled_view import WORLD_TYPE, CompiledView, members_of, only_view
-from cardsim._strategies.api.compiled_world import World
+from cardsim._strategies.api.compiled_view import (
+    WORLD_TYPE,
+    CompiledView,
+    World,
+    members_of,
+    only_view,
+)
 from cardsim._strategies.api.observations import Numbers, Observations, decision_is_over
 from cardsim._strategies.compiling.choose import CannotCompileError, compile_choose, explain
 

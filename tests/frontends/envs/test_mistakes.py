@@ -39,7 +39,7 @@ def test_bad_arguments_that_need_no_extra(call, message):
     ("call", "message"),
     [
         (lambda: envs.aec_env(1), "players must be .* 2 to 6"),
-        (lambda: envs.aec_env(render_mode="rgb_array"), "ansi, human or None"),
+        (lambda: envs.aec_env(render_mode="rgb_array"), "ansi or human or None"),
         (lambda: envs.aec_env().step(0), "Call reset"),
         (lambda: envs.aec_env().observe("player_0"), "agents are seat_0, seat_1"),
         (lambda: envs.gym_env([]), "opponents must be .* 1 to 5"),

@@ -24,9 +24,8 @@ from cardsim._engine.scalar.state import (
     pile,
     stock,
 )
-from cardsim._engine.scalar.streams import Stream
-from cardsim._engine.scalar.streams import fraction as fraction
-from cardsim._strategies.builtin.hands import greedy_move
+from cardsim._engine.scalar.streams import Stream, fraction
+from cardsim._strategies.builtin.heuristics import greedy_move
 from cardsim._strategies.builtin.network.features import (
     clock_of,
     corrected,

@@ -18,7 +18,7 @@ from cardsim._engine.compiling import (
 )
 from cardsim._engine.scalar.setups import element_numbers, value_table
 from cardsim._game.deck import Deck
-from cardsim._strategies.builtin.hands import odds_of
+from cardsim._strategies.builtin.heuristics import odds_of
 
 STEPS = 48  # Totals are counted in this many equal steps.
 FACES = 8  # A hand is judged on this many faces at most, spread over the die.
