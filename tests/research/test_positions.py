@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import itertools
 import pickle
 import random
 from fractions import Fraction
@@ -55,6 +56,14 @@ def exact_solver(deck, rules, players):
     return after, share
 
 
+def with_draws_sorted(history):
+    """The order in which a seat draws its cards changes nothing, so it is solved only once."""
+    runs = itertools.groupby(history, key=lambda event: event[:2])
+    return tuple(
+        event for (kind, _), run in runs for event in (sorted(run) if kind == "draw" else run)
+    )
+
+
 def exact_shares(solver, events, seat):
     """Each move's win share over every deal that looks the same."""
     after, share = solver
@@ -66,6 +75,7 @@ def exact_shares(solver, events, seat):
             for event in after(history).legal_events
             if as_seen([list(event)], seat) == [seen]
         ]
+    histories = [with_draws_sorted(history) for history in histories]
     moves = after(histories[0]).legal_events
     return {
         move: sum(share((*history, move), seat) for history in histories) / len(histories)
