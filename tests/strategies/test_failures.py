@@ -93,7 +93,7 @@ class Compiled(cardsim.CompiledStrategy):
 )
 def test_the_run_stops_at_a_game_that_fails_alone_too(strategy, cause):
     with pytest.raises(cardsim.StrategyError, match=cause) as caught:
-        cardsim.simulate(["greedy", strategy], games=3000, seed=5)
+        cardsim.simulate(["greedy", strategy], games=3000, seed=5, jobs=1)
     game, message = caught.value.game, str(caught.value)
     assert game > 0
     assert f"strategy {type(strategy).__name__}" in message

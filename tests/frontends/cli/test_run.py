@@ -81,7 +81,8 @@ def test_a_failing_strategy_gives_a_command_that_shows_the_failure(folder):
         "        assert view.target != self.limit\n"
         "        return view.legal_moves[0]\n"
     )
-    ran = cli("run", "--strategies", "greedy,my own.py:Flawed:limit=31", "--rule", "hand_size=4")
+    lineup = "greedy,my own.py:Flawed:limit=31"
+    ran = cli("run", "--strategies", lineup, "--rule", "hand_size=4", "--games", 500, "--jobs", 1)
     assert (ran.code, ran.out) == (2, "")
     message = ran.err[ran.err.index("Error:") :]
     assert "my own.py, line 6" in message
