@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._engine.scalar.situations import SITUATIONS
+from cardsim._engine.scalar.legal import SITUATIONS
 from cardsim._engine.scalar.state import NO_CARD, PASS
 from cardsim._game.deck import Deck, card_labels
 from cardsim._measure.rows import WIN, Rows, joined, rows_of, wins_by_seat

@@ -113,7 +113,7 @@ class Results(Result):
         game = whole_number(what, game, 0, self._totals.games - 1)
         self._settings.check_whole_games()
         (script,) = scripts(self._settings, self._kept(), range(game, game + 1))
-        return replay_game(plan_of(self._settings, script), game)._spoken_in(self._language)
+        return replay_game(plan_of(self._settings, script), game)._in_language(self._language)
 
     def decisions(self, games: range | int | None = None) -> "DataFrame":
         """A row for each decision: who made it, in what situation, the move, and what came of it.

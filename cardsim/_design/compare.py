@@ -10,8 +10,8 @@ from cardsim._common.files import write_new_file
 from cardsim._common.messages import Message
 from cardsim._deck_io.loading import open_deck
 from cardsim._design import before_after, tables
+from cardsim._design.differences import differences, paired
 from cardsim._design.effects.verdicts import DeckVerdicts
-from cardsim._design.measuring.differences import differences, paired
 from cardsim._design.settings import note_idle_switches, with_changes
 from cardsim._document.blocks import Block, Findings, Item, Row, Section, Table
 from cardsim._document.html import as_page, checked_page_path

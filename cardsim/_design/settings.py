@@ -12,7 +12,7 @@ from cardsim._common.context import notify
 from cardsim._common.errors import input_error, suggestion, whole_number
 from cardsim._common.messages import Message
 from cardsim._common.text import matching
-from cardsim._design.measuring import name_lookup
+from cardsim._design import name_lookup
 from cardsim._design.tables import table_plan
 from cardsim._game.cards import MAX_CARDS, json_number
 from cardsim._game.deck import Deck, apply_edits, cards_called

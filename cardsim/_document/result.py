@@ -4,9 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
-from cardsim._common.blocks import Spoken
 from cardsim._common.messages import Message, json_text, speaking
 from cardsim._document.blocks import Block
 from cardsim._document.html import as_html
@@ -16,8 +15,14 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Result(Spoken):
+class Result:
     """It prints as its document, in the language in which it was asked for."""
+
+    _language: str | None = None
+
+    def _in_language(self, language: str | None) -> Self:
+        vars(self).update(_language=language)  # Some results are frozen.
+        return self
 
     def _document(self) -> Sequence[Block]:
         raise NotImplementedError

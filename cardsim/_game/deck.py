@@ -23,7 +23,6 @@ from cardsim._game.cards import (
     Number,
     check_name,
     decimal_places,
-    exact_value,
     json_number,
 )
 from cardsim._game.edits import Edit, SetValue, card_of, edited_rows, rows_of
@@ -33,9 +32,6 @@ from cardsim._game.tiers import likely_order
 
 if TYPE_CHECKING:
     import pandas as pd
-
-# These live in `cards`, and are named here until every import says so.
-__all__ = ["MAX_ATTRIBUTES", "MAX_CARDS", "Card", "decimal_places", "exact_value", "json_number"]
 
 _CARDS_SHOWN = 100
 _AnyDeck = TypeVar("_AnyDeck", bound="Deck")

@@ -7,7 +7,7 @@ from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from cardsim._deck_io.intent import SpanLike
+from cardsim._game.intent import SpanLike
 from cardsim._requests.fields import (
     REQUIRED,
     argument,

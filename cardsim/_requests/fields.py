@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
-from cardsim._deck_io.intent import typed_number
+from cardsim._game.intent import typed_number
 
 REQUIRED = dataclasses.MISSING
 

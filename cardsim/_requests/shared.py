@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from threading import Event
 from typing import TYPE_CHECKING, Any
 
-from cardsim._deck_io.intent import SpanLike
+from cardsim._game.intent import SpanLike
 from cardsim._game.rules import SWITCHES, RulesLike
 from cardsim._requests.fields import (
     SHARED,

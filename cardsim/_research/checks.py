@@ -10,7 +10,8 @@ import cloudpickle
 from cardsim._common.errors import InputError, StrategyError, describe_exception, whole_number
 from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike, open_deck
-from cardsim._game.deck import Card, Deck
+from cardsim._game.cards import Card
+from cardsim._game.deck import Deck
 from cardsim._game.rules import (
     MAX_PLAYERS,
     Rules,

@@ -121,7 +121,7 @@ class Disagreements(Result):
             Message("running.game_number", "The game's number"), game, 0, self._sample.games[-1]
         )
         record = replay_game(plan_of(self._plan, self._sample), game)
-        return record._spoken_in(self._language).position(decision)
+        return record._in_language(self._language).position(decision)
 
     def _document(self) -> list[Block]:
         rows: list[Row] = []

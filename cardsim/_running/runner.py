@@ -157,7 +157,7 @@ def _run(body: Callable[[Runner, Request], Returned], request: Request) -> Retur
         except GameFailedError as failure:
             advise_from_copies(failure)
             raise
-        return result._spoken_in(language()) if isinstance(result, Result) else result
+        return result._in_language(language()) if isinstance(result, Result) else result
 
 
 def _check(options: JobOptions) -> None:

@@ -16,7 +16,7 @@ from cardsim._research.training.gradients import Lessons
 from cardsim._research.training.job import exploitability
 from cardsim._research.training.network import _first_weights
 from cardsim._strategies.builtin.network import layers
-from cardsim._strategies.builtin.network.mind import mind_at, mind_size
+from cardsim._strategies.builtin.network.layers import workspace_at, workspace_size
 from tests.support import PlainRandom, cli, same_games
 
 _as_floats = array_at(np.float32)
@@ -150,11 +150,11 @@ def test_gradients_are_the_slopes_of_the_loss():
 
 
 def _score(memory, weights, features):
-    mind = mind_at(memory, 0, weights)
+    work = workspace_at(memory, 0, weights)
     row = _as_floats(features)
-    layers.take_common(mind.reader, mind.units, row, layers.RIVAL)
-    layers.take_option(mind.reader, mind.units, row + layers.RIVAL, layers.RIVAL, layers.HAND)
-    return int(1e6 * layers.output(mind.reader, mind.units, 0))
+    layers.take_common(work.reader, work.units, row, layers.RIVAL)
+    layers.take_option(work.reader, work.units, row + layers.RIVAL, layers.RIVAL, layers.HAND)
+    return int(1e6 * layers.output(work.reader, work.units, 0))
 
 
 def test_training_and_play_compute_the_same_network():
@@ -162,7 +162,7 @@ def test_training_and_play_compute_the_same_network():
     row = np.random.RandomState(0).rand(1, layers.RIVAL + layers.HAND).astype(np.float32)
     run = gradients._Pass(layers.split(weights)["reader"], *np.hsplit(row, [layers.RIVAL]), [1])
     memory, kernel = (
-        allocate(np.uint8, mind_size(5, 1)),
+        allocate(np.uint8, workspace_size(5, 1)),
         Kernel(_score),
     )
     compiled = kernel(address(memory), address(weights), address(row)) / 1e6

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from matplotlib.figure import Figure
 
 import cardsim
-from cardsim._engine.watched_game import WatchedGame
+from cardsim._engine.scalar.stepping import WatchedGame
 from cardsim._research.candidates import mean_difference
 from cardsim._research.positions.reviewed import Decision, Doubt
 from tests import reference

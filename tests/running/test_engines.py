@@ -10,7 +10,7 @@ from cardsim._running.plan import make_plan
 from cardsim._running.play.lane_table import LaneTable, lane_table
 from cardsim._running.play.table import CHECK_INTERRUPT, STOP, Keep, StoppedError, Table
 from cardsim._running.play.work import choose_table
-from cardsim._strategies.builtin.baseline import Greedy
+from cardsim._strategies.builtin.heuristics import Greedy
 from tests.support import DECK_60, cli, same_games
 
 HUGE = cardsim.Deck([cardsim.Card(f"c{n}", "e", (10**9 - n,)) for n in range(20)], attributes=["a"])

@@ -20,8 +20,7 @@ import cardsim
 from cardsim._research.training.evolution import Evolution
 from cardsim._running.resume import checkpoints
 from cardsim._running.resume.fingerprints import fingerprint
-from cardsim._strategies.builtin.learned import Learned
-from cardsim._strategies.builtin.policy import SHAPE
+from cardsim._strategies.builtin.learned import SHAPE, Learned
 from cardsim._strategies.builtin.trained import TrainedWeights
 from tests.support import DECK_60, cli, python, started
 

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from cardsim._common.errors import input_error, suggestion
 from cardsim._common.text import matching
+from cardsim._design import name_lookup
 from cardsim._design.balance import keeping
 from cardsim._design.balance.scales import scales_of
-from cardsim._design.measuring import name_lookup
 from cardsim._game.deck import Deck, apply_edits, intent_of
 from cardsim._game.distinct_cards import DistinctCards
 from cardsim._game.edits import Edit, SetCopies, SetElement, SetValue

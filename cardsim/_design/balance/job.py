@@ -26,7 +26,7 @@ from cardsim._design.balance.validation import Check, Validator
 from cardsim._design.before_after import page_title
 from cardsim._design.effects.job import checked_tolerance
 from cardsim._design.effects.verdicts import DeckVerdicts, uneven
-from cardsim._design.measuring.name_lookup import PARTS
+from cardsim._design.name_lookup import PARTS
 from cardsim._document.html import as_page, checked_page_path
 from cardsim._game.deck import Deck, intent_of, with_intent
 from cardsim._game.intent import Intent

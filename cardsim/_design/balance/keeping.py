@@ -13,7 +13,7 @@ import numpy as np
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages import Message
 from cardsim._common.text import matching
-from cardsim._design.measuring import name_lookup
+from cardsim._design import name_lookup
 from cardsim._game.deck import intent_of
 from cardsim._game.distinct_cards import DistinctCards
 from cardsim._measure.estimates import Floats

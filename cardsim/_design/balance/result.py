@@ -16,8 +16,8 @@ from cardsim._design.balance.allowed_edits import AllowedEdits
 from cardsim._design.balance.costs import Targets, allowances
 from cardsim._design.balance.scales import Scale
 from cardsim._design.balance.validation import Check
+from cardsim._design.differences import Difference
 from cardsim._design.effects.verdicts import CardRow, DeckVerdicts
-from cardsim._design.measuring.differences import Difference
 from cardsim._document.blocks import Block, Cell, Findings, Row, Section, Table
 from cardsim._document.result import Result, frame, plain_data, with_codes
 from cardsim._game.cards import exact_value

@@ -10,7 +10,7 @@ import numpy as np
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
 from cardsim._common.text import matching
-from cardsim._design.measuring.name_lookup import exact_number, no_such_attribute
+from cardsim._design.name_lookup import exact_number, no_such_attribute
 from cardsim._game.cards import decimal_places
 from cardsim._game.deck import Deck
 from cardsim._game.intent import Intent

@@ -15,7 +15,7 @@ from cardsim._common.errors import input_error
 from cardsim._common.messages import Message, local, speaking
 from cardsim._common.text import plain_number, spreadsheet_text
 from cardsim._design import tables
-from cardsim._design.measuring.name_lookup import exact_number
+from cardsim._design.name_lookup import exact_number
 from cardsim._design.settings import (
     Setting,
     by_setting,

@@ -11,7 +11,7 @@ import numpy as np
 from cardsim._engine.compiling import array, struct_of
 from cardsim._engine.compiling.vectors import Fields, Items, Operand, Value, count_to, where
 from cardsim._engine.scalar.state import DEEPEST_TIE, Setup
-from cardsim._game.deck import MAX_ATTRIBUTES
+from cardsim._game.cards import MAX_ATTRIBUTES
 from cardsim._game.rules import MAX_PLAYERS
 
 # A move is the slots that it plays. This bit is added for a fold.

@@ -34,7 +34,7 @@ class Decision(Struct):
     hand: Int16s = inline(MAX_HAND_SIZE)
 
 
-class Scribe(Struct):
+class Logger(Struct):
     function: int
     rows: Array[Decision]
     count: int
@@ -43,16 +43,16 @@ class Scribe(Struct):
 
 
 @Kernel
-def note_turn(scribe: Scribe, slot: Slot) -> None:
+def note_turn(logger: Logger, slot: Slot) -> None:
     state = slot.state
     # Every round has a turn, so the leader is still the winner of the last round seen.
-    if state.step == OVER or state.rounds != scribe.round:
-        for index in range(scribe.settled, scribe.count):
-            scribe.rows[index].won_round = scribe.rows[index].seat == state.leader
-        scribe.settled, scribe.round = scribe.count, state.rounds
+    if state.step == OVER or state.rounds != logger.round:
+        for index in range(logger.settled, logger.count):
+            logger.rows[index].won_round = logger.rows[index].seat == state.leader
+        logger.settled, logger.round = logger.count, state.rounds
     if state.step != OVER and state.offer.move_count > 1:
-        _describe(scribe.rows[scribe.count], state, slot.move)
-        scribe.count += 1
+        _describe(logger.rows[logger.count], state, slot.move)
+        logger.count += 1
 
 
 @compiled

@@ -124,7 +124,7 @@ class Job(BaseJob):
     script_starts: Array[int]  # For each game, and then the end.
     # Null, or memory that starts with a function of itself and the slot.
     starter: Array[int]  # It sets up a new game.
-    scribe: Array[int]  # It sees every turn, and the game's end.
+    logger: Array[int]  # It sees every turn, and the game's end.
 
 
 @Kernel
@@ -215,7 +215,7 @@ def _advance(job: Job, slot: Slot) -> int:
     while True:
         chance.take_steps(state)
         if state.step == OVER:
-            _call_hook(job.scribe, slot)
+            _call_hook(job.logger, slot)
             if address_of(job.outcomes):
                 _store_outcome(job, slot)
             return LOGGED if job.keeps_logs else IDLE
@@ -249,9 +249,9 @@ def _advance(job: Job, slot: Slot) -> int:
                 job.move_count += 1
             if address_of(job.script):
                 move = _scripted_move(job, slot)
-        if address_of(job.scribe):
+        if address_of(job.logger):
             slot.move = move
-            _call_hook(job.scribe, slot)
+            _call_hook(job.logger, slot)
         rounds.play(state, move)
 
 

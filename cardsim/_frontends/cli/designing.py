@@ -11,7 +11,6 @@ from cardsim._common.context import notify
 from cardsim._common.errors import input_error
 from cardsim._common.files import free_path
 from cardsim._common.messages import Message
-from cardsim._deck_io.intent import Intent, intent_of, with_intent
 from cardsim._deck_io.reading.choices import Choices, DeckFile
 from cardsim._frontends.cli.command import command
 from cardsim._frontends.cli.output import (
@@ -23,6 +22,8 @@ from cardsim._frontends.cli.output import (
     tell_written,
 )
 from cardsim._frontends.cli.parsing import take
+from cardsim._game.deck import intent_of, with_intent
+from cardsim._game.intent import Intent
 from cardsim._game.rules import Overrides
 from cardsim._requests import design, shared
 from cardsim._requests.fields import (

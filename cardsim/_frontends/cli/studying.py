@@ -268,7 +268,7 @@ def strategies(as_json: bool = False) -> None:
     cardsim strategies
     cardsim strategies check my_strategy.py
     """
-    from cardsim._strategies.catalogue import catalogue
+    from cardsim._strategies.lookup import catalogue
 
     with strategy_prints_to_stderr():
         entries = catalogue()

@@ -20,7 +20,7 @@ from cardsim._deck_io.preview import Preview, preview
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.spellings import one_each
 from cardsim._design.balance.allowed_edits import locks_of
-from cardsim._design.measuring.name_lookup import PARTS
+from cardsim._design.name_lookup import PARTS
 from cardsim._game.deck import Deck, card_labels, check_card_count
 from cardsim._game.distinct_cards import DistinctCards
 from cardsim._game.edits import (

@@ -11,7 +11,7 @@ import numpy as np
 
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message
-from cardsim._engine.watched_game import WatchedGame
+from cardsim._engine.scalar.stepping import WatchedGame
 from cardsim._measure.estimates import Estimate
 from cardsim._measure.rows import WIN
 from cardsim._requests.research import ReviewRequest

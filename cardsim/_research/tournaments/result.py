@@ -222,7 +222,7 @@ class Tournament(Result):
         weights = equilibrium_mix(self._points.sum(axis=0) / (AHEAD * self._games_per_table))
         return dict(zip(self._schedule.labels, weights, strict=True))
 
-    def _spoken_in(self, language: str | None) -> Self:
+    def _in_language(self, language: str | None) -> Self:
         return self  # A tournament is always told in English.
 
     def _document(self) -> list[Block]:

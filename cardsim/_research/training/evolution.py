@@ -14,8 +14,7 @@ from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work
 from cardsim._running.runner import Runner
 from cardsim._strategies.api.base import BaseStrategy
-from cardsim._strategies.builtin.learned import Learned
-from cardsim._strategies.builtin.policy import SHAPE
+from cardsim._strategies.builtin.learned import SHAPE, Learned
 from cardsim._strategies.builtin.trained import TrainedWeights
 
 _GENERATIONS_PER_SNAPSHOT = 15

@@ -29,10 +29,9 @@ from cardsim._running.play.seated_strategies import raised, seat
 from cardsim._running.runner import Runner
 from cardsim._strategies.api.base import BaseStrategy, CompiledStrategy, name_of
 from cardsim._strategies.builtin.master import Master
-from cardsim._strategies.builtin.network.judging import ITSELF
-from cardsim._strategies.builtin.network.layers import split, zero_weights
-from cardsim._strategies.builtin.network.mind import mind_size
+from cardsim._strategies.builtin.network.layers import split, workspace_size, zero_weights
 from cardsim._strategies.builtin.network.notes import notes_size
+from cardsim._strategies.builtin.network.playing import ITSELF
 from cardsim._strategies.builtin.network.tables import tables_of
 
 # A batch is always played in this many parts, so the result does not depend on the cores.
@@ -246,7 +245,10 @@ class _PracticeTable:
         _, watch, notes, seats = np.split(block, np.cumsum(sizes))
         log = attach_log(np.ndarray(1, Watch.dtype, watch), np.empty(_LOG_EVENTS, np.int32))
         lessons = Lessons(*(np.empty(_CAPACITY, record.dtype) for record in _RECORDS))
-        memory, saved = allocate(np.uint8, mind_size(setup.rules.hand_size, cards)), block.copy()
+        memory, saved = (
+            allocate(np.uint8, workspace_size(setup.rules.hand_size, cards)),
+            block.copy(),
+        )
         record = filled(
             practice.Practice,
             setup=setup.address,

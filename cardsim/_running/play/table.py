@@ -12,7 +12,7 @@ from cardsim._common.errors import Line, StrategyError
 from cardsim._common.messages import Message
 from cardsim._engine.compiling import Struct, address, allocate, filled
 from cardsim._engine.scalar import card_stats, driver
-from cardsim._engine.scalar.decisions import Decision, Scribe, note_turn
+from cardsim._engine.scalar.decisions import Decision, Logger, note_turn
 from cardsim._engine.scalar.knowledge import attach_log
 from cardsim._engine.scalar.legal import legal_moves_of
 from cardsim._engine.scalar.setups import GameSetup, margin_units
@@ -218,8 +218,8 @@ class ChunkPlayer:
             job["script"], job["script_starts"] = address(script.moves), address(starts)
             if keep.decisions:
                 chunk.decisions = np.zeros(starts[len(games)] - starts[0], Decision.dtype)
-                self._logger = filled(Scribe, function=note_turn.address, rows=chunk.decisions)
-                job["scribe"] = address(self._logger)
+                self._logger = filled(Logger, function=note_turn.address, rows=chunk.decisions)
+                job["logger"] = address(self._logger)
         if keep.moves:
             self._attach_moves(np.empty(FIRST_MOVES_PER_GAME * len(games), np.int64))
 

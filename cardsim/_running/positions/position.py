@@ -16,7 +16,7 @@ from cardsim._document.blocks import Block
 from cardsim._document.html import templates_in
 from cardsim._document.result import Result
 from cardsim._engine.scalar.setups import value_table
-from cardsim._engine.watched_game import HeadStart, WatchedGame
+from cardsim._engine.scalar.stepping import HeadStart, WatchedGame
 from cardsim._game.deck import Deck, card_ids, card_labels, cards_called
 from cardsim._game.rules import Rules, RulesLike, table_size
 from cardsim._running.plan import Plan, make_plan

@@ -11,9 +11,9 @@ from cardsim._common.errors import input_error
 from cardsim._deck_io.loading import DeckLike
 from cardsim._engine.compiling.structs import filled
 from cardsim._engine.scalar.events import as_seen_by
+from cardsim._engine.scalar.stepping import WatchedGame
 from cardsim._engine.search import starts
 from cardsim._engine.search.determinize import Guess
-from cardsim._engine.watched_game import WatchedGame
 from cardsim._game.rules import RulesLike
 from cardsim._running.plan import Plan, Settings, make_plan
 from cardsim._running.positions.position import CardPicker, Cards, Position

@@ -80,7 +80,7 @@ class Record(Result):
     def _positions(self) -> Iterator[Position]:
         game = WatchedGame(self.deck, self.rules, self.players)
         for move in game.follow(self.events):
-            yield Position._of(game, game.action_of(move))._spoken_in(self._language)
+            yield Position._of(game, game.action_of(move))._in_language(self._language)
 
     def to_json(self) -> str:
         """The game as one line of a record file."""

@@ -73,7 +73,7 @@ def replay(
     with in_language(lang):
         plan = make_plan(strategies, deck, rules, seed, seats)
         try:
-            return replay_game(plan, game)._spoken_in(language())
+            return replay_game(plan, game)._in_language(language())
         except GameFailedError as failure:
             so_far = record_of(plan, failure.game, failure.seating, failure.log)
             failure.message = Message(

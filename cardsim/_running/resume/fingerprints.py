@@ -17,7 +17,8 @@ from typing import Any
 
 import numpy as np
 
-from cardsim._game.deck import Card, Deck
+from cardsim._game.cards import Card
+from cardsim._game.deck import Deck
 from cardsim._game.rules import SWITCHES, Rules
 from cardsim._strategies import drop_ins
 from cardsim._strategies.api.base import BaseStrategy, attributes_of

@@ -14,7 +14,7 @@ from cardsim._deck_io.editing.edited_copy import locked_values
 from cardsim._deck_io.loading import read_file
 from cardsim._deck_io.reading.grid import as_text, clean
 from cardsim._design.card_map import STANDINGS
-from cardsim._design.measuring.name_lookup import exact_number
+from cardsim._design.name_lookup import exact_number
 from cardsim._frontends.workbench.bench import Bench, Form, Values
 from cardsim._frontends.workbench.draft import LABELS, Cell, Draft
 from cardsim._frontends.workbench.figures import Figures, figures

@@ -1,1 +1,0 @@
-"""What the designer's tools share: who plays, and what is measured."""
