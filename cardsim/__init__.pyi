@@ -28,7 +28,7 @@ from ._design.report.job import report as report
 from ._design.sweep.job import Sweep as Sweep
 from ._design.sweep.job import sweep as sweep
 from ._frontends.workbench.server import workbench as workbench
-from ._game.deck import Card as Card
+from ._game.cards import Card as Card
 from ._game.deck import Deck as Deck
 from ._game.rules import Rules as Rules
 from ._research.checks import check_strategy as check_strategy
