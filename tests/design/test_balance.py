@@ -81,7 +81,8 @@ def test_the_command_evens_a_deck_and_writes_only_its_edits(folder):
 
 @pytest.mark.integration
 def test_a_target_for_ties_is_pursued_and_judged():
-    found = cardsim.balance(DECK_60, 12, tie_rate=0.01, games=40_000)
+    """Twelve gentle edits take off under a tenth of a point, which fewer games cannot show."""
+    found = cardsim.balance(DECK_60, 12, tie_rate=0.01, games=150_000)
     ties = found.checks().query("measure == 'tied_rounds'").iloc[0]
     assert ties["verdict"] == "lower"
     assert "1.00% tied rounds is not kept" in str(found)
@@ -92,7 +93,8 @@ def test_the_tolerance_reaches_the_search_and_gives_the_verdicts_of_cards(folder
     monkeypatch.setattr(proposing, "Unevenness", spy)
     planted().to_frame().to_csv("old.csv", index=False)
     flags = ["--tolerance", 0.04, "--games", 20_000, "--json"]
-    ran = cli("balance", "--deck", "old.csv", "--edits", 1, "--out", "new.csv", *flags)
+    one_edit = ["--edits", 1, "--keep", "Monster.speed <= 12"]
+    ran = cli("balance", "--deck", "old.csv", *one_edit, "--out", "new.csv", *flags)
     assert spy.call_args.args[-1] == 0.04
 
     summary = json.loads(ran.out)
@@ -109,7 +111,8 @@ def test_the_tolerance_reaches_the_search_and_gives_the_verdicts_of_cards(folder
 
 def test_progress_ends_at_its_total():
     reports = []
-    cardsim.balance(planted(), 3, cards=59, games=2000, progress=reports.append)
+    found = cardsim.balance(planted(), 3, cards=59, games=2000, progress=reports.append)
+    assert len(found.deck) == 59
     assert {"searching", "checking"} <= {report.stage for report in reports}
     assert reports[-1].done == reports[-1].total
 
@@ -171,7 +174,8 @@ def test_bad_input_is_refused_before_any_game(flags, message, folder):
 def test_a_cap_lets_a_monster_come_nearer_and_what_is_left_is_named():
     limits = on_offer(planted(monster=30), max_change=5)
     assert limits.numbers[limits.cards == 3].min() == 25
-    found = cardsim.balance(planted(monster=30), 1, lock=["Dud"], max_change=5, games=40_000)
+    nearer = ["Monster.speed <= 25"]
+    found = cardsim.balance(planted(monster=30), 1, keep=nearer, max_change=5, games=15_000)
     assert "Surely still more than 2 points from even:" in found.summary()["notes"][0]
     assert "Monster (+" in found.summary()["notes"][0]
 

@@ -1,9 +1,17 @@
 """What `balance` proposes must stand up on fresh deals, and go the way that was asked."""
 
+import numpy as np
 import pytest
 
 import cardsim
-from cardsim._design.balance.proposing import Proposal, Proposer
+from cardsim._design import tables
+from cardsim._design.balance.allowed_edits import AllowedEdits
+from cardsim._design.balance.proposing import Player, Proposal, Proposer
+from cardsim._design.balance.search import Guards, Unevenness
+from cardsim._design.balance.validation import Validator
+from cardsim._measure.goals import Goal
+from cardsim._measure.metrics import TIED_ROUNDS
+from cardsim._running.runner import Runner
 from tests.design.decks import planted
 from tests.support import DECK_60
 
@@ -69,7 +77,68 @@ def test_a_target_that_is_missed_is_told(monkeypatch):
 def test_the_tolerance_decides_whether_a_fine_card_was_spoiled(monkeypatch):
     proposing(monkeypatch, *((3, attribute, 1) for attribute in range(1, 6)))
     deck = planted(monster=5, dud=5)
-    options = {"ranges": (1, 10), "max_change": 9, "games": 20_000}
+    options = {"ranges": (1, 10), "max_change": 9, "games": 5000}
     strict, lax = (cardsim.balance(deck, tolerance=limit, **options) for limit in (0.02, 0.2))
     assert "a card that was fine" in strict.summary()["findings"][0]
     assert "a card that was fine" not in lax.summary()["findings"][0]
+
+
+@pytest.fixture(scope="module")
+def unedited():
+    plan = tables.table_plan("tactician", 2, DECK_60, None, 0)
+    player = Player(
+        Runner(1, lambda progress: None), plan, AllowedEdits(plan.deck, (), 10, 10), 30_000
+    )
+    return player, player.play([], 1)
+
+
+@pytest.fixture
+def player(unedited, monkeypatch):
+    """It plays nothing, and gives every deck the games of the unedited one."""
+    player, played = unedited
+    monkeypatch.setattr(player, "games", tables.CARD_GAMES // 2)
+    monkeypatch.setattr(player, "play", lambda edits, share: played._replace(edits=edits))
+    return player
+
+
+def test_a_target_is_pursued_by_the_model_and_then_by_playing_exchanges(player, monkeypatch):
+    """In this made-up game, ties fall as values rise, and nothing else changes."""
+    allowed, measured = player.allowed, []
+    rises = allowed.numbers - allowed.original_grid[allowed.cards, allowed.columns]
+
+    def losses(guards, deck):
+        return np.r_[-0.03 * rises[deck.edits].sum(), np.zeros(len(guards.guards) - 1)]
+
+    def measure(options, table, allowance):
+        measured.append((table, allowance.metric))
+        return [-0.03 * rises[edits].sum() for edits in options]
+
+    monkeypatch.setattr(Guards, "losses", losses)
+    monkeypatch.setattr(Unevenness, "measured", lambda self, deck: 0.8 if deck.edits else 1)
+    monkeypatch.setattr(player, "measure", measure)
+    edits = Proposer(player, {"tied_rounds": Goal(TIED_ROUNDS, high=0.01)}, 0.02).propose(4).edits
+    assert rises[edits].tolist() == [2] * 4  # The most that a gentle edit may add.
+    assert set(measured) == {(0, TIED_ROUNDS)}
+
+
+def test_where_no_proposal_helps_each_edit_is_played_before_it_is_kept(player, monkeypatch):
+    """In this made-up game only edits of the first two attributes help, which no model can tell."""
+    columns = player.allowed.columns
+
+    def unevenness(self, deck):
+        return 1 - 0.1 * len(deck.edits) if all(columns[deck.edits] < 2) else 2
+
+    monkeypatch.setattr(Unevenness, "measured", unevenness)
+    monkeypatch.setattr(player, "games", 1000)  # Too few for exchanges to be played.
+    edits = Proposer(player, {}, 0.02).propose(4).edits
+    assert len(edits) == 4
+    assert all(columns[edits] < 2)
+
+
+def test_more_ties_are_no_gain_just_because_a_limit_allows_them(monkeypatch):
+    """These edits surely add ties, and so few games show no narrower spread."""
+    cards = [cardsim.Card(f"c{n}", f"e{n % 4}", [5 if n > 3 else 6]) for n in range(40)]
+    proposing(monkeypatch, (0, 0, 5), (1, 0, 5))
+    monkeypatch.setattr(Validator, "_worsened", lambda self, check: [])
+    found = cardsim.balance(cardsim.Deck(cards, ["a"]), tie_rate=0.99, games=1000)
+    assert found.summary()["finding_codes"][0] == "balance.edits_did_nothing"

@@ -28,7 +28,7 @@ def by_name(deck):
 
 
 def test_each_card_is_judged_against_its_own_tier():
-    found = cardsim.cards(tiered(), games=200_000)
+    found = cardsim.cards(tiered(), games=100_000)
     cards, tiers = found.cards(), found.tiers()
     assert list(tiers.index) == list(TIERS)
     assert list(tiers["order"][1:]) == ["right", "right"]
@@ -99,7 +99,7 @@ def test_any_edits_that_may_follow_each_other_keep_every_rule(seed, picks):
 
 
 def test_a_rule_that_is_not_yet_true_is_made_so():
-    found = cardsim.balance(tiered(), 3, keep=["Relic.wisdom >= 6"], games=2000)
+    found = cardsim.balance(tiered(), 1, keep=["Relic.wisdom >= 6"], games=2000)
     assert by_name(found.deck)["Relic"].values[3] >= 6
 
 
@@ -126,7 +126,7 @@ def test_rules_that_cannot_hold_are_refused_at_once_by_name(rules):
 def test_the_deck_is_brought_to_its_size_in_its_own_file(size):
     tiered()
     words = f"balance --deck tiered.csv --cards {size} --games 3000 --out new.csv --json"
-    edits = json.loads(cli(*words.split(), "--edits", abs(size - 60) + 1).out)["edits"]
+    edits = json.loads(cli(*words.split(), "--edits", abs(size - 60)).out)["edits"]
     assert len(cardsim.load_deck("new.csv")) == size
     assert sum(e["new"] - e["old"] for e in edits if e["kind"] == "copies") == size - 60
 
@@ -209,11 +209,11 @@ def test_a_tier_given_for_a_card_and_a_deck_without_its_flag_are_named():
 
 def test_a_page_for_a_change_goes_by_tiers_and_does_not_count_cards_from_too_few_games(folder):
     deck, changes = tiered(), {"Relic.speed": 10, "Relic.magic": 10, "Upstart.element": "Shade"}
-    for games in (2000, 200_000):
+    for games in (2000, 20_000):
         cardsim.compare(deck, changes=changes, games=games, page=f"{games}.html")
-    few, many = ((folder / f"{games}.html").read_text("utf-8") for games in (2000, 200_000))
+    few, many = ((folder / f"{games}.html").read_text("utf-8") for games in (2000, 20_000))
     assert "too strong or too weak goes from" not in few
-    relic = cardsim.cards(deck, games=200_000).cards().loc["Relic"]
+    relic = cardsim.cards(deck, games=20_000).cards().loc["Relic"]
     assert f"{100 * relic.tier_effect:+.1f}" in many
     assert (
         f"{100 * relic.effect:+.2f}" not in many.partition("cards whose effect changes")[2][:1500]

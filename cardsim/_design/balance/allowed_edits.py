@@ -14,8 +14,7 @@ from numpy.typing import NDArray
 from cardsim._common.errors import input_error, suggestion
 from cardsim._common.text import matching
 from cardsim._design import name_lookup
-from cardsim._design.balance import keeping
-from cardsim._design.balance.scales import scales_of
+from cardsim._design.balance import limits
 from cardsim._game.deck import Deck, apply_edits, intent_of
 from cardsim._game.distinct_cards import DistinctCards
 from cardsim._game.edits import Edit, SetCopies, SetElement, SetValue
@@ -42,7 +41,7 @@ class AllowedEdits:
     def __init__(
         self,
         deck: Deck,
-        locked_by_file: Iterable[keeping.Cell],
+        locked_by_file: Iterable[limits.Cell],
         most_edits: int,
         fewest_cards: int,
     ) -> None:
@@ -52,7 +51,7 @@ class AllowedEdits:
         intent = intent_of(deck)
         self.is_gentle = not intent.bold
         self.kinds = _checked_kinds(intent.allow)
-        self.scales = scales_of(deck, intent)
+        self.scales = limits.scales_of(deck, intent)
         self.size = _allowed_size(deck, fewest_cards)
         self.missing_cards = int(self.size.nearest(len(deck))) - len(deck)  # Below 0 if too many.
 
@@ -67,9 +66,9 @@ class AllowedEdits:
         for card, column in locked_by_file:
             is_locked[original.of_card[card], column] = True
 
-        rules = keeping.rules_of(original)
-        best_attributes = keeping.best_attributes(original) if self.is_gentle else []
-        self._kept = keeping.Kept([*rules, *best_attributes])
+        rules = limits.rules_of(original)
+        best_attributes = limits.best_attributes(original) if self.is_gentle else []
+        self._kept = limits.Kept([*rules, *best_attributes])
         edits = np.array([*self._listed(is_locked, rules, most_edits)], float).reshape(-1, 3)
         self.cards, self.columns = edits[:, :2].T.astype(int)
         self.numbers: Floats = edits[:, 2]
@@ -77,11 +76,11 @@ class AllowedEdits:
         self.required: Edits = []
 
     def _listed(
-        self, is_locked: Mask, rules: list[keeping.Comparison], most_edits: int
+        self, is_locked: Mask, rules: list[limits.Comparison], most_edits: int
     ) -> Iterator[tuple[np.intp, int, float]]:
         """The card, the column and the new number of every edit."""
         original = self.original
-        ruled_cells = keeping.cells_of(rules) - {keeping.ZERO}
+        ruled_cells = limits.cells_of(rules) - {limits.ZERO}
         # A long scale is only sampled, and must not miss the values at which a rule comes true.
         thresholds = {abs(rule.offset) for rule in rules}
         thresholds |= {original.values[cell] for cell in ruled_cells}
@@ -178,7 +177,7 @@ class AllowedEdits:
     def repairs(self) -> Edits:
         """The edits without which the designer's rules are not true."""
 
-        def edits_by_value(cell: keeping.Cell) -> dict[float, int]:
+        def edits_by_value(cell: limits.Cell) -> dict[float, int]:
             card, column = cell
             edits = np.flatnonzero((self.cards == card) & (self.columns == column))
             return {self.numbers[edit]: edit for edit in edits.tolist()}
@@ -282,4 +281,4 @@ def broken_rules(deck: Deck) -> list[str]:
     """The rules to keep that are not true. Rules and locks that name nothing are refused."""
     cards = DistinctCards(deck)
     locks_of(cards, intent_of(deck))
-    return keeping.as_typed(keeping.Kept(keeping.rules_of(cards)).broken(cards.values))
+    return limits.as_typed(limits.Kept(limits.rules_of(cards)).broken(cards.values))

@@ -1,8 +1,8 @@
 """`cardsim balance`: the few edits that best even out a deck, checked on fresh deals.
 
-`balanced` has the steps. `allowed_edits` lists what may be changed. `proposing` plays altered
-decks, fits `models` to them, and has `search` pick the edits with the lowest `costs`. `validation`
-checks those on fresh deals, and `result` tells the outcome.
+`balanced` has the steps. `allowed_edits` lists what may be changed, within the designer's `limits`.
+`proposing` plays altered decks, fits `models` to them, and has `search` pick the edits that they
+like best. `validation` checks those on fresh deals, and `result` tells the outcome.
 """
 
 import itertools
@@ -18,10 +18,10 @@ from cardsim._common.messages import Message, Option
 from cardsim._deck_io.editing import edited_copy
 from cardsim._design import tables
 from cardsim._design.balance.allowed_edits import AllowedEdits
-from cardsim._design.balance.costs import Targets
-from cardsim._design.balance.keeping import Cell
+from cardsim._design.balance.limits import Cell
 from cardsim._design.balance.proposing import Player, Proposal, Proposer, best_resizing
 from cardsim._design.balance.result import Balance, chosen_edit
+from cardsim._design.balance.search import Targets
 from cardsim._design.balance.validation import Check, Validator
 from cardsim._design.before_after import page_title
 from cardsim._design.effects.job import checked_tolerance

@@ -1,6 +1,5 @@
 """Finding good edits: play altered decks, fit models, play what they propose, and fit again."""
 
-import dataclasses
 import itertools
 from typing import NamedTuple
 
@@ -8,7 +7,6 @@ import numpy as np
 
 from cardsim._design import tables
 from cardsim._design.balance.allowed_edits import COPIES, ELEMENT, AllowedEdits, Edits, Mask
-from cardsim._design.balance.costs import Guards, Targets, Unevenness
 from cardsim._design.balance.models import (
     EditedDeck,
     EffectModel,
@@ -16,7 +14,7 @@ from cardsim._design.balance.models import (
     GuardModel,
     PlayedDeck,
 )
-from cardsim._design.balance.search import Search
+from cardsim._design.balance.search import Guards, Search, Targets, Unevenness
 from cardsim._design.balance.validation import other_tables
 from cardsim._measure.counting import table_work
 from cardsim._measure.estimates import Floats
@@ -38,7 +36,7 @@ _FEWEST_PROBES, _MOST_PROBES, _FEWEST_PROPOSALS, _MOST_PROPOSALS = 12, 30, 4, 14
 _PROBED_SHARE, _GENTLY_PROBED_SHARE = 0.12, 0.35
 # Margins, as in `Guards`. The first proposals go a little past the guards, to learn where they are.
 _SAFE_MARGIN, _DARING_MARGIN = 0.035, -0.05
-_DARING_SHARE, _FEWEST_MENDINGS = 0.4, 3  # Of the proposals.
+_DARING_PROPOSALS, _FEWEST_MENDINGS = 4, 3
 # In mending, the price of overstepping a guard rises for as long as no proposal has helped.
 _FIRST_PRICE_OF_OVERSTEP, _DEARER = 0.2, 1.6
 _MOST_RETREATS = 6
@@ -58,7 +56,7 @@ class Player:
 
     def __init__(self, runner: Runner, plan: Plan, allowed: AllowedEdits, games: int) -> None:
         self.runner, self.plan, self.allowed, self.games = runner, plan, allowed, games
-        self._other_tables = [tables.skill_plan(plan), *other_tables(plan, allowed)]
+        self._tables = [plan, *other_tables(plan, allowed), tables.skill_plan(plan)]
         self._deal_numbers = itertools.count(1)
         # Progress is told of the usual number of games at once, and put right as the search goes.
         self._games_foretold = int(2 * games * (_ORIGINAL_GAMES + _PROBE_GAMES + _PROPOSAL_GAMES))
@@ -68,18 +66,15 @@ class Player:
         self.runner.expect(-self._games_foretold)
 
     def play(self, edits: Edits, share_of_games: float) -> PlayedDeck:
-        deck, games = self.allowed.deck(edits), share_of_games * self.games
-        seed = tables.on_other_deals(self.plan, next(self._deal_numbers)).seed
-        plans = [
-            dataclasses.replace(tables.with_deck(table, deck), seed=seed)
-            for table in (self.plan, *self._other_tables)
+        deck, deals = self.allowed.deck(edits), next(self._deal_numbers)
+        main_plan, *other_plans = plans = [
+            tables.on_other_deals(tables.with_deck(table, deck), deals) for table in self._tables
         ]
-        main_plan, *other_plans = plans
-        runs = [(table_work(main_plan, "cards"), _at_least_a_few(games))]
-        games = _at_least_a_few(games / len(other_plans))
+        runs = [(table_work(main_plan, "cards"), self._games_of(share_of_games))]
+        games = self._games_of(share_of_games / len(other_plans))
         runs += [(table_work(plan, "endings"), games) for plan in other_plans]
 
-        main, skill, *others = map(Trial, plans, self._totals(runs))
+        main, *others, skill = map(Trial, plans, self._totals(runs))
         main = Trial(main_plan, main.totals, skill.totals)
 
         is_in_deck = self.allowed.grid(edits)[:, COPIES] > 0
@@ -89,9 +84,9 @@ class Player:
 
     def measure(self, options: list[Edits], table: int, allowance: Goal) -> list[float]:
         """One guard's figure, in allowances, for each list of edits. All play the same deals."""
-        plan = self._other_tables[table] if table or allowance.metric is SKILL else self.plan
+        plan = self._tables[-1 if allowance.metric is SKILL else table]
         plan = tables.on_other_deals(plan, next(self._deal_numbers))
-        games = _at_least_a_few(_MENDING_GAMES * self.games / len(options))
+        games = self._games_of(_MENDING_GAMES / len(options))
         plans = [tables.with_deck(plan, self.allowed.deck(edits)) for edits in options]
         totals = self._totals([(table_work(plan, "endings"), games) for plan in plans])
         trials = map(Trial, plans, totals, totals)  # Where skill is the guard, these are its games.
@@ -103,9 +98,8 @@ class Player:
         self._games_foretold = max(0, -unforetold)
         return self.runner.totals(runs)
 
-
-def _at_least_a_few(games: float) -> int:
-    return max(tables.FEWEST_GAMES, int(games))
+    def _games_of(self, share: float) -> int:
+        return max(tables.FEWEST_GAMES, int(share * self.games))
 
 
 def best_resizing(player: Player, most_edits: int, tolerance: float) -> Edits:
@@ -142,6 +136,9 @@ class Proposer:
         if most_edits < 1 or not self._allowed.may_follow([]).any():
             return Proposal([], [])
         self._play_probes()
+        if self._guards.misses_a_target and 2 * len(self._probes) <= _MOST_PROBES:
+            # An edit moves ties and length so little that a few probes do not show which way.
+            self._play_probes()
         self._play_proposals(most_edits)
         too_tied = [
             deck.trials[0]
@@ -195,13 +192,12 @@ class Proposer:
     def _play_proposals(self, most_edits: int) -> None:
         """First several that are as even as can be, and then mendings of the most promising."""
         count = self._scaled_to_games(_FEWEST_PROPOSALS, _MOST_PROPOSALS)
-        daring = max(_FEWEST_PROPOSALS, int(_DARING_SHARE * count))
         edits, price = list[int](), _FIRST_PRICE_OF_OVERSTEP
         for number in range(count):
-            if number < daring:
+            if number < _DARING_PROPOSALS:
                 search = self._search(_DARING_MARGIN, _JITTER if number else 0)
                 edits = search.best(most_edits, start=edits)
-            elif self._helpful() and number >= daring + _FEWEST_MENDINGS:
+            elif self._helpful() and number >= _DARING_PROPOSALS + _FEWEST_MENDINGS:
                 return
             else:
                 edits = self._mended(price)
@@ -218,16 +214,20 @@ class Proposer:
             self._proposals.append(self._player.play(edits, _PROPOSAL_GAMES / count))
 
     def _mended(self, price: float) -> Edits:
-        """The most promising proposal with one edit exchanged, to bring it within the guards.
+        """The most promising proposal with one edit exchanged, to bring it within the guards or,
+        once that is done, nearer to a target.
 
         Ties jump about between decks that are much alike, which no model predicts. So every
-        exchange is played, for the guard that is most strained.
+        exchange is played, for the one figure that is at issue.
         """
         search, guards = self._search(_SAFE_MARGIN), self._guards
+        is_for_target = guards.misses_a_target and self._helpful()
 
         def cost(edits: Edits, losses: Floats, margin: float = _SAFE_MARGIN) -> float:
-            overstep = guards.overstep(losses, margin).clip(0).sum()
-            return float(search.predict(edits).unevenness + price * overstep)
+            unevenness = search.predict(edits).unevenness
+            if is_for_target:
+                return float(search.cost(unevenness, losses))
+            return float(unevenness + price * guards.overstep(losses, margin).clip(0).sum())
 
         base = min(self._proposals, key=lambda deck: cost(deck.edits, guards.losses(deck)))
         search = self._search_near(base)
@@ -237,9 +237,10 @@ class Proposer:
             edits for edits in search.exchanges(base.edits, price) if set(edits) not in tried
         ]
 
-        strained = guards.overstep(guards.losses(base), _SAFE_MARGIN).argmax()
+        overstep = guards.overstep(guards.losses(base), _SAFE_MARGIN)
+        at_issue = np.argmax(guards.missed_at_first if is_for_target else overstep)
         losses = np.array([search.predict(edits).losses for edits in options])
-        losses[:, strained] = self._player.measure(options, *guards.guards[strained])
+        losses[:, at_issue] = self._player.measure(options, *guards.guards[at_issue])
         losses += guards.losses(base) - losses[0]  # Only how they differ from the base is trusted.
         return min(
             options[1:],

@@ -13,8 +13,8 @@ from cardsim._common.messages import Message
 from cardsim._deck_io.editing import edited_copy
 from cardsim._design import before_after, tables
 from cardsim._design.balance.allowed_edits import AllowedEdits
-from cardsim._design.balance.costs import Targets, allowances
-from cardsim._design.balance.scales import Scale
+from cardsim._design.balance.limits import Scale
+from cardsim._design.balance.search import Targets, allowances
 from cardsim._design.balance.validation import Check
 from cardsim._design.differences import Difference
 from cardsim._design.effects.verdicts import CardRow, DeckVerdicts

@@ -1,19 +1,189 @@
-"""Choosing the edits that the models like best: one by one, and then by exchanges. No games."""
+"""Choosing the edits that the models like best: one by one, and then by exchanges. No games.
+
+The search makes two things small: unevenness, and the losses that evenness must not be bought with.
+Every cost is a share of the unevenness that the deck had at first.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from cardsim._design.balance.allowed_edits import ELEMENT, Edits
-from cardsim._design.balance.costs import Guards, Unevenness
-from cardsim._design.balance.models import EditedDeck, EffectModel, Features, GuardModel
-from cardsim._measure.estimates import Floats
+from cardsim._design.balance.allowed_edits import COPIES, ELEMENT, AllowedEdits, Edits
+from cardsim._design.balance.models import EditedDeck, EffectModel, Features, GuardModel, PlayedDeck
+from cardsim._measure.estimates import Estimate, Floats
+from cardsim._measure.goals import Goal
+from cardsim._measure.metrics import ROUNDS, SKILL, TIED_ROUNDS
+from cardsim._measure.trials import Trial
+
+Targets = dict[str, Goal]  # The designer's own, by the name of the metric.
+
+EVEN_ENOUGH = 0.002  # A spread under a fifth of a point is not worth a designer's time.
+# Neighbouring tiers keep this part of their gap, and are brought at least this far apart.
+KEPT_GAP, LEAST_GAP = 0.75, 0.005
+# As parts of the tolerance: how far a fine card may be taken, and how much further an uneven one.
+_SAFE_EFFECT, _DRIFT = 0.85, 0.25
+_SURELY = 3  # Standard errors.
+_PRICE_OF_CROWDING, _PRICE_OF_SPOILING = 4.0, 3.0
+# For each allowance: that is used, by which a target is missed, and by which one is overstepped.
+_PRICE_OF_LOSS, _PRICE_OF_MISSED_TARGET, _FORBIDDEN = 0.02, 5.0, 30.0
 
 _SHORT_LIST = 3  # Edits of each kind.
 # The price of overstepping a guard rises from pass to pass, so that an edit can go in before those
 # that pay for it. In the last passes, at 0, overstepping is forbidden.
 _FIRST_PASSES, _LATER_PASSES = (0.03, 0.1, 0.3, 1, 4, 0, 0), (0.3, 0)
+
+
+class Unevenness:
+    """The variance of effects within tiers, with penalties for what would spoil the theme.
+
+    A card's deviation is its effect less the mean of its tier.
+    """
+
+    def __init__(self, allowed: AllowedEdits, original: PlayedDeck, tolerance: float) -> None:
+        self._allowed, self._original_noise = allowed, original.noise
+        self._tiers, tier_count = allowed.original.tiers, len(allowed.original.deck.tiers)
+        self._is_in_tier = np.equal.outer(range(tier_count + 1), self._tiers)
+        weights = self._weights([])
+        means, deviations = self._against_tiers(original.effects, weights)
+        # Cards without a tier make a last one, which has no place in the order.
+        self._ranked_tiers = np.flatnonzero(self._is_in_tier[:tier_count] @ weights)
+        self._least_gaps = np.maximum(KEPT_GAP * np.diff(means[self._ranked_tiers]), LEAST_GAP)
+
+        # Or a strong card would be made stronger, to pay for the ties that another edit costs.
+        limits = abs(deviations) + _DRIFT * tolerance * (abs(deviations) > tolerance)
+        is_protected = allowed.counted & allowed.is_gentle
+        self._limits = np.where(is_protected, limits.clip(_SAFE_EFFECT * tolerance), np.inf)
+
+        spread, crowding = original.trials[0].cards.tier_spread, self._crowding(means)
+        self.may_be_even = spread.low**2 + crowding < EVEN_ENOUGH**2
+        self._at_first = max(spread.value**2 + float(crowding), (2 * EVEN_ENOUGH) ** 2)
+
+    def measured(self, deck: PlayedDeck) -> float:
+        """What chance adds is taken out, and no card counts as spoiled by chance."""
+        weights = self._weights(deck.edits)
+        means, deviations = self._against_tiers(deck.effects, weights)
+        at_least = (abs(deviations) - _SURELY * np.sqrt(deck.noise + self._original_noise)).clip(0)
+        return self._cost(deck.trials[0].cards.tier_spread.value ** 2, means, at_least, weights)
+
+    def predicted(self, effects: Floats, edits: Edits) -> float:
+        weights = self._weights(edits)
+        means, deviations = self._against_tiers(effects, weights)
+        return self._cost(weights @ deviations**2 / weights.sum(), means, deviations, weights)
+
+    def after_each_edit(self, effects: Floats, edits: Edits, effect_changes: Floats) -> Floats:
+        """By edit, roughly: as if it followed `edits`, and changed only its own card's effect."""
+        allowed, cards, weights = self._allowed, self._allowed.cards, self._weights(edits)
+        means, deviations = self._against_tiers(effects, weights)
+        old, new = deviations[cards], deviations[cards] + effect_changes
+        old_weight, new_copies = weights[cards], allowed.numbers * allowed.counted[cards]
+        new_weight = np.where(allowed.columns == COPIES, new_copies, old_weight)
+        squares = weights @ deviations**2 + new_weight * new**2 - old_weight * old**2
+        variance = squares / (weights.sum() + new_weight - old_weight).clip(1)
+
+        tier_sizes = (self._is_in_tier @ weights).clip(1)[self._tiers[cards]]
+        shift_of_tier = (new_weight * new - old_weight * old) / tier_sizes
+        crowding = self._crowding(means + shift_of_tier[:, None] * self._is_in_tier.T[cards])
+        spoiling = _spoiling(deviations, self._limits)
+        spoiling = spoiling.sum() - spoiling[cards] + _spoiling(new, self._limits[cards])
+        return np.asarray((variance + crowding + spoiling) / self._at_first)
+
+    def _cost(self, variance: float, means: Floats, deviations: Floats, weights: Floats) -> float:
+        spoiling = _spoiling(deviations, self._limits) @ (weights > 0)
+        return float(variance + self._crowding(means) + spoiling) / self._at_first
+
+    def _weights(self, edits: Edits) -> Floats:
+        return self._allowed.grid(edits)[:, COPIES] * self._allowed.counted
+
+    def _against_tiers(self, effects: Floats, weights: Floats) -> tuple[Floats, Floats]:
+        """Each tier's mean, and each card's deviation."""
+        means = self._is_in_tier @ (weights * effects) / (self._is_in_tier @ weights).clip(1)
+        return means, effects - means[self._tiers]
+
+    def _crowding(self, means: Floats) -> Floats:
+        """The penalty for tiers that are too close, or out of order. The last axis is the tier."""
+        shortfalls = (self._least_gaps - np.diff(means[..., self._ranked_tiers])).clip(0)
+        return np.asarray(_PRICE_OF_CROWDING * (shortfalls**2).sum(axis=-1))
+
+
+def _spoiling(deviations: Floats, limits: Floats) -> Floats:
+    """The penalty for each card that is taken near to being uneven, or further than it was."""
+    return np.asarray(_PRICE_OF_SPOILING * (abs(deviations) - limits).clip(0) ** 2)
+
+
+def allowances(original: Trial) -> dict[str, Goal]:
+    """By metric: goals for the change in it. They are the most that is ever given up."""
+    goals = [
+        Goal(TIED_ROUNDS, high=max(0.003, 0.05 * TIED_ROUNDS.of(original).value)),
+        Goal(ROUNDS, high=0.01 * ROUNDS.of(original).value),
+    ]
+    if original.skill:
+        goals.append(Goal(SKILL, low=-0.005))
+    return {goal.metric.name: goal for goal in goals}
+
+
+class Guards:
+    """A guard is an allowance at one table. Its loss is how much of that allowance edits use.
+
+    So a loss of 0 is no change, 1 is the most that is accepted, and below 0 is a change for the
+    better. Arrays have the guards along their last axis, and the main table's ties first.
+    A `margin` aims inside the bounds, so that a small error does not land outside.
+    """
+
+    def __init__(self, original: list[Trial], targets: Targets) -> None:
+        self.guards = [
+            (table, goal)
+            for table, trial in enumerate(original)
+            for goal in allowances(trial).values()
+        ]
+        self._original = np.array([estimate.value for estimate in self._estimates(original)])
+        self._units = np.array([goal.ends[0] for _, goal in self.guards])
+
+        # The range of losses that cost nothing. Only a target moves it.
+        self._lowest, self._highest = np.full(len(self.guards), -np.inf), np.zeros(len(self.guards))
+        for guard, (table, goal) in enumerate(self.guards):
+            if target := targets.get(goal.metric.name):
+                wanted = (target.high - self._original[guard]) / self._units[guard]
+                if table == 0 and goal.metric is ROUNDS:
+                    self._lowest[guard], self._highest[guard] = wanted - 0.5, wanted + 0.5
+                elif table == 0:
+                    self._highest[guard] = wanted
+                elif target.high > goal.metric.of(original[0]).value:
+                    self._highest[guard] = np.inf  # The guard would only oppose the target.
+        self.missed_at_first = np.maximum(-self._highest, self._lowest).clip(0)
+        self.misses_a_target = self.missed_at_first.any()
+        self._prices = np.where(self.missed_at_first, _PRICE_OF_MISSED_TARGET, _PRICE_OF_LOSS)
+
+    def _estimates(self, trials: list[Trial]) -> list[Estimate]:
+        return [goal.metric.of(trials[table]) for table, goal in self.guards]
+
+    def losses(self, deck: PlayedDeck) -> Floats:
+        values = [estimate.value for estimate in self._estimates(deck.trials)]
+        return np.asarray((values - self._original) / self._units)
+
+    def noise(self, deck: PlayedDeck) -> Floats:
+        """The variance of each loss."""
+        errors = [estimate.errors for estimate in self._estimates(deck.trials)]
+        return np.asarray([error and error.variance for error in errors] / self._units**2)
+
+    def _missed(self, losses: Floats, margin: float) -> Floats:
+        return np.asarray(np.maximum(losses - self._highest + margin, self._lowest - losses))
+
+    def overstep(self, losses: Floats, margin: float) -> Floats:
+        """How far each loss is past what is accepted. It is negative within that."""
+        return np.asarray(self._missed(losses, margin) - self.missed_at_first - 1 + 2 * margin)
+
+    def cost(
+        self, unevenness: Floats | float, losses: Floats, margin: float, soft_price: float = 0
+    ) -> Floats:
+        """The whole cost of a deck. With `soft_price`, overstepping has that price for its square,
+        and is not forbidden."""
+        overstep = self.overstep(losses, margin).clip(0)
+        wall = soft_price * overstep**2 if soft_price else _FORBIDDEN * overstep
+        cost = unevenness + self._missed(losses, margin).clip(0) @ self._prices + wall.sum(axis=-1)
+        if self.misses_a_target:  # Targets come first, but only while the spread does not grow.
+            cost += _FORBIDDEN * np.maximum(unevenness - 1 + 2 * abs(margin), 0)
+        return np.asarray(cost)
 
 
 class Prediction(NamedTuple):
@@ -30,6 +200,11 @@ class Search:
     guards: Guards
     prices: Floats  # By edit: what it must gain to be worth making.
     margin: float  # As in `Guards`.
+
+    def __post_init__(self) -> None:
+        # The model may find the unedited deck less even than its games did. That must not count as
+        # a spread that has grown, or every edit would go to narrow it, and none to a target.
+        self._overrating = max(0, self.predict([]).unevenness - 1)
 
     def best(self, most_edits: int, start: Edits) -> Edits:
         chosen = start
@@ -48,9 +223,9 @@ class Search:
 
     def in_order(self, edits: Edits) -> Edits:
         """The most useful first. The guards count, so that the first few are safe by themselves."""
-        ordered: Edits = []
-        for _ in edits:
-            ordered = self._cheapest([[*ordered, edit] for edit in edits if edit not in ordered])
+        ordered, left = list[int](), list(edits)
+        while left:
+            ordered.append(left.pop(self.rough_costs(ordered)[left].argmin()))
         return ordered
 
     def exchanges(self, chosen: Edits, soft_price: float) -> list[Edits]:
@@ -82,7 +257,7 @@ class Search:
         effect_changes = self.effect_model.changes(changes.card)
         unevenness = self.unevenness.after_each_edit(effects, chosen, effect_changes)
         losses = self.guard_model.predict(deck) + self.guard_model.changes(changes.deck)
-        costs = self.guards.cost(unevenness, losses, self.margin, soft_price) + self.prices
+        costs = self.cost(unevenness, losses, soft_price) + self.prices
         return np.where(self.features.allowed.may_follow(chosen), costs, np.inf)
 
     def _extensions(self, chosen: Edits, soft_price: float) -> list[Edits]:
@@ -103,7 +278,9 @@ class Search:
 
     def _cheapest(self, options: list[Edits], soft_price: float = 0) -> Edits:
         def cost(edits: Edits) -> float:
-            of_deck = self.guards.cost(*self.predict(edits), self.margin, soft_price)
-            return float(of_deck + self.prices[edits].sum())
+            return float(self.cost(*self.predict(edits), soft_price) + self.prices[edits].sum())
 
         return min(options, key=cost)
+
+    def cost(self, unevenness: Floats | float, losses: Floats, soft_price: float = 0) -> Floats:
+        return self.guards.cost(unevenness - self._overrating, losses, self.margin, soft_price)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cardsim._common.messages import Message
 from cardsim._design import tables
 from cardsim._design.balance.allowed_edits import COPIES, AllowedEdits, Edits
-from cardsim._design.balance.costs import EVEN_ENOUGH, KEPT_GAP, LEAST_GAP, Targets, allowances
+from cardsim._design.balance.search import EVEN_ENOUGH, KEPT_GAP, LEAST_GAP, Targets, allowances
 from cardsim._game.deck import Deck
 from cardsim._measure.changes import Change, changes_between
 from cardsim._measure.metrics import Figure, Metric, effect_of, figures_of
@@ -181,9 +181,12 @@ class Validator:
         gains = [check.spread.difference.high < 0]
         gains += [gap.before.value < LEAST_GAP and gap.difference.low > 0 for gap in check.gaps]
         for name, target in self.targets.items():
+            # A limit that is kept already is only a permission, and using it up is no gain.
             change = check.changes[name]
-            toward_target = "above" if target.high > change.before.value else "below"
-            gains.append(change.difference.position(0, 0) == toward_target)
+            gains += [
+                change.before.value < target.low and change.difference.low > 0,
+                change.before.value > target.high and change.difference.high < 0,
+            ]
         return any(gains)
 
 

@@ -1,11 +1,15 @@
-"""What edits must keep true: the designer's rules, and each card's best attribute.
+"""The designer's limits on values: each attribute's scale, and what edits must keep true.
 
-Each comes down to comparisons of two cells, in a grid of distinct cards by attributes.
+A scale is a range, a step and the largest change. What is kept is the designer's rules, and each
+card's best attribute. Both come down to comparisons of two cells, in a grid of distinct cards by
+attributes.
 """
 
 import itertools
+import math
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +18,18 @@ from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages import Message
 from cardsim._common.text import matching
 from cardsim._design import name_lookup
-from cardsim._game.deck import intent_of
+from cardsim._game.cards import decimal_places
+from cardsim._game.deck import Deck, intent_of
 from cardsim._game.distinct_cards import DistinctCards
+from cardsim._game.intent import Intent
 from cardsim._measure.estimates import Floats
+
+# A value this many interquartile ranges beyond a quartile does not widen the default range.
+_FAR_OUT = 3
+# Nor, among many cards, does one that leads the next by more than this part of the others' range.
+_LONE_LEAD, _MANY_CARDS = Decimal("0.25"), 12
+_MOST_STEPS, _SAMPLED_STEPS = 24, 9
+_GENTLE_CHANGE = Decimal("0.3")  # Of an attribute's range.
 
 Cell = tuple[int, int]  # A card and a column.
 Choices = dict[Cell, list[float]]  # The values that each cell may hold, lowest first.
@@ -24,6 +37,148 @@ SIGN = re.compile(r"[<>]=?|=>|=<|==?|[≥≤]")
 ZERO = (-1, -1)  # Stands for a cell that always holds 0, to compare a value with a number.
 _HAIR = 1e-7  # Less than any step.
 _OTHER_SCALE = 2  # Attributes whose ranges differ this much cannot be compared as they are.
+
+
+class Scale(NamedTuple):
+    """An attribute's values go from `low` to `high` in steps."""
+
+    low: Decimal
+    high: Decimal
+    step: Decimal
+    max_change: Decimal | None
+    is_strict: bool  # If not, a value outside may come nearer without getting in.
+
+    def described(self) -> Message:
+        steps = Message("balance.in_steps", "in steps of {step}", step=self.step)
+        values = {"low": self.low, "high": self.high, "steps": None if self.step == 1 else steps}
+        if self.max_change:
+            return Message(
+                "balance.scale_with_limit",
+                "{low} to {high} {steps}, moving by {most} at most",
+                most=self.max_change,
+                **values,
+            )
+        return Message("balance.scale", "{low} to {high} {steps}", **values)
+
+    def steps_to_try(self, values: Floats, thresholds: set[float]) -> set[int]:
+        """Counted from `low`: all of a short scale, or a sample of a long one and of the deck's
+        `values`; and those on either side of each threshold."""
+        low, step = float(self.low), float(self.step)
+        last = math.floor((self.high - self.low) / self.step)
+        steps = set(range(min(last, _MOST_STEPS) + 1))
+        if last > _MOST_STEPS:
+            fractions = np.linspace(0, 1, _SAMPLED_STEPS)
+            sample = np.r_[last * fractions, (np.quantile(values, fractions) - low) / step]
+            steps = set(map(round, sample.clip(0, last)))
+        return steps | {
+            round((threshold - low) / step) + side
+            for threshold in thresholds
+            for side in (-1, 0, 1)
+        }
+
+    def reachable(self, old: Decimal, steps: set[int]) -> list[float]:
+        """The values that may replace `old`: at these steps, and at or halfway to the limit."""
+        low, high, step, max_change, is_strict = self
+        lowest, highest = (low, high) if is_strict else (min(low, old), max(high, old))
+        if max_change:
+            lowest, highest = max(lowest, old - max_change), min(highest, old + max_change)
+            for change in (max_change, max_change / 2):
+                down, up = (old - change - low) / step, (old + change - low) / step
+                steps = steps | {math.ceil(down), math.floor(up)}
+        values = (low + step * count for count in sorted(steps))
+        return [float(new) for new in values if lowest <= new <= highest and new != old]
+
+
+def scales_of(deck: Deck, intent: Intent) -> dict[str, Scale]:
+    ranges, steps, max_changes = (
+        _by_attribute(deck, given) for given in (intent.range, intent.step, intent.max_change)
+    )
+    scales = {}
+    for column, name in enumerate(deck.attributes):
+        values = sorted(card.values[column] for card in set(deck.cards))
+        has_range = ranges[name] is not None
+        low, high = _checked_range(ranges[name], name) if has_range else _usual_range(values)
+
+        what = Message("balance.the_step", "The step of {attribute}", attribute=name)
+        step = _positive(steps[name], what) or _common_step({*values, low, high})
+        if not has_range:
+            low = math.ceil(low / step) * step
+
+        what = Message(
+            "balance.the_largest_change", "The largest change of {attribute}", attribute=name
+        )
+        max_change = _positive(max_changes[name], what)
+        if not (max_change or intent.bold):
+            max_change = max(step, _GENTLE_CHANGE * (high - low) // step * step)
+        scales[name] = Scale(low, high, step, max_change, has_range)
+    return scales
+
+
+def _by_attribute(deck: Deck, given: object) -> dict[str, object]:
+    """One setting is for every attribute. So, in a mapping, is the setting whose name is empty."""
+    named = dict(given) if isinstance(given, Mapping) else {"": given}
+    settings = dict.fromkeys(deck.attributes, named.pop("", None))
+    for typed, setting in named.items():
+        if (name := matching(str(typed), deck.attributes)) is None:
+            raise name_lookup.no_such_attribute(deck, str(typed))
+        settings[name] = setting
+    return settings
+
+
+def _usual_range(ordered: list[Decimal]) -> tuple[Decimal, Decimal]:
+    """From the lowest value to the highest, without any that are far from the rest."""
+    lower, upper = ordered[len(ordered) // 4], ordered[len(ordered) * 3 // 4]
+    if fence := _FAR_OUT * (upper - lower):
+        ordered = [value for value in ordered if lower - fence <= value <= upper + fence]
+    low, high = ordered[0], ordered[-1]
+    if len(ordered) >= _MANY_CARDS:
+        next_low, next_high = ordered[1], ordered[-2]
+        lead = _LONE_LEAD * (next_high - next_low)
+        if 0 < lead < next_low - low:
+            low = next_low
+        if 0 < lead < high - next_high:
+            high = next_high
+    return low, high
+
+
+def _checked_range(given: object, name: str) -> tuple[Decimal, Decimal]:
+    ends = given.split("..") if isinstance(given, str) else given
+    if not isinstance(ends, list | tuple) or len(ends) != 2:
+        raise input_error(
+            "balance.range_needs_two_ends",
+            "The range of {attribute} needs two ends, such as 1..10, not {given}.",
+            attribute=name,
+            given=repr(given),
+        )
+    what = Message("balance.end_of_range", "Each end of the range of {attribute}", attribute=name)
+    low, high = (name_lookup.exact_number(end, what) for end in ends)
+    if low > high:
+        raise input_error(
+            "balance.range_backwards",
+            "The range of {attribute} must go from low to high, not {given}.",
+            attribute=name,
+            given=repr(given),
+        )
+    return low, high
+
+
+def _positive(given: object, what: Message) -> Decimal | None:
+    if given is None:
+        return None
+    if (number := name_lookup.exact_number(given, what)) <= 0:
+        raise input_error(
+            "balance.not_positive",
+            "{what} must be above 0, not {given}.",
+            what=what,
+            given=repr(given),
+        )
+    return number
+
+
+def _common_step(values: set[Decimal]) -> Decimal:
+    """The largest that all the values are multiples of."""
+    to_whole = 10 ** max(map(decimal_places, values))
+    return Decimal(math.gcd(*(int(value * to_whole) for value in values)) or 1) / Decimal(to_whole)
 
 
 class Comparison(NamedTuple):
@@ -46,8 +201,9 @@ def as_typed(comparisons: list[Comparison]) -> list[str]:
 
 
 def rules_of(cards: DistinctCards) -> list[Comparison]:
-    rules = intent_of(cards.deck).keep
-    return [comparison for rule in rules for comparison in _parsed(cards, rule)]
+    return [
+        comparison for rule in intent_of(cards.deck).keep for comparison in _parsed(cards, rule)
+    ]
 
 
 class _Side(NamedTuple):
