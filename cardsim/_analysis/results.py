@@ -7,24 +7,20 @@ import numbers
 import operator
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._analysis.decisions import decisions_frame, scripts
-from cardsim._analysis.rerun import Rerun, rerun
+from cardsim._analysis.rerun import Rerun, decisions_frame, rerun, scripts
 from cardsim._analysis.summary import summary_data, summary_document
 from cardsim._common.context import check_cancelled
-from cardsim._common.errors import input_error, whole_number
+from cardsim._common.errors import check_choice, input_error, whole_number
 from cardsim._common.messages import Message
 from cardsim._document.blocks import Block
 from cardsim._document.result import Result
 from cardsim._engine.scalar.state import CHECKPOINTS, DEEPEST_TIE, NOBODY
-from cardsim._game.deck import Deck
 from cardsim._game.intent import SECONDS_PER_TURN
-from cardsim._game.rules import Rules
 from cardsim._measure.estimates import Estimate, Ratio
 from cardsim._measure.rows import WIN, Rows, joined, margins, wins_by_seat, wins_by_strategy
 from cardsim._measure.totals import Count, Totals, histogram, quantile
@@ -65,31 +61,20 @@ class Results(Result):
 
     In every table `low` and `high` are a 95% interval computed over deals, and shares are
     fractions of 1. Unfinished games count among the games, with the rounds that they lasted.
+
+    Attributes:
+        deck: The deck that was played.
+        rules: The rules that were played by.
+        seed: The seed of the deals.
+        strategies: The line-up, as the tables name it.
     """
 
     def __init__(self, settings: Settings, totals: Totals, parts: Iterable[Rows] = ()) -> None:
         self._settings, self._totals, self._parts = settings, totals, parts
+        self.deck, self.rules, self.seed = settings.deck, settings.rules, settings.seed
+        self.strategies = settings.labels
+        self._unfinished = totals.ratio("unfinished")
         self._tables: dict[str, DataFrame] = {}
-
-    @property
-    def deck(self) -> Deck:
-        """The deck that was played."""
-        return self._settings.deck
-
-    @property
-    def rules(self) -> Rules:
-        """The rules that were played by."""
-        return self._settings.rules
-
-    @property
-    def seed(self) -> int:
-        """The seed of the deals."""
-        return self._settings.seed
-
-    @property
-    def strategies(self) -> list[str]:
-        """The line-up, as the tables name it."""
-        return self._settings.labels
 
     def summary(self) -> dict[str, Any]:
         """The headline figures, as `cardsim run --json` gives them."""
@@ -163,7 +148,7 @@ class Results(Result):
 
         "pooled" gives a strategy with several seats one row, with its share for each seat held.
         """
-        _check_choice("by", by, WinsBy)
+        check_choice("by", by, get_args(WinsBy))
         seats, names = range(self._settings.players), self._settings.names
         if by == "strategy":
             return self._wins(by, self.strategies, self._totals.ratios("strategies"))
@@ -223,7 +208,7 @@ class Results(Result):
     def distribution(self, measure: Measure = "rounds") -> "DataFrame":
         """The share of games in each of up to 40 ranges, and the part of it that is unfinished."""
         self._settings.check_whole_games()
-        _check_choice("measure", measure, Measure)
+        check_choice("measure", measure, get_args(Measure))
         counts = self._histogram(lambda rows: _measured(measure, rows))
         least, most = min(counts), max(counts)
         round_widths = (step * 10**power for power in itertools.count() for step in (1, 2, 5))
@@ -284,7 +269,7 @@ class Results(Result):
                 "unfinished": (*self._unfinished.share(), "games"),
             }
             return _frame(table, "measure", "share", "of")
-        _check_choice("by", by, TiesBy)
+        check_choice("by", by, get_args(TiesBy))
         if by == "attribute":
             ratios = self._ratios(
                 lambda rows: (Count(ties, rounds) for rounds, ties in rows["by_attribute"])
@@ -368,10 +353,6 @@ class Results(Result):
 
     # Sums over the games. They take one part at a time, so memory stays flat.
 
-    @property
-    def _unfinished(self) -> Ratio:
-        return self._totals.ratio("unfinished")
-
     def _kept(self) -> Iterator[Rows]:
         """The games, in parts of whole deals. All the parts but the last are of one size."""
         if not self._parts:
@@ -436,11 +417,6 @@ class Results(Result):
 
     # Storing.
 
-    def _store(self, folder: Path) -> None:
-        from cardsim._analysis.storage.parts import store_parts
-
-        store_parts(folder, self._settings, self._kept(), self._closing_files)
-
     def _closing_files(self, games_per_part: int, checksums: dict[str, str]) -> dict[str, bytes]:
         from cardsim._analysis.storage.metadata import Metadata, closing_files
 
@@ -491,27 +467,6 @@ def _measured(measure: str, rows: Rows) -> Column:
     if measure == "full_rounds":
         return rows["rounds"] - rows["short_rounds"]
     return margins(rows) if measure == "margin" else rows[measure]
-
-
-def _check_choice(name: str, given: object, literal: object) -> None:
-    if given not in (choices := get_args(literal)):
-        raise input_error(
-            "common.bad_choice",
-            "{name} must be {choices:or}, not {given}.",
-            name=name,
-            choices=choices,
-            given=repr(given),
-        )
-
-
-def check_results(given: object) -> None:
-    if not isinstance(given, Results):
-        raise input_error(
-            "analysis.not_results",
-            "The first argument must be what cardsim.simulate or cardsim.load returns, not a "
-            "{kind}.",
-            kind=type(given).__name__,
-        )
 
 
 def check_storable(settings: Settings) -> None:

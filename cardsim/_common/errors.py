@@ -3,11 +3,13 @@
 import contextlib
 import difflib
 import errno
+import importlib
 import numbers
 import os
 import sysconfig
 import traceback
 from collections.abc import Iterable, Iterator
+from types import ModuleType
 from typing import Any
 
 from cardsim._common.messages import Message
@@ -62,6 +64,28 @@ class CancelledError(WordedError):
 
 def input_error(code: str, english: str, plural: str | None = None, /, **values: Any) -> InputError:
     return InputError(Message(code, english, plural, **values))
+
+
+class MissingExtraError(WordedError, ImportError):
+    """Its message holds the command that installs what is missing."""
+
+
+def require(module: str, extra: str) -> ModuleType:
+    """Import a library that only one of cardsim's extras installs."""
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as problem:
+        error = MissingExtraError(
+            Message(
+                "common.missing_extra",
+                "This needs {name}, which is not installed. In your clone of cardsim, run: pip "
+                'install ".[{extra}]"',
+                name=problem.name,
+                extra=extra,
+            )
+        )
+        error.name = problem.name
+        raise error from None
 
 
 def checked_language(given: object, source: str | None = None) -> str | None:
@@ -129,6 +153,28 @@ def whole_number(what: Message, value: object, lowest: int, highest: int | None 
         "{what} must be a whole number from {lowest} to {highest}, not {given}.",
         **values,
     )
+
+
+def check_choice(name: str, given: object, choices: tuple[object, ...]) -> None:
+    if given not in choices:
+        raise input_error(
+            "common.bad_choice",
+            "{name} must be {choices:or}, not {given}.",
+            name=name,
+            choices=list(map(str, choices)),
+            given=repr(given),
+        )
+
+
+def check_kind(given: object, kind: type, source: str) -> None:
+    """For the first argument of a public function. `source` is a call that gives the right kind."""
+    if not isinstance(given, kind):
+        raise input_error(
+            "common.wrong_kind",
+            "The first argument must be what {source} returns, not a {kind}.",
+            source=source,
+            kind=type(given).__name__,
+        )
 
 
 # A file, and the number of a line in it.

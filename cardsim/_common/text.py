@@ -48,10 +48,6 @@ def plain_number(value: Decimal) -> str:
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def aligned(rows: Sequence[Sequence[object]], right: Collection[int] = ()) -> list[str]:
     """Rows of cells as lines with columns that line up; columns in `right` align right."""
     from rich.cells import cell_len

@@ -8,10 +8,17 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from cardsim._game.intent import SpanLike
-from cardsim._requests.fields import (
+from cardsim._requests.shared import (
+    PLAYERS_HELP,
     REQUIRED,
+    Destination,
+    GamesRequest,
+    Goals,
+    Locks,
+    Resumable,
     argument,
     count,
+    deck_field,
     flag,
     goal,
     number,
@@ -20,15 +27,6 @@ from cardsim._requests.fields import (
     path,
     repeatable,
     switch,
-)
-from cardsim._requests.shared import (
-    PLAYERS_HELP,
-    Destination,
-    GamesRequest,
-    Goals,
-    Locks,
-    Resumable,
-    deck_field,
 )
 
 if TYPE_CHECKING:

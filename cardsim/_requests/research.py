@@ -6,15 +6,21 @@ from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Literal
 
-from cardsim._common.errors import input_error
-from cardsim._requests.fields import REQUIRED, argument, count, flag, number, path, switch
+from cardsim._game.intent import typed_number
 from cardsim._requests.shared import (
     PLAYERS_HELP,
+    REQUIRED,
     Destination,
     GamesRequest,
     JobOptions,
     Resumable,
     WithSeed,
+    argument,
+    count,
+    flag,
+    number,
+    path,
+    switch,
 )
 
 if TYPE_CHECKING:
@@ -120,21 +126,13 @@ class TrainRequest(WithPlayers, Resumable, GamesRequest):
     varied: bool = switch("Have a network also practise on other decks, rules and tables.")
 
 
-def _parse_ranges(typed: str) -> dict[str, tuple[float, ...] | None]:
+def _parse_ranges(typed: str) -> dict[str, list[float] | None]:
     """`nerve=0.5..1.5,thrift` gives a range for the first, and None for the second."""
     ranges = {}
     for word in typed.split(","):
         name, equals, span = map(str.strip, word.partition("="))
-        try:
-            ends = [float(end) for end in span.split("..") if equals]
-        except ValueError:
-            raise input_error(
-                "tune.bad_range",
-                "{name} cannot be tuned like that. Only a number takes a range, from a lower value "
-                "to a higher, such as {name}=0..2; and free text cannot be tuned.",
-                name=name,
-            ) from None
-        ranges[name] = tuple(int(end) if end.is_integer() else end for end in ends) or None
+        ends = map(typed_number, span.split(".."))  # The job refuses any that is not a number.
+        ranges[name] = [int(end) if end.is_integer() else end for end in ends] if equals else None
     return ranges
 
 

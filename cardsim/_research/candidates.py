@@ -10,6 +10,11 @@ from cardsim._running.plan import Plan, make_plan
 from cardsim._strategies.api.base import BaseStrategy
 
 
+def random_from(seed: int, *stream: int) -> np.random.RandomState:
+    """NumPy takes a long seed as its 32-bit halves. Each `stream` has numbers of its own."""
+    return np.random.RandomState([*divmod(seed, 2**32), *stream])
+
+
 def against_table(table: Plan, candidate: BaseStrategy, rival: BaseStrategy, seed: int) -> Plan:
     """The same deck, rules and size, with the candidate and the rival in every other seat."""
     lineup = [candidate] + [rival] * (table.players - 1)

@@ -157,7 +157,7 @@ class Disagreements(Result):
 @job(DisagreementsRequest)
 def disagreements(runner: Runner, request: DisagreementsRequest) -> Disagreements:
     """Find where two strategies of any kind differ, and what each kind of situation is worth."""
-    from cardsim._analysis.decisions import decisions_frame
+    from cardsim._analysis.rerun import decisions_frame
 
     plan = _one_among_others(request)
     first, second, *_ = plan.strategies

@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
-from cardsim._analysis.plots import files as plots
-from cardsim._analysis.results import Results, check_results, check_storable
+from cardsim._analysis.plots.files import plot_files
+from cardsim._analysis.results import Results, check_storable
 from cardsim._analysis.storage import metadata
-from cardsim._analysis.storage.parts import read_parts
-from cardsim._common.errors import InputError, input_error
+from cardsim._analysis.storage.parts import read_parts, store_parts
+from cardsim._common.errors import InputError, check_kind, input_error
 from cardsim._common.files import check_new_folder, write_files
 from cardsim._common.messages import Message
 from cardsim._research.tournaments.result import Tournament, read_tournament
@@ -17,12 +17,14 @@ from cardsim._running.resume import checkpoints
 def save(results: Results | Tournament, folder: str | os.PathLike[str]) -> None:
     """Store a run or a tournament, with its summary and plots, in a new or empty folder."""
     folder = Path(folder)
-    if not isinstance(results, Tournament):
-        check_results(results)
-        check_storable(results._settings)
     check_new_folder(folder)
-    results._store(folder)
-    write_files(folder, plots.plot_files(results))
+    if isinstance(results, Tournament):
+        write_files(folder, results._files())
+    else:
+        check_kind(results, Results, "cardsim.simulate")
+        check_storable(results._settings)
+        store_parts(folder, results._settings, results._kept(), results._closing_files)
+    write_files(folder, plot_files(results))
 
 
 def load(folder: str | os.PathLike[str]) -> Results | Tournament:
@@ -64,17 +66,3 @@ def load(folder: str | os.PathLike[str]) -> Results | Tournament:
                 folder, Message("storage.other_games", "{file} does not describe the stored games.")
             )
         ) from None
-
-
-def redraw(
-    result: plots.Plotted,
-    folder: Path,
-    file_format: str,
-    out: Path | None = None,
-    **pace: float,
-) -> list[Path]:
-    """For the result that `folder` holds. Only its own plots are ever replaced."""
-    files = plots.draw(result, file_format, **pace)
-    target = folder / plots.FOLDER if out is None else out
-    write_files(target, files, replace=out is None)
-    return [target / name for name in files]

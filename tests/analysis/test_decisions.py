@@ -19,7 +19,8 @@ DECIMALS = cardsim.Deck(
 
 def row_of(record, position):
     """From the record and the plain view alone."""
-    view, move = position.view, position._moves()[position.played]
+    view = position.view
+    (move,) = (move for move in view.legal_moves if move.number == position.played)
     winners = [event[1] for event in record.events if event[0] == "win"]
     scores = [
         pile + held * (view.rules.mode == "full")

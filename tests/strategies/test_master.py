@@ -102,7 +102,7 @@ def test_its_chances_come_true():
 
 
 def test_only_a_record_and_a_network_give_chances():
-    with pytest.raises(cardsim.InputError, match="record of one game"):
+    with pytest.raises(cardsim.InputError, match=r"must be what results\.replay"):
         cardsim.win_chances("games.jsonl")
     with pytest.raises(cardsim.InputError, match="not learned"):
         cardsim.win_chances(cardsim.replay(["greedy", "random"]), "learned")

@@ -11,9 +11,10 @@ from pandas import DataFrame
 
 from cardsim._analysis.plots import style
 from cardsim._analysis.plots.panel import Panel, numbers
-from cardsim._analysis.results import Results, check_results
+from cardsim._analysis.results import Results
 from cardsim._analysis.summary import games_played
 from cardsim._common import formatting
+from cardsim._common.errors import check_kind
 from cardsim._common.formatting import percent
 from cardsim._common.messages import Message, said
 from cardsim._game.intent import SECONDS_PER_TURN
@@ -47,7 +48,7 @@ def _chart(*words: Message) -> Callable[[Callable[[Results, Panel], None]], Char
     def public(draw: Callable[[Results, Panel], None]) -> Chart:
         def chart(results: Results, ax: Axes | None = None, *, lang: str | None = None) -> Axes:
             with style.language_of(results, lang):
-                check_results(results)
+                check_kind(results, Results, "cardsim.simulate")
                 with Panel(ax, *words) as plot:
                     plot.unfinished = results._unfinished.value
                     draw(results, plot)
@@ -320,7 +321,7 @@ def _games_line(results: Results) -> str:
 def overview(results: Results, figure: Figure | None = None, *, lang: str | None = None) -> Figure:
     """Nine plots on one figure: wins, then length and ties, then how games unfold."""
     with style.language_of(results, lang):
-        check_results(results)
+        check_kind(results, Results, "cardsim.simulate")
         figure = style.new_figure(style.grid_size(3)) if figure is None else figure
         style.add_heading(figure, describe_deck(results._settings), _games_line(results))
     endings = eliminations if results.rules.mode == "full" else margins

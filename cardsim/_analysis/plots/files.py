@@ -31,10 +31,7 @@ def plot_files(result: Plotted) -> dict[str, bytes]:
     return {f"{FOLDER}/{name}": content for name, content in files.items()}
 
 
-def draw(
-    result: Plotted, file_format: str = "png", seconds_per_turn: float = SECONDS_PER_TURN
-) -> dict[str, bytes]:
-    """The content of each plot's file, by its name."""
+def check_plot_format(file_format: str) -> None:
     if file_format not in _METADATA:
         raise input_error(
             "analysis.plot_format",
@@ -42,6 +39,13 @@ def draw(
             formats=list(_METADATA),
             given=file_format,
         )
+
+
+def draw(
+    result: Plotted, file_format: str = "png", seconds_per_turn: float = SECONDS_PER_TURN
+) -> dict[str, bytes]:
+    """The content of each plot's file, by its name."""
+    check_plot_format(file_format)
     try:
         from cardsim._analysis.plots.charts import stored_figures
 

@@ -53,11 +53,6 @@ def _settings_checksum(data: dict[str, Any]) -> str:
     return checksum(json.dumps(settings, sort_keys=True).encode())
 
 
-def closing_files(stored: Metadata, tables: Mapping[str, Any]) -> dict[str, bytes]:
-    """The metadata is last, so that a folder with it is complete."""
-    return {"summary.csv": _summary_sheet(tables), FILE: _metadata_file(stored)}
-
-
 def _summary_sheet(tables: Mapping[str, Any]) -> bytes:
     """The tables of a result in one long sheet."""
     text = io.StringIO()
@@ -86,7 +81,8 @@ def _entrant_data(settings: Settings, place: int) -> dict[str, Any]:
     return data
 
 
-def _metadata_file(stored: Metadata) -> bytes:
+def closing_files(stored: Metadata, tables: Mapping[str, Any]) -> dict[str, bytes]:
+    """The metadata is last, so that a folder with it is complete."""
     settings = stored.settings
     libraries = {name: version(name) for name in ("numba", "numpy", "pandas")}
     data = {
@@ -110,7 +106,10 @@ def _metadata_file(stored: Metadata) -> bytes:
     data["sha256"] = stored.checksums | {"settings": _settings_checksum(data)}
     # An entry to a line keeps a big deck from burying the rest.
     lines = ",\n".join(f'  "{key}": {json.dumps(data[key], ensure_ascii=False)}' for key in data)
-    return f"{{\n{lines}\n}}\n".encode("utf-8", "backslashreplace")
+    return {
+        "summary.csv": _summary_sheet(tables),
+        FILE: f"{{\n{lines}\n}}\n".encode("utf-8", "backslashreplace"),
+    }
 
 
 def damage(folder: Path, problem: Message, file: str = FILE) -> Message:

@@ -12,7 +12,6 @@ from cardsim._common.errors import input_error
 from cardsim._common.files import free_path
 from cardsim._common.messages import Message
 from cardsim._deck_io.reading.choices import Choices, DeckFile
-from cardsim._frontends.cli.command import command
 from cardsim._frontends.cli.output import (
     call_job,
     print_json,
@@ -21,12 +20,16 @@ from cardsim._frontends.cli.output import (
     show,
     tell_written,
 )
-from cardsim._frontends.cli.parsing import take
+from cardsim._frontends.cli.parsing import command, take
 from cardsim._game.deck import intent_of, with_intent
 from cardsim._game.intent import Intent
 from cardsim._game.rules import Overrides
-from cardsim._requests import design, shared
-from cardsim._requests.fields import (
+from cardsim._requests import design
+from cardsim._requests.shared import (
+    Goals,
+    Locks,
+    WithDeck,
+    WithRules,
     argument,
     count,
     flag,
@@ -37,7 +40,7 @@ from cardsim._requests.fields import (
 
 
 @command(
-    shared.WithDeck,
+    WithDeck,
     file=argument("FILE", "A deck. Default: choose one on the page."),
     port=count("The port. Default: any that is free."),
     no_browser=switch("Only print the address."),
@@ -60,9 +63,9 @@ def _deck_at(file: str | None, deck: DeckFile) -> DeckFile:
 
 
 @command(
-    shared.Locks,
-    shared.Goals,
-    shared.WithRules,
+    Locks,
+    Goals,
+    WithRules,
     file=argument("FILE", "A deck. Default: the sample deck."),
     out=path(
         "FILE",
@@ -279,7 +282,7 @@ def sweep(as_json: bool = False, **request: Any) -> None:
 
 
 @command(
-    shared.WithRules,
+    WithRules,
     out=path("FILE.pdf", "A new file for the cards. Default: cards.pdf."),
     paper=flag("a4|letter", "The paper. Default: a4."),
     changed_from=path("FILE", "Print only the cards that differ from this earlier deck."),

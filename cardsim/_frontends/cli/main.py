@@ -11,10 +11,9 @@ from cardsim._common.messages.language import known
 from cardsim._common.text import printable_lines
 from cardsim._common.version import __version__
 from cardsim._frontends.cli import designing, studying
-from cardsim._frontends.cli.command import command
 from cardsim._frontends.cli.output import prepare_streams
-from cardsim._frontends.cli.parsing import CommandLine
-from cardsim._requests.fields import switch
+from cardsim._frontends.cli.parsing import CommandLine, command
+from cardsim._requests.shared import switch
 
 BAD_INPUT, INTERRUPTED = 2, 130
 

@@ -281,7 +281,10 @@ def _read_line() -> str:
         return "quit"
     if not sys.stdin.isatty():
         _show(typed)  # No terminal has echoed it.
-    return _in_english(typed.strip().lower())
+    # The reader's own words for the commands are understood too, which spares a keyboard.
+    own_words = said("play.own_words", "lay fold pass moves hint look help quit").split()
+    english = dict(zip(own_words, _WORDS, strict=True))
+    return re.sub(r"^[^\W\d]+", lambda word: english.get(word[0], word[0]), typed.strip().lower())
 
 
 def _show(*lines: object) -> None:
@@ -298,13 +301,6 @@ def _command_for(move: Move, view: View) -> str:
     """What to type for a move."""
     numbers = [str(number) for number, card in numbered_hand(view).items() if card in move.cards]
     return " ".join(numbers if move.kind == "lay" else [move.kind, *numbers])
-
-
-def _in_english(typed: str) -> str:
-    """The reader's own words for the commands are understood too, which spares a keyboard."""
-    own_words = said("play.own_words", "lay fold pass moves hint look help quit").split()
-    english = dict(zip(own_words, _WORDS, strict=True))
-    return re.sub(r"^[^\W\d]+", lambda word: english.get(word[0], word[0]), typed)
 
 
 def _parse_move(typed: str, view: View) -> Move:

@@ -6,11 +6,10 @@ from typing import Any
 
 import cardsim
 from cardsim._common.errors import StrategyError, input_error
-from cardsim._common.files import check_new_file, free_path, write_new_file
+from cardsim._common.files import check_new_file, free_path, write_files, write_new_file
 from cardsim._common.messages import Message, said, with_language
 from cardsim._common.text import printable, printable_lines, shell_command
 from cardsim._deck_io.reading.choices import DeckFile
-from cardsim._frontends.cli.command import command
 from cardsim._frontends.cli.output import (
     print_json,
     print_next_step,
@@ -18,13 +17,23 @@ from cardsim._frontends.cli.output import (
     strategy_prints_to_stderr,
     tell_written,
 )
-from cardsim._frontends.cli.parsing import take
+from cardsim._frontends.cli.parsing import command, take
 from cardsim._game.rules import Overrides
-from cardsim._requests import research, shared
-from cardsim._requests.fields import REQUIRED, argument, count, flag, number, path, switch
+from cardsim._requests import research
+from cardsim._requests.shared import (
+    REQUIRED,
+    WithDeck,
+    WithRules,
+    WithSeed,
+    argument,
+    count,
+    flag,
+    number,
+    path,
+    switch,
+)
 
 CHECKS_FAILED = 1
-_PLOT_FORMATS = ("png", "svg", "pdf")
 _SOURCE_HELP = "What `run --out` or `run --record` wrote."
 _GAME = count("The game's number, from 0. Default: the first.")
 
@@ -107,8 +116,8 @@ def train(as_json: bool = False, **request: Any) -> None:
 
 
 @command(
-    shared.WithRules,
-    shared.WithSeed,
+    WithRules,
+    WithSeed,
     strategies=flag("A,B,...", "Your 1 to 5 rivals, in order of seats. Default: tactician."),
     seat=count("Your seat. Default: 0, which leads first."),
     hints=flag("NAME", "The strategy that answers `hint`. Default: tactician."),
@@ -127,8 +136,8 @@ def play(**options: Any) -> None:
 
 @command(
     research.WithSeats,
-    shared.WithRules,
-    shared.WithSeed,
+    WithRules,
+    WithSeed,
     source=argument("DIR|FILE", _SOURCE_HELP),
     game=_GAME,
     strategies=flag("A,B,...", research.STRATEGIES_HELP),
@@ -202,7 +211,7 @@ def _stored_game(source: Path, game: int | None, deck: DeckFile) -> "cardsim.Rec
 
 @command(
     research.ReviewRequest,
-    shared.WithDeck,
+    WithDeck,
     source=argument("DIR|FILE", _SOURCE_HELP, REQUIRED),
     game=_GAME,
     out=path("FILE.png", "Also draw the graph in a new file."),
@@ -221,19 +230,15 @@ def review(
     cardsim review results --game 7 --seat 1
     """
     if out:
+        from cardsim._analysis.plots.files import check_plot_format
+
         file_format = out.suffix.lower()[1:]
-        if file_format not in _PLOT_FORMATS:
-            raise input_error(
-                "analysis.plot_format",
-                "The format must be {formats:or}, not {given!r}.",
-                formats=_PLOT_FORMATS,
-                given=file_format,
-            )
+        check_plot_format(file_format)
         check_new_file(out)
     request["record"] = _stored_game(Path(source), game, deck)
     result = run_job(cardsim.review, request, as_json)
     if out:
-        from cardsim._research.positions.plots import plot_file
+        from cardsim._research.plots import plot_file
 
         write_new_file(out, plot_file(result, file_format))
         tell_written(out)
@@ -245,16 +250,24 @@ def review(
     out=path("DIR", "Where to write. Default: the run's own plots folder."),
     seconds_per_turn=number("N", "The pace for the plot of minutes. Default: 5."),
 )
-def plot(folder: Path, file_format: str = "png", as_json: bool = False, **options: Any) -> None:
+def plot(
+    folder: Path,
+    file_format: str = "png",
+    out: Path | None = None,
+    as_json: bool = False,
+    **pace: float,
+) -> None:
     """Draw the plots of a stored run, tournament or sweep again.
 
     cardsim plot results --format svg
     """
+    from cardsim._analysis.plots.files import FOLDER, draw
     from cardsim._design.sweep.stored import read_sweep
-    from cardsim._research.saving import redraw
 
-    result = read_sweep(folder) or cardsim.load(folder)
-    files = list(map(str, redraw(result, folder, file_format.lower(), **options)))
+    plots = draw(read_sweep(folder) or cardsim.load(folder), file_format.lower(), **pace)
+    target = out or folder / FOLDER
+    write_files(target, plots, replace=not out)  # Only the result's own plots are ever replaced.
+    files = [str(target / name) for name in plots]
     if as_json:
         print_json({"files": files})
     else:
@@ -292,7 +305,7 @@ def _entry_text(entry: dict[str, Any]) -> str:
 
 
 @command(
-    shared.WithDeck,
+    WithDeck,
     strategy=argument("FILE", "A strategy file, or any strategy's name.", REQUIRED),
     games=count("Games at each kind of table. Default: 24."),
 )

@@ -1,6 +1,10 @@
-"""`cardsim.evaluate`: what each legal move of a position is worth.
+"""What moves are worth: `cardsim.evaluate`, `cardsim.review` and `cardsim.win_chances`.
 
-Every move is played on in the same worlds, which are guesses at the hidden cards.
+The moves of a position are played on in the same worlds, which are guesses at the hidden cards.
+
+For a review, the network first judges every move of every decision, which is quick. Where it
+prefers another move, the two are measured in other worlds, so that the luck of the first look
+cannot carry over.
 """
 
 from dataclasses import dataclass
@@ -9,29 +13,41 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.errors import input_error
+from cardsim._common.errors import check_kind, input_error, whole_number
 from cardsim._common.formatting import brief, percent
 from cardsim._common.messages import Message, said, speaking
 from cardsim._document.blocks import Block, Row, Table, interval_cell
 from cardsim._document.result import Result, frame
+from cardsim._engine.scalar.stepping import WatchedGame
 from cardsim._measure.estimates import Estimate, Ratio
 from cardsim._measure.rows import WIN, rows_of, wins_by_seat
-from cardsim._requests.research import EvaluateRequest
-from cardsim._research.candidates import mean_difference
-from cardsim._running.plan import Plan, games_to_play
+from cardsim._requests.research import EvaluateRequest, ReviewRequest
+from cardsim._research.candidates import mean_difference, random_from
+from cardsim._research.positions.reviewed import Decision, Doubt, Review
+from cardsim._running.plan import MAX_GAMES, MAX_SEED, USUAL_CARDS, Plan, games_to_play, length_of
 from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work
 from cardsim._running.positions.drawing import move_in_words
 from cardsim._running.positions.position import Position
 from cardsim._running.positions.starts import plan_at, trying
+from cardsim._running.records.record import Record, tell
 from cardsim._running.runner import Runner, job
+from cardsim._strategies.api.base import name_of
 from cardsim._strategies.api.plain_view import Move
 from cardsim._strategies.builtin.master import Master, built_in_master
+from cardsim._strategies.builtin.network.chances import Forecaster
+from cardsim._strategies.lookup import StrategyLike, as_strategy
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _USUAL_GAMES, _PATIENCE = 40_000, 15
+# The work of a review: in rounds for the network to judge, and in cards drawn in games played on.
+_FIRST_LOOK, _SECOND_LOOK, _PLAYOUTS = 150_000, 300_000, 2_000_000
+_FEWEST_WORLDS, _MOST_WORLDS = 200, 20_000
+_LEAST_LOSS, _MOST_DOUBTS = 0.003, 40
+_LONGEST_PLAYED_OUT = 8  # In short games of the usual deck.
+_CHANCE_WORLDS, _CHANCE_ROUNDS = 500, 300_000  # The rounds are shared among a game's events.
 
 
 class MoveValue(NamedTuple):
@@ -95,13 +111,7 @@ class Evaluation(Result):
 def evaluate(runner: Runner, request: EvaluateRequest) -> Evaluation:
     """Value each legal move by playing on from it, with only what the player to move knows."""
     position = request.position
-    if not isinstance(position, Position):
-        raise input_error(
-            "position.not_a_position",
-            "Give a position, such as record.position(0) or cardsim.Position(hand=[...]), not "
-            "{kind}.",
-            kind=type(position).__name__,
-        )
+    check_kind(position, Position, "record.position(0)")
     lineup = built_in_master() if request.strategies is None else request.strategies
     plan, moves = plan_at(position, lineup, request.seed), position.view.legal_moves
     mover = plan.strategies[position.seat]
@@ -112,7 +122,7 @@ def evaluate(runner: Runner, request: EvaluateRequest) -> Evaluation:
     plan = trying(plan, [move.number for move in moves], reader)
     worlds = games_to_play(plan, request.games, _USUAL_GAMES, _PATIENCE)
     runner.expect(worlds * len(moves))
-    (chunks,) = runner.totals([(play_outs(plan, position.seat), worlds * len(moves))])
+    (chunks,) = runner.totals([(_play_outs(plan, position.seat), worlds * len(moves))])
     wins, unfinished = np.hstack(chunks)
 
     best, values = wins.sum(axis=0).argmax(), []
@@ -152,7 +162,7 @@ def evaluate(runner: Runner, request: EvaluateRequest) -> Evaluation:
     return Evaluation(position, values, notes)
 
 
-def play_outs(plan: Plan, seat: int) -> Work[list[NDArray[np.int8]]]:
+def _play_outs(plan: Plan, seat: int) -> Work[list[NDArray[np.int8]]]:
     """A chunk gives [2, worlds, moves]: the seat's wins in sixtieths, and what was unfinished."""
 
     def digest(chunk: Chunk) -> list[NDArray[np.int8]]:
@@ -161,3 +171,144 @@ def play_outs(plan: Plan, seat: int) -> Work[list[NDArray[np.int8]]]:
         return [endings.reshape(2, -1, plan.games_per_deal)]
 
     return Work(plan, digest, Keep())
+
+
+def win_chances(
+    record: Record, network: StrategyLike | None = None, *, worlds: int | None = None
+) -> "pd.DataFrame":
+    """A row for each decision: the `round`, the `seat` to move, and its `chance` of winning.
+
+    The chance is judged from that seat's view alone, and supposes that everyone plays as well as
+    `master` from there on. `network` is a trained one to ask in its place.
+
+    The round is played out in so many `worlds`, or guesses at the hidden cards: by default up to
+    500, and fewer in a long game. With 0 the network answers at a glance, which is far quicker and
+    right on average, but can be well off in one position.
+    """
+    import pandas as pd
+
+    game = _game_of(record)
+    forecaster = _forecaster(_as_network(network), game)
+    if worlds is None:
+        rounds = _CHANCE_ROUNDS // max(1, len(record.events))
+        worlds = min(_CHANCE_WORLDS, forecaster.worlds_within(rounds, 1))
+    worlds = whole_number(Message("common.text", "{text}", text="worlds"), worlds, 0, 10**6)
+    rows = [(game.round, game.mover, forecaster.chance(worlds)) for _ in game.follow(record.events)]
+    return pd.DataFrame(rows, columns=["round", "seat", "chance"]).rename_axis("decision")
+
+
+@job(ReviewRequest)
+def review(runner: Runner, request: ReviewRequest) -> Review:
+    """Find a game's costliest moves, and tell its luck from its skill.
+
+    Each move is judged by what its player knew, as if everyone played like `master` from there on.
+    """
+    record, games, game = request.record, request.games, _game_of(request.record)
+    tell(record)  # This refuses a record that breaks the rules.
+    seats = list(range(record.players))
+    if request.seat is not None:
+        seats = [whole_number(Message("review.seat", "The seat"), request.seat, 0, seats[-1])]
+    if games is not None:
+        games = whole_number(
+            Message("common.number_of_games", "The number of games"), games, 2, MAX_GAMES // 1000
+        )
+    seed = whole_number(Message("common.seed", "The seed"), request.seed, 0, MAX_SEED)
+    random = random_from(seed)
+    reviewer = _Reviewer(runner, record, _as_network(request.network), games, random)
+
+    runner.stage = "searching"
+    decisions, doubts = reviewer.first_look(game)
+    runner.stage = "checking"
+    # Over hundreds of rounds, no number of games that we could play would show one move's loss.
+    is_played_out = (
+        record.rules.mode == "short" or length_of(record.deck, record.rules) <= _LONGEST_PLAYED_OUT
+    )
+    measure = reviewer.play_out if is_played_out else reviewer.judge_again
+    losses = dict(zip(doubts, measure(doubts[:_MOST_DOUBTS]), strict=False))
+    is_complete = is_played_out and len(losses) == len(doubts)
+    return Review(
+        record, seats, decisions, dict(sorted(losses.items())), is_played_out, is_complete
+    )
+
+
+class _Reviewer(NamedTuple):
+    runner: Runner
+    record: Record
+    network: Master
+    games: int | None  # For each move in doubt, if the caller has chosen.
+    random: np.random.RandomState
+
+    def first_look(self, game: WatchedGame) -> tuple[list[Decision], list[Doubt]]:
+        """The doubts come worst first, with at most one more than will be measured."""
+        events, decisions, doubts = self.record.events, [], []
+        count = len(list(game.copy().follow(events)))
+        forecaster = _forecaster(self.network, game)
+        self.runner.expect(count)
+        self.runner.advance(0)
+        for number, event in enumerate(game.follow(events)):
+            legal, played = game.actions(), game.action_of(event)
+            worlds = forecaster.worlds_within(_FIRST_LOOK // count, len(legal))
+            chances = forecaster.chances_after(legal, worlds, self._seed()).mean(axis=0)
+            chance = float(chances[legal.index(played)])
+            decision = Decision(number, game.round, game.mover or 0, played, chance)
+            decisions.append(decision)
+            if (loss := float(chances.max()) - chance) > _LEAST_LOSS:
+                doubts.append(Doubt(decision, Position._of(game), legal[chances.argmax()], loss))
+                doubts.sort(key=lambda doubt: -doubt.first_loss)
+                del doubts[_MOST_DOUBTS + 1 :]
+            self.runner.advance(1)
+        return decisions, doubts
+
+    def play_out(self, doubts: list[Doubt]) -> list[Estimate]:
+        """Each loss, from games played to their end after both moves."""
+        record, runs = self.record, []
+        for decision, position, best, _ in doubts:
+            cards = position.view.stock_size + record.players * record.rules.hand_size
+            if record.rules.mode == "full":
+                cards += round(USUAL_CARDS * length_of(record.deck, record.rules))
+            affordable = _PLAYOUTS // (len(doubts) * cards * record.players)
+            games = 2 * (self.games or min(_MOST_WORLDS, max(_FEWEST_WORLDS, affordable)))
+            plan = plan_at(position, self.network, self._seed())
+            plan = trying(plan, [decision.played, best], self.network)
+            runs.append((_play_outs(plan, decision.seat), games))
+            self.runner.expect(games)
+        wins_by_doubt = (np.hstack(chunks)[0].T for chunks in self.runner.totals(runs))
+        return [mean_difference(best - played, WIN) for played, best in wins_by_doubt]
+
+    def judge_again(self, doubts: list[Doubt]) -> list[Estimate]:
+        """Each loss, as the network judges it in many more worlds."""
+        self.runner.expect(len(doubts))
+        losses = []
+        for decision, position, best, _ in doubts:
+            forecaster = _forecaster(self.network, position._game)
+            worlds = self.games or forecaster.worlds_within(_SECOND_LOOK // len(doubts), 2)
+            chances = forecaster.chances_after(
+                [decision.played, best], min(worlds, _MOST_WORLDS), self._seed()
+            )
+            losses.append(mean_difference(chances[:, 1] - chances[:, 0], swing=0))
+            self.runner.advance(1)
+        return losses
+
+    def _seed(self) -> int:
+        return int(self.random.randint(MAX_SEED, dtype=np.int64))
+
+
+def _game_of(record: Record) -> WatchedGame:
+    """At its start."""
+    check_kind(record, Record, "results.replay(0)")
+    return record._at_start()
+
+
+def _as_network(given: StrategyLike | None) -> Master:
+    network = built_in_master() if given is None else as_strategy(given)
+    if not isinstance(network, Master):
+        raise input_error(
+            "research.not_a_network",
+            "Only `master` or a trained network gives chances, not {name}.",
+            name=name_of(network),
+        )
+    return network
+
+
+def _forecaster(network: Master, game: WatchedGame) -> Forecaster:
+    return Forecaster(network.weights_for(game.setup.rules.mode), game)

@@ -8,9 +8,7 @@ from cardsim._common.formatting import brief, figure, percent
 from cardsim._common.messages import Message, said, speaking
 from cardsim._document.blocks import Block, Bullets, Cell, Drawing, Table
 from cardsim._document.result import Result, plain_data
-from cardsim._game.rules import describe_rules
 from cardsim._measure.estimates import Estimate
-from cardsim._running.positions.drawing import move_in_words
 from cardsim._running.positions.position import Position
 from cardsim._running.records.record import Record
 from cardsim._running.records.replaying import Person
@@ -106,27 +104,24 @@ class Review(Result):
         return _frame(self._decisions, Decision).set_index("decision")
 
     def _mistakes(self) -> list[Mistake]:
-        record, mistakes = self._record, []
+        mistakes = []
         for (decision, position, best, _), estimate in self._losses.items():
-            loss = estimate.jointly(len(self._losses))
-            if decision.seat in self._shown and loss.low > 0:
+            loss, low, high = estimate.jointly(len(self._losses))
+            if decision.seat in self._shown and low > 0:
                 number, round_number, seat, played, _ = decision
                 # The error of the network's estimate is mostly its own, which is unknown.
-                low, high = (loss.low, loss.high) if self._is_played_out else (None, None)
-                texts = [
-                    move_in_words(position._moves()[move], record.deck) for move in (played, best)
-                ]
+                ends = (low, high) if self._is_played_out else (None, None)
+                texts = map(position._in_words, (played, best))
                 mistakes.append(
                     Mistake(
-                        record.game,
+                        self._record.game,
                         number,
                         round_number,
                         seat,
                         played,
                         best,
-                        loss.value,
-                        low,
-                        high,
+                        loss,
+                        *ends,
                         *texts,
                     )
                 )
@@ -160,15 +155,8 @@ class Review(Result):
         )
 
     def _document(self) -> list[Block]:
-        record = self._record
-        game = (
-            Message("story.a_game", "A game")
-            if record.game is None
-            else Message("story.game", "Game {number}", number=record.game)
-        )
-        title = f"{game}: {record.deck.name}, {describe_rules(record.rules)}"
         graphs = [self._graph(seat) for seat in self._shown if self._decisions]
-        return [title, *graphs, *self._findings()]
+        return [self._record._title(), *graphs, *self._findings()]
 
     def _findings(self) -> list[Block]:
         """The document without its title and graphs, which the workbench gives in its own way."""

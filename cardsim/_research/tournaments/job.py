@@ -17,8 +17,8 @@ from cardsim._measure.estimates import Sums
 from cardsim._measure.rows import Rows, rows_of, wins_by_seat, wins_by_strategy
 from cardsim._measure.totals import Count, Totals, by_deal
 from cardsim._requests.research import TournamentRequest
+from cardsim._research.tournaments.ratings import Evidence, SequentialTest
 from cardsim._research.tournaments.result import AHEAD, Schedule, Scoreboard, Tournament
-from cardsim._research.tournaments.sequential import Evidence, SequentialTest
 from cardsim._running.plan import MAX_GAMES, Entrant, Plan, make_plan
 from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work, expect_plans

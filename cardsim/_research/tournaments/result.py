@@ -16,15 +16,19 @@ import numpy as np
 
 from cardsim._analysis.storage import metadata
 from cardsim._common.errors import input_error
-from cardsim._common.files import write_files
 from cardsim._common.formatting import Quantity, decimals_to_part, percent
 from cardsim._common.version import __version__
 from cardsim._document.blocks import Block, Bullets, Row, Table, interval_cell
 from cardsim._document.result import Result, frame, plain_data
 from cardsim._measure.estimates import Ratio, Sums, joint_z
 from cardsim._measure.rows import WIN
-from cardsim._research.tournaments.ratings import elo_ratings, equilibrium_mix, shortest_cycles
-from cardsim._research.tournaments.sequential import Evidence, SequentialTest
+from cardsim._research.tournaments.ratings import (
+    Evidence,
+    SequentialTest,
+    elo_ratings,
+    equilibrium_mix,
+    shortest_cycles,
+)
 from cardsim._running.plan import Settings, describe_deck
 
 if TYPE_CHECKING:
@@ -287,12 +291,9 @@ class Tournament(Result):
         ]
 
     def _plots(self, seconds_per_turn: float) -> Iterator[tuple[str, Any]]:
-        from cardsim._research.tournaments.plots import tournament_figures
+        from cardsim._research.plots import tournament_figures
 
         return tournament_figures(self)
-
-    def _store(self, folder: Path) -> None:
-        write_files(folder, self._files())
 
     def _files(self) -> dict[str, bytes]:
         import pandas as pd

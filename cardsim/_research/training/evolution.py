@@ -1,14 +1,13 @@
 """CMA-ES over the policy's weights, against a pool of rivals that grows with its own past."""
 
 import dataclasses
-import functools
 from typing import Any
 
 import numpy as np
 
 from cardsim._measure.estimates import Floats
 from cardsim._measure.rows import WIN, rows_of, wins_by_seat
-from cardsim._research.candidates import against_table
+from cardsim._research.candidates import against_table, random_from
 from cardsim._running.plan import Plan
 from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work
@@ -40,7 +39,7 @@ class Evolution:
         rules = dataclasses.replace(table.rules, max_rounds=most_rounds)
         self._table = dataclasses.replace(table, rules=rules)
         self._rivals, self._self_play = rivals, self_play
-        self._random = np.random.RandomState(divmod(table.seed, 2**32))
+        self._random = random_from(table.seed)
         mean, step = np.zeros(SHAPE), _STEP
         if start is not None and start.any():
             # Only the weights' proportions matter, so any policy can be brought to one length.
@@ -70,11 +69,18 @@ class Evolution:
     def advance(self, runner: Runner, seed: int, games: int) -> None:
         """All the candidates play the same deals, about `games` each."""
         rivals, candidates = self._begin_generation()
-        table = self._table
-        merit = functools.partial(
-            _merit, table.players, _SURE_LEAD[table.rules.mode] * len(table.deck)
-        )
-        run_games = max(1, games // len(rivals) // table.players) * table.players
+        table, players = self._table, self._table.players
+        sure_lead = _SURE_LEAD[table.rules.mode] * len(table.deck)
+
+        def merit(chunk: Chunk) -> float:
+            """Of the first strategy: mostly its lead in cards, and a little its wins."""
+            rows = rows_of(chunk, players)
+            is_mine, scores = rows["seating"] == 0, rows["scores"]
+            lead = (scores * is_mine).sum(axis=0) - (scores * ~is_mine).max(axis=0)
+            wins = (wins_by_seat(rows) * is_mine).sum(axis=0)
+            return float(np.clip(lead / sure_lead, -1, 1).mean() + 0.1 * wins.mean() / WIN)
+
+        run_games = max(1, games // len(rivals) // players) * players
         plans = [
             against_table(table, self._policy(weights), rival, seed)
             for weights in candidates
@@ -103,12 +109,3 @@ class Evolution:
     def _learn(self, candidates: list[Floats], merits: list[float]) -> None:
         self._search.tell(list(zip(candidates, np.negative(merits), strict=True)))
         self._merits.append(merits)
-
-
-def _merit(players: int, sure_lead: float, chunk: Chunk) -> float:
-    """Of the first strategy: mostly its lead in cards, and a little its wins."""
-    rows = rows_of(chunk, players)
-    is_mine, scores = rows["seating"] == 0, rows["scores"]
-    lead = (scores * is_mine).sum(axis=0) - (scores * ~is_mine).max(axis=0)
-    sureness = np.clip(lead / sure_lead, -1, 1)
-    return float(sureness.mean() + 0.1 * (wins_by_seat(rows) * is_mine).sum(axis=0).mean() / WIN)

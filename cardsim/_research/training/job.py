@@ -12,15 +12,13 @@ import numpy as np
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.files import check_new_file, write_new_file
 from cardsim._common.formatting import figure, interval, percent
-from cardsim._common.messages import Message, Option
-from cardsim._common.messages.language import ENGLISH, speaking
-from cardsim._common.text import counted
+from cardsim._common.messages import Message, Option, speaking
 from cardsim._document.blocks import Block, Cell, Row, Table
 from cardsim._document.result import Result, frame
 from cardsim._game.rules import Rules, describe_rules, table_size
 from cardsim._measure.counting import run_work
 from cardsim._requests.research import TrainRequest
-from cardsim._research.candidates import against_table
+from cardsim._research.candidates import against_table, random_from
 from cardsim._research.training.evolution import Evolution
 from cardsim._research.training.network import NetworkTraining, usual_games
 from cardsim._running.plan import MAX_SEED, make_plan
@@ -120,7 +118,7 @@ class _Course:
         is_compared = self._is_network and weights is not None
 
         # Training, the curve and the final score get deals of their own, none of a small seed's.
-        random = np.random.RandomState([*divmod(table.seed, 2**32), 1])
+        random = random_from(table.seed, 1)
         curve_seed, final_seed, *seeds = random.randint(
             2**32, MAX_SEED, generations + 2, np.int64
         ).tolist()
@@ -311,7 +309,7 @@ class Training(Result):
         """Write a new .json file, whose path names this strategy from then on."""
         write_new_file(_checked_name(path), self.strategy.file_text().encode())
 
-    @speaking(ENGLISH)
+    @speaking("en")
     def _document(self) -> list[Block]:
         record = self._record
         curve: dict[int, Row] = {}
@@ -345,7 +343,7 @@ class Training(Result):
             notes += self._verdict()
         rules = describe_rules(Rules(**record["rules"]))
         title = [
-            f"{counted(record['generations'], 'generation')}, seed {record['seed']}",
+            f"Generations: {record['generations']:,}. Seed: {record['seed']}.",
             f"{record['deck']}, {rules}, {record['players']} players",
         ]
         return [title, Table(list(curve.values())), Table(scores), notes]

@@ -22,6 +22,7 @@ from cardsim._game.cards import Card
 from cardsim._game.deck import Deck
 from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS, MIN_PLAYERS, SWITCHES, Rules
 from cardsim._requests.research import TrainRequest
+from cardsim._research.candidates import random_from
 from cardsim._research.training import practice
 from cardsim._research.training.gradients import GRADIENTS, Floats, Lessons, Optimiser
 from cardsim._running.plan import Plan
@@ -90,7 +91,7 @@ class NetworkTraining:
                     name=name_of(rival),
                 )
         self._table, self._rivals, self._request = table, rivals, request
-        random = RandomState(divmod(table.seed, 2**32))
+        random = random_from(table.seed)
         self._schedule = _FROM_SCRATCH if start is None else _FROM_A_NETWORK
         self._weights = _first_weights(random) if start is None else _aligned_copy(start)
         self._layers = split(self._weights)
@@ -99,6 +100,11 @@ class NetworkTraining:
             for network, layers in self._layers.items()
             for name, layer in layers.items()
         }
+        # All that a checkpoint holds.
+        self._arrays = [
+            self._weights,
+            *(optimiser.memory for optimiser in self._optimisers.values()),
+        ]
         deck, rules, players = table.deck, table.rules, table.players
         self._groups = [[(deck, rules, players)]]
         if request.varied:
@@ -116,16 +122,13 @@ class NetworkTraining:
         return Master.weights_from(Master.weights_as_data(self._weights))
 
     def state(self) -> dict[str, Any]:
-        memory = [base64.b64encode(array.tobytes()).decode() for array in self._arrays()]
+        memory = [base64.b64encode(array.tobytes()).decode() for array in self._arrays]
         return {"generation": self.generation, "memory": memory}
 
     def restore(self, state: dict[str, Any]) -> None:
         self.generation = state["generation"]
-        for array, text in zip(self._arrays(), state["memory"], strict=True):
+        for array, text in zip(self._arrays, state["memory"], strict=True):
             array[:] = np.frombuffer(base64.b64decode(text), array.dtype)
-
-    def _arrays(self) -> list[NDArray[Any]]:
-        return [self._weights, *(optimiser.memory for optimiser in self._optimisers.values())]
 
     def advance(self, runner: Runner, seed: int, games: int) -> None:
         from threadpoolctl import threadpool_limits
@@ -138,7 +141,7 @@ class NetworkTraining:
             futures.ThreadPoolExecutor(runner.thread_count(_PARTS + 1)) as pool,
         ):
             try:
-                self._practise(runner, pool, stop, RandomState(divmod(seed, 2**32)), games)
+                self._practise(runner, pool, stop, random_from(seed), games)
             finally:
                 stop[0] = 1
         self.generation += 1
@@ -299,10 +302,7 @@ def _invented_table(mode: str, random: RandomState) -> tuple[Deck, Rules, int]:
     rules = Rules(**switches)
     players = MIN_PLAYERS if random.rand() < 0.6 else random.randint(3, MAX_PLAYERS + 1)
     cards = max(random.randint(24, 110), 2 * players * rules.hand_size)
-    return _invented_deck(cards, random), rules, players
 
-
-def _invented_deck(cards: int, random: RandomState) -> Deck:
     elements, attributes = random.choice([2, 3, 4, 4, 4, 5, 5, 6, 8]), random.randint(3, 9)
     is_uneven = random.rand() < 0.3
     sizes = random.dirichlet([6] * elements)
@@ -318,4 +318,4 @@ def _invented_deck(cards: int, random: RandomState) -> Deck:
     invented = [
         Card(f"C{card}", f"E{kinds[card]}", row) for card, row in enumerate(values.tolist())
     ]
-    return Deck(invented, [f"A{number}" for number in range(attributes)])
+    return Deck(invented, [f"A{number}" for number in range(attributes)]), rules, players

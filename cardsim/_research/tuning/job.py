@@ -1,8 +1,10 @@
 """`cardsim.tune`: searching a strategy's parameters with CMA-ES, and checking what it finds."""
 
+import copy
 import dataclasses
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -17,26 +19,141 @@ from cardsim._measure.estimates import Estimate, Floats, Sums
 from cardsim._measure.rows import WIN, rows_of, wins_by_seat, wins_by_strategy
 from cardsim._measure.totals import by_deal
 from cardsim._requests.research import TuneRequest
-from cardsim._research.candidates import against_table, mean_difference
-from cardsim._research.tuning.dials import Dial, ParameterChange, Values, dials_of, with_values
+from cardsim._research.candidates import against_table, mean_difference, random_from
 from cardsim._running.plan import MAX_SEED, Plan, describe_deck, games_to_play, make_plan
 from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work
 from cardsim._running.runner import Runner, job
 from cardsim._strategies.api.base import (
     BaseStrategy,
+    checked_parameters,
     name_of,
     own_name,
     parameter_values,
 )
-from cardsim._strategies.api.parameters import as_text
-from cardsim._strategies.lookup import as_lineup, as_strategy
+from cardsim._strategies.api.parameters import Parameter, as_text
+from cardsim._strategies.lookup import as_lineup, as_strategy, instantiate
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_STEPS_WITHOUT_LIMIT = 8
+Values = dict[str, Any]  # By the parameter's name.
 _USUAL_GAMES, _PATIENCE, _CANDIDATES = 20_000, 4, 12
 _PRUNING_GAMES, _FINAL_GAMES = 4, 10  # As multiples of a candidate's games.
+
+
+class ParameterChange(NamedTuple):
+    name: str
+    before: Any
+    after: Any
+    at_limit: bool  # Of the search, where the parameter itself allows more.
+
+
+class Dial(NamedTuple):
+    """A parameter as a number for CMA-ES to turn: its 0 is `start`, and its 1 is a `step` on."""
+
+    name: str
+    parameter: Parameter
+    start: float
+    step: float
+    low: float
+    high: float
+    options: tuple[Any, ...] = ()  # If there are any, the number is an index into these.
+
+    @property
+    def is_whole(self) -> bool:
+        return bool(self.options) or self.parameter.kind is int
+
+    def bounds(self) -> list[float]:
+        """A whole number's ends get as much room as the numbers between."""
+        slack = 0.499 if self.is_whole else 0
+        return [(end - self.start) / self.step for end in (self.low - slack, self.high + slack)]
+
+    def value_at(self, turn: float) -> Any:
+        value = self.start + self.step * float(turn)
+        if self.is_whole:
+            whole = min(max(round(value), math.ceil(self.low)), math.floor(self.high))
+            return self.options[whole] if self.options else whole
+        decimals = 1 - math.floor(math.log10(self.step))
+        return float(np.clip(round(value, decimals), self.low, self.high))
+
+    def change(self, before: Any, after: Any) -> ParameterChange:
+        ends = {self.low, self.high} - {self.parameter.low, self.parameter.high}
+        at_limit = not self.options and any(abs(after - end) < self.step / 4 for end in ends)
+        return ParameterChange(self.name, before, after, at_limit)
+
+
+def dials_of(strategy: BaseStrategy, chosen: Any) -> list[Dial]:
+    """`chosen` has the names of parameters, or a range for each. By default, all but free text."""
+    if chosen is None:
+        chosen = [
+            name
+            for name, parameter in strategy._parameters.items()
+            if parameter.choices or parameter.kind is not str
+        ]
+    elif isinstance(chosen, str):
+        chosen = chosen.split(",")
+    ranges = chosen if isinstance(chosen, Mapping) else dict.fromkeys(chosen)
+    dials = [_dial(strategy, name, limits) for name, limits in ranges.items()]
+    dials = [dial for dial in dials if dial.low < dial.high]
+    if not dials:
+        raise input_error(
+            "tune.no_parameters",
+            "{name} has no parameter to tune. In a class of your own, declare one with an "
+            "annotation: margin: int = 0.",
+            name=name_of(strategy),
+        )
+    return dials
+
+
+def _dial(strategy: BaseStrategy, name: str, limits: Any) -> Dial:
+    if name not in strategy._parameters:  # This error says which there are.
+        checked_parameters(type(strategy), {name: None}, name_of(strategy))
+    parameter, value = strategy._parameters[name], parameter_values(strategy)[name]
+    options = parameter.choices or ((False, True) if parameter.kind is bool else ())
+    is_number = not options and parameter.kind is not str
+    match limits:
+        case None if options:
+            first = options.index(value) if value in options else 0
+            return Dial(name, parameter, first, len(options) / 3, 0, len(options) - 1, options)
+        case None if is_number:
+            low = -math.inf if parameter.low is None else parameter.low
+            high = math.inf if parameter.high is None else parameter.high
+        case [Real(), Real()] if is_number and -math.inf < limits[0] < limits[1] < math.inf:
+            low, high = limits
+            for end in limits:
+                parameter.checked(end, name, name_of(strategy))
+        case _:
+            raise input_error(
+                "tune.bad_range",
+                "{name} cannot be tuned like that. Only a number takes a range, from a lower "
+                "value to a higher, such as {name}=0..2; and free text cannot be tuned.",
+                name=name,
+            )
+    start = min(max(value if value and math.isfinite(value) else 0, low), high)
+    step = (high - low) / 4
+    if start and not limits:  # Declared limits are often generous, so the value is a better guide.
+        step = min(step, abs(start) / 2)
+    if step in (0, math.inf) or (parameter.kind is int and step < 1):
+        step = 1
+    if low == -math.inf:
+        low = start - _STEPS_WITHOUT_LIMIT * step
+    if high == math.inf:
+        high = start + _STEPS_WITHOUT_LIMIT * step
+    return Dial(name, parameter, start, step, low, high)
+
+
+def with_values(strategy: BaseStrategy, values: Values) -> BaseStrategy:
+    """A class with its own `__init__` is made afresh, since that may build on the parameters."""
+    cls = type(strategy)
+    if cls.__init__ is BaseStrategy.__init__:
+        changed = copy.copy(strategy)
+        vars(changed).update(values)
+    else:
+        changed = instantiate(cls, parameter_values(strategy) | values, name_of(strategy))
+    changed._found_as, changed._label = strategy._found_as, None
+    return changed
 
 
 class RivalScore(NamedTuple):
@@ -174,7 +291,7 @@ def tune(runner: Runner, request: TuneRequest) -> Tuning:
             "research.bad_pool", "{rivals=} must list one or more strategies, each once."
         )
     table = make_plan([start] * players, request.deck, request.rules, request.seed, "rotate")
-    search = _Search(runner, table, pool, np.random.RandomState([*divmod(table.seed, 2**32), 2]))
+    search = _Search(runner, table, pool, random_from(table.seed, 2))
     games = min(
         games_to_play(plan, request.games, _USUAL_GAMES, _PATIENCE)
         for plan in search.plans(start, table.seed)

@@ -22,7 +22,7 @@ from cardsim._game.rules import Rules, RulesLike, table_size
 from cardsim._running.plan import Plan, make_plan
 from cardsim._running.play.seated_strategies import view_of
 from cardsim._running.positions import drawing
-from cardsim._strategies.api.plain_view import Move, View
+from cardsim._strategies.api.plain_view import View
 
 # A card's name or number, or several.
 Cards = str | int | Iterable[str | int]
@@ -133,13 +133,14 @@ class Position(Result):
         """All that the player to move knows, as a plain strategy is shown it."""
         return view_of(self._game)
 
-    def _moves(self) -> dict[int, Move]:
-        return {move.number: move for move in self.view.legal_moves}
+    def _in_words(self, number: int) -> str:
+        """The legal move that has this number."""
+        (move,) = (move for move in self.view.legal_moves if move.number == number)
+        return drawing.move_in_words(move, self.deck)
 
     def _document(self) -> list[Block]:
-        view = self.view
-        seats = drawing.seat_table(view, [""] * self.players)
-        return [self._title(), seats, drawing.hand_table(view), self._move_made()]
+        seats = drawing.seat_table(self.view, [""] * self.players)
+        return [self._title(), seats, drawing.hand_table(self.view), self._move_made()]
 
     def _repr_html_(self) -> str:
         with speaking(self._language):
@@ -168,8 +169,9 @@ class Position(Result):
     def _move_made(self) -> Message | None:
         if self._played is None:
             return None
-        move = drawing.move_in_words(self._moves()[self._played], self.deck)
-        return Message("position.played", "The move made: {move}.", move=move)
+        return Message(
+            "position.played", "The move made: {move}.", move=self._in_words(self._played)
+        )
 
 
 class CardPicker:

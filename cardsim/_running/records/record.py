@@ -10,7 +10,7 @@ from typing import Any
 
 from cardsim._common.errors import InputError, input_error, whole_number
 from cardsim._common.files import check_format, explaining_read_errors
-from cardsim._common.messages import Message, speaking
+from cardsim._common.messages import Message, said, speaking
 from cardsim._deck_io.loading import DeckLike, as_deck
 from cardsim._document.blocks import Block
 from cardsim._document.result import Result
@@ -18,7 +18,7 @@ from cardsim._engine.compiling.bits import members
 from cardsim._engine.scalar.events import Event, decode
 from cardsim._engine.scalar.stepping import WatchedGame
 from cardsim._game.deck import Deck, deck_from_data, deck_to_data
-from cardsim._game.rules import Rules, with_switches
+from cardsim._game.rules import Rules, describe_rules, with_switches
 from cardsim._running.plan import Plan
 from cardsim._running.play.table import Chunk
 from cardsim._running.positions.position import Position
@@ -57,10 +57,19 @@ class Record(Result):
         """Only a line, since a story can have thousands."""
         return [f"<Record of game {self.game}: scores {self.scores}, winners {self.winners}>"]
 
+    def _title(self, seed: int | None = None) -> str:
+        title = said("story.a_game", "A game")
+        if self.game is not None:
+            title = said("story.game", "Game {number}", number=self.game)
+        if seed is not None:
+            title = said("story.of_seed", "{game} of seed {seed}", game=title, seed=seed)
+        return f"{title}: {self.deck.name}, {describe_rules(self.rules)}"
+
+    def _at_start(self) -> WatchedGame:
+        return WatchedGame(self.deck, self.rules, self.players)
+
     def _teller(self, viewer: int | None = None) -> Teller:
-        teller = Teller(self.deck, self.rules, self.players, viewer)
-        teller.introduce(self.game, self.seed, self.strategies)
-        return teller
+        return Teller(self._at_start(), self._title(self.seed), self.strategies, viewer)
 
     def position(self, decision: int) -> Position:
         """The game at one of its decisions, counted from 0, as the player to move saw it."""
@@ -78,7 +87,7 @@ class Record(Result):
         )
 
     def _positions(self) -> Iterator[Position]:
-        game = WatchedGame(self.deck, self.rules, self.players)
+        game = self._at_start()
         for move in game.follow(self.events):
             yield Position._of(game, game.action_of(move))._in_language(self._language)
 
@@ -271,16 +280,9 @@ def _parse(place: Message, data: dict[str, Any], deck: Deck | None) -> Record:
             "{place} does not hold its deck. Give the deck with {deck=}.",
             place=place,
         )
-    names = data.get("strategies")
+    names: Any = data.get("strategies")
     has_names = isinstance(names, list) and len(names) == data["players"]
-    return Record(
-        deck=deck,
-        rules=rules,
-        players=data["players"],
-        events=data["events"],
-        scores=data["scores"],
-        winners=data["winners"],
-        game=data.get("game"),
-        seed=data.get("seed"),
-        strategies=[str(name) for name in data["strategies"]] if has_names else None,
-    )
+    fields: dict[str, Any] = {
+        key: data.get(key) for key in ("players", "events", "scores", "winners", "game", "seed")
+    }
+    return Record(deck, rules, **fields, strategies=list(map(str, names)) if has_names else None)

@@ -8,8 +8,7 @@ from cardsim._common.messages import Message, said
 from cardsim._common.text import printable
 from cardsim._engine.scalar.events import Event
 from cardsim._engine.scalar.stepping import WatchedGame
-from cardsim._game.deck import Deck, card_labels
-from cardsim._game.rules import Rules, describe_rules
+from cardsim._game.deck import card_labels
 
 
 class Teller:
@@ -18,20 +17,14 @@ class Teller:
     _log_position = _round = _attribute = _pot_size = _lines_until_viewer_lost = 0
     _hands_are_due = _tie_is_told = _full_game_is_told = False
 
-    def __init__(self, deck: Deck, rules: Rules, players: int, viewer: int | None) -> None:
-        self.game = WatchedGame(deck, rules, players)
-        self._deck, self._viewer, self._labels = deck, viewer, card_labels(deck)
+    def __init__(
+        self, game: WatchedGame, title: str, names: list[str] | None, viewer: int | None
+    ) -> None:
+        self.game, self._names, self._viewer = game, names, viewer
+        self._deck, self._labels = game.setup.deck, card_labels(game.setup.deck)
         self._due: list[Event] = []  # The win that the engine has made and the record must show.
         self._viewer_drew: list[int] = []
-
-    def introduce(self, number: int | None, seed: int | None, names: list[str] | None) -> None:
-        self._names = names
-        title = said("story.a_game", "A game")
-        if number is not None:
-            title = said("story.game", "Game {number}", number=number)
-        if seed is not None:
-            title = said("story.of_seed", "{game} of seed {seed}", game=title, seed=seed)
-        self._lines = [f"{title}: {self._deck.name}, {describe_rules(self.game.setup.rules)}"]
+        self._lines = [title]
         self._lines += [
             self._about(
                 seat,

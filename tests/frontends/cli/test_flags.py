@@ -5,7 +5,7 @@ import dataclasses
 import pytest
 
 from cardsim._deck_io.reading.choices import Choices
-from cardsim._frontends.cli.command import READING_FLAGS
+from cardsim._frontends.cli.parsing import READING_FLAGS
 from tests.support import cli
 
 

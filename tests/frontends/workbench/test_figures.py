@@ -181,7 +181,7 @@ def test_the_page_of_a_game_names_no_card_that_is_hidden(opened, monkeypatch):
     assert looks > 1
     assert "The game is over" in answer["text"]
     opened.headers = {"Accept-Language": "uk"}
-    monkeypatch.setattr("cardsim._research.positions.review._MOST_WORLDS", 50)
+    monkeypatch.setattr("cardsim._research.positions.evaluation._MOST_WORLDS", 50)
     opened.act("play", "review")
     page = opened.settled("play")["html"]
     assert "Везіння" in page

@@ -9,8 +9,8 @@ import pytest
 
 import cardsim
 from cardsim._research.tournaments.job import BLOCKS
+from cardsim._research.tournaments.ratings import Evidence
 from cardsim._research.tournaments.result import Schedule, Scoreboard
-from cardsim._research.tournaments.sequential import Evidence
 from cardsim._running.plan import Entrant
 
 DECK = cardsim.sample_deck()

@@ -41,7 +41,7 @@ def test_plots_show_names_as_typed(awkward, draw):
     assert draw(awkward, ax) is ax
     figure.savefig(io.BytesIO(), format="png", dpi=30)
     assert r"$\oops$" in [label.get_text() for label in ax.get_yticklabels()]
-    with pytest.raises(cardsim.InputError, match="must be a tournament"):
+    with pytest.raises(cardsim.InputError, match="tournament returns, not a str"):
         draw("results")
 
 
