@@ -13,7 +13,7 @@ from cardsim._engine.compiling.jit import Kernel, cache_file
 from cardsim._engine.scalar import card_stats, decisions, driver, stepping
 from cardsim._engine.scalar.setups import GameSetup
 from cardsim._engine.search import determinize, starts
-from cardsim._measure import card_sums
+from cardsim._measure import counting
 from cardsim._running.plan import make_plan
 from cardsim._running.play.lane_table import lane_table
 from cardsim._strategies.builtin.network import chances, searching
@@ -39,7 +39,7 @@ def scalar_engine():
         kernel.load()
     load_strategies("random", "greedy", "tactician", "thrifty", "child", "counter", "learned")
     load_strategies("ismcts")
-    load_kernels(card_sums)
+    load_kernels(counting)
 
 
 def network_and_lanes():

@@ -14,7 +14,6 @@ from cardsim._running.plan import Settings
 BEFORE, AFTER = Message("column.before", "Before"), Message("column.after", "After")
 MEASURE = Message("column.measure", "Measure")
 _MOST_CARDS_CHARTED = 8
-_MANY_UNCLEAR = 0.25
 
 
 def page_title(plan: Settings) -> Message:
@@ -26,48 +25,18 @@ def first_screen(verdict: Message, before: DeckVerdicts, after: DeckVerdicts) ->
         card_map(_count_of_uneven(side, verdicts), verdicts, before.deck.elements)
         for side, verdicts in ((BEFORE, before), (AFTER, after))
     ]
-    headline = sentences(verdict, _change_in_uneven(before, after))
-    blocks = [Section([headline], "verdict change"), Section(maps, "overview sides")]
+    blocks = [Section([verdict], "verdict change"), Section(maps, "overview sides")]
     return Section(blocks, anchor="glance")
 
 
-def _unclear(verdicts: DeckVerdicts) -> int:
-    return sum(row.standing == "unclear" for row in verdicts.cards)
-
-
 def _count_of_uneven(side: Message, verdicts: DeckVerdicts) -> Message:
-    count, unclear = len(uneven(verdicts.cards)), _unclear(verdicts)
-    faults = Message(
-        "page.none_uneven", "{side}: no card is shown to be too strong or too weak.", side=side
-    )
-    if count:
-        faults = Message(
-            "page.side_map",
-            "{side}: {count} card is too strong or too weak.",
-            "{side}: {count} cards are too strong or too weak.",
-            side=side,
-            count=count,
-        )
-    doubts = Message(
-        "page.side_unclear", "{count} is unclear.", "{count} are unclear.", count=unclear
-    )
-    return sentences(faults, doubts if unclear else None)
-
-
-def _change_in_uneven(before: DeckVerdicts, after: DeckVerdicts) -> Message | None:
-    if any(_unclear(side) > _MANY_UNCLEAR * len(side.cards) for side in (before, after)):
-        return Message(
-            "page.too_few_games",
-            "The games are too few to say how many cards are too strong or too weak.",
-        )
-    old, new = len(uneven(before.cards)), len(uneven(after.cards))
-    if old == new:
-        return None
     return Message(
-        "report.fewer_uneven",
-        "The number of cards that are too strong or too weak goes from {before} to {after}.",
-        before=old,
-        after=new,
+        "page.side_map",
+        "{side}: {count} card is surely too strong or too weak. Unclear: {unclear}.",
+        "{side}: {count} cards are surely too strong or too weak. Unclear: {unclear}.",
+        side=side,
+        count=len(uneven(verdicts.cards)),
+        unclear=sum(row.standing == "unclear" for row in verdicts.cards),
     )
 
 

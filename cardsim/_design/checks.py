@@ -9,8 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from cardsim._common.messages import Message
 from cardsim._design.balance.allowed_edits import broken_rules
 from cardsim._design.effects.verdicts import DeckVerdicts, EffectRow, uneven, verdict_on
-from cardsim._design.goal_words import words_for
-from cardsim._design.phrases import own_goals, players_listed
+from cardsim._design.phrases import own_goals, players_listed, words_for
 from cardsim._document.pictures import Check
 from cardsim._game.deck import Deck, intent_of
 from cardsim._measure.goals import ENOUGH_ROUNDS, WORST_FIRST, Goal, goals_for, worst
@@ -70,16 +69,15 @@ def _of_cards(runs: Sequence[DeckVerdicts]) -> NamedChecks:
 def _evenness(label: Message, topic: str, tables: Mapping[int, Sequence[EffectRow]]) -> Check:
     """At the first table with the worst verdict."""
     players = min(tables, key=lambda size: WORST_FIRST.index(verdict_on(tables[size])))
-    now = Message("report.now_at", "(with {players} players)", players=players)
-    if faulty := uneven(tables[players]):
-        now = Message(
-            "report.now_uneven",
-            "({count} is not, with {players} players)",
-            "({count} are not, with {players} players)",
-            count=len(faulty),
-            players=players,
-        )
-    return Check(label, verdict_on(tables[players]), topic, now)
+    faulty = uneven(tables[players])
+    now = Message(
+        "report.now_uneven",
+        "({count} is not, with {players} players)",
+        "({count} are not, with {players} players)",
+        count=len(faulty),
+        players=players,
+    )
+    return Check(label, verdict_on(tables[players]), topic, now if faulty else None)
 
 
 def _of_play(deck: Deck, trials: Trials) -> NamedChecks:

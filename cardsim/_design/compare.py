@@ -13,7 +13,7 @@ from cardsim._design import before_after, tables
 from cardsim._design.differences import differences, paired
 from cardsim._design.effects.verdicts import DeckVerdicts
 from cardsim._design.settings import note_idle_switches, with_changes
-from cardsim._document.blocks import Block, Findings, Item, Row, Section, Table
+from cardsim._document.blocks import Block, Findings, Item, Section, Table
 from cardsim._document.html import as_page, checked_page_path
 from cardsim._document.result import Result, frame, plain_data, with_codes
 from cardsim._game.rules import Rules
@@ -55,7 +55,12 @@ class Comparison(Result):
             )
             for place, twin in pairs.items()
         }
-        self._edits = {pair[0]: list(differences(old, new, pair)) for pair in pairs.items()}
+        self._edits = [
+            (old.labels[pair[0]], edit)
+            for pair in pairs.items()
+            for edit in differences(old, new, pair)
+        ]
+        self._edited = {label for label, _ in self._edits}
         kept = set(pairs.values())
         self._removed = [label for place, label in enumerate(old.labels) if place not in pairs]
         self._added = [label for place, label in enumerate(new.labels) if place not in kept]
@@ -106,16 +111,12 @@ class Comparison(Result):
                     {
                         "name": distinct.cards[place].name,
                         **change.data(),
-                        "edited": bool(self._edits[place]),
+                        "edited": distinct.labels[place] in self._edited,
                         "label": distinct.labels[place],
                     }
                     for place, change in self._cards.items()
                 ],
-                "edits": [
-                    {"label": distinct.labels[place], **edit.data()}
-                    for place, edits in self._edits.items()
-                    for edit in edits
-                ],
+                "edits": [{"label": label, **edit.data()} for label, edit in self._edits],
             }
         )
 
@@ -133,10 +134,12 @@ class Comparison(Result):
         if items:
             changes = [item.headline for item in items]
             verdict = Message("compare.verdict", "What changes: {changes:and 3}.", changes=changes)
+        card = Message("column.card", "Card")
+        edits = [{card: label, **edit.cells()} for label, edit in self._edits]
         return [
             before_after.first_screen(verdict, *map(DeckVerdicts, (self._before, self._after))),
             self._heading(),
-            Section([self._edit_table()]),
+            Section([Table(edits, Message("page.edits", "The edits"))]),
             Findings(headline, "note", items) if items else headline,
             before_after.change_table(self._changes.values()),
             self._card_table(),
@@ -156,13 +159,12 @@ class Comparison(Result):
             Message(
                 "compare.edit",
                 "{card}.{attribute} {old} to {new}",
-                card=self._cards[place].metric.label,
+                card=label,
                 attribute=edit.part_name,
                 old=edit.old,
                 new=edit.new,
             )
-            for place, card_edits in self._edits.items()
-            for edit in card_edits
+            for label, edit in self._edits
         ]
         if edits:
             lines.append(Message("compare.edited", "Edited in B: {edits:and 11}", edits=edits))
@@ -172,17 +174,11 @@ class Comparison(Result):
             if cards
         ]
 
-    def _edit_table(self) -> Table:
-        rows: list[Row] = [
-            {Message("column.card", "Card"): self._cards[place].metric.label, **edit.cells()}
-            for place, edits in self._edits.items()
-            for edit in edits
-        ]
-        return Table(rows, Message("page.edits", "The edits"))
-
     def _card_table(self) -> list[Block]:
         shown = before_after.largest_first(
-            change for place, change in self._cards.items() if self._edits[place] or change.is_sure
+            change
+            for change in self._cards.values()
+            if change.metric.name in self._edited or change.is_sure
         )
         heading = Message("column.cards_effect", "Card's effect")
         if len(shown) > _MOST_CARDS_SHOWN:

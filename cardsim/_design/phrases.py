@@ -1,20 +1,25 @@
-"""Sentences about tables, rules and goals that several tools say."""
+"""Sentences about tables, rules and goals, and about what a change does to the goals."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from cardsim._common.formatting import Quantity, Unit
 from cardsim._common.messages import Message, sentences
 from cardsim._game.deck import intent_of
 from cardsim._game.intent import Intent, Span
 from cardsim._game.rules import SWITCHES, Rules, game_named, meaning
+from cardsim._measure import metrics
+from cardsim._measure.goals import Goal
+from cardsim._measure.trials import Trial, Trials
 from cardsim._running.plan import Settings
 
 # By the word that JSON holds, which is always English.
 VERDICT_WORDS = {
     "strong": Message("verdict.strong", "strong"),
     "weak": Message("verdict.weak", "weak"),
-    "fine": Message("verdict.fine", "fine"),
     "unclear": Message("verdict.unclear", "unclear"),
+    "fine": Message("verdict.fine", "fine"),
     "exempt": Message("page.exempt", "meant to stand out"),
     "flat": Message("verdict.flat", "flat"),
     "ties often": Message("verdict.ties_often", "ties often"),
@@ -31,6 +36,9 @@ ABOUT_FIGURES = Message(
     "The range beside a figure is its 95% interval: how far chance could have moved it. A point "
     "is one game in a hundred.",
 )
+
+# A side effect is worth telling if it is surely this part of the figure, and half a point.
+_NOTABLE_PART, _NOTABLE_SHARE = 0.1, 0.005
 
 
 def players_listed(sizes: Iterable[int]) -> Message:
@@ -156,3 +164,192 @@ def _amount(span: Span, unit: Unit = "count") -> Message:
     if low == high:
         return Message("report.one_amount", "{low:plain}", low=low)
     return Message("report.span", "{low:plain} to {high:plain}", low=low, high=high)
+
+
+class GoalWords(NamedTuple):
+    topic: str  # The section of a report that holds its evidence.
+    what: Message  # The figure, as the subject of a sentence.
+    check: Message  # What is so if the goal is met.
+    too_low: Message | None = None  # These three are a report's headlines.
+    too_high: Message | None = None
+    fine: Message | None = None
+    amount: Message = Message("report.amount", "{figure} {interval}")
+
+
+_AVERAGE_GAME = Message("report.average_game", "the average game")
+_WORDS = {
+    "seat_gap": GoalWords(
+        "seats",
+        Message("report.seat_gap", "the gap between the best and worst seats"),
+        Message("report.check_seats", "all seats are equal"),
+        too_high=Message("report.unfair_seats", "Some seats win more than others with {tables}."),
+        fine=Message("report.fair_seats", "The seats are close to fair with {tables}."),
+        amount=Message("report.amount_of_fair_share", "{figure} of a fair share {interval}"),
+    ),
+    "skill_lead": GoalWords(
+        "skill",
+        Message("report.skill_lead", "a skilled player's lead over a fair share"),
+        Message("report.check_skill", "skill pays"),
+        too_low=Message("report.luck_decides", "Luck decides nearly everything with {tables}."),
+        fine=Message("report.skill_pays", "Skill pays with {tables}."),
+        amount=Message("report.amount_in_points", "{figure} points {interval}"),
+    ),
+    "child_wins": GoalWords(
+        "skill",
+        Message("report.child_share", "the share of games in which a child beats an adult"),
+        Message("report.check_child", "a child can win"),
+        Message("report.child_loses", "A child wins less often than you want with {tables}."),
+        Message("report.child_wins", "A child wins more often than you want with {tables}."),
+        Message("report.child_as_wanted", "A child wins as often as you want with {tables}."),
+    ),
+    "rounds": GoalWords(
+        "length",
+        _AVERAGE_GAME,
+        Message("report.check_rounds", "the game lasts more than a few rounds"),
+        too_low=Message("report.too_short", "The game is over in a few rounds with {tables}."),
+        amount=Message("report.amount_in_rounds", "{figure} rounds {interval}"),
+    ),
+    "minutes": GoalWords(
+        "length",
+        _AVERAGE_GAME,
+        Message("report.check_minutes", "the game takes under an hour"),
+        too_high=Message("report.too_long", "The {game} takes over an hour with {tables}."),
+        fine=Message("report.not_too_long", "The {game} averages under an hour with {tables}."),
+        amount=Message("report.amount_in_minutes", "{figure} minutes {interval}"),
+    ),
+    "unfinished": GoalWords(
+        "length",
+        Message("report.unfinished_share", "the share of unfinished games"),
+        Message("report.check_finished", "games come to an end"),
+        too_high=Message(
+            "report.games_do_not_finish", "Some full games do not finish with {tables}."
+        ),
+    ),
+    "tied_rounds": GoalWords(
+        "ties",
+        Message("report.tie_share", "the share of tied rounds"),
+        Message("report.check_ties", "rounds seldom tie"),
+        too_high=Message("report.many_ties", "Rounds often tie with {tables}."),
+        fine=Message("report.few_ties", "Rounds do not tie too often with {tables}."),
+    ),
+    "drawn_games": GoalWords(
+        "ties",
+        Message("report.draw_share", "the share of drawn games"),
+        Message("report.check_draws", "games are seldom drawn"),
+        too_high=Message("report.many_draws", "Games are often drawn with {tables}."),
+        fine=Message("report.few_draws", "Drawn games are not too common with {tables}."),
+    ),
+    "comebacks": GoalWords(
+        "comebacks",
+        Message("report.comeback_share", "the share of comebacks from halfway"),
+        Message("report.check_comebacks", "a player who is behind can still win"),
+        too_low=Message("report.few_comebacks", "Comebacks are rare with {tables}."),
+        fine=Message("report.comebacks_happen", "Comebacks happen with {tables}."),
+    ),
+}
+_OWN_MINUTES = _WORDS["minutes"]._replace(
+    too_low=Message(
+        "report.shorter_than_goal", "The {game} is shorter than you want with {tables}."
+    ),
+    too_high=Message(
+        "report.longer_than_goal", "The {game} is longer than you want with {tables}."
+    ),
+    fine=Message("report.length_as_wanted", "The {game} is as long as you want with {tables}."),
+)
+
+
+def words_for(goal: Goal) -> GoalWords:
+    if goal.is_own and goal.metric is metrics.MINUTES:
+        return _OWN_MINUTES
+    return _WORDS[goal.metric.name]
+
+
+def amount_at(goal: Goal, trial: Trial, with_interval: bool = False) -> Message:
+    figure = goal.metric.brief(trial)
+    interval = Message("report.interval", "({figure:interval})", figure=figure)
+    return words_for(goal).amount.with_values(
+        figure=figure, interval=interval if with_interval else None
+    )
+
+
+def past(goal: Goal, end: float) -> Message:
+    """What is so if the figure lies beyond this end of the goal."""
+    words, figure = words_for(goal), f"{Quantity.exactly(end, goal.metric.unit):plain}"
+    limit = words.amount.with_values(figure=figure, interval=None)
+    if end == goal.high:
+        return Message("report.is_over", "{what} is over {limit}", what=words.what, limit=limit)
+    return Message("report.is_under", "{what} is under {limit}", what=words.what, limit=limit)
+
+
+def too_close_to_call(goal: Goal, end: float, sizes: list[int]) -> Message:
+    return Message(
+        "report.too_close_to_call",
+        "With {tables}, it is too close to call whether {condition}.",
+        tables=players_listed(sizes),
+        condition=past(goal, end),
+    )
+
+
+def describe_move(goal: Goal, before: Trial, after: Trial) -> Message:
+    wording = Message(
+        "report.moves", "With {players} players, {what} goes from {before} to {after}."
+    )
+    if _is_newly_missed(goal, before, after):
+        wording = Message(
+            "report.moves_past_limit",
+            "With {players} players, {what} goes from {before} to {after}, which is past its "
+            "limit.",
+        )
+    return wording.with_values(
+        players=after.plan.players,
+        what=words_for(goal).what,
+        before=amount_at(goal, before),
+        after=amount_at(goal, after),
+    )
+
+
+def _is_newly_missed(goal: Goal, before: Trial, after: Trial) -> bool:
+    return goal.verdict(after) == "missed" != goal.verdict(before)
+
+
+class _SideEffect(NamedTuple):
+    is_newly_missed: bool
+    size: float  # As a multiple of a change that is worth telling.
+    sentence: Message
+
+
+def side_effects(
+    before: Trials, after: Trials, goals: Sequence[Goal], aims: Collection[Goal] = ()
+) -> Message:
+    """For each goal, its biggest change for the worse. `aims` are named only if newly missed."""
+    biggest = []
+    for goal in goals:
+        effects = []
+        for players in sorted(before.keys() & after.keys()):
+            old, new = before[players], after[players]
+            size, is_missed = _worsening(goal, old, new), _is_newly_missed(goal, old, new)
+            # The minutes already tell of a change in rounds.
+            is_notable = size > 1 and goal not in aims and goal.metric is not metrics.ROUNDS
+            if is_missed or is_notable:
+                effects.append(_SideEffect(is_missed, size, describe_move(goal, old, new)))
+        biggest += sorted(effects, key=_importance)[-1:]
+    if not biggest:
+        return Message(
+            "report.no_side_effects",
+            "Length, seats, skill, ties and comebacks get no worse to speak of.",
+        )
+    biggest.sort(key=_importance, reverse=True)
+    effects_told = sentences(*(effect.sentence for effect in biggest))
+    return Message("report.side_effects", "Side effects: {effects}", effects=effects_told)
+
+
+def _importance(effect: _SideEffect) -> tuple[bool, float]:
+    return effect.is_newly_missed, effect.size
+
+
+def _worsening(goal: Goal, before: Trial, after: Trial) -> float:
+    """The least by which the figure moves the wrong way, which for length is either way."""
+    old, new = goal.metric.of(before), goal.metric.of(after)
+    rise = new.low - old.high if goal.high < math.inf else 0
+    fall = old.low - new.high if goal.low > -math.inf or goal.metric is metrics.MINUTES else 0
+    return max(rise, fall) / max(_NOTABLE_PART * abs(old.value), _NOTABLE_SHARE)

@@ -185,11 +185,14 @@ def with_changes(plan: Plan, changes: object) -> Plan:
     )
 
 
+def differs(switch: str, plans: Sequence[Plan]) -> bool:
+    return len({getattr(plan.rules, switch) for plan in plans}) > 1
+
+
 def note_idle_switches(plans: Sequence[Plan]) -> None:
     """A switch that differs among the plans, but acts in none, would pass for a harmless one."""
     for name, switch in SWITCHES.items():
-        differs = len({getattr(plan.rules, name) for plan in plans}) > 1
-        if differs and not any(switch.has_effect(plan.rules) for plan in plans):
+        if differs(name, plans) and not any(switch.has_effect(plan.rules) for plan in plans):
             notify(
                 Message(
                     "design.idle_switch",

@@ -1,18 +1,27 @@
-"""The tables at which a deck is studied: who sits there, for how many games, and playing them."""
+"""The tables at which a deck is studied: who sits there, for how many games, and playing them.
+
+Last come the sentences and commands by which a designer can tell a table, and repeat it.
+"""
 
 import dataclasses
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import TypeVar
 
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message
+from cardsim._common.text import shell_command
 from cardsim._deck_io.loading import DeckLike, open_deck
 from cardsim._deck_io.reading.reader import Reading
 from cardsim._game.deck import Deck, intent_of, with_intent
 from cardsim._game.intent import Intent
 from cardsim._game.rules import (
+    MAX_PLAYERS,
+    MIN_PLAYERS,
     Rules,
     RulesLike,
+    overrides_between,
     table_size,
     with_switches,
 )
@@ -28,6 +37,7 @@ from cardsim._running.plan import (
     cost_of,
     is_capped,
     make_plan,
+    rule_flags,
 )
 from cardsim._running.runner import Runner
 from cardsim._strategies.lookup import Lineup, StrategyLike, as_lineup
@@ -246,3 +256,48 @@ def settings_data(plan: Settings, games: int) -> dict[str, object]:
         "deck": {"name": plan.deck.name, "cards": len(plan.deck)},
         "rules": dict(vars(plan.rules)),
     }
+
+
+def first_stem(plan: Plan) -> str:
+    """For the names of files that are about this deck, without what earlier advice added."""
+    stem = Path(plan.deck.name).stem if plan.deck_flags else plan.deck.name
+    stem = re.sub(r"[^\w-]", "-", stem).lstrip("-")
+    return re.split("-balanced|-rules", stem)[0] or "deck"
+
+
+def named_strategies(plan: Plan) -> list[str]:
+    """Without the repeats that only fill the last seats."""
+    names = plan.names
+    while len(names) > 1 and names[-1] == names[-2]:
+        names.pop()
+    return names
+
+
+def command(
+    verb: str,
+    plan: Plan,
+    *more: str,
+    rules: Mapping[int, Rules] | None = None,
+    deck_flags: Sequence[str] | None = None,
+) -> str | None:
+    """None if the deck or a strategy was made in Python. Defaults are left unsaid.
+
+    `rules`, by the number of players, and `deck_flags` take the place of the plan's own.
+    """
+    if plan.flags() is None:
+        return None
+    words = ["cardsim", verb, *(deck_flags or plan.deck_flags or ())]
+    if named_strategies(plan) != [JUDGE]:
+        words += ["--strategies", ",".join(named_strategies(plan))]
+    if rules is None:
+        rules = {size: plan.rules_for(size) for size in range(MIN_PLAYERS, MAX_PLAYERS + 1)}
+    words += flags_for(plan, rules)
+    if plan.seed:
+        words += ["--seed", str(plan.seed)]
+    return shell_command([*words, *more])
+
+
+def flags_for(plan: Plan, rules: Mapping[int, Rules]) -> list[str]:
+    """Those that turn the deck's house rules into these, which are by the number of players."""
+    house = {players: plan.deck._rules_for(players) for players in rules}
+    return rule_flags(overrides_between(house, rules).settings)

@@ -56,11 +56,10 @@ class Chart(NamedTuple):
     lines: Sequence[float] = ()  # Values to compare with, such as the fair share.
     key: Message | None = None  # What the lines are.
     sides: Sequence[Words] = ()  # With these names, each mark's figure and its other are shown.
-    span: Sequence[float] = (0,)  # Values that the axis must take in.
 
     @property
     def axis(self) -> Axis:
-        ends = [*self.lines, *self.span]
+        ends = [0, *self.lines]
         for mark in self.marks:
             for figure in (mark.figure, mark.other):
                 if figure and math.isfinite(figure.value):

@@ -1,22 +1,30 @@
-"""Boiling a chunk of games down to totals, where it was played."""
+"""Boiling a chunk of games down to totals, where it was played.
+
+What the cards did is summed by a kernel, since NumPy would take longer than the games themselves.
+"""
 
 import functools
 from collections.abc import Iterable
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cardsim._engine.scalar.state import CHECKPOINTS, NOBODY
-from cardsim._measure.card_sums import add_card_sums
+from cardsim._engine.compiling import Array, Int16s, Kernel, Struct, address, compiled, filled
+from cardsim._engine.scalar.state import CHECKPOINTS, NOBODY, as_card_stats, as_details
+from cardsim._game.distinct_cards import DistinctCards
+from cardsim._game.rules import MAX_HAND_SIZE
 from cardsim._measure.metrics import DRAWN_GAMES, METRICS, TIED_ROUNDS, UNFINISHED, Metric
 from cardsim._measure.rows import WIN, Rows, rows_of, wins_by_seat, wins_by_strategy
-from cardsim._measure.totals import Count, Totals, histogram
+from cardsim._measure.totals import BLOCKS, Count, Totals, by_deal, histogram
 from cardsim._running.plan import Plan, Settings
 from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work
 
 # What a table's games are watched for. The first is the quickest.
 Watched = Literal["endings", "comebacks", "cards"]
+
+_RATIO_FIELDS = 6
 
 
 def run_totals(rows: Rows, games_per_deal: int) -> Totals:
@@ -74,3 +82,139 @@ def _comebacks(rows: Rows) -> list[Count]:
         else:
             counts.append(Count(games[:0], games[:0]))
     return counts
+
+
+class _Job(Struct):
+    games: int
+    games_per_deal: int
+    first_deal: int
+    players: int
+    hand_size: int
+    attributes: int
+    elements: int
+    details: int
+    details_size: int
+    game_stats: int
+    card_stats_size: int
+    distinct_of: Int16s  # By card number: the distinct card that it is a copy of.
+    element_of: Int16s
+    wins: Array[int]  # [players, deals]
+    stakes: Array[int]  # [deals]: the most that a seat could win.
+    # Room to work in, zeroed: a part and a whole for each distinct card, and then for each element.
+    in_deal: Array[int]
+    first_element: int
+    # The fields of a `Ratio`: for each distinct card and then each element; and for each attribute.
+    holders: Array[int]
+    ties: Array[int]
+    margins: Array[int]
+    blocks: Array[int]  # [block, card, 2]: wins and stakes.
+
+
+@Kernel
+def _sum_deals(job: _Job) -> None:
+    deals = -(-job.games // job.games_per_deal)
+    for deal in range(deals):
+        first = deal * job.games_per_deal
+        for attribute in range(job.attributes):
+            rounds = ties = contests = margins = 0
+            for game in range(first, min(first + job.games_per_deal, job.games)):
+                counts = as_details(job.details + game * job.details_size).by_attribute
+                rounds, ties = rounds + counts[2 * attribute], ties + counts[2 * attribute + 1]
+                counts = as_card_stats(job.game_stats + game * job.card_stats_size).by_attribute
+                contests += counts[2 * attribute]
+                margins += counts[2 * attribute + 1]
+            _add(job.ties + _RATIO_FIELDS * attribute, ties, rounds)
+            _add(job.margins + _RATIO_FIELDS * attribute, margins, contests)
+        opening = as_card_stats(job.game_stats + first * job.card_stats_size).opening
+        _add_holders(job, opening, deal, deals)
+
+
+@compiled
+def _add_holders(job: _Job, opening: Array[int], deal: int, deals: int) -> None:
+    """The wins of those who were dealt each distinct card and element."""
+    stake, in_deal, first_element = job.stakes[deal], job.in_deal, job.first_element
+    block = job.blocks + 2 * first_element * ((job.first_deal + deal) % BLOCKS)
+    for seat in range(job.players):
+        won = job.wins[seat * deals + deal]
+        for slot in range(job.hand_size):
+            card = job.distinct_of[opening[seat * MAX_HAND_SIZE + slot]]
+            _add_pair(in_deal, card, won, stake)
+            _add_pair(in_deal, first_element + job.element_of[card], won, stake)
+            _add_pair(block, card, won, stake)
+    has_few_elements = job.elements <= job.players * job.hand_size
+    for seat in range(job.players):
+        for slot in range(job.hand_size):
+            card = job.distinct_of[opening[seat * MAX_HAND_SIZE + slot]]
+            _close_deal(job, card)
+            if not has_few_elements:
+                _close_deal(job, first_element + job.element_of[card])
+    for element in range(job.elements if has_few_elements else 0):
+        _close_deal(job, first_element + element)
+
+
+@compiled
+def _add_pair(pairs: Array[int], index: int, part: int, whole: int) -> None:
+    pairs[2 * index] += part
+    pairs[2 * index + 1] += whole
+
+
+@compiled
+def _close_deal(job: _Job, group: int) -> None:
+    pair = job.in_deal + 2 * group
+    _add(job.holders + _RATIO_FIELDS * group, pair[0], pair[1])
+    pair[0] = pair[1] = 0
+
+
+@compiled
+def _add(ratio: Array[int], part: int, whole: int) -> None:
+    ratio[0] += whole != 0
+    ratio[1] += part
+    ratio[2] += whole
+    ratio[3] += part * part
+    ratio[4] += part * whole
+    ratio[5] += whole * whole
+
+
+def add_card_sums(totals: Totals, plan: Settings, chunk: Chunk, wins: NDArray[Any]) -> None:
+    """`wins` is [seats, games]."""
+    assert chunk.details is not None
+    assert chunk.game_stats is not None
+    distinct, deck = DistinctCards(plan.deck), plan.deck
+    groups = len(distinct) + len(deck.elements)
+    holders = np.zeros((groups, _RATIO_FIELDS), np.int64)
+    ties, margins = np.zeros((2, len(deck.attributes), _RATIO_FIELDS), np.int64)
+    by_block = np.zeros((BLOCKS, len(distinct), 2), np.int64)
+    wins = np.ascontiguousarray(by_deal(wins, plan.games_per_deal))
+    stakes = by_deal(np.full(totals.games, WIN), plan.games_per_deal)
+    in_deal = np.zeros((groups, 2), np.int64)
+    job = filled(
+        _Job,
+        games=len(chunk.outcomes),
+        games_per_deal=plan.games_per_deal,
+        first_deal=chunk.first_game // plan.games_per_deal,
+        players=plan.players,
+        hand_size=plan.rules.hand_size,
+        attributes=len(deck.attributes),
+        elements=len(deck.elements),
+        details=chunk.details,
+        details_size=chunk.details.itemsize,
+        game_stats=chunk.game_stats,
+        card_stats_size=chunk.game_stats.itemsize,
+        distinct_of=distinct.of_card,
+        element_of=distinct.elements,
+        wins=wins,
+        stakes=stakes,
+        in_deal=in_deal,
+        first_element=len(distinct),
+        holders=holders,
+        ties=ties,
+        margins=margins,
+        blocks=by_block,
+    )
+    _sum_deals(address(job))
+    totals.moments["cards"] = holders[: len(distinct)].astype(object)
+    totals.moments["elements"] = holders[len(distinct) :].astype(object)
+    totals.moments["ties"] = ties.astype(object)
+    totals.moments["margins"] = margins.astype(object)
+    totals.blocks["cards"] = by_block.transpose(1, 2, 0)
+    totals.others["uses"] = chunk.uses

@@ -13,11 +13,10 @@ from cardsim._common.formatting import BRIEF, Quantity, Unit
 from cardsim._common.messages import Message, Words
 from cardsim._game.deck import intent_of
 from cardsim._game.rules import Rules
-from cardsim._measure.cards import fair_share
 from cardsim._measure.estimates import UNKNOWN, Estimate, Ratio
 from cardsim._measure.rows import Rows
 from cardsim._measure.totals import Count
-from cardsim._measure.trials import JUDGE, Trial
+from cardsim._measure.trials import JUDGE, Trial, fair_share
 
 
 @dataclass(frozen=True)

@@ -101,14 +101,9 @@ class Totals:
 
     def to_data(self) -> dict[str, Any]:
         """For totals whose other sums are all arrays."""
-        groups: dict[str, Any] = {
-            "moments": self.moments,
-            "blocks": self.blocks,
-            "others": self.others,
-        }
         return vars(self) | {
-            group: {name: sums.tolist() for name, sums in arrays.items()}
-            for group, arrays in groups.items()
+            group: {name: sums.tolist() for name, sums in getattr(self, group).items()}
+            for group in ("moments", "blocks", "others")
         }
 
     @classmethod

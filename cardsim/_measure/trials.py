@@ -1,17 +1,145 @@
-"""A trial: one deck under one set of rules at one table, and the totals of its games."""
+"""A trial: one deck under one set of rules at one table, and the figures of its seats and cards.
+
+A card's effect is the win share of a player who was dealt it, less the fair share.
+"""
 
 import functools
+import itertools
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
+from numpy.typing import NDArray
+
+from cardsim._common.text import matching
 from cardsim._engine.scalar.state import CHECKPOINTS
-from cardsim._measure.cards import CardFigures, fair_share
-from cardsim._measure.estimates import Estimate, joint_z
+from cardsim._game.deck import Deck, intent_of
+from cardsim._game.distinct_cards import DistinctCards
+from cardsim._measure.estimates import UNKNOWN, Errors, Estimate, Floats, joint_z
 from cardsim._measure.totals import Totals
 from cardsim._running.plan import Plan
 
 # The strategy that stands for a skilled player.
 JUDGE = "tactician"
+
+
+def fair_share(totals: Totals) -> float:
+    """What each player would win if all were equal. An unfinished game is nobody's."""
+    return (1 - totals.ratio("unfinished").value) / len(totals.moments["seats"])
+
+
+def counted_cards(deck: Deck) -> NDArray[np.bool_]:
+    """For each distinct card: whether it is meant to be even, and not to stand out."""
+    distinct = DistinctCards(deck)
+    names = {*distinct.labels, *(card.name for card in distinct.cards)}
+    counted = np.ones(len(distinct), bool)
+    for name in intent_of(deck).legendary:
+        counted &= ~distinct.called(matching(name, names))
+    return counted
+
+
+class CardFigures:
+    """Lists and arrays have an entry for each distinct card, unless they say otherwise.
+
+    Cards that are meant to stand out are left out of every mean and spread.
+    """
+
+    def __init__(self, deck: Deck, totals: Totals) -> None:
+        self._totals, self.distinct = totals, DistinctCards(deck)
+        self.counted = counted_cards(deck)
+        deals, won, stakes, won_squares, products, stake_squares = (
+            totals.moments["cards"].astype(float).T
+        )
+        self._was_dealt, self._resolutions = deals > 0, 1 / np.maximum(deals, 1)
+        self._weights = self.distinct.copies * self.counted * self._was_dealt
+        self._errors = totals.block_errors("cards")
+
+        # The mean of all holders' wins is the fair share. A card that nobody was dealt is at 0.
+        fair, known_stakes = won.sum() / stakes.sum(), np.maximum(stakes, 1)
+        self.values: Floats = np.where(self._was_dealt, won / known_stakes - fair, 0)
+        scatter = won_squares - 2 * fair * products + fair * fair * stake_squares
+        self.noise: Floats = scatter / known_stakes**2  # The variance that chance gives each.
+
+        # Cards without a tier make a last one of their own.
+        tiers = self.distinct.tiers
+        self._in_tiers = _shares(np.equal.outer(range(len(deck.tiers) + 1), tiers) * self._weights)
+        self._tier_values = self.values - (self._in_tiers @ self.values)[tiers]
+        self._tier_errors = self._errors - (self._in_tiers @ self._errors)[tiers]
+
+    def effects(self, of: str = "cards", among: int = 1) -> list[Estimate]:
+        """Of "cards" or "elements". `among` is as for `Estimate.jointly`."""
+        fair, z = fair_share(self._totals), joint_z(among)
+        return [ratio.share(z).less(fair) for ratio in self._totals.ratios(of)]
+
+    @functools.cached_property
+    def against_tiers(self) -> list[Estimate]:
+        """Each card's effect less the mean of its tier."""
+        values = np.where(self._was_dealt, self._tier_values, math.nan).tolist()
+        errors = map(Errors, self._tier_errors, self._resolutions.tolist())
+        return list(map(Estimate.around, values, errors))
+
+    @functools.cached_property
+    def judged(self) -> list[Estimate]:
+        """What each card is judged by: against its tier, if the deck has tiers."""
+        return self.against_tiers if self.distinct.deck.tiers else self.effects()
+
+    @functools.cached_property
+    def elements_against_tiers(self) -> list[Estimate]:
+        """For each element, the mean of its cards'."""
+        members = np.equal.outer(range(len(self.distinct.deck.elements)), self.distinct.elements)
+        return [
+            self._weighted_sum(weights, self._tier_values, self._tier_errors)
+            for weights in _shares(members * self._weights)
+        ]
+
+    @functools.cached_property
+    def tiers(self) -> list[Estimate]:
+        """The mean effect of each tier, weakest first."""
+        return [
+            self._weighted_sum(weights, self.values, self._errors)
+            for weights in self._in_tiers[:-1]
+        ]
+
+    @functools.cached_property
+    def tier_gaps(self) -> dict[tuple[str, str], Estimate]:
+        """How far each tier is above the one before, by the names of the two."""
+        names = self.distinct.deck.tiers
+        measured = [tier for tier in range(len(names)) if self._in_tiers[tier].any()]
+        return {
+            (names[lower], names[higher]): self._weighted_sum(
+                self._in_tiers[higher] - self._in_tiers[lower], self.values, self._errors
+            )
+            for lower, higher in itertools.pairwise(measured)
+        }
+
+    @functools.cached_property
+    def spread(self) -> Estimate:
+        """The standard deviation of the cards' true effects: what chance adds is taken out."""
+        weights = _shares(self._weights)
+        return self._spread(self.values - weights @ self.values, weights)
+
+    @functools.cached_property
+    def tier_spread(self) -> Estimate:
+        """The same within tiers. Without tiers, it is the spread."""
+        return self._spread(self._tier_values, self._in_tiers.sum(axis=0))
+
+    def _weighted_sum(self, weights: Floats, values: Floats, errors: Floats) -> Estimate:
+        value = float(weights @ values) if weights.any() else UNKNOWN.value
+        return Estimate.around(value, Errors(weights @ errors, 1 / self._totals.games))
+
+    def _spread(self, deviations: Floats, parts_in_mean: Floats) -> Estimate:
+        weights, games = _shares(self._weights), self._totals.games
+        square = float(weights @ (deviations**2 - self.noise * (1 - parts_in_mean)))
+        value = math.sqrt(max(square, 0))
+        errors = Errors(2 * (weights * deviations) @ self._errors, (2 * value + 1 / games) / games)
+        low = math.sqrt(max(square - errors.margin(), 0))
+        return Estimate(value, low, math.sqrt(value**2 + errors.margin()), errors, is_root=True)
+
+
+def _shares(weights: Floats) -> Floats:
+    """Whole-number weights, scaled to add up to 1 along the last axis unless all are 0."""
+    return np.asarray(weights / np.maximum(weights.sum(axis=-1, keepdims=True), 1))
 
 
 @dataclass(frozen=True)

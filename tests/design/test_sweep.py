@@ -96,7 +96,7 @@ def test_one_measure_is_drawn_on_the_axes_given(swept):
     assert cardsim.plots.sweep(swept, measure="tied_rounds", ax=ax) is ax
     assert figure.axes == [ax]
     figure.savefig(io.BytesIO())
-    assert [text.get_text() for text in ax.get_legend().texts] == ["laps=many", "laps=one"]
+    assert [text.get_text() for text in ax.get_legend().texts] == ["many", "one"]
     rows = swept.table().query("measure == 'tied_rounds'").sort_values("players")
     for drawn, (_, line) in zip(ax.containers, rows.groupby("laps"), strict=True):
         assert drawn[0].get_xdata().tolist() == [2, 3, 4]
@@ -141,7 +141,7 @@ def test_a_sweep_stored_by_an_earlier_release_is_redrawn(folder, stored):
     shutil.copytree(ROOT / "tests/design" / stored, "old")
     assert cli("plot", "old").code == 0
     drawn = Path("old/plots/sweep.png").read_text(encoding="utf-8").replace("\n", " ")
-    assert all(text in drawn for text in ("Win share of greedy", "at 5 seconds", "laps=one"))
+    assert all(text in drawn for text in ("Win share of greedy", "at 5 seconds", "laps", "many"))
 
 
 def test_an_unfinished_sweep_is_not_redrawn(folder):

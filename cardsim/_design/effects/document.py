@@ -22,7 +22,7 @@ from cardsim._measure.estimates import Estimate
 from cardsim._measure.metrics import UNFINISHED
 from cardsim._running.plan import describe_deck
 
-CARD, CARDS = Message("column.card", "Card"), Message("column.cards", "Cards")
+CARDS = Message("column.cards", "Cards")
 ELEMENT, TIER = Message("column.element", "Element"), Message("column.tier", "Tier")
 EFFECT = Message("column.effect", "Effect")
 TIER_KEY = Message(
@@ -34,25 +34,10 @@ _INTERVAL, _VERDICT = (
     Message("column.interval", "95% interval"),
     Message("column.verdict", "Verdict"),
 )
-_COUNTS = {
-    "strong": Message("cards.number_strong", "{count} strong"),
-    "weak": Message("cards.number_weak", "{count} weak"),
-    "unclear": Message("cards.number_unclear", "{count} unclear"),
-    "fine": Message("cards.number_fine", "{count} fine"),
-    "exempt": Message("cards.number_exempt", "{count} meant to stand out"),
-}
-_EXPLAINED = {
-    "strong": Message("cards.strong", "{name} is strong. {reason:sentences}"),
-    "weak": Message("cards.weak", "{name} is weak. {reason:sentences}"),
-}
-_EXPLAINED_IN_TIER = {
-    "strong": Message(
-        "cards.strong_for_tier", "{name} is strong for its tier, {tier}. {reason:sentences}"
-    ),
-    "weak": Message(
-        "cards.weak_for_tier", "{name} is weak for its tier, {tier}. {reason:sentences}"
-    ),
-}
+_EXPLAINED = Message("cards.explained", "{name} is {verdict}. {reason:sentences}")
+_EXPLAINED_IN_TIER = Message(
+    "cards.explained_in_tier", "{name} is {verdict} for its tier, {tier}. {reason:sentences}"
+)
 
 
 def document(verdicts: DeckVerdicts) -> list[Block]:
@@ -64,8 +49,7 @@ def document(verdicts: DeckVerdicts) -> list[Block]:
     if len(verdicts.elements) < len(verdicts.cards):
         elements: list[Row] = [
             {
-                ELEMENT: row.label,
-                CARDS: row.copies,
+                **naming_cells(row),
                 **_judged_cells(row),
                 Message("column.high_in", "High in"): ", ".join(row.high_in[:3]),
             }
@@ -115,7 +99,9 @@ def findings(verdicts: DeckVerdicts) -> list[Message]:
     overview = overview.with_values(
         count=len(verdicts.cards),
         counts=[
-            words.with_values(count=counts[name]) for name, words in _COUNTS.items() if counts[name]
+            Message("cards.number_of", "{count} {verdict}", count=counts[name], verdict=words)
+            for name, words in VERDICT_WORDS.items()
+            if counts[name]
         ],
         tolerance=Quantity.exactly(verdicts.tolerance, "points"),
     )
@@ -197,11 +183,18 @@ def _whole_percent(share: float) -> Quantity | None:
     return Quantity.exactly(share, "share", 0) if math.isfinite(share) else None
 
 
-def _card_cells(row: CardRow) -> Row:
+def naming_cells(row: EffectRow) -> Row:
+    if not isinstance(row, CardRow):
+        return {ELEMENT: row.label, CARDS: row.copies}
     name = f"{row.label} ×{row.copies}" if row.copies > 1 else row.label
-    cells: Row = {CARD: name, ELEMENT: row.card.element}
+    cells: Row = {Message("column.card", "Card"): name, ELEMENT: row.card.element}
+    return cells | {TIER: row.card.tier} if row.against_tier else cells
+
+
+def _card_cells(row: CardRow) -> Row:
+    cells = naming_cells(row)
     if row.against_tier:
-        cells |= {TIER: row.card.tier, EFFECT: Quantity(row.effect.estimate, "points", signed=True)}
+        cells[EFFECT] = Quantity(row.effect.estimate, "points", signed=True)
     return {
         **cells,
         **_judged_cells(row),
@@ -220,22 +213,19 @@ def _cards(verdicts: DeckVerdicts) -> list[Block]:
         "cards at once.",
         fair=Quantity.exactly(verdicts.trial.fair_share, "share"),
     )
+    beaten = [row.label for row in verdicts.cards if row.beaten_by]
+    about_beaten = Message(
+        "cards.beaten_cards",
+        "Matched or beaten on every attribute by a card of the same element: {names:and 12}.",
+        names=beaten,
+    )
     return [
         Table([_card_cells(row) for row in strongest_first(verdicts.cards)]),
         [key, TIER_KEY if verdicts.tiers else None],
         _explanations(verdicts, verdicts.cards),
         # A lower tier is meant to be beaten.
-        None if verdicts.tiers else _beaten(verdicts.cards),
+        about_beaten if beaten and not verdicts.tiers else None,
     ]
-
-
-def _beaten(rows: list[CardRow]) -> Message | None:
-    sentence = Message(
-        "cards.beaten_cards",
-        "Matched or beaten on every attribute by a card of the same element: {names:and 12}.",
-    )
-    names = [row.label for row in rows if row.beaten_by]
-    return sentence.with_values(names=names) if names else None
 
 
 def _explanations(verdicts: DeckVerdicts, rows: Sequence[EffectRow]) -> Block:
@@ -244,8 +234,9 @@ def _explanations(verdicts: DeckVerdicts, rows: Sequence[EffectRow]) -> Block:
     lines = []
     for row in uneven(rows):
         tier = row.card.tier if isinstance(row, CardRow) else None
-        wording = (_EXPLAINED_IN_TIER if tier else _EXPLAINED)[row.standing]
-        lines.append(wording.with_values(name=row.label, tier=tier, reason=row.judged.reason))
+        wording = _EXPLAINED_IN_TIER if tier else _EXPLAINED
+        verdict, reason = VERDICT_WORDS[row.standing], row.judged.reason
+        lines.append(wording.with_values(name=row.label, verdict=verdict, tier=tier, reason=reason))
 
     unclear = furthest_from_even(row for row in rows if row.standing == "unclear")
     needs = [

@@ -9,15 +9,19 @@ from cardsim._common.files import check_new_file
 from cardsim._common.messages import Message
 from cardsim._deck_io.writing import save_description
 from cardsim._design import tables
-from cardsim._design.commands import command
 from cardsim._design.fit.options import (
     MOST_OPTIONS,
     Option,
     allowed_sizes,
     find_options,
 )
-from cardsim._design.goal_words import past, side_effects, too_close_to_call
-from cardsim._design.phrases import describe_goals, players_listed
+from cardsim._design.phrases import (
+    describe_goals,
+    past,
+    players_listed,
+    side_effects,
+    too_close_to_call,
+)
 from cardsim._document.blocks import Block, Bullets, Cell, Command, Row, Table
 from cardsim._document.result import Result, frame, plain_data, with_codes
 from cardsim._game.deck import Deck, intent_of, with_intent
@@ -127,7 +131,7 @@ class Fit(Result):
 
     def _command(self, option: Option) -> str | None:
         flags = option.new_size.over(self._asked).flags()
-        return command("report", self._plan, *flags, rules=option.rules)
+        return tables.command("report", self._plan, *flags, rules=option.rules)
 
     def _outcome(self) -> Message:
         best = self._options[0]
@@ -186,10 +190,8 @@ class Fit(Result):
         for players, trial in trials.items():
             rows.append({Message("fit.players", "Players"): players})
             for metric in shown:
-                figure, mark = (
-                    metric.brief(trial),
-                    "*" if metric.name in self._missed_at(trial) else " ",
-                )
+                figure = metric.brief(trial)
+                mark = "*" if metric.name in self._missed_at(trial) else " "
                 rows[-1][metric.heading] = Cell(f"{figure}{mark}", figure.value)
         return Table(rows)
 

@@ -3,7 +3,7 @@
 `fit` lists them, and `report` advises the first.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +27,7 @@ from cardsim._running.runner import Runner
 MOST_OPTIONS = 3
 _SEARCHING = 0.2  # The games of a trial in the search, as a part of those that confirm.
 _FOR_RESIZING = 2  # In rule changes.
-_CLOSER_LOOKS = (4, 16)  # So many times the games, at a table where a goal is too close to call.
+_LOOKS = (1, 4, 16)  # So many times the games, for as long as a goal is too close to call.
 
 
 class Option(NamedTuple):
@@ -119,9 +119,9 @@ def find_options(
             candidates.append(candidate._replace(complexity=candidate.complexity + resizing))
 
     runner.stage = "checking"
-    checker = _Checker(runner, now, games)
+    played = {_run_of(trial.plan, 1): trial for trial in now.values()}
     options = [
-        Option(plan, checker.trials_of(candidate), candidate.complexity)
+        Option(plan, _confirmed(runner, candidate, games, played), candidate.complexity)
         for candidate in _shortlist(candidates)
     ]
     options.sort(key=lambda option: option.rank)
@@ -161,35 +161,30 @@ def _shortlist(candidates: Sequence[Candidate]) -> list[Candidate]:
     return [*kept[: MOST_OPTIONS - 1], simplest]
 
 
-class _Checker:
-    """It plays the deals of the plan's own seed, which the search never saw, and none twice."""
-
-    def __init__(self, runner: Runner, now: Trials, games: int | None) -> None:
-        self._runner, self._games = runner, games
-        self._played = {self._key(trial.plan, 1): trial for trial in now.values()}
-
-    def trials_of(self, candidate: Candidate) -> Trials:
-        plans = [tables.with_rules(candidate.plan, *table) for table in candidate.rules.items()]
-        trials, goals = self._play(plans, 1), _own_goals(candidate.plan)
-        for times in () if self._games else _CLOSER_LOOKS:
-            if _verdict_on(goals, trials.values()) == "unclear":
-                close = [
-                    trial.plan
-                    for trial in trials.values()
-                    if _verdict_on(goals, [trial]) == "unclear"
-                ]
-                trials |= self._play(close, times)
-        return trials
-
-    def _play(self, plans: list[Plan], times: int) -> dict[int, Trial]:
-        runs = {
-            self._key(plan, times): (plan, times * tables.trial_games(plan, self._games))
-            for plan in plans
-            if self._key(plan, times) not in self._played
+def _confirmed(
+    runner: Runner, candidate: Candidate, games: int | None, played: dict[Hashable, Trial]
+) -> Trials:
+    """On the deals of the plan's own seed, which the search never saw. It adds to `played`."""
+    goals = _own_goals(candidate.plan)
+    trials: dict[int, Trial] = {}
+    plans = [tables.with_rules(candidate.plan, *table) for table in candidate.rules.items()]
+    for times in (1,) if games else _LOOKS:
+        wanted = {_run_of(plan, times): plan for plan in plans}
+        new_runs = {
+            run: (plan, times * tables.trial_games(plan, games))
+            for run, plan in wanted.items()
+            if run not in played
         }
-        self._played |= tables.play_trials(self._runner, runs)
-        return {plan.players: self._played[self._key(plan, times)] for plan in plans}
+        played |= tables.play_trials(runner, new_runs)
+        trials |= {plan.players: played[run] for run, plan in wanted.items()}
+        if _verdict_on(goals, trials.values()) != "unclear":
+            break
+        plans = [
+            trial.plan for trial in trials.values() if _verdict_on(goals, [trial]) == "unclear"
+        ]
+    return trials
 
-    @staticmethod
-    def _key(plan: Plan, times: int) -> tuple[int, int, Rules, int]:
-        return len(plan.deck), plan.players, plan.rules, times
+
+def _run_of(plan: Plan, times: int) -> Hashable:
+    """What tells one trial from another, so that none is played twice."""
+    return len(plan.deck), plan.players, plan.rules, times

@@ -16,8 +16,7 @@ from cardsim._common.errors import input_error
 from cardsim._common.formatting import exact
 from cardsim._common.messages import Message, said
 from cardsim._design.phrases import players_listed
-from cardsim._design.printing import sheets
-from cardsim._design.printing.pdf import Pdf
+from cardsim._design.printing.pdf import Face, Pdf, draw_sheets, faces_of
 from cardsim._design.printing.rule_book import how_to_roll, rule_book
 from cardsim._game.deck import Deck, intent_of
 from cardsim._game.rules import Rules, RulesLike
@@ -48,10 +47,10 @@ def printout(
             known=[*PAPERS],
         )
     tables, pdf = _tables(deck, rules), Pdf(deck.name, size, font)
-    now = sheets.faces_of(deck)
-    before = Counter() if earlier is None else sheets.faces_of(earlier)
+    now = faces_of(deck)
+    before = Counter() if earlier is None else faces_of(earlier)
     to_print = [*(now - before).elements()]
-    if sheet_count := sheets.draw_sheets(pdf, to_print):
+    if sheet_count := draw_sheets(pdf, to_print):
         contents = Message(
             "print.holds",
             "It has {cards} on {count} sheet, and the rules. Print it at actual size (100%).",
@@ -74,7 +73,7 @@ def printout(
     return Printout(pdf.finish(), account)
 
 
-def _listed(face: sheets.Face, copies: int) -> Message:
+def _listed(face: Face, copies: int) -> Message:
     about = [kind for kind in (face.element, face.tier) if kind]
     about.append(" / ".join(map(exact, face.values.values())))
     return Message(

@@ -17,10 +17,9 @@ from cardsim._design.effects.verdicts import (
     verdict_on,
 )
 from cardsim._design.phrases import players_listed
-from cardsim._design.report import charts
 from cardsim._design.report.advice import Remedies
 from cardsim._design.report.evidence import Evidence
-from cardsim._design.report.finding import Finding, Level
+from cardsim._design.report.finding import Finding, Level, effect_chart, face_chart, tier_chart
 from cardsim._design.tables import is_brief
 from cardsim._game.deck import Deck, intent_of
 from cardsim._measure.goals import Verdict, worst
@@ -65,8 +64,6 @@ class _Subject(NamedTuple):
     even: Message
     unclear: Message
     uneven: Message
-    wins_more: Message
-    wins_fewer: Message
 
     def rows(self, run: DeckVerdicts) -> list[EffectRow]:
         return list(getattr(run, self.topic))
@@ -80,13 +77,6 @@ _CARDS = _Subject(
         "No card is shown to be too strong or too weak, but not all are shown to be fine.",
     ),
     Message("report.uneven_cards", "With {players} players, {faults:clauses}."),
-    Message(
-        "report.card_wins_more", "A player dealt {name} wins {size} more games in 100 than {than}."
-    ),
-    Message(
-        "report.card_wins_fewer",
-        "A player dealt {name} wins {size} fewer games in 100 than {than}.",
-    ),
 )
 _CARDS_IN_TIERS = _CARDS._replace(
     uneven=Message("report.cards_out_of_place", "With {players} players, {faults:clauses}.")
@@ -102,14 +92,6 @@ _ELEMENTS = _Subject(
         "report.uneven_elements",
         "Of {count:,} element, {faults:and} with {players} players.",
         "Of {count:,} elements, {faults:and} with {players} players.",
-    ),
-    Message(
-        "report.element_wins_more",
-        "A player dealt a card of the element {name} wins {size} more games in 100 than {than}.",
-    ),
-    Message(
-        "report.element_wins_fewer",
-        "A player dealt a card of the element {name} wins {size} fewer games in 100 than {than}.",
     ),
 )
 
@@ -142,7 +124,7 @@ def _evenness(subject: _Subject, runs: list[DeckVerdicts]) -> Finding:
     verdict = worst(verdict_on(subject.rows(run)) for run in runs)
     runs = [run for run in runs if verdict_on(subject.rows(run)) == verdict]
     finding = {"missed": _uneven, "unclear": _unclear, "met": _even}[verdict](subject, runs)
-    finding.chart = charts.of_effects(runs[0], subject.rows(runs[0]))
+    finding.chart = effect_chart(runs[0], subject.rows(runs[0]))
     return finding
 
 
@@ -174,7 +156,7 @@ def _uneven(subject: _Subject, runs: list[DeckVerdicts]) -> Finding:
             faults.append(
                 wording.with_values(names=[row.label for row in faulty], count=len(faulty))
             )
-            remarks += _about_the_worst(subject, run, faulty[0])
+            remarks += _about_the_worst(run, faulty[0])
     headline = subject.uneven.with_values(count=len(rows), faults=faults, players=run.players)
     detail = sentences(*(_effects_listed(run, uneven(subject.rows(run))) for run in runs))
     severity = max(abs(uneven(subject.rows(run))[0].value) for run in runs) / run.tolerance
@@ -183,11 +165,17 @@ def _uneven(subject: _Subject, runs: list[DeckVerdicts]) -> Finding:
     )
 
 
-def _about_the_worst(subject: _Subject, run: DeckVerdicts, row: EffectRow) -> list[Message]:
+def _about_the_worst(run: DeckVerdicts, row: EffectRow) -> list[Message]:
     usual = Message("report.than_fair", "with an average card")
     if run.tiers:
         usual = Message("report.than_tier", "with an average card of its tier")
-    wording = subject.wins_more if row.value > 0 else subject.wins_fewer
+    wording = Message(
+        "report.wins_fewer", "A player dealt {name} wins {size} fewer games in 100 than {than}."
+    )
+    if row.value > 0:
+        wording = Message(
+            "report.wins_more", "A player dealt {name} wins {size} more games in 100 than {than}."
+        )
     size = Quantity.exactly(abs(row.value), "points", BRIEF)
     remarks = [wording.with_values(name=row.label, size=size, than=usual)]
     if not isinstance(row, CardRow):
@@ -259,13 +247,13 @@ def _order(run: DeckVerdicts) -> Iterator[Finding]:
         "The chart shows how many games in 100 a card of each tier wins or loses for its holder.",
     )
     level, headline = _LEVELS[run.order_of_tiers], about_the_order(run)[0]
-    yield Finding(level, "cards", headline, detail, text, charts.of_tiers(run), severity=1)
+    yield Finding(level, "cards", headline, detail, text, tier_chart(run), severity=1)
 
 
 def _as_wanted(deck: Deck) -> Iterator[Finding]:
     """The goals that need no games."""
     intent, size = intent_of(deck), len(deck)
-    if intent.cards and intent.cards.nearest(size) == size:
+    if intent.cards and (nearest := intent.cards.nearest(size)) == size:
         headline = Message("report.right_size", "The deck is the size that you want.")
         detail = Message("report.size_is", "It has {count} cards.", count=size)
         yield Finding("fine", "reading", headline, detail)
@@ -276,9 +264,7 @@ def _as_wanted(deck: Deck) -> Iterator[Finding]:
             count=size,
         )
         detail = Message(
-            "report.size_wanted",
-            "The nearest size that you allow is {count} cards.",
-            count=intent.cards.nearest(size),
+            "report.size_wanted", "The nearest size that you allow is {count} cards.", count=nearest
         )
         yield Finding("problem", "reading", headline, detail, severity=1)
     if broken := broken_rules(deck):
@@ -326,7 +312,7 @@ def _faces(run: DeckVerdicts, remedies: Remedies) -> Iterator[Finding]:
             "faces",
             wording.with_values(attribute=face.attribute),
             sentences(face.reason),
-            chart=charts.of_faces(run),
+            chart=face_chart(run),
             source="deck",
             severity=1,
             advice=remedies.die if verdict == "flat" else None,

@@ -5,19 +5,16 @@ from collections.abc import Iterator
 
 from cardsim._common.formatting import BRIEF, Quantity
 from cardsim._common.messages import Message, sentences
-from cardsim._design.goal_words import amount_at, too_close_to_call, words_for
-from cardsim._design.phrases import players_listed
-from cardsim._design.report import charts
+from cardsim._design.phrases import amount_at, players_listed, too_close_to_call, words_for
 from cardsim._design.report.advice import Remedies
 from cardsim._design.report.evidence import Evidence, Tables
-from cardsim._design.report.finding import Finding, Source
+from cardsim._design.report.finding import Finding, Source, goal_chart, seat_chart
 from cardsim._document.pictures import Chart
 from cardsim._game.deck import intent_of
 from cardsim._game.rules import game_named
 from cardsim._measure import goals, metrics
-from cardsim._measure.cards import fair_share
 from cardsim._measure.goals import Goal
-from cardsim._measure.trials import Trial, Trials
+from cardsim._measure.trials import Trial, Trials, fair_share
 from cardsim._running.plan import is_capped
 
 # Two decks differ if their figures are further apart than this part of the limit.
@@ -109,10 +106,8 @@ def _problems(goal: Goal, tables: Tables) -> Iterator[tuple[Finding, list[int]]]
             source = source_of(goal, tables.own[size], tables.neutral[size])
             by_source.setdefault(source, []).append(size)
         for source, sizes in by_source.items():
-            worst, wording = (
-                tables.own[sizes[0]],
-                words.too_high if end == goal.high else words.too_low,
-            )
+            worst = tables.own[sizes[0]]
+            wording = words.too_high if end == goal.high else words.too_low
             assert wording is not None
             with_neutral = Message(
                 "report.with_neutral_deck",
@@ -138,10 +133,8 @@ def _passes(goal: Goal, tables: Tables, main: int) -> Iterator[Finding]:
     sizes = [size for size, trial in tables.own.items() if goal.verdict(trial) == "met"]
     if sizes and words.fine:
         trial = tables.own[main if main in sizes else sizes[0]]
-        headline, chart = (
-            _headline(words.fine, tables.own, sizes),
-            _chart(goal, tables, trial.plan.players),
-        )
+        headline = _headline(words.fine, tables.own, sizes)
+        chart = _chart(goal, tables, trial.plan.players)
         yield Finding(
             "fine", words.topic, headline, _exactly(goal, trial), _plainly(goal, trial), chart
         )
@@ -159,7 +152,7 @@ def _doubts(goal: Goal, tables: Tables) -> Iterator[Finding]:
     )
     for end, sizes in goal.tables_where("unclear", measured).items():
         detail = sentences(*(_exactly(goal, measured[size]) for size in sizes))
-        headline, chart = too_close_to_call(goal, end, sizes), charts.by_table(goal, tables)
+        headline, chart = too_close_to_call(goal, end, sizes), goal_chart(goal, tables)
         yield Finding("note", words_for(goal).topic, headline, detail, near_limit, chart)
 
 
@@ -171,8 +164,8 @@ def _headline(wording: Message, trials: Trials, sizes: list[int]) -> Message:
 
 def _chart(goal: Goal, tables: Tables, players: int) -> Chart:
     if goal.metric is metrics.SEAT_GAP:
-        return charts.by_seat(tables, players)
-    return charts.by_table(goal, tables)
+        return seat_chart(tables, players)
+    return goal_chart(goal, tables)
 
 
 def _exactly(goal: Goal, trial: Trial) -> Message:
@@ -228,36 +221,33 @@ def _seats_plainly(trial: Trial, has_edge: bool) -> Message:
             "With {players} players {best} has an edge: it wins {most} games in 100, and {worst} "
             "{least}.",
         )
+    # The second of two is not called the last.
+    seats = [*_SEATS[: players - 1], _SEATS[-1]] if players > 2 else _SEATS
     decimals = 0 if max(wins) - min(wins) >= _WIDE_GAP else 1
     return wording.with_values(
         players=players,
-        best=_SEATS[charts.seat_place(wins.index(max(wins)), players)],
-        worst=_SEATS[charts.seat_place(wins.index(min(wins)), players)],
+        best=seats[wins.index(max(wins))],
+        worst=seats[wins.index(min(wins))],
         most=Quantity.exactly(max(wins), "points", decimals),
         least=Quantity.exactly(min(wins), "points", decimals),
     )
 
 
 def _too_few_cards(evidence: Evidence, remedies: Remedies) -> Finding:
-    plan, smallest, biggest = evidence.plan, evidence.undealt[0], evidence.undealt[-1]
+    plan, biggest = evidence.plan, evidence.undealt[-1]
     headline = Message(
         "report.deck_too_small",
         "The deck is too small for more than {count} players.",
-        count=smallest - 1,
+        count=evidence.undealt[0] - 1,
     )
-    size = Message(
-        "report.deck_size",
-        "It has {count} cards, and each player needs {hand}.",
-        count=len(plan.deck),
-        hand=plan.rules_for(smallest).hand_size,
-    )
-    needed = Message(
+    detail = Message(
         "report.cards_for_table",
-        "For {players} players it needs at least {count} cards.",
+        "It has {size} cards. For {players} players it needs at least {count} cards.",
+        size=len(plan.deck),
         players=biggest,
         count=biggest * plan.rules_for(biggest).hand_size,
     )
-    finding = Finding("note", "seats", headline, sentences(size, needed), source="deck")
+    finding = Finding("note", "seats", headline, detail, source="deck")
     if intent_of(plan.deck).players:
         finding.level, finding.advice = "problem", remedies.rules
     return finding

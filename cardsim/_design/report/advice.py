@@ -16,16 +16,16 @@ from cardsim._deck_io.editing.edited_copy import sheet_suffix
 from cardsim._design import tables
 from cardsim._design.balance.allowed_edits import broken_rules
 from cardsim._design.balance.job import balanced
-from cardsim._design.commands import command, first_stem, flags_for
 from cardsim._design.effects.verdicts import DeckVerdicts, uneven
 from cardsim._design.fit.options import allowed_sizes, find_options
-from cardsim._design.goal_words import describe_move, side_effects
+from cardsim._design.phrases import describe_move, side_effects
 from cardsim._design.report.evidence import Evidence
 from cardsim._game.deck import Deck, intent_of
 from cardsim._game.intent import Intent
 from cardsim._measure.goals import FEW_TIES, Goal
 from cardsim._measure.metrics import TIED_ROUNDS
 from cardsim._measure.trials import Trial, Trials
+from cardsim._running.plan import Plan
 from cardsim._running.runner import Runner
 
 _FEW_EDITS, _MANY_EDITS, _MANY_FAULTS = 10, 20, 4
@@ -142,13 +142,15 @@ def _new_rules(runner: Runner, evidence: Evidence) -> Advice | None:
     advice = Advice(step, best.trials, _side_effects(evidence, best.trials), None)
     goals, others = best.new_size.over(study.asked).flags(), study.flags(with_goals=False)
     if not (plan.flags() and plan.deck_flags):
-        return advice._replace(command=command("report", plan, *others, *goals, rules=best.rules))
+        return advice._replace(
+            command=tables.command("report", plan, *others, *goals, rules=best.rules)
+        )
     # Wherever the deck has a file, the rules are saved with the goals, in a description.
-    out = str(free_path(f"{first_stem(plan)}-rules", ".toml"))
-    flags = [*plan.deck_flags, *flags_for(plan, best.rules), *goals, "--out", out]
+    out = str(free_path(f"{tables.first_stem(plan)}-rules", ".toml"))
+    flags = [*plan.deck_flags, *tables.flags_for(plan, best.rules), *goals, "--out", out]
     return advice._replace(
         command=shell_command(["cardsim", "deck", *flags]),
-        then=command("report", plan, *others, rules={}, deck_flags=["--deck", out]),
+        then=tables.command("report", plan, *others, rules={}, deck_flags=["--deck", out]),
     )
 
 
@@ -170,7 +172,7 @@ def _new_die(runner: Runner, evidence: Evidence) -> Advice | None:
         Message("report.take_off_die", "Take {attributes:and} off the die.", attributes=flat),
         trials,
         _side_effects(evidence, trials),
-        command("report", plan, *evidence.study.flags(), deck_flags=flags),
+        tables.command("report", plan, *evidence.study.flags(), deck_flags=flags),
         gain=describe_move(FEW_TIES, before, after),
     )
 
@@ -227,12 +229,20 @@ def _edits(runner: Runner, evidence: Evidence) -> Advice | Message | None:
     if before.players != 2 or intent.players:
         options.append(Option("players", before.players))
     flags = [word for option in (*options, *study.tolerance_option) for word in option.words]
-    out = str(_new_name(evidence))
+    out = str(_new_name(evidence.plan))
+    fewer_uneven = Message(
+        "report.fewer_uneven_at",
+        "With {players} players, the number of cards that are too strong or too weak goes from "
+        "{before} to {after}.",
+        before=len(uneven(before.cards)),
+        after=len(uneven(after.cards)),
+        players=after.players,
+    )
     return Advice(
         sentences(result._gain(spread), result._kinds()),
         trials,
         _side_effects(evidence, trials),
-        command(
+        tables.command(
             "balance",
             table,
             *flags,
@@ -240,8 +250,8 @@ def _edits(runner: Runner, evidence: Evidence) -> Advice | Message | None:
             "--out",
             out,
         ),
-        command("report", evidence.plan, *study.flags(), deck_flags=["--deck", out]),
-        _fewer_uneven(before, after),
+        tables.command("report", evidence.plan, *study.flags(), deck_flags=["--deck", out]),
+        fewer_uneven if uneven(before.cards + after.cards) else None,
     )
 
 
@@ -254,26 +264,11 @@ def _has_element_of_odd_size(run: DeckVerdicts) -> bool:
     )
 
 
-def _fewer_uneven(before: DeckVerdicts, after: DeckVerdicts) -> Message | None:
-    old, new = len(uneven(before.cards)), len(uneven(after.cards))
-    if not (old or new):
-        return None
-    return Message(
-        "report.fewer_uneven_at",
-        "With {players} players, the number of cards that are too strong or too weak goes from "
-        "{before} to {after}.",
-        before=old,
-        after=new,
-        players=after.players,
-    )
-
-
-def _new_name(evidence: Evidence) -> Path:
+def _new_name(plan: Plan) -> Path:
     """That of a description, if the deck needs more than its file to be read as it was."""
-    plan, suffix = evidence.plan, sheet_suffix(evidence.plan.deck)
-    flags = plan.deck_flags or ()
+    suffix, flags = sheet_suffix(plan.deck), plan.deck_flags or ()
     is_plain = len(flags) <= 2 and not "".join(flags).lower().endswith(".toml")
-    return free_path(f"{first_stem(plan)}-balanced", suffix if is_plain else ".toml", suffix)
+    return free_path(f"{tables.first_stem(plan)}-balanced", suffix if is_plain else ".toml", suffix)
 
 
 def _trials_with(runner: Runner, evidence: Evidence, deck: Deck) -> Trials:

@@ -4,14 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from cardsim._common.messages import Message, Option
+from cardsim._common.messages import Option
 from cardsim._deck_io.random_decks import random_deck
 from cardsim._design import tables
-from cardsim._design.commands import command, named_strategies
 from cardsim._design.effects.verdicts import DeckVerdicts
 from cardsim._game.deck import Deck, intent_of, with_intent
 from cardsim._game.intent import Intent
-from cardsim._game.rules import MAX_HAND_SIZE, Overrides, changed_switches, meaning, one_switch_away
+from cardsim._game.rules import MAX_HAND_SIZE, Overrides, changed_switches, one_switch_away
 from cardsim._measure import metrics
 from cardsim._measure.changes import Change, changes_between
 from cardsim._measure.goals import Goal, goals_for
@@ -34,11 +33,6 @@ class TriedSwitch(NamedTuple):
     setting: str  # As NAME=VALUE.
     trial: Trial
     changes: dict[str, Change]
-
-    @property
-    def meaning(self) -> Message:
-        name = self.setting.partition("=")[0]
-        return meaning(name, getattr(self.trial.plan.rules, name))
 
     @property
     def notable(self) -> list[str]:
@@ -118,9 +112,9 @@ class Study(NamedTuple):
 
     def repeated(self) -> str:
         """The command, or else the call, that makes the same report."""
-        if line := command("report", self.plan, *self.flags()):
+        if line := tables.command("report", self.plan, *self.flags()):
             return line
-        options = [Option("strategies", named_strategies(self.plan)), *self._options()]
+        options = [Option("strategies", tables.named_strategies(self.plan)), *self._options()]
         given = self.asked.given() | {"seed": self.plan.seed}
         if self.asked.players:  # One number would be the main table.
             given["players"] = tuple(self.asked.players)

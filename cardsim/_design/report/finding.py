@@ -1,12 +1,24 @@
-"""One thing that a report has to say."""
+"""One thing that a report has to say, and the charts that stand beside it and in the evidence."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from cardsim._common.formatting import BRIEF, Quantity, brief
 from cardsim._common.messages import Message, sentences
+from cardsim._design.effects.verdicts import (
+    DeckVerdicts,
+    EffectRow,
+    furthest_from_even,
+    strongest_first,
+    uneven,
+)
 from cardsim._design.report.advice import Advice
+from cardsim._design.report.evidence import Tables
 from cardsim._document.blocks import Block, Command, Item
-from cardsim._document.pictures import Chart
+from cardsim._document.pictures import Chart, Mark
+from cardsim._measure.goals import Goal
+from cardsim._measure.metrics import TIED_ROUNDS
 
 Level = Literal["problem", "note", "fine"]
 Source = Literal["deck", "rules", "both", "unclear"]
@@ -22,6 +34,8 @@ _SOURCES: dict[Source, Message] = {
     "both": Message("report.from_both", "From both the rules and the deck"),
     "unclear": Message("report.from_either", "From the rules or the deck"),
 }
+
+_MOST_CHARTED = 8
 
 
 @dataclass
@@ -103,3 +117,80 @@ def in_order(findings: list[Finding], cards_lead: bool) -> list[Finding]:
             finding.advised_for = first_with.get(finding.advice.step)
             first_with.setdefault(finding.advice.step, finding.headline)
     return ordered
+
+
+def table_named(players: int) -> Message:
+    return Message("report.players", "{count} players", count=players)
+
+
+def goal_chart(goal: Goal, tables: Tables) -> Chart:
+    marks = [
+        Mark(
+            table_named(players),
+            goal.metric.brief(trial),
+            goal.metric.brief(tables.neutral[players]),
+            "bad" if goal.verdict(trial) == "missed" else "",
+        )
+        for players, trial in tables.own.items()
+    ]
+    key = Message("report.line_limit", "the usual limit")
+    if goal.is_own:
+        key = Message("report.line_goal", "your goal")
+    return Chart(goal.metric.label, marks, goal.ends, key)
+
+
+def seat_chart(tables: Tables, players: int) -> Chart:
+    own, neutral = tables.own[players], tables.neutral[players]
+    marks = [
+        Mark(
+            Message("report.seat", "Seat {number}", number=seat + 1),
+            brief(wins, "share"),
+            brief(neutral.seats[seat], "share"),
+        )
+        for seat, wins in enumerate(own.seats)
+    ]
+    fair = Quantity.exactly(own.fair_share, "share", BRIEF)
+    return Chart(
+        Message("report.chart_seats", "Wins by seat, with {players} players", players=players),
+        marks,
+        [own.fair_share],
+        Message("report.line_fair", "a fair share, {share}", share=fair),
+    )
+
+
+def _effects_title(run: DeckVerdicts) -> Message:
+    return Message(
+        "report.chart_effects",
+        "Games in 100 won or lost by holding it, with {players} players",
+        players=run.players,
+    )
+
+
+def effect_chart(run: DeckVerdicts, rows: Sequence[EffectRow]) -> Chart | None:
+    """Of cards or elements: those that are furthest from even, the faulty before all."""
+    ranked = sorted(furthest_from_even(rows), key=lambda row: not uneven([row]))
+    marks = [
+        Mark(row.label, row.brief, tone=row.standing if uneven([row]) else "")
+        for row in strongest_first(ranked[:_MOST_CHARTED])
+    ]
+    in_tiers = Message(
+        "report.chart_in_tiers",
+        "Games in 100 won or lost against its tier, with {players} players",
+        players=run.players,
+    )
+    title = in_tiers if run.tiers else _effects_title(run)
+    key = Message("report.line_fine", "between the lines is fine")
+    return Chart(title, marks, [-run.tolerance, run.tolerance], key) if marks else None
+
+
+def tier_chart(run: DeckVerdicts) -> Chart:
+    marks = [Mark(tier.name, brief(tier.estimate, "points", signed=True)) for tier in run.tiers]
+    return Chart(_effects_title(run), marks)
+
+
+def face_chart(run: DeckVerdicts) -> Chart:
+    marks = [
+        Mark(face.attribute, brief(face.tie_rate, "share"), tone="bad" if face.reason else "")
+        for face in run.faces
+    ]
+    return Chart(TIED_ROUNDS.label, marks)

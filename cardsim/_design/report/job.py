@@ -23,7 +23,6 @@ from cardsim._design.report.advice import Remedies, find_remedies
 from cardsim._design.report.evidence import Evidence, Study, Tables, gather
 from cardsim._design.report.finding import LEVELS, Finding, in_order
 from cardsim._design.report.sections import sections
-from cardsim._design.tables import describe_table
 from cardsim._document.blocks import Block, Findings, Section
 from cardsim._document.html import as_page, checked_page_path
 from cardsim._document.pictures import Check, Checklist, Contents
@@ -34,11 +33,6 @@ from cardsim._measure.metrics import CHILD_WINS, ROUNDS, figures_of
 from cardsim._measure.trials import Trial
 from cardsim._requests.design import ReportRequest
 from cardsim._running.runner import Runner, job
-
-_RULES_FIRST = Message(
-    "report.rules_before_cards",
-    "Change the rules before the cards, since rules change what each card is worth.",
-)
 
 
 class Report(Result):
@@ -102,7 +96,7 @@ class Report(Result):
             )
             for level, title in LEVELS.items()
         ]
-        evidence_sections = sections(evidence, self._reading)
+        evidence_sections = list(sections(evidence, self._reading))
         return [
             _first_screen(evidence, findings),
             _introduction(evidence),
@@ -165,36 +159,22 @@ def _introduction(evidence: Evidence) -> list[Block]:
         "report.games",
         "Main table: {table}. {count:,} game in all, seed {seed}.",
         "Main table: {table}. {count:,} games in all, seed {seed}.",
-        table=describe_table(plan.names),
+        table=tables.describe_table(plan.names),
         count=evidence.all_games,
         seed=plan.seed,
     )
     rules = {players: plan.rules_for(players) for players in evidence.tables.own}
-    has_goals = intent_of(plan.deck).goals_data() != Intent().goals_data()
-    return [describe_game(plan, rules), played, describe_goals(plan) if has_goals else None]
-
-
-def _first_to_take(findings: list[Finding]) -> Finding | None:
-    """The worst that has advice. But a wrong length comes first, as its cure changes the game."""
-    advised = [finding for finding in findings if finding.advice]
-    wrong_lengths = ("report.shorter_than_goal", "report.longer_than_goal")
-    return min(
-        advised, key=lambda finding: finding.headline.code not in wrong_lengths, default=None
-    )
+    return [describe_game(plan, rules), played, describe_goals(plan)]
 
 
 def _conclusion(findings: list[Finding]) -> Message:
-    if not (first := _first_to_take(findings)):
+    if not any(finding.advice for finding in findings):
         return Message("report.nothing_to_advise", "There is nothing more to advise.")
-    was_played = Message(
+    return Message(
         "report.advice_was_played",
-        "Each thing to try was played first, on its own. After you take one, make a new report.",
+        "Each thing to try was played first, on its own. After you take one, make a new report. "
+        "Change the rules before the cards, since rules change what each card is worth.",
     )
-    return sentences(was_played, _RULES_FIRST if _jumps_the_queue(first, findings) else None)
-
-
-def _jumps_the_queue(first: Finding, findings: list[Finding]) -> bool:
-    return first.advice is not next(finding.advice for finding in findings if finding.advice)
 
 
 def _first_screen(evidence: Evidence, findings: list[Finding]) -> Section:
@@ -208,16 +188,8 @@ def _first_screen(evidence: Evidence, findings: list[Finding]) -> Section:
         [check for check in checks if not check.is_own],
     )
     run = evidence.telling_run
-    title = Message("report.map", "The cards by element, judged with {players} players")
-    if run.tiers:
-        title = Message(
-            "report.map_of_tiers",
-            "The cards by tier and element, each judged against its tier with {players} players",
-        )
-    overview = [
-        Section([own, usual], "goals"),
-        card_map(title.with_values(players=run.players), run),
-    ]
+    title = Message("report.map", "Every card, judged with {players} players", players=run.players)
+    overview = [Section([own, usual], "goals"), card_map(title, run)]
     blocks = [
         Section([_verdict(problems, checks)], "verdict problem" if problems else "verdict fine"),
         Section(_next_step(problems), "step next", Message("page.next", "What to do next.")),
@@ -251,7 +223,6 @@ def _verdict(problems: list[Finding], checks: list[Check]) -> Message:
 
 
 def _next_step(problems: list[Finding]) -> list[Block]:
-    first = _first_to_take(problems)
     if not problems:
         playtest = Message(
             "report.next_playtest",
@@ -259,24 +230,21 @@ def _next_step(problems: list[Finding]) -> list[Block]:
             "of rules.",
         )
         return [playtest]
-    if not (first and first.advice):
-        by_hand = Message(
-            "report.next_by_hand",
-            "Nothing that was tried helps. Read the findings below, make a change of your own, "
-            'and test it with the command "cardsim compare".',
-        )
-        return [by_hand]
-    step = sentences(first.advice.step, first.gain or first.advice.gain)
-    if _jumps_the_queue(first, problems):
-        step = sentences(first.headline, _RULES_FIRST)
-    elif first.advice is not problems[0].advice:
-        step = Message(
-            "report.next_other",
-            "Nothing that was tried mends that, so begin with another problem. {other} {step}",
-            other=first.headline,
-            step=step,
-        )
-    return [step, *first.commands()]
+    # A wrong length comes before a worse problem, as its cure changes the game.
+    wrong_lengths = ("report.shorter_than_goal", "report.longer_than_goal")
+    for problem in sorted(problems, key=lambda finding: finding.headline.code not in wrong_lengths):
+        if advice := problem.advice:
+            another = Message(
+                "report.next_other", "Begin with another problem. {other}", other=problem.headline
+            )
+            which = None if advice is problems[0].advice else another
+            return [sentences(which, advice.step, problem.gain or advice.gain), *problem.commands()]
+    by_hand = Message(
+        "report.next_by_hand",
+        "Nothing that was tried helps. Read the findings below, make a change of your own, "
+        'and test it with the command "cardsim compare".',
+    )
+    return [by_hand]
 
 
 def _guide(evidence_sections: list[Section]) -> Section:

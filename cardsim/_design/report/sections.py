@@ -3,72 +3,76 @@
 from collections.abc import Iterator, Sequence
 
 from cardsim._common.formatting import Quantity, exact
-from cardsim._common.messages import Message, Option, sentences
+from cardsim._common.messages import Message, Option, Words, sentences
 from cardsim._common.version import __version__
-from cardsim._design.effects.document import CARD, CARDS, ELEMENT, TIER, face_blocks
-from cardsim._design.effects.verdicts import CardRow, EffectRow, ElementRow, uneven
-from cardsim._design.goal_words import past, words_for
-from cardsim._design.phrases import VERDICT_WORDS
-from cardsim._design.report import charts
+from cardsim._design.effects.document import face_blocks, naming_cells
+from cardsim._design.effects.verdicts import CardRow, uneven
+from cardsim._design.phrases import VERDICT_WORDS, past, words_for
 from cardsim._design.report.evidence import NOTABLE_LENGTH, NOTABLE_SHARE, Evidence, TriedSwitch
+from cardsim._design.report.finding import (
+    effect_chart,
+    face_chart,
+    goal_chart,
+    seat_chart,
+    table_named,
+)
 from cardsim._document.blocks import Block, Cell, Command, Facts, Row, Section, Table, figure_cell
-from cardsim._document.pictures import Chart
-from cardsim._game.deck import intent_of
-from cardsim._game.rules import game_named
+from cardsim._game.deck import Deck, intent_of
+from cardsim._game.rules import game_named, meaning
 from cardsim._measure.estimates import UNKNOWN
 from cardsim._measure.metrics import METRICS
 from cardsim._measure.trials import JUDGE, Trials
 
 _DECKS = Message("report.this_deck", "This deck"), Message("report.neutral", "Neutral")
-_ELEMENTS = Message("report.section_elements", "Elements")
-_ABOUT_TIERS = Message(
-    "report.about_tiers",
-    "This deck has tiers, so each card's effect is given less the average of its tier.",
-)
 
 
-def sections(evidence: Evidence, reading: Sequence[Message]) -> list[Section]:
+def sections(evidence: Evidence, reading: Sequence[Message]) -> Iterator[Section]:
     main = evidence.card_runs[0]
-    faces = [_exhibits(charts.of_faces(main)), *face_blocks(main)]
-    return [
-        _reading(evidence, reading),
-        *_goals(evidence),
-        _all_figures(evidence),
-        _elements(evidence),
-        Section(faces, title=Message("report.section_faces", "Faces of the die"), anchor="faces"),
-        _cards(evidence),
-        _switches(evidence),
-        _reproducing(evidence),
-    ]
+    yield _reading(main.deck, reading)
+    yield from _goals(evidence)
+    figures = [_figure_table(tables.own) for tables in (evidence.tables, evidence.other_mode)]
+    yield Section(figures, title=Message("page.all_figures", "All the figures"), anchor="figures")
+
+    about_elements = Message(
+        "report.about_elements",
+        "An element's effect is the average of its cards' effects, in points. It is high or "
+        "low in the attributes where it stands well above or below the rest of the deck.",
+    )
+    if main.has_sets:
+        title = Message("report.section_elements", "Elements")
+        yield _effects(evidence, "elements", title, about_elements)
+    faces = [Section([face_chart(main)], "exhibits"), *face_blocks(main)]
+    yield Section(faces, title=Message("report.section_faces", "Faces of the die"), anchor="faces")
+    about_cards = Message(
+        "report.about_cards",
+        "A card's effect is how many more games in 100 than the fair share a player wins when "
+        "dealt it in the opening hand. Up to {tolerance:plain} either way is fine. Verdicts "
+        "go by wider intervals than those shown, which hold for all the cards at once; "
+        "unclear means that the games played cannot tell.",
+        tolerance=Quantity.exactly(main.tolerance, "points"),
+    )
+    yield _effects(evidence, "cards", Message("report.section_cards", "Cards"), about_cards)
+    yield _switches(evidence)
+
+    about_reproducing = Message(
+        "report.about_reproducing",
+        "With the same deck and cardsim {version}, this gives the same figures:",
+        version=__version__,
+    )
+    title = Message("report.section_reproducing", "Making this report again")
+    line = Command(evidence.study.repeated())
+    yield Section([about_reproducing, line], title=title, anchor="reproducing")
 
 
-def _exhibits(*blocks: Block) -> Section:
-    return Section(blocks, "exhibits")
-
-
-def _reading(evidence: Evidence, reading: Sequence[Message]) -> Section:
-    deck, run = evidence.plan.deck, evidence.card_runs[0]
-    ranges = []
+def _reading(deck: Deck, reading: Sequence[Message]) -> Section:
+    facts: dict[Words, Words] = {Message("report.die", "Die"): ", ".join(deck.die)}
     for name, *values in zip(deck.attributes, *(card.values for card in deck.cards), strict=True):
-        span = Message(
+        facts[name] = Message(
             "common.range", "{low} to {high}", low=exact(min(values)), high=exact(max(values))
         )
-        ranges.append(f"{name} ({span})")
-    facts = Facts(
-        {
-            CARDS: Message(
-                "report.different_cards",
-                "{cards:,} in all, {count:,} different",
-                cards=len(deck),
-                count=len(run.cards),
-            ),
-            Message("report.attributes", "Attributes"): ", ".join(ranges),
-            Message("report.die", "Die"): ", ".join(deck.die),
-        }
-    )
     warning = Message("report.about_reading", "Check this first: every figure rests on it.")
     title = Message("report.section_reading", "How the deck was read")
-    return Section([warning, *reading, facts], title=title, anchor="reading")
+    return Section([warning, *reading, Facts(facts)], title=title, anchor="reading")
 
 
 def _goals(evidence: Evidence) -> Iterator[Section]:
@@ -133,35 +137,24 @@ def _goals(evidence: Evidence) -> Iterator[Section]:
             for goal in evidence.study.goals
             if words_for(goal).topic == topic and goal.metric.matters_under(rules)
         ]
-        drawn = [charts.by_table(goal, tables) for goal in goals]
+        drawn = [goal_chart(goal, tables) for goal in goals]
         if topic == "seats":
-            drawn += [_seats_up_close(evidence, players, goals[0].high) for players in tables.own]
+            drawn += [seat_chart(tables, players) for players in tables.own]
         if topic == "skill" and intent_of(plan.deck).child_wins:
             about = sentences(about, about_child)
         conditions = [past(goal, end) for goal in goals for end in goal.ends]
         limits = Message(
             "report.problem_if", "It is a problem if {conditions:or}.", conditions=conditions
         )
-        exhibits = _exhibits(*(chart._replace(sides=_DECKS) for chart in drawn))
+        exhibits = Section([chart._replace(sides=_DECKS) for chart in drawn], "exhibits")
         yield Section([sentences(about, limits), exhibits], title=title, anchor=topic)
-
-
-def _seats_up_close(evidence: Evidence, players: int, largest_gap: float) -> Chart:
-    fair = evidence.tables.own[players].fair_share
-    span = fair * (1 - largest_gap), fair * (1 + largest_gap)
-    return charts.by_seat(evidence.tables, players)._replace(span=span)
-
-
-def _all_figures(evidence: Evidence) -> Section:
-    blocks = [_figure_table(tables.own) for tables in (evidence.tables, evidence.other_mode)]
-    return Section(blocks, title=Message("page.all_figures", "All the figures"), anchor="figures")
 
 
 def _figure_table(trials: Trials) -> Table:
     rules, rows = [trial.plan.rules for trial in trials.values()], []
     for metric in METRICS:
         cells: Row = {
-            charts.table_named(size): None
+            table_named(size): None
             if metric.of(trial) is UNKNOWN
             else figure_cell(metric.brief(trial))
             for size, trial in trials.items()
@@ -176,69 +169,36 @@ def _effects(evidence: Evidence, topic: str, title: Message, about: Message) -> 
     by_run = [getattr(run, topic) for run in evidence.card_runs]
     rows, reasons = [], []
     for at_tables in sorted(zip(*by_run, strict=True), key=lambda same: -same[0].value):
-        name, facts = _described(evidence, at_tables[0])
+        first = at_tables[0]
+        cells = naming_cells(first)
         for run, row in zip(evidence.card_runs, at_tables, strict=True):
             effect = Message("report.effect_with", "Effect, {players} players", players=run.players)
             verdict = Message(
                 "report.verdict_with", "Verdict, {players} players", players=run.players
             )
             tone = row.standing if uneven([row]) else ""
-            name |= {
+            cells |= {
                 effect: figure_cell(row.brief),
                 verdict: Cell(VERDICT_WORDS[row.standing], tone=tone),
             }
-        rows.append(name | facts)
+        if isinstance(first, CardRow):
+            cells.update(zip(evidence.plan.deck.attributes, first.card.values, strict=True))
+        else:
+            cells[Message("column.high_in", "High in")] = ", ".join(first.high_in)
+            cells[Message("report.low_in", "Low in")] = ", ".join(first.low_in)
+        rows.append(cells)
         # Only a fault needs explaining.
         reasons.append(next((sentences(*row.judged.reason) for row in uneven(at_tables)), None))
+    about_tiers = Message(
+        "report.about_tiers",
+        "This deck has tiers, so each card's effect is given less the average of its tier.",
+    )
     blocks: list[Block] = [
-        sentences(about, _ABOUT_TIERS if evidence.plan.deck.tiers else None),
-        _exhibits(*map(charts.of_effects, evidence.card_runs, by_run)),
+        sentences(about, about_tiers if evidence.plan.deck.tiers else None),
+        Section(list(map(effect_chart, evidence.card_runs, by_run)), "exhibits"),
         Table(rows, title, is_sortable=True, remarks=reasons),
     ]
     return Section(blocks, title=title, anchor=topic)
-
-
-def _described(evidence: Evidence, row: EffectRow) -> tuple[Row, Row]:
-    """The cells that go before its effects, and those that go after."""
-    if isinstance(row, ElementRow):
-        return {ELEMENT: row.label, CARDS: row.copies}, {
-            Message("column.high_in", "High in"): ", ".join(row.high_in),
-            Message("report.low_in", "Low in"): ", ".join(row.low_in),
-        }
-    assert isinstance(row, CardRow)
-    deck, facts = evidence.plan.deck, Row({ELEMENT: row.card.element})
-    if deck.tiers:
-        facts[TIER] = row.card.tier
-    facts.update(zip(deck.attributes, row.card.values, strict=True))
-    copies = Message("report.copies", "{count} copies", count=row.copies) if row.copies > 1 else ""
-    return {CARD: Cell(row.label, under=copies)}, facts
-
-
-def _elements(evidence: Evidence) -> Section:
-    if not evidence.card_runs[0].has_sets:
-        why = Message(
-            "report.no_sets",
-            "There are no elements to compare: either all the cards share one, or none do.",
-        )
-        return Section([why], title=_ELEMENTS, anchor="elements")
-    about = Message(
-        "report.about_elements",
-        "An element's effect is the average of its cards' effects, in points. It is high or "
-        "low in the attributes where it stands well above or below the rest of the deck.",
-    )
-    return _effects(evidence, "elements", _ELEMENTS, about)
-
-
-def _cards(evidence: Evidence) -> Section:
-    about = Message(
-        "report.about_cards",
-        "A card's effect is how many more games in 100 than the fair share a player wins when "
-        "dealt it in the opening hand. Up to {tolerance:plain} either way is fine. Verdicts "
-        "go by wider intervals than those shown, which hold for all the cards at once; "
-        "unclear means that the games played cannot tell.",
-        tolerance=Quantity.exactly(evidence.study.tolerance, "points"),
-    )
-    return _effects(evidence, "cards", Message("report.section_cards", "Cards"), about)
 
 
 def _switches(evidence: Evidence) -> Section:
@@ -252,7 +212,7 @@ def _switches(evidence: Evidence) -> Section:
         part=Quantity.exactly(NOTABLE_LENGTH, "share"),
     )
     blocks: list[Block] = [
-        Table([_switch_cells(switch) for switch in switches], charts.table_named(players))
+        Table([_switch_cells(switch) for switch in switches], table_named(players))
         for players, switches in evidence.switches.items()
     ]
     title = Message("report.section_switches", "Changes of rule")
@@ -260,23 +220,13 @@ def _switches(evidence: Evidence) -> Section:
 
 
 def _switch_cells(switch: TriedSwitch) -> Row:
+    rule = switch.setting.partition("=")[0]
+    in_words = meaning(rule, getattr(switch.trial.plan.rules, rule))
     cells: Row = {
-        Message("report.rule", "Rule"): Cell(
-            switch.meaning, under=Option("rules", switch.setting).flag
-        ),
+        Message("report.rule", "Rule"): Cell(in_words, under=Option("rules", switch.setting).flag),
         Message("column.verdict", "Verdict"): VERDICT_WORDS[switch.verdict],
     }
     for name, change in switch.changes.items():
         size = change.metric.shown(change.difference)._replace(signed=True)
         cells[change.metric.label] = figure_cell(size, "notable" if name in switch.notable else "")
     return cells
-
-
-def _reproducing(evidence: Evidence) -> Section:
-    about = Message(
-        "report.about_reproducing",
-        "With the same deck and cardsim {version}, this gives the same figures:",
-        version=__version__,
-    )
-    title = Message("report.section_reproducing", "Making this report again")
-    return Section([about, Command(evidence.study.repeated())], title=title, anchor="reproducing")

@@ -1,7 +1,5 @@
 """`cardsim.sweep`: the same figures at every point of a grid of settings."""
 
-import csv
-import io
 import itertools
 import math
 import re
@@ -13,7 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from cardsim._analysis.plots.files import plot_files
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message, local, speaking
-from cardsim._common.text import plain_number, spreadsheet_text
+from cardsim._common.text import plain_number
+from cardsim._deck_io.tables import delimited
 from cardsim._design import tables
 from cardsim._design.name_lookup import exact_number
 from cardsim._design.settings import (
@@ -21,11 +20,20 @@ from cardsim._design.settings import (
     by_setting,
     card_of,
     changed,
+    differs,
     note_idle_switches,
     parsed,
 )
-from cardsim._design.sweep.outline import SEAT_EDGES, Outline, Point, shown_setting, shown_value
-from cardsim._design.sweep.stored import SHEET, StoredSweep, points_in, state_of
+from cardsim._design.sweep.stored import (
+    SEAT_EDGES,
+    SHEET,
+    Outline,
+    Point,
+    points_in,
+    shown_setting,
+    shown_value,
+    state_of,
+)
 from cardsim._document.blocks import Block, Row, Table
 from cardsim._document.result import Result, frame, plain_data
 from cardsim._game.deck import intent_of
@@ -58,9 +66,6 @@ class Grid(NamedTuple):
     @property
     def points(self) -> list[tuple[Any, ...]]:
         return list(itertools.product(*self.axes.values()))
-
-    def varies(self, switch: str) -> bool:
-        return len({getattr(plan.rules, switch) for plan in (self.base, *self.plans)}) > 1
 
 
 def _make_grid(base: Plan, vary: object, games: int | None) -> Grid:
@@ -152,7 +157,9 @@ class Sweep(Result):
         self._grid, base = grid, grid.base
         axes = {setting.name: values for setting, values in grid.axes.items()}
         # A rule that differs from one point to another is left out of the heading.
-        varied = [name for name in vars(base.rules) if name in axes or grid.varies(name)]
+        varied = [
+            name for name in vars(base.rules) if name in axes or differs(name, [base, *grid.plans])
+        ]
         deck, pace = describe_deck(base, varied), intent_of(base.deck).pace
         self._outline = Outline(axes, points, deck, base.names, grid.games, base.seed, pace)
 
@@ -175,14 +182,6 @@ class Sweep(Result):
             )
             for name in outline.metrics
         ]
-
-    def _sheet(self) -> bytes:
-        rows, text = self.summary()["rows"], io.StringIO()
-        csv.writer(text).writerows(
-            [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row]
-            for row in [rows[0], *map(dict.values, rows)]
-        )
-        return text.getvalue().encode("utf-8-sig", "backslashreplace")
 
     def _document(self) -> list[Block]:
         outline, settings = self._outline, [shown_setting(name) for name in self._outline.axes]
@@ -213,7 +212,7 @@ class Sweep(Result):
 
     def _plots(self, seconds_per_turn: float) -> Iterator[tuple[str, Any]]:
         with speaking(self._language):
-            return iter(list(StoredSweep(self._outline)._plots(seconds_per_turn)))
+            return iter(list(self._outline._plots(seconds_per_turn)))
 
 
 @job(SweepRequest)
@@ -238,7 +237,9 @@ def sweep(runner: Runner, request: SweepRequest) -> Sweep:
         swept = Sweep(grid, _play_grid(runner, grid, checkpoint))
         if folder is not None:
             runner.storing(swept)
-            checkpoint.write_missing({SHEET: swept._sheet()})
+            rows = swept.summary()["rows"]
+            sheet = [list(rows[0]), *(list(row.values()) for row in rows)]
+            checkpoint.write_missing({SHEET: delimited(sheet, ",")})
             checkpoint.write_missing(plot_files(swept))
     return swept
 
@@ -277,9 +278,8 @@ def _measured(grid: Grid, trial: Trial) -> Point:
         labels = labels_of(base.names + base.names[-1:] * (max(sizes) - base.players))
         for place in range(min(*sizes, base.players)):
             if tables.is_mixed(base) or place in varied:
-                point[f"win_share of {labels[place]}"] = trial.totals.ratios("strategies")[
-                    place
-                ].share()
+                wins = trial.totals.ratios("strategies")[place]
+                point[f"win_share of {labels[place]}"] = wins.share()
     effects = dict(zip(trial.cards.distinct.ids, trial.cards.effects(), strict=True))
     for setting in grid.axes:
         if setting.kind in ("value", "element", "copies"):

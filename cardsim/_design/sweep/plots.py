@@ -13,11 +13,10 @@ from cardsim._analysis.plots import labels, style
 from cardsim._analysis.plots.panel import Panel, numbers
 from cardsim._common.errors import input_error
 from cardsim._common.messages import said
-from cardsim._design.sweep.outline import Outline, shown_setting, shown_value
+from cardsim._design.sweep.stored import Outline, shown_setting, shown_value
 from cardsim._document.result import Result
 
 _MOST_IN_LEGEND = 24
-_LONG_NAME = 20  # In letters.
 
 
 @overload
@@ -100,21 +99,13 @@ def _listed(parts: Iterable[str]) -> str:
 
 
 def _legend(outline: Outline, lines: Sequence[Any]) -> tuple[str, dict[str, Any]]:
-    """A title, and the lines by their names. Settings with long names go in the title."""
+    """A title, which names the settings, and the lines by their values."""
     if not 1 < len(lines) <= _MOST_IN_LEGEND:
         return "", {}
     others = [name for name in outline.axes if name != _along(outline)]
-    title = _listed(map(shown_setting, others))
-    wording = "{value}" if len(title) > _LONG_NAME else "{setting}={value}"
-    choices = [
-        [
-            wording.format(setting=shown_setting(name), value=shown_value(value))
-            for value in outline.axes[name]
-        ]
-        for name in others
-    ]
-    names = map(_listed, itertools.product(*choices))
-    return title if len(title) > _LONG_NAME else "", dict(zip(names, lines, strict=True))
+    points = itertools.product(*(outline.axes[name] for name in others))
+    names = (_listed(map(shown_value, point)) for point in points)
+    return _listed(map(shown_setting, others)), dict(zip(names, lines, strict=True))
 
 
 def _panel(outline: Outline, measure: str, ax: Axes | None, is_alone: bool = False) -> Axes:
