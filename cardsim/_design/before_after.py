@@ -22,7 +22,7 @@ def page_title(plan: Settings) -> Message:
 
 def first_screen(verdict: Message, before: DeckVerdicts, after: DeckVerdicts) -> Section:
     maps = [
-        card_map(_count_of_uneven(side, verdicts), verdicts, before.deck.elements)
+        card_map(_count_of_uneven(side, verdicts), verdicts)
         for side, verdicts in ((BEFORE, before), (AFTER, after))
     ]
     blocks = [Section([verdict], "verdict change"), Section(maps, "overview sides")]
@@ -32,8 +32,8 @@ def first_screen(verdict: Message, before: DeckVerdicts, after: DeckVerdicts) ->
 def _count_of_uneven(side: Message, verdicts: DeckVerdicts) -> Message:
     return Message(
         "page.side_map",
-        "{side}: {count} card is surely too strong or too weak. Unclear: {unclear}.",
-        "{side}: {count} cards are surely too strong or too weak. Unclear: {unclear}.",
+        "{side}: {count} card is too strong or too weak. Unclear: {unclear}.",
+        "{side}: {count} cards are too strong or too weak. Unclear: {unclear}.",
         side=side,
         count=len(uneven(verdicts.cards)),
         unclear=sum(row.standing == "unclear" for row in verdicts.cards),

@@ -30,10 +30,8 @@ class _Group(NamedTuple):
     verdict: str = ""
 
 
-def card_map(title: Message, verdicts: DeckVerdicts, order: Sequence[str] = ()) -> CardMap:
-    """`order` is of the elements."""
+def card_map(title: Message, verdicts: DeckVerdicts) -> CardMap:
     groups, columns = _groups(verdicts), _columns(verdicts.deck.tiers)
-    groups.sort(key=lambda group: order.index(group.name) if group.name in order else len(order))
     named = {row.label for row in uneven(verdicts.cards)[:_MOST_NAMES]}
     by_standing = sorted(
         verdicts.cards,
@@ -57,7 +55,9 @@ def _groups(verdicts: DeckVerdicts) -> list[_Group]:
     """Of too many elements, the most faulty get a row of their own."""
     if not verdicts.has_sets:
         return [_Group(Message("page.all_cards", "All cards"), set(verdicts.deck.elements))]
-    groups = {row.label: _Group(row.label, {row.label}, row.standing) for row in verdicts.elements}
+    # By name, so that the maps from before and after an edit line up.
+    elements = sorted(verdicts.elements, key=lambda row: row.label)
+    groups = {row.label: _Group(row.label, {row.label}, row.standing) for row in elements}
     if len(groups) <= _MOST_ROWS:
         return list(groups.values())
     faulty = [row.label for row in uneven(verdicts.elements)]

@@ -17,8 +17,8 @@ from cardsim._document.blocks import Block, Findings, Item, Section, Table
 from cardsim._document.html import as_page, checked_page_path
 from cardsim._document.result import Result, frame, plain_data, with_codes
 from cardsim._game.rules import Rules
-from cardsim._measure.changes import Change, table_changes
-from cardsim._measure.metrics import effect_of
+from cardsim._measure.changes import Change, changes_between
+from cardsim._measure.metrics import effect_of, figures_of
 from cardsim._measure.trials import Trial
 from cardsim._requests.design import CompareRequest, Side
 from cardsim._running.plan import Plan, describe_deck
@@ -41,7 +41,13 @@ class Comparison(Result):
 
     def __init__(self, before: Trial, after: Trial) -> None:
         self._before, self._after = before, after
-        self._changes = table_changes(before, after)
+        rules = before.plan.rules, after.plan.rules
+        figures = {
+            name: figure
+            for name, figure in figures_of(before).items()
+            if figure.metric.matters_under(rules)
+        }
+        self._changes = changes_between(figures, figures_of(after))
         if before.plan.players != after.plan.players:
             self._count_wins_from_an_even_share()
 

@@ -4,6 +4,7 @@ import base64
 import functools
 import hashlib
 import math
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -40,16 +41,22 @@ def as_page(title: Message, document: Sequence[Block]) -> str:
     )
 
 
-def checked_page_path(given: object) -> Path:
-    path = Path(str(given))
-    if path.suffix.lower() not in (".html", ".htm"):
+def checked_path(given: object, *suffixes: str) -> Path:
+    """For a new file that a result is written to, in one of these formats."""
+    path = Path(given if isinstance(given, os.PathLike) else str(given))
+    if path.suffix.lower() not in suffixes:
         raise input_error(
-            "report.not_html",
-            "This is written as a web page, so its name must end in .html, unlike {path}.",
-            path=path,
+            "design.bad_suffix",
+            "Cannot write {path}: its name must end in {suffixes:or}.",
+            path=str(path),
+            suffixes=suffixes,
         )
     check_new_file(path)
     return path
+
+
+def checked_page_path(given: object) -> Path:
+    return checked_path(given, ".html", ".htm")
 
 
 def templates_in(folder: Path) -> "jinja2.Environment":

@@ -10,8 +10,7 @@ import numpy as np
 
 from cardsim._common.formatting import Quantity, decimals_to_show
 from cardsim._measure.estimates import Errors, Estimate, student
-from cardsim._measure.metrics import Figure, Metric, figures_of
-from cardsim._measure.trials import Trial
+from cardsim._measure.metrics import Figure, Metric
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -84,13 +83,3 @@ def changes_between(
     shared = [key for key in before if key in after]
     among = len(shared) * looks
     return {key: Change(*before[key], after[key].estimate, among) for key in shared}
-
-
-def table_changes(before: Trial, after: Trial) -> dict[str, Change]:
-    """Of every metric that matters under the rules of either."""
-    figures = {
-        name: figure
-        for name, figure in figures_of(before).items()
-        if figure.metric.matters_under([before.plan.rules, after.plan.rules])
-    }
-    return changes_between(figures, figures_of(after))

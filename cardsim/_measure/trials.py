@@ -10,7 +10,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cardsim._common.text import matching
 from cardsim._engine.scalar.state import CHECKPOINTS
@@ -29,16 +28,6 @@ def fair_share(totals: Totals) -> float:
     return (1 - totals.ratio("unfinished").value) / len(totals.moments["seats"])
 
 
-def counted_cards(deck: Deck) -> NDArray[np.bool_]:
-    """For each distinct card: whether it is meant to be even, and not to stand out."""
-    distinct = DistinctCards(deck)
-    names = {*distinct.labels, *(card.name for card in distinct.cards)}
-    counted = np.ones(len(distinct), bool)
-    for name in intent_of(deck).legendary:
-        counted &= ~distinct.called(matching(name, names))
-    return counted
-
-
 class CardFigures:
     """Lists and arrays have an entry for each distinct card, unless they say otherwise.
 
@@ -47,7 +36,11 @@ class CardFigures:
 
     def __init__(self, deck: Deck, totals: Totals) -> None:
         self._totals, self.distinct = totals, DistinctCards(deck)
-        self.counted = counted_cards(deck)
+        names = {*self.distinct.labels, *(card.name for card in deck.cards)}
+        self.counted = np.ones(len(self.distinct), bool)  # False if it is meant to stand out.
+        for name in intent_of(deck).legendary:
+            self.counted &= ~self.distinct.called(matching(name, names))
+
         deals, won, stakes, won_squares, products, stake_squares = (
             totals.moments["cards"].astype(float).T
         )

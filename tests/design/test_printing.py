@@ -151,7 +151,7 @@ def test_each_value_of_a_switch_reads_differently(name):
     ("flags", "told"),
     [
         ("--out mine.pdf", "already exists"),
-        ("--out cards.png", "should end in .pdf"),
+        ("--out cards.png", "must end in .pdf"),
         ("--paper a5", "Choose a4 or letter"),
         ("--font mine.pdf", "Give a TrueType file"),
         ("--font none.ttf", "none.ttf"),

@@ -42,7 +42,7 @@ _EXPLAINED_IN_TIER = Message(
 
 def document(verdicts: DeckVerdicts) -> list[Block]:
     tiers: list[Row] = [
-        {TIER: tier.name, CARDS: tier.cards, **_effect_cells(EFFECT, tier.estimate)}
+        {TIER: tier.label, CARDS: tier.cards, **_effect_cells(EFFECT, tier.estimate)}
         for tier in verdicts.tiers
     ]
     blocks = [heading(verdicts), findings(verdicts), Table(tiers), *_cards(verdicts)]
@@ -123,7 +123,7 @@ def about_the_order(verdicts: DeckVerdicts) -> list[Message]:
         ),
     }
     return [
-        fault.with_values(lower=tier.lower, higher=tier.name)
+        fault.with_values(lower=tier.lower, higher=tier.label)
         for order, fault in faults.items()
         for tier in verdicts.tiers
         if tier.order == order

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cardsim._common.errors import in_language, input_error
-from cardsim._common.files import check_new_file, write_new_file
+from cardsim._common.files import write_new_file
 from cardsim._common.messages import Message, local, said
 from cardsim._deck_io.tables import Cells, delimited, workbook
 from cardsim._design import tables
@@ -17,6 +17,7 @@ from cardsim._design.effects import document
 from cardsim._design.effects.verdicts import DeckVerdicts
 from cardsim._design.phrases import VERDICT_WORDS
 from cardsim._document.blocks import Block
+from cardsim._document.html import checked_path
 from cardsim._document.result import Result, frame, plain_data, with_codes
 from cardsim._measure.counting import table_work
 from cardsim._measure.totals import Totals
@@ -101,7 +102,7 @@ class CardEffects(Result):
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write each card's values and figures to a new .csv or .xlsx file. Returns the path."""
         with in_language(self._language):
-            _check_sheet_path(path := Path(path))
+            path = checked_path(path, *_SUFFIXES)
             write_new_file(path, _sheet(self._verdicts, path))
         return path
 
@@ -139,7 +140,7 @@ def cards(runner: Runner, request: CardsRequest) -> CardEffects:
     tolerance = checked_tolerance(request.tolerance)
     games = tables.card_games(plan, request.games)
     if request.out is not None:
-        _check_sheet_path(Path(request.out))
+        checked_path(request.out, *_SUFFIXES)
 
     def effects_of(totals: Totals) -> CardEffects:
         return CardEffects(DeckVerdicts(Trial(plan, totals), tolerance))
@@ -165,17 +166,6 @@ def checked_tolerance(tolerance: object) -> float:
             given=repr(tolerance),
         )
     return float(tolerance)
-
-
-def _check_sheet_path(path: Path) -> None:
-    if path.suffix.lower() not in _SUFFIXES:
-        raise input_error(
-            "cards.bad_suffix",
-            "Cannot write the figures to {path}: its name must end in {suffixes:or}.",
-            path=str(path),
-            suffixes=_SUFFIXES,
-        )
-    check_new_file(path)
 
 
 def _sheet(verdicts: DeckVerdicts, path: Path) -> bytes:

@@ -31,6 +31,9 @@ _TWINS = 0.9  # A rank correlation.
 # An attribute ties too often if it is surely both this many times and this far above the others.
 _TIES_TIMES, _TIES_ABOVE = 1.5, 0.03
 
+# It takes a row's number, and 1 or -1 if the row is surely above or below even.
+Explain = Callable[[int, int], list[Message]]
+
 
 class Effect(NamedTuple):
     estimate: Estimate = UNKNOWN
@@ -113,15 +116,19 @@ class ElementRow(EffectRow):
 
 
 class TierRow(NamedTuple):
-    name: str
+    label: str
     estimate: Estimate
     cards: int
     lower: str | None  # The tier before it, of those that were measured.
     order: str | None  # "right" or "wrong" if it is surely above or below that.
 
+    @property
+    def brief(self) -> Quantity:
+        return brief(self.estimate, "points", signed=True)
+
     def data(self) -> dict[str, object]:
         effect = self.estimate.data("effect")
-        return {"name": self.name, **effect, "cards": self.cards, "order": self.order}
+        return {"name": self.label, **effect, "cards": self.cards, "order": self.order}
 
 
 AnyRow = TypeVar("AnyRow", bound=EffectRow)
@@ -236,27 +243,20 @@ class DeckVerdicts:
         reversed_tiers = [tier for tier in self.tiers if tier.order == "wrong"]
         return len(uneven(self.cards)) + len(elements) + len(reversed_tiers)
 
-    def _plain(self, of: str, explain: Callable[[int, int], list[Message]]) -> list[Effect]:
+    def _plain(self, of: str, explain: Explain) -> list[Effect]:
         figures = self.trial.cards
         estimates = figures.effects(of)
         return self._judge(estimates, figures.effects(of, len(estimates)), figures.spread, explain)
 
-    def _in_tiers(
-        self, estimates: list[Estimate], explain: Callable[[int, int], list[Message]]
-    ) -> Sequence[Effect | None]:
+    def _in_tiers(self, estimates: list[Estimate], explain: Explain) -> Sequence[Effect | None]:
         if not self.deck.tiers:
             return [None] * len(estimates)
         joints = [estimate.jointly(len(estimates)) for estimate in estimates]
         return self._judge(estimates, joints, self.trial.cards.tier_spread, explain)
 
     def _judge(
-        self,
-        estimates: list[Estimate],
-        joints: list[Estimate],
-        spread: Estimate,
-        explain: Callable[[int, int], list[Message]],
+        self, estimates: list[Estimate], joints: list[Estimate], spread: Estimate, explain: Explain
     ) -> list[Effect]:
-        """`explain` takes a row's number, and 1 or -1 if it is surely above or below even."""
         effects = []
         for number, (estimate, joint) in enumerate(zip(estimates, joints, strict=True)):
             # Without a winner every effect is nought, which says nothing about a card.

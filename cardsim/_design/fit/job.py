@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cardsim._common.errors import in_language, input_error, whole_number
-from cardsim._common.files import check_new_file
 from cardsim._common.messages import Message
 from cardsim._deck_io.writing import save_description
 from cardsim._design import tables
@@ -23,6 +22,7 @@ from cardsim._design.phrases import (
     too_close_to_call,
 )
 from cardsim._document.blocks import Block, Bullets, Cell, Command, Row, Table
+from cardsim._document.html import checked_path
 from cardsim._document.result import Result, frame, plain_data, with_codes
 from cardsim._game.deck import Deck, intent_of, with_intent
 from cardsim._game.intent import Intent
@@ -74,7 +74,7 @@ class Fit(Result):
         """Write a new .toml description of the deck, with the goals and an option's rules."""
         with in_language(self._language):
             deck, chosen = self._plan.deck, self._option(option)
-            path = _checked_path(deck, Path(path))
+            path = _checked_path(deck, path)
             house = {players: deck._rules_for(players) for players in chosen.rules}
             ruled = deck._with_overrides(overrides_between(house, chosen.rules))
             ruled = with_intent(ruled, chosen.new_size)
@@ -243,7 +243,7 @@ def fit(runner: Runner, request: FitRequest) -> Fit:
     players = max(MIN_PLAYERS, len(tables.named_players(request.strategies)))
     plan = tables.plan_for(request, players, tables.intended(request.deck, asked))
     games = None if request.games is None else tables.trial_games(plan, request.games)
-    path = None if request.out is None else _checked_path(plan.deck, Path(request.out))
+    path = None if request.out is None else _checked_path(plan.deck, request.out)
     option = whole_number(Message("fit.number", "The option"), request.option, 1, MOST_OPTIONS)
     sizes = allowed_sizes(plan)
 
@@ -255,19 +255,12 @@ def fit(runner: Runner, request: FitRequest) -> Fit:
     return result
 
 
-def _checked_path(deck: Deck, path: Path) -> Path:
-    if path.suffix.lower() != ".toml":
-        raise input_error(
-            "fit.not_toml",
-            "The rules are saved as a deck description, so the name must end in .toml, unlike "
-            "{path}.",
-            path=str(path),
-        )
+def _checked_path(deck: Deck, given: object) -> Path:
+    path = checked_path(given, ".toml")
     if not deck._history.follows_file:
         raise input_error(
             "fit.no_deck_file",
             "A description points to a deck file, and this deck has none. Save the deck to a file "
             "first, and give that.",
         )
-    check_new_file(path)
     return path

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Literal
 
 from cardsim._common.context import Caller, called_by, notify, print_note
-from cardsim._common.errors import in_language, input_error
-from cardsim._common.files import check_new_file, free_path, write_new_file
+from cardsim._common.errors import in_language
+from cardsim._common.files import free_path, write_new_file
 from cardsim._common.messages import Message
 from cardsim._deck_io import description
 from cardsim._deck_io.loading import DeckLike, as_deck
 from cardsim._deck_io.reading.choices import DeckFile
 from cardsim._design.printing.printout import printout
+from cardsim._document.html import checked_path
 from cardsim._game.deck import Deck
 from cardsim._game.rules import RulesLike
 
@@ -42,14 +43,7 @@ def print_cards(
     """
     with in_language(lang), called_by(Caller(print_note if notes is None else notes)):
         opened = as_deck(deck)
-        path = free_path("cards", ".pdf") if out is None else Path(out)
-        if path.suffix.lower() != ".pdf":
-            raise input_error(
-                "print.not_pdf",
-                "The cards are written as a PDF, so the name {path} should end in .pdf.",
-                path=path,
-            )
-        check_new_file(path)
+        path = free_path("cards", ".pdf") if out is None else checked_path(out, ".pdf")
         earlier = None if changed_from is None else _read_alike(changed_from, opened)
         made = printout(opened, rules, paper, earlier, None if font is None else Path(font))
         write_new_file(path, made.pdf)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from cardsim._common.formatting import BRIEF, Quantity, brief
+from cardsim._common.formatting import BRIEF, Quantity
 from cardsim._common.messages import Message, sentences
 from cardsim._design.balance.allowed_edits import broken_rules
 from cardsim._design.effects.document import about_the_full_game, about_the_order
@@ -12,6 +12,7 @@ from cardsim._design.effects.verdicts import (
     CardRow,
     DeckVerdicts,
     EffectRow,
+    TierRow,
     furthest_from_even,
     uneven,
     verdict_on,
@@ -128,18 +129,20 @@ def _evenness(subject: _Subject, runs: list[DeckVerdicts]) -> Finding:
     return finding
 
 
-def _effects_listed(run: DeckVerdicts, rows: Sequence[EffectRow]) -> Message:
+def _effects_listed(run: DeckVerdicts, rows: Sequence[EffectRow | TierRow]) -> Message:
     return Message(
         "report.effects_listed",
         "The effects with {players} players, in points: {effects:and 9}.",
         players=run.players,
-        effects=[_named_effect(row.label, row.brief) for row in rows],
-    )
-
-
-def _named_effect(name: str, effect: Quantity) -> Message:
-    return Message(
-        "report.tier_effect", "{name} {effect} ({effect:interval})", name=name, effect=effect
+        effects=[
+            Message(
+                "report.tier_effect",
+                "{name} {effect} ({effect:interval})",
+                name=row.label,
+                effect=row.brief,
+            )
+            for row in rows
+        ],
     )
 
 
@@ -185,13 +188,13 @@ def _about_the_worst(run: DeckVerdicts, row: EffectRow) -> list[Message]:
         nearest = min(
             measured, key=lambda tier: abs(tier.estimate.value - row.effect.estimate.value)
         )
-        if nearest.name != row.card.tier:
+        if nearest.label != row.card.tier:
             remarks.append(
                 Message(
                     "report.plays_like",
                     "Its tier is {own}, and it plays more like the tier {like}.",
                     own=row.card.tier,
-                    like=nearest.name,
+                    like=nearest.label,
                 )
             )
     return remarks
@@ -234,14 +237,7 @@ def _even(subject: _Subject, runs: list[DeckVerdicts]) -> Finding:
 def _order(run: DeckVerdicts) -> Iterator[Finding]:
     if not run.order_of_tiers:
         return
-    detail = Message(
-        "report.tier_effects",
-        "The points that a card of each tier adds to its holder's chance of winning: "
-        "{effects:clauses}.",
-        effects=[
-            _named_effect(tier.name, brief(tier.estimate, "points", True)) for tier in run.tiers
-        ],
-    )
+    detail = _effects_listed(run, run.tiers)
     text = Message(
         "report.tiers_plainly",
         "The chart shows how many games in 100 a card of each tier wins or loses for its holder.",

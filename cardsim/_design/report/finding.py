@@ -184,7 +184,7 @@ def effect_chart(run: DeckVerdicts, rows: Sequence[EffectRow]) -> Chart | None:
 
 
 def tier_chart(run: DeckVerdicts) -> Chart:
-    marks = [Mark(tier.name, brief(tier.estimate, "points", signed=True)) for tier in run.tiers]
+    marks = [Mark(tier.label, tier.brief) for tier in run.tiers]
     return Chart(_effects_title(run), marks)
 
 

@@ -103,17 +103,12 @@ def _values(base: Plan, setting: Setting, given: object) -> list[Any]:
                 hint=_COMMAS,
             )
         given = [value for part in given.split(",") for value in _spelled_out(setting, part)]
-    if not isinstance(given, Iterable):
+    listed = itertools.islice(given, _MAX_POINTS + 1) if isinstance(given, Iterable) else ()
+    if not (values := [parsed(base, setting, value) for value in listed]):
         raise input_error(
-            "sweep.not_a_list",
-            "Give a list of values for {name}, not {given}.",
+            "sweep.no_values",
+            "Give a list of values for {name}, with at least one value in it.",
             name=setting.name,
-            given=repr(given),
-        )
-    values = [parsed(base, setting, value) for value in itertools.islice(given, _MAX_POINTS + 1)]
-    if not values:
-        raise input_error(
-            "sweep.no_values", "Give at least one value for {name}.", name=setting.name
         )
     for index, value in enumerate(values):
         if value in values[:index]:
