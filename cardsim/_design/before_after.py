@@ -32,8 +32,10 @@ def first_screen(verdict: Message, before: DeckVerdicts, after: DeckVerdicts) ->
 def _count_of_uneven(side: Message, verdicts: DeckVerdicts) -> Message:
     return Message(
         "page.side_map",
-        "{side}: {count} card is too strong or too weak. Unclear: {unclear}.",
-        "{side}: {count} cards are too strong or too weak. Unclear: {unclear}.",
+        "{side}: {count} card is too strong or too weak, and {unclear} cannot be judged from "
+        "these games.",
+        "{side}: {count} cards are too strong or too weak, and {unclear} cannot be judged from "
+        "these games.",
         side=side,
         count=len(uneven(verdicts.cards)),
         unclear=sum(row.standing == "unclear" for row in verdicts.cards),

@@ -212,7 +212,8 @@ def test_a_page_for_a_change_goes_by_tiers_and_does_not_count_cards_from_too_few
     for games in (2000, 20_000):
         cardsim.compare(deck, changes=changes, games=games, page=f"{games}.html")
     few, many = ((folder / f"{games}.html").read_text("utf-8") for games in (2000, 20_000))
-    assert "too strong or too weak goes from" not in few
+    assert "cannot be judged from these games" in few
+    assert " 0 cannot be judged" not in few
     relic = cardsim.cards(deck, games=20_000).cards().loc["Relic"]
     assert f"{100 * relic.tier_effect:+.1f}" in many
     assert (

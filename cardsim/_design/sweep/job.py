@@ -24,16 +24,8 @@ from cardsim._design.settings import (
     note_idle_switches,
     parsed,
 )
-from cardsim._design.sweep.stored import (
-    SEAT_EDGES,
-    SHEET,
-    Outline,
-    Point,
-    points_in,
-    shown_setting,
-    shown_value,
-    state_of,
-)
+from cardsim._design.sweep.outline import SEAT_EDGES, Outline, Point, shown_setting, shown_value
+from cardsim._design.sweep.stored import SHEET, StoredSweep, points_in, state_of
 from cardsim._document.blocks import Block, Row, Table
 from cardsim._document.result import Result, frame, plain_data
 from cardsim._game.deck import intent_of
@@ -207,7 +199,7 @@ class Sweep(Result):
 
     def _plots(self, seconds_per_turn: float) -> Iterator[tuple[str, Any]]:
         with speaking(self._language):
-            return iter(list(self._outline._plots(seconds_per_turn)))
+            return iter(list(StoredSweep(self._outline)._plots(seconds_per_turn)))
 
 
 @job(SweepRequest)

@@ -13,7 +13,7 @@ from cardsim._analysis.plots import labels, style
 from cardsim._analysis.plots.panel import Panel, numbers
 from cardsim._common.errors import input_error
 from cardsim._common.messages import said
-from cardsim._design.sweep.stored import Outline, shown_setting, shown_value
+from cardsim._design.sweep.outline import Outline, shown_setting, shown_value
 from cardsim._document.result import Result
 
 _MOST_IN_LEGEND = 24
