@@ -38,14 +38,14 @@ from ._research.comparing import disagreements as disagreements
 from ._research.comparing import population as population
 from ._research.positions.evaluation import Evaluation as Evaluation
 from ._research.positions.evaluation import evaluate as evaluate
-from ._research.positions.review import review as review
-from ._research.positions.review import win_chances as win_chances
+from ._research.positions.evaluation import review as review
+from ._research.positions.evaluation import win_chances as win_chances
 from ._research.positions.reviewed import Review as Review
 from ._research.saving import load as load
 from ._research.saving import save as save
 from ._research.tournaments.job import tournament as tournament
+from ._research.tournaments.ratings import SequentialTest as SequentialTest
 from ._research.tournaments.result import Tournament as Tournament
-from ._research.tournaments.sequential import SequentialTest as SequentialTest
 from ._research.training.job import Training as Training
 from ._research.training.job import train as train
 from ._research.tuning.job import Tuning as Tuning

@@ -30,9 +30,7 @@ from cardsim._analysis.plots.charts import (
 )
 from cardsim._design.effects.plots import card_effects
 from cardsim._design.sweep.plots import sweep
-from cardsim._research.positions.plots import winning_chances
-from cardsim._research.tournaments.plots import ratings, win_matrix
-from cardsim._research.training.plots import learning_curve
+from cardsim._research.plots import learning_curve, ratings, win_matrix, winning_chances
 
 __all__ = [
     "card_effects",

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, Protocol, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.errors import input_error, whole_number
+from cardsim._common.errors import check_choice, input_error, whole_number
 from cardsim._common.messages import Message
 from cardsim._common.text import shell_command
 from cardsim._deck_io.loading import DeckLike, open_deck
@@ -211,14 +211,7 @@ def make_plan(
     seed: int,
     seats: Any,  # Checked here.
 ) -> Plan:
-    if seats not in get_args(Seats):
-        raise input_error(
-            "common.bad_choice",
-            "{name} must be {choices:or}, not {given}.",
-            name="seats",
-            choices=get_args(Seats),
-            given=repr(seats),
-        )
+    check_choice("seats", seats, get_args(Seats))
     seed = whole_number(Message("common.seed", "The seed"), seed, 0, MAX_SEED)
     reading = open_deck(deck)
     deck, overrides = reading.deck, as_overrides(rules)

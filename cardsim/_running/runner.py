@@ -13,8 +13,7 @@ from cardsim._common.errors import in_language, input_error
 from cardsim._common.messages import Option, language
 from cardsim._common.progress import STORING, Progress, ProgressBar
 from cardsim._document.result import Result
-from cardsim._requests.fields import descriptions_of
-from cardsim._requests.shared import JobOptions
+from cardsim._requests.shared import JobOptions, descriptions_of
 from cardsim._running.parallel.dispatch import play_runs
 from cardsim._running.parallel.workers import Cluster, find_workers
 from cardsim._running.play.table import GameFailedError

@@ -6,7 +6,7 @@ from typing import Literal, NoReturn, get_args
 
 import numpy as np
 
-from cardsim._common.errors import input_error, whole_number
+from cardsim._common.errors import check_choice, input_error, whole_number
 from cardsim._common.messages import Message
 from cardsim._document.blocks import Drawing
 from cardsim._document.terminal import as_text
@@ -37,17 +37,6 @@ def as_actions(actions: object, *shape: int) -> Numbers:
             given=repr(numbers),
         )
     return numbers.astype(np.int64).ravel()
-
-
-def _check_choice(name: str, given: object, *choices: object) -> None:
-    if given not in choices:
-        raise input_error(
-            "common.bad_choice",
-            "{name} must be {choices:or}, not {given}.",
-            name=name,
-            choices=list(map(str, choices)),
-            given=repr(given),
-        )
 
 
 class Learner(BatchStrategy):
@@ -110,8 +99,8 @@ class Games:
         render_mode: str | None = None,
         is_turn_based: bool = False,
     ) -> None:
-        _check_choice("on_illegal", on_illegal, *get_args(OnIllegal))
-        _check_choice("render_mode", render_mode, *RENDER_MODES, None)
+        check_choice("on_illegal", on_illegal, get_args(OnIllegal))
+        check_choice("render_mode", render_mode, (*RENDER_MODES, None))
         self._on_illegal, self._render_mode = on_illegal, render_mode
         self.observer = Observer(plan.deck, plan.rules, plan.players)
         self._table, self._is_turn_based = Table(plan), is_turn_based

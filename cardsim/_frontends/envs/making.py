@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
-from cardsim._common.errors import input_error, whole_number
-from cardsim._common.extras import require
+from cardsim._common.errors import input_error, require, whole_number
 from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike
 from cardsim._frontends.envs.encoding import Floats, Masks, Observer

@@ -8,8 +8,7 @@ import webbrowser
 from pathlib import Path
 
 from cardsim._common.context import notify
-from cardsim._common.errors import in_language, input_error, whole_number
-from cardsim._common.extras import require
+from cardsim._common.errors import in_language, input_error, require, whole_number
 from cardsim._common.messages import Message, Option
 from cardsim._common.messages.language import VARIABLE, given_language, known
 from cardsim._deck_io.reading.choices import Choices, DeckFile

@@ -22,8 +22,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from cardsim._common.context import TICK_SECONDS, Background, check_cancelled
-from cardsim._common.errors import StrategyError, WordedError, describe_exception, input_error
-from cardsim._common.extras import require
+from cardsim._common.errors import (
+    StrategyError,
+    WordedError,
+    describe_exception,
+    input_error,
+    require,
+)
 from cardsim._common.messages import Message
 from cardsim._common.version import __version__
 from cardsim._engine.compiling.jit import digest_sources

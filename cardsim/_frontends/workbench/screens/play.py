@@ -11,7 +11,7 @@ from cardsim._common.messages import language
 from cardsim._frontends.workbench.bench import Bench, Form
 from cardsim._game.rules import MAX_PLAYERS
 from cardsim._measure.trials import JUDGE
-from cardsim._research.positions.review import review
+from cardsim._research.positions.evaluation import review
 from cardsim._research.positions.reviewed import Review
 from cardsim._running.plan import MAX_SEED, make_plan
 from cardsim._running.records.replaying import LiveGame, Person
@@ -100,7 +100,7 @@ def _review(bench: Bench, form: Form) -> None:
     record, lang = sitting.game.record(), language()
 
     def work(**options: Any) -> tuple[Review, str]:
-        from cardsim._research.positions.plots import plot_file
+        from cardsim._research.plots import plot_file
 
         found = review(record, seat=sitting.seat, lang=lang, **options)
         return found, base64.b64encode(plot_file(found, "svg")).decode()

@@ -1,6 +1,0 @@
-"""Moved to `cardsim._research.plots`."""
-
-# ruff: noqa: F401
-# mypy: implicit-reexport
-
-from cardsim._research.plots import learning_curve
