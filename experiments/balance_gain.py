@@ -46,8 +46,8 @@ def with_tiers(path: Path) -> None:
     deck = cardsim.load_deck(path)
     edited = timed(cardsim.balance, deck, 20, allow="values,elements").deck
     before, after = (
-        cardsim.cards(each, games=3_000_000, seed=77).summary()["tier_spread"]["value"]
-        for each in (deck, edited)
+        cardsim.cards(version, games=3_000_000, seed=77).summary()["tier_spread"]["value"]
+        for version in (deck, edited)
     )
     print(
         f"  within tiers {100 * before:.2f} to {100 * after:.2f}, {1 - after / before:.1%} narrower"

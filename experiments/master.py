@@ -94,7 +94,7 @@ def errors(name: str) -> None:
     for game, count in enumerate(results.games["decisions"]):
         record, decision = results.replay(game), game % count
         played_on = cardsim.evaluate(record.position(decision), name, 4000).moves()["win_share"][0]
-        chances = (cardsim.win_chances(record, name, worlds=each) for each in (None, 0))
+        chances = (cardsim.win_chances(record, name, worlds=worlds) for worlds in (None, 0))
         gaps.append([100 * abs(each["chance"][decision] - played_on) for each in chances])
     print(pd.DataFrame(gaps, columns=["in worlds", "at a glance"]).agg(["mean", "max"]).round(1))
 

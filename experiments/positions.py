@@ -30,7 +30,8 @@ def speed() -> None:
     positions = [record.position(decision) for record in records for decision in range(20)]
     evaluate = partial(cardsim.evaluate, strategies="tactician")
     widest = max(
-        (each.high - each.low).max() / 2 for each in (evaluate(n).moves() for n in positions[::20])
+        (moves.high - moves.low).max() / 2
+        for moves in (evaluate(position).moves() for position in positions[::20])
     )
     cardsim.review(records[0], games=2)  # Compiles.
     rows = len(results.decisions())
@@ -79,7 +80,7 @@ def mistakes() -> None:
     for strategy in ("random", "greedy", "tactician", "master:search=1000"):
         results = cardsim.simulate([strategy] * 2, 8, seed=SEED)
         reviews = [cardsim.review(results.replay(game)) for game in range(8)]
-        listed = statistics.mean(len(each.moves()) / 2 for each in reviews)
+        listed = statistics.mean(len(review.moves()) / 2 for review in reviews)
         lost = statistics.mean(100 * each.seats()["lost"].mean() for each in reviews)
         print(
             f"{strategy}: {listed:.1f} mistakes and {lost:.1f} points for a player in a game",

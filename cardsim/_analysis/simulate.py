@@ -178,6 +178,7 @@ def _play(
     runner.expect(expected)
     runner.estimate = totals and Results(plan, totals)
     runner.advance(done)
+    # A new run has a goal of 0, so its first pass plays nothing and only sets the first goal.
     while True:
         with runner.play([(work, range(done, goal))], cut_every) as chunks:
             for played in chunks:

@@ -104,7 +104,7 @@ class Deck:
                 given=repr(self.rules),
             )
         check_card_count(len(self.cards))
-        attributes = Message("deck.number_of_attributes", "The number of a deck's attributes")
+        attributes = Message("deck.number_of_attributes", "The number of attributes")
         whole_number(attributes, len(self.attributes), 1, MAX_ATTRIBUTES)
         faces = Message("deck.number_of_faces", "The number of the die's faces")
         whole_number(faces, len(self.die), 1, MAX_FACES)

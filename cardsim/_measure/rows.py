@@ -28,9 +28,11 @@ _BY_SEAT = ("scores", "seating", "out_after")
 
 def rows_of(chunk: Chunk, players: int) -> Rows:
     """Views, so that nothing is copied until a figure is asked for."""
-    records = [each for each in (chunk.outcomes, chunk.details) if each is not None]
+    records = [array for array in (chunk.outcomes, chunk.details) if array is not None]
     rows: dict[str, NDArray[Any]] = {
-        name: np.moveaxis(each[name], 0, -1) for each in records for name in each.dtype.names or ()
+        name: np.moveaxis(array[name], 0, -1)
+        for array in records
+        for name in array.dtype.names or ()
     }
     for name in rows.keys() & _BY_SEAT:
         rows[name] = rows[name][:players]

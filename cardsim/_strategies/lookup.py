@@ -8,7 +8,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from cardsim._common.context import notify_once
 from cardsim._common.errors import InputError, describe_exception, input_error, suggestion
+from cardsim._common.messages import Message
 from cardsim._strategies import drop_ins
 from cardsim._strategies.api.base import (
     BaseStrategy,
@@ -180,6 +182,15 @@ def installed() -> dict[str, importlib.metadata.EntryPoint]:
 
 def find_class(name: str) -> type[BaseStrategy]:
     if name in BUILT_IN:
+        if (namesake := drop_ins.FOLDER / f"{name}.py").is_file():
+            notify_once(
+                Message(
+                    "strategy.file_hidden",
+                    "{name} is the built-in strategy. To play your own, give its path: {path}",
+                    name=name,
+                    path=namesake,
+                )
+            )
         return BUILT_IN[name]
     if "," in name:
         raise input_error("strategy.only_one", "Name one strategy here, not {typed!r}.", typed=name)

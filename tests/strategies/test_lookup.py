@@ -137,9 +137,10 @@ def test_helpers_of_one_name_in_two_folders_never_mix(folder, jobs):
     assert first_share() == 0.5
 
 
-def test_a_file_with_the_name_of_a_built_in_is_named_by_its_path(mine):
+def test_a_file_with_the_name_of_a_built_in_is_named_by_its_path(mine, capsys):
     mine.rename(mine.with_name("master.py"))
     assert "search" in cardsim.make_strategy("master")._parameters
+    assert f"give its path: {Path('strategies/master.py')}" in capsys.readouterr().err
     assert cardsim.make_strategy("strategies/master.py:depth=3").depth == 3
     kinds = {entry["name"]: entry["kind"] for entry in catalogue()}
     assert (kinds["master"], kinds[f"{Path('strategies/master.py')}:Mine"]) == ("compiled", "plain")

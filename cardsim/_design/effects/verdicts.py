@@ -169,9 +169,10 @@ class DeckVerdicts:
 
     @functools.cached_property
     def cards(self) -> list[CardRow]:
+        """A row for each distinct card: its effect in the deck and in its tier, and its use."""
         figures, totals = self.trial.cards, self.trial.totals
         distinct, reasons = figures.distinct, Reasons(figures.distinct)
-        effects = self._plain("cards", reasons.of_card)
+        effects = self._in_deck("cards", reasons.of_card)
         in_tiers = self._in_tiers(figures.against_tiers, reasons.of_card_in_tier)
         uses = np.zeros((len(distinct), totals.others["uses"].shape[1]), np.int64)
         np.add.at(uses, distinct.of_card, totals.others["uses"])
@@ -197,7 +198,7 @@ class DeckVerdicts:
     @functools.cached_property
     def elements(self) -> list[ElementRow]:
         figures, reasons = self.trial.cards, Reasons(self.trial.cards.distinct)
-        effects = self._plain("elements", reasons.of_element)
+        effects = self._in_deck("elements", reasons.of_element)
         in_tiers = self._in_tiers(figures.elements_against_tiers, reasons.of_element_in_tiers)
         return [
             ElementRow(
@@ -243,7 +244,7 @@ class DeckVerdicts:
         reversed_tiers = [tier for tier in self.tiers if tier.order == "wrong"]
         return len(uneven(self.cards)) + len(elements) + len(reversed_tiers)
 
-    def _plain(self, of: str, explain: Explain) -> list[Effect]:
+    def _in_deck(self, of: str, explain: Explain) -> list[Effect]:
         figures = self.trial.cards
         estimates = figures.effects(of)
         return self._judge(estimates, figures.effects(of, len(estimates)), figures.spread, explain)

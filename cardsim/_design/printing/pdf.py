@@ -205,7 +205,7 @@ def draw_sheets(pdf: Pdf, faces: Sequence[Face]) -> int:
         for place, face in enumerate(sheet):
             canvas.saveState()
             canvas.translate(place % ACROSS * WIDTH, -(place // ACROSS) * HEIGHT)
-            _card(pdf, face)
+            _draw_card(pdf, face)
             canvas.restoreState()
         canvas.rotate(90)
         label = said(
@@ -214,7 +214,7 @@ def draw_sheets(pdf: Pdf, faces: Sequence[Face]) -> int:
             sheet=number,
             sheets=len(sheets),
         )
-        _text(pdf, label, 6, (-HEIGHT, -5 * mm, HEIGHT, 4 * mm), alignment=TA_CENTER)
+        _draw_text(pdf, label, 6, (-HEIGHT, -5 * mm, HEIGHT, 4 * mm), alignment=TA_CENTER)
         canvas.showPage()
     return len(sheets)
 
@@ -231,7 +231,7 @@ def _cut_marks(canvas: Canvas, rows: int) -> None:
         canvas.lines([(-near, y, -far, y), (right + near, y, right + far, y)])
 
 
-def _card(pdf: Pdf, face: Face) -> None:
+def _draw_card(pdf: Pdf, face: Face) -> None:
     canvas, top = pdf.canvas, _MARGIN
     canvas.setLineWidth(0.25)
     canvas.setStrokeGray(0.6)
@@ -240,19 +240,19 @@ def _card(pdf: Pdf, face: Face) -> None:
         # At the top left, where it shows in a fanned hand.
         canvas.roundRect(_MARGIN, -top - 8 * mm, _INNER, 8 * mm, 1.5 * mm, stroke=0, fill=1)
         box = (_MARGIN + 2 * mm, top, _INNER - 4 * mm, 8 * mm)
-        _text(pdf, face.element, 13, box, True, textColor="white")
+        _draw_text(pdf, face.element, 13, box, True, textColor="white")
         top += 9 * mm
-    _text(pdf, face.name, 14, (_MARGIN, top, _INNER, 15 * mm), True)
+    _draw_text(pdf, face.name, 14, (_MARGIN, top, _INNER, 15 * mm), True)
     top += 15 * mm
     if face.tier:
         canvas.roundRect(_MARGIN, -top - 5 * mm, _INNER, 5 * mm, 2.5 * mm)
         box = (_MARGIN + 2 * mm, top, _INNER - 4 * mm, 5 * mm)
-        _text(pdf, face.tier, 9, box, alignment=TA_CENTER)
+        _draw_text(pdf, face.tier, 9, box, alignment=TA_CENTER)
         top += 6 * mm
-    _values(pdf, face, top + mm)
+    _draw_values(pdf, face, top + mm)
 
 
-def _values(pdf: Pdf, face: Face, top: float) -> None:
+def _draw_values(pdf: Pdf, face: Face, top: float) -> None:
     columns = 1 if len(face.values) <= _MOST_ROWS else 2
     rows, gap = math.ceil(len(face.values) / columns), 2 * mm
     width = (_INNER + gap) / columns - gap
@@ -264,13 +264,13 @@ def _values(pdf: Pdf, face: Face, top: float) -> None:
     for place, (attribute, number) in enumerate(numbers.items()):
         x, y = _MARGIN + place // rows * (width + gap), top + place % rows * height
         pdf.canvas.line(x, -y, x + width, -y)
-        _text(pdf, attribute, min(11, size), (x, y, width - for_numbers, height))
+        _draw_text(pdf, attribute, min(11, size), (x, y, width - for_numbers, height))
         box = (x + width - for_numbers, y, for_numbers, height)
         number_size = min(size, for_numbers / (0.72 * len(number)))
-        _text(pdf, number, number_size, box, True, alignment=TA_RIGHT)
+        _draw_text(pdf, number, number_size, box, True, alignment=TA_RIGHT)
 
 
-def _text(
+def _draw_text(
     pdf: Pdf, text: str, size: float, box: tuple[float, ...], bold: bool = False, **style: object
 ) -> None:
     """Halfway down its box, which is a left, a top, a width and a height."""

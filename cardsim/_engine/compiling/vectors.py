@@ -209,7 +209,10 @@ def number(value: int) -> Value:
 
 
 def count_to(end: Operand) -> Iterator[Value]:
-    """Like `range`, but at run time."""
+    """Like `range`, but at run time.
+
+    It yields only once, while the loop's body is traced, so the body must not `break`.
+    """
     index = Variable(number(0))
     with repeat(lambda: index < end):
         yield index

@@ -114,8 +114,9 @@ class Tournament(Result):
         self._unfinished_rate = float(board.unfinished.sum() / board.games.sum())
         self._has_equilibrium = schedule.players == 2 and not schedule.one_against_all
         self._heading = (
-            f"Games: {board.games.sum():,}. Tables: {len(board.games):,}, of {schedule.players} "
-            f"players. Deals: {deals:,}. Seed: {self.seed}."
+            f"{board.games.sum():,} games at {len(board.games):,} "
+            f"{'table' if len(board.games) == 1 else 'tables'} of {schedule.players} players, "
+            f"on {deals:,} deals, with seed {self.seed}"
         )
 
         self._points = points = board.points[:deals]  # With few deals, the last blocks are empty.
@@ -232,7 +233,7 @@ class Tournament(Result):
     def _document(self) -> list[Block]:
         strategies, pairs = [], []
         for name, estimate in self._ratings.items():
-            elo = Quantity(estimate, "count", signed=True, decimals=None)
+            elo = Quantity(estimate, "count", signed=True, decimals=1)
             row: Row = {"Strategy": name, "Elo": elo, "Elo's 95% interval": interval_cell(elo)}
             strategies.append(row | _share_cells("Win share", self._win_shares[name]))
         # A line for each pair, which unlike a grid fits any number of long names.
@@ -266,7 +267,7 @@ class Tournament(Result):
             return None
         cycles = [" > ".join([*cycle, cycle[0]]) for cycle in self._data["cycles"]]
         blocks: list[Block] = [
-            f"Significant cycles: {len(cycles)}.",
+            f"Circles in which each surely beats the next: {len(cycles) or 'none'}.",
             Bullets(cycles[:_MOST_CYCLES]),
         ]
         if mix := self._data["equilibrium"]:

@@ -102,7 +102,10 @@ class _Course:
         self._pool = _pool(request, rivals)
 
     def train(self, folder: Path | None) -> "Training":
-        """`folder` is for its checkpoint."""
+        """Train generation by generation, scoring some for the curve, then score the result.
+
+        `folder` is for its checkpoint.
+        """
         runner, request, table = self._runner, self._request, self._table
         generations, games = self._generations, self._games
         by_mode = dict(self._start.all_weights()) if self._start else {}

@@ -124,7 +124,7 @@ class LaneTable:
         lanes["turn_functions"][0, : len(turns)] = [kernel.address for kernel in turns]
         lanes["turn_numbers"][0, : len(turns)] = list(map(address, self._numbers))
         seatings = np.empty(count, np.uint16)
-        job = chunk.job(
+        job = chunk.new_job(
             driver.LaneJob,
             plan,
             setup=setup.address,

@@ -77,7 +77,7 @@ class Chunk:
             chunk.uses = np.zeros((len(plan.deck), card_stats.USES), np.int64)
         return chunk
 
-    def job(self, struct: type[Struct], plan: Plan, **more: Any) -> NDArray[Any]:
+    def new_job(self, struct: type[Struct], plan: Plan, **more: Any) -> NDArray[Any]:
         """What either engine's driver is told: which games to play, and where to put them."""
         return filled(
             struct,
@@ -193,7 +193,7 @@ class ChunkPlayer:
                 attach_log(watch, np.empty(capacity, np.int32)) for watch in self._watches
             ]
 
-        self._job = job = chunk.job(
+        self._job = job = chunk.new_job(
             driver.Job,
             plan,
             setup=setup.address,
