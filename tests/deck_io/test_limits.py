@@ -54,7 +54,7 @@ def test_a_limit_is_stated_in_little_memory(case):
 
 
 def test_too_many_faces_are_refused():
-    with pytest.raises(cardsim.InputError, match="1 to 32 die faces"):
+    with pytest.raises(cardsim.InputError, match="faces must be a whole number from 1 to 32"):
         load(text(), die=["speed"] * 33)
 
 
