@@ -16,7 +16,8 @@ from cardsim._engine.search import determinize, starts
 from cardsim._measure import counting
 from cardsim._running.plan import make_plan
 from cardsim._running.play.lane_table import lane_table
-from cardsim._strategies.builtin.network import chances, searching
+from cardsim._strategies.builtin import master
+from cardsim._strategies.builtin.network import searching
 from cardsim._strategies.compiling import memory
 
 
@@ -43,7 +44,7 @@ def scalar_engine():
 
 
 def network_and_lanes():
-    load_kernels(searching, chances)
+    load_kernels(searching, master)
     load_strategies("master")
     lane_table(make_plan("random,greedy,tactician,thrifty,child", None, None, 0, "rotate")).loaded()
 

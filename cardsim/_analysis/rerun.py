@@ -35,7 +35,7 @@ _COMPARED = ("decisions", "turns", "rounds", "winners", "scores")
 
 
 def _played(settings: Settings, script: Script | None, games: range, keep: Keep) -> Iterable[Chunk]:
-    return play_in_chunks(Work(plan_of(settings, script), lambda chunk: chunk, keep), games, jobs=1)
+    return play_in_chunks(Work(plan_of(settings, script), lambda chunk: chunk, keep), games)
 
 
 def scripts(settings: Settings, parts: Iterator[Rows], games: range) -> Iterator[Script]:

@@ -25,8 +25,7 @@ from cardsim._running.play.work import Work
 from cardsim._running.positions.starts import plan_from
 from cardsim._running.records.record import record_lines
 from cardsim._running.records.replaying import needs_moves
-from cardsim._running.resume import checkpoints
-from cardsim._running.resume.checkpoints import identity_of
+from cardsim._running.resume.checkpoints import FILE, checkpointed, identity_of
 from cardsim._running.runner import Runner, job
 
 DEFAULT_GAMES = 10_000
@@ -112,7 +111,7 @@ def _run_into_folder(
         "precision": request.precision,
         "record file, seen from the folder,": record_file and _seen_from(folder, record_file),
     }
-    with checkpoints.checkpointed(
+    with checkpointed(
         folder, lambda: identity_of("run", plan, plan.strategies, **identity), request.resume
     ) as checkpoint:
         writer = RunWriter(folder, plan, checkpoint, record_file)
@@ -136,7 +135,7 @@ def _seen_from(folder: Path, record_file: Path) -> str:
             "To keep records with the run, name them like {folder}/games.jsonl.",
             folder=folder,
         )
-    if not is_inside and not (folder / checkpoints.FILE).exists():
+    if not is_inside and not (folder / FILE).exists():
         check_new_file(record_file)
     return str(path)
 

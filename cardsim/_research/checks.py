@@ -168,5 +168,5 @@ def run_checks(
 
 
 def _logs(plan: Plan, games: range) -> list[object]:
-    work = Work(plan, lambda chunk: chunk.logs or [], Keep(logs=True))
-    return [log.tolist() for logs in play_in_chunks(work, games, 1, len(games)) for log in logs]
+    work = Work(plan, lambda chunk: chunk.logs or [], Keep(logs=True), chunk_size=len(games))
+    return [log.tolist() for logs in play_in_chunks(work, games) for log in logs]

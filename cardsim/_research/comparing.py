@@ -271,7 +271,7 @@ def population(runner: Runner, request: PopulationRequest) -> Population:
 
         lineup = [first] * seats + [second] * (players - seats)
         table = make_plan(lineup, plan.given_deck, plan.rules, plan.seed, "rotate")
-        return Work(table, digest, Keep())
+        return Work(table, digest)
 
     runs, splits = [(work(seats), games) for seats in range(1, players)], []
     runner.expect(games * len(runs))

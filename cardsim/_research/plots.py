@@ -102,8 +102,7 @@ def learning_curve(training: cardsim.Training, ax: Axes | None = None) -> Axes:
         for rival, colour in style.strategy_colours([*training.scores().index]).items():
             points = curve.xs(rival, level="against")
             plot.legend[f"against {rival}"] = plot.line(points.index, points, colour)
-        numbers(plot.ax.yaxis, are_shares=True)
-        numbers(plot.ax.xaxis, are_whole=True)
+        plot.shares_by_count()
     return plot.ax
 
 
@@ -145,8 +144,7 @@ def winning_chances(
                 )
         ax.axhline(1 / len(results), **style.dashed())
         ax.set_ylim(0, 1)
-        numbers(ax.yaxis, are_shares=True)
-        numbers(ax.xaxis, are_whole=True)
+        plot.shares_by_count()
     return ax
 
 

@@ -35,7 +35,6 @@ class Runner:
     # It is asked only when there are games to play, so bad input never waits for a network.
     cluster: Callable[[], Cluster | None] = lambda: None
     time_limit: float | None = None
-    chunk_size: int | None = None
     stage = "playing"
     estimate: Any = None
     _done = _total = 0
@@ -82,7 +81,9 @@ class Runner:
                 self.advance(len(played.games))
 
         self.advance(0)
-        runs = [(self._limited(work), games) for work, games in runs]
+        runs = [
+            (dataclasses.replace(work, time_limit=self.time_limit), games) for work, games in runs
+        ]
         results = play_runs(runs, self.jobs, self.cluster(), cut_every, self._total - self._done)
         with contextlib.closing(results):
             yield counted()
@@ -106,10 +107,6 @@ class Runner:
                 if estimate:
                     self.estimate = estimate(totals)
         return totals
-
-    def _limited(self, work: Work[Digest]) -> Work[Digest]:
-        chunk_size = work.chunk_size or self.chunk_size
-        return dataclasses.replace(work, time_limit=self.time_limit, chunk_size=chunk_size)
 
 
 def job(

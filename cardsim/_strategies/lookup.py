@@ -45,7 +45,7 @@ BUILT_IN: dict[str, type[BaseStrategy]] = {
 ENTRY_POINT_GROUP = "cardsim.strategies"
 
 StrategyLike = str | BaseStrategy | type[BaseStrategy]
-Lineup = str | Iterable[StrategyLike] | Mapping[str, StrategyLike]
+Lineup = StrategyLike | Iterable[StrategyLike] | Mapping[str, StrategyLike]
 
 _FILE_SPEC = re.compile(r"(?P<path>.+?\.py)(?::(?P<name>\w+))?(?::(?P<parameters>.*))?")
 _TRAINED_SPEC = re.compile(rf"(?P<path>[^=]*?\{SUFFIX})(?::(?P<parameters>.*))?", re.IGNORECASE)
@@ -81,10 +81,7 @@ def as_lineup(given: Lineup) -> list[BaseStrategy]:
             )
         return [labelled(as_strategy(entry), label) for label, entry in given.items()]
     if not isinstance(given, Iterable):
-        raise input_error(
-            "running.bad_lineup",
-            "Give a list with one strategy for each player: ['greedy', 'random'].",
-        )
+        return [as_strategy(given)]
     lineup: list[Any] = split_lineup(given) if isinstance(given, str) else list(given)
     names = [entry for entry in lineup if isinstance(entry, str)]
 

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -85,8 +86,8 @@ def test_figures_match_the_records(lineup, rules, folder):
 @pytest.mark.parametrize("lineup", ["tactician", "greedy,random,random"])
 def test_sums_do_not_depend_on_chunks(lineup):
     work = table_work(table_plan(lineup, None, with_copies(), None, 1), "cards")
-    (whole,) = play_in_chunks(work, range(1000), 1, chunk_size=2000)
-    first, *rest = play_in_chunks(work, range(1000), 2, chunk_size=37)
+    (whole,) = play_in_chunks(replace(work, chunk_size=2000), range(1000))
+    first, *rest = play_in_chunks(replace(work, chunk_size=37), range(1000), 2)
     assert sum(rest, first).to_data() == whole.to_data()
 
 

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 import openpyxl
@@ -154,10 +155,10 @@ def test_compare_and_sweep_take_elements_and_copies():
 
 
 def test_many_runs_as_one_stream_give_what_each_gives_alone():
-    runner = Runner(2, lambda progress: None, chunk_size=700)
+    runner = Runner(2, lambda progress: None)
     plans = [tables.table_plan("greedy,random", n, None, None, n) for n in (2, 3, 5)]
     runs = [
-        (table_work(plan, "comebacks"), games)
+        (replace(table_work(plan, "comebacks"), chunk_size=700), games)
         for plan, games in zip(plans, (3000, 101, 1500), strict=True)
     ]
     alone = [runner.totals([run])[0].to_data() for run in runs]

@@ -6,7 +6,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import cardsim
-from cardsim._engine.lanes import rounds, shapes
+from cardsim._engine.lanes import rounds, state
 from cardsim._engine.lanes.state import MOVE_ROOM
 from cardsim._engine.scalar import rounds as scalar_rounds
 from cardsim._engine.scalar.setups import GameSetup
@@ -45,13 +45,13 @@ STRATEGIES = {
 
 @pytest.fixture(
     params=[
-        pytest.param(bits, marks=[] if bits == shapes.register_bits() else pytest.mark.integration)
+        pytest.param(bits, marks=[] if bits == state.register_bits() else pytest.mark.integration)
         for bits in (128, 256, 512)
     ]
 )
 def every_width(request, monkeypatch):
     """LLVM splits a vector that is wider than the processor's."""
-    monkeypatch.setattr(shapes, "register_bits", lambda: request.param)
+    monkeypatch.setattr(state, "register_bits", lambda: request.param)
 
 
 def columns(chunk, plan):
@@ -96,10 +96,10 @@ def _is_from(function, module):
 
 @pytest.mark.parametrize(("bits", "slots"), SHAPES)
 def test_any_deck_switches_and_line_up(bits, slots, every_width, monkeypatch):
-    modes, fits = set(), shapes._fits
+    modes, fits = set(), state._fits
     # Few of these decks would need the wide lanes.
     monkeypatch.setattr(
-        shapes, "_fits", lambda shape, *more: shape.bits == bits and fits(shape, *more)
+        state, "_fits", lambda shape, *more: shape.bits == bits and fits(shape, *more)
     )
     hand_sizes = st.integers(1, 5) if slots == 5 else st.integers(6, MAX_HAND_SIZE)
 
@@ -171,13 +171,13 @@ def test_a_switch_that_lanes_do_not_know_is_left_to_the_scalar_engine(switch, ru
 
     monkeypatch.setenv("CARDSIM_ENGINE", "lanes")
     assert isinstance(table_for(rules), LaneTable)
-    monkeypatch.setattr(shapes, "KNOWN_SWITCHES", shapes.KNOWN_SWITCHES - {switch})
+    monkeypatch.setattr(state, "KNOWN_SWITCHES", state.KNOWN_SWITCHES - {switch})
     assert isinstance(table_for(rules), Table)
     assert isinstance(table_for(cardsim.Rules()), LaneTable)
 
 
 def test_lanes_refuse_a_new_value_of_a_switch_that_they_know():
     setup = GameSetup(cardsim.sample_deck(), cardsim.Rules(laps="one"), 2)
-    assert shapes.shape_for(setup, 0)
+    assert state.shape_for(setup, 0)
     vars(setup.rules)["laps"] = "two"
-    assert shapes.shape_for(setup, 0) is None
+    assert state.shape_for(setup, 0) is None

@@ -116,7 +116,6 @@ def test_the_verdict_goes_by_what_a_copy_of_the_rival_would_win(low, high, unfin
         ({"network": True, "against": PlainRandom}, "PlainRandom is not"),
         ({"rivals": []}, "one or more"),
         ({"rivals": "greedy,greedy"}, "each once"),
-        ({"rivals": PlainRandom}, "must list"),
         ({"rivals": "greedy", "against": "greedy"}, "not both"),
     ],
 )

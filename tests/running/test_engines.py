@@ -5,7 +5,7 @@ import pytest
 
 import cardsim
 from cardsim._engine.compiling.jit import Kernel, say_once
-from cardsim._engine.lanes import shapes
+from cardsim._engine.lanes import state
 from cardsim._running.plan import make_plan
 from cardsim._running.play.lane_table import LaneTable, lane_table
 from cardsim._running.play.table import CHECK_INTERRUPT, STOP, Keep, StoppedError, Table
@@ -38,7 +38,7 @@ def compiled(monkeypatch):
     monkeypatch.delenv("CARDSIM_ENGINE", raising=False)
     monkeypatch.setattr(Kernel, "is_compiled", property(is_compiled))
     monkeypatch.setattr(LaneTable, "loaded", lambda table: table)
-    monkeypatch.setattr(shapes, "register_bits", lambda: 256)
+    monkeypatch.setattr(state, "register_bits", lambda: 256)
     monkeypatch.setattr("os.cpu_count", lambda: 2)
     return engines
 

@@ -7,6 +7,7 @@ import functools
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import joblib
 import pytest
@@ -33,7 +34,7 @@ def places(lineup, jobs=None):
     locating = work(lineup, lambda chunk: (os.getpid(), threading.get_ident()))
     return {
         "here" if (process, thread) == here else "thread" if process == here[0] else "process"
-        for process, thread in play_in_chunks(locating, range(20), jobs, 2)
+        for process, thread in play_in_chunks(replace(locating, chunk_size=2), range(20), jobs)
     }
 
 
@@ -110,10 +111,10 @@ def test_dask_as_a_back_end_gives_the_same_result():
 
 
 def play(lineup, jobs, chunk_size):
-    runner = Runner(jobs, lambda progress: None, chunk_size=chunk_size)
+    runner = Runner(jobs, lambda progress: None)
     rules = cardsim.Rules(mode="full", max_rounds=20)
     run = Work(make_plan(lineup, None, rules, 3, "rotate"), lambda chunk: chunk, Keep(moves=True))
-    with runner.play([(run, range(61))]) as finished:
+    with runner.play([(replace(run, chunk_size=chunk_size), range(61))]) as finished:
         parts = [played.digest for played in finished]
     outcomes = b"".join(part.outcomes.tobytes() for part in parts)
     return outcomes, b"".join(part.moves.tobytes() for part in parts)
@@ -160,14 +161,16 @@ def test_several_runs_come_in_order_and_as_each_would_alone(backend, jobs):
     for number, (run, games) in enumerate(runs):
         own = [played for played in finished if played.run == number]
         assert [game for played in own for game in played.games] == list(games)
-        alone = [row for rows in play_in_chunks(run, games, 1, 100) for row in rows]
+        alone = [
+            row for rows in play_in_chunks(replace(run, chunk_size=100), games) for row in rows
+        ]
         assert [row for played in own for row in played.digest] == alone
     assert [played.games for played in finished if played.run == 2] == [range(10, 19)]
 
 
 def test_totals_report_the_estimate_of_the_runs_begun():
-    seen, counting = [], work(COMPILED, lambda chunk: len(chunk.outcomes))
-    runner = Runner(1, seen.append, chunk_size=4)
+    seen, counting = [], work(COMPILED, lambda chunk: len(chunk.outcomes), chunk_size=4)
+    runner = Runner(1, seen.append)
     runner.expect(14)
     assert runner.totals([(counting, 8), (counting, 6)], tuple) == [8, 6]
     assert [now.estimate for now in seen] == [None, (4,), (8,), (8, 4), (8, 6)]

@@ -85,6 +85,7 @@ def test_a_record_with_only_the_fixed_keys_needs_its_deck(folder):
         (lambda line: line.update(deck=[1]), "deck is damaged"),
         (lambda line: line["rules"].update(laps="two"), "laps must be"),
         (lambda line: line["events"].pop(), "stops before"),
+        (lambda line: line["events"].insert(3, 7), "line 1: 7 is not an event"),
         (lambda line: line["events"].append(["roll", 1]), "do not allow"),
         (lambda line: line["events"].insert(2, line["events"][1]), "wrong at event 3"),
         (lambda line: line["events"].insert(0, ["roll", 7]), "wrong at event 1"),

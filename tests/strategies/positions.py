@@ -13,7 +13,7 @@ from cardsim._engine.scalar.stepping import WatchedGame
 from cardsim._strategies.api.batch_view import BatchView
 from cardsim._strategies.api.compiled_view import VIEW_TYPE
 from cardsim._strategies.api.observations import Observations
-from cardsim._strategies.api.plain_view import CardsByFace, Columns, View
+from cardsim._strategies.api.plain_view import Columns, View
 
 _as_view = reinterpret_as(VIEW_TYPE)
 
@@ -44,7 +44,7 @@ def sights(game):
 
 
 def plain_view(game):
-    return View(Columns(sights(game), CardsByFace(game.setup)), 0)
+    return View(Columns(sights(game)), 0)
 
 
 def batch_facts(game):

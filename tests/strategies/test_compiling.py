@@ -83,7 +83,7 @@ def test_editing_a_helper_in_another_file_takes_effect_in_the_next_process(folde
 
 
 def test_structs_of_one_name_in_two_modules_are_different_types():
-    from cardsim._engine.scalar import decisions
+    from cardsim._engine.scalar import driver
     from cardsim._research.training import practice
 
-    assert decisions.Decision.numba_type != practice.Decision.numba_type
+    assert driver.Decision.numba_type != practice.Decision.numba_type

@@ -65,8 +65,7 @@ def _chart(*words: Message) -> Callable[[Callable[[Results, Panel], None]], Char
 def _mark_even_share(results: Results, plot: Panel) -> None:
     even_share = (1 - plot.unfinished) / len(results.strategies)
     plot.ax.axhline(even_share, **style.dashed())
-    numbers(plot.ax.yaxis, are_shares=True)
-    numbers(plot.ax.xaxis, are_whole=True)
+    plot.shares_by_count()
     plot.caption = said("plot.dashed_even", "Dashed: an even share")
 
 
@@ -115,8 +114,7 @@ def _histogram(plot: Panel, table: DataFrame) -> None:
             hatch="////",
         )
     plot.estimates(middles[shares > 0], table[shares > 0], capsize=0)
-    numbers(ax.yaxis, are_shares=True)
-    numbers(ax.xaxis, are_whole=True)
+    plot.shares_by_count()
 
 
 @_chart(Message("plot.win_rates", "Wins by strategy"), _WIN_SHARE)

@@ -143,6 +143,11 @@ class Panel:
         ax.update_datalim([(0, -0.6), (0, len(names) - 0.4)], updatex=False)
         ax.margins(x=0.22 if texts else 0.05, y=0)
 
+    def shares_by_count(self) -> None:
+        """Percentages up the side, and whole numbers along the bottom."""
+        numbers(self.ax.yaxis, are_shares=True)
+        numbers(self.ax.xaxis, are_whole=True)
+
     def nothing_to_show(self, why: Message) -> None:
         note = self.ax.text(0.5, 0.5, "", ha="center", va="center", color=style.faint())
         note.set(transform=self.ax.transAxes, in_layout=False)

@@ -11,9 +11,16 @@ from llvmlite import ir
 from numba import types
 from numpy.typing import NDArray
 
-from cardsim._engine.compiling.instructions import BIT, INT64, call_llvm, instruction, splat
 from cardsim._engine.compiling.jit import compiled
-from cardsim._engine.compiling.numba_internals import cpu_features, unpack_tuple
+from cardsim._engine.compiling.numba_internals import (
+    BIT,
+    INT64,
+    call_llvm,
+    cpu_features,
+    instruction,
+    splat,
+    unpack_tuple,
+)
 from cardsim._engine.compiling.structs import Array
 from cardsim._game.rules import MAX_HAND_SIZE
 

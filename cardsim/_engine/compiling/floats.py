@@ -13,9 +13,16 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, register_model
 
-from cardsim._engine.compiling.instructions import BIT, INT32, instruction, splat
 from cardsim._engine.compiling.jit import compiled
-from cardsim._engine.compiling.numba_internals import define_operator, pack_array, unpack_tuple
+from cardsim._engine.compiling.numba_internals import (
+    BIT,
+    INT32,
+    define_operator,
+    instruction,
+    pack_array,
+    splat,
+    unpack_tuple,
+)
 from cardsim._engine.compiling.structs import Array, shifted
 
 _FLOAT = ir.FloatType()

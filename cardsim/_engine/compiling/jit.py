@@ -4,12 +4,15 @@ Numba's own cache misses a change in another file, and needs a writable install.
 name is a digest of everything its code depends on, so changed sources simply find no file.
 """
 
+import contextlib
 import functools
 import hashlib
 import inspect
 import multiprocessing
 import os
+import re
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,13 +20,15 @@ from typing import Any, TypeVar
 import llvmlite
 import numba
 import numpy as np
+import platformdirs
 from numba.extending import register_jitable
 
 from cardsim._common.context import notify, unless_cancelled
 from cardsim._common.errors import input_error
+from cardsim._common.files import discard_file, draft_in
 from cardsim._common.messages import Message
 from cardsim._common.version import PACKAGE, __version__
-from cardsim._engine.compiling import cache, numba_internals
+from cardsim._engine.compiling import numba_internals
 from cardsim._engine.compiling.numba_internals import MachineCode
 from cardsim._engine.compiling.structs import field_of
 
@@ -111,7 +116,7 @@ def compile_function(
 
     def load_or_compile() -> MachineCode:
         with numba_internals.compiler_lock:
-            if path and (saved := cache.read(path)):
+            if path and (saved := _read(path)):
                 return numba_internals.load_saved(saved, is_self_contained="_nrt" in options)
             if path:
                 say_once(
@@ -131,20 +136,6 @@ def compile_function(
         return unless_cancelled(load_or_compile)
     finally:
         _under_way.remove(function)
-
-
-def _save(path: Path, saved: bytes) -> None:
-    try:
-        cache.write(path, saved)
-    except OSError:
-        say_once(
-            Message(
-                "game.cache_unwritable",
-                "Compiled code cannot be kept in {folder}, so every run will compile. Set "
-                "CARDSIM_CACHE_DIR to a folder that you can write to.",
-                folder=path.parent,
-            )
-        )
 
 
 def digest_sources(*folders: str, package: Path = PACKAGE) -> str:
@@ -167,11 +158,66 @@ _SOURCES = digest_sources("_game", "_engine", "_strategies")
 _TOOLCHAIN = (sys.version, numba.__version__, llvmlite.__version__, np.__version__)
 
 
-def cache_file(key: str) -> Path:
-    return cache.path_for(repr((key, _SOURCES, _TOOLCHAIN, numba_internals.settings())))
-
-
 @functools.cache
 def say_once(note: Message) -> None:
     if multiprocessing.parent_process() is None:
         notify(note)
+
+
+# The files of compiled code: a checksum, and then the code. Those long unused are deleted.
+
+_MOST_BYTES = 200 * 2**20
+_HOUR = 3600
+_KEPT_SECONDS, _DRAFT_SECONDS = 90 * 24 * _HOUR, _HOUR
+# The folder may be one of the user's own, so nothing else in it is touched.
+_OURS = re.compile(r"[0-9a-f]{40}\.kernel|\.cardsim-[0-9a-f]{16}\.draft")
+
+
+def cache_file(key: str) -> Path:
+    identity = repr((key, _SOURCES, _TOOLCHAIN, numba_internals.settings()))
+    folder = os.environ.get("CARDSIM_CACHE_DIR") or platformdirs.user_cache_dir("cardsim")
+    return Path(folder, f"{hashlib.sha256(identity.encode()).hexdigest()[:40]}.kernel")
+
+
+def _read(path: Path) -> bytes | None:
+    """None if it is missing or damaged."""
+    try:
+        content = path.read_bytes()
+    except OSError:
+        return None
+    with contextlib.suppress(OSError):
+        os.utime(path)  # Its date is when it was last used.
+    return content[32:] if hashlib.sha256(content[32:]).digest() == content[:32] else None
+
+
+def _save(path: Path, payload: bytes) -> None:
+    draft = draft_in(path.parent)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        _prune(path.parent, _MOST_BYTES - len(payload))
+        draft.write_bytes(hashlib.sha256(payload).digest() + payload)
+        draft.replace(path)
+    except OSError:
+        if not os.path.exists(path):  # Otherwise another process has written it, and has it open.
+            say_once(
+                Message(
+                    "game.cache_unwritable",
+                    "Compiled code cannot be kept in {folder}, so every run will compile. Set "
+                    "CARDSIM_CACHE_DIR to a folder that you can write to.",
+                    folder=path.parent,
+                )
+            )
+    finally:
+        discard_file(draft)
+
+
+def _prune(folder: Path, room: int) -> None:
+    files = []
+    for name in filter(_OURS.fullmatch, os.listdir(folder)):
+        with contextlib.suppress(OSError):  # Another process may be pruning too.
+            status = (folder / name).stat()
+            files.append((time.time() - status.st_mtime, status.st_size, name))
+    for age, size, name in sorted(files):
+        room -= size
+        if room < 0 or age > (_DRAFT_SECONDS if name.endswith(".draft") else _KEPT_SECONDS):
+            discard_file(folder / name)

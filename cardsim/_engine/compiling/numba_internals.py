@@ -5,9 +5,10 @@ Look here first if a new Numba breaks something. Every other module keeps to `nu
 """
 
 import contextvars
+import functools
 import pickle
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numba
 import numpy as np
@@ -30,6 +31,9 @@ from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 from numba.core.typing import templates
 
+Result = TypeVar("Result")
+BIT, INT32, INT64 = ir.IntType(1), ir.IntType(32), ir.IntType(64)
+_NUMBA_TYPES = {int: types.int64, bool: types.boolean}
 _context = cpu_target.target_context
 compiler_lock = global_compiler_lock
 # These write LLVM instructions, and take the builder first.
@@ -179,9 +183,8 @@ class _CheckAssignments(compiler_machinery.AnalysisPass):  # type: ignore[misc]
 
 class _TracingLower(lowering.Lower):  # type: ignore[misc]
     def lower_inst(self, instruction: Any) -> None:
-        word = ir.IntType(64)
-        target = word(latest_place.ctypes.data).inttoptr(word.as_pointer())
-        self.builder.store(word(len(places)), target)
+        target = INT64(latest_place.ctypes.data).inttoptr(INT64.as_pointer())
+        self.builder.store(INT64(len(places)), target)
         places.append((instruction.loc.filename, instruction.loc.line))
         super().lower_inst(instruction)
 
@@ -219,7 +222,7 @@ def numpy_array(builder: Any, array_type: Any, address: Any, shape: list[Any]) -
     from numba.np.arrayobj import populate_array  # It is slow to import.
 
     data = _pointer_to(builder, address, array_type.dtype)
-    strides = [ir.IntType(64)(_context.get_abi_sizeof(data.type.pointee))]
+    strides = [INT64(_context.get_abi_sizeof(data.type.pointee))]
     for length in reversed(shape[1:]):
         strides.insert(0, builder.mul(strides[0], length))
     array = _context.make_array(array_type)(_context, builder)
@@ -277,3 +280,46 @@ def define_operator(
     extending.lower_builtin(operation, *operands)(
         lambda context, builder, signature, values: write(builder, signature.args[0], *values)
     )
+
+
+# Functions for compiled code that are written as LLVM instructions, and what they share.
+
+
+def instruction(
+    returns: type[Result], *takes: Any
+) -> Callable[[Callable[..., Any]], Callable[..., Result]]:
+    """Declare a function that is given an LLVM builder, and then the arguments as LLVM values.
+
+    An argument is converted if it is declared as `int`, `bool` or a Numba type. Any other class
+    takes the argument as it comes, and as a result it means the type of the first argument.
+    """
+
+    def define(write: Callable[..., Any]) -> Any:
+        # Numba reads the parameters from the signature, and expects to skip the first.
+        @functools.wraps(write)
+        def typed(typing_context: Any, *given: Any) -> Any:
+            arguments = list(map(_numba_type, takes, given))
+            signature = _numba_type(returns, *arguments[:1])(*arguments)
+            return signature, lambda context, builder, signature, values: write(builder, *values)
+
+        return extending.intrinsic(typed)
+
+    return define
+
+
+def _numba_type(declared: Any, given: Any = None) -> Any:
+    if isinstance(declared, types.Type):
+        return declared
+    return _NUMBA_TYPES.get(declared) or types.unliteral(given)
+
+
+def call_llvm(builder: Any, name: str, returns: Any, *arguments: Any) -> Any:
+    """Call one of LLVM's own functions."""
+    kind = ir.FunctionType(returns, [argument.type for argument in arguments])
+    return builder.call(builder.module.declare_intrinsic(name, fnty=kind), arguments)
+
+
+def splat(builder: Any, value: Any, lanes: int) -> Any:
+    """A vector that holds the value in every lane."""
+    single = builder.insert_element(ir.VectorType(value.type, lanes)(None), value, INT32(0))
+    return builder.shuffle_vector(single, single, ir.VectorType(INT32, lanes)(None))

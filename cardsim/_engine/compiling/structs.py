@@ -27,11 +27,14 @@ from llvmlite import ir
 from numba import extending, types
 from numpy.typing import NDArray
 
-from cardsim._engine.compiling.instructions import INT32, INT64, call_llvm, instruction
 from cardsim._engine.compiling.numba_internals import (
+    INT32,
+    INT64,
     call_address,
+    call_llvm,
     define_fields,
     define_operator,
+    instruction,
     memcpy,
     memset,
     read_stored,

@@ -13,8 +13,15 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
-from cardsim._engine.compiling.instructions import BIT, INT64, call_llvm, instruction, splat
-from cardsim._engine.compiling.numba_internals import alloca_once, call_address
+from cardsim._engine.compiling.numba_internals import (
+    BIT,
+    INT64,
+    alloca_once,
+    call_address,
+    call_llvm,
+    instruction,
+    splat,
+)
 from cardsim._engine.compiling.structs import as_pointer
 
 

@@ -248,15 +248,14 @@ class WatchedGame:
     def __reduce__(self) -> tuple[Any, ...]:
         """The bytes hold addresses, so the events are sent instead."""
         setup, played = self.setup, self.events_since(self._head_start_events)[0]
-        return _replayed, (setup.deck, setup.rules, setup.players, played, self.head_start)
+        return WatchedGame, (setup.deck, setup.rules, setup.players, self.head_start), played
+
+    def __setstate__(self, played: list[Event]) -> None:
+        list(self.follow(played))
 
     def follow(self, played: Iterable[Event]) -> Iterator[Event]:
         """Apply the events. At each decision it first gives the move that is about to be made."""
         for event in played:
-            if not (isinstance(event, list) and event):
-                raise input_error(
-                    "record.not_an_event", "{given} is not an event.", given=repr(event)
-                )
             if event[0] != "win":
                 if self.is_decision:
                     self.copy().apply(event)  # A move that is given out must be legal.
@@ -311,12 +310,3 @@ class WatchedGame:
         if event[0] == "fold":
             return self.setup.first_fold + self.slots(event[1]).index(event[2])
         return event[-1]
-
-
-def _replayed(
-    deck: Deck, rules: Rules, players: int, played: list[Event], head_start: HeadStart
-) -> WatchedGame:
-    game = WatchedGame(deck, rules, players, head_start)
-    for _ in game.follow(played):
-        pass
-    return game

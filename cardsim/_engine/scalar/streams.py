@@ -8,7 +8,7 @@ from typing import Any
 from llvmlite import ir
 
 from cardsim._engine.compiling import Struct, compiled
-from cardsim._engine.compiling.instructions import INT64, instruction
+from cardsim._engine.compiling.numba_internals import INT64, instruction
 
 _MASK = 2**64 - 1
 STEP = 0x9E3779B97F4A7C15

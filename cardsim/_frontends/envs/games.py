@@ -19,7 +19,7 @@ from cardsim._running.positions.drawing import hand_table, move_in_words, seat_t
 from cardsim._strategies.api.base import BatchStrategy
 from cardsim._strategies.api.batch_view import BatchView
 from cardsim._strategies.api.observations import Flags, Numbers
-from cardsim._strategies.api.plain_view import CardsByFace, Columns, View
+from cardsim._strategies.api.plain_view import Columns, View
 
 OnIllegal = Literal["raise", "replace"]
 LEARNER = 0  # The place in the line-up of a learner who plays against strategies.
@@ -140,16 +140,15 @@ class Games:
         wrong = np.flatnonzero(self.player.is_waiting & ~is_legal)
         if len(wrong) and self._on_illegal == "raise":
             row = int(wrong[0])
-            legal = np.flatnonzero(self._masks[row]).tolist()
-            listed = [*legal[:20], "..."] if len(legal) > 20 else legal
             raise input_error(
                 "envs.illegal_action",
                 "The action {action} is illegal in environment {environment}; the legal ones "
-                "are {legal}. Choose among those of the action mask, or make the environment "
+                "are {legal:and 20}. Choose among those of the action mask, or make the "
+                "environment "
                 "with on_illegal='replace'.",
                 action=int(actions[row]),
                 environment=row,
-                legal=listed,
+                legal=np.flatnonzero(self._masks[row]).tolist(),
             )
         moves[wrong] = self._masks[wrong].argmax(axis=1)
         return moves
@@ -173,7 +172,7 @@ class Games:
         seen = self.observe(entry)
         if seen.standings[0] == GOING_ON:
             observations = self.player.look(False, False, np.zeros(1, np.intp))
-            text = _drawn(View(Columns(observations, CardsByFace(self._table.setup)), 0))
+            text = _drawn(View(Columns(observations), 0))
         elif seen.standings[0] == TRUNCATED:
             text = "The game is unfinished: it reached max_rounds."
         else:

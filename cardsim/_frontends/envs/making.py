@@ -2,7 +2,7 @@
 
 import importlib.util
 import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
@@ -17,7 +17,7 @@ from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules, table_size
 from cardsim._running.plan import MAX_SEED, Plan, Seats, make_plan
 from cardsim._strategies.api.base import BatchStrategy
 from cardsim._strategies.api.batch_view import BatchView
-from cardsim._strategies.lookup import Lineup, StrategyLike, as_lineup
+from cardsim._strategies.lookup import Lineup, as_lineup
 
 if TYPE_CHECKING:
     import gymnasium
@@ -65,7 +65,7 @@ def aec_env(
 
 def vector_env(
     num_envs: int,
-    opponents: Lineup | StrategyLike = "greedy",
+    opponents: Lineup = "greedy",
     *,
     seed: int | None = 0,
     deck: DeckLike = None,
@@ -95,7 +95,7 @@ def vector_env(
 
 
 def gym_env(
-    opponents: Lineup | StrategyLike = "greedy",
+    opponents: Lineup = "greedy",
     *,
     seed: int | None = 0,
     deck: DeckLike = None,
@@ -167,13 +167,13 @@ def _all_learners(players: int, deck: DeckLike, rules: Rules | None, seed: int |
 
 
 def _one_learner(
-    opponents: Lineup | StrategyLike,
+    opponents: Lineup,
     deck: DeckLike,
     rules: Rules | None,
     seed: int | None,
     seats: Seats,
 ) -> Plan:
-    rivals = as_lineup(opponents if isinstance(opponents, Iterable) else [opponents])
+    rivals = as_lineup(opponents)
     whole_number(
         Message("envs.number_of_opponents", "The number of opponents"),
         len(rivals),

@@ -82,13 +82,7 @@ class TurnBasedGame(AECEnv):  # type: ignore[misc]
         return {"observation": seen.observations[0], "action_mask": seen.masks[0]}
 
     def render(self) -> str | None:
-        seat = self._seat(self.agent_selection)
-        if not self.agents:  # The game is over, and is told from the winner's side.
-            seat = max(
-                range(len(self.possible_agents)),
-                key=lambda seat: self._games.observe(seat).win_shares[0],
-            )
-        return self._games.render(seat)
+        return self._games.render(self._seat(self.agent_selection))
 
     def close(self) -> None:
         """There is nothing to release."""

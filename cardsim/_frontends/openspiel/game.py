@@ -19,7 +19,6 @@ from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike, as_deck, sample_deck
 from cardsim._engine.scalar import events
-from cardsim._engine.scalar.events import decode
 from cardsim._engine.scalar.knowledge import FACE_DOWN, FACE_UP, HAND, PILE, STOCK
 from cardsim._engine.scalar.setups import GameSetup
 from cardsim._engine.scalar.state import MAX_ROUND_TURNS, NO_CARD
@@ -248,7 +247,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
 @functools.lru_cache(maxsize=4)
 def _evidence_in(setup: GameSetup, seen_log: tuple[int, ...]) -> Sightings:
     """A search resamples one information state many times."""
-    return Sightings(setup, decode(seen_log))
+    return Sightings(setup, events.decode(seen_log))
 
 
 class SpielState(pyspiel.State):  # type: ignore[misc]

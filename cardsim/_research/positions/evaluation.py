@@ -25,7 +25,7 @@ from cardsim._requests.research import EvaluateRequest, ReviewRequest
 from cardsim._research.candidates import mean_difference, random_from
 from cardsim._research.positions.reviewed import Decision, Doubt, Review
 from cardsim._running.plan import MAX_GAMES, MAX_SEED, USUAL_CARDS, Plan, games_to_play, length_of
-from cardsim._running.play.table import Chunk, Keep
+from cardsim._running.play.table import Chunk
 from cardsim._running.play.work import Work
 from cardsim._running.positions.drawing import move_in_words
 from cardsim._running.positions.position import Position
@@ -34,8 +34,7 @@ from cardsim._running.records.record import Record, tell
 from cardsim._running.runner import Runner, job
 from cardsim._strategies.api.base import name_of
 from cardsim._strategies.api.plain_view import Move
-from cardsim._strategies.builtin.master import Master, built_in_master
-from cardsim._strategies.builtin.network.chances import Forecaster
+from cardsim._strategies.builtin.master import Forecaster, Master
 from cardsim._strategies.lookup import StrategyLike, as_strategy
 
 if TYPE_CHECKING:
@@ -112,13 +111,13 @@ def evaluate(runner: Runner, request: EvaluateRequest) -> Evaluation:
     """Value each legal move by playing on from it, with only what the player to move knows."""
     position = request.position
     check_kind(position, Position, "record.position(0)")
-    lineup = built_in_master() if request.strategies is None else request.strategies
+    lineup = "master" if request.strategies is None else request.strategies
     plan, moves = plan_at(position, lineup, request.seed), position.view.legal_moves
     mover = plan.strategies[position.seat]
     if isinstance(mover, Master):
         reader = mover if request.reads_rivals is None or request.reads_rivals else None
     else:
-        reader = built_in_master() if request.reads_rivals else None
+        reader = _as_network("master") if request.reads_rivals else None
     plan = trying(plan, [move.number for move in moves], reader)
     worlds = games_to_play(plan, request.games, _USUAL_GAMES, _PATIENCE)
     runner.expect(worlds * len(moves))
@@ -170,7 +169,7 @@ def _play_outs(plan: Plan, seat: int) -> Work[list[NDArray[np.int8]]]:
         endings = np.array([wins_by_seat(rows)[seat], rows["winners"] == 0])
         return [endings.reshape(2, -1, plan.games_per_deal)]
 
-    return Work(plan, digest, Keep())
+    return Work(plan, digest)
 
 
 def win_chances(
@@ -188,7 +187,7 @@ def win_chances(
     import pandas as pd
 
     game = _game_of(record)
-    forecaster = _forecaster(_as_network(network), game)
+    forecaster = Forecaster(_as_network(network), game)
     if worlds is None:
         rounds = _CHANCE_ROUNDS // max(1, len(record.events))
         worlds = min(_CHANCE_WORLDS, forecaster.worlds_within(rounds, 1))
@@ -242,7 +241,7 @@ class _Reviewer(NamedTuple):
         """The doubts come worst first, with at most one more than will be measured."""
         events, decisions, doubts = self.record.events, [], []
         count = len(list(game.copy().follow(events)))
-        forecaster = _forecaster(self.network, game)
+        forecaster = Forecaster(self.network, game)
         self.runner.expect(count)
         self.runner.advance(0)
         for number, event in enumerate(game.follow(events)):
@@ -280,7 +279,7 @@ class _Reviewer(NamedTuple):
         self.runner.expect(len(doubts))
         losses = []
         for decision, position, best, _ in doubts:
-            forecaster = _forecaster(self.network, position._game)
+            forecaster = Forecaster(self.network, position._game)
             worlds = self.games or forecaster.worlds_within(_SECOND_LOOK // len(doubts), 2)
             chances = forecaster.chances_after(
                 [decision.played, best], min(worlds, _MOST_WORLDS), self._seed()
@@ -300,7 +299,7 @@ def _game_of(record: Record) -> WatchedGame:
 
 
 def _as_network(given: StrategyLike | None) -> Master:
-    network = built_in_master() if given is None else as_strategy(given)
+    network = as_strategy("master" if given is None else given)
     if not isinstance(network, Master):
         raise input_error(
             "research.not_a_network",
@@ -308,7 +307,3 @@ def _as_network(given: StrategyLike | None) -> Master:
             name=name_of(network),
         )
     return network
-
-
-def _forecaster(network: Master, game: WatchedGame) -> Forecaster:
-    return Forecaster(network.weights_for(game.setup.rules.mode), game)

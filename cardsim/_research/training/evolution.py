@@ -9,7 +9,7 @@ from cardsim._measure.estimates import Floats
 from cardsim._measure.rows import WIN, rows_of, wins_by_seat
 from cardsim._research.candidates import against_table, random_from
 from cardsim._running.plan import Plan
-from cardsim._running.play.table import Chunk, Keep
+from cardsim._running.play.table import Chunk
 from cardsim._running.play.work import Work
 from cardsim._running.runner import Runner
 from cardsim._strategies.api.base import BaseStrategy
@@ -88,7 +88,7 @@ class Evolution:
         ]
         # A merit is a mean, which does not add up, so each run is one chunk.
         merits = runner.totals(
-            [(Work(plan, merit, Keep(), chunk_size=run_games), run_games) for plan in plans]
+            [(Work(plan, merit, chunk_size=run_games), run_games) for plan in plans]
         )
         runner.advance(games * self.candidates - run_games * len(plans))
         self._learn(candidates, np.reshape(merits, (self.candidates, -1)).mean(axis=1).tolist())

@@ -3,7 +3,6 @@
 import dataclasses
 import math
 import os
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -32,7 +31,7 @@ from cardsim._running.resume.checkpoints import (
 from cardsim._running.runner import Runner, job
 from cardsim._strategies.api.base import BaseStrategy, name_of
 from cardsim._strategies.builtin.learned import Learned
-from cardsim._strategies.builtin.master import Master, built_in_master
+from cardsim._strategies.builtin.master import Master
 from cardsim._strategies.builtin.trained import SUFFIX, Trained, TrainedWeights
 from cardsim._strategies.lookup import as_lineup, as_strategy, read_trained_file
 
@@ -231,11 +230,11 @@ class _Course:
 
 
 def _starting_point(request: TrainRequest) -> Trained | None:
-    if request.start is None:
-        return built_in_master() if request.network else None
-    if request.start == "scratch":
+    usual = "master" if request.network else "scratch"
+    start = usual if request.start is None else request.start
+    if start == "scratch":
         return None
-    strategy = as_strategy(request.start)
+    strategy = as_strategy(start)
     if isinstance(strategy, Master) or (isinstance(strategy, Learned) and not request.network):
         return strategy
     raise input_error(
@@ -257,8 +256,7 @@ def _pool(request: TrainRequest, usual: str) -> list[BaseStrategy]:
                 other=Option("rivals"),
             )
         return [as_strategy(request.against)]
-    rivals = usual if request.rivals is None else request.rivals
-    pool = as_lineup(rivals) if isinstance(rivals, Iterable) else []
+    pool = as_lineup(usual if request.rivals is None else request.rivals)
     if not pool or len(set(map(name_of, pool))) < len(pool):
         raise input_error(
             "research.bad_pool", "{rivals=} must list one or more strategies, each once."

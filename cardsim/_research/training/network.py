@@ -30,10 +30,14 @@ from cardsim._running.play.seated_strategies import raised, seat
 from cardsim._running.runner import Runner
 from cardsim._strategies.api.base import BaseStrategy, CompiledStrategy, name_of
 from cardsim._strategies.builtin.master import Master
-from cardsim._strategies.builtin.network.layers import split, workspace_size, zero_weights
+from cardsim._strategies.builtin.network.layers import (
+    split,
+    tables_of,
+    workspace_size,
+    zero_weights,
+)
 from cardsim._strategies.builtin.network.notes import notes_size
 from cardsim._strategies.builtin.network.playing import ITSELF
-from cardsim._strategies.builtin.network.tables import tables_of
 
 # A batch is always played in this many parts, so the result does not depend on the cores.
 _PARTS = 4

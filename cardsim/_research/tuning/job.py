@@ -3,7 +3,7 @@
 import copy
 import dataclasses
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -21,7 +21,7 @@ from cardsim._measure.totals import by_deal
 from cardsim._requests.research import TuneRequest
 from cardsim._research.candidates import against_table, mean_difference, random_from
 from cardsim._running.plan import MAX_SEED, Plan, describe_deck, games_to_play, make_plan
-from cardsim._running.play.table import Chunk, Keep
+from cardsim._running.play.table import Chunk
 from cardsim._running.play.work import Work
 from cardsim._running.runner import Runner, job
 from cardsim._strategies.api.base import (
@@ -283,9 +283,7 @@ def tune(runner: Runner, request: TuneRequest) -> Tuning:
         1,
         10**4,
     )
-    pool = as_lineup(
-        request.against if isinstance(request.against, Iterable) else [request.against]
-    )
+    pool = as_lineup(request.against)
     if not pool:
         raise input_error(
             "research.bad_pool", "{rivals=} must list one or more strategies, each once."
@@ -383,7 +381,7 @@ class _Search(NamedTuple):
         ]
         # Even a candidate that is the same as its rival must get the others' deals.
         runs = [
-            (Work(dataclasses.replace(plan, games_per_deal=players), wins_by_deal, Keep()), games)
+            (Work(dataclasses.replace(plan, games_per_deal=players), wins_by_deal), games)
             for values in distinct
             for plan in self.plans(with_values(self.table.strategies[0], values), seed)
         ]

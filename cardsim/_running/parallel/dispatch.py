@@ -133,12 +133,9 @@ def play_runs(
         yield from _play_alike(list(alike), is_compiled, jobs, cluster)
 
 
-def play_in_chunks(
-    work: Work[Digest], games: range, jobs: int | None, chunk_size: int | None = None
-) -> list[Digest]:
+def play_in_chunks(work: Work[Digest], games: range, jobs: int | None = 1) -> list[Digest]:
     """For a few games on this machine, outside any job."""
-    run = dataclasses.replace(work, chunk_size=chunk_size), games
-    with contextlib.closing(play_runs([run], jobs)) as chunks:
+    with contextlib.closing(play_runs([(work, games)], jobs)) as chunks:
         return [played.digest for played in chunks]
 
 

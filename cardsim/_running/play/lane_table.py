@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from cardsim._engine.compiling import address, allocate, filled
 from cardsim._engine.lanes import driver, state
-from cardsim._engine.lanes.shapes import shape_for
 from cardsim._engine.scalar import card_stats
 from cardsim._engine.scalar.setups import GameSetup, margin_units
 from cardsim._engine.scalar.state import CHECKPOINTS
@@ -35,7 +34,7 @@ def lane_table(plan: Plan) -> "LaneTable | None":
     ]
     setup = GameSetup(plan.deck, plan.rules, plan.players)
     kinship = max(abs(getattr(strategy, "kin_worth", 0)) for strategy in prepared)
-    shape = shape_for(setup, kinship * plan.rules.hand_size)
+    shape = state.shape_for(setup, kinship * plan.rules.hand_size)
     return shape and LaneTable(plan, prepared, setup, shape)
 
 

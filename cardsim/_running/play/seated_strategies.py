@@ -45,7 +45,7 @@ from cardsim._strategies.api.base import (
 )
 from cardsim._strategies.api.batch_view import BatchView
 from cardsim._strategies.api.observations import Observations
-from cardsim._strategies.api.plain_view import CardsByFace, Columns, Move, View
+from cardsim._strategies.api.plain_view import Columns, Move, View
 from cardsim._strategies.compiling.choose import CannotCompileError
 from cardsim._strategies.compiling.memory import Asker, CompiledMemory, ask
 
@@ -78,17 +78,17 @@ def raised(problem: BaseException, line: Line | None = None) -> Message:
 
 
 class SeatedPlain:
-    def __init__(self, strategy: Any, setup: GameSetup) -> None:
+    def __init__(self, strategy: Any) -> None:
         # A strategy that it holds may need these too.
         everyone = [strategy, *inner_strategies(strategy)]
         self.counts_cards = any(member.counts_cards for member in everyone)
         self.needs_history = any(member.needs_history for member in everyone)
-        self.fresh_copy, self._cards = copier(strategy), CardsByFace(setup)
+        self.fresh_copy = copier(strategy)
         self.fresh_copy()  # What cannot be copied should fail before the first game.
 
     def answer(self, look: Look, slots: Rows, games: Rows, players: Players) -> Any:
         """The number of its move in each of these games."""
-        columns, moves, cancel = Columns(look(slots), self._cards), [], cancel_event()
+        columns, moves, cancel = Columns(look(slots)), [], cancel_event()
         for row, (slot, game) in enumerate(zip(slots.tolist(), games.tolist(), strict=True)):
             if cancel:
                 check_cancelled()  # Slow decisions would add up over all the slots.
@@ -229,7 +229,7 @@ def seat(strategy: BaseStrategy, setup: GameSetup) -> Seated:
         )
         if isinstance(prepared, CompiledStrategy):
             return CompiledMemory(prepared, setup)
-        return (SeatedBatch if prepared._kind == "batch" else SeatedPlain)(prepared, setup)
+        return (SeatedBatch if prepared._kind == "batch" else SeatedPlain)(prepared)
     except (InputError, CancelledError):
         raise
     except CannotCompileError as problem:
@@ -262,7 +262,7 @@ def _observe(position: WatchedGame, counting: bool = True, history: bool = True)
 
 
 def view_of(position: WatchedGame) -> View:
-    return View(Columns(_observe(position), CardsByFace(position.setup)), 0)
+    return View(Columns(_observe(position)), 0)
 
 
 class Adviser:
@@ -274,7 +274,7 @@ class Adviser:
     has_changed_itself = False  # In any answer so far.
 
     def __init__(self, strategy: BaseStrategy, setup: GameSetup) -> None:
-        self.name, self._cards = name_of(strategy), CardsByFace(setup)
+        self.name = name_of(strategy)
         # Prepared on first use: someone who wants no hints should not wait for a compiler.
         self._seated = functools.cache(lambda: seat(strategy, setup))
 
@@ -307,7 +307,7 @@ class Adviser:
                 )
             ) from problem
         self.has_changed_itself |= has_changed
-        for move in Columns(seen, self._cards).moves(0):
+        for move in Columns(seen).moves(0):
             if move.number == number:
                 return move
         raise StrategyError(

@@ -12,7 +12,6 @@ from cardsim._common.errors import Line, StrategyError
 from cardsim._common.messages import Message
 from cardsim._engine.compiling import Struct, address, allocate, filled
 from cardsim._engine.scalar import card_stats, driver
-from cardsim._engine.scalar.decisions import Decision, Logger, note_turn
 from cardsim._engine.scalar.knowledge import attach_log
 from cardsim._engine.scalar.legal import legal_moves_of
 from cardsim._engine.scalar.setups import GameSetup, margin_units
@@ -29,8 +28,8 @@ from cardsim._running.play.seated_strategies import (
 )
 from cardsim._strategies.api.base import is_built_in, name_of
 from cardsim._strategies.api.observations import Observations
+from cardsim._strategies.compiling.choose import line_of_failure
 from cardsim._strategies.compiling.memory import Asker, CompiledMemory
-from cardsim._strategies.compiling.tracing import is_tracing, latest_line, tracing
 
 # How many games are in play at once when a strategy runs in Python, and the memory they may take.
 _BATCH_SLOTS, _PLAIN_SLOTS, _SLOT_BYTES = 2048, 256, 64 * 2**20
@@ -217,8 +216,10 @@ class ChunkPlayer:
             starts = script.starts[games.start - script.first_game :]
             job["script"], job["script_starts"] = address(script.moves), address(starts)
             if keep.decisions:
-                chunk.decisions = np.zeros(starts[len(games)] - starts[0], Decision.dtype)
-                self._logger = filled(Logger, function=note_turn.address, rows=chunk.decisions)
+                chunk.decisions = np.zeros(starts[len(games)] - starts[0], driver.Decision.dtype)
+                self._logger = filled(
+                    driver.Logger, function=driver.note_turn.address, rows=chunk.decisions
+                )
                 job["logger"] = address(self._logger)
         if keep.moves:
             self._attach_moves(np.empty(FIRST_MOVES_PER_GAME * len(games), np.int64))
@@ -266,16 +267,17 @@ class ChunkPlayer:
     def _line_of_failure(self, slot: int) -> Line | None:
         """In compiled code. The game is played again, to find it."""
         plan, game = self._table.plan, self._slots["game"][slot]
-        if is_tracing.get() or is_built_in(plan.everyone[self._slots["mover"][slot]]):
-            return None
-        with tracing():
+
+        def fails_again() -> bool:
             try:
                 Table(plan).play(range(game, game + 1), Keep())
             except GameFailedError as failure:
                 # Unless a seat that only the caller can answer for was asked first.
-                if failure.place == self._place(slot):
-                    return latest_line()
-        return None
+                return failure.place == self._place(slot)
+            return False
+
+        strategy = plan.everyone[self._slots["mover"][slot]]
+        return None if is_built_in(strategy) else line_of_failure(fails_again)
 
     def doing(self) -> Message:
         """For another thread to ask. It changes with every decision."""

@@ -34,7 +34,7 @@ class Work(Generic[Digest]):
 
     plan: Plan
     digest: Callable[[Chunk], Digest]
-    keep: Keep
+    keep: Keep = Keep()  # noqa: RUF009 (It is a tuple.)
     time_limit: float | None = None  # In seconds, for one decision.
     # In games, rounded up to whole deals. By default, each chunk takes about the same time.
     chunk_size: int | None = None

@@ -1,7 +1,7 @@
 """Games that begin from a position, or with a given opening hand."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,9 +17,8 @@ from cardsim._engine.search.determinize import Guess
 from cardsim._game.rules import RulesLike
 from cardsim._running.plan import Plan, Settings, make_plan
 from cardsim._running.positions.position import CardPicker, Cards, Position
-from cardsim._strategies.builtin.master import Master
-from cardsim._strategies.builtin.network.chances import Forecaster, guess_by_reading
-from cardsim._strategies.lookup import Lineup, StrategyLike, as_lineup
+from cardsim._strategies.builtin.master import Forecaster, Master, guess_by_reading
+from cardsim._strategies.lookup import Lineup, as_lineup
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ class FromPosition:
         log = np.ascontiguousarray(as_seen_by(game.log, game.mover or 0), np.int32)
         first_moves = np.array(self.first_moves, np.int64) if self.first_moves else None
         where, places, movable = np.zeros((3, len(settings.deck)), np.int32)
-        forecaster = self.reader and Forecaster(self.reader.weights_for(settings.rules.mode), game)
+        forecaster = self.reader and Forecaster(self.reader, game)
         if forecaster:
             guesser, guessing = guess_by_reading, forecaster.question(worlds=1, where=where)
         else:
@@ -101,8 +100,8 @@ def plan_from(
     return dataclasses.replace(plan, start=OpeningHand(tuple(cards)))
 
 
-def plan_at(position: Position, strategies: Lineup | StrategyLike, seed: int) -> Plan:
-    lineup = as_lineup(strategies if isinstance(strategies, Iterable) else [strategies])
+def plan_at(position: Position, strategies: Lineup, seed: int) -> Plan:
+    lineup = as_lineup(strategies)
     if len(lineup) not in (1, position.players):
         raise input_error(
             "position.lineup",

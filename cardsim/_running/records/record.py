@@ -260,6 +260,14 @@ def _parse(place: Message, data: dict[str, Any], deck: Deck | None) -> Record:
                 place=place,
                 key=key,
             )
+    for event in data["events"]:
+        if not (isinstance(event, list) and event):
+            raise input_error(
+                "record.not_an_event",
+                "{place}: {given} is not an event.",
+                place=place,
+                given=repr(event),
+            )
     try:
         if data.get("deck") is not None:
             deck = _deck_from_json(json.dumps(data["deck"]))

@@ -23,8 +23,7 @@ from cardsim._running.records.record import Record, record_of, records_in, tell
 from cardsim._strategies.api.base import BaseStrategy, Strategy
 from cardsim._strategies.api.plain_view import Move, View
 from cardsim._strategies.builtin.heuristics import Greedy, Random
-from cardsim._strategies.builtin.master import Master
-from cardsim._strategies.builtin.network.chances import Forecaster
+from cardsim._strategies.builtin.master import Forecaster, Master
 from cardsim._strategies.builtin.trained import SUFFIX, Trained
 from cardsim._strategies.lookup import Lineup, make_strategy
 
@@ -41,7 +40,7 @@ def needs_moves(plan: Plan) -> bool:
 def replay_game(plan: Plan, game: int) -> Record:
     game = whole_number(Message("running.game_number", "The game's number"), game, 0, MAX_GAMES - 1)
     work = Work(plan, lambda chunk: next(records_in(plan, chunk)), Keep(logs=True))
-    (record,) = play_in_chunks(work, range(game, game + 1), jobs=1)
+    (record,) = play_in_chunks(work, range(game, game + 1))
     return record
 
 
@@ -171,7 +170,7 @@ class LiveGame:
 
         def judge() -> dict[Move, float]:
             moves = view_of(game).legal_moves
-            forecaster = Forecaster(network.weights_for(game.setup.rules.mode), game)
+            forecaster = Forecaster(network, game)
             worlds = forecaster.worlds_within(_HINT_ROUNDS, len(moves))
             by_world = forecaster.chances_after([move.number for move in moves], worlds, 0)
             chances = zip(moves, by_world.mean(axis=0).tolist(), strict=True)

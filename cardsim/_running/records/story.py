@@ -44,8 +44,6 @@ class Teller:
         if self._due:
             self._tell_win(event)
             return
-        if not (isinstance(event, list) and event):
-            raise input_error("record.not_an_event", "{given} is not an event.", given=repr(event))
         if event[0] != "draw":
             self.show_hands()
         game = self.game

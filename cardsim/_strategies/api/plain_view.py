@@ -61,7 +61,7 @@ def in_units(scaled: Any, scale: int) -> Any:
     return scaled if scale == 1 else scaled / scale
 
 
-class CardsByFace(dict[int, list[CardInPlay]]):
+class _CardsByFace(dict[int, list[CardInPlay]]):
     """Each face's cards, made when that face is first rolled."""
 
     def __init__(self, setup: GameSetup) -> None:
@@ -81,6 +81,9 @@ class CardsByFace(dict[int, list[CardInPlay]]):
         return self[face]
 
 
+_cards_of = functools.lru_cache(maxsize=8)(_CardsByFace)  # Kept from one decision to the next.
+
+
 @functools.cache
 def _move_shapes(hand_size: int) -> list[tuple[str, Callable[[Any], Any]]]:
     """By move number: its kind, and a function that takes its cards out of a tuple of slots."""
@@ -98,9 +101,9 @@ def _move_shapes(hand_size: int) -> list[tuple[str, Callable[[Any], Any]]]:
 class Columns(dict[str, list[Any]]):
     """The fields of some observations as lists, each converted for all games when first read."""
 
-    def __init__(self, observations: Observations, cards: CardsByFace) -> None:
-        self.observations, self.setup, self.cards = observations, observations.setup, cards
-        self.scale = observations.setup.deck.scale
+    def __init__(self, observations: Observations) -> None:
+        self.observations, self.setup = observations, observations.setup
+        self.cards, self.scale = _cards_of(self.setup), self.setup.deck.scale
 
     def __missing__(self, path: str) -> list[Any]:
         self[path] = self.observations.column(path).tolist()

@@ -6,8 +6,9 @@ refers to, copies it and takes a digest of it, and compiles the copies when that
 
 import hashlib
 import re
+import threading
 import types as python_types
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numba
@@ -15,10 +16,16 @@ import numpy as np
 from numba import types
 from numba.extending import is_jitted, overload
 
-from cardsim._common.errors import WordedError
+from cardsim._common.errors import Line, WordedError
 from cardsim._common.messages import Message
 from cardsim._engine.compiling.jit import ENGINE_OPTIONS, compile_function
-from cardsim._engine.compiling.numba_internals import MachineCode, StrategyCompiler, is_tracing
+from cardsim._engine.compiling.numba_internals import (
+    MachineCode,
+    StrategyCompiler,
+    is_tracing,
+    latest_place,
+    places,
+)
 from cardsim._engine.compiling.structs import StructType
 from cardsim._strategies.api.base import BaseStrategy, CompiledStrategy, attributes_of
 from cardsim._strategies.api.compiled_view import VIEW_TYPE
@@ -253,3 +260,21 @@ def _in_plain_words(cause: str, strategy: BaseStrategy) -> Message:
             "strategy.number_called", "a number is called like a function. Leave out the brackets"
         )
     return Message("common.text", "{text}", text=cause)
+
+
+# Finding the line at which compiled code raised, which Numba does not keep. The strategy is
+# compiled once more, to write down each line as it comes to it.
+
+_TRACING_LOCK = threading.Lock()
+
+
+def line_of_failure(fails_again: Callable[[], bool]) -> Line | None:
+    """`fails_again` compiles and plays the strategy, and says whether it failed as before."""
+    if is_tracing.get():  # This is the repeated failure.
+        return None
+    with _TRACING_LOCK:
+        token, latest_place[0] = is_tracing.set(True), 0
+        try:
+            return places[latest_place[0]] if fails_again() else None
+        finally:
+            is_tracing.reset(token)

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 import cardsim
 from cardsim._common import files, text
-from cardsim._engine.compiling import cache
+from cardsim._engine.compiling import jit
 from tests.design.decks import renamed
 from tests.platforms.comparison import differences
 from tests.support import DECK_60, cli, python
@@ -222,17 +222,17 @@ def test_a_command_splits_into_its_words(words):
 
 def test_the_cache_drops_what_is_old_or_too_much_and_nothing_of_the_users(folder, monkeypatch):
     monkeypatch.setenv("CARDSIM_CACHE_DIR", str(folder))
-    monkeypatch.setattr(cache, "_MOST_BYTES", 3500)
-    paths = {name: cache.path_for(name) for name in ("ancient", "old", "used", "recent", "new")}
+    monkeypatch.setattr(jit, "_MOST_BYTES", 3500)
+    paths = {name: jit.cache_file(name) for name in ("ancient", "old", "used", "recent", "new")}
     days = {paths["ancient"]: 100, paths["used"]: 30, paths["old"]: 20, paths["recent"]: 10}
     for path in [*days][1:]:
-        cache.write(path, bytes(1000))
+        jit._save(path, bytes(1000))
     days |= {folder / "my.kernel": 900, files.draft_in(folder): 1}
     for path, age in days.items():
         path.touch()
         os.utime(path, (0, time.time() - age * 86400))
-    assert cache.read(paths["used"]) == bytes(1000)
-    cache.write(paths["new"], bytes(1000))
+    assert jit._read(paths["used"]) == bytes(1000)
+    jit._save(paths["new"], bytes(1000))
     assert {*folder.iterdir()} == {folder / "my.kernel", *map(paths.get, ("used", "recent", "new"))}
 
 
@@ -242,8 +242,10 @@ def test_a_full_disk_leaves_nothing_in_the_cache(folder, monkeypatch):
         raise OSError(errno.ENOSPC, "full")
 
     monkeypatch.setattr(Path, "write_bytes", write_some)
-    with pytest.raises(OSError, match="full"):
-        cache.write(folder / "a.kernel", b"code")
+    notes = []
+    monkeypatch.setattr(jit, "say_once", notes.append)
+    jit._save(folder / "a.kernel", b"code")
+    assert [note.code for note in notes] == ["game.cache_unwritable"]
     assert not os.listdir()
 
 

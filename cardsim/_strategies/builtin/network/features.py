@@ -21,18 +21,19 @@ from cardsim._strategies.builtin.network.hands import (
     count_supply,
     describe_cards,
 )
-from cardsim._strategies.builtin.network.layers import KEPT, Workspace
-from cardsim._strategies.builtin.network.notes import (
-    Notes,
-    SeatNotes,
-)
-from cardsim._strategies.builtin.network.tables import (
+from cardsim._strategies.builtin.network.layers import (
+    KEPT,
     STEPS,
     Tables,
+    Workspace,
     squashed,
     step_of,
     steps_in,
     strength_of,
+)
+from cardsim._strategies.builtin.network.notes import (
+    Notes,
+    SeatNotes,
 )
 
 _FAR_OFF = 200  # In rounds.

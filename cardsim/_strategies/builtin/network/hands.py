@@ -3,9 +3,16 @@
 from cardsim._engine.compiling import Array, compiled, count, lowest, never_inline, slots_of
 from cardsim._engine.compiling.floats import added_up, larger, load, put, repeated, smaller, store
 from cardsim._engine.scalar.state import Hand, State
-from cardsim._strategies.builtin.network.layers import ELEMENTS, ROW, Workspace
+from cardsim._strategies.builtin.network.layers import (
+    ELEMENTS,
+    FACES,
+    ROW,
+    STEPS,
+    Workspace,
+    step_of,
+    steps_in,
+)
 from cardsim._strategies.builtin.network.notes import Notes, gone, in_hand, in_pile, known
-from cardsim._strategies.builtin.network.tables import FACES, STEPS, step_of, steps_in
 
 _ANY_TOTAL = -(2**60)
 

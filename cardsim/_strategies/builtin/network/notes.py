@@ -17,7 +17,7 @@ from cardsim._engine.compiling import (
 from cardsim._engine.scalar import events
 from cardsim._engine.scalar.state import NO_CARD, NO_ELEMENT, Setup, State, values_on
 from cardsim._game.rules import MAX_PLAYERS
-from cardsim._strategies.builtin.network.tables import Tables, step_of, steps_in
+from cardsim._strategies.builtin.network.layers import Tables, step_of, steps_in
 
 _SURE = 0.97  # No guess is surer than this, so that evidence can still move it.
 

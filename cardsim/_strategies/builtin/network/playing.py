@@ -41,17 +41,18 @@ from cardsim._strategies.builtin.network.features import (
 from cardsim._strategies.builtin.network.hands import describe_cards
 from cardsim._strategies.builtin.network.layers import (
     ELEMENTS,
+    FACES,
     KEPT,
     MOVE,
     OUTLOOK,
     POSITION,
     Workspace,
     output,
+    squashed,
     take_common,
     take_option,
 )
 from cardsim._strategies.builtin.network.notes import Notes, catch_up
-from cardsim._strategies.builtin.network.tables import FACES, squashed
 
 # Who plays a seat when a round is played out. Any other number is a compiled strategy's memory.
 NETWORK, GREEDY = 0, 1

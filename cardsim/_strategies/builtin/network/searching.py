@@ -57,7 +57,7 @@ from cardsim._strategies.builtin.network.features import (
     swing_of,
 )
 from cardsim._strategies.builtin.network.hands import best_total, describe_cards
-from cardsim._strategies.builtin.network.layers import Workspace
+from cardsim._strategies.builtin.network.layers import Workspace, squashed, strength_of
 from cardsim._strategies.builtin.network.notes import Notes, as_notes, in_hand, known, notes_size
 from cardsim._strategies.builtin.network.playing import (
     GREEDY,
@@ -69,7 +69,6 @@ from cardsim._strategies.builtin.network.playing import (
     judge,
     merit,
 )
-from cardsim._strategies.builtin.network.tables import squashed, strength_of
 
 _MOST_CANDIDATES, _FEWEST_WORLDS, _GUESSES, _FRESH_GUESSES = 12, 30, 3, 24
 # How many points behind the favourite a move may be and still be tried, and how many worlds the
