@@ -4,11 +4,11 @@ from . import plots as plots
 from ._analysis.rerun import Rerun as Rerun
 from ._analysis.results import Results as Results
 from ._analysis.simulate import simulate as simulate
+from ._common.context import Progress as Progress
 from ._common.errors import CancelledError as CancelledError
 from ._common.errors import InputError as InputError
 from ._common.errors import StrategyError as StrategyError
 from ._common.messages import Message as Message
-from ._common.progress import Progress as Progress
 from ._common.version import __version__ as __version__
 from ._deck_io.loading import load_deck as load_deck
 from ._deck_io.loading import sample_deck as sample_deck

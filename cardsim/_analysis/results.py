@@ -160,7 +160,7 @@ class Results(Result):
         seats_held = Counter(names)
 
         def pooled_wins(rows: Rows) -> Iterator[Count]:
-            wins = _strategy_wins(rows)
+            wins = wins_by_strategy(rows)
             for name in seats_held:
                 yield Count(wins[[entry == name for entry in names]].sum(axis=0), WIN)
 
@@ -175,7 +175,7 @@ class Results(Result):
 
         def winning_margins(rows: Rows) -> Iterator[Count]:
             margin = margins(rows)
-            return (Count(margin * won, won) for won in _strategy_wins(rows) == WIN)
+            return (Count(margin * won, won) for won in wins_by_strategy(rows) == WIN)
 
         table = {}
         for label, ratio in zip(self.strategies, self._ratios(winning_margins), strict=True):
@@ -451,10 +451,6 @@ def _frame(table: dict[Any, Any], index: str | list[str], figure: str, *others: 
         else pd.MultiIndex.from_tuples(labels, names=index),
         [figure, "low", "high", *others],
     )
-
-
-def _strategy_wins(rows: Rows) -> Column:
-    return wins_by_strategy(rows, wins_by_seat(rows))
 
 
 def _each_strategy_in_each_seat(rows: Rows) -> Iterator[tuple[Column, Column]]:

@@ -12,14 +12,13 @@ from typing import NamedTuple
 from cardsim._analysis.plots.files import plot_files
 from cardsim._analysis.results import Results, check_storable
 from cardsim._analysis.summary import win_shares
-from cardsim._common.errors import InputError, input_error, whole_number
+from cardsim._common.errors import InputError, input_error
 from cardsim._common.files import check_new_file, new_text_file
-from cardsim._common.messages import Message
 from cardsim._measure.counting import run_totals
 from cardsim._measure.rows import Rows, rows_of
 from cardsim._measure.totals import Totals
 from cardsim._requests.research import SimulateRequest
-from cardsim._running.plan import MAX_GAMES, Plan
+from cardsim._running.plan import Plan, checked_games
 from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work
 from cardsim._running.positions.starts import plan_from
@@ -60,8 +59,7 @@ def _settle_size(request: SimulateRequest) -> None:
     """Leave the request with either a valid number of games or a valid precision."""
     games, precision = request.games, request.precision
     if precision is None:
-        what = Message("common.number_of_games", "The number of games")
-        request.games = whole_number(what, DEFAULT_GAMES if games is None else games, 1, MAX_GAMES)
+        request.games = checked_games(DEFAULT_GAMES if games is None else games)
     elif games is not None:
         raise input_error(
             "analysis.games_and_precision", "Give a number of games or a precision, not both."

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from types import ModuleType
 from typing import Any
 
-from cardsim._common.messages import Message
+from cardsim._common.messages import Message, Option
 from cardsim._common.messages.language import VARIABLE, known, languages, speaking
 from cardsim._common.version import PACKAGE
 
@@ -64,6 +64,10 @@ class CancelledError(WordedError):
 
 def input_error(code: str, english: str, plural: str | None = None, /, **values: Any) -> InputError:
     return InputError(Message(code, english, plural, **values))
+
+
+def problem_in(subject: object, problem: object) -> Message:
+    return Message("common.about", "{subject}: {problem}", subject=subject, problem=problem)
 
 
 class MissingExtraError(WordedError, ImportError):
@@ -135,7 +139,9 @@ def suggestion(typed: str, known: Iterable[str]) -> Message | None:
     return None
 
 
-def whole_number(what: Message, value: object, lowest: int, highest: int | None = None) -> int:
+def whole_number(
+    what: str | Message, value: object, lowest: int, highest: int | None = None
+) -> int:
     """`value` as an int, or an InputError that says which numbers `what` takes."""
     if isinstance(value, numbers.Integral) and not isinstance(value, bool):
         number = int(value)
@@ -155,7 +161,14 @@ def whole_number(what: Message, value: object, lowest: int, highest: int | None 
     )
 
 
-def check_choice(name: str, given: object, choices: tuple[object, ...]) -> None:
+def not_both(one: str, other: str) -> InputError:
+    """For two options, by their keywords."""
+    return input_error(
+        "common.not_both", "Give {one} or {other}, not both.", one=Option(one), other=Option(other)
+    )
+
+
+def check_choice(name: str | Option, given: object, choices: tuple[object, ...]) -> None:
     if given not in choices:
         raise input_error(
             "common.bad_choice",
@@ -201,7 +214,7 @@ def describe_exception(problem: BaseException, line: Line | None = None) -> Mess
     kind = type(problem).__name__
     cause = _as_it_is(kind)
     if text:
-        cause = Message("common.about", "{subject}: {problem}", subject=kind, problem=text)
+        cause = problem_in(kind, text)
     if line := line or users_line(traceback.extract_tb(problem.__traceback__)):
         file, number = line
         return Message(

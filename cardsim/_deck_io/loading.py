@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from cardsim._common.context import Caller, called_by, notify
-from cardsim._common.errors import InputError, cause_of, in_language, input_error
+from cardsim._common.errors import InputError, in_language, input_error, problem_in
+from cardsim._common.files import explaining_read_errors
 from cardsim._common.messages import Message, Option, worded
 from cardsim._common.messages.language import prefer_language
 from cardsim._common.version import PACKAGE
@@ -22,7 +23,7 @@ from cardsim._deck_io.origin import Origin, digest
 from cardsim._deck_io.reading.choices import Choices, DeckFile, Where, as_list
 from cardsim._deck_io.reading.grid import MAX_FILE_BYTES, Grid
 from cardsim._deck_io.reading.reader import Reading, read_table
-from cardsim._deck_io.reading.table import Table, indented, problem_in
+from cardsim._deck_io.reading.table import Table, indented
 from cardsim._game.deck import Deck, intent_of
 
 if TYPE_CHECKING:
@@ -238,25 +239,19 @@ def _read_any_text(text: str, choices: Choices, name: str) -> Grid:
 
 
 def file_content(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-    except FileNotFoundError:
-        raise input_error(
-            "deck.no_such_file", "There is no deck file {path}. Check the path.", path=str(path)
-        ) from None
-    except OSError as problem:
-        raise input_error(
-            "deck.cannot_read",
-            "Cannot read the deck {path}: {detail}.",
-            path=str(path),
-            detail=cause_of(problem),
-        ) from None
+    missing = Message(
+        "deck.no_such_file", "There is no deck file {path}. Check the path.", path=str(path)
+    )
+    with explaining_read_errors(path, missing), path.open("rb") as file:
+        return checked_size(file.read(MAX_FILE_BYTES + 1), str(path))
+
+
+def checked_size(content: bytes, path: str) -> bytes:
     if len(content) > MAX_FILE_BYTES:
         raise input_error(
             "deck.file_too_big",
             "{path} is past the limit of {megabytes} MB for a deck file.",
-            path=str(path),
+            path=path,
             megabytes=MAX_FILE_BYTES >> 20,
         )
     return content

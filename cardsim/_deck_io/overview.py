@@ -6,8 +6,7 @@ from typing import Any
 from cardsim._common.messages import Message, Option, local
 from cardsim._deck_io.reading.reader import Reading
 from cardsim._deck_io.writing import faces_of
-from cardsim._document.blocks import Block, Cell, Drawing, Row, Table
-from cardsim._document.terminal import as_text
+from cardsim._document.blocks import Block, Cell, Drawing, Row, Table, as_text
 from cardsim._game.cards import json_number
 from cardsim._game.deck import Deck, card_labels, describe_shape, intent_of
 from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, changed_switches

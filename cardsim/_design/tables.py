@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from cardsim._common.errors import input_error, whole_number
+from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
 from cardsim._common.text import shell_command
 from cardsim._deck_io.loading import DeckLike, open_deck
@@ -29,21 +29,20 @@ from cardsim._measure.counting import Watched, table_work
 from cardsim._measure.trials import JUDGE, Trial
 from cardsim._requests.design import Study
 from cardsim._running.plan import (
-    MAX_GAMES,
     MAX_SEED,
     USUAL_CARDS,
     Plan,
     Settings,
+    checked_games,
     cost_of,
     is_capped,
     make_plan,
     rule_flags,
 )
 from cardsim._running.runner import Runner
-from cardsim._strategies.lookup import Lineup, StrategyLike, as_lineup
+from cardsim._strategies.lookup import Lineup, as_lineup
 
 Key = TypeVar("Key")
-Players = StrategyLike | Lineup
 
 FEWEST_GAMES = 100
 # Default numbers of games, for a short game with the usual number of cards.
@@ -56,15 +55,11 @@ _STANDARD_ERRORS, _POINT = 4, 0.01
 _SEED_STRIDE = 2**40 + 1
 
 
-def named_players(strategies: Players) -> list[StrategyLike]:
-    return [*as_lineup(strategies)] if isinstance(strategies, Iterable) else [strategies]
-
-
 def table_plan(
-    strategies: Players, players: int | None, deck: DeckLike, rules: RulesLike, seed: int
+    strategies: Lineup, players: int | None, deck: DeckLike, rules: RulesLike, seed: int
 ) -> Plan:
     """The last strategy named fills the seats that are left."""
-    if not (named := named_players(strategies)):
+    if not (named := as_lineup(strategies)):
         raise input_error(
             "design.no_strategy", "Name at least one strategy, such as {example}.", example=JUDGE
         )
@@ -108,7 +103,7 @@ def on_other_deals(plan: Plan, number: int = 1) -> Plan:
     return dataclasses.replace(plan, seed=(plan.seed + number * _SEED_STRIDE) % MAX_SEED)
 
 
-def reseated(plan: Plan, strategies: Players, players: int | None = None) -> Plan:
+def reseated(plan: Plan, strategies: Lineup, players: int | None = None) -> Plan:
     players = players or plan.players
     table = table_plan(strategies, players, plan.given_deck, plan.rules_for(players), plan.seed)
     return dataclasses.replace(table, overrides=plan.overrides)
@@ -168,8 +163,7 @@ def games_for(plan: Plan, games: int | None, usual: int, per_card: bool = False)
     With `per_card`, a bigger deck gets more games, as each of its cards is dealt less often.
     """
     if games is not None:
-        what = Message("common.number_of_games", "The number of games")
-        return whole_number(what, games, FEWEST_GAMES, MAX_GAMES)
+        return checked_games(games, FEWEST_GAMES)
     wanted = max(1, len(plan.deck) / USUAL_CARDS) if per_card else 1
     return max(FEWEST_GAMES, rounded(usual * min(wanted, _PATIENCE / cost_of(plan))))
 

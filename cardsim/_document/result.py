@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from cardsim._common.messages import Message, json_text, speaking
-from cardsim._document.blocks import Block
+from cardsim._document.blocks import Block, as_text
 from cardsim._document.html import as_html
-from cardsim._document.terminal import as_text
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -78,13 +78,13 @@ def exact_values(name: str, values: Iterable[Number]) -> tuple[Decimal, ...]:
 def exact_value(value: object) -> Decimal:
     """A card's value as a Decimal. A float means the decimal that it prints as."""
     if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal):
-        raise input_error("deck.not_a_number", "{given} is not a number", given=repr(value))
-    if isinstance(value, numbers.Integral):
+        exact = Decimal("NaN")
+    elif isinstance(value, numbers.Integral):
         exact = Decimal(int(value))
     else:
         exact = value if isinstance(value, Decimal) else Decimal(repr(float(value)))
     if not exact.is_finite():
-        raise input_error("deck.not_a_number", "{given} is not a number", given=str(value))
+        raise input_error("deck.not_a_number", "{given} is not a number", given=repr(value))
     if exact.copy_abs() > MAX_VALUE:
         raise InputError(too_big(str(value)))
     places = decimal_places(exact)

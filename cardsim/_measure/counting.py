@@ -38,9 +38,7 @@ def run_totals(rows: Rows, games_per_deal: int) -> Totals:
 
 
 def run_work(plan: Plan) -> Work[Totals]:
-    return Work(
-        plan, lambda chunk: run_totals(rows_of(chunk, plan.players), plan.games_per_deal), Keep()
-    )
+    return Work(plan, lambda chunk: run_totals(rows_of(chunk, plan.players), plan.games_per_deal))
 
 
 def table_work(plan: Plan, watched: Watched) -> Work[Totals]:

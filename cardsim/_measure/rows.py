@@ -81,8 +81,10 @@ def wins_by_seat(rows: Rows) -> NDArray[np.int8]:
     return _WINS[: len(rows["seating"])].take(rows["winners"], axis=1)
 
 
-def wins_by_strategy(rows: Rows, by_seat: NDArray[np.int8]) -> NDArray[np.int8]:
-    """[strategies, games], in sixtieths."""
+def wins_by_strategy(rows: Rows, by_seat: NDArray[np.int8] | None = None) -> NDArray[np.int8]:
+    """[strategies, games], in sixtieths. `by_seat` spares working that out again."""
+    if by_seat is None:
+        by_seat = wins_by_seat(rows)
     seating = np.ascontiguousarray(rows["seating"])
     return np.array(
         [(by_seat * (seating == entry)).sum(axis=0, dtype=np.int8) for entry in range(len(seating))]

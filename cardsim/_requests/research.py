@@ -145,9 +145,7 @@ class TuneRequest(WithPlayers, GamesRequest):
     """
 
     strategy: StrategyLike = argument("STRATEGY", "The strategy to tune.", REQUIRED)
-    against: Lineup | StrategyLike = flag(
-        "A,B", "The rivals to tune it against. Default: tactician.", "tactician"
-    )
+    against: Lineup = flag("A,B", "The rivals to tune it against. Default: tactician.", "tactician")
     _: KW_ONLY
     parameters: Iterable[str] | Mapping[str, tuple[float, float] | None] | None = flag(
         "A,B=LOW..HIGH", "Those to tune, with any ranges. Default: all.", parser=_parse_ranges
@@ -197,7 +195,7 @@ class EvaluateRequest(WithSeed, JobOptions):
     """
 
     position: Position
-    strategies: Lineup | StrategyLike | None = None
+    strategies: Lineup | None = None
     games: int | None = None
     _: KW_ONLY
     reads_rivals: bool | None = None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import cloudpickle
 
-from cardsim._common.errors import InputError, StrategyError, describe_exception, whole_number
+from cardsim._common.errors import InputError, StrategyError, describe_exception
 from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike, open_deck
 from cardsim._game.cards import Card
@@ -20,7 +20,7 @@ from cardsim._game.rules import (
     one_switch_away,
 )
 from cardsim._running.parallel.dispatch import play_in_chunks
-from cardsim._running.plan import Plan, make_plan
+from cardsim._running.plan import Plan, checked_games, make_plan
 from cardsim._running.play.table import GameFailedError, Keep
 from cardsim._running.play.work import Work
 from cardsim._strategies.lookup import StrategyLike, as_strategy
@@ -61,7 +61,7 @@ def run_checks(
     strategy: StrategyLike, deck: DeckLike, games: int
 ) -> Iterator[tuple[str, Message | None]]:
     """Each check's name, and its problem if it failed."""
-    games = whole_number(Message("common.number_of_games", "The number of games"), games, 2)
+    games = checked_games(games, 2)
     strategy, reading = as_strategy(strategy), open_deck(deck)
     lineup: list[StrategyLike] = [strategy, "random", strategy, "greedy", "greedy", "greedy"]
     # A deck too small for any game is bad input, not a failed check.

@@ -14,7 +14,7 @@ from cardsim._engine.scalar.legal import SITUATIONS
 from cardsim._game.rules import table_size
 from cardsim._measure.counting import run_work
 from cardsim._measure.estimates import Estimate
-from cardsim._measure.rows import WIN, rows_of, wins_by_seat, wins_by_strategy
+from cardsim._measure.rows import WIN, rows_of, wins_by_strategy
 from cardsim._measure.totals import Count, Totals
 from cardsim._requests.research import DisagreementsRequest, PopulationRequest
 from cardsim._running.plan import (
@@ -264,7 +264,7 @@ def population(runner: Runner, request: PopulationRequest) -> Population:
     def work(seats: int) -> Work[Totals]:
         def digest(chunk: Chunk) -> Totals:
             rows = rows_of(chunk, players)
-            wins = wins_by_strategy(rows, wins_by_seat(rows))
+            wins = wins_by_strategy(rows)
             parts = wins[:seats].sum(axis=0), wins[seats:].sum(axis=0), WIN * (rows["winners"] == 0)
             counts = {"shares": [Count(part, WIN) for part in parts]}
             return Totals.of(counts, len(chunk.outcomes), players)

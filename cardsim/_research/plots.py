@@ -1,7 +1,6 @@
 """The plots of a tournament, a training and a review. Each returns the axes that it drew on."""
 
 from collections.abc import Iterator
-from types import SimpleNamespace
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -9,8 +8,6 @@ from matplotlib.colors import LinearSegmentedColormap
 
 import cardsim  # For the results' classes, since a tournament imports this file when it draws.
 from cardsim._analysis.plots import style
-from cardsim._analysis.plots.files import draw
-from cardsim._analysis.plots.labels import AS_TYPED
 from cardsim._analysis.plots.panel import Panel, numbers
 from cardsim._common.errors import check_kind
 from cardsim._common.formatting import figure, interval, percent
@@ -64,7 +61,7 @@ def win_matrix(results: cardsim.Tournament, ax: Axes | None = None) -> Axes:
             text = percent(score.value, 0)
             if width > 6.6 * size and height > 2.4 * size:
                 text = percent(score.value) + "\n" + interval(score, "share", decimals=1)
-            cell = ax.text(names.index(opponent), names.index(name), text, **AS_TYPED)
+            cell = ax.text(names.index(opponent), names.index(name), text, **style.AS_TYPED)
             cell.set(ha="center", va="center", size=size, in_layout=False)
     return ax
 
@@ -146,9 +143,3 @@ def winning_chances(
         ax.set_ylim(0, 1)
         plot.shares_by_count()
     return ax
-
-
-def plot_file(review: cardsim.Review, file_format: str) -> bytes:
-    plotted = SimpleNamespace(_plots=lambda _: [("chances", winning_chances(review).figure)])
-    (content,) = draw(plotted, file_format).values()
-    return content

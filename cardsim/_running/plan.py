@@ -204,6 +204,15 @@ def rule_flags(settings: Iterable[str]) -> list[str]:
     return flags
 
 
+def checked_seed(seed: object) -> int:
+    return whole_number(Message("common.seed", "The seed"), seed, 0, MAX_SEED)
+
+
+def checked_games(games: object, fewest: int = 1, most: int = MAX_GAMES) -> int:
+    what = Message("common.number_of_games", "The number of games")
+    return whole_number(what, games, fewest, most)
+
+
 def make_plan(
     strategies: Lineup,
     deck: DeckLike,
@@ -212,7 +221,7 @@ def make_plan(
     seats: Any,  # Checked here.
 ) -> Plan:
     check_choice("seats", seats, get_args(Seats))
-    seed = whole_number(Message("common.seed", "The seed"), seed, 0, MAX_SEED)
+    seed = checked_seed(seed)
     reading = open_deck(deck)
     deck, overrides = reading.deck, as_overrides(rules)
     lineup = tuple(as_lineup(strategies))
@@ -287,7 +296,5 @@ def is_capped(rules: Rules) -> bool:
 def games_to_play(plan: Plan, games: int | None, usual: int, patience: float) -> int:
     """`games` if given. Otherwise `usual`, or as many as take `patience` times what those would."""
     if games is not None:
-        return whole_number(
-            Message("common.number_of_games", "The number of games"), games, 1, MAX_GAMES // 1000
-        )
+        return checked_games(games, 1, MAX_GAMES // 1000)
     return max(100, int(float(f"{usual * min(1, patience / cost_of(plan)):.2g}")))

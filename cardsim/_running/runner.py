@@ -8,10 +8,17 @@ import numbers
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ParamSpec, TypeVar
 
-from cardsim._common.context import Caller, called_by, check_cancelled, print_note
-from cardsim._common.errors import in_language, input_error
-from cardsim._common.messages import Option, language
-from cardsim._common.progress import STORING, Progress, ProgressBar
+from cardsim._common.context import (
+    STORING,
+    Caller,
+    Progress,
+    ProgressBar,
+    called_by,
+    check_cancelled,
+    print_note,
+)
+from cardsim._common.errors import in_language, input_error, not_both
+from cardsim._common.messages import language
 from cardsim._document.result import Result
 from cardsim._requests.shared import JobOptions, descriptions_of
 from cardsim._running.parallel.dispatch import play_runs
@@ -169,12 +176,7 @@ def _check(options: JobOptions) -> None:
                 given=repr(jobs),
             )
         if options.cluster is not None:
-            raise input_error(
-                "common.not_both",
-                "Give {one} or {other}, not both.",
-                one=Option("jobs"),
-                other=Option("cluster"),
-            )
+            raise not_both("jobs", "cluster")
     if not (notes is None or callable(notes)):
         raise input_error(
             "running.bad_notes",

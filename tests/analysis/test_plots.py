@@ -4,8 +4,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 import cardsim
-from cardsim._analysis.plots.labels import shortened, wrapped
-from cardsim._analysis.plots.style import strategy_colours
+from cardsim._analysis.plots.style import shortened, strategy_colours, wrapped
 from tests.support import python
 
 NOT_OF_ONE_RUN = ("card_effects", "sweep", "overview", "ratings", "win_matrix", "learning_curve")

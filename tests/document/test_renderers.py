@@ -8,9 +8,9 @@ import pytest
 from cardsim._common.formatting import brief
 from cardsim._common.messages import Message
 from cardsim._document import blocks, pictures
+from cardsim._document.blocks import as_text
 from cardsim._document.html import as_html, as_page
 from cardsim._document.result import plain_data
-from cardsim._document.terminal import as_text
 from cardsim._measure.estimates import Estimate
 
 SHOWN = "\"'><img/src=x>{{7*7}}{name}&amp;[red]"

@@ -190,7 +190,7 @@ def test_no_worker_another_version_and_a_lost_scheduler_are_explained(tmp_path, 
         with worker(tmp_path / "plain", address):
             monkeypatch.setattr("cardsim._running.parallel.workers._FIRST_WORKER_SECONDS", 120)
             monkeypatch.setattr(
-                "cardsim._common.progress.ProgressBar.__call__",
+                "cardsim._common.context.ProgressBar.__call__",
                 lambda _, now: now.done and process.kill(),
             )
             ran = cli(*run, "--games=1e12")

@@ -7,8 +7,8 @@ from typing import Any, Protocol
 
 from cardsim._analysis.results import Results
 from cardsim._common.context import check_cancelled, notify, unless_cancelled
-from cardsim._common.errors import InputError, input_error
-from cardsim._common.messages import Message
+from cardsim._common.errors import InputError, check_choice, input_error
+from cardsim._common.messages import Message, Option
 from cardsim._game.intent import SECONDS_PER_TURN
 
 FOLDER = "plots"
@@ -31,21 +31,11 @@ def plot_files(result: Plotted) -> dict[str, bytes]:
     return {f"{FOLDER}/{name}": content for name, content in files.items()}
 
 
-def check_plot_format(file_format: str) -> None:
-    if file_format not in _METADATA:
-        raise input_error(
-            "analysis.plot_format",
-            "The format must be {formats:or}, not {given!r}.",
-            formats=list(_METADATA),
-            given=file_format,
-        )
-
-
 def draw(
     result: Plotted, file_format: str = "png", seconds_per_turn: float = SECONDS_PER_TURN
 ) -> dict[str, bytes]:
     """The content of each plot's file, by its name."""
-    check_plot_format(file_format)
+    check_choice(Option("file_format"), file_format, tuple(_METADATA))
     try:
         from cardsim._analysis.plots.charts import stored_figures
 

@@ -13,7 +13,7 @@ from matplotlib.text import Text
 from matplotlib.ticker import Formatter, MaxNLocator
 from matplotlib.transforms import offset_copy
 
-from cardsim._analysis.plots import labels, style
+from cardsim._analysis.plots import style
 from cardsim._common.formatting import percent
 from cardsim._common.messages import Message, language, local, said, speaking
 
@@ -135,7 +135,7 @@ class Panel:
         backing = {"facecolor": style.paper(), "linewidth": 0, "pad": 0}  # Hides a line behind.
         for row, text in enumerate(texts):
             value = ax.annotate(text, (ends[row], row), (0.6, 0), textcoords="offset fontsize")
-            value.set(va="center", size="small", bbox=backing, **labels.AS_TYPED)
+            value.set(va="center", size="small", bbox=backing, **style.AS_TYPED)
             self._row_values.append(value)
         ax.tick_params(axis="y", length=0)
         ax.yaxis.set_inverted(True)
@@ -151,7 +151,7 @@ class Panel:
     def nothing_to_show(self, why: Message) -> None:
         note = self.ax.text(0.5, 0.5, "", ha="center", va="center", color=style.faint())
         note.set(transform=self.ax.transAxes, in_layout=False)
-        labels.write(note, [str(why)], 0.7 * self.width, lines=4)
+        style.write(note, [str(why)], 0.7 * self.width, lines=4)
         self.ax.set(xticks=[], yticks=[])
 
     def __enter__(self) -> Self:
@@ -165,7 +165,7 @@ class Panel:
         heights = [self._size_of(heading)[1] + gap for heading in headings]
         self._label_x_axis()
         self.data_height = self.height - sum(heights) - self._size_of(ax.xaxis)[1] - 2 * gap
-        labels.write(ax.yaxis.label, [self._y_label], self.data_height, lines=3)
+        style.write(ax.yaxis.label, [self._y_label], self.data_height, lines=3)
         if self.row_names:
             self._name_rows()
         # Settled now, since the headings line up with the ticks' labels.
@@ -191,7 +191,7 @@ class Panel:
         """The legend, the caption and the title, from the axes upwards."""
         ax, headings = self.ax, list[Any]()
         if self.legend:
-            legend = labels.add_legend(ax, self.legend, self.legend_title, self.width)
+            legend = style.add_legend(ax, self.legend, self.legend_title, self.width)
             if ax.figure.figure.get_layout_engine():  # Else nothing would make room for it there.
                 legend.set_loc("lower left")
                 legend.borderaxespad = 0
@@ -204,10 +204,10 @@ class Panel:
         if self.caption:
             caption = ax.text(0, 1, "", size="small", color=style.faint(), va="bottom")
             caption.set(gid="caption", transform=ax.transAxes)
-            labels.write(caption, [self.caption], self.width, lines=3)
+            style.write(caption, [self.caption], self.width, lines=3)
             headings.append(caption)
         title = ax.set_title("", loc="left", y=1, va="bottom")
-        labels.write(title, [self._title], self.width)
+        style.write(title, [self._title], self.width)
         return [*headings, title]
 
     def _label_x_axis(self) -> None:
@@ -216,7 +216,7 @@ class Panel:
         longest_name = max(map(len, self.row_names), default=4)
         beside = min(_MOST_FOR_NAMES * self.width, 0.65 * size * longest_name)
         self.data_width = self.width - beside - size * (3 if self._y_label else 1)
-        labels.write(ax.xaxis.label, [self.x_label], self.data_width)
+        style.write(ax.xaxis.label, [self.x_label], self.data_width)
         if self.column_names:
             room, depth = 0.9 * self.data_width / len(self.column_names), 0.2 * self.height
             longest_name = max(map(len, self.column_names))
@@ -239,7 +239,7 @@ class Panel:
     ) -> None:
         """With too many names even for the smallest type, only every so many is shown."""
         size = axis.majorTicks[0].label1.get_fontsize()
-        step = math.ceil(size * labels.SMALLEST_SCALE / max(1, spacing))
-        shown, size = labels.fitted(names, size, length, min(step * spacing, 5 * size))
+        step = math.ceil(size * style.SMALLEST_SCALE / max(1, spacing))
+        shown, size = style.fitted(names, size, length, min(step * spacing, 5 * size))
         shown = ["" if place % step else name for place, name in enumerate(shown)]
-        axis.set_ticks(range(len(names)), shown, fontsize=size, **labels.AS_TYPED, **look)
+        axis.set_ticks(range(len(names)), shown, fontsize=size, **style.AS_TYPED, **look)

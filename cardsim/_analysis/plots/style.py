@@ -1,18 +1,27 @@
-"""The colours, sizes and figures of all plots. They follow the user's rcParams."""
+"""The colours, sizes, figures and lettering of all plots. They follow the user's rcParams."""
 
 import contextlib
 import itertools
+import math
+import os
+import re
+import textwrap
 import zlib
 from collections.abc import Sequence
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.colors import to_hex, to_rgb, to_rgba
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.legend import Legend
+from matplotlib.text import Text
+from matplotlib.textpath import text_to_path
 
-from cardsim._analysis.plots.labels import write
 from cardsim._common.errors import in_language
+from cardsim._common.text import printable
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
@@ -21,6 +30,12 @@ _RESERVED = {"greedy": BLUE, "random": ORANGE}
 _SLATE = "#9AA5B1"
 # In font sizes: a panel among many is not made smaller than this.
 _SMALLEST_PANEL = (25, 20)
+# Users' text is drawn as typed, never as mathematics or TeX.
+AS_TYPED: dict[str, Any] = {"parse_math": False, "usetex": False}
+LINE_HEIGHT = 1.2  # In font sizes.
+SMALLEST_SCALE = 0.75  # Text shrinks this far before any of it is left out.
+# A line breaks at a space, or after a mark as in `mine.py:depth=2`, but not inside a number.
+_BREAKS = re.compile(r"( +|(?<=[-_/:,…])(?!\d))")
 
 
 def users_colours() -> list[str]:
@@ -132,3 +147,110 @@ def add_heading(figure: Figure, *lines: object) -> None:
 
 def language_of(result: object, lang: str | None) -> contextlib.AbstractContextManager[None]:
     return in_language(getattr(result, "_language", None) if lang is None else lang)
+
+
+# Matplotlib's constrained layout makes room for words, but never wraps or shortens them.
+# Widths and heights are in points from here on.
+
+
+def shortened(names: Sequence[str], letters: int) -> list[str]:
+    """Each in at most so many letters. Names that differ stay different.
+
+    A name is cut in the middle. Those that would then look alike keep the part where they differ,
+    and if even that is not enough, all are numbered.
+    """
+    head, tail = letters // 2, (letters - 1) // 2
+    cuts = {
+        name: name if len(name) <= letters else name[:head] + "…" + name[len(name) - tail :]
+        for name in names
+    }
+    labels = []
+    for name in names:
+        alike = [other for other in cuts if cuts[other] == cuts[name]]
+        if len(alike) == 1:
+            labels.append(cuts[name])
+        else:
+            first_difference = len(os.path.commonprefix(alike))  # noqa: RUF071
+            start = max(0, first_difference - letters * 2 // 3)
+            labels.append("…" + name[start : start + letters - 2] + "…")
+    if len(set(labels)) < len(cuts):
+        return [f"{number} {label}"[:letters] for number, label in enumerate(labels, 1)]
+    return labels
+
+
+def wrapped(text: str, letters: int) -> list[str]:
+    """In lines of at most so many letters. A unit in brackets stays whole if that costs no line."""
+    wrapper = textwrap.TextWrapper(letters)
+    wrapper.wordsep_re = _BREAKS
+    words, bracket, unit = text.partition(" (")
+    return min(wrapper.wrap(words) + wrapper.wrap(bracket[1:] + unit), wrapper.wrap(text), key=len)
+
+
+def letter_width(texts: Sequence[str]) -> float:
+    """In font sizes: the mean of these texts, and a little more for lines of wider letters."""
+    sample = printable("n" + "".join(texts))[:200]
+    width = text_to_path.get_text_width_height_descent(sample, FontProperties(size=100), False)[0]
+    return 1.08 * width / 100 / len(sample)
+
+
+def fitted(
+    texts: Sequence[str], size: float, width: float, height: float
+) -> tuple[list[str], float]:
+    """Each text for a box of its own, and their font size: wrapped, else smaller, else cut."""
+    texts = [printable(text) for text in texts]
+    longest_word = max(map(len, _BREAKS.split(" ".join(texts))))
+    letters_at_full_size = width / size / letter_width(texts)
+    for scale in (1, 0.875, SMALLEST_SCALE):
+        letters = max(4, int(letters_at_full_size / scale))
+        lines = int(height / (size * scale * LINE_HEIGHT))
+        if longest_word <= letters and all(len(wrapped(text, letters)) <= lines for text in texts):
+            break
+    lines = max(1, lines)
+    # Lines are seldom full, so it may take fewer letters than the box could hold.
+    for most in range(letters * lines, 0, -1):
+        labels = [wrapped(text, letters) for text in shortened(texts, most)]
+        if all(len(label) <= lines for label in labels):
+            break
+    return ["\n".join(label) for label in labels], size * scale
+
+
+def write(text: Text, words: Sequence[str], width: float, lines: int = 2) -> None:
+    """Give a title or a label these paragraphs, each in at most so many lines."""
+    size = float(text.get_fontsize())
+    paragraphs, size = fitted(words, size, width, lines * size * LINE_HEIGHT + 1)
+    # Escaped rather than AS_TYPED, so that a label which the user sets later may be mathematics.
+    escaped = "\n".join(paragraphs).replace("$", r"\$")
+    text.set(text=escaped, fontsize=size, parse_math=True, usetex=False)
+
+
+def add_legend(
+    parent: Axes | Figure, marks: dict[str, Any], title: str, width: float, **place: Any
+) -> Legend:
+    """The marks with their names, in as many columns as there is room for."""
+    size = FontProperties(size=mpl.rcParams["legend.fontsize"]).get_size_in_points()
+    if width < 30 * size:  # In a narrow plot, the data need the room more.
+        size *= 0.85
+    mark_width = 3 * size
+    name_width = max(map(len, marks)) * letter_width([*marks]) * size
+    # Rather than take more than three rows, it shortens the names to make up to three columns.
+    columns = max(int(width / (name_width + mark_width)), min(3, math.ceil(len(marks) / 3)))
+    names, size = fitted([*marks], size, width / columns - mark_width, size * 1.3)
+    legend = parent.legend(
+        marks.values(),
+        [""] * len(marks),  # Matplotlib would drop a name that starts with "_".
+        ncols=columns,
+        fontsize=size,
+        title=title,
+        title_fontsize=size,
+        frameon=False,
+        handlelength=1.5,
+        handletextpad=0.5,
+        columnspacing=1,
+        labelspacing=0.25,
+        borderpad=0,
+        **place,
+    )
+    write(legend.get_title(), [title], width)
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set(text=name, **AS_TYPED)
+    return legend

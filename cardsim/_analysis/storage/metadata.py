@@ -3,12 +3,11 @@
 run.json says what was run, with which versions, and what the other files must contain.
 """
 
-import csv
 import hashlib
-import io
 import json
 import math
 from collections.abc import Mapping
+from decimal import Decimal
 from importlib.metadata import version
 from pathlib import Path
 from platform import python_version
@@ -17,8 +16,8 @@ from typing import Any, NamedTuple
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.files import check_format, explaining_read_errors
 from cardsim._common.messages import Message
-from cardsim._common.text import spreadsheet_text
 from cardsim._common.version import __version__
+from cardsim._deck_io.tables import Cells, delimited
 from cardsim._game.deck import deck_from_data, deck_to_data
 from cardsim._game.rules import Rules, with_switches
 from cardsim._running.plan import Entrant, Plan, Settings
@@ -55,16 +54,15 @@ def _settings_checksum(data: dict[str, Any]) -> str:
 
 def _summary_sheet(tables: Mapping[str, Any]) -> bytes:
     """The tables of a result in one long sheet."""
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(["table", "item", "detail", "value", "low", "high"])
+    rows: Cells = [["table", "item", "detail", "value", "low", "high"]]
     for title, table in tables.items():
         for label, *numbers in table.iloc[:, :3].itertuples():
             item, detail = map(str, label if isinstance(label, tuple) else (label, ""))
-            figures = [f"{number:.10g}" if math.isfinite(number) else "" for number in numbers]
-            writer.writerow([title, spreadsheet_text(item), spreadsheet_text(detail), *figures])
-    # The byte-order mark tells a spreadsheet program that this is UTF-8.
-    return text.getvalue().encode("utf-8-sig", "backslashreplace")
+            figures = [
+                Decimal(f"{number:.10g}") if math.isfinite(number) else "" for number in numbers
+            ]
+            rows.append([title, item, detail, *figures])
+    return delimited(rows, ",")
 
 
 def _entrant_data(settings: Settings, place: int) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cardsim._common.errors import input_error
+from cardsim._common.errors import check_choice, input_error, not_both
 from cardsim._common.messages import Option
 
 # A header, or a column's number counted from 1.
@@ -61,13 +61,7 @@ class Choices:
                     option=Option(name),
                     given=repr(given),
                 )
-        if self.decimal not in (None, "point", "comma"):
-            raise input_error(
-                "deck.bad_decimal",
-                "{decimal=} must be point or comma, not {given!r}.",
-                in_python="{decimal=} must be 'point' or 'comma', not {given!r}.",
-                given=self.decimal,
-            )
+        check_choice(Option("decimal"), self.decimal or "point", ("point", "comma"))
         for condition in as_list(self.where):
             if not re.match(r"[^=]*[^=!<>]=", str(condition)):
                 raise input_error(
@@ -78,12 +72,7 @@ class Choices:
                 )
         for column, denial in _OPPOSITES:
             if getattr(self, column) is not None and getattr(self, denial):
-                raise input_error(
-                    "common.not_both",
-                    "Give {one} or {other}, not both.",
-                    one=Option(column),
-                    other=Option(denial),
-                )
+                raise not_both(column, denial)
 
     def given(self) -> dict[str, Any]:
         return {

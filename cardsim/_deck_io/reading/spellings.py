@@ -97,19 +97,7 @@ def tier_order(table: Table, tiers: list[str | None]) -> list[str] | None:
             "{tier=}.",
         )
     given = column and (table.choices.tiers or column.order)
-    if not given:
-        return None
-    known = [tier for tier in dict.fromkeys(tiers) if tier]
-    order = spelled_as(known, given)
-    if missing := [tier for tier in known if order.count(tier) != 1]:
-        raise input_error(
-            "deck.bad_tier_order",
-            "The order of tiers must name each tier once, weakest first, and does not for "
-            "{missing:and}. The tiers are: {known}.",
-            missing=missing,
-            known=known,
-        )
-    return order
+    return spelled_as([tier for tier in tiers if tier], given) if given else None
 
 
 def _identity(label: str) -> str:

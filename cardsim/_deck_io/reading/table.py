@@ -6,7 +6,7 @@ from collections.abc import Collection
 from statistics import median
 from typing import NamedTuple
 
-from cardsim._common.errors import InputError, input_error
+from cardsim._common.errors import InputError, input_error, problem_in
 from cardsim._common.messages import Message
 from cardsim._deck_io.reading import vocabulary as words
 from cardsim._deck_io.reading.choices import Choices
@@ -198,10 +198,6 @@ class Table:
             problems=indented(lines),
             advice=list(advice),
         )
-
-
-def problem_in(subject: str | Message, problem: Message) -> Message:
-    return Message("common.about", "{subject}: {problem}", subject=subject, problem=problem)
 
 
 def indented(lines: list[Message]) -> list[Message]:

@@ -33,6 +33,7 @@ from cardsim._measure.trials import Trial, Trials
 from cardsim._requests.design import FitRequest
 from cardsim._running.plan import Plan, describe_deck
 from cardsim._running.runner import Runner, job
+from cardsim._strategies.lookup import as_lineup
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -240,7 +241,7 @@ def fit(runner: Runner, request: FitRequest) -> Fit:
     """Find the simplest rules that meet your goals at each size of table."""
     asked = Intent.of(**request.goals())
     # At the smallest table, since one of those wanted may need smaller hands.
-    players = max(MIN_PLAYERS, len(tables.named_players(request.strategies)))
+    players = max(MIN_PLAYERS, len(as_lineup(request.strategies)))
     plan = tables.plan_for(request, players, tables.intended(request.deck, asked))
     games = None if request.games is None else tables.trial_games(plan, request.games)
     path = None if request.out is None else _checked_path(plan.deck, request.out)

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from cardsim._analysis.plots import labels, style
+from cardsim._analysis.plots import style
 from cardsim._analysis.plots.panel import Panel, numbers
 from cardsim._common.errors import input_error
 from cardsim._common.messages import said
@@ -86,7 +86,7 @@ def _panels(outline: Outline, figure: Figure) -> Figure:
         _panel(outline, name, ax)
     title, marks = _legend(outline, ax.containers)
     if marks:
-        labels.add_legend(figure, marks, title, style.width_of(figure), loc="outside lower center")
+        style.add_legend(figure, marks, title, style.width_of(figure), loc="outside lower center")
     return figure
 
 

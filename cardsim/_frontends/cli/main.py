@@ -5,7 +5,7 @@ import itertools
 import signal
 import sys
 
-from cardsim._common.errors import WordedError, asked_language, cause_of
+from cardsim._common.errors import WordedError, asked_language, cause_of, problem_in
 from cardsim._common.messages import Message, naming, said, speaking
 from cardsim._common.messages.language import known
 from cardsim._common.text import printable_lines
@@ -82,9 +82,7 @@ def _run(words: list[str], lang: str | None) -> int | None:
     except OSError as problem:
         cause = cause_of(problem)
         if problem.filename:
-            cause = Message(
-                "common.about", "{subject}: {problem}", subject=problem.filename, problem=cause
-            )
+            cause = problem_in(problem.filename, cause)
         _print_error(cause)
     return BAD_INPUT
 

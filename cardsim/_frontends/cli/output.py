@@ -9,8 +9,8 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, closing, redirect_stdout
 from typing import Any
 
+from cardsim._common.context import STORING, Progress, ProgressBar
 from cardsim._common.messages import Message, json_text, said
-from cardsim._common.progress import STORING, Progress, ProgressBar
 from cardsim._common.text import printable, printable_lines
 
 

@@ -15,7 +15,7 @@ from cardsim._common.formatting import number_text, percent
 from cardsim._common.messages import Message, Option, said, with_language
 from cardsim._common.text import aligned, printable, shell_word
 from cardsim._deck_io.loading import DeckLike
-from cardsim._document.terminal import as_text
+from cardsim._document.blocks import as_text
 from cardsim._frontends.cli.output import strategy_prints_to_stderr
 from cardsim._game.rules import MAX_PLAYERS, RulesLike
 from cardsim._running.plan import MAX_SEED, make_plan

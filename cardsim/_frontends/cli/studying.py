@@ -6,7 +6,7 @@ from typing import Any
 
 import cardsim
 from cardsim._common.errors import StrategyError, input_error
-from cardsim._common.files import check_new_file, free_path, write_files, write_new_file
+from cardsim._common.files import free_path, write_files, write_new_file
 from cardsim._common.messages import Message, said, with_language
 from cardsim._common.text import printable, printable_lines, shell_command
 from cardsim._deck_io.reading.choices import DeckFile
@@ -230,17 +230,16 @@ def review(
     cardsim review results --game 7 --seat 1
     """
     if out:
-        from cardsim._analysis.plots.files import check_plot_format
+        from cardsim._document.html import checked_path
 
-        file_format = out.suffix.lower()[1:]
-        check_plot_format(file_format)
-        check_new_file(out)
+        checked_path(out, ".png", ".svg", ".pdf")
     request["record"] = _stored_game(Path(source), game, deck)
     result = run_job(cardsim.review, request, as_json)
     if out:
-        from cardsim._research.plots import plot_file
+        from cardsim._analysis.plots.files import draw
 
-        write_new_file(out, plot_file(result, file_format))
+        (graph,) = draw(result, out.suffix.lower()[1:]).values()
+        write_new_file(out, graph)
         tell_written(out)
 
 

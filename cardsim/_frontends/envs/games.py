@@ -6,13 +6,11 @@ from typing import Literal, NoReturn, get_args
 
 import numpy as np
 
-from cardsim._common.errors import check_choice, input_error, whole_number
-from cardsim._common.messages import Message
-from cardsim._document.blocks import Drawing
-from cardsim._document.terminal import as_text
+from cardsim._common.errors import check_choice, input_error
+from cardsim._document.blocks import Drawing, as_text
 from cardsim._engine.scalar import driver
 from cardsim._frontends.envs.encoding import GOING_ON, TRUNCATED, Observer, Seen
-from cardsim._running.plan import MAX_GAMES, MAX_SEED, Plan
+from cardsim._running.plan import MAX_GAMES, Plan, checked_seed
 from cardsim._running.play.seated_strategies import MisplayError
 from cardsim._running.play.table import ChunkPlayer, Keep, Table
 from cardsim._running.positions.drawing import hand_table, move_in_words, seat_table
@@ -117,7 +115,7 @@ class Games:
     def reset(self, seed: int | None) -> None:
         """Begin at game 0 of a seed, or else at the first game not yet begun."""
         if seed is not None:
-            seed = whole_number(Message("common.seed", "The seed"), seed, 0, MAX_SEED)
+            seed = checked_seed(seed)
             self._table = copy.copy(self._table)
             self._table.plan = dataclasses.replace(self._table.plan, seed=seed)
             self._next_game = 0

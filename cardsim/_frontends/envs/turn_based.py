@@ -8,7 +8,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
-from cardsim._common.errors import input_error
+from cardsim._common.errors import check_choice, input_error
 from cardsim._frontends.envs.encoding import OBSERVATION_VERSION, TERMINATED, TRUNCATED
 from cardsim._frontends.envs.games import (
     RENDER_MODES,
@@ -88,13 +88,7 @@ class TurnBasedGame(AECEnv):  # type: ignore[misc]
         """There is nothing to release."""
 
     def _seat(self, agent: str) -> int:
-        if agent not in self.possible_agents:
-            raise input_error(
-                "envs.no_such_agent",
-                "There is no agent {given}. The agents are {known}.",
-                given=repr(agent),
-                known=self.possible_agents,
-            )
+        check_choice("agent", agent, tuple(self.possible_agents))
         return self.possible_agents.index(agent)
 
     def _update_agents(self) -> None:

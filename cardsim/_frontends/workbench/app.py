@@ -14,12 +14,13 @@ import flask
 from babel.dates import format_datetime
 from flask import abort, request
 
-from cardsim._common.errors import InputError, WordedError, input_error
+from cardsim._common.errors import InputError, WordedError
 from cardsim._common.formatting import figure
 from cardsim._common.messages import Message, language, naming, said, speaking, worded
 from cardsim._common.messages.language import ENGLISH, languages
 from cardsim._common.text import printable
 from cardsim._common.version import PACKAGE
+from cardsim._deck_io.loading import checked_size
 from cardsim._deck_io.reading.grid import MAX_FILE_BYTES
 from cardsim._document.html import templates_in
 from cardsim._frontends.workbench.bench import Bench, Download, Form, Library, Values
@@ -172,15 +173,7 @@ def make_app(
 
 def _uploads() -> dict[str, bytes]:
     files = {sent.filename or "": sent.read() for sent in request.files.getlist("file")}
-    for name, content in files.items():
-        if len(content) > MAX_FILE_BYTES:
-            raise input_error(
-                "deck.file_too_big",
-                "{path} is past the limit of {megabytes} MB for a deck file.",
-                path=name,
-                megabytes=MAX_FILE_BYTES >> 20,
-            )
-    return files
+    return {name: checked_size(content, name) for name, content in files.items()}
 
 
 def _act(bench: Bench, screen: str, form: Form) -> Values:

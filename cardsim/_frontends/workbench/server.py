@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cardsim._common.context import notify
 from cardsim._common.errors import in_language, input_error, require, whole_number
-from cardsim._common.messages import Message, Option
+from cardsim._common.messages import Message
 from cardsim._common.messages.language import VARIABLE, given_language, known
 from cardsim._deck_io.reading.choices import Choices, DeckFile
 
@@ -36,15 +36,12 @@ def workbench(
     with in_language(lang):
         require("flask", "workbench")
         waitress = require("waitress", "workbench")
+        from cardsim._deck_io.loading import open_deck
         from cardsim._frontends.workbench.app import MAX_REQUEST_BYTES, make_app
         from cardsim._frontends.workbench.bench import Library
 
-        if deck.path is None and deck.options:
-            raise input_error(
-                "deck.option_without_file",
-                "{option} is about a deck file. Add {deck=} FILE.",
-                option=Option(deck.options[0].name),
-            )
+        if deck.path is None:
+            open_deck(deck)  # This refuses choices that are about no file.
         with _listen(port) as listener, Library() as library:
             port, secret = listener.getsockname()[1], secrets.token_urlsafe(24)
             first_deck = library.open_file(deck.path, deck.choices) if deck.path else None

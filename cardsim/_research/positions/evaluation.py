@@ -24,7 +24,16 @@ from cardsim._measure.rows import WIN, rows_of, wins_by_seat
 from cardsim._requests.research import EvaluateRequest, ReviewRequest
 from cardsim._research.candidates import mean_difference, random_from
 from cardsim._research.positions.reviewed import Decision, Doubt, Review
-from cardsim._running.plan import MAX_GAMES, MAX_SEED, USUAL_CARDS, Plan, games_to_play, length_of
+from cardsim._running.plan import (
+    MAX_GAMES,
+    MAX_SEED,
+    USUAL_CARDS,
+    Plan,
+    checked_games,
+    checked_seed,
+    games_to_play,
+    length_of,
+)
 from cardsim._running.play.table import Chunk
 from cardsim._running.play.work import Work
 from cardsim._running.positions.drawing import move_in_words
@@ -191,7 +200,7 @@ def win_chances(
     if worlds is None:
         rounds = _CHANCE_ROUNDS // max(1, len(record.events))
         worlds = min(_CHANCE_WORLDS, forecaster.worlds_within(rounds, 1))
-    worlds = whole_number(Message("common.text", "{text}", text="worlds"), worlds, 0, 10**6)
+    worlds = whole_number("worlds", worlds, 0, 10**6)
     rows = [(game.round, game.mover, forecaster.chance(worlds)) for _ in game.follow(record.events)]
     return pd.DataFrame(rows, columns=["round", "seat", "chance"]).rename_axis("decision")
 
@@ -208,10 +217,8 @@ def review(runner: Runner, request: ReviewRequest) -> Review:
     if request.seat is not None:
         seats = [whole_number(Message("review.seat", "The seat"), request.seat, 0, seats[-1])]
     if games is not None:
-        games = whole_number(
-            Message("common.number_of_games", "The number of games"), games, 2, MAX_GAMES // 1000
-        )
-    seed = whole_number(Message("common.seed", "The seed"), request.seed, 0, MAX_SEED)
+        games = checked_games(games, 2, MAX_GAMES // 1000)
+    seed = checked_seed(request.seed)
     random = random_from(seed)
     reviewer = _Reviewer(runner, record, _as_network(request.network), games, random)
 

@@ -1,6 +1,7 @@
 """What `review` returns."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -153,6 +154,11 @@ class Review(Result):
         return said(
             "review.player", "Seat {seat} {name}", seat=seat, name=f"({name})" if name else None
         )
+
+    def _plots(self, seconds_per_turn: float) -> Iterator[tuple[str, Any]]:
+        from cardsim._research.plots import winning_chances
+
+        yield "chances", winning_chances(self).figure
 
     def _document(self) -> list[Block]:
         graphs = [self._graph(seat) for seat in self._shown if self._decisions]

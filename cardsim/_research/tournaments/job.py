@@ -10,16 +10,15 @@ from typing import Any
 import numpy as np
 
 from cardsim._analysis.plots.files import plot_files
-from cardsim._common.errors import input_error, whole_number
-from cardsim._common.messages import Message
+from cardsim._common.errors import input_error
 from cardsim._game.rules import table_size
 from cardsim._measure.estimates import Sums
-from cardsim._measure.rows import Rows, rows_of, wins_by_seat, wins_by_strategy
+from cardsim._measure.rows import Rows, rows_of, wins_by_strategy
 from cardsim._measure.totals import Count, Totals, by_deal
 from cardsim._requests.research import TournamentRequest
 from cardsim._research.tournaments.ratings import Evidence, SequentialTest
 from cardsim._research.tournaments.result import AHEAD, Schedule, Scoreboard, Tournament
-from cardsim._running.plan import MAX_GAMES, Entrant, Plan, make_plan
+from cardsim._running.plan import MAX_GAMES, Entrant, Plan, checked_games, make_plan
 from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work, expect_plans
 from cardsim._running.resume.checkpoints import checkpointed, identity_of
@@ -50,9 +49,7 @@ def tournament(runner: Runner, request: TournamentRequest) -> Tournament:
     games = request.games
     if games is None:
         games = 100_000 if test else 10_000
-    games = whole_number(
-        Message("common.number_of_games", "The number of games"), games, 1, MAX_GAMES // len(plans)
-    )
+    games = checked_games(games, 1, MAX_GAMES // len(plans))
     identify = partial(
         identity_of,
         "tournament",
@@ -180,7 +177,7 @@ def _totals(players: int, chunk: Chunk) -> Totals:
     winners = np.bitwise_count(rows["winners"])
     counts = {
         "points": [Count(points, AHEAD) for points in _points_by_pair(rows)],
-        "wins": [Count(wins) for wins in wins_by_strategy(rows, wins_by_seat(rows))],
+        "wins": [Count(wins) for wins in wins_by_strategy(rows)],
     }
     totals = Totals.of(counts, len(winners), players, chunk.first_game, BLOCKS)
     totals.others.update(drawn=np.sum(winners > 1), unfinished=np.sum(winners == 0))

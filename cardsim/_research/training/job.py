@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cardsim._common.errors import input_error, whole_number
+from cardsim._common.errors import input_error, not_both, whole_number
 from cardsim._common.files import check_new_file, write_new_file
 from cardsim._common.formatting import figure, interval, percent
-from cardsim._common.messages import Message, Option, speaking
+from cardsim._common.messages import Message, speaking
 from cardsim._document.blocks import Block, Cell, Row, Table
 from cardsim._document.result import Result, frame
 from cardsim._game.rules import Rules, describe_rules, table_size
@@ -20,7 +20,7 @@ from cardsim._requests.research import TrainRequest
 from cardsim._research.candidates import against_table, random_from
 from cardsim._research.training.evolution import Evolution
 from cardsim._research.training.network import NetworkTraining, usual_games
-from cardsim._running.plan import MAX_SEED, make_plan
+from cardsim._running.plan import MAX_SEED, checked_games, make_plan
 from cardsim._running.resume.checkpoints import (
     Identity,
     checkpointed,
@@ -92,12 +92,7 @@ class _Course:
             )
         else:
             games, rivals = _POLICY_GAMES[mode], _POLICY_POOL[mode]
-        self._games = whole_number(
-            Message("common.number_of_games", "The number of games"),
-            games if request.games is None else request.games,
-            1,
-            10**7,
-        )
+        self._games = checked_games(games if request.games is None else request.games, 1, 10**7)
         self._pool = _pool(request, rivals)
 
     def train(self, folder: Path | None) -> "Training":
@@ -249,12 +244,7 @@ def _starting_point(request: TrainRequest) -> Trained | None:
 def _pool(request: TrainRequest, usual: str) -> list[BaseStrategy]:
     if request.against is not None:
         if request.rivals is not None:
-            raise input_error(
-                "common.not_both",
-                "Give {one} or {other}, not both.",
-                one=Option("against"),
-                other=Option("rivals"),
-            )
+            raise not_both("against", "rivals")
         return [as_strategy(request.against)]
     pool = as_lineup(usual if request.rivals is None else request.rivals)
     if not pool or len(set(map(name_of, pool))) < len(pool):

@@ -16,7 +16,7 @@ from cardsim._document.blocks import Block, Table
 from cardsim._document.result import Result, frame
 from cardsim._game.rules import table_size
 from cardsim._measure.estimates import Estimate, Floats, Sums
-from cardsim._measure.rows import WIN, rows_of, wins_by_seat, wins_by_strategy
+from cardsim._measure.rows import WIN, rows_of, wins_by_strategy
 from cardsim._measure.totals import by_deal
 from cardsim._requests.research import TuneRequest
 from cardsim._research.candidates import against_table, mean_difference, random_from
@@ -374,7 +374,7 @@ class _Search(NamedTuple):
 
         def wins_by_deal(chunk: Chunk) -> list[Sums]:
             rows = rows_of(chunk, players)
-            return [by_deal(wins_by_strategy(rows, wins_by_seat(rows))[0], players)]
+            return [by_deal(wins_by_strategy(rows)[0], players)]
 
         distinct = [
             values for index, values in enumerate(candidates) if candidates.index(values) == index

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from cardsim._common.errors import input_error, suggestion, whole_number
+from cardsim._common.errors import input_error, whole_number
 from cardsim._common.formatting import number_text
 from cardsim._common.messages import Message, speaking
 from cardsim._common.text import matching
@@ -17,7 +17,7 @@ from cardsim._document.html import templates_in
 from cardsim._document.result import Result
 from cardsim._engine.scalar.setups import value_table
 from cardsim._engine.scalar.stepping import HeadStart, WatchedGame
-from cardsim._game.deck import Deck, card_ids, card_labels, cards_called
+from cardsim._game.deck import Deck, card_ids, card_labels, cards_called, no_card_called
 from cardsim._game.rules import Rules, RulesLike, table_size
 from cardsim._running.plan import Plan, make_plan
 from cardsim._running.play.seated_strategies import view_of
@@ -193,12 +193,7 @@ class CardPicker:
             return [whole_number(what, given, 0, len(deck) - 1)]
         called = cards_called(deck)
         if (name := matching(given, called)) is None:
-            raise input_error(
-                "deck.no_such_card",
-                "The deck has no card {name!r}. {hint}",
-                name=given,
-                hint=suggestion(given, called),
-            )
+            raise no_card_called(given, called)
         copies = [card for card, card_id in enumerate(card_ids(deck)) if card_id in called[name]]
         if len(called[name]) > 1:
             raise input_error(

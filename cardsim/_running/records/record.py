@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cardsim._common.errors import InputError, input_error, whole_number
+from cardsim._common.errors import InputError, input_error, problem_in, whole_number
 from cardsim._common.files import check_format, explaining_read_errors
 from cardsim._common.messages import Message, said, speaking
 from cardsim._deck_io.loading import DeckLike, as_deck
@@ -273,9 +273,7 @@ def _parse(place: Message, data: dict[str, Any], deck: Deck | None) -> Record:
             deck = _deck_from_json(json.dumps(data["deck"]))
         rules = with_switches(Rules(), data["rules"])
     except InputError as problem:
-        raise input_error(
-            "common.about", "{subject}: {problem}", subject=place, problem=problem.message
-        ) from None
+        raise InputError(problem_in(place, problem.message)) from None
     except (KeyError, TypeError, ValueError):
         raise input_error(
             "record.bad_deck",

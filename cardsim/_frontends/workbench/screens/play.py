@@ -5,6 +5,7 @@ import secrets
 from dataclasses import dataclass, field
 from typing import Any
 
+from cardsim._analysis.plots.files import draw
 from cardsim._common.errors import input_error
 from cardsim._common.formatting import number_text
 from cardsim._common.messages import language
@@ -100,10 +101,8 @@ def _review(bench: Bench, form: Form) -> None:
     record, lang = sitting.game.record(), language()
 
     def work(**options: Any) -> tuple[Review, str]:
-        from cardsim._research.plots import plot_file
-
         found = review(record, seat=sitting.seat, lang=lang, **options)
-        return found, base64.b64encode(plot_file(found, "svg")).decode()
+        return found, base64.b64encode(draw(found, "svg")["chances.svg"]).decode()
 
     bench.ask("review", work)
 
