@@ -26,6 +26,7 @@ from cardsim._running.records.record import record_lines
 from cardsim._running.records.replaying import needs_moves
 from cardsim._running.resume.checkpoints import FILE, checkpointed, identity_of
 from cardsim._running.runner import Runner, job
+from cardsim._strategies.lookup import named_for_others
 
 DEFAULT_GAMES = 10_000
 _FINEST, _COARSEST = 0.00001, 0.2
@@ -37,6 +38,8 @@ _OVERSHOOT, _MOST_GROWTH = 1.02, 16
 @job(SimulateRequest)
 def simulate(runner: Runner, request: SimulateRequest) -> Results:
     """Play games between strategies, one for each player."""
+    if request.out is not None:
+        request.strategies = named_for_others(request.strategies)
     plan = plan_from(
         request.start, request.strategies, request.deck, request.rules, request.seed, request.seats
     )

@@ -10,6 +10,8 @@ from decimal import Decimal
 _DIRECTION_OVERRIDES = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
 _APOSTROPHES = str.maketrans("’ʼ‘`", "''''")
 _STROKED = str.maketrans("łŁøØđĐ", "lLoOdD")  # Unicode does not take these apart.
+# A file may be opened with another separator than ours, so a cell may start after any of them.
+_CELL_START, _FORMULA_START = r'(?:^|[,;|\t\r\n])[ "]*', r"[-+=@]"
 
 
 def printable(text: str) -> str:
@@ -70,6 +72,9 @@ def shell_word(word: str) -> str:
         return word if re.fullmatch(r"[\w@%+=:,./-]+", word) else shlex.quote(word)
     if re.fullmatch(r"[\w+=:,./\\-]+", word):
         return word
+    # Even in quotes, PowerShell runs $(...) and ends at a curly quote, and cmd.exe expands %NAME%.
+    # A backtick makes each harmless in both, and PowerShell drops it.
+    word = re.sub(r"[`“”„]|\$(?! |$)" + ("|%" if word.count("%") > 1 else ""), r"`\g<0>", word)
     # A backslash is special only before a quote.
     return '"' + re.sub(r'(\\+)(?="|$)', r"\1\1", word).replace('"', '""') + '"'
 
@@ -78,6 +83,15 @@ def shell_command(words: Iterable[str]) -> str:
     return " ".join(map(shell_word, words))
 
 
+def without_folders(path: str) -> str:
+    """Of what may be sent to others. It may be in quotes, or be a strategy with its parameters."""
+    return re.sub(r"""^(['"]?).*[\\/](?=[^\\/]+\.\w)""", r"\1", path)
+
+
 def spreadsheet_text(text: str) -> str:
-    """Text for a CSV cell, marked so that no spreadsheet program runs it as a formula."""
-    return f"'{text}" if text.lstrip("'").startswith(("=", "+", "-", "@", "\t", "\r")) else text
+    """Text for a CSV cell, marked so that no spreadsheet program runs any of it as a formula."""
+    return re.sub(rf"({_CELL_START})(?='*{_FORMULA_START})", r"\1'", text)
+
+
+def from_spreadsheet_text(text: str) -> str:
+    return re.sub(rf"({_CELL_START})'(?='*{_FORMULA_START})", r"\1", text)

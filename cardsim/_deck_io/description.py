@@ -16,7 +16,7 @@ from cardsim._game.deck import Deck, intent_of
 from cardsim._game.intent import Intent
 from cardsim._game.rules import Overrides, Rules, table_size, with_switches
 
-FORMAT = 2  # Format 1 had only the first choices, and one set of house rules.
+FORMAT = 3  # Each format has only added keys.
 SUFFIX = ".toml"
 _KEYS = ["format", "file", "rules", *vars(Choices()), *vars(Intent())]
 
@@ -30,7 +30,12 @@ class Description(NamedTuple):
     @classmethod
     def of(cls, deck: Deck, file: Path, choices: Choices) -> Self:
         """What must be said beside this file to get the deck. Lists are written as lists."""
-        titles = {"attributes": deck.attributes, "die": deck.attributes, "tiers": deck.tiers}
+        titles = {
+            "attributes": deck.attributes,
+            "die": deck.attributes,
+            "tiers": deck.tiers,
+            "meant": deck.elements,
+        }
         lists: dict[str, Any] = {
             name: split_titles(getattr(choices, name), titles[name]) or None for name in titles
         }

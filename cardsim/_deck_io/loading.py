@@ -86,6 +86,7 @@ def load_deck(
     skip_blank: bool = False,
     tier: str | int | None = None,
     tiers: Sequence[str | int] | None = None,
+    meant: Sequence[str] | None = None,
     notes: Callable[[Message], object] | None = None,
     lang: str | None = None,
 ) -> Deck:
@@ -124,7 +125,7 @@ def _read_source(source: DeckSource, choices: Choices | None) -> Reading:
             ),
             problem=problem.message,
         ) from None
-    if len(reading.account()) > 1:
+    if reading.notes or reading.left_out:
         tell_account(reading)
     return reading
 
@@ -141,16 +142,16 @@ def read_dataframe(frame: object, choices: Choices) -> Reading:
 
 
 def tell_account(reading: Reading) -> None:
-    notify(
-        Message(
-            "deck.account",
-            "{name}: {count:,} card.\n{account:lines}",
-            "{name}: {count:,} cards.\n{account:lines}",
-            name=reading.deck.name,
-            count=len(reading.deck),
-            account=indented(reading.account()),
-        )
+    used, *notes = reading.account()
+    first_line = Message(
+        "deck.account",
+        "{name}: {count:,} card. {used}",
+        "{name}: {count:,} cards. {used}",
+        name=reading.deck.name,
+        count=len(reading.deck),
+        used=used,
     )
+    notify(Message("deck.account_lines", "{lines:lines}", lines=[first_line, *indented(notes)]))
 
 
 def describe(path: Path, choices: Choices) -> Description:

@@ -29,6 +29,7 @@ class Preview:
     columns: Sequence[Column] = ()
     roles: Sequence[str] = ()
     rows: Sequence[Row] = ()
+    suspects: Sequence[str] = ()
     # By sheet, row and column. A column of None stands for the whole row.
     faults: dict[tuple[str | None, int, int | None], Message] = field(default_factory=dict)
 
@@ -47,7 +48,7 @@ def preview(content: bytes, choices: Choices, name: str) -> Preview:
     except InputError as problem:
         shown.problem = problem.message
     if table and table.rows:
-        shown.rows = table.rows
+        shown.rows, shown.suspects = table.rows, table.suspects
         shown.columns = table.columns = make_columns(table.header, table.rows)
         shown.roles = _roles(table)
         shown.faults = {

@@ -40,7 +40,7 @@ from cardsim._running.plan import (
     rule_flags,
 )
 from cardsim._running.runner import Runner
-from cardsim._strategies.lookup import Lineup, as_lineup
+from cardsim._strategies.lookup import Lineup, named_for_others
 
 Key = TypeVar("Key")
 
@@ -59,7 +59,7 @@ def table_plan(
     strategies: Lineup, players: int | None, deck: DeckLike, rules: RulesLike, seed: int
 ) -> Plan:
     """The last strategy named fills the seats that are left."""
-    if not (named := as_lineup(strategies)):
+    if not (named := named_for_others(strategies)):
         raise input_error(
             "design.no_strategy", "Name at least one strategy, such as {example}.", example=JUDGE
         )
@@ -261,7 +261,7 @@ def first_stem(plan: Plan) -> str:
 
 def named_strategies(plan: Plan) -> list[str]:
     """Without the repeats that only fill the last seats."""
-    names = plan.names
+    names = [entrant.source or entrant.name for entrant in plan.entrants]
     while len(names) > 1 and names[-1] == names[-2]:
         names.pop()
     return names

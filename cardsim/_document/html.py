@@ -5,6 +5,7 @@ import functools
 import hashlib
 import math
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING
 from cardsim._common.errors import input_error
 from cardsim._common.files import check_new_file
 from cardsim._common.messages import Message, language, said, with_language
-from cardsim._common.text import printable
+from cardsim._common.text import printable, without_folders
 from cardsim._document.blocks import Block, Table, figure_cell
 
 if TYPE_CHECKING:
@@ -84,9 +85,20 @@ def _templates() -> "jinja2.Environment":
         "kind": lambda block: type(block).__name__,
         "figure_cell": figure_cell,
         "hashed": _hashed,
+        "for_others": _for_others,
         "letters_across": _letters_across,
     }
     return environment
+
+
+def _for_others(command: str) -> str:
+    """A page is sent to others, so its commands name files without the folders above them."""
+
+    def shortened(match: re.Match[str]) -> str:
+        parts = match[2].split(",") if match[1] == "--strategies" else [match[2]]
+        return f"{match[1]} {','.join(map(without_folders, parts))}"
+
+    return re.sub(r"""(--deck|--out|--strategies) ((?:'[^']*'|"[^"]*"|\S)+)""", shortened, command)
 
 
 def _hashed(text: str) -> str:

@@ -3,10 +3,11 @@
 import numbers
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
+from typing import NamedTuple
 
 from cardsim._common.errors import InputError, input_error
-from cardsim._common.messages import Message
+from cardsim._common.messages import Message, local
 
 MAX_CARDS = 4096
 MAX_ATTRIBUTES = 32
@@ -47,6 +48,21 @@ class Card:
             check_name("tier", tier)
         exact = exact_values(name, values)
         vars(self).update(name=name, element=element, values=exact, row=row, tier=tier, sheet=sheet)
+
+
+class Notation(NamedTuple):
+    """How the designer's sheet shows the values of an attribute."""
+
+    before: str = ""  # The unit, with any space.
+    after: str = ""
+    decimals: Mapping[Decimal, int] = {}  # By each value that is shown rounded or padded.
+    least_decimals: int = 0
+
+    def text(self, value: Decimal) -> str:
+        places = self.decimals.get(value, max(self.least_decimals, decimal_places(value)))
+        rounded = value.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
+        sign = "-" if rounded < 0 else ""
+        return f"{sign}{self.before}{local(f'{abs(rounded):f}')}{self.after}"
 
 
 def check_name(keyword: str, given: object) -> None:

@@ -20,12 +20,14 @@ from cardsim._game.cards import (
     MAX_CARDS,
     MAX_FACES,
     Card,
+    Notation,
     Number,
     check_name,
     decimal_places,
     json_number,
 )
 from cardsim._game.edits import Edit, SetValue, card_of, edited_rows, rows_of
+from cardsim._game.edits import Row as CardRow
 from cardsim._game.intent import Intent
 from cardsim._game.rules import Overrides, Rules, as_overrides
 from cardsim._game.tiers import likely_order
@@ -43,6 +45,8 @@ class History(NamedTuple):
     origin: Any = None  # The `Origin` of the file that it was read from. The game never looks in.
     follows_file: bool = False  # Whether its cards are the rows of that file, but for edits.
     card_ids: tuple[int, ...] = ()  # Empty until the first edit.
+    idle_rows: tuple[CardRow, ...] = ()  # Those that edits have left with no copies.
+    notations: Mapping[str, Notation] = {}  # By attribute.
     intent: Intent = Intent()
     table_rules: Overrides = Overrides()  # House rules for some numbers of players.
 
@@ -294,8 +298,14 @@ def apply_edits(deck: _AnyDeck, edits: Iterable[Edit]) -> _AnyDeck:
     rows = edited_rows(rows_of(deck.cards, card_ids(deck)), deck.attributes, edits)
     copies = [row for row in rows for _ in range(row.copies)]
     return deck._with_other_cards([card_of(row) for row in copies])._with_history(
-        follows_file=deck._history.follows_file, card_ids=tuple(row.id for row in copies)
+        follows_file=deck._history.follows_file,
+        card_ids=tuple(row.id for row in copies),
+        idle_rows=(*deck._history.idle_rows, *(row for row in rows if not row.copies)),
     )
+
+
+def notation_of(deck: Deck, attribute: str) -> Notation:
+    return deck._history.notations.get(attribute, Notation())
 
 
 class _Label(str):

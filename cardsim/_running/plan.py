@@ -164,11 +164,10 @@ class Plan(Settings):
 
     def flags(self) -> list[str] | None:
         """The command-line flags that make this plan, if any can."""
-        if self.deck_flags is None or not all(
-            entrant.source == entrant.name for entrant in self.entrants
-        ):
+        sources = [entrant.source or "" for entrant in self.entrants]
+        if self.deck_flags is None or not all(sources):
             return None
-        flags = ["--strategies", ",".join(self.names), *self.deck_flags]
+        flags = ["--strategies", ",".join(sources), *self.deck_flags]
         flags += rule_flags(changed_switches(self.rules, self.deck._rules_for(self.players)))
         if self.seats == "fixed":
             flags += ["--seats", "fixed"]

@@ -1,5 +1,6 @@
 """Finding a strategy by name, and listing them all: built in, installed, then in ./strategies/."""
 
+import collections
 import contextlib
 import importlib.metadata
 import inspect
@@ -11,12 +12,14 @@ from typing import Any
 from cardsim._common.context import notify_once
 from cardsim._common.errors import InputError, describe_exception, input_error, suggestion
 from cardsim._common.messages import Message
+from cardsim._common.text import without_folders
 from cardsim._strategies import drop_ins
 from cardsim._strategies.api.base import (
     BaseStrategy,
     checked_parameters,
     is_strategy_class,
     labelled,
+    name_of,
 )
 from cardsim._strategies.builtin.heuristics import (
     Child,
@@ -90,6 +93,26 @@ def as_lineup(given: Lineup) -> list[BaseStrategy]:
         return match[1] if match and {f"{match[1]}#1", f"{match[1]}#2"} <= {*names} else entry
 
     return [as_strategy(unnumbered(entry)) for entry in lineup]
+
+
+def named_for_others(given: Lineup) -> list[BaseStrategy]:
+    """For work that is stored or shown on a page: a file's name, without the folders above it."""
+    lineup = as_lineup(given)
+    short_names = {name: short_name(name) for name in map(name_of, lineup)}
+    uses = collections.Counter(short_names.values())
+    for place, (name, short) in enumerate(short_names.items(), 1):
+        if uses[short] > 1 and name != short:  # Files of one name are different strategies.
+            short_names[name] = f"{short} ({place})"
+    renamed = {name: short for name, short in short_names.items() if name != short}
+    return [
+        labelled(strategy, renamed[name]) if (name := name_of(strategy)) in renamed else strategy
+        for strategy in lineup
+    ]
+
+
+def short_name(name: str) -> str:
+    """A path from the current folder down gives nothing away, and still finds its file."""
+    return without_folders(name) if re.match(r"[/\\~]|\.\.|\w:[/\\]", name) else name
 
 
 def make_strategy(name: str, /, **parameters: Any) -> BaseStrategy:

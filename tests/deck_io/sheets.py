@@ -11,6 +11,7 @@ import openpyxl
 import xlwt
 
 import cardsim
+from cardsim._design.printing.pdf import faces_of
 
 HEADER = ["name", "element", "strength", "speed"]
 ROWS = [
@@ -163,3 +164,31 @@ def stored(content, **values):
         new = f'<c r="{name}"{kind}>{match[1]}<v>{value}</v>'
         content = edited(content, match[0].encode(), new.encode())
     return content
+
+
+def shown(deck):
+    """Each card's values, as its printed face and the workbench show them."""
+    return [list(face.values.values()) for face in faces_of(deck)]
+
+
+def formatted(table, formats, save=xlsx):
+    """A workbook whose columns, by their indices, have these number formats."""
+    if save is xls:
+        book, content = xlwt.Workbook(), io.BytesIO()
+        sheet = book.add_sheet("Cards")
+        for row, cells in enumerate(table):
+            for column, cell in enumerate(cells):
+                style = xlwt.easyxf(num_format_str=formats.get(column, "General"))
+                sheet.write(row, column, cell, style)
+    else:
+        book, content = openpyxl.load_workbook(io.BytesIO(xlsx(Cards=table))), io.BytesIO()
+        for row in book.active.iter_rows(min_row=2):
+            for column, number_format in formats.items():
+                row[column].number_format = number_format
+    book.save(content)
+    return content.getvalue()
+
+
+def part(path, name):
+    with zipfile.ZipFile(path) as archive:
+        return archive.read(name).decode()

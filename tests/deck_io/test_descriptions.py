@@ -8,7 +8,7 @@ from cardsim._game.deck import intent_of
 from tests.support import ROOT, cli
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_descriptions_written_by_earlier_releases_open_whole(folder, version):
     """These files are never regenerated. A new format adds one."""
     shutil.copy(ROOT / "experiments" / "deck-tiers.csv", "deck.csv")
@@ -22,4 +22,4 @@ def test_descriptions_written_by_earlier_releases_open_whole(folder, version):
 def test_a_description_is_written_in_the_current_format(folder):
     cardsim.save_deck(cardsim.sample_deck(), "deck.csv")
     assert cli("deck", "deck.csv", "--out", "deck.toml").code == 0
-    assert (folder / "deck.toml").read_text() == 'format = 2\nfile = "deck.csv"\n'
+    assert (folder / "deck.toml").read_text() == 'format = 3\nfile = "deck.csv"\n'

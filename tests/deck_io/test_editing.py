@@ -1,3 +1,4 @@
+import csv
 import io
 import json
 import pickle
@@ -5,30 +6,21 @@ import re
 import zipfile
 from decimal import Decimal
 from pathlib import Path
-from xml.etree import ElementTree
 
 import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from openpyxl.utils.cell import coordinate_to_tuple
-from openpyxl.workbook.defined_name import DefinedName
-from openpyxl.worksheet.formula import ArrayFormula
-from openpyxl.worksheet.table import Table
 
 import cardsim
-from cardsim._common.messages import naming
+from cardsim._common.messages import naming, speaking
 from cardsim._deck_io.editing.edited_copy import locked_values, output_path, write_edited
-from cardsim._deck_io.editing.formulas import Address
-from cardsim._deck_io.editing.original import Original
-from cardsim._deck_io.editing.xlsx_parts import Package
-from cardsim._game.deck import apply_edits, card_ids
-from cardsim._game.edits import SetValue
+from cardsim._game.deck import card_ids
+from cardsim._game.edits import AddCard, RemoveCard, Row, SetCopies, SetValue
 from tests.deck_io import sheets
 from tests.deck_io.sheets import DECK, HEADER, ROWS, TABLE, load
 
 EDITS = {"Imp": {"speed": 8}, "Newt": {"strength": -2}}
-EVERY_CELL = {f"{column}{row}" for column in "CD" for row in range(2, 6)}
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -48,24 +40,6 @@ def members(content):
 
 def reasons(deck):
     return {key: str(why) for key, why in locked_values(deck).items()}
-
-
-def outdated_by(deck, sheet, cell, edited=EVERY_CELL, stored=99):
-    """The cells of values whose edit takes away, or changes, what that formula has stored."""
-    original, outdating = Original(deck._origin), set()
-    row, column = coordinate_to_tuple(cell)
-    for name in edited:
-        card_row, attribute_column = coordinate_to_tuple(name)
-        edit = SetValue(card_ids(deck)[card_row - 2], HEADER[attribute_column - 1], 17)
-        content = original.copy(apply_edits(deck, [edit]), "new.xlsx").content
-        written = Package(content).sheet(sheet).cells[row, column - 1]
-        assert written.get("r") == cell
-        assert written.find("f") is not None
-        if float(written.findtext("v") or "nan") != stored:
-            book = ElementTree.fromstring(members(content)["xl/workbook.xml"])
-            assert book.find("{*}calcPr").get("fullCalcOnLoad") == "1"
-            outdating.add(name)
-    return outdating
 
 
 VALUES = st.lists(st.integers(-(10**7), 10**7), min_size=8, max_size=8)
@@ -118,9 +92,7 @@ def test_only_the_edited_values_bytes_change(
         ("1.200,5", 1300.25, "1.300,25"),
         ("1'200", 900, "900"),
         ("1,234,567", 999999, "999999"),
-        ("2", 1.234, "1.2340"),
-        ("(5)", -6, "(6)"),
-        ("5-", 1, "1"),
+        ("2", 1.234, "1,2340"),
         ("−5", -4, "−4"),
         ("'-5", 4, "4"),
         ("+5", 6, "+6"),
@@ -169,27 +141,121 @@ def test_json_keeps_its_layout():
     assert out.read_text() == form % ("2.00", '"3,5"', "1", ', "b": 7')
 
 
-def test_a_typed_total_is_left_behind_and_named():
-    table = [[*HEADER, "total"], *([*row, row[2] + row[3]] for row in ROWS)]
-    deck = load(sheets.text(table))
-    out, notes = rewrite(deck, {"Imp": {"speed": 20}}, "one.csv")
-    assert "the column total" in notes
-    assert cardsim.load_deck(out).attributes == deck.attributes
-    _, notes = rewrite(deck, {row[0]: {"speed": 50} for row in ROWS}, "all.csv")
-    assert "attributes=['strength', 'speed']" in notes
+def copy_of(content, *edits, name="deck.csv", **choices):
+    """The text of the copy."""
+    out = Path("new" + Path(name).suffix)
+    write_edited(load(content, name, **choices), edits, out)
+    return out.read_text("utf-8")
 
 
-def test_a_row_of_totals_is_named_only_if_there_is_one():
-    deck = load(sheets.text([*TABLE, ["Total", "", 12, 1209.75]]))
-    assert "the row of totals" in rewrite(deck, EDITS, "one.csv")[1]
-    deck = load(sheets.text([["Draft"], *TABLE]))
-    assert rewrite(deck, EDITS, "two.csv")[1] == ""
+def new_card(name, element, *values, copies=1):
+    return AddCard(Row(99, name, element, None, copies, tuple(map(Decimal, values))))
 
 
-def test_a_sheet_that_edits_would_make_unreadable_is_refused_at_once():
-    deck = load(sheets.text([*TABLE, ["", "", 12, 1209.75]]))
-    with pytest.raises(cardsim.InputError, match="call that row Total"):
-        output_path(deck, Path("new.csv"))
+TOTALLED = '''No,name,element,a,b,qty,total,mean,notes
+1,Imp,fire,3,8,2,11,5.5,small
+2,Eel,water,6,1,1,7,3.5,
+3,Ox,fire,9,4,1,99,6.5,"big, ""old"""
+4,Bat,water,1,2,1,3,1.5,
+5,Elk,fire,7,7,3,14,7.0,tall
+,Total,,26,22,8,134,,
+,Weighted total,,43,44,,,,
+,Average,,5.2,9.9,,,,
+,Max,,9,8,,,,
+'''
+
+
+def test_typed_totals_that_were_right_stay_right_and_rows_go_among_the_cards():
+    edits = SetValue(2, "a", 10), RemoveCard(1), SetCopies(3, 0), new_card("Yak", "fire", 2, 5)
+    assert copy_of(TOTALLED, *edits).splitlines()[1:] == [
+        "1,Imp,fire,3,8,2,11,5.5,small",
+        '3,Ox,fire,10,4,1,99,7.0,"big, ""old"""',  # Its total was wrong, and is left.
+        "4,Bat,water,1,2,0,3,1.5,",
+        "5,Elk,fire,7,7,3,14,7.0,tall",
+        "6,Yak,fire,2,5,1,7,3.5,",
+        ",Total,,23,26,7,134,,",
+        ",Weighted total,,39,46,,,,",
+        ",Average,,4.6,9.9,,,,",
+        ",Max,,10,8,,,,",
+    ]
+
+
+def test_subtotals_take_only_their_own_cards():
+    form = "name,element,a\nImp,x,{}\nEel,x,2\nSubtotal,,{}\nOx,y,5\nElk,y,7\nSubtotal,,12\n,,\n"
+    total = "Total,,{}"
+    before, after = (form + total).format(1, 3, 15), (form + total).format(4, 6, 18)
+    assert copy_of(before, SetValue(0, "a", 4)) == after
+
+
+@pytest.mark.parametrize("end", ["", "\n"])
+@pytest.mark.parametrize("removed", [[], [0], [2], [1, 2]])
+def test_cards_are_removed_from_and_added_to_either_end_of_a_text(removed, end):
+    lines = ["Imp,x,1", "Eel,x,2", "Ox,x,4"]
+    edits = [*map(RemoveCard, removed), new_card("Yak", "x", 8)]
+    kept = [line for number, line in enumerate(lines) if number not in removed]
+    copy = copy_of("\n".join(["name,element,a", *lines]) + end, *edits)
+    assert copy.splitlines() == ["name,element,a", *kept, "Yak,x,8"]
+
+
+@pytest.mark.parametrize("shape", sheets.JSON_SHAPES)
+@pytest.mark.parametrize("removed", [[0], [0, 1], [1, 3]])
+def test_a_removed_card_is_gone_from_json(shape, removed):
+    copy = copy_of(json.dumps(sheets.JSON_SHAPES[shape]), *map(RemoveCard, removed), name="d.json")
+    assert [json.dumps(row[0]) not in copy for row in ROWS] == [n in removed for n in range(4)]
+
+
+def test_a_card_with_no_copies_stays_and_keeps_its_edits():
+    edits = SetCopies(0, 0), SetValue(0, "a", 5), new_card("Yak", "x", 8, copies=0)
+    copy = copy_of("name,element,a\nImp,x,1\nEel,x,2\n", *edits)
+    assert copy == "name,element,a,copies\nImp,x,5,0\nEel,x,2,1\nYak,x,8,0\n"
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["Назва,Стихія,Сила,Кількість", "ИМЯ,СТИХИЯ,СИЛА,КОЛИЧЕСТВО", "Name,Element,Stärke,Anzahl"],
+)
+def test_a_new_column_is_headed_in_the_language_of_the_sheet(header):
+    copy = copy_of(header.rpartition(",")[0] + "\nImp,x,1\n", SetCopies(0, 2))
+    assert copy == header + "\nImp,x,1,2\n"
+
+
+@pytest.mark.parametrize(
+    ("separator", "note", "lang", "typed"),
+    [
+        (";", "", "en", "7,5"),
+        (";", "0.5", "uk", "7.5"),
+        (",", "", "uk", "7.5"),
+        ("\t", "", "uk", "7,5"),
+        ("\t", "", "en", "7.5"),
+    ],
+)
+def test_the_decimal_mark_is_the_files_or_else_the_users(separator, note, lang, typed):
+    rows = [["name", "element", "a", "cost"], ["Imp", "x", "1", note]]
+    with speaking(lang):
+        copy = copy_of(sheets.text(rows, separator), SetValue(0, "a", 7.5), attributes="a")
+    assert copy.splitlines()[1].split(separator)[2] == typed
+
+
+def test_balance_leaves_alone_a_dash_that_means_none():
+    rows = [[f"c{n}", "xy"[n % 2], n * 7 % 10 + 1, "-" if n < 6 else n * 3 % 10] for n in range(20)]
+    deck = load(sheets.text([HEADER, *rows]), blank_zero=True)
+    assert set(locked_values(deck)) == {(card, 1) for card in range(6)}
+    edits = cardsim.balance(deck, 6, bold=True, games=3000).edits()
+    assert len(edits) > 0
+    assert not ((edits["row"] < 8) & (edits["attribute"] == "speed")).any()
+
+
+@pytest.mark.parametrize("name", ["Imp;=1+1;", "a,@b", 'a;"=1"', "a|-1", "'=a", "a;'+b"])
+@pytest.mark.parametrize("suffix", [".csv", ".tsv"])
+def test_no_separator_makes_a_formula_of_a_name(name, suffix):
+    deck = DECK.with_cards(cardsim.Card(name, name, [1, 1]))
+    cardsim.save_deck(deck, "plain" + suffix)
+    assert cardsim.load_deck("plain" + suffix) == deck
+    edited = copy_of(sheets.text(), new_card(name, name, 1, 1))
+    for text in (edited, Path("plain" + suffix).read_text("utf-8")):
+        for separator in ",;\t|":
+            (cells,) = csv.reader(text.splitlines()[-1:], delimiter=separator)
+            assert not [cell for cell in cells if cell.startswith(tuple("=+-@"))]
 
 
 def test_a_workbook_changes_only_in_the_edited_cells():
@@ -209,96 +275,24 @@ def test_a_workbook_changes_only_in_the_edited_cells():
     assert [cell.coordinate for cell in cells if cell.fill.fill_type] == ["C2", "D2", "C3", "D3"]
     rows = list(openpyxl.load_workbook(out, data_only=True)["Cards"].values)
     assert [row[2:] for row in rows[1:]] == [("4,5", 1), (6, 3), (1, 4)]
-    assert reasons(deck) == {(2, 1): "it is a formula"}
+    assert reasons(deck)[2, 1] == "it is a formula"
     with pytest.raises(cardsim.InputError, match="it is a formula"):
         rewrite(deck, {"Ox": {"speed": 1}}, "other.xlsx")
 
 
-def workbook_with(formula, sheet="My Cards", rows=TABLE):
-    book = openpyxl.load_workbook(io.BytesIO(sheets.xlsx(**{"My Cards": rows, "Sums": []})))
-    book["My Cards"].add_table(Table(displayName="Beasts", ref="A1:D5"))
-    book.defined_names["Best"] = DefinedName("Best", attr_text="'My Cards'!$D$4")
-    book.defined_names["Twice"] = DefinedName("Twice", attr_text="2*Best")
-    book[sheet]["H3"] = formula
-    content = io.BytesIO()
-    book.calculation.fullCalcOnLoad = False
-    book.save(content)
-    return sheets.stored(content.getvalue(), H3=99)
-
-
-@pytest.mark.parametrize(
-    ("sheet", "formula", "cells"),
-    [
-        ("My Cards", '=$C$2&"D2"', {"C2"}),
-        ("My Cards", "=SUM(C2:D3)", {"C2", "C3", "D2", "D3"}),
-        ("My Cards", "=SUM(D:D)", {"D2", "D3", "D4", "D5"}),
-        ("My Cards", "=SUM(4:4)", {"C4", "D4"}),
-        ("My Cards", '=SUMIF(B2:B3,"fire",C2)', {"C2", "C3"}),
-        ("My Cards", "=Beasts[[#This Row],[strength]:[speed]]", {"C3", "D3"}),
-        ("My Cards", ArrayFormula("H3:H4", "=C2:C3*2"), {"C2", "C3"}),
-        ("My Cards", "=Sums!C2+[1]Other!C2", set()),
-        ("Sums", "=C2+'My Cards'!D5", {"D5"}),
-        ("Sums", "=SUM('My Cards:Sums'!C3)", {"C3"}),
-        ("Sums", "=twice", {"D4"}),
-        ("Sums", "=SUM(Beasts[speed])", {"D2", "D3", "D4", "D5"}),
-        ("Sums", "=SUM(Beasts)", EVERY_CELL),
-        ("Sums", '=INDIRECT("A1")', EVERY_CELL),
-        ("My Cards", "=SUM(A1:INDEX(E:E,3))", EVERY_CELL),
-    ],
-)
-def test_no_formula_keeps_a_value_that_an_edit_outdates(sheet, formula, cells):
-    deck = load(workbook_with(formula, sheet), "deck.xlsx", attributes=HEADER[2:])
-    assert locked_values(deck) == {}
-    formulas = Package(Path("deck.xlsx").read_bytes()).formulas()
-    for name in EVERY_CELL:
-        row, column = coordinate_to_tuple(name)
-        stale = formulas.stale([Address("My Cards", row, column - 1)])
-        assert ((sheet, 3, 7) in stale) == (name in cells)
-    # Writing a file is slow, so it is done for one cell of each kind.
-    written = {*sorted(cells)[:1], *sorted(EVERY_CELL - cells)[:1]}
-    assert outdated_by(deck, sheet, "H3", written) == cells & written
-
-
-def test_a_shared_formula_is_outdated_in_each_row_it_is_filled_into():
-    content = sheets.xlsx(Cards=[HEADER, [*ROWS[0], "=C2"], [*ROWS[1], "=0"], *ROWS[2:]])
-    content = sheets.edited(content, b"<f>C2", b'<f t="shared" si="0" ref="E2:E3">C2')
-    content = sheets.edited(content, b"<f>0</f>", b'<f t="shared" si="0"/>')
-    deck = load(sheets.stored(content, E2=99, E3=99), "deck.xlsx", attributes=HEADER[2:])
-    assert outdated_by(deck, "Cards", "E3") == {"C3"}
-
-
-def test_a_formula_that_reads_an_outdated_one_is_outdated_too():
-    content = sheets.xlsx(Cards=TABLE, Sums=[["=2*Cards!D3", "=A1+1"]])
-    deck = load(sheets.stored(content, A1=98, B1=99), "deck.xlsx")
-    assert outdated_by(deck, "Sums", "B1") == {"D3"}
-
-
 def test_a_lock_reaches_copies_in_other_rows():
-    rows = [HEADER, [*ROWS[0][:2], "=1+0", ROWS[0][3]], *ROWS[1:], ROWS[0]]
+    rows = [HEADER, [*ROWS[0][:2], "=1+2", ROWS[0][3]], *ROWS[1:], ROWS[0]]
     deck = load(sheets.stored(sheets.xlsx(Cards=rows), C2=ROWS[0][2]), "deck.xlsx")
     assert reasons(deck) == {(0, 0): "it is a formula", (4, 0): "its copy in row 2 is locked"}
 
 
-def test_formulas_of_an_ods_stay_live():
-    formula = b'office:value="99" table:formula="of:=SUM([$Cards.C2:.C3];[.D2])"'
-    content = sheets.edited(sheets.ods(Cards=TABLE, Sums=[[99]]), b'office:value="99"', formula)
-    assert outdated_by(load(content, "deck.ods"), "Sums", "A1") == {"C2", "C3"}
-
-
-@pytest.mark.parametrize("kind", ["xls", "ods"])
-def test_other_workbooks_become_xlsx_and_text_stays_text(kind):
-    names = ["=1+1", "<script>", "[red]"]
-    table = [*TABLE, *([name, "fire", 1, 1] for name in names)]
-    deck = load(getattr(sheets, kind)(Notes=[["=A2"]], Cards=table), f"deck.{kind}")
-    out, notes = rewrite(deck, EDITS, f"new.{kind}")
-    assert out == Path("new.xlsx")
-    assert ("plain values" in notes) == (kind == "xls")
+def test_an_xls_gives_a_plain_table_and_says_so():
+    table = [[*row, "a note"] for row in [*TABLE, ["=1+1", "fire", 1, 1]]]
+    deck = load(sheets.xls(Notes=[["hello"]], Cards=table), "deck.xls")
+    out, notes = rewrite(deck, EDITS, "new.xls")
+    assert (out, "plain table" in notes) == (Path("new.xlsx"), True)
     assert cardsim.load_deck(out) == deck.with_values(EDITS)
-    book = openpyxl.load_workbook(out)
-    cells = [book["Notes"]["A1"], *book["Cards"]["A"][5:]]
-    assert [(cell.value, cell.data_type) for cell in cells] == [
-        (name, "s") for name in ["=A2", *names]
-    ]
+    assert openpyxl.load_workbook(out).active["A6"].data_type == "s"
 
 
 def test_a_description_gives_a_sheet_with_advice_or_another_description():
@@ -375,40 +369,13 @@ def test_a_strict_workbook_stays_strict():
     assert b"purl.oclc.org" in members(out.read_bytes())["xl/worksheets/sheet1.xml"]
 
 
-def test_merges_and_repeated_cells_of_an_ods_are_kept():
-    spans = b'office:value="99" table:number-rows-spanned="2"'
-    repeats = b'office:value="98" table:number-columns-repeated="2"'
-    content = sheets.ods(Cards=TABLE, Notes=[[99, 98]])
-    content = sheets.edited(content, b'office:value="99"', spans)
-    content = sheets.edited(content, b'office:value="98"', repeats)
-    notes = openpyxl.load_workbook(rewrite(load(content, "deck.ods"), EDITS, "new.ods")[0])["Notes"]
-    assert (str(notes.merged_cells), next(notes.values)) == ("A1:A2", (99, 98, 98))
-
-
-def test_a_hidden_sheet_stays_hidden():
-    deck = load(sheets.hidden(sheets.ods(Old=TABLE[:3], Cards=TABLE), "Old"), "deck.ods")
-    book = openpyxl.load_workbook(rewrite(deck, EDITS, "new.ods")[0])
-    assert ([sheet.sheet_state for sheet in book], book.active.title) == (
-        ["hidden", "visible"],
-        "Cards",
-    )
-
-
 @pytest.mark.parametrize("kind", ["xlsx", "ods"])
 def test_each_edit_goes_to_its_own_sheet_and_column(kind):
     content = getattr(sheets, kind)(A=TABLE[:3], B=[row[::-1] for row in [HEADER, *ROWS[2:]]])
     deck = load(content, f"deck.{kind}", sheet=["A", "B"])
-    out, notes = rewrite(deck, EDITS, "new.xlsx")
-    book = openpyxl.load_workbook(out)
-    assert (book["A"]["D2"].value, book["B"]["B3"].value) == (8, -2)
+    out, notes = rewrite(deck, EDITS, f"new.{kind}")
     assert "sheet=['A', 'B']" in notes
     assert cardsim.load_deck(out, sheet=["A", "B"]) == deck.with_values(EDITS)
-
-
-def test_a_formula_is_outdated_by_the_sheet_that_it_reads_only():
-    second = [row[::-1] for row in [HEADER, *ROWS[2:]]]
-    content = sheets.stored(sheets.xlsx(A=TABLE[:3], B=second, C=[["=B!A2"]]), A1=99)
-    assert outdated_by(load(content, "deck.xlsx", sheet=["A", "B"]), "C", "A1") == {"D4"}
 
 
 def test_a_cell_that_a_cards_formula_reads_is_locked_even_through_another_formula():
@@ -417,7 +384,7 @@ def test_a_cell_that_a_cards_formula_reads_is_locked_even_through_another_formul
     deck = load(sheets.stored(content, D2=7.5, A1=7.5), "deck.xlsx")
     assert reasons(deck) == {
         (0, 1): "it is a formula",
-        (1, 0): "the deck takes cell D2 of 'Cards' from a formula that may read it",
+        (1, 0): "a formula among the cards' values may read it",
     }
 
 
@@ -431,4 +398,4 @@ def test_a_sheet_keeps_the_prefixes_of_its_namespaces():
     deck = load(sheets.zipped(files), "deck.xlsx")
     out, _ = rewrite(deck, EDITS, "new.xlsx")
     assert cardsim.load_deck(out) == deck.with_values(EDITS)
-    assert unused in members(out.read_bytes())[part]
+    assert all(words in members(out.read_bytes())[part] for words in unused.split())

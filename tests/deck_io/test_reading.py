@@ -23,6 +23,7 @@ from tests.deck_io.sheets import (
     hidden,
     load,
     ods,
+    shown,
     strict,
     text,
     xls,
@@ -271,7 +272,9 @@ def test_bad_cells_are_reported_by_row_and_column(save, cell):
         (text().replace("Newt,fire", ","), "row 5, name: blank"),
         (text().replace("Old Eel", '"Old Eel'), "quotation mark in row 3"),
         (text(separator=" ").replace('"', ""), "row 3 has 5 cells"),
-        (xlsx(S=[HEADER, ["Imp", "fire", 3, "=C2*2"]]), "a formula without its value"),
+        (xlsx(S=[HEADER, ["Imp", "fire", 3, "=MY_MACRO(C2)"]]), "a formula without its value"),
+        (text().replace(",10,", ",(10),"), "row 4, strength: '(10)' may be negative, or not"),
+        (text().replace(",10,", ",10-,"), "row 4, strength: '10-' may be negative, or not"),
         ('[{"name": "Imp", "stats": [3, 4]}]', "numbers in 'stats' have no names"),
         ('[{"name": "Imp", "s": [["a", 1], ["a", 2]]}]', "key 'a' twice"),
         ('{"old": [{"name": "Imp"}], "new": [{"name": "Eel"}]}', "not a list of cards"),
@@ -301,12 +304,12 @@ def test_what_cannot_be_read_is_named(content, message):
 def test_typos_and_rounding_are_pointed_out(capsys):
     rows = [
         [f"c{number}", element, 1 / 3 + number]
-        for number, element in enumerate(["water"] * 3 + ["watr", "air"])
+        for number, element in enumerate(["water"] * 6 + ["watr"] * 3 + ["air"])
     ]
     deck = load(xlsx(S=[["name", "element", "size"], *rows]))
     assert deck.cards[0].values == (Decimal("0.333333"),)
     account = capsys.readouterr().err
-    assert "Rounded 5 values to 6 decimals" in account
+    assert "Rounded 10 values to 6 decimals" in account
     assert re.findall("under element, '(.*?)'.*typo for '(.*?)'", account) == [("watr", "water")]
 
 
@@ -380,10 +383,10 @@ def test_headers_match_without_their_accents_or_letter_case():
     assert load("Beast,Realm,Força\nImp,fire,1\n", attributes="forca").elements == ("fire",)
 
 
-def test_units_are_named_and_zero_needs_none(capsys):
+def test_units_are_kept_and_zero_needs_none():
     deck = load("name,element,odds,price,age\nA,x,12%,-$5,1 year\nB,x,0,$7.50,2 Years\n")
     assert [card.values for card in deck.cards] == [(12, -5, 1), (0, Decimal("7.5"), 2)]
-    assert "units: odds (%), price ($), age (year)" in capsys.readouterr().err
+    assert shown(deck) == [["12%", "-$5", "1 year"], ["0%", "$7.50", "2 year"]]
 
 
 @pytest.mark.parametrize("dash", ["-", "–", "—", "−", "--", "'-"])

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.usefixtures("folder")
 def tiered(tiers, /, title="Rarity", **choices):
     """Twelve cards, each stronger than the last."""
     rows = [
-        [f"c{number}", "x", number, number, tiers[number * len(tiers) // 12]]
+        [f"c{number}", "x", 2 * number, 2 * number, tiers[number * len(tiers) // 12]]
         for number in range(12)
     ]
     return load_file(text([[*HEADER, title], *rows]), **choices)

@@ -155,7 +155,7 @@ def test_a_description_holds_the_flags_the_die_and_the_house_rules(folder):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ('format = 3\nfile = "deck.csv"', "Upgrade cardsim"),
+        ('format = 4\nfile = "deck.csv"', "Upgrade cardsim"),
         ('file = "deck.csv"\nelemnt = "x"', "Did you mean 'element'?"),
         ('file = "deck.csv"\nhand_size = 4', "under [rules]"),
         ('file = "deck.csv"\nblank_zero = "yes"', "cannot be 'yes'"),

@@ -223,9 +223,9 @@ def test_a_page_for_a_change_goes_by_tiers_and_does_not_count_cards_from_too_few
 
 
 def test_an_element_in_two_alphabets_is_pointed_out(folder):
-    rows = [f"c{n},{'Вогонь' if n else 'Boгoнь'},{n}" for n in range(6)]
+    rows = [f"c{n},{'Вогонь' if n else 'Boгoнь'},{2 * n}" for n in range(6)]
     (folder / "mixed.csv").write_text("\n".join(["name,element,speed", *rows]), "utf-8")
-    assert "may be a typo for 'Вогонь'" in cli("deck", "mixed.csv").out
+    assert "like a typo for 'Вогонь'" in cli("deck", "mixed.csv").err
 
 
 def test_the_heading_of_a_sweep_has_no_rule_that_varies():

@@ -22,6 +22,7 @@ from cardsim._game.deck import deck_from_data, deck_to_data
 from cardsim._game.rules import Rules, with_switches
 from cardsim._running.plan import Entrant, Plan, Settings
 from cardsim._running.resume.fingerprints import fingerprint
+from cardsim._strategies.lookup import short_name
 
 # Format 1 is the same, but never has a tournament of one against all.
 FORMAT = 2
@@ -67,6 +68,7 @@ def _summary_sheet(tables: Mapping[str, Any]) -> bytes:
 
 def _entrant_data(settings: Settings, place: int) -> dict[str, Any]:
     data = dict(vars(settings.entrants[place]))
+    data["source"] = data["source"] and short_name(data["source"])
     # JSON has no infinity, and a class may have set a parameter to anything.
     data["parameters"] = {
         name: value

@@ -10,7 +10,7 @@ from cardsim._common.messages import Message, Option
 from cardsim._deck_io.description import SUFFIX, Description, changed_values, description_text
 from cardsim._deck_io.editing.original import Copy, Original, line_of
 from cardsim._deck_io.reading.choices import Choices
-from cardsim._deck_io.reading.roles import TOTAL
+from cardsim._deck_io.reading.grid import cell_name
 from cardsim._deck_io.writing import deck_content
 from cardsim._game.deck import Deck, apply_edits, card_ids, intent_of
 from cardsim._game.edits import Edit, SetValue
@@ -22,15 +22,14 @@ def locked_values(deck: Deck) -> dict[tuple[int, int], Message]:
 
     The parts are its attributes by their indices, and then its element and its copies.
     """
-    original = _original(deck)
-    return original.locked_values(deck) if original else {}
+    return Original(deck._origin).locked_values(deck) if deck._history.follows_file else {}
 
 
 def output_path(deck: Deck, out: Path) -> tuple[Path, list[Message]]:
     """The path to give to `write_edited`, and notes. Refuses now what would be refused then."""
     original, notes = _original(deck), []
-    if out.suffix.lower() in (".xls", ".ods") and not (original and original.is_text):
-        asked, out = out, out.with_suffix(original.suffix if original else ".xlsx")
+    if out.suffix.lower() in (".xls", ".ods") and not original:
+        asked, out = out, out.with_suffix(".xlsx")
         notes.append(
             Message(
                 "editing.other_format",
@@ -39,7 +38,7 @@ def output_path(deck: Deck, out: Path) -> tuple[Path, list[Message]]:
                 path=str(out),
             )
         )
-    sheet = _checked_sheet_path(original, out)
+    sheet = _checked_sheet_path(deck, original, out)
     if sheet != out:
         notes.append(
             Message(
@@ -51,51 +50,33 @@ def output_path(deck: Deck, out: Path) -> tuple[Path, list[Message]]:
         )
     if original:
         original.copy(apply_edits(deck, _trial_edits(deck, original)), sheet.name)
-        return out, [*notes, *_notes_on_converting(original)]
+        return out, notes
     deck_content(deck, sheet)
     if deck._origin:
-        notes.append(
-            Message(
-                "editing.plain_table",
-                "The deck no longer has just the cards of {original}, so {file} is a plain "
-                "table, without that file's other columns.",
-                original=deck._origin.path.name,
-                file=sheet.name,
+        wording = Message(
+            "editing.plain_table",
+            "The deck no longer has just the cards of {original}, so {file} is a plain table, "
+            "without that file's other columns.",
+        )
+        if deck._history.follows_file:
+            wording = Message(
+                "editing.xls_as_table",
+                "cardsim cannot edit .xls files, so {file} is a plain table of the cards, without "
+                "the other columns, sheets and formulas of {original}. To keep those, save it as "
+                ".xlsx or .ods first.",
             )
-        )
+        notes.append(wording.with_values(original=deck._origin.path.name, file=sheet.name))
     return out, notes
-
-
-def _notes_on_converting(original: Original) -> Iterator[Message]:
-    if original.format == ".xls":
-        yield Message(
-            "editing.xls_converted",
-            "{file} is copied as .xlsx. cardsim cannot see the formulas of an .xls file: they "
-            "become "
-            "plain values, which may be edited and are not recalculated. Borders, comments, "
-            "pictures "
-            "and charts are lost. To keep everything, save it as .xlsx yourself first.",
-            file=original.path.name,
-        )
-    if original.format == ".ods":
-        yield Message(
-            "editing.ods_converted",
-            "{file} is copied as .xlsx. Every sheet's values and formulas are kept, but "
-            "formatting, "
-            "comments, pictures and charts are lost. To keep everything, save it as .xlsx yourself "
-            "first.",
-            file=original.path.name,
-        )
 
 
 def write_edited(deck: Deck, edits: Iterable[Edit], out: Path) -> list[Message]:
     """Write the deck with these edits to a copy of its file, or else a new table. Returns notes."""
     edited, original = apply_edits(deck, edits), _original(deck)
-    sheet = _checked_sheet_path(original, out)
+    sheet = _checked_sheet_path(deck, original, out)
     if original:
         copy = original.copy(edited, sheet.name)
-        content, choices = copy.content, copy.choices
-        notes = list(_notes_on_copy(original, edited, copy, sheet.name))
+        content, choices = copy.written.content, copy.choices
+        notes = list(_notes_on_copy(original, copy, sheet.name))
         if edited.die != original.deck.die:
             choices = dataclasses.replace(choices, die=list(edited.die))
     else:
@@ -121,40 +102,26 @@ def write_edited(deck: Deck, edits: Iterable[Edit], out: Path) -> list[Message]:
     return notes
 
 
-def _notes_on_copy(original: Original, edited: Deck, copy: Copy, file: str) -> Iterator[Message]:
-    table, is_changed = original.table, copy.has_changes
-    totals = [
-        Message("editing.total_column", "the column {title}", title=column.title)
-        for column, why in table.roles.left_out.items()
-        if why == TOTAL
-    ]
-    if any(note.values.get("why") == TOTAL for note in table.notes):
-        totals.append(Message("editing.total_row", "the row of totals"))
-    if totals and is_changed and not original.has_formulas:
-        yield Message(
-            "editing.stale_totals",
-            "Totals that you typed are unchanged, and may no longer add up: {totals}.",
-            totals=totals,
-        )
-    if is_changed and not original.is_text:
+def _notes_on_copy(original: Original, copy: Copy, file: str) -> Iterator[Message]:
+    if copy.has_edited_cells and not original.is_text:
         yield Message(
             "editing.marked", "In {file}, the edited cells are yellow and boxed.", file=file
         )
-    if any(card.row is None for card in edited.cards) and original.has_formulas:
+    if broken := copy.written.broken:
         yield Message(
-            "editing.added_below",
-            "New cards are at the very bottom of the sheet, and your formulas may not "
-            "reach them. To count them in your totals, move their rows up among the "
-            "others.",
+            "editing.broken",
+            "Formulas that named a cell of a removed card now show #REF!. Mend them in {cells:and "
+            "6}.",
+            cells=[f"{sheet}!{cell_name(row, column)}" for sheet, row, column in broken],
         )
-    if copy.stale_formulas:
+    if copy.written.uncalculated:
         yield Message(
             "editing.awaited",
-            "{count:,} formula depends on the edited cells. It is calculated when you "
-            "open the file for editing, and is blank in a preview.",
-            "{count:,} formulas depend on the edited cells. They are calculated when you "
-            "open the file for editing, and are blank in a preview.",
-            count=copy.stale_formulas,
+            "{count:,} formula is calculated only when you open the file for editing, and is "
+            "blank in a preview.",
+            "{count:,} formulas are calculated only when you open the file for editing, and are "
+            "blank in a preview.",
+            count=copy.written.uncalculated,
         )
     if copy.choices != original.choices:
         yield Message(
@@ -167,19 +134,21 @@ def _notes_on_copy(original: Original, edited: Deck, copy: Copy, file: str) -> I
 
 def sheet_suffix(deck: Deck) -> str:
     """Of the file that an edited deck's cards are written to, unless another is asked for."""
-    original = _original(deck)
-    return original.suffix if original else ".csv"
+    suffix = Original(deck._origin).suffix if deck._history.follows_file else ".csv"
+    return ".xlsx" if suffix == ".xls" else suffix
 
 
 def _original(deck: Deck) -> Original | None:
-    return Original(deck._origin) if deck._history.follows_file else None
+    """None if there is no file that can be edited, so that the cards go into a plain table."""
+    original = Original(deck._origin) if deck._history.follows_file else None
+    return original if original and original.suffix != ".xls" else None
 
 
-def _checked_sheet_path(original: Original | None, out: Path) -> Path:
+def _checked_sheet_path(deck: Deck, original: Original | None, out: Path) -> Path:
     """Where the cards go: to `out`, or beside it if it is a description."""
     sheet, suffix = out, out.suffix.lower()
     if suffix == SUFFIX:
-        sheet = out.with_suffix(original.suffix if original else ".csv")
+        sheet = out.with_suffix(original.suffix if original else sheet_suffix(deck))
     elif original:
         allowed = {original.suffix}
         if original.is_text:

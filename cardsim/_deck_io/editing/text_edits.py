@@ -1,133 +1,57 @@
-"""Changing cells in delimited text and JSON, and not one other byte.
-
-A new number is written the way that the old one was typed.
-"""
+"""Changing cells and rows in delimited text and JSON, and not one other byte."""
 
 import codecs
 import functools
 import json
 import re
-from collections.abc import Iterable, Iterator
-from decimal import Decimal
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from cardsim._common.errors import input_error
 from cardsim._common.text import spreadsheet_text
+from cardsim._deck_io.editing.changes import SheetEdit
 from cardsim._deck_io.formats.text_files import WIDE_GAP, decode, find_separator
 from cardsim._deck_io.reading.choices import Choices
-from cardsim._deck_io.reading.grid import (
-    COMMA,
-    PLAIN_SIGNS,
-    POINT,
-    SPACE,
-    Cell,
-    Grid,
-    JsonPath,
-    Place,
-    Unit,
-    as_text,
-    clean,
-    is_ambiguous,
-    is_blank,
-    readings,
-    split_unit,
-)
-from cardsim._game.cards import MAX_DECIMALS, decimal_places
+from cardsim._deck_io.reading.grid import SPACE, Grid, JsonPath, as_text, is_blank
+from cardsim._deck_io.typed_numbers import Content, NewValue
 
 Span = tuple[int, int]
-Change = tuple[int, int, str]
+Splice = tuple[int, int, str]  # A start, an end and what goes there.
 
-NEW_TITLE = "copies"  # Of the one column that an edit may add.
 _JSON = json.JSONDecoder()
 _JSON_ITEM = re.compile(r"[^\s,:]")  # Where one starts, or else the closing bracket.
 
 
-_PADDING = r"[\s\x00\u200b\ufeff\u00ad]*"
-# Any text matches these two.
-_PADDED = re.compile(rf"\A({_PADDING})(.*?)({_PADDING})\Z", re.DOTALL)
-_SIGNED = re.compile(r"\A('?[-−–－+＋(]?)(.*?)([eE][-+]?\d+)?([-−–－)]?)\Z", re.DOTALL)
-_FULL_WIDTH = str.maketrans("0123456789.,", "０１２３４５６７８９．，")
+class _TextRow(NamedTuple):
+    start: int
+    cells: list[Span]
+    end: int  # Before the line break.
+    line_break: str
 
 
-class NewValue(NamedTuple):
-    number: Decimal
-    mark: str | None  # The deck's decimal mark, if it has one.
-    avoids_doubt: bool = False  # Whether to depart from the style rather than write 1,234.
-    unit: Unit = Unit()  # Of its column.
-    old: Cell = None  # What its cell held.
-
-    @property
-    def must_be_text(self) -> bool:
-        """In a format that tells numbers from text."""
-        return any(self.unit) or (isinstance(self.old, str) and not is_blank(self.old))
-
-    def like(self, old: str) -> str:
-        """With the old text's padding, sign, marks, decimals and exponent. It may be blank."""
-        before, typed, after = _PADDED.findall(old)[0]
-        if is_blank(clean(typed.removeprefix("'"))):
-            typed = ""
-        if not any(self.unit):
-            return f"{before}{self._bare_like(typed)}{after}"
-        bare, unit = split_unit(clean(typed.removeprefix("'")))
-        start, end = unit if any(unit) else self.unit
-        return f"{before}{start}{self._bare_like(as_text(bare))}{end}{after}"
-
-    def _bare_like(self, typed: str) -> str:
-        opening, digits, exponent, closing = _SIGNED.findall(typed)[0]
-        marks = list(readings(clean(digits))) or [POINT, COMMA]
-        if exponent and not digits.isdecimal():
-            marks = [COMMA if "," in digits else POINT]
-        mark = "," if marks == [COMMA] or (COMMA in marks and self.mark == COMMA) else "."
-        size = abs(self.number).scaleb(-int(exponent[1:] or 0))
-        new = _digits_like(digits, size, mark) + exponent
-        if self.avoids_doubt and is_ambiguous(new):
-            new = new + "0" if mark in new else re.sub("[.,]", "", new)
-        if re.search("[０-９]", digits):
-            new = new.translate(_FULL_WIDTH)
-        was_negative = bool(closing) or opening.endswith(tuple("-−–－"))
-        if self.number < 0 and not was_negative:
-            opening = "'-" if opening.startswith("'") else "-"
-        elif self.number >= 0 and was_negative:
-            opening = closing = ""
-        return f"{opening}{new}{closing}"
-
-
-def _digits_like(old: str, size: Decimal, mark: str) -> str:
-    old_whole, has_mark, old_fraction = as_text(clean(old)).translate(PLAIN_SIGNS).partition(mark)
-    kept_places = len(old_fraction) if len(old_fraction) <= MAX_DECIMALS else 0
-    whole, _, fraction = f"{size:,.{max(kept_places, decimal_places(size))}f}".partition(".")
-    group = None if old_whole.isdecimal() else re.search(r"[^\d\u200b\ufeff\u00ad]", old)
-    whole = whole.replace(",", group[0] if group and old_whole else "")
-    if old_whole.startswith("0"):
-        whole = whole.zfill(len(old_whole))
-    elif has_mark and not old_whole and whole == "0" and fraction:
-        whole = ""
-    return whole + mark + fraction if fraction else whole
-
-
-Cells = dict[Place, NewValue | str]
-
-
-def _spliced(text: str, changes: Iterable[Change]) -> str:
-    """Each change is a start, an end and what goes there. Insertions keep their order."""
+def _spliced(text: str, splices: Iterable[Splice]) -> str:
+    """Insertions at one place keep their order."""
     spliced, position = "", 0
-    for start, end, new in sorted(changes, key=lambda change: change[0]):
+    for start, end, new in sorted(splices, key=lambda splice: splice[:2]):
         spliced += text[position:start] + new
-        position = end
+        position = max(position, end)
     return spliced + text[position:]
 
 
-def edit_text(content: bytes, choices: Choices, edits: Cells, grid: Grid) -> bytes:
+def edit_text(
+    content: bytes, choices: Choices, grid: Grid, edit: SheetEdit, new_title: str
+) -> bytes:
+    """`new_title` is that of a column which is added."""
     codec = _exact_codec(content, choices)
     whole = content.decode(codec)
     text = whole.removeprefix("\ufeff")
     byte_order_mark = whole.removesuffix(text)
     if grid.is_json:
-        text = _spliced(text, _json_changes(text, grid, edits))
+        splices = _json_splices(text, grid, edit, new_title)
     else:
-        text = _edited_table(text, choices, edits)
+        splices = _table_splices(text, choices, edit)
     try:
-        return (byte_order_mark + text).encode(codec)
+        return (byte_order_mark + _spliced(text, splices)).encode(codec)
     except UnicodeEncodeError as problem:
         raise input_error(
             "editing.cannot_encode",
@@ -146,32 +70,38 @@ def _exact_codec(content: bytes, choices: Choices) -> str:
     return "utf-8" if codec in ("ascii", "utf-8-sig") else codec
 
 
-def _edited_table(text: str, choices: Choices, edits: Cells) -> str:
+def _table_splices(text: str, choices: Choices, edit: SheetEdit) -> Iterator[Splice]:
     separator, table_start = find_separator(text, choices)
-    last_columns = dict(sorted(edits))  # By row: the last one that is edited.
-    # New cards may need empty lines to go into.
-    line_end = re.findall(r"\r\n?|\n", text + "\n")[0]
-    ended = text if text.endswith(("\r", "\n")) else text + line_end
-    missing_lines = (
-        max(last_columns, default=0) + 1 - len(list(_rows(ended, table_start, separator)))
-    )
-    if missing_lines > 0:
-        text = ended + line_end * missing_lines
-    changes = []
-    for row, spans in enumerate(_rows(text, table_start, separator), 1):
-        _, row_end = spans[-1]
-        for column in range(last_columns.get(row, -1) + 1):
+    rows = dict(enumerate(_rows(text, table_start, separator), 1))
+    line_break = rows[1].line_break or "\n"
+
+    def retyped(row: _TextRow, cells: Mapping[int, Content]) -> str:
+        splices = []
+        for column in range(max(cells) + 1):
             # A short row gets the cells that it lacks.
-            is_missing = column >= len(spans)
-            start, end = (row_end, row_end) if is_missing else spans[column]
+            is_missing = column >= len(row.cells)
+            start, end = (row.end, row.end) if is_missing else row.cells[column]
             cell = text[start:end]
-            if (row, column) in edits:
-                cell = _cell_like(cell, edits[row, column], separator)
-            changes.append((start, end, separator + cell if is_missing else cell))
-    return _spliced(text, changes)
+            if column in cells:
+                cell = _cell_like(cell, cells[column], separator)
+            splices.append((start - row.start, end - row.start, separator * is_missing + cell))
+        return _spliced(text[row.start : row.end], splices)
+
+    for number, cells in edit.cells.items():
+        yield rows[number].start, rows[number].end, retyped(rows[number], cells)
+    for number in edit.shift.deleted:
+        row = rows[number]
+        yield row.start, row.end + len(row.line_break), ""
+    last_card = rows[edit.shift.cards[-1]]
+    blank: dict[int, Content] = dict.fromkeys(range(len(last_card.cells)))
+    new_rows = "".join(retyped(last_card, blank | cells) + line_break for cells in edit.added)
+    if new_rows and not last_card.line_break and edit.shift.cards[-1] not in edit.shift.deleted:
+        new_rows = line_break + new_rows
+    below = last_card.end + len(last_card.line_break)
+    yield below, below, new_rows
 
 
-def _rows(text: str, position: int, separator: str) -> Iterator[list[Span]]:
+def _rows(text: str, position: int, separator: str) -> Iterator[_TextRow]:
     """Where each cell is, which the csv module does not tell."""
     quoted = r'(?:"[^"]*(?:""[^"]*)*"?)?'
     if separator == WIDE_GAP:
@@ -185,23 +115,23 @@ def _rows(text: str, position: int, separator: str) -> Iterator[list[Span]]:
     for cell in re.compile(pattern).finditer(text, position):
         spans.append(cell.span(1))
         if cell[2] is not None:
-            yield spans
-            spans = []
+            yield _TextRow(position, spans, cell.start(2), cell[2])
+            position, spans = cell.end(), []
 
 
-def _cell_like(old: str, value: NewValue | str, separator: str) -> str:
-    if isinstance(value, str):
-        text = spreadsheet_text(value)
+def _cell_like(old: str, content: Content, separator: str) -> str:
+    if not isinstance(content, NewValue):
+        text = spreadsheet_text(content or "")
         if separator != WIDE_GAP and (old.startswith('"') or '"' in text or separator in text):
             text = '"' + text.replace('"', '""') + '"'
         return text + old[len(old.rstrip()) :]
     if quoted := re.fullmatch(r'"([^"]*)("?\s*)', old):
-        return f'"{value.like(quoted[1])}{quoted[2]}'
-    new = value.like(old)
+        return f'"{content.like(quoted[1])}{quoted[2]}'
+    new = content.like(old)
     return f'"{new}"' if separator in new else new
 
 
-def _json_changes(text: str, grid: Grid, edits: Cells) -> Iterator[Change]:
+def _json_splices(text: str, grid: Grid, edit: SheetEdit, new_title: str) -> Iterator[Splice]:
     @functools.cache
     def members_at(opening: int) -> dict[str | int, Span]:
         """Where the values are, in the list or the object that opens here."""
@@ -214,23 +144,32 @@ def _json_changes(text: str, grid: Grid, edits: Cells) -> Iterator[Change]:
         keys = [json.loads(text[start:end]) for start, end in spans[::2]]
         return dict(zip(keys, spans[1::2], strict=True))
 
-    preamble = re.findall(r"\A[^\[{]*", text)[0]  # Such as a Markdown fence.
-    dumped = functools.partial(json.dumps, ensure_ascii=text.isascii())
-    for (row, column), value in edits.items():
-        in_card = [*grid.paths[row - 1], (NEW_TITLE,)][column] if grid.paths else (column,)
-        path: JsonPath = (*(grid.list_path or ()), row - 1, *in_card)
-        *steps, key = path
+    def members_of(path: JsonPath) -> dict[str | int, Span]:
+        """From the list of cards on."""
+        preamble = re.findall(r"\A[^\[{]*", text)[0]  # Such as a Markdown fence.
         members = members_at(len(preamble))
-        for step in steps:
+        for step in (*(grid.list_path or ()), *path):
             members = members_at(members[step][0])
-        _, last_end = max(members.values())
-        start, end = members.get(key, (last_end, last_end))
-        old = json.loads(text[start:end] or "null")
-        if isinstance(value, str):
-            new = dumped(value)
-        elif value.must_be_text:
-            new = dumped(value.like(as_text(old)))
-        else:
-            new = NewValue(value.number, POINT).like("" if is_blank(old) else text[start:end])
-        label = f"{dumped(key)}: " if grid.paths else ""
-        yield start, end, new if key in members else f", {label}{new}"
+        return members
+
+    dumped = functools.partial(json.dumps, ensure_ascii=text.isascii())
+    for row, cells in edit.cells.items():
+        for column, value in cells.items():
+            *steps, key = [*grid.paths[row - 1], (new_title,)][column] if grid.paths else (column,)
+            members = members_of((row - 1, *steps))
+            _, last_end = max(members.values())
+            start, end = members.get(key, (last_end, last_end))
+            old = json.loads(text[start:end] or "null")
+            if not isinstance(value, NewValue):
+                new = dumped(value)
+            elif value.is_text:
+                new = dumped(value.like(as_text(old)))
+            else:
+                new = NewValue(value.number).like("" if is_blank(old) else text[start:end])
+            label = f"{dumped(key)}: " if grid.paths else ""
+            yield start, end, new if key in members else f", {label}{new}"
+    # A card goes with the comma before it, or with the one after it if none stays before it.
+    cards = list(members_of(()).values())
+    for count, row in enumerate(edit.shift.deleted, 1):
+        start, end = cards[row - 1]
+        yield (start, cards[row][0], "") if row == count else (cards[row - 2][1], end, "")

@@ -8,8 +8,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from cardsim._common.errors import input_error
+from cardsim._common.messages import Option
+from cardsim._common.text import from_spreadsheet_text
 from cardsim._deck_io.reading.choices import Choices
-from cardsim._deck_io.reading.grid import SPACE, Grid, collect_rows
+from cardsim._deck_io.reading.grid import SPACE, Grid, clean, collect_rows, is_quantity
 from cardsim._deck_io.reading.vocabulary import roles_in
 
 WIDE_GAP = "  "  # Columns lined up with spaces, in which a name may hold single ones.
@@ -30,17 +32,13 @@ _ENCODINGS = (
 )
 _SAMPLE_SIZE = 2**17 - 2  # Less than the longest cell that the csv module takes.
 _SAMPLE_ROWS = 200
-# What `spreadsheet_text` puts before text that looks like a formula.
-_FORMULA_GUARD = re.compile(r"^\s*'(?='*[=+\-@])")
+_WORD = re.compile(rb"[@-\xff]+")
+_AS_LIKELY = 0.7  # Of the best guess's confidence.
 
 
 def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, and its encoding."""
-    if encoding is None:
-        import chardet
-
-        guess = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
-        encoding = (guess["encoding"] or "utf-8").lower()
+    encoding = encoding or _likely_encoding(content)
     try:
         return content.decode(encoding).removeprefix("\ufeff"), encoding
     except (LookupError, TypeError):
@@ -58,6 +56,38 @@ def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
         ) from None
 
 
+def _likely_encoding(content: bytes) -> str:
+    import chardet
+
+    # English headers would mislead it. Text with zero bytes is UTF-16, and cannot be cut up.
+    words = dict.fromkeys(word for word in _WORD.findall(content) if not word.isascii())
+    sample = content if b"\0" in content else b" ".join(words)
+    best, *others = chardet.detect_all(
+        sample, ignore_threshold=True, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS
+    )
+    encoding = (best["encoding"] or "utf-8").lower() if sample else "utf-8"
+    for other in others:
+        if other["encoding"] and other["confidence"] >= _AS_LIKELY * best["confidence"]:
+            _check_same_spelling(list(words), encoding, other["encoding"].lower())
+    return encoding
+
+
+def _check_same_spelling(words: list[bytes], *encodings: str) -> None:
+    for word in words:
+        first, second = (word.decode(encoding, "replace") for encoding in encodings)
+        if first != second:
+            raise input_error(
+                "deck.ambiguous_encoding",
+                "It can be read in two ways. If this word is {first!r}, add {first_option}. If it "
+                "is {second!r}, add {second_option}. Or save the file as CSV in UTF-8.",
+                encodings=encodings,
+                first=first,
+                second=second,
+                first_option=Option("encoding", encodings[0]),
+                second_option=Option("encoding", encodings[1]),
+            )
+
+
 def read_text(text: str, choices: Choices) -> Grid:
     text = text.replace("\0", "")
     separator, start = find_separator(text, choices)
@@ -66,14 +96,13 @@ def read_text(text: str, choices: Choices) -> Grid:
 
 
 def _numbered_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    # An unclosed quote swallows the rows that follow it, numbers and all.
-    swallowed_row = re.compile(rf"[\r\n][^\r\n]*{re.escape(separator)}-?\d")
-    row = 1
+    row, width = 1, 2
     try:
         for cells in _split(text, separator):
-            if separator != SPACE and any(map(swallowed_row.search, cells)):
+            width = max(width, len(cells))
+            if separator != SPACE and any(_holds_a_row(cell, separator, width) for cell in cells):
                 raise csv.Error
-            yield row, [_FORMULA_GUARD.sub("", cell) if "'" in cell else cell for cell in cells]
+            yield row, [from_spreadsheet_text(cell) if "'" in cell else cell for cell in cells]
             row += 1
     except csv.Error:  # The module raises it too, for a cell longer than any that people type.
         raise input_error(
@@ -81,6 +110,15 @@ def _numbered_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]
             "A quotation mark in row {row} runs on into the rows below. Close or remove it.",
             row=row,
         ) from None
+
+
+def _holds_a_row(cell: str, separator: str, width: int) -> bool:
+    """An unclosed quote swallows the rows that follow it, numbers and all."""
+    lines = cell.splitlines()
+    if len(lines) < 2:
+        return False
+    parts = [part for line in lines for part in line.split(separator)]
+    return len(parts) > width and any(is_quantity(clean(part)) for part in parts[1:-1])
 
 
 def find_separator(text: str, choices: Choices) -> tuple[str, int]:

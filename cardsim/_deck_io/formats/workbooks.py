@@ -1,7 +1,6 @@
 """The sheets of .xlsx, .xls and .ods workbooks, with formulas' stored values."""
 
 import contextlib
-import datetime
 import io
 import itertools
 import re
@@ -9,8 +8,7 @@ import warnings
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple
-from xml.etree.ElementTree import Element, fromstring
+from typing import Any, NamedTuple, cast
 
 from cardsim._common.errors import InputError, input_error, suggestion
 from cardsim._common.messages import Message, Option
@@ -18,10 +16,10 @@ from cardsim._deck_io.reading.choices import Column
 from cardsim._deck_io.reading.grid import (
     MAX_COLUMNS,
     MAX_FILE_BYTES,
-    MAX_LINES,
     UNCALCULATED,
-    WIDEST_SHEET,
+    Formatted,
     Grid,
+    Unit,
     collect_rows,
     grouped,
     is_quantity,
@@ -37,10 +35,10 @@ _SUFFIXES = {
     b"template.macroEnabled.main": ".xltm",
     b"spreadsheetml.template.main": ".xltx",
 }
-TABLE, OFFICE, TEXT, STYLE = (
-    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
-    for name in ("table", "office", "text", "style")
-)
+# The first section of a number format: what it shows before the digits, those, and what after.
+_LITERAL = r'((?:"[^"]*"|\[[^\]<>=]*\]|[\\_*].|[^#0?;"\[\\_*])*?)'
+_FORMAT = re.compile(rf"{_LITERAL}(General|[#,0]*[#0](?:\.[#0]+)?)(?![,E]){_LITERAL}(?:;|$)")
+_SHOWN_IN_FORMAT = re.compile(r'"([^"]*)"|\[\$([^-\]]*)[^\]]*\]|\\(.)|\[[^\]]*\]|[_*].')
 
 Rows = Iterator[tuple[int, Sequence[object]]]
 
@@ -148,7 +146,7 @@ def _likeliest(sheets: list[_Sheet]) -> Grid:
         )
     grid = likely[0].grid()
     if others := [sheet.name for sheet in sheets if sheet.name != grid.sheet]:
-        grid.notes.append(
+        grid.passed_over.append(
             Message(
                 "deck.sheets_left_out",
                 "Read the sheet {sheet!r}, and left out: {others}.",
@@ -180,142 +178,97 @@ def _transitional(content: bytes) -> bytes:
     return converted.getvalue()
 
 
+def _formatted(value: object, number_format: str) -> object:
+    """A number with its unit and its decimals, as far as its format is a plain one."""
+    if type(value) not in (int, float) or number_format == "General":
+        return value
+    is_percentage = "%" in _SHOWN_IN_FORMAT.sub("", number_format)
+    unit, decimals = Unit(after="%" if is_percentage else ""), None
+    if parts := _FORMAT.match(number_format):
+        before, after = (_SHOWN_IN_FORMAT.sub(r"\1\2\3", parts[side]) for side in (1, 3))
+        unit = Unit(before.lstrip(), after.rstrip())
+        if not re.search(r"General|\.0*#", parts[2]):
+            decimals = len(parts[2].partition(".")[2])
+    return Formatted.of(cast(float, value), unit, decimals, is_percentage)
+
+
 def _xlsx_sheets(content: bytes) -> list[_Sheet]:
     import openpyxl
 
-    def open_book(data_only: bool) -> Any:
-        return openpyxl.load_workbook(
-            io.BytesIO(_transitional(content)),
-            read_only=True,
-            data_only=data_only,
-            keep_links=False,
-        )
-
-    def numbered_rows(sheet: Any) -> Any:
-        sheet.reset_dimensions()  # Some programs store wrong ones, which would hide rows.
-        return enumerate(sheet.rows, 1)
+    content = _transitional(content)
+    outdated = _outdated_formulas(content)
 
     def rows(sheet: Any) -> Rows:
-        # The formulas are read only as far as there are empty cells that may hide one.
-        formulas: Any = None
-        for number, cells in numbered_rows(sheet):
-            values = [cell.value for cell in cells]
-            if empty := [
-                column
-                for column, cell in enumerate(cells[:MAX_COLUMNS])
-                if cell.value is None and cell.data_type == "n" and hasattr(cell, "row")
-            ]:
-                formulas = formulas or numbered_rows(open_book(False)[sheet.title])
-                typed = next(row for position, row in formulas if position == number)
-                for column in empty:
-                    values[column] = typed[column].value and UNCALCULATED
-            yield number, values
+        sheet.reset_dimensions()  # Some programs store wrong ones, which would hide rows.
+        for number, cells in enumerate(sheet.rows, 1):
+            values = [
+                outdated.get((sheet.title, number, column), cell.value)
+                for column, cell in enumerate(cells)
+            ]
+            yield number, list(map(_formatted, values, (cell.number_format for cell in cells)))
 
+    book = openpyxl.load_workbook(
+        io.BytesIO(content), read_only=True, data_only=True, keep_links=False
+    )
     return [
         _Sheet(sheet.title, sheet.sheet_state != "visible", partial(rows, sheet))
-        for sheet in open_book(True).worksheets
+        for sheet in book.worksheets
     ]
+
+
+def _outdated_formulas(content: bytes) -> dict[tuple[str, int, int], object]:
+    """The true values of formulas that a script saved with none, or with a made-up one."""
+    from cardsim._deck_io.spreadsheets.xlsx import Xlsx
+
+    book = Xlsx(content)
+    stored = {address: book.stored(address) for address in book.formulas()}
+    if not (book.asks_for_calculation or None in stored.values()):
+        return {}
+    return {
+        address: (stored[address] or UNCALCULATED) if value is None else value
+        for address, value in book.calculated().items()
+        if book.asks_for_calculation or stored[address] is None
+    }
 
 
 def _xls_sheets(content: bytes) -> list[_Sheet]:
     import xlrd
 
+    def value_of(cell: Any) -> object:
+        if cell.ctype == xlrd.XL_CELL_ERROR:
+            return xlrd.error_text_from_code.get(cell.value, "#ERROR")
+        if cell.ctype == xlrd.XL_CELL_DATE:
+            with contextlib.suppress(OverflowError):
+                return xlrd.xldate_as_datetime(cell.value, book.datemode)
+        if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+            return bool(cell.value)
+        number_format = book.format_map.get(book.xf_list[cell.xf_index].format_key)
+        return _formatted(cell.value, getattr(number_format, "format_str", None) or "General")
+
     def rows(sheet: Any) -> Rows:
         for number, cells in enumerate(sheet.get_rows(), 1):
-            yield number, [xls_value(cell, book.datemode) for cell in cells]
+            yield number, list(map(value_of, cells))
 
-    book = xlrd.open_workbook(file_contents=content, logfile=io.StringIO(), ragged_rows=True)
+    book = xlrd.open_workbook(
+        file_contents=content, logfile=io.StringIO(), ragged_rows=True, formatting_info=True
+    )
     return [
         _Sheet(sheet.name, bool(sheet.visibility), partial(rows, sheet)) for sheet in book.sheets()
     ]
 
 
-def xls_value(cell: Any, date_mode: int) -> object:
-    import xlrd
-
-    if cell.ctype == xlrd.XL_CELL_ERROR:
-        return xlrd.error_text_from_code.get(cell.value, "#ERROR")
-    if cell.ctype == xlrd.XL_CELL_DATE:
-        with contextlib.suppress(OverflowError):
-            return xlrd.xldate_as_datetime(cell.value, date_mode)
-    if cell.ctype == xlrd.XL_CELL_BOOLEAN:
-        return bool(cell.value)
-    return None if cell.value == "" else cell.value
-
-
 def _ods_sheets(content: bytes) -> list[_Sheet]:
-    def rows(sheet: Element) -> Rows:
-        for numbers, cells in ods_rows(sheet):
+    from cardsim._deck_io.spreadsheets.ods import Ods, filled_rows, value_of
+
+    def rows(sheet: Any) -> Rows:
+        for number, cells in filled_rows(sheet):
             values: list[object] = [None] * (max(cells) + 1)
             for column, cell in cells.items():
-                is_calculated = len(cell) or cell.get(OFFICE + "value-type")
-                values[column] = ods_value(cell) if is_calculated else UNCALCULATED
-            yield from ((number, values) for number in numbers)
+                values[column] = value_of(cell)
+            yield number, values
 
+    book = Ods(content)
     return [
-        _Sheet(name, is_hidden, partial(rows, sheet))
-        for name, is_hidden, sheet in ods_tables(ods_document(content))
+        _Sheet(name, book.is_hidden(name), partial(rows, sheet))
+        for name, sheet in book.sheets.items()
     ]
-
-
-def ods_document(content: bytes) -> Element:
-    return fromstring(zipfile.ZipFile(io.BytesIO(content)).read("content.xml"))
-
-
-def ods_tables(document: Element) -> list[tuple[str, bool, Element]]:
-    """For each sheet: its name, whether it is hidden, and its node."""
-    hiding = {
-        style.get(STYLE + "name")
-        for style in document.iter(STYLE + "style")
-        for properties in style
-        if properties.get(TABLE + "display") == "false"
-    }
-    return [
-        (name, node.get(TABLE + "style-name") in hiding, node)
-        for node in document.iter(TABLE + "table")
-        if (name := node.get(TABLE + "name"))
-    ]
-
-
-def ods_rows(sheet: Element) -> Iterator[tuple[range, dict[int, Element]]]:
-    """For each run of equal rows: their numbers, and the cells that hold anything, by column.
-
-    A few bytes can repeat a cell a billion times, and the libraries that read .ods expand them all.
-    """
-    number = 1
-    for row in sheet.iter(TABLE + "table-row"):
-        cells: dict[int, Element] = {}
-        column = 0
-        for cell in row:
-            end = column + int(cell.get(TABLE + "number-columns-repeated", 1))
-            if len(cell) or cell.get(OFFICE + "value-type") or cell.get(TABLE + "formula"):
-                cells |= dict.fromkeys(range(column, min(end, WIDEST_SHEET)), cell)
-            column = end
-        following = number + int(row.get(TABLE + "number-rows-repeated", 1))
-        if cells:
-            yield range(number, following)[:MAX_LINES], cells
-        number = following
-
-
-def ods_value(cell: Element) -> object:
-    text = "\n".join(map(_text_of, cell.findall(TEXT + "p")))
-    kind = cell.get(OFFICE + "value-type")
-    if kind in ("float", "percentage", "currency") and not text.startswith(("#", "Err:")):
-        return float(cell.attrib[OFFICE + "value"])
-    if kind == "boolean":
-        return cell.get(OFFICE + "boolean-value") == "true"
-    if kind == "date":
-        with contextlib.suppress(ValueError):
-            moment = datetime.datetime.fromisoformat(cell.get(OFFICE + "date-value", ""))
-            return (
-                moment.date() if moment.time() == datetime.time() else moment.replace(tzinfo=None)
-            )
-    return cell.get(OFFICE + "time-value") or text or None
-
-
-def _text_of(node: Element) -> str:
-    if node.tag == TEXT + "s":
-        return " " * min(int(node.get(TEXT + "c", 1)), 100)
-    if sign := {TEXT + "tab": "\t", TEXT + "line-break": "\n"}.get(node.tag):
-        return sign
-    return (node.text or "") + "".join(_text_of(child) + (child.tail or "") for child in node)

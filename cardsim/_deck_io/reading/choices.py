@@ -15,7 +15,7 @@ Column = str | int
 Titles = str | Sequence[Column]
 # As "Set=base", or by column, with one value or several.
 Where = str | Sequence[str] | Mapping[Column, object]
-_LISTS = ("attributes", "die", "sheet", "tiers", "where")
+_LISTS = ("attributes", "die", "meant", "sheet", "tiers", "where")
 _OPPOSITES = (("element", "no_elements"), ("copies", "no_copies"))
 
 
@@ -40,6 +40,7 @@ class Choices:
     skip_blank: bool = False
     tier: Column | None = None
     tiers: Titles | None = None
+    meant: Titles | None = None  # Elements that only look like typos.
 
     def __post_init__(self) -> None:
         if isinstance(self.sheet, list | tuple) and len(self.sheet) == 1:
@@ -73,6 +74,9 @@ class Choices:
         for column, denial in _OPPOSITES:
             if getattr(self, column) is not None and getattr(self, denial):
                 raise not_both(column, denial)
+
+    def __hash__(self) -> int:
+        return hash(repr(self))  # Some are lists.
 
     def given(self) -> dict[str, Any]:
         return {

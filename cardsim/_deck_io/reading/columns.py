@@ -1,5 +1,6 @@
 """The columns of a table, and finding the one that a user means."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -14,15 +15,16 @@ from cardsim._deck_io.reading.choices import Titles
 from cardsim._deck_io.reading.grid import (
     Cell,
     Row,
-    Unit,
     as_text,
     is_nearly_a_number,
     is_number,
     is_placeholder,
-    rough_number,
+    quantity_in,
     split_unit,
 )
+from cardsim._game.cards import Notation
 
+FEWEST_TO_JUDGE = 5  # Rows, for a column to be doubted for its values.
 # `speed [face 2 5]` is an attribute for certain, and on those faces of the die.
 _FACES = re.compile(r"(.+) \[(?:faces? (\d{1,3}(?: \d{1,3})*)|no face)\]")
 # `tier [common < rare]` gives the order of the tiers.
@@ -35,7 +37,7 @@ class Column:
 
     faces: list[int] | None = None  # Of the die, if its header gives them.
     order: list[str] | None = None  # Of the tiers, if its header gives that.
-    unit = Unit()  # Of its values, once they are read.
+    notation = Notation()  # Of its values, once they are read.
     has_namesake = False
 
     def __init__(self, index: int, header: str, cells: list[Cell]) -> None:
@@ -63,7 +65,7 @@ class Column:
 
     @cached_property
     def numbers(self) -> list[Decimal | None]:
-        return [rough_number(split_unit(cell)[0]) for cell in self.cells]
+        return list(map(quantity_in, self.cells))
 
     @property
     def has_text(self) -> bool:
@@ -87,6 +89,23 @@ class Column:
     def is_whole(self) -> bool:
         known = [number for number in self.numbers if number is not None]
         return bool(known) and all(0 <= number == int(number) for number in known)
+
+    @property
+    def is_count(self) -> bool:
+        """Whether it may count something: whole numbers, with no unit and no face of the die."""
+        has_unit = any(any(split_unit(cell)[1]) for cell in self.filled)
+        return self.is_whole and self.faces is None and not has_unit
+
+    def counts_up(self, sheets: int = 1) -> bool:
+        """Row by row, as the cards' numbers do, with a few gaps. Each sheet may start again."""
+        numbers = [number for number in self.numbers if number is not None]
+        steps = [following - number for number, following in itertools.pairwise(numbers)]
+        return (
+            len(numbers) >= FEWEST_TO_JUDGE
+            and sum(step <= 0 for step in steps) < sheets
+            and 2 * steps.count(Decimal(1)) > len(steps)
+            and self.is_count
+        )
 
     @property
     def is_distinct(self) -> bool:

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
@@ -91,6 +91,7 @@ class Grid:
     # For JSON and DataFrames, whose first row is the header for certain and the rest cards.
     is_records: bool = False
     notes: list[Message] = field(default_factory=list)
+    passed_over: list[Message] = field(default_factory=list)  # On the rest of the file.
     list_path: JsonPath | None = None  # Of JSON: the keys that lead to the list of cards.
     # Of JSON objects, by card and column: the keys that lead on from the card to the cell.
     paths: Sequence[list[JsonPath]] = ()
@@ -106,7 +107,7 @@ def clean(value: object) -> Cell:
         return value
     if isinstance(value, list | dict):
         return NESTED
-    if isinstance(value, Decimal):
+    if isinstance(value, Decimal | Formatted):
         return value
     if isinstance(value, numbers.Real) and not isinstance(value, bool):
         return int(value) if isinstance(value, numbers.Integral) else float(value)
@@ -176,10 +177,6 @@ def _readings(text: str) -> dict[str, Decimal]:
     if _is_whole(text):  # The usual case, and quick.
         return dict.fromkeys(_MARKS, Decimal(text))
     text = text.translate(PLAIN_SIGNS)
-    if text.startswith("(") and text.endswith(")"):
-        text = "-" + text[1:-1]
-    elif text.endswith("-"):
-        text = "-" + text[:-1]
     sign, digits = (text[0], text[1:]) if text.startswith(("+", "-")) else ("", text)
     if len(digits) > 64 or not re.match(r"[.,]?[0-9]", digits):
         return {}
@@ -198,13 +195,19 @@ def readings(cell: Cell) -> dict[str, Decimal]:
         return _readings(cell)
     if cell is None:
         return {}
-    value = Decimal(str(cell))
+    value = Decimal(as_text(cell))
     return dict.fromkeys(_MARKS, value) if value.is_finite() else {}
 
 
 def rough_number(cell: Cell) -> Decimal | None:
     """Before the decimal mark is settled."""
     return next(iter(readings(cell).values()), None)
+
+
+def quantity_in(cell: Cell, mark: str | None = None) -> Decimal | None:
+    """Without any unit, and by this decimal mark if there is a choice."""
+    bare = split_unit(cell)[0]
+    return readings(bare).get(mark or POINT, rough_number(bare))
 
 
 def is_ambiguous(cell: Cell) -> bool:
@@ -233,8 +236,39 @@ class Unit(NamedTuple):
         return text if text.startswith(("m", "M")) else text.lower()
 
 
+class Formatted(float):
+    """A workbook's number, with what its format shows of it. 10% is 10, though 0.1 is stored."""
+
+    unit: Unit
+    decimals: int | None  # None if it shows as many as there are.
+    is_percentage: bool
+
+    @classmethod
+    def of(cls, stored: float, unit: Unit, decimals: int | None, is_percentage: bool) -> Self:
+        number = cls(Decimal(f"{stored:.15g}") * 100 if is_percentage else stored)
+        number.unit, number.decimals, number.is_percentage = unit, decimals, is_percentage
+        return number
+
+    @classmethod
+    def showing(cls, stored: float, text: str, is_percentage: bool) -> Self:
+        """From the text that a spreadsheet program has made of it."""
+        bare, unit = split_unit(clean(text))
+        number = cls.of(stored, Unit(after="%" if is_percentage else ""), None, is_percentage)
+        for shown in readings(bare).values():
+            if abs(float(shown) - number) <= 0.5 * 10 ** -typed_decimals(shown) + 1e-9:
+                number.unit, number.decimals = unit, typed_decimals(shown)
+        return number
+
+
+def typed_decimals(number: Decimal) -> int:
+    """Trailing zeros count."""
+    return max(0, -int(number.as_tuple().exponent))
+
+
 def split_unit(cell: Cell) -> tuple[Cell, Unit]:
     """`73 kg` is `73` and its unit. What is not a number with a unit stays as it is."""
+    if isinstance(cell, Formatted):
+        return cell, cell.unit
     if isinstance(cell, str) and len(cell) < 40 and not is_number(cell):
         match = _WITH_UNIT.fullmatch(cell)
         if match and is_number(number := match[1] + match[3]):

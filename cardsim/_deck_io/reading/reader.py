@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from cardsim._common.errors import input_error, suggestion
-from cardsim._common.messages import Message, Option
+from cardsim._common.messages import Message, Option, sentences
 from cardsim._deck_io.reading import vocabulary as words
 from cardsim._deck_io.reading.choices import as_list
 from cardsim._deck_io.reading.columns import Roles, find_column, make_columns, spelled_as
@@ -20,12 +20,14 @@ from cardsim._deck_io.reading.grid import (
     clean,
     grouped,
     is_number,
+    quantity_in,
     readings,
     rough_number,
 )
 from cardsim._deck_io.reading.roles import TEXT, TOTAL, assign_roles
 from cardsim._deck_io.reading.spellings import one_each, read_tiers, tier_order, unified
 from cardsim._deck_io.reading.table import Table, is_a_total, with_reason
+from cardsim._deck_io.reading.totals import STATISTICS, agrees
 from cardsim._deck_io.reading.values import has_no_values, read_copies, read_labels, read_values
 from cardsim._game.cards import Card
 from cardsim._game.deck import Deck
@@ -59,24 +61,33 @@ class Reading:
             if column
         ]
 
+    @property
+    def notes(self) -> list[Message]:
+        """Whatever was assumed, or looks mistyped."""
+        return self.table.notes if self.table else []
+
     def account(self) -> list[Message]:
-        """What was used, and then whatever was left out or assumed."""
+        """A line on what was used and what was left out, and then the notes."""
         if not self.table:
             return []
         titles = [repr(title) if "," in title else title for title in self.deck.attributes]
-        lines = [
-            Message(
-                "deck.used",
-                "Used: {roles}; attributes {attributes}.",
-                roles=self.used,
-                attributes=titles,
-            )
-        ]
-        if left_out := [
-            with_reason(column.title, why) for column, why in self.table.roles.left_out.items()
-        ]:
-            lines.append(Message("deck.columns_left_out", "Left out: {columns}.", columns=left_out))
-        return lines + self.table.notes
+        used = Message(
+            "deck.used",
+            "Used: {roles}; attributes {attributes}.",
+            roles=self.used,
+            attributes=titles,
+        )
+        return [sentences(used, *self.left_out), *self.notes]
+
+    @property
+    def left_out(self) -> list[Message]:
+        """The columns, and the rows and sheets that are plainly not of cards."""
+        if not self.table:
+            return []
+        reasons = self.table.roles.left_out
+        columns = [with_reason(column.title, why) for column, why in reasons.items()]
+        listed = Message("deck.columns_left_out", "Left out: {columns}.", columns=columns)
+        return [listed, *self.table.passed_over] if columns else self.table.passed_over
 
 
 def read_table(table: Table, name: str) -> Reading:
@@ -99,7 +110,8 @@ def read_table(table: Table, name: str) -> Reading:
                 names=deck.tiers,
             )
         )
-    return Reading(deck, table)
+    notations = {column.title: column.notation for column in table.roles.attributes}
+    return Reading(deck._with_history(notations=notations), table)
 
 
 def _likely_cards(table: Table) -> list[Row]:
@@ -141,6 +153,7 @@ def _card_rows(table: Table) -> list[Row]:
     cards, unwanted, blank = [], [], []
     for rows in grouped(table.rows, lambda row: row.sheet).values():
         for row in _without_remarks(table, rows) if may_have_remarks else rows:
+            table.cards.append(row)
             if not _is_wanted(table, row):
                 unwanted.append(row)
             elif table.choices.skip_blank and has_no_values(row, attributes):
@@ -243,6 +256,7 @@ def _without_remarks(table: Table, rows: list[Row]) -> list[Row]:
     cards: list[Row] = []
     others: dict[Message, list[Row]] = defaultdict(list)
     section_start = 0  # Among the cards: the first since the last total.
+    with_elements = [row for row in rows if roles.element and roles.element.text_at(row)]
     for row in rows:
         values = [column.at(row) for column in roles.attributes]
         has_numbers = any(map(is_number, values))
@@ -250,8 +264,10 @@ def _without_remarks(table: Table, rows: list[Row]) -> list[Row]:
         labels = [label for label in (name, element) if label]
         may_be_zeros = table.choices.blank_zero and name and not roles.element
         is_remark = values.count(None) == len(values) or (len(row.filled) == 1 and not has_numbers)
-        if _is_summary(row, roles, cards, section_start, TOTAL in others):
+        is_below_cards = not with_elements or row.number > with_elements[-1].number
+        if _is_summary(row, roles, cards, section_start, is_below_cards, TOTAL in others):
             others[TOTAL].append(row)
+            table.totals.append(row)
             section_start = len(cards)
         elif row is rows[0] and table.header and not has_numbers and all(map(_is_a_unit, labels)):
             others[Message("deck.units", "units or a second header")].append(row)
@@ -265,7 +281,12 @@ def _without_remarks(table: Table, rows: list[Row]) -> list[Row]:
 
 
 def _is_summary(
-    row: Row, roles: Roles, cards: list[Row], section_start: int, follows_a_total: bool
+    row: Row,
+    roles: Roles,
+    cards: list[Row],
+    section_start: int,
+    is_below_cards: bool,
+    follows_a_total: bool,
 ) -> bool:
     """A card may be called "Total" or "Max", so the name alone is not enough."""
     name, element = roles.name.text_at(row), roles.element and roles.element.text_at(row)
@@ -280,8 +301,31 @@ def _is_summary(
         return is_a_total(row) or (is_uncalculated and not element)
     if not roles.element:
         return word in words.TOTAL or (word in _SUMMARY and follows_a_total)
-    is_no_element = len(cards) > 1 and all(roles.element.text_at(card) != element for card in cards)
-    return not element or (word in words.TOTAL and is_no_element)
+    if element:
+        elements = set(map(roles.element.text_at, cards))
+        return word in words.TOTAL and len(cards) > 1 and element not in elements
+    # "Max the Dog" may be a card whose element was forgotten, so the values must speak too.
+    is_only_summary = word in words.TOTAL or (word in _SUMMARY and follows_a_total)
+    return is_only_summary or _is_a_statistic(row, roles, cards, is_below_cards)
+
+
+def _is_a_statistic(row: Row, roles: Roles, cards: list[Row], is_below_cards: bool) -> bool:
+    """Whether each value is above every card's, or all are one statistic of the cards'."""
+    typed = {column: quantity_in(column.at(row)) for column in roles.attributes}
+    values = [
+        (number, [quantity_in(column.at(card)) or Decimal() for card in cards])
+        for column, number in typed.items()
+        if number is not None
+    ]
+    if not (cards and values):
+        return not values
+    return all(number > max(others) for number, others in values) or (
+        is_below_cards
+        and any(
+            all(agrees(number, statistic(others)) for number, others in values)
+            for statistic in STATISTICS
+        )
+    )
 
 
 def _adds_up(row: Row, roles: Roles, cards: list[Row]) -> bool:
@@ -334,12 +378,12 @@ def _cards(table: Table, rows: list[Row]) -> list[Card]:
     names = read_labels(table, rows, roles.name)
     if roles.element:
         read_labels(table, rows, roles.element)
+        by_row = unified(table, rows, roles.element)
     values = read_values(table, rows)
     table.raise_problems()
 
     row_of_card = [index for index, count in enumerate(filter(None, counts)) for _ in range(count)]
     if roles.element:
-        by_row = unified(table, rows, roles.element)
         elements = [by_row[index] for index in row_of_card]
     else:
         elements = one_each([names[index] for index in row_of_card])

@@ -1,21 +1,28 @@
 """Deciding what each column is for, and asking where two readings are plausible."""
 
 import statistics
-from collections import defaultdict
 from decimal import Decimal
 
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages import Message, Option
 from cardsim._deck_io.reading import vocabulary as words
-from cardsim._deck_io.reading.columns import Column, Roles, find_column, split_titles
+from cardsim._deck_io.reading.columns import (
+    FEWEST_TO_JUDGE,
+    Column,
+    Roles,
+    find_column,
+    split_titles,
+)
 from cardsim._deck_io.reading.grid import UNCALCULATED
 from cardsim._deck_io.reading.table import Table
+from cardsim._deck_io.reading.totals import row_total
 from cardsim._game.cards import MAX_ATTRIBUTES
 
 # Two of the reasons for leaving something out, which later steps look for.
 TOTAL = Message("deck.total", "a total")
 TEXT = Message("deck.text_column", "text")
 _MOST_NUMBERED_TIERS = 10
+_MOST_COPIES = 9
 
 
 def assign_roles(table: Table) -> Roles:
@@ -52,7 +59,7 @@ def assign_roles(table: Table) -> Roles:
     if not (copies or choices.no_copies):
         copies = _by_header(free, "copies", words.COPIES)
         if not copies:
-            _ask_about_copies(table, free)
+            _ask_about_copies(table, free, may_be_played=not (attributes or choices.die))
 
     if attributes:
         left_out = dict.fromkeys(free, Message("deck.not_chosen", "not chosen"))
@@ -202,13 +209,16 @@ def _tier(table: Table, free: list[Column]) -> Column | None:
     return tier
 
 
-def _ask_about_copies(table: Table, free: list[Column]) -> None:
+def _ask_about_copies(table: Table, free: list[Column], may_be_played: bool) -> None:
+    """A column is asked about for its header or, if it would be played, for its values."""
+    numeric = [column for column in free if not _why_left_out(table, column)]
     for column in free:
         word = column.word
         is_suggested = (
             words.ABOUT_COPIES & set(word.split())
             or word.endswith("in deck")
             or word in words.POSSIBLE_COPIES
+            or (may_be_played and column in numeric and _looks_like_copies(column, numeric))
         )
         if is_suggested and column.is_whole and not table.selects_by(column):
             raise input_error(
@@ -234,7 +244,7 @@ def _attributes_and_rest(
     for column in list(attributes):
         others = [other for other in attributes if other is not column]
         is_called_total = words.TOTAL & {column.word, *column.word.split()}
-        if is_called_total and (set(column.filled) == {UNCALCULATED} or _sums_up(column, others)):
+        if is_called_total and (set(column.filled) == {UNCALCULATED} or row_total(column, others)):
             attributes, reasons[column] = others, TOTAL
     if not attributes:
         raise input_error(
@@ -246,7 +256,10 @@ def _attributes_and_rest(
     doubtful = [
         column
         for column, group in zip(attributes, groups, strict=True)
-        if column.word in words.TOTAL or _may_be_id(table, column) or group != main_group
+        if column.word in words.TOTAL
+        or _may_be_id(table, column)
+        or group != main_group
+        or (not table.choices.die and _may_number_cards(table, column))
     ]
     if doubtful:
         sure = [column for column in attributes if column not in doubtful]
@@ -258,6 +271,32 @@ def _attributes_and_rest(
             options=[_as_attributes(answer) for answer in (attributes, sure) if answer],
         )
     return attributes, {column: why for column, why in reasons.items() if why}
+
+
+def _is_small_beside(column: Column, numeric: list[Column], times: float) -> bool:
+    """Whether it holds a few small counts, where the other columns go so many times higher."""
+    highest = {other: max(filter(None, other.numbers), default=Decimal()) for other in numeric}
+    own = highest.pop(column)
+    return (
+        column.is_count
+        and len(column.filled) >= FEWEST_TO_JUDGE
+        and own <= _MOST_COPIES
+        and float(own) * times <= statistics.median(highest.values() or [Decimal()])
+    )
+
+
+def _looks_like_copies(column: Column, numeric: list[Column]) -> bool:
+    """Its values must look the more so, the less its header hints at it."""
+    if words.ABOUT_COUNTING & set(column.word.split()):
+        return _is_small_beside(column, numeric, 1.2)
+    is_quality = words.QUALITY & set(column.word.split())
+    return not is_quality and 0 not in column.numbers and _is_small_beside(column, numeric, 2.2)
+
+
+def _may_number_cards(table: Table, column: Column) -> bool:
+    """Or their sets, as `Set no` does."""
+    is_called_number = column.word.rpartition(" ")[2] in words.POSSIBLE_IDENTIFIER
+    return column.counts_up(len(table.grids)) or (is_called_number and column.is_count)
 
 
 def _may_be_id(table: Table, column: Column) -> bool:
@@ -285,22 +324,3 @@ def _why_left_out(table: Table, column: Column) -> Message | None:
     if column.word in words.EDITION and len(set(column.filled)) == 1:
         return Message("deck.constant_column", "the same for every card")
     return None
-
-
-def _sums_up(total: Column, others: list[Column]) -> bool:
-    """Whether it is the sum or the mean of neighbouring columns, on most of the first rows.
-
-    Not on all, since a typed total is left behind when a value is edited.
-    """
-    totals = [(row, number) for row, number in enumerate(total.numbers) if number is not None][:50]
-    for start in range(min(len(others), MAX_ATTRIBUTES)):
-        sums: dict[int, Decimal] = defaultdict(Decimal)
-        for count, column in enumerate(others[start : start + MAX_ATTRIBUTES], 1):
-            as_sum = as_mean = 0
-            for row, number in totals:
-                sums[row] += column.numbers[row] or 0
-                as_sum += abs(sums[row] - number) <= Decimal("0.001")
-                as_mean += abs(sums[row] / count - number) <= 0.5
-            if count > 1 and 2 * max(as_sum, as_mean) > len(totals):
-                return True
-    return False

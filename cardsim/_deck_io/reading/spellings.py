@@ -1,20 +1,20 @@
 """The cards' elements and tiers: several spellings of one, likely typos, and the tiers' order."""
 
-import difflib
 import itertools
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterator
 
 from cardsim._common.errors import input_error
-from cardsim._common.messages import Message
+from cardsim._common.messages import Message, Option
 from cardsim._deck_io.reading.columns import Column, spelled_as
 from cardsim._deck_io.reading.grid import NESTED, Row, grouped, is_placeholder
-from cardsim._deck_io.reading.table import MOST_SHOWN, Table
+from cardsim._deck_io.reading.table import MOST_SHOWN, Problem, Table
 from cardsim._deck_io.reading.vocabulary import key
-from cardsim._game.tiers import usual_rank
 
 _MOST_COMPARED = 200
+_MOST_SLIPS, _LARGE_ELEMENT = 2, 3  # In rows.
 # Latin letters that pass for Cyrillic ones, at least as capitals.
 _LOOKALIKES = str.maketrans("abcehikmoptxy", "авсенікмортху")
 
@@ -48,22 +48,42 @@ def unified(table: Table, rows: list[Row], column: Column) -> list[str]:
                 )
             )
     labels = [best[_identity(label)] for label in typed]
-    common = Counter(labels).most_common(_MOST_COMPARED)
-    typos = [
-        Message(
-            "deck.likely_typo",
-            "Warning: under {title}, {rare!r} ({row}) may be a typo for {usual!r}. They count as "
-            "two different ones.",
-            title=column.title,
-            rare=rare,
-            row=table.row_name(rows[labels.index(rare)]),
-            usual=usual,
-        )
-        for (rare, rare_count), (usual, usual_count) in itertools.permutations(common, 2)
-        if 2 * rare_count <= usual_count and _are_close(key(rare), key(usual))
-    ]
-    table.notes += typos[:MOST_SHOWN]
+    table.notes += list(_typos(table, rows, column, labels))[:MOST_SHOWN]
     return labels
+
+
+def _typos(table: Table, rows: list[Row], column: Column, labels: list[str]) -> Iterator[Message]:
+    """Warnings. An element of a card or two is more likely a slip than not, and is a problem."""
+    common = Counter(filter(None, labels)).most_common(_MOST_COMPARED)
+    meant = spelled_as(labels, table.choices.meant or ())
+    # Headers that give their faces were written by cardsim, from a deck that had these elements.
+    is_typed = column is table.roles.element and table.roles.attributes[0].faces is None
+    for (rare, rare_count), (usual, usual_count) in itertools.permutations(common, 2):
+        if rare in meant or 2 * rare_count > usual_count or not _is_a_slip(key(rare), key(usual)):
+            continue
+        row = rows[labels.index(rare)]
+        if is_typed and rare_count <= _MOST_SLIPS and usual_count >= _LARGE_ELEMENT:
+            table.suspects.append(rare)
+            what = Message(
+                "deck.typo", "{rare!r} looks like a typo for {usual!r}", rare=rare, usual=usual
+            )
+            advice = Message(
+                "deck.mend_typo",
+                "Mend it. Or, if it is an element of its own, add {option}.",
+                in_workbench="Mend it. Or, if it is an element of its own, tick it below.",
+                option=Option("meant", [*meant, rare]),
+            )
+            table.problems.append(Problem(row, column, what, advice))
+        else:
+            yield Message(
+                "deck.likely_typo",
+                "Warning: under {title}, {rare!r} ({row}) may be a typo for {usual!r}. They count "
+                "as two different ones.",
+                title=column.title,
+                rare=rare,
+                row=table.row_name(row),
+                usual=usual,
+            )
 
 
 def read_tiers(table: Table, rows: list[Row], column: Column) -> list[str | None]:
@@ -105,21 +125,18 @@ def _identity(label: str) -> str:
     return key(label).rstrip(".") or label
 
 
-def _are_close(rare: str, usual: str) -> bool:
+def _is_a_slip(rare: str, usual: str) -> bool:
+    """Whether one letter is wrong, missing or extra, or two are swapped."""
     if rare.translate(_LOOKALIKES) == usual.translate(_LOOKALIKES):
         return True
-    if abs(len(rare) - len(usual)) > 2 or min(len(rare), len(usual)) < 3:
+    if min(len(rare), len(usual)) < 3 or re.sub(r"\d", "", rare) == re.sub(r"\d", "", usual):
         return False
-    if re.sub(r"\d", "", rare) == re.sub(r"\d", "", usual):
+    start = max(end for end in range(len(rare) + 1) if usual.startswith(rare[:end]))
+    rare_rest, usual_rest = rare[start:], usual[start:]
+    if re.search(r"\b\w$", rare) and len(rare_rest) == 1:  # "Team A" is no typo for "Team B".
         return False
-    if usual_rank(rare) not in (None, usual_rank(usual)):  # "Uncommon" is no typo for "common".
-        return False
-    # One wrong letter, in a word of three or of more.
-    enough = 0.66 if len(rare) == 3 else 0.75
-    return (
-        sorted(rare) == sorted(usual)
-        or difflib.SequenceMatcher(None, rare, usual).ratio() >= enough
-    )
+    swapped = rare_rest[1::-1] + rare_rest[2:]
+    return usual_rest in (rare_rest[1:], swapped) or usual_rest[1:] in (rare_rest, rare_rest[1:])
 
 
 def one_each(names: list[str]) -> list[str]:

@@ -1,16 +1,17 @@
 """The table that is being read: its header and rows, and what the reader has to say about them."""
 
 import itertools
+import re
 from collections import Counter
 from collections.abc import Collection
 from statistics import median
 from typing import NamedTuple
 
 from cardsim._common.errors import InputError, input_error, problem_in
-from cardsim._common.messages import Message
+from cardsim._common.messages import Message, Option
 from cardsim._deck_io.reading import vocabulary as words
 from cardsim._deck_io.reading.choices import Choices
-from cardsim._deck_io.reading.columns import Column, Roles, split_titles
+from cardsim._deck_io.reading.columns import Column, Roles, make_columns, split_titles
 from cardsim._deck_io.reading.grid import (
     SPACE,
     UNCALCULATED,
@@ -26,6 +27,7 @@ from cardsim._deck_io.reading.grid import (
 
 MOST_SHOWN = 10
 _SEARCHED_ROWS = 50
+_LONGEST_NAME = 3  # In words, for most cards.
 
 
 class Problem(NamedTuple):
@@ -49,6 +51,10 @@ class Table:
         self.grid = grids[0]
         self.rows = self.grid.rows  # Those below the header, once that is found.
         self.wanted: dict[Column, list[str]] = {}  # The values that `where` asks for.
+        self.cards: list[Row] = []  # Those that are left out of the deck too.
+        self.totals: list[Row] = []
+        self.suspects: list[str] = []  # Elements that look like typos.
+        self.passed_over: list[Message] = []  # On the rows that are plainly no cards.
         self.notes: list[Message] = []
         self.problems: list[Problem] = []
         self._own_columns: dict[str | None, dict[int, int]] = {}
@@ -104,6 +110,7 @@ class Table:
         rows = grid.rows
         header = _header_of(grid, self.choices) if rows else None
         self.notes += grid.notes
+        self.passed_over += grid.passed_over
         if header:
             start = rows.index(header)
             self.leave_out(rows[:start], Message("deck.above_header", "above the header"))
@@ -161,7 +168,7 @@ class Table:
     def leave_out(self, rows: list[Row], why: Message) -> None:
         """Note that these rows are no cards."""
         if rows:
-            self.notes.append(
+            self.passed_over.append(
                 Message(
                     "deck.rows_left_out",
                     "Left out {rows:and 8} ({text!r}): {why}.",
@@ -280,17 +287,45 @@ def _header_of(grid: Grid, choices: Choices) -> Row | None:
     raise input_error(
         "deck.no_header",
         "The header is missing: row {row} looks like a card ({cells:clauses}). Add a row that "
-        "names the columns, or give them by number, as in {name=1} {element=2} {attributes=[3,4]}.",
+        "names the columns, or give them by number, as in {options:sentences}.",
         in_python=(
             "The header is missing: row {row} looks like a card ({cells:clauses}). Add a row that "
-            "names the columns, or give them by number, as in {name=1}, {element=2}, "
-            "{attributes=[3,4]}."
+            "names the columns, or give them by number, as in {options}."
         ),
+        options=_likely_columns(wide),
         row=first.number,
         cells=[
             f"{number} = {as_text(cell)[:24]}" for number, cell in enumerate(first.cells[:12], 1)
         ],
     )
+
+
+def _likely_columns(rows: list[Row]) -> list[Option]:
+    """Of rows without a header. Names are short and differ, and elements are short and repeat."""
+    columns = [column for column in make_columns(None, rows) if column.filled]
+    texts = [column for column in columns if not column.is_numeric]
+
+    def words_in(column: Column) -> float:
+        return median(len(as_text(cell).split()) for cell in column.filled)
+
+    def has_codes(column: Column) -> bool:
+        return all(re.search(r"\d", str(cell)) for cell in column.filled)
+
+    varied = [column for column in texts if 2 * len(set(column.filled)) > len(rows)]
+    name = min(
+        varied,
+        key=lambda column: (has_codes(column), words_in(column) > _LONGEST_NAME),
+        default=columns[0],
+    )
+    repeating = [column for column in texts if column is not name and not column.is_distinct]
+    element = min(repeating, key=words_in, default=None)
+    numeric = [column for column in columns if column.is_numeric and column is not name]
+    attributes = [column for column in numeric if not column.counts_up()] or numeric
+    return [
+        Option("name", name.handle),
+        Option("element", element.handle) if element else Option("no_elements", True),
+        Option("attributes", [column.handle for column in attributes]),
+    ]
 
 
 def _is_no_card(row: Row) -> bool:

@@ -15,6 +15,7 @@ from cardsim._deck_io.reading.grid import (
     POINT,
     UNCALCULATED,
     Cell,
+    Formatted,
     Row,
     Unit,
     as_text,
@@ -25,9 +26,10 @@ from cardsim._deck_io.reading.grid import (
     readings,
     rough_number,
     split_unit,
+    typed_decimals,
 )
-from cardsim._deck_io.reading.table import Problem, Table, with_reason
-from cardsim._game.cards import MAX_DECIMALS, MAX_VALUE, decimal_places, too_big
+from cardsim._deck_io.reading.table import Problem, Table
+from cardsim._game.cards import MAX_DECIMALS, MAX_VALUE, Notation, decimal_places, too_big
 
 _USE_NUMBERS = Message(
     "deck.use_bare_numbers",
@@ -39,6 +41,7 @@ _USE_NUMBERS = Message(
     ),
 )
 _TO_COME = re.compile(r"\?+|tb[ad]|todo", re.IGNORECASE)
+_MAYBE_NEGATIVE = re.compile(r"\([\d ,.]{1,20}\)|[\d ,.]{1,20}-")
 _FEWEST_TO_JUDGE = 8
 _MOST_SKEW = 3
 
@@ -58,11 +61,16 @@ def _report(table: Table, row: Row, column: Column, advice: Message) -> None:
             "deck.calculate_formulas",
             "Open the workbook in a spreadsheet program and save it, to calculate its formulas.",
         )
+    elif _MAYBE_NEGATIVE.fullmatch(str(cell)):
+        what = Message("deck.maybe_negative", "{given!r} may be negative, or not", given=cell)
+        advice = Message(
+            "deck.write_plainly", "Write the number with nothing round it, such as 3 or -3."
+        )
     elif is_quantity(cell):
         what = Message(
             "deck.wrong_number",
             "{given!r} is not a number of the right kind",
-            given=as_text(cell)[:40],
+            given=(as_text(cell) + str(getattr(cell, "unit", "")))[:40],
         )
     else:
         what = Message("deck.not_a_number", "{given} is not a number", given=repr(str(cell)[:40]))
@@ -107,7 +115,7 @@ def read_values(table: Table, rows: list[Row]) -> list[tuple[Decimal, ...]]:
     table.decimal_mark = table.choices.decimal or (min(marks) if len(marks) == 1 else None)
     by_column, rounded, settled = [], 0, []
     for column, cells in bare_cells.items():
-        values = []
+        values, shown = [], {}
         for row, cell in zip(rows, cells, strict=True):
             value = _value(table, row, column, cell)
             if is_ambiguous(cell) and not table.choices.decimal:
@@ -130,6 +138,13 @@ def read_values(table: Table, rows: list[Row]) -> list[tuple[Decimal, ...]]:
                 value = round(value, MAX_DECIMALS)
                 rounded += 1
             values.append(value)
+            shown[value] = _decimals_shown(cell, value)
+        column.notation = column.notation._replace(
+            decimals={
+                value: places for value, places in shown.items() if places != decimal_places(value)
+            },
+            least_decimals=min(shown.values()),
+        )
         table.notes += _warnings(table, column, rows, values)
         by_column.append(values)
 
@@ -153,14 +168,14 @@ def read_values(table: Table, rows: list[Row]) -> list[tuple[Decimal, ...]]:
                 count=blanks,
             )
         )
-    if units := [
-        with_reason(column.title, str(column.unit)) for column in columns if any(column.unit)
-    ]:
-        notes.append(
-            Message("deck.units_dropped", "Read without their units: {columns}.", columns=units)
-        )
     table.notes += notes
     return list(zip(*by_column, strict=True))
+
+
+def _decimals_shown(cell: Cell, value: Decimal) -> int:
+    if isinstance(cell, Formatted) and cell.decimals is not None:
+        return min(cell.decimals, MAX_DECIMALS)
+    return typed_decimals(value) if isinstance(cell, str) else decimal_places(value)
 
 
 def _without_unit(table: Table, rows: list[Row], column: Column) -> list[Cell]:
@@ -168,12 +183,14 @@ def _without_unit(table: Table, rows: list[Row], column: Column) -> list[Cell]:
     cells = list(map(column.at, rows))
     split = list(map(split_unit, cells))
     units = [unit for number, unit in split if any(unit) or rough_number(number)]
-    commonest = max(grouped(units, lambda unit: unit.key).values(), key=len, default=[Unit()])
-    column.unit = commonest[0]
-    if not any(column.unit):
-        return cells
+    usual = max(grouped(units, lambda unit: unit.key).values(), key=len, default=[Unit()])[0]
+    column.notation = Notation(*usual)
+    is_typed = any(isinstance(cell, str) and any(split_unit(cell)[1]) for cell in cells)
     for row, (number, unit) in zip(rows, split, strict=True):
-        if unit.key != column.unit.key and rough_number(number):
+        # A format that only some cells were given changes no number, unless it is a percentage.
+        keys = {unit.key, usual.key}
+        is_harmless = not is_typed and "" in keys and "%" not in keys
+        if len(keys) > 1 and rough_number(number) and not is_harmless:
             _report(table, row, column, _USE_NUMBERS)
     return [number for number, _ in split]
 

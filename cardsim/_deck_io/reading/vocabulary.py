@@ -35,7 +35,7 @@ COPIES = _words(
     "copies, qty, quantity, number of copies, no of copies, num copies, кількість, к сть, кіл сть, "
     "кількість карт, "
     "кількість копій, кількість карток, копії, копій, примірники, количество, кол во, anzahl, "
-    "quantidade, cantidad, quantité"
+    "quantidade, cantidad, quantité, liczba kopii"
 )
 # These suggest copies wherever they stand in a header, and the next only as the whole of it.
 ABOUT_COPIES = COPIES | _words(
@@ -49,6 +49,14 @@ POSSIBLE_COPIES = _words(
     "число карт, menge, stück, stk, anz, häufigkeit, vorkommen, unidades, frecuencia, cant, "
     "repeticiones, veces, número de cartas, frequência, repetições, nombre, nb, fréquence, "
     "nombre de cartes, liczba, liczba kart, sztuk"
+)
+# Anywhere in a header, these are a hint that it counts copies. The values must bear it out.
+ABOUT_COUNTING = POSSIBLE_COPIES | _words("many, times, скільки, карт, карток, сколько, karten")
+# Anywhere in a header, these make it an attribute even if its values are as small as copies.
+QUALITY = _words(
+    "luck, size, cost, range, level, rank, armour, armor, speed, magic, attack, defence, defense, "
+    "health, strength, power, stealth, удача, розмір, вартість, ціна, броня, швидкість, магія, "
+    "сила, атака, захист"
 )
 TIER = _words(
     "tier, tiers, rarity, rarities, rarity level, rarity tier, рідкість, рідкісність, "
@@ -76,9 +84,28 @@ TEXT = _words(
     "flavour text, image, art, url, file, опис, примітка, примітки, нотатки, коментар, текст, "
     "описание, beschreibung"
 )
+# With what gives away a sheet's language. The first that fits is taken.
+_COPIES_TITLES = {
+    "количество": "[ыэъ]|название|стихия|имя",
+    "кількість": "[а-яіїє]",
+    "liczba kopii": "nazwa|żywioł",
+    "quantidade": r"\bnome\b|ção|força",
+    "cantidad": r"nombre\b.*elemento|fuerza|rareza",
+    "quantité": r"\bnom\b|élément",
+    "anzahl": "[äß]|karte|angriff|seltenheit|farbe",
+    "copies": "",
+}
 _OF_THE_CARD = re.compile(r"^cards? | (картки|карти|карты|істоти)$")
 _ROLES = NAME | ELEMENT | POSSIBLE_ELEMENT | TIER | ABOUT_COPIES | POSSIBLE_COPIES | TEXT
 _AFTER_CARD = _ROLES | IDENTIFIER | POSSIBLE_IDENTIFIER
+
+
+def copies_title(headers: list[str]) -> str:
+    """For a new column of copies: in the language of these headers, and in their letter case."""
+    text = " ".join(headers).lower()
+    title = next(title for title, signs in _COPIES_TITLES.items() if re.search(signs, text))
+    cases = {str.isupper: str.upper, str.islower: str.lower}
+    return next((recase for has, recase in cases.items() if has(headers[0])), str.capitalize)(title)
 
 
 def sure_role(word: str) -> str | None:

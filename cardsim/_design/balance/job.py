@@ -65,13 +65,11 @@ def balance(runner: Runner, request: BalanceRequest) -> Balance:
     result = balanced(runner, plan, asked, most_edits, request.games, tolerance, request.rounds)
     if out or page:
         runner.storing(result)
+    # The page is made first, so that it does not tell where the new deck is kept.
+    html = page and as_page(page_title(plan), result._document()).encode()
     write_each(
-        lambda: result._write(*out) if out else None,
-        lambda: (
-            write_new_file(page, as_page(page_title(plan), result._document()).encode())
-            if page
-            else None
-        ),
+        lambda: out and result._write(*out),
+        lambda: write_new_file(page, html) if page and html else None,
     )
     return result
 
@@ -254,8 +252,8 @@ def _file_locks_note(allowed: AllowedEdits, reasons: dict[Cell, Message]) -> Mes
     return Message(
         "balance.formulas",
         "The file locks {count:,} cell, {example}: {reason}.",
-        "The file locks {count:,} cells, such as {example}: {reason}. To free them, paste "
-        "the formulas' results over them as values.",
+        "The file locks {count:,} cells, such as {example}: {reason}. To free them, type a "
+        "number in each, or paste the formulas' results over them as values.",
         count=len(locked),
         example=Message("balance.cell", "{card}.{part}", card=label, part=column_name),
         reason=reason,

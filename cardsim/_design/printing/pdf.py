@@ -13,7 +13,6 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from decimal import Decimal
 from pathlib import Path
 
 import matplotlib
@@ -28,11 +27,10 @@ from reportlab.platypus import Paragraph
 from cardsim._common.context import notify
 from cardsim._common.errors import input_error
 from cardsim._common.files import explaining_read_errors
-from cardsim._common.formatting import exact
 from cardsim._common.messages import Message, language, said
 from cardsim._common.text import printable
 from cardsim._deck_io.reading.spellings import one_each
-from cardsim._game.deck import Deck
+from cardsim._game.deck import Deck, notation_of
 
 _SMALLEST = 4.5  # In points.
 _MISSING = "□"
@@ -178,7 +176,7 @@ class Face:
     name: str
     element: str | None
     tier: str | None
-    values: dict[str, Decimal] = field(hash=False)
+    values: dict[str, str] = field(hash=False)  # As the sheet shows them.
 
 
 def faces_of(deck: Deck) -> Counter[Face]:
@@ -189,7 +187,10 @@ def faces_of(deck: Deck) -> Counter[Face]:
             card.name,
             card.element if has_elements else None,
             card.tier,
-            dict(zip(deck.attributes, card.values, strict=True)),
+            {
+                attribute: notation_of(deck, attribute).text(value)
+                for attribute, value in zip(deck.attributes, card.values, strict=True)
+            },
         )
         for card in deck.cards
     )
@@ -258,7 +259,7 @@ def _draw_values(pdf: Pdf, face: Face, top: float) -> None:
     width = (_INNER + gap) / columns - gap
     height = min(13 * mm, (HEIGHT - _MARGIN - top) / rows)
     size = min(17, 0.72 * height)
-    numbers = {name: exact(value).replace("-", "−") for name, value in face.values.items()}
+    numbers = {name: value.replace("-", "−") for name, value in face.values.items()}
     # Digits are under 0.7 of the type's size wide.
     for_numbers = min(0.6 * width, 0.72 * size * max(2, *map(len, numbers.values())) + mm)
     for place, (attribute, number) in enumerate(numbers.items()):

@@ -13,7 +13,6 @@ from reportlab.platypus import Flowable, Frame, Table
 
 from cardsim._common.context import notify
 from cardsim._common.errors import input_error
-from cardsim._common.formatting import exact
 from cardsim._common.messages import Message, said
 from cardsim._design.phrases import players_listed
 from cardsim._design.printing.pdf import Face, Pdf, draw_sheets, faces_of
@@ -75,7 +74,7 @@ def printout(
 
 def _listed(face: Face, copies: int) -> Message:
     about = [kind for kind in (face.element, face.tier) if kind]
-    about.append(" / ".join(map(exact, face.values.values())))
+    about.append(" / ".join(face.values.values()))
     return Message(
         "print.card", "{copies} × {name} ({about})", name=face.name, about=about, copies=copies
     )

@@ -56,7 +56,7 @@ def sections(evidence: Evidence, reading: Sequence[Message]) -> Iterator[Section
 
     about_reproducing = Message(
         "report.about_reproducing",
-        "With the same deck and cardsim {version}, this gives the same figures:",
+        "In the deck's folder, with cardsim {version}, this gives the same figures:",
         version=__version__,
     )
     title = Message("report.section_reproducing", "Making this report again")

@@ -33,6 +33,7 @@ READING_FLAGS = {
         ("copies", "COLUMN", "The column that says how many of each card there are."),
         ("tier", "COLUMN", "The column of tiers, such as rarity."),
         ("tiers", "A,B,...", "The tiers in order, weakest first."),
+        ("meant", "A,B,...", "Elements that look like typos, but are meant."),
         ("where", "COLUMN=VALUE", "Keep only the cards with this value."),
         ("skip_blank", "", "Leave out the cards that have no values yet."),
         ("no_elements", "", "Make each card its own element."),

@@ -2,9 +2,10 @@
 
 import contextlib
 import dataclasses
+import functools
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
@@ -21,6 +22,7 @@ from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.spellings import one_each
 from cardsim._design.balance.allowed_edits import locks_of
 from cardsim._design.name_lookup import PARTS
+from cardsim._game.cards import Notation
 from cardsim._game.deck import Deck, card_labels, check_card_count
 from cardsim._game.distinct_cards import DistinctCards
 from cardsim._game.edits import (
@@ -75,10 +77,15 @@ class Draft:
         rows = tuple(row._replace(id=next(new_ids)) for row in lines)
         return cls(source, attributes=deck.attributes, die=deck.die, tiers=deck.tiers, rows=rows)
 
-    @cached_property
+    @property
     def preview(self) -> Preview:
         """Of its file, even one that cannot be read."""
-        return preview(file_content(self.source.path), self.source.choices, self.source.path.name)
+        return _preview(self.source)
+
+    @property
+    def notations(self) -> Mapping[str, Notation]:
+        reading = self.preview.reading
+        return reading.deck._history.notations if reading else {}
 
     @property
     def description(self) -> Description:
@@ -227,7 +234,11 @@ class Draft:
     @cached_property
     def deck(self) -> Deck:
         return self._plain_deck._with_history(
-            origin=self.source, follows_file=True, intent=self.whole_intent
+            origin=self.source,
+            follows_file=True,
+            intent=self.whole_intent,
+            idle_rows=tuple(row for row in self.rows if not row.copies),
+            notations=self.notations,
         )
 
     @cached_property
@@ -276,6 +287,27 @@ class Draft:
             "rows": rows,
         }
 
+    def from_format_1(self) -> Self:
+        """Its reader asked fewer questions, and took a workbook's 10% for 0.1."""
+        draft = self
+        if self.rows and not self.preview.reading:
+            answers = Choices(attributes=self.attributes, meant=sorted(self.values_in("element")))
+            draft = self.replace(
+                source=self.source._replace(choices=answers.over(self.source.choices))
+            )
+        percentages = {
+            column.title
+            for column in draft.preview.columns
+            if any(getattr(cell, "is_percentage", False) for cell in column.cells)
+        }
+        edits = [
+            SetValue(row.id, attribute, 100 * value)
+            for row in self.rows
+            for attribute, value in zip(self.attributes, row.values, strict=True)
+            if attribute in percentages
+        ]
+        return draft.edited(edits) if edits else draft
+
     @classmethod
     def from_data(cls, data: dict[str, Any], folder: Path) -> Self:
         path, rows = copy_path(folder, data["digest"], data["file"]), data["rows"]
@@ -298,6 +330,11 @@ class Draft:
             cells("rejected"),
             frozenset(row["id"] for row in rows if row["stands_out"]),
         )
+
+
+@functools.lru_cache(8)  # Every edit makes a new draft, of the same file.
+def _preview(source: Origin) -> Preview:
+    return preview(file_content(source.path), source.choices, source.path.name)
 
 
 def copy_path(folder: Path, digest: str, name: str) -> Path:

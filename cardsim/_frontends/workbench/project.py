@@ -20,7 +20,7 @@ from cardsim._deck_io.origin import Origin, digest
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._frontends.workbench.draft import Draft, copy_path
 
-FORMAT = 1
+FORMAT = 2
 WORK = "work.json"
 _MOST_UNDONE = 200
 
@@ -55,9 +55,10 @@ class Work:
             content = path.read_bytes()
         try:
             data = json.loads(content)
-            check_format(path, data.pop("format"), FORMAT)
+            check_format(path, format_number := data.pop("format"), FORMAT)
             for holder in (data, *data["versions"]):
-                holder["draft"] = Draft.from_data(holder["draft"], folder)
+                draft = Draft.from_data(holder["draft"], folder)
+                holder["draft"] = draft.from_format_1() if format_number == 1 else draft
             data["versions"] = tuple(
                 Version(**version | {"saved": datetime.fromisoformat(version["saved"])})
                 for version in data["versions"]

@@ -23,7 +23,7 @@ from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work, expect_plans
 from cardsim._running.resume.checkpoints import checkpointed, identity_of
 from cardsim._running.runner import Runner, job
-from cardsim._strategies.lookup import as_lineup
+from cardsim._strategies.lookup import as_lineup, named_for_others
 
 MAX_STRATEGIES, MAX_TABLES = 64, 5000
 BLOCKS = 500  # Stored tournaments depend on this number.
@@ -34,6 +34,8 @@ _GAMES_WEIGHED_AT_ONCE = 2048
 @job(TournamentRequest)
 def tournament(runner: Runner, request: TournamentRequest) -> Tournament:
     """Play a round robin in which every table gets the same deals."""
+    if request.out is not None:
+        request.strategies = named_for_others(request.strategies)
     schedule, plans = _schedule(request)
     size, players, test = len(schedule.entrants), schedule.players, request.sequential
     if test is not None and not (isinstance(test, SequentialTest) and size == players == 2):

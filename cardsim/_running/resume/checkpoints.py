@@ -32,6 +32,7 @@ from cardsim._game.rules import Rules
 from cardsim._running.plan import Settings
 from cardsim._running.resume.fingerprints import fingerprint, telling_switches
 from cardsim._strategies.api.base import BaseStrategy, name_of
+from cardsim._strategies.lookup import short_name
 
 FORMAT = 2  # Only a sweep's state differs from that of format 1.
 FILE, SCRATCH, _LOCK = "checkpoint.json", ".unfinished", ".lock"
@@ -291,6 +292,11 @@ def _differences(then: Identity, now: Identity) -> Iterator[Message]:
     # A switch that one of them lacks was at its default.
     defaults = {_RULE + name: value for name, value in vars(Rules()).items()}
     then, now = defaults | then, defaults | now
+    if "line-up" in then:  # Earlier releases stored a strategy's folders too.
+        then["line-up"] = list(map(short_name, then["line-up"]))
+        then |= {
+            _CODE + short_name(key.removeprefix(_CODE)): then[key] for key in then if _CODE in key
+        }
     # Where the command differs, so does the rest.
     for key in then | now if then.get("command") == now.get("command") else ["command"]:
         old: Any = then.get(key)

@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from cardsim._game.cards import Card
-from cardsim._game.deck import Deck
+from cardsim._game.deck import Deck, History
 from cardsim._game.rules import SWITCHES, Rules
 from cardsim._strategies import drop_ins
 from cardsim._strategies.api.base import BaseStrategy, attributes_of
@@ -132,12 +132,13 @@ def _inside(value: Any) -> Iterable[Any]:
 def _of_deck(deck: Deck) -> list[Any]:
     """As format 1 took one in, whatever a deck now remembers of its past."""
     held = _without(vars(deck), "tiers")
-    if held.pop("_past", None) is not None:
+    past = held.pop("_past", None)
+    if past and (not past.notations or past._replace(notations={}) != History()):
         held["_file"] = None
     if origin := deck._origin:
         labels = ascii((deck.attributes, [(card.name, card.element) for card in deck.cards]))
         outline = hashlib.sha256(labels.encode()).hexdigest()
-        unused = {"where", "skip_blank", "tier", "tiers"} - origin.choices.given().keys()
+        unused = {"where", "skip_blank", "tier", "tiers", "meant"} - origin.choices.given().keys()
         held["_file"] = [_without(vars(origin.choices), *unused), origin.digest, outline]
     return [held]
 

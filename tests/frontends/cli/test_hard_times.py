@@ -206,6 +206,10 @@ def test_a_pickled_deck_holds_no_path_of_one_system():
         ("(a)^b|c;d", '"(a)^b|c;d"'),
         ('say "a&b"', '"say ""a&b"""'),
         ("My cards\\", '"My cards\\\\"'),
+        ("$(calc) $env:X", '"`$(calc) `$env:X"'),
+        ("a`b “c”", '"a``b `“c`”"'),
+        ("%CMDCMDLINE:~-1%&calc", '"`%CMDCMDLINE:~-1`%&calc"'),
+        ("Price, $ 10%", '"Price, $ 10%"'),
         ("", '""'),
     ],
 )

@@ -93,7 +93,7 @@ def test_a_failing_strategy_gives_a_command_that_shows_the_failure(folder):
 
 
 def test_names_cannot_drive_the_terminal(folder):
-    rows = "".join(f"[red]\x1b[2J{n},fire,{n}\n" for n in range(10))
+    rows = "".join(f"[red]\x1b[2J{n},fire,{2 * n}\n" for n in range(10))
     (folder / "deck.csv").write_text("name,element,size\n" + rows)
     out = cli("replay", "--strategies", "greedy,random", "--deck", "deck.csv").out
     assert r"[red]\x1b[2J3" in out

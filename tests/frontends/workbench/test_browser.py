@@ -107,9 +107,26 @@ def test_from_a_dropped_workbook_to_a_downloaded_one(page, serve):
         page.click("#sheet")
     download.value.save_as("new.xlsx")
     sheet = openpyxl.load_workbook("new.xlsx").active
-    assert [cell.value for cell in sheet[35][4:6]] == [3, 4]
+    assert [cell.value for cell in sheet[34][4:6]] == [3, 4]
     assert sheet["H4"].value == "=SUM(E4:G4)"
     assert name in {row[1].value for row in sheet if any(n.fill.patternType for n in row)}
+
+
+def test_cells_are_copied_as_text_and_pasted_with_their_line_breaks(page, serve):
+    page.goto(serve(monsters(Path("m.xlsx"), B4='"Imp;=1+1;', E4=-2))[1])
+    go(page, "cards")
+    cell(page, 0, 0).click()
+    cell(page, 0, 4).click(modifiers=["Shift"])
+    keys(page, "Control+c")
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert copied == '"""Imp;\'=1+1;"\tВогонь\tзвичайна\t1\t-2'
+    page.evaluate(
+        "text => navigator.clipboard.writeText(text)", copied + '\n"Old\n""Eel"""\tВода\n'
+    )
+    cell(page, 1, 0).click()
+    keys(page, "Control+v")
+    names = [cell(page, row, 0).inner_text() for row in (1, 2, 3)]
+    assert names == ['"Imp;=1+1;', 'Old "Eel"', "Звір 3"]
 
 
 def test_a_game_is_played_to_its_end_by_keyboard(page, serve):

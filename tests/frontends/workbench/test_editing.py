@@ -1,5 +1,6 @@
 """Opening a deck, editing it, and taking it away."""
 
+import io
 import re
 from pathlib import Path
 
@@ -9,8 +10,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import cardsim
-from cardsim._deck_io.editing.xlsx_parts import Package
 from cardsim._game.deck import intent_of
+from tests.deck_io.sheets import edited, formatted
 from tests.frontends.workbench.conftest import HOST
 from tests.frontends.workbench.sheets import CARDS, monsters, monsters_csv
 
@@ -37,12 +38,16 @@ def test_the_workbook_comes_back_with_every_kind_of_edit(tab):
     tab.cells("stand_out", [7, "0"])
     tab.act("goals", "goal", goal="minutes", end=["15", "20"])
     tab.act("rules", "set", switch="hand_size", value="4")
-    assert "very bottom" in tab.look("export")["text"]
 
     sheet = openpyxl.load_workbook(tab.download("sheet")).active
-    cells = {"E4": 7, "C5": "Земля", "D6": "рідкісна", "B7": "=1+1", "I8": 0, "B35": "Мавка"}
+    cells = {"E4": 7, "C5": "Земля", "D6": "рідкісна", "B7": "=1+1", "B8": "Звір 5", "B33": "Мавка"}
     assert {name: sheet[name].value for name in cells} == cells
-    assert (sheet["B7"].data_type, sheet["H4"].value, sheet["I35"].value) == ("s", "=SUM(E4:G4)", 2)
+    assert (sheet["B7"].data_type, sheet["H4"].value, sheet["I33"].value) == ("s", "=SUM(E4:G4)", 2)
+    assert [sheet[name].value for name in ("A33", "H33", "I34")] == [
+        31,
+        "=SUM(E33:G33)",
+        "=SUM(I4:I33)",
+    ]
     deck = cardsim.load_deck(tab.download("description"))
     assert cards_of(deck) == cards_of(tab.library.bench(tab.key).draft.deck)
     intent = intent_of(deck)
@@ -99,11 +104,9 @@ def test_a_paste_with_one_bad_cell_changes_nothing(tab):
 
 def stored_formula(content):
     """E6 becomes a formula, with its value stored as a spreadsheet program would."""
-    package = Package(content)
-    sheet = package.sheet("Sheet")
-    xml = re.sub(rb'(<c r="E6"[^>]*>)<v>(\d+)', rb"\1<f>\2+0</f><v>\2", sheet.xml)
-    package.changed[sheet.part] = xml
-    return package.content()
+    value = openpyxl.load_workbook(io.BytesIO(content)).active["E6"].value
+    cell = '<c r="E6" t="n">'
+    return edited(content, cell.encode(), f"{cell}<f>{value}+0</f>".encode())
 
 
 def test_undo_and_redo_go_step_by_step(tab):
@@ -195,3 +198,32 @@ def test_the_sample_opens_and_is_then_listed_at_the_start(tab):
     answer = tab.client.post("/secret/", base_url=HOST, data={"action": "sample"}).json
     page = tab.client.get("/secret/start", base_url=HOST).text
     assert f'href="{answer["go"]}">sample-deck.csv' in page
+
+
+def test_values_are_shown_and_typed_with_their_units(tab):
+    rows = [[f"c{n}", "xy"[n % 2], n * 7 % 10 / 3, (n * 3 % 10 + 1) / 10] for n in range(10)]
+    content = formatted([["name", "element", "speed", "hit"], *rows], {2: '0" km/h"', 3: "0%"})
+    tab.drop(("cars.xlsx", content))
+    tab.cells("edit", [0, "0", "4 km/h"], [0, "1", "35"])
+    assert "problem" in tab.cells("edit", [0, "0", "4 mph"])
+    rows = [row["cells"][4:] for row in tab.look("cards")["grid"]["rows"][:2]]
+    assert [[cell["shown"] for cell in row] for row in rows] == [
+        ["4 km/h", "35%"],
+        ["2 km/h", "40%"],
+    ]
+    assert rows[1][0]["text"] == "2.333333"
+    assert openpyxl.load_workbook(tab.download("sheet")).active["D2"].value == 0.35
+
+
+def test_a_card_with_no_copies_is_downloaded_with_its_edits(tab):
+    tab.drop(monsters_csv())
+    tab.cells("edit", [0, "copies", "0"], [0, "0", "3"])
+    assert "Пес,Вогонь,звичайна,3,10,9,0" in tab.download("sheet").read_text("utf-8")
+
+
+def test_an_element_that_looks_like_a_typo_can_be_ticked_as_meant(tab):
+    assert (
+        "tick it below" in tab.drop(("imps.csv", CSV.replace("3;fire", "3;frie").encode()))["text"]
+    )
+    tab.act("file", "options", meant="frie")
+    assert tab.grid()[3][1] == "frie"

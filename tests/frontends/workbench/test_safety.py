@@ -45,10 +45,10 @@ def test_work_in_format_1_opens(start, folder):
     opened = json.loads(tab.library.bench(key).work.to_json())
     for version in opened["versions"]:
         version["saved"] = version["saved"].replace(" ", "T")
-    assert opened == stored
+    assert opened == stored | {"format": 2}
 
 
-@pytest.mark.parametrize(("content", "problem"), [("{", "damaged"), ('{"format": 2}', "newer")])
+@pytest.mark.parametrize(("content", "problem"), [("{", "damaged"), ('{"format": 3}', "newer")])
 def test_work_that_cannot_be_opened_is_left_alone(start, content, problem):
     tab = start()
     tab.drop(monsters_csv())
@@ -161,3 +161,13 @@ def test_a_mistake_on_the_command_line_is_told(tab):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         ran = cli("workbench", "--port", taken.getsockname()[1], "--no-browser")
     assert (ran.code, "leave out --port" in ran.err) == (2, True)
+
+
+def test_work_stored_when_ten_percent_was_a_tenth_opens_with_its_file_unchanged(start, folder):
+    """Its file also has a column that counts up, and an element that looks like a typo."""
+    key = "0123456789abcdef"
+    sample = Path(__file__).with_name("work-format-1-percent")
+    shutil.copytree(sample, folder / "data" / "workbench" / key)
+    tab = start(key)
+    assert tab.grid()[3] == ["c3", "frie", "", "1", "4", "100"]
+    assert tab.download("sheet").read_bytes() == next(sample.glob("*/p.xlsx")).read_bytes()

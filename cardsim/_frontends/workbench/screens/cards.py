@@ -1,5 +1,6 @@
 """The grid of cards, and changing its cells from what was typed."""
 
+import functools
 import json
 import re
 from collections.abc import Iterator
@@ -10,19 +11,21 @@ from cardsim._common.errors import input_error, suggestion, whole_number
 from cardsim._common.formatting import exact
 from cardsim._common.messages import Message, local, said
 from cardsim._common.text import matching
+from cardsim._deck_io.description import Description
 from cardsim._deck_io.editing.edited_copy import locked_values
 from cardsim._deck_io.loading import read_file
-from cardsim._deck_io.reading.grid import as_text, clean
+from cardsim._deck_io.origin import Origin
+from cardsim._deck_io.reading.grid import Unit, as_text, clean, split_unit
 from cardsim._design.card_map import STANDINGS
 from cardsim._design.name_lookup import exact_number
 from cardsim._frontends.workbench.bench import Bench, Form, Values
 from cardsim._frontends.workbench.draft import LABELS, Cell, Draft
 from cardsim._frontends.workbench.figures import Figures, figures
 from cardsim._game.cards import MAX_CARDS
+from cardsim._game.deck import notation_of
 from cardsim._game.edits import AddCard, Edit, RemoveCard, Row
 
 _LONGEST_TEXT, _MOST_WARNINGS = 200, 4
-_formulas_by_file: dict[str, dict[object, Message]] = {}  # Finding them is slow.
 
 
 def view(bench: Bench) -> Values:
@@ -36,6 +39,8 @@ def view(bench: Bench) -> Values:
     def cell_data(row: Row, column: str) -> dict[str, object]:
         content = draft.cells[row.id, column]
         data: dict[str, object] = {"text": _text_of(content)}
+        if isinstance(content, Decimal):
+            data["shown"] = notation_of(draft.deck, draft.columns[column]).text(content)
         if isinstance(content, int | Decimal):
             data["key"] = float(content)  # To sort by.
         if why := formulas.get((row.sheet, row.line, column)):
@@ -88,16 +93,18 @@ def _effects(measured: Figures) -> dict[str | None, object]:
 
 
 def _formulas(draft: Draft) -> dict[object, Message]:
+    return _locks_in_file(draft.source, tuple(draft.parts)) if draft.preview.reading else {}
+
+
+@functools.lru_cache(8)  # Finding them is slow.
+def _locks_in_file(source: Origin, columns: tuple[str, ...]) -> dict[object, Message]:
     """By sheet, line and column: why the designer's workbook could not take an edit there."""
-    key = repr(draft.source)
-    if key not in _formulas_by_file:
-        deck, columns = read_file(draft.description).deck, list(draft.parts)
-        _formulas_by_file[key] = {
-            (deck.cards[number].sheet, deck.cards[number].row, columns[part]): why
-            for (number, part), why in locked_values(deck).items()
-            if why.code != "editing.no_such_column"
-        }
-    return _formulas_by_file[key]
+    deck = read_file(Description(source.path, source.choices)).deck
+    return {
+        (deck.cards[number].sheet, deck.cards[number].row, columns[part]): why
+        for (number, part), why in locked_values(deck).items()
+        if why.code not in ("editing.no_such_column", "editing.has_none")
+    }
 
 
 def _edit(bench: Bench, form: Form) -> Message | None:
@@ -140,9 +147,14 @@ def _checked_content(draft: Draft, row: Row, column: str, text: str) -> Any:
             cell=where,
         )
     if column == "copies":
-        number = int(text) if re.fullmatch(r"\d{1,9}", text) else text
-        return whole_number(where, number, 0, MAX_CARDS)
+        copies = int(text) if re.fullmatch(r"\d{1,9}", text) else text
+        return whole_number(where, copies, 0, MAX_CARDS)
     if column not in LABELS:
+        # It may be typed or pasted with its column's unit.
+        number, unit = split_unit(text)
+        notation = notation_of(draft.deck, draft.columns[column])
+        if unit.key == Unit(notation.before, notation.after).key:
+            text = as_text(number)
         return exact_number(text.replace(local("."), ".").replace("−", "-"), where)
     if len(text) > _LONGEST_TEXT or not (text or column == "tier"):
         raise input_error(

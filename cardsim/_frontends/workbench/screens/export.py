@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from cardsim._common.context import Caller, called_by
 from cardsim._common.errors import InputError
 from cardsim._common.messages import Message, language, speaking
+from cardsim._common.messages.language import prefer_language
 from cardsim._deck_io.description import Description, description_text
 from cardsim._deck_io.editing import edited_copy
 from cardsim._deck_io.reading.choices import Choices
@@ -40,12 +41,13 @@ def _stem(bench: Bench) -> str:
 
 def files(bench: Bench) -> Files:
     # In a context of its own, so that the browser's language is not saved with the deck.
-    return Context().run(_files, bench, _stem(bench))
+    return Context().run(_files, bench, _stem(bench), language())
 
 
 @functools.lru_cache(1)  # The stem changes with every change to the work.
-def _files(bench: Bench, stem: str) -> Files:
-    with tempfile.TemporaryDirectory() as folder:
+def _files(bench: Bench, stem: str, users_language: str) -> Files:
+    with tempfile.TemporaryDirectory() as folder, speaking(None):
+        prefer_language(users_language)  # For a decimal mark, where the file shows none.
         deck, out = bench.draft.deck, Path(folder, f"{stem}.toml")
         try:
             notes = edited_copy.output_path(deck, out)[1] + edited_copy.write_edited(deck, [], out)

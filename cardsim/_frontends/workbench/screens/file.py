@@ -6,11 +6,18 @@ from cardsim._common.errors import input_error
 from cardsim._common.messages.message import FIELDS
 from cardsim._deck_io.preview import ATTRIBUTE, LABELS, LEFT_OUT
 from cardsim._deck_io.reading.choices import as_list
-from cardsim._deck_io.reading.grid import UNCALCULATED, as_text
+from cardsim._deck_io.reading.columns import split_titles
+from cardsim._deck_io.reading.grid import UNCALCULATED, Cell, Formatted, as_text
 from cardsim._frontends.workbench.bench import Bench, Form, Values
 
 _ROWS_SHOWN, _MOST_VALUES = 5, 12
-_ENCODINGS = ["utf-8", "utf-16", "windows-1251", "windows-1250", "windows-1252", "koi8-u", "cp866"]
+_ENCODINGS = [
+    "utf-8",
+    "utf-16",
+    *(f"windows-{page}" for page in range(1250, 1259)),
+    "koi8-u",
+    "cp866",
+]
 _SWITCHES = ("no_header", "no_elements", "blank_zero", "skip_blank")
 
 
@@ -30,6 +37,8 @@ def view(bench: Bench) -> Values:
         if 1 < len(set(column.filled)) <= min(_MOST_VALUES, len(column.filled) / 3)
         for value in column.filled
     }
+    asked = preview.problem.values.get("encodings", ()) if preview.problem else ()
+    meant = split_titles(choices.meant, [])
     return {
         "preview": preview,
         "rows": rows,
@@ -37,10 +46,17 @@ def view(bench: Bench) -> Values:
         "titles": FIELDS,
         "roles": (*LABELS, ATTRIBUTE, LEFT_OUT),
         "switches": _SWITCHES,
-        "encodings": dict.fromkeys([*_ENCODINGS, *as_list(choices.encoding)]),
+        "encodings": dict.fromkeys([*_ENCODINGS, *as_list(choices.encoding), *asked]),
         "filters": filters | dict.fromkeys(as_list(choices.where), True),
-        "as_text": lambda cell: "=…" if cell == UNCALCULATED else as_text(cell),
+        "meant": dict.fromkeys(preview.suspects, False) | dict.fromkeys(meant, True),
+        "as_text": _text_of,
     }
+
+
+def _text_of(cell: Cell) -> str:
+    if isinstance(cell, Formatted):
+        return f"{cell.unit.before}{as_text(cell)}{cell.unit.after}"
+    return "=…" if cell == UNCALCULATED else as_text(cell)
 
 
 def _read_with(bench: Bench, changes: Values) -> None:
@@ -83,7 +99,7 @@ def _choose_options(bench: Bench, form: Form) -> None:
     sheets, choices = bench.draft.preview.sheets, bench.draft.source.choices
     changes: Values = {name: name in form for name in _SWITCHES}
     changes |= {name: form.get(name) or None for name in ("encoding", "separator", "decimal")}
-    changes["where"] = form.getlist("where") or None
+    changes |= {name: form.getlist(name) or None for name in ("where", "meant")}
     if "no_elements" in form:
         changes["element"] = None
     chosen = [list(sheets)[number] for number in form.getlist("sheet", int)]

@@ -1,5 +1,7 @@
 // The cards as a spreadsheet. What is typed shows at once, and stays until the server has answered.
 
+import { fromClipboard, toClipboard } from "./clipboard.js";
+
 const STEPS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1], PageUp: [-15, 0], PageDown: [15, 0], Home: [0, -99], End: [0, 99] };
 const SIGNS = { strong: "▲", weak: "▼", unclear: "?", exempt: "★" };
 const FULL_BAR = 0.06;
@@ -78,13 +80,14 @@ export class Grid {
       const key = JSON.stringify(content);
       if (cell.drawn !== key && cell !== this.typing?.cell) draw((cell.drawn = key));
     };
-    row.cells.forEach((its, column) => {
+    row.cells.forEach((data, column) => {
       const cell = cells[column], text = this.text(row.id, column);
-      ifChanged(cell, [its, text], () => {
-        cell.textContent = text;
-        cell.className = ["key" in its && "number", its.locked && "locked", its.edited && "edited"].filter(Boolean).join(" ");
-        cell.title = [its.locked, its.edited].filter(Boolean).join(" ");
-        cell.ariaReadOnly = its.locked ? "true" : null;
+      ifChanged(cell, [data, text], () => {
+        // A value is shown as the sheet shows it, and typed in full.
+        cell.textContent = text === data.text ? (data.shown ?? text) : text;
+        cell.className = ["key" in data && "number", data.locked && "locked", data.edited && "edited"].filter(Boolean).join(" ");
+        cell.title = [data.locked, data.edited].filter(Boolean).join(" ");
+        cell.ariaReadOnly = data.locked ? "true" : null;
       });
     });
     const cell = cells[row.cells.length], { effect } = row;
@@ -227,15 +230,13 @@ export class Grid {
 
   copy(event) {
     event.preventDefault();
-    const guarded = (id, column) => this.text(id, column).replace(/^(?=[=@]|[+-]\D)/, "'");
-    event.clipboardData.setData("text/plain", this.range().map((row) => row.map((cell) => guarded(...cell)).join("\t")).join("\n"));
+    event.clipboardData.setData("text/plain", toClipboard(this.range().map((row) => row.map((cell) => this.text(...cell)))));
   }
 
   // One value fills the selection. Rows that reach past the last card become new cards.
   paste(event) {
     event.preventDefault();
-    const lines = event.clipboardData.getData("text/plain").replace(/[\r\n]+$/, "").split(/\r\n?|\n/);
-    const rows = lines.map((line) => line.split("\t").map((text) => text.replace(/^'(?=[=@+-])/, "")));
+    const rows = fromClipboard(event.clipboardData.getData("text/plain"));
     if (rows.flat().length === 1) return this.edit(this.range().flat().map((cell) => [...cell, rows[0][0]]));
     const [top, left] = [0, 1].map((axis) => Math.min(this.at[axis], this.anchor[axis]));
     this.edit(rows.flatMap((row, down) => row.map((text, across) => [this.order[top + down] ?? -1 - down, left + across, text])));
@@ -248,7 +249,7 @@ export class Grid {
     const redraw = () => new Set(cells.map(([id]) => this.rows.get(id))).forEach((row) => row && this.draw(row));
     redraw();
     this.send("edit", cells.map(([id, column, text]) => [id, this.data.columns[column].key, text]), seen, (answer) => {
-      for (const [key, its] of this.pending) if (its.token === token) this.pending.delete(key);
+      for (const [key, typed] of this.pending) if (typed.token === token) this.pending.delete(key);
       if (answer.problem) redraw();
     });
   }

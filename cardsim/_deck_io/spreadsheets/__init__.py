@@ -1,0 +1,1 @@
+"""Changing a workbook as a spreadsheet program would, in .xlsx or .ods."""
