@@ -102,19 +102,10 @@ def _enough_for(deck: Deck) -> Message:
             players=MIN_PLAYERS,
             count=MIN_PLAYERS * hand_size,
         )
-    if most == MIN_PLAYERS:
-        return Message(
-            "deck.enough_for",
-            "Enough for {count} player, with hands of {hand_size}.",
-            "Enough for {count} players, with hands of {hand_size}.",
-            count=most,
-            hand_size=hand_size,
-        )
     return Message(
-        "deck.enough_for_range",
-        "Enough for {fewest} to {count} player, with hands of {hand_size}.",
-        "Enough for {fewest} to {count} players, with hands of {hand_size}.",
-        fewest=MIN_PLAYERS,
+        "deck.enough_for",
+        "Enough for up to {count} player, with hands of {hand_size}.",
+        "Enough for up to {count} players, with hands of {hand_size}.",
         count=most,
         hand_size=hand_size,
     )

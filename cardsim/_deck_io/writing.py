@@ -1,21 +1,89 @@
-"""Writing a deck so that it reads back unchanged."""
+"""Writing a table in which text stays text, and a deck so that it reads back unchanged."""
 
 import contextlib
+import csv
+import io
 import itertools
+import json
 import os
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from cardsim._common.context import notify
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.files import write_new_file
-from cardsim._common.messages import Message
+from cardsim._common.messages import Message, said
+from cardsim._common.text import plain_number, spreadsheet_text
 from cardsim._deck_io.description import Description, description_text
 from cardsim._deck_io.loading import describe, read_content, read_dataframe
 from cardsim._deck_io.reading.choices import Choices
-from cardsim._deck_io.tables import WRITERS, Cells, plain_cells
+from cardsim._deck_io.reading.grid import is_ambiguous
+from cardsim._document.html import checked_path
+from cardsim._game.cards import json_number
 from cardsim._game.deck import Deck
 from cardsim._game.rules import changed_switches
+
+Cells = list[list[Any]]
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+
+
+def delimited(table: Cells, separator: str, decimal: str = ".") -> bytes:
+    def text(cell: Any) -> object:
+        if isinstance(cell, str):
+            return spreadsheet_text(cell)
+        if not isinstance(cell, Decimal):
+            return str(cell).replace(".", decimal) if isinstance(cell, float) else cell
+        number = plain_number(cell).replace(".", decimal)
+        # 1.2340 cannot be over a thousand.
+        return number + "0" if separator != "," and is_ambiguous(number) else number
+
+    buffer = io.StringIO()
+    csv.writer(buffer, delimiter=separator).writerows(map(text, row) for row in table)
+    content = buffer.getvalue()
+    # A byte-order mark tells a spreadsheet program that the text is UTF-8.
+    return content.encode("utf-8" if content.isascii() else "utf-8-sig", "replace")
+
+
+def plain_cells(row: list[Any]) -> list[Any]:
+    return [json_number(cell) if isinstance(cell, Decimal) else cell for cell in row]
+
+
+def _json(table: Cells) -> bytes:
+    cards = [dict(zip(table[0], plain_cells(row), strict=True)) for row in table[1:]]
+    lines = ",\n".join(f"  {json.dumps(card, ensure_ascii=False)}" for card in cards)
+    return f"[\n{lines}\n]\n".encode("utf-8", "replace")
+
+
+def workbook(sheets: dict[str, Cells]) -> bytes:
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    book.remove(book.worksheets[0])
+    for title, table in sheets.items():
+        sheet = book.create_sheet(title)
+        sheet.freeze_panes = "A2"
+        sheet.column_dimensions["A"].width = 24
+        for number, row in enumerate(table, 1):
+            for column, value in enumerate(plain_cells(row), 1):
+                if isinstance(value, str):
+                    # Or text that starts with = would become a formula.
+                    sheet.cell(number, column, _NOT_IN_XML.sub("?", value)).data_type = "s"
+                else:
+                    sheet.cell(number, column, value)
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+WRITERS: dict[str, Callable[[Cells], bytes]] = {
+    ".csv": partial(delimited, separator=","),
+    ".tsv": partial(delimited, separator="\t"),
+    ".json": _json,
+    ".xlsx": lambda table: workbook({said("column.cards", "Cards"): table}),
+}
 
 
 def faces_of(deck: Deck, attribute: str) -> list[str]:
@@ -41,30 +109,15 @@ def _has_cards_of(read: Deck, deck: Deck) -> bool:
     return read == deck and [card.tier for card in read.cards] == [card.tier for card in deck.cards]
 
 
-def reads_back(deck: Deck, content: bytes, choices: Choices, name: str) -> Deck | None:
-    """The deck in this content, if it has the same cards, tiers and die as the given one."""
-    with contextlib.suppress(InputError):
-        read = read_content(content, choices, name).deck
-        if _has_cards_of(read, deck):
-            return read
-    return None
-
-
 def deck_content(deck: Deck, path: Path) -> bytes:
     """A plain table in the format that the path's suffix names, checked by reading it back."""
-    write = WRITERS.get(path.suffix.lower())
-    if write is None:
-        raise input_error(
-            "deck.bad_suffix",
-            "Cannot write {path}: its name must end in {suffixes}.",
-            path=str(path),
-            suffixes=list(WRITERS),
-        )
+    write = WRITERS[checked_path(path, *WRITERS).suffix.lower()]
     for marks in itertools.product((False, True), repeat=2):
         content = write(_table(deck, *marks))
-        read = reads_back(deck, content, Choices(), path.name)
-        if read and read.tiers == deck.tiers:
-            return content
+        with contextlib.suppress(InputError):
+            read = read_content(content, Choices(), path.name).deck
+            if _has_cards_of(read, deck) and read.tiers == deck.tiers:
+                return content
     raise input_error(
         "deck.would_not_read_back",
         "{path} was not written, since it would not read back as the same deck. Look for names "

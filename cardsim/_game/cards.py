@@ -57,12 +57,20 @@ class Notation(NamedTuple):
     after: str = ""
     decimals: Mapping[Decimal, int] = {}  # By each value that is shown rounded or padded.
     least_decimals: int = 0
+    has_decimal_comma: bool = False  # If not, the marks are those of the reader's language.
+    separator: str = ""  # Of thousands.
+    is_signed: bool = False  # Whether a positive value has a plus sign.
 
     def text(self, value: Decimal) -> str:
         places = self.decimals.get(value, max(self.least_decimals, decimal_places(value)))
         rounded = value.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
-        sign = "-" if rounded < 0 else ""
-        return f"{sign}{self.before}{local(f'{abs(rounded):f}')}{self.after}"
+        sign = "-" if rounded < 0 else "+" if rounded and self.is_signed else ""
+        digits = f"{abs(rounded):,f}"
+        if self.has_decimal_comma or self.separator == ".":
+            digits = digits.translate({ord(","): self.separator, ord("."): ","})
+        else:
+            digits = local(digits.replace(",", self.separator))
+        return f"{sign}{self.before}{digits}{self.after}"
 
 
 def check_name(keyword: str, given: object) -> None:

@@ -57,8 +57,7 @@ def test_a_sheet_counts_once_and_may_lack_copies(capsys):
     content = xlsx(A=[[*HEADER, "qty"], [*ROWS[0], 3]], B=[HEADER, ROWS[1]])
     assert len(load(content, sheet=["A", "B"])) == 4
     assert "'B' has no column qty" in capsys.readouterr().err
-    with pytest.raises(cardsim.InputError, match="'A' is given twice"):
-        load(content, sheet=["A", 1])
+    assert len(load(content, sheet=["A", 1])) == 3
 
 
 @pytest.mark.parametrize("save", [text, as_json, lambda table: xlsx(S=table)])

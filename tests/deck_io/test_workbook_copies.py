@@ -1,9 +1,11 @@
 """A copy of a workbook is the one that its designer would have made by hand."""
 
 import io
+import itertools
 import re
 import subprocess
 import zipfile
+from collections import Counter
 from decimal import Decimal
 from pathlib import Path
 
@@ -17,7 +19,7 @@ from PIL import Image
 
 import cardsim
 from cardsim._deck_io.editing.edited_copy import locked_values, write_edited
-from cardsim._deck_io.spreadsheets.references import ODS, XLSX, Shift, filled_down, in_xlsx_syntax
+from cardsim._deck_io.spreadsheets.workbook import ODS, XLSX, Shift, filled_down, in_xlsx_syntax
 from cardsim._game.deck import apply_edits
 from cardsim._game.edits import AddCard, RemoveCard, Row, SetCopies, SetElement, SetValue
 from tests.deck_io import sheets
@@ -116,6 +118,7 @@ def cases(draw):
 def rows_after(cards, edits):
     """By name: what each row must hold."""
     rows = {card: [f"card{card}", *parts] for card, parts in enumerate(cards)}
+    elements, places = [card[0] for card in cards], {}
     for edit in edits:
         match edit:
             case RemoveCard(card):
@@ -128,7 +131,14 @@ def rows_after(cards, edits):
                 rows[card][4] = copies
             case AddCard(row):
                 rows[row.id] = [row.name, row.element, *map(int, row.values), row.copies]
-    return list(rows.values())
+                # If the cards are sorted by element, it goes below the last of its own.
+                if len(list(itertools.groupby(elements))) == len(set(elements)):
+                    kin = [card for card, element in enumerate(elements) if element == row.element]
+                    places[row.id] = max(kin, default=len(cards) - 1)
+    return [
+        rows[card]
+        for card in sorted(rows, key=lambda card: places.get(card, min(card, len(cards) - 1)))
+    ]
 
 
 def check_values(path, rows):
@@ -180,7 +190,8 @@ def check_the_rest(path, rows):
 def copy_with(source, edits, out):
     deck = cardsim.load_deck(source, **CHOICES, notes=id)
     write_edited(deck, edits, Path(out))
-    assert cardsim.load_deck(out, **CHOICES, notes=id) == apply_edits(deck, edits)
+    read = cardsim.load_deck(out, **CHOICES, notes=id)
+    assert Counter(read.cards) == Counter(apply_edits(deck, edits).cards)
 
 
 @settings(max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -243,7 +254,7 @@ def test_libreoffice_finds_every_total_right(suffix):
             assert f'office:value="{sum(row[2] * row[4] for row in rows)}"' in stored
 
 
-SHIFT = Shift("Cards", range(2, 8), range(5))
+SHIFT = Shift("Cards", range(5))
 
 
 @pytest.mark.parametrize(
@@ -257,21 +268,24 @@ SHIFT = Shift("Cards", range(2, 8), range(5))
          "SUM(C$2:C5)/MAX($C$2:$C$5)"),
         ("SUM(3:7)+SUM(C:C)", "Cards", 9, "SUM(3:9)+SUM(C:C)", "SUM(2:5)+SUM(C:C)"),
         ('LOG10(1E9)&"C9"&T[[#This Row],[Q9]]&[1]Cards!C9&\'Q9 x\'!C:C', "Cards", 9, None, None),
-        ("A2+1", "Cards", 3, None, "A1+1"),
+        ("A2+1", "Cards", 3, None, "#REF!+1"),
+        ("SUM(C7:C7)", "Cards", 8, "SUM(C7:C9)", "SUM(#REF!)"),
         ("$C2>1", "Cards", None, None, None),
     ],
 )  # fmt: skip
 def test_references_move_as_in_a_spreadsheet(
     old, sheet, row, after_adding_two, after_deleting_2_and_7
 ):
-    assert SHIFT._replace(added=2).references(old, XLSX, sheet, row) == (after_adding_two or old)
+    assert SHIFT._replace(added=[7, 7]).references(old, XLSX, sheet, row) == (
+        after_adding_two or old
+    )
     deleted = SHIFT._replace(deleted=[2, 7]).references(old, XLSX, sheet, row)
     assert deleted == (after_deleting_2_and_7 or old)
 
 
 def test_the_formulas_of_an_ods_are_moved_copied_and_translated():
     formula = 'of:=COM.MICROSOFT.MAXIFS([$Cards.C$2:.C7];[.B1];"[.A9];")+SUM({1;2|3.5;4})'
-    assert SHIFT._replace(added=2).references(formula, ODS, "Sums", 1) == formula.replace(
+    assert SHIFT._replace(added=[7, 7]).references(formula, ODS, "Sums", 1) == formula.replace(
         "C7", "C9"
     )
     assert filled_down(formula, ODS, 1) == formula.replace("C7", "C8").replace("B1", "B2")

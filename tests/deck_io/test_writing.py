@@ -178,7 +178,7 @@ def test_the_deck_command_shows_and_makes_decks(folder):
     assert cli("deck", "--out", "starter.xlsx").code == 0
     assert cardsim.load_deck("starter.xlsx") == cardsim.sample_deck()
     shape = ["--random", 17, "--elements", 3, "--faces", 2, "--low", -2, "--high", 2, "--seed", 5]
-    assert "Enough for 2 to 3 players" in cli("deck", *shape, "--out", "random.json").out
+    assert "Enough for up to 3 players" in cli("deck", *shape, "--out", "random.json").out
     data = json.loads(cli("deck", "random.json", "--json").out)
     assert (data["attributes"], data["ignored_columns"]) == (["A1", "A2"], [])
     assert data["elements"] == {"E1": 6, "E2": 6, "E3": 5}

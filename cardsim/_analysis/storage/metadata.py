@@ -17,7 +17,7 @@ from cardsim._common.errors import InputError, input_error
 from cardsim._common.files import check_format, explaining_read_errors
 from cardsim._common.messages import Message
 from cardsim._common.version import __version__
-from cardsim._deck_io.tables import Cells, delimited
+from cardsim._deck_io.writing import Cells, delimited
 from cardsim._game.deck import deck_from_data, deck_to_data
 from cardsim._game.rules import Rules, with_switches
 from cardsim._running.plan import Entrant, Plan, Settings

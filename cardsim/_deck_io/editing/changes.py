@@ -1,16 +1,33 @@
-"""What is to change in a table, whatever its format, and the typed totals that change with it."""
+"""What is to change in a table, the typed totals that follow, and changing a workbook so."""
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from bisect import bisect_right
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from decimal import Decimal
 from typing import NamedTuple
 
-from cardsim._deck_io.reading.columns import Column
-from cardsim._deck_io.reading.grid import Place, Row, quantity_in, typed_decimals
+from cardsim._deck_io.reading.columns import (
+    STATISTICS,
+    Column,
+    Numbers,
+    Statistic,
+    agrees,
+    row_total,
+)
+from cardsim._deck_io.reading.grid import (
+    MAX_LINES,
+    Cell,
+    Content,
+    NewValue,
+    Row,
+    as_text,
+    cell_name,
+    quantity_in,
+    typed_decimals,
+)
 from cardsim._deck_io.reading.table import Table
-from cardsim._deck_io.reading.totals import STATISTICS, Numbers, Statistic, agrees, row_total
-from cardsim._deck_io.spreadsheets.references import Shift
-from cardsim._deck_io.typed_numbers import Content
+from cardsim._deck_io.spreadsheets.workbook import BROKEN, Address, Shift, Workbook, filled_down
 from cardsim._game.cards import MAX_DECIMALS, decimal_places
 
 
@@ -28,6 +45,9 @@ class Line(NamedTuple):
 
 Cells = dict[tuple[Line, Column], Decimal | str]
 
+# A way to sum up a column: a statistic, the rows that it takes, and any column that weighs them.
+_Way = tuple[Statistic, range, Column | None]
+
 
 class Changes(NamedTuple):
     edited: Cells
@@ -36,30 +56,35 @@ class Changes(NamedTuple):
 
 
 class SheetEdit(NamedTuple):
-    """The changes to one sheet, by its own rows and columns."""
+    """The changes to one sheet, by its own columns."""
 
-    cells: dict[int, dict[int, Content]]
-    added: list[dict[int, Content]]
-    shift: Shift
-    marked: set[Place]  # Among the cells.
+    sheet: str
+    cards: list[Line]  # Those that the file has.
+    columns: set[int]  # Those that belong to the cards, and not to something beside them.
+    cells: dict[Line, dict[int, Content]]
+    marked: set[tuple[Line, int]]  # Among the cells.
+    deleted: list[Line]  # In rising order.
+
+    @property
+    def added(self) -> list[Line]:
+        return sorted(line for line in self.cells if line.below)
 
 
 def updated_totals(table: Table, changes: Changes, copies: Column | None) -> Cells:
     """Each total that was right before the changes, as it must be after them."""
     before = {Line.of(row): _numbers(table, row) for row in table.cards}
-    after = {line: dict(numbers) for line, numbers in before.items()}
+    after = {line: dict(before[line]) for line in before if line not in changes.removed}
     for (line, column), new in changes.edited.items():
         if isinstance(new, Decimal):
             after.setdefault(line, {})[column] = new
-    after = {line: numbers for line, numbers in after.items() if line not in changes.removed}
 
-    totals = dict(_totals_beside(table, before, after))
-    for (line, column), new in totals.items():
-        after[line][column] = new
+    totals: Cells = {}
+    for line, column, new in _totals_beside(table, before, after):
+        totals[line, column] = after[line][column] = new
     for row in table.totals:
         for column, new in _totals_below(table, row, before, after, copies):
             totals[Line.of(row), column] = new
-    return dict(totals)
+    return totals
 
 
 def _numbers(table: Table, row: Row) -> dict[Column, Decimal]:
@@ -69,7 +94,7 @@ def _numbers(table: Table, row: Row) -> dict[Column, Decimal]:
 
 def _totals_beside(
     table: Table, before: Mapping[Line, Numbers], after: Mapping[Line, Numbers]
-) -> Iterator[tuple[tuple[Line, Column], Decimal]]:
+) -> Iterator[tuple[Line, Column, Decimal]]:
     unplayed = [column for column in table.roles.left_out if column.is_numeric]
     for column in unplayed:
         # It may also sum up columns that are not played.
@@ -80,15 +105,7 @@ def _totals_beside(
                 old = before[line._replace(below=0)]
                 typed, was, now = old.get(column), total.of(old), total.of(numbers)
                 if typed is not None and (line.below or (agrees(typed, was) and now != was)):
-                    yield (line, column), _as_precisely(now, typed, was)
-
-
-class _Way(NamedTuple):
-    """A way to sum up a column."""
-
-    statistic: Statistic
-    below_row: int  # It takes the rows below this one.
-    counts_copies: bool
+                    yield line, column, _as_precisely(now, typed, was)
 
 
 def _totals_below(
@@ -100,30 +117,37 @@ def _totals_below(
 ) -> Iterator[tuple[Column, Decimal]]:
     """A row of totals takes all the cards, or those since an earlier such row."""
     earlier = [total.number for total in table.totals if total.sheet == row.sheet]
-    tops = sorted({0, *(number for number in earlier if number < row.number)})
-    is_above_all = all(line.row > row.number for line in before if line.sheet == row.sheet)
+    spans = [range(top, row.number) for top in (0, *earlier) if top < row.number]
+    if all(line.row > row.number for line in before if line.sheet == row.sheet):
+        spans = [range(MAX_LINES)]
 
     def summed_up(way: _Way, column: Column, lines: Mapping[Line, Numbers]) -> Decimal:
+        statistic, span, weight = way
         values: list[Decimal] = []
         for line, numbers in lines.items():
-            is_taken = is_above_all or way.below_row < line.row < row.number
-            if is_taken and line.sheet == row.sheet and numbers:
-                is_weighted = way.counts_copies and copies and column is not copies
-                weight = int(numbers.get(copies, 1)) if copies and is_weighted else 1
-                if column in numbers or not column.is_numeric:  # Under text, it may be a count.
-                    values += [numbers.get(column, Decimal(1))] * weight
-        return way.statistic(values or [Decimal()])
+            # Under text, it may be a count.
+            if (
+                line.sheet == row.sheet
+                and line.row in span
+                and (column in numbers or not column.is_numeric)
+            ):
+                times = numbers.get(weight, 1) if weight and weight is not column else 1
+                values += [numbers.get(column, Decimal(1))] * int(times)
+        return statistic(values or [Decimal()])
 
+    # Above the header, a version's number could pass for a maximum, so only sums and counts do.
+    ways = itertools.product(
+        STATISTICS if row in table.rows else STATISTICS[:2], spans, (copies, None)
+    )
     typed = _numbers(table, row)
-    right_in: dict[_Way, Sequence[Column]] = {}
-    for way in itertools.starmap(_Way, itertools.product(STATISTICS, tops, (True, False))):
-        right_in[way] = [
-            column for column in typed if agrees(typed[column], summed_up(way, column, before))
-        ]
+    right_in = {
+        way: [column for column in typed if agrees(typed[column], summed_up(way, column, before))]
+        for way in ways
+    }
     # One cell may be right by chance, so the way that suits most of the row comes first.
-    ways = sorted(right_in, key=lambda way: -len(right_in[way]))
-    for column, old in typed.items():
-        for way in itertools.islice((way for way in ways if column in right_in[way]), 1):
+    for way in sorted(right_in, key=lambda way: -len(right_in[way])):
+        for column in typed.keys() & right_in[way]:
+            old = typed.pop(column)
             was, now = summed_up(way, column, before), summed_up(way, column, after)
             if now != was:
                 yield column, _as_precisely(now, old, was)
@@ -135,3 +159,110 @@ def _as_precisely(now: Decimal, typed: Decimal, was: Decimal) -> Decimal:
     if typed == was:
         places = MAX_DECIMALS if decimal_places(now) <= MAX_DECIMALS else max(places, 2)
     return round(now, places)
+
+
+class EditedWorkbook(NamedTuple):
+    content: bytes
+    uncalculated: int = 0  # How many formulas are left without a stored value.
+    broken: Collection[Address] = ()  # The formulas that named a cell of a removed card.
+
+
+def edit_workbook(
+    book: Workbook,
+    edits: Iterable[SheetEdit],
+    of_cards: Collection[Address],
+    filled: Mapping[Address, Cell],
+) -> EditedWorkbook:
+    """`of_cards` are the cells that the deck is read from, and `filled` is what its sheets held."""
+    misjudged, old_formulas = book.misjudged(), book.formulas()
+    moves = {address: address for address in old_formulas}  # Where each formula has gone.
+    for edit in edits:
+        for shift in _edit_sheet(book, edit, of_cards, filled):
+            book.shift(shift)
+            moves = {old: moved for old, now in moves.items() if (moved := shift.cell(now))}
+
+    broken, formulas = [], book.formulas()
+    for old, now in moves.items():
+        if BROKEN in formulas.get(now, "") and BROKEN not in old_formulas[old]:
+            if old in of_cards:  # The card keeps the value that it had from the removed one.
+                book.put(now, _as_content(filled.get(old)), now.row)
+                book.mark(now)
+            else:
+                broken.append(now)
+
+    values = book.calculated()
+    for old in misjudged:
+        if moves.get(old) in values:
+            # A card's stored value stays right, since all that it reads is locked.
+            values[moves[old]] = book.stored(moves[old]) if old in of_cards else None
+    book.store(
+        {
+            address: value
+            for address, value in values.items()
+            if value is None or value != book.stored(address)
+        }
+    )
+    return EditedWorkbook(book.content(), list(values.values()).count(None), broken)
+
+
+def _as_content(cell: Cell) -> Content:
+    return cell if isinstance(cell, str | None) else NewValue(Decimal(as_text(cell)), cell)
+
+
+def _edit_sheet(
+    book: Workbook, edit: SheetEdit, of_cards: Collection[Address], filled: Mapping[Address, Cell]
+) -> Iterator[Shift]:
+    """Rows are added first, since the cards that they copy may then be marked or deleted.
+
+    It yields each shift of rows, which the caller must make before it goes on.
+    """
+    sheet, cards, columns, cells, marked, deleted = edit
+    added = edit.added
+    rows = {line: line.row + bisect_right(added, line) for line in (*cards, *cells)}
+    gone = deleted + [line for line in cells if not any(cells[line].values())]
+    if added or gone:
+        yield Shift(sheet, columns, added=[line.row for line in added])
+    formulas = book.formulas()
+    for line, contents in cells.items():
+        for column, content in contents.items():
+            book.put(address := Address(sheet, rows[line], column), content, rows[cards[0]])
+            if (line, column) in marked:
+                book.mark(address)
+
+    def keep_counting(column: int) -> None:
+        """Where most cards count on from the card before, as with =A2+1, all go on doing so."""
+
+        def address(line: Line) -> Address:
+            return Address(sheet, rows[line], column)
+
+        def pattern_for(row: int) -> str:
+            return rf"\b{cell_name(row, column)}\b"
+
+        counts_from = {
+            line: rows[above]
+            for above, line in itertools.pairwise(cards)
+            if re.search(pattern_for(rows[above]), formulas.get(address(line), ""))
+        }
+        # The cell that starts a count goes to the first of its cards that stays.
+        start, previous = None, 0
+        for line in sorted(cards + added) if 2 * len(counts_from) > len(cards) else ():
+            if not (line.below or line in counts_from):
+                start = line
+            if line in gone:
+                continue
+            model = start or (line if line in counts_from else min(counts_from))
+            if offset := rows[line] - rows[model]:
+                old = filled.get(Address(sheet, model.row, column))
+                book.put(address(line), _as_content(old), rows[model])
+            if formula := filled_down(formulas.get(address(model), ""), book.syntax, offset):
+                if not start:
+                    link = pattern_for(counts_from[model] + offset)
+                    formula = re.sub(link, cell_name(previous, column), formula)
+                book.put_formula(address(line), formula)
+            start, previous = None, rows[line]
+
+    for column in columns if added or gone else ():
+        if Address(sheet, cards[0].row, column) not in of_cards:
+            keep_counting(column)
+    if deleted:
+        yield Shift(sheet, columns, deleted=[rows[line] for line in deleted])

@@ -8,12 +8,13 @@ from cardsim._common.errors import input_error
 from cardsim._common.files import check_new_file, write_files
 from cardsim._common.messages import Message, Option
 from cardsim._deck_io.description import SUFFIX, Description, changed_values, description_text
-from cardsim._deck_io.editing.original import Copy, Original, line_of
+from cardsim._deck_io.editing.changes import EditedWorkbook
+from cardsim._deck_io.editing.original import Original
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.reading.grid import cell_name
 from cardsim._deck_io.writing import deck_content
-from cardsim._game.deck import Deck, apply_edits, card_ids, intent_of
-from cardsim._game.edits import Edit, SetValue
+from cardsim._game.deck import Deck, apply_edits, intent_of
+from cardsim._game.edits import Edit
 from cardsim._game.rules import Rules, changed_switches
 
 
@@ -26,7 +27,7 @@ def locked_values(deck: Deck) -> dict[tuple[int, int], Message]:
 
 
 def output_path(deck: Deck, out: Path) -> tuple[Path, list[Message]]:
-    """The path to give to `write_edited`, and notes. Refuses now what would be refused then."""
+    """The path to give to `write_edited`, and notes. A bad path is refused now, before any work."""
     original, notes = _original(deck), []
     if out.suffix.lower() in (".xls", ".ods") and not original:
         asked, out = out, out.with_suffix(".xlsx")
@@ -49,7 +50,6 @@ def output_path(deck: Deck, out: Path) -> tuple[Path, list[Message]]:
             )
         )
     if original:
-        original.copy(apply_edits(deck, _trial_edits(deck, original)), sheet.name)
         return out, notes
     deck_content(deck, sheet)
     if deck._origin:
@@ -76,7 +76,11 @@ def write_edited(deck: Deck, edits: Iterable[Edit], out: Path) -> list[Message]:
     if original:
         copy = original.copy(edited, sheet.name)
         content, choices = copy.written.content, copy.choices
-        notes = list(_notes_on_copy(original, copy, sheet.name))
+        notes = (
+            []
+            if original.is_text or content == original.content
+            else list(_notes_on_workbook(copy.written, sheet.name))
+        )
         if edited.die != original.deck.die:
             choices = dataclasses.replace(choices, die=list(edited.die))
     else:
@@ -102,33 +106,23 @@ def write_edited(deck: Deck, edits: Iterable[Edit], out: Path) -> list[Message]:
     return notes
 
 
-def _notes_on_copy(original: Original, copy: Copy, file: str) -> Iterator[Message]:
-    if copy.has_edited_cells and not original.is_text:
-        yield Message(
-            "editing.marked", "In {file}, the edited cells are yellow and boxed.", file=file
-        )
-    if broken := copy.written.broken:
+def _notes_on_workbook(written: EditedWorkbook, file: str) -> Iterator[Message]:
+    yield Message("editing.marked", "In {file}, the edited cells are yellow and boxed.", file=file)
+    if written.broken:
         yield Message(
             "editing.broken",
             "Formulas that named a cell of a removed card now show #REF!. Mend them in {cells:and "
             "6}.",
-            cells=[f"{sheet}!{cell_name(row, column)}" for sheet, row, column in broken],
+            cells=[f"{sheet}!{cell_name(row, column)}" for sheet, row, column in written.broken],
         )
-    if copy.written.uncalculated:
+    if written.uncalculated:
         yield Message(
             "editing.awaited",
             "{count:,} formula is calculated only when you open the file for editing, and is "
             "blank in a preview.",
             "{count:,} formulas are calculated only when you open the file for editing, and are "
             "blank in a preview.",
-            count=copy.written.uncalculated,
-        )
-    if copy.choices != original.choices:
-        yield Message(
-            "editing.more_options",
-            "After these edits {file} needs more flags than the original did.",
-            in_python="After these edits {file} needs more keywords than the original did.",
-            file=file,
+            count=written.uncalculated,
         )
 
 
@@ -148,7 +142,7 @@ def _checked_sheet_path(deck: Deck, original: Original | None, out: Path) -> Pat
     """Where the cards go: to `out`, or beside it if it is a description."""
     sheet, suffix = out, out.suffix.lower()
     if suffix == SUFFIX:
-        sheet = out.with_suffix(original.suffix if original else sheet_suffix(deck))
+        sheet = out.with_suffix(sheet_suffix(deck))
     elif original:
         allowed = {original.suffix}
         if original.is_text:
@@ -171,19 +165,6 @@ def _checked_sheet_path(deck: Deck, original: Original | None, out: Path) -> Pat
     check_new_file(out)
     check_new_file(sheet)
     return sheet
-
-
-def _trial_edits(deck: Deck, original: Original) -> Iterator[Edit]:
-    """A value changed in each attribute, to learn before a long search whether that can be done."""
-    locked = original.locked_values(deck)
-    for index, attribute in enumerate(deck.attributes):
-        if free := [
-            card for number, card in enumerate(deck.cards) if (number, index) not in locked
-        ]:
-            old = free[-1].values[index]
-            for card_id, card in zip(card_ids(deck), deck.cards, strict=True):
-                if line_of(card) == line_of(free[-1]):
-                    yield SetValue(card_id, attribute, old - 1 if old > 1 else old + 1)
 
 
 def _how_to_read(sheet: Path, choices: Choices, rules: Rules) -> Message:

@@ -1,50 +1,54 @@
 """A deck's own file, opened again to make an edited copy of its content."""
 
+import contextlib
 import dataclasses
 import itertools
 from collections.abc import Iterator
 from decimal import Decimal
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages import Message, local
-from cardsim._deck_io.editing.changes import Cells, Changes, Line, SheetEdit, updated_totals
+from cardsim._deck_io.editing.changes import (
+    Cells,
+    Changes,
+    EditedWorkbook,
+    Line,
+    SheetEdit,
+    edit_workbook,
+    updated_totals,
+)
 from cardsim._deck_io.editing.text_edits import edit_text
-from cardsim._deck_io.editing.workbook_edits import EditedWorkbook, edit_workbook
 from cardsim._deck_io.formats.text_files import decode
 from cardsim._deck_io.formats.workbooks import explaining_damage, workbook_format
 from cardsim._deck_io.loading import about, file_content, read_content
-from cardsim._deck_io.origin import Origin, digest
-from cardsim._deck_io.reading.choices import Choices
+from cardsim._deck_io.reading.choices import Choices, Origin, digest
 from cardsim._deck_io.reading.columns import Column
 from cardsim._deck_io.reading.grid import (
     COMMA,
     POINT,
+    Content,
+    NewValue,
+    evident_marks,
     grouped,
     is_blank,
     quantity_in,
-    readings,
     split_unit,
 )
 from cardsim._deck_io.reading.vocabulary import copies_title
 from cardsim._deck_io.spreadsheets.ods import Ods
-from cardsim._deck_io.spreadsheets.references import Address, Shift
-from cardsim._deck_io.spreadsheets.workbook import Workbook
+from cardsim._deck_io.spreadsheets.workbook import Address, Workbook
 from cardsim._deck_io.spreadsheets.xlsx import Xlsx
-from cardsim._deck_io.typed_numbers import Content, NewValue
-from cardsim._deck_io.writing import reads_back
 from cardsim._game.cards import Card
 from cardsim._game.deck import Deck
 from cardsim._game.edits import card_of
-
-HAS_NONE = Message("editing.has_none", "it is blank, which means that the card has none")
 
 
 class Copy(NamedTuple):
     written: EditedWorkbook
     choices: Choices  # With which it reads back.
-    has_edited_cells: bool
+    as_read: dict[Card, Card]  # A new card's values may differ, by its columns' formulas.
 
 
 def line_of(card: Card) -> Line:
@@ -54,19 +58,29 @@ def line_of(card: Card) -> Line:
 class Original:
     def __init__(self, origin: Origin) -> None:
         self.path, self.choices, expected_digest = origin
-        self._content = file_content(self.path) if self.path.exists() else b""
-        if digest(self._content) != expected_digest:
+        self.content = file_content(self.path) if self.path.exists() else b""
+        if digest(self.content) != expected_digest:
             raise input_error(
                 "editing.file_changed",
                 "{path} has been changed, moved or removed since the deck was read from it, so no "
                 "edited copy is written. Run this again on the file as it is now.",
                 path=self.path.name,
             )
-        reading = read_content(self._content, self.choices, self.path.name)
+        reading = read_content(self.content, self.choices, self.path.name)
         assert reading.table
         self.deck, self.table = reading.deck, reading.table
         self._lines = grouped(self.deck.cards, line_of)
-        self._rows = {Line.of(row): row for row in self.table.rows}
+        self._rows = {Line.of(row): row for row in self.table.rows + self.table.totals}
+        self._filled = {
+            Address(grid.sheet or "", row.number, column): cell
+            for grid in self.table.grids
+            for row in grid.rows
+            for column, cell in enumerate(row.cells)
+            if cell is not None
+        }
+        # The cards between one subtotal, subheading or empty row and the next.
+        gaps = {Line.of(row): row.number - index for index, row in enumerate(self.table.cards)}
+        self._blocks = grouped(self.deck.cards, lambda card: (card.sheet, gaps[line_of(card)]))
         self._roles = roles = self.table.roles
         grid = self.table.grid
         self.is_text = grid.sheet is None
@@ -74,7 +88,7 @@ class Original:
         if self.is_text:
             self.suffix = ".json" if grid.is_json else ".tsv" if grid.separator == "\t" else ".csv"
         else:
-            self.suffix = workbook_format(self._content)
+            self.suffix = workbook_format(self.content)
         self._copies = (
             None if self.choices.no_elements else roles.copies or self._new_copies_column()
         )
@@ -83,31 +97,28 @@ class Original:
         self._columns = [*roles.attributes, element, self._copies, roles.name, roles.tier]
 
     def _book(self) -> Workbook:
-        return (Ods if self.suffix == ".ods" else Xlsx)(self._content)
+        return (Ods if self.suffix == ".ods" else Xlsx)(self.content)
 
     @cached_property
     def _formulas(self) -> dict[Address, str]:
         """Text has none, and in .xls we cannot see them."""
         if self.is_text or self.suffix == ".xls":
             return {}
-        with about(str(self.path)), explaining_damage():
+        with about(self.path.name), explaining_damage():
             return self._book().formulas()
 
-    def _width(self, sheet: str | None) -> int:
+    def _width(self, sheet: str) -> int:
         """A formula that shows nothing takes up its cell too."""
-        name = self._name(sheet)
-        (grid,) = (grid for grid in self.table.grids if (grid.sheet or "") == name)
-        with_formulas = (cell.column + 1 for cell in self._formulas if cell.sheet == name)
-        return max(*(len(row.cells) for row in grid.rows), *with_formulas)
+        return max(cell.column + 1 for cell in self._filled | self._formulas if cell.sheet == sheet)
 
     def _new_copies_column(self) -> Column | None:
         """A simple table that has none can be given one."""
         table, grid = self.table, self.table.grid
         is_json_rows = grid.is_json and not grid.paths
-        if self.choices.no_copies or not table.header or len(table.grids) > 1 or is_json_rows:
+        if not table.header or len(table.grids) > 1 or is_json_rows:
             return None
         headers = [column.header for column in (self._roles.name, *table.columns)]
-        return Column(self._width(None), copies_title(headers), [])
+        return Column(self._width(self._name(None)), copies_title(headers), [])
 
     def _parts(self, card: Card, copies: int) -> list[Decimal | str]:
         """What a row holds for this card. An element that is named after its card has no cell."""
@@ -156,11 +167,18 @@ class Original:
             return card.name, self.choices.no_elements or card.element, card.values
 
         def why_locked(card: Card, part: int, column: Column | None) -> Message | None:
-            row = self._rows.get(line_of(card))
-            is_value = column and row and part < len(card.values)
-            if column and row and is_value and is_blank(column.at(row)) and not card.values[part]:
-                return HAS_NONE
-            return self._locked.get(self._address(line_of(card), column))
+            row = self._rows.get(line := self._place(card))
+            if (
+                column
+                and row
+                and column in self._roles.attributes
+                and is_blank(column.at(row))
+                and not card.values[part]
+            ):
+                return Message(
+                    "editing.has_none", "it is blank, which means that the card has none"
+                )
+            return self._locked.get(self._address(line, column))
 
         locked: dict[tuple[int, int], Message] = {}
         for copies in grouped(range(len(deck)), identity).values():
@@ -177,6 +195,33 @@ class Original:
                         row=deck.cards[next(iter(reasons))].row,
                     )
         return locked
+
+    def _place(self, card: Card) -> Line:
+        """A new card goes below the last one of its group, or else below the last of all."""
+        if card.row is not None:
+            return line_of(card)
+
+        def likeness(block: list[Card]) -> int:
+            kin = sum(other.element == card.element for other in block)
+            peers = sum(other.tier == card.tier for other in block)
+            return (2 * kin > len(block)) + (2 * peers > len(block))
+
+        block = max(reversed(self._blocks.values()), key=likeness)
+        by_element = grouped(block, lambda other: other.element)
+        if list(itertools.chain(*by_element.values())) == block:  # It is sorted by element.
+            block = by_element.get(card.element, block)
+        return line_of(block[-1])._replace(below=1)
+
+    def _is_calculated(self, cell: Address | None) -> bool:
+        """Whether it has a formula as most cards do in its column, and not one of its own."""
+        if not cell or cell not in self._formulas:
+            return False
+        rows = [line.row for line in self._lines if self._name(line.sheet) == cell.sheet]
+        return 2 * sum(cell._replace(row=row) in self._formulas for row in rows) > len(rows)
+
+    def _is_left_to_formula(self, line: Line, column: Column | None) -> bool:
+        is_new_value = line.below > 0 and column in self._roles.attributes
+        return is_new_value and self._is_calculated(self._address(line, column))
 
     def _changes(self, edited: Deck) -> Changes:
         """Measured from the file, since the deck may have had edits before the latest."""
@@ -195,7 +240,7 @@ class Original:
             rows = [(card, len(list(copies))) for (card, _), copies in alike]
         rows += [(card, 0) for card in idle_cards if card.row is None and self._copies]
         for below, (card, copies) in enumerate(rows, 1):
-            self._add_row(changes, card, copies, below)
+            self._add_row(changes, card, copies, self._place(card)._replace(below=below))
 
         if self._copies and not self._roles.copies:
             self._fill_new_column(changes, self._copies)
@@ -222,39 +267,20 @@ class Original:
         for role, column, was, now in zip(roles, self._columns, before, after, strict=True):
             if was == now:
                 continue
-            if not column or not (address := self._address(line, column)):
-                raise self._no_column(role, **facts)
-            if why := self._locked.get(address):
+            if why := self._locked.get(self._address(line, column)):
                 raise input_error(
                     "editing.locked",
                     "The {title} of {name!r} cannot be changed in a copy of {file}: "
                     "{why}. Change it in your spreadsheet program.",
-                    title=column.title,
+                    title=column.title if column else role,
                     why=why,
                     **facts,
                 )
+            assert column
             cells[line, column] = now
         return cells
 
-    def _no_column(self, role: str, **facts: object) -> InputError:
-        if role == "copies" and self.choices.no_elements:
-            return input_error(
-                "editing.copies_are_elements",
-                "The number of copies of {name!r} cannot be changed in a copy of {file}: "
-                "with {no_elements=True}, each copy is a card with an element of its own. "
-                "Add a column headed 'element'.",
-                **facts,
-            )
-        return input_error(
-            "editing.no_column",
-            "The change to {name!r} cannot be written in a copy of {file}: it needs a column of "
-            "its own. Add one headed {title!r}.",
-            title=role,
-            **facts,
-        )
-
-    def _add_row(self, changes: Changes, card: Card, copies: int, below: int) -> None:
-        """Below the last card, and so above any totals."""
+    def _add_row(self, changes: Changes, card: Card, copies: int, line: Line) -> None:
         if self.table.grid.is_json:
             raise input_error(
                 "editing.cannot_add",
@@ -263,10 +289,8 @@ class Original:
                 name=card.name,
                 file=self.path.name,
             )
-        last_card = line_of(self.deck.cards[-1])
-        line = last_card._replace(below=below)
         for column in self.table.wanted:
-            changes.edited[line, column] = column.text_at(self._rows[last_card])
+            changes.edited[line, column] = column.text_at(self._rows[line._replace(below=0)])
         for part, new in zip(self._columns, self._parts(card, copies), strict=True):
             is_unneeded = part is self._copies and not self._roles.copies and copies == 1
             if part and new != "" and not is_unneeded:
@@ -274,7 +298,7 @@ class Original:
         for column in self._roles.left_out:
             is_typed = self._address(line, column) not in self._formulas
             if is_typed and column.counts_up(len(self.table.grids)):
-                changes.following[line, column] = max(filter(None, column.numbers)) + below
+                changes.following[line, column] = max(filter(None, column.numbers)) + line.below
 
     def _fill_new_column(self, changes: Changes, copies: Column) -> None:
         """If an edit needs it. Rows that are not among the deck's cards may be cards too."""
@@ -287,14 +311,19 @@ class Original:
 
     def copy(self, edited: Deck, name: str) -> Copy:
         """Content that is known to read back as the edited cards."""
-        changes, expected = self._changes(edited), edited.with_die(self.deck.die)
-        written = cache(lambda avoids_doubt: self._written(changes, avoids_doubt))
+        changes = self._changes(edited)
+        with about(self.path.name), explaining_damage():
+            written = self._written(changes)
+        cards = sorted(edited.cards, key=self._place)
+        lines = list(map(self._place, cards))
+        expected = list(map(self._typed_parts, cards, lines))
         for choices in self._ever_firmer_choices(edited):
-            for avoids_doubt in (False, True) if self.is_text else (False,):
-                with about(str(self.path)), explaining_damage():
-                    result = written(avoids_doubt)
-                if reads_back(expected, result.content, choices, name):
-                    return Copy(result, choices, any(not line.below for line, _ in changes.edited))
+            with contextlib.suppress(InputError):
+                read = read_content(written.content, choices, name).deck
+                as_read = sorted(read.cards, key=line_of)
+                is_alike = len(read) == len(edited) and read.attributes == edited.attributes
+                if is_alike and list(map(self._typed_parts, as_read, lines)) == expected:
+                    return Copy(written, choices, dict(zip(cards, as_read, strict=True)))
         raise input_error(
             "editing.would_not_read_back",
             "An edited copy of {path} would not read back as the edited deck, so none is written. "
@@ -308,6 +337,10 @@ class Original:
             path=self.path.name,
         )
 
+    def _typed_parts(self, card: Card, line: Line) -> list[Decimal | str]:
+        parts = zip(self._parts(card, 1), self._columns, strict=True)
+        return [part for part, column in parts if not self._is_left_to_formula(line, column)]
+
     def _ever_firmer_choices(self, edited: Deck) -> Iterator[Choices]:
         """Edits can remove what the reader went by, such as the one decimal comma."""
         choices = self.choices
@@ -318,19 +351,20 @@ class Original:
             "attributes": list(self.deck.attributes),
             "decimal": self._decimal_mark,
         }
+        if choices.no_copies and self._copies:  # The copy may have been given that column.
+            settled["copies"] = self._copies.index + 1
         if self.is_text:
-            settled["encoding"] = decode(self._content, choices.encoding)[1]
+            settled["encoding"] = decode(self.content, choices.encoding)[1]
         else:
             settled["sheet"] = [grid.sheet for grid in self.table.grids]
         for count in range(len(settled) + 1):
             for chosen in itertools.combinations(settled.items(), count):
-                yield dataclasses.replace(choices, **dict(chosen))
+                yield Choices(**dict(chosen)).over(choices)
 
     @cached_property
     def _decimal_mark(self) -> str:
         """The file's, or else the user's. Spreadsheets use semicolons where commas are decimal."""
-        cells = (cell for row in self.table.rows for cell in row.cells)
-        marks = {mark for numbers in map(readings, cells) if len(numbers) == 1 for mark in numbers}
+        marks = evident_marks(cell for row in self.table.rows for cell in row.cells)
         by_separator: dict[str | None, str] = {";": COMMA, ",": POINT}
         users = COMMA if local(".") == "," else POINT
         usual = (
@@ -338,71 +372,71 @@ class Original:
         )
         return self.table.decimal_mark or usual
 
-    def _written(self, changes: Changes, avoids_doubt: bool) -> EditedWorkbook:
+    def _written(self, changes: Changes) -> EditedWorkbook:
         if not any(changes):
-            return EditedWorkbook(self._content)
+            return EditedWorkbook(self.content)
         sheets = grouped(self._lines, lambda line: line.sheet).values()
-        edits = [self._sheet_edit(lines, changes, avoids_doubt) for lines in sheets]
+        edits = [self._sheet_edit(lines, changes) for lines in sheets]
         if not self.is_text:
-            return edit_workbook(self._book(), edits, self._cells_of_cards)
+            return edit_workbook(self._book(), edits, self._cells_of_cards, self._filled)
         new_title = self._copies.title if self._copies else ""
-        content = edit_text(self._content, self.choices, self.table.grid, edits[0], new_title)
+        content = edit_text(self.content, self.choices, self.table.grid, edits[0], new_title)
         return EditedWorkbook(content)
 
-    def _sheet_edit(self, lines: list[Line], changes: Changes, avoids_doubt: bool) -> SheetEdit:
+    def _sheet_edit(self, lines: list[Line], changes: Changes) -> SheetEdit:
         """For the sheet that has these cards."""
-        sheet, beside = lines[0].sheet, self._beside_cards(lines)
-        by_line: dict[Line, dict[int, Content]] = {}
-        marked = set()
+        sheet, beside = self._name(lines[0].sheet), self._beside_cards(lines)
+        width, cells, marked = self._width(sheet), dict[Line, dict[int, Content]](), set()
         for (line, column), new in (changes.following | changes.edited).items():
-            if line.sheet == sheet and (address := self._address(line, column)):
-                content = (
-                    new if isinstance(new, str) else self._value(line, column, new, avoids_doubt)
-                )
-                by_line.setdefault(line, {})[address.column] = content
+            address = line.sheet == lines[0].sheet and self._address(line, column)
+            if address and not self._is_left_to_formula(line, column):
+                cells.setdefault(line, {})[address.column] = self._content_for(line, column, new)
                 if (line, column) in changes.edited and not line.below:
-                    marked.add((line.row, address.column))
-        columns = set(range(self._width(sheet) + 1)) - {column for _, column in beside}
+                    marked.add((line, address.column))
+        for line, index in itertools.product(cells, range(width)):
+            # A new row starts as a copy of the card above, whose own formulas it must not keep.
+            if line.below and not self._is_calculated(Address(sheet, line.row, index)):
+                cells[line].setdefault(index, None)
+        removed = changes.removed.intersection(lines)
+        for block in self._blocks.values() if self._formulas else ():
+            # An empty row takes the place of a whole block, for its subtotals to add up.
+            if removed.issuperset(map(line_of, block)):
+                cells.setdefault(line_of(block[-1])._replace(below=1), dict.fromkeys(range(width)))
+        columns = set(range(width + 1)) - {cell.column for cell in beside}
         deleted = []
-        for line in changes.removed.intersection(lines):
-            if any(row == line.row for row, _ in beside):  # That would be deleted with the row.
-                by_line[line] = dict.fromkeys(columns & {*range(self._width(sheet))})
+        for line in sorted(removed):
+            if any(cell.row == line.row for cell in beside):  # That would be deleted with the row.
+                cells[line] = dict.fromkeys(columns - {width})
             else:
-                deleted.append(line.row)
-        cells = {line.row: contents for line, contents in by_line.items() if not line.below}
-        added = [by_line[line] for line in sorted(by_line) if line.below]
-        rows = range(lines[0].row, lines[-1].row + 1)
-        shift = Shift(self._name(sheet), rows, columns, len(added), sorted(deleted))
-        return SheetEdit(cells, added, shift, marked)
+                deleted.append(line)
+        return SheetEdit(sheet, lines, columns, cells, marked, deleted)
 
-    def _value(self, line: Line, column: Column, number: Decimal, avoids_doubt: bool) -> NewValue:
+    def _content_for(self, line: Line, column: Column, new: Decimal | str) -> Content:
+        if isinstance(new, str):
+            return new
         model = column.at(self._rows[line._replace(below=0)])
         if not quantity_in(model):  # A blank or a zero may lack the column's unit.
             model = next((cell for cell in column.cells if any(split_unit(cell)[1])), model)
-        model = None if is_blank(model) else model
-        return NewValue(number, self._decimal_mark, avoids_doubt, model)
+        return NewValue(new, None if is_blank(model) else model, self._decimal_mark)
 
-    def _beside_cards(self, lines: list[Line]) -> set[tuple[int, int]]:
-        """The places of something else, such as a legend: past an empty column, and on few rows."""
-        name, rows = self._name(lines[0].sheet), {line.row for line in lines}
-        (grid,) = (grid for grid in self.table.grids if (grid.sheet or "") == name)
-        filled = [
-            (row.number, column)
-            for row in grid.rows
-            for column, cell in enumerate(row.cells)
-            if cell is not None
-        ]
-        by_column = grouped(filled, lambda place: place[1])
-        used = [cell.column for cell in self._cells_of_cards if cell.sheet == name]
-        used = [column for column in used if column in by_column]
-        left, right = min(used), max(used)
+    def _beside_cards(self, lines: list[Line]) -> list[Address]:
+        """The cells of something else, such as a legend: past an empty column, and on few rows."""
+        sheet, rows = self._name(lines[0].sheet), {line.row for line in lines}
+        filled = (cell for cell in self._filled if cell.sheet == sheet)
+        by_column = grouped(filled, lambda cell: cell.column)
+        # A column of copies may have been added past a legend.
+        used = (
+            self._address(lines[0], column)
+            for column in (self._roles.name, *self._roles.attributes)
+        )
+        left, *_, right = sorted(cell.column for cell in used if cell)
         while left - 1 in by_column:
             left -= 1
         while right + 1 in by_column:
             right += 1
-        return {
-            place
-            for column, places in by_column.items()
-            if not left <= column <= right and not rows <= {row for row, _ in places}
-            for place in places
-        }
+        return [
+            cell
+            for column, cells in by_column.items()
+            if not (left <= column <= right or rows <= {cell.row for cell in cells})
+            for cell in cells
+        ]

@@ -12,8 +12,14 @@ from cardsim._common.text import spreadsheet_text
 from cardsim._deck_io.editing.changes import SheetEdit
 from cardsim._deck_io.formats.text_files import WIDE_GAP, decode, find_separator
 from cardsim._deck_io.reading.choices import Choices
-from cardsim._deck_io.reading.grid import SPACE, Grid, JsonPath, as_text, is_blank
-from cardsim._deck_io.typed_numbers import Content, NewValue
+from cardsim._deck_io.reading.grid import (
+    SPACE,
+    Content,
+    Grid,
+    JsonPath,
+    NewValue,
+    grouped,
+)
 
 Span = tuple[int, int]
 Splice = tuple[int, int, str]  # A start, an end and what goes there.
@@ -87,18 +93,19 @@ def _table_splices(text: str, choices: Choices, edit: SheetEdit) -> Iterator[Spl
             splices.append((start - row.start, end - row.start, separator * is_missing + cell))
         return _spliced(text[row.start : row.end], splices)
 
-    for number, cells in edit.cells.items():
-        yield rows[number].start, rows[number].end, retyped(rows[number], cells)
-    for number in edit.shift.deleted:
-        row = rows[number]
+    for line, cells in edit.cells.items():
+        if not line.below:
+            yield rows[line.row].start, rows[line.row].end, retyped(rows[line.row], cells)
+    for line in edit.deleted:
+        row = rows[line.row]
         yield row.start, row.end + len(row.line_break), ""
-    last_card = rows[edit.shift.cards[-1]]
-    blank: dict[int, Content] = dict.fromkeys(range(len(last_card.cells)))
-    new_rows = "".join(retyped(last_card, blank | cells) + line_break for cells in edit.added)
-    if new_rows and not last_card.line_break and edit.shift.cards[-1] not in edit.shift.deleted:
-        new_rows = line_break + new_rows
-    below = last_card.end + len(last_card.line_break)
-    yield below, below, new_rows
+    for number, lines in grouped(edit.added, lambda line: line.row).items():
+        row = rows[number]
+        below, blank = row.end + len(row.line_break), dict.fromkeys(range(len(row.cells)))
+        if not row.line_break and lines[0]._replace(below=0) not in edit.deleted:
+            yield below, below, line_break
+        for line in lines:
+            yield below, below, retyped(row, blank | edit.cells[line]) + line_break
 
 
 def _rows(text: str, position: int, separator: str) -> Iterator[_TextRow]:
@@ -120,15 +127,11 @@ def _rows(text: str, position: int, separator: str) -> Iterator[_TextRow]:
 
 
 def _cell_like(old: str, content: Content, separator: str) -> str:
-    if not isinstance(content, NewValue):
-        text = spreadsheet_text(content or "")
-        if separator != WIDE_GAP and (old.startswith('"') or '"' in text or separator in text):
-            text = '"' + text.replace('"', '""') + '"'
-        return text + old[len(old.rstrip()) :]
-    if quoted := re.fullmatch(r'"([^"]*)("?\s*)', old):
-        return f'"{content.like(quoted[1])}{quoted[2]}'
-    new = content.like(old)
-    return f'"{new}"' if separator in new else new
+    """With the old cell's quotes, and any spaces that line up the columns."""
+    text = str(content) if isinstance(content, NewValue) else spreadsheet_text(content or "")
+    if separator != WIDE_GAP and (old.startswith('"') or '"' in text or separator in text):
+        text = '"' + text.replace('"', '""') + '"'
+    return text + old[len(old.rstrip()) :]
 
 
 def _json_splices(text: str, grid: Grid, edit: SheetEdit, new_title: str) -> Iterator[Splice]:
@@ -153,23 +156,20 @@ def _json_splices(text: str, grid: Grid, edit: SheetEdit, new_title: str) -> Ite
         return members
 
     dumped = functools.partial(json.dumps, ensure_ascii=text.isascii())
-    for row, cells in edit.cells.items():
+    for (_, row, _), cells in edit.cells.items():
         for column, value in cells.items():
             *steps, key = [*grid.paths[row - 1], (new_title,)][column] if grid.paths else (column,)
             members = members_of((row - 1, *steps))
             _, last_end = max(members.values())
             start, end = members.get(key, (last_end, last_end))
-            old = json.loads(text[start:end] or "null")
-            if not isinstance(value, NewValue):
-                new = dumped(value)
-            elif value.is_text:
-                new = dumped(value.like(as_text(old)))
+            if isinstance(value, NewValue) and not value.is_text:
+                new = str(NewValue(value.number, text[start:end]))
             else:
-                new = NewValue(value.number).like("" if is_blank(old) else text[start:end])
+                new = dumped(value and str(value))
             label = f"{dumped(key)}: " if grid.paths else ""
             yield start, end, new if key in members else f", {label}{new}"
     # A card goes with the comma before it, or with the one after it if none stays before it.
     cards = list(members_of(()).values())
-    for count, row in enumerate(edit.shift.deleted, 1):
+    for count, (_, row, _) in enumerate(edit.deleted, 1):
         start, end = cards[row - 1]
         yield (start, cards[row][0], "") if row == count else (cards[row - 2][1], end, "")

@@ -25,7 +25,7 @@ from cardsim._deck_io.reading.grid import (
     is_quantity,
 )
 from cardsim._deck_io.reading.table import known_header
-from cardsim._deck_io.reading.vocabulary import key
+from cardsim._deck_io.reading.vocabulary import key, roles_in
 
 _OLE_MARK = b"\xd0\xcf\x11\xe0"  # How an .xls file starts. The others are zip files.
 _STRICT, _USUAL = b"http://purl.oclc.org/ooxml/", rb"http://schemas.openxmlformats.org/\1/2006/"
@@ -35,9 +35,12 @@ _SUFFIXES = {
     b"template.macroEnabled.main": ".xltm",
     b"spreadsheetml.template.main": ".xltx",
 }
-# The first section of a number format: what it shows before the digits, those, and what after.
+# The first section of a number format that has no condition:
+# what it shows before the digits, those, and what after.
 _LITERAL = r'((?:"[^"]*"|\[[^\]<>=]*\]|[\\_*].|[^#0?;"\[\\_*])*?)'
-_FORMAT = re.compile(rf"{_LITERAL}(General|[#,0]*[#0](?:\.[#0]+)?)(?![,E]){_LITERAL}(?:;|$)")
+_FORMAT = re.compile(
+    rf"(?:[^;]*\[[<>=][^;]*;)*{_LITERAL}(General|[#,0]*[#0](?:\.[#0]+)?)(?![,E]){_LITERAL}(?:;|$)"
+)
 _SHOWN_IN_FORMAT = re.compile(r'"([^"]*)"|\[\$([^-\]]*)[^\]]*\]|\\(.)|\[[^\]]*\]|[_*].')
 
 Rows = Iterator[tuple[int, Sequence[object]]]
@@ -78,14 +81,7 @@ def workbook_format(content: bytes) -> str:
 def read_workbook(content: bytes, wanted: list[Column]) -> list[Grid]:
     with explaining_damage():
         sheets = _sheets(content)
-        chosen = [_find(sheets, str(given)) for given in wanted]
-        for sheet in chosen:
-            if chosen.count(sheet) > 1:
-                raise input_error(
-                    "deck.sheet_twice",
-                    "The sheet {sheet!r} is given twice. Give each once.",
-                    sheet=sheet.name,
-                )
+        chosen = dict.fromkeys(_find(sheets, str(given)) for given in wanted)
         return [sheet.grid() for sheet in chosen] or [_likeliest(sheets)]
 
 
@@ -134,7 +130,7 @@ def _find(sheets: list[_Sheet], wanted: str) -> _Sheet:
 def _likeliest(sheets: list[_Sheet]) -> Grid:
     shown = [sheet for sheet in sheets if not sheet.is_hidden] or sheets
     by_merit = grouped(shown, _merit) if len(shown) > 1 else {}
-    likely = by_merit.get("has a known header") or by_merit.get("is a table") or shown[:1]
+    likely = by_merit[max(by_merit)] if any(by_merit) else shown[:1]
     names = [sheet.name for sheet in likely]
     if len(likely) > 1:
         raise input_error(
@@ -157,14 +153,15 @@ def _likeliest(sheets: list[_Sheet]) -> Grid:
     return grid
 
 
-def _merit(sheet: _Sheet) -> str | None:
-    """What its top rows show."""
+def _merit(sheet: _Sheet) -> int:
+    """1 for a table, 2 with a known header, and 3 if that has both a name and an element."""
     filled = ((number, values[:MAX_COLUMNS]) for number, values in sheet.rows() if any(values))
     rows = collect_rows(itertools.islice(filled, 60))
     cells = (cell for row in rows if len(row.filled) > 1 for cell in row.filled)
     if len(rows) < 2 or not any(map(is_quantity, cells)):
-        return None
-    return "has a known header" if known_header(rows) else "is a table"
+        return 0
+    header = known_header(rows)
+    return max(2, min(3, roles_in(header.cells))) if header else 1
 
 
 def _transitional(content: bytes) -> bytes:
@@ -183,13 +180,14 @@ def _formatted(value: object, number_format: str) -> object:
     if type(value) not in (int, float) or number_format == "General":
         return value
     is_percentage = "%" in _SHOWN_IN_FORMAT.sub("", number_format)
-    unit, decimals = Unit(after="%" if is_percentage else ""), None
+    unit, decimals, digits = Unit(after="%" if is_percentage else ""), None, ""
     if parts := _FORMAT.match(number_format):
         before, after = (_SHOWN_IN_FORMAT.sub(r"\1\2\3", parts[side]) for side in (1, 3))
-        unit = Unit(before.lstrip(), after.rstrip())
-        if not re.search(r"General|\.0*#", parts[2]):
+        unit = Unit(before.replace("+", "").lstrip(), after.rstrip())
+        digits = before + "1,000" if "," in parts[2] else before
+        if not re.search(r"General|\.0*#|\[[<>=]", parts[0]):
             decimals = len(parts[2].partition(".")[2])
-    return Formatted.of(cast(float, value), unit, decimals, is_percentage)
+    return Formatted.of(cast(float, value), unit, decimals, is_percentage, digits)
 
 
 def _xlsx_sheets(content: bytes) -> list[_Sheet]:

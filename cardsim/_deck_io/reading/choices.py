@@ -1,5 +1,6 @@
-"""What a user can say about how to read a deck. Each is a flag, and a key of a description."""
+"""What a user may say about a deck's file, and what a deck remembers of that file."""
 
+import hashlib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -119,3 +120,21 @@ class DeckFile(NamedTuple):
     @property
     def flags(self) -> list[str]:
         return [word for option in self.options for word in option.words]
+
+
+class Origin(NamedTuple):
+    path: Path  # Of the sheet, even if a description led to it.
+    choices: Choices
+    digest: str
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A `WindowsPath` cannot be made on Linux, nor the other way round."""
+        return _origin, (self.path.as_posix(), self.choices, self.digest)
+
+
+def _origin(path: str, choices: Choices, digest: str) -> Origin:
+    return Origin(Path(path), choices, digest)
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

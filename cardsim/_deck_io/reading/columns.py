@@ -1,9 +1,10 @@
-"""The columns of a table, and finding the one that a user means."""
+"""The columns of a table, finding the one that a user means, and what a typed total sums up."""
 
 import itertools
 import re
+import statistics
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple, final
@@ -21,8 +22,9 @@ from cardsim._deck_io.reading.grid import (
     is_placeholder,
     quantity_in,
     split_unit,
+    typed_decimals,
 )
-from cardsim._game.cards import Notation
+from cardsim._game.cards import MAX_ATTRIBUTES, Notation
 
 FEWEST_TO_JUDGE = 5  # Rows, for a column to be doubted for its values.
 # `speed [face 2 5]` is an attribute for certain, and on those faces of the die.
@@ -39,6 +41,7 @@ class Column:
     order: list[str] | None = None  # Of the tiers, if its header gives that.
     notation = Notation()  # Of its values, once they are read.
     has_namesake = False
+    is_beside = False  # Whether it belongs to a legend or the like, and not to the cards.
 
     def __init__(self, index: int, header: str, cells: list[Cell]) -> None:
         self.index, self.header, self.cells = index, header, cells
@@ -142,6 +145,10 @@ class Roles(NamedTuple):
     left_out: dict[Column, Message]  # With the reason.
 
 
+def as_attributes(columns: list[Column]) -> Option:
+    return Option("attributes", [column.handle for column in columns])
+
+
 def make_columns(header: Row | None, rows: list[Row]) -> list[Column]:
     titles = header or Row(0, [], 0)
     columns = [
@@ -151,6 +158,14 @@ def make_columns(header: Row | None, rows: list[Row]) -> list[Column]:
     counts = Counter(words.key(column.title) for column in columns)
     for column in columns:
         column.has_namesake = counts[words.key(column.title)] > 1
+    # Empty columns part a sheet into tables. The cards' is the fullest.
+    runs = itertools.groupby(columns, lambda column: bool(column.header or column.filled))
+    tables = [list(run) for _, run in runs]
+    tables.remove(max(tables, key=lambda table: sum(len(column.filled) for column in table)))
+    for table in tables:
+        short = itertools.takewhile(lambda column: 2 * len(column.filled) <= len(rows), table)
+        for column in short:
+            column.is_beside = not table[0].is_numeric
     return columns
 
 
@@ -200,3 +215,69 @@ def find_column(columns: list[Column], given: str | int, option: str) -> Column:
         hint=suggestion(str(given), titles),
         known=[f"{number} {title}" for number, title in enumerate(titles, 1)],
     )
+
+
+Numbers = Mapping[Column, Decimal]  # Those of a row.
+Statistic = Callable[[Sequence[Decimal]], Decimal]
+_ROWS_TRIED = 50
+
+
+def _sum(values: Sequence[Decimal]) -> Decimal:
+    return sum(values, Decimal())
+
+
+def _count(values: Sequence[Decimal]) -> Decimal:
+    return Decimal(len(values))
+
+
+def _deviation(values: Sequence[Decimal]) -> Decimal:
+    return statistics.stdev(values) if len(values) > 1 else Decimal()
+
+
+STATISTICS: list[Statistic] = [
+    _sum,
+    _count,
+    statistics.mean,
+    max,
+    min,
+    statistics.median,
+    _deviation,
+]
+
+
+def agrees(typed: Decimal, true: Decimal) -> bool:
+    """To as many decimals as were typed."""
+    return abs(typed - true) <= max(Decimal(5).scaleb(-typed_decimals(typed) - 1), Decimal("1e-9"))
+
+
+class RowTotal(NamedTuple):
+    """The sum or the mean of some neighbouring columns."""
+
+    columns: Sequence[Column]
+    is_mean: bool
+
+    def of(self, numbers: Numbers) -> Decimal:
+        total = _sum([numbers.get(column, Decimal()) for column in self.columns])
+        return total / len(self.columns) if self.is_mean else total
+
+
+def row_total(total: Column, others: Sequence[Column]) -> RowTotal | None:
+    """What the column holds on most of the first rows. On some it may have been left behind."""
+    rows = [
+        {column: number for column in (total, *others) if (number := column.numbers[row])}
+        for row, typed in enumerate(total.numbers[:_ROWS_TRIED])
+        if typed
+    ]
+    others = others[:MAX_ATTRIBUTES]
+    candidates = [
+        RowTotal(others[start:end], is_mean)
+        for is_mean in (False, True)
+        for start in range(len(others))
+        for end in range(len(others), start + 1, -1)
+    ]
+
+    def rows_right(candidate: RowTotal) -> int:
+        return sum(agrees(numbers[total], candidate.of(numbers)) for numbers in rows)
+
+    best = max(candidates, key=rows_right, default=None)
+    return best if best and 2 * rows_right(best) > len(rows) else None

@@ -11,7 +11,7 @@ from typing import NamedTuple, Self, TypeVar
 
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
-from cardsim._game.cards import MAX_ATTRIBUTES, MAX_CARDS
+from cardsim._game.cards import MAX_ATTRIBUTES, MAX_CARDS, decimal_places
 
 MAX_FILE_BYTES = 20 * 2**20
 MAX_COLUMNS = 256
@@ -38,7 +38,7 @@ _ESCAPED = re.compile("_x(00[01][0-9A-F]|0020)_")
 POINT, COMMA = "point", "comma"
 
 # Not Unicode's own folding, which would read 10² as 102.
-PLAIN_SIGNS = str.maketrans("０１２３４５６７８９．，＋－−–’", "0123456789.,+---'")
+_PLAIN_SIGNS = str.maketrans("０１２３４５６７８９．，＋－−–’", "0123456789.,+---'")
 _MARKS = {POINT: (".", ","), COMMA: (",", ".")}
 _PATTERNS = {
     style: re.compile(
@@ -176,7 +176,7 @@ def check_size(cards: int = 0, columns: int = 0) -> None:
 def _readings(text: str) -> dict[str, Decimal]:
     if _is_whole(text):  # The usual case, and quick.
         return dict.fromkeys(_MARKS, Decimal(text))
-    text = text.translate(PLAIN_SIGNS)
+    text = text.translate(_PLAIN_SIGNS)
     sign, digits = (text[0], text[1:]) if text.startswith(("+", "-")) else ("", text)
     if len(digits) > 64 or not re.match(r"[.,]?[0-9]", digits):
         return {}
@@ -208,6 +208,11 @@ def quantity_in(cell: Cell, mark: str | None = None) -> Decimal | None:
     """Without any unit, and by this decimal mark if there is a choice."""
     bare = split_unit(cell)[0]
     return readings(bare).get(mark or POINT, rough_number(bare))
+
+
+def evident_marks(cells: Iterable[Cell]) -> set[str]:
+    """The decimal marks that some cell can only be read with."""
+    return {mark for numbers in map(readings, cells) if len(numbers) == 1 for mark in numbers}
 
 
 def is_ambiguous(cell: Cell) -> bool:
@@ -242,21 +247,25 @@ class Formatted(float):
     unit: Unit
     decimals: int | None  # None if it shows as many as there are.
     is_percentage: bool
+    digits: str  # As it or another number is shown, for any plus sign and separator of thousands.
 
     @classmethod
-    def of(cls, stored: float, unit: Unit, decimals: int | None, is_percentage: bool) -> Self:
+    def of(
+        cls, stored: float, unit: Unit, decimals: int | None, is_percentage: bool, digits: str
+    ) -> Self:
         number = cls(Decimal(f"{stored:.15g}") * 100 if is_percentage else stored)
         number.unit, number.decimals, number.is_percentage = unit, decimals, is_percentage
+        number.digits = digits
         return number
 
     @classmethod
     def showing(cls, stored: float, text: str, is_percentage: bool) -> Self:
         """From the text that a spreadsheet program has made of it."""
         bare, unit = split_unit(clean(text))
-        number = cls.of(stored, Unit(after="%" if is_percentage else ""), None, is_percentage)
+        number = cls.of(stored, Unit(after="%" if is_percentage else ""), None, is_percentage, "")
         for shown in readings(bare).values():
             if abs(float(shown) - number) <= 0.5 * 10 ** -typed_decimals(shown) + 1e-9:
-                number.unit, number.decimals = unit, typed_decimals(shown)
+                number.unit, number.decimals, number.digits = unit, typed_decimals(shown), str(bare)
         return number
 
 
@@ -295,3 +304,51 @@ def is_blank(cell: Cell) -> bool:
 def is_placeholder(cell: Cell) -> bool:
     """What stands where a number is missing: a dash, n/a, a formula's error."""
     return bool(_PLACEHOLDER.fullmatch(str(cell)))
+
+
+def has_plus_sign(cell: Cell) -> bool:
+    return str(getattr(cell, "digits", cell)).startswith("+")
+
+
+def separator_in(cell: Cell, mark: str | None) -> str:
+    """Of thousands, if the number has one."""
+    match = re.match(r"\D*\d{1,3}([ ,.'’])", str(getattr(cell, "digits", cell)))
+    return match[1] if match and abs(quantity_in(cell, mark) or Decimal()) >= 1000 else ""
+
+
+class NewValue(NamedTuple):
+    """As text, it has the unit, the sign, the marks and the decimals of its model."""
+
+    number: Decimal
+    model: Cell  # What its cell held or, if that shows no style, another of its column.
+    mark: str = POINT
+
+    @property
+    def is_text(self) -> bool:
+        """In a format that tells numbers from text."""
+        return isinstance(self.model, str)
+
+    @property
+    def is_percentage(self) -> bool:
+        return getattr(self.model, "is_percentage", False)
+
+    @property
+    def stored(self) -> Decimal:
+        """A workbook stores 10% as 0.1."""
+        return self.number / 100 if self.is_percentage else self.number
+
+    def __str__(self) -> str:
+        number, model, mark = self
+        old, unit = split_unit(model)
+        typed = quantity_in(old, mark) if self.is_text else None
+        places = max(decimal_places(number), 0 if typed is None else typed_decimals(typed))
+        marks = {ord(","): separator_in(old, mark), ord("."): _MARKS[mark][0]}
+        digits = f"{abs(number):,.{places}f}".translate(marks)
+        if is_ambiguous(digits) and not is_ambiguous(old):  # It must not bring in a doubt.
+            digits = digits + "0" if places else str(abs(int(number)))
+        sign = "-" if number < 0 else "+" if has_plus_sign(old) else ""
+        return f"{sign}{unit.before}{digits}{unit.after}"
+
+
+# What goes into a cell. None empties it.
+Content = NewValue | str | None

@@ -10,7 +10,14 @@ from cardsim._common.errors import input_error, suggestion
 from cardsim._common.messages import Message, Option, sentences
 from cardsim._deck_io.reading import vocabulary as words
 from cardsim._deck_io.reading.choices import as_list
-from cardsim._deck_io.reading.columns import Roles, find_column, make_columns, spelled_as
+from cardsim._deck_io.reading.columns import (
+    STATISTICS,
+    Roles,
+    agrees,
+    find_column,
+    make_columns,
+    spelled_as,
+)
 from cardsim._deck_io.reading.grid import (
     UNCALCULATED,
     Cell,
@@ -22,13 +29,19 @@ from cardsim._deck_io.reading.grid import (
     is_number,
     quantity_in,
     readings,
-    rough_number,
 )
 from cardsim._deck_io.reading.roles import TEXT, TOTAL, assign_roles
-from cardsim._deck_io.reading.spellings import one_each, read_tiers, tier_order, unified
 from cardsim._deck_io.reading.table import Table, is_a_total, with_reason
-from cardsim._deck_io.reading.totals import STATISTICS, agrees
-from cardsim._deck_io.reading.values import has_no_values, read_copies, read_labels, read_values
+from cardsim._deck_io.reading.values import (
+    has_no_values,
+    one_each,
+    read_copies,
+    read_labels,
+    read_tiers,
+    read_values,
+    tier_order,
+    unified,
+)
 from cardsim._game.cards import Card
 from cardsim._game.deck import Deck
 
@@ -290,33 +303,40 @@ def _is_summary(
 ) -> bool:
     """A card may be called "Total" or "Max", so the name alone is not enough."""
     name, element = roles.name.text_at(row), roles.element and roles.element.text_at(row)
+    lacks_element = roles.element and not element
     word = words.word(name)
-    if name and not _SUMMARY & {word, *word.split()}:
+    is_called_so = _SUMMARY & {word, *word.split()}
+    if name and not (is_called_so or lacks_element):
         return False
-    if _adds_up(row, roles, cards) or _adds_up(row, roles, cards[section_start:]):
-        return True
-    if not name:
+
+    def values_beside(summed: list[Row]) -> list[tuple[Decimal, list[Decimal]]]:
+        """Each of the row's numbers, with those of these cards in its column."""
+        return [
+            (number, [quantity_in(column.at(card)) or Decimal() for card in summed])
+            for column in roles.attributes
+            if (number := quantity_in(column.at(row))) is not None
+        ]
+
+    # The subtotal of a single card, or of none, must say that it is one.
+    fewest = 0 if is_called_so and lacks_element else 2
+    for summed in (cards, cards[section_start:]):
+        sums = [agrees(number, sum(others, Decimal())) for number, others in values_beside(summed)]
+        if len(summed) >= fewest and sums and all(sums):
+            return True
+    if not word:  # In place of a name it may have a count of the cards.
         # A nameless row of formulas loses its values when the cards above are edited.
         is_uncalculated = any(column.at(row) == UNCALCULATED for column in roles.attributes)
         return is_a_total(row) or (is_uncalculated and not element)
-    if not roles.element:
-        return word in words.TOTAL or (word in _SUMMARY and follows_a_total)
-    if element:
+    if roles.element and element:
         elements = set(map(roles.element.text_at, cards))
         return word in words.TOTAL and len(cards) > 1 and element not in elements
-    # "Max the Dog" may be a card whose element was forgotten, so the values must speak too.
-    is_only_summary = word in words.TOTAL or (word in _SUMMARY and follows_a_total)
-    return is_only_summary or _is_a_statistic(row, roles, cards, is_below_cards)
-
-
-def _is_a_statistic(row: Row, roles: Roles, cards: list[Row], is_below_cards: bool) -> bool:
-    """Whether each value is above every card's, or all are one statistic of the cards'."""
-    typed = {column: quantity_in(column.at(row)) for column in roles.attributes}
-    values = [
-        (number, [quantity_in(column.at(card)) or Decimal() for card in cards])
-        for column, number in typed.items()
-        if number is not None
-    ]
+    if word in words.TOTAL or (word in _SUMMARY and follows_a_total):
+        return True
+    if not (is_called_so and lacks_element):
+        return False
+    # "Max the Dog" may be a card whose element was forgotten, so the values must speak too:
+    # each is above every card's, or all are one statistic of the cards'.
+    values = values_beside(cards)
     if not (cards and values):
         return not values
     return all(number > max(others) for number, others in values) or (
@@ -326,15 +346,6 @@ def _is_a_statistic(row: Row, roles: Roles, cards: list[Row], is_below_cards: bo
             for statistic in STATISTICS
         )
     )
-
-
-def _adds_up(row: Row, roles: Roles, cards: list[Row]) -> bool:
-    gaps = [
-        abs(total - sum(rough_number(column.at(card)) or 0 for card in cards))
-        for column in roles.attributes
-        if (total := rough_number(column.at(row))) is not None
-    ]
-    return len(cards) > 1 and max(gaps, default=1) < Decimal("0.001")
 
 
 def _is_a_unit(text: str) -> bool:
@@ -369,7 +380,7 @@ def _cards(table: Table, rows: list[Row]) -> list[Card]:
     counts = [read_copies(table, row) for row in rows]
     check_size(sum(counts))
     cut = [row for row, count in zip(rows, counts, strict=True) if not count]
-    table.leave_out(cut, Message("deck.zero_copies", "0 copies"))
+    table.leave_out(cut, Message("deck.zero_copies", "0 copies"), roles.name)
     rows = list(itertools.compress(rows, counts))
     if not rows:
         raise input_error(

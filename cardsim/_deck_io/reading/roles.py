@@ -5,17 +5,19 @@ from decimal import Decimal
 
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages import Message, Option
+from cardsim._common.messages.message import FIELDS
 from cardsim._deck_io.reading import vocabulary as words
 from cardsim._deck_io.reading.columns import (
     FEWEST_TO_JUDGE,
     Column,
     Roles,
+    as_attributes,
     find_column,
+    row_total,
     split_titles,
 )
 from cardsim._deck_io.reading.grid import UNCALCULATED
 from cardsim._deck_io.reading.table import Table
-from cardsim._deck_io.reading.totals import row_total
 from cardsim._game.cards import MAX_ATTRIBUTES
 
 # Two of the reasons for leaving something out, which later steps look for.
@@ -45,6 +47,10 @@ def assign_roles(table: Table) -> Roles:
                 "The column {title} is given twice, or is empty.",
                 title=column.title,
             )
+    beside = {
+        column: Message("deck.beside", "beside the cards") for column in free if column.is_beside
+    }
+    free = [column for column in free if not column.is_beside]
     tier = tier or _tier(table, free)
     free = [column for column in free if column is not tier]
     name = name or _by_header(free, "name", words.NAME, words.POSSIBLE_NAME)
@@ -72,7 +78,7 @@ def assign_roles(table: Table) -> Roles:
             "with {attributes=}.",
             limit=MAX_ATTRIBUTES,
         )
-    return Roles(name, element, tier, copies, attributes, left_out)
+    return Roles(name, element, tier, copies, attributes, left_out | beside)
 
 
 def _take(free: list[Column], column: Column) -> Column:
@@ -88,26 +94,16 @@ def _candidates(role: str, columns: list[Column]) -> dict[str, object]:
 
 def _which(role: str, columns: list[Column]) -> Message:
     """The question for several columns that suit one role."""
-    nouns = {
-        "name": Message("deck.the_name", "the name"),
-        "element": Message("deck.the_element", "the element"),
-        "tier": Message("deck.the_tier", "the tier"),
-        "copies": Message("deck.the_copies", "the copies"),
-    }
     return Message(
         "deck.ambiguous_role",
-        "{titles:and} could each be {role}. Add {options:or}.",
+        "{titles:and} could each be the column “{role}”. Add {options:or}.",
         in_workbench=(
-            "{titles:and} could each be {role}. Choose {role} above the right one, and read the "
-            "columns that way."
+            "{titles:and} could each be the column “{role}”. Choose that above the right one, and "
+            "read the columns that way."
         ),
-        role=nouns[role],
+        role=FIELDS[role],
         **_candidates(role, columns),
     )
-
-
-def _as_attributes(columns: list[Column]) -> Option:
-    return Option("attributes", [column.handle for column in columns])
 
 
 def _by_header(
@@ -194,7 +190,7 @@ def _tier(table: Table, free: list[Column]) -> Column | None:
                 "{titles} has many different numbers, and could be the tier or an attribute. "
                 "Add {options} or {option}.",
                 **_candidates("tier", tiers),
-                option=_as_attributes(played),
+                option=as_attributes(played),
             )
         return None
     if may_be_on_die:
@@ -268,7 +264,7 @@ def _attributes_and_rest(
             "It is not clear whether {titles:and} should be played as an attribute. Add "
             "{options:or}.",
             titles=[column.title for column in doubtful],
-            options=[_as_attributes(answer) for answer in (attributes, sure) if answer],
+            options=[as_attributes(answer) for answer in (attributes, sure) if answer],
         )
     return attributes, {column: why for column, why in reasons.items() if why}
 

@@ -11,7 +11,13 @@ from cardsim._common.errors import InputError, input_error, problem_in
 from cardsim._common.messages import Message, Option
 from cardsim._deck_io.reading import vocabulary as words
 from cardsim._deck_io.reading.choices import Choices
-from cardsim._deck_io.reading.columns import Column, Roles, make_columns, split_titles
+from cardsim._deck_io.reading.columns import (
+    Column,
+    Roles,
+    as_attributes,
+    make_columns,
+    split_titles,
+)
 from cardsim._deck_io.reading.grid import (
     SPACE,
     UNCALCULATED,
@@ -114,6 +120,8 @@ class Table:
         if header:
             start = rows.index(header)
             self.leave_out(rows[:start], Message("deck.above_header", "above the header"))
+            if len(self.grids) == 1:  # A title may give the size of the deck.
+                self.totals += rows[:start]
             repeats = [row for row in rows[start + 1 :] if row.cells == header.cells]
             self.leave_out(repeats, Message("deck.repeated_header", "the header again"))
             rows = [row for row in rows[start:] if row.cells != header.cells]
@@ -165,7 +173,7 @@ class Table:
         cell = cell_name(row.number, self.own_column(row.sheet, column) or 0)
         return Message("deck.place_in_sheet", "{place} (cell {cell})", place=place, cell=cell)
 
-    def leave_out(self, rows: list[Row], why: Message) -> None:
+    def leave_out(self, rows: list[Row], why: Message, name: Column | None = None) -> None:
         """Note that these rows are no cards."""
         if rows:
             self.passed_over.append(
@@ -173,7 +181,7 @@ class Table:
                     "deck.rows_left_out",
                     "Left out {rows:and 8} ({text!r}): {why}.",
                     rows=list(map(self.row_name, rows)),
-                    text=as_text(rows[0].filled[0])[:40],
+                    text=as_text((name and name.at(rows[0])) or rows[0].filled[0])[:40],
                     why=why,
                 )
             )
@@ -324,7 +332,7 @@ def _likely_columns(rows: list[Row]) -> list[Option]:
     return [
         Option("name", name.handle),
         Option("element", element.handle) if element else Option("no_elements", True),
-        Option("attributes", [column.handle for column in attributes]),
+        as_attributes(attributes),
     ]
 
 

@@ -1,16 +1,20 @@
-"""What the cells of the cards say: labels, copies and values, with their marks, units and blanks.
+"""What the cells of the cards say: labels and their spellings, copies, values and tiers.
 
 A cell that cannot be read is noted among the table's problems, so that all are told at once.
 """
 
 import itertools
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 
-from cardsim._common.messages import Message
-from cardsim._deck_io.reading.columns import Column
+from cardsim._common.errors import input_error
+from cardsim._common.messages import Message, Option
+from cardsim._deck_io.reading.columns import Column, spelled_as
 from cardsim._deck_io.reading.grid import (
+    COMMA,
     NESTED,
     POINT,
     UNCALCULATED,
@@ -19,25 +23,32 @@ from cardsim._deck_io.reading.grid import (
     Row,
     Unit,
     as_text,
+    evident_marks,
     grouped,
+    has_plus_sign,
     is_ambiguous,
     is_blank,
+    is_placeholder,
     is_quantity,
     readings,
     rough_number,
+    separator_in,
     split_unit,
     typed_decimals,
 )
-from cardsim._deck_io.reading.table import Problem, Table
+from cardsim._deck_io.reading.table import MOST_SHOWN, Problem, Table
+from cardsim._deck_io.reading.vocabulary import key
 from cardsim._game.cards import MAX_DECIMALS, MAX_VALUE, Notation, decimal_places, too_big
 
 _USE_NUMBERS = Message(
     "deck.use_bare_numbers",
     "Each value must be one number, with the deck's decimal mark and the unit that the rest of its "
-    "column has. To leave a column out, list the others with {attributes=}.",
+    "column has; in a workbook, give all its cells one format, such as %. To leave a column out, "
+    "list the others with {attributes=}.",
     in_workbench=(
         "Each value must be one number, with the deck's decimal mark and the unit that the rest of "
-        "its column has. Mend it in your spreadsheet, or choose “Left out” above its column."
+        "its column has; in a workbook, give all its cells one format, such as %. Mend it in your "
+        "spreadsheet, or choose “Left out” above its column."
     ),
 )
 _TO_COME = re.compile(r"\?+|tb[ad]|todo", re.IGNORECASE)
@@ -70,7 +81,7 @@ def _report(table: Table, row: Row, column: Column, advice: Message) -> None:
         what = Message(
             "deck.wrong_number",
             "{given!r} is not a number of the right kind",
-            given=(as_text(cell) + str(getattr(cell, "unit", "")))[:40],
+            given=as_text(cell)[:40],
         )
     else:
         what = Message("deck.not_a_number", "{given} is not a number", given=repr(str(cell)[:40]))
@@ -110,8 +121,7 @@ def read_values(table: Table, rows: list[Row]) -> list[tuple[Decimal, ...]]:
     columns = table.roles.attributes
     bare_cells = {column: _without_unit(table, rows, column) for column in columns}
     every_cell = list(itertools.chain(*bare_cells.values()))
-    # Those that some cell can only be read with.
-    marks = {mark for numbers in map(readings, every_cell) if len(numbers) == 1 for mark in numbers}
+    marks = evident_marks(every_cell)
     table.decimal_mark = table.choices.decimal or (min(marks) if len(marks) == 1 else None)
     by_column, rounded, settled = [], 0, []
     for column, cells in bare_cells.items():
@@ -144,11 +154,15 @@ def read_values(table: Table, rows: list[Row]) -> list[tuple[Decimal, ...]]:
                 value: places for value, places in shown.items() if places != decimal_places(value)
             },
             least_decimals=min(shown.values()),
+            has_decimal_comma=table.decimal_mark == COMMA,
+            separator=max(separator_in(cell, table.decimal_mark) for cell in cells),
+            is_signed=any(map(has_plus_sign, cells)),
         )
         table.notes += _warnings(table, column, rows, values)
         by_column.append(values)
 
-    notes = settled[:1]
+    notes = table.notes
+    notes += settled[:1]
     if rounded:
         notes.append(
             Message(
@@ -168,7 +182,6 @@ def read_values(table: Table, rows: list[Row]) -> list[tuple[Decimal, ...]]:
                 count=blanks,
             )
         )
-    table.notes += notes
     return list(zip(*by_column, strict=True))
 
 
@@ -191,7 +204,13 @@ def _without_unit(table: Table, rows: list[Row], column: Column) -> list[Cell]:
         keys = {unit.key, usual.key}
         is_harmless = not is_typed and "" in keys and "%" not in keys
         if len(keys) > 1 and rough_number(number) and not is_harmless:
-            _report(table, row, column, _USE_NUMBERS)
+            what = Message(
+                "deck.other_unit",
+                "{given!r} is not a number with the unit of the rest of its column {usual}",
+                given=unit.before + as_text(number) + unit.after,
+                usual=f"({usual})" if any(usual) else None,
+            )
+            table.problems.append(Problem(row, column, what, _USE_NUMBERS))
     return [number for number, _ in split]
 
 
@@ -288,3 +307,143 @@ def _usual_top(ordered: list[Decimal]) -> Decimal:
         if is_even and following - value > value - ordered[0] > 0:
             return value
     return ordered[-1]
+
+
+_MOST_COMPARED = 200
+_MOST_SLIPS, _LARGE_ELEMENT = 2, 3  # In rows.
+# Latin letters that pass for Cyrillic ones, at least as capitals.
+_LOOKALIKES = str.maketrans("abcehikmoptxy", "авсенікмортху")
+
+
+def unified(table: Table, rows: list[Row], column: Column) -> list[str]:
+    """The rows' elements or tiers, each in its best spelling. Notes tell of merges and typos."""
+    typed = list(map(column.text_at, rows))
+    counts = Counter(typed)
+    has_usual_case = max(str.islower, str.istitle, key=lambda has_case: sum(map(has_case, typed)))
+
+    def merit(spelling: str) -> tuple[int, ...]:
+        return (
+            counts[spelling],
+            has_usual_case(spelling),
+            not spelling.isupper(),
+            unicodedata.is_normalized("NFKC", spelling),
+            -len(spelling),
+        )
+
+    best = {}
+    for identity, spellings in grouped(counts, _identity).items():
+        best[identity] = max(spellings, key=merit)
+        if len(spellings) > 1:
+            table.notes.append(
+                Message(
+                    "deck.merged_spellings",
+                    "Under {title}, {spellings} were all read as {best!r}.",
+                    title=column.title,
+                    spellings=list(map(repr, spellings)),
+                    best=best[identity],
+                )
+            )
+    labels = [best[_identity(label)] for label in typed]
+    table.notes += list(_typos(table, rows, column, labels))[:MOST_SHOWN]
+    return labels
+
+
+def _typos(table: Table, rows: list[Row], column: Column, labels: list[str]) -> Iterator[Message]:
+    """Warnings. An element of a card or two is more likely a slip than not, and is a problem."""
+    common = Counter(filter(None, labels)).most_common(_MOST_COMPARED)
+    meant = spelled_as(labels, table.choices.meant or ())
+    # Headers that give their faces were written by cardsim, from a deck that had these elements.
+    is_typed = column is table.roles.element and table.roles.attributes[0].faces is None
+    for (rare, rare_count), (usual, usual_count) in itertools.permutations(common, 2):
+        if rare in meant or 2 * rare_count > usual_count or not _is_a_slip(key(rare), key(usual)):
+            continue
+        row = rows[labels.index(rare)]
+        if is_typed and rare_count <= _MOST_SLIPS and usual_count >= _LARGE_ELEMENT:
+            table.suspects.append(rare)
+            what = Message(
+                "deck.typo", "{rare!r} looks like a typo for {usual!r}", rare=rare, usual=usual
+            )
+            advice = Message(
+                "deck.mend_typo",
+                "Mend it. Or, if it is an element of its own, add {option}.",
+                in_workbench="Mend it. Or, if it is an element of its own, tick it below.",
+                option=Option("meant", [*meant, rare]),
+            )
+            table.problems.append(Problem(row, column, what, advice))
+        else:
+            yield Message(
+                "deck.likely_typo",
+                "Warning: under {title}, {rare!r} ({row}) may be a typo for {usual!r}. They count "
+                "as two different ones.",
+                title=column.title,
+                rare=rare,
+                row=table.row_name(row),
+                usual=usual,
+            )
+
+
+def read_tiers(table: Table, rows: list[Row], column: Column) -> list[str | None]:
+    """By row. No game depends on a tier, so a card may lack one."""
+
+    def has_tier(row: Row) -> bool:
+        return column.at(row) not in (None, NESTED) and not is_placeholder(column.at(row))
+
+    tiers = iter(unified(table, list(filter(has_tier, rows)), column))
+    if lacking := [table.row_name(row) for row in rows if not has_tier(row)]:
+        table.notes.append(
+            Message(
+                "deck.no_tier",
+                "Warning: {rows:and 8} has nothing under {title}, and so no tier.",
+                "Warning: {rows:and 8} have nothing under {title}, and so no tier.",
+                count=len(lacking),
+                title=column.title,
+                rows=lacking,
+            )
+        )
+    return [next(tiers) if has_tier(row) else None for row in rows]
+
+
+def tier_order(table: Table, tiers: list[str | None]) -> list[str] | None:
+    """As the user or the header gives it. It may name the tiers of cards that were left out."""
+    column = table.roles.tier
+    if not column and table.choices.tiers:
+        raise input_error(
+            "deck.tiers_without_column",
+            "{tiers=} gives the order of tiers, but no tier column was found. Name it with "
+            "{tier=}.",
+        )
+    given = column and (table.choices.tiers or column.order)
+    return spelled_as([tier for tier in tiers if tier], given) if given else None
+
+
+def _identity(label: str) -> str:
+    """The same for every spelling of it."""
+    return key(label).rstrip(".") or label
+
+
+def _is_a_slip(rare: str, usual: str) -> bool:
+    """Whether one letter is wrong, missing or extra, or two are swapped."""
+    if rare.translate(_LOOKALIKES) == usual.translate(_LOOKALIKES):
+        return True
+    if min(len(rare), len(usual)) < 3 or re.sub(r"\d", "", rare) == re.sub(r"\d", "", usual):
+        return False
+    start = max(end for end in range(len(rare) + 1) if usual.startswith(rare[:end]))
+    rare_rest, usual_rest = rare[start:], usual[start:]
+    if re.search(r"\b\w$", rare) and len(rare_rest) == 1:  # "Team A" is no typo for "Team B".
+        return False
+    swapped = rare_rest[1::-1] + rare_rest[2:]
+    return usual_rest in (rare_rest[1:], swapped) or usual_rest[1:] in (rare_rest, rare_rest[1:])
+
+
+def one_each(names: list[str]) -> list[str]:
+    """An element for every card, named after it."""
+    taken: Counter[str] = Counter()
+    elements = []
+    for name in names:
+        element = name
+        while taken[_identity(element)]:
+            taken[_identity(name)] += 1
+            element = f"{name} #{taken[_identity(name)]}"
+        taken[_identity(element)] += 1
+        elements.append(element)
+    return elements

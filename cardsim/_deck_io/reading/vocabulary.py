@@ -69,7 +69,8 @@ NO_IDENTIFIER = _words("acid, aid, fluid, humid, hybrid, liquid, raid, rapid, so
 POSSIBLE_IDENTIFIER = _words("no, nr, n, num, number, index, idx, row, code, card, nummer, numero")
 TOTAL = _words(
     "total, totals, grand total, subtotal, sum, average, avg, mean, bst, разом, всього, усього, "
-    "сума, загалом, підсумок, середнє, итого, всего, сумма, summe, gesamt"
+    "сума, загалом, підсумок, середнє, итого, всего, сумма, summe, gesamt, totale, totaal, razem, "
+    "łącznie, toplam"
 )
 STATISTIC = _words("median, max, min, maximum, minimum, std, std dev, stdev, медіана, макс, мін")
 # Together, they are what `cardsim cards` writes beside the values, in one of its languages.

@@ -15,28 +15,26 @@ from cardsim._deck_io.reading.grid import (
     MAX_LINES,
     UNCALCULATED,
     WIDEST_SHEET,
+    Content,
     Formatted,
+    NewValue,
     clean,
-    split_unit,
-)
-from cardsim._deck_io.spreadsheets.references import (
-    BROKEN,
-    ODS,
-    Address,
-    Shift,
-    filled_down,
-    in_xlsx_syntax,
 )
 from cardsim._deck_io.spreadsheets.workbook import (
+    BROKEN,
     MARK_BORDER,
     MARK_FILL,
+    ODS,
+    Address,
     Node,
+    Shift,
     Value,
     Workbook,
     calculation_settings,
+    filled_down,
+    in_xlsx_syntax,
     local_name,
 )
-from cardsim._deck_io.typed_numbers import Content, NewValue
 
 TABLE, OFFICE, TEXT, STYLE, LOOK = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
@@ -128,6 +126,8 @@ def _write(cell: Node, content: Decimal | str | bool | None, shown: str = "") ->
 
 
 class Ods(Workbook):
+    syntax = ODS
+
     def __init__(self, content: bytes) -> None:
         super().__init__(content)
         self._document = self.root("content.xml")
@@ -186,10 +186,9 @@ class Ods(Workbook):
             if isinstance(value, str | bool | None):
                 _write(cell, value)
             else:
-                number, old = Decimal(f"{value:.15g}"), clean(value_of(cell))
+                number = Decimal(f"{value:.15g}")
                 shown = number * 100 if cell.get(_KIND) == "percentage" else number
-                before, after = split_unit(old)[1] if isinstance(old, float) else ("", "")
-                _write(cell, number, f"{before}{shown:.10g}{after}")
+                _write(cell, number, str(NewValue(shown, clean(value_of(cell)))))
 
     def _load_engine(self) -> Any:
         engine = formualizer.Workbook(config=calculation_settings())
@@ -219,13 +218,17 @@ class Ods(Workbook):
         ]
 
     def put(self, address: Address, content: Content, model_row: int) -> None:
-        cell, model = self._cell(address), self._cell(address._replace(row=model_row))
+        cell = self._cell(address)
         cell.attrib.pop(_FORMULA, None)
         if isinstance(content, NewValue) and not content.is_text:
-            cell.set(_KIND, "percentage" if content.is_percentage else model.get(_KIND, ""))
+            if content.is_percentage:
+                cell.set(_KIND, "percentage")
             _write(cell, content.stored, str(content))
         else:
             _write(cell, content and str(content))
+
+    def put_formula(self, address: Address, formula: str) -> None:
+        self._cell(address).set(_FORMULA, formula)
 
     def mark(self, address: Address) -> None:
         """Give it a marked twin of its style, which may be that of its column."""
@@ -258,8 +261,8 @@ class Ods(Workbook):
                 merged.set(_ROWS_SPANNED, str(bottom - shift.row(top) + 1))
         if shift.deleted:
             self._delete(shift)
-        for offset in range(shift.added, 0, -1):
-            self._copy_last_card(shift, offset)
+        for card, offset in shift.copies():
+            _copy_card(self._row(shift.sheet, card), offset)
         # A sheet is often padded with empty rows, up to the most that it may have.
         *_, (numbers, padding) = _numbered(sheet.iter(_ROW), 1)
         if numbers[-1] > MAX_LINES:
@@ -306,16 +309,16 @@ class Ods(Workbook):
                     self._cell(below).extend(frames)
             row.getparent().remove(row)
 
-    def _copy_last_card(self, shift: Shift, offset: int) -> None:
-        model = self._row(shift.sheet, shift.cards[-1])
-        model.addnext(row := copy.deepcopy(model))
-        row.attrib.pop(TABLE + "visibility", None)
-        for columns, cell in _numbered(row, 0):
-            cell[:] = []
+
+def _copy_card(model: Node, offset: int) -> None:
+    model.addnext(row := copy.deepcopy(model))
+    row.attrib.pop(TABLE + "visibility", None)
+    for cell in row:
+        cell[:] = cell.findall(TEXT + "p")
+        if formula := cell.get(_FORMULA):  # Its old value shows the unit that the new one gets.
+            cell.set(_FORMULA, filled_down(formula, ODS, offset))
+        else:
             _write(cell, None)
-            formula = cell.attrib.pop(_FORMULA, None)
-            if formula and columns[0] in shift.columns:
-                cell.set(_FORMULA, filled_down(formula, ODS, offset))
 
 
 def _engine_value(cell: Node) -> Value:

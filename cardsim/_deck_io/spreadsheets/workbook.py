@@ -1,4 +1,4 @@
-"""What .xlsx and .ods share: a zip file of XML parts, and formulas whose values are stored."""
+"""What .xlsx and .ods share: references that move with their rows, XML parts, stored values."""
 
 import contextlib
 import copy
@@ -7,15 +7,148 @@ import math
 import re
 import zipfile
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping
-from typing import Any
+from bisect import bisect_left
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import formualizer
 from lxml import etree
 
-from cardsim._deck_io.reading.grid import cell_name
-from cardsim._deck_io.spreadsheets.references import Address, Shift
-from cardsim._deck_io.typed_numbers import Content
+from cardsim._deck_io.reading.grid import MAX_LINES, Content, cell_name
+
+BROKEN = "#REF!"
+_QUOTED = r"'(?:[^']|'')*'"
+
+
+def _references(sheet_prefix: str, skipped: str) -> re.Pattern[str]:
+    """It also matches what only looks like a reference, so that this is passed over whole."""
+    start = sheet_prefix.format("?P<sheet>") + r"(?P<left>\$?[A-Z]{1,3})?(?P<top>\$?\d+)"
+    end = sheet_prefix.format("?:") + r"(?P<right>\$?[A-Z]{1,3})?(?P<bottom>\$?\d+)"
+    return re.compile(rf"(?<![\w.$#]){start}(?::{end})?(?![\w.(\[!])|{skipped}")
+
+
+# As in Cards!C2:C9. The prefix may name another workbook, or a span of sheets.
+XLSX = _references(
+    rf"(?:({{}}{_QUOTED}|(?:\[\d+\])?[\w.]+(?::[\w.]+)?)!)?", rf'"[^"]*"|{_QUOTED}|\[[^\]]*\]'
+)
+# As in $Cards.C2:.C9
+ODS = _references(rf"\$?({{}}{_QUOTED}|\w+)?\.", rf'"[^"]*"|{_QUOTED}')
+
+
+class Address(NamedTuple):
+    """Rows count from 1, and columns from 0."""
+
+    sheet: str
+    row: int
+    column: int
+
+
+def _sheet_in(match: re.Match[str]) -> str:
+    return (match["sheet"] or "").removeprefix("'").removesuffix("'").replace("''", "'")
+
+
+def _is_reference(match: re.Match[str]) -> bool:
+    """A bare number is not, but a range of whole rows is."""
+    return bool(match["left"] or match["bottom"])
+
+
+def _with_rows(match: re.Match[str], top: int, bottom: int) -> str:
+    text = match[0]
+    for end, row in (("bottom", bottom), ("top", top)):
+        if old := match[end]:
+            digits_end = match.end(end) - match.start()
+            text = f"{text[: digits_end - len(old.lstrip('$'))]}{row}{text[digits_end:]}"
+    return text
+
+
+def filled_down(formula: str, syntax: re.Pattern[str], rows: int) -> str:
+    """The formula as it is when copied so many rows down."""
+
+    def lower(row: str) -> int:
+        return int(row[1:]) if row.startswith("$") else min(int(row) + rows, MAX_LINES)
+
+    def copied(match: re.Match[str]) -> str:
+        if not _is_reference(match):
+            return match[0]
+        return _with_rows(match, lower(match["top"]), lower(match["bottom"] or match["top"]))
+
+    return syntax.sub(copied, formula)
+
+
+class Shift(NamedTuple):
+    """Rows that are added among a sheet's cards, or rows of cards that are deleted."""
+
+    sheet: str
+    columns: Collection[int]  # Those that belong to the cards, and not to something beside them.
+    added: Sequence[int] = ()  # For each new row, the card that it goes below. In rising order.
+    deleted: Sequence[int] = ()  # In rising order.
+
+    def row(self, old: int) -> int:
+        """For a deleted row, that of the row which takes its place."""
+        return old - bisect_left(self.deleted, old) + bisect_left(self.added, old)
+
+    def last_row(self, old: int, grows: bool) -> int:
+        """Of a range. One that ends with a card takes in the new ones below it, if it `grows`."""
+        new = self.row(old) - (old in self.deleted) + (self.added.count(old) if grows else 0)
+        return old if old == MAX_LINES else new
+
+    def copies(self) -> list[tuple[int, int]]:
+        """For each new row, from the bottom up: its card's old row, and how far below it stands."""
+        copies = [(card, card + count - self.row(card)) for count, card in enumerate(self.added, 1)]
+        return copies[::-1]
+
+    def cell(self, old: Address) -> Address | None:
+        if old.sheet != self.sheet:
+            return old
+        return None if old.row in self.deleted else old._replace(row=self.row(old.row))
+
+    def references(
+        self,
+        text: str,
+        syntax: re.Pattern[str],
+        sheet: str,
+        row: int | None = None,
+        *,
+        is_place: bool = False,
+        always_grows: bool = False,
+    ) -> str:
+        """Text that stands in `sheet`, with its references moved.
+
+        It is the formula of a cell in `row`, or a place such as that of a table, or else a rule
+        such as that of a colour. A rule speaks of the top row of its place, whichever that now is.
+        """
+
+        def moved(match: re.Match[str]) -> str:
+            owner = _sheet_in(match) or sheet
+            if not _is_reference(match) or owner.casefold() != self.sheet.casefold():
+                return match[0]
+            last = match["bottom"] or match["top"]
+            top, bottom = int(match["top"].lstrip("$")), int(last.lstrip("$"))
+            is_running_total = sheet == self.sheet and last == str(row)
+            is_column = top < bottom or match["left"] == match["right"]
+            grows = always_grows or (is_column and not is_running_total)
+            new_top, new_bottom = self.row(top), self.last_row(bottom, grows)
+            if new_top <= new_bottom or top > bottom:
+                return _with_rows(match, new_top, new_bottom)
+            return BROKEN if row or is_place else _with_rows(match, new_top, new_top)
+
+        return syntax.sub(moved, text)
+
+
+def in_xlsx_syntax(formula: str) -> str:
+    """`of:=SUM([$Cards.A1:.B2];1)` is `=SUM(Cards!A1:B2,1)`."""
+    operators = {";": ",", "~": ",", "|": ";", "!": " ", "COM.MICROSOFT.": "", "LEGACY.": ""}
+
+    def translated(match: re.Match[str]) -> str:
+        if match["cells"] is None:
+            return operators.get(match[0], match[0])
+        sheet = match["sheet"] and f"{match['sheet']}!"
+        return f"{sheet or ''}{match['cells'].replace('.', '')}"
+
+    reference = rf"\[\$?(?P<sheet>{_QUOTED}|\w+)?(?P<cells>\.[$\w]+(?::\.[$\w]+)?)\]"
+    words = "|".join(map(re.escape, operators))
+    return re.sub(rf'"[^"]*"|{reference}|{words}', translated, re.sub(r"^\w+:=", "=", formula))
+
 
 Node = Any  # An element of lxml.
 # What a formula gives. None stands for an error, or for a value that is not known.
@@ -40,6 +173,7 @@ def calculation_settings() -> Any:
 class Workbook(ABC):
     """Whatever is not edited stays as it was, charts and macros included."""
 
+    syntax: re.Pattern[str]  # Of its references.
     asks_for_calculation = False  # Whether the file says that its stored values are not to be used.
 
     def __init__(self, content: bytes) -> None:
@@ -87,11 +221,14 @@ class Workbook(ABC):
         """A cell that the file lacks looks like that of the model row."""
 
     @abstractmethod
+    def put_formula(self, address: Address, formula: str) -> None: ...
+
+    @abstractmethod
     def mark(self, address: Address) -> None: ...
 
     @abstractmethod
     def shift(self, shift: Shift) -> None:
-        """New rows have the look and the formulas of the last card's."""
+        """New rows have the look and the formulas of the card above them."""
 
     @abstractmethod
     def _load_engine(self) -> Any: ...
@@ -141,9 +278,12 @@ class Workbook(ABC):
         return list(cells)
 
 
+def in_sheet(sheet: str, cells: str) -> str:
+    return "'{}'!{}".format(sheet.replace("'", "''"), cells)
+
+
 def _spelled(address: Address) -> str:
-    sheet = address.sheet.replace("'", "''")
-    return f"'{sheet}'!{cell_name(address.row, address.column)}"
+    return in_sheet(address.sheet, cell_name(address.row, address.column))
 
 
 def _are_equal(first: Value, second: Value) -> bool:

@@ -1,8 +1,10 @@
 """An .xlsx workbook. Saving it anew with openpyxl would lose its charts and its stored values."""
 
 import copy
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import formualizer
@@ -12,22 +14,32 @@ from openpyxl.packaging.relationship import get_dependents, get_rels_path
 from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
 
 from cardsim._common.text import plain_number
-from cardsim._deck_io.reading.grid import MAX_LINES, cell_name
-from cardsim._deck_io.spreadsheets.references import BROKEN, XLSX, Address, Shift, filled_down
+from cardsim._deck_io.reading.grid import MAX_LINES, Content, NewValue, cell_name
 from cardsim._deck_io.spreadsheets.workbook import (
+    BROKEN,
     MARK_BORDER,
     MARK_FILL,
+    XLSX,
+    Address,
     Node,
+    Shift,
     Value,
     Workbook,
     calculation_settings,
+    filled_down,
+    in_sheet,
     local_name,
 )
-from cardsim._deck_io.typed_numbers import Content, NewValue
 
 # The tags whose text is a formula, in sheets, tables, charts and names.
 _FORMULAS = ("f", "formula", "formula1", "formula2", "definedName", "calculatedColumnFormula")
 _BEFORE_CALCULATION = ("sheets", "functionGroups", "externalReferences", "definedNames")
+# As in Deck[[#This Row],[Speed]]. It also matches text and names of sheets, to pass over them.
+_PART = r"\[((?:'.|[^\[\]'])*)\]"
+_STRUCTURED = re.compile(
+    r""""[^"]*"|'[^']*'|(?=[\w\[])([\w.]*)"""
+    r"((?:\[(?:\[(?:'.|[^\]'])*\]|'.|[^\[\]'])*\])?)(?![\w!(\[])"
+)
 _FILL = f'<patternFill patternType="solid"><fgColor rgb="FF{MARK_FILL}"/></patternFill>'
 _BORDER = "".join(
     f'<{side} style="medium"><color rgb="FF{MARK_BORDER}"/></{side}>'
@@ -66,6 +78,8 @@ def _addresses(sheet: str, reference: str) -> Iterator[Address]:
 
 
 class Xlsx(Workbook):
+    syntax = XLSX
+
     def __init__(self, content: bytes) -> None:
         super().__init__(content)
         self._main = min(self._related("", "officeDocument").values(), default="xl/workbook.xml")
@@ -94,7 +108,6 @@ class Xlsx(Workbook):
         }
 
     def _find_cells(self) -> None:
-
         self._rows: dict[tuple[str, int], Node] = {}
         self._cells: dict[Address, Node] = {}
         for sheet, part in self._sheets.items():
@@ -139,17 +152,20 @@ class Xlsx(Workbook):
 
     def _load_engine(self) -> Any:
         engine = formualizer.Workbook.from_bytes(self.content(), config=calculation_settings())
+        # The engine takes a table's own structured references for circular ones.
+        tables: dict[object, tuple[str, Node]] = {}  # By name, and by each cell in them.
         for sheet, part in self._sheets.items():
             for table in map(self.root, self._related(part, "/table").values()):
-                left, top, right, bottom = range_boundaries(table.get("ref"))
-                engine.add_table(
-                    table.get("displayName"),
-                    sheet,
-                    (top, left, bottom, right),  # type: ignore[arg-type]
-                    [column.get("name") for column in table.iter("{*}tableColumn")],
-                    header_row=table.get("headerRowCount") != "0",
-                    totals_row=table.get("totalsRowCount") == "1",
-                )
+                for key in (table.get("displayName"), *_addresses(sheet, table.get("ref"))):
+                    tables[key] = sheet, table
+
+        def spelled_out(cell: Address, match: re.Match[str]) -> str:
+            owner = tables.get(cell if match[1] == "" else match[1])
+            return _cells_of_table(*owner, match[2], cell.row) if owner else match[0]
+
+        for cell, formula in self.formulas().items():
+            if (plain := _STRUCTURED.sub(partial(spelled_out, cell), formula)) != formula:
+                engine.set_formula(cell.sheet, cell.row, cell.column + 1, f"={plain}")
         return engine
 
     def merged_away(self, cells: Collection[Address]) -> list[Address]:
@@ -178,6 +194,10 @@ class Xlsx(Workbook):
         elif content:
             cell.set("t", "inlineStr")  # Other cells may share the old string.
             _child(_child(cell, "is"), "t").text = str(content)
+
+    def put_formula(self, address: Address, formula: str) -> None:
+        etree.strip_elements(cell := self._cells[address], "{*}f")
+        _child(cell, "f", 0).text = formula
 
     def mark(self, address: Address) -> None:
         """Give it a marked twin of its style. A script may save a workbook without styles."""
@@ -209,8 +229,8 @@ class Xlsx(Workbook):
                 for formula in cell.iterfind("{*}f"):
                     formula.text = shift.references(formula.text or "", XLSX, *address[:2])
         self._move_the_rest(shift)
-        for offset in range(shift.added, 0, -1):
-            self._copy_last_card(shift, offset)
+        for card, offset in shift.copies():
+            _copy_card(self._rows[shift.sheet, card], offset)
         self._find_cells()
 
     def _unshare_formulas(self) -> None:
@@ -247,19 +267,40 @@ class Xlsx(Workbook):
                 _move_pictures(root, shift)
                 _move_comment_boxes(root, shift)
 
-    def _copy_last_card(self, shift: Shift, offset: int) -> None:
-        model, number = self._rows[shift.sheet, shift.cards[-1]], shift.cards[-1] + offset
-        model.addnext(row := copy.deepcopy(model))
-        row.set("r", str(number))
-        etree.strip_attributes(row, "hidden")
-        for cell in row.iterfind("{*}c"):
-            column = coordinate_to_tuple(cell.get("r"))[1] - 1
-            cell.set("r", cell_name(number, column))
-            _clear(cell, keeps_formula=column in shift.columns)
-            for formula in cell.iterfind("{*}f"):
-                formula.text = filled_down(formula.text, XLSX, offset)
-                if fills := formula.get("ref"):
-                    formula.set("ref", filled_down(fills, XLSX, offset))
+
+def _copy_card(model: Node, offset: int) -> None:
+    model.addnext(row := copy.deepcopy(model))
+    row.set("r", str(int(model.get("r")) + offset))
+    etree.strip_attributes(row, "hidden")
+    for cell in row.iterfind("{*}c"):
+        cell.set("r", filled_down(cell.get("r"), XLSX, offset))
+        _clear(cell, keeps_formula=True)
+        for formula in cell.iterfind("{*}f"):
+            formula.text = filled_down(formula.text, XLSX, offset)
+            if fills := formula.get("ref"):
+                formula.set("ref", filled_down(fills, XLSX, offset))
+
+
+def _cells_of_table(sheet: str, table: Node, parts: str, own_row: int) -> str:
+    """The range that a structured reference means by parts such as `[#This Row],[Speed]`."""
+    left, top, right, bottom = (end or 1 for end in range_boundaries(table.get("ref")))
+    data = top + int(table.get("headerRowCount", 1)), bottom - int(table.get("totalsRowCount", 0))
+    spans = {
+        "#All": (top, bottom),
+        "#Data": data,
+        "#Headers": [top],
+        "#Totals": [bottom],
+        "#This Row": [own_row],
+    }
+    names = [re.sub("'(.)", r"\1", name) for name in re.findall(_PART, parts)]
+    rows = [row for name in names for row in spans.get(name, ())] or data
+    columns = [
+        column
+        for column, node in enumerate(table.iter("{*}tableColumn"), left)
+        if node.get("name") in names
+    ] or (left, right)
+    corners = (cell_name(end(rows), end(columns) - 1) for end in (min, max))
+    return in_sheet(sheet, ":".join(dict.fromkeys(corners)))
 
 
 def _appended(group: Node, item: Node) -> str:

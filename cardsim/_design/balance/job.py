@@ -251,9 +251,11 @@ def _file_locks_note(allowed: AllowedEdits, reasons: dict[Cell, Message]) -> Mes
     (label, column_name), reason = next(iter(locked.items()))
     return Message(
         "balance.formulas",
-        "The file locks {count:,} cell, {example}: {reason}.",
-        "The file locks {count:,} cells, such as {example}: {reason}. To free them, type a "
-        "number in each, or paste the formulas' results over them as values.",
+        "The file locks {count:,} cell, {example}: {reason}. If a column is calculated from the "
+        "others, leave it out by listing them with {attributes=}.",
+        "The file locks {count:,} cells, such as {example}: {reason}. If a column is "
+        "calculated from the others, leave it out by listing them with {attributes=}. Or paste the "
+        "formulas' results over them as values.",
         count=len(locked),
         example=Message("balance.cell", "{card}.{part}", card=label, part=column_name),
         reason=reason,

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from cardsim._common.errors import in_language, input_error
 from cardsim._common.files import write_new_file
 from cardsim._common.messages import Message, local, said
-from cardsim._deck_io.tables import Cells, delimited, workbook
+from cardsim._deck_io.writing import Cells, delimited, workbook
 from cardsim._design import tables
 from cardsim._design.effects import document
 from cardsim._design.effects.verdicts import DeckVerdicts

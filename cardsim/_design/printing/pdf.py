@@ -29,7 +29,7 @@ from cardsim._common.errors import input_error
 from cardsim._common.files import explaining_read_errors
 from cardsim._common.messages import Message, language, said
 from cardsim._common.text import printable
-from cardsim._deck_io.reading.spellings import one_each
+from cardsim._deck_io.reading.values import one_each
 from cardsim._game.deck import Deck, notation_of
 
 _SMALLEST = 4.5  # In points.

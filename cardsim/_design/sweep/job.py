@@ -12,7 +12,7 @@ from cardsim._analysis.plots.files import plot_files
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message, local, speaking
 from cardsim._common.text import plain_number
-from cardsim._deck_io.tables import delimited
+from cardsim._deck_io.writing import delimited
 from cardsim._design import tables
 from cardsim._design.name_lookup import exact_number
 from cardsim._design.settings import (

@@ -19,8 +19,7 @@ from cardsim._common.context import Progress, wait_for
 from cardsim._common.errors import CancelledError, InputError, WordedError, input_error
 from cardsim._common.files import explaining_write_errors
 from cardsim._common.messages import Message
-from cardsim._deck_io.origin import digest
-from cardsim._deck_io.reading.choices import Choices
+from cardsim._deck_io.reading.choices import Choices, digest
 from cardsim._frontends.workbench.draft import Draft
 from cardsim._frontends.workbench.project import WORK, Project, Work
 

@@ -15,11 +15,9 @@ from typing import Any, NamedTuple, Self
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages.message import FIELDS
 from cardsim._deck_io.description import Description
-from cardsim._deck_io.loading import file_content
-from cardsim._deck_io.origin import Origin
-from cardsim._deck_io.preview import Preview, preview
-from cardsim._deck_io.reading.choices import Choices
-from cardsim._deck_io.reading.spellings import one_each
+from cardsim._deck_io.loading import Preview, file_content, preview
+from cardsim._deck_io.reading.choices import Choices, Origin
+from cardsim._deck_io.reading.values import one_each
 from cardsim._design.balance.allowed_edits import locks_of
 from cardsim._design.name_lookup import PARTS
 from cardsim._game.cards import Notation
@@ -148,7 +146,7 @@ class Draft:
         ):
             with contextlib.suppress(InputError):
                 is_legendary, is_locked = locks_of(cards, single)
-                for row, place in zip(self._row_of_card, cards.of_card, strict=True):
+                for row, place in zip(self.row_of_card, cards.of_card, strict=True):
                     if is_legendary[place]:
                         legendary.add(row.id)
                     else:
@@ -217,13 +215,13 @@ class Draft:
         return repr((cards, self.rules, self.intent.pace))
 
     @cached_property
-    def _row_of_card(self) -> list[Row]:
+    def row_of_card(self) -> list[Row]:
         return [row for row in self.rows for _ in range(row.copies)]
 
     @cached_property
     def _plain_deck(self) -> Deck:
         """Without the intent, whose locks name cards by their labels in this deck."""
-        rows = self._row_of_card
+        rows = self.row_of_card
         if self.source.choices.no_elements:
             elements = one_each([row.name for row in rows])
             rows = [row._replace(element=own) for row, own in zip(rows, elements, strict=True)]
@@ -244,7 +242,7 @@ class Draft:
     @cached_property
     def labels(self) -> dict[int, str]:
         """By id. Equal rows share one. Joining the letters gives the label's English form."""
-        labelled = zip(self._row_of_card, card_labels(self._plain_deck), strict=True)
+        labelled = zip(self.row_of_card, card_labels(self._plain_deck), strict=True)
         return {row.id: "".join(label) for row, label in labelled}
 
     @cached_property

@@ -16,8 +16,7 @@ from cardsim._common.files import check_format, explaining_read_errors, replace_
 from cardsim._deck_io.description import SUFFIX, Description, parse_description
 from cardsim._deck_io.formats.text_files import decode
 from cardsim._deck_io.loading import about, describe, file_content
-from cardsim._deck_io.origin import Origin, digest
-from cardsim._deck_io.reading.choices import Choices
+from cardsim._deck_io.reading.choices import Choices, Origin, digest
 from cardsim._frontends.workbench.draft import Draft, copy_path
 
 FORMAT = 2

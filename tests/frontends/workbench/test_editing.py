@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import cardsim
 from cardsim._game.deck import intent_of
-from tests.deck_io.sheets import edited, formatted
+from tests.deck_io.sheets import edited, formatted, xlsx
 from tests.frontends.workbench.conftest import HOST
 from tests.frontends.workbench.sheets import CARDS, monsters, monsters_csv
 
@@ -183,7 +183,7 @@ def test_a_total_is_not_offered_as_an_attribute_while_a_question_is_open(tab):
         f"Imp {n},{'ab'[n % 2]},{'xyz'[n % 3]},{n % 4},{n % 5},{n % 4 + n % 5}\n" for n in range(12)
     )
     page = tab.drop(("imps.csv", f"Name,Type1,Type2,Speed,Size,Total\n{rows}".encode()))["text"]
-    assert "could each be the element" in page
+    assert "could each be the column “Element”" in page
     roles = re.findall(r'value="(\w+)" selected', page.partition("</thead>")[0])
     assert roles == ["name", "element", "no_copies", "attributes", "attributes", "no_copies"]
 
@@ -227,3 +227,15 @@ def test_an_element_that_looks_like_a_typo_can_be_ticked_as_meant(tab):
     )
     tab.act("file", "options", meant="frie")
     assert tab.grid()[3][1] == "frie"
+
+
+def test_a_new_card_gets_its_value_from_the_formula_of_its_column(tab):
+    rows = [
+        [f"Imp {n}", "ice" if n % 2 else "fire", 40 - 3 * n, n % 7 + 10, f"=C{n}*2+D{n}"]
+        for n in range(2, 14)
+    ]
+    Path("deck.xlsx").write_bytes(xlsx(Cards=[["name", "element", "a", "b", "power"], *rows]))
+    tab.drop("deck.xlsx")
+    tab.cells("edit", [-1, "0", "9"], [-1, "1", "3"], [-1, "2", "500"])
+    assert tab.library.bench(tab.key).draft.rows[-1].values == (9, 3, 21)
+    assert openpyxl.load_workbook(tab.download("sheet")).active["E14"].value == "=C14*2+D14"

@@ -7,14 +7,15 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
-from cardsim._common.errors import input_error, suggestion, whole_number
+from cardsim._common.errors import InputError, input_error, suggestion, whole_number
 from cardsim._common.formatting import exact
 from cardsim._common.messages import Message, local, said
 from cardsim._common.text import matching
 from cardsim._deck_io.description import Description
 from cardsim._deck_io.editing.edited_copy import locked_values
+from cardsim._deck_io.editing.original import Original
 from cardsim._deck_io.loading import read_file
-from cardsim._deck_io.origin import Origin
+from cardsim._deck_io.reading.choices import Origin
 from cardsim._deck_io.reading.grid import Unit, as_text, clean, split_unit
 from cardsim._design.card_map import STANDINGS
 from cardsim._design.name_lookup import exact_number
@@ -23,7 +24,7 @@ from cardsim._frontends.workbench.draft import LABELS, Cell, Draft
 from cardsim._frontends.workbench.figures import Figures, figures
 from cardsim._game.cards import MAX_CARDS
 from cardsim._game.deck import notation_of
-from cardsim._game.edits import AddCard, Edit, RemoveCard, Row
+from cardsim._game.edits import AddCard, Edit, RemoveCard, Row, SetValue
 
 _LONGEST_TEXT, _MOST_WARNINGS = 200, 4
 
@@ -126,9 +127,34 @@ def _edit(bench: Bench, form: Form) -> Message | None:
             new = matching(new, spellings[column]) or new
             spellings[column].add(new)
         edits.append(draft.edit_of(Cell(row.id, column), new))
-    bench.change(draft.edited(edits))
+    as_typed = draft.edited(edits)
+    bench.change(_calculated(as_typed))
     slips = list(_likely_slips(draft, bench.draft))[:_MOST_WARNINGS]
+    if any(
+        bench.draft.cells[cell] != content != draft.cells.get(cell, content)
+        for cell, content in as_typed.cells.items()
+    ):
+        slips.append(
+            Message("bench.calculated", "That column is calculated by the formula in your file.")
+        )
     return Message("common.lines", "{lines:lines}", lines=slips) if slips else None
+
+
+def _calculated(draft: Draft) -> Draft:
+    """With the values that new cards get from the formulas in the designer's columns."""
+    has_formulas = any(why.code == "editing.is_formula" for why in _formulas(draft).values())
+    if not has_formulas or all(row.line for row in draft.rows):
+        return draft
+    try:
+        as_read = Original(draft.source).copy(draft.deck, draft.source.path.name).as_read
+    except InputError:  # The page of downloads tells why no copy can be made.
+        return draft
+    return draft.edited(
+        SetValue(row.id, attribute, value)
+        for row, card in zip(draft.row_of_card, draft.deck.cards, strict=True)
+        if not row.line
+        for attribute, value in zip(draft.attributes, as_read[card].values, strict=True)
+    )
 
 
 def _checked_content(draft: Draft, row: Row, column: str, text: str) -> Any:
@@ -190,7 +216,7 @@ def _new_card(bench: Bench) -> Row:
 
 
 def _add(bench: Bench, form: Form) -> None:
-    bench.change(bench.draft.edited([AddCard(_new_card(bench))]))
+    bench.change(_calculated(bench.draft.edited([AddCard(_new_card(bench))])))
 
 
 def _selected(form: Form) -> list[Cell]:

@@ -19,9 +19,6 @@ from cardsim._design.printing.printout import printout
 from cardsim._design.report.job import report
 from cardsim._frontends.workbench.bench import Bench, Download, Form, Values
 
-# They are about flags, and about the description, which is always offered.
-_NOTES_LEFT_OUT = ("editing.more_options", "editing.described")
-
 
 class Files(NamedTuple):
     sheet: Download
@@ -62,7 +59,8 @@ def _files(bench: Bench, stem: str, users_language: str) -> Files:
             notes, sheet = [problem.message, instead], out.with_suffix(".xlsx")
             table, described = deck_content(deck, sheet), Description.of(deck, sheet, Choices())
             description = description_text(described, out.parent).encode()
-    notes = [note for note in notes if note.code not in _NOTES_LEFT_OUT]
+    # The description is always offered, so it needs no note.
+    notes = [note for note in notes if note.code != "editing.described"]
     return Files(Download(sheet.name, table), Download(out.name, description), notes)
 
 

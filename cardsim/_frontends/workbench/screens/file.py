@@ -4,7 +4,7 @@ import dataclasses
 
 from cardsim._common.errors import input_error
 from cardsim._common.messages.message import FIELDS
-from cardsim._deck_io.preview import ATTRIBUTE, LABELS, LEFT_OUT
+from cardsim._deck_io.loading import ATTRIBUTE, LABELS, LEFT_OUT
 from cardsim._deck_io.reading.choices import as_list
 from cardsim._deck_io.reading.columns import split_titles
 from cardsim._deck_io.reading.grid import UNCALCULATED, Cell, Formatted, as_text
