@@ -88,7 +88,9 @@ def vector_env(
     require("gymnasium", "pettingzoo")
     from cardsim._frontends.envs.gymnasium_envs import ManyGames
 
-    num_envs = whole_number("num_envs", num_envs, 1, _MAX_ENVS)
+    num_envs = whole_number(
+        Message("common.text", "{text}", text="num_envs"), num_envs, 1, _MAX_ENVS
+    )
     return ManyGames(_one_learner(opponents, deck, rules, seed, seats), num_envs, on_illegal)
 
 

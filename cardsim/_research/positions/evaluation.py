@@ -200,7 +200,7 @@ def win_chances(
     if worlds is None:
         rounds = _CHANCE_ROUNDS // max(1, len(record.events))
         worlds = min(_CHANCE_WORLDS, forecaster.worlds_within(rounds, 1))
-    worlds = whole_number("worlds", worlds, 0, 10**6)
+    worlds = whole_number(Message("common.text", "{text}", text="worlds"), worlds, 0, 10**6)
     rows = [(game.round, game.mover, forecaster.chance(worlds)) for _ in game.follow(record.events)]
     return pd.DataFrame(rows, columns=["round", "seat", "chance"]).rename_axis("decision")
 
