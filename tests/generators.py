@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 
 import cardsim
-from cardsim._game.rules import SWITCHES
+from cardsim._game.rules import GAME_SWITCHES
 
 MILLION = 10**6
 LARGEST_VALUE = 10**9
@@ -77,7 +77,7 @@ def rule_sets(**narrowed):
         name: st.sampled_from(switch.choices)
         if switch.choices
         else st.integers(1, switch.highest or 40)
-        for name, switch in SWITCHES.items()
+        for name, switch in GAME_SWITCHES.items()
     }
     return st.builds(cardsim.Rules, **values | narrowed)
 

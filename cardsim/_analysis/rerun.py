@@ -182,7 +182,14 @@ class RerunRequest(JobOptions):
 def rerun(runner: Runner, request: RerunRequest) -> Rerun:
     old = request.settings
     lineup = _lineup(old, request.strategies)
-    plan = make_plan([*map(labelled, lineup, old.names)], old.deck, old.rules, old.seed, old.seats)
+    plan = make_plan(
+        [*map(labelled, lineup, old.names)],
+        old.deck,
+        old.rules,
+        old.seed,
+        old.seats,
+        plays_matches=True,
+    )
     plan = replace(plan, games_per_deal=old.games_per_deal, start=old.start)
     runner.expect(request.games)
     done, differing, first_differing = 0, 0, None

@@ -97,6 +97,7 @@ class Results(Result):
         what = Message("running.game_number", "The game's number")
         game = whole_number(what, game, 0, self._totals.games - 1)
         self._settings.check_whole_games()
+        self._settings.check_single_games()
         (script,) = scripts(self._settings, self._kept(), range(game, game + 1))
         return replay_game(plan_of(self._settings, script), game)._in_language(self._language)
 
@@ -106,6 +107,7 @@ class Results(Result):
         `games` is one game's number or a range of them. By default it is the whole run, unless that
         has over ten million decisions. No strategy's code is run.
         """
+        self._settings.check_single_games()
         all_games, decisions = range(self._totals.games), self._totals.others["decisions"]
         if games is None and decisions > _MOST_DECISIONS:
             raise input_error(
@@ -177,10 +179,10 @@ class Results(Result):
             margin = margins(rows)
             return (Count(margin * won, won) for won in wins_by_strategy(rows) == WIN)
 
-        table = {}
+        table, all_cards = {}, len(self.deck) * self._settings.games_in_match
         for label, ratio in zip(self.strategies, self._ratios(winning_margins), strict=True):
             mean, low, high = ratio.mean()
-            table[label] = mean, low, min(high, len(self.deck)), ratio.whole, self._unfinished.value
+            table[label] = mean, low, min(high, all_cards), ratio.whole, self._unfinished.value
         return _frame(table, "strategy", "mean_margin", "wins", "unfinished")
 
     @_remembered

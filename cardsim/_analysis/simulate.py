@@ -15,6 +15,7 @@ from cardsim._analysis.summary import win_shares
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.files import check_new_file, new_text_file
 from cardsim._measure.counting import run_totals
+from cardsim._measure.pace import with_pace
 from cardsim._measure.rows import Rows, rows_of
 from cardsim._measure.totals import Totals
 from cardsim._requests.research import SimulateRequest
@@ -43,10 +44,12 @@ def simulate(runner: Runner, request: SimulateRequest) -> Results:
     plan = plan_from(
         request.start, request.strategies, request.deck, request.rules, request.seed, request.seats
     )
+    plan = with_pace(plan, by_house_rules=True)  # A run's own rules were not those that were timed.
     _settle_size(request)
     record_file = None
     if request.record is not None:
         plan.check_whole_games()
+        plan.check_single_games()
         record_file = Path(request.record)
     if request.out is not None:
         return _run_into_folder(runner, plan, request, Path(request.out), record_file)

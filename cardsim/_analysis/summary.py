@@ -3,14 +3,14 @@
 from typing import Any
 
 from cardsim._common.formatting import Quantity, decimals_to_part, percent
-from cardsim._common.messages import Message, said
+from cardsim._common.messages import Message, Words, said
 from cardsim._common.version import __version__
 from cardsim._document.blocks import Block, Facts, Table, interval_cell
 from cardsim._game.deck import intent_of
 from cardsim._measure.estimates import Estimate
 from cardsim._measure.metrics import DRAWN_GAMES, TIED_ROUNDS
 from cardsim._measure.totals import Totals, quantile
-from cardsim._running.plan import Settings, describe_deck
+from cardsim._running.plan import Settings, count_of_games, describe_deck
 
 
 def _rounds(totals: Totals) -> dict[str, float]:
@@ -56,9 +56,10 @@ def games_played(settings: Settings, totals: Totals) -> Message:
     played = Message("run.seats_fixed", "{games} on {deals}, seats fixed, seed {seed}")
     if settings.seats == "rotate":
         played = Message("run.seats_rotated", "{games} on {deals}, seats rotated, seed {seed}")
+    deals = totals.deals * settings.games_in_match
     return played.with_values(
-        games=Message("run.games", "{count:,} game", "{count:,} games", count=totals.games),
-        deals=Message("run.deals", "{count:,} deal", "{count:,} deals", count=totals.deals),
+        games=count_of_games(settings, totals.games),
+        deals=Message("run.deals", "{count:,} deal", "{count:,} deals", count=deals),
         seed=settings.seed,
     )
 
@@ -96,19 +97,25 @@ def _facts(settings: Settings, totals: Totals) -> Facts:
     def share_of(name: str) -> str:
         return percent(totals.ratio(name).value)
 
-    pace = intent_of(settings.deck).pace
-    unfinished = Message("run.share_of_games", "{share} of games", share=share_of("unfinished"))
+    intent = intent_of(settings.deck)
+    length, drawn = Message("column.game_length", "Game length"), DRAWN_GAMES.label
+    of_games = Message("run.of_games", "of games")
+    if settings.games_in_match > 1:
+        length = Message("column.match_length", "Match length")
+        drawn = Message("column.drawn_matches", "Drawn matches")
+        of_games = Message("run.of_matches", "of matches")
+    unfinished: Words = f"{share_of('unfinished')} {of_games}"
     if count := totals.ratio("unfinished").part:
         unfinished = Message(
             "run.some_unfinished",
-            "{share} of games ({count:,} reached max_rounds={limit})",
-            share=share_of("unfinished"),
+            "{share} ({count:,} reached max_rounds={limit})",
+            share=unfinished,
             count=count,
             limit=settings.rules.max_rounds,
         )
     return Facts(
         {
-            Message("column.game_length", "Game length"): Message(
+            length: Message(
                 "run.length",
                 "{mean:,.1f} rounds on average; median {median:,.10g}, 90th percentile "
                 "{p90:,.10g}, longest {max:,}",
@@ -116,17 +123,19 @@ def _facts(settings: Settings, totals: Totals) -> Facts:
             ),
             Message("column.at_a_table", "At a table"): Message(
                 "run.minutes",
-                "{minutes:,.1f} minutes on average, at {seconds:g} seconds a turn",
-                minutes=totals.others["turns"] / totals.games * pace / 60,
-                seconds=pace,
+                "{minutes:,.1f} minutes on average, at {seconds:g} seconds a turn {guess}",
+                guess=None if intent.seconds_per_turn else Message("run.guess", "(a guess)"),
+                minutes=totals.others["turns"] / totals.games * intent.pace / 60,
+                seconds=intent.pace,
             ),
             TIED_ROUNDS.label: Message(
                 "run.share_of_rounds", "{share} of rounds", share=share_of("tied_rounds")
             ),
-            DRAWN_GAMES.label: Message(
+            drawn: Message(
                 "run.drawn",
-                "{share} of games, whose winners share the win",
+                "{share} {of_games}, whose winners share the win",
                 share=share_of("drawn_games"),
+                of_games=of_games,
             ),
             Message("column.unfinished", "Unfinished"): unfinished,
         }

@@ -139,7 +139,9 @@ def suggestion(typed: str, known: Iterable[str]) -> Message | None:
     return None
 
 
-def whole_number(what: Message, value: object, lowest: int, highest: int | None = None) -> int:
+def whole_number(
+    what: Message | Option, value: object, lowest: int, highest: int | None = None
+) -> int:
     """`value` as an int, or an InputError that says which numbers `what` takes."""
     if isinstance(value, numbers.Integral) and not isinstance(value, bool):
         number = int(value)

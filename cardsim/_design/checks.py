@@ -4,7 +4,7 @@ A report's first screen and the workbench both show these.
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from cardsim._common.messages import Message
 from cardsim._design.balance.allowed_edits import broken_rules
@@ -12,7 +12,7 @@ from cardsim._design.effects.verdicts import DeckVerdicts, EffectRow, uneven, ve
 from cardsim._design.phrases import own_goals, players_listed, words_for
 from cardsim._document.pictures import Check
 from cardsim._game.deck import Deck, intent_of
-from cardsim._measure.goals import ENOUGH_ROUNDS, WORST_FIRST, Goal, goals_for, worst
+from cardsim._measure.goals import WORST_FIRST, Goal, goals_for, worst
 from cardsim._measure.trials import Trials
 
 NamedChecks = Iterator[tuple[str, Check]]
@@ -28,80 +28,100 @@ def checks_of(deck: Deck, card_runs: Sequence[DeckVerdicts], trials: Trials) -> 
     return dict(sorted(checks.items(), key=lambda named: WORST_FIRST.index(named[1].verdict)))
 
 
-def keep_check(rules: int, are_kept: bool) -> Check:
+def _counted(label: Message, topic: str, faults: int, state: Message | None = None) -> Check:
+    """A check that needs no games, or is met unless some things are surely at fault."""
+    return Check(label, "missed" if faults else "met", topic, state, faults=faults)
+
+
+def keep_check(rules: int, broken: int) -> Check:
     label = Message(
         "report.goal_keep",
         "your {count} rule about cards",
         "your {count} rules about cards",
         count=rules,
     )
-    return Check(label, "met" if are_kept else "missed", "cards", is_own=True)
+    return _counted(label, "cards", broken)._replace(is_own=True)
 
 
 def _of_the_list(deck: Deck) -> NamedChecks:
     """The goals that need no games."""
     intent = intent_of(deck)
     if intent.cards:
-        has_size = intent.cards.nearest(len(deck)) == len(deck)
-        now = Message("report.now", "(now {low})", low=len(deck))
-        label = own_goals(intent)["cards"]
-        yield "cards", Check(label, "met" if has_size else "missed", "cards", now, is_own=True)
+        missing = abs(int(intent.cards.nearest(len(deck))) - len(deck))
+        size = Message("report.one_figure", "{low}", low=len(deck))
+        yield (
+            "cards",
+            _counted(own_goals(intent)["cards"], "cards", missing, size)._replace(is_own=True),
+        )
     if intent.keep:
-        yield "keep", keep_check(len(intent.keep), not broken_rules(deck))
+        yield "keep", keep_check(len(intent.keep), len(broken_rules(deck)))
 
 
 def _of_cards(runs: Sequence[DeckVerdicts]) -> NamedChecks:
     main = runs[0]
     label = Message("report.check_cards", "the cards are balanced")
-    yield "even_cards", _evenness(label, "cards", {run.players: run.cards for run in runs})
+    yield "even_cards", _evenness(label, "cards", runs)
     if main.has_sets:
         label = Message("report.check_elements", "the elements are balanced")
-        elements = {run.players: run.elements for run in runs}
-        yield "even_elements", _evenness(label, "elements", elements)
+        yield "even_elements", _evenness(label, "elements", runs)
     if main.order_of_tiers:
         label = Message("report.check_tiers", "higher tiers are stronger")
-        yield "tiers", Check(label, main.order_of_tiers, "cards")
-    if any(face.is_serious for face in main.faces):
-        label = Message("report.check_faces", "every attribute tells cards apart")
-        yield "faces", Check(label, "missed", "faces")
+        reversed_tiers = sum(tier.order == "wrong" for tier in main.tiers)
+        yield "tiers", Check(label, main.order_of_tiers, "cards", faults=reversed_tiers)
+    label = Message("report.check_faces", "every attribute tells cards apart")
+    names = [face.attribute for face in main.faces if face.is_serious]
+    state = Message("report.not_faces", "all but {names:and 3}", names=names)
+    yield "faces", _counted(label, "faces", len(names), state if names else None)
 
 
-def _evenness(label: Message, topic: str, tables: Mapping[int, Sequence[EffectRow]]) -> Check:
-    """At the first table with the worst verdict."""
-    players = min(tables, key=lambda size: WORST_FIRST.index(verdict_on(tables[size])))
-    faulty = uneven(tables[players])
-    now = Message(
-        "report.now_uneven",
-        "({count} is not, with {players} players)",
-        "({count} are not, with {players} players)",
-        count=len(faulty),
-        players=players,
+def _evenness(label: Message, topic: str, runs: Sequence[DeckVerdicts]) -> Check:
+    """Of "cards" or "elements". One is at fault if it is so at any table."""
+    rows: list[EffectRow] = [row for run in runs for row in getattr(run, topic)]
+    verdict = verdict_on(rows)
+    faulty = {row.label for row in uneven(rows)}
+    unsure = {row.label for row in rows if row.standing == "unclear"}
+    state = Message("report.now_in_doubt", "{count} in doubt", count=len(unsure))
+    if faulty:
+        state = Message("report.now_uneven", "{count} uneven", count=len(faulty))
+    return Check(
+        label,
+        verdict,
+        topic,
+        None if verdict == "met" else state,
+        faults=len(faulty),
+        lacks_games=any(run.lacks_games for run in runs),
     )
-    return Check(label, verdict_on(tables[players]), topic, now if faulty else None)
 
 
 def _of_play(deck: Deck, trials: Trials) -> NamedChecks:
     intent = intent_of(deck)
     labels = own_goals(intent)
     if intent.players:
-        check = Check(labels["players"], "met", "seats", is_own=True)
-        if not trials.keys() >= set(intent.tables):
-            tables = players_listed(trials)
-            now = Message("report.now_tables", "(enough cards for {tables})", tables=tables)
-            check = check._replace(verdict="missed", now=now)
-        yield "players", check
+        undealt = len(set(intent.tables) - trials.keys())
+        state = Message(
+            "report.now_tables", "enough cards for {tables}", tables=players_listed(trials)
+        )
+        check = _counted(labels["players"], "seats", undealt, state if undealt else None)
+        yield "players", check._replace(is_own=True)
     for goal in goals_for(intent):
         name, words = goal.metric.name, words_for(goal)
-        verdict = worst(goal.verdict(trial) for trial in trials.values())
-        if goal.is_own:
-            yield name, Check(labels[name], verdict, words.topic, _now(goal, trials), is_own=True)
-        elif goal.metric.matters_under(trial.plan.rules for trial in trials.values()) and (
-            goal is not ENOUGH_ROUNDS or verdict == "missed"
-        ):
-            yield name, Check(words.check, verdict, words.topic)
+        verdicts = [goal.verdict(trial) for trial in trials.values()]
+        yield (
+            name,
+            Check(
+                labels[name] if goal.is_own else words.check,
+                worst(verdicts),
+                words.topic,
+                _figures(goal, trials),
+                goal.is_own,
+                verdicts.count("missed"),
+                any(map(goal.lacks_games, trials.values())),
+            ),
+        )
 
 
-def _now(goal: Goal, trials: Trials) -> Message | None:
+def _figures(goal: Goal, trials: Trials) -> Message | None:
+    """From the lowest table to the highest."""
     figures = [goal.metric.brief(trial) for trial in trials.values()]
     known = [figure for figure in figures if math.isfinite(figure.value)]
     if not known:
@@ -109,5 +129,5 @@ def _now(goal: Goal, trials: Trials) -> Message | None:
     known.sort(key=lambda figure: figure.value)
     low, high = known[0], known[-1]
     if f"{low}" == f"{high}":
-        return Message("report.now", "(now {low})", low=low)
-    return Message("report.now_between", "(now {low} to {high})", low=low, high=high)
+        return Message("report.one_figure", "{low}", low=low)
+    return Message("common.range", "{low} to {high}", low=low, high=high)

@@ -1,7 +1,7 @@
 """`cardsim.compare`: two decks or rule sets on the same deals."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from cardsim._common.context import notify
@@ -11,7 +11,7 @@ from cardsim._common.messages import Message
 from cardsim._deck_io.loading import open_deck
 from cardsim._design import before_after, tables
 from cardsim._design.differences import differences, paired
-from cardsim._design.effects.verdicts import DeckVerdicts
+from cardsim._design.effects.verdicts import DeckVerdicts, judge_cards
 from cardsim._design.settings import note_idle_switches, with_changes
 from cardsim._document.blocks import Block, Findings, Item, Section, Table
 from cardsim._document.html import as_page, checked_page_path
@@ -21,7 +21,7 @@ from cardsim._measure.changes import Change, changes_between
 from cardsim._measure.metrics import effect_of, figures_of
 from cardsim._measure.trials import Trial
 from cardsim._requests.design import CompareRequest, Side
-from cardsim._running.plan import Plan, describe_deck
+from cardsim._running.plan import WHOLE_MATCHES, Plan, describe_deck
 from cardsim._running.runner import Runner, job
 
 if TYPE_CHECKING:
@@ -39,8 +39,8 @@ class Comparison(Result):
     interval holds zero, and otherwise "unclear".
     """
 
-    def __init__(self, before: Trial, after: Trial) -> None:
-        self._before, self._after = before, after
+    def __init__(self, before: Trial, after: Trial, verdicts: Sequence[DeckVerdicts] = ()) -> None:
+        self._before, self._after, self._verdicts = before, after, verdicts
         rules = before.plan.rules, after.plan.rules
         figures = {
             name: figure
@@ -143,7 +143,7 @@ class Comparison(Result):
         card = Message("column.card", "Card")
         edits = [{card: label, **edit.cells()} for label, edit in self._edits]
         return [
-            before_after.first_screen(verdict, *map(DeckVerdicts, (self._before, self._after))),
+            before_after.first_screen(verdict, *self._verdicts) if self._verdicts else None,
             self._heading(),
             Section([Table(edits, Message("page.edits", "The edits"))]),
             Findings(headline, "note", items) if items else headline,
@@ -161,6 +161,8 @@ class Comparison(Result):
             f"{side}: {describe_deck(trial.plan)}; {tables.describe_games(trial)}"
             for side, trial in sides.items()
         ]
+        if any(trial.plan.games_in_match > 1 for trial in sides.values()):
+            lines.append(WHOLE_MATCHES)
         edits = [
             Message(
                 "compare.edit",
@@ -214,12 +216,15 @@ def compare(runner: Runner, request: CompareRequest) -> Comparison:
     if (before.deck, before.rules, before.entrants) == (after.deck, after.rules, after.entrants):
         notify(Message("compare.same_sides", "A and B are the same, so no difference can show."))
 
-    games = [min(tables.games_for(plan, request.games, _USUAL_GAMES) for plan in plans)] * 2
-    if page:
-        # The page gives verdicts on cards, and they must be those that `cards` gives.
-        games = [tables.card_games(plan, request.games) for plan in plans]
-    sides = dict(enumerate(zip(plans, games, strict=True)))
-    result = Comparison(*tables.play_trials(runner, sides, "cards", skill_share=1).values())
+    games = min(tables.games_for(plan, request.games, _USUAL_GAMES) for plan in plans)
+    sides = {side: (plan, games) for side, plan in enumerate(plans)}
+    # A page gives verdicts on cards, and they must be those that `cards` gives.
+    verdicts = [judge_cards(runner, plan, request.games) for plan in plans] if page else []
+    for side, run in enumerate(verdicts):
+        if run.trial.plan.rules == plans[side].rules:
+            sides[side] = plans[side], run.trial.totals.games
+    before_trial, after_trial = tables.play_trials(runner, sides, "cards", skill_share=1).values()
+    result = Comparison(before_trial, after_trial, verdicts)
     if page:
         runner.storing(result)
         write_new_file(page, as_page(before_after.page_title(before), result._document()).encode())

@@ -1,13 +1,13 @@
 """Sentences about tables, rules and goals, and about what a change does to the goals."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from cardsim._common.formatting import Quantity, Unit
-from cardsim._common.messages import Message, sentences
+from cardsim._common.messages import Message, Option, sentences
 from cardsim._game.deck import intent_of
-from cardsim._game.intent import Intent, Span
+from cardsim._game.intent import SECONDS_PER_TURN, Intent, Span
 from cardsim._game.rules import SWITCHES, Rules, game_named, meaning
 from cardsim._measure import metrics
 from cardsim._measure.goals import Goal
@@ -85,6 +85,16 @@ def describe_rule_changes(before: Mapping[int, Rules], after: Mapping[int, Rules
     ]
 
 
+def about_match(rules: Mapping[int, Rules]) -> Message | None:
+    """For one who is advised to play one."""
+    about = Message(
+        "report.about_match",
+        "In a match, shuffle all the cards for each game, and let the next player lead. Add up "
+        "the scores, and the highest sum wins.",
+    )
+    return about if any(table.match != 1 for table in rules.values()) else None
+
+
 def _describe_switch(name: str, value: object) -> Message:
     if name == "max_rounds":
         return Message(
@@ -114,8 +124,18 @@ def describe_game(plan: Settings, tables: Mapping[int, Rules]) -> Message:
 
 
 def describe_pace(plan: Settings) -> Message:
-    pace = intent_of(plan.deck).pace
-    return Message("design.pace", "A turn takes {seconds:g} seconds.", seconds=pace)
+    if seconds := intent_of(plan.deck).seconds_per_turn:
+        return Message("design.pace", "A turn takes {seconds:g} seconds.", seconds=seconds)
+    return Message(
+        "design.guessed_pace",
+        "Lengths are a guess, from {seconds:g} seconds a turn. Time a real game, and give it to "
+        "report as "
+        "{example}, for four players and 11 minutes.",
+        in_workbench="Lengths are a guess, from {seconds:g} seconds a turn. Time a real game, and "
+        "give it in Goals.",
+        seconds=SECONDS_PER_TURN,
+        example=Option("timed", "4:11"),
+    )
 
 
 def describe_goals(plan: Settings) -> Message:
@@ -239,6 +259,30 @@ _WORDS = {
         too_high=Message("report.many_draws", "Games are often drawn with {tables}."),
         fine=Message("report.few_draws", "Drawn games are not too common with {tables}."),
     ),
+    "sitting_out": GoalWords(
+        "feel",
+        Message("report.sitting_out", "the part of the game that a player sits out"),
+        Message("report.check_sitting_out", "nobody sits out for long"),
+        too_high=Message(
+            "report.players_wait", "Players are out of the game for long with {tables}."
+        ),
+    ),
+    "real_choices": GoalWords(
+        "feel",
+        Message("report.real_choices", "the share of turns with a real choice"),
+        Message("report.check_choices", "turns often offer a choice"),
+        too_low=Message("report.few_choices", "Most turns offer no choice with {tables}."),
+        fine=Message("report.enough_choices", "Turns often offer a choice with {tables}."),
+    ),
+    "still_open": GoalWords(
+        "comebacks",
+        Message("report.still_open", "the share of comebacks in the last quarter"),
+        Message("report.check_open", "games are still open near the end"),
+        too_low=Message(
+            "report.decided_early", "Games are decided well before they end with {tables}."
+        ),
+        fine=Message("report.open_late", "Games are often still open near the end with {tables}."),
+    ),
     "comebacks": GoalWords(
         "comebacks",
         Message("report.comeback_share", "the share of comebacks from halfway"),
@@ -281,13 +325,27 @@ def past(goal: Goal, end: float) -> Message:
     return Message("report.is_under", "{what} is under {limit}", what=words.what, limit=limit)
 
 
-def too_close_to_call(goal: Goal, end: float, sizes: list[int]) -> Message:
-    return Message(
-        "report.too_close_to_call",
-        "With {tables}, it is too close to call whether {condition}.",
-        tables=players_listed(sizes),
-        condition=past(goal, end),
-    )
+def doubts(goal: Goal, trials: Trials) -> Iterator[tuple[Message, list[int]]]:
+    """For the tables at which it is unclear: a sentence that says why, and those tables."""
+    wordings = {
+        True: Message(
+            "report.too_few_games",
+            "With {tables}, there were too few games to tell whether {condition}.",
+        ),
+        False: Message(
+            "report.too_close_to_call",
+            "With {tables}, it is too close to call whether {condition}.",
+        ),
+    }
+    for lacks_games, wording in wordings.items():
+        alike = {
+            size: trial for size, trial in trials.items() if goal.lacks_games(trial) == lacks_games
+        }
+        for end, sizes in goal.tables_where("unclear", alike).items():
+            yield (
+                wording.with_values(tables=players_listed(sizes), condition=past(goal, end)),
+                sizes,
+            )
 
 
 def describe_move(goal: Goal, before: Trial, after: Trial) -> Message:
@@ -333,6 +391,10 @@ def side_effects(
             if is_missed or is_notable:
                 effects.append(_SideEffect(is_missed, size, describe_move(goal, old, new)))
         biggest += sorted(effects, key=_importance)[-1:]
+    if not biggest and any(goal.lacks_games(trial) for goal in goals for trial in after.values()):
+        return Message(
+            "report.side_effects_unknown", "There were too few games to rule out side effects."
+        )
     if not biggest:
         return Message(
             "report.no_side_effects",

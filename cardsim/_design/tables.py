@@ -5,16 +5,16 @@ Last come the sentences and commands by which a designer can tell a table, and r
 
 import dataclasses
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
 from cardsim._common.text import shell_command
 from cardsim._deck_io.loading import DeckLike, open_deck
 from cardsim._deck_io.reading.reader import Reading
-from cardsim._game.deck import Deck, intent_of, with_intent
+from cardsim._game.deck import Deck, card_ids, intent_of, with_intent
 from cardsim._game.intent import Intent
 from cardsim._game.rules import (
     MAX_PLAYERS,
@@ -26,8 +26,12 @@ from cardsim._game.rules import (
     with_switches,
 )
 from cardsim._measure.counting import Watched, table_work
+from cardsim._measure.goals import goals_for
+from cardsim._measure.pace import with_pace
+from cardsim._measure.totals import Totals
 from cardsim._measure.trials import JUDGE, Trial
 from cardsim._requests.design import Study
+from cardsim._requests.shared import Goals
 from cardsim._running.plan import (
     MAX_SEED,
     USUAL_CARDS,
@@ -35,9 +39,11 @@ from cardsim._running.plan import (
     Settings,
     checked_games,
     cost_of,
+    count_of_games,
     is_capped,
     make_plan,
     rule_flags,
+    slowness_of,
 )
 from cardsim._running.runner import Runner
 from cardsim._strategies.lookup import Lineup, named_for_others
@@ -56,9 +62,17 @@ _SEED_STRIDE = 2**40 + 1
 
 
 def table_plan(
-    strategies: Lineup, players: int | None, deck: DeckLike, rules: RulesLike, seed: int
+    strategies: Lineup,
+    players: int | None,
+    deck: DeckLike,
+    rules: RulesLike,
+    seed: int,
+    was_timed: bool = False,
 ) -> Plan:
-    """The last strategy named fills the seats that are left."""
+    """The last strategy named fills the seats that are left.
+
+    `was_timed` is whether the deck's timed games had these rules, and not its house rules.
+    """
     if not (named := named_for_others(strategies)):
         raise input_error(
             "design.no_strategy", "Name at least one strategy, such as {example}.", example=JUDGE
@@ -75,11 +89,13 @@ def table_plan(
             players=players,
         )
     lineup = named + named[-1:] * (players - len(named))
-    return make_plan(lineup, deck, rules, seed, "rotate")
+    plan = make_plan(lineup, deck, rules, seed, "rotate", plays_matches=True)
+    return with_pace(plan, by_house_rules=not was_timed)
 
 
 def plan_for(request: Study, players: int | None, deck: DeckLike) -> Plan:
-    return table_plan(request.strategies, players, deck, request.rules, request.seed)
+    was_timed = isinstance(request, Goals) and bool(request.timed)
+    return table_plan(request.strategies, players, deck, request.rules, request.seed, was_timed)
 
 
 def intended(deck: DeckLike, asked: Intent) -> Reading:
@@ -141,20 +157,28 @@ def is_mixed(plan: Settings) -> bool:
     return len(set(plan.names)) > 1
 
 
-def is_brief(plan: Settings) -> bool:
-    """Whether games end before the deal can be forgotten."""
-    return plan.rules.mode == "short" or (
-        is_capped(plan.rules) and plan.rules.max_rounds <= 2 * len(plan.deck)
-    )
-
-
 def is_endless(rules: Rules) -> bool:
     """Whether games go on until one player has all the cards."""
     return rules.mode == "full" and not is_capped(rules)
 
 
-def made_brief(plan: Plan) -> Plan:
-    return plan if is_brief(plan) else switched(plan, mode="short")
+def short_game(plan: Plan) -> Plan:
+    """That by which cards are judged. In anything longer the deal washes out, and hides them."""
+    printed = Rules()
+    return switched(
+        plan, mode="short", match=1, at_cap=printed.at_cap, max_rounds=printed.max_rounds
+    )
+
+
+def judged_tables(plan: Plan) -> list[Plan]:
+    """The plan's own, and then the others that matter and can be dealt."""
+    others = [players for players in intent_of(plan.deck).tables if players != plan.players]
+    return [plan, *at_tables(plan, others).values()]
+
+
+def looks(plan: Plan, games: int | None) -> tuple[int, ...]:
+    """So many times the usual games are played, for as long as they are too few for a verdict."""
+    return (1,) if games or slowness_of(plan) > 1 or is_endless(plan.rules) else (1, 3, 9)
 
 
 def games_for(plan: Plan, games: int | None, usual: int, per_card: bool = False) -> int:
@@ -189,6 +213,31 @@ def rounded(games: float) -> int:
     return int(float(f"{games:.2g}"))
 
 
+class Run(NamedTuple):
+    plan: Plan
+    watched: Watched
+    games: int
+
+    @property
+    def key(self) -> Hashable:
+        """The same for runs that give the same totals."""
+        plan = self.plan
+        return plan.deck, card_ids(plan.deck), plan.rules, *plan.names, plan.seed, *self[1:]
+
+
+def totals_of(
+    runner: Runner, runs: list[Run], estimate: Callable[[list[Totals]], object] | None = None
+) -> list[Totals]:
+    """The steps of a job often want the same games, and they are played only once."""
+    keys = [run.key for run in runs]
+    new = {key: run for key, run in zip(keys, runs, strict=True) if key not in runner.played}
+    if new:
+        runner.expect(sum(run.games for run in new.values()))
+        works = [(table_work(plan, watched), games) for plan, watched, games in new.values()]
+        runner.played.update(zip(new, runner.totals(works, estimate), strict=True))
+    return [runner.played[key] for key in keys]
+
+
 def play_trials(
     runner: Runner,
     tables: Mapping[Key, tuple[Plan, int]],
@@ -196,16 +245,15 @@ def play_trials(
     skill_share: float = 0.3,
 ) -> dict[Key, Trial]:
     """Each plan for so many games, and for `skill_share` as many again to measure skill."""
-    runs = {}
+    runs: dict[tuple[Key, str], Run] = {}
     for key, (plan, games) in tables.items():
-        runs[key, "totals"] = table_work(plan, watched), games
+        runs[key, "totals"] = Run(plan, watched, games)
         if skill_share:
             fewer = max(FEWEST_GAMES, round(games * skill_share))
-            runs[key, "skill"] = table_work(skill_plan(plan), "endings"), fewer
+            runs[key, "skill"] = Run(skill_plan(plan), "endings", fewer)
         if watched == "comebacks" and skill_share and intent_of(plan.deck).child_wins:
-            runs[key, "child"] = table_work(reseated(plan, ["child", JUDGE]), "endings"), games
-    runner.expect(sum(games for _, games in runs.values()))
-    totals = dict(zip(runs, runner.totals(list(runs.values())), strict=True))
+            runs[key, "child"] = Run(reseated(plan, ["child", JUDGE]), "endings", games)
+    totals = dict(zip(runs, totals_of(runner, list(runs.values())), strict=True))
     return {
         key: Trial(
             plan, totals[key, "totals"], totals.get((key, "skill")), totals.get((key, "child"))
@@ -216,9 +264,13 @@ def play_trials(
 
 def play_tables(runner: Runner, plans: Mapping[Key, Plan], games: int | None) -> dict[Key, Trial]:
     """The trials by which goals are judged, wherever they are judged."""
-    return play_trials(
-        runner, {key: (plan, trial_games(plan, games)) for key, plan in plans.items()}
-    )
+    trials: dict[Key, Trial] = {}
+    for key, plan in plans.items():
+        for times in looks(plan, games):
+            trials |= play_trials(runner, {key: (plan, times * trial_games(plan, games))})
+            if not any(goal.lacks_games(trials[key]) for goal in goals_for(intent_of(plan.deck))):
+                break
+    return trials
 
 
 def describe_table(names: list[str], with_size: bool = True) -> Message:
@@ -233,9 +285,8 @@ def describe_table(names: list[str], with_size: bool = True) -> Message:
 def describe_games(trial: Trial) -> Message:
     return Message(
         "design.games",
-        "{count:,} game, {table}, seed {seed}",
-        "{count:,} games, {table}, seed {seed}",
-        count=trial.totals.games,
+        "{games}, {table}, seed {seed}",
+        games=count_of_games(trial.plan, trial.totals.games),
         table=describe_table(trial.plan.names),
         seed=trial.plan.seed,
     )

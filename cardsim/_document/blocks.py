@@ -123,12 +123,13 @@ class Findings(NamedTuple):
 
 
 class Section(NamedTuple):
-    """A part that only a page shows. The blocks of `pictures.py` go in these."""
+    """A part that only a page shows, unless `is_everywhere`. Those of `pictures.py` go in these."""
 
     blocks: Sequence[Block]
     style: str = ""  # Classes of page.css.
     title: Message | None = None
     anchor: str | None = None
+    is_everywhere: bool = False
 
 
 def as_text(document: Sequence[Block]) -> str:
@@ -157,6 +158,8 @@ def _lines(block: Block) -> list[str]:
             paragraphs = [f"{title}:", *map(_told, items)]
             are_long = any(item.text for item in items)
             return as_text(paragraphs).split("\n") if are_long else _lines(paragraphs)
+        case Section(blocks, title=title, is_everywhere=True):
+            return as_text([title and f"{title}:", *blocks]).split("\n")
         case list():
             return [line for part in block for line in _lines(part)]
     return []

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from cardsim._common.errors import input_error
 from cardsim._common.files import check_new_file
-from cardsim._common.messages import Message, language, said, with_language
+from cardsim._common.messages import Message, language, naming_on_page, said, with_language
 from cardsim._common.text import printable, without_folders
 from cardsim._document.blocks import Block, Table, figure_cell
 
@@ -28,18 +28,19 @@ def as_html(document: Sequence[Block]) -> str:
 
 def as_page(title: Message, document: Sequence[Block]) -> str:
     style, script = ((_FOLDER / name).read_text("utf-8") for name in ("page.css", "page.js"))
-    return (
-        _templates()
-        .get_template("page.html")
-        .render(
-            title=title,
-            document=document,
-            is_page=True,
-            lang=language(),
-            style=style,
-            script=script,
+    with naming_on_page():
+        return (
+            _templates()
+            .get_template("page.html")
+            .render(
+                title=title,
+                document=document,
+                is_page=True,
+                lang=language(),
+                style=style,
+                script=script,
+            )
         )
-    )
 
 
 def checked_path(given: object, *suffixes: str) -> Path:

@@ -96,8 +96,21 @@ class Check(NamedTuple):
     label: Message
     verdict: Literal["met", "missed", "unclear"]
     topic: str
-    now: Message | None = None
+    state: Message | None = None  # The figures, or how many things are at fault.
     is_own: bool = False
+    faults: int = 0  # How many cards, tables or the like miss it.
+    lacks_games: bool = False
+
+    @property
+    def in_words(self) -> Message:
+        if self.verdict != "unclear":
+            is_met = self.verdict == "met"
+            return Message("page.met", "met") if is_met else Message("page.missed", "missed")
+        if self.lacks_games:
+            return Message("page.too_few_games", "too few games")
+        if self.state:
+            return Message("page.near_limit", "near the limit")
+        return Message("page.unclear", "unclear")
 
 
 class Checklist(NamedTuple):

@@ -7,7 +7,7 @@ import dataclasses
 import math
 import numbers
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -20,6 +20,7 @@ SECONDS_PER_TURN = 5
 # As "15..20", a pair, or one number.
 SpanLike = str | float | Sequence[float]
 _LISTS = ("keep", "lock", "legendary")
+_SCALES = ("range", "step", "max_change")
 _MINUTES_MARGIN = 0.1  # One number of minutes stands for the range this near to it.
 
 
@@ -61,6 +62,7 @@ class Intent:
     players: Span | None = None
     minutes: Span | None = None
     seconds_per_turn: float | None = None
+    timed: tuple[str, ...] = ()  # Real games, as PLAYERS:MINUTES. They give the seconds a turn.
     cards: Span | None = None
     seat_gap: float | None = None
     tie_rate: float | None = None
@@ -92,6 +94,11 @@ class Intent:
                 stated[name] = _goal(name, value)
             elif name in _LISTS:
                 stated[name] = _names(name, value)
+            elif name == "timed":
+                games = (
+                    [value] if isinstance(value, str) or not isinstance(value, Iterable) else value
+                )
+                stated[name] = tuple("{}:{:g}".format(*timed_game(game)) for game in games)
         stated["lang"] = checked_language(stated.get("lang"))
         return cls(**stated)
 
@@ -110,7 +117,11 @@ class Intent:
         """As a description or a flag spells them."""
         defaults = vars(Intent())
         return {
-            name: str(value) if isinstance(value, Span) else [*value] if name in _LISTS else value
+            name: str(value)
+            if isinstance(value, Span)
+            else [*value]
+            if name in (*_LISTS, "timed")
+            else value
             for name, value in vars(self).items()
             if value != defaults[name]
         }
@@ -120,13 +131,17 @@ class Intent:
         if self.players:  # To `report`, one number is only the main table.
             given["players"] = f"{self.players.low}..{self.players.high}"
         options = [
-            Option(name, value) for name, value in given.items() if not names or name in names
+            Option(name, setting)
+            for name, value in given.items()
+            if not names or name in names
+            for setting in (_by_attribute(value) if name in _SCALES else [value])
         ]
         return [word for option in options for word in option.words]
 
     def goals_data(self) -> dict[str, Any]:
         """The goals, for JSON."""
         goals = {name: getattr(self, name) for name in _GOALS} | {"seconds_per_turn": self.pace}
+        goals["timed"] = list(self.timed)
         return {
             name: list(goal) if isinstance(goal, Span) else goal for name, goal in goals.items()
         }
@@ -136,7 +151,35 @@ class Intent:
         stated = {name: getattr(self, name) for name in self.given()}
         for name in _LISTS:
             stated[name] = tuple(dict.fromkeys(getattr(earlier, name) + getattr(self, name)))
+        if self.timed or self.seconds_per_turn:  # Either takes the place of both.
+            stated |= {"timed": self.timed, "seconds_per_turn": self.seconds_per_turn}
         return dataclasses.replace(earlier, **stated)
+
+
+def _by_attribute(given: object) -> list[str]:
+    """A range, a step or a largest change, as its flag is typed for each attribute."""
+    settings = []
+    for name, value in (given if isinstance(given, Mapping) else {"": given}).items():
+        typed = "..".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+        settings.append(f"{name}={typed}" if name else typed)
+    return settings
+
+
+def timed_game(given: object) -> tuple[int, float]:
+    """The players and the minutes, from "4:11" or a pair."""
+    parts = given if isinstance(given, list | tuple) else str(given).split(":")
+    players, minutes = [typed_number(str(part)) for part in parts] if len(parts) == 2 else (0, 0)
+    if (
+        players not in range(MIN_PLAYERS, MAX_PLAYERS + 1)
+        or not 0 < minutes < _GOALS["minutes"].highest
+    ):
+        raise input_error(
+            "deck.bad_timed",
+            "{timed=} takes a number of players and the minutes that their game took, such as "
+            "4:11; not {given}.",
+            given=repr(given),
+        )
+    return int(players), minutes
 
 
 def _goal(name: str, given: Any) -> Span | float:

@@ -11,6 +11,7 @@ from cardsim._common.messages import Message
 MIN_PLAYERS = 2
 MAX_PLAYERS = 6
 MAX_HAND_SIZE = 8
+LONGEST_MATCH = 12
 # Counts of rounds are kept in 32 bits. A game this long takes many minutes.
 LARGEST_NUMBER = 2**31 - 1
 
@@ -124,8 +125,23 @@ class Rules:
         has_effect=lambda rules: rules.mode == "full",
     )
 
+    match: int | Literal["players"] = _switch(
+        1,
+        {
+            1: Message("switch.match=1", "one game"),
+            **{
+                games: Message("switch.match", "a match of {value} games")
+                for games in range(2, LONGEST_MATCH + 1)
+            },
+            "players": Message("switch.match=players", "a match of one game for each player"),
+        },
+    )
+
     def __post_init__(self) -> None:
-        for name, switch in SWITCHES.items():
+        if self.match != "players":
+            what = Message("game.the_match", "The rule match, unless it is players,")
+            object.__setattr__(self, "match", whole_number(what, self.match, 1, LONGEST_MATCH))
+        for name, switch in GAME_SWITCHES.items():
             value = getattr(self, name)
             if not switch.choices:
                 what = Message("game.the_rule", "The rule {name}", name=name)
@@ -143,6 +159,16 @@ class Rules:
 SWITCHES: dict[str, Switch] = {
     field.name: field.metadata[Switch] for field in dataclasses.fields(Rules)
 }
+# Those of a single game. The engines know nothing of matches.
+GAME_SWITCHES = {name: switch for name, switch in SWITCHES.items() if name != "match"}
+
+
+def one_game(rules: Rules) -> Rules:
+    return dataclasses.replace(rules, match=1)
+
+
+def games_in_match(rules: Rules, players: int) -> int:
+    return players if rules.match == "players" else rules.match
 
 
 def _text(value: object) -> str:
@@ -162,7 +188,7 @@ def one_switch_away(rules: Rules) -> list[Rules]:
     """In the same mode, for each other choice that would have an effect."""
     return [
         dataclasses.replace(rules, **{name: value})
-        for name, switch in SWITCHES.items()
+        for name, switch in GAME_SWITCHES.items()
         for value in switch.choices
         if name != "mode" and value != getattr(rules, name) and switch.has_effect(rules)
     ]
@@ -171,8 +197,8 @@ def one_switch_away(rules: Rules) -> list[Rules]:
 def switch_numbers(rules: Rules) -> dict[str, int]:
     """As the engine reads them: `hand_size`, `count_hands`, and `laps_one`, which is 1 or 0."""
     numbers = {}
-    for name, value in vars(rules).items():
-        if isinstance(value, str):
+    for name in GAME_SWITCHES:
+        if isinstance(value := getattr(rules, name), str):
             for choice in SWITCHES[name].choices:
                 numbers[f"{name}_{choice}".replace("-", "_")] = int(value == choice)
         else:

@@ -47,7 +47,7 @@ def table_work(plan: Plan, watched: Watched) -> Work[Totals]:
     return Work(plan, functools.partial(_table_totals, plan, watched), keep)
 
 
-def _table_totals(plan: Settings, watched: Watched, chunk: Chunk) -> Totals:
+def _table_totals(plan: Plan, watched: Watched, chunk: Chunk) -> Totals:
     rows = rows_of(chunk, plan.players)
     metrics = (metric for metric in METRICS if watched != "endings" or not metric.needs_details)
     games, games_per_deal = len(chunk.outcomes), plan.games_per_deal
@@ -55,7 +55,9 @@ def _table_totals(plan: Settings, watched: Watched, chunk: Chunk) -> Totals:
     if watched == "comebacks":  # These are never compared, so they need no blocks.
         totals.moments.update(Totals.of({watched: _comebacks(rows)}, games, games_per_deal).moments)
     if watched == "cards":
-        add_card_sums(totals, plan, chunk, wins_by_seat(rows))
+        # A card is dealt in one game, and its effect is on that game.
+        plan, chunk = plan.of_games, chunk.games or chunk
+        add_card_sums(totals, plan, chunk, wins_by_seat(rows_of(chunk, plan.players)))
     return totals
 
 
@@ -183,7 +185,7 @@ def add_card_sums(totals: Totals, plan: Settings, chunk: Chunk, wins: NDArray[An
     ties, margins = np.zeros((2, len(deck.attributes), _RATIO_FIELDS), np.int64)
     by_block = np.zeros((BLOCKS, len(distinct), 2), np.int64)
     wins = np.ascontiguousarray(by_deal(wins, plan.games_per_deal))
-    stakes = by_deal(np.full(totals.games, WIN), plan.games_per_deal)
+    stakes = by_deal(np.full(len(chunk.outcomes), WIN), plan.games_per_deal)
     in_deal = np.zeros((groups, 2), np.int64)
     job = filled(
         _Job,

@@ -12,6 +12,7 @@ from cardsim._measure.trials import Trial, Trials
 
 Verdict = Literal["met", "missed", "unclear"]
 WORST_FIRST: list[Verdict] = ["missed", "unclear", "met"]
+_NEAR = 0.35  # A figure is truly near its limit if its interval is within this part of that.
 
 
 class Goal(NamedTuple):
@@ -35,6 +36,12 @@ class Goal(NamedTuple):
     def verdict(self, trial: Trial) -> Verdict:
         verdict = self.verdict_on(self.metric.of(trial))
         return "unclear" if verdict == "met" and is_cut_off(trial) else verdict
+
+    def lacks_games(self, trial: Trial) -> bool:
+        """Whether it is unclear for too few games, and not for lying truly near its limit."""
+        estimate = self.metric.of(trial)
+        is_vague = estimate.high - estimate.low > _NEAR * self.nearest_end(trial)
+        return is_vague and self.verdict_on(estimate) == "unclear" and not is_cut_off(trial)
 
     def nearest_end(self, trial: Trial) -> float:
         is_high = self.low == -math.inf or self.metric.of(trial).value > (self.low + self.high) / 2
@@ -64,6 +71,9 @@ GAMES_FINISH = Goal(metrics.UNFINISHED, high=0.01)
 FEW_TIES = Goal(metrics.TIED_ROUNDS, high=0.15)
 FEW_DRAWS = Goal(metrics.DRAWN_GAMES, high=0.1)
 COMEBACKS_HAPPEN = Goal(metrics.COMEBACKS, low=0.15)
+NOBODY_WAITS = Goal(metrics.SITTING_OUT, high=0.1)
+CHOICES_MATTER = Goal(metrics.REAL_CHOICES, low=0.45)
+OPEN_LATE = Goal(metrics.STILL_OPEN, low=0.1)
 
 
 def is_cut_off(trial: Trial) -> bool:
@@ -88,7 +98,8 @@ def goals_for(intent: Intent) -> list[Goal]:
         goals.append(Goal(metrics.MINUTES, low or -math.inf, high, True))
     else:
         goals += [ENOUGH_ROUNDS, UNDER_AN_HOUR]
-    goals += [GAMES_FINISH, at_most(FEW_TIES, intent.tie_rate), FEW_DRAWS, COMEBACKS_HAPPEN]
+    goals += [GAMES_FINISH, NOBODY_WAITS, CHOICES_MATTER, at_most(FEW_TIES, intent.tie_rate)]
+    goals += [FEW_DRAWS, COMEBACKS_HAPPEN, OPEN_LATE]
     return [goal for goal in goals if goal.ends]
 
 

@@ -5,6 +5,7 @@ To add a metric, add it to `METRICS`. `compare`, `sweep`, `report` and the workb
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -85,6 +86,12 @@ def _has_a_player_out(rows: Rows) -> Count:
     return Count(np.asarray(is_out_early.any(axis=0)))
 
 
+def _rounds_sat_out(rows: Rows) -> Count:
+    """By whoever is out first."""
+    out_after = np.where(rows["out_after"], rows["out_after"], rows["rounds"]).min(axis=0)
+    return Count(rows["rounds"] - out_after, rows["rounds"])
+
+
 SPREAD = Metric(
     "spread",
     Message("design.spread", "Spread of card effects"),
@@ -156,6 +163,24 @@ SKILL = Metric(
     "share",
     derive=lambda trial: trial.skill.ratio("strategies").share() if trial.skill else None,
 )
+SITTING_OUT = Metric(
+    "sitting_out",
+    Message("design.sitting_out", "Part of the game that a player sits out"),
+    "share",
+    Message("sweep.sitting_out", "Sitting out"),
+    count=_rounds_sat_out,
+    interval=Ratio.rate,
+    needs_details=True,
+    only_in_full_game=True,
+)
+REAL_CHOICES = Metric(
+    "real_choices",
+    Message("design.real_choices", "Turns with a real choice"),
+    "share",
+    Message("sweep.real_choices", "Choices"),
+    count=lambda rows: Count(rows["decisions"], rows["turns"]),
+    interval=Ratio.rate,
+)
 METRICS = (
     SPREAD,
     TIER_SPREAD,
@@ -184,6 +209,8 @@ METRICS = (
         needs_details=True,
         only_in_full_game=True,
     ),
+    SITTING_OUT,
+    REAL_CHOICES,
     SKILL,
 )
 
@@ -230,13 +257,13 @@ def _child_wins(trial: Trial) -> Estimate | None:
     return Estimate(value, low, high)
 
 
-def _halfway_comebacks(trial: Trial) -> Estimate:
+def _comebacks_from(part_of_game: float, trial: Trial) -> Estimate:
     """Between the two nearest rounds, or a game a little longer would make the figure jump."""
-    if not trial.comebacks:
-        return Ratio().share()
-    halfway = ROUNDS.of(trial).value / 2
+    if not trial.comebacks:  # A game of one round has none.
+        return Estimate(0, 0, 0) if trial.fair_share else Ratio().share()
+    rounds = ROUNDS.of(trial).value * part_of_game
     value, low, high = (
-        float(np.interp(halfway, list(trial.comebacks), by_round))
+        float(np.interp(rounds, list(trial.comebacks), by_round))
         for by_round in zip(*trial.comebacks.values(), strict=True)
     )
     return Estimate(value, low, high)
@@ -269,5 +296,12 @@ COMEBACKS = Metric(
     Message("report.chart_comebacks", "Comebacks from halfway"),
     "share",
     Message("fit.comebacks", "Comebacks"),
-    derive=_halfway_comebacks,
+    derive=partial(_comebacks_from, 1 / 2),
+)
+STILL_OPEN = Metric(
+    "still_open",
+    Message("report.chart_still_open", "Comebacks in the last quarter"),
+    "share",
+    Message("fit.still_open", "Open late"),
+    derive=partial(_comebacks_from, 3 / 4),
 )

@@ -50,6 +50,7 @@ class CardFigures:
 
         # The mean of all holders' wins is the fair share. A card that nobody was dealt is at 0.
         fair, known_stakes = won.sum() / stakes.sum(), np.maximum(stakes, 1)
+        self._fair = float(fair)  # In a single game, even where the totals are of matches.
         self.values: Floats = np.where(self._was_dealt, won / known_stakes - fair, 0)
         scatter = won_squares - 2 * fair * products + fair * fair * stake_squares
         self.noise: Floats = scatter / known_stakes**2  # The variance that chance gives each.
@@ -62,15 +63,40 @@ class CardFigures:
 
     def effects(self, of: str = "cards", among: int = 1) -> list[Estimate]:
         """Of "cards" or "elements". `among` is as for `Estimate.jointly`."""
-        fair, z = fair_share(self._totals), joint_z(among)
-        return [ratio.share(z).less(fair) for ratio in self._totals.ratios(of)]
+        z = joint_z(among)
+        return [ratio.share(z).less(self._fair) for ratio in self._totals.ratios(of)]
 
     @functools.cached_property
     def against_tiers(self) -> list[Estimate]:
         """Each card's effect less the mean of its tier."""
         values = np.where(self._was_dealt, self._tier_values, math.nan).tolist()
         errors = map(Errors, self._tier_errors, self._resolutions.tolist())
-        return list(map(Estimate.around, values, errors))
+        estimates = list(map(Estimate.around, values, errors))
+        for tier, weights in enumerate(self._in_tiers):
+            if np.count_nonzero(weights) == 1:
+                estimates[weights.argmax()] = self._against_neighbours(tier)
+        return estimates
+
+    def _against_neighbours(self, tier: int) -> Estimate:
+        """Of a card that is alone in its tier: how far it is below the tier before, or above the
+        one after. A card that has no tier is held against the lowest and the highest."""
+        ranked = [other for other, weights in enumerate(self._in_tiers[:-1]) if weights.any()]
+        lower = [other for other in ranked if other < tier][-1:]
+        higher = [other for other in ranked if other > tier][:1]
+        if tier not in ranked:
+            lower, higher = ranked[:1], ranked[-1:]
+        # By the side on which it would be out of line: its lead over that neighbour.
+        leads = {
+            side: self._weighted_sum(
+                self._in_tiers[tier] - self._in_tiers[other], self.values, self._errors
+            )
+            for side, others in ((-1, lower), (1, higher))
+            for other in others
+        }
+        if not leads:
+            return Estimate.around(math.nan, Errors(self._errors[0], 1))
+        side = max(leads, key=lambda side: side * leads[side].value)
+        return leads[side] if side * leads[side].value > 0 else leads[side].less(leads[side].value)
 
     @functools.cached_property
     def judged(self) -> list[Estimate]:

@@ -20,6 +20,7 @@ from cardsim._requests.shared import (
     count,
     deck_field,
     flag,
+    flags_of,
     goal,
     number,
     parse_assignments,
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from cardsim._strategies.lookup import Lineup, StrategyLike
 
 Side: TypeAlias = "DeckLike | Rules | Mapping[str, Any]"
+_EDITS_HELP = "Even out all the cards, in so many edits. Default: mend only cards out of line."
 _by_attribute = partial(repeatable, parser=parse_assignments)
 
 
@@ -68,6 +70,29 @@ class WithTolerance:
 
 
 @dataclass(kw_only=True)
+class EditLimits(Locks):
+    """In Python:
+    ranges: `(1, 10)` for every attribute, or `{"speed": (1, 10)}`; by default, the deck's own.
+    steps: A number, or numbers by attribute; by default, the step that the deck's values have.
+    max_change: The most that an edit may move a value by: a number, or numbers by attribute. By
+        default it is 30% of the attribute's range.
+    """
+
+    allow: str | Iterable[str] | None = flag(
+        "A,B,...", "What to edit: values, elements, copies. Default: values."
+    )
+    bold: bool = switch("Allow edits of any size, even if they change what a card is.")
+    ranges: Any = _by_attribute("[NAME=]LOW..HIGH", "Values allowed. Default: the deck's own.")
+    steps: Any = _by_attribute("[NAME=]N", "What values go up in. Default: as in the deck.")
+    max_change: Any = _by_attribute("[NAME=]N", "The largest edit. Default: 30% of the range.")
+
+    def limits(self) -> dict[str, Any]:
+        """By their keys in a description."""
+        keys = {"ranges": "range", "steps": "step"}
+        return {keys.get(name, name): getattr(self, name) for name in flags_of(EditLimits)}
+
+
+@dataclass(kw_only=True)
 class WithPage:
     page: Destination = path("FILE.html", "Also write a new web page that shows before and after.")
 
@@ -82,7 +107,7 @@ class CardsRequest(WithTolerance, AtOneTable, DeckStudy):
 
 
 @dataclass(kw_only=True)
-class ReportRequest(WithTolerance, Goals, DeckStudy):
+class ReportRequest(WithTolerance, EditLimits, Goals, DeckStudy):
     """In Python:
     out: A new .html file for the page. By default nothing is written.
     players: A number is the main table, at which cards are judged. A range, such as `(2, 4)`,
@@ -90,6 +115,11 @@ class ReportRequest(WithTolerance, Goals, DeckStudy):
     """
 
     out: Destination = path("FILE.html", "A new file for the page. Default: named after the deck.")
+    apply: Destination = path(
+        "FILE.toml",
+        "Carry out the plan: write a new deck description, and the edited deck beside it.",
+    )
+    edits: int | None = count(_EDITS_HELP)
     players: SpanLike | None = goal(
         "N|LOW..HIGH",
         "The table at which cards are judged, or all the sizes of table that matter.",
@@ -101,7 +131,7 @@ class ReportRequest(WithTolerance, Goals, DeckStudy):
 
 
 @dataclass(kw_only=True)
-class FitRequest(Goals, DeckStudy):
+class FitRequest(Locks, Goals, DeckStudy):
     """In Python:
     option: Which of the options `out` gets, from 1.
     """
@@ -116,26 +146,14 @@ class FitRequest(Goals, DeckStudy):
 
 
 @dataclass
-class BalanceRequest(WithPage, Locks, WithTolerance, AtOneTable, DeckStudy):
+class BalanceRequest(WithPage, EditLimits, WithTolerance, AtOneTable, DeckStudy):
     """In Python:
-    edits: The most edits to make. Copies of a card share one edit.
     games: For the main check of each deck. The search plays about 10 times as many.
-    ranges: `(1, 10)` for every attribute, or `{"speed": (1, 10)}`; by default, the deck's own.
-    steps: A number, or numbers by attribute; by default, the step that the deck's values have.
-    max_change: The most that an edit may move a value by: a number, or numbers by attribute. By
-        default it is 30% of the attribute's range.
     """
 
-    edits: int = count("The most edits to make. Default: 10.", 10)
+    edits: int | None = count(_EDITS_HELP)
     _: KW_ONLY
     out: Destination = path("FILE", "A new file for the edited deck, in its format.")
-    allow: str | Iterable[str] | None = flag(
-        "A,B,...", "What to edit: values, elements, copies. Default: values."
-    )
-    bold: bool = switch("Allow edits of any size, even if they change what a card is.")
-    ranges: Any = _by_attribute("[NAME=]LOW..HIGH", "Values allowed. Default: the deck's own.")
-    steps: Any = _by_attribute("[NAME=]N", "What values go up in. Default: as in the deck.")
-    max_change: Any = _by_attribute("[NAME=]N", "The largest edit. Default: 30% of the range.")
     cards: SpanLike | None = goal("N|LOW..HIGH", "The deck's size, copies included.")
     tie_rate: float | None = goal(
         "FRACTION", "At most this share of rounds tied.", parser=parse_number

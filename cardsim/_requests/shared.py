@@ -228,6 +228,11 @@ class Goals:
     seconds_per_turn: float | None = goal(
         "N", "How long a turn takes at your table. Default: 5.", parser=parse_number
     )
+    timed: Iterable[str] = repeatable(
+        "PLAYERS:MINUTES",
+        "A real game that you timed, such as 4:11. It sets the seconds a turn.",
+        (),
+    )
     cards: SpanLike | None = goal("N|LOW..HIGH", "The deck's size, copies included.")
     seat_gap: float | None = goal(
         "FRACTION", "The most that seats may differ, as part of a fair share.", parser=parse_number

@@ -3,12 +3,14 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal, NamedTuple, Protocol, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cardsim._common.context import notify
 from cardsim._common.errors import check_choice, input_error, whole_number
 from cardsim._common.messages import Message
 from cardsim._common.text import shell_command
@@ -23,6 +25,8 @@ from cardsim._game.rules import (
     as_overrides,
     changed_switches,
     describe_rules,
+    games_in_match,
+    one_game,
 )
 from cardsim._strategies.api.base import (
     BaseStrategy,
@@ -40,8 +44,10 @@ Seats = Literal["rotate", "fixed"]
 MAX_SEED = 2**63 - 1
 MAX_GAMES = 10**15
 USUAL_CARDS = 60
+_HIGHEST_SCORE = 2**15 - 1
 _USUAL_ROUNDS, _FULL_GAME_LENGTH = 13, 35
 _SLOWNESS = {"compiled": 1, "batch": 6, "network": 60, "plain": 80}
+WHOLE_MATCHES = Message("run.whole_matches", "Here a whole match counts as one game.")
 
 
 @dataclass(frozen=True)
@@ -117,6 +123,19 @@ class Settings:
     def labels(self) -> list[str]:
         return labels_of(self.names)
 
+    @property
+    def games_in_match(self) -> int:
+        """Where it is over 1, each of a run's games is a whole match."""
+        return games_in_match(self.rules, self.players)
+
+    def check_single_games(self) -> None:
+        if self.games_in_match > 1:
+            raise input_error(
+                "running.matches_not_games",
+                "Only single games have records, replays and tables of decisions, and this run is "
+                "of matches. For those, make a run with the rule match=1.",
+            )
+
     def check_whole_games(self) -> None:
         if self.start and self.start.log_size:
             raise input_error(
@@ -142,6 +161,22 @@ class Plan(Settings):
     overrides: Overrides  # Of the deck's house rules.
     stand_in: StandIn | None = None
     script: Script | None = None
+    # For how long the players keep their order round the table; 0 is for ever.
+    deals_per_order: int = 1
+
+    @cached_property
+    def of_games(self) -> "Plan":
+        """That of the single games which its matches are made of."""
+        if self.games_in_match == 1:
+            return self
+        is_fixed = self.seats == "fixed"
+        return replace(
+            self,
+            rules=one_game(self.rules),
+            seats="rotate",
+            games_per_deal=self.players if is_fixed else self.games_per_deal,
+            deals_per_order=0 if is_fixed else self.games_in_match,
+        )
 
     @property
     def everyone(self) -> tuple[BaseStrategy, ...]:
@@ -218,14 +253,21 @@ def make_plan(
     rules: RulesLike,
     seed: int,
     seats: Any,  # Checked here.
+    plays_matches: bool = False,
 ) -> Plan:
+    """Unless it `plays_matches`, it is of single games whatever the rule `match` says."""
     check_choice("seats", seats, get_args(Seats))
     seed = checked_seed(seed)
     reading = open_deck(deck)
     deck, overrides = reading.deck, as_overrides(rules)
     lineup = tuple(as_lineup(strategies))
     rules = deck._rules_for(len(lineup), overrides)
+    rules = rules if plays_matches else without_match(rules)
     check_table(deck, rules, len(lineup))
+    if games_in_match(rules, len(lineup)) * len(deck) > _HIGHEST_SCORE:
+        raise input_error(
+            "running.match_too_long", "The deck is too big for so long a match. Play fewer games."
+        )
 
     # Rotating a line-up of identical strategies would only play the same game again.
     shares_deals = seats == "rotate" and not all(
@@ -242,6 +284,19 @@ def make_plan(
         deck_flags=reading.flags,
         overrides=overrides,
     )
+
+
+def without_match(rules: Rules) -> Rules:
+    """For a tool that studies single games. The user is told if a match is set aside."""
+    if rules.match != 1:
+        notify(
+            Message(
+                "running.match_set_aside",
+                "This plays single games, so the rule match={match} is set aside.",
+                match=rules.match,
+            )
+        )
+    return one_game(rules)
 
 
 def _entrant(strategy: BaseStrategy) -> Entrant:
@@ -267,9 +322,26 @@ def describe_deck(plan: Settings, varied: Sequence[str] = ()) -> Message:
     )
 
 
+def count_of_games(plan: Settings, count: int) -> Message:
+    if plan.games_in_match == 1:
+        return Message("run.games", "{count:,} game", "{count:,} games", count=count)
+    return Message(
+        "run.matches",
+        "{count:,} match of {games} games",
+        "{count:,} matches of {games} games",
+        count=count,
+        games=plan.games_in_match,
+    )
+
+
 def cost_of(plan: Plan) -> float:
     """Of a game, against a short one with the usual number of cards."""
-    return length_of(plan.deck, plan.rules) * max(map(_slowness, plan.everyone))
+    return length_of(plan.deck, plan.rules) * plan.games_in_match * slowness_of(plan)
+
+
+def slowness_of(plan: Plan) -> int:
+    """Of its slowest strategy, against a simple compiled one."""
+    return max(map(_slowness, plan.everyone))
 
 
 def length_of(deck: Deck, rules: Rules) -> float:

@@ -5,7 +5,7 @@ import dataclasses
 import functools
 import inspect
 import numbers
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, ParamSpec, TypeVar
 
 from cardsim._common.context import (
@@ -42,6 +42,8 @@ class Runner:
     # It is asked only when there are games to play, so bad input never waits for a network.
     cluster: Callable[[], Cluster | None] = lambda: None
     time_limit: float | None = None
+    # Totals that the job may want again, by what was played.
+    played: dict[Hashable, Any] = dataclasses.field(default_factory=dict)
     stage = "playing"
     estimate: Any = None
     _done = _total = 0

@@ -68,7 +68,7 @@ def test_a_stored_run_comes_back_whole(stored):
 
 
 def test_the_current_format_is_written(stored):
-    assert json.loads((stored[1] / "run.json").read_bytes())["format"] == 2
+    assert json.loads((stored[1] / "run.json").read_bytes())["format"] == 3
 
 
 def test_a_stored_run_has_the_plots_that_suit_its_mode(stored, monkeypatch):
@@ -151,7 +151,7 @@ def edit(**changes):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (edit(format=3), "Upgrade cardsim"),
+        (edit(format=4), "Upgrade cardsim"),
         (edit(format="1"), "not one of cardsim's"),
         (edit(games=99), "edited"),
         (edit(games_per_deal=1), "edited"),
@@ -179,8 +179,12 @@ def test_a_damaged_or_newer_run_gets_a_clear_message(copy, damage, message):
 def test_runs_stored_by_earlier_releases_open_whole(folder, tmp_path):
     """These folders are never regenerated. A new format adds one."""
     results = cardsim.load(folder)
-    for record in cardsim.read_records(folder / "games.jsonl"):
-        assert results.replay(record.game) == record
+    assert results.rules.match == (3 if folder.name == "format-3-match" else 1)
+    if results.rules.match == 1:  # Matches have no records.
+        for record in cardsim.read_records(folder / "games.jsonl"):
+            assert results.replay(record.game) == record
+    else:
+        assert results.rerun()
     with without_plots():
         cardsim.save(results, tmp_path / "again")
     then, now = (pd.read_csv(each / "summary.csv") for each in (folder, tmp_path / "again"))

@@ -31,7 +31,7 @@ def test_sheets_make_one_deck_with_columns_matched_by_header(save):
     assert deck == DECK
     assert [(card.sheet, card.row) for card in deck.cards][1:3] == [("Core", 3), ("Extras", 3)]
     ran = cli("deck", "deck.csv", "--sheet", "Core", "--sheet", "Extras", "--out", "both.toml")
-    assert "Left out row 4 of Core ('2'): a total" in ran.out
+    assert "Left out row 4 of Core (beginning '2'): a total" in ran.out
     assert cardsim.load_deck("both.toml") == DECK
     assert len(cardsim.load_deck("both.toml", sheet="Extras")) == 2
 

@@ -260,7 +260,7 @@ def test_a_summary_by_element_is_not_offered_as_cards():
 def test_a_card_with_no_copies_is_told_by_its_name(capsys):
     table = [["id", *HEADER, "copies"], *([n, *card, n] for n, card in enumerate(CARDS))]
     load(sheets.text(table))
-    assert "row 2 ('Imp'): 0 copies" in capsys.readouterr().err
+    assert "row 2 (beginning 'Imp'): 0 copies" in capsys.readouterr().err
 
 
 def test_an_error_in_a_copy_names_no_folder():

@@ -49,3 +49,32 @@ def tiered_rows(seed=0):
 def tiered(path="tiered.csv", seed=0):
     Path(path).write_text("\n".join(",".join(map(str, row)) for row in tiered_rows(seed)))
     return cardsim.load_deck(path)
+
+
+def tiered_deck(rows=None):
+    header, *rows = rows or tiered_rows()
+    cards = [
+        cardsim.Card(name, element, values, tier=tier) for name, element, tier, *values in rows
+    ]
+    return cardsim.Deck(cards, header[3:], tiers=TIERS)
+
+
+def placeholder_rows():
+    """Iron is the tank, Rat is a common with an epic's numbers, and luck is a placeholder."""
+    chance, rows = random.Random(1), []
+    for number in range(36):
+        tier, element = (0, 0, 0, 1, 1, 2)[number // 6], ("Iron", "Fire", "Air")[number % 3]
+        values = chance.sample([2, 4, 6], 2) if element != "Iron" else chance.sample([2, 4], 2)
+        armour = 12 - sum(values)
+        luck = 6 if number == 3 else 5
+        rows.append(
+            [
+                f"Card {number}",
+                element,
+                TIERS[tier],
+                *(value + tier for value in [armour, *values]),
+                luck,
+            ]
+        )
+    rows[1] = ["Rat", "Fire", "common", 6, 7, 8, 5]
+    return [["name", "element", "rarity", "armour", "speed", "magic", "luck"], *rows]

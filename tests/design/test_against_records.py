@@ -57,7 +57,7 @@ def recount(deck, records):
         (["tactician"] * 2, cardsim.Rules()),
         (["greedy", "random", "random"], cardsim.Rules(hand_size=8, concede="any-time")),
         (["random"] * 4, cardsim.Rules(hand_size=1, laps="one")),
-        (["greedy", "random"], cardsim.Rules(mode="full", max_rounds=30)),
+        (["greedy", "random"], cardsim.Rules(tie_penalty="die")),
     ],
 )
 def test_figures_match_the_records(lineup, rules, folder):

@@ -18,7 +18,7 @@ from tests.support import DECK_60, cli
 
 
 def on_offer(deck, locked=(), **intent):
-    return AllowedEdits(with_intent(deck, Intent.of(**intent)), locked, 10, 1)
+    return AllowedEdits(with_intent(deck, Intent.of(**intent)), locked, [], 1)
 
 
 def test_identical_cards_get_no_edit():
@@ -26,7 +26,7 @@ def test_identical_cards_get_no_edit():
         found = cardsim.balance(identical(), games=2000, **wishes)
         assert found.edits().empty
         assert found.deck == identical()
-        assert "Change nothing" in str(found)
+        assert found.summary()["finding_codes"][0] == "balance.nothing_helps"
 
 
 def test_the_monster_and_the_dud_are_fixed_first():
@@ -93,19 +93,18 @@ def test_the_tolerance_reaches_the_search_and_gives_the_verdicts_of_cards(folder
     monkeypatch.setattr(proposing, "Unevenness", spy)
     planted().to_frame().to_csv("old.csv", index=False)
     flags = ["--tolerance", 0.04, "--games", 20_000, "--json"]
-    one_edit = ["--edits", 1, "--keep", "Monster.speed <= 12"]
-    ran = cli("balance", "--deck", "old.csv", *one_edit, "--out", "new.csv", *flags)
-    assert spy.call_args.args[-1] == 0.04
+    two_edits = ["--edits", 2, "--keep", "Monster.speed <= 12"]
+    ran = cli("balance", "--deck", "old.csv", *two_edits, "--out", "new.csv", *flags)
+    assert spy.call_args.args[2] == 0.04
 
     summary = json.loads(ran.out)
     old_lines, new_lines = (Path(name).read_text().splitlines() for name in ("old.csv", "new.csv"))
     changed = [row for row, line in enumerate(new_lines, 1) if line != old_lines[row - 1]]
-    assert changed == [edit["row"] for edit in summary["edits"]] != []
+    assert changed == sorted({edit["row"] for edit in summary["edits"]}) != []
 
     note = summary["notes"][summary["note_codes"].index("balance.still_uneven")]
     cards = json.loads(cli("cards", "--deck", "new.csv", *flags).out)["cards"]
     named = {card["name"] for card in cards if f" {card['name']} (" in note}
-    assert "more than 4 points" in note
     assert named == {card["name"] for card in cards if card["verdict"] in ("strong", "weak")}
 
 
@@ -176,7 +175,7 @@ def test_a_cap_lets_a_monster_come_nearer_and_what_is_left_is_named():
     assert limits.numbers[limits.cards == 3].min() == 25
     nearer = ["Monster.speed <= 25"]
     found = cardsim.balance(planted(monster=30), 1, keep=nearer, max_change=5, games=15_000)
-    assert "Surely still more than 2 points from even:" in found.summary()["notes"][0]
+    assert "surely still too strong or too weak:" in found.summary()["notes"][0]
     assert "Monster (+" in found.summary()["notes"][0]
 
 

@@ -6,7 +6,7 @@ import pytest
 import cardsim
 from cardsim._design import tables
 from cardsim._design.balance.allowed_edits import AllowedEdits
-from cardsim._design.balance.proposing import Player, Proposal, Proposer
+from cardsim._design.balance.proposing import Proposal, Proposer
 from cardsim._design.balance.search import Guards, Unevenness
 from cardsim._design.balance.validation import Validator
 from cardsim._measure.goals import Goal
@@ -16,34 +16,35 @@ from tests.design.decks import planted
 from tests.support import DECK_60
 
 
-def proposing(monkeypatch, *edits):
-    """Put these in place of the search's answer: each a card's number, an attribute and a value."""
+def proposing(monkeypatch, *answers):
+    """In place of the search's: lists of edits, each a card's number, an attribute and a value."""
 
-    def propose(self, most_edits):
+    def proposals(self, most_edits, targets):
         allowed = self._allowed
         choices = list(zip(allowed.cards, allowed.columns, allowed.numbers, strict=True))
-        return Proposal([choices.index(edit) for edit in edits], [])
+        for edits in answers:
+            yield Proposal([], list(map(choices.index, edits)), np.zeros(len(allowed.original)))
 
-    monkeypatch.setattr(Proposer, "propose", propose)
+    monkeypatch.setattr(Proposer, "proposals", proposals)
 
 
 def test_edits_that_fresh_deals_show_to_be_harmful_are_dropped(monkeypatch):
-    proposing(monkeypatch, *((3, attribute, 30) for attribute in range(4)))
+    proposing(monkeypatch, [(3, attribute, 30) for attribute in range(4)])
     deck = planted(monster=8)
     found = cardsim.balance(deck, ranges=(0, 30), steps=2, bold=True, games=5000)
     assert found.deck == deck
     assert "on fresh deals" in found.summary()["findings"][0]
 
 
-def test_the_half_that_stands_up_is_kept(monkeypatch):
-    proposing(monkeypatch, (3, 0, 4), (3, 1, 4), (10, 0, 48), (10, 1, 48))
+def test_the_next_best_answer_is_kept_if_the_best_does_not_stand_up(monkeypatch):
+    proposing(monkeypatch, [(10, 0, 48), (10, 1, 48)], [(3, 0, 4), (3, 1, 4)])
     found = cardsim.balance(planted(monster=12), ranges=(0, 48), steps=2, bold=True, games=60_000)
     assert found.edits()["card"].tolist() == ["Monster", "Monster"]
 
 
 def test_edits_that_make_no_difference_are_dropped(monkeypatch):
     deck = planted(monster=40)
-    proposing(monkeypatch, (3, 0, 48))
+    proposing(monkeypatch, [(3, 0, 48)])
     found = cardsim.balance(deck, ranges=(0, 48), steps=2, bold=True, games=5000)
     assert found.deck == deck
     assert "no detectable difference" in found.summary()["findings"][0]
@@ -75,70 +76,61 @@ def test_a_target_that_is_missed_is_told(monkeypatch):
 
 
 def test_the_tolerance_decides_whether_a_fine_card_was_spoiled(monkeypatch):
-    proposing(monkeypatch, *((3, attribute, 1) for attribute in range(1, 6)))
+    proposing(monkeypatch, [(3, attribute, 1) for attribute in range(1, 6)])
     deck = planted(monster=5, dud=5)
-    options = {"ranges": (1, 10), "max_change": 9, "games": 5000}
+    options = {"edits": 5, "ranges": (1, 10), "max_change": 9, "games": 5000}
     strict, lax = (cardsim.balance(deck, tolerance=limit, **options) for limit in (0.02, 0.2))
     assert "a card that was fine" in strict.summary()["findings"][0]
     assert "a card that was fine" not in lax.summary()["findings"][0]
 
 
-@pytest.fixture(scope="module")
-def unedited():
-    plan = tables.table_plan("tactician", 2, DECK_60, None, 0)
-    player = Player(
-        Runner(1, lambda progress: None), plan, AllowedEdits(plan.deck, (), 10, 10), 30_000
-    )
-    return player, player.play([], 1)
-
-
 @pytest.fixture
-def player(unedited, monkeypatch):
-    """It plays nothing, and gives every deck the games of the unedited one."""
-    player, played = unedited
-    monkeypatch.setattr(player, "games", tables.CARD_GAMES // 2)
-    monkeypatch.setattr(player, "play", lambda edits, share: played._replace(edits=edits))
-    return player
+def proposer(monkeypatch):
+    """It plays nothing more, and gives every deck the games of the unedited one."""
+    plan = tables.table_plan("tactician", 2, DECK_60, None, 0)
+    allowed = AllowedEdits(plan.deck, (), [], 10)
+    runner, slack = Runner(1, lambda progress: None), np.zeros(len(allowed.cards))
+    proposer = Proposer(runner, [plan], 1, allowed, 60_000, 0.02, slack)
+
+    def play(edits, share):
+        proposer._played.append(proposer._original._replace(edits=edits))
+        return proposer._played[-1]
+
+    monkeypatch.setattr(proposer, "_play", play)
+    return proposer
 
 
-def test_a_target_is_pursued_by_the_model_and_then_by_playing_exchanges(player, monkeypatch):
-    """In this made-up game, ties fall as values rise, and nothing else changes."""
-    allowed, measured = player.allowed, []
-    rises = allowed.numbers - allowed.original_grid[allowed.cards, allowed.columns]
-
-    def losses(guards, deck):
-        return np.r_[-0.03 * rises[deck.edits].sum(), np.zeros(len(guards.guards) - 1)]
-
-    def measure(options, table, allowance):
-        measured.append((table, allowance.metric))
-        return [-0.03 * rises[edits].sum() for edits in options]
-
-    monkeypatch.setattr(Guards, "losses", losses)
-    monkeypatch.setattr(Unevenness, "measured", lambda self, deck: 0.8 if deck.edits else 1)
-    monkeypatch.setattr(player, "measure", measure)
-    edits = Proposer(player, {"tied_rounds": Goal(TIED_ROUNDS, high=0.01)}, 0.02).propose(4).edits
-    assert rises[edits].tolist() == [2] * 4  # The most that a gentle edit may add.
-    assert set(measured) == {(0, TIED_ROUNDS)}
-
-
-def test_where_no_proposal_helps_each_edit_is_played_before_it_is_kept(player, monkeypatch):
+def test_where_no_proposal_helps_each_edit_is_played_before_it_is_kept(proposer, monkeypatch):
     """In this made-up game only edits of the first two attributes help, which no model can tell."""
-    columns = player.allowed.columns
+    columns = proposer._allowed.columns
 
     def unevenness(self, deck):
         return 1 - 0.1 * len(deck.edits) if all(columns[deck.edits] < 2) else 2
 
     monkeypatch.setattr(Unevenness, "measured", unevenness)
-    monkeypatch.setattr(player, "games", 1000)  # Too few for exchanges to be played.
-    edits = Proposer(player, {}, 0.02).propose(4).edits
+    edits = next(proposer.proposals(4, {})).others
     assert len(edits) == 4
     assert all(columns[edits] < 2)
+
+
+def test_a_target_is_pursued_by_the_model(proposer, monkeypatch):
+    """In this made-up game, ties fall as values rise, and nothing else changes."""
+    allowed = proposer._allowed
+    rises = allowed.numbers - allowed.original_grid[allowed.cards, allowed.columns]
+
+    def losses(guards, deck):
+        return np.r_[-0.03 * rises[deck.edits].sum(), np.zeros(len(guards.guards) - 1)]
+
+    monkeypatch.setattr(Guards, "losses", losses)
+    monkeypatch.setattr(Unevenness, "measured", lambda self, deck: 0.8 if deck.edits else 1)
+    best = next(proposer.proposals(4, {"tied_rounds": Goal(TIED_ROUNDS, high=0.01)}))
+    assert rises[best.others].tolist() == [2] * 4  # The most that a gentle edit may add.
 
 
 def test_more_ties_are_no_gain_just_because_a_limit_allows_them(monkeypatch):
     """These edits surely add ties, and so few games show no narrower spread."""
     cards = [cardsim.Card(f"c{n}", f"e{n % 4}", [5 if n > 3 else 6]) for n in range(40)]
-    proposing(monkeypatch, (0, 0, 5), (1, 0, 5))
-    monkeypatch.setattr(Validator, "_worsened", lambda self, check: [])
+    proposing(monkeypatch, [(0, 0, 5), (1, 0, 5)])
+    monkeypatch.setattr(Validator, "_guards_passed", lambda self, check: [])
     found = cardsim.balance(cardsim.Deck(cards, ["a"]), tie_rate=0.99, games=1000)
     assert found.summary()["finding_codes"][0] == "balance.edits_did_nothing"

@@ -130,13 +130,17 @@ def test_the_sample_deck_is_even(players):
     assert len(set(characters)) == 4
 
 
-def test_the_full_game_says_what_became_of_the_deal():
-    found = cardsim.cards(rules=cardsim.Rules(mode="full"), games=300)
-    assert found.summary()["finding_codes"][-1] == "cards.too_few_full_games"
-    found = cardsim.cards(rules=cardsim.Rules(mode="full"), games=1500, tolerance=0.25)
-    assert found.summary()["finding_codes"][-1] == "cards.deal_washed_out"
-    capped = cardsim.cards(rules=cardsim.Rules(mode="full", max_rounds=1), games=300)
-    assert "No game was finished" in str(capped)
+@pytest.mark.parametrize(
+    "longer",
+    [{"mode": "full"}, {"match": 5}, {"mode": "full", "at_cap": "count", "max_rounds": 40}],
+)
+def test_a_longer_game_never_clears_a_card(longer):
+    short, long = (
+        cardsim.cards(planted(), rules=rules, games=30_000).cards()
+        for rules in (None, cardsim.Rules(**longer))
+    )
+    assert long.loc["Monster", "verdict"] == "strong"
+    assert long["effect"].equals(short["effect"])
 
 
 def test_json_lists_every_copy_in_the_decks_order(folder):

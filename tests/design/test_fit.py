@@ -2,15 +2,12 @@
 
 import json
 import shlex
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import cardsim
-from cardsim._design.fit.search import Cap, shared_caps
-from tests.design.decks import tiered
+from tests.design.decks import tiered, tiered_deck
 from tests.support import cli
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -72,8 +69,11 @@ def test_a_deck_of_the_wrong_size_gets_another():
     assert set(found.options()["cards"]) <= {70, 71, 72}
 
 
-def test_a_small_deck_gets_hands_that_leave_cards_to_draw():
-    found = cardsim.fit(cardsim.random_deck(16), players=4, child_wins=0.2, games=300)
+def test_hands_under_four_are_played_only_if_the_designer_chose_them():
+    deck = cardsim.random_deck(15)
+    with pytest.raises(cardsim.InputError, match="at least 16 cards"):
+        cardsim.fit(deck, players=4)
+    found = cardsim.fit(deck, players=4, rules=cardsim.Rules(hand_size=3), games=300)
     assert found.rules(4).hand_size == 3
 
 
@@ -110,14 +110,39 @@ def test_the_saved_description_and_the_command_play_the_option_chosen(saved, mon
         assert again["now"] == chosen["tables"]
 
 
-@settings(max_examples=50)
-@given(st.lists(st.lists(st.integers(1, 60), min_size=3, max_size=3), min_size=1, max_size=5))
-def test_a_shared_cap_suits_each_table(ends):
-    caps = {n: Cap(sorted(each)[1], min(each), max(each)) for n, each in enumerate(ends, 2)}
-    chosen = shared_caps(caps)
-    assert all(cap.low <= chosen[players] <= cap.high for players, cap in caps.items())
-    if max(map(min, ends)) <= min(map(max, ends)):
-        assert len({*chosen.values()}) == 1
+@pytest.fixture(scope="module")
+def evening():
+    return cardsim.fit(tiered_deck(), players=(2, 5), minutes=(15, 25), games=3000)
+
+
+def test_a_longer_game_is_a_match_of_the_printed_one(evening):
+    for players in range(2, 6):
+        assert replace(evening.rules(players), match=1) == cardsim.Rules()
+        assert 15 < minutes_of(players, evening.rules(players), tiered_deck()) < 25
+
+
+def test_every_option_is_one_game_that_people_would_play(evening):
+    for _, option in evening.options().groupby("option"):
+        switches = option[[*asdict(cardsim.Rules())]].drop(columns="match")
+        assert len(switches.drop_duplicates()) == 1
+        assert set(option["mode"]) == {"short"}
+        assert option["hand_size"].min() >= 4
+        assert option["sitting_out"].max() == 0
+
+
+def test_a_table_that_was_not_fitted_keeps_nothing_of_the_old_game():
+    tiered()
+    old = "--rule mode=full --rule at_cap=count --rule 2:max_rounds=45 --rule 3:max_rounds=35"
+    cli(*f"deck tiered.csv {old} --players 2..3 --minutes 8..13 --out old.toml".split())
+    cardsim.fit("old.toml", games=300, out="new.toml")
+    deck = cardsim.load_deck("new.toml")
+    assert deck._rules_for(6) == deck._rules_for(3)
+    assert deck._rules_for(6).mode == "short"
+
+
+def test_a_game_of_one_round_can_be_fitted():
+    found = cardsim.fit(cardsim.random_deck(30), players=6, minutes=(8, 15), games=3000)
+    assert found.options()["meets_goals"].all()
 
 
 @pytest.mark.parametrize(
@@ -126,7 +151,7 @@ def test_a_shared_cap_suits_each_table(ends):
         ("--players 1..9", "2..6"),
         ("--minutes 20..15", "15..20"),
         ("--seat-gap 8", "0.1"),
-        ("--players 6 --cards 10", "at least 12 cards"),
+        ("--players 6 --cards 10", "at least 24 cards"),
         ("--out rules.txt", ".toml"),
         ("--out rules.toml", "deck file"),
     ],

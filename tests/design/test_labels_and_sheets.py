@@ -69,7 +69,7 @@ def test_a_label_means_one_card_and_a_name_all_that_have_it(deck):
     assert len(deck.without("Imp")) == len(deck) - 4
 
     def editable(**options):
-        allowed = AllowedEdits(with_intent(deck, Intent.of(**options)), {}, 1, 1)
+        allowed = AllowedEdits(with_intent(deck, Intent.of(**options)), {}, [], 1)
         return {allowed.original.labels[each] for each in allowed.cards} & {*LABELS}
 
     assert editable(lock=[LABELS[0], f"{LABELS[1]}.might"]) == {LABELS[1]}

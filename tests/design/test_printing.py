@@ -135,6 +135,36 @@ def test_the_rules_have_the_switches_of_each_table():
     assert "keeps going round" not in rules
 
 
+def test_a_match_has_its_rules_and_a_score_sheet():
+    switches = "match=3 2:match=4 5:match=players 6:match=1"
+    ran = cli("print", *(f"--rule={switch}" for switch in switches.split()))
+    assert "score sheet" in ran.err
+    with pdfplumber.open("cards.pdf") as pdf:
+        assert len(pdf.pages) == 7 + 2
+        rules, tables = words_on(pdf.pages[-2]), pdf.pages[-1].extract_tables()
+    assert (
+        "With 2 players: Play 4 games. With 3 and 4 players: Play 3 games. With 5 players: Play as "
+        "many games as there are players. With 6 players: Play a single game. After each game"
+    ) in rules
+    assert "neither has the match" not in rules
+    labels = ["Name", *(f"Game {game}" for game in range(1, 6)), "Sum"]
+    assert tables == [[[label] + [""] * 6 for label in labels]] * 3
+
+
+@pytest.mark.parametrize("match", [2, 4, 9, 12])
+def test_the_rules_and_the_score_sheet_take_a_page_each(match):
+    rules = cardsim.Rules(match=match, mode="full", max_rounds=30)
+    (_, _, book, sheet), _ = printed(cardsim.random_deck(15), rules=rules, paper="letter")
+    assert "neither has the match" in words_on(book)
+    assert f"Game {match} Sum" in words_on(sheet)
+
+
+def test_a_single_game_has_no_word_of_matches():
+    pages, notes = printed(cardsim.random_deck(10))
+    assert "match" not in words_on(pages[-1])
+    assert "score sheet" not in notes["print.wrote"]
+
+
 @pytest.mark.parametrize("name", SWITCHES)
 def test_each_value_of_a_switch_reads_differently(name):
     switch = SWITCHES[name]

@@ -55,14 +55,14 @@ def test_by_default_enough_games_are_played_to_settle_600_cards():
 def test_gentle_edits_even_the_tiers_and_keep_the_theme():
     deck = tiered()
     found = cardsim.balance(deck, 12, allow="values,elements", games=150_000)
-    (hint,) = [each for each in found._notes if each.code == "balance.more_ties_would_help"]
-    wishes = {"allow": "values,elements", "tie_rate": hint.values["option"].value}
-    found = cardsim.balance(deck, 12, games=150_000, **wishes)
     edits = found.edits()
     assert set(edits.query("kind == 'element'")["new"]) == {"Shade"}
     assert {"Upstart", "Relic"} <= set(edits["card"])
     for old, new in zip(deck.cards, found.deck.cards, strict=True):
-        assert max(abs(a - b) for a, b in zip(old.values, new.values, strict=True)) <= 2.7
+        most = (
+            5.4 if old.name in ("Upstart", "Relic") else 2.7
+        )  # Those have another tier's numbers.
+        assert max(abs(a - b) for a, b in zip(old.values, new.values, strict=True)) <= most
         assert new.values[np.argmax(old.values)] == max(new.values)
     before, after = (cardsim.cards(each, games=300_000, seed=5) for each in (deck, found.deck))
     spreads = [each.summary()["tier_spread"]["value"] for each in (before, after)]
@@ -83,7 +83,7 @@ def test_any_edits_that_may_follow_each_other_keep_every_rule(seed, picks):
         f"{first.name}.{name} >= {first.values[0]}",
     ]
     intent = Intent.of(keep=keep, allow="values,elements,copies", cards=(13, 15), range=(1, 11))
-    allowed, chosen = AllowedEdits(with_intent(deck, intent), {}, 12, 10), []
+    allowed, chosen = AllowedEdits(with_intent(deck, intent), {}, [], 10), []
     for pick in picks:
         choices = np.flatnonzero(allowed.may_follow(chosen))
         chosen.append(int(choices[int(pick * len(choices))]))

@@ -72,6 +72,6 @@ def test_comparing_it_in_the_short_game_is_pointed_out():
     )
 
 
-def test_games_that_are_cut_off_do_not_pass_for_a_deal_that_washes_out():
+def test_cards_are_not_judged_by_games_that_are_cut_off():
     found = cardsim.cards(games=2000, rules=capped("unfinished", 40)).summary()
-    assert found["finding_codes"][-1] == "cards.most_unfinished"
+    assert found["cards"] == cardsim.cards(games=2000).summary()["cards"]

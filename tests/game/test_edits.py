@@ -156,10 +156,10 @@ def test_an_edit_changes_its_own_cells_and_no_others(kind, edit, cells):
 @pytest.mark.parametrize(
     ("choices", "edit", "code"),
     [
-        ({"no_elements": True}, SetElement(0, "air"), "editing.no_column"),
-        ({"name": 1, "element": 1}, SetElement(EEL, "air"), "editing.no_column"),
-        ({"no_copies": True}, SetCopies(EEL, 2), "editing.no_column"),
-        ({"no_elements": True}, SetCopies(0, 2), "editing.copies_are_elements"),
+        ({"no_elements": True}, SetElement(0, "air"), "editing.locked"),
+        ({"name": 1, "element": 1}, SetElement(EEL, "air"), "editing.locked"),
+        ({"no_copies": True}, SetCopies(EEL, 2), "editing.locked"),
+        ({"no_elements": True}, SetCopies(0, 2), "editing.locked"),
         ({}, SetElement(EEL, "FIRE"), "editing.would_not_read_back"),
     ],
 )

@@ -11,7 +11,7 @@ import pytest
 
 import cardsim
 from cardsim._engine.scalar.stepping import WatchedGame
-from cardsim._game.rules import SWITCHES
+from cardsim._game.rules import LONGEST_MATCH, SWITCHES
 from tests.support import ROOT
 
 
@@ -424,6 +424,8 @@ def test_the_manual_has_a_row_for_every_switch_and_value():
     found = {}
     for name, value in rows:
         found.setdefault(name or list(found)[-1], set()).update({value} - {""})
-    assert found == {
+    values = {
         name: {str(each).lower() for each in switch.choices} for name, switch in SWITCHES.items()
     }
+    assert found == values | {"match": {"players"}}  # Its numbers share a row.
+    assert f"| `match` | 1 to {LONGEST_MATCH} " in table

@@ -5,6 +5,7 @@ import math
 import pytest
 
 from cardsim._design.fit.search import price_of
+from cardsim._design.phrases import doubts
 from cardsim._design.tables import play_trials
 from cardsim._game.intent import Intent
 from cardsim._measure import goals, metrics
@@ -51,7 +52,7 @@ def test_a_goal_takes_the_place_of_the_usual_limits_on_its_figure():
     assert goals.FEW_DRAWS in wanted
 
 
-def test_rules_are_priced_for_a_figure_that_their_games_lack_but_not_for_chance():
+def test_rules_are_priced_for_a_miss_but_not_for_chance_or_a_figure_that_no_game_gave():
     fine = {
         "seat_gap": (0, 0, 0.01),
         "skill_lead": (0.3, 0.2, 0.4),
@@ -59,11 +60,27 @@ def test_rules_are_priced_for_a_figure_that_their_games_lack_but_not_for_chance(
         "minutes": (9, 8, 10),
         "tied_rounds": (0, 0, 0.01),
         "drawn_games": (0, 0, 0.01),
+        "sitting_out": (0, 0, 0),
+        "real_choices": (0.6, 0.59, 0.61),
+        "comebacks": (0.3, 0.2, 0.4),
+        "still_open": (0.3, 0.2, 0.4),
     }
-    assert price_of([trial_with(**fine, comebacks=(0.3, 0.2, 0.4))]).is_good
-    by_chance = fine | {"seat_gap": (0.3, 0, 0.7)}
-    assert price_of([trial_with(**by_chance, comebacks=(0.3, 0.2, 0.4))]).is_good
-    assert not price_of([trial_with(**fine, comebacks=(math.nan, 0, 1))]).is_good
+    assert price_of(trial_with(**fine)) == 0
+    assert price_of(trial_with(**fine | {"seat_gap": (0.3, 0, 0.7)})) == 0
+    assert price_of(trial_with(**fine | {"comebacks": (math.nan, 0, 1)})) == 0
+    assert price_of(trial_with(**fine | {"sitting_out": (0.3, 0.29, 0.31)})) > 2
+
+
+@pytest.mark.parametrize(
+    ("ties", "code"),
+    [
+        ((0.14, 0.08, 0.2), "report.too_few_games"),
+        ((0.15, 0.148, 0.152), "report.too_close_to_call"),
+    ],
+)
+def test_too_few_games_are_told_from_a_figure_near_its_limit(ties, code):
+    ((sentence, tables),) = doubts(goals.FEW_TIES, {2: trial_with(tied_rounds=ties)})
+    assert (sentence.code, tables) == (code, [2])
 
 
 def test_a_game_that_is_a_little_longer_has_about_as_many_comebacks():

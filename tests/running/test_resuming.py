@@ -328,6 +328,8 @@ def test_work_begun_by_an_earlier_release_is_finished(number, job, hasty):
     # Another SciPy may have rounded the stored intervals' last digit differently.
     read = functools.partial(json.loads, parse_float=lambda text: round(float(text), 9))
     resumed, unbroken = read(resumed.out), read(cli(*words).out)
+    if job == "sweep":  # The points that it had finished lack a measure that is newer than they.
+        unbroken["rows"] = [row for row in unbroken["rows"] if row["measure"] != "real_choices"]
     if (number, job) == (1, "sweep"):
         # The points that it had finished keep their intervals, which were worked out another way.
         for row in unbroken["rows"]:

@@ -16,9 +16,9 @@ from cardsim._analysis.summary import games_played
 from cardsim._common import formatting
 from cardsim._common.errors import check_kind
 from cardsim._common.formatting import percent
-from cardsim._common.messages import Message, said
+from cardsim._common.messages import Message, said, sentences
 from cardsim._game.intent import SECONDS_PER_TURN
-from cardsim._running.plan import describe_deck
+from cardsim._running.plan import WHOLE_MATCHES, describe_deck
 
 _WIN_SHARE = Message("plot.win_share_axis", "Win share (% of games)")
 _GAMES = Message("plot.games_axis", "Share of games (%)")
@@ -313,7 +313,8 @@ def choices(results: Results, plot: Panel) -> None:
 
 def _games_line(results: Results) -> str:
     games = games_played(results._settings, results._totals)
-    return said("plot.lines", "{games}. Lines show 95% intervals.", games=games)
+    line = Message("plot.lines", "{games}. Lines show 95% intervals.", games=games)
+    return str(sentences(line, WHOLE_MATCHES if results._settings.games_in_match > 1 else None))
 
 
 def overview(results: Results, figure: Figure | None = None, *, lang: str | None = None) -> Figure:

@@ -24,8 +24,9 @@ from cardsim._running.plan import Entrant, Plan, Settings
 from cardsim._running.resume.fingerprints import fingerprint
 from cardsim._strategies.lookup import short_name
 
-# Format 1 is the same, but never has a tournament of one against all.
-FORMAT = 2
+# The earlier formats are the same, but their rules lack `match`, so each of their games is a single
+# one. Format 1 never has a tournament of one against all.
+FORMAT = 3
 FILE = "run.json"
 
 

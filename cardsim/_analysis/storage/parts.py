@@ -114,6 +114,7 @@ def _detail_columns(settings: Settings) -> dict[str, list[str]]:
     deck, rules = settings.deck, settings.rules
     # Every round takes a card from a hand, so a short game has no more rounds than cards.
     longest = len(deck) + (rules.max_rounds if rules.mode == "full" else 0)
+    longest *= settings.games_in_match
     return {
         "ties_by_turn_order": ["ties_by_turn_order"],
         "ties_by_depth": [f"ties_of_depth_{depth}" for depth in range(DEEPEST_TIE + 1)],

@@ -10,6 +10,7 @@ from cardsim._common.messages.message import (
     Words,
     json_text,
     naming,
+    naming_on_page,
     said,
     sentences,
     worded,

@@ -82,7 +82,7 @@ _FLAGS = {
     "steps": "step",
 }
 # A list is given by repeating these, and to the others with commas.
-REPEATED = ("sheet", "where", "keep", "lock", "legendary", "rules")
+REPEATED = ("sheet", "where", "keep", "lock", "legendary", "rules", "timed")
 
 
 class Option(NamedTuple):
@@ -144,6 +144,7 @@ FIELDS = {
     "tiers": Message("field.tiers", "Tiers, weakest first"),
     "players": Message("field.players", "Players"),
     "minutes": Message("field.minutes", "Minutes a game"),
+    "timed": Message("field.timed", "A game that you timed"),
     "seconds_per_turn": Message("field.pace", "Seconds a turn"),
     "cards": Message("field.cards", "Cards in the deck"),
     "seat_gap": Message("field.seat_gap", "Largest gap between seats"),
@@ -173,6 +174,11 @@ def naming(way: Naming) -> Iterator[None]:
         yield
     finally:
         _naming.reset(token)
+
+
+def naming_on_page() -> contextlib.AbstractContextManager[None]:
+    """A page goes to people who may have no Python, so it names flags and not keywords."""
+    return naming("flag" if _naming.get() == "keyword" else _naming.get())
 
 
 def worded(message: Message, way: Naming) -> str:

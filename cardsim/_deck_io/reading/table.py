@@ -179,7 +179,7 @@ class Table:
             self.passed_over.append(
                 Message(
                     "deck.rows_left_out",
-                    "Left out {rows:and 8} ({text!r}): {why}.",
+                    "Left out {rows:and 8} (beginning {text!r}): {why}.",
                     rows=list(map(self.row_name, rows)),
                     text=as_text((name and name.at(rows[0])) or rows[0].filled[0])[:40],
                     why=why,

@@ -6,7 +6,7 @@ of all that are allowed.
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ from cardsim._common.errors import input_error, suggestion
 from cardsim._common.text import matching
 from cardsim._design import name_lookup
 from cardsim._design.balance import limits
+from cardsim._design.effects.reasons import misplaced
 from cardsim._game.deck import Deck, apply_edits, intent_of
 from cardsim._game.distinct_cards import DistinctCards
 from cardsim._game.edits import Edit, SetCopies, SetElement, SetValue
@@ -34,7 +35,7 @@ _FREE_SIZE = 0.1  # How far copies may change the deck's size, where it has no g
 class AllowedEdits:
     """Edit `e` puts `numbers[e]` in row `cards[e]` and column `columns[e]` of the grid.
 
-    The `required` edits are those that the designer's rules and the deck's size need. They are made
+    The `required` edits are those that the designer's rules need. They are made
     anyway: a method that takes `chosen` edits adds those to the required ones.
     """
 
@@ -42,41 +43,47 @@ class AllowedEdits:
         self,
         deck: Deck,
         locked_by_file: Iterable[limits.Cell],
-        most_edits: int,
+        made: Iterable[Edit],
         fewest_cards: int,
     ) -> None:
-        """`locked_by_file` numbers the cards as the deck does, with their copies."""
+        """`locked_by_file` numbers the cards as the deck does, with their copies. The copies that
+        edits already `made` have set are not changed again."""
         self.original = original = DistinctCards(deck)
         self.original_grid = np.c_[original.values, original.elements, original.copies]
         intent = intent_of(deck)
         self.is_gentle = not intent.bold
-        self.kinds = _checked_kinds(intent.allow)
+        self.kinds = checked_kinds(intent.allow)
         self.scales = limits.scales_of(deck, intent)
-        self.size = _allowed_size(deck, fewest_cards)
-        self.missing_cards = int(self.size.nearest(len(deck))) - len(deck)  # Below 0 if too many.
+        renewed = {edit.attribute for edit in made if isinstance(edit, SetValue)}
+        self.renewed = sorted(map(deck.attributes.index, renewed))  # The columns with new values.
+        # A card with another tier's numbers needs larger edits, unless the designer set their size.
+        self.misplaced = {} if intent.max_change else misplaced(original, self.renewed)
+        self.size = allowed_size(deck, fewest_cards)
 
         is_legendary, is_locked = locks_of(original, intent)
         self.counted = ~is_legendary  # By card: whether it is meant to be even.
         self.is_column_open = np.r_[
             (original.on_die > 0) & ("values" in self.kinds),
             "elements" in self.kinds and len(deck.elements) < len(deck),
-            "copies" in self.kinds or self.missing_cards != 0,
+            "copies" in self.kinds,
         ]
         is_locked |= ~self.is_column_open
         for card, column in locked_by_file:
             is_locked[original.of_card[card], column] = True
-
+        for edit in made:
+            if isinstance(edit, SetCopies):
+                is_locked[np.equal(original.ids, edit.card), COPIES] = True
         rules = limits.rules_of(original)
         best_attributes = limits.best_attributes(original) if self.is_gentle else []
         self._kept = limits.Kept([*rules, *best_attributes])
-        edits = np.array([*self._listed(is_locked, rules, most_edits)], float).reshape(-1, 3)
+        edits = np.array([*self._listed(is_locked, rules)], float).reshape(-1, 3)
         self.cards, self.columns = edits[:, :2].T.astype(int)
         self.numbers: Floats = edits[:, 2]
         self.cells = self.cards * is_locked.shape[1] + self.columns  # One number for each cell.
         self.required: Edits = []
 
     def _listed(
-        self, is_locked: Mask, rules: list[limits.Comparison], most_edits: int
+        self, is_locked: Mask, rules: list[limits.Comparison]
     ) -> Iterator[tuple[np.intp, int, float]]:
         """The card, the column and the new number of every edit."""
         original = self.original
@@ -87,7 +94,8 @@ class AllowedEdits:
         for attribute, scale in enumerate(self.scales.values()):
             steps = scale.steps_to_try(original.values[:, attribute], thresholds)
             for card in np.flatnonzero(~is_locked[:, attribute]):
-                for value in scale.reachable(original.cards[card].values[attribute], steps):
+                own = scale.doubled() if card in self.misplaced else scale
+                for value in own.reachable(original.cards[card].values[attribute], steps):
                     yield card, attribute, value
 
         smallest = np.argsort(original.element_sizes, kind="stable")[:_MOST_DESTINATIONS]
@@ -95,18 +103,9 @@ class AllowedEdits:
             for element in smallest[smallest != original.elements[card]]:
                 yield card, ELEMENT, element
 
-        # One copy more or fewer, or as many as the size needs. Only the size can cut a last copy.
-        free_cards = np.flatnonzero(~is_locked[:, COPIES])
-        ruled_cards = {card for card, _ in ruled_cells}
-        for card in free_cards:
+        for card in np.flatnonzero(~is_locked[:, COPIES]):
             copies = original.copies[card]
-            most_added = max(1, math.ceil(self.missing_cards / min(most_edits, len(free_cards))))
-            fewest = max(1, copies - 1)
-            if self.missing_cards < 0:
-                fewest = 1 if copies > 1 or card in ruled_cards else 0
-            for count in range(fewest, copies + most_added + 1):
-                if count != copies:
-                    yield card, COPIES, count
+            yield from ((card, COPIES, count) for count in (copies - 1, copies + 1) if count)
 
     def grid(self, chosen: Edits) -> Floats:
         grid: Floats = self.original_grid.copy()
@@ -128,9 +127,8 @@ class AllowedEdits:
         return SetValue(card_id, deck.attributes[column], number)
 
     def untouched(self, chosen: Edits) -> Mask:
-        """By edit: whether its cell is yet to be edited, and its card still in the deck."""
-        is_taken = np.isin(self.cells, self.cells[self.required + chosen])
-        return np.asarray(~is_taken & (self.grid(chosen)[self.cards, COPIES] > 0))
+        """By edit: whether its cell is yet to be edited."""
+        return ~np.isin(self.cells, self.cells[self.required + chosen])
 
     def may_follow(self, chosen: Edits) -> Mask:
         """By edit: whether the search may add it to those chosen."""
@@ -148,9 +146,8 @@ class AllowedEdits:
         # Or one element would swell, to win back the time that a fuller small one costs.
         has_room = sizes[(numbers * is_move).astype(int)] + copies <= math.ceil(sizes.mean())
         deck_size = sizes.sum() - leaving
-        keeps_size = (self.size.low <= deck_size) & (deck_size <= self.size.high) & (numbers > 0)
-        can_recount = keeps_size & ("copies" in self.kinds)
-        suits_kind = np.select([is_move, is_recount], [has_room, can_recount], True)
+        keeps_size = (self.size.low <= deck_size) & (deck_size <= self.size.high)
+        suits_kind = np.select([is_move, is_recount], [has_room, keeps_size], True)
         return np.asarray(self.untouched(chosen) & keeps_rules & can_leave & suits_kind)
 
     def holds(self, chosen: Edits) -> bool:
@@ -185,35 +182,8 @@ class AllowedEdits:
         repairs = self._kept.repairs(self.original_grid, edits_by_value)
         return [edits_by_value(cell)[value] for cell, value in repairs.items()]
 
-    def resizing(self, most_edits: int, costs: Callable[[Edits], Floats] | None = None) -> Edits:
-        """The edits of copies that bring the deck to its size.
 
-        `costs` rates every edit, given those chosen so far. Without it, as few are used as can be.
-        """
-        added = (self.numbers - self.original.copies[self.cards]) * (self.columns == COPIES)
-        progress = added * np.sign(self.missing_cards)
-        chosen: Edits = []
-        while to_go := abs(self.missing_cards) - progress[chosen].sum():
-            options = np.flatnonzero(self.untouched(chosen) & (progress > 0) & (progress <= to_go))
-            if not len(options):
-                raise input_error(
-                    "balance.size_out_of_reach",
-                    "The deck cannot be brought to {size:,} cards by changing the copies that are "
-                    "not locked.",
-                    size=len(self.original.deck) + self.missing_cards,
-                )
-            if self.numbers[options].any():  # Spare copies go before any card does.
-                options = options[self.numbers[options] > 0]
-            # A card is edited once, so it gives all its spare copies, or gets as many as it must.
-            needed = progress[options].max()
-            if costs and self.missing_cards > 0:
-                needed = min(needed, to_go / (most_edits - len(chosen)))
-            options = options[progress[options] >= needed]
-            chosen.append(int(options[costs(chosen)[options].argmin() if costs else 0]))
-        return chosen
-
-
-def _allowed_size(deck: Deck, fewest_cards: int) -> Span:
+def allowed_size(deck: Deck, fewest_cards: int) -> Span:
     leeway = _FREE_SIZE * len(deck)
     low, high = intent_of(deck).cards or (len(deck) - leeway, len(deck) + leeway)
     if high < fewest_cards:
@@ -226,7 +196,7 @@ def _allowed_size(deck: Deck, fewest_cards: int) -> Span:
     return Span(max(low, fewest_cards), high)
 
 
-def _checked_kinds(given: object) -> list[str]:
+def checked_kinds(given: object) -> list[str]:
     if given is None:
         return ["values"]
     if isinstance(given, str) or not isinstance(given, Iterable):

@@ -1,68 +1,84 @@
 """`cardsim balance`: the few edits that best even out a deck, checked on fresh deals.
 
-`balanced` has the steps. `allowed_edits` lists what may be changed, within the designer's `limits`.
-`proposing` plays altered decks, fits `models` to them, and has `search` pick the edits that they
-like best. `validation` checks those on fresh deals, and `result` tells the outcome.
+`balanced` has the steps. `causes` come first. Then `allowed_edits` lists what may be changed,
+within the designer's `limits`. `proposing` plays altered decks, fits `models` to them, and has
+`search` pick the edits that they like best. `validation` checks those on fresh deals, and `result`
+tells the outcome.
 """
 
 import itertools
 import math
 import numbers
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from cardsim._common.errors import InputError, input_error, whole_number
 from cardsim._common.files import write_each, write_new_file
-from cardsim._common.formatting import Quantity
-from cardsim._common.messages import Message, Option
+from cardsim._common.messages import Message, Option, sentences
 from cardsim._deck_io.editing import edited_copy
 from cardsim._design import tables
-from cardsim._design.balance.allowed_edits import AllowedEdits
+from cardsim._design.balance.allowed_edits import (
+    COPIES,
+    AllowedEdits,
+    Mask,
+    allowed_size,
+    checked_kinds,
+)
+from cardsim._design.balance.causes import causes
 from cardsim._design.balance.limits import Cell
-from cardsim._design.balance.proposing import Player, Proposal, Proposer, best_resizing
+from cardsim._design.balance.proposing import Proposal, Proposer
 from cardsim._design.balance.result import Balance, chosen_edit
-from cardsim._design.balance.search import Targets
-from cardsim._design.balance.validation import Check, Validator
+from cardsim._design.balance.search import EVEN_ENOUGH, Targets
+from cardsim._design.balance.validation import Validator
 from cardsim._design.before_after import page_title
+from cardsim._design.effects.document import BY_SHORT_GAME
 from cardsim._design.effects.job import checked_tolerance
 from cardsim._design.effects.verdicts import DeckVerdicts, uneven
 from cardsim._design.name_lookup import PARTS
 from cardsim._document.html import as_page, checked_page_path
-from cardsim._game.deck import Deck, intent_of, with_intent
+from cardsim._game.deck import apply_edits, card_ids, intent_of, with_intent
+from cardsim._game.edits import Edit, SetCopies, SetValue
 from cardsim._game.intent import Intent
-from cardsim._measure.goals import Goal
+from cardsim._measure.estimates import Floats
+from cardsim._measure.goals import FEW_TIES, Goal
 from cardsim._measure.metrics import ROUNDS, TIED_ROUNDS
 from cardsim._requests.design import BalanceRequest
 from cardsim._running.plan import Plan
 from cardsim._running.runner import Runner, job
 
 MAX_EDITS = 500
-_MUCH_NARROWER = 0.75
-_ROOM_FOR_TIES = 1.02
+_FEW_EDITS, _MANY_EDITS, _EDITS_FOR_FAULT = 10, 40, 3
+_SMALL, _ENOUGH = 0.65, 0.85  # Of the average size of an element.
+_BEFORE_SEARCH = _FOR_SIZE, _FOR_FLAT, _FOR_RULE = (
+    Message("balance.for_size", "for the deck's size"),
+    Message("balance.for_flat", "nearly every card had the same value"),
+    Message("balance.for_rule", "for a rule to keep"),
+)
+# As parts of the tolerance: how near to its tier a card at fault is taken, and how far from it any
+# other card may be before it is edited.
+_IN_LINE, _LEFT_ALONE = 0.1, 0.85
+_FOR_ELEMENTS = Message("balance.for_elements", "to even out the sizes of the elements")
 
 
 @job(BalanceRequest)
 def balance(runner: Runner, request: BalanceRequest) -> Balance:
     """Find the few edits that best even out the cards, each within its tier if there are tiers."""
     plan = tables.plan_for(request, request.players, request.deck)
-    asked = Intent.of(
-        cards=request.cards,
-        tie_rate=request.tie_rate,
-        keep=request.keep,
-        lock=request.lock,
-        legendary=request.legendary,
-        allow=request.allow,
-        bold=request.bold,
-        range=request.ranges,
-        step=request.steps,
-        max_change=request.max_change,
+    plan = replace(
+        plan,
+        deck=with_intent(
+            plan.deck, Intent.of(cards=request.cards, tie_rate=request.tie_rate, **request.limits())
+        ),
     )
     out = None if request.out is None else edited_copy.output_path(plan.deck, Path(request.out))
     page = None if request.page is None else checked_page_path(request.page)
-    what = Message("balance.number_of_edits", "The number of edits")
-    most_edits = whole_number(what, request.edits, 1, MAX_EDITS)
-    tolerance = checked_tolerance(request.tolerance)
-    result = balanced(runner, plan, asked, most_edits, request.games, tolerance, request.rounds)
+    tolerance, is_named = checked_tolerance(request.tolerance), request.players is not None
+    result = balanced(
+        runner, plan, is_named, request.edits, request.games, tolerance, request.rounds
+    )
     if out or page:
         runner.storing(result)
     # The page is made first, so that it does not tell where the new deck is kept.
@@ -74,52 +90,144 @@ def balance(runner: Runner, request: BalanceRequest) -> Balance:
     return result
 
 
+def checked_edits(edits: int | None) -> int | None:
+    what = Message("balance.number_of_edits", "The number of edits")
+    return None if edits is None else whole_number(what, edits, 1, MAX_EDITS)
+
+
 def balanced(
     runner: Runner,
     plan: Plan,
-    asked: Intent,
-    most_edits: int,
+    is_named: bool,
+    most_edits: int | None,
     games: int | None,
     tolerance: float,
     rounds: float | None = None,
 ) -> Balance:
-    deck, brief_plan = with_intent(plan.deck, asked), tables.made_brief(plan)
-    targets = _targets(intent_of(deck).tie_rate, rounds)
-    allowed, file_locks = _allowed(deck, most_edits, plan.players * plan.rules.hand_size)
-    games = tables.games_for(brief_plan, games, tables.CARD_GAMES, per_card=True)
+    """`is_named` is whether the plan's table was asked for, and so is the one to even out.
 
-    runner.stage = "searching"
-    player = Player(runner, brief_plan, allowed, games)
-    if allowed.missing_cards:
-        # No guard can hold across a change of size, so the search starts from the resized deck.
-        allowed.required += best_resizing(player, most_edits - len(allowed.required), tolerance)
-    proposal = Proposer(player, targets, tolerance).propose(most_edits - len(allowed.required))
-    player.stop()
+    Without `most_edits`, edits go only to what is out of line. With it, all cards are evened out.
+    """
+    deck, main = plan.deck, tables.short_game(plan)
+    targets = _targets(intent_of(deck).tie_rate, rounds)
+    first, allowed, file_locks = _before_any_game(main, checked_edits(most_edits))
+    mended = allowed.deck([])
+    judged = [
+        tables.short_game(table) for table in tables.judged_tables(tables.with_deck(plan, mended))
+    ]
+    second, is_second_judged = _second_table(judged, allowed)
+    guarded = [main, *second]
+    validator = Validator(runner, judged, guarded, games, targets, tolerance)
 
     runner.stage = "checking"
-    validator = Validator(runner, brief_plan, allowed, games, targets, tolerance)
-    chosen, objection = validator.confirmed(proposal.edits if proposal else [])
-    edited = allowed.deck(chosen)
-    checks = validator.checks(deck, edited)
+    before, runs = validator.verdicts(deck), validator.verdicts(mended)
+    if most_edits is None and FEW_TIES.verdict(runs[0].trial) == "missed":
+        targets.setdefault(TIED_ROUNDS.name, FEW_TIES)
+    room = most_edits - _counted(first, allowed) if most_edits else _room_for_faults(runs)
+    refusal = _why_no_search(runs, targets, is_thorough=most_edits is not None)
+    proposal = None
+    if not refusal:
+        refusal = Message(
+            "balance.nothing_helps",
+            "No allowed edit was found that helps without costing ties, skill or time. "
+            "{bold=True}, a wider range of values, or a target that allows more ties would give "
+            "it room.",
+        )
+        if room > 0 and allowed.may_follow([]).any():
+            runner.stage = "searching"
+            proposer = Proposer(
+                runner,
+                guarded,
+                1 + (is_second_judged and not is_named),
+                allowed,
+                tables.games_for(main, games, tables.CARD_GAMES, per_card=True),
+                tolerance,
+                np.zeros(len(allowed.cards)) if most_edits else _slack(allowed, runs, before),
+            )
+            for tried in proposer.proposals(room, targets):
+                runner.stage = "checking"
+                decks = map(allowed.deck, ([], tried.moves, tried.moves + tried.others))
+                if not (refusal := validator.objection(*decks)):
+                    proposal = tried
+                    break
 
-    main = checks[0]
-    before, after = DeckVerdicts(main.before, tolerance), DeckVerdicts(main.after, tolerance)
-    edits = [chosen_edit(allowed, edit, before, after) for edit in allowed.required + chosen]
-    refusal = None if edits else objection or _why_no_edits(proposal, main, tolerance)
-    notes = [*_still_uneven(after), *_notes_on_limits(plan, allowed, file_locks)]
-    if proposal and TIED_ROUNDS.name not in targets:
-        notes += _whether_more_ties_would_help(proposal, main)
-    return Balance(
-        brief_plan,
-        edited,
-        edits,
-        checks,
-        (before, after),
-        allowed.scales,
-        targets,
-        refusal,
-        notes,
+    chosen = proposal.moves + proposal.others if proposal else []
+    edited = allowed.deck(chosen)
+    after = validator.verdicts(edited)
+    # A value is edited for how its card stands once the causes are mended, and cards are moved.
+    (moved,) = validator.verdicts(allowed.deck(proposal.moves if proposal else []), [main])
+    standing = dict.fromkeys(_BEFORE_SEARCH, before[0]) | {_FOR_ELEMENTS: runs[0]}
+    edits = [
+        chosen_edit(edit, why, standing.get(why, moved), after[0])
+        for edit, why in _reasons(first, allowed, proposal)
+    ]
+    edits = [chosen for chosen in edits if chosen.change.old != chosen.change.new]
+    notes = [*_still_uneven(after), *_notes_on_limits(plan, before, allowed, file_locks)]
+    checks = validator.checks(deck, edited)
+    sides = before[0], after[0]
+    return Balance(main, edited, edits, checks, sides, allowed.scales, targets, refusal, notes)
+
+
+def _second_table(judged: list[Plan], allowed: AllowedEdits) -> tuple[list[Plan], bool]:
+    """One of about two players more or fewer if it can be dealt, and whether it is among those."""
+    main, *others = judged
+    fewest_cards = allowed.size.low if COPIES in allowed.columns else len(main.deck)
+    sizes = [table.players for table in others] or [
+        size for size in (4, 3, 2) if size != main.players
+    ]
+    tried = tables.at_tables(
+        main, sorted(sizes, key=lambda size: abs(abs(size - main.players) - 2))
     )
+    dealt = [
+        table for table in tried.values() if table.players * table.rules.hand_size <= fewest_cards
+    ]
+    return list(map(tables.short_game, dealt[:1])), bool(others and dealt)
+
+
+def _slack(allowed: AllowedEdits, runs: list[DeckVerdicts], before: list[DeckVerdicts]) -> Floats:
+    """By edit: how far from its tier the card must be.
+
+    `before` is before any new values. What only those have put out of line is mended in them.
+    """
+
+    def at_fault(runs: list[DeckVerdicts]) -> Mask:
+        ids = set()
+        for run in runs:
+            elements = {row.label for row in uneven(run.elements)}
+            for card_id, row in zip(run.trial.cards.distinct.ids, run.cards, strict=True):
+                if row.standing in ("strong", "weak") or row.card.element in elements:
+                    ids.add(card_id)
+        return np.isin(allowed.original.ids, list(ids))[allowed.cards]
+
+    slack = np.where(at_fault(runs), _IN_LINE, _LEFT_ALONE)
+    if allowed.renewed:
+        is_new = np.isin(allowed.columns, allowed.renewed)
+        slack = np.select([at_fault(before), is_new], [_IN_LINE, _LEFT_ALONE / 2], np.inf)
+    if "elements" not in allowed.kinds:  # What a small element lacks is cards, and not values.
+        small = [card.element in _small_elements(runs) for card in allowed.original.cards]
+        slack[np.array(small)[allowed.cards]] = np.inf
+    return slack * runs[0].tolerance
+
+
+def _small_elements(runs: list[DeckVerdicts]) -> dict[str, int]:
+    """The number of cards in each that is weak, and far smaller than the others."""
+    deck = runs[0].deck
+    return {
+        row.label: row.copies
+        for run in runs
+        for row in uneven(run.elements)
+        if row.standing == "weak" and row.copies <= _SMALL * len(deck) / len(deck.elements)
+    }
+
+
+def _room_for_faults(runs: list[DeckVerdicts]) -> int:
+    """Enough that one plan does all that gentle edits can, and few enough to read."""
+    return min(max(_EDITS_FOR_FAULT * max(run.faults for run in runs), _FEW_EDITS), _MANY_EDITS)
+
+
+def _counted(first: list[Edit], allowed: AllowedEdits) -> int:
+    """How many of the edits that were asked for are used up. A renewal uses none."""
+    return sum(isinstance(edit, SetCopies) for edit in first) + len(allowed.required)
 
 
 def _targets(tie_rate: float | None, rounds: float | None) -> Targets:
@@ -138,18 +246,25 @@ def _targets(tie_rate: float | None, rounds: float | None) -> Targets:
     return targets
 
 
-def _allowed(deck: Deck, most_edits: int, fewest_cards: int) -> tuple[AllowedEdits, Message | None]:
-    """With a note on what the file locks. What cannot be done is refused here, before any game."""
-    locked_by_file = edited_copy.locked_values(deck)
-    allowed = AllowedEdits(deck, locked_by_file, most_edits, fewest_cards)
+def _before_any_game(
+    plan: Plan, most_edits: int | None
+) -> tuple[list[Edit], AllowedEdits, Message | None]:
+    """The edits of causes, those allowed after them, and a note on what the file locks.
+
+    What cannot be done is refused here.
+    """
+    deck, fewest_cards = plan.deck, plan.players * plan.rules.hand_size
+    allowed_size(deck, fewest_cards)
+    first = causes(deck, most_edits)
+    mended = apply_edits(deck, first) if first else deck
+    locked_by_file = edited_copy.locked_values(mended)
+    allowed = AllowedEdits(mended, locked_by_file, first, fewest_cards)
     file_locks = _file_locks_note(allowed, locked_by_file)
     try:
         allowed.required = allowed.repairs()
-        needed = len(allowed.required + allowed.resizing(most_edits))
     except InputError as problem:
-        parts = [problem.message, file_locks]
-        raise input_error("design.sentences", "{parts:sentences}", parts=parts) from None
-    if needed > most_edits:
+        raise InputError(sentences(problem.message, file_locks)) from None
+    if most_edits and (needed := _counted(first, allowed)) > most_edits:
         raise input_error(
             "balance.more_edits_needed",
             "Your rules and the deck's size alone need {count:,} edit. Give {option}, or more.",
@@ -158,50 +273,81 @@ def _allowed(deck: Deck, most_edits: int, fewest_cards: int) -> tuple[AllowedEdi
             option=Option("edits", needed),
         )
     are_alike = len({card.values for card in deck.cards}) == 1  # Then no lock is to blame.
-    if not (needed or are_alike or allowed.may_follow([]).any()):
+    if not (first or allowed.required or are_alike or allowed.may_follow([]).any()):
         raise input_error(
             "balance.all_locked",
             "Nothing may be edited. {locks} Free some cards, give a wider {ranges=}, or add "
             "{allow=} for other kinds of edit.",
             locks=file_locks,
         )
-    return allowed, file_locks
+    return first, allowed, file_locks
 
 
-def _why_no_edits(proposal: Proposal | None, main: Check, tolerance: float) -> Message:
-    if proposal:
+def _why_no_search(runs: list[DeckVerdicts], targets: Targets, is_thorough: bool) -> Message | None:
+    main = runs[0]
+    if any(run.faults for run in runs):
+        return None
+    if any(goal.verdict_on(goal.metric.of(main.trial)) == "missed" for goal in targets.values()):
+        return None
+    if is_thorough and any(run.trial.cards.tier_spread.low > EVEN_ENOUGH for run in runs):
+        return None
+    if any(run.lacks_games for run in runs):
         return Message(
-            "balance.nothing_helps",
-            "Change nothing. No allowed edit was found that helps without costing ties, skill or "
-            "time. {bold=True}, a wider range of values, or a target that allows more ties would "
-            "give it room.",
+            "balance.too_few_games", "So few games show no unevenness. More games might."
         )
-    if main.spread.before.high > tolerance / 2:
-        return Message(
-            "balance.too_few_games",
-            "Change nothing. So few games show no unevenness. More games might.",
-        )
+    if is_thorough or main.trial.cards.tier_spread.low <= EVEN_ENOUGH:
+        return Message("balance.already_even", "The cards are already as even as matters.")
     return Message(
-        "balance.already_even", "Change nothing. The cards are already as even as matters."
+        "balance.none_out_of_line",
+        "No card is out of line. To even them out further all the same, give {edits=10}.",
+        in_workbench="No card is out of line. To even them out further, choose a number of edits.",
     )
 
 
+def _reasons(
+    first: list[Edit], allowed: AllowedEdits, proposal: Proposal | None
+) -> Iterator[tuple[Edit, Message]]:
+    """Every edit, with why it is made."""
+    chosen = proposal.moves + proposal.others if proposal else []
+    mended = allowed.deck(chosen)
+    by_id = dict(zip(card_ids(mended), mended.cards, strict=True))
+    yield from ((edit, _FOR_SIZE) for edit in first if isinstance(edit, SetCopies))
+    for column in allowed.renewed:
+        for card_id in allowed.original.ids:
+            if card := by_id.get(card_id):
+                yield SetValue(card_id, mended.attributes[column], card.values[column]), _FOR_FLAT
+    for number in allowed.required + chosen:
+        card, column = allowed.cards[number], allowed.columns[number]
+        if column in allowed.renewed:
+            continue
+        if not proposal or number in allowed.required:
+            yield allowed.spelled_out(number), _FOR_RULE
+            continue
+        lead = proposal.reasons[card]
+        is_mending = lead * (allowed.numbers[number] - allowed.original_grid[card, column]) < 0
+        if column < 0:
+            why = _FOR_ELEMENTS
+        elif not is_mending:
+            why = Message("balance.for_target", "for your target, or the order of the tiers")
+        elif card in allowed.misplaced:
+            why = Message("balance.for_misplaced", "it has the numbers of another tier")
+        elif lead > 0:
+            why = Message("balance.for_strong", "it wins too often")
+        else:
+            why = Message("balance.for_weak", "it wins too seldom")
+        yield allowed.spelled_out(number), why
+
+
 def _notes_on_limits(
-    plan: Plan, allowed: AllowedEdits, file_locks: Message | None
+    plan: Plan, runs: list[DeckVerdicts], allowed: AllowedEdits, file_locks: Message | None
 ) -> Iterator[Message]:
-    if allowed.required:
+    if plan.rules != tables.short_game(plan).rules:
+        yield BY_SHORT_GAME
+    if not runs[0].tiers and max(run.faults for run in runs) > len(runs[0].cards) / 4:
         yield Message(
-            "balance.required",
-            "The first edit is needed for your rules or for the deck's size, and so is made "
-            "whatever it does to ties, skill and length.",
-            "The first {count:,} edits are needed for your rules or for the deck's size, and "
-            "so are made whatever they do to ties, skill and length.",
-            count=len(allowed.required),
-        )
-    if not tables.is_brief(plan):
-        yield Message(
-            "balance.judged_by_short_game",
-            "The deck is judged by the short game, with which every full game starts.",
+            "balance.perhaps_tiers",
+            "If some cards are meant to be stronger than others, give your sheet a column of "
+            "tiers.",
         )
     if file_locks:
         yield file_locks
@@ -213,29 +359,37 @@ def _notes_on_limits(
         )
 
 
-def _still_uneven(after: DeckVerdicts) -> Iterator[Message]:
-    cards = [
-        Message(
-            "balance.card_effect",
-            "{name} ({effect})",
-            name=row.label,
-            effect=Quantity(row.judged.estimate, "points", signed=True),
-        )
-        for row in uneven(after.cards)
-    ]
-    values = {"cards": cards, "tolerance": Quantity.exactly(after.tolerance, "points")}
-    if cards and after.tiers:
-        yield Message(
-            "balance.still_out_of_tier",
-            "Surely still more than {tolerance:plain} points from their tiers: {cards:and 5}.",
-            **values,
-        )
-    elif cards:
-        yield Message(
-            "balance.still_uneven",
-            "Surely still more than {tolerance:plain} points from even: {cards:and 5}.",
-            **values,
-        )
+def _still_uneven(runs: list[DeckVerdicts]) -> Iterator[Message]:
+    """At the first table where any card is."""
+    for run in runs:
+        if rows := uneven(run.cards):
+            yield Message(
+                "balance.still_uneven",
+                "With {players} players, surely still too strong or too weak: {cards:and 5}.",
+                players=run.players,
+                cards=[
+                    Message(
+                        "balance.card_effect", "{name} ({effect})", name=row.label, effect=row.brief
+                    )
+                    for row in rows
+                ],
+            )
+            break
+    if "elements" not in checked_kinds(intent_of(runs[0].deck).allow):
+        for name, count in _small_elements(runs).items():
+            yield Message(
+                "balance.small_element",
+                "{name} is weak, and has too few cards: {size}. Move about {more} that suit it "
+                "into it. {how}",
+                name=name,
+                size=count,
+                more=math.ceil(_ENOUGH * len(runs[0].deck) / len(runs[0].deck.elements)) - count,
+                how=Message(
+                    "balance.allow_moves",
+                    "To have them chosen for you, give {allow='values,elements'}.",
+                    in_workbench="To have them chosen for you, tick Elements.",
+                ),
+            )
 
 
 def _file_locks_note(allowed: AllowedEdits, reasons: dict[Cell, Message]) -> Message | None:
@@ -260,15 +414,3 @@ def _file_locks_note(allowed: AllowedEdits, reasons: dict[Cell, Message]) -> Mes
         example=Message("balance.cell", "{card}.{part}", card=label, part=column_name),
         reason=reason,
     )
-
-
-def _whether_more_ties_would_help(proposal: Proposal, main: Check) -> Iterator[Message]:
-    evenest = min(proposal.too_tied, key=lambda trial: trial.cards.tier_spread.value, default=None)
-    if evenest and evenest.cards.tier_spread.value < _MUCH_NARROWER * main.spread.after.low:
-        tie_rate = math.ceil(1000 * _ROOM_FOR_TIES * TIED_ROUNDS.of(evenest).value) / 1000
-        yield Message(
-            "balance.more_ties_would_help",
-            "The search also played edits that even the cards much more, but that tie more "
-            "rounds. To allow those, add {option}.",
-            option=Option("tie_rate", tie_rate),
-        )

@@ -60,6 +60,10 @@ class Scale(NamedTuple):
             )
         return Message("balance.scale", "{low} to {high} {steps}", **values)
 
+    def doubled(self) -> "Scale":
+        """With edits up to twice as large."""
+        return self._replace(max_change=self.max_change and 2 * self.max_change)
+
     def steps_to_try(self, values: Floats, thresholds: set[float]) -> set[int]:
         """Counted from `low`: all of a short scale, or a sample of a long one and of the deck's
         `values`; and those on either side of each threshold."""

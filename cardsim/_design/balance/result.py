@@ -1,7 +1,6 @@
 """What `balance` returns: the edits, and the proof."""
 
 import os
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,21 +8,20 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cardsim._common.errors import in_language
 from cardsim._common.formatting import Quantity
-from cardsim._common.messages import Message
+from cardsim._common.messages import Message, sentences
 from cardsim._deck_io.editing import edited_copy
 from cardsim._design import before_after, tables
-from cardsim._design.balance.allowed_edits import AllowedEdits
 from cardsim._design.balance.limits import Scale
 from cardsim._design.balance.search import Targets, allowances
 from cardsim._design.balance.validation import Check
 from cardsim._design.differences import Difference
+from cardsim._design.effects.document import TIER
 from cardsim._design.effects.verdicts import CardRow, DeckVerdicts
 from cardsim._document.blocks import Block, Cell, Findings, Row, Section, Table
 from cardsim._document.result import Result, frame, plain_data, with_codes
 from cardsim._game.cards import exact_value
 from cardsim._game.deck import Deck
-from cardsim._game.edits import Edit, SetCopies, SetElement, SetValue
-from cardsim._measure.changes import Change
+from cardsim._game.edits import AddCard, Edit, SetCopies, SetElement, SetValue
 from cardsim._measure.goals import Goal
 from cardsim._measure.metrics import ROUNDS, TIED_ROUNDS
 from cardsim._running.plan import Plan, describe_deck
@@ -31,6 +29,11 @@ from cardsim._running.plan import Plan, describe_deck
 if TYPE_CHECKING:
     import pandas as pd
 
+HOW_TO_LOCK = Message(
+    "balance.how_to_lock",
+    "If an edit does not suit a card, name the card in {lock=} and run this again.",
+    in_workbench="If an edit does not suit a card, reject it in Suggestions.",
+)
 _EDIT_KEYS = [
     "card",
     "attribute",
@@ -44,12 +47,14 @@ _EDIT_KEYS = [
     "kind",
     "tier_effect_before",
     "tier_effect_after",
+    "reason",
 ]
 
 
 class ChosenEdit(NamedTuple):
     edit: Edit
     change: Difference
+    reason: Message
     before: CardRow
     after: CardRow | None  # None once the card is gone.
 
@@ -60,7 +65,7 @@ class ChosenEdit(NamedTuple):
     def data(self) -> dict[str, Any]:
         card = self.before.card
         data = {"card": card.name, "label": self.label, **self.change.data()}
-        data |= {"row": card.row, "sheet": card.sheet}
+        data |= {"row": card.row, "sheet": card.sheet, "reason": self.reason}
         for side, row in (("before", self.before), ("after", self.after)):
             data[f"effect_{side}"] = row and row.effect.estimate.value
             data[f"tier_effect_{side}"] = (
@@ -80,29 +85,63 @@ class ChosenEdit(NamedTuple):
         place = f"{card.sheet or ''} {card.row or ''}".strip()
         return {
             Message("column.card", "Card"): self.label,
+            **({TIER: card.tier} if self.before.against_tier else {}),
             Message("column.row", "Row"): Cell(place, card.row),
             **self.change.cells(),
             effect: old,
             Message("column.after_all_edits", "After all edits"): new,
+            Message("column.why", "Why"): self.reason,
         }
 
 
 def chosen_edit(
-    allowed: AllowedEdits, number: int, before: DeckVerdicts, after: DeckVerdicts
+    edit: Edit, reason: Message, before: DeckVerdicts, after: DeckVerdicts
 ) -> ChosenEdit:
-    place, edit = allowed.cards[number], allowed.spelled_out(number)
-    row = before.cards[place]
+    assert not isinstance(edit, AddCard)
+    old_rows, new_rows = (
+        dict(zip(side.trial.cards.distinct.ids, side.cards, strict=True))
+        for side in (before, after)
+    )
+    row = old_rows[edit.card]
     match edit:
         case SetValue(_, attribute, value):
-            old = row.card.values[allowed.columns[number]]
+            old = row.card.values[before.deck.attributes.index(attribute)]
             change = Difference("value", attribute, old, exact_value(value))
         case SetElement(_, element):
             change = Difference("element", "element", row.card.element, element)
         case SetCopies(_, copies):
             change = Difference("copies", "copies", row.copies, copies)
-    remaining = dict(zip(after.trial.cards.distinct.ids, after.cards, strict=True))
-    new_row = remaining.get(allowed.original.ids[place])
-    return ChosenEdit(edit, change, row, new_row)
+    return ChosenEdit(edit, change, reason, row, new_rows.get(edit.card))
+
+
+def edit_count(edits: Sequence[ChosenEdit]) -> Message:
+    return Message(
+        "balance.make_edits", "Make {count:,} edit.", "Make {count:,} edits.", count=len(edits)
+    )
+
+
+def edit_blocks(edits: Sequence[ChosenEdit]) -> list[Block]:
+    """The many new values of an attribute are given as a list, and other edits in a table."""
+    renewed: dict[str, list[Message]] = {}
+    rows = []
+    for edit in edits:
+        if edit.reason.code == "balance.for_flat":
+            value = Message(
+                "balance.new_value", "{name} {value}", name=edit.label, value=edit.change.new
+            )
+            renewed.setdefault(edit.change.part, []).append(value)
+        else:
+            rows.append(edit.cells())
+    lists = [
+        Message(
+            "balance.renewed",
+            "Nearly every card has the same {attribute}, so it gets new values: {values}.",
+            attribute=attribute,
+            values=values,
+        )
+        for attribute, values in renewed.items()
+    ]
+    return [*lists, Table(rows)]
 
 
 @dataclass(repr=False, eq=False)
@@ -116,7 +155,7 @@ class Balance(Result):
     _sides: tuple[DeckVerdicts, DeckVerdicts]  # At the main table, before and after.
     _scales: dict[str, Scale]
     _targets: Targets
-    _refusal: Message | None  # Why there are no edits.
+    _refusal: Message | None  # Why the search added no edits.
     _notes: list[Message]
     _written: Path | None = None
 
@@ -165,7 +204,11 @@ class Balance(Result):
         )
 
     def _findings(self) -> list[Message]:
-        findings = [self._refusal or self._gain(self._checks[0].spread)]
+        findings = (
+            [self._refusal]
+            if self._refusal and not self._edits
+            else [edit_count(self._edits), self._spread()]
+        )
         if target := self._targets.get(TIED_ROUNDS.name):
             findings.append(self._verdict_on_ties(target))
         if target := self._targets.get(ROUNDS.name):
@@ -202,86 +245,38 @@ class Balance(Result):
             "balance.rounds_met", "The target of {target:g} rounds is met: {rounds}.", **values
         )
 
-    def _gain(self, spread: Change) -> Message:
-        old, new, has_tiers = spread.before, spread.after, self._plan.deck.tiers
-        values = {
-            "count": len(self._edits),
-            "before": Quantity(old, "points"),
-            "after": Quantity(new, "points"),
-        }
-        if spread.difference.high < 0 < old.value:
-            values["gain"] = Quantity.exactly(1 - new.value / old.value, "share", 0)
-            if has_tiers:
-                return Message(
-                    "balance.edits_narrow_tiers",
-                    "Make {count:,} edit. The spread within tiers goes from {before} to {after} "
-                    "points, which is {gain} narrower.",
-                    "Make {count:,} edits. The spread within tiers goes from {before} to {after} "
-                    "points, which is {gain} narrower.",
-                    **values,
-                )
-            return Message(
-                "balance.edits_narrow",
-                "Make {count:,} edit. The spread of card effects goes from {before} to "
-                "{after} points, which is {gain} narrower.",
-                "Make {count:,} edits. The spread of card effects goes from {before} to "
-                "{after} points, which is {gain} narrower.",
-                **values,
-            )
+    def _spread(self) -> Message:
+        main, has_tiers = self._checks[0], self._plan.deck.tiers
+        spread = Message("balance.spread", "the spread of card effects")
         if has_tiers:
-            return Message(
-                "balance.make_edits_in_tiers",
-                "Make {count:,} edit. The spread within tiers goes from {before} to {after} "
-                "points.",
-                "Make {count:,} edits. The spread within tiers goes from {before} to {after} "
-                "points.",
-                **values,
-            )
-        return Message(
-            "balance.make_edits",
-            "Make {count:,} edit. The spread of card effects goes from {before} to {after} points.",
-            "Make {count:,} edits. The spread of card effects goes from {before} to {after} "
-            "points.",
-            **values,
+            spread = Message("balance.spread_in_tiers", "the spread within tiers")
+        old, new = main.spread.before, main.spread.after
+        wording = Message(
+            "balance.edits_change_spread",
+            "With {players} players, {spread} goes from {before} to {after} points.",
         )
-
-    def _kinds(self) -> Message | None:
-        """Said only where edits do more than change values."""
-        counts = Counter(chosen.change.kind for chosen in self._edits)
-        if counts.keys() <= {"value"}:
-            return None
-        kinds = [
-            Message(
-                "balance.of_values",
-                "change {count} value",
-                "change {count} values",
-                count=counts["value"],
-            ),
-            Message(
-                "balance.of_elements",
-                "move {count} card to another element",
-                "move {count} cards to another element",
-                count=counts["element"],
-            ),
-            Message(
-                "balance.of_copies",
-                "change the copies of {count} card",
-                "change the copies of {count} cards",
-                count=counts["copies"],
-            ),
-        ]
-        kinds = [kind for kind in kinds if kind.values["count"]]
-        return Message("balance.kinds", "The edits {kinds:and}.", kinds=kinds)
+        if main.spread.difference.high < 0 < old.value:
+            wording = Message(
+                "balance.edits_narrow",
+                "With {players} players, {spread} goes from {before} to {after} points, which is "
+                "{gain} narrower.",
+            ).with_values(gain=Quantity.exactly(1 - new.value / old.value, "share", 0))
+        return wording.with_values(
+            players=self._plan.players,
+            spread=spread,
+            before=Quantity(old, "points"),
+            after=Quantity(new, "points"),
+        )
 
     def _document(self) -> list[Block]:
         main, findings = self._checks[0], self._findings()
         moved = before_after.sure_changes(main.changes.values(), main.cards.values())
         return [
-            before_after.first_screen(findings[0], *self._sides),
+            before_after.first_screen(sentences(*findings), *self._sides),
             describe_deck(self._plan),
             findings,
             self._notes,
-            Table([edit.cells() for edit in self._edits]),
+            *edit_blocks(self._edits),
             Section([Findings(Message("page.what_changed", "What changes"), "note", moved)]),
             *map(self._check_table, self._checks),
             self._footnotes(),
@@ -310,13 +305,15 @@ class Balance(Result):
             *before_after.footnotes(self._plan),
             Message("balance.allowed", "Values allowed: {ranges:clauses}.", ranges=ranges),
         ]
-        if self._edits:
+        if any(edit.reason.code == "balance.for_misplaced" for edit in self._edits):
             ending.append(
                 Message(
-                    "balance.how_to_lock",
-                    "If an edit does not suit a card, name the card in {lock=} and run this again.",
+                    "balance.twice_as_far",
+                    "A card with the numbers of another tier may move twice as far.",
                 )
             )
+        if self._edits:
+            ending.append(HOW_TO_LOCK)
         if path := self._written:
             ending.append(
                 Message("balance.written", "The edited deck is in {path}.", path=path)

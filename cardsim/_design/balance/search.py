@@ -4,12 +4,14 @@ The search makes two things small: unevenness, and the losses that evenness must
 Every cost is a share of the unevenness that the deck had at first.
 """
 
+import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from cardsim._design.balance.allowed_edits import COPIES, ELEMENT, AllowedEdits, Edits
+from cardsim._design.balance.allowed_edits import COPIES, ELEMENT, AllowedEdits, Edits, Mask
 from cardsim._design.balance.models import EditedDeck, EffectModel, Features, GuardModel, PlayedDeck
 from cardsim._measure.estimates import Estimate, Floats
 from cardsim._measure.goals import Goal
@@ -32,6 +34,7 @@ _SHORT_LIST = 3  # Edits of each kind.
 # The price of overstepping a guard rises from pass to pass, so that an edit can go in before those
 # that pay for it. In the last passes, at 0, overstepping is forbidden.
 _FIRST_PASSES, _LATER_PASSES = (0.03, 0.1, 0.3, 1, 4, 0, 0), (0.3, 0)
+_UNGUARDED_PASSES = (1e-9, 1e-9)
 
 
 class Unevenness:
@@ -40,8 +43,10 @@ class Unevenness:
     A card's deviation is its effect less the mean of its tier.
     """
 
-    def __init__(self, allowed: AllowedEdits, original: PlayedDeck, tolerance: float) -> None:
-        self._allowed, self._original_noise = allowed, original.noise
+    def __init__(
+        self, allowed: AllowedEdits, original: PlayedDeck, tolerance: float, slack: Floats
+    ) -> None:
+        self._allowed, self._original_noise, self._slack = allowed, original.noise, slack
         self._tiers, tier_count = allowed.original.tiers, len(allowed.original.deck.tiers)
         self._is_in_tier = np.equal.outer(range(tier_count + 1), self._tiers)
         weights = self._weights([])
@@ -55,16 +60,30 @@ class Unevenness:
         is_protected = allowed.counted & allowed.is_gentle
         self._limits = np.where(is_protected, limits.clip(_SAFE_EFFECT * tolerance), np.inf)
 
-        spread, crowding = original.trials[0].cards.tier_spread, self._crowding(means)
-        self.may_be_even = spread.low**2 + crowding < EVEN_ENOUGH**2
-        self._at_first = max(spread.value**2 + float(crowding), (2 * EVEN_ENOUGH) ** 2)
+        variance = weights @ (deviations**2 - original.noise) / weights.sum()
+        self._at_first = max(float(variance + self._crowding(means)), (2 * EVEN_ENOUGH) ** 2)
 
     def measured(self, deck: PlayedDeck) -> float:
         """What chance adds is taken out, and no card counts as spoiled by chance."""
         weights = self._weights(deck.edits)
         means, deviations = self._against_tiers(deck.effects, weights)
         at_least = (abs(deviations) - _SURELY * np.sqrt(deck.noise + self._original_noise)).clip(0)
-        return self._cost(deck.trials[0].cards.tier_spread.value ** 2, means, at_least, weights)
+        variance = weights @ (deviations**2 - deck.noise) / weights.sum()
+        return self._cost(variance, means, at_least, weights)
+
+    def deviations(self, effects: Floats, edits: Edits) -> Floats:
+        return self._against_tiers(effects, self._weights(edits))[1]
+
+    def has_reason(self, effects: Floats, edits: Edits, effect_changes: Floats) -> Mask:
+        """By edit: whether it takes a card that is out of line toward its tier, takes a tier away
+        from one that it is too close to, or is no edit of a value."""
+        allowed, cards = self._allowed, self._allowed.cards
+        means, deviations = self._against_tiers(effects, self._weights(edits))
+        is_mending = deviations[cards] * np.sign(effect_changes) < -self._slack
+        shifted = means + 1e-6 * np.sign(effect_changes)[:, None] * self._is_in_tier.T[cards]
+        is_too_close = np.diff(means[self._ranked_tiers]).min(initial=1) < LEAST_GAP / 2
+        is_parting = is_too_close & (self._crowding(shifted) < self._crowding(means))
+        return np.asarray(is_mending | is_parting | (allowed.columns < 0))
 
     def predicted(self, effects: Floats, edits: Edits) -> float:
         weights = self._weights(edits)
@@ -154,6 +173,13 @@ class Guards:
         self.misses_a_target = self.missed_at_first.any()
         self._prices = np.where(self.missed_at_first, _PRICE_OF_MISSED_TARGET, _PRICE_OF_LOSS)
 
+    def is_missed(self, target: Goal) -> bool:
+        """At the main table, before any edit."""
+        metrics = (goal.metric for _, goal in self.guards)
+        return any(
+            itertools.compress(self.missed_at_first, (other is target.metric for other in metrics))
+        )
+
     def _estimates(self, trials: list[Trial]) -> list[Estimate]:
         return [goal.metric.of(trials[table]) for table, goal in self.guards]
 
@@ -200,57 +226,53 @@ class Search:
     guards: Guards
     prices: Floats  # By edit: what it must gain to be worth making.
     margin: float  # As in `Guards`.
+    _moves_cards = False
 
     def __post_init__(self) -> None:
         # The model may find the unedited deck less even than its games did. That must not count as
         # a spread that has grown, or every edit would go to narrow it, and none to a target.
         self._overrating = max(0, self.predict([]).unevenness - 1)
 
-    def best(self, most_edits: int, start: Edits) -> Edits:
-        chosen = start
-        for soft_price in _LATER_PASSES if start else _FIRST_PASSES:
-            for edit in chosen:
+    def best(
+        self,
+        most_edits: int,
+        fixed: Sequence[int] = (),
+        start: Sequence[int] = (),
+        is_guarded: bool = True,
+    ) -> Edits:
+        """With the `fixed` edits first. Only an unguarded search moves cards."""
+        chosen, self._moves_cards = list(start), not is_guarded
+        passes = _LATER_PASSES if len(start) > len(fixed) else _FIRST_PASSES
+        for soft_price in passes if is_guarded else _UNGUARDED_PASSES:
+            for edit in chosen[len(fixed) :]:
                 others = [other for other in chosen if other != edit]
-                if self.features.allowed.holds(others):
-                    options = [others, chosen, *self._extensions(others, soft_price)]
-                    chosen = self._cheapest(options, soft_price)
+                chosen = self._cheapest(
+                    [chosen, *self._exchanges(edit, others, soft_price)], soft_price
+                )
             while len(chosen) < most_edits:
                 longer = self._cheapest([chosen, *self._extensions(chosen, soft_price)], soft_price)
                 if longer == chosen:
                     break
                 chosen = longer
-        return self._cheapest([chosen, start])
+        return chosen
 
-    def in_order(self, edits: Edits) -> Edits:
+    def in_order(self, edits: Edits, after: Edits) -> Edits:
         """The most useful first. The guards count, so that the first few are safe by themselves."""
         ordered, left = list[int](), list(edits)
         while left:
-            ordered.append(left.pop(self.rough_costs(ordered)[left].argmin()))
+            ordered.append(left.pop(self._rough_costs(after + ordered)[0][left].argmin()))
         return ordered
 
-    def exchanges(self, chosen: Edits, soft_price: float) -> list[Edits]:
-        """For each edit, the list with the next best in its place. Moves sway ties the most, so
-        each promising move is also put in the place of each move."""
-        allowed = self.features.allowed
-        is_move, lists = allowed.columns == ELEMENT, []
-        for edit in chosen:
-            others = [other for other in chosen if other != edit]
-            if allowed.holds(others):
-                extensions = self._extensions(others, soft_price)
-                options = [edits for edits in extensions if edit not in edits]
-                best = self._cheapest([others, *options], soft_price)
-                lists.append(best)
-                if is_move[edit]:
-                    lists += [edits for edits in options if is_move[edits[-1]] and edits != best]
-        return lists
+    def effects(self, edits: Edits) -> Floats:
+        return self.effect_model.predict(EditedDeck(self.features, edits))
 
     def predict(self, edits: Edits) -> Prediction:
         deck = EditedDeck(self.features, edits)
         unevenness = self.unevenness.predicted(self.effect_model.predict(deck), edits)
         return Prediction(unevenness, self.guard_model.predict(deck))
 
-    def rough_costs(self, chosen: Edits, soft_price: float = 0) -> Floats:
-        """By edit: the cost if it were added. It is infinite where that is not allowed."""
+    def _rough_costs(self, chosen: Edits, soft_price: float = 0) -> tuple[Floats, Mask]:
+        """By edit: the cost if it were added, and whether there is a reason to."""
         deck = EditedDeck(self.features, chosen)
         effects = self.effect_model.predict(deck)
         changes = deck.rough_changes()
@@ -258,7 +280,23 @@ class Search:
         unevenness = self.unevenness.after_each_edit(effects, chosen, effect_changes)
         losses = self.guard_model.predict(deck) + self.guard_model.changes(changes.deck)
         costs = self.cost(unevenness, losses, soft_price) + self.prices
-        return np.where(self.features.allowed.may_follow(chosen), costs, np.inf)
+        has_reason = self.unevenness.has_reason(effects, chosen, effect_changes)
+        return costs, has_reason | self.guards.misses_a_target
+
+    def ranked(self, chosen: Edits, soft_price: float = 0) -> Edits:
+        """The edits that may follow these and have a reason, the most promising first."""
+        allowed, (costs, has_reason) = self.features.allowed, self._rough_costs(chosen, soft_price)
+        is_open = allowed.may_follow(chosen) & (self._moves_cards | (allowed.columns != ELEMENT))
+        options = np.flatnonzero(is_open & has_reason)
+        return list(options[np.argsort(costs[options], kind="stable")].tolist())
+
+    def _exchanges(self, edit: int, others: Edits, soft_price: float) -> list[Edits]:
+        """An edit that the others rest on can only be changed for another of the same cell."""
+        allowed = self.features.allowed
+        if allowed.holds(others):
+            return [others, *self._extensions(others, soft_price)]
+        same_cell = np.flatnonzero(allowed.cells == allowed.cells[edit]).tolist()
+        return [[*others, other] for other in same_cell if allowed.holds([*others, other])]
 
     def _extensions(self, chosen: Edits, soft_price: float) -> list[Edits]:
         """The chosen edits with one more, for each of a short list of promising edits.
@@ -266,8 +304,7 @@ class Search:
         Rough costs compare well only within a kind: edits of values, of copies, or moves into one
         element. So each kind has its own places on the list.
         """
-        allowed, costs = self.features.allowed, self.rough_costs(chosen, soft_price)
-        ranked = np.argsort(costs, kind="stable")[: np.isfinite(costs).sum()]
+        allowed, ranked = self.features.allowed, np.array(self.ranked(chosen, soft_price), int)
         is_move = allowed.columns == ELEMENT
         kinds = np.where(is_move, 1 + allowed.numbers, allowed.columns.clip(max=0))[ranked]
         return [

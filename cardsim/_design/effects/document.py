@@ -13,13 +13,11 @@ from cardsim._design.effects.verdicts import (
     furthest_from_even,
     strongest_first,
     uneven,
-    verdict_on,
 )
 from cardsim._design.phrases import VERDICT_WORDS
-from cardsim._design.tables import describe_games, is_brief
+from cardsim._design.tables import describe_games
 from cardsim._document.blocks import Block, Bullets, Row, Table, interval_cell
 from cardsim._measure.estimates import Estimate
-from cardsim._measure.metrics import UNFINISHED
 from cardsim._running.plan import describe_deck
 
 CARDS = Message("column.cards", "Cards")
@@ -29,6 +27,10 @@ TIER_KEY = Message(
     "cards.tier_key",
     "Against tier (tier_effect): the effect less the mean effect of the card's tier. The "
     "interval and the verdict beside it are about that.",
+)
+BY_SHORT_GAME = Message(
+    "balance.judged_by_short_game",
+    "Cards are judged by one short game. In anything longer the deal washes out, and hides them.",
 )
 _INTERVAL, _VERDICT = (
     Message("column.interval", "95% interval"),
@@ -94,8 +96,6 @@ def findings(verdicts: DeckVerdicts) -> list[Message]:
             spread=Quantity(figures.tier_spread, "points"),
         )
         details += [within_tiers, *about_the_order(verdicts)]
-    if not is_brief(verdicts.trial.plan):
-        details.append(about_the_full_game(verdicts))
     overview = overview.with_values(
         count=len(verdicts.cards),
         counts=[
@@ -128,45 +128,6 @@ def about_the_order(verdicts: DeckVerdicts) -> list[Message]:
         for tier in verdicts.tiers
         if tier.order == order
     ]
-
-
-def about_the_full_game(verdicts: DeckVerdicts) -> Message:
-    advice = Message(
-        "cards.judge_otherwise",
-        "Judge cards by how often they win the round when laid, or by the short game, with "
-        "which every full game starts.",
-    )
-    evenness, unfinished = verdict_on(verdicts.cards), UNFINISHED.of(verdicts.trial)
-    if verdicts.trial.fair_share == 0:
-        return Message(
-            "cards.no_game_finished",
-            "No game was finished, so no card can have an effect. {advice}",
-            advice=advice,
-        )
-    if evenness == "missed":
-        return Message(
-            "cards.deal_decides",
-            "The deal has not washed out: some opening cards still decide full games.",
-        )
-    if unfinished.value > 1 / 2:
-        return Message(
-            "cards.most_unfinished",
-            "{share} of the games were unfinished, so they cannot show what a card is worth. "
-            "Raise max_rounds, or set at_cap=count. {advice}",
-            share=Quantity(unfinished, "share", decimals=0),
-            advice=advice,
-        )
-    if evenness == "unclear":
-        return Message(
-            "cards.too_few_full_games",
-            "These are too few games to tell whether opening cards decide full games. Play "
-            "more, or judge the cards by the short game.",
-        )
-    return Message(
-        "cards.deal_washed_out",
-        "In the full game the deal has washed out: opening cards hardly matter. {advice}",
-        advice=advice,
-    )
 
 
 def _effect_cells(title: Message, estimate: Estimate) -> Row:

@@ -8,20 +8,18 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from cardsim._common.context import notify
 from cardsim._common.errors import in_language, input_error
 from cardsim._common.files import write_new_file
 from cardsim._common.messages import Message, local, said
 from cardsim._deck_io.writing import Cells, delimited, workbook
 from cardsim._design import tables
 from cardsim._design.effects import document
-from cardsim._design.effects.verdicts import DeckVerdicts
+from cardsim._design.effects.verdicts import DeckVerdicts, judge_cards
 from cardsim._design.phrases import VERDICT_WORDS
 from cardsim._document.blocks import Block
 from cardsim._document.html import checked_path
 from cardsim._document.result import Result, frame, plain_data, with_codes
-from cardsim._measure.counting import table_work
-from cardsim._measure.totals import Totals
-from cardsim._measure.trials import Trial
 from cardsim._requests.design import CardsRequest
 from cardsim._running.runner import Runner, job
 
@@ -138,18 +136,11 @@ def cards(runner: Runner, request: CardsRequest) -> CardEffects:
     """Measure the effect of every card, element and die face, in one run."""
     plan = tables.plan_for(request, request.players, request.deck)
     tolerance = checked_tolerance(request.tolerance)
-    games = tables.card_games(plan, request.games)
     if request.out is not None:
         checked_path(request.out, *_SUFFIXES)
-
-    def effects_of(totals: Totals) -> CardEffects:
-        return CardEffects(DeckVerdicts(Trial(plan, totals), tolerance))
-
-    def so_far(totals: list[Totals]) -> CardEffects | None:
-        return effects_of(totals[0]) if totals[0].games >= tables.FEWEST_GAMES else None
-
-    runner.expect(games)
-    effects = effects_of(*runner.totals([(table_work(plan, "cards"), games)], so_far))
+    if plan.rules != tables.short_game(plan).rules:
+        notify(document.BY_SHORT_GAME)
+    effects = CardEffects(judge_cards(runner, plan, request.games, tolerance, CardEffects))
     if request.out is not None:
         runner.storing(effects)
         effects.save(request.out)

@@ -1,5 +1,7 @@
 """Why a card or an element may be strong or weak, read off the deck's list."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from cardsim._common.formatting import Quantity
@@ -11,6 +13,7 @@ from cardsim._measure.estimates import Floats
 _EXTREME, _CHARACTER, _NOTABLE, _NOTABLE_IN_ELEMENT = 0.35, 0.1, 0.04, 0.02
 _NOTABLE_SIZE = 1.2
 _MOST_BETTERS = 10
+_UNLIKE = 4  # Times as far from its tier as the usual card is.
 
 # Sentences by the side: above (1), below (-1) or neither (0).
 BySide = dict[int, Message]
@@ -30,15 +33,12 @@ _CARD_VALUES = {
 _CARD_SIZE = {
     1: Message(
         "cards.in_big_element",
-        "Its element has {count:,} cards where the average card's has {usual:.0f}, so sets are "
-        "easier to make.",
+        "Its element has {count:,} cards against a usual {usual:.0f}, so sets are easier to make.",
     ),
     -1: Message(
         "cards.in_small_element",
-        "Its element has {count:,} card where the average card's has {usual:.0f}, so sets are "
-        "harder to make.",
-        "Its element has {count:,} cards where the average card's has {usual:.0f}, so sets are "
-        "harder to make.",
+        "Its element has {count:,} card against a usual {usual:.0f}, so sets are harder to make.",
+        "Its element has {count:,} cards against a usual {usual:.0f}, so sets are harder to make.",
     ),
 }
 _CARD_FIT = {
@@ -64,15 +64,12 @@ _ELEMENT_VALUES = {
 _ELEMENT_SIZE = {
     1: Message(
         "cards.big_element",
-        "It has {count:,} cards where the average card's has {usual:.0f}, so sets are easier to "
-        "make.",
+        "It has {count:,} cards against a usual {usual:.0f}, so sets are easier to make.",
     ),
     -1: Message(
         "cards.small_element",
-        "It has {count:,} card where the average card's has {usual:.0f}, so sets are harder to "
-        "make.",
-        "It has {count:,} cards where the average card's has {usual:.0f}, so sets are harder to "
-        "make.",
+        "It has {count:,} card against a usual {usual:.0f}, so sets are harder to make.",
+        "It has {count:,} cards against a usual {usual:.0f}, so sets are harder to make.",
     ),
 }
 _ELEMENT_FIT = {
@@ -86,6 +83,23 @@ _ELEMENT_FIT = {
     ),
     0: Message("cards.ordinary_element", "Its size and its values are ordinary for this deck."),
 }
+
+
+def misplaced(distinct: DistinctCards, ignored: Sequence[int] = ()) -> dict[int, tuple[int, int]]:
+    """By each card whose numbers are unlike its tier's and like a far one's: those two tiers."""
+    weights = np.where(np.isin(range(len(distinct.on_die)), ignored), 0, distinct.on_die)
+    overall, count = distinct.standings @ weights, len(distinct.deck.tiers)
+    if count < 2:
+        return {}
+    usual = np.array([np.median(overall[distinct.tiers == tier]) for tier in range(count)])
+    leads = overall - usual[distinct.tiers.clip(max=count - 1)]
+    found = {}
+    for card, tier in enumerate(distinct.tiers.tolist()):
+        like = int(abs(usual - overall[card]).argmin())
+        is_far = tier < count and abs(like - tier) >= min(2, count - 1)
+        if is_far and abs(leads[card]) > _UNLIKE * np.median(abs(leads)):
+            found[card] = tier, like
+    return found
 
 
 class Reasons:

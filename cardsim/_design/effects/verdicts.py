@@ -11,25 +11,25 @@ import numpy as np
 
 from cardsim._common.formatting import Quantity, brief
 from cardsim._common.messages import Message, sentences
-from cardsim._design.effects.reasons import Reasons
-from cardsim._design.tables import rounded
+from cardsim._design import tables
+from cardsim._design.effects.faces import FaceRow, face_rows
+from cardsim._design.effects.reasons import Reasons, misplaced
 from cardsim._engine.scalar.card_stats import FOLDED, LAID, WINS
-from cardsim._engine.scalar.setups import margin_units
 from cardsim._game.cards import Card
-from cardsim._measure.estimates import UNKNOWN, Estimate, Ratio, joint_z
-from cardsim._measure.goals import FEW_TIES, Verdict, worst
+from cardsim._measure.estimates import UNKNOWN, Estimate, joint_z
+from cardsim._measure.goals import Verdict, worst
+from cardsim._measure.totals import Totals
 from cardsim._measure.trials import Trial
 from cardsim._requests.design import WithTolerance
+from cardsim._running.plan import Plan
+from cardsim._running.runner import Runner
 
 _VERDICTS = {"above": "strong", "below": "weak", "within": "fine", "unclear": "unclear"}
 _ORDERS = {"above": "right", "below": "wrong"}
 _DIRECTIONS = {"above": 1, "below": -1}
 _NORMAL_SCORES = np.array([NormalDist().inv_cdf((step + 0.5) / 100) for step in range(100)])
 _MOST_GAMES_TO_ASK = 20_000_000
-
-_TWINS = 0.9  # A rank correlation.
-# An attribute ties too often if it is surely both this many times and this far above the others.
-_TIES_TIMES, _TIES_ABOVE = 1.5, 0.03
+_LEAST_LIMIT = 0.003
 
 # It takes a row's number, and 1 or -1 if the row is surely above or below even.
 Explain = Callable[[int, int], list[Message]]
@@ -173,7 +173,7 @@ class DeckVerdicts:
         figures, totals = self.trial.cards, self.trial.totals
         distinct, reasons = figures.distinct, Reasons(figures.distinct)
         effects = self._in_deck("cards", reasons.of_card)
-        in_tiers = self._in_tiers(figures.against_tiers, reasons.of_card_in_tier)
+        in_tiers = self._in_tiers(figures.against_tiers, reasons.of_card_in_tier, self._limits())
         uses = np.zeros((len(distinct), totals.others["uses"].shape[1]), np.int64)
         np.add.at(uses, distinct.of_card, totals.others["uses"])
         rows = []
@@ -234,8 +234,8 @@ class DeckVerdicts:
         return worst(orders) if orders else None
 
     @functools.cached_property
-    def faces(self) -> list["FaceRow"]:
-        return _face_rows(self.trial)
+    def faces(self) -> list[FaceRow]:
+        return face_rows(self.trial)
 
     @property
     def faults(self) -> int:
@@ -244,27 +244,56 @@ class DeckVerdicts:
         reversed_tiers = [tier for tier in self.tiers if tier.order == "wrong"]
         return len(uneven(self.cards)) + len(elements) + len(reversed_tiers)
 
+    @property
+    def lacks_games(self) -> bool:
+        """Whether a card or an element is unclear for too few games, though far from the limit."""
+        rows: list[EffectRow] = [*self.cards, *self.elements]
+        return any(
+            row.standing == "unclear"
+            and not row.judged.joint.high - row.judged.joint.low <= self.tolerance
+            for row in rows
+        )
+
+    def _limits(self) -> list[float]:
+        """By card: the largest effect against its tier that is fine.
+
+        All the tiers may lie within the tolerance. So a card that has the numbers of a far tier is
+        at fault as soon as it plays a third of the way to that one.
+        """
+        means = [tier.value for tier in self.trial.cards.tiers]
+        limits = [self.tolerance] * len(self.trial.cards.distinct)
+        for card, (own, like) in misplaced(self.trial.cards.distinct).items():
+            limits[card] = min(self.tolerance, max(_LEAST_LIMIT, abs(means[like] - means[own]) / 3))
+        return limits
+
     def _in_deck(self, of: str, explain: Explain) -> list[Effect]:
         figures = self.trial.cards
         estimates = figures.effects(of)
         return self._judge(estimates, figures.effects(of, len(estimates)), figures.spread, explain)
 
-    def _in_tiers(self, estimates: list[Estimate], explain: Explain) -> Sequence[Effect | None]:
+    def _in_tiers(
+        self, estimates: list[Estimate], explain: Explain, limits: Sequence[float] = ()
+    ) -> Sequence[Effect | None]:
         if not self.deck.tiers:
             return [None] * len(estimates)
         joints = [estimate.jointly(len(estimates)) for estimate in estimates]
-        return self._judge(estimates, joints, self.trial.cards.tier_spread, explain)
+        return self._judge(estimates, joints, self.trial.cards.tier_spread, explain, limits)
 
     def _judge(
-        self, estimates: list[Estimate], joints: list[Estimate], spread: Estimate, explain: Explain
+        self,
+        estimates: list[Estimate],
+        joints: list[Estimate],
+        spread: Estimate,
+        explain: Explain,
+        limits: Sequence[float] = (),
     ) -> list[Effect]:
         effects = []
         for number, (estimate, joint) in enumerate(zip(estimates, joints, strict=True)):
-            # Without a winner every effect is nought, which says nothing about a card.
-            if not (math.isfinite(joint.low) and self.trial.fair_share):
+            if not math.isfinite(joint.low):
                 joint = Estimate(0, -1, 1)
-            verdict, games = _VERDICTS[joint.position(-self.tolerance, self.tolerance)], None
-            if verdict == "unclear" and self.trial.fair_share:
+            limit = limits[number] if limits else self.tolerance
+            verdict, games = _VERDICTS[joint.position(-limit, limit)], None
+            if verdict == "unclear":
                 games = self._games_to_settle(joint, joint_z(len(joints)), spread.value)
             reason = explain(number, _DIRECTIONS.get(joint.position(0, 0), 0))
             effects.append(Effect(estimate, joint, verdict, games, reason))
@@ -284,86 +313,27 @@ class DeckVerdicts:
         )
         gap = np.quantile(abs(abs(truths) - self.tolerance), 0.25)
         games = self.trial.totals.games * max(2, (margin / gap) ** 2)
-        return rounded(games) if games <= _MOST_GAMES_TO_ASK else None
+        return tables.rounded(games) if games <= _MOST_GAMES_TO_ASK else None
 
 
-class FaceRow(NamedTuple):
-    attribute: str
-    faces: int
-    tie_rate: Estimate
-    contested: float  # The share of its rounds in which several players lay.
-    margin: Estimate  # The winner's mean lead in those.
-    different_values: int
-    same_as: list[str]
-    verdict: str
-    reason: Message | None
+def judge_cards(
+    runner: Runner,
+    plan: Plan,
+    games: int | None,
+    tolerance: float = WithTolerance.tolerance,
+    so_far: Callable[[DeckVerdicts], object] | None = None,
+) -> DeckVerdicts:
+    """By the short game. `so_far` makes the job's estimate while the games are played."""
+    plan = tables.short_game(plan)
 
-    @property
-    def is_serious(self) -> bool:
-        if self.verdict == "ties often":
-            return FEW_TIES.verdict_on(self.tie_rate) == "missed"
-        return self.verdict == "flat"
+    def estimate(totals: list[Totals]) -> object:
+        if so_far and totals[0].games >= tables.FEWEST_GAMES:
+            return so_far(DeckVerdicts(Trial(plan, totals[0]), tolerance))
+        return None
 
-    def data(self) -> dict[str, object]:
-        return {
-            **self._asdict(),
-            **self.tie_rate.data("tie_rate"),
-            **self.margin.data("margin", "margin_"),
-            "reason": sentences(self.reason),
-            "reason_codes": [self.reason.code] if self.reason else [],
-        }
-
-
-def _face_rows(trial: Trial) -> list[FaceRow]:
-    deck, distinct, totals = trial.plan.deck, trial.cards.distinct, trial.totals
-    ties, margins = totals.ratios("ties"), totals.ratios("margins")
-    on_die = np.flatnonzero(distinct.on_die).tolist()
-    ranks = distinct.standings[distinct.of_card] - 0.5
-    lengths = np.linalg.norm(ranks, axis=0)
-    correlations = ranks.T @ ranks / np.maximum(np.outer(lengths, lengths), 1e-12)
-
-    rows = []
-    for attribute in on_die:
-        others = [other for other in on_die if other != attribute]
-        usual_ties = Ratio(*totals.moments["ties"][others or on_die].sum(axis=0)).value
-        twins = [
-            deck.attributes[other] for other in others if correlations[attribute, other] >= _TWINS
-        ]
-        name, tie_rate = deck.attributes[attribute], ties[attribute].rate()
-        values = len(np.unique(distinct.values[:, attribute]))
-        contested = Ratio(part=margins[attribute].whole, whole=ties[attribute].whole).value
-        margin = margins[attribute].mean().times(float(margin_units(deck)[attribute] / deck.scale))
-        verdict = _face_verdict(tie_rate, usual_ties, values, twins)
-        rows.append(
-            FaceRow(
-                name, deck.die.count(name), tie_rate, contested, margin, values, twins, *verdict
-            )
-        )
-    return rows
-
-
-def _face_verdict(
-    tie_rate: Estimate, usual_ties: float, values: int, twins: list[str]
-) -> tuple[str, Message | None]:
-    """With its reason."""
-    if values == 1:
-        return "flat", Message(
-            "cards.flat_attribute",
-            "Every card has the same value, so only the number of cards laid counts.",
-        )
-    if tie_rate.position(0, max(usual_ties * _TIES_TIMES, usual_ties + _TIES_ABOVE)) == "above":
-        return "ties often", Message(
-            "cards.ties_often",
-            "It ties {ties} of its rounds, and the other attributes {others}. It has {count} "
-            "different values: spread them wider.",
-            ties=Quantity(tie_rate, "share", decimals=1),
-            others=Quantity.exactly(usual_ties, "share", 1),
-            count=values,
-        )
-    if twins:
-        return "twin", Message(
-            "cards.twin_attribute",
-            "It ranks the cards almost exactly as {twins:and 5} does.",
-            twins=twins,
-        )
-    return "fine", None
+    for times in tables.looks(plan, games):
+        run = tables.Run(plan, "cards", times * tables.card_games(plan, games))
+        (totals,) = tables.totals_of(runner, [run], estimate if so_far and times == 1 else None)
+        if not (verdicts := DeckVerdicts(Trial(plan, totals), tolerance)).lacks_games:
+            break
+    return verdicts

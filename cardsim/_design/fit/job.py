@@ -1,6 +1,8 @@
 """`cardsim.fit`: a few sets of rules that meet a designer's goals, and how each plays."""
 
+import itertools
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,26 +13,28 @@ from cardsim._design import tables
 from cardsim._design.fit.options import (
     MOST_OPTIONS,
     Option,
-    allowed_sizes,
     find_options,
+    table_data,
 )
 from cardsim._design.phrases import (
+    about_match,
     describe_goals,
+    doubts,
     past,
     players_listed,
     side_effects,
-    too_close_to_call,
 )
 from cardsim._document.blocks import Block, Bullets, Cell, Command, Row, Table
 from cardsim._document.html import checked_path
 from cardsim._document.result import Result, frame, plain_data, with_codes
 from cardsim._game.deck import Deck, intent_of, with_intent
 from cardsim._game.intent import Intent
-from cardsim._game.rules import MIN_PLAYERS, Rules, overrides_between
+from cardsim._game.rules import MIN_PLAYERS, Rules
 from cardsim._measure.goals import goals_for
 from cardsim._measure.metrics import MINUTES, ROUNDS, UNFINISHED
-from cardsim._measure.trials import Trial, Trials
+from cardsim._measure.trials import Trials
 from cardsim._requests.design import FitRequest
+from cardsim._requests.shared import Locks, flags_of
 from cardsim._running.plan import Plan, describe_deck
 from cardsim._running.runner import Runner, job
 from cardsim._strategies.lookup import as_lineup
@@ -75,10 +79,10 @@ class Fit(Result):
         """Write a new .toml description of the deck, with the goals and an option's rules."""
         with in_language(self._language):
             deck, chosen = self._plan.deck, self._option(option)
-            path = _checked_path(deck, path)
-            house = {players: deck._rules_for(players) for players in chosen.rules}
-            ruled = deck._with_overrides(overrides_between(house, chosen.rules))
-            ruled = with_intent(ruled, chosen.new_size)
+            path, ruled = (
+                _checked_path(deck, path),
+                with_intent(chosen.ruled(deck), chosen.new_size),
+            )
             save_description(deck._origin.path, deck._origin.choices, ruled, path)
         self._written = path
         return path
@@ -86,15 +90,7 @@ class Fit(Result):
     def summary(self) -> dict[str, Any]:
         """Everything, as `cardsim fit --json` gives it."""
         options = [
-            {
-                "meets_goals": option.verdict == "met",
-                "verdict": option.verdict,
-                "cards": option.cards,
-                "switches": overrides_between(option.rules_now, option.rules).settings,
-                "tables": [self._table_data(trial) for trial in option.trials.values()],
-                "costs": self._costs(option),
-                "command": self._command(option),
-            }
+            option.data() | {"costs": self._costs(option), "command": self._command(option)}
             for option in self._options
         ]
         return plain_data(
@@ -102,7 +98,7 @@ class Fit(Result):
                 **tables.settings_data(self._plan, self._fewest_games()),
                 "goals": intent_of(self._plan.deck).goals_data(),
                 **with_codes([self._outcome()], "findings", "finding_codes"),
-                "now": [self._table_data(trial) for trial in self._now.values()],
+                "now": [table_data(trial) for trial in self._now.values()],
                 "options": options,
                 "out": self._written,
             }
@@ -117,21 +113,11 @@ class Fit(Result):
             trial.totals.games for option in self._options for trial in option.trials.values()
         )
 
-    def _table_data(self, trial: Trial) -> dict[str, Any]:
-        return {
-            "players": trial.plan.players,
-            "rules": vars(trial.plan.rules),
-            "minutes": MINUTES.of(trial).value,
-            "games": trial.totals.games,
-            "figures": {goal.metric.name: goal.metric.of(trial).data() for goal in self._goals},
-            "past_limits": self._missed_at(trial),
-        }
-
-    def _missed_at(self, trial: Trial) -> list[str]:
-        return [goal.metric.name for goal in self._goals if goal.verdict(trial) == "missed"]
-
     def _command(self, option: Option) -> str | None:
-        flags = option.new_size.over(self._asked).flags()
+        asked = option.new_size.over(self._asked)
+        if asked.timed:  # Those games were played by the old rules.
+            asked = replace(asked, seconds_per_turn=intent_of(self._plan.deck).pace)
+        flags = asked.flags()
         return tables.command("report", self._plan, *flags, rules=option.rules)
 
     def _outcome(self) -> Message:
@@ -174,8 +160,7 @@ class Fit(Result):
                     miss.with_values(tables=players_listed(sizes), condition=past(goal, end))
                 )
             if goal.is_own:
-                for end, sizes in goal.tables_where("unclear", option.trials).items():
-                    costs.append(too_close_to_call(goal, end, sizes))
+                costs += (headline for headline, _ in doubts(goal, option.trials))
         if option.changes:
             aims = [goal for goal in self._goals if goal.is_own]
             costs.append(side_effects(self._now, option.trials, self._goals, aims))
@@ -183,16 +168,21 @@ class Fit(Result):
 
     def _table(self, trials: Trials) -> Table:
         others = (goal.metric for goal in self._goals)
+        rules = [trial.plan.rules for trial in trials.values()]
         shown = [
             MINUTES,
-            *(metric for metric in others if metric not in (MINUTES, ROUNDS, UNFINISHED)),
+            *(
+                metric
+                for metric in others
+                if metric not in (MINUTES, ROUNDS, UNFINISHED) and metric.matters_under(rules)
+            ),
         ]
         rows: list[Row] = []
         for players, trial in trials.items():
             rows.append({Message("fit.players", "Players"): players})
             for metric in shown:
                 figure = metric.brief(trial)
-                mark = "*" if metric.name in self._missed_at(trial) else " "
+                mark = "*" if metric.name in table_data(trial)["past_limits"] else " "
                 rows[-1][metric.heading] = Cell(f"{figure}{mark}", figure.value)
         return Table(rows)
 
@@ -218,7 +208,8 @@ class Fit(Result):
             "A figure marked * is surely past your goal or a usual limit. The seat gap is the "
             "best seat's wins less the worst's, as a part of a fair share. Skill is a skilled "
             "player's lead over a fair share against random play, in points. A comeback is a "
-            "win by someone who was not in front halfway.",
+            "win by someone who was not in front halfway, and a game is open late if that happens "
+            "in its last quarter. Choices are the turns that have more than one legal move.",
         )
         games = Message(
             "fit.games",
@@ -233,23 +224,25 @@ class Fit(Result):
             "Wrote {path}, with your goals and the rules. Give it to any command as the deck.",
             path=str(self._written),
         )
-        return [key, games, written if self._written else None]
+        return [about_match(self._options[0].rules), key, games, written if self._written else None]
 
 
 @job(FitRequest)
 def fit(runner: Runner, request: FitRequest) -> Fit:
     """Find the simplest rules that meet your goals at each size of table."""
-    asked = Intent.of(**request.goals())
+    asked = Intent.of(
+        **request.goals(), **{name: getattr(request, name) for name in flags_of(Locks)}
+    )
     # At the smallest table, since one of those wanted may need smaller hands.
     players = max(MIN_PLAYERS, len(as_lineup(request.strategies)))
     plan = tables.plan_for(request, players, tables.intended(request.deck, asked))
     games = None if request.games is None else tables.trial_games(plan, request.games)
     path = None if request.out is None else _checked_path(plan.deck, request.out)
     option = whole_number(Message("fit.number", "The option"), request.option, 1, MOST_OPTIONS)
-    sizes = allowed_sizes(plan)
 
+    options = list(itertools.islice(find_options(runner, plan, games), MOST_OPTIONS))
     now = tables.play_tables(runner, tables.at_tables(plan, tables.tables_meant(plan)), games)
-    result = Fit(plan, asked, now, find_options(runner, plan, sizes, now, games))
+    result = Fit(plan, asked, now, options)
     if path is not None:
         runner.storing(result)
         result.save(path, option)

@@ -1,33 +1,41 @@
 """The best few sets of rules for a deck's goals, confirmed on fresh deals.
 
-`fit` lists them, and `report` advises the first.
+`fit` lists them, and the first is that of a report's plan.
 """
 
-from collections.abc import Hashable, Iterable, Sequence
-from typing import NamedTuple
-
-import numpy as np
+import itertools
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
 from cardsim._design import tables
-from cardsim._design.fit.search import SMALLEST_HAND, Candidate, RuleSearch, price_of
+from cardsim._design.balance.causes import causes, nearly_constant
+from cardsim._design.fit.search import (
+    FOR_GOAL,
+    FOR_LIMIT,
+    SMALLEST_HAND,
+    Candidate,
+    RuleSearch,
+    shortfall,
+)
 from cardsim._design.phrases import describe_rule_changes
-from cardsim._game.deck import Deck, apply_edits, intent_of
+from cardsim._game.deck import Deck, apply_edits, intent_of, with_intent
 from cardsim._game.distinct_cards import DistinctCards
-from cardsim._game.edits import SetCopies
 from cardsim._game.intent import Intent, Span
-from cardsim._game.rules import Rules
-from cardsim._measure.goals import WORST_FIRST, Goal, Verdict, goals_for, worst
+from cardsim._game.rules import Overrides, Rules, overrides_between
+from cardsim._measure.goals import Goal, Verdict, goals_for, worst
 from cardsim._measure.metrics import MINUTES
 from cardsim._measure.trials import Trial, Trials
 from cardsim._running.plan import Plan
 from cardsim._running.runner import Runner
 
 MOST_OPTIONS = 3
-_SEARCHING = 0.2  # The games of a trial in the search, as a part of those that confirm.
-_FOR_RESIZING = 2  # In rule changes.
-_LOOKS = (1, 4, 16)  # So many times the games, for as long as a goal is too close to call.
+_SEARCHING = 0.15  # The games of a trial in the search, as a part of those that confirm.
+_FOR_RESIZING = 2  # In switches.
+_LESS_EVEN = 1.05  # Times the spread of card effects.
+_EVERY_TABLE = Intent().tables
 
 
 class Option(NamedTuple):
@@ -44,45 +52,114 @@ class Option(NamedTuple):
         return {players: self.plan.rules_for(players) for players in self.trials}
 
     @property
+    def is_change(self) -> bool:
+        return self.rules != self.rules_now
+
+    @property
+    def deck(self) -> Deck:
+        return next(iter(self.trials.values())).plan.deck
+
+    @property
     def cards(self) -> int:
-        return len(next(iter(self.trials.values())).plan.deck)
+        return len(self.deck)
 
     @property
     def new_size(self) -> Intent:
-        """As a goal, if it is not the deck's own."""
-        is_own = self.cards == len(self.plan.deck)
-        return Intent(cards=None if is_own else Span(self.cards, self.cards))
+        """As a goal, unless the deck's own goal leads to it."""
+        size, wanted = len(self.plan.deck), intent_of(self.plan.deck).cards
+        is_implied = self.cards == (wanted.nearest(size) if wanted else size)
+        return Intent(cards=None if is_implied else Span(self.cards, self.cards))
+
+    def overrides(self, before: Deck | None = None) -> Overrides:
+        """Of the plan's rules, or of this deck's. A table that was not fitted plays as the nearest
+        that was, so that nothing of an earlier game is left there."""
+        fitted = self.rules
+        old = {
+            size: before._rules_for(size) if before else self.plan.rules_for(size)
+            for size in _EVERY_TABLE
+        }
+        new = {
+            size: fitted[min(fitted, key=lambda players: abs(players - size))]
+            if self.is_change
+            else self.plan.rules_for(size)
+            for size in _EVERY_TABLE
+        }
+        return overrides_between(old, new)
+
+    def ruled(self, deck: Deck) -> Deck:
+        """The deck, with these as its house rules."""
+        return deck._with_overrides(self.overrides(deck))
+
+    @property
+    def resize(self) -> Message:
+        return Message(
+            "fit.resize",
+            "Make the deck {count} cards, with its tiers and elements in proportion.",
+            count=self.cards,
+        )
 
     @property
     def changes(self) -> list[Message]:
         changes = describe_rule_changes(self.rules_now, self.rules)
-        resize = Message(
-            "fit.resize",
-            "Make the deck {count} cards. Here copies were added or cut evenly; cardsim balance "
-            "with {cards=} chooses which.",
-            count=self.cards,
+        if self.cards != len(self.plan.deck):
+            changes.insert(0, self.resize)
+        was_flat, is_flat = (
+            nearly_constant(DistinctCards(deck)) for deck in (self.plan.deck, self.deck)
         )
-        return [resize, *changes] if self.new_size.cards else changes
+        if renewed := list(itertools.compress(self.deck.attributes, was_flat & ~is_flat)):
+            changes.append(
+                Message(
+                    "fit.renew",
+                    "Nearly every card has the same {attributes:and}. Take the new values that "
+                    "balance gives.",
+                    in_workbench="Nearly every card has the same {attributes:and}. Take the new "
+                    "values in Suggestions.",
+                    attributes=renewed,
+                )
+            )
+        return changes
+
+    @property
+    def goals(self) -> list[Goal]:
+        return goals_for(intent_of(self.plan.deck))
 
     @property
     def verdict(self) -> Verdict:
         """On the designer's goals or, if there are none, on the usual limits."""
-        goals = _own_goals(self.plan) or goals_for(intent_of(self.plan.deck))
-        return _verdict_on(goals, self.trials.values())
+        goals = [goal for goal in self.goals if goal.is_own] or self.goals
+        return worst(goal.verdict(trial) for trial in self.trials.values() for goal in goals)
 
     @property
-    def rank(self) -> tuple[int, float]:
-        """The designer's goals come before all. A usual limit is worth only a rule or two."""
-        verdict = _verdict_on(_own_goals(self.plan), self.trials.values())
-        return -WORST_FIRST.index(verdict), sum(price_of(self.trials.values())) + self.complexity
+    def price(self) -> float:
+        """Only a sure miss counts, or advice would follow chance. Length counts by how far off."""
+        return sum(
+            (FOR_GOAL if goal.is_own else FOR_LIMIT)
+            * (shortfall(goal, trial) if goal.metric is MINUTES else 1)
+            for goal in self.goals
+            for trial in self.trials.values()
+            if goal.verdict(trial) == "missed"
+        )
+
+    def data(self) -> dict[str, Any]:
+        return {
+            "meets_goals": self.verdict == "met",
+            "verdict": self.verdict,
+            "cards": self.cards,
+            "switches": overrides_between(self.rules_now, self.rules).settings,
+            "tables": [table_data(trial) for trial in self.trials.values()],
+        }
 
 
-def _own_goals(plan: Plan) -> list[Goal]:
-    return [goal for goal in goals_for(intent_of(plan.deck)) if goal.is_own]
-
-
-def _verdict_on(goals: Sequence[Goal], trials: Iterable[Trial]) -> Verdict:
-    return worst(goal.verdict(trial) for trial in trials for goal in goals)
+def table_data(trial: Trial) -> dict[str, Any]:
+    goals = goals_for(intent_of(trial.plan.deck))
+    return {
+        "players": trial.plan.players,
+        "rules": vars(trial.plan.rules),
+        "minutes": MINUTES.of(trial).value,
+        "games": trial.totals.games,
+        "figures": {goal.metric.name: goal.metric.of(trial).data() for goal in goals},
+        "past_limits": [goal.metric.name for goal in goals if goal.verdict(trial) == "missed"],
+    }
 
 
 def allowed_sizes(plan: Plan) -> Span:
@@ -93,98 +170,75 @@ def allowed_sizes(plan: Plan) -> Span:
     if sizes.high < fewest:
         raise input_error(
             "fit.too_few_cards",
-            "For {players} players a deck needs at least {count} cards. Add cards, or ask for "
-            "fewer players.",
+            "For {players} players a deck needs at least {count} cards. Add cards, ask for fewer "
+            "players, or set a smaller hand_size yourself.",
             count=fewest,
             players=players,
         )
     return Span(max(sizes.low, fewest), sizes.high)
 
 
-def find_options(
-    runner: Runner, plan: Plan, sizes: Span, now: Trials, games: int | None
-) -> list[Option]:
-    """The best first. `now` has the trials of the game as it is, and `games` is for each trial."""
-    runner.stage = "searching"
-    own_size, players = len(plan.deck), tables.tables_meant(plan)
-    search_games = round(_SEARCHING * (games or tables.TRIAL_GAMES))
-    candidates: list[Candidate] = []
-    for size in dict.fromkeys([int(sizes.nearest(own_size)), _likeliest_size(plan, now, sizes)]):
-        sized = plan if size == own_size else tables.with_deck(plan, _resized(plan.deck, size))
-        search = RuleSearch(runner, sized, players, search_games)
-        # Once the goals can be met, another size is worth having only with simpler rules.
-        can_be_met = any(candidate.price.goals < 1 for candidate in candidates)
-        for candidate in search.candidates(1) if can_be_met else search.candidates():
-            resizing = 0 if size == own_size else _FOR_RESIZING
-            candidates.append(candidate._replace(complexity=candidate.complexity + resizing))
+def find_options(runner: Runner, plan: Plan, games: int | None) -> Iterator[Option]:
+    """The best first. Each is looked for only when it is asked for. `games` is for each trial."""
+    sizes, players = allowed_sizes(plan), tables.tables_meant(plan)
+    nearest = int(sizes.nearest(len(plan.deck)))
+    search_games = max(tables.FEWEST_GAMES, round(_SEARCHING * (games or tables.TRIAL_GAMES)))
+    options: dict[tuple[object, ...], Option] = {}
 
-    runner.stage = "checking"
-    played = {_run_of(trial.plan, 1): trial for trial in now.values()}
-    options = [
-        Option(plan, _confirmed(runner, candidate, games, played), candidate.complexity)
-        for candidate in _shortlist(candidates)
-    ]
-    options.sort(key=lambda option: option.rank)
+    def search_at(size: int) -> RuleSearch:
+        runner.stage = "searching"
+        return RuleSearch(runner, _sized(plan, size), players, search_games)
+
+    def best_after(candidates: Iterable[Candidate]) -> Option | None:
+        """Once these too are played on the plan's own deals, which the search never saw."""
+        for sized, rules, _, complexity in candidates:
+            runner.stage = "checking"
+            plans = {size: tables.with_rules(sized, size, rules[size]) for size in players}
+            complexity += 0 if len(sized.deck) == nearest else _FOR_RESIZING
+            if _makes_cards_less_even(runner, plans[max(players)], plan, games):
+                complexity += FOR_LIMIT * len(players)
+            option = Option(plan, tables.play_tables(runner, plans, games), complexity)
+            options.setdefault((len(sized.deck), *option.rules.values()), option)
+        return min(options.values(), key=_rank, default=None)
+
+    search, sized = search_at(nearest), _sized(plan, nearest)
+    as_it_is = Candidate(sized, {size: plan.rules_for(size) for size in players}, 0, 0)
+    best = best_after([as_it_is] if all(tables.can_deal(sized, size) for size in players) else [])
+    if not best or best.price:
+        best = best_after(search.plainest()[:1])
+    if not best or best.price:
+        best = best_after(search.widest()[:MOST_OPTIONS])
+    for size in sorted({int(sizes.low), int(sizes.high)} - {nearest}):
+        if not best or best.price >= FOR_GOAL:
+            best = best_after(search_at(size).widest()[:1])
+    assert best is not None
+    yield best
+
+    best_after(search.widest()[:MOST_OPTIONS])
     # Beside one that meets the goals, one that misses them is no option.
-    return [option for option in options if option.verdict == "met" or options[0].verdict != "met"]
+    for option in sorted(options.values(), key=_rank):
+        if option is not best and (option.verdict == "met" or best.verdict != "met"):
+            yield option
 
 
-def _likeliest_size(plan: Plan, now: Trials, sizes: Span) -> int:
-    """That at which the rules as they are come nearest to the minutes, which grow with it."""
-    size: float = len(plan.deck)
-    lengths = [
-        MINUTES.of(now[players]).value for players in tables.tables_meant(plan) if players in now
-    ]
-    if lengths and (wanted := intent_of(plan.deck).minutes):
-        size *= sum(wanted) / (min(lengths) + max(lengths))
-    return round(sizes.nearest(size))
+def _makes_cards_less_even(runner: Runner, table: Plan, now: Plan, games: int | None) -> bool:
+    """Whether the rules at this table surely do, against those that it has now."""
+    old_rules = now.rules_for(table.players)
+    new, old = tables.short_game(table), tables.short_game(replace(table, rules=old_rules))
+    if new.rules == old.rules or table.players * old_rules.hand_size > len(table.deck):
+        return False
+    runs = {plan.rules: (plan, tables.trial_games(plan, games)) for plan in (old, new)}
+    before, after = (
+        trial.cards.tier_spread for trial in tables.play_trials(runner, runs, "cards", 0).values()
+    )
+    return after.low > _LESS_EVEN * before.high
 
 
-def _resized(deck: Deck, size: int) -> Deck:
-    """A stand-in for a deck that is yet to be made: copies are added or cut evenly."""
-    distinct = DistinctCards(deck)
-    order = np.lexsort((distinct.standings @ distinct.on_die, distinct.tiers, distinct.elements))
-    cards = np.repeat(order, distinct.copies[order])
-    taken = cards[((np.arange(size) + 0.5) * len(cards) / size).astype(int)]
-    copies = np.bincount(taken, minlength=len(distinct)).tolist()
-    return apply_edits(deck, list(map(SetCopies, distinct.ids, copies)))
+def _rank(option: Option) -> float:
+    return option.price + option.complexity
 
 
-def _shortlist(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """The best few that are not a better one with more rules, and the simplest."""
-    kept: list[Candidate] = []
-    for candidate in sorted(candidates, key=lambda candidate: candidate.cost):
-        if not any(candidate.adds_to(better) for better in kept):
-            kept.append(candidate)
-    simplest = min(kept, key=lambda candidate: candidate.price.goals + candidate.complexity)
-    kept.remove(simplest)
-    return [*kept[: MOST_OPTIONS - 1], simplest]
-
-
-def _confirmed(
-    runner: Runner, candidate: Candidate, games: int | None, played: dict[Hashable, Trial]
-) -> Trials:
-    """On the deals of the plan's own seed, which the search never saw. It adds to `played`."""
-    goals = _own_goals(candidate.plan)
-    trials: dict[int, Trial] = {}
-    plans = [tables.with_rules(candidate.plan, *table) for table in candidate.rules.items()]
-    for times in (1,) if games else _LOOKS:
-        wanted = {_run_of(plan, times): plan for plan in plans}
-        new_runs = {
-            run: (plan, times * tables.trial_games(plan, games))
-            for run, plan in wanted.items()
-            if run not in played
-        }
-        played |= tables.play_trials(runner, new_runs)
-        trials |= {plan.players: played[run] for run, plan in wanted.items()}
-        if _verdict_on(goals, trials.values()) != "unclear":
-            break
-        plans = [
-            trial.plan for trial in trials.values() if _verdict_on(goals, [trial]) == "unclear"
-        ]
-    return trials
-
-
-def _run_of(plan: Plan, times: int) -> Hashable:
-    """What tells one trial from another, so that none is played twice."""
-    return len(plan.deck), plan.players, plan.rules, times
+def _sized(plan: Plan, size: int) -> Plan:
+    """With the causes mended as `balance` mends them, or a rule would be changed for a symptom."""
+    edits = causes(with_intent(plan.deck, Intent(cards=Span(size, size))))
+    return tables.with_deck(plan, apply_edits(plan.deck, edits)) if edits else plan

@@ -1,4 +1,4 @@
-"""The whole PDF: the sheets of cards, what to take out, the key to the die, and the rules."""
+"""The whole PDF: the sheets of cards, what to take out, the die, the rules and a score sheet."""
 
 import math
 from collections import Counter
@@ -18,12 +18,13 @@ from cardsim._design.phrases import players_listed
 from cardsim._design.printing.pdf import Face, Pdf, draw_sheets, faces_of
 from cardsim._design.printing.rule_book import how_to_roll, rule_book
 from cardsim._game.deck import Deck, intent_of
-from cardsim._game.rules import Rules, RulesLike
+from cardsim._game.rules import Rules, RulesLike, games_in_match
 
 PAPERS = {"a4": A4, "letter": LETTER}
 _MARGIN = 16 * mm
 _SIZES = (10.5, 10, 9.5, 9, 8.5, 8)  # The largest is used at which the rules take one page.
 _NUMBER_WIDTH = 9 * mm
+_SCORE_HEIGHT, _SCORE_ROWS = 9 * mm, 24  # The rows of a score sheet that fit on either paper.
 
 
 class Printout(NamedTuple):
@@ -69,6 +70,10 @@ def printout(
             *(Message("deck.indented", "  {line}", line=card) for card in to_remove),
         ]
     _draw_rules(pdf, deck, tables)
+    games = max(games_in_match(table, players) for players, table in tables.items())
+    if games > 1:
+        _draw_score_sheet(pdf, max(tables), games)
+        account.append(Message("print.has_score_sheet", "The last page is a score sheet."))
     return Printout(pdf.finish(), account)
 
 
@@ -166,6 +171,33 @@ def _key_to_die(pdf: Pdf, die: Sequence[str], size: float) -> Flowable:
         style += [(side, cell, cell, 0) for side in ("LEFTPADDING", "RIGHTPADDING")]
     rows[-1] += [""] * (2 * across - len(rows[-1]))
     return Table(rows, [_NUMBER_WIDTH, width] * across, height, style=style, spaceBefore=size / 2)
+
+
+def _draw_score_sheet(pdf: Pdf, players: int, games: int) -> None:
+    """As many blank tables as fit on a page, each for one match."""
+    labels = [
+        said("print.name", "Name"),
+        *(said("story.game", "Game {number}", number=game + 1) for game in range(games)),
+        said("print.sum", "Sum"),
+    ]
+    rows = [[pdf.paragraph(label, 10, True)] + [""] * players for label in labels]
+    everywhere = (0, 0), (-1, -1)
+    style: list[Any] = [
+        ("VALIGN", *everywhere, "MIDDLE"),
+        ("FONTNAME", *everywhere, pdf.font_name),
+        ("GRID", *everywhere, 0.5, "black"),
+        ("LINEABOVE", (0, -1), (-1, -1), 1.5, "black"),
+    ]
+    width = _room(pdf)[0] / (players + 1)
+    table = Table(rows, width, _SCORE_HEIGHT, style=style, spaceBefore=_SCORE_HEIGHT)
+    how = said(
+        "print.how_to_score",
+        "Use one table for each match. Write the names in clockwise order, starting with the "
+        "youngest player. In that order, you take turns to begin a game.",
+    )
+    heading = _heading(pdf, Message("print.score_sheet", "Score sheet"), 17)
+    copies = _SCORE_ROWS // (len(rows) + 1)
+    _flow(pdf, [heading, pdf.paragraph(how, 10, spaceBefore=6), *[table] * copies])
 
 
 def _flow(pdf: Pdf, parts: list[Flowable]) -> None:

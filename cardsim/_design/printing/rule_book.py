@@ -9,6 +9,12 @@ from cardsim._design.phrases import players_listed
 from cardsim._game.rules import Rules
 
 _DICE = (6, 8, 10, 12, 20)  # Those that a player is likely to own.
+_MATCH = Message("print.a_match", "A match")
+_NO_WINNER = Message(
+    "print.no_winner",
+    "Count rounds from the start of the game. If the stock has not run out by then, finish it "
+    "first. A game that is stopped has no winner.",
+)
 # A rule keeps its place under any switches, and is None where it does not hold.
 Section = list[Message | None]
 
@@ -35,6 +41,7 @@ def _sentences(rules: Rules) -> dict[Message, Section]:
         Message("print.a_tie", "A tie"): _tie(rules),
         Message("print.stock_runs_out", "When the stock runs out"): _end_of_stock(rules),
         Message("print.winning", "Who wins"): _winning(rules),
+        _MATCH: _match(rules),
     }
 
 
@@ -184,11 +191,7 @@ def _winning(rules: Rules) -> Section:
             "and hand together wins. Players who have equally many share the win.",
         )
     elif rules.max_rounds != Rules().max_rounds:
-        at_limit = Message(
-            "print.no_winner",
-            "Count rounds from the start of the game. If the stock has not run out by "
-            "then, finish it first. A game that is stopped has no winner.",
-        )
+        at_limit = _NO_WINNER
     else:  # The usual limit is only there to end a simulation.
         return [None, all_cards, None, None]
     return [
@@ -196,6 +199,33 @@ def _winning(rules: Rules) -> Section:
         all_cards,
         Message("print.last_round", "Stop after round {round:,}.", round=rules.max_rounds),
         at_limit,
+    ]
+
+
+def _match(rules: Rules) -> Section:
+    if rules.match == "players":
+        games = Message("print.game_each", "Play as many games as there are players.")
+    elif rules.match == 1:
+        games = Message("print.one_game", "Play a single game.")
+    else:
+        games = Message(
+            "print.games", "Play {count} game.", "Play {count} games.", count=rules.match
+        )
+    stopped = Message("print.match_stopped", "If any game has no winner, neither has the match.")
+    return [
+        games,
+        Message(
+            "print.next_game",
+            "After each game, write on the score sheet how many cards counted for each player, "
+            "and shuffle all the cards into a new stock. The player to the left of the one who "
+            "began that game begins the next.",
+        ),
+        Message(
+            "print.match_winner",
+            "After the last game, add up the scores. The highest sum wins the match, and players "
+            "with equal sums share the win.",
+        ),
+        stopped if _NO_WINNER in _winning(rules) else None,
     ]
 
 
@@ -219,6 +249,8 @@ def rule_book(tables: Mapping[int, Rules]) -> dict[Message, list[Rule]]:
                         rule=sentence,
                     )
                 book[heading].append(Rule(sentence, is_house_rule))
+    if all(rules.match == 1 for rules in tables.values()):
+        del book[_MATCH]
     return book
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cardsim._common.formatting import BRIEF, Quantity
 from cardsim._common.messages import Message, sentences
 from cardsim._design.balance.allowed_edits import broken_rules
-from cardsim._design.effects.document import about_the_full_game, about_the_order
+from cardsim._design.effects.document import BY_SHORT_GAME, about_the_order
 from cardsim._design.effects.verdicts import (
     CardRow,
     DeckVerdicts,
@@ -18,10 +18,10 @@ from cardsim._design.effects.verdicts import (
     verdict_on,
 )
 from cardsim._design.phrases import players_listed
-from cardsim._design.report.advice import Remedies
+from cardsim._design.report.advice import Advice
 from cardsim._design.report.evidence import Evidence
 from cardsim._design.report.finding import Finding, Level, effect_chart, face_chart, tier_chart
-from cardsim._design.tables import is_brief
+from cardsim._document.pictures import Check
 from cardsim._game.deck import Deck, intent_of
 from cardsim._measure.goals import Verdict, worst
 
@@ -97,27 +97,34 @@ _ELEMENTS = _Subject(
 )
 
 
-def card_findings(evidence: Evidence, remedies: Remedies) -> Iterator[Finding]:
-    main, findings = evidence.card_runs[0], []
+def card_findings(evidence: Evidence, advice: Advice) -> Iterator[Finding]:
+    main, findings = evidence.card_runs[0], {}
     # Without a winner every effect is nought, which says nothing about a card.
     if runs := [run for run in evidence.card_runs if run.trial.fair_share]:
-        findings += [_evenness(_CARDS_IN_TIERS if main.tiers else _CARDS, runs), *_order(runs[0])]
+        findings["even_cards"] = _evenness(_CARDS_IN_TIERS if main.tiers else _CARDS, runs)
         if main.has_sets:
-            findings.append(_evenness(_ELEMENTS, runs))
-    for finding in (*findings, *_as_wanted(evidence.plan.deck)):
+            findings["even_elements"] = _evenness(_ELEMENTS, runs)
+        if runs[0].order_of_tiers:
+            findings["tiers"] = _order(runs[0], runs[0].order_of_tiers)
+    if main.trial.plan.rules != evidence.plan.rules and findings:
+        findings["even_cards"].add(BY_SHORT_GAME)
+    before, after = evidence.checks, advice.checks
+    for name, finding in (*findings.items(), *_as_wanted(evidence.plan.deck), *_faces(main)):
         if finding.level == "problem":
-            finding.source, finding.advice = "deck", remedies.edits
-            finding.add(remedies.why_no_edits)
+            finding.source, finding.is_own = "deck", before[name].is_own
+            if name in after and after[name].faults < before[name].faults:
+                gain = _gain(after[name])
+                finding.help = advice.by_step("size" if name == "cards" else "edits", gain=gain)
+            elif name != "faces":
+                finding.add(advice.why_no_edits)
         yield finding
-    if not is_brief(evidence.plan):
-        headline = Message(
-            "report.judged_by_opening_hand",
-            "Cards are judged by the opening hand, and a full game is long.",
-        )
-        yield Finding("note", "cards", headline, about_the_full_game(main))
     if main.has_sets:
         yield from _character(main)
-    yield from _faces(main, remedies)
+
+
+def _gain(after: Check) -> Message | None:
+    still = Message("report.still", "It does not cure it all: {state}.", state=after.state)
+    return still if after.faults else None
 
 
 def _evenness(subject: _Subject, runs: list[DeckVerdicts]) -> Finding:
@@ -204,11 +211,13 @@ def _unclear(subject: _Subject, runs: list[DeckVerdicts]) -> Finding:
     run = runs[0]
     rows = [row for row in subject.rows(run) if row.standing == "unclear"]
     detail = Message(
-        "report.unclear_names",
-        "Too close to call with {players} players: {names:and 4}.",
-        players=run.players,
-        names=[row.label for row in rows],
+        "report.unclear_names", "Too close to call with {players} players: {names:and 4}."
     )
+    if run.lacks_games:
+        detail = Message(
+            "report.unsettled_names", "Too few games to tell with {players} players: {names:and 4}."
+        )
+    detail = detail.with_values(players=run.players, names=[row.label for row in rows])
     finding = Finding("note", subject.topic, subject.unclear, detail, severity=1)
     needs = sorted(row.judged.games_to_settle or math.inf for row in rows)
     if math.isfinite(games := needs[len(needs) // 2]):
@@ -234,25 +243,23 @@ def _even(subject: _Subject, runs: list[DeckVerdicts]) -> Finding:
     return Finding("fine", subject.topic, headline, detail, text, severity=1)
 
 
-def _order(run: DeckVerdicts) -> Iterator[Finding]:
-    if not run.order_of_tiers:
-        return
+def _order(run: DeckVerdicts, verdict: Verdict) -> Finding:
     detail = _effects_listed(run, run.tiers)
     text = Message(
         "report.tiers_plainly",
         "The chart shows how many games in 100 a card of each tier wins or loses for its holder.",
     )
-    level, headline = _LEVELS[run.order_of_tiers], about_the_order(run)[0]
-    yield Finding(level, "cards", headline, detail, text, tier_chart(run), severity=1)
+    level, headline = _LEVELS[verdict], about_the_order(run)[0]
+    return Finding(level, "cards", headline, detail, text, tier_chart(run), severity=1)
 
 
-def _as_wanted(deck: Deck) -> Iterator[Finding]:
-    """The goals that need no games."""
+def _as_wanted(deck: Deck) -> Iterator[tuple[str, Finding]]:
+    """The goals that need no games, by the name of their check."""
     intent, size = intent_of(deck), len(deck)
     if intent.cards and (nearest := intent.cards.nearest(size)) == size:
         headline = Message("report.right_size", "The deck is the size that you want.")
         detail = Message("report.size_is", "It has {count} cards.", count=size)
-        yield Finding("fine", "reading", headline, detail)
+        yield "cards", Finding("fine", "reading", headline, detail)
     elif intent.cards:
         headline = Message(
             "report.wrong_size",
@@ -262,17 +269,17 @@ def _as_wanted(deck: Deck) -> Iterator[Finding]:
         detail = Message(
             "report.size_wanted", "The nearest size that you allow is {count} cards.", count=nearest
         )
-        yield Finding("problem", "reading", headline, detail, severity=1)
+        yield "cards", Finding("problem", "reading", headline, detail, severity=1)
     if broken := broken_rules(deck):
         headline = Message(
             "report.rules_broken",
             "The deck breaks {count} of the rules that you asked to keep.",
             count=len(broken),
         )
-        yield Finding("problem", "cards", headline, _listed(broken), severity=1)
+        yield "keep", Finding("problem", "cards", headline, _listed(broken), severity=1)
     elif intent.keep:
         headline = Message("report.rules_kept", "All that you asked to keep is true of the deck.")
-        yield Finding("fine", "cards", headline, _listed(intent.keep))
+        yield "keep", Finding("fine", "cards", headline, _listed(intent.keep))
 
 
 def _listed(examples: Sequence[object]) -> Message:
@@ -298,7 +305,7 @@ def _character(run: DeckVerdicts) -> Iterator[Finding]:
         yield Finding("fine", "elements", headline, _listed(examples[:4]))
 
 
-def _faces(run: DeckVerdicts, remedies: Remedies) -> Iterator[Finding]:
+def _faces(run: DeckVerdicts) -> Iterator[tuple[str, Finding]]:
     for verdict, wording in _FACE_FAULTS.items():
         if not (faulty := [face for face in run.faces if face.verdict == verdict]):
             continue
@@ -311,7 +318,6 @@ def _faces(run: DeckVerdicts, remedies: Remedies) -> Iterator[Finding]:
             chart=face_chart(run),
             source="deck",
             severity=1,
-            advice=remedies.die if verdict == "flat" else None,
         )
         if names := [other.attribute for other in others]:
             finding.add(
@@ -319,4 +325,4 @@ def _faces(run: DeckVerdicts, remedies: Remedies) -> Iterator[Finding]:
                     "report.same_for", "The same goes for {attributes:and 5}.", attributes=names
                 )
             )
-        yield finding
+        yield "faces", finding

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from cardsim._common.formatting import BRIEF, Quantity
 from cardsim._common.messages import Message, sentences
-from cardsim._design.phrases import amount_at, players_listed, too_close_to_call, words_for
-from cardsim._design.report.advice import Remedies
+from cardsim._design.phrases import amount_at, doubts, players_listed, words_for
+from cardsim._design.report.advice import Advice
 from cardsim._design.report.evidence import Evidence, Tables
 from cardsim._design.report.finding import Finding, Source, goal_chart, seat_chart
 from cardsim._document.pictures import Chart
@@ -36,6 +36,19 @@ _SHARES = {
         "With {players} players, whoever is in front halfway goes on to lose {share:whole} of the "
         "time.",
     ),
+    "sitting_out": Message(
+        "report.sitting_out_plainly",
+        "With {players} players, a player is out for {share:whole} of the game on average.",
+    ),
+    "real_choices": Message(
+        "report.choices_plainly",
+        "With {players} players, {share:whole} of turns have more than one legal move.",
+    ),
+    "still_open": Message(
+        "report.open_plainly",
+        "With {players} players, whoever is in front with a quarter to go loses {share:whole} of "
+        "the time.",
+    ),
     "child_wins": Message(
         "report.child_plainly",
         "With {players} players, a child beats an adult {share} of the time.",
@@ -51,16 +64,11 @@ _SEATS = (
 )
 
 
-def play_findings(evidence: Evidence, remedies: Remedies) -> Iterator[Finding]:
+def play_findings(evidence: Evidence, advice: Advice) -> Iterator[Finding]:
     plan, tables = evidence.plan, evidence.tables
     for goal in evidence.study.goals:
         for finding, sizes in _problems(goal, tables):
-            if remedy := remedies.for_goal(goal, sizes):
-                finding.advice, finding.gain = remedy
-            else:
-                finding.add(
-                    Message("report.no_switch_helps", "No change that was tried was shown to help.")
-                )
+            finding.help, finding.is_own = advice.for_goal(goal, sizes), goal.is_own
             yield finding
         if goal.metric.matters_under(trial.plan.rules for trial in tables.own.values()):
             yield from _doubts(goal, tables)
@@ -76,7 +84,7 @@ def play_findings(evidence: Evidence, remedies: Remedies) -> Iterator[Finding]:
                 finding.level = "note"
                 yield finding
     if evidence.undealt:
-        yield _too_few_cards(evidence, remedies)
+        yield _too_few_cards(evidence, advice)
 
 
 def source_of(goal: Goal, own: Trial, neutral: Trial) -> Source:
@@ -146,19 +154,23 @@ def _doubts(goal: Goal, tables: Tables) -> Iterator[Finding]:
         for size, trial in tables.own.items()
         if math.isfinite(goal.metric.of(trial).value) and not goals.is_cut_off(trial)
     }
-    near_limit = Message(
-        "report.near_limit",
-        "The figure is so near the limit that chance could put it on either side.",
-    )
-    for end, sizes in goal.tables_where("unclear", measured).items():
+    for headline, sizes in doubts(goal, measured):
         detail = sentences(*(_exactly(goal, measured[size]) for size in sizes))
-        headline, chart = too_close_to_call(goal, end, sizes), goal_chart(goal, tables)
-        yield Finding("note", words_for(goal).topic, headline, detail, near_limit, chart)
+        why = Message(
+            "report.near_limit",
+            "The figure is so near the limit that chance could put it on either side.",
+        )
+        if goal.lacks_games(measured[sizes[0]]):
+            why = Message("report.play_more", "More games would tell.")
+        yield Finding(
+            "note", words_for(goal).topic, headline, detail, why, goal_chart(goal, tables)
+        )
 
 
 def _headline(wording: Message, trials: Trials, sizes: list[int]) -> Message:
     games = {game_named(trials[size].plan.rules) for size in sizes}
-    game = games.pop() if len(games) == 1 else Message("report.any_game", "game")
+    is_single = all(trials[size].plan.games_in_match == 1 for size in sizes)
+    game = games.pop() if is_single and len(games) == 1 else Message("report.any_game", "game")
     return wording.with_values(game=game, tables=players_listed(sizes))
 
 
@@ -233,7 +245,7 @@ def _seats_plainly(trial: Trial, has_edge: bool) -> Message:
     )
 
 
-def _too_few_cards(evidence: Evidence, remedies: Remedies) -> Finding:
+def _too_few_cards(evidence: Evidence, advice: Advice) -> Finding:
     plan, biggest = evidence.plan, evidence.undealt[-1]
     headline = Message(
         "report.deck_too_small",
@@ -249,5 +261,7 @@ def _too_few_cards(evidence: Evidence, remedies: Remedies) -> Finding:
     )
     finding = Finding("note", "seats", headline, detail, source="deck")
     if intent_of(plan.deck).players:
-        finding.level, finding.advice = "problem", remedies.rules
+        finding.level, finding.is_own = "problem", True
+        if biggest in advice.trials:
+            finding.help = advice.by_step("size", "rules")
     return finding

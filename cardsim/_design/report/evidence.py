@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 from cardsim._common.messages import Option
 from cardsim._deck_io.random_decks import random_deck
 from cardsim._design import tables
-from cardsim._design.effects.verdicts import DeckVerdicts
+from cardsim._design.checks import checks_of
+from cardsim._design.effects.verdicts import DeckVerdicts, judge_cards
+from cardsim._document.pictures import Check
 from cardsim._game.deck import Deck, intent_of, with_intent
 from cardsim._game.intent import Intent
 from cardsim._game.rules import MAX_HAND_SIZE, Overrides, changed_switches, one_switch_away
@@ -15,7 +17,7 @@ from cardsim._measure import metrics
 from cardsim._measure.changes import Change, changes_between
 from cardsim._measure.goals import Goal, goals_for
 from cardsim._measure.trials import Trial, Trials
-from cardsim._requests.design import WithTolerance
+from cardsim._requests.design import ReportRequest
 from cardsim._running.plan import Plan, is_capped
 from cardsim._running.runner import Runner
 
@@ -89,6 +91,7 @@ class Study(NamedTuple):
     players: int | None  # The main table, if one was named.
     games: int | None
     tolerance: float
+    edits: int | None
 
     @property
     def goals(self) -> list[Goal]:
@@ -100,15 +103,10 @@ class Study(NamedTuple):
         scale = tables.TRIAL_GAMES / tables.CARD_GAMES
         return self.games and max(tables.FEWEST_GAMES, round(scale * self.games))
 
-    def judge_cards(self, runner: Runner, table: Plan) -> DeckVerdicts:
-        run = {"cards": (table, tables.card_games(table, self.games))}
-        trial = tables.play_trials(runner, run, "cards", skill_share=0)["cards"]
-        return DeckVerdicts(trial, self.tolerance)
-
-    def flags(self, with_goals: bool = True) -> list[str]:
-        """For another report, beside those of its deck, rules and strategies."""
-        words = [word for option in self._options() for word in option.words]
-        return [*words, *self.asked.flags()] if with_goals else words
+    def flags(self, is_saved: bool = False) -> list[str]:
+        """For this report, or for one on its saved plan, beside those of deck and strategies."""
+        study = self._replace(asked=Intent(), edits=None) if is_saved else self
+        return [word for option in study._options() for word in option.words] + study.asked.flags()
 
     def repeated(self) -> str:
         """The command, or else the call, that makes the same report."""
@@ -124,15 +122,13 @@ class Study(NamedTuple):
             keywords.append(f"rules=cardsim.{self.plan.rules!r}")
         return f"cardsim.report(deck, {', '.join(keywords)})"
 
-    @property
-    def tolerance_option(self) -> list[Option]:
-        """Empty if it is the default."""
-        is_default = self.tolerance == WithTolerance.tolerance
-        return [] if is_default else [Option("tolerance", self.tolerance)]
-
     def _options(self) -> list[Option]:
-        options = Option("players", self.players), Option("games", self.games)
-        return [option for option in options if option.value] + self.tolerance_option
+        """Those that are not at their defaults."""
+        return [
+            Option(name, getattr(self, name))
+            for name in ("players", "games", "tolerance", "edits")
+            if getattr(self, name) != getattr(ReportRequest, name)
+        ]
 
 
 class Tables(NamedTuple):
@@ -160,6 +156,10 @@ class Evidence:
         return next((run for run in self.card_runs if run.faults), self.card_runs[0])
 
     @property
+    def checks(self) -> dict[str, Check]:
+        return checks_of(self.plan.deck, self.card_runs, self.tables.own)
+
+    @property
     def undealt(self) -> list[int]:
         """The tables that are wanted, and that the deck is too small for."""
         return [size for size in intent_of(self.plan.deck).tables if size not in self.tables.own]
@@ -185,12 +185,19 @@ def neutral_deck(deck: Deck) -> Deck:
     return with_intent(Deck(drawn.cards, deck.attributes, name="neutral deck"), intent_of(deck))
 
 
+def judged_everywhere(
+    runner: Runner, study: Study, plan: Plan
+) -> tuple[list[DeckVerdicts], Trials]:
+    """The cards, at the main table first, and the play."""
+    plans = tables.judged_tables(plan)
+    card_runs = [judge_cards(runner, table, study.games, study.tolerance) for table in plans]
+    by_size = {table.players: table for table in sorted(plans, key=lambda table: table.players)}
+    return card_runs, tables.play_tables(runner, by_size, study.trial_games)
+
+
 def gather(runner: Runner, study: Study) -> Evidence:
+    card_runs, own = judged_everywhere(runner, study, study.plan)
     main, neutral = study.plan.players, neutral_deck(study.plan.deck)
-    seated = tables.at_tables(study.plan, sorted({main, *tables.tables_meant(study.plan)}))
-    # Cards are judged at a second table too: one of about four, or else the smallest.
-    second = min(seated, key=lambda size: abs(size - 4)) if main == min(seated) else min(seated)
-    card_runs = [study.judge_cards(runner, seated[size]) for size in dict.fromkeys([main, second])]
 
     def with_both_decks(runs: dict[int, tuple[Plan, int]], **options: Any) -> Tables:
         twins = {
@@ -198,9 +205,7 @@ def gather(runner: Runner, study: Study) -> Evidence:
         }
         return Tables(*(tables.play_trials(runner, side, **options) for side in (runs, twins)))
 
-    runs = {
-        size: (plan, tables.trial_games(plan, study.trial_games)) for size, plan in seated.items()
-    }
+    runs = {size: (trial.plan, trial.totals.games) for size, trial in own.items()}
     played = with_both_decks(runs)
     other_runs = {
         size: _in_other_mode(plan, games)
@@ -208,7 +213,7 @@ def gather(runner: Runner, study: Study) -> Evidence:
         if plan.rules.mode == study.plan.rules.mode
     }
     switches = {}
-    for size in dict.fromkeys([main, max(seated)]):  # The biggest table strains the rules most.
+    for size in dict.fromkeys([main, max(own)]):  # The biggest table strains the rules most.
         plan, games = runs[size]
         variants = {name: (variant, games) for name, variant in _switched_plans(plan).items()}
         trials = tables.play_trials(runner, variants, "endings")
@@ -220,4 +225,4 @@ def _in_other_mode(table: Plan, games: int) -> tuple[Plan, int]:
     if table.rules.mode == "full":
         return tables.switched(table, mode="short"), games
     fewer = max(_FEWEST_FULL_GAMES, games // (_FULL_GAME_COST * len(table.deck)))
-    return tables.switched(table, mode="full"), fewer
+    return tables.switched(table, mode="full", match=1), fewer

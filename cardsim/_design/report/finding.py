@@ -1,5 +1,6 @@
 """One thing that a report has to say, and the charts that stand beside it and in the evidence."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -13,9 +14,9 @@ from cardsim._design.effects.verdicts import (
     strongest_first,
     uneven,
 )
-from cardsim._design.report.advice import Advice
+from cardsim._design.report.advice import Help
 from cardsim._design.report.evidence import Tables
-from cardsim._document.blocks import Block, Command, Item
+from cardsim._document.blocks import Block, Item
 from cardsim._document.pictures import Chart, Mark
 from cardsim._measure.goals import Goal
 from cardsim._measure.metrics import TIED_ROUNDS
@@ -48,75 +49,53 @@ class Finding:
     chart: Chart | None = None
     source: Source | None = None
     severity: float = 0  # How many times its limit the figure is.
-    advice: Advice | None = None
-    gain: Message | None = None  # What the advice does for this finding.
-    advised_for: Message | None = None  # The headline of an earlier finding with the same advice.
+    help: Help | None = None
+    is_own: bool = False  # Whether it is about a goal that the designer set.
 
     def add(self, remark: Message | None) -> None:
         self.detail = sentences(self.detail, remark)
         self.text = self.text and sentences(self.text, remark)
 
-    def advice_told(self) -> list[Message | None]:
-        """One change may help with several findings, and is told in full with the first."""
-        if self.advice is None:
-            return []
-        if self.advised_for:
-            same = Message(
-                "report.same_remedy",
-                "The same change helps here as was given for this finding: “{earlier}”",
-                earlier=self.advised_for,
-            )
-            return [same, self.gain]
-        return [self.advice.step, self.gain or self.advice.gain, self.advice.side_effects]
-
-    def commands(self) -> list[Block]:
-        if not (self.advice and self.advice.command):
-            return []
-        if not self.advice.then:
-            return [Command(self.advice.command)]
-        how = Message(
-            "report.run_both", "The first command saves the change, and the second checks it."
-        )
-        return [how, Command(self.advice.command), Command(self.advice.then)]
-
     def item(self) -> Item:
         advice: list[Block] = []
-        if self.advice:
-            first, *outcome = self.advice_told()
-            what_to_try = Message("report.what_to_try", "What to try: {advice}", advice=first)
-            advice = [what_to_try, *outcome, *([] if self.advised_for else self.commands())]
+        if self.help:
+            step, gain = self.help
+            helps = Message(
+                "report.step_helps", "Step {number} of the plan helps.", number=step.number
+            )
+            advice = [sentences(helps, gain)]
+        elif self.level == "problem":
+            advice = [Message("report.no_cure", "Nothing that was tried cures this.")]
         source = _SOURCES[self.source] if self.source else None
         text, detail = (self.text, self.detail) if self.text else (self.detail, None)
         return Item(self.headline, text, detail, self.chart, self.topic, source, advice)
 
-    def data(self) -> dict[str, object]:
+    def data(self, command: str | None, then: str | None) -> dict[str, object]:
+        """The commands are those of the plan."""
         fields = ("level", "topic", "headline", "detail", "source", "severity")
+        step = self.help and self.help.step
         return {
             "code": self.headline.code,
             **{name: getattr(self, name) for name in fields},
-            "advice": self.advice and sentences(*self.advice_told()),
-            "command": self.advice and self.advice.command,
-            "then": self.advice and self.advice.then,
+            "advice": step and self.help and sentences(step.summary, self.help.gain),
+            "command": step and command,
+            "then": step and then,
         }
 
 
 def in_order(findings: list[Finding], cards_lead: bool) -> list[Finding]:
-    """The worst first. Each is told whether an earlier one has the same advice."""
+    """Problems come in the order of the steps that help them, and otherwise the worst first."""
     leading = {"cards": 0, "elements": 1} if cards_lead else {}
-    ordered = sorted(
+    return sorted(
         findings,
         key=lambda finding: (
             list(LEVELS).index(finding.level),
+            finding.help.step.number if finding.help else math.inf,
+            not finding.is_own,
             leading.get(finding.topic, len(leading)),
             -finding.severity,
         ),
     )
-    first_with: dict[Message, Message] = {}
-    for finding in ordered:
-        if finding.advice:
-            finding.advised_for = first_with.get(finding.advice.step)
-            first_with.setdefault(finding.advice.step, finding.headline)
-    return ordered
 
 
 def table_named(players: int) -> Message:

@@ -1,33 +1,36 @@
 """`cardsim.report`: what is wrong with a deck or its rules, with the evidence.
 
-Its document is a first screen, the findings, and then the sections of evidence.
+Its document is a first screen, the findings, the plan, and then the sections of evidence.
 """
 
 import numbers
 import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
+from cardsim._common.context import notify
 from cardsim._common.errors import in_language
-from cardsim._common.files import write_new_file
-from cardsim._common.messages import Message, sentences
+from cardsim._common.files import write_each, write_new_file
+from cardsim._common.messages import Message
+from cardsim._deck_io.editing import edited_copy
 from cardsim._design import tables
 from cardsim._design.balance.allowed_edits import broken_rules
-from cardsim._design.card_map import card_map
-from cardsim._design.checks import checks_of
+from cardsim._design.balance.job import checked_edits
 from cardsim._design.effects.job import CardEffects, checked_tolerance
 from cardsim._design.phrases import ABOUT_FIGURES, describe_game, describe_goals
 from cardsim._design.report.about_cards import card_findings
+from cardsim._design.report.about_plan import first_screen, plan_data, whole_plan
 from cardsim._design.report.about_play import play_findings
-from cardsim._design.report.advice import Remedies, find_remedies
+from cardsim._design.report.advice import Advice, find_advice
 from cardsim._design.report.evidence import Evidence, Study, Tables, gather
-from cardsim._design.report.finding import LEVELS, Finding, in_order
+from cardsim._design.report.finding import LEVELS, in_order
 from cardsim._design.report.sections import sections
 from cardsim._document.blocks import Block, Findings, Section
-from cardsim._document.html import as_page, checked_page_path
-from cardsim._document.pictures import Check, Checklist, Contents
+from cardsim._document.html import as_page, checked_page_path, checked_path
+from cardsim._document.pictures import Contents
 from cardsim._document.result import Result, plain_data, with_codes
-from cardsim._game.deck import intent_of
+from cardsim._game.deck import Deck, intent_of
 from cardsim._game.intent import Intent
 from cardsim._measure.metrics import CHILD_WINS, ROUNDS, figures_of
 from cardsim._measure.trials import Trial
@@ -36,13 +39,19 @@ from cardsim._running.runner import Runner, job
 
 
 class Report(Result):
-    """What `cardsim.report` found. It prints as its findings, worst first."""
+    """What `cardsim.report` found. It prints as its plan and its findings."""
 
-    def __init__(self, evidence: Evidence, remedies: Remedies, reading: Sequence[Message]) -> None:
+    def __init__(self, advice: Advice, reading: Sequence[Message]) -> None:
         """`reading` says how the deck's file was read."""
-        self._evidence, self._reading = evidence, reading
-        findings = [*card_findings(evidence, remedies), *play_findings(evidence, remedies)]
-        self._findings = in_order(findings, cards_lead=bool(evidence.plan.deck.tiers))
+        self._advice, self._evidence, self._reading = advice, advice.evidence, reading
+        findings = [*card_findings(self._evidence, advice), *play_findings(self._evidence, advice)]
+        self._findings = in_order(findings, cards_lead=bool(self._evidence.plan.deck.tiers))
+        self._applied: Path | None = None
+
+    @property
+    def deck(self) -> Deck:
+        """The deck after the plan, with its rules and goals."""
+        return self._advice.trials[self._evidence.plan.players].plan.deck
 
     @property
     def html(self) -> str:
@@ -53,7 +62,8 @@ class Report(Result):
 
     def summary(self) -> dict[str, Any]:
         """The findings and the figures, as `cardsim report --json` gives them."""
-        evidence = self._evidence
+        evidence, advice = self._evidence, self._advice
+        commands = advice.commands(self._applied)
         switches = [
             {
                 "players": players,
@@ -74,7 +84,8 @@ class Report(Result):
                 "tolerance": evidence.study.tolerance,
                 "goals": intent_of(evidence.plan.deck).goals_data(),
                 "reproduce": evidence.study.repeated(),
-                "findings": [finding.data() for finding in self._findings],
+                "findings": [finding.data(*commands) for finding in self._findings],
+                "plan": plan_data(advice),
                 "tables": _tables_data(evidence.tables),
                 "other_mode": _tables_data(evidence.other_mode),
                 "card_effects": [CardEffects(run).summary() for run in evidence.card_runs],
@@ -88,6 +99,14 @@ class Report(Result):
         with in_language(self._language):
             write_new_file(checked_page_path(path), self.html.encode())
 
+    def apply(self, path: str | os.PathLike[str]) -> None:
+        """Carry out the plan: write a new .toml description, and the edited deck beside it."""
+        with in_language(self._language):
+            path = _checked_description(self._evidence.plan.deck, path)
+            for note in self._advice.write(path):
+                notify(note)
+        self._applied = path
+
     def _document(self) -> list[Block]:
         evidence, findings = self._evidence, self._findings
         groups = [
@@ -98,13 +117,17 @@ class Report(Result):
         ]
         evidence_sections = list(sections(evidence, self._reading))
         return [
-            _first_screen(evidence, findings),
+            first_screen(self._advice, findings),
             _introduction(evidence),
             *groups,
-            _conclusion(findings),
+            whole_plan(self._advice, self._applied),
             _guide(evidence_sections),
             *evidence_sections,
         ]
+
+
+def _checked_description(deck: Deck, given: object) -> Path:
+    return edited_copy.output_path(deck, checked_path(given, ".toml"))[0]
 
 
 def _tables_data(played: Tables) -> list[dict[str, Any]]:
@@ -136,20 +159,25 @@ def _trial_data(trial: Trial) -> dict[str, Any]:
 
 @job(ReportRequest)
 def report(runner: Runner, request: ReportRequest) -> Report:
-    """Find what is wrong with a deck or its rules, and changes that were played and help."""
+    """Find what is wrong with a deck or its rules, and one plan that was played and helps."""
     path = None if request.out is None else checked_page_path(request.out)
     main = int(request.players) if isinstance(request.players, numbers.Integral) else None
-    asked = Intent.of(**request.goals() | {"players": request.players if main is None else None})
+    goals = request.goals() | {"players": request.players if main is None else None}
+    asked = Intent.of(**goals, **request.limits())
     reading = tables.intended(request.deck, asked)
     plan = tables.plan_for(request, main, reading)
     broken_rules(plan.deck)  # A rule or a lock that names no card is refused before any game.
 
-    study = Study(plan, asked, main, request.games, checked_tolerance(request.tolerance))
-    evidence = gather(runner, study)
-    result = Report(evidence, find_remedies(runner, evidence), reading.account())
-    if path is not None:
+    applied = None if request.apply is None else _checked_description(plan.deck, request.apply)
+    tolerance, edits = checked_tolerance(request.tolerance), checked_edits(request.edits)
+    evidence = gather(runner, Study(plan, asked, main, request.games, tolerance, edits))
+    result = Report(find_advice(runner, evidence), reading.account())
+    if path or applied:
         runner.storing(result)
-        result.save(path)
+    write_each(
+        lambda: result.apply(applied) if applied else None,
+        lambda: result.save(path) if path else None,
+    )
     return result
 
 
@@ -165,86 +193,6 @@ def _introduction(evidence: Evidence) -> list[Block]:
     )
     rules = {players: plan.rules_for(players) for players in evidence.tables.own}
     return [describe_game(plan, rules), played, describe_goals(plan)]
-
-
-def _conclusion(findings: list[Finding]) -> Message:
-    if not any(finding.advice for finding in findings):
-        return Message("report.nothing_to_advise", "There is nothing more to advise.")
-    return Message(
-        "report.advice_was_played",
-        "Each thing to try was played first, on its own. After you take one, make a new report. "
-        "Change the rules before the cards, since rules change what each card is worth.",
-    )
-
-
-def _first_screen(evidence: Evidence, findings: list[Finding]) -> Section:
-    problems = [finding for finding in findings if finding.level == "problem"]
-    checks = list(checks_of(evidence.plan.deck, evidence.card_runs, evidence.tables.own).values())
-    own = Checklist(
-        Message("page.own_goals", "Your goals"), [check for check in checks if check.is_own]
-    )
-    usual = Checklist(
-        Message("page.usual_goals", "The usual checks"),
-        [check for check in checks if not check.is_own],
-    )
-    run = evidence.telling_run
-    title = Message("report.map", "Every card, judged with {players} players", players=run.players)
-    overview = [Section([own, usual], "goals"), card_map(title, run)]
-    blocks = [
-        Section([_verdict(problems, checks)], "verdict problem" if problems else "verdict fine"),
-        Section(_next_step(problems), "step next", Message("page.next", "What to do next.")),
-        Section(overview, "overview"),
-    ]
-    return Section(blocks, anchor="glance")
-
-
-def _verdict(problems: list[Finding], checks: list[Check]) -> Message:
-    if len(problems) > 1:
-        return Message(
-            "report.verdict",
-            "Worst of {count} problems: {worst}",
-            count=len(problems),
-            worst=problems[0].headline,
-        )
-    if problems:
-        return Message(
-            "report.one_problem",
-            "{worst} That is the only problem found.",
-            worst=problems[0].headline,
-        )
-    if unclear := sum(check.verdict == "unclear" for check in checks):
-        return Message(
-            "report.no_problem_shown",
-            "No problem was found, though {count} check is too close to call.",
-            "No problem was found, though {count} checks are too close to call.",
-            count=unclear,
-        )
-    return Message("report.no_problem", "No problem was found: the deck is ready for a playtest.")
-
-
-def _next_step(problems: list[Finding]) -> list[Block]:
-    if not problems:
-        playtest = Message(
-            "report.next_playtest",
-            'Try it with people. The command "cardsim print" makes cards to cut out, with a page '
-            "of rules.",
-        )
-        return [playtest]
-    # A wrong length comes before a worse problem, as its cure changes the game.
-    wrong_lengths = ("report.shorter_than_goal", "report.longer_than_goal")
-    for problem in sorted(problems, key=lambda finding: finding.headline.code not in wrong_lengths):
-        if advice := problem.advice:
-            another = Message(
-                "report.next_other", "Begin with another problem. {other}", other=problem.headline
-            )
-            which = None if advice is problems[0].advice else another
-            return [sentences(which, advice.step, problem.gain or advice.gain), *problem.commands()]
-    by_hand = Message(
-        "report.next_by_hand",
-        "Nothing that was tried helps. Read the findings below, make a change of your own, "
-        'and test it with the command "cardsim compare".',
-    )
-    return [by_hand]
 
 
 def _guide(evidence_sections: list[Section]) -> Section:

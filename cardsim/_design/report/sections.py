@@ -108,6 +108,14 @@ def _goals(evidence: Evidence) -> Iterator[Section]:
                 round=plan.rules.max_rounds,
             ),
         ),
+        "feel": (
+            Message("report.section_feel", "At the table"),
+            Message(
+                "report.about_feel",
+                "A player who has no cards left sits out. A turn has a real choice if there is "
+                "more than one legal move.",
+            ),
+        ),
         "ties": (
             Message("report.section_ties", "Ties and draws"),
             Message(

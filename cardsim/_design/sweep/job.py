@@ -148,7 +148,10 @@ class Sweep(Result):
             name for name in vars(base.rules) if name in axes or differs(name, [base, *grid.plans])
         ]
         deck, pace = describe_deck(base, varied), intent_of(base.deck).pace
-        self._outline = Outline(axes, points, deck, base.names, grid.games, base.seed, pace)
+        has_matches = any(plan.games_in_match > 1 for plan in grid.plans)
+        self._outline = Outline(
+            axes, points, deck, base.names, grid.games, base.seed, pace, has_matches
+        )
 
     def table(self) -> "pd.DataFrame":
         """A row for each point and measure, with a column for each setting that was varied."""

@@ -8,6 +8,7 @@ from cardsim._common.messages import Message, local, said
 from cardsim._design.tables import describe_table
 from cardsim._measure.estimates import Estimate
 from cardsim._measure.metrics import METRICS, MINUTES, Metric, win_share_of
+from cardsim._running.plan import WHOLE_MATCHES
 from cardsim._strategies.api.parameters import as_text
 
 Point = dict[str, Estimate]  # By the name of the measure.
@@ -49,6 +50,7 @@ class Outline:
     games: list[int]
     seed: int
     pace: float
+    has_matches: bool
 
     @property
     def metrics(self) -> dict[str, Metric]:
@@ -83,4 +85,9 @@ class Outline:
             table=describe_table(self.lineup, with_size="players" not in self.axes),
             seed=self.seed,
         )
+        if self.has_matches:
+            return [
+                Message("sweep.of_matches", "{deck}. {note}", deck=self.deck, note=WHOLE_MATCHES),
+                games,
+            ]
         return [self.deck, games]

@@ -96,4 +96,5 @@ def _outline(folder: Path, identity: Identity, state: Any) -> Outline:
         re.findall(r"\d[\d.e+-]*", state["points"][0]["minutes"][0])[0]
     )
     games, seed = identity["number of games"], identity["seed"]
-    return Outline(axes, points, deck, identity["line-up"], games, seed, pace)
+    has_matches = "match" in switches | axes
+    return Outline(axes, points, deck, identity["line-up"], games, seed, pace, has_matches)

@@ -92,6 +92,7 @@ class BaseJob(Struct):
     seed: int
     first_game: int
     rotates: int
+    deals_per_order: int
     games_per_deal: int
     outcomes: Array[Outcome]  # Null in a run without end.
     details: int  # The address of a zeroed `Details` for each game, or 0.
@@ -166,7 +167,15 @@ def _start_game(job: Job, slot: Slot) -> None:
     never_inline()
     slot.game, slot.status = job.next_game, PLAYING
     job.next_game += 1
-    seat_players(slot.seating, job.setup.players, job.rotates, job.seed, slot.game, slot.stream)
+    seat_players(
+        slot.seating,
+        job.setup.players,
+        job.rotates,
+        job.deals_per_order,
+        job.seed,
+        slot.game,
+        slot.stream,
+    )
     if address_of(slot.watch):
         watch = slot.watch
         watch.counting = watch.remembering = 0
@@ -198,17 +207,23 @@ def game_keys(seed: int, game: int, games_per_deal: int) -> tuple[int, int]:
 
 @compiled
 def seat_players(
-    seating: Array[int], players: int, rotates: int, seed: int, game: int, stream: Stream
+    seating: Array[int],
+    players: int,
+    rotates: int,
+    deals_per_order: int,
+    seed: int,
+    game: int,
+    stream: Stream,
 ) -> None:
-    """Each `players` games share a random order round the table, moved on a seat each game."""
+    """A few deals share a random order round the table, which is moved on a seat each game."""
     if not rotates:
         for seat in range(players):
             seating[seat] = seat
         return
     cycle, shift = divmod(game, players)
-    stream.counter = branch(branch(seed, SEATINGS), cycle)
+    stream.counter = branch(branch(seed, SEATINGS), cycle // max(1, deals_per_order))
     for entry in range(players):
-        position = below(stream, entry + 1)
+        position = below(stream, entry + 1) if deals_per_order else entry
         seating[(entry + shift) % players] = seating[(position + shift) % players]
         seating[(position + shift) % players] = entry
 

@@ -3,6 +3,7 @@
 import dataclasses
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -163,19 +164,32 @@ def _note_broken_rules(deck: "cardsim.Deck") -> None:
         )
 
 
+def _run_and_write(
+    job: Callable[..., Any], request: dict[str, Any], as_json: bool, **more_keys: str
+) -> Any:
+    """The result is shown only once its files are written, since it tells how that went."""
+    results: list[Any] = []
+    try:
+        results.append(call_job(job, request, results.append))
+    finally:
+        if results:  # A failure to write must not lose the answer.
+            show(results[-1], as_json, **more_keys)
+    return results[-1]
+
+
 @command(design.ReportRequest)
 def report(as_json: bool = False, **request: Any) -> None:
-    """Write one web page on what is wrong with a deck or its rules, and what to try.
+    """Find what is wrong with a deck or its rules, and one plan to mend it.
 
     cardsim report --deck my-cards.xlsx
-    cardsim report --deck my-cards.xlsx --players 2..4 --minutes 15..20 --out goals.html
+    cardsim report --deck my-cards.xlsx --players 2..4 --minutes 15..20 --apply better.toml
     """
     from cardsim._deck_io.loading import describe
 
     file = describe(request["deck"].path or Path("sample deck"), Choices()).file
     stem = re.sub(r"[^\w-]", "-", file.stem).lstrip("-")
     out = request.setdefault("out", free_path(f"{stem or 'deck'}-report", ".html"))
-    run_job(cardsim.report, request, as_json, page=str(out))
+    _run_and_write(cardsim.report, request, as_json, page=str(out))
     print_next_step(
         Message("cli.open_page", "For the evidence, open {path} in a browser.", path=out), as_json
     )
@@ -199,15 +213,9 @@ def balance(as_json: bool = False, **request: Any) -> None:
     cardsim balance --deck my-cards.xlsx --edits 10 --out balanced.xlsx
     cardsim balance --deck my-cards.xlsx --allow values,elements --keep "Dragon >= Goblin"
     """
-    # It is shown only once the deck is written, since it tells how that went.
-    results: list[cardsim.Balance] = []
-    try:
-        results.append(call_job(cardsim.balance, request, results.append))
-    finally:
-        if results:  # A failure to write must not lose the answer.
-            show(results[-1], as_json)
+    result = _run_and_write(cardsim.balance, request, as_json)
     tell_written(request.get("page"))
-    if "out" not in request and not as_json and results[-1].summary()["edits"]:
+    if "out" not in request and not as_json and result.summary()["edits"]:
         print(
             Message(
                 "cli.add_out_for_edits", "To have these edits made in a new file, add --out FILE."

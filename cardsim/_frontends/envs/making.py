@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import ArrayLike
 
 from cardsim._common.errors import input_error, require, whole_number
-from cardsim._common.messages import Message
+from cardsim._common.messages import Message, Option
 from cardsim._deck_io.loading import DeckLike
 from cardsim._frontends.envs.encoding import Floats, Masks, Observer
 from cardsim._frontends.envs.games import Learner, OnIllegal
@@ -88,9 +88,7 @@ def vector_env(
     require("gymnasium", "pettingzoo")
     from cardsim._frontends.envs.gymnasium_envs import ManyGames
 
-    num_envs = whole_number(
-        Message("common.text", "{text}", text="num_envs"), num_envs, 1, _MAX_ENVS
-    )
+    num_envs = whole_number(Option("num_envs"), num_envs, 1, _MAX_ENVS)
     return ManyGames(_one_learner(opponents, deck, rules, seed, seats), num_envs, on_illegal)
 
 

@@ -27,6 +27,7 @@ from cardsim._engine.scalar.streams import FRACTION_STEPS
 from cardsim._frontends.openspiel.resampling import Sightings, name_hidden_cards
 from cardsim._game.deck import Deck, deck_from_data, deck_to_data
 from cardsim._game.rules import (
+    GAME_SWITCHES,
     LARGEST_NUMBER,
     MAX_PLAYERS,
     MIN_PLAYERS,
@@ -34,6 +35,7 @@ from cardsim._game.rules import (
     table_size,
     with_switches,
 )
+from cardsim._running.plan import without_match
 
 
 @functools.lru_cache(maxsize=2**16)
@@ -125,14 +127,14 @@ class TableObserver:
         )
 
 
-_PRINTED_RULES = vars(Rules())
+_PRINTED_RULES = {name: switch.default for name, switch in GAME_SWITCHES.items()}
 DEFAULTS = {"deck": "", "players": 2, **_PRINTED_RULES}
 _PACKED = "packed:"
 
 
 def to_parameters(deck: Deck, rules: Rules, players: int) -> dict[str, Any]:
     """OpenSpiel saves a game as its parameters, so they hold the whole deck and not a path."""
-    return vars(rules) | {
+    return {name: getattr(rules, name) for name in GAME_SWITCHES} | {
         "deck": "" if deck == sample_deck() else _packed(deck),
         "players": players,
         "max_rounds": min(rules.max_rounds, LARGEST_NUMBER),
@@ -145,7 +147,7 @@ def from_parameters(given: dict[str, Any]) -> tuple[Deck, Rules, int]:
     source, players = switches.pop("deck"), switches.pop("players")
     deck = _unpacked(source) if source.startswith(_PACKED) else as_deck(source or None)
     changed = {name: value for name, value in switches.items() if value != _PRINTED_RULES[name]}
-    return deck, with_switches(deck._rules_for(players), changed), players
+    return deck, with_switches(without_match(deck._rules_for(players)), changed), players
 
 
 def _packed(deck: Deck) -> str:
@@ -191,7 +193,7 @@ GAME_TYPE = pyspiel.GameType(
 def load_game(deck: DeckLike = None, rules: Rules | None = None, players: int = 2) -> Any:
     """The `pyspiel.Game` for this table. `deck` and `rules` are as in `cardsim.simulate`."""
     deck = as_deck(deck)
-    return SpielGame(to_parameters(deck, deck._rules_for(players, rules), players))
+    return SpielGame(to_parameters(deck, without_match(deck._rules_for(players, rules)), players))
 
 
 class SpielGame(pyspiel.Game):  # type: ignore[misc]

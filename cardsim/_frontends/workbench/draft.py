@@ -212,7 +212,7 @@ class Draft:
     def key(self) -> str:
         """Equal for drafts that give the same figures and verdicts for their cards."""
         cards = self.source, self.rows, self.tiers, sorted(self.legendary)
-        return repr((cards, self.rules, self.intent.pace))
+        return repr((cards, self.rules, self.intent.pace, self.intent.timed))
 
     @cached_property
     def row_of_card(self) -> list[Row]:

@@ -48,10 +48,11 @@ def figures(bench: Bench) -> Figures:
     draft, saved = bench.draft, bench.last_saved
     sizes = {*draft.intent.tables, bench.players}
     # The cards come first, since they are what the designer watches.
-    cards_now, cards_then = (_played_cards(bench, side) for side in (draft, saved))
+    cards_now, cards_then = (_played_cards(bench, side, bench.players) for side in (draft, saved))
     tables_now, tables_then = (played_tables(bench, side, sizes) for side in (draft, saved))
     trials = tables_now.result or {}
-    goals = _goals(draft, cards_now.result, trials)
+    card_runs = _cards_at_every_table(bench) if tables_now.is_done else None
+    goals = _goals(draft, card_runs or [], trials)
     shown = Figures(cards_now, goals, {}, {})
     last = bench.kept.get("figures", shown)
     if effects := cards_now.result or cards_now.estimate:
@@ -62,17 +63,25 @@ def figures(bench: Bench) -> Figures:
             shown.arrows = arrows(before, shown.measures, 1 if cards_now.is_done else _LOOKS)
     else:
         shown.verdicts, shown.measures = last.verdicts, last.measures
-    if not tables_now.is_done:
+    if card_runs is None:
         shown.stale_goals, shown.goals = last.goals.keys() - goals, last.goals | goals
     bench.kept["figures"] = shown
     return shown
 
 
-def _played_cards(bench: Bench, draft: Draft) -> Task:
-    players = bench.players
+def _cards_at_every_table(bench: Bench) -> list[DeckVerdicts] | None:
+    """Those that can be dealt, the table in view first. None until all have been played."""
+    sizes = dict.fromkeys([bench.players, *bench.draft.intent.tables])
+    tasks = [_played_cards(bench, bench.draft, players) for players in sizes]
+    if not all(task.is_done for task in tasks):
+        return None
+    return [task.result._verdicts for task in tasks if task.result]
 
+
+def _played_cards(bench: Bench, draft: Draft, players: int) -> Task:
     def work(**options: Any) -> CardEffects:
-        expect_endless_games(tables.table_plan(JUDGE, players, draft.deck, None, 0))
+        plan = tables.table_plan(JUDGE, players, draft.deck, None, 0)
+        expect_endless_games(tables.short_game(plan))
         return cards(draft.deck, players=players, **options)
 
     return bench.live.want(Task(work, (draft.key, players)))
@@ -97,24 +106,24 @@ def played_tables(
     return bench.live.want(Task(_plain_job(play), key))
 
 
-def _goals(draft: Draft, effects: CardEffects | None, trials: Trials) -> dict[str, Check]:
-    card_runs = [effects._verdicts] if effects else []
+def _goals(draft: Draft, card_runs: list[DeckVerdicts], trials: Trials) -> dict[str, Check]:
     trials = {size: trials[size] for size in trials if size in draft.intent.tables}
     try:
         return checks_of(draft.deck, card_runs, trials)
     except InputError:  # A rule names a card that is gone.
         others = checks_of(draft.with_goals(keep=()).deck, card_runs, trials)
-        return others | {"keep": keep_check(len(draft.intent.keep), are_kept=False)}
+        return others | {"keep": keep_check(len(draft.intent.keep), broken=1)}
 
 
 def measures_of(effects: CardEffects, trials: Trials) -> Measures:
     """Cards go by their names, as they do in `compare`."""
     trial, measures = effects._verdicts.trial, Measures()
-    # The table's own trial adds the metrics, such as skill, that need other players.
-    for source in (trial, trials.get(trial.plan.players, trial)):
-        for name, measure in figures_of(source).items():
-            if measure.metric.matters_under([trial.plan.rules]):
-                measures.setdefault(("metric", name), measure)
+    # Cards are judged by one short game, so the figures of play come from the table's own trial.
+    played = trials.get(trial.plan.players)
+    of_cards = {name: measure for name, measure in figures_of(trial).items() if "spread" in name}
+    for name, measure in (of_cards | figures_of(played) if played else of_cards).items():
+        if not played or measure.metric.matters_under([played.plan.rules]):
+            measures["metric", name] = measure
     for card in effects._verdicts.cards:
         measures["card", card.label] = Figure(effect_of(card.label), card.judged.estimate)
     for name, estimate in zip(

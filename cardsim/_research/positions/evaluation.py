@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from cardsim._common.errors import check_kind, input_error, whole_number
 from cardsim._common.formatting import brief, percent
-from cardsim._common.messages import Message, said, speaking
+from cardsim._common.messages import Message, Option, said, speaking
 from cardsim._document.blocks import Block, Row, Table, interval_cell
 from cardsim._document.result import Result, frame
 from cardsim._engine.scalar.stepping import WatchedGame
@@ -200,7 +200,7 @@ def win_chances(
     if worlds is None:
         rounds = _CHANCE_ROUNDS // max(1, len(record.events))
         worlds = min(_CHANCE_WORLDS, forecaster.worlds_within(rounds, 1))
-    worlds = whole_number(Message("common.text", "{text}", text="worlds"), worlds, 0, 10**6)
+    worlds = whole_number(Option("worlds"), worlds, 0, 10**6)
     rows = [(game.round, game.mover, forecaster.chance(worlds)) for _ in game.follow(record.events)]
     return pd.DataFrame(rows, columns=["round", "seat", "chance"]).rename_axis("decision")
 

@@ -123,11 +123,14 @@ def _schedule(request: TournamentRequest) -> tuple[Schedule, list[Plan]]:
             tables=tables,
             most=MAX_TABLES,
         )
-    first = make_plan(strategies[:2], request.deck, request.rules, request.seed, "rotate")
+    first = make_plan(
+        strategies[:2], request.deck, request.rules, request.seed, "rotate", plays_matches=True
+    )
+    rules = first.rules_for(players)
 
     def plan(table: Iterable[int]) -> Plan:
         lineup = [strategies[entry] for entry in table]
-        return make_plan(lineup, first.given_deck, first.rules, first.seed, "rotate")
+        return make_plan(lineup, first.given_deck, rules, first.seed, "rotate", plays_matches=True)
 
     entrants: dict[int, Entrant] = {}
     for pair in itertools.combinations(range(size), 2):
@@ -143,7 +146,7 @@ def _schedule(request: TournamentRequest) -> tuple[Schedule, list[Plan]]:
     schedule = Schedule(
         tuple(entrants.values()),
         first.deck,
-        first.rules,
+        rules,
         first.seed,
         "rotate",
         players,

@@ -17,6 +17,7 @@ import numpy as np
 from cardsim._analysis.storage import metadata
 from cardsim._common.errors import input_error
 from cardsim._common.formatting import Quantity, decimals_to_part, percent
+from cardsim._common.messages import json_text
 from cardsim._common.version import __version__
 from cardsim._document.blocks import Block, Bullets, Row, Table, interval_cell
 from cardsim._document.result import Result, frame, plain_data
@@ -29,7 +30,7 @@ from cardsim._research.tournaments.ratings import (
     equilibrium_mix,
     shortest_cycles,
 )
-from cardsim._running.plan import Settings, describe_deck
+from cardsim._running.plan import Settings, count_of_games, describe_deck
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -113,10 +114,11 @@ class Tournament(Result):
         self._deals = deals = -(-games_per_table // schedule.players)
         self._unfinished_rate = float(board.unfinished.sum() / board.games.sum())
         self._has_equilibrium = schedule.players == 2 and not schedule.one_against_all
+        played = json_text(count_of_games(schedule, int(board.games.sum())))  # In English.
         self._heading = (
-            f"{board.games.sum():,} games at {len(board.games):,} "
+            f"{played} at {len(board.games):,} "
             f"{'table' if len(board.games) == 1 else 'tables'} of {schedule.players} players, "
-            f"on {deals:,} deals, with seed {self.seed}"
+            f"on {deals * schedule.games_in_match:,} deals, with seed {self.seed}"
         )
 
         self._points = points = board.points[:deals]  # With few deals, the last blocks are empty.
@@ -243,10 +245,11 @@ class Tournament(Result):
                 if self._unfinished_rate:
                     row["Unfinished"] = Quantity.exactly(score.unfinished / score.games, "share", 1)
                 pairs.append(row)
-        endings = [f"Drawn games: {percent(self._data['drawn_rate'])}."]
+        played = "games" if self._schedule.games_in_match == 1 else "matches"
+        endings = [f"Drawn {played}: {percent(self._data['drawn_rate'])}."]
         if self._unfinished_rate:
             endings.append(
-                f"{percent(self._unfinished_rate)} of games reached "
+                f"{percent(self._unfinished_rate)} of {played} reached "
                 f"max_rounds={self.rules.max_rounds}; players still in count as level."
             )
         even = percent(1 / self._schedule.players)

@@ -20,7 +20,7 @@ from cardsim._engine.scalar.setups import GameSetup
 from cardsim._engine.scalar.state import Watch
 from cardsim._game.cards import Card
 from cardsim._game.deck import Deck
-from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS, MIN_PLAYERS, SWITCHES, Rules
+from cardsim._game.rules import GAME_SWITCHES, MAX_HAND_SIZE, MAX_PLAYERS, MIN_PLAYERS, Rules
 from cardsim._requests.research import TrainRequest
 from cardsim._research.candidates import random_from
 from cardsim._research.training import practice
@@ -297,7 +297,7 @@ def _invented_table(mode: str, random: RandomState) -> tuple[Deck, Rules, int]:
     """Mostly ordinary, with each oddity now and then."""
     switches: dict[str, Any] = {
         name: switch.choices[random.randint(len(switch.choices))]
-        for name, switch in SWITCHES.items()
+        for name, switch in GAME_SWITCHES.items()
         if switch.choices and name != "at_cap" and random.rand() < 0.2
     }
     if random.rand() < 0.2:

@@ -257,8 +257,8 @@ def _unpack(sent: bytes) -> tuple[Work[Any], AnyTable]:
             "run with one job.",
             cause=describe_exception(problem),
         ) from None
-    lanes = in_lanes and lane_table(work.plan)
-    return work, lanes.loaded() if lanes else Table(work.plan)
+    lanes = in_lanes and lane_table(work.plan.of_games)
+    return work, lanes.loaded() if lanes else Table(work.plan.of_games)
 
 
 def _play_pickled(sent: bytes, games: range) -> Played[Any]:

@@ -62,6 +62,7 @@ class Chunk:
     uses: Any = None  # [cards, USES], over all the games.
     moves: Any = None  # Every decision's move, one game after another.
     decisions: Any = None
+    games: "Chunk | None" = None  # If these are matches: the games that they are made of.
 
     @classmethod
     def empty(cls, plan: Plan, games: range, keep: Keep) -> Self:
@@ -83,6 +84,7 @@ class Chunk:
             seed=plan.seed,
             first_game=self.first_game,
             rotates=plan.seats == "rotate",
+            deals_per_order=plan.deals_per_order,
             games_per_deal=plan.games_per_deal,
             outcomes=self.outcomes,
             details=self.details,
@@ -370,6 +372,14 @@ class ChunkPlayer:
                     "strategy.fails_only_in_batch",
                     "It fails only when given several games together, so repeat this run to see "
                     "it again. Each member of a batch view has a row for every game.",
+                )
+            )
+        elif plan.deals_per_order != 1:
+            failure.with_advice(
+                Message(
+                    "strategy.failed_in_match",
+                    "That number counts the single games of all the matches. Only a run with the "
+                    "rule match=1 can replay a game.",
                 )
             )
         elif plan.is_usual:

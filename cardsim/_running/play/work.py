@@ -15,6 +15,7 @@ from cardsim._engine.compiling.jit import say_once
 from cardsim._engine.scalar.driver import play_games
 from cardsim._running.plan import MAX_GAMES, Plan
 from cardsim._running.play.lane_table import LaneTable, lane_table
+from cardsim._running.play.matches import as_matches, games_behind
 from cardsim._running.play.table import NO_SIGNAL, Chunk, GameFailedError, Keep, Signal, Table
 from cardsim._strategies.builtin.in_lanes import IN_LANES
 
@@ -62,16 +63,21 @@ def play_chunk(
 ) -> Played[Digest]:
     start = time.perf_counter()
     outcome: Digest | StrategyError
+    is_match = work.plan.games_in_match > 1
+    singles = games_behind(work.plan, games) if is_match else games
     try:
-        outcome = work.digest(table.play(games, work.keep, signal, work.time_limit))
+        chunk = table.play(singles, work.keep, signal, work.time_limit)
+        outcome = work.digest(as_matches(work.plan, games, chunk) if is_match else chunk)
     except StrategyError as failure:
         outcome = failure
         # Games in play side by side can fail out of order, so look for an earlier failure.
         while (
-            isinstance(outcome, GameFailedError) and table.slots > 1 and outcome.game > games.start
+            isinstance(outcome, GameFailedError)
+            and table.slots > 1
+            and outcome.game > singles.start
         ):
             try:
-                table.play(range(games.start, outcome.game), Keep(), signal, work.time_limit)
+                table.play(range(singles.start, outcome.game), Keep(), signal, work.time_limit)
                 break
             except StrategyError as earlier:
                 outcome = earlier
@@ -84,7 +90,7 @@ def expected_seconds(plan: Plan, games: int, table: AnyTable | None) -> float:
     rounds = cards / _TURNS_PER_ROUND
     if plan.rules.mode == "full":
         rounds += min(cards * cards / 7, plan.rules.max_rounds)
-    seconds = rounds * _TURNS_PER_ROUND * _TURN_SECONDS
+    seconds = rounds * _TURNS_PER_ROUND * _TURN_SECONDS * plan.games_in_match
     if isinstance(table, LaneTable):  # Lanes stand idle while the last games end.
         return seconds * (games + table.shape.width) / table.speed_up
     return seconds * games
@@ -92,6 +98,8 @@ def expected_seconds(plan: Plan, games: int, table: AnyTable | None) -> float:
 
 def choose_table(plan: Plan, keep: Keep, games: int, games_ahead: int) -> AnyTable:
     """`games_ahead` is all that the job has yet to play, over which compiling can be repaid."""
+    games, games_ahead = games * plan.games_in_match, games_ahead * plan.games_in_match
+    plan = plan.of_games
     forced = os.environ.get(VARIABLE, "").strip().lower()
     if forced not in ("", "auto", "lanes", "scalar"):
         raise input_error(

@@ -86,7 +86,7 @@ def plan_from(
                 "A position has its own deck and rules. Leave out deck and rules here.",
             )
         return plan_at(start, strategies, seed)
-    plan = make_plan(strategies, deck, rules, seed, seats)
+    plan = make_plan(strategies, deck, rules, seed, seats, plays_matches=start is None)
     if start is None:
         return plan
     cards = CardPicker(plan.deck).take(start)

@@ -18,7 +18,7 @@ from cardsim._engine.compiling.bits import members
 from cardsim._engine.scalar.events import Event, decode
 from cardsim._engine.scalar.stepping import WatchedGame
 from cardsim._game.deck import Deck, deck_from_data, deck_to_data
-from cardsim._game.rules import Rules, describe_rules, with_switches
+from cardsim._game.rules import Rules, describe_rules, one_game, with_switches
 from cardsim._running.plan import Plan
 from cardsim._running.play.table import Chunk
 from cardsim._running.positions.position import Position
@@ -271,7 +271,7 @@ def _parse(place: Message, data: dict[str, Any], deck: Deck | None) -> Record:
     try:
         if data.get("deck") is not None:
             deck = _deck_from_json(json.dumps(data["deck"]))
-        rules = with_switches(Rules(), data["rules"])
+        rules = one_game(with_switches(Rules(), data["rules"]))
     except InputError as problem:
         raise InputError(problem_in(place, problem.message)) from None
     except (KeyError, TypeError, ValueError):

@@ -34,7 +34,8 @@ _HINT_ROUNDS = 20_000  # About a third of a second.
 
 
 def needs_moves(plan: Plan) -> bool:
-    return any(type(strategy) not in _BASELINES.values() for strategy in plan.strategies)
+    is_baseline = all(type(strategy) in _BASELINES.values() for strategy in plan.strategies)
+    return not is_baseline and plan.games_in_match == 1
 
 
 def replay_game(plan: Plan, game: int) -> Record:

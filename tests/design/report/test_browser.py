@@ -47,7 +47,7 @@ def test_the_keyboard_sorts_effects_and_names(opened):
     page, _, _ = opened
     for key in ("Enter", "Space"):
         heading(page, "Effect, 2 players").press(key)
-    effects = [float(text.split()[0].replace("−", "-")) for text in column(page, 2)]
+    effects = [float(text.split()[0].replace("−", "-")) for text in column(page, 3)]
     assert effects == sorted(effects)
     assert page.locator("#cards [aria-sort]").get_attribute("aria-sort") == "ascending"
     heading(page, "Card").press("Enter")
@@ -120,7 +120,7 @@ def test_the_first_screen_has_the_verdict_the_goals_and_the_cards(browser, pages
     page = browser.new_page(viewport={"width": 1280, "height": 800})
     page.goto((pages / "report.html").as_uri())
     for part, text in (
-        (".verdict", "Upstart"),
+        (".verdict", "2"),
         (".missed", "12"),
         (".map", "Relic"),
         (".next", ""),

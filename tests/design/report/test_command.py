@@ -5,6 +5,7 @@ from unittest import mock
 import pytest
 
 import cardsim
+from cardsim._common.messages import naming
 from tests.design.report.decks import HOSTILE_NAMES, hostile_deck
 from tests.support import cli
 
@@ -28,7 +29,8 @@ def test_the_page_takes_a_free_name_and_is_the_same_from_python(folder, sheet):
     assert (folder / "imps-report.html").read_text() == "mine"
     report = cardsim.report(sheet, games=300, jobs=2, out="python.html")
     assert (folder / "python.html").read_bytes() == (folder / "imps-report-2.html").read_bytes()
-    assert str(report) in ran.out
+    with naming("flag"):
+        assert str(report) in ran.out
     assert "Left out: Notes" in report.html
     assert "tactician in every seat" in report.html
 

@@ -66,6 +66,8 @@ def written():
         (f"fit {DECK} --players 2 --minutes 8..12 --games 300", 0),
         (f"report {DECK} --players 2..3 --minutes 8..12 --games 1000 --out звіт.html", 0),
         (f"print {DECK} --mode full --rule 3:laps=one", 0),
+        (f"print {DECK} --rule match=players --rule 2:match=3 --rule 3:match=1", 0),
+        (f"run {DECK} --strategies greedy,random --games 100 --rule match=3", 0),
         (f"replay {DECK} --strategies greedy,random", 0),
         (f"play {DECK}", 0),
         ("cards --deck хибна.csv", 2),

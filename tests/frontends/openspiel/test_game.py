@@ -102,3 +102,17 @@ def test_a_copy_plays_on_alone(copied):
 def test_bad_input_is_explained(mistake, message):
     with pytest.raises(cardsim.InputError, match=message):
         mistake()
+
+
+def test_a_match_is_no_parameter_and_is_set_aside_aloud(folder, capsys):
+    with pytest.raises(pyspiel.SpielError, match="Unknown parameter 'match'"):
+        pyspiel.load_game("cardsim(match=3)")
+    cardsim.save_deck(cardsim.sample_deck(), "deck.csv")
+    (folder / "deck.toml").write_text('file = "deck.csv"\n[rules]\nmatch = 3')
+    for load in (
+        lambda: openspiel.load_game(rules=cardsim.Rules(match=3)),
+        lambda: pyspiel.load_game("cardsim(deck=deck.toml)"),
+    ):
+        game = load()
+        assert ("match" in game.get_parameters(), game.start.setup.rules.match) == (False, 1)
+        assert capsys.readouterr().err.count("match=3 is set aside") == 1

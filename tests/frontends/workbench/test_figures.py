@@ -51,8 +51,9 @@ def test_the_tile_and_the_comparison_count_the_same_uneven_cards(opened, monkeyp
 
     def on_the_tile():
         tile = opened.settled("cards")["text"].partition('id="check-even_cards"')[2]
-        return int(re.search(r"\((\d+) (is|are) not", tile)[1])
+        return int(re.search(r"\(now (\d+) uneven", tile)[1])
 
+    opened.act("goals", "goal", goal="players", end=["2", "2"])  # A comparison is at one table.
     before = on_the_tile()
     opened.cells("stand_out", [0, "name"])
     assert opened.settled("cards")["grid"]["rows"][0]["effect"]["verdict"] == "exempt"
@@ -78,7 +79,7 @@ def test_every_metric_that_applies_is_shown_even_a_new_one(opened, monkeypatch):
     new = dataclasses.replace(metrics.FIRST_SEAT, name="new", short_label="A new metric")
     monkeypatch.setattr(metrics, "METRICS", (*metrics.METRICS, new))
     names = {metric.name for metric in metrics.METRICS}
-    assert shown().keys() == names - {"last_seat", "unfinished", "player_out"}
+    assert shown().keys() == names - {"last_seat", "unfinished", "player_out", "sitting_out"}
     opened.act("cards", "players", players=3)
     opened.act("rules", "use", setting=["mode=full", "at_cap=count", "max_rounds=30"])
     assert shown().keys() == names
@@ -118,7 +119,9 @@ def test_quick_edits_leave_no_queue():
 
 def suggestions(tab):
     text = tab.settled("suggestions")["text"]
-    return re.findall(r'"suggestion-(\d+)"><th scope="row">(.*?)</th><td>(.*?): \S+ → (.*?)<', text)
+    return re.findall(
+        r'"suggestion-(\d+)"><th scope="row">(.*?)</th><td>(.*?): \S+ → (.*?) <', text
+    )
 
 
 @pytest.mark.integration

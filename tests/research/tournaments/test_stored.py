@@ -65,7 +65,7 @@ def test_plots_are_redrawn(tmp_path):
 @pytest.mark.parametrize(
     ("name", "change", "message"),
     [
-        ("run.json", {"format": 3}, "Upgrade cardsim"),
+        ("run.json", {"format": 4}, "Upgrade cardsim"),
         ("run.json", {"games": 99}, "edited"),
         ("run.json", {"kind": "run"}, "edited"),
         ("run.json", {"sequential": {}}, "edited"),

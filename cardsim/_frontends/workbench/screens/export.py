@@ -66,7 +66,7 @@ def _files(bench: Bench, stem: str, users_language: str) -> Files:
 
 def _report(bench: Bench, form: Form) -> None:
     name = f"{_stem(bench)}-report.html"
-    run = functools.partial(report, bench.draft.deck, players=bench.players, lang=language())
+    run = functools.partial(report, bench.draft.deck, players=bench.work.players, lang=language())
     bench.ask("report", lambda **options: Download(name, run(**options).html.encode()))
 
 

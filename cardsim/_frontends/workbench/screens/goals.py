@@ -1,20 +1,26 @@
 """What the designer intends."""
 
+from typing import Any
+
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.formatting import plain_figure
 from cardsim._common.messages import Message
 from cardsim._common.messages.message import FIELDS
 from cardsim._design.balance.allowed_edits import broken_rules
+from cardsim._design.tables import table_plan
 from cardsim._frontends.workbench.bench import Bench, Form, Values
 from cardsim._frontends.workbench.draft import Draft
 from cardsim._frontends.workbench.figures import figures
+from cardsim._game.deck import intent_of
 from cardsim._game.intent import Intent, typed_number
+from cardsim._measure.trials import JUDGE
 
 _HELP = {
     "players": Message("bench.about_players", "From 2 to 6. Left blank, all of those count."),
     "minutes": Message("bench.about_minutes", "For an average game, such as 15 to 20."),
+    "timed": Message("bench.about_timed", "How many played, and the minutes that one game took."),
     "seconds_per_turn": Message(
-        "bench.about_pace", "How long a turn takes at your table. Left blank, 5."
+        "bench.about_pace", "How long a turn takes. Left blank, it is from that game, or else 5."
     ),
     "cards": Message(
         "bench.about_cards", "With every copy. Suggestions bring the deck to this size."
@@ -47,6 +53,8 @@ def _scale(goal: str) -> int:
 
 def _box_texts(intent: Intent, goal: str) -> list[str]:
     value = getattr(intent, goal)
+    if goal == "timed":
+        return value[-1].split(":") if value else ["", ""]
     ends = (value or [None, None]) if goal in _RANGES else [value]
     return ["" if end is None else plain_figure(end * _scale(goal), "count") for end in ends]
 
@@ -62,7 +70,11 @@ def _fault(draft: Draft, rule: str) -> Message | None:
 
 def _set_goal(bench: Bench, form: Form) -> None:
     goal, typed = form["goal"], [text for text in form.getlist("end") if text.strip()]
-    ends = sorted(typed_number(text.strip(" %")) / _scale(goal) for text in typed)
+    ends: list[Any] = sorted(typed_number(text.strip(" %")) / _scale(goal) for text in typed)
+    if goal == "timed" and typed:
+        if len(typed) == 1:
+            return  # The other box is still to be filled in.
+        ends = [typed]
     try:
         value = getattr(Intent.of(**{goal: ends or None}), goal)
     except InputError:  # Its message speaks of fractions, where the page has percentages.
@@ -73,7 +85,12 @@ def _set_goal(bench: Bench, form: Form) -> None:
             typed=typed,
             help=_HELP[goal],
         ) from None
-    bench.change(bench.draft.with_goals(**{goal: value}))
+    draft = bench.draft.with_goals(**{goal: value})
+    if goal == "timed":  # The pace is fixed now, while the rules are those that were timed.
+        untimed = draft.with_goals(seconds_per_turn=None).deck
+        paced = table_plan(JUDGE, None, untimed, None, 0).deck
+        draft = draft.with_goals(seconds_per_turn=intent_of(paced).seconds_per_turn)
+    bench.change(draft)
     if goal == "players":  # The table that is watched goes back to the smallest of those wanted.
         bench.save(players=None)
 

@@ -6,18 +6,16 @@ from typing import NamedTuple
 
 from cardsim._common.messages import Message
 from cardsim._design.fit.job import Fit, fit
-from cardsim._design.fit.search import NOT_TRIED
+from cardsim._design.fit.search import nearby_games
 from cardsim._design.phrases import describe_rule_changes
 from cardsim._frontends.workbench.bench import Bench, Form, Values
 from cardsim._frontends.workbench.figures import figures, played_tables
 from cardsim._game.intent import Intent, Span
 from cardsim._game.rules import (
-    MAX_HAND_SIZE,
     SWITCHES,
     Overrides,
     Rules,
     meaning,
-    one_switch_away,
     overrides_between,
     parse_overrides,
 )
@@ -25,7 +23,7 @@ from cardsim._measure.goals import goals_for, worst
 from cardsim._measure.metrics import MINUTES
 from cardsim._measure.trials import Trial, Trials
 
-_ROUND_LIMITS = (20, 30, 45)
+_MATCHES = (1, 3, 5, "players")
 _EVERY_TABLE = Intent().tables
 
 
@@ -63,7 +61,7 @@ def view(bench: Bench) -> Values:
         values["options"] = [
             Line(
                 describe_rule_changes(option.rules_now, option.rules),
-                overrides_between(option.rules_now, option.rules).settings,
+                option.overrides().settings,
                 option.trials,
                 option.new_size.cards,
                 fitted._costs(option),
@@ -79,16 +77,12 @@ def _by_table(rules: Overrides, sizes: range = _EVERY_TABLE) -> dict[int, Rules]
 
 def _variants(rules: Rules) -> Iterator[Overrides]:
     """The simplest changes to these rules. Some may change nothing."""
-    for hand_size in range(rules.hand_size - 2, rules.hand_size + 2):
-        if 0 < hand_size <= MAX_HAND_SIZE:
-            yield Overrides({"hand_size": hand_size})
-    for other in one_switch_away(rules):
-        switch = dict(vars(other).items() - vars(rules).items())
-        if NOT_TRIED.isdisjoint(switch):
-            yield Overrides(switch)
-    yield Overrides({"mode": "short"})
-    for limit in _ROUND_LIMITS:
-        yield Overrides({"mode": "full", "at_cap": "count", "max_rounds": limit})
+    short = {"mode": "short", "at_cap": Rules.at_cap, "max_rounds": Rules.max_rounds}
+    for match in _MATCHES:
+        yield Overrides(short | {"match": match})
+    for other in nearby_games(rules):
+        if abs(other.hand_size - rules.hand_size) <= 1:
+            yield Overrides(dict(vars(other).items() - vars(rules).items()))
 
 
 def _switches(now: dict[int, Rules]) -> Iterator[dict[str, object]]:

@@ -3,16 +3,13 @@
 import functools
 from typing import Any, NamedTuple
 
-from cardsim._design import tables
+from cardsim._common.messages import sentences
 from cardsim._design.balance.job import balance
 from cardsim._design.balance.result import Balance, ChosenEdit
 from cardsim._frontends.workbench.bench import Bench, Form, Values
 from cardsim._frontends.workbench.draft import Cell
 from cardsim._frontends.workbench.figures import figures
 from cardsim._game.edits import spread_copies
-from cardsim._measure.trials import JUDGE
-
-_SEARCH_GAMES = 400_000
 
 
 class Suggestion(NamedTuple):
@@ -48,26 +45,24 @@ def view(bench: Bench) -> Values:
     values = {
         "figures": figures(bench),
         "suggestions": _open_suggestions(bench),
-        "allowed": draft.intent.allow or ["values", "elements"],
+        "allowed": draft.intent.allow or ["values"],
     }
     if asked and asked.task.result and asked.draft == draft:
         result: Balance = asked.task.result
-        values["remarks"] = [result._findings()[0], *result._notes]
+        values["remarks"] = [sentences(*result._findings()), *result._notes]
     return values
 
 
 def _ask(bench: Bench, form: Form) -> None:
     draft = bench.draft
     deck = draft.replace(locked=draft.locked | draft.rejected).with_goals(bold=False).deck
-    plan = tables.made_brief(tables.table_plan(JUDGE, bench.players, deck, None, 0))
     search = functools.partial(
         balance,
         deck,
-        edits=int(form["edits"]),
+        edits=form.get("edits", type=int),
         allow=form.getlist("allow"),
         bold="bold" in form,
-        players=bench.players,
-        games=tables.games_for(plan, None, _SEARCH_GAMES, per_card=True),
+        players=bench.work.players,
     )
     bench.ask("suggestions", search)
 

@@ -1,0 +1,148 @@
+"""A report's first screen, and its plan with every check before and after."""
+
+from pathlib import Path
+
+from cardsim._common.messages import Message, sentences
+from cardsim._design.balance.result import HOW_TO_LOCK
+from cardsim._design.card_map import card_map
+from cardsim._design.report.advice import Advice
+from cardsim._design.report.finding import Finding
+from cardsim._document.blocks import Block, Cell, Command, Row, Section, Table
+from cardsim._document.pictures import Check, Checklist
+
+
+def first_screen(advice: Advice, findings: list[Finding]) -> Section:
+    evidence = advice.evidence
+    problems = [finding for finding in findings if finding.level == "problem"]
+    checks = list(evidence.checks.values())
+    own = Checklist(
+        Message("page.own_goals", "Your goals"), [check for check in checks if check.is_own]
+    )
+    usual = Checklist(
+        Message("page.usual_goals", "The usual checks"),
+        [check for check in checks if not check.is_own],
+    )
+    run = evidence.telling_run
+    title = Message("report.map", "Every card, judged with {players} players", players=run.players)
+    style = "verdict problem" if problems else "verdict fine"
+    blocks = [
+        Section([_verdict(problems, checks)], style, is_everywhere=True),
+        Section([_next_step(advice, problems)], "step next", is_everywhere=True),
+        Section([Section([own, usual], "goals"), card_map(title, run)], "overview"),
+    ]
+    return Section(blocks, anchor="glance", is_everywhere=True)
+
+
+def _verdict(problems: list[Finding], checks: list[Check]) -> Message:
+    if problems:
+        return Message(
+            "report.verdict",
+            "{count} problem was found. {first}",
+            "{count} problems were found. The first: {first}",
+            count=len(problems),
+            first=problems[0].headline,
+        )
+    if unsettled := [check for check in checks if check.verdict != "met"]:
+        return Message(
+            "report.no_problem_shown",
+            "Nothing is shown to be wrong, but not every check is settled: {checks:clauses}.",
+            checks=[
+                Message(
+                    "report.unsettled", "{check} ({why})", check=check.label, why=check.in_words
+                )
+                for check in unsettled
+            ],
+        )
+    return Message("report.no_problem", "No problem was found: the deck is ready for a playtest.")
+
+
+def _next_step(advice: Advice, problems: list[Finding]) -> Message:
+    if advice.steps:
+        return Message(
+            "report.next_plan",
+            "The plan, in full below: {steps}",
+            steps=sentences(*(step.summary for step in advice.steps.values())),
+        )
+    if problems:
+        return Message(
+            "report.next_by_hand",
+            "Nothing that was tried helps. Read the findings below, make a change of your own, "
+            'and test it with the command "cardsim compare".',
+        )
+    return Message(
+        "report.next_playtest",
+        'Try it with people. The command "cardsim print" makes cards to cut out, with a page '
+        "of rules.",
+    )
+
+
+def whole_plan(advice: Advice, applied: Path | None) -> Section:
+    blocks: list[Block] = []
+    for step in advice.steps.values():
+        title = Message(
+            "report.step", "Step {number}. {title}", number=step.number, title=step.title
+        )
+        blocks += [title, *step.blocks]
+    if not blocks:
+        blocks = [Message("report.nothing_to_advise", "There is nothing more to advise.")]
+    blocks += [_check_table(advice), advice.balance._notes if advice.balance else None]
+    blocks.append(HOW_TO_LOCK if advice.edits else None)
+    blocks.append(_how_to_apply(advice, applied))
+    return Section(blocks, "", Message("report.plan", "The plan"), "plan", is_everywhere=True)
+
+
+def _check_table(advice: Advice) -> Table:
+    def cell(check: Check | None) -> Cell | None:
+        if not check:
+            return None
+        wording = Message("report.verdict_and_state", "{verdict}: {state}")
+        text = wording.with_values(verdict=check.in_words, state=check.state)
+        return Cell(text if check.state else check.in_words, tone="bad" if check.faults else "")
+
+    rows: list[Row] = []
+    before, after = advice.evidence.checks, advice.checks
+    for name, check in (before | after).items():
+        rows.append({Message("column.check", "Check"): check.label})
+        rows[-1][Message("column.now", "Now")] = cell(before.get(name))
+        if advice.steps:
+            rows[-1][Message("column.after_plan", "After the plan")] = cell(after.get(name))
+    title = Message("report.every_check", "Every check, over all the sizes of table")
+    return Table(rows, title)
+
+
+def _how_to_apply(advice: Advice, applied: Path | None) -> list[Block]:
+    command, then = advice.commands(applied)
+    if applied:
+        written = Message(
+            "report.applied",
+            "{path} is the game after this plan, with your goals. Give it to any command as the "
+            "deck.",
+            path=applied,
+        )
+        return [written, Command(then) if then else None]
+    if not advice.steps:
+        return []
+    if command:
+        return [
+            Message("report.how_to_apply", "To carry out the plan, in new files:"),
+            Command(command),
+        ]
+    without_command = Message(
+        "report.apply_in_python",
+        'To carry out the plan, in new files, call report.apply("new.toml").',
+        in_workbench="To carry out the plan, use the first option on Rules, and then Suggestions.",
+    )
+    return [without_command]
+
+
+def plan_data(advice: Advice) -> dict[str, object]:
+    before, after = advice.evidence.checks, advice.checks
+    return {
+        "steps": list(advice.steps),
+        **advice.option.data(),
+        "edits": [edit.data() for edit in advice.edits],
+        "checks": {
+            name: {"before": check.verdict, "after": after.get(name, check).verdict}
+            for name, check in before.items()
+        },
+    }
