@@ -77,8 +77,8 @@ def test_a_target_that_is_missed_is_told(monkeypatch):
 
 def test_the_tolerance_decides_whether_a_fine_card_was_spoiled(monkeypatch):
     proposing(monkeypatch, [(3, attribute, 1) for attribute in range(1, 6)])
-    deck = planted(monster=5, dud=5)
-    options = {"edits": 5, "ranges": (1, 10), "max_change": 9, "games": 5000}
+    deck = planted(monster=6, dud=6)
+    options = {"edits": 5, "ranges": (1, 10), "max_change": 9, "games": 20_000}
     strict, lax = (cardsim.balance(deck, tolerance=limit, **options) for limit in (0.02, 0.2))
     assert "a card that was fine" in strict.summary()["findings"][0]
     assert "a card that was fine" not in lax.summary()["findings"][0]

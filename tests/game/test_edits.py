@@ -158,7 +158,6 @@ def test_an_edit_changes_its_own_cells_and_no_others(kind, edit, cells):
     [
         ({"no_elements": True}, SetElement(0, "air"), "editing.locked"),
         ({"name": 1, "element": 1}, SetElement(EEL, "air"), "editing.locked"),
-        ({"no_copies": True}, SetCopies(EEL, 2), "editing.locked"),
         ({"no_elements": True}, SetCopies(0, 2), "editing.locked"),
         ({}, SetElement(EEL, "FIRE"), "editing.would_not_read_back"),
     ],
@@ -166,6 +165,12 @@ def test_an_edit_changes_its_own_cells_and_no_others(kind, edit, cells):
 def test_an_edit_that_the_file_cannot_hold_is_refused(kind, choices, edit, code):
     error = refusal(loaded(kind, **choices), edit, kind)
     assert (error.message.code, f"deck.{kind}" in str(error)) == (code, True)
+
+
+def test_a_column_that_does_not_count_copies_is_not_given_them():
+    write_edited(loaded("csv", no_copies=True), [SetCopies(EEL, 2)], Path("new.csv"))
+    header, *rows = Path("new.csv").read_text().splitlines()
+    assert (header, rows[EEL]) == ("name,element,a,b,qty,notes,copies", "Eel,water,5,6,1,wet,2")
 
 
 def test_an_element_must_suit_the_files_encoding():
