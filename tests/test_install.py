@@ -24,8 +24,8 @@ DATA = {
     "sample-deck.csv",
     "__init__.pyi",
     "_common/messages/uk.po",
-    "_design/pages/page.html",
-    "_design/pages/page.css",
+    "_document/page.html",
+    "_document/page.css",
     "_frontends/workbench/screens/cards.html",
     "_frontends/workbench/static/grid.js",
 }

@@ -97,7 +97,9 @@ class Totals:
         """[row, block], without the blocks that a very short run left empty."""
         parts, wholes = self.blocks[name][..., : self.deals].swapaxes(0, 1)
         whole = np.maximum(wholes.sum(axis=-1, keepdims=True), 1)
-        return np.asarray((parts - parts.sum(axis=-1, keepdims=True) / whole * wholes) / whole)
+        errors = (parts - parts.sum(axis=-1, keepdims=True) / whole * wholes) / whole
+        # The layout in memory changes how products round, and must not depend on who summed.
+        return np.ascontiguousarray(errors)
 
     def to_data(self) -> dict[str, Any]:
         """For totals whose other sums are all arrays."""

@@ -17,6 +17,7 @@ from cardsim._running.runner import Runner
 
 _GAP_SLACK = 0.8  # The search aims at its bound, and must not be thrown out for a near miss.
 _OTHER_STRATEGY_SLACK = 2  # The search does not play it, so only so many allowances are a harm.
+_MENDED_FOR_SPOILED = 3
 _CHECKED = ("spread", "tier_spread", "tied_rounds", "skill", "rounds", "minutes")
 _GUARDED = {
     "tied_rounds": Message("balance.worse_ties", "tied rounds"),
@@ -116,9 +117,7 @@ class Validator:
             if worsened := [*self._guards_passed(since_moves), *_less_even(check)]:
                 return _did_harm(check.before, worsened)
         for old, new in zip(self.verdicts(unedited), self.verdicts(edited), strict=False):
-            were_fine = {row.label for row in old.cards if abs(row.value) <= self.tolerance}
-            spoiled = were_fine & {row.label for row in uneven(new.cards)}
-            if spoiled - {row.label for row in uneven(old.cards)} and not intent_of(edited).bold:
+            if self._spoils_cards(old, new) and not intent_of(edited).bold:
                 return _did_harm(old.trial, [Message("balance.worse_card", "a card that was fine")])
         if self._shows_gain(self.checks(unedited, edited)):
             return None
@@ -127,6 +126,16 @@ class Validator:
             "No edit could be confirmed: on fresh deals, the best that were found made no "
             "detectable difference. Try more games, or more edits.",
         )
+
+    def _spoils_cards(self, old: DeckVerdicts, new: DeckVerdicts) -> bool:
+        """The search cannot foresee a table that it did not play. There, a card may slip out of
+        line if several others come into it."""
+        were_fine = {row.label for row in old.cards if abs(row.value) <= self.tolerance}
+        were_uneven, are_uneven = ({row.label for row in uneven(run.cards)} for run in (old, new))
+        spoiled, mended = (were_fine & are_uneven) - were_uneven, were_uneven - are_uneven
+        if old.trial.plan.players in (plan.players for plan in self.guarded):
+            return bool(spoiled)
+        return _MENDED_FOR_SPOILED * len(spoiled) > len(mended)
 
     def _guards_passed(self, check: Check) -> Iterator[Message]:
         is_searched = check.before.plan.names[0] == self.guarded[0].names[0]
