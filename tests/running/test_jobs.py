@@ -26,7 +26,7 @@ JOBS = {
     "sweep": {"vary": {"players": [2, 3]}},
     "balance": {"deck": cardsim.random_deck(30), "edits": 2},
     "report": {},
-    "fit": {"players": (2, 3), "minutes": 8},
+    "fit": {"players": (2, 3), "minutes": 20},
     "tune": {"strategy": "tactician", "generations": 1},
     "evaluate": {"position": cardsim.Position(), "strategies": "greedy"},
     "review": {"record": cardsim.replay("random,random", deck=cardsim.random_deck(14))},
@@ -85,9 +85,10 @@ def test_progress_rises_to_its_total(name):
     assert all(each.total for each in seen)
     assert seen[0].done == 0 < seen[-1].done == seen[-1].total
     stages = [stage for stage, _ in itertools.groupby(each.stage for each in seen)]
-    searching = ["searching", "checking"]
-    expected = dict.fromkeys(["balance", "train", "tune", "review"], searching)
-    expected |= dict.fromkeys(["fit", "report"], ("playing", *searching))
+    expected = dict.fromkeys(["train", "tune", "review"], ("searching", "checking"))
+    expected["balance"] = "playing", "searching", "checking"
+    expected["fit"] = "checking", "searching", "checking", "searching", "checking"
+    expected["report"] = "playing", "searching", "checking"
     assert stages == list(expected.get(name, ["playing"]))
 
 

@@ -119,7 +119,7 @@ def balanced(
     guarded = [main, *second]
     validator = Validator(runner, judged, guarded, games, targets, tolerance)
 
-    runner.stage = "checking"
+    runner.stage = "playing"
     before, runs = validator.verdicts(deck), validator.verdicts(mended)
     if most_edits is None and FEW_TIES.verdict(runs[0].trial) == "missed":
         targets.setdefault(TIED_ROUNDS.name, FEW_TIES)
@@ -151,6 +151,7 @@ def balanced(
                     proposal = tried
                     break
 
+    runner.stage = "checking"
     chosen = proposal.moves + proposal.others if proposal else []
     edited = allowed.deck(chosen)
     after = validator.verdicts(edited)

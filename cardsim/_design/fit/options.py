@@ -186,7 +186,6 @@ def find_options(runner: Runner, plan: Plan, games: int | None) -> Iterator[Opti
     options: dict[tuple[object, ...], Option] = {}
 
     def search_at(size: int) -> RuleSearch:
-        runner.stage = "searching"
         return RuleSearch(runner, _sized(plan, size), players, search_games)
 
     def best_after(candidates: Iterable[Candidate]) -> Option | None:
@@ -199,6 +198,7 @@ def find_options(runner: Runner, plan: Plan, games: int | None) -> Iterator[Opti
                 complexity += FOR_LIMIT * len(players)
             option = Option(plan, tables.play_tables(runner, plans, games), complexity)
             options.setdefault((len(sized.deck), *option.rules.values()), option)
+        runner.stage = "searching"
         return min(options.values(), key=_rank, default=None)
 
     search, sized = search_at(nearest), _sized(plan, nearest)
