@@ -20,7 +20,8 @@ class Mine(cardsim.Strategy):
 
 
 @pytest.fixture
-def private(folder):
+def private(folder, monkeypatch):
+    monkeypatch.setattr("cardsim._analysis.plots.files.draw", lambda results: {})
     (private := folder / "Olena's secret plans").mkdir()
     shutil.copy(ROOT / "experiments" / "deck-60.csv", private / "deck.csv")
     (private / "mine.py").write_text(STRATEGY.format(0))

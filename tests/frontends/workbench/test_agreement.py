@@ -43,9 +43,8 @@ def in_the_workbench(tab, goals):
     return tab.library.bench(tab.key).draft.deck
 
 
-@pytest.mark.parametrize(
-    "seed", [1, *(pytest.param(seed, marks=pytest.mark.integration) for seed in range(2, 21))]
-)
+@pytest.mark.integration
+@pytest.mark.parametrize("seed", range(1, 21))
 def test_every_tool_gives_the_same_plan(tab, seed):
     goals = generated(seed)
     report = cardsim.report("game.toml", apply="all.toml")
