@@ -1,8 +1,9 @@
 """How strong and fast is `master`, and can its chances be believed?
 
-    python experiments/master.py [strength] [search] [speed] [chances] [errors] [--network FILE]
+    python experiments/master.py [strength] [search] [exploits] [speed] [chances] [errors]
+        [--network FILE]
 
-With no part named, it measures all five, in about forty minutes on two cores.
+With no part named, it measures all six, in about forty minutes on two cores.
 """
 
 import argparse
@@ -18,6 +19,7 @@ import cardsim
 DECK = Path(__file__).with_name("deck-60.csv")
 SEED = 2027  # No training uses so small a seed's deals.
 SEARCH = 1000
+FULL = cardsim.Rules(mode="full")
 UNSEEN = {
     "the sample deck": cardsim.sample_deck(),
     "40 cards": cardsim.random_deck(40, elements=3, attributes=4, low=0, high=100),
@@ -40,11 +42,19 @@ def strength(name: str) -> None:
         show(f"against tactician, {label}", [name, "tactician"], 100_000, deck)
     low = cardsim.random_deck(60, low=-9, high=0)
     show("against greedy, no value above zero", [name, "greedy"], 100_000, low)
-    show("against learned, full game", [name, "learned"], 4000, rules=cardsim.Rules(mode="full"))
+    show("against learned, full game", [name, "learned"], 4000, rules=FULL)
 
 
 def search(name: str) -> None:
-    show(f"search={SEARCH} against no search", [f"{name}:search={SEARCH}", name], 30_000)
+    show(f"search={SEARCH} against no search", [f"{name}:search={SEARCH}", name], 6000)
+    show("search=200, full game", [f"{name}:search=200", name], 400, rules=FULL)
+
+
+def exploits(name: str) -> None:
+    for rival in ("tactician", name):
+        show(f"response against {rival}", [f"response:to={rival}", rival], 4000)
+    lineup = [f"response:to={name},search=200", name]
+    show(f"response against {name}, full game", lineup, 400, rules=FULL)
 
 
 def speed(name: str) -> None:
@@ -66,13 +76,14 @@ def speed(name: str) -> None:
 
 def chances(name: str) -> None:
     """Decisions are sorted into tenths by the chance given, and that is set against the result."""
-    for label, deck, players, mode, games in (
-        ("deck-60", DECK, 2, "short", 6000),
-        ("the sample deck", None, 2, "short", 6000),
-        ("the sample deck, four players", None, 4, "short", 6000),
-        ("the sample deck, full game", None, 2, "full", 1500),
+    capped = cardsim.Rules(mode="full", max_rounds=30, at_cap="count")
+    for label, deck, players, rules, games in (
+        ("deck-60", DECK, 2, None, 6000),
+        ("the sample deck", None, 2, None, 6000),
+        ("the sample deck, four players", None, 4, None, 6000),
+        ("the sample deck, full game", None, 2, FULL, 1500),
+        ("the sample deck, counted after 30 rounds", None, 2, capped, 3000),
     ):
-        rules = cardsim.Rules(mode="full") if mode == "full" else None
         tables = []
         # The games of a deal would all be alike, so each has its own.
         results = cardsim.simulate(
@@ -99,7 +110,7 @@ def errors(name: str) -> None:
     print(pd.DataFrame(gaps, columns=["in worlds", "at a glance"]).agg(["mean", "max"]).round(1))
 
 
-PARTS = {part.__name__: part for part in (strength, search, speed, chances, errors)}
+PARTS = {part.__name__: part for part in (strength, search, exploits, speed, chances, errors)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(

@@ -1,9 +1,10 @@
-"""How far from perfect play are `greedy` and `tactician`, in a game small enough to solve?
+"""How far from perfect play are the built-in strategies, in a game small enough to solve?
 
     python experiments/solved_miniature.py [--iterations N]
 
 OpenSpiel's CFR+ solves the short game for two players on six cards, with hands of two and a die
 of two faces. Each exploitability is exact: a best response over the whole tree, in both seats.
+The strategy `response` is then measured by how much of that it finds.
 """
 
 import argparse
@@ -27,6 +28,7 @@ DECK = cardsim.Deck(
     ],
     ["strength", "speed"],
 )
+RULES, RIVALS = cardsim.Rules(hand_size=2), ("greedy", "tactician", "master")
 Table = dict[str, list[tuple[int, float]]]  # By information state: each action's probability.
 
 
@@ -48,14 +50,12 @@ def main() -> None:
     iterations = parser.parse_args().iterations
     start = time.process_time()
 
-    game = openspiel.load_game(DECK, cardsim.Rules(hand_size=2))
+    game = openspiel.load_game(DECK, RULES)
     states = get_all_states(game, include_terminals=False, to_string=str).values()
     turns = {state.information_state_string(): state for state in states}
     choices = sum(len(state.legal_actions()) > 1 for state in turns.values())
     print(f"{len(states):,} turns; {len(turns):,} information states, {choices:,} with a choice")
-    tables = {
-        name: tabulate(openspiel.as_policy(game, name), turns) for name in ("greedy", "tactician")
-    }
+    tables = {name: tabulate(openspiel.as_policy(game, name), turns) for name in RIVALS}
     differences = sum(tables["greedy"][seen] != tables["tactician"][seen] for seen in turns)
     print(f"greedy and tactician differ in {differences:,} of them")
 
@@ -63,7 +63,12 @@ def main() -> None:
     tree = pyspiel.convert_to_cached_tree(game)
     show("random", pyspiel.exploitability(tree, pyspiel.UniformRandomPolicy(tree)))
     for name, table in tables.items():
-        show(name, pyspiel.exploitability(tree, table))
+        exploitability = pyspiel.exploitability(tree, table)
+        show(name, exploitability)
+        results = cardsim.simulate([f"response:to={name}", name], 40_000, deck=DECK, rules=RULES)
+        share, low, high = results.win_rates().iloc[0, :3]
+        found = (2 * share - 1) / exploitability
+        print(f"  response wins {share:.2%} ({low:.2%} to {high:.2%}), which is {found:.0%} of it")
     solver = pyspiel.CFRPlusSolver(tree)
     for _ in range(iterations):
         solver.evaluate_and_update_policy()

@@ -10,7 +10,7 @@ import sys
 
 import cardsim
 from cardsim._engine.compiling.jit import Kernel, cache_file
-from cardsim._engine.scalar import card_stats, decisions, driver, stepping
+from cardsim._engine.scalar import card_stats, driver, stepping
 from cardsim._engine.scalar.setups import GameSetup
 from cardsim._engine.search import determinize, starts
 from cardsim._measure import counting
@@ -35,7 +35,7 @@ def load_strategies(*names):
 
 
 def scalar_engine():
-    load_kernels(driver, stepping, card_stats, decisions, memory, determinize)
+    load_kernels(driver, stepping, card_stats, memory, determinize)
     for kernel in (starts.deal_given_hand, starts.guess_evenly, starts.start_in_world):
         kernel.load()
     load_strategies("random", "greedy", "tactician", "thrifty", "child", "counter", "learned")
@@ -45,7 +45,7 @@ def scalar_engine():
 
 def network_and_lanes():
     load_kernels(searching, master)
-    load_strategies("master")
+    load_strategies("master", "response:to=tactician")
     lane_table(make_plan("random,greedy,tactician,thrifty,child", None, None, 0, "rotate")).loaded()
 
 

@@ -67,15 +67,14 @@ def pytest_configure(config):
 
 
 def compile_before_workers_start():
-    """What fails to compile is left for the tests to report."""
     # Where PYTHONDONTWRITEBYTECODE is set, every subprocess would parse the package again.
     compileall.compile_dir(ROOT / "cardsim", quiet=2)
     processes = [
         subprocess.Popen([sys.executable, "-m", "tests.compiling", group], cwd=ROOT)
         for group in ("scalar_engine", "network_and_lanes")
     ]
-    for process in processes:
-        process.wait()
+    if any([process.wait() for process in processes]):  # noqa: C419 (Both must end.)
+        pytest.exit("tests/compiling.py failed, as shown above.")
 
 
 def pytest_collection_modifyitems(config, items):

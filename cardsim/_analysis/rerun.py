@@ -164,8 +164,8 @@ class Rerun(Result):
         unexplained = Message(
             "rerun.unexplained",
             "No change to a strategy is on record. One may use random numbers of its own, or a "
-            "file or library that has changed; or the run was stored without its strategies' "
-            "fingerprints.",
+            "file or library that has changed; or the changelog lists a change to a built-in one; "
+            "or the run was stored without its strategies' fingerprints.",
         )
         return [[different, *(self.changes or [unexplained])]]
 

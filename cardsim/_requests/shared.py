@@ -135,7 +135,7 @@ class JobOptions:
 
     In Python:
         jobs: How many cores to use; -1 is all, and -2 all but one. By default, what
-            `joblib.parallel_config` says, or else all that help.
+            `joblib.parallel_config` says, or else all for compiled strategies and one for others.
         cluster: A Dask client, or the address of a Dask scheduler, to play the games.
         progress: A function to call with each `Progress`; or whether long runs show a bar, which by
             default they do only where somebody can see it.

@@ -23,6 +23,7 @@ from cardsim._running.parallel.dispatch import play_in_chunks
 from cardsim._running.plan import Plan, checked_games, make_plan
 from cardsim._running.play.table import GameFailedError, Keep
 from cardsim._running.play.work import Work
+from cardsim._strategies.builtin.heuristics import refused_switches
 from cardsim._strategies.lookup import StrategyLike, as_strategy
 
 _SHORT_GAME, _FULL_GAME = Rules(), Rules(mode="full", max_rounds=60)
@@ -73,7 +74,9 @@ def run_checks(
         other_deck: Deck | None = None,
         **advice: Message,
     ) -> None:
-        if len(other_deck or reading.deck) < players * rules.hand_size:
+        if len(other_deck or reading.deck) < players * rules.hand_size or refused_switches(
+            strategy, rules
+        ):
             return
         try:
             plan = make_plan(lineup[:players], other_deck or reading, rules, 0, "rotate")

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple, Protocol, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.context import notify
+from cardsim._common.context import notify, notify_once
 from cardsim._common.errors import check_choice, input_error, whole_number
 from cardsim._common.messages import Message
 from cardsim._common.text import shell_command
@@ -37,7 +37,7 @@ from cardsim._strategies.api.base import (
 )
 from cardsim._strategies.builtin.ismcts import Ismcts
 from cardsim._strategies.builtin.master import Master
-from cardsim._strategies.lookup import Lineup, as_lineup
+from cardsim._strategies.lookup import Lineup, Response, as_lineup
 
 Seats = Literal["rotate", "fixed"]
 
@@ -269,6 +269,17 @@ def make_plan(
             "running.match_too_long", "The deck is too big for so long a match. Play fewer games."
         )
 
+    for strategy in lineup:
+        if isinstance(strategy, Response) and not _has_its_rival(strategy, lineup):
+            notify_once(
+                Message(
+                    "running.rival_absent",
+                    "`response` is aimed at {name}, which is not at its table. To aim it at "
+                    "another, write response:to=NAME.",
+                    name=strategy.to,
+                )
+            )
+
     # Rotating a line-up of identical strategies would only play the same game again.
     shares_deals = seats == "rotate" and not all(
         _are_alike(lineup[0], strategy) for strategy in lineup
@@ -284,6 +295,10 @@ def make_plan(
         deck_flags=reading.flags,
         overrides=overrides,
     )
+
+
+def _has_its_rival(response: Response, lineup: tuple[BaseStrategy, ...]) -> bool:
+    return own_name(response.rival) in map(own_name, lineup)
 
 
 def without_match(rules: Rules) -> Rules:

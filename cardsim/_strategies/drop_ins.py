@@ -7,6 +7,7 @@ import hashlib
 import importlib.machinery
 import sys
 import types
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -40,14 +41,23 @@ class Source:
         )
 
 
-def load_file(path: Path) -> types.ModuleType:
+def read_source(path: Path) -> Source:
     source = Source(str(path.resolve()), {}, {})
     with explaining_read_errors(
         path,
         Message("strategy.no_file", "There is no strategy file {path}. Check the path.", path=path),
     ):
         _read_with_helpers(Path(source.path), source)
-    return run_source(source, path)
+    return source
+
+
+def failed_to_load(path: Path | str, problem: BaseException) -> InputError:
+    return input_error(
+        "strategy.file_failed",
+        "The strategy file {path} failed to load: {cause}",
+        path=path,
+        cause=describe_exception(problem),
+    )
 
 
 def run_source(source: Source, shown_as: Path | None = None) -> types.ModuleType:
@@ -73,18 +83,13 @@ def run_source(source: Source, shown_as: Path | None = None) -> types.ModuleType
             del sys.modules[name], _sources[name]
             if isinstance(problem, InputError):
                 raise
-            raise input_error(
-                "strategy.file_failed",
-                "The strategy file {path} failed to load: {cause}",
-                path=shown_as or source.path,
-                cause=describe_exception(problem),
-            ) from problem
+            raise failed_to_load(shown_as or source.path, problem) from problem
     return sys.modules[name]
 
 
 def _helper(importer: Path, name: str) -> Path | None:
     """The file beside a strategy that an import means. It never hides a library."""
-    path = importer.with_name(f"{name}.py")
+    path = importer.parent / f"{name}.py"
     if name in sys.stdlib_module_names or name == "cardsim" or "." in name or not path.is_file():
         return None
     libraries = [folder for folder in sys.path if Path(folder).name.endswith("-packages")]
@@ -100,14 +105,22 @@ def _import(importer: Source, name: str, *rest: Any, **keywords: Any) -> types.M
 def _read_with_helpers(path: Path, source: Source) -> None:
     source.contents[str(path)] = content = path.read_bytes()
     source.helpers[str(path)] = {}
+    for name in imported_names(content):
+        if helper := _helper(path, name):
+            source.helpers[str(path)][name] = str(helper)
+            if str(helper) not in source.contents:
+                _read_with_helpers(helper, source)
+
+
+def imported_names(content: bytes) -> Iterator[str]:
+    """Of all that may be modules, in a function too. A relative name starts with its dots."""
     for node in ast.walk(_parsed(content)):
-        names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-        names += [node.module] if isinstance(node, ast.ImportFrom) and node.module else []
-        for name in names:
-            if helper := _helper(path, name):
-                source.helpers[str(path)][name] = str(helper)
-                if str(helper) not in source.contents:
-                    _read_with_helpers(helper, source)
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            home = "." * node.level + (node.module or "")
+            yield home
+            yield from (home + "." * bool(node.module) + alias.name for alias in node.names)
 
 
 def _parsed(source: bytes) -> ast.Module:
@@ -124,7 +137,7 @@ def loaded_files() -> dict[str, Source]:
 
 
 def classes_in(path: Path) -> dict[str, type[BaseStrategy]]:
-    module = load_file(path)
+    module = run_source(read_source(path), path)
     classes = {
         name: value
         for name, value in vars(module).items()
@@ -178,11 +191,3 @@ def class_names(path: Path) -> list[str]:
         for statement in statements
         if isinstance(statement, ast.ClassDef) and statement.bases
     ]
-
-
-def may_hold_strategies(path: Path) -> bool:
-    """False for a helper module or a script, which should not be run just to be listed."""
-    try:
-        return b"class " in path.read_bytes()
-    except OSError:
-        return True

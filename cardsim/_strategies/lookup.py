@@ -1,11 +1,9 @@
-"""Finding a strategy by name, and listing them all: built in, installed, then in ./strategies/."""
+"""Finding a strategy by name: built in, installed, then in ./strategies/."""
 
 import collections
-import contextlib
 import importlib.metadata
-import inspect
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +30,20 @@ from cardsim._strategies.builtin.heuristics import (
 from cardsim._strategies.builtin.ismcts import Ismcts
 from cardsim._strategies.builtin.learned import Learned
 from cardsim._strategies.builtin.master import Master
+from cardsim._strategies.builtin.response import Responder
 from cardsim._strategies.builtin.trained import SUFFIX, Trained, read_trained
+
+
+class Response(Responder):
+    """Knows its rivals' strategy, and searches for the best reply. What it wins above an even share
+    is the least by which that strategy can be beaten.
+    """
+
+    def __init__(self, **parameters: Any) -> None:
+        super().__init__(**parameters)
+        self.rival = as_strategy(self.to)
+        self.to = name_of(self.rival)
+
 
 BUILT_IN: dict[str, type[BaseStrategy]] = {
     "random": Random,
@@ -44,13 +55,17 @@ BUILT_IN: dict[str, type[BaseStrategy]] = {
     "learned": Learned,
     "ismcts": Ismcts,
     "master": Master,
+    "response": Response,
 }
 ENTRY_POINT_GROUP = "cardsim.strategies"
 
 StrategyLike = str | BaseStrategy | type[BaseStrategy]
 Lineup = StrategyLike | Iterable[StrategyLike] | Mapping[str, StrategyLike]
 
-_FILE_SPEC = re.compile(r"(?P<path>.+?\.py)(?::(?P<name>\w+))?(?::(?P<parameters>.*))?")
+# A path ends before any parameter, whose value may be a path too.
+_FILE_SPEC = re.compile(
+    r"(?P<path>(?:(?!:\w+=).)+?\.py)(?::(?P<name>\w+))?(?::(?P<parameters>.*))?"
+)
 _TRAINED_SPEC = re.compile(rf"(?P<path>[^=]*?\{SUFFIX})(?::(?P<parameters>.*))?", re.IGNORECASE)
 _NUMBERED = re.compile(r"(.+)#\d+")
 _PARAMETER = re.compile(r"\s*\w+\s*=")
@@ -172,6 +187,11 @@ def _all_parameters(
 ) -> dict[str, Any]:
     """Those typed after the name and those given as keywords, checked."""
     parameters: dict[str, Any] = {}
+    for name, parameter in cls._parameters.items():
+        # An inner strategy with parameters of its own takes all the rest.
+        inner = re.search(rf"(?:^|[,:])\s*{name}\s*=([^,]*:\s*\w+\s*=.*)", settings or "")
+        if inner and parameter.takes_strategy:
+            parameters[name], settings = inner[1].strip(), settings[: inner.start()]
     for setting in re.split(r"[,:](?=\s*\w+\s*=)", settings) if settings else ():
         name, equals, text = (part.strip() for part in setting.partition("="))
         if not equals:
@@ -267,50 +287,3 @@ def _load_entry_point(entry_point: importlib.metadata.EntryPoint) -> type[BaseSt
             **source,
         )
     return cls
-
-
-def catalogue() -> list[dict[str, Any]]:
-    """In the order that names are looked up. What fails to load is listed with its problem."""
-    entries = [_describe(name, "built in", cls) for name, cls in BUILT_IN.items()]
-
-    @contextlib.contextmanager
-    def listing_failure(name: str, source: str) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            problem = error.message
-            entries.append(
-                {"name": name, "source": source, "problem": problem, "problem_code": problem.code}
-            )
-
-    for name, entry_point in installed().items():
-        if name not in BUILT_IN:
-            with listing_failure(name, entry_point.value):
-                entries.append(_describe(name, entry_point.value, find_class(name)))
-    taken = {entry["name"] for entry in entries}
-    for path in filter(drop_ins.may_hold_strategies, drop_ins.folder_files()):
-        with listing_failure(path.stem, str(path)):
-            classes = drop_ins.classes_in(path)
-            has_short_name = len(classes) == 1 and path.stem not in taken
-            for class_name, cls in classes.items():
-                name = path.stem if has_short_name else f"{path}:{class_name}"
-                entries.append(_describe(name, str(path), cls))
-    return entries
-
-
-def _describe(name: str, source: str, cls: type[BaseStrategy]) -> dict[str, Any]:
-    return {
-        "name": name,
-        "kind": cls._kind,
-        "source": source,
-        "description": " ".join(inspect.cleandoc(cls.__doc__ or "").split("\n\n")[0].split()),
-        "parameters": [
-            {
-                "name": key,
-                "default": parameter.default,
-                "allowed": parameter.allowed,
-                "help": parameter.help,
-            }
-            for key, parameter in cls._parameters.items()
-        ],
-    }

@@ -67,7 +67,7 @@ def test_a_policy_plays_only_the_modes_that_it_was_trained_for(folder):
 def test_bad_input_is_refused_before_any_training(folder, words, message):
     (folder / "mine.json").write_text("[]")
     (folder / "good.json").write_bytes((PACKAGE / "learned.json").read_bytes())
-    (folder / "newer.json").write_text(json.dumps({"format": 2, "kind": "policy"}))
+    (folder / "newer.json").write_text(json.dumps({"format": 3, "kind": "policy"}))
     ran = cli(*words.split())
     assert (ran.code, ran.out) == (2, "")
     assert message in ran.err

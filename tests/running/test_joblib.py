@@ -13,6 +13,7 @@ import joblib
 import pytest
 
 import cardsim
+from cardsim._common.messages import naming
 from cardsim._running.parallel import dispatch, workers
 from cardsim._running.parallel.dispatch import play_in_chunks, play_runs
 from cardsim._running.plan import make_plan
@@ -135,8 +136,10 @@ def test_moving_to_workers_midway_changes_nothing(monkeypatch):
     expected = play([PlainGreedy, "random"], 1, None)
     monkeypatch.setattr(dispatch.Run, "is_worth_workers", True)
     monkeypatch.setattr("joblib._parallel_backends.cpu_count", lambda: 2)
-    assert places(PYTHON) == {"here", "process"}
-    assert play([PlainGreedy, "random"], None, None) == expected
+    assert places(PYTHON) == {"here"}
+    with naming("flag"):  # As in a command.
+        assert places(PYTHON) == {"here", "process"}
+        assert play([PlainGreedy, "random"], None, None) == expected
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import errno
 import functools
+import importlib
 import itertools
 import json
 import os
@@ -264,6 +265,39 @@ cardsim.simulate([Mine, "random"], 10, out="run", resume={resume})
     ]
     assert [each.code for each in ran] == [0, 0, 1]
     assert "the strategy Mine has been changed" in ran[2].err
+
+
+@pytest.mark.parametrize("line", ["import outer", "from outer import INDEX"])
+def test_an_edit_to_any_module_that_a_strategy_imports_is_noticed(folder, monkeypatch, line):
+    monkeypatch.syspath_prepend(folder)
+    Path("inner.py").write_text("INDEX = 0")
+    Path("outer.py").write_text("from inner import INDEX")
+    Path("whole.py").write_text(
+        STRATEGY.replace("import cardsim, choices", f"import cardsim\n{line}")
+    )
+    with mock.patch.dict("sys.modules"):
+        strategy = importlib.import_module("whole").Mine()
+        before = fingerprint(strategy)
+        assert fingerprint(strategy) == before
+        Path("inner.py").write_text("INDEX = -1")
+        assert fingerprint(strategy) != before
+
+
+@pytest.mark.parametrize(
+    ("name", "low", "is_refused"),
+    [
+        ("master", 1, True),
+        ("learned", 1000, True),
+        ("tactician", -9, True),
+        ("tactician", 1000, False),
+    ],
+)
+def test_a_built_in_that_has_been_improved_finishes_no_older_run(hasty, name, low, is_refused):
+    cardsim.save_deck(cardsim.random_deck(low=low, high=low + 9), "deck.csv")
+    words = ("run", f"--strategies={name},greedy", "--deck=deck.csv", "--games=4", "--out=run")
+    with mock.patch.object(checkpoints, "revision", return_value=""):
+        assert cli(*words).code == 0
+    assert (f"{name} has been changed" in cli(*words, "--resume").err) == is_refused
 
 
 def test_a_run_that_fails_at_once_leaves_no_folder(hasty):

@@ -143,50 +143,20 @@ def test_an_error_in_compiled_code_is_short_and_names_the_users_line(
     assert "numba/core" not in "".join(traceback.format_exception(caught.value))
 
 
-LOGGER = """
-import cardsim, numpy as np, helper
-LOG, COUNT, LIMITS = [], 0, (1, 2)
-def log(row): LOG.append(row)
-def count():
-    global COUNT
-    COUNT += 1
-class Mine(cardsim.Strategy):
-    rows = []
+LOG = []
+
+
+class Logging(PlainGreedy):
     def choose(self, view):
-        {}
-        return view.legal_moves[0]
-"""
+        LOG.append(view.round)
+        return super().choose(view)
 
 
-@pytest.mark.parametrize(
-    ("line", "is_told"),
-    [
-        *(
-            (each, True)
-            for each in (
-                "LOG.append(1)",
-                "log(1)",
-                "count()",
-                "helper.ROWS.append(1)",
-                "Mine.rows.append(1)",
-            )
-        ),
-        ("np.max(LIMITS)", False),
-    ],
-)
-def test_a_run_that_moves_to_other_processes_says_once_that_a_log_is_lost(
-    folder, monkeypatch, line, is_told
-):
+def test_a_long_run_from_python_keeps_what_is_written_to_a_global(monkeypatch):
     monkeypatch.setattr("cardsim._running.parallel.dispatch.Run.is_worth_workers", True)
     monkeypatch.setattr("joblib._parallel_backends.cpu_count", lambda: 2)
-    Path("helper.py").write_text("ROWS = []")
-    Path("mine.py").write_text(LOGGER.format(line))
-    for jobs, first_games in ((None, [2]), (2, [0]), (1, [])):
-        notes = []
-        cardsim.tournament("mine.py,greedy,random", 6, jobs=jobs, notes=notes.append)
-        told = [each for each in notes if each.code == "running.moved"]
-        assert [each.values["game"] for each in told] == first_games * is_told
-        assert all("jobs=1" in str(each) for each in told)
+    results = cardsim.simulate([Logging, Logging], 200)
+    assert len(LOG) == results.summary()["decisions"]
 
 
 class Stuck(PlainGreedy):

@@ -11,14 +11,15 @@ from hypothesis import given, settings
 import cardsim
 from cardsim._engine.compiling import Kernel, address, call
 from cardsim._running.play.seated_strategies import seat
+from cardsim._strategies.builtin.heuristics import refused_switches
 from cardsim._strategies.lookup import BUILT_IN
 from tests.generators import quick_and_thorough, repeatable, setups
 from tests.strategies.positions import decisions
 from tests.strategies.test_views import is_hidden, rearranged
 from tests.support import DECK_60, same_games
 
-QUICK = [f"{name}:simulations=40" if name == "ismcts" else name for name in BUILT_IN]
-QUICK.append("master:search=40")
+HASTY = {"ismcts": "ismcts:simulations=40", "response": "response:to=tactician,search=20"}
+QUICK = [*(HASTY.get(name, name) for name in BUILT_IN), "master:search=40"]
 SLOW = pytest.mark.integration
 
 
@@ -62,8 +63,9 @@ def test_every_strategy_plays_legally_on_any_deck_under_any_rules(examples):
     @given(setups())
     def check(setup):
         deck, rules, players = setup
-        for start in range(0, len(QUICK), players):
-            lineup = (QUICK * 2)[start : start + players]
+        able = [name for name in QUICK if not refused_switches(cardsim.make_strategy(name), rules)]
+        for start in range(0, len(able), players):
+            lineup = (able * 2)[start : start + players]
             assert len(cardsim.simulate(lineup, players, deck=deck, rules=rules).games) == players
 
     check()

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 import cardsim
 from cardsim._strategies.lookup import BUILT_IN
 from tests.generators import quick_and_thorough, repeatable, setups
+from tests.strategies.test_built_in import HASTY
 from tests.support import EXAMPLES, BatchGreedy, BatchRandom, PlainGreedy, PlainRandom, same_games
 
 
@@ -52,6 +53,60 @@ def test_every_kind_gets_the_same_random_stream():
     )
     assert same_games(plain, batch)
     assert same_games(plain, compiled)
+
+
+class PlainMixed(cardsim.Strategy):
+    def choose(self, view):
+        return {view.legal_moves[-1]: 0.75, view.legal_moves[0]: 0.25}
+
+
+class BatchMixed(cardsim.BatchStrategy):
+    first: float = 0.25
+
+    def choose(self, view):
+        probabilities, games = np.zeros(view.legal.shape), np.arange(len(view.legal))
+        probabilities[games, view.move(0 * games)] = self.first
+        probabilities[games, view.move(view.move_count - 1)] = 0.75
+        return probabilities
+
+
+class CompiledMixed(cardsim.CompiledStrategy):
+    first: float = 0.25
+
+    def prepare(self, deck, rules, players):
+        self.probabilities = np.zeros(2**rules.hand_size + rules.hand_size)
+
+    def choose(self, view):
+        self.probabilities[:] = 0
+        self.probabilities[view.move(0)] = self.first
+        self.probabilities[view.move(view.move_count - 1)] = 0.75
+        return self.probabilities
+
+
+class DrawsItself(cardsim.Strategy):
+    def choose(self, view):
+        return view.legal_moves[0 if view.random() < 0.25 else -1]
+
+
+@pytest.mark.parametrize("kind", [PlainMixed, BatchMixed, CompiledMixed])
+def test_a_move_is_drawn_by_its_probability_from_the_seats_stream(kind):
+    assert same_games(*(cardsim.simulate([each, "random"], 200) for each in (kind, DrawsItself)))
+
+
+class Impossible(cardsim.Strategy):
+    def choose(self, view):
+        return {"pass": 1}
+
+
+@pytest.mark.parametrize(
+    "strategy",
+    [Impossible, *(kind(first=first) for kind in (BatchMixed, CompiledMixed) for first in (1, -1))],
+)
+def test_what_are_not_probabilities_of_legal_moves_are_refused(strategy):
+    with pytest.raises(
+        cardsim.StrategyError, match=r"add up to 1|0 or more|not one of view\.legal_moves"
+    ):
+        cardsim.simulate([strategy, "random"], 4)
 
 
 class PlainCounter(cardsim.Strategy):
@@ -133,7 +188,7 @@ def test_shared_attributes_are_not_copied():
 
 @pytest.mark.parametrize("name", [*BUILT_IN, *map(str, sorted(EXAMPLES.glob("*.py")))])
 def test_built_in_and_example_strategies_pass_the_contract_checks(name):
-    checks = cardsim.check_strategy(name.replace("ismcts", "ismcts:simulations=50"), games=6)
+    checks = cardsim.check_strategy(HASTY.get(name, name), games=6)
     assert len(checks) == 7
     assert [check for check in checks if not check.passed] == []
 

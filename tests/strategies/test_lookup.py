@@ -9,7 +9,8 @@ import pytest
 
 import cardsim
 from cardsim._strategies.api.base import name_of
-from cardsim._strategies.lookup import catalogue, split_lineup
+from cardsim._strategies.listing import catalogue
+from cardsim._strategies.lookup import split_lineup
 from tests.support import PlainRandom
 
 SOURCE = """
@@ -144,3 +145,35 @@ def test_a_file_with_the_name_of_a_built_in_is_named_by_its_path(mine, capsys):
     assert cardsim.make_strategy("strategies/master.py:depth=3").depth == 3
     kinds = {entry["name"]: entry["kind"] for entry in catalogue()}
     assert (kinds["master"], kinds[f"{Path('strategies/master.py')}:Mine"]) == ("compiled", "plain")
+
+
+def test_listing_runs_no_file(mine):
+    mine.write_text(SOURCE + "\nopen('ran', 'w').close()\n")
+    (entry,) = (entry for entry in catalogue() if entry["name"] == "my_file")
+    listed = {each["name"]: (each["default"], each["allowed"]) for each in entry["parameters"]}
+    assert not Path("ran").exists()
+    loaded = cardsim.make_strategy("my_file")._parameters
+    assert listed == {name: (each.default, each.allowed) for name, each in loaded.items()}
+    assert Path("ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("spec", "search", "rival"),
+    [
+        ("response:to=strategies/my_file.py", 1000, "strategies/my_file.py"),
+        ("response:to=master,search=5", 5, "master"),
+        ("response:to=master:search=5", 1000, "master:search=5"),
+        ("response:search=5,to=my_file:depth=3,bold=true", 5, "my_file:depth=3,bold=true"),
+    ],
+)
+def test_a_rival_keeps_its_own_parameters_and_the_name_can_be_read_back(mine, spec, search, rival):
+    for name in (spec, name_of(cardsim.make_strategy(spec))):
+        response = cardsim.make_strategy(name)
+        assert (response.search, name_of(response.rival)) == (search, rival)
+
+
+@pytest.mark.parametrize(("rival", "count"), [("tactician", 0), ("tactician:nerve=2", 1)])
+def test_a_response_whose_rival_is_not_there_says_so(rival, count):
+    notes = []
+    cardsim.simulate(["response:search=2,to=tactician", rival], 2, notes=notes.append)
+    assert [note.code for note in notes].count("running.rival_absent") == count

@@ -17,6 +17,7 @@ from cardsim._engine.scalar.stepping import WatchedGame
 from cardsim._running.play.seated_strategies import Adviser
 from tests.strategies.positions import decisions
 from tests.strategies.test_built_in import share
+from tests.strategies.test_odd_decks import FORMAT_1
 from tests.strategies.test_views import is_hidden, rearranged
 from tests.support import DECK_60, same_games
 
@@ -26,11 +27,10 @@ SMALL = cardsim.Deck(cardsim.sample_deck().cards[::2], cardsim.sample_deck().att
 
 
 def test_a_seed_keeps_its_games():
-    """They depend on every weight and feature, so this is never pinned again."""
-    lineup, rules = (
-        ["master", "master:search=50", "greedy"],
-        cardsim.Rules(mode="full", max_rounds=30),
-    )
+    """With the released weights. They depend on every feature, so this is never pinned again."""
+    released = FORMAT_1 / "network.json"
+    lineup = [str(released), f"{released}:search=50", "greedy"]
+    rules = cardsim.Rules(mode="full", max_rounds=30)
     runs = [cardsim.simulate(lineup, 30, deck=DECK_60, rules=each) for each in (None, rules)]
     events = [run.replay(game).events for run in runs for game in range(30)]
     assert hashlib.sha256(json.dumps(events).encode()).hexdigest()[:16] == "6b8e3667c6166d54"

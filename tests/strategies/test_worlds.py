@@ -9,7 +9,7 @@ import cardsim
 from tests.generators import quick_and_thorough, repeatable, setups
 from tests.strategies.positions import batch_facts, decisions
 from tests.strategies.worlds import Sampler, best_total
-from tests.support import EXAMPLES
+from tests.support import DECK_60, EXAMPLES, same_games
 
 
 def assert_world_fits(game, seat, seed):
@@ -90,8 +90,43 @@ class Careless(cardsim.CompiledStrategy):
 
 @pytest.mark.parametrize(
     ("mistake", "message"),
-    [(0, "world is empty"), (1, "not legal in this world"), (2, "has no past"), (3, "is over")],
+    [(0, "world is empty"), (1, "not legal in this world"), (2, "cannot count"), (3, "is over")],
 )
 def test_misusing_a_world_is_an_error(mistake, message):
     with pytest.raises(cardsim.StrategyError, match=message):
         cardsim.simulate([Careless(mistake=mistake), "random"], games=2)
+
+
+class AsksInAWorld(cardsim.CompiledStrategy):
+    """Has `master` make this very move in a world, where it must see what it really sees."""
+
+    def prepare(self, deck, rules, players):
+        self.master = cardsim.make_strategy("master")
+        self.guess, self.trial = cardsim.World(), cardsim.World()
+
+    def choose(self, view):
+        view.sample(self.guess)
+        self.trial.copy_from(self.guess)
+        while not self.trial.over:  # This must leave no trace in its notes.
+            self.trial.play(self.master.choose(self.trial.mover_view))
+        return self.master.choose(self.guess.mover_view)
+
+
+@pytest.mark.integration
+def test_master_plays_in_a_world_as_it_would_in_the_game():
+    assert same_games(
+        *(cardsim.simulate([each, "greedy"], 40) for each in (AsksInAWorld, "master"))
+    )
+
+
+@pytest.mark.integration
+@pytest.mark.parametrize(("rival", "at_least"), [("greedy", 0.74), ("tactician", 0.6)])
+def test_a_response_beats_the_rival_that_it_knows(rival, at_least):
+    results = cardsim.simulate([f"response:to={rival},search=200", rival], 1500, deck=DECK_60)
+    assert results.win_rates()["win_share"].iloc[0] > at_least
+
+
+@pytest.mark.parametrize("rival", ["counter", str(EXAMPLES / "patient.py")])
+def test_a_response_refuses_a_rival_that_cannot_play_in_a_world(rival):
+    with pytest.raises(cardsim.InputError, match="must be a compiled strategy"):
+        cardsim.simulate([cardsim.make_strategy("response", to=rival), rival], 2)

@@ -12,7 +12,7 @@ from cardsim._engine.search.determinize import WorldMemory, sample_world, world_
 class Sampler:
     def __init__(self, game):
         self._game, setup = game, game.setup
-        self._memory = np.zeros(world_size(setup.state_size, len(setup.deck)), np.uint8)
+        self._memory = np.zeros(world_size(setup.state_size, len(setup.deck), 0), np.uint8)
         start = WorldMemory.dtype.fields["state"][1]
         self.state = np.ndarray((), State.dtype, self._memory, start)
         shape = (2 + setup.players, setup.bag_size)

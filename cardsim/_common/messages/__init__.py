@@ -8,6 +8,7 @@ from cardsim._common.messages.message import (
     Message,
     Option,
     Words,
+    is_for_python,
     json_text,
     naming,
     naming_on_page,

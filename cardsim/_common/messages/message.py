@@ -176,6 +176,11 @@ def naming(way: Naming) -> Iterator[None]:
         _naming.reset(token)
 
 
+def is_for_python() -> bool:
+    """False inside a command or the workbench."""
+    return _naming.get() == "keyword"
+
+
 def naming_on_page() -> contextlib.AbstractContextManager[None]:
     """A page goes to people who may have no Python, so it names flags and not keywords."""
     return naming("flag" if _naming.get() == "keyword" else _naming.get())

@@ -39,6 +39,7 @@ from cardsim._engine.compiling.structs import (
     allocate,
     array,
     array_at,
+    as_floats,
     as_int32s,
     as_int64s,
     call,

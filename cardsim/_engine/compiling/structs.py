@@ -211,7 +211,7 @@ def array_at(item: Any) -> Callable[[Any], Array[Any]]:
     return reinterpret_as(field_of(Array[item]).type)
 
 
-as_int32s, as_int64s = array_at(np.int32), array_at(np.int64)
+as_int32s, as_int64s, as_floats = array_at(np.int32), array_at(np.int64), array_at(np.float64)
 
 
 @instruction(int, object)

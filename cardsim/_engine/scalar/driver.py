@@ -240,7 +240,7 @@ def _advance(job: Job, slot: Slot) -> int:
             return LOGGED if job.keeps_logs else IDLE
         if job.signal[0] and slot.status != ANSWERED:
             return SIGNALLED
-        if is_watched(state) and _log_is_nearly_full(state):
+        if is_watched(state) and log_is_nearly_full(state):
             return LOG_FULL
 
         if state.offer.move_count == 1 and not job.asks_forced_moves:
@@ -285,7 +285,7 @@ def _scripted_move(job: Job, slot: Slot) -> int:
 
 
 @compiled
-def _log_is_nearly_full(state: State) -> bool:
+def log_is_nearly_full(state: State) -> bool:
     watch = state.watch
     return 0 < watch.log_capacity < watch.log_size + state.setup.cards + LOG_MARGIN
 

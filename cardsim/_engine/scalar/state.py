@@ -143,6 +143,10 @@ class Watch(Struct):
     log: Int32s
     log_size: int
     log_capacity: int  # 0 if no log is kept.
+    # A sampled world's log goes on from so many events of the real game, as one seat saw them.
+    past: int  # The address of that game's `Watch`.
+    past_size: int
+    sampler: int
     clues: Array[Clues] = inline(MAX_PLAYERS)
     # [viewers, card_words, places]: for each viewer, the set of cards that may be at each place.
     knowledge: Array[int] = inline(0)

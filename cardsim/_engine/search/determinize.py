@@ -19,6 +19,7 @@ from cardsim._engine.compiling import (
     pointer_to,
 )
 from cardsim._engine.scalar import chance, rounds
+from cardsim._engine.scalar.driver import log_is_nearly_full
 from cardsim._engine.scalar.knowledge import (
     FACE_DOWN,
     FACE_UP,
@@ -31,6 +32,7 @@ from cardsim._engine.scalar.knowledge import (
     copy_pot_as_seen,
     doubtful,
     fold_position,
+    is_watched,
     knowledge,
     latest_clue,
 )
@@ -41,7 +43,9 @@ from cardsim._engine.scalar.state import (
     OVER,
     PUBLIC_SIZE,
     State,
+    Watch,
     add_to_pile,
+    copy_state,
     pot,
     stock,
     values_on,
@@ -289,20 +293,47 @@ def _swap_at_random(guess: Guess, seen: State, index: int) -> None:
 
 
 class WorldMemory(Struct):
-    """A state and the room to sample one. The arrays of `guess` follow the state's bags."""
+    """A state and the room to sample one. The arrays of `guess` follow its bags, and then a log."""
 
     # The two verbs are called by address, so that a strategy need not compile the rules again.
     sample: int
     play: int
+    log_capacity: int  # 0 unless a strategy that plays in it needs the history.
     guess: Guess
+    watch: Watch
     state: State
 
 
 as_world = pointer_to(WorldMemory)
+_WATCH_SIZE = Watch.dtype.itemsize
 
 
-def world_size(state_size: int, cards: int) -> int:
-    return WorldMemory.dtype.itemsize - State.dtype.itemsize + state_size + 12 * cards
+def world_size(state_size: int, cards: int, log_capacity: int) -> int:
+    arrays_size = 4 * (3 * cards + log_capacity)
+    return WorldMemory.dtype.itemsize - State.dtype.itemsize + state_size + arrays_size
+
+
+@compiled
+def give_past(world: State, watch: Watch, seen: State, events: int) -> None:
+    """Begin a world's log after so many events of the real one."""
+    world.watch, watch.remembering, watch.log_size = watch, -1, 0
+    watch.past, watch.past_size, watch.sampler = address_of(seen.watch), events, seen.seat
+
+
+@compiled
+def _attach_log(world: WorldMemory) -> None:
+    setup, watch = world.state.setup, world.watch
+    watch.log = as_int32s(address_of(world.state) + setup.state_size) + 3 * setup.cards
+    world.state.watch, watch.log_capacity = watch, world.log_capacity
+
+
+@compiled
+def copy_world(world: WorldMemory, other: WorldMemory) -> None:
+    copy_state(world.state, other.state)
+    if world.log_capacity:
+        copy_bytes(world.watch, other.watch, _WATCH_SIZE)
+        _attach_log(world)
+        copy_bytes(world.watch.log, other.watch.log, 4 * other.watch.log_size)
 
 
 @compiled
@@ -348,6 +379,9 @@ def sample_world(world: WorldMemory, seen: State) -> None:
     give_room(world.guess, address_of(world.state) + seen.setup.state_size, seen.setup.cards)
     guess_places(world.guess, seen)
     build_at_random(world.state, seen, world.guess.where)
+    if world.log_capacity:
+        _attach_log(world)
+        give_past(world.state, world.watch, seen, seen.watch.log_size)
     chance.begin_decision(world.state)
 
 
@@ -355,6 +389,8 @@ def sample_world(world: WorldMemory, seen: State) -> None:
 def play_in_world(state: State, move: int) -> None:
     """Make a legal move, then take chance steps and forced turns up to the next decision."""
     while True:
+        if is_watched(state) and log_is_nearly_full(state):
+            raise RuntimeError("a world with a history can be played for only about 200 rounds")
         rounds.play(state, move)
         chance.take_steps(state)
         if state.step == OVER or state.offer.move_count > 1:

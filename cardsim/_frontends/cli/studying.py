@@ -71,6 +71,8 @@ def _stored_in(folder: Path) -> str:
 def tournament(as_json: bool = False, **request: Any) -> None:
     """Play strategies against each other on the same deals, and rate them.
 
+    The others are also compared, two by two, by how they do against the last one.
+
     cardsim tournament --strategies greedy,random,tactician --games 10000
     cardsim tournament --strategies tactician,greedy --sequential
     """
@@ -280,7 +282,7 @@ def strategies(as_json: bool = False) -> None:
     cardsim strategies
     cardsim strategies check my_strategy.py
     """
-    from cardsim._strategies.lookup import catalogue
+    from cardsim._strategies.listing import catalogue
 
     with strategy_prints_to_stderr():
         entries = catalogue()

@@ -107,6 +107,10 @@ class Games:
         self._next_game = 0
 
     @property
+    def seed(self) -> int:
+        return self._table.plan.seed
+
+    @property
     def player(self) -> EndlessPlayer:
         if self._player is None:
             raise input_error("envs.not_reset", "No game is being played. Call reset() first.")

@@ -45,6 +45,7 @@ class OneGame(gymnasium.Env):  # type: ignore[misc]
     def __init__(self, plan: Plan, on_illegal: OnIllegal, render_mode: str | None) -> None:
         self._games, self._has_ended = Games(plan, 1, on_illegal, render_mode), False
         self.render_mode = render_mode
+        super().reset(seed=plan.seed)  # So that `np_random_seed` is that of the games.
         self.metadata = {
             "observation_version": OBSERVATION_VERSION,
             "render_fps": 1,
@@ -98,6 +99,7 @@ class ManyGames(VectorEnv):  # type: ignore[misc]
         self._games = Games(plan, num_envs, on_illegal)
         self._has_ended = np.zeros(num_envs, bool)
         self.num_envs = num_envs
+        super().reset(seed=plan.seed)  # So that `np_random_seed` is that of the games.
         self.metadata = {
             "autoreset_mode": AutoresetMode.NEXT_STEP,
             "observation_version": OBSERVATION_VERSION,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
-from cardsim._common.errors import input_error, require, whole_number
+from cardsim._common.errors import check_choice, input_error, require, whole_number
 from cardsim._common.messages import Message, Option
 from cardsim._deck_io.loading import DeckLike
 from cardsim._frontends.envs.encoding import Floats, Masks, Observer
@@ -47,7 +47,7 @@ class PolicyStrategy(BatchStrategy):
 def aec_env(
     players: int = 2,
     *,
-    seed: int | None = 0,
+    seed: int | None = None,
     deck: DeckLike = None,
     rules: Rules | None = None,
     on_illegal: OnIllegal = "raise",
@@ -67,25 +67,29 @@ def vector_env(
     num_envs: int,
     opponents: Lineup = "greedy",
     *,
-    seed: int | None = 0,
+    seed: int | None = None,
     deck: DeckLike = None,
     rules: Rules | None = None,
     seats: Seats = "rotate",
     on_illegal: OnIllegal = "raise",
+    render_mode: None = None,
 ) -> "gymnasium.vector.VectorEnv[Any, Any, Any]":
     """A Gymnasium vector environment, in which one learner plays many games at once.
 
     Args:
         num_envs: How many games each step advances.
         opponents: A strategy for each other player. Compiled ones are by far the fastest.
-        seed: The seed of the games, until `reset` is given another. None picks one at random.
+        seed: The seed of the games, until `reset` is given another. None picks one at random,
+            which `np_random_seed` then gives.
         deck: A `Deck`, a DataFrame or the path of a deck file; by default, the sample deck.
         rules: The rule switches; by default, the deck's house rules or else the printed ones.
         seats: As for `simulate`, with the learner first in the line-up.
         on_illegal: "raise" refuses an illegal action and leaves every game as it was;
             "replace" plays the lowest legal move number instead.
+        render_mode: Only None, since many games cannot be drawn at once.
     """
     require("gymnasium", "pettingzoo")
+    check_choice("render_mode", render_mode, (None,))
     from cardsim._frontends.envs.gymnasium_envs import ManyGames
 
     num_envs = whole_number(Option("num_envs"), num_envs, 1, _MAX_ENVS)
@@ -95,7 +99,7 @@ def vector_env(
 def gym_env(
     opponents: Lineup = "greedy",
     *,
-    seed: int | None = 0,
+    seed: int | None = None,
     deck: DeckLike = None,
     rules: Rules | None = None,
     seats: Seats = "rotate",
@@ -152,7 +156,6 @@ def register() -> None:
                 GYM_ID,
                 entry_point="cardsim.envs:gym_env",
                 vector_entry_point="cardsim.envs:vector_env",
-                kwargs={"seed": None},
             )
 
 

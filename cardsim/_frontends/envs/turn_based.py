@@ -46,6 +46,11 @@ class TurnBasedGame(AECEnv):  # type: ignore[misc]
         }
         self.action_spaces = {agent: spaces.Discrete(observer.moves) for agent in agents}
 
+    @property
+    def np_random_seed(self) -> int:
+        """Of the games, under Gymnasium's name."""
+        return self._games.seed
+
     def observation_space(self, agent: str) -> Any:
         return self.observation_spaces[agent]
 

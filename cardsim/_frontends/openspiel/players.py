@@ -17,6 +17,7 @@ from cardsim._game.rules import Rules
 from cardsim._running.play.seated_strategies import Adviser
 from cardsim._strategies.api.base import Strategy
 from cardsim._strategies.api.plain_view import Move, View
+from cardsim._strategies.builtin.heuristics import Child, Random
 from cardsim._strategies.lookup import BUILT_IN, StrategyLike, as_strategy
 
 _SEEDS = 2**31  # NumPy's RandomState and OpenSpiel's C++ both take these.
@@ -99,9 +100,10 @@ _TRIALS = 3
 
 
 def as_policy(game: Any, strategy: StrategyLike) -> Any:
-    """A deterministic strategy as an OpenSpiel `Policy` for every seat of a cardsim game.
+    """A strategy as an OpenSpiel `Policy` for every seat of a cardsim game.
 
-    A strategy that moves at random, or keeps a memory on `self`, is refused.
+    One that draws its own random moves, rather than give their probabilities, is refused. So is
+    one that keeps a memory on `self`.
     """
     if not isinstance(game, SpielGame):
         raise input_error(
@@ -112,14 +114,26 @@ def as_policy(game: Any, strategy: StrategyLike) -> Any:
     return _StrategyPolicy(game, strategy)
 
 
+class _Stated(Strategy):
+    """A built-in that draws its own moves, made to give their probabilities."""
+
+    def __init__(self, drawer: Random | Child) -> None:
+        self.drawer = drawer
+
+    def choose(self, view: View) -> dict[Move, float]:
+        return self.drawer._probabilities(view)
+
+
 class _StrategyPolicy(Policy):  # type: ignore[misc]
     def __init__(self, game: SpielGame, strategy: StrategyLike) -> None:
         super().__init__(game, list(range(game.num_players())))
         strategy = as_strategy(strategy)
         # What the built-in strategies write on self is only room to work in.
         self._may_remember = type(strategy) not in BUILT_IN.values()
+        if isinstance(strategy, Random | Child) and not self._may_remember:
+            strategy = _Stated(strategy)
         self._adviser = Adviser(strategy, game.start.setup)
-        self._moves: dict[str, int] = {}
+        self._known: dict[str, tuple[float, ...]] = {}
 
     def action_probabilities(self, state: Any, player_id: int | None = None) -> dict[int, float]:
         mover = state.current_player()
@@ -129,21 +143,23 @@ class _StrategyPolicy(Policy):  # type: ignore[misc]
         if len(actions) == 1:
             return {actions[0]: 1.0}
         seen = state.information_state_string()
-        if seen not in self._moves:
-            self._moves[seen] = self._only_move(state.position, zlib.crc32(seen.encode()))
-        return {action: float(action == self._moves[seen]) for action in actions}
+        if seen not in self._known:
+            self._known[seen] = self._probabilities(state.position, zlib.crc32(seen.encode()))
+        total = sum(self._known[seen])
+        return {action: self._known[seen][action] / total for action in actions}
 
-    def _only_move(self, position: WatchedGame, seed: int) -> int:
+    def _probabilities(self, position: WatchedGame, seed: int) -> tuple[float, ...]:
         """One draw of a random strategy would be far more exploitable than the strategy is."""
-        position, moves = position.copy(), set()
+        position, answers = position.copy(), set()
         for trial in range(_TRIALS):
             position.seed_decision(seed * _TRIALS + trial)
-            moves.add(self._adviser.advise(position).number)
-        if len(moves) > 1:
+            self._adviser.advise(position)
+            answers.add(tuple(self._adviser.probabilities.tolist()))
+        if len(answers) > 1:
             raise input_error(
                 "openspiel.random_strategy",
-                "The strategy {name} moves at random, so it has no one policy. Use a "
-                "deterministic one, or OpenSpiel's UniformRandomPolicy for random.",
+                "The strategy {name} moves at random, so it has no one policy. Have it "
+                "return a probability for each move instead.",
                 name=self._adviser.name,
             )
         if self._may_remember and self._adviser.has_changed_itself:
@@ -153,4 +169,4 @@ class _StrategyPolicy(Policy):  # type: ignore[misc]
                 "no such memory. Read the past from view.history instead.",
                 name=self._adviser.name,
             )
-        return moves.pop()
+        return answers.pop()

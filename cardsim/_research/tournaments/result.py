@@ -15,13 +15,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 
 from cardsim._analysis.storage import metadata
-from cardsim._common.errors import input_error
+from cardsim._common.errors import check_choice, input_error
 from cardsim._common.formatting import Quantity, decimals_to_part, percent
 from cardsim._common.messages import json_text
 from cardsim._common.version import __version__
 from cardsim._document.blocks import Block, Bullets, Row, Table, interval_cell
 from cardsim._document.result import Result, frame, plain_data
-from cardsim._measure.estimates import Ratio, Sums, joint_z
+from cardsim._measure.estimates import Errors, Estimate, Ratio, Sums, joint_z
 from cardsim._measure.rows import WIN
 from cardsim._research.tournaments.ratings import (
     Evidence,
@@ -176,6 +176,7 @@ class Tournament(Result):
                 {"strategy": strategy, "opponent": opponent, **score.data("score")}
                 for (strategy, opponent), score in self._scores.items()
             ],
+            "differences": self._difference_rows(self.strategies[-1]),
             "cycles": self.cycles(),
             "equilibrium": self.equilibrium() if self._has_equilibrium else None,
             "sequential": evidence
@@ -208,6 +209,45 @@ class Tournament(Result):
     def win_rates(self) -> "pd.DataFrame":
         """Each strategy's win share at all its tables, for each seat that it holds."""
         return frame(self._data["strategies"], "label").drop(columns="name").rename_axis("strategy")
+
+    def differences(self, against: str | None = None) -> "pd.DataFrame":
+        """For each two strategies: how much more often the first finishes ahead of a common rival.
+
+        The rival is by default the last strategy. Both met it on the same deals, so the interval
+        is narrower than their own two would suggest.
+        """
+        rival = self.strategies[-1] if against is None else against
+        check_choice("against", rival, tuple(self.strategies))
+        if not (rows := self._difference_rows(rival)):
+            raise input_error(
+                "research.no_common_rival",
+                "Fewer than two strategies have played {name}. Enter two others beside it.",
+                name=rival,
+            )
+        return frame(rows).set_index(["strategy", "other"])
+
+    def _difference_rows(self, rival: str) -> list[dict[str, Any]]:
+        return [
+            {"strategy": first, "other": second, "against": rival, **gap.data("difference")}
+            for (first, second), gap in self._differences(rival).items()
+        ]
+
+    def _differences(self, rival: str) -> dict[tuple[str, str], Estimate]:
+        column, scores = self.strategies.index(rival), {}
+        for row, name in enumerate(self.strategies):
+            if (name, rival) in self._scores:
+                won = self._points[:, row, column]
+                at_stake = won + self._points[:, column, row]
+                score = won.sum() / at_stake.sum()
+                scores[name] = float(score), (won - score * at_stake) / at_stake.sum()
+        gaps = {}
+        for first, second in itertools.combinations(scores, 2):
+            (score, errors), (other_score, other_errors) = scores[first], scores[second]
+            # An imaginary block with no error lets a single deal have an interval too.
+            paired = Errors(np.append(errors - other_errors, 0), 1 / self._games_per_table)
+            gap = Estimate.around(score - other_score, paired)
+            gaps[first, second] = Estimate(*np.clip(list(gap), -1, 1).tolist())
+        return gaps
 
     def cycles(self) -> list[tuple[str, ...]]:
         """Circles in which each strategy significantly beats the next, and the last the first."""
@@ -260,10 +300,20 @@ class Tournament(Result):
                 Table(pairs),
                 "Ahead: how often it finishes above that opponent, with level counting half.",
             ],
+            self._against_the_last(),
             self._what_ratings_miss(),
             endings,
             self._verdict(self._evidence) if self._evidence else None,
         ]
+
+    def _against_the_last(self) -> Block:
+        rival, rows = self.strategies[-1], list[Row]()
+        for (first, second), estimate in self._differences(rival).items():
+            gap = Quantity(estimate, "points", signed=True, decimals=1)
+            pair: Row = {"Strategy": first, "Compared with": second}
+            rows.append({**pair, "Difference (points)": gap, "95% interval": interval_cell(gap)})
+        meaning = f"Difference: how much more often it finishes above {rival}, on the same deals."
+        return [Table(rows), meaning] if rows else None
 
     def _what_ratings_miss(self) -> Block:
         if len(self.strategies) == 2 or self._schedule.one_against_all:

@@ -30,6 +30,7 @@ from cardsim._running.resume.checkpoints import (
 )
 from cardsim._running.runner import Runner, job
 from cardsim._strategies.api.base import BaseStrategy, name_of
+from cardsim._strategies.builtin.heuristics import refused_switches
 from cardsim._strategies.builtin.learned import Learned
 from cardsim._strategies.builtin.master import Master
 from cardsim._strategies.builtin.trained import SUFFIX, Trained, TrainedWeights
@@ -93,7 +94,7 @@ class _Course:
         else:
             games, rivals = _POLICY_GAMES[mode], _POLICY_POOL[mode]
         self._games = checked_games(games if request.games is None else request.games, 1, 10**7)
-        self._pool = _pool(request, rivals)
+        self._pool = _pool(request, rivals, self._table.rules)
 
     def train(self, folder: Path | None) -> "Training":
         """Train generation by generation, scoring some for the curve, then score the result.
@@ -241,12 +242,14 @@ def _starting_point(request: TrainRequest) -> Trained | None:
     )
 
 
-def _pool(request: TrainRequest, usual: str) -> list[BaseStrategy]:
+def _pool(request: TrainRequest, usual: str, rules: Rules) -> list[BaseStrategy]:
     if request.against is not None:
         if request.rivals is not None:
             raise not_both("against", "rivals")
         return [as_strategy(request.against)]
-    pool = as_lineup(usual if request.rivals is None else request.rivals)
+    if request.rivals is None:
+        return [rival for rival in as_lineup(usual) if not refused_switches(rival, rules)]
+    pool = as_lineup(request.rivals)
     if not pool or len(set(map(name_of, pool))) < len(pool):
         raise input_error(
             "research.bad_pool", "{rivals=} must list one or more strategies, each once."

@@ -29,6 +29,7 @@ from cardsim._running.plan import Plan
 from cardsim._running.play.seated_strategies import raised, seat
 from cardsim._running.runner import Runner
 from cardsim._strategies.api.base import BaseStrategy, CompiledStrategy, name_of
+from cardsim._strategies.builtin.heuristics import Tactician, refused_switches
 from cardsim._strategies.builtin.master import Master
 from cardsim._strategies.builtin.network.layers import (
     split,
@@ -231,6 +232,7 @@ class _PracticeTable:
     def __init__(
         self, deck: Deck, rules: Rules, players: int, rivals: Sequence[BaseStrategy]
     ) -> None:
+        rivals = [Tactician() if refused_switches(rival, rules) else rival for rival in rivals]
         self.setup, self._names = GameSetup(deck, rules, players), list(map(name_of, rivals))
         self._tables = tables_of(deck, rules.hand_size)
         self._seated: list[Any] = [seat(rival, self.setup) for rival in rivals]
@@ -302,6 +304,9 @@ def _invented_table(mode: str, random: RandomState) -> tuple[Deck, Rules, int]:
     }
     if random.rand() < 0.2:
         switches["hand_size"] = random.randint(2, MAX_HAND_SIZE + 1)
+    if mode == "full" and random.rand() < 0.4:
+        switches["max_rounds"] = random.randint(15, 120)
+        switches["at_cap"] = "count" if random.rand() < 0.6 else "unfinished"
     switches["mode"] = mode
     rules = Rules(**switches)
     players = MIN_PLAYERS if random.rand() < 0.6 else random.randint(3, MAX_PLAYERS + 1)
@@ -319,6 +324,13 @@ def _invented_table(mode: str, random: RandomState) -> tuple[Deck, Rules, int]:
     span = random.choice([5, 9, 10, 10, 12, 20, 100])
     lowest = random.choice([1, 0, span // 2, -span // 3, -span], p=[0.5, 0.2, 0.1, 0.1, 0.1])
     values = lowest + (shares / (shares.max() + 1e-9) * span).astype(int)
+    oddity = random.choice(["none", "outliers", "offset", "tail"], p=[0.7, 0.08, 0.1, 0.12])
+    if oddity == "outliers":
+        values[: random.randint(1, 5)] = 100 * span
+    elif oddity == "offset":
+        values += 100 * span
+    elif oddity == "tail":
+        values = (10 * np.exp(shares / shares.max() * random.randint(3, 12))).astype(int)
     invented = [
         Card(f"C{card}", f"E{kinds[card]}", row) for card, row in enumerate(values.tolist())
     ]

@@ -207,7 +207,7 @@ def _study(practice: Practice, work: Workspace) -> int:
     if count > 1:
         decision, seat = practice.decisions[practice.decisions_count], state.seat
         copy_bytes(decision.features, work.common, 4 * POSITION)
-        decision.trials, decision.odds = count, rough_odds(state, seat)
+        decision.trials, decision.odds = count, rough_odds(work.tables, state, seat)
         decision.is_self_play = practice.kind == ITSELF
         practice.decisions_count += 1
         practice.trials_count += count
@@ -241,7 +241,7 @@ def _note_outlooks(practice: Practice, work: Workspace) -> None:
         if practice.players[seat] == NETWORK:
             outlook = practice.outlooks[practice.outlooks_count]
             outlook.chance, lead = judge(work, state, seat, practice.kind)
-            outlook.seat, outlook.odds = seat, rough_odds(state, seat)
+            outlook.seat, outlook.odds = seat, rough_odds(work.tables, state, seat)
             outlook.lead = lead_of(state, seat)
             outlook.gain = (lead - outlook.lead) / CARDS
             copy_bytes(outlook.features, work.common, 4 * OUTLOOK)

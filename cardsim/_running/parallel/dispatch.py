@@ -15,9 +15,9 @@ from typing import Any
 
 import numpy as np
 
-from cardsim._common.context import notify_once, ticking
+from cardsim._common.context import ticking
 from cardsim._common.errors import InputError, describe_exception, input_error
-from cardsim._common.messages import Message
+from cardsim._common.messages import is_for_python
 from cardsim._engine.compiling import allocate
 from cardsim._running.parallel.workers import (
     Cluster,
@@ -39,7 +39,7 @@ from cardsim._running.play.work import (
     expected_seconds,
     play_chunk,
 )
-from cardsim._running.resume.fingerprints import may_be_edited, may_be_logging
+from cardsim._running.resume.fingerprints import may_be_edited
 from cardsim._strategies import drop_ins
 
 # What a chunk should take: on a thread that runs compiled code, and anywhere else.
@@ -118,7 +118,7 @@ def play_runs(
 ) -> InOrder:
     """The chunks of one run after another. Workers go on to the next run without a pause.
 
-    With `jobs` None every core is used, unless that would be slower. No chunk crosses a multiple
+    With `jobs` None every core is used that is quicker and safe. No chunk crosses a multiple
     of `cut_every`, which must be whole deals. `games_ahead` is all that the job has yet to play.
     """
     to_play = [
@@ -160,8 +160,9 @@ def _play_alike(
     signal, chunks = allocate(np.int64), hand_out()
     workers, are_asked_for = (cluster, True) if cluster else _local_workers(runs, is_compiled, jobs)
     if not (is_compiled or are_asked_for):
-        # Play in this thread, and move to the workers only if a run proves long.
-        may_move = workers.size > 1
+        # Play in this thread. Only a command moves to workers, and only if a run proves long: a
+        # caller in Python would lose whatever a strategy wrote to a global there.
+        may_move = workers.size > 1 and not is_for_python()
         with ticking(lambda: signal.fill(CHECK_INTERRUPT)):
             for run, games in chunks:
                 yield take_back(play_chunk(run.work, run.table, games, signal))
@@ -182,17 +183,6 @@ def _play_alike(
         calls = ((run.work, run.table, games, signal) for run, games in chunks)
         results = workers.play(play_chunk, calls)
     else:
-        for run in runs:
-            if not cluster and run.left and any(map(may_be_logging, run.work.plan.everyone)):
-                notify_once(
-                    Message(
-                        "running.moved",
-                        "From game {game:,} on, games are played in other processes. What a "
-                        "strategy writes to a global list or the like there is lost. To keep it, "
-                        "use {jobs=1}; or read the moves from results.decisions().",
-                        game=run.left.start,
-                    )
-                )
         sent = {run: _pack(run, isinstance(workers, Cluster)) for run in runs}
         results = workers.play(_play_pickled, ((sent[run], games) for run, games in chunks))
     with contextlib.closing(results):

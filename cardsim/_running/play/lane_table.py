@@ -33,6 +33,16 @@ def lane_table(plan: Plan) -> "LaneTable | None":
         prepared_copy(strategy, plan.deck, plan.rules, plan.players) for strategy in plan.strategies
     ]
     setup = GameSetup(plan.deck, plan.rules, plan.players)
+    # Lanes have one table of worths, so all who look at it must want the same one.
+    wanted = [
+        getattr(strategy, "worths", setup.worths[1:])
+        for strategy in prepared
+        if IN_LANES[type(strategy)].reads_worths
+    ]
+    for worths in wanted:
+        if not np.array_equal(worths, wanted[0]):
+            return None
+        setup.worths[1:] = worths
     kinship = max(abs(getattr(strategy, "kin_worth", 0)) for strategy in prepared)
     shape = state.shape_for(setup, kinship * plan.rules.hand_size)
     return shape and LaneTable(plan, prepared, setup, shape)

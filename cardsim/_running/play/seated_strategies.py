@@ -44,6 +44,7 @@ from cardsim._strategies.api.base import (
     prepared_copy,
 )
 from cardsim._strategies.api.batch_view import BatchView
+from cardsim._strategies.api.mixed import draw_moves
 from cardsim._strategies.api.observations import Observations
 from cardsim._strategies.api.plain_view import Columns, Move, View
 from cardsim._strategies.compiling.choose import CannotCompileError
@@ -59,6 +60,7 @@ class Players(dict[tuple[object, int], tuple[int, Any]]):
     """By seated strategy and slot: the game there, and the copy that is playing it."""
 
     asked: int | None = None  # The slot that the strategy is thinking about.
+    probabilities: NDArray[np.float64] | None = None  # [games, moves]: the latest that were given.
 
 
 class MisplayError(Exception):
@@ -98,6 +100,8 @@ class SeatedPlain:
             view, players.asked = View(columns, row), slot
             try:
                 move = player[1].choose(view)
+                if isinstance(move, dict):
+                    move = _drawn_move(move, view, players)
             except (Exception, SystemExit) as problem:
                 raise MisplayError(slot, raised(problem)) from problem
             if type(move) is not Move or move not in view.legal_moves:
@@ -105,7 +109,8 @@ class SeatedPlain:
                     slot,
                     Message(
                         "strategy.not_a_move",
-                        "it returned {given}, which is not one of view.legal_moves.",
+                        "it returned {given}, which is not one of view.legal_moves, nor a dict "
+                        "of their probabilities.",
                         given=f"{move!r:.120}",
                     ),
                 )
@@ -113,11 +118,22 @@ class SeatedPlain:
         return moves
 
 
+def _drawn_move(by_move: dict[Move, float], view: View, players: Players) -> Move:
+    by_number = {move.number: move for move in view.legal_moves}
+    legal = np.zeros((1, 2**view.rules.hand_size + view.rules.hand_size), bool)
+    legal[0, list(by_number)], players.probabilities = True, np.zeros(legal.shape)
+    for move, probability in by_move.items():
+        if move not in view.legal_moves:
+            raise ValueError(f"the key {move!r:.120} is not one of view.legal_moves")
+        players.probabilities[0, move.number] = probability
+    return by_number[draw_moves(players.probabilities, legal, view.random())[0]]
+
+
 class SeatedBatch(SeatedPlain):
     def answer(self, look: Look, slots: Rows, games: Rows, players: Players) -> Any:
         players.asked = slots[0]
         try:
-            return self._ask(look, slots)
+            return self._ask(look, slots, players)
         except MisplayError as misplay:
             if len(slots) > 1:
                 # To find the game at fault, ask for each half. One of them should fail too.
@@ -126,9 +142,13 @@ class SeatedBatch(SeatedPlain):
                 misplay.needs_batch = True
             raise
 
-    def _ask(self, look: Look, slots: Rows) -> Any:
+    def _ask(self, look: Look, slots: Rows, players: Players) -> Any:
         try:
-            moves = np.asarray(self.fresh_copy().choose(BatchView(look(slots))))
+            view = BatchView(look(slots))
+            moves = np.asarray(self.fresh_copy().choose(view))
+            if moves.dtype.kind == "f" and moves.shape == view.legal.shape:
+                players.probabilities = moves
+                moves = draw_moves(moves, view._observations.legal(), view.random())
         except (Exception, SystemExit) as problem:
             raise MisplayError(slots[0], raised(problem)) from problem
         if moves.shape != slots.shape or moves.dtype.kind not in "iu":
@@ -272,6 +292,7 @@ class Adviser:
     """
 
     has_changed_itself = False  # In any answer so far.
+    probabilities: NDArray[np.float64]  # By move number, behind the latest answer.
 
     def __init__(self, strategy: BaseStrategy, setup: GameSetup) -> None:
         self.name = name_of(strategy)
@@ -279,16 +300,21 @@ class Adviser:
         self._seated = functools.cache(lambda: seat(strategy, setup))
 
     def advise(self, position: WatchedGame) -> Move:
-        seated = self._seated()
+        seated, setup = self._seated(), position.setup
+        self.probabilities = np.zeros(setup.first_fold + setup.rules.hand_size)
         try:
             if isinstance(seated, CompiledMemory):
                 seen = _observe(position, False, False)  # Compiled code reads the game itself.
                 streams = seen.rows["stream"]["counter"].copy()
-                (number,), has_changed = ask(seated, seen, slice(1), streams, self.name)
+                (number,), has_changed = ask(
+                    seated, seen, slice(1), streams, self.name, self.probabilities
+                )
             else:
                 seen = _observe(position, seated.counts_cards, seated.needs_history)
                 only_game, players = np.zeros(1, np.intp), Players()
                 (number,) = seated.answer(lambda slots: seen, only_game, only_game, players)
+                if players.probabilities is not None:
+                    self.probabilities[:] = players.probabilities[0]
                 has_changed = any(
                     _pickled_memory(player) != _pickled_memory(seated.fresh_copy())
                     for _, player in players.values()  # A batch strategy leaves none.
@@ -309,6 +335,8 @@ class Adviser:
         self.has_changed_itself |= has_changed
         for move in Columns(seen).moves(0):
             if move.number == number:
+                if not self.probabilities.any():
+                    self.probabilities[number] = 1
                 return move
         raise StrategyError(
             Message(

@@ -30,7 +30,7 @@ from cardsim._common.version import GAMES_VERSION
 from cardsim._game.deck import deck_to_data
 from cardsim._game.rules import Rules
 from cardsim._running.plan import Settings
-from cardsim._running.resume.fingerprints import fingerprint, telling_switches
+from cardsim._running.resume.fingerprints import fingerprint, revision, telling_switches
 from cardsim._strategies.api.base import BaseStrategy, name_of
 from cardsim._strategies.lookup import short_name
 
@@ -271,7 +271,7 @@ def identity_of(
 ) -> Identity:
     deck = deck_to_data(settings.deck)
     by_name = {name_of(strategy): strategy for strategy in strategies}
-    identity = {
+    identity: Identity = {
         "command": command,
         "edition of cardsim's games": GAMES_VERSION,
         "line-up": settings.names,
@@ -284,6 +284,9 @@ def identity_of(
         "cards": deck["cards"],
         **{_CODE + name: fingerprint(strategy) for name, strategy in by_name.items()},
     }
+    if command != "train":  # Training may go on against a better rival, as it is scored afresh.
+        for name, strategy in by_name.items():
+            identity[_CODE + name] += revision(strategy, settings.deck, settings.rules)
     plain: Identity = json.loads(json.dumps(identity, default=str))
     return plain
 

@@ -8,26 +8,34 @@ import contextlib
 import dis
 import functools
 import hashlib
+import importlib.util
 import inspect
 import sys
 import types
 from collections.abc import Iterable, Iterator
+from importlib.machinery import ModuleSpec
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from cardsim._engine.scalar.setups import value_table
 from cardsim._game.cards import Card
 from cardsim._game.deck import Deck, History
 from cardsim._game.rules import SWITCHES, Rules
 from cardsim._strategies import drop_ins
 from cardsim._strategies.api.base import BaseStrategy, attributes_of
+from cardsim._strategies.builtin.heuristics import Tactician, odds_of
+from cardsim._strategies.builtin.ismcts import Ismcts
+from cardsim._strategies.builtin.judged_values import is_ordinary, judged_worths
+from cardsim._strategies.builtin.master import Master
+from cardsim._strategies.builtin.trained import Trained
 from cardsim._strategies.compiling.choose import names_used
+from cardsim._strategies.drop_ins import imported_names
 
 _DEEPEST = 40
-_SET_BY_CARDSIM = ("_found_as", "_label")
+_SET_BY_CARDSIM = ("_found_as", "_label", "format")
 _STANDARD = sys.stdlib_module_names - {"__main__"}
-_UNCHANGING = (int, float, str, bytes, tuple, frozenset, types.ModuleType, property, BaseStrategy)
 
 
 # Format 1 names these even at their defaults. The list never grows.
@@ -48,12 +56,15 @@ def telling_switches(rules: Rules) -> dict[str, Any]:
 
 def fingerprint(strategy: BaseStrategy) -> str:
     parts: list[Any] = []
+    own_files: dict[str, bytes] = {}  # By path.
     for cls in filter(_is_users, type(strategy).__mro__):
         file = getattr(sys.modules.get(cls.__module__), "__file__", None)
         if source := drop_ins.loaded_files().get(cls.__module__):
             parts += sorted(source.contents.values())
+            own_files |= source.contents
         elif cls.__module__ != "__main__" and file and Path(file).is_file():
-            parts.append(Path(file).read_bytes())
+            own_files[file] = Path(file).read_bytes()
+            parts.append(own_files[file])
         else:
             parts.append(cls)  # Not the whole script, which has to be edited to say resume=True.
     # A built-in strategy's class may gain members in a later release, and play as it did.
@@ -61,10 +72,61 @@ def fingerprint(strategy: BaseStrategy) -> str:
     parts.append(
         {name: held[name] for name in held.keys() - {*_SET_BY_CARDSIM, *strategy._parameters}}
     )
-    digest = hashlib.sha256()
-    for leaf in _leaves(parts, {}, 0):
+    digest, reached = hashlib.sha256(), dict[int, Any]()
+    for leaf in _leaves(parts, reached, 0):
         digest.update(leaf if isinstance(leaf, bytes) else repr(leaf).encode())
+    for content in _imported_files(type(strategy), own_files, reached.values()):
+        digest.update(content)
     return digest.hexdigest()
+
+
+def revision(strategy: BaseStrategy, deck: Deck, rules: Rules) -> str:
+    """A mark for a built-in that once played this deck otherwise, so no run mixes the two."""
+    is_shipped = isinstance(strategy, Trained) and not strategy.by_mode
+    if is_shipped and isinstance(strategy, Master):
+        return ", second network"
+    if is_shipped:
+        is_odd = not all(map(is_ordinary, value_table(deck).clip(min=0)))
+    elif isinstance(strategy, Tactician | Ismcts):
+        is_odd = judged_worths(deck) is not None
+    else:
+        return ""
+    has_losing_face = (odds_of(deck, rules.hand_size).typical_best[1:] <= 0).any()
+    return ", judged values" if is_odd or has_losing_face else ""
+
+
+def _imported_files(cls: type, own_files: dict[str, bytes], reached: Iterable[Any]) -> list[bytes]:
+    """The user's other modules that this code imports or refers to, and those that they import."""
+    package = getattr(sys.modules.get(cls.__module__), "__package__", None)
+    # Each is a module's name, and the package that it may be relative to.
+    wanted = [(name, package) for text in own_files.values() for name in imported_names(text)]
+    for value in reached:
+        if inspect.ismodule(value):
+            wanted.append((value.__name__, None))
+        elif inspect.isfunction(value) and may_be_edited(value):
+            steps = dis.get_instructions(value)
+            wanted += [(step.argval, None) for step in steps if step.opname == "IMPORT_NAME"]
+    found: dict[str, bytes] = {}
+    for name, package in wanted:  # It grows meanwhile.
+        spec = _users_module(name, package)
+        if spec and spec.origin and spec.origin not in own_files | found:
+            found[spec.origin] = content = Path(spec.origin).read_bytes()
+            wanted += [(inner, spec.parent) for inner in imported_names(content)]
+    return sorted(found.values())
+
+
+def _users_module(name: str, package: str | None) -> ModuleSpec | None:
+    try:
+        name = importlib.util.resolve_name(name, package)
+        top = name.partition(".")[0]
+        # The top comes first, since looking inside a library would import it.
+        home = top not in ("__main__", "cardsim", *_STANDARD) and importlib.util.find_spec(top)
+        if not home or "-packages" in str(home.origin or home.submodule_search_locations):
+            return None
+        spec = importlib.util.find_spec(name)
+    except (ImportError, ValueError):
+        return None
+    return spec if spec and spec.has_location else None
 
 
 def _module_name(code: Any) -> str:
@@ -167,24 +229,3 @@ def _of_array(value: Any) -> list[Any]:
     except (TypeError, ValueError, RuntimeError):
         return []
     return array.ravel().tolist() if array.dtype == object else [*array.shape, array.tobytes()]
-
-
-def may_be_logging(strategy: BaseStrategy) -> bool:
-    """Whether its code names anything outside its own copy that could be written to."""
-    classes = list(filter(_is_users, type(strategy).__mro__))
-    reached = [member for cls in classes for member in vars(cls).values() if callable(member)]
-    reached += [getattr(strategy, name, None) for name in strategy.shared if classes]
-    seen = set()
-    for value in reached:
-        if not (value is None or callable(value) or isinstance(value, _UNCHANGING)):
-            return True
-        if inspect.isfunction(value) and may_be_edited(value) and value not in seen:
-            seen.add(value)
-            if any(step.opname == "STORE_GLOBAL" for step in dis.get_instructions(value)):
-                return True
-            names = names_used(value)
-            for named in (*map(value.__globals__.get, names), *_enclosed(value)):
-                reached.append(named)
-                if isinstance(named, types.ModuleType | type) and may_be_edited(named):
-                    reached += map(vars(named).get, names)
-    return False

@@ -80,8 +80,11 @@ class Strategy(BaseStrategy):
 
     _kind = "plain"
 
-    def choose(self, view: "View") -> "Move":
-        """Return one of `view.legal_moves`. What is stored on `self` lasts for one game."""
+    def choose(self, view: "View") -> "Move | dict[Move, float]":
+        """Return one of `view.legal_moves`, or a dict that gives some of them a probability.
+
+        What is stored on `self` lasts for one game.
+        """
         raise NotImplementedError
 
 
@@ -91,7 +94,10 @@ class BatchStrategy(BaseStrategy):
     _kind = "batch"
 
     def choose(self, view: "BatchView") -> "ArrayLike":
-        """Return a legal move number for each game. What is stored on `self` is not kept."""
+        """Return a legal move number for each game, or probabilities shaped like `view.legal`.
+
+        What is stored on `self` is not kept.
+        """
         raise NotImplementedError
 
 
@@ -100,10 +106,11 @@ class CompiledStrategy(BaseStrategy):
 
     _kind = "compiled"
 
-    def choose(self, view: "CompiledView") -> int:
-        """Return a legal move number. Numbers and arrays on `self` last for one game.
+    def choose(self, view: "CompiledView") -> Any:
+        """Return a legal move number, or an array with a probability for each move number.
 
-        Python code can call it too. A plain view gives a `Move`, and a batch view move numbers.
+        Numbers and arrays on `self` last for one game. Python code can call it too: a plain view
+        gives a `Move`, and a batch view move numbers.
         """
         raise NotImplementedError
 

@@ -20,13 +20,13 @@ from cardsim._engine.scalar.state import (
     Player,
     State,
     as_state,
-    copy_state,
+    as_watch,
     score,
     turn_at,
     values_on,
 )
 from cardsim._engine.scalar.streams import below, fraction
-from cardsim._engine.search.determinize import as_world
+from cardsim._engine.search.determinize import as_world, copy_world
 from cardsim._game.rules import MAX_HAND_SIZE
 from cardsim._strategies.api.observations import NO_HISTORY, NOT_COUNTING
 
@@ -70,7 +70,7 @@ def members_of(numba_type: type) -> Callable[[Facade], Facade]:
     return register
 
 
-_NO_PAST = "a sampled world has no past: a strategy that plays in one cannot count cards"
+_NOT_IN_A_WORLD = "a strategy that plays in a sampled world cannot count cards, or search"
 
 
 @compiled
@@ -101,7 +101,7 @@ def _counting(view: Any) -> State:
     state = as_state(view)
     if address_of(state.watch) == 0 or not state.watch.counting >> state.seat & 1:
         if state.sampled:
-            raise RuntimeError(_NO_PAST)
+            raise RuntimeError(_NOT_IN_A_WORLD)
         raise RuntimeError(NOT_COUNTING)
     return state
 
@@ -347,14 +347,18 @@ class CompiledView:
         state = as_state(self)
         if address_of(state.watch) == 0 or not state.watch.remembering >> state.seat & 1:
             raise RuntimeError(NO_HISTORY)
-        return state.watch.log_size
+        return state.watch.past_size + state.watch.log_size
 
     def event(self, index: int) -> tuple[int, int, int]:
         """An event's kind, seat, and card or face."""
         if not 0 <= index < self.event_count:
             raise IndexError("there is no such event")
-        state = as_state(self)
-        return events.unpack(events.as_seen_by(state.watch.log[index], state.seat))
+        watch = as_state(self).watch
+        if index < watch.past_size:
+            event = events.as_seen_by(as_watch(watch.past).log[index], watch.sampler)
+        else:
+            event = watch.log[index - watch.past_size]
+        return events.unpack(events.as_seen_by(event, as_state(self).seat))
 
     def sample(self, world: Any) -> None:
         """Fill a world with this game as it might be, given all that the player knows."""
@@ -415,7 +419,8 @@ class World:
     def copy_from(self, other: "World") -> None:
         """Become a copy of another world, with the same rolls and draws to come."""
         if address_of(self) != address_of(other):
-            copy_state(as_world(self).state, _sampled(other))
+            _sampled(other)
+            copy_world(as_world(self), as_world(other))
 
     def score(self, seat: int) -> int:
         """A seat's score, as the game counts it."""

@@ -39,6 +39,7 @@ class Parameter:
     help: str = ""
     kind: type = int
     choices: tuple[Any, ...] = ()
+    takes_strategy: bool = False  # As well as the name of one.
 
     @property
     def allowed(self) -> Message:
@@ -50,6 +51,8 @@ class Parameter:
         return _KINDS[self.kind][limits].with_values(low=self.low, high=self.high)
 
     def checked(self, value: object, name: str, owner: str) -> Any:
+        if self.takes_strategy and hasattr(value, "choose"):
+            return value
         which = {"name": name, "strategy": owner, "given": repr(value)}
         if isinstance(value, int) and abs(value) > _LARGEST_WHOLE:
             raise input_error(

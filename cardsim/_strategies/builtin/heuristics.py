@@ -10,8 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cardsim._common.errors import input_error
 from cardsim._engine.compiling import (
     LOW_SLOTS,
+    Array,
+    as_int64s,
     compiled,
     count,
     highest_subsets,
@@ -24,10 +27,12 @@ from cardsim._engine.scalar.setups import element_numbers, value_table
 from cardsim._engine.scalar.state import PASS, State, as_state
 from cardsim._game.deck import Deck
 from cardsim._game.distinct_cards import standing
-from cardsim._game.rules import MAX_HAND_SIZE, Rules
-from cardsim._strategies.api.base import CompiledStrategy
+from cardsim._game.rules import MAX_HAND_SIZE, Rules, changed_switches
+from cardsim._strategies.api.base import BaseStrategy, CompiledStrategy, name_of
 from cardsim._strategies.api.compiled_view import CompiledView
 from cardsim._strategies.api.parameters import parameter
+from cardsim._strategies.api.plain_view import Move, View
+from cardsim._strategies.builtin.judged_values import is_ordinary, judged_worths
 
 FAR = 2**62
 
@@ -77,7 +82,7 @@ def _highest_lay_by_element(state: State) -> int:
 
 
 @compiled
-def least_useful_slot(state: State, kinship: int) -> int:
+def least_useful_slot(state: State, worths: Array[int], kinship: int) -> int:
     """The lowest worth, plus `kinship` per card of its element; then the lowest card number."""
     hand = state.hands[state.seat]
     slots, best_slot, best_use, best_card = hand.slots, 0, FAR, FAR
@@ -85,7 +90,7 @@ def least_useful_slot(state: State, kinship: int) -> int:
         slot = lowest(slots)
         slots &= slots - 1
         card = hand.cards[slot]
-        use = state.setup.worths[card] + kinship * count(kin_of(state, slot))
+        use = worths[card] + kinship * count(kin_of(state, slot))
         wins = (use < best_use) | (use == best_use) & (card < best_card)
         best_slot, best_use = pick(wins, slot, best_slot), pick(wins, use, best_use)
         best_card = pick(wins, card, best_card)
@@ -113,7 +118,7 @@ def greedy_move(state: State) -> int:
     # With nothing to lay, a later lap leaves only the pass, which is no decision.
     if state.offer.lay_count:
         return highest_lay(state)
-    return state.setup.first_fold + least_useful_slot(state, 0)
+    return state.setup.first_fold + least_useful_slot(state, state.setup.worths, 0)
 
 
 BINS = 128
@@ -126,14 +131,14 @@ class Odds(NamedTuple):
     typical_best: NDArray[np.int64]  # [faces + 1]: the median best set of a fresh hand.
     typical_worth: int  # A card's mean worth, counting only values above zero.
     quality: NDArray[np.float64]  # [cards + 1]: standing among the cards, 0 to 1; NO_CARD last.
-    bin_width: NDArray[np.int64]  # [faces + 1]
-    # [faces + 1, hand_size + 2, BINS]: the chance that a rival falls short of a total. Row n is
+    edges: NDArray[np.int64]  # [faces + 1, BINS]: rising totals.
+    # [faces + 1, hand_size + 2, BINS]: the chance that a rival falls short of an edge. Row n is
     # for adding to its element from n cards, and the last for choosing from a fresh hand.
     falls_short: NDArray[np.float64]
 
 
 @functools.lru_cache(maxsize=8)
-def odds_of(deck: Deck, hand_size: int) -> Odds:
+def odds_of(deck: Deck, hand_size: int, has_even_edges: bool = False) -> Odds:
     values = value_table(deck)
     elements = np.array(element_numbers(deck))
     # The legacy generator, whose numbers NumPy promises never to change.
@@ -143,15 +148,19 @@ def odds_of(deck: Deck, hand_size: int) -> Odds:
 
     gains = np.vstack([np.zeros_like(values[:1]), values.clip(min=0)])
     best = np.array([(are_kin * face[hands][:, None, :]).sum(axis=2).max(axis=1) for face in gains])
-    bin_width = best.max(axis=1) // (BINS - 2) + 1
+    edges = np.outer(best.max(axis=1) // (BINS - 2) + 1, np.arange(BINS))
     falls_short = np.empty((len(gains), hand_size + 2, BINS))
     for face, gain in enumerate(gains):
         reserves = np.cumsum(
             gain[draws] * np.c_[np.zeros_like(laid), elements[hands] == elements[laid]], axis=1
         )
+        if not (has_even_edges or is_ordinary(gain)):
+            reached = np.sort(np.append(reserves[:, -2], best[face]))
+            spots = np.linspace(0, len(reached) - 1, BINS - 2).astype(int)
+            edges[face, 2:] = reached[spots].clip(min=1)
+            edges[face, 1] = 1
         for row, totals in enumerate([*reserves.T, best[face]]):
-            edges = np.arange(BINS) * bin_width[face]
-            falls_short[face, row] = np.searchsorted(np.sort(totals), edges) / _SAMPLED_HANDS
+            falls_short[face, row] = np.sort(totals).searchsorted(edges[face]) / _SAMPLED_HANDS
     # A hand with nothing above zero must still lay a card.
     true_best = np.where(best[1:] > 0, best[1:], values[:, hands].max(axis=2))
     quality = np.mean([standing(face, among=face) for face in values], axis=0)
@@ -159,9 +168,26 @@ def odds_of(deck: Deck, hand_size: int) -> Odds:
         typical_best=np.append(0, np.sort(true_best, axis=1)[:, _SAMPLED_HANDS // 2]),
         typical_worth=sum(gains.sum(axis=1).tolist()) // len(deck),
         quality=np.append(quality, 0.0),
-        bin_width=bin_width,
+        edges=edges,
         falls_short=falls_short,
     )
+
+
+def refuse_rules(strategy: BaseStrategy, rules: Rules) -> None:
+    """Or a study of those rules would take a broken player for their effect."""
+    if refused := refused_switches(strategy, rules):
+        raise input_error(
+            "strategy.cannot_play_rules",
+            "{name} cannot play sensibly with the rule {switch}. Use tactician or master, which "
+            "play by any rules.",
+            name=name_of(strategy),
+            switch=refused[0],
+        )
+
+
+def refused_switches(strategy: BaseStrategy, rules: Rules) -> list[str]:
+    refused = getattr(strategy, "_refused_switches", ())
+    return [switch for switch in changed_switches(rules) if switch in refused]
 
 
 class Random(CompiledStrategy):
@@ -171,6 +197,10 @@ class Random(CompiledStrategy):
 
     def choose(self, view: CompiledView) -> int:
         return view.move(view.random_below(view.move_count))
+
+    def _probabilities(self, view: View) -> dict[Move, float]:
+        """What its own draws amount to, which are quicker than the engine's."""
+        return dict.fromkeys(view.legal_moves, 1 / len(view.legal_moves))
 
 
 class Greedy(CompiledStrategy):
@@ -204,6 +234,14 @@ class Child(CompiledStrategy):
                 best, best_value = 1 << slot, view.value(slot)
         return best
 
+    def _probabilities(self, view: View) -> dict[Move, float]:
+        whim, attention = self.whim if view.lays else 1, self.attention if view.pass_move else 1
+        by_move = dict.fromkeys(view.legal_moves, whim / len(view.legal_moves))
+        by_move[view._choice_of(Child(whim=0, attention=1))] += (1 - whim) * attention
+        if view.pass_move:
+            by_move[view.pass_move] += (1 - whim) * (1 - attention)
+        return by_move
+
 
 class Thrifty(CompiledStrategy):
     """Lays the cheapest set that reaches the target, and never more than it must."""
@@ -233,9 +271,14 @@ class Counter(CompiledStrategy):
     it, and otherwise risks as few as it can.
     """
 
+    _refused_switches = ("laps=one",)
+
     confidence: float = parameter(
         1.6, low=0, high=10, help="Its best set must be this many times what it expects of a rival."
     )
+
+    def prepare(self, deck: Deck, rules: Rules, players: int) -> None:
+        refuse_rules(self, rules)
 
     def choose(self, view: CompiledView) -> int:
         state = as_state(view)
@@ -275,8 +318,9 @@ class Tactician(CompiledStrategy):
     """
 
     counts_cards = False
-    shared = ("weak_below",)
+    shared = ("weak_below", "worths")
     weak_below: NDArray[np.int64]
+    worths: NDArray[np.int64]
 
     nerve: float = parameter(
         0.85, low=0, high=10, help="A best set under this many times the usual one is weak."
@@ -289,20 +333,24 @@ class Tactician(CompiledStrategy):
     def prepare(self, deck: Deck, rules: Rules, players: int) -> None:
         odds = odds_of(deck, rules.hand_size)
         nerve = self.full_nerve if rules.mode == "full" else self.nerve
-        self.weak_below = (
-            odds.typical_best * np.where(odds.typical_best < 0, 2 - nerve, nerve)
-        ).astype(np.int64)
-        self.kin_worth = int(odds.typical_worth * self.kinship)
+        # Where the usual hand has nothing above zero, a round is lost as cheaply with any card.
+        weak_below = np.where(odds.typical_best > 0, odds.typical_best * nerve, -FAR)
+        self.weak_below, values = weak_below.astype(np.int64), value_table(deck)
+        if (worths := judged_worths(deck)) is None:
+            self.worths, typical_worth = values.sum(axis=0), odds.typical_worth
+        else:
+            self.worths, typical_worth = worths, int(worths.mean() * (values > 0).mean())
+        self.kin_worth = int(typical_worth * self.kinship)
 
     def choose(self, view: CompiledView) -> int:
-        state = as_state(view)
+        state, worths = as_state(view), as_int64s(self.worths.ctypes.data)
         if state.offer.lay_count == 0:
-            return view.first_fold + least_useful_slot(state, self.kin_worth)
+            return view.first_fold + least_useful_slot(state, worths, self.kin_worth)
         strongest = highest_lay(state)
         if rivals_in(state) == 0:
             return strongest
         if view.opens and sum_of(state.offer, strongest) < self.weak_below[state.face]:
-            return 1 << least_useful_slot(state, self.kin_worth)
+            return 1 << least_useful_slot(state, worths, self.kin_worth)
         if state.setup.laps_one:
             return strongest
         if view.opens:

@@ -129,6 +129,7 @@ class LaneStrategy(NamedTuple):
 
     choose: Chooser
     numbers: Callable[[Any], list[int]] = lambda strategy: []
+    reads_worths: bool = True
 
     def kernel(self, shape: Shape) -> Kernel:
         return turn_kernel(shape, self.choose)
@@ -136,11 +137,13 @@ class LaneStrategy(NamedTuple):
 
 # By the very class, as a subclass may choose otherwise.
 IN_LANES: dict[type, LaneStrategy] = {
-    Random: LaneStrategy(random),
+    Random: LaneStrategy(random, reads_worths=False),
     Greedy: LaneStrategy(greedy),
     Tactician: LaneStrategy(
         tactician, lambda strategy: [strategy.kin_worth, *strategy.weak_below[1:].tolist()]
     ),
     Thrifty: LaneStrategy(thrifty, lambda strategy: [strategy.avoids_ties]),
-    Child: LaneStrategy(child, lambda strategy: _steps_below(strategy.whim, strategy.attention)),
+    Child: LaneStrategy(
+        child, lambda strategy: _steps_below(strategy.whim, strategy.attention), reads_worths=False
+    ),
 }

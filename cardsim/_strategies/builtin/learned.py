@@ -15,7 +15,14 @@ from cardsim._engine.scalar.state import MOVE_WORDS, PASS, State, as_state
 from cardsim._game.deck import Deck
 from cardsim._game.rules import MAX_HAND_SIZE, Rules
 from cardsim._strategies.api.compiled_view import CompiledView
-from cardsim._strategies.builtin.heuristics import BINS, kin_of, negative_slots, odds_of
+from cardsim._strategies.builtin.heuristics import (
+    BINS,
+    greedy_move,
+    kin_of,
+    negative_slots,
+    odds_of,
+    refuse_rules,
+)
 from cardsim._strategies.builtin.trained import Trained
 
 
@@ -121,7 +128,7 @@ def _spent_and_kept(policy: Any, held: int, played: int) -> tuple[float, float, 
 @compiled
 def _chance_of_standing(policy: Any, state: State, total: int) -> float:
     """That no rival still in can reach this total, were their hands drawn at random."""
-    chance, rivals, width = 1.0, rivals_in(state), policy.bin_width[state.face]
+    chance, rivals, edges = 1.0, rivals_in(state), policy.edges[state.face]
     while rivals:
         seat = lowest(rivals)
         rivals &= rivals - 1
@@ -130,8 +137,8 @@ def _chance_of_standing(policy: Any, state: State, total: int) -> float:
         if state.unmoved >> seat & 1:
             row = state.setup.hand_size + 1
         gap = max(0, total - rival.total)
-        column = min(BINS - 1, gap if width == 1 else (gap + width - 1) // width)
-        chance *= policy.falls_short[state.face, row, column]
+        column = gap if edges[-1] == BINS - 1 else np.searchsorted(edges, gap)
+        chance *= policy.falls_short[state.face, row, min(BINS - 1, column)]
     return chance
 
 
@@ -139,17 +146,26 @@ class Learned(Trained):
     """A policy trained by self-play with `cardsim train`, once for each mode of the game."""
 
     counts_cards = False
-    shared = ("weights", "quality", "bin_width", "falls_short", "by_mode")
+    shared = ("weights", "quality", "edges", "falls_short", "plays_greedily", "by_mode")
+
+    @property
+    def _refused_switches(self) -> tuple[str, ...]:
+        """Of the weights that ship. A user's own may have been trained for any rules."""
+        return () if self.by_mode else ("concede=any-time", "laps=one")
 
     def prepare(self, deck: Deck, rules: Rules, players: int) -> None:
+        refuse_rules(self, rules)
         self.weights = np.asarray(self.weights_for(rules.mode), np.float64)
-        odds = odds_of(deck, rules.hand_size)
-        self.quality, self.bin_width = odds.quality, odds.bin_width
-        self.falls_short = odds.falls_short
+        odds = odds_of(deck, rules.hand_size, has_even_edges=self.format == 1)
+        self.quality, self.edges, self.falls_short = odds.quality, odds.edges, odds.falls_short
+        # The features suppose that cards add up. Where they do not, the shipped weights fail.
+        self.plays_greedily = (odds.typical_best <= 0) & (not self.by_mode)
         self.kin = np.zeros(MAX_HAND_SIZE, np.int64)
         self.qualities = np.zeros(MAX_HAND_SIZE)
 
     def choose(self, view: CompiledView) -> int:
+        if self.plays_greedily[view.face]:
+            return greedy_move(as_state(view))
         return _best_move(self, as_state(view))
 
     @staticmethod

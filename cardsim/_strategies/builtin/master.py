@@ -15,6 +15,7 @@ from cardsim._engine.compiling import (
     address_of,
     allocate,
     call,
+    compiled,
     copy_bytes,
     elsewhere,
     filled,
@@ -32,7 +33,7 @@ from cardsim._strategies.builtin.network.layers import (
     workspace_size,
     zero_weights,
 )
-from cardsim._strategies.builtin.network.notes import Notes, as_notes, notes_size
+from cardsim._strategies.builtin.network.notes import Notes, as_notes, notes_in_world, notes_size
 from cardsim._strategies.builtin.network.playing import chance_after, weigh_moves
 from cardsim._strategies.builtin.network.searching import (
     Search,
@@ -48,9 +49,28 @@ from cardsim._strategies.builtin.trained import Trained
 _STORED = np.dtype("<f2")
 
 
+@compiled
+def best_move(master: Any, view: CompiledView) -> int:
+    view.event_count  # noqa: B018 (It raises where there is no history to take notes from.)
+    state, notes = as_state(view), as_notes(master.notes.ctypes.data)
+    work = workspace_at(
+        master.work.ctypes.data, master.tables.ctypes.data, master.weights.ctypes.data
+    )
+    if state.sampled:
+        spare = as_notes(master.spare_notes.ctypes.data)
+        notes = notes_in_world(notes, spare, len(master.notes), work.tables, state)
+    move = work.moves[weigh_moves(work, notes, state)]
+    if master.search:
+        view.is_located(0)  # It raises where cards are not counted.
+        search = as_search(master.room.ctypes.data)
+        search.work, search.notes, search.budget = work, notes, master.search
+        move = call(master.searcher, search, view)
+    return move
+
+
 class Master(Trained):
-    """A small neural network that plays near the game's limit, on any deck and by any rules. It
-    can also search.
+    """A small neural network, and the strongest built-in that does not search. With search, it
+    is stronger still, above all in the full game.
     """
 
     needs_history = True
@@ -63,26 +83,20 @@ class Master(Trained):
     )
 
     def prepare(self, deck: Deck, rules: Rules, players: int) -> None:
-        self.weights, self.tables = self.weights_for(rules.mode), tables_of(deck, rules.hand_size)
+        self.weights, self.tables = self.weights_for(rules.mode), self.tables_for(deck, rules)
         self.work = np.zeros(workspace_size(rules.hand_size, len(deck)), np.uint8)
         self.notes = np.zeros(notes_size(len(deck), players), np.uint8)
+        self.spare_notes = self.notes.copy()
         self.counts_cards = self.search > 0  # type: ignore[misc]
         # The search is called by address, so that only those who use it wait for it to compile.
         self.searcher = search_moves.address if self.search else 0
         self.room = new_search(deck, rules, players) if self.search else np.zeros(1, np.uint8)
 
+    def tables_for(self, deck: Deck, rules: Rules) -> NDArray[np.uint8]:
+        return tables_of(deck, rules.hand_size, is_first_format=self.format == 1)
+
     def choose(self, view: CompiledView) -> int:
-        view.event_count  # noqa: B018 (It raises where there is no history to take notes from.)
-        work = workspace_at(
-            self.work.ctypes.data, self.tables.ctypes.data, self.weights.ctypes.data
-        )
-        notes = as_notes(self.notes.ctypes.data)
-        move = work.moves[weigh_moves(work, notes, as_state(view))]
-        if self.search:
-            search = as_search(self.room.ctypes.data)
-            search.work, search.notes, search.budget = work, notes, self.search
-            move = call(self.searcher, search, view)
-        return move
+        return best_move(self, view)
 
     @staticmethod
     def file_kind() -> str:
@@ -159,7 +173,7 @@ class Forecaster:
         self._game = game
         self._arrays = {
             "memory": allocate(np.uint8, workspace_size(rules.hand_size, len(deck))),
-            "tables": tables_of(deck, rules.hand_size),
+            "tables": network.tables_for(deck, rules),
             "weights": network.weights_for(rules.mode),
             "search": new_search(deck, rules, players),
         }

@@ -14,7 +14,7 @@ from cardsim._common.messages import Message
 from cardsim._common.version import PACKAGE
 from cardsim._strategies.api.base import CompiledStrategy
 
-FORMAT = 1
+FORMAT = 2  # Players of format 1 go by true values on any deck, and ignore a cap on rounds.
 SUFFIX = ".json"
 _MOST_BYTES = 2**23
 
@@ -31,6 +31,7 @@ class Trained(CompiledStrategy):
     """A subclass lists `by_mode` in `shared`. Its own weights ship in a file named after it."""
 
     by_mode: dict[str, TrainedWeights] | None = None
+    format = FORMAT
 
     @staticmethod
     def file_kind() -> str:
@@ -77,7 +78,7 @@ class Trained(CompiledStrategy):
             mode: {"weights": self.weights_as_data(trained.weights), "training": trained.training}
             for mode, trained in self.all_weights().items()
         }
-        data = {"format": FORMAT, "kind": self.file_kind(), "modes": modes}
+        data = {"format": self.format, "kind": self.file_kind(), "modes": modes}
         return json.dumps(data, indent=1) + "\n"
 
 
@@ -105,7 +106,9 @@ def read_trained(path: Path, *kinds: type[Trained]) -> Trained:
         }
         if not by_mode:
             raise ValueError
-        return kind.holding(by_mode)
+        strategy = kind.holding(by_mode)
+        strategy.format = data["format"]
+        return strategy
     except InputError:
         raise
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):

@@ -18,6 +18,7 @@ from numba.extending import is_jitted, overload
 
 from cardsim._common.errors import Line, WordedError
 from cardsim._common.messages import Message
+from cardsim._engine.compiling import as_floats, as_int64s
 from cardsim._engine.compiling.jit import ENGINE_OPTIONS, compile_function
 from cardsim._engine.compiling.numba_internals import (
     MachineCode,
@@ -27,8 +28,10 @@ from cardsim._engine.compiling.numba_internals import (
     places,
 )
 from cardsim._engine.compiling.structs import StructType
+from cardsim._engine.scalar.state import as_state
 from cardsim._strategies.api.base import BaseStrategy, CompiledStrategy, attributes_of
 from cardsim._strategies.api.compiled_view import VIEW_TYPE
+from cardsim._strategies.api.mixed import draw_move
 
 # Packages whose versions or sources are part of every cache key already.
 _VERSIONED = {"builtins", "cardsim", "math", "numba", "numpy", "operator", "_operator"}
@@ -50,7 +53,7 @@ def compile_choose(cls: type[CompiledStrategy], self_type: StructType) -> int:
     if digest not in _compiled:
 
         def entry(self: Any, view: Any) -> int:
-            return as_move(choose(self, view))
+            return as_move(choose(self, view), self, view)
 
         # A symbol named by content cannot be mistaken for another version's.
         for index, copy in enumerate([entry, *copier.functions]):
@@ -165,27 +168,32 @@ class CannotCompileError(WordedError):
     pass
 
 
-def as_move(answer: Any) -> int:
+def as_move(answer: Any, memory: Any, view: Any) -> int:
     raise NotImplementedError("only compiled code calls this")
 
 
 @overload(as_move, jit_options=ENGINE_OPTIONS, strict=False)  # type: ignore[untyped-decorator]
-def _as_move_by_type(answer: Any) -> Any:
+def _as_move_by_type(answer: Any, memory: Any, view: Any) -> Any:
     """Left to itself, Numba would round a float or a bool to some move without a word."""
 
-    def whole(answer: Any) -> Any:
+    def whole(answer: Any, memory: Any, view: Any) -> Any:
         return answer
 
-    def perhaps_whole(answer: Any) -> Any:
+    def mixed(answer: Any, memory: Any, view: Any) -> Any:
+        return draw_move(answer, as_state(view), as_floats(as_int64s(memory)[1]))
+
+    def perhaps_whole(answer: Any, memory: Any, view: Any) -> Any:
         if answer is None:
             raise TypeError("choose returned None, not a move number")
         return answer + 0
 
-    def not_whole(answer: Any) -> Any:
+    def not_whole(answer: Any, memory: Any, view: Any) -> Any:
         if len(()) == 0:  # Always, but Numba needs a return to learn the type from.
-            raise TypeError("choose must return a move number, which is a whole number")
+            raise TypeError("choose must return a whole number or an array of probabilities")
         return 0
 
+    if isinstance(answer, types.Array) and answer.ndim == 1 and answer.dtype in types.real_domain:
+        return mixed
     if isinstance(answer, types.Optional) and isinstance(answer.type, types.Integer):
         return perhaps_whole
     return whole if isinstance(answer, types.Integer) else not_whole

@@ -1,6 +1,7 @@
 """The `self` of a compiled strategy: its attributes, laid out as bytes that each game copies.
 
-The block starts with the address of the compiled `choose`. Its own arrays, worlds and inner
+The block starts with two addresses: of the compiled `choose`, and of an array that gets any
+probabilities that it gives, or 0. Its own arrays, worlds and inner
 strategies are found by distance rather than by address, so a plain copy is a working copy.
 """
 
@@ -11,6 +12,7 @@ from typing import Any
 import numba
 import numpy as np
 from numba import types
+from numpy.typing import NDArray
 
 from cardsim._common.errors import CancelledError, InputError, StrategyError
 from cardsim._common.messages import Message
@@ -43,6 +45,7 @@ from cardsim._strategies.api.observations import Numbers, Observations, decision
 from cardsim._strategies.compiling.choose import CannotCompileError, compile_choose, explain
 
 _WORD = 8
+_WORLD_EVENTS = 4096
 
 
 class InnerStrategyType(AddressType):
@@ -83,10 +86,12 @@ class CompiledMemory:
         self._setup = setup
         self._kept_alive: list[object] = []
         self._fields: dict[str, Field] = {}
-        self._block = bytearray(_WORD)
+        self._block = bytearray(2 * _WORD)
         self._distant: dict[int, bytes] = {}  # By the offset of the field that leads to it.
-        for name, value in sorted(attributes_of(strategy).items()):
-            self._add(name, value, name in strategy.shared)
+        self._world_log_capacity, held = 0, attributes_of(strategy)
+        # Worlds come last, when it is known whether an inner strategy needs their history.
+        for name in sorted(held, key=lambda name: (isinstance(held[name], World), name)):
+            self._add(name, held[name], name in strategy.shared)
         for offset, content in self._distant.items():
             self._pad()
             struct.pack_into("q", self._block, offset, len(self._block) - offset)
@@ -126,17 +131,17 @@ class CompiledMemory:
             field = Field(held, _read_array)
             content = np.array([address(data), *data.shape], np.int64).tobytes()
         elif isinstance(value, World):
-            verbs = struct.pack("qq", sample_world.address, play_in_world.address)
-            size = world_size(self._setup.state_size, len(self._setup.deck))
-            field, self._distant[offset] = (
-                Field(WORLD_TYPE, _read_distant),
-                verbs.ljust(size, b"\0"),
-            )
+            capacity = self._world_log_capacity
+            head = struct.pack("qqq", sample_world.address, play_in_world.address, capacity)
+            size = world_size(self._setup.state_size, len(self._setup.deck), capacity)
+            field, self._distant[offset] = Field(WORLD_TYPE, _read_distant), head.ljust(size, b"\0")
         elif isinstance(value, CompiledStrategy):
             inner = compiled_for(value, self._setup)
             self._kept_alive.append(inner)
             self.counts_cards |= inner.counts_cards
-            self.needs_history |= inner.needs_history
+            if inner.needs_history:
+                self.needs_history = True
+                self._world_log_capacity = _WORLD_EVENTS + len(self._setup.deck)
             self._distant[offset] = inner.fresh
             field = Field(InnerStrategyType("CompiledStrategy"), _read_distant)
         else:
@@ -187,10 +192,18 @@ def _choose(
 
 
 def ask(
-    compiled: CompiledMemory, observations: Observations, games: slice, streams: Numbers, name: str
+    compiled: CompiledMemory,
+    observations: Observations,
+    games: slice,
+    streams: Numbers,
+    name: str,
+    probabilities: NDArray[np.float64] | None = None,
 ) -> tuple[Numbers, bool]:
     """The moves, and whether the last of them changed the strategy's memory."""
     fresh = np.frombuffer(compiled.fresh, np.uint8)
+    if probabilities is not None:
+        fresh = fresh.copy()
+        struct.pack_into("q", fresh.data, _WORD, address(probabilities))
     states, rows = observations.states[games], observations.rows[games]
     room = allocate(np.uint8, len(fresh) + observations.setup.state_size)
     moves = np.zeros_like(states)
@@ -208,7 +221,7 @@ def ask(
                 move=int(moves[status - _ILLEGAL]),
             )
         )
-    return moves, room[: len(fresh)].tobytes() != compiled.fresh
+    return moves, room[: len(fresh)].tobytes() != fresh.tobytes()
 
 
 class Asker:

@@ -15,19 +15,32 @@ def test_the_registered_id_needs_no_import():
     assert python("-c", code).out == "0\n"
 
 
-def test_only_copies_that_ask_for_it_get_games_of_their_own():
+def test_without_a_seed_each_copy_gets_games_of_its_own():
     import gymnasium
 
     def first_sights(make, **reset):
         return len({make().reset(**reset)[0].tobytes() for _ in range(3)})
 
-    assert first_sights(cardsim.envs.gym_env) == 1
+    assert first_sights(lambda: cardsim.envs.gym_env(seed=0)) == 1
     for make in (
-        lambda: cardsim.envs.gym_env(seed=None),
+        cardsim.envs.gym_env,
+        lambda: cardsim.envs.vector_env(4),
         lambda: gymnasium.make("cardsim/Game-v1", opponents="random"),
-        lambda: gymnasium.make_vec("cardsim/Game-v1", 4),
+        lambda: gymnasium.make_vec("cardsim/Game-v1", 4, render_mode=None),
     ):
         assert (first_sights(make), first_sights(make, seed=5)) == (3, 1)
+
+
+def test_the_seed_that_was_picked_is_told_and_gives_the_same_games():
+    envs = cardsim.envs
+    for make in (envs.gym_env, lambda **seed: envs.vector_env(2, **seed), envs.aec_env):
+        env = make()
+        twin = make(seed=env.np_random_seed)
+        assert env.np_random_seed != make().np_random_seed
+        sights = [(each.reset() or each.last())[0] for each in (env, twin)]
+        np.testing.assert_equal(*sights)
+        env.reset(seed=7)
+        assert env.np_random_seed == 7
 
 
 def test_masks_and_final_scores():

@@ -5,6 +5,7 @@ from open_spiel.python.algorithms import cfr, expected_game_score, exploitabilit
 import cardsim
 from cardsim import openspiel
 from tests.frontends.openspiel.tables import miniature, small_game, walk
+from tests.strategies.test_kinds import BatchMixed, CompiledMixed
 from tests.support import BatchGreedy, PlainGreedy, PlainRandom
 
 pytestmark = pytest.mark.integration
@@ -19,13 +20,12 @@ def test_every_kind_of_strategy_gives_the_same_policy():
     assert any(len(probabilities) > 1 for probabilities in compiled)
 
 
-def test_a_policys_exact_value_is_what_simulation_finds():
+@pytest.mark.parametrize("first", ["tactician", "random", "child", CompiledMixed, BatchMixed])
+def test_a_policys_exact_value_is_what_simulation_finds(first):
     game = openspiel.load_game(miniature())
-    policies = [openspiel.as_policy(game, name) for name in ("tactician", "greedy")]
+    policies = [openspiel.as_policy(game, name) for name in (first, "greedy")]
     value = expected_game_score.policy_value(game.new_initial_state(), policies)[0]
-    results = cardsim.simulate(
-        ["tactician", "greedy"], 200_000, deck=miniature(), seats="fixed", jobs=1
-    )
+    results = cardsim.simulate([first, "greedy"], 200_000, deck=miniature(), seats="fixed", jobs=1)
     assert results.win_rates()["win_share"].iloc[0] == pytest.approx((1 + value) / 2, abs=0.004)
 
 
@@ -48,11 +48,22 @@ def test_cfr_in_python_converges():
     assert exploitability.exploitability(game, solver.average_policy()) < before / 5
 
 
-@pytest.mark.parametrize("strategy", ["random", PlainRandom])
-def test_a_strategy_that_moves_at_random_is_refused(strategy):
+def test_a_strategy_that_draws_its_own_moves_is_refused():
     game = openspiel.load_game(miniature())
     with pytest.raises(cardsim.InputError, match="moves at random"):
-        exploitability.nash_conv(game, openspiel.as_policy(game, strategy))
+        exploitability.nash_conv(game, openspiel.as_policy(game, PlainRandom))
+
+
+def test_an_equilibrium_that_is_seated_wins_what_it_should():
+    game = openspiel.load_game(miniature((1, 2, 3, 4)))
+    solver = cfr.CFRPlusSolver(game)
+    for _ in range(10):
+        solver.evaluate_and_update_policy()
+    policies = [solver.average_policy(), openspiel.as_policy(game, "random")]
+    value = expected_game_score.policy_value(game.new_initial_state(), policies)[0]
+    seated = openspiel.BotStrategy(lambda game, seat, seed: policies[0])
+    results = cardsim.simulate([seated, "random"], 2000, deck=game.start.setup.deck, seats="fixed")
+    assert results.win_rates()["win_share"].iloc[0] == pytest.approx((1 + value) / 2, abs=0.03)
 
 
 def test_another_game_is_refused():

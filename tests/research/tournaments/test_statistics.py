@@ -66,6 +66,16 @@ def test_perfect_scores_give_finite_ratings_in_order(deals):
     assert (table["high"] - table["low"] > 50).all()
 
 
+def test_the_paired_difference_covers_the_truth_and_gains_from_shared_luck():
+    chances, random = chances_of([60, 40, 0]), np.random.default_rng(2)
+    truth = chances[0][2] - chances[1][2]
+    gaps = [made_up(chances, 1000, random).differences().loc["a", "b"] for _ in range(100)]
+    assert 90 <= sum(gap.low <= truth <= gap.high for gap in gaps) <= 99
+    unpaired_width = 2 * 1.96 * math.sqrt(2 * 0.25 / 1000)
+    assert max(gap.high - gap.low for gap in gaps) < unpaired_width / 2
+    assert list(made_up(chances, 10, random).differences("a").index) == [("b", "c")]
+
+
 def test_rock_paper_scissors_gives_its_cycle_and_an_even_mix():
     chances = [[0, 0, 1, 1], [1, 0, 0, 1], [0, 1, 0, 1], [0, 0, 0, 0]]
     results = made_up(chances, 100, np.random.default_rng(0))

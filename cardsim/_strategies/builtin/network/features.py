@@ -37,6 +37,7 @@ from cardsim._strategies.builtin.network.notes import (
 )
 
 _FAR_OFF = 200  # In rounds.
+_CARDS_AT_RISK = 16  # Twice the mean square of what a round does to a score.
 
 
 @compiled
@@ -73,13 +74,22 @@ def lead_of(state: State, seat: int) -> int:
 
 
 @compiled
-def rough_odds(state: State, seat: int) -> float:
+def rough_odds(tables: Tables, state: State, seat: int) -> float:
     """Of winning, from the scores alone. A network's chance is a correction to these."""
     setup, own = state.setup, score(state, seat)
-    if setup.mode_full:
-        even = (state.stock_size + state.pot_size) / setup.players + 0.5
-        return (own + even) / (setup.cards + 0.5 * setup.players - own - even)
-    return exp(lead_of(state, seat) * swing_of(clock_of(state))) / (setup.players - 1)
+    if not setup.mode_full:
+        return exp(lead_of(state, seat) * swing_of(clock_of(state))) / (setup.players - 1)
+    even = (state.stock_size + state.pot_size) / setup.players + 0.5
+    odds = (own + even) / (setup.cards + 0.5 * setup.players - own - even)
+    if not tables.knows_of_cap:
+        return odds
+    if setup.at_cap_count:
+        # The nearer the cap, the more a lead is worth.
+        far_off = swing_of(2 * setup.players * _FAR_OFF)
+        return odds * exp(lead_of(state, seat) * (swing_of(clock_of(state)) - far_off))
+    # Every card must be won before the cap.
+    rounds_left, cards_to_win = max(0, setup.max_rounds - state.rounds), setup.cards - own
+    return odds * exp(-cards_to_win * cards_to_win / (_CARDS_AT_RISK * (rounds_left + 0.5)))
 
 
 @compiled
@@ -111,7 +121,7 @@ def describe_game(tables: Tables, state: State, row: Array[float]) -> Array[floa
             setup.laps_one,
             setup.last_round_full_hand,
             setup.ending_hands,
-            setup.count_hands,
+            setup.at_cap_count if setup.mode_full & tables.knows_of_cap else setup.count_hands,
             state.own_piles,
         ),
     )
@@ -170,7 +180,7 @@ def describe_position(work: Workspace, notes: Notes, state: State) -> None:
     never_inline()
     setup, tables, seat = state.setup, work.tables, state.seat
     face, own, hand = tables.faces[state.face], notes.seats[seat], state.hands[seat]
-    players, slots, target = setup.players, setup.hand_size, state.target
+    players, slots, target = setup.players, setup.hand_size, notes.target
     rivals, can_lay = rivals_in(state), state.offer.lay_count > 0
     leading = work.rival = strongest_rival(state, seat)
     work.rivals_draw, rank = 0, -2
@@ -179,14 +189,14 @@ def describe_position(work: Workspace, notes: Notes, state: State) -> None:
         rival = (seat + offset) % players
         work.rivals_draw += slots - state.players[rival].held
         if rivals >> rival & 1:
-            standing = step_of(face, state.players[rival].total) if notes.seats[rival].lays else -1
+            standing = step_of(face, notes.seats[rival].total) if notes.seats[rival].lays else -1
             if standing > rank:
                 work.rival, rank = rival, standing
             if can_lay:
                 allow_for(work, notes, state, rival)
     fill_bytes(work.described, 0, 8 * MOVE_WORDS)
     usable = slots_of(hand.elements, own.element) if own.lays else hand.slots
-    work.best = own.total + best_total(hand, usable, state.values)
+    work.best = own.total + best_total(hand, usable, face.values)
     lead = work.lead = score(state, seat) - score(state, leading)
     clock = work.clock = clock_of(state)
     ending = work.ending = exp(-clock / (2.0 * players))
@@ -276,31 +286,38 @@ def lead_over_the_rest(state: State, seat: int) -> float:
 
 
 @compiled
-def describe_move(work: Workspace, state: State, move: int, row: Array[float]) -> None:
+def describe_move(
+    work: Workspace, notes: Notes, state: State, move: int, row: Array[float]
+) -> None:
     """Write MOVE features. The reserve is what could still be added to the set after the move."""
     setup, tables = state.setup, work.tables
-    hand, own = state.hands[state.seat], state.players[state.seat]
-    face, target, pot, stands = tables.faces[state.face], state.target, state.pot_size, work.stands
+    hand, own = state.hands[state.seat], notes.seats[state.seat]
+    face, target, pot, stands = tables.faces[state.face], notes.target, state.pot_size, work.stands
     is_fold, opens, per_usual = move >= setup.first_fold, state.round_turns == 0, face.per_usual
     played = 1 << (move - setup.first_fold) if is_fold else move
-    cards, total = count(played), own.total + sum_of(state.offer, 0 if is_fold else move)
-    stays = not is_fold and (cards > 0 or (total >= target and work.contested != 0))
+    cards, true_total = count(played), state.players[state.seat].total
+    true_lead = true_total + sum_of(state.offer, 0 if is_fold else move) - state.target
+    stays = not is_fold and (cards > 0 or (true_lead >= 0 and work.contested != 0))
     element = hand.elements[lowest(played)] if cards else own.element
     kin = slots_of(hand.elements, element) & ~played if stays and not setup.laps_one else 0
     spent, reserve, smallest, largest, rest = 0.0, 0, 2.0, 0.0, played | kin
+    total, in_reserve = own.total, 0
     while rest:
         slot = lowest(rest)
         rest &= rest - 1
-        value = state.values[hand.cards[slot]]
+        value = face.values[hand.cards[slot]]
         if played >> slot & 1:
+            total += 0 if is_fold else value
             spent += tables.cards[hand.cards[slot]].worth - tables.mean_worth
         elif value >= 0:
-            reserve |= 1 << slot
+            reserve, in_reserve = reserve | 1 << slot, in_reserve + value
             smallest, largest = (
                 min(smallest, 2 * value * per_usual),
                 max(largest, 2 * value * per_usual),
             )
-    spare, full = count(reserve), total + (sum_of(state.offer, reserve) if reserve else 0)
+    spare, below_best = count(reserve), work.best - total - in_reserve
+    full_lead = true_lead + (sum_of(state.offer, reserve) if reserve else 0)
+    total, full = _beside(target, total, true_lead), _beside(target, total + in_reserve, full_lead)
     live = 1.0 * (stays and work.contested != 0)
     now, later = step_of(face, total), step_of(face, full)
 
@@ -308,7 +325,7 @@ def describe_move(work: Workspace, state: State, move: int, row: Array[float]) -
         squashed(2 * (total - target) * per_usual),
         squashed(2 * (full - target) * per_usual),
     )
-    theirs = state.players[work.rival].total
+    theirs = notes.seats[work.rival].total
     row = put(
         row,
         (
@@ -326,8 +343,8 @@ def describe_move(work: Workspace, state: State, move: int, row: Array[float]) -
             live * (full == target and not opens),
             live * smallest * (spare > 0),
             live * min(2.0, largest),
-            live * (full == work.best),
-            live * squashed(3 * (work.best - full) * per_usual),
+            live * (below_best == 0),
+            live * squashed(3 * below_best * per_usual),
             live * face.best_below[now],
             live * face.best_below[later],
             live * face.kin_below[steps_in(face, total - theirs)],
@@ -376,6 +393,14 @@ def describe_move(work: Workspace, state: State, move: int, row: Array[float]) -
     # The hand that is kept: after this move, and once the reserve has gone too.
     _describe_kept(work, state, hand.slots & ~played, row)
     _describe_kept(work, state, hand.slots & ~played & ~reserve, row + KEPT)
+
+
+@compiled
+def _beside(target: int, total: int, true_lead: int) -> int:
+    """A judged total, moved if need be to the side of the target on which it truly is."""
+    if true_lead == 0:
+        return target
+    return max(total, target + 1) if true_lead > 0 else min(total, target - 1)
 
 
 @compiled

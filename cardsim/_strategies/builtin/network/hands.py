@@ -106,7 +106,7 @@ _NEGLIGIBLE, _SURE = 0.002, 0.95
 def allow_for(work: Workspace, notes: Notes, state: State, seat: int) -> None:
     """Multiply `work.stands`, step by step, by the chance that this rival falls short."""
     never_inline()
-    rival, face, stands = state.players[seat], work.tables.faces[state.face], work.stands
+    rival, face, stands = notes.seats[seat], work.tables.faces[state.face], work.stands
     has_laid = rival.element >= 0
     start = step_of(face, rival.total) if has_laid else 0
     if has_laid and (state.setup.laps_one or not face.adds):
@@ -147,7 +147,7 @@ def _falls_short(work: Workspace, notes: Notes, state: State, seat: int) -> Arra
                     _add_card(
                         of_element,
                         most_cards,
-                        steps_in(face, state.values[card]),
+                        steps_in(face, face.values[card]),
                         chance / (1 - chance),
                     )
             _combine(spare, so_far, of_element, held, most_cards)

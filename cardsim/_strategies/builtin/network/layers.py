@@ -1,7 +1,7 @@
 """What the four networks work with: the deck's tables, their layers, and room to work in.
 
-The tables give a deck in terms that suit any deck: each value as a share of a fresh hand's usual
-best set.
+The tables give a deck in terms that suit any deck: each judged value as a share of a fresh hand's
+usual best set.
 """
 
 import functools
@@ -30,6 +30,7 @@ from cardsim._engine.scalar.state import MOVE_WORDS, Hand
 from cardsim._game.deck import Deck
 from cardsim._game.rules import MAX_HAND_SIZE
 from cardsim._strategies.builtin.heuristics import odds_of
+from cardsim._strategies.builtin.judged_values import judged_values
 
 STEPS = 48  # Totals are counted in this many equal steps.
 FACES = 8  # A hand is judged on this many faces at most, spread over the die.
@@ -39,6 +40,7 @@ _SAMPLED_HANDS = 4000
 class Face(Struct):
     """On a face with no value above zero, more cards never help, so `adds` is 0."""
 
+    values: Array[int]  # As judged, by card, with an entry at NO_CARD.
     adds: int
     floor: int  # The total that counts as nothing.
     per_step: float
@@ -59,6 +61,7 @@ class Tables(Struct):
     by_element: Array[int]  # The cards, element by element.
     starts: Array[int]  # Of each element in that list, and its end.
     elements: int
+    knows_of_cap: int  # Whether the networks were trained to allow for a cap on rounds.
     mean_worth: float
     worth_spread: float
     kinship: float  # The chance that two cards are of one element.
@@ -68,9 +71,9 @@ class Tables(Struct):
 
 
 @functools.lru_cache(maxsize=8)
-def tables_of(deck: Deck, hand_size: int) -> NDArray[np.uint8]:
+def tables_of(deck: Deck, hand_size: int, is_first_format: bool = False) -> NDArray[np.uint8]:
     """One block that starts with `Tables`. It holds its own addresses, so it must not be copied."""
-    values = value_table(deck)
+    values = value_table(deck) if is_first_format else judged_values(deck, hand_size)
     elements = np.array(element_numbers(deck))
     sizes = np.bincount(elements, minlength=len(deck.elements))
     layout = np.dtype(
@@ -78,6 +81,7 @@ def tables_of(deck: Deck, hand_size: int) -> NDArray[np.uint8]:
             ("tables", Tables.dtype),
             ("faces", Face.dtype, len(values) + 1),
             ("cards", CardFacts.dtype, len(deck) + 1),
+            ("values", np.int64, (len(values), len(deck) + 1)),
             ("by_element", np.int64, len(deck)),
             ("starts", np.int64, (len(sizes) + 1,)),
         ]
@@ -85,6 +89,8 @@ def tables_of(deck: Deck, hand_size: int) -> NDArray[np.uint8]:
     memory = allocate(np.uint8, layout.itemsize)
     block = memory.view(layout)[0]
     tables, faces, cards = block["tables"], block["faces"][1:], block["cards"][1:]
+    block["values"][:, 1:], tables["knows_of_cap"] = values, not is_first_format
+    faces["values"] = [address(row[1:]) for row in block["values"]]
 
     # The legacy generator, whose numbers NumPy promises never to change.
     hands = np.random.RandomState(0).randint(len(deck), size=(_SAMPLED_HANDS, hand_size))

@@ -1,21 +1,24 @@
 """What a player remembers of a game: how each seat plays, and which cards it probably holds.
 
 All of it is public but `known`, so one set of notes serves every seat of a game that is tried out.
+Totals are sums of judged values.
 """
 
 from cardsim._engine.compiling import (
     Array,
     Float32s,
+    Int32s,
     Struct,
     as_int32s,
     compiled,
+    copy_bytes,
     fill_bytes,
     inline,
     never_inline,
     pointer_to,
 )
 from cardsim._engine.scalar import events
-from cardsim._engine.scalar.state import NO_CARD, NO_ELEMENT, Setup, State, values_on
+from cardsim._engine.scalar.state import NO_CARD, NO_ELEMENT, Setup, State, as_watch
 from cardsim._game.rules import MAX_PLAYERS
 from cardsim._strategies.builtin.network.layers import Tables, step_of, steps_in
 
@@ -108,16 +111,34 @@ def in_pile(notes: Notes, setup: Setup, seat: int) -> Array[float]:
 @compiled
 def catch_up(notes: Notes, tables: Tables, state: State) -> None:
     """Follow the game's new events, as the seat to move sees them."""
+    hand = state.hands[state.seat]
+    follow(notes, tables, state.setup, state.watch.log, state.watch.log_size, state.seat)
+    for slot in range(state.setup.hand_size):
+        if hand.cards[slot] != NO_CARD:
+            known(notes)[hand.cards[slot]] |= 1 << state.seat
+
+
+@compiled
+def notes_in_world(notes: Notes, spare: Notes, size: int, tables: Tables, world: State) -> Notes:
+    """`notes` are kept for the real past, and `spare` goes on from them in a sampled world."""
+    watch = world.watch
+    follow(notes, tables, world.setup, as_watch(watch.past).log, watch.past_size, watch.sampler)
+    copy_bytes(spare, notes, size)
+    spare.read = 0
+    return spare
+
+
+@compiled
+def follow(notes: Notes, tables: Tables, setup: Setup, log: Int32s, end: int, viewer: int) -> None:
     never_inline()
-    watch, setup, hand = state.watch, state.setup, state.hands[state.seat]
-    for index in range(notes.read, watch.log_size):
-        kind, seat, card = events.unpack(events.as_seen_by(watch.log[index], state.seat))
+    for index in range(notes.read, end):
+        kind, seat, card = events.unpack(events.as_seen_by(log[index], viewer))
         if kind == events.ROLLED:
             _begin_round(notes, setup, card)
         elif kind == events.DREW:
             _draw(notes, setup, seat)
         elif kind == events.LAID or kind == events.LAID_MORE:
-            _lay(notes, setup, seat, card, kind == events.LAID)
+            _lay(notes, tables, setup, seat, card, kind == events.LAID)
         elif kind == events.FOLDED:
             if card != NO_CARD:
                 known(notes)[card] |= 1 << seat
@@ -132,10 +153,7 @@ def catch_up(notes: Notes, tables: Tables, state: State) -> None:
             notes.dealt = min(notes.dealt + 1, setup.cards)
             if kind == events.TIEBREAK_DREW:
                 _show(notes, setup, card)
-    notes.read = watch.log_size
-    for slot in range(setup.hand_size):
-        if hand.cards[slot] != NO_CARD:
-            known(notes)[hand.cards[slot]] |= 1 << state.seat
+    notes.read = max(notes.read, end)
 
 
 @compiled
@@ -202,8 +220,10 @@ def _show(notes: Notes, setup: Setup, card: int) -> None:
 
 
 @compiled
-def _lay(notes: Notes, setup: Setup, seat: int, card: int, is_new_lay: bool) -> None:
-    own, values = notes.seats[seat], values_on(setup, notes.face)
+def _lay(
+    notes: Notes, tables: Tables, setup: Setup, seat: int, card: int, is_new_lay: bool
+) -> None:
+    own, values = notes.seats[seat], tables.faces[notes.face].values
     if is_new_lay:
         own.lays += 1
         own.later_lays += own.lays > 1
@@ -231,11 +251,11 @@ def _lay(notes: Notes, setup: Setup, seat: int, card: int, is_new_lay: bool) -> 
 @compiled
 def _fold(notes: Notes, tables: Tables, setup: Setup, seat: int) -> None:
     """Probably no set reached the target, and the card that went was junk."""
-    own, face, values = notes.seats[seat], tables.faces[notes.face], values_on(setup, notes.face)
+    own, face = notes.seats[seat], tables.faces[notes.face]
     hand, out, pot = in_hand(notes, setup, seat), gone(notes, setup, seat), _in_pot(notes, setup)
     target, doubt = step_of(face, notes.target), 0.3 if setup.concede_any_time else 0.01
     for card in range(setup.cards):
-        hand[card] *= face.kin_below[max(0, target - step_of(face, values[card]))] + doubt
+        hand[card] *= face.kin_below[max(0, target - step_of(face, face.values[card]))] + doubt
     _rescale(hand, setup.cards, own.held)
     junk = 1e-9
     for card in range(setup.cards):
@@ -256,13 +276,14 @@ def _fold(notes: Notes, tables: Tables, setup: Setup, seat: int) -> None:
 @compiled
 def _pass(notes: Notes, tables: Tables, setup: Setup, seat: int) -> None:
     """Probably it has nothing left of its element, or not enough."""
-    own, face, values = notes.seats[seat], tables.faces[notes.face], values_on(setup, notes.face)
+    own, face = notes.seats[seat], tables.faces[notes.face]
     hand, gap = in_hand(notes, setup, seat), notes.target - own.total
     if not own.passed:
         for index in range(tables.starts[own.element], tables.starts[own.element + 1]):
             card = tables.by_element[index]
-            if values[card] >= 0:
-                hand[card] *= 0.1 if steps_in(face, values[card]) >= steps_in(face, gap) else 0.5
+            value = face.values[card]
+            if value >= 0:
+                hand[card] *= 0.1 if steps_in(face, value) >= steps_in(face, gap) else 0.5
     own.passed = 1
 
 

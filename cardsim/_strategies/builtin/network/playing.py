@@ -76,7 +76,7 @@ def weigh_moves(work: Workspace, notes: Notes, state: State) -> int:
     best, work.move_count = 0, state.offer.move_count
     for index in range(work.move_count):
         work.moves[index], row = legal_move(state.offer, index), features_of(work, state, index)
-        describe_move(work, state, work.moves[index], row)
+        describe_move(work, notes, state, work.moves[index], row)
         take_option(work.player, work.units, row, POSITION, MOVE)
         work.scores[index] = output(work.player, work.units, 0)
         best = index if work.scores[index] > work.scores[best] else best
@@ -88,7 +88,7 @@ def chance_after(work: Workspace, state: State, index: int) -> float:
     """The mover's chance of winning after a move that has been weighed."""
     take_common(work.chance, work.units, work.common, POSITION)
     take_option(work.chance, work.units, features_of(work, state, index), POSITION, MOVE)
-    return corrected(rough_odds(state, state.seat), output(work.chance, work.units, 0))
+    return corrected(rough_odds(work.tables, state, state.seat), output(work.chance, work.units, 0))
 
 
 @compiled
@@ -158,7 +158,7 @@ def judge(work: Workspace, state: State, seat: int, kind: int) -> tuple[float, f
     _describe_outlook(work, state, seat, kind)
     take_common(work.judge, work.units, work.common, 0)
     take_option(work.judge, work.units, work.common, 0, OUTLOOK)
-    chance = corrected(rough_odds(state, seat), output(work.judge, work.units, 0))
+    chance = corrected(rough_odds(work.tables, state, seat), output(work.judge, work.units, 0))
     return chance, lead_of(state, seat) + CARDS * output(work.judge, work.units, 1)
 
 

@@ -14,6 +14,7 @@ from cardsim._engine.compiling import (
     Kernel,
     Struct,
     address_of,
+    call,
     compiled,
     copy_bytes,
     count,
@@ -26,10 +27,12 @@ from cardsim._engine.compiling import (
     whole_lines,
 )
 from cardsim._engine.compiling.floats import exp, put
+from cardsim._engine.scalar.chance import take_steps
 from cardsim._engine.scalar.knowledge import HAND
 from cardsim._engine.scalar.setups import GameSetup
 from cardsim._engine.scalar.state import (
     HAND_SIZE_IN_BYTES,
+    OVER,
     Hand,
     State,
     Watch,
@@ -37,7 +40,6 @@ from cardsim._engine.scalar.state import (
     clear_hand,
     copy_state,
     score,
-    values_on,
 )
 from cardsim._engine.scalar.streams import Stream, fraction
 from cardsim._engine.search.determinize import (
@@ -68,13 +70,14 @@ from cardsim._strategies.builtin.network.playing import (
     finish_round,
     judge,
     merit,
+    next_move,
 )
 
 _MOST_CANDIDATES, _FEWEST_WORLDS, _GUESSES, _FRESH_GUESSES = 12, 30, 3, 24
 # How many points behind the favourite a move may be and still be tried, and how many worlds the
 # network's scores count as. It errs most in the last rounds, where single cards decide the game.
-_EARLY, _LATE = (2.5, 60.0), (50.0, 4.0)
-_LATE_CARDS = 5  # For each player, left to draw.
+_EARLY, _EARLY_AGAINST_KNOWN, _LATE = (2.5, 60.0), (5.0, 20.0), (50.0, 4.0)
+_LATE_CARDS, _LAST_CARDS = 5, 2  # For each player, left to draw.
 _CARD_WORTH = 0.001
 
 
@@ -93,6 +96,9 @@ class Search(Struct):
     notes: Notes = elsewhere(Notes)
     budget: int
     notes_size: int
+    # Only for a search that knows its rivals: what guesses its worlds, and whom the judge faces.
+    guesser: int
+    kind: int
     candidates: Array[Candidate] = inline(_MOST_CANDIDATES)
     players: Array[int] = inline(MAX_PLAYERS)
     hands: Array[Hand] = inline(MAX_PLAYERS)  # The latest guess at each rival's,
@@ -113,7 +119,7 @@ def new_search(deck: Deck, rules: Rules, players: int) -> NDArray[np.uint8]:
 
 
 @compiled
-def _world_of(search: Search) -> State:
+def world_of(search: Search) -> State:
     return as_state(address_of(search) + _SEARCH_SIZE)
 
 
@@ -121,7 +127,7 @@ def _world_of(search: Search) -> State:
 def begin_search(search: Search, seen: State) -> None:
     """After the moves have been weighed."""
     guess, watch, cards = search.guess, search.watch, seen.setup.cards
-    notes_end = address_of(_world_of(search)) + 2 * seen.setup.state_size + search.notes_size
+    notes_end = address_of(world_of(search)) + 2 * seen.setup.state_size + search.notes_size
     give_room(guess, notes_end, cards)
     watch.log, watch.log_capacity = guess.where + 3 * cards, cards + ROUND_EVENTS
     list_places(guess, seen)
@@ -134,7 +140,7 @@ def next_world(search: Search, seen: State, is_fresh: bool) -> None:
     Unless it `is_fresh`, the last world's hands compete too, which takes far fewer guesses.
     """
     never_inline()
-    world, stream = _world_of(search), seen.decision_stream
+    world, stream = world_of(search), seen.decision_stream
     assign_places(search.guess, seen)
     for seat in range(seen.setup.players):
         search.players[seat] = NETWORK
@@ -142,24 +148,32 @@ def next_world(search: Search, seen: State, is_fresh: bool) -> None:
             if fraction(stream) < all_out_chance(search.notes.seats[seat]):
                 search.players[seat] = GREEDY
             search.fits[seat] *= not is_fresh
-            _read_hand(search, seen, seat, _FRESH_GUESSES if is_fresh else _GUESSES)
+            read_hand(search, seen, seat, _FRESH_GUESSES if is_fresh else _GUESSES)
             if search.fits[seat] > 0:
-                _give_hand(search.guess, seen, seat, search.hands[seat])
+                give_hand(search.guess, seen, seat, search.hands[seat])
     build_at_random(world, seen, search.guess.where)
-    world.watch = search.watch
+    world.watch, search.watch.log_size = search.watch, 0
 
 
 @compiled
 def try_move(search: Search, seen: State, move: int) -> tuple[float, float]:
     """Play out the round in the latest world. Returns the mover's chance and merit after it."""
     never_inline()
-    world, size = _world_of(search), seen.setup.state_size
+    world, size = world_of(search), seen.setup.state_size
     trial, notes = as_state(address_of(world) + size), as_notes(address_of(world) + 2 * size)
     copy_state(trial, world)
     copy_bytes(notes, search.notes, search.notes_size)
-    notes.read = search.watch.log_size = 0
+    notes.read = logged = search.watch.log_size
     finish_round(search.work, notes, trial, move, search.players, 0.0)
-    wins, lead = judge(search.work, trial, seen.seat, ITSELF)
+    # The judge knows little of how a given rival plays the last cards, so they are played out.
+    if search.guesser and clock_of(seen) <= _LAST_CARDS * seen.setup.players:
+        take_steps(trial)
+        while trial.step != OVER:
+            move = next_move(search.work, notes, trial, search.players[trial.seat], 0.0)
+            finish_round(search.work, notes, trial, move, search.players, 0.0)
+            take_steps(trial)
+    search.watch.log_size = logged
+    wins, lead = judge(search.work, trial, seen.seat, search.kind if search.guesser else ITSELF)
     return wins, merit(trial, wins, lead, _CARD_WORTH)
 
 
@@ -171,10 +185,14 @@ def search_moves(search: Search, seen: State) -> int:
     for seat in range(MAX_PLAYERS):
         search.fits[seat] = 0.0
 
-    margin, trust = _LATE if work.clock < _LATE_CARDS * seen.setup.players else _EARLY
+    early = _EARLY_AGAINST_KNOWN if search.guesser else _EARLY
+    margin, trust = _LATE if work.clock < _LATE_CARDS * seen.setup.players else early
     alive, budget, worlds, best = _list_candidates(search, margin), search.budget, 0, 0
     while 1 < alive <= budget:
-        next_world(search, seen, False)
+        if search.guesser:
+            call(search.guesser, search, seen)
+        else:
+            next_world(search, seen, False)
         for index in range(alive):
             candidates[index].latest = try_move(search, seen, candidates[index].move)[1]
         budget, worlds = budget - alive, worlds + 1
@@ -221,7 +239,7 @@ def _thin(search: Search, alive: int, worlds: int, trust: float) -> tuple[int, i
 
 
 @compiled
-def _read_hand(search: Search, seen: State, seat: int, guesses: int) -> None:
+def read_hand(search: Search, seen: State, seat: int, guesses: int) -> None:
     """The last guess competes with some new ones. In the long run each is as likely as it fits."""
     never_inline()
     work, notes, total = search.work, search.notes, search.fits[seat]
@@ -239,7 +257,7 @@ def _read_hand(search: Search, seen: State, seat: int, guesses: int) -> None:
 
 
 @compiled
-def _give_hand(guess: Guess, seen: State, seat: int, hand: Hand) -> None:
+def give_hand(guess: Guess, seen: State, seat: int, hand: Hand) -> None:
     """Swap cards into it, but for those that cannot be there or that an earlier seat has."""
     where, place, index = guess.where, HAND + seat, 0
     for slot in range(seen.players[seat].held):
@@ -277,7 +295,7 @@ def begin_guessing(
         running[card] = total
     face, clock, has_laid = tables.faces[state.face], clock_of(state), rival.lays > 0
     needed = strength_of(face, rival.needed) * (has_laid and not rival.opened)
-    lowest_laid = strength_of(face, state.values[rival.lowest_card]) * has_laid
+    lowest_laid = strength_of(face, face.values[rival.lowest_card]) * has_laid
     lead = (score(state, seat) - score(state, state.seat)) * swing_of(clock)
     row = put(
         row,
@@ -295,7 +313,7 @@ def begin_guessing(
             lowest_laid,
             tables.cards[rival.lowest_card].worth,
             strength_of(face, rival.total) * has_laid,
-            strength_of(face, state.target),
+            strength_of(face, notes.target),
             exp(-clock / (2.0 * setup.players)),
             clock <= 1,
             squashed(lead),
@@ -336,8 +354,9 @@ def describe_guess(
 ) -> None:
     """Write HAND features."""
     never_inline()
-    setup, tables, rival, values = state.setup, work.tables, notes.seats[seat], state.values
+    setup, tables, rival = state.setup, work.tables, notes.seats[seat]
     face, running = tables.faces[state.face], _running_weights(work, state)
+    values = face.values
     row = describe_cards(work, hand, hand.slots, setup.hand_size, row)
     kin = slots_of(hand.elements, rival.element) & hand.slots
     added = lower = enough = weaker = 0
@@ -368,7 +387,7 @@ def describe_guess(
             lower > 0,
             enough > 0,
             strength_of(face, full),
-            full >= state.target,
+            full >= notes.target,
             strength_of(face, best_other),
             squashed(3 * (best_other - full) * per_usual),
             best_other > full,
@@ -382,9 +401,10 @@ def describe_guess(
     # Against what its last fold and its last round showed.
     face, last = tables.faces[rival.fold_face], tables.faces[notes.last_face]
     over = (
-        best_total(hand, hand.slots, values_on(setup, max(1, rival.fold_face))) - rival.fold_target
+        best_total(hand, hand.slots, tables.faces[max(1, rival.fold_face)].values)
+        - rival.fold_target
     )
-    before = best_total(hand, hand.slots, values_on(setup, max(1, notes.last_face)))
+    before = best_total(hand, hand.slots, tables.faces[max(1, notes.last_face)].values)
     left_over = count(slots_of(hand.elements, rival.last_element) & hand.slots)
     put(
         row,
