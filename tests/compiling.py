@@ -45,7 +45,7 @@ def scalar_engine():
 
 def network_and_lanes():
     load_kernels(searching, master)
-    load_strategies("master", "response:to=tactician")
+    load_strategies("master")
     lane_table(make_plan("random,greedy,tactician,thrifty,child", None, None, 0, "rotate")).loaded()
 
 

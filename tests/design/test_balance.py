@@ -21,6 +21,7 @@ def on_offer(deck, locked=(), **intent):
     return AllowedEdits(with_intent(deck, Intent.of(**intent)), locked, [], 1)
 
 
+@pytest.mark.integration
 def test_identical_cards_get_no_edit():
     for wishes in ({}, {"ranges": (1, 10)}):
         found = cardsim.balance(identical(), games=2000, **wishes)
@@ -37,6 +38,7 @@ def test_the_monster_and_the_dud_are_fixed_first():
     assert (edits["effect_after"].abs() < edits["effect_before"].abs()).all()
 
 
+@pytest.mark.integration
 def test_a_legendary_card_is_left_out_and_locks_hold():
     found = cardsim.balance(
         planted(), 3, legendary=["Monster"], lock=["speed", "Dud.magic"], max_change=8, games=20_000
@@ -88,6 +90,7 @@ def test_a_target_for_ties_is_pursued_and_judged():
     assert "1.00% tied rounds is not kept" in str(found)
 
 
+@pytest.mark.integration
 def test_the_tolerance_reaches_the_search_and_gives_the_verdicts_of_cards(folder, monkeypatch):
     spy = mock.Mock(wraps=proposing.Unevenness)
     monkeypatch.setattr(proposing, "Unevenness", spy)
@@ -108,6 +111,7 @@ def test_the_tolerance_reaches_the_search_and_gives_the_verdicts_of_cards(folder
     assert named == {card["name"] for card in cards if card["verdict"] in ("strong", "weak")}
 
 
+@pytest.mark.integration
 def test_progress_ends_at_its_total():
     reports = []
     found = cardsim.balance(planted(), 3, cards=59, games=2000, progress=reports.append)
@@ -195,6 +199,7 @@ def test_too_few_games_are_not_taken_for_an_even_deck():
     assert "More games might" in cardsim.balance(DECK_60, games=1000).summary()["findings"][0]
 
 
+@pytest.mark.integration
 def test_cards_that_share_a_name_stay_apart_when_an_edit_makes_them_alike():
     cards = [cardsim.Card(f"kind {n % 2}", f"e{n % 2}", [n // 2]) for n in range(24)]
     found = cardsim.balance(cardsim.Deck(cards, ["rank"]), 2, tie_rate=0.2, bold=True, games=10_000)

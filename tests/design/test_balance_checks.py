@@ -36,6 +36,7 @@ def test_edits_that_fresh_deals_show_to_be_harmful_are_dropped(monkeypatch):
     assert "on fresh deals" in found.summary()["findings"][0]
 
 
+@pytest.mark.integration
 def test_the_next_best_answer_is_kept_if_the_best_does_not_stand_up(monkeypatch):
     proposing(monkeypatch, [(10, 0, 48), (10, 1, 48)], [(3, 0, 4), (3, 1, 4)])
     found = cardsim.balance(planted(monster=12), ranges=(0, 48), steps=2, bold=True, games=60_000)

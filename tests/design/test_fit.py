@@ -101,6 +101,7 @@ def test_a_plain_run_confirms_the_best_option_at_the_pace_given(saved):
         assert 6 < played * 2 / 5 < 8
 
 
+@pytest.mark.integration
 def test_the_saved_description_and_the_command_play_the_option_chosen(saved, monkeypatch):
     folder, (best, chosen, *_) = saved
     monkeypatch.chdir(folder)

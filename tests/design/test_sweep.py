@@ -44,6 +44,7 @@ def plots_as_text(monkeypatch):
 
 
 @pytest.mark.usefixtures("plots_as_text")
+@pytest.mark.integration
 def test_a_cards_value_is_swept_to_a_sheet_and_a_plot(folder):
     cardsim.save_deck(renamed(cardsim.sample_deck(), ["=1+1"]), "deck.xlsx")
     words = ["sweep", "--deck", "deck.xlsx", "--vary", "=1+1.speed=0..40:20", "--games", 5000]
@@ -119,6 +120,7 @@ def test_a_plot_of_no_one_measure_is_refused(swept, asked, message):
 
 
 @pytest.mark.usefixtures("plots_as_text")
+@pytest.mark.integration
 def test_only_what_is_read_is_ukrainian_and_a_stored_sweep_is_redrawn_alike(folder):
     words = ["sweep", "--vary", "players=2,3", "--games", 120]
     shown = {lang: cli(*words, "--out", lang, "--lang", lang).out for lang in ("en", "uk")}

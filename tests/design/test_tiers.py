@@ -132,6 +132,7 @@ def test_the_deck_is_brought_to_its_size_in_its_own_file(size):
     assert sum(e["new"] - e["old"] for e in edits if e["kind"] == "copies") == size - 60
 
 
+@pytest.mark.integration
 def test_what_is_saved_in_a_description_is_obeyed():
     tiered()
     cli("deck", "tiered.csv", "--keep", "Relic.wisdom >= 6", "--lock", "Upstart", "--out", "a.toml")

@@ -10,6 +10,7 @@ from tests.support import cli, same_games
 TINY = {"generations": 3, "games": 60}
 
 
+@pytest.mark.integration
 def test_a_best_response_is_learned_saved_and_played(folder):
     training = cardsim.train(against="greedy", generations=12, games=300, out="beater.json")
     score, curve = training.scores().loc["greedy"], training.curve().loc["greedy", "win_share"]

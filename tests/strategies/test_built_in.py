@@ -18,9 +18,11 @@ from tests.strategies.positions import decisions
 from tests.strategies.test_views import is_hidden, rearranged
 from tests.support import DECK_60, same_games
 
-HASTY = {"ismcts": "ismcts:simulations=40", "response": "response:to=tactician,search=20"}
-QUICK = [*(HASTY.get(name, name) for name in BUILT_IN), "master:search=40"]
 SLOW = pytest.mark.integration
+HASTY = {"ismcts": "ismcts:simulations=40"}
+QUICK = [*(HASTY.get(name, name) for name in BUILT_IN if name != "response"), "master:search=40"]
+RESPONSE = "response:to=tactician,search=20"  # It is slow to compile.
+EVERY = [*QUICK, pytest.param(RESPONSE, marks=SLOW)]
 
 
 def move_of(seated, game):
@@ -49,7 +51,7 @@ def look_alikes():
     return pairs
 
 
-@pytest.mark.parametrize("name", QUICK)
+@pytest.mark.parametrize("name", EVERY)
 def test_the_move_is_the_same_when_hidden_cards_are_rearranged(name, look_alikes):
     strategy = cardsim.make_strategy(name)
     for game, twin in look_alikes:
@@ -63,7 +65,8 @@ def test_every_strategy_plays_legally_on_any_deck_under_any_rules(examples):
     @given(setups())
     def check(setup):
         deck, rules, players = setup
-        able = [name for name in QUICK if not refused_switches(cardsim.make_strategy(name), rules)]
+        names = QUICK if examples == 12 else [*QUICK, RESPONSE]
+        able = [name for name in names if not refused_switches(cardsim.make_strategy(name), rules)]
         for start in range(0, len(able), players):
             lineup = (able * 2)[start : start + players]
             assert len(cardsim.simulate(lineup, players, deck=deck, rules=rules).games) == players
@@ -71,7 +74,7 @@ def test_every_strategy_plays_legally_on_any_deck_under_any_rules(examples):
     check()
 
 
-@pytest.mark.parametrize("name", QUICK)
+@pytest.mark.parametrize("name", EVERY)
 def test_the_scale_of_a_deck_changes_nothing_that_matters(name):
     deck = cardsim.load_deck(DECK_60)
     cards = [cardsim.Card(c.name, c.element, [v / 10 for v in c.values]) for c in deck.cards]

@@ -7,9 +7,8 @@ import pytest
 from hypothesis import given, settings
 
 import cardsim
-from cardsim._strategies.lookup import BUILT_IN
 from tests.generators import quick_and_thorough, repeatable, setups
-from tests.strategies.test_built_in import HASTY
+from tests.strategies.test_built_in import EVERY
 from tests.support import EXAMPLES, BatchGreedy, BatchRandom, PlainGreedy, PlainRandom, same_games
 
 
@@ -186,9 +185,9 @@ def test_shared_attributes_are_not_copied():
     assert len(cardsim.simulate([WithModel, "random"], 4).games) == 4
 
 
-@pytest.mark.parametrize("name", [*BUILT_IN, *map(str, sorted(EXAMPLES.glob("*.py")))])
+@pytest.mark.parametrize("name", [*EVERY, *map(str, sorted(EXAMPLES.glob("*.py")))])
 def test_built_in_and_example_strategies_pass_the_contract_checks(name):
-    checks = cardsim.check_strategy(HASTY.get(name, name), games=6)
+    checks = cardsim.check_strategy(name, games=6)
     assert len(checks) == 7
     assert [check for check in checks if not check.passed] == []
 

@@ -119,6 +119,7 @@ def test_parameters_are_inherited_and_checked_in_python():
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.integration
 def test_helpers_of_one_name_in_two_folders_never_mix(folder, jobs):
     def write(version, index):
         (folder / version).mkdir(exist_ok=True)
@@ -173,6 +174,7 @@ def test_a_rival_keeps_its_own_parameters_and_the_name_can_be_read_back(mine, sp
 
 
 @pytest.mark.parametrize(("rival", "count"), [("tactician", 0), ("tactician:nerve=2", 1)])
+@pytest.mark.integration
 def test_a_response_whose_rival_is_not_there_says_so(rival, count):
     notes = []
     cardsim.simulate(["response:search=2,to=tactician", rival], 2, notes=notes.append)

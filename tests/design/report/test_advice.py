@@ -126,6 +126,7 @@ def test_the_tolerance_reaches_the_search_for_edits_and_its_commands():
     assert "--tolerance 0.025" in report["findings"][0]["then"]
 
 
+@pytest.mark.integration
 def test_a_plan_can_be_carried_out_with_more_strategies_than_the_smallest_table_seats():
     cardsim.save_deck(cardsim.random_deck(20), "deck.csv")
     cli("deck", "deck.csv", "--players", "2..3", "--cards", 21, "--out", "a.toml")

@@ -35,6 +35,7 @@ def test_the_page_takes_a_free_name_and_is_the_same_from_python(folder, sheet):
     assert "tactician in every seat" in report.html
 
 
+@pytest.mark.integration
 def test_the_command_on_the_page_makes_the_same_page(folder, sheet):
     flags = "--games 300 --seed 5 --rule hand_size=4 --players 3 --tolerance 0.05"
     ran = cli("report", "--deck", sheet, *flags.split(), "--strategies", "greedy,random", "--json")

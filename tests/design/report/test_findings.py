@@ -130,6 +130,7 @@ def test_json_has_codes_beside_the_sentences(all_alike):
     assert len(data["reading"]) == len(data["reading_codes"])
 
 
+@pytest.mark.integration
 def test_games_that_never_finish_pass_nothing():
     rules = cardsim.Rules(mode="full", max_rounds=1)
     summary = cardsim.report(cardsim.random_deck(14), games=100, rules=rules).summary()

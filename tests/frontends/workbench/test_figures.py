@@ -148,6 +148,7 @@ def test_an_accepted_suggestion_is_made_and_a_rejected_one_does_not_come_back(op
     assert first[1:3] not in again
 
 
+@pytest.mark.integration
 def test_rules_are_judged_by_the_goals_and_fit_finds_some_that_meet_them(opened):
     opened.act("goals", "goal", goal="players", end=["2", "2"])
     opened.act("goals", "goal", goal="minutes", end=["8", "12"])
