@@ -42,7 +42,7 @@ class Runner:
     # It is asked only when there are games to play, so bad input never waits for a network.
     cluster: Callable[[], Cluster | None] = lambda: None
     time_limit: float | None = None
-    # Totals and verdicts that the job may want again, by what was played.
+    # Totals that the job may want again, by what was played.
     played: dict[Hashable, Any] = dataclasses.field(default_factory=dict)
     stage = "playing"
     estimate: Any = None

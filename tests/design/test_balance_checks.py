@@ -1,5 +1,7 @@
 """What `balance` proposes must stand up on fresh deals, and go the way that was asked."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -83,6 +85,27 @@ def test_the_tolerance_decides_whether_a_fine_card_was_spoiled(monkeypatch):
     strict, lax = (cardsim.balance(deck, tolerance=limit, **options) for limit in (0.02, 0.2))
     assert "a card that was fine" in strict.summary()["findings"][0]
     assert "a card that was fine" not in lax.summary()["findings"][0]
+
+
+@pytest.mark.parametrize(
+    ("players", "mended", "is_refused"), [(2, 5, True), (5, 2, True), (5, 3, False)]
+)
+def test_a_card_may_slip_only_at_a_table_that_was_not_searched(players, mended, is_refused):
+    def verdicts(*values):
+        rows = [
+            SimpleNamespace(
+                label=card, value=value, is_counted=True, standing="strong" if value else "fine"
+            )
+            for card, value in enumerate(values)
+        ]
+        return SimpleNamespace(cards=rows, trial=SimpleNamespace(plan=table(players)))
+
+    def table(size):
+        return SimpleNamespace(players=size)
+
+    validator = Validator(None, [], [table(2)], None, {}, 0.02)
+    old, new = verdicts(0, *[0.05] * mended), verdicts(0.05, *[0] * mended)
+    assert validator._spoils_cards(old, new) == is_refused
 
 
 @pytest.fixture

@@ -29,9 +29,9 @@ class Blunderer(cardsim.Strategy):
 
 
 def test_a_planted_blunder_is_found_and_measured_as_evaluate_would():
-    results = cardsim.simulate([Blunderer, "master"], 40, seats="fixed")
+    results = cardsim.simulate([Blunderer, "master"], 200, seats="fixed")
     passes = results.decisions().query(
-        "seat == 0 and situation == 'alone' and kind == 'pass' and reserve > 1 and round < 4"
+        "seat == 0 and situation == 'alone' and kind == 'pass' and reserve > 2 and round < 4"
     )
     game, decision = passes[["game", "decision"]].iloc[0]
     record = results.replay(game)
@@ -51,8 +51,8 @@ def test_a_planted_blunder_is_found_and_measured_as_evaluate_would():
 
 def test_noise_is_not_called_a_mistake():
     """With few games the measured losses are large, and a good player's true ones are tiny."""
-    results = cardsim.simulate(["master:search=1000"] * 2, 10)
-    reviews = [cardsim.review(results.replay(game), games=100) for game in range(10)]
+    results = cardsim.simulate(["master:search=1000"] * 2, 20)
+    reviews = [cardsim.review(results.replay(game), games=100) for game in range(20)]
     assert sum(len(each.moves()) for each in reviews) <= 1
     assert sum(len(review._losses) for review in reviews) > 15
 

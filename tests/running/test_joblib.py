@@ -245,3 +245,12 @@ def test_a_job_that_is_cancelled_does_not_take_another_with_it():
             cancel.set()
     assert found.games.equals(cardsim.simulate(PYTHON, 3000, jobs=1).games)
     assert places(PYTHON, 2) == {"process"}
+
+
+@pytest.mark.integration
+def test_workers_that_were_kept_follow_the_current_folder(folder, monkeypatch):
+    for name in ("one", "two"):
+        (folder / name).mkdir()
+        monkeypatch.chdir(folder / name)
+        asking = work(PYTHON, lambda chunk: os.path.basename(os.getcwd()))
+        assert set(play_in_chunks(asking, range(4), 2)) == {name}

@@ -72,14 +72,11 @@ class BatchMixed(cardsim.BatchStrategy):
 class CompiledMixed(cardsim.CompiledStrategy):
     first: float = 0.25
 
-    def prepare(self, deck, rules, players):
-        self.probabilities = np.zeros(2**rules.hand_size + rules.hand_size)
-
     def choose(self, view):
-        self.probabilities[:] = 0
-        self.probabilities[view.move(0)] = self.first
-        self.probabilities[view.move(view.move_count - 1)] = 0.75
-        return self.probabilities
+        probabilities = np.zeros(view.first_fold + view.slot_count)
+        probabilities[view.move(0)] = self.first
+        probabilities[view.move(view.move_count - 1)] = 0.75
+        return probabilities
 
 
 class DrawsItself(cardsim.Strategy):

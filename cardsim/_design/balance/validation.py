@@ -1,14 +1,14 @@
 """Checking edits on fresh deals, and saying why any do not stand up."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from cardsim._common.messages import Message
 from cardsim._design import tables
 from cardsim._design.balance.search import EVEN_ENOUGH, KEPT_GAP, LEAST_GAP, Targets, allowances
 from cardsim._design.effects.verdicts import DeckVerdicts, judge_cards, uneven
-from cardsim._game.deck import Deck, intent_of
+from cardsim._game.deck import Deck, card_ids, intent_of
 from cardsim._measure.changes import Change, changes_between
 from cardsim._measure.metrics import Figure, Metric, effect_of, figures_of
 from cardsim._measure.trials import JUDGE, Trial
@@ -86,13 +86,21 @@ class Validator:
     games: int | None
     targets: Targets
     tolerance: float
+    _verdicts: dict[object, DeckVerdicts] = field(default_factory=dict)
 
     def verdicts(self, deck: Deck, plans: Sequence[Plan] = ()) -> list[DeckVerdicts]:
         return [
-            judge_cards(self.runner, tables.with_deck(plan, deck), self.games, self.tolerance)
+            self._judge(tables.with_deck(plan, deck))
             for plan in plans or self.judged
             if plan.players * plan.rules.hand_size <= len(deck)
         ]
+
+    def _judge(self, plan: Plan) -> DeckVerdicts:
+        """Judging takes as long as playing, and each deck is asked about many times."""
+        key = plan.deck, card_ids(plan.deck), plan.players
+        if key not in self._verdicts:
+            self._verdicts[key] = judge_cards(self.runner, plan, self.games, self.tolerance)
+        return self._verdicts[key]
 
     def checks(self, before: Deck, after: Deck) -> list[Check]:
         """The main table first."""

@@ -16,7 +16,6 @@ from cardsim._design.effects.faces import FaceRow, face_rows
 from cardsim._design.effects.reasons import Reasons, misplaced
 from cardsim._engine.scalar.card_stats import FOLDED, LAID, WINS
 from cardsim._game.cards import Card
-from cardsim._game.deck import intent_of
 from cardsim._measure.estimates import UNKNOWN, Estimate, joint_z
 from cardsim._measure.goals import Verdict, worst
 from cardsim._measure.totals import Totals
@@ -335,10 +334,6 @@ def judge_cards(
     for times in tables.looks(plan, games):
         run = tables.Run(plan, "cards", times * tables.card_games(plan, games))
         (totals,) = tables.totals_of(runner, [run], estimate if so_far and times == 1 else None)
-        # Judging takes as long as playing, and the steps of a job ask about the same decks.
-        key = run.key, tolerance, intent_of(plan.deck).legendary
-        verdicts = DeckVerdicts(Trial(plan, totals), tolerance)
-        verdicts = runner.played.setdefault(key, verdicts)
-        if not verdicts.lacks_games:
+        if not (verdicts := DeckVerdicts(Trial(plan, totals), tolerance)).lacks_games:
             break
     return verdicts

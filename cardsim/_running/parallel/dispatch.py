@@ -228,12 +228,15 @@ def _pack(run: Run, is_remote: bool = False) -> bytes:
     # It tells runs apart, since a worker prepares each run's strategies once.
     token = os.urandom(16)
     in_lanes = isinstance(run.table, LaneTable)
-    return pickle.dumps((token, is_remote and build(), sources, pickled, in_lanes))
+    folder = None if is_remote else os.getcwd()
+    return pickle.dumps((token, is_remote and build(), folder, sources, pickled, in_lanes))
 
 
 @functools.lru_cache(maxsize=4)
 def _unpack(sent: bytes) -> tuple[Work[Any], AnyTable]:
-    _, wanted_build, sources, pickled, in_lanes = pickle.loads(sent)
+    _, wanted_build, folder, sources, pickled, in_lanes = pickle.loads(sent)
+    if folder and os.path.isdir(folder):
+        os.chdir(folder)  # A worker is kept between runs, and a strategy may read files by name.
     if wanted_build:  # This worker may have joined after the others were checked.
         check_build(None, build(), wanted_build)
     for source in sources:

@@ -285,8 +285,9 @@ def test_the_way_to_replay_a_failure_inside_a_job_works(folder, monkeypatch, com
     monkeypatch.setattr("tempfile.tempdir", str(folder))
     cardsim.save_deck(renamed(cardsim.random_deck(20, high=100), ["Dragon"]), "deck.csv")
     Path("failing.py").write_text(FAILING.format(when))
-    failure, advice = cli(*command.split(), "--deck", "deck.csv").err.splitlines()[-2:]
-    assert failure.startswith("Error: The strategy failing.py failed")
+    told = cli(*command.split(), "--deck", "deck.csv").err
+    failure, advice = told.splitlines()[-2:]
+    assert failure.startswith("Error: The strategy failing.py failed"), told
     assert failure in cli(*shlex.split(advice.partition("again: cardsim ")[2])).err
 
 

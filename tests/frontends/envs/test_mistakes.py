@@ -61,7 +61,7 @@ def test_bad_arguments(call, message):
 @integration
 @pytest.mark.parametrize("wrong", [0, -1, 37, 2**40])
 def test_an_illegal_action_changes_no_game_unless_it_is_replaced(wrong):
-    strict, lenient = (envs.vector_env(3, on_illegal=how) for how in ("raise", "replace"))
+    strict, lenient = (envs.vector_env(3, seed=0, on_illegal=how) for how in ("raise", "replace"))
     lenient.reset()
     masks = strict.reset()[1]["action_mask"]
     lowest = masks.argmax(axis=1)

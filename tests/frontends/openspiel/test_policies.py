@@ -55,14 +55,15 @@ def test_a_strategy_that_draws_its_own_moves_is_refused():
 
 
 def test_an_equilibrium_that_is_seated_wins_what_it_should():
-    game = openspiel.load_game(miniature((1, 2, 3, 4)))
+    deck = miniature((1, 2, 3, 4))
+    game = openspiel.load_game(deck)
     solver = cfr.CFRPlusSolver(game)
     for _ in range(10):
         solver.evaluate_and_update_policy()
     policies = [solver.average_policy(), openspiel.as_policy(game, "random")]
     value = expected_game_score.policy_value(game.new_initial_state(), policies)[0]
     seated = openspiel.BotStrategy(lambda game, seat, seed: policies[0])
-    results = cardsim.simulate([seated, "random"], 2000, deck=game.start.setup.deck, seats="fixed")
+    results = cardsim.simulate([seated, "random"], 2000, deck=deck, seats="fixed")
     assert results.win_rates()["win_share"].iloc[0] == pytest.approx((1 + value) / 2, abs=0.03)
 
 
