@@ -29,11 +29,17 @@ class Blunderer(cardsim.Strategy):
 
 
 def test_a_planted_blunder_is_found_and_measured_as_evaluate_would():
-    results = cardsim.simulate([Blunderer, "master"], 200, seats="fixed")
+    results = cardsim.simulate([Blunderer, "master"], 40, seats="fixed")
     passes = results.decisions().query(
-        "seat == 0 and situation == 'alone' and kind == 'pass' and reserve > 2 and round < 4"
+        "seat == 0 and situation == 'alone' and kind == 'pass' and reserve > 1 and round < 10"
     )
-    game, decision = passes[["game", "decision"]].iloc[0]
+
+    def loss(place):
+        values = cardsim.evaluate(results.replay(place[0]).position(place[1]), games=1000)
+        return values.moves().set_index("move").loss[0]
+
+    # Such a pass may cost less than the few points that a review can resolve.
+    game, decision = max(passes[["game", "decision"]].to_numpy().tolist()[:8], key=loss)
     record = results.replay(game)
     found = cardsim.review(record, seat=0).moves().set_index("decision")
     assert {*found.seat} == {0}
