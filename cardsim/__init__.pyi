@@ -64,3 +64,4 @@ from ._strategies.api.parameters import parameter as parameter
 from ._strategies.api.plain_view import Move as Move
 from ._strategies.api.plain_view import View as View
 from ._strategies.lookup import make_strategy as make_strategy
+from ._strategies.translating.strategy import compiled as compiled

@@ -1,27 +1,15 @@
-"""A compiled strategy: simple Python over numbers, which runs at the engine's speed."""
+"""A plain strategy with a parameter. The decorator makes it fast, and changes none of its games."""
 
 import cardsim
 
 
-class Hoarder(cardsim.CompiledStrategy):
+@cardsim.compiled
+class Hoarder(cardsim.Strategy):
     """Lays the set with the best total, less a price for each card that leaves its hand."""
 
     price: float = cardsim.parameter(3.0, help="What keeping a card is worth, in points.")
 
-    def choose(self, view: cardsim.CompiledView) -> int:
-        best_move, best_gain = -1, 0.0
-        for index in range(view.move_count):
-            move = view.move(index)
-            gain = view.total_after(move) / view.scale - self.price * view.cards_in(move)
-            if view.is_lay(move) and (best_move < 0 or gain > best_gain):
-                best_move, best_gain = move, gain
-        return best_move if best_move >= 0 else cheapest_fold(view)
-
-
-def cheapest_fold(view: cardsim.CompiledView) -> int:
-    """Helper functions are compiled along with the strategy."""
-    cheapest = -1
-    for slot in range(view.slot_count):
-        if view.card(slot) >= 0 and (cheapest < 0 or view.worth(slot) < view.worth(cheapest)):
-            cheapest = slot
-    return view.first_fold + cheapest
+    def choose(self, view: cardsim.View) -> cardsim.Move:
+        if not view.lays:
+            return min(view.folds, key=lambda fold: fold.cards[0].worth)
+        return max(view.lays, key=lambda lay: lay.total - self.price * len(lay.cards))

@@ -19,6 +19,7 @@ from cardsim._running.play.lane_table import lane_table
 from cardsim._strategies.builtin import master
 from cardsim._strategies.builtin.network import searching
 from cardsim._strategies.compiling import memory
+from tests.support import EXAMPLES
 
 
 def load_kernels(*modules):
@@ -39,7 +40,7 @@ def scalar_engine():
     for kernel in (starts.deal_given_hand, starts.guess_evenly, starts.start_in_world):
         kernel.load()
     load_strategies("random", "greedy", "tactician", "thrifty", "child", "counter", "learned")
-    load_strategies("ismcts")
+    load_strategies("ismcts", str(EXAMPLES / "hoarder.py"))
     load_kernels(counting)
 
 

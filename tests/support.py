@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import io
+import linecache
 import signal
 import subprocess
 import sys
@@ -50,6 +51,13 @@ def python(*words, **options):
     command = [sys.executable, *map(str, words)]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=240, **options)
     return Ran(done.returncode, done.stdout, done.stderr)
+
+
+def run_as_cell(text, namespace):
+    """As a notebook runs it: the source is in no file, but Python can look it up."""
+    name = f"<cell {len(linecache.cache)}>"
+    linecache.cache[name] = len(text), None, text.splitlines(True), name
+    exec(compile(text, name, "exec"), namespace)
 
 
 def started(*words, **options):

@@ -10,13 +10,13 @@ import pytest
 import cardsim
 from cardsim._strategies.lookup import BUILT_IN
 from tests.design.decks import renamed
-from tests.support import EXAMPLES, ROOT, cli, python
+from tests.support import EXAMPLES, ROOT, cli, python, run_as_cell
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 SLOW_PAGES = {
     *("analysis", "balancing", "designers", "explaining", "integrations"),
-    *("researchers", "scale", "tournaments", "training", "uk"),
+    *("researchers", "scale", "strategies", "tournaments", "training", "uk"),
 }
 
 
@@ -45,7 +45,7 @@ def test_examples_run(page, folder, monkeypatch):
     namespace = {"__name__": "__main__"}
     for language, text in BLOCK.findall(page.read_text(encoding="utf-8")):
         if language == "python":
-            exec(text, namespace)
+            run_as_cell(text, namespace)
         elif language == "console":
             command, shown = text.split("\n", 1)
             assert cli(*shlex.split(command)[2:]).out == shown

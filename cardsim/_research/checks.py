@@ -25,6 +25,7 @@ from cardsim._running.play.table import GameFailedError, Keep
 from cardsim._running.play.work import Work
 from cardsim._strategies.builtin.heuristics import refused_switches
 from cardsim._strategies.lookup import StrategyLike, as_strategy
+from cardsim._strategies.translating.strategy import without_decorator
 
 _SHORT_GAME, _FULL_GAME = Rules(), Rules(mode="full", max_rounds=60)
 _COMBINED_SWITCHES = (
@@ -63,7 +64,7 @@ def run_checks(
 ) -> Iterator[tuple[str, Message | None]]:
     """Each check's name, and its problem if it failed."""
     games = checked_games(games, 2)
-    strategy, reading = as_strategy(strategy), open_deck(deck)
+    strategy, reading, numbers = as_strategy(strategy), open_deck(deck), range(games)
     lineup: list[StrategyLike] = [strategy, "random", strategy, "greedy", "greedy", "greedy"]
     # A deck too small for any game is bad input, not a failed check.
     duel = make_plan(lineup[:2], reading, _SHORT_GAME, 0, "rotate")
@@ -136,9 +137,32 @@ def run_checks(
                     )
                 )
 
+    def compare_forms() -> None:
+        plain = without_decorator(strategy)
+        for players, rules in ((2, _SHORT_GAME), (4, _FULL_GAME)):
+            if len(reading.deck) < players * rules.hand_size:
+                continue
+            fast, slow = (
+                _logs(
+                    make_plan([form, *lineup[3:]][:players], reading, rules, 0, "rotate"), numbers
+                )
+                for form in (strategy, plain)
+            )
+            for game in (game for game in numbers if fast[game] != slow[game]):
+                raise StrategyError(
+                    Message(
+                        "research.forms_differ",
+                        "At a table of {size} ({rules}), game {game} goes differently without "
+                        "@cardsim.compiled. Take the decorator off, and trust that form.",
+                        size=players,
+                        rules=describe_rules(rules),
+                        game=game,
+                    )
+                )
+
     def send() -> None:
         try:
-            cloudpickle.loads(cloudpickle.dumps(strategy))
+            cloudpickle.dumps(strategy)  # Loading it here would replace the class's own methods.
         except Exception as error:
             raise StrategyError(
                 Message(
@@ -157,6 +181,8 @@ def run_checks(
         "plays the same games again, alone or in a batch": repeat_games,
         "can be sent to worker processes": send,
     }
+    if strategy._sources:
+        checks["plays the same games without its decorator"] = compare_forms
     for name, check in checks.items():
         if check is play_awkward_decks and deck is not None:
             continue

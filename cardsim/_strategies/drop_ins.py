@@ -5,6 +5,8 @@ import builtins
 import functools
 import hashlib
 import importlib.machinery
+import importlib.util
+import linecache
 import sys
 import types
 from collections.abc import Iterator
@@ -74,6 +76,9 @@ def run_source(source: Source, shown_as: Path | None = None) -> types.ModuleType
         # Python 3.15 warns when a traceback passes through a module that has no loader.
         loader = importlib.machinery.SourceFileLoader(name, source.path)
         module.__spec__ = importlib.machinery.ModuleSpec(name, loader, origin=source.path)
+        # What reads its source must get this text, though the file be edited, or far away.
+        lines = importlib.util.decode_source(source.contents[source.path]).splitlines(True)
+        linecache.cache[source.path] = 0, None, lines, source.path
         hook = functools.partial(_import, source)
         vars(module)["__builtins__"] = vars(builtins) | {"__import__": hook}
         try:

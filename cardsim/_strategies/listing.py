@@ -66,6 +66,8 @@ def _outlines(path: Path) -> list[type[BaseStrategy]]:
 def _members(definition: ast.ClassDef) -> dict[str, Any]:
     """A parameter is left out unless it is written with plain values."""
     members: dict[str, Any] = {"__doc__": ast.get_docstring(definition), "__annotations__": {}}
+    if any(ast.unparse(line).endswith("compiled") for line in definition.decorator_list):
+        members["_kind"] = "compiled"
     for line in definition.body:
         with contextlib.suppress(ValueError, TypeError):
             match line:

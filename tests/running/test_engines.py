@@ -62,6 +62,14 @@ def test_lanes_are_compiled_only_if_the_job_repays_it(compiled):
     assert chosen(games=10**8) is chosen(games=100_000, ahead=10**8) is LaneTable
 
 
+def test_lanes_are_compiled_once_many_runs_have_lost_as_long(compiled, tmp_path, monkeypatch):
+    monkeypatch.setenv("CARDSIM_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    compiled.remove("lanes")
+    engines = [chosen(games=1_000_000) for _ in range(12)]
+    assert (engines[0], engines[-1]) == (Table, LaneTable)
+
+
 def test_a_first_run_compiles_the_lanes_alone(compiled):
     compiled.clear()
     assert chosen(games=100_000) is LaneTable

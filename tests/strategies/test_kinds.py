@@ -185,7 +185,7 @@ def test_shared_attributes_are_not_copied():
 @pytest.mark.parametrize("name", [*EVERY, *map(str, sorted(EXAMPLES.glob("*.py")))])
 def test_built_in_and_example_strategies_pass_the_contract_checks(name):
     checks = cardsim.check_strategy(name, games=6)
-    assert len(checks) == 7
+    assert len(checks) == 7 + name.endswith("hoarder.py")  # That has two forms to compare.
     assert [check for check in checks if not check.passed] == []
 
 

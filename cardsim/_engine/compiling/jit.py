@@ -179,6 +179,15 @@ def cache_file(key: str) -> Path:
     return Path(folder, f"{hashlib.sha256(identity.encode()).hexdigest()[:40]}.kernel")
 
 
+def add_to_count(key: str, amount: int) -> int:
+    """A count that is kept in the cache, as the length of a file. Returns the new count."""
+    path = cache_file(key)
+    with contextlib.suppress(OSError), path.open("ab") as file:
+        file.write(bytes(amount))
+        return file.tell()
+    return amount
+
+
 def _read(path: Path) -> bytes | None:
     """None if it is missing or damaged."""
     try:

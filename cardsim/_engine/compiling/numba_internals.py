@@ -33,7 +33,7 @@ from numba.core.typing import templates
 
 Result = TypeVar("Result")
 BIT, INT32, INT64 = ir.IntType(1), ir.IntType(32), ir.IntType(64)
-_NUMBA_TYPES = {int: types.int64, bool: types.boolean}
+_NUMBA_TYPES = {int: types.int64, bool: types.boolean, float: types.float64}
 _context = cpu_target.target_context
 compiler_lock = global_compiler_lock
 # These write LLVM instructions, and take the builder first.
@@ -181,11 +181,15 @@ class _CheckAssignments(compiler_machinery.AnalysisPass):  # type: ignore[misc]
         return False
 
 
+def mark_place(builder: Any, place: Any) -> None:
+    target = INT64(latest_place.ctypes.data).inttoptr(INT64.as_pointer())
+    builder.store(INT64(len(places)), target)
+    places.append(place)
+
+
 class _TracingLower(lowering.Lower):  # type: ignore[misc]
     def lower_inst(self, instruction: Any) -> None:
-        target = INT64(latest_place.ctypes.data).inttoptr(INT64.as_pointer())
-        self.builder.store(INT64(len(places)), target)
-        places.append((instruction.loc.filename, instruction.loc.line))
+        mark_place(self.builder, (instruction.loc.filename, instruction.loc.line))
         super().lower_inst(instruction)
 
 
@@ -245,6 +249,21 @@ def call_address(builder: Any, function: Any, *arguments: Any, may_raise: bool =
         with cgutils.if_unlikely(builder, status.is_error):
             convention.return_status_propagate(builder, status)
     return result
+
+
+def call_compiled(
+    builder: Any, function: Callable[..., Any], arguments: list[Any], takes: list[Any]
+) -> list[Any]:
+    """Call a function that Numba can compile. Returns what it returns, as a list of floats."""
+    callee = _context.typing_context.resolve_value_type(function)
+    signature = callee.get_call_type(_context.typing_context, tuple(takes), {})
+    result = _context.get_function(callee, signature)(builder, arguments)
+    returns = signature.return_type
+    if isinstance(returns, types.BaseTuple):
+        parts = list(zip(unpack_tuple(builder, result), returns, strict=True))
+    else:
+        parts = [] if returns == types.none else [(result, returns)]
+    return [_context.cast(builder, part, kind, types.float64) for part, kind in parts]
 
 
 # Teaching Numba the syntax of our own types.
@@ -323,3 +342,19 @@ def splat(builder: Any, value: Any, lanes: int) -> Any:
     """A vector that holds the value in every lane."""
     single = builder.insert_element(ir.VectorType(value.type, lanes)(None), value, INT32(0))
     return builder.shuffle_vector(single, single, ir.VectorType(INT32, lanes)(None))
+
+
+@extending.intrinsic  # type: ignore[untyped-decorator]
+def call_itself(typing_context: Any, arguments: Any) -> Any:
+    """Recursion, for a function that returns a float and is never inlined. It takes a tuple."""
+
+    def write(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        given, convention = unpack_tuple(builder, values[0]), context.call_conv
+        status, result = convention.call_function(
+            builder, builder.function, types.float64, list(arguments), given
+        )
+        with cgutils.if_unlikely(builder, status.is_error):
+            convention.return_status_propagate(builder, status)
+        return result
+
+    return types.float64(arguments), write

@@ -15,9 +15,9 @@ from typing import Any
 
 import numpy as np
 
-from cardsim._common.context import ticking
+from cardsim._common.context import notify_once, ticking
 from cardsim._common.errors import InputError, describe_exception, input_error
-from cardsim._common.messages import is_for_python
+from cardsim._common.messages import Message, is_for_python
 from cardsim._engine.compiling import allocate
 from cardsim._running.parallel.workers import (
     Cluster,
@@ -166,6 +166,8 @@ def _play_alike(
         with ticking(lambda: signal.fill(CHECK_INTERRUPT)):
             for run, games in chunks:
                 yield take_back(play_chunk(run.work, run.table, games, signal))
+                if run.is_worth_workers:
+                    _tell_how_to_speed_up(run)
                 if may_move and run.is_worth_workers:
                     with contextlib.suppress(InputError):
                         for later_run in runs:
@@ -192,6 +194,19 @@ def _play_alike(
             signal.fill(STOP)
 
 
+def _tell_how_to_speed_up(run: Run) -> None:
+    for strategy in run.work.plan.everyone:
+        if strategy._kind == "plain" and may_be_edited(type(strategy)):
+            notify_once(
+                Message(
+                    "running.could_compile",
+                    "{name} plays in plain Python. With @cardsim.compiled on the line above its "
+                    "class, it would play the same games many times as fast.",
+                    name=type(strategy).__name__,
+                )
+            )
+
+
 def _local_workers(runs: list[Run], is_compiled: bool, jobs: int | None) -> tuple[Workers, bool]:
     is_brief = len(runs) == 1 and (runs[0].seconds_in_lanes or math.inf) < _BRIEF_SECONDS
     # Until joblib is imported, nobody can have configured it.
@@ -207,7 +222,8 @@ def _pack(run: Run, is_remote: bool = False) -> bytes:
     """
     import cloudpickle
 
-    files = drop_ins.loaded_files()
+    # The table comes first, since making it gathers the sources of decorated strategies.
+    in_lanes, files = isinstance(run.table, LaneTable), drop_ins.loaded_files()
     classes = [cls for strategy in run.work.plan.everyone for cls in type(strategy).__mro__]
     names = {cls.__module__ for cls in classes if is_remote and may_be_edited(cls)}
     names -= {"__main__", *files, *cloudpickle.list_registry_pickle_by_value()}
@@ -227,7 +243,6 @@ def _pack(run: Run, is_remote: bool = False) -> bytes:
     sources = [source for name, source in files.items() if name.encode() in pickled]
     # It tells runs apart, since a worker prepares each run's strategies once.
     token = os.urandom(16)
-    in_lanes = isinstance(run.table, LaneTable)
     folder = None if is_remote else os.getcwd()
     return pickle.dumps((token, is_remote and build(), folder, sources, pickled, in_lanes))
 

@@ -47,8 +47,8 @@ from cardsim._strategies.api.batch_view import BatchView
 from cardsim._strategies.api.mixed import draw_moves
 from cardsim._strategies.api.observations import Observations
 from cardsim._strategies.api.plain_view import Columns, Move, View
-from cardsim._strategies.compiling.choose import CannotCompileError
 from cardsim._strategies.compiling.memory import Asker, CompiledMemory, ask
+from cardsim._strategies.users_code import CannotCompileError
 
 Rows = NDArray[np.intp]
 # Gives what the players to move can see in the games in these slots.
@@ -247,18 +247,28 @@ def seat(strategy: BaseStrategy, setup: GameSetup) -> Seated:
                 name=name,
             ),
         )
-        if isinstance(prepared, CompiledStrategy):
+        if isinstance(prepared, CompiledStrategy) and prepared._kind == "compiled":
             return CompiledMemory(prepared, setup)
         return (SeatedBatch if prepared._kind == "batch" else SeatedPlain)(prepared)
     except (InputError, CancelledError):
         raise
     except CannotCompileError as problem:
+        if strategy._sources:
+            raise StrategyError(
+                Message(
+                    "strategy.cannot_translate",
+                    "The strategy {name} cannot be compiled: {problem}\nWrite that another way, or "
+                    "take off @cardsim.compiled.",
+                    name=name,
+                    problem=problem.message,
+                )
+            ) from None
         raise StrategyError(
             Message(
                 "strategy.cannot_compile",
                 "The strategy {name} cannot be compiled: {problem}\nCompiled code can use numbers, "
                 "NumPy arrays, the view, and helper functions outside the class. Derive from "
-                "cardsim.Strategy to write ordinary Python.",
+                "cardsim.Strategy to write ordinary Python, and put @cardsim.compiled above it.",
                 name=name,
                 problem=problem.message,
             )

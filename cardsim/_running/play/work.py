@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 
 from cardsim._common.errors import StrategyError, input_error
 from cardsim._common.messages import Message
-from cardsim._engine.compiling.jit import say_once
+from cardsim._engine.compiling.jit import add_to_count, say_once
 from cardsim._engine.scalar.driver import play_games
 from cardsim._running.plan import MAX_GAMES, Plan
 from cardsim._running.play.lane_table import LaneTable, lane_table
@@ -23,7 +23,7 @@ VARIABLE = "CARDSIM_ENGINE"
 # Rough figures, which only have to get the order of things right.
 _TURN_SECONDS, _TURNS_PER_ROUND = 40e-9, 4
 _SCALAR_ENGINE_SECONDS, _SCALAR_STRATEGY_SECONDS = 5, 0.35
-_CLEARLY_QUICKER = 1.2
+_CLEARLY_QUICKER, _TICK_SECONDS = 1.2, 0.1
 
 AnyTable = Table | LaneTable
 Digest = TypeVar("Digest")
@@ -125,8 +125,14 @@ def choose_table(plan: Plan, keep: Keep, games: int, games_ahead: int) -> AnyTab
         kinds = {type(strategy) for strategy in plan.strategies}
         compiling -= _SCALAR_ENGINE_SECONDS + _SCALAR_STRATEGY_SECONDS * len(kinds)
     saved = expected_seconds(plan, games, None) - expected_seconds(plan, games, lanes)
-    saved *= max(1, games_ahead / games) / (os.cpu_count() or 1)
-    return lanes.loaded() if forced == "lanes" or saved > compiling else Table(plan)
+    saved /= os.cpu_count() or 1
+    if forced == "lanes" or saved * max(1, games_ahead / games) > compiling:
+        return lanes.loaded()
+    # No one run may repay compiling, though many would. So what each loses is added up.
+    ticks_lost = int(saved / _TICK_SECONDS)
+    if ticks_lost > 0 and add_to_count(str(lanes.shape), ticks_lost) * _TICK_SECONDS > compiling:
+        return lanes.loaded()
+    return Table(plan)
 
 
 def expect_plans(plans: Sequence[Plan]) -> None:

@@ -30,8 +30,8 @@ from cardsim._strategies.builtin.ismcts import Ismcts
 from cardsim._strategies.builtin.judged_values import is_ordinary, judged_worths
 from cardsim._strategies.builtin.master import Master
 from cardsim._strategies.builtin.trained import Trained
-from cardsim._strategies.compiling.choose import names_used
 from cardsim._strategies.drop_ins import imported_names
+from cardsim._strategies.users_code import names_used
 
 _DEEPEST = 40
 _SET_BY_CARDSIM = ("_found_as", "_label", "format")

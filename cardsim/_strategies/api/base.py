@@ -34,6 +34,7 @@ class BaseStrategy:
     # What the strategy was found as, if it was found by name.
     _found_as: str | None = None
     _label: str | None = None  # What a line-up calls it.
+    _sources: ClassVar[object] = None  # Those of a plain class that `compiled` has decorated.
     _is_playing: bool = False  # A copy that plays may do as it likes with its parameters.
 
     def __init_subclass__(cls) -> None:

@@ -28,12 +28,13 @@ def draw_moves(probabilities: NDArray[Any], legal: NDArray[np.bool_], spots: Any
 
 
 @compiled
-def draw_move(probabilities: Any, state: State, copy: Array[float]) -> int:
+def draw_move(probabilities: Any, length: int, state: State, copy: Array[float]) -> int:
     """Unless `copy` is null, it gets the probabilities."""
-    if len(probabilities) != state.setup.first_fold + state.setup.hand_size:
+    if length != state.setup.first_fold + state.setup.hand_size:
         raise ValueError(_WRONG_LENGTH)
     total = 0.0
-    for move, probability in enumerate(probabilities):
+    for move in range(length):
+        probability = probabilities[move]
         if not (probability == 0 or (probability > 0 and is_legal(state.offer, move))):
             raise ValueError(_IMPOSSIBLE)
         total += probability

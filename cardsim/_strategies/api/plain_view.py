@@ -81,7 +81,7 @@ class _CardsByFace(dict[int, list[CardInPlay]]):
         return self[face]
 
 
-_cards_of = functools.lru_cache(maxsize=8)(_CardsByFace)  # Kept from one decision to the next.
+cards_by_face = functools.lru_cache(maxsize=8)(_CardsByFace)  # Kept between decisions.
 
 
 @functools.cache
@@ -103,7 +103,7 @@ class Columns(dict[str, list[Any]]):
 
     def __init__(self, observations: Observations) -> None:
         self.observations, self.setup = observations, observations.setup
-        self.cards, self.scale = _cards_of(self.setup), self.setup.deck.scale
+        self.cards, self.scale = cards_by_face(self.setup), self.setup.deck.scale
 
     def __missing__(self, path: str) -> list[Any]:
         self[path] = self.observations.column(path).tolist()

@@ -8,7 +8,7 @@ import hashlib
 import re
 import threading
 import types as python_types
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numba
@@ -16,7 +16,7 @@ import numpy as np
 from numba import types
 from numba.extending import is_jitted, overload
 
-from cardsim._common.errors import Line, WordedError
+from cardsim._common.errors import Line
 from cardsim._common.messages import Message
 from cardsim._engine.compiling import as_floats, as_int64s
 from cardsim._engine.compiling.jit import ENGINE_OPTIONS, compile_function
@@ -32,6 +32,7 @@ from cardsim._engine.scalar.state import as_state
 from cardsim._strategies.api.base import BaseStrategy, CompiledStrategy, attributes_of
 from cardsim._strategies.api.compiled_view import VIEW_TYPE
 from cardsim._strategies.api.mixed import draw_move
+from cardsim._strategies.users_code import at_line, codes_in, names_used
 
 # Packages whose versions or sources are part of every cache key already.
 _VERSIONED = {"builtins", "cardsim", "math", "numba", "numpy", "operator", "_operator"}
@@ -78,17 +79,6 @@ def _python_function(value: object) -> python_types.FunctionType | None:
     return function if is_users else None  # type: ignore[return-value]
 
 
-def _codes(code: python_types.CodeType) -> Iterator[python_types.CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, python_types.CodeType):
-            yield from _codes(constant)
-
-
-def names_used(function: python_types.FunctionType) -> list[str]:
-    return sorted({name for code in _codes(function.__code__) for name in code.co_names})
-
-
 class _Copier:
     """Copies a function and all that it can reach, and takes a digest of them on the way.
 
@@ -120,7 +110,7 @@ class _Copier:
             )
             self.functions.append(copy)
             self._copies[original] = self._jit(copy)
-            for code in _codes(original.__code__):
+            for code in codes_in(original.__code__):
                 constants = [value for value in code.co_consts if not hasattr(value, "co_code")]
                 self._note(code.co_code, code.co_names, code.co_varnames, code.co_argcount)
                 self._note(code.co_freevars, code.co_exceptiontable, constants)
@@ -164,10 +154,6 @@ class _Copier:
 # Refusing what Numba would round without a word, and explaining what it cannot compile.
 
 
-class CannotCompileError(WordedError):
-    pass
-
-
 def as_move(answer: Any, memory: Any, view: Any) -> int:
     raise NotImplementedError("only compiled code calls this")
 
@@ -180,7 +166,7 @@ def _as_move_by_type(answer: Any, memory: Any, view: Any) -> Any:
         return answer
 
     def mixed(answer: Any, memory: Any, view: Any) -> Any:
-        return draw_move(answer, as_state(view), as_floats(as_int64s(memory)[1]))
+        return draw_move(answer, len(answer), as_state(view), as_floats(as_int64s(memory)[1]))
 
     def perhaps_whole(answer: Any, memory: Any, view: Any) -> Any:
         if answer is None:
@@ -207,13 +193,7 @@ def explain(problem: Exception, strategy: BaseStrategy) -> Message:
     cause = _in_plain_words(" ".join(causes) if causes[0].endswith(":") else causes[0], strategy)
     for path, line in re.findall(r'File "(.+?)", line (\d+)', text):
         if "cardsim/_" not in path.replace("\\", "/") and "site-packages" not in path:
-            return Message(
-                "common.at_line",
-                "{problem} ({file}, line {line})",
-                problem=cause,
-                file=path,
-                line=int(line),
-            )
+            return at_line(cause, (path, int(line)))
     return cause
 
 

@@ -42,7 +42,8 @@ from cardsim._strategies.api.compiled_view import (
     only_view,
 )
 from cardsim._strategies.api.observations import Numbers, Observations, decision_is_over
-from cardsim._strategies.compiling.choose import CannotCompileError, compile_choose, explain
+from cardsim._strategies.compiling.choose import compile_choose, explain
+from cardsim._strategies.users_code import CannotCompileError
 
 _WORD = 8
 _WORLD_EVENTS = 4096
@@ -85,6 +86,19 @@ class CompiledMemory:
         self.counts_cards, self.needs_history = strategy.counts_cards, strategy.needs_history
         self._setup = setup
         self._kept_alive: list[object] = []
+        self.fresh = self._translate(strategy) if strategy._sources else self._lay_out(strategy)
+
+    def _translate(self, strategy: CompiledStrategy) -> bytes:
+        from cardsim._strategies.translating.strategy import Translated
+
+        setup = self._setup
+        translated = Translated(strategy, setup, lambda inner: compiled_for(inner, setup))
+        self._kept_alive.append(translated)
+        self.counts_cards = any(member.counts_cards for member in (translated, *translated.inner))
+        self.needs_history |= any(inner.needs_history for inner in translated.inner)
+        return translated.block
+
+    def _lay_out(self, strategy: CompiledStrategy) -> bytes:
         self._fields: dict[str, Field] = {}
         self._block = bytearray(2 * _WORD)
         self._distant: dict[int, bytes] = {}  # By the offset of the field that leads to it.
@@ -107,7 +121,7 @@ class CompiledMemory:
         except Exception as problem:
             raise CannotCompileError(explain(problem, strategy)) from None
         struct.pack_into("q", self._block, 0, function)
-        self.fresh = bytes(self._block)
+        return bytes(self._block)
 
     def _pad(self) -> None:
         self._block += bytes(whole_lines(len(self._block)) - len(self._block))

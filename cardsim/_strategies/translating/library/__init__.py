@@ -1,0 +1,1 @@
+"""Python that is never run, but translated along with a strategy."""

@@ -1,0 +1,91 @@
+"""The methods of lists, tuples, sets and dicts. One function serves all that have its name."""
+
+from typing import Any
+
+from cardsim._strategies.translating.library.functions import _given, memory, stored
+
+
+def append(container: Any, item: Any) -> None:
+    stored.append(container, item)
+
+
+def extend(container: Any, more: Any) -> None:
+    container += list(more)
+
+
+def add(container: Any, item: Any) -> None:
+    if item not in container:
+        stored.append(container, item)
+
+
+def update(container: Any, more: Any) -> None:
+    stored.update(container, more)
+
+
+def count(container: Any, wanted: Any) -> Any:
+    return sum(item == wanted for item in container)
+
+
+def index(container: Any, wanted: Any) -> Any:
+    return next(place for place, item in enumerate(container) if item == wanted)
+
+
+def remove(container: Any, wanted: Any) -> None:
+    if wanted not in container:
+        raise ValueError("there is no such item")
+    discard(container, wanted)
+
+
+def discard(container: Any, wanted: Any) -> None:
+    if wanted in container:
+        stored.remove_at(container, stored.find(container, wanted))
+
+
+def pop(container: Any, key: Any = -1, default: Any = ...) -> Any:
+    if memory.kind_of(container) < memory.DICT:
+        container[key]  # This checks the index.
+        return stored.remove_at(container, key % len(container))
+    if key in container:
+        return stored.remove_at(container, stored.find(container, key))
+    return _given(default)
+
+
+def clear(container: Any) -> None:
+    while container:
+        stored.remove_at(container, len(container) - 1)
+
+
+def copy(container: Any) -> Any:
+    return stored.copied(container)
+
+
+def sort(container: Any, key: Any = None, reverse: Any = False) -> None:
+    stored.in_place(container, sorted(container, key=key, reverse=reverse))
+
+
+def get(container: Any, key: Any, default: Any = None) -> Any:
+    place = stored.find(container, key)
+    return default if place < 0 else stored.item(stored.extra(container), place)
+
+
+def setdefault(container: Any, key: Any, default: Any = None) -> Any:
+    if key not in container:
+        container[key] = default
+    return container[key]
+
+
+def keys(container: Any) -> Any:
+    return list(container)
+
+
+def values(container: Any) -> Any:
+    return [value for _, value in items(container)]
+
+
+def items(container: Any) -> Any:
+    for place, key in enumerate(container):
+        yield key, stored.item(stored.extra(container), place)
+
+
+def most_common(container: Any, most: Any = None) -> Any:
+    return sorted(items(container), key=lambda pair: pair[1], reverse=True)[:most]

@@ -1,0 +1,134 @@
+"""A flat list of steps on numbered slots, each of which holds a value; and its machine code."""
+
+import collections
+import functools
+import hashlib
+import inspect
+import itertools
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from llvmlite import ir
+from numba import types
+
+from cardsim._common.errors import Line
+from cardsim._engine.compiling import compiled
+from cardsim._engine.compiling.jit import ENGINE_OPTIONS, compile_function
+from cardsim._engine.compiling.numba_internals import (
+    INT64,
+    MachineCode,
+    alloca_once,
+    call_compiled,
+    instruction,
+    is_tracing,
+    mark_place,
+)
+from cardsim._strategies.api.compiled_view import VIEW_TYPE
+from cardsim._strategies.translating.runtime import containers, deciding
+from cardsim._strategies.translating.runtime.heap import STACK_BYTES, WORD, Heap
+
+_FLOAT = ir.DoubleType()
+_compiled: dict[str, MachineCode] = {}
+
+
+class Step(NamedTuple):
+    """`action` is a function of `runtime` or of the numbered view, or one of these:
+
+    "bits": the target gets the float with the operand's bits.   "copy": it gets the operand.
+    "label": the operand's label is here.   "jump": go to the label, if any slot given is 0.
+    """
+
+    action: str | Callable[..., Any]
+    targets: list[int]
+    operands: list[int]
+    place: Line | None = None
+
+
+class Program:
+    """The last step leaves the number of the move in its target."""
+
+    def __init__(self) -> None:
+        self.steps: list[Step] = []
+        self.new_number = itertools.count().__next__  # For a slot or a label.
+
+    def label(self, label: int) -> None:
+        self.steps.append(Step("label", [], [label]))
+
+    def jump(self, label: int, *unless: int) -> None:
+        self.steps.append(Step("jump", [], [label, *unless]))
+
+    def address(self) -> int:
+        """Of its code, which is valid for the life of the process."""
+        named = [(getattr(action, "__qualname__", action), *rest) for action, *rest in self.steps]
+        described = named if is_tracing.get() else [step[:-1] for step in named]
+        digest = hashlib.sha256(repr(described).encode()).hexdigest()[:32]
+        if digest not in _compiled:
+
+            @instruction(int, object, object)
+            def run(builder: Any, strategy: Any, view: Any) -> Any:
+                return _write(self.steps, builder, strategy, view)
+
+            def entry(strategy: Any, view: Any) -> int:
+                return run(strategy, view)
+
+            # A symbol named by content cannot be mistaken for another version's.
+            entry.__qualname__ = f"entry_{digest}"
+            signature, key = types.int64(VIEW_TYPE, VIEW_TYPE), None if is_tracing.get() else digest
+            _compiled[digest] = compile_function(
+                entry, signature, key, no_cpython_wrapper=True, **ENGINE_OPTIONS
+            )
+        return _compiled[digest].address
+
+
+@functools.cache
+def failure(kind: type[BaseException], text: str) -> Callable[..., None]:
+    """An action that raises."""
+
+    def fail(heap: Heap) -> None:
+        raise kind(text)
+
+    fail.__qualname__ = f"{kind.__name__}_{hashlib.sha256(text.encode()).hexdigest()[:16]}"
+    return compiled(fail)
+
+
+def _write(steps: list[Step], builder: Any, strategy: Any, view: Any) -> Any:
+    slots: dict[int, Any] = collections.defaultdict(lambda: alloca_once(builder, _FLOAT))
+    blocks: dict[int, Any] = collections.defaultdict(builder.append_basic_block)
+    heap = builder.bitcast(alloca_once(builder, INT64, STACK_BYTES // WORD), view.type)
+
+    def call(action: Callable[..., Any], operands: list[Any]) -> list[Any]:
+        """An action takes the heap or the view first, and then floats or checked whole numbers."""
+        first, *parameters = inspect.signature(action).parameters.values()
+        arguments = [(view, VIEW_TYPE) if first.name == "self" else (heap, Heap.numba_type)]
+        for parameter, operand in zip(parameters, operands, strict=True):
+            if parameter.annotation is int:
+                (number,) = call(containers.whole, [operand])
+                arguments.append((builder.fptosi(number, INT64), types.int64))
+            else:
+                arguments.append((operand, types.float64))
+        return call_compiled(builder, action, *map(list, zip(*arguments, strict=True)))
+
+    addresses = [heap, builder.ptrtoint(strategy, INT64), builder.ptrtoint(view, INT64)]
+    call_compiled(builder, deciding.begin, addresses, [Heap.numba_type, types.int64, types.int64])
+    for action, targets, operands, place in steps:
+        results = []
+        match action, operands:
+            case "bits", [bits]:
+                results = [builder.bitcast(INT64(bits), _FLOAT)]
+            case "copy", [source]:
+                results = [builder.load(slots[source])]
+            case "label", [label]:
+                builder.branch(blocks[label])
+                builder.position_at_end(blocks[label])
+            case "jump", [label, *tests]:
+                test = builder.load(slots[tests[0]]) if tests else _FLOAT(0)
+                onward = builder.append_basic_block()
+                builder.cbranch(builder.fcmp_ordered("==", test, _FLOAT(0)), blocks[label], onward)
+                builder.position_at_end(onward)
+            case _ if callable(action):
+                if is_tracing.get():
+                    mark_place(builder, place)
+                results = call(action, [builder.load(slots[operand]) for operand in operands])
+        for target, result in zip(targets, results, strict=False):
+            builder.store(result, slots[target])
+    return builder.fptosi(builder.load(slots[steps[-1].targets[0]]), INT64)

@@ -1,0 +1,1 @@
+"""What a translated strategy calls as it plays. Numba compiles it."""

@@ -1,0 +1,132 @@
+"""Operators and `math`. Floats hold whole numbers exactly up to 2**53, and larger are refused."""
+
+import ast
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from cardsim._engine.compiling import compiled, never_inline
+from cardsim._strategies.translating.runtime.containers import extend, find, item, size, whole
+from cardsim._strategies.translating.runtime.heap import (
+    LIST,
+    SET,
+    TUPLE,
+    Heap,
+    is_number,
+    kind_of,
+    new,
+    push,
+)
+
+EXACT = 2.0**53
+_ADD, _REPEAT, _SUBTRACT, _AND, _OR, _OTHER, _DIVIDE = range(7)
+
+
+def _named(function: Callable[..., Any], name: str) -> Callable[..., Any]:
+    """Compiled code, and the digest of a program, tell functions apart by their names."""
+    function.__qualname__ = name
+    return compiled(function)
+
+
+def _binary(operate: Callable[[Any, Any], Any], way: int) -> Callable[..., Any]:
+    def on_floats(heap: Heap, first: float, second: float) -> float:
+        if way == _DIVIDE and second == 0:
+            raise ZeroDivisionError("division by zero")
+        result: float = operate(first, second)
+        return result if abs(result) < EXACT else _unusual(heap, way, first, second, result)
+
+    return _named(on_floats, operate.__name__)
+
+
+def _bitwise(operate: Callable[[int, int], int], way: int) -> Callable[..., Any]:
+    def on_bits(heap: Heap, first: float, second: float) -> float:
+        if not is_number(first):
+            return _unusual(heap, way, first, second, 0.0)
+        return float(operate(whole(heap, first), whole(heap, second)))
+
+    return _named(on_bits, operate.__name__)
+
+
+@compiled
+def _unusual(heap: Heap, way: int, first: float, second: float, result: float) -> float:
+    """A very large number, or an operator on containers."""
+    never_inline()
+    kind, other_kind = kind_of(heap, first), kind_of(heap, second)
+    if is_number(first) and is_number(second):
+        if not is_number(result):
+            raise ValueError("the result is not a number")
+        if math.isfinite(result) and first % 1 == second % 1 == 0:
+            raise OverflowError("whole numbers are exact only up to 2**53")
+        return result
+    if way == _REPEAT and is_number(first):
+        first, second, kind = second, first, other_kind
+    joined = new(heap, kind, 0)
+    if kind in (TUPLE, LIST) and way == _REPEAT:
+        for _ in range(whole(heap, second)):
+            extend(heap, joined, first)
+    elif kind in (TUPLE, LIST) and other_kind in (TUPLE, LIST) and way == _ADD:
+        extend(heap, joined, first)
+        extend(heap, joined, second)
+    elif kind == other_kind == SET and way in (_SUBTRACT, _AND, _OR):
+        for index in range(size(heap, first)):
+            member = item(heap, first, index)
+            if (find(heap, second, member) >= 0) == (way == _AND):
+                push(heap, joined, member)
+        if way == _OR:
+            extend(heap, joined, second)
+    else:
+        raise TypeError("this operator takes numbers; or + and * lists; or |, & and - sets")
+    return joined
+
+
+@compiled
+def _shifted_left(number: float, places: float) -> float:
+    return number * math.pow(2, places)
+
+
+@compiled
+def _shifted_right(number: float, places: float) -> float:
+    return number // math.pow(2, places)
+
+
+OPERATORS = {
+    ast.Add: _binary(operator.add, _ADD),
+    ast.Sub: _binary(operator.sub, _SUBTRACT),
+    ast.Mult: _binary(operator.mul, _REPEAT),
+    ast.Div: _binary(operator.truediv, _DIVIDE),
+    ast.FloorDiv: _binary(operator.floordiv, _DIVIDE),
+    ast.Mod: _binary(operator.mod, _DIVIDE),
+    ast.Pow: _binary(operator.pow, _OTHER),
+    ast.LShift: _binary(_shifted_left, _OTHER),
+    ast.RShift: _binary(_shifted_right, _OTHER),
+    ast.BitAnd: _bitwise(operator.and_, _AND),
+    ast.BitOr: _bitwise(operator.or_, _OR),
+    ast.BitXor: _bitwise(operator.xor, _OTHER),
+}
+
+
+def _unary(calculate: Callable[[float], float]) -> Callable[..., Any]:
+    def of_number(heap: Heap, number: float) -> float:
+        result = calculate(number) if is_number(number) else number
+        if not is_number(result) or (math.isinf(result) and abs(number) < math.inf):
+            raise ValueError("this is not a number that the function can take")
+        return float(result)
+
+    return _named(of_number, calculate.__name__)
+
+
+MATH: dict[object, Callable[..., Any]] = {
+    function: _unary(function)
+    for function in (
+        *(abs, round, operator.neg, operator.pos, math.floor, math.ceil, math.trunc),
+        *(math.sqrt, math.exp, math.log, math.log2, math.log10, math.log1p, math.tanh),
+    )
+}
+
+
+@compiled
+def rounding_error(heap: Heap, first: float, second: float) -> float:
+    """What is lost when they are added."""
+    larger, smaller = (first, second) if abs(first) >= abs(second) else (second, first)
+    return larger - (first + second) + smaller if math.isfinite(first + second) else 0.0

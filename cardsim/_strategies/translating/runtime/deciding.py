@@ -1,0 +1,151 @@
+"""The start and end of a decision, its legal moves, and asking another strategy."""
+
+from cardsim._engine.compiling import (
+    address_of,
+    as_floats,
+    as_int64s,
+    call,
+    compiled,
+    copy_bytes,
+    count,
+    fill_bytes,
+    lowest,
+    never_inline,
+)
+from cardsim._engine.compiling.structs import CACHE_LINE
+from cardsim._engine.scalar.legal import legal_move, sum_of
+from cardsim._engine.scalar.state import PASS, as_state
+from cardsim._strategies.api.mixed import draw_move
+from cardsim._strategies.translating.runtime.containers import (
+    extra,
+    find,
+    item,
+    size,
+)
+from cardsim._strategies.translating.runtime.heap import (
+    DICT,
+    KEPT,
+    LIST,
+    STACK_BYTES,
+    TUPLE,
+    WORD,
+    Heap,
+    allocate,
+    bits_of,
+    is_number,
+    items_of,
+    keep_memory,
+    kind_of,
+    new,
+    push,
+    release,
+    shift_references,
+    thing_of,
+)
+
+# The words with which a strategy's memory begins. The first is the address of its code.
+_PROBABILITIES, _CONSTANTS, _CAPACITY, _USED, _LAST_ADDRESS, HEAD_WORDS = range(1, 7)
+_HEAP_BYTES, _MOVE_NUMBER = Heap.dtype.itemsize, 3
+
+
+@compiled
+def begin(heap: Heap, strategy: int, view: int) -> None:
+    fill_bytes(heap, 0, _HEAP_BYTES)
+    head, heap.strategy, heap.state = as_int64s(strategy), strategy, view
+    heap.constants, heap.kept = head[_CONSTANTS], strategy + WORD * HEAD_WORDS
+    _point_at(heap, heap.kept)  # Each game has a copy of the memory.
+    heap.free, heap.end = address_of(heap) + _HEAP_BYTES, address_of(heap) + STACK_BYTES
+
+
+@compiled
+def _point_at(heap: Heap, address: int) -> None:
+    head = as_int64s(heap.strategy)
+    if head[_LAST_ADDRESS] != address:
+        distance, head[_LAST_ADDRESS] = address - head[_LAST_ADDRESS], address
+        shift_references(as_int64s(heap.kept), head[_USED] // WORD, KEPT, distance)
+
+
+@compiled
+def legal_moves(heap: Heap, cards: float, examples: float) -> float:
+    """`cards` are for the face rolled, and `examples` are a pass, a lay and a fold."""
+    if is_number(heap.moves):
+        _make_moves(heap, cards, examples)
+    return heap.moves
+
+
+@compiled
+def _make_moves(heap: Heap, cards: float, examples: float) -> None:
+    never_inline()
+    state = as_state(heap.state)
+    hand, laid = state.hands[state.seat], state.players[state.seat].total
+    heap.moves, deck = new(heap, TUPLE, state.offer.move_count), items_of(thing_of(heap, cards))
+    for index in range(state.offer.move_count):
+        number = legal_move(state.offer, index)
+        is_fold = number >= state.setup.first_fold
+        slots = 1 << (number - state.setup.first_fold) if is_fold else number
+        total = laid + sum_of(state.offer, PASS if is_fold else slots)
+        played, move = new(heap, TUPLE, count(slots)), new(heap, TUPLE, 4)
+        while slots:
+            push(heap, played, deck[hand.cards[lowest(slots)]])
+            slots &= slots - 1
+        example = thing_of(heap, item(heap, examples, (number != PASS) + is_fold))
+        made, parts = thing_of(heap, move), items_of(thing_of(heap, move))
+        made.size, made.shape, parts[0], parts[1] = 4, example.shape, items_of(example)[0], played
+        parts[2], parts[_MOVE_NUMBER] = total / state.setup.scale, number
+        push(heap, heap.moves, move)
+
+
+@compiled
+def lays_or_folds(heap: Heap, moves: float, are_folds: float) -> float:
+    never_inline()
+    offer = as_state(heap.state).offer
+    first, length = offer.legal[0] & 1, offer.lay_count
+    if are_folds:
+        first, length = first + length, offer.move_count - first - length
+    some = new(heap, LIST, length)
+    thing_of(heap, some).size = length
+    copy_bytes(
+        items_of(thing_of(heap, some)), items_of(thing_of(heap, moves)) + first, WORD * length
+    )
+    return some
+
+
+@compiled
+def ask(heap: Heap, fresh: int, length: int) -> int:
+    """As when it is asked from Python, it starts each answer with a fresh memory."""
+    memory = as_int64s(allocate(heap, length + CACHE_LINE) + CACHE_LINE & -CACHE_LINE)
+    copy_bytes(memory, fresh, length)
+    return call(memory[0], memory, as_state(heap.state))
+
+
+@compiled
+def _number_of(heap: Heap, move: float, moves: float) -> int:
+    never_inline()
+    # Moves lie between the start of their tuple and the last of them. Any other needs a search.
+    first, last = bits_of(moves), bits_of(item(heap, moves, size(heap, moves) - 1))
+    is_among = first < bits_of(move) <= last < first + STACK_BYTES and thing_of(heap, move).shape
+    if not is_among and find(heap, moves, move) < 0:
+        raise TypeError("choose must return one of view.legal_moves, or a dict of probabilities")
+    return int(item(heap, move, _MOVE_NUMBER))
+
+
+@compiled
+def finish(heap: Heap, answer: float, moves: float) -> int:
+    """Returns the number of the move."""
+    state, head = as_state(heap.state), as_int64s(heap.strategy)
+    if kind_of(heap, answer) >= DICT:
+        length = state.setup.first_fold + state.setup.hand_size
+        probabilities = as_floats(allocate(heap, WORD * length))
+        fill_bytes(probabilities, 0, WORD * length)
+        for index in range(size(heap, answer)):
+            number = _number_of(heap, item(heap, answer, index), moves)
+            probabilities[number] = item(heap, extra(heap, answer), index)
+        number = draw_move(probabilities, length, state, as_floats(head[_PROBABILITIES]))
+    else:
+        number = _number_of(heap, answer, moves)
+    if heap.is_changed:
+        head[_USED] = keep_memory(heap, head[_CAPACITY])
+    if head[_PROBABILITIES]:  # Whoever asks for those also looks whether the memory has changed.
+        _point_at(heap, 0)
+    release(heap)
+    return number

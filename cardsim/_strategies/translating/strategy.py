@@ -1,0 +1,97 @@
+"""The decorator, and the memory with which a decorated strategy starts a game."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from cardsim._common.errors import input_error
+from cardsim._engine.compiling import address, whole_lines
+from cardsim._engine.scalar.setups import GameSetup
+from cardsim._strategies.api.base import (
+    BaseStrategy,
+    CompiledStrategy,
+    Strategy,
+    attributes_of,
+    is_strategy_class,
+)
+from cardsim._strategies.translating.constants import Layout
+from cardsim._strategies.translating.library.functions import UNSET
+from cardsim._strategies.translating.library.view import TranslatedView
+from cardsim._strategies.translating.runtime.containers import remember
+from cardsim._strategies.translating.runtime.deciding import HEAD_WORDS
+from cardsim._strategies.translating.runtime.heap import CONSTANT, KEPT, WORD, shift_references
+from cardsim._strategies.translating.sources import Sources
+from cardsim._strategies.translating.translator import no_such_name, translate
+from cardsim._strategies.translating.writer import Translation, refusal
+
+Plain = TypeVar("Plain", bound=type[Strategy])
+# By mode: the bytes by which what is stored on `self` may grow in a game.
+_ROOM_TO_GROW = {"short": 2**15, "full": 2**19}
+_COUNTING = {"maybe_in_stock", "maybe_in_hand", "maybe_in_pile", "is_located", "forced_fold"}
+
+
+def compiled(plain: Plain) -> Plain:
+    """A class like this plain strategy's, which plays the same games many times as fast.
+
+    Use it as a decorator. The class that is given is left as it was.
+    """
+    if not (is_strategy_class(plain) and issubclass(plain, Strategy)):
+        raise input_error(
+            "strategy.not_plain",
+            "cardsim.compiled takes a class that is derived from cardsim.Strategy and has a choose "
+            "method, not {given}.",
+            given=repr(plain),
+        )
+    sources = Sources()
+    for _, method in inspect.getmembers(plain, inspect.isfunction):
+        sources.file_of(method)  # Now, since the file may be edited before it plays.
+    members = {name: getattr(plain, name) for name in ("__module__", "__qualname__", "__doc__")}
+    members |= {"choose": plain.choose, "_sources": sources}
+    bases = (plain,) if issubclass(plain, CompiledStrategy) else (CompiledStrategy, plain)
+    return cast(Plain, type(plain.__name__, bases, members))
+
+
+def without_decorator(strategy: BaseStrategy) -> BaseStrategy:
+    """A decorated strategy as Python plays it."""
+    members = {"_kind": "plain", "__getattribute__": object.__getattribute__}
+    twin: BaseStrategy = object.__new__(type(type(strategy).__name__, (type(strategy),), members))
+    vars(twin).update(vars(strategy))
+    return twin
+
+
+class Translated:
+    """`block` is its memory. `inner` has that of each compiled strategy that it asks."""
+
+    def __init__(
+        self, strategy: BaseStrategy, setup: GameSetup, compile_inner: Callable[[Any], Any]
+    ) -> None:
+        self.inner: list[Any] = []
+
+        def memory_of(inner: CompiledStrategy) -> tuple[int, int]:
+            self.inner.append(compile_inner(inner))
+            fresh = np.frombuffer(self.inner[-1].fresh, np.uint8)
+            return address(fresh), len(fresh)
+
+        held = attributes_of(strategy)
+        translation = Translation(strategy, cast(Sources, strategy._sources), memory_of)
+        translate(translation, TranslatedView(setup))
+        self.counts_cards = strategy.counts_cards and bool(translation.asked_of_view & _COUNTING)
+
+        on_self = [held.get(name, UNSET) for name in translation.on_self]
+        shared = [held.get(name) for name in translation.on_self if name in strategy.shared]
+        layout = Layout(list(translation.attributes), translation.constants + shared, on_self)
+        for name in translation.attributes.keys() - layout.found_names:
+            raise refusal(no_such_name(name), translation.first_reads[name])
+
+        self._constants, kept = (np.array(layout.words[space]) for space in (CONSTANT, KEPT))
+        for words in (self._constants, kept):
+            shift_references(words, len(words), CONSTANT, address(self._constants))
+        is_assigned = any(step.action is remember for step in translation.program.steps)
+        may_grow = is_assigned or any(isinstance(value, Iterable) for value in on_self)
+        capacity = kept.nbytes
+        capacity += _ROOM_TO_GROW[setup.rules.mode] if may_grow else 0
+        head = [translation.program.address(), 0, address(self._constants), capacity]
+        words = np.array([*head, kept.nbytes, 0, *kept], np.int64)
+        self.block = words.tobytes().ljust(whole_lines(WORD * HEAD_WORDS + capacity), b"\0")

@@ -1,0 +1,147 @@
+"""Writing steps for one function's call: values, choices, and the attributes of objects."""
+
+import ast
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from types import ModuleType
+from typing import Any, get_args
+
+from cardsim._common.errors import Line
+from cardsim._common.messages import Message
+from cardsim._strategies.api.base import BaseStrategy
+from cardsim._strategies.api.compiled_view import CompiledView
+from cardsim._strategies.translating.constants import bits_of_number
+from cardsim._strategies.translating.meanings import NOTHING, Known, Meaning, Pack, Slot
+from cardsim._strategies.translating.program import Program, Step, failure
+from cardsim._strategies.translating.runtime import containers, heap
+from cardsim._strategies.translating.sources import Sources
+from cardsim._strategies.users_code import CannotCompileError, at_line
+
+
+@dataclass
+class Translation:
+    """What all the calls in one strategy share. The dicts number what they hold, in order."""
+
+    strategy: BaseStrategy
+    sources: Sources
+    memory_of: Callable[[Any], tuple[int, int]]  # The address and length of a compiled strategy's.
+    program: Program = field(default_factory=Program)
+    constants: list[Any] = field(default_factory=list)
+    on_self: dict[str, int] = field(default_factory=dict)
+    attributes: dict[str, int] = field(default_factory=dict)
+    first_reads: dict[str, Line | None] = field(default_factory=dict)  # Of each attribute.
+    flags: set[Meaning] = field(default_factory=set)  # The slots that surely hold 0 or 1.
+    asked_of_view: set[str] = field(default_factory=set)
+
+
+def refusal(problem: Message, place: Line | None) -> CannotCompileError:
+    return CannotCompileError(at_line(problem, place) if place else problem)
+
+
+class Writer:
+    node: ast.AST  # The one in hand.
+
+    def __init__(self, translation: Translation, caller: "Writer | None", file: str | None) -> None:
+        """`file` is None in the library, whose mistakes are laid to the user's line."""
+        self.translation, self.program = translation, translation.program
+        self.caller, self.file = caller, file
+
+    @property
+    def users(self) -> "Writer":
+        """The nearest call of the user's own code."""
+        return self if self.file or not self.caller else self.caller.users
+
+    @property
+    def place(self) -> Line | None:
+        users = self.users
+        return (users.file, getattr(users.node, "lineno", 0)) if users.file else None
+
+    def unsupported(self) -> CannotCompileError:
+        code = ast.unparse(self.users.node).splitlines()[0]
+        problem = Message("strategy.unsupported", "`{code}` is not supported", code=code)
+        return refusal(problem, self.place)
+
+    def new_slot(self) -> Slot:
+        return Slot(self.program.new_number())
+
+    def run(self, action: Callable[..., Any], *operands: Meaning) -> Meaning:
+        if len(operands) + 1 != action.__code__.co_argcount:
+            raise self.unsupported()
+        returns = inspect.signature(action).return_annotation
+        parts = get_args(returns)
+        results = [self.new_slot() for _ in parts or [action]]
+        numbers = [self.slot_of(operand).number for operand in operands]
+        targets = [result.number for result in results]
+        self.program.steps.append(Step(action, targets, numbers, self.place))
+        if returns is bool:
+            self.translation.flags.add(results[0])
+        return Pack(tuple(results)) if parts else results[0]
+
+    def fail(self, kind: Any, text: str) -> Meaning:
+        self.run(failure(kind, text))
+        return NOTHING
+
+    def copy(self, meaning: Meaning, target: Slot | None = None) -> Slot:
+        source, target = self.slot_of(meaning), target or self.new_slot()
+        self.program.steps.append(Step("copy", [target.number], [source.number]))
+        return target
+
+    def slot_of(self, meaning: Meaning) -> Slot:
+        """Make it a value that the game can hold."""
+        match meaning:
+            case Slot():
+                return meaning
+            case Pack(items):
+                slots = list(map(self.slot_of, items))
+                made = self.run(heap.new, Known(heap.TUPLE), Known(len(items)))
+                for slot in slots:
+                    self.run(heap.push, made, slot)
+                return self.slot_of(made)
+            case Known(value) if is_data(value):
+                if (bits := bits_of_number(value)) is None:
+                    self.translation.constants.append(value)
+                    number = Known(len(self.translation.constants) - 1)
+                    return self.slot_of(self.run(containers.constant, number))
+                slot = self.new_slot()
+                self.program.steps.append(Step("bits", [slot.number], [bits]))
+                return slot
+        raise refusal(
+            Message(
+                "strategy.cannot_be_stored",
+                "a function, a strategy or the view can be named, called or passed to a helper, "
+                "but not stored or chosen between",
+            ),
+            self.place,
+        )
+
+    def choice(
+        self, test: Meaning, if_true: Callable[[], Meaning], if_false: Callable[[], Meaning]
+    ) -> Meaning:
+        """What is settled already leaves the other way untranslated."""
+        match test:
+            case Known(value) if isinstance(value, bool | None):
+                return if_true() if value else if_false()
+            case Pack(items):
+                return if_true() if items else if_false()
+        otherwise, end = self.program.new_number(), self.program.new_number()
+        self.jump_unless(test, otherwise)
+        result = self.copy(if_true())
+        self.program.jump(end)
+        self.program.label(otherwise)
+        self.copy(if_false(), result)
+        self.program.label(end)
+        return result
+
+    def jump_unless(self, test: Meaning, label: int) -> None:
+        is_flag = isinstance(test, Slot) and test in self.translation.flags
+        flag = test if is_flag else self.run(containers.truth, test)
+        self.program.jump(label, self.slot_of(flag).number)
+
+
+def is_data(value: object) -> bool:
+    return not (callable(value) or isinstance(value, ModuleType | BaseStrategy | CompiledView))
+
+
+def number_in(numbers: dict[str, int], name: str) -> Known:
+    return Known(numbers.setdefault(name, len(numbers)))

@@ -1,0 +1,29 @@
+"""Looking through a user's function, and refusing to compile it."""
+
+from collections.abc import Iterator
+from types import CodeType, FunctionType
+
+from cardsim._common.errors import Line, WordedError
+from cardsim._common.messages import Message
+
+
+class CannotCompileError(WordedError):
+    pass
+
+
+def at_line(problem: Message, place: Line) -> Message:
+    file, line = place
+    return Message(
+        "common.at_line", "{problem} ({file}, line {line})", problem=problem, file=file, line=line
+    )
+
+
+def codes_in(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from codes_in(constant)
+
+
+def names_used(function: FunctionType) -> list[str]:
+    return sorted({name for code in codes_in(function.__code__) for name in code.co_names})
