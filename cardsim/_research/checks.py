@@ -64,7 +64,7 @@ def run_checks(
 ) -> Iterator[tuple[str, Message | None]]:
     """Each check's name, and its problem if it failed."""
     games = checked_games(games, 2)
-    strategy, reading, numbers = as_strategy(strategy), open_deck(deck), range(games)
+    strategy, reading = as_strategy(strategy), open_deck(deck)
     lineup: list[StrategyLike] = [strategy, "random", strategy, "greedy", "greedy", "greedy"]
     # A deck too small for any game is bad input, not a failed check.
     duel = make_plan(lineup[:2], reading, _SHORT_GAME, 0, "rotate")
@@ -75,9 +75,8 @@ def run_checks(
         other_deck: Deck | None = None,
         **advice: Message,
     ) -> None:
-        if len(other_deck or reading.deck) < players * rules.hand_size or refused_switches(
-            strategy, rules
-        ):
+        is_too_small = len(other_deck or reading.deck) < players * rules.hand_size
+        if is_too_small or refused_switches(strategy, rules):
             return
         try:
             plan = make_plan(lineup[:players], other_deck or reading, rules, 0, "rotate")
@@ -142,13 +141,12 @@ def run_checks(
         for players, rules in ((2, _SHORT_GAME), (4, _FULL_GAME)):
             if len(reading.deck) < players * rules.hand_size:
                 continue
+            rivals = ["greedy"] * (players - 1)
             fast, slow = (
-                _logs(
-                    make_plan([form, *lineup[3:]][:players], reading, rules, 0, "rotate"), numbers
-                )
+                _logs(make_plan([form, *rivals], reading, rules, 0, "rotate"), range(games))
                 for form in (strategy, plain)
             )
-            for game in (game for game in numbers if fast[game] != slow[game]):
+            if differing := [game for game in range(games) if fast[game] != slow[game]]:
                 raise StrategyError(
                     Message(
                         "research.forms_differ",
@@ -156,7 +154,7 @@ def run_checks(
                         "@cardsim.compiled. Take the decorator off, and trust that form.",
                         size=players,
                         rules=describe_rules(rules),
-                        game=game,
+                        game=differing[0],
                     )
                 )
 

@@ -146,13 +146,13 @@ def balanced(
             )
             for tried in proposer.proposals(room, targets):
                 runner.stage = "checking"
-                decks = map(allowed.deck, ([], tried.moves, tried.moves + tried.others))
+                decks = map(allowed.deck, ([], tried.moves, tried.edits))
                 if not (refusal := validator.objection(*decks)):
                     proposal = tried
                     break
 
     runner.stage = "checking"
-    chosen = proposal.moves + proposal.others if proposal else []
+    chosen = proposal.edits if proposal else []
     edited = allowed.deck(chosen)
     after = validator.verdicts(edited)
     # A value is edited for how its card stands once the causes are mended, and cards are moved.
@@ -162,7 +162,7 @@ def balanced(
         chosen_edit(edit, why, standing.get(why, moved), after[0])
         for edit, why in _reasons(first, allowed, proposal)
     ]
-    edits = [chosen for chosen in edits if chosen.change.old != chosen.change.new]
+    edits = [edit for edit in edits if edit.change.old != edit.change.new]
     notes = [*_still_uneven(after), *_notes_on_limits(plan, before, allowed, file_locks)]
     checks = validator.checks(deck, edited)
     sides = before[0], after[0]
@@ -205,8 +205,9 @@ def _slack(allowed: AllowedEdits, runs: list[DeckVerdicts], before: list[DeckVer
         is_new = np.isin(allowed.columns, allowed.renewed)
         slack = np.select([at_fault(before), is_new], [_IN_LINE, _LEFT_ALONE / 2], np.inf)
     if "elements" not in allowed.kinds:  # What a small element lacks is cards, and not values.
-        small = [card.element in _small_elements(runs) for card in allowed.original.cards]
-        slack[np.array(small)[allowed.cards]] = np.inf
+        small_elements = _small_elements(runs)
+        is_in_small = [card.element in small_elements for card in allowed.original.cards]
+        slack[np.array(is_in_small)[allowed.cards]] = np.inf
     return slack * runs[0].tolerance
 
 
@@ -309,7 +310,7 @@ def _reasons(
     first: list[Edit], allowed: AllowedEdits, proposal: Proposal | None
 ) -> Iterator[tuple[Edit, Message]]:
     """Every edit, with why it is made."""
-    chosen = proposal.moves + proposal.others if proposal else []
+    chosen = proposal.edits if proposal else []
     mended = allowed.deck(chosen)
     by_id = dict(zip(card_ids(mended), mended.cards, strict=True))
     yield from ((edit, _FOR_SIZE) for edit in first if isinstance(edit, SetCopies))

@@ -46,6 +46,10 @@ class Proposal(NamedTuple):
     others: Edits  # The most useful first.
     reasons: Floats  # By card: its effect against its tier, once the moves are made.
 
+    @property
+    def edits(self) -> Edits:
+        return self.moves + self.others
+
 
 class Proposer:
     """Effects are the mean of those at the `judged` tables. The guards hold at all the `plans`.
