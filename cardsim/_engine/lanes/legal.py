@@ -3,6 +3,7 @@
 A slot that cannot be used gets the value `barred`, so low that no set with it reaches any target.
 """
 
+import itertools
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -24,7 +25,7 @@ from cardsim._engine.scalar.state import NO_ELEMENT, PASS
 
 
 class CardSet(NamedTuple):
-    slots: Operand
+    number: Operand  # `Offer.slots_in` gives its slots.
     size: Operand
     sum: Value
 
@@ -45,6 +46,9 @@ class Offer:
         self.opens: Value = self.first_lap & (games.target == no_target(games))
         self.needed: Value = games.target - player.total
         self.held = games.by_slot(player.slots)
+        # Whoever has laid has an empty slot. Leaving that out halves the sets to go through.
+        self._skips_a_slot = not may_be_first_lap and len(self.slots) == LOW_SLOTS
+        self._before_gap = player.slots & ~(player.slots + 1)
         self._elements = player.elements
         self.values = [
             where(held & (self.first_lap | (element == player.element)), value, self.barred)
@@ -112,8 +116,13 @@ class Offer:
 
         With `of_kin`, a set of several elements is barred.
         """
+        if self._skips_a_slot:
+            values = [
+                where(self._before_gap.has(slot), *pair)
+                for slot, pair in enumerate(itertools.pairwise(values))
+            ]
         sums: dict[int, Operand] = {}
-        for slots in range(1, 1 << LOW_SLOTS):
+        for slots in range(1, 1 << LOW_SLOTS - self._skips_a_slot):
             first, last = members(slots)[0], slots.bit_length() - 1
             added = self._if_kin(first, last, values[last], self.barred) if of_kin else values[last]
             sums[slots] = sums.get(slots ^ 1 << last, start) + added
@@ -139,6 +148,10 @@ class Offer:
                     high | slots, size + slots.bit_count(), joined[members(slots)[0]] + low_sum
                 )
 
+    def slots_in(self, number: Value) -> Value:
+        """Of the set with this number."""
+        return number + (number & ~self._before_gap) if self._skips_a_slot else number
+
     def _if_of(self, element: Value, slot: int, amount: Value, of_kin: bool) -> Value:
         if not (of_kin and self.may_be_first_lap):
             return amount
@@ -161,7 +174,7 @@ class Offer:
         for cards in self.sets(self.values):
             lay.set(lay + (lays <= index))
             lays.set(lays + (cards.sum >= self.needed))
-        move, left = most(lay, PASS), index - lays
+        move, left = self.slots_in(most(lay, PASS)), index - lays
         for slot in self.slots if self.may_be_first_lap else ():
             move, left = where(left >= 0, FOLD | 1 << slot, move), left - self.held[slot]
         return move

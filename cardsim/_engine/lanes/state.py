@@ -13,11 +13,20 @@ import numpy as np
 
 from cardsim._engine.compiling import LOW_SLOTS, array, struct_of
 from cardsim._engine.compiling.numba_internals import cpu_features
-from cardsim._engine.compiling.vectors import Fields, Items, Operand, Value, count_to, where
+from cardsim._engine.compiling.vectors import (
+    Fields,
+    Items,
+    Operand,
+    Value,
+    count_to,
+    number,
+    spread,
+    where,
+)
 from cardsim._engine.scalar.setups import GameSetup, margin_units
 from cardsim._engine.scalar.state import DEEPEST_TIE, Setup
 from cardsim._game.cards import MAX_ATTRIBUTES
-from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS, changed_switches
+from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS, Rules, changed_switches, switch_numbers
 
 # A move is the slots that it plays. This bit is added for a fold.
 FOLD = 1 << 8
@@ -29,11 +38,12 @@ _, FOLDED, LAID_IN_VAIN, LAID_AND_WON = range(FATES)
 
 
 class Shape(NamedTuple):
-    """What the code is compiled for. The deck, the players and the switches are data."""
+    """What the code is compiled for. The deck is data, and as a rule so is the table."""
 
     width: int
     bits: int
     slots: int  # A smaller hand leaves the last ones empty.
+    is_commonest: bool  # Two players under the printed rules, which are then compiled in.
 
     @property
     def dtype(self) -> type[Any]:
@@ -103,6 +113,10 @@ class Games(Fields):
     def __init__(self, shape: Shape, start: Value) -> None:
         super().__init__(state_struct(shape).dtype, start)
         vars(self).update(shape=shape, address=start, setup=Fields(Setup.dtype, self.setup))
+        if shape.is_commonest:
+            known = {"players": 2, "first_fold": 1 << shape.slots, **switch_numbers(Rules())}
+            vars(self.setup).update({name: number(value) for name, value in known.items()})
+            vars(self).update(own_piles=spread(0))
 
     def player(self, seat: Operand) -> Any:
         return self.inner("players", seat)
@@ -166,7 +180,8 @@ def shape_for(setup: GameSetup, largest_use: int) -> Shape | None:
         if switch not in KNOWN_SWITCHES and switch.partition("=")[0] not in KNOWN_SWITCHES:
             return None
     slots = LOW_SLOTS if setup.rules.hand_size <= LOW_SLOTS else MAX_HAND_SIZE
-    shapes = (Shape(register_bits() // bits, bits, slots) for bits in (16, 32))
+    is_commonest = setup.players == 2 and setup.rules == Rules()
+    shapes = (Shape(register_bits() // bits, bits, slots, is_commonest) for bits in (16, 32))
     return next((shape for shape in shapes if _fits(shape, setup, largest_use)), None)
 
 

@@ -55,9 +55,9 @@ def _smallest_lay(offer: Offer, slots: Value, needed: Value) -> Value:
     # Counted from the lowest number, what a set has to spare wraps round if it falls short.
     for lay in offer.sets(values, spread(-16 * offer.far) - needed, of_kin=False):
         rank = lay.sum | lay.size * offer.far
-        best.set(where(rank <= best_rank, lay.slots, best))
+        best.set(where(rank <= best_rank, lay.number, best))
         best_rank.set(least(rank, best_rank))
-    return best
+    return offer.slots_in(best)
 
 
 def _unless_stuck(offer: Offer, lay: Value, junk: Value) -> Value:
@@ -102,10 +102,12 @@ def thrifty(offer: Offer, numbers: Items) -> Value:
     for lay in offer.sets(offer.values):
         rank = (lay.sum - needed) * 8 + lay.size
         is_better = (lay.sum >= needed) & (rank < best_rank)
-        best.set(where(is_better, lay.slots, best))
+        best.set(where(is_better, lay.number, best))
         best_rank.set(where(is_better, rank, best_rank))
     is_content = ~offer.first_lap & (offer.needed <= 0) & ~wants_more
-    return _unless_stuck(offer, where(is_content, PASS, best), _least_useful(offer, 0))
+    return _unless_stuck(
+        offer, where(is_content, PASS, offer.slots_in(best)), _least_useful(offer, 0)
+    )
 
 
 def child(offer: Offer, numbers: Items) -> Value:
