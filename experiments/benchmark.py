@@ -183,6 +183,31 @@ def time_deck_sizes(repeats: int) -> None:
         print(f"600 cards against 60, {','.join(lineup)}: {median_ratio(many, few, 'turns')} turns")
 
 
+def time_plan(yardstick: Yardstick | None) -> None:
+    """`report`, with a change of rules and a search for edits. The big deck is the small one ten
+    times over, with other names and its values in another order."""
+    small = cardsim.load_deck(DECK.with_name("deck-tiers.csv"))
+    cards = [
+        cardsim.Card(
+            f"{card.name} {turn}", card.element, np.roll(card.values, turn), tier=card.tier
+        )
+        for turn in range(10)
+        for card in small.cards
+    ]
+    cardsim.report(small, games=100, progress=False)  # Compiles.
+    for deck, goals in (
+        (small, {"minutes": (15, 20)}),
+        (cardsim.Deck(cards, small.attributes), {"edits": 20}),
+    ):
+        start = time.perf_counter()
+        plan = cardsim.report(deck, players=(2, 5), progress=False, **goals).summary()["plan"]
+        seconds = time.perf_counter() - start
+        print(f"plan for {len(deck)} cards: {seconds:.1f} s, {len(plan['edits'])} edits")
+        if yardstick:
+            games = seconds * yardstick_rate(yardstick, 2, "short").games
+            print(f"  as long as the yardstick needs for {games / 1e6:.1f} million games")
+
+
 def time_python_kinds(repeats: int) -> None:
     for kind, lineup, games in (
         ("batch", [BatchGreedy, BatchRandom], 100_000),
@@ -242,6 +267,7 @@ def main() -> None:
         for players in (2, 4):
             for mode in GAMES:
                 time_compiled(players, mode, yardstick, arguments.repeats)
+        time_plan(yardstick)
     time_tactician(arguments.repeats)
     time_cards(arguments.repeats)
     time_deck_sizes(arguments.repeats)

@@ -26,7 +26,7 @@ from cardsim._game.rules import (
     with_switches,
 )
 from cardsim._measure.counting import Watched, table_work
-from cardsim._measure.goals import goals_for
+from cardsim._measure.goals import Goal, goals_for
 from cardsim._measure.pace import with_pace
 from cardsim._measure.totals import Totals
 from cardsim._measure.trials import JUDGE, Trial
@@ -55,6 +55,7 @@ FEWEST_GAMES = 100
 CARD_GAMES, TRIAL_GAMES = 1_000_000, 150_000
 # As games get slower there are fewer, so that a job takes at most this many times as long.
 _PATIENCE, _PATIENCE_FOR_BIG_DECKS = 2.5, 25
+_LOOKS = (0.2, 0.35, 0.6, 1, 1.7, 3, 5, 9)  # As parts of the usual number of games.
 # A verdict on a card needs about this many standard errors to fit within a point.
 _STANDARD_ERRORS, _POINT = 4, 0.01
 # Far from any seed that a person would type.
@@ -176,9 +177,17 @@ def judged_tables(plan: Plan) -> list[Plan]:
     return [plan, *at_tables(plan, others).values()]
 
 
-def looks(plan: Plan, games: int | None) -> tuple[int, ...]:
-    """So many times the usual games are played, for as long as they are too few for a verdict."""
-    return (1,) if games or slowness_of(plan) > 1 or is_endless(plan.rules) else (1, 3, 9)
+def looks(plan: Plan, games: int | None, usual: int, first_part: float = 0) -> list[int]:
+    """The numbers of games after which a question is asked again, until it is settled.
+
+    Before the `usual` number it is settled if nothing is unclear, and from then on unless it lacks
+    games. If `games` were asked for, there is only the one look.
+    """
+    if games:
+        return [usual]
+    last_part = 1 if slowness_of(plan) > 1 or is_endless(plan.rules) else _LOOKS[-1]
+    counts = (int(part * usual) for part in _LOOKS if first_part <= part <= last_part)
+    return [games for games in counts if games >= FEWEST_GAMES]
 
 
 def games_for(plan: Plan, games: int | None, usual: int, per_card: bool = False) -> int:
@@ -220,22 +229,29 @@ class Run(NamedTuple):
 
     @property
     def key(self) -> Hashable:
-        """The same for runs that give the same totals."""
+        """The same for runs that give the same totals, as far as both go."""
         plan = self.plan
-        return plan.deck, card_ids(plan.deck), plan.rules, *plan.names, plan.seed, *self[1:]
+        return plan.deck, card_ids(plan.deck), plan.rules, *plan.names, plan.seed, self.watched
 
 
 def totals_of(
     runner: Runner, runs: list[Run], estimate: Callable[[list[Totals]], object] | None = None
 ) -> list[Totals]:
-    """The steps of a job often want the same games, and they are played only once."""
-    keys = [run.key for run in runs]
-    new = {key: run for key, run in zip(keys, runs, strict=True) if key not in runner.played}
-    if new:
-        runner.expect(sum(run.games for run in new.values()))
-        works = [(table_work(plan, watched), games) for plan, watched, games in new.values()]
-        runner.played.update(zip(new, runner.totals(works, estimate), strict=True))
-    return [runner.played[key] for key in keys]
+    """The steps of a job often want the same games, or more of them. Each is played only once."""
+    # For each run: the totals that are known of its games, by how many games they are of.
+    known = [runner.played.setdefault(run.key, {}) for run in runs]
+    missing = {}
+    for (plan, watched, games), by_games in zip(runs, known, strict=True):
+        if games not in by_games:
+            starts = [done for done in by_games if done < games and not done % plan.games_per_deal]
+            rest = range(max(starts, default=0), games)
+            missing[id(by_games), games] = by_games, table_work(plan, watched), rest
+    if missing:
+        runner.expect(sum(len(rest) for *_, rest in missing.values()))
+        played = runner.totals([(work, rest) for _, work, rest in missing.values()], estimate)
+        for (by_games, _, rest), totals in zip(missing.values(), played, strict=True):
+            by_games[rest.stop] = by_games[rest.start] + totals if rest.start else totals
+    return [by_games[run.games] for run, by_games in zip(runs, known, strict=True)]
 
 
 def play_trials(
@@ -266,9 +282,11 @@ def play_tables(runner: Runner, plans: Mapping[Key, Plan], games: int | None) ->
     """The trials by which goals are judged, wherever they are judged."""
     trials: dict[Key, Trial] = {}
     for key, plan in plans.items():
-        for times in looks(plan, games):
-            trials |= play_trials(runner, {key: (plan, times * trial_games(plan, games))})
-            if not any(goal.lacks_games(trials[key]) for goal in goals_for(intent_of(plan.deck))):
+        usual, goals = trial_games(plan, games), goals_for(intent_of(plan.deck))
+        for count in looks(plan, games, usual):
+            trials |= play_trials(runner, {key: (plan, count)})
+            is_open = Goal.is_unclear if count < usual else Goal.lacks_games
+            if not any(is_open(goal, trials[key]) for goal in goals):
                 break
     return trials
 

@@ -37,6 +37,9 @@ class Goal(NamedTuple):
         verdict = self.verdict_on(self.metric.of(trial))
         return "unclear" if verdict == "met" and is_cut_off(trial) else verdict
 
+    def is_unclear(self, trial: Trial) -> bool:
+        return self.verdict(trial) == "unclear"
+
     def lacks_games(self, trial: Trial) -> bool:
         """Whether it is unclear for too few games, and not for lying truly near its limit."""
         estimate = self.metric.of(trial)

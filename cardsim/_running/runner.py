@@ -99,17 +99,20 @@ class Runner:
 
     def totals(
         self,
-        runs: Sequence[tuple[Work[Digest], int]],
+        runs: Sequence[tuple[Work[Digest], int | range]],
         estimate: Callable[[list[Digest]], object] | None = None,
     ) -> list[Digest]:
-        """The sum of each work's digests over so many games, which must be at least one.
+        """The sum of each work's digests over these games, or the first so many. There must be one.
 
         `estimate` makes the job's result so far from the totals of the runs that have begun.
         """
         totals: list[Any] = []
-        with self.play([(work, range(games)) for work, games in runs]) as chunks:
+        ranges = [
+            (work, games if isinstance(games, range) else range(games)) for work, games in runs
+        ]
+        with self.play(ranges) as chunks:
             for played in chunks:
-                if played.games.start:
+                if played.run < len(totals):
                     totals[-1] = totals[-1] + played.digest
                 else:
                     totals.append(played.digest)

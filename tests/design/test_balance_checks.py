@@ -116,11 +116,10 @@ def proposer(monkeypatch):
     runner, slack = Runner(1, lambda progress: None), np.zeros(len(allowed.cards))
     proposer = Proposer(runner, [plan], 1, allowed, 60_000, 0.02, slack)
 
-    def play(edits, share):
-        proposer._played.append(proposer._original._replace(edits=edits))
-        return proposer._played[-1]
+    def play_each(decks, share):
+        proposer._played += [proposer._original._replace(edits=edits) for edits in decks]
 
-    monkeypatch.setattr(proposer, "_play", play)
+    monkeypatch.setattr(proposer, "_play_each", play_each)
     return proposer
 
 

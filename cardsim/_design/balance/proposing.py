@@ -20,12 +20,13 @@ from cardsim._design.balance.search import Guards, Search, Targets, Unevenness
 from cardsim._measure.estimates import Floats
 from cardsim._measure.goals import FEW_TIES
 from cardsim._measure.metrics import TIED_ROUNDS
+from cardsim._measure.trials import Trial
 from cardsim._running.plan import Plan
 from cardsim._running.runner import Runner
 
 # The games at each table, as shares of those that check the answer: for the unedited deck, for all
 # the probes, and for each proposal.
-_ORIGINAL_GAMES, _PROBE_GAMES, _PROPOSAL_GAMES = 0.5, 0.8, 0.15
+_ORIGINAL_GAMES, _PROBE_GAMES, _PROPOSAL_GAMES = 0.35, 0.5, 0.12
 _FEWEST_PROBES, _MOST_PROBES = 12, 24  # Many small runs teach the models more than a few large.
 # The share of the cells that a probe edits. Gentle edits need more of them to show anything.
 _PROBED_SHARE, _GENTLY_PROBED_SHARE = 0.12, 0.35
@@ -111,22 +112,29 @@ class Proposer:
             yield Proposal(moves, [], reasons)
 
     def _play(self, edits: Edits, share_of_games: float) -> PlayedDeck:
-        """On deals of its own."""
-        deck, deals = self._allowed.deck(edits), next(self._deal_numbers)
-        games = max(tables.FEWEST_GAMES, int(share_of_games * self._games))
-        runs = [
-            (tables.on_other_deals(tables.with_deck(plan, deck), deals), games)
-            for plan in self._plans
-        ]
-        main, *others = tables.play_trials(self._runner, dict(enumerate(runs)), "cards", 0).values()
-        skill = {0: (tables.skill_plan(main.plan), games // 2)}
-        main = replace(main, skill=tables.play_trials(self._runner, skill, "endings", 0)[0].totals)
-
-        judged = [trial.cards for trial in (main, *others)][: self._judged]
-        effects = np.mean([cards.values for cards in judged], axis=0)
-        noise = np.mean([cards.noise for cards in judged], axis=0) / len(judged)
-        self._played.append(PlayedDeck(edits, [main, *others], effects, noise))
+        self._play_each([edits], share_of_games)
         return self._played[-1]
+
+    def _play_each(self, decks: list[Edits], share_of_games: float) -> None:
+        """Each on deals of its own. They are played together, so that no core waits."""
+        games = max(tables.FEWEST_GAMES, int(share_of_games * self._games))
+        plans, runs = [], []
+        for edits in decks:
+            deck, deals = self._allowed.deck(edits), next(self._deal_numbers)
+            at_tables = [
+                tables.on_other_deals(tables.with_deck(plan, deck), deals) for plan in self._plans
+            ]
+            plans.append(at_tables)
+            runs += [tables.Run(plan, "cards", games) for plan in at_tables]
+            runs.append(tables.Run(tables.skill_plan(at_tables[0]), "endings", games // 2))
+        totals = iter(tables.totals_of(self._runner, runs))
+        for edits, at_tables in zip(decks, plans, strict=True):
+            trials = [Trial(plan, next(totals)) for plan in at_tables]
+            trials[0] = replace(trials[0], skill=next(totals))
+            judged = [trial.cards for trial in trials[: self._judged]]
+            effects = np.mean([cards.values for cards in judged], axis=0)
+            noise = np.mean([cards.noise for cards in judged], axis=0) / len(judged)
+            self._played.append(PlayedDeck(edits, trials, effects, noise))
 
     def _play_probes(self) -> None:
         """A probe is many random edits that lean one way, such as to higher values or to fewer
@@ -139,6 +147,7 @@ class Proposer:
         deck_changes /= deck_changes.std(axis=0).clip(1e-12)
         is_value = allowed.columns >= 0
         share = _GENTLY_PROBED_SHARE if allowed.is_gentle else _PROBED_SHARE
+        probes = []
         for _ in range(count // 2):
             way = self._random.normal(size=deck_changes.shape[1])
             way /= np.linalg.norm(way)
@@ -151,7 +160,8 @@ class Proposer:
                     if allowed.may_follow(edits)[edit]:
                         edits.append(edit)
                 edits += self._sample(allowed.untouched([]) & is_value, share, leaning)
-                self._play(edits, _PROBE_GAMES / count)
+                probes.append(edits)
+        self._play_each(probes, _PROBE_GAMES / count)
 
     def _sample(self, is_open: Mask, share: float, leaning: Floats) -> Edits:
         """An edit each for a share of the open cells, the more likely the higher its leaning."""

@@ -99,7 +99,10 @@ class Validator:
         """Judging takes as long as playing, and each deck is asked about many times."""
         key = plan.deck, card_ids(plan.deck), plan.players
         if key not in self._verdicts:
-            self._verdicts[key] = judge_cards(self.runner, plan, self.games, self.tolerance)
+            is_main = plan.players == self.guarded[0].players
+            self._verdicts[key] = judge_cards(
+                self.runner, plan, self.games, self.tolerance, is_main=is_main
+            )
         return self._verdicts[key]
 
     def checks(self, before: Deck, after: Deck) -> list[Check]:
@@ -109,7 +112,7 @@ class Validator:
 
     def _trials(self, deck: Deck) -> list[Trial]:
         main, *others = (verdicts.trial for verdicts in self.verdicts(deck, self.guarded))
-        games = max(tables.FEWEST_GAMES, main.totals.games // 2)
+        games = max(tables.FEWEST_GAMES, main.totals.games // 4)
         second = tables.reseated(main.plan, "greedy" if main.plan.names[0] != "greedy" else JUDGE)
         with_second = tables.play_trials(self.runner, {0: (second, games)}, "cards", 0)[0]
         skill = tables.play_trials(

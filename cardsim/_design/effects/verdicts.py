@@ -30,6 +30,7 @@ _DIRECTIONS = {"above": 1, "below": -1}
 _NORMAL_SCORES = np.array([NormalDist().inv_cdf((step + 0.5) / 100) for step in range(100)])
 _MOST_GAMES_TO_ASK = 20_000_000
 _LEAST_LIMIT = 0.003
+_FIRST_LOOK = 0.35  # A part of the usual games.
 
 # It takes a row's number, and 1 or -1 if the row is surely above or below even.
 Explain = Callable[[int, int], list[Message]]
@@ -245,6 +246,11 @@ class DeckVerdicts:
         return len(uneven(self.cards)) + len(elements) + len(reversed_tiers)
 
     @property
+    def is_unclear(self) -> bool:
+        standings = [row.standing for row in (*self.cards, *self.elements)]
+        return "unclear" in [*standings, self.order_of_tiers]
+
+    @property
     def lacks_games(self) -> bool:
         """Whether a card or an element is unclear for too few games, though far from the limit."""
         rows: list[EffectRow] = [*self.cards, *self.elements]
@@ -322,8 +328,12 @@ def judge_cards(
     games: int | None,
     tolerance: float = WithTolerance.tolerance,
     so_far: Callable[[DeckVerdicts], object] | None = None,
+    is_main: bool = True,
 ) -> DeckVerdicts:
-    """By the short game. `so_far` makes the job's estimate while the games are played."""
+    """By the short game. `so_far` makes the job's estimate while the games are played.
+
+    Only the main table's figures are studied closely. Others stop once nothing is unclear.
+    """
     plan = tables.short_game(plan)
 
     def estimate(totals: list[Totals]) -> object:
@@ -331,9 +341,11 @@ def judge_cards(
             return so_far(DeckVerdicts(Trial(plan, totals[0]), tolerance))
         return None
 
-    for times in tables.looks(plan, games):
-        run = tables.Run(plan, "cards", times * tables.card_games(plan, games))
-        (totals,) = tables.totals_of(runner, [run], estimate if so_far and times == 1 else None)
-        if not (verdicts := DeckVerdicts(Trial(plan, totals), tolerance)).lacks_games:
+    usual = tables.card_games(plan, games)
+    for count in tables.looks(plan, games, usual, 1 if is_main else _FIRST_LOOK):
+        run = tables.Run(plan, "cards", count)
+        (totals,) = tables.totals_of(runner, [run], estimate if so_far and count == usual else None)
+        verdicts = DeckVerdicts(Trial(plan, totals), tolerance)
+        if not (verdicts.is_unclear if count < usual else verdicts.lacks_games):
             break
     return verdicts

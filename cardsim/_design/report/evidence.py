@@ -1,8 +1,7 @@
 """Which games a report needs, and playing them."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cardsim._common.messages import Option
 from cardsim._deck_io.random_decks import random_deck
@@ -70,17 +69,6 @@ def _switched_plans(plan: Plan) -> dict[str, Plan]:
             (setting,) = changed_switches(other, rules)
             plans[setting] = replace(plan, rules=other)
     return plans
-
-
-def _judged_switches(base: Trial, trials: Mapping[str, Trial]) -> list[TriedSwitch]:
-    """Those that change the most figures come first."""
-    figures = metrics.figures_of(base)
-    before = {name: figures[name] for name in _COMPARED if name in figures}
-    switches = [
-        TriedSwitch(setting, trial, changes_between(before, metrics.figures_of(trial), len(trials)))
-        for setting, trial in trials.items()
-    ]
-    return sorted(switches, key=lambda switch: -len(switch.notable))
 
 
 class Study(NamedTuple):
@@ -190,39 +178,53 @@ def judged_everywhere(
 ) -> tuple[list[DeckVerdicts], Trials]:
     """The cards, at the main table first, and the play."""
     plans = tables.judged_tables(plan)
-    card_runs = [judge_cards(runner, table, study.games, study.tolerance) for table in plans]
+    card_runs = [
+        judge_cards(runner, table, study.games, study.tolerance, is_main=table is plan)
+        for table in plans
+    ]
     by_size = {table.players: table for table in sorted(plans, key=lambda table: table.players)}
     return card_runs, tables.play_tables(runner, by_size, study.trial_games)
 
 
 def gather(runner: Runner, study: Study) -> Evidence:
     card_runs, own = judged_everywhere(runner, study, study.plan)
-    main, neutral = study.plan.players, neutral_deck(study.plan.deck)
+    neutral_cards = neutral_deck(study.plan.deck)
+    twins = {size: tables.with_deck(trial.plan, neutral_cards) for size, trial in own.items()}
+    played = Tables(own, tables.play_tables(runner, twins, study.trial_games))
+    other_mode = Tables(*(_in_other_mode(runner, study, trials) for trials in played))
+    # The biggest table strains the rules most.
+    sizes = dict.fromkeys([study.plan.players, max(own)])
+    switches = {size: _tried_switches(runner, study, own[size].plan) for size in sizes}
+    return Evidence(study, card_runs, played, other_mode, switches)
 
-    def with_both_decks(runs: dict[int, tuple[Plan, int]], **options: Any) -> Tables:
-        twins = {
-            size: (tables.with_deck(plan, neutral), games) for size, (plan, games) in runs.items()
+
+def _in_other_mode(runner: Runner, study: Study, trials: Trials) -> Trials:
+    runs = {}
+    for size, trial in trials.items():
+        plan, games = trial.plan, tables.trial_games(trial.plan, study.trial_games)
+        if plan.rules.mode == study.plan.rules.mode == "full":
+            runs[size] = tables.switched(plan, mode="short"), games
+        elif plan.rules.mode == study.plan.rules.mode:
+            fewer = max(_FEWEST_FULL_GAMES, games // (_FULL_GAME_COST * len(plan.deck)))
+            runs[size] = tables.switched(plan, mode="full", match=1), fewer
+    return tables.play_trials(runner, runs, skill_share=0)
+
+
+def _tried_switches(runner: Runner, study: Study, plan: Plan) -> list[TriedSwitch]:
+    """Those that change the most figures come first. Each is played until its verdict is clear."""
+    variants, usual = _switched_plans(plan), tables.trial_games(plan, study.trial_games)
+    tried: dict[str, TriedSwitch] = {}
+    for games in tables.looks(plan, study.trial_games, usual):
+        runs = {
+            setting: (variant, games)
+            for setting, variant in variants.items()
+            if setting not in tried or tried[setting].verdict == "unclear"
         }
-        return Tables(*(tables.play_trials(runner, side, **options) for side in (runs, twins)))
-
-    runs = {size: (trial.plan, trial.totals.games) for size, trial in own.items()}
-    played = with_both_decks(runs)
-    other_runs = {
-        size: _in_other_mode(plan, games)
-        for size, (plan, games) in runs.items()
-        if plan.rules.mode == study.plan.rules.mode
-    }
-    switches = {}
-    for size in dict.fromkeys([main, max(own)]):  # The biggest table strains the rules most.
-        plan, games = runs[size]
-        variants = {name: (variant, games) for name, variant in _switched_plans(plan).items()}
-        trials = tables.play_trials(runner, variants, "endings")
-        switches[size] = _judged_switches(played.own[size], trials)
-    return Evidence(study, card_runs, played, with_both_decks(other_runs, skill_share=0), switches)
-
-
-def _in_other_mode(table: Plan, games: int) -> tuple[Plan, int]:
-    if table.rules.mode == "full":
-        return tables.switched(table, mode="short"), games
-    fewer = max(_FEWEST_FULL_GAMES, games // (_FULL_GAME_COST * len(table.deck)))
-    return tables.switched(table, mode="full", match=1), fewer
+        if games > usual or not runs:
+            break
+        figures = metrics.figures_of(tables.play_trials(runner, {0: (plan, games)})[0])
+        before = {name: figures[name] for name in _COMPARED if name in figures}
+        for setting, trial in tables.play_trials(runner, runs, "endings").items():
+            changes = changes_between(before, metrics.figures_of(trial), len(variants))
+            tried[setting] = TriedSwitch(setting, trial, changes)
+    return sorted(tried.values(), key=lambda switch: -len(switch.notable))

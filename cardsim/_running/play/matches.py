@@ -32,8 +32,11 @@ def as_matches(plan: Plan, matches: range, games: Chunk) -> Chunk:
         seats = (np.arange(plan.players) - turns[..., None]) % plan.players
         return np.take_along_axis(values, seats, axis=-1)
 
-    parts = games.outcomes[numbers]
-    outcomes, running_scores = parts[0].copy(), by_seat(parts["scores"]).cumsum(axis=0)
+    parts = games.outcomes.take(numbers)  # Several times as quick as indexing, for records.
+    outcomes, running_scores = (
+        games.outcomes.take(numbers[0]),
+        by_seat(parts["scores"]).cumsum(axis=0),
+    )
     for name in _SUMMED:
         outcomes[name] = parts[name].sum(axis=0)
     outcomes["scores"][:, : plan.players] = scores = running_scores[-1]
@@ -42,8 +45,8 @@ def as_matches(plan: Plan, matches: range, games: Chunk) -> Chunk:
     chunk = Chunk(matches.start, outcomes, games=games)
 
     if games.details is not None:
-        details = games.details[numbers]
-        chunk.details = details[-1].copy()
+        details = games.details.take(numbers)
+        chunk.details = games.details.take(numbers[-1])
         for name in (*_SUMMED_DETAILS, "by_attribute"):
             chunk.details[name] = details[name].sum(axis=0)
         # As though the rounds that a player sat out had all come at the end.
