@@ -20,6 +20,8 @@ from ._design.compare import Comparison as Comparison
 from ._design.compare import compare as compare
 from ._design.effects.job import CardEffects as CardEffects
 from ._design.effects.job import cards as cards
+from ._design.fill import Filled as Filled
+from ._design.fill import fill as fill
 from ._design.fit.job import Fit as Fit
 from ._design.fit.job import fit as fit
 from ._design.printing.job import print_cards as print_cards

@@ -189,7 +189,7 @@ def time_plan(yardstick: Yardstick | None) -> None:
     small = cardsim.load_deck(DECK.with_name("deck-tiers.csv"))
     cards = [
         cardsim.Card(
-            f"{card.name} {turn}", card.element, np.roll(card.values, turn), tier=card.tier
+            f"{card.name} {turn}", card.element, (card.values * 3)[turn : turn + 6], tier=card.tier
         )
         for turn in range(10)
         for card in small.cards

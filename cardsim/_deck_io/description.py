@@ -19,6 +19,7 @@ from cardsim._game.rules import Overrides, Rules, table_size, with_switches
 FORMAT = 3  # Each format has only added keys.
 SUFFIX = ".toml"
 _KEYS = ["format", "file", "rules", *vars(Choices()), *vars(Intent())]
+_KEYS.remove("to_fill")
 
 
 class Description(NamedTuple):

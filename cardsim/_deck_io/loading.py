@@ -46,24 +46,33 @@ def as_deck(given: DeckLike) -> Deck:
     return open_deck(given).deck
 
 
-def open_deck(given: DeckLike) -> Reading:
-    """How a file was read is told always on the command line, and in Python if it is not plain."""
+def open_deck(given: DeckLike, to_fill: bool = False) -> Reading:
+    """How a file was read is told always on the command line, and in Python if it is not plain.
+
+    Only `to_fill` lets blanks through, since no game may be played with them.
+    """
     if isinstance(given, Reading):
         return given
     if isinstance(given, Deck):
         prefer_language(intent_of(given).lang)
+        if given._history.blanks and not to_fill:
+            raise input_error(
+                "deck.has_blanks",
+                "Some values are still blank. Type them in on the page Cards, or press “Fill the "
+                "blanks” there.",
+            )
         return Reading(given)
     if given is None or (isinstance(given, DeckFile) and not given.options):
         return Reading(sample_deck(), flags=())
     if not isinstance(given, DeckFile):
-        return _read_source(given, None)
+        return _read_source(given, Choices(to_fill=True) if to_fill else None)
     if given.path is None:
         raise input_error(
             "deck.option_without_file",
             "{option} is about a deck file. Add {deck=} FILE.",
             option=Option(given.options[0].name),
         )
-    reading = read_file(describe(given.path, given.choices))
+    reading = read_file(describe(given.path, Choices(to_fill=to_fill).over(given.choices)))
     tell_account(reading)
     return dataclasses.replace(reading, flags=tuple(given.flags))
 

@@ -10,12 +10,15 @@ from cardsim._common.files import write_new_file
 from cardsim._common.messages import Message
 from cardsim._deck_io.loading import open_deck
 from cardsim._design import before_after, tables
+from cardsim._design.balance.notes import small_elements
 from cardsim._design.differences import differences, paired
-from cardsim._design.effects.verdicts import DeckVerdicts, judge_cards
+from cardsim._design.effects.document import explanation, judged_tables
+from cardsim._design.effects.verdicts import CardRow, DeckVerdicts, EffectRow, judge_cards, uneven
 from cardsim._design.settings import note_idle_switches, with_changes
-from cardsim._document.blocks import Block, Findings, Item, Section, Table
+from cardsim._document.blocks import Block, Bullets, Findings, Item, Section, Table
 from cardsim._document.html import as_page, checked_page_path
 from cardsim._document.result import Result, frame, plain_data, with_codes
+from cardsim._game.distinct_cards import DistinctCards
 from cardsim._game.rules import Rules
 from cardsim._measure.changes import Change, changes_between
 from cardsim._measure.metrics import effect_of, figures_of
@@ -40,6 +43,7 @@ class Comparison(Result):
     """
 
     def __init__(self, before: Trial, after: Trial, verdicts: Sequence[DeckVerdicts] = ()) -> None:
+        """`verdicts` are on the cards of A and B. They are needed if B has new ones."""
         self._before, self._after, self._verdicts = before, after, verdicts
         rules = before.plan.rules, after.plan.rules
         figures = {
@@ -70,6 +74,26 @@ class Comparison(Result):
         kept = set(pairs.values())
         self._removed = [label for place, label in enumerate(old.labels) if place not in pairs]
         self._added = [label for place, label in enumerate(new.labels) if place not in kept]
+        self._new_rows: list[EffectRow] = []
+        if self._added:
+            elements = verdicts[1].elements if verdicts[1].has_sets else []
+            self._new_rows += [row for row in elements if row.label not in old.deck.elements]
+            self._new_rows += [row for row in verdicts[1].cards if row.label in self._added]
+
+    def _about_new(self) -> list[Message]:
+        """How the cards and elements stand that only B has."""
+        rows = uneven(self._new_rows)
+        # Cards that their element explains are left to that.
+        labels = {row.label for row in rows if not isinstance(row, CardRow)}
+        faults = [
+            explanation(row)
+            for row in rows
+            if not (isinstance(row, CardRow) and row.card.element in labels)
+        ]
+        fine = Message(
+            "compare.new_are_fine", "No new card or element is shown to be too strong or too weak."
+        )
+        return [*faults, *small_elements(self._verdicts[1:])] or [fine] if self._new_rows else []
 
     def _count_wins_from_an_even_share(self) -> None:
         """Win shares at tables of different sizes cannot be compared as they are."""
@@ -99,7 +123,7 @@ class Comparison(Result):
         """Everything, as `cardsim compare --json` gives it."""
         before, after, distinct = self._before, self._after, self._before.cards.distinct
         headline, items = self._findings()
-        findings = [headline, *(item.headline for item in items)]
+        findings = [headline, *(item.headline for item in items), *self._about_new()]
         return plain_data(
             {
                 "games": min(before.totals.games, after.totals.games),
@@ -110,6 +134,14 @@ class Comparison(Result):
                 **with_codes(findings, "findings", "finding_codes"),
                 "only_in_a": self._removed,
                 "only_in_b": self._added,
+                "new": [
+                    {
+                        "kind": "card" if isinstance(row, CardRow) else "element",
+                        "label": row.label,
+                        **row.effect_data(),
+                    }
+                    for row in self._new_rows
+                ],
                 "measures": [
                     {"measure": name, **change.data()} for name, change in self._changes.items()
                 ],
@@ -147,6 +179,8 @@ class Comparison(Result):
             self._heading(),
             Section([Table(edits, Message("page.edits", "The edits"))]),
             Findings(headline, "note", items) if items else headline,
+            *judged_tables(self._new_rows, Message("compare.new", "New in B")),
+            Bullets(self._about_new()),
             before_after.change_table(self._changes.values()),
             self._card_table(),
             before_after.footnotes(self._before.plan),
@@ -218,8 +252,10 @@ def compare(runner: Runner, request: CompareRequest) -> Comparison:
 
     games = min(tables.games_for(plan, request.games, _USUAL_GAMES) for plan in plans)
     sides = {side: (plan, games) for side, plan in enumerate(plans)}
-    # A page gives verdicts on cards, and they must be those that `cards` gives.
-    verdicts = [judge_cards(runner, plan, request.games) for plan in plans] if page else []
+    # A page, or a new card, needs verdicts, and they must be those that `cards` gives.
+    old, new = (DistinctCards(plan.deck) for plan in plans)
+    is_judged = page or len(paired(old, new)) < len(new)
+    verdicts = [judge_cards(runner, plan, request.games) for plan in plans] if is_judged else []
     for side, run in enumerate(verdicts):
         if run.trial.plan.rules == plans[side].rules:
             sides[side] = plans[side], run.trial.totals.games

@@ -5,9 +5,9 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from cardsim._common.messages import Message, Words
-from cardsim._design.name_lookup import PART_NAMES
 from cardsim._document.blocks import Row
 from cardsim._game.distinct_cards import DistinctCards
+from cardsim._game.names import PART_NAMES
 
 
 class Difference(NamedTuple):

@@ -9,14 +9,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from cardsim._common.context import notify
-from cardsim._common.errors import input_error, suggestion, whole_number
+from cardsim._common.errors import InputError, input_error, suggestion, whole_number
 from cardsim._common.messages import Message
 from cardsim._common.text import matching
-from cardsim._design import name_lookup
 from cardsim._design.tables import table_plan
 from cardsim._game.cards import MAX_CARDS, json_number
-from cardsim._game.deck import Deck, apply_edits, cards_called
+from cardsim._game.deck import Deck, apply_edits
+from cardsim._game.distinct_cards import DistinctCards
 from cardsim._game.edits import Edit, SetCopies, SetElement, SetValue
+from cardsim._game.names import PARTS, Names, exact_number, no_such_attribute
 from cardsim._game.rules import SWITCHES, Overrides, describe_rules, parse_switches
 from cardsim._running.plan import Plan
 from cardsim._strategies.api.base import BaseStrategy, checked_parameters, name_of
@@ -25,18 +26,23 @@ from cardsim._strategies.api.base import BaseStrategy, checked_parameters, name_
 class Setting(NamedTuple):
     name: str
     kind: Literal["players", "rule", "value", "element", "copies", "parameter"]
-    owner: Any = None  # The card's label, or the strategy's place in the line-up.
+    owner: Any = None  # The card's id, or the strategy's place in the line-up.
     part: str = ""  # The attribute or the parameter.
+
+    @property
+    def label(self) -> str:
+        """Of the card."""
+        return self.name.removesuffix(f".{self.part}")
 
 
 def find_setting(plan: Plan, typed: str) -> Setting:
     word = typed.strip().replace("-", "_")
     if word == "players" or word in SWITCHES:
         return Setting(word, "players" if word == "players" else "rule")
-    if cell := name_lookup.find_cell(plan.deck, typed):
-        _check_one_design(plan, cell[0])
-        kind: Any = "value" if cell[1] in plan.deck.attributes else cell[1]
-        return Setting(".".join(cell), kind, *cell)
+    try:
+        return _card_setting(plan, typed)
+    except InputError as problem:
+        no_such_cell = problem
     owner, _, parameter = typed.strip().rpartition(":")
     names = [strategy._found_as or type(strategy).__name__ for strategy in plan.strategies]
     if owner in names:
@@ -55,7 +61,7 @@ def find_setting(plan: Plan, typed: str) -> Setting:
             setting=":".join(typed.rsplit(".", 1)),
         )
     if "." in typed:
-        raise name_lookup.no_such_cell(plan.deck, typed)
+        raise no_such_cell
     hint = suggestion(typed, ("players", *SWITCHES))
     raise input_error(
         "design.no_such_setting",
@@ -67,22 +73,19 @@ def find_setting(plan: Plan, typed: str) -> Setting:
     )
 
 
-def _check_one_design(plan: Plan, name: str) -> None:
-    called = cards_called(plan.deck)
-    if len(called[name]) > 1:
-        labels = [label for label, ids in called.items() if ids < called[name]]
-        raise input_error(
-            "design.cards_share_name",
-            "Several different cards are called {name!r}. Name one by its label: {labels:or}.",
-            name=name,
-            labels=labels,
-        )
+def _card_setting(plan: Plan, typed: str) -> Setting:
+    cards = DistinctCards(plan.deck)
+    _, name, members, part = Names(cards, knows_groups=False).one_card(typed)
+    if part not in (*plan.deck.attributes, *PARTS):
+        raise no_such_attribute(plan.deck, part or "")
+    kind: Any = "value" if part in plan.deck.attributes else part
+    return Setting(f"{name}.{part}", kind, cards.ids[min(members)], str(part))
 
 
 def parsed(plan: Plan, setting: Setting, value: Any) -> Any:
     """The value as its setting takes it, whether it came as text or not."""
     if setting.kind == "value":
-        return json_number(name_lookup.exact_number(value, setting.name))
+        return json_number(exact_number(value, setting.name))
     if setting.kind == "element":
         return _element(plan.deck, value)
     if setting.kind == "copies":
@@ -131,7 +134,7 @@ def changed(plan: Plan, values: Mapping[Setting, Any]) -> Plan:
         elif setting.kind == "parameter":
             lineup[setting.owner] = _with_parameter(lineup[setting.owner], setting, value)
         else:
-            edits.append(_edit(plan.deck, setting, value))
+            edits.append(_edit(setting, value))
     # The seats that the last strategy only filled are given up first.
     while isinstance(players, int) and len(lineup) > max(players, 1):
         if name_of(lineup[-1]) != name_of(lineup[-2]):
@@ -141,13 +144,8 @@ def changed(plan: Plan, values: Mapping[Setting, Any]) -> Plan:
     return table_plan(lineup, players, deck, plan.overrides.then(Overrides(switches)), plan.seed)
 
 
-def card_of(deck: Deck, setting: Setting) -> int:
-    """Its id."""
-    return min(cards_called(deck)[setting.owner])
-
-
-def _edit(deck: Deck, setting: Setting, value: Any) -> Edit:
-    card = card_of(deck, setting)
+def _edit(setting: Setting, value: Any) -> Edit:
+    card = setting.owner
     if setting.kind == "value":
         return SetValue(card, setting.part, value)
     return SetElement(card, value) if setting.kind == "element" else SetCopies(card, value)

@@ -23,6 +23,7 @@ class Card:
     """One card. `values` follow the deck's attributes. Cards that play alike are equal.
 
     `row` is its row in the deck's file, and `sheet` is given if the deck came from several.
+    `columns` has the text in the rest of its row, by header.
     """
 
     name: str
@@ -31,6 +32,7 @@ class Card:
     row: int | None = field(default=None, compare=False)
     tier: str | None = field(default=None, compare=False)
     sheet: str | None = field(default=None, compare=False, repr=False)
+    columns: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
 
     def __init__(
         self,
@@ -41,13 +43,14 @@ class Card:
         *,
         tier: str | None = None,
         sheet: str | None = None,
+        columns: Mapping[str, str] | None = None,
     ) -> None:
         check_name("name", name)
         check_name("element", element)
         if tier is not None:
             check_name("tier", tier)
-        exact = exact_values(name, values)
-        vars(self).update(name=name, element=element, values=exact, row=row, tier=tier, sheet=sheet)
+        vars(self).update(name=name, element=element, values=exact_values(name, values), tier=tier)
+        vars(self).update(row=row, sheet=sheet, columns=dict(columns or {}))
 
 
 class Notation(NamedTuple):

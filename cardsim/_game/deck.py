@@ -47,6 +47,8 @@ class History(NamedTuple):
     card_ids: tuple[int, ...] = ()  # Empty until the first edit.
     idle_rows: tuple[CardRow, ...] = ()  # Those that edits have left with no copies.
     notations: Mapping[str, Notation] = {}  # By attribute.
+    headers: Mapping[str, str] = {}  # The sheet's own words for "name", "element" and "tier".
+    blanks: frozenset[tuple[int, int]] = frozenset()  # Card ids and attributes, for `fill`.
     intent: Intent = Intent()
     table_rules: Overrides = Overrides()  # House rules for some numbers of players.
 
@@ -193,7 +195,10 @@ class Deck:
 
     def _ids_called(self, name: str) -> set[int]:
         """The ids of the cards with this name or label."""
-        ids_by_name = cards_called(self)
+        ids_by_name: dict[str, set[int]] = {}
+        for card, card_id, label in zip(self.cards, card_ids(self), card_labels(self), strict=True):
+            for known in (card.name, label, str(label)):
+                ids_by_name.setdefault(known, set()).add(card_id)
         if name not in ids_by_name:
             raise no_card_called(name, ids_by_name)
         return ids_by_name[name]
@@ -354,15 +359,6 @@ def card_labels(deck: Deck) -> list[str]:
         else:
             labels[card_id] = _Label(card.name, card.sheet, card.row)
     return [labels[card_id] for card_id in ids]
-
-
-def cards_called(deck: Deck) -> dict[str, set[int]]:
-    """For each name and each label, the ids of the cards that answer to it."""
-    called: dict[str, set[int]] = {}
-    for card, card_id, label in zip(deck.cards, card_ids(deck), card_labels(deck), strict=True):
-        for name in (card.name, label, str(label)):
-            called.setdefault(name, set()).add(card_id)
-    return called
 
 
 def describe_shape(deck: Deck) -> Message:

@@ -70,11 +70,6 @@ class DistinctCards:
         die = self.deck.die
         return np.array([die.count(name) / len(die) for name in self.deck.attributes])
 
-    def called(self, name: str | None) -> NDArray[np.bool_]:
-        """Whether that is the card's name or its label."""
-        labelled = zip(self.cards, self.labels, strict=True)
-        return np.array([name in (card.name, label, str(label)) for card, label in labelled])
-
     def standing_of(self, attribute: int, values: NDArray[np.float64]) -> NDArray[np.float64]:
         return standing(values, among=self.values[self.of_card, attribute])
 

@@ -27,6 +27,7 @@ class Row(NamedTuple):
     values: tuple[Decimal, ...]
     sheet: str | None = None
     line: int | None = None  # In the file. A card that was added has none.
+    columns: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,15 @@ def rows_of(cards: Iterable[Card], ids: Iterable[int]) -> list[Row]:
     ]
     return [
         Row(
-            card_id, card.name, card.element, card.tier, len(list(copies)), card.values, sheet, line
+            card_id,
+            card.name,
+            card.element,
+            card.tier,
+            len(list(copies)),
+            card.values,
+            sheet,
+            line,
+            tuple(card.columns.items()),
         )
         for (card_id, sheet, line, card), copies in itertools.groupby(places)
     ]
@@ -92,7 +101,15 @@ def rows_of(cards: Iterable[Card], ids: Iterable[int]) -> list[Row]:
 
 @functools.lru_cache(MAX_CARDS)  # Checking a card is slow, and an edit leaves most rows alone.
 def card_of(row: Row) -> Card:
-    return Card(row.name, row.element, row.values, row.line, tier=row.tier, sheet=row.sheet)
+    return Card(
+        row.name,
+        row.element,
+        row.values,
+        row.line,
+        tier=row.tier,
+        sheet=row.sheet,
+        columns=dict(row.columns),
+    )
 
 
 def edited_rows(rows: Iterable[Row], attributes: Sequence[str], edits: Iterable[Edit]) -> list[Row]:

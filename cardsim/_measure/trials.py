@@ -3,6 +3,7 @@
 A card's effect is the win share of a player who was dealt it, less the fair share.
 """
 
+import contextlib
 import functools
 import itertools
 import math
@@ -11,10 +12,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from cardsim._common.text import matching
+from cardsim._common.errors import InputError
 from cardsim._engine.scalar.state import CHECKPOINTS
 from cardsim._game.deck import Deck, intent_of
 from cardsim._game.distinct_cards import DistinctCards
+from cardsim._game.names import Names
 from cardsim._measure.estimates import UNKNOWN, Errors, Estimate, Floats, joint_z
 from cardsim._measure.totals import Totals
 from cardsim._running.plan import Plan
@@ -36,10 +38,10 @@ class CardFigures:
 
     def __init__(self, deck: Deck, totals: Totals) -> None:
         self._totals, self.distinct = totals, DistinctCards(deck)
-        names = {*self.distinct.labels, *(card.name for card in deck.cards)}
         self.counted = np.ones(len(self.distinct), bool)  # False if it is meant to stand out.
         for name in intent_of(deck).legendary:
-            self.counted &= ~self.distinct.called(matching(name, names))
+            with contextlib.suppress(InputError):  # Another version of the deck may lack it.
+                self.counted[list(Names(self.distinct).find(name).cards)] = False
 
         deals, won, stakes, won_squares, products, stake_squares = (
             totals.moments["cards"].astype(float).T

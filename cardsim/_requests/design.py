@@ -16,6 +16,7 @@ from cardsim._requests.shared import (
     Goals,
     Locks,
     Resumable,
+    WithKeep,
     argument,
     count,
     deck_field,
@@ -70,10 +71,19 @@ class WithTolerance:
 
 
 @dataclass(kw_only=True)
-class EditLimits(Locks):
+class WithScales:
     """In Python:
     ranges: `(1, 10)` for every attribute, or `{"speed": (1, 10)}`; by default, the deck's own.
     steps: A number, or numbers by attribute; by default, the step that the deck's values have.
+    """
+
+    ranges: Any = _by_attribute("[NAME=]LOW..HIGH", "Values allowed. Default: the deck's own.")
+    steps: Any = _by_attribute("[NAME=]N", "What values go up in. Default: as in the deck.")
+
+
+@dataclass(kw_only=True)
+class EditLimits(WithScales, Locks):
+    """In Python:
     max_change: The most that an edit may move a value by: a number, or numbers by attribute. By
         default it is 30% of the attribute's range.
     """
@@ -82,8 +92,6 @@ class EditLimits(Locks):
         "A,B,...", "What to edit: values, elements, copies. Default: values."
     )
     bold: bool = switch("Allow edits of any size, even if they change what a card is.")
-    ranges: Any = _by_attribute("[NAME=]LOW..HIGH", "Values allowed. Default: the deck's own.")
-    steps: Any = _by_attribute("[NAME=]N", "What values go up in. Default: as in the deck.")
     max_change: Any = _by_attribute("[NAME=]N", "The largest edit. Default: 30% of the range.")
 
     def limits(self) -> dict[str, Any]:
@@ -159,6 +167,11 @@ class BalanceRequest(WithPage, EditLimits, WithTolerance, AtOneTable, DeckStudy)
         "FRACTION", "At most this share of rounds tied.", parser=parse_number
     )
     rounds: float | None = goal("N", "The mean number of rounds in a game.", parser=parse_number)
+
+
+@dataclass(kw_only=True)
+class FillRequest(WithScales, WithKeep, DeckStudy):
+    out: Destination = path("FILE", "A new file for the filled deck, in its format.")
 
 
 @dataclass

@@ -250,15 +250,28 @@ class Goals:
 
 
 @dataclass(kw_only=True)
-class Locks:
+class WithKeep:
+    keep: Iterable[str] = repeatable(
+        "RULE",
+        'What must hold: "Dragon >= Goblin", "Common.total <= 32" or "Iron.armour is high".',
+        (),
+    )
+
+
+@dataclass(kw_only=True)
+class Locks(WithKeep):
     """What edits must leave alone. A deck's description may give these too.
 
     In Python:
         legendary: Cards that are meant to stand out. They are neither edited nor counted.
     """
 
-    keep: Iterable[str] = repeatable("RULE", 'What must hold, such as "Dragon >= Goblin".', ())
     lock: Iterable[str] = repeatable(
-        "NAME", "Leave a card, an attribute or a Card.attribute as it is.", ()
+        "NAME",
+        "Leave alone a card, an element, a tier, a sheet, Column=value, an attribute or one of "
+        "those with .attribute.",
+        (),
     )
-    legendary: Iterable[str] = repeatable("CARD", "A card that is meant to stand out.", ())
+    legendary: Iterable[str] = repeatable(
+        "CARD", "A card, or a group, that is meant to stand out.", ()
+    )

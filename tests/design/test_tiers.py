@@ -203,9 +203,8 @@ def test_a_rule_that_is_not_true_is_told_when_it_is_saved():
     )
 
 
-def test_a_tier_given_for_a_card_and_a_deck_without_its_flag_are_named():
+def test_a_deck_without_its_flag_is_named():
     tiered()
-    assert "is a tier" in cli("balance", "--deck", "tiered.csv", "--legendary", "epic").err
     assert "--deck tiered.csv" in cli("balance", "tiered.csv").err
 
 

@@ -1,5 +1,6 @@
 """`cardsim.compiled` plays the games of the plain class, or refuses it with the user's own line."""
 
+import itertools
 import math
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -104,6 +105,20 @@ class Tables(Probe):
         )
 
 
+class Combining(Probe):
+    def prepare(self, deck, rules, players):
+        self.mean = np.mean([float(card.values[0]) for card in deck.cards])
+
+    def probe(self, view):
+        values = [card.value for card in view.hand]
+        return scrambled(
+            *(len(list(itertools.combinations(values, view.round % 7))), next(iter(values))),
+            sum(one - 2 * other for one, other in itertools.combinations(values, 2)),
+            math.prod(value % 3 + 1 for value in values),
+            int(values[0] > self.mean) + (values[-1] > self.mean),
+        )
+
+
 class Remembering(Probe):
     weight: float = 0.5
     shared = ("table",)
@@ -163,7 +178,9 @@ def play_both(plain, games=60, **options):
 
 
 @SLOW
-@pytest.mark.parametrize("plain", [Numbers, Sequences, Tables, Remembering, Looking, PlainMixed])
+@pytest.mark.parametrize(
+    "plain", [Numbers, Sequences, Combining, Tables, Remembering, Looking, PlainMixed]
+)
 def test_ordinary_python_plays_the_same_games_on_any_deck(plain):
     assert same_games(*play_both(plain))
 
@@ -240,8 +257,8 @@ def test_a_strategy_without_memory_is_known_to_have_none():
         assert adviser.has_changed_itself == remembers
 
 
-SOURCE = """import cardsim, random, decimal
-LOG, PRICE = [], decimal.Decimal("0.1")
+SOURCE = """import cardsim, random, decimal, numpy
+LOG, PRICE, ROW, MEAN = [], decimal.Decimal("0.1"), numpy.zeros(3), numpy.mean([1, 2])
 def again(n): return again(n)
 @cardsim.compiled
 class Mine(cardsim.Strategy):
@@ -265,12 +282,15 @@ class Mine(cardsim.Strategy):
         ("x = unknown", "nothing called unknown"),
         ("x = (card for card in view.hand)", "Put list() round it"),
         ("x = [view]", "not stored"),
+        ("x = (view.round > MEAN) + (view.seat >= 1)", "Put int() round one"),
+        ("y = view.round > ROW[0]; x = y + (y & view.opens)", "Put int() round one"),
         *(
             pytest.param(*case, marks=SLOW)
             for case in [
                 ("LOG.append(1)", "cannot be changed"),
                 ("x = [c for c in {c.element for c in view.hand}][0]", "order of a set"),
                 ("x = max({c.element for c in view.hand}, key=len)", "order of a set"),
+                ("x = ROW[:1] == 0", "cannot be sliced"),
                 ("x = view.hand[9]", "IndexError"),
                 ("x = 1 / (view.seat - view.seat)", "ZeroDivisionError"),
                 ("x = 3**40 * view.round", "exact only up to"),
@@ -290,7 +310,8 @@ def test_what_would_behave_differently_is_refused_at_its_line(folder, line, reas
 
 
 @pytest.mark.parametrize(
-    ("line", "reason"), [("again(1)", "cannot call itself"), ("x = PRICE * 2", "is a Decimal")]
+    ("line", "reason"),
+    [("again(1)", "cannot call itself"), ("x = PRICE * 2", "uses Decimal('0.1')")],
 )
 def test_recursion_and_inexact_data_are_refused(folder, line, reason):
     Path("mine.py").write_text(SOURCE.format(line))

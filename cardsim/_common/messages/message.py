@@ -139,6 +139,7 @@ FIELDS = {
     "no_copies": Message("field.left_out", "Left out"),
     "blank_zero": Message("field.blank_zero", "A blank means 0"),
     "skip_blank": Message("field.skip_blank", "Leave out cards with no values"),
+    "to_fill": Message("field.to_fill", "Blanks are to be filled in"),
     "meant": Message("field.meant", "These elements are not typos"),
     "where": Message("field.where", "Only the cards with"),
     "tiers": Message("field.tiers", "Tiers, weakest first"),

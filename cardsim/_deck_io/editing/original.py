@@ -33,6 +33,7 @@ from cardsim._deck_io.reading.grid import (
     evident_marks,
     grouped,
     is_blank,
+    is_to_come,
     quantity_in,
     split_unit,
 )
@@ -173,7 +174,7 @@ class Original:
                 and row
                 and column in self._roles.attributes
                 and is_blank(column.at(row))
-                and not card.values[part]
+                and not (card.values[part] or self.table.awaits(column.at(row)))
             ):
                 return Message(
                     "editing.has_none", "it is blank, which means that the card has none"
@@ -265,7 +266,10 @@ class Original:
         roles = [*self.deck.attributes, "element", "copies", "name", "tier"]
         before, after = self._parts(old[0], len(old)), self._parts(card, len(copies))
         for role, column, was, now in zip(roles, self._columns, before, after, strict=True):
-            if was == now:
+            is_awaited = column in self._roles.attributes and self.table.awaits(
+                column.at(self._rows[line])
+            )
+            if was == now and not is_awaited:
                 continue
             if why := self._locked.get(self._address(line, column)):
                 raise input_error(
@@ -343,7 +347,7 @@ class Original:
 
     def _ever_firmer_choices(self, edited: Deck) -> Iterator[Choices]:
         """Edits can remove what the reader went by, such as the one decimal comma."""
-        choices = self.choices
+        choices = dataclasses.replace(self.choices, to_fill=False)
         if edited.tiers != self.deck.tiers and self._roles.tier:
             choices = dataclasses.replace(choices, tiers=list(edited.tiers) or None)
         settled: dict[str, Any] = {
@@ -417,7 +421,9 @@ class Original:
         model = column.at(self._rows[line._replace(below=0)])
         if not quantity_in(model):  # A blank or a zero may lack the column's unit.
             model = next((cell for cell in column.cells if any(split_unit(cell)[1])), model)
-        return NewValue(new, None if is_blank(model) else model, self._decimal_mark)
+        return NewValue(
+            new, None if is_blank(model) or is_to_come(model) else model, self._decimal_mark
+        )
 
     def _beside_cards(self, lines: list[Line]) -> list[Address]:
         """The cells of something else, such as a legend: past an empty column, and on few rows."""

@@ -42,6 +42,7 @@ class Choices:
     tier: Column | None = None
     tiers: Titles | None = None
     meant: Titles | None = None  # Elements that only look like typos.
+    to_fill: bool = False  # Whether values are still to come. Only `fill` and the workbench set it.
 
     def __post_init__(self) -> None:
         if isinstance(self.sheet, list | tuple) and len(self.sheet) == 1:

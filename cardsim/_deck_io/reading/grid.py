@@ -301,6 +301,10 @@ def is_blank(cell: Cell) -> bool:
     return cell is None or bool(_DASH.fullmatch(str(cell)))
 
 
+def is_to_come(cell: Cell) -> bool:
+    return bool(re.fullmatch(r"\?*|tb[ad]|todo", as_text(cell), re.IGNORECASE))
+
+
 def is_placeholder(cell: Cell) -> bool:
     """What stands where a number is missing: a dash, n/a, a formula's error."""
     return bool(_PLACEHOLDER.fullmatch(str(cell)))

@@ -43,7 +43,7 @@ from cardsim._deck_io.reading.values import (
     unified,
 )
 from cardsim._game.cards import Card
-from cardsim._game.deck import Deck
+from cardsim._game.deck import Deck, card_ids
 
 _SUMMARY = words.TOTAL | words.STATISTIC
 
@@ -124,7 +124,16 @@ def read_table(table: Table, name: str) -> Reading:
             )
         )
     notations = {column.title: column.notation for column in table.roles.attributes}
-    return Reading(deck._with_history(notations=notations), table)
+    roles = zip(Roles._fields, table.roles[:3], strict=False)
+    headers = {role: column.title for role, column in roles if column}
+    by_line = {(row.sheet, row.number): row for row in rows}
+    blanks = frozenset(
+        (card_id, attribute)
+        for card_id, card in zip(card_ids(deck), cards, strict=True)
+        for attribute, column in enumerate(table.roles.attributes)
+        if table.awaits(column.at(by_line[card.sheet, card.row or 0]))
+    )
+    return Reading(deck._with_history(notations=notations, headers=headers, blanks=blanks), table)
 
 
 def _likely_cards(table: Table) -> list[Row]:
@@ -275,7 +284,9 @@ def _without_remarks(table: Table, rows: list[Row]) -> list[Row]:
         has_numbers = any(map(is_number, values))
         name, element = roles.name.text_at(row), roles.element and roles.element.text_at(row)
         labels = [label for label in (name, element) if label]
-        may_be_zeros = table.choices.blank_zero and name and not roles.element
+        may_be_zeros = (
+            (table.choices.blank_zero or table.choices.to_fill) and name and not roles.element
+        )
         is_remark = values.count(None) == len(values) or (len(row.filled) == 1 and not has_numbers)
         is_below_cards = not with_elements or row.number > with_elements[-1].number
         if _is_summary(row, roles, cards, section_start, is_below_cards, TOTAL in others):
@@ -407,6 +418,7 @@ def _cards(table: Table, rows: list[Row]) -> list[Card]:
             rows[index].number,
             tier=tiers[index] if tiers else None,
             sheet=rows[index].sheet,
+            columns={column.title: column.text_at(rows[index]) for column in roles.left_out},
         )
         for index, element in zip(row_of_card, elements, strict=True)
     ]

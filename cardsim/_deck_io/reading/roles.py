@@ -207,7 +207,7 @@ def _tier(table: Table, free: list[Column]) -> Column | None:
 
 def _ask_about_copies(table: Table, free: list[Column], may_be_played: bool) -> None:
     """A column is asked about for its header or, if it would be played, for its values."""
-    numeric = [column for column in free if not _why_left_out(table, column)]
+    numeric = [column for column in free if not _why_left_out(table, column) and column.filled]
     for column in free:
         word = column.word
         is_suggested = (
@@ -240,11 +240,19 @@ def _attributes_and_rest(
     for column in list(attributes):
         others = [other for other in attributes if other is not column]
         is_called_total = words.TOTAL & {column.word, *column.word.split()}
-        if is_called_total and (set(column.filled) == {UNCALCULATED} or row_total(column, others)):
+        if is_called_total and (
+            set(column.filled) <= {UNCALCULATED, 0} or row_total(column, others)
+        ):
             attributes, reasons[column] = others, TOTAL
     if not attributes:
         raise input_error(
-            "deck.no_attributes", "It has no column of numbers. Each attribute needs one."
+            "deck.no_attributes",
+            "It has no column of numbers. Each attribute needs one. If you have no values yet, "
+            "give each attribute a header, and `cardsim fill` makes them.",
+            in_workbench=(
+                "It has no column of numbers. If you have no values yet, give each attribute a "
+                "header, and tick {to_fill=True} below."
+            ),
         )
     # Of numbers that are nested in two places, some may be a picture's size or a price.
     groups = [table.grid.groups.get(column.index) for column in attributes]
@@ -301,6 +309,9 @@ def _may_be_id(table: Table, column: Column) -> bool:
 
 def _why_left_out(table: Table, column: Column) -> Message | None:
     if column.faces is not None:
+        return None
+    is_for_values = column.header and not (column.word in words.NO_VALUES or column.is_identifier)
+    if is_for_values and all(map(table.awaits, column.cells)):
         return None
     if not column.filled:
         return Message("deck.empty_column", "empty")

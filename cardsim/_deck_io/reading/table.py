@@ -29,6 +29,7 @@ from cardsim._deck_io.reading.grid import (
     check_size,
     is_number,
     is_placeholder,
+    is_to_come,
 )
 
 MOST_SHOWN = 10
@@ -71,6 +72,10 @@ class Table:
 
     def selects_by(self, column: Column) -> bool:
         return any(column.index == selecting.index for selecting in self.wanted)
+
+    def awaits(self, cell: Cell) -> bool:
+        """Whether a value is to be filled in there."""
+        return self.choices.to_fill and is_to_come(cell)
 
     def find_header(self) -> None:
         """The columns of several sheets are matched by their headers, in the first one's order."""

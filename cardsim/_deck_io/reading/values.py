@@ -30,6 +30,7 @@ from cardsim._deck_io.reading.grid import (
     is_blank,
     is_placeholder,
     is_quantity,
+    is_to_come,
     readings,
     rough_number,
     separator_in,
@@ -51,7 +52,6 @@ _USE_NUMBERS = Message(
         "spreadsheet, or choose “Left out” above its column."
     ),
 )
-_TO_COME = re.compile(r"\?+|tb[ad]|todo", re.IGNORECASE)
 _MAYBE_NEGATIVE = re.compile(r"\([\d ,.]{1,20}\)|[\d ,.]{1,20}-")
 _FEWEST_TO_JUDGE = 8
 _MOST_SKEW = 3
@@ -158,7 +158,8 @@ def read_values(table: Table, rows: list[Row]) -> list[tuple[Decimal, ...]]:
             separator=max(separator_in(cell, table.decimal_mark) for cell in cells),
             is_signed=any(map(has_plus_sign, cells)),
         )
-        table.notes += _warnings(table, column, rows, values)
+        if not any(map(table.awaits, cells)):
+            table.notes += _warnings(table, column, rows, values)
         by_column.append(values)
 
     notes = table.notes
@@ -220,7 +221,7 @@ def _value(table: Table, row: Row, column: Column, cell: Cell) -> Decimal:
     if value is None and not table.choices.decimal:
         value = rough_number(cell)
     if value is None:
-        if not (is_blank(cell) and table.choices.blank_zero):
+        if not ((is_blank(cell) and table.choices.blank_zero) or table.awaits(cell)):
             _report(table, row, column, _advice(row, table.roles.attributes, cell))
     elif value.copy_abs() > MAX_VALUE:
         table.problems.append(Problem(row, column, too_big(str(cell)[:40])))
@@ -246,9 +247,10 @@ def _advice(row: Row, columns: list[Column], cell: Cell) -> Message:
     if has_no_values(row, columns):
         return Message(
             "deck.skip_blanks",
-            "To leave out the cards that have no values yet, add {skip_blank=True}. If a "
+            "`cardsim fill` gives values to cards that have none yet. To leave them out, add "
+            "{skip_blank=True}. If a "
             "blank means 0, add {blank_zero=True}.",
-            in_workbench="Tick {skip_blank=True} or {blank_zero=True} below.",
+            in_workbench="Tick {to_fill=True}, {skip_blank=True} or {blank_zero=True} below.",
         )
     if is_blank(cell):
         return Message(
@@ -265,9 +267,7 @@ def _advice(row: Row, columns: list[Column], cell: Cell) -> Message:
 
 
 def has_no_values(row: Row, columns: list[Column]) -> bool:
-    return all(
-        is_blank(column.at(row)) or _TO_COME.fullmatch(column.text_at(row)) for column in columns
-    )
+    return all(is_blank(column.at(row)) or is_to_come(column.at(row)) for column in columns)
 
 
 def _warnings(

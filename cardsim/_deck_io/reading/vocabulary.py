@@ -80,11 +80,26 @@ FIGURES = (
 )
 # Bookkeeping, when every card has the same value.
 EDITION = _words("generation, gen, version, edition, set, series, year, покоління, версія, рік")
-TEXT = _words(
-    "description, desc, note, notes, comment, comments, text, flavor, flavour, flavor text, "
-    "flavour text, image, art, url, file, опис, примітка, примітки, нотатки, коментар, текст, "
-    "описание, beschreibung"
+PICTURE = _words(
+    "art, artwork, image, img, picture, pic, illustration, photo, image file, art file, малюнок, "
+    "зображення, ілюстрація, картинка, фото, арт, рисунок, изображение, иллюстрация, bild, imagen, "
+    "imagem, obrazek"
 )
+CARD_TEXT = _words(
+    "text, flavor, flavour, flavor text, flavour text, rules text, description, desc, ability, "
+    "abilities, lore, quote, опис, текст, здібність, легенда, цитата, описание, beschreibung, "
+    "descripción, descrição, opis"
+)
+TEXT = (
+    PICTURE
+    | CARD_TEXT
+    | _words(
+        "note, notes, comment, comments, url, file, preview, примітка, примітки, нотатки, коментар"
+    )
+)
+# An empty column with one of these headers is not waiting for values.
+NO_VALUES = TEXT | TIER | TOTAL | EDITION | POSSIBLE_IDENTIFIER | POSSIBLE_ELEMENT | POSSIBLE_COPIES
+NO_VALUES |= _words("role, effect, keywords, artist, status, роль, ефект, художник")
 # With what gives away a sheet's language. The first that fits is taken.
 _COPIES_TITLES = {
     "количество": "[ыэъ]|название|стихия|имя",

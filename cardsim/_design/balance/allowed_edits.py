@@ -12,14 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardsim._common.errors import input_error, suggestion
-from cardsim._common.text import matching
-from cardsim._design import name_lookup
-from cardsim._design.balance import limits
+from cardsim._design.balance.filling import enough_cards
+from cardsim._design.balance.kept import LEAD, Cell, Kept, KeptRules, best_attributes, leanings
+from cardsim._design.balance.scales import scales_of
 from cardsim._design.effects.reasons import misplaced
 from cardsim._game.deck import Deck, apply_edits, intent_of
 from cardsim._game.distinct_cards import DistinctCards
 from cardsim._game.edits import Edit, SetCopies, SetElement, SetValue
 from cardsim._game.intent import Intent, Span
+from cardsim._game.names import PARTS, TOTAL, Names
 from cardsim._measure.estimates import Floats
 
 Edits = list[int]
@@ -42,7 +43,7 @@ class AllowedEdits:
     def __init__(
         self,
         deck: Deck,
-        locked_by_file: Iterable[limits.Cell],
+        locked_by_file: Iterable[Cell],
         made: Iterable[Edit],
         fewest_cards: int,
     ) -> None:
@@ -53,7 +54,7 @@ class AllowedEdits:
         intent = intent_of(deck)
         self.is_gentle = not intent.bold
         self.kinds = checked_kinds(intent.allow)
-        self.scales = limits.scales_of(deck, intent)
+        self.scales = scales_of(deck, intent)
         renewed = {edit.attribute for edit in made if isinstance(edit, SetValue)}
         self.renewed = sorted(map(deck.attributes.index, renewed))  # The columns with new values.
         # A card with another tier's numbers needs larger edits, unless the designer set their size.
@@ -62,48 +63,52 @@ class AllowedEdits:
 
         is_legendary, is_locked = locks_of(original, intent)
         self.counted = ~is_legendary  # By card: whether it is meant to be even.
-        self.is_column_open = np.r_[
-            (original.on_die > 0) & ("values" in self.kinds),
-            "elements" in self.kinds and len(deck.elements) < len(deck),
-            "copies" in self.kinds,
-        ]
-        is_locked |= ~self.is_column_open
+        is_locked |= ~open_columns(original)
         for card, column in locked_by_file:
             is_locked[original.of_card[card], column] = True
         for edit in made:
             if isinstance(edit, SetCopies):
                 is_locked[np.equal(original.ids, edit.card), COPIES] = True
-        rules = limits.rules_of(original)
-        best_attributes = limits.best_attributes(original) if self.is_gentle else []
-        self._kept = limits.Kept([*rules, *best_attributes])
-        edits = np.array([*self._listed(is_locked, rules)], float).reshape(-1, 3)
-        self.cards, self.columns = edits[:, :2].T.astype(int)
-        self.numbers: Floats = edits[:, 2]
+        self.is_locked = is_locked
+        # A card with another tier's numbers may move twice as far.
+        self._free_cells = {
+            (card, column): scale.doubled() if card in self.misplaced else scale
+            for column, scale in enumerate(self.scales.values())
+            for card in np.flatnonzero(~is_locked[:, column]).tolist()
+        }
+        rules = KeptRules(original)
+        theme = [*best_attributes(original.values), *rules.identities()] if self.is_gentle else []
+        self._kept = Kept(rules.bounds + theme, original.values.shape)
+        # Another card in such an element, or one fewer, might break the rule about it.
+        self._closed = [
+            deck.elements.index(named.value) for named in rules.named if named.column == "element"
+        ]
+        repairs = self._kept.repairs(original.values, self._free_cells)
+        edits = [*((*cell, value) for cell, value in repairs.items()), *self._listed()]
+        cards, columns, self.numbers = np.array(edits, float).reshape(-1, 3).T
+        self.cards, self.columns = cards.astype(int), columns.astype(int)
         self.cells = self.cards * is_locked.shape[1] + self.columns  # One number for each cell.
-        self.required: Edits = []
+        self.small_elements: list[int] = []  # Those that games have shown to be weak for it.
+        self.required: Edits = list(range(len(repairs)))
 
-    def _listed(
-        self, is_locked: Mask, rules: list[limits.Comparison]
-    ) -> Iterator[tuple[np.intp, int, float]]:
+    def _listed(self) -> Iterator[tuple[int, int, float]]:
         """The card, the column and the new number of every edit."""
-        original = self.original
-        ruled_cells = limits.cells_of(rules) - {limits.ZERO}
-        # A long scale is only sampled, and must not miss the values at which a rule comes true.
-        thresholds = {abs(rule.offset) for rule in rules}
-        thresholds |= {original.values[cell] for cell in ruled_cells}
-        for attribute, scale in enumerate(self.scales.values()):
-            steps = scale.steps_to_try(original.values[:, attribute], thresholds)
-            for card in np.flatnonzero(~is_locked[:, attribute]):
-                own = scale.doubled() if card in self.misplaced else scale
-                for value in own.reachable(original.cards[card].values[attribute], steps):
-                    yield card, attribute, value
+        original, is_locked = self.original, self.is_locked
+        by_column = zip(self.scales.values(), original.values.T, strict=True)
+        steps = [scale.steps_to_try(values) for scale, values in by_column]
+        for (card, column), scale in self._free_cells.items():
+            for value in scale.reachable(original.cards[card].values[column], steps[column]):
+                yield card, column, value
 
+        affinity = affinities(original)
         smallest = np.argsort(original.element_sizes, kind="stable")[:_MOST_DESTINATIONS]
-        for card in np.flatnonzero(~is_locked[:, ELEMENT]):
+        for card in np.flatnonzero(~is_locked[:, ELEMENT]).tolist():
             for element in smallest[smallest != original.elements[card]]:
-                yield card, ELEMENT, element
+                suits = not self.is_gentle or affinity[card, element] >= 0
+                if suits and {element, original.elements[card]}.isdisjoint(self._closed):
+                    yield card, ELEMENT, element
 
-        for card in np.flatnonzero(~is_locked[:, COPIES]):
+        for card in np.flatnonzero(~is_locked[:, COPIES]).tolist():
             copies = original.copies[card]
             yield from ((card, COPIES, count) for count in (copies - 1, copies + 1) if count)
 
@@ -133,8 +138,8 @@ class AllowedEdits:
     def may_follow(self, chosen: Edits) -> Mask:
         """By edit: whether the search may add it to those chosen."""
         grid, numbers = self.grid(chosen), self.numbers
-        lowest, highest = (bound[self.cards, self.columns] for bound in self._kept.bounds(grid))
-        keeps_rules = (lowest <= numbers) & (numbers <= highest)
+        lowest, highest = (end[self.cards, self.columns.clip(0)] for end in self._kept.limits(grid))
+        keeps_rules = (self.columns < 0) | (lowest <= numbers) & (numbers <= highest)
 
         copies, sizes = grid[self.cards, COPIES], self._element_sizes(grid)
         is_move, is_recount = self.columns == ELEMENT, self.columns == COPIES
@@ -150,6 +155,15 @@ class AllowedEdits:
         suits_kind = np.select([is_move, is_recount], [has_room, keeps_size], True)
         return np.asarray(self.untouched(chosen) & keeps_rules & can_leave & suits_kind)
 
+    def fills_small_element(self, chosen: Edits) -> Mask:
+        """By edit: whether it may follow, and adds to a small element that still lacks cards."""
+        grid, is_move = self.grid(chosen), self.columns == ELEMENT
+        lacks_cards = self._element_sizes(grid) < enough_cards(self.original)
+        adds_copy = (self.columns == COPIES) & (self.numbers > grid[self.cards, COPIES])
+        elements = np.where(is_move, self.numbers, grid[self.cards, ELEMENT]).astype(int)
+        is_needed = np.isin(elements, self.small_elements) & lacks_cards[elements]
+        return np.asarray(self.may_follow(chosen) & (is_move | adds_copy) & is_needed)
+
     def holds(self, chosen: Edits) -> bool:
         """Whether the edited deck is allowed. It may cease to be when an edit is dropped."""
         grid = self.grid(chosen)
@@ -158,7 +172,7 @@ class AllowedEdits:
         return (
             self.size.low <= sizes.sum() <= self.size.high
             and all(sizes >= smallest)
-            and not self._kept.broken(grid)
+            and not self._kept.is_broken(grid).any()
         )
 
     def _element_sizes(self, grid: Floats) -> Floats:
@@ -171,16 +185,20 @@ class AllowedEdits:
         shrunk: Floats = np.floor(sizes * min(1, deck_size / sizes.sum()))
         return shrunk.clip(1, math.ceil(_SMALLEST_ELEMENT * deck_size / len(sizes)))
 
-    def repairs(self) -> Edits:
-        """The edits without which the designer's rules are not true."""
 
-        def edits_by_value(cell: limits.Cell) -> dict[float, int]:
-            card, column = cell
-            edits = np.flatnonzero((self.cards == card) & (self.columns == column))
-            return {self.numbers[edit]: edit for edit in edits.tolist()}
+def affinities(cards: DistinctCards) -> Floats:
+    """[cards, elements]: above 0 if the card is high and low where that element clearly is."""
+    clear_leanings = np.trunc(leanings(cards, cards.standings) / LEAD)
+    profiles = cards.standings - cards.standings.mean(axis=1, keepdims=True)
+    return np.asarray(profiles @ clear_leanings.T)
 
-        repairs = self._kept.repairs(self.original_grid, edits_by_value)
-        return [edits_by_value(cell)[value] for cell, value in repairs.items()]
+
+def open_columns(cards: DistinctCards) -> Mask:
+    """By column of a grid: whether edits of its kind are allowed."""
+    deck, kinds = cards.deck, checked_kinds(intent_of(cards.deck).allow)
+    has_sets = len(deck.elements) < len(deck)
+    values = (cards.on_die > 0) & ("values" in kinds)
+    return np.array([*values, "elements" in kinds and has_sets, "copies" in kinds])
 
 
 def allowed_size(deck: Deck, fewest_cards: int) -> Span:
@@ -216,39 +234,34 @@ def checked_kinds(given: object) -> list[str]:
 
 def locks_of(cards: DistinctCards, intent: Intent) -> tuple[Mask, Mask]:
     """By card, whether it is legendary; and by card and column, whether it is locked."""
-    deck, names = cards.deck, name_lookup.card_names(cards.deck)
+    deck, names = cards.deck, Names(cards)
     is_legendary = np.zeros(len(cards), bool)
     for typed in intent.legendary:
-        if (name := matching(typed, names)) is None:
-            raise name_lookup.no_such_card(deck, typed)
-        is_legendary |= cards.called(name)
+        is_legendary[list(names.find(typed).cards)] = True
     if is_legendary.all():
         raise input_error(
             "balance.all_legendary",
             "Every card is legendary, so there is nothing to even out. Name fewer.",
         )
-    columns = np.array([*deck.attributes, *name_lookup.PARTS], object)
+    columns = [*deck.attributes, *PARTS]
     is_locked = np.repeat(is_legendary[:, None], len(columns), axis=1)
-    for typed in intent.lock:
-        card, column = matching(typed, names), matching(typed, deck.attributes)
-        if card or column:
-            is_locked |= cards.called(card)[:, None] | (columns == column)
-        elif cell := name_lookup.find_cell(deck, typed):
-            card, column = cell
-            is_locked |= cards.called(card)[:, None] & (columns == column)
-        else:
-            raise input_error(
-                "balance.cannot_lock",
-                "Cannot lock {name!r}: it is not a card, an attribute or Card.attribute. {hint} "
-                "Give each lock separately.",
-                name=typed,
-                hint=suggestion(typed, [*names, *deck.attributes]),
-            )
+    for _, _, members, part in map(names.find, intent.lock):
+        # No value can be edited alone without changing the total.
+        all_of_them = slice(ELEMENT if part == TOTAL else None)
+        is_locked[list(members), columns.index(part) if part in columns else all_of_them] = True
     return is_legendary, is_locked
 
 
 def broken_rules(deck: Deck) -> list[str]:
-    """The rules to keep that are not true. Rules and locks that name nothing are refused."""
+    """The rules to keep that are not true.
+
+    Rules and locks that name nothing are refused, and so are rules that contradict each other.
+    """
     cards = DistinctCards(deck)
     locks_of(cards, intent_of(deck))
-    return limits.as_typed(limits.Kept(limits.rules_of(cards)).broken(cards.values))
+    if not intent_of(deck).keep:
+        return []
+    kept = Kept(KeptRules(cards).bounds, cards.values.shape)
+    if broken := kept.broken_rules(cards.values):
+        kept.check_possible()
+    return broken

@@ -4,25 +4,23 @@ They are worked out from the list of cards alone, so every tool makes the same o
 """
 
 from collections import Counter
-from decimal import Decimal
 
 import numpy as np
 
 from cardsim._common.errors import input_error
 from cardsim._deck_io.editing.edited_copy import locked_values
-from cardsim._design.balance import limits
-from cardsim._design.balance.allowed_edits import COPIES, Mask, checked_kinds, locks_of
+from cardsim._design.balance.allowed_edits import COPIES, ELEMENT, Mask, checked_kinds, locks_of
+from cardsim._design.balance.filling import Filling
+from cardsim._design.balance.kept import KeptRules
 from cardsim._game.deck import Deck, apply_edits, intent_of
 from cardsim._game.distinct_cards import DistinctCards
-from cardsim._game.edits import Edit, SetCopies, SetValue
+from cardsim._game.edits import Edit, SetCopies
 from cardsim._measure.estimates import Floats
 
 # In cards by which a tier or an element may be out of proportion: what it is worth to cut a spare
 # copy and not a last one, and to cut a card that is out of line by one standard deviation.
 _FOR_SPARE_COPY, _FOR_ODDNESS = 0.4, 0.05
 _NEARLY_ALL = 0.7  # Of the cards, for an attribute to be nearly constant.
-_TAIL = 0.03  # Of the values of another attribute: the highest and lowest, which are not copied.
-_TIER_STEP = 1.2  # In new values, from one tier to the next: in standard deviations within tiers.
 
 
 def causes(deck: Deck, most_edits: int | None = None) -> list[Edit]:
@@ -33,17 +31,17 @@ def causes(deck: Deck, most_edits: int | None = None) -> list[Edit]:
 
 
 def _kept_cells(cards: DistinctCards) -> Mask:
-    """By card and column: what is locked by the designer or the file, or named in a rule."""
+    """By card and column: what is locked by the designer or the file."""
     _, is_kept = locks_of(cards, intent_of(cards.deck))
     for number, column in locked_values(cards.deck):
         is_kept[cards.of_card[number], column] = True
     return is_kept
 
 
-def _leads(cards: DistinctCards, attributes: Mask) -> Floats:
+def _leads(cards: DistinctCards) -> Floats:
     """By card: how far its values are above those of its tier, in standard deviations."""
     spans = cards.values.std(axis=0) + (np.ptp(cards.values, axis=0) == 0)
-    totals = cards.values / spans @ (cards.on_die * attributes)
+    totals = cards.values / spans @ cards.on_die
     sizes = np.bincount(cards.tiers).clip(1)
     leads = totals - (np.bincount(cards.tiers, totals) / sizes)[cards.tiers]
     return np.asarray(leads / max(leads.std(), 1e-9))
@@ -59,9 +57,11 @@ def resizing(deck: Deck, most_edits: int | None = None) -> list[Edit]:
     is_fixed = _kept_cells(cards)[:, COPIES]
     # A lock on a whole attribute says nothing of any one card.
     must_stay = np.asarray((is_locked & ~is_locked.all(axis=0)).any(axis=1))
-    for card, _ in limits.cells_of(limits.rules_of(cards)) - {limits.ZERO}:
-        must_stay[card] = True
-    oddness = _FOR_ODDNESS * abs(_leads(cards, cards.on_die > 0))
+    for named in KeptRules(cards).named:
+        # A group must keep one card, as elements and tiers do anyway.
+        if named.column not in ("element", "tier", "attribute"):
+            must_stay[list(named.cards) if named.column == "name" else min(named.cards)] = True
+    oddness = _FOR_ODDNESS * abs(_leads(cards))
 
     copies, step = cards.copies.copy(), int(np.sign(missing))
     for size in range(len(deck) + step, len(deck) + missing + step, step):
@@ -104,39 +104,18 @@ def nearly_constant(cards: DistinctCards) -> Mask:
 
 
 def renewal(deck: Deck) -> list[Edit]:
-    """New values for each attribute that is nearly constant, spread like those of another.
-
-    Higher tiers get the higher ones and, within a tier, so do the weaker cards.
-    """
-    cards, intent = DistinctCards(deck), intent_of(deck)
-    is_flat = nearly_constant(cards)
-    if not is_flat.any():
+    """New values for each attribute that is nearly constant, filled in as if it were blank."""
+    cards = DistinctCards(deck)
+    if not (is_flat := nearly_constant(cards)).any():
         return []
-    is_kept, scales = _kept_cells(cards), limits.scales_of(deck, intent)
-    for cell in limits.cells_of(limits.rules_of(cards)) - {limits.ZERO}:
-        is_kept[cell] = True
-    # The legacy generator, whose numbers NumPy promises never to change.
-    chance, medians = np.random.RandomState(0), np.median(cards.values, axis=0)
-    leads = _leads(cards, ~is_flat)
-    tiers = np.where(cards.tiers < len(deck.tiers), cards.tiers, 0)
-    edits: list[Edit] = []
-    for column in np.flatnonzero(is_flat).tolist():
-        attribute, free = deck.attributes[column], np.flatnonzero(~is_kept[:, column])
-        model = min(
-            np.flatnonzero(~is_flat), key=lambda other: abs(medians[other] - medians[column])
-        )
-        scale = scales[deck.attributes[model]]
-        places = np.quantile(cards.values[:, model], np.linspace(_TAIL, 1 - _TAIL, len(free)))
-        places = ((places - float(scale.low)) / float(scale.high - scale.low or 1)).clip(0, 1)
-        if scales[attribute].is_strict:  # The designer gave its range.
-            scale = scales[attribute]
-        merit = _TIER_STEP * tiers - leads + chance.normal(0, 0.5, len(cards))
-        for card, place in zip(free[np.argsort(merit[free])], places, strict=True):
-            steps = round(Decimal(place) * ((scale.high - scale.low) // scale.step))
-            value = scale.low + steps * scale.step
-            # A card's best attribute stays its best.
-            if not (intent.bold or scale.is_strict):
-                value = min(value, max(scale.low, *cards.cards[card].values))
-            if value != cards.cards[card].values[column]:
-                edits.append(SetValue(cards.ids[card], attribute, value))
-    return edits
+    is_blank = is_flat & ~_kept_cells(cards)[:, :ELEMENT]
+    # Where most cards must keep their value, new ones for the rest would only set those apart.
+    is_blank &= 2 * is_blank.sum(axis=0) > len(cards)
+    if not is_blank.any():
+        return []
+    filling = Filling(cards, is_blank, seed=0, keeps_best=not intent_of(deck).bold)
+    return [
+        edit
+        for edit, old in zip(filling.edits(), cards.values[is_blank], strict=True)
+        if edit.value != old
+    ]

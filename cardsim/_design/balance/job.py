@@ -1,12 +1,11 @@
 """`cardsim balance`: the few edits that best even out a deck, checked on fresh deals.
 
 `balanced` has the steps. `causes` come first. Then `allowed_edits` lists what may be changed,
-within the designer's `limits`. `proposing` plays altered decks, fits `models` to them, and has
-`search` pick the edits that they like best. `validation` checks those on fresh deals, and `result`
-tells the outcome.
+within the `scales` and what is to be `kept`. `proposing` plays altered decks, fits `models` to
+them, and has `search` pick the edits that they like best. `validation` checks those on fresh deals,
+and `result` and `notes` tell the outcome.
 """
 
-import itertools
 import math
 import numbers
 from collections.abc import Iterator
@@ -20,24 +19,21 @@ from cardsim._common.files import write_each, write_new_file
 from cardsim._common.messages import Message, Option, sentences
 from cardsim._deck_io.editing import edited_copy
 from cardsim._design import tables
+from cardsim._design.balance import notes
 from cardsim._design.balance.allowed_edits import (
     COPIES,
     AllowedEdits,
     Mask,
     allowed_size,
-    checked_kinds,
 )
 from cardsim._design.balance.causes import causes
-from cardsim._design.balance.limits import Cell
 from cardsim._design.balance.proposing import Proposal, Proposer
 from cardsim._design.balance.result import Balance, chosen_edit
 from cardsim._design.balance.search import EVEN_ENOUGH, Targets
 from cardsim._design.balance.validation import Validator
 from cardsim._design.before_after import page_title
-from cardsim._design.effects.document import BY_SHORT_GAME
 from cardsim._design.effects.job import checked_tolerance
 from cardsim._design.effects.verdicts import DeckVerdicts, uneven
-from cardsim._design.name_lookup import PARTS
 from cardsim._document.html import as_page, checked_page_path
 from cardsim._game.deck import apply_edits, card_ids, intent_of, with_intent
 from cardsim._game.edits import Edit, SetCopies, SetValue
@@ -51,7 +47,6 @@ from cardsim._running.runner import Runner, job
 
 MAX_EDITS = 500
 _FEW_EDITS, _MANY_EDITS, _EDITS_FOR_FAULT = 10, 40, 3
-_SMALL, _ENOUGH = 0.65, 0.85  # Of the average size of an element.
 _BEFORE_SEARCH = _FOR_SIZE, _FOR_FLAT, _FOR_RULE = (
     Message("balance.for_size", "for the deck's size"),
     Message("balance.for_flat", "nearly every card had the same value"),
@@ -135,6 +130,10 @@ def balanced(
         )
         if room > 0 and allowed.may_follow([]).any():
             runner.stage = "searching"
+            allowed.small_elements = notes.weak_and_small(runs)
+            if allowed.kinds == ["values"]:
+                # A small element lacks cards. No value, its own or another's, must make up for it.
+                allowed.counted &= ~np.isin(allowed.original.elements, allowed.small_elements)
             proposer = Proposer(
                 runner,
                 guarded,
@@ -163,10 +162,15 @@ def balanced(
         for edit, why in _reasons(first, allowed, proposal)
     ]
     edits = [edit for edit in edits if edit.change.old != edit.change.new]
-    notes = [*_still_uneven(after), *_notes_on_limits(plan, before, allowed, file_locks)]
+    remarks = [
+        *notes.still_uneven(after),
+        *notes.small_elements(after),
+        *notes.about_sheets(allowed.original, edits),
+        *notes.about_limits(plan, before, file_locks),
+    ]
     checks = validator.checks(deck, edited)
     sides = before[0], after[0]
-    return Balance(main, edited, edits, checks, sides, allowed.scales, targets, refusal, notes)
+    return Balance(main, edited, edits, checks, sides, allowed.scales, targets, refusal, remarks)
 
 
 def _second_table(judged: list[Plan], allowed: AllowedEdits) -> tuple[list[Plan], bool]:
@@ -198,28 +202,13 @@ def _slack(allowed: AllowedEdits, runs: list[DeckVerdicts], before: list[DeckVer
             for card_id, row in zip(run.trial.cards.distinct.ids, run.cards, strict=True):
                 if row.standing in ("strong", "weak") or row.card.element in elements:
                     ids.add(card_id)
-        return np.isin(allowed.original.ids, list(ids))[allowed.cards]
+        return np.isin(np.take(allowed.original.ids, allowed.cards), list(ids))
 
     slack = np.where(at_fault(runs), _IN_LINE, _LEFT_ALONE)
     if allowed.renewed:
         is_new = np.isin(allowed.columns, allowed.renewed)
         slack = np.select([at_fault(before), is_new], [_IN_LINE, _LEFT_ALONE / 2], np.inf)
-    if "elements" not in allowed.kinds:  # What a small element lacks is cards, and not values.
-        small_elements = _small_elements(runs)
-        is_in_small = [card.element in small_elements for card in allowed.original.cards]
-        slack[np.array(is_in_small)[allowed.cards]] = np.inf
     return slack * runs[0].tolerance
-
-
-def _small_elements(runs: list[DeckVerdicts]) -> dict[str, int]:
-    """The number of cards in each that is weak, and far smaller than the others."""
-    deck = runs[0].deck
-    return {
-        row.label: row.copies
-        for run in runs
-        for row in uneven(run.elements)
-        if row.standing == "weak" and row.copies <= _SMALL * len(deck) / len(deck.elements)
-    }
 
 
 def _room_for_faults(runs: list[DeckVerdicts]) -> int:
@@ -260,10 +249,9 @@ def _before_any_game(
     first = causes(deck, most_edits)
     mended = apply_edits(deck, first) if first else deck
     locked_by_file = edited_copy.locked_values(mended)
-    allowed = AllowedEdits(mended, locked_by_file, first, fewest_cards)
-    file_locks = _file_locks_note(allowed, locked_by_file)
+    file_locks = notes.about_file_locks(mended, locked_by_file)
     try:
-        allowed.required = allowed.repairs()
+        allowed = AllowedEdits(mended, locked_by_file, first, fewest_cards)
     except InputError as problem:
         raise InputError(sentences(problem.message, file_locks)) from None
     if most_edits and (needed := _counted(first, allowed)) > most_edits:
@@ -338,81 +326,3 @@ def _reasons(
         else:
             why = Message("balance.for_weak", "it wins too seldom")
         yield allowed.spelled_out(number), why
-
-
-def _notes_on_limits(
-    plan: Plan, runs: list[DeckVerdicts], allowed: AllowedEdits, file_locks: Message | None
-) -> Iterator[Message]:
-    if plan.rules != tables.short_game(plan).rules:
-        yield BY_SHORT_GAME
-    if not runs[0].tiers and max(run.faults for run in runs) > len(runs[0].cards) / 4:
-        yield Message(
-            "balance.perhaps_tiers",
-            "If some cards are meant to be stronger than others, give your sheet a column of "
-            "tiers.",
-        )
-    if file_locks:
-        yield file_locks
-    if legendary := list(itertools.compress(allowed.original.labels, ~allowed.counted)):
-        yield Message(
-            "balance.legendary",
-            "Legendary, so left out of the spread: {cards:and 5}.",
-            cards=legendary,
-        )
-
-
-def _still_uneven(runs: list[DeckVerdicts]) -> Iterator[Message]:
-    """At the first table where any card is."""
-    for run in runs:
-        if rows := uneven(run.cards):
-            yield Message(
-                "balance.still_uneven",
-                "With {players} players, surely still too strong or too weak: {cards:and 5}.",
-                players=run.players,
-                cards=[
-                    Message(
-                        "balance.card_effect", "{name} ({effect})", name=row.label, effect=row.brief
-                    )
-                    for row in rows
-                ],
-            )
-            break
-    if "elements" not in checked_kinds(intent_of(runs[0].deck).allow):
-        for name, count in _small_elements(runs).items():
-            yield Message(
-                "balance.small_element",
-                "{name} is weak, and has too few cards: {size}. Move about {more} that suit it "
-                "into it. {how}",
-                name=name,
-                size=count,
-                more=math.ceil(_ENOUGH * len(runs[0].deck) / len(runs[0].deck.elements)) - count,
-                how=Message(
-                    "balance.allow_moves",
-                    "To have them chosen for you, give {allow='values,elements'}.",
-                    in_workbench="To have them chosen for you, tick Elements.",
-                ),
-            )
-
-
-def _file_locks_note(allowed: AllowedEdits, reasons: dict[Cell, Message]) -> Message | None:
-    """On the cells that could have been edited, but for the file."""
-    cards, columns = allowed.original, [*allowed.original.deck.attributes, *PARTS]
-    locked = {
-        (cards.labels[cards.of_card[card]], columns[column]): reason
-        for (card, column), reason in reasons.items()
-        if allowed.is_column_open[column]
-    }
-    if not locked:
-        return None
-    (label, column_name), reason = next(iter(locked.items()))
-    return Message(
-        "balance.formulas",
-        "The file locks {count:,} cell, {example}: {reason}. If a column is calculated from the "
-        "others, leave it out by listing them with {attributes=}.",
-        "The file locks {count:,} cells, such as {example}: {reason}. If a column is "
-        "calculated from the others, leave it out by listing them with {attributes=}. Or paste the "
-        "formulas' results over them as values.",
-        count=len(locked),
-        example=Message("balance.cell", "{card}.{part}", card=label, part=column_name),
-        reason=reason,
-    )

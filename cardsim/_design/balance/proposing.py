@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cardsim._design import tables
-from cardsim._design.balance.allowed_edits import ELEMENT, AllowedEdits, Edits, Mask
+from cardsim._design.balance.allowed_edits import COPIES, ELEMENT, AllowedEdits, Edits, Mask
 from cardsim._design.balance.models import (
     EditedDeck,
     EffectModel,
@@ -174,13 +174,20 @@ class Proposer:
 
     def _moves(self, most_edits: int, targets: Targets) -> tuple[Edits, PlayedDeck]:
         """Those among the best edits if nothing were guarded, within the limit on ties."""
-        is_move = self._allowed.columns == ELEMENT
-        search = self._search(Guards(self._original.trials, {}))
-        chosen = search.best(most_edits, is_guarded=False) if is_move.any() else []
-        moves, limit = (
-            [edit for edit in chosen if is_move[edit]],
-            targets.get(TIED_ROUNDS.name, FEW_TIES),
-        )
+        allowed, search = self._allowed, self._search(Guards(self._original.trials, {}))
+        search.moves_cards = True
+        # What a small element lacks is cards, so it gets those or further copies, and not values.
+        is_in_small = np.isin(allowed.original.elements[allowed.cards], allowed.small_elements)
+        is_recount = allowed.columns == COPIES
+        is_move = (allowed.columns == ELEMENT) | (is_recount & is_in_small)
+        search.prices[~is_move & (is_in_small | is_recount)] = np.inf
+        # It gets all that it lacks at once, since the first few would only be weak there too.
+        chosen: Edits = []
+        while len(chosen) < most_edits and (is_needed := allowed.fills_small_element(chosen)).any():
+            chosen.append(next(edit for edit in search.ranked(chosen) if is_needed[edit]))
+        chosen = search.best(most_edits, chosen, chosen) if is_move.any() else []
+        moves = [edit for edit in chosen if is_move[edit]]
+        limit = targets.get(TIED_ROUNDS.name, FEW_TIES)
         most_ties = max(limit.high, TIED_ROUNDS.of(self._original.trials[0]).high)
         while moves:
             if self._allowed.holds(moves):

@@ -11,7 +11,7 @@ from cardsim._common.formatting import Quantity
 from cardsim._common.messages import Message, sentences
 from cardsim._deck_io.editing import edited_copy
 from cardsim._design import before_after, tables
-from cardsim._design.balance.limits import Scale
+from cardsim._design.balance.scales import Scale
 from cardsim._design.balance.search import Targets, allowances
 from cardsim._design.balance.validation import Check
 from cardsim._design.differences import Difference

@@ -83,7 +83,9 @@ class Unevenness:
         shifted = means + 1e-6 * np.sign(effect_changes)[:, None] * self._is_in_tier.T[cards]
         is_too_close = np.diff(means[self._ranked_tiers]).min(initial=1) < LEAST_GAP / 2
         is_parting = is_too_close & (self._crowding(shifted) < self._crowding(means))
-        return np.asarray(is_mending | is_parting | (allowed.columns < 0))
+        return np.asarray(
+            (is_mending | is_parting) & allowed.counted[cards] | (allowed.columns < 0)
+        )
 
     def predicted(self, effects: Floats, edits: Edits) -> float:
         weights = self._weights(edits)
@@ -226,24 +228,18 @@ class Search:
     guards: Guards
     prices: Floats  # By edit: what it must gain to be worth making.
     margin: float  # As in `Guards`.
-    _moves_cards = False
+    moves_cards = False  # If so, it is not held to the guards.
 
     def __post_init__(self) -> None:
         # The model may find the unedited deck less even than its games did. That must not count as
         # a spread that has grown, or every edit would go to narrow it, and none to a target.
         self._overrating = max(0, self.predict([]).unevenness - 1)
 
-    def best(
-        self,
-        most_edits: int,
-        fixed: Sequence[int] = (),
-        start: Sequence[int] = (),
-        is_guarded: bool = True,
-    ) -> Edits:
-        """With the `fixed` edits first. Only an unguarded search moves cards."""
-        chosen, self._moves_cards = list(start), not is_guarded
+    def best(self, most_edits: int, fixed: Sequence[int] = (), start: Sequence[int] = ()) -> Edits:
+        """With the `fixed` edits first."""
+        chosen = list(start)
         passes = _LATER_PASSES if len(start) > len(fixed) else _FIRST_PASSES
-        for soft_price in passes if is_guarded else _UNGUARDED_PASSES:
+        for soft_price in _UNGUARDED_PASSES if self.moves_cards else passes:
             for edit in chosen[len(fixed) :]:
                 others = [other for other in chosen if other != edit]
                 chosen = self._cheapest(
@@ -286,7 +282,7 @@ class Search:
     def ranked(self, chosen: Edits, soft_price: float = 0) -> Edits:
         """The edits that may follow these and have a reason, the most promising first."""
         allowed, (costs, has_reason) = self.features.allowed, self._rough_costs(chosen, soft_price)
-        is_open = allowed.may_follow(chosen) & (self._moves_cards | (allowed.columns != ELEMENT))
+        is_open = allowed.may_follow(chosen) & (self.moves_cards | (allowed.columns != ELEMENT))
         options = np.flatnonzero(is_open & has_reason)
         return list(options[np.argsort(costs[options], kind="stable")].tolist())
 

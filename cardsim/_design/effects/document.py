@@ -1,8 +1,9 @@
 """The findings, tables and remarks of `cardsim cards`. A report uses some of them too."""
 
+import itertools
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from cardsim._common.formatting import Quantity
 from cardsim._common.messages import Message
@@ -189,16 +190,25 @@ def _cards(verdicts: DeckVerdicts) -> list[Block]:
     ]
 
 
+def judged_tables(rows: Sequence[EffectRow], title: Message) -> Iterator[Table]:
+    """One for the elements and one for the cards."""
+    for _, alike in itertools.groupby(rows, type):
+        yield Table(
+            [naming_cells(row) | _judged_cells(row) for row in strongest_first(alike)], title
+        )
+
+
+def explanation(row: EffectRow) -> Message:
+    tier = row.card.tier if isinstance(row, CardRow) else None
+    wording = _EXPLAINED_IN_TIER if tier else _EXPLAINED
+    verdict, reason = VERDICT_WORDS[row.standing], row.judged.reason
+    return wording.with_values(name=row.label, verdict=verdict, tier=tier, reason=reason)
+
+
 def _explanations(verdicts: DeckVerdicts, rows: Sequence[EffectRow]) -> Block:
     if not verdicts.trial.fair_share:
         return None  # The findings say why nothing can be told.
-    lines = []
-    for row in uneven(rows):
-        tier = row.card.tier if isinstance(row, CardRow) else None
-        wording = _EXPLAINED_IN_TIER if tier else _EXPLAINED
-        verdict, reason = VERDICT_WORDS[row.standing], row.judged.reason
-        lines.append(wording.with_values(name=row.label, verdict=verdict, tier=tier, reason=reason))
-
+    lines = list(map(explanation, uneven(rows)))
     unclear = furthest_from_even(row for row in rows if row.standing == "unclear")
     needs = [
         Message("cards.games_to_settle", "{name} {count:,}", name=row.label, count=games)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
 from cardsim._design import tables
+from cardsim._design.balance.allowed_edits import broken_rules
 from cardsim._design.balance.causes import causes, nearly_constant
 from cardsim._design.fit.search import (
     FOR_GOAL,
@@ -180,6 +181,7 @@ def allowed_sizes(plan: Plan) -> Span:
 
 def find_options(runner: Runner, plan: Plan, games: int | None) -> Iterator[Option]:
     """The best first. Each is looked for only when it is asked for. `games` is for each trial."""
+    broken_rules(plan.deck)  # Rules that cannot be kept are refused before any game.
     sizes, players = allowed_sizes(plan), tables.tables_meant(plan)
     nearest = int(sizes.nearest(len(plan.deck)))
     search_games = max(tables.FEWEST_GAMES, round(_SEARCHING * (games or tables.TRIAL_GAMES)))

@@ -14,11 +14,9 @@ from cardsim._common.messages import Message, local, speaking
 from cardsim._common.text import plain_number
 from cardsim._deck_io.writing import delimited
 from cardsim._design import tables
-from cardsim._design.name_lookup import exact_number
 from cardsim._design.settings import (
     Setting,
     by_setting,
-    card_of,
     changed,
     differs,
     note_idle_switches,
@@ -29,6 +27,7 @@ from cardsim._design.sweep.stored import SHEET, StoredSweep, points_in, state_of
 from cardsim._document.blocks import Block, Row, Table
 from cardsim._document.result import Result, frame, plain_data
 from cardsim._game.deck import intent_of
+from cardsim._game.names import exact_number
 from cardsim._measure.counting import table_work
 from cardsim._measure.estimates import UNKNOWN
 from cardsim._measure.metrics import FIRST_SEAT, LAST_SEAT, METRICS
@@ -273,7 +272,7 @@ def _measured(grid: Grid, trial: Trial) -> Point:
     effects = dict(zip(trial.cards.distinct.ids, trial.cards.effects(), strict=True))
     for setting in grid.axes:
         if setting.kind in ("value", "element", "copies"):
-            point[f"effect of {setting.owner}"] = effects.get(card_of(base.deck, setting), UNKNOWN)
+            point[f"effect of {setting.label}"] = effects.get(setting.owner, UNKNOWN)
     for seat, metric in SEAT_EDGES.items():
         point[metric.name] = trial.seats[seat].less(trial.fair_share)
     for metric in METRICS:

@@ -39,6 +39,10 @@ from cardsim._requests.shared import (
     switch,
 )
 
+_ADD_OUT = Message(
+    "cli.add_out_for_edits", "To have these edits made in a new file, add --out FILE."
+)
+
 
 @command(
     WithDeck,
@@ -215,12 +219,21 @@ def balance(as_json: bool = False, **request: Any) -> None:
     """
     result = _run_and_write(cardsim.balance, request, as_json)
     tell_written(request.get("page"))
-    if "out" not in request and not as_json and result.summary()["edits"]:
-        print(
-            Message(
-                "cli.add_out_for_edits", "To have these edits made in a new file, add --out FILE."
-            )
-        )
+    if "out" not in request and result.summary()["edits"]:
+        print_next_step(_ADD_OUT, as_json)
+
+
+@command(design.FillRequest)
+def fill(as_json: bool = False, **request: Any) -> None:
+    """Give values to the blanks in a sheet: a first deck, an expansion or one column.
+
+    cardsim fill --deck names.xlsx --range 1..10 --out first.xlsx
+    cardsim fill --deck names.xlsx --keep "Iron.Armour is high" --seed 2 --out second.xlsx
+    """
+    run_job(cardsim.fill, request, as_json)
+    tell_written(request.get("out"))
+    if "out" not in request:
+        print_next_step(_ADD_OUT, as_json)
 
 
 @command(design.FitRequest)
@@ -305,4 +318,4 @@ def print_(**request: Any) -> None:
     cardsim.print_cards(**request)
 
 
-COMMANDS = [workbench, deck, report, cards, balance, fit, compare, sweep, print_]
+COMMANDS = [workbench, deck, fill, report, cards, balance, fit, compare, sweep, print_]

@@ -19,7 +19,6 @@ from cardsim._deck_io.loading import Preview, file_content, preview
 from cardsim._deck_io.reading.choices import Choices, Origin
 from cardsim._deck_io.reading.values import one_each
 from cardsim._design.balance.allowed_edits import locks_of
-from cardsim._design.name_lookup import PARTS
 from cardsim._game.cards import Notation
 from cardsim._game.deck import Deck, card_labels, check_card_count
 from cardsim._game.distinct_cards import DistinctCards
@@ -38,6 +37,7 @@ from cardsim._game.edits import (
     rows_of,
 )
 from cardsim._game.intent import Intent
+from cardsim._game.names import PARTS
 from cardsim._game.rules import Overrides, parse_overrides
 
 # A column of the grid is one of these, or an attribute's index as text.

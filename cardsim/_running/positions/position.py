@@ -17,7 +17,9 @@ from cardsim._document.html import templates_in
 from cardsim._document.result import Result
 from cardsim._engine.scalar.setups import value_table
 from cardsim._engine.scalar.stepping import HeadStart, WatchedGame
-from cardsim._game.deck import Deck, card_ids, card_labels, cards_called, no_card_called
+from cardsim._game.deck import Deck, card_labels
+from cardsim._game.distinct_cards import DistinctCards
+from cardsim._game.names import Names
 from cardsim._game.rules import Rules, RulesLike, table_size
 from cardsim._running.plan import Plan, make_plan
 from cardsim._running.play.seated_strategies import view_of
@@ -191,18 +193,9 @@ class CardPicker:
         if not isinstance(given, str):
             what = Message("position.card", "A card that is not given by its name")
             return [whole_number(what, given, 0, len(deck) - 1)]
-        called = cards_called(deck)
-        if (name := matching(given, called)) is None:
-            raise no_card_called(given, called)
-        copies = [card for card, card_id in enumerate(card_ids(deck)) if card_id in called[name]]
-        if len(called[name]) > 1:
-            raise input_error(
-                "position.shared_name",
-                "Different cards are called {name!r}. Name one: {labels:or}.",
-                name=name,
-                labels=sorted({repr(card_labels(deck)[card]) for card in copies}),
-            )
-        return copies
+        cards = DistinctCards(deck)
+        place = Names(cards, knows_groups=False).one_card(given).cards
+        return [card for card in range(len(deck)) if cards.of_card[card] in place]
 
     def _take_one(self, copies: list[int]) -> int:
         for card in copies:

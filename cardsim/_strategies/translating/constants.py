@@ -2,6 +2,7 @@
 
 import collections
 import numbers
+import reprlib
 import struct
 from collections.abc import Sequence, Sized
 from decimal import Decimal
@@ -28,7 +29,7 @@ _HEADER_WORDS = HEADER // WORD
 
 def bits_of_number(value: Any) -> int | None:
     """None unless a float holds it exactly."""
-    if not isinstance(value, numbers.Real | np.bool_ | Decimal) or float(value) != value:
+    if not isinstance(value, numbers.Real | Decimal) or float(value) != value:
         return None
     if isinstance(value, Decimal | numbers.Integral) and (value % 1 or abs(value) >= EXACT):  # type: ignore[operator]
         return None
@@ -40,6 +41,8 @@ class Layout:
 
     Each space is laid out as if it began at address 0.
     """
+
+    has_numpy = False
 
     def __init__(self, names: Sequence[str], constants: list[Any], on_self: list[Any]) -> None:
         self._names, self.found_names = names, set[str]()
@@ -55,6 +58,7 @@ class Layout:
 
     def bits_of(self, value: Any, space: int) -> int:
         """`space` is where it goes if it can be changed."""
+        self.has_numpy |= isinstance(value, np.generic)
         if (bits := bits_of_number(value)) is not None:
             return bits
         key = value if isinstance(value, str) else id(value)
@@ -88,18 +92,22 @@ class Layout:
             return heap.TEXT, [], ()
         if isinstance(value, tuple | range):
             return heap.TUPLE, list(value), getattr(value, "_fields", ())
-        if isinstance(value, np.ndarray) and value.ndim and value.dtype in (float, np.int64, bool):
+        if isinstance(value, np.ndarray) and value.ndim and value.dtype in (float, np.int64):
             return heap.ARRAY, list(value), ()
         if type(value) in _CONTAINERS:
             return _CONTAINERS[type(value)], list(value), ()
-        if isinstance(value, numbers.Number) or hasattr(value, "__getitem__") or callable(value):
+        if (
+            isinstance(value, numbers.Number | np.bool_)
+            or hasattr(value, "__getitem__")
+            or callable(value)
+        ):
             raise CannotCompileError(
                 Message(
                     "strategy.unusable_data",
-                    "it uses {value}, which is a {kind}. In prepare, turn that into floats, text, "
-                    "tuples, lists or dicts",
-                    value=f"{value!r:.60}",
-                    kind=type(value).__name__,
+                    "it uses {value}. In prepare, turn that into Python's own numbers, text, "
+                    "tuples, "
+                    "lists or dicts, as float() and an array's tolist() do",
+                    value=reprlib.repr(value),
                 )
             )
         fields = tuple(name for name in self._names if not callable(getattr(value, name, len)))

@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from cardsim._common.errors import input_error
+from cardsim._common.messages import Message
 from cardsim._engine.compiling import address, whole_lines
 from cardsim._engine.scalar.setups import GameSetup
 from cardsim._strategies.api.base import (
@@ -84,6 +85,13 @@ class Translated:
         layout = Layout(list(translation.attributes), translation.constants + shared, on_self)
         for name in translation.attributes.keys() - layout.found_names:
             raise refusal(no_such_name(name), translation.first_reads[name])
+        if layout.has_numpy and translation.sums_of_truths:
+            problem = Message(
+                "strategy.sum_of_truths",
+                "two comparisons are added up, and with NumPy's numbers True + True is only True. "
+                "Put int() round one",
+            )
+            raise refusal(problem, translation.sums_of_truths[0])
 
         self._constants, kept = (np.array(layout.words[space]) for space in (CONSTANT, KEPT))
         for words in (self._constants, kept):

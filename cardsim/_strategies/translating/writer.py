@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any, get_args
 
+import numpy as np
+
 from cardsim._common.errors import Line
 from cardsim._common.messages import Message
 from cardsim._strategies.api.base import BaseStrategy
@@ -32,6 +34,9 @@ class Translation:
     attributes: dict[str, int] = field(default_factory=dict)
     first_reads: dict[str, Line | None] = field(default_factory=dict)  # Of each attribute.
     flags: set[Meaning] = field(default_factory=set)  # The slots that surely hold 0 or 1.
+    truths: set[Meaning] = field(default_factory=set)  # Those that may hold True or False.
+    # NumPy's True + True is True, so a strategy may have NumPy's numbers or such sums, not both.
+    sums_of_truths: list[Line | None] = field(default_factory=list)
     asked_of_view: set[str] = field(default_factory=set)
 
 
@@ -76,6 +81,11 @@ class Writer:
         self.program.steps.append(Step(action, targets, numbers, self.place))
         if returns is bool:
             self.translation.flags.add(results[0])
+        are_truths = self.translation.truths.issuperset(map(Slot, numbers))
+        if returns is bool or (are_truths and action.__qualname__ in ("and_", "or_", "xor")):
+            self.translation.truths.add(results[0])
+        if are_truths and action.__qualname__ == "add":
+            self.translation.sums_of_truths.append(self.place)
         return Pack(tuple(results)) if parts else results[0]
 
     def fail(self, kind: Any, text: str) -> Meaning:
@@ -85,6 +95,8 @@ class Writer:
     def copy(self, meaning: Meaning, target: Slot | None = None) -> Slot:
         source, target = self.slot_of(meaning), target or self.new_slot()
         self.program.steps.append(Step("copy", [target.number], [source.number]))
+        if source in self.translation.truths:
+            self.translation.truths.add(target)
         return target
 
     def slot_of(self, meaning: Meaning) -> Slot:
@@ -99,7 +111,7 @@ class Writer:
                     self.run(heap.push, made, slot)
                 return self.slot_of(made)
             case Known(value) if is_data(value):
-                if (bits := bits_of_number(value)) is None:
+                if (bits := bits_of_number(value)) is None or isinstance(value, np.generic):
                     self.translation.constants.append(value)
                     number = Known(len(self.translation.constants) - 1)
                     return self.slot_of(self.run(containers.constant, number))

@@ -18,13 +18,13 @@ from cardsim._deck_io.loading import read_file
 from cardsim._deck_io.reading.choices import Origin
 from cardsim._deck_io.reading.grid import Unit, as_text, clean, split_unit
 from cardsim._design.card_map import STANDINGS
-from cardsim._design.name_lookup import exact_number
 from cardsim._frontends.workbench.bench import Bench, Form, Values
 from cardsim._frontends.workbench.draft import LABELS, Cell, Draft
 from cardsim._frontends.workbench.figures import Figures, figures
 from cardsim._game.cards import MAX_CARDS
 from cardsim._game.deck import notation_of
 from cardsim._game.edits import AddCard, Edit, RemoveCard, Row, SetValue
+from cardsim._game.names import exact_number
 
 _LONGEST_TEXT, _MOST_WARNINGS = 200, 4
 

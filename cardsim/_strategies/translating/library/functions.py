@@ -75,6 +75,22 @@ def zip(first: Any, *others: Any, strict: Any = False) -> Any:
         raise ValueError("zip was given sequences of different lengths")
 
 
+def iter(items: Any) -> Any:
+    yield from items
+
+
+def combinations(items: Any, size: Any) -> Any:
+    pool, places = list(items), list(range(size))
+    while size <= len(pool):
+        yield tuple(pool[place] for place in places)
+        last = size - 1
+        while last >= 0 and places[last] == last + len(pool) - size:
+            last -= 1
+        if last < 0:
+            return
+        places = places[:last] + list(range(places[last] + 1, places[last] + 1 + size - last))
+
+
 def map(function: Any, items: Any) -> Any:
     for item in items:
         yield function(item)
@@ -121,6 +137,12 @@ def sum(items: Any, start: Any = 0) -> Any:
             lost += numbers.rounding_error(start, item)
         start = start + item
     return start + lost if lost else start
+
+
+def prod(items: Any, start: Any = 1) -> Any:
+    for item in items:
+        start = start * item
+    return start
 
 
 def fsum(items: Any) -> Any:
@@ -197,6 +219,8 @@ def Counter(items: Any = ()) -> Any:
 
 
 def _sliced(items: Any, start: Any, stop: Any, step: Any) -> Any:
+    if memory.kind_of(items) == memory.ARRAY:
+        raise TypeError("an array cannot be sliced: use its tolist() in prepare")
     stride = 1 if step is None else step
     lowest, highest = (0, len(items)) if stride > 0 else (-1, len(items) - 1)
     first, last = (lowest, highest) if stride > 0 else (highest, lowest)

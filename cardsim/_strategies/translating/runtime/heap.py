@@ -125,7 +125,7 @@ def items_of(thing: Thing) -> Array[float]:
 def changeable(heap: Heap, value: float) -> Thing:
     thing = thing_of(heap, value)
     if thing.kind <= TUPLE or space_of(value) == CONSTANT:
-        raise TypeError("this cannot be changed: it is a tuple, a global, or named in `shared`")
+        raise TypeError("this cannot be changed: it is a tuple, a global, an int array, or shared")
     heap.is_changed |= space_of(value) == KEPT
     return thing
 
