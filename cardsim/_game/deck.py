@@ -5,10 +5,12 @@ so two cards that an edit makes equal stay two cards.
 """
 
 import copy
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from cardsim._common.errors import InputError, input_error, suggestion, whole_number
@@ -283,6 +285,12 @@ def no_card_called(name: str, known: Iterable[str]) -> InputError:
 
 def intent_of(deck: Deck) -> Intent:
     return deck._history.intent
+
+
+def title_of(deck: Deck) -> str:
+    """Of the game. Without one, its file's name, less what our own commands have added to it."""
+    stem = re.sub(r"-(balanced|edit\d+)(-\d+)?$", "", Path(deck.name).stem)
+    return intent_of(deck).title or (stem if deck._origin else deck.name)
 
 
 def with_intent(deck: _AnyDeck, intent: Intent) -> _AnyDeck:

@@ -20,6 +20,7 @@ SECONDS_PER_TURN = 5
 # As "15..20", a pair, or one number.
 SpanLike = str | float | Sequence[float]
 _LISTS = ("keep", "lock", "legendary")
+_TYPES = {"bold": bool, "title": str, "art": str, "text": str, "colours": Mapping}
 _SCALES = ("range", "step", "max_change")
 _MINUTES_MARGIN = 0.1  # One number of minutes stands for the range this near to it.
 
@@ -77,23 +78,30 @@ class Intent:
     step: Any = None
     max_change: Any = None
     lang: str | None = None
+    # How the cards look. `art` and `text` are headers, and `colours` are by element.
+    title: str | None = None
+    art: str | None = None
+    text: str | None = None
+    colours: Mapping[str, str] = dataclasses.field(default_factory=dict, hash=False)
 
     @classmethod
     def of(cls, **given: Any) -> Self:
         """Checked. What is None or empty says nothing."""
         stated = {name: value for name, value in given.items() if value is not None and value != {}}
-        if not isinstance(stated.get("bold", False), bool):
-            raise input_error(
-                "deck.bad_option",
-                "{option} cannot be {given}.",
-                option=Option("bold"),
-                given=repr(stated["bold"]),
-            )
         for name, value in stated.items():
+            if not isinstance(value, _TYPES.get(name, object)):
+                raise input_error(
+                    "deck.bad_option",
+                    "{option} cannot be {given}.",
+                    option=Option(name),
+                    given=repr(value),
+                )
             if name in _GOALS:
                 stated[name] = _goal(name, value)
             elif name in _LISTS:
                 stated[name] = _names(name, value)
+            elif name == "colours":
+                stated[name] = {element: _colour(given) for element, given in stated[name].items()}
             elif name == "timed":
                 games = (
                     [value] if isinstance(value, str) or not isinstance(value, Iterable) else value
@@ -163,6 +171,19 @@ def _by_attribute(given: object) -> list[str]:
         typed = "..".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
         settings.append(f"{name}={typed}" if name else typed)
     return settings
+
+
+def _colour(given: object) -> str:
+    from PIL import ImageColor
+
+    try:
+        return "#{:02x}{:02x}{:02x}".format(*ImageColor.getrgb(str(given)))
+    except ValueError:
+        raise input_error(
+            "deck.bad_colour",
+            "{given} is not a colour. Write it like #c8401e or teal.",
+            given=repr(given),
+        ) from None
 
 
 def timed_game(given: object) -> tuple[int, float]:

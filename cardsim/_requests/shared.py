@@ -275,3 +275,21 @@ class Locks(WithKeep):
     legendary: Iterable[str] = repeatable(
         "CARD", "A card, or a group, that is meant to stand out.", ()
     )
+
+
+@dataclass(kw_only=True)
+class Look:
+    """How the cards look. A deck's description may give these too."""
+
+    title: str | None = flag("TEXT", "The game's name. Default: that of the deck's file.")
+    art: str | None = flag(
+        "COLUMN", "The column of pictures' files, or none. Default: by its header."
+    )
+    text: str | None = flag(
+        "COLUMN", "The column of the cards' text, or none. Default: by its header."
+    )
+    colours: Any = repeatable(
+        "ELEMENT=COLOUR",
+        "An element's colour, such as Iron=#68727e.",
+        parser=partial(parse_assignments, example="Iron=grey"),
+    )

@@ -5,8 +5,10 @@ import itertools
 from pathlib import Path
 
 import matplotlib
+import numpy as np
 import pdfplumber
 import pytest
+from PIL import Image
 
 import cardsim
 from cardsim._design.printing.rule_book import rule_book
@@ -26,16 +28,30 @@ def printed(deck=None, **options):
     return pages, {note.code: str(note) for note in notes}
 
 
+def places_on(page):
+    """Each outline of 63 by 88 mm."""
+    return [
+        box
+        for box in [*page.rects, *page.curves]
+        if (round(box["width"] / MM, 1), round(box["height"] / MM, 1)) == (63, 88) and box["stroke"]
+    ]
+
+
+def inside(box, things):
+    return [
+        thing
+        for thing in things
+        if box["x0"] <= thing["x0"] < box["x1"] and box["top"] <= thing["top"] < box["bottom"]
+    ]
+
+
 def cards_on(page):
-    """Each outline of 63 by 88 mm, with the letters that start inside it."""
-    for box in page.rects:
-        if (round(box["width"] / MM, 2), round(box["height"] / MM, 2)) == (63, 88):
-            across = (each for each in page.chars if box["x0"] <= each["x0"] < box["x1"])
-            yield box, [each for each in across if box["top"] <= each["top"] < box["bottom"]]
+    """Each card's outline, with the letters that start inside it."""
+    return [(box, inside(box, page.chars)) for box in places_on(page)]
 
 
 def text_of(letters):
-    return "".join(each["text"] for each in letters).replace(" ", "")
+    return "".join("".join(letter["text"] for letter in letters).replace("\u200b", "").split())
 
 
 def faces(pages):
@@ -50,7 +66,7 @@ def words_on(page):
 def test_every_copy_is_printed_at_its_size_between_cut_marks(paper, size):
     cards = tiered().cards[:8]
     deck = cardsim.Deck([*cards, cards[0], cards[0]], ["a", "b", "c", "d", "e", "f"])
-    pages, _ = printed(deck, paper=paper)
+    pages, _ = printed(deck, paper=paper, plain=True)
     assert sorted(faces(pages)) == sorted(
         f"{card.element}{card.name}{card.tier}".replace(" ", "")
         + "".join(f"{name}{value}" for name, value in zip("abcdef", card.values, strict=True))
@@ -69,10 +85,15 @@ def test_every_copy_is_printed_at_its_size_between_cut_marks(paper, size):
     "attributes",
     [1, 12, *(pytest.param(count, marks=pytest.mark.integration) for count in (11, 32))],
 )
-def test_long_names_and_values_fit_whole(attributes):
-    names = ["W" * 70, "Стародавній охоронець " * 6, "<b>x</b> &amp;", "=1+1", "$x$"]
-    cards = [cardsim.Card(name, "Element " * 9, [-12345.5] * attributes) for name in names]
-    pages, notes = printed(cardsim.Deck(cards * 2, [f"Might {n}" for n in range(attributes)]))
+@pytest.mark.parametrize("plain", [False, True])
+def test_long_names_and_values_fit_whole(attributes, plain):
+    names = ["W" * 70, "Стародавній охоронець " * 6, "<b>x</b> &amp;", '#read("x") *a*', "$x$"]
+    cards = [
+        cardsim.Card(name, "Element " * (9 if plain else 3), [-12345.5] * attributes)
+        for name in names
+    ]
+    deck = cardsim.Deck(cards * 2, [f"Might {n}" for n in range(attributes)])
+    pages, notes = printed(deck, plain=plain)
     assert [*notes] == ["print.wrote"]
     found = [each for page in pages for each in cards_on(page)]
     for name, (box, letters) in zip(sorted(names * 2, key=names.index), found, strict=True):
@@ -82,32 +103,65 @@ def test_long_names_and_values_fit_whole(attributes):
         assert max(each["bottom"] for each in letters) < box["bottom"] - 3 * MM
 
 
-@pytest.mark.parametrize(
-    ("name", "code", "told"),
-    [
-        ("Dragon 龍", "print.missing_letters", "龍 (U+9F8D)"),
-        ("שלום", "print.unshaped", "שלום"),
-        ("Very " * 300, "print.cut_short", "Very Very"),
-    ],
-    ids=["missing", "unshaped", "cut"],
-)
-def test_text_that_cannot_be_printed_rightly_is_reported(name, code, told):
-    deck = renamed(cardsim.random_deck(10), [name])
-    assert told in printed(deck)[1][code]
+def test_text_that_has_no_room_is_reported():
+    deck = renamed(cardsim.random_deck(10), ["Very " * 300])
+    assert "Very Very" in printed(deck)[1]["print.cut_short"]
 
 
-def test_a_given_font_supplies_letters_and_the_built_in_one_the_rest():
+def test_a_letter_that_the_font_lacks_stops_the_printing(folder):
     deck = renamed(cardsim.random_deck(10), ["⌖ Ґ"])
-    assert "print.missing_letters" in printed(deck)[1]
+    with pytest.raises(cardsim.InputError, match=r"lacks ⌖ \(U\+2316\).*font="):
+        printed(deck)
+    assert not any(folder.iterdir())
     pages, notes = printed(deck, font=Path(matplotlib.get_data_path(), "fonts/ttf/STIXGeneral.ttf"))
     assert ([*notes], "⌖Ґ" in faces(pages)[0]) == (["print.wrote"], True)
+
+
+def letters_of(name, **options):
+    """As they stand on the first card, from left to right."""
+    deck = cardsim.Deck([cardsim.Card(name, "x", [1])] * 10, ["a"])
+    _, letters = cards_on(printed(deck, plain=True, **options)[0][0])[0]
+    return sorted(
+        (each for each in letters if not each["text"].isascii()), key=lambda letter: letter["x0"]
+    )
+
+
+def test_hebrew_runs_from_right_to_left():
+    assert text_of(letters_of("שלום")) == "םולש"
+
+
+def test_arabic_letters_are_joined():
+    # Apart, the three would each have the width of one that stands alone.
+    alone, joined = (sum(each["width"] for each in letters_of("ع" * count)) for count in (1, 3))
+    assert joined != pytest.approx(3 * alone, rel=0.03)
+
+
+@pytest.mark.integration
+def test_devanagari_and_thai_are_shaped_in_a_font_that_has_them():
+    noto = Path("/usr/share/fonts/truetype/noto")
+    # Three letters make one sign.
+    (sign,) = letters_of("क्ष", font=noto / "NotoSansDevanagari-Regular.ttf")
+    assert sign["text"] == "क्ष"
+    # A tone mark stands higher above a vowel sign than above a bare letter.
+    thai = noto / "NotoSansThai-Regular.ttf"
+    tops = [min(ink_of(name, font=thai)) for name in ("ก่", "กี่")]
+    assert tops[1] < tops[0] - 3
+
+
+def ink_of(name, **options):
+    """The rows of pixels in which the card's name stands."""
+    deck = cardsim.Deck([cardsim.Card(name, "x", [1])] * 10, ["a"])
+    folder = cardsim.print_cards(deck, as_="images", plain=True, notes=[].append, **options)
+    pixels = np.asarray(Image.open(min(folder.glob("001*"))).convert("L"))
+    return np.flatnonzero((pixels[200:360] < 128).any(axis=1))
 
 
 def test_a_reprint_turns_the_earlier_deck_into_the_new_one():
     header = "Name,Kind,Copies,a,b\n"
     Path("old.csv").write_text(f"{header}Imp,x,3,1,2\nElf,y,1,3,4\nOrc,y,2,5,6\nBat,x,9,7,8")
     Path("new.csv").write_text(f"{header}Bat,x,9,7,8\nImp,x,2,1,2\nElf,y,1,3,5\nOrc,y,3,5,6")
-    ran = cli("print", "--deck", "new.csv", "--attributes", "b,a", "--changed-from", "old.csv")
+    flags = "--deck new.csv --attributes b,a --changed-from old.csv --plain"
+    ran = cli("print", *flags.split())
     with pdfplumber.open("cards.pdf") as pdf:
         assert faces(pdf.pages) == ["yElfb5a3", "yOrcb6a5"]
         for told in (words_on(pdf.pages[1]), " ".join(ran.err.split())):
@@ -119,9 +173,9 @@ def test_a_reprint_turns_the_earlier_deck_into_the_new_one():
 def test_the_key_has_every_face_of_the_die():
     deck = cardsim.random_deck(10, attributes=2)
     one, two = deck.attributes
-    key = words_on(printed(deck.with_die([two, two, one]))[0][-1])
-    assert "6 sides, and roll again if it shows more than 3." in key
-    assert f"1 {two} 2 {two} 3 {one}" in key
+    key = words_on(printed(deck.with_die([two] * 6 + [one]))[0][-1])
+    assert "8 sides, and roll again if it shows more than 7." in key
+    assert f"5 {two} 6 {two} 7 {one}" in key
 
 
 def test_the_rules_have_the_switches_of_each_table():
@@ -182,8 +236,13 @@ def test_each_value_of_a_switch_reads_differently(name):
     [
         ("--out mine.pdf", "already exists"),
         ("--out cards.png", "must end in .pdf"),
-        ("--paper a5", "Choose a4 or letter"),
-        ("--font mine.pdf", "Give a TrueType file"),
+        ("--paper a5", "must be a4 or letter"),
+        ("--font mine.pdf", "Give a TrueType or OpenType file"),
+        ("--as stickers", "must be pdf or images or tts"),
+        ("--as images --out mine.pdf", "mine.pdf"),
+        ("--art Nowhere", "no column 'Nowhere'"),
+        ("--colour fire=hot", "not a colour"),
+        ("--colour fyre=red", "fyre"),
         ("--font none.ttf", "none.ttf"),
         ("--changed-from none.csv", "none.csv"),
     ],

@@ -74,7 +74,9 @@ Words = str | Message
 
 # Every other flag is its keyword, with hyphens.
 _FLAGS = {
+    "as_": "as",
     "as_json": "json",
+    "colours": "colour",
     "file_format": "format",
     "changes": "set",
     "ranges": "range",

@@ -3,6 +3,8 @@
 import contextlib
 import dataclasses
 import itertools
+import statistics
+from collections import defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cached_property
@@ -52,6 +54,11 @@ class Copy(NamedTuple):
     as_read: dict[Card, Card]  # A new card's values may differ, by its columns' formulas.
 
 
+class Decoration(NamedTuple):
+    pictures: dict[tuple[str | None, int | None], bytes]  # By a card's sheet and row.
+    fills: dict[str, str]  # By element: the colour that most of its cells have.
+
+
 def line_of(card: Card) -> Line:
     return Line(card.sheet, card.row or 0)
 
@@ -99,6 +106,25 @@ class Original:
 
     def _book(self) -> Workbook:
         return (Ods if self.suffix == ".ods" else Xlsx)(self.content)
+
+    def decoration(self) -> Decoration:
+        if self.is_text or self.suffix == ".xls":
+            return Decoration({}, {})
+        with explaining_damage():
+            book = self._book()
+            in_rows = {
+                cell[:2]: content for cell, content in sorted(book.pictures().items(), reverse=True)
+            }
+            pictures, fills = {}, defaultdict(list)
+            for card in self.deck.cards:
+                if content := in_rows.get((self._name(card.sheet), card.row or 0)):
+                    pictures[card.sheet, card.row] = content
+                if cell := self._address(line_of(card), self._roles.element):
+                    fills[card.element].append(book.fill_of(cell))
+        usual = {element: statistics.mode(colours) for element, colours in fills.items()}
+        return Decoration(
+            pictures, {name: fill for name, fill in usual.items() if fill and fill != "#ffffff"}
+        )
 
     @cached_property
     def _formulas(self) -> dict[Address, str]:

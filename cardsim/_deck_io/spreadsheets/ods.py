@@ -155,6 +155,19 @@ class Ods(Workbook):
                     raise OverflowError
         return cells
 
+    def pictures(self) -> dict[Address, bytes]:
+        return {
+            address: self._archive.read(part)
+            for address, cell in self._cells().items()
+            for image in cell.iter("{*}image")
+            if (part := image.get("{http://www.w3.org/1999/xlink}href")) in self.parts
+        }
+
+    def fill_of(self, address: Address) -> str | None:
+        style = self._styles.get(self._cell(address).get(TABLE + "style-name"), ())
+        colours = (properties.get(LOOK + "background-color", "") for properties in style)
+        return next((colour.lower() for colour in colours if colour.startswith("#")), None)
+
     def _row(self, sheet: str, number: int) -> Node:
         return _alone(self.sheets[sheet].iter(_ROW), 1, number)
 

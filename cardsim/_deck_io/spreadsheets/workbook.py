@@ -217,6 +217,14 @@ class Workbook(ABC):
         """Those of the cells that are merged into another."""
 
     @abstractmethod
+    def pictures(self) -> dict[Address, bytes]:
+        """By the cell that each lies in, or has its top left corner in."""
+
+    @abstractmethod
+    def fill_of(self, address: Address) -> str | None:
+        """The colour of a cell that holds something, as #rrggbb."""
+
+    @abstractmethod
     def put(self, address: Address, content: Content, model_row: int) -> None:
         """A cell that the file lacks looks like that of the model row."""
 

@@ -130,6 +130,53 @@ class Xlsx(Workbook):
                 formulas |= dict.fromkeys(self._cells.keys() & fills, node.text or "")
         return formulas
 
+    def _all(self, kind: str, path: str) -> list[Node]:
+        """The nodes at this path, in the workbook's part of this kind."""
+        parts = self._related(self._main, kind).values()
+        return [node for part in parts for node in self.root(part).iterfind(f".//{{*}}{path}")]
+
+    def _linked(self, part: str, node: Node) -> bytes:
+        """The file that a node of this part refers to. One outside the workbook is empty."""
+        links = self._related(part)
+        return b"".join(self._archive.read(links[name]) for name in node.values() if name in links)
+
+    def pictures(self) -> dict[Address, bytes]:
+        pictures = {}
+        for sheet, sheet_part in self._sheets.items():
+            for part in self._related(sheet_part, "/drawing").values():
+                for corner in self.root(part).iterfind("*/{*}from"):
+                    row, column = (int(corner.findtext(name)) for name in ("{*}row", "{*}col"))
+                    for image in corner.getparent().iter("{*}blip"):
+                        pictures[Address(sheet, row + 1, column)] = self._linked(part, image)
+        # Excel's "Place in Cell" leads from the cell through three lists to the picture.
+        marks, values = (
+            self._all("/sheetMetadata", "valueMetadata/*/*"),
+            self._all("/rdRichValue", "rv"),
+        )
+        for part in self._related(self._main, "/richValueRel").values():
+            for address, cell in self._cells.items():
+                if cell.get("vm"):
+                    value = values[int(marks[int(cell.get("vm")) - 1].get("v"))]
+                    pictures[address] = self._linked(part, self.root(part)[int(value[0].text)])
+        return pictures
+
+    def fill_of(self, address: Address) -> str | None:
+        styles, fills = self._all("/styles", "cellXfs/*"), self._all("/styles", "fills/*")
+        style = styles[int(self._cells[address].get("s", 0))] if styles else None
+        colour = None if style is None else fills[int(style.get("fillId", 0))].find("*/{*}fgColor")
+        if colour is None or not (colour.get("rgb") or colour.get("theme")):
+            return None
+        if not (digits := colour.get("rgb")):
+            number = int(colour.get("theme"))
+            # The theme lists each dark colour before its light one, and cells count the other way.
+            base = self._all("/theme", "clrScheme/*/*")[number ^ (number < 4)]
+            digits = base.get("lastClr") or base.get("val")
+        tint = float(colour.get("tint", 0))  # Toward white, or if it is negative toward black.
+        parts = (
+            part + tint * (255 - part if tint > 0 else part) for part in bytes.fromhex(digits[-6:])
+        )
+        return "#" + bytes(map(round, parts)).hex()
+
     def stored(self, address: Address) -> Value:
         cell = self._cells[address]
         text, kind = cell.findtext("{*}v"), cell.get("t", "n")

@@ -2,20 +2,24 @@
 
 import dataclasses
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Literal
 
 from cardsim._common.context import Caller, called_by, notify, print_note
-from cardsim._common.errors import in_language
-from cardsim._common.files import free_path, write_new_file
-from cardsim._common.messages import Message
+from cardsim._common.errors import check_choice, in_language, not_both
+from cardsim._common.files import check_new_folder, free_path, write_files, write_new_file
+from cardsim._common.messages import Message, Option
+from cardsim._common.text import matching
 from cardsim._deck_io import description
 from cardsim._deck_io.loading import DeckLike, as_deck
 from cardsim._deck_io.reading.choices import DeckFile
 from cardsim._design.printing.printout import printout
+from cardsim._design.printing.tabletop import images, tabletop
+from cardsim._design.printing.typesetting import Typesetter
 from cardsim._document.html import checked_path
-from cardsim._game.deck import Deck
+from cardsim._game.deck import Deck, intent_of, with_intent
+from cardsim._game.intent import Intent
 from cardsim._game.rules import RulesLike
 
 
@@ -23,6 +27,13 @@ def print_cards(
     deck: DeckLike = None,
     out: str | os.PathLike[str] | None = None,
     *,
+    as_: Literal["pdf", "images", "tts"] = "pdf",
+    title: str | None = None,
+    art: str | None = None,
+    text: str | None = None,
+    colours: Mapping[str, str] | None = None,
+    backs: bool = False,
+    plain: bool = False,
     paper: Literal["a4", "letter"] = "a4",
     changed_from: DeckLike = None,
     font: str | os.PathLike[str] | None = None,
@@ -30,23 +41,45 @@ def print_cards(
     notes: Callable[[Message], object] | None = None,
     lang: str | None = None,
 ) -> Path:
-    """Write a PDF for a playtest: every card, a key to the die and the rules. Returns its path.
+    """Write cards to play with, and return the path of the file or the folder.
 
     Args:
-        out: A new .pdf file. By default, cards.pdf or the next name that is free.
+        out: A new .pdf file, or else a new folder. By default, the next name that is free.
+        as_: A PDF with the rules, images for a card printer, or files for Tabletop Simulator.
+        title, art, text, colours: The game's name, the headers of the columns of pictures and of
+            text, and colours by element. By default they are the description's, or are found.
+        backs: Whether a PDF has backs, for printing on both sides.
+        plain: Whether the cards are black and white, with no picture or text.
         changed_from: An earlier deck. Only the cards that it lacks are printed, with a list of
             those to take out of it.
-        font: A TrueType file, for letters that the built-in font lacks.
+        font: A .ttf or .otf file, for letters that the built-in font lacks.
         rules: In place of the deck's house rules.
         notes: A function to call with each `Message` that would go to standard error, such as
-            one about a letter that could not be printed.
+            one about a missing picture.
     """
     with in_language(lang), called_by(Caller(print_note if notes is None else notes)):
-        opened = as_deck(deck)
-        path = free_path("cards", ".pdf") if out is None else checked_path(out, ".pdf")
-        earlier = None if changed_from is None else _read_alike(changed_from, opened)
-        made = printout(opened, rules, paper, earlier, None if font is None else Path(font))
-        write_new_file(path, made.pdf)
+        check_choice(Option("as_"), as_, ("pdf", "images", "tts"))
+        asked = Intent.of(title=title, art=art, text=text, colours=colours)
+        opened = with_intent(as_deck(deck), asked)
+        for element in asked.colours:
+            check_choice(
+                Option("colours"), matching(element, opened.elements) or element, opened.elements
+            )
+        typesetter = Typesetter(opened, plain, None if font is None else Path(font))
+        if as_ == "pdf":
+            path = free_path("cards", ".pdf") if out is None else checked_path(out, ".pdf")
+            earlier = None
+            if changed_from is not None:
+                same_text = Intent(text=intent_of(opened).text)
+                earlier = with_intent(_read_alike(changed_from, opened), same_text)
+            made = printout(typesetter, rules, paper, earlier, backs)
+            write_new_file(path, made.files[""])
+        elif changed_from is not None:
+            raise not_both("changed_from", "as_")
+        else:
+            check_new_folder(path := free_path(f"cards-{as_}") if out is None else Path(out))
+            made = images(typesetter) if as_ == "images" else tabletop(typesetter, rules, path)
+            write_files(path, made.files)
         notify(
             Message("print.wrote", "Wrote {path}. {account:lines}", path=path, account=made.account)
         )

@@ -8,7 +8,7 @@ from cardsim._common.messages import Message
 from cardsim._design.phrases import players_listed
 from cardsim._game.rules import Rules
 
-_DICE = (6, 8, 10, 12, 20)  # Those that a player is likely to own.
+DICE = (6, 8, 10, 12, 20)  # Those that a player is likely to own.
 _MATCH = Message("print.a_match", "A match")
 _NO_WINNER = Message(
     "print.no_winner",
@@ -255,13 +255,13 @@ def rule_book(tables: Mapping[int, Rules]) -> dict[Message, list[Rule]]:
 
 
 def how_to_roll(faces: int) -> Message:
-    if faces in _DICE:
+    if faces in DICE:
         return Message(
             "print.die",
             "Use a die with {sides} sides. Each number stands for an attribute:",
             sides=faces,
         )
-    if faces > max(_DICE):
+    if faces > max(DICE):
         return Message(
             "print.draw_lots",
             "In place of a die, draw one of {faces} numbered slips and put it back. Each number "
@@ -272,6 +272,6 @@ def how_to_roll(faces: int) -> Message:
         "print.roll_again",
         "Use a die with {sides} sides, and roll again if it shows more than {faces}. Each "
         "number stands for an attribute:",
-        sides=min(sides for sides in _DICE if sides > faces),
+        sides=min(sides for sides in DICE if sides > faces),
         faces=faces,
     )

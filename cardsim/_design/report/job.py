@@ -56,7 +56,8 @@ class Report(Result):
     @property
     def html(self) -> str:
         """The whole page."""
-        title = Message("report.title", "Report on {name}", name=self._evidence.plan.deck.name)
+        deck = self._evidence.plan.deck
+        title = Message("report.title", "Report on {name}", name=intent_of(deck).title or deck.name)
         with in_language(self._language):
             return as_page(title, self._document())
 

@@ -29,6 +29,7 @@ from cardsim._requests import design
 from cardsim._requests.shared import (
     Goals,
     Locks,
+    Look,
     WithDeck,
     WithRules,
     argument,
@@ -70,6 +71,7 @@ def _deck_at(file: str | None, deck: DeckFile) -> DeckFile:
 @command(
     Locks,
     Goals,
+    Look,
     WithRules,
     file=argument("FILE", "A deck. Default: the sample deck."),
     out=path(
@@ -303,16 +305,21 @@ def sweep(as_json: bool = False, **request: Any) -> None:
 
 
 @command(
+    Look,
     WithRules,
-    out=path("FILE.pdf", "A new file for the cards. Default: cards.pdf."),
+    out=path("FILE", "A new .pdf file, or with --as a new folder. Default: cards.pdf."),
+    as_=flag("pdf|images|tts", "A PDF, images for a card printer, or files for a virtual table."),
+    backs=switch("Add the backs, for printing on both sides."),
+    plain=switch("Black and white, with no pictures or text, to save ink."),
     paper=flag("a4|letter", "The paper. Default: a4."),
     changed_from=path("FILE", "Print only the cards that differ from this earlier deck."),
-    font=path("FILE.ttf", "A TrueType font, for letters that the built-in one lacks."),
+    font=path("FILE.ttf", "A .ttf or .otf font, for letters that the built-in one lacks."),
 )
 def print_(**request: Any) -> None:
-    """Write a PDF for a playtest: cards to cut out, a key to the die, and the rules.
+    """Make cards to play with: a PDF to cut up, images for a printer, or a virtual table.
 
-    cardsim print --deck my-cards.xlsx --out cards.pdf
+    cardsim print --deck my-cards.xlsx --title "My game" --backs --out cards.pdf
+    cardsim print --deck my-cards.xlsx --as tts --out table
     cardsim print --deck new.xlsx --changed-from old.xlsx --out reprint.pdf
     """
     cardsim.print_cards(**request)

@@ -16,6 +16,7 @@ from cardsim._deck_io.editing import edited_copy
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.writing import deck_content
 from cardsim._design.printing.printout import printout
+from cardsim._design.printing.typesetting import Typesetter
 from cardsim._design.report.job import report
 from cardsim._frontends.workbench.bench import Bench, Download, Form, Values
 
@@ -76,9 +77,9 @@ def _print(bench: Bench, form: Form) -> None:
 
     def work(notes: Any, **options: Any) -> Download:
         with speaking(lang), called_by(Caller(notes)):
-            printed = printout(deck, None, form["paper"], earlier)
+            printed = printout(Typesetter(deck), None, form["paper"], earlier)
         notes(Message("common.lines", "{lines:lines}", lines=printed.account))
-        return Download(name, printed.pdf)
+        return Download(name, printed.files[""])
 
     bench.ask("print", work)
 
