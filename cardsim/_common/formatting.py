@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import Literal, NamedTuple, Self
 
 from cardsim._common.messages import local, said
+from cardsim._common.messages.message import is_in_workbench
 from cardsim._common.text import plain_number
 
 # A share is shown as a percentage, and points as hundredths without the sign.
@@ -116,3 +117,8 @@ class Quantity(NamedTuple):
 
 
 brief = functools.partial(Quantity, decimals=BRIEF)
+
+
+def seat_number(seat: int) -> int:
+    """A designer counts seats from 1, and a program from 0."""
+    return seat + 1 if is_in_workbench() else seat

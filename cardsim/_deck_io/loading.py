@@ -287,6 +287,7 @@ _MOST_QUESTIONS = 7
 class Preview:
     reading: Reading | None = None
     problem: Message | None = None
+    table: Table | None = None
     sheets: dict[str, bool] = field(default_factory=dict)  # Whether each is read.
     columns: Sequence[Column] = ()
     roles: Sequence[str] = ()
@@ -310,7 +311,7 @@ def preview(content: bytes, choices: Choices, name: str) -> Preview:
     except InputError as problem:
         shown.problem = problem.message
     if table and table.rows:
-        shown.rows, shown.suspects = table.rows, table.suspects
+        shown.table, shown.rows, shown.suspects = table, table.rows, table.suspects
         shown.columns = table.columns = make_columns(table.header, table.rows)
         shown.roles = _roles(table)
         shown.faults = {

@@ -144,7 +144,9 @@ class Rules:
         for name, switch in GAME_SWITCHES.items():
             value = getattr(self, name)
             if not switch.choices:
-                what = Message("game.the_rule", "The rule {name}", name=name)
+                what = Message(
+                    "game.the_rule", "The rule {name}", in_workbench="The number", name=name
+                )
                 object.__setattr__(self, name, whole_number(what, value, 1, switch.highest))
             elif not isinstance(value, type(switch.default)) or value not in switch.choices:
                 raise input_error(

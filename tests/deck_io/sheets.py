@@ -9,9 +9,9 @@ from xml.sax.saxutils import escape
 
 import openpyxl
 import xlwt
-from cardsim._design.printing.pdf import faces_of
 
 import cardsim
+from cardsim._design.printing.faces import faces_of
 
 HEADER = ["name", "element", "strength", "speed"]
 ROWS = [

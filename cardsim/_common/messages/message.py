@@ -156,6 +156,15 @@ FIELDS = {
     "bold": Message("field.bold", "Edits of any size"),
     "edits": Message("field.edits", "Edits, at most"),
     "allow": Message("field.allow", "What may change"),
+    "range": Message("field.range", "Range of values"),
+    "ranges": Message("field.range", "Range of values"),
+    "keep": Message("bench.keep", "What must stay true"),
+    "lock": Message("field.lock", "Locked"),
+    "legendary": Message("field.legendary", "Meant to be special"),
+    "title": Message("field.title", "The game's title"),
+    "die": Message("print.the_die", "The die"),
+    "rejected": Message("field.rejected", "Rejected suggestions"),
+    "waiting": Message("field.waiting", "Edits with no place"),
 }
 
 
@@ -182,6 +191,10 @@ def naming(way: Naming) -> Iterator[None]:
 def is_for_python() -> bool:
     """False inside a command or the workbench."""
     return _naming.get() == "keyword"
+
+
+def is_in_workbench() -> bool:
+    return _naming.get() == "field"
 
 
 def naming_on_page() -> contextlib.AbstractContextManager[None]:

@@ -364,6 +364,10 @@ class Original:
                 "written. A formula among the cards' values may depend on the other cards. Make a "
                 "plain table with cardsim.save_deck, and use that."
             ),
+            in_workbench=(
+                "An edited copy of {path} would not read back as the edited deck. A formula among "
+                "the cards' values may depend on the other cards."
+            ),
             path=self.path.name,
         )
 

@@ -248,8 +248,7 @@ def _advice(row: Row, columns: list[Column], cell: Cell) -> Message:
         return Message(
             "deck.skip_blanks",
             "`cardsim fill` gives values to cards that have none yet. To leave them out, add "
-            "{skip_blank=True}. If a "
-            "blank means 0, add {blank_zero=True}.",
+            "{skip_blank=True}. If a blank means 0, add {blank_zero=True}.",
             in_workbench="Tick {to_fill=True}, {skip_blank=True} or {blank_zero=True} below.",
         )
     if is_blank(cell):
@@ -259,8 +258,8 @@ def _advice(row: Row, columns: list[Column], cell: Cell) -> Message:
             "if a blank means 0. If a column is no attribute, list the others with "
             "{attributes=}. If a row is no card, delete it.",
             in_workbench=(
-                "Fill in the blanks in your spreadsheet, or tick {blank_zero=True} below. If "
-                "a column is no attribute, choose “Left out” above it."
+                "Type the values into the marked cells, or tick {to_fill=True} or "
+                "{blank_zero=True} below. If a column is no attribute, choose “Left out” above it."
             ),
         )
     return _USE_NUMBERS

@@ -172,7 +172,7 @@ def allowed_sizes(plan: Plan) -> Span:
         raise input_error(
             "fit.too_few_cards",
             "For {players} players a deck needs at least {count} cards. Add cards, ask for fewer "
-            "players, or set a smaller hand_size yourself.",
+            "players, or choose smaller hands yourself.",
             count=fewest,
             players=players,
         )

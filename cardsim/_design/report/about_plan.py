@@ -68,11 +68,16 @@ def _next_step(advice: Advice, problems: list[Finding]) -> Message:
             "report.next_by_hand",
             "Nothing that was tried helps. Read the findings below, make a change of your own, "
             'and test it with the command "cardsim compare".',
+            in_workbench=(
+                "Nothing that was tried helps. Read the findings below, make a change of your "
+                "own, and compare the two on the page Versions."
+            ),
         )
     return Message(
         "report.next_playtest",
         'Try it with people. The command "cardsim print" makes cards to cut out, with a page '
         "of rules.",
+        in_workbench="Try it with people. The page Download makes cards to cut out, with rules.",
     )
 
 

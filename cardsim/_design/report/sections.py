@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from cardsim._common.formatting import Quantity, exact
 from cardsim._common.messages import Message, Option, Words, sentences
+from cardsim._common.messages.message import is_in_workbench
 from cardsim._common.version import __version__
 from cardsim._design.effects.document import face_blocks, naming_cells
 from cardsim._design.effects.verdicts import CardRow, uneven
@@ -61,7 +62,8 @@ def sections(evidence: Evidence, reading: Sequence[Message]) -> Iterator[Section
     )
     title = Message("report.section_reproducing", "Making this report again")
     line = Command(evidence.study.repeated())
-    yield Section([about_reproducing, line], title=title, anchor="reproducing")
+    if not is_in_workbench():
+        yield Section([about_reproducing, line], title=title, anchor="reproducing")
 
 
 def _reading(deck: Deck, reading: Sequence[Message]) -> Section:

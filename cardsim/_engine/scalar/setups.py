@@ -35,6 +35,10 @@ def check_table(deck: Deck, rules: Rules, players: int) -> None:
             "card, and it has {cards}. Add cards, seat fewer players or lower the rule hand_size.",
             "The deck is too small: {players} players with hands of {hand_size} need {count} "
             "cards, and it has {cards}. Add cards, seat fewer players or lower the rule hand_size.",
+            in_workbench=(
+                "The deck is too small: it has {cards}, and {players} players with hands of "
+                "{hand_size} need {count}. Add cards, or choose fewer players or smaller hands."
+            ),
             players=players,
             hand_size=rules.hand_size,
             count=needed,

@@ -18,9 +18,8 @@ from cardsim._common.errors import InputError, WordedError
 from cardsim._common.formatting import figure
 from cardsim._common.messages import Message, language, naming, said, speaking, worded
 from cardsim._common.messages.language import ENGLISH, languages
+from cardsim._common.messages.message import FIELDS
 from cardsim._common.text import printable
-from cardsim._common.version import PACKAGE
-from cardsim._deck_io.loading import checked_size
 from cardsim._deck_io.reading.grid import MAX_FILE_BYTES
 from cardsim._document.html import templates_in
 from cardsim._frontends.workbench.bench import Bench, Download, Form, Library, Values
@@ -31,6 +30,7 @@ from cardsim._frontends.workbench.screens import (
     goals,
     play,
     rules,
+    start,
     suggestions,
     versions,
 )
@@ -41,16 +41,16 @@ _SCREENS = {
     module.__name__.rpartition(".")[2]: module
     for module in (file, goals, rules, cards, suggestions, play, versions, export)
 }
-_ON_EVERY_SCREEN: dict[str, Callable[[Bench, Form], None]] = {
-    "undo": lambda bench, form: bench.undo(),
-    "redo": lambda bench, form: bench.undo(is_redo=True),
+_ON_EVERY_SCREEN: dict[str, Callable[[Bench, Form], Message | None]] = {
+    "undo": lambda bench, form: bench.undo(False, "keys" in form),
+    "redo": lambda bench, form: bench.undo(True, "keys" in form),
     "players": lambda bench, form: bench.save(players=int(form["players"])),
     "stop": lambda bench, form: bench.stop(form["topic"]),
-    "upload": lambda bench, form: bench.read_uploads(_uploads()),
+    "upload": lambda bench, form: bench.read_uploads(start.uploads()),
+    "give_up": lambda bench, form: bench.change(bench.draft.replace(waiting=())),
     "read_again": lambda bench, form: bench.read_from_disk(Path(bench.work.opened or "")),
     "ignore_disk": lambda bench, form: bench.ignore_changes_on_disk(),
 }
-_SAMPLE = "sample-deck.csv"
 _GET_AND_POST = "GET", "POST"
 _HEADERS = {
     "Referrer-Policy": "same-origin",
@@ -67,7 +67,11 @@ def _lines(message: Message) -> list[str]:
 
 
 _TEMPLATES = templates_in(Path(__file__).with_name("screens"))
-_TEMPLATES.globals |= {"figure": figure, "most_bytes": MAX_FILE_BYTES}
+_TEMPLATES.globals |= {
+    "figure": figure,
+    "titles": FIELDS,
+    "most_bytes": MAX_FILE_BYTES,
+}
 _TEMPLATES.filters |= {
     "lines": _lines,
     "when": lambda time: format_datetime(time, "d MMM y, HH:mm", locale=language()),
@@ -111,12 +115,9 @@ def make_app(
 
     @app.route(root, methods=_GET_AND_POST)
     @app.route(f"{root}start", methods=_GET_AND_POST)
-    def start() -> Any:
-        if request.form.get("action") == "sample":
-            sample = {_SAMPLE: (PACKAGE / _SAMPLE).read_bytes()}
-            return {"go": f"{root}{library.open_uploads(sample)}/cards"}
+    def begin() -> Any:
         if request.form:
-            return {"go": f"{root}{library.open_uploads(_uploads())}/file"}
+            return start.ACTIONS[request.form["action"]](library, request.form)
         if first_deck and request.path == root:
             return flask.redirect(f"{root}{first_deck}/cards")
         return render("page", screen="start", recent=library.recent())
@@ -125,13 +126,16 @@ def make_app(
     def show(key: str, screen: str) -> Any:
         """A GET gives the page. A POST does any action, and gives what the page should now hold."""
         bench, form = library.bench(key), request.form
+        if form.get("action") == "upload" and (elsewhere := start.take_files(library, form, bench)):
+            return elsewhere
         with bench.lock:
             answer = _act(bench, screen, form) if "action" in form else {}
             if not bench.draft.rows and screen != "file":
-                return {"go": "file"} if form else flask.redirect("file")
+                return {"go": f"{key}/file"} if form else flask.redirect("file")
             # The stamp is taken before the page is drawn, so that no later news is missed.
             changed = bench.changed_on_disk()
-            stamp = f"{bench.actions}.{bench.live.ticks}.{bench.slow.ticks}.{len(changed)}"
+            ticks = sum(worker.ticks for worker in bench.workers.values())
+            stamp = f"{bench.actions}.{bench.work.revision}.{ticks}.{len(changed)}"
             if form.get("stamp") != stamp:
                 values = _SCREENS[screen].view(bench)
                 values.update(screen=screen, bench=bench, draft=bench.draft, changed=changed)
@@ -139,7 +143,7 @@ def make_app(
                 if not form:
                     return render("page", **values, state=answer)
                 answer["html"] = render(screen, **values)
-                answer["elsewhere"] = bench.changed_elsewhere(form["tab"])
+                answer["elsewhere"] = bench.changed_elsewhere(form["page"])
             return answer | {"busy": bench.is_busy}
 
     @app.get(f"{root}<key>/made/<topic>")
@@ -149,13 +153,31 @@ def make_app(
             if topic in ("sheet", "description") and bench.draft.rows:
                 made = getattr(export.files(bench), topic)
             else:
-                made = topic in bench.asked and bench.asked[topic].task.result
+                made = bench.result(topic)
         if not isinstance(made, Download):
             abort(404)
         is_shown = "show" in request.args and topic in ("report", "compare")
         return flask.send_file(
             io.BytesIO(made.content), download_name=made.name, as_attachment=not is_shown
         )
+
+    @app.get(f"{root}<key>/card/<int:number>")
+    def card(key: str, number: int) -> Any:
+        """The picture of a card of the draft, or of the deck that the `game` is played with."""
+        bench = library.bench(key)
+        sitting = "game" in request.args and bench.kept.get("play")
+        draft, rolled = (
+            sitting.draft if sitting else bench.draft,
+            request.args.get("rolled", type=int),
+        )
+        return flask.Response(
+            export.card_picture(bench, draft, number, rolled), mimetype="image/png"
+        )
+
+    @app.errorhandler(404)
+    def not_found(_: object) -> Any:
+        problem = Message("bench.not_found", "There is nothing at this address now.")
+        return render("page", screen="problem", problem=problem), 404
 
     @app.errorhandler(WordedError)
     def explain(error: WordedError) -> Any:
@@ -171,18 +193,17 @@ def make_app(
     return in_readers_language
 
 
-def _uploads() -> dict[str, bytes]:
-    files = {sent.filename or "": sent.read() for sent in request.files.getlist("file")}
-    return {name: checked_size(content, name) for name, content in files.items()}
-
-
 def _act(bench: Bench, screen: str, form: Form) -> Values:
+    """A request that comes again gets the same answer, and does nothing more."""
     action = (_ON_EVERY_SCREEN | _SCREENS[screen].ACTIONS).get(form["action"]) or abort(400)
-    bench.actions += 1
-    bench.live.wanted.clear()  # The page that is drawn next says what it wants.
-    try:
-        bench.act_for(form["tab"], int(form["revision"]))
-        notice = action(bench, form)
-    except InputError as problem:
-        return {"problem": _lines(problem.message)}
-    return {"notice": notice and _lines(notice)}
+    if form["request"] not in bench.answered:
+        bench.actions += 1
+        bench.live.wanted.clear()  # The page that is drawn next says what it wants.
+        try:
+            bench.act_for(form["tab"], form["page"], int(form["revision"]))
+            notice = action(bench, form)
+            answer: Values = {"notice": notice and _lines(notice)}
+        except InputError as problem:
+            answer = {"problem": _lines(problem.message)}
+        bench.answered[form["request"]] = answer
+    return dict(bench.answered[form["request"]])

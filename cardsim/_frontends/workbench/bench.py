@@ -1,10 +1,12 @@
 """The library of decks, a bench for each that is open, and the workers that play its games."""
 
 import contextlib
+import functools
 import logging
 import os
 import threading
 from collections.abc import Callable, Iterator
+from contextvars import copy_context
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -131,10 +133,12 @@ class Worker(threading.Thread):
 
 
 class Asked(NamedTuple):
-    """A long job, and the draft that it was asked about."""
+    """A long job, the draft that it was asked about, and a test of whether it suits another."""
 
     task: Task
     draft: Draft
+    suits: Callable[[Draft], bool]
+    number: int  # Of the action that asked for it.
 
 
 class Download(NamedTuple):
@@ -143,15 +147,17 @@ class Download(NamedTuple):
 
 
 class Bench(Project):
-    """`live` works out what is on the screen, and `slow` what a button asked for."""
+    """`live` works out what is on the screen. Each topic of long jobs has a worker of its own."""
 
     actions = 0  # How many the designer has taken.
 
     def __init__(self, folder: Path) -> None:
         super().__init__(folder)
         self.lock = threading.Condition()
-        self.live, self.slow = Worker(self.lock), Worker(self.lock, shows_progress=True)
+        self.live = Worker(self.lock)
+        self.workers = {"": self.live}  # By topic.
         self.asked: dict[str, Asked] = {}  # By topic.
+        self.answered: dict[str, Values] = {}  # By the id of each request.
         # What lasts from page to page: the last "figures" shown, and the game in "play".
         self.kept: Values = {}
 
@@ -161,15 +167,30 @@ class Bench(Project):
 
     @property
     def is_busy(self) -> bool:
-        return bool(self.live.next_task() or self.slow.next_task())
+        return any(worker.next_task() for worker in self.workers.values())
 
-    def ask(self, topic: str, work: Callable[..., Any]) -> None:
+    def ask(
+        self, topic: str, work: Callable[..., Any], suits: Callable[[Draft], bool] | None = None
+    ) -> None:
+        """It is worded for whoever asks. By default, its result suits only the present draft."""
         self.stop(topic)
-        self.asked[topic] = Asked(self.slow.want(Task(work)), self.draft)
+        if topic not in self.workers:
+            self.workers[topic] = Worker(self.lock, shows_progress=True)
+        task = self.workers[topic].want(Task(functools.partial(copy_context().run, work)))
+        self.asked[topic] = Asked(task, self.draft, suits or self.draft.__eq__, self.actions)
+
+    def result(self, topic: str) -> Any:
+        """None unless it is ready, and describes the draft as it is now."""
+        asked = self.asked.get(topic)
+        return asked.task.result if asked and asked.suits(self.draft) else None
 
     def stop(self, topic: str) -> None:
         if topic in self.asked:
-            self.slow.drop(self.asked.pop(topic).task)
+            self.workers[topic].drop(self.asked.pop(topic).task)
+
+    def close(self) -> None:
+        for worker in self.workers.values():
+            worker.close()
 
 
 class Library(contextlib.ExitStack):
@@ -189,18 +210,22 @@ class Library(contextlib.ExitStack):
         self._lock = threading.Lock()
 
     def recent(self) -> Iterator[tuple[str, Work, datetime]]:
-        """Each deck's key, its work and when that was saved, the latest first."""
+        """Each deck's key, its work and when that was saved, the latest first.
+
+        A file that has never been read is no deck.
+        """
         for path in sorted(self.folder.glob(f"*/{WORK}"), key=os.path.getmtime, reverse=True):
             saved = datetime.fromtimestamp(path.stat().st_mtime)
             with contextlib.suppress(InputError):  # Opening its file again says what is wrong.
-                yield path.parent.name, Work.load(path.parent), saved
+                if (work := Work.load(path.parent)).versions:
+                    yield path.parent.name, work, saved
 
-    def _has(self, key: str) -> bool:
+    def has(self, key: str) -> bool:
         return key.isalnum() and (self.folder / key / WORK).exists()
 
     def bench(self, key: str, begin: Callable[[Project], None] | None = None) -> Bench:
         """`begin` fills a project that is new."""
-        if not (begin or self._has(key)):
+        if not (begin or self.has(key)):
             abort(404)
         folder = self.folder / key
         with self._lock, contextlib.ExitStack() as held, explaining_write_errors(folder):
@@ -213,11 +238,10 @@ class Library(contextlib.ExitStack):
                         "bench.open_elsewhere",
                         "This deck is open in another workbench. Use that one, or stop it first.",
                     ) from None
-                if begin and not self._has(key):
+                if begin and not self.has(key):
                     begin(Project(folder))
                 self._benches[key] = bench = Bench(folder)
-                held.callback(bench.live.close)
-                held.callback(bench.slow.close)
+                held.callback(bench.close)
                 self.push(held.pop_all())
             return self._benches[key]
 
@@ -229,8 +253,7 @@ class Library(contextlib.ExitStack):
             bench.read_from_disk(path, choices)
         return key
 
-    def open_uploads(self, files: dict[str, bytes]) -> str:
-        listing = repr(sorted((name, digest(files[name])) for name in files))
-        key = digest(listing.encode())[:_KEY_LENGTH]
-        self.bench(key, lambda project: project.read_uploads(files))
-        return key
+
+def key_of(files: dict[str, bytes]) -> str:
+    listing = repr(sorted((name, digest(files[name])) for name in files))
+    return digest(listing.encode())[:_KEY_LENGTH]

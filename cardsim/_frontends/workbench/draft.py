@@ -4,7 +4,6 @@ import contextlib
 import dataclasses
 import functools
 import itertools
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -14,18 +13,16 @@ from typing import Any, NamedTuple, Self
 
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages.message import FIELDS
+from cardsim._common.text import matching
 from cardsim._deck_io.description import Description
 from cardsim._deck_io.loading import Preview, file_content, preview
 from cardsim._deck_io.reading.choices import Choices, Origin
 from cardsim._deck_io.reading.values import one_each
 from cardsim._design.balance.allowed_edits import locks_of
-from cardsim._game.cards import Notation
-from cardsim._game.deck import Deck, card_labels, check_card_count
+from cardsim._game.deck import Deck, card_ids, card_labels, check_card_count
 from cardsim._game.distinct_cards import DistinctCards
 from cardsim._game.edits import (
-    AddCard,
     Edit,
-    RemoveCard,
     Row,
     SetCopies,
     SetElement,
@@ -37,11 +34,13 @@ from cardsim._game.edits import (
     rows_of,
 )
 from cardsim._game.intent import Intent
-from cardsim._game.names import PARTS
+from cardsim._game.names import PARTS, TOTAL
 from cardsim._game.rules import Overrides, parse_overrides
 
-# A column of the grid is one of these, or an attribute's index as text.
+# A column of the grid is one of these, or else a dot and an attribute.
 LABELS = {"name": SetName, "element": SetElement, "tier": SetTier, "copies": SetCopies}
+MARKS = ("locked", "rejected", "blanks")
+_NAMES = ("attributes", "die", "tiers")
 
 
 class Cell(NamedTuple):
@@ -49,9 +48,22 @@ class Cell(NamedTuple):
     column: str
 
 
+class TypedEdit(NamedTuple):
+    """An edit as text, with what the file held there. Without a column, it removes its card."""
+
+    card: int
+    column: str
+    name: str
+    was: str = ""
+    now: str = ""
+
+
 @dataclass(frozen=True)
 class Draft:
-    """Every row has an id of its own. There are no rows if the file cannot be read."""
+    """Every row has an id of its own. There are no rows if the file cannot be read.
+
+    The marks on a cell stay while its card or its column is not read, in case it comes back.
+    """
 
     source: Origin  # The workbench's own copy of the file.
     rules: Overrides = field(default_factory=Overrides)
@@ -61,19 +73,25 @@ class Draft:
     die: tuple[str, ...] = ()
     tiers: tuple[str, ...] = ()
     rows: tuple[Row, ...] = ()
+    legendary: frozenset[int] = frozenset()
     locked: frozenset[Cell] = frozenset()
     rejected: frozenset[Cell] = frozenset()  # Those for which a suggestion was turned down.
-    legendary: frozenset[int] = frozenset()
+    blanks: frozenset[Cell] = frozenset()  # Their rows hold 0.
+    waiting: tuple[TypedEdit, ...] = ()  # Those that the file has no place for, as it is now.
 
     @classmethod
     def read(cls, source: Origin, new_ids: Iterator[int]) -> Self:
         reading = cls(source).preview.reading
         if not reading:
             return cls(source)
-        deck = reading.deck
-        lines = rows_of(deck.cards, [0] * len(deck))  # With one id, only their lines part them.
-        rows = tuple(row._replace(id=next(new_ids)) for row in lines)
-        return cls(source, attributes=deck.attributes, die=deck.die, tiers=deck.tiers, rows=rows)
+        deck, rows, blanks = reading.deck, [], set()
+        for row in rows_of(deck.cards, card_ids(deck)):
+            rows.append(row._replace(id=next(new_ids), columns=()))
+            for index, name in enumerate(deck.attributes):
+                if (row.id, index) in deck._history.blanks:
+                    blanks.add(Cell(rows[-1].id, f".{name}"))
+        empty = cls(source, attributes=deck.attributes, die=deck.die, tiers=deck.tiers)
+        return empty.replace(rows=tuple(rows), blanks=frozenset(blanks))
 
     @property
     def preview(self) -> Preview:
@@ -81,31 +99,30 @@ class Draft:
         return _preview(self.source)
 
     @property
-    def notations(self) -> Mapping[str, Notation]:
-        reading = self.preview.reading
-        return reading.deck._history.notations if reading else {}
-
-    @property
     def description(self) -> Description:
         return Description(self.source.path, self.source.choices, self.rules, self.whole_intent)
 
     @cached_property
-    def cells(self) -> dict[tuple[int, str], Any]:
-        """What each `Cell` holds."""
-        return {
-            (row.id, column): getattr(row, column) if column in LABELS else row.values[int(column)]
-            for row in self.rows
-            for column in self.columns
-        }
+    def cells(self) -> dict[Cell, Any]:
+        """What each holds. A blank holds None."""
+        cells = {}
+        for row in self.rows:
+            contents = *(getattr(row, label) for label in LABELS), *row.values
+            for column, content in zip(self.columns, contents, strict=True):
+                cells[Cell(row.id, column)] = None if (row.id, column) in self.blanks else content
+        return cells
 
     @cached_property
     def columns(self) -> dict[str, Any]:
         """With their titles."""
-        attributes = {str(index): name for index, name in enumerate(self.attributes)}
+        attributes = {f".{name}": name for name in self.attributes}
         return {label: FIELDS[label] for label in LABELS} | attributes
 
     def values_in(self, column: str) -> set[Any]:
-        return {self.cells[row.id, column] for row in self.rows} - {None}
+        return {self.cells[Cell(row.id, column)] for row in self.rows} - {None}
+
+    def __hash__(self) -> int:
+        return hash(self.key)
 
     def replace(self, **changes: Any) -> Self:
         return dataclasses.replace(self, **changes)
@@ -113,11 +130,16 @@ class Draft:
     def with_goals(self, **changes: Any) -> Self:
         return self.replace(intent=dataclasses.replace(self.intent, **changes))
 
-    def edit_of(self, cell: Cell, new: Any) -> Edit:
-        """The edit that puts this in the cell."""
-        if cell.column not in LABELS:
-            return SetValue(cell.card, self.attributes[int(cell.column)], new)
-        return LABELS[cell.column](cell.card, new)  # type: ignore[no-any-return]
+    def with_cells(self, contents: Mapping[Cell, Any]) -> Self:
+        edits, blanks = [], set(self.blanks - contents.keys())
+        for cell, new in contents.items():
+            if cell.column in LABELS:
+                edits.append(LABELS[cell.column](cell.card, new))
+            else:
+                edits.append(SetValue(cell.card, cell.column[1:], new or 0))
+                if new is None:
+                    blanks.add(cell)
+        return self.replace(blanks=frozenset(blanks)).edited(edits)
 
     def edited(self, edits: Iterable[Edit]) -> Self:
         """Refused unless the rows still make a deck. A new tier counts as the strongest."""
@@ -154,64 +176,24 @@ class Draft:
                         locked.update(Cell(row.id, column) for column in columns)
         return self.replace(locked=frozenset(locked), legendary=frozenset(legendary))
 
-    def with_edits_of(self, edited: "Draft", new_ids: Iterator[int]) -> Self:
-        """A new reading, with the edits that were made to an earlier one.
-
-        Cards and columns are matched by name. Where the file changed a cell too, the file wins.
-        """
-        unedited = Draft.read(edited.source, new_ids)
-        edited_ids = {(row.sheet, row.line): row.id for row in edited.rows}
-        new_columns = {title: column for column, title in self.columns.items()}
-        edits: list[Edit] = []
-        rejected = set()
-        for name in unedited._by_name.keys() & self._by_name:
-            old, new = unedited._by_name[name], self._by_name[name]
-            edited_id = edited_ids.get((old.sheet, old.line))
-            if edited_id is None:
-                edits.append(RemoveCard(new.id))
-                continue
-            for column, title in edited.columns.items():
-                cell, typed = (
-                    Cell(new.id, new_columns.get(title, "")),
-                    edited.cells[edited_id, column],
-                )
-                if cell.column and self.cells[cell] == unedited.cells[old.id, column] != typed:
-                    edits.append(self.edit_of(cell, typed))
-                if cell.column and (edited_id, column) in edited.rejected:
-                    rejected.add(cell)
-        # Cards that were added stay, unless the file now has them, or an attribute that they lack.
-        for row in edited.rows:
-            if row.line is None and (row.name, 1) not in self._by_name:
-                by_attribute = dict(zip(edited.attributes, row.values, strict=True))
-                with contextlib.suppress(KeyError):
-                    values = tuple(by_attribute[name] for name in self.attributes)
-                    edits.append(AddCard(row._replace(values=values)))
-        tiers = self.tiers if edited.tiers == unedited.tiers else edited.tiers + self.tiers
-        try:
-            merged = self.replace(tiers=tiers, rejected=frozenset(rejected)).edited(edits)
-        except InputError:  # The edits leave no deck of the new file.
-            return self
-        return merged.with_locks_of(edited.whole_intent)
-
     @cached_property
-    def _by_name(self) -> dict[tuple[str, int], Row]:
-        """Namesakes are numbered from 1."""
-        rows, seen = {}, Counter[str]()
-        for row in self.rows:
-            seen[row.name] += 1
-            rows[row.name, seen[row.name]] = row
-        return rows
+    def parts(self) -> list[str]:
+        """The columns that a suggestion may change."""
+        return [*(f".{name}" for name in self.attributes), *PARTS]
 
-    @cached_property
-    def parts(self) -> dict[str, str]:
-        """The columns that a suggestion may change, with the names that locks give them."""
-        values = {str(index): name for index, name in enumerate(self.attributes)}
-        return values | {part: part for part in PARTS}
+    @property
+    def unplaced(self) -> list[TypedEdit]:
+        """The edits that are waiting, and have not been made by hand meanwhile."""
+        return [
+            edit
+            for edit in self.waiting
+            if edit.column and text_of(self.cells.get(Cell(*edit[:2]), "?")) != edit.now
+        ]
 
     @cached_property
     def key(self) -> str:
         """Equal for drafts that give the same figures and verdicts for their cards."""
-        cards = self.source, self.rows, self.tiers, sorted(self.legendary)
+        cards = self.source, self.rows, self.tiers, sorted(self.legendary), sorted(self.blanks)
         return repr((cards, self.rules, self.intent.pace, self.intent.timed))
 
     @cached_property
@@ -221,7 +203,11 @@ class Draft:
     @cached_property
     def _plain_deck(self) -> Deck:
         """Without the intent, whose locks name cards by their labels in this deck."""
-        rows = self.row_of_card
+        columns = {(card.sheet, card.row): card.columns for card in self._files_deck.cards}
+        rows = [
+            row._replace(columns=tuple(columns.get((row.sheet, row.line), {}).items()))
+            for row in self.row_of_card
+        ]
         if self.source.choices.no_elements:
             elements = one_each([row.name for row in rows])
             rows = [row._replace(element=own) for row, own in zip(rows, elements, strict=True)]
@@ -229,14 +215,28 @@ class Draft:
         deck = Deck(map(card_of, rows), self.attributes, self.die, name, tiers=self.tiers)
         return deck._with_overrides(self.rules)
 
+    @property
+    def _files_deck(self) -> Deck:
+        """Work that was stored long ago may have a file that can no longer be read."""
+        reading = self.preview.reading
+        return reading.deck if reading else Deck(map(card_of, self.rows), self.attributes)
+
     @cached_property
     def deck(self) -> Deck:
+        blanks = (
+            (card_id, index)
+            for card_id, row in zip(card_ids(self._plain_deck), self.row_of_card, strict=True)
+            for index, name in enumerate(self.attributes)
+            if (row.id, f".{name}") in self.blanks
+        )
         return self._plain_deck._with_history(
             origin=self.source,
             follows_file=True,
             intent=self.whole_intent,
             idle_rows=tuple(row for row in self.rows if not row.copies),
-            notations=self.notations,
+            notations=self._files_deck._history.notations,
+            headers=self._files_deck._history.headers,
+            blanks=frozenset(blanks),
         )
 
     @cached_property
@@ -250,39 +250,40 @@ class Draft:
         """With the locks and the legendary cards, as a description names them."""
         if not self.rows:
             return self.intent
-        legendary = {label: None for card, label in self.labels.items() if card in self.legendary}
-        locks = dict.fromkeys(self._lock_names())
+        # A card's name must not be taken for a group's.
+        groups = {name for row in self.rows for name in (row.element, row.tier, row.sheet) if name}
+        groups |= {*self.attributes, TOTAL}
+        names = {
+            card: f"name={label}" if matching(label, groups) else label
+            for card, label in self.labels.items()
+        }
+        legendary = {name: None for card, name in names.items() if card in self.legendary}
+        locks = dict.fromkeys(self._lock_names(names))
         return dataclasses.replace(self.intent, lock=tuple(locks), legendary=tuple(legendary))
 
-    def _lock_names(self) -> Iterator[str]:
+    def _lock_names(self, names: dict[int, str]) -> Iterator[str]:
         """A name for each locked cell: that of its attribute or its card, if all that is locked."""
-        cells = set(itertools.product(self.labels, self.parts))
+        cells = set(itertools.product(names, self.parts))
         free_cards = {card for card, _ in cells - self.locked}
         free_columns = {column for _, column in cells - self.locked}.union(PARTS)
         for card, column in sorted(cells & self.locked):
-            label, part = self.labels[card], self.parts[column]
-            if column not in free_columns:
+            part = column.removeprefix(".")
+            if column not in free_columns and f"name={part}" not in names.values():
                 yield part
-            elif card in free_cards or label in self.attributes:
-                yield f"{label}.{part}"
             else:
-                yield label
+                yield f"{names[card]}.{part}" if card in free_cards else names[card]
 
     def to_data(self) -> dict[str, Any]:
-        rows = [row._asdict() | {"stands_out": row.id in self.legendary} for row in self.rows]
-        for row, mark in itertools.product(rows, ("locked", "rejected")):
-            cells = getattr(self, mark)
-            row[mark] = [column for column in self.columns if (row["id"], column) in cells]
+        data = vars(self)
         return {
             "file": self.source.path.name,
             "digest": self.source.digest,
             "choices": self.source.choices.given(),
             "rules": self.rules.settings,
             "intent": self.intent.given(),
-            "attributes": self.attributes,
-            "die": self.die,
-            "tiers": self.tiers,
-            "rows": rows,
+            **{name: data[name] for name in (*_NAMES, "waiting")},
+            **{name: sorted(data[name]) for name in (*MARKS, "legendary")},
+            "rows": [row._asdict() for row in self.rows],
         }
 
     def from_format_1(self) -> Self:
@@ -308,26 +309,39 @@ class Draft:
 
     @classmethod
     def from_data(cls, data: dict[str, Any], folder: Path) -> Self:
-        path, rows = copy_path(folder, data["digest"], data["file"]), data["rows"]
-
-        for row in rows:
-            row["values"] = tuple(map(Decimal, row["values"]))
-
-        def cells(mark: str) -> frozenset[Cell]:
-            return frozenset(Cell(row["id"], column) for row in rows for column in row[mark])
-
+        path = copy_path(folder, data["digest"], data["file"])
+        rows = (
+            Row(**row | {"values": tuple(map(Decimal, row["values"])), "columns": ()})
+            for row in data["rows"]
+        )
+        fields: dict[str, Any] = {name: tuple(data[name]) for name in _NAMES}
+        fields |= {name: frozenset(Cell(*cell) for cell in data[name]) for name in MARKS}
         return cls(
             Origin(path, Choices(**data["choices"]), data["digest"]),
             parse_overrides(data["rules"]),
             Intent.of(**data["intent"]),
-            tuple(data["attributes"]),
-            tuple(data["die"]),
-            tuple(data["tiers"]),
-            tuple(Row(*(row[name] for name in Row._fields)) for row in rows),
-            cells("locked"),
-            cells("rejected"),
-            frozenset(row["id"] for row in rows if row["stands_out"]),
+            rows=tuple(rows),
+            legendary=frozenset(data["legendary"]),
+            waiting=tuple(TypedEdit(*edit) for edit in data["waiting"]),
+            **fields,
         )
+
+
+def from_format_2(data: dict[str, Any]) -> None:
+    """Each of its rows held its own marks, and an attribute's column was its index."""
+    columns = {str(index): f".{name}" for index, name in enumerate(data["attributes"])}
+    for mark in MARKS:
+        data[mark] = [
+            (row["id"], columns.get(column, column))
+            for row in data["rows"]
+            for column in row.pop(mark, ())
+        ]
+    data.update(legendary=[row["id"] for row in data["rows"] if row.pop("stands_out")], waiting=())
+
+
+def text_of(content: object) -> str:
+    """Of a cell, whatever the language."""
+    return "" if content is None else str(content)
 
 
 @functools.lru_cache(8)  # Every edit makes a new draft, of the same file.

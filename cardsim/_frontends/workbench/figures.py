@@ -1,7 +1,7 @@
 """The figures of the draft, as far as they are known, beside those of the last saved version."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from cardsim._common.errors import InputError
@@ -9,7 +9,7 @@ from cardsim._common.formatting import figure
 from cardsim._design import tables
 from cardsim._design.checks import checks_of, keep_check
 from cardsim._design.effects.job import CardEffects, cards
-from cardsim._design.effects.verdicts import DeckVerdicts
+from cardsim._design.effects.verdicts import CardRow, DeckVerdicts, uneven
 from cardsim._document.pictures import Check
 from cardsim._frontends.workbench.bench import Bench, Task
 from cardsim._frontends.workbench.draft import Draft
@@ -27,8 +27,8 @@ _VARIANT_GAMES = 30_000
 _plain_job = job(JobOptions)
 
 
-# Each key is ("metric", name), ("card", label) or ("element", name).
-Measures = dict[tuple[str, str], Figure]
+# Each key is ("metric", name), ("card", id) or ("element", name).
+Measures = dict[tuple[str, object], Figure]
 
 
 @dataclass
@@ -38,10 +38,13 @@ class Figures:
     cards_task: Task
     goals: dict[str, Check]
     measures: Measures
-    arrows: dict[tuple[str, str], str]  # Such as "↑ 0.4", by the keys of `measures`.
+    arrows: dict[tuple[str, object], str]  # Such as "↑ 0.4", by the keys of `measures`.
     stale_goals: Collection[str] = ()
     state: str = "stale"
     verdicts: DeckVerdicts | None = None
+    cards: dict[int, CardRow] = field(default_factory=dict)  # By id.
+    # By id: a card's row at another table where it is uneven, and the number of players there.
+    elsewhere: dict[int, tuple[CardRow, int]] = field(default_factory=dict)
 
 
 def figures(bench: Bench) -> Figures:
@@ -57,16 +60,28 @@ def figures(bench: Bench) -> Figures:
     last = bench.kept.get("figures", shown)
     if effects := cards_now.result or cards_now.estimate:
         shown.state, shown.verdicts = "settled" if cards_now.is_done else "rough", effects._verdicts
-        shown.measures = measures_of(effects, trials)
+        shown.cards = _by_id(draft, effects._verdicts)
+        shown.measures = measures_of(draft, effects, trials)
         if cards_then.result and saved.key != draft.key:
-            before = measures_of(cards_then.result, tables_then.result or {})
+            before = measures_of(saved, cards_then.result, tables_then.result or {})
             shown.arrows = arrows(before, shown.measures, 1 if cards_now.is_done else _LOOKS)
     else:
-        shown.verdicts, shown.measures = last.verdicts, last.measures
-    if card_runs is None:
+        shown.verdicts, shown.measures, shown.cards = last.verdicts, last.measures, last.cards
+    for run in card_runs or ():
+        for card_id, row in _by_id(draft, run).items():
+            if uneven([row]) and not uneven([shown.cards[card_id]]):
+                shown.elsewhere[card_id] = row, run.players
+    if cards_now.problem:
+        shown.cards = {}
+    elif card_runs is None:
         shown.stale_goals, shown.goals = last.goals.keys() - goals, last.goals | goals
     bench.kept["figures"] = shown
     return shown
+
+
+def _by_id(draft: Draft, verdicts: DeckVerdicts) -> dict[int, CardRow]:
+    places = zip(draft.row_of_card, verdicts.trial.cards.distinct.of_card, strict=True)
+    return {row.id: verdicts.cards[place] for row, place in places}
 
 
 def _cards_at_every_table(bench: Bench) -> list[DeckVerdicts] | None:
@@ -108,6 +123,8 @@ def played_tables(
 
 def _goals(draft: Draft, card_runs: list[DeckVerdicts], trials: Trials) -> dict[str, Check]:
     trials = {size: trials[size] for size in trials if size in draft.intent.tables}
+    if draft.deck._history.blanks:
+        return {}
     try:
         return checks_of(draft.deck, card_runs, trials)
     except InputError:  # A rule names a card that is gone.
@@ -115,8 +132,7 @@ def _goals(draft: Draft, card_runs: list[DeckVerdicts], trials: Trials) -> dict[
         return others | {"keep": keep_check(len(draft.intent.keep), broken=1)}
 
 
-def measures_of(effects: CardEffects, trials: Trials) -> Measures:
-    """Cards go by their names, as they do in `compare`."""
+def measures_of(draft: Draft, effects: CardEffects, trials: Trials) -> Measures:
     trial, measures = effects._verdicts.trial, Measures()
     # Cards are judged by one short game, so the figures of play come from the table's own trial.
     played = trials.get(trial.plan.players)
@@ -124,8 +140,8 @@ def measures_of(effects: CardEffects, trials: Trials) -> Measures:
     for name, measure in (of_cards | figures_of(played) if played else of_cards).items():
         if not played or measure.metric.matters_under([played.plan.rules]):
             measures["metric", name] = measure
-    for card in effects._verdicts.cards:
-        measures["card", card.label] = Figure(effect_of(card.label), card.judged.estimate)
+    for card_id, card in _by_id(draft, effects._verdicts).items():
+        measures["card", card_id] = Figure(effect_of(card.label), card.judged.estimate)
     for name, estimate in zip(
         trial.plan.deck.elements, trial.cards.elements_against_tiers, strict=True
     ):
@@ -133,7 +149,7 @@ def measures_of(effects: CardEffects, trials: Trials) -> Measures:
     return measures
 
 
-def arrows(before: Measures, after: Measures, looks: int) -> dict[tuple[str, str], str]:
+def arrows(before: Measures, after: Measures, looks: int) -> dict[tuple[str, object], str]:
     """For the changes that are sure, and big enough to show in one decimal."""
     texts = {}
     for key, change in changes_between(before, after, looks).items():

@@ -6,22 +6,29 @@ import itertools
 import json
 import re
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.files import check_format, explaining_read_errors, replace_whole
+from cardsim._common.messages import Message, said
 from cardsim._deck_io.description import SUFFIX, Description, parse_description
 from cardsim._deck_io.formats.text_files import decode
-from cardsim._deck_io.loading import about, describe, file_content
+from cardsim._deck_io.loading import about, describe, file_content, preview
 from cardsim._deck_io.reading.choices import Choices, Origin, digest
-from cardsim._frontends.workbench.draft import Draft, copy_path
+from cardsim._deck_io.reading.grid import as_text
+from cardsim._frontends.workbench.differences import differences
+from cardsim._frontends.workbench.draft import Draft, copy_path, from_format_2
+from cardsim._frontends.workbench.rereading import reread
 
-FORMAT = 2
+FORMAT = 3
 WORK = "work.json"
 _MOST_UNDONE = 200
+FONTS = (".ttf", ".otf")
+_FOR_PRINTING = (*FONTS, ".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp")
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,12 @@ class Version:
     is_as_read: bool = False
     saved: datetime = field(default_factory=lambda: datetime.now().astimezone())
 
+    @property
+    def title(self) -> str:
+        if self.is_as_read:
+            return said("bench.as_read", "{file} as it was read", file=self.draft.source.path.name)
+        return self.name or said("bench.set_aside", "Set aside automatically")
+
 
 @dataclass(frozen=True)
 class Work:
@@ -39,6 +52,8 @@ class Work:
     draft: Draft
     versions: tuple[Version, ...] = ()
     revision: int = 0
+    since: int = -1  # The version that changes are counted from.
+    ids_used: int = 0  # It never goes back, not even on undo, so no id is given to another card.
     players: int | None = None  # The table that is watched, if one was chosen.
     opened: str | None = None  # The designer's own file, unless it was dropped on the page.
     digests: dict[str, str] = field(default_factory=dict)  # Of that, and any sheet behind it.
@@ -56,6 +71,8 @@ class Work:
             data = json.loads(content)
             check_format(path, format_number := data.pop("format"), FORMAT)
             for holder in (data, *data["versions"]):
+                if format_number < FORMAT:
+                    from_format_2(holder["draft"])
                 draft = Draft.from_data(holder["draft"], folder)
                 holder["draft"] = draft.from_format_1() if format_number == 1 else draft
             data["versions"] = tuple(
@@ -74,20 +91,30 @@ class Work:
             ) from None
 
 
+class Step(NamedTuple):
+    """What undoing a change goes back to, and which tab made the change."""
+
+    draft: Draft
+    since: int
+    tab: str
+
+
 class Project:
     """The saved work, with what lasts only while the workbench runs: undo, and who changed it."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        self.folder, self.extras = folder, folder / "pictures-and-fonts"
         empty = Work(Draft(Origin(folder, Choices(), "")))
         self.work = Work.load(folder) if (folder / WORK).exists() else empty
-        self.past, self.undone = deque[Draft](maxlen=_MOST_UNDONE), deque[Draft]()
-        drafts = [self.draft, *(version.draft for version in self.work.versions)]
-        ids = (row.id for draft in drafts for row in draft.rows)
-        # It never goes back, not even on undo, so no id is ever given to another card.
-        self.new_ids = itertools.count(max(ids, default=-1) + 1)
-        self._tab = ""
-        self._last_revisions: dict[str, int] = {}  # By the tab that made it.
+        self.past, self.undone = deque[Step](maxlen=_MOST_UNDONE), deque[Step]()
+        ids = (row.id + 1 for draft in (self.draft, *self._saved_drafts) for row in draft.rows)
+        self.new_ids = itertools.count(max([self.work.ids_used, *ids]))
+        self._page = self._tab = ""
+        self._last_revisions = {"": self.work.revision}  # By the page that made it.
+
+    @property
+    def _saved_drafts(self) -> list[Draft]:
+        return [version.draft for version in self.work.versions]
 
     @property
     def draft(self) -> Draft:
@@ -96,87 +123,114 @@ class Project:
     @property
     def last_saved(self) -> Draft:
         """What changes are counted from."""
-        return self.work.versions[-1].draft if self.work.versions else self.draft
+        return (
+            self.version(self.work.since % len(self.work.versions))
+            if self.work.versions
+            else self.draft
+        )
 
     def version(self, number: int) -> Draft:
         """-1 is the deck as it is now."""
         return self.draft if number < 0 else self.work.versions[number].draft
 
-    def act_for(self, tab: str, revision_seen: int) -> None:
-        """The changes that follow are this tab's, which must have seen those of the others."""
-        self._tab = tab
-        if self.changed_elsewhere(tab) > revision_seen:
+    def act_for(self, tab: str, page: str, revision_seen: int) -> None:
+        """The changes that follow are this page's, which must have seen those of the others."""
+        self._tab, self._page = tab, page
+        if self.changed_elsewhere(page) > revision_seen:
             raise input_error(
                 "bench.other_tab_first",
                 "Your change was not made, because the deck was changed in another tab meanwhile. "
                 "Look at it as it is now, and try again.",
             )
 
-    def changed_elsewhere(self, tab: str) -> int:
-        """The latest revision that another tab made, or -1."""
-        return max((self._last_revisions | {tab: -1}).values())
+    def changed_elsewhere(self, page: str) -> int:
+        """The latest revision that another page made, or -1."""
+        return max((self._last_revisions | {page: -1}).values())
 
     def save(self, **changes: Any) -> None:
         """Nothing changes unless it is on the disk."""
         work = dataclasses.replace(self.work, revision=self.work.revision + 1, **changes)
+        ids_used = max([work.ids_used, *(row.id + 1 for row in work.draft.rows)])
+        work = dataclasses.replace(work, ids_used=ids_used)
         replace_whole(self.folder / WORK, work.to_json().encode(), self.folder)
         self.work = work
-        self._last_revisions[self._tab] = work.revision
+        self._last_revisions[self._page] = work.revision
 
     def change(self, draft: Draft, **more: Any) -> None:
         """A step that can be undone. `more` are other fields of the work."""
-        before = self.draft
-        if draft != before or more:
+        step = Step(self.draft, self.work.since, self._tab)
+        if draft != self.draft or more:
             self.save(draft=draft, **more)
-            self.past.append(before)
+            self.past.append(step)
             self.undone.clear()
 
-    def undo(self, is_redo: bool = False) -> None:
-        source, target = (self.undone, self.past) if is_redo else (self.past, self.undone)
-        if source:
-            before = self.draft
-            self.save(draft=source[-1])
-            target.append(before)
-            source.pop()
+    def next_undone(self, is_redo: bool) -> Message | None:
+        """The change that undoing, or else redoing, would be about."""
+        if not (steps := self.undone if is_redo else self.past):
+            return None
+        sides = (self.draft, steps[-1].draft) if is_redo else (steps[-1].draft, self.draft)
+        changes = [difference.words for difference in differences(*sides)]
+        return Message("bench.changes", "{changes:and 3}", changes=changes)
 
-    def replace(self, draft: Draft, as_read: Draft | None = None, **more: Any) -> None:
+    def undo(self, is_redo: bool, is_by_keys: bool) -> Message | None:
+        """A button says beforehand what it will undo. Keys do not, so they keep to their tab."""
+        source, target = (self.undone, self.past) if is_redo else (self.past, self.undone)
+        if not (what := self.next_undone(is_redo)):
+            return None
+        step, draft, since = source[-1], self.draft, self.work.since
+        if is_by_keys and step.tab != self._tab:
+            raise input_error(
+                "bench.not_yours",
+                "That change was made in another tab. If you mean it, use the button at the top. "
+                "{what}",
+                what=what,
+            )
+        self.save(draft=step.draft, since=step.since)
+        target.append(source.pop()._replace(draft=draft, since=since))
+        if is_redo:
+            return Message("bench.redone", "Done again. {what}", what=what)
+        return Message("bench.undone", "Undone. {what}", what=what)
+
+    def replace(self, draft: Draft, counted_from: Draft, **more: Any) -> None:
         """What this would put out of sight is kept as a version, and so is a new reading."""
-        versions = self.work.versions
-        if self.draft.rows and all(version.draft != self.draft for version in versions):
-            versions += (Version(self.draft),)
-        if as_read and as_read.rows:
-            versions += (Version(as_read, is_as_read=True),)
-        self.change(draft, versions=versions, **more)
+        versions, drafts = self.work.versions, self._saved_drafts
+        for kept in (Version(self.draft), Version(counted_from, is_as_read=True)):
+            if kept.draft.rows and kept.draft not in drafts:
+                versions, drafts = (*versions, kept), [*drafts, kept.draft]
+        since = drafts.index(counted_from) if counted_from.rows else -1
+        self.change(draft, versions=versions, since=since, **more)
 
     def read(self, described: Description, content: bytes | None = None, **more: Any) -> None:
         """Take in a file, or the same one with other choices. The edits so far carry over."""
         if content is None:
             content = file_content(described.file)
         # All else is read from a copy, so that the designer's file is left alone.
-        safe_name = re.sub(r"[^\w .,()&+'’-]", "_", described.file.name)[-80:].strip(". ")
-        copy = copy_path(self.folder, digest(content), safe_name or "deck")
+        copy = copy_path(self.folder, digest(content), _safe_name(described.file.name))
         replace_whole(copy, content, self.folder)
         fresh = Draft.read(Origin(copy, described.choices, digest(content)), self.new_ids)
         draft = fresh = fresh.replace(rules=described.rules, intent=described.intent)
+        # While a file cannot be read, the edits wait in the version that changes are counted from.
+        edited = self.draft if self.draft.rows else self.last_saved
         if fresh.rows:
             draft = fresh = fresh.with_locks_of(fresh.intent).with_goals(lock=(), legendary=())
-            # A reading that failed has no edits, so those from before it are meant.
-            for edited in (self.draft, *reversed(self.past), self.last_saved):
-                if edited.rows:
-                    draft = fresh.with_edits_of(edited, self.new_ids)
-                    break
-        self.replace(draft, fresh, **more)
+            if edited.rows:
+                fresh, draft = reread(fresh, edited, self._saved_drafts)
+        self.replace(draft, fresh if fresh.rows else edited, **more)
 
     def read_uploads(self, files: dict[str, bytes]) -> None:
         """By name. What is not among them stays as it is: the sheet, or its description."""
+        sheets = sheets_among(files)
         descriptions = [name for name in files if name.lower().endswith(SUFFIX)]
-        sheets = [name for name in files if name not in descriptions]
         if len(sheets) > 1 or len(descriptions) > 1 or not (sheets or self.work.revision):
             raise input_error(
                 "bench.one_file",
                 "Give one spreadsheet, with its .toml description if it has one. A description "
                 "alone holds no cards.",
             )
+        for name in files.keys() - {*sheets, *descriptions}:
+            replace_whole(self.extras / _safe_name(name), files[name], self.folder)
+        if not (sheets or descriptions):
+            return self.save()
         described = self.draft.description
         sheet = Path(sheets[0]) if sheets else described.file
         if sheet.suffix != described.file.suffix:
@@ -201,6 +255,26 @@ class Project:
 
     def ignore_changes_on_disk(self) -> None:
         self.save(digests={path: _digest_on_disk(path) for path in self.work.digests})
+
+
+def sheets_among(names: Iterable[str]) -> list[str]:
+    return [name for name in names if not name.lower().endswith((SUFFIX, *_FOR_PRINTING))]
+
+
+def is_same_deck(work: Work, name: str, content: bytes) -> bool:
+    """Whether the file has most of the work's cards; or, if none can be found, the same name."""
+    draft = work.draft if work.draft.rows or not work.versions else work.versions[work.since].draft
+    rows = (
+        preview(content, draft.source.choices, name).rows or preview(content, Choices(), name).rows
+    )
+    if not (rows and draft.rows):
+        return not draft.rows or name == draft.source.path.name
+    texts = {as_text(cell) for row in rows for cell in row.cells}
+    return 2 * sum(row.name in texts for row in draft.rows) >= len(draft.rows)
+
+
+def _safe_name(name: str) -> str:
+    return re.sub(r"[^\w .,()&+'’-]", "_", Path(name).name)[-80:].strip(". ") or "deck"
 
 
 def _digest_on_disk(path: Path | str) -> str:

@@ -4,6 +4,7 @@ import logging
 import os
 import secrets
 import socket
+import tempfile
 import webbrowser
 from pathlib import Path
 
@@ -14,6 +15,9 @@ from cardsim._common.messages.language import VARIABLE, given_language, known
 from cardsim._deck_io.reading.choices import Choices, DeckFile
 
 _LOOPBACK = "127.0.0.1"
+_REDIRECT = (
+    '<!doctype html><meta http-equiv="refresh" content="0; url={0}"><a href="{0}">cardsim</a>'
+)
 
 
 def workbench(
@@ -64,7 +68,10 @@ def workbench(
                 )
             )
             if browser:
-                webbrowser.open(address)
+                # Other users can read a browser's command line, but not this file.
+                folder = library.enter_context(tempfile.TemporaryDirectory(dir=library.folder))
+                (link := Path(folder, "open.html")).write_text(_REDIRECT.format(address))
+                webbrowser.open(link.as_uri())
             server.run()
 
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from cardsim._common.formatting import brief, figure, percent
+from cardsim._common.formatting import brief, figure, percent, seat_number
 from cardsim._common.messages import Message, said, speaking
+from cardsim._common.messages.message import is_in_workbench
 from cardsim._document.blocks import Block, Bullets, Cell, Drawing, Table
 from cardsim._document.result import Result, plain_data
 from cardsim._measure.estimates import Estimate
@@ -150,10 +151,9 @@ class Review(Result):
     def _name(self, seat: int) -> str:
         name = self._record.strategies and self._record.strategies[seat]
         if name == Person._found_as:
-            name = said("play.you", "you")
-        return said(
-            "review.player", "Seat {seat} {name}", seat=seat, name=f"({name})" if name else None
-        )
+            return said("review.you", "You")
+        shown = f"({name})" if name and not is_in_workbench() else None
+        return said("review.player", "Seat {seat} {name}", seat=seat_number(seat), name=shown)
 
     def _plots(self, seconds_per_turn: float) -> Iterator[tuple[str, Any]]:
         from cardsim._research.plots import winning_chances
@@ -268,6 +268,7 @@ def _in_words(mistake: Mistake) -> Message:
         "review.mistake",
         "Round {round}, seat {seat}, decision {decision}: {loss}. Played: {played_text}. Better: "
         "{best_text}.",
+        in_workbench="Round {round}: you {loss}. Your move: {played_text}. Better: {best_text}.",
         **mistake._asdict() | {"loss": loss},
     )
 

@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from cardsim._common.errors import input_error
-from cardsim._common.formatting import exact
+from cardsim._common.formatting import exact, seat_number
 from cardsim._common.messages import Message, said
 from cardsim._common.text import printable
 from cardsim._engine.scalar.events import Event
@@ -104,7 +104,7 @@ class Teller:
 
     def _about(self, seat: int, of_seat: Message, to_viewer: Message, **values: object) -> str:
         sentence = to_viewer if seat == self._viewer else of_seat
-        return str(sentence.with_values(seat=seat, **values))
+        return str(sentence.with_values(seat=seat_number(seat), **values))
 
     def _tell(self, seat: int, of_seat: Message, to_viewer: Message, **values: object) -> None:
         self._add(self._about(seat, of_seat, to_viewer, **values))
@@ -112,7 +112,7 @@ class Teller:
     def _about_several(
         self, seats: list[int], of_seats: Message, with_viewer: Message, **values: object
     ) -> str:
-        rivals = [seat for seat in seats if seat != self._viewer]
+        rivals = [seat_number(seat) for seat in seats if seat != self._viewer]
         named = Message("story.seat", "seat {seats}", seats=rivals)
         if len(rivals) > 1:
             named = Message("story.seats", "seats {seats:and}", seats=rivals)
@@ -322,13 +322,14 @@ class Teller:
     def _result(self) -> str:
         match self.game.winners:
             case []:
-                return said("story.unfinished", "Unfinished: it reached max_rounds.")
+                return said("story.unfinished", "Unfinished: it reached the limit on rounds.")
             case [winner]:
                 result = self._about(
                     winner,
                     Message("story.wins_game", "Seat {seat} {name} wins the game."),
                     Message("story.you_win_game", "You win the game."),
-                    name=self._names and f"({self._names[winner]})",
+                    name=(self._names and self._viewer is None and f"({self._names[winner]})")
+                    or None,
                 )
             case winners:
                 result = self._about_several(

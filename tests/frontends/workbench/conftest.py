@@ -1,6 +1,7 @@
 import contextlib
 import html
 import io
+import itertools
 import json
 import time
 from pathlib import Path
@@ -13,6 +14,7 @@ from cardsim._frontends.workbench.app import make_app
 from cardsim._frontends.workbench.bench import Library
 
 HOST = "http://127.0.0.1:8123"
+REQUESTS = itertools.count()
 
 
 class Tab:
@@ -22,11 +24,21 @@ class Tab:
         self.library, self.name, self.key, self.revision = library, name, key, 0
         self.client, self.headers = Client(make_app(library, 8123, "secret", None, None)), {}
 
-    def drop(self, *files):
-        """Each is a path, or a name and its content."""
-        answer = self._post("start", action="open", file=self.uploads(*files))
-        self.key = answer.get("go", "//").split("/")[2]
-        return self.look("file") if self.key else answer
+    def drop(self, *files, **fields):
+        """At the start. Each is a path, or a name and its content."""
+        return self.follow(
+            self._post("start", action="upload", file=self.uploads(*files), **fields)
+        )
+
+    def follow(self, answer):
+        if "go" not in answer:
+            return answer
+        self.key, screen = answer["go"].split("/")
+        return self.look(screen)
+
+    @property
+    def bench(self):
+        return self.library.bench(self.key)
 
     @staticmethod
     def uploads(*files):
@@ -37,7 +49,8 @@ class Tab:
         return [(io.BytesIO(content), name) for name, content in named]
 
     def _post(self, path, **fields):
-        sent = {"base_url": HOST, "headers": self.headers, "data": fields | {"tab": self.name}}
+        data = {"tab": self.name, "page": self.name, "request": next(REQUESTS)} | fields
+        sent = {"base_url": HOST, "headers": self.headers, "data": data}
         response = self.client.post(f"/secret/{path}", **sent)
         assert response.status_code == 200
         self.revision = response.json.get("revision", self.revision)
@@ -60,15 +73,27 @@ class Tab:
             return bench.is_busy
 
     def act(self, screen, action, /, **fields):
-        return self._post(f"{self.key}/{screen}", action=action, revision=self.revision, **fields)
+        return self._post(
+            f"{self.key}/{screen}", action=action, **{"revision": self.revision} | fields
+        )
 
     def cells(self, action, *cells):
-        return self.act("cards", action, cells=json.dumps(cells))
+        """An attribute's column may be given by its index."""
+        keys = {str(index): f".{name}" for index, name in enumerate(self.bench.draft.attributes)}
+        named = [[card, keys.get(column, column), *text] for card, column, *text in cells]
+        return self.act("cards", action, cells=json.dumps(named))
 
     def grid(self):
-        return [
-            [cell["text"] for cell in row["cells"]] for row in self.look("cards")["grid"]["rows"]
-        ]
+        """The name, the element, the tier and the copies come first."""
+        grid = self.look("cards")["grid"]
+        shown = [column["key"] for column in grid["columns"]]
+        order = [shown.index(key) for key in self.bench.draft.columns if key in shown]
+        return [[row["cells"][place]["text"] for place in order] for row in grid["rows"]]
+
+    def decide(self, action, number="all"):
+        """On the suggestions that are shown."""
+        search = self.bench.asked["suggestions"].number
+        return self.act("suggestions", action, number=number, search=search)
 
     def download(self, what):
         response = self.client.get(f"/secret/{self.key}/made/{what}", base_url=HOST)

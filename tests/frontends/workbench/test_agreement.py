@@ -39,8 +39,8 @@ def in_the_workbench(tab, goals):
     tab.act("rules", "use", setting=re.findall(r'name="setting" value="(.*?)"', first))
     tab.act("suggestions", "ask", edits="", allow="values")
     tab.settled("suggestions")
-    tab.act("suggestions", "accept", number="all")
-    return tab.library.bench(tab.key).draft.deck
+    tab.decide("accept", "all")
+    return tab.bench.draft.deck
 
 
 @pytest.mark.integration
@@ -68,12 +68,12 @@ def test_a_timed_game_sets_the_pace_and_new_rules_leave_it(no_games, tab):
     tab.drop("deck.csv")
 
     def pace():
-        return tab.library.bench(tab.key).draft.intent.seconds_per_turn
+        return tab.bench.draft.intent.seconds_per_turn
 
     tab.act("goals", "goal", goal="timed", end=["2", ""])
     assert pace() is None
     tab.act("goals", "goal", goal="timed", end=["2", "12"])
-    deck = tab.library.bench(tab.key).draft.deck
+    deck = tab.bench.draft.deck
     timed = pace()
     tab.act("rules", "set", switch="hand_size", value="4")
     assert pace() == timed

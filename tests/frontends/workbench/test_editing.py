@@ -49,7 +49,7 @@ def test_the_workbook_comes_back_with_every_kind_of_edit(tab):
         "=SUM(I4:I33)",
     ]
     deck = cardsim.load_deck(tab.download("description"))
-    assert cards_of(deck) == cards_of(tab.library.bench(tab.key).draft.deck)
+    assert cards_of(deck) == cards_of(tab.bench.draft.deck)
     intent = intent_of(deck)
     assert (intent.lock, intent.legendary) == (("Звір 5.Розум", "Звір 6"), ("Звір 7",))
     assert (intent.minutes, deck.rules.hand_size) == ((15, 20), 4)
@@ -74,7 +74,7 @@ def test_any_edits_of_a_text_file_read_back_beside_its_other_rows(tab, edits):
     tab.act("versions", "restore", version=0)
     assert "problem" not in tab.cells("edit", *edits)
     assert "Imp 15;fire;common;1,5;0;more" in tab.download("sheet").read_text("utf-8")
-    deck, meant = cardsim.load_deck(tab.download("description")), tab.library.bench(tab.key).draft
+    deck, meant = cardsim.load_deck(tab.download("description")), tab.bench.draft
     assert (cards_of(deck), deck.tiers) == (cards_of(meant.deck), meant.deck.tiers)
 
 
@@ -122,9 +122,9 @@ def test_undo_and_redo_go_step_by_step(tab):
             assert tab.grid() == grid
 
 
-def test_an_id_is_never_given_to_another_card(tab):
+def test_an_id_is_never_given_to_another_card(tab, start):
     def ids():
-        return {row.name: row.id for row in tab.library.bench(tab.key).draft.rows}
+        return {row.name: row.id for row in tab.bench.draft.rows}
 
     tab.drop(("imps.csv", CSV.encode()))
     tab.cells("remove", [15, "name"])
@@ -137,17 +137,24 @@ def test_an_id_is_never_given_to_another_card(tab):
     changed = CSV.replace("Imp 0;", "Elf;").encode()
     tab.act("file", "upload", file=tab.uploads(("imps.csv", changed)))
     after = ids()
-    assert (len(set(after.values())), after.pop("Eel")) == (len(before), 17)
-    assert min(after.values()) > 17
+    before["Elf"] = before.pop("Imp 0")
+    assert after == before
+    tab.cells("remove", [17, "name"])
+    restarted = start(tab.key)
+    restarted.look("cards")
+    restarted.cells("add")
+    assert restarted.bench.draft.rows[-1].id > 17
     assert tab.grid()[1][4] == "9"
 
 
 def test_a_bad_cell_is_shown_where_it_is_and_a_choice_mends_the_reading(tab):
     answer = tab.drop(monsters("m.xlsx", F20=None))
-    assert re.search(r"Звір 16</td>.*?class=\"fault\"> <small>⚠ blank", answer["text"], re.S)
-    assert "tick “A blank means 0”" in answer["text"]
+    assert re.search(
+        r"Звір 16</td>.*?class=\"fault\"><input[^>]*> <small>⚠ blank", answer["text"], re.S
+    )
+    assert "or “A blank means 0”" in answer["text"]
     assert "--" not in answer["text"]
-    assert tab.look("cards") == {"go": "file", "text": ""}
+    assert tab.look("cards") == {"go": f"{tab.key}/file", "text": ""}
     tab.act("file", "options", sheet="0", blank_zero="on")
     assert tab.grid()[16][5] == "0"
 
@@ -167,9 +174,11 @@ def test_goals_are_typed_as_people_say_them(tab):
     tab.act("goals", "goal", goal="tie_rate", end="7,5 %")
     tab.act("goals", "goal", goal="players", end=["4", "3"])
     assert "Players" in tab.act("goals", "goal", goal="players", end=["2", "9"])["problem"][0]
-    answer = tab.act("goals", "keep", card="Звір 1", part=".Сила", sign=">", other="Пес", number="")
-    assert "Not true now" in answer["text"]
-    tab.act("goals", "lower", tier=1)
+    answer = tab.act(
+        "goals", "keep", card="name=Звір 1", part=".Сила", sign=">", other="name=Пес", number=""
+    )
+    assert "is not true now" in answer["text"]
+    tab.act("goals", "lower", tier="рідкісна")
     tab.download("sheet")
     deck = cardsim.load_deck(tab.download("description"))
     wanted = {"players": "3..4", "tie_rate": 0.075, "keep": ["Звір 1.Сила > Пес.Сила"]}
@@ -197,7 +206,7 @@ def test_a_misspelt_element_is_pointed_out(tab):
 def test_the_sample_opens_and_is_then_listed_at_the_start(tab):
     answer = tab.client.post("/secret/", base_url=HOST, data={"action": "sample"}).json
     page = tab.client.get("/secret/start", base_url=HOST).text
-    assert f'href="{answer["go"]}">sample-deck.csv' in page
+    assert f'href="/secret/{answer["go"]}">sample-deck.csv' in page
 
 
 def test_values_are_shown_and_typed_with_their_units(tab):
@@ -206,7 +215,7 @@ def test_values_are_shown_and_typed_with_their_units(tab):
     tab.drop(("cars.xlsx", content))
     tab.cells("edit", [0, "0", "4 km/h"], [0, "1", "35"])
     assert "problem" in tab.cells("edit", [0, "0", "4 mph"])
-    rows = [row["cells"][4:] for row in tab.look("cards")["grid"]["rows"][:2]]
+    rows = [row["cells"][2:4] for row in tab.look("cards")["grid"]["rows"][:2]]
     assert [[cell["shown"] for cell in row] for row in rows] == [
         ["4 km/h", "35%"],
         ["2 km/h", "40%"],
@@ -237,5 +246,5 @@ def test_a_new_card_gets_its_value_from_the_formula_of_its_column(tab):
     Path("deck.xlsx").write_bytes(xlsx(Cards=[["name", "element", "a", "b", "power"], *rows]))
     tab.drop("deck.xlsx")
     tab.cells("edit", [-1, "0", "9"], [-1, "1", "3"], [-1, "2", "500"])
-    assert tab.library.bench(tab.key).draft.rows[-1].values == (9, 3, 21)
+    assert tab.bench.draft.rows[-1].values == (9, 3, 21)
     assert openpyxl.load_workbook(tab.download("sheet")).active["E14"].value == "=C14*2+D14"

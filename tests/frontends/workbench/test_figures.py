@@ -9,7 +9,9 @@ import pytest
 import cardsim
 from cardsim._common.context import Caller, called_by, check_cancelled
 from cardsim._frontends.workbench.bench import Task, Worker
+from cardsim._frontends.workbench.draft import Draft
 from cardsim._frontends.workbench.figures import arrows, measures_of
+from cardsim._game.edits import rows_of
 from cardsim._measure import metrics
 from tests.frontends.workbench.sheets import monsters_csv
 
@@ -26,7 +28,8 @@ def test_the_figures_are_those_of_cards(opened):
     rows = opened.settled("cards")["grid"]["rows"]
     effects = cardsim.cards(opened.download("sheet"), players=3).cards()
     assert [row["effect"]["key"] for row in rows] == effects.tier_effect.tolist()
-    assert [row["effect"]["verdict"] for row in rows] == effects.tier_verdict.tolist()
+    for row, verdict in zip(rows, effects.tier_verdict, strict=True):
+        assert row["effect"]["table"] or row["effect"]["verdict"] == verdict
     assert rows[0]["effect"]["change"].startswith("↓")
 
     opened.act("versions", "save", name="tamed")
@@ -35,7 +38,7 @@ def test_the_figures_are_those_of_cards(opened):
 
 def test_figures_of_an_earlier_deck_are_marked_until_new_ones_come(opened):
     before, release = opened.settled("cards")["grid"], threading.Event()
-    bench, started = opened.library.bench(opened.key), threading.Event()
+    bench, started = opened.bench, threading.Event()
     with bench.lock:
         bench.live.want(Task(lambda **_: (started.set(), release.wait())))
     started.wait()
@@ -87,7 +90,10 @@ def test_every_metric_that_applies_is_shown_even_a_new_one(opened, monkeypatch):
 
 
 def test_chance_is_not_shown_as_a_change():
-    first, *others = (measures_of(cardsim.cards(games=5000, seed=seed), {}) for seed in range(6))
+    draft = Draft(None, rows=rows_of(cardsim.sample_deck().cards, range(60)))
+    first, *others = (
+        measures_of(draft, cardsim.cards(games=5000, seed=seed), {}) for seed in range(6)
+    )
     assert [arrows(first, other, looks=1) for other in others] == [{}] * 5
 
 
@@ -131,8 +137,8 @@ def test_an_accepted_suggestion_is_made_and_a_rejected_one_does_not_come_back(op
     first, second, *_ = suggestions(opened)
     assert first[1] == "Пес"
     assert re.search(r'class="figure strong">\+\d', opened.look("suggestions")["text"])
-    opened.act("suggestions", "reject", number=first[0])
-    opened.act("suggestions", "accept", number=second[0])
+    opened.decide("reject", first[0])
+    opened.decide("accept", second[0])
     row = next(row for row in opened.grid() if row[0] == second[1])
     assert row[4 + ["Сила", "Розум", "Магія"].index(second[2])] == second[3]
     assert not {first, second} & {*suggestions(opened)}
@@ -140,11 +146,7 @@ def test_an_accepted_suggestion_is_made_and_a_rejected_one_does_not_come_back(op
     opened.act("cards", "undo")
     opened.act("suggestions", "ask", **ask)
     again = [suggestion[1:3] for suggestion in suggestions(opened)]
-    assert (
-        len(again)
-        == len(opened.library.bench(opened.key).asked["suggestions"].task.result.edits())
-        > 0
-    )
+    assert len(again) == len(opened.bench.asked["suggestions"].task.result.edits()) > 0
     assert first[1:3] not in again
 
 
@@ -164,8 +166,8 @@ def test_rules_are_judged_by_the_goals_and_fit_finds_some_that_meet_them(opened)
 def test_the_page_of_a_game_names_no_card_that_is_hidden(opened, monkeypatch):
     monkeypatch.setattr("secrets.randbelow", lambda limit: 987654321)
     opened.act("rules", "set", switch="hand_size", value="3")
-    answer, looks = opened.act("play", "deal", rival="greedy", players=2, seat="last"), 0
-    sitting = opened.library.bench(opened.key).kept["play"]
+    answer, looks = opened.act("play", "deal", rival="greedy", seat="last"), 0
+    sitting = opened.bench.kept["play"]
     while view := sitting.view:
         events = (
             event for event in view.history if event[0] in ("draw", "lay", "fold", "tiebreak")
@@ -186,7 +188,7 @@ def test_the_page_of_a_game_names_no_card_that_is_hidden(opened, monkeypatch):
     assert "The game is over" in answer["text"]
     opened.headers = {"Accept-Language": "uk"}
     monkeypatch.setattr("cardsim._research.positions.evaluation._MOST_WORLDS", 50)
-    opened.act("play", "review")
+    opened.act("play", "review", turn=sitting.turn)
     page = opened.settled("play")["html"]
     assert "Везіння" in page
     assert "data:image/svg+xml" in page
@@ -206,13 +208,14 @@ def test_a_ukrainian_browser_gets_ukrainian_and_names_stay_text(opened):
         "koi",
         "PDF",
         "Letter",
-        "tactician",
-        "random",
+        "Tabletop",
+        "Simulator",
+        "screentop",
         "Sheet",
         "edit",
     }
     for screen in ("file", "goals", "cards", "rules", "suggestions", "play", "versions", "export"):
         page = opened.settled(screen)["html"]
         assert "<ж" not in page
-        text = re.sub(r'<select name="rival.*?</select>|<[^>]*>', " ", page, flags=re.S)
+        text = re.sub(r"<[^>]*>", " ", page)
         assert (screen, set(re.findall(r"[A-Za-z]{3,}", text)) - names) == (screen, set())

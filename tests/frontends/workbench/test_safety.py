@@ -1,10 +1,11 @@
 """Nothing is lost, and nobody else gets in."""
 
 import contextlib
-import json
+import os
 import shutil
 import socket
 from pathlib import Path
+from urllib.request import url2pathname
 
 import pytest
 
@@ -26,10 +27,10 @@ def test_work_is_there_after_a_restart(start):
     tab.act("goals", "goal", goal="child_wins", end=["25", ""])
     tab.act("rules", "use", setting=["laps=one", "3:hand_size=4"])
     tab.act("versions", "save", name="Перша")
-    work = tab.library.bench(tab.key).work
+    work = tab.bench.work
     again = start()
     again.drop(monsters_csv())
-    assert again.library.bench(again.key).work == work
+    assert again.bench.work == work
 
 
 def test_work_in_format_1_opens(start, folder):
@@ -41,14 +42,36 @@ def test_work_in_format_1_opens(start, folder):
     tab.download("sheet")
     assert cardsim.load_deck(tab.download("description")).rules.laps == "one"
 
-    stored = json.loads((tab.library.folder / key / "work.json").read_text("utf-8"))
-    opened = json.loads(tab.library.bench(key).work.to_json())
-    for version in opened["versions"]:
-        version["saved"] = version["saved"].replace(" ", "T")
-    assert opened == stored | {"format": 2}
+    assert start(key).bench.work == tab.bench.work
 
 
-@pytest.mark.parametrize(("content", "problem"), [("{", "damaged"), ('{"format": 3}', "newer")])
+@pytest.mark.parametrize("number", [1, 2])
+def test_older_work_opens_with_all_its_marks_and_is_saved_whole(start, folder, number):
+    """Format 2 has the keys of format 1, and differs only in how percentages were read."""
+    key = "0123456789abcdef"
+    sample = Path(__file__).with_name("work-format-1-marks")
+    stored = Path(shutil.copytree(sample, folder / "data" / "workbench" / key), "work.json")
+    stored.write_text(stored.read_text().replace('"format": 1', f'"format": {number}'))
+    tab = start(key)
+    assert (tab.grid()[0][4], tab.grid()[4][0], tab.grid()[-1][0]) == ("1.5", "Звір 5", "Мавка")
+    draft = tab.bench.draft
+    assert draft.whole_intent.given() == {
+        "minutes": "15..20",
+        "keep": ["Пес >= Звір 2"],
+        "lock": ["Звір 1.Розум", "Звір 6"],
+        "legendary": ["Звір 7"],
+    }
+    assert (draft.rules.settings, draft.rejected) == (
+        ["laps=one", "3:hand_size=4"],
+        {(2, ".Магія")},
+    )
+    assert [version.name for version in tab.bench.work.versions] == [None, "Перша"]
+    tab.act("cards", "players", players=3)
+    work = tab.bench.work
+    assert start(key).bench.work == work
+
+
+@pytest.mark.parametrize(("content", "problem"), [("{", "damaged"), ('{"format": 4}', "newer")])
 def test_work_that_cannot_be_opened_is_left_alone(start, content, problem):
     tab = start()
     tab.drop(monsters_csv())
@@ -88,17 +111,17 @@ def test_a_file_that_changes_is_told_and_reading_it_keeps_the_work(tab):
     tab.cells("edit", [0, "1", "3"], [1, "name", "Лев"], [-1, "name", "Мавка"])
     tab.cells("remove", [2, "name"])
     tab.cells("lock", [1, "0"])
-    bench = tab.library.bench(tab.key)
-    bench.change(bench.draft.replace(rejected=frozenset({(1, "2")})))
+    bench = tab.bench
+    bench.change(bench.draft.replace(rejected=frozenset({(1, ".Магія")})))
     monsters("m.xlsx", F4=2)
     assert "m.xlsx has been changed" in tab.look("cards")["text"]
     assert cardsim.load_deck(tab.download("sheet")).cards[0].values == (1, 3, 9)
     assert "has been changed" not in tab.act("cards", "read_again")["text"]
     assert tab.grid()[0][4:6] == ["1", "2"]
     assert [tab.grid()[row][0] for row in (1, 2, -1)] == ["Лев", "Звір 3", "Мавка"]
-    assert tab.library.bench(tab.key).draft.whole_intent.lock == ("Лев.Сила",)
-    assert bench.draft.rejected == {(bench.draft.rows[1].id, "2")}
-    assert tab.library.bench(tab.key).draft.intent.minutes == (15, 20)
+    assert tab.bench.draft.whole_intent.lock == ("Лев.Сила",)
+    assert bench.draft.rejected == {(bench.draft.rows[1].id, ".Магія")}
+    assert tab.bench.draft.intent.minutes == (15, 20)
     tab.act("versions", "restore", version=1)
     assert tab.grid()[0][4:6] == ["1", "3"]
 
@@ -139,6 +162,27 @@ def test_it_listens_on_loopback_with_a_new_secret_each_time(tab, monkeypatch, ca
     assert [len(secret) for secret in secrets] == [32, 32]
 
 
+def test_the_browser_is_given_a_private_file_and_not_the_secret(tab, monkeypatch, capsys):
+    opened = []
+
+    def open_in_browser(address):
+        link = Path(url2pathname(address.removeprefix("file://")))
+        opened.extend([address, link, link.read_text(), link.parent.stat().st_mode])
+
+    def run(server):
+        server.task_dispatcher.shutdown()
+        server.close()
+
+    monkeypatch.setattr("webbrowser.open", open_in_browser)
+    monkeypatch.setattr("waitress.server.BaseWSGIServer.run", run)
+    cardsim.workbench()
+    (command_line, link, page, mode), address = opened, capsys.readouterr().out.strip()
+    assert address.split("/")[3] not in command_line
+    assert f"url={address}" in page
+    assert os.name == "nt" or mode & 0o077 == 0
+    assert not link.exists()
+
+
 def test_an_upload_reaches_no_other_file_and_runs_no_code(tab, folder):
     cardsim.save_deck(cardsim.random_deck(12), "private.csv")
     pointer = ("deck.toml", f"file = '{folder / 'private.csv'}'".encode())
@@ -147,7 +191,7 @@ def test_an_upload_reaches_no_other_file_and_runs_no_code(tab, folder):
     assert tab.grid()[0][0] == "Пес"
     assert [copy.parents[2] for copy in folder.rglob("out.csv")] == [tab.library.folder]
     Path("rival.py").write_text("open('ran', 'w')")
-    assert "problem" in tab.act("play", "deal", rival="rival.py", players=2, seat="first")
+    assert "problem" in tab.act("play", "deal", rival="rival.py", seat="first")
     assert not Path("ran").exists()
 
 

@@ -14,16 +14,17 @@ from cardsim._common.text import matching
 from cardsim._deck_io.description import Description
 from cardsim._deck_io.editing.edited_copy import locked_values
 from cardsim._deck_io.editing.original import Original
-from cardsim._deck_io.loading import read_file
+from cardsim._deck_io.loading import ATTRIBUTE, read_file
 from cardsim._deck_io.reading.choices import Origin
 from cardsim._deck_io.reading.grid import Unit, as_text, clean, split_unit
 from cardsim._design.card_map import STANDINGS
+from cardsim._design.fill import fill
 from cardsim._frontends.workbench.bench import Bench, Form, Values
-from cardsim._frontends.workbench.draft import LABELS, Cell, Draft
+from cardsim._frontends.workbench.draft import LABELS, Cell, Draft, text_of
 from cardsim._frontends.workbench.figures import Figures, figures
 from cardsim._game.cards import MAX_CARDS
 from cardsim._game.deck import notation_of
-from cardsim._game.edits import AddCard, Edit, RemoveCard, Row, SetValue
+from cardsim._game.edits import AddCard, RemoveCard, Row, SetValue
 from cardsim._game.names import exact_number
 
 _LONGEST_TEXT, _MOST_WARNINGS = 200, 4
@@ -31,38 +32,40 @@ _LONGEST_TEXT, _MOST_WARNINGS = 200, 4
 
 def view(bench: Bench) -> Values:
     draft, saved, measured = bench.draft, bench.last_saved, figures(bench)
-    # In another file, a column may be another attribute.
-    saved_cells = saved.cells if saved.source == draft.source else {}
-    formulas, effects, columns = _formulas(draft), _effects(measured), dict(draft.columns)
+    formulas, layout = _formulas(draft), _layout(draft)
+    columns = {key: draft.columns[key] for key in (*layout, *draft.columns) if key}
     if draft.source.choices.no_elements:
         del columns["element"]
 
     def cell_data(row: Row, column: str) -> dict[str, object]:
-        content = draft.cells[row.id, column]
-        data: dict[str, object] = {"text": _text_of(content)}
+        content = draft.cells[cell := Cell(row.id, column)]
+        data: dict[str, object] = {"text": _as_typed(content), "blank": cell in draft.blanks}
         if isinstance(content, Decimal):
             data["shown"] = notation_of(draft.deck, draft.columns[column]).text(content)
-        if isinstance(content, int | Decimal):
-            data["key"] = float(content)  # To sort by.
+        if isinstance(content, int | Decimal) or cell in draft.blanks:
+            data["key"] = float(content or 0)  # To sort by.
         if why := formulas.get((row.sheet, row.line, column)):
             data["locked"] = said("bench.formula", "Locked in your file: {why}.", why=why)
-        elif (row.id, column) in draft.locked:
+        elif cell in draft.locked:
             data["locked"] = said("bench.locked", "Locked.")
-        if (old := saved_cells.get((row.id, column), content)) != content:
-            data["edited"] = said("bench.was", "It was {old}.", old=_text_of(old))
+        if (old := saved.cells.get(cell, content)) != content:
+            data["edited"] = said("bench.was", "It was {old}.", old=_as_typed(old) or "—")
         return data
 
+    numbers = {row.id: number for number, row in enumerate(draft.row_of_card)}
     rows = [
         {
             "id": row.id,
+            "number": numbers.get(row.id),
             "cells": [cell_data(row, column) for column in columns],
-            "effect": effects.get(draft.labels.get(row.id)),
+            "effect": _effect(measured, row.id),
         }
         for row in draft.rows
     ]
     grid = {
         "state": measured.state,
         "columns": [{"key": key, "title": str(title)} for key, title in columns.items()],
+        "layout": layout,
         "effect": said("column.against_its_tier", "Against its tier")
         if draft.tiers
         else said("column.effect", "Effect"),
@@ -72,24 +75,32 @@ def view(bench: Bench) -> Values:
     return {"figures": measured, "grid": grid}
 
 
-def _text_of(content: object) -> str:
-    if isinstance(content, Decimal):
-        return exact(content)
-    return "" if content is None else str(content)
+def _layout(draft: Draft) -> list[str | None]:
+    """For each column of the designer's sheet, the grid's column, if it has one."""
+    preview = draft.preview
+    keys = (
+        f".{column.title}" if role == ATTRIBUTE else role
+        for column, role in zip(preview.columns, preview.roles, strict=True)
+    )
+    return [key if key in draft.columns else None for key in keys]
 
 
-def _effects(measured: Figures) -> dict[str | None, object]:
-    """By the card's label."""
+def _as_typed(content: object) -> str:
+    return exact(content) if isinstance(content, Decimal) else text_of(content)
+
+
+def _effect(measured: Figures, card_id: int) -> dict[str, object] | None:
+    if not (card := measured.cards.get(card_id)):
+        return None
+    judged, players = measured.elsewhere.get(card_id, (card, None))
     return {
-        card.label: {
-            "key": card.value,
-            "text": f"{card.brief}",
-            "interval": f"{card.brief:interval}",
-            "verdict": card.standing,
-            "word": str(STANDINGS[card.standing]),
-            "change": measured.arrows.get(("card", card.label), ""),
-        }
-        for card in (measured.verdicts.cards if measured.verdicts else ())
+        "key": card.value,
+        "text": f"{card.brief}",
+        "interval": f"{card.brief:interval}",
+        "verdict": judged.standing,
+        "word": str(STANDINGS[judged.standing]),
+        "table": players and said("report.players", "{count} players", count=players),
+        "change": measured.arrows.get(("card", card_id), ""),
     }
 
 
@@ -113,21 +124,21 @@ def _edit(bench: Bench, form: Form) -> Message | None:
     draft = bench.draft
     rows = {row.id: row for row in draft.rows}
     spellings = {column: draft.values_in(column) for column in ("element", "tier")}
-    edits: list[Edit] = []
+    contents = {}
     for card_id, column, text in json.loads(form["cells"]):
         if card_id < 0 and card_id not in rows:
-            rows[card_id] = _new_card(bench)
-            edits.append(AddCard(rows[card_id]))
+            rows[card_id] = _new_card(bench, len(rows) + 1)
         row = rows.get(card_id)
-        if row is None or (card_id >= 0 and text == _text_of(draft.cells[card_id, column])):
+        if row is None or (card_id >= 0 and text == _as_typed(draft.cells[Cell(card_id, column)])):
             continue
         new = _checked_content(draft, row, column, as_text(clean(text)))
         if new and column in spellings:
             # The reader would take two spellings for one, and so must this.
             new = matching(new, spellings[column]) or new
             spellings[column].add(new)
-        edits.append(draft.edit_of(Cell(row.id, column), new))
-    as_typed = draft.edited(edits)
+        contents[Cell(row.id, column)] = new
+    added = [row for card_id, row in rows.items() if card_id < 0]
+    as_typed = _with_cards(draft, added).with_cells(contents)
     bench.change(_calculated(as_typed))
     slips = list(_likely_slips(draft, bench.draft))[:_MOST_WARNINGS]
     if any(
@@ -143,7 +154,7 @@ def _edit(bench: Bench, form: Form) -> Message | None:
 def _calculated(draft: Draft) -> Draft:
     """With the values that new cards get from the formulas in the designer's columns."""
     has_formulas = any(why.code == "editing.is_formula" for why in _formulas(draft).values())
-    if not has_formulas or all(row.line for row in draft.rows):
+    if not has_formulas or draft.deck._history.blanks or all(row.line for row in draft.rows):
         return draft
     try:
         as_read = Original(draft.source).copy(draft.deck, draft.source.path.name).as_read
@@ -176,6 +187,8 @@ def _checked_content(draft: Draft, row: Row, column: str, text: str) -> Any:
         copies = int(text) if re.fullmatch(r"\d{1,9}", text) else text
         return whole_number(where, copies, 0, MAX_CARDS)
     if column not in LABELS:
+        if not text:
+            return None
         # It may be typed or pasted with its column's unit.
         number, unit = split_unit(text)
         notation = notation_of(draft.deck, draft.columns[column])
@@ -208,15 +221,41 @@ def _likely_slips(before: Draft, after: Draft) -> Iterator[Message]:
             yield warning.with_values(name=name, hint=suggestion(name, known))
 
 
-def _new_card(bench: Bench) -> Row:
-    """It starts as a copy of the last card."""
-    card_id, last = next(bench.new_ids), bench.draft.rows[-1]
-    name = said("bench.new_card", "New card {number}", number=card_id + 1)
-    return Row(card_id, name, last.element, last.tier, 1, last.values)
+def _new_card(bench: Bench, number: int) -> Row:
+    last, name = bench.draft.rows[-1], said("bench.new_card", "New card {number}", number=number)
+    return Row(next(bench.new_ids), name, last.element, last.tier, 1, last.values)
+
+
+def _with_cards(draft: Draft, rows: list[Row]) -> Draft:
+    """They start with the values of the last card, and with its blanks."""
+    blanks = [column for card, column in draft.blanks if card == draft.rows[-1].id]
+    cells = {
+        Cell(row.id, column): None for row in rows for column in blanks if column in draft.columns
+    }
+    return draft.edited(map(AddCard, rows)).with_cells(cells)
 
 
 def _add(bench: Bench, form: Form) -> None:
-    bench.change(_calculated(bench.draft.edited([AddCard(_new_card(bench))])))
+    card = _new_card(bench, len(bench.draft.rows) + 1)
+    bench.change(_calculated(_with_cards(bench.draft, [card])))
+
+
+def _fill(bench: Bench, form: Form) -> None:
+    bench.ask("fill", functools.partial(fill, bench.draft.deck, seed=bench.actions))
+
+
+def _use_filling(bench: Bench, form: Form) -> None:
+    draft, filled = bench.draft, bench.result("fill")
+    if filled and bench.asked["fill"].number == int(form["search"]):
+        values = {
+            Cell(row.id, column): value
+            for row, card in zip(draft.row_of_card, filled.deck.cards, strict=True)
+            for column, value in zip(draft.parts, card.values, strict=False)
+        }
+        bench.change(
+            draft.with_cells({cell: values[cell] for cell in draft.blanks & values.keys()})
+        )
+        bench.stop("fill")
 
 
 def _selected(form: Form) -> list[Cell]:
@@ -255,4 +294,12 @@ def _toggled(marked: frozenset[Any], chosen: set[Any]) -> frozenset[Any]:
     return marked - chosen if chosen <= marked else marked | chosen
 
 
-ACTIONS = {"edit": _edit, "add": _add, "remove": _remove, "lock": _lock, "stand_out": _stand_out}
+ACTIONS = {
+    "edit": _edit,
+    "add": _add,
+    "remove": _remove,
+    "lock": _lock,
+    "stand_out": _stand_out,
+    "fill": _fill,
+    "use_filling": _use_filling,
+}

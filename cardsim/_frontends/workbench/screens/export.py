@@ -1,24 +1,37 @@
 """What the designer takes away."""
 
 import functools
+import io
+import os
 import re
 import tempfile
+import zipfile
 from contextvars import Context
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from flask import abort
+
 from cardsim._common.context import Caller, called_by
 from cardsim._common.errors import InputError
+from cardsim._common.files import free_path, write_files
 from cardsim._common.messages import Message, language, speaking
 from cardsim._common.messages.language import prefer_language
 from cardsim._deck_io.description import Description, description_text
 from cardsim._deck_io.editing import edited_copy
+from cardsim._deck_io.loading import as_deck
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.writing import deck_content
+from cardsim._design.printing.faces import faces_of
 from cardsim._design.printing.printout import printout
+from cardsim._design.printing.tabletop import images, tabletop
 from cardsim._design.printing.typesetting import Typesetter
 from cardsim._design.report.job import report
 from cardsim._frontends.workbench.bench import Bench, Download, Form, Values
+from cardsim._frontends.workbench.draft import Draft
+from cardsim._frontends.workbench.project import FONTS
+
+_SCREEN_DOTS = 150  # To an inch.
 
 
 class Files(NamedTuple):
@@ -28,7 +41,7 @@ class Files(NamedTuple):
 
 
 def view(bench: Bench) -> Values:
-    return {"files": files(bench)}
+    return {"files": not bench.draft.deck._history.blanks and files(bench), "font": _font(bench)}
 
 
 def _stem(bench: Bench) -> str:
@@ -46,7 +59,7 @@ def files(bench: Bench) -> Files:
 def _files(bench: Bench, stem: str, users_language: str) -> Files:
     with tempfile.TemporaryDirectory() as folder, speaking(None):
         prefer_language(users_language)  # For a decimal mark, where the file shows none.
-        deck, out = bench.draft.deck, Path(folder, f"{stem}.toml")
+        deck, out = as_deck(bench.draft.deck), Path(folder, f"{stem}.toml")
         try:
             notes = edited_copy.output_path(deck, out)[1] + edited_copy.write_edited(deck, [], out)
             sheet = out.with_suffix(edited_copy.sheet_suffix(deck))
@@ -67,21 +80,60 @@ def _files(bench: Bench, stem: str, users_language: str) -> Files:
 
 def _report(bench: Bench, form: Form) -> None:
     name = f"{_stem(bench)}-report.html"
-    run = functools.partial(report, bench.draft.deck, players=bench.work.players, lang=language())
+    run = functools.partial(report, bench.draft.deck, players=bench.work.players)
     bench.ask("report", lambda **options: Download(name, run(**options).html.encode()))
 
 
+def _font(bench: Bench) -> Path | None:
+    """The last that was added."""
+    fonts = [path for path in bench.extras.glob("*") if path.suffix.lower() in FONTS]
+    return max(fonts, key=os.path.getmtime, default=None)
+
+
+@functools.lru_cache(2)
+def _typesetter(
+    bench: Bench, draft: Draft, font: Path | None, is_plain: bool = False
+) -> Typesetter:
+    """Pictures are those that were added, and any beside a file that was opened from the disk."""
+    folders = [bench.extras, *([Path(bench.work.opened).parent] if bench.work.opened else [])]
+    return Typesetter(draft.deck, is_plain, font, folders)
+
+
+def card_picture(bench: Bench, draft: Draft, number: int, rolled: int | None) -> bytes:
+    faces = faces_of(draft.deck)[number : number + 1] or abort(404)
+    with called_by(Caller(id)):  # The notes are given when the cards are printed.
+        typesetter = _typesetter(bench, draft, _font(bench))
+        return typesetter.draw("images", faces, _SCREEN_DOTS, bleed=0, rolled=rolled)[0]
+
+
+def _set_title(bench: Bench, form: Form) -> None:
+    bench.change(bench.draft.with_goals(title=form["title"].strip() or None))
+
+
 def _print(bench: Bench, form: Form) -> None:
-    deck, name, lang = bench.draft.deck, f"{_stem(bench)}-cards.pdf", language()
+    draft, stem, kind = bench.draft, _stem(bench), form["as"]
     earlier = bench.version(int(form["since"])).deck if form["since"] else None
+    as_deck(draft.deck)  # This refuses blanks.
 
     def work(notes: Any, **options: Any) -> Download:
-        with speaking(lang), called_by(Caller(notes)):
-            printed = printout(Typesetter(deck), None, form["paper"], earlier)
-        notes(Message("common.lines", "{lines:lines}", lines=printed.account))
-        return Download(name, printed.files[""])
+        with called_by(Caller(notes)):
+            typesetter = _typesetter(bench, draft, _font(bench), "plain" in form)
+            if kind == "pdf":
+                made = printout(typesetter, None, form["paper"], earlier, "backs" in form)
+            elif kind == "images":
+                made = images(typesetter)
+            else:  # The saved object names its pictures by their paths, so they are kept here.
+                made = tabletop(typesetter, None, folder := free_path(str(bench.folder / "table")))
+                write_files(folder, made.files)
+        notes(Message("common.lines", "{lines:lines}", lines=made.account))
+        if kind == "pdf":
+            return Download(f"{stem}-cards.pdf", made.files[""])
+        with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+            for name, file in made.files.items():
+                archive.writestr(name, file)
+        return Download(f"{stem}-{kind}.zip", content.getvalue())
 
     bench.ask("print", work)
 
 
-ACTIONS = {"report": _report, "print": _print}
+ACTIONS = {"report": _report, "print": _print, "title": _set_title}

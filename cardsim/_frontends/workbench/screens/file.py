@@ -1,10 +1,12 @@
 """How the file was read, and choosing otherwise."""
 
 import dataclasses
+from collections import Counter
 
 from cardsim._common.errors import input_error
 from cardsim._common.messages.message import FIELDS
-from cardsim._deck_io.loading import ATTRIBUTE, LABELS, LEFT_OUT
+from cardsim._deck_io.editing.mending import mended
+from cardsim._deck_io.loading import ATTRIBUTE, LABELS, LEFT_OUT, file_content
 from cardsim._deck_io.reading.choices import as_list
 from cardsim._deck_io.reading.columns import split_titles
 from cardsim._deck_io.reading.grid import UNCALCULATED, Cell, Formatted, as_text
@@ -18,14 +20,14 @@ _ENCODINGS = [
     "koi8-u",
     "cp866",
 ]
-_SWITCHES = ("no_header", "no_elements", "blank_zero", "skip_blank")
+_SWITCHES = ("no_header", "no_elements", "blank_zero", "skip_blank", "to_fill")
 
 
 def view(bench: Bench) -> Values:
     preview, choices = bench.draft.preview, bench.draft.source.choices
     faulty_rows = {(sheet, row) for sheet, row, column in preview.faults}
     rows = [
-        row
+        (place, row)
         for place, row in enumerate(preview.rows)
         if place < _ROWS_SHOWN or (row.sheet, row.number) in faulty_rows
     ]
@@ -43,7 +45,9 @@ def view(bench: Bench) -> Values:
         "preview": preview,
         "rows": rows,
         "choices": choices,
-        "titles": FIELDS,
+        "sizes": Counter(card.element for card in preview.reading.deck.cards)
+        if preview.reading
+        else {},
         "roles": (*LABELS, ATTRIBUTE, LEFT_OUT),
         "switches": _SWITCHES,
         "encodings": dict.fromkeys([*_ENCODINGS, *as_list(choices.encoding), *asked]),
@@ -114,4 +118,13 @@ def _choose_options(bench: Bench, form: Form) -> None:
     _read_with(bench, changes)
 
 
-ACTIONS = {"columns": _choose_columns, "options": _choose_options}
+def _mend(bench: Bench, form: Form) -> None:
+    """The form names the reading that it was shown for, and in that a row and a column."""
+    draft, preview = bench.draft, bench.draft.preview
+    if form["digest"] == draft.source.digest and preview.table:
+        row, column = preview.rows[int(form["row"])], preview.columns[int(form["column"])]
+        content = file_content(draft.source.path)
+        bench.read(draft.description, mended(content, preview.table, row, column, form["text"]))
+
+
+ACTIONS = {"columns": _choose_columns, "options": _choose_options, "mend": _mend}

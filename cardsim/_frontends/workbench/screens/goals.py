@@ -1,18 +1,23 @@
 """What the designer intends."""
 
+import functools
 from typing import Any
 
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.formatting import plain_figure
 from cardsim._common.messages import Message
 from cardsim._common.messages.message import FIELDS
-from cardsim._design.balance.allowed_edits import broken_rules
+from cardsim._deck_io.editing.edited_copy import locked_values
+from cardsim._design.balance.allowed_edits import AllowedEdits, broken_rules
+from cardsim._design.balance.scales import scales_of
 from cardsim._design.tables import table_plan
 from cardsim._frontends.workbench.bench import Bench, Form, Values
 from cardsim._frontends.workbench.draft import Draft
 from cardsim._frontends.workbench.figures import figures
 from cardsim._game.deck import intent_of
+from cardsim._game.distinct_cards import DistinctCards
 from cardsim._game.intent import Intent, typed_number
+from cardsim._game.names import Names
 from cardsim._measure.trials import JUDGE
 
 _HELP = {
@@ -30,20 +35,32 @@ _HELP = {
     ),
     "tie_rate": Message("bench.about_tie_rate", "Left blank, 15%."),
     "child_wins": Message("bench.about_child_wins", "At 50%, a child does as well as an adult."),
+    "range": Message(
+        "bench.about_range", "For new values. Left blank, the range that the deck has."
+    ),
 }
-_RANGES = ("players", "minutes", "cards", "child_wins")
+# With the low end that an empty box stands for.
+_RANGES = {"players": 2, "minutes": 0, "cards": 2, "child_wins": 0, "range": 1}
+_MOST_GROUPS = 12  # In one of the designer's other columns.
 _PERCENTAGES = ("seat_gap", "tie_rate", "child_wins")
 
 
 def view(bench: Bench) -> Values:
     draft = bench.draft
+    groups = Names(DistinctCards(draft.deck)).members
+    subjects = {
+        column: list(members)
+        for column, members in groups.items()
+        if column not in ("name", "attribute")
+        and 1 < len(members) <= min(_MOST_GROUPS, len(draft.rows) / 2)
+    }
     return {
         "figures": figures(bench),
         "boxes": {goal: _box_texts(draft.intent, goal) for goal in _HELP},
-        "titles": FIELDS,
         "help": _HELP,
         "percentages": _PERCENTAGES,
-        "faults": {rule: _fault(draft, rule) for rule in draft.intent.keep},
+        "subjects": subjects | {"name": sorted(set(draft.labels.values()))},
+        "faults": _faults(draft),
     }
 
 
@@ -55,22 +72,42 @@ def _box_texts(intent: Intent, goal: str) -> list[str]:
     value = getattr(intent, goal)
     if goal == "timed":
         return value[-1].split(":") if value else ["", ""]
+    if goal == "range":
+        return value.split("..") if isinstance(value, str) else ["", ""]
     ends = (value or [None, None]) if goal in _RANGES else [value]
     return ["" if end is None else plain_figure(end * _scale(goal), "count") for end in ends]
 
 
-def _fault(draft: Draft, rule: str) -> Message | None:
-    try:
-        if broken_rules(draft.with_goals(keep=(rule,)).deck):
-            return Message("bench.not_true_yet", "Not true now. Suggestions will make it so.")
-    except InputError as problem:
-        return problem.message
-    return None
+@functools.lru_cache(2)  # Finding whether edits can meet the rules is slow.
+def _faults(draft: Draft) -> dict[str, Message | None]:
+    """By rule: why it is not true now."""
+    faults: dict[str, Message | None] = dict.fromkeys(draft.intent.keep)
+    promise = Message("bench.not_true_yet", "Not true now. Suggestions will make it so.")
+    for rule in faults:
+        try:
+            faults[rule] = promise if broken_rules(draft.with_goals(keep=(rule,)).deck) else None
+        except InputError as problem:
+            faults[rule] = problem.message
+    verdict = promise
+    if draft.deck._history.blanks:
+        verdict = Message("bench.when_filled", "The blanks will be filled in by this rule.")
+    elif promise in faults.values():
+        try:
+            AllowedEdits(draft.deck, locked_values(draft.deck), (), 0)
+        except InputError as problem:
+            verdict = problem.message
+    return {rule: verdict if fault == promise else fault for rule, fault in faults.items()}
 
 
 def _set_goal(bench: Bench, form: Form) -> None:
-    goal, typed = form["goal"], [text for text in form.getlist("end") if text.strip()]
-    ends: list[Any] = sorted(typed_number(text.strip(" %")) / _scale(goal) for text in typed)
+    goal, boxes = form["goal"], [text.strip(" %") for text in form.getlist("end")]
+    typed = list(filter(None, boxes))
+    ends: Any = sorted(typed_number(text) / _scale(goal) for text in typed)
+    if goal in _RANGES and typed and not boxes[0]:
+        ends = [_RANGES[goal], *ends]
+    if goal == "range" and typed:
+        ends = "..".join(f"{end:f}".rstrip("0").rstrip(".") for end in ends)
+        scales_of(bench.draft.deck, Intent(range=ends))  # It refuses what is no range.
     if goal == "timed" and typed:
         if len(typed) == 1:
             return  # The other box is still to be filled in.
@@ -95,18 +132,34 @@ def _set_goal(bench: Bench, form: Form) -> None:
         bench.save(players=None)
 
 
+def _named(draft: Draft, chosen: str, part: str) -> str:
+    """`chosen` is a column, "=" and what it holds. `part` is a dot and an attribute, or empty."""
+    return Names(DistinctCards(draft.deck)).spelling(*chosen.split("=", 1)) + part
+
+
 def _add_rule(bench: Bench, form: Form) -> None:
-    """The form's `part` is a dot and an attribute, or empty for the whole card."""
-    draft, part, number = bench.draft, form["part"], form["number"].strip()
-    if bool(number) == bool(form["other"]) or (number and not part):
+    draft, part, sign, number = bench.draft, form["part"], form["sign"], form["number"].strip()
+    other = form["other"] and _named(draft, form["other"], part)
+    if sign in ("is high", "is low") and part:
+        other = number = ""
+    elif bool(number) == bool(other) or not (part or other):
         raise input_error(
             "bench.card_or_number",
-            "Choose another card to compare with. Or choose one attribute, and type a number.",
+            "Choose another card or group to compare with. Or choose one attribute, and type a "
+            "number.",
         )
-    rule = " ".join([form["card"] + part, form["sign"], number or form["other"] + part])
+    rule = f"{_named(draft, form['card'], part)} {sign} {number or other}".strip()
     broken_rules(draft.with_goals(keep=(rule,)).deck)  # It refuses a rule that makes no sense.
-    if rule not in draft.intent.keep:
-        bench.change(draft.with_goals(keep=(*draft.intent.keep, rule)))
+    bench.change(draft.with_goals(keep=tuple(dict.fromkeys([*draft.intent.keep, rule]))))
+
+
+def _lock_group(bench: Bench, form: Form) -> None:
+    draft = bench.draft
+    bench.change(draft.with_locks_of(Intent(lock=(_named(draft, form["card"], form["part"]),))))
+
+
+def _unlock_all(bench: Bench, form: Form) -> None:
+    bench.change(bench.draft.replace(locked=frozenset()))
 
 
 def _drop_rule(bench: Bench, form: Form) -> None:
@@ -115,9 +168,16 @@ def _drop_rule(bench: Bench, form: Form) -> None:
 
 
 def _lower_tier(bench: Bench, form: Form) -> None:
-    tiers, place = list(bench.draft.tiers), int(form["tier"])
-    tiers.insert(place - 1, tiers.pop(place))
+    tiers, place = list(bench.draft.tiers), bench.draft.tiers.index(form["tier"])
+    tiers.insert(max(0, place - 1), tiers.pop(place))
     bench.change(bench.draft.replace(tiers=tuple(tiers)))
 
 
-ACTIONS = {"goal": _set_goal, "keep": _add_rule, "unkeep": _drop_rule, "lower": _lower_tier}
+ACTIONS = {
+    "goal": _set_goal,
+    "keep": _add_rule,
+    "unkeep": _drop_rule,
+    "lower": _lower_tier,
+    "lock": _lock_group,
+    "unlock": _unlock_all,
+}

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cardsim._common.messages import Message
-from cardsim._design.fit.job import Fit, fit
+from cardsim._design.fit.job import fit
 from cardsim._design.fit.search import nearby_games
 from cardsim._design.phrases import describe_rule_changes
 from cardsim._frontends.workbench.bench import Bench, Form, Values
+from cardsim._frontends.workbench.differences import by_table
 from cardsim._frontends.workbench.figures import figures, played_tables
-from cardsim._game.intent import Intent, Span
+from cardsim._game.intent import Span
 from cardsim._game.rules import (
     SWITCHES,
     Overrides,
@@ -24,7 +25,6 @@ from cardsim._measure.metrics import MINUTES
 from cardsim._measure.trials import Trial, Trials
 
 _MATCHES = (1, 3, 5, "players")
-_EVERY_TABLE = Intent().tables
 
 
 class Line(NamedTuple):
@@ -39,11 +39,11 @@ class Line(NamedTuple):
 
 def view(bench: Bench) -> Values:
     draft, measured, sizes = bench.draft, figures(bench), bench.draft.intent.tables
-    now, goals = _by_table(draft.rules, sizes), goals_for(draft.intent)
-    as_it_is = describe_rule_changes(_by_table(Overrides(), sizes), now)
+    now, goals = by_table(draft.rules, sizes), goals_for(draft.intent)
+    as_it_is = describe_rule_changes(by_table(Overrides(), sizes), now)
     lines = [Line(as_it_is, [], played_tables(bench, draft, sizes).result)]
     for variant in _variants(now[sizes[0]]):
-        if changes := describe_rule_changes(now, _by_table(draft.rules.then(variant), sizes)):
+        if changes := describe_rule_changes(now, by_table(draft.rules.then(variant), sizes)):
             task = played_tables(bench, draft, sizes, variant)
             lines.append(Line(changes, variant.settings, {} if task.problem else task.result))
 
@@ -54,9 +54,7 @@ def view(bench: Bench) -> Values:
         return {"minutes": MINUTES.brief(trial), "verdict": own and worst(own), "missed": missed}
 
     values = {"figures": measured, "lines": lines, "judged": judged, "switches": _switches(now)}
-    asked = bench.asked.get("fit")
-    if asked and asked.task.result and asked.draft == draft:
-        fitted: Fit = asked.task.result
+    if fitted := bench.result("fit"):
         values["outcome"] = fitted._outcome()
         values["options"] = [
             Line(
@@ -69,10 +67,6 @@ def view(bench: Bench) -> Values:
             for option in fitted._options
         ]
     return values
-
-
-def _by_table(rules: Overrides, sizes: range = _EVERY_TABLE) -> dict[int, Rules]:
-    return {players: rules.over(Rules(), players) for players in sizes}
 
 
 def _variants(rules: Rules) -> Iterator[Overrides]:
@@ -101,7 +95,7 @@ def _switches(now: dict[int, Rules]) -> Iterator[dict[str, object]]:
 def _change_rules(bench: Bench, settings: list[str], cards: int | None = None) -> None:
     rules = bench.draft.rules.then(parse_overrides(settings))
     # Only what differs from the printed rules is kept.
-    draft = bench.draft.replace(rules=overrides_between(_by_table(Overrides()), _by_table(rules)))
+    draft = bench.draft.replace(rules=overrides_between(by_table(Overrides()), by_table(rules)))
     bench.change(draft.with_goals(cards=Span(cards, cards)) if cards else draft)
 
 

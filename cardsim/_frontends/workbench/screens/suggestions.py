@@ -1,13 +1,17 @@
 """The edits that `balance` finds, each to accept or reject."""
 
+import contextlib
 import functools
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages import sentences
+from cardsim._design.balance.allowed_edits import broken_rules
 from cardsim._design.balance.job import balance
-from cardsim._design.balance.result import Balance, ChosenEdit
-from cardsim._frontends.workbench.bench import Bench, Form, Values
-from cardsim._frontends.workbench.draft import Cell
+from cardsim._design.balance.result import ChosenEdit
+from cardsim._frontends.workbench.bench import Asked, Bench, Form, Values
+from cardsim._frontends.workbench.draft import Cell, Draft
 from cardsim._frontends.workbench.figures import figures
 from cardsim._game.edits import spread_copies
 
@@ -16,39 +20,77 @@ class Suggestion(NamedTuple):
     number: int
     edit: ChosenEdit
     column: str
-    cells: list[Cell]  # Equal rows are one card, and change together.
+    contents: dict[Cell, Any]  # Equal rows are one card, and change together.
 
 
-def _open_suggestions(bench: Bench, chosen: str = "all") -> list[Suggestion]:
-    """Those whose cells have not been changed, locked or rejected since the search.
-
-    `chosen` is "all", or the number of one.
-    """
-    asked, now = bench.asked.get("suggestions"), bench.draft
-    if not (asked and asked.task.result and asked.draft.source == now.source):
-        return []
-    result: Balance = asked.task.result
-    then, suggestions = asked.draft, []
-    for number, edit in enumerate(result._edits):
-        kind, part = edit.change.kind, edit.change.part
-        column = str(then.attributes.index(part)) if kind == "value" else kind
+def _suggested(asked: Asked) -> Iterator[Suggestion]:
+    then = asked.draft
+    for number, edit in enumerate(asked.task.result._edits if asked.task.result else ()):
+        kind, part, _, new = edit.change
+        column = f".{part}" if kind == "value" else kind
         cells = [Cell(card, column) for card, label in then.labels.items() if label == edit.label]
-        is_unchanged = all(now.cells.get(cell) == then.cells[cell] for cell in cells)
-        is_free = (now.locked | now.rejected).isdisjoint(cells)
-        if is_unchanged and is_free and chosen in ("all", str(number)):
-            suggestions.append(Suggestion(number, edit, column, cells))
-    return suggestions
+        contents: list[Any] = [new] * len(cells)
+        if column == "copies":
+            contents = spread_copies(int(str(new)), [then.cells[cell] for cell in cells])
+        yield Suggestion(number, edit, column, dict(zip(cells, contents, strict=True)))
+
+
+def _still_suit(asked: Asked, now: Draft) -> bool:
+    """They do while some are accepted or rejected, and while locks and rules to keep change."""
+    made = {
+        cell: content
+        for suggestion in _suggested(asked)
+        for cell, content in suggestion.contents.items()
+        if now.cells.get(cell) == content
+    }
+    expected = asked.draft.with_cells(made).with_goals(keep=now.intent.keep)
+    return expected.replace(locked=now.locked, rejected=now.rejected) == now
+
+
+def _open_suggestions(bench: Bench, form: "Form | None" = None) -> list[Suggestion]:
+    """Those that are not made, locked or rejected. A form names a search, and one or "all"."""
+    asked, now = bench.asked.get("suggestions"), bench.draft
+    if not (asked and bench.result("suggestions")) or (
+        form and int(form["search"]) != asked.number
+    ):
+        return []
+    return [
+        suggestion
+        for suggestion in _suggested(asked)
+        if not suggestion.contents.items() <= now.cells.items()
+        if (now.locked | now.rejected).isdisjoint(suggestion.contents)
+        if not form or form["number"] in ("all", str(suggestion.number))
+    ]
+
+
+def _with_all(draft: Draft, suggestions: list[Suggestion]) -> Draft:
+    return draft.with_cells(
+        {cell: new for suggestion in suggestions for cell, new in suggestion.contents.items()}
+    )
+
+
+def _broken_by(draft: Draft, suggestions: list[Suggestion]) -> list[str]:
+    """The rules to keep that are true now, and would not be. One that names no card is neither."""
+    broken, after = [], _with_all(draft, suggestions)
+    for rule in draft.intent.keep:
+        with contextlib.suppress(InputError):
+            was_broken, is_broken = (
+                broken_rules(side.with_goals(keep=(rule,)).deck) for side in (draft, after)
+            )
+            if is_broken and not was_broken:
+                broken.append(rule)
+    return broken
 
 
 def view(bench: Bench) -> Values:
-    draft, asked = bench.draft, bench.asked.get("suggestions")
+    draft, suggestions = bench.draft, _open_suggestions(bench)
     values = {
         "figures": figures(bench),
-        "suggestions": _open_suggestions(bench),
+        "suggestions": suggestions,
+        "broken": [_broken_by(draft, [suggestion]) for suggestion in suggestions],
         "allowed": draft.intent.allow or ["values"],
     }
-    if asked and asked.task.result and asked.draft == draft:
-        result: Balance = asked.task.result
+    if (result := bench.result("suggestions")) and bench.asked["suggestions"].draft == draft:
         values["remarks"] = [sentences(*result._findings()), *result._notes]
     return values
 
@@ -64,24 +106,31 @@ def _ask(bench: Bench, form: Form) -> None:
         bold="bold" in form,
         players=bench.work.players,
     )
-    bench.ask("suggestions", search)
+    bench.ask("suggestions", search, lambda now: _still_suit(bench.asked["suggestions"], now))
 
 
 def _accept(bench: Bench, form: Form) -> None:
-    draft = bench.draft
-    for _, edit, column, cells in _open_suggestions(bench, form["number"]):
-        new: Any = edit.change.new
-        contents = [new] * len(cells)
-        if column == "copies":
-            contents = spread_copies(new, [draft.cells[cell] for cell in cells])
-        draft = draft.edited(map(draft.edit_of, cells, contents))
-    bench.change(draft)
+    """Edits that break a rule one at a time may keep it together."""
+    draft, wanted = bench.draft, _open_suggestions(bench, form)
+    accepted, broken = wanted, _broken_by(draft, wanted)
+    if broken:
+        accepted = []
+        for suggestion in wanted:
+            if not _broken_by(draft, [*accepted, suggestion]):
+                accepted.append(suggestion)
+    bench.change(_with_all(draft, accepted))
+    if broken:
+        raise input_error(
+            "bench.would_break",
+            "{count} edit was not made, because it would break {rules:and}.",
+            "{count} edits were not made, because they would break {rules:and}.",
+            count=len(wanted) - len(accepted),
+            rules=list(map(repr, broken)),
+        )
 
 
 def _reject(bench: Bench, form: Form) -> None:
-    cells = {
-        cell for suggestion in _open_suggestions(bench, form["number"]) for cell in suggestion.cells
-    }
+    cells = {cell for suggestion in _open_suggestions(bench, form) for cell in suggestion.contents}
     bench.change(bench.draft.replace(rejected=bench.draft.rejected | cells))
 
 

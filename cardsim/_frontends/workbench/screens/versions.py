@@ -5,9 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from cardsim._common.errors import input_error
-from cardsim._common.messages import Message, language
+from cardsim._common.messages import Message, said
 from cardsim._design.compare import compare
+from cardsim._document.blocks import Bullets, Section
+from cardsim._document.html import as_page
 from cardsim._frontends.workbench.bench import Bench, Download, Form, Values
+from cardsim._frontends.workbench.differences import differences
 from cardsim._frontends.workbench.project import Version
 
 _LONGEST_NAME = 80
@@ -25,11 +28,12 @@ def _save(bench: Bench, form: Form) -> None:
             "Give the version a name of its own, of at most {most} letters.",
             most=_LONGEST_NAME,
         )
-    bench.save(versions=(*versions, Version(bench.draft, name)))
+    bench.save(versions=(*versions, Version(bench.draft, name)), since=len(versions))
 
 
 def _restore(bench: Bench, form: Form) -> Message:
-    bench.replace(bench.version(int(form["version"])))
+    version = bench.version(int(form["version"]))
+    bench.replace(version, counted_from=version)
     return Message(
         "bench.restored",
         "The deck is as it was in that version. What you had is kept as a version too.",
@@ -37,16 +41,43 @@ def _restore(bench: Bench, form: Form) -> Message:
 
 
 def _compare(bench: Bench, form: Form) -> None:
-    before, after = (bench.version(int(form[side])).deck for side in ("before", "after"))
-    players, lang = bench.players, language()
+    numbers = int(form["before"]), int(form["after"])
+    before, after = map(bench.version, numbers)
+    players, (old_name, new_name) = bench.players, (_name_of(bench, number) for number in numbers)
+    listed = [difference.words for difference in differences(before, after)]
+    # The comparison pairs cards by their names, so a renamed card gets its new one on both sides.
+    names = {
+        cell: name
+        for cell, name in after.cells.items()
+        if cell.column == "name" and cell in before.cells
+    }
+    decks = (
+        before.with_cells(names).deck._replace(name=old_name),
+        after.deck._replace(name=new_name),
+    )
+    title = Message(
+        "bench.from_to", "From “{before}” to “{after}”", before=old_name, after=new_name
+    )
+    heading = Message("bench.differences", "Every difference")
+    none = Message("bench.no_differences", "The two are the same.")
 
     def work(**options: Any) -> Download:
-        with tempfile.TemporaryDirectory() as folder:
-            page = Path(folder, f"{Path(after.name).stem}-changes.html")
-            compare(before, after, page=page, players=players, lang=lang, **options)
-            return Download(page.name, page.read_bytes())
+        with tempfile.TemporaryDirectory() as folder:  # Only for a page are the cards judged.
+            compared = compare(*decks, page=Path(folder, "page.html"), players=players, **options)
+        first_screen, *rest = compared._document()
+        page = as_page(
+            title, [first_screen, Section([Bullets(listed or [none])], title=heading), *rest]
+        )
+        return Download(f"{after.source.path.stem}-changes.html", page.encode())
 
-    bench.ask("compare", work)
+    # A saved version never changes.
+    bench.ask("compare", work, None if min(numbers) < 0 else lambda now: True)
+
+
+def _name_of(bench: Bench, number: int) -> str:
+    if number < 0:
+        return said("bench.deck_now", "The deck as it is now")
+    return f"{number + 1}. {bench.work.versions[number].title}"
 
 
 ACTIONS = {"save": _save, "restore": _restore, "compare": _compare}

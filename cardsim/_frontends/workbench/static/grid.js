@@ -4,7 +4,7 @@ import { fromClipboard, toClipboard } from "./clipboard.js";
 
 const STEPS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1], PageUp: [-15, 0], PageDown: [15, 0], Home: [0, -99], End: [0, 99] };
 const SIGNS = { strong: "▲", weak: "▼", unclear: "?", exempt: "★" };
-const FULL_BAR = 0.06;
+const FULL_BAR = 0.06, PREVIEW_MS = 150;
 const clamp = (number, count) => Math.max(0, Math.min(count - 1, number));
 const between = (list, one, other) => list.slice(Math.min(one, other), Math.max(one, other) + 1);
 
@@ -18,13 +18,17 @@ export class Grid {
   lines = new Map(); // By row's id: its <tr>.
   order = []; // The ids that are shown. It holds still while cards are edited.
   pending = new Map();
+  refused = new Map(); // By cell: why what was typed there was not taken.
   at = [0, 0];
   anchor = [0, 0];
   selected = [];
 
-  constructor(editor, revision, send) {
-    Object.assign(this, { revision, send });
-    [this.table, this.filter, this.onlyFaulty] = ["#grid", "#filter", "#only-faulty"].map((id) => editor.querySelector(id));
+  constructor(editor, revision, tell, send) {
+    Object.assign(this, { revision, tell, send, words: editor.dataset });
+    const parts = ["#grid", "#filter", "#only-faulty", "#refusals", "#preview img"];
+    [this.table, this.filter, this.onlyFaulty, this.refusals, this.picture] = parts.map((id) => editor.querySelector(id));
+    this.refusals.lastElementChild.onclick = () => this.mark([...this.refused.keys()], null);
+    this.picture.onload = this.picture.onerror = ({ type }) => (this.picture.hidden = type === "error");
     this.body = this.table.createTBody();
     // Laying out hundreds of rows after each change would hold up typing, so far ones are emptied.
     this.watcher = new IntersectionObserver((entries) => {
@@ -50,21 +54,48 @@ export class Grid {
     const heading = JSON.stringify([data.columns, data.effect]);
     if (heading !== this.heading) this.drawHeading((this.heading = heading));
     for (const row of data.rows) this.draw(row);
-    const added = data.rows.map((row) => row.id).filter((id) => !known?.has(id));
-    if (!this.body.rows.length) this.arrange();
-    else if (added.length || known.size !== this.rows.size) this.place([...this.order.filter((id) => this.rows.has(id)), ...added]);
+    const ids = data.rows.map((row) => row.id), added = ids.filter((id) => !known?.has(id));
+    const kept = this.order.filter((id) => this.rows.has(id));
+    // New cards come last. One that comes back goes to its own place.
+    if (!this.body.rows.length || added.some((id) => !ids.slice(-added.length).includes(id))) this.arrange();
+    else if (added.length || kept.length < this.order.length) this.place([...kept, ...added]);
+    else if (this.onlyFaulty.checked && data.state !== "stale" && !this.typing) this.arrange(this.order[this.at[0]]);
+    this.preview();
+  }
+
+  preview() {
+    const row = this.rows.get(this.order[this.at[0]]);
+    clearTimeout(this.previewing);
+    if (typeof row?.number !== "number" || row.cells.some((cell) => cell.blank)) return void (this.picture.hidden = true);
+    const address = `card/${row.number}?revision=${this.revision()}`;
+    this.previewing = setTimeout(() => {
+      if (this.picture.getAttribute("src") !== address) this.picture.src = address;
+      else this.picture.hidden = !this.picture.naturalWidth;
+    }, PREVIEW_MS);
+  }
+
+  // A refused cell stays marked until something is taken there. No problem clears the marks.
+  mark(keys, problem) {
+    for (const key of keys) {
+      if (problem) this.refused.set(key, problem);
+      else this.refused.delete(key);
+    }
+    this.refusals.hidden = !this.refused.size;
+    this.refusals.firstElementChild.textContent = [...new Set(this.refused.values())].join(" ");
+    for (const row of this.data.rows) this.draw(row);
   }
 
   drawHeading() {
     this.stopTyping();
     this.watcher.disconnect();
     this.lines.clear();
+    this.refused.clear();
     this.body.replaceChildren();
     const titles = [...this.data.columns.map((column) => column.title), this.data.effect];
     const cells = titles.map((title, column) => {
       const isNumber = column < titles.length - 1 && !/^(name|element|tier)$/.test(this.data.columns[column].key);
       const button = make("button", { type: "button", title, tabIndex: -1, onclick: () => this.sortBy(column), onkeydown: (event) => this.headingKey(event, column) }, title);
-      return make("th", { scope: "col", className: isNumber ? "number" : "" }, button);
+      return make("th", { scope: "col", className: isNumber ? "number" : this.data.columns[column]?.key ?? "" }, button);
     });
     this.table.createTHead().replaceChildren(make("tr", {}, ...cells));
   }
@@ -81,12 +112,14 @@ export class Grid {
       if (cell.drawn !== key && cell !== this.typing?.cell) draw((cell.drawn = key));
     };
     row.cells.forEach((data, column) => {
-      const cell = cells[column], text = this.text(row.id, column);
-      ifChanged(cell, [data, text], () => {
+      const cell = cells[column], text = this.text(row.id, column), refusal = this.refused.get(`${row.id} ${column}`);
+      ifChanged(cell, [data, text, refusal], () => {
         // A value is shown as the sheet shows it, and typed in full.
         cell.textContent = text === data.text ? (data.shown ?? text) : text;
-        cell.className = ["key" in data && "number", data.locked && "locked", data.edited && "edited"].filter(Boolean).join(" ");
-        cell.title = [data.locked, data.edited].filter(Boolean).join(" ");
+        const isName = this.data.columns[column].key === "name";
+        const kinds = { name: isName, number: "key" in data, blank: data.blank, locked: data.locked, edited: data.edited, fault: refusal };
+        cell.className = Object.keys(kinds).filter((kind) => kinds[kind]).join(" ");
+        cell.title = [refusal, data.locked, data.edited].filter(Boolean).join(" ");
         cell.ariaReadOnly = data.locked ? "true" : null;
       });
     });
@@ -97,7 +130,8 @@ export class Grid {
       if (!effect) return cell.replaceChildren();
       const bar = make("i", { className: "bar" }), share = Math.max(-1, Math.min(1, effect.key / FULL_BAR)) * 50;
       bar.style.cssText = `--from: ${50 + Math.min(0, share)}%; --to: ${50 + Math.max(0, share)}%`;
-      const words = effect.verdict === "fine" ? "" : `${SIGNS[effect.verdict]} ${effect.word}`;
+      const words = effect.verdict === "fine" ? "" : `${SIGNS[effect.verdict]} ${effect.word}${effect.table ? ` (${effect.table})` : ""}`;
+      cell.title += ` ${words}`;
       cell.replaceChildren(bar, make("span", { className: "figure" }, effect.text), make("span", { className: "change" }, effect.change), make("span", { className: "word" }, words));
     });
   }
@@ -116,10 +150,12 @@ export class Grid {
     this.arrange();
   }
 
-  arrange() {
+  // The card that is `staying` is shown even if it no longer fits the filter.
+  arrange(staying) {
     const words = this.filter.value.toLowerCase().split(/\s+/);
     const rows = this.data.rows.filter((row) => {
       const text = row.cells.filter((cell) => !("key" in cell)).map((cell) => cell.text).join(" ").toLowerCase();
+      if (row.id === staying && row.cells.some((cell) => cell.edited)) return true;
       return words.every((word) => text.includes(word)) && (!this.onlyFaulty.checked || /strong|weak/.test(row.effect?.verdict));
     });
     if (this.sort) {
@@ -157,6 +193,7 @@ export class Grid {
     const cell = this.lines.get(this.order[this.at[0]])?.cells[this.at[1]];
     if (cell) cell.tabIndex = 0;
     if (takesFocus) cell?.focus();
+    this.preview();
   }
 
   // The selection, as rows of [id, column].
@@ -230,34 +267,49 @@ export class Grid {
 
   copy(event) {
     event.preventDefault();
-    event.clipboardData.setData("text/plain", toClipboard(this.range().map((row) => row.map((cell) => this.text(...cell)))));
+    this.copied = toClipboard(this.range().map((row) => row.map((cell) => this.text(...cell))));
+    event.clipboardData.setData("text/plain", this.copied);
   }
 
   // One value fills the selection. Rows that reach past the last card become new cards.
   paste(event) {
     event.preventDefault();
-    const rows = fromClipboard(event.clipboardData.getData("text/plain"));
+    const text = event.clipboardData.getData("text/plain"), rows = fromClipboard(text);
     if (rows.flat().length === 1) return this.edit(this.range().flat().map((cell) => [...cell, rows[0][0]]));
     const [top, left] = [0, 1].map((axis) => Math.min(this.at[axis], this.anchor[axis]));
-    this.edit(rows.flatMap((row, down) => row.map((text, across) => [this.order[top + down] ?? -1 - down, left + across, text])));
+    const isOwn = text.replaceAll("\r", "") === this.copied, places = this.placesFrom(left, rows, isOwn);
+    if (rows.some((row) => row.slice(places.length).some(Boolean))) return this.tell([this.words.tooWide], true);
+    const cells = rows.flatMap((row, down) => row.map((text, across) => [this.order[top + down] ?? -1 - down, places[across], text]));
+    this.edit(cells.filter(([, column]) => column >= 0));
+    if (cells.some(([, column, text]) => column < 0 && text)) this.tell([this.words.passedOver]);
+  }
+
+  // The grid's column for each that is pasted, or -1. The designer's sheet may have more between.
+  placesFrom(left, rows, isOwn) {
+    const keys = this.data.columns.map((column) => column.key), { layout } = this.data;
+    const sheet = [...layout, ...keys.filter((key) => !layout.includes(key))];
+    const startsWithNumber = keys[left] === "name" && !layout[0] && /^\d+$/.test(rows[0][0]);
+    const isWholeRow = left === 0 && (rows[0].length >= layout.length || startsWithNumber);
+    const order = isOwn ? keys : sheet, start = isWholeRow && !isOwn ? 0 : order.indexOf(keys[left]);
+    return start < 0 ? [] : order.slice(start).map((key) => keys.indexOf(key));
   }
 
   edit(wanted, seen) {
     const cells = wanted.filter(([, column]) => column < this.data.columns.length), token = {};
     if (!cells.length) return;
     for (const [id, column, text] of cells) this.pending.set(`${id} ${column}`, { text, token });
-    const redraw = () => new Set(cells.map(([id]) => this.rows.get(id))).forEach((row) => row && this.draw(row));
-    redraw();
+    for (const row of new Set(cells.map(([id]) => this.rows.get(id)))) if (row) this.draw(row);
     this.send("edit", cells.map(([id, column, text]) => [id, this.data.columns[column].key, text]), seen, (answer) => {
       for (const [key, typed] of this.pending) if (typed.token === token) this.pending.delete(key);
-      if (answer.problem) redraw();
+      if (answer.problem || this.refused.size) this.mark(cells.map(([id, column]) => `${id} ${column}`), answer.problem?.join(" "));
+      answer.isMarked = true;
     });
   }
 
   press(action) {
     const cells = this.range().flat().map(([id, column]) => [id, this.data.columns[column]?.key ?? "name"]);
     this.send(action, cells, undefined, (answer) => queueMicrotask(() => {
-      if (action === "add" && !answer.problem) this.select([this.order.length - 1, 0]);
+      if (action === "add" && !answer.problem) this.select([this.order.length - 1, this.data.columns.findIndex(({ key }) => key === "name")]);
       else this.select(this.at, action !== "remove");
     }));
   }

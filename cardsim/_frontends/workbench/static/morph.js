@@ -33,6 +33,7 @@ function update(shown, wanted) {
     return;
   }
   if (shown.hasAttribute("data-keep") || shown.isEqualNode(wanted)) return;
+  if (shown.matches("details")) wanted.open = shown.open;
   for (const { name } of [...shown.attributes]) if (!wanted.hasAttribute(name)) shown.removeAttribute(name);
   for (const { name, value } of wanted.attributes) {
     if (shown.getAttribute(name) !== value) shown.setAttribute(name, value);

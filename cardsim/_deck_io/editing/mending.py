@@ -1,0 +1,32 @@
+"""Changing one cell of a file that cannot yet be read as a deck."""
+
+from cardsim._common.errors import input_error
+from cardsim._deck_io.editing.changes import Line, SheetEdit, edit_workbook
+from cardsim._deck_io.editing.text_edits import edit_text
+from cardsim._deck_io.formats.workbooks import explaining_damage, workbook_format
+from cardsim._deck_io.reading.columns import Column
+from cardsim._deck_io.reading.grid import POINT, NewValue, Row, as_text, clean, quantity_in
+from cardsim._deck_io.reading.table import Table
+from cardsim._deck_io.spreadsheets.ods import Ods
+from cardsim._deck_io.spreadsheets.xlsx import Xlsx
+from cardsim._game.names import exact_number
+
+
+def mended(content: bytes, table: Table, row: Row, column: Column, typed: str) -> bytes:
+    text, line, index = as_text(clean(typed)), Line.of(row), table.own_column(row.sheet, column)
+    is_workbook = table.grid.sheet is not None
+    if index is None or (is_workbook and workbook_format(content) == ".xls"):
+        raise input_error(
+            "editing.cannot_mend", "This cell can be mended only in your spreadsheet program."
+        )
+    new: NewValue | str = text
+    models = [cell for cell in column.cells if quantity_in(cell)]
+    if text and 2 * len(models) > len(column.filled):
+        new = NewValue(exact_number(text, column.title), models[0], table.decimal_mark or POINT)
+    sheet = row.sheet or table.grid.sheet or ""
+    edit = SheetEdit(sheet, [line], set(), {line: {index: new}}, {(line, index)}, [])
+    if not is_workbook:
+        return edit_text(content, table.choices, table.grid, edit, "")
+    with explaining_damage():
+        book = (Ods if workbook_format(content) == ".ods" else Xlsx)(content)
+        return edit_workbook(book, [edit], (), {}).content

@@ -1,0 +1,76 @@
+"""All that differs between two drafts, for a comparison and for saying what is undone."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from cardsim._common.messages import Message, sentences
+from cardsim._common.messages.message import FIELDS
+from cardsim._design.phrases import describe_rule_changes, own_goals
+from cardsim._frontends.workbench.draft import Cell, Draft
+from cardsim._game.intent import Intent
+from cardsim._game.rules import Overrides, Rules
+
+_EVERY_TABLE = Intent().tables
+
+
+class Difference(NamedTuple):
+    what: Any
+    before: Any
+    after: Any
+
+    @property
+    def words(self) -> Message:
+        old, new = ("—" if side in (None, []) else side for side in self[1:])
+        return Message("bench.edit", "{part}: {old} → {new}", part=self.what, old=old, new=new)
+
+
+def by_table(rules: Overrides, sizes: range = _EVERY_TABLE) -> dict[int, Rules]:
+    return {players: rules.over(Rules(), players) for players in sizes}
+
+
+def differences(before: Draft, after: Draft) -> Iterator[Difference]:
+    if before.source != after.source:
+        what = Message("bench.the_reading", "The file, or how it is read")
+        yield Difference(what, before.source.path.name, after.source.path.name)
+    old_rules, new_rules = by_table(before.rules), by_table(after.rules)
+    if old_rules != new_rules:
+        yield Difference(
+            Message("bench.rules", "Rules"),
+            sentences(*describe_rule_changes(new_rules, old_rules)),
+            sentences(*describe_rule_changes(old_rules, new_rules)),
+        )
+    old_settings, new_settings = _settings(before), _settings(after)
+    for name in old_settings | new_settings:
+        old, new = old_settings.get(name), new_settings.get(name)
+        if old != new:
+            if name in ("keep", "lock", "legendary"):  # These lists can be long.
+                old, new = (
+                    sorted({*(old or ())} - {*(new or ())}),
+                    sorted({*(new or ())} - {*(old or ())}),
+                )
+            yield Difference(FIELDS.get(name, name), old, new)
+    for card in dict.fromkeys(row.id for row in (*before.rows, *after.rows)):
+        old_name, new_name = (side.cells.get(Cell(card, "name")) for side in (before, after))
+        if not (old_name and new_name):
+            yield Difference(Message("column.card", "Card"), old_name, new_name)
+            continue
+        for column, title in after.columns.items():
+            new = after.cells[Cell(card, column)]
+            if (old := before.cells.get(Cell(card, column), new)) != new:
+                yield Difference(
+                    Message("bench.cell", "{card}, {part}", card=new_name, part=title), old, new
+                )
+
+
+def _settings(draft: Draft) -> dict[str, Any]:
+    goals = own_goals(draft.intent)
+    return {
+        **draft.whole_intent.given(),
+        "tie_rate": goals.pop("tied_rounds", None),
+        **goals,
+        "tiers": draft.tiers,
+        "attributes": draft.attributes,
+        "die": None if draft.die == draft.attributes else draft.die,
+        "rejected": len(draft.rejected),
+        "waiting": len(draft.unplaced),
+    }

@@ -1,0 +1,96 @@
+"""Opening a deck: from dropped files, from a sample or from nothing."""
+
+import secrets
+from pathlib import Path
+
+import flask
+
+from cardsim._common.errors import input_error
+from cardsim._common.messages import Message, language, said
+from cardsim._common.messages.language import ENGLISH
+from cardsim._common.messages.message import FIELDS
+from cardsim._common.version import PACKAGE
+from cardsim._deck_io.description import Description
+from cardsim._deck_io.loading import checked_size
+from cardsim._deck_io.reading.choices import Choices
+from cardsim._deck_io.writing import delimited
+from cardsim._frontends.workbench.bench import Bench, Form, Library, Values, key_of
+from cardsim._frontends.workbench.project import is_same_deck, sheets_among
+from cardsim._game.intent import Intent
+
+
+def uploads() -> dict[str, bytes]:
+    files = {}
+    for sent in flask.request.files.getlist("file"):
+        sent.seek(0)
+        files[sent.filename or ""] = checked_size(sent.read(), sent.filename or "")
+    return files
+
+
+def _opened(library: Library, files: dict[str, bytes], screen: str = "file") -> Values:
+    library.bench(key := key_of(files), lambda project: project.read_uploads(files))
+    return {"go": f"{key}/{screen}"}
+
+
+def take_files(library: Library, form: Form, bench: Bench | None = None) -> Values:
+    """Dropped on a deck's page, or else at the start. Empty if they are that deck's own.
+
+    The form's `into` answers the question of which deck they belong to: a key, or "new".
+    """
+    files, into = uploads(), form.get("into")
+    for name in () if into else sheets_among(files)[:1]:
+        if bench and not is_same_deck(bench.work, name, files[name]):
+            question = Message(
+                "bench.other_deck", "{file} seems to be another deck than {deck}, which is open."
+            )
+            return _asking(question, name, bench.folder.name, bench.draft.source.path)
+        for key, work, _ in () if bench or library.has(key_of(files)) else library.recent():
+            if is_same_deck(work, name, files[name]):
+                question = Message(
+                    "bench.newer_save",
+                    "{file} seems to be a newer save of {deck}, which you have worked on.",
+                )
+                return _asking(question, name, key, work.draft.source.path)
+    if into == "new" or not (into or bench):
+        return _opened(library, files)
+    if bench:
+        return {}
+    with (earlier := library.bench(form["into"])).lock:
+        earlier.act_for(form["tab"], form["page"], earlier.work.revision)
+        earlier.read_uploads(files)
+    return {"go": f"{into}/file"}
+
+
+def _asking(question: Message, file: str, key: str, deck: Path) -> Values:
+    answers = {
+        key: said("bench.go_on", "Go on with my edits and goals"),
+        "new": said("bench.open_apart", "Open it as a separate deck"),
+    }
+    return {"question": str(question.with_values(file=file, deck=deck.name)), "answers": answers}
+
+
+def _sample(library: Library, form: Form) -> Values:
+    path = PACKAGE / (
+        "sample-deck.csv" if language() == ENGLISH else f"sample-deck-{language()}.csv"
+    )
+    name = said("bench.sample_file", "sample-deck.csv")
+    return _opened(library, {name: path.read_bytes()}, "cards")
+
+
+def _from_nothing(library: Library, form: Form) -> Values:
+    attributes = [name.strip() for name in form["attributes"].split(",") if name.strip()]
+    header = [*(str(FIELDS[label]) for label in ("name", "element", "tier")), *attributes]
+    if not attributes or len({name.casefold() for name in header}) < len(header):
+        raise input_error(
+            "bench.name_attributes", "Name the attributes, each once, with commas between them."
+        )
+    card = [said("bench.new_card", "New card {number}", number=1), said("bench.an_element", "fire")]
+    columns = list(range(4, len(header) + 1))
+    choices = Choices(name=1, element=2, tier=3, attributes=columns, separator=",", to_fill=True)
+    file = Path(said("bench.new_file", "new-deck.csv"))
+    described, key = Description(file, choices, intent=Intent(range="1..10")), secrets.token_hex(8)
+    library.bench(key, lambda project: project.read(described, delimited([header, card], ",")))
+    return {"go": f"{key}/cards"}
+
+
+ACTIONS = {"upload": take_files, "sample": _sample, "new": _from_nothing}
