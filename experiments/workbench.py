@@ -41,7 +41,7 @@ WATCH = """() => { window.watched = new Promise((resolve) => {
 
 
 def edit(page: Any, first_row: int, count: int) -> list[float]:
-    page.locator("#grid tbody tr").nth(first_row).locator("td").nth(5).click()
+    page.locator("#grid tbody tr").nth(first_row).locator("td").nth(3).click()
     page.evaluate(WATCH)
     for _ in range(count):
         page.keyboard.type("11")

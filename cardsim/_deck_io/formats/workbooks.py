@@ -137,6 +137,9 @@ def _likeliest(sheets: list[_Sheet]) -> Grid:
             "deck.ambiguous_sheet",
             "Several sheets could hold the cards. Add {options:or}; or, to make one deck of them "
             "all, {option}.",
+            in_workbench=(
+                "Several sheets could hold the cards. Tick one below, or more to join them."
+            ),
             options=[Option("sheet", name) for name in names],
             option=Option("sheet", names),
         )

@@ -143,6 +143,10 @@ def _name_by_content(table: Table, free: list[Column], needs_element: bool) -> C
     raise input_error(
         "deck.no_name_column",
         "No column of card names was found. Head one 'name', or add {options:or}.",
+        in_workbench=(
+            "No column of card names was found. Choose above the columns, and press “Read the "
+            "columns this way”."
+        ),
         **_candidates("name", varied or texts),
     )
 
@@ -189,6 +193,10 @@ def _tier(table: Table, free: list[Column]) -> Column | None:
                 "deck.maybe_tier",
                 "{titles} has many different numbers, and could be the tier or an attribute. "
                 "Add {options} or {option}.",
+                in_workbench=(
+                    "{titles} could be the tier or an attribute. Choose above the columns, and "
+                    "press “Read the columns this way”."
+                ),
                 **_candidates("tier", tiers),
                 option=as_attributes(played),
             )
@@ -221,6 +229,10 @@ def _ask_about_copies(table: Table, free: list[Column], may_be_played: bool) -> 
                 "deck.maybe_copies",
                 "{title} could be each card's number of copies, or an attribute. Add {option} "
                 "or {no_copies=True}.",
+                in_workbench=(
+                    "{title} could be each card's number of copies, or an attribute. Choose above "
+                    "the columns, and press “Read the columns this way”."
+                ),
                 title=column.title,
                 option=Option("copies", column.handle),
             )
@@ -271,6 +283,10 @@ def _attributes_and_rest(
             "deck.maybe_attribute",
             "It is not clear whether {titles:and} should be played as an attribute. Add "
             "{options:or}.",
+            in_workbench=(
+                "It is not clear whether {titles:and} should be played as an attribute. Choose "
+                "above the columns, and press “Read the columns this way”."
+            ),
             titles=[column.title for column in doubtful],
             options=[as_attributes(answer) for answer in (attributes, sure) if answer],
         )

@@ -305,6 +305,10 @@ def _header_of(grid: Grid, choices: Choices) -> Row | None:
             "The header is missing: row {row} looks like a card ({cells:clauses}). Add a row that "
             "names the columns, or give them by number, as in {options}."
         ),
+        in_workbench=(
+            "The header is missing: row {row} looks like a card ({cells:clauses}). Add a row that "
+            "names the columns, or tick {no_header=True} below."
+        ),
         options=_likely_columns(wide),
         row=first.number,
         cells=[

@@ -164,6 +164,14 @@ class Fit(Result):
         if option.changes:
             aims = [goal for goal in self._goals if goal.is_own]
             costs.append(side_effects(self._now, option.trials, self._goals, aims))
+        if any(trial.plan.deck != self._plan.deck for trial in option.trials.values()):
+            costs.append(
+                Message(
+                    "fit.after_edits",
+                    "These figures are for the deck after the edits that `balance` begins with.",
+                    in_workbench="These figures hold once you have accepted the suggestions.",
+                )
+            )
         return costs
 
     def _table(self, trials: Trials) -> Table:

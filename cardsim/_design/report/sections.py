@@ -232,8 +232,9 @@ def _switches(evidence: Evidence) -> Section:
 def _switch_cells(switch: TriedSwitch) -> Row:
     rule = switch.setting.partition("=")[0]
     in_words = meaning(rule, getattr(switch.trial.plan.rules, rule))
+    flag = "" if is_in_workbench() else Option("rules", switch.setting).flag
     cells: Row = {
-        Message("report.rule", "Rule"): Cell(in_words, under=Option("rules", switch.setting).flag),
+        Message("report.rule", "Rule"): Cell(in_words, under=flag),
         Message("column.verdict", "Verdict"): VERDICT_WORDS[switch.verdict],
     }
     for name, change in switch.changes.items():

@@ -64,7 +64,10 @@ def view(bench: Bench) -> Values:
     ]
     grid = {
         "state": measured.state,
-        "columns": [{"key": key, "title": str(title)} for key, title in columns.items()],
+        "columns": [
+            {"key": key, "title": str(draft.deck._history.headers.get(key) or title)}
+            for key, title in columns.items()
+        ],
         "layout": layout,
         "effect": said("column.against_its_tier", "Against its tier")
         if draft.tiers

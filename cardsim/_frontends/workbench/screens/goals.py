@@ -48,11 +48,11 @@ _PERCENTAGES = ("seat_gap", "tie_rate", "child_wins")
 def view(bench: Bench) -> Values:
     draft = bench.draft
     groups = Names(DistinctCards(draft.deck)).members
+    others = (column.title for column in draft.preview.columns if not column.is_numeric)
     subjects = {
-        column: list(members)
-        for column, members in groups.items()
-        if column not in ("name", "attribute")
-        and 1 < len(members) <= min(_MOST_GROUPS, len(draft.rows) / 2)
+        column: list(groups[column])
+        for column in ("element", "tier", "sheet", *others)
+        if 1 < len(groups[column]) <= min(_MOST_GROUPS, len(draft.rows) / 2)
     }
     return {
         "figures": figures(bench),

@@ -35,12 +35,14 @@ async function post(fields) {
   fields.set("tab", tab);
   fields.set("page", page);
   const response = await fetch(location.pathname, { method: "POST", body: fields }).catch(() => null);
-  if (!response || response.status === 403) {
+  // The server may also stop halfway through its answer.
+  const answer = response?.ok ? await response.json().catch(() => null) : { problem: [dataset.failed] };
+  if (!response || !answer || response.status === 403) {
     if (!offline.open) offline.showModal();
     return { problem: [] };
   }
   offline.close();
-  return response.ok ? response.json() : { problem: [dataset.failed] };
+  return answer;
 }
 
 function show(answer) {
