@@ -1,9 +1,11 @@
 """The manual's examples run, and print what it says they do."""
 
 import importlib
+import itertools
 import re
 import shlex
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -30,6 +32,13 @@ def save_the_decks_named_on(page):
         deck = renamed(cardsim.sample_deck(), ["Dragon"])
         cardsim.save_deck(deck, "my-cards.xlsx")
         cardsim.save_deck(deck.with_values({"Dragon": {"speed": 11}}), "edited.xlsx")
+        rows = [
+            f"card {number},{element},{tier},,,\n"
+            for number, (element, tier) in enumerate(
+                itertools.product(["fire", "earth", "air"], ["common"] * 7 + ["rare"] * 3)
+            )
+        ]
+        Path("names.csv").write_text("name,element,rarity,strength,speed,magic\n" + "".join(rows))
     if page.stem == "uk":
         cards = [cardsim.Card("Дракон", "Вогонь", [10, 8]), cardsim.Card("Гоблін", "Земля", [2, 6])]
         cards += cardsim.random_deck(28, attributes=2).cards

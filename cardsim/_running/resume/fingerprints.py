@@ -178,7 +178,7 @@ def _inside(value: Any) -> Iterable[Any]:
         case Deck():
             return _of_deck(value)
         case Card():
-            return [type(value), _without(vars(value), "tier", "sheet")]
+            return [type(value), _without(vars(value), "tier", "sheet", "columns")]
         case Rules():
             return [telling_switches(value)]
     kind = type(value)
@@ -195,12 +195,13 @@ def _of_deck(deck: Deck) -> list[Any]:
     """As format 1 took one in, whatever a deck now remembers of its past."""
     held = _without(vars(deck), "tiers")
     past = held.pop("_past", None)
-    if past and (not past.notations or past._replace(notations={}) != History()):
+    if past and (not past.notations or past._replace(notations={}, headers={}) != History()):
         held["_file"] = None
     if origin := deck._origin:
         labels = ascii((deck.attributes, [(card.name, card.element) for card in deck.cards]))
         outline = hashlib.sha256(labels.encode()).hexdigest()
-        unused = {"where", "skip_blank", "tier", "tiers", "meant"} - origin.choices.given().keys()
+        later = {"where", "skip_blank", "tier", "tiers", "meant", "to_fill"}
+        unused = later - origin.choices.given().keys()
         held["_file"] = [_without(vars(origin.choices), *unused), origin.digest, outline]
     return [held]
 
