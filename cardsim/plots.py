@@ -8,7 +8,8 @@ or one `measure` on axes.
 
 The plots follow Matplotlib's rcParams, and fit their words to the room that they have; make your
 own figures with `layout="constrained"`. A plot is in the language of its result, unless `lang` is
-given. Those of a tournament or a training are always in English.
+given. Those of a tournament or a training are always in English. `titles=False` leaves out
+the title and the notes, as for a paper.
 """
 
 from cardsim._analysis.plots.charts import (

@@ -16,9 +16,11 @@ import numpy as np
 import cardsim
 
 
-def steps_a_second(games: int, opponents: str, rules: cardsim.Rules, seconds: float) -> float:
+def steps_a_second(
+    games: int, table: dict[str, object], rules: cardsim.Rules, seconds: float
+) -> float:
     deck = Path(__file__).with_name("deck-60.csv")
-    env = cardsim.envs.vector_env(games, opponents, deck=deck, rules=rules)
+    env = cardsim.envs.vector_env(games, deck=deck, rules=rules, **table)
     chance = np.random.default_rng(0)
     _, infos = env.reset()
     steps, spent, restarting = 0, 0.0, 0
@@ -45,8 +47,13 @@ def main() -> None:
 
     rules = cardsim.Rules(mode=arguments.mode)
     for games in map(int, arguments.envs.split(",")):
-        rate = steps_a_second(games, arguments.opponents, rules, arguments.seconds)
-        print(f"{games:7,} games at once: {rate:11,.0f} steps a second", flush=True)
+        tables = {"opponents": arguments.opponents}, {"players": 2}
+        rate, alone = (steps_a_second(games, table, rules, arguments.seconds) for table in tables)
+        print(
+            f"{games:7,} games at once: {rate:11,.0f} steps a second; "
+            f"in self-play {alone:11,.0f}, or {alone / rate:.2f} times as many",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

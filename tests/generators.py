@@ -60,7 +60,7 @@ VALUE_FAMILIES = [
 
 
 class Setup(NamedTuple):
-    """All that a game needs, in the order that `Game` and `ReferenceGame` take it."""
+    """All that a game needs, in the order that `WatchedGame` takes it."""
 
     deck: cardsim.Deck
     rules: cardsim.Rules

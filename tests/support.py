@@ -18,6 +18,7 @@ from cardsim._frontends.cli.main import main
 
 ROOT = Path(__file__).parent.parent
 DECK_60 = ROOT / "experiments" / "deck-60.csv"
+NAMES_ONLY = ROOT / "tests" / "names-only.csv"
 EXAMPLES = ROOT / "strategies"
 
 

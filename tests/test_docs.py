@@ -1,18 +1,16 @@
 """The manual's examples run, and print what it says they do."""
 
 import importlib
-import itertools
 import re
 import shlex
 import shutil
-from pathlib import Path
 
 import pytest
 
 import cardsim
 from cardsim._strategies.lookup import BUILT_IN
 from tests.design.decks import renamed
-from tests.support import EXAMPLES, ROOT, cli, python, run_as_cell
+from tests.support import EXAMPLES, NAMES_ONLY, ROOT, cli, python, run_as_cell
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -32,13 +30,7 @@ def save_the_decks_named_on(page):
         deck = renamed(cardsim.sample_deck(), ["Dragon"])
         cardsim.save_deck(deck, "my-cards.xlsx")
         cardsim.save_deck(deck.with_values({"Dragon": {"speed": 11}}), "edited.xlsx")
-        rows = [
-            f"card {number},{element},{tier},,,\n"
-            for number, (element, tier) in enumerate(
-                itertools.product(["fire", "earth", "air"], ["common"] * 7 + ["rare"] * 3)
-            )
-        ]
-        Path("names.csv").write_text("name,element,rarity,strength,speed,magic\n" + "".join(rows))
+        shutil.copy(NAMES_ONLY, "names.csv")
     if page.stem == "uk":
         cards = [cardsim.Card("Дракон", "Вогонь", [10, 8]), cardsim.Card("Гоблін", "Земля", [2, 6])]
         cards += cardsim.random_deck(28, attributes=2).cards

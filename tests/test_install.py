@@ -30,7 +30,7 @@ DATA = {
     "_frontends/workbench/static/grid.js",
 }
 # Where a library's name for pip is not its name in Python.
-DISTRIBUTIONS = {"distributed": "dask", "pyspiel": "open_spiel"}
+DISTRIBUTIONS = {"PIL": "pillow", "distributed": "dask", "pyspiel": "open_spiel"}
 
 
 def imported_libraries():

@@ -1,6 +1,7 @@
 """Playing a run's games again: by their moves, to list the decisions; or with today's code."""
 
 import itertools
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -22,8 +23,9 @@ from cardsim._running.plan import Entrant, Plan, Script, Settings, make_plan
 from cardsim._running.play.table import Chunk, Keep
 from cardsim._running.play.work import Work
 from cardsim._running.records.replaying import plan_of
-from cardsim._running.resume.fingerprints import fingerprint
+from cardsim._running.resume.fingerprints import class_fingerprint, fingerprint
 from cardsim._running.runner import Runner, job
+from cardsim._running.variants import VariantLike
 from cardsim._strategies.api.base import BaseStrategy, labelled
 from cardsim._strategies.api.parameters import as_text
 from cardsim._strategies.lookup import Lineup, as_lineup, as_strategy
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 _COMPARED = ("decisions", "turns", "rounds", "winners", "scores")
+_CODE_CHANGED = Message("rerun.code", "The code or data of {name} has changed.")
 
 
 def _played(settings: Settings, script: Script | None, games: range, keep: Keep) -> Iterable[Chunk]:
@@ -176,6 +179,7 @@ class RerunRequest(JobOptions):
     parts: Iterable[Rows]
     games: int
     strategies: Lineup | None
+    game: VariantLike = None
 
 
 @job(RerunRequest)
@@ -189,13 +193,18 @@ def rerun(runner: Runner, request: RerunRequest) -> Rerun:
         old.seed,
         old.seats,
         plays_matches=True,
+        variant=request.game or _variant_again(old),
     )
     plan = replace(plan, games_per_deal=old.games_per_deal, start=old.start)
     runner.expect(request.games)
     done, differing, first_differing = 0, 0, None
     for rows in request.parts:
         games = range(done, done + len(rows["rounds"]))
-        work = Work(plan, lambda chunk: rows_of(chunk, plan.players), Keep(moves="moves" in rows))
+        work = Work(
+            plan,
+            lambda chunk: rows_of(chunk, plan.players),
+            Keep(moves=bool({"moves", "stories"} & rows.keys())),
+        )
         with runner.play([(work, games)]) as chunks:
             differs = _differs(rows, joined([played.digest for played in chunks]))
         if not differing and differs.any():
@@ -207,7 +216,25 @@ def rerun(runner: Runner, request: RerunRequest) -> Rerun:
         for strategy_changes in map(_changes, old.entrants, plan.entrants, lineup)
         for change in strategy_changes
     }
+    if (
+        old.variant
+        and plan.variant
+        and old.variant.code not in (None, class_fingerprint(plan.variant.cls))
+    ):
+        changes[""] = _CODE_CHANGED.with_values(name=old.variant)
     return Rerun(request.games, differing, first_differing, list(changes.values()))
+
+
+def _variant_again(settings: Settings) -> VariantLike:
+    if not settings.variant or isinstance(settings, Plan):
+        return settings.variant
+    if not settings.variant.source:
+        raise input_error(
+            "rerun.no_variant",
+            "The variant {name} has no file to be found in. Pass it in: rerun(game={name}).",
+            name=settings.variant,
+        )
+    return settings.variant.source
 
 
 def _lineup(settings: Settings, given: Lineup | None) -> list[BaseStrategy]:
@@ -250,6 +277,9 @@ def _found_again(settings: Settings, place: int) -> BaseStrategy:
 def _differs(old: Rows, new: Rows) -> NDArray[np.bool_]:
     """By game. Moves line up, and so can be compared, only where all else is the same."""
     differs = np.asarray(np.vstack([old[name] != new[name] for name in _COMPARED]).any(axis=0))
+    if "stories" in old:
+        stories = zip(old["stories"], new["stories"], strict=True)
+        differs |= [zlib.decompress(was) != zlib.decompress(is_now) for was, is_now in stories]
     if "moves" in old:
         old_moves, new_moves = (
             rows["moves"][(~differs).repeat(rows["decisions"])] for rows in (old, new)
@@ -261,7 +291,7 @@ def _differs(old: Rows, new: Rows) -> NDArray[np.bool_]:
 
 def _changes(old: Entrant, new: Entrant, strategy: BaseStrategy) -> Iterator[Message]:
     if old.class_name != new.class_name or (old.code and old.code != fingerprint(strategy)):
-        yield Message("rerun.code", "The code or data of {name} has changed.", name=old.name)
+        yield _CODE_CHANGED.with_values(name=old.name)
     for parameter in sorted(old.parameters.keys() & new.parameters):
         was, is_now = as_text(old.parameters[parameter]), as_text(new.parameters[parameter])
         if was != is_now:

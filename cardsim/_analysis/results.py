@@ -24,8 +24,8 @@ from cardsim._game.intent import SECONDS_PER_TURN
 from cardsim._measure.estimates import Estimate, Ratio
 from cardsim._measure.rows import WIN, Rows, joined, margins, wins_by_seat, wins_by_strategy
 from cardsim._measure.totals import Count, Totals, histogram, quantile
-from cardsim._running.plan import Settings
-from cardsim._running.records.record import Record
+from cardsim._running.plan import Settings, refuse_variant
+from cardsim._running.records.record import Record, record_of
 from cardsim._running.records.replaying import plan_of, replay_game
 from cardsim._strategies.lookup import Lineup
 
@@ -98,8 +98,20 @@ class Results(Result):
         game = whole_number(what, game, 0, self._totals.games - 1)
         self._settings.check_whole_games()
         self._settings.check_single_games()
+        if self._settings.variant:
+            return self._variant_game(game)._in_language(self._language)
         (script,) = scripts(self._settings, self._kept(), range(game, game + 1))
         return replay_game(plan_of(self._settings, script), game)._in_language(self._language)
+
+    def _variant_game(self, game: int) -> Record:
+        """Its games are kept whole, so that they can be told without running its code."""
+        place = game
+        for rows in self._kept():
+            if place < len(rows["rounds"]):
+                break
+            place -= len(rows["rounds"])
+        outcome = (rows[name][..., place].tolist() for name in ("seating", "scores", "winners"))
+        return record_of(self._settings, game, rows["stories"][place], *outcome)
 
     def decisions(self, games: range | int | None = None) -> "DataFrame":
         """A row for each decision: who made it, in what situation, the move, and what came of it.
@@ -108,6 +120,7 @@ class Results(Result):
         has over ten million decisions. No strategy's code is run.
         """
         self._settings.check_single_games()
+        refuse_variant(self._settings.variant)
         all_games, decisions = range(self._totals.games), self._totals.others["decisions"]
         if games is None and decisions > _MOST_DECISIONS:
             raise input_error(
@@ -138,7 +151,8 @@ class Results(Result):
 
         A stored run's strategies are found by their names, so this runs the files that it names.
         Pass those that have no name to be found by, as a dict such as `{"Mine": Mine()}`, or pass
-        the whole line-up. The options are those of `simulate`, such as `jobs`.
+        the whole line-up. Pass a variant from a notebook as `game`. The other options are
+        those of `simulate`, such as `jobs`.
         """
         return rerun(self._settings, self._kept(), self._totals.games, strategies, **options)
 
@@ -179,10 +193,11 @@ class Results(Result):
             margin = margins(rows)
             return (Count(margin * won, won) for won in wins_by_strategy(rows) == WIN)
 
-        table, all_cards = {}, len(self.deck) * self._settings.games_in_match
+        settings, table = self._settings, {}
+        widest = math.inf if settings.variant else len(self.deck) * settings.games_in_match
         for label, ratio in zip(self.strategies, self._ratios(winning_margins), strict=True):
             mean, low, high = ratio.mean()
-            table[label] = mean, low, min(high, all_cards), ratio.whole, self._unfinished.value
+            table[label] = mean, low, min(high, widest), ratio.whole, self._unfinished.value
         return _frame(table, "strategy", "mean_margin", "wins", "unfinished")
 
     @_remembered

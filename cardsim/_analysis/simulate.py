@@ -27,6 +27,7 @@ from cardsim._running.records.record import record_lines
 from cardsim._running.records.replaying import needs_moves
 from cardsim._running.resume.checkpoints import FILE, checkpointed, identity_of
 from cardsim._running.runner import Runner, job
+from cardsim._running.variants import as_variant
 from cardsim._strategies.lookup import named_for_others
 
 DEFAULT_GAMES = 10_000
@@ -42,7 +43,13 @@ def simulate(runner: Runner, request: SimulateRequest) -> Results:
     if request.out is not None:
         request.strategies = named_for_others(request.strategies)
     plan = plan_from(
-        request.start, request.strategies, request.deck, request.rules, request.seed, request.seats
+        request.start,
+        request.strategies,
+        request.deck,
+        request.rules,
+        request.seed,
+        request.seats,
+        as_variant(request.game),
     )
     plan = with_pace(plan, by_house_rules=True)  # A run's own rules were not those that were timed.
     _settle_size(request)
@@ -152,12 +159,12 @@ class _Digest(NamedTuple):
     records: str
 
 
-def _digest(plan: Plan, chunk: Chunk) -> _Digest:
+def _digest(plan: Plan, wants_records: bool, chunk: Chunk) -> _Digest:
     rows = rows_of(chunk, plan.players)
     return _Digest(
         run_totals(rows, plan.games_per_deal),
         {} if chunk.details is None else rows,
-        record_lines(plan, chunk) if chunk.logs else "",
+        record_lines(plan, chunk) if wants_records else "",
     )
 
 
@@ -176,7 +183,7 @@ def _play(
     """
     keeps_rows = request.keep_games or request.out is not None
     keep = Keep(keeps_rows, keeps_rows and needs_moves(plan), logs=request.record is not None)
-    work = Work(plan, functools.partial(_digest, plan), keep)
+    work = Work(plan, functools.partial(_digest, plan, keep.logs), keep)
     done, expected = totals.games if totals else 0, goal
     runner.expect(expected)
     runner.estimate = totals and Results(plan, totals)

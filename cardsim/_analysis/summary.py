@@ -42,6 +42,7 @@ def summary_data(settings: Settings, totals: Totals) -> dict[str, Any]:
         "decisions": totals.others["decisions"],
         "deck": {"name": settings.deck.name, "cards": len(settings.deck)},
         "rules": dict(vars(settings.rules)),
+        "variant": settings.variant and settings.variant.name,
         "seating": settings.seats,
         "cardsim": __version__,
     }

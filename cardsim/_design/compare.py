@@ -239,15 +239,18 @@ class Comparison(Result):
 @job(CompareRequest)
 def compare(runner: Runner, request: CompareRequest) -> Comparison:
     """Play A and B on the same deals, and say what differs."""
-    if request.b is None and not request.changes:
+    if request.b is None and not (request.changes or request.game):
         raise input_error(
             "compare.no_second_side",
             "Give a second deck, a second set of rules, or changes to compare with.",
         )
     page = None if request.page is None else checked_page_path(request.page)
-    before, after = plans = _plans(request)
+    plans = _plans(request)
     note_idle_switches(plans)
-    if (before.deck, before.rules, before.entrants) == (after.deck, after.rules, after.entrants):
+    before_side, after_side = (
+        (plan.deck, plan.rules, plan.entrants, plan.variant) for plan in plans
+    )
+    if before_side == after_side:
         notify(Message("compare.same_sides", "A and B are the same, so no difference can show."))
 
     games = min(tables.games_for(plan, request.games, _USUAL_GAMES) for plan in plans)
@@ -263,7 +266,9 @@ def compare(runner: Runner, request: CompareRequest) -> Comparison:
     result = Comparison(before_trial, after_trial, verdicts)
     if page:
         runner.storing(result)
-        write_new_file(page, as_page(before_after.page_title(before), result._document()).encode())
+        write_new_file(
+            page, as_page(before_after.page_title(plans[0]), result._document()).encode()
+        )
     return result
 
 
@@ -287,4 +292,4 @@ def _plans(request: CompareRequest) -> tuple[Plan, Plan]:
 
     before = plan_of(request.a)
     after = before if request.b is None else plan_of(request.b)
-    return before, with_changes(after, request.changes or {})
+    return before, tables.with_variant(with_changes(after, request.changes or {}), request.game)

@@ -14,6 +14,7 @@ from cardsim._common.messages import Message
 from cardsim._common.text import shell_command
 from cardsim._deck_io.loading import DeckLike, open_deck
 from cardsim._deck_io.reading.reader import Reading
+from cardsim._game.chance import MAX_SEED
 from cardsim._game.deck import Deck, card_ids, intent_of, with_intent
 from cardsim._game.intent import Intent
 from cardsim._game.rules import (
@@ -33,7 +34,6 @@ from cardsim._measure.trials import JUDGE, Trial
 from cardsim._requests.design import Study
 from cardsim._requests.shared import Goals
 from cardsim._running.plan import (
-    MAX_SEED,
     USUAL_CARDS,
     Plan,
     Settings,
@@ -46,6 +46,7 @@ from cardsim._running.plan import (
     slowness_of,
 )
 from cardsim._running.runner import Runner
+from cardsim._running.variants import Variant, VariantLike, as_variant
 from cardsim._strategies.lookup import Lineup, named_for_others
 
 Key = TypeVar("Key")
@@ -69,6 +70,7 @@ def table_plan(
     rules: RulesLike,
     seed: int,
     was_timed: bool = False,
+    variant: Variant | None = None,
 ) -> Plan:
     """The last strategy named fills the seats that are left.
 
@@ -90,7 +92,7 @@ def table_plan(
             players=players,
         )
     lineup = named + named[-1:] * (players - len(named))
-    plan = make_plan(lineup, deck, rules, seed, "rotate", plays_matches=True)
+    plan = make_plan(lineup, deck, rules, seed, "rotate", plays_matches=True, variant=variant)
     return with_pace(plan, by_house_rules=not was_timed)
 
 
@@ -122,7 +124,14 @@ def on_other_deals(plan: Plan, number: int = 1) -> Plan:
 
 def reseated(plan: Plan, strategies: Lineup, players: int | None = None) -> Plan:
     players = players or plan.players
-    table = table_plan(strategies, players, plan.given_deck, plan.rules_for(players), plan.seed)
+    table = table_plan(
+        strategies,
+        players,
+        plan.given_deck,
+        plan.rules_for(players),
+        plan.seed,
+        variant=plan.variant,
+    )
     return dataclasses.replace(table, overrides=plan.overrides)
 
 
@@ -135,9 +144,15 @@ def at_tables(plan: Plan, sizes: Iterable[int]) -> dict[int, Plan]:
     }
 
 
+def with_variant(plan: Plan, given: VariantLike) -> Plan:
+    return dataclasses.replace(plan, variant=as_variant(given))
+
+
 def with_rules(plan: Plan, players: int, rules: Rules) -> Plan:
     """The same strategies at a table of this size."""
-    return table_plan(plan.strategies[:players], players, plan.given_deck, rules, plan.seed)
+    return table_plan(
+        plan.strategies[:players], players, plan.given_deck, rules, plan.seed, variant=plan.variant
+    )
 
 
 def switched(plan: Plan, **switches: object) -> Plan:
@@ -231,7 +246,8 @@ class Run(NamedTuple):
     def key(self) -> Hashable:
         """The same for runs that give the same totals, as far as both go."""
         plan = self.plan
-        return plan.deck, card_ids(plan.deck), plan.rules, *plan.names, plan.seed, self.watched
+        game = plan.deck, card_ids(plan.deck), plan.rules, plan.variant
+        return *game, *plan.names, plan.seed, self.watched
 
 
 def totals_of(
@@ -318,6 +334,7 @@ def settings_data(plan: Settings, games: int) -> dict[str, object]:
         "strategies": [{"name": name} for name in plan.names],
         "deck": {"name": plan.deck.name, "cards": len(plan.deck)},
         "rules": dict(vars(plan.rules)),
+        "variant": plan.variant and plan.variant.name,
     }
 
 
@@ -347,7 +364,7 @@ def command(
 
     `rules`, by the number of players, and `deck_flags` take the place of the plan's own.
     """
-    if plan.flags() is None:
+    if plan.flags() is None or plan.variant:
         return None
     words = ["cardsim", verb, *(deck_flags or plan.deck_flags or ())]
     if named_strategies(plan) != [JUDGE]:

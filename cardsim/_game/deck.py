@@ -31,7 +31,7 @@ from cardsim._game.cards import (
 from cardsim._game.edits import Edit, SetValue, card_of, edited_rows, rows_of
 from cardsim._game.edits import Row as CardRow
 from cardsim._game.intent import Intent
-from cardsim._game.rules import Overrides, Rules, as_overrides
+from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Overrides, Rules, as_overrides
 from cardsim._game.tiers import likely_order
 
 if TYPE_CHECKING:
@@ -387,7 +387,36 @@ def describe_shape(deck: Deck) -> Message:
     )
 
 
-def deck_to_data(deck: Deck) -> dict[str, Any]:
+def check_table(deck: Deck, rules: Rules, players: int) -> None:
+    if not MIN_PLAYERS <= players <= MAX_PLAYERS:
+        raise input_error(
+            "game.bad_player_count",
+            "The game is for {lowest} to {highest} players, not {players}. Name one strategy for "
+            "each player, such as greedy,random.",
+            lowest=MIN_PLAYERS,
+            highest=MAX_PLAYERS,
+            players=players,
+        )
+    needed = players * rules.hand_size
+    if len(deck) < needed:
+        raise input_error(
+            "game.deck_too_small",
+            "The deck is too small: {players} players with hands of {hand_size} need {count} "
+            "card, and it has {cards}. Add cards, seat fewer players or lower the rule hand_size.",
+            "The deck is too small: {players} players with hands of {hand_size} need {count} "
+            "cards, and it has {cards}. Add cards, seat fewer players or lower the rule hand_size.",
+            in_workbench=(
+                "The deck is too small: it has {cards}, and {players} players with hands of "
+                "{hand_size} need {count}. Add cards, or choose fewer players or smaller hands."
+            ),
+            players=players,
+            hand_size=rules.hand_size,
+            count=needed,
+            cards=len(deck),
+        )
+
+
+def deck_to_data(deck: Deck, with_columns: bool = False) -> dict[str, Any]:
     """The deck as records and stored runs hold it. Rows are kept only if labels need them."""
     data: dict[str, Any] = {
         "name": deck.name,
@@ -395,6 +424,8 @@ def deck_to_data(deck: Deck) -> dict[str, Any]:
         "die": list(deck.die),
         "cards": [[card.name, card.element, *map(json_number, card.values)] for card in deck.cards],
     }
+    if with_columns:
+        data["card_columns"] = [card.columns for card in deck.cards]
     if deck.tiers:
         data |= {"tiers": list(deck.tiers), "card_tiers": [card.tier for card in deck.cards]}
     if card_labels(deck) != [card.name for card in deck.cards]:
@@ -406,10 +437,11 @@ def deck_from_data(data: dict[str, Any]) -> Deck:
     count = len(data["cards"])
     tiers = data.get("card_tiers", [None] * count)
     places = data.get("card_places", [[None, None]] * count)
+    other_columns = data.get("card_columns", [None] * count)
     cards = [
-        Card(name, element, values, row, tier=tier, sheet=sheet)
-        for (name, element, *values), tier, (row, sheet) in zip(
-            data["cards"], tiers, places, strict=True
+        Card(name, element, values, row, tier=tier, sheet=sheet, columns=columns)
+        for (name, element, *values), tier, (row, sheet), columns in zip(
+            data["cards"], tiers, places, other_columns, strict=True
         )
     ]
     return Deck(cards, data["attributes"], data["die"], str(data["name"]), tiers=data.get("tiers"))

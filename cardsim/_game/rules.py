@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
+from cardsim._common.context import notify
 from cardsim._common.errors import input_error, suggestion, whole_number
 from cardsim._common.messages import Message
 
@@ -167,6 +168,19 @@ GAME_SWITCHES = {name: switch for name, switch in SWITCHES.items() if name != "m
 
 def one_game(rules: Rules) -> Rules:
     return dataclasses.replace(rules, match=1)
+
+
+def without_match(rules: Rules) -> Rules:
+    """For a tool that studies single games. The user is told if a match is set aside."""
+    if rules.match != 1:
+        notify(
+            Message(
+                "running.match_set_aside",
+                "This plays single games, so the rule match={match} is set aside.",
+                match=rules.match,
+            )
+        )
+    return one_game(rules)
 
 
 def games_in_match(rules: Rules, players: int) -> int:

@@ -159,7 +159,12 @@ MINUTES = Metric(
 )
 SKILL = Metric(
     "skill",
-    Message("design.skill", "Skill: {strategy} against random", strategy=JUDGE),
+    Message(
+        "design.skill",
+        "Skill: {strategy} against random",
+        in_workbench="A skilled player's wins against random play",
+        strategy=JUDGE,
+    ),
     "share",
     derive=lambda trial: trial.skill.ratio("strategies").share() if trial.skill else None,
 )

@@ -36,9 +36,8 @@ def rows_of(chunk: Chunk, players: int) -> Rows:
     }
     for name in rows.keys() & _BY_SEAT:
         rows[name] = rows[name][:players]
-    if chunk.moves is not None:
-        rows["moves"] = chunk.moves
-    return rows
+    kept = {"moves": chunk.moves, "stories": chunk.stories}
+    return rows | {name: column for name, column in kept.items() if column is not None}
 
 
 def joined(parts: Sequence[Rows]) -> Rows:
@@ -91,9 +90,9 @@ def wins_by_strategy(rows: Rows, by_seat: NDArray[np.int8] | None = None) -> NDA
     )
 
 
-def margins(rows: Rows) -> NDArray[np.int16]:
-    """The highest score less the second highest."""
-    best = second = np.zeros_like(rows["scores"][0])
+def margins(rows: Rows) -> NDArray[np.int32]:
+    """The highest score less the second highest. A variant's scores may be below zero."""
+    best = second = np.full(len(rows["winners"]), np.iinfo(np.int16).min, np.int32)
     for score in rows["scores"]:
         best, second = np.maximum(best, score), np.maximum(second, np.minimum(best, score))
     return np.asarray(best - second)

@@ -16,6 +16,7 @@ from cardsim._requests.shared import (
     Goals,
     Locks,
     Resumable,
+    WithGame,
     WithKeep,
     argument,
     count,
@@ -32,7 +33,7 @@ from cardsim._requests.shared import (
 )
 
 if TYPE_CHECKING:
-    from cardsim import Rules
+    from cardsim import Game, Rules
     from cardsim._deck_io.loading import DeckLike
     from cardsim._strategies.lookup import Lineup, StrategyLike
 
@@ -106,7 +107,7 @@ class WithPage:
 
 
 @dataclass(kw_only=True)
-class CardsRequest(WithTolerance, AtOneTable, DeckStudy):
+class CardsRequest(WithGame, WithTolerance, AtOneTable, DeckStudy):
     """In Python:
     games: By default a million for 60 cards, more for hundreds, and fewer where games are slow.
     """
@@ -182,11 +183,13 @@ class CompareRequest(WithPage, AtOneTable, Study):
         else with the other side's; and one that is not `Rules` plays by `rules`.
     games: For each side; by default 500,000, and fewer where games are slow.
     changes: What to change in B, such as `{"Dragon.strength": 8, "laps": "one"}`.
+    game: A variant of the rules, which B alone plays: a class derived from `Game`, or its file.
     """
 
     a: Side = argument("A", "A deck file, or rules such as laps=one,hand_size=4.")
     b: Side = argument("B", "Likewise. Default: the same as A.")
     _: KW_ONLY
+    game: type[Game] | str | None = flag("FILE.py:CLASS", "A variant of the rules, for B alone.")
     changes: Mapping[str, Any] | None = repeatable(
         "NAME=VALUE",
         "Change B: Card.attribute, Card.element, Card.copies, a rule, players or "

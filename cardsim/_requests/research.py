@@ -14,6 +14,7 @@ from cardsim._requests.shared import (
     GamesRequest,
     JobOptions,
     Resumable,
+    WithGame,
     WithSeed,
     argument,
     count,
@@ -49,7 +50,7 @@ class WithPlayers:
 
 
 @dataclass
-class SimulateRequest(WithSeats, Resumable, GamesRequest):
+class SimulateRequest(WithSeats, WithGame, Resumable, GamesRequest):
     """In Python:
     strategies: Two to six names, strategy objects or strategy classes; or a dict of them, whose
         keys become their names.
@@ -75,7 +76,7 @@ class SimulateRequest(WithSeats, Resumable, GamesRequest):
 
 
 @dataclass
-class TournamentRequest(WithPlayers, Resumable, GamesRequest):
+class TournamentRequest(WithPlayers, WithGame, Resumable, GamesRequest):
     """In Python:
     strategies: Two or more names, strategy objects or strategy classes, all different.
     games: The exact number of games at each table; by default, 10,000. For a sequential test,

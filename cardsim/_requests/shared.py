@@ -19,7 +19,7 @@ from cardsim._game.intent import SpanLike, typed_number
 from cardsim._game.rules import SWITCHES, RulesLike
 
 if TYPE_CHECKING:
-    from cardsim import Message, Progress
+    from cardsim import Game, Message, Progress
     from cardsim._deck_io.loading import DeckLike
 
 
@@ -201,6 +201,17 @@ class WithSeed:
 @dataclass(kw_only=True)
 class GamesRequest(WithRules, WithSeed, JobOptions):
     """Of a job that deals games from a deck."""
+
+
+@dataclass(kw_only=True)
+class WithGame:
+    """In Python:
+    game: A variant of the rules: a class derived from `Game`, or "file.py:Class".
+    """
+
+    game: type[Game] | str | None = flag(
+        "FILE.py:CLASS", "Play this variant of the rules.", heading=SHARED
+    )
 
 
 @dataclass(kw_only=True)

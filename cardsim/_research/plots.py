@@ -9,7 +9,6 @@ from matplotlib.colors import LinearSegmentedColormap
 import cardsim  # For the results' classes, since a tournament imports this file when it draws.
 from cardsim._analysis.plots import style
 from cardsim._analysis.plots.panel import Panel, numbers
-from cardsim._common.errors import check_kind
 from cardsim._common.formatting import figure, interval, percent
 from cardsim._common.messages import said, speaking
 
@@ -22,10 +21,10 @@ def _matrix_size(strategies: int) -> Any:
     return style.figure_size(side + 22, side + 13)
 
 
+@style.public_plot("Tournament", "tournament")
 @speaking("en")
 def win_matrix(results: cardsim.Tournament, ax: Axes | None = None) -> Axes:
     """A heat map of how often each strategy finishes ahead of each other, best rated first."""
-    check_kind(results, cardsim.Tournament, "cardsim.tournament")
     names, font_size = list(results._ratings), style.font_size()
 
     scores = results.win_matrix()["score"].unstack().reindex(index=names, columns=names)
@@ -66,10 +65,10 @@ def win_matrix(results: cardsim.Tournament, ax: Axes | None = None) -> Axes:
     return ax
 
 
+@style.public_plot("Tournament", "tournament")
 @speaking("en")
 def ratings(results: cardsim.Tournament, ax: Axes | None = None) -> Axes:
     """Each strategy's rating, best first."""
-    check_kind(results, cardsim.Tournament, "cardsim.tournament")
     names, table = list(results._ratings), results.ratings()
     with Panel(ax, "Ratings", "Rating (Elo)", size=style.size_for_rows(len(names))) as plot:
         ax, colours = plot.ax, style.strategy_colours(results.strategies)
@@ -90,9 +89,9 @@ def tournament_figures(results: cardsim.Tournament) -> Iterator[tuple[str, Any]]
         yield chart.__name__, page
 
 
+@style.public_plot("Training", "train")
 def learning_curve(training: cardsim.Training, ax: Axes | None = None) -> Axes:
     """The policy's win share against each rival, as training went on."""
-    check_kind(training, cardsim.Training, "cardsim.train")
     words = "Learning curve", "Time trained (generations)", "Win share (% of games)"
     with speaking("en"), Panel(ax, *words) as plot:
         curve = training.curve()[["win_share", "low", "high"]]
@@ -103,11 +102,9 @@ def learning_curve(training: cardsim.Training, ax: Axes | None = None) -> Axes:
     return plot.ax
 
 
-def winning_chances(
-    review: cardsim.Review, ax: Axes | None = None, *, lang: str | None = None
-) -> Axes:
+@style.public_plot("Review", "review")
+def winning_chances(review: cardsim.Review, ax: Axes | None = None) -> Axes:
     """Each player's chance as the game went on. A mistake is a drop from the best move's chance."""
-    check_kind(review, cardsim.Review, "cardsim.review")
     chances, results = review.chances(), review.seats()["result"]
     chances["loss"] = review.moves().set_index("decision")["loss"]
     # A round's decisions are spread over its stretch of the axis.
@@ -115,7 +112,6 @@ def winning_chances(
     chances["time"] = chances["round"] + in_round.cumcount() / in_round.transform("size")
     end = max(chances["round"], default=0) + 1
     with (
-        style.language_of(review, lang),
         Panel(
             ax,
             said("review.plot", "Chances of winning"),

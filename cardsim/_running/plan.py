@@ -10,14 +10,14 @@ from typing import Any, Literal, NamedTuple, Protocol, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.context import notify, notify_once
+from cardsim._common.context import notify_once
 from cardsim._common.errors import check_choice, input_error, whole_number
 from cardsim._common.messages import Message
 from cardsim._common.text import shell_command
 from cardsim._deck_io.loading import DeckLike, open_deck
 from cardsim._deck_io.reading.reader import Reading
-from cardsim._engine.scalar.setups import check_table
-from cardsim._game.deck import Deck
+from cardsim._game.chance import checked_seed
+from cardsim._game.deck import Deck, check_table
 from cardsim._game.rules import (
     Overrides,
     Rules,
@@ -25,9 +25,12 @@ from cardsim._game.rules import (
     as_overrides,
     changed_switches,
     describe_rules,
+    game_named,
     games_in_match,
     one_game,
+    without_match,
 )
+from cardsim._running.variants import Variant, VariantLike, as_variant
 from cardsim._strategies.api.base import (
     BaseStrategy,
     attributes_of,
@@ -41,10 +44,8 @@ from cardsim._strategies.lookup import Lineup, Response, as_lineup
 
 Seats = Literal["rotate", "fixed"]
 
-MAX_SEED = 2**63 - 1
 MAX_GAMES = 10**15
 USUAL_CARDS = 60
-_HIGHEST_SCORE = 2**15 - 1
 _USUAL_ROUNDS, _FULL_GAME_LENGTH = 13, 35
 _SLOWNESS = {"compiled": 1, "batch": 6, "network": 60, "plain": 80}
 WHOLE_MATCHES = Message("run.whole_matches", "Here a whole match counts as one game.")
@@ -110,6 +111,7 @@ class Settings:
     seats: Seats
     games_per_deal: int
     start: Start | None = field(default=None, kw_only=True)
+    variant: Variant | None = field(default=None, kw_only=True)
 
     @property
     def players(self) -> int:
@@ -143,6 +145,16 @@ class Settings:
                 "Games played on from a position are not whole games. They give win_rates(), "
                 "margins(), games and decisions(), but no records or other tables.",
             )
+
+
+def refuse_variant(variant: object) -> None:
+    if variant:
+        raise input_error(
+            "game.needs_usual_rules",
+            "Positions, given hands, reviews and tables of decisions need the usual rules, so they "
+            "cannot be had for the variant {name}.",
+            name=variant,
+        )
 
 
 def labels_of(names: list[str]) -> list[str]:
@@ -197,12 +209,13 @@ class Plan(Settings):
         """For another plan with the same deck."""
         return Reading(self.deck, flags=self.deck_flags)
 
-    def flags(self) -> list[str] | None:
+    def flags(self, variant_flag: str = "--game") -> list[str] | None:
         """The command-line flags that make this plan, if any can."""
         sources = [entrant.source or "" for entrant in self.entrants]
-        if self.deck_flags is None or not all(sources):
+        variant = [variant_flag, self.variant.source or ""] if self.variant else []
+        if self.deck_flags is None or not all(sources + variant):
             return None
-        flags = ["--strategies", ",".join(sources), *self.deck_flags]
+        flags = ["--strategies", ",".join(sources), *self.deck_flags, *variant]
         flags += rule_flags(changed_switches(self.rules, self.deck._rules_for(self.players)))
         if self.seats == "fixed":
             flags += ["--seats", "fixed"]
@@ -217,9 +230,9 @@ class Plan(Settings):
             seed=self.seed,
             seats=self.seats,
             names=self.names,
-            rules=describe_rules(self.rules),
+            rules=describe_game(self.rules, self.variant),
         )
-        if not (flags := self.flags()):
+        if not (flags := self.flags("--variant")):
             return call
         return Message(
             "running.how_to_replay",
@@ -238,10 +251,6 @@ def rule_flags(settings: Iterable[str]) -> list[str]:
     return flags
 
 
-def checked_seed(seed: object) -> int:
-    return whole_number(Message("common.seed", "The seed"), seed, 0, MAX_SEED)
-
-
 def checked_games(games: object, fewest: int = 1, most: int = MAX_GAMES) -> int:
     what = Message("common.number_of_games", "The number of games")
     return whole_number(what, games, fewest, most)
@@ -254,6 +263,7 @@ def make_plan(
     seed: int,
     seats: Any,  # Checked here.
     plays_matches: bool = False,
+    variant: VariantLike = None,
 ) -> Plan:
     """Unless it `plays_matches`, it is of single games whatever the rule `match` says."""
     check_choice("seats", seats, get_args(Seats))
@@ -264,10 +274,6 @@ def make_plan(
     rules = deck._rules_for(len(lineup), overrides)
     rules = rules if plays_matches else without_match(rules)
     check_table(deck, rules, len(lineup))
-    if games_in_match(rules, len(lineup)) * len(deck) > _HIGHEST_SCORE:
-        raise input_error(
-            "running.match_too_long", "The deck is too big for so long a match. Play fewer games."
-        )
 
     for strategy in lineup:
         if isinstance(strategy, Response) and not _has_its_rival(strategy, lineup):
@@ -294,24 +300,12 @@ def make_plan(
         games_per_deal=len(lineup) if shares_deals else 1,
         deck_flags=reading.flags,
         overrides=overrides,
+        variant=as_variant(variant),
     )
 
 
 def _has_its_rival(response: Response, lineup: tuple[BaseStrategy, ...]) -> bool:
     return own_name(response.rival) in map(own_name, lineup)
-
-
-def without_match(rules: Rules) -> Rules:
-    """For a tool that studies single games. The user is told if a match is set aside."""
-    if rules.match != 1:
-        notify(
-            Message(
-                "running.match_set_aside",
-                "This plays single games, so the rule match={match} is set aside.",
-                match=rules.match,
-            )
-        )
-    return one_game(rules)
 
 
 def _entrant(strategy: BaseStrategy) -> Entrant:
@@ -326,6 +320,15 @@ def _are_alike(first: BaseStrategy, second: BaseStrategy) -> bool:
         return False
 
 
+def describe_game(rules: Rules, variant: object, varied: Sequence[str] = ()) -> Message:
+    switches = describe_rules(rules, varied)
+    if not variant:
+        return switches
+    if not changed_switches(rules):
+        switches = game_named(rules)
+    return Message("game.variant", "{rules}, variant {name}", rules=switches, name=variant)
+
+
 def describe_deck(plan: Settings, varied: Sequence[str] = ()) -> Message:
     return Message(
         "design.deck",
@@ -333,7 +336,7 @@ def describe_deck(plan: Settings, varied: Sequence[str] = ()) -> Message:
         "{name} ({count:,} cards), {rules}",
         name=plan.deck.name,
         count=len(plan.deck),
-        rules=describe_rules(plan.rules, varied),
+        rules=describe_game(plan.rules, plan.variant, varied),
     )
 
 
@@ -356,7 +359,7 @@ def cost_of(plan: Plan) -> float:
 
 def slowness_of(plan: Plan) -> int:
     """Of its slowest strategy, against a simple compiled one."""
-    return max(map(_slowness, plan.everyone))
+    return max(_SLOWNESS["plain"] if plan.variant else 1, *map(_slowness, plan.everyone))
 
 
 def length_of(deck: Deck, rules: Rules) -> float:

@@ -93,13 +93,8 @@ def test_sums_do_not_depend_on_chunks(lineup):
 
 def has_a_player_out_early(record):
     """By the plain reference game: somebody owns no card when a later round begins."""
-    game = reference.ReferenceGame(record.deck, record.rules, record.players)
-    for event in record.events:
-        if event[0] == "roll" and not game.stock and not all(map(game._cards_owned, game.seats)):
-            return True
-        if event[0] != "win":
-            game.apply(event)
-    return False
+    game = reference.replay(record.deck, record.rules, record.players, record.events)
+    return game.had_a_player_out
 
 
 def test_the_share_of_games_with_a_player_out_matches_the_records(folder):

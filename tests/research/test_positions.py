@@ -39,15 +39,12 @@ def exact_solver(deck, rules, players):
 
     @functools.cache
     def after(history):
-        game = reference.ReferenceGame(deck, rules, players)
-        for event in history:
-            game.apply(event)
-        return game
+        return reference.Scripted(deck, rules, players, history)
 
     @functools.cache
     def share(history, seat):
         game = after(history)
-        if game.over:
+        if not game.legal_events:
             return Fraction(seat in game.winners, len(game.winners))
         is_move = game.legal_events[0][0] in reference.MOVES
         options = [reference.greedy_move(game)] if is_move else game.legal_events

@@ -14,7 +14,7 @@ import pytest
 
 import cardsim
 from cardsim._engine.compiling import jit
-from tests.support import PlainRandom, cli
+from tests.support import NAMES_ONLY, PlainRandom, cli
 
 # With a number of games to fill in.
 JOBS = {
@@ -26,6 +26,7 @@ JOBS = {
     "sweep": {"vary": {"players": [2, 3]}},
     "balance": {"deck": cardsim.random_deck(30), "edits": 2},
     "report": {},
+    "fill": {"deck": NAMES_ONLY},
     "fit": {"players": (2, 3), "minutes": 20},
     "tune": {"strategy": "tactician", "generations": 1},
     "evaluate": {"position": cardsim.Position(), "strategies": "greedy"},
@@ -40,6 +41,7 @@ COMMANDS = {
     "tournament": "tournament --strategies greedy,random",
     "train": "train --out new.json",
     "tune": "tune tactician",
+    "fill": f"fill --deck {NAMES_ONLY}",
     "compare": "compare --set laps=one",
     "sweep": "sweep --vary players=2,3",
 }

@@ -11,8 +11,6 @@ import pytest
 
 import cardsim
 from cardsim._design.tables import play_trials, table_plan
-from cardsim._game.cards import MAX_CARDS
-from cardsim._running.plan import make_plan
 from cardsim._running.play.work import VARIABLE
 from cardsim._running.resume import checkpoints
 from cardsim._running.runner import Runner
@@ -188,11 +186,12 @@ def test_a_bad_match_is_refused_on_the_command_line(words):
 
 
 def test_a_match_whose_scores_could_overflow_is_refused():
-    deck = cardsim.random_deck(MAX_CARDS)
-    longest = (2**15 - 1) // MAX_CARDS
-    make_plan("greedy,random", deck, cardsim.Rules(match=longest), 0, "rotate", plays_matches=True)
+    class Inflated(cardsim.Game):
+        def score(self, seat):
+            return 20_000
+
     with pytest.raises(cardsim.InputError, match="too big for so long a match"):
-        cardsim.simulate("greedy,random", 2, deck=deck, rules=cardsim.Rules(match=longest + 1))
+        cardsim.simulate("greedy,random", 2, rules=cardsim.Rules(match=2), game=Inflated)
 
 
 def test_a_run_says_that_it_played_matches():

@@ -11,9 +11,10 @@ from cardsim._engine.compiling.jit import compile_function
 from cardsim._engine.compiling.structs import reinterpret_as
 from cardsim._engine.scalar.stepping import WatchedGame
 from cardsim._strategies.api.batch_view import BatchView
+from cardsim._strategies.api.columns import Columns
 from cardsim._strategies.api.compiled_view import VIEW_TYPE
 from cardsim._strategies.api.observations import Observations
-from cardsim._strategies.api.plain_view import Columns, View
+from cardsim._strategies.api.plain_view import View
 
 _as_view = reinterpret_as(VIEW_TYPE)
 

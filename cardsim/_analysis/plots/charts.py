@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,9 +14,8 @@ from cardsim._analysis.plots.panel import Panel, numbers
 from cardsim._analysis.results import Results
 from cardsim._analysis.summary import games_played
 from cardsim._common import formatting
-from cardsim._common.errors import check_kind
 from cardsim._common.formatting import percent
-from cardsim._common.messages import Message, said, sentences
+from cardsim._common.messages import Message, language, said, sentences, speaking
 from cardsim._game.intent import SECONDS_PER_TURN
 from cardsim._running.plan import WHOLE_MATCHES, describe_deck
 
@@ -34,30 +33,24 @@ _STATISTICS = (
 _FEWEST_GAMES = 20
 
 
-class Chart(Protocol):
-    __name__: str
-
-    def __call__(
-        self, results: Results, ax: Axes | None = None, *, lang: str | None = None
-    ) -> Axes: ...
+Chart = Callable[..., Axes]
+_of_a_run = style.public_plot("Results", "simulate")
 
 
 def _chart(*words: Message) -> Callable[[Callable[[Results, Panel], None]], Chart]:
     """Makes a public function of one that draws on a panel. The words are its title and labels."""
 
     def public(draw: Callable[[Results, Panel], None]) -> Chart:
-        def chart(results: Results, ax: Axes | None = None, *, lang: str | None = None) -> Axes:
-            with style.language_of(results, lang):
-                check_kind(results, Results, "cardsim.simulate")
-                with Panel(ax, *words) as plot:
-                    plot.unfinished = results._unfinished.value
-                    draw(results, plot)
+        def chart(results: Results, ax: Axes | None = None) -> Axes:
+            with Panel(ax, *words) as plot:
+                plot.unfinished = results._unfinished.value
+                draw(results, plot)
             return plot.ax
 
         # Not `functools.wraps`, which would have help show the signature of `draw`.
         chart.__name__ = chart.__qualname__ = draw.__name__
         chart.__doc__ = draw.__doc__
-        return chart
+        return _of_a_run(chart)
 
     return public
 
@@ -168,24 +161,18 @@ def lengths(results: Results, plot: Panel) -> None:
     )
 
 
+@_of_a_run
 def minutes(
-    results: Results,
-    ax: Axes | None = None,
-    seconds_per_turn: float = SECONDS_PER_TURN,
-    *,
-    lang: str | None = None,
+    results: Results, ax: Axes | None = None, seconds_per_turn: float = SECONDS_PER_TURN
 ) -> Axes:
     """How long a game would take people at a table."""
-
-    @_chart(
-        Message("plot.minutes", "Time at a table"), Message("plot.minutes_axis", "Length (minutes)")
-    )
-    def at_this_pace(results: Results, plot: Panel) -> None:
-        rows = _where(results.lengths(seconds_per_turn), "measure", "minutes")
+    rows = _where(results.lengths(seconds_per_turn), "measure", "minutes")
+    words = said("plot.minutes", "Time at a table"), said("plot.minutes_axis", "Length (minutes)")
+    with Panel(ax, *words) as plot:
         _bars(plot, rows, _STATISTICS, are_shares=False)
         plot.caption = said("plot.pace", "At {seconds:g} seconds a turn", seconds=seconds_per_turn)
-
-    return at_this_pace(results, ax, lang=lang)
+        plot.unfinished = results._unfinished.value
+    return plot.ax
 
 
 def _where(table: DataFrame, level: str, *labels: str) -> DataFrame:
@@ -317,12 +304,11 @@ def _games_line(results: Results) -> str:
     return str(sentences(line, WHOLE_MATCHES if results._settings.games_in_match > 1 else None))
 
 
-def overview(results: Results, figure: Figure | None = None, *, lang: str | None = None) -> Figure:
+@_of_a_run
+def overview(results: Results, figure: Figure | None = None) -> Figure:
     """Nine plots on one figure: wins, then length and ties, then how games unfold."""
-    with style.language_of(results, lang):
-        check_kind(results, Results, "cardsim.simulate")
-        figure = style.new_figure(style.grid_size(3)) if figure is None else figure
-        style.add_heading(figure, describe_deck(results._settings), _games_line(results))
+    figure = style.new_figure(style.grid_size(3)) if figure is None else figure
+    style.add_heading(figure, describe_deck(results._settings), _games_line(results))
     endings = eliminations if results.rules.mode == "full" else margins
     panels = (
         win_rates,
@@ -341,7 +327,7 @@ def overview(results: Results, figure: Figure | None = None, *, lang: str | None
         math.ceil(len(panels) / across), across, wspace=0.03, hspace=0.03, squeeze=False
     )
     for draw, part in zip(panels, parts.flat, strict=False):
-        draw(results, part.subplots(), lang=lang)
+        draw(results, part.subplots(), lang=language())
     return figure
 
 
@@ -349,7 +335,7 @@ def stored_figures(results: Results, seconds_per_turn: float) -> Iterator[tuple[
     """Every figure that suits the run's mode, with its name."""
     results.lengths(seconds_per_turn)  # Refuses a bad pace before anything is drawn.
     yield "overview", overview(results, Figure(style.grid_size(3), layout="constrained"))
-    with style.language_of(results, None):
+    with speaking(results._language):
         footer = _games_line(results)
 
     def new_axes(rows: int = 0) -> Axes:

@@ -32,19 +32,23 @@ def plot_files(result: Plotted) -> dict[str, bytes]:
 
 
 def draw(
-    result: Plotted, file_format: str = "png", seconds_per_turn: float = SECONDS_PER_TURN
+    result: Plotted,
+    file_format: str = "png",
+    seconds_per_turn: float = SECONDS_PER_TURN,
+    titles: bool = True,
 ) -> dict[str, bytes]:
     """The content of each plot's file, by its name."""
     check_choice(Option("file_format"), file_format, tuple(_METADATA))
     try:
         from cardsim._analysis.plots.charts import stored_figures
+        from cardsim._analysis.plots.style import with_titles
 
         figures = (
             stored_figures(result, seconds_per_turn)
             if isinstance(result, Results)
             else result._plots(seconds_per_turn)
         )
-        with warnings.catch_warnings(record=True) as caught:
+        with with_titles(titles), warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             files = {
                 f"{name.replace('_', '-')}.{file_format}": _content(figure, file_format)

@@ -181,7 +181,8 @@ class Panel:
                 heading.set_bbox_to_anchor((0, 1), corner)
             rise += height
         # Setting a title puts it back just above the axes, where it would cover the caption.
-        vars(ax)["set_title"] = functools.partial(ax.set_title, pad=rise - height)
+        pad = rise - heights[-1] if style.has_titles.get() else rise
+        vars(ax)["set_title"] = functools.partial(ax.set_title, pad=pad)
 
     def _size_of(self, artist: Any) -> Any:
         box = artist.get_tightbbox()
@@ -196,6 +197,8 @@ class Panel:
                 legend.set_loc("lower left")
                 legend.borderaxespad = 0
                 headings.append(legend)
+        if not style.has_titles.get():
+            return headings
         if self.unfinished:
             unfinished = said(
                 "plot.share_unfinished", "{share} unfinished", share=percent(self.unfinished)

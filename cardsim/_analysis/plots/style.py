@@ -1,14 +1,17 @@
 """The colours, sizes, figures and lettering of all plots. They follow the user's rcParams."""
 
 import contextlib
+import functools
+import inspect
 import itertools
 import math
 import os
 import re
 import textwrap
 import zlib
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
+from typing import Any, TypeVar
 
 import matplotlib as mpl
 import numpy as np
@@ -20,8 +23,12 @@ from matplotlib.legend import Legend
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
-from cardsim._common.errors import in_language
+import cardsim  # For the results' classes, some of which import this file when they draw.
+from cardsim._common.errors import check_kind, in_language
 from cardsim._common.text import printable
+
+Drawn = TypeVar("Drawn")
+has_titles = ContextVar("has_titles", default=True)  # And notes. A paper has captions of its own.
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
@@ -136,17 +143,46 @@ def new_figure(size: Any) -> Figure:
 
 def with_footer(size: Any, footer: str) -> Figure:
     figure = Figure(size, layout="constrained")
-    text = figure.supxlabel("", x=0.99, ha="right", fontsize="small", color=faint())
-    write(text, [footer], width_of(figure), lines=4)
+    if has_titles.get():
+        text = figure.supxlabel("", x=0.99, ha="right", fontsize="small", color=faint())
+        write(text, [footer], width_of(figure), lines=4)
     return figure
 
 
 def add_heading(figure: Figure, *lines: object) -> None:
-    write(figure.suptitle("", x=0.01, ha="left"), [*map(str, lines)], width_of(figure), lines=4)
+    if has_titles.get():
+        write(figure.suptitle("", x=0.01, ha="left"), [*map(str, lines)], width_of(figure), lines=4)
 
 
-def language_of(result: object, lang: str | None) -> contextlib.AbstractContextManager[None]:
-    return in_language(getattr(result, "_language", None) if lang is None else lang)
+@contextlib.contextmanager
+def with_titles(are_wanted: bool) -> Iterator[None]:
+    token = has_titles.set(are_wanted and has_titles.get())
+    try:
+        yield
+    finally:
+        has_titles.reset(token)
+
+
+def public_plot(kind: str, maker: str) -> Callable[[Callable[..., Drawn]], Callable[..., Drawn]]:
+    """Give a plot the keywords `lang` and `titles`. `kind` is the class of what `maker` returns."""
+
+    def decorate(draw: Callable[..., Drawn]) -> Callable[..., Drawn]:
+        @functools.wraps(draw)
+        def plot(
+            result: Any, *places: Any, lang: str | None = None, titles: bool = True, **more: Any
+        ) -> Drawn:
+            with with_titles(titles), in_language(lang or getattr(result, "_language", None)):
+                check_kind(result, getattr(cardsim, kind), f"cardsim.{maker}")
+                return draw(result, *places, **more)
+
+        *_, lang, titles, _ = inspect.signature(plot, follow_wrapped=False).parameters.values()
+        own = inspect.signature(draw)
+        vars(plot)["__signature__"] = own.replace(
+            parameters=[*own.parameters.values(), lang, titles]
+        )
+        return plot
+
+    return decorate
 
 
 # Matplotlib's constrained layout makes room for words, but never wraps or shortens them.

@@ -21,7 +21,8 @@ from cardsim._deck_io.writing import Cells, delimited
 from cardsim._game.deck import deck_from_data, deck_to_data
 from cardsim._game.rules import Rules, with_switches
 from cardsim._running.plan import Entrant, Plan, Settings
-from cardsim._running.resume.fingerprints import fingerprint
+from cardsim._running.resume.fingerprints import class_fingerprint, fingerprint
+from cardsim._running.variants import Variant
 from cardsim._strategies.lookup import short_name
 
 # The earlier formats are the same, but their rules lack `match`, so each of their games is a single
@@ -49,8 +50,7 @@ def _settings_checksum(data: dict[str, Any]) -> str:
     last = "sequential" if data["kind"] == "tournament" else "games_per_part"
     keys = ["seed", "seats", "strategies", "rules", "deck", "games", "games_per_deal", last]
     settings = [data.get(key, "absent") for key in keys]
-    if "one_against_all" in data:
-        settings.append(data["one_against_all"])
+    settings += [data[key] for key in ("one_against_all", "variant") if key in data]
     return checksum(json.dumps(settings, sort_keys=True).encode())
 
 
@@ -96,7 +96,7 @@ def closing_files(stored: Metadata, tables: Mapping[str, Any]) -> dict[str, byte
         "games_per_deal": settings.games_per_deal,
         "strategies": [_entrant_data(settings, place) for place in range(len(settings.entrants))],
         "rules": vars(settings.rules),
-        "deck": deck_to_data(settings.deck),
+        "deck": deck_to_data(settings.deck, with_columns=bool(settings.variant)),
     }
     if stored.kind == "run":
         data["games_per_part"] = stored.games_per_part
@@ -104,6 +104,9 @@ def closing_files(stored: Metadata, tables: Mapping[str, Any]) -> dict[str, byte
         data["sequential"] = stored.sequential
     if stored.one_against_all:
         data["one_against_all"] = True
+    if variant := settings.variant:
+        code = variant.code or class_fingerprint(variant.cls)
+        data["variant"] = [variant.name, variant.source and short_name(variant.source), code]
     data["sha256"] = stored.checksums | {"settings": _settings_checksum(data)}
     # An entry to a line keeps a big deck from burying the rest.
     lines = ",\n".join(f'  "{key}": {json.dumps(data[key], ensure_ascii=False)}' for key in data)
@@ -164,6 +167,7 @@ def _metadata_from(data: dict[str, Any]) -> Metadata:
         seed=data["seed"],
         seats=data["seats"],
         games_per_deal=data["games_per_deal"],
+        variant=Variant(*data["variant"]) if "variant" in data else None,
     )
     return Metadata(
         data["kind"],

@@ -55,6 +55,8 @@ def games_per_part(settings: Settings) -> int:
     length = max(1, len(settings.deck) // _USUAL_CARDS)
     if settings.rules.mode == "full":
         length *= _FULL_GAME_LENGTH
+    if settings.variant:  # Each of its games is kept whole.
+        length *= _FULL_GAME_LENGTH
     return max(1, _USUAL_PART // length // _DEALS_OF_ANY_SIZE) * _DEALS_OF_ANY_SIZE
 
 
@@ -113,7 +115,7 @@ def _detail_columns(settings: Settings) -> dict[str, list[str]]:
     """For each of the details in `Rows`, the columns that it is stored as."""
     deck, rules = settings.deck, settings.rules
     # Every round takes a card from a hand, so a short game has no more rounds than cards.
-    longest = len(deck) + (rules.max_rounds if rules.mode == "full" else 0)
+    longest = len(deck) + (rules.max_rounds if rules.mode == "full" or settings.variant else 0)
     longest *= settings.games_in_match
     return {
         "ties_by_turn_order": ["ties_by_turn_order"],
@@ -131,6 +133,8 @@ def _part_files(settings: Settings, rows: Rows, first_game: int) -> Files:
     for name, columns in _detail_columns(settings).items():
         values = rows[name].astype(np.int8 if name == "in_front" else np.int32, copy=False)
         details |= zip(columns, values.reshape(-1, len(games)), strict=False)
+    if "stories" in rows:
+        details["story"] = rows["stories"]
     files = {GAMES: parquet(games), DETAILS: parquet(pd.DataFrame(details, copy=False))}
     if "moves" in rows:
         files[MOVES] = parquet(pd.DataFrame({"move": rows["moves"]}))
@@ -195,10 +199,14 @@ class _PartRows(UserDict[str, Any]):
         self.data = dict.fromkeys([*_OUTCOMES, *self._details])  # None until it is decoded.
         if has_moves:
             self.data["moves"] = None
+        if settings.variant and settings.games_in_match == 1:
+            self.data["stories"] = None
 
     def __getitem__(self, name: str) -> Any:
         if name == "moves":  # They are too many to keep.
             return self._column(MOVES, "move").to_numpy()
+        if name == "stories":
+            return self._column(DETAILS, "story").to_numpy()
         if self.data[name] is None:
             self.data[name] = self._detail(name) if name in self._details else self._outcome(name)
         return self.data[name]

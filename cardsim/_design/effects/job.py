@@ -134,7 +134,9 @@ def _without_codes(rows: Iterable[Any], index: str) -> "pd.DataFrame":
 @job(CardsRequest)
 def cards(runner: Runner, request: CardsRequest) -> CardEffects:
     """Measure the effect of every card, element and die face, in one run."""
-    plan = tables.plan_for(request, request.players, request.deck)
+    plan = tables.with_variant(
+        tables.plan_for(request, request.players, request.deck), request.game
+    )
     tolerance = checked_tolerance(request.tolerance)
     if request.out is not None:
         checked_path(request.out, *_SUFFIXES)

@@ -5,7 +5,6 @@ from matplotlib.axes import Axes
 
 from cardsim._analysis.plots import style
 from cardsim._analysis.plots.panel import Panel
-from cardsim._common.errors import input_error
 from cardsim._common.messages import said
 from cardsim._design.effects.job import CardEffects
 from cardsim._design.effects.verdicts import CardRow, strongest_first
@@ -16,41 +15,35 @@ _MOST_CARDS, _FEWEST_CARDS = 60, 5
 _WORDS_HEIGHT = 12  # In font sizes: the title, caption, label and legend, wrapped.
 
 
-def card_effects(effects: CardEffects, ax: Axes | None = None, *, lang: str | None = None) -> Axes:
+@style.public_plot("CardEffects", "cards")
+def card_effects(effects: CardEffects, ax: Axes | None = None) -> Axes:
     """Each card's effect, against the band that is fine.
 
     It shows the 60 most extreme, or as many as the axes have room to name. In a deck with tiers,
     it is the effect against the card's tier.
     """
-    with style.language_of(effects, lang):
-        if not isinstance(effects, CardEffects):
-            raise input_error(
-                "design.not_a_result",
-                "The first argument must be what {function} returns.",
-                function="cardsim.cards",
-            )
-        verdicts = effects._verdicts
-        cards = [row for row in verdicts.cards if np.isfinite(row.judged.estimate.value)]
-        if verdicts.tiers:
-            label = said(
-                "plot.tier_effect_axis", "Win share when dealt, less the mean of its tier (points)"
-            )
-        else:
-            label = said("plot.effect_axis", "Win share when dealt, less the fair share (points)")
-        size = style.size_for_rows(min(len(cards), _MOST_CARDS))
-        with Panel(ax, said("plot.card_effects", "Card effects"), label, size=size) as plot:
-            rows = plot.height / style.font_size() - _WORDS_HEIGHT
-            count = int(np.clip(rows, _FEWEST_CARDS, _MOST_CARDS))
-            shown = sorted(cards, key=lambda row: -abs(row.value))[:count]
-            which = None
-            if count < len(cards):
-                which = said("plot.most_uneven", "The {count} most uneven.", count=count)
-            plot.caption = said(
-                "plot.band_is_fine",
-                "{which} The band is fine. The 95% intervals hold for all cards at once.",
-                which=which,
-            )
-            _draw(plot, strongest_first(shown), 100 * verdicts.tolerance)
+    verdicts = effects._verdicts
+    cards = [row for row in verdicts.cards if np.isfinite(row.judged.estimate.value)]
+    if verdicts.tiers:
+        label = said(
+            "plot.tier_effect_axis", "Win share when dealt, less the mean of its tier (points)"
+        )
+    else:
+        label = said("plot.effect_axis", "Win share when dealt, less the fair share (points)")
+    size = style.size_for_rows(min(len(cards), _MOST_CARDS))
+    with Panel(ax, said("plot.card_effects", "Card effects"), label, size=size) as plot:
+        rows = plot.height / style.font_size() - _WORDS_HEIGHT
+        count = int(np.clip(rows, _FEWEST_CARDS, _MOST_CARDS))
+        shown = sorted(cards, key=lambda row: -abs(row.value))[:count]
+        which = None
+        if count < len(cards):
+            which = said("plot.most_uneven", "The {count} most uneven.", count=count)
+        plot.caption = said(
+            "plot.band_is_fine",
+            "{which} The band is fine. The 95% intervals hold for all cards at once.",
+            which=which,
+        )
+        _draw(plot, strongest_first(shown), 100 * verdicts.tolerance)
     return plot.ax
 
 

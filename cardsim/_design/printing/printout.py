@@ -67,13 +67,12 @@ def printout(
     label = Message(
         "print.sheet",
         "Sheet {sheet} of {sheets}. At actual size a card is 63 × 88 mm.",
-        sheets=sheets,
     )
     (pdf,) = typesetter.draw(
         "pdf",
         list(to_print),
         copies=[number for number, copies in enumerate(to_print.values()) for _ in range(copies)],
-        labels=[label.with_values(sheet=sheet + 1) for sheet in range(sheets)],
+        labels=[label.with_values(sheet=sheet + 1, sheets=sheets) for sheet in range(sheets)],
         paper=paper,
         has_backs=has_backs,
         pages=pages,

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any, overload
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,57 +14,38 @@ from cardsim._analysis.plots.panel import Panel, numbers
 from cardsim._common.errors import input_error
 from cardsim._common.messages import said
 from cardsim._design.sweep.outline import Outline, shown_setting, shown_value
-from cardsim._document.result import Result
 
 _MOST_IN_LEGEND = 24
 
 
-@overload
-def sweep(swept: Result, figure: Figure | None = None, *, lang: str | None = None) -> Figure: ...
-@overload
+@style.public_plot("Sweep", "sweep")
 def sweep(
-    swept: Result,
-    figure: Figure | None = None,
-    *,
-    measure: str,
-    ax: Axes | None = None,
-    lang: str | None = None,
-) -> Axes: ...
-def sweep(
-    swept: Result,
+    swept: Any,
     figure: Figure | None = None,
     *,
     measure: str | None = None,
     ax: Axes | None = None,
-    lang: str | None = None,
 ) -> Figure | Axes:
     """A figure with a panel for each measure. The setting with most values runs along the bottom.
 
     With `measure`, a name from that column of `swept.table()`, it draws only that panel, on `ax`
     or on new axes, and returns the axes.
     """
-    with style.language_of(swept, lang):
-        outline = getattr(swept, "_outline", None)
-        if not isinstance(outline, Outline):
-            raise input_error(
-                "design.not_a_result",
-                "The first argument must be what {function} returns.",
-                function="cardsim.sweep",
-            )
-        if isinstance(figure, Axes):  # Every other plot takes its axes in this place.
-            figure, ax = None, figure
-        if measure is None and ax is None:
-            return _panels(outline, figure or style.new_figure(_size(outline)))
-        if measure not in outline.metrics:
-            raise input_error(
-                "sweep.no_such_measure",
-                "One panel shows one measure. Give {measure=} as {known:or}, not {given!r}.",
-                given=measure,
-                known=list(map(repr, outline.metrics)),
-            )
-        if figure and not ax:
-            ax = figure.add_subplot()
-        return _panel(outline, measure, ax, is_alone=True)
+    outline = swept._outline
+    if isinstance(figure, Axes):  # Every other plot takes its axes in this place.
+        figure, ax = None, figure
+    if measure is None and ax is None:
+        return _panels(outline, figure or style.new_figure(_size(outline)))
+    if not measure or measure not in outline.metrics:
+        raise input_error(
+            "sweep.no_such_measure",
+            "One panel shows one measure. Give {measure=} as {known:or}, not {given!r}.",
+            given=measure,
+            known=list(map(repr, outline.metrics)),
+        )
+    if figure and not ax:
+        ax = figure.add_subplot()
+    return _panel(outline, measure, ax, is_alone=True)
 
 
 def sweep_figure(outline: Outline) -> Figure:
@@ -120,6 +101,8 @@ def _panel(outline: Outline, measure: str, ax: Axes | None, is_alone: bool = Fal
     places = np.array(values if are_numbers else range(len(values)))
     by_line, order = by_line.reshape(-1, len(places), 3), np.argsort(places)
 
+    if not style.has_titles.get():  # Nothing else says what is measured.
+        unit = f"{title} ({unit})" if unit else title
     with Panel(ax, title, shown_setting(along), unit) as plot:
         ax, look = plot.ax, {}
         if are_numbers:

@@ -14,7 +14,7 @@ from cardsim._engine.compiling.vectors import (
     spread,
 )
 from cardsim._engine.lanes.state import Games
-from cardsim._engine.scalar.streams import MULTIPLIERS, STEP, TURN_STRIDE
+from cardsim._game.chance import MULTIPLIERS, STEP, TURN_STRIDE
 
 _LOW_HALF = 2**32 - 1
 

@@ -23,7 +23,6 @@ from cardsim._engine.compiling import (
 from cardsim._engine.compiling.vectors import Items, Value, traced
 from cardsim._engine.lanes import rounds
 from cardsim._engine.lanes.state import MOVE_ROOM, Games, Shape, state_struct
-from cardsim._engine.scalar.chance import DIE, PILES, STOCK
 from cardsim._engine.scalar.driver import BaseJob, game_keys, seat_players
 from cardsim._engine.scalar.state import (
     CHECKPOINTS,
@@ -34,6 +33,7 @@ from cardsim._engine.scalar.state import (
     as_details,
 )
 from cardsim._engine.scalar.streams import Stream, below_from, branch
+from cardsim._game.chance import DIE, PILES, STOCK
 from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS
 
 # Why the driver has returned.

@@ -32,7 +32,7 @@ from cardsim._engine.lanes.details import are_several, highest_seats, played_slo
 from cardsim._engine.lanes.legal import Offer, no_target
 from cardsim._engine.lanes.state import FOLD, MOVE_ROOM, Games, clear
 from cardsim._engine.scalar.state import MAX_ROUND_TURNS, NO_ELEMENT, PASS
-from cardsim._engine.scalar.streams import STEP
+from cardsim._game.chance import STEP
 from cardsim._game.rules import MAX_PLAYERS
 
 # From the legal moves and the strategy's own numbers to its move.

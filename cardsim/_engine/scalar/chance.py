@@ -4,9 +4,7 @@ from cardsim._engine.compiling import Array, compiled
 from cardsim._engine.scalar import rounds
 from cardsim._engine.scalar.state import DRAW, ROLL, TIEBREAK, TURN, State, drawable, pile, stock
 from cardsim._engine.scalar.streams import branch, counter_for_turn, make_ready, ready_below
-
-# Labels of the streams of a deal. A pile's label is `PILES + seat`.
-DIE, STOCK, PILES = range(3)
+from cardsim._game.chance import DIE, PILES, STOCK
 
 
 @compiled
@@ -26,7 +24,7 @@ def _source(state: State) -> Array[int]:
 
 
 @compiled
-def _take(state: State, index: int) -> int:
+def take(state: State, index: int) -> int:
     bag, left = _source(state), drawable(state, state.seat) - 1
     card = bag[index]
     bag[index] = bag[left]
@@ -41,11 +39,11 @@ def _take(state: State, index: int) -> int:
 def resolve(state: State, index: int) -> None:
     """Take the step with the outcome at `index`."""
     if state.step == DRAW:
-        hands_are_ready = rounds.draw(state, _take(state, index))
+        hands_are_ready = rounds.draw(state, take(state, index))
     elif state.step == ROLL:
         hands_are_ready = rounds.roll(state, index + 1)
     else:
-        hands_are_ready, card = False, _take(state, index)
+        hands_are_ready, card = False, take(state, index)
         if state.step == TIEBREAK:
             rounds.tiebreak(state, card)
         else:

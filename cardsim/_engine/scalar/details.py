@@ -46,9 +46,9 @@ def note_round(state: State) -> None:
 @compiled
 def note_standing(state: State) -> int:
     """The seat with the highest score, or NOBODY if that is shared. Counts a change of lead."""
-    best, in_front = score(state, 0), 0
+    best, in_front = score(state, 0) + state.bonuses[0], 0
     for seat in range(1, state.setup.players):
-        points = score(state, seat)
+        points = score(state, seat) + state.bonuses[seat]
         in_front = pick(points > best, seat, pick(points == best, NOBODY, in_front))
         best = max(best, points)
     last = state.last_in_front

@@ -46,6 +46,7 @@ from cardsim._engine.scalar.state import (
     score,
 )
 from cardsim._engine.scalar.streams import Stream, below, branch
+from cardsim._game.chance import DEALS, SEATINGS, STRATEGIES
 from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS
 
 # What a slot is doing. Python deals with WAITING and what follows it.
@@ -55,8 +56,6 @@ MOVE_BITS = 16
 # Between two turns come at most a deck's worth of tie-break draws, and then this many events.
 LOG_MARGIN = 128
 _FETCHED_BAG_BYTES, _FETCHED_KNOWLEDGE_BYTES = 320, 384
-# Labels of the streams of a run.
-DEALS, SEATINGS, STRATEGIES = range(3)
 
 
 class Outcome(Struct):
@@ -145,7 +144,7 @@ def play_games(job: Job) -> int:
             if slot.status == IDLE:
                 if job.next_game == job.end_game:
                     break
-                _start_game(job, slot)
+                start_game(job, slot)
             slot.status = _advance(job, slot)
         paused += slot.status != IDLE
     return paused
@@ -163,7 +162,7 @@ def _fetch_ahead(state: State, watch: Watch) -> None:
 
 
 @compiled
-def _start_game(job: Job, slot: Slot) -> None:
+def start_game(job: Job, slot: Slot) -> None:
     never_inline()
     slot.game, slot.status = job.next_game, PLAYING
     job.next_game += 1
@@ -236,7 +235,7 @@ def _advance(job: Job, slot: Slot) -> int:
         if state.step == OVER:
             _call_hook(job.logger, slot)
             if address_of(job.outcomes):
-                _store_outcome(job, slot)
+                store_outcome(job, slot)
             return LOGGED if job.keeps_logs else IDLE
         if job.signal[0] and slot.status != ANSWERED:
             return SIGNALLED
@@ -291,7 +290,7 @@ def log_is_nearly_full(state: State) -> bool:
 
 
 @compiled
-def _store_outcome(job: Job, slot: Slot) -> None:
+def store_outcome(job: Job, slot: Slot) -> None:
     state, outcome = slot.state, job.outcomes[slot.game - job.first_game]
     if keeps_details(state):
         note_standing(state)  # The stock's last card can still change the lead.

@@ -161,12 +161,12 @@ def play(state: State, move: int) -> None:
         state.target, state.passed = player.total, 0
         slots, kind = move, events.LAID
         while slots:
-            note(state, kind, seat, _put_in_pot(state, seat, lowest(slots)))
+            note(state, kind, seat, put_in_pot(state, seat, lowest(slots)))
             slots, kind = slots & (slots - 1), events.LAID_MORE
     else:
         entry = FOLD_ENTRY
         state.in_round &= ~(1 << seat)
-        note(state, events.FOLDED, seat, _put_in_pot(state, seat, move - setup.first_fold))
+        note(state, events.FOLDED, seat, put_in_pot(state, seat, move - setup.first_fold))
     state.round_log[state.round_turns] = seat + ROUND_LOG_SEATS * entry
     state.round_turns += 1
     state.unmoved &= ~(1 << seat)
@@ -179,7 +179,7 @@ def play(state: State, move: int) -> None:
 
 
 @compiled
-def _put_in_pot(state: State, seat: int, slot: int) -> int:
+def put_in_pot(state: State, seat: int, slot: int) -> int:
     hand = state.hands[seat]
     card = hand.cards[slot]
     hand.slots &= ~(1 << slot)

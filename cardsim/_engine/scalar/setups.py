@@ -5,45 +5,15 @@ import functools
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.errors import input_error
 from cardsim._engine.compiling import address, filled, whole_lines
 from cardsim._engine.scalar.knowledge import PLACES
 from cardsim._engine.scalar.state import NO_ELEMENT, STATE_SIZE, Setup, Watch
-from cardsim._game.deck import Deck
-from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules, switch_numbers
+from cardsim._game.deck import Deck, check_table
+from cardsim._game.rules import Rules, switch_numbers
 
 # A pot is moved this many cards at a time, so each bag has that much room to spare.
 BAG_SLACK = 16
 _MARGIN_STEPS = 1000
-
-
-def check_table(deck: Deck, rules: Rules, players: int) -> None:
-    if not MIN_PLAYERS <= players <= MAX_PLAYERS:
-        raise input_error(
-            "game.bad_player_count",
-            "The game is for {lowest} to {highest} players, not {players}. Name one strategy for "
-            "each player, such as greedy,random.",
-            lowest=MIN_PLAYERS,
-            highest=MAX_PLAYERS,
-            players=players,
-        )
-    needed = players * rules.hand_size
-    if len(deck) < needed:
-        raise input_error(
-            "game.deck_too_small",
-            "The deck is too small: {players} players with hands of {hand_size} need {count} "
-            "card, and it has {cards}. Add cards, seat fewer players or lower the rule hand_size.",
-            "The deck is too small: {players} players with hands of {hand_size} need {count} "
-            "cards, and it has {cards}. Add cards, seat fewer players or lower the rule hand_size.",
-            in_workbench=(
-                "The deck is too small: it has {cards}, and {players} players with hands of "
-                "{hand_size} need {count}. Add cards, or choose fewer players or smaller hands."
-            ),
-            players=players,
-            hand_size=rules.hand_size,
-            count=needed,
-            cards=len(deck),
-        )
 
 
 @functools.lru_cache(maxsize=8)
@@ -70,6 +40,8 @@ def element_numbers(deck: Deck) -> list[int]:
 
 class GameSetup:
     """Owns the `Setup` record and the tables that it points to."""
+
+    variant: str | None = None  # Its name, if the games only follow those of a variant.
 
     def __init__(self, deck: Deck, rules: Rules, players: int) -> None:
         check_table(deck, rules, players)

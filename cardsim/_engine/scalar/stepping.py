@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.errors import input_error
+from cardsim._common.errors import InputError, input_error
 from cardsim._engine.compiling import Kernel, address, allocate, as_flags, members
 from cardsim._engine.scalar import chance, events, rounds
 from cardsim._engine.scalar.events import MAX_EVENTS_PER_STEP, Event, as_seen_by, decode
@@ -76,6 +76,12 @@ def _put_in_pile(state: State, seat: int, card: int, is_shown: int) -> None:
     note(state, events.TIEBREAK_DREW if is_shown else events.GOT_LAST_CARD, seat, card)
     if is_shown:
         note(state, events.WON, seat, NO_CARD)
+
+
+def illegal_event(event: object) -> InputError:
+    return input_error(
+        "game.illegal_event", "The rules do not allow {event} here.", event=str(event)
+    )
 
 
 def _state_field(name: str, kind: type = int) -> Any:
@@ -147,9 +153,7 @@ class WatchedGame:
             action = self.action_of(event)
             if type(action) is int and self.event_of(action) == event and self.take(action):
                 return
-        raise input_error(
-            "game.illegal_event", "The rules do not allow {event} here.", event=str(event)
-        )
+        raise illegal_event(event)
 
     def take(self, action: int) -> bool:
         """Apply a move's number, a face or a card, if it is legal. Returns whether it was."""

@@ -9,16 +9,9 @@ from llvmlite import ir
 
 from cardsim._engine.compiling import Struct, compiled
 from cardsim._engine.compiling.numba_internals import INT64, instruction
+from cardsim._game.chance import FRACTION_STEPS, MULTIPLIERS, STEP, TURN_STRIDE
 
-_MASK = 2**64 - 1
-STEP = 0x9E3779B97F4A7C15
-MULTIPLIERS = (0xBF58476D1CE4E5B9, 0x94D049BB133111EB)
 _SIGNED_STEP = STEP - 2**64
-# Each turn gets a stretch of 2**32 numbers of its seat's stream, so that what a strategy draws
-# in one decision never shifts what it draws in the next.
-TURN_STRIDE = (STEP << 32 & _MASK) - 2**64 * (STEP >> 31 & 1)
-# A fraction is this many equally likely steps: all that a float can tell apart.
-FRACTION_STEPS = 2**53
 
 
 class Stream(Struct):
@@ -95,11 +88,3 @@ def ready_below(stream: ReadyStream, limit: int) -> int:
     number = _high_product(stream.ready, limit)
     make_ready(stream, stream.counter)
     return number
-
-
-def below_in_python(counter: int, limit: int) -> tuple[int, int]:
-    """The number that `below` gives, and the new counter, without the cost of a kernel call."""
-    bits = counter = (counter + STEP) & _MASK
-    bits = (bits ^ bits >> 30) * MULTIPLIERS[0] & _MASK
-    bits = (bits ^ bits >> 27) * MULTIPLIERS[1] & _MASK
-    return (bits ^ bits >> 31) * limit >> 64, counter

@@ -50,7 +50,8 @@ from cardsim._engine.scalar.state import (
     stock,
     values_on,
 )
-from cardsim._engine.scalar.streams import FRACTION_STEPS, Stream, below
+from cardsim._engine.scalar.streams import Stream, below
+from cardsim._game.chance import FRACTION_STEPS
 from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS
 
 _GUESSED_HAND = MAX_HAND_SIZE + 1  # A hand, oldest card first, then the card folded this round.

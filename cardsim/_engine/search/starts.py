@@ -28,9 +28,10 @@ from cardsim._engine.scalar.setups import GameSetup
 from cardsim._engine.scalar.state import DRAW, Clues, Setup, State, as_watch, stock
 from cardsim._engine.scalar.streams import branch, ready_below
 from cardsim._engine.search.determinize import build_from_view, guess_places
+from cardsim._game.chance import PILES
 from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS
 
-_HIDDEN_CARDS = chance.PILES + MAX_PLAYERS  # The label of a further stream of a deal.
+_HIDDEN_CARDS = PILES + MAX_PLAYERS  # The label of a further stream of a deal.
 _CLUES_SIZE = MAX_PLAYERS * Clues.dtype.itemsize
 
 

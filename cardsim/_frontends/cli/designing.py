@@ -257,7 +257,7 @@ def compare(deck: DeckFile, as_json: bool = False, **request: Any) -> None:
     cardsim compare my-cards.xlsx --set "Dragon.strength=8"
     cardsim compare laps=many laps=one --deck my-cards.xlsx
     """
-    if "b" not in request and "changes" not in request:
+    if not request.keys() & {"b", "changes", "game"}:
         raise input_error(
             "cli.nothing_to_compare",
             'Name both A and B, or say what to change: --set "Dragon.strength=8". To compare '

@@ -17,8 +17,9 @@ from cardsim._common.text import aligned, printable, shell_word
 from cardsim._deck_io.loading import DeckLike
 from cardsim._document.blocks import as_text
 from cardsim._frontends.cli.output import strategy_prints_to_stderr
+from cardsim._game.chance import MAX_SEED
 from cardsim._game.rules import MAX_PLAYERS, RulesLike
-from cardsim._running.plan import MAX_SEED, make_plan
+from cardsim._running.plan import make_plan
 from cardsim._running.positions.drawing import (
     hand_table,
     heading,

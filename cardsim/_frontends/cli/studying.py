@@ -142,6 +142,7 @@ def play(**options: Any) -> None:
     WithSeed,
     source=argument("DIR|FILE", _SOURCE_HELP),
     game=_GAME,
+    variant=flag("FILE.py:CLASS", "With --strategies: the variant that the run had as --game."),
     strategies=flag("A,B,...", research.STRATEGIES_HELP),
 )
 def replay(
@@ -250,11 +251,13 @@ def review(
     file_format=flag("png|svg|pdf", "The kind of file. Default: png."),
     out=path("DIR", "Where to write. Default: the run's own plots folder."),
     seconds_per_turn=number("N", "The pace for the plot of minutes. Default: 5."),
+    no_titles=switch("Leave out the titles and notes, as for a paper."),
 )
 def plot(
     folder: Path,
     file_format: str = "png",
     out: Path | None = None,
+    no_titles: bool = False,
     as_json: bool = False,
     **pace: float,
 ) -> None:
@@ -265,7 +268,8 @@ def plot(
     from cardsim._analysis.plots.files import FOLDER, draw
     from cardsim._design.sweep.stored import read_sweep
 
-    plots = draw(read_sweep(folder) or cardsim.load(folder), file_format.lower(), **pace)
+    stored = read_sweep(folder) or cardsim.load(folder)
+    plots = draw(stored, file_format.lower(), titles=not no_titles, **pace)
     target = out or folder / FOLDER
     write_files(target, plots, replace=not out)  # Only the result's own plots are ever replaced.
     files = [str(target / name) for name in plots]

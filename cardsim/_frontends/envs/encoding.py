@@ -108,6 +108,7 @@ class Layout(Struct):
 
 # How a game stands for one player.
 GOING_ON, TERMINATED, TRUNCATED = range(3)
+MOVER = -1  # In place of one player: whoever is to move.
 
 _FLOAT_BYTES = 4
 _FETCHED_BYTES = 6 * CACHE_LINE
@@ -129,21 +130,25 @@ def _encode_slots(
     win_shares: Float32s,
     scores: Array[int],
 ) -> None:
-    """Fill the arrays of a `Seen`, for the player at this place in the line-up."""
+    """Fill the arrays of a `Seen`, for the player at this place in the line-up, or the MOVER."""
     for row in range(rows):
         if row + 1 < rows:
             _fetch_ahead(slots[row + 1])
-        state, seat = slots[row].state, 0
-        while slots[row].seating[seat] != entry:
+        state = slots[row].state
+        seat = state.seat if entry == MOVER else 0
+        while entry not in (MOVER, slots[row].seating[seat]):
             seat += 1
         observation = observations + row * layout.size
         known = knowledge(state, seat, 0)
         _write_observation(layout, _as_public(state), seat, state.hands[seat], known, observation)
 
         winners = rounds.winners(state) if state.step == OVER else 0
-        standing = _standing(state, seat, winners)
+        standing = _standing(state, seat, winners, entry != MOVER)
         seats[row], standings[row] = seat, standing
-        win_shares[row] = (winners >> seat & 1) / max(1, count(winners))
+        for scorer in range(layout.players):
+            win_shares[row * layout.players + scorer] = (winners >> scorer & 1) / max(
+                1, count(winners)
+            )
         if standing != GOING_ON:
             for scorer in range(layout.players):
                 scores[row * layout.players + scorer] = score(state, scorer)
@@ -184,10 +189,10 @@ def _fetch_ahead(slot: Slot) -> None:
 
 
 @compiled
-def _standing(state: State, seat: int, winners: int) -> int:
+def _standing(state: State, seat: int, winners: int, ends_when_out: bool) -> int:
     # Someone who has laid their last cards may yet win them back.
     is_out = state.step == OVER or not state.entrants >> seat & 1
-    if winners or (state.own_piles and is_out and score(state, seat) == 0):
+    if winners or (ends_when_out and state.own_piles and is_out and score(state, seat) == 0):
         return TERMINATED
     return TRUNCATED if state.step == OVER else GOING_ON
 
@@ -276,8 +281,12 @@ class Seen(NamedTuple):
     masks: Masks
     seats: Numbers
     standings: NDArray[np.int8]
-    win_shares: Floats
+    win_shares: Floats  # [games, seats]
     scores: Numbers  # [games, seats]. A row is set only if the game has ended for the player.
+
+    @property
+    def own_win_shares(self) -> Floats:
+        return self.win_shares[np.arange(len(self.seats)), self.seats]
 
 
 class Observer:
@@ -333,6 +342,6 @@ class Observer:
             np.empty((rows, self.moves), np.int8),
             np.empty(rows, np.int64),
             np.empty(rows, np.int8),
-            np.empty(rows, np.float32),
+            np.empty((rows, self._players), np.float32),
             np.empty((rows, self._players), np.int64),
         )

@@ -10,14 +10,16 @@ from cardsim._common.errors import check_choice, input_error
 from cardsim._document.blocks import Drawing, as_text
 from cardsim._engine.scalar import driver
 from cardsim._frontends.envs.encoding import GOING_ON, TRUNCATED, Observer, Seen
-from cardsim._running.plan import MAX_GAMES, Plan, checked_seed
+from cardsim._game.chance import checked_seed
+from cardsim._running.plan import MAX_GAMES, Plan
 from cardsim._running.play.seated_strategies import MisplayError
 from cardsim._running.play.table import ChunkPlayer, Keep, Table
 from cardsim._running.positions.drawing import hand_table, move_in_words, seat_table
 from cardsim._strategies.api.base import BatchStrategy
 from cardsim._strategies.api.batch_view import BatchView
+from cardsim._strategies.api.columns import Columns
 from cardsim._strategies.api.observations import Flags, Numbers
-from cardsim._strategies.api.plain_view import Columns, View
+from cardsim._strategies.api.plain_view import View
 
 OnIllegal = Literal["raise", "replace"]
 LEARNER = 0  # The place in the line-up of a learner who plays against strategies.
@@ -50,7 +52,8 @@ class EndlessPlayer(ChunkPlayer):
     def __init__(self, table: Table, first_game: int, is_turn_based: bool) -> None:
         games = range(first_game, first_game + table.slots)
         super().__init__(table, games, Keep())
-        self.slots, self._is_turn_based = self._slots, is_turn_based
+        self.slots = self._slots
+        self._has_rivals = not isinstance(table.plan.strategies[-1], Learner)
         self._job["end_game"], self._job["outcomes"] = MAX_GAMES, 0
         self._job["keeps_logs"] = True  # This is what makes a finished game wait.
         self._job["asks_forced_moves"] = is_turn_based
@@ -71,7 +74,7 @@ class EndlessPlayer(ChunkPlayer):
     def _play_on(self) -> None:
         try:
             self._advance()
-            while not self._is_turn_based:
+            while self._has_rivals:
                 is_learners_turn = self.is_waiting & (self.slots["mover"] == LEARNER)
                 if (is_learners_turn | (self.slots["status"] == driver.LOGGED)).all():
                     break
@@ -178,7 +181,7 @@ class Games:
         elif seen.standings[0] == TRUNCATED:
             text = "The game is unfinished: it reached max_rounds."
         else:
-            result = {0: "lost", 1: "won"}.get(seen.win_shares[0], "shared the win in")
+            result = {0: "lost", 1: "won"}.get(seen.own_win_shares[0], "shared the win in")
             text = f"Seat {seen.seats[0]} has {result} the game."
         if self._render_mode == "ansi":
             return text

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from cardsim._common.errors import input_error
 from cardsim._frontends.envs.encoding import (
+    MOVER,
     OBSERVATION_VERSION,
     TERMINATED,
     TRUNCATED,
@@ -22,6 +23,7 @@ from cardsim._frontends.envs.games import (
     LEARNER,
     RENDER_MODES,
     Games,
+    Learner,
     OnIllegal,
     as_actions,
 )
@@ -68,7 +70,7 @@ class OneGame(gymnasium.Env):  # type: ignore[misc]
             raise input_error("envs.game_over", "The game is over. Call reset() to begin the next.")
         self._games.step(as_actions(action))
         seen = self._observe()
-        standing, reward = int(seen.standings[0]), float(seen.win_shares[0])
+        standing, reward = int(seen.standings[0]), float(seen.own_win_shares[0])
         terminated, truncated = standing == TERMINATED, standing == TRUNCATED
         self._has_ended = terminated or truncated
         info = self._info(seen) | ({"scores": seen.scores[0]} if self._has_ended else {})
@@ -99,6 +101,7 @@ class ManyGames(VectorEnv):  # type: ignore[misc]
         self._games = Games(plan, num_envs, on_illegal)
         self._has_ended = np.zeros(num_envs, bool)
         self.num_envs = num_envs
+        self._viewer = MOVER if isinstance(plan.strategies[-1], Learner) else LEARNER
         super().reset(seed=plan.seed)  # So that `np_random_seed` is that of the games.
         self.metadata = {
             "autoreset_mode": AutoresetMode.NEXT_STEP,
@@ -120,25 +123,28 @@ class ManyGames(VectorEnv):  # type: ignore[misc]
         self._games.reset(seed)
         super().reset(seed=None if seed is None else int(seed))
         self._has_ended[:] = False
-        seen = self._games.observe(LEARNER)
+        seen = self._games.observe(self._viewer)
         return seen.observations, self._infos(seen)
 
     def step(self, actions: ArrayLike) -> tuple[Floats, Floats, Flags, Flags, dict[str, Any]]:
         self._games.step(as_actions(actions, self.num_envs), restarts=self._has_ended)
-        seen = self._games.observe(LEARNER)
+        seen = self._games.observe(self._viewer)
         # A new game may be over before the learner's first decision. It ends at the next step.
         was_played = ~self._has_ended
         terminated = was_played & (seen.standings == TERMINATED)
         truncated = was_played & (seen.standings == TRUNCATED)
         self._has_ended = terminated | truncated
-        rewards = seen.win_shares * was_played
+        if self._viewer == MOVER:
+            rewards = seen.win_shares * was_played[:, None]
+        else:
+            rewards = seen.own_win_shares * was_played
         infos, ended = self._infos(seen), self._has_ended.copy()
         if ended.any():
             infos |= {"scores": seen.scores * ended[:, None], "_scores": ended}
         return seen.observations, rewards, terminated, truncated, infos
 
     def action_masks(self) -> Flags:
-        return self._games.observe(LEARNER).masks.astype(bool)
+        return self._games.observe(self._viewer).masks.astype(bool)
 
     def _infos(self, seen: Seen) -> dict[str, Any]:
         infos = {"action_mask": seen.masks, "game": self._games.numbers, "seat": seen.seats}

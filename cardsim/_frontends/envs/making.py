@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
-from cardsim._common.errors import check_choice, input_error, require, whole_number
+from cardsim._common.errors import check_choice, input_error, not_both, require, whole_number
 from cardsim._common.messages import Message, Option
 from cardsim._deck_io.loading import DeckLike
 from cardsim._frontends.envs.encoding import Floats, Masks, Observer
 from cardsim._frontends.envs.games import Learner, OnIllegal
+from cardsim._game.chance import MAX_SEED
 from cardsim._game.deck import Deck
 from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules, table_size
-from cardsim._running.plan import MAX_SEED, Plan, Seats, make_plan
+from cardsim._running.plan import Plan, Seats, make_plan
 from cardsim._strategies.api.base import BatchStrategy
 from cardsim._strategies.api.batch_view import BatchView
 from cardsim._strategies.lookup import Lineup, as_lineup
@@ -65,8 +66,9 @@ def aec_env(
 
 def vector_env(
     num_envs: int,
-    opponents: Lineup = "greedy",
+    opponents: Lineup | None = None,
     *,
+    players: int | None = None,
     seed: int | None = None,
     deck: DeckLike = None,
     rules: Rules | None = None,
@@ -74,11 +76,14 @@ def vector_env(
     on_illegal: OnIllegal = "raise",
     render_mode: None = None,
 ) -> "gymnasium.vector.VectorEnv[Any, Any, Any]":
-    """A Gymnasium vector environment, in which one learner plays many games at once.
+    """A Gymnasium vector environment, which plays many games at once.
 
     Args:
         num_envs: How many games each step advances.
-        opponents: A strategy for each other player. Compiled ones are by far the fastest.
+        opponents: A strategy for each other player. By default, one `greedy`. Compiled ones are
+            by far the fastest.
+        players: In place of opponents, for self-play: the caller decides for all these seats.
+            An observation is then that of the seat to move, and rewards are [games, seats].
         seed: The seed of the games, until `reset` is given another. None picks one at random,
             which `np_random_seed` then gives.
         deck: A `Deck`, a DataFrame or the path of a deck file; by default, the sample deck.
@@ -93,7 +98,13 @@ def vector_env(
     from cardsim._frontends.envs.gymnasium_envs import ManyGames
 
     num_envs = whole_number(Option("num_envs"), num_envs, 1, _MAX_ENVS)
-    return ManyGames(_one_learner(opponents, deck, rules, seed, seats), num_envs, on_illegal)
+    if players is None:
+        plan = _one_learner("greedy" if opponents is None else opponents, deck, rules, seed, seats)
+    elif opponents is None:
+        plan = _all_learners(players, deck, rules, seed)
+    else:
+        raise not_both("opponents", "players")
+    return ManyGames(plan, num_envs, on_illegal)
 
 
 def gym_env(

@@ -100,7 +100,7 @@ class TurnBasedGame(AECEnv):  # type: ignore[misc]
         for agent in self.agents:
             seen = self._games.observe(self._seat(agent))
             # An agent's one reward comes with its end, so there is nothing to add up.
-            self.rewards[agent] = self._cumulative_rewards[agent] = float(seen.win_shares[0])
+            self.rewards[agent] = self._cumulative_rewards[agent] = float(seen.own_win_shares[0])
             self.terminations[agent] = int(seen.standings[0]) == TERMINATED
             self.truncations[agent] = int(seen.standings[0]) == TRUNCATED
         player = self._games.player

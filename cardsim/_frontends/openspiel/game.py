@@ -23,8 +23,8 @@ from cardsim._engine.scalar.knowledge import FACE_DOWN, FACE_UP, HAND, PILE, STO
 from cardsim._engine.scalar.setups import GameSetup
 from cardsim._engine.scalar.state import MAX_ROUND_TURNS, NO_CARD
 from cardsim._engine.scalar.stepping import WatchedGame
-from cardsim._engine.scalar.streams import FRACTION_STEPS
 from cardsim._frontends.openspiel.resampling import Sightings, name_hidden_cards
+from cardsim._game.chance import FRACTION_STEPS
 from cardsim._game.deck import Deck, deck_from_data, deck_to_data
 from cardsim._game.rules import (
     GAME_SWITCHES,
@@ -34,8 +34,8 @@ from cardsim._game.rules import (
     Rules,
     table_size,
     with_switches,
+    without_match,
 )
-from cardsim._running.plan import without_match
 
 
 @functools.lru_cache(maxsize=2**16)

@@ -33,6 +33,7 @@ class BotStrategy(Strategy):
     counts_cards = False
     needs_history = True
     shared = ("_make_bot", "_game")
+    _searches = True
 
     def __init__(self, make_bot: Callable[[Any, int, int], Any]) -> None:
         if not callable(make_bot) or _is_bot(make_bot) or _is_policy(make_bot):

@@ -19,6 +19,7 @@ from cardsim._common.messages import Message, Option, said, speaking
 from cardsim._document.blocks import Block, Row, Table, interval_cell
 from cardsim._document.result import Result, frame
 from cardsim._engine.scalar.stepping import WatchedGame
+from cardsim._game.chance import MAX_SEED, checked_seed
 from cardsim._measure.estimates import Estimate, Ratio
 from cardsim._measure.rows import WIN, rows_of, wins_by_seat
 from cardsim._requests.research import EvaluateRequest, ReviewRequest
@@ -26,11 +27,9 @@ from cardsim._research.candidates import mean_difference, random_from
 from cardsim._research.positions.reviewed import Decision, Doubt, Review
 from cardsim._running.plan import (
     MAX_GAMES,
-    MAX_SEED,
     USUAL_CARDS,
     Plan,
     checked_games,
-    checked_seed,
     games_to_play,
     length_of,
 )

@@ -124,13 +124,13 @@ def _schedule(request: TournamentRequest) -> tuple[Schedule, list[Plan]]:
             most=MAX_TABLES,
         )
     first = make_plan(
-        strategies[:2], request.deck, request.rules, request.seed, "rotate", plays_matches=True
+        strategies[:2], request.deck, request.rules, request.seed, "rotate", True, request.game
     )
     rules = first.rules_for(players)
 
     def plan(table: Iterable[int]) -> Plan:
         lineup = [strategies[entry] for entry in table]
-        return make_plan(lineup, first.given_deck, rules, first.seed, "rotate", plays_matches=True)
+        return make_plan(lineup, first.given_deck, rules, first.seed, "rotate", True, first.variant)
 
     entrants: dict[int, Entrant] = {}
     for pair in itertools.combinations(range(size), 2):
@@ -151,6 +151,7 @@ def _schedule(request: TournamentRequest) -> tuple[Schedule, list[Plan]]:
         "rotate",
         players,
         bool(request.one_against_all),
+        variant=first.variant,
     )
     return schedule, [plan(table) for table in schedule.tables]
 
@@ -170,8 +171,8 @@ def _points_by_pair(rows: Rows) -> list[Sums]:
     standing = rows["scores"].astype(np.int64)
     # Whoever still has cards in an unfinished game is level with the others who do.
     standing = np.where(rows["winners"] == 0, standing > 0, standing)
-    if "out_after" in rows:  # Those still in stand above all who went out.
-        standing = np.where(standing > 0, 2**32 + standing, rows["out_after"])
+    if "out_after" in rows:  # Of those with nothing, whoever lasted longer stands higher.
+        standing = np.where(standing, standing << 32, rows["out_after"])
     by_place = np.empty_like(standing)
     np.put_along_axis(by_place, rows["seating"], standing, axis=0)
     return [np.sign(first - second) + 1 for first, second in itertools.combinations(by_place, 2)]

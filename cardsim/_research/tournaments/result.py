@@ -178,7 +178,7 @@ class Tournament(Result):
             ],
             "differences": self._difference_rows(self.strategies[-1]),
             "cycles": self.cycles(),
-            "equilibrium": self.equilibrium() if self._has_equilibrium else None,
+            "equilibrium": self._mix() if self._has_equilibrium else None,
             "sequential": evidence
             and {
                 "verdict": evidence.verdict,
@@ -191,6 +191,7 @@ class Tournament(Result):
             "unfinished_rate": self._unfinished_rate,
             "deck": {"name": self.deck.name, "cards": len(self.deck)},
             "rules": vars(self.rules),
+            "variant": schedule.variant and schedule.variant.name,
             "cardsim": __version__,
         }
 
@@ -258,7 +259,7 @@ class Tournament(Result):
             beats[*map(labels.index, pair)] = score.ratio.share(z).position(0.5, 0.5) == "above"
         return [tuple(labels[entry] for entry in cycle) for cycle in shortest_cycles(beats)]
 
-    def equilibrium(self) -> dict[str, float]:
+    def equilibrium(self) -> "pd.DataFrame":
         """How often to pick each strategy so that none of them beats you. For two players."""
         if not self._has_equilibrium:
             raise input_error(
@@ -266,6 +267,10 @@ class Tournament(Result):
                 "Only a round robin at tables of two has an equilibrium mix. Play one with "
                 "{players=2}.",
             )
+        rows = [{"strategy": name, "weight": weight} for name, weight in self._mix().items()]
+        return frame(rows, "strategy")
+
+    def _mix(self) -> dict[str, float]:
         weights = equilibrium_mix(self._points.sum(axis=0) / (AHEAD * self._games_per_table))
         return dict(zip(self._schedule.labels, weights, strict=True))
 

@@ -14,13 +14,14 @@ from cardsim._common.formatting import figure, interval, percent
 from cardsim._common.messages import Message, speaking
 from cardsim._document.blocks import Block, Cell, Row, Table
 from cardsim._document.result import Result, frame
+from cardsim._game.chance import MAX_SEED
 from cardsim._game.rules import Rules, describe_rules, table_size
 from cardsim._measure.counting import run_work
 from cardsim._requests.research import TrainRequest
 from cardsim._research.candidates import against_table, random_from
 from cardsim._research.training.evolution import Evolution
 from cardsim._research.training.network import NetworkTraining, usual_games
-from cardsim._running.plan import MAX_SEED, checked_games, make_plan
+from cardsim._running.plan import checked_games, make_plan
 from cardsim._running.resume.checkpoints import (
     Identity,
     checkpointed,

@@ -14,13 +14,14 @@ from cardsim._common.formatting import Quantity
 from cardsim._common.messages import Message
 from cardsim._document.blocks import Block, Table
 from cardsim._document.result import Result, frame
+from cardsim._game.chance import MAX_SEED
 from cardsim._game.rules import table_size
 from cardsim._measure.estimates import Estimate, Floats, Sums
 from cardsim._measure.rows import WIN, rows_of, wins_by_strategy
 from cardsim._measure.totals import by_deal
 from cardsim._requests.research import TuneRequest
 from cardsim._research.candidates import against_table, mean_difference, random_from
-from cardsim._running.plan import MAX_SEED, Plan, describe_deck, games_to_play, make_plan
+from cardsim._running.plan import Plan, describe_deck, games_to_play, make_plan
 from cardsim._running.play.table import Chunk
 from cardsim._running.play.work import Work
 from cardsim._running.runner import Runner, job

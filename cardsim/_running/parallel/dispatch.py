@@ -29,7 +29,7 @@ from cardsim._running.parallel.workers import (
     find_workers,
 )
 from cardsim._running.play.lane_table import LaneTable, lane_table
-from cardsim._running.play.table import CHECK_INTERRUPT, STOP, Table
+from cardsim._running.play.table import CHECK_INTERRUPT, STOP
 from cardsim._running.play.work import (
     AnyTable,
     Digest,
@@ -38,6 +38,7 @@ from cardsim._running.play.work import (
     choose_table,
     expected_seconds,
     play_chunk,
+    scalar_table,
 )
 from cardsim._running.resume.fingerprints import may_be_edited
 from cardsim._strategies import drop_ins
@@ -72,7 +73,8 @@ class Run:
 
     @property
     def is_compiled(self) -> bool:
-        return all(strategy._kind == "compiled" for strategy in self.work.plan.everyone)
+        plan = self.work.plan
+        return not plan.variant and all(strategy._kind == "compiled" for strategy in plan.everyone)
 
     @property
     def seconds_in_lanes(self) -> float | None:
@@ -196,7 +198,11 @@ def _play_alike(
 
 def _tell_how_to_speed_up(run: Run) -> None:
     for strategy in run.work.plan.everyone:
-        if strategy._kind == "plain" and may_be_edited(type(strategy)):
+        if (
+            strategy._kind == "plain"
+            and not run.work.plan.variant
+            and may_be_edited(type(strategy))
+        ):
             notify_once(
                 Message(
                     "running.could_compile",
@@ -224,7 +230,9 @@ def _pack(run: Run, is_remote: bool = False) -> bytes:
 
     # The table comes first, since making it gathers the sources of decorated strategies.
     in_lanes, files = isinstance(run.table, LaneTable), drop_ins.loaded_files()
-    classes = [cls for strategy in run.work.plan.everyone for cls in type(strategy).__mro__]
+    plan = run.work.plan
+    classes = [cls for strategy in plan.everyone for cls in type(strategy).__mro__]
+    classes += plan.variant.cls.__mro__ if plan.variant else ()
     names = {cls.__module__ for cls in classes if is_remote and may_be_edited(cls)}
     names -= {"__main__", *files, *cloudpickle.list_registry_pickle_by_value()}
     try:
@@ -266,7 +274,7 @@ def _unpack(sent: bytes) -> tuple[Work[Any], AnyTable]:
             cause=describe_exception(problem),
         ) from None
     lanes = in_lanes and lane_table(work.plan.of_games)
-    return work, lanes.loaded() if lanes else Table(work.plan.of_games)
+    return work, lanes.loaded() if lanes else scalar_table(work.plan.of_games)
 
 
 def _play_pickled(sent: bytes, games: range) -> Played[Any]:

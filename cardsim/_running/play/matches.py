@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cardsim._common.errors import input_error
 from cardsim._engine.scalar.state import CHECKPOINTS, NOBODY
 from cardsim._running.plan import Plan
 from cardsim._running.play.table import Chunk
@@ -40,6 +41,11 @@ def as_matches(plan: Plan, matches: range, games: Chunk) -> Chunk:
     for name in _SUMMED:
         outcomes[name] = parts[name].sum(axis=0)
     outcomes["scores"][:, : plan.players] = scores = running_scores[-1]
+    if (outcomes["scores"][:, : plan.players] != scores).any():
+        raise input_error(
+            "running.match_too_long",
+            "The scores are too big for so long a match. Play fewer games.",
+        )
     is_best = scores == scores.max(axis=1, keepdims=True)
     outcomes["winners"] = is_best @ (1 << np.arange(plan.players)) * parts["winners"].all(axis=0)
     chunk = Chunk(matches.start, outcomes, games=games)

@@ -41,13 +41,13 @@ from cardsim._strategies.api.base import (
     inner_strategies,
     is_built_in,
     name_of,
-    prepared_copy,
 )
 from cardsim._strategies.api.batch_view import BatchView
+from cardsim._strategies.api.columns import Columns
 from cardsim._strategies.api.mixed import draw_moves
 from cardsim._strategies.api.observations import Observations
-from cardsim._strategies.api.plain_view import Columns, Move, View
-from cardsim._strategies.compiling.memory import Asker, CompiledMemory, ask
+from cardsim._strategies.api.plain_view import Move, View
+from cardsim._strategies.compiling.memory import Asker, CompiledMemory, ask, prepared_for
 from cardsim._strategies.users_code import CannotCompileError
 
 Rows = NDArray[np.intp]
@@ -239,7 +239,7 @@ def seat(strategy: BaseStrategy, setup: GameSetup) -> Seated:
     name = name_of(strategy)
     try:
         prepared = overseen(
-            lambda: prepared_copy(strategy, setup.deck, setup.rules, setup.players),
+            lambda: prepared_for(strategy, setup),
             [strategy],
             lambda: Message(
                 "strategy.preparing",

@@ -62,6 +62,7 @@ class Chunk:
     uses: Any = None  # [cards, USES], over all the games.
     moves: Any = None  # Every decision's move, one game after another.
     decisions: Any = None
+    stories: Any = None  # A variant's games, packed, in place of logs and moves.
     games: "Chunk | None" = None  # If these are matches: the games that they are made of.
 
     @classmethod
@@ -130,7 +131,10 @@ class Table:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.setup = setup = GameSetup(plan.deck, plan.rules, plan.players)
-        driver.play_games.load()
+        if plan.variant:
+            setup.variant = plan.variant.name
+        else:
+            driver.play_games.load()
         self.seated = [seat(strategy, setup) for strategy in plan.everyone]
         self.prepared: dict[object, Any] = {}  # The compiled strategies that Python ones ask.
         self.offsets, memory = [], b""

@@ -100,6 +100,8 @@ def choose_table(plan: Plan, keep: Keep, games: int, games_ahead: int) -> AnyTab
     """`games_ahead` is all that the job has yet to play, over which compiling can be repaid."""
     games, games_ahead = games * plan.games_in_match, games_ahead * plan.games_in_match
     plan = plan.of_games
+    if plan.variant:
+        return scalar_table(plan)
     forced = os.environ.get(VARIABLE, "").strip().lower()
     if forced not in ("", "auto", "lanes", "scalar"):
         raise input_error(
@@ -132,6 +134,14 @@ def choose_table(plan: Plan, keep: Keep, games: int, games_ahead: int) -> AnyTab
     ticks_lost = int(saved / _TICK_SECONDS)
     if ticks_lost > 0 and add_to_count(str(lanes.shape), ticks_lost) * _TICK_SECONDS > compiling:
         return lanes.loaded()
+    return Table(plan)
+
+
+def scalar_table(plan: Plan) -> Table:
+    if plan.variant:
+        from cardsim._running.play.variant_table import VariantTable
+
+        return VariantTable(plan)
     return Table(plan)
 
 

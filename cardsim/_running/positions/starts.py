@@ -15,8 +15,9 @@ from cardsim._engine.scalar.stepping import WatchedGame
 from cardsim._engine.search import starts
 from cardsim._engine.search.determinize import Guess
 from cardsim._game.rules import RulesLike
-from cardsim._running.plan import Plan, Settings, make_plan
+from cardsim._running.plan import Plan, Settings, make_plan, refuse_variant
 from cardsim._running.positions.position import CardPicker, Cards, Position
+from cardsim._running.variants import Variant
 from cardsim._strategies.builtin.master import Forecaster, Master, guess_by_reading
 from cardsim._strategies.lookup import Lineup, as_lineup
 
@@ -78,7 +79,10 @@ def plan_from(
     rules: RulesLike,
     seed: int,
     seats: str,
+    variant: Variant | None = None,
 ) -> Plan:
+    if start is not None:
+        refuse_variant(variant)
     if isinstance(start, Position):
         if deck is not None or rules is not None:
             raise input_error(
@@ -86,7 +90,7 @@ def plan_from(
                 "A position has its own deck and rules. Leave out deck and rules here.",
             )
         return plan_at(start, strategies, seed)
-    plan = make_plan(strategies, deck, rules, seed, seats, plays_matches=start is None)
+    plan = make_plan(strategies, deck, rules, seed, seats, start is None, variant)
     if start is None:
         return plan
     cards = CardPicker(plan.deck).take(start)

@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,13 +19,13 @@ from cardsim._engine.compiling.bits import members
 from cardsim._engine.scalar.events import Event, decode
 from cardsim._engine.scalar.stepping import WatchedGame
 from cardsim._game.deck import Deck, deck_from_data, deck_to_data
-from cardsim._game.rules import Rules, describe_rules, one_game, with_switches
-from cardsim._running.plan import Plan
+from cardsim._game.rules import Rules, one_game, with_switches
+from cardsim._running.plan import Plan, Settings, describe_game, refuse_variant
 from cardsim._running.play.table import Chunk
 from cardsim._running.positions.position import Position
-from cardsim._running.records.story import Teller
+from cardsim._running.records.story import Retold, Teller
 
-FORMAT = 1
+FORMAT = 2  # Only a variant's games need it. All others are written in format 1.
 _REQUIRED = {
     "format": int,
     "players": int,
@@ -48,6 +49,8 @@ class Record(Result):
     game: int | None = None
     seed: int | None = None
     strategies: list[str] | None = None
+    variant: str | None = None  # Its name, unless the rules were the usual ones.
+    _history: Any = None  # What the variant decided in each round.
 
     def __str__(self) -> str:
         with speaking(self._language):
@@ -63,13 +66,15 @@ class Record(Result):
             title = said("story.game", "Game {number}", number=self.game)
         if seed is not None:
             title = said("story.of_seed", "{game} of seed {seed}", game=title, seed=seed)
-        return f"{title}: {self.deck.name}, {describe_rules(self.rules)}"
+        return f"{title}: {self.deck.name}, {describe_game(self.rules, self.variant)}"
 
     def _at_start(self) -> WatchedGame:
+        refuse_variant(self.variant)
         return WatchedGame(self.deck, self.rules, self.players)
 
     def _teller(self, viewer: int | None = None) -> Teller:
-        return Teller(self._at_start(), self._title(self.seed), self.strategies, viewer)
+        game = Retold(self) if self.variant else self._at_start()
+        return Teller(game, self._title(self.seed), self.strategies, viewer)
 
     def position(self, decision: int) -> Position:
         """The game at one of its decisions, counted from 0, as the player to move saw it."""
@@ -131,8 +136,8 @@ def _compact(data: object) -> str:
 
 
 def _line(record: Record, deck_json: str) -> str:
-    fields = {
-        "format": FORMAT,
+    fields: dict[str, Any] = {
+        "format": FORMAT if record.variant else 1,
         "game": record.game,
         "seed": record.seed,
         "players": record.players,
@@ -142,36 +147,42 @@ def _line(record: Record, deck_json: str) -> str:
         "rules": vars(record.rules),
         "events": record.events,
     }
+    if record.variant:
+        fields |= {"variant": record.variant, "history": record._history}
     return f'{_compact(fields)[:-1]},"deck":{deck_json}}}'
 
 
 def record_of(
-    plan: Plan,
+    plan: Settings,
     game: int,
+    log: Any,
     seating: Sequence[int],
-    log: Sequence[int],
     scores: Sequence[int] = (),
     winners: int = 0,
 ) -> Record:
+    """`log` is the engine's, or a variant's packed story."""
     names = plan.names
+    events, history = json.loads(zlib.decompress(log)) if plan.variant else (decode(log), None)
     return Record(
         plan.deck,
         plan.rules,
         plan.players,
-        events=decode(log),
+        events=events,
         scores=list(scores[: plan.players]),
         winners=members(winners),
         game=game,
         seed=plan.seed,
         strategies=[names[entry] for entry in seating[: plan.players]],
+        variant=plan.variant.name if plan.variant else None,
+        _history=history,
     )
 
 
 def records_in(plan: Plan, chunk: Chunk) -> Iterator[Record]:
+    logs = chunk.stories if plan.variant else (log.tolist() for log in chunk.logs or ())
     columns = (chunk.outcomes[name].tolist() for name in ("seating", "scores", "winners"))
-    rows = zip(chunk.logs or (), *columns, strict=True)
-    for game, (log, seating, scores, winners) in enumerate(rows, chunk.first_game):
-        yield record_of(plan, game, seating, log.tolist(), scores, winners)
+    for game, row in enumerate(zip(logs, *columns, strict=True), chunk.first_game):
+        yield record_of(plan, game, *row)
 
 
 def record_lines(plan: Plan, chunk: Chunk) -> str:
@@ -289,6 +300,8 @@ def _parse(place: Message, data: dict[str, Any], deck: Deck | None) -> Record:
     names: Any = data.get("strategies")
     has_names = isinstance(names, list) and len(names) == data["players"]
     fields: dict[str, Any] = {
-        key: data.get(key) for key in ("players", "events", "scores", "winners", "game", "seed")
+        key: data.get(key)
+        for key in ("players", "events", "scores", "winners", "game", "seed", "variant")
     }
+    fields["_history"] = data.get("history")
     return Record(deck, rules, **fields, strategies=list(map(str, names)) if has_names else None)

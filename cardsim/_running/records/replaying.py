@@ -20,6 +20,7 @@ from cardsim._running.play.seated_strategies import Adviser, view_of
 from cardsim._running.play.table import ChunkPlayer, GameFailedError, Keep, Table
 from cardsim._running.play.work import Work
 from cardsim._running.records.record import Record, record_of, records_in, tell
+from cardsim._running.variants import VariantLike
 from cardsim._strategies.api.base import BaseStrategy, Strategy
 from cardsim._strategies.api.plain_view import Move, View
 from cardsim._strategies.builtin.heuristics import Greedy, Random
@@ -35,7 +36,7 @@ _HINT_ROUNDS = 20_000  # About a third of a second.
 
 def needs_moves(plan: Plan) -> bool:
     is_baseline = all(type(strategy) in _BASELINES.values() for strategy in plan.strategies)
-    return not is_baseline and plan.games_in_match == 1
+    return bool(plan.variant or not is_baseline) and plan.games_in_match == 1
 
 
 def replay_game(plan: Plan, game: int) -> Record:
@@ -64,18 +65,22 @@ def replay(
     deck: DeckLike = None,
     rules: RulesLike = None,
     seats: Seats = "rotate",
+    variant: VariantLike = None,
     lang: str | None = None,
 ) -> Record:
     """Play one game of a run again, alone. Games are numbered from 0; the rest is as `simulate`.
 
-    If a strategy fails, the error tells the game up to that point.
+    `variant` is what `simulate` takes as `game`. If a strategy fails in the usual game, the
+    error tells the game up to that point.
     """
     with in_language(lang):
-        plan = make_plan(strategies, deck, rules, seed, seats)
+        plan = make_plan(strategies, deck, rules, seed, seats, variant=variant)
         try:
             return replay_game(plan, game)._in_language(language())
         except GameFailedError as failure:
-            so_far = record_of(plan, failure.game, failure.seating, failure.log)
+            if plan.variant:
+                raise
+            so_far = record_of(plan, failure.game, failure.log, failure.seating)
             failure.message = Message(
                 "running.failed_replay",
                 "{failure}\n{advice}",
@@ -103,7 +108,7 @@ def advise_from_copies(failure: GameFailedError) -> None:
                 lineup[place] = make_strategy(str(path))
         # The file has no house rules, so the command must name every switch.
         saved = Reading(plan.deck.with_rules(Rules()), flags=("--deck", str(deck)))
-        copy = make_plan(lineup, saved, plan.rules, plan.seed, plan.seats)
+        copy = make_plan(lineup, saved, plan.rules, plan.seed, plan.seats, variant=plan.variant)
         if copy.games_per_deal == plan.games_per_deal:
             where = Message(
                 "running.replay_copies",
@@ -134,7 +139,7 @@ class LiveGame:
         self._plan, self._hints, self._log_position = plan, hints, 0
         self._seat = [type(strategy) for strategy in plan.strategies].index(Person)
         self._player = ChunkPlayer(Table(plan), range(1), Keep(logs=True))
-        self._teller = record_of(plan, 0, range(plan.players), ())._teller(self._seat)
+        self._teller = record_of(plan, 0, (), range(plan.players))._teller(self._seat)
         self._position = self._teller.game
         self.adviser = Adviser(hints, self._position.setup)
 

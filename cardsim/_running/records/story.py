@@ -1,14 +1,51 @@
 """Telling a game as text, by stepping the engine through its record."""
 
 from decimal import Decimal
+from typing import Any
 
 from cardsim._common.errors import input_error
 from cardsim._common.formatting import exact, seat_number
 from cardsim._common.messages import Message, said
 from cardsim._common.text import printable
 from cardsim._engine.scalar.events import Event
-from cardsim._engine.scalar.stepping import WatchedGame
+from cardsim._engine.scalar.stepping import WatchedGame, illegal_event
 from cardsim._game.deck import card_labels
+from cardsim._rulebook.mirror import Mirror
+
+
+class Retold(Mirror):
+    """A variant's record. Its rules are not at hand, so the record's word is taken for them."""
+
+    def __init__(self, record: Any) -> None:
+        super().__init__(record.deck, record.rules, record.players, record._history or [])
+        self._record, self._done, self.setup.variant = record, 0, record.variant
+
+    def apply(self, given: Event) -> None:
+        """A round's win follows by itself, as it does in the engine."""
+        try:
+            for event in self._record.events[self._done : self._done + 2]:
+                if event[0] == "win" or event is given:
+                    self.take_event(event)
+                    self._done += 1
+        except (TypeError, ValueError, LookupError, StopIteration, AttributeError, OverflowError):
+            raise illegal_event(given) from None
+
+    @property
+    def in_round(self) -> list[int]:
+        """At a round's start, or once its laps are over."""
+        return list(self._steps.round.get("best" if self._state["round_turns"] else "entrants", ()))
+
+    @property
+    def over(self) -> bool:
+        return self._done == len(self._record.events)
+
+    @property
+    def scores(self) -> list[int]:
+        return list(self._record.scores)
+
+    @property
+    def winners(self) -> list[int]:
+        return list(self._record.winners)
 
 
 class Teller:
@@ -47,9 +84,10 @@ class Teller:
         if event[0] != "draw":
             self.show_hands()
         game = self.game
-        leader, totals, in_round = game.leader, game.totals, game.in_round
+        totals, in_round = game.totals, game.in_round if event[0] == "tiebreak" else []
         # Never said of a rival, since having no choice tells something about a hand.
         is_forced = self._viewer is not None and game.mover == self._viewer and not game.is_decision
+        game.apply(event)
         if event[0] == "roll" and game.own_piles and not self._full_game_is_told:
             self._full_game_is_told = True
             self._paragraph(
@@ -58,11 +96,10 @@ class Teller:
                     "The short game is over. Draws now come from each player's own pile.",
                 )
             )
-        game.apply(event)
         (event, *self._due), self._log_position = game.events_since(self._log_position)
         match event:
             case "roll", face:
-                self._tell_roll(leader, face)
+                self._tell_roll(game.leader, face)
             case "draw", self._viewer, card:
                 self._viewer_drew.append(card)
             case "lay", seat, cards:
@@ -194,12 +231,15 @@ class Teller:
         self._pot_size += len(cards)
         values = sorted(map(self._value, cards), reverse=True)
         first, *added = [before, *values] if before else values
+        after = self.game.totals[seat]
+        if before + sum(values) != after:  # A variant gave the cards other values.
+            first, added = after, []
         self._tell(
             seat,
             Message("story.lays", "Seat {seat} lays {cards}. Total {total}."),
             Message("story.you_lay", "You lay {cards}. Total {total}."),
             cards=self._cards(cards),
-            total=_working(first, "+", added, self.game.totals[seat]) if added else exact(first),
+            total=_working(first, "+", added, after) if added else exact(first),
         )
 
     def _tell_fold(self, seat: int, card: int) -> None:
@@ -228,7 +268,9 @@ class Teller:
         self._pot_size += 1
         after = self.game.totals[seat]
         total = _working(before, "-", [before - after], after)
-        if self._deck.cards[card].element == self.game.laid_elements[seat]:
+        if self.game.setup.variant:
+            why, total = said("story.by_variant", "which counts as the variant says"), exact(after)
+        elif self._deck.cards[card].element == self.game.laid_elements[seat]:
             why = self._about(
                 seat,
                 Message("story.own_element", "their element"),
@@ -260,6 +302,7 @@ class Teller:
         _, seat = due
         if len(game.in_round) > 1:
             self._tell_tie(game.in_round, game.totals[seat])
+        if len(game.in_round) > 1 and not game.setup.variant:
             self._add(
                 said(
                     "story.cannot_draw", "No tied player can draw, so the first in turn order wins."
@@ -337,7 +380,8 @@ class Teller:
                     Message("story.drawn", "A drawn game between {seats}."),
                     Message("story.your_draw", "A drawn game between you and {seats}."),
                 )
-        if self.game.own_piles and max(self.game.scores) < len(self._deck):
+        is_cut_short = self.game.own_piles and max(self.game.scores) < len(self._deck)
+        if is_cut_short and not self.game.setup.variant:
             return (
                 said("story.counted", "That was the last round, so the cards are counted.")
                 + " "

@@ -30,7 +30,12 @@ from cardsim._common.version import GAMES_VERSION
 from cardsim._game.deck import deck_to_data
 from cardsim._game.rules import Rules
 from cardsim._running.plan import Settings
-from cardsim._running.resume.fingerprints import fingerprint, revision, telling_switches
+from cardsim._running.resume.fingerprints import (
+    class_fingerprint,
+    fingerprint,
+    revision,
+    telling_switches,
+)
 from cardsim._strategies.api.base import BaseStrategy, name_of
 from cardsim._strategies.lookup import short_name
 
@@ -284,6 +289,11 @@ def identity_of(
         "cards": deck["cards"],
         **{_CODE + name: fingerprint(strategy) for name, strategy in by_name.items()},
     }
+    if variant := settings.variant:
+        identity |= {"variant": variant.name, _CODE + variant.name: class_fingerprint(variant.cls)}
+        identity["text of the cards"] = checksum(
+            {"columns": deck_to_data(settings.deck, True)["card_columns"]}
+        )
     if command != "train":  # Training may go on against a better rival, as it is scored afresh.
         for name, strategy in by_name.items():
             identity[_CODE + name] += revision(strategy, settings.deck, settings.rules)
@@ -312,7 +322,7 @@ def _differences(then: Identity, now: Identity) -> Iterator[Message]:
         values = {"name": name, "old": _text(old), "new": _text(new)}
         if key.startswith(_CODE):
             if old and new:  # A strategy that only one of them has is in the line-up's difference.
-                yield Message("resume.other_code", "the strategy {name} has been changed", **values)
+                yield Message("resume.other_code", "the code of {name} has been changed", **values)
         elif key.startswith(_RULE):
             yield Message(
                 "resume.other_rule", "the rule {name} was {old}, and is now {new}", **values

@@ -55,9 +55,18 @@ def telling_switches(rules: Rules) -> dict[str, Any]:
 
 
 def fingerprint(strategy: BaseStrategy) -> str:
+    # A built-in strategy's class may gain members in a later release, and play as it did.
+    is_users = any(map(_is_users, type(strategy).__mro__))
+    held = attributes_of(strategy) if is_users else vars(strategy)
+    return class_fingerprint(
+        type(strategy), _without(held, *_SET_BY_CARDSIM, *strategy._parameters)
+    )
+
+
+def class_fingerprint(kind: type, held: object = None) -> str:
     parts: list[Any] = []
     own_files: dict[str, bytes] = {}  # By path.
-    for cls in filter(_is_users, type(strategy).__mro__):
+    for cls in filter(_is_users, kind.__mro__):
         file = getattr(sys.modules.get(cls.__module__), "__file__", None)
         if source := drop_ins.loaded_files().get(cls.__module__):
             parts += sorted(source.contents.values())
@@ -67,15 +76,11 @@ def fingerprint(strategy: BaseStrategy) -> str:
             parts.append(own_files[file])
         else:
             parts.append(cls)  # Not the whole script, which has to be edited to say resume=True.
-    # A built-in strategy's class may gain members in a later release, and play as it did.
-    held = attributes_of(strategy) if parts else vars(strategy)
-    parts.append(
-        {name: held[name] for name in held.keys() - {*_SET_BY_CARDSIM, *strategy._parameters}}
-    )
+    parts.append(held)
     digest, reached = hashlib.sha256(), dict[int, Any]()
     for leaf in _leaves(parts, reached, 0):
         digest.update(leaf if isinstance(leaf, bytes) else repr(leaf).encode())
-    for content in _imported_files(type(strategy), own_files, reached.values()):
+    for content in _imported_files(kind, own_files, reached.values()):
         digest.update(content)
     return digest.hexdigest()
 

@@ -10,8 +10,9 @@ from cardsim._engine.scalar.driver import draw_numbers
 from cardsim._engine.scalar.events import unpack
 from cardsim._engine.scalar.knowledge import HAND, PILE, STOCK
 from cardsim._engine.scalar.state import FOLD_ENTRY, NO_CARD, ROUND_LOG_SEATS
-from cardsim._engine.scalar.streams import FRACTION_STEPS
-from cardsim._strategies.api.observations import Flags, Numbers, Observations, shown
+from cardsim._game.chance import FRACTION_STEPS
+from cardsim._strategies.api.observations import Flags, Numbers, Observations
+from cardsim._strategies.api.plain_view import shown
 
 
 class BatchView:

@@ -1,38 +1,26 @@
 """The views of several waiting games, copied out of the engine in one call."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.errors import InputError, input_error
 from cardsim._engine.compiling import LOW_SUBSETS, address, as_flags
 from cardsim._engine.scalar.driver import look_at_games
-from cardsim._engine.scalar.events import as_seen_by
-from cardsim._engine.scalar.knowledge import CLUE_COLUMNS, PLACES, Observation
+from cardsim._engine.scalar.events import Event, as_seen_by, decode
+from cardsim._engine.scalar.knowledge import CLUE_COLUMNS, HAND, PILE, PLACES, STOCK, Observation
 from cardsim._engine.scalar.setups import GameSetup
+from cardsim._engine.scalar.state import FOLD_ENTRY, ROUND_LOG_SEATS
+from cardsim._game.chance import Chance
+from cardsim._strategies.api.plain_view import decision_is_over
 
 Numbers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
 NOT_COUNTING = "this strategy has counts_cards = False, so nothing is known of where cards are"
 NO_HISTORY = "the history is only kept for a strategy that has needs_history = True"
-
-
-def decision_is_over(name: str) -> InputError:
-    return input_error(
-        "strategy.view_is_past",
-        "{name} was asked about a decision that is over. Ask it inside choose, or use the "
-        "view of a position.",
-        name=name,
-    )
-
-
-def shown(path: str, doc: str) -> Any:
-    """A property of a view that gives one field of an `Observation` as it is."""
-    return property(lambda view: view._get(path), doc=doc)
 
 
 class Observations:
@@ -82,6 +70,29 @@ class Observations:
         if self._ask is None:
             raise decision_is_over(type(strategy).__name__)
         return self._ask(strategy, self, games, streams)
+
+    def choice_of(self, strategy: Any, row: int, chance: Chance) -> int:
+        stream = np.array([chance.counter], np.uint64)
+        (number,) = self.choices_of(strategy, slice(row, row + 1), stream.view(np.int64))
+        chance.counter = int(stream[0])
+        return int(number)
+
+    def turns(self, row: int) -> Iterator[tuple[int, str, list[int]]]:
+        """This round's moves: the seat, the kind and the cards of each."""
+        observation = self.rows[row]
+        played = observation["played"].tolist()
+        for logged in observation["round_log"][: observation["round_turns"]].tolist():
+            entry, seat = divmod(logged, ROUND_LOG_SEATS)
+            size = 1 if entry == FOLD_ENTRY else entry
+            yield seat, "fold" if entry == FOLD_ENTRY else "lay" if entry else "pass", played[:size]
+            del played[:size]
+
+    def cards_maybe_at(self, row: int, kind: str, seat: int) -> list[int]:
+        place = {"stock": STOCK, "hand": HAND, "pile": PILE}[kind] + seat
+        return np.flatnonzero(self.maybe_at(slice(place, place + 1), slice(row, row + 1))).tolist()
+
+    def history(self, row: int) -> list[Event]:
+        return decode(self.logs[row].tolist())
 
     def legal(self) -> Flags:
         """[games, moves]"""

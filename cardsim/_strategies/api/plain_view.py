@@ -1,22 +1,17 @@
-"""What a plain strategy sees: friendly objects, with values in the deck's own units."""
+"""What a plain strategy sees: friendly objects, with values in the deck's own units.
+
+It imports no engine, so that `cardsim.Game` can show it too.
+"""
 
 # mypy: warn-return-any=False
-import functools
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypeVar
 
-import numpy as np
-
-from cardsim._engine.compiling import members
-from cardsim._engine.scalar.events import Event, decode
-from cardsim._engine.scalar.knowledge import HAND, PILE, STOCK
-from cardsim._engine.scalar.setups import GameSetup
-from cardsim._engine.scalar.state import FOLD_ENTRY, NO_CARD, NO_ELEMENT, ROUND_LOG_SEATS
-from cardsim._engine.scalar.streams import FRACTION_STEPS, below_in_python
+from cardsim._common.errors import InputError, input_error
+from cardsim._game.chance import FRACTION_STEPS, Chance
 from cardsim._game.deck import Deck
 from cardsim._game.rules import Rules
-from cardsim._strategies.api.observations import Observations, shown
 
 Option = TypeVar("Option")
 
@@ -61,80 +56,24 @@ def in_units(scaled: Any, scale: int) -> Any:
     return scaled if scale == 1 else scaled / scale
 
 
-class _CardsByFace(dict[int, list[CardInPlay]]):
-    """Each face's cards, made when that face is first rolled."""
-
-    def __init__(self, setup: GameSetup) -> None:
-        self._setup = setup
-
-    def __missing__(self, face: int) -> list[CardInPlay]:
-        setup, scale = self._setup, self._setup.deck.scale
-        values, worths = setup.values[face - 1, 1:].tolist(), setup.worths[1:].tolist()
-        self[face] = [
-            CardInPlay(
-                number, card.name, card.element, in_units(value, scale), in_units(worth, scale)
-            )
-            for number, (card, value, worth) in enumerate(
-                zip(setup.deck.cards, values, worths, strict=True)
-            )
-        ]
-        return self[face]
+def decision_is_over(name: str) -> InputError:
+    return input_error(
+        "strategy.view_is_past",
+        "{name} was asked about a decision that is over. Ask it inside choose, or use the "
+        "view of a position.",
+        name=name,
+    )
 
 
-cards_by_face = functools.lru_cache(maxsize=8)(_CardsByFace)  # Kept between decisions.
-
-
-@functools.cache
-def _move_shapes(hand_size: int) -> list[tuple[str, Callable[[Any], Any]]]:
-    """By move number: its kind, and a function that takes its cards out of a tuple of slots."""
-
-    def taking(slots: list[int]) -> Callable[[Any], Any]:
-        if len(slots) > 1:
-            return operator.itemgetter(*slots)
-        # With one index, `itemgetter` would give the card itself rather than a tuple.
-        return operator.itemgetter(slice(slots[0], slots[0] + 1) if slots else slice(0))
-
-    lays = [("lay", taking(members(slots))) for slots in range(1, 1 << hand_size)]
-    return [("pass", taking([])), *lays, *(("fold", taking([slot])) for slot in range(hand_size))]
-
-
-class Columns(dict[str, list[Any]]):
-    """The fields of some observations as lists, each converted for all games when first read."""
-
-    def __init__(self, observations: Observations) -> None:
-        self.observations, self.setup = observations, observations.setup
-        self.cards, self.scale = cards_by_face(self.setup), self.setup.deck.scale
-
-    def __missing__(self, path: str) -> list[Any]:
-        self[path] = self.observations.column(path).tolist()
-        return self[path]
-
-    @functools.cached_property
-    def _legal(self) -> tuple[list[int], list[int], list[float]]:
-        """Where each game's moves start, then the numbers and totals of all the games' moves."""
-        legal = self.observations.legal()
-        games, numbers = np.divmod(np.flatnonzero(legal), legal.shape[1])
-        totals = self.observations.totals_after()[games, numbers]
-        starts = np.searchsorted(games, np.arange(len(self.observations) + 1))
-        return starts.tolist(), numbers.tolist(), in_units(totals, self.scale).tolist()
-
-    def moves(self, row: int) -> tuple[Move, ...]:
-        """This is where a plain strategy's time goes, hence the bare tuples."""
-        starts, numbers, totals = self._legal
-        shapes, new = _move_shapes(self.setup.rules.hand_size), tuple.__new__
-        hand = operator.itemgetter(*self["hand.cards"][row])(self.cards[self["face"][row]])
-        moves = []
-        for index in range(starts[row], starts[row + 1]):
-            number = numbers[index]
-            kind, take = shapes[number]
-            moves.append(new(Move, (kind, take(hand), totals[index], number)))
-        return tuple(moves)
+def shown(path: str, doc: str) -> Any:
+    """A property of a view that gives one field of an `Observation` as it is."""
+    return property(lambda view: view._get(path), doc=doc)
 
 
 class View:
     """What the player to move knows. Lists by seat start at seat 0."""
 
-    __slots__ = ("_columns", "_counter", "_moves", "_row")
+    __slots__ = ("_chance", "_columns", "_moves", "_row")
 
     seat: int = shown("seat", "The seat to move, from 0.")
     leader: int = shown("leader", "The seat that opened this round.")
@@ -143,32 +82,33 @@ class View:
     stock_size: int = shown("stock_size", "How many cards are left in the stock.")
     pot_size: int = shown("pot_size", "How many cards have been played this round.")
 
-    def __init__(self, columns: Columns, row: int) -> None:
+    def __init__(self, columns: Any, row: int) -> None:
+        """`columns` are an engine's `Columns`, or a `Game`'s likeness of them."""
         self._columns, self._row = columns, row
         self._moves: tuple[Move, ...] | None = None
-        self._counter: int | None = None
+        self._chance: Chance | None = None
 
     def _get(self, path: str) -> Any:
         return self._columns[path][self._row]
 
     def _cards(self, numbers: Sequence[int]) -> tuple[CardInPlay, ...]:
         cards = self._columns.cards[self._get("face")]
-        return tuple(cards[number] for number in numbers if number != NO_CARD)
+        return tuple(cards[number] for number in numbers if number >= 0)
 
     @property
     def deck(self) -> Deck:
         """The deck in play."""
-        return self._columns.setup.deck
+        return self._columns.deck
 
     @property
     def rules(self) -> Rules:
         """The rules in play."""
-        return self._columns.setup.rules
+        return self._columns.rules
 
     @property
     def players(self) -> int:
         """The size of the table."""
-        return self._columns.setup.players
+        return self._columns.players
 
     @property
     def attribute(self) -> str:
@@ -199,10 +139,7 @@ class View:
     def laid_elements(self) -> list[str | None]:
         """The element that each seat has laid this round, if any."""
         names = self.deck.elements
-        return [
-            None if element == NO_ELEMENT else names[element]
-            for element in self._get("players.element")
-        ]
+        return [None if element < 0 else names[element] for element in self._get("players.element")]
 
     @property
     def in_round(self) -> list[bool]:
@@ -244,28 +181,18 @@ class View:
     @property
     def pass_move(self) -> Move | None:
         """The pass; None in the first lap, where it is not legal."""
-        first = self.legal_moves[0]
-        return first if first.kind == "pass" else None
+        moves = self.legal_moves
+        return moves[0] if moves and moves[0].kind == "pass" else None
 
     @property
     def turns(self) -> list[Turn]:
         """This round's moves so far."""
-        observation = self._columns.observations.rows[self._row]
-        played, turns = observation["played"].tolist(), []
-        for logged in observation["round_log"][: observation["round_turns"]].tolist():
-            entry, seat = divmod(logged, ROUND_LOG_SEATS)
-            size = 1 if entry == FOLD_ENTRY else entry
-            cards, played = self._cards(played[:size]), played[size:]
-            turns.append(
-                Turn(seat, "fold" if entry == FOLD_ENTRY else "lay" if entry else "pass", cards)
-            )
-        return turns
+        turns = self._columns.observations.turns(self._row)
+        return [Turn(seat, kind, self._cards(cards)) for seat, kind, cards in turns]
 
-    def _maybe_at(self, place: int) -> tuple[CardInPlay, ...]:
-        cards = self._columns.observations.maybe_at(
-            slice(place, place + 1), slice(self._row, self._row + 1)
-        )
-        return self._cards(np.flatnonzero(cards).tolist())
+    def _maybe_at(self, place: str, seat: int = 0) -> tuple[CardInPlay, ...]:
+        seat = self._checked_seat(seat)
+        return self._cards(self._columns.observations.cards_maybe_at(self._row, place, seat))
 
     def _checked_seat(self, seat: int) -> int:
         if not 0 <= seat < self.players:
@@ -274,15 +201,15 @@ class View:
 
     def maybe_in_stock(self) -> tuple[CardInPlay, ...]:
         """The cards that may be in the stock, for all that this player knows."""
-        return self._maybe_at(STOCK)
+        return self._maybe_at("stock")
 
     def maybe_in_hand(self, seat: int) -> tuple[CardInPlay, ...]:
         """The cards that may be in a seat's hand."""
-        return self._maybe_at(HAND + self._checked_seat(seat))
+        return self._maybe_at("hand", seat)
 
     def maybe_in_pile(self, seat: int) -> tuple[CardInPlay, ...]:
         """The cards that may be in a seat's pile."""
-        return self._maybe_at(PILE + self._checked_seat(seat))
+        return self._maybe_at("pile", seat)
 
     def is_located(self, card: CardInPlay) -> bool:
         """Whether this player knows just where the card is."""
@@ -299,17 +226,19 @@ class View:
         ]
 
     @property
-    def history(self) -> list[Event]:
+    def history(self) -> list[list[Any]]:
         """Every event so far as a record lists it, with None for a card that was not shown."""
-        return decode(self._columns.observations.logs[self._row].tolist())
+        return self._columns.observations.history(self._row)
 
     def random_below(self, limit: int) -> int:
         """A whole number from 0 to `limit` - 1, from this game's and seat's own stream."""
         if not 0 < limit < 2**63:
             raise ValueError(f"random_below needs a limit of 1 or more, not {limit}")
-        counter = self._get("stream.counter") if self._counter is None else self._counter
-        number, self._counter = below_in_python(counter, operator.index(limit))
-        return number
+        return self._stream().below(operator.index(limit))
+
+    def _stream(self) -> Chance:
+        self._chance = self._chance or Chance(self._get("stream.counter"))
+        return self._chance
 
     def random(self) -> float:
         """A fraction from 0 up to 1."""
@@ -322,12 +251,7 @@ class View:
         return options[self.random_below(len(options))]
 
     def _choice_of(self, strategy: object) -> Move:
-        counter = self._get("stream.counter") if self._counter is None else self._counter
-        stream = np.array([counter % 2**64], np.uint64).view(np.int64)
-        (number,) = self._columns.observations.choices_of(
-            strategy, slice(self._row, self._row + 1), stream
-        )
-        self._counter = int(stream[0])
+        number = self._columns.observations.choice_of(strategy, self._row, self._stream())
         return next(move for move in self.legal_moves if move.number == number)
 
     def __repr__(self) -> str:

@@ -22,7 +22,7 @@ from cardsim._engine.compiling import (
     pick,
     slots_of,
 )
-from cardsim._engine.scalar.legal import is_first_lap, rivals_in, sum_of
+from cardsim._engine.scalar.legal import is_first_lap, is_legal, legal_move, rivals_in, sum_of
 from cardsim._engine.scalar.setups import element_numbers, value_table
 from cardsim._engine.scalar.state import PASS, State, as_state
 from cardsim._game.deck import Deck
@@ -60,24 +60,20 @@ def highest_lay(state: State) -> int:
         best = highest_subsets(state.offer.low_sums, lays)
         if count(best) == 1:
             return lowest(best)
-    return _highest_lay_by_element(state)
+    return _highest_of_all_lays(state)
 
 
 @compiled
-def _highest_lay_by_element(state: State) -> int:
-    """The best set of an element is all its cards that are not negative, or else its best card."""
-    hand, own_element = state.hands[state.seat], state.players[state.seat].element
-    usable = pick(own_element < 0, hand.slots, slots_of(hand.elements, own_element))
-    negative = negative_slots(state)
+def _highest_of_all_lays(state: State) -> int:
+    offer, cards = state.offer, state.hands[state.seat].cards
     best_lay, best_rank, best_card = 0, -FAR, FAR
-    for slot in range(state.setup.hand_size):
-        lay = pick(negative >> slot & 1, 1 << slot, kin_of(state, slot) & ~negative)
-        rank = sum_of(state.offer, lay & usable) * (MAX_HAND_SIZE + 1) + count(lay)
-        card = hand.cards[slot]
-        wins = (rank > best_rank) | (rank == best_rank) & (card < best_card)
-        wins &= usable >> slot & 1 != 0
-        best_lay, best_rank = pick(wins, lay, best_lay), pick(wins, rank, best_rank)
-        best_card = pick(wins, card, best_card)
+    for index in range(offer.lay_count):
+        lay, card = legal_move(offer, index + is_legal(offer, PASS)), FAR
+        for slot in range(state.setup.hand_size):
+            card = min(card, pick(lay >> slot & 1, cards[slot], FAR))
+        rank = sum_of(offer, lay) * (MAX_HAND_SIZE + 1) + count(lay)
+        if rank > best_rank or (rank == best_rank and card < best_card):
+            best_lay, best_rank, best_card = lay, rank, card
     return best_lay
 
 
@@ -99,15 +95,15 @@ def least_useful_slot(state: State, worths: Array[int], kinship: int) -> int:
 
 @compiled
 def smallest_lay(state: State, slots: int, needed: int, shuns_ties: bool = False) -> int:
-    """Of the sets within `slots` that add `needed`: the fewest cards, then the lowest. Or 0.
+    """Of the legal sets within `slots`: the fewest cards, then the lowest.
 
-    With `shuns_ties`, one that adds just `needed` is taken only if none adds more.
+    With `shuns_ties`, one that adds just what is `needed` is taken only if none adds more.
     """
     best_lay, best_rank, lay = 0, FAR, slots
     while lay:
         added = sum_of(state.offer, lay)
         size = count(lay) + (MAX_HAND_SIZE + 1) * (shuns_ties & (added == needed))
-        rank = pick(added >= needed, (size << 55) + added, FAR)
+        rank = pick(is_legal(state.offer, lay), (size << 55) + added, FAR)
         best_lay, best_rank = pick(rank < best_rank, lay, best_lay), min(rank, best_rank)
         lay = (lay - 1) & slots
     return best_lay
@@ -350,7 +346,8 @@ class Tactician(CompiledStrategy):
         if rivals_in(state) == 0:
             return strongest
         if view.opens and sum_of(state.offer, strongest) < self.weak_below[state.face]:
-            return 1 << least_useful_slot(state, worths, self.kin_worth)
+            junk = 1 << least_useful_slot(state, worths, self.kin_worth)
+            return junk if is_legal(state.offer, junk) else strongest
         if state.setup.laps_one:
             return strongest
         if view.opens:

@@ -27,7 +27,7 @@ from cardsim._engine.lanes.legal import Offer, lowest_ranked
 from cardsim._engine.lanes.rounds import Chooser
 from cardsim._engine.lanes.state import FOLD, Shape
 from cardsim._engine.scalar.state import PASS
-from cardsim._engine.scalar.streams import FRACTION_STEPS, STEP
+from cardsim._game.chance import FRACTION_STEPS, STEP
 from cardsim._strategies.builtin.heuristics import Child, Greedy, Random, Tactician, Thrifty
 
 

@@ -92,6 +92,10 @@ class Master(Trained):
         self.searcher = search_moves.address if self.search else 0
         self.room = new_search(deck, rules, players) if self.search else np.zeros(1, np.uint8)
 
+    @property
+    def _searches(self) -> bool:
+        return self.search > 0
+
     def tables_for(self, deck: Deck, rules: Rules) -> NDArray[np.uint8]:
         return tables_of(deck, rules.hand_size, is_first_format=self.format == 1)
 

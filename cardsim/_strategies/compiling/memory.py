@@ -14,7 +14,7 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from cardsim._common.errors import CancelledError, InputError, StrategyError
+from cardsim._common.errors import CancelledError, InputError, StrategyError, input_error
 from cardsim._common.messages import Message
 from cardsim._engine.compiling import (
     Array,
@@ -33,7 +33,13 @@ from cardsim._engine.scalar.legal import is_legal
 from cardsim._engine.scalar.setups import GameSetup
 from cardsim._engine.scalar.state import TURN, as_state, copy_state
 from cardsim._engine.search.determinize import play_in_world, sample_world, world_size
-from cardsim._strategies.api.base import CompiledStrategy, attributes_of, name_of, prepared_copy
+from cardsim._strategies.api.base import (
+    AnyStrategy,
+    CompiledStrategy,
+    attributes_of,
+    name_of,
+    prepared_copy,
+)
 from cardsim._strategies.api.compiled_view import (
     WORLD_TYPE,
     CompiledView,
@@ -41,7 +47,8 @@ from cardsim._strategies.api.compiled_view import (
     members_of,
     only_view,
 )
-from cardsim._strategies.api.observations import Numbers, Observations, decision_is_over
+from cardsim._strategies.api.observations import Numbers, Observations
+from cardsim._strategies.api.plain_view import decision_is_over
 from cardsim._strategies.compiling.choose import compile_choose, explain
 from cardsim._strategies.users_code import CannotCompileError
 
@@ -165,7 +172,21 @@ class CompiledMemory:
 
 
 def compiled_for(strategy: CompiledStrategy, setup: GameSetup) -> CompiledMemory:
-    return CompiledMemory(prepared_copy(strategy, setup.deck, setup.rules, setup.players), setup)
+    return CompiledMemory(prepared_for(strategy, setup), setup)
+
+
+def prepared_for(strategy: AnyStrategy, setup: GameSetup) -> AnyStrategy:
+    prepared = prepared_copy(strategy, setup.deck, setup.rules, setup.players)
+    has_world = World in map(type, attributes_of(prepared).values())
+    if setup.variant and (has_world or getattr(prepared, "_searches", False)):
+        raise input_error(
+            "strategy.cannot_play_variant",
+            "{name} looks ahead by the usual rules, so it cannot play the variant {variant}. Use a "
+            "strategy that does not search, such as tactician.",
+            name=name_of(strategy),
+            variant=setup.variant,
+        )
+    return prepared
 
 
 # Asking a compiled strategy for its move from Python. Each answer comes from a fresh memory.

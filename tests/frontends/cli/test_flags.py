@@ -26,7 +26,7 @@ def test_a_commands_own_flags_come_first_and_those_that_read_the_deck_last():
 
 
 def test_every_choice_about_reading_a_deck_has_a_flag():
-    assert READING_FLAGS.keys() == {field.name for field in dataclasses.fields(Choices)}
+    assert {*READING_FLAGS, "to_fill"} == {field.name for field in dataclasses.fields(Choices)}
 
 
 @pytest.mark.parametrize(

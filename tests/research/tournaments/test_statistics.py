@@ -80,7 +80,9 @@ def test_rock_paper_scissors_gives_its_cycle_and_an_even_mix():
     chances = [[0, 0, 1, 1], [1, 0, 0, 1], [0, 1, 0, 1], [0, 0, 0, 0]]
     results = made_up(chances, 100, np.random.default_rng(0))
     assert results.cycles() == [("a", "c", "b")]
-    assert results.equilibrium() == pytest.approx({"a": 1 / 3, "b": 1 / 3, "c": 1 / 3, "d": 0})
+    assert results.equilibrium()["weight"].to_dict() == pytest.approx(
+        {"a": 1 / 3, "b": 1 / 3, "c": 1 / 3, "d": 0}
+    )
     assert "a > c > b > a" in str(results)
     assert not made_up(chances, 3, np.random.default_rng(0)).cycles()
 

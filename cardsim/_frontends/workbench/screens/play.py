@@ -10,10 +10,11 @@ from cardsim._common.formatting import number_text
 from cardsim._common.messages import said
 from cardsim._frontends.workbench.bench import Bench, Form
 from cardsim._frontends.workbench.draft import Draft
+from cardsim._game.chance import MAX_SEED
 from cardsim._measure.trials import JUDGE
 from cardsim._research.positions.evaluation import review
 from cardsim._research.positions.reviewed import Review
-from cardsim._running.plan import MAX_SEED, Plan, make_plan
+from cardsim._running.plan import Plan, make_plan
 from cardsim._running.records.replaying import LiveGame, Person
 from cardsim._strategies.api.plain_view import Move
 from cardsim._strategies.lookup import BUILT_IN, StrategyLike, make_strategy

@@ -1,0 +1,140 @@
+"""Playing a variant. Its own class keeps the rules, and an engine's state follows each game.
+
+So every kind of strategy sees the game as it always does, and the figures are counted as ever.
+"""
+
+import copy
+import dataclasses
+import json
+import zlib
+
+import numpy as np
+
+from cardsim._common.errors import CancelledError, StrategyError, WordedError, describe_exception
+from cardsim._common.messages import Message
+from cardsim._engine.compiling import address
+from cardsim._engine.scalar import following
+from cardsim._engine.scalar.events import BETWEEN
+from cardsim._engine.scalar.knowledge import attach_log
+from cardsim._engine.scalar.setups import GameSetup, value_table
+from cardsim._game.rules import MAX_HAND_SIZE
+from cardsim._rulebook.game import Game
+from cardsim._rulebook.mirror import Steps, cannot_follow, follow, show_values
+from cardsim._rulebook.pieces import Choice, seat_bits
+from cardsim._running.plan import Plan
+from cardsim._running.play.seated_strategies import MisplayError, overseen, raised
+from cardsim._running.play.table import (
+    NO_SIGNAL,
+    Chunk,
+    ChunkPlayer,
+    Keep,
+    Signal,
+    Table,
+    heed,
+)
+from cardsim._strategies.api.columns import cards_by_face
+from cardsim._strategies.translating.strategy import without_decorator
+
+
+class VariantTable(Table):
+    def __init__(self, plan: Plan) -> None:
+        # A decorated strategy has the cards' printed values compiled into it.
+        lineup = [without_decorator(one) if one._sources else one for one in plan.strategies]
+        super().__init__(dataclasses.replace(plan, strategies=tuple(lineup)))
+        self.plan, self.slots, self.fewest_games = plan, 1, 1
+
+    def play(
+        self, games: range, keep: Keep, signal: Signal = NO_SIGNAL, time_limit: float | None = None
+    ) -> Chunk:
+        # The cards' values change as the games go on, so no two chunks may share them.
+        table, plan = copy.copy(self), self.plan
+        table.setup = GameSetup(plan.deck, plan.rules, plan.players)
+        table.setup.variant = self.setup.variant
+        player = _VariantPlayer(table, games, keep, signal)
+        return overseen(player.play, plan.everyone, player.doing, time_limit)
+
+
+class _VariantPlayer(ChunkPlayer):
+    def __init__(self, table: Table, games: range, keep: Keep, signal: Signal) -> None:
+        super().__init__(table, games, keep._replace(logs=False, moves=False), signal)
+        self._games, self._state = games, address(self._states)
+        self._job_address, self._printed = address(self._job), value_table(table.plan.deck)
+        if keep.logs or keep.moves:
+            self._chunk.stories = np.empty(len(games), object)
+
+    def play(self) -> Chunk:
+        for number in self._games:
+            if self._signal[0]:
+                heed(self._signal)
+            try:
+                self._play_game(number)
+            except MisplayError as misplay:
+                raise self._failure(misplay) from misplay.__cause__
+            except CancelledError:
+                raise
+            except Exception as problem:
+                failure = Message(
+                    "game.variant_failed",
+                    "The variant {name} failed in game {game}: {problem}",
+                    name=self._table.setup.variant,
+                    game=number,
+                    problem=problem.message
+                    if isinstance(problem, WordedError)
+                    else describe_exception(problem),
+                )
+                raise StrategyError(failure, number) from problem
+        return self._chunk
+
+    def _play_game(self, number: int) -> None:
+        plan = self._table.plan
+        assert plan.variant
+        deal = number // plan.games_per_deal
+        game = plan.variant.cls(plan.players, plan.deck, plan.rules, plan.seed, deal)
+        following.begin(self._job_address)
+        steps, told = Steps(game._history, plan.deck.scale), 0
+        while True:
+            news = steps.of_events(game.events[told:])
+            told = len(game.events)
+            while self._logs and len(self._logs[0]) < MAX_HAND_SIZE * told:
+                self._logs[0] = attach_log(self._watches[0], np.tile(self._logs[0], 2))
+            if game.over:
+                break
+            game.play(self._decide(game, news))
+        # In the full game, a player may have gone out in the last round.
+        news += BETWEEN, 0, game.rounds, game.own_piles, *Steps.of_scores(game.scores)
+        follow(self._state, news)
+        self._store(game, number - self._games.start)
+
+    def _decide(self, game: Game, news: list[int]) -> Choice:
+        if type(game).value is not Game.value:
+            setup = self._table.setup
+            setup.values[:, 1:] = self._printed
+            show_values(setup, game, game.mover)
+            cards_by_face(setup).clear()
+        turn = Steps.of_turn(game, game.mover)
+        follow(self._state, news + turn)
+        try:
+            move = following.ask(self._job_address)
+        except Exception as problem:
+            raise MisplayError(0, raised(problem)) from problem
+        if move == following.NOT_COMPILED:
+            self._tend_paused_slots()
+            move = self._slots["move"][0]
+        numbers = turn[6::4]  # The detail of each step but the first.
+        if move not in numbers:
+            raise MisplayError(0, self._illegal_move(0))
+        return game.choices[numbers.index(move)]
+
+    def _store(self, game: Game, row: int) -> None:
+        chunk, players = self._chunk, game.players
+        if self._states["players"]["pile_size"][0, :players].tolist() != list(map(len, game.piles)):
+            raise cannot_follow()
+        following.end(self._job_address)
+        outcome = chunk.outcomes[row]
+        outcome["tied_rounds"], outcome["decisions"] = game.tied_rounds, game.decisions
+        outcome["scores"][:players], outcome["winners"] = game.scores, seat_bits(game.winners)
+        if chunk.details is not None:
+            chunk.details["ties_by_turn_order"][row] = game.ties_by_turn_order
+        if chunk.stories is not None:
+            story = json.dumps([game.events, game._history], default=float)
+            chunk.stories[row] = zlib.compress(story.encode(), 1)
