@@ -53,6 +53,7 @@ from ._research.training.job import train as train
 from ._research.tuning.job import Tuning as Tuning
 from ._research.tuning.job import tune as tune
 from ._rulebook.game import Game as Game
+from ._rulebook.pieces import GameCard as GameCard
 from ._running.positions.position import Position as Position
 from ._running.records.record import Record as Record
 from ._running.records.record import read_records as read_records

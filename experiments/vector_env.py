@@ -10,6 +10,7 @@ among its legal moves at random, outside the timing. Time is this process's CPU 
 import argparse
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,7 @@ import cardsim
 
 
 def steps_a_second(
-    games: int, table: dict[str, object], rules: cardsim.Rules, seconds: float
+    games: int, table: dict[str, Any], rules: cardsim.Rules, seconds: float
 ) -> float:
     deck = Path(__file__).with_name("deck-60.csv")
     env = cardsim.envs.vector_env(games, deck=deck, rules=rules, **table)

@@ -43,6 +43,8 @@ class Scripted(cardsim.Game):
         try:
             super().__init__(players, deck, rules)
             while not self.over:
+                self.choices = self.legal_choices(self.mover)
+                self.decisions += len(self.choices) > 1
                 choice = self.choices[self._next([event_of(self.mover, c) for c in self.choices])]
                 if self.mover in greedy_seats and choice != greedy_choice(self):
                     raise IllegalEvent(f"greedy plays {greedy_choice(self)}, not {choice}")

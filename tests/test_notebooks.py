@@ -1,5 +1,7 @@
 """The notebooks run from top to bottom in a real kernel."""
 
+import shutil
+
 import pytest
 
 from tests.support import ROOT
@@ -27,7 +29,9 @@ def execute(notebook, folder):
 def test_notebook_runs_and_shows_tables_and_plots(path, tmp_path):
     import nbformat
 
-    shown = execute(nbformat.read(path, as_version=4), tmp_path)
+    shutil.copytree(ROOT / "experiments", tmp_path / "experiments")
+    (tmp_path / "notebooks").mkdir()
+    shown = execute(nbformat.read(path, as_version=4), tmp_path / "notebooks")
     assert any("95% interval" in each.get("text/html", "") for each in shown)
     assert any("image/png" in each for each in shown)
 

@@ -118,7 +118,7 @@ class Game(Result):
         self._history[-1]["entrants"] = self.still_in.copy()
         if self.still_in:
             self.rounds += 1
-            self.give_turn(self.still_in[0])
+            self.mover = self.still_in[0]
         elif self.own_piles:
             self.finish(has_winner=True)
         else:
@@ -152,16 +152,14 @@ class Game(Result):
 
     # Steps 3 to 5: the laps.
 
-    def give_turn(self, seat: int) -> None:
-        """Work out what the seat may do."""
-        self.mover = seat
+    def legal_choices(self, seat: int) -> list[Choice]:
+        """What the seat may do at its turn."""
         lays, total = self.lays(seat), self.totals[seat]
         if seat not in self.unmoved:
-            self.choices = [Choice("pass", (), total), *lays]
-        elif self.pot and (not lays or self.rules.concede == "any-time"):
-            self.choices = lays + [Choice("fold", (card,), total) for card in self.hand(seat)]
-        else:
-            self.choices = lays
+            return [Choice("pass", (), total), *lays]
+        if self.pot and (not lays or self.rules.concede == "any-time"):
+            return lays + [Choice("fold", (card,), total) for card in self.hand(seat)]
+        return lays
 
     def sets(self, seat: int) -> list[tuple[GameCard, ...]]:
         """The sets in the seat's hand that go together, and with whatever it has laid."""
@@ -267,7 +265,7 @@ class Game(Result):
 
     def finish(self, has_winner: bool) -> None:
         """Seats with the same top score share the win."""
-        self.over, self.choices, scores = True, [], self.scores
+        self.over, scores = True, self.scores
         self.winners = [seat for seat in self.seats if has_winner and scores[seat] == max(scores)]
 
     # Small steps.
@@ -314,20 +312,23 @@ class Game(Result):
     def play(self, move: Move | Choice) -> None:
         """Make one of `view.legal_moves`. Chance and forced moves then play themselves."""
         self._move(move if move in self.choices else showing.choice_like(self, move))
+        self.decisions += 1
         self._play_forced_moves()
 
     def _move(self, choice: Any) -> None:
         self.turns += 1
-        self.decisions += len(self.choices) > 1
         self.take_turn(self.mover, choice)
         next_seat = self.next_mover(self.mover)
         if next_seat is None:
             self.end_round()
         else:
-            self.give_turn(next_seat)
+            self.mover = next_seat
 
     def _play_forced_moves(self) -> None:
-        while len(self.choices) == 1:
+        while True:
+            self.choices = [] if self.over else self.legal_choices(self.mover)
+            if len(self.choices) != 1:
+                break
             self._move(self.choices[0])
         if not (self.choices or self.over):
             raise input_error(

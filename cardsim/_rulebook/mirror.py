@@ -18,7 +18,7 @@ from cardsim._engine.scalar.state import NO_CARD
 from cardsim._engine.scalar.stepping import WatchedGame
 from cardsim._game.deck import Deck
 from cardsim._game.rules import Rules
-from cardsim._rulebook.pieces import move_number, scaled, seat_bits
+from cardsim._rulebook.pieces import Choice, move_number, scaled, seat_bits
 from cardsim._strategies.api.observations import Observations
 from cardsim._strategies.compiling.memory import Asker
 
@@ -74,11 +74,11 @@ class Steps:
         return steps
 
     @staticmethod
-    def of_turn(game: Any, seat: int) -> list[int]:
+    def of_turn(game: Any, seat: int, choices: list[Choice]) -> list[int]:
         """Who is still in, who has yet to move and who has passed; then the seat's legal moves."""
         standing = seat_bits(game.unmoved) | seat_bits(game.passed) << 8
         steps, scale = [kinds.TURN_GIVEN, seat, seat_bits(game.still_in), standing], game.deck.scale
-        for choice in game.choices if seat == game.mover else ():
+        for choice in choices:
             steps += kinds.OFFERED, seat, move_number(game, choice), scaled(choice.total, scale)
         return steps
 
@@ -123,6 +123,6 @@ def observations_of(game: Any, seat: int) -> Observations:
     for event in game.events:
         mirror.take_event(event)
     show_values(mirror.setup, game, seat)
-    follow(mirror.address, Steps.of_turn(game, seat))
+    follow(mirror.address, Steps.of_turn(game, seat, game.choices if seat == game.mover else []))
     states = np.array([mirror.address])
     return Observations(mirror.setup, states, True, [mirror.log], Asker(mirror, {}))

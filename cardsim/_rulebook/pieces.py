@@ -55,6 +55,8 @@ def cards_of(deck: Deck) -> list[GameCard]:
 
 
 def scaled(total: Total | float, scale: int) -> int:
+    if type(total) is int:
+        return total * scale
     whole = round(total * scale)
     if abs(whole - total * scale) > 0.001:
         raise input_error(

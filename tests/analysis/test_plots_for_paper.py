@@ -17,6 +17,7 @@ from cardsim import plots
 from cardsim._analysis.plots import style
 from tests.analysis.test_plots import CHARTS, named
 from tests.design.decks import renamed
+from tests.support import cli
 
 NAMES = ["Обережний накопичувач найсильніших карток", "ідеї/мої.пу:Моя:ризик=2", r"$\ой$ <б> =1+1"]
 TRANSLATED = [*CHARTS, "card_effects", "sweep", "winning_chances"]
@@ -162,3 +163,22 @@ def test_names_stay_whole_and_the_users_own_label_may_be_mathematics(file_format
     labels = ["".join(label.get_text().split()) for label in ax.get_yticklabels()]
     assert labels == ["".join(name.split()) for name in NAMES]
     assert ax.xaxis.label.get_parse_math()
+
+
+def test_titles_and_notes_can_be_left_out(folder):
+    results = cardsim.simulate("greedy,random", 100, out="run")
+
+    def words(titles):
+        figure = cardsim.plots.overview(results, Figure(layout="constrained"), titles=titles)
+        return " ".join(text.get_text() for text in figure.findobj(Text))
+
+    for note in ("Wins by", "Dashed", "sample deck"):
+        assert note in words(True)
+        assert note not in words(False)
+    assert "greedy" in words(False)
+    with plt.rc_context({"svg.fonttype": "none"}):
+        cli("plot", "run", "--format", "svg", "--no-titles", "--out", "bare")
+    drawn = (folder / "bare" / "seats.svg").read_text("utf-8")
+    assert "Win share" in drawn
+    assert "Wins by seat" not in drawn
+    assert "intervals" not in drawn

@@ -103,7 +103,12 @@ def test_seeded_games_keep_the_rules_and_greedy_plays_as_documented(examples):
 
 
 class Unchanged(cardsim.Game):
-    pass
+    """The engine finds its legal moves."""
+
+
+class FindsItsOwnMoves(cardsim.Game):
+    def sets(self, seat):
+        return super().sets(seat)
 
 
 @pytest.mark.parametrize("engine", ["scalar", "lanes"])
@@ -121,7 +126,7 @@ def test_a_seed_gives_game_the_engines_games_and_figures(engine, examples, monke
         lineup = [data.draw(names) for _ in range(players)]
         usual, plain = (
             cardsim.simulate(lineup, 6, deck=deck, rules=rules, seed=seed, game=game)
-            for game in (None, Unchanged)
+            for game in (None, data.draw(st.sampled_from([Unchanged, FindsItsOwnMoves])))
         )
         (expected,), (found,) = usual._kept(), plain._kept()
         for name in expected.keys() - {"moves"}:

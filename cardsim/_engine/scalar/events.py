@@ -12,7 +12,7 @@ Event = list[Any]
 ROLLED, DREW, LAID, LAID_MORE, FOLDED, PASSED, TIEBREAK_DREW, WON, GOT_LAST_CARD = range(9)
 EVENT_NAMES = ("roll", "draw", "lay", "lay", "fold", "pass", "tiebreak", "win", "last-card")
 # These are never logged. They tell the engine what a variant has decided.
-BETWEEN, SCORED, SETTLED, TURN_GIVEN, OFFERED = range(9, 14)
+BETWEEN, SCORED, SETTLED, TURN_GIVEN, OFFERED, USUAL_OFFER = range(9, 15)
 # No step of a game logs more events than this.
 MAX_EVENTS_PER_STEP = 16
 

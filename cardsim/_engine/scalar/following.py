@@ -7,7 +7,7 @@ from cardsim._engine.compiling import Array, Kernel, as_int64s, call, compiled, 
 from cardsim._engine.scalar import chance, driver, events, rounds
 from cardsim._engine.scalar.details import keeps_details, note_eliminations, note_round
 from cardsim._engine.scalar.knowledge import note
-from cardsim._engine.scalar.legal import is_legal, offer_turn, sum_of
+from cardsim._engine.scalar.legal import forced_move, is_legal, offer_turn, sum_of
 from cardsim._engine.scalar.state import (
     DRAW,
     FOLD_ENTRY,
@@ -28,6 +28,7 @@ CANNOT_FOLLOW, NOT_COMPILED = -1, -(2**63)
 @Kernel
 def begin(job: driver.Job) -> None:
     driver.start_game(job, job.slots[0])
+    job.slots[0].state.follows = 1
 
 
 @Kernel
@@ -51,12 +52,26 @@ def follow(state: State, steps: Array[int], length: int) -> int:
 def ask(job: driver.Job) -> int:
     """A compiled strategy's move. For any other it gives NOT_COMPILED, and the slot waits."""
     slot = job.slots[0]
+    if slot.state.offer.move_count == 1:
+        return forced_move(slot.state.offer)
+    chance.begin_decision(slot.state)
+    slot.state.decisions += 1
     slot.mover, slot.status = slot.seating[slot.state.seat], driver.WAITING
     if job.offsets[slot.mover] == driver.IN_PYTHON:
         return NOT_COMPILED
     memory = as_int64s(slot.memory + job.offsets[slot.mover])
     slot.move = call(memory[0], memory, slot.state)
     return slot.move
+
+
+@Kernel
+def play(state: State, move: int) -> int:
+    """Make a move by the usual rules, if it is legal. Returns whether it was."""
+    if not is_legal(state.offer, move):
+        return 0
+    state.decisions -= state.offer.move_count > 1  # Or it would be counted twice.
+    rounds.play(state, move)
+    return 1
 
 
 @Kernel
@@ -92,6 +107,8 @@ def _take_step(state: State, kind: int, seat: int, detail: int, figure: int) -> 
         state.offer.move_count = state.offer.lay_count = 0
         state.in_round, state.unmoved, state.passed = detail, figure & 255, figure >> 8 & detail
         state.entrants |= detail
+    elif kind == events.USUAL_OFFER:
+        offer_turn(state, seat)
     else:
         return _draw(state, kind, seat, detail, figure)
     return True

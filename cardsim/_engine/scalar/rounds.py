@@ -174,7 +174,7 @@ def play(state: State, move: int) -> None:
     to_move = state.unmoved if setup.laps_one else state.in_round & ~state.passed
     if to_move:
         offer_turn(state, first_from(to_move, seat + 1))
-    else:
+    elif not state.follows:
         _end_laps(state)
 
 

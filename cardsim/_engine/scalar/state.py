@@ -193,6 +193,7 @@ class State(Public):
     pile_streams: Array[ReadyStream] = inline(MAX_PLAYERS)
     strategy_keys: Array[int] = inline(MAX_PLAYERS)
     decision_stream: Stream
+    follows: int  # 1 if a variant's own code decides what comes after the laps.
     bonuses: Array[int] = inline(MAX_PLAYERS)  # By how much a variant's scores exceed the usual.
     seen_pot: Int16s = inline(MAX_PLAYERS * MAX_HAND_SIZE)  # Room for a view's use.
     # [2 + players, bag_size]: the pot, the stock and each pile. A draw takes a random member

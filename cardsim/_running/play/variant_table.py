@@ -14,9 +14,10 @@ from cardsim._common.errors import CancelledError, StrategyError, WordedError, d
 from cardsim._common.messages import Message
 from cardsim._engine.compiling import address
 from cardsim._engine.scalar import following
-from cardsim._engine.scalar.events import BETWEEN
+from cardsim._engine.scalar.events import BETWEEN, USUAL_OFFER
 from cardsim._engine.scalar.knowledge import attach_log
 from cardsim._engine.scalar.setups import GameSetup, value_table
+from cardsim._engine.scalar.state import MAX_ROUND_TURNS
 from cardsim._game.rules import MAX_HAND_SIZE
 from cardsim._rulebook.game import Game
 from cardsim._rulebook.mirror import Steps, cannot_follow, follow, show_values
@@ -32,8 +33,11 @@ from cardsim._running.play.table import (
     Table,
     heed,
 )
-from cardsim._strategies.api.columns import cards_by_face
+from cardsim._strategies.api.columns import cards_by_face, move_shapes
 from cardsim._strategies.translating.strategy import without_decorator
+
+# A variant that changes nothing else has the usual laps.
+_BETWEEN_LAPS = {"next_leader", "break_tie", "is_over", "score", "__doc__", "__module__"}
 
 
 class VariantTable(Table):
@@ -59,6 +63,10 @@ class _VariantPlayer(ChunkPlayer):
         super().__init__(table, games, keep._replace(logs=False, moves=False), signal)
         self._games, self._state = games, address(self._states)
         self._job_address, self._printed = address(self._job), value_table(table.plan.deck)
+        assert table.plan.variant
+        self._variant = variant = table.plan.variant.cls
+        changed = {name for name in vars(Game) if getattr(variant, name) != getattr(Game, name)}
+        self._has_usual_laps = changed <= _BETWEEN_LAPS
         if keep.logs or keep.moves:
             self._chunk.stories = np.empty(len(games), object)
 
@@ -87,23 +95,44 @@ class _VariantPlayer(ChunkPlayer):
 
     def _play_game(self, number: int) -> None:
         plan = self._table.plan
-        assert plan.variant
         deal = number // plan.games_per_deal
-        game = plan.variant.cls(plan.players, plan.deck, plan.rules, plan.seed, deal)
+        game = self._variant(plan.players, plan.deck, plan.rules, plan.seed, deal)
         following.begin(self._job_address)
         steps, told = Steps(game._history, plan.deck.scale), 0
         while True:
             news = steps.of_events(game.events[told:])
             told = len(game.events)
-            while self._logs and len(self._logs[0]) < MAX_HAND_SIZE * told:
+            while self._logs and len(self._logs[0]) < MAX_HAND_SIZE * told + MAX_ROUND_TURNS:
                 self._logs[0] = attach_log(self._watches[0], np.tile(self._logs[0], 2))
             if game.over:
                 break
-            game.play(self._decide(game, news))
+            if self._has_usual_laps:
+                moves = self._play_laps(game, news)
+                steps.of_events(game.events[told : told + moves])  # The engine has made these.
+                told += moves
+            else:
+                game.play(self._decide(game, news))
         # In the full game, a player may have gone out in the last round.
         news += BETWEEN, 0, game.rounds, game.own_piles, *Steps.of_scores(game.scores)
         follow(self._state, news)
         self._store(game, number - self._games.start)
+
+    def _play_laps(self, game: Game, news: list[int]) -> int:
+        """The engine finds the legal moves, which is far quicker. Returns how many were made."""
+        follow(
+            self._state,
+            [*news, *Steps.of_turn(game, game.mover, []), USUAL_OFFER, game.mover, 0, 0],
+        )
+        shapes, first_turn, rounds = move_shapes(game.rules.hand_size), game.turns, game.rounds
+        while game.rounds == rounds and not game.over:
+            if not following.play(self._state, move := self._ask()):
+                raise MisplayError(0, self._illegal_move(0))
+            kind, take = shapes[move]
+            cards, total = take(tuple(game._slots[game.mover])), game.totals[game.mover]
+            for card in cards if kind == "lay" else ():
+                total += game.value(card, game.mover)
+            game._move(Choice(kind, cards, total))
+        return game.turns - first_turn
 
     def _decide(self, game: Game, news: list[int]) -> Choice:
         if type(game).value is not Game.value:
@@ -111,19 +140,22 @@ class _VariantPlayer(ChunkPlayer):
             setup.values[:, 1:] = self._printed
             show_values(setup, game, game.mover)
             cards_by_face(setup).clear()
-        turn = Steps.of_turn(game, game.mover)
+        turn = Steps.of_turn(game, game.mover, game.choices)
         follow(self._state, news + turn)
+        move, numbers = self._ask(), turn[6::4]  # The detail of each step but the first.
+        if move not in numbers:
+            raise MisplayError(0, self._illegal_move(0))
+        return game.choices[numbers.index(move)]
+
+    def _ask(self) -> int:
         try:
             move = following.ask(self._job_address)
         except Exception as problem:
             raise MisplayError(0, raised(problem)) from problem
         if move == following.NOT_COMPILED:
             self._tend_paused_slots()
-            move = self._slots["move"][0]
-        numbers = turn[6::4]  # The detail of each step but the first.
-        if move not in numbers:
-            raise MisplayError(0, self._illegal_move(0))
-        return game.choices[numbers.index(move)]
+            return int(self._slots["move"][0])
+        return move
 
     def _store(self, game: Game, row: int) -> None:
         chunk, players = self._chunk, game.players
@@ -131,7 +163,7 @@ class _VariantPlayer(ChunkPlayer):
             raise cannot_follow()
         following.end(self._job_address)
         outcome = chunk.outcomes[row]
-        outcome["tied_rounds"], outcome["decisions"] = game.tied_rounds, game.decisions
+        outcome["tied_rounds"] = game.tied_rounds
         outcome["scores"][:players], outcome["winners"] = game.scores, seat_bits(game.winners)
         if chunk.details is not None:
             chunk.details["ties_by_turn_order"][row] = game.ties_by_turn_order

@@ -37,7 +37,7 @@ cards_by_face = functools.lru_cache(maxsize=8)(_CardsByFace)  # Kept between dec
 
 
 @functools.cache
-def _move_shapes(hand_size: int) -> list[tuple[str, Callable[[Any], Any]]]:
+def move_shapes(hand_size: int) -> list[tuple[Any, Callable[[Any], Any]]]:
     """By move number: its kind, and a function that takes its cards out of a tuple of slots."""
 
     def taking(slots: list[int]) -> Callable[[Any], Any]:
@@ -74,7 +74,7 @@ class Columns(dict[str, list[Any]]):
     def moves(self, row: int) -> tuple[Move, ...]:
         """This is where a plain strategy's time goes, hence the bare tuples."""
         starts, numbers, totals = self._legal
-        shapes, new = _move_shapes(self.rules.hand_size), tuple.__new__
+        shapes, new = move_shapes(self.rules.hand_size), tuple.__new__
         hand = operator.itemgetter(*self["hand.cards"][row])(self.cards[self["face"][row]])
         moves = []
         for index in range(starts[row], starts[row + 1]):

@@ -1,5 +1,7 @@
 """The environments play the games of `simulate`, and show a policy what its strategy is shown."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 
@@ -91,3 +93,28 @@ def test_a_seed_starts_the_games_again_and_no_seed_goes_on():
     assert env.reset()[1]["game"].tolist() == [4, 5, 6, 7]
     assert not np.array_equal(env.reset(seed=6)[0], first)
     assert np.array_equal(env.reset(seed=5)[0], first)
+
+
+@pytest.mark.parametrize("rules", [cardsim.Rules(), cardsim.Rules(mode="full", max_rounds=20)])
+def test_self_play_gives_every_decision_and_rewards_by_seat(rules):
+    def policy(observations, masks):
+        weights = np.random.RandomState(0).normal(size=(observations.shape[1], masks.shape[1]))
+        return np.where(masks, observations @ weights, -np.inf).argmax(axis=1)
+
+    env = cardsim.envs.vector_env(8, players=3, seed=5, rules=rules)
+    observations, infos = env.reset()
+    rewards_by_game, steps, restarting = {}, Counter(), np.zeros(8, bool)
+    while not rewards_by_game.keys() >= set(range(16)):
+        steps.update(infos["game"][~restarting].tolist())
+        observations, rewards, won, cut, infos = env.step(
+            policy(observations, infos["action_mask"])
+        )
+        restarting = won | cut
+        assert not rewards[~won].any()
+        rewards_by_game |= zip(infos["game"][restarting], rewards[restarting], strict=True)
+
+    player = cardsim.envs.policy_strategy(policy)
+    games = cardsim.simulate([player] * 3, 16, seed=5, rules=rules, seats="fixed").games
+    for row in games.to_dict("records"):
+        assert steps[row["game"]] == row["decisions"]
+        assert rewards_by_game[row["game"]] == pytest.approx([row[f"win_{s}"] for s in range(3)])
