@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from cardsim._common.context import notify
 from cardsim._common.errors import in_language, input_error
 from cardsim._common.messages import Message
 from cardsim._deck_io.editing import edited_copy
@@ -57,8 +58,9 @@ class Filled(Result):
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write it to a new file, in the format of its own. Returns the path used."""
         with in_language(self._language):
-            out, _ = edited_copy.output_path(self.deck, Path(path))
-            edited_copy.write_edited(self.deck, [], out)
+            out, notes = edited_copy.output_path(self.deck, Path(path))
+            for note in notes + edited_copy.write_edited(self.deck, [], out):
+                notify(note)
         return out
 
     def summary(self) -> dict[str, Any]:

@@ -398,7 +398,7 @@ def side_effects(
     if not biggest:
         return Message(
             "report.no_side_effects",
-            "Length, seats, skill, ties and comebacks get no worse to speak of.",
+            "It does no real harm to length, seats, skill, ties or comebacks.",
         )
     biggest.sort(key=_importance, reverse=True)
     effects_told = sentences(*(effect.sentence for effect in biggest))

@@ -126,7 +126,7 @@ def test_nothing_of_the_users_is_overwritten(folder, stored, monkeypatch):
     (folder / "mine").mkdir()
     (folder / "mine" / "ties.png").write_text("mine")
     drawn = {"seats.png": b"new", "ties.png": b"new"}
-    monkeypatch.setattr("cardsim._analysis.plots.files.draw", lambda *arguments: drawn)
+    monkeypatch.setattr("cardsim._analysis.plots.files.draw", lambda *arguments, **_: drawn)
     run = ("run", "--strategies", "greedy,random", "--games", 10**12, "--out")
     for words in (
         (*run, "mine"),
@@ -221,7 +221,7 @@ def test_the_games_and_the_summary_survive_the_plots(folder, failure, code):
 
 def test_a_run_in_many_parts_gives_the_figures_of_one_in_memory(folder, monkeypatch):
     monkeypatch.setattr("cardsim._analysis.storage.parts._USUAL_PART", 600)
-    monkeypatch.setattr("cardsim._analysis.plots.files.draw", lambda *arguments: {})
+    monkeypatch.setattr("cardsim._analysis.plots.files.draw", lambda *arguments, **_: {})
     settings = {"rules": cardsim.Rules(mode="full", max_rounds=40), "games": 541}
     settings |= {"strategies": "tactician,greedy,random", "deck": cardsim.random_deck(24)}
     whole = cardsim.simulate(**settings)

@@ -5,6 +5,7 @@ import functools
 import io
 import json
 import os
+import shutil
 import subprocess
 from collections import Counter
 from pathlib import Path
@@ -228,3 +229,16 @@ def test_a_big_deck_takes_several_sheets_and_an_outside_library_reads_it():
     subprocess.run(["node", "-e", script], check=True)
     objects = [json.loads(path.read_text()) for path in Path("parts").glob("*/**/Data.json")]
     assert Counter(part["Name"] for part in objects) == {"Card": 75, "DeckCustom": 1, "Die_6": 1}
+
+
+def test_part_of_a_deck_matches_the_rest_and_its_backs_give_nothing_away():
+    path = sheet()
+    path.write_text(path.read_text().replace("Fire", "Moths").replace("Water", "Owls"))
+    whole = cardsim.print_cards(path, "whole", as_="images")
+    for number, (where, name) in enumerate([("Faction=Owls", "Newt"), ("Rarity=rare", "Wyrm")]):
+        other_name = shutil.copy(path, path.with_name(f"{name}.csv"))
+        deck = cardsim.load_deck(other_name, where=where, copies="Qty")
+        part = cardsim.print_cards(deck, name, as_="images")
+        pairs = {"back.png": "back.png", f"001-{name}.png": f"00{number + 2}-{name}.png"}
+        for own, theirs in pairs.items():
+            assert (part / own).read_bytes() == (whole / theirs).read_bytes(), own

@@ -127,3 +127,14 @@ def test_a_first_deck_is_even_and_a_report_finds_nothing_wrong_with_its_cards():
     ]
     assert {row["level"] for row in about_cards} == {"fine"}
     assert "report.rules_kept" in [row["code"] for row in about_cards]
+
+
+def test_a_small_new_element_is_not_padded_with_higher_values():
+    chance = np.random.RandomState(1)
+    elements = [*np.repeat(["Iron", "Air", "Sea", "Ash"], [14, 15, 16, 17]), *["Frost"] * 5]
+    table = pd.DataFrame({"name": [f"Card {n}" for n in range(67)], "element": elements})
+    for name in ATTRIBUTES:
+        table[name] = chance.randint(2, 9, 67).astype(float)
+    table.iloc[62:, 2:] = np.nan
+    totals = values_of(cardsim.fill(table, games=40_000).deck).sum(axis=1)
+    assert totals[62:].mean() == pytest.approx(totals[:62].mean(), abs=2)

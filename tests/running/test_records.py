@@ -78,7 +78,7 @@ def test_a_record_with_only_the_fixed_keys_needs_its_deck(folder):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda line: line.update(format=2), "Upgrade cardsim"),
+        (lambda line: line.update(format=3), "Upgrade cardsim"),
         (lambda line: line.pop("events"), "'events' is missing"),
         (lambda line: line.update(players=9), "2 to 6 players"),
         (lambda line: line.update(scores=[1, 2]), "its events lead to"),

@@ -206,8 +206,8 @@ def edit(name, old, new):
         (["--rule", "laps=one"], "the rule laps was many, and is now one"),
         (["--strategies", "mine.py,greedy"], "was mine.py,random, and is now mine.py,greedy"),
         (["--record", "games.jsonl"], "seen from the folder, was not given"),
-        (edit("mine.py", b"[choices", b"[-choices"), "the strategy mine.py has been changed"),
-        (edit("choices.py", b"0", b"-1"), "the strategy mine.py has been changed"),
+        (edit("mine.py", b"[choices", b"[-choices"), "the code of mine.py has been changed"),
+        (edit("choices.py", b"0", b"-1"), "the code of mine.py has been changed"),
         (edit("deck.csv", b"Bull,fire,10", b"Bull,fire,9"), "is now Cinderhorn Bull,fire,9"),
         (edit("run/checkpoint.json", b'"goal": 200', b'"goal": 100'), "damaged"),
         (edit("run/checkpoint.json", b'"format": 2', b'"format": 3'), "Upgrade cardsim"),
@@ -264,7 +264,7 @@ cardsim.simulate([Mine, "random"], 10, out="run", resume={resume})
         for index, resume in ((0, False), (0, True), (-1, True))
     ]
     assert [each.code for each in ran] == [0, 0, 1]
-    assert "the strategy Mine has been changed" in ran[2].err
+    assert "the code of Mine has been changed" in ran[2].err
 
 
 @pytest.mark.parametrize("line", ["import outer", "from outer import INDEX"])

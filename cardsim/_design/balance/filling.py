@@ -32,6 +32,7 @@ _GOOD, _POOR, _ALIKE = 0.6, 0.4, 0.05
 _OFF_TIER, _OFF_WISH = 0.012, 0.35
 # The costs of a value that the whole deck has, and of each flaw.
 _FOR_TIES, _FOR_FLAW = 12, np.array([6, 6, 12, 20])
+_OWN = 3  # The first features are of the card's own values. The rest are of its element.
 _SMALL, _ENOUGH = 0.65, 0.85  # Of the average size of an element.
 
 
@@ -59,11 +60,15 @@ class Filling:
         self._low, high, self._step = np.array([scale[:3] for scale in scales], float).T
         self._last = (high - self._low + self._step / 1000) // self._step
         self._span = np.where(self._last, self._last * self._step, np.inf)
+        # Sets are won by their size where an attribute's values are close together, as 4 to 6 are.
+        say = cards.on_die * (high - self._low) / np.maximum(abs(high), self._span)
+        self._say = say / say.sum() if say.sum() else cards.on_die
         self._has_own_range = [scale.is_strict for scale in scales]
         self._ranks = np.where(cards.tiers < len(cards.deck.tiers), cards.tiers, 0)
         self._gap = min(_TIER_GAP, _ALL_GAPS / max(1, self._ranks.max()))
         self._tier_leads = self._gap * (self._ranks - self._ranks.mean())[:, None]
         self._played: list[tuple[Floats, Floats]] = []
+        self._usual_fit = np.zeros(_OWN)
         self._weights = np.eye(self._features(self.values, 0).shape[1])[0]
 
         free_cells = {
@@ -123,16 +128,18 @@ class Filling:
         cards, leads = self._cards, 2 * self._places(values).clip(-1, 2) - 1
         members = np.equal.outer(range(len(cards.element_sizes)), cards.elements) * cards.copies
         kin = members @ (2 * self._places(self.values).clip(-1, 2) - 1) / len(cards.deck)
-        sizes = np.where(is_small(cards), cards.element_sizes.mean(), cards.element_sizes)
         terms = [
             leads / 2,
             leads**2,
             leads**3,
             leads * kin[elements],
             kin[elements],
-            np.log(sizes)[elements, None],
+            np.log(cards.element_sizes)[elements, None],
         ]
-        return np.asarray(np.stack(np.broadcast_arrays(*terms), 1) @ cards.on_die)
+        features = np.stack(np.broadcast_arrays(*terms), 1) @ self._say
+        # A small element counts as a usual one, since higher values must not make up for it.
+        features[is_small(cards)[np.broadcast_to(elements, len(values))], _OWN:] = self._usual_fit
+        return np.asarray(features)
 
     def shaken(self) -> Deck:
         """A deck with uneven cards, from whose games it can learn what a value is worth."""
@@ -144,6 +151,7 @@ class Filling:
         is_usual = ~is_small(self._cards)[self._cards.elements]
         values = DistinctCards(deck).values
         rows = self._features(values, self._cards.elements)[is_usual]
+        self._usual_fit = rows[:, _OWN:].mean(axis=0)
         self._played.append(
             (rows - rows.mean(axis=0), effects[is_usual] - effects[is_usual].mean())
         )

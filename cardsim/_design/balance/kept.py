@@ -264,9 +264,9 @@ class Kept:
         raise input_error(
             "balance.rules_out_of_reach",
             "The rule {rules:and} is not true now, and no allowed edits make it so. Change it, or "
-            "allow more: with {bold=True}, a wider {ranges=}, or fewer locks.",
+            "allow more: a wider {ranges=} or, when balancing, fewer locks or {bold=True}.",
             "The rules {rules:and} cannot hold together within the allowed edits. Change one, or "
-            "allow more: with {bold=True}, a wider {ranges=}, or fewer locks.",
+            "allow more: a wider {ranges=} or, when balancing, fewer locks or {bold=True}.",
             count=len(culprits),
             rules=culprits,
         )

@@ -23,6 +23,12 @@ from cardsim._game.names import PARTS, Names
 from cardsim._running.plan import Plan
 
 _MOST_CANDIDATES = 12
+_COPIES_BY_US = Message(
+    "balance.allow_copies",
+    "To have copies chosen for you, give balance {option}.",
+    in_workbench="To have copies chosen for you, tick Copies under Suggestions.",
+    option=Option("allow", "values,copies"),
+)
 
 
 def weak_and_small(runs: Sequence[DeckVerdicts]) -> list[int]:
@@ -53,9 +59,10 @@ def small_elements(runs: Sequence[DeckVerdicts]) -> Iterator[Message]:
         yield Message(
             "balance.small_element",
             "{name} is weak, and with {size} cards it needs {count} more. Add a card or a copy. "
-            "{candidates}",
+            "{candidates} {by_us}",
             "{name} is weak, and with {size} cards it needs {count} more. Add cards or copies. "
-            "{candidates}",
+            "{candidates} {by_us}",
+            by_us=None if "copies" in (intent_of(cards.deck).allow or ()) else _COPIES_BY_US,
             name=cards.deck.elements[element],
             size=int(sizes[element]),
             count=more,

@@ -31,7 +31,8 @@ TIER_KEY = Message(
 )
 BY_SHORT_GAME = Message(
     "balance.judged_by_short_game",
-    "Cards are judged by one short game. In anything longer the deal washes out, and hides them.",
+    "Cards are judged by one short game. In a longer one the deal matters less, which hides uneven "
+    "cards.",
 )
 _INTERVAL, _VERDICT = (
     Message("column.interval", "95% interval"),

@@ -1,5 +1,7 @@
 """Handing a deck to Typst, which draws the files in `design/` and shapes every script."""
 
+import contextlib
+import dataclasses
 import json
 import shutil
 import tempfile
@@ -13,13 +15,15 @@ import matplotlib
 import typst
 from matplotlib.ft2font import FT2Font
 
-from cardsim._common.context import notify
-from cardsim._common.errors import input_error
+from cardsim._common.context import Caller, called_by, notify
+from cardsim._common.errors import InputError, input_error
 from cardsim._common.files import explaining_read_errors
 from cardsim._common.messages import Message, language
 from cardsim._common.text import printable
+from cardsim._deck_io.loading import as_deck
+from cardsim._deck_io.reading.choices import DeckFile
 from cardsim._design.printing.faces import Artwork, Face, faces_of
-from cardsim._game.deck import Deck, title_of
+from cardsim._game.deck import Deck, intent_of, title_of
 
 _BUNDLED = [
     Path(matplotlib.get_data_path(), f"fonts/ttf/DejaVuSans{style}.ttf") for style in ("", "-Bold")
@@ -39,6 +43,7 @@ class Typesetter:
     ) -> None:
         self.deck, self.copies = deck, Counter(faces_of(deck))
         self._is_plain, self._artwork = is_plain, Artwork(deck, folders)
+        self._whole = _whole_sheet(deck)
         self._fonts = [font, *_BUNDLED] if font else _BUNDLED
         opened = list(map(_opened, self._fonts[:-1]))
         self._letters = {chr(code) for font in opened for code in font.get_charmap()}
@@ -87,13 +92,15 @@ class Typesetter:
 
     def _data(self, faces: Sequence[Face], folder: Path) -> dict[str, Any]:
         deck, colours = self.deck, self._artwork.colours()
-        elements = list(dict.fromkeys(face.element for face in self.copies if face.element))
+        tiers, has_elements = self._whole.tiers, any(face.element for face in self.copies)
+        elements = self._whole.elements if has_elements else ()
         pictures = self._artwork.pictures([face.card for face in faces if not self._is_plain])
         files = {number: f"{number}.jpg" for number, picture in enumerate(pictures) if picture}
         for number, file in files.items():
             (folder / file).write_bytes(pictures[number] or b"")
         return {
             "title": title_of(deck),
+            "has_own_title": bool(intent_of(deck).title),  # A file's name changes with each edit.
             "lang": language(),
             "is_plain": self._is_plain,
             "faces": len(deck.die),
@@ -106,7 +113,7 @@ class Typesetter:
                 for name in deck.attributes
             ],
             "elements": [{"name": name, "colour": colours.get(name)} for name in elements],
-            "tiers": deck.tiers,
+            "tiers": tiers,
             "longest_value": max(
                 len(value) for face in self.copies for value in face.values.values()
             ),
@@ -115,7 +122,7 @@ class Typesetter:
                 {
                     "name": face.name,
                     "element": face.element and elements.index(face.element),
-                    "tier": face.tier and deck.tiers.index(face.tier),
+                    "tier": face.tier and tiers.index(face.tier),
                     "values": [value.replace("-", "−") for value in face.values.values()],
                     "texts": () if self._is_plain else face.texts,
                     "picture": files.get(number),
@@ -138,6 +145,17 @@ class Typesetter:
             if unicodedata.category(letter) != "Cf":  # Such as a joiner, which has no shape.
                 missing[letter] = text
         return text
+
+
+def _whole_sheet(deck: Deck) -> Deck:
+    """Part of a sheet is printed with the colours and stars that it has among all the cards."""
+    if deck._origin and deck._origin.choices.where:
+        choices = dataclasses.replace(deck._origin.choices, where=None)
+        with contextlib.suppress(InputError), called_by(Caller(id)):
+            whole = as_deck(DeckFile(deck._origin.path, choices))
+            if {*deck.elements, *deck.tiers} <= {*whole.elements, *whole.tiers}:
+                return whole
+    return deck
 
 
 def _opened(font: Path) -> FT2Font:

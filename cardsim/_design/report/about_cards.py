@@ -26,6 +26,7 @@ from cardsim._game.deck import Deck, intent_of
 from cardsim._measure.goals import Verdict, worst
 
 _LEVELS: dict[Verdict, Level] = {"missed": "problem", "unclear": "note", "met": "fine"}
+_HELPS = 0.75  # At most this part of the faults is left by a step that is said to help.
 _NAMED = {
     "strong": Message(
         "report.names_too_strong", "{names:and 4} is too strong", "{names:and 4} are too strong"
@@ -112,7 +113,7 @@ def card_findings(evidence: Evidence, advice: Advice) -> Iterator[Finding]:
     for name, finding in (*findings.items(), *_as_wanted(evidence.plan.deck), *_faces(main)):
         if finding.level == "problem":
             finding.source, finding.is_own = "deck", before[name].is_own
-            if name in after and after[name].faults < before[name].faults:
+            if name in after and after[name].faults <= before[name].faults * _HELPS:
                 gain = _gain(after[name])
                 finding.help = advice.by_step("size" if name == "cards" else "edits", gain=gain)
             elif name != "faces":

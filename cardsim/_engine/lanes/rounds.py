@@ -205,7 +205,7 @@ def play(games: Games, offer: Offer, moves: Value, move: Value) -> None:
     games.round_decisions += decides
     _end_turn(games, player, moves, laid != 0, folds)
     with when(games.setup.mode_full != 0):
-        _put_in_pot(games, player, move)
+        put_in_pot(games, player, move)
     with when(games.moves != 0):
         _keep_move(games, decides, move)
 
@@ -218,7 +218,7 @@ def _end_turn(games: Games, player: Any, moves: Value, lays: Value, folds: Value
     games.round_turns += moves
 
 
-def _put_in_pot(games: Games, player: Any, move: Value) -> None:
+def put_in_pot(games: Games, player: Any, move: Value) -> None:
     """The order of the pot is that of the winner's pile, which only the full game draws from."""
     places, size = player.places_in_pot, games.pot_size
     for slot, place in enumerate(places):

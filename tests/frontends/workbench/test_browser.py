@@ -363,6 +363,15 @@ def test_names_stay_in_view_in_a_wide_deck(page, serve):
     assert cell(page, 0, 0).bounding_box()["x"] > 0
 
 
+def test_names_typed_into_an_empty_deck_are_all_kept(page, serve):
+    page.goto(serve()[1])
+    page.click("form:has([name=attributes]) button")
+    cell(page, 0, 0).click()
+    page.keyboard.type("Dragon\nGoblin\nTroll\n")
+    page.wait_for_selector("#grid td:text('Troll')")
+    assert page.locator("#grid td.name").all_inner_texts() == ["Dragon", "Goblin", "Troll"]
+
+
 def test_the_main_journey_in_firefox(serve, folder):
     from marionette_driver import By, Keys, Wait
     from marionette_driver.errors import MarionetteException

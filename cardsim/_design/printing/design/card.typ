@@ -34,10 +34,10 @@
   })
 }
 
-// From bronze to gold. The lowest tier has none.
+// The lowest tier has none. They count up from it, so an expansion's new tier changes no other.
 #let metal(tier) = if tier not in (none, 0) {
-  let (light, dark) = (("#fbe9a6", "#d9a92f"), ("#eef1f5", "#aab4c0"), ("#efd2b4", "#c48f5e")).at(
-    calc.min(2, data.tiers.len() - 1 - tier))
+  let metals = (("#eef1f5", "#aab4c0"), ("#fbe9a6", "#d9a92f"), ("#ffd0b0", "#e8743b"), ("#ecd9fb", "#a678d6"))
+  let (light, dark) = metals.at(tier - 1, default: metals.last())
   gradient.linear(rgb(dark), rgb(light), rgb(dark), angle: 20deg)
 }
 
@@ -79,7 +79,9 @@
 // Without a picture, the element's symbol fills its place.
 #let draw-window(card, element, size, frame) = box(..size, radius: 1.5mm, clip: true, stroke: 1.4pt + frame, {
   if card.picture != none {
-    image("/" + card.picture, width: 100%, height: 100%, fit: "cover")
+    // A tall picture loses more of its foot than of its head.
+    let tall = calc.max(size.height, measure(image("/" + card.picture, width: size.width)).height)
+    place(top, dy: (size.height - tall) / 6, image("/" + card.picture, width: size.width, height: tall, fit: "cover"))
   } else {
     let (side, shade) = (calc.min(size.width, size.height), deep(element.colour))
     place(rect(width: 100%, height: 100%, fill: gradient.radial(element.colour.lighten(88%), element.colour.lighten(45%), radius: 75%)))
@@ -103,7 +105,7 @@
 
   at(-bleed, -bleed, rect(width: width + 2 * bleed, height: height + 2 * bleed, fill: paper))
   if shine != none { at(rail, -bleed, rect(width: width - rail + bleed, height: top-of-body - 1.5mm + bleed, fill: shine)) }
-  at(left, safe, fitted(card.name, inner, 11mm, 15pt, font: serif, weight: "bold", fill: ink))
+  at(left, safe, fitted(card.name, inner, 10.4mm, 15pt, font: serif, weight: "bold", fill: ink))
   if card.tier != none {
     let stars = if data.tiers.len() <= 7 { "★" * (card.tier + 1) } else { "★" + str(card.tier + 1) }
     at(left, safe + 11.2mm, fitted(stars + " " + data.tiers.at(card.tier), inner, 3.4mm, 7pt, fill: ink))
@@ -165,20 +167,21 @@
   if data.is_plain { plain(card) } else { coloured(card, bleed) }
 })
 
-// It is the same for every card, and has no border that a cut could make lopsided.
+// Nothing on it depends on the cards, so an expansion's backs match the base game's.
+// It has no border that a cut could make lopsided.
 #let back(bleed: 0mm) = box(width: width, height: height, {
   let (ground, gold) = if data.is_plain { (white, black) } else { (rgb("#1d2a3d"), rgb("#e6c878")) }
   at(-bleed, -bleed, rect(width: width + 2 * bleed, height: height + 2 * bleed, fill: ground))
   for inset in (6mm, 7mm) {
     at(inset, inset, rect(width: width - 2 * inset, height: height - 2 * inset, radius: 9mm - inset, stroke: 0.5pt + gold))
   }
-  let shown = if elements.len() in range(1, 9) { elements } else { (no-element,) }
-  let size = calc.min(8mm, 42mm / shown.len() - 1mm)
-  let badges = stack(dir: ltr, spacing: 1mm, ..shown.map(element => {
-    let fill = if data.is_plain { white } else { element.colour }
-    box(width: size, height: size, radius: 50%, fill: fill, stroke: 0.5pt + gold, align(center + horizon, (element.symbol)(size * 0.6, ink-on(fill))))
-  }))
-  place(center + top, dy: 14mm, badges)
-  place(center + bottom, dy: -14mm, rotate(180deg, badges))
-  at(10mm, 27mm, fitted(data.title, width - 20mm, 34mm, 24pt, place: center + horizon, font: serif, weight: "bold", fill: gold))
+  let star(size) = (no-element.symbol)(size, gold)
+  let stars = stack(dir: ltr, spacing: 2mm, ..(3mm, 5mm, 3mm).map(size => box(height: 5mm, align(horizon, star(size)))))
+  place(center + top, dy: 15mm, stars)
+  place(center + bottom, dy: -15mm, stars)
+  if data.has_own_title {
+    at(10mm, 27mm, fitted(data.title, width - 20mm, 34mm, 24pt, place: center + horizon, font: serif, weight: "bold", fill: gold))
+  } else {
+    place(center + horizon, star(22mm))
+  }
 })

@@ -52,7 +52,7 @@ def view(bench: Bench) -> Values:
     subjects = {
         column: list(groups[column])
         for column in ("element", "tier", "sheet", *others)
-        if 1 < len(groups[column]) <= min(_MOST_GROUPS, len(draft.rows) / 2)
+        if 1 < len(groups[column]) <= min(_MOST_GROUPS, sum(map(len, groups[column].values())) / 2)
     }
     return {
         "figures": figures(bench),

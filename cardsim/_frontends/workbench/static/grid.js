@@ -25,8 +25,8 @@ export class Grid {
 
   constructor(editor, revision, tell, send) {
     Object.assign(this, { revision, tell, send, words: editor.dataset });
-    const parts = ["#grid", "#filter", "#only-faulty", "#refusals", "#preview img"];
-    [this.table, this.filter, this.onlyFaulty, this.refusals, this.picture] = parts.map((id) => editor.querySelector(id));
+    const parts = ["#grid", "#filter", "#only-faulty", "#refusals", "#preview img", "#new-card"];
+    [this.table, this.filter, this.onlyFaulty, this.refusals, this.picture, this.newName] = parts.map((id) => editor.querySelector(id));
     this.refusals.lastElementChild.onclick = () => this.mark([...this.refused.keys()], null);
     this.picture.onload = this.picture.onerror = ({ type }) => (this.picture.hidden = type === "error");
     this.body = this.table.createTBody();
@@ -35,6 +35,7 @@ export class Grid {
       for (const { target, isIntersecting } of entries) target.classList.toggle("far", !isIntersecting);
     }, { root: this.table.parentNode, rootMargin: "1800px" });
     this.choices = editor.appendChild(make("datalist", { id: "choices" }));
+    this.newName.onkeydown = ({ key, isComposing }) => key === "Enter" && !isComposing && this.addNamed();
     this.filter.oninput = this.onlyFaulty.onchange = () => this.arrange();
     for (const button of editor.querySelectorAll("[data-cells]")) button.onclick = () => this.press(button.dataset.cells);
     this.body.onkeydown = (event) => (this.typing ? this.typingKey(event) : this.key(event));
@@ -252,7 +253,16 @@ export class Grid {
     if (!step || event.isComposing) return;
     event.preventDefault();
     this.stopTyping(event.key !== "Escape");
-    this.select([this.at[0] + step[0], this.at[1] + step[1]]);
+    // A list of names is typed with Enter after each, so the last must not be typed over.
+    const isPastNames = this.at[0] + step[0] === this.order.length && this.data.columns[this.at[1]].key === "name";
+    if (isPastNames && event.key === "Enter") this.newName.focus();
+    else this.select([this.at[0] + step[0], this.at[1] + step[1]]);
+  }
+
+  addNamed() {
+    const name = this.newName.value.trim();
+    this.newName.value = "";
+    if (name) this.send("edit", [[-1, "name", name]], undefined, () => requestAnimationFrame(() => this.newName.scrollIntoView({ block: "nearest" })));
   }
 
   stopTyping(keeps) {
