@@ -15,8 +15,7 @@ from numpy.typing import NDArray
 from cardsim._analysis.rerun import Rerun, decisions_frame, rerun, scripts
 from cardsim._analysis.summary import summary_data, summary_document
 from cardsim._common.context import check_cancelled
-from cardsim._common.errors import check_choice, input_error, whole_number
-from cardsim._common.messages import Message
+from cardsim._common.errors import check_choice, input_error
 from cardsim._document.blocks import Block
 from cardsim._document.result import Result
 from cardsim._engine.scalar.state import CHECKPOINTS, DEEPEST_TIE, NOBODY
@@ -24,7 +23,7 @@ from cardsim._game.intent import SECONDS_PER_TURN
 from cardsim._measure.estimates import Estimate, Ratio
 from cardsim._measure.rows import WIN, Rows, joined, margins, wins_by_seat, wins_by_strategy
 from cardsim._measure.totals import Count, Totals, histogram, quantile
-from cardsim._running.plan import Settings, refuse_variant
+from cardsim._running.plan import Settings, game_number, refuse_variant
 from cardsim._running.records.record import Record, record_of
 from cardsim._running.records.replaying import plan_of, replay_game
 from cardsim._strategies.lookup import Lineup
@@ -48,6 +47,8 @@ def _remembered(method: Method) -> Method:
 
     @functools.wraps(method)
     def table(results: "Results", *arguments: object, **keywords: object) -> "DataFrame":
+        if method.__name__ not in ("win_rates", "margins"):
+            results._settings.check_whole_games()
         key = repr((method.__name__, arguments, keywords))
         if key not in results._tables:
             results._tables[key] = method(results, *arguments, **keywords)
@@ -94,8 +95,7 @@ class Results(Result):
 
     def replay(self, game: int) -> Record:
         """One game, event by event. Games are numbered from 0."""
-        what = Message("running.game_number", "The game's number")
-        game = whole_number(what, game, 0, self._totals.games - 1)
+        game = game_number(game, self._totals.games)
         self._settings.check_whole_games()
         self._settings.check_single_games()
         if self._settings.variant:
@@ -203,7 +203,6 @@ class Results(Result):
     @_remembered
     def lengths(self, seconds_per_turn: float = SECONDS_PER_TURN) -> "DataFrame":
         """The mean, median and 90th percentile of rounds, of each phase, of turns and minutes."""
-        self._settings.check_whole_games()
         if not (isinstance(seconds_per_turn, numbers.Real) and 0 < seconds_per_turn < math.inf):
             raise input_error(
                 "analysis.bad_seconds_per_turn",
@@ -224,7 +223,6 @@ class Results(Result):
     @_remembered
     def distribution(self, measure: Measure = "rounds") -> "DataFrame":
         """The share of games in each of up to 40 ranges, and the part of it that is unfinished."""
-        self._settings.check_whole_games()
         check_choice("measure", measure, get_args(Measure))
         counts = self._histogram(lambda rows: _measured(measure, rows))
         least, most = min(counts), max(counts)
@@ -251,7 +249,6 @@ class Results(Result):
     @_remembered
     def eliminations(self) -> "DataFrame":
         """After which round the first, second, ... player has no cards. Empty in a short game."""
-        self._settings.check_whole_games()
         table: dict[Any, Estimate] = {}
         if self.rules.mode == "full":
             for order in range(1, self._settings.players):
@@ -273,7 +270,6 @@ class Results(Result):
     @_remembered
     def ties(self, by: TiesBy | None = None) -> "DataFrame":
         """How often rounds tie and games are drawn; or ties by attribute, or by laps of draws."""
-        self._settings.check_whole_games()
         table: dict[str, Any]
         if by is None:
             (by_turn_order,) = self._ratios(
@@ -309,7 +305,6 @@ class Results(Result):
     @_remembered
     def unfolding(self) -> "DataFrame":
         """Lead changes, turns with a real choice, and short games that end with a player alone."""
-        self._settings.check_whole_games()
         lead_changes, real_choices, alone = self._ratios(
             lambda rows: [
                 Count(rows["lead_changes"]),
@@ -328,7 +323,6 @@ class Results(Result):
     @_remembered
     def leader_chances(self) -> "DataFrame":
         """The win share of the one player with the highest score after a round, if play goes on."""
-        self._settings.check_whole_games()
         longest = max(self._totals.others["lengths"])
         reached = [checkpoint for checkpoint in CHECKPOINTS if checkpoint < longest]
 

@@ -60,12 +60,8 @@ def simulate(runner: Runner, request: SimulateRequest) -> Results:
         record_file = Path(request.record)
     if request.out is not None:
         return _run_into_folder(runner, plan, request, Path(request.out), record_file)
-    if request.resume:
-        raise input_error(
-            "resume.nothing_stored",
-            "Only work that was stored can be resumed. Add the {out=} that it began with.",
-        )
-    return _run_in_memory(runner, plan, request, record_file)
+    with checkpointed(None, dict, request.resume):  # It refuses to resume what was not stored.
+        return _run_in_memory(runner, plan, request, record_file)
 
 
 def _settle_size(request: SimulateRequest) -> None:

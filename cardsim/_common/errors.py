@@ -225,3 +225,23 @@ def describe_exception(problem: BaseException, line: Line | None = None) -> Mess
             line=number,
         )
     return cause
+
+
+@contextlib.contextmanager
+def refusing_damage(damage: Message) -> Iterator[None]:
+    """For reading stored data, which can fail in any of these ways if it is not as we wrote it."""
+    try:
+        yield
+    except InputError:  # Such as a newer format, or a switch that only a newer cardsim knows.
+        raise
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError):
+        raise InputError(damage) from None
+
+
+@contextlib.contextmanager
+def about(subject: object) -> Iterator[None]:
+    """An InputError begins by naming this."""
+    try:
+        yield
+    except InputError as problem:
+        raise InputError(problem_in(subject, problem.message)) from None

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from cardsim._common.context import Caller, called_by, notify
-from cardsim._common.errors import InputError, in_language, input_error, problem_in
+from cardsim._common.errors import InputError, about, in_language, input_error
 from cardsim._common.files import explaining_read_errors
 from cardsim._common.messages import Message, Option, worded
 from cardsim._common.messages.language import prefer_language
@@ -267,14 +267,6 @@ def checked_size(content: bytes, path: str) -> bytes:
             megabytes=MAX_FILE_BYTES >> 20,
         )
     return content
-
-
-@contextlib.contextmanager
-def about(subject: str | Message) -> Iterator[None]:
-    try:
-        yield
-    except InputError as problem:
-        raise InputError(problem_in(subject, problem.message)) from None
 
 
 # The roles, as the options that choose them are called.

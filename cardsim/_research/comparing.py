@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from cardsim._common.errors import input_error, whole_number
+from cardsim._common.errors import input_error
 from cardsim._common.formatting import Quantity, percent
 from cardsim._common.messages import Message
 from cardsim._document.blocks import Block, Row, Table, interval_cell
@@ -22,6 +22,7 @@ from cardsim._running.plan import (
     Script,
     StandIn,
     describe_deck,
+    game_number,
     games_to_play,
     labels_of,
     make_plan,
@@ -117,9 +118,7 @@ class Disagreements(Result):
 
     def position(self, game: int, decision: int) -> Position:
         """Of a row of `decisions()`."""
-        game = whole_number(
-            Message("running.game_number", "The game's number"), game, 0, self._sample.games[-1]
-        )
+        game = game_number(game, self._sample.games.stop)
         record = replay_game(plan_of(self._plan, self._sample), game)
         return record._in_language(self._language).position(decision)
 

@@ -7,7 +7,7 @@ from cardsim._analysis.plots.files import plot_files
 from cardsim._analysis.results import Results, check_storable
 from cardsim._analysis.storage import metadata
 from cardsim._analysis.storage.parts import read_parts, store_parts
-from cardsim._common.errors import InputError, check_kind, input_error
+from cardsim._common.errors import check_kind, input_error, refusing_damage
 from cardsim._common.files import check_new_folder, write_files
 from cardsim._common.messages import Message
 from cardsim._research.tournaments.result import Tournament, read_tournament
@@ -54,15 +54,8 @@ def load(folder: str | os.PathLike[str]) -> Results | Tournament:
             command=command,
         )
     stored = metadata.read_metadata(folder)
-    try:
+    other_games = Message("storage.other_games", "{file} does not describe the stored games.")
+    with refusing_damage(metadata.damage(folder, other_games)):
         if stored.kind == "tournament":
             return read_tournament(folder, stored)
         return Results(stored.settings, *read_parts(folder, stored))
-    except InputError:
-        raise
-    except (KeyError, TypeError, ValueError, AttributeError):
-        raise InputError(
-            metadata.damage(
-                folder, Message("storage.other_games", "{file} does not describe the stored games.")
-            )
-        ) from None

@@ -387,3 +387,7 @@ def games_to_play(plan: Plan, games: int | None, usual: int, patience: float) ->
     if games is not None:
         return checked_games(games, 1, MAX_GAMES // 1000)
     return max(100, int(float(f"{usual * min(1, patience / cost_of(plan)):.2g}")))
+
+
+def game_number(given: object, games: int = MAX_GAMES) -> int:
+    return whole_number(Message("running.game_number", "The game's number"), given, 0, games - 1)

@@ -13,7 +13,7 @@ from pathlib import Path
 from platform import python_version
 from typing import Any, NamedTuple
 
-from cardsim._common.errors import InputError, input_error
+from cardsim._common.errors import input_error, refusing_damage
 from cardsim._common.files import check_format, explaining_read_errors
 from cardsim._common.messages import Message
 from cardsim._common.version import __version__
@@ -145,17 +145,13 @@ def read_metadata(folder: Path) -> Metadata:
     )
     with explaining_read_errors(folder / FILE, missing):
         content = (folder / FILE).read_bytes()
-    try:
+    edited = Message("storage.edited", "{file} has been edited, or is not one of cardsim's.")
+    with refusing_damage(damage(folder, edited)):
         data = json.loads(content)
         check_format(folder / FILE, data["format"], FORMAT)
-        if _settings_checksum(data) == data["sha256"]["settings"]:
-            return _metadata_from(data)
-    except InputError:  # A newer format, or a switch that only a newer cardsim knows.
-        raise
-    except (KeyError, TypeError, ValueError, AttributeError, RecursionError):
-        pass
-    edited = Message("storage.edited", "{file} has been edited, or is not one of cardsim's.")
-    raise InputError(damage(folder, edited))
+        if _settings_checksum(data) != data["sha256"]["settings"]:
+            raise ValueError
+        return _metadata_from(data)
 
 
 def _metadata_from(data: dict[str, Any]) -> Metadata:

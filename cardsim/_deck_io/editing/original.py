@@ -10,7 +10,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from cardsim._common.errors import InputError, input_error
+from cardsim._common.errors import InputError, about, input_error
 from cardsim._common.messages import Message, local
 from cardsim._deck_io.editing.changes import (
     Cells,
@@ -24,7 +24,7 @@ from cardsim._deck_io.editing.changes import (
 from cardsim._deck_io.editing.text_edits import edit_text
 from cardsim._deck_io.formats.text_files import decode
 from cardsim._deck_io.formats.workbooks import explaining_damage, workbook_format
-from cardsim._deck_io.loading import about, file_content, read_content
+from cardsim._deck_io.loading import file_content, read_content
 from cardsim._deck_io.reading.choices import Choices, Origin, digest
 from cardsim._deck_io.reading.columns import Column
 from cardsim._deck_io.reading.grid import (

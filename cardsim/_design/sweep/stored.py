@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cardsim._common.errors import InputError, input_error
+from cardsim._common.errors import input_error, refusing_damage
 from cardsim._common.messages import Message
 from cardsim._design.sweep.outline import Outline, Point
 from cardsim._game.deck import Deck, intent_of
@@ -51,20 +51,12 @@ def read_sweep(folder: Path) -> StoredSweep | None:
     if not ((folder / SHEET).exists() and (folder / checkpoints.FILE).exists()):
         return None
     identity, state = checkpoints.read_checkpoint(folder)
-    try:
+    with refusing_damage(checkpoints.damaged(folder)):
         return (
             StoredSweep(_outline(folder, identity, state))
             if identity["command"] == "sweep"
             else None
         )
-    except InputError:
-        raise
-    except (KeyError, IndexError, TypeError, ValueError, AttributeError):
-        raise input_error(
-            "resume.damaged",
-            "{path} is damaged, or not cardsim's. Restore it, or start in another folder.",
-            path=folder / checkpoints.FILE,
-        ) from None
 
 
 def _outline(folder: Path, identity: Identity, state: Any) -> Outline:

@@ -69,15 +69,7 @@ def seat_games(job: LaneJob) -> None:
     players = job.setup.players
     for index in range(job.count):
         seating, number = job.outcomes[index].seating, 0
-        seat_players(
-            seating,
-            players,
-            job.rotates,
-            job.deals_per_order,
-            job.seed,
-            job.first_game + index,
-            job.stream,
-        )
+        seat_players(job, job.first_game + index, seating, job.stream)
         for seat in range(players):
             number = number * MAX_PLAYERS + job.groups[seating[seat]]
         job.seatings[index] = number

@@ -166,15 +166,7 @@ def start_game(job: Job, slot: Slot) -> None:
     never_inline()
     slot.game, slot.status = job.next_game, PLAYING
     job.next_game += 1
-    seat_players(
-        slot.seating,
-        job.setup.players,
-        job.rotates,
-        job.deals_per_order,
-        job.seed,
-        slot.game,
-        slot.stream,
-    )
+    seat_players(job, slot.game, slot.seating, slot.stream)
     if address_of(slot.watch):
         watch = slot.watch
         watch.counting = watch.remembering = 0
@@ -205,24 +197,17 @@ def game_keys(seed: int, game: int, games_per_deal: int) -> tuple[int, int]:
 
 
 @compiled
-def seat_players(
-    seating: Array[int],
-    players: int,
-    rotates: int,
-    deals_per_order: int,
-    seed: int,
-    game: int,
-    stream: Stream,
-) -> None:
+def seat_players(job: BaseJob, game: int, seating: Array[int], stream: Stream) -> None:
     """A few deals share a random order round the table, which is moved on a seat each game."""
-    if not rotates:
+    players = job.setup.players
+    if not job.rotates:
         for seat in range(players):
             seating[seat] = seat
         return
     cycle, shift = divmod(game, players)
-    stream.counter = branch(branch(seed, SEATINGS), cycle // max(1, deals_per_order))
+    stream.counter = branch(branch(job.seed, SEATINGS), cycle // max(1, job.deals_per_order))
     for entry in range(players):
-        position = below(stream, entry + 1) if deals_per_order else entry
+        position = below(stream, entry + 1) if job.deals_per_order else entry
         seating[(entry + shift) % players] = seating[(position + shift) % players]
         seating[(position + shift) % players] = entry
 

@@ -195,7 +195,8 @@ def make_app(
 
 def _act(bench: Bench, screen: str, form: Form) -> Values:
     """A request that comes again gets the same answer, and does nothing more."""
-    action = (_ON_EVERY_SCREEN | _SCREENS[screen].ACTIONS).get(form["action"]) or abort(400)
+    name = form["action"]
+    action = getattr(_SCREENS[screen], f"on_{name}", _ON_EVERY_SCREEN.get(name)) or abort(400)
     if form["request"] not in bench.answered:
         bench.actions += 1
         bench.live.wanted.clear()  # The page that is drawn next says what it wants.

@@ -12,12 +12,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from cardsim._common.errors import InputError, input_error
+from cardsim._common.errors import InputError, about, input_error, refusing_damage
 from cardsim._common.files import check_format, explaining_read_errors, replace_whole
 from cardsim._common.messages import Message, said
 from cardsim._deck_io.description import SUFFIX, Description, parse_description
 from cardsim._deck_io.formats.text_files import decode
-from cardsim._deck_io.loading import about, describe, file_content, preview
+from cardsim._deck_io.loading import describe, file_content, preview
 from cardsim._deck_io.reading.choices import Choices, Origin, digest
 from cardsim._deck_io.reading.grid import as_text
 from cardsim._frontends.workbench.differences import differences
@@ -67,7 +67,13 @@ class Work:
     def load(cls, folder: Path) -> Self:
         with explaining_read_errors(path := folder / WORK):
             content = path.read_bytes()
-        try:
+        damage = Message(
+            "bench.damaged_work",
+            "The work saved in {folder} is damaged. To start again from your file, move that "
+            "folder away.",
+            folder=folder,
+        )
+        with refusing_damage(damage):
             data = json.loads(content)
             check_format(path, format_number := data.pop("format"), FORMAT)
             for holder in (data, *data["versions"]):
@@ -80,15 +86,6 @@ class Work:
                 for version in data["versions"]
             )
             return cls(**data)
-        except InputError:
-            raise
-        except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError):
-            raise input_error(
-                "bench.damaged_work",
-                "The work saved in {folder} is damaged. To start again from your file, move that "
-                "folder away.",
-                folder=folder,
-            ) from None
 
 
 class Step(NamedTuple):

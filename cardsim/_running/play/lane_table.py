@@ -19,8 +19,8 @@ from cardsim._running.play.table import (
     Signal,
     heed,
 )
-from cardsim._strategies.api.base import prepared_copy
 from cardsim._strategies.builtin.in_lanes import IN_LANES
+from cardsim._strategies.compiling.memory import prepared_for
 
 _CHECKPOINTS = np.array([*CHECKPOINTS, -1], np.int64)
 
@@ -29,10 +29,8 @@ def lane_table(plan: Plan) -> "LaneTable | None":
     """None if lanes cannot play the plan: for one of its strategies, or the size of its numbers."""
     if not plan.is_usual or not all(type(strategy) in IN_LANES for strategy in plan.strategies):
         return None
-    prepared = [
-        prepared_copy(strategy, plan.deck, plan.rules, plan.players) for strategy in plan.strategies
-    ]
     setup = GameSetup(plan.deck, plan.rules, plan.players)
+    prepared = [prepared_for(strategy, setup) for strategy in plan.strategies]
     # Lanes have one table of worths, so all who look at it must want the same one.
     wanted = [
         getattr(strategy, "worths", setup.worths[1:])

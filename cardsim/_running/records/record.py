@@ -9,7 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cardsim._common.errors import InputError, input_error, problem_in, whole_number
+from cardsim._common.errors import (
+    InputError,
+    about,
+    input_error,
+    refusing_damage,
+    whole_number,
+)
 from cardsim._common.files import check_format, explaining_read_errors
 from cardsim._common.messages import Message, said, speaking
 from cardsim._deck_io.loading import DeckLike, as_deck
@@ -279,18 +285,13 @@ def _parse(place: Message, data: dict[str, Any], deck: Deck | None) -> Record:
                 place=place,
                 given=repr(event),
             )
-    try:
+    bad_deck = Message(
+        "record.bad_deck", "{place} is not a whole game record: its deck is damaged.", place=place
+    )
+    with refusing_damage(bad_deck), about(place):
         if data.get("deck") is not None:
             deck = _deck_from_json(json.dumps(data["deck"]))
         rules = one_game(with_switches(Rules(), data["rules"]))
-    except InputError as problem:
-        raise InputError(problem_in(place, problem.message)) from None
-    except (KeyError, TypeError, ValueError):
-        raise input_error(
-            "record.bad_deck",
-            "{place} is not a whole game record: its deck is damaged.",
-            place=place,
-        ) from None
     if deck is None:
         raise input_error(
             "record.no_deck",

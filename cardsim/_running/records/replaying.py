@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeGuard
 
-from cardsim._common.errors import InputError, in_language, whole_number
+from cardsim._common.errors import InputError, in_language
 from cardsim._common.messages import Message, language, sentences
 from cardsim._deck_io.loading import DeckLike
 from cardsim._deck_io.reading.reader import Reading
@@ -15,7 +15,7 @@ from cardsim._deck_io.writing import save_deck
 from cardsim._engine.scalar.events import decode
 from cardsim._game.rules import Overrides, Rules, RulesLike
 from cardsim._running.parallel.dispatch import play_in_chunks
-from cardsim._running.plan import MAX_GAMES, Plan, Script, Seats, Settings, make_plan
+from cardsim._running.plan import Plan, Script, Seats, Settings, game_number, make_plan
 from cardsim._running.play.seated_strategies import Adviser, view_of
 from cardsim._running.play.table import ChunkPlayer, GameFailedError, Keep, Table
 from cardsim._running.play.work import Work
@@ -40,7 +40,7 @@ def needs_moves(plan: Plan) -> bool:
 
 
 def replay_game(plan: Plan, game: int) -> Record:
-    game = whole_number(Message("running.game_number", "The game's number"), game, 0, MAX_GAMES - 1)
+    game = game_number(game)
     work = Work(plan, lambda chunk: next(records_in(plan, chunk)), Keep(logs=True))
     (record,) = play_in_chunks(work, range(game, game + 1))
     return record

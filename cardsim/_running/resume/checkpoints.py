@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from cardsim._common.context import notify
-from cardsim._common.errors import CancelledError, InputError, input_error
+from cardsim._common.errors import CancelledError, InputError, input_error, refusing_damage
 from cardsim._common.files import (
     FileInUseError,
     check_format,
@@ -253,21 +253,19 @@ def _earlier_state(folder: Path, identity: Identity, resume: bool) -> Any:
 
 def read_checkpoint(folder: Path) -> tuple[Identity, Any]:
     path = folder / FILE
-    try:
-        with explaining_read_errors(path):
-            data = json.loads(path.read_bytes())
+    with refusing_damage(damaged(folder)), explaining_read_errors(path):
+        data = json.loads(path.read_bytes())
         check_format(path, data["format"], FORMAT)
-        settings, state = data["settings"], data["state"]
-        if data["sha256"] == checksum({"settings": settings, "state": state}):
-            return settings, state
-    except InputError:
-        raise
-    except (ValueError, KeyError, TypeError, RecursionError):
-        pass
-    raise input_error(
+        if data["sha256"] != checksum({"settings": data["settings"], "state": data["state"]}):
+            raise ValueError
+        return data["settings"], data["state"]
+
+
+def damaged(folder: Path) -> Message:
+    return Message(
         "resume.damaged",
         "{path} is damaged, or not cardsim's. Restore it, or start in another folder.",
-        path=path,
+        path=folder / FILE,
     )
 
 

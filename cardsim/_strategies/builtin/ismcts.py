@@ -147,7 +147,7 @@ def _simulate(search: Any, view: CompiledView, first_move: int, all_out: int) ->
             key = _key_after(key, state)
             node = _find_node(search, key)
             if node != _NO_NODE:
-                index = _select(search, node, state, move)
+                index = _select(search, node, state)
                 search.path[steps, 0], search.path[steps, 1] = node, index
                 move, steps = _node_move(state, index, move), steps + 1
                 key += move
@@ -193,7 +193,7 @@ def _node_move(state: State, index: int, heuristic_move: int) -> int:
 
 
 @compiled
-def _select(search: Any, node: int, state: State, heuristic_move: int) -> int:
+def _select(search: Any, node: int, state: State) -> int:
     """UCB1, among moves that are let in one by one as the node is visited."""
     visits = search.node_visits[node]
     width = min(state.offer.move_count, _NODE_MOVES, 1 + visits // _VISITS_BEFORE_EXPLORING)

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from numpy.typing import NDArray
 
-from cardsim._common.errors import InputError, input_error
+from cardsim._common.errors import input_error, refusing_damage
 from cardsim._common.files import check_format, explaining_read_errors
 from cardsim._common.messages import Message
 from cardsim._common.version import PACKAGE
@@ -93,7 +93,17 @@ def read_trained(path: Path, *kinds: type[Trained]) -> Trained:
         "There is no policy file or network {path}. Check the path.",
         path=path,
     )
-    try:
+    damage = Message(
+        "strategy.bad_policy_file",
+        "{path} is not a policy file or a network, or is damaged. Give one that `cardsim "
+        "train` wrote.",
+        in_python=(
+            "{path} is not a policy file or a network, or is damaged. Give one that "
+            "cardsim.train wrote."
+        ),
+        path=path,
+    )
+    with refusing_damage(damage):
         with explaining_read_errors(path, missing), path.open("rb") as file:
             data = json.loads(file.read(_MOST_BYTES))
         kind = {cls.file_kind(): cls for cls in kinds}[data["kind"]]
@@ -109,16 +119,3 @@ def read_trained(path: Path, *kinds: type[Trained]) -> Trained:
         strategy = kind.holding(by_mode)
         strategy.format = data["format"]
         return strategy
-    except InputError:
-        raise
-    except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
-        raise input_error(
-            "strategy.bad_policy_file",
-            "{path} is not a policy file or a network, or is damaged. Give one that `cardsim "
-            "train` wrote.",
-            in_python=(
-                "{path} is not a policy file or a network, or is damaged. Give one that "
-                "cardsim.train wrote."
-            ),
-            path=path,
-        ) from None

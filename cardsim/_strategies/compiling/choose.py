@@ -51,17 +51,25 @@ def compile_choose(cls: type[CompiledStrategy], self_type: StructType) -> int:
     can_be_cached = copier.is_complete and (is_built_in or not is_tracing.get())
     if not can_be_cached:
         digest += "_traced" if copier.is_complete else f"_{len(_compiled)}"
+
+    def entry(self: Any, view: Any) -> int:
+        return as_move(choose(self, view), self, view)
+
+    for index, copy in enumerate(copier.functions):
+        copy.__qualname__ = f"{copy.__name__}_{digest}_{index}"
+    return entry_address(entry, self_type, digest, can_be_cached, options)
+
+
+def entry_address(
+    entry: Callable[..., int], self_type: Any, digest: str, is_cached: bool, options: dict[str, Any]
+) -> int:
+    """Compile the function that the engine calls for a move, once for each digest."""
     if digest not in _compiled:
-
-        def entry(self: Any, view: Any) -> int:
-            return as_move(choose(self, view), self, view)
-
         # A symbol named by content cannot be mistaken for another version's.
-        for index, copy in enumerate([entry, *copier.functions]):
-            copy.__qualname__ = f"{copy.__name__}_{digest}_{index}"
-        signature, key = types.int64(self_type, VIEW_TYPE), digest if can_be_cached else None
+        entry.__qualname__ = f"entry_{digest}"
+        signature = types.int64(self_type, VIEW_TYPE)
         _compiled[digest] = compile_function(
-            entry, signature, key, no_cpython_wrapper=True, **options
+            entry, signature, digest if is_cached else None, no_cpython_wrapper=True, **options
         )
     return _compiled[digest].address
 

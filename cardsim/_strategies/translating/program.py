@@ -13,10 +13,9 @@ from numba import types
 
 from cardsim._common.errors import Line
 from cardsim._engine.compiling import compiled
-from cardsim._engine.compiling.jit import ENGINE_OPTIONS, compile_function
+from cardsim._engine.compiling.jit import ENGINE_OPTIONS
 from cardsim._engine.compiling.numba_internals import (
     INT64,
-    MachineCode,
     alloca_once,
     call_compiled,
     instruction,
@@ -24,11 +23,11 @@ from cardsim._engine.compiling.numba_internals import (
     mark_place,
 )
 from cardsim._strategies.api.compiled_view import VIEW_TYPE
+from cardsim._strategies.compiling.choose import entry_address
 from cardsim._strategies.translating.runtime import containers, deciding
 from cardsim._strategies.translating.runtime.heap import STACK_BYTES, WORD, Heap
 
 _FLOAT = ir.DoubleType()
-_compiled: dict[str, MachineCode] = {}
 
 
 class Step(NamedTuple):
@@ -62,22 +61,15 @@ class Program:
         named = [(getattr(action, "__qualname__", action), *rest) for action, *rest in self.steps]
         described = named if is_tracing.get() else [step[:-1] for step in named]
         digest = hashlib.sha256(repr(described).encode()).hexdigest()[:32]
-        if digest not in _compiled:
 
-            @instruction(int, object, object)
-            def run(builder: Any, strategy: Any, view: Any) -> Any:
-                return _write(self.steps, builder, strategy, view)
+        @instruction(int, object, object)
+        def run(builder: Any, strategy: Any, view: Any) -> Any:
+            return _write(self.steps, builder, strategy, view)
 
-            def entry(strategy: Any, view: Any) -> int:
-                return run(strategy, view)
+        def entry(strategy: Any, view: Any) -> int:
+            return run(strategy, view)
 
-            # A symbol named by content cannot be mistaken for another version's.
-            entry.__qualname__ = f"entry_{digest}"
-            signature, key = types.int64(VIEW_TYPE, VIEW_TYPE), None if is_tracing.get() else digest
-            _compiled[digest] = compile_function(
-                entry, signature, key, no_cpython_wrapper=True, **ENGINE_OPTIONS
-            )
-        return _compiled[digest].address
+        return entry_address(entry, VIEW_TYPE, digest, not is_tracing.get(), ENGINE_OPTIONS)
 
 
 @functools.cache
@@ -95,17 +87,19 @@ def _write(steps: list[Step], builder: Any, strategy: Any, view: Any) -> Any:
     slots: dict[int, Any] = collections.defaultdict(lambda: alloca_once(builder, _FLOAT))
     blocks: dict[int, Any] = collections.defaultdict(builder.append_basic_block)
     heap = builder.bitcast(alloca_once(builder, INT64, STACK_BYTES // WORD), view.type)
+    supplied = {"self": (view, VIEW_TYPE), "heap": (heap, Heap.numba_type)}
 
     def call(action: Callable[..., Any], operands: list[Any]) -> list[Any]:
-        """An action takes the heap or the view first, and then floats or checked whole numbers."""
-        first, *parameters = inspect.signature(action).parameters.values()
-        arguments = [(view, VIEW_TYPE) if first.name == "self" else (heap, Heap.numba_type)]
-        for parameter, operand in zip(parameters, operands, strict=True):
-            if parameter.annotation is int:
-                (number,) = call(containers.whole, [operand])
+        """An action takes floats or checked whole numbers, after any heap or view."""
+        arguments, given = [], iter(operands)
+        for name, parameter in inspect.signature(action).parameters.items():
+            if name in supplied:
+                arguments.append(supplied[name])
+            elif parameter.annotation is int:
+                (number,) = call(containers.whole, [next(given)])
                 arguments.append((builder.fptosi(number, INT64), types.int64))
             else:
-                arguments.append((operand, types.float64))
+                arguments.append((next(given), types.float64))
         return call_compiled(builder, action, *map(list, zip(*arguments, strict=True)))
 
     addresses = [heap, builder.ptrtoint(strategy, INT64), builder.ptrtoint(view, INT64)]

@@ -71,9 +71,10 @@ class Writer:
         return Slot(self.program.new_number())
 
     def run(self, action: Callable[..., Any], *operands: Meaning) -> Meaning:
-        if len(operands) + 1 != action.__code__.co_argcount:
+        signature = inspect.signature(action)
+        if len(operands) != len(signature.parameters.keys() - {"self", "heap"}):
             raise self.unsupported()
-        returns = inspect.signature(action).return_annotation
+        returns = signature.return_annotation
         parts = get_args(returns)
         results = [self.new_slot() for _ in parts or [action]]
         numbers = [self.slot_of(operand).number for operand in operands]

@@ -122,7 +122,7 @@ def _locks_in_file(source: Origin, columns: tuple[str, ...]) -> dict[object, Mes
     }
 
 
-def _edit(bench: Bench, form: Form) -> Message | None:
+def on_edit(bench: Bench, form: Form) -> Message | None:
     """The form's cells are each a row's id, a column and its text. A negative id is a new card."""
     draft = bench.draft
     rows = {row.id: row for row in draft.rows}
@@ -238,16 +238,16 @@ def _with_cards(draft: Draft, rows: list[Row]) -> Draft:
     return draft.edited(map(AddCard, rows)).with_cells(cells)
 
 
-def _add(bench: Bench, form: Form) -> None:
+def on_add(bench: Bench, form: Form) -> None:
     card = _new_card(bench, len(bench.draft.rows) + 1)
     bench.change(_calculated(_with_cards(bench.draft, [card])))
 
 
-def _fill(bench: Bench, form: Form) -> None:
+def on_fill(bench: Bench, form: Form) -> None:
     bench.ask("fill", functools.partial(fill, bench.draft.deck, seed=bench.actions))
 
 
-def _use_filling(bench: Bench, form: Form) -> None:
+def on_use_filling(bench: Bench, form: Form) -> None:
     draft, filled = bench.draft, bench.result("fill")
     if filled and bench.asked["fill"].number == int(form["search"]):
         values = {
@@ -265,7 +265,7 @@ def _selected(form: Form) -> list[Cell]:
     return [Cell(*cell) for cell in json.loads(form["cells"])]
 
 
-def _remove(bench: Bench, form: Form) -> Message:
+def on_remove(bench: Bench, form: Form) -> Message:
     ids = {cell.card for cell in _selected(form)}
     gone = [row for row in bench.draft.rows if row.id in ids]
     bench.change(bench.draft.edited(RemoveCard(row.id) for row in gone))
@@ -276,7 +276,7 @@ def _remove(bench: Bench, form: Form) -> Message:
     )
 
 
-def _lock(bench: Bench, form: Form) -> None:
+def on_lock(bench: Bench, form: Form) -> None:
     """A name stands for its whole card."""
     draft = bench.draft
     cells = {
@@ -287,7 +287,7 @@ def _lock(bench: Bench, form: Form) -> None:
     bench.change(draft.replace(locked=_toggled(draft.locked, cells)))
 
 
-def _stand_out(bench: Bench, form: Form) -> None:
+def on_stand_out(bench: Bench, form: Form) -> None:
     ids = {cell.card for cell in _selected(form)}
     bench.change(bench.draft.with_legendary(_toggled(bench.draft.legendary, ids)))
 
@@ -295,14 +295,3 @@ def _stand_out(bench: Bench, form: Form) -> None:
 def _toggled(marked: frozenset[Any], chosen: set[Any]) -> frozenset[Any]:
     """The chosen are marked, unless all of them are already."""
     return marked - chosen if chosen <= marked else marked | chosen
-
-
-ACTIONS = {
-    "edit": _edit,
-    "add": _add,
-    "remove": _remove,
-    "lock": _lock,
-    "stand_out": _stand_out,
-    "fill": _fill,
-    "use_filling": _use_filling,
-}

@@ -78,7 +78,7 @@ def _files(bench: Bench, stem: str, users_language: str) -> Files:
     return Files(Download(sheet.name, table), Download(out.name, description), notes)
 
 
-def _report(bench: Bench, form: Form) -> None:
+def on_report(bench: Bench, form: Form) -> None:
     name = f"{_stem(bench)}-report.html"
     run = functools.partial(report, bench.draft.deck, players=bench.work.players)
     bench.ask("report", lambda **options: Download(name, run(**options).html.encode()))
@@ -106,11 +106,11 @@ def card_picture(bench: Bench, draft: Draft, number: int, rolled: int | None) ->
         return typesetter.draw("images", faces, _SCREEN_DOTS, bleed=0, rolled=rolled)[0]
 
 
-def _set_title(bench: Bench, form: Form) -> None:
+def on_title(bench: Bench, form: Form) -> None:
     bench.change(bench.draft.with_goals(title=form["title"].strip() or None))
 
 
-def _print(bench: Bench, form: Form) -> None:
+def on_print(bench: Bench, form: Form) -> None:
     draft, stem, kind = bench.draft, _stem(bench), form["as"]
     earlier = bench.version(int(form["since"])).deck if form["since"] else None
     as_deck(draft.deck)  # This refuses blanks.
@@ -134,6 +134,3 @@ def _print(bench: Bench, form: Form) -> None:
         return Download(f"{stem}-{kind}.zip", content.getvalue())
 
     bench.ask("print", work)
-
-
-ACTIONS = {"report": _report, "print": _print, "title": _set_title}

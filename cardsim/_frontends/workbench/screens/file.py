@@ -68,7 +68,7 @@ def _read_with(bench: Bench, changes: Values) -> None:
     bench.read(described._replace(choices=dataclasses.replace(described.choices, **changes)))
 
 
-def _choose_columns(bench: Bench, form: Form) -> None:
+def on_columns(bench: Bench, form: Form) -> None:
     draft, preview = bench.draft, bench.draft.preview
     titles = [column.title for column in preview.columns]
     changes: Values = dict.fromkeys(LABELS)
@@ -99,7 +99,7 @@ def _choose_columns(bench: Bench, form: Form) -> None:
     _read_with(bench, changes)
 
 
-def _choose_options(bench: Bench, form: Form) -> None:
+def on_options(bench: Bench, form: Form) -> None:
     sheets, choices = bench.draft.preview.sheets, bench.draft.source.choices
     changes: Values = {name: name in form for name in _SWITCHES}
     changes |= {name: form.get(name) or None for name in ("encoding", "separator", "decimal")}
@@ -118,13 +118,10 @@ def _choose_options(bench: Bench, form: Form) -> None:
     _read_with(bench, changes)
 
 
-def _mend(bench: Bench, form: Form) -> None:
+def on_mend(bench: Bench, form: Form) -> None:
     """The form names the reading that it was shown for, and in that a row and a column."""
     draft, preview = bench.draft, bench.draft.preview
     if form["digest"] == draft.source.digest and preview.table:
         row, column = preview.rows[int(form["row"])], preview.columns[int(form["column"])]
         content = file_content(draft.source.path)
         bench.read(draft.description, mended(content, preview.table, row, column, form["text"]))
-
-
-ACTIONS = {"columns": _choose_columns, "options": _choose_options, "mend": _mend}

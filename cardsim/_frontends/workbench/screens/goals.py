@@ -99,7 +99,7 @@ def _faults(draft: Draft) -> dict[str, Message | None]:
     return {rule: verdict if fault == promise else fault for rule, fault in faults.items()}
 
 
-def _set_goal(bench: Bench, form: Form) -> None:
+def on_goal(bench: Bench, form: Form) -> None:
     goal, boxes = form["goal"], [text.strip(" %") for text in form.getlist("end")]
     typed = list(filter(None, boxes))
     ends: Any = sorted(typed_number(text) / _scale(goal) for text in typed)
@@ -137,7 +137,7 @@ def _named(draft: Draft, chosen: str, part: str) -> str:
     return Names(DistinctCards(draft.deck)).spelling(*chosen.split("=", 1)) + part
 
 
-def _add_rule(bench: Bench, form: Form) -> None:
+def on_keep(bench: Bench, form: Form) -> None:
     draft, part, sign, number = bench.draft, form["part"], form["sign"], form["number"].strip()
     other = form["other"] and _named(draft, form["other"], part)
     if sign in ("is high", "is low") and part:
@@ -153,31 +153,21 @@ def _add_rule(bench: Bench, form: Form) -> None:
     bench.change(draft.with_goals(keep=tuple(dict.fromkeys([*draft.intent.keep, rule]))))
 
 
-def _lock_group(bench: Bench, form: Form) -> None:
+def on_lock(bench: Bench, form: Form) -> None:
     draft = bench.draft
     bench.change(draft.with_locks_of(Intent(lock=(_named(draft, form["card"], form["part"]),))))
 
 
-def _unlock_all(bench: Bench, form: Form) -> None:
+def on_unlock(bench: Bench, form: Form) -> None:
     bench.change(bench.draft.replace(locked=frozenset()))
 
 
-def _drop_rule(bench: Bench, form: Form) -> None:
+def on_unkeep(bench: Bench, form: Form) -> None:
     others = tuple(rule for rule in bench.draft.intent.keep if rule != form["rule"])
     bench.change(bench.draft.with_goals(keep=others))
 
 
-def _lower_tier(bench: Bench, form: Form) -> None:
+def on_lower(bench: Bench, form: Form) -> None:
     tiers, place = list(bench.draft.tiers), bench.draft.tiers.index(form["tier"])
     tiers.insert(max(0, place - 1), tiers.pop(place))
     bench.change(bench.draft.replace(tiers=tuple(tiers)))
-
-
-ACTIONS = {
-    "goal": _set_goal,
-    "keep": _add_rule,
-    "unkeep": _drop_rule,
-    "lower": _lower_tier,
-    "lock": _lock_group,
-    "unlock": _unlock_all,
-}

@@ -8,7 +8,7 @@ from cardsim._analysis.plots.files import draw
 from cardsim._common.errors import check_choice
 from cardsim._common.formatting import number_text
 from cardsim._common.messages import said
-from cardsim._frontends.workbench.bench import Bench, Form
+from cardsim._frontends.workbench.bench import Bench, Form, Values
 from cardsim._frontends.workbench.draft import Draft
 from cardsim._game.chance import MAX_SEED
 from cardsim._measure.trials import JUDGE
@@ -46,7 +46,7 @@ class Sitting:
         self._play_on()
 
 
-def view(bench: Bench) -> dict[str, Any]:
+def view(bench: Bench) -> Values:
     chances = bench.result("hint") or {}
     return {
         "chances": chances,
@@ -63,7 +63,7 @@ def _seat(bench: Bench, sitting: Sitting) -> None:
     bench.stop("review")
 
 
-def _deal(bench: Bench, form: Form) -> None:
+def on_deal(bench: Bench, form: Form) -> None:
     lineup: list[StrategyLike] = [*filter(None, form.getlist("rival"))]
     for rival in lineup:  # Any other name could be a file of code. The last needs a target.
         check_choice(said("bench.against", "Against"), rival, tuple(BUILT_IN)[:-1])
@@ -78,7 +78,7 @@ def _shown(bench: Bench, form: Form) -> Sitting | None:
     return sitting if sitting and sitting.turn == form["turn"] else None
 
 
-def _move(bench: Bench, form: Form) -> None:
+def on_move(bench: Bench, form: Form) -> None:
     if (sitting := _shown(bench, form)) and sitting.view:
         for move in sitting.view.legal_moves:
             if move.number == int(form["move"]):
@@ -86,18 +86,18 @@ def _move(bench: Bench, form: Form) -> None:
                 sitting.play(move)
 
 
-def _take_back(bench: Bench, form: Form) -> None:
+def on_take_back(bench: Bench, form: Form) -> None:
     if sitting := _shown(bench, form):
         _seat(bench, Sitting(sitting.draft, sitting.plan, sitting.seat, sitting.moves[:-1]))
 
 
-def _hint(bench: Bench, form: Form) -> None:
+def on_hint(bench: Bench, form: Form) -> None:
     if (sitting := _shown(bench, form)) and sitting.view:
         judge = sitting.game.chances()
         bench.ask("hint", lambda **_: judge(), lambda now: True)
 
 
-def _review(bench: Bench, form: Form) -> None:
+def on_review(bench: Bench, form: Form) -> None:
     if not (sitting := _shown(bench, form)) or sitting.view:
         return
     record = sitting.game.record()
@@ -107,6 +107,3 @@ def _review(bench: Bench, form: Form) -> None:
         return found, base64.b64encode(draw(found, "svg")["chances.svg"]).decode()
 
     bench.ask("review", work, lambda now: True)
-
-
-ACTIONS = {"deal": _deal, "move": _move, "take_back": _take_back, "hint": _hint, "review": _review}

@@ -99,19 +99,16 @@ def _change_rules(bench: Bench, settings: list[str], cards: int | None = None) -
     bench.change(draft.with_goals(cards=Span(cards, cards)) if cards else draft)
 
 
-def _use(bench: Bench, form: Form) -> Message:
+def on_use(bench: Bench, form: Form) -> Message:
     _change_rules(bench, form.getlist("setting"), form.get("cards", type=int))
     bench.stop("fit")
     return Message("bench.rules_changed", "The rules are changed. Next, look at the cards.")
 
 
-def _set(bench: Bench, form: Form) -> None:
+def on_set(bench: Bench, form: Form) -> None:
     if form["value"].strip():
         _change_rules(bench, [f"{form['switch']}={form['value']}"])
 
 
-def _fit(bench: Bench, form: Form) -> None:
+def on_fit(bench: Bench, form: Form) -> None:
     bench.ask("fit", functools.partial(fit, bench.draft.deck))
-
-
-ACTIONS = {"use": _use, "set": _set, "fit": _fit}

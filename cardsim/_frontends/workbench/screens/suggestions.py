@@ -95,7 +95,7 @@ def view(bench: Bench) -> Values:
     return values
 
 
-def _ask(bench: Bench, form: Form) -> None:
+def on_ask(bench: Bench, form: Form) -> None:
     draft = bench.draft
     deck = draft.replace(locked=draft.locked | draft.rejected).with_goals(bold=False).deck
     search = functools.partial(
@@ -109,7 +109,7 @@ def _ask(bench: Bench, form: Form) -> None:
     bench.ask("suggestions", search, lambda now: _still_suit(bench.asked["suggestions"], now))
 
 
-def _accept(bench: Bench, form: Form) -> None:
+def on_accept(bench: Bench, form: Form) -> None:
     """Edits that break a rule one at a time may keep it together."""
     draft, wanted = bench.draft, _open_suggestions(bench, form)
     accepted, broken = wanted, _broken_by(draft, wanted)
@@ -129,13 +129,10 @@ def _accept(bench: Bench, form: Form) -> None:
         )
 
 
-def _reject(bench: Bench, form: Form) -> None:
+def on_reject(bench: Bench, form: Form) -> None:
     cells = {cell for suggestion in _open_suggestions(bench, form) for cell in suggestion.contents}
     bench.change(bench.draft.replace(rejected=bench.draft.rejected | cells))
 
 
-def _forgive(bench: Bench, form: Form) -> None:
+def on_forgive(bench: Bench, form: Form) -> None:
     bench.change(bench.draft.replace(rejected=frozenset()))
-
-
-ACTIONS = {"ask": _ask, "accept": _accept, "reject": _reject, "forgive": _forgive}

@@ -20,7 +20,7 @@ def view(bench: Bench) -> Values:
     return {"versions": bench.work.versions}
 
 
-def _save(bench: Bench, form: Form) -> None:
+def on_save(bench: Bench, form: Form) -> None:
     name, versions = " ".join(form["name"].split()), bench.work.versions
     if not 0 < len(name) <= _LONGEST_NAME or any(version.name == name for version in versions):
         raise input_error(
@@ -31,7 +31,7 @@ def _save(bench: Bench, form: Form) -> None:
     bench.save(versions=(*versions, Version(bench.draft, name)), since=len(versions))
 
 
-def _restore(bench: Bench, form: Form) -> Message:
+def on_restore(bench: Bench, form: Form) -> Message:
     version = bench.version(int(form["version"]))
     bench.replace(version, counted_from=version)
     return Message(
@@ -40,7 +40,7 @@ def _restore(bench: Bench, form: Form) -> Message:
     )
 
 
-def _compare(bench: Bench, form: Form) -> None:
+def on_compare(bench: Bench, form: Form) -> None:
     numbers = int(form["before"]), int(form["after"])
     before, after = map(bench.version, numbers)
     players, (old_name, new_name) = bench.players, (_name_of(bench, number) for number in numbers)
@@ -78,6 +78,3 @@ def _name_of(bench: Bench, number: int) -> str:
     if number < 0:
         return said("bench.deck_now", "The deck as it is now")
     return f"{number + 1}. {bench.work.versions[number].title}"
-
-
-ACTIONS = {"save": _save, "restore": _restore, "compare": _compare}

@@ -6,7 +6,7 @@ from typing import Any
 
 from cardsim._strategies.translating.runtime import arithmetic, containers, heap
 
-# The translator gives these functions their first argument, the heap.
+# The translator gives the heap to those of their functions that take it.
 stored: Any = containers
 memory: Any = heap
 numbers: Any = arithmetic

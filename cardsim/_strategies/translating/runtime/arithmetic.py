@@ -43,7 +43,7 @@ def _bitwise(operate: Callable[[int, int], int], way: int) -> Callable[..., Any]
     def on_bits(heap: Heap, first: float, second: float) -> float:
         if not is_number(first):
             return _unusual(heap, way, first, second, 0.0)
-        return float(operate(whole(heap, first), whole(heap, second)))
+        return float(operate(whole(first), whole(second)))
 
     return _named(on_bits, operate.__name__)
 
@@ -52,7 +52,7 @@ def _bitwise(operate: Callable[[int, int], int], way: int) -> Callable[..., Any]
 def _unusual(heap: Heap, way: int, first: float, second: float, result: float) -> float:
     """A very large number, or an operator on containers."""
     never_inline()
-    kind, other_kind = kind_of(heap, first), kind_of(heap, second)
+    kind, other_kind = kind_of(first), kind_of(second)
     if is_number(first) and is_number(second):
         if not is_number(result):
             raise ValueError("the result is not a number")
@@ -63,14 +63,14 @@ def _unusual(heap: Heap, way: int, first: float, second: float, result: float) -
         first, second, kind = second, first, other_kind
     joined = new(heap, kind, 0)
     if kind in (TUPLE, LIST) and way == _REPEAT:
-        for _ in range(whole(heap, second)):
+        for _ in range(whole(second)):
             extend(heap, joined, first)
     elif kind in (TUPLE, LIST) and other_kind in (TUPLE, LIST) and way == _ADD:
         extend(heap, joined, first)
         extend(heap, joined, second)
     elif kind == other_kind == SET and way in (_SUBTRACT, _AND, _OR):
-        for index in range(size(heap, first)):
-            member = item(heap, first, index)
+        for index in range(size(first)):
+            member = item(first, index)
             if (find(heap, second, member) >= 0) == (way == _AND):
                 push(heap, joined, member)
         if way == _OR:
@@ -107,7 +107,7 @@ OPERATORS = {
 
 
 def _unary(calculate: Callable[[float], float]) -> Callable[..., Any]:
-    def of_number(heap: Heap, number: float) -> float:
+    def of_number(number: float) -> float:
         result = calculate(number) if is_number(number) else number
         if not is_number(result) or (math.isinf(result) and abs(number) < math.inf):
             raise ValueError("this is not a number that the function can take")
@@ -126,7 +126,7 @@ MATH: dict[object, Callable[..., Any]] = {
 
 
 @compiled
-def rounding_error(heap: Heap, first: float, second: float) -> float:
+def rounding_error(first: float, second: float) -> float:
     """What is lost when they are added."""
     larger, smaller = (first, second) if abs(first) >= abs(second) else (second, first)
     return larger - (first + second) + smaller if math.isfinite(first + second) else 0.0

@@ -31,67 +31,65 @@ from cardsim._strategies.translating.runtime.heap import (
 
 
 @compiled
-def whole(heap: Heap, value: float) -> int:
+def whole(value: float) -> int:
     if not abs(value) < 2.0**63 or int(value) != value:
         raise TypeError("a whole number is needed here")
     return int(value)
 
 
 @compiled
-def truth(heap: Heap, value: float) -> bool:
+def truth(value: float) -> bool:
     if is_number(value):
         return value != 0
-    return thing_of(heap, value).size > 0 or kind_of(heap, value) == RECORD
+    return thing_of(value).size > 0 or kind_of(value) == RECORD
 
 
 @compiled
-def is_false(heap: Heap, value: float) -> bool:
-    return not truth(heap, value)
+def is_false(value: float) -> bool:
+    return not truth(value)
 
 
 @compiled
-def is_same(heap: Heap, first: float, second: float) -> bool:
+def is_same(first: float, second: float) -> bool:
     return bits_of(first) == bits_of(second)
 
 
 @compiled
-def is_equal(heap: Heap, first: float, second: float) -> bool:
+def is_equal(first: float, second: float) -> bool:
     if is_number(first) or is_number(second):
         return first == second
-    if is_same(heap, first, second) or kind_of(heap, first) <= TEXT:  # Each text is there once.
-        return is_same(heap, first, second)
-    return _order(heap, first, second, 0.0) == 0
+    if is_same(first, second) or kind_of(first) <= TEXT:  # Each text is there once.
+        return is_same(first, second)
+    return _order(first, second, 0.0) == 0
 
 
 @compiled
-def is_less(heap: Heap, first: float, second: float) -> bool:
+def is_less(first: float, second: float) -> bool:
     if is_number(first) and is_number(second):
         return first < second
-    return _order(heap, first, second, 1.0) < 0
+    return _order(first, second, 1.0) < 0
 
 
 @compiled
-def _order(heap: Heap, first: float, second: float, needs_side: float) -> float:
+def _order(first: float, second: float, needs_side: float) -> float:
     """0 if they are equal. Otherwise, if the side is asked for, below 0 if the first is less."""
     never_inline()
     if is_number(first) and is_number(second):
         return 1.0 * (first > second) - (first < second)
-    if is_same(heap, first, second):
+    if is_same(first, second):
         return 0.0
-    kind, other_kind = kind_of(heap, first), kind_of(heap, second)
+    kind, other_kind = kind_of(first), kind_of(second)
     if kind == other_kind and TUPLE <= kind <= LIST:
-        left, right = thing_of(heap, first), thing_of(heap, second)
+        left, right = thing_of(first), thing_of(second)
         if left.is_unordered or right.is_unordered:
             raise TypeError(_UNORDERED)
         for index in range(min(left.size, right.size)):
-            side: float = call_itself(
-                (heap, items_of(left)[index], items_of(right)[index], needs_side)
-            )
+            side: float = call_itself((items_of(left)[index], items_of(right)[index], needs_side))
             if side:
                 return side
         return float(left.size - right.size)
     if kind == other_kind == TEXT:
-        return extra(heap, first) - extra(heap, second)
+        return extra(first) - extra(second)
     if needs_side or min(kind, other_kind) >= SET or ARRAY in (kind, other_kind):
         raise TypeError("these two cannot be compared")
     if kind == other_kind == RECORD:
@@ -100,40 +98,40 @@ def _order(heap: Heap, first: float, second: float, needs_side: float) -> float:
 
 
 @compiled
-def size(heap: Heap, container: float) -> int:
-    return thing_of(heap, container).size
+def size(container: float) -> int:
+    return thing_of(container).size
 
 
 @compiled
-def item(heap: Heap, container: float, index: float) -> float:
+def item(container: float, index: float) -> float:
     """Unchecked."""
-    return items_of(thing_of(heap, container))[int(index)]
+    return items_of(thing_of(container))[int(index)]
 
 
 # A loop's cursor is no value: its bits are a whole number, which is quicker to count with.
 
 
 @compiled
-def has_item(heap: Heap, container: float, cursor: float) -> bool:
-    return bits_of(cursor) < size(heap, container)
+def has_item(container: float, cursor: float) -> bool:
+    return bits_of(cursor) < size(container)
 
 
 @compiled
-def next_item(heap: Heap, container: float, cursor: float) -> tuple[float, float]:
-    return items_of(thing_of(heap, container))[bits_of(cursor)], with_bits(bits_of(cursor) + 1)
+def next_item(container: float, cursor: float) -> tuple[float, float]:
+    return items_of(thing_of(container))[bits_of(cursor)], with_bits(bits_of(cursor) + 1)
 
 
 @compiled
 def to_unpack(heap: Heap, container: float, count: float) -> float:
     begin_loop(heap, container, 1.0)
-    if size(heap, container) != count:
+    if size(container) != count:
         raise ValueError("there are too many or too few values to unpack")
     return container
 
 
 @compiled
-def extra(heap: Heap, container: float) -> float:
-    return thing_of(heap, container).extra
+def extra(container: float) -> float:
+    return thing_of(container).extra
 
 
 _UNORDERED = "this depends on the order of a set, which can differ from run to run: use sorted()"
@@ -141,7 +139,7 @@ _UNORDERED = "this depends on the order of a set, which can differ from run to r
 
 @compiled
 def begin_loop(heap: Heap, container: float, needs_order: float) -> None:
-    thing = thing_of(heap, container)
+    thing = thing_of(container)
     if thing.kind < TUPLE:
         raise TypeError("this has no items to go through")
     if thing.is_unordered and needs_order:
@@ -155,13 +153,13 @@ def sets_walked(heap: Heap) -> int:
 
 
 @compiled
-def mark_unordered(heap: Heap, container: float, is_unordered: float) -> None:
-    thing_of(heap, container).is_unordered = is_unordered != 0
+def mark_unordered(container: float, is_unordered: float) -> None:
+    thing_of(container).is_unordered = is_unordered != 0
 
 
 @compiled
 def attribute(heap: Heap, owner: float, name: float) -> float:
-    thing = thing_of(heap, owner)
+    thing = thing_of(owner)
     index = as_int64s(heap.constants + thing.shape)[int(name)] if thing.shape else -1
     if index < 0:
         raise AttributeError("this has no such attribute")
@@ -169,9 +167,9 @@ def attribute(heap: Heap, owner: float, name: float) -> float:
 
 
 @compiled
-def shaped_like(heap: Heap, container: float, example: float) -> float:
+def shaped_like(container: float, example: float) -> float:
     """A new list or tuple becomes of the example's kind, and takes its names for its items."""
-    thing, other = thing_of(heap, container), thing_of(heap, example)
+    thing, other = thing_of(container), thing_of(example)
     thing.kind, thing.shape = other.kind, other.shape if other.size == thing.size else 0
     return container
 
@@ -199,10 +197,10 @@ def find(heap: Heap, container: float, value: float) -> int:
     """Its index, or -1."""
     never_inline()
     begin_loop(heap, container, 0.0)
-    thing = thing_of(heap, container)
+    thing = thing_of(container)
     heap.sets_walked -= thing.is_unordered
     for index in range(thing.size):
-        if is_equal(heap, value, items_of(thing)[index]):
+        if is_equal(value, items_of(thing)[index]):
             return index
     return -1
 
@@ -219,34 +217,34 @@ def append(heap: Heap, container: float, value: float) -> None:
 
 
 @compiled
-def position(heap: Heap, thing: Thing, key: float) -> int:
+def position(thing: Thing, key: float) -> int:
     if thing.is_unordered or thing.kind < TUPLE:
         raise TypeError("this cannot be indexed, or is in the order of a set: use sorted()")
-    if not -thing.size <= whole(heap, key) < thing.size:
+    if not -thing.size <= whole(key) < thing.size:
         raise IndexError("index out of range")
     return int(key) + thing.size * (key < 0)
 
 
 @compiled
 def get(heap: Heap, container: float, key: float) -> float:
-    thing = thing_of(heap, container)
+    thing = thing_of(container)
     if thing.kind >= DICT or not is_number(key):
         return _look_up(heap, container, key)
-    return items_of(thing)[position(heap, thing, key)]
+    return items_of(thing)[position(thing, key)]
 
 
 @compiled
 def _look_up(heap: Heap, container: float, key: float) -> float:
     never_inline()
-    thing = thing_of(heap, container)
+    thing = thing_of(container)
     if thing.kind < DICT:
-        for axis in range(size(heap, key) if thing.kind == ARRAY else whole(heap, key)):
-            row = thing_of(heap, container)
-            container = items_of(row)[position(heap, row, item(heap, key, axis))]
+        for axis in range(size(key) if thing.kind == ARRAY else whole(key)):
+            row = thing_of(container)
+            container = items_of(row)[position(row, item(key, axis))]
         return container
-    index, default = find(heap, container, key), extra(heap, thing.extra)
+    index, default = find(heap, container, key), extra(thing.extra)
     if index >= 0:
-        return item(heap, thing.extra, index)
+        return item(thing.extra, index)
     if thing.kind == DICT:
         raise KeyError("the dict has no such key")
     if thing.kind == DEFAULTS:
@@ -260,11 +258,11 @@ def put(heap: Heap, container: float, key: float, value: float) -> None:
     never_inline()
     thing = changeable(heap, container)
     if thing.kind < DICT:
-        items_of(thing)[position(heap, thing, key)] = value
+        items_of(thing)[position(thing, key)] = value
         return
     index = find(heap, container, key)
     if index >= 0:
-        items_of(thing_of(heap, thing.extra))[index] = value
+        items_of(thing_of(thing.extra))[index] = value
     else:
         push(heap, container, key)
         push(heap, thing.extra, value)
@@ -274,19 +272,19 @@ def put(heap: Heap, container: float, key: float, value: float) -> None:
 def update(heap: Heap, container: float, more: float) -> None:
     """A set, a Counter or a dict."""
     never_inline()
-    thing, is_dict = changeable(heap, container), kind_of(heap, more) >= DICT
+    thing, is_dict = changeable(heap, container), kind_of(more) >= DICT
     begin_loop(heap, more, 0.0)
-    thing.is_unordered |= thing_of(heap, more).is_unordered
-    for index in range(size(heap, more)):
-        key, value = item(heap, more, index), 1.0
+    thing.is_unordered |= thing_of(more).is_unordered
+    for index in range(size(more)):
+        key, value = item(more, index), 1.0
         if thing.kind == SET:
             if find(heap, container, key) < 0:
                 push(heap, container, key)
             continue
         if is_dict:
-            value = item(heap, extra(heap, more), index)
+            value = item(extra(more), index)
         elif thing.kind != COUNTER:
-            key, value = item(heap, to_unpack(heap, key, 2.0), 0), item(heap, key, 1)
+            key, value = item(to_unpack(heap, key, 2.0), 0), item(key, 1)
         if thing.kind == COUNTER:
             value += _look_up(heap, container, key)
         put(heap, container, key, value)
@@ -295,7 +293,7 @@ def update(heap: Heap, container: float, more: float) -> None:
 @compiled
 def new_dict(heap: Heap, kind: float, default: float) -> float:
     keys, values = new(heap, int(kind), 8), new(heap, LIST, 8)
-    thing_of(heap, keys).extra, thing_of(heap, values).extra = values, default
+    thing_of(keys).extra, thing_of(values).extra = values, default
     return keys
 
 
@@ -303,28 +301,28 @@ def new_dict(heap: Heap, kind: float, default: float) -> float:
 def copied(heap: Heap, value: float) -> float:
     """As `copy.copy` would."""
     never_inline()
-    if kind_of(heap, value) <= TUPLE:
+    if kind_of(value) <= TUPLE:
         return value
-    old = thing_of(heap, value)
+    old = thing_of(value)
     copy = new(heap, old.kind, old.size)
     extend(heap, copy, value)
-    thing_of(heap, copy).extra = call_itself((heap, old.extra))
+    thing_of(copy).extra = call_itself((heap, old.extra))
     return copy
 
 
 @compiled
 def extend(heap: Heap, container: float, more: float) -> None:
-    thing_of(heap, container).is_unordered |= thing_of(heap, more).is_unordered
-    for index in range(size(heap, more)):
-        push(heap, container, item(heap, more, index))
+    thing_of(container).is_unordered |= thing_of(more).is_unordered
+    for index in range(size(more)):
+        push(heap, container, item(more, index))
 
 
 @compiled
 def in_place(heap: Heap, old: float, result: float) -> float:
     """As after `+=`: a list or a set takes the items of the result, and all else is replaced."""
-    if kind_of(heap, old) not in (LIST, SET):
+    if kind_of(old) not in (LIST, SET):
         return result
-    thing, other = changeable(heap, old), thing_of(heap, result)
+    thing, other = changeable(heap, old), thing_of(result)
     thing.size, thing.room, thing.is_unordered = other.size, other.room, other.is_unordered
     thing.distance = address_of(items_of(other)) - address_of(thing)
     return old
@@ -340,20 +338,20 @@ def remove_at(heap: Heap, container: float, index: int) -> float:
         removed = items[index]
         for later in range(index, thing.size):
             items[later] = items[later + 1]
-        thing = thing_of(heap, thing.extra) if thing.kind >= DICT else thing
+        thing = thing_of(thing.extra) if thing.kind >= DICT else thing
     return removed
 
 
 @compiled
-def sort(heap: Heap, container: float, ranks: float, is_falling: float) -> None:
+def sort(container: float, ranks: float, is_falling: float) -> None:
     """Both lists, by the second. Equals keep their order."""
     never_inline()
-    items, keys = items_of(thing_of(heap, container)), items_of(thing_of(heap, ranks))
-    for index in range(1, size(heap, ranks)):
+    items, keys = items_of(thing_of(container)), items_of(thing_of(ranks))
+    for index in range(1, size(ranks)):
         moving, key, place = items[index], keys[index], index
         while place:
             low, high = (keys[place - 1], key) if is_falling else (key, keys[place - 1])
-            if not is_less(heap, low, high):
+            if not is_less(low, high):
                 break
             items[place], keys[place], place = items[place - 1], keys[place - 1], place - 1
         items[place], keys[place] = moving, key

@@ -78,7 +78,7 @@ def _make_moves(heap: Heap, cards: float, examples: float) -> None:
     never_inline()
     state = as_state(heap.state)
     hand, laid = state.hands[state.seat], state.players[state.seat].total
-    heap.moves, deck = new(heap, TUPLE, state.offer.move_count), items_of(thing_of(heap, cards))
+    heap.moves, deck = new(heap, TUPLE, state.offer.move_count), items_of(thing_of(cards))
     for index in range(state.offer.move_count):
         number = legal_move(state.offer, index)
         is_fold = number >= state.setup.first_fold
@@ -88,8 +88,8 @@ def _make_moves(heap: Heap, cards: float, examples: float) -> None:
         while slots:
             push(heap, played, deck[hand.cards[lowest(slots)]])
             slots &= slots - 1
-        example = thing_of(heap, item(heap, examples, (number != PASS) + is_fold))
-        made, parts = thing_of(heap, move), items_of(thing_of(heap, move))
+        example = thing_of(item(examples, (number != PASS) + is_fold))
+        made, parts = thing_of(move), items_of(thing_of(move))
         made.size, made.shape, parts[0], parts[1] = 4, example.shape, items_of(example)[0], played
         parts[2], parts[_MOVE_NUMBER] = total / state.setup.scale, number
         push(heap, heap.moves, move)
@@ -103,10 +103,8 @@ def lays_or_folds(heap: Heap, moves: float, are_folds: float) -> float:
     if are_folds:
         first, length = first + length, offer.move_count - first - length
     some = new(heap, LIST, length)
-    thing_of(heap, some).size = length
-    copy_bytes(
-        items_of(thing_of(heap, some)), items_of(thing_of(heap, moves)) + first, WORD * length
-    )
+    thing_of(some).size = length
+    copy_bytes(items_of(thing_of(some)), items_of(thing_of(moves)) + first, WORD * length)
     return some
 
 
@@ -122,24 +120,24 @@ def ask(heap: Heap, fresh: int, length: int) -> int:
 def _number_of(heap: Heap, move: float, moves: float) -> int:
     never_inline()
     # Moves lie between the start of their tuple and the last of them. Any other needs a search.
-    first, last = bits_of(moves), bits_of(item(heap, moves, size(heap, moves) - 1))
-    is_among = first < bits_of(move) <= last < first + STACK_BYTES and thing_of(heap, move).shape
+    first, last = bits_of(moves), bits_of(item(moves, size(moves) - 1))
+    is_among = first < bits_of(move) <= last < first + STACK_BYTES and thing_of(move).shape
     if not is_among and find(heap, moves, move) < 0:
         raise TypeError("choose must return one of view.legal_moves, or a dict of probabilities")
-    return int(item(heap, move, _MOVE_NUMBER))
+    return int(item(move, _MOVE_NUMBER))
 
 
 @compiled
 def finish(heap: Heap, answer: float, moves: float) -> int:
     """Returns the number of the move."""
     state, head = as_state(heap.state), as_int64s(heap.strategy)
-    if kind_of(heap, answer) >= DICT:
+    if kind_of(answer) >= DICT:
         length = state.setup.first_fold + state.setup.hand_size
         probabilities = as_floats(allocate(heap, WORD * length))
         fill_bytes(probabilities, 0, WORD * length)
-        for index in range(size(heap, answer)):
-            number = _number_of(heap, item(heap, answer, index), moves)
-            probabilities[number] = item(heap, extra(heap, answer), index)
+        for index in range(size(answer)):
+            number = _number_of(heap, item(answer, index), moves)
+            probabilities[number] = item(extra(answer), index)
         number = draw_move(probabilities, length, state, as_floats(head[_PROBABILITIES]))
     else:
         number = _number_of(heap, answer, moves)

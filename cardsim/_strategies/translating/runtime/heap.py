@@ -56,7 +56,7 @@ class Heap(Struct):
     moves: float  # The legal ones, once they have been made; until then 0.
 
 
-as_thing, as_heap = pointer_to(Thing), pointer_to(Heap)
+as_thing = pointer_to(Thing)
 HEADER = Thing.dtype.itemsize
 
 
@@ -105,15 +105,15 @@ def space_of(value: float) -> int:
 
 
 @compiled
-def thing_of(heap: Heap, value: float) -> Thing:
+def thing_of(value: float) -> Thing:
     if is_number(value):
         raise TypeError("this is a number, which has no items or attributes")
     return as_thing(bits_of(value) & (1 << _PLACE_BITS) - 1)
 
 
 @compiled
-def kind_of(heap: Heap, value: float) -> int:
-    return NUMBER if is_number(value) else thing_of(heap, value).kind
+def kind_of(value: float) -> int:
+    return NUMBER if is_number(value) else thing_of(value).kind
 
 
 @compiled
@@ -123,7 +123,7 @@ def items_of(thing: Thing) -> Array[float]:
 
 @compiled
 def changeable(heap: Heap, value: float) -> Thing:
-    thing = thing_of(heap, value)
+    thing = thing_of(value)
     if thing.kind <= TUPLE or space_of(value) == CONSTANT:
         raise TypeError("this cannot be changed: it is a tuple, a global, an int array, or shared")
     heap.is_changed |= space_of(value) == KEPT
@@ -168,7 +168,7 @@ def new(heap: Heap, kind: int, room: int) -> float:
 @compiled
 def push(heap: Heap, container: float, value: float) -> None:
     """Unchecked, so that it can fill a new tuple."""
-    thing = thing_of(heap, container)
+    thing = thing_of(container)
     if thing.size == thing.room:
         _grow(heap, thing)
     items_of(thing)[thing.size] = value
@@ -201,7 +201,7 @@ def _moved(heap: Heap, value: float, distance: int) -> float:
     never_inline()
     if is_number(value) or space_of(value) == CONSTANT:
         return value
-    old = thing_of(heap, value)
+    old = thing_of(value)
     if old.kind != MOVED:
         size = HEADER + WORD * old.size
         if heap.free + size > heap.end:
