@@ -72,8 +72,10 @@ def decisions_frame(
     ]
     games = joined([rows_of(chunk, settings.players) for chunk in chunks])
     logged = np.concatenate([chunk.decisions for chunk in chunks])
-    deck, counts = settings.deck, games["decisions"]
-    game, seat = np.repeat(np.arange(len(counts)), counts), logged["seat"]
+    deck = settings.deck
+    counts = games["decisions"]
+    game = np.repeat(np.arange(len(counts)), counts)
+    seat = logged["seat"]
     hands = logged["hand"][:, : settings.rules.hand_size]
     attribute_of_face = np.array([deck.attributes.index(name) for name in deck.die])
 
@@ -85,7 +87,8 @@ def decisions_frame(
 
     def described(moves: NDArray[Any], prefix: str = "") -> dict[str, Any]:
         # A lay's number has a bit for each slot of the hand. After the lays comes a fold for each.
-        moves, first_fold = moves.astype(np.int64), 1 << hands.shape[1]
+        moves = moves.astype(np.int64)
+        first_fold = 1 << hands.shape[1]
         slots = np.where(moves < first_fold, moves, 1 << np.maximum(0, moves - first_fold))
         is_played = slots[:, None] >> np.arange(hands.shape[1]) & 1 == 1
         kinds = np.where(moves == PASS, 2, moves >= first_fold)
@@ -124,7 +127,8 @@ def decisions_frame(
 def _card_names(cards: NDArray[Any], deck: Deck) -> NDArray[np.object_]:
     """For each row a tuple of names, in the deck's order."""
     labels = np.array([*map(str.__str__, card_labels(deck))], object)
-    ordered, sizes = np.sort(cards, axis=1), (cards != NO_CARD).sum(axis=1)
+    ordered = np.sort(cards, axis=1)
+    sizes = (cards != NO_CARD).sum(axis=1)
     names = np.empty(len(cards), object)
     names.fill(())
     # All the rows of one size at once, since there may be millions.
@@ -197,7 +201,9 @@ def rerun(runner: Runner, request: RerunRequest) -> Rerun:
     )
     plan = replace(plan, games_per_deal=old.games_per_deal, start=old.start)
     runner.expect(request.games)
-    done, differing, first_differing = 0, 0, None
+    done = 0
+    differing = 0
+    first_differing = None
     for rows in request.parts:
         games = range(done, done + len(rows["rounds"]))
         work = Work(
@@ -209,7 +215,8 @@ def rerun(runner: Runner, request: RerunRequest) -> Rerun:
             differs = _differs(rows, joined([played.digest for played in chunks]))
         if not differing and differs.any():
             first_differing = games[differs.argmax()]
-        done, differing = games.stop, differing + int(differs.sum())
+        done = games.stop
+        differing = differing + int(differs.sum())
     # A strategy with several seats has its changes told once.
     changes = {
         str(change): change
@@ -258,7 +265,8 @@ def _lineup(settings: Settings, given: Lineup | None) -> list[BaseStrategy]:
 def _found_again(settings: Settings, place: int) -> BaseStrategy:
     if isinstance(settings, Plan):  # A run that was never loaded still has its strategies.
         return settings.strategies[place]
-    entrant, problem = settings.entrants[place], None
+    entrant = settings.entrants[place]
+    problem = None
     # The first release stored neither a source nor a fingerprint.
     if source := entrant.source if entrant.code else entrant.name:
         try:
@@ -293,7 +301,8 @@ def _changes(old: Entrant, new: Entrant, strategy: BaseStrategy) -> Iterator[Mes
     if old.class_name != new.class_name or (old.code and old.code != fingerprint(strategy)):
         yield _CODE_CHANGED.with_values(name=old.name)
     for parameter in sorted(old.parameters.keys() & new.parameters):
-        was, is_now = as_text(old.parameters[parameter]), as_text(new.parameters[parameter])
+        was = as_text(old.parameters[parameter])
+        is_now = as_text(new.parameters[parameter])
         if was != is_now:
             yield Message(
                 "rerun.parameter",

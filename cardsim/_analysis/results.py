@@ -37,7 +37,8 @@ Measure = Literal["rounds", "short_rounds", "full_rounds", "turns", "margin", "l
 Column = NDArray[Any]  # A value for each game.
 Method = TypeVar("Method", bound=Callable[..., "DataFrame"])
 
-_MOST_DECISIONS, _DECISION_BYTES = 10**7, 400
+_MOST_DECISIONS = 10**7
+_DECISION_BYTES = 400
 _MOST_BINS = 40
 _QUANTILES = {"median": 0.5, "p90": 0.9}
 
@@ -71,8 +72,12 @@ class Results(Result):
     """
 
     def __init__(self, settings: Settings, totals: Totals, parts: Iterable[Rows] = ()) -> None:
-        self._settings, self._totals, self._parts = settings, totals, parts
-        self.deck, self.rules, self.seed = settings.deck, settings.rules, settings.seed
+        self._settings = settings
+        self._totals = totals
+        self._parts = parts
+        self.deck = settings.deck
+        self.rules = settings.rules
+        self.seed = settings.seed
         self.strategies = settings.labels
         self._unfinished = totals.ratio("unfinished")
         self._tables: dict[str, DataFrame] = {}
@@ -121,7 +126,8 @@ class Results(Result):
         """
         self._settings.check_single_games()
         refuse_variant(self._settings.variant)
-        all_games, decisions = range(self._totals.games), self._totals.others["decisions"]
+        all_games = range(self._totals.games)
+        decisions = self._totals.others["decisions"]
         if games is None and decisions > _MOST_DECISIONS:
             raise input_error(
                 "analysis.too_many_decisions",
@@ -165,7 +171,8 @@ class Results(Result):
         "pooled" gives a strategy with several seats one row, with its share for each seat held.
         """
         check_choice("by", by, get_args(WinsBy))
-        seats, names = range(self._settings.players), self._settings.names
+        seats = range(self._settings.players)
+        names = self._settings.names
         if by == "strategy":
             return self._wins(by, self.strategies, self._totals.ratios("strategies"))
         if by == "seat":
@@ -193,7 +200,8 @@ class Results(Result):
             margin = margins(rows)
             return (Count(margin * won, won) for won in wins_by_strategy(rows) == WIN)
 
-        settings, table = self._settings, {}
+        settings = self._settings
+        table = {}
         widest = math.inf if settings.variant else len(self.deck) * settings.games_in_match
         for label, ratio in zip(self.strategies, self._ratios(winning_margins), strict=True):
             mean, low, high = ratio.mean()
@@ -225,7 +233,8 @@ class Results(Result):
         """The share of games in each of up to 40 ranges, and the part of it that is unfinished."""
         check_choice("measure", measure, get_args(Measure))
         counts = self._histogram(lambda rows: _measured(measure, rows))
-        least, most = min(counts), max(counts)
+        least = min(counts)
+        most = max(counts)
         round_widths = (step * 10**power for power in itertools.count() for step in (1, 2, 5))
         width = next(width for width in round_widths if most // width - least // width < _MOST_BINS)
         starts = range(least - least % width, most + 1, width)
@@ -406,7 +415,8 @@ class Results(Result):
         quantiles = {name: quantile(counts, fraction) for name, fraction in _QUANTILES.items()}
 
         def sums(rows: Rows) -> Iterator[Count]:
-            column, is_counted = values(rows), among(rows)
+            column = values(rows)
+            is_counted = among(rows)
             yield Count(column * is_counted, is_counted)
             for value in quantiles.values():
                 yield Count((column < value) & is_counted, is_counted)
@@ -418,7 +428,8 @@ class Results(Result):
         for name, below, up_to in zip(_QUANTILES, widths[::2], widths[1::2], strict=True):
             # A deal more at each end makes up for reading between so few values.
             margin = max(below, up_to) / 2 + 1 / total.deals
-            low, high = _QUANTILES[name] - margin, _QUANTILES[name] + margin
+            low = _QUANTILES[name] - margin
+            high = _QUANTILES[name] + margin
             table[label, name] = Estimate(
                 quantiles[name],
                 max(0.0, math.floor(quantile(counts, low)) - 0.5) if low > 0 else 0.0,

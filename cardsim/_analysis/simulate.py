@@ -31,10 +31,12 @@ from cardsim._running.variants import as_variant
 from cardsim._strategies.lookup import named_for_others
 
 DEFAULT_GAMES = 10_000
-_FINEST, _COARSEST = 0.00001, 0.2
+_FINEST = 0.00001
+_COARSEST = 0.2
 _FEWEST_DEALS = 200
 # Each stage aims a little past the estimated need, and trusts an estimate only so far.
-_OVERSHOOT, _MOST_GROWTH = 1.02, 16
+_OVERSHOOT = 1.02
+_MOST_GROWTH = 16
 
 
 @job(SimulateRequest)
@@ -66,7 +68,8 @@ def simulate(runner: Runner, request: SimulateRequest) -> Results:
 
 def _settle_size(request: SimulateRequest) -> None:
     """Leave the request with either a valid number of games or a valid precision."""
-    games, precision = request.games, request.precision
+    games = request.games
+    precision = request.precision
     if precision is None:
         request.games = checked_games(DEFAULT_GAMES if games is None else games)
     elif games is not None:
@@ -180,7 +183,8 @@ def _play(
     keeps_rows = request.keep_games or request.out is not None
     keep = Keep(keeps_rows, keeps_rows and needs_moves(plan), logs=request.record is not None)
     work = Work(plan, functools.partial(_digest, plan, keep.logs), keep)
-    done, expected = totals.games if totals else 0, goal
+    done = totals.games if totals else 0
+    expected = goal
     runner.expect(expected)
     runner.estimate = totals and Results(plan, totals)
     runner.advance(done)

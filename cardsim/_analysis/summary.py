@@ -66,7 +66,8 @@ def games_played(settings: Settings, totals: Totals) -> Message:
 
 
 def summary_document(settings: Settings, totals: Totals) -> list[Block]:
-    shares, players = win_shares(totals), settings.players
+    shares = win_shares(totals)
+    players = settings.players
     decimals = decimals_to_part(min(high - low for _, low, high in shares))
     figures = [Quantity(share, "share", decimals=decimals) for share in shares]
     seats = [said("run.first_seat", "0 (leads first)"), *map(str, range(1, players))]
@@ -99,7 +100,8 @@ def _facts(settings: Settings, totals: Totals) -> Facts:
         return percent(totals.ratio(name).value)
 
     intent = intent_of(settings.deck)
-    length, drawn = Message("column.game_length", "Game length"), DRAWN_GAMES.label
+    length = Message("column.game_length", "Game length")
+    drawn = DRAWN_GAMES.label
     of_games = Message("run.of_games", "of games")
     if settings.games_in_match > 1:
         length = Message("column.match_length", "Match length")

@@ -15,7 +15,8 @@ from cardsim._common.text import printable_lines
 Result = TypeVar("Result")
 # How often a job that is waiting looks whether it has been cancelled.
 TICK_SECONDS = 0.05
-_PATIENCE_SECONDS, _REFRESH_SECONDS = 0.5, 0.2
+_PATIENCE_SECONDS = 0.5
+_REFRESH_SECONDS = 0.2
 STORING = "storing"
 # What a bar shows, moment by moment: the games done, their total, and both in words.
 Frames = Iterator[tuple[int, int, str]]
@@ -85,7 +86,8 @@ class Background(threading.Thread, Generic[Result]):
 
     def __init__(self, step: Callable[[], Result], daemon: bool = True) -> None:
         super().__init__(daemon=daemon)
-        self._step, self._variables = step, contextvars.copy_context()
+        self._step = step
+        self._variables = contextvars.copy_context()
         self.start()
 
     def run(self) -> None:

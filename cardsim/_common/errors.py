@@ -210,7 +210,8 @@ def describe_exception(problem: BaseException, line: Line | None = None) -> Mess
     """
     text = problem.message if isinstance(problem, WordedError) else str(problem)
     if isinstance(problem, SyntaxError):
-        text, line = problem.msg, (problem.filename, problem.lineno)
+        text = problem.msg
+        line = (problem.filename, problem.lineno)
     kind = type(problem).__name__
     cause = _as_it_is(kind)
     if text:

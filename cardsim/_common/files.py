@@ -169,7 +169,8 @@ def write_files(folder: Path, files: dict[str, bytes], replace: bool = False) ->
 
 def free_path(stem: str, suffix: str = "", *others: str) -> Path:
     """The first of `stem`, `stem-2`, `stem-3` and so on that is not taken, with any suffix."""
-    name, number = stem, 1
+    name = stem
+    number = 1
     while any(os.path.lexists(name + ending) for ending in (suffix, *others)):
         number += 1
         name = f"{stem}-{number}"
@@ -193,7 +194,8 @@ def replace_whole(path: Path, content: bytes, scratch: Path, patience: float = 5
 
     An antivirus or a sync client may have either open, and is waited for so many seconds.
     """
-    draft, deadline = draft_in(scratch), time.monotonic() + patience
+    draft = draft_in(scratch)
+    deadline = time.monotonic() + patience
     with explaining_write_errors(path):
         for folder in (scratch, path.parent):
             folder.mkdir(exist_ok=True)

@@ -54,11 +54,15 @@ def figure(value: float, unit: Unit, signed: bool = False, decimals: int | None 
 
 def percent(share: float, decimals: int = 1) -> str:
     """A share that is not exactly none or all never prints as if it were."""
-    sign, shown, smallest = "", 100 * share, 10.0**-decimals
+    sign = ""
+    shown = 100 * share
+    smallest = 10.0**-decimals
     if 0 < shown < smallest / 2:
-        sign, shown = "<", smallest
+        sign = "<"
+        shown = smallest
     elif 0 < 100 - shown < smallest / 2:
-        sign, shown = ">", 100 - smallest
+        sign = ">"
+        shown = 100 - smallest
     return local(f"{sign}{shown:z.{decimals}f}%")
 
 

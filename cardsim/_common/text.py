@@ -11,7 +11,8 @@ _DIRECTION_OVERRIDES = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u20
 _APOSTROPHES = str.maketrans("’ʼ‘`", "''''")
 _STROKED = str.maketrans("łŁøØđĐ", "lLoOdD")  # Unicode does not take these apart.
 # A file may be opened with another separator than ours, so a cell may start after any of them.
-_CELL_START, _FORMULA_START = r'(?:^|[,;|\t\r\n])[ "]*', r"[-+=@]"
+_CELL_START = r'(?:^|[,;|\t\r\n])[ "]*'
+_FORMULA_START = r"[-+=@]"
 
 
 def printable(text: str) -> str:

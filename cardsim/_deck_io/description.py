@@ -85,7 +85,8 @@ def parse_description(text: str, folder: Path) -> Description:
             hint=hint,
             known=tuple(_KEYS),
         )
-    file, sections = data.pop("file", None), data.pop("rules", {})
+    file = data.pop("file", None)
+    sections = data.pop("rules", {})
     if not isinstance(file, str) or "\0" in file or Path(file).suffix.lower() == SUFFIX:
         raise input_error(
             "deck.description_without_file",

@@ -271,7 +271,8 @@ def checked_size(content: bytes, path: str) -> bytes:
 
 # The roles, as the options that choose them are called.
 LABELS = ("name", "element", "tier", "copies")
-ATTRIBUTE, LEFT_OUT = "attributes", "no_copies"
+ATTRIBUTE = "attributes"
+LEFT_OUT = "no_copies"
 _MOST_QUESTIONS = 7
 
 
@@ -291,7 +292,8 @@ class Preview:
 
 def preview(content: bytes, choices: Choices, name: str) -> Preview:
     """As much as the reader found out before any problem stopped it."""
-    shown, table = Preview(), None
+    shown = Preview()
+    table = None
     try:
         if is_workbook(content):
             shown.sheets = {
@@ -303,7 +305,9 @@ def preview(content: bytes, choices: Choices, name: str) -> Preview:
     except InputError as problem:
         shown.problem = problem.message
     if table and table.rows:
-        shown.table, shown.rows, shown.suspects = table, table.rows, table.suspects
+        shown.table = table
+        shown.rows = table.rows
+        shown.suspects = table.suspects
         shown.columns = table.columns = make_columns(table.header, table.rows)
         shown.roles = _roles(table)
         shown.faults = {

@@ -11,7 +11,8 @@ from cardsim._document.pictures import Chart, Mark
 from cardsim._measure.changes import Change
 from cardsim._running.plan import Settings
 
-BEFORE, AFTER = Message("column.before", "Before"), Message("column.after", "After")
+BEFORE = Message("column.before", "Before")
+AFTER = Message("column.after", "After")
 MEASURE = Message("column.measure", "Measure")
 _MOST_CARDS_CHARTED = 8
 

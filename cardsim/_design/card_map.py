@@ -10,8 +10,11 @@ from cardsim._design.phrases import VERDICT_WORDS
 from cardsim._document.pictures import CardMap, MapRow, Tile
 
 # So that any deck fits on a first screen.
-_MOST_ROWS, _MOST_COLUMNS = 6, 5
-_MOST_NAMES, _TILES_IN_ROW, _TILES_IN_ALL = 12, 45, 180
+_MOST_ROWS = 6
+_MOST_COLUMNS = 5
+_MOST_NAMES = 12
+_TILES_IN_ROW = 45
+_TILES_IN_ALL = 180
 # In the order in which they are shown.
 STANDINGS = {
     "strong": Message("page.too_strong", "too strong"),
@@ -31,7 +34,8 @@ class _Group(NamedTuple):
 
 
 def card_map(title: Message, verdicts: DeckVerdicts) -> CardMap:
-    groups, columns = _groups(verdicts), _columns(verdicts.deck.tiers)
+    groups = _groups(verdicts)
+    columns = _columns(verdicts.deck.tiers)
     named = {row.label for row in uneven(verdicts.cards)[:_MOST_NAMES]}
     by_standing = sorted(
         verdicts.cards,
@@ -63,7 +67,8 @@ def _groups(verdicts: DeckVerdicts) -> list[_Group]:
     faulty = [row.label for row in uneven(verdicts.elements)]
     faulty += [row.card.element for row in uneven(verdicts.cards)]
     ranked = list(dict.fromkeys([*faulty, *groups]))
-    own, rest = ranked[: _MOST_ROWS - 1], ranked[_MOST_ROWS - 1 :]
+    own = ranked[: _MOST_ROWS - 1]
+    rest = ranked[_MOST_ROWS - 1 :]
     others = Message(
         "page.other_elements", "{count} other element", "{count} other elements", count=len(rest)
     )

@@ -104,7 +104,8 @@ def _of_play(deck: Deck, trials: Trials) -> NamedChecks:
         check = _counted(labels["players"], "seats", undealt, state if undealt else None)
         yield "players", check._replace(is_own=True)
     for goal in goals_for(intent):
-        name, words = goal.metric.name, words_for(goal)
+        name = goal.metric.name
+        words = words_for(goal)
         verdicts = [goal.verdict(trial) for trial in trials.values()]
         yield (
             name,
@@ -127,7 +128,8 @@ def _figures(goal: Goal, trials: Trials) -> Message | None:
     if not known:
         return None
     known.sort(key=lambda figure: figure.value)
-    low, high = known[0], known[-1]
+    low = known[0]
+    high = known[-1]
     if f"{low}" == f"{high}":
         return Message("report.one_figure", "{low}", low=low)
     return Message("common.range", "{low} to {high}", low=low, high=high)

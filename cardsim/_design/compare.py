@@ -44,7 +44,9 @@ class Comparison(Result):
 
     def __init__(self, before: Trial, after: Trial, verdicts: Sequence[DeckVerdicts] = ()) -> None:
         """`verdicts` are on the cards of A and B. They are needed if B has new ones."""
-        self._before, self._after, self._verdicts = before, after, verdicts
+        self._before = before
+        self._after = after
+        self._verdicts = verdicts
         rules = before.plan.rules, after.plan.rules
         figures = {
             name: figure
@@ -56,9 +58,11 @@ class Comparison(Result):
             self._count_wins_from_an_even_share()
 
         # These are by the card's place among the distinct cards of A.
-        old, new = before.cards.distinct, after.cards.distinct
+        old = before.cards.distinct
+        new = after.cards.distinct
         pairs = paired(old, new)
-        effects, new_effects = before.cards.effects(), after.cards.effects()
+        effects = before.cards.effects()
+        new_effects = after.cards.effects()
         self._cards = {
             place: Change(
                 effect_of(old.labels[place]), effects[place], new_effects[twin], len(pairs)
@@ -121,7 +125,9 @@ class Comparison(Result):
 
     def summary(self) -> dict[str, Any]:
         """Everything, as `cardsim compare --json` gives it."""
-        before, after, distinct = self._before, self._after, self._before.cards.distinct
+        before = self._before
+        after = self._after
+        distinct = self._before.cards.distinct
         headline, items = self._findings()
         findings = [headline, *(item.headline for item in items), *self._about_new()]
         return plain_data(

@@ -53,7 +53,8 @@ def differences(
 ) -> list[Difference]:
     """Of two paired cards. Values count only in the attributes that both decks have."""
     old_place, new_place = pair
-    old, new = before.cards[old_place], after.cards[new_place]
+    old = before.cards[old_place]
+    new = after.cards[new_place]
     new_values = dict(zip(after.deck.attributes, new.values, strict=True))
     compared = [
         Difference("value", name, value, new_values.get(name, value))

@@ -30,7 +30,9 @@ from cardsim._requests.design import FillRequest
 from cardsim._running.plan import describe_deck
 from cardsim._running.runner import Runner, job
 
-_ROUNDS, _ROUND_GAMES = 3, 0.4  # Of learning from games; at each table, as a part of the check's.
+# Of learning from games; at each table, as a part of the check's.
+_ROUNDS = 3
+_ROUND_GAMES = 0.4
 # In the order of `Filling.flaws`.
 _FLAWS = (
     Message("fill.never_good", "Good at nothing: {cards:and 5}."),
@@ -65,7 +67,8 @@ class Filled(Result):
 
     def summary(self) -> dict[str, Any]:
         """Everything, as `cardsim fill --json` gives it."""
-        main, attributes = self._runs[0], self.deck.attributes
+        main = self._runs[0]
+        attributes = self.deck.attributes
         cards = [main.cards[place].card for place in self._cards]
         return plain_data(
             {
@@ -80,7 +83,8 @@ class Filled(Result):
         )
 
     def _shortfalls(self) -> Iterator[Message]:
-        main, filling = self._runs[0], self._filling
+        main = self._runs[0]
+        filling = self._filling
         yield from still_uneven(self._runs)
         yield from small_elements(self._runs)
         flaws = np.vstack([filling.flaws(card, filling.values[[card]]) for card in self._cards])
@@ -158,7 +162,8 @@ def fill(runner: Runner, request: FillRequest) -> Filled:
         trials = tables.play_trials(runner, runs, "cards", 0).values()
         filling.learn(tried, np.mean([trial.cards.values for trial in trials], axis=0))
 
-    runner.stage, deck = "checking", filling.deck()
+    runner.stage = "checking"
+    deck = filling.deck()
     verdicts = [
         judge_cards(runner, tables.with_deck(plan, deck), request.games, is_main=plan is plans[0])
         for plan in plans

@@ -38,12 +38,14 @@ ABOUT_FIGURES = Message(
 )
 
 # A side effect is worth telling if it is surely this part of the figure, and half a point.
-_NOTABLE_PART, _NOTABLE_SHARE = 0.1, 0.005
+_NOTABLE_PART = 0.1
+_NOTABLE_SHARE = 0.005
 
 
 def players_listed(sizes: Iterable[int]) -> Message:
     ordered = sorted(sizes)
-    fewest, most = ordered[0], ordered[-1]
+    fewest = ordered[0]
+    most = ordered[-1]
     if 2 < len(ordered) == most - fewest + 1:
         return Message(
             "report.range_of_players", "{fewest} to {count} players", fewest=fewest, count=most
@@ -318,7 +320,8 @@ def amount_at(goal: Goal, trial: Trial, with_interval: bool = False) -> Message:
 
 def past(goal: Goal, end: float) -> Message:
     """What is so if the figure lies beyond this end of the goal."""
-    words, figure = words_for(goal), f"{Quantity.exactly(end, goal.metric.unit):plain}"
+    words = words_for(goal)
+    figure = f"{Quantity.exactly(end, goal.metric.unit):plain}"
     limit = words.amount.with_values(figure=figure, interval=None)
     if end == goal.high:
         return Message("report.is_over", "{what} is over {limit}", what=words.what, limit=limit)
@@ -384,8 +387,10 @@ def side_effects(
     for goal in goals:
         effects = []
         for players in sorted(before.keys() & after.keys()):
-            old, new = before[players], after[players]
-            size, is_missed = _worsening(goal, old, new), _is_newly_missed(goal, old, new)
+            old = before[players]
+            new = after[players]
+            size = _worsening(goal, old, new)
+            is_missed = _is_newly_missed(goal, old, new)
             # The minutes already tell of a change in rounds.
             is_notable = size > 1 and goal not in aims and goal.metric is not metrics.ROUNDS
             if is_missed or is_notable:
@@ -411,7 +416,8 @@ def _importance(effect: _SideEffect) -> tuple[bool, float]:
 
 def _worsening(goal: Goal, before: Trial, after: Trial) -> float:
     """The least by which the figure moves the wrong way, which for length is either way."""
-    old, new = goal.metric.of(before), goal.metric.of(after)
+    old = goal.metric.of(before)
+    new = goal.metric.of(after)
     rise = new.low - old.high if goal.high < math.inf else 0
     fall = old.low - new.high if goal.low > -math.inf or goal.metric is metrics.MINUTES else 0
     return max(rise, fall) / max(_NOTABLE_PART * abs(old.value), _NOTABLE_SHARE)

@@ -124,7 +124,9 @@ def _element(deck: Deck, typed: object) -> str:
 
 def changed(plan: Plan, values: Mapping[Setting, Any]) -> Plan:
     """All at once, since a table that is too big for the deck may fit with smaller hands."""
-    switches, players, lineup = {}, plan.players, list(plan.strategies)
+    switches = {}
+    players = plan.players
+    lineup = list(plan.strategies)
     edits: list[Edit] = []
     for setting, value in values.items():
         if setting.kind == "players":

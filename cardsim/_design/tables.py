@@ -53,12 +53,15 @@ Key = TypeVar("Key")
 
 FEWEST_GAMES = 100
 # Default numbers of games, for a short game with the usual number of cards.
-CARD_GAMES, TRIAL_GAMES = 1_000_000, 150_000
+CARD_GAMES = 1_000_000
+TRIAL_GAMES = 150_000
 # As games get slower there are fewer, so that a job takes at most this many times as long.
-_PATIENCE, _PATIENCE_FOR_BIG_DECKS = 2.5, 25
+_PATIENCE = 2.5
+_PATIENCE_FOR_BIG_DECKS = 25
 _LOOKS = (0.2, 0.35, 0.6, 1, 1.7, 3, 5, 9)  # As parts of the usual number of games.
 # A verdict on a card needs about this many standard errors to fit within a point.
-_STANDARD_ERRORS, _POINT = 4, 0.01
+_STANDARD_ERRORS = 4
+_POINT = 0.01
 # Far from any seed that a person would type.
 _SEED_STRIDE = 2**40 + 1
 
@@ -298,7 +301,8 @@ def play_tables(runner: Runner, plans: Mapping[Key, Plan], games: int | None) ->
     """The trials by which goals are judged, wherever they are judged."""
     trials: dict[Key, Trial] = {}
     for key, plan in plans.items():
-        usual, goals = trial_games(plan, games), goals_for(intent_of(plan.deck))
+        usual = trial_games(plan, games)
+        goals = goals_for(intent_of(plan.deck))
         for count in looks(plan, games, usual):
             trials |= play_trials(runner, {key: (plan, count)})
             is_open = Goal.is_unclear if count < usual else Goal.lacks_games

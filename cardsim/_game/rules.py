@@ -357,7 +357,8 @@ def game_named(rules: Rules) -> Message:
 
 def describe_rules(rules: Rules, varied: Collection[str] = ()) -> Message:
     """The switches that are `varied` are left unsaid."""
-    game, changed = game_named(rules), changed_switches(rules)
+    game = game_named(rules)
+    changed = changed_switches(rules)
     changes = [change for change in changed if change.partition("=")[0] not in ("mode", *varied)]
     if changes:
         return Message("game.changed_rules", "{game}, {changes}", game=game, changes=changes)

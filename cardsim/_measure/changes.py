@@ -59,7 +59,8 @@ class Change:
         }
 
     def _with_interval(self, among: int) -> Estimate:
-        old, new = self.before.errors, self.after.errors
+        old = self.before.errors
+        new = self.after.errors
         assert old is not None
         assert new is not None
         fewest, most = sorted([len(old.by_block), len(new.by_block)])

@@ -50,13 +50,15 @@ def table_work(plan: Plan, watched: Watched) -> Work[Totals]:
 def _table_totals(plan: Plan, watched: Watched, chunk: Chunk) -> Totals:
     rows = rows_of(chunk, plan.players)
     metrics = (metric for metric in METRICS if watched != "endings" or not metric.needs_details)
-    games, games_per_deal = len(chunk.outcomes), plan.games_per_deal
+    games = len(chunk.outcomes)
+    games_per_deal = plan.games_per_deal
     totals = Totals.of(_counts(rows, metrics), games, games_per_deal, chunk.first_game)
     if watched == "comebacks":  # These are never compared, so they need no blocks.
         totals.moments.update(Totals.of({watched: _comebacks(rows)}, games, games_per_deal).moments)
     if watched == "cards":
         # A card is dealt in one game, and its effect is on that game.
-        plan, chunk = plan.of_games, chunk.games or chunk
+        plan = plan.of_games
+        chunk = chunk.games or chunk
         add_card_sums(totals, plan, chunk, wins_by_seat(rows_of(chunk, plan.players)))
     return totals
 
@@ -72,8 +74,10 @@ def _counts(rows: Rows, metrics: Iterable[Metric]) -> dict[str, list[Count]]:
 
 def _comebacks(rows: Rows) -> list[Count]:
     """For each checkpoint: what the player in front then failed to win, in finished games."""
-    wins, rounds = wins_by_seat(rows), np.where(rows["winners"] != 0, rows["rounds"], 0)
-    games, longest = np.arange(len(rounds)), rounds.max()
+    wins = wins_by_seat(rows)
+    rounds = np.where(rows["winners"] != 0, rows["rounds"], 0)
+    games = np.arange(len(rounds))
+    longest = rounds.max()
     counts = []
     for checkpoint, in_front in zip(CHECKPOINTS, rows["in_front"], strict=True):
         if checkpoint < longest:
@@ -119,7 +123,8 @@ def _sum_deals(job: _Job) -> None:
             rounds = ties = contests = margins = 0
             for game in range(first, min(first + job.games_per_deal, job.games)):
                 counts = as_details(job.details + game * job.details_size).by_attribute
-                rounds, ties = rounds + counts[2 * attribute], ties + counts[2 * attribute + 1]
+                rounds = rounds + counts[2 * attribute]
+                ties = ties + counts[2 * attribute + 1]
                 counts = as_card_stats(job.game_stats + game * job.card_stats_size).by_attribute
                 contests += counts[2 * attribute]
                 margins += counts[2 * attribute + 1]
@@ -132,7 +137,9 @@ def _sum_deals(job: _Job) -> None:
 @compiled
 def _add_holders(job: _Job, opening: Array[int], deal: int, deals: int) -> None:
     """The wins of those who were dealt each distinct card and element."""
-    stake, in_deal, first_element = job.stakes[deal], job.in_deal, job.first_element
+    stake = job.stakes[deal]
+    in_deal = job.in_deal
+    first_element = job.first_element
     block = job.blocks + 2 * first_element * ((job.first_deal + deal) % BLOCKS)
     for seat in range(job.players):
         won = job.wins[seat * deals + deal]
@@ -179,7 +186,8 @@ def add_card_sums(totals: Totals, plan: Settings, chunk: Chunk, wins: NDArray[An
     """`wins` is [seats, games]."""
     assert chunk.details is not None
     assert chunk.game_stats is not None
-    distinct, deck = DistinctCards(plan.deck), plan.deck
+    distinct = DistinctCards(plan.deck)
+    deck = plan.deck
     groups = len(distinct) + len(deck.elements)
     holders = np.zeros((groups, _RATIO_FIELDS), np.int64)
     ties, margins = np.zeros((2, len(deck.attributes), _RATIO_FIELDS), np.int64)

@@ -144,7 +144,8 @@ class Ratio:
         share = Fraction(self.part, self.whole)
         if_independent = self.whole * share * (1 - share) + imaginary_whole / 2
         size = float(self.whole * if_independent / (self._scatter() + imaginary_whole**2 / 2))
-        value, pull = float(share), z * z / size
+        value = float(share)
+        pull = z * z / size
         centre = (value + pull / 2) / (1 + pull)
         margin = math.sqrt(pull * (value * (1 - value) + pull / 4)) / (1 + pull)
         low = centre - margin if share > 0 else 0.0

@@ -11,7 +11,9 @@ from cardsim._running.plan import Plan, make_plan
 from cardsim._running.play.table import Keep, Table
 
 _GAMES = 2000
-_QUICKEST, _SLOWEST = 0.1, 3600  # The seconds a turn that a description may hold.
+# The seconds a turn that a description may hold.
+_QUICKEST = 0.1
+_SLOWEST = 3600
 
 
 def with_pace(plan: Plan, by_house_rules: bool = False) -> Plan:

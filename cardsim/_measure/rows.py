@@ -63,14 +63,17 @@ def in_parts(parts: Iterable[Rows], size: int) -> Iterator[Rows]:
     waiting: list[Rows] = []
     room = size
     for rows in parts:
-        start, count = 0, len(rows["rounds"])
+        start = 0
+        count = len(rows["rounds"])
         while start < count:
             taken = min(room, count - start)
             waiting.append(sliced(rows, start, start + taken))
-            start, room = start + taken, room - taken
+            start = start + taken
+            room = room - taken
             if not room:
                 yield joined(waiting)
-                waiting, room = [], size
+                waiting = []
+                room = size
     if waiting:
         yield joined(waiting)
 

@@ -46,7 +46,8 @@ class Totals:
         games_in_deal[-1] = games - (deals - 1) * games_per_deal
         totals = cls(games, deals, {})
         for name, rows in counts.items():
-            moments, blocks = [], []
+            moments = []
+            blocks = []
             for part, whole in rows:
                 parts = by_deal(part, games_per_deal)
                 if isinstance(whole, int):
@@ -141,7 +142,8 @@ def by_block(deals: Sums, first_deal: int, blocks: int = BLOCKS) -> Sums:
 def _moments_with_even_whole(parts: Sums, whole_per_game: int, games_in_deal: Sums) -> list[int]:
     """As `moments_of`, but three times as quick: only the last deal's whole can differ."""
     usual, last = (whole_per_game * int(games_in_deal[deal]) for deal in (0, -1))
-    deals, part = len(parts), int(parts.sum())
+    deals = len(parts)
+    part = int(parts.sum())
     return [
         deals,
         part,

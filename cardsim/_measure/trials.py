@@ -37,7 +37,8 @@ class CardFigures:
     """
 
     def __init__(self, deck: Deck, totals: Totals) -> None:
-        self._totals, self.distinct = totals, DistinctCards(deck)
+        self._totals = totals
+        self.distinct = DistinctCards(deck)
         self.counted = np.ones(len(self.distinct), bool)  # False if it is meant to stand out.
         for name in intent_of(deck).legendary:
             with contextlib.suppress(InputError):  # Another version of the deck may lack it.
@@ -46,12 +47,14 @@ class CardFigures:
         deals, won, stakes, won_squares, products, stake_squares = (
             totals.moments["cards"].astype(float).T
         )
-        self._was_dealt, self._resolutions = deals > 0, 1 / np.maximum(deals, 1)
+        self._was_dealt = deals > 0
+        self._resolutions = 1 / np.maximum(deals, 1)
         self._weights = self.distinct.copies * self.counted * self._was_dealt
         self._errors = totals.block_errors("cards")
 
         # The mean of all holders' wins is the fair share. A card that nobody was dealt is at 0.
-        fair, known_stakes = won.sum() / stakes.sum(), np.maximum(stakes, 1)
+        fair = won.sum() / stakes.sum()
+        known_stakes = np.maximum(stakes, 1)
         self._fair = float(fair)  # In a single game, even where the totals are of matches.
         self.values: Floats = np.where(self._was_dealt, won / known_stakes - fair, 0)
         scatter = won_squares - 2 * fair * products + fair * fair * stake_squares
@@ -86,7 +89,8 @@ class CardFigures:
         lower = [other for other in ranked if other < tier][-1:]
         higher = [other for other in ranked if other > tier][:1]
         if tier not in ranked:
-            lower, higher = ranked[:1], ranked[-1:]
+            lower = ranked[:1]
+            higher = ranked[-1:]
         # By the side on which it would be out of line: its lead over that neighbour.
         leads = {
             side: self._weighted_sum(
@@ -150,7 +154,8 @@ class CardFigures:
         return Estimate.around(value, Errors(weights @ errors, 1 / self._totals.games))
 
     def _spread(self, deviations: Floats, parts_in_mean: Floats) -> Estimate:
-        weights, games = _shares(self._weights), self._totals.games
+        weights = _shares(self._weights)
+        games = self._totals.games
         square = float(weights @ (deviations**2 - self.noise * (1 - parts_in_mean)))
         value = math.sqrt(max(square, 0))
         errors = Errors(2 * (weights * deviations) @ self._errors, (2 * value + 1 / games) / games)

@@ -27,7 +27,8 @@ from cardsim._strategies.builtin.heuristics import refused_switches
 from cardsim._strategies.lookup import StrategyLike, as_strategy
 from cardsim._strategies.translating.strategy import without_decorator
 
-_SHORT_GAME, _FULL_GAME = Rules(), Rules(mode="full", max_rounds=60)
+_SHORT_GAME = Rules()
+_FULL_GAME = Rules(mode="full", max_rounds=60)
 _COMBINED_SWITCHES = (
     Rules(hand_size=1),
     Rules(hand_size=3, concede="any-time", tie_penalty="die"),
@@ -64,7 +65,8 @@ def run_checks(
 ) -> Iterator[tuple[str, Message | None]]:
     """Each check's name, and its problem if it failed."""
     games = checked_games(games, 2)
-    strategy, reading = as_strategy(strategy), open_deck(deck)
+    strategy = as_strategy(strategy)
+    reading = open_deck(deck)
     lineup: list[StrategyLike] = [strategy, "random", strategy, "greedy", "greedy", "greedy"]
     # A deck too small for any game is bad input, not a failed check.
     duel = make_plan(lineup[:2], reading, _SHORT_GAME, 0, "rotate")
@@ -106,7 +108,8 @@ def run_checks(
                 play(rules=rules)
 
     def play_awkward_decks() -> None:
-        choose, attributes = random.Random(0).choice, reading.deck.attributes
+        choose = random.Random(0).choice
+        attributes = reading.deck.attributes
         for listed in _AWKWARD_VALUES:
             values = [Decimal(text) for text in listed.split(", ")]
             cards = [

@@ -234,7 +234,8 @@ class Population(Result):
         return frame(rows, "seats")
 
     def _document(self) -> list[Block]:
-        names, rows = labels_of(self.strategies), []
+        names = labels_of(self.strategies)
+        rows = []
         for seats, *shares, unfinished in self._splits:
             row: Row = {Message("population.seats", "Seats held by {name}", name=names[0]): seats}
             for name, estimate in zip(names, shares, strict=True):
@@ -258,7 +259,8 @@ def population(runner: Runner, request: PopulationRequest) -> Population:
     """Play 1, 2, ... of the first strategy at a table whose other seats hold the second."""
     plan = _one_among_others(request)
     first, second, *_ = plan.strategies
-    players, games = plan.players, games_to_play(plan, request.games, usual=60_000, patience=25)
+    players = plan.players
+    games = games_to_play(plan, request.games, usual=60_000, patience=25)
 
     def work(seats: int) -> Work[Totals]:
         def digest(chunk: Chunk) -> Totals:
@@ -272,7 +274,8 @@ def population(runner: Runner, request: PopulationRequest) -> Population:
         table = make_plan(lineup, plan.given_deck, plan.rules, plan.seed, "rotate")
         return Work(table, digest)
 
-    runs, splits = [(work(seats), games) for seats in range(1, players)], []
+    runs = [(work(seats), games) for seats in range(1, players)]
+    splits = []
     runner.expect(games * len(runs))
     for seats, totals in enumerate(runner.totals(runs), 1):
         own, others, unfinished = totals.ratios("shares")

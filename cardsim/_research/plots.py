@@ -13,7 +13,8 @@ from cardsim._common.formatting import figure, interval, percent
 from cardsim._common.messages import said, speaking
 
 # In font sizes: the least width of a plot that names its columns, and that of its colour bar.
-_NARROW, _COLOUR_BAR = 30, 5
+_NARROW = 30
+_COLOUR_BAR = 5
 
 
 def _matrix_size(strategies: int) -> Any:
@@ -25,7 +26,8 @@ def _matrix_size(strategies: int) -> Any:
 @speaking("en")
 def win_matrix(results: cardsim.Tournament, ax: Axes | None = None) -> Axes:
     """A heat map of how often each strategy finishes ahead of each other, best rated first."""
-    names, font_size = list(results._ratings), style.font_size()
+    names = list(results._ratings)
+    font_size = style.font_size()
 
     scores = results.win_matrix()["score"].unstack().reindex(index=names, columns=names)
     ahead, behind = style.palette(style.BLUE, style.RED)
@@ -52,7 +54,8 @@ def win_matrix(results: cardsim.Tournament, ax: Axes | None = None) -> Axes:
         plot.unfinished = results._unfinished_rate
 
     # A cell shows its interval, only its figure, or nothing, as there is room.
-    width, height = plot.data_width / len(names), plot.data_height / len(names)
+    width = plot.data_width / len(names)
+    height = plot.data_height / len(names)
     size = min(0.833 * font_size, width / 2.8, height)
     if size >= 0.6 * font_size:
         for (name, opponent), share in results._scores.items():
@@ -69,9 +72,11 @@ def win_matrix(results: cardsim.Tournament, ax: Axes | None = None) -> Axes:
 @speaking("en")
 def ratings(results: cardsim.Tournament, ax: Axes | None = None) -> Axes:
     """Each strategy's rating, best first."""
-    names, table = list(results._ratings), results.ratings()
+    names = list(results._ratings)
+    table = results.ratings()
     with Panel(ax, "Ratings", "Rating (Elo)", size=style.size_for_rows(len(names))) as plot:
-        ax, colours = plot.ax, style.strategy_colours(results.strategies)
+        ax = plot.ax
+        colours = style.strategy_colours(results.strategies)
         ax.axvline(0, **style.dashed())
         ax.scatter(table.elo, range(len(names)), c=[colours[name] for name in names], zorder=3)
         plot.rows(
@@ -105,7 +110,8 @@ def learning_curve(training: cardsim.Training, ax: Axes | None = None) -> Axes:
 @style.public_plot("Review", "review")
 def winning_chances(review: cardsim.Review, ax: Axes | None = None) -> Axes:
     """Each player's chance as the game went on. A mistake is a drop from the best move's chance."""
-    chances, results = review.chances(), review.seats()["result"]
+    chances = review.chances()
+    results = review.seats()["result"]
     chances["loss"] = review.moves().set_index("decision")["loss"]
     # A round's decisions are spread over its stretch of the axis.
     in_round = chances.groupby("round")["seat"]
@@ -119,15 +125,19 @@ def winning_chances(review: cardsim.Review, ax: Axes | None = None) -> Axes:
             said("review.chance", "Chance, as that player could tell"),
         ) as plot,
     ):
-        ax, colours = plot.ax, style.palette(*results.index)
+        ax = plot.ax
+        colours = style.palette(*results.index)
         for seat in review._shown:
-            own, colour = chances[chances["seat"] == seat], colours[seat]
-            times, heights = [*own["time"], end], [*own["chance"], results[seat]]
+            own = chances[chances["seat"] == seat]
+            colour = colours[seat]
+            times = [*own["time"], end]
+            heights = [*own["chance"], results[seat]]
             (plot.legend[review._name(seat)],) = ax.plot(
                 times, heights, color=colour, clip_on=False
             )
             mistakes = own.dropna()
-            when, chance = mistakes["time"], mistakes["chance"]
+            when = mistakes["time"]
+            chance = mistakes["chance"]
             ax.vlines(when, chance, (chance + mistakes["loss"]).clip(upper=1), style.ink())
             ax.plot(when, chance, "v", color=colour, mec=style.ink(), clip_on=False)
             if len(mistakes):

@@ -30,11 +30,13 @@ class Game(Result):
         seed: int = 0,
         deal: int = 0,
     ) -> None:
-        self.players, self.deck = table_size(players), as_deck(deck)
+        self.players = table_size(players)
+        self.deck = as_deck(deck)
         rules = rules if isinstance(rules, Rules) else self.deck._rules_for(players, rules)
         self.rules = without_match(rules)
         check_table(self.deck, self.rules, players)
-        self.seed, self.deal = checked_seed(seed), whole_number(Option("deal"), deal, 0)
+        self.seed = checked_seed(seed)
+        self.deal = whole_number(Option("deal"), deal, 0)
         self.set_up()
         self.start_round()
         self._play_forced_moves()
@@ -58,7 +60,8 @@ class Game(Result):
 
         # The die, the stock and each pile have their own random numbers.
         chance = Chance(self.seed).branch(DEALS).branch(self.deal)
-        self._die, self._stock_order = chance.branch(DIE), chance.branch(STOCK)
+        self._die = chance.branch(DIE)
+        self._stock_order = chance.branch(STOCK)
         self._pile_orders = [chance.branch(PILES + seat) for seat in self.seats]
 
     # The rules that a variant is most likely to change.
@@ -136,7 +139,9 @@ class Game(Result):
 
     def fill_hand(self, seat: int) -> bool:
         """Returns whether the seat got any card."""
-        slots, supply, has_drawn = self._slots[seat], self.supply(seat), False
+        slots = self._slots[seat]
+        supply = self.supply(seat)
+        has_drawn = False
         while supply and None in slots:
             slots[slots.index(None)] = self.draw(seat, "draw")
             has_drawn = True
@@ -154,7 +159,8 @@ class Game(Result):
 
     def legal_choices(self, seat: int) -> list[Choice]:
         """What the seat may do at its turn."""
-        lays, total = self.lays(seat), self.totals[seat]
+        lays = self.lays(seat)
+        total = self.totals[seat]
         if seat not in self.unmoved:
             return [Choice("pass", (), total), *lays]
         if self.pot and (not lays or self.rules.concede == "any-time"):
@@ -184,7 +190,8 @@ class Game(Result):
 
     def take_turn(self, seat: int, choice: Choice) -> None:
         """Lay, fold or pass."""
-        slots, numbers = self._slots[seat], []
+        slots = self._slots[seat]
+        numbers = []
         for card in choice.cards:
             slots[slots.index(card)] = None
             numbers.append(card.number)
@@ -265,7 +272,8 @@ class Game(Result):
 
     def finish(self, has_winner: bool) -> None:
         """Seats with the same top score share the win."""
-        self.over, scores = True, self.scores
+        self.over = True
+        scores = self.scores
         self.winners = [seat for seat in self.seats if has_winner and scores[seat] == max(scores)]
 
     # Small steps.
@@ -296,7 +304,8 @@ class Game(Result):
         supply = self.supply(seat)
         order = self._pile_orders[seat] if self.own_piles else self._stock_order
         place = order.below(len(supply))
-        card, supply[place] = supply[place], supply[-1]
+        card = supply[place]
+        supply[place] = supply[-1]
         supply.pop()
         self.events.append([event, seat, card.number])
         return card

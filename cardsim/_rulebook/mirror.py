@@ -30,18 +30,21 @@ class Steps:
     """`history` has the facts of each round, and may still be growing."""
 
     def __init__(self, history: list[dict[str, Any]], scale: int) -> None:
-        self._rounds, self._scale = iter(history), scale
+        self._rounds = iter(history)
+        self._scale = scale
         self._totals: Iterator[Any] = iter(())
 
     def of_events(self, events: list[Event]) -> list[int]:
         """The events must come after those that were last given."""
         steps: list[int] = []
         for event in events:
-            name, seat = event[0], event[1]
+            name = event[0]
+            seat = event[1]
             if name in ("draw", "fold", "last-card"):
                 steps += _KINDS[name], seat, event[2], 0
             elif name == "lay":
-                kind, total = kinds.LAID, scaled(next(self._totals), self._scale)
+                kind = kinds.LAID
+                total = scaled(next(self._totals), self._scale)
                 for card in event[2]:
                     steps += kind, seat, card, total
                     kind = kinds.LAID_MORE
@@ -77,7 +80,8 @@ class Steps:
     def of_turn(game: Any, seat: int, choices: list[Choice]) -> list[int]:
         """Who is still in, who has yet to move and who has passed; then the seat's legal moves."""
         standing = seat_bits(game.unmoved) | seat_bits(game.passed) << 8
-        steps, scale = [kinds.TURN_GIVEN, seat, seat_bits(game.still_in), standing], game.deck.scale
+        steps = [kinds.TURN_GIVEN, seat, seat_bits(game.still_in), standing]
+        scale = game.deck.scale
         for choice in choices:
             steps += kinds.OFFERED, seat, move_number(game, choice), scaled(choice.total, scale)
         return steps

@@ -76,7 +76,8 @@ def seat_bits(seats: Iterable[int]) -> int:
 
 
 def move_number(game: Any, choice: Choice) -> int:
-    slots, number = game._slots[game.mover], 0
+    slots = game._slots[game.mover]
+    number = 0
     if choice.kind == "fold":
         return int((1 << len(slots)) + slots.index(choice.cards[0]))
     for card in choice.cards:

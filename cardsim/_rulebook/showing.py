@@ -40,10 +40,16 @@ class Seen(dict[str, list[Any]]):
     """What a `View` reads, under the names that the engine's `Columns` have."""
 
     def __init__(self, game: Any, seat: int) -> None:
-        self.deck, self.rules, self.players = game.deck, game.rules, game.players
-        self.scale, elements = game.deck.scale, game.deck.elements
-        hand, choices = game.hand(seat), game.choices if seat == game.mover else []
-        self._game, self._seat, self._events = game, seat, len(game.events)
+        self.deck = game.deck
+        self.rules = game.rules
+        self.players = game.players
+        self.scale = game.deck.scale
+        elements = game.deck.elements
+        hand = game.hand(seat)
+        choices = game.choices if seat == game.mover else []
+        self._game = game
+        self._seat = seat
+        self._events = len(game.events)
 
         def as_number(total: Total) -> Any:
             return in_units(scaled(total, self.scale), self.scale)

@@ -46,7 +46,8 @@ Seats = Literal["rotate", "fixed"]
 
 MAX_GAMES = 10**15
 USUAL_CARDS = 60
-_USUAL_ROUNDS, _FULL_GAME_LENGTH = 13, 35
+_USUAL_ROUNDS = 13
+_FULL_GAME_LENGTH = 35
 _SLOWNESS = {"compiled": 1, "batch": 6, "network": 60, "plain": 80}
 WHOLE_MATCHES = Message("run.whole_matches", "Here a whole match counts as one game.")
 
@@ -159,7 +160,8 @@ def refuse_variant(variant: object) -> None:
 
 def labels_of(names: list[str]) -> list[str]:
     """The names, numbered where one appears several times: greedy#1, greedy#2."""
-    totals, numbers = Counter(names), {name: itertools.count(1) for name in names}
+    totals = Counter(names)
+    numbers = {name: itertools.count(1) for name in names}
     return [f"{name}#{next(numbers[name])}" if totals[name] > 1 else name for name in names]
 
 
@@ -269,7 +271,8 @@ def make_plan(
     check_choice("seats", seats, get_args(Seats))
     seed = checked_seed(seed)
     reading = open_deck(deck)
-    deck, overrides = reading.deck, as_overrides(rules)
+    deck = reading.deck
+    overrides = as_overrides(rules)
     lineup = tuple(as_lineup(strategies))
     rules = deck._rules_for(len(lineup), overrides)
     rules = rules if plays_matches else without_match(rules)
@@ -309,7 +312,8 @@ def _has_its_rival(response: Response, lineup: tuple[BaseStrategy, ...]) -> bool
 
 
 def _entrant(strategy: BaseStrategy) -> Entrant:
-    kind, source = type(strategy), own_name(strategy) if strategy._found_as else None
+    kind = type(strategy)
+    source = own_name(strategy) if strategy._found_as else None
     return Entrant(name_of(strategy), kind.__name__, kind._kind, parameter_values(strategy), source)
 
 

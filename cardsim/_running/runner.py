@@ -61,7 +61,8 @@ class Runner:
 
     def storing(self, result: object) -> None:
         """Hand over the result before it is written, so that a failure to write cannot lose it."""
-        self.stage, self.estimate = STORING, result
+        self.stage = STORING
+        self.estimate = result
         self.advance(0)
 
     def thread_count(self, most: int) -> int:
@@ -155,7 +156,8 @@ def _run(body: Callable[[Runner, Request], Returned], request: Request) -> Retur
     with in_language(request.lang), called_by(caller), contextlib.ExitStack() as cleanup:
         _check(request)
         check_cancelled()
-        progress, cluster = request.progress, request.cluster
+        progress = request.progress
+        cluster = request.cluster
         if not callable(progress):
             progress = cleanup.enter_context(contextlib.closing(ProgressBar(progress)))
         connect = functools.cache(lambda: None if cluster is None else Cluster(cluster, cleanup))
@@ -169,7 +171,10 @@ def _run(body: Callable[[Runner, Request], Returned], request: Request) -> Retur
 
 
 def _check(options: JobOptions) -> None:
-    jobs, notes, cancel, seconds = options.jobs, options.notes, options.cancel, options.time_limit
+    jobs = options.jobs
+    notes = options.notes
+    cancel = options.cancel
+    seconds = options.time_limit
     if jobs is not None:
         is_whole = isinstance(jobs, numbers.Integral) and not isinstance(jobs, bool)
         if not (is_whole and 1 <= abs(jobs) <= _MAX_JOBS):

@@ -72,7 +72,8 @@ def run_source(source: Source, shown_as: Path | None = None) -> types.ModuleType
     name = _PREFIX + hashlib.sha256(identity.encode()).hexdigest()[:16]
     if name not in sys.modules:
         sys.modules[name] = module = types.ModuleType(name)
-        module.__file__, _sources[name] = source.path, source
+        module.__file__ = source.path
+        _sources[name] = source
         # Python 3.15 warns when a traceback passes through a module that has no loader.
         loader = importlib.machinery.SourceFileLoader(name, source.path)
         module.__spec__ = importlib.machinery.ModuleSpec(name, loader, origin=source.path)

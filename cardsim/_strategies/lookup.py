@@ -191,7 +191,8 @@ def _all_parameters(
         # An inner strategy with parameters of its own takes all the rest.
         inner = re.search(rf"(?:^|[,:])\s*{name}\s*=([^,]*:\s*\w+\s*=.*)", settings or "")
         if inner and parameter.takes_strategy:
-            parameters[name], settings = inner[1].strip(), settings[: inner.start()]
+            parameters[name] = inner[1].strip()
+            settings = settings[: inner.start()]
     for setting in re.split(r"[,:](?=\s*\w+\s*=)", settings) if settings else ():
         name, equals, text = (part.strip() for part in setting.partition("="))
         if not equals:

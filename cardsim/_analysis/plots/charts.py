@@ -70,7 +70,8 @@ def _bars(
     colours: Any = None,
 ) -> None:
     """A horizontal bar for each row, with its interval and its value."""
-    values, texts = table.iloc[:, 0], []
+    values = table.iloc[:, 0]
+    texts = []
     for value, high in zip(values, table["high"], strict=True):
         text = percent(value) if are_shares else formatting.figure(value, "count", decimals=1)
         if math.isnan(value):
@@ -90,9 +91,12 @@ def _strategy_bars(plot: Panel, table: DataFrame, are_shares: bool) -> None:
 
 def _histogram(plot: Panel, table: DataFrame) -> None:
     """A table from `Results.distribution`, with the unfinished games hatched."""
-    ax, shares, unfinished = plot.ax, table["share"], table["unfinished"]
+    ax = plot.ax
+    shares = table["share"]
+    unfinished = table["unfinished"]
     starts, ends = np.transpose(table.index.tolist())
-    middles, widths = (starts + ends) / 2, ends - starts + 1
+    middles = (starts + ends) / 2
+    widths = ends - starts + 1
     ax.bar(middles, shares, 0.92 * widths, color=style.neutral())
     if unfinished.any():
         # At full width, since the last range may hold nothing but the cap itself.
@@ -264,7 +268,8 @@ def lead_changes(results: Results, plot: Panel) -> None:
 )
 def leader_chances(results: Results, plot: Panel) -> None:
     """The chance that the player in front goes on to win, round by round."""
-    ax, table = plot.ax, results.leader_chances()
+    ax = plot.ax
+    table = results.leader_chances()
     # The last few games say nothing, and would draw the eye most.
     table = table[table["games"] >= _FEWEST_GAMES]
     if table.empty:

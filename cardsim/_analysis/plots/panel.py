@@ -74,14 +74,17 @@ class Panel:
         size: Any = None,
     ) -> None:
         self.ax = ax = style.new_figure(size).subplots() if ax is None else ax
-        self._title, self.x_label, self._y_label = str(title), str(x_label), str(y_label)
+        self._title = str(title)
+        self.x_label = str(x_label)
+        self._y_label = str(y_label)
         self.legend: dict[str, Any] = {}  # The marks, by their names.
         self._row_values: list[Text] = []
         self._lines = 0
 
         # The axes' share of the figure, which their words must fit into as well.
         figure: Any = ax.figure
-        spec, edges = ax.get_subplotspec(), figure.subplotpars
+        spec = ax.get_subplotspec()
+        edges = figure.subplotpars
         box = spec.get_position(figure) if spec else ax.get_position(original=True)
         self._points_per_pixel = 72 / figure.dpi
         width, height = box.size * figure.bbox.size * self._points_per_pixel
@@ -129,7 +132,8 @@ class Panel:
 
     def rows(self, names: Sequence[str], estimates: Any, texts: Sequence[str] = ()) -> None:
         """A named row for each estimate, from the top down, with a text after its interval."""
-        ax, self.row_names = self.ax, names
+        ax = self.ax
+        self.row_names = names
         self.estimates(range(len(names)), estimates, across=True)
         ends = np.nan_to_num(_value_low_high(estimates)[2])
         backing = {"facecolor": style.paper(), "linewidth": 0, "pad": 0}  # Hides a line behind.
@@ -160,7 +164,8 @@ class Panel:
     def __exit__(self, *error: object) -> None:
         if any(error):
             return
-        ax, gap = self.ax, mpl.rcParams["axes.titlepad"] * 2 / 3
+        ax = self.ax
+        gap = mpl.rcParams["axes.titlepad"] * 2 / 3
         headings = self._headings()
         heights = [self._size_of(heading)[1] + gap for heading in headings]
         self._label_x_axis()
@@ -172,7 +177,8 @@ class Panel:
         _limit_ticks(ax.yaxis, self.data_height / style.font_size() / 2)
 
         # The headings stand one above another, from the left edge of the words beside the axes.
-        left, rise = -self._size_of(ax.yaxis)[0], gap
+        left = -self._size_of(ax.yaxis)[0]
+        rise = gap
         for heading, height in zip(headings, heights, strict=True):
             corner = offset_copy(ax.transAxes, ax.figure.figure, left, rise, "points")
             if isinstance(heading, Text):
@@ -190,7 +196,8 @@ class Panel:
 
     def _headings(self) -> list[Any]:
         """The legend, the caption and the title, from the axes upwards."""
-        ax, headings = self.ax, list[Any]()
+        ax = self.ax
+        headings = list[Any]()
         if self.legend:
             legend = style.add_legend(ax, self.legend, self.legend_title, self.width)
             if ax.figure.figure.get_layout_engine():  # Else nothing would make room for it there.
@@ -214,14 +221,16 @@ class Panel:
         return [*headings, title]
 
     def _label_x_axis(self) -> None:
-        ax, size = self.ax, float(self.ax.xaxis.majorTicks[0].label1.get_fontsize())
+        ax = self.ax
+        size = float(self.ax.xaxis.majorTicks[0].label1.get_fontsize())
         # What stands beside the axes is not yet fitted, so its width is estimated.
         longest_name = max(map(len, self.row_names), default=4)
         beside = min(_MOST_FOR_NAMES * self.width, 0.65 * size * longest_name)
         self.data_width = self.width - beside - size * (3 if self._y_label else 1)
         style.write(ax.xaxis.label, [self.x_label], self.data_width)
         if self.column_names:
-            room, depth = 0.9 * self.data_width / len(self.column_names), 0.2 * self.height
+            room = 0.9 * self.data_width / len(self.column_names)
+            depth = 0.2 * self.height
             longest_name = max(map(len, self.column_names))
             is_level = room >= size * min(5, 0.6 * longest_name)
             box = (room, depth) if is_level else (depth, room)

@@ -32,7 +32,10 @@ has_titles = ContextVar("has_titles", default=True)  # And notes. A paper has ca
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
-BLUE, ORANGE, RED = 0, 1, 5  # Their places there.
+# Their places there.
+BLUE = 0
+ORANGE = 1
+RED = 5
 _RESERVED = {"greedy": BLUE, "random": ORANGE}
 _SLATE = "#9AA5B1"
 # In font sizes: a panel among many is not made smaller than this.
@@ -195,7 +198,8 @@ def shortened(names: Sequence[str], letters: int) -> list[str]:
     A name is cut in the middle. Those that would then look alike keep the part where they differ,
     and if even that is not enough, all are numbered.
     """
-    head, tail = letters // 2, (letters - 1) // 2
+    head = letters // 2
+    tail = (letters - 1) // 2
     cuts = {
         name: name if len(name) <= letters else name[:head] + "…" + name[len(name) - tail :]
         for name in names

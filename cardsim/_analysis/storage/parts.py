@@ -38,14 +38,18 @@ from cardsim._measure.totals import Totals
 from cardsim._running.plan import Settings
 from cardsim._running.resume.checkpoints import SCRATCH, Checkpoint
 
-GAMES, DETAILS, MOVES = "games.parquet", "details.parquet", "moves.parquet"
+GAMES = "games.parquet"
+DETAILS = "details.parquet"
+MOVES = "moves.parquet"
 Files = dict[str, bytes]  # By table.
 Checksums = dict[str, str]
 
 _COUNTS = ("rounds", "short_rounds", "tied_rounds", "turns", "decisions", "lead_changes")
 _OUTCOMES = (*_COUNTS, "last_round_alone", "scores", "winners", "seating", "out_after")
 _DEALS_OF_ANY_SIZE = 60  # A multiple of this is whole deals at any table.
-_USUAL_PART, _USUAL_CARDS, _FULL_GAME_LENGTH = 120_000, 60, 10
+_USUAL_PART = 120_000
+_USUAL_CARDS = 60
+_FULL_GAME_LENGTH = 10
 _FEW_PARTS = 9
 _TAIL_BYTES = 4096
 
@@ -85,7 +89,8 @@ def _games_frame(settings: Settings, rows: Rows, first_game: int) -> pd.DataFram
     def nullable(values: Any, is_missing: Any) -> Any:
         return pd.arrays.IntegerArray(values.astype(np.int64), is_missing)
 
-    games, wins = first_game + np.arange(len(rows["rounds"])), wins_by_seat(rows)
+    games = first_game + np.arange(len(rows["rounds"]))
+    wins = wins_by_seat(rows)
     winners = np.bitwise_count(rows["winners"])
     by_seat = {
         "strategy": map(named, rows["seating"]),
@@ -113,7 +118,8 @@ def _games_frame(settings: Settings, rows: Rows, first_game: int) -> pd.DataFram
 
 def _detail_columns(settings: Settings) -> dict[str, list[str]]:
     """For each of the details in `Rows`, the columns that it is stored as."""
-    deck, rules = settings.deck, settings.rules
+    deck = settings.deck
+    rules = settings.rules
     # Every round takes a card from a hand, so a short game has no more rounds than cards.
     longest = len(deck) + (rules.max_rounds if rules.mode == "full" or settings.variant else 0)
     longest *= settings.games_in_match
@@ -161,7 +167,8 @@ def store_parts(
     closing_files: Callable[[int, Checksums], Files],
 ) -> None:
     """Store a finished run, or after a failure leave nothing of it."""
-    size, checksums = games_per_part(settings), Checksums()
+    size = games_per_part(settings)
+    checksums = Checksums()
     try:
         for index, rows in enumerate(in_parts(parts, size)):
             files = _part_files(settings, rows, index * size)
@@ -194,7 +201,8 @@ class _PartRows(UserDict[str, Any]):
     """One part's rows. A table is read, and a column decoded, when it is first asked for."""
 
     def __init__(self, settings: Settings, read: Callable[[str], bytes], has_moves: bool) -> None:
-        self._settings, self._details = settings, _detail_columns(settings)
+        self._settings = settings
+        self._details = _detail_columns(settings)
         self._open = functools.cache(lambda table: pq.ParquetFile(io.BytesIO(read(table))))
         self.data = dict.fromkeys([*_OUTCOMES, *self._details])  # None until it is decoded.
         if has_moves:
@@ -263,7 +271,8 @@ def _open_parts(
     folder: Path, settings: Settings, count: int, checksums: Checksums
 ) -> Iterable[Rows]:
     """Check the parts against their checksums. If they are few, they stay in memory."""
-    folder, has_moves = folder.absolute(), MOVES in checksums
+    folder = folder.absolute()
+    has_moves = MOVES in checksums
 
     @functools.lru_cache(None if count < _FEW_PARTS else 0)
     def read(index: int, table: str) -> bytes:
@@ -320,7 +329,9 @@ class RunWriter:
     def __init__(
         self, folder: Path, settings: Settings, checkpoint: Checkpoint, record_file: Path | None
     ) -> None:
-        self._folder, self._settings, self._checkpoint = folder, settings, checkpoint
+        self._folder = folder
+        self._settings = settings
+        self._checkpoint = checkpoint
         saved = {"games_per_part": games_per_part(settings), **(checkpoint.state or {})}
         stashed = saved.pop("stashed", None)
         self.state = _State(**saved)
@@ -368,7 +379,8 @@ class RunWriter:
         if self._waiting:
             files = self._write_waiting(lambda table: _part_name(table, state.parts))
             state.sha256 = _chained(state.sha256, files)
-            state.parts, self._waiting = state.parts + 1, []
+            state.parts = state.parts + 1
+            self._waiting = []
         self._checkpoint.save(self._state_data())
 
     def _stash_name(self, table: str) -> str:
@@ -391,7 +403,8 @@ class _RecordFile:
     """Its lines past the last checkpoint are dropped on resuming, and then written again."""
 
     def __init__(self, path: Path, state: _State) -> None:
-        self._path, self._size = path, state.record["bytes"] if state.record else 0
+        self._path = path
+        self._size = state.record["bytes"] if state.record else 0
         if state.record and not (path.is_file() and (state.finished or self.end() == state.record)):
             raise input_error(
                 "resume.record_changed",

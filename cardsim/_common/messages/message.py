@@ -32,8 +32,10 @@ class Message:
     def __init__(self, code: str, english: str, plural: str | None = None, /, **values: Any):
         # `in_python` and `in_workbench` are not values, but other wordings for those readers.
         self._for_readers = {reader: values.pop(reader, None) for reader in _READERS.values()}
-        self.code, self.values = code, values
-        self._english, self._plural = english, plural
+        self.code = code
+        self.values = values
+        self._english = english
+        self._plural = plural
 
     def with_values(self, **values: Any) -> "Message":
         """A copy with these values added, or put in place of those of the same names."""
@@ -103,7 +105,8 @@ class Option(NamedTuple):
     @property
     def words(self) -> list[str]:
         """The flag and its value, as a program receives them."""
-        flag, value = "--" + _FLAGS.get(self.name, self.name).replace("_", "-"), self.value
+        flag = "--" + _FLAGS.get(self.name, self.name).replace("_", "-")
+        value = self.value
         if value is None or value is True:
             return [flag]
         values = [*map(str, value)] if isinstance(value, list | tuple) else [str(value)]
@@ -203,7 +206,8 @@ def naming_on_page() -> contextlib.AbstractContextManager[None]:
 
 
 def worded(message: Message, way: Naming) -> str:
-    text, is_nested = "", False
+    text = ""
+    is_nested = False
     template = message._template(way)
     for words, field, style, conversion in string.Formatter().parse(template):
         # An abbreviation's full stop ends its sentence too.

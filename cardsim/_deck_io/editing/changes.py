@@ -103,7 +103,9 @@ def _totals_beside(
         if total := row_total(column, table.roles.attributes) or row_total(column, summed):
             for line, numbers in after.items():
                 old = before[line._replace(below=0)]
-                typed, was, now = old.get(column), total.of(old), total.of(numbers)
+                typed = old.get(column)
+                was = total.of(old)
+                now = total.of(numbers)
                 if typed is not None and (line.below or (agrees(typed, was) and now != was)):
                     yield line, column, _as_precisely(now, typed, was)
 
@@ -148,7 +150,8 @@ def _totals_below(
     for way in sorted(right_in, key=lambda way: -len(right_in[way])):
         for column in typed.keys() & right_in[way]:
             old = typed.pop(column)
-            was, now = summed_up(way, column, before), summed_up(way, column, after)
+            was = summed_up(way, column, before)
+            now = summed_up(way, column, after)
             if now != was:
                 yield column, _as_precisely(now, old, was)
 
@@ -174,14 +177,16 @@ def edit_workbook(
     filled: Mapping[Address, Cell],
 ) -> EditedWorkbook:
     """`of_cards` are the cells that the deck is read from, and `filled` is what its sheets held."""
-    misjudged, old_formulas = book.misjudged(), book.formulas()
+    misjudged = book.misjudged()
+    old_formulas = book.formulas()
     moves = {address: address for address in old_formulas}  # Where each formula has gone.
     for edit in edits:
         for shift in _edit_sheet(book, edit, of_cards, filled):
             book.shift(shift)
             moves = {old: moved for old, now in moves.items() if (moved := shift.cell(now))}
 
-    broken, formulas = [], book.formulas()
+    broken = []
+    formulas = book.formulas()
     for old, now in moves.items():
         if BROKEN in formulas.get(now, "") and BROKEN not in old_formulas[old]:
             if old in of_cards:  # The card keeps the value that it had from the removed one.
@@ -244,7 +249,8 @@ def _edit_sheet(
             if re.search(pattern_for(rows[above]), formulas.get(address(line), ""))
         }
         # The cell that starts a count goes to the first of its cards that stays.
-        start, previous = None, 0
+        start = None
+        previous = 0
         for line in sorted(cards + added) if 2 * len(counts_from) > len(cards) else ():
             if not (line.below or line in counts_from):
                 start = line
@@ -259,7 +265,8 @@ def _edit_sheet(
                     link = pattern_for(counts_from[model] + offset)
                     formula = re.sub(link, cell_name(previous, column), formula)
                 book.put_formula(address(line), formula)
-            start, previous = None, rows[line]
+            start = None
+            previous = rows[line]
 
     for column in columns if added or gone else ():
         if Address(sheet, cards[0].row, column) not in of_cards:

@@ -28,9 +28,11 @@ def locked_values(deck: Deck) -> dict[tuple[int, int], Message]:
 
 def output_path(deck: Deck, out: Path) -> tuple[Path, list[Message]]:
     """The path to give to `write_edited`, and notes. A bad path is refused now, before any work."""
-    original, notes = _original(deck), []
+    original = _original(deck)
+    notes = []
     if out.suffix.lower() in (".xls", ".ods") and not original:
-        asked, out = out, out.with_suffix(".xlsx")
+        asked = out
+        out = out.with_suffix(".xlsx")
         notes.append(
             Message(
                 "editing.other_format",
@@ -71,11 +73,13 @@ def output_path(deck: Deck, out: Path) -> tuple[Path, list[Message]]:
 
 def write_edited(deck: Deck, edits: Iterable[Edit], out: Path) -> list[Message]:
     """Write the deck with these edits to a copy of its file, or else a new table. Returns notes."""
-    edited, original = apply_edits(deck, edits), _original(deck)
+    edited = apply_edits(deck, edits)
+    original = _original(deck)
     sheet = _checked_sheet_path(deck, original, out)
     if original:
         copy = original.copy(edited, sheet.name)
-        content, choices = copy.written.content, copy.choices
+        content = copy.written.content
+        choices = copy.choices
         notes = (
             []
             if original.is_text or content == original.content
@@ -84,7 +88,9 @@ def write_edited(deck: Deck, edits: Iterable[Edit], out: Path) -> list[Message]:
         if edited.die != original.deck.die:
             choices = dataclasses.replace(choices, die=list(edited.die))
     else:
-        content, choices, notes = deck_content(edited, sheet), Choices(), []
+        content = deck_content(edited, sheet)
+        choices = Choices()
+        notes = []
     files = {sheet.name: content}
     if sheet != out:
         files[out.name] = description_text(
@@ -140,7 +146,8 @@ def _original(deck: Deck) -> Original | None:
 
 def _checked_sheet_path(deck: Deck, original: Original | None, out: Path) -> Path:
     """Where the cards go: to `out`, or beside it if it is a description."""
-    sheet, suffix = out, out.suffix.lower()
+    sheet = out
+    suffix = out.suffix.lower()
     if suffix == SUFFIX:
         sheet = out.with_suffix(sheet_suffix(deck))
     elif original:

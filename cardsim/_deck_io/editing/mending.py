@@ -13,7 +13,9 @@ from cardsim._game.names import exact_number
 
 
 def mended(content: bytes, table: Table, row: Row, column: Column, typed: str) -> bytes:
-    text, line, index = as_text(clean(typed)), Line.of(row), table.own_column(row.sheet, column)
+    text = as_text(clean(typed))
+    line = Line.of(row)
+    index = table.own_column(row.sheet, column)
     is_workbook = table.grid.sheet is not None
     if index is None or (is_workbook and workbook_format(content) == ".xls"):
         raise input_error(

@@ -76,7 +76,8 @@ class Original:
             )
         reading = read_content(self.content, self.choices, self.path.name)
         assert reading.table
-        self.deck, self.table = reading.deck, reading.table
+        self.deck = reading.deck
+        self.table = reading.table
         self._lines = grouped(self.deck.cards, line_of)
         self._rows = {Line.of(row): row for row in self.table.rows + self.table.totals}
         self._filled = {
@@ -115,7 +116,8 @@ class Original:
             in_rows = {
                 cell[:2]: content for cell, content in sorted(book.pictures().items(), reverse=True)
             }
-            pictures, fills = {}, defaultdict(list)
+            pictures = {}
+            fills = defaultdict(list)
             for card in self.deck.cards:
                 if content := in_rows.get((self._name(card.sheet), card.row or 0)):
                     pictures[card.sheet, card.row] = content
@@ -140,7 +142,8 @@ class Original:
 
     def _new_copies_column(self) -> Column | None:
         """A simple table that has none can be given one."""
-        table, grid = self.table, self.table.grid
+        table = self.table
+        grid = self.table.grid
         is_json_rows = grid.is_json and not grid.paths
         if not table.header or len(table.grids) > 1 or is_json_rows:
             return None
@@ -175,7 +178,8 @@ class Original:
         }
         if self.is_text or self.suffix == ".xls":
             return locked
-        book, cells = self._book(), self._cells_of_cards
+        book = self._book()
+        cells = self._cells_of_cards
         if calculated := cells & self._formulas.keys():
             # To edit what such a formula reads would change the deck in two places.
             feeds = Message(
@@ -290,7 +294,8 @@ class Original:
             )
         cells: Cells = {}
         roles = [*self.deck.attributes, "element", "copies", "name", "tier"]
-        before, after = self._parts(old[0], len(old)), self._parts(card, len(copies))
+        before = self._parts(old[0], len(old))
+        after = self._parts(card, len(copies))
         for role, column, was, now in zip(roles, self._columns, before, after, strict=True):
             is_awaited = column in self._roles.attributes and self.table.awaits(
                 column.at(self._rows[line])
@@ -419,8 +424,11 @@ class Original:
 
     def _sheet_edit(self, lines: list[Line], changes: Changes) -> SheetEdit:
         """For the sheet that has these cards."""
-        sheet, beside = self._name(lines[0].sheet), self._beside_cards(lines)
-        width, cells, marked = self._width(sheet), dict[Line, dict[int, Content]](), set()
+        sheet = self._name(lines[0].sheet)
+        beside = self._beside_cards(lines)
+        width = self._width(sheet)
+        cells = dict[Line, dict[int, Content]]()
+        marked = set()
         for (line, column), new in (changes.following | changes.edited).items():
             address = line.sheet == lines[0].sheet and self._address(line, column)
             if address and not self._is_left_to_formula(line, column):
@@ -457,7 +465,8 @@ class Original:
 
     def _beside_cards(self, lines: list[Line]) -> list[Address]:
         """The cells of something else, such as a legend: past an empty column, and on few rows."""
-        sheet, rows = self._name(lines[0].sheet), {line.row for line in lines}
+        sheet = self._name(lines[0].sheet)
+        rows = {line.row for line in lines}
         filled = (cell for cell in self._filled if cell.sheet == sheet)
         by_column = grouped(filled, lambda cell: cell.column)
         # A column of copies may have been added past a legend.

@@ -37,7 +37,8 @@ class _TextRow(NamedTuple):
 
 def _spliced(text: str, splices: Iterable[Splice]) -> str:
     """Insertions at one place keep their order."""
-    spliced, position = "", 0
+    spliced = ""
+    position = 0
     for start, end, new in sorted(splices, key=lambda splice: splice[:2]):
         spliced += text[position:start] + new
         position = max(position, end)
@@ -101,7 +102,8 @@ def _table_splices(text: str, choices: Choices, edit: SheetEdit) -> Iterator[Spl
         yield row.start, row.end + len(row.line_break), ""
     for number, lines in grouped(edit.added, lambda line: line.row).items():
         row = rows[number]
-        below, blank = row.end + len(row.line_break), dict.fromkeys(range(len(row.cells)))
+        below = row.end + len(row.line_break)
+        blank = dict.fromkeys(range(len(row.cells)))
         if not row.line_break and lines[0]._replace(below=0) not in edit.deleted:
             yield below, below, line_break
         for line in lines:
@@ -123,7 +125,8 @@ def _rows(text: str, position: int, separator: str) -> Iterator[_TextRow]:
         spans.append(cell.span(1))
         if cell[2] is not None:
             yield _TextRow(position, spans, cell.start(2), cell[2])
-            position, spans = cell.end(), []
+            position = cell.end()
+            spans = []
 
 
 def _cell_like(old: str, content: Content, separator: str) -> str:
@@ -138,7 +141,8 @@ def _json_splices(text: str, grid: Grid, edit: SheetEdit, new_title: str) -> Ite
     @functools.cache
     def members_at(opening: int) -> dict[str | int, Span]:
         """Where the values are, in the list or the object that opens here."""
-        spans, end = [], opening + 1
+        spans = []
+        end = opening + 1
         while (item := _JSON_ITEM.search(text, end)) and item[0] not in "]}":
             end = _JSON.raw_decode(text, item.start())[1]
             spans.append((item.start(), end))

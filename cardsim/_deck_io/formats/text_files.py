@@ -110,7 +110,8 @@ def read_text(text: str, choices: Choices) -> Grid:
 
 
 def _numbered_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    row, width = 1, 2
+    row = 1
+    width = 2
     try:
         for cells in _split(text, separator):
             width = max(width, len(cells))
@@ -211,7 +212,8 @@ def read_frame(frame: Any) -> Grid:
     check_size(*frame.shape)
     if any(name is not None for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
-    titles, columns = [], []
+    titles = []
+    columns = []
     for title, column in frame.items():
         is_ordered_tier = getattr(column.dtype, "ordered", False) and word(str(title)) in TIER
         order = list(map(str, column.cat.categories)) if is_ordered_tier else []

@@ -28,7 +28,8 @@ from cardsim._deck_io.reading.table import known_header
 from cardsim._deck_io.reading.vocabulary import key, roles_in
 
 _OLE_MARK = b"\xd0\xcf\x11\xe0"  # How an .xls file starts. The others are zip files.
-_STRICT, _USUAL = b"http://purl.oclc.org/ooxml/", rb"http://schemas.openxmlformats.org/\1/2006/"
+_STRICT = b"http://purl.oclc.org/ooxml/"
+_USUAL = rb"http://schemas.openxmlformats.org/\1/2006/"
 # Excel refuses a workbook whose suffix is not that of its kind.
 _SUFFIXES = {
     b"sheet.macroEnabled.main": ".xlsm",
@@ -183,7 +184,9 @@ def _formatted(value: object, number_format: str) -> object:
     if type(value) not in (int, float) or number_format == "General":
         return value
     is_percentage = "%" in _SHOWN_IN_FORMAT.sub("", number_format)
-    unit, decimals, digits = Unit(after="%" if is_percentage else ""), None, ""
+    unit = Unit(after="%" if is_percentage else "")
+    decimals = None
+    digits = ""
     if parts := _FORMAT.match(number_format):
         before, after = (_SHOWN_IN_FORMAT.sub(r"\1\2\3", parts[side]) for side in (1, 3))
         unit = Unit(before.replace("+", "").lstrip(), after.rstrip())

@@ -89,7 +89,8 @@ class Choices:
 
     def over(self, earlier: "Choices") -> "Choices":
         """These choices, and the earlier ones where these say nothing."""
-        mine, theirs = self.given(), earlier.given()
+        mine = self.given()
+        theirs = earlier.given()
         for pair in _OPPOSITES:
             if mine.keys() & pair:
                 theirs = {name: value for name, value in theirs.items() if name not in pair}

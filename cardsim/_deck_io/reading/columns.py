@@ -44,7 +44,9 @@ class Column:
     is_beside = False  # Whether it belongs to a legend or the like, and not to the cards.
 
     def __init__(self, index: int, header: str, cells: list[Cell]) -> None:
-        self.index, self.header, self.cells = index, header, cells
+        self.index = index
+        self.header = header
+        self.cells = cells
         if marked := _FACES.fullmatch(header):
             self.header = marked[1]
             self.faces = [int(face) for face in (marked[2] or "").split()]
@@ -173,7 +175,8 @@ def split_titles(given: Titles | None, titles: Sequence[str]) -> list[str | int]
     """A list that may be typed with commas, in which a title may hold commas itself."""
     if not isinstance(given, str):
         return list(given or ())
-    known, parts = set(map(words.bare, titles)), given.split(",")
+    known = set(map(words.bare, titles))
+    parts = given.split(",")
     split: list[str | int] = []
     while parts:
         size = len(parts)

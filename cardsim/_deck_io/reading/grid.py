@@ -35,7 +35,8 @@ _INVISIBLE = re.compile("[\x00\u200b\ufeff\u00ad]")
 # How .xlsx spells a line break or a space. Its readers leave that in, and so it reaches DataFrames.
 _ESCAPED = re.compile("_x(00[01][0-9A-F]|0020)_")
 
-POINT, COMMA = "point", "comma"
+POINT = "point"
+COMMA = "comma"
 
 # Not Unicode's own folding, which would read 10² as 102.
 _PLAIN_SIGNS = str.maketrans("０１２３４５６７８９．，＋－−–’", "0123456789.,+---'")
@@ -254,7 +255,9 @@ class Formatted(float):
         cls, stored: float, unit: Unit, decimals: int | None, is_percentage: bool, digits: str
     ) -> Self:
         number = cls(Decimal(f"{stored:.15g}") * 100 if is_percentage else stored)
-        number.unit, number.decimals, number.is_percentage = unit, decimals, is_percentage
+        number.unit = unit
+        number.decimals = decimals
+        number.is_percentage = is_percentage
         number.digits = digits
         return number
 
@@ -265,7 +268,9 @@ class Formatted(float):
         number = cls.of(stored, Unit(after="%" if is_percentage else ""), None, is_percentage, "")
         for shown in readings(bare).values():
             if abs(float(shown) - number) <= 0.5 * 10 ** -typed_decimals(shown) + 1e-9:
-                number.unit, number.decimals, number.digits = unit, typed_decimals(shown), str(bare)
+                number.unit = unit
+                number.decimals = typed_decimals(shown)
+                number.digits = str(bare)
         return number
 
 

@@ -142,7 +142,8 @@ def _likely_cards(table: Table) -> list[Row]:
     columns = make_columns(table.header, rows) if table.choices.where else []
     for condition in as_list(table.choices.where):
         title, _, typed = condition.partition("=")
-        column, value = find_column(columns, title.strip(), "where"), as_text(clean(typed))
+        column = find_column(columns, title.strip(), "where")
+        value = as_text(clean(typed))
         if not any(_is_among(cell, [value]) for cell in column.cells):
             known = [texts[0] for texts in grouped(map(as_text, column.filled), words.key).values()]
             raise input_error(
@@ -172,7 +173,9 @@ def _card_rows(table: Table) -> list[Row]:
     may_have_remarks = not table.grid.is_records and any(
         column.faces is None for column in attributes
     )
-    cards, unwanted, blank = [], [], []
+    cards = []
+    unwanted = []
+    blank = []
     for rows in grouped(table.rows, lambda row: row.sheet).values():
         for row in _without_remarks(table, rows) if may_have_remarks else rows:
             table.cards.append(row)
@@ -282,7 +285,8 @@ def _without_remarks(table: Table, rows: list[Row]) -> list[Row]:
     for row in rows:
         values = [column.at(row) for column in roles.attributes]
         has_numbers = any(map(is_number, values))
-        name, element = roles.name.text_at(row), roles.element and roles.element.text_at(row)
+        name = roles.name.text_at(row)
+        element = roles.element and roles.element.text_at(row)
         labels = [label for label in (name, element) if label]
         may_be_zeros = (
             (table.choices.blank_zero or table.choices.to_fill) and name and not roles.element
@@ -313,7 +317,8 @@ def _is_summary(
     follows_a_total: bool,
 ) -> bool:
     """A card may be called "Total" or "Max", so the name alone is not enough."""
-    name, element = roles.name.text_at(row), roles.element and roles.element.text_at(row)
+    name = roles.name.text_at(row)
+    element = roles.element and roles.element.text_at(row)
     lacks_element = roles.element and not element
     word = words.word(name)
     is_called_so = _SUMMARY & {word, *word.split()}

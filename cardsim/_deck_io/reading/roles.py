@@ -29,7 +29,8 @@ _MOST_COPIES = 9
 
 def assign_roles(table: Table) -> Roles:
     """By what the user chose, then by the headers, and then by what the columns hold."""
-    choices, columns = table.choices, table.columns
+    choices = table.choices
+    columns = table.columns
     name, element, copies, tier = (
         find_column(columns, getattr(choices, role), role) if role in choices.given() else None
         for role in ("name", "element", "copies", "tier")
@@ -255,7 +256,8 @@ def _attributes_and_rest(
         if is_called_total and (
             set(column.filled) <= {UNCALCULATED, 0} or row_total(column, others)
         ):
-            attributes, reasons[column] = others, TOTAL
+            attributes = others
+            reasons[column] = TOTAL
     if not attributes:
         raise input_error(
             "deck.no_attributes",

@@ -123,9 +123,12 @@ def read_values(table: Table, rows: list[Row]) -> list[tuple[Decimal, ...]]:
     every_cell = list(itertools.chain(*bare_cells.values()))
     marks = evident_marks(every_cell)
     table.decimal_mark = table.choices.decimal or (min(marks) if len(marks) == 1 else None)
-    by_column, rounded, settled = [], 0, []
+    by_column = []
+    rounded = 0
+    settled = []
     for column, cells in bare_cells.items():
-        values, shown = [], {}
+        values = []
+        shown = {}
         for row, cell in zip(rows, cells, strict=True):
             value = _value(table, row, column, cell)
             if is_ambiguous(cell) and not table.choices.decimal:
@@ -279,7 +282,8 @@ def _warnings(
             "Warning: every card has the same {title}.",
             title=column.title,
         )
-    low, high = -_usual_top(sorted(-value for value in values)), _usual_top(sorted(values))
+    low = -_usual_top(sorted(-value for value in values))
+    high = _usual_top(sorted(values))
     for row, value in zip(rows, values, strict=True):
         if value and not low <= value <= high:
             yield Message(
@@ -300,7 +304,8 @@ def _usual_top(ordered: list[Decimal]) -> Decimal:
     """
     count = len(ordered)
     few = min(2 + count // 100, count // _FEWEST_TO_JUDGE)
-    lowest, middle = ordered[few], ordered[count // 2]
+    lowest = ordered[few]
+    middle = ordered[count // 2]
     for value, following in itertools.pairwise(ordered[-few - 1 :]):
         is_even = value - middle <= _MOST_SKEW * (middle - lowest)
         if is_even and following - value > value - ordered[0] > 0:
@@ -309,7 +314,9 @@ def _usual_top(ordered: list[Decimal]) -> Decimal:
 
 
 _MOST_COMPARED = 200
-_MOST_SLIPS, _LARGE_ELEMENT = 2, 3  # In rows.
+# In rows.
+_MOST_SLIPS = 2
+_LARGE_ELEMENT = 3
 # Latin letters that pass for Cyrillic ones, at least as capitals.
 _LOOKALIKES = str.maketrans("abcehikmoptxy", "авсенікмортху")
 
@@ -427,7 +434,8 @@ def _is_a_slip(rare: str, usual: str) -> bool:
     if min(len(rare), len(usual)) < 3 or re.sub(r"\d", "", rare) == re.sub(r"\d", "", usual):
         return False
     start = max(end for end in range(len(rare) + 1) if usual.startswith(rare[:end]))
-    rare_rest, usual_rest = rare[start:], usual[start:]
+    rare_rest = rare[start:]
+    usual_rest = usual[start:]
     if re.search(r"\b\w$", rare) and len(rare_rest) == 1:  # "Team A" is no typo for "Team B".
         return False
     swapped = rare_rest[1::-1] + rare_rest[2:]

@@ -40,8 +40,11 @@ TABLE, OFFICE, TEXT, STYLE, LOOK = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
     for name in ("table", "office", "text", "style", "xsl-fo-compatible")
 )
-_ROW, _COVERED, _FORMULA = TABLE + "table-row", TABLE + "covered-table-cell", TABLE + "formula"
-_KIND, _ROWS_SPANNED = OFFICE + "value-type", TABLE + "number-rows-spanned"
+_ROW = TABLE + "table-row"
+_COVERED = TABLE + "covered-table-cell"
+_FORMULA = TABLE + "formula"
+_KIND = OFFICE + "value-type"
+_ROWS_SPANNED = TABLE + "number-rows-spanned"
 _NUMBERS = ("float", "percentage", "currency")
 _MOST_CELLS = 2**21
 
@@ -88,7 +91,8 @@ def filled_rows(sheet: Node) -> Iterator[tuple[int, dict[int, Node]]]:
 
 
 def value_of(cell: Node) -> object:
-    text, kind = _text_in(cell), cell.get(_KIND)
+    text = _text_in(cell)
+    kind = cell.get(_KIND)
     if kind in _NUMBERS and not text.startswith(("#", "Err:")):
         return Formatted.showing(float(cell.get(OFFICE + "value")), text, kind == "percentage")
     if kind == "boolean":
@@ -269,7 +273,8 @@ class Ods(Workbook):
         sheet = self.sheets[shift.sheet]
         for numbers, row in _numbered(sheet.iter(_ROW), 1):
             for merged in row.iterfind(f"*[@{_ROWS_SPANNED}]"):
-                top, height = numbers[0], int(merged.get(_ROWS_SPANNED))
+                top = numbers[0]
+                height = int(merged.get(_ROWS_SPANNED))
                 bottom = shift.last_row(top + height - 1, grows=height > 1)
                 merged.set(_ROWS_SPANNED, str(bottom - shift.row(top) + 1))
         if shift.deleted:
@@ -311,10 +316,8 @@ class Ods(Workbook):
         for number in map(shift.row, shift.deleted):
             row = self._row(shift.sheet, number)
             for columns, cell in _numbered(row, 0):
-                below, frames = (
-                    Address(shift.sheet, number + 1, columns[0]),
-                    cell.findall("{*}frame"),
-                )
+                below = Address(shift.sheet, number + 1, columns[0])
+                frames = cell.findall("{*}frame")
                 is_cards = columns[0] in shift.columns or with_pictures[columns[0]] > 1
                 if int(cell.get(_ROWS_SPANNED, 0)) and self._cell(below).tag == _COVERED:
                     self._cell(below).getparent().replace(self._cell(below), cell)

@@ -123,11 +123,13 @@ class Shift(NamedTuple):
             if not _is_reference(match) or owner.casefold() != self.sheet.casefold():
                 return match[0]
             last = match["bottom"] or match["top"]
-            top, bottom = int(match["top"].lstrip("$")), int(last.lstrip("$"))
+            top = int(match["top"].lstrip("$"))
+            bottom = int(last.lstrip("$"))
             is_running_total = sheet == self.sheet and last == str(row)
             is_column = top < bottom or match["left"] == match["right"]
             grows = always_grows or (is_column and not is_running_total)
-            new_top, new_bottom = self.row(top), self.last_row(bottom, grows)
+            new_top = self.row(top)
+            new_bottom = self.last_row(bottom, grows)
             if new_top <= new_bottom or top > bottom:
                 return _with_rows(match, new_top, new_bottom)
             return BROKEN if row or is_place else _with_rows(match, new_top, new_top)
@@ -154,7 +156,8 @@ Node = Any  # An element of lxml.
 # What a formula gives. None stands for an error, or for a value that is not known.
 Value = float | str | bool | None
 # Edited cells are yellow, and boxed too, since a colour scale hides fills.
-MARK_FILL, MARK_BORDER = "FFF099", "C55A11"
+MARK_FILL = "FFF099"
+MARK_BORDER = "C55A11"
 _NO_LIMIT = 10**7
 _LONGEST_CALCULATION_MS = 20_000
 

@@ -114,7 +114,8 @@ class Xlsx(Workbook):
             number = 0
             # A row or a cell that does not give its place follows the one before.
             for row in self.root(part).iterfind("{*}sheetData/{*}row"):
-                number, column = int(float(row.get("r", number + 1))), -1
+                number = int(float(row.get("r", number + 1)))
+                column = -1
                 self._rows[sheet, number] = row
                 for cell in row.iterfind("{*}c"):
                     name = cell.get("r")
@@ -149,10 +150,8 @@ class Xlsx(Workbook):
                     for image in corner.getparent().iter("{*}blip"):
                         pictures[Address(sheet, row + 1, column)] = self._linked(part, image)
         # Excel's "Place in Cell" leads from the cell through three lists to the picture.
-        marks, values = (
-            self._all("/sheetMetadata", "valueMetadata/*/*"),
-            self._all("/rdRichValue", "rv"),
-        )
+        marks = self._all("/sheetMetadata", "valueMetadata/*/*")
+        values = self._all("/rdRichValue", "rv")
         for part in self._related(self._main, "/richValueRel").values():
             for address, cell in self._cells.items():
                 if cell.get("vm"):
@@ -161,7 +160,8 @@ class Xlsx(Workbook):
         return pictures
 
     def fill_of(self, address: Address) -> str | None:
-        styles, fills = self._all("/styles", "cellXfs/*"), self._all("/styles", "fills/*")
+        styles = self._all("/styles", "cellXfs/*")
+        fills = self._all("/styles", "fills/*")
         style = styles[int(self._cells[address].get("s", 0))] if styles else None
         colour = None if style is None else fills[int(style.get("fillId", 0))].find("*/{*}fgColor")
         if colour is None or not (colour.get("rgb") or colour.get("theme")):
@@ -179,7 +179,8 @@ class Xlsx(Workbook):
 
     def stored(self, address: Address) -> Value:
         cell = self._cells[address]
-        text, kind = cell.findtext("{*}v"), cell.get("t", "n")
+        text = cell.findtext("{*}v")
+        kind = cell.get("t", "n")
         if kind in ("str", "e"):
             return str(text or "")
         return float(text) if text and kind in ("n", "b") else None
@@ -285,7 +286,8 @@ class Xlsx(Workbook):
         firsts = {}
         for address, cell in self._cells.items():
             for node in cell.iterfind("{*}f[@t='shared']"):
-                key, name = (address.sheet, node.get("si")), cell_name(*address[1:])
+                key = (address.sheet, node.get("si"))
+                name = cell_name(*address[1:])
                 if node.text:
                     firsts[key] = Translator(f"={node.text}", name)
                 node.text = firsts[key].translate_formula(name).removeprefix("=")
@@ -306,7 +308,8 @@ class Xlsx(Workbook):
         for part in self.parts:
             if not part.endswith((".xml", ".vml")) or "externalLink" in part:
                 continue
-            root, sheet = self.root(part), shift.sheet if part in own_parts else ""
+            root = self.root(part)
+            sheet = shift.sheet if part in own_parts else ""
             etree.strip_elements(root, "{*}dimension")
             for node in list(root.iter("{*}*")):
                 _move_node(node, shift, node.get("sheet", sheet))

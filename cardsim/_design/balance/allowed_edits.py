@@ -25,7 +25,9 @@ from cardsim._measure.estimates import Floats
 
 Edits = list[int]
 Mask = NDArray[np.bool_]
-ELEMENT, COPIES = -2, -1  # The last two columns of a grid.
+# The last two columns of a grid.
+ELEMENT = -2
+COPIES = -1
 _KINDS = ("values", "elements", "copies")
 # No element is left with less than this part of an equal share, unless it had less.
 _SMALLEST_ELEMENT = 0.75
@@ -86,14 +88,16 @@ class AllowedEdits:
         repairs = self._kept.repairs(original.values, self._free_cells)
         edits = [*((*cell, value) for cell, value in repairs.items()), *self._listed()]
         cards, columns, self.numbers = np.array(edits, float).reshape(-1, 3).T
-        self.cards, self.columns = cards.astype(int), columns.astype(int)
+        self.cards = cards.astype(int)
+        self.columns = columns.astype(int)
         self.cells = self.cards * is_locked.shape[1] + self.columns  # One number for each cell.
         self.small_elements: list[int] = []  # Those that games have shown to be weak for it.
         self.required: Edits = list(range(len(repairs)))
 
     def _listed(self) -> Iterator[tuple[int, int, float]]:
         """The card, the column and the new number of every edit."""
-        original, is_locked = self.original, self.is_locked
+        original = self.original
+        is_locked = self.is_locked
         by_column = zip(self.scales.values(), original.values.T, strict=True)
         steps = [scale.steps_to_try(values) for scale, values in by_column]
         for (card, column), scale in self._free_cells.items():
@@ -123,8 +127,10 @@ class AllowedEdits:
         return apply_edits(self.original.deck, edits) if edits else self.original.deck
 
     def spelled_out(self, edit: int) -> Edit:
-        deck, card_id = self.original.deck, self.original.ids[self.cards[edit]]
-        column, number = self.columns[edit], float(self.numbers[edit])
+        deck = self.original.deck
+        card_id = self.original.ids[self.cards[edit]]
+        column = self.columns[edit]
+        number = float(self.numbers[edit])
         if column == ELEMENT:
             return SetElement(card_id, deck.elements[int(number)])
         if column == COPIES:
@@ -137,12 +143,15 @@ class AllowedEdits:
 
     def may_follow(self, chosen: Edits) -> Mask:
         """By edit: whether the search may add it to those chosen."""
-        grid, numbers = self.grid(chosen), self.numbers
+        grid = self.grid(chosen)
+        numbers = self.numbers
         lowest, highest = (end[self.cards, self.columns.clip(0)] for end in self._kept.limits(grid))
         keeps_rules = (self.columns < 0) | (lowest <= numbers) & (numbers <= highest)
 
-        copies, sizes = grid[self.cards, COPIES], self._element_sizes(grid)
-        is_move, is_recount = self.columns == ELEMENT, self.columns == COPIES
+        copies = grid[self.cards, COPIES]
+        sizes = self._element_sizes(grid)
+        is_move = self.columns == ELEMENT
+        is_recount = self.columns == COPIES
         # A card that has just come into a small element does not free another to leave it.
         spare = np.minimum(sizes, self.original.element_sizes) - self._smallest_sizes(grid)
         leaving = copies * is_move + (copies - numbers) * is_recount
@@ -157,7 +166,8 @@ class AllowedEdits:
 
     def fills_small_element(self, chosen: Edits) -> Mask:
         """By edit: whether it may follow, and adds to a small element that still lacks cards."""
-        grid, is_move = self.grid(chosen), self.columns == ELEMENT
+        grid = self.grid(chosen)
+        is_move = self.columns == ELEMENT
         lacks_cards = self._element_sizes(grid) < enough_cards(self.original)
         adds_copy = (self.columns == COPIES) & (self.numbers > grid[self.cards, COPIES])
         elements = np.where(is_move, self.numbers, grid[self.cards, ELEMENT]).astype(int)
@@ -181,7 +191,8 @@ class AllowedEdits:
 
     def _smallest_sizes(self, grid: Floats) -> Floats:
         """By element: the fewest cards that it may be left with."""
-        sizes, deck_size = self.original.element_sizes, grid[:, COPIES].sum()
+        sizes = self.original.element_sizes
+        deck_size = grid[:, COPIES].sum()
         shrunk: Floats = np.floor(sizes * min(1, deck_size / sizes.sum()))
         return shrunk.clip(1, math.ceil(_SMALLEST_ELEMENT * deck_size / len(sizes)))
 
@@ -195,7 +206,8 @@ def affinities(cards: DistinctCards) -> Floats:
 
 def open_columns(cards: DistinctCards) -> Mask:
     """By column of a grid: whether edits of its kind are allowed."""
-    deck, kinds = cards.deck, checked_kinds(intent_of(cards.deck).allow)
+    deck = cards.deck
+    kinds = checked_kinds(intent_of(cards.deck).allow)
     has_sets = len(deck.elements) < len(deck)
     values = (cards.on_die > 0) & ("values" in kinds)
     return np.array([*values, "elements" in kinds and has_sets, "copies" in kinds])
@@ -234,7 +246,8 @@ def checked_kinds(given: object) -> list[str]:
 
 def locks_of(cards: DistinctCards, intent: Intent) -> tuple[Mask, Mask]:
     """By card, whether it is legendary; and by card and column, whether it is locked."""
-    deck, names = cards.deck, Names(cards)
+    deck = cards.deck
+    names = Names(cards)
     is_legendary = np.zeros(len(cards), bool)
     for typed in intent.legendary:
         is_legendary[list(names.find(typed).cards)] = True

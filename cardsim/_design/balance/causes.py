@@ -19,7 +19,8 @@ from cardsim._measure.estimates import Floats
 
 # In cards by which a tier or an element may be out of proportion: what it is worth to cut a spare
 # copy and not a last one, and to cut a card that is out of line by one standard deviation.
-_FOR_SPARE_COPY, _FOR_ODDNESS = 0.4, 0.05
+_FOR_SPARE_COPY = 0.4
+_FOR_ODDNESS = 0.05
 _NEARLY_ALL = 0.7  # Of the cards, for an attribute to be nearly constant.
 
 
@@ -49,7 +50,8 @@ def _leads(cards: DistinctCards) -> Floats:
 
 def resizing(deck: Deck, most_edits: int | None = None) -> list[Edit]:
     """Copy by copy to the nearest size that is wanted, with tiers and elements in proportion."""
-    cards, wanted = DistinctCards(deck), intent_of(deck).cards
+    cards = DistinctCards(deck)
+    wanted = intent_of(deck).cards
     missing = int(wanted.nearest(len(deck))) - len(deck) if wanted else 0
     if not missing:
         return []
@@ -63,9 +65,11 @@ def resizing(deck: Deck, most_edits: int | None = None) -> list[Edit]:
             must_stay[list(named.cards) if named.column == "name" else min(named.cards)] = True
     oddness = _FOR_ODDNESS * abs(_leads(cards))
 
-    copies, step = cards.copies.copy(), int(np.sign(missing))
+    copies = cards.copies.copy()
+    step = int(np.sign(missing))
     for size in range(len(deck) + step, len(deck) + missing + step, step):
-        is_open, gain = ~is_fixed, np.zeros(len(cards))
+        is_open = ~is_fixed
+        gain = np.zeros(len(cards))
         for groups in (cards.tiers, cards.elements):
             counts = np.bincount(groups, copies)
             due = np.bincount(groups, cards.copies) * size / len(deck)

@@ -21,19 +21,28 @@ from cardsim._measure.estimates import Floats
 Mask = NDArray[np.bool_]
 _USUAL_VALUES = list(map(Decimal, range(1, 11)))
 _FEWEST_TO_GO_BY = 3  # Different values of an attribute, or finished cards of a tier.
-_SWEEPS, _OPTIONS, _STRIDE = 6, 200, 0.15
+_SWEEPS = 6
+_OPTIONS = 200
+_STRIDE = 0.15
 # In places: from each tier to the next, and at most from the lowest to the highest.
-_TIER_GAP, _ALL_GAPS = 0.11, 0.36
+_TIER_GAP = 0.11
+_ALL_GAPS = 0.36
 _IDENTITY = 7  # How strongly an element's leaning sways its cards' wishes, against chance.
 # In places: a card is good at something above the first, and poor at something below the second.
 # Two cards are alike if they differ by less than the third, on average.
-_GOOD, _POOR, _ALIKE = 0.6, 0.4, 0.05
+_GOOD = 0.6
+_POOR = 0.4
+_ALIKE = 0.05
 # Each of these costs 1, in places: a card so far from its tier, and a value so far from its wish.
-_OFF_TIER, _OFF_WISH = 0.012, 0.35
+_OFF_TIER = 0.012
+_OFF_WISH = 0.35
 # The costs of a value that the whole deck has, and of each flaw.
-_FOR_TIES, _FOR_FLAW = 12, np.array([6, 6, 12, 20])
+_FOR_TIES = 12
+_FOR_FLAW = np.array([6, 6, 12, 20])
 _OWN = 3  # The first features are of the card's own values. The rest are of its element.
-_SMALL, _ENOUGH = 0.65, 0.85  # Of the average size of an element.
+# Of the average size of an element.
+_SMALL = 0.65
+_ENOUGH = 0.85
 
 
 def is_small(cards: DistinctCards) -> Mask:
@@ -52,7 +61,9 @@ class Filling:
     def __init__(
         self, cards: DistinctCards, is_blank: Mask, seed: int, keeps_best: bool = False
     ) -> None:
-        self._cards, self._is_blank, self.values = cards, is_blank, cards.values.copy()
+        self._cards = cards
+        self._is_blank = is_blank
+        self.values = cards.values.copy()
         # The legacy generator, whose numbers NumPy promises never to change.
         self._random = np.random.RandomState(seed % 2**32)
         self._samples = self._values_to_go_by()
@@ -90,7 +101,8 @@ class Filling:
 
     def _values_to_go_by(self) -> list[list[Decimal]]:
         """By attribute: those that it has been given, or else those of the nearest in size."""
-        cards, given = self._cards, []
+        cards = self._cards
+        given = []
         for column, is_blank in enumerate(self._is_blank.T):
             values = [cards.cards[card].values[column] for card in np.flatnonzero(~is_blank)]
             is_enough = len(set(values)) >= _FEWEST_TO_GO_BY or len(values) > is_blank.sum()
@@ -125,7 +137,8 @@ class Filling:
 
     def _features(self, values: Floats, elements: NDArray[np.int16] | int) -> Floats:
         """What makes such cards strong: high values, extreme ones, and fitting their element."""
-        cards, leads = self._cards, 2 * self._places(values).clip(-1, 2) - 1
+        cards = self._cards
+        leads = 2 * self._places(values).clip(-1, 2) - 1
         members = np.equal.outer(range(len(cards.element_sizes)), cards.elements) * cards.copies
         kin = members @ (2 * self._places(self.values).clip(-1, 2) - 1) / len(cards.deck)
         terms = [
@@ -166,7 +179,8 @@ class Filling:
         """By tier: its finished cards' strength, or else all its cards', away from other tiers'."""
         strengths = self._features(self.values, self._cards.elements) @ self._weights
         members = np.equal.outer(range(self._ranks.max() + 1), self._ranks)
-        finished, sizes = members & ~self._is_blank.any(axis=1), members.sum(axis=1)
+        finished = members & ~self._is_blank.any(axis=1)
+        sizes = members.sum(axis=1)
         is_free = finished.sum(axis=1) < _FEWEST_TO_GO_BY
         counted = np.where(is_free[:, None], members, finished)
         levels = np.array([np.median(strengths[is_counted]) for is_counted in counted])
@@ -190,7 +204,8 @@ class Filling:
 
     def _options(self, card: int) -> Floats:
         """Its values as they are, and others near them or near its wishes that keep the rules."""
-        values, count = self.values[card], self.values.shape[1]
+        values = self.values[card]
+        count = self.values.shape[1]
         strides = self._random.normal(0, _STRIDE, (_OPTIONS, count))
         strides *= self._random.uniform(size=strides.shape) < 0.5
         starts = np.where(np.arange(_OPTIONS)[:, None] % 4, values, self._wishes[card])
@@ -202,7 +217,8 @@ class Filling:
         return np.vstack([values, options[(slack >= 0).all(axis=1)]])
 
     def _costs(self, card: int, options: Floats, level: float) -> Floats:
-        cards, others = self._cards, np.arange(len(self.values)) != card
+        cards = self._cards
+        others = np.arange(len(self.values)) != card
         strengths = self._features(options, int(cards.elements[card])) @ self._weights
         # A few values are not asked to make up for all the rest.
         off_tier = (strengths - level) * self._is_blank[card].mean() / _OFF_TIER
@@ -221,7 +237,8 @@ class Filling:
     def flaws(self, card: int, options: Floats) -> Mask:
         """[options, 4]: whether the card would be good at nothing, poor at nothing, like another,
         and better or worse than another of its tier in everything."""
-        others, places = np.arange(len(self.values)) != card, self._places(options)
+        others = np.arange(len(self.values)) != card
+        places = self._places(options)
         leads = places[:, None] - self._places(self.values[others])
         is_alike = abs(leads).mean(axis=2) < _ALIKE
         is_one_sided = (leads.min(axis=2) >= 0) | (leads.max(axis=2) <= 0)
@@ -231,7 +248,8 @@ class Filling:
 
     def edits(self, values: Floats | None = None) -> list[SetValue]:
         """One for each blank, row by row."""
-        cards, values = self._cards, self.values if values is None else values
+        cards = self._cards
+        values = self.values if values is None else values
         return [
             SetValue(cards.ids[card], cards.deck.attributes[column], float(values[card, column]))
             for card, column in np.argwhere(self._is_blank)

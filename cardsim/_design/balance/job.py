@@ -46,7 +46,9 @@ from cardsim._running.plan import Plan
 from cardsim._running.runner import Runner, job
 
 MAX_EDITS = 500
-_FEW_EDITS, _MANY_EDITS, _EDITS_FOR_FAULT = 10, 40, 3
+_FEW_EDITS = 10
+_MANY_EDITS = 40
+_EDITS_FOR_FAULT = 3
 _BEFORE_SEARCH = _FOR_SIZE, _FOR_FLAT, _FOR_RULE = (
     Message("balance.for_size", "for the deck's size"),
     Message("balance.for_flat", "nearly every card had the same value"),
@@ -54,7 +56,8 @@ _BEFORE_SEARCH = _FOR_SIZE, _FOR_FLAT, _FOR_RULE = (
 )
 # As parts of the tolerance: how near to its tier a card at fault is taken, and how far from it any
 # other card may be before it is edited.
-_IN_LINE, _LEFT_ALONE = 0.1, 0.85
+_IN_LINE = 0.1
+_LEFT_ALONE = 0.85
 _FOR_ELEMENTS = Message("balance.for_elements", "to even out the sizes of the elements")
 
 
@@ -70,7 +73,8 @@ def balance(runner: Runner, request: BalanceRequest) -> Balance:
     )
     out = None if request.out is None else edited_copy.output_path(plan.deck, Path(request.out))
     page = None if request.page is None else checked_page_path(request.page)
-    tolerance, is_named = checked_tolerance(request.tolerance), request.players is not None
+    tolerance = checked_tolerance(request.tolerance)
+    is_named = request.players is not None
     result = balanced(
         runner, plan, is_named, request.edits, request.games, tolerance, request.rounds
     )
@@ -103,7 +107,8 @@ def balanced(
 
     Without `most_edits`, edits go only to what is out of line. With it, all cards are evened out.
     """
-    deck, main = plan.deck, tables.short_game(plan)
+    deck = plan.deck
+    main = tables.short_game(plan)
     targets = _targets(intent_of(deck).tie_rate, rounds)
     first, allowed, file_locks = _before_any_game(main, checked_edits(most_edits))
     mended = allowed.deck([])
@@ -115,7 +120,8 @@ def balanced(
     validator = Validator(runner, judged, guarded, games, targets, tolerance)
 
     runner.stage = "playing"
-    before, runs = validator.verdicts(deck), validator.verdicts(mended)
+    before = validator.verdicts(deck)
+    runs = validator.verdicts(mended)
     if most_edits is None and FEW_TIES.verdict(runs[0].trial) == "missed":
         targets.setdefault(TIED_ROUNDS.name, FEW_TIES)
     room = most_edits - _counted(first, allowed) if most_edits else _room_for_faults(runs)
@@ -244,7 +250,8 @@ def _before_any_game(
 
     What cannot be done is refused here.
     """
-    deck, fewest_cards = plan.deck, plan.players * plan.rules.hand_size
+    deck = plan.deck
+    fewest_cards = plan.players * plan.rules.hand_size
     allowed_size(deck, fewest_cards)
     first = causes(deck, most_edits)
     mended = apply_edits(deck, first) if first else deck
@@ -307,7 +314,8 @@ def _reasons(
             if card := by_id.get(card_id):
                 yield SetValue(card_id, mended.attributes[column], card.values[column]), _FOR_FLAT
     for number in allowed.required + chosen:
-        card, column = allowed.cards[number], allowed.columns[number]
+        card = allowed.cards[number]
+        column = allowed.columns[number]
         if column in allowed.renewed:
             continue
         if not proposal or number in allowed.required:

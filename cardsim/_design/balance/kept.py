@@ -44,7 +44,9 @@ class KeptRules:
     """The designer's rules to keep: their `bounds`, and the cards and groups that they name."""
 
     def __init__(self, cards: DistinctCards, scales: Iterable[Scale] = ()) -> None:
-        self._cards, self._names, intent = cards, Names(cards), intent_of(cards.deck)
+        self._cards = cards
+        self._names = Names(cards)
+        intent = intent_of(cards.deck)
         scales = scales or scales_of(cards.deck, intent).values()
         ends = np.array([(float(scale.low), float(scale.high)) for scale in scales])
         # No edit can widen these, so a rule that is true stays true.
@@ -124,7 +126,8 @@ class KeptRules:
 
     def _lead(self, group: frozenset[int], columns: list[int], is_high: bool) -> Bound:
         """That the group's average is well above that of the other cards, or well below."""
-        side, count = 1 if is_high else -1, len(self._cards)
+        side = 1 if is_high else -1
+        count = len(self._cards)
         weights = {
             (card, column): side / (len(group) if card in group else len(group) - count)
             for card in range(count)
@@ -163,7 +166,8 @@ def best_attributes(values: Floats) -> Iterator[Bound]:
 
     Of equal bests, the first stays one.
     """
-    lowest, spans = values.min(axis=0), np.ptp(values, axis=0)
+    lowest = values.min(axis=0)
+    spans = np.ptp(values, axis=0)
     scalings = [(np.zeros_like(lowest), np.ones_like(spans))]
     if spans.max() > _OTHER_SCALE * spans.min() > 0:
         scalings.append((lowest, spans))
@@ -186,7 +190,8 @@ class Kept:
     def __init__(self, bounds: list[Bound], shape: tuple[int, ...]) -> None:
         from scipy import sparse
 
-        self._bounds, self._shape = bounds, shape
+        self._bounds = bounds
+        self._shape = shape
         entries = [
             (row, card * shape[1] + column, weight)
             for row, bound in enumerate(bounds)
@@ -194,7 +199,8 @@ class Kept:
             if weight
         ]
         rows, cells, self._weights = np.reshape(entries, (-1, 3)).T
-        self._rows, self._cells = rows.astype(int), cells.astype(int)
+        self._rows = rows.astype(int)
+        self._cells = cells.astype(int)
         self.matrix = sparse.csc_array(
             (self._weights, (self._rows, self._cells)), (len(bounds), math.prod(shape))
         )
@@ -231,7 +237,8 @@ class Kept:
             least = np.where(
                 is_used & (self._rules != ""), self._least + 1e-5 * self._is_strict, -np.inf
             )
-            rules, costs = LinearConstraint(self.matrix, least), np.zeros(self.matrix.shape[1])
+            rules = LinearConstraint(self.matrix, least)
+            costs = np.zeros(self.matrix.shape[1])
             return bool(milp(costs, bounds=(-np.inf, np.inf), constraints=rules).success)
 
         if culprits := self._culprits(can_hold):
@@ -282,7 +289,8 @@ class Kept:
         if not scales:
             return None if (self.is_broken(values) & is_used).any() else {}
         cells = [card * self._shape[1] + column for card, column in scales]
-        old, count = values.ravel()[cells], len(cells)
+        old = values.ravel()[cells]
+        count = len(cells)
         reach = [
             (scale.low, scale.step, *scale.steps_from(Decimal(str(value))))
             for scale, value in zip(scales.values(), old, strict=True)

@@ -13,10 +13,15 @@ from cardsim._measure.trials import Trial
 
 # How large weights are expected to be, before any games. That of a guard is in allowances, for the
 # usual change in a feature.
-_PRIOR, _ATTRIBUTE_PRIOR, _GUARD_PRIOR = 0.1, 0.01, 1.0
+_PRIOR = 0.1
+_ATTRIBUTE_PRIOR = 0.01
+_GUARD_PRIOR = 1.0
 # Standard deviations of what the features do not explain: in the effect of a card, in what an edit
 # does to that, and in a guard.
-_FIRST_MISFIT, _LEAST_MISFIT, _EDIT_MISFIT, _GUARD_MISFIT = 0.005, 0.0005, 0.002, 0.4
+_FIRST_MISFIT = 0.005
+_LEAST_MISFIT = 0.0005
+_EDIT_MISFIT = 0.002
+_GUARD_MISFIT = 0.4
 
 
 class PlayedDeck(NamedTuple):
@@ -42,7 +47,8 @@ class Features:
     """
 
     def __init__(self, allowed: AllowedEdits) -> None:
-        self.allowed, original = allowed, allowed.original
+        self.allowed = allowed
+        original = allowed.original
         self.levels = np.union1d(original.values, allowed.numbers[allowed.columns >= 0])
         self.one_card = 1 / len(original.deck)
         # The share of the deck that the average card's element has.
@@ -79,13 +85,16 @@ class EditedDeck:
     """The features of the deck with some edits made. Arrays are by card, unless they say not."""
 
     def __init__(self, features: Features, edits: Edits) -> None:
-        self._features, self.edits = features, edits
+        self._features = features
+        self.edits = edits
         grid = features.allowed.grid(edits)
-        self.copies, self._elements = grid[:, COPIES], grid[:, ELEMENT].astype(int)
+        self.copies = grid[:, COPIES]
+        self._elements = grid[:, ELEMENT].astype(int)
         self._shares = self.copies / self.copies.sum()
         self._levels = features.levels.searchsorted(grid[:, :ELEMENT])
         curves = features.curves[features.attributes, self._levels]
-        self._curves, self._strengths = curves.sum(axis=1), curves[..., 0]
+        self._curves = curves.sum(axis=1)
+        self._strengths = curves[..., 0]
 
         # By element: its share of the deck, and its cards' summed strength in each attribute.
         members = np.equal.outer(
@@ -107,7 +116,8 @@ class EditedDeck:
 
         The last features are by attribute.
         """
-        one_card, usual_share = self._features.one_card, self._features.usual_share
+        one_card = self._features.one_card
+        usual_share = self._features.usual_share
         crowd = np.log((self._element_shares + one_card) / (usual_share + one_card))[elements]
         # Cards of an element are laid together, so a card gains from strong partners.
         partners = self._element_strengths[elements] - strengths * one_card
@@ -129,8 +139,10 @@ class EditedDeck:
 
     def rough_changes(self) -> RoughChanges:
         """For all edits at once. It is quick, as it leaves out the lesser effects."""
-        features, allowed = self._features, self._features.allowed
-        cards, attributes = allowed.cards, allowed.columns.clip(0)
+        features = self._features
+        allowed = self._features.allowed
+        cards = allowed.cards
+        attributes = allowed.columns.clip(0)
         old = self._levels[cards, attributes]
         new = np.where(allowed.columns >= 0, features.levels.searchsorted(allowed.numbers), old)
         shift = features.curves[attributes, new] - features.curves[attributes, old]

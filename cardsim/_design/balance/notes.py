@@ -40,7 +40,8 @@ def weak_and_small(runs: Sequence[DeckVerdicts]) -> list[int]:
 def small_elements(runs: Sequence[DeckVerdicts]) -> Iterator[Message]:
     """Only the designer knows the theme, so they choose among the cards whose values suit it."""
     cards = runs[0].trial.cards.distinct
-    sizes, (_, is_locked) = cards.element_sizes, locks_of(cards, intent_of(cards.deck))
+    sizes = cards.element_sizes
+    (_, is_locked) = locks_of(cards, intent_of(cards.deck))
     can_go = ~is_locked[:, ELEMENT] & (sizes[cards.elements] > sizes.mean())
     sheets = np.array([card.sheet or "" for card in cards.cards])
     for element in weak_and_small(runs):
@@ -128,7 +129,8 @@ def still_uneven(runs: Sequence[DeckVerdicts]) -> Iterator[Message]:
 
 def about_file_locks(deck: Deck, reasons: dict[Cell, Message]) -> Message | None:
     """On the cells that could have been edited, but for the file."""
-    cards, columns = DistinctCards(deck), [*deck.attributes, *PARTS]
+    cards = DistinctCards(deck)
+    columns = [*deck.attributes, *PARTS]
     is_open = open_columns(cards)
     locked = {
         (cards.labels[cards.of_card[card]], columns[column]): reason

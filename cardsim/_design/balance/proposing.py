@@ -26,16 +26,28 @@ from cardsim._running.runner import Runner
 
 # The games at each table, as shares of those that check the answer: for the unedited deck, for all
 # the probes, and for each proposal.
-_ORIGINAL_GAMES, _PROBE_GAMES, _PROPOSAL_GAMES = 0.35, 0.5, 0.12
-_FEWEST_PROBES, _MOST_PROBES = 12, 24  # Many small runs teach the models more than a few large.
+_ORIGINAL_GAMES = 0.35
+_PROBE_GAMES = 0.5
+_PROPOSAL_GAMES = 0.12
+# Many small runs teach the models more than a few large.
+_FEWEST_PROBES = 12
+_MOST_PROBES = 24
 # The share of the cells that a probe edits. Gentle edits need more of them to show anything.
-_PROBED_SHARE, _GENTLY_PROBED_SHARE = 0.12, 0.35
+_PROBED_SHARE = 0.12
+_GENTLY_PROBED_SHARE = 0.35
 # For each proposal, how far inside the guards it aims, as in `Guards`. Ties jump about between
 # decks that are much alike, so several are played, and more only while none has kept the guards.
-_MARGINS, _SAFE_MARGIN, _FEWEST_PROPOSALS = (0, 0.1, 0.1, 0.2, 0.2, 0.3, 0.5, 0.7, 0.9), 0.035, 5
+_MARGINS = (0, 0.1, 0.1, 0.2, 0.2, 0.3, 0.5, 0.7, 0.9)
+_SAFE_MARGIN = 0.035
+_FEWEST_PROPOSALS = 5
 # What an edit must gain. A move changes what a card is, and the more so the higher its tier.
-_PRICE_OF_EDIT, _PRICE_OF_MOVE = 0.001, 0.004
-_TINY_DECK, _MOST_STEPS, _STEP_GAMES, _WORTH_A_STEP = 16, 30, 0.2, 0.02  # For going edit by edit.
+_PRICE_OF_EDIT = 0.001
+_PRICE_OF_MOVE = 0.004
+# For going edit by edit.
+_TINY_DECK = 16
+_MOST_STEPS = 30
+_STEP_GAMES = 0.2
+_WORTH_A_STEP = 0.02
 _MOST_OFFERED = 3
 _JITTER = 0.002  # Added to prices at random, so that proposals differ among edits about as good.
 
@@ -68,8 +80,12 @@ class Proposer:
         tolerance: float,
         slack: Floats,
     ) -> None:
-        self._runner, self._plans, self._judged, self._games = runner, plans, judged, games
-        self._allowed, self._features = allowed, Features(allowed)
+        self._runner = runner
+        self._plans = plans
+        self._judged = judged
+        self._games = games
+        self._allowed = allowed
+        self._features = Features(allowed)
         self._deal_numbers = itertools.count(1)
         # The legacy generator, whose numbers NumPy promises never to change.
         self._random = np.random.RandomState(plans[0].seed % 2**32)
@@ -118,9 +134,11 @@ class Proposer:
     def _play_each(self, decks: list[Edits], share_of_games: float) -> None:
         """Each on deals of its own. They are played together, so that no core waits."""
         games = max(tables.FEWEST_GAMES, int(share_of_games * self._games))
-        plans, runs = [], []
+        plans = []
+        runs = []
         for edits in decks:
-            deck, deals = self._allowed.deck(edits), next(self._deal_numbers)
+            deck = self._allowed.deck(edits)
+            deals = next(self._deal_numbers)
             at_tables = [
                 tables.on_other_deals(tables.with_deck(plan, deck), deals) for plan in self._plans
             ]
@@ -174,7 +192,8 @@ class Proposer:
 
     def _moves(self, most_edits: int, targets: Targets) -> tuple[Edits, PlayedDeck]:
         """Those among the best edits if nothing were guarded, within the limit on ties."""
-        allowed, search = self._allowed, self._search(Guards(self._original.trials, {}))
+        allowed = self._allowed
+        search = self._search(Guards(self._original.trials, {}))
         search.moves_cards = True
         # What a small element lacks is cards, so it gets those or further copies, and not values.
         is_in_small = np.isin(allowed.original.elements[allowed.cards], allowed.small_elements)
@@ -237,7 +256,9 @@ class Proposer:
 
     def _search(self, guards: Guards, margin: float = _SAFE_MARGIN, jitter: float = 0) -> Search:
         """With models fitted to every deck so far."""
-        features, allowed, played = self._features, self._allowed, self._played
+        features = self._features
+        allowed = self._allowed
+        played = self._played
         effect_model = EffectModel(features, played)
         guard_model = GuardModel(
             [EditedDeck(features, deck.edits) for deck in played],

@@ -233,7 +233,8 @@ class Balance(Result):
     def _verdict_on_rounds(self, target: Goal) -> Message:
         """No length is met exactly, so one within the usual allowance is near enough."""
         main = self._checks[0]
-        rounds, near = ROUNDS.of(main.after), allowances(main.before)[ROUNDS.name].high
+        rounds = ROUNDS.of(main.after)
+        near = allowances(main.before)[ROUNDS.name].high
         values = {"target": target.high, "rounds": Quantity(rounds, "count")}
         if Goal(ROUNDS, target.low - near, target.high + near).verdict_on(rounds) == "missed":
             return Message(
@@ -246,11 +247,13 @@ class Balance(Result):
         )
 
     def _spread(self) -> Message:
-        main, has_tiers = self._checks[0], self._plan.deck.tiers
+        main = self._checks[0]
+        has_tiers = self._plan.deck.tiers
         spread = Message("balance.spread", "the spread of card effects")
         if has_tiers:
             spread = Message("balance.spread_in_tiers", "the spread within tiers")
-        old, new = main.spread.before, main.spread.after
+        old = main.spread.before
+        new = main.spread.after
         wording = Message(
             "balance.edits_change_spread",
             "With {players} players, {spread} goes from {before} to {after} points.",
@@ -269,7 +272,8 @@ class Balance(Result):
         )
 
     def _document(self) -> list[Block]:
-        main, findings = self._checks[0], self._findings()
+        main = self._checks[0]
+        findings = self._findings()
         moved = before_after.sure_changes(main.changes.values(), main.cards.values())
         return [
             before_after.first_screen(sentences(*findings), *self._sides),

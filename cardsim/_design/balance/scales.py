@@ -19,8 +19,10 @@ from cardsim._measure.estimates import Floats
 # A value this many interquartile ranges beyond a quartile does not widen the default range.
 _FAR_OUT = 3
 # Nor, among many cards, does one that leads the next by more than this part of the others' range.
-_LONE_LEAD, _MANY_CARDS = Decimal("0.25"), 12
-_MOST_STEPS, _SAMPLED_STEPS = 24, 9
+_LONE_LEAD = Decimal("0.25")
+_MANY_CARDS = 12
+_MOST_STEPS = 24
+_SAMPLED_STEPS = 9
 _GENTLE_CHANGE = Decimal("0.3")  # Of an attribute's range.
 
 
@@ -57,7 +59,8 @@ class Scale(NamedTuple):
         low, high, step, max_change, is_strict = self
         lowest, highest = (low, high) if is_strict else (min(low, old), max(high, old))
         if max_change:
-            lowest, highest = max(lowest, old - max_change), min(highest, old + max_change)
+            lowest = max(lowest, old - max_change)
+            highest = min(highest, old + max_change)
         return math.ceil((lowest - low) / step), math.floor((highest - low) / step)
 
     def steps_to_try(self, values: Floats) -> set[int]:
@@ -122,12 +125,15 @@ def _by_attribute(deck: Deck, given: object) -> dict[str, object]:
 
 def _usual_range(ordered: list[Decimal]) -> tuple[Decimal, Decimal]:
     """From the lowest value to the highest, without any that are far from the rest."""
-    lower, upper = ordered[len(ordered) // 4], ordered[len(ordered) * 3 // 4]
+    lower = ordered[len(ordered) // 4]
+    upper = ordered[len(ordered) * 3 // 4]
     if fence := _FAR_OUT * (upper - lower):
         ordered = [value for value in ordered if lower - fence <= value <= upper + fence]
-    low, high = ordered[0], ordered[-1]
+    low = ordered[0]
+    high = ordered[-1]
     if len(ordered) >= _MANY_CARDS:
-        next_low, next_high = ordered[1], ordered[-2]
+        next_low = ordered[1]
+        next_high = ordered[-2]
         lead = _LONE_LEAD * (next_high - next_low)
         if 0 < lead < next_low - low:
             low = next_low

@@ -22,18 +22,24 @@ Targets = dict[str, Goal]  # The designer's own, by the name of the metric.
 
 EVEN_ENOUGH = 0.002  # A spread under a fifth of a point is not worth a designer's time.
 # Neighbouring tiers keep this part of their gap, and are brought at least this far apart.
-KEPT_GAP, LEAST_GAP = 0.75, 0.005
+KEPT_GAP = 0.75
+LEAST_GAP = 0.005
 # As parts of the tolerance: how far a fine card may be taken, and how much further an uneven one.
-_SAFE_EFFECT, _DRIFT = 0.85, 0.25
+_SAFE_EFFECT = 0.85
+_DRIFT = 0.25
 _SURELY = 3  # Standard errors.
-_PRICE_OF_CROWDING, _PRICE_OF_SPOILING = 4.0, 3.0
+_PRICE_OF_CROWDING = 4.0
+_PRICE_OF_SPOILING = 3.0
 # For each allowance: that is used, by which a target is missed, and by which one is overstepped.
-_PRICE_OF_LOSS, _PRICE_OF_MISSED_TARGET, _FORBIDDEN = 0.02, 5.0, 30.0
+_PRICE_OF_LOSS = 0.02
+_PRICE_OF_MISSED_TARGET = 5.0
+_FORBIDDEN = 30.0
 
 _SHORT_LIST = 3  # Edits of each kind.
 # The price of overstepping a guard rises from pass to pass, so that an edit can go in before those
 # that pay for it. In the last passes, at 0, overstepping is forbidden.
-_FIRST_PASSES, _LATER_PASSES = (0.03, 0.1, 0.3, 1, 4, 0, 0), (0.3, 0)
+_FIRST_PASSES = (0.03, 0.1, 0.3, 1, 4, 0, 0)
+_LATER_PASSES = (0.3, 0)
 _UNGUARDED_PASSES = (1e-9, 1e-9)
 
 
@@ -46,8 +52,11 @@ class Unevenness:
     def __init__(
         self, allowed: AllowedEdits, original: PlayedDeck, tolerance: float, slack: Floats
     ) -> None:
-        self._allowed, self._original_noise, self._slack = allowed, original.noise, slack
-        self._tiers, tier_count = allowed.original.tiers, len(allowed.original.deck.tiers)
+        self._allowed = allowed
+        self._original_noise = original.noise
+        self._slack = slack
+        self._tiers = allowed.original.tiers
+        tier_count = len(allowed.original.deck.tiers)
         self._is_in_tier = np.equal.outer(range(tier_count + 1), self._tiers)
         weights = self._weights([])
         means, deviations = self._against_tiers(original.effects, weights)
@@ -77,7 +86,8 @@ class Unevenness:
     def has_reason(self, effects: Floats, edits: Edits, effect_changes: Floats) -> Mask:
         """By edit: whether it takes a card that is out of line toward its tier, takes a tier away
         from one that it is too close to, or is no edit of a value."""
-        allowed, cards = self._allowed, self._allowed.cards
+        allowed = self._allowed
+        cards = self._allowed.cards
         means, deviations = self._against_tiers(effects, self._weights(edits))
         is_mending = deviations[cards] * np.sign(effect_changes) < -self._slack
         shifted = means + 1e-6 * np.sign(effect_changes)[:, None] * self._is_in_tier.T[cards]
@@ -94,10 +104,14 @@ class Unevenness:
 
     def after_each_edit(self, effects: Floats, edits: Edits, effect_changes: Floats) -> Floats:
         """By edit, roughly: as if it followed `edits`, and changed only its own card's effect."""
-        allowed, cards, weights = self._allowed, self._allowed.cards, self._weights(edits)
+        allowed = self._allowed
+        cards = self._allowed.cards
+        weights = self._weights(edits)
         means, deviations = self._against_tiers(effects, weights)
-        old, new = deviations[cards], deviations[cards] + effect_changes
-        old_weight, new_copies = weights[cards], allowed.numbers * allowed.counted[cards]
+        old = deviations[cards]
+        new = deviations[cards] + effect_changes
+        old_weight = weights[cards]
+        new_copies = allowed.numbers * allowed.counted[cards]
         new_weight = np.where(allowed.columns == COPIES, new_copies, old_weight)
         squares = weights @ deviations**2 + new_weight * new**2 - old_weight * old**2
         variance = squares / (weights.sum() + new_weight - old_weight).clip(1)
@@ -161,12 +175,14 @@ class Guards:
         self._units = np.array([goal.ends[0] for _, goal in self.guards])
 
         # The range of losses that cost nothing. Only a target moves it.
-        self._lowest, self._highest = np.full(len(self.guards), -np.inf), np.zeros(len(self.guards))
+        self._lowest = np.full(len(self.guards), -np.inf)
+        self._highest = np.zeros(len(self.guards))
         for guard, (table, goal) in enumerate(self.guards):
             if target := targets.get(goal.metric.name):
                 wanted = (target.high - self._original[guard]) / self._units[guard]
                 if table == 0 and goal.metric is ROUNDS:
-                    self._lowest[guard], self._highest[guard] = wanted - 0.5, wanted + 0.5
+                    self._lowest[guard] = wanted - 0.5
+                    self._highest[guard] = wanted + 0.5
                 elif table == 0:
                     self._highest[guard] = wanted
                 elif target.high > goal.metric.of(original[0]).value:
@@ -254,7 +270,8 @@ class Search:
 
     def in_order(self, edits: Edits, after: Edits) -> Edits:
         """The most useful first. The guards count, so that the first few are safe by themselves."""
-        ordered, left = list[int](), list(edits)
+        ordered = list[int]()
+        left = list(edits)
         while left:
             ordered.append(left.pop(self._rough_costs(after + ordered)[0][left].argmin()))
         return ordered
@@ -281,7 +298,8 @@ class Search:
 
     def ranked(self, chosen: Edits, soft_price: float = 0) -> Edits:
         """The edits that may follow these and have a reason, the most promising first."""
-        allowed, (costs, has_reason) = self.features.allowed, self._rough_costs(chosen, soft_price)
+        allowed = self.features.allowed
+        (costs, has_reason) = self._rough_costs(chosen, soft_price)
         is_open = allowed.may_follow(chosen) & (self.moves_cards | (allowed.columns != ELEMENT))
         options = np.flatnonzero(is_open & has_reason)
         return list(options[np.argsort(costs[options], kind="stable")].tolist())
@@ -300,7 +318,8 @@ class Search:
         Rough costs compare well only within a kind: edits of values, of copies, or moves into one
         element. So each kind has its own places on the list.
         """
-        allowed, ranked = self.features.allowed, np.array(self.ranked(chosen, soft_price), int)
+        allowed = self.features.allowed
+        ranked = np.array(self.ranked(chosen, soft_price), int)
         is_move = allowed.columns == ELEMENT
         kinds = np.where(is_move, 1 + allowed.numbers, allowed.columns.clip(max=0))[ranked]
         return [

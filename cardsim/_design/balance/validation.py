@@ -143,7 +143,8 @@ class Validator:
         line if several others come into it."""
         were_fine = {row.label for row in old.cards if abs(row.value) <= self.tolerance}
         were_uneven, are_uneven = ({row.label for row in uneven(run.cards)} for run in (old, new))
-        spoiled, mended = (were_fine & are_uneven) - were_uneven, were_uneven - are_uneven
+        spoiled = (were_fine & are_uneven) - were_uneven
+        mended = were_uneven - are_uneven
         if old.trial.plan.players in (plan.players for plan in self.guarded):
             return bool(spoiled)
         return _MENDED_FOR_SPOILED * len(spoiled) > len(mended)
@@ -151,7 +152,8 @@ class Validator:
     def _guards_passed(self, check: Check) -> Iterator[Message]:
         is_searched = check.before.plan.names[0] == self.guarded[0].names[0]
         for name, allowance in allowances(check.before).items():
-            change, target = check.changes[name], self.targets.get(name)
+            change = check.changes[name]
+            target = self.targets.get(name)
             if target and target.high >= change.before.value:
                 continue  # The designer asked for more of it.
             loss = change.difference.times(1 if is_searched else 1 / _OTHER_STRATEGY_SLACK)

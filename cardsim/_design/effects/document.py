@@ -22,7 +22,8 @@ from cardsim._measure.estimates import Estimate
 from cardsim._running.plan import describe_deck
 
 CARDS = Message("column.cards", "Cards")
-ELEMENT, TIER = Message("column.element", "Element"), Message("column.tier", "Tier")
+ELEMENT = Message("column.element", "Element")
+TIER = Message("column.tier", "Tier")
 EFFECT = Message("column.effect", "Effect")
 TIER_KEY = Message(
     "cards.tier_key",
@@ -34,10 +35,8 @@ BY_SHORT_GAME = Message(
     "Cards are judged by one short game. In a longer one the deal matters less, which hides uneven "
     "cards.",
 )
-_INTERVAL, _VERDICT = (
-    Message("column.interval", "95% interval"),
-    Message("column.verdict", "Verdict"),
-)
+_INTERVAL = Message("column.interval", "95% interval")
+_VERDICT = Message("column.verdict", "Verdict")
 _EXPLAINED = Message("cards.explained", "{name} is {verdict}. {reason:sentences}")
 _EXPLAINED_IN_TIER = Message(
     "cards.explained_in_tier", "{name} is {verdict} for its tier, {tier}. {reason:sentences}"
@@ -68,7 +67,8 @@ def heading(verdicts: DeckVerdicts) -> list[Message]:
 
 
 def findings(verdicts: DeckVerdicts) -> list[Message]:
-    figures, counts = verdicts.trial.cards, Counter(row.standing for row in verdicts.cards)
+    figures = verdicts.trial.cards
+    counts = Counter(row.standing for row in verdicts.cards)
     overview = Message(
         "cards.verdicts",
         "Of {count:,} different card: {counts:and}. Up to {tolerance:plain} points either way is "
@@ -202,7 +202,8 @@ def judged_tables(rows: Sequence[EffectRow], title: Message) -> Iterator[Table]:
 def explanation(row: EffectRow) -> Message:
     tier = row.card.tier if isinstance(row, CardRow) else None
     wording = _EXPLAINED_IN_TIER if tier else _EXPLAINED
-    verdict, reason = VERDICT_WORDS[row.standing], row.judged.reason
+    verdict = VERDICT_WORDS[row.standing]
+    reason = row.judged.reason
     return wording.with_values(name=row.label, verdict=verdict, tier=tier, reason=reason)
 
 

@@ -13,7 +13,8 @@ from cardsim._measure.trials import Trial
 
 _TWINS = 0.9  # A rank correlation.
 # An attribute ties too often if it is surely both this many times and this far above the others.
-_TIES_TIMES, _TIES_ABOVE = 1.5, 0.03
+_TIES_TIMES = 1.5
+_TIES_ABOVE = 0.03
 
 
 class FaceRow(NamedTuple):
@@ -44,8 +45,11 @@ class FaceRow(NamedTuple):
 
 
 def face_rows(trial: Trial) -> list[FaceRow]:
-    deck, distinct, totals = trial.plan.deck, trial.cards.distinct, trial.totals
-    ties, margins = totals.ratios("ties"), totals.ratios("margins")
+    deck = trial.plan.deck
+    distinct = trial.cards.distinct
+    totals = trial.totals
+    ties = totals.ratios("ties")
+    margins = totals.ratios("margins")
     on_die = np.flatnonzero(distinct.on_die).tolist()
     ranks = distinct.standings[distinct.of_card] - 0.5
     lengths = np.linalg.norm(ranks, axis=0)
@@ -58,7 +62,8 @@ def face_rows(trial: Trial) -> list[FaceRow]:
         twins = [
             deck.attributes[other] for other in others if correlations[attribute, other] >= _TWINS
         ]
-        name, tie_rate = deck.attributes[attribute], ties[attribute].rate()
+        name = deck.attributes[attribute]
+        tie_rate = ties[attribute].rate()
         values = len(np.unique(distinct.values[:, attribute]))
         contested = Ratio(part=margins[attribute].whole, whole=ties[attribute].whole).value
         margin = margins[attribute].mean().times(float(margin_units(deck)[attribute] / deck.scale))

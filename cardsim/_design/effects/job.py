@@ -106,7 +106,8 @@ class CardEffects(Result):
 
     def summary(self) -> dict[str, Any]:
         """Everything, as `cardsim cards --json` gives it. Its cards have their copies expanded."""
-        verdicts, trial = self._verdicts, self._verdicts.trial
+        verdicts = self._verdicts
+        trial = self._verdicts.trial
         return plain_data(
             {
                 **tables.settings_data(trial.plan, trial.totals.games),
@@ -204,18 +205,21 @@ def _headings(keys: Iterable[str]) -> list[str]:
 
 def _cards(verdicts: DeckVerdicts, measured: tuple[str, ...]) -> Cells:
     """A row for each row of the deck's own file, in its order."""
-    deck, places = verdicts.deck, verdicts.trial.cards.distinct.of_card
+    deck = verdicts.deck
+    places = verdicts.trial.cards.distinct.of_card
     own = [
         key
         for key in ("name", "element", "tier", "sheet", "row")
         if any(getattr(card, key) is not None for card in deck.cards)
     ]
-    first, last = _headings([*own, "copies"]), _headings(measured)
+    first = _headings([*own, "copies"])
+    last = _headings(measured)
     attributes = [
         said("sheet.value_of", "{name} value", name=name) if name.lower() in first + last else name
         for name in deck.attributes
     ]
-    rows, copies = {}, Counter[object]()
+    rows = {}
+    copies = Counter[object]()
     for card, place in zip(deck.cards, places, strict=True):
         line = card.sheet, card.row, place
         copies[line] += 1

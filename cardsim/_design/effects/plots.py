@@ -11,7 +11,8 @@ from cardsim._design.effects.verdicts import CardRow, strongest_first
 from cardsim._design.phrases import VERDICT_WORDS
 
 _MARKERS = {"strong": "^", "weak": "v", "unclear": "D", "fine": "o", "exempt": "*"}
-_MOST_CARDS, _FEWEST_CARDS = 60, 5
+_MOST_CARDS = 60
+_FEWEST_CARDS = 5
 _WORDS_HEIGHT = 12  # In font sizes: the title, caption, label and legend, wrapped.
 
 
@@ -48,12 +49,14 @@ def card_effects(effects: CardEffects, ax: Axes | None = None) -> Axes:
 
 
 def _draw(plot: Panel, cards: list[CardRow], tolerance: float) -> None:
-    ax, points = plot.ax, 100 * np.array([list(row.judged.joint) for row in cards]).reshape(-1, 3)
+    ax = plot.ax
+    points = 100 * np.array([list(row.judged.joint) for row in cards]).reshape(-1, 3)
     ax.axvspan(-tolerance, tolerance, color=style.ink(), alpha=0.08, linewidth=0)
     ax.axvline(0, color=style.faint(), linewidth=style.line_width())
     plot.rows([row.label for row in cards], points)
     colours = [*style.palette(style.RED, style.BLUE, style.ORANGE), style.ink(0.45), style.ink()]
     for (verdict, marker), colour in zip(_MARKERS.items(), colours, strict=True):
         if rows := [number for number, row in enumerate(cards) if row.standing == verdict]:
-            word, effect = str(VERDICT_WORDS[verdict]), points[rows, 0]
+            word = str(VERDICT_WORDS[verdict])
+            effect = points[rows, 0]
             (plot.legend[word],) = ax.plot(effect, rows, marker, color=colour, label=word, zorder=3)

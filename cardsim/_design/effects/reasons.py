@@ -10,7 +10,10 @@ from cardsim._game.distinct_cards import DistinctCards
 from cardsim._measure.estimates import Floats
 
 # A value's standing is the share of the deck that it beats. These are distances from the middle.
-_EXTREME, _CHARACTER, _NOTABLE, _NOTABLE_IN_ELEMENT = 0.35, 0.1, 0.04, 0.02
+_EXTREME = 0.35
+_CHARACTER = 0.1
+_NOTABLE = 0.04
+_NOTABLE_IN_ELEMENT = 0.02
 _NOTABLE_SIZE = 1.2
 _MOST_BETTERS = 10
 _UNLIKE = 4  # Times as far from its tier as the usual card is.
@@ -88,7 +91,8 @@ _ELEMENT_FIT = {
 def misplaced(distinct: DistinctCards, ignored: Sequence[int] = ()) -> dict[int, tuple[int, int]]:
     """By each card whose numbers are unlike its tier's and like a far one's: those two tiers."""
     weights = np.where(np.isin(range(len(distinct.on_die)), ignored), 0, distinct.on_die)
-    overall, count = distinct.standings @ weights, len(distinct.deck.tiers)
+    overall = distinct.standings @ weights
+    count = len(distinct.deck.tiers)
     if count < 2:
         return {}
     usual = np.array([np.median(overall[distinct.tiers == tier]) for tier in range(count)])
@@ -109,7 +113,8 @@ class Reasons:
     """
 
     def __init__(self, distinct: DistinctCards) -> None:
-        self._distinct, copies = distinct, distinct.copies
+        self._distinct = distinct
+        copies = distinct.copies
         self._overall = distinct.standings @ distinct.on_die  # By card: over the whole die.
         tier_sizes = np.bincount(distinct.tiers, copies).clip(1)
         tier_means = np.bincount(distinct.tiers, self._overall * copies) / tier_sizes
@@ -151,7 +156,9 @@ class Reasons:
         return causes or [_ELEMENT_FIT[direction]]
 
     def of_card_in_tier(self, card: int, direction: int) -> list[Message]:
-        share, usual, causes = self._overall[card], self._usual_in_tier[card], []
+        share = self._overall[card]
+        usual = self._usual_in_tier[card]
+        causes = []
         if abs(share - usual) >= _NOTABLE and (share - usual) * direction >= 0:
             causes.append(
                 Message(
@@ -190,7 +197,8 @@ class Reasons:
     def _standing_out(self, standings: Floats, side: int, distance: float) -> list[str]:
         """The attributes of the die that stand this far above or below the middle."""
         leads = side * (standings - 0.5) * (self._distinct.on_die > 0)
-        names, order = self._distinct.deck.attributes, np.argsort(-leads, kind="stable")
+        names = self._distinct.deck.attributes
+        order = np.argsort(-leads, kind="stable")
         return [names[attribute] for attribute in order if leads[attribute] >= distance]
 
     def _values(
@@ -206,7 +214,8 @@ class Reasons:
 
     def _size(self, element: int, direction: int, wordings: BySide) -> list[Message]:
         sizes = self._distinct.element_sizes
-        size, usual = int(sizes[element]), float(sizes @ sizes / sizes.sum())
+        size = int(sizes[element])
+        usual = float(sizes @ sizes / sizes.sum())
         if size > usual * _NOTABLE_SIZE and direction >= 0:
             return [wordings[1].with_values(count=size, usual=usual)]
         if size * _NOTABLE_SIZE < usual and direction <= 0:

@@ -160,8 +160,10 @@ class DeckVerdicts:
     """From a trial that watched the cards. `tolerance` is the largest effect that is fine."""
 
     def __init__(self, trial: Trial, tolerance: float = WithTolerance.tolerance) -> None:
-        self.trial, self.tolerance = trial, tolerance
-        self.deck, self.players = trial.plan.deck, trial.plan.players
+        self.trial = trial
+        self.tolerance = tolerance
+        self.deck = trial.plan.deck
+        self.players = trial.plan.players
 
     @property
     def has_sets(self) -> bool:
@@ -171,8 +173,10 @@ class DeckVerdicts:
     @functools.cached_property
     def cards(self) -> list[CardRow]:
         """A row for each distinct card: its effect in the deck and in its tier, and its use."""
-        figures, totals = self.trial.cards, self.trial.totals
-        distinct, reasons = figures.distinct, Reasons(figures.distinct)
+        figures = self.trial.cards
+        totals = self.trial.totals
+        distinct = figures.distinct
+        reasons = Reasons(figures.distinct)
         effects = self._in_deck("cards", reasons.of_card)
         in_tiers = self._in_tiers(figures.against_tiers, reasons.of_card_in_tier, self._limits())
         uses = np.zeros((len(distinct), totals.others["uses"].shape[1]), np.int64)
@@ -198,7 +202,8 @@ class DeckVerdicts:
 
     @functools.cached_property
     def elements(self) -> list[ElementRow]:
-        figures, reasons = self.trial.cards, Reasons(self.trial.cards.distinct)
+        figures = self.trial.cards
+        reasons = Reasons(self.trial.cards.distinct)
         effects = self._in_deck("elements", reasons.of_element)
         in_tiers = self._in_tiers(figures.elements_against_tiers, reasons.of_element_in_tiers)
         return [
@@ -216,7 +221,8 @@ class DeckVerdicts:
 
     @functools.cached_property
     def tiers(self) -> list[TierRow]:
-        figures, names = self.trial.cards, self.deck.tiers
+        figures = self.trial.cards
+        names = self.deck.tiers
         sizes = np.bincount(figures.distinct.tiers, figures.distinct.copies)
         rows = {
             name: TierRow(name, estimate, int(size), None, None)
@@ -298,7 +304,8 @@ class DeckVerdicts:
             if not math.isfinite(joint.low):
                 joint = Estimate(0, -1, 1)
             limit = limits[number] if limits else self.tolerance
-            verdict, games = _VERDICTS[joint.position(-limit, limit)], None
+            verdict = _VERDICTS[joint.position(-limit, limit)]
+            games = None
             if verdict == "unclear":
                 games = self._games_to_settle(joint, joint_z(len(joints)), spread.value)
             reason = explain(number, _DIRECTIONS.get(joint.position(0, 0), 0))
@@ -312,7 +319,8 @@ class DeckVerdicts:
         None if it lies so near the tolerance that no number of games is worth the wait.
         """
         margin = (joint.high - joint.low) / 2
-        error, spread = margin / z, max(spread, self.tolerance / 2)
+        error = margin / z
+        spread = max(spread, self.tolerance / 2)
         shrinkage = spread**2 / (spread**2 + error**2)
         truths = (
             shrinkage * np.nan_to_num(joint.value) + math.sqrt(shrinkage) * error * _NORMAL_SCORES

@@ -53,7 +53,10 @@ class Fit(Result):
     """What `cardsim.fit` found: a few options, numbered from 1, the best first."""
 
     def __init__(self, plan: Plan, asked: Intent, now: Trials, options: list[Option]) -> None:
-        self._plan, self._asked, self._now, self._options = plan, asked, now, options
+        self._plan = plan
+        self._asked = asked
+        self._now = now
+        self._options = options
         self._goals = goals_for(intent_of(plan.deck))
         self._written: Path | None = None
 
@@ -78,11 +81,10 @@ class Fit(Result):
     def save(self, path: str | os.PathLike[str], option: int = 1) -> Path:
         """Write a new .toml description of the deck, with the goals and an option's rules."""
         with in_language(self._language):
-            deck, chosen = self._plan.deck, self._option(option)
-            path, ruled = (
-                _checked_path(deck, path),
-                with_intent(chosen.ruled(deck), chosen.new_size),
-            )
+            deck = self._plan.deck
+            chosen = self._option(option)
+            path = _checked_path(deck, path)
+            ruled = with_intent(chosen.ruled(deck), chosen.new_size)
             save_description(deck._origin.path, deck._origin.choices, ruled, path)
         self._written = path
         return path

@@ -67,7 +67,8 @@ class Option(NamedTuple):
     @property
     def new_size(self) -> Intent:
         """As a goal, unless the deck's own goal leads to it."""
-        size, wanted = len(self.plan.deck), intent_of(self.plan.deck).cards
+        size = len(self.plan.deck)
+        wanted = intent_of(self.plan.deck).cards
         is_implied = self.cards == (wanted.nearest(size) if wanted else size)
         return Intent(cards=None if is_implied else Span(self.cards, self.cards))
 
@@ -182,7 +183,8 @@ def allowed_sizes(plan: Plan) -> Span:
 def find_options(runner: Runner, plan: Plan, games: int | None) -> Iterator[Option]:
     """The best first. Each is looked for only when it is asked for. `games` is for each trial."""
     broken_rules(plan.deck)  # Rules that cannot be kept are refused before any game.
-    sizes, players = allowed_sizes(plan), tables.tables_meant(plan)
+    sizes = allowed_sizes(plan)
+    players = tables.tables_meant(plan)
     nearest = int(sizes.nearest(len(plan.deck)))
     search_games = max(tables.FEWEST_GAMES, round(_SEARCHING * (games or tables.TRIAL_GAMES)))
     options: dict[tuple[object, ...], Option] = {}
@@ -203,7 +205,8 @@ def find_options(runner: Runner, plan: Plan, games: int | None) -> Iterator[Opti
         runner.stage = "searching"
         return min(options.values(), key=_rank, default=None)
 
-    search, sized = search_at(nearest), _sized(plan, nearest)
+    search = search_at(nearest)
+    sized = _sized(plan, nearest)
     as_it_is = Candidate(sized, {size: plan.rules_for(size) for size in players}, 0, 0)
     best = best_after([as_it_is] if all(tables.can_deal(sized, size) for size in players) else [])
     if not best or best.price:
@@ -226,7 +229,8 @@ def find_options(runner: Runner, plan: Plan, games: int | None) -> Iterator[Opti
 def _makes_cards_less_even(runner: Runner, table: Plan, now: Plan, games: int | None) -> bool:
     """Whether the rules at this table surely do, against those that it has now."""
     old_rules = now.rules_for(table.players)
-    new, old = tables.short_game(table), tables.short_game(replace(table, rules=old_rules))
+    new = tables.short_game(table)
+    old = tables.short_game(replace(table, rules=old_rules))
     if new.rules == old.rules or table.players * old_rules.hand_size > len(table.deck):
         return False
     runs = {plan.rules: (plan, tables.trial_games(plan, games)) for plan in (old, new)}

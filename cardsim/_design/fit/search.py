@@ -27,9 +27,15 @@ _HANDS = range(SMALLEST_HAND, 7)
 _MOST_DEALT = 0.6  # Of the deck, for larger hands to be advised. The rest is the stock.
 # Prices, in switches: of a goal or a usual limit that is missed at one table, of playing a match,
 # and of each further length of match. A change back to the printed rule is a little cheaper.
-FOR_GOAL, FOR_LIMIT = 100, 2
-_FOR_MATCH, _FOR_ANOTHER_LENGTH, _FOR_PRINTED, _FOR_CARD = 0.5, 0.1, 0.75, 0.25
-_TIGHT, _FOR_TIGHT = 0.03, 0.4  # A part of the length, and its price.
+FOR_GOAL = 100
+FOR_LIMIT = 2
+_FOR_MATCH = 0.5
+_FOR_ANOTHER_LENGTH = 0.1
+_FOR_PRINTED = 0.75
+_FOR_CARD = 0.25
+# A part of the length, and its price.
+_TIGHT = 0.03
+_FOR_TIGHT = 0.4
 _BEAM = 2  # So many of the best games get a second switch.
 _LENGTHS_TRIED = 2
 _VAGUE = 3  # An interval this many times as wide as a limit says nothing about it.
@@ -75,14 +81,17 @@ class RuleSearch:
     """`games` is for each trial of an ordinary short game."""
 
     def __init__(self, runner: Runner, plan: Plan, sizes: Sequence[int], games: int) -> None:
-        self._runner, self._plan, self._games = runner, plan, games
+        self._runner = runner
+        self._plan = plan
+        self._games = games
         self._own = {players: plan.rules_for(players) for players in sizes}
         self._minutes = intent_of(plan.deck).minutes
         self._tried: dict[Rules, Candidate | None] = {}  # By the single game.
 
     def plainest(self) -> list[Candidate]:
         """The designer's own short game and the printed one, alone or as a match."""
-        printed, own = Rules(), one_game(next(iter(self._own.values())))
+        printed = Rules()
+        own = one_game(next(iter(self._own.values())))
         own = replace(own, mode="short", at_cap=printed.at_cap, max_rounds=printed.max_rounds)
         # A small hand that was only for some tables is not asked for at the others.
         largest_hand = max(rules.hand_size for rules in self._own.values())
@@ -179,7 +188,8 @@ class RuleSearch:
         return tables.with_rules(tables.on_other_deals(self._plan), players, rules)
 
     def _complexity(self, rules: dict[int, Rules]) -> float:
-        changes, cards = set[str](), 0
+        changes = set[str]()
+        cards = 0
         for players, own in self._own.items():
             changes.update(changed_switches(one_game(rules[players]), one_game(own)))
             cards = max(cards, abs(rules[players].hand_size - own.hand_size) - 1)

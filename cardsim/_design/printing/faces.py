@@ -19,7 +19,9 @@ from cardsim._deck_io.reading.values import one_each
 from cardsim._game.cards import Card
 from cardsim._game.deck import Deck, intent_of, notation_of
 
-MOST_MEGABYTES, MOST_MEGAPIXELS = 20, 50  # Of one picture.
+# Of one picture.
+MOST_MEGABYTES = 20
+MOST_MEGAPIXELS = 50
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP")
 _PRINTED_PIXELS = 640  # Of a picture's shorter side, for over 300 to the inch.
 
@@ -80,7 +82,8 @@ class Artwork:
     """Pictures come from the workbook, and from under the deck's folder or the given `folders`."""
 
     def __init__(self, deck: Deck, folders: Sequence[Path] = ()) -> None:
-        self._deck, self._decoration = deck, Decoration({}, {})
+        self._deck = deck
+        self._decoration = Decoration({}, {})
         self._headers = _headers(deck, "art", vocabulary.PICTURE)
         self._folders = [*folders, deck._origin.path.parent] if deck._origin else folders
         if deck._origin:
@@ -95,7 +98,8 @@ class Artwork:
 
     def colours(self) -> dict[str, str]:
         """By element: the description's colour, or else one that only its own cells have."""
-        fills, colours = self._decoration.fills, {}
+        fills = self._decoration.fills
+        colours = {}
         for element, fill in fills.items():
             if Counter(fills.values())[fill] == 1:
                 colours[element] = fill
@@ -105,7 +109,8 @@ class Artwork:
 
     def pictures(self, cards: Sequence[Card]) -> list[bytes | None]:
         """As JPEG files of the size that a card needs. A note names each that cannot be used."""
-        pictures, problems = [], []
+        pictures = []
+        problems = []
         for card in cards:
             path = self._path_of(card)
             content = self._read(path) or self._decoration.pictures.get((card.sheet, card.row))

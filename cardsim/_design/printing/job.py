@@ -90,7 +90,8 @@ def _read_alike(earlier: DeckLike, deck: Deck) -> Deck:
     """An earlier version of a sheet needs whatever had to be said about the sheet itself."""
     if not (deck._origin and isinstance(earlier, str | os.PathLike)):
         return as_deck(earlier)
-    path, choices = Path(earlier), deck._origin.choices
+    path = Path(earlier)
+    choices = deck._origin.choices
     if path.suffix.lower() == description.SUFFIX:
         return as_deck(earlier)
     if path.suffix.lower() != deck._origin.path.suffix.lower():

@@ -32,9 +32,12 @@ def printout(
     has_backs: bool = False,
 ) -> Printout:
     check_choice(Option("paper"), paper := str(paper).lower(), ("a4", "letter"))
-    deck, now, tables = typesetter.deck, typesetter.copies, _tables(typesetter.deck, rules)
+    deck = typesetter.deck
+    now = typesetter.copies
+    tables = _tables(typesetter.deck, rules)
     before = Counter(faces_of(earlier) if earlier else ())
-    to_print, pages = now - before, []
+    to_print = now - before
+    pages = []
     if sheets := math.ceil(to_print.total() / _ON_A_SHEET):
         contents = Message(
             "print.holds",

@@ -17,8 +17,11 @@ from cardsim._design.printing.typesetting import Typesetter
 from cardsim._game.deck import title_of
 from cardsim._game.rules import RulesLike
 
-_DOTS_PER_INCH, _BLEED_INCHES = 300, 1 / 8
-_COLUMNS, _ROWS = 10, 7  # The most that a sheet may have.
+_DOTS_PER_INCH = 300
+_BLEED_INCHES = 1 / 8
+# The most that a sheet may have.
+_COLUMNS = 10
+_ROWS = 7
 
 
 def images(typesetter: Typesetter) -> Printout:
@@ -43,15 +46,19 @@ def images(typesetter: Typesetter) -> Printout:
 
 def _with_resolution(png: bytes) -> bytes:
     """So that a printer's software knows the card's size."""
-    picture, file = Image.open(io.BytesIO(png)).convert("RGB"), io.BytesIO()
+    picture = Image.open(io.BytesIO(png)).convert("RGB")
+    file = io.BytesIO()
     picture.save(file, "PNG", dpi=(_DOTS_PER_INCH, _DOTS_PER_INCH), compress_level=3)
     return file.getvalue()
 
 
 def tabletop(typesetter: Typesetter, rules: RulesLike, folder: Path) -> Printout:
     """Tabletop Simulator finds the pictures by their full paths, in this folder."""
-    deck, faces = typesetter.deck, list(typesetter.copies)
-    grids, sheets, cards = [], {}, []
+    deck = typesetter.deck
+    faces = list(typesetter.copies)
+    grids = []
+    sheets = {}
+    cards = []
     for number, first in enumerate(range(0, len(faces), _COLUMNS * _ROWS), 1):
         places = range(len(faces))[first : first + _COLUMNS * _ROWS]
         columns = min(_COLUMNS, math.ceil(math.sqrt(len(places) * _COLUMNS / _ROWS)))

@@ -41,8 +41,10 @@ class Typesetter:
         font: Path | None = None,
         folders: Sequence[Path] = (),
     ) -> None:
-        self.deck, self.copies = deck, Counter(faces_of(deck))
-        self._is_plain, self._artwork = is_plain, Artwork(deck, folders)
+        self.deck = deck
+        self.copies = Counter(faces_of(deck))
+        self._is_plain = is_plain
+        self._artwork = Artwork(deck, folders)
         self._whole = _whole_sheet(deck)
         self._fonts = [font, *_BUNDLED] if font else _BUNDLED
         opened = list(map(_opened, self._fonts[:-1]))
@@ -91,8 +93,10 @@ class Typesetter:
         return drawn if isinstance(drawn, list) else [drawn]
 
     def _data(self, faces: Sequence[Face], folder: Path) -> dict[str, Any]:
-        deck, colours = self.deck, self._artwork.colours()
-        tiers, has_elements = self._whole.tiers, any(face.element for face in self.copies)
+        deck = self.deck
+        colours = self._artwork.colours()
+        tiers = self._whole.tiers
+        has_elements = any(face.element for face in self.copies)
         elements = self._whole.elements if has_elements else ()
         pictures = self._artwork.pictures([face.card for face in faces if not self._is_plain])
         files = {number: f"{number}.jpg" for number, picture in enumerate(pictures) if picture}

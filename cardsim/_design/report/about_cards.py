@@ -99,7 +99,8 @@ _ELEMENTS = _Subject(
 
 
 def card_findings(evidence: Evidence, advice: Advice) -> Iterator[Finding]:
-    main, findings = evidence.card_runs[0], {}
+    main = evidence.card_runs[0]
+    findings = {}
     # Without a winner every effect is nought, which says nothing about a card.
     if runs := [run for run in evidence.card_runs if run.trial.fair_share]:
         findings["even_cards"] = _evenness(_CARDS_IN_TIERS if main.tiers else _CARDS, runs)
@@ -109,10 +110,12 @@ def card_findings(evidence: Evidence, advice: Advice) -> Iterator[Finding]:
             findings["tiers"] = _order(runs[0], runs[0].order_of_tiers)
     if main.trial.plan.rules != evidence.plan.rules and findings:
         findings["even_cards"].add(BY_SHORT_GAME)
-    before, after = evidence.checks, advice.checks
+    before = evidence.checks
+    after = advice.checks
     for name, finding in (*findings.items(), *_as_wanted(evidence.plan.deck), *_faces(main)):
         if finding.level == "problem":
-            finding.source, finding.is_own = "deck", before[name].is_own
+            finding.source = "deck"
+            finding.is_own = before[name].is_own
             if name in after and after[name].faults <= before[name].faults * _HELPS:
                 gain = _gain(after[name])
                 finding.help = advice.by_step("size" if name == "cards" else "edits", gain=gain)
@@ -155,8 +158,10 @@ def _effects_listed(run: DeckVerdicts, rows: Sequence[EffectRow | TierRow]) -> M
 
 
 def _uneven(subject: _Subject, runs: list[DeckVerdicts]) -> Finding:
-    run, rows = runs[0], subject.rows(runs[0])
-    faults, remarks = [], []
+    run = runs[0]
+    rows = subject.rows(runs[0])
+    faults = []
+    remarks = []
     # Cards that their element explains have a finding of their own, so the others are named first.
     elements = {row.label for row in uneven(run.elements)}
     named = sorted(
@@ -250,13 +255,15 @@ def _order(run: DeckVerdicts, verdict: Verdict) -> Finding:
         "report.tiers_plainly",
         "The chart shows how many games in 100 a card of each tier wins or loses for its holder.",
     )
-    level, headline = _LEVELS[verdict], about_the_order(run)[0]
+    level = _LEVELS[verdict]
+    headline = about_the_order(run)[0]
     return Finding(level, "cards", headline, detail, text, tier_chart(run), severity=1)
 
 
 def _as_wanted(deck: Deck) -> Iterator[tuple[str, Finding]]:
     """The goals that need no games, by the name of their check."""
-    intent, size = intent_of(deck), len(deck)
+    intent = intent_of(deck)
+    size = len(deck)
     if intent.cards and (nearest := intent.cards.nearest(size)) == size:
         headline = Message("report.right_size", "The deck is the size that you want.")
         detail = Message("report.size_is", "It has {count} cards.", count=size)

@@ -105,7 +105,8 @@ def _check_table(advice: Advice) -> Table:
         return Cell(text if check.state else check.in_words, tone="bad" if check.faults else "")
 
     rows: list[Row] = []
-    before, after = advice.evidence.checks, advice.checks
+    before = advice.evidence.checks
+    after = advice.checks
     for name, check in (before | after).items():
         rows.append({Message("column.check", "Check"): check.label})
         rows[-1][Message("column.now", "Now")] = cell(before.get(name))
@@ -141,7 +142,8 @@ def _how_to_apply(advice: Advice, applied: Path | None) -> list[Block]:
 
 
 def plan_data(advice: Advice) -> dict[str, object]:
-    before, after = advice.evidence.checks, advice.checks
+    before = advice.evidence.checks
+    after = advice.checks
     return {
         "steps": list(advice.steps),
         **advice.option.data(),

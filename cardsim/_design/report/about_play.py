@@ -65,10 +65,12 @@ _SEATS = (
 
 
 def play_findings(evidence: Evidence, advice: Advice) -> Iterator[Finding]:
-    plan, tables = evidence.plan, evidence.tables
+    plan = evidence.plan
+    tables = evidence.tables
     for goal in evidence.study.goals:
         for finding, sizes in _problems(goal, tables):
-            finding.help, finding.is_own = advice.for_goal(goal, sizes), goal.is_own
+            finding.help = advice.for_goal(goal, sizes)
+            finding.is_own = goal.is_own
             yield finding
         if goal.metric.matters_under(trial.plan.rules for trial in tables.own.values()):
             yield from _doubts(goal, tables)
@@ -217,12 +219,14 @@ def _plainly(goal: Goal, trial: Trial) -> Message:
             "With {players} players, a game takes at least {minutes} minutes on average: some were "
             "stopped before they ended.",
         )
-    minutes, rounds = metrics.MINUTES.brief(trial), metrics.ROUNDS.brief(trial)
+    minutes = metrics.MINUTES.brief(trial)
+    rounds = metrics.ROUNDS.brief(trial)
     return length.with_values(players=players, minutes=minutes, rounds=rounds)
 
 
 def _seats_plainly(trial: Trial, has_edge: bool) -> Message:
-    players, wins = trial.plan.players, [seat.value for seat in trial.seats]
+    players = trial.plan.players
+    wins = [seat.value for seat in trial.seats]
     wording = Message(
         "report.even_seats_plainly",
         "With {players} players the best seat wins {most} games in 100, and the worst {least}.",
@@ -246,7 +250,8 @@ def _seats_plainly(trial: Trial, has_edge: bool) -> Message:
 
 
 def _too_few_cards(evidence: Evidence, advice: Advice) -> Finding:
-    plan, biggest = evidence.plan, evidence.undealt[-1]
+    plan = evidence.plan
+    biggest = evidence.undealt[-1]
     headline = Message(
         "report.deck_too_small",
         "The deck is too small for more than {count} players.",
@@ -261,7 +266,8 @@ def _too_few_cards(evidence: Evidence, advice: Advice) -> Finding:
     )
     finding = Finding("note", "seats", headline, detail, source="deck")
     if intent_of(plan.deck).players:
-        finding.level, finding.is_own = "problem", True
+        finding.level = "problem"
+        finding.is_own = True
         if biggest in advice.trials:
             finding.help = advice.by_step("size", "rules")
     return finding

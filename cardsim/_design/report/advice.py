@@ -76,7 +76,8 @@ class Advice:
             steps[kind] = Step(len(steps) + 1, title, summary, list(blocks))
 
         if copies := [edit for edit in self.edits if edit.reason.code == "balance.for_size"]:
-            title, resize = Message("report.resize", "Change the deck's size."), self.option.resize
+            title = Message("report.resize", "Change the deck's size.")
+            resize = self.option.resize
             add("size", title, resize, resize, *edit_blocks(copies))
         if changes := describe_rule_changes(self.option.rules_now, self.option.rules):
             title = Message("report.change_rules", "Change the rules.")
@@ -88,7 +89,8 @@ class Advice:
                 about_match(self.option.rules),
             )
         if self.balance and (edits := self.edits[len(copies) :]):
-            title, spread = edit_count(edits), self.balance._spread()
+            title = edit_count(edits)
+            spread = self.balance._spread()
             add("edits", title, title, *edit_blocks(edits), spread)
         return steps
 
@@ -100,7 +102,8 @@ class Advice:
         """If the plan helps at one of these tables."""
         for size in sizes:
             before = self.evidence.tables.own[size]
-            ruled, after = self.option.trials.get(size), self.trials.get(size)
+            ruled = self.option.trials.get(size)
+            after = self.trials.get(size)
             if after and _helps(goal, before, after):
                 # Ties come from the cards' values far more than from the rules.
                 if goal.metric is not TIED_ROUNDS and ruled and _helps(goal, before, ruled):
@@ -112,8 +115,10 @@ class Advice:
 
     def commands(self, description: Path | None) -> tuple[str | None, str | None]:
         """To carry out the plan, and to make the next report. None for a deck from Python."""
-        study, plan = self.evidence.study, self.evidence.plan
-        stem, suffix = tables.first_stem(plan), edited_copy.sheet_suffix(plan.deck)
+        study = self.evidence.study
+        plan = self.evidence.plan
+        stem = tables.first_stem(plan)
+        suffix = edited_copy.sheet_suffix(plan.deck)
         path = str(description or free_path(f"{stem}-balanced", ".toml", suffix))
         return (
             tables.command("report", plan, *study.flags(), "--apply", path),
@@ -132,13 +137,16 @@ class Advice:
 
 
 def _helps(goal: Goal, before: Trial, after: Trial) -> bool:
-    old, new = goal.excess(before), goal.excess(after)
+    old = goal.excess(before)
+    new = goal.excess(after)
     return new.high < old.value and new.value <= min(old.low, (1 - _HELPS) * old.value)
 
 
 def _best_rules(runner: Runner, evidence: Evidence) -> tuple[Option, Message | None]:
     """With the reason, if the deck cannot have the size that is wanted."""
-    plan, games, obstacle = evidence.plan, evidence.study.trial_games, None
+    plan = evidence.plan
+    games = evidence.study.trial_games
+    obstacle = None
     its_size = Intent(cards=Span(len(plan.deck), len(plan.deck)))
     for deck in (plan.deck, with_intent(plan.deck, its_size)):
         try:
@@ -151,13 +159,15 @@ def _best_rules(runner: Runner, evidence: Evidence) -> tuple[Option, Message | N
 
 
 def find_advice(runner: Runner, evidence: Evidence) -> Advice:
-    study, plan = evidence.study, evidence.plan
+    study = evidence.study
+    plan = evidence.plan
     option, refusal = _best_rules(runner, evidence)
 
     def seated(deck: Deck) -> Plan:
         return tables.table_plan(plan.strategies, plan.players, deck, None, plan.seed)
 
-    deck, balance = option.ruled(plan.deck), None
+    deck = option.ruled(plan.deck)
+    balance = None
     try:
         sized = seated(with_intent(deck, option.new_size))
         is_named = study.players is not None

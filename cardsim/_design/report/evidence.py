@@ -22,9 +22,11 @@ from cardsim._running.runner import Runner
 
 _COMPARED = ("first_seat", "last_seat", "skill", "rounds", "minutes", "tied_rounds", "drawn_games")
 # A change matters if it is surely this many points of a share, or this part of a length.
-NOTABLE_SHARE, NOTABLE_LENGTH = 0.01, 0.05
+NOTABLE_SHARE = 0.01
+NOTABLE_LENGTH = 0.05
 
-_NEUTRAL_ELEMENTS, _NEUTRAL_HIGHEST = 4, 10
+_NEUTRAL_ELEMENTS = 4
+_NEUTRAL_HIGHEST = 10
 # A full game with n cards takes as long as about this many times n short ones.
 _FULL_GAME_COST = 2
 _FEWEST_FULL_GAMES = 30
@@ -57,7 +59,8 @@ def _size(change: Change) -> str:
 
 def _switched_plans(plan: Plan) -> dict[str, Plan]:
     """By its setting: every plan that is one switch away, in the same mode, and can be dealt."""
-    rules, plans = plan.rules, {}
+    rules = plan.rules
+    plans = {}
     largest_hand = min(MAX_HAND_SIZE, len(plan.deck) // plan.players)
     sizes = [
         size for size in (rules.hand_size - 1, rules.hand_size + 1) if 0 < size <= largest_hand
@@ -201,7 +204,8 @@ def gather(runner: Runner, study: Study) -> Evidence:
 def _in_other_mode(runner: Runner, study: Study, trials: Trials) -> Trials:
     runs = {}
     for size, trial in trials.items():
-        plan, games = trial.plan, tables.trial_games(trial.plan, study.trial_games)
+        plan = trial.plan
+        games = tables.trial_games(trial.plan, study.trial_games)
         if plan.rules.mode == study.plan.rules.mode == "full":
             runs[size] = tables.switched(plan, mode="short"), games
         elif plan.rules.mode == study.plan.rules.mode:
@@ -212,7 +216,8 @@ def _in_other_mode(runner: Runner, study: Study, trials: Trials) -> Trials:
 
 def _tried_switches(runner: Runner, study: Study, plan: Plan) -> list[TriedSwitch]:
     """Those that change the most figures come first. Each is played until its verdict is clear."""
-    variants, usual = _switched_plans(plan), tables.trial_games(plan, study.trial_games)
+    variants = _switched_plans(plan)
+    usual = tables.trial_games(plan, study.trial_games)
     tried: dict[str, TriedSwitch] = {}
     for games in tables.looks(plan, study.trial_games, usual):
         runs = {

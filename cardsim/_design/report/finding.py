@@ -119,7 +119,8 @@ def goal_chart(goal: Goal, tables: Tables) -> Chart:
 
 
 def seat_chart(tables: Tables, players: int) -> Chart:
-    own, neutral = tables.own[players], tables.neutral[players]
+    own = tables.own[players]
+    neutral = tables.neutral[players]
     marks = [
         Mark(
             Message("report.seat", "Seat {number}", number=seat + 1),

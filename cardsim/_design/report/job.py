@@ -43,7 +43,9 @@ class Report(Result):
 
     def __init__(self, advice: Advice, reading: Sequence[Message]) -> None:
         """`reading` says how the deck's file was read."""
-        self._advice, self._evidence, self._reading = advice, advice.evidence, reading
+        self._advice = advice
+        self._evidence = advice.evidence
+        self._reading = reading
         findings = [*card_findings(self._evidence, advice), *play_findings(self._evidence, advice)]
         self._findings = in_order(findings, cards_lead=bool(self._evidence.plan.deck.tiers))
         self._applied: Path | None = None
@@ -63,7 +65,8 @@ class Report(Result):
 
     def summary(self) -> dict[str, Any]:
         """The findings and the figures, as `cardsim report --json` gives them."""
-        evidence, advice = self._evidence, self._advice
+        evidence = self._evidence
+        advice = self._advice
         commands = advice.commands(self._applied)
         switches = [
             {
@@ -109,7 +112,8 @@ class Report(Result):
         self._applied = path
 
     def _document(self) -> list[Block]:
-        evidence, findings = self._evidence, self._findings
+        evidence = self._evidence
+        findings = self._findings
         groups = [
             Findings(
                 title, level, [finding.item() for finding in findings if finding.level == level]
@@ -170,7 +174,8 @@ def report(runner: Runner, request: ReportRequest) -> Report:
     broken_rules(plan.deck)  # A rule or a lock that names no card is refused before any game.
 
     applied = None if request.apply is None else _checked_description(plan.deck, request.apply)
-    tolerance, edits = checked_tolerance(request.tolerance), checked_edits(request.edits)
+    tolerance = checked_tolerance(request.tolerance)
+    edits = checked_edits(request.edits)
     evidence = gather(runner, Study(plan, asked, main, request.games, tolerance, edits))
     result = Report(find_advice(runner, evidence), reading.account())
     if path or applied:

@@ -79,7 +79,8 @@ def _reading(deck: Deck, reading: Sequence[Message]) -> Section:
 
 def _goals(evidence: Evidence) -> Iterator[Section]:
     """A section for each topic, with a chart of each of its goals."""
-    plan, tables = evidence.plan, evidence.tables
+    plan = evidence.plan
+    tables = evidence.tables
     topics = {
         "seats": (
             Message("report.section_seats", "Seats"),
@@ -161,7 +162,8 @@ def _goals(evidence: Evidence) -> Iterator[Section]:
 
 
 def _figure_table(trials: Trials) -> Table:
-    rules, rows = [trial.plan.rules for trial in trials.values()], []
+    rules = [trial.plan.rules for trial in trials.values()]
+    rows = []
     for metric in METRICS:
         cells: Row = {
             table_named(size): None
@@ -177,7 +179,8 @@ def _figure_table(trials: Trials) -> Table:
 def _effects(evidence: Evidence, topic: str, title: Message, about: Message) -> Section:
     """Of "cards" or "elements": charts, and a row for each with its effect at every table."""
     by_run = [getattr(run, topic) for run in evidence.card_runs]
-    rows, reasons = [], []
+    rows = []
+    reasons = []
     for at_tables in sorted(zip(*by_run, strict=True), key=lambda same: -same[0].value):
         first = at_tables[0]
         cells = naming_cells(first)

@@ -140,13 +140,15 @@ class Sweep(Result):
     """What `cardsim.sweep` found. `cardsim.plots.sweep` draws it."""
 
     def __init__(self, grid: Grid, points: list[Point]) -> None:
-        self._grid, base = grid, grid.base
+        self._grid = grid
+        base = grid.base
         axes = {setting.name: values for setting, values in grid.axes.items()}
         # A rule that differs from one point to another is left out of the heading.
         varied = [
             name for name in vars(base.rules) if name in axes or differs(name, [base, *grid.plans])
         ]
-        deck, pace = describe_deck(base, varied), intent_of(base.deck).pace
+        deck = describe_deck(base, varied)
+        pace = intent_of(base.deck).pace
         has_matches = any(plan.games_in_match > 1 for plan in grid.plans)
         self._outline = Outline(
             axes, points, deck, base.names, grid.games, base.seed, pace, has_matches
@@ -173,7 +175,8 @@ class Sweep(Result):
         ]
 
     def _document(self) -> list[Block]:
-        outline, settings = self._outline, [shown_setting(name) for name in self._outline.axes]
+        outline = self._outline
+        settings = [shown_setting(name) for name in self._outline.axes]
         rows = [
             Row(zip(settings, map(shown_value, values), strict=True))
             for values in self._grid.points
@@ -259,7 +262,8 @@ def _play_grid(runner: Runner, grid: Grid, checkpoint: Checkpoint) -> list[Point
 
 
 def _measured(grid: Grid, trial: Trial) -> Point:
-    point, base = {}, grid.base
+    point = {}
+    base = grid.base
     if any(map(tables.is_mixed, grid.plans)):
         varied = {setting.owner for setting in grid.axes if setting.kind == "parameter"}
         # Numbered as at the biggest table, so that one greedy of several is not taken for all.

@@ -77,7 +77,8 @@ class Outline:
         return {metric.name: metric for metric in (*METRICS, *SEAT_EDGES.values())}[name]
 
     def heading(self) -> list[Message]:
-        fewest, most = min(self.games), max(self.games)
+        fewest = min(self.games)
+        most = max(self.games)
         games = Message(
             "sweep.games",
             "Games at each point: {games}; {table}, seed {seed}",

@@ -61,7 +61,8 @@ def _panels(outline: Outline, figure: Figure) -> Figure:
     style.add_heading(
         figure, deck, said("plot.bars", "{games}. Bars show 95% intervals.", games=games)
     )
-    measures, across = outline.metrics, style.panels_across(figure)
+    measures = outline.metrics
+    across = style.panels_across(figure)
     for index, name in enumerate(measures):
         ax = figure.add_subplot(math.ceil(len(measures) / across), across, index + 1)
         _panel(outline, name, ax)
@@ -90,8 +91,10 @@ def _legend(outline: Outline, lines: Sequence[Any]) -> tuple[str, dict[str, Any]
 
 
 def _panel(outline: Outline, measure: str, ax: Axes | None, is_alone: bool = False) -> Axes:
-    along, metric = _along(outline), outline.metrics[measure]
-    values, title = outline.axes[along], str(metric.label)
+    along = _along(outline)
+    metric = outline.metrics[measure]
+    values = outline.axes[along]
+    title = str(metric.label)
     unit = {"share": "%", "points": said("plot.points", "points"), "count": ""}[metric.unit]
     estimates = np.array([list(point[measure]) for point in outline.points], float)
     estimates *= 1 if metric.unit == "count" else 100
@@ -99,16 +102,19 @@ def _panel(outline: Outline, measure: str, ax: Axes | None, is_alone: bool = Fal
     by_line = np.moveaxis(by_setting, list(outline.axes).index(along), -2)
     are_numbers = all(type(value) in (int, float) for value in values)
     places = np.array(values if are_numbers else range(len(values)))
-    by_line, order = by_line.reshape(-1, len(places), 3), np.argsort(places)
+    by_line = by_line.reshape(-1, len(places), 3)
+    order = np.argsort(places)
 
     if not style.has_titles.get():  # Nothing else says what is measured.
         unit = f"{title} ({unit})" if unit else title
     with Panel(ax, title, shown_setting(along), unit) as plot:
-        ax, look = plot.ax, {}
+        ax = plot.ax
+        look = {}
         if are_numbers:
             numbers(ax.xaxis, are_whole=places.dtype.kind == "i")
         else:
-            plot.column_names, look = [*map(shown_value, values)], {"linestyle": "none"}
+            plot.column_names = [*map(shown_value, values)]
+            look = {"linestyle": "none"}
             ax.set_xlim(-0.5, len(values) - 0.5)
         if metric.is_signed:
             ax.axhline(0, color=style.faint(), linewidth=style.line_width())

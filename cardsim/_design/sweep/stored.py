@@ -87,6 +87,7 @@ def _outline(folder: Path, identity: Identity, state: Any) -> Outline:
     pace = state.get("pace") or float(
         re.findall(r"\d[\d.e+-]*", state["points"][0]["minutes"][0])[0]
     )
-    games, seed = identity["number of games"], identity["seed"]
+    games = identity["number of games"]
+    seed = identity["seed"]
     has_matches = "match" in switches | axes
     return Outline(axes, points, deck, identity["line-up"], games, seed, pace, has_matches)

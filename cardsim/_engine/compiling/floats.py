@@ -76,7 +76,8 @@ def _row_maker(write: Callable[[Any, Any, Any], Any]) -> Any:
 
 # `load(items, length)` is the row at the start of an array, and `repeated(number, length)` holds
 # one number everywhere. The length must be a constant.
-load, repeated = _row_maker(_load_row), _row_maker(_as_row)
+load = _row_maker(_load_row)
+repeated = _row_maker(_as_row)
 
 
 @instruction(types.void, Array, _Row)
@@ -136,7 +137,8 @@ def _define_arithmetic(operation: Any, name: str) -> None:
     )
 
 
-larger, smaller = _keeping(">"), _keeping("<")
+larger = _keeping(">")
+smaller = _keeping("<")
 _define_arithmetic(operator.add, "fadd")
 _define_arithmetic(operator.sub, "fsub")
 _define_arithmetic(operator.mul, "fmul")

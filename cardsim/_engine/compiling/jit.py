@@ -168,7 +168,8 @@ def say_once(note: Message) -> None:
 
 _MOST_BYTES = 200 * 2**20
 _HOUR = 3600
-_KEPT_SECONDS, _DRAFT_SECONDS = 90 * 24 * _HOUR, _HOUR
+_KEPT_SECONDS = 90 * 24 * _HOUR
+_DRAFT_SECONDS = _HOUR
 # The folder may be one of the user's own, so nothing else in it is touched.
 _OURS = re.compile(r"[0-9a-f]{40}\.kernel|\.cardsim-[0-9a-f]{16}\.draft")
 

@@ -32,13 +32,18 @@ from numba.core.runtime import rtsys
 from numba.core.typing import templates
 
 Result = TypeVar("Result")
-BIT, INT32, INT64 = ir.IntType(1), ir.IntType(32), ir.IntType(64)
+BIT = ir.IntType(1)
+INT32 = ir.IntType(32)
+INT64 = ir.IntType(64)
 _NUMBA_TYPES = {int: types.int64, bool: types.boolean, float: types.float64}
 _context = cpu_target.target_context
 compiler_lock = global_compiler_lock
 # These write LLVM instructions, and take the builder first.
-pack_array, unpack_tuple = cgutils.pack_array, cgutils.unpack_tuple
-alloca_once, memcpy, memset = cgutils.alloca_once, cgutils.raw_memcpy, cgutils.memset
+pack_array = cgutils.pack_array
+unpack_tuple = cgutils.unpack_tuple
+alloca_once = cgutils.alloca_once
+memcpy = cgutils.raw_memcpy
+memset = cgutils.memset
 
 
 def is_disabled() -> bool:
@@ -170,7 +175,8 @@ class _CheckAssignments(compiler_machinery.AnalysisPass):  # type: ignore[misc]
     def run_pass(self, state: Any) -> bool:
         for block in state.func_ir.blocks.values():
             for store in block.find_insts(SetAttr):
-                owner, given = state.typemap[store.target.name], state.typemap[store.value.name]
+                owner = state.typemap[store.target.name]
+                given = state.typemap[store.value.name]
                 if not hasattr(owner, "fields"):
                     raise errors.TypingError(f"read-only {store.attr}", store.loc)
                 if not isinstance(owner, types.Record):
@@ -349,7 +355,8 @@ def call_itself(typing_context: Any, arguments: Any) -> Any:
     """Recursion, for a function that returns a float and is never inlined. It takes a tuple."""
 
     def write(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        given, convention = unpack_tuple(builder, values[0]), context.call_conv
+        given = unpack_tuple(builder, values[0])
+        convention = context.call_conv
         status, result = convention.call_function(
             builder, builder.function, types.float64, list(arguments), given
         )

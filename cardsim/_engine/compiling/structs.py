@@ -96,7 +96,8 @@ class Field(NamedTuple):
 
 class StructType(AddressType):
     def __init__(self, name: str, fields: dict[str, Field], size: int) -> None:
-        self.fields, self.size = fields, size
+        self.fields = fields
+        self.size = size
         super().__init__(name)
 
 
@@ -211,7 +212,9 @@ def array_at(item: Any) -> Callable[[Any], Array[Any]]:
     return reinterpret_as(field_of(Array[item]).type)
 
 
-as_int32s, as_int64s, as_floats = array_at(np.int32), array_at(np.int64), array_at(np.float64)
+as_int32s = array_at(np.int32)
+as_int64s = array_at(np.int64)
+as_floats = array_at(np.float64)
 
 
 @instruction(int, object)
@@ -260,7 +263,8 @@ def _get_field(context: Any, builder: Any, struct: StructType, base: Any, name: 
 
 @extending.lower_setattr_generic(StructType)  # type: ignore[untyped-decorator]
 def _set_field(context: Any, builder: Any, signature: Any, values: Any, name: str) -> None:
-    field, (base, value) = signature.args[0].fields[name], values
+    field = signature.args[0].fields[name]
+    (base, value) = values
     if field.read is not read_stored:
         raise TypeError(f"'{name}' cannot be replaced; change what it holds instead")
     write_stored(builder, shifted(builder, base, field.offset), field.type, value)

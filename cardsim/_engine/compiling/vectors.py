@@ -41,7 +41,9 @@ def traced(
 
     @instruction(int, int, int)
     def trace(builder: Any, first: Any, second: Any) -> Any:
-        Trace.builder, Trace.width, Trace.bits = builder, width, bits
+        Trace.builder = builder
+        Trace.width = width
+        Trace.bits = bits
         function(Value(first), Value(second))
         return INT64(0)
 
@@ -70,7 +72,8 @@ class Value:
     """
 
     def __init__(self, code: Any) -> None:
-        self.code, self.is_vector = code, isinstance(code.type, ir.VectorType)
+        self.code = code
+        self.is_vector = isinstance(code.type, ir.VectorType)
         self.bits: int = (code.type.element if self.is_vector else code.type).width
 
     __add__ = __radd__ = _operator("add")
@@ -97,7 +100,8 @@ class Value:
 
     def to(self, bits: int) -> "Value":
         """A condition becomes 0 or 1."""
-        builder, kind = Trace.builder, lane_type(bits) if self.is_vector else ir.IntType(bits)
+        builder = Trace.builder
+        kind = lane_type(bits) if self.is_vector else ir.IntType(bits)
         widen = builder.zext if self.bits == 1 else builder.sext
         return Value((builder.trunc if bits < self.bits else widen)(self.code, kind))
 
@@ -176,7 +180,8 @@ class Variable(Value):
     """A value that is set inside `when` or a loop, and used outside. Each use reads it anew."""
 
     def __init__(self, first: Value) -> None:
-        self.is_vector, self.bits = first.is_vector, first.bits
+        self.is_vector = first.is_vector
+        self.bits = first.bits
         self._place = alloca_once(Trace.builder, first.code.type)
         self.set(first)
 
@@ -228,7 +233,8 @@ def count_to(end: Operand) -> Iterator[Value]:
 
 def lanes_where(conditions: Sequence[Value]) -> Iterator[Value]:
     """One by one, `row * width + lane` wherever the condition of that row holds."""
-    builder, width = Trace.builder, Trace.width
+    builder = Trace.builder
+    width = Trace.width
     rows = 64 // width
     for first in range(0, len(conditions), rows):
         members = number(0)
@@ -314,7 +320,8 @@ class Fields:
         return Fields(dtype, self._at(name, index * dtype.itemsize))
 
     def __getattr__(self, name: str) -> Any:
-        items, shape = self.items(name), self._dtype[name].shape
+        items = self.items(name)
+        shape = self._dtype[name].shape
         if not shape:
             return items[0]
         rows = [items.row(row) for row in range(shape[0] // Trace.width)]

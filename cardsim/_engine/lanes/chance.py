@@ -49,10 +49,15 @@ def turned_up(games: Games, cards: Sequence[Value]) -> list[list[Value]]:
     A card is given by its number, or by its place in `games.stocks` if it is yet to be turned up.
     """
     # One lane at a time, since plain loads are as quick as the gathers of most processors.
-    width, bits, rows = Trace.width, Trace.bits, range(len(cards))
-    stocks, values = Items(games.stocks, 2 * bits), Items(games.values, 2 * bits)
-    given, starts = spilled(*cards), spilled(games.face * games.setup.cards)
-    with_elements, with_worths = room_for(len(cards), 2 * bits), room_for(len(cards), 2 * bits)
+    width = Trace.width
+    bits = Trace.bits
+    rows = range(len(cards))
+    stocks = Items(games.stocks, 2 * bits)
+    values = Items(games.values, 2 * bits)
+    given = spilled(*cards)
+    starts = spilled(games.face * games.setup.cards)
+    with_elements = room_for(len(cards), 2 * bits)
+    with_worths = room_for(len(cards), 2 * bits)
     for lane in count_to(games.lane_count):
         face_values = values + starts[lane]
         for place in (lane + row * width for row in rows):
@@ -64,12 +69,16 @@ def turned_up(games: Games, cards: Sequence[Value]) -> list[list[Value]]:
 
 def take_from_pile(games: Games, seat: Value, wanted: Sequence[Value], cards: Items) -> None:
     """Draw into `cards`, for each row and lane where it is wanted, one card at a time."""
-    keys, sizes = games.player(seat).items("pile_key"), games.player(seat).items("pile_size")
-    first_pile, lane_size = games.first_bag(seat + 1), games.bags_size
+    keys = games.player(seat).items("pile_key")
+    sizes = games.player(seat).items("pile_size")
+    first_pile = games.first_bag(seat + 1)
+    lane_size = games.bags_size
     for place in lanes_where(wanted):
         lane = place & Trace.width - 1
         keys[lane] = counter = keys[lane] + STEP
-        size, pile = sizes[lane], first_pile + lane * lane_size
+        size = sizes[lane]
+        pile = first_pile + lane * lane_size
         index = below(counter, size)
         cards[place] = pile[index]
-        pile[index], sizes[lane] = pile[size - 1], size - 1
+        pile[index] = pile[size - 1]
+        sizes[lane] = size - 1

@@ -45,7 +45,8 @@ def highest_seats(
     games: Games, number_of: Callable[[Value, Any], Value], at_least: Operand
 ) -> tuple[Value, Value]:
     """The highest number of any seat and its player, and the set of seats that have it."""
-    best, seats = Variable(spread(at_least)), Variable(spread(0))
+    best = Variable(spread(at_least))
+    seats = Variable(spread(0))
     for seat, player in games.seats():
         own = number_of(seat, player)
         level = where(own > best, 0, seats)
@@ -85,10 +86,12 @@ def note_round(games: Games, played: Value) -> None:
     runner_up = Variable(spread(nobody))
     with when(games.fates != 0):
         note_cards(games, played, runner_up)
-    is_contest, lead = runner_up != nobody, games.target - runner_up
+    is_contest = runner_up != nobody
+    lead = games.target - runner_up
     for face in count_to(games.setup.faces):
         attribute = Items(games.setup.attributes, 64)[face]
-        counts, is_rolled = games.inner("attributes", attribute), played & (games.face == face)
+        counts = games.inner("attributes", attribute)
+        is_rolled = played & (games.face == face)
         counts.rounds += is_rolled
         counts.ties += is_rolled & is_tie
         counts.contests += is_rolled & is_contest
@@ -96,8 +99,10 @@ def note_round(games: Games, played: Value) -> None:
             is_rolled & is_contest & ~is_tie, _in_units(games, lead, attribute), 0
         )
 
-    in_front, upcoming = spilled(note_standing(games, played)), games.items("next_checkpoint")
-    checkpoints, records = Items(games.checkpoints, 64), games.items("details")
+    in_front = spilled(note_standing(games, played))
+    upcoming = games.items("next_checkpoint")
+    checkpoints = Items(games.checkpoints, 64)
+    records = games.items("details")
     for lane in lanes_where([played & (games.rounds == games.checkpoint_round)]):
         Fields(Details.dtype, records[lane]).items("in_front")[upcoming[lane]] = in_front[lane]
         upcoming[lane] += 1
@@ -116,7 +121,8 @@ def note_cards(games: Games, played: Value, runner_up: Variable) -> None:
     """Also finds the highest total of those who laid and did not win."""
     fates = Items(games.fates, 64)
     for seat, player in games.seats():
-        has_laid, has_won = player.element != NO_ELEMENT, games.leader == seat
+        has_laid = player.element != NO_ELEMENT
+        has_won = games.leader == seat
         fate = where(has_laid, where(has_won, LAID_AND_WON, LAID_IN_VAIN), FOLDED)
         cells = spilled(*(card * FATES + fate for card in player.cards))
         for place in lanes_where(played_slots(games, player)):
@@ -130,13 +136,15 @@ def note_cards(games: Games, played: Value, runner_up: Variable) -> None:
 
 def note_standing(games: Games, lanes: Value) -> Value:
     """The seat with the highest score, or NOBODY if that is shared. Counts a change of lead."""
-    best, in_front = Variable(spread(-1)), Variable(spread(NOBODY))
+    best = Variable(spread(-1))
+    in_front = Variable(spread(NOBODY))
     for seat, player in games.seats():
         points = score(games, player)
         level = where(points == best, NOBODY, in_front)
         in_front.set(where(points > best, seat, level))
         best.set(most(best, points))
-    last, counts = games.last_in_front, lanes & (in_front != NOBODY)
+    last = games.last_in_front
+    counts = lanes & (in_front != NOBODY)
     games.lead_changes += counts & (last != NOBODY) & (in_front != last)
     games.last_in_front = where(counts, in_front, last)
     return in_front

@@ -68,7 +68,8 @@ def seat_games(job: LaneJob) -> None:
     """A turn runs each strategy that has the seat in any lane, so like seatings go together."""
     players = job.setup.players
     for index in range(job.count):
-        seating, number = job.outcomes[index].seating, 0
+        seating = job.outcomes[index].seating
+        number = 0
         seat_players(job, job.first_game + index, seating, job.stream)
         for seat in range(players):
             number = number * MAX_PLAYERS + job.groups[seating[seat]]
@@ -105,7 +106,8 @@ def turn_kernel(shape: Shape, choose: rounds.Chooser) -> Kernel:
 @functools.cache
 def driver_kernel(shape: Shape) -> Kernel:
     as_state: Any = pointer_to(state_struct(shape))
-    width, as_pairs = shape.width, array_at(shape.twice)
+    width = shape.width
+    as_pairs = array_at(shape.twice)
     pair_size = np.dtype(shape.twice).itemsize
 
     def play_lanes(job: LaneJob) -> int:
@@ -136,11 +138,15 @@ def driver_kernel(shape: Shape) -> Kernel:
 
 @compiled
 def _start_game(job: LaneJob, state: Any, lane: int) -> None:
-    setup, index = job.setup, job.order[job.started]
+    setup = job.setup
+    index = job.order[job.started]
     job.started += 1
-    state.game[lane], state.is_live[lane], state.is_new[lane] = index, 1, 1
+    state.game[lane] = index
+    state.is_live[lane] = 1
+    state.is_new[lane] = 1
     deal_key, strategies_key = game_keys(job.seed, job.first_game + index, job.games_per_deal)
-    state.die_key[lane], job.stream.counter = branch(deal_key, DIE), branch(deal_key, STOCK)
+    state.die_key[lane] = branch(deal_key, DIE)
+    job.stream.counter = branch(deal_key, STOCK)
     for seat in range(setup.players):
         player = state.players[seat]
         player.group[lane] = job.groups[job.outcomes[index].seating[seat]]
@@ -157,7 +163,9 @@ def _start_game(job: LaneJob, state: Any, lane: int) -> None:
 @compiled
 def _shuffle(job: LaneJob, deck: Array[int], item_size: int, start: int) -> None:
     """Nothing that a player does changes the stock's order, so all its draws are made at once."""
-    stock, cards, counter = deck + start, job.setup.cards, job.stream.counter
+    stock = deck + start
+    cards = job.setup.cards
+    counter = job.stream.counter
     copy_bytes(stock, deck, item_size * cards)
     for left in range(cards, 1, -1):
         index, counter = below_from(counter, left)
@@ -166,19 +174,26 @@ def _shuffle(job: LaneJob, deck: Array[int], item_size: int, start: int) -> None
 
 @compiled
 def _store_moves(job: LaneJob, state: Any, lane: int) -> None:
-    count, stretch = state.move_count[lane], job.stretches + 2 * job.stretch_count
+    count = state.move_count[lane]
+    stretch = job.stretches + 2 * job.stretch_count
     copy_bytes(job.moves + job.move_count, _as_cards(state.moves) + lane * MOVE_ROOM, 2 * count)
-    stretch[0], stretch[1], state.move_count[lane] = state.game[lane], count, 0
+    stretch[0] = state.game[lane]
+    stretch[1] = count
+    state.move_count[lane] = 0
     job.move_count += count
     job.stretch_count += 1
 
 
 @compiled
 def _store_game(job: LaneJob, state: Any, lane: int, width: int) -> None:
-    setup, index = job.setup, state.game[lane]
-    state.game[lane], outcome = NO_GAME, job.outcomes[index]
-    outcome.rounds, outcome.tied_rounds = state.rounds[lane], state.tied_rounds[lane]
-    outcome.turns, outcome.decisions = state.turns[lane], state.decisions[lane]
+    setup = job.setup
+    index = state.game[lane]
+    state.game[lane] = NO_GAME
+    outcome = job.outcomes[index]
+    outcome.rounds = state.rounds[lane]
+    outcome.tied_rounds = state.tied_rounds[lane]
+    outcome.turns = state.turns[lane]
+    outcome.decisions = state.decisions[lane]
     outcome.winners = state.winners[lane]
     for seat in range(setup.players):
         outcome.scores[seat] = state.players[seat].score[lane]

@@ -39,8 +39,11 @@ class Offer:
     """Only what a strategy asks for is worked out."""
 
     def __init__(self, games: Games, player: Any, may_be_first_lap: bool) -> None:
-        self.games, self.player, self.far = games, player, games.shape.far
-        self.slots, self.barred = range(games.shape.slots), -2 * self.far
+        self.games = games
+        self.player = player
+        self.far = games.shape.far
+        self.slots = range(games.shape.slots)
+        self.barred = -2 * self.far
         self.may_be_first_lap = may_be_first_lap
         self.first_lap: Value = (player.element == NO_ELEMENT) & int(may_be_first_lap)
         self.opens: Value = self.first_lap & (games.target == no_target(games))
@@ -123,7 +126,8 @@ class Offer:
             ]
         sums: dict[int, Operand] = {}
         for slots in range(1, 1 << LOW_SLOTS - self._skips_a_slot):
-            first, last = members(slots)[0], slots.bit_length() - 1
+            first = members(slots)[0]
+            last = slots.bit_length() - 1
             added = self._if_kin(first, last, values[last], self.barred) if of_kin else values[last]
             sums[slots] = sums.get(slots ^ 1 << last, start) + added
         if len(self.slots) == LOW_SLOTS:
@@ -134,11 +138,14 @@ class Offer:
             return
         # Writing out all the sets of a big hand would take too long to compile.
         for block in count_to((self.games.setup.first_fold + 31) >> LOW_SLOTS):
-            high_sum, size, element = spread(0), spread(0), spread(NO_ELEMENT)
+            high_sum = spread(0)
+            size = spread(0)
+            element = spread(NO_ELEMENT)
             for slot in self.slots[LOW_SLOTS:]:
                 is_in = block.has(slot - LOW_SLOTS)
                 value = self._if_of(element, slot, values[slot], of_kin)
-                high_sum, size = most(high_sum + where(is_in, value, 0), self.barred), size + is_in
+                high_sum = most(high_sum + where(is_in, value, 0), self.barred)
+                size = size + is_in
                 element = where(is_in, self._elements[slot], element)
             high = block << LOW_SLOTS
             yield CardSet(high, size, where(block == 0, self.barred, high_sum) + start)
@@ -168,15 +175,18 @@ class Offer:
 
     def legal_move(self, index: Value) -> Value:
         """In the order of the moves' numbers: the pass, the lays, the folds."""
-        index, lays = index - ~self.first_lap, Variable(spread(0))
+        index = index - ~self.first_lap
+        lays = Variable(spread(0))
         # A lay's number is that of the sets before it, the empty one included.
         lay = Variable(spread(0 if len(self.slots) == LOW_SLOTS else -1))
         for cards in self.sets(self.values):
             lay.set(lay + (lays <= index))
             lays.set(lays + (cards.sum >= self.needed))
-        move, left = self.slots_in(most(lay, PASS)), index - lays
+        move = self.slots_in(most(lay, PASS))
+        left = index - lays
         for slot in self.slots if self.may_be_first_lap else ():
-            move, left = where(left >= 0, FOLD | 1 << slot, move), left - self.held[slot]
+            move = where(left >= 0, FOLD | 1 << slot, move)
+            left = left - self.held[slot]
         return move
 
     def is_decision(self) -> Value:
@@ -186,7 +196,8 @@ class Offer:
         if "move_count" in vars(self):
             return self.move_count > 1
         # Any other set lacks a card of the best, or has one that the best lacks.
-        best, next_best = self.highest_lay, []
+        best = self.highest_lay
+        next_best = []
         for slot, (value, gain) in enumerate(zip(self.values, self._gains, strict=True)):
             without = where(best == 1 << slot, self.barred, self.best_sum - value)
             next_best.append(where(best.has(slot), without, gain + least(value, 0)))

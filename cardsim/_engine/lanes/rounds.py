@@ -99,27 +99,34 @@ def roll(games: Games) -> None:
     games.in_round = games.passed = games.tiebreak_laps = games.pot_size = games.shown_count = 0
     games.round_turns = games.round_decisions = 0
     for player in games.each_player():
-        player.total, player.element, player.dealt = 0, NO_ELEMENT, player.slots
+        player.total = 0
+        player.element = NO_ELEMENT
+        player.dealt = player.slots
 
 
 def draw(games: Games) -> None:
     """Into the lowest free slots."""
     setup = games.setup
-    is_live, own_piles = games.is_live != 0, games.own_piles != 0
+    is_live = games.is_live != 0
+    own_piles = games.own_piles != 0
 
     def free_slots(player: Any) -> list[Value]:
         return games.by_slot(where(is_live, ~player.slots & setup.first_fold - 1, 0))
 
     _plan_draws(games, lambda seat: total(free_slots(games.player(seat))))
     for seat, player in games.seats():
-        drawn, filled = spread(0), []
-        cards, held = player.cards, player.slots
+        drawn = spread(0)
+        filled = []
+        cards = player.cards
+        held = player.slots
         for slot, is_free in enumerate(free_slots(player)):
             filled.append(is_free & (drawn < player.due))
             card = games.stock_start + player.top - drawn
             cards[slot] = where(filled[slot] & ~own_piles, card, cards[slot])
-            drawn, held = drawn + filled[slot], held | where(filled[slot], 1 << slot, 0)
-        player.cards, player.slots = cards, held
+            drawn = drawn + filled[slot]
+            held = held | where(filled[slot], 1 << slot, 0)
+        player.cards = cards
+        player.slots = held
         with when(own_piles):
             wanted = [is_filled & own_piles for is_filled in filled]
             chance.take_from_pile(games, seat, wanted, player.items("cards"))
@@ -144,7 +151,8 @@ def begin_turns(games: Games) -> None:
     setup = games.setup
     everyone_plays = (games.own_piles != 0) | (setup.ending_hands != 0)
     for seat, player in games.seats():
-        is_full, has_drawn = player.slots == setup.first_fold - 1, player.slots != player.dealt
+        is_full = player.slots == setup.first_fold - 1
+        has_drawn = player.slots != player.dealt
         takes_part = where(setup.last_round_full_hand != 0, is_full, has_drawn)
         is_in = where(everyone_plays, player.slots != 0, takes_part) & (games.is_live != 0)
         games.in_round |= where(is_in, bit(seat), 0)
@@ -176,7 +184,8 @@ def _is_to_move(games: Games) -> Value:
 
 def take_turn(games: Games, choose: Chooser, numbers: Items) -> None:
     """One seat's turn, wherever this strategy has it. Later laps and forced passes cost less."""
-    player, moves = games.player(games.seat), _is_to_move(games)
+    player = games.player(games.seat)
+    moves = _is_to_move(games)
     any_first_lap = in_any(moves & (player.element == NO_ELEMENT))
     with when(any_first_lap):
         offer = Offer(games, player, may_be_first_lap=True)
@@ -192,14 +201,18 @@ def take_turn(games: Games, choose: Chooser, numbers: Items) -> None:
 
 def play(games: Games, offer: Offer, moves: Value, move: Value) -> None:
     """Make a move, which must be legal, in the lanes where the seat `moves`."""
-    player, move = offer.player, where(moves, move, PASS)
-    decides, folds = moves & offer.is_decision(), move >= FOLD
+    player = offer.player
+    move = where(moves, move, PASS)
+    decides = moves & offer.is_decision()
+    folds = move >= FOLD
     laid = where(folds, 0, move)
-    added, element = spread(0), player.element
+    added = spread(0)
+    element = player.element
     for slot, (value, slot_element) in enumerate(zip(player.values, player.elements, strict=True)):
         added += where(laid.has(slot), value, 0)
         element = where(laid.has(slot), slot_element, element)
-    player.total, player.element = player.total + added, element
+    player.total = player.total + added
+    player.element = element
     player.slots &= ~move
     games.target = where(laid != 0, player.total, games.target)
     games.round_decisions += decides
@@ -220,17 +233,21 @@ def _end_turn(games: Games, player: Any, moves: Value, lays: Value, folds: Value
 
 def put_in_pot(games: Games, player: Any, move: Value) -> None:
     """The order of the pot is that of the winner's pile, which only the full game draws from."""
-    places, size = player.places_in_pot, games.pot_size
+    places = player.places_in_pot
+    size = games.pot_size
     for slot, place in enumerate(places):
-        places[slot], size = where(move.has(slot), size, place), size + move.has(slot)
-    player.places_in_pot, games.pot_size = places, size
+        places[slot] = where(move.has(slot), size, place)
+        size = size + move.has(slot)
+    player.places_in_pot = places
+    games.pot_size = size
 
 
 def _keep_move(games: Games, decides: Value, move: Value) -> None:
     """Under the number that the scalar engine gives it."""
     slot = total(where(move.has(slot), slot, 0) for slot in range(games.shape.slots))
     numbers = spilled(where(move >= FOLD, slot + games.setup.first_fold, move))
-    kept, counts = Items(games.moves, 16), games.items("move_count")
+    kept = Items(games.moves, 16)
+    counts = games.items("move_count")
     for lane in lanes_where([decides]):
         kept[lane * MOVE_ROOM + counts[lane]] = numbers[lane]
     games.move_count += decides
@@ -276,7 +293,9 @@ def _settle(games: Games) -> None:
 
 
 def tiebreak(games: Games, seat: Value) -> None:
-    setup, player, own_piles = games.setup, games.player(seat), games.own_piles != 0
+    setup = games.setup
+    player = games.player(seat)
+    own_piles = games.own_piles != 0
     draws = player.due > 0
     player.shown = where(draws & ~own_piles, games.stock_start + player.top, 0)
     with when(own_piles):
@@ -291,10 +310,13 @@ def tiebreak(games: Games, seat: Value) -> None:
 
 def _put_shown_card_in_pot(games: Games, seat: Value, card: Value, lanes: Value) -> None:
     """After those of this lap that were drawn earlier in turn order."""
-    place, own_turn = Variable(games.shown_count), _turn_of(games, seat)
+    place = Variable(games.shown_count)
+    own_turn = _turn_of(games, seat)
     for drawer, player in games.seats():
         place.set(place + ((player.due > 0) & (_turn_of(games, drawer) < own_turn)))
-    cards, places, shown = spilled(card), spilled(place), games.first_bag(0)
+    cards = spilled(card)
+    places = spilled(place)
+    shown = games.first_bag(0)
     for lane in lanes_where([lanes]):
         shown[lane * games.bags_size + places[lane]] = cards[lane]
 
@@ -307,13 +329,16 @@ def _turn_of(games: Games, seat: Value) -> Value:
 
 
 def _win(games: Games) -> None:
-    setup, played = games.setup, games.in_round != 0
+    setup = games.setup
+    played = games.in_round != 0
     later = games.in_round & ~_seats_before(games.leader)
-    seats, leader = where(later != 0, later, games.in_round), games.leader
+    seats = where(later != 0, later, games.in_round)
+    leader = games.leader
     for first in reversed(range(MAX_PLAYERS)):
         leader = where(seats.has(first), first, leader)
     games.leader = leader
-    pot_size, holders = Variable(games.shown_count), Variable(spread(0))
+    pot_size = Variable(games.shown_count)
+    holders = Variable(spread(0))
     for player in games.each_player():
         pot_size.set(pot_size + total(played_slots(games, player)))
         holders.set(holders + (player.slots != 0))
@@ -323,7 +348,8 @@ def _win(games: Games) -> None:
     with when(games.keeps_details != 0):
         details.note_round(games, played)
 
-    is_short, by_hands = (games.is_live != 0) & (games.own_piles == 0), setup.ending_hands != 0
+    is_short = (games.is_live != 0) & (games.own_piles == 0)
+    by_hands = setup.ending_hands != 0
     with when(is_last := is_short & played & ~by_hands & (games.stock_size == 1)):
         give_last_card(games, is_last)
     goes_on = played & ((games.stock_size > 0) | by_hands & (holders > 1))
@@ -346,7 +372,9 @@ def _leaders_pile_end(games: Games) -> Items:
 
 
 def _move_pot_to_pile(games: Games) -> None:
-    ends, bags, lane_size = _leaders_pile_end(games), games.first_bag(0), games.bags_size
+    ends = _leaders_pile_end(games)
+    bags = games.first_bag(0)
+    lane_size = games.bags_size
     for player in games.each_player():
         for place in lanes_where(played_slots(games, player)):
             lane = place & games.shape.width - 1
@@ -381,7 +409,8 @@ def _end_short_game(games: Games, lanes: Value) -> None:
 
 
 def _go_on_with_full_game(games: Games) -> None:
-    setup, lanes = games.setup, (games.is_live != 0) & (games.own_piles != 0)
+    setup = games.setup
+    lanes = (games.is_live != 0) & (games.own_piles != 0)
     with when(games.keeps_details != 0):
         details.note_eliminations(games, lanes)
     best, _ = highest_seats(games, lambda seat, player: score(games, player), 0)

@@ -186,8 +186,11 @@ def shape_for(setup: GameSetup, largest_use: int) -> Shape | None:
 
 
 def _fits(shape: Shape, setup: GameSetup, largest_use: int) -> bool:
-    deck, rules = setup.deck, setup.rules
-    cards, faces, largest = len(deck), len(deck.die), int(abs(setup.values).max())
+    deck = setup.deck
+    rules = setup.rules
+    cards = len(deck)
+    faces = len(deck.die)
+    largest = int(abs(setup.values).max())
     penalty = faces * deck.scale if rules.tie_penalty == "die" else 0
     numbers = (
         # A total: one player might draw every other card in a tie-break.

@@ -39,7 +39,8 @@ def note_cards(card_stats: CardStats, state: State) -> None:
 def _note_opening_hands(card_stats: CardStats, state: State) -> None:
     """After the first round, a hand was what it still holds and what it has played."""
     for seat in range(state.setup.players):
-        opening, size = card_stats.opening + seat * MAX_HAND_SIZE, 0
+        opening = card_stats.opening + seat * MAX_HAND_SIZE
+        size = 0
         for slot in range(state.setup.hand_size):
             opening[size] = card = state.hands[seat].cards[slot]
             size += card != NO_CARD

@@ -25,7 +25,8 @@ def _source(state: State) -> Array[int]:
 
 @compiled
 def take(state: State, index: int) -> int:
-    bag, left = _source(state), drawable(state, state.seat) - 1
+    bag = _source(state)
+    left = drawable(state, state.seat) - 1
     card = bag[index]
     bag[index] = bag[left]
     if state.own_piles:
@@ -43,7 +44,8 @@ def resolve(state: State, index: int) -> None:
     elif state.step == ROLL:
         hands_are_ready = rounds.roll(state, index + 1)
     else:
-        hands_are_ready, card = False, take(state, index)
+        hands_are_ready = False
+        card = take(state, index)
         if state.step == TIEBREAK:
             rounds.tiebreak(state, card)
         else:

@@ -18,7 +18,8 @@ def start_details(state: State, details: Details) -> None:
     """`details` must be zeroed."""
     state.details = details
     if keeps_details(state):
-        state.last_in_front, state.next_checkpoint = NOBODY, 0
+        state.last_in_front = NOBODY
+        state.next_checkpoint = 0
         for index in range(len(CHECKPOINTS)):
             details.in_front[index] = NOBODY
 
@@ -26,7 +27,8 @@ def start_details(state: State, details: Details) -> None:
 @compiled
 def note_round(state: State) -> None:
     """Call when the winner has taken the cards."""
-    details, attribute = state.details, state.setup.attributes[state.face - 1]
+    details = state.details
+    attribute = state.setup.attributes[state.face - 1]
     details.by_attribute[2 * attribute] += 1
     is_level = count(state.in_round) > 1
     if is_level | (state.tiebreak_laps > 0):
@@ -34,7 +36,8 @@ def note_round(state: State) -> None:
         details.ties_by_depth[min(state.tiebreak_laps, DEEPEST_TIE)] += 1
         details.ties_by_turn_order += is_level
     if not state.own_piles:
-        details.short_rounds, details.last_round_alone = state.rounds, count(state.entrants) == 1
+        details.short_rounds = state.rounds
+        details.last_round_alone = count(state.entrants) == 1
     if address_of(state.card_stats):
         call(state.card_stats.note, state.card_stats, state)
     in_front = note_standing(state)
@@ -46,7 +49,8 @@ def note_round(state: State) -> None:
 @compiled
 def note_standing(state: State) -> int:
     """The seat with the highest score, or NOBODY if that is shared. Counts a change of lead."""
-    best, in_front = score(state, 0) + state.bonuses[0], 0
+    best = score(state, 0) + state.bonuses[0]
+    in_front = 0
     for seat in range(1, state.setup.players):
         points = score(state, seat) + state.bonuses[seat]
         in_front = pick(points > best, seat, pick(points == best, NOBODY, in_front))

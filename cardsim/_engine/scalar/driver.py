@@ -55,7 +55,8 @@ IN_PYTHON = -1
 MOVE_BITS = 16
 # Between two turns come at most a deck's worth of tie-break draws, and then this many events.
 LOG_MARGIN = 128
-_FETCHED_BAG_BYTES, _FETCHED_KNOWLEDGE_BYTES = 320, 384
+_FETCHED_BAG_BYTES = 320
+_FETCHED_KNOWLEDGE_BYTES = 384
 
 
 class Outcome(Struct):
@@ -164,7 +165,8 @@ def _fetch_ahead(state: State, watch: Watch) -> None:
 @compiled
 def start_game(job: Job, slot: Slot) -> None:
     never_inline()
-    slot.game, slot.status = job.next_game, PLAYING
+    slot.game = job.next_game
+    slot.status = PLAYING
     job.next_game += 1
     seat_players(job, slot.game, slot.seating, slot.stream)
     if address_of(slot.watch):
@@ -276,14 +278,18 @@ def log_is_nearly_full(state: State) -> bool:
 
 @compiled
 def store_outcome(job: Job, slot: Slot) -> None:
-    state, outcome = slot.state, job.outcomes[slot.game - job.first_game]
+    state = slot.state
+    outcome = job.outcomes[slot.game - job.first_game]
     if keeps_details(state):
         note_standing(state)  # The stock's last card can still change the lead.
-    outcome.rounds, outcome.tied_rounds = state.rounds, state.tied_rounds
-    outcome.turns, outcome.decisions = state.turns, state.decisions
+    outcome.rounds = state.rounds
+    outcome.tied_rounds = state.tied_rounds
+    outcome.turns = state.turns
+    outcome.decisions = state.decisions
     outcome.winners = rounds.winners(state)
     for seat in range(job.setup.players):
-        outcome.scores[seat], outcome.seating[seat] = score(state, seat), slot.seating[seat]
+        outcome.scores[seat] = score(state, seat)
+        outcome.seating[seat] = slot.seating[seat]
 
 
 @Kernel
@@ -352,7 +358,8 @@ def note_turn(logger: Logger, slot: Slot) -> None:
     if state.step == OVER or state.rounds != logger.round:
         for index in range(logger.settled, logger.count):
             logger.rows[index].won_round = logger.rows[index].seat == state.leader
-        logger.settled, logger.round = logger.count, state.rounds
+        logger.settled = logger.count
+        logger.round = state.rounds
     if state.step != OVER and state.offer.move_count > 1:
         _describe(logger.rows[logger.count], state, slot.move)
         logger.count += 1
@@ -360,11 +367,17 @@ def note_turn(logger: Logger, slot: Slot) -> None:
 
 @compiled
 def _describe(row: Decision, state: State, move: int) -> None:
-    seat, setup, offer = state.seat, state.setup, state.offer
-    hand, player = state.hands[seat], state.players[seat]
+    seat = state.seat
+    setup = state.setup
+    offer = state.offer
+    hand = state.hands[seat]
+    player = state.players[seat]
     row.round, row.seat, row.situation = state.rounds, seat, situation_of(state)
-    row.face, row.target, row.stock_size = state.face, state.target, state.stock_size
-    row.choices, row.move = offer.move_count, move
+    row.face = state.face
+    row.target = state.target
+    row.stock_size = state.stock_size
+    row.choices = offer.move_count
+    row.move = move
     for slot in range(MAX_HAND_SIZE):
         row.hand[slot] = hand.cards[slot]
 

@@ -22,7 +22,8 @@ from cardsim._engine.scalar.state import (
     values_on,
 )
 
-CANNOT_FOLLOW, NOT_COMPILED = -1, -(2**63)
+CANNOT_FOLLOW = -1
+NOT_COMPILED = -(2**63)
 
 
 @Kernel
@@ -34,12 +35,10 @@ def begin(job: driver.Job) -> None:
 @Kernel
 def follow(state: State, steps: Array[int], length: int) -> int:
     for start in range(0, length, 4):
-        kind, seat, detail, figure = (
-            steps[start],
-            steps[start + 1],
-            steps[start + 2],
-            steps[start + 3],
-        )
+        kind = steps[start]
+        seat = steps[start + 1]
+        detail = steps[start + 2]
+        figure = steps[start + 3]
         if not (0 <= seat < state.setup.players and _take_step(state, kind, seat, detail, figure)):
             return CANNOT_FOLLOW
         if kind < events.BETWEEN:
@@ -56,7 +55,8 @@ def ask(job: driver.Job) -> int:
         return forced_move(slot.state.offer)
     chance.begin_decision(slot.state)
     slot.state.decisions += 1
-    slot.mover, slot.status = slot.seating[slot.state.seat], driver.WAITING
+    slot.mover = slot.seating[slot.state.seat]
+    slot.status = driver.WAITING
     if job.offsets[slot.mover] == driver.IN_PYTHON:
         return NOT_COMPILED
     memory = as_int64s(slot.memory + job.offsets[slot.mover])
@@ -90,14 +90,17 @@ def _take_step(state: State, kind: int, seat: int, detail: int, figure: int) -> 
     if kind == events.WON:
         for place in range(state.pot_size):
             add_to_pile(state, seat, pot(state)[place])
-        state.pot_size, state.leader, state.in_round = 0, seat, figure
+        state.pot_size = 0
+        state.leader = seat
+        state.in_round = figure
     elif kind == events.SCORED:
         state.bonuses[seat] = figure - score(state, seat)
     elif kind == events.SETTLED:
         if keeps_details(state):
             note_round(state)
     elif kind == events.BETWEEN:
-        state.rounds, state.own_piles = detail, figure
+        state.rounds = detail
+        state.own_piles = figure
         if keeps_details(state) and figure and state.setup.mode_full:
             note_eliminations(state)
     elif kind == events.TURN_GIVEN:
@@ -105,7 +108,9 @@ def _take_step(state: State, kind: int, seat: int, detail: int, figure: int) -> 
         offer_turn(state, seat)
         fill_bytes(state.offer.legal, 0, 8 * MOVE_WORDS)
         state.offer.move_count = state.offer.lay_count = 0
-        state.in_round, state.unmoved, state.passed = detail, figure & 255, figure >> 8 & detail
+        state.in_round = detail
+        state.unmoved = figure & 255
+        state.passed = figure >> 8 & detail
         state.entrants |= detail
     elif kind == events.USUAL_OFFER:
         offer_turn(state, seat)
@@ -116,17 +121,23 @@ def _take_step(state: State, kind: int, seat: int, detail: int, figure: int) -> 
 
 @compiled
 def _roll(state: State, leader: int, face: int) -> bool:
-    state.face, state.values, state.leader = face, values_on(state.setup, face), leader
+    state.face = face
+    state.values = values_on(state.setup, face)
+    state.leader = leader
     state.target = state.round_turns = state.entrants = state.tiebreak_laps = 0
-    state.rounds, state.to_draw = state.rounds + 1, -1
+    state.rounds = state.rounds + 1
+    state.to_draw = -1
     for seat in range(state.setup.players):
-        state.players[seat].total, state.players[seat].element = 0, NO_ELEMENT
+        state.players[seat].total = 0
+        state.players[seat].element = NO_ELEMENT
     return 1 <= face <= state.setup.faces
 
 
 @compiled
 def _draw(state: State, kind: int, seat: int, card: int, total: int) -> bool:
-    state.step, state.seat, player = DRAW, seat, state.players[seat]
+    state.step = DRAW
+    state.seat = seat
+    player = state.players[seat]
     index = chance.index_of(state, card)
     if index < 0 or (kind == events.DREW and player.held == state.setup.hand_size):
         return False
@@ -137,11 +148,13 @@ def _draw(state: State, kind: int, seat: int, card: int, total: int) -> bool:
     elif kind == events.GOT_LAST_CARD:
         add_to_pile(state, seat, card)
     else:
-        pot(state)[state.pot_size], player.total = card, total
+        pot(state)[state.pot_size] = card
+        player.total = total
         state.pot_size += 1
         # A lap of draws begins with a seat that drew in the lap before.
         if state.to_draw >> seat & 1:
-            state.tiebreak_laps, state.to_draw = state.tiebreak_laps + 1, 0
+            state.tiebreak_laps = state.tiebreak_laps + 1
+            state.to_draw = 0
         state.to_draw |= 1 << seat
     return True
 
@@ -152,16 +165,20 @@ def _move(state: State, kind: int, seat: int, card: int, total: int) -> bool:
         if state.round_turns == MAX_ROUND_TURNS:
             return False
         state.round_log[state.round_turns] = seat
-        state.round_turns, state.turns = state.round_turns + 1, state.turns + 1
+        state.round_turns = state.round_turns + 1
+        state.turns = state.turns + 1
         state.entrants |= 1 << seat
     if kind == events.PASSED:
         return True
     for slot in range(state.setup.hand_size):
         if state.hands[seat].cards[slot] == card >= 0:
             rounds.put_in_pot(state, seat, slot)
-            entry, player = FOLD_ENTRY, state.players[seat]
+            entry = FOLD_ENTRY
+            player = state.players[seat]
             if kind != events.FOLDED:
-                entry, player.total, state.target = 1, total, total
+                entry = 1
+                player.total = total
+                state.target = total
                 if player.element == NO_ELEMENT:
                     player.element = state.setup.elements[card]
             state.round_log[state.round_turns - 1] += ROUND_LOG_SEATS * entry

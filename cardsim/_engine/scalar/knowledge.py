@@ -53,7 +53,8 @@ PLACES = FACE_DOWN + MAX_PLAYERS
 
 def attach_log(watch: Any, log: NDArray[np.int32]) -> NDArray[np.int32]:
     """Make a `Watch` record write to this array, which the caller must keep alive."""
-    watch["log"], watch["log_capacity"] = address(log), len(log)
+    watch["log"] = address(log)
+    watch["log_capacity"] = len(log)
     return log
 
 
@@ -95,7 +96,8 @@ def start_watching(state: State) -> None:
             watch.clues[seat].drawn = watch.clues[seat].count = 0
         for viewer in range(players + (watch.counting >> players)):
             for word in range(state.setup.card_words):
-                by_place, cards = knowledge(state, viewer, word), state.setup.cards - 64 * word
+                by_place = knowledge(state, viewer, word)
+                cards = state.setup.cards - 64 * word
                 fill_bytes(by_place, 0, 8 * PLACES)
                 by_place[STOCK] = -1 if cards >= 64 else ~(-1 << cards)
 
@@ -105,12 +107,16 @@ def _note(state: State, kind: int, seat: int, detail: int) -> None:
     never_inline()
     watch = state.watch
     if watch.log_capacity:
-        position, logged_kind, logged = watch.log_size, kind, detail
+        position = watch.log_size
+        logged_kind = kind
+        logged = detail
         # A lay is logged in order of card number: the order of slots hints at the cards' ages.
         while logged_kind == events.LAID_MORE:
             earlier_kind, _, earlier = events.unpack(watch.log[position - 1])
             watch.log[position] = events.pack(logged_kind, seat, max(logged, earlier))
-            position, logged_kind, logged = position - 1, earlier_kind, min(logged, earlier)
+            position = position - 1
+            logged_kind = earlier_kind
+            logged = min(logged, earlier)
         watch.log[position] = events.pack(logged_kind, seat, logged)
         watch.log_size += 1
     if watch.counting and kind != events.PASSED:
@@ -122,16 +128,21 @@ def _update_knowledge(state: State, kind: int, seat: int, card: int) -> None:
     """Most events move one card from a source to a target, in some seats' sight."""
     source = PILE + seat if state.own_piles else STOCK
     is_emptied = drawable(state, seat) == 0
-    target, shown_to = FACE_UP, -1
+    target = FACE_UP
+    shown_to = -1
     if kind == events.DREW:
-        target, shown_to = HAND + seat, 1 << seat
+        target = HAND + seat
+        shown_to = 1 << seat
         state.watch.clues[seat].drawn += 1
     elif kind == events.GOT_LAST_CARD:
-        target, shown_to = PILE + seat, 0
+        target = PILE + seat
+        shown_to = 0
     elif events.LAID <= kind <= events.FOLDED:
-        source, is_emptied = HAND + seat, state.players[seat].held == 0
+        source = HAND + seat
+        is_emptied = state.players[seat].held == 0
         if kind == events.FOLDED:
-            target, shown_to = FACE_DOWN + seat, 1 << seat
+            target = FACE_DOWN + seat
+            shown_to = 1 << seat
             _keep_clue(state, seat)
 
     viewers = state.watch.counting
@@ -157,7 +168,8 @@ def _update_knowledge(state: State, kind: int, seat: int, card: int) -> None:
 @compiled
 def locate(state: State, viewer: int, card: int, true_place: int) -> None:
     """The viewer learns just where the card is."""
-    by_place, bit = knowledge(state, viewer, card >> 6), 1 << (card & 63)
+    by_place = knowledge(state, viewer, card >> 6)
+    bit = 1 << (card & 63)
     for place in range(PLACES):
         by_place[place] &= ~bit
     by_place[true_place] |= bit
@@ -167,9 +179,11 @@ def locate(state: State, viewer: int, card: int, true_place: int) -> None:
 def _gather_table(state: State, viewer: int, winner: int) -> None:
     for word in range(state.setup.card_words):
         by_place = knowledge(state, viewer, word)
-        won, by_place[FACE_UP] = by_place[FACE_UP], 0
+        won = by_place[FACE_UP]
+        by_place[FACE_UP] = 0
         for place in range(FACE_DOWN, PLACES):
-            won, by_place[place] = won | by_place[place], 0
+            won = won | by_place[place]
+            by_place[place] = 0
         by_place[PILE + winner] |= won
 
 
@@ -192,7 +206,9 @@ def _keep_clue(state: State, seat: int) -> None:
     if not state.setup.concede_any_time:
         clues = state.watch.clues[seat]
         clue = clues.ring[clues.count % MAX_HAND_SIZE]
-        clue.face, clue.target, clue.drawn = state.face, state.target, clues.drawn
+        clue.face = state.face
+        clue.target = state.target
+        clue.drawn = clues.drawn
         clues.count += 1
 
 
@@ -252,7 +268,8 @@ def copy_pot_as_seen(state: State, target: Array[int]) -> None:
     for turn in range(state.round_turns):
         mover, size, is_fold = turn_at(state, turn)
         for end in range(start, start + size):
-            position, card = end, NO_CARD if is_fold and mover != state.seat else pot(state)[end]
+            position = end
+            card = NO_CARD if is_fold and mover != state.seat else pot(state)[end]
             while position > start and target[position - 1] > card:
                 target[position] = target[position - 1]
                 position -= 1
@@ -282,4 +299,6 @@ def recall(state: State, places: Array[int], clues: Array[int]) -> None:
                 break
             clue = latest_clue(state.watch, seat, age)
             row = clues + (seat * setup.hand_size + age) * CLUE_COLUMNS
-            row[0], row[1], row[2] = clue.face, clue.target, kept
+            row[0] = clue.face
+            row[1] = clue.target
+            row[2] = kept

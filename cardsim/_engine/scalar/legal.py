@@ -35,19 +35,26 @@ _SUBSETS = np.array(
 @compiled
 def offer_turn(state: State, seat: int) -> None:
     """Give the turn to a seat, and work out its legal moves (steps 3 and 4)."""
-    setup, offer, hand, player = state.setup, state.offer, state.hands[seat], state.players[seat]
-    state.step, state.seat = TURN, seat
+    setup = state.setup
+    offer = state.offer
+    hand = state.hands[seat]
+    player = state.players[seat]
+    state.step = TURN
+    state.seat = seat
     for word in range(MOVE_WORDS):
         offer.legal[word] = 0
     first_lap = state.unmoved >> seat & 1
     usable = pick(first_lap, hand.slots, slots_of(hand.elements, player.element))
     if usable == 0:
-        offer.legal[0], offer.move_count, offer.lay_count = 1 << PASS, 1, 0
+        offer.legal[0] = 1 << PASS
+        offer.move_count = 1
+        offer.lay_count = 0
         return
 
     opens = state.round_turns == 0
     needed = pick(opens, _ANY_TOTAL, state.target - player.total)
-    values, cards = state.values, hand.cards
+    values = state.values
+    cards = hand.cards
     sum_subsets(
         offer.low_sums,
         (values[cards[0]], values[cards[1]], values[cards[2]], values[cards[3]], values[cards[4]]),
@@ -71,7 +78,8 @@ def offer_turn(state: State, seat: int) -> None:
 def _offer_high_lays(state: State, usable: int, needed: int) -> None:
     """Add the lays that use a slot beyond the fifth: a block of moves per set of such slots."""
     never_inline()
-    offer, hand = state.offer, state.hands[state.seat]
+    offer = state.offer
+    hand = state.hands[state.seat]
     for block in range(1, state.setup.first_fold >> LOW_SLOTS):
         slot = LOW_SLOTS + lowest(block)
         high_sum = offer.high_sums[block & (block - 1)] + state.values[hand.cards[slot]]

@@ -52,10 +52,12 @@ _LOWEST_TOTAL = -(2**63)
 @compiled
 def new_game(state: State, setup: Setup, watch: Watch) -> None:
     fill_bytes(state, 0, STATE_SIZE)
-    state.setup, state.watch = setup, watch
+    state.setup = setup
+    state.watch = watch
     empty_hands(state)
     copy_bytes(stock(state), setup.new_stock, 2 * setup.cards)
-    state.step, state.stock_size = ROLL, setup.cards
+    state.step = ROLL
+    state.stock_size = setup.cards
     if is_watched(state):
         start_watching(state)
 
@@ -75,7 +77,8 @@ def put_in_hand(state: State, seat: int, card: int) -> None:
 def _put_in_slot(state: State, seat: int, slot: int, card: int) -> None:
     hand = state.hands[seat]
     hand.slots |= 1 << slot
-    hand.cards[slot], hand.elements[slot] = card, state.setup.elements[card]
+    hand.cards[slot] = card
+    hand.elements[slot] = state.setup.elements[card]
 
 
 # Steps 1 and 2: the roll and the draws. Each says whether the turns can now begin.
@@ -85,14 +88,17 @@ def _put_in_slot(state: State, seat: int, slot: int, card: int) -> None:
 def roll(state: State, face: int) -> bool:
     """Who draws how many follows from the sizes alone, so all the draws are planned here."""
     setup = state.setup
-    state.face, state.values = face, values_on(setup, face)
+    state.face = face
+    state.values = values_on(setup, face)
     note(state, events.ROLLED, state.leader, face)
     everyone_plays = state.own_piles | setup.ending_hands
     in_round = to_fill = 0
-    seat, left = state.leader, state.stock_size
+    seat = state.leader
+    left = state.stock_size
     for _ in range(setup.players):
         player = state.players[seat]
-        player.total, player.element = 0, NO_ELEMENT
+        player.total = 0
+        player.element = NO_ELEMENT
         slots = ~state.hands[seat].slots & (setup.first_fold - 1)
         left = pick(state.own_piles != 0, player.pile_size, left)
         while count(slots) > left:
@@ -106,14 +112,16 @@ def roll(state: State, face: int) -> bool:
         else:
             in_round |= (slots != 0) << seat
         seat = pick(seat + 1 == setup.players, 0, seat + 1)
-    state.in_round, state.to_fill = in_round, rotated(to_fill, state.leader * MAX_HAND_SIZE)
+    state.in_round = in_round
+    state.to_fill = rotated(to_fill, state.leader * MAX_HAND_SIZE)
     state.target = state.round_turns = 0
     return _await_draw(state)
 
 
 @compiled
 def draw(state: State, card: int) -> bool:
-    seat, slot = state.seat, lowest(state.to_fill) & (MAX_HAND_SIZE - 1)
+    seat = state.seat
+    slot = lowest(state.to_fill) & (MAX_HAND_SIZE - 1)
     state.to_fill &= state.to_fill - 1
     _put_in_slot(state, seat, slot, card)
     state.players[seat].held += 1
@@ -124,7 +132,8 @@ def draw(state: State, card: int) -> bool:
 @compiled
 def _await_draw(state: State) -> bool:
     place = lowest(state.to_fill) + state.leader * MAX_HAND_SIZE
-    state.step, state.seat = DRAW, (place & 63) // MAX_HAND_SIZE
+    state.step = DRAW
+    state.seat = (place & 63) // MAX_HAND_SIZE
     return state.to_fill == 0
 
 
@@ -145,7 +154,8 @@ def begin_turns(state: State) -> None:
 @compiled
 def play(state: State, move: int) -> None:
     """Make a move, which must be legal, for the seat whose turn it is."""
-    setup, seat = state.setup, state.seat
+    setup = state.setup
+    seat = state.seat
     player = state.players[seat]
     state.turns += 1
     state.decisions += state.offer.move_count > 1
@@ -158,11 +168,14 @@ def play(state: State, move: int) -> None:
         entry = count(move)
         player.element = state.hands[seat].elements[lowest(move)]
         player.total += sum_of(state.offer, move)
-        state.target, state.passed = player.total, 0
-        slots, kind = move, events.LAID
+        state.target = player.total
+        state.passed = 0
+        slots = move
+        kind = events.LAID
         while slots:
             note(state, kind, seat, put_in_pot(state, seat, lowest(slots)))
-            slots, kind = slots & (slots - 1), events.LAID_MORE
+            slots = slots & (slots - 1)
+            kind = events.LAID_MORE
     else:
         entry = FOLD_ENTRY
         state.in_round &= ~(1 << seat)
@@ -183,7 +196,8 @@ def put_in_pot(state: State, seat: int, slot: int) -> int:
     hand = state.hands[seat]
     card = hand.cards[slot]
     hand.slots &= ~(1 << slot)
-    hand.cards[slot], hand.elements[slot] = NO_CARD, NO_ELEMENT
+    hand.cards[slot] = NO_CARD
+    hand.elements[slot] = NO_ELEMENT
     state.players[seat].held -= 1
     pot(state)[state.pot_size] = card
     state.pot_size += 1
@@ -200,7 +214,8 @@ def _end_laps(state: State) -> None:
 
 @compiled
 def _keep_highest_totals(state: State) -> None:
-    best, leaders = _LOWEST_TOTAL, 0
+    best = _LOWEST_TOTAL
+    leaders = 0
     for seat in range(state.setup.players):
         total = state.players[seat].total
         if state.in_round >> seat & 1 and total >= best:
@@ -225,7 +240,8 @@ def _await_tiebreak(state: State) -> bool:
         seat = first_from(state.to_draw, state.leader)
         state.to_draw &= ~(1 << seat)
         if drawable(state, seat):
-            state.step, state.seat = TIEBREAK, seat
+            state.step = TIEBREAK
+            state.seat = seat
             return True
     return False
 
@@ -233,7 +249,8 @@ def _await_tiebreak(state: State) -> bool:
 @compiled
 def tiebreak(state: State, card: int) -> None:
     never_inline()
-    setup, player = state.setup, state.players[state.seat]
+    setup = state.setup
+    player = state.players[state.seat]
     pot(state)[state.pot_size] = card
     state.pot_size += 1
     if setup.elements[card] == player.element:
@@ -252,12 +269,14 @@ def tiebreak(state: State, card: int) -> None:
 @compiled
 def _win(state: State, winner: int) -> None:
     player = state.players[winner]
-    won, moved = pile(state, winner) + player.pile_size, 0
+    won = pile(state, winner) + player.pile_size
+    moved = 0
     while moved < state.pot_size:
         copy_bytes(won + moved, pot(state) + moved, 2 * BAG_SLACK)
         moved += BAG_SLACK
     player.pile_size += state.pot_size
-    state.pot_size, state.leader = 0, winner
+    state.pot_size = 0
+    state.leader = winner
     note(state, events.WON, winner, NO_CARD)
     if keeps_details(state):
         note_round(state)
@@ -275,7 +294,8 @@ def _win(state: State, winner: int) -> None:
     elif state.stock_size > 1:
         state.step = ROLL
     elif state.stock_size == 1:
-        state.step, state.seat = LAST_CARD, winner
+        state.step = LAST_CARD
+        state.seat = winner
     else:
         _end_short_game(state)
 
@@ -308,7 +328,8 @@ def _go_on_with_full_game(state: State) -> None:
 def winners(state: State) -> int:
     """The set of seats that won a game that is over. It is empty for an unfinished game."""
     needs_all = state.setup.mode_full & state.setup.at_cap_unfinished
-    best, seats = needs_all * state.setup.cards, 0
+    best = needs_all * state.setup.cards
+    seats = 0
     for seat in range(state.setup.players):
         points = score(state, seat)
         seats = pick(points > best, 0, seats) | (points >= best) << seat

@@ -45,7 +45,9 @@ class GameSetup:
 
     def __init__(self, deck: Deck, rules: Rules, players: int) -> None:
         check_table(deck, rules, players)
-        self.deck, self.rules, self.players = deck, rules, players
+        self.deck = deck
+        self.rules = rules
+        self.players = players
         self.first_fold = 1 << rules.hand_size
         self.bag_size = len(deck) + BAG_SLACK
         self.state_size = whole_lines(STATE_SIZE + 2 * (2 + players) * self.bag_size)

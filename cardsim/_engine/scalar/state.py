@@ -237,7 +237,8 @@ def add_to_pile(state: State, seat: int, card: int) -> None:
 def clear_hand(hand: Hand) -> None:
     hand.slots = 0
     for slot in range(MAX_HAND_SIZE):
-        hand.cards[slot], hand.elements[slot] = NO_CARD, NO_ELEMENT
+        hand.cards[slot] = NO_CARD
+        hand.elements[slot] = NO_ELEMENT
 
 
 @compiled

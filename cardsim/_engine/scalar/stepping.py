@@ -54,7 +54,9 @@ def _take_step(state: State, action: int) -> int:
     return 0
 
 
-_begin, _score, _winners = Kernel(rounds.new_game), Kernel(score), Kernel(rounds.winners)
+_begin = Kernel(rounds.new_game)
+_score = Kernel(score)
+_winners = Kernel(rounds.winners)
 
 
 class HeadStart(NamedTuple):
@@ -117,7 +119,8 @@ class WatchedGame:
             _put_in_pile(self.address, seat, card, int(is_shown))
         self._state["leader"] = head_start.leader
         self._state["own_piles"] = rules.mode == "full" and not self._state["stock_size"]
-        self.head_start, self._head_start_events = head_start, len(self.log)
+        self.head_start = head_start
+        self._head_start_events = len(self.log)
 
     def _allocate(self, log: NDArray[np.int32], original: Self | None = None) -> None:
         setup = self.setup
@@ -165,7 +168,8 @@ class WatchedGame:
             self._log = attach_log(self._watch, np.tile(self._log, 2))
 
     def actions(self) -> list[int]:
-        step, seat = self._state["step"], self._state["seat"]
+        step = self._state["step"]
+        seat = self._state["seat"]
         if step == OVER:
             return []
         if step == TURN:
@@ -175,7 +179,8 @@ class WatchedGame:
         return sorted(self.piles[seat] if self.own_piles else self.stock)
 
     def event_of(self, action: int) -> Event:
-        step, seat = int(self._state["step"]), int(self._state["seat"])
+        step = int(self._state["step"])
+        seat = int(self._state["seat"])
         if step == ROLL:
             return ["roll", action]
         if step != TURN:
@@ -251,7 +256,8 @@ class WatchedGame:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The bytes hold addresses, so the events are sent instead."""
-        setup, played = self.setup, self.events_since(self._head_start_events)[0]
+        setup = self.setup
+        played = self.events_since(self._head_start_events)[0]
         return WatchedGame, (setup.deck, setup.rules, setup.players, self.head_start), played
 
     def __setstate__(self, played: list[Event]) -> None:

@@ -57,7 +57,10 @@ from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS
 _GUESSED_HAND = MAX_HAND_SIZE + 1  # A hand, oldest card first, then the card folded this round.
 _FITS = -1
 # Redealing whole hands is unbiased but can be slow; mending one card at a time always gets there.
-_REDEALS, _MENDS_FOR_A_HABIT, _MENDS_PER_REDEAL, _ATTEMPTS = 32, 24, 64, 20_000
+_REDEALS = 32
+_MENDS_FOR_A_HABIT = 24
+_MENDS_PER_REDEAL = 64
+_ATTEMPTS = 20_000
 # What a guess may assume of a rival's lay: nothing; that it came from the hand's strongest
 # element; or that it was also all of that element. A hint only: it is dropped if hard to meet.
 NO_HABIT, STRONGEST_ELEMENT, ALL_OUT = range(3)
@@ -80,7 +83,8 @@ class Guess(Struct):
 def give_room(guess: Guess, room: int, cards: int) -> None:
     """Its three arrays lie one after another, from this address."""
     guess.where = as_int32s(room)
-    guess.places, guess.movable = guess.where + cards, guess.where + 2 * cards
+    guess.places = guess.where + cards
+    guess.movable = guess.where + 2 * cards
 
 
 @compiled
@@ -105,10 +109,15 @@ def list_places(guess: Guess, seen: State) -> None:
 @compiled
 def assign_places(guess: Guess, seen: State) -> None:
     """Give every card one of its possible places, so that each place gets its true count."""
-    setup, room, stream = seen.setup, guess.room, seen.decision_stream
-    places, where, movable = guess.places, guess.where, guess.movable
+    setup = seen.setup
+    room = guess.room
+    stream = seen.decision_stream
+    places = guess.places
+    where = guess.where
+    movable = guess.movable
     fill_bytes(room, 0, 8 * PLACES)
-    room[STOCK], room[FACE_UP] = seen.stock_size, seen.pot_size
+    room[STOCK] = seen.stock_size
+    room[FACE_UP] = seen.pot_size
     for seat in range(setup.players):
         room[HAND + seat] = seen.players[seat].held
         room[PILE + seat] = seen.players[seat].pile_size
@@ -141,7 +150,8 @@ def assign_places(guess: Guess, seen: State) -> None:
 @compiled
 def _random_free_place(room: Array[int], possible: int, stream: Stream) -> int:
     """One of the possible places, by its share of the free room; PLACES if all are full."""
-    free, rest = 0, possible
+    free = 0
+    rest = possible
     while rest:
         free += room[lowest(rest)]
         rest &= rest - 1
@@ -157,7 +167,9 @@ def _random_free_place(room: Array[int], possible: int, stream: Stream) -> int:
 @compiled
 def _make_room(guess: Guess, placed: int) -> int:
     """Free a place for `movable[placed]` by moving earlier cards along an augmenting path."""
-    places, where, movable = guess.places, guess.where, guess.movable
+    places = guess.places
+    where = guess.where
+    movable = guess.movable
     wanted = reached = places[movable[placed]]
     # Each pass reaches a new place, and the real game shows that a path exists.
     for _ in range(PLACES):
@@ -181,7 +193,9 @@ def _make_room(guess: Guess, placed: int) -> int:
 @compiled
 def _fit_forced_folds(guess: Guess, seen: State) -> None:
     """Swap cards until no rival holds a set with which it could not have folded."""
-    room, where, movable = guess.room, guess.where, guess.movable
+    room = guess.room
+    where = guess.where
+    movable = guess.movable
     for seat in range(seen.setup.players):
         room[HAND + seat] = 0
     for index in range(guess.movable_count):
@@ -243,10 +257,12 @@ def _first_misfit(guess: Guess, seen: State, seat: int) -> int:
 @compiled
 def _against_habit(guess: Guess, seen: State, seat: int) -> int:
     """The index in `hands` of a card with which a rival of this habit would have laid otherwise."""
-    rival, elements = seen.players[seat], seen.setup.elements
+    rival = seen.players[seat]
+    elements = seen.setup.elements
     if guess.habits[seat] == NO_HABIT or rival.element < 0:
         return _FITS
-    hand, best_total = guess.hands + seat * _GUESSED_HAND, rival.total
+    hand = guess.hands + seat * _GUESSED_HAND
+    best_total = rival.total
     for position in range(rival.held):
         if elements[hand[position]] == rival.element and seen.values[hand[position]] >= 0:
             if guess.habits[seat] == ALL_OUT:
@@ -264,7 +280,8 @@ def _against_habit(guess: Guess, seen: State, seat: int) -> int:
 @compiled
 def _best_with(seen: State, values: Array[int], hand: Array[int], position: int) -> int:
     """The best set made of this card and earlier ones."""
-    elements, best = seen.setup.elements, values[hand[position]]
+    elements = seen.setup.elements
+    best = values[hand[position]]
     for earlier in range(position):
         best += max(0, values[hand[earlier]]) * (
             elements[hand[earlier]] == elements[hand[position]]
@@ -276,7 +293,9 @@ def _best_with(seen: State, values: Array[int], hand: Array[int], position: int)
 def _swap_at_random(guess: Guess, seen: State, index: int) -> None:
     """Exchange `hands[index]` with a random movable card, if each may lie where the other is."""
     never_inline()
-    places, where, movable = guess.places, guess.where, guess.movable
+    places = guess.places
+    where = guess.where
+    movable = guess.movable
     card = guess.hands[index]
     partner = movable[below(seen.decision_stream, guess.movable_count)]
     if not (places[card] >> where[partner] & places[partner] >> where[card] & 1):
@@ -317,15 +336,21 @@ def world_size(state_size: int, cards: int, log_capacity: int) -> int:
 @compiled
 def give_past(world: State, watch: Watch, seen: State, events: int) -> None:
     """Begin a world's log after so many events of the real one."""
-    world.watch, watch.remembering, watch.log_size = watch, -1, 0
-    watch.past, watch.past_size, watch.sampler = address_of(seen.watch), events, seen.seat
+    world.watch = watch
+    watch.remembering = -1
+    watch.log_size = 0
+    watch.past = address_of(seen.watch)
+    watch.past_size = events
+    watch.sampler = seen.seat
 
 
 @compiled
 def _attach_log(world: WorldMemory) -> None:
-    setup, watch = world.state.setup, world.watch
+    setup = world.state.setup
+    watch = world.watch
     watch.log = as_int32s(address_of(world.state) + setup.state_size) + 3 * setup.cards
-    world.state.watch, watch.log_capacity = watch, world.log_capacity
+    world.state.watch = watch
+    watch.log_capacity = world.log_capacity
 
 
 @compiled
@@ -343,14 +368,16 @@ def build_from_view(built: State, seen: State, where: Array[int]) -> None:
 
     Only what that seat can see is read. The streams are left for the caller to seed.
     """
-    setup, viewer = seen.setup, seen.seat
+    setup = seen.setup
+    viewer = seen.seat
     fill_bytes(built, 0, setup.state_size)
     copy_bytes(built, seen, PUBLIC_SIZE)
     copy_bytes(built.offer, seen.offer, OFFER_SIZE)
     rounds.empty_hands(built)
     copy_bytes(built.hands[viewer], seen.hands[viewer], HAND_SIZE_IN_BYTES)
     copy_pot_as_seen(seen, pot(built))
-    built.sampled, built.stock_size = 1, 0
+    built.sampled = 1
+    built.stock_size = 0
     for seat in range(setup.players):
         built.players[seat].pile_size = 0
     for card in range(setup.cards):

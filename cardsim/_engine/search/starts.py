@@ -61,7 +61,8 @@ class Worlds(Struct):
 @Kernel
 def deal_given_hand(hand: GivenHand, slot: Slot) -> None:
     """To the first of the line-up. Its cards wait at the front of the stock, out of reach."""
-    state, left = slot.state, hand.count
+    state = slot.state
+    left = hand.count
     bag = stock(state)
     for index in range(left):
         bag[index], bag[hand.cards[index]] = bag[hand.cards[index]], bag[index]
@@ -81,26 +82,33 @@ guess_evenly = Kernel(guess_places)
 
 @Kernel
 def start_in_world(worlds: Worlds, slot: Slot) -> None:
-    seen, state = worlds.seen, slot.state
+    seen = worlds.seen
+    state = slot.state
     deal, turn = divmod(slot.game, worlds.games_per_deal)
     # The strategies' random numbers are the deal's too, so that its games differ by one move only.
     deal_key, strategies_key = game_keys(worlds.seed, deal, 1)
     if worlds.deals != deal + 1:
-        seen.decision_stream.counter, worlds.deals = branch(deal_key, _HIDDEN_CARDS), deal + 1
+        seen.decision_stream.counter = branch(deal_key, _HIDDEN_CARDS)
+        worlds.deals = deal + 1
         call(worlds.guesser, worlds.guessing, seen)
     build_from_view(state, seen, worlds.where)
-    state.sampled, state.watch = 0, slot.watch
+    state.sampled = 0
+    state.watch = slot.watch
     chance.seed_streams(state, deal_key, strategies_key)
     if is_watched(state):
         _give_past(state, worlds)
     if address_of(worlds.first_moves) and state.offer.move_count > 1:
-        slot.move, slot.status = worlds.first_moves[turn], ANSWERED
+        slot.move = worlds.first_moves[turn]
+        slot.status = ANSWERED
 
 
 @compiled
 def _give_past(state: State, worlds: Worlds) -> None:
     """A rival knows what an onlooker does, and the cards that this world gives it."""
-    watch, seen, setup, counting = state.watch, worlds.seen, state.setup, state.watch.counting
+    watch = state.watch
+    seen = worlds.seen
+    setup = state.setup
+    counting = state.watch.counting
     if watch.log_capacity:
         copy_bytes(watch.log, worlds.log, 4 * worlds.log_size)
         watch.log_size = worlds.log_size
@@ -111,7 +119,8 @@ def _give_past(state: State, worlds: Worlds) -> None:
         source = knowledge(seen, seat if seat == seen.seat else setup.players, 0)
         copy_bytes(knowledge(state, seat, 0), source, 8 * PLACES * setup.card_words)
         for card in range(setup.cards):
-            by_place, bit = knowledge(state, seat, card >> 6), 1 << (card & 63)
+            by_place = knowledge(state, seat, card >> 6)
+            bit = 1 << (card & 63)
             by_place[HAND + seat] &= ~bit
             by_place[FACE_DOWN + seat] &= ~bit
             if worlds.where[card] == HAND + seat or worlds.where[card] == FACE_DOWN + seat:
@@ -135,6 +144,7 @@ def _first_answer(
 
 def answer_to(setup: GameSetup, face: int, lay: Sequence[int], hand: Sequence[int]) -> list[int]:
     """Cards of the hand that may be laid after this lay in the first lap; none if it must fold."""
-    scratch, cards = allocate(np.uint8, setup.state_size), np.array([*lay, *hand], np.int64)
+    scratch = allocate(np.uint8, setup.state_size)
+    cards = np.array([*lay, *hand], np.int64)
     move = _first_answer(address(scratch), setup.address, face, address(cards), len(lay), len(hand))
     return [hand[slot] for slot in members(move)]

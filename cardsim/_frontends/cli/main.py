@@ -15,7 +15,8 @@ from cardsim._frontends.cli.output import prepare_streams
 from cardsim._frontends.cli.parsing import CommandLine, command
 from cardsim._requests.shared import switch
 
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT = 2
+INTERRUPTED = 130
 
 
 @command(version=switch("Show the version and exit."))
@@ -41,7 +42,8 @@ def main() -> None:
     # Importing and compiling make many objects and little garbage.
     gc.set_threshold(50_000)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Stop as for Ctrl-C.
-    stdout, words = prepare_streams(), sys.argv[1:]
+    stdout = prepare_streams()
+    words = sys.argv[1:]
     lang = _language_typed(words)
     with speaking(known(lang or "")), naming("flag"):
         exit_code = _run(words, lang)

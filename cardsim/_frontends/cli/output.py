@@ -18,7 +18,8 @@ def run_job(
     job: Callable[..., Any], request: dict[str, Any], as_json: bool, **more_keys: str
 ) -> Any:
     """Print the result as soon as there is one, which is before any files are written."""
-    stdout, is_shown = sys.stdout, False
+    stdout = sys.stdout
+    is_shown = False
 
     def show_early(result: Any) -> None:
         nonlocal is_shown
@@ -79,7 +80,8 @@ class Output:
     """A stream that keeps its first failure as `problem`, and from then on writes to nowhere."""
 
     def __init__(self, stream: Any, problem: OSError | None) -> None:
-        self._stream, self.problem = stream, problem
+        self._stream = stream
+        self.problem = problem
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
@@ -108,7 +110,8 @@ def prepare_streams() -> Output:
     """Open the standard streams that are closed, and set their encoding. Returns `sys.stdout`."""
     # In this order, so that each that was closed gets its own number back.
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        stream, problem = getattr(sys, name), None
+        stream = getattr(sys, name)
+        problem = None
         if stream is None:
             stream = open(os.devnull, mode)  # noqa: SIM115
             problem = OSError(errno.EBADF, os.strerror(errno.EBADF))

@@ -64,7 +64,8 @@ class Command:
     """The function's docstring is the help: a summary, and then an example on each line."""
 
     def __init__(self, function: Callable[..., int | None], flags: dict[str, Flag]) -> None:
-        self.function, self.name = function, function.__name__.rstrip("_")
+        self.function = function
+        self.name = function.__name__.rstrip("_")
         self.summary, _, examples = (inspect.getdoc(function) or "").partition("\n\n")
         self.examples = examples.splitlines()
         self.subcommands: dict[Message, list[Command]] = {}  # By their heading.
@@ -137,7 +138,8 @@ class CommandLine:
     """`typed` has the words that were given for each flag, by the name of its field."""
 
     def __init__(self, root: Command) -> None:
-        self.command, self.path = root, root.name
+        self.command = root
+        self.path = root.name
         self.typed: dict[str, list[str]] = defaultdict(list)
 
     def run(self, words: list[str]) -> int | None:
@@ -234,7 +236,8 @@ class CommandLine:
     def _values(self) -> dict[str, Any]:
         values: dict[str, Any] = {}
         for name, flag in self.command.flags.items():
-            words, spelling = self.typed[name], self.command.spelling(name)
+            words = self.typed[name]
+            spelling = self.command.spelling(name)
             if not words:
                 if flag.default is REQUIRED:
                     raise input_error(

@@ -237,7 +237,8 @@ def _show_choices(view: View) -> None:
 def _show_hint(game: LiveGame, view: View) -> None:
     try:
         with strategy_prints_to_stderr():
-            advised, chances = game.hint(), game.chances()()
+            advised = game.hint()
+            chances = game.chances()()
     except (InputError, StrategyError) as problem:  # No reason to lose the game in progress.
         _show(*said("play.no_hint", "No hint. {problem}", problem=problem.message).split("\n"))
         return
@@ -317,7 +318,8 @@ def _parse_move(typed: str, view: View) -> Move:
         )
     kind = _KINDS.get(match[1], "lay" if view.lays else "fold")
     # No hand has ten cards, so each digit is one card.
-    numbers, hand = [int(digit) for digit in match[2] if digit.isdigit()], numbered_hand(view)
+    numbers = [int(digit) for digit in match[2] if digit.isdigit()]
+    hand = numbered_hand(view)
     cards = {hand[number].number for number in numbers if number in hand}
     if len(cards) < len(numbers):
         raise input_error(

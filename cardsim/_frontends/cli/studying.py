@@ -49,7 +49,8 @@ def run(as_json: bool = False, **request: Any) -> None:
     if "out" in request:
         advice = _stored_in(request["out"])
     else:
-        games, folder = str(results.summary()["games"]), str(free_path("results"))
+        games = str(results.summary()["games"])
+        folder = str(free_path("results"))
         words = ["cardsim", "run", *results._settings.flags(), "--games", games, "--out", folder]
         advice = said("cli.for_plots", "For plots:") + "\n" + with_language(shell_command(words))
     print_next_step(advice, as_json)
@@ -324,7 +325,9 @@ def check(deck: DeckFile, strategy: str, games: int = 24, as_json: bool = False)
     from cardsim._strategies.drop_ins import classes_in
 
     reading = open_deck(deck) if deck.flags else None
-    rows, lines, specs = [], [], [strategy]
+    rows = []
+    lines = []
+    specs = [strategy]
     with strategy_prints_to_stderr():
         if strategy.endswith(".py"):
             specs = [f"{strategy}:{name}" for name in classes_in(Path(strategy))]

@@ -144,7 +144,8 @@ def _encode_slots(
 
         winners = rounds.winners(state) if state.step == OVER else 0
         standing = _standing(state, seat, winners, entry != MOVER)
-        seats[row], standings[row] = seat, standing
+        seats[row] = seat
+        standings[row] = standing
         for scorer in range(layout.players):
             win_shares[row * layout.players + scorer] = (winners >> scorer & 1) / max(
                 1, count(winners)
@@ -214,8 +215,10 @@ def _write_observation(
     """The one encoding. It is handed only what is public, one hand and one seat's knowledge."""
     never_inline()
     starts: Any = layout.starts
-    face, per_card = table.face - 1, 1 / layout.cards
-    per_total, per_slot = 1 / layout.total_units[face], 1 / layout.slots
+    face = table.face - 1
+    per_card = 1 / layout.cards
+    per_total = 1 / layout.total_units[face]
+    per_slot = 1 / layout.slots
     fill_bytes(out, 0, _FLOAT_BYTES * starts.face_up)
     out[starts.face + face] = 1
     out[starts.opens] = table.round_turns == 0
@@ -250,7 +253,8 @@ def _write_observation(
     for slot in range(layout.slots):
         if hand.cards[slot] != NO_CARD:
             values = layout.values + hand.cards[slot] * layout.faces
-            out[starts.held + slot], out[starts.values + slot] = 1, values[face]
+            out[starts.held + slot] = 1
+            out[starts.values + slot] = values[face]
             by_face = out + starts.values_by_face + slot * layout.faces
             copy_bytes(by_face, values, _FLOAT_BYTES * layout.faces)
             out[starts.elements + slot * layout.elements + hand.elements[slot]] = 1
@@ -259,7 +263,8 @@ def _write_observation(
 @compiled
 def _write_cards(layout: Layout, words: Array[int], out: Array[float]) -> None:
     """Spell out one place's set of cards, whose words lie PLACES apart."""
-    whole, floats = layout.cards & ~7, layout.byte_floats
+    whole = layout.cards & ~7
+    floats = layout.byte_floats
     for card in range(0, whole, 8):
         byte = words[(card >> 6) * PLACES] >> (card & 63) & 255
         copy_bytes(out + card, floats + 8 * byte, 8 * _FLOAT_BYTES)
@@ -271,7 +276,8 @@ Floats = NDArray[np.float32]
 Masks = NDArray[np.int8]
 
 _BYTE_BITS = np.arange(256)[:, None] >> np.arange(8) & 1
-_BYTE_FLOATS, _BYTE_FLAGS = _BYTE_BITS.astype(np.float32), _BYTE_BITS.astype(np.int8)
+_BYTE_FLOATS = _BYTE_BITS.astype(np.float32)
+_BYTE_FLAGS = _BYTE_BITS.astype(np.int8)
 
 
 class Seen(NamedTuple):
@@ -300,7 +306,9 @@ class Observer:
             "elements": len(deck.elements),
             "cards": len(deck),
         }
-        self.parts, self.size, self._players = {}, 0, players
+        self.parts = {}
+        self.size = 0
+        self._players = players
         for name, shape in _SHAPES.items():
             start = self.size
             self.size += math.prod(dimensions[dimension] for dimension in shape)

@@ -54,7 +54,8 @@ class EndlessPlayer(ChunkPlayer):
         super().__init__(table, games, Keep())
         self.slots = self._slots
         self._has_rivals = not isinstance(table.plan.strategies[-1], Learner)
-        self._job["end_game"], self._job["outcomes"] = MAX_GAMES, 0
+        self._job["end_game"] = MAX_GAMES
+        self._job["outcomes"] = 0
         self._job["keeps_logs"] = True  # This is what makes a finished game wait.
         self._job["asks_forced_moves"] = is_turn_based
         self._play_on()
@@ -66,7 +67,8 @@ class EndlessPlayer(ChunkPlayer):
     def step(self, moves: Numbers, restarts: Flags | None = None) -> None:
         """Make a move in each waiting game, and begin new games in place of `restarts`."""
         status = self._slots["status"]
-        self._slots["move"], status[self.is_waiting] = moves, driver.ANSWERED
+        self._slots["move"] = moves
+        status[self.is_waiting] = driver.ANSWERED
         if restarts is not None:
             status[restarts] = driver.IDLE
         self._play_on()
@@ -102,9 +104,11 @@ class Games:
     ) -> None:
         check_choice("on_illegal", on_illegal, get_args(OnIllegal))
         check_choice("render_mode", render_mode, (*RENDER_MODES, None))
-        self._on_illegal, self._render_mode = on_illegal, render_mode
+        self._on_illegal = on_illegal
+        self._render_mode = render_mode
         self.observer = Observer(plan.deck, plan.rules, plan.players)
-        self._table, self._is_turn_based = Table(plan), is_turn_based
+        self._table = Table(plan)
+        self._is_turn_based = is_turn_based
         self._table.slots = count
         self._player: EndlessPlayer | None = None
         self._next_game = 0
@@ -132,11 +136,13 @@ class Games:
 
     def step(self, actions: Numbers, restarts: Flags | None = None) -> None:
         """The actions are those of the player who was last observed."""
-        player, moves = self.player, self._legal_moves(actions)
+        player = self.player
+        moves = self._legal_moves(actions)
         # If a strategy fails, the games are left half stepped and only a reset can go on.
         self._player = None
         player.step(moves, restarts)
-        self._player, self._next_game = player, player.next_game
+        self._player = player
+        self._next_game = player.next_game
 
     def _legal_moves(self, actions: Numbers) -> Numbers:
         """An action in a game that is not waiting for one may be anything."""

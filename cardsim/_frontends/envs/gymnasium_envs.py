@@ -45,7 +45,8 @@ class ManyActions(spaces.MultiDiscrete):  # type: ignore[misc]
 
 class OneGame(gymnasium.Env):  # type: ignore[misc]
     def __init__(self, plan: Plan, on_illegal: OnIllegal, render_mode: str | None) -> None:
-        self._games, self._has_ended = Games(plan, 1, on_illegal, render_mode), False
+        self._games = Games(plan, 1, on_illegal, render_mode)
+        self._has_ended = False
         self.render_mode = render_mode
         super().reset(seed=plan.seed)  # So that `np_random_seed` is that of the games.
         self.metadata = {
@@ -70,8 +71,10 @@ class OneGame(gymnasium.Env):  # type: ignore[misc]
             raise input_error("envs.game_over", "The game is over. Call reset() to begin the next.")
         self._games.step(as_actions(action))
         seen = self._observe()
-        standing, reward = int(seen.standings[0]), float(seen.own_win_shares[0])
-        terminated, truncated = standing == TERMINATED, standing == TRUNCATED
+        standing = int(seen.standings[0])
+        reward = float(seen.own_win_shares[0])
+        terminated = standing == TERMINATED
+        truncated = standing == TRUNCATED
         self._has_ended = terminated or truncated
         info = self._info(seen) | ({"scores": seen.scores[0]} if self._has_ended else {})
         return seen.observations[0], reward, terminated, truncated, info
@@ -138,7 +141,8 @@ class ManyGames(VectorEnv):  # type: ignore[misc]
             rewards = seen.win_shares * was_played[:, None]
         else:
             rewards = seen.own_win_shares * was_played
-        infos, ended = self._infos(seen), self._has_ended.copy()
+        infos = self._infos(seen)
+        ended = self._has_ended.copy()
         if ended.any():
             infos |= {"scores": seen.scores * ended[:, None], "_scores": ended}
         return seen.observations, rewards, terminated, truncated, infos

@@ -60,7 +60,10 @@ class TurnBasedGame(AECEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         self._games.reset(seed)
         self.agents = list(self.possible_agents)
-        self.rewards, self._cumulative_rewards, self.terminations, self.truncations = {}, {}, {}, {}
+        self.rewards = {}
+        self._cumulative_rewards = {}
+        self.terminations = {}
+        self.truncations = {}
         self.infos = {agent: {"game": int(self._games.numbers[0])} for agent in self.agents}
         self._skip_agent_selection = None
         self._update_agents()

@@ -75,7 +75,8 @@ class TableObserver:
 
     def __init__(self, start: WatchedGame) -> None:
         setup = start.setup
-        players, cards = setup.players, len(setup.deck)
+        players = setup.players
+        cards = len(setup.deck)
         by_seat = (first + seat for first in (HAND, PILE, FACE_DOWN) for seat in range(players))
         self._places = [STOCK, FACE_UP, *by_seat]
         self._largest_value = max(1, int(np.abs(setup.values).max())) / setup.deck.scale
@@ -95,7 +96,8 @@ class TableObserver:
 
     def set_from(self, state: Any, player: int) -> None:
         position: WatchedGame = state.position
-        parts, deck = self.dict, position.setup.deck
+        parts = self.dict
+        deck = position.setup.deck
         self.tensor.fill(0)
         parts["seat"][player] = parts["leader"][position.leader] = 1
         if position.mover is not None:
@@ -144,7 +146,8 @@ def to_parameters(deck: Deck, rules: Rules, players: int) -> dict[str, Any]:
 def from_parameters(given: dict[str, Any]) -> tuple[Deck, Rules, int]:
     """OpenSpiel fills in the defaults, so only a switch that differs can overrule a house rule."""
     switches = DEFAULTS | given
-    source, players = switches.pop("deck"), switches.pop("players")
+    source = switches.pop("deck")
+    players = switches.pop("players")
     deck = _unpacked(source) if source.startswith(_PACKED) else as_deck(source or None)
     changed = {name: value for name, value in switches.items() if value != _PRINTED_RULES[name]}
     return deck, with_switches(without_match(deck._rules_for(players)), changed), players
@@ -168,7 +171,8 @@ def _unpacked(text: str) -> Deck:
         ) from None
 
 
-_CHANCE, _TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
+_CHANCE = int(pyspiel.PlayerId.CHANCE)
+_TERMINAL = int(pyspiel.PlayerId.TERMINAL)
 # OpenSpiel doubles a game's length to count its chance steps too, in 32 bits.
 _LONGEST_GAME = 2**30 - 1
 
@@ -302,7 +306,8 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
 
     def returns(self) -> list[float]:
         """The win share, moved and scaled so that an even share is 0 and a sole win is 1."""
-        winners, players = self.position.winners, self.position.setup.players
+        winners = self.position.winners
+        players = self.position.setup.players
         if not winners:
             return [0.0] * players
         return [

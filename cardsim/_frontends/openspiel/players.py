@@ -151,7 +151,8 @@ class _StrategyPolicy(Policy):  # type: ignore[misc]
 
     def _probabilities(self, position: WatchedGame, seed: int) -> tuple[float, ...]:
         """One draw of a random strategy would be far more exploitable than the strategy is."""
-        position, answers = position.copy(), set()
+        position = position.copy()
+        answers = set()
         for trial in range(_TRIALS):
             position.seed_decision(seed * _TRIALS + trial)
             self._adviser.advise(position)

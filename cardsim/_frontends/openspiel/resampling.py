@@ -34,7 +34,8 @@ class Sightings:
     """The transfers of one seat's history, in order, and where each card was sighted."""
 
     def __init__(self, setup: GameSetup, events: Sequence[Event]) -> None:
-        self.events, self.cards = events, len(setup.deck)
+        self.events = events
+        self.cards = len(setup.deck)
         self.transfers = _transfers(setup, events)
         self.hidden = [
             index for index, transfer in enumerate(self.transfers) if transfer.card is None
@@ -50,7 +51,9 @@ def _transfers(setup: GameSetup, events: Sequence[Event]) -> list[Transfer]:
     folds_are_forced = setup.rules.concede == "when-unable"
     transfers: list[Transfer] = []
     played: list[Transfer] = []
-    stock_size, face, last_lay = len(setup.deck), 0, ()
+    stock_size = len(setup.deck)
+    face = 0
+    last_lay = ()
     for index, (kind, *details) in enumerate(events):
         if kind == "roll":
             face = details[0]
@@ -78,11 +81,15 @@ def _transfers(setup: GameSetup, events: Sequence[Event]) -> list[Transfer]:
 
 
 # Costs are on the scale of the noise that makes routes random, which is below 1 for a transfer.
-_TAKEN, _TOLL = 4.0, 0.5
+_TAKEN = 4.0
+_TOLL = 0.5
 # Redealing a whole hand is unbiased but can be slow; mending one card at a time is quick.
-_REDEALS, _MENDS_PER_LURE, _MENDS_PER_SHAKE = 24, 8, 64
+_REDEALS = 24
+_MENDS_PER_LURE = 8
+_MENDS_PER_SHAKE = 64
 _CHANCE_OF_BLAMING_ANY = 0.1
-_CLASHES_PER_TRANSFER, _ATTEMPTS = 20, 20
+_CLASHES_PER_TRANSFER = 20
+_ATTEMPTS = 20
 
 
 def name_hidden_cards(evidence: Sightings, generator: random.Random) -> dict[int, int]:
@@ -104,7 +111,9 @@ class _Routing:
     """Transfers are known by their index, and a journey by the transfer that ends it."""
 
     def __init__(self, evidence: Sightings, generator: random.Random) -> None:
-        self._evidence, self._transfers, self._generator = evidence, evidence.transfers, generator
+        self._evidence = evidence
+        self._transfers = evidence.transfers
+        self._generator = generator
         self._last_sighting = [max(seen, default=-1) for seen in evidence.sightings]
         self.carried: dict[int, int] = {}  # By transfer: its card.
         self._where = [STOCK] * evidence.cards  # By card, just before the transfer `_now`.
@@ -116,7 +125,8 @@ class _Routing:
         ]
         self._unrouted.reverse()
         # By transfer: the tolls for taking it, and for being left behind by it.
-        self._taking, self._staying = [0.0] * len(self._transfers), [0.0] * len(self._transfers)
+        self._taking = [0.0] * len(self._transfers)
+        self._staying = [0.0] * len(self._transfers)
         # By journey and forced fold: the toll for being in the hand that folds.
         self._holding: defaultdict[int, dict[int, float]] = defaultdict(dict)
         self._clashes: Counter[int] = Counter()
@@ -143,17 +153,20 @@ class _Routing:
                 self._taking[index] += _TOLL
                 self._give_up(self._owners[index])
             self._rewind(index)
-            self._owners[index], self.carried[index] = journey, card
+            self._owners[index] = journey
+            self.carried[index] = card
 
     def _cheapest_route(self, journey: int, card: int) -> tuple[int, ...]:
-        transfers, hidden = self._transfers, self._evidence.hidden
+        transfers = self._transfers
+        hidden = self._evidence.hidden
         sightings = self._evidence.sightings[card]
         earlier = sightings.index(journey)
         start = sightings[earlier - 1] if earlier else -1
         costs = [math.inf] * PLACES
         costs[transfers[start].target if earlier else STOCK] = 0.0
         routes: list[tuple[int, ...]] = [()] * PLACES
-        holding, noise = self._holding[journey], self._generator.random
+        holding = self._holding[journey]
+        noise = self._generator.random
         for index in hidden[bisect.bisect(hidden, start) : bisect.bisect(hidden, journey)]:
             _, source, target, _, _ = transfers[index]
             if costs[source] < math.inf:
@@ -161,7 +174,8 @@ class _Routing:
                 onward = here + self._taking[index] + _TAKEN * (index in self._owners) + noise()
                 costs[source] = here + self._staying[index]
                 if onward < costs[target]:
-                    costs[target], routes[target] = onward, (*routes[source], index)
+                    costs[target] = onward
+                    routes[target] = (*routes[source], index)
         return routes[transfers[journey].source]
 
     def _give_up(self, journey: int) -> None:
@@ -189,7 +203,9 @@ class _Routing:
             if card is None:
                 self._lure_a_journey()
                 return False
-            self.carried[index], self._where[card], self._now = card, target, index + 1
+            self.carried[index] = card
+            self._where[card] = target
+            self._now = index + 1
         return True
 
     def _cards_at(self, place: int) -> tuple[int, ...]:

@@ -83,14 +83,16 @@ def make_app(
 ) -> Any:
     """`first_deck` is the key of one to open at once. Without `lang`, the browser chooses."""
     # The secret is in every path, because a cookie would be sent to other ports too.
-    root, hosts = f"/{secret}/", (f"127.0.0.1:{port}", f"localhost:{port}")
+    root = f"/{secret}/"
+    hosts = (f"127.0.0.1:{port}", f"localhost:{port}")
     app = flask.Flask(__name__, static_url_path=f"{root}static")
     app.config.update(MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES, MAX_FORM_MEMORY_SIZE=MAX_REQUEST_BYTES)
     mimetypes.add_type("text/javascript", ".js")  # Windows may say otherwise, and block it.
 
     @app.before_request
     def refuse_strangers() -> Any:
-        host, given = request.headers.get("Host"), request.path.split("/")[1]
+        host = request.headers.get("Host")
+        given = request.path.split("/")[1]
         is_ours = host in hosts and request.origin in (None, f"http://{host}")
         if is_ours and secrets.compare_digest(given.encode(), secret.encode()):
             return None
@@ -125,7 +127,8 @@ def make_app(
     @app.route(f"{root}<key>/<any({', '.join(_SCREENS)}):screen>", methods=_GET_AND_POST)
     def show(key: str, screen: str) -> Any:
         """A GET gives the page. A POST does any action, and gives what the page should now hold."""
-        bench, form = library.bench(key), request.form
+        bench = library.bench(key)
+        form = request.form
         if form.get("action") == "upload" and (elsewhere := start.take_files(library, form, bench)):
             return elsewhere
         with bench.lock:
@@ -166,10 +169,8 @@ def make_app(
         """The picture of a card of the draft, or of the deck that the `game` is played with."""
         bench = library.bench(key)
         sitting = "game" in request.args and bench.kept.get("play")
-        draft, rolled = (
-            sitting.draft if sitting else bench.draft,
-            request.args.get("rolled", type=int),
-        )
+        draft = sitting.draft if sitting else bench.draft
+        rolled = request.args.get("rolled", type=int)
         return flask.Response(
             export.card_picture(bench, draft, number, rolled), mimetype="image/png"
         )

@@ -58,7 +58,9 @@ class Worker(threading.Thread):
 
     def __init__(self, lock: threading.Condition, shows_progress: bool = False) -> None:
         super().__init__(daemon=True)
-        self._lock, self._shows_progress, self._cancel = lock, shows_progress, threading.Event()
+        self._lock = lock
+        self._shows_progress = shows_progress
+        self._cancel = threading.Event()
         self._known: dict[object, Task] = {}  # By key. The most lately wanted comes last.
         self.wanted: dict[object, Task] = {}  # By key. The most wanted comes first.
         self.start()
@@ -100,13 +102,15 @@ class Worker(threading.Thread):
                 self._do(self._running)
 
     def _do(self, task: Task) -> None:
-        games_shown, task.notes = 0, ()
+        games_shown = 0
+        task.notes = ()
 
         def progress(now: Progress) -> None:
             nonlocal games_shown
             task.share_done = now.done / now.total
             if self._shows_progress or (now.estimate and now.done > _WORTH_SHOWING * games_shown):
-                task.estimate, games_shown = now.estimate, now.done
+                task.estimate = now.estimate
+                games_shown = now.done
                 self.ticks += 1
 
         def note(message: Message) -> None:
@@ -128,7 +132,10 @@ class Worker(threading.Thread):
                 "details.",
             )
         with self._lock:
-            task.is_done, task.result, task.problem, task.estimate = True, result, problem, None
+            task.is_done = True
+            task.result = result
+            task.problem = problem
+            task.estimate = None
             self.ticks += 1
 
 

@@ -32,16 +32,19 @@ def differences(before: Draft, after: Draft) -> Iterator[Difference]:
     if before.source != after.source:
         what = Message("bench.the_reading", "The file, or how it is read")
         yield Difference(what, before.source.path.name, after.source.path.name)
-    old_rules, new_rules = by_table(before.rules), by_table(after.rules)
+    old_rules = by_table(before.rules)
+    new_rules = by_table(after.rules)
     if old_rules != new_rules:
         yield Difference(
             Message("bench.rules", "Rules"),
             sentences(*describe_rule_changes(new_rules, old_rules)),
             sentences(*describe_rule_changes(old_rules, new_rules)),
         )
-    old_settings, new_settings = _settings(before), _settings(after)
+    old_settings = _settings(before)
+    new_settings = _settings(after)
     for name in old_settings | new_settings:
-        old, new = old_settings.get(name), new_settings.get(name)
+        old = old_settings.get(name)
+        new = new_settings.get(name)
         if old != new:
             if name in ("keep", "lock", "legendary"):  # These lists can be long.
                 old, new = (

@@ -84,7 +84,9 @@ class Draft:
         reading = cls(source).preview.reading
         if not reading:
             return cls(source)
-        deck, rows, blanks = reading.deck, [], set()
+        deck = reading.deck
+        rows = []
+        blanks = set()
         for row in rows_of(deck.cards, card_ids(deck)):
             rows.append(row._replace(id=next(new_ids), columns=()))
             for index, name in enumerate(deck.attributes):
@@ -131,7 +133,8 @@ class Draft:
         return self.replace(intent=dataclasses.replace(self.intent, **changes))
 
     def with_cells(self, contents: Mapping[Cell, Any]) -> Self:
-        edits, blanks = [], set(self.blanks - contents.keys())
+        edits = []
+        blanks = set(self.blanks - contents.keys())
         for cell, new in contents.items():
             if cell.column in LABELS:
                 edits.append(LABELS[cell.column](cell.card, new))
@@ -161,7 +164,8 @@ class Draft:
     def with_locks_of(self, intent: Intent) -> Self:
         """With the locks and legendary cards that it names, as far as the deck has them."""
         cards = DistinctCards(self._plain_deck)
-        locked, legendary = set(self.locked), set(self.legendary)
+        locked = set(self.locked)
+        legendary = set(self.legendary)
         for single in (
             *(Intent(lock=(name,)) for name in intent.lock),
             *(Intent(legendary=(name,)) for name in intent.legendary),

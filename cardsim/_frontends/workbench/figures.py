@@ -48,7 +48,8 @@ class Figures:
 
 
 def figures(bench: Bench) -> Figures:
-    draft, saved = bench.draft, bench.last_saved
+    draft = bench.draft
+    saved = bench.last_saved
     sizes = {*draft.intent.tables, bench.players}
     # The cards come first, since they are what the designer watches.
     cards_now, cards_then = (_played_cards(bench, side, bench.players) for side in (draft, saved))
@@ -59,14 +60,17 @@ def figures(bench: Bench) -> Figures:
     shown = Figures(cards_now, goals, {}, {})
     last = bench.kept.get("figures", shown)
     if effects := cards_now.result or cards_now.estimate:
-        shown.state, shown.verdicts = "settled" if cards_now.is_done else "rough", effects._verdicts
+        shown.state = "settled" if cards_now.is_done else "rough"
+        shown.verdicts = effects._verdicts
         shown.cards = _by_id(draft, effects._verdicts)
         shown.measures = measures_of(draft, effects, trials)
         if cards_then.result and saved.key != draft.key:
             before = measures_of(saved, cards_then.result, tables_then.result or {})
             shown.arrows = arrows(before, shown.measures, 1 if cards_now.is_done else _LOOKS)
     else:
-        shown.verdicts, shown.measures, shown.cards = last.verdicts, last.measures, last.cards
+        shown.verdicts = last.verdicts
+        shown.measures = last.measures
+        shown.cards = last.cards
     for run in card_runs or ():
         for card_id, row in _by_id(draft, run).items():
             if uneven([row]) and not uneven([shown.cards[card_id]]):
@@ -74,7 +78,8 @@ def figures(bench: Bench) -> Figures:
     if cards_now.problem:
         shown.cards = {}
     elif card_runs is None:
-        shown.stale_goals, shown.goals = last.goals.keys() - goals, last.goals | goals
+        shown.stale_goals = last.goals.keys() - goals
+        shown.goals = last.goals | goals
     bench.kept["figures"] = shown
     return shown
 
@@ -133,7 +138,8 @@ def _goals(draft: Draft, card_runs: list[DeckVerdicts], trials: Trials) -> dict[
 
 
 def measures_of(draft: Draft, effects: CardEffects, trials: Trials) -> Measures:
-    trial, measures = effects._verdicts.trial, Measures()
+    trial = effects._verdicts.trial
+    measures = Measures()
     # Cards are judged by one short game, so the figures of play come from the table's own trial.
     played = trials.get(trial.plan.players)
     of_cards = {name: measure for name, measure in figures_of(trial).items() if "spread" in name}

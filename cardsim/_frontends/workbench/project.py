@@ -100,10 +100,12 @@ class Project:
     """The saved work, with what lasts only while the workbench runs: undo, and who changed it."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self.extras = folder, folder / "pictures-and-fonts"
+        self.folder = folder
+        self.extras = folder / "pictures-and-fonts"
         empty = Work(Draft(Origin(folder, Choices(), "")))
         self.work = Work.load(folder) if (folder / WORK).exists() else empty
-        self.past, self.undone = deque[Step](maxlen=_MOST_UNDONE), deque[Step]()
+        self.past = deque[Step](maxlen=_MOST_UNDONE)
+        self.undone = deque[Step]()
         ids = (row.id + 1 for draft in (self.draft, *self._saved_drafts) for row in draft.rows)
         self.new_ids = itertools.count(max([self.work.ids_used, *ids]))
         self._page = self._tab = ""
@@ -132,7 +134,8 @@ class Project:
 
     def act_for(self, tab: str, page: str, revision_seen: int) -> None:
         """The changes that follow are this page's, which must have seen those of the others."""
-        self._tab, self._page = tab, page
+        self._tab = tab
+        self._page = page
         if self.changed_elsewhere(page) > revision_seen:
             raise input_error(
                 "bench.other_tab_first",
@@ -174,7 +177,9 @@ class Project:
         source, target = (self.undone, self.past) if is_redo else (self.past, self.undone)
         if not (what := self.next_undone(is_redo)):
             return None
-        step, draft, since = source[-1], self.draft, self.work.since
+        step = source[-1]
+        draft = self.draft
+        since = self.work.since
         if is_by_keys and step.tab != self._tab:
             raise input_error(
                 "bench.not_yours",
@@ -190,10 +195,12 @@ class Project:
 
     def replace(self, draft: Draft, counted_from: Draft, **more: Any) -> None:
         """What this would put out of sight is kept as a version, and so is a new reading."""
-        versions, drafts = self.work.versions, self._saved_drafts
+        versions = self.work.versions
+        drafts = self._saved_drafts
         for kept in (Version(self.draft), Version(counted_from, is_as_read=True)):
             if kept.draft.rows and kept.draft not in drafts:
-                versions, drafts = (*versions, kept), [*drafts, kept.draft]
+                versions = (*versions, kept)
+                drafts = [*drafts, kept.draft]
         since = drafts.index(counted_from) if counted_from.rows else -1
         self.change(draft, versions=versions, since=since, **more)
 
@@ -240,7 +247,8 @@ class Project:
 
     def read_from_disk(self, path: Path, choices: Choices = Choices()) -> None:  # noqa: B008
         """A sheet keeps the project's goals and rules. A changed description brings its own."""
-        described, current = describe(path, choices), self.draft.description
+        described = describe(path, choices)
+        current = self.draft.description
         digests = {str(file): _digest_on_disk(file) for file in (path, described.file)}
         if path == described.file or digests[str(path)] == self.work.digests.get(str(path)):
             described = current._replace(file=described.file, choices=choices.over(current.choices))

@@ -79,7 +79,8 @@ def _same_cards(
     ]
     ids: dict[int, int] = {}
     for columns, earlier in likenesses:
-        taken, free = set(ids.values()), defaultdict(list)
+        taken = set(ids.values())
+        free = defaultdict(list)
         for row in earlier.rows:
             if row.id not in taken:
                 free[_look(earlier, row, columns)].append(row.id)
@@ -111,7 +112,8 @@ def _edits_between(unedited: Draft, edited: Draft) -> Iterator[TypedEdit]:
         if (row.id, "name") not in edited.cells:
             yield TypedEdit(row.id, "", row.name)
     for cell, content in edited.cells.items():
-        was, now = text_of(unedited.cells.get(cell)), text_of(content)
+        was = text_of(unedited.cells.get(cell))
+        now = text_of(content)
         if was != now:
             yield TypedEdit(*cell, edited.cells[Cell(cell.card, "name")], was, now)
 
@@ -125,7 +127,9 @@ def _with_added_cards(draft: Draft, edited: Draft) -> Draft:
 
 
 def _with_edits(draft: Draft, edits: dict[Cell, TypedEdit]) -> Draft:
-    contents, removals, waiting = {}, [], []
+    contents = {}
+    removals = []
+    waiting = []
     for cell, edit in edits.items():
         held = text_of(draft.cells[cell]) if cell in draft.cells else None
         if not edit.column and (edit.card, "name") in draft.cells:

@@ -47,7 +47,8 @@ def workbench(
         if deck.path is None:
             open_deck(deck)  # This refuses choices that are about no file.
         with _listen(port) as listener, Library() as library:
-            port, secret = listener.getsockname()[1], secrets.token_urlsafe(24)
+            port = listener.getsockname()[1]
+            secret = secrets.token_urlsafe(24)
             first_deck = library.open_file(deck.path, deck.choices) if deck.path else None
             lang = given_language() or known(os.environ.get(VARIABLE, ""))
             # Or it would warn whenever a request has to wait.

@@ -48,13 +48,20 @@ from cardsim._strategies.lookup import StrategyLike, as_strategy
 if TYPE_CHECKING:
     import pandas as pd
 
-_USUAL_GAMES, _PATIENCE = 40_000, 15
+_USUAL_GAMES = 40_000
+_PATIENCE = 15
 # The work of a review: in rounds for the network to judge, and in cards drawn in games played on.
-_FIRST_LOOK, _SECOND_LOOK, _PLAYOUTS = 150_000, 300_000, 2_000_000
-_FEWEST_WORLDS, _MOST_WORLDS = 200, 20_000
-_LEAST_LOSS, _MOST_DOUBTS = 0.003, 40
+_FIRST_LOOK = 150_000
+_SECOND_LOOK = 300_000
+_PLAYOUTS = 2_000_000
+_FEWEST_WORLDS = 200
+_MOST_WORLDS = 20_000
+_LEAST_LOSS = 0.003
+_MOST_DOUBTS = 40
 _LONGEST_PLAYED_OUT = 8  # In short games of the usual deck.
-_CHANCE_WORLDS, _CHANCE_ROUNDS = 500, 300_000  # The rounds are shared among a game's events.
+# The rounds are shared among a game's events.
+_CHANCE_WORLDS = 500
+_CHANCE_ROUNDS = 300_000
 
 
 class MoveValue(NamedTuple):
@@ -98,7 +105,8 @@ class Evaluation(Result):
             words = move_in_words(move, self._position.deck)
             if move.number == self._position.played:
                 words = said("evaluate.played", "{move} (played)", move=words)
-            wins, points = brief(share, "share"), brief(loss, "points")
+            wins = brief(share, "share")
+            points = brief(loss, "points")
             is_best = move is self.best
             rows.append(
                 {
@@ -120,7 +128,8 @@ def evaluate(runner: Runner, request: EvaluateRequest) -> Evaluation:
     position = request.position
     check_kind(position, Position, "record.position(0)")
     lineup = "master" if request.strategies is None else request.strategies
-    plan, moves = plan_at(position, lineup, request.seed), position.view.legal_moves
+    plan = plan_at(position, lineup, request.seed)
+    moves = position.view.legal_moves
     mover = plan.strategies[position.seat]
     if isinstance(mover, Master):
         reader = mover if request.reads_rivals is None or request.reads_rivals else None
@@ -132,7 +141,8 @@ def evaluate(runner: Runner, request: EvaluateRequest) -> Evaluation:
     (chunks,) = runner.totals([(_play_outs(plan, position.seat), worlds * len(moves))])
     wins, unfinished = np.hstack(chunks)
 
-    best, values = wins.sum(axis=0).argmax(), []
+    best = wins.sum(axis=0).argmax()
+    values = []
     for index, move in enumerate(moves):
         share = Ratio.of(wins[:, index].astype(np.int64), np.full(worlds, WIN)).share()
         loss = Estimate(0.0, 0.0, 0.0)
@@ -210,7 +220,9 @@ def review(runner: Runner, request: ReviewRequest) -> Review:
 
     Each move is judged by what its player knew, as if everyone played like `master` from there on.
     """
-    record, games, game = request.record, request.games, _game_of(request.record)
+    record = request.record
+    games = request.games
+    game = _game_of(request.record)
     tell(record)  # This refuses a record that breaks the rules.
     seats = list(range(record.players))
     if request.seat is not None:
@@ -245,13 +257,16 @@ class _Reviewer(NamedTuple):
 
     def first_look(self, game: WatchedGame) -> tuple[list[Decision], list[Doubt]]:
         """The doubts come worst first, with at most one more than will be measured."""
-        events, decisions, doubts = self.record.events, [], []
+        events = self.record.events
+        decisions = []
+        doubts = []
         count = len(list(game.copy().follow(events)))
         forecaster = Forecaster(self.network, game)
         self.runner.expect(count)
         self.runner.advance(0)
         for number, event in enumerate(game.follow(events)):
-            legal, played = game.actions(), game.action_of(event)
+            legal = game.actions()
+            played = game.action_of(event)
             worlds = forecaster.worlds_within(_FIRST_LOOK // count, len(legal))
             chances = forecaster.chances_after(legal, worlds, self._seed()).mean(axis=0)
             chance = float(chances[legal.index(played)])
@@ -266,7 +281,8 @@ class _Reviewer(NamedTuple):
 
     def play_out(self, doubts: list[Doubt]) -> list[Estimate]:
         """Each loss, from games played to their end after both moves."""
-        record, runs = self.record, []
+        record = self.record
+        runs = []
         for decision, position, best, _ in doubts:
             cards = position.view.stock_size + record.players * record.rules.hand_size
             if record.rules.mode == "full":

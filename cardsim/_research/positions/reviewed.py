@@ -19,7 +19,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _MOST_LISTED = 8
-_GRAPH_WIDTH, _GRAPH_HEIGHT, _BARS = 64, 4, " ▁▂▃▄▅▆▇█"
+_GRAPH_WIDTH = 64
+_GRAPH_HEIGHT = 4
+_BARS = " ▁▂▃▄▅▆▇█"
 
 
 class Decision(NamedTuple):
@@ -130,7 +132,8 @@ class Review(Result):
         return sorted(mistakes, key=lambda mistake: -mistake.loss)
 
     def _seats(self) -> list[SeatResult]:
-        players, winners = self._record.players, self._record.winners
+        players = self._record.players
+        winners = self._record.winners
         losses: list[list[Estimate]] = [[] for _ in range(players)]
         for doubt, loss in self._losses.items():
             losses[doubt.decision.seat].append(loss)
@@ -231,7 +234,9 @@ class Review(Result):
     def _graph(self, seat: int) -> Drawing:
         """The game is stretched or squeezed to fit. A column shows the last decision in it."""
         count = len(self._decisions)
-        chance, heights = 1 / self._record.players, []  # In eighths of a line.
+        # In eighths of a line.
+        chance = 1 / self._record.players
+        heights = []
         for decision in self._decisions:
             if decision.seat == seat:
                 chance = decision.chance

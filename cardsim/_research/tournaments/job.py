@@ -25,7 +25,8 @@ from cardsim._running.resume.checkpoints import checkpointed, identity_of
 from cardsim._running.runner import Runner, job
 from cardsim._strategies.lookup import as_lineup, named_for_others
 
-MAX_STRATEGIES, MAX_TABLES = 64, 5000
+MAX_STRATEGIES = 64
+MAX_TABLES = 5000
 BLOCKS = 500  # Stored tournaments depend on this number.
 # Weighing a game takes longer than playing it, so few are weighed past the settling deal.
 _GAMES_WEIGHED_AT_ONCE = 2048
@@ -37,7 +38,9 @@ def tournament(runner: Runner, request: TournamentRequest) -> Tournament:
     if request.out is not None:
         request.strategies = named_for_others(request.strategies)
     schedule, plans = _schedule(request)
-    size, players, test = len(schedule.entrants), schedule.players, request.sequential
+    size = len(schedule.entrants)
+    players = schedule.players
+    test = request.sequential
     if test is not None and not (isinstance(test, SequentialTest) and size == players == 2):
         raise input_error(
             "research.test_needs_two",
@@ -105,7 +108,8 @@ def tournament(runner: Runner, request: TournamentRequest) -> Tournament:
 
 def _schedule(request: TournamentRequest) -> tuple[Schedule, list[Plan]]:
     """The schedule, and the plan of each of its tables. They share the seed, and so the deals."""
-    strategies, players = as_lineup(request.strategies), table_size(request.players)
+    strategies = as_lineup(request.strategies)
+    players = table_size(request.players)
     size = len(strategies)
     if not 2 <= size <= MAX_STRATEGIES:
         raise input_error(

@@ -31,7 +31,8 @@ def elo_ratings(scores: Floats, deals: int) -> list[Estimate]:
     """
     blocks, strategies = scores.shape[:2]
     played = scores + scores.transpose(0, 2, 1)
-    total, per_deal = scores.sum(axis=0), played.sum(axis=0) / deals
+    total = scores.sum(axis=0)
+    per_deal = played.sum(axis=0) / deals
     # One imaginary level deal for each strategy, split among its opponents, keeps 100% finite.
     strengths, response = _fit(total + per_deal / 2 / (strategies - 1))
 
@@ -48,7 +49,8 @@ def elo_ratings(scores: Floats, deals: int) -> list[Estimate]:
 
 def _fit(scores: Floats) -> tuple[Floats, Floats]:
     """By Newton's method: the likeliest strengths, and how they respond to extra score."""
-    played, strengths = scores + scores.T, np.zeros(len(scores))
+    played = scores + scores.T
+    strengths = np.zeros(len(scores))
     for _ in range(_MAX_STEPS):
         chances = 1 / (1 + np.exp(strengths[None, :] - strengths[:, None]))
         information = _laplacian(played * chances * chances.T)
@@ -135,7 +137,8 @@ class Evidence:
     verdict: Verdict
 
     def __init__(self, test: SequentialTest, deals: list[int]) -> None:
-        self.test, self.deals = test, deals
+        self.test = test
+        self.deals = deals
         # Wald's, for the log-likelihood ratio.
         self.bounds = (
             math.log(test.beta) - math.log(1 - test.alpha),
@@ -170,9 +173,11 @@ def _misfit(counts: Sums, elo_lead: float) -> Floats:
     and when all of them end alike.
     """
     mean = 1 / (1 + math.exp(-elo_lead / ELO_PER_LOGIT))
-    gaps, weights = (_SCORES - mean)[:, None], np.ascontiguousarray(counts.T, float)
+    gaps = (_SCORES - mean)[:, None]
+    weights = np.ascontiguousarray(counts.T, float)
     width = (1 / mean + 1 / (1 - mean)) / 2
-    tilt, pulls = 1 / mean - width, weights * gaps
+    tilt = 1 / mean - width
+    pulls = weights * gaps
     for _ in range(_HALVINGS):
         width /= 2
         tilt += width * np.sign((pulls / (1 + tilt * gaps)).sum(axis=0))

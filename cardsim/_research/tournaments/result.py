@@ -38,7 +38,8 @@ if TYPE_CHECKING:
 # Points for finishing ahead of another seat. Finishing level gives half.
 AHEAD = 2
 _MOST_CYCLES = 10
-_BLOCKS_FILE, _TABLES_FILE = "blocks.parquet", "tables.parquet"
+_BLOCKS_FILE = "blocks.parquet"
+_TABLES_FILE = "tables.parquet"
 
 
 @dataclass(frozen=True)
@@ -106,8 +107,12 @@ class Tournament(Result):
     _language = "en"
 
     def __init__(self, schedule: Schedule, board: Scoreboard, evidence: Evidence | None) -> None:
-        self._schedule, self._board, self._evidence = schedule, board, evidence
-        self.deck, self.rules, self.seed = schedule.deck, schedule.rules, schedule.seed
+        self._schedule = schedule
+        self._board = board
+        self._evidence = evidence
+        self.deck = schedule.deck
+        self.rules = schedule.rules
+        self.seed = schedule.seed
         self.strategies = schedule.labels
         self.verdict = evidence.verdict if evidence else None
         self._games_per_table = games_per_table = int(board.games[0])
@@ -156,7 +161,9 @@ class Tournament(Result):
 
     @cached_property
     def _data(self) -> dict[str, Any]:
-        schedule, board, evidence = self._schedule, self._board, self._evidence
+        schedule = self._schedule
+        board = self._board
+        evidence = self._evidence
         return {
             "games": int(board.games.sum()),
             "games_per_table": self._games_per_table,
@@ -234,7 +241,8 @@ class Tournament(Result):
         ]
 
     def _differences(self, rival: str) -> dict[tuple[str, str], Estimate]:
-        column, scores = self.strategies.index(rival), {}
+        column = self.strategies.index(rival)
+        scores = {}
         for row, name in enumerate(self.strategies):
             if (name, rival) in self._scores:
                 won = self._points[:, row, column]
@@ -243,7 +251,8 @@ class Tournament(Result):
                 scores[name] = float(score), (won - score * at_stake) / at_stake.sum()
         gaps = {}
         for first, second in itertools.combinations(scores, 2):
-            (score, errors), (other_score, other_errors) = scores[first], scores[second]
+            (score, errors) = scores[first]
+            (other_score, other_errors) = scores[second]
             # An imaginary block with no error lets a single deal have an interval too.
             paired = Errors(np.append(errors - other_errors, 0), 1 / self._games_per_table)
             gap = Estimate.around(score - other_score, paired)
@@ -253,7 +262,8 @@ class Tournament(Result):
     def cycles(self) -> list[tuple[str, ...]]:
         """Circles in which each strategy significantly beats the next, and the last the first."""
         # Bonferroni's allowance for looking at every pair holds however they are correlated.
-        labels, z = self._schedule.labels, joint_z(len(self._scores) // 2)
+        labels = self._schedule.labels
+        z = joint_z(len(self._scores) // 2)
         beats = np.zeros(self._points.shape[1:])
         for pair, score in self._scores.items():
             beats[*map(labels.index, pair)] = score.ratio.share(z).position(0.5, 0.5) == "above"
@@ -278,7 +288,8 @@ class Tournament(Result):
         return self  # A tournament is always told in English.
 
     def _document(self) -> list[Block]:
-        strategies, pairs = [], []
+        strategies = []
+        pairs = []
         for name, estimate in self._ratings.items():
             elo = Quantity(estimate, "count", signed=True, decimals=1)
             row: Row = {"Strategy": name, "Elo": elo, "Elo's 95% interval": interval_cell(elo)}
@@ -312,7 +323,8 @@ class Tournament(Result):
         ]
 
     def _against_the_last(self) -> Block:
-        rival, rows = self.strategies[-1], list[Row]()
+        rival = self.strategies[-1]
+        rows = list[Row]()
         for (first, second), estimate in self._differences(rival).items():
             gap = Quantity(estimate, "points", signed=True, decimals=1)
             pair: Row = {"Strategy": first, "Compared with": second}
@@ -335,7 +347,8 @@ class Tournament(Result):
 
     def _verdict(self, evidence: Evidence) -> Block:
         first, second = self._schedule.labels
-        test, (lower, upper) = evidence.test, evidence.bounds
+        test = evidence.test
+        (lower, upper) = evidence.bounds
         lead = f"The lead of {first} over {second}"
         meaning = {
             "better": f"{lead} is above {test.elo0:g} Elo (alpha {test.alpha:g}).",
@@ -359,7 +372,9 @@ class Tournament(Result):
 
         from cardsim._analysis.storage.parts import parquet
 
-        schedule, board, evidence = self._schedule, self._board, self._evidence
+        schedule = self._schedule
+        board = self._board
+        evidence = self._evidence
         block, strategy = np.indices(self._points.shape[:2]).reshape(2, -1)
         blocks = pd.DataFrame(
             {"block": block, "strategy": strategy, "wins": board.wins[block, strategy]}
@@ -403,7 +418,9 @@ def read_tournament(folder: Path, stored: metadata.Metadata) -> Tournament:
         check_unchanged(folder, name, metadata.checksum(content), stored.checksums.get(name))
         return pd.read_parquet(io.BytesIO(content))
 
-    blocks, tables, size = read(_BLOCKS_FILE), read(_TABLES_FILE), len(stored.settings.entrants)
+    blocks = read(_BLOCKS_FILE)
+    tables = read(_TABLES_FILE)
+    size = len(stored.settings.entrants)
     board = Scoreboard(
         blocks.filter(like="points_against_").to_numpy().copy().reshape(-1, size, size),
         blocks["wins"].to_numpy().reshape(-1, size),

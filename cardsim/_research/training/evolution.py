@@ -19,7 +19,9 @@ from cardsim._strategies.builtin.trained import TrainedWeights
 _GENERATIONS_PER_SNAPSHOT = 15
 # A full game is cut short in training, and judged by who holds more cards.
 _ROUNDS = 50
-_LENGTH, _STEP, _STEP_FROM_A_POLICY = 8.0, 1.0, 0.4
+_LENGTH = 8.0
+_STEP = 1.0
+_STEP_FROM_A_POLICY = 0.4
 # A lead of this share of the deck counts as a sure win. Smaller ones count for less, which
 # tells candidates apart with fewer games than wins alone would.
 _SURE_LEAD = {"short": 0.1, "full": 1.0}
@@ -38,12 +40,15 @@ class Evolution:
         most_rounds = min(table.rules.max_rounds, _ROUNDS + len(table.deck) // 4)
         rules = dataclasses.replace(table.rules, max_rounds=most_rounds)
         self._table = dataclasses.replace(table, rules=rules)
-        self._rivals, self._self_play = rivals, self_play
+        self._rivals = rivals
+        self._self_play = self_play
         self._random = random_from(table.seed)
-        mean, step = np.zeros(SHAPE), _STEP
+        mean = np.zeros(SHAPE)
+        step = _STEP
         if start is not None and start.any():
             # Only the weights' proportions matter, so any policy can be brought to one length.
-            mean, step = start * (_LENGTH / np.linalg.norm(start)), _STEP_FROM_A_POLICY
+            mean = start * (_LENGTH / np.linalg.norm(start))
+            step = _STEP_FROM_A_POLICY
         self._search = CMA(
             mean.ravel(), step, seed=self._random.randint(2**31), population_size=self.candidates
         )
@@ -69,13 +74,15 @@ class Evolution:
     def advance(self, runner: Runner, seed: int, games: int) -> None:
         """All the candidates play the same deals, about `games` each."""
         rivals, candidates = self._begin_generation()
-        table, players = self._table, self._table.players
+        table = self._table
+        players = self._table.players
         sure_lead = _SURE_LEAD[table.rules.mode] * len(table.deck)
 
         def merit(chunk: Chunk) -> float:
             """Of the first strategy: mostly its lead in cards, and a little its wins."""
             rows = rows_of(chunk, players)
-            is_mine, scores = rows["seating"] == 0, rows["scores"]
+            is_mine = rows["seating"] == 0
+            scores = rows["scores"]
             lead = (scores * is_mine).sum(axis=0) - (scores * ~is_mine).max(axis=0)
             wins = (wins_by_seat(rows) * is_mine).sum(axis=0)
             return float(np.clip(lead / sure_lead, -1, 1).mean() + 0.1 * wins.mean() / WIN)

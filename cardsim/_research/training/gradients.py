@@ -11,8 +11,12 @@ from cardsim._strategies.builtin.network.layers import HAND, WIDE
 Floats = NDArray[np.float32]
 Layers = dict[str, Floats]
 
-_MOMENTUM, _SIZE_MEMORY, _AXES_MEMORY = 0.9, 0.99, 0.98
-_STEPS_PER_TURN, _WARM_UP, _DECAY = 40, 30, 0.01
+_MOMENTUM = 0.9
+_SIZE_MEMORY = 0.99
+_AXES_MEMORY = 0.98
+_STEPS_PER_TURN = 40
+_WARM_UP = 30
+_DECAY = 0.01
 
 
 class Lessons(NamedTuple):
@@ -28,8 +32,11 @@ class _Pass:
     """A network's outputs for groups of options, computed as in `layers`."""
 
     def __init__(self, layers: Layers, common: Floats, options: Floats, sizes: Any) -> None:
-        self._layers, self._common, self._options = layers, common, options
-        self._sizes, self._starts = sizes, np.cumsum(sizes) - sizes
+        self._layers = layers
+        self._common = common
+        self._options = options
+        self._sizes = sizes
+        self._starts = np.cumsum(sizes) - sizes
         for_common, for_options = np.split(layers["first"], [common.shape[1]])
         wide = options @ for_options
         if common.size:
@@ -70,7 +77,8 @@ def _corrected(odds: Any, correction: Floats) -> Any:
 
 def _player(layers: Layers, lessons: Lessons, temperature: float) -> Layers:
     """Scores should differ as merits did. Likelier moves count for more."""
-    decisions, trials = lessons.decisions, lessons.trials
+    decisions = lessons.decisions
+    trials = lessons.trials
     run = _Pass(layers, decisions["features"], trials["features"], decisions["trials"])
     scores = run.outputs[:, 0]
     weights = run.shares(scores / (2 * temperature), least=-4)
@@ -91,7 +99,8 @@ def _chance(layers: Layers, lessons: Lessons, temperature: float) -> Layers:
 def _judge(layers: Layers, lessons: Lessons, temperature: float) -> Layers:
     rows = lessons.outlooks
     run = _Pass(layers, rows["features"][:, :0], rows["features"], np.ones(len(rows), int))
-    chances, gains = _corrected(rows["odds"], run.outputs[:, 0]), run.outputs[:, 1]
+    chances = _corrected(rows["odds"], run.outputs[:, 0])
+    gains = run.outputs[:, 1]
     return run.gradients(chances - rows["chance"], 0.3 * (gains - rows["gain"]))
 
 
@@ -120,7 +129,8 @@ class Optimiser:
     """
 
     def __init__(self, layer: Floats) -> None:
-        self._layer, (rows, columns) = layer, layer.shape
+        self._layer = layer
+        (rows, columns) = layer.shape
         fields = [("steps", "<i4"), ("mean", "<f4", layer.shape), ("square", "<f4", layer.shape)]
         for side, size in (("left", rows), ("right", columns)):
             fields += [(side, "<f4", (size, size)), (f"{side}_axes", "<f4", (size, size))]
@@ -139,7 +149,8 @@ class Optimiser:
                 np.linalg.eigh(memory[side].astype(float))[1] for side in ("left", "right")
             )
             square[:] = (new_left.T @ left) ** 2 @ square @ (right.T @ new_right) ** 2
-            left[:], right[:] = new_left, new_right
+            left[:] = new_left
+            right[:] = new_right
         mean += (1 - _MOMENTUM) * (gradient - mean)
         square += (1 - _SIZE_MEMORY) * ((left.T @ gradient @ right) ** 2 + 1e-20 - square)
         direction = left @ (left.T @ mean @ right / (np.sqrt(square) + 1e-7)) @ right.T

@@ -72,7 +72,8 @@ class _Course:
     """A request for training, checked and with its defaults filled in."""
 
     def __init__(self, runner: Runner, request: TrainRequest) -> None:
-        self._runner, self._request = runner, request
+        self._runner = runner
+        self._request = request
         lineup = ["greedy"] * table_size(request.players)
         self._table = make_plan(lineup, request.deck, request.rules, request.seed, "rotate")
         self._mode = mode = self._table.rules.mode
@@ -85,7 +86,8 @@ class _Course:
         self._start = _starting_point(request)
         self._is_network = request.network or isinstance(self._start, Master)
         if self._is_network:
-            games, rivals = usual_games(self._table), _NETWORK_POOL[mode]
+            games = usual_games(self._table)
+            rivals = _NETWORK_POOL[mode]
         elif request.varied:
             raise input_error(
                 "research.varied_policy",
@@ -93,7 +95,8 @@ class _Course:
                 "{varied=}.",
             )
         else:
-            games, rivals = _POLICY_GAMES[mode], _POLICY_POOL[mode]
+            games = _POLICY_GAMES[mode]
+            rivals = _POLICY_POOL[mode]
         self._games = checked_games(games if request.games is None else request.games, 1, 10**7)
         self._pool = _pool(request, rivals, self._table.rules)
 
@@ -102,8 +105,11 @@ class _Course:
 
         `folder` is for its checkpoint.
         """
-        runner, request, table = self._runner, self._request, self._table
-        generations, games = self._generations, self._games
+        runner = self._runner
+        request = self._request
+        table = self._table
+        generations = self._generations
+        games = self._games
         by_mode = dict(self._start.all_weights()) if self._start else {}
         weights = by_mode[self._mode].weights if self._mode in by_mode else None
         trainer: Evolution | NetworkTraining
@@ -193,7 +199,8 @@ class _Course:
         return (Master if self._is_network else Learned).holding(by_mode)
 
     def _scores(self, weights: Any, games: int, seed: int) -> list[Score]:
-        player, scores = self._holding({self._mode: TrainedWeights(weights, {})}), []
+        player = self._holding({self._mode: TrainedWeights(weights, {})})
+        scores = []
         for rival in self._pool:
             plan = against_table(self._table, player, rival, seed)
             (totals,) = self._runner.totals([(run_work(plan), games)])
@@ -204,7 +211,9 @@ class _Course:
         return scores
 
     def _identity(self) -> Identity:
-        request, pool, start = self._request, self._pool, self._start
+        request = self._request
+        pool = self._pool
+        start = self._start
         # These are there only if they are used, so that the first release's checkpoints still fit.
         extras: Identity = {}
         if request.rivals is not None:
@@ -344,7 +353,8 @@ class Training(Result):
         return [title, Table(list(curve.values())), Table(scores), notes]
 
     def _verdict(self) -> list[str]:
-        verdict, rival = self._record["verdict"], self._record["scores"][0]["against"]
+        verdict = self._record["verdict"]
+        rival = self._record["scores"][0]["against"]
         if verdict == "shown":
             points = figure(self._record["exploitability"], "points", decimals=1)
             lines = [f"{rival} can be beaten by at least {points} points more than an even share."]

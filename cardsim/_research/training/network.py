@@ -44,13 +44,18 @@ from cardsim._strategies.builtin.network.playing import ITSELF
 _PARTS = 4
 _REMEMBERED = 40  # Batches.
 # For a deck of the usual size. A bigger one has longer games, and so fewer.
-_USUAL_CARDS, _PART_GAMES, _BATCHES = 60, {"short": 32, "full": 4}, {"short": 50, "full": 30}
-_HINDSIGHT, _PATIENCE = {"short": 0.6, "full": 0.8}, {"short": 1.0, "full": 0.8}
+_USUAL_CARDS = 60
+_PART_GAMES = {"short": 32, "full": 4}
+_BATCHES = {"short": 50, "full": 30}
+_HINDSIGHT = {"short": 0.6, "full": 0.8}
+_PATIENCE = {"short": 1.0, "full": 0.8}
 _SELF_PLAY_SHARE = 1 / 3
 # With `varied`: the shares of the user's own table, of its deck with other numbers of players,
 # and of invented tables.
-_VARIETY, _INVENTED_TABLES = (0.45, 0.15, 0.4), 150
-_CAPACITY, _LOG_EVENTS = 50_000, 2**18
+_VARIETY = (0.45, 0.15, 0.4)
+_INVENTED_TABLES = 150
+_CAPACITY = 50_000
+_LOG_EVENTS = 2**18
 _ROUNDS_BEYOND_THE_DECK = 100  # After them, the judge's word ends a full game.
 _RECORDS = practice.Decision, practice.Trial, practice.Outlook, practice.Reading
 
@@ -63,8 +68,10 @@ class _Schedule(NamedTuple):
     card_worth: float
 
 
-_FROM_SCRATCH, _FROM_A_NETWORK = _Schedule(0.003, 1.0, 0.01), _Schedule(0.0007, 0.2, 0.003)
-_LAST_TEMPERATURE, _LAST_CARD_WORTH = 0.08, 0.002
+_FROM_SCRATCH = _Schedule(0.003, 1.0, 0.01)
+_FROM_A_NETWORK = _Schedule(0.0007, 0.2, 0.003)
+_LAST_TEMPERATURE = 0.08
+_LAST_CARD_WORTH = 0.002
 
 
 def _batch_games(table: Plan) -> int:
@@ -95,7 +102,9 @@ class NetworkTraining:
                     "a policy, which can face any strategy.",
                     name=name_of(rival),
                 )
-        self._table, self._rivals, self._request = table, rivals, request
+        self._table = table
+        self._rivals = rivals
+        self._request = request
         random = random_from(table.seed)
         self._schedule = _FROM_SCRATCH if start is None else _FROM_A_NETWORK
         self._weights = _first_weights(random) if start is None else _aligned_copy(start)
@@ -110,7 +119,9 @@ class NetworkTraining:
             self._weights,
             *(optimiser.memory for optimiser in self._optimisers.values()),
         ]
-        deck, rules, players = table.deck, table.rules, table.players
+        deck = table.deck
+        rules = table.rules
+        players = table.players
         self._groups = [[(deck, rules, players)]]
         if request.varied:
             sizes = range(2, min(MAX_PLAYERS, len(deck) // rules.hand_size) + 1)
@@ -155,7 +166,8 @@ class NetworkTraining:
         self, runner: Runner, pool: futures.Executor, stop: object, random: RandomState, games: int
     ) -> None:
         """Each step plays a batch and learns from the one before, so the last step only learns."""
-        first, mode = self._schedule, self._table.rules.mode
+        first = self._schedule
+        mode = self._table.rules.mode
         self_play_share = _SELF_PLAY_SHARE if self._request.against is None else 0
         steps = math.ceil(games / _batch_games(self._table))
         batches: list[Lessons] = []
@@ -233,7 +245,8 @@ class _PracticeTable:
         self, deck: Deck, rules: Rules, players: int, rivals: Sequence[BaseStrategy]
     ) -> None:
         rivals = [Tactician() if refused_switches(rival, rules) else rival for rival in rivals]
-        self.setup, self._names = GameSetup(deck, rules, players), list(map(name_of, rivals))
+        self.setup = GameSetup(deck, rules, players)
+        self._names = list(map(name_of, rivals))
         self._tables = tables_of(deck, rules.hand_size)
         self._seated: list[Any] = [seat(rival, self.setup) for rival in rivals]
         self._memories = [np.frombuffer(seated.fresh, np.uint8) for seated in self._seated]
@@ -247,17 +260,17 @@ class _PracticeTable:
 
     def play(self, kinds: NDArray[np.int64], **settings: Any) -> Lessons:
         """A game against each of these rivals. `settings` are further fields of a `Practice`."""
-        setup, seat_size = self.setup, int(self._rivals["size"].max())
-        cards, players = len(setup.deck), setup.players
+        setup = self.setup
+        seat_size = int(self._rivals["size"].max())
+        cards = len(setup.deck)
+        players = setup.players
         sizes = setup.state_size, setup.watch_size, whole_lines(notes_size(cards, players))
         block = allocate(np.uint8, sum(sizes) + players * seat_size)
         _, watch, notes, seats = np.split(block, np.cumsum(sizes))
         log = attach_log(np.ndarray(1, Watch.dtype, watch), np.empty(_LOG_EVENTS, np.int32))
         lessons = Lessons(*(np.empty(_CAPACITY, record.dtype) for record in _RECORDS))
-        memory, saved = (
-            allocate(np.uint8, workspace_size(setup.rules.hand_size, cards)),
-            block.copy(),
-        )
+        memory = allocate(np.uint8, workspace_size(setup.rules.hand_size, cards))
+        saved = block.copy()
         record = filled(
             practice.Practice,
             setup=setup.address,
@@ -312,7 +325,8 @@ def _invented_table(mode: str, random: RandomState) -> tuple[Deck, Rules, int]:
     players = MIN_PLAYERS if random.rand() < 0.6 else random.randint(3, MAX_PLAYERS + 1)
     cards = max(random.randint(24, 110), 2 * players * rules.hand_size)
 
-    elements, attributes = random.choice([2, 3, 4, 4, 4, 5, 5, 6, 8]), random.randint(3, 9)
+    elements = random.choice([2, 3, 4, 4, 4, 5, 5, 6, 8])
+    attributes = random.randint(3, 9)
     is_uneven = random.rand() < 0.3
     sizes = random.dirichlet([6] * elements)
     kinds = random.choice(elements, cards, p=sizes) if is_uneven else np.arange(cards) % elements

@@ -132,7 +132,8 @@ class Practice(Struct):
 
 @Kernel
 def play(practice: Practice) -> None:
-    work, state = workspace_at(practice.memory, practice.tables, practice.weights), practice.state
+    work = workspace_at(practice.memory, practice.tables, practice.weights)
+    state = practice.state
     for game in range(practice.games):
         _start_game(practice, game)
         first = practice.outlooks_count
@@ -157,8 +158,12 @@ def _may_go_on(practice: Practice) -> bool:
 @compiled
 def _start_game(practice: Practice, game: int) -> None:
     never_inline()
-    setup, watch, kind = practice.setup, practice.watch, practice.kinds[game]
-    practice.kind, watch.counting, watch.remembering = kind, 0, -1
+    setup = practice.setup
+    watch = practice.watch
+    kind = practice.kinds[game]
+    practice.kind = kind
+    watch.counting = 0
+    watch.remembering = -1
     fill_bytes(practice.notes, 0, practice.seats - address_of(practice.notes))
     deal_key, strategies_key = game_keys(practice.seed, game, 1)
     practice.stream.counter = strategies_key
@@ -166,7 +171,8 @@ def _start_game(practice: Practice, game: int) -> None:
     for seat in range(setup.players):
         practice.players[seat] = NETWORK
         if kind != ITSELF and seat != learner:
-            rival, memory = practice.rivals[kind], practice.seats + seat * practice.seat_size
+            rival = practice.rivals[kind]
+            memory = practice.seats + seat * practice.seat_size
             copy_bytes(memory, rival.memory, rival.size)
             practice.players[seat] = memory
             watch.counting |= rival.counts_cards << seat
@@ -191,10 +197,13 @@ def _play_round(practice: Practice, work: Workspace) -> None:
 @compiled
 def _study(practice: Practice, work: Workspace) -> int:
     """Try out the mover's plausible moves. Returns the one to make."""
-    state, notes, temperature = practice.state, practice.notes, practice.temperature
+    state = practice.state
+    notes = practice.notes
+    temperature = practice.temperature
     best = playing.weigh_moves(work, notes, state)
     move = work.moves[playing.varied_choice(work, best, temperature, practice.stream)]
-    trials, count = practice.trials + practice.trials_count, 0
+    trials = practice.trials + practice.trials_count
+    count = 0
     for offset in range(work.move_count):
         index = (best + offset) % work.move_count
         likelihood = exp((work.scores[index] - work.scores[best]) / temperature)
@@ -205,7 +214,8 @@ def _study(practice: Practice, work: Workspace) -> int:
     if fraction(practice.stream) < _READ_SHARE:
         _note_reading(practice, work)
     if count > 1:
-        decision, seat = practice.decisions[practice.decisions_count], state.seat
+        decision = practice.decisions[practice.decisions_count]
+        seat = state.seat
         copy_bytes(decision.features, work.common, 4 * POSITION)
         decision.trials, decision.odds = count, rough_odds(work.tables, state, seat)
         decision.is_self_play = practice.kind == ITSELF
@@ -223,7 +233,9 @@ def _study(practice: Practice, work: Workspace) -> int:
 
 @compiled
 def _note_reading(practice: Practice, work: Workspace) -> None:
-    state, notes, seat = practice.state, practice.notes, work.rival
+    state = practice.state
+    notes = practice.notes
+    seat = work.rival
     reading = practice.readings[practice.readings_count]
     begin_guessing(work, notes, state, seat, reading.features)
     describe_guess(work, notes, state, seat, state.hands[seat], reading.hands)
@@ -252,7 +264,8 @@ def _note_outlooks(practice: Practice, work: Workspace) -> None:
 def _look_back(practice: Practice, work: Workspace, seat: int, first: int) -> None:
     """Correct each of a game's outlooks by those after it, from the last to the first."""
     wins, lead = judge(work, practice.state, seat, practice.kind)
-    kept, later_lead = practice.hindsight, lead_of(practice.state, seat)
+    kept = practice.hindsight
+    later_lead = lead_of(practice.state, seat)
     gain = (lead - later_lead) / CARDS
     for index in range(practice.outlooks_count - 1, first - 1, -1):
         outlook = practice.outlooks[index]

@@ -40,8 +40,12 @@ if TYPE_CHECKING:
 
 _STEPS_WITHOUT_LIMIT = 8
 Values = dict[str, Any]  # By the parameter's name.
-_USUAL_GAMES, _PATIENCE, _CANDIDATES = 20_000, 4, 12
-_PRUNING_GAMES, _FINAL_GAMES = 4, 10  # As multiples of a candidate's games.
+_USUAL_GAMES = 20_000
+_PATIENCE = 4
+_CANDIDATES = 12
+# As multiples of a candidate's games.
+_PRUNING_GAMES = 4
+_FINAL_GAMES = 10
 
 
 class ParameterChange(NamedTuple):
@@ -111,7 +115,8 @@ def dials_of(strategy: BaseStrategy, chosen: Any) -> list[Dial]:
 def _dial(strategy: BaseStrategy, name: str, limits: Any) -> Dial:
     if name not in strategy._parameters:  # This error says which there are.
         checked_parameters(type(strategy), {name: None}, name_of(strategy))
-    parameter, value = strategy._parameters[name], parameter_values(strategy)[name]
+    parameter = strategy._parameters[name]
+    value = parameter_values(strategy)[name]
     options = parameter.choices or ((False, True) if parameter.kind is bool else ())
     is_number = not options and parameter.kind is not str
     match limits:
@@ -153,7 +158,8 @@ def with_values(strategy: BaseStrategy, values: Values) -> BaseStrategy:
         vars(changed).update(values)
     else:
         changed = instantiate(cls, parameter_values(strategy) | values, name_of(strategy))
-    changed._found_as, changed._label = strategy._found_as, None
+    changed._found_as = strategy._found_as
+    changed._label = None
     return changed
 
 
@@ -211,7 +217,8 @@ class Tuning(Result):
             trials=len(self._trials),
             games=self._games,
         )
-        before, after = Message("tune.before", "Before"), Message("tune.after", "After")
+        before = Message("tune.before", "Before")
+        after = Message("tune.after", "After")
         values = Table(
             [
                 {
@@ -276,7 +283,8 @@ class Tuning(Result):
 @job(TuneRequest)
 def tune(runner: Runner, request: TuneRequest) -> Tuning:
     """Find the parameters with which a strategy wins most, and confirm the gain on fresh deals."""
-    start, players = as_strategy(request.strategy), table_size(request.players)
+    start = as_strategy(request.strategy)
+    players = table_size(request.players)
     dials = dials_of(start, request.parameters)
     generations = whole_number(
         Message("research.number_of_generations", "The number of generations"),

@@ -44,8 +44,10 @@ from cardsim._running.resume.fingerprints import may_be_edited
 from cardsim._strategies import drop_ins
 
 # What a chunk should take: on a thread that runs compiled code, and anywhere else.
-_THREAD_SECONDS, _USUAL_SECONDS = 0.05, 0.5
-_MAX_CHUNK, _MAX_GROWTH = 2**16, 64
+_THREAD_SECONDS = 0.05
+_USUAL_SECONDS = 0.5
+_MAX_CHUNK = 2**16
+_MAX_GROWTH = 64
 # Starting worker processes takes a second or two, which a shorter run would not win back.
 _WORTH_WORKERS_SECONDS = 5
 # Importing joblib takes longer than a run as brief as this.
@@ -64,7 +66,8 @@ class Run:
     games_ahead: int
     workers = 1  # With more, chunks shrink toward the end, so that all finish together.
     chunk_seconds = _USUAL_SECONDS
-    _size, _game_seconds = 0, 0.0
+    _size = 0
+    _game_seconds = 0.0
 
     @functools.cached_property
     def table(self) -> AnyTable:
@@ -96,7 +99,8 @@ class Run:
             size += -size % self.work.plan.games_per_deal  # Up to whole deals.
             if self.cut_every:
                 size = min(size, self.cut_every - self.left.start % self.cut_every)
-            games, self.left = self.left[:size], self.left[size:]
+            games = self.left[:size]
+            self.left = self.left[size:]
             yield games
 
     def learn_pace(self, games: range, seconds: float) -> None:
@@ -159,7 +163,8 @@ def _play_alike(
         played.run = run.number
         return played
 
-    signal, chunks = allocate(np.int64), hand_out()
+    signal = allocate(np.int64)
+    chunks = hand_out()
     workers, are_asked_for = (cluster, True) if cluster else _local_workers(runs, is_compiled, jobs)
     if not (is_compiled or are_asked_for):
         # Play in this thread. Only a command moves to workers, and only if a run proves long: a
@@ -229,7 +234,8 @@ def _pack(run: Run, is_remote: bool = False) -> bytes:
     import cloudpickle
 
     # The table comes first, since making it gathers the sources of decorated strategies.
-    in_lanes, files = isinstance(run.table, LaneTable), drop_ins.loaded_files()
+    in_lanes = isinstance(run.table, LaneTable)
+    files = drop_ins.loaded_files()
     plan = run.work.plan
     classes = [cls for strategy in plan.everyone for cls in type(strategy).__mro__]
     classes += plan.variant.cls.__mro__ if plan.variant else ()

@@ -39,8 +39,13 @@ Calls = Iterator[tuple[Any, ...]]  # The arguments with which to call it, for ea
 InOrder = Generator[Played[Any], None, None]  # Closing it stops the games.
 
 # For each worker: chunks that may be handed out and not yet taken back. It keeps memory flat.
-_AHEAD, _AHEAD_IN_PROCESSES = 3, 2  # loky's queue has room for two.
-_CONNECT_SECONDS, _FIRST_WORKER_SECONDS, _NO_WORKER_SECONDS, _LOOK_SECONDS = 8, 15, 120, 0.2
+# loky's queue has room for two.
+_AHEAD = 3
+_AHEAD_IN_PROCESSES = 2
+_CONNECT_SECONDS = 8
+_FIRST_WORKER_SECONDS = 15
+_NO_WORKER_SECONDS = 120
+_LOOK_SECONDS = 0.2
 # Processes are slow to start, so they are kept for the next run: by their number, and for so long.
 _IDLE_POOLS: dict[int, Any] = {}
 _IDLE_SECONDS = 300
@@ -173,7 +178,8 @@ class Cluster:
                 "The cluster must be a scheduler's address or an open Dask Client, not {given}.",
                 given=repr(given),
             )
-        self._client, self._address = given, given.scheduler.address
+        self._client = given
+        self._address = given.scheduler.address
 
         # Nested, so that it is sent whole, even to a worker that has no cardsim.
         def workers_build() -> str:
@@ -282,7 +288,8 @@ def find_workers(jobs: int | None, prefers_threads: bool, most: int) -> tuple[Wo
 
     processes, configured_jobs = get_active_backend()
     threads, _ = get_active_backend(prefer="threads")
-    backend, jobs = threads if prefers_threads else processes, jobs or configured_jobs
+    backend = threads if prefers_threads else processes
+    jobs = jobs or configured_jobs
     size = min(backend.effective_n_jobs(jobs or -1), most)
     are_asked_for = bool(jobs) or threads is processes
     if size <= 1:

@@ -54,7 +54,9 @@ class LaneTable:
     def __init__(
         self, plan: Plan, prepared: list[Any], setup: GameSetup, shape: state.Shape
     ) -> None:
-        self.plan, self.shape, self._setup = plan, shape, setup
+        self.plan = plan
+        self.shape = shape
+        self._setup = setup
         self.fewest_games = 8 * shape.width  # In a chunk. Lanes idle while its last games end.
 
         def pairs(*both: Any) -> NDArray[Any]:
@@ -102,7 +104,10 @@ class LaneTable:
         self, games: range, keep: Keep, signal: Signal = NO_SIGNAL, time_limit: object = None
     ) -> Chunk:
         """As `Table.play`. Only built-in strategies play here, and they need no time limit."""
-        plan, setup, shape, count = self.plan, self._setup, self.shape, len(games)
+        plan = self.plan
+        setup = self._setup
+        shape = self.shape
+        count = len(games)
         chunk = Chunk.empty(plan, games, keep)
         seat_games, play_lanes, play_rounds, *turns = self.kernels
         # The driver gets only their addresses, so these names keep them alive.
@@ -145,7 +150,8 @@ class LaneTable:
         order = np.argsort(seatings, kind="stable")
         job["order"] = address(order)
 
-        moves, stretches = np.empty(0, np.uint16), np.empty((0, 2), np.int64)
+        moves = np.empty(0, np.uint16)
+        stretches = np.empty((0, 2), np.int64)
         while (status := play_lanes(address(job))) != driver.FINISHED:
             if status == driver.SIGNALLED:
                 heed(signal)
@@ -153,12 +159,15 @@ class LaneTable:
             more = len(moves) + FIRST_MOVES_PER_GAME * count + state.MOVE_ROOM
             moves = np.concatenate([moves, np.empty(more, np.uint16)])
             stretches = np.concatenate([stretches, np.empty((count, 2), np.int64)])
-            job["moves"], job["move_capacity"] = address(moves), len(moves)
-            job["stretches"], job["stretch_capacity"] = address(stretches), len(stretches)
+            job["moves"] = address(moves)
+            job["move_capacity"] = len(moves)
+            job["stretches"] = address(stretches)
+            job["stretch_capacity"] = len(stretches)
         if keep.moves:
             chunk.moves = _by_game(moves, stretches[: job["stretch_count"][0]])
         if fates is not None:
-            by_fate, by_use = fates.reshape(-1, state.FATES).T, chunk.uses.T
+            by_fate = fates.reshape(-1, state.FATES).T
+            by_use = chunk.uses.T
             by_use[card_stats.LAID] = by_fate[state.LAID_IN_VAIN] + by_fate[state.LAID_AND_WON]
             by_use[card_stats.FOLDED] = by_fate[state.FOLDED]
             by_use[card_stats.WINS] = by_fate[state.LAID_AND_WON]

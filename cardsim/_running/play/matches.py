@@ -17,13 +17,15 @@ _SUMMED_DETAILS = ("short_rounds", "lead_changes", "ties_by_turn_order", "ties_b
 def games_behind(plan: Plan, matches: range) -> range:
     """Those of `plan.of_games` that these matches are made of, which begin with a deal's first."""
     per_deal = plan.games_in_match * plan.of_games.games_per_deal
-    first, end = matches.start // plan.games_per_deal, -(-matches.stop // plan.games_per_deal)
+    first = matches.start // plan.games_per_deal
+    end = -(-matches.stop // plan.games_per_deal)
     return range(first * per_deal, end * per_deal)
 
 
 def as_matches(plan: Plan, matches: range, games: Chunk) -> Chunk:
     """The seats of a match are those of its first game."""
-    turns, seatings = np.arange(plan.games_in_match)[:, None], plan.of_games.games_per_deal
+    turns = np.arange(plan.games_in_match)[:, None]
+    seatings = plan.of_games.games_per_deal
     deal, seating = np.divmod(np.arange(len(matches)), plan.games_per_deal)
     # [games in a match, matches]. The lead moves on a seat, so the players each move back one.
     numbers = (deal * plan.games_in_match + turns) * seatings + (seating - turns) % seatings
@@ -34,10 +36,8 @@ def as_matches(plan: Plan, matches: range, games: Chunk) -> Chunk:
         return np.take_along_axis(values, seats, axis=-1)
 
     parts = games.outcomes.take(numbers)  # Several times as quick as indexing, for records.
-    outcomes, running_scores = (
-        games.outcomes.take(numbers[0]),
-        by_seat(parts["scores"]).cumsum(axis=0),
-    )
+    outcomes = games.outcomes.take(numbers[0])
+    running_scores = by_seat(parts["scores"]).cumsum(axis=0)
     for name in _SUMMED:
         outcomes[name] = parts[name].sum(axis=0)
     outcomes["scores"][:, : plan.players] = scores = running_scores[-1]

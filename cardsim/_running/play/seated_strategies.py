@@ -69,7 +69,8 @@ class MisplayError(Exception):
     needs_batch = False  # It does not fail when it is given that game alone.
 
     def __init__(self, slot: int, problem: Message) -> None:
-        self.slot, self.problem = slot, problem
+        self.slot = slot
+        self.problem = problem
 
 
 def raised(problem: BaseException, line: Line | None = None) -> Message:
@@ -90,14 +91,17 @@ class SeatedPlain:
 
     def answer(self, look: Look, slots: Rows, games: Rows, players: Players) -> Any:
         """The number of its move in each of these games."""
-        columns, moves, cancel = Columns(look(slots)), [], cancel_event()
+        columns = Columns(look(slots))
+        moves = []
+        cancel = cancel_event()
         for row, (slot, game) in enumerate(zip(slots.tolist(), games.tolist(), strict=True)):
             if cancel:
                 check_cancelled()  # Slow decisions would add up over all the slots.
             player = players.get((self, slot))
             if player is None or player[0] != game:
                 player = players[self, slot] = game, self.fresh_copy()
-            view, players.asked = View(columns, row), slot
+            view = View(columns, row)
+            players.asked = slot
             try:
                 move = player[1].choose(view)
                 if isinstance(move, dict):
@@ -178,11 +182,14 @@ def overseen(
     """Take the step. If `doing` stays the same, fail after `limit` seconds, or else say so once."""
     if not limit and all(map(is_built_in, strategies)):
         return step()
-    thread, activity, seconds = threading.current_thread(), None, 0.0
+    thread = threading.current_thread()
+    activity = None
+    seconds = 0.0
 
     def look() -> None:
         nonlocal activity, seconds
-        earlier, activity = activity, doing()
+        earlier = activity
+        activity = doing()
         # Ticks are counted, since a clock would go on while the whole process is asleep.
         # Compiling a built-in that a strategy calls is not the strategy's fault.
         seconds = seconds + TICK_SECONDS if activity == earlier and not is_compiling() else 0
@@ -310,7 +317,8 @@ class Adviser:
         self._seated = functools.cache(lambda: seat(strategy, setup))
 
     def advise(self, position: WatchedGame) -> Move:
-        seated, setup = self._seated(), position.setup
+        seated = self._seated()
+        setup = position.setup
         self.probabilities = np.zeros(setup.first_fold + setup.rules.hand_size)
         try:
             if isinstance(seated, CompiledMemory):
@@ -321,7 +329,8 @@ class Adviser:
                 )
             else:
                 seen = _observe(position, seated.counts_cards, seated.needs_history)
-                only_game, players = np.zeros(1, np.intp), Players()
+                only_game = np.zeros(1, np.intp)
+                players = Players()
                 (number,) = seated.answer(lambda slots: seen, only_game, only_game, players)
                 if players.probabilities is not None:
                     self.probabilities[:] = players.probabilities[0]

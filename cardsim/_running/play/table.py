@@ -32,10 +32,13 @@ from cardsim._strategies.compiling.choose import line_of_failure
 from cardsim._strategies.compiling.memory import Asker, CompiledMemory
 
 # How many games are in play at once when a strategy runs in Python, and the memory they may take.
-_BATCH_SLOTS, _PLAIN_SLOTS, _SLOT_BYTES = 2048, 256, 64 * 2**20
+_BATCH_SLOTS = 2048
+_PLAIN_SLOTS = 256
+_SLOT_BYTES = 64 * 2**20
 FIRST_MOVES_PER_GAME = 48
 # What another thread can signal. The second lets Python notice a Ctrl-C, or being cancelled.
-STOP, CHECK_INTERRUPT = 1, 2
+STOP = 1
+CHECK_INTERRUPT = 2
 Signal = NDArray[np.int64]  # One number, which compiled code looks at as it plays.
 NO_SIGNAL = allocate(np.int64)
 
@@ -67,7 +70,8 @@ class Chunk:
 
     @classmethod
     def empty(cls, plan: Plan, games: range, keep: Keep) -> Self:
-        count, attributes = len(games), len(plan.deck.attributes)
+        count = len(games)
+        attributes = len(plan.deck.attributes)
         chunk = cls(games.start, np.zeros(count, driver.Outcome.dtype))
         if keep.logs:
             chunk.logs = [np.empty(0, np.int32)] * count
@@ -137,7 +141,8 @@ class Table:
             driver.play_games.load()
         self.seated = [seat(strategy, setup) for strategy in plan.everyone]
         self.prepared: dict[object, Any] = {}  # The compiled strategies that Python ones ask.
-        self.offsets, memory = [], b""
+        self.offsets = []
+        memory = b""
         for seated in self.seated:
             if isinstance(seated, CompiledMemory):
                 self.offsets.append(len(memory))
@@ -166,13 +171,18 @@ class ChunkPlayer:
     """The memory for one chunk, and the loop that answers the driver when it pauses."""
 
     def __init__(self, table: Table, games: range, keep: Keep, signal: Signal = NO_SIGNAL) -> None:
-        setup, plan = table.setup, table.plan
-        self._table, self._signal, self._players = table, signal, Players()
+        setup = table.setup
+        plan = table.plan
+        self._table = table
+        self._signal = signal
+        self._players = Players()
         self._chunk = chunk = Chunk.empty(plan, games, keep)
         if keep.card_stats:
-            self._units, stats = margin_units(plan.deck), chunk.game_stats
+            self._units = margin_units(plan.deck)
+            stats = chunk.game_stats
             stats["note"] = card_stats.note_cards.address
-            stats["uses"], stats["units"] = address(chunk.uses), address(self._units)
+            stats["uses"] = address(chunk.uses)
+            stats["units"] = address(self._units)
 
         counting = remembering = 0  # Sets of places in the line-up.
         for entry, seated in enumerate(table.seated):
@@ -186,7 +196,8 @@ class ChunkPlayer:
         self._slots = slots = allocate(driver.Slot.dtype, count)
         self._states = allocate(State.dtype, count, setup.state_size)
         self._memory = allocate(np.uint8, count, len(table.fresh_memory))
-        slots["state"], slots["memory"] = _addresses(self._states), _addresses(self._memory)
+        slots["state"] = _addresses(self._states)
+        slots["memory"] = _addresses(self._memory)
         self._logs: list[NDArray[np.int32]] = []
         if counting or remembering or keep.logs:
             self._watches = allocate(Watch.dtype, count, setup.watch_size)
@@ -220,7 +231,8 @@ class ChunkPlayer:
             job["starter"] = address(self._starter[0])
         if script := plan.script:
             starts = script.starts[games.start - script.first_game :]
-            job["script"], job["script_starts"] = address(script.moves), address(starts)
+            job["script"] = address(script.moves)
+            job["script_starts"] = address(starts)
             if keep.decisions:
                 chunk.decisions = np.zeros(starts[len(games)] - starts[0], driver.Decision.dtype)
                 self._logger = filled(
@@ -232,7 +244,8 @@ class ChunkPlayer:
 
     def _attach_moves(self, moves: NDArray[np.int64]) -> None:
         self._moves = moves
-        self._job["moves"], self._job["move_capacity"] = address(moves), len(moves)
+        self._job["moves"] = address(moves)
+        self._job["move_capacity"] = len(moves)
 
     def play(self) -> Chunk:
         self.play_until_asked(None)
@@ -256,7 +269,8 @@ class ChunkPlayer:
         return False
 
     def answer(self, move: int) -> None:
-        self._slots["move"][0], self._slots["status"][0] = move, driver.ANSWERED
+        self._slots["move"][0] = move
+        self._slots["status"][0] = driver.ANSWERED
 
     @property
     def decision_seed(self) -> int:
@@ -272,7 +286,8 @@ class ChunkPlayer:
 
     def _line_of_failure(self, slot: int) -> Line | None:
         """In compiled code. The game is played again, to find it."""
-        plan, game = self._table.plan, self._slots["game"][slot]
+        plan = self._table.plan
+        game = self._slots["game"][slot]
 
         def fails_again() -> bool:
             try:
@@ -358,7 +373,8 @@ class ChunkPlayer:
         return Observations(self._table.setup, self._slots["state"][slots], counting, logs, ask)
 
     def _failure(self, misplay: MisplayError) -> GameFailedError:
-        plan, slot = self._table.plan, misplay.slot
+        plan = self._table.plan
+        slot = misplay.slot
         place = self._place(slot)
         what = Message(
             "strategy.failed_in_game",

@@ -45,13 +45,16 @@ class VariantTable(Table):
         # A decorated strategy has the cards' printed values compiled into it.
         lineup = [without_decorator(one) if one._sources else one for one in plan.strategies]
         super().__init__(dataclasses.replace(plan, strategies=tuple(lineup)))
-        self.plan, self.slots, self.fewest_games = plan, 1, 1
+        self.plan = plan
+        self.slots = 1
+        self.fewest_games = 1
 
     def play(
         self, games: range, keep: Keep, signal: Signal = NO_SIGNAL, time_limit: float | None = None
     ) -> Chunk:
         # The cards' values change as the games go on, so no two chunks may share them.
-        table, plan = copy.copy(self), self.plan
+        table = copy.copy(self)
+        plan = self.plan
         table.setup = GameSetup(plan.deck, plan.rules, plan.players)
         table.setup.variant = self.setup.variant
         player = _VariantPlayer(table, games, keep, signal)
@@ -61,8 +64,10 @@ class VariantTable(Table):
 class _VariantPlayer(ChunkPlayer):
     def __init__(self, table: Table, games: range, keep: Keep, signal: Signal) -> None:
         super().__init__(table, games, keep._replace(logs=False, moves=False), signal)
-        self._games, self._state = games, address(self._states)
-        self._job_address, self._printed = address(self._job), value_table(table.plan.deck)
+        self._games = games
+        self._state = address(self._states)
+        self._job_address = address(self._job)
+        self._printed = value_table(table.plan.deck)
         assert table.plan.variant
         self._variant = variant = table.plan.variant.cls
         changed = {name for name in vars(Game) if getattr(variant, name) != getattr(Game, name)}
@@ -98,7 +103,8 @@ class _VariantPlayer(ChunkPlayer):
         deal = number // plan.games_per_deal
         game = self._variant(plan.players, plan.deck, plan.rules, plan.seed, deal)
         following.begin(self._job_address)
-        steps, told = Steps(game._history, plan.deck.scale), 0
+        steps = Steps(game._history, plan.deck.scale)
+        told = 0
         while True:
             news = steps.of_events(game.events[told:])
             told = len(game.events)
@@ -123,12 +129,15 @@ class _VariantPlayer(ChunkPlayer):
             self._state,
             [*news, *Steps.of_turn(game, game.mover, []), USUAL_OFFER, game.mover, 0, 0],
         )
-        shapes, first_turn, rounds = move_shapes(game.rules.hand_size), game.turns, game.rounds
+        shapes = move_shapes(game.rules.hand_size)
+        first_turn = game.turns
+        rounds = game.rounds
         while game.rounds == rounds and not game.over:
             if not following.play(self._state, move := self._ask()):
                 raise MisplayError(0, self._illegal_move(0))
             kind, take = shapes[move]
-            cards, total = take(tuple(game._slots[game.mover])), game.totals[game.mover]
+            cards = take(tuple(game._slots[game.mover]))
+            total = game.totals[game.mover]
             for card in cards if kind == "lay" else ():
                 total += game.value(card, game.mover)
             game._move(Choice(kind, cards, total))
@@ -142,7 +151,9 @@ class _VariantPlayer(ChunkPlayer):
             cards_by_face(setup).clear()
         turn = Steps.of_turn(game, game.mover, game.choices)
         follow(self._state, news + turn)
-        move, numbers = self._ask(), turn[6::4]  # The detail of each step but the first.
+        # The detail of each step but the first.
+        move = self._ask()
+        numbers = turn[6::4]
         if move not in numbers:
             raise MisplayError(0, self._illegal_move(0))
         return game.choices[numbers.index(move)]
@@ -158,13 +169,15 @@ class _VariantPlayer(ChunkPlayer):
         return move
 
     def _store(self, game: Game, row: int) -> None:
-        chunk, players = self._chunk, game.players
+        chunk = self._chunk
+        players = game.players
         if self._states["players"]["pile_size"][0, :players].tolist() != list(map(len, game.piles)):
             raise cannot_follow()
         following.end(self._job_address)
         outcome = chunk.outcomes[row]
         outcome["tied_rounds"] = game.tied_rounds
-        outcome["scores"][:players], outcome["winners"] = game.scores, seat_bits(game.winners)
+        outcome["scores"][:players] = game.scores
+        outcome["winners"] = seat_bits(game.winners)
         if chunk.details is not None:
             chunk.details["ties_by_turn_order"][row] = game.ties_by_turn_order
         if chunk.stories is not None:

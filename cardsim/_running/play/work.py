@@ -21,9 +21,12 @@ from cardsim._strategies.builtin.in_lanes import IN_LANES
 
 VARIABLE = "CARDSIM_ENGINE"
 # Rough figures, which only have to get the order of things right.
-_TURN_SECONDS, _TURNS_PER_ROUND = 40e-9, 4
-_SCALAR_ENGINE_SECONDS, _SCALAR_STRATEGY_SECONDS = 5, 0.35
-_CLEARLY_QUICKER, _TICK_SECONDS = 1.2, 0.1
+_TURN_SECONDS = 40e-9
+_TURNS_PER_ROUND = 4
+_SCALAR_ENGINE_SECONDS = 5
+_SCALAR_STRATEGY_SECONDS = 0.35
+_CLEARLY_QUICKER = 1.2
+_TICK_SECONDS = 0.1
 
 AnyTable = Table | LaneTable
 Digest = TypeVar("Digest")
@@ -98,7 +101,8 @@ def expected_seconds(plan: Plan, games: int, table: AnyTable | None) -> float:
 
 def choose_table(plan: Plan, keep: Keep, games: int, games_ahead: int) -> AnyTable:
     """`games_ahead` is all that the job has yet to play, over which compiling can be repaid."""
-    games, games_ahead = games * plan.games_in_match, games_ahead * plan.games_in_match
+    games = games * plan.games_in_match
+    games_ahead = games_ahead * plan.games_in_match
     plan = plan.of_games
     if plan.variant:
         return scalar_table(plan)

@@ -16,7 +16,8 @@ def numbered_hand(view: View) -> dict[int, CardInPlay]:
 
 
 def move_in_words(move: Move, deck: Deck) -> str:
-    labels, cards = card_labels(deck), sorted(move.cards, key=lambda card: -card.value)
+    labels = card_labels(deck)
+    cards = sorted(move.cards, key=lambda card: -card.value)
     names = [labels[card.number] for card in cards]
     if move.kind == "lay":
         return said(
@@ -83,7 +84,8 @@ def seat_table(view: View, names: list[str]) -> Table:
         values = [
             number_text(card.value) for turn in turns if turn.kind == "lay" for card in turn.cards
         ]
-        laid, total = "", None
+        laid = ""
+        total = None
         if values:
             laid = f"{view.laid_elements[seat]} {', '.join(values)} "
             total = Cell(number_text(view.totals[seat]), view.totals[seat])
@@ -107,7 +109,8 @@ def hand_table(view: View, letters: int | None = None) -> Table:
 
     They are left out if that makes any two names the same.
     """
-    deck, labels = view.deck, card_labels(view.deck)
+    deck = view.deck
+    labels = card_labels(view.deck)
     others = {name[:letters]: name for name in deck.die if name != view.attribute}
     are_all_told_apart = len({view.attribute, *others} - {""}) == len(set(deck.die))
     rows = []

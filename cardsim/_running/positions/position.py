@@ -28,7 +28,8 @@ from cardsim._strategies.api.plain_view import View
 
 # A card's name or number, or several.
 Cards = str | int | Iterable[str | int]
-_FOLD, _PASS = "fold", "pass"
+_FOLD = "fold"
+_PASS = "pass"
 
 
 class Position(Result):
@@ -87,8 +88,10 @@ class Position(Result):
         leader = whole_number(
             Message("position.leader", "The leader's seat"), leader, 0, players - 1
         )
-        chance, picker = random.Random(plan.seed), CardPicker(plan.deck)
-        face, held = _face_of(plan.deck, attribute, chance), picker.take(hand)
+        chance = random.Random(plan.seed)
+        picker = CardPicker(plan.deck)
+        face = _face_of(plan.deck, attribute, chance)
+        held = picker.take(hand)
         moves = [
             move if isinstance(move, str) and move in (_FOLD, _PASS) else picker.take(move)
             for move in table or ()
@@ -101,7 +104,8 @@ class Position(Result):
     @classmethod
     def _of(cls, game: WatchedGame, played: int | None = None) -> Self:
         position = object.__new__(cls)
-        position._game, position._played = game.copy(), played
+        position._game = game.copy()
+        position._played = played
         return position
 
     @property
@@ -180,7 +184,8 @@ class CardPicker:
     """Gives each card of a deck once."""
 
     def __init__(self, deck: Deck) -> None:
-        self._deck, self.left = deck, list(range(len(deck)))
+        self._deck = deck
+        self.left = list(range(len(deck)))
 
     def take(self, cards: Cards) -> list[int]:
         if isinstance(cards, str) or not isinstance(cards, Iterable):
@@ -228,7 +233,9 @@ def _face_of(deck: Deck, attribute: object, chance: random.Random) -> int:
 def _checked_scores(
     plan: Plan, given: Sequence[int], piles: list[list[int]], leader: int
 ) -> list[int]:
-    players, cards, scores = plan.players, len(plan.deck), []
+    players = plan.players
+    cards = len(plan.deck)
+    scores = []
     for seat, score in enumerate(given):
         what = Message(
             "position.score",
@@ -323,7 +330,8 @@ class _SetUp(NamedTuple):
 
     def _weakest(self, hand: list[int], choices: list[int]) -> int:
         """So that a fold is legal if it can be. What is hidden is dealt afresh for every game."""
-        values, cards = value_table(self.plan.deck)[self.face - 1], self.plan.deck.cards
+        values = value_table(self.plan.deck)[self.face - 1]
+        cards = self.plan.deck.cards
 
         def best_set(card: int) -> int:
             kin = (held for held in hand if cards[held].element == cards[card].element)
@@ -333,9 +341,11 @@ class _SetUp(NamedTuple):
 
     def _deal(self, hands: list[list[int]], others: Iterable[int]) -> WatchedGame:
         """`others` fill up the piles."""
-        deck, rules = self.plan.deck, self.plan.rules
+        deck = self.plan.deck
+        rules = self.plan.rules
         known = set().union(*self.piles)
-        fillers, won = (card for card in others if card not in known), []
+        fillers = (card for card in others if card not in known)
+        won = []
         draws_from_piles = rules.mode == "full" and sum(self.scores) == len(deck)
         for seat, score in enumerate(self.scores):
             pile = self.piles[seat] + (hands[seat] if draws_from_piles else [])

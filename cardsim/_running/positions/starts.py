@@ -46,13 +46,15 @@ class FromPosition:
         return len(self.game.log)
 
     def memory(self, settings: Settings) -> list[Any]:
-        game, seen = self.game, self.game.copy_of_state()
+        game = self.game
+        seen = self.game.copy_of_state()
         log = np.ascontiguousarray(as_seen_by(game.log, game.mover or 0), np.int32)
         first_moves = np.array(self.first_moves, np.int64) if self.first_moves else None
         where, places, movable = np.zeros((3, len(settings.deck)), np.int32)
         forecaster = self.reader and Forecaster(self.reader, game)
         if forecaster:
-            guesser, guessing = guess_by_reading, forecaster.question(worlds=1, where=where)
+            guesser = guess_by_reading
+            guessing = forecaster.question(worlds=1, where=where)
         else:
             guesser = starts.guess_evenly
             guessing = filled(Guess, where=where, places=places, movable=movable)

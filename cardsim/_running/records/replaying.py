@@ -136,7 +136,9 @@ class LiveGame:
     """Game 0 of a plan with fixed seats, one of which holds a `Person`."""
 
     def __init__(self, plan: Plan, hints: BaseStrategy) -> None:
-        self._plan, self._hints, self._log_position = plan, hints, 0
+        self._plan = plan
+        self._hints = hints
+        self._log_position = 0
         self._seat = [type(strategy) for strategy in plan.strategies].index(Person)
         self._player = ChunkPlayer(Table(plan), range(1), Keep(logs=True))
         self._teller = record_of(plan, 0, (), range(plan.players))._teller(self._seat)

@@ -18,7 +18,9 @@ class Retold(Mirror):
 
     def __init__(self, record: Any) -> None:
         super().__init__(record.deck, record.rules, record.players, record._history or [])
-        self._record, self._done, self.setup.variant = record, 0, record.variant
+        self._record = record
+        self._done = 0
+        self.setup.variant = record.variant
 
     def apply(self, given: Event) -> None:
         """A round's win follows by itself, as it does in the engine."""
@@ -57,8 +59,11 @@ class Teller:
     def __init__(
         self, game: WatchedGame, title: str, names: list[str] | None, viewer: int | None
     ) -> None:
-        self.game, self._names, self._viewer = game, names, viewer
-        self._deck, self._labels = game.setup.deck, card_labels(game.setup.deck)
+        self.game = game
+        self._names = names
+        self._viewer = viewer
+        self._deck = game.setup.deck
+        self._labels = card_labels(game.setup.deck)
         self._due: list[Event] = []  # The win that the engine has made and the record must show.
         self._viewer_drew: list[int] = []
         self._lines = [title]
@@ -74,7 +79,8 @@ class Teller:
 
     def take_lines(self) -> list[str]:
         """What has been told since the last call."""
-        lines, self._lines = self._lines, []
+        lines = self._lines
+        self._lines = []
         return list(map(printable, lines))
 
     def follow(self, event: Event) -> None:
@@ -84,7 +90,8 @@ class Teller:
         if event[0] != "draw":
             self.show_hands()
         game = self.game
-        totals, in_round = game.totals, game.in_round if event[0] == "tiebreak" else []
+        totals = game.totals
+        in_round = game.in_round if event[0] == "tiebreak" else []
         # Never said of a rival, since having no choice tells something about a hand.
         is_forced = self._viewer is not None and game.mover == self._viewer and not game.is_decision
         game.apply(event)
@@ -176,7 +183,9 @@ class Teller:
     def _tell_roll(self, leader: int, face: int) -> None:
         attribute = self._deck.die[face - 1]
         self._attribute = self._deck.attributes.index(attribute)
-        self._hands_are_due, self._tie_is_told, self._pot_size = True, False, 0
+        self._hands_are_due = True
+        self._tie_is_told = False
+        self._pot_size = 0
         self._round += 1
         self._paragraph(
             self._about(
@@ -194,7 +203,8 @@ class Teller:
         if not self._hands_are_due:
             return
         self._hands_are_due = False
-        game, players = self.game, len(self.game.hands)
+        game = self.game
+        players = len(self.game.hands)
         if not game.in_round:
             self._add(
                 said("story.nobody_plays", "Nobody can fill a hand, so this round is not played.")
@@ -233,7 +243,8 @@ class Teller:
         first, *added = [before, *values] if before else values
         after = self.game.totals[seat]
         if before + sum(values) != after:  # A variant gave the cards other values.
-            first, added = after, []
+            first = after
+            added = []
         self._tell(
             seat,
             Message("story.lays", "Seat {seat} lays {cards}. Total {total}."),
@@ -269,7 +280,8 @@ class Teller:
         after = self.game.totals[seat]
         total = _working(before, "-", [before - after], after)
         if self.game.setup.variant:
-            why, total = said("story.by_variant", "which counts as the variant says"), exact(after)
+            why = said("story.by_variant", "which counts as the variant says")
+            total = exact(after)
         elif self._deck.cards[card].element == self.game.laid_elements[seat]:
             why = self._about(
                 seat,
@@ -291,7 +303,8 @@ class Teller:
         )
 
     def _tell_win(self, event: Event) -> None:
-        game, due = self.game, self._due.pop()
+        game = self.game
+        due = self._due.pop()
         if event != due:
             raise input_error(
                 "record.other_event_due",

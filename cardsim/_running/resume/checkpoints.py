@@ -40,14 +40,19 @@ from cardsim._strategies.api.base import BaseStrategy, name_of
 from cardsim._strategies.lookup import short_name
 
 FORMAT = 2  # Only a sweep's state differs from that of format 1.
-FILE, SCRATCH, _LOCK = "checkpoint.json", ".unfinished", ".lock"
-_INTERVAL_SECONDS, _SHARE_OF_TIME = 1.0, 0.1
-_BRIEF_WAIT, _LAST_WAIT = 0.2, 5.0
+FILE = "checkpoint.json"
+SCRATCH = ".unfinished"
+_LOCK = ".lock"
+_INTERVAL_SECONDS = 1.0
+_SHARE_OF_TIME = 0.1
+_BRIEF_WAIT = 0.2
+_LAST_WAIT = 5.0
 
 # All that decides a job's result, as plain data, so that a resumed job is known to be the same.
 # The keys are part of the stored format, so they never change, and are not translated.
 Identity = dict[str, Any]
-_CODE, _RULE = "code or data for ", "rule "
+_CODE = "code or data for "
+_RULE = "rule "
 _DIFFERENCES = {
     "command": Message("resume.other_command", "the command was {old}, and is now {new}"),
     "edition of cardsim's games": Message(
@@ -99,7 +104,8 @@ class Checkpoint:
     _unsaved: Any = None  # The latest state, while another program has the file open.
 
     def __init__(self, folder: Path | None, identity: Identity) -> None:
-        self._folder, self._identity = folder, identity
+        self._folder = folder
+        self._identity = identity
         self._due = time.monotonic() + _INTERVAL_SECONDS
 
     def offer(self, state: Callable[[], Any]) -> None:
@@ -114,11 +120,14 @@ class Checkpoint:
             body = {"settings": self._identity, "state": state}
             text = json.dumps({"format": FORMAT, "sha256": checksum(body), **body})
             # Noted first: if Ctrl-C comes just after the write, the folder must not be cleared.
-            earlier, self.state, self._unsaved = self.state, state, None
+            earlier = self.state
+            self.state = state
+            self._unsaved = None
             try:
                 replace_whole(self._folder / FILE, text.encode(), self._folder / SCRATCH, patience)
             except InputError as problem:
-                self.state, self._unsaved = earlier, state
+                self.state = earlier
+                self._unsaved = state
                 if not isinstance(problem, FileInUseError):
                     raise
             self._due = time.monotonic() + _INTERVAL_SECONDS
@@ -195,7 +204,8 @@ def _locked(folder: Path) -> Iterator[None]:
     """The system lets go of the lock when its holder ends, however it ends."""
     import filelock
 
-    lock, is_new = filelock.FileLock(folder / _LOCK), not folder.exists()
+    lock = filelock.FileLock(folder / _LOCK)
+    is_new = not folder.exists()
     with explaining_write_errors(folder):
         folder.mkdir(parents=True, exist_ok=True)
         try:
@@ -302,7 +312,8 @@ def identity_of(
 def _differences(then: Identity, now: Identity) -> Iterator[Message]:
     # A switch that one of them lacks was at its default.
     defaults = {_RULE + name: value for name, value in vars(Rules()).items()}
-    then, now = defaults | then, defaults | now
+    then = defaults | then
+    now = defaults | now
     if "line-up" in then:  # Earlier releases stored a strategy's folders too.
         then["line-up"] = list(map(short_name, then["line-up"]))
         then |= {

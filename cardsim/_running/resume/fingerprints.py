@@ -77,7 +77,8 @@ def class_fingerprint(kind: type, held: object = None) -> str:
         else:
             parts.append(cls)  # Not the whole script, which has to be edited to say resume=True.
     parts.append(held)
-    digest, reached = hashlib.sha256(), dict[int, Any]()
+    digest = hashlib.sha256()
+    reached = dict[int, Any]()
     for leaf in _leaves(parts, reached, 0):
         digest.update(leaf if isinstance(leaf, bytes) else repr(leaf).encode())
     for content in _imported_files(kind, own_files, reached.values()):

@@ -51,9 +51,12 @@ class BatchView:
     )
 
     def __init__(self, observations: Observations) -> None:
-        self._observations, self._setup = observations, observations.setup
-        self.deck, self.rules = self._setup.deck, self._setup.rules
-        self.players, self.scale = self._setup.players, self._setup.deck.scale
+        self._observations = observations
+        self._setup = observations.setup
+        self.deck = self._setup.deck
+        self.rules = self._setup.rules
+        self.players = self._setup.players
+        self.scale = self._setup.deck.scale
         self.first_fold = self._setup.first_fold
 
     def __len__(self) -> int:
@@ -136,7 +139,8 @@ class BatchView:
 
     def move(self, index: ArrayLike) -> Numbers:
         """Each game's legal move at this index, counted in order of their numbers."""
-        indexes, counts = np.broadcast_to(index, len(self)), self.move_count
+        indexes = np.broadcast_to(index, len(self))
+        counts = self.move_count
         if ((indexes < 0) | (indexes >= counts)).any():
             raise IndexError("there is no legal move at that index")
         legal = self._observations.legal()

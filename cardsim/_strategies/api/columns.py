@@ -20,8 +20,10 @@ class _CardsByFace(dict[int, list[CardInPlay]]):
         self._setup = setup
 
     def __missing__(self, face: int) -> list[CardInPlay]:
-        setup, scale = self._setup, self._setup.deck.scale
-        values, worths = setup.values[face - 1, 1:].tolist(), setup.worths[1:].tolist()
+        setup = self._setup
+        scale = self._setup.deck.scale
+        values = setup.values[face - 1, 1:].tolist()
+        worths = setup.worths[1:].tolist()
         self[face] = [
             CardInPlay(
                 number, card.name, card.element, in_units(value, scale), in_units(worth, scale)
@@ -54,9 +56,13 @@ class Columns(dict[str, list[Any]]):
     """The fields of some observations as lists, each converted for all games when first read."""
 
     def __init__(self, observations: Observations) -> None:
-        self.observations, setup = observations, observations.setup
-        self.deck, self.rules, self.players = setup.deck, setup.rules, setup.players
-        self.cards, self.scale = cards_by_face(setup), setup.deck.scale
+        self.observations = observations
+        setup = observations.setup
+        self.deck = setup.deck
+        self.rules = setup.rules
+        self.players = setup.players
+        self.cards = cards_by_face(setup)
+        self.scale = setup.deck.scale
 
     def __missing__(self, path: str) -> list[Any]:
         self[path] = self.observations.column(path).tolist()
@@ -74,7 +80,8 @@ class Columns(dict[str, list[Any]]):
     def moves(self, row: int) -> tuple[Move, ...]:
         """This is where a plain strategy's time goes, hence the bare tuples."""
         starts, numbers, totals = self._legal
-        shapes, new = move_shapes(self.rules.hand_size), tuple.__new__
+        shapes = move_shapes(self.rules.hand_size)
+        new = tuple.__new__
         hand = operator.itemgetter(*self["hand.cards"][row])(self.cards[self["face"][row]])
         moves = []
         for index in range(starts[row], starts[row + 1]):

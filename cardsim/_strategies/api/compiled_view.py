@@ -41,7 +41,8 @@ class WorldType(AddressType):
     """And for a `World`."""
 
 
-VIEW_TYPE, WORLD_TYPE = ViewType("CompiledView"), WorldType("World")
+VIEW_TYPE = ViewType("CompiledView")
+WORLD_TYPE = WorldType("World")
 # These refuse, when compiling, an argument of any other type.
 only_view = reinterpret_as(VIEW_TYPE, only_from=VIEW_TYPE)
 _only_world = reinterpret_as(WORLD_TYPE, only_from=WORLD_TYPE)

@@ -42,7 +42,9 @@ def draw_move(probabilities: Any, length: int, state: State, copy: Array[float])
             copy[move] = probability
     if abs(total - 1) >= _SLACK:
         raise ValueError(_WRONG_SUM)
-    spot, move, running = fraction(state.decision_stream) * total, 0, float(probabilities[0])
+    spot = fraction(state.decision_stream) * total
+    move = 0
+    running = float(probabilities[0])
     while running <= spot:
         move += 1
         running += probabilities[move]

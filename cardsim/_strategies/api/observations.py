@@ -34,7 +34,9 @@ class Observations:
         logs: Sequence[NDArray[np.int32]] | None = None,
         ask: "Ask | None" = None,
     ) -> None:
-        self.setup, self._ask, count = setup, ask, len(states)
+        self.setup = setup
+        self._ask = ask
+        count = len(states)
         self.rows: NDArray[Any] = np.zeros(count, Observation.dtype)
         self._knowledge = None
         if counting:
@@ -101,7 +103,8 @@ class Observations:
 
     def totals_after(self) -> Numbers:
         """[games, moves]"""
-        offer, lays = self.rows["offer"], self.setup.first_fold
+        offer = self.rows["offer"]
+        lays = self.setup.first_fold
         own = self.rows["players"]["total"][np.arange(len(self)), self.rows["seat"]][:, None]
         totals = np.empty((len(self), lays + self.setup.rules.hand_size), np.int64)
         totals[:, lays:] = own

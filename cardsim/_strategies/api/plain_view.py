@@ -84,7 +84,8 @@ class View:
 
     def __init__(self, columns: Any, row: int) -> None:
         """`columns` are an engine's `Columns`, or a `Game`'s likeness of them."""
-        self._columns, self._row = columns, row
+        self._columns = columns
+        self._row = row
         self._moves: tuple[Move, ...] | None = None
         self._chance: Chance | None = None
 

@@ -46,7 +46,8 @@ def kin_of(state: State, slot: int) -> int:
 
 @compiled
 def negative_slots(state: State) -> int:
-    hand, negative = state.hands[state.seat], 0
+    hand = state.hands[state.seat]
+    negative = 0
     for slot in range(MAX_HAND_SIZE):
         negative |= (state.values[hand.cards[slot]] < 0) << slot
     return negative
@@ -65,15 +66,21 @@ def highest_lay(state: State) -> int:
 
 @compiled
 def _highest_of_all_lays(state: State) -> int:
-    offer, cards = state.offer, state.hands[state.seat].cards
-    best_lay, best_rank, best_card = 0, -FAR, FAR
+    offer = state.offer
+    cards = state.hands[state.seat].cards
+    best_lay = 0
+    best_rank = -FAR
+    best_card = FAR
     for index in range(offer.lay_count):
-        lay, card = legal_move(offer, index + is_legal(offer, PASS)), FAR
+        lay = legal_move(offer, index + is_legal(offer, PASS))
+        card = FAR
         for slot in range(state.setup.hand_size):
             card = min(card, pick(lay >> slot & 1, cards[slot], FAR))
         rank = sum_of(offer, lay) * (MAX_HAND_SIZE + 1) + count(lay)
         if rank > best_rank or (rank == best_rank and card < best_card):
-            best_lay, best_rank, best_card = lay, rank, card
+            best_lay = lay
+            best_rank = rank
+            best_card = card
     return best_lay
 
 
@@ -81,14 +88,18 @@ def _highest_of_all_lays(state: State) -> int:
 def least_useful_slot(state: State, worths: Array[int], kinship: int) -> int:
     """The lowest worth, plus `kinship` per card of its element; then the lowest card number."""
     hand = state.hands[state.seat]
-    slots, best_slot, best_use, best_card = hand.slots, 0, FAR, FAR
+    slots = hand.slots
+    best_slot = 0
+    best_use = FAR
+    best_card = FAR
     while slots:
         slot = lowest(slots)
         slots &= slots - 1
         card = hand.cards[slot]
         use = worths[card] + kinship * count(kin_of(state, slot))
         wins = (use < best_use) | (use == best_use) & (card < best_card)
-        best_slot, best_use = pick(wins, slot, best_slot), pick(wins, use, best_use)
+        best_slot = pick(wins, slot, best_slot)
+        best_use = pick(wins, use, best_use)
         best_card = pick(wins, card, best_card)
     return best_slot
 
@@ -99,12 +110,15 @@ def smallest_lay(state: State, slots: int, needed: int, shuns_ties: bool = False
 
     With `shuns_ties`, one that adds just what is `needed` is taken only if none adds more.
     """
-    best_lay, best_rank, lay = 0, FAR, slots
+    best_lay = 0
+    best_rank = FAR
+    lay = slots
     while lay:
         added = sum_of(state.offer, lay)
         size = count(lay) + (MAX_HAND_SIZE + 1) * (shuns_ties & (added == needed))
         rank = pick(is_legal(state.offer, lay), (size << 55) + added, FAR)
-        best_lay, best_rank = pick(rank < best_rank, lay, best_lay), min(rank, best_rank)
+        best_lay = pick(rank < best_rank, lay, best_lay)
+        best_rank = min(rank, best_rank)
         lay = (lay - 1) & slots
     return best_lay
 
@@ -139,7 +153,8 @@ def odds_of(deck: Deck, hand_size: int, has_even_edges: bool = False) -> Odds:
     elements = np.array(element_numbers(deck))
     # The legacy generator, whose numbers NumPy promises never to change.
     draws = np.random.RandomState(0).randint(len(deck), size=(_SAMPLED_HANDS, hand_size + 1))
-    hands, laid = draws[:, 1:], draws[:, :1]
+    hands = draws[:, 1:]
+    laid = draws[:, :1]
     are_kin = elements[hands][:, :, None] == elements[hands][:, None, :]
 
     gains = np.vstack([np.zeros_like(values[:1]), values.clip(min=0)])
@@ -224,14 +239,17 @@ class Child(CompiledStrategy):
             return view.move(view.random_below(view.move_count))
         if not is_first_lap(state) and view.random() >= self.attention:
             return PASS
-        best, best_value = highest_lay(state), -FAR
+        best = highest_lay(state)
+        best_value = -FAR
         for slot in range(view.slot_count):
             if view.is_legal(1 << slot) and view.value(slot) > best_value:
-                best, best_value = 1 << slot, view.value(slot)
+                best = 1 << slot
+                best_value = view.value(slot)
         return best
 
     def _probabilities(self, view: View) -> dict[Move, float]:
-        whim, attention = self.whim if view.lays else 1, self.attention if view.pass_move else 1
+        whim = self.whim if view.lays else 1
+        attention = self.attention if view.pass_move else 1
         by_move = dict.fromkeys(view.legal_moves, whim / len(view.legal_moves))
         by_move[view._choice_of(Child(whim=0, attention=1))] += (1 - whim) * attention
         if view.pass_move:
@@ -252,13 +270,15 @@ class Thrifty(CompiledStrategy):
         wants_more = self.avoids_ties and not view.opens and rivals_in(as_state(view)) != 0
         if view.is_legal(PASS) and view.total(view.seat) >= view.target and not wants_more:
             return PASS
-        best, best_cost = PASS, (True, FAR, FAR)
+        best = PASS
+        best_cost = (True, FAR, FAR)
         for index in range(view.move_count):
             move = view.move(index)
             total = view.total_after(move)
             cost = (wants_more and total == view.target, total, view.cards_in(move))
             if view.is_lay(move) and cost < best_cost:
-                best, best_cost = move, cost
+                best = move
+                best_cost = cost
         return best
 
 
@@ -280,7 +300,9 @@ class Counter(CompiledStrategy):
         state = as_state(view)
         if state.offer.lay_count == 0 or rivals_in(state) == 0:
             return greedy_move(state)
-        strongest, rivals, threat = highest_lay(state), rivals_in(state), -float(FAR)
+        strongest = highest_lay(state)
+        rivals = rivals_in(state)
+        threat = -float(FAR)
         while rivals:
             threat = max(threat, _expected_total(view, lowest(rivals)))
             rivals &= rivals - 1
@@ -295,7 +317,9 @@ class Counter(CompiledStrategy):
 @compiled
 def _expected_total(view: CompiledView, seat: int) -> float:
     """A rival's total, plus what the cards that it may hold should add to its element."""
-    element, cards, gain = view.laid_element(seat), 0, 0
+    element = view.laid_element(seat)
+    cards = 0
+    gain = 0
     for card in range(view.deck_size):
         if view.maybe_in_hand(seat, card):
             cards += 1
@@ -331,15 +355,19 @@ class Tactician(CompiledStrategy):
         nerve = self.full_nerve if rules.mode == "full" else self.nerve
         # Where the usual hand has nothing above zero, a round is lost as cheaply with any card.
         weak_below = np.where(odds.typical_best > 0, odds.typical_best * nerve, -FAR)
-        self.weak_below, values = weak_below.astype(np.int64), value_table(deck)
+        self.weak_below = weak_below.astype(np.int64)
+        values = value_table(deck)
         if (worths := judged_worths(deck)) is None:
-            self.worths, typical_worth = values.sum(axis=0), odds.typical_worth
+            self.worths = values.sum(axis=0)
+            typical_worth = odds.typical_worth
         else:
-            self.worths, typical_worth = worths, int(worths.mean() * (values > 0).mean())
+            self.worths = worths
+            typical_worth = int(worths.mean() * (values > 0).mean())
         self.kin_worth = int(typical_worth * self.kinship)
 
     def choose(self, view: CompiledView) -> int:
-        state, worths = as_state(view), as_int64s(self.worths.ctypes.data)
+        state = as_state(view)
+        worths = as_int64s(self.worths.ctypes.data)
         if state.offer.lay_count == 0:
             return view.first_fold + least_useful_slot(state, worths, self.kin_worth)
         strongest = highest_lay(state)

@@ -33,7 +33,8 @@ from cardsim._strategies.builtin.heuristics import Child, Greedy, Random, Tactic
 
 def _least_useful(offer: Offer, kinship: Value | int) -> Value:
     """The lowest worth, plus `kinship` per card of its element; then the lowest card number."""
-    player, highest = offer.player, 16 * offer.far - 1
+    player = offer.player
+    highest = 16 * offer.far - 1
     bonuses = [where(held, kinship, 0) for held in offer.held]
     uses = [
         where(offer.held[slot], worth + offer.of_kin(slot, bonuses), highest)
@@ -51,7 +52,8 @@ def _smallest_lay(offer: Offer, slots: Value, needed: Value) -> Value:
     values = [
         where(slots.has(slot), value, offer.barred) for slot, value in enumerate(offer.values)
     ]
-    best, best_rank = Variable(spread(0)), Variable(spread(0))
+    best = Variable(spread(0))
+    best_rank = Variable(spread(0))
     # Counted from the lowest number, what a set has to spare wraps round if it falls short.
     for lay in offer.sets(values, spread(-16 * offer.far) - needed, of_kin=False):
         rank = lay.sum | lay.size * offer.far
@@ -81,7 +83,9 @@ def greedy(offer: Offer, numbers: Items) -> Value:
 
 
 def tactician(offer: Offer, numbers: Items) -> Value:
-    games, strongest, junk = offer.games, offer.highest_lay, _least_useful(offer, numbers[0])
+    games = offer.games
+    strongest = offer.highest_lay
+    junk = _least_useful(offer, numbers[0])
     shuns_tie = offer.best_sum > offer.needed
     lay = _smallest_lay(offer, strongest, offer.needed + shuns_tie)
     lay = where(games.setup.laps_one != 0, strongest, lay)
@@ -98,7 +102,8 @@ def tactician(offer: Offer, numbers: Items) -> Value:
 def thrifty(offer: Offer, numbers: Items) -> Value:
     wants_more = ~offer.opens & ~_is_alone(offer) & (numbers[0] != 0)
     needed = offer.needed + (wants_more & (offer.best_sum > offer.needed))
-    best, best_rank = Variable(spread(0)), Variable(spread(16 * offer.far - 1))
+    best = Variable(spread(0))
+    best_rank = Variable(spread(16 * offer.far - 1))
     for lay in offer.sets(offer.values):
         rank = (lay.sum - needed) * 8 + lay.size
         is_better = (lay.sum >= needed) & (rank < best_rank)
@@ -115,9 +120,11 @@ def child(offer: Offer, numbers: Items) -> Value:
     acts_on_a_whim = scrambled(first) >> 11 < numbers[0]
     forgets = ~offer.first_lap & (scrambled(first + STEP) >> 11 >= numbers[1])
     at_random = offer.legal_move(below(where(offer.can_lay, first + STEP, first), offer.move_count))
-    lay, best_value = offer.highest_lay, offer.needed - 1
+    lay = offer.highest_lay
+    best_value = offer.needed - 1
     for slot, value in enumerate(offer.values):
-        lay, best_value = where(value > best_value, 1 << slot, lay), most(value, best_value)
+        lay = where(value > best_value, 1 << slot, lay)
+        best_value = most(value, best_value)
     return where(~offer.can_lay | acts_on_a_whim, at_random, where(forgets, PASS, lay))
 
 

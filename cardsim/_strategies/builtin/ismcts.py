@@ -25,13 +25,16 @@ from cardsim._strategies.api.parameters import parameter
 from cardsim._strategies.builtin.heuristics import Tactician, greedy_move
 
 # A node of the tree: its key, its visits, then each of its first moves' visits and rewards.
-_NODES, _NODE_MOVES = 512, 8
+_NODES = 512
+_NODE_MOVES = 8
 _VISITS_BEFORE_EXPLORING = 24
 _NO_NODE = -1
 # In cards: what winning is worth beyond the lead, and how far UCB1 looks past the best mean.
-_WIN_BONUS, _EXPLORATION = 8.0, 2.0
+_WIN_BONUS = 8.0
+_EXPLORATION = 2.0
 # How each sign multiplies the odds that a rival always lays its best set at once.
-_ODDS_PER_LAY, _ODDS_PER_BIG_OPENING = 1.3, 4.0
+_ODDS_PER_LAY = 1.3
+_ODDS_PER_BIG_OPENING = 4.0
 
 
 class Ismcts(CompiledStrategy):
@@ -50,10 +53,13 @@ class Ismcts(CompiledStrategy):
 
     def prepare(self, deck: Deck, rules: Rules, players: int) -> None:
         self.heuristic = Tactician()
-        self.guess, self.trial = World(), World()
+        self.guess = World()
+        self.trial = World()
         moves = 2**rules.hand_size + rules.hand_size
-        self.candidates, self.rewards = np.zeros(moves, np.int64), np.zeros(moves)
-        self.keys, self.node_visits = np.zeros(_NODES, np.int64), np.zeros(_NODES, np.int64)
+        self.candidates = np.zeros(moves, np.int64)
+        self.rewards = np.zeros(moves)
+        self.keys = np.zeros(_NODES, np.int64)
+        self.node_visits = np.zeros(_NODES, np.int64)
         self.move_visits = np.zeros((_NODES, _NODE_MOVES), np.int64)
         self.move_rewards = np.zeros((_NODES, _NODE_MOVES))
         self.path = np.zeros((2 * rules.hand_size * players, 2), np.int64)
@@ -66,9 +72,11 @@ class Ismcts(CompiledStrategy):
             self.node_visits[node] = 0
         alive = view.move_count
         for index in range(alive):
-            self.candidates[index], self.rewards[index] = view.move(index), 0.0
+            self.candidates[index] = view.move(index)
+            self.rewards[index] = 0.0
         _move_to_front(self, alive, self.heuristic.choose(view))
-        alive, self.rewards[0] = min(alive, self.simulations), self.trust
+        alive = min(alive, self.simulations)
+        self.rewards[0] = self.trust
 
         budget = self.simulations
         while alive > 1 and budget >= alive:
@@ -88,12 +96,14 @@ def _move_to_front(search: Any, moves: int, favourite: int) -> None:
     """So that it wins when rewards are equal, and is tried however small the budget."""
     for index in range(moves):
         if search.candidates[index] == favourite:
-            search.candidates[index], search.candidates[0] = search.candidates[0], favourite
+            search.candidates[index] = search.candidates[0]
+            search.candidates[0] = favourite
 
 
 @compiled
 def _sort_by_reward(search: Any, alive: int) -> None:
-    moves, rewards = search.candidates, search.rewards
+    moves = search.candidates
+    rewards = search.rewards
     for index in range(1, alive):
         while index and rewards[index] > rewards[index - 1]:
             rewards[index], rewards[index - 1] = rewards[index - 1], rewards[index]
@@ -120,7 +130,8 @@ def _study_rivals(search: Any, view: CompiledView) -> None:
 @compiled
 def _sample(search: Any, view: CompiledView) -> int:
     """Fill `guess`, and return the set of rivals that play all-out in it."""
-    habits, all_out = as_world(search.guess).guess.habits, 0
+    habits = as_world(search.guess).guess.habits
+    all_out = 0
     if search.reads_rivals:
         for seat in range(view.players):
             odds = search.all_out_odds[seat]
@@ -133,7 +144,9 @@ def _sample(search: Any, view: CompiledView) -> int:
 
 @compiled
 def _simulate(search: Any, view: CompiledView, first_move: int, all_out: int) -> float:
-    trial, seat, steps = search.trial, view.seat, 0
+    trial = search.trial
+    seat = view.seat
+    steps = 0
     state = as_world(trial).state
     trial.copy_from(search.guess)
     trial.play(first_move)
@@ -148,14 +161,17 @@ def _simulate(search: Any, view: CompiledView, first_move: int, all_out: int) ->
             node = _find_node(search, key)
             if node != _NO_NODE:
                 index = _select(search, node, state)
-                search.path[steps, 0], search.path[steps, 1] = node, index
-                move, steps = _node_move(state, index, move), steps + 1
+                search.path[steps, 0] = node
+                search.path[steps, 1] = index
+                move = _node_move(state, index, move)
+                steps = steps + 1
                 key += move
         trial.play(move)
 
     reward = _reward(trial, view)
     for step in range(steps):
-        node, index = search.path[step, 0], search.path[step, 1]
+        node = search.path[step, 0]
+        index = search.path[step, 1]
         search.node_visits[node] += 1
         search.move_visits[node, index] += 1
         search.move_rewards[node, index] += reward
@@ -177,7 +193,8 @@ def _find_node(search: Any, key: int) -> int:
         if search.node_visits[node] == 0:
             search.keys[node] = key
             for index in range(_NODE_MOVES):
-                search.move_visits[node, index], search.move_rewards[node, index] = 0, 0.0
+                search.move_visits[node, index] = 0
+                search.move_rewards[node, index] = 0.0
         if search.keys[node] == key:
             return node
     return _NO_NODE
@@ -199,14 +216,17 @@ def _select(search: Any, node: int, state: State) -> int:
     width = min(state.offer.move_count, _NODE_MOVES, 1 + visits // _VISITS_BEFORE_EXPLORING)
     if width == 1:
         return 0
-    best_index, best_bound, spread = 0, -math.inf, math.log(visits)
+    best_index = 0
+    best_bound = -math.inf
+    spread = math.log(visits)
     for index in range(width):
         tries = search.move_visits[node, index]
         if tries == 0:
             return index
         bound = search.move_rewards[node, index] / tries + _EXPLORATION * math.sqrt(spread / tries)
         if bound > best_bound:
-            best_index, best_bound = index, bound
+            best_index = index
+            best_bound = bound
     return best_index
 
 
@@ -216,7 +236,8 @@ def _reward(trial: Any, view: CompiledView) -> float:
     best = together = 0
     for seat in range(view.players):
         if seat != view.seat:
-            best, together = max(best, trial.score(seat)), together + trial.score(seat)
+            best = max(best, trial.score(seat))
+            together = together + trial.score(seat)
     lead = trial.score(view.seat) - (best + together) / view.players
     if trial.over:
         lead += _WIN_BONUS * (trial.win_share(view.seat) - 1 / view.players)

@@ -16,8 +16,13 @@ from cardsim._game.distinct_cards import standing
 Numbers = NDArray[np.int64]
 
 _FEW_STEPS = 44  # A network can tell every total apart if there are no more than this.
-_WIDEST_REACH, _WIDEST_FACE = 10, 5  # In spreads.
-_HANDS, _PASSES, _RATE, _MOMENTUM = 1500, 60, 10, 0.8
+# In spreads.
+_WIDEST_REACH = 10
+_WIDEST_FACE = 5
+_HANDS = 1500
+_PASSES = 60
+_RATE = 10
+_MOMENTUM = 0.8
 
 
 def _spread(values: Numbers) -> int:
@@ -54,7 +59,8 @@ def judged_values(deck: Deck, hand_size: int) -> Numbers:
     elements = np.array(element_numbers(deck))
     for values in judged:
         if not is_ordinary(values):
-            gains, losses = values > 0, values < 0
+            gains = values > 0
+            losses = values < 0
             # Cards below zero are never worth adding up, so only their order matters.
             values[losses] = np.floor(10 * (standing(values[losses], among=values[losses]) - 1))
             values[gains] = _stand_ins(values.clip(min=0), elements, hand_size)[gains]
@@ -79,7 +85,8 @@ def _stand_ins(values: Numbers, elements: Numbers, hand_size: int) -> Numbers:
         return np.asarray(totals - np.roll(totals, 1))
 
     true_order = np.sign(leads(levels))
-    stand_ins, speed = np.linspace(0, 10, len(levels)), np.zeros(len(levels))
+    stand_ins = np.linspace(0, 10, len(levels))
+    speed = np.zeros(len(levels))
     for done in range(_PASSES):
         wrong = true_order * (true_order * leads(stand_ins) < 1)
         pushes = np.repeat(wrong - np.roll(wrong, -1), hand_size)

@@ -54,7 +54,9 @@ _as_weights = array_at(_Weights)
 
 @compiled
 def _best_move(policy: Any, state: State) -> int:
-    setup, hand, offer = state.setup, state.hands[state.seat], state.offer
+    setup = state.setup
+    hand = state.hands[state.seat]
+    offer = state.offer
     for slot in range(setup.hand_size):
         policy.kin[slot] = kin_of(state, slot)
         policy.qualities[slot] = policy.quality[hand.cards[slot]]
@@ -62,9 +64,11 @@ def _best_move(policy: Any, state: State) -> int:
     # 1 when this is about the last round of a short game, in which a hand is worth nothing more.
     left = state.stock_size / (setup.players * setup.hand_size)
     ending = 0.0 if setup.mode_full else max(0.0, 1 - 2 * left)
-    helpful, total = hand.slots & ~negative_slots(state), state.players[state.seat].total
+    helpful = hand.slots & ~negative_slots(state)
+    total = state.players[state.seat].total
 
-    best_move, best_score = PASS, -np.inf
+    best_move = PASS
+    best_score = -np.inf
     for word in range(MOVE_WORDS):
         moves = offer.legal[word]
         while moves:
@@ -103,19 +107,24 @@ def _best_move(policy: Any, state: State) -> int:
                 score += weights.ties * (reached == state.target and state.round_turns > 0)
                 score += weights.cards_if_ahead * (reached > state.target) * (1 + cards) / 2
             if score > best_score:
-                best_move, best_score = move, score
+                best_move = move
+                best_score = score
     return best_move
 
 
 @compiled
 def _spent_and_kept(policy: Any, held: int, played: int) -> tuple[float, float, float]:
     """The quality of the cards played, that of the best element kept, and the pairs kept."""
-    spent, kept, pairs, rest = 0.0, 0.0, 0, held & ~played
+    spent = 0.0
+    kept = 0.0
+    pairs = 0
+    rest = held & ~played
     while played:
         spent += policy.qualities[lowest(played)] - 0.5
         played &= played - 1
     while rest:
-        family, strength = policy.kin[lowest(rest)] & rest, 0.0
+        family = policy.kin[lowest(rest)] & rest
+        strength = 0.0
         rest &= ~family
         pairs += count(family) * (count(family) - 1) // 2
         while family:
@@ -128,7 +137,9 @@ def _spent_and_kept(policy: Any, held: int, played: int) -> tuple[float, float, 
 @compiled
 def _chance_of_standing(policy: Any, state: State, total: int) -> float:
     """That no rival still in can reach this total, were their hands drawn at random."""
-    chance, rivals, edges = 1.0, rivals_in(state), policy.edges[state.face]
+    chance = 1.0
+    rivals = rivals_in(state)
+    edges = policy.edges[state.face]
     while rivals:
         seat = lowest(rivals)
         rivals &= rivals - 1
@@ -157,7 +168,9 @@ class Learned(Trained):
         refuse_rules(self, rules)
         self.weights = np.asarray(self.weights_for(rules.mode), np.float64)
         odds = odds_of(deck, rules.hand_size, has_even_edges=self.format == 1)
-        self.quality, self.edges, self.falls_short = odds.quality, odds.edges, odds.falls_short
+        self.quality = odds.quality
+        self.edges = odds.edges
+        self.falls_short = odds.falls_short
         # The features suppose that cards add up. Where they do not, the shipped weights fail.
         self.plays_greedily = (odds.typical_best <= 0) & (not self.by_mode)
         self.kin = np.zeros(MAX_HAND_SIZE, np.int64)

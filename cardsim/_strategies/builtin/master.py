@@ -52,7 +52,8 @@ _STORED = np.dtype("<f2")
 @compiled
 def best_move(master: Any, view: CompiledView) -> int:
     view.event_count  # noqa: B018 (It raises where there is no history to take notes from.)
-    state, notes = as_state(view), as_notes(master.notes.ctypes.data)
+    state = as_state(view)
+    notes = as_notes(master.notes.ctypes.data)
     work = workspace_at(
         master.work.ctypes.data, master.tables.ctypes.data, master.weights.ctypes.data
     )
@@ -63,7 +64,9 @@ def best_move(master: Any, view: CompiledView) -> int:
     if master.search:
         view.is_located(0)  # It raises where cards are not counted.
         search = as_search(master.room.ctypes.data)
-        search.work, search.notes, search.budget = work, notes, master.search
+        search.work = work
+        search.notes = notes
+        search.budget = master.search
         move = call(master.searcher, search, view)
     return move
 
@@ -153,12 +156,16 @@ class _Question(Struct):
 @Kernel
 def guess_by_reading(question: _Question, seen: State) -> None:
     """Weigh the moves, then guess worlds from how the rivals play, and try the moves in each."""
-    search, chances = question.search, question.chances
+    search = question.search
+    chances = question.chances
     if not question.is_weighed:
         work = workspace_at(question.memory, question.tables, question.weights)
         best = weigh_moves(work, question.notes, seen)
-        question.best, question.chance = work.moves[best], chance_after(work, seen, best)
-        search.work, search.notes, question.is_weighed = work, question.notes, 1
+        question.best = work.moves[best]
+        question.chance = chance_after(work, seen, best)
+        search.work = work
+        search.notes = question.notes
+        question.is_weighed = 1
         begin_search(search, seen)
     for world in range(question.worlds):
         next_world(search, seen, True)
@@ -173,7 +180,9 @@ class Forecaster:
     """Follows one game as it goes on, with separate notes for each seat."""
 
     def __init__(self, network: Master, game: WatchedGame) -> None:
-        deck, rules, players = game.setup.deck, game.setup.rules, game.setup.players
+        deck = game.setup.deck
+        rules = game.setup.rules
+        players = game.setup.players
         self._game = game
         self._arrays = {
             "memory": allocate(np.uint8, workspace_size(rules.hand_size, len(deck))),
@@ -204,7 +213,8 @@ class Forecaster:
 
     def chances_after(self, moves: list[int], worlds: int, seed: int) -> NDArray[np.float64]:
         """[worlds, moves]: the mover's, judged at the end of the round in guessed worlds."""
-        numbers, chances = np.array(moves, np.int64), np.empty((worlds, len(moves)))
+        numbers = np.array(moves, np.int64)
+        chances = np.empty((worlds, len(moves)))
         question = self.question(
             worlds=worlds, moves=numbers, move_count=len(moves), chances=chances
         )

@@ -52,7 +52,8 @@ class Responder(Master):
 
     def choose(self, view: CompiledView) -> int:
         search = as_search(self.room.ctypes.data)
-        search.guesser, search.kind = self.guesser, self.kind
+        search.guesser = self.guesser
+        search.kind = self.kind
         for seat in range(view.players):
             search.players[seat] = NETWORK if seat == view.seat else address_of(self.rival)
         return best_move(self, view)
@@ -80,14 +81,19 @@ def _next_fitting_world(search: Search, seen: State) -> None:
 @compiled
 def _take_back_round(search: Search, seen: State) -> None:
     """The cards go back to the hands, and are also left in the pot to say what was played."""
-    world, position, earlier_events = world_of(search), 0, seen.watch.log_size
+    world = world_of(search)
+    position = 0
+    earlier_events = seen.watch.log_size
     for turn in range(seen.round_turns):
         seat, size, _ = turn_at(seen, turn)
         for index in range(position, position + size):
             rounds.put_in_hand(world, seat, pot(world)[index])
         player = world.players[seat]
-        player.held, player.total, player.element = player.held + size, 0, NO_ELEMENT
-        position, earlier_events = position + size, earlier_events - max(1, size)
+        player.held = player.held + size
+        player.total = 0
+        player.element = NO_ELEMENT
+        position = position + size
+        earlier_events = earlier_events - max(1, size)
     world.in_round = world.unmoved = seen.entrants
     world.passed = world.target = world.pot_size = world.round_turns = 0
     offer_turn(world, turn_at(seen, 0)[0] if seen.round_turns else seen.seat)
@@ -97,7 +103,8 @@ def _take_back_round(search: Search, seen: State) -> None:
 @compiled
 def _play_round_again(search: Search, seen: State) -> int:
     """Returns the set of rivals that would have made other moves."""
-    world, misfits = world_of(search), 0
+    world = world_of(search)
+    misfits = 0
     for turn in range(seen.round_turns):
         seat, size, is_fold = turn_at(seen, turn)
         move = PASS

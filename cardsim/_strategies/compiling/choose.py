@@ -95,7 +95,8 @@ class _Copier:
     """
 
     def __init__(self, layout: str, options: dict[str, Any]) -> None:
-        self.digest, self.is_complete = hashlib.sha256(layout.encode()), True
+        self.digest = hashlib.sha256(layout.encode())
+        self.is_complete = True
         self.functions: list[Any] = []  # The copies, as Python functions.
         self._jit = numba.njit(no_cpython_wrapper=True, pipeline_class=StrategyCompiler, **options)
         self._copies: dict[object, Any] = {}
@@ -206,7 +207,8 @@ def explain(problem: Exception, strategy: BaseStrategy) -> Message:
 
 
 def _in_plain_words(cause: str, strategy: BaseStrategy) -> Message:
-    own, attributes = re.escape(type(strategy).__name__), attributes_of(strategy)
+    own = re.escape(type(strategy).__name__)
+    attributes = attributes_of(strategy)
     pattern = rf"Unknown attribute '(\w+)' of type {own}\(|setattr: \({own}\(.*\)\.(\w+) ="
     if match := re.search(pattern, cause):
         name = match[1] or match[2]
@@ -269,7 +271,8 @@ def line_of_failure(fails_again: Callable[[], bool]) -> Line | None:
     if is_tracing.get():  # This is the repeated failure.
         return None
     with _TRACING_LOCK:
-        token, latest_place[0] = is_tracing.set(True), 0
+        token = is_tracing.set(True)
+        latest_place[0] = 0
         try:
             return places[latest_place[0]] if fails_again() else None
         finally:

@@ -90,7 +90,8 @@ class CompiledMemory:
     """A prepared strategy, compiled. `fresh` is its memory at the start of a game."""
 
     def __init__(self, strategy: CompiledStrategy, setup: GameSetup) -> None:
-        self.counts_cards, self.needs_history = strategy.counts_cards, strategy.needs_history
+        self.counts_cards = strategy.counts_cards
+        self.needs_history = strategy.needs_history
         self._setup = setup
         self._kept_alive: list[object] = []
         self.fresh = self._translate(strategy) if strategy._sources else self._lay_out(strategy)
@@ -109,7 +110,8 @@ class CompiledMemory:
         self._fields: dict[str, Field] = {}
         self._block = bytearray(2 * _WORD)
         self._distant: dict[int, bytes] = {}  # By the offset of the field that leads to it.
-        self._world_log_capacity, held = 0, attributes_of(strategy)
+        self._world_log_capacity = 0
+        held = attributes_of(strategy)
         # Worlds come last, when it is known whether an inner strategy needs their history.
         for name in sorted(held, key=lambda name: (isinstance(held[name], World), name)):
             self._add(name, held[name], name in strategy.shared)
@@ -135,13 +137,17 @@ class CompiledMemory:
 
     def _add(self, name: str, value: object, is_shared: bool) -> None:
         """Attributes of any other type are for `prepare` alone, and compiled code lacks them."""
-        offset, content = len(self._block), bytes(_WORD)
+        offset = len(self._block)
+        content = bytes(_WORD)
         if isinstance(value, bool | np.bool_):
-            field, content = Field(types.boolean, read_stored), struct.pack("?7x", value)
+            field = Field(types.boolean, read_stored)
+            content = struct.pack("?7x", value)
         elif isinstance(value, numbers.Integral):
-            field, content = Field(types.int64, read_stored), struct.pack("q", value)
+            field = Field(types.int64, read_stored)
+            content = struct.pack("q", value)
         elif isinstance(value, numbers.Real):
-            field, content = Field(types.float64, read_stored), struct.pack("d", value)
+            field = Field(types.float64, read_stored)
+            content = struct.pack("d", value)
         elif isinstance(value, np.ndarray) and value.dtype.kind in "biufV" and value.ndim:
             data = np.ascontiguousarray(value)
             held = types.Array(numba.from_dtype(data.dtype), data.ndim, "C", readonly=is_shared)
@@ -155,7 +161,8 @@ class CompiledMemory:
             capacity = self._world_log_capacity
             head = struct.pack("qqq", sample_world.address, play_in_world.address, capacity)
             size = world_size(self._setup.state_size, len(self._setup.deck), capacity)
-            field, self._distant[offset] = Field(WORLD_TYPE, _read_distant), head.ljust(size, b"\0")
+            field = Field(WORLD_TYPE, _read_distant)
+            self._distant[offset] = head.ljust(size, b"\0")
         elif isinstance(value, CompiledStrategy):
             inner = compiled_for(value, self._setup)
             self._kept_alive.append(inner)
@@ -207,7 +214,8 @@ def _choose(
     count: int,
 ) -> int:
     """`room` takes the strategy's memory, and then a state."""
-    memory, state = as_int64s(room), as_state(room + size)
+    memory = as_int64s(room)
+    state = as_state(room + size)
     for row in range(count):
         copy_state(state, as_state(states[row]))
         observation = observations[row]
@@ -239,7 +247,8 @@ def ask(
     if probabilities is not None:
         fresh = fresh.copy()
         struct.pack_into("q", fresh.data, _WORD, address(probabilities))
-    states, rows = observations.states[games], observations.rows[games]
+    states = observations.states[games]
+    rows = observations.rows[games]
     room = allocate(np.uint8, len(fresh) + observations.setup.state_size)
     moves = np.zeros_like(states)
     status = _choose(
@@ -263,7 +272,8 @@ class Asker:
     """Answers for the views of a table. It keeps what it has prepared, and their games' memory."""
 
     def __init__(self, games: object, prepared: dict[object, Any]) -> None:
-        self._games, self._prepared = games, prepared
+        self._games = games
+        self._prepared = prepared
 
     def __call__(
         self, strategy: CompiledStrategy, observations: Observations, games: slice, streams: Numbers

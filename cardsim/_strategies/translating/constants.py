@@ -45,7 +45,8 @@ class Layout:
     has_numpy = False
 
     def __init__(self, names: Sequence[str], constants: list[Any], on_self: list[Any]) -> None:
-        self._names, self.found_names = names, set[str]()
+        self._names = names
+        self.found_names = set[str]()
         self.words: dict[int, list[int]] = {CONSTANT: [], KEPT: []}
         self._placed: dict[object, tuple[int, object]] = {}  # The object keeps its id its own.
         self._shapes: dict[tuple[str, ...], int] = {}
@@ -69,9 +70,12 @@ class Layout:
         is_fixed = kind <= heap.RECORD or (kind == heap.ARRAY and value.dtype != float)
         space = CONSTANT if is_fixed else space
         size = len(value) if isinstance(value, Sized) else 0
-        start, words = self._reserve(space, kind, size, len(items)), self.words[space]
+        start = self._reserve(space, kind, size, len(items))
+        words = self.words[space]
         self._placed[key] = heap.reference(space, WORD * start), value
-        first_item, shape, extra = start + _HEADER_WORDS, start + 4, start + 6
+        first_item = start + _HEADER_WORDS
+        shape = start + 4
+        extra = start + 6
         words[first_item : first_item + len(items)] = [self.bits_of(item, space) for item in items]
         if fields:
             words[shape] = self._shape(fields)

@@ -91,7 +91,8 @@ def _write(steps: list[Step], builder: Any, strategy: Any, view: Any) -> Any:
 
     def call(action: Callable[..., Any], operands: list[Any]) -> list[Any]:
         """An action takes floats or checked whole numbers, after any heap or view."""
-        arguments, given = [], iter(operands)
+        arguments = []
+        given = iter(operands)
         for name, parameter in inspect.signature(action).parameters.items():
             if name in supplied:
                 arguments.append(supplied[name])

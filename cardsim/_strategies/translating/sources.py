@@ -22,7 +22,8 @@ class Sources:
 
     def file_of(self, function: FunctionType) -> tuple[str, str]:
         """Its name and its text. Pickling may change the name that the code gives."""
-        code, file = function.__code__, function.__code__.co_filename
+        code = function.__code__
+        file = function.__code__.co_filename
         if code not in self._by_code:
             linecache.checkcache(file)
             self._by_code[code] = file, "".join(linecache.getlines(file, function.__globals__))
@@ -30,7 +31,8 @@ class Sources:
 
     def definition(self, function: FunctionType) -> Definition | None:
         """None if it cannot be found, or the file has been edited since it was run."""
-        code, (file, text) = function.__code__, self.file_of(function)
+        code = function.__code__
+        (file, text) = self.file_of(function)
         definitions, codes = _read(text, file)
         found = [
             node
@@ -45,7 +47,8 @@ class Sources:
 @functools.lru_cache(maxsize=64)
 def _read(text: str, file: str) -> tuple[list[Definition], list[object]]:
     try:
-        tree, code = ast.parse(text), compile(text, file, "exec", dont_inherit=True)
+        tree = ast.parse(text)
+        code = compile(text, file, "exec", dont_inherit=True)
     except SyntaxError:
         return [], []
     return [node for node in ast.walk(tree) if isinstance(node, Definition)], [*codes_in(code)]

@@ -84,7 +84,9 @@ class Call(Writer):
         function: Function,
         arguments: dict[str, Meaning],
     ) -> None:
-        home, self.node, self.function = function.home, function.node, function
+        home = function.home
+        self.node = function.node
+        self.function = function
         is_library = home.__module__.startswith(_LIBRARY)
         file = None if is_library else translation.sources.file_of(home)[0]
         super().__init__(translation, caller, file)
@@ -187,7 +189,8 @@ class Call(Writer):
     def _inner_function(self, node: Definition) -> Function:
         if node.args.vararg or node.args.kwonlyargs or getattr(node, "decorator_list", None):
             raise self.unsupported()
-        names, empty = [argument.arg for argument in node.args.args], inspect.Parameter.empty
+        names = [argument.arg for argument in node.args.args]
+        empty = inspect.Parameter.empty
         defaults: list[Any] = [empty] * len(names) + list(map(self.evaluate, node.args.defaults))
         parameters = [
             inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD, default=default)
@@ -204,11 +207,14 @@ class Call(Writer):
                     visit(item)
             case Generator(function, arguments):
                 generator = Call(self.translation, self, function, arguments)
-                generator.on_yield, generator.needs_order = visit, needs_order
+                generator.on_yield = visit
+                generator.needs_order = needs_order
                 generator.write_body()
             case _:
-                container, index = self.slot_of(items), self.copy(Known(0))
-                top, end = self.program.new_number(), self.program.new_number()
+                container = self.slot_of(items)
+                index = self.copy(Known(0))
+                top = self.program.new_number()
+                end = self.program.new_number()
                 self.run(containers.begin_loop, container, Known(needs_order))
                 self.program.label(top)
                 self.jump_unless(self.run(containers.has_item, container, index), end)
@@ -292,7 +298,8 @@ class Call(Writer):
     def evaluate(self, node: ast.expr | None) -> Meaning:
         if node is None:
             return NONE
-        outer, self.node = self.node, node
+        outer = self.node
+        self.node = node
         meaning = self._meaning_of(node)
         self.node = outer
         return meaning
@@ -497,7 +504,8 @@ class Call(Writer):
             return self.run(containers.in_place, old, self.run(operate, old, self.evaluate(value)))
 
         if isinstance(target, ast.Subscript):
-            owner, key = self.evaluate(target.value), self.evaluate(target.slice)
+            owner = self.evaluate(target.value)
+            key = self.evaluate(target.slice)
             self.run(containers.put, owner, key, updated(self.run(containers.get, owner, key)))
         else:
             self.assign(target, updated(self.evaluate(target)))

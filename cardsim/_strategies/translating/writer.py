@@ -49,8 +49,10 @@ class Writer:
 
     def __init__(self, translation: Translation, caller: "Writer | None", file: str | None) -> None:
         """`file` is None in the library, whose mistakes are laid to the user's line."""
-        self.translation, self.program = translation, translation.program
-        self.caller, self.file = caller, file
+        self.translation = translation
+        self.program = translation.program
+        self.caller = caller
+        self.file = file
 
     @property
     def users(self) -> "Writer":
@@ -94,7 +96,8 @@ class Writer:
         return NOTHING
 
     def copy(self, meaning: Meaning, target: Slot | None = None) -> Slot:
-        source, target = self.slot_of(meaning), target or self.new_slot()
+        source = self.slot_of(meaning)
+        target = target or self.new_slot()
         self.program.steps.append(Step("copy", [target.number], [source.number]))
         if source in self.translation.truths:
             self.translation.truths.add(target)
@@ -137,7 +140,8 @@ class Writer:
                 return if_true() if value else if_false()
             case Pack(items):
                 return if_true() if items else if_false()
-        otherwise, end = self.program.new_number(), self.program.new_number()
+        otherwise = self.program.new_number()
+        end = self.program.new_number()
         self.jump_unless(test, otherwise)
         result = self.copy(if_true())
         self.program.jump(end)

@@ -27,12 +27,16 @@ from cardsim._game.deck import notation_of
 from cardsim._game.edits import AddCard, RemoveCard, Row, SetValue
 from cardsim._game.names import exact_number
 
-_LONGEST_TEXT, _MOST_WARNINGS = 200, 4
+_LONGEST_TEXT = 200
+_MOST_WARNINGS = 4
 
 
 def view(bench: Bench) -> Values:
-    draft, saved, measured = bench.draft, bench.last_saved, figures(bench)
-    formulas, layout = _formulas(draft), _layout(draft)
+    draft = bench.draft
+    saved = bench.last_saved
+    measured = figures(bench)
+    formulas = _formulas(draft)
+    layout = _layout(draft)
     columns = {key: draft.columns[key] for key in (*layout, *draft.columns) if key}
     if draft.source.choices.no_elements:
         del columns["element"]
@@ -225,7 +229,8 @@ def _likely_slips(before: Draft, after: Draft) -> Iterator[Message]:
 
 
 def _new_card(bench: Bench, number: int) -> Row:
-    last, name = bench.draft.rows[-1], said("bench.new_card", "New card {number}", number=number)
+    last = bench.draft.rows[-1]
+    name = said("bench.new_card", "New card {number}", number=number)
     return Row(next(bench.new_ids), name, last.element, last.tier, 1, last.values)
 
 
@@ -248,7 +253,8 @@ def on_fill(bench: Bench, form: Form) -> None:
 
 
 def on_use_filling(bench: Bench, form: Form) -> None:
-    draft, filled = bench.draft, bench.result("fill")
+    draft = bench.draft
+    filled = bench.result("fill")
     if filled and bench.asked["fill"].number == int(form["search"]):
         values = {
             Cell(row.id, column): value

@@ -59,19 +59,23 @@ def files(bench: Bench) -> Files:
 def _files(bench: Bench, stem: str, users_language: str) -> Files:
     with tempfile.TemporaryDirectory() as folder, speaking(None):
         prefer_language(users_language)  # For a decimal mark, where the file shows none.
-        deck, out = as_deck(bench.draft.deck), Path(folder, f"{stem}.toml")
+        deck = as_deck(bench.draft.deck)
+        out = Path(folder, f"{stem}.toml")
         try:
             notes = edited_copy.output_path(deck, out)[1] + edited_copy.write_edited(deck, [], out)
             sheet = out.with_suffix(edited_copy.sheet_suffix(deck))
-            table, description = sheet.read_bytes(), out.read_bytes()
+            table = sheet.read_bytes()
+            description = out.read_bytes()
         except InputError as problem:
             instead = Message(
                 "bench.plain_table",
                 "Until then, you get a plain table of the cards, without your other columns and "
                 "formulas.",
             )
-            notes, sheet = [problem.message, instead], out.with_suffix(".xlsx")
-            table, described = deck_content(deck, sheet), Description.of(deck, sheet, Choices())
+            notes = [problem.message, instead]
+            sheet = out.with_suffix(".xlsx")
+            table = deck_content(deck, sheet)
+            described = Description.of(deck, sheet, Choices())
             description = description_text(described, out.parent).encode()
     # The description is always offered, so it needs no note.
     notes = [note for note in notes if note.code != "editing.described"]
@@ -111,7 +115,9 @@ def on_title(bench: Bench, form: Form) -> None:
 
 
 def on_print(bench: Bench, form: Form) -> None:
-    draft, stem, kind = bench.draft, _stem(bench), form["as"]
+    draft = bench.draft
+    stem = _stem(bench)
+    kind = form["as"]
     earlier = bench.version(int(form["since"])).deck if form["since"] else None
     as_deck(draft.deck)  # This refuses blanks.
 

@@ -12,7 +12,8 @@ from cardsim._deck_io.reading.columns import split_titles
 from cardsim._deck_io.reading.grid import UNCALCULATED, Cell, Formatted, as_text
 from cardsim._frontends.workbench.bench import Bench, Form, Values
 
-_ROWS_SHOWN, _MOST_VALUES = 5, 12
+_ROWS_SHOWN = 5
+_MOST_VALUES = 12
 _ENCODINGS = [
     "utf-8",
     "utf-16",
@@ -24,7 +25,8 @@ _SWITCHES = ("no_header", "no_elements", "blank_zero", "skip_blank", "to_fill")
 
 
 def view(bench: Bench) -> Values:
-    preview, choices = bench.draft.preview, bench.draft.source.choices
+    preview = bench.draft.preview
+    choices = bench.draft.source.choices
     faulty_rows = {(sheet, row) for sheet, row, column in preview.faults}
     rows = [
         (place, row)
@@ -69,7 +71,8 @@ def _read_with(bench: Bench, changes: Values) -> None:
 
 
 def on_columns(bench: Bench, form: Form) -> None:
-    draft, preview = bench.draft, bench.draft.preview
+    draft = bench.draft
+    preview = bench.draft.preview
     titles = [column.title for column in preview.columns]
     changes: Values = dict.fromkeys(LABELS)
     attributes = []
@@ -100,7 +103,8 @@ def on_columns(bench: Bench, form: Form) -> None:
 
 
 def on_options(bench: Bench, form: Form) -> None:
-    sheets, choices = bench.draft.preview.sheets, bench.draft.source.choices
+    sheets = bench.draft.preview.sheets
+    choices = bench.draft.source.choices
     changes: Values = {name: name in form for name in _SWITCHES}
     changes |= {name: form.get(name) or None for name in ("encoding", "separator", "decimal")}
     changes |= {name: form.getlist(name) or None for name in ("where", "meant")}
@@ -120,8 +124,10 @@ def on_options(bench: Bench, form: Form) -> None:
 
 def on_mend(bench: Bench, form: Form) -> None:
     """The form names the reading that it was shown for, and in that a row and a column."""
-    draft, preview = bench.draft, bench.draft.preview
+    draft = bench.draft
+    preview = bench.draft.preview
     if form["digest"] == draft.source.digest and preview.table:
-        row, column = preview.rows[int(form["row"])], preview.columns[int(form["column"])]
+        row = preview.rows[int(form["row"])]
+        column = preview.columns[int(form["column"])]
         content = file_content(draft.source.path)
         bench.read(draft.description, mended(content, preview.table, row, column, form["text"]))

@@ -100,7 +100,8 @@ def _faults(draft: Draft) -> dict[str, Message | None]:
 
 
 def on_goal(bench: Bench, form: Form) -> None:
-    goal, boxes = form["goal"], [text.strip(" %") for text in form.getlist("end")]
+    goal = form["goal"]
+    boxes = [text.strip(" %") for text in form.getlist("end")]
     typed = list(filter(None, boxes))
     ends: Any = sorted(typed_number(text) / _scale(goal) for text in typed)
     if goal in _RANGES and typed and not boxes[0]:
@@ -138,7 +139,10 @@ def _named(draft: Draft, chosen: str, part: str) -> str:
 
 
 def on_keep(bench: Bench, form: Form) -> None:
-    draft, part, sign, number = bench.draft, form["part"], form["sign"], form["number"].strip()
+    draft = bench.draft
+    part = form["part"]
+    sign = form["sign"]
+    number = form["number"].strip()
     other = form["other"] and _named(draft, form["other"], part)
     if sign in ("is high", "is low") and part:
         other = number = ""
@@ -168,6 +172,7 @@ def on_unkeep(bench: Bench, form: Form) -> None:
 
 
 def on_lower(bench: Bench, form: Form) -> None:
-    tiers, place = list(bench.draft.tiers), bench.draft.tiers.index(form["tier"])
+    tiers = list(bench.draft.tiers)
+    place = bench.draft.tiers.index(form["tier"])
     tiers.insert(max(0, place - 1), tiers.pop(place))
     bench.change(bench.draft.replace(tiers=tuple(tiers)))

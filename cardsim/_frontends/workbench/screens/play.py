@@ -24,7 +24,10 @@ class Sitting:
     """A game with the draft as it was dealt. A move is taken back by playing the others again."""
 
     def __init__(self, draft: Draft, plan: Plan, seat: int, moves: list[Move]) -> None:
-        self.draft, self.plan, self.seat, self.moves = draft, plan, seat, list[Move]()
+        self.draft = draft
+        self.plan = plan
+        self.seat = seat
+        self.moves = list[Move]()
         self.name = secrets.token_hex(4)  # In its pictures' addresses.
         self.game = LiveGame(plan, make_strategy(JUDGE))
         self.game.news()  # The opening lines name the seed, from which every hand could be told.

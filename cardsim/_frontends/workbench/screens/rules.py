@@ -38,8 +38,11 @@ class Line(NamedTuple):
 
 
 def view(bench: Bench) -> Values:
-    draft, measured, sizes = bench.draft, figures(bench), bench.draft.intent.tables
-    now, goals = by_table(draft.rules, sizes), goals_for(draft.intent)
+    draft = bench.draft
+    measured = figures(bench)
+    sizes = bench.draft.intent.tables
+    now = by_table(draft.rules, sizes)
+    goals = goals_for(draft.intent)
     as_it_is = describe_rule_changes(by_table(Overrides(), sizes), now)
     lines = [Line(as_it_is, [], played_tables(bench, draft, sizes).result)]
     for variant in _variants(now[sizes[0]]):

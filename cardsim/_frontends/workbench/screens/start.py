@@ -37,7 +37,8 @@ def take_files(library: Library, form: Form, bench: Bench | None = None) -> Valu
 
     The form's `into` answers the question of which deck they belong to: a key, or "new".
     """
-    files, into = uploads(), form.get("into")
+    files = uploads()
+    into = form.get("into")
     for name in () if into else sheets_among(files)[:1]:
         if bench and not is_same_deck(bench.work, name, files[name]):
             question = Message(
@@ -88,7 +89,8 @@ def _from_nothing(library: Library, form: Form) -> Values:
     columns = list(range(4, len(header) + 1))
     choices = Choices(name=1, element=2, tier=3, attributes=columns, separator=",", to_fill=True)
     file = Path(said("bench.new_file", "new-deck.csv"))
-    described, key = Description(file, choices, intent=Intent(range="1..10")), secrets.token_hex(8)
+    described = Description(file, choices, intent=Intent(range="1..10"))
+    key = secrets.token_hex(8)
     library.bench(key, lambda project: project.read(described, delimited([header, card], ",")))
     return {"go": f"{key}/cards"}
 

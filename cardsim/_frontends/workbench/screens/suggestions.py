@@ -49,7 +49,8 @@ def _still_suit(asked: Asked, now: Draft) -> bool:
 
 def _open_suggestions(bench: Bench, form: "Form | None" = None) -> list[Suggestion]:
     """Those that are not made, locked or rejected. A form names a search, and one or "all"."""
-    asked, now = bench.asked.get("suggestions"), bench.draft
+    asked = bench.asked.get("suggestions")
+    now = bench.draft
     if not (asked and bench.result("suggestions")) or (
         form and int(form["search"]) != asked.number
     ):
@@ -71,7 +72,8 @@ def _with_all(draft: Draft, suggestions: list[Suggestion]) -> Draft:
 
 def _broken_by(draft: Draft, suggestions: list[Suggestion]) -> list[str]:
     """The rules to keep that are true now, and would not be. One that names no card is neither."""
-    broken, after = [], _with_all(draft, suggestions)
+    broken = []
+    after = _with_all(draft, suggestions)
     for rule in draft.intent.keep:
         with contextlib.suppress(InputError):
             was_broken, is_broken = (
@@ -83,7 +85,8 @@ def _broken_by(draft: Draft, suggestions: list[Suggestion]) -> list[str]:
 
 
 def view(bench: Bench) -> Values:
-    draft, suggestions = bench.draft, _open_suggestions(bench)
+    draft = bench.draft
+    suggestions = _open_suggestions(bench)
     values = {
         "figures": figures(bench),
         "suggestions": suggestions,
@@ -111,8 +114,10 @@ def on_ask(bench: Bench, form: Form) -> None:
 
 def on_accept(bench: Bench, form: Form) -> None:
     """Edits that break a rule one at a time may keep it together."""
-    draft, wanted = bench.draft, _open_suggestions(bench, form)
-    accepted, broken = wanted, _broken_by(draft, wanted)
+    draft = bench.draft
+    wanted = _open_suggestions(bench, form)
+    accepted = wanted
+    broken = _broken_by(draft, wanted)
     if broken:
         accepted = []
         for suggestion in wanted:

@@ -21,7 +21,8 @@ def view(bench: Bench) -> Values:
 
 
 def on_save(bench: Bench, form: Form) -> None:
-    name, versions = " ".join(form["name"].split()), bench.work.versions
+    name = " ".join(form["name"].split())
+    versions = bench.work.versions
     if not 0 < len(name) <= _LONGEST_NAME or any(version.name == name for version in versions):
         raise input_error(
             "bench.bad_version_name",
@@ -43,7 +44,8 @@ def on_restore(bench: Bench, form: Form) -> Message:
 def on_compare(bench: Bench, form: Form) -> None:
     numbers = int(form["before"]), int(form["after"])
     before, after = map(bench.version, numbers)
-    players, (old_name, new_name) = bench.players, (_name_of(bench, number) for number in numbers)
+    players = bench.players
+    (old_name, new_name) = (_name_of(bench, number) for number in numbers)
     listed = [difference.words for difference in differences(before, after)]
     # The comparison pairs cards by their names, so a renamed card gets its new one on both sides.
     names = {

@@ -43,7 +43,8 @@ _CARDS_AT_RISK = 16  # Twice the mean square of what a round does to a score.
 @compiled
 def clock_of(state: State) -> int:
     """About how many cards will be drawn before the game ends."""
-    setup, clock = state.setup, state.stock_size
+    setup = state.setup
+    clock = state.stock_size
     if setup.mode_full:
         return int(
             clock + 2 * setup.players * min(max(0, setup.max_rounds - state.rounds), _FAR_OFF)
@@ -76,7 +77,8 @@ def lead_of(state: State, seat: int) -> int:
 @compiled
 def rough_odds(tables: Tables, state: State, seat: int) -> float:
     """Of winning, from the scores alone. A network's chance is a correction to these."""
-    setup, own = state.setup, score(state, seat)
+    setup = state.setup
+    own = score(state, seat)
     if not setup.mode_full:
         return exp(lead_of(state, seat) * swing_of(clock_of(state))) / (setup.players - 1)
     even = (state.stock_size + state.pot_size) / setup.players + 0.5
@@ -88,7 +90,8 @@ def rough_odds(tables: Tables, state: State, seat: int) -> float:
         far_off = swing_of(2 * setup.players * _FAR_OFF)
         return odds * exp(lead_of(state, seat) * (swing_of(clock_of(state)) - far_off))
     # Every card must be won before the cap.
-    rounds_left, cards_to_win = max(0, setup.max_rounds - state.rounds), setup.cards - own
+    rounds_left = max(0, setup.max_rounds - state.rounds)
+    cards_to_win = setup.cards - own
     return odds * exp(-cards_to_win * cards_to_win / (_CARDS_AT_RISK * (rounds_left + 0.5)))
 
 
@@ -133,13 +136,15 @@ def describe_rival(
 ) -> Array[float]:
     """What it has shown: 21 features. Returns the rest of the row."""
     never_inline()
-    rival, slots = notes.seats[seat], state.setup.hand_size
+    rival = notes.seats[seat]
+    slots = state.setup.hand_size
     first = strength_of(tables.faces[state.face], rival.first_total) * (rival.lays > 0)
     row = put(
         row, (rival.held / slots, rival.cards / 3, rival.lays > 1, first, rival.fresh / slots)
     )
     # Its style.
-    all_out, small_openings = all_out_chance(rival), rival.openings - rival.big_openings
+    all_out = all_out_chance(rival)
+    small_openings = rival.openings - rival.big_openings
     row = put(
         row,
         (
@@ -178,12 +183,20 @@ def describe_rival(
 def describe_position(work: Workspace, notes: Notes, state: State) -> None:
     """Write POSITION features to `work.common`, and get ready for `describe_move`."""
     never_inline()
-    setup, tables, seat = state.setup, work.tables, state.seat
-    face, own, hand = tables.faces[state.face], notes.seats[seat], state.hands[seat]
-    players, slots, target = setup.players, setup.hand_size, notes.target
-    rivals, can_lay = rivals_in(state), state.offer.lay_count > 0
+    setup = state.setup
+    tables = work.tables
+    seat = state.seat
+    face = tables.faces[state.face]
+    own = notes.seats[seat]
+    hand = state.hands[seat]
+    players = setup.players
+    slots = setup.hand_size
+    target = notes.target
+    rivals = rivals_in(state)
+    can_lay = state.offer.lay_count > 0
     leading = work.rival = strongest_rival(state, seat)
-    work.rivals_draw, rank = 0, -2
+    work.rivals_draw = 0
+    rank = -2
     store(work.stands, repeated(1.0, STEPS))
     for offset in range(1, players):
         rival = (seat + offset) % players
@@ -191,7 +204,8 @@ def describe_position(work: Workspace, notes: Notes, state: State) -> None:
         if rivals >> rival & 1:
             standing = step_of(face, notes.seats[rival].total) if notes.seats[rival].lays else -1
             if standing > rank:
-                work.rival, rank = rival, standing
+                work.rival = rival
+                rank = standing
             if can_lay:
                 allow_for(work, notes, state, rival)
     fill_bytes(work.described, 0, 8 * MOVE_WORDS)
@@ -201,10 +215,13 @@ def describe_position(work: Workspace, notes: Notes, state: State) -> None:
     clock = work.clock = clock_of(state)
     ending = work.ending = exp(-clock / (2.0 * players))
     contested = work.contested = can_lay and rivals != 0
-    opens, swing, best = state.round_turns == 0, swing_of(clock), step_of(face, work.best)
+    opens = state.round_turns == 0
+    swing = swing_of(clock)
+    best = step_of(face, work.best)
 
     # The round.
-    height, behind = step_of(face, target), squashed(2 * (target - own.total) * face.per_usual)
+    height = step_of(face, target)
+    behind = squashed(2 * (target - own.total) * face.per_usual)
     unmoved = count(rivals & state.unmoved) * (players > 2)
     row = put(
         work.common,
@@ -290,18 +307,31 @@ def describe_move(
     work: Workspace, notes: Notes, state: State, move: int, row: Array[float]
 ) -> None:
     """Write MOVE features. The reserve is what could still be added to the set after the move."""
-    setup, tables = state.setup, work.tables
-    hand, own = state.hands[state.seat], notes.seats[state.seat]
-    face, target, pot, stands = tables.faces[state.face], notes.target, state.pot_size, work.stands
-    is_fold, opens, per_usual = move >= setup.first_fold, state.round_turns == 0, face.per_usual
+    setup = state.setup
+    tables = work.tables
+    hand = state.hands[state.seat]
+    own = notes.seats[state.seat]
+    face = tables.faces[state.face]
+    target = notes.target
+    pot = state.pot_size
+    stands = work.stands
+    is_fold = move >= setup.first_fold
+    opens = state.round_turns == 0
+    per_usual = face.per_usual
     played = 1 << (move - setup.first_fold) if is_fold else move
-    cards, true_total = count(played), state.players[state.seat].total
+    cards = count(played)
+    true_total = state.players[state.seat].total
     true_lead = true_total + sum_of(state.offer, 0 if is_fold else move) - state.target
     stays = not is_fold and (cards > 0 or (true_lead >= 0 and work.contested != 0))
     element = hand.elements[lowest(played)] if cards else own.element
     kin = slots_of(hand.elements, element) & ~played if stays and not setup.laps_one else 0
-    spent, reserve, smallest, largest, rest = 0.0, 0, 2.0, 0.0, played | kin
-    total, in_reserve = own.total, 0
+    spent = 0.0
+    reserve = 0
+    smallest = 2.0
+    largest = 0.0
+    rest = played | kin
+    total = own.total
+    in_reserve = 0
     while rest:
         slot = lowest(rest)
         rest &= rest - 1
@@ -310,21 +340,20 @@ def describe_move(
             total += 0 if is_fold else value
             spent += tables.cards[hand.cards[slot]].worth - tables.mean_worth
         elif value >= 0:
-            reserve, in_reserve = reserve | 1 << slot, in_reserve + value
-            smallest, largest = (
-                min(smallest, 2 * value * per_usual),
-                max(largest, 2 * value * per_usual),
-            )
-    spare, below_best = count(reserve), work.best - total - in_reserve
+            reserve = reserve | 1 << slot
+            in_reserve = in_reserve + value
+            smallest = min(smallest, 2 * value * per_usual)
+            largest = max(largest, 2 * value * per_usual)
+    spare = count(reserve)
+    below_best = work.best - total - in_reserve
     full_lead = true_lead + (sum_of(state.offer, reserve) if reserve else 0)
     total, full = _beside(target, total, true_lead), _beside(target, total + in_reserve, full_lead)
     live = 1.0 * (stays and work.contested != 0)
-    now, later = step_of(face, total), step_of(face, full)
+    now = step_of(face, total)
+    later = step_of(face, full)
 
-    above, full_above = (
-        squashed(2 * (total - target) * per_usual),
-        squashed(2 * (full - target) * per_usual),
-    )
+    above = squashed(2 * (total - target) * per_usual)
+    full_above = squashed(2 * (full - target) * per_usual)
     theirs = notes.seats[work.rival].total
     row = put(
         row,
@@ -352,7 +381,8 @@ def describe_move(
         ),
     )
     # The chance that the total stands, or is at worst tied; now, and with the reserve.
-    safe, safe_later = live * stands[now], live * stands[later]
+    safe = live * stands[now]
+    safe_later = live * stands[later]
     row = put(
         row,
         (
@@ -366,8 +396,12 @@ def describe_move(
         ),
     )
     # The score if this round is won or lost, and who would draw in the next.
-    clock, ending, stake = work.clock, work.ending, pot + cards + (work.clock == 1)
-    won, lost, is_last = work.lead + stake, work.lead - stake, 1.0 * (clock <= 1)
+    clock = work.clock
+    ending = work.ending
+    stake = pot + cards + (work.clock == 1)
+    won = work.lead + stake
+    lost = work.lead - stake
+    is_last = 1.0 * (clock <= 1)
     mine = setup.hand_size - own.held + cards
     left = clock - work.rivals_draw - mine
     row = put(

@@ -23,27 +23,40 @@ def describe_cards(
 ) -> Array[float]:
     """Write KEPT features for these slots, and return the rest of the row."""
     never_inline()
-    tables, best, rest = work.tables, repeated(0.0, FACES), slots
+    tables = work.tables
+    best = repeated(0.0, FACES)
+    rest = slots
     top = second = top_supply = supply = everything = 0.0
-    top_count, pairs, weakest = 0, 0, 2 * tables.mean_worth
+    top_count = 0
+    pairs = 0
+    weakest = 2 * tables.mean_worth
     while rest:
         element = hand.elements[lowest(rest)]
         kin = slots_of(hand.elements, element) & rest
         rest &= ~kin
-        size, worth, together = count(kin), 0.0, repeated(0.0, FACES)
+        size = count(kin)
+        worth = 0.0
+        together = repeated(0.0, FACES)
         while kin:
             card = tables.cards[hand.cards[lowest(kin)]]
             kin &= kin - 1
             together = together * load(tables.face_adds, FACES) + load(card.strengths, FACES)
             best = larger(best, together)
-            worth, weakest = worth + card.worth, min(weakest, card.worth)
-        pairs, everything = pairs + size * (size - 1), everything + worth
-        second, supply = max(second, min(top, worth)), supply + work.supply[element % ELEMENTS]
+            worth = worth + card.worth
+            weakest = min(weakest, card.worth)
+        pairs = pairs + size * (size - 1)
+        everything = everything + worth
+        second = max(second, min(top, worth))
+        supply = supply + work.supply[element % ELEMENTS]
         if worth > top:
-            top, top_count, top_supply = worth, size, work.supply[element % ELEMENTS]
+            top = worth
+            top_count = size
+            top_supply = work.supply[element % ELEMENTS]
     store(work.best_sets, best)
-    shares, capped = load(tables.face_shares, FACES), smaller(best, 1.5)
-    size, draws = count(slots), hand_size - count(slots)
+    shares = load(tables.face_shares, FACES)
+    capped = smaller(best, 1.5)
+    size = count(slots)
+    draws = hand_size - count(slots)
     return put(
         row,
         (
@@ -67,18 +80,26 @@ def describe_cards(
 def count_supply(work: Workspace, notes: Notes, state: State, rival: int) -> tuple[float, float]:
     """Fill `work.supply`. Returns the mean worths of the mover's draws and the rival's hand."""
     never_inline()
-    setup, tables, viewer = state.setup, work.tables, 1 << state.seat
-    hand, out = in_hand(notes, setup, rival), gone(notes, setup, rival)
-    pile, held, drawable = in_pile(notes, setup, state.seat), 1e-6, 1e-6
-    held_worth, drawable_worth = held * tables.mean_worth, drawable * tables.mean_worth
+    setup = state.setup
+    tables = work.tables
+    viewer = 1 << state.seat
+    hand = in_hand(notes, setup, rival)
+    out = gone(notes, setup, rival)
+    pile = in_pile(notes, setup, state.seat)
+    held = 1e-6
+    drawable = 1e-6
+    held_worth = held * tables.mean_worth
+    drawable_worth = drawable * tables.mean_worth
     store(work.supply, repeated(0.0, ELEMENTS))
     for card in range(setup.cards):
         is_unseen = known(notes)[card] & viewer == 0
         theirs = hand[card] * is_unseen
         mine = (pile[card] if state.own_piles else max(0.0, 1 - out[card] - hand[card])) * is_unseen
         work.supply[setup.elements[card] & ELEMENTS - 1] += mine
-        held, held_worth = held + theirs, held_worth + theirs * tables.cards[card].worth
-        drawable, drawable_worth = drawable + mine, drawable_worth + mine * tables.cards[card].worth
+        held = held + theirs
+        held_worth = held_worth + theirs * tables.cards[card].worth
+        drawable = drawable + mine
+        drawable_worth = drawable_worth + mine * tables.cards[card].worth
     store(work.supply, load(work.supply, ELEMENTS) * (1 / drawable))
     return drawable_worth / drawable, held_worth / held
 
@@ -95,18 +116,22 @@ def best_total(hand: Hand, slots: int, values: Array[int]) -> int:
         while kin:
             value = values[hand.cards[lowest(kin)]]
             kin &= kin - 1
-            best, gain = max(best, gain + value), gain + max(0, value)
+            best = max(best, gain + value)
+            gain = gain + max(0, value)
     return best
 
 
-_NEGLIGIBLE, _SURE = 0.002, 0.95
+_NEGLIGIBLE = 0.002
+_SURE = 0.95
 
 
 @compiled
 def allow_for(work: Workspace, notes: Notes, state: State, seat: int) -> None:
     """Multiply `work.stands`, step by step, by the chance that this rival falls short."""
     never_inline()
-    rival, face, stands = notes.seats[seat], work.tables.faces[state.face], work.stands
+    rival = notes.seats[seat]
+    face = work.tables.faces[state.face]
+    stands = work.stands
     has_laid = rival.element >= 0
     start = step_of(face, rival.total) if has_laid else 0
     if has_laid and (state.setup.laps_one or not face.adds):
@@ -126,19 +151,26 @@ def _falls_short(work: Workspace, notes: Notes, state: State, seat: int) -> Arra
     Row k of a table holds, for each step, the weight of the ways to hold k cards and stay below it.
     The last step stands for any total, and so holds the weight of them all.
     """
-    tables, rival, face = work.tables, state.players[seat], work.tables.faces[state.face]
-    chances, held, viewer = in_hand(notes, state.setup, seat), rival.held, 1 << state.seat
+    tables = work.tables
+    rival = state.players[seat]
+    face = work.tables.faces[state.face]
+    chances = in_hand(notes, state.setup, seat)
+    held = rival.held
+    viewer = 1 << state.seat
     total = 1e-9
     for card in range(state.setup.cards):
         total += chances[card] * (known(notes)[card] & viewer == 0)
-    factor, of_element = held / total, work.sums + STEPS
-    so_far, spare = of_element + (held + 1) * ROW, of_element + 2 * (held + 1) * ROW
+    factor = held / total
+    of_element = work.sums + STEPS
+    so_far = of_element + (held + 1) * ROW
+    spare = of_element + 2 * (held + 1) * ROW
     _start_table(so_far, held)
     # Once it has laid, the cards of all other elements only take up room.
     for element in range(tables.elements):
         if rival.element < 0 or element == rival.element:
             _start_table(of_element, held)
-            of_element[0], most_cards = 0.0, 0
+            of_element[0] = 0.0
+            most_cards = 0
             for index in range(tables.starts[element], tables.starts[element + 1]):
                 card = tables.by_element[index]
                 chance = min(_SURE, chances[card] * factor)
@@ -181,7 +213,8 @@ def _start_table(table: Array[float], held: int) -> None:
 @compiled
 def _add_card(table: Array[float], most: int, steps: int, odds: float) -> None:
     for cards in range(most, 0, -1):
-        row, fewer = table + cards * ROW, table + (cards - 1) * ROW
+        row = table + cards * ROW
+        fewer = table + (cards - 1) * ROW
         every_way = row[STEPS - 1] + odds * fewer[STEPS - 1]
         store(row, load(row, STEPS) + load(fewer + -steps, STEPS) * odds)
         row[STEPS - 1] = every_way

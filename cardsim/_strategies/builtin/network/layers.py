@@ -88,8 +88,11 @@ def tables_of(deck: Deck, hand_size: int, is_first_format: bool = False) -> NDAr
     )
     memory = allocate(np.uint8, layout.itemsize)
     block = memory.view(layout)[0]
-    tables, faces, cards = block["tables"], block["faces"][1:], block["cards"][1:]
-    block["values"][:, 1:], tables["knows_of_cap"] = values, not is_first_format
+    tables = block["tables"]
+    faces = block["faces"][1:]
+    cards = block["cards"][1:]
+    block["values"][:, 1:] = values
+    tables["knows_of_cap"] = not is_first_format
     faces["values"] = [address(row[1:]) for row in block["values"]]
 
     # The legacy generator, whose numbers NumPy promises never to change.
@@ -107,12 +110,17 @@ def tables_of(deck: Deck, hand_size: int, is_first_format: bool = False) -> NDAr
     weakness = 1 - odds_of(deck, hand_size).quality[:-1]
     cards["junk"] = weakness * weakness * weakness + 0.02
 
-    block["by_element"], block["starts"][1:] = elements.argsort(kind="stable"), sizes.cumsum()
-    tables["elements"], tables["kinship"] = len(sizes), (sizes * sizes).sum() / len(deck) ** 2
-    tables["mean_worth"], tables["adding_share"] = _mean(cards["worth"]), _mean(faces["adds"])
+    block["by_element"] = elements.argsort(kind="stable")
+    block["starts"][1:] = sizes.cumsum()
+    tables["elements"] = len(sizes)
+    tables["kinship"] = (sizes * sizes).sum() / len(deck) ** 2
+    tables["mean_worth"] = _mean(cards["worth"])
+    tables["adding_share"] = _mean(faces["adds"])
     tables["worth_spread"] = _mean(abs(cards["worth"] - tables["mean_worth"]))
-    tables["faces"], tables["cards"] = address(block["faces"]), address(cards)
-    tables["by_element"], tables["starts"] = address(block["by_element"]), address(block["starts"])
+    tables["faces"] = address(block["faces"])
+    tables["cards"] = address(cards)
+    tables["by_element"] = address(block["by_element"])
+    tables["starts"] = address(block["starts"])
     return memory
 
 
@@ -129,7 +137,8 @@ def _fill(face: Any, values: NDArray[np.int64], hands: Any, are_kin: Any) -> Any
     sets = (are_kin * gains[hands][:, None, :]).sum(axis=2) if adds else gains[hands]
     best = np.sort(sets.max(axis=1))
     step = max(np.gcd.reduce(gains), best[_SAMPLED_HANDS * 99 // 100] / (STEPS - 4))
-    face["per_step"], face["per_usual"] = 1 / step, 1 / max(_mean(best), step)
+    face["per_step"] = 1 / step
+    face["per_usual"] = 1 / max(_mean(best), step)
     for name, totals in (("best_below", best), ("kin_below", sets - gains[hands])):
         ordered = np.sort(np.floor(totals * face["per_step"] + 0.5), axis=None)
         face[name] = ordered.searchsorted(np.arange(STEPS)) / ordered.size
@@ -159,9 +168,15 @@ def strength_of(face: Face, total: int) -> float:
 
 # The networks.
 
-WIDE, NARROW, OUTPUTS = 96, 32, 2
+WIDE = 96
+NARROW = 32
+OUTPUTS = 2
 # How many features describe each thing.
-POSITION, MOVE, OUTLOOK, RIVAL, HAND = 76, 66, 80, 44, 34
+POSITION = 76
+MOVE = 66
+OUTLOOK = 80
+RIVAL = 44
+HAND = 34
 
 
 class Inputs(NamedTuple):
@@ -232,10 +247,13 @@ def take_option(
 ) -> None:
     """After `take_common`, which was given `common` features."""
     never_inline()
-    first, second, wide = layers.first + common * WIDE, layers.second, units.wide
+    first = layers.first + common * WIDE
+    second = layers.second
+    wide = units.wide
     store(wide, larger(_summed(load(units.common, WIDE), first, features, count), 0.0))
     # Two sums, so that an addition need not wait for the one before.
-    even, odd = load(second + WIDE * NARROW, NARROW), repeated(0.0, NARROW)
+    even = load(second + WIDE * NARROW, NARROW)
+    odd = repeated(0.0, NARROW)
     for index in range(0, WIDE, 2):
         even = even + load(second + index * NARROW, NARROW) * wide[index]
         odd = odd + load(second + (index + 1) * NARROW, NARROW) * wide[index + 1]
@@ -297,7 +315,8 @@ def workspace_size(hand_size: int, cards: int) -> int:
 def workspace_at(memory: int, tables: int, weights: int) -> Workspace:
     """From three addresses. The memory starts as zeros."""
     work = _as_workspace(memory)
-    work.tables, work.player = _as_tables(tables), _as_layers(weights)
+    work.tables = _as_tables(tables)
+    work.player = _as_layers(weights)
     # Each network follows the one before, whose weights begin with `second`.
     work.chance = _as_layers(work.player.second + SIZES[0])
     work.judge = _as_layers(work.chance.second + SIZES[1])

@@ -158,18 +158,22 @@ def follow(notes: Notes, tables: Tables, setup: Setup, log: Int32s, end: int, vi
 
 @compiled
 def _begin_round(notes: Notes, setup: Setup, face: int) -> None:
-    notes.last_face, notes.face = notes.face, face
+    notes.last_face = notes.face
+    notes.face = face
     notes.target = notes.turns = 0
     if setup.mode_full and notes.dealt == setup.cards:
         fill_bytes(known(notes), 0, 4 * setup.cards)  # A folded card can now come back.
     for seat in range(setup.players):
         own = notes.seats[seat]
-        own.last_total, own.last_element = own.total, own.element if own.lays else NO_ELEMENT
-        own.last_opened, own.last_folded = own.opened, own.folded
+        own.last_total = own.total
+        own.last_element = own.element if own.lays else NO_ELEMENT
+        own.last_opened = own.opened
+        own.last_folded = own.folded
         own.rounds += own.lays > 0
         own.fresh = own.total = own.cards = own.lays = own.opened = own.folded = own.passed = 0
         own.needed = own.first_total = 0
-        own.element, own.lowest_card = NO_ELEMENT, NO_CARD
+        own.element = NO_ELEMENT
+        own.lowest_card = NO_CARD
 
 
 @compiled
@@ -186,11 +190,14 @@ def _rescale(chances: Array[float], cards: int, count: int) -> None:
 
 @compiled
 def _draw(notes: Notes, setup: Setup, seat: int) -> None:
-    own, hand, cards = notes.seats[seat], in_hand(notes, setup, seat), setup.cards
+    own = notes.seats[seat]
+    hand = in_hand(notes, setup, seat)
+    cards = setup.cards
     if own.fresh == 0:
         _rescale(hand, cards, own.held)
     if notes.dealt < cards:
-        out, room = gone(notes, setup, seat), 1e-9
+        out = gone(notes, setup, seat)
+        room = 1e-9
         for card in range(cards):
             room += max(0.0, 1 - out[card] - hand[card])
         share = min(1.0, 1 / room)
@@ -198,7 +205,8 @@ def _draw(notes: Notes, setup: Setup, seat: int) -> None:
             hand[card] += max(0.0, 1 - out[card] - hand[card]) * share
         notes.dealt += 1
     else:
-        pile, share = in_pile(notes, setup, seat), 1 / own.pile_size
+        pile = in_pile(notes, setup, seat)
+        share = 1 / own.pile_size
         if own.fresh == 0:
             _rescale(pile, cards, own.pile_size)
         for card in range(cards):
@@ -215,7 +223,8 @@ def _show(notes: Notes, setup: Setup, card: int) -> None:
     for seat in range(setup.players):
         in_hand(notes, setup, seat)[card] = in_pile(notes, setup, seat)[card] = 0.0
         gone(notes, setup, seat)[card] = 1.0
-    _in_pot(notes, setup)[card], known(notes)[card] = 1.0, 0
+    _in_pot(notes, setup)[card] = 1.0
+    known(notes)[card] = 0
     notes.pot_size += 1
 
 
@@ -223,14 +232,18 @@ def _show(notes: Notes, setup: Setup, card: int) -> None:
 def _lay(
     notes: Notes, tables: Tables, setup: Setup, seat: int, card: int, is_new_lay: bool
 ) -> None:
-    own, values = notes.seats[seat], tables.faces[notes.face].values
+    own = notes.seats[seat]
+    values = tables.faces[notes.face].values
     if is_new_lay:
         own.lays += 1
         own.later_lays += own.lays > 1
         own.passed = 0
         if own.lays == 1:
-            own.opened, own.needed, own.lowest_card = notes.turns == 0, notes.target, card
-            own.element, own.folds_running = setup.elements[card], 0
+            own.opened = notes.turns == 0
+            own.needed = notes.target
+            own.lowest_card = card
+            own.element = setup.elements[card]
+            own.folds_running = 0
             own.openings += own.opened
         notes.turns += 1
     own.total += values[card]
@@ -251,9 +264,13 @@ def _lay(
 @compiled
 def _fold(notes: Notes, tables: Tables, setup: Setup, seat: int) -> None:
     """Probably no set reached the target, and the card that went was junk."""
-    own, face = notes.seats[seat], tables.faces[notes.face]
-    hand, out, pot = in_hand(notes, setup, seat), gone(notes, setup, seat), _in_pot(notes, setup)
-    target, doubt = step_of(face, notes.target), 0.3 if setup.concede_any_time else 0.01
+    own = notes.seats[seat]
+    face = tables.faces[notes.face]
+    hand = in_hand(notes, setup, seat)
+    out = gone(notes, setup, seat)
+    pot = _in_pot(notes, setup)
+    target = step_of(face, notes.target)
+    doubt = 0.3 if setup.concede_any_time else 0.01
     for card in range(setup.cards):
         hand[card] *= face.kin_below[max(0, target - step_of(face, face.values[card]))] + doubt
     _rescale(hand, setup.cards, own.held)
@@ -265,7 +282,9 @@ def _fold(notes: Notes, tables: Tables, setup: Setup, seat: int) -> None:
         hand[card] -= folded
         out[card] += folded
         pot[card] += folded
-    own.fold_face, own.fold_target, own.drawn_since_fold = notes.face, notes.target, 0
+    own.fold_face = notes.face
+    own.fold_target = notes.target
+    own.drawn_since_fold = 0
     own.folded = 1
     own.folds_running += 1
     own.held -= 1
@@ -276,8 +295,10 @@ def _fold(notes: Notes, tables: Tables, setup: Setup, seat: int) -> None:
 @compiled
 def _pass(notes: Notes, tables: Tables, setup: Setup, seat: int) -> None:
     """Probably it has nothing left of its element, or not enough."""
-    own, face = notes.seats[seat], tables.faces[notes.face]
-    hand, gap = in_hand(notes, setup, seat), notes.target - own.total
+    own = notes.seats[seat]
+    face = tables.faces[notes.face]
+    hand = in_hand(notes, setup, seat)
+    gap = notes.target - own.total
     if not own.passed:
         for index in range(tables.starts[own.element], tables.starts[own.element + 1]):
             card = tables.by_element[index]
@@ -292,7 +313,8 @@ def _win(notes: Notes, setup: Setup, seat: int) -> None:
     notes.seats[seat].pile_size += notes.pot_size
     notes.pot_size = 0
     if setup.mode_full:
-        pile, pot = in_pile(notes, setup, seat), _in_pot(notes, setup)
+        pile = in_pile(notes, setup, seat)
+        pot = _in_pot(notes, setup)
         for card in range(setup.cards):
             pile[card] += pot[card]
             pot[card] = 0.0

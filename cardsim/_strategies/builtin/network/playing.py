@@ -55,7 +55,8 @@ from cardsim._strategies.builtin.network.layers import (
 from cardsim._strategies.builtin.network.notes import Notes, catch_up
 
 # Who plays a seat when a round is played out. Any other number is a compiled strategy's memory.
-NETWORK, GREEDY = 0, 1
+NETWORK = 0
+GREEDY = 1
 # No round logs more events than this, beside its tie-break draws.
 ROUND_EVENTS = 2 * MAX_ROUND_TURNS
 
@@ -73,7 +74,8 @@ def weigh_moves(work: Workspace, notes: Notes, state: State) -> int:
     catch_up(notes, work.tables, state)
     describe_position(work, notes, state)
     take_common(work.player, work.units, work.common, POSITION)
-    best, work.move_count = 0, state.offer.move_count
+    best = 0
+    work.move_count = state.offer.move_count
     for index in range(work.move_count):
         work.moves[index], row = legal_move(state.offer, index), features_of(work, state, index)
         describe_move(work, notes, state, work.moves[index], row)
@@ -95,7 +97,8 @@ def chance_after(work: Workspace, state: State, index: int) -> float:
 def varied_choice(work: Workspace, best: int, temperature: float, stream: Stream) -> int:
     """A move that scores `temperature` less than another is chosen 1/e times as often."""
     never_inline()
-    chosen, total = best, 0.0
+    chosen = best
+    total = 0.0
     for index in range(work.move_count if temperature > 0 else 0):
         weight = exp((work.scores[index] - work.scores[best]) / temperature)
         total += weight
@@ -141,7 +144,8 @@ def finish_round(
 # Judging a game between rounds, with every hand in sight: in training, and in sampled worlds.
 
 # The judge is told which of the first few rivals of a pool it faces. The network itself is none.
-KINDS, ITSELF = 5, -1
+KINDS = 5
+ITSELF = -1
 CARDS = 10.0  # The unit in which it gives a change of lead.
 _CARD_IN_FULL_GAME = 0.01
 
@@ -173,7 +177,8 @@ def _count_draws(work: Workspace, state: State, seat: int) -> float:
     """Fill `work.supply` from where the seat draws. Returns how good those cards are."""
     never_inline()
     bag = pile(state, seat) if state.own_piles else stock(state)
-    size, worth = drawable(state, seat), 0.0
+    size = drawable(state, seat)
+    worth = 0.0
     store(work.supply, repeated(0.0, ELEMENTS))
     for index in range(size):
         work.supply[state.setup.elements[bag[index]] & ELEMENTS - 1] += 1
@@ -184,15 +189,20 @@ def _count_draws(work: Workspace, state: State, seat: int) -> float:
 
 @compiled
 def _describe_outlook(work: Workspace, state: State, seat: int, kind: int) -> None:
-    setup, rival, lead = state.setup, strongest_rival(state, seat), lead_of(state, seat)
-    players, slots, clock = setup.players, setup.hand_size, clock_of(state)
+    setup = state.setup
+    rival = strongest_rival(state, seat)
+    lead = lead_of(state, seat)
+    players = setup.players
+    slots = setup.hand_size
+    clock = clock_of(state)
     own_draws = their_draws = _count_draws(work, state, seat)
     row = describe_cards(work, state.hands[seat], state.hands[seat].slots, slots, work.common)
     own_sets = load(work.best_sets, FACES)
     if state.own_piles:
         their_draws = _count_draws(work, state, rival)
     row = describe_cards(work, state.hands[rival], state.hands[rival].slots, slots, row)
-    ahead, shares = own_sets - load(work.best_sets, FACES), load(work.tables.face_shares, FACES)
+    ahead = own_sets - load(work.best_sets, FACES)
+    shares = load(work.tables.face_shares, FACES)
     edge = added_up(ahead * shares)
     wins = added_up(smaller(larger(ahead * 3.0, -1.0), 1.0) * shares)
     draws = before = 0
@@ -200,10 +210,15 @@ def _describe_outlook(work: Workspace, state: State, seat: int, kind: int) -> No
         drawer = (state.leader + offset) % players
         before = draws if drawer == seat else before
         draws += slots - state.players[drawer].held
-    mine, theirs = slots - state.players[seat].held, slots - state.players[rival].held
-    leads, left, swing = state.leader == seat, clock - draws, swing_of(clock)
-    ending, is_last = exp(-clock / (2.0 * players)), 1.0 * (left <= 1)
-    alone, shut_out = leads and clock <= mine, clock <= before
+    mine = slots - state.players[seat].held
+    theirs = slots - state.players[rival].held
+    leads = state.leader == seat
+    left = clock - draws
+    swing = swing_of(clock)
+    ending = exp(-clock / (2.0 * players))
+    is_last = 1.0 * (left <= 1)
+    alone = leads and clock <= mine
+    shut_out = clock <= before
 
     row = put(
         row,
@@ -237,7 +252,8 @@ def _describe_outlook(work: Workspace, state: State, seat: int, kind: int) -> No
             is_last * wins,
         ),
     )
-    own_few, their_few = 3 / (3 + drawable(state, seat)), 3 / (3 + drawable(state, rival))
+    own_few = 3 / (3 + drawable(state, seat))
+    their_few = 3 / (3 + drawable(state, rival))
     row = put(
         row,
         (

@@ -73,11 +73,18 @@ from cardsim._strategies.builtin.network.playing import (
     next_move,
 )
 
-_MOST_CANDIDATES, _FEWEST_WORLDS, _GUESSES, _FRESH_GUESSES = 12, 30, 3, 24
+_MOST_CANDIDATES = 12
+_FEWEST_WORLDS = 30
+_GUESSES = 3
+_FRESH_GUESSES = 24
 # How many points behind the favourite a move may be and still be tried, and how many worlds the
 # network's scores count as. It errs most in the last rounds, where single cards decide the game.
-_EARLY, _EARLY_AGAINST_KNOWN, _LATE = (2.5, 60.0), (5.0, 20.0), (50.0, 4.0)
-_LATE_CARDS, _LAST_CARDS = 5, 2  # For each player, left to draw.
+_EARLY = (2.5, 60.0)
+_EARLY_AGAINST_KNOWN = (5.0, 20.0)
+_LATE = (50.0, 4.0)
+# For each player, left to draw.
+_LATE_CARDS = 5
+_LAST_CARDS = 2
 _CARD_WORTH = 0.001
 
 
@@ -108,11 +115,13 @@ class Search(Struct):
 
 
 as_search = pointer_to(Search)
-_SEARCH_SIZE, _CANDIDATE_SIZE = whole_lines(Search.dtype.itemsize), Candidate.dtype.itemsize
+_SEARCH_SIZE = whole_lines(Search.dtype.itemsize)
+_CANDIDATE_SIZE = Candidate.dtype.itemsize
 
 
 def new_search(deck: Deck, rules: Rules, players: int) -> NDArray[np.uint8]:
-    states, notes = 2 * GameSetup(deck, rules, players).state_size, notes_size(len(deck), players)
+    states = 2 * GameSetup(deck, rules, players).state_size
+    notes = notes_size(len(deck), players)
     room = np.zeros(_SEARCH_SIZE + states + notes + 4 * (4 * len(deck) + ROUND_EVENTS), np.uint8)
     np.ndarray(1, Search.dtype, room)["notes_size"] = notes
     return room
@@ -126,10 +135,13 @@ def world_of(search: Search) -> State:
 @compiled
 def begin_search(search: Search, seen: State) -> None:
     """After the moves have been weighed."""
-    guess, watch, cards = search.guess, search.watch, seen.setup.cards
+    guess = search.guess
+    watch = search.watch
+    cards = seen.setup.cards
     notes_end = address_of(world_of(search)) + 2 * seen.setup.state_size + search.notes_size
     give_room(guess, notes_end, cards)
-    watch.log, watch.log_capacity = guess.where + 3 * cards, cards + ROUND_EVENTS
+    watch.log = guess.where + 3 * cards
+    watch.log_capacity = cards + ROUND_EVENTS
     list_places(guess, seen)
 
 
@@ -140,7 +152,8 @@ def next_world(search: Search, seen: State, is_fresh: bool) -> None:
     Unless it `is_fresh`, the last world's hands compete too, which takes far fewer guesses.
     """
     never_inline()
-    world, stream = world_of(search), seen.decision_stream
+    world = world_of(search)
+    stream = seen.decision_stream
     assign_places(search.guess, seen)
     for seat in range(seen.setup.players):
         search.players[seat] = NETWORK
@@ -152,15 +165,18 @@ def next_world(search: Search, seen: State, is_fresh: bool) -> None:
             if search.fits[seat] > 0:
                 give_hand(search.guess, seen, seat, search.hands[seat])
     build_at_random(world, seen, search.guess.where)
-    world.watch, search.watch.log_size = search.watch, 0
+    world.watch = search.watch
+    search.watch.log_size = 0
 
 
 @compiled
 def try_move(search: Search, seen: State, move: int) -> tuple[float, float]:
     """Play out the round in the latest world. Returns the mover's chance and merit after it."""
     never_inline()
-    world, size = world_of(search), seen.setup.state_size
-    trial, notes = as_state(address_of(world) + size), as_notes(address_of(world) + 2 * size)
+    world = world_of(search)
+    size = seen.setup.state_size
+    trial = as_state(address_of(world) + size)
+    notes = as_notes(address_of(world) + 2 * size)
     copy_state(trial, world)
     copy_bytes(notes, search.notes, search.notes_size)
     notes.read = logged = search.watch.log_size
@@ -180,14 +196,18 @@ def try_move(search: Search, seen: State, move: int) -> tuple[float, float]:
 @Kernel
 def search_moves(search: Search, seen: State) -> int:
     """After the moves have been weighed. Returns the best move."""
-    work, candidates = search.work, search.candidates
+    work = search.work
+    candidates = search.candidates
     begin_search(search, seen)
     for seat in range(MAX_PLAYERS):
         search.fits[seat] = 0.0
 
     early = _EARLY_AGAINST_KNOWN if search.guesser else _EARLY
     margin, trust = _LATE if work.clock < _LATE_CARDS * seen.setup.players else early
-    alive, budget, worlds, best = _list_candidates(search, margin), search.budget, 0, 0
+    alive = _list_candidates(search, margin)
+    budget = search.budget
+    worlds = 0
+    best = 0
     while 1 < alive <= budget:
         if search.guesser:
             call(search.guesser, search, seen)
@@ -195,7 +215,8 @@ def search_moves(search: Search, seen: State) -> int:
             next_world(search, seen, False)
         for index in range(alive):
             candidates[index].latest = try_move(search, seen, candidates[index].move)[1]
-        budget, worlds = budget - alive, worlds + 1
+        budget = budget - alive
+        worlds = worlds + 1
         alive, best = _thin(search, alive, worlds, trust)
     return candidates[best].move
 
@@ -203,7 +224,8 @@ def search_moves(search: Search, seen: State) -> int:
 @compiled
 def _list_candidates(search: Search, margin: float) -> int:
     """The best first. Returns how many there are."""
-    work, candidates = search.work, search.candidates
+    work = search.work
+    candidates = search.candidates
     for place in range(_MOST_CANDIDATES):
         best = 0
         for index in range(work.move_count):
@@ -211,7 +233,10 @@ def _list_candidates(search: Search, margin: float) -> int:
         if place and work.scores[best] < candidates[0].score - margin:
             return place
         own = candidates[place]
-        own.move, own.score, own.gains, own.squares = work.moves[best], work.scores[best], 0.0, 0.0
+        own.move = work.moves[best]
+        own.score = work.scores[best]
+        own.gains = 0.0
+        own.squares = 0.0
         work.scores[best] = -math.inf
     return _MOST_CANDIDATES
 
@@ -222,11 +247,15 @@ def _thin(search: Search, alive: int, worlds: int, trust: float) -> tuple[int, i
 
     Returns how many are left, and the index of the best.
     """
-    candidates, best, most, index = search.candidates, 0, 0.0, 1
+    candidates = search.candidates
+    best = 0
+    most = 0.0
+    index = 1
     while index < alive:
         own = candidates[index]
         gain = own.latest - candidates[0].latest
-        own.gains, own.squares = own.gains + gain, own.squares + gain * gain
+        own.gains = own.gains + gain
+        own.squares = own.squares + gain * gain
         edge = own.gains + trust * (own.score - candidates[0].score)
         if worlds >= _FEWEST_WORLDS and edge + 2 * math.sqrt(own.squares) <= 0:
             alive -= 1
@@ -242,7 +271,9 @@ def _thin(search: Search, alive: int, worlds: int, trust: float) -> tuple[int, i
 def read_hand(search: Search, seen: State, seat: int, guesses: int) -> None:
     """The last guess competes with some new ones. In the long run each is as likely as it fits."""
     never_inline()
-    work, notes, total = search.work, search.notes, search.fits[seat]
+    work = search.work
+    notes = search.notes
+    total = search.fits[seat]
     begin_guessing(work, notes, seen, seat, work.common)
     layers.take_common(work.reader, work.units, work.common, layers.RIVAL)
     for _ in range(guesses):
@@ -259,7 +290,9 @@ def read_hand(search: Search, seen: State, seat: int, guesses: int) -> None:
 @compiled
 def give_hand(guess: Guess, seen: State, seat: int, hand: Hand) -> None:
     """Swap cards into it, but for those that cannot be there or that an earlier seat has."""
-    where, place, index = guess.where, HAND + seat, 0
+    where = guess.where
+    place = HAND + seat
+    index = 0
     for slot in range(seen.players[seat].held):
         card = hand.cards[slot]
         if guess.places[card] >> place & 1 and not HAND <= where[card] <= place:
@@ -268,7 +301,8 @@ def give_hand(guess: Guess, seen: State, seat: int, hand: Hand) -> None:
             ):
                 index += 1
             if guess.places[guess.movable[index]] >> where[card] & 1:
-                where[guess.movable[index]], where[card] = where[card], place
+                where[guess.movable[index]] = where[card]
+                where[card] = place
 
 
 # Guessing a rival's hand: drawn by the notes, then rated by how well it explains the play.
@@ -287,13 +321,19 @@ def begin_guessing(
 ) -> None:
     """After the moves have been weighed. Writes RIVAL features."""
     never_inline()
-    setup, tables, rival = state.setup, work.tables, notes.seats[seat]
-    chances, running, total = in_hand(notes, setup, seat), _running_weights(work, state), 0.0
+    setup = state.setup
+    tables = work.tables
+    rival = notes.seats[seat]
+    chances = in_hand(notes, setup, seat)
+    running = _running_weights(work, state)
+    total = 0.0
     for card in range(setup.cards):
         if chances[card] > 0 and not known(notes)[card] >> state.seat & 1:
             total += chances[card] + 0.005
         running[card] = total
-    face, clock, has_laid = tables.faces[state.face], clock_of(state), rival.lays > 0
+    face = tables.faces[state.face]
+    clock = clock_of(state)
+    has_laid = rival.lays > 0
     needed = strength_of(face, rival.needed) * (has_laid and not rival.opened)
     lowest_laid = strength_of(face, face.values[rival.lowest_card]) * has_laid
     lead = (score(state, seat) - score(state, state.seat)) * swing_of(clock)
@@ -332,17 +372,23 @@ def begin_guessing(
 def guess_hand(work: Workspace, state: State, seat: int, stream: Stream) -> bool:
     """Fill `work.guess` at random. It fails only if the notes leave next to no choice."""
     never_inline()
-    setup, guess, running, held = state.setup, work.guess, _running_weights(work, state), 0
+    setup = state.setup
+    guess = work.guess
+    running = _running_weights(work, state)
+    held = 0
     clear_hand(guess)
     for _ in range(_TRIES):
         if held == state.players[seat].held or running[setup.cards - 1] == 0:
             break
-        spot, card, size = fraction(stream) * running[setup.cards - 1], 0, setup.cards
+        spot = fraction(stream) * running[setup.cards - 1]
+        card = 0
+        size = setup.cards
         while size > 1:
             card += size // 2 * (running[card + size // 2 - 1] <= spot)
             size -= size // 2
         if not slots_of(guess.cards, card):
-            guess.cards[held], guess.elements[held] = card, setup.elements[card]
+            guess.cards[held] = card
+            guess.elements[held] = setup.elements[card]
             held += 1
     guess.slots = (1 << held) - 1
     return held == state.players[seat].held
@@ -354,27 +400,40 @@ def describe_guess(
 ) -> None:
     """Write HAND features."""
     never_inline()
-    setup, tables, rival = state.setup, work.tables, notes.seats[seat]
-    face, running = tables.faces[state.face], _running_weights(work, state)
+    setup = state.setup
+    tables = work.tables
+    rival = notes.seats[seat]
+    face = tables.faces[state.face]
+    running = _running_weights(work, state)
     values = face.values
     row = describe_cards(work, hand, hand.slots, setup.hand_size, row)
     kin = slots_of(hand.elements, rival.element) & hand.slots
     added = lower = enough = weaker = 0
-    smallest, largest, kin_worth, junk, likely, rest = 1.0, 0.0, 0.0, 0.0, 0.0, hand.slots
+    smallest = 1.0
+    largest = 0.0
+    kin_worth = 0.0
+    junk = 0.0
+    likely = 0.0
+    rest = hand.slots
     while rest:
         slot = lowest(rest)
         rest &= rest - 1
-        card, facts = hand.cards[slot], tables.cards[hand.cards[slot]]
+        card = hand.cards[slot]
+        facts = tables.cards[hand.cards[slot]]
         junk += facts.junk
         likely += min(1.0, running[card] - (running[card - 1] if card else 0))
         weaker += facts.worth < tables.cards[rival.lowest_card].worth
         if kin >> slot & 1:
             is_lower = values[card] < values[rival.lowest_card]
-            added, lower = added + max(0, values[card]), lower + is_lower
+            added = added + max(0, values[card])
+            lower = lower + is_lower
             enough += is_lower and values[card] > rival.needed
-            strength, kin_worth = strength_of(face, values[card]), kin_worth + facts.worth
-            smallest, largest = min(smallest, strength), max(largest, strength)
-    full, per_usual = rival.total + added, face.per_usual
+            strength = strength_of(face, values[card])
+            kin_worth = kin_worth + facts.worth
+            smallest = min(smallest, strength)
+            largest = max(largest, strength)
+    full = rival.total + added
+    per_usual = face.per_usual
     best_other = best_total(hand, hand.slots & ~kin, values)
     row = put(
         row,
@@ -399,7 +458,8 @@ def describe_guess(
         ),
     )
     # Against what its last fold and its last round showed.
-    face, last = tables.faces[rival.fold_face], tables.faces[notes.last_face]
+    face = tables.faces[rival.fold_face]
+    last = tables.faces[notes.last_face]
     over = (
         best_total(hand, hand.slots, tables.faces[max(1, rival.fold_face)].values)
         - rival.fold_target

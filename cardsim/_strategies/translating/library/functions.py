@@ -64,7 +64,8 @@ def enumerate(items: Any, start: Any = 0) -> Any:
 
 
 def zip(first: Any, *others: Any, strict: Any = False) -> Any:
-    lists, index = [list(other) for other in others], 0
+    lists = [list(other) for other in others]
+    index = 0
     for item in first:
         row = [item, *(other[index] for other in lists if index < len(other))]
         if len(row) <= len(lists) and not strict:
@@ -80,7 +81,8 @@ def iter(items: Any) -> Any:
 
 
 def combinations(items: Any, size: Any) -> Any:
-    pool, places = list(items), list(range(size))
+    pool = list(items)
+    places = list(range(size))
     while size <= len(pool):
         yield tuple(pool[place] for place in places)
         last = size - 1
@@ -172,7 +174,9 @@ def _best(items: Any, key: Any, default: Any, is_highest: Any) -> Any:
     for item in _in_any_order(items) if key is None else items:
         rank = item if key is None else key(item)
         if not is_found or (rank > best_rank if is_highest else rank < best_rank):
-            best, best_rank, is_found = item, rank, True
+            best = item
+            best_rank = rank
+            is_found = True
     return best if is_found else _given(default)
 
 
@@ -184,7 +188,8 @@ def sorted(items: Any, key: Any = None, reverse: Any = False) -> Any:
 
 
 def list(items: Any = ()) -> Any:
-    result, earlier_sets = memory.new(memory.LIST, 8), stored.sets_walked()
+    result = memory.new(memory.LIST, 8)
+    earlier_sets = stored.sets_walked()
     for item in _in_any_order(items):
         memory.push(result, item)
     stored.mark_unordered(result, stored.sets_walked() - earlier_sets)

@@ -17,8 +17,10 @@ decision: Any = deciding
 class TranslatedView(Numbered):  # type: ignore[misc]
     def __init__(self, setup: GameSetup) -> None:
         """This alone is run. What it sets are constants to the rest."""
-        self.deck, self.rules = setup.deck, setup.rules
-        self._die, self._elements = setup.deck.die, setup.deck.elements
+        self.deck = setup.deck
+        self.rules = setup.rules
+        self._die = setup.deck.die
+        self._elements = setup.deck.elements
         self._by_face = [cards_by_face(setup)[face + 1] for face in range(len(self._die))]
         self._examples = Move("pass", (), 0, 0), Move("lay", (), 0, 0), Move("fold", (), 0, 0)
 
@@ -84,7 +86,8 @@ class TranslatedView(Numbered):  # type: ignore[misc]
 
     @property
     def turns(self) -> Any:
-        turns, start = [], 0
+        turns = []
+        start = 0
         for seat, laid, is_fold in map(self.turn, range(self.turn_count)):
             cards = self._shown(map(self.played, range(start, start + laid + is_fold)))
             turns.append(Turn(seat, "fold" if is_fold else "lay" if laid else "pass", cards))

@@ -52,7 +52,8 @@ def _bitwise(operate: Callable[[int, int], int], way: int) -> Callable[..., Any]
 def _unusual(heap: Heap, way: int, first: float, second: float, result: float) -> float:
     """A very large number, or an operator on containers."""
     never_inline()
-    kind, other_kind = kind_of(first), kind_of(second)
+    kind = kind_of(first)
+    other_kind = kind_of(second)
     if is_number(first) and is_number(second):
         if not is_number(result):
             raise ValueError("the result is not a number")

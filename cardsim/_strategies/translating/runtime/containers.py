@@ -78,9 +78,11 @@ def _order(first: float, second: float, needs_side: float) -> float:
         return 1.0 * (first > second) - (first < second)
     if is_same(first, second):
         return 0.0
-    kind, other_kind = kind_of(first), kind_of(second)
+    kind = kind_of(first)
+    other_kind = kind_of(second)
     if kind == other_kind and TUPLE <= kind <= LIST:
-        left, right = thing_of(first), thing_of(second)
+        left = thing_of(first)
+        right = thing_of(second)
         if left.is_unordered or right.is_unordered:
             raise TypeError(_UNORDERED)
         for index in range(min(left.size, right.size)):
@@ -169,8 +171,10 @@ def attribute(heap: Heap, owner: float, name: float) -> float:
 @compiled
 def shaped_like(container: float, example: float) -> float:
     """A new list or tuple becomes of the example's kind, and takes its names for its items."""
-    thing, other = thing_of(container), thing_of(example)
-    thing.kind, thing.shape = other.kind, other.shape if other.size == thing.size else 0
+    thing = thing_of(container)
+    other = thing_of(example)
+    thing.kind = other.kind
+    thing.shape = other.shape if other.size == thing.size else 0
     return container
 
 
@@ -242,7 +246,8 @@ def _look_up(heap: Heap, container: float, key: float) -> float:
             row = thing_of(container)
             container = items_of(row)[position(row, item(key, axis))]
         return container
-    index, default = find(heap, container, key), extra(thing.extra)
+    index = find(heap, container, key)
+    default = extra(thing.extra)
     if index >= 0:
         return item(thing.extra, index)
     if thing.kind == DICT:
@@ -272,11 +277,13 @@ def put(heap: Heap, container: float, key: float, value: float) -> None:
 def update(heap: Heap, container: float, more: float) -> None:
     """A set, a Counter or a dict."""
     never_inline()
-    thing, is_dict = changeable(heap, container), kind_of(more) >= DICT
+    thing = changeable(heap, container)
+    is_dict = kind_of(more) >= DICT
     begin_loop(heap, more, 0.0)
     thing.is_unordered |= thing_of(more).is_unordered
     for index in range(size(more)):
-        key, value = item(more, index), 1.0
+        key = item(more, index)
+        value = 1.0
         if thing.kind == SET:
             if find(heap, container, key) < 0:
                 push(heap, container, key)
@@ -292,8 +299,10 @@ def update(heap: Heap, container: float, more: float) -> None:
 
 @compiled
 def new_dict(heap: Heap, kind: float, default: float) -> float:
-    keys, values = new(heap, int(kind), 8), new(heap, LIST, 8)
-    thing_of(keys).extra, thing_of(values).extra = values, default
+    keys = new(heap, int(kind), 8)
+    values = new(heap, LIST, 8)
+    thing_of(keys).extra = values
+    thing_of(values).extra = default
     return keys
 
 
@@ -322,8 +331,11 @@ def in_place(heap: Heap, old: float, result: float) -> float:
     """As after `+=`: a list or a set takes the items of the result, and all else is replaced."""
     if kind_of(old) not in (LIST, SET):
         return result
-    thing, other = changeable(heap, old), thing_of(result)
-    thing.size, thing.room, thing.is_unordered = other.size, other.room, other.is_unordered
+    thing = changeable(heap, old)
+    other = thing_of(result)
+    thing.size = other.size
+    thing.room = other.room
+    thing.is_unordered = other.is_unordered
     thing.distance = address_of(items_of(other)) - address_of(thing)
     return old
 
@@ -332,9 +344,11 @@ def in_place(heap: Heap, old: float, result: float) -> float:
 def remove_at(heap: Heap, container: float, index: int) -> float:
     """Returns the item, or a dict's value."""
     never_inline()
-    thing, removed = changeable(heap, container), 0.0
+    thing = changeable(heap, container)
+    removed = 0.0
     for _ in range(1 + (thing.kind >= DICT)):
-        items, thing.size = items_of(thing), thing.size - 1
+        items = items_of(thing)
+        thing.size = thing.size - 1
         removed = items[index]
         for later in range(index, thing.size):
             items[later] = items[later + 1]
@@ -346,12 +360,18 @@ def remove_at(heap: Heap, container: float, index: int) -> float:
 def sort(container: float, ranks: float, is_falling: float) -> None:
     """Both lists, by the second. Equals keep their order."""
     never_inline()
-    items, keys = items_of(thing_of(container)), items_of(thing_of(ranks))
+    items = items_of(thing_of(container))
+    keys = items_of(thing_of(ranks))
     for index in range(1, size(ranks)):
-        moving, key, place = items[index], keys[index], index
+        moving = items[index]
+        key = keys[index]
+        place = index
         while place:
             low, high = (keys[place - 1], key) if is_falling else (key, keys[place - 1])
             if not is_less(low, high):
                 break
-            items[place], keys[place], place = items[place - 1], keys[place - 1], place - 1
-        items[place], keys[place] = moving, key
+            items[place] = items[place - 1]
+            keys[place] = keys[place - 1]
+            place = place - 1
+        items[place] = moving
+        keys[place] = key

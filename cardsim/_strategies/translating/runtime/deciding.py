@@ -45,14 +45,18 @@ from cardsim._strategies.translating.runtime.heap import (
 
 # The words with which a strategy's memory begins. The first is the address of its code.
 _PROBABILITIES, _CONSTANTS, _CAPACITY, _USED, _LAST_ADDRESS, HEAD_WORDS = range(1, 7)
-_HEAP_BYTES, _MOVE_NUMBER = Heap.dtype.itemsize, 3
+_HEAP_BYTES = Heap.dtype.itemsize
+_MOVE_NUMBER = 3
 
 
 @compiled
 def begin(heap: Heap, strategy: int, view: int) -> None:
     fill_bytes(heap, 0, _HEAP_BYTES)
-    head, heap.strategy, heap.state = as_int64s(strategy), strategy, view
-    heap.constants, heap.kept = head[_CONSTANTS], strategy + WORD * HEAD_WORDS
+    head = as_int64s(strategy)
+    heap.strategy = strategy
+    heap.state = view
+    heap.constants = head[_CONSTANTS]
+    heap.kept = strategy + WORD * HEAD_WORDS
     _point_at(heap, heap.kept)  # Each game has a copy of the memory.
     heap.free, heap.end = address_of(heap) + _HEAP_BYTES, address_of(heap) + STACK_BYTES
 
@@ -61,7 +65,8 @@ def begin(heap: Heap, strategy: int, view: int) -> None:
 def _point_at(heap: Heap, address: int) -> None:
     head = as_int64s(heap.strategy)
     if head[_LAST_ADDRESS] != address:
-        distance, head[_LAST_ADDRESS] = address - head[_LAST_ADDRESS], address
+        distance = address - head[_LAST_ADDRESS]
+        head[_LAST_ADDRESS] = address
         shift_references(as_int64s(heap.kept), head[_USED] // WORD, KEPT, distance)
 
 
@@ -77,21 +82,29 @@ def legal_moves(heap: Heap, cards: float, examples: float) -> float:
 def _make_moves(heap: Heap, cards: float, examples: float) -> None:
     never_inline()
     state = as_state(heap.state)
-    hand, laid = state.hands[state.seat], state.players[state.seat].total
-    heap.moves, deck = new(heap, TUPLE, state.offer.move_count), items_of(thing_of(cards))
+    hand = state.hands[state.seat]
+    laid = state.players[state.seat].total
+    heap.moves = new(heap, TUPLE, state.offer.move_count)
+    deck = items_of(thing_of(cards))
     for index in range(state.offer.move_count):
         number = legal_move(state.offer, index)
         is_fold = number >= state.setup.first_fold
         slots = 1 << (number - state.setup.first_fold) if is_fold else number
         total = laid + sum_of(state.offer, PASS if is_fold else slots)
-        played, move = new(heap, TUPLE, count(slots)), new(heap, TUPLE, 4)
+        played = new(heap, TUPLE, count(slots))
+        move = new(heap, TUPLE, 4)
         while slots:
             push(heap, played, deck[hand.cards[lowest(slots)]])
             slots &= slots - 1
         example = thing_of(item(examples, (number != PASS) + is_fold))
-        made, parts = thing_of(move), items_of(thing_of(move))
-        made.size, made.shape, parts[0], parts[1] = 4, example.shape, items_of(example)[0], played
-        parts[2], parts[_MOVE_NUMBER] = total / state.setup.scale, number
+        made = thing_of(move)
+        parts = items_of(thing_of(move))
+        made.size = 4
+        made.shape = example.shape
+        parts[0] = items_of(example)[0]
+        parts[1] = played
+        parts[2] = total / state.setup.scale
+        parts[_MOVE_NUMBER] = number
         push(heap, heap.moves, move)
 
 
@@ -99,7 +112,8 @@ def _make_moves(heap: Heap, cards: float, examples: float) -> None:
 def lays_or_folds(heap: Heap, moves: float, are_folds: float) -> float:
     never_inline()
     offer = as_state(heap.state).offer
-    first, length = offer.legal[0] & 1, offer.lay_count
+    first = offer.legal[0] & 1
+    length = offer.lay_count
     if are_folds:
         first, length = first + length, offer.move_count - first - length
     some = new(heap, LIST, length)
@@ -120,7 +134,8 @@ def ask(heap: Heap, fresh: int, length: int) -> int:
 def _number_of(heap: Heap, move: float, moves: float) -> int:
     never_inline()
     # Moves lie between the start of their tuple and the last of them. Any other needs a search.
-    first, last = bits_of(moves), bits_of(item(moves, size(moves) - 1))
+    first = bits_of(moves)
+    last = bits_of(item(moves, size(moves) - 1))
     is_among = first < bits_of(move) <= last < first + STACK_BYTES and thing_of(move).shape
     if not is_among and find(heap, moves, move) < 0:
         raise TypeError("choose must return one of view.legal_moves, or a dict of probabilities")
@@ -130,7 +145,8 @@ def _number_of(heap: Heap, move: float, moves: float) -> int:
 @compiled
 def finish(heap: Heap, answer: float, moves: float) -> int:
     """Returns the number of the move."""
-    state, head = as_state(heap.state), as_int64s(heap.strategy)
+    state = as_state(heap.state)
+    head = as_int64s(heap.strategy)
     if kind_of(answer) >= DICT:
         length = state.setup.first_fold + state.setup.hand_size
         probabilities = as_floats(allocate(heap, WORD * length))

@@ -25,9 +25,12 @@ from cardsim._engine.compiling.numba_internals import INT64, call_itself, call_l
 # Those from TUPLE on have items, and those from DICT on have their keys as items.
 NUMBER, MOVED, NOTHING, TEXT, RECORD, TUPLE, LIST, ARRAY, SET, DICT, COUNTER, DEFAULTS = range(12)
 SCRATCH, KEPT, CONSTANT = range(3)
-WORD, STACK_BYTES = 8, 2**16
-_NAN, _PLACE_BITS = 0x7FF8 << 48, 48
-_CHUNK_BYTES, _MOST_BYTES = 2**20, 2**28
+WORD = 8
+STACK_BYTES = 2**16
+_NAN = 0x7FF8 << 48
+_PLACE_BITS = 48
+_CHUNK_BYTES = 2**20
+_MOST_BYTES = 2**28
 
 
 class Thing(Struct):
@@ -146,7 +149,9 @@ def _add_chunk(heap: Heap, size: int) -> None:
     if not chunk:
         raise MemoryError("one decision made over 256 MB of lists and tuples")
     as_floats(chunk)[0] = with_bits(heap.chunks)
-    heap.chunks, heap.free, heap.end = chunk, chunk + WORD, chunk + size
+    heap.chunks = chunk
+    heap.free = chunk + WORD
+    heap.end = chunk + size
 
 
 @compiled
@@ -160,8 +165,13 @@ def release(heap: Heap) -> None:
 @compiled
 def new(heap: Heap, kind: int, room: int) -> float:
     thing = as_thing(allocate(heap, HEADER + WORD * room))
-    thing.kind, thing.size, thing.room, thing.distance = kind, 0, room, HEADER
-    thing.shape, thing.is_unordered, thing.extra = 0, kind == SET, 0.0
+    thing.kind = kind
+    thing.size = 0
+    thing.room = room
+    thing.distance = HEADER
+    thing.shape = 0
+    thing.is_unordered = kind == SET
+    thing.extra = 0.0
     return with_bits(reference(SCRATCH, address_of(thing)))
 
 
@@ -189,7 +199,8 @@ def keep_memory(heap: Heap, capacity: int) -> int:
     """Last of all, gather what `self` can reach in its own memory. Returns the bytes used."""
     never_inline()
     start = allocate(heap, capacity)
-    heap.free, heap.end = start, start + capacity
+    heap.free = start
+    heap.end = start + capacity
     _moved(heap, with_bits(reference(KEPT, heap.kept)), heap.kept - start)
     copy_bytes(heap.kept, start, heap.free - start)
     return heap.free - start
@@ -208,8 +219,10 @@ def _moved(heap: Heap, value: float, distance: int) -> float:
             raise MemoryError("too much is stored on self: keep counts, and not every event")
         copy = as_thing(allocate(heap, size))
         copy_bytes(copy, old, HEADER)
-        copy.room, copy.distance = old.size, HEADER
-        old.kind, old.extra = MOVED, with_bits(reference(KEPT, address_of(copy) + distance))
+        copy.room = old.size
+        copy.distance = HEADER
+        old.kind = MOVED
+        old.extra = with_bits(reference(KEPT, address_of(copy) + distance))
         copy.extra = call_itself((heap, copy.extra, distance))
         for index in range(old.size):
             items_of(copy)[index] = call_itself((heap, items_of(old)[index], distance))
