@@ -218,7 +218,7 @@ class Results(Result):
                 given=repr(seconds_per_turn),
             )
         phases = ["short_rounds", "full_rounds"] if self.rules.mode == "full" else []
-        table: dict[Any, Any] = {}
+        table = {}
         for measure in ("rounds", *phases, "turns"):
             table |= self._statistics(measure, functools.partial(_measured, measure))
         for statistic in ("mean", *_QUANTILES):

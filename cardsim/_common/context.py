@@ -140,7 +140,7 @@ class Progress(NamedTuple):
 
 
 def _in_notebook() -> bool:
-    ipython: Any = sys.modules.get("IPython")
+    ipython = sys.modules.get("IPython")
     return hasattr(ipython and ipython.get_ipython(), "kernel")
 
 

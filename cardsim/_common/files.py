@@ -146,7 +146,7 @@ def check_new_folder(folder: Path, but: Collection[str] = ()) -> None:
 
 def write_files(folder: Path, files: dict[str, bytes], replace: bool = False) -> None:
     """Write all the files or, unless they replace others, none of them."""
-    written: list[Path] = []
+    written = []
     try:
         for name, content in files.items():
             path = folder / name

@@ -123,7 +123,7 @@ def description_text(description: Description, folder: Path) -> str:
         file = Path(os.path.relpath(description.file.resolve(), folder.resolve()))
     except ValueError:  # On another drive.
         file = description.file.resolve()
-    data: dict[str, Any] = {"format": FORMAT, "file": file.as_posix()}
+    data = {"format": FORMAT, "file": file.as_posix()}
     tables = {str(players): own for players, own in description.rules.by_table.items()}
     switches = {**description.rules.switches, **tables}
     data |= description.choices.given() | description.intent.given()

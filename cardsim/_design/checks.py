@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from cardsim._common.messages import Message
 from cardsim._design.balance.allowed_edits import broken_rules
-from cardsim._design.effects.verdicts import DeckVerdicts, EffectRow, uneven, verdict_on
+from cardsim._design.effects.verdicts import DeckVerdicts, uneven, verdict_on
 from cardsim._design.phrases import own_goals, players_listed, words_for
 from cardsim._document.pictures import Check
 from cardsim._game.deck import Deck, intent_of
@@ -76,7 +76,7 @@ def _of_cards(runs: Sequence[DeckVerdicts]) -> NamedChecks:
 
 def _evenness(label: Message, topic: str, runs: Sequence[DeckVerdicts]) -> Check:
     """Of "cards" or "elements". One is at fault if it is so at any table."""
-    rows: list[EffectRow] = [row for run in runs for row in getattr(run, topic)]
+    rows = [row for run in runs for row in getattr(run, topic)]
     verdict = verdict_on(rows)
     faulty = {row.label for row in uneven(rows)}
     unsure = {row.label for row in rows if row.standing == "unclear"}

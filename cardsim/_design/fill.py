@@ -19,7 +19,7 @@ from cardsim._design.balance.notes import small_elements, still_uneven
 from cardsim._design.effects.document import findings, naming_cells
 from cardsim._design.effects.job import CardEffects
 from cardsim._design.effects.verdicts import DeckVerdicts, judge_cards
-from cardsim._document.blocks import Block, Bullets, Row, Table
+from cardsim._document.blocks import Block, Bullets, Table
 from cardsim._document.result import Result, plain_data, with_codes
 from cardsim._game.deck import Deck, with_intent
 from cardsim._game.distinct_cards import DistinctCards
@@ -123,7 +123,7 @@ class Filled(Result):
 
     def _document(self) -> list[Block]:
         main = self._runs[0]
-        rows: list[Row] = [
+        rows = [
             naming_cells(row) | dict(zip(main.deck.attributes, row.card.values, strict=True))
             for row in map(main.cards.__getitem__, self._cards)
         ]

@@ -127,7 +127,7 @@ def changed(plan: Plan, values: Mapping[Setting, Any]) -> Plan:
     switches = {}
     players = plan.players
     lineup = list(plan.strategies)
-    edits: list[Edit] = []
+    edits = []
     for setting, value in values.items():
         if setting.kind == "players":
             players = value
@@ -167,7 +167,7 @@ def by_setting(plan: Plan, given: object, example: str) -> dict[Setting, Any]:
             "Give the settings as a dictionary, such as {example}.",
             example=example,
         )
-    settings: dict[Setting, Any] = {}
+    settings = {}
     for name, value in given.items():
         setting = find_setting(plan, str(name))
         if setting in settings:

@@ -280,7 +280,7 @@ def play_trials(
     skill_share: float = 0.3,
 ) -> dict[Key, Trial]:
     """Each plan for so many games, and for `skill_share` as many again to measure skill."""
-    runs: dict[tuple[Key, str], Run] = {}
+    runs = {}
     for key, (plan, games) in tables.items():
         runs[key, "totals"] = Run(plan, watched, games)
         if skill_share:

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from cardsim._common.errors import InputError, input_error, suggestion, whole_number
 from cardsim._common.messages import Message, said
-from cardsim._document.blocks import Row, Table
+from cardsim._document.blocks import Table
 from cardsim._document.html import as_html
 from cardsim._game.cards import (
     MAX_ATTRIBUTES,
@@ -240,7 +240,7 @@ class Deck:
         return to_frame(self)  # type: ignore[no-any-return]
 
     def _repr_html_(self) -> str:
-        rows: list[Row] = [
+        rows = [
             {
                 "": number,
                 Message("column.card", "Card"): card.name,

@@ -29,7 +29,7 @@ _BY_SEAT = ("scores", "seating", "out_after")
 def rows_of(chunk: Chunk, players: int) -> Rows:
     """Views, so that nothing is copied until a figure is asked for."""
     records = [array for array in (chunk.outcomes, chunk.details) if array is not None]
-    rows: dict[str, NDArray[Any]] = {
+    rows = {
         name: np.moveaxis(array[name], 0, -1)
         for array in records
         for name in array.dtype.names or ()
@@ -60,7 +60,7 @@ def sliced(rows: Rows, start: int, stop: int | None) -> Rows:
 
 def in_parts(parts: Iterable[Rows], size: int) -> Iterator[Rows]:
     """The same games, cut anew into parts of this size."""
-    waiting: list[Rows] = []
+    waiting = []
     room = size
     for rows in parts:
         start = 0

@@ -4,7 +4,6 @@ It is told in steps. A step is four numbers: its kind, a seat, a card or other d
 """
 
 from array import array
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -32,7 +31,7 @@ class Steps:
     def __init__(self, history: list[dict[str, Any]], scale: int) -> None:
         self._rounds = iter(history)
         self._scale = scale
-        self._totals: Iterator[Any] = iter(())
+        self._totals = iter(())
 
     def of_events(self, events: list[Event]) -> list[int]:
         """The events must come after those that were last given."""

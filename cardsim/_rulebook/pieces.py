@@ -38,7 +38,7 @@ _CARDS: dict[int, list[GameCard]] = {}
 
 def cards_of(deck: Deck) -> list[GameCard]:
     if id(deck) not in _CARDS:
-        exact: Any = int if deck.scale == 1 else Fraction
+        exact = int if deck.scale == 1 else Fraction
         _CARDS[id(deck)] = [
             GameCard(
                 number,

@@ -100,7 +100,7 @@ def as_lineup(given: Lineup) -> list[BaseStrategy]:
         return [labelled(as_strategy(entry), label) for label, entry in given.items()]
     if not isinstance(given, Iterable):
         return [as_strategy(given)]
-    lineup: list[Any] = split_lineup(given) if isinstance(given, str) else list(given)
+    lineup = split_lineup(given) if isinstance(given, str) else list(given)
     names = [entry for entry in lineup if isinstance(entry, str)]
 
     def unnumbered(entry: StrategyLike) -> StrategyLike:
@@ -186,7 +186,7 @@ def _all_parameters(
     cls: type[BaseStrategy], settings: str, keywords: dict[str, Any], owner: str
 ) -> dict[str, Any]:
     """Those typed after the name and those given as keywords, checked."""
-    parameters: dict[str, Any] = {}
+    parameters = {}
     for name, parameter in cls._parameters.items():
         # An inner strategy with parameters of its own takes all the rest.
         inner = re.search(rf"(?:^|[,:])\s*{name}\s*=([^,]*:\s*\w+\s*=.*)", settings or "")

@@ -14,7 +14,7 @@ from cardsim._game.intent import SECONDS_PER_TURN
 FOLDER = "plots"
 _DPI = 110  # Unless the user has set one.
 # By format. Without a date, the same run always gives the same bytes.
-_METADATA: dict[str, Any] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_METADATA = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
 class _DrawsItself(Protocol):

@@ -125,7 +125,7 @@ def _totals_below(
 
     def summed_up(way: _Way, column: Column, lines: Mapping[Line, Numbers]) -> Decimal:
         statistic, span, weight = way
-        values: list[Decimal] = []
+        values = []
         for line, numbers in lines.items():
             # Under text, it may be a count.
             if (

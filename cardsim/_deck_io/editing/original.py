@@ -211,7 +211,7 @@ class Original:
                 )
             return self._locked.get(self._address(line, column))
 
-        locked: dict[tuple[int, int], Message] = {}
+        locked = {}
         for copies in grouped(range(len(deck)), identity).values():
             for part, column in enumerate(self._columns[:-2]):  # But for the name and the tier.
                 reasons = {
@@ -292,7 +292,7 @@ class Original:
                 row=line.row,
                 **facts,
             )
-        cells: Cells = {}
+        cells = {}
         roles = [*self.deck.attributes, "element", "copies", "name", "tier"]
         before = self._parts(old[0], len(old))
         after = self._parts(card, len(copies))

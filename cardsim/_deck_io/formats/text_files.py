@@ -270,7 +270,7 @@ def read_json(text: str, choices: Choices) -> Grid:
 
 
 def _without_repeats(pairs: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
-    members: dict[Any, Any] = {}
+    members = {}
     for key, value in pairs:
         if key in members:
             raise input_error(

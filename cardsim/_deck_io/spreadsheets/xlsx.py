@@ -108,8 +108,8 @@ class Xlsx(Workbook):
         }
 
     def _find_cells(self) -> None:
-        self._rows: dict[tuple[str, int], Node] = {}
-        self._cells: dict[Address, Node] = {}
+        self._rows = {}
+        self._cells = {}
         for sheet, part in self._sheets.items():
             number = 0
             # A row or a cell that does not give its place follows the one before.
@@ -201,7 +201,7 @@ class Xlsx(Workbook):
     def _load_engine(self) -> Any:
         engine = formualizer.Workbook.from_bytes(self.content(), config=calculation_settings())
         # The engine takes a table's own structured references for circular ones.
-        tables: dict[object, tuple[str, Node]] = {}  # By name, and by each cell in them.
+        tables = {}  # By name, and by each cell in them.
         for sheet, part in self._sheets.items():
             for table in map(self.root, self._related(part, "/table").values()):
                 for key in (table.get("displayName"), *_addresses(sheet, table.get("ref"))):

@@ -233,7 +233,7 @@ class Proposer:
 
     def _edit_by_edit(self, best: PlayedDeck, most_edits: int, guards: Guards) -> PlayedDeck:
         """Where the models are poor, as in a tiny deck, each edit is played before it is kept."""
-        failed: Edits = []
+        failed = []
         for _ in range(_MOST_STEPS):
             options = [
                 edit for edit in self._search(guards, 0).ranked(best.edits) if edit not in failed

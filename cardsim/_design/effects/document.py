@@ -44,13 +44,13 @@ _EXPLAINED_IN_TIER = Message(
 
 
 def document(verdicts: DeckVerdicts) -> list[Block]:
-    tiers: list[Row] = [
+    tiers = [
         {TIER: tier.label, CARDS: tier.cards, **_effect_cells(EFFECT, tier.estimate)}
         for tier in verdicts.tiers
     ]
     blocks = [heading(verdicts), findings(verdicts), Table(tiers), *_cards(verdicts)]
     if len(verdicts.elements) < len(verdicts.cards):
-        elements: list[Row] = [
+        elements = [
             {
                 **naming_cells(row),
                 **_judged_cells(row),

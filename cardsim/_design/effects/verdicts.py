@@ -259,7 +259,7 @@ class DeckVerdicts:
     @property
     def lacks_games(self) -> bool:
         """Whether a card or an element is unclear for too few games, though far from the limit."""
-        rows: list[EffectRow] = [*self.cards, *self.elements]
+        rows = [*self.cards, *self.elements]
         return any(
             row.standing == "unclear"
             and not row.judged.joint.high - row.judged.joint.low <= self.tolerance

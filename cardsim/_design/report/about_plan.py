@@ -82,7 +82,7 @@ def _next_step(advice: Advice, problems: list[Finding]) -> Message:
 
 
 def whole_plan(advice: Advice, applied: Path | None) -> Section:
-    blocks: list[Block] = []
+    blocks = []
     for step in advice.steps.values():
         title = Message(
             "report.step", "Step {number}. {title}", number=step.number, title=step.title

@@ -157,7 +157,7 @@ class Evidence:
 
     @property
     def all_games(self) -> int:
-        trials: list[Trial] = [run.trial for run in self.card_runs]
+        trials = [run.trial for run in self.card_runs]
         for by_table in (*self.tables, *self.other_mode):
             trials += by_table.values()
         for switches in self.switches.values():

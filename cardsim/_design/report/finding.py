@@ -16,7 +16,7 @@ from cardsim._design.effects.verdicts import (
 )
 from cardsim._design.report.advice import Help
 from cardsim._design.report.evidence import Tables
-from cardsim._document.blocks import Block, Item
+from cardsim._document.blocks import Item
 from cardsim._document.pictures import Chart, Mark
 from cardsim._measure.goals import Goal
 from cardsim._measure.metrics import TIED_ROUNDS
@@ -57,7 +57,7 @@ class Finding:
         self.text = self.text and sentences(self.text, remark)
 
     def item(self) -> Item:
-        advice: list[Block] = []
+        advice = []
         if self.help:
             step, gain = self.help
             helps = Message(

@@ -224,7 +224,7 @@ def _switches(evidence: Evidence) -> Section:
         share=Quantity.exactly(NOTABLE_SHARE, "points"),
         part=Quantity.exactly(NOTABLE_LENGTH, "share"),
     )
-    blocks: list[Block] = [
+    blocks = [
         Table([_switch_cells(switch) for switch in switches], table_named(players))
         for players, switches in evidence.switches.items()
     ]

@@ -36,7 +36,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # The engine allocates nothing and never divides by zero, so it needs neither safety net.
 # Numba compiles a function again for each set of options among its callers, so all share these.
-ENGINE_OPTIONS: dict[str, Any] = {
+ENGINE_OPTIONS = {
     "_nrt": False,
     "error_model": "numpy",
     "forceinline": True,

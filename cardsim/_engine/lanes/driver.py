@@ -105,7 +105,7 @@ def turn_kernel(shape: Shape, choose: rounds.Chooser) -> Kernel:
 
 @functools.cache
 def driver_kernel(shape: Shape) -> Kernel:
-    as_state: Any = pointer_to(state_struct(shape))
+    as_state = pointer_to(state_struct(shape))
     width = shape.width
     as_pairs = array_at(shape.twice)
     pair_size = np.dtype(shape.twice).itemsize

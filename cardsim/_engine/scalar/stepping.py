@@ -128,8 +128,8 @@ class WatchedGame:
         if original is not None:
             memory[:] = original._memory
         self.address = address(memory)
-        self._state: Any = np.ndarray(1, State.dtype, memory)[0]
-        self._watch: Any = np.ndarray(1, Watch.dtype, memory, setup.state_size)[0]
+        self._state = np.ndarray(1, State.dtype, memory)[0]
+        self._watch = np.ndarray(1, Watch.dtype, memory, setup.state_size)[0]
         self._bags = np.ndarray((2 + setup.players, setup.bag_size), np.int16, memory, STATE_SIZE)
         self._state["watch"] = self.address + setup.state_size
         self._log = attach_log(self._watch, log)

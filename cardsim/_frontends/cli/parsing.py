@@ -234,7 +234,7 @@ class CommandLine:
         )
 
     def _values(self) -> dict[str, Any]:
-        values: dict[str, Any] = {}
+        values = {}
         for name, flag in self.command.flags.items():
             words = self.typed[name]
             spelling = self.command.spelling(name)

@@ -34,7 +34,7 @@ class TurnBasedGame(AECEnv):  # type: ignore[misc]
             "render_modes": list(RENDER_MODES),
         }
         self.possible_agents = agents = [f"seat_{seat}" for seat in range(plan.players)]
-        self.agents: list[str] = []
+        self.agents = []
         self.agent_selection = agents[0]
         observer = self._games.observer
         self.observation_spaces = {

@@ -44,7 +44,7 @@ class BotStrategy(Strategy):
                 given=repr(make_bot),
             )
         self._make_bot = make_bot
-        self._bot: Any = None
+        self._bot = None
 
     def prepare(self, deck: Deck, rules: Rules, players: int) -> None:
         self._game = load_game(deck, rules, players)

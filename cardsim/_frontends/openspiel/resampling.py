@@ -49,7 +49,7 @@ class Sightings:
 
 def _transfers(setup: GameSetup, events: Sequence[Event]) -> list[Transfer]:
     folds_are_forced = setup.rules.concede == "when-unable"
-    transfers: list[Transfer] = []
+    transfers = []
     played: list[Transfer] = []
     stock_size = len(setup.deck)
     face = 0

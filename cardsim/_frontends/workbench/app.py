@@ -204,7 +204,7 @@ def _act(bench: Bench, screen: str, form: Form) -> Values:
         try:
             bench.act_for(form["tab"], form["page"], int(form["revision"]))
             notice = action(bench, form)
-            answer: Values = {"notice": notice and _lines(notice)}
+            answer = {"notice": notice and _lines(notice)}
         except InputError as problem:
             answer = {"problem": _lines(problem.message)}
         bench.answered[form["request"]] = answer

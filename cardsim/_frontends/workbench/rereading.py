@@ -7,7 +7,7 @@ listed on the page, and is tried again at every later reading.
 import contextlib
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import Any
 
@@ -135,7 +135,7 @@ def _with_edits(draft: Draft, edits: dict[Cell, TypedEdit]) -> Draft:
         if not edit.column and (edit.card, "name") in draft.cells:
             removals.append(RemoveCard(edit.card))
         elif held == edit.was:
-            kind: Callable[[str], Any] = str if edit.column in LABELS else Decimal
+            kind = str if edit.column in LABELS else Decimal
             parse = int if edit.column == "copies" else kind
             contents[cell] = parse(edit.now) if edit.now else None
         elif held != edit.now:

@@ -336,7 +336,7 @@ class Tournament(Result):
         if len(self.strategies) == 2 or self._schedule.one_against_all:
             return None
         cycles = [" > ".join([*cycle, cycle[0]]) for cycle in self._data["cycles"]]
-        blocks: list[Block] = [
+        blocks = [
             f"Circles in which each surely beats the next: {len(cycles) or 'none'}.",
             Bullets(cycles[:_MOST_CYCLES]),
         ]

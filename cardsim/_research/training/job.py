@@ -133,7 +133,7 @@ class _Course:
         final_games = min(_FINAL_GAMES[self._mode], 20 * games)
 
         with checkpointed(folder, self._identity, request.resume) as checkpoint:
-            curve: list[Score] = []
+            curve = []
             if checkpoint.state:
                 trainer.restore(checkpoint.state)
                 curve += checkpoint.state["curve"]
@@ -320,7 +320,7 @@ class Training(Result):
         for point in record["curve"]:
             row = curve.setdefault(point["generation"], {"Generation": point["generation"]})
             row[f"against {point['against']}"] = _share_cell(point["win_share"])
-        scores: list[Row] = []
+        scores = []
         weaker_against = []
         for index, score in enumerate(record["scores"]):
             ends = interval((0, score["low"], score["high"]), "share", decimals=1)

@@ -310,7 +310,7 @@ class _PracticeTable:
 
 def _invented_table(mode: str, random: RandomState) -> tuple[Deck, Rules, int]:
     """Mostly ordinary, with each oddity now and then."""
-    switches: dict[str, Any] = {
+    switches = {
         name: switch.choices[random.randint(len(switch.choices))]
         for name, switch in GAME_SWITCHES.items()
         if switch.choices and name != "at_cap" and random.rand() < 0.2

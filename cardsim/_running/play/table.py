@@ -198,7 +198,7 @@ class ChunkPlayer:
         self._memory = allocate(np.uint8, count, len(table.fresh_memory))
         slots["state"] = _addresses(self._states)
         slots["memory"] = _addresses(self._memory)
-        self._logs: list[NDArray[np.int32]] = []
+        self._logs = []
         if counting or remembering or keep.logs:
             self._watches = allocate(Watch.dtype, count, setup.watch_size)
             slots["watch"] = _addresses(self._watches)

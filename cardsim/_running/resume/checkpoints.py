@@ -284,7 +284,7 @@ def identity_of(
 ) -> Identity:
     deck = deck_to_data(settings.deck)
     by_name = {name_of(strategy): strategy for strategy in strategies}
-    identity: Identity = {
+    identity = {
         "command": command,
         "edition of cardsim's games": GAMES_VERSION,
         "line-up": settings.names,

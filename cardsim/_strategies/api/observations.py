@@ -37,7 +37,7 @@ class Observations:
         self.setup = setup
         self._ask = ask
         count = len(states)
-        self.rows: NDArray[Any] = np.zeros(count, Observation.dtype)
+        self.rows = np.zeros(count, Observation.dtype)
         self._knowledge = None
         if counting:
             clues_shape = (count, setup.players, setup.rules.hand_size, CLUE_COLUMNS)

@@ -36,7 +36,7 @@ from cardsim._strategies.users_code import at_line, codes_in, names_used
 
 # Packages whose versions or sources are part of every cache key already.
 _VERSIONED = {"builtins", "cardsim", "math", "numba", "numpy", "operator", "_operator"}
-_USER_OPTIONS: dict[str, Any] = {"boundscheck": True, "no_cfunc_wrapper": True}
+_USER_OPTIONS = {"boundscheck": True, "no_cfunc_wrapper": True}
 _compiled: dict[str, MachineCode] = {}
 
 
@@ -112,7 +112,7 @@ class _Copier:
     def function(self, original: python_types.FunctionType) -> Any:
         if self._is_new(original):
             # Cached code is tied to a module by name, and this one can always be imported.
-            namespace: dict[str, Any] = {"__name__": __name__}
+            namespace = {"__name__": __name__}
             cells = [python_types.CellType() for _ in original.__closure__ or ()]
             copy = python_types.FunctionType(
                 original.__code__, namespace, None, original.__defaults__, tuple(cells)

@@ -191,7 +191,7 @@ class Call(Writer):
             raise self.unsupported()
         names = [argument.arg for argument in node.args.args]
         empty = inspect.Parameter.empty
-        defaults: list[Any] = [empty] * len(names) + list(map(self.evaluate, node.args.defaults))
+        defaults = [empty] * len(names) + list(map(self.evaluate, node.args.defaults))
         parameters = [
             inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD, default=default)
             for name, default in zip(names, defaults[len(node.args.defaults) :], strict=True)
@@ -366,7 +366,7 @@ class Call(Writer):
         raise self.unsupported()
 
     def _pack(self, nodes: Sequence[ast.expr]) -> Pack:
-        items: list[Meaning] = []
+        items = []
         for node in nodes:
             if not isinstance(node, ast.Starred):
                 items.append(self.evaluate(node))

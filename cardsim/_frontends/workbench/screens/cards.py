@@ -43,7 +43,7 @@ def view(bench: Bench) -> Values:
 
     def cell_data(row: Row, column: str) -> dict[str, object]:
         content = draft.cells[cell := Cell(row.id, column)]
-        data: dict[str, object] = {"text": _as_typed(content), "blank": cell in draft.blanks}
+        data = {"text": _as_typed(content), "blank": cell in draft.blanks}
         if isinstance(content, Decimal):
             data["shown"] = notation_of(draft.deck, draft.columns[column]).text(content)
         if isinstance(content, int | Decimal) or cell in draft.blanks:

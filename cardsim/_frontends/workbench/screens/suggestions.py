@@ -29,7 +29,7 @@ def _suggested(asked: Asked) -> Iterator[Suggestion]:
         kind, part, _, new = edit.change
         column = f".{part}" if kind == "value" else kind
         cells = [Cell(card, column) for card, label in then.labels.items() if label == edit.label]
-        contents: list[Any] = [new] * len(cells)
+        contents = [new] * len(cells)
         if column == "copies":
             contents = spread_copies(int(str(new)), [then.cells[cell] for cell in cells])
         yield Suggestion(number, edit, column, dict(zip(cells, contents, strict=True)))

@@ -117,7 +117,7 @@ def _unary(calculate: Callable[[float], float]) -> Callable[..., Any]:
     return _named(of_number, calculate.__name__)
 
 
-MATH: dict[object, Callable[..., Any]] = {
+MATH = {
     function: _unary(function)
     for function in (
         *(abs, round, operator.neg, operator.pos, math.floor, math.ceil, math.trunc),
