@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cardsim._common.aliases import Data
+from cardsim._common.arrays import AnyArray, Flags
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages import Message
-from cardsim._document.blocks import Block
+from cardsim._document.blocks import Document
 from cardsim._document.result import Result
 from cardsim._engine.scalar.legal import SITUATIONS
 from cardsim._engine.scalar.state import NO_CARD, PASS
@@ -60,7 +62,7 @@ def scripts(settings: Settings, parts: Iterator[Rows], games: range) -> Iterator
 
 
 def decisions_frame(
-    settings: Settings, scripted: Iterable[Script], other_moves: NDArray[Any] | None = None
+    settings: Settings, scripted: Iterable[Script], other_moves: AnyArray | None = None
 ) -> "DataFrame":
     """`other_moves`, one for each decision, are described in columns that begin with "other_"."""
     import pandas as pd
@@ -79,13 +81,13 @@ def decisions_frame(
     hands = logged["hand"][:, : settings.rules.hand_size]
     attribute_of_face = np.array([deck.attributes.index(name) for name in deck.die])
 
-    def named(codes: NDArray[Any], names: Iterable[str]) -> Any:
+    def named(codes: AnyArray, names: Iterable[str]) -> Any:
         return pd.Categorical.from_codes(codes, pd.Index(names))
 
     def in_units(name: str) -> Any:
         return logged[name] if deck.scale == 1 else logged[name] / deck.scale
 
-    def described(moves: NDArray[Any], prefix: str = "") -> dict[str, Any]:
+    def described(moves: AnyArray, prefix: str = "") -> Data:
         # A lay's number has a bit for each slot of the hand. After the lays comes a fold for each.
         moves = moves.astype(np.int64)
         first_fold = 1 << hands.shape[1]
@@ -124,7 +126,7 @@ def decisions_frame(
     return pd.DataFrame(columns, copy=False)
 
 
-def _card_names(cards: NDArray[Any], deck: Deck) -> NDArray[np.object_]:
+def _card_names(cards: AnyArray, deck: Deck) -> NDArray[np.object_]:
     """For each row a tuple of names, in the deck's order."""
     labels = np.array([*map(str.__str__, card_labels(deck))], object)
     ordered = np.sort(cards, axis=1)
@@ -153,7 +155,7 @@ class Rerun(Result):
     def __bool__(self) -> bool:
         return not self.differing
 
-    def _document(self) -> list[Block]:
+    def _document(self) -> Document:
         if self:
             same = Message(
                 "rerun.same",
@@ -282,7 +284,7 @@ def _found_again(settings: Settings, place: int) -> BaseStrategy:
     )
 
 
-def _differs(old: Rows, new: Rows) -> NDArray[np.bool_]:
+def _differs(old: Rows, new: Rows) -> Flags:
     """By game. Moves line up, and so can be compared, only where all else is the same."""
     differs = np.asarray(np.vstack([old[name] != new[name] for name in _COMPARED]).any(axis=0))
     if "stories" in old:

@@ -10,13 +10,14 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast, get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cardsim._analysis.rerun import Rerun, decisions_frame, rerun, scripts
 from cardsim._analysis.summary import summary_data, summary_document
+from cardsim._common.aliases import Data, Files
+from cardsim._common.arrays import AnyArray
 from cardsim._common.context import check_cancelled
 from cardsim._common.errors import check_choice, input_error
-from cardsim._document.blocks import Block
+from cardsim._document.blocks import Document
 from cardsim._document.result import Result
 from cardsim._engine.scalar.state import CHECKPOINTS, DEEPEST_TIE, NOBODY
 from cardsim._game.intent import SECONDS_PER_TURN
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
 WinsBy = Literal["strategy", "seat", "both", "pooled"]
 TiesBy = Literal["attribute", "depth"]
 Measure = Literal["rounds", "short_rounds", "full_rounds", "turns", "margin", "lead_changes"]
-Column = NDArray[Any]  # A value for each game.
+Column = AnyArray  # A value for each game.
 Method = TypeVar("Method", bound=Callable[..., "DataFrame"])
 
 _MOST_DECISIONS = 10**7
@@ -82,11 +83,11 @@ class Results(Result):
         self._unfinished = totals.ratio("unfinished")
         self._tables: dict[str, DataFrame] = {}
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Data:
         """The headline figures, as `cardsim run --json` gives them."""
         return summary_data(self._settings, self._totals)
 
-    def _document(self) -> list[Block]:
+    def _document(self) -> Document:
         return summary_document(self._settings, self._totals)
 
     # Single games.
@@ -279,7 +280,7 @@ class Results(Result):
     @_remembered
     def ties(self, by: TiesBy | None = None) -> "DataFrame":
         """How often rounds tie and games are drawn; or ties by attribute, or by laps of draws."""
-        table: dict[str, Any]
+        table: Data
         if by is None:
             (by_turn_order,) = self._ratios(
                 lambda rows: [Count(rows["ties_by_turn_order"], rows["tied_rounds"])]
@@ -439,7 +440,7 @@ class Results(Result):
 
     # Storing.
 
-    def _closing_files(self, games_per_part: int, checksums: dict[str, str]) -> dict[str, bytes]:
+    def _closing_files(self, games_per_part: int, checksums: dict[str, str]) -> Files:
         from cardsim._analysis.storage.metadata import Metadata, closing_files
 
         tables = {

@@ -1,11 +1,10 @@
 """The short account of a run: as plain data, and as a document."""
 
-from typing import Any
-
+from cardsim._common.aliases import Data
 from cardsim._common.formatting import Quantity, decimals_to_part, percent
 from cardsim._common.messages import Message, Words, said
 from cardsim._common.version import __version__
-from cardsim._document.blocks import Block, Facts, Table, interval_cell
+from cardsim._document.blocks import Document, Facts, Table, interval_cell
 from cardsim._game.deck import intent_of
 from cardsim._measure.estimates import Estimate
 from cardsim._measure.metrics import DRAWN_GAMES, TIED_ROUNDS
@@ -23,7 +22,7 @@ def _rounds(totals: Totals) -> dict[str, float]:
     }
 
 
-def summary_data(settings: Settings, totals: Totals) -> dict[str, Any]:
+def summary_data(settings: Settings, totals: Totals) -> Data:
     entrants = zip(settings.names, settings.labels, totals.ratios("strategies"), strict=True)
     return {
         "games": totals.games,
@@ -65,7 +64,7 @@ def games_played(settings: Settings, totals: Totals) -> Message:
     )
 
 
-def summary_document(settings: Settings, totals: Totals) -> list[Block]:
+def summary_document(settings: Settings, totals: Totals) -> Document:
     shares = win_shares(totals)
     players = settings.players
     decimals = decimals_to_part(min(high - low for _, low, high in shares))

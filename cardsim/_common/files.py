@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
+from cardsim._common.aliases import Files
 from cardsim._common.errors import InputError, cause_of, input_error
 from cardsim._common.messages import Message
 
@@ -144,7 +145,7 @@ def check_new_folder(folder: Path, but: Collection[str] = ()) -> None:
         _check_writable(nearest)
 
 
-def write_files(folder: Path, files: dict[str, bytes], replace: bool = False) -> None:
+def write_files(folder: Path, files: Files, replace: bool = False) -> None:
     """Write all the files or, unless they replace others, none of them."""
     written = []
     try:

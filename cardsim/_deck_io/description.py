@@ -5,8 +5,9 @@ import os
 import re
 import tomllib
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
+from cardsim._common.aliases import Data
 from cardsim._common.errors import checked_language, input_error, suggestion
 from cardsim._common.messages import Message
 from cardsim._common.messages.language import given_language, prefer_language
@@ -37,7 +38,7 @@ class Description(NamedTuple):
             "tiers": deck.tiers,
             "meant": deck.elements,
         }
-        lists: dict[str, Any] = {
+        lists: Data = {
             name: split_titles(getattr(choices, name), titles[name]) or None for name in titles
         }
         intent = Intent(lang=given_language()).over(intent_of(deck))
@@ -45,7 +46,7 @@ class Description(NamedTuple):
         return cls(file, dataclasses.replace(choices, **lists), rules, intent)
 
 
-def changed_values(rules: Rules) -> dict[str, Any]:
+def changed_values(rules: Rules) -> Data:
     """The switches that differ from the printed rules."""
     defaults = vars(Rules())
     return {name: value for name, value in vars(rules).items() if value != defaults[name]}
@@ -101,7 +102,7 @@ def parse_description(text: str, folder: Path) -> Description:
     return Description(folder / file, Choices(**data), rules, intent)
 
 
-def _switches(section: object) -> dict[str, Any]:
+def _switches(section: object) -> Data:
     """Those of `[rules]`, or of a table's section such as `[rules.6]`, checked."""
     if not isinstance(section, dict):
         raise input_error(

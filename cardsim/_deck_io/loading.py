@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
+from cardsim._common.aliases import PathLike
 from cardsim._common.context import Caller, called_by, notify
 from cardsim._common.errors import InputError, about, in_language, input_error
 from cardsim._common.files import explaining_read_errors
@@ -31,7 +32,7 @@ from cardsim._game.deck import Deck, intent_of
 if TYPE_CHECKING:
     import pandas as pd
 
-DeckSource: TypeAlias = "str | os.PathLike[str] | pd.DataFrame"
+DeckSource: TypeAlias = "PathLike | pd.DataFrame"
 DeckLike: TypeAlias = "Deck | DeckSource | DeckFile | Reading | None"
 
 

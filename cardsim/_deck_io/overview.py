@@ -1,8 +1,8 @@
 """What a deck holds, for people and as data."""
 
 from collections import Counter
-from typing import Any
 
+from cardsim._common.aliases import Data
 from cardsim._common.messages import Message, Option, local
 from cardsim._deck_io.reading.reader import Reading
 from cardsim._deck_io.writing import faces_of
@@ -19,7 +19,7 @@ def _most_players(deck: Deck) -> int:
     return 0
 
 
-def deck_data(reading: Reading) -> dict[str, Any]:
+def deck_data(reading: Reading) -> Data:
     deck = reading.deck
     left_out = reading.table.roles.left_out if reading.table else {}
     return {

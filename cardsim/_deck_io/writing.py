@@ -5,7 +5,6 @@ import csv
 import io
 import itertools
 import json
-import os
 import re
 from collections.abc import Callable
 from decimal import Decimal
@@ -13,6 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from cardsim._common.aliases import PathLike
 from cardsim._common.context import notify
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.files import write_new_file
@@ -126,7 +126,7 @@ def deck_content(deck: Deck, path: Path) -> bytes:
     )
 
 
-def save_deck(deck: Deck, path: str | os.PathLike[str]) -> None:
+def save_deck(deck: Deck, path: PathLike) -> None:
     """Write a deck, a row for each card, to a new .csv, .tsv, .json or .xlsx file."""
     path = Path(path)
     write_new_file(path, deck_content(deck, path))

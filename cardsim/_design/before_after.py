@@ -6,7 +6,7 @@ from cardsim._common.messages import Message, Words, sentences
 from cardsim._design.card_map import card_map
 from cardsim._design.effects.verdicts import DeckVerdicts, uneven
 from cardsim._design.phrases import ABOUT_FIGURES, VERDICT_WORDS, describe_pace
-from cardsim._document.blocks import Block, Item, Section, Table, interval_cell
+from cardsim._document.blocks import Document, Item, Section, Table, interval_cell
 from cardsim._document.pictures import Chart, Mark
 from cardsim._measure.changes import Change
 from cardsim._running.plan import Settings
@@ -105,7 +105,7 @@ def change_table(
     )
 
 
-def footnotes(plan: Settings) -> list[Block]:
+def footnotes(plan: Settings) -> Document:
     in_points = Message(
         "design.in_points", "Effects, their spread, and changes in a percentage are in points."
     )

@@ -2,8 +2,9 @@
 
 import dataclasses
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from cardsim._common.aliases import Data
 from cardsim._common.context import notify
 from cardsim._common.errors import input_error
 from cardsim._common.files import write_new_file
@@ -15,7 +16,7 @@ from cardsim._design.differences import differences, paired
 from cardsim._design.effects.document import explanation, judged_tables
 from cardsim._design.effects.verdicts import CardRow, DeckVerdicts, EffectRow, judge_cards, uneven
 from cardsim._design.settings import note_idle_switches, with_changes
-from cardsim._document.blocks import Block, Bullets, Findings, Item, Section, Table
+from cardsim._document.blocks import Bullets, Document, Findings, Item, Section, Table
 from cardsim._document.html import as_page, checked_page_path
 from cardsim._document.result import Result, frame, plain_data, with_codes
 from cardsim._game.distinct_cards import DistinctCards
@@ -123,7 +124,7 @@ class Comparison(Result):
         """A row for the effect of each card that both decks have."""
         return frame(self.summary()["cards"], "name")
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Data:
         """Everything, as `cardsim compare --json` gives it."""
         before = self._before
         after = self._after
@@ -172,7 +173,7 @@ class Comparison(Result):
             "No detectable change. Any difference is within the intervals below.",
         ), []
 
-    def _document(self) -> list[Block]:
+    def _document(self) -> Document:
         headline, items = self._findings()
         verdict = headline
         if items:
@@ -192,12 +193,12 @@ class Comparison(Result):
             before_after.footnotes(self._before.plan),
         ]
 
-    def _heading(self) -> list[Block]:
+    def _heading(self) -> Document:
         sides = {
             Message("compare.side_a", "A, before"): self._before,
             Message("compare.side_b", "B, after"): self._after,
         }
-        lines: list[Block] = [
+        lines: Document = [
             f"{side}: {describe_deck(trial.plan)}; {tables.describe_games(trial)}"
             for side, trial in sides.items()
         ]
@@ -222,7 +223,7 @@ class Comparison(Result):
             if cards
         ]
 
-    def _card_table(self) -> list[Block]:
+    def _card_table(self) -> Document:
         shown = before_after.largest_first(
             change
             for change in self._cards.values()

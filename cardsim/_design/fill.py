@@ -1,13 +1,12 @@
 """`cardsim.fill`: values for the blanks in a sheet, checked on fresh deals."""
 
 import dataclasses
-import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from cardsim._common.aliases import Data, PathLike
 from cardsim._common.context import notify
 from cardsim._common.errors import in_language, input_error
 from cardsim._common.messages import Message
@@ -19,7 +18,7 @@ from cardsim._design.balance.notes import small_elements, still_uneven
 from cardsim._design.effects.document import findings, naming_cells
 from cardsim._design.effects.job import CardEffects
 from cardsim._design.effects.verdicts import DeckVerdicts, judge_cards
-from cardsim._document.blocks import Block, Bullets, Table
+from cardsim._document.blocks import Block, Bullets, Document, Table
 from cardsim._document.result import Result, plain_data, with_codes
 from cardsim._game.deck import Deck, with_intent
 from cardsim._game.distinct_cards import DistinctCards
@@ -57,7 +56,7 @@ class Filled(Result):
         """The deck with its blanks filled in."""
         return self._filling.deck()
 
-    def save(self, path: str | os.PathLike[str]) -> Path:
+    def save(self, path: PathLike) -> Path:
         """Write it to a new file, in the format of its own. Returns the path used."""
         with in_language(self._language):
             out, notes = edited_copy.output_path(self.deck, Path(path))
@@ -65,7 +64,7 @@ class Filled(Result):
                 notify(note)
         return out
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Data:
         """Everything, as `cardsim fill --json` gives it."""
         main = self._runs[0]
         attributes = self.deck.attributes
@@ -102,7 +101,7 @@ class Filled(Result):
         if FEW_TIES.verdict(main.trial) == "missed":
             yield Message("fill.many_ties", "Rounds tie often. A wider {ranges=} would help.")
 
-    def _findings(self) -> list[Block]:
+    def _findings(self) -> Document:
         main = self._runs[0]
         checked = Message(
             "fill.checked",
@@ -121,7 +120,7 @@ class Filled(Result):
         ]
         return [[checked, *findings(main)], not_achieved if shortfalls else None]
 
-    def _document(self) -> list[Block]:
+    def _document(self) -> Document:
         main = self._runs[0]
         rows = [
             naming_cells(row) | dict(zip(main.deck.attributes, row.card.values, strict=True))

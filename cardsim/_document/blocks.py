@@ -20,6 +20,7 @@ Block: TypeAlias = (
     "Words | Command | Bullets | Drawing | Facts | Table | Findings | Section | Picture"
     " | Sequence[Block] | None"
 )
+Document = list[Block]
 
 
 class Command(NamedTuple):

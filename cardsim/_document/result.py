@@ -6,6 +6,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from cardsim._common.aliases import Data
 from cardsim._common.messages import Message, json_text, speaking
 from cardsim._document.blocks import Block, as_text
 from cardsim._document.html import as_html
@@ -35,7 +36,7 @@ class Result:
             return as_html(self._document())
 
 
-def plain_data(data: Mapping[str, Any]) -> dict[str, Any]:
+def plain_data(data: Mapping[str, Any]) -> Data:
     """A copy that JSON can hold. Sentences are in English, and a figure that is unknown is None."""
     return {key: _plain(value) for key, value in data.items()}
 

@@ -13,6 +13,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
+from cardsim._common.aliases import Data
 from cardsim._common.errors import InputError, input_error, suggestion, whole_number
 from cardsim._common.messages import Message, said
 from cardsim._document.blocks import Table
@@ -416,9 +417,9 @@ def check_table(deck: Deck, rules: Rules, players: int) -> None:
         )
 
 
-def deck_to_data(deck: Deck, with_columns: bool = False) -> dict[str, Any]:
+def deck_to_data(deck: Deck, with_columns: bool = False) -> Data:
     """The deck as records and stored runs hold it. Rows are kept only if labels need them."""
-    data: dict[str, Any] = {
+    data: Data = {
         "name": deck.name,
         "attributes": list(deck.attributes),
         "die": list(deck.die),
@@ -433,7 +434,7 @@ def deck_to_data(deck: Deck, with_columns: bool = False) -> dict[str, Any]:
     return data
 
 
-def deck_from_data(data: dict[str, Any]) -> Deck:
+def deck_from_data(data: Data) -> Deck:
     count = len(data["cards"])
     tiers = data.get("card_tiers", [None] * count)
     places = data.get("card_places", [[None, None]] * count)

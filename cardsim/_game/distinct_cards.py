@@ -1,15 +1,15 @@
 """A deck as its designer sees it: each card once, however many copies there are."""
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cardsim._common.arrays import AnyArray, Floats, Numbers
 from cardsim._game.deck import Deck, card_ids, card_labels
 
 
-def standing(values: NDArray[Any], among: NDArray[Any]) -> NDArray[np.float64]:
+def standing(values: AnyArray, among: AnyArray) -> Floats:
     """The share of the others that each value beats, with equal values counting a half."""
     ordered = np.sort(among)
     below = ordered.searchsorted(values) + ordered.searchsorted(values, "right")
@@ -43,7 +43,7 @@ class DistinctCards:
         return tuple(labels[number] for number in self._first_copies)
 
     @cached_property
-    def values(self) -> NDArray[np.float64]:
+    def values(self) -> Floats:
         """[distinct cards, attributes]"""
         return np.array([card.values for card in self.cards], float)
 
@@ -54,27 +54,27 @@ class DistinctCards:
         return np.array([numbers[card.element] for card in self.cards], np.int16)
 
     @cached_property
-    def tiers(self) -> NDArray[np.int64]:
+    def tiers(self) -> Numbers:
         """Numbered as in the deck. Cards without one make a last tier of their own."""
         numbers = {tier: number for number, tier in enumerate(self.deck.tiers)}
         return np.array([numbers.get(card.tier or "", len(numbers)) for card in self.cards])
 
     @cached_property
-    def element_sizes(self) -> NDArray[np.int64]:
+    def element_sizes(self) -> Numbers:
         """By element: its number of cards, copies included."""
         return np.bincount(self.elements[self.of_card])
 
     @cached_property
-    def on_die(self) -> NDArray[np.float64]:
+    def on_die(self) -> Floats:
         """By attribute: its share of the die's faces."""
         die = self.deck.die
         return np.array([die.count(name) / len(die) for name in self.deck.attributes])
 
-    def standing_of(self, attribute: int, values: NDArray[np.float64]) -> NDArray[np.float64]:
+    def standing_of(self, attribute: int, values: Floats) -> Floats:
         return standing(values, among=self.values[self.of_card, attribute])
 
     @cached_property
-    def standings(self) -> NDArray[np.float64]:
+    def standings(self) -> Floats:
         """[distinct cards, attributes]"""
         columns = enumerate(self.values.T)
         return np.transpose([self.standing_of(attribute, column) for attribute, column in columns])

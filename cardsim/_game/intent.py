@@ -11,6 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
+from cardsim._common.aliases import Data
 from cardsim._common.errors import checked_language, input_error
 from cardsim._common.messages import Option
 from cardsim._game.cards import MAX_CARDS
@@ -121,7 +122,7 @@ class Intent:
         low, high = self.players or (MIN_PLAYERS, MAX_PLAYERS)
         return range(int(low), int(high) + 1)
 
-    def given(self) -> dict[str, Any]:
+    def given(self) -> Data:
         """As a description or a flag spells them."""
         defaults = vars(Intent())
         return {
@@ -146,7 +147,7 @@ class Intent:
         ]
         return [word for option in options for word in option.words]
 
-    def goals_data(self) -> dict[str, Any]:
+    def goals_data(self) -> Data:
         """The goals, for JSON."""
         goals = {name: getattr(self, name) for name in _GOALS} | {"seconds_per_turn": self.pace}
         goals["timed"] = list(self.timed)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
+from cardsim._common.aliases import Data
 from cardsim._common.context import notify
 from cardsim._common.errors import input_error, suggestion, whole_number
 from cardsim._common.messages import Message
@@ -279,8 +280,8 @@ def as_overrides(given: object) -> Overrides:
 
 def overrides_between(before: Mapping[int, Rules], after: Mapping[int, Rules]) -> Overrides:
     """Both are by the number of players. A switch that all tables share is set once."""
-    switches: dict[str, Any] = {}
-    by_table: dict[int, dict[str, Any]] = {}
+    switches: Data = {}
+    by_table: dict[int, Data] = {}
     for name in SWITCHES:
         values = {players: getattr(rules, name) for players, rules in after.items()}
         for players, value in values.items():
@@ -312,9 +313,9 @@ def table_size(players: object) -> int:
     )
 
 
-def parse_switches(settings: Iterable[str]) -> dict[str, Any]:
+def parse_switches(settings: Iterable[str]) -> Data:
     """Switches typed as NAME=VALUE. A value of the wrong type is left for `Rules` to refuse."""
-    switches: dict[str, Any] = {}
+    switches: Data = {}
     for setting in settings:
         name, equals, text = (part.strip() for part in setting.partition("="))
         if not equals:

@@ -5,12 +5,12 @@ What the cards did is summed by a kernel, since NumPy would take longer than the
 
 import functools
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cardsim._engine.compiling import Array, Int16s, Kernel, Struct, address, compiled, filled
+from cardsim._common.arrays import AnyArray
+from cardsim._engine.compiling import Int16s, Ints, Kernel, Struct, address, compiled, filled
 from cardsim._engine.scalar.state import CHECKPOINTS, NOBODY, as_card_stats, as_details
 from cardsim._game.distinct_cards import DistinctCards
 from cardsim._game.rules import MAX_HAND_SIZE
@@ -102,16 +102,16 @@ class _Job(Struct):
     card_stats_size: int
     distinct_of: Int16s  # By card number: the distinct card that it is a copy of.
     element_of: Int16s
-    wins: Array[int]  # [players, deals]
-    stakes: Array[int]  # [deals]: the most that a seat could win.
+    wins: Ints  # [players, deals]
+    stakes: Ints  # [deals]: the most that a seat could win.
     # Room to work in, zeroed: a part and a whole for each distinct card, and then for each element.
-    in_deal: Array[int]
+    in_deal: Ints
     first_element: int
     # The fields of a `Ratio`: for each distinct card and then each element; and for each attribute.
-    holders: Array[int]
-    ties: Array[int]
-    margins: Array[int]
-    blocks: Array[int]  # [block, card, 2]: wins and stakes.
+    holders: Ints
+    ties: Ints
+    margins: Ints
+    blocks: Ints  # [block, card, 2]: wins and stakes.
 
 
 @Kernel
@@ -135,7 +135,7 @@ def _sum_deals(job: _Job) -> None:
 
 
 @compiled
-def _add_holders(job: _Job, opening: Array[int], deal: int, deals: int) -> None:
+def _add_holders(job: _Job, opening: Ints, deal: int, deals: int) -> None:
     """The wins of those who were dealt each distinct card and element."""
     stake = job.stakes[deal]
     in_deal = job.in_deal
@@ -160,7 +160,7 @@ def _add_holders(job: _Job, opening: Array[int], deal: int, deals: int) -> None:
 
 
 @compiled
-def _add_pair(pairs: Array[int], index: int, part: int, whole: int) -> None:
+def _add_pair(pairs: Ints, index: int, part: int, whole: int) -> None:
     pairs[2 * index] += part
     pairs[2 * index + 1] += whole
 
@@ -173,7 +173,7 @@ def _close_deal(job: _Job, group: int) -> None:
 
 
 @compiled
-def _add(ratio: Array[int], part: int, whole: int) -> None:
+def _add(ratio: Ints, part: int, whole: int) -> None:
     ratio[0] += whole != 0
     ratio[1] += part
     ratio[2] += whole
@@ -182,7 +182,7 @@ def _add(ratio: Array[int], part: int, whole: int) -> None:
     ratio[5] += whole * whole
 
 
-def add_card_sums(totals: Totals, plan: Settings, chunk: Chunk, wins: NDArray[Any]) -> None:
+def add_card_sums(totals: Totals, plan: Settings, chunk: Chunk, wins: AnyArray) -> None:
     """`wins` is [seats, games]."""
     assert chunk.details is not None
     assert chunk.game_stats is not None

@@ -11,11 +11,10 @@ from fractions import Fraction
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
+
+from cardsim._common.arrays import Floats, Numbers
 
 Z_95 = 1.959963984540054
-Floats = NDArray[np.float64]
-Sums = NDArray[np.int64]
 Position = Literal["below", "within", "above", "unclear"]
 
 
@@ -102,7 +101,7 @@ class Ratio:
     errors: Errors | None = field(default=None, compare=False)
 
     @classmethod
-    def of(cls, part: Sums, whole: Sums) -> Self:
+    def of(cls, part: Numbers, whole: Numbers) -> Self:
         """From the sums of each deal."""
         return cls(*moments_of(part, whole))  # type: ignore[arg-type]
 
@@ -163,7 +162,7 @@ class Ratio:
         return student(freedom) * math.sqrt(self.deals / freedom)
 
 
-def moments_of(part: Sums, whole: Sums) -> list[int]:
+def moments_of(part: Numbers, whole: Numbers) -> list[int]:
     """The fields of a `Ratio`, from the sums of each deal."""
     sums = (
         np.count_nonzero(whole),

@@ -1,17 +1,17 @@
 """Games as columns of numbers: the form that every figure is worked out from."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cardsim._common.arrays import AnyArray
 from cardsim._game.rules import MAX_PLAYERS
 from cardsim._running.play.table import Chunk
 
 # The fields of the engine's `Outcome` and `Details`, each with the games along its last axis.
 # "moves", if there, holds every decision of one game after another.
-Rows = Mapping[str, NDArray[Any]]
+Rows = Mapping[str, AnyArray]
 
 # Wins are counted in sixtieths, which any number of winners can share exactly.
 WIN = 60

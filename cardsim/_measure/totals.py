@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._measure.estimates import Errors, Floats, Ratio, Sums, moments_of
+from cardsim._common.aliases import Data
+from cardsim._common.arrays import AnyArray, Floats, Numbers
+from cardsim._measure.estimates import Errors, Ratio, moments_of
 
 BLOCKS = 128
 
@@ -16,8 +18,8 @@ BLOCKS = 128
 class Count(NamedTuple):
     """A whole number for each game, and what it is a part of."""
 
-    part: NDArray[Any]
-    whole: NDArray[Any] | int = 1
+    part: AnyArray
+    whole: AnyArray | int = 1
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,8 @@ class Totals:
     # Python's integers, since the squares of a very long run would overflow NumPy's.
     moments: dict[str, NDArray[np.object_]]
     # By name, [row, part or whole, block]. Deal n is in block n % the number of blocks.
-    blocks: dict[str, Sums] = field(default_factory=dict)
-    others: dict[str, Any] = field(default_factory=dict)  # Anything else that adds up.
+    blocks: dict[str, Numbers] = field(default_factory=dict)
+    others: Data = field(default_factory=dict)  # Anything else that adds up.
 
     @classmethod
     def of(
@@ -67,7 +69,7 @@ class Totals:
         return totals
 
     def __add__(self, other: Self) -> Self:
-        def added(mine: dict[str, Any], theirs: dict[str, Any]) -> dict[str, Any]:
+        def added(mine: Data, theirs: Data) -> Data:
             # Totals that were stored by an earlier release may lack a newer metric.
             return {name: mine[name] + theirs[name] for name in mine if name in theirs}
 
@@ -102,7 +104,7 @@ class Totals:
         # The layout in memory changes how products round, and must not depend on who summed.
         return np.ascontiguousarray(errors)
 
-    def to_data(self) -> dict[str, Any]:
+    def to_data(self) -> Data:
         """For totals whose other sums are all arrays."""
         return vars(self) | {
             group: {name: sums.tolist() for name, sums in getattr(self, group).items()}
@@ -110,8 +112,8 @@ class Totals:
         }
 
     @classmethod
-    def from_data(cls, data: dict[str, Any]) -> Self:
-        def arrays(group: str, kind: type) -> dict[str, Any]:
+    def from_data(cls, data: Data) -> Self:
+        def arrays(group: str, kind: type) -> Data:
             return {name: np.array(sums, kind) for name, sums in data[group].items()}
 
         return cls(
@@ -123,7 +125,7 @@ class Totals:
         )
 
 
-def by_deal(counts: NDArray[Any], games_per_deal: int) -> Sums:
+def by_deal(counts: AnyArray, games_per_deal: int) -> Numbers:
     """Sum [..., games] to [..., deals]. A partial last deal counts as a smaller one."""
     sums = counts[..., ::games_per_deal].astype(np.int64)
     for offset in range(1, games_per_deal):
@@ -132,14 +134,16 @@ def by_deal(counts: NDArray[Any], games_per_deal: int) -> Sums:
     return sums
 
 
-def by_block(deals: Sums, first_deal: int, blocks: int = BLOCKS) -> Sums:
+def by_block(deals: Numbers, first_deal: int, blocks: int = BLOCKS) -> Numbers:
     start = first_deal % blocks
     padded = np.zeros((start + len(deals)) // blocks * blocks + blocks, np.int64)
     padded[start : start + len(deals)] = deals
     return np.asarray(padded.reshape(-1, blocks).sum(axis=0))
 
 
-def _moments_with_even_whole(parts: Sums, whole_per_game: int, games_in_deal: Sums) -> list[int]:
+def _moments_with_even_whole(
+    parts: Numbers, whole_per_game: int, games_in_deal: Numbers
+) -> list[int]:
     """As `moments_of`, but three times as quick: only the last deal's whole can differ."""
     usual, last = (whole_per_game * int(games_in_deal[deal]) for deal in (0, -1))
     deals = len(parts)
@@ -154,7 +158,7 @@ def _moments_with_even_whole(parts: Sums, whole_per_game: int, games_in_deal: Su
     ]
 
 
-def histogram(numbers: NDArray[Any]) -> Counter[int]:
+def histogram(numbers: AnyArray) -> Counter[int]:
     values, counts = np.unique(numbers, return_counts=True)
     return Counter(dict(zip(values.tolist(), counts.tolist(), strict=True)))
 

@@ -12,12 +12,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from cardsim._common.arrays import Floats
 from cardsim._common.errors import InputError
 from cardsim._engine.scalar.state import CHECKPOINTS
 from cardsim._game.deck import Deck, intent_of
 from cardsim._game.distinct_cards import DistinctCards
 from cardsim._game.names import Names
-from cardsim._measure.estimates import UNKNOWN, Errors, Estimate, Floats, joint_z
+from cardsim._measure.estimates import UNKNOWN, Errors, Estimate, joint_z
 from cardsim._measure.totals import Totals
 from cardsim._running.plan import Plan
 

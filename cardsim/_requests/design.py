@@ -7,6 +7,7 @@ from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from cardsim._common.aliases import Data
 from cardsim._game.intent import SpanLike
 from cardsim._requests.shared import (
     PLAYERS_HELP,
@@ -95,7 +96,7 @@ class EditLimits(WithScales, Locks):
     bold: bool = switch("Allow edits of any size, even if they change what a card is.")
     max_change: Any = _by_attribute("[NAME=]N", "The largest edit. Default: 30% of the range.")
 
-    def limits(self) -> dict[str, Any]:
+    def limits(self) -> Data:
         """By their keys in a description."""
         keys = {"ranges": "range", "steps": "step"}
         return {keys.get(name, name): getattr(self, name) for name in flags_of(EditLimits)}

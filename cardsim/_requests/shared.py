@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import inspect
 import math
-import os
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import MISSING, dataclass, field
@@ -13,6 +12,7 @@ from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from cardsim._common.aliases import Data, PathLike
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
 from cardsim._game.intent import SpanLike, typed_number
@@ -125,7 +125,7 @@ argument = partial(flag, heading=ARGUMENTS)
 goal = partial(flag, heading=GOALS)
 
 # Where to write, if anywhere.
-Destination = str | os.PathLike[str] | None
+Destination = PathLike | None
 PLAYERS_HELP = "Seats at a table, 2 to 6. Default: 2, or the deck's fewest."
 
 
@@ -256,7 +256,7 @@ class Goals:
         "How often a child beats an adult, such as 0.25..0.45. One number is the least.",
     )
 
-    def goals(self) -> dict[str, Any]:
+    def goals(self) -> Data:
         return {name: getattr(self, name) for name in flags_of(Goals)}
 
 

@@ -1,10 +1,8 @@
 """Trying candidates on the same deals, and measuring how much better one did than another."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
+from cardsim._common.arrays import AnyArray
 from cardsim._measure.estimates import Errors, Estimate
 from cardsim._running.plan import Plan, make_plan
 from cardsim._strategies.api.base import BaseStrategy
@@ -21,7 +19,7 @@ def against_table(table: Plan, candidate: BaseStrategy, rival: BaseStrategy, see
     return make_plan(lineup, table.given_deck, table.rules, seed, "rotate")
 
 
-def mean_difference(differences: NDArray[Any], unit: int = 1, swing: float = 1) -> Estimate:
+def mean_difference(differences: AnyArray, unit: int = 1, swing: float = 1) -> Estimate:
     """From the difference in each deal, counted in `unit`ths.
 
     An imaginary deal that could go either way by `swing` keeps the interval from having no width.

@@ -8,7 +8,7 @@ import numpy as np
 from cardsim._common.errors import input_error
 from cardsim._common.formatting import Quantity, percent
 from cardsim._common.messages import Message
-from cardsim._document.blocks import Block, Row, Table, interval_cell
+from cardsim._document.blocks import Block, Document, Row, Table, interval_cell
 from cardsim._document.result import Result, frame
 from cardsim._engine.scalar.legal import SITUATIONS
 from cardsim._game.rules import table_size
@@ -122,7 +122,7 @@ class Disagreements(Result):
         record = replay_game(plan_of(self._plan, self._sample), game)
         return record._in_language(self._language).position(decision)
 
-    def _document(self) -> list[Block]:
+    def _document(self) -> Document:
         rows: list[Row] = []
         table = self.situations()
         for name, decisions, differ, estimate in zip(
@@ -233,7 +233,7 @@ class Population(Result):
         ]
         return frame(rows, "seats")
 
-    def _document(self) -> list[Block]:
+    def _document(self) -> Document:
         names = labels_of(self.strategies)
         rows = []
         for seats, *shares, unfinished in self._splits:

@@ -1,12 +1,12 @@
 """Storing a finished run or tournament in a folder, and reading it back."""
 
-import os
 from pathlib import Path
 
 from cardsim._analysis.plots.files import plot_files
 from cardsim._analysis.results import Results, check_storable
 from cardsim._analysis.storage import metadata
 from cardsim._analysis.storage.parts import read_parts, store_parts
+from cardsim._common.aliases import PathLike
 from cardsim._common.errors import check_kind, input_error, refusing_damage
 from cardsim._common.files import check_new_folder, write_files
 from cardsim._common.messages import Message
@@ -14,7 +14,7 @@ from cardsim._research.tournaments.result import Tournament, read_tournament
 from cardsim._running.resume import checkpoints
 
 
-def save(results: Results | Tournament, folder: str | os.PathLike[str]) -> None:
+def save(results: Results | Tournament, folder: PathLike) -> None:
     """Store a run or a tournament, with its summary and plots, in a new or empty folder."""
     folder = Path(folder)
     check_new_folder(folder)
@@ -27,7 +27,7 @@ def save(results: Results | Tournament, folder: str | os.PathLike[str]) -> None:
     write_files(folder, plot_files(results))
 
 
-def load(folder: str | os.PathLike[str]) -> Results | Tournament:
+def load(folder: PathLike) -> Results | Tournament:
     """The run or tournament that `--out` or `cardsim.save` stored. No stored code is run.
 
     A run of about a million games or more stays on the disk, and is read as it is needed.

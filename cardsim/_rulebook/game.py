@@ -4,6 +4,7 @@ import copy
 from collections.abc import Sequence
 from typing import Any, Self
 
+from cardsim._common.aliases import Data
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message, Option
 from cardsim._deck_io.loading import DeckLike, as_deck
@@ -56,7 +57,7 @@ class Game(Result):
         self.turns = self.decisions = 0
         # What has happened: event by event as in a record, and with a few facts for each round.
         self.events: list[list[Any]] = []
-        self._history: list[dict[str, Any]] = []
+        self._history: list[Data] = []
 
         # The die, the stock and each pile have their own random numbers.
         chance = Chance(self.seed).branch(DEALS).branch(self.deal)

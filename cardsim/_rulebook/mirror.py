@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from cardsim._common.aliases import Data
 from cardsim._common.errors import InputError, input_error
 from cardsim._engine.scalar import events as kinds
 from cardsim._engine.scalar import following
@@ -28,7 +29,7 @@ _KINDS = {name: kind for kind, name in enumerate(kinds.EVENT_NAMES)}
 class Steps:
     """`history` has the facts of each round, and may still be growing."""
 
-    def __init__(self, history: list[dict[str, Any]], scale: int) -> None:
+    def __init__(self, history: list[Data], scale: int) -> None:
         self._rounds = iter(history)
         self._scale = scale
         self._totals = iter(())

@@ -6,7 +6,7 @@ from typing import Any
 from cardsim._common.errors import input_error
 from cardsim._common.formatting import number_text
 from cardsim._common.messages import Message
-from cardsim._document.blocks import Block, Table
+from cardsim._document.blocks import Document, Table
 from cardsim._game.chance import STRATEGIES, TURN_STRIDE, Chance
 from cardsim._rulebook.pieces import (
     Choice,
@@ -108,7 +108,7 @@ class Seen(dict[str, list[Any]]):
         return observations_of(self._game, self._seat)
 
 
-def document(game: Any) -> list[Block]:
+def document(game: Any) -> Document:
     """With every hand in sight."""
 
     def listed(cards: list[GameCard], seat: int) -> str:

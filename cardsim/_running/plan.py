@@ -10,6 +10,8 @@ from typing import Any, Literal, NamedTuple, Protocol, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from cardsim._common.aliases import Data
+from cardsim._common.arrays import AnyArray, Numbers
 from cardsim._common.context import notify_once
 from cardsim._common.errors import check_choice, input_error, whole_number
 from cardsim._common.messages import Message
@@ -59,7 +61,7 @@ class Entrant:
     name: str
     class_name: str
     kind: str
-    parameters: dict[str, Any]
+    parameters: Data
     source: str | None = None  # The name that makes it, if it was made from one.
     code: str | None = None  # Its fingerprint, once it is stored.
 
@@ -86,11 +88,11 @@ class Script(NamedTuple):
     """Moves to make in consecutive games, whatever the strategies choose."""
 
     first_game: int
-    starts: NDArray[np.int64]  # In `moves`, of each game; and then the end.
+    starts: Numbers  # In `moves`, of each game; and then the end.
     moves: NDArray[np.uint16]
 
     @classmethod
-    def of(cls, first_game: int, decisions: NDArray[Any], moves: NDArray[Any]) -> "Script":
+    def of(cls, first_game: int, decisions: AnyArray, moves: AnyArray) -> "Script":
         starts = np.concatenate([[0], np.cumsum(decisions, dtype=np.int64)])
         if starts[-1] != len(moves):
             raise ValueError("the stored moves are not those of these games")

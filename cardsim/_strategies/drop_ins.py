@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from cardsim._common.aliases import Files
 from cardsim._common.errors import InputError, describe_exception, input_error, suggestion
 from cardsim._common.files import explaining_read_errors
 from cardsim._common.messages import Message
@@ -29,7 +30,7 @@ class Source:
     """A strategy file and its helpers as they were read, so that they can be run anywhere."""
 
     path: str
-    contents: dict[str, bytes]  # By path.
+    contents: Files  # By path.
     helpers: dict[str, dict[str, str]]  # By the importer's path and the name imported.
 
     def of_helper(self, path: str) -> "Source":

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
 
+from cardsim._common.aliases import Data
 from cardsim._common.errors import InputError
 from cardsim._strategies import drop_ins
 from cardsim._strategies.api.base import KINDS, BaseStrategy, is_strategy_class
@@ -14,7 +15,7 @@ from cardsim._strategies.api.parameters import Parameter
 from cardsim._strategies.lookup import BUILT_IN, find_class, installed
 
 
-def catalogue() -> list[dict[str, Any]]:
+def catalogue() -> list[Data]:
     """In the order that names are looked up. What fails to load is listed with its problem."""
     entries = [_describe(name, "built in", cls) for name, cls in BUILT_IN.items()]
 
@@ -63,9 +64,9 @@ def _outlines(path: Path) -> list[type[BaseStrategy]]:
     return list(filter(is_strategy_class, outlines))
 
 
-def _members(definition: ast.ClassDef) -> dict[str, Any]:
+def _members(definition: ast.ClassDef) -> Data:
     """A parameter is left out unless it is written with plain values."""
-    members: dict[str, Any] = {"__doc__": ast.get_docstring(definition), "__annotations__": {}}
+    members: Data = {"__doc__": ast.get_docstring(definition), "__annotations__": {}}
     if any(ast.unparse(line).endswith("compiled") for line in definition.decorator_list):
         members["_kind"] = "compiled"
     for line in definition.body:
@@ -96,7 +97,7 @@ def _kind(annotation: ast.expr) -> Any:
     return {"int": int, "float": float, "bool": bool, "str": str}.get(ast.unparse(annotation))
 
 
-def _describe(name: str, source: str, cls: type[BaseStrategy]) -> dict[str, Any]:
+def _describe(name: str, source: str, cls: type[BaseStrategy]) -> Data:
     return {
         "name": name,
         "kind": cls._kind,

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from cardsim._common.aliases import Data
 from cardsim._common.context import notify_once
 from cardsim._common.errors import InputError, describe_exception, input_error, suggestion
 from cardsim._common.messages import Message
@@ -168,7 +169,7 @@ def as_strategy(given: StrategyLike) -> BaseStrategy:
     )
 
 
-def instantiate(cls: type[BaseStrategy], parameters: dict[str, Any], name: str) -> BaseStrategy:
+def instantiate(cls: type[BaseStrategy], parameters: Data, name: str) -> BaseStrategy:
     try:
         return cls(**parameters)
     except InputError:
@@ -182,9 +183,7 @@ def instantiate(cls: type[BaseStrategy], parameters: dict[str, Any], name: str) 
         ) from problem
 
 
-def _all_parameters(
-    cls: type[BaseStrategy], settings: str, keywords: dict[str, Any], owner: str
-) -> dict[str, Any]:
+def _all_parameters(cls: type[BaseStrategy], settings: str, keywords: Data, owner: str) -> Data:
     """Those typed after the name and those given as keywords, checked."""
     parameters = {}
     for name, parameter in cls._parameters.items():

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any, Protocol
 
 from cardsim._analysis.results import Results
+from cardsim._common.aliases import Files
 from cardsim._common.context import check_cancelled, notify, unless_cancelled
 from cardsim._common.errors import InputError, check_choice, input_error
 from cardsim._common.messages import Message, Option
@@ -25,7 +26,7 @@ class _DrawsItself(Protocol):
 Plotted = Results | _DrawsItself
 
 
-def plot_files(result: Plotted) -> dict[str, bytes]:
+def plot_files(result: Plotted) -> Files:
     """As a stored result holds them."""
     files = unless_cancelled(lambda: draw(result))
     return {f"{FOLDER}/{name}": content for name, content in files.items()}
@@ -36,7 +37,7 @@ def draw(
     file_format: str = "png",
     seconds_per_turn: float = SECONDS_PER_TURN,
     titles: bool = True,
-) -> dict[str, bytes]:
+) -> Files:
     """The content of each plot's file, by its name."""
     check_choice(Option("file_format"), file_format, tuple(_METADATA))
     try:

@@ -14,6 +14,7 @@ from matplotlib.ticker import Formatter, MaxNLocator
 from matplotlib.transforms import offset_copy
 
 from cardsim._analysis.plots import style
+from cardsim._common.aliases import Data
 from cardsim._common.formatting import percent
 from cardsim._common.messages import Message, language, local, said, speaking
 
@@ -77,7 +78,7 @@ class Panel:
         self._title = str(title)
         self.x_label = str(x_label)
         self._y_label = str(y_label)
-        self.legend: dict[str, Any] = {}  # The marks, by their names.
+        self.legend: Data = {}  # The marks, by their names.
         self._row_values: list[Text] = []
         self._lines = 0
 
@@ -122,7 +123,7 @@ class Panel:
         """Estimates, joined. Each line of a plot differs from the others in more than colour."""
         repeat, marker = divmod(self._lines, len(_MARKERS))
         self._lines += 1
-        usual: dict[str, Any] = {
+        usual: Data = {
             "fmt": "",
             "marker": _MARKERS[marker],
             "linestyle": _LINE_STYLES[repeat % len(_LINE_STYLES)],

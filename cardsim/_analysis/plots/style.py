@@ -24,6 +24,7 @@ from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
 import cardsim  # For the results' classes, some of which import this file when they draw.
+from cardsim._common.aliases import Data
 from cardsim._common.errors import check_kind, in_language
 from cardsim._common.text import printable
 
@@ -41,7 +42,7 @@ _SLATE = "#9AA5B1"
 # In font sizes: a panel among many is not made smaller than this.
 _SMALLEST_PANEL = (25, 20)
 # Users' text is drawn as typed, never as mathematics or TeX.
-AS_TYPED: dict[str, Any] = {"parse_math": False, "usetex": False}
+AS_TYPED: Data = {"parse_math": False, "usetex": False}
 LINE_HEIGHT = 1.2  # In font sizes.
 SMALLEST_SCALE = 0.75  # Text shrinks this far before any of it is left out.
 # A line breaks at a space, or after a mark as in `mine.py:depth=2`, but not inside a number.
@@ -105,7 +106,7 @@ def font_size() -> float:
     return float(mpl.rcParams["font.size"])
 
 
-def dashed() -> dict[str, Any]:
+def dashed() -> Data:
     return {"color": faint(), "linestyle": "--", "linewidth": line_width()}
 
 
@@ -264,7 +265,7 @@ def write(text: Text, words: Sequence[str], width: float, lines: int = 2) -> Non
 
 
 def add_legend(
-    parent: Axes | Figure, marks: dict[str, Any], title: str, width: float, **place: Any
+    parent: Axes | Figure, marks: Data, title: str, width: float, **place: Any
 ) -> Legend:
     """The marks with their names, in as many columns as there is room for."""
     size = FontProperties(size=mpl.rcParams["legend.fontsize"]).get_size_in_points()

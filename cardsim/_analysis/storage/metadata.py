@@ -13,6 +13,7 @@ from pathlib import Path
 from platform import python_version
 from typing import Any, NamedTuple
 
+from cardsim._common.aliases import Data, Files
 from cardsim._common.errors import input_error, refusing_damage
 from cardsim._common.files import check_format, explaining_read_errors
 from cardsim._common.messages import Message
@@ -45,7 +46,7 @@ def checksum(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def _settings_checksum(data: dict[str, Any]) -> str:
+def _settings_checksum(data: Data) -> str:
     """An edited seed or card would otherwise be reported as if it had been played."""
     last = "sequential" if data["kind"] == "tournament" else "games_per_part"
     keys = ["seed", "seats", "strategies", "rules", "deck", "games", "games_per_deal", last]
@@ -67,7 +68,7 @@ def _summary_sheet(tables: Mapping[str, Any]) -> bytes:
     return delimited(rows, ",")
 
 
-def _entrant_data(settings: Settings, place: int) -> dict[str, Any]:
+def _entrant_data(settings: Settings, place: int) -> Data:
     data = dict(vars(settings.entrants[place]))
     data["source"] = data["source"] and short_name(data["source"])
     # JSON has no infinity, and a class may have set a parameter to anything.
@@ -82,7 +83,7 @@ def _entrant_data(settings: Settings, place: int) -> dict[str, Any]:
     return data
 
 
-def closing_files(stored: Metadata, tables: Mapping[str, Any]) -> dict[str, bytes]:
+def closing_files(stored: Metadata, tables: Mapping[str, Any]) -> Files:
     """The metadata is last, so that a folder with it is complete."""
     settings = stored.settings
     libraries = {name: version(name) for name in ("numba", "numpy", "pandas")}
@@ -154,7 +155,7 @@ def read_metadata(folder: Path) -> Metadata:
         return _metadata_from(data)
 
 
-def _metadata_from(data: dict[str, Any]) -> Metadata:
+def _metadata_from(data: Data) -> Metadata:
     """The checksum has vouched for the settings, so they are as a cardsim wrote them."""
     settings = Settings(
         entrants=tuple(Entrant(**entrant) for entrant in data["strategies"]),

@@ -22,6 +22,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from cardsim._analysis.storage.metadata import Metadata, checksum, damage
+from cardsim._common.aliases import Data, Files
 from cardsim._common.context import check_cancelled
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.files import (
@@ -41,7 +42,6 @@ from cardsim._running.resume.checkpoints import SCRATCH, Checkpoint
 GAMES = "games.parquet"
 DETAILS = "details.parquet"
 MOVES = "moves.parquet"
-Files = dict[str, bytes]  # By table.
 Checksums = dict[str, str]
 
 _COUNTS = ("rounds", "short_rounds", "tied_rounds", "turns", "decisions", "lead_changes")
@@ -135,7 +135,7 @@ def _detail_columns(settings: Settings) -> dict[str, list[str]]:
 
 def _part_files(settings: Settings, rows: Rows, first_game: int) -> Files:
     games = _games_frame(settings, rows, first_game)
-    details: dict[str, Any] = {"game": games["game"]}
+    details: Data = {"game": games["game"]}
     for name, columns in _detail_columns(settings).items():
         values = rows[name].astype(np.int8 if name == "in_front" else np.int32, copy=False)
         details |= zip(columns, values.reshape(-1, len(games)), strict=False)
@@ -317,7 +317,7 @@ class _State:
     games_per_part: int = 0
     parts: int = 0
     sha256: Checksums = field(default_factory=dict)
-    record: dict[str, Any] | None = None  # Where the record file ends, and how.
+    record: Data | None = None  # Where the record file ends, and how.
 
 
 class RunWriter:
@@ -386,7 +386,7 @@ class RunWriter:
     def _stash_name(self, table: str) -> str:
         return f"{SCRATCH}/{self.state.games}-{table}"
 
-    def _stash(self) -> dict[str, Any]:
+    def _stash(self) -> Data:
         # The stash that the last checkpoint names must stay until the next is safely written.
         in_use = f"{(self._checkpoint.state or {}).get('games')}-"
         for stash in (self._folder / SCRATCH).glob("*.parquet"):
@@ -395,7 +395,7 @@ class RunWriter:
         files = self._write_waiting(self._stash_name)
         return self._state_data() | {"stashed": _chained({}, files)}
 
-    def _state_data(self) -> dict[str, Any]:
+    def _state_data(self) -> Data:
         return asdict(self.state) | {"record": self._records and self._records.end()}
 
 
@@ -418,7 +418,7 @@ class _RecordFile:
             file.truncate(self._size)
             self._size += file.write(lines.encode("utf-8", "backslashreplace"))
 
-    def end(self) -> dict[str, Any]:
+    def end(self) -> Data:
         """Put the lines safely on the disk, and say how to know the file again."""
         with explaining_write_errors(self._path), self._path.open("r+b") as file:
             os.fsync(file.fileno())

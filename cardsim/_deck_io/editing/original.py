@@ -10,6 +10,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from cardsim._common.aliases import Data
 from cardsim._common.errors import InputError, about, input_error
 from cardsim._common.messages import Message, local
 from cardsim._deck_io.editing.changes import (
@@ -385,7 +386,7 @@ class Original:
         choices = dataclasses.replace(self.choices, to_fill=False)
         if edited.tiers != self.deck.tiers and self._roles.tier:
             choices = dataclasses.replace(choices, tiers=list(edited.tiers) or None)
-        settled: dict[str, Any] = {
+        settled: Data = {
             "meant": list(edited.elements),
             "attributes": list(self.deck.attributes),
             "decimal": self._decimal_mark,

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from cardsim._common.aliases import Data
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages import Message, Option
 from cardsim._common.text import from_spreadsheet_text
@@ -301,7 +302,7 @@ def _cards(data: Any) -> tuple[JsonPath, list[Any]]:
     return (keys[0],), data[keys[0]]
 
 
-def _of_objects(cards: list[dict[str, Any]], choices: Choices) -> Grid:
+def _of_objects(cards: list[Data], choices: Choices) -> Grid:
     """What holds numbers is opened up, and each thing in it becomes a column."""
     keys = {bare(key): key for card in cards for key in card}
     check_size(columns=len(keys))
@@ -315,7 +316,7 @@ def _of_objects(cards: list[dict[str, Any]], choices: Choices) -> Grid:
                     if any(is_quantity(clean(leaf.value)) for leaf in leaves):
                         opened.add(key)
 
-    def leaves_of(card: dict[str, Any]) -> Iterator[_Leaf]:
+    def leaves_of(card: Data) -> Iterator[_Leaf]:
         for key, value in card.items():
             if key not in opened:
                 yield _Leaf((key,), (key,), value)

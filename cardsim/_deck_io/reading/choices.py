@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from cardsim._common.aliases import Data
 from cardsim._common.errors import check_choice, input_error, not_both
 from cardsim._common.messages import Option
 
@@ -80,7 +81,7 @@ class Choices:
     def __hash__(self) -> int:
         return hash(repr(self))  # Some are lists.
 
-    def given(self) -> dict[str, Any]:
+    def given(self) -> Data:
         return {
             name: value
             for name, value in vars(self).items()

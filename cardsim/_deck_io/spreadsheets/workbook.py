@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import formualizer
 from lxml import etree
 
+from cardsim._common.aliases import Files
 from cardsim._deck_io.reading.grid import MAX_LINES, Content, cell_name
 
 BROKEN = "#REF!"
@@ -183,7 +184,7 @@ class Workbook(ABC):
         self._archive = zipfile.ZipFile(io.BytesIO(content))
         self.parts = self._archive.namelist()
         self._trees: dict[str, Node] = {}
-        self._as_read: dict[str, bytes] = {}
+        self._as_read: Files = {}
 
     def root(self, part: str) -> Node:
         if part not in self._trees:

@@ -9,8 +9,8 @@ import math
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
+from cardsim._common.arrays import Flags, Floats
 from cardsim._common.errors import input_error, suggestion
 from cardsim._design.balance.filling import enough_cards
 from cardsim._design.balance.kept import LEAD, Cell, Kept, KeptRules, best_attributes, leanings
@@ -21,10 +21,8 @@ from cardsim._game.distinct_cards import DistinctCards
 from cardsim._game.edits import Edit, SetCopies, SetElement, SetValue
 from cardsim._game.intent import Intent, Span
 from cardsim._game.names import PARTS, TOTAL, Names
-from cardsim._measure.estimates import Floats
 
 Edits = list[int]
-Mask = NDArray[np.bool_]
 # The last two columns of a grid.
 ELEMENT = -2
 COPIES = -1
@@ -137,11 +135,11 @@ class AllowedEdits:
             return SetCopies(card_id, int(number))
         return SetValue(card_id, deck.attributes[column], number)
 
-    def untouched(self, chosen: Edits) -> Mask:
+    def untouched(self, chosen: Edits) -> Flags:
         """By edit: whether its cell is yet to be edited."""
         return ~np.isin(self.cells, self.cells[self.required + chosen])
 
-    def may_follow(self, chosen: Edits) -> Mask:
+    def may_follow(self, chosen: Edits) -> Flags:
         """By edit: whether the search may add it to those chosen."""
         grid = self.grid(chosen)
         numbers = self.numbers
@@ -164,7 +162,7 @@ class AllowedEdits:
         suits_kind = np.select([is_move, is_recount], [has_room, keeps_size], True)
         return np.asarray(self.untouched(chosen) & keeps_rules & can_leave & suits_kind)
 
-    def fills_small_element(self, chosen: Edits) -> Mask:
+    def fills_small_element(self, chosen: Edits) -> Flags:
         """By edit: whether it may follow, and adds to a small element that still lacks cards."""
         grid = self.grid(chosen)
         is_move = self.columns == ELEMENT
@@ -204,7 +202,7 @@ def affinities(cards: DistinctCards) -> Floats:
     return np.asarray(profiles @ clear_leanings.T)
 
 
-def open_columns(cards: DistinctCards) -> Mask:
+def open_columns(cards: DistinctCards) -> Flags:
     """By column of a grid: whether edits of its kind are allowed."""
     deck = cards.deck
     kinds = checked_kinds(intent_of(cards.deck).allow)
@@ -244,7 +242,7 @@ def checked_kinds(given: object) -> list[str]:
     return kinds
 
 
-def locks_of(cards: DistinctCards, intent: Intent) -> tuple[Mask, Mask]:
+def locks_of(cards: DistinctCards, intent: Intent) -> tuple[Flags, Flags]:
     """By card, whether it is legendary; and by card and column, whether it is locked."""
     deck = cards.deck
     names = Names(cards)

@@ -7,15 +7,15 @@ from collections import Counter
 
 import numpy as np
 
+from cardsim._common.arrays import Flags, Floats
 from cardsim._common.errors import input_error
 from cardsim._deck_io.editing.edited_copy import locked_values
-from cardsim._design.balance.allowed_edits import COPIES, ELEMENT, Mask, checked_kinds, locks_of
+from cardsim._design.balance.allowed_edits import COPIES, ELEMENT, checked_kinds, locks_of
 from cardsim._design.balance.filling import Filling
 from cardsim._design.balance.kept import KeptRules
 from cardsim._game.deck import Deck, apply_edits, intent_of
 from cardsim._game.distinct_cards import DistinctCards
 from cardsim._game.edits import Edit, SetCopies
-from cardsim._measure.estimates import Floats
 
 # In cards by which a tier or an element may be out of proportion: what it is worth to cut a spare
 # copy and not a last one, and to cut a card that is out of line by one standard deviation.
@@ -31,7 +31,7 @@ def causes(deck: Deck, most_edits: int | None = None) -> list[Edit]:
     return edits
 
 
-def _kept_cells(cards: DistinctCards) -> Mask:
+def _kept_cells(cards: DistinctCards) -> Flags:
     """By card and column: what is locked by the designer or the file."""
     _, is_kept = locks_of(cards, intent_of(cards.deck))
     for number, column in locked_values(cards.deck):
@@ -95,7 +95,7 @@ def resizing(deck: Deck, most_edits: int | None = None) -> list[Edit]:
     return [SetCopies(cards.ids[card], int(copies[card])) for card in changed]
 
 
-def nearly_constant(cards: DistinctCards) -> Mask:
+def nearly_constant(cards: DistinctCards) -> Flags:
     """By attribute: whether it is on the die, and is one value but for a few that lie close by.
 
     One that most cards lack and a few are high in is meant to be so.

@@ -11,14 +11,13 @@ from decimal import Decimal
 import numpy as np
 from numpy.typing import NDArray
 
+from cardsim._common.arrays import Flags, Floats
 from cardsim._design.balance.kept import Kept, KeptRules, leanings
 from cardsim._design.balance.scales import scales_of
 from cardsim._game.deck import Deck, apply_edits, intent_of
 from cardsim._game.distinct_cards import DistinctCards
 from cardsim._game.edits import SetValue
-from cardsim._measure.estimates import Floats
 
-Mask = NDArray[np.bool_]
 _USUAL_VALUES = list(map(Decimal, range(1, 11)))
 _FEWEST_TO_GO_BY = 3  # Different values of an attribute, or finished cards of a tier.
 _SWEEPS = 6
@@ -45,7 +44,7 @@ _SMALL = 0.65
 _ENOUGH = 0.85
 
 
-def is_small(cards: DistinctCards) -> Mask:
+def is_small(cards: DistinctCards) -> Flags:
     """By element: whether it lacks cards, which higher values must not make up for."""
     return np.asarray(cards.element_sizes <= _SMALL * cards.element_sizes.mean())
 
@@ -59,7 +58,7 @@ class Filling:
     """`is_blank` and `values` are [distinct cards, attributes]. The values keep every rule."""
 
     def __init__(
-        self, cards: DistinctCards, is_blank: Mask, seed: int, keeps_best: bool = False
+        self, cards: DistinctCards, is_blank: Flags, seed: int, keeps_best: bool = False
     ) -> None:
         self._cards = cards
         self._is_blank = is_blank
@@ -234,7 +233,7 @@ class Filling:
             off_tier**2 + (off_wish**2).sum(axis=1) + _FOR_TIES * ties + flaws + 1e3 * is_too_high
         )
 
-    def flaws(self, card: int, options: Floats) -> Mask:
+    def flaws(self, card: int, options: Floats) -> Flags:
         """[options, 4]: whether the card would be good at nothing, poor at nothing, like another,
         and better or worse than another of its tier in everything."""
         others = np.arange(len(self.values)) != card

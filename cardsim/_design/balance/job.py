@@ -14,18 +14,14 @@ from pathlib import Path
 
 import numpy as np
 
+from cardsim._common.arrays import Flags, Floats
 from cardsim._common.errors import InputError, input_error, whole_number
 from cardsim._common.files import write_each, write_new_file
 from cardsim._common.messages import Message, Option, sentences
 from cardsim._deck_io.editing import edited_copy
 from cardsim._design import tables
 from cardsim._design.balance import notes
-from cardsim._design.balance.allowed_edits import (
-    COPIES,
-    AllowedEdits,
-    Mask,
-    allowed_size,
-)
+from cardsim._design.balance.allowed_edits import COPIES, AllowedEdits, allowed_size
 from cardsim._design.balance.causes import causes
 from cardsim._design.balance.proposing import Proposal, Proposer
 from cardsim._design.balance.result import Balance, chosen_edit
@@ -38,7 +34,6 @@ from cardsim._document.html import as_page, checked_page_path
 from cardsim._game.deck import apply_edits, card_ids, intent_of, with_intent
 from cardsim._game.edits import Edit, SetCopies, SetValue
 from cardsim._game.intent import Intent
-from cardsim._measure.estimates import Floats
 from cardsim._measure.goals import FEW_TIES, Goal
 from cardsim._measure.metrics import ROUNDS, TIED_ROUNDS
 from cardsim._requests.design import BalanceRequest
@@ -201,7 +196,7 @@ def _slack(allowed: AllowedEdits, runs: list[DeckVerdicts], before: list[DeckVer
     `before` is before any new values. What only those have put out of line is mended in them.
     """
 
-    def at_fault(runs: list[DeckVerdicts]) -> Mask:
+    def at_fault(runs: list[DeckVerdicts]) -> Flags:
         ids = set()
         for run in runs:
             elements = {row.label for row in uneven(run.elements)}

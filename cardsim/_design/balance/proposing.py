@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cardsim._common.arrays import Flags, Floats
 from cardsim._design import tables
-from cardsim._design.balance.allowed_edits import COPIES, ELEMENT, AllowedEdits, Edits, Mask
+from cardsim._design.balance.allowed_edits import COPIES, ELEMENT, AllowedEdits, Edits
 from cardsim._design.balance.models import (
     EditedDeck,
     EffectModel,
@@ -17,7 +18,6 @@ from cardsim._design.balance.models import (
     PlayedDeck,
 )
 from cardsim._design.balance.search import Guards, Search, Targets, Unevenness
-from cardsim._measure.estimates import Floats
 from cardsim._measure.goals import FEW_TIES
 from cardsim._measure.metrics import TIED_ROUNDS
 from cardsim._measure.trials import Trial
@@ -181,7 +181,7 @@ class Proposer:
                 probes.append(edits)
         self._play_each(probes, _PROBE_GAMES / count)
 
-    def _sample(self, is_open: Mask, share: float, leaning: Floats) -> Edits:
+    def _sample(self, is_open: Flags, share: float, leaning: Floats) -> Edits:
         """An edit each for a share of the open cells, the more likely the higher its leaning."""
         options = np.flatnonzero(is_open)
         scores = leaning[options] + self._random.gumbel(size=len(options))

@@ -1,11 +1,11 @@
 """What `balance` returns: the edits, and the proof."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from cardsim._common.aliases import Data, PathLike
 from cardsim._common.errors import in_language
 from cardsim._common.formatting import Quantity
 from cardsim._common.messages import Message, sentences
@@ -17,7 +17,7 @@ from cardsim._design.balance.validation import Check
 from cardsim._design.differences import Difference
 from cardsim._design.effects.document import TIER
 from cardsim._design.effects.verdicts import CardRow, DeckVerdicts
-from cardsim._document.blocks import Block, Cell, Findings, Row, Section, Table
+from cardsim._document.blocks import Cell, Document, Findings, Row, Section, Table
 from cardsim._document.result import Result, frame, plain_data, with_codes
 from cardsim._game.cards import exact_value
 from cardsim._game.deck import Deck
@@ -62,7 +62,7 @@ class ChosenEdit(NamedTuple):
     def label(self) -> str:
         return self.before.label
 
-    def data(self) -> dict[str, Any]:
+    def data(self) -> Data:
         card = self.before.card
         data = {"card": card.name, "label": self.label, **self.change.data()}
         data |= {"row": card.row, "sheet": card.sheet, "reason": self.reason}
@@ -120,7 +120,7 @@ def edit_count(edits: Sequence[ChosenEdit]) -> Message:
     )
 
 
-def edit_blocks(edits: Sequence[ChosenEdit]) -> list[Block]:
+def edit_blocks(edits: Sequence[ChosenEdit]) -> Document:
     """The many new values of an attribute are given as a list, and other edits in a table."""
     renewed: dict[str, list[Message]] = {}
     rows = []
@@ -172,7 +172,7 @@ class Balance(Result):
         """The figures before and after, on fresh deals, at each table that they were checked at."""
         return frame(self.summary()["checks"])
 
-    def save(self, path: str | os.PathLike[str]) -> Path:
+    def save(self, path: PathLike) -> Path:
         """Write the edited deck to a new file, in the format of its own. Returns the path used."""
         with in_language(self._language):
             return self._write(*edited_copy.output_path(self._plan.deck, Path(path)))
@@ -184,7 +184,7 @@ class Balance(Result):
         self._written = path
         return path
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Data:
         """Everything, as `cardsim balance --json` gives it."""
         checks = [
             {"table": tables.describe_table(check.before.plan.names), "measure": name}
@@ -271,7 +271,7 @@ class Balance(Result):
             after=Quantity(new, "points"),
         )
 
-    def _document(self) -> list[Block]:
+    def _document(self) -> Document:
         main = self._checks[0]
         findings = self._findings()
         moved = before_after.sure_changes(main.changes.values(), main.cards.values())
@@ -300,7 +300,7 @@ class Balance(Result):
         ]
         return Table(rows, title)
 
-    def _footnotes(self) -> list[Block]:
+    def _footnotes(self) -> Document:
         by_scale: dict[str, list[str]] = {}
         for name, scale in self._scales.items():
             by_scale.setdefault(str(scale.described()), []).append(name)

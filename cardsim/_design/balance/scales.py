@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cardsim._common.arrays import Floats
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
 from cardsim._common.text import matching
@@ -14,7 +15,6 @@ from cardsim._game.cards import decimal_places
 from cardsim._game.deck import Deck
 from cardsim._game.intent import Intent
 from cardsim._game.names import exact_number, no_such_attribute
-from cardsim._measure.estimates import Floats
 
 # A value this many interquartile ranges beyond a quartile does not widen the default range.
 _FAR_OUT = 3

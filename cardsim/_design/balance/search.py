@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardsim._design.balance.allowed_edits import COPIES, ELEMENT, AllowedEdits, Edits, Mask
+from cardsim._common.arrays import Flags, Floats
+from cardsim._design.balance.allowed_edits import COPIES, ELEMENT, AllowedEdits, Edits
 from cardsim._design.balance.models import EditedDeck, EffectModel, Features, GuardModel, PlayedDeck
-from cardsim._measure.estimates import Estimate, Floats
+from cardsim._measure.estimates import Estimate
 from cardsim._measure.goals import Goal
 from cardsim._measure.metrics import ROUNDS, SKILL, TIED_ROUNDS
 from cardsim._measure.trials import Trial
@@ -83,7 +84,7 @@ class Unevenness:
     def deviations(self, effects: Floats, edits: Edits) -> Floats:
         return self._against_tiers(effects, self._weights(edits))[1]
 
-    def has_reason(self, effects: Floats, edits: Edits, effect_changes: Floats) -> Mask:
+    def has_reason(self, effects: Floats, edits: Edits, effect_changes: Floats) -> Flags:
         """By edit: whether it takes a card that is out of line toward its tier, takes a tier away
         from one that it is too close to, or is no edit of a value."""
         allowed = self._allowed
@@ -284,7 +285,7 @@ class Search:
         unevenness = self.unevenness.predicted(self.effect_model.predict(deck), edits)
         return Prediction(unevenness, self.guard_model.predict(deck))
 
-    def _rough_costs(self, chosen: Edits, soft_price: float = 0) -> tuple[Floats, Mask]:
+    def _rough_costs(self, chosen: Edits, soft_price: float = 0) -> tuple[Floats, Flags]:
         """By edit: the cost if it were added, and whether there is a reason to."""
         deck = EditedDeck(self.features, chosen)
         effects = self.effect_model.predict(deck)

@@ -17,7 +17,7 @@ from cardsim._design.effects.verdicts import (
 )
 from cardsim._design.phrases import VERDICT_WORDS
 from cardsim._design.tables import describe_games
-from cardsim._document.blocks import Block, Bullets, Row, Table, interval_cell
+from cardsim._document.blocks import Block, Bullets, Document, Row, Table, interval_cell
 from cardsim._measure.estimates import Estimate
 from cardsim._running.plan import describe_deck
 
@@ -43,7 +43,7 @@ _EXPLAINED_IN_TIER = Message(
 )
 
 
-def document(verdicts: DeckVerdicts) -> list[Block]:
+def document(verdicts: DeckVerdicts) -> Document:
     tiers = [
         {TIER: tier.label, CARDS: tier.cards, **_effect_cells(EFFECT, tier.estimate)}
         for tier in verdicts.tiers
@@ -167,7 +167,7 @@ def _card_cells(row: CardRow) -> Row:
     }
 
 
-def _cards(verdicts: DeckVerdicts) -> list[Block]:
+def _cards(verdicts: DeckVerdicts) -> Document:
     key = Message(
         "cards.key",
         "Effect: the win share of a player dealt the card in the opening hand, less the fair "
@@ -236,7 +236,7 @@ def _explanations(verdicts: DeckVerdicts, rows: Sequence[EffectRow]) -> Block:
     return Bullets(lines)
 
 
-def face_blocks(verdicts: DeckVerdicts) -> list[Block]:
+def face_blocks(verdicts: DeckVerdicts) -> Document:
     rows: list[Row] = [
         {
             Message("column.attribute", "Attribute"): face.attribute,

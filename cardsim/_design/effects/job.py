@@ -2,12 +2,12 @@
 
 import math
 import numbers
-import os
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from cardsim._common.aliases import Data, PathLike
 from cardsim._common.context import notify
 from cardsim._common.errors import in_language, input_error
 from cardsim._common.files import write_new_file
@@ -17,7 +17,7 @@ from cardsim._design import tables
 from cardsim._design.effects import document
 from cardsim._design.effects.verdicts import DeckVerdicts, judge_cards
 from cardsim._design.phrases import VERDICT_WORDS
-from cardsim._document.blocks import Block
+from cardsim._document.blocks import Document
 from cardsim._document.html import checked_path
 from cardsim._document.result import Result, frame, plain_data, with_codes
 from cardsim._requests.design import CardsRequest
@@ -97,14 +97,14 @@ class CardEffects(Result):
         """A row for each tier, weakest first, whose effect is the mean of its cards'."""
         return _without_codes(self._verdicts.tiers, "name")
 
-    def save(self, path: str | os.PathLike[str]) -> Path:
+    def save(self, path: PathLike) -> Path:
         """Write each card's values and figures to a new .csv or .xlsx file. Returns the path."""
         with in_language(self._language):
             path = checked_path(path, *_SUFFIXES)
             write_new_file(path, _sheet(self._verdicts, path))
         return path
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Data:
         """Everything, as `cardsim cards --json` gives it. Its cards have their copies expanded."""
         verdicts = self._verdicts
         trial = self._verdicts.trial
@@ -123,7 +123,7 @@ class CardEffects(Result):
             }
         )
 
-    def _document(self) -> list[Block]:
+    def _document(self) -> Document:
         return document.document(self._verdicts)
 
 
@@ -228,7 +228,7 @@ def _cards(verdicts: DeckVerdicts, measured: tuple[str, ...]) -> Cells:
     return [[*first, *attributes, *last], *rows.values()]
 
 
-def _cells(data: dict[str, Any], keys: tuple[str, ...]) -> list[Any]:
+def _cells(data: Data, keys: tuple[str, ...]) -> list[Any]:
     def cell(key: str, content: Any) -> Any:
         if content and key.endswith("verdict"):
             return str(VERDICT_WORDS[content])

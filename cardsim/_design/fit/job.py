@@ -1,11 +1,11 @@
 """`cardsim.fit`: a few sets of rules that meet a designer's goals, and how each plays."""
 
 import itertools
-import os
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from cardsim._common.aliases import Data, PathLike
 from cardsim._common.errors import in_language, input_error, whole_number
 from cardsim._common.messages import Message
 from cardsim._deck_io.writing import save_description
@@ -24,7 +24,7 @@ from cardsim._design.phrases import (
     players_listed,
     side_effects,
 )
-from cardsim._document.blocks import Block, Bullets, Cell, Command, Row, Table
+from cardsim._document.blocks import Bullets, Cell, Command, Document, Row, Table
 from cardsim._document.html import checked_path
 from cardsim._document.result import Result, frame, plain_data, with_codes
 from cardsim._game.deck import Deck, intent_of, with_intent
@@ -78,7 +78,7 @@ class Fit(Result):
         what = Message("common.number_of_players", "The number of players")
         return by_table[whole_number(what, players, min(by_table), max(by_table))]
 
-    def save(self, path: str | os.PathLike[str], option: int = 1) -> Path:
+    def save(self, path: PathLike, option: int = 1) -> Path:
         """Write a new .toml description of the deck, with the goals and an option's rules."""
         with in_language(self._language):
             deck = self._plan.deck
@@ -89,7 +89,7 @@ class Fit(Result):
         self._written = path
         return path
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Data:
         """Everything, as `cardsim fit --json` gives it."""
         options = [
             option.data() | {"costs": self._costs(option), "command": self._command(option)}
@@ -196,8 +196,8 @@ class Fit(Result):
                 rows[-1][metric.heading] = Cell(f"{figure}{mark}", figure.value)
         return Table(rows)
 
-    def _document(self) -> list[Block]:
-        blocks: list[Block] = [
+    def _document(self) -> Document:
+        blocks: Document = [
             [describe_deck(self._plan), describe_goals(self._plan)],
             self._outcome(),
         ]
@@ -205,14 +205,14 @@ class Fit(Result):
             blocks += [Message("fit.as_it_is", "As the game is now:"), self._table(self._now)]
         for number, option in enumerate(self._options, 1):
             changes = option.changes or [Message("fit.no_change", "Keep the rules as they are.")]
-            remarks: list[Block] = [*self._costs(option)]
+            remarks: Document = [*self._costs(option)]
             if line := self._command(option):
                 remarks += [Message("fit.look", "For a full report on these rules:"), Command(line)]
             heading = _HEADINGS[option.verdict].with_values(number=number)
             blocks += [[heading, Bullets(changes)], self._table(option.trials), remarks]
         return [*blocks, self._footnotes()]
 
-    def _footnotes(self) -> list[Block]:
+    def _footnotes(self) -> Document:
         key = Message(
             "fit.key",
             "A figure marked * is surely past your goal or a usual limit. The seat gap is the "

@@ -6,8 +6,9 @@
 import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from cardsim._common.aliases import Data
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message
 from cardsim._design import tables
@@ -142,7 +143,7 @@ class Option(NamedTuple):
             if goal.verdict(trial) == "missed"
         )
 
-    def data(self) -> dict[str, Any]:
+    def data(self) -> Data:
         return {
             "meets_goals": self.verdict == "met",
             "verdict": self.verdict,
@@ -152,7 +153,7 @@ class Option(NamedTuple):
         }
 
 
-def table_data(trial: Trial) -> dict[str, Any]:
+def table_data(trial: Trial) -> Data:
     goals = goals_for(intent_of(trial.plan.deck))
     return {
         "players": trial.plan.players,

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Literal
 
+from cardsim._common.aliases import PathLike
 from cardsim._common.context import Caller, called_by, notify, print_note
 from cardsim._common.errors import check_choice, in_language, not_both
 from cardsim._common.files import check_new_folder, free_path, write_files, write_new_file
@@ -25,7 +26,7 @@ from cardsim._game.rules import RulesLike
 
 def print_cards(
     deck: DeckLike = None,
-    out: str | os.PathLike[str] | None = None,
+    out: PathLike | None = None,
     *,
     as_: Literal["pdf", "images", "tts"] = "pdf",
     title: str | None = None,
@@ -36,7 +37,7 @@ def print_cards(
     plain: bool = False,
     paper: Literal["a4", "letter"] = "a4",
     changed_from: DeckLike = None,
-    font: str | os.PathLike[str] | None = None,
+    font: PathLike | None = None,
     rules: RulesLike = None,
     notes: Callable[[Message], object] | None = None,
     lang: str | None = None,

@@ -3,8 +3,9 @@
 import math
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from cardsim._common.aliases import Data, Files
 from cardsim._common.context import notify
 from cardsim._common.errors import check_choice
 from cardsim._common.messages import Message, Option
@@ -16,11 +17,11 @@ from cardsim._game.deck import Deck, intent_of, title_of
 from cardsim._game.rules import Rules, RulesLike, games_in_match
 
 _ON_A_SHEET = 9
-Page = list[dict[str, Any]]  # Its parts, as `design/pdf.typ` takes them.
+Page = list[Data]  # Its parts, as `design/pdf.typ` takes them.
 
 
 class Printout(NamedTuple):
-    files: dict[str, bytes]  # By name. A PDF's is empty, since it is in no folder.
+    files: Files  # By name. A PDF's is empty, since it is in no folder.
     account: list[Message]  # What it holds, and what to do with it.
 
 
@@ -83,7 +84,7 @@ def printout(
     return Printout({"": pdf}, account)
 
 
-def _part(kind: str, text: Message | None = None, **more: object) -> dict[str, Any]:
+def _part(kind: str, text: Message | None = None, **more: object) -> Data:
     return {"kind": kind, "text": text, **more}
 
 

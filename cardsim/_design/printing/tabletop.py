@@ -9,6 +9,7 @@ from typing import Any
 
 from PIL import Image
 
+from cardsim._common.aliases import Data
 from cardsim._common.messages import Message
 from cardsim._deck_io.writing import delimited
 from cardsim._design.printing.printout import Printout, printout
@@ -102,7 +103,7 @@ def tabletop(typesetter: Typesetter, rules: RulesLike, folder: Path) -> Printout
     return Printout(files, [account])
 
 
-def _die(faces: tuple[str, ...]) -> dict[str, Any]:
+def _die(faces: tuple[str, ...]) -> Data:
     """Or a bag of counters to draw from, if no die has so many sides."""
     key = [f"{number}: {attribute}" for number, attribute in enumerate(faces, 1)]
     if sides := min((sides for sides in DICE if sides >= len(faces)), default=None):
@@ -113,9 +114,7 @@ def _die(faces: tuple[str, ...]) -> dict[str, Any]:
     return _object("Bag", "", str(how_to_roll(len(faces))), across=3, ContainedObjects=counters)
 
 
-def _object(
-    kind: str, name: str, description: str = "", across: int = 0, **more: Any
-) -> dict[str, Any]:
+def _object(kind: str, name: str, description: str = "", across: int = 0, **more: Any) -> Data:
     """Cards lie face down. Square brackets would be taken for formatting."""
     transform = {"posX": across, "posY": 1, "posZ": 0, "rotX": 0, "rotY": 180, "rotZ": 180}
     return {

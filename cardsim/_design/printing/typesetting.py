@@ -15,6 +15,7 @@ import matplotlib
 import typst
 from matplotlib.ft2font import FT2Font
 
+from cardsim._common.aliases import Data
 from cardsim._common.context import Caller, called_by, notify
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.files import explaining_read_errors
@@ -92,7 +93,7 @@ class Typesetter:
                 )
         return drawn if isinstance(drawn, list) else [drawn]
 
-    def _data(self, faces: Sequence[Face], folder: Path) -> dict[str, Any]:
+    def _data(self, faces: Sequence[Face], folder: Path) -> Data:
         deck = self.deck
         colours = self._artwork.colours()
         tiers = self._whole.tiers

@@ -7,7 +7,7 @@ from cardsim._design.balance.result import HOW_TO_LOCK
 from cardsim._design.card_map import card_map
 from cardsim._design.report.advice import Advice
 from cardsim._design.report.finding import Finding
-from cardsim._document.blocks import Block, Cell, Command, Row, Section, Table
+from cardsim._document.blocks import Cell, Command, Document, Row, Section, Table
 from cardsim._document.pictures import Check, Checklist
 
 
@@ -116,7 +116,7 @@ def _check_table(advice: Advice) -> Table:
     return Table(rows, title)
 
 
-def _how_to_apply(advice: Advice, applied: Path | None) -> list[Block]:
+def _how_to_apply(advice: Advice, applied: Path | None) -> Document:
     command, then = advice.commands(applied)
     if applied:
         written = Message(

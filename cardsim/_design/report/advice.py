@@ -22,7 +22,7 @@ from cardsim._design.effects.verdicts import DeckVerdicts
 from cardsim._design.fit.options import Option, find_options
 from cardsim._design.phrases import about_match, describe_move, describe_rule_changes
 from cardsim._design.report.evidence import Evidence, judged_everywhere
-from cardsim._document.blocks import Block, Bullets
+from cardsim._document.blocks import Block, Bullets, Document
 from cardsim._document.pictures import Check
 from cardsim._game.deck import Deck, apply_edits, with_intent
 from cardsim._game.intent import Intent, Span
@@ -40,7 +40,7 @@ class Step(NamedTuple):
     number: int
     title: Message
     summary: Message
-    blocks: list[Block]  # All that there is to do.
+    blocks: Document  # All that there is to do.
 
 
 class Help(NamedTuple):

@@ -4,11 +4,10 @@ Its document is a first screen, the findings, the plan, and then the sections of
 """
 
 import numbers
-import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
+from cardsim._common.aliases import Data, PathLike
 from cardsim._common.context import notify
 from cardsim._common.errors import in_language
 from cardsim._common.files import write_each, write_new_file
@@ -26,7 +25,7 @@ from cardsim._design.report.advice import Advice, find_advice
 from cardsim._design.report.evidence import Evidence, Study, Tables, gather
 from cardsim._design.report.finding import LEVELS, in_order
 from cardsim._design.report.sections import sections
-from cardsim._document.blocks import Block, Findings, Section
+from cardsim._document.blocks import Document, Findings, Section
 from cardsim._document.html import as_page, checked_page_path, checked_path
 from cardsim._document.pictures import Contents
 from cardsim._document.result import Result, plain_data, with_codes
@@ -63,7 +62,7 @@ class Report(Result):
         with in_language(self._language):
             return as_page(title, self._document())
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Data:
         """The findings and the figures, as `cardsim report --json` gives them."""
         evidence = self._evidence
         advice = self._advice
@@ -98,12 +97,12 @@ class Report(Result):
             }
         )
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: PathLike) -> None:
         """Write the page to a new .html file."""
         with in_language(self._language):
             write_new_file(checked_page_path(path), self.html.encode())
 
-    def apply(self, path: str | os.PathLike[str]) -> None:
+    def apply(self, path: PathLike) -> None:
         """Carry out the plan: write a new .toml description, and the edited deck beside it."""
         with in_language(self._language):
             path = _checked_description(self._evidence.plan.deck, path)
@@ -111,7 +110,7 @@ class Report(Result):
                 notify(note)
         self._applied = path
 
-    def _document(self) -> list[Block]:
+    def _document(self) -> Document:
         evidence = self._evidence
         findings = self._findings
         groups = [
@@ -135,7 +134,7 @@ def _checked_description(deck: Deck, given: object) -> Path:
     return edited_copy.output_path(deck, checked_path(given, ".toml"))[0]
 
 
-def _tables_data(played: Tables) -> list[dict[str, Any]]:
+def _tables_data(played: Tables) -> list[Data]:
     return [
         {
             "players": size,
@@ -146,7 +145,7 @@ def _tables_data(played: Tables) -> list[dict[str, Any]]:
     ]
 
 
-def _trial_data(trial: Trial) -> dict[str, Any]:
+def _trial_data(trial: Trial) -> Data:
     halfway = ROUNDS.of(trial).value / 2
     return {
         "games": trial.totals.games,
@@ -187,7 +186,7 @@ def report(runner: Runner, request: ReportRequest) -> Report:
     return result
 
 
-def _introduction(evidence: Evidence) -> list[Block]:
+def _introduction(evidence: Evidence) -> Document:
     plan = evidence.plan
     played = Message(
         "report.games",

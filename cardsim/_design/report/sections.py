@@ -17,7 +17,16 @@ from cardsim._design.report.finding import (
     seat_chart,
     table_named,
 )
-from cardsim._document.blocks import Block, Cell, Command, Facts, Row, Section, Table, figure_cell
+from cardsim._document.blocks import (
+    Cell,
+    Command,
+    Document,
+    Facts,
+    Row,
+    Section,
+    Table,
+    figure_cell,
+)
 from cardsim._game.deck import Deck, intent_of
 from cardsim._game.rules import game_named, meaning
 from cardsim._measure.estimates import UNKNOWN
@@ -206,7 +215,7 @@ def _effects(evidence: Evidence, topic: str, title: Message, about: Message) -> 
         "report.about_tiers",
         "This deck has tiers, so each card's effect is given less the average of its tier.",
     )
-    blocks: list[Block] = [
+    blocks: Document = [
         sentences(about, about_tiers if evidence.plan.deck.tiers else None),
         Section(list(map(effect_chart, evidence.card_runs, by_run)), "exhibits"),
         Table(rows, title, is_sortable=True, remarks=reasons),

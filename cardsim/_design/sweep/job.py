@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cardsim._analysis.plots.files import plot_files
+from cardsim._common.aliases import Data
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message, local, speaking
 from cardsim._common.text import plain_number
@@ -24,7 +25,7 @@ from cardsim._design.settings import (
 )
 from cardsim._design.sweep.outline import SEAT_EDGES, Outline, Point, shown_setting, shown_value
 from cardsim._design.sweep.stored import SHEET, StoredSweep, points_in, state_of
-from cardsim._document.blocks import Block, Row, Table
+from cardsim._document.blocks import Document, Row, Table
 from cardsim._document.result import Result, frame, plain_data
 from cardsim._game.deck import intent_of
 from cardsim._game.names import exact_number
@@ -158,12 +159,12 @@ class Sweep(Result):
         """A row for each point and measure, with a column for each setting that was varied."""
         return frame(self._rows())
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Data:
         """Everything, as `cardsim sweep --json` gives it."""
         settings = tables.settings_data(self._grid.base, sum(self._grid.games))
         return plain_data({**settings, "vary": self._outline.axes, "rows": self._rows()})
 
-    def _rows(self) -> list[dict[str, Any]]:
+    def _rows(self) -> list[Data]:
         outline = self._outline
         return [
             dict(zip(outline.axes, values, strict=True))
@@ -174,7 +175,7 @@ class Sweep(Result):
             for name in outline.metrics
         ]
 
-    def _document(self) -> list[Block]:
+    def _document(self) -> Document:
         outline = self._outline
         settings = [shown_setting(name) for name in self._outline.axes]
         rows = [
@@ -243,7 +244,7 @@ def _play_grid(runner: Runner, grid: Grid, checkpoint: Checkpoint) -> list[Point
     # Format 1 kept the point under way in another form, so that point is played from its start.
     totals = saved.get("totals") and Totals.from_data(saved["totals"])
 
-    def state() -> dict[str, Any]:
+    def state() -> Data:
         return state_of(grid.base.deck, points, totals)
 
     runner.expect(sum(grid.games))

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 from cardsim._analysis.plots import style
 from cardsim._analysis.plots.panel import Panel, numbers
+from cardsim._common.aliases import Data
 from cardsim._common.errors import input_error
 from cardsim._common.messages import said
 from cardsim._design.sweep.outline import Outline, shown_setting, shown_value
@@ -80,7 +81,7 @@ def _listed(parts: Iterable[str]) -> str:
     return said("plot.settings", "{parts:clauses}", parts=[*parts])
 
 
-def _legend(outline: Outline, lines: Sequence[Any]) -> tuple[str, dict[str, Any]]:
+def _legend(outline: Outline, lines: Sequence[Any]) -> tuple[str, Data]:
     """A title, which names the settings, and the lines by their values."""
     if not 1 < len(lines) <= _MOST_IN_LEGEND:
         return "", {}

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from cardsim._common.aliases import Data
 from cardsim._common.errors import input_error, refusing_damage
 from cardsim._common.messages import Message
 from cardsim._design.sweep.outline import Outline, Point
@@ -19,7 +20,7 @@ from cardsim._running.resume.checkpoints import Identity
 SHEET = "sweep.csv"
 
 
-def state_of(deck: Deck, points: list[Point], under_way: Totals | None) -> dict[str, Any]:
+def state_of(deck: Deck, points: list[Point], under_way: Totals | None) -> Data:
     """The name and the pace change no game, so they are no part of the identity."""
     return {
         "deck": deck.name,
@@ -29,7 +30,7 @@ def state_of(deck: Deck, points: list[Point], under_way: Totals | None) -> dict[
     }
 
 
-def points_in(state: dict[str, Any]) -> list[Point]:
+def points_in(state: Data) -> list[Point]:
     def estimate(stored: list[Any]) -> Estimate:
         # Format 1 has a label, a heading and a unit before the estimate.
         return Estimate(*(stored[3] if isinstance(stored[0], str) else stored))

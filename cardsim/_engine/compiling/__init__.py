@@ -31,6 +31,8 @@ from cardsim._engine.compiling.structs import (
     Int8s,
     Int16s,
     Int32s,
+    Ints,
+    Reals,
     Struct,
     UInt8s,
     UInt16s,

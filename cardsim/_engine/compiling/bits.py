@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numpy.typing import NDArray
 
+from cardsim._common.arrays import Flags
 from cardsim._engine.compiling.jit import compiled
 from cardsim._engine.compiling.numba_internals import (
     BIT,
@@ -41,7 +41,7 @@ def members(bits: int) -> list[int]:
     return listed
 
 
-def as_flags(sets: Any, size: int) -> NDArray[np.bool_]:
+def as_flags(sets: Any, size: int) -> Flags:
     """For Python code: sets whose 64-bit words lie along the last axis, as a flag per member."""
     octets = np.ascontiguousarray(sets, "<i8").view(np.uint8)
     return np.unpackbits(octets, axis=-1, count=size, bitorder="little").view(np.bool_)

@@ -13,6 +13,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, register_model
 
+from cardsim._common.aliases import AnyFunction
 from cardsim._engine.compiling.jit import compiled
 from cardsim._engine.compiling.numba_internals import (
     BIT,
@@ -114,7 +115,7 @@ def _by_piece(builder: Any, combine: Callable[[Any, Any], Any], row: Any, operan
     return pack_array(builder, list(map(combine, unpack_tuple(builder, row), operands)))
 
 
-def _keeping(relation: str) -> Callable[..., Any]:
+def _keeping(relation: str) -> AnyFunction:
     """Place by place, the row's number where it stands in this relation, or else the operand's."""
 
     @instruction(_Row, _Row, object)

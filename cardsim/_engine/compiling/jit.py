@@ -23,6 +23,7 @@ import numpy as np
 import platformdirs
 from numba.extending import register_jitable
 
+from cardsim._common.aliases import AnyFunction
 from cardsim._common.context import notify, unless_cancelled
 from cardsim._common.errors import input_error
 from cardsim._common.files import discard_file, draft_in
@@ -32,7 +33,7 @@ from cardsim._engine.compiling import numba_internals
 from cardsim._engine.compiling.numba_internals import MachineCode
 from cardsim._engine.compiling.structs import field_of
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Function = TypeVar("Function", bound=AnyFunction)
 
 # The engine allocates nothing and never divides by zero, so it needs neither safety net.
 # Numba compiles a function again for each set of options among its callers, so all share these.
@@ -99,7 +100,7 @@ def is_compiling() -> bool:
 
 
 def compile_function(
-    function: Callable[..., Any], signature: Any, key: str | None, **options: Any
+    function: AnyFunction, signature: Any, key: str | None, **options: Any
 ) -> MachineCode:
     """The code is cached on disk unless `key` is None.
 

@@ -31,6 +31,8 @@ from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 from numba.core.typing import templates
 
+from cardsim._common.aliases import AnyFunction, Data
+
 Result = TypeVar("Result")
 BIT = ir.IntType(1)
 INT32 = ir.IntType(32)
@@ -78,7 +80,7 @@ def _machine_code(result: Any) -> MachineCode:
 
 
 def compile_afresh(
-    function: Callable[..., Any], signature: Any, options: dict[str, Any], is_saved: bool
+    function: AnyFunction, signature: Any, options: Data, is_saved: bool
 ) -> tuple[MachineCode, bytes | None]:
     """The code and, if it `is_saved` and holds no address of this process, the bytes to save."""
     dispatcher = numba.njit(**options)(function)
@@ -258,7 +260,7 @@ def call_address(builder: Any, function: Any, *arguments: Any, may_raise: bool =
 
 
 def call_compiled(
-    builder: Any, function: Callable[..., Any], arguments: list[Any], takes: list[Any]
+    builder: Any, function: AnyFunction, arguments: list[Any], takes: list[Any]
 ) -> list[Any]:
     """Call a function that Numba can compile. Returns what it returns, as a list of floats."""
     callee = _context.typing_context.resolve_value_type(function)
@@ -289,8 +291,8 @@ def define_fields(owner: type) -> None:
 def define_operator(
     operation: Any,
     operands: tuple[type, ...],
-    signature_for: Callable[..., Any],
-    write: Callable[..., Any],
+    signature_for: AnyFunction,
+    write: AnyFunction,
 ) -> None:
     """`signature_for` takes the operands' types, and gives a signature.
 
@@ -312,14 +314,14 @@ def define_operator(
 
 def instruction(
     returns: type[Result], *takes: Any
-) -> Callable[[Callable[..., Any]], Callable[..., Result]]:
+) -> Callable[[AnyFunction], Callable[..., Result]]:
     """Declare a function that is given an LLVM builder, and then the arguments as LLVM values.
 
     An argument is converted if it is declared as `int`, `bool` or a Numba type. Any other class
     takes the argument as it comes, and as a result it means the type of the first argument.
     """
 
-    def define(write: Callable[..., Any]) -> Any:
+    def define(write: AnyFunction) -> Any:
         # Numba reads the parameters from the signature, and expects to skip the first.
         @functools.wraps(write)
         def typed(typing_context: Any, *given: Any) -> Any:

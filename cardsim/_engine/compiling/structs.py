@@ -25,8 +25,9 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba import extending, types
-from numpy.typing import NDArray
 
+from cardsim._common.aliases import Data
+from cardsim._common.arrays import AnyArray
 from cardsim._engine.compiling.numba_internals import (
     INT32,
     INT64,
@@ -56,7 +57,10 @@ class Array(Generic[Item]):
         def __add__(self, skipped: int) -> Self: ...
 
 
-# The items of an `Array[int]` or an `Array[float]` have 64 bits. These are narrower.
+# In a struct or a kernel's signature, the items of these two have 64 bits.
+Ints = Array[int]
+Reals = Array[float]
+# These are narrower.
 Int8s = Annotated[Array[int], np.int8]
 Int16s = Annotated[Array[int], np.int16]
 Int32s = Annotated[Array[int], np.int32]
@@ -152,7 +156,7 @@ class Struct:
         cls.numba_type = StructType(f"{cls.__module__}.{cls.__name__}", fields, cls.dtype.itemsize)
 
 
-def struct_of(name: str, fields: dict[str, Any], numbers: Any = ()) -> Any:
+def struct_of(name: str, fields: Data, numbers: Any = ()) -> Any:
     """A struct whose fields are worked out: these declared ones, and then whole numbers."""
     annotations = dict.fromkeys([*fields, *numbers], int)
     return type(name, (Struct,), {"__annotations__": annotations, **fields})
@@ -165,7 +169,7 @@ def whole_lines(size: int) -> int:
     return -(-size // CACHE_LINE) * CACHE_LINE
 
 
-def allocate(dtype: Any, count: int = 1, stride: int | None = None) -> NDArray[Any]:
+def allocate(dtype: Any, count: int = 1, stride: int | None = None) -> AnyArray:
     """Zeroed items, `stride` bytes apart, on cache lines that no other thread writes to."""
     stride = np.dtype(dtype).itemsize if stride is None else stride
     raw = np.zeros(count * stride + 3 * CACHE_LINE, np.uint8)
@@ -173,7 +177,7 @@ def allocate(dtype: Any, count: int = 1, stride: int | None = None) -> NDArray[A
     return np.ndarray((count,), dtype, raw, start, (stride,))
 
 
-def filled(struct: type[Struct], **fields: Any) -> NDArray[Any]:
+def filled(struct: type[Struct], **fields: Any) -> AnyArray:
     """One record. An array stands for its address, and must be kept alive. None is 0."""
     record = allocate(struct.dtype)
     for name, value in fields.items():
@@ -181,7 +185,7 @@ def filled(struct: type[Struct], **fields: Any) -> NDArray[Any]:
     return record
 
 
-def address(items: NDArray[Any]) -> int:
+def address(items: AnyArray) -> int:
     return items.ctypes.data
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from cardsim._engine.compiling import (
-    Array,
+    Ints,
     Kernel,
     UInt16s,
     array_at,
@@ -48,13 +48,13 @@ class LaneJob(BaseJob):
     started: int
     state: int
     play_rounds: int  # The address of that kernel.
-    groups: Array[int] = inline(MAX_PLAYERS)  # By place in the line-up.
+    groups: Ints = inline(MAX_PLAYERS)  # By place in the line-up.
     # By game: the group in each seat, as one number. Then the games, sorted by that.
     seatings: UInt16s
-    order: Array[int]
+    order: Ints
     # Stretches of decisions as they come, and for each its game and length.
     moves: UInt16s
-    stretches: Array[int]
+    stretches: Ints
     stretch_count: int
     stretch_capacity: int
     stream: Stream
@@ -161,7 +161,7 @@ def _start_game(job: LaneJob, state: Any, lane: int) -> None:
 
 
 @compiled
-def _shuffle(job: LaneJob, deck: Array[int], item_size: int, start: int) -> None:
+def _shuffle(job: LaneJob, deck: Ints, item_size: int, start: int) -> None:
     """Nothing that a player does changes the stock's order, so all its draws are made at once."""
     stock = deck + start
     cards = job.setup.cards

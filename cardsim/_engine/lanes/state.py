@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cardsim._common.aliases import Data
 from cardsim._engine.compiling import LOW_SLOTS, array, struct_of
 from cardsim._engine.compiling.numba_internals import cpu_features
 from cardsim._engine.compiling.vectors import (
@@ -67,7 +68,7 @@ class Shape(NamedTuple):
 def state_struct(shape: Shape) -> Any:
     """Sets of seats and of slots are bits. A field means what it does in the scalar state."""
 
-    def rows(names: str, count: int = 1, dtype: Any = shape.dtype) -> dict[str, Any]:
+    def rows(names: str, count: int = 1, dtype: Any = shape.dtype) -> Data:
         return dict.fromkeys(names.split(), array(dtype, count * shape.width))
 
     player = {

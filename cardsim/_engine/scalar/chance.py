@@ -1,6 +1,6 @@
 """Chance steps. Each has equally likely outcomes, which can be given or drawn."""
 
-from cardsim._engine.compiling import Array, compiled
+from cardsim._engine.compiling import Ints, compiled
 from cardsim._engine.scalar import rounds
 from cardsim._engine.scalar.state import DRAW, ROLL, TIEBREAK, TURN, State, drawable, pile, stock
 from cardsim._engine.scalar.streams import branch, counter_for_turn, make_ready, ready_below
@@ -19,7 +19,7 @@ def index_of(state: State, outcome: int) -> int:
 
 
 @compiled
-def _source(state: State) -> Array[int]:
+def _source(state: State) -> Ints:
     return pile(state, state.seat) if state.own_piles else stock(state)
 
 

@@ -5,6 +5,7 @@ from cardsim._engine.compiling import (
     Array,
     Int8s,
     Int16s,
+    Ints,
     Kernel,
     Struct,
     UInt16s,
@@ -82,7 +83,7 @@ class Slot(Struct):
     watch: Watch = elsewhere(Watch)
     memory: int  # The address of the compiled strategies' memory for this game.
     stream: Stream
-    seating: Array[int] = inline(MAX_PLAYERS)
+    seating: Ints = inline(MAX_PLAYERS)
 
 
 class BaseJob(Struct):
@@ -112,24 +113,24 @@ class Job(BaseJob):
     asks_forced_moves: int  # If set, a turn with one legal move is put to the strategy too.
     counting: int
     remembering: int
-    signal: Array[int]  # Another thread sets [0] to pause the games.
+    signal: Ints  # Another thread sets [0] to pause the games.
     # Each decision, as `game - first_game << MOVE_BITS | move`, unless the capacity is 0.
-    moves: Array[int]
+    moves: Ints
     slots: Array[Slot]
     slot_count: int
     current_slot: int  # Tells where an exception came from.
     fresh_memory: int  # The address of what `Slot.memory` holds when a game starts.
     memory_size: int
     # Where each strategy's part of the memory starts, or IN_PYTHON. It starts with its function.
-    offsets: Array[int] = inline(MAX_PLAYERS + 1)
+    offsets: Ints = inline(MAX_PLAYERS + 1)
     # The set of situations in which a strategy after the line-up's last plays for its first.
     stand_in: int
     # If given, each decision is still asked and stored, but the script's move is the one made.
     script: UInt16s
-    script_starts: Array[int]  # For each game, and then the end.
+    script_starts: Ints  # For each game, and then the end.
     # Null, or memory that starts with a function of itself and the slot.
-    starter: Array[int]  # It sets up a new game.
-    logger: Array[int]  # It sees every turn, and the game's end.
+    starter: Ints  # It sets up a new game.
+    logger: Ints  # It sees every turn, and the game's end.
 
 
 @Kernel
@@ -186,7 +187,7 @@ def start_game(job: Job, slot: Slot) -> None:
 
 
 @compiled
-def _call_hook(hook: Array[int], slot: Slot) -> None:
+def _call_hook(hook: Ints, slot: Slot) -> None:
     if address_of(hook):
         call(hook[0], hook, slot)
 
@@ -199,7 +200,7 @@ def game_keys(seed: int, game: int, games_per_deal: int) -> tuple[int, int]:
 
 
 @compiled
-def seat_players(job: BaseJob, game: int, seating: Array[int], stream: Stream) -> None:
+def seat_players(job: BaseJob, game: int, seating: Ints, stream: Stream) -> None:
     """A few deals share a random order round the table, which is moved on a seat each game."""
     players = job.setup.players
     if not job.rotates:
@@ -294,11 +295,11 @@ def store_outcome(job: Job, slot: Slot) -> None:
 
 @Kernel
 def look_at_games(
-    states: Array[int],
+    states: Ints,
     count: int,
     observations: Array[Observation],
-    places: Array[int],
-    clues: Array[int],
+    places: Ints,
+    clues: Ints,
 ) -> None:
     """Copy out the views of the states at these addresses; knowledge too, unless `places` is 0."""
     for row in range(count):
@@ -317,7 +318,7 @@ def look_at_games(
 
 
 @Kernel
-def draw_numbers(streams: Array[Stream], limits: Array[int], count: int) -> None:
+def draw_numbers(streams: Array[Stream], limits: Ints, count: int) -> None:
     """Replace each limit by a number below it, from that row's stream."""
     for row in range(count):
         limits[row] = below(streams[row], limits[row])

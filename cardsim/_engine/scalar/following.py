@@ -3,7 +3,7 @@
 Here the engine decides nothing. It only refuses a step that it cannot hold.
 """
 
-from cardsim._engine.compiling import Array, Kernel, as_int64s, call, compiled, fill_bytes
+from cardsim._engine.compiling import Ints, Kernel, as_int64s, call, compiled, fill_bytes
 from cardsim._engine.scalar import chance, driver, events, rounds
 from cardsim._engine.scalar.details import keeps_details, note_eliminations, note_round
 from cardsim._engine.scalar.knowledge import note
@@ -33,7 +33,7 @@ def begin(job: driver.Job) -> None:
 
 
 @Kernel
-def follow(state: State, steps: Array[int], length: int) -> int:
+def follow(state: State, steps: Ints, length: int) -> int:
     for start in range(0, length, 4):
         kind = steps[start]
         seat = steps[start + 1]

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardsim._engine.compiling import (
-    Array,
     Int16s,
+    Ints,
     address,
     address_of,
     compiled,
@@ -64,13 +64,13 @@ def is_watched(state: State) -> bool:
 
 
 @compiled
-def knowledge(state: State, viewer: int, word: int) -> Array[int]:
+def knowledge(state: State, viewer: int, word: int) -> Ints:
     """By place: which of the 64 cards of this word may be there, for all that the viewer knows."""
     return state.watch.knowledge + (viewer * state.setup.card_words + word) * PLACES
 
 
 @compiled
-def doubtful(by_place: Array[int]) -> int:
+def doubtful(by_place: Ints) -> int:
     """The cards of a word that have more than one possible place."""
     somewhere = twice = 0
     for place in range(PLACES):
@@ -259,7 +259,7 @@ def fold_position(state: State, seat: int) -> int:
 
 
 @compiled
-def copy_pot_as_seen(state: State, target: Array[int]) -> None:
+def copy_pot_as_seen(state: State, target: Ints) -> None:
     """The pot as the seat to move sees it, with NO_CARD for a rival's fold.
 
     Each lay is put in order of card number, since the order of slots hints at the cards' ages.
@@ -288,7 +288,7 @@ def look(state: State, observation: Observation) -> None:
 
 
 @compiled
-def recall(state: State, places: Array[int], clues: Array[int]) -> None:
+def recall(state: State, places: Ints, clues: Ints) -> None:
     """Copy its knowledge to `places` [card_words, PLACES] and zeroed `clues` [players, ages, 3]."""
     setup = state.setup
     copy_bytes(places, knowledge(state, state.seat, 0), 8 * PLACES * setup.card_words)

@@ -3,8 +3,8 @@
 import functools
 
 import numpy as np
-from numpy.typing import NDArray
 
+from cardsim._common.arrays import Floats, Numbers
 from cardsim._engine.compiling import address, filled, whole_lines
 from cardsim._engine.scalar.knowledge import PLACES
 from cardsim._engine.scalar.state import NO_ELEMENT, STATE_SIZE, Setup, Watch
@@ -17,14 +17,14 @@ _MARGIN_STEPS = 1000
 
 
 @functools.lru_cache(maxsize=8)
-def value_table(deck: Deck) -> NDArray[np.int64]:
+def value_table(deck: Deck) -> Numbers:
     """[faces, cards], scaled to whole numbers. It is shared, and must not be changed."""
     by_attribute = [[int(value * deck.scale) for value in card.values] for card in deck.cards]
     return np.array(by_attribute, np.int64).T[[deck.attributes.index(name) for name in deck.die]]
 
 
 @functools.lru_cache(maxsize=8)
-def margin_units(deck: Deck) -> NDArray[np.float64]:
+def margin_units(deck: Deck) -> Floats:
     """By attribute, scaled. Counting in these keeps sums of margins small, and mostly exact."""
     columns = zip(*(card.values for card in deck.cards), strict=True)
     return np.array(

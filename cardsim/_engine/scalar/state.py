@@ -7,6 +7,8 @@ from cardsim._engine.compiling import (
     Int8s,
     Int16s,
     Int32s,
+    Ints,
+    Reals,
     Struct,
     UInt8s,
     compiled,
@@ -57,11 +59,11 @@ class Setup(_Switches):  # type: ignore[misc, valid-type]
     bag_size: int  # In cards.
     first_fold: int
     # Tables by card. Each has an entry at index NO_CARD, so an empty slot needs no test.
-    values: Array[int]  # [faces, cards + 1]
-    worths: Array[int]  # The sum over the die's faces.
+    values: Ints  # [faces, cards + 1]
+    worths: Ints  # The sum over the die's faces.
     elements: Int16s
     new_stock: Int16s  # 0, 1, 2, ...
-    attributes: Array[int]  # By face, from 0.
+    attributes: Ints  # By face, from 0.
 
 
 class Player(Struct):
@@ -77,7 +79,7 @@ class Public(Struct):
     """What everyone at the table can see. Sets of seats are bits."""
 
     setup: Setup = elsewhere(Setup)
-    values: Array[int]  # By card, for the face rolled.
+    values: Ints  # By card, for the face rolled.
     step: int
     seat: int  # Who moves or draws next.
     leader: int
@@ -114,9 +116,9 @@ class Offer(Struct):
 
     move_count: int
     lay_count: int
-    legal: Array[int] = inline(MOVE_WORDS)  # A set of moves.
-    low_sums: Array[int] = inline(LOW_SUBSETS)  # By subset of the first five slots.
-    high_sums: Array[int] = inline(1 << (MAX_HAND_SIZE - LOW_SLOTS))  # And of the rest.
+    legal: Ints = inline(MOVE_WORDS)  # A set of moves.
+    low_sums: Ints = inline(LOW_SUBSETS)  # By subset of the first five slots.
+    high_sums: Ints = inline(1 << (MAX_HAND_SIZE - LOW_SLOTS))  # And of the rest.
 
 
 class Clue(Struct):
@@ -149,7 +151,7 @@ class Watch(Struct):
     sampler: int
     clues: Array[Clues] = inline(MAX_PLAYERS)
     # [viewers, card_words, places]: for each viewer, the set of cards that may be at each place.
-    knowledge: Array[int] = inline(0)
+    knowledge: Ints = inline(0)
 
 
 class Details(Struct):
@@ -169,11 +171,11 @@ class CardStats(Struct):
     """The part that the cards played in one game."""
 
     note: int  # The address of the function that fills this in.
-    uses: Array[int]  # [cards, USES], shared by many games.
-    units: Array[float]  # By attribute: what margins are counted in.
+    uses: Ints  # [cards, USES], shared by many games.
+    units: Reals  # By attribute: what margins are counted in.
     opening: Int16s = inline(MAX_PLAYERS * MAX_HAND_SIZE)  # The first hands.
     # [attributes, 2]: rounds in which several players laid, and the sum of their margins.
-    by_attribute: Array[int] = inline(0)
+    by_attribute: Ints = inline(0)
 
 
 class State(Public):
@@ -191,10 +193,10 @@ class State(Public):
     die_stream: ReadyStream
     stock_stream: ReadyStream
     pile_streams: Array[ReadyStream] = inline(MAX_PLAYERS)
-    strategy_keys: Array[int] = inline(MAX_PLAYERS)
+    strategy_keys: Ints = inline(MAX_PLAYERS)
     decision_stream: Stream
     follows: int  # 1 if a variant's own code decides what comes after the laps.
-    bonuses: Array[int] = inline(MAX_PLAYERS)  # By how much a variant's scores exceed the usual.
+    bonuses: Ints = inline(MAX_PLAYERS)  # By how much a variant's scores exceed the usual.
     seen_pot: Int16s = inline(MAX_PLAYERS * MAX_HAND_SIZE)  # Room for a view's use.
     # [2 + players, bag_size]: the pot, the stock and each pile. A draw takes a random member
     # of a bag, so nothing is ever shuffled.
@@ -213,17 +215,17 @@ OFFER_SIZE = Offer.dtype.itemsize
 
 
 @compiled
-def pot(state: State) -> Array[int]:
+def pot(state: State) -> Ints:
     return state.bags
 
 
 @compiled
-def stock(state: State) -> Array[int]:
+def stock(state: State) -> Ints:
     return state.bags + state.setup.bag_size
 
 
 @compiled
-def pile(state: State, seat: int) -> Array[int]:
+def pile(state: State, seat: int) -> Ints:
     return state.bags + (2 + seat) * state.setup.bag_size
 
 
@@ -242,7 +244,7 @@ def clear_hand(hand: Hand) -> None:
 
 
 @compiled
-def values_on(setup: Setup, face: int) -> Array[int]:
+def values_on(setup: Setup, face: int) -> Ints:
     """By card. Faces count from 1."""
     return setup.values + (face - 1) * (setup.cards + 1)
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from cardsim._common.arrays import Flags
 from cardsim._common.errors import InputError, input_error
 from cardsim._engine.compiling import Kernel, address, allocate, as_flags, members
 from cardsim._engine.scalar import chance, events, rounds
@@ -292,7 +293,7 @@ class WatchedGame:
         """By slot: its card, or NO_CARD."""
         return self._state["hands"]["cards"][seat, : self.setup.rules.hand_size].tolist()
 
-    def possible_places(self, viewer: int) -> NDArray[np.bool_]:
+    def possible_places(self, viewer: int) -> Flags:
         """[places, cards]: whether the card may be there, for all that the viewer knows."""
         setup = self.setup
         shape = (setup.players, setup.card_words, PLACES)

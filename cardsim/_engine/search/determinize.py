@@ -3,8 +3,8 @@ world from the guess: a game to search in.
 """
 
 from cardsim._engine.compiling import (
-    Array,
     Int32s,
+    Ints,
     Kernel,
     Struct,
     address_of,
@@ -73,10 +73,10 @@ class Guess(Struct):
     places: Int32s  # By card: the set of its possible places.
     movable: Int32s  # Cards, in random order.
     movable_count: int
-    habits: Array[int] = inline(MAX_PLAYERS)  # Set by the caller.
-    room: Array[int] = inline(PLACES)
-    came_from: Array[int] = inline(PLACES)  # The card that would move into each place.
-    hands: Array[int] = inline(MAX_PLAYERS * _GUESSED_HAND)
+    habits: Ints = inline(MAX_PLAYERS)  # Set by the caller.
+    room: Ints = inline(PLACES)
+    came_from: Ints = inline(PLACES)  # The card that would move into each place.
+    hands: Ints = inline(MAX_PLAYERS * _GUESSED_HAND)
 
 
 @compiled
@@ -148,7 +148,7 @@ def assign_places(guess: Guess, seen: State) -> None:
 
 
 @compiled
-def _random_free_place(room: Array[int], possible: int, stream: Stream) -> int:
+def _random_free_place(room: Ints, possible: int, stream: Stream) -> int:
     """One of the possible places, by its share of the free room; PLACES if all are full."""
     free = 0
     rest = possible
@@ -278,7 +278,7 @@ def _against_habit(guess: Guess, seen: State, seat: int) -> int:
 
 
 @compiled
-def _best_with(seen: State, values: Array[int], hand: Array[int], position: int) -> int:
+def _best_with(seen: State, values: Ints, hand: Ints, position: int) -> int:
     """The best set made of this card and earlier ones."""
     elements = seen.setup.elements
     best = values[hand[position]]
@@ -363,7 +363,7 @@ def copy_world(world: WorldMemory, other: WorldMemory) -> None:
 
 
 @compiled
-def build_from_view(built: State, seen: State, where: Array[int]) -> None:
+def build_from_view(built: State, seen: State, where: Ints) -> None:
     """Build the game that the seat to move in `seen` would face if card c lay at `where[c]`.
 
     Only what that seat can see is read. The streams are left for the caller to seed.
@@ -394,7 +394,7 @@ def build_from_view(built: State, seen: State, where: Array[int]) -> None:
 
 
 @compiled
-def build_at_random(built: State, seen: State, where: Array[int]) -> None:
+def build_at_random(built: State, seen: State, where: Ints) -> None:
     """The same, with rolls and draws to come from the stream of the seat to move."""
     build_from_view(built, seen, where)
     stream = seen.decision_stream

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from cardsim._engine.compiling import (
-    Array,
     Int32s,
+    Ints,
     Kernel,
     Struct,
     address,
@@ -38,7 +38,7 @@ _CLUES_SIZE = MAX_PLAYERS * Clues.dtype.itemsize
 class GivenHand(Struct):
     function: int
     count: int
-    cards: Array[int] = inline(MAX_HAND_SIZE)  # In rising order.
+    cards: Ints = inline(MAX_HAND_SIZE)  # In rising order.
 
 
 class Worlds(Struct):
@@ -51,7 +51,7 @@ class Worlds(Struct):
     seed: int
     games_per_deal: int
     # If given, the games of a deal begin with each of these moves in turn.
-    first_moves: Array[int]
+    first_moves: Ints
     guesser: int  # A function of `guessing` and `seen`, which fills `where`.
     guessing: int
     where: Int32s
@@ -128,9 +128,7 @@ def _give_past(state: State, worlds: Worlds) -> None:
 
 
 @Kernel
-def _first_answer(
-    state: State, setup: Setup, face: int, cards: Array[int], laid: int, held: int
-) -> int:
+def _first_answer(state: State, setup: Setup, face: int, cards: Ints, laid: int, held: int) -> int:
     """Seat 0 opens with the first `laid` cards; seat 1 holds the rest. Returns a lay, or 0."""
     rounds.new_game(state, setup, as_watch(0))
     rounds.roll(state, face)

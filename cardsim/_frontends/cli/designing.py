@@ -3,11 +3,11 @@
 import dataclasses
 import os
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import cardsim
+from cardsim._common.aliases import AnyFunction, Data
 from cardsim._common.context import notify
 from cardsim._common.errors import input_error
 from cardsim._common.files import free_path
@@ -170,9 +170,7 @@ def _note_broken_rules(deck: "cardsim.Deck") -> None:
         )
 
 
-def _run_and_write(
-    job: Callable[..., Any], request: dict[str, Any], as_json: bool, **more_keys: str
-) -> Any:
+def _run_and_write(job: AnyFunction, request: Data, as_json: bool, **more_keys: str) -> Any:
     """The result is shown only once its files are written, since it tells how that went."""
     results: list[Any] = []
     try:

@@ -9,14 +9,13 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, closing, redirect_stdout
 from typing import Any
 
+from cardsim._common.aliases import AnyFunction, Data
 from cardsim._common.context import STORING, Progress, ProgressBar
 from cardsim._common.messages import Message, json_text, said
 from cardsim._common.text import printable, printable_lines
 
 
-def run_job(
-    job: Callable[..., Any], request: dict[str, Any], as_json: bool, **more_keys: str
-) -> Any:
+def run_job(job: AnyFunction, request: Data, as_json: bool, **more_keys: str) -> Any:
     """Print the result as soon as there is one, which is before any files are written."""
     stdout = sys.stdout
     is_shown = False
@@ -35,9 +34,7 @@ def run_job(
     return result
 
 
-def call_job(
-    job: Callable[..., Any], request: dict[str, Any], before_storing: Callable[[Any], None]
-) -> Any:
+def call_job(job: AnyFunction, request: Data, before_storing: Callable[[Any], None]) -> Any:
     """With a progress bar. `before_storing` is handed the result, if there are files to write."""
 
     def progress(now: Progress) -> None:

@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from cardsim._common.aliases import AnyFunction, Data
 from cardsim._common.context import notify
 from cardsim._common.errors import InputError, input_error, suggestion
 from cardsim._common.messages import Message, Option, said
@@ -105,7 +106,7 @@ class Command:
                 _print_row(f"{self.spelling(name)} {value}", f"{help_text(flag.help)} {repeats}")
 
 
-def command(*request_types: type, **more_fields: Any) -> Callable[[Callable[..., Any]], Command]:
+def command(*request_types: type, **more_fields: Any) -> Callable[[AnyFunction], Command]:
     """Make a command with the flags of these requests, and a flag for each further field.
 
     The function gets those that were typed as keywords, and returns the exit code if it is not 0.
@@ -233,7 +234,7 @@ class CommandLine:
             examples=self.command.examples,
         )
 
-    def _values(self) -> dict[str, Any]:
+    def _values(self) -> Data:
         values = {}
         for name, flag in self.command.flags.items():
             words = self.typed[name]
@@ -262,7 +263,7 @@ class CommandLine:
         return values
 
 
-def take(values: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
+def take(values: Data, names: Iterable[str]) -> Data:
     """Remove those of these flags that were typed, and return them."""
     return {name: values.pop(name) for name in names if name in values}
 

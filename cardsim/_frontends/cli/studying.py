@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import cardsim
+from cardsim._common.aliases import Data
 from cardsim._common.errors import StrategyError, input_error
 from cardsim._common.files import free_path, write_files, write_new_file
 from cardsim._common.messages import Message, said, with_language
@@ -297,7 +298,7 @@ def strategies(as_json: bool = False) -> None:
         print(printable_lines("\n\n".join(map(_entry_text, entries))))
 
 
-def _entry_text(entry: dict[str, Any]) -> str:
+def _entry_text(entry: Data) -> str:
     from cardsim._strategies.api.parameters import as_text
 
     if "problem" in entry:

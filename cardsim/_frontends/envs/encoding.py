@@ -6,12 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cardsim._common.arrays import AnyArray, Numbers
 from cardsim._engine.compiling import (
     CACHE_LINE,
     Array,
     Float32s,
     Int8s,
+    Ints,
     Kernel,
+    Reals,
     Struct,
     address,
     address_of,
@@ -51,7 +54,7 @@ from cardsim._engine.scalar.state import (
 )
 from cardsim._game.deck import Deck
 from cardsim._game.rules import Rules
-from cardsim._strategies.api.observations import Numbers, Observations
+from cardsim._strategies.api.observations import Observations
 
 # Trained policies depend on every entry's place and meaning. Any change to either moves this.
 OBSERVATION_VERSION = 1
@@ -100,7 +103,7 @@ class Layout(Struct):
     cards: int
     starts: _Starts  # type: ignore[valid-type]
     values: Float32s  # [cards, faces], from -1 to 1.
-    total_units: Array[float]  # By face: the total that reads 1.
+    total_units: Reals  # By face: the total that reads 1.
     # [256, 8]: the bits of each byte, as an observation and as a mask holds them.
     byte_floats: Float32s
     byte_flags: Int8s
@@ -125,10 +128,10 @@ def _encode_slots(
     entry: int,
     observations: Float32s,
     masks: Int8s,
-    seats: Array[int],
+    seats: Ints,
     standings: Int8s,
     win_shares: Float32s,
-    scores: Array[int],
+    scores: Ints,
 ) -> None:
     """Fill the arrays of a `Seen`, for the player at this place in the line-up, or the MOVER."""
     for row in range(rows):
@@ -167,7 +170,7 @@ def _encode_copies(
     rows: int,
     layout: Layout,
     copies: Array[Observation],
-    all_known: Array[int],
+    all_known: Ints,
     observations: Float32s,
     masks: Int8s,
 ) -> None:
@@ -199,7 +202,7 @@ def _standing(state: State, seat: int, winners: int, ends_when_out: bool) -> int
 
 
 @compiled
-def _write_mask(layout: Layout, offer: Offer, mask: Array[int]) -> None:
+def _write_mask(layout: Layout, offer: Offer, mask: Ints) -> None:
     whole = layout.moves & ~7
     for move in range(0, whole, 8):
         byte = offer.legal[move >> 6] >> (move & 63) & 255
@@ -210,7 +213,7 @@ def _write_mask(layout: Layout, offer: Offer, mask: Array[int]) -> None:
 
 @compiled
 def _write_observation(
-    layout: Layout, table: Public, viewer: int, hand: Hand, known: Array[int], out: Array[float]
+    layout: Layout, table: Public, viewer: int, hand: Hand, known: Ints, out: Reals
 ) -> None:
     """The one encoding. It is handed only what is public, one hand and one seat's knowledge."""
     never_inline()
@@ -261,7 +264,7 @@ def _write_observation(
 
 
 @compiled
-def _write_cards(layout: Layout, words: Array[int], out: Array[float]) -> None:
+def _write_cards(layout: Layout, words: Ints, out: Reals) -> None:
     """Spell out one place's set of cards, whose words lie PLACES apart."""
     whole = layout.cards & ~7
     floats = layout.byte_floats
@@ -331,7 +334,7 @@ class Observer:
             **dimensions,
         )
 
-    def of_slots(self, slots: NDArray[Any], entry: int) -> Seen:
+    def of_slots(self, slots: AnyArray, entry: int) -> Seen:
         """For a place in the line-up, whose knowledge the driver must be keeping."""
         seen = self._blank(len(slots))
         _encode_slots(address(self._layout), address(slots), len(slots), entry, *map(address, seen))  # type: ignore[arg-type]

@@ -6,6 +6,7 @@ from typing import Literal, NoReturn, get_args
 
 import numpy as np
 
+from cardsim._common.arrays import Flags, Numbers
 from cardsim._common.errors import check_choice, input_error
 from cardsim._document.blocks import Drawing, as_text
 from cardsim._engine.scalar import driver
@@ -18,7 +19,6 @@ from cardsim._running.positions.drawing import hand_table, move_in_words, seat_t
 from cardsim._strategies.api.base import BatchStrategy
 from cardsim._strategies.api.batch_view import BatchView
 from cardsim._strategies.api.columns import Columns
-from cardsim._strategies.api.observations import Flags, Numbers
 from cardsim._strategies.api.plain_view import View
 
 OnIllegal = Literal["raise", "replace"]

@@ -9,6 +9,8 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
+from cardsim._common.aliases import Data
+from cardsim._common.arrays import Flags
 from cardsim._common.errors import input_error
 from cardsim._frontends.envs.encoding import (
     MOVER,
@@ -28,7 +30,6 @@ from cardsim._frontends.envs.games import (
     as_actions,
 )
 from cardsim._running.plan import Plan
-from cardsim._strategies.api.observations import Flags
 
 
 def observation_space(observer: Observer) -> spaces.Box:
@@ -57,16 +58,14 @@ class OneGame(gymnasium.Env):  # type: ignore[misc]
         self.observation_space = observation_space(self._games.observer)
         self.action_space = spaces.Discrete(self._games.observer.moves)
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Floats, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: Data | None = None) -> tuple[Floats, Data]:
         self._games.reset(seed)
         super().reset(seed=None if seed is None else int(seed))
         self._has_ended = False
         seen = self._observe()
         return seen.observations[0], self._info(seen)
 
-    def step(self, action: int) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
+    def step(self, action: int) -> tuple[Floats, float, bool, bool, Data]:
         if self._has_ended:
             raise input_error("envs.game_over", "The game is over. Call reset() to begin the next.")
         self._games.step(as_actions(action))
@@ -91,7 +90,7 @@ class OneGame(gymnasium.Env):  # type: ignore[misc]
             self.render()
         return self._games.observe(LEARNER)
 
-    def _info(self, seen: Seen) -> dict[str, Any]:
+    def _info(self, seen: Seen) -> Data:
         return {
             "action_mask": seen.masks[0],
             "game": int(self._games.numbers[0]),
@@ -116,9 +115,7 @@ class ManyGames(VectorEnv):  # type: ignore[misc]
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = ManyActions(np.full(num_envs, self._games.observer.moves))
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Floats, dict[str, Any]]:
+    def reset(self, *, seed: int | None = None, options: Data | None = None) -> tuple[Floats, Data]:
         if options and "reset_mask" in options:
             raise input_error(
                 "envs.reset_mask", "Games cannot be reset singly. Leave out reset_mask."
@@ -129,7 +126,7 @@ class ManyGames(VectorEnv):  # type: ignore[misc]
         seen = self._games.observe(self._viewer)
         return seen.observations, self._infos(seen)
 
-    def step(self, actions: ArrayLike) -> tuple[Floats, Floats, Flags, Flags, dict[str, Any]]:
+    def step(self, actions: ArrayLike) -> tuple[Floats, Floats, Flags, Flags, Data]:
         self._games.step(as_actions(actions, self.num_envs), restarts=self._has_ended)
         seen = self._games.observe(self._viewer)
         # A new game may be over before the learner's first decision. It ends at the next step.
@@ -150,7 +147,7 @@ class ManyGames(VectorEnv):  # type: ignore[misc]
     def action_masks(self) -> Flags:
         return self._games.observe(self._viewer).masks.astype(bool)
 
-    def _infos(self, seen: Seen) -> dict[str, Any]:
+    def _infos(self, seen: Seen) -> Data:
         infos = {"action_mask": seen.masks, "game": self._games.numbers, "seat": seen.seats}
         # Gymnasium marks which environments have each key.
         return infos | {f"_{key}": np.ones(self.num_envs, bool) for key in infos}

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
-from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
+from cardsim._common.aliases import Data
+from cardsim._common.arrays import AnyArray
 from cardsim._common.errors import check_choice, input_error
 from cardsim._frontends.envs.encoding import OBSERVATION_VERSION, TERMINATED, TRUNCATED
 from cardsim._frontends.envs.games import (
@@ -57,7 +58,7 @@ class TurnBasedGame(AECEnv):  # type: ignore[misc]
     def action_space(self, agent: str) -> Any:
         return self.action_spaces[agent]
 
-    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+    def reset(self, seed: int | None = None, options: Data | None = None) -> None:
         self._games.reset(seed)
         self.agents = list(self.possible_agents)
         self.rewards = {}
@@ -85,7 +86,7 @@ class TurnBasedGame(AECEnv):  # type: ignore[misc]
         self._games.step(as_actions(action))
         self._update_agents()
 
-    def observe(self, agent: str) -> dict[str, NDArray[Any]]:
+    def observe(self, agent: str) -> dict[str, AnyArray]:
         seen = self._games.observe(self._seat(agent))
         return {"observation": seen.observations[0], "action_mask": seen.masks[0]}
 

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 import pyspiel
 
+from cardsim._common.aliases import Data
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.messages import Message
 from cardsim._deck_io.loading import DeckLike, as_deck, sample_deck
@@ -61,7 +62,7 @@ class HistoryObserver:
 
     def __init__(self) -> None:
         self.tensor = None
-        self.dict: dict[str, Any] = {}
+        self.dict: Data = {}
 
     def set_from(self, state: Any, player: int) -> None:
         pass
@@ -134,7 +135,7 @@ DEFAULTS = {"deck": "", "players": 2, **_PRINTED_RULES}
 _PACKED = "packed:"
 
 
-def to_parameters(deck: Deck, rules: Rules, players: int) -> dict[str, Any]:
+def to_parameters(deck: Deck, rules: Rules, players: int) -> Data:
     """OpenSpiel saves a game as its parameters, so they hold the whole deck and not a path."""
     return {name: getattr(rules, name) for name in GAME_SWITCHES} | {
         "deck": "" if deck == sample_deck() else _packed(deck),
@@ -143,7 +144,7 @@ def to_parameters(deck: Deck, rules: Rules, players: int) -> dict[str, Any]:
     }
 
 
-def from_parameters(given: dict[str, Any]) -> tuple[Deck, Rules, int]:
+def from_parameters(given: Data) -> tuple[Deck, Rules, int]:
     """OpenSpiel fills in the defaults, so only a switch that differs can overrule a house rule."""
     switches = DEFAULTS | given
     source = switches.pop("deck")
@@ -201,7 +202,7 @@ def load_game(deck: DeckLike = None, rules: Rules | None = None, players: int = 
 
 
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
-    def __init__(self, parameters: dict[str, Any] | None = None) -> None:
+    def __init__(self, parameters: Data | None = None) -> None:
         deck, rules, players = from_parameters(parameters or {})
         players = table_size(players)
         self.start = WatchedGame(deck, rules, players)

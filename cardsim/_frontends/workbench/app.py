@@ -14,6 +14,7 @@ import flask
 from babel.dates import format_datetime
 from flask import abort, request
 
+from cardsim._common.aliases import Data
 from cardsim._common.errors import InputError, WordedError
 from cardsim._common.formatting import figure
 from cardsim._common.messages import Message, language, naming, said, speaking, worded
@@ -22,7 +23,7 @@ from cardsim._common.messages.message import FIELDS
 from cardsim._common.text import printable
 from cardsim._deck_io.reading.grid import MAX_FILE_BYTES
 from cardsim._document.html import templates_in
-from cardsim._frontends.workbench.bench import Bench, Download, Form, Library, Values
+from cardsim._frontends.workbench.bench import Bench, Download, Form, Library
 from cardsim._frontends.workbench.screens import (
     cards,
     export,
@@ -194,7 +195,7 @@ def make_app(
     return in_readers_language
 
 
-def _act(bench: Bench, screen: str, form: Form) -> Values:
+def _act(bench: Bench, screen: str, form: Form) -> Data:
     """A request that comes again gets the same answer, and does nothing more."""
     name = form["action"]
     action = getattr(_SCREENS[screen], f"on_{name}", _ON_EVERY_SCREEN.get(name)) or abort(400)

@@ -17,6 +17,7 @@ import platformdirs
 from flask import abort
 from werkzeug.datastructures import MultiDict
 
+from cardsim._common.aliases import AnyFunction, Data, Files
 from cardsim._common.context import Progress, wait_for
 from cardsim._common.errors import CancelledError, InputError, WordedError, input_error
 from cardsim._common.files import explaining_write_errors
@@ -26,7 +27,6 @@ from cardsim._frontends.workbench.draft import Draft
 from cardsim._frontends.workbench.project import WORK, Project, Work
 
 Form: TypeAlias = "MultiDict[str, str]"
-Values = dict[str, Any]  # What a template is given, by name.
 _KEY_LENGTH = 16
 _MOST_TASKS_KEPT = 80
 # Drawing an estimate takes time from the games, so each has this many times those of the last.
@@ -35,7 +35,7 @@ _WORTH_SHOWING = 2.5
 
 @dataclass(eq=False)
 class Task:
-    work: Callable[..., Any]  # It takes `progress`, `notes` and `cancel`, as any job does.
+    work: AnyFunction  # It takes `progress`, `notes` and `cancel`, as any job does.
     key: object = field(default_factory=object)  # Tasks with equal keys share their result.
     is_done: bool = False
     result: Any = None  # None until it is done, and if there was a problem.
@@ -164,9 +164,9 @@ class Bench(Project):
         self.live = Worker(self.lock)
         self.workers = {"": self.live}  # By topic.
         self.asked: dict[str, Asked] = {}  # By topic.
-        self.answered: dict[str, Values] = {}  # By the id of each request.
+        self.answered: dict[str, Data] = {}  # By the id of each request.
         # What lasts from page to page: the last "figures" shown, and the game in "play".
-        self.kept: Values = {}
+        self.kept: Data = {}
 
     @property
     def players(self) -> int:
@@ -177,7 +177,7 @@ class Bench(Project):
         return any(worker.next_task() for worker in self.workers.values())
 
     def ask(
-        self, topic: str, work: Callable[..., Any], suits: Callable[[Draft], bool] | None = None
+        self, topic: str, work: AnyFunction, suits: Callable[[Draft], bool] | None = None
     ) -> None:
         """It is worded for whoever asks. By default, its result suits only the present draft."""
         self.stop(topic)
@@ -261,6 +261,6 @@ class Library(contextlib.ExitStack):
         return key
 
 
-def key_of(files: dict[str, bytes]) -> str:
+def key_of(files: Files) -> str:
     listing = repr(sorted((name, digest(files[name])) for name in files))
     return digest(listing.encode())[:_KEY_LENGTH]

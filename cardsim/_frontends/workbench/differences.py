@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from cardsim._common.aliases import Data
 from cardsim._common.messages import Message, sentences
 from cardsim._common.messages.message import FIELDS
 from cardsim._design.phrases import describe_rule_changes, own_goals
@@ -65,7 +66,7 @@ def differences(before: Draft, after: Draft) -> Iterator[Difference]:
                 )
 
 
-def _settings(draft: Draft) -> dict[str, Any]:
+def _settings(draft: Draft) -> Data:
     goals = own_goals(draft.intent)
     return {
         **draft.whole_intent.given(),

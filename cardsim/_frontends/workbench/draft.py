@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from cardsim._common.aliases import Data
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages.message import FIELDS
 from cardsim._common.text import matching
@@ -115,7 +116,7 @@ class Draft:
         return cells
 
     @cached_property
-    def columns(self) -> dict[str, Any]:
+    def columns(self) -> Data:
         """With their titles."""
         attributes = {f".{name}": name for name in self.attributes}
         return {label: FIELDS[label] for label in LABELS} | attributes
@@ -277,7 +278,7 @@ class Draft:
             else:
                 yield f"{names[card]}.{part}" if card in free_cards else names[card]
 
-    def to_data(self) -> dict[str, Any]:
+    def to_data(self) -> Data:
         data = vars(self)
         return {
             "file": self.source.path.name,
@@ -312,13 +313,13 @@ class Draft:
         return draft.edited(edits) if edits else draft
 
     @classmethod
-    def from_data(cls, data: dict[str, Any], folder: Path) -> Self:
+    def from_data(cls, data: Data, folder: Path) -> Self:
         path = copy_path(folder, data["digest"], data["file"])
         rows = (
             Row(**row | {"values": tuple(map(Decimal, row["values"])), "columns": ()})
             for row in data["rows"]
         )
-        fields: dict[str, Any] = {name: tuple(data[name]) for name in _NAMES}
+        fields: Data = {name: tuple(data[name]) for name in _NAMES}
         fields |= {name: frozenset(Cell(*cell) for cell in data[name]) for name in MARKS}
         return cls(
             Origin(path, Choices(**data["choices"]), data["digest"]),
@@ -331,7 +332,7 @@ class Draft:
         )
 
 
-def from_format_2(data: dict[str, Any]) -> None:
+def from_format_2(data: Data) -> None:
     """Each of its rows held its own marks, and an attribute's column was its index."""
     columns = {str(index): f".{name}" for index, name in enumerate(data["attributes"])}
     for mark in MARKS:

@@ -12,6 +12,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from cardsim._common.aliases import Files
 from cardsim._common.errors import InputError, about, input_error, refusing_damage
 from cardsim._common.files import check_format, explaining_read_errors, replace_whole
 from cardsim._common.messages import Message, said
@@ -221,7 +222,7 @@ class Project:
                 fresh, draft = reread(fresh, edited, self._saved_drafts)
         self.replace(draft, fresh if fresh.rows else edited, **more)
 
-    def read_uploads(self, files: dict[str, bytes]) -> None:
+    def read_uploads(self, files: Files) -> None:
         """By name. What is not among them stays as it is: the sheet, or its description."""
         sheets = sheets_among(files)
         descriptions = [name for name in files if name.lower().endswith(SUFFIX)]

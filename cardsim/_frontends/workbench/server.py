@@ -8,6 +8,7 @@ import tempfile
 import webbrowser
 from pathlib import Path
 
+from cardsim._common.aliases import PathLike
 from cardsim._common.context import notify
 from cardsim._common.errors import in_language, input_error, require, whole_number
 from cardsim._common.messages import Message
@@ -21,7 +22,7 @@ _REDIRECT = (
 
 
 def workbench(
-    deck: str | os.PathLike[str] | DeckFile | None = None,
+    deck: PathLike | DeckFile | None = None,
     *,
     port: int | None = None,
     browser: bool = True,

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from cardsim._common.errors import check_kind, input_error, whole_number
 from cardsim._common.formatting import brief, percent
 from cardsim._common.messages import Message, Option, said, speaking
-from cardsim._document.blocks import Block, Row, Table, interval_cell
+from cardsim._document.blocks import Document, Row, Table, interval_cell
 from cardsim._document.result import Result, frame
 from cardsim._engine.scalar.stepping import WatchedGame
 from cardsim._game.chance import MAX_SEED, checked_seed
@@ -99,7 +99,7 @@ class Evaluation(Result):
                 ]
             )
 
-    def _document(self) -> list[Block]:
+    def _document(self) -> Document:
         rows: list[Row] = []
         for move, share, loss in self._values:
             words = move_in_words(move, self._position.deck)

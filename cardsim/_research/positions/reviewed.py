@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from cardsim._common.aliases import Data
 from cardsim._common.formatting import brief, figure, percent, seat_number
 from cardsim._common.messages import Message, said, speaking
 from cardsim._common.messages.message import is_in_workbench
-from cardsim._document.blocks import Block, Bullets, Cell, Drawing, Table
+from cardsim._document.blocks import Bullets, Cell, Document, Drawing, Table
 from cardsim._document.result import Result, plain_data
 from cardsim._measure.estimates import Estimate
 from cardsim._running.positions.position import Position
@@ -78,7 +79,7 @@ class Review(Result):
     _is_played_out: bool  # If not, a loss is only the network's estimate.
     _is_complete: bool  # Whether every doubt was played out.
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Data:
         """As `cardsim review --json` gives it."""
         return plain_data(
             {
@@ -163,14 +164,14 @@ class Review(Result):
 
         yield "chances", winning_chances(self).figure
 
-    def _document(self) -> list[Block]:
+    def _document(self) -> Document:
         graphs = [self._graph(seat) for seat in self._shown if self._decisions]
         return [self._record._title(), *graphs, *self._findings()]
 
-    def _findings(self) -> list[Block]:
+    def _findings(self) -> Document:
         """The document without its title and graphs, which the workbench gives in its own way."""
         mistakes = self._mistakes()
-        blocks: list[Block] = [
+        blocks: Document = [
             Message("review.costliest", "The costliest moves. A point is one win in 100 games.")
             if mistakes
             else Message("review.no_mistakes", "No move was surely a mistake."),

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from cardsim._analysis.plots.files import plot_files
+from cardsim._common.aliases import Data
+from cardsim._common.arrays import Numbers
 from cardsim._common.errors import input_error
 from cardsim._game.rules import table_size
-from cardsim._measure.estimates import Sums
 from cardsim._measure.rows import Rows, rows_of, wins_by_strategy
 from cardsim._measure.totals import Count, Totals, by_deal
 from cardsim._requests.research import TournamentRequest
@@ -74,7 +75,7 @@ def tournament(runner: Runner, request: TournamentRequest) -> Tournament:
             board = Scoreboard(*(np.zeros(shape, np.int64) for shape in shapes))
         evidence = Evidence(test, saved["deals"] if saved else [0] * 5) if test else None
 
-        def state() -> dict[str, Any]:
+        def state() -> Data:
             lists = {name: sums.tolist() for name, sums in board._asdict().items()}
             return {"sums": lists, "deals": evidence and evidence.deals}
 
@@ -170,7 +171,7 @@ def _weighed(chunk: Chunk, evidence: Evidence) -> Totals:
     return _totals(2, chunk)
 
 
-def _points_by_pair(rows: Rows) -> list[Sums]:
+def _points_by_pair(rows: Rows) -> list[Numbers]:
     """For each two places in the line-up: the first one's points in each game."""
     standing = rows["scores"].astype(np.int64)
     # Whoever still has cards in an unfinished game is level with the others who do.

@@ -11,8 +11,9 @@ from typing import Literal
 
 import numpy as np
 
+from cardsim._common.arrays import Floats, Numbers
 from cardsim._common.errors import input_error
-from cardsim._measure.estimates import Estimate, Floats, Sums, student
+from cardsim._measure.estimates import Estimate, student
 
 ELO_PER_LOGIT = 400 / math.log(10)
 _MAX_STEPS = 200
@@ -146,7 +147,7 @@ class Evidence:
         )
         self.weigh(np.zeros(0, int))  # No new deals: this gives the verdict on those so far.
 
-    def weigh(self, points: Sums) -> int:
+    def weigh(self, points: Numbers) -> int:
         """Take in deals up to the one that settles the test, or else all, and say how many.
 
         The test looks after every deal, so how the deals were cut into chunks changes nothing.
@@ -165,7 +166,7 @@ class Evidence:
         return taken
 
 
-def _misfit(counts: Sums, elo_lead: float) -> Floats:
+def _misfit(counts: Numbers, elo_lead: float) -> Floats:
     """For each row: the log-likelihood lost by giving the scores the mean that this lead predicts.
 
     The likeliest such distribution divides each frequency by 1 + tilt * (score - mean), and the

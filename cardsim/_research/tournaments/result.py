@@ -15,13 +15,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 
 from cardsim._analysis.storage import metadata
+from cardsim._common.aliases import Data, Files
+from cardsim._common.arrays import Numbers
 from cardsim._common.errors import check_choice, input_error
 from cardsim._common.formatting import Quantity, decimals_to_part, percent
 from cardsim._common.messages import json_text
 from cardsim._common.version import __version__
-from cardsim._document.blocks import Block, Bullets, Row, Table, interval_cell
+from cardsim._document.blocks import Block, Bullets, Document, Row, Table, interval_cell
 from cardsim._document.result import Result, frame, plain_data
-from cardsim._measure.estimates import Errors, Estimate, Ratio, Sums, joint_z
+from cardsim._measure.estimates import Errors, Estimate, Ratio, joint_z
 from cardsim._measure.rows import WIN
 from cardsim._research.tournaments.ratings import (
     Evidence,
@@ -66,11 +68,11 @@ class Schedule(Settings):
 class Scoreboard(NamedTuple):
     """The totals of all tables, by strategy. Checkpoints and stored tournaments hold just this."""
 
-    points: Sums  # [block, strategy, opponent]
-    wins: Sums  # [block, strategy], in sixtieths.
-    games: Sums  # [table], as are the next two.
-    drawn: Sums
-    unfinished: Sums
+    points: Numbers  # [block, strategy, opponent]
+    wins: Numbers  # [block, strategy], in sixtieths.
+    games: Numbers  # [table], as are the next two.
+    drawn: Numbers
+    unfinished: Numbers
 
 
 class Share(NamedTuple):
@@ -134,7 +136,7 @@ class Tournament(Result):
         # [table, strategy]
         seats = np.array([np.bincount(table, minlength=len(labels)) for table in schedule.tables])
 
-        def share(part: Sums, whole: Sums, *strategies: int) -> Share:
+        def share(part: Numbers, whole: Numbers, *strategies: int) -> Share:
             # The scatter of blocks estimates that of the deals in them. They are summed in Python's
             # integers, since the squares of a long tournament would overflow NumPy's.
             ratio = replace(Ratio.of(part.astype(object), whole.astype(object)), deals=deals)
@@ -160,7 +162,7 @@ class Tournament(Result):
         self._ratings = {label: ratings[label] for label in best_first}
 
     @cached_property
-    def _data(self) -> dict[str, Any]:
+    def _data(self) -> Data:
         schedule = self._schedule
         board = self._board
         evidence = self._evidence
@@ -202,7 +204,7 @@ class Tournament(Result):
             "cardsim": __version__,
         }
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Data:
         """Every figure, as `cardsim tournament --json` gives them."""
         return plain_data(self._data)
 
@@ -234,7 +236,7 @@ class Tournament(Result):
             )
         return frame(rows).set_index(["strategy", "other"])
 
-    def _difference_rows(self, rival: str) -> list[dict[str, Any]]:
+    def _difference_rows(self, rival: str) -> list[Data]:
         return [
             {"strategy": first, "other": second, "against": rival, **gap.data("difference")}
             for (first, second), gap in self._differences(rival).items()
@@ -287,7 +289,7 @@ class Tournament(Result):
     def _in_language(self, language: str | None) -> Self:
         return self  # A tournament is always told in English.
 
-    def _document(self) -> list[Block]:
+    def _document(self) -> Document:
         strategies = []
         pairs = []
         for name, estimate in self._ratings.items():
@@ -367,7 +369,7 @@ class Tournament(Result):
 
         return tournament_figures(self)
 
-    def _files(self) -> dict[str, bytes]:
+    def _files(self) -> Files:
         import pandas as pd
 
         from cardsim._analysis.storage.parts import parquet

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from cardsim._measure.estimates import Floats
+from cardsim._common.aliases import Data
+from cardsim._common.arrays import Floats
 from cardsim._measure.rows import WIN, rows_of, wins_by_seat
 from cardsim._research.candidates import against_table, random_from
 from cardsim._running.plan import Plan
@@ -62,10 +63,10 @@ class Evolution:
     def weights(self) -> Any:
         return self._search.mean.round(4).reshape(SHAPE)
 
-    def state(self) -> dict[str, Any]:
+    def state(self) -> Data:
         return {"merits": self._merits}
 
-    def restore(self, state: dict[str, Any]) -> None:
+    def restore(self, state: Data) -> None:
         """Go through the generations again from their merits, without playing."""
         for merits in state["merits"]:
             _, candidates = self._begin_generation()

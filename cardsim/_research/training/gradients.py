@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cardsim._common.arrays import AnyArray
 from cardsim._research.training.practice import HANDS
 from cardsim._strategies.builtin.network.layers import HAND, WIDE
 
@@ -22,10 +23,10 @@ _DECAY = 0.01
 class Lessons(NamedTuple):
     """Arrays of the records in `practice`."""
 
-    decisions: NDArray[Any]
-    trials: NDArray[Any]
-    outlooks: NDArray[Any]
-    readings: NDArray[Any]
+    decisions: AnyArray
+    trials: AnyArray
+    outlooks: AnyArray
+    readings: AnyArray
 
 
 class _Pass:

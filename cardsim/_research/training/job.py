@@ -2,17 +2,17 @@
 
 import dataclasses
 import math
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from cardsim._common.aliases import Data, PathLike
 from cardsim._common.errors import input_error, not_both, whole_number
 from cardsim._common.files import check_new_file, write_new_file
 from cardsim._common.formatting import figure, interval, percent
 from cardsim._common.messages import Message, speaking
-from cardsim._document.blocks import Block, Cell, Row, Table
+from cardsim._document.blocks import Cell, Document, Row, Table
 from cardsim._document.result import Result, frame
 from cardsim._game.chance import MAX_SEED
 from cardsim._game.rules import Rules, describe_rules, table_size
@@ -47,7 +47,7 @@ _FINAL_GAMES = {"short": 40_000, "full": 10_000}
 _CURVE_POINTS = 12
 
 # As files and checkpoints store it: `against`, `unfinished`, `win_share`, `low` and `high`.
-Score = dict[str, Any]
+Score = Data
 
 
 @job(TrainRequest)
@@ -138,7 +138,7 @@ class _Course:
                 trainer.restore(checkpoint.state)
                 curve += checkpoint.state["curve"]
 
-            def state() -> dict[str, Any]:
+            def state() -> Data:
                 return trainer.state() | {"curve": curve}
 
             done = trainer.generation
@@ -267,7 +267,7 @@ def _pool(request: TrainRequest, usual: str, rules: Rules) -> list[BaseStrategy]
     return pool
 
 
-def _checked_name(given: str | os.PathLike[str]) -> Path:
+def _checked_name(given: PathLike) -> Path:
     path = Path(given)
     if path.suffix.lower() != SUFFIX or set(str(path)) & set(",="):
         raise input_error(
@@ -278,7 +278,7 @@ def _checked_name(given: str | os.PathLike[str]) -> Path:
     return path
 
 
-def exploitability(score: Score, players: int) -> dict[str, Any]:
+def exploitability(score: Score, players: int) -> Data:
     """A copy of the rival gets an even share of the finished games, so to get less is to fail."""
     if score["high"] < (1 - score["unfinished"]) / players:
         return {"exploitability": None, "verdict": "failed"}
@@ -291,9 +291,9 @@ class Training(Result):
     """What `train` returns. `strategy` plays the policy, and `print` gives the scores."""
 
     strategy: Trained
-    _record: dict[str, Any]  # As its file stores it.
+    _record: Data  # As its file stores it.
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Data:
         """The settings, learning curve and final scores, as the policy's file holds them.
 
         After a best response, `verdict` is "shown", "not shown" or "failed". Training that failed
@@ -309,12 +309,12 @@ class Training(Result):
         """The win share against each rival as training went on."""
         return frame(self._record["curve"]).set_index(["against", "generation"]).sort_index()
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: PathLike) -> None:
         """Write a new .json file, whose path names this strategy from then on."""
         write_new_file(_checked_name(path), self.strategy.file_text().encode())
 
     @speaking("en")
-    def _document(self) -> list[Block]:
+    def _document(self) -> Document:
         record = self._record
         curve: dict[int, Row] = {}
         for point in record["curve"]:

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import RandomState
-from numpy.typing import NDArray
 
+from cardsim._common.aliases import Data
+from cardsim._common.arrays import AnyArray, Numbers
 from cardsim._common.context import TICK_SECONDS, check_cancelled
 from cardsim._common.errors import StrategyError, input_error
 from cardsim._common.messages import Message
@@ -137,11 +138,11 @@ class NetworkTraining:
         """As a file would hold them."""
         return Master.weights_from(Master.weights_as_data(self._weights))
 
-    def state(self) -> dict[str, Any]:
+    def state(self) -> Data:
         memory = [base64.b64encode(array.tobytes()).decode() for array in self._arrays]
         return {"generation": self.generation, "memory": memory}
 
-    def restore(self, state: dict[str, Any]) -> None:
+    def restore(self, state: Data) -> None:
         self.generation = state["generation"]
         for array, text in zip(self._arrays, state["memory"], strict=True):
             array[:] = np.frombuffer(base64.b64decode(text), array.dtype)
@@ -216,7 +217,7 @@ class NetworkTraining:
                 self._optimisers[network, name].step(gradient, rate)
 
 
-def _joined(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
+def _joined(parts: Sequence[AnyArray]) -> AnyArray:
     """As bytes, which is several times quicker than field by field."""
     return np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
 
@@ -258,7 +259,7 @@ class _PracticeTable:
             practice.Rival.dtype,
         )
 
-    def play(self, kinds: NDArray[np.int64], **settings: Any) -> Lessons:
+    def play(self, kinds: Numbers, **settings: Any) -> Lessons:
         """A game against each of these rivals. `settings` are further fields of a `Practice`."""
         setup = self.setup
         seat_size = int(self._rivals["size"].max())

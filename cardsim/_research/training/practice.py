@@ -9,6 +9,7 @@ import math
 from cardsim._engine.compiling import (
     Array,
     Float32s,
+    Ints,
     Kernel,
     Struct,
     address_of,
@@ -93,7 +94,7 @@ class Practice(Struct):
 
     setup: Setup = elsewhere(Setup)
     rivals: Array[Rival]
-    kinds: Array[int]  # By game: the rival, or ITSELF.
+    kinds: Ints  # By game: the rival, or ITSELF.
     games: int
     seed: int
     most_rounds: int
@@ -101,7 +102,7 @@ class Practice(Struct):
     card_worth: float
     hindsight: float  # How much of a round's correction reaches the round before: TD's lambda.
     patience: float  # What a card gained a round later is worth.
-    stop: Array[int]  # Another thread sets [0].
+    stop: Ints  # Another thread sets [0].
     # The addresses for a `Workspace`.
     memory: int
     tables: int
@@ -126,7 +127,7 @@ class Practice(Struct):
     readings_count: int
     # The game in play.
     kind: int
-    players: Array[int] = inline(MAX_PLAYERS)
+    players: Ints = inline(MAX_PLAYERS)
     stream: Stream
 
 

@@ -9,14 +9,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from cardsim._common.aliases import Data
+from cardsim._common.arrays import Floats, Numbers
 from cardsim._common.errors import input_error, whole_number
 from cardsim._common.formatting import Quantity
 from cardsim._common.messages import Message
-from cardsim._document.blocks import Block, Table
+from cardsim._document.blocks import Document, Table
 from cardsim._document.result import Result, frame
 from cardsim._game.chance import MAX_SEED
 from cardsim._game.rules import table_size
-from cardsim._measure.estimates import Estimate, Floats, Sums
+from cardsim._measure.estimates import Estimate
 from cardsim._measure.rows import WIN, rows_of, wins_by_strategy
 from cardsim._measure.totals import by_deal
 from cardsim._requests.research import TuneRequest
@@ -39,7 +41,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _STEPS_WITHOUT_LIMIT = 8
-Values = dict[str, Any]  # By the parameter's name.
+Values = Data  # By the parameter's name.
 _USUAL_GAMES = 20_000
 _PATIENCE = 4
 _CANDIDATES = 12
@@ -184,7 +186,7 @@ class Tuning(Result):
     _scores: list[RivalScore]
     _gain: Estimate
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Data:
         """As `cardsim tune --json` gives it."""
         return {
             "strategy": own_name(self.strategy),
@@ -207,7 +209,7 @@ class Tuning(Result):
         """
         return frame(self._trials)
 
-    def _document(self) -> list[Block]:
+    def _document(self) -> Document:
         title = Message(
             "tune.title",
             "Tuning {name}. Players: {players}. Candidates: {trials:,}. Games for each, against "
@@ -381,7 +383,7 @@ class _Search(NamedTuple):
         players = self.table.players
         seed = int(self.random.randint(2**32, MAX_SEED, dtype=np.int64))
 
-        def wins_by_deal(chunk: Chunk) -> list[Sums]:
+        def wins_by_deal(chunk: Chunk) -> list[Numbers]:
             rows = rows_of(chunk, players)
             return [by_deal(wins_by_strategy(rows)[0], players)]
 

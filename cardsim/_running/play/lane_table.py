@@ -3,8 +3,8 @@
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from cardsim._common.arrays import AnyArray
 from cardsim._engine.compiling import address, allocate, filled
 from cardsim._engine.lanes import driver, state
 from cardsim._engine.scalar import card_stats
@@ -59,7 +59,7 @@ class LaneTable:
         self._setup = setup
         self.fewest_games = 8 * shape.width  # In a chunk. Lanes idle while its last games end.
 
-        def pairs(*both: Any) -> NDArray[Any]:
+        def pairs(*both: Any) -> AnyArray:
             return np.ascontiguousarray(np.stack(np.broadcast_arrays(*both), -1), shape.dtype)
 
         self._values = pairs(setup.values[:, 1:], setup.worths[1:])
@@ -174,7 +174,7 @@ class LaneTable:
         return chunk
 
 
-def _by_game(moves: NDArray[Any], stretches: NDArray[Any]) -> NDArray[Any]:
+def _by_game(moves: AnyArray, stretches: AnyArray) -> AnyArray:
     """Lanes hand in moves a stretch at a time: its game and its length. Sort them by game."""
     games, lengths = stretches.T
     order = np.argsort(games, kind="stable")

@@ -1,10 +1,9 @@
 """Making matches of ordinary games. Whatever follows then takes a match as it would a game."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
+from cardsim._common.arrays import AnyArray
 from cardsim._common.errors import input_error
 from cardsim._engine.scalar.state import CHECKPOINTS, NOBODY
 from cardsim._running.plan import Plan
@@ -30,7 +29,7 @@ def as_matches(plan: Plan, matches: range, games: Chunk) -> Chunk:
     # [games in a match, matches]. The lead moves on a seat, so the players each move back one.
     numbers = (deal * plan.games_in_match + turns) * seatings + (seating - turns) % seatings
 
-    def by_seat(values: NDArray[Any]) -> NDArray[Any]:
+    def by_seat(values: AnyArray) -> AnyArray:
         """[games in a match, matches, seats], with the match's seats in place of each game's."""
         seats = (np.arange(plan.players) - turns[..., None]) % plan.players
         return np.take_along_axis(values, seats, axis=-1)
@@ -64,7 +63,7 @@ def as_matches(plan: Plan, matches: range, games: Chunk) -> Chunk:
     return chunk
 
 
-def _in_front(running_scores: NDArray[Any], ends: NDArray[Any]) -> NDArray[np.int8]:
+def _in_front(running_scores: AnyArray, ends: AnyArray) -> NDArray[np.int8]:
     """[matches, checkpoints]: who leads on the score sheet, which has only the finished games."""
     is_alone = (running_scores == running_scores.max(axis=-1, keepdims=True)).sum(axis=-1) == 1
     leaders = np.where(is_alone, running_scores.argmax(axis=-1), NOBODY).astype(np.int8)

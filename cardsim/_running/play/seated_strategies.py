@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cardsim._common.arrays import Floats
 from cardsim._common.context import (
     TICK_SECONDS,
     Background,
@@ -60,7 +61,7 @@ class Players(dict[tuple[object, int], tuple[int, Any]]):
     """By seated strategy and slot: the game there, and the copy that is playing it."""
 
     asked: int | None = None  # The slot that the strategy is thinking about.
-    probabilities: NDArray[np.float64] | None = None  # [games, moves]: the latest that were given.
+    probabilities: Floats | None = None  # [games, moves]: the latest that were given.
 
 
 class MisplayError(Exception):
@@ -309,7 +310,7 @@ class Adviser:
     """
 
     has_changed_itself = False  # In any answer so far.
-    probabilities: NDArray[np.float64]  # By move number, behind the latest answer.
+    probabilities: Floats  # By move number, behind the latest answer.
 
     def __init__(self, strategy: BaseStrategy, setup: GameSetup) -> None:
         self.name = name_of(strategy)

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from cardsim._common.aliases import Data
+from cardsim._common.arrays import AnyArray, Numbers
 from cardsim._common.context import check_cancelled
 from cardsim._common.errors import Line, StrategyError
 from cardsim._common.messages import Message
@@ -39,7 +41,7 @@ FIRST_MOVES_PER_GAME = 48
 # What another thread can signal. The second lets Python notice a Ctrl-C, or being cancelled.
 STOP = 1
 CHECK_INTERRUPT = 2
-Signal = NDArray[np.int64]  # One number, which compiled code looks at as it plays.
+Signal = Numbers  # One number, which compiled code looks at as it plays.
 NO_SIGNAL = allocate(np.int64)
 
 
@@ -58,7 +60,7 @@ class Chunk:
     """Consecutive games: their `Outcome` records, and whatever else was kept. The rest is None."""
 
     first_game: int
-    outcomes: NDArray[Any]
+    outcomes: AnyArray
     logs: list[NDArray[np.int32]] | None = None
     details: Any = None
     game_stats: Any = None
@@ -82,7 +84,7 @@ class Chunk:
             chunk.uses = np.zeros((len(plan.deck), card_stats.USES), np.int64)
         return chunk
 
-    def new_job(self, struct: type[Struct], plan: Plan, **more: Any) -> NDArray[Any]:
+    def new_job(self, struct: type[Struct], plan: Plan, **more: Any) -> AnyArray:
         """What either engine's driver is told: which games to play, and where to put them."""
         return filled(
             struct,
@@ -105,7 +107,7 @@ class GameFailedError(StrategyError):
 
     game: int
     plan: Plan | None = None  # If the game can be played again alone.
-    place: dict[str, Any]
+    place: Data
     seating: list[int]
     log: list[int]  # Empty unless logs were kept.
 
@@ -242,7 +244,7 @@ class ChunkPlayer:
         if keep.moves:
             self._attach_moves(np.empty(FIRST_MOVES_PER_GAME * len(games), np.int64))
 
-    def _attach_moves(self, moves: NDArray[np.int64]) -> None:
+    def _attach_moves(self, moves: Numbers) -> None:
         self._moves = moves
         self._job["moves"] = address(moves)
         self._job["move_capacity"] = len(moves)
@@ -313,7 +315,7 @@ class ChunkPlayer:
             turn=self._states["turns"][slot],
         )
 
-    def _place(self, slot: int) -> dict[str, Any]:
+    def _place(self, slot: int) -> Data:
         return {
             "name": name_of(self._table.plan.everyone[self._slots["mover"][slot]]),
             "game": int(self._slots["game"][slot]),
@@ -418,5 +420,5 @@ def _by_attribute(struct: type[Struct], attributes: int) -> np.dtype[Any]:
     return np.dtype([*fields, (name, last.base, (attributes, 2))], align=True)
 
 
-def _addresses(items: NDArray[Any]) -> NDArray[np.int64]:
+def _addresses(items: AnyArray) -> Numbers:
     return address(items) + items.strides[0] * np.arange(len(items), dtype=np.int64)

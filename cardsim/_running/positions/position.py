@@ -12,7 +12,7 @@ from cardsim._common.formatting import number_text
 from cardsim._common.messages import Message, speaking
 from cardsim._common.text import matching
 from cardsim._deck_io.loading import DeckLike
-from cardsim._document.blocks import Block
+from cardsim._document.blocks import Document
 from cardsim._document.html import templates_in
 from cardsim._document.result import Result
 from cardsim._engine.scalar.setups import value_table
@@ -144,7 +144,7 @@ class Position(Result):
         (move,) = (move for move in self.view.legal_moves if move.number == number)
         return drawing.move_in_words(move, self.deck)
 
-    def _document(self) -> list[Block]:
+    def _document(self) -> Document:
         seats = drawing.seat_table(self.view, [""] * self.players)
         return [self._title(), seats, drawing.hand_table(self.view), self._move_made()]
 

@@ -2,13 +2,13 @@
 
 import functools
 import json
-import os
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from cardsim._common.aliases import Data, PathLike
 from cardsim._common.errors import (
     InputError,
     about,
@@ -19,7 +19,7 @@ from cardsim._common.errors import (
 from cardsim._common.files import check_format, explaining_read_errors
 from cardsim._common.messages import Message, said, speaking
 from cardsim._deck_io.loading import DeckLike, as_deck
-from cardsim._document.blocks import Block
+from cardsim._document.blocks import Document
 from cardsim._document.result import Result
 from cardsim._engine.compiling.bits import members
 from cardsim._engine.scalar.events import Event, decode
@@ -62,7 +62,7 @@ class Record(Result):
         with speaking(self._language):
             return tell(self)
 
-    def _document(self) -> list[Block]:
+    def _document(self) -> Document:
         """Only a line, since a story can have thousands."""
         return [f"<Record of game {self.game}: scores {self.scores}, winners {self.winners}>"]
 
@@ -142,7 +142,7 @@ def _compact(data: object) -> str:
 
 
 def _line(record: Record, deck_json: str) -> str:
-    fields: dict[str, Any] = {
+    fields: Data = {
         "format": FORMAT if record.variant else 1,
         "game": record.game,
         "seed": record.seed,
@@ -196,7 +196,7 @@ def record_lines(plan: Plan, chunk: Chunk) -> str:
     return "".join(_line(record, deck_json) + "\n" for record in records_in(plan, chunk))
 
 
-def read_records(path: str | os.PathLike[str], deck: DeckLike = None) -> Iterator[Record]:
+def read_records(path: PathLike, deck: DeckLike = None) -> Iterator[Record]:
     """The games of a record file, one at a time. `deck` is for lines that do not hold theirs."""
     fallback = None if deck is None else as_deck(deck)
     for place, data in _read_lines(Path(path)):
@@ -228,7 +228,7 @@ def find_record(path: Path, game: int | None, deck: Deck | None) -> Record:
     )
 
 
-def _read_lines(path: Path) -> Iterator[tuple[Message, dict[str, Any]]]:
+def _read_lines(path: Path) -> Iterator[tuple[Message, Data]]:
     missing = Message(
         "record.no_file",
         "There is no record file or stored run {path}. Check the path.",
@@ -265,7 +265,7 @@ def _deck_from_json(text: str) -> Deck:
     return deck_from_data(json.loads(text))
 
 
-def _parse(place: Message, data: dict[str, Any], deck: Deck | None) -> Record:
+def _parse(place: Message, data: Data, deck: Deck | None) -> Record:
     """`deck` is for a line that holds none."""
     if isinstance(data.get("format"), int):
         check_format(place, data["format"], FORMAT)
@@ -300,7 +300,7 @@ def _parse(place: Message, data: dict[str, Any], deck: Deck | None) -> Record:
         )
     names: Any = data.get("strategies")
     has_names = isinstance(names, list) and len(names) == data["players"]
-    fields: dict[str, Any] = {
+    fields: Data = {
         key: data.get(key)
         for key in ("players", "events", "scores", "winners", "game", "seed", "variant")
     }

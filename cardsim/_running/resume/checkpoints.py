@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from cardsim._common.aliases import Data, Files
 from cardsim._common.context import notify
 from cardsim._common.errors import CancelledError, InputError, input_error, refusing_damage
 from cardsim._common.files import (
@@ -50,7 +51,7 @@ _LAST_WAIT = 5.0
 
 # All that decides a job's result, as plain data, so that a resumed job is known to be the same.
 # The keys are part of the stored format, so they never change, and are not translated.
-Identity = dict[str, Any]
+Identity = Data
 _CODE = "code or data for "
 _RULE = "rule "
 _DIFFERENCES = {
@@ -136,14 +137,14 @@ class Checkpoint:
         assert self._folder
         replace_whole(self._folder / name, content, self._folder / SCRATCH)
 
-    def write_missing(self, files: dict[str, bytes]) -> None:
+    def write_missing(self, files: Files) -> None:
         """A file that is there already was written whole, and may have been edited since."""
         for name, content in files.items():
             if self._folder and not (self._folder / name).exists():
                 self.write(name, content)
 
 
-def checksum(body: dict[str, Any]) -> str:
+def checksum(body: Data) -> str:
     return hashlib.sha256(json.dumps(body).encode()).hexdigest()
 
 

@@ -19,6 +19,7 @@ from typing import Any
 
 import numpy as np
 
+from cardsim._common.aliases import Data, Files
 from cardsim._engine.scalar.setups import value_table
 from cardsim._game.cards import Card
 from cardsim._game.deck import Deck, History
@@ -45,7 +46,7 @@ _FIRST_SWITCHES = (
 )
 
 
-def telling_switches(rules: Rules) -> dict[str, Any]:
+def telling_switches(rules: Rules) -> Data:
     """A later switch counts only if it is set, so adding one changes no stored digest."""
     return {
         name: value
@@ -65,7 +66,7 @@ def fingerprint(strategy: BaseStrategy) -> str:
 
 def class_fingerprint(kind: type, held: object = None) -> str:
     parts: list[Any] = []
-    own_files: dict[str, bytes] = {}  # By path.
+    own_files: Files = {}  # By path.
     for cls in filter(_is_users, kind.__mro__):
         file = getattr(sys.modules.get(cls.__module__), "__file__", None)
         if source := drop_ins.loaded_files().get(cls.__module__):
@@ -101,7 +102,7 @@ def revision(strategy: BaseStrategy, deck: Deck, rules: Rules) -> str:
     return ", judged values" if is_odd or has_losing_face else ""
 
 
-def _imported_files(cls: type, own_files: dict[str, bytes], reached: Iterable[Any]) -> list[bytes]:
+def _imported_files(cls: type, own_files: Files, reached: Iterable[Any]) -> list[bytes]:
     """The user's other modules that this code imports or refers to, and those that they import."""
     package = getattr(sys.modules.get(cls.__module__), "__package__", None)
     # Each is a module's name, and the package that it may be relative to.
@@ -112,7 +113,7 @@ def _imported_files(cls: type, own_files: dict[str, bytes], reached: Iterable[An
         elif inspect.isfunction(value) and may_be_edited(value):
             steps = dis.get_instructions(value)
             wanted += [(step.argval, None) for step in steps if step.opname == "IMPORT_NAME"]
-    found: dict[str, bytes] = {}
+    found: Files = {}
     for name, package in wanted:  # It grows meanwhile.
         spec = _users_module(name, package)
         if spec and spec.origin and spec.origin not in own_files | found:
@@ -212,7 +213,7 @@ def _of_deck(deck: Deck) -> list[Any]:
     return [held]
 
 
-def _without(fields: dict[str, Any], *later: str) -> dict[str, Any]:
+def _without(fields: Data, *later: str) -> Data:
     return {name: value for name, value in fields.items() if name not in later}
 
 

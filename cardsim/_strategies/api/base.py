@@ -6,6 +6,7 @@ import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
+from cardsim._common.aliases import Data
 from cardsim._common.errors import input_error, suggestion
 from cardsim._game.deck import Deck
 from cardsim._game.rules import Rules
@@ -148,9 +149,7 @@ def is_built_in(strategy: BaseStrategy) -> bool:
     return type(strategy).__module__.startswith("cardsim.")
 
 
-def checked_parameters(
-    cls: type[BaseStrategy], given: dict[str, Any], owner: str
-) -> dict[str, Any]:
+def checked_parameters(cls: type[BaseStrategy], given: Data, owner: str) -> Data:
     known = cls._parameters
     for name in given.keys() - known.keys():
         default = vars(cls).get(name)
@@ -181,7 +180,7 @@ def checked_parameters(
     return {name: known[name].checked(value, name, owner) for name, value in given.items()}
 
 
-def parameter_values(strategy: BaseStrategy) -> dict[str, Any]:
+def parameter_values(strategy: BaseStrategy) -> Data:
     return {name: getattr(strategy, name) for name in strategy._parameters}
 
 
@@ -210,9 +209,9 @@ def own_name(strategy: BaseStrategy) -> str:
     return f"{name}:{changed}" if changed else name
 
 
-def attributes_of(strategy: BaseStrategy) -> dict[str, Any]:
+def attributes_of(strategy: BaseStrategy) -> Data:
     """The data that `self.` can reach: what the user's classes hold, then the instance."""
-    in_classes: dict[str, Any] = {}
+    in_classes: Data = {}
     for cls in reversed(type(strategy).__mro__):
         in_classes |= vars(cls)
     data = {

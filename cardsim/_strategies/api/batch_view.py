@@ -3,15 +3,16 @@
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from cardsim._common.arrays import Flags, Floats, Numbers
 from cardsim._engine.compiling import address, as_flags
 from cardsim._engine.scalar.driver import draw_numbers
 from cardsim._engine.scalar.events import unpack
 from cardsim._engine.scalar.knowledge import HAND, PILE, STOCK
 from cardsim._engine.scalar.state import FOLD_ENTRY, NO_CARD, ROUND_LOG_SEATS
 from cardsim._game.chance import FRACTION_STEPS
-from cardsim._strategies.api.observations import Flags, Numbers, Observations
+from cardsim._strategies.api.observations import Observations
 from cardsim._strategies.api.plain_view import shown
 
 
@@ -220,7 +221,7 @@ class BatchView:
         draw_numbers(address(self._streams), address(numbers), len(self))
         return numbers
 
-    def random(self) -> NDArray[np.float64]:
+    def random(self) -> Floats:
         """A fraction from 0 up to 1 for each game."""
         return self.random_below(FRACTION_STEPS) / FRACTION_STEPS
 

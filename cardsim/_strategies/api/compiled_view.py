@@ -10,7 +10,8 @@ from typing import Any, TypeVar, cast
 
 from numba.extending import overload_attribute, overload_method
 
-from cardsim._engine.compiling import Array, address_of, bits, call, compiled
+from cardsim._common.aliases import AnyFunction
+from cardsim._engine.compiling import Ints, address_of, bits, call, compiled
 from cardsim._engine.compiling.jit import ENGINE_OPTIONS
 from cardsim._engine.compiling.structs import AddressType, reinterpret_as
 from cardsim._engine.scalar import events, knowledge, legal, rounds
@@ -48,7 +49,7 @@ only_view = reinterpret_as(VIEW_TYPE, only_from=VIEW_TYPE)
 _only_world = reinterpret_as(WORLD_TYPE, only_from=WORLD_TYPE)
 
 
-def _implemented_by(function: Callable[..., Any]) -> Callable[..., Any]:
+def _implemented_by(function: AnyFunction) -> AnyFunction:
     def typer(*arguments: Any, **keywords: Any) -> Any:
         return function
 
@@ -108,7 +109,7 @@ def _counting(view: Any) -> State:
 
 
 @compiled
-def _known_places(view: Any, card: int) -> Array[int]:
+def _known_places(view: Any, card: int) -> Ints:
     """By place: the word of its set that has this card's bit."""
     state = _counting(view)
     return knowledge.knowledge(state, state.seat, _checked_card(view, card) >> 6)

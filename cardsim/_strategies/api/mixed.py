@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cardsim._engine.compiling import Array, address_of, compiled
+from cardsim._common.arrays import AnyArray, Flags
+from cardsim._engine.compiling import Reals, address_of, compiled
 from cardsim._engine.scalar.legal import is_legal
 from cardsim._engine.scalar.state import State
 from cardsim._engine.scalar.streams import fraction
@@ -16,7 +16,7 @@ _IMPOSSIBLE = "choose must give each legal move a probability of 0 or more, and 
 _WRONG_SUM = "the probabilities from choose must add up to 1: divide each by their sum"
 
 
-def draw_moves(probabilities: NDArray[Any], legal: NDArray[np.bool_], spots: Any) -> NDArray[Any]:
+def draw_moves(probabilities: AnyArray, legal: Flags, spots: Any) -> AnyArray:
     """Both arrays are [games, moves], and each game has a random spot from 0 up to 1."""
     running = np.cumsum(probabilities, axis=1, dtype=np.float64)
     are_possible = (probabilities == 0) | legal & (probabilities > 0)
@@ -28,7 +28,7 @@ def draw_moves(probabilities: NDArray[Any], legal: NDArray[np.bool_], spots: Any
 
 
 @compiled
-def draw_move(probabilities: Any, length: int, state: State, copy: Array[float]) -> int:
+def draw_move(probabilities: Any, length: int, state: State, copy: Reals) -> int:
     """Unless `copy` is null, it gets the probabilities."""
     if length != state.setup.first_fold + state.setup.hand_size:
         raise ValueError(_WRONG_LENGTH)

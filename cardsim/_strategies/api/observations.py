@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cardsim._common.aliases import Data
+from cardsim._common.arrays import AnyArray, Flags, Numbers
 from cardsim._engine.compiling import LOW_SUBSETS, address, as_flags
 from cardsim._engine.scalar.driver import look_at_games
 from cardsim._engine.scalar.events import Event, as_seen_by, decode
@@ -15,9 +17,6 @@ from cardsim._engine.scalar.setups import GameSetup
 from cardsim._engine.scalar.state import FOLD_ENTRY, ROUND_LOG_SEATS
 from cardsim._game.chance import Chance
 from cardsim._strategies.api.plain_view import decision_is_over
-
-Numbers = NDArray[np.int64]
-Flags = NDArray[np.bool_]
 
 NOT_COUNTING = "this strategy has counts_cards = False, so nothing is known of where cards are"
 NO_HISTORY = "the history is only kept for a strategy that has needs_history = True"
@@ -53,14 +52,14 @@ class Observations:
             seats = self.rows["seat"].tolist()
             self._logs = [as_seen_by(log, seat) for log, seat in zip(logs, seats, strict=True)]
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> Data:
         """A copy has no games behind it."""
         return vars(self) | {"_ask": None}
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def column(self, path: str) -> NDArray[Any]:
+    def column(self, path: str) -> AnyArray:
         """A field of every row, such as `seat` or `players.total`."""
         column = self.rows
         for field in path.split("."):

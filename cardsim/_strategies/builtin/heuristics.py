@@ -8,12 +8,12 @@ import functools
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from cardsim._common.arrays import Floats, Numbers
 from cardsim._common.errors import input_error
 from cardsim._engine.compiling import (
     LOW_SLOTS,
-    Array,
+    Ints,
     as_int64s,
     compiled,
     count,
@@ -85,7 +85,7 @@ def _highest_of_all_lays(state: State) -> int:
 
 
 @compiled
-def least_useful_slot(state: State, worths: Array[int], kinship: int) -> int:
+def least_useful_slot(state: State, worths: Ints, kinship: int) -> int:
     """The lowest worth, plus `kinship` per card of its element; then the lowest card number."""
     hand = state.hands[state.seat]
     slots = hand.slots
@@ -138,13 +138,13 @@ _SAMPLED_HANDS = 3000
 class Odds(NamedTuple):
     """Values are scaled as in a compiled view. Faces are indexed from 1."""
 
-    typical_best: NDArray[np.int64]  # [faces + 1]: the median best set of a fresh hand.
+    typical_best: Numbers  # [faces + 1]: the median best set of a fresh hand.
     typical_worth: int  # A card's mean worth, counting only values above zero.
-    quality: NDArray[np.float64]  # [cards + 1]: standing among the cards, 0 to 1; NO_CARD last.
-    edges: NDArray[np.int64]  # [faces + 1, BINS]: rising totals.
+    quality: Floats  # [cards + 1]: standing among the cards, 0 to 1; NO_CARD last.
+    edges: Numbers  # [faces + 1, BINS]: rising totals.
     # [faces + 1, hand_size + 2, BINS]: the chance that a rival falls short of an edge. Row n is
     # for adding to its element from n cards, and the last for choosing from a fresh hand.
-    falls_short: NDArray[np.float64]
+    falls_short: Floats
 
 
 @functools.lru_cache(maxsize=8)
@@ -339,8 +339,8 @@ class Tactician(CompiledStrategy):
 
     counts_cards = False
     shared = ("weak_below", "worths")
-    weak_below: NDArray[np.int64]
-    worths: NDArray[np.int64]
+    weak_below: Numbers
+    worths: Numbers
 
     nerve: float = parameter(
         0.85, low=0, high=10, help="A best set under this many times the usual one is weak."

@@ -9,11 +9,10 @@ import functools
 import numpy as np
 from numpy.typing import NDArray
 
+from cardsim._common.arrays import Numbers
 from cardsim._engine.scalar.setups import element_numbers, value_table
 from cardsim._game.deck import Deck
 from cardsim._game.distinct_cards import standing
-
-Numbers = NDArray[np.int64]
 
 _FEW_STEPS = 44  # A network can tell every total apart if there are no more than this.
 # In spreads.

@@ -7,8 +7,8 @@ and FEATURES, so changing either, or what they mean, needs a new format of polic
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from cardsim._common.arrays import Floats
 from cardsim._engine.compiling import Struct, array_at, compiled, count, lowest
 from cardsim._engine.scalar.legal import ALONE, FOLDING, SITUATIONS, rivals_in, situation_of, sum_of
 from cardsim._engine.scalar.state import MOVE_WORDS, PASS, State, as_state
@@ -186,7 +186,7 @@ class Learned(Trained):
         return "policy"
 
     @staticmethod
-    def weights_from(data: Any) -> NDArray[np.float64]:
+    def weights_from(data: Any) -> Floats:
         rows = [[data[situation][name] for name in FEATURES] for situation in SITUATIONS]
         weights = np.array(rows, np.float64).reshape(SHAPE)
         # Bounded, so that no score can overflow and leave no move the best.
@@ -195,6 +195,6 @@ class Learned(Trained):
         return weights
 
     @staticmethod
-    def weights_as_data(weights: NDArray[np.float64]) -> Any:
+    def weights_as_data(weights: Floats) -> Any:
         rows = (dict(zip(FEATURES, row, strict=True)) for row in weights.tolist())
         return dict(zip(SITUATIONS, rows, strict=True))

@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cardsim._common.arrays import Floats
 from cardsim._engine.compiling import (
-    Array,
     Int32s,
+    Ints,
     Kernel,
+    Reals,
     Struct,
     address,
     address_of,
@@ -147,9 +149,9 @@ class _Question(Struct):
     best: int
     chance: float
     worlds: int
-    moves: Array[int]
+    moves: Ints
     move_count: int
-    chances: Array[float]  # [worlds, moves]
+    chances: Reals  # [worlds, moves]
     where: Int32s  # If given, it gets the last world.
 
 
@@ -211,7 +213,7 @@ class Forecaster:
         size = max(1, len(setup.deck) / 200) * (setup.players - 1)
         return max(_FEWEST_WORLDS, int(rounds / (moves + 3) / size))
 
-    def chances_after(self, moves: list[int], worlds: int, seed: int) -> NDArray[np.float64]:
+    def chances_after(self, moves: list[int], worlds: int, seed: int) -> Floats:
         """[worlds, moves]: the mover's, judged at the end of the round in guessed worlds."""
         numbers = np.array(moves, np.int64)
         chances = np.empty((worlds, len(moves)))

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from numpy.typing import NDArray
-
+from cardsim._common.aliases import Data
+from cardsim._common.arrays import AnyArray
 from cardsim._common.errors import input_error, refusing_damage
 from cardsim._common.files import check_format, explaining_read_errors
 from cardsim._common.messages import Message
@@ -23,8 +23,8 @@ _MOST_BYTES = 2**23
 class TrainedWeights:
     """The weights for one mode of the game, and a record of how they were trained."""
 
-    weights: NDArray[Any]
-    training: dict[str, Any]
+    weights: AnyArray
+    training: Data
 
 
 class Trained(CompiledStrategy):
@@ -38,12 +38,12 @@ class Trained(CompiledStrategy):
         raise NotImplementedError
 
     @staticmethod
-    def weights_from(data: Any) -> NDArray[Any]:
+    def weights_from(data: Any) -> AnyArray:
         """Raises ValueError or the like if they are not this kind's."""
         raise NotImplementedError
 
     @staticmethod
-    def weights_as_data(weights: NDArray[Any]) -> Any:
+    def weights_as_data(weights: AnyArray) -> Any:
         raise NotImplementedError
 
     @classmethod
@@ -57,7 +57,7 @@ class Trained(CompiledStrategy):
             next(cls for cls in type(self).__mro__ if "file_kind" in vars(cls))
         )
 
-    def weights_for(self, mode: str) -> NDArray[Any]:
+    def weights_for(self, mode: str) -> AnyArray:
         if mode not in self.all_weights():
             raise input_error(
                 "strategy.not_trained",

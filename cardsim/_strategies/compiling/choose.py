@@ -16,6 +16,7 @@ import numpy as np
 from numba import types
 from numba.extending import is_jitted, overload
 
+from cardsim._common.aliases import Data
 from cardsim._common.errors import Line
 from cardsim._common.messages import Message
 from cardsim._engine.compiling import as_floats, as_int64s
@@ -61,7 +62,7 @@ def compile_choose(cls: type[CompiledStrategy], self_type: StructType) -> int:
 
 
 def entry_address(
-    entry: Callable[..., int], self_type: Any, digest: str, is_cached: bool, options: dict[str, Any]
+    entry: Callable[..., int], self_type: Any, digest: str, is_cached: bool, options: Data
 ) -> int:
     """Compile the function that the engine calls for a move, once for each digest."""
     if digest not in _compiled:
@@ -94,7 +95,7 @@ class _Copier:
     meets something that it cannot see into.
     """
 
-    def __init__(self, layout: str, options: dict[str, Any]) -> None:
+    def __init__(self, layout: str, options: Data) -> None:
         self.digest = hashlib.sha256(layout.encode())
         self.is_complete = True
         self.functions: list[Any] = []  # The copies, as Python functions.
@@ -130,7 +131,7 @@ class _Copier:
             self._value(original.__defaults__, names)
         return self._copies[original]
 
-    def _namespace(self, source: dict[str, Any], names: list[str]) -> dict[str, Any]:
+    def _namespace(self, source: Data, names: list[str]) -> Data:
         used = [name for name in names if name in source]
         self._note(used)
         return {name: self._value(source[name], names) for name in used}

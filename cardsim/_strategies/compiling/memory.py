@@ -12,12 +12,13 @@ from typing import Any
 import numba
 import numpy as np
 from numba import types
-from numpy.typing import NDArray
 
+from cardsim._common.arrays import Floats, Numbers
 from cardsim._common.errors import CancelledError, InputError, StrategyError, input_error
 from cardsim._common.messages import Message
 from cardsim._engine.compiling import (
     Array,
+    Ints,
     Kernel,
     address,
     allocate,
@@ -47,7 +48,7 @@ from cardsim._strategies.api.compiled_view import (
     members_of,
     only_view,
 )
-from cardsim._strategies.api.observations import Numbers, Observations
+from cardsim._strategies.api.observations import Observations
 from cardsim._strategies.api.plain_view import decision_is_over
 from cardsim._strategies.compiling.choose import compile_choose, explain
 from cardsim._strategies.users_code import CannotCompileError
@@ -207,10 +208,10 @@ def _choose(
     fresh: int,
     size: int,
     room: int,
-    states: Array[int],
+    states: Ints,
     observations: Array[Observation],
-    streams: Array[int],
-    moves: Array[int],
+    streams: Ints,
+    moves: Ints,
     count: int,
 ) -> int:
     """`room` takes the strategy's memory, and then a state."""
@@ -240,7 +241,7 @@ def ask(
     games: slice,
     streams: Numbers,
     name: str,
-    probabilities: NDArray[np.float64] | None = None,
+    probabilities: Floats | None = None,
 ) -> tuple[Numbers, bool]:
     """The moves, and whether the last of them changed the strategy's memory."""
     fresh = np.frombuffer(compiled.fresh, np.uint8)

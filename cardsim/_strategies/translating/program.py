@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from llvmlite import ir
 from numba import types
 
+from cardsim._common.aliases import AnyFunction
 from cardsim._common.errors import Line
 from cardsim._engine.compiling import compiled
 from cardsim._engine.compiling.jit import ENGINE_OPTIONS
@@ -37,7 +38,7 @@ class Step(NamedTuple):
     "label": the operand's label is here.   "jump": go to the label, if any slot given is 0.
     """
 
-    action: str | Callable[..., Any]
+    action: str | AnyFunction
     targets: list[int]
     operands: list[int]
     place: Line | None = None
@@ -89,7 +90,7 @@ def _write(steps: list[Step], builder: Any, strategy: Any, view: Any) -> Any:
     heap = builder.bitcast(alloca_once(builder, INT64, STACK_BYTES // WORD), view.type)
     supplied = {"self": (view, VIEW_TYPE), "heap": (heap, Heap.numba_type)}
 
-    def call(action: Callable[..., Any], operands: list[Any]) -> list[Any]:
+    def call(action: AnyFunction, operands: list[Any]) -> list[Any]:
         """An action takes floats or checked whole numbers, after any heap or view."""
         arguments = []
         given = iter(operands)

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any, cast
 
+from cardsim._common.aliases import AnyFunction, Data
 from cardsim._common.messages import Message
 from cardsim._engine.compiling import compiled
 from cardsim._strategies.api.base import CompiledStrategy, attributes_of
@@ -450,7 +451,7 @@ class Call(Writer):
             case ast.FunctionDef(name):
                 self._assign_name(name, self._inner_function(statement))
             case ast.Import() | ast.ImportFrom():
-                imported: dict[str, Any] = {}
+                imported: Data = {}
                 exec(ast.unparse(statement), self.function.home.__globals__, imported)
                 self.variables |= {name: _known(value) for name, value in imported.items()}
             case ast.Return(value):
@@ -499,7 +500,7 @@ class Call(Writer):
         self.execute(statement.orelse)
         self.program.label(end)
 
-    def _update(self, target: ast.expr, operate: Callable[..., Any], value: ast.expr) -> None:
+    def _update(self, target: ast.expr, operate: AnyFunction, value: ast.expr) -> None:
         def updated(old: Meaning) -> Meaning:
             return self.run(containers.in_place, old, self.run(operate, old, self.evaluate(value)))
 

@@ -9,6 +9,7 @@ from typing import Any, get_args
 
 import numpy as np
 
+from cardsim._common.aliases import AnyFunction
 from cardsim._common.errors import Line
 from cardsim._common.messages import Message
 from cardsim._strategies.api.base import BaseStrategy
@@ -72,7 +73,7 @@ class Writer:
     def new_slot(self) -> Slot:
         return Slot(self.program.new_number())
 
-    def run(self, action: Callable[..., Any], *operands: Meaning) -> Meaning:
+    def run(self, action: AnyFunction, *operands: Meaning) -> Meaning:
         signature = inspect.signature(action)
         if len(operands) != len(signature.parameters.keys() - {"self", "heap"}):
             raise self.unsupported()

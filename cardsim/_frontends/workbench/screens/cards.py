@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
+from cardsim._common.aliases import Data
 from cardsim._common.errors import InputError, input_error, suggestion, whole_number
 from cardsim._common.formatting import exact
 from cardsim._common.messages import Message, local, said
@@ -19,7 +20,7 @@ from cardsim._deck_io.reading.choices import Origin
 from cardsim._deck_io.reading.grid import Unit, as_text, clean, split_unit
 from cardsim._design.card_map import STANDINGS
 from cardsim._design.fill import fill
-from cardsim._frontends.workbench.bench import Bench, Form, Values
+from cardsim._frontends.workbench.bench import Bench, Form
 from cardsim._frontends.workbench.draft import LABELS, Cell, Draft, text_of
 from cardsim._frontends.workbench.figures import Figures, figures
 from cardsim._game.cards import MAX_CARDS
@@ -31,7 +32,7 @@ _LONGEST_TEXT = 200
 _MOST_WARNINGS = 4
 
 
-def view(bench: Bench) -> Values:
+def view(bench: Bench) -> Data:
     draft = bench.draft
     saved = bench.last_saved
     measured = figures(bench)

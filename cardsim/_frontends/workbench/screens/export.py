@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from flask import abort
 
+from cardsim._common.aliases import Data
 from cardsim._common.context import Caller, called_by
 from cardsim._common.errors import InputError
 from cardsim._common.files import free_path, write_files
@@ -27,7 +28,7 @@ from cardsim._design.printing.printout import printout
 from cardsim._design.printing.tabletop import images, tabletop
 from cardsim._design.printing.typesetting import Typesetter
 from cardsim._design.report.job import report
-from cardsim._frontends.workbench.bench import Bench, Download, Form, Values
+from cardsim._frontends.workbench.bench import Bench, Download, Form
 from cardsim._frontends.workbench.draft import Draft
 from cardsim._frontends.workbench.project import FONTS
 
@@ -40,7 +41,7 @@ class Files(NamedTuple):
     notes: list[Message]
 
 
-def view(bench: Bench) -> Values:
+def view(bench: Bench) -> Data:
     return {"files": not bench.draft.deck._history.blanks and files(bench), "font": _font(bench)}
 
 

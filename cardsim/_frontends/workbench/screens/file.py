@@ -3,6 +3,7 @@
 import dataclasses
 from collections import Counter
 
+from cardsim._common.aliases import Data
 from cardsim._common.errors import input_error
 from cardsim._common.messages.message import FIELDS
 from cardsim._deck_io.editing.mending import mended
@@ -10,7 +11,7 @@ from cardsim._deck_io.loading import ATTRIBUTE, LABELS, LEFT_OUT, file_content
 from cardsim._deck_io.reading.choices import as_list
 from cardsim._deck_io.reading.columns import split_titles
 from cardsim._deck_io.reading.grid import UNCALCULATED, Cell, Formatted, as_text
-from cardsim._frontends.workbench.bench import Bench, Form, Values
+from cardsim._frontends.workbench.bench import Bench, Form
 
 _ROWS_SHOWN = 5
 _MOST_VALUES = 12
@@ -24,7 +25,7 @@ _ENCODINGS = [
 _SWITCHES = ("no_header", "no_elements", "blank_zero", "skip_blank", "to_fill")
 
 
-def view(bench: Bench) -> Values:
+def view(bench: Bench) -> Data:
     preview = bench.draft.preview
     choices = bench.draft.source.choices
     faulty_rows = {(sheet, row) for sheet, row, column in preview.faults}
@@ -65,7 +66,7 @@ def _text_of(cell: Cell) -> str:
     return "=…" if cell == UNCALCULATED else as_text(cell)
 
 
-def _read_with(bench: Bench, changes: Values) -> None:
+def _read_with(bench: Bench, changes: Data) -> None:
     described = bench.draft.description
     bench.read(described._replace(choices=dataclasses.replace(described.choices, **changes)))
 
@@ -74,7 +75,7 @@ def on_columns(bench: Bench, form: Form) -> None:
     draft = bench.draft
     preview = bench.draft.preview
     titles = [column.title for column in preview.columns]
-    changes: Values = dict.fromkeys(LABELS)
+    changes: Data = dict.fromkeys(LABELS)
     attributes = []
     for column, role in zip(preview.columns, form.getlist("role"), strict=True):
         is_unique = column.header and titles.count(column.title) == 1
@@ -105,7 +106,7 @@ def on_columns(bench: Bench, form: Form) -> None:
 def on_options(bench: Bench, form: Form) -> None:
     sheets = bench.draft.preview.sheets
     choices = bench.draft.source.choices
-    changes: Values = {name: name in form for name in _SWITCHES}
+    changes: Data = {name: name in form for name in _SWITCHES}
     changes |= {name: form.get(name) or None for name in ("encoding", "separator", "decimal")}
     changes |= {name: form.getlist(name) or None for name in ("where", "meant")}
     if "no_elements" in form:

@@ -3,6 +3,7 @@
 import functools
 from typing import Any
 
+from cardsim._common.aliases import Data
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.formatting import plain_figure
 from cardsim._common.messages import Message
@@ -11,7 +12,7 @@ from cardsim._deck_io.editing.edited_copy import locked_values
 from cardsim._design.balance.allowed_edits import AllowedEdits, broken_rules
 from cardsim._design.balance.scales import scales_of
 from cardsim._design.tables import table_plan
-from cardsim._frontends.workbench.bench import Bench, Form, Values
+from cardsim._frontends.workbench.bench import Bench, Form
 from cardsim._frontends.workbench.draft import Draft
 from cardsim._frontends.workbench.figures import figures
 from cardsim._game.deck import intent_of
@@ -45,7 +46,7 @@ _MOST_GROUPS = 12  # In one of the designer's other columns.
 _PERCENTAGES = ("seat_gap", "tie_rate", "child_wins")
 
 
-def view(bench: Bench) -> Values:
+def view(bench: Bench) -> Data:
     draft = bench.draft
     groups = Names(DistinctCards(draft.deck)).members
     others = (column.title for column in draft.preview.columns if not column.is_numeric)

@@ -5,10 +5,11 @@ import secrets
 from typing import Any
 
 from cardsim._analysis.plots.files import draw
+from cardsim._common.aliases import Data
 from cardsim._common.errors import check_choice
 from cardsim._common.formatting import number_text
 from cardsim._common.messages import said
-from cardsim._frontends.workbench.bench import Bench, Form, Values
+from cardsim._frontends.workbench.bench import Bench, Form
 from cardsim._frontends.workbench.draft import Draft
 from cardsim._game.chance import MAX_SEED
 from cardsim._measure.trials import JUDGE
@@ -49,7 +50,7 @@ class Sitting:
         self._play_on()
 
 
-def view(bench: Bench) -> Values:
+def view(bench: Bench) -> Data:
     chances = bench.result("hint") or {}
     return {
         "chances": chances,

@@ -4,11 +4,12 @@ import functools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from cardsim._common.aliases import Data
 from cardsim._common.messages import Message
 from cardsim._design.fit.job import fit
 from cardsim._design.fit.search import nearby_games
 from cardsim._design.phrases import describe_rule_changes
-from cardsim._frontends.workbench.bench import Bench, Form, Values
+from cardsim._frontends.workbench.bench import Bench, Form
 from cardsim._frontends.workbench.differences import by_table
 from cardsim._frontends.workbench.figures import figures, played_tables
 from cardsim._game.intent import Span
@@ -37,7 +38,7 @@ class Line(NamedTuple):
     costs: Sequence[Message] = ()
 
 
-def view(bench: Bench) -> Values:
+def view(bench: Bench) -> Data:
     draft = bench.draft
     measured = figures(bench)
     sizes = bench.draft.intent.tables

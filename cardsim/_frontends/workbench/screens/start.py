@@ -5,6 +5,7 @@ from pathlib import Path
 
 import flask
 
+from cardsim._common.aliases import Data, Files
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message, language, said
 from cardsim._common.messages.language import ENGLISH
@@ -14,12 +15,12 @@ from cardsim._deck_io.description import Description
 from cardsim._deck_io.loading import checked_size
 from cardsim._deck_io.reading.choices import Choices
 from cardsim._deck_io.writing import delimited
-from cardsim._frontends.workbench.bench import Bench, Form, Library, Values, key_of
+from cardsim._frontends.workbench.bench import Bench, Form, Library, key_of
 from cardsim._frontends.workbench.project import is_same_deck, sheets_among
 from cardsim._game.intent import Intent
 
 
-def uploads() -> dict[str, bytes]:
+def uploads() -> Files:
     files = {}
     for sent in flask.request.files.getlist("file"):
         sent.seek(0)
@@ -27,12 +28,12 @@ def uploads() -> dict[str, bytes]:
     return files
 
 
-def _opened(library: Library, files: dict[str, bytes], screen: str = "file") -> Values:
+def _opened(library: Library, files: Files, screen: str = "file") -> Data:
     library.bench(key := key_of(files), lambda project: project.read_uploads(files))
     return {"go": f"{key}/{screen}"}
 
 
-def take_files(library: Library, form: Form, bench: Bench | None = None) -> Values:
+def take_files(library: Library, form: Form, bench: Bench | None = None) -> Data:
     """Dropped on a deck's page, or else at the start. Empty if they are that deck's own.
 
     The form's `into` answers the question of which deck they belong to: a key, or "new".
@@ -62,7 +63,7 @@ def take_files(library: Library, form: Form, bench: Bench | None = None) -> Valu
     return {"go": f"{into}/file"}
 
 
-def _asking(question: Message, file: str, key: str, deck: Path) -> Values:
+def _asking(question: Message, file: str, key: str, deck: Path) -> Data:
     answers = {
         key: said("bench.go_on", "Go on with my edits and goals"),
         "new": said("bench.open_apart", "Open it as a separate deck"),
@@ -70,7 +71,7 @@ def _asking(question: Message, file: str, key: str, deck: Path) -> Values:
     return {"question": str(question.with_values(file=file, deck=deck.name)), "answers": answers}
 
 
-def _sample(library: Library, form: Form) -> Values:
+def _sample(library: Library, form: Form) -> Data:
     path = PACKAGE / (
         "sample-deck.csv" if language() == ENGLISH else f"sample-deck-{language()}.csv"
     )
@@ -78,7 +79,7 @@ def _sample(library: Library, form: Form) -> Values:
     return _opened(library, {name: path.read_bytes()}, "cards")
 
 
-def _from_nothing(library: Library, form: Form) -> Values:
+def _from_nothing(library: Library, form: Form) -> Data:
     attributes = [name.strip() for name in form["attributes"].split(",") if name.strip()]
     header = [*(str(FIELDS[label]) for label in ("name", "element", "tier")), *attributes]
     if not attributes or len({name.casefold() for name in header}) < len(header):

@@ -5,12 +5,13 @@ import functools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from cardsim._common.aliases import Data
 from cardsim._common.errors import InputError, input_error
 from cardsim._common.messages import sentences
 from cardsim._design.balance.allowed_edits import broken_rules
 from cardsim._design.balance.job import balance
 from cardsim._design.balance.result import ChosenEdit
-from cardsim._frontends.workbench.bench import Asked, Bench, Form, Values
+from cardsim._frontends.workbench.bench import Asked, Bench, Form
 from cardsim._frontends.workbench.draft import Cell, Draft
 from cardsim._frontends.workbench.figures import figures
 from cardsim._game.edits import spread_copies
@@ -84,7 +85,7 @@ def _broken_by(draft: Draft, suggestions: list[Suggestion]) -> list[str]:
     return broken
 
 
-def view(bench: Bench) -> Values:
+def view(bench: Bench) -> Data:
     draft = bench.draft
     suggestions = _open_suggestions(bench)
     values = {

@@ -4,19 +4,20 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from cardsim._common.aliases import Data
 from cardsim._common.errors import input_error
 from cardsim._common.messages import Message, said
 from cardsim._design.compare import compare
 from cardsim._document.blocks import Bullets, Section
 from cardsim._document.html import as_page
-from cardsim._frontends.workbench.bench import Bench, Download, Form, Values
+from cardsim._frontends.workbench.bench import Bench, Download, Form
 from cardsim._frontends.workbench.differences import differences
 from cardsim._frontends.workbench.project import Version
 
 _LONGEST_NAME = 80
 
 
-def view(bench: Bench) -> Values:
+def view(bench: Bench) -> Data:
     return {"versions": bench.work.versions}
 
 

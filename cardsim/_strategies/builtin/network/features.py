@@ -3,7 +3,7 @@
 import math
 
 from cardsim._engine.compiling import (
-    Array,
+    Reals,
     compiled,
     copy_bytes,
     count,
@@ -108,7 +108,7 @@ def all_out_chance(rival: SeatNotes) -> float:
 
 
 @compiled
-def describe_game(tables: Tables, state: State, row: Array[float]) -> Array[float]:
+def describe_game(tables: Tables, state: State, row: Reals) -> Reals:
     """The table, the deck and the rules: 12 features. Returns the rest of the row."""
     setup = state.setup
     return put(
@@ -131,9 +131,7 @@ def describe_game(tables: Tables, state: State, row: Array[float]) -> Array[floa
 
 
 @compiled
-def describe_rival(
-    tables: Tables, notes: Notes, state: State, seat: int, row: Array[float]
-) -> Array[float]:
+def describe_rival(tables: Tables, notes: Notes, state: State, seat: int, row: Reals) -> Reals:
     """What it has shown: 21 features. Returns the rest of the row."""
     never_inline()
     rival = notes.seats[seat]
@@ -303,9 +301,7 @@ def lead_over_the_rest(state: State, seat: int) -> float:
 
 
 @compiled
-def describe_move(
-    work: Workspace, notes: Notes, state: State, move: int, row: Array[float]
-) -> None:
+def describe_move(work: Workspace, notes: Notes, state: State, move: int, row: Reals) -> None:
     """Write MOVE features. The reserve is what could still be added to the set after the move."""
     setup = state.setup
     tables = work.tables
@@ -443,7 +439,7 @@ def _sign(number: int) -> int:
 
 
 @compiled
-def _describe_kept(work: Workspace, state: State, slots: int, row: Array[float]) -> None:
+def _describe_kept(work: Workspace, state: State, slots: int, row: Reals) -> None:
     """Many moves leave the same cards, so each set is described once."""
     kept = work.rest + slots * KEPT
     if not work.described[slots >> 6] >> (slots & 63) & 1:

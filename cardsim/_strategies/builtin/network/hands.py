@@ -1,6 +1,6 @@
 """What a hand promises for later rounds, and the chance that no rival's reaches a total."""
 
-from cardsim._engine.compiling import Array, compiled, count, lowest, never_inline, slots_of
+from cardsim._engine.compiling import Ints, Reals, compiled, count, lowest, never_inline, slots_of
 from cardsim._engine.compiling.floats import added_up, larger, load, put, repeated, smaller, store
 from cardsim._engine.scalar.state import Hand, State
 from cardsim._strategies.builtin.network.layers import (
@@ -18,9 +18,7 @@ _ANY_TOTAL = -(2**60)
 
 
 @compiled
-def describe_cards(
-    work: Workspace, hand: Hand, slots: int, hand_size: int, row: Array[float]
-) -> Array[float]:
+def describe_cards(work: Workspace, hand: Hand, slots: int, hand_size: int, row: Reals) -> Reals:
     """Write KEPT features for these slots, and return the rest of the row."""
     never_inline()
     tables = work.tables
@@ -105,7 +103,7 @@ def count_supply(work: Workspace, notes: Notes, state: State, rival: int) -> tup
 
 
 @compiled
-def best_total(hand: Hand, slots: int, values: Array[int]) -> int:
+def best_total(hand: Hand, slots: int, values: Ints) -> int:
     """Of any set within these slots; far below every total if there are none."""
     never_inline()
     best = _ANY_TOTAL
@@ -145,7 +143,7 @@ def allow_for(work: Workspace, notes: Notes, state: State, seat: int) -> None:
 
 
 @compiled
-def _falls_short(work: Workspace, notes: Notes, state: State, seat: int) -> Array[float]:
+def _falls_short(work: Workspace, notes: Notes, state: State, seat: int) -> Reals:
     """Over all hands of its size, each as likely as the product of its cards' odds.
 
     Row k of a table holds, for each step, the weight of the ways to hold k cards and stay below it.
@@ -205,13 +203,13 @@ def _falls_short(work: Workspace, notes: Notes, state: State, seat: int) -> Arra
 
 
 @compiled
-def _start_table(table: Array[float], held: int) -> None:
+def _start_table(table: Reals, held: int) -> None:
     for cards in range(held + 1):
         store(table + cards * ROW, repeated(cards == 0, STEPS))
 
 
 @compiled
-def _add_card(table: Array[float], most: int, steps: int, odds: float) -> None:
+def _add_card(table: Reals, most: int, steps: int, odds: float) -> None:
     for cards in range(most, 0, -1):
         row = table + cards * ROW
         fewer = table + (cards - 1) * ROW
@@ -221,9 +219,7 @@ def _add_card(table: Array[float], most: int, steps: int, odds: float) -> None:
 
 
 @compiled
-def _combine(
-    both: Array[float], left: Array[float], right: Array[float], held: int, most: int
-) -> None:
+def _combine(both: Reals, left: Reals, right: Reals, held: int, most: int) -> None:
     """`right` has no more than `most` cards."""
     for cards in range(held + 1):
         row = repeated(0.0, STEPS)

@@ -11,10 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cardsim._common.arrays import Numbers
 from cardsim._engine.compiling import (
     Array,
     Float32s,
     Int16s,
+    Ints,
+    Reals,
     Struct,
     address,
     allocate,
@@ -40,7 +43,7 @@ _SAMPLED_HANDS = 4000
 class Face(Struct):
     """On a face with no value above zero, more cards never help, so `adds` is 0."""
 
-    values: Array[int]  # As judged, by card, with an entry at NO_CARD.
+    values: Ints  # As judged, by card, with an entry at NO_CARD.
     adds: int
     floor: int  # The total that counts as nothing.
     per_step: float
@@ -58,8 +61,8 @@ class CardFacts(Struct):
 class Tables(Struct):
     faces: Array[Face]  # From 1.
     cards: Array[CardFacts]  # With an entry at NO_CARD.
-    by_element: Array[int]  # The cards, element by element.
-    starts: Array[int]  # Of each element in that list, and its end.
+    by_element: Ints  # The cards, element by element.
+    starts: Ints  # Of each element in that list, and its end.
     elements: int
     knows_of_cap: int  # Whether the networks were trained to allow for a cap on rounds.
     mean_worth: float
@@ -129,7 +132,7 @@ def _mean(numbers: Any) -> float:
     return math.fsum(numbers.tolist()) / len(numbers)
 
 
-def _fill(face: Any, values: NDArray[np.int64], hands: Any, are_kin: Any) -> Any:
+def _fill(face: Any, values: Numbers, hands: Any, are_kin: Any) -> Any:
     """Fill in a `Face`, and return the cards' strengths on it."""
     face["adds"] = adds = values.max() > 0
     face["floor"] = 0 if adds else values.min() - max(1, np.gcd.reduce(values))
@@ -229,22 +232,20 @@ class Units(Struct):
 
 
 @compiled
-def _summed(start: Any, weights: Array[float], features: Array[float], count: int) -> Any:
+def _summed(start: Any, weights: Reals, features: Reals, count: int) -> Any:
     for index in range(count):
         start = start + load(weights + index * WIDE, WIDE) * features[index]
     return start
 
 
 @compiled
-def take_common(layers: Layers, units: Units, features: Array[float], count: int) -> None:
+def take_common(layers: Layers, units: Units, features: Reals, count: int) -> None:
     never_inline()
     store(units.common, _summed(repeated(0.0, WIDE), layers.first, features, count))
 
 
 @compiled
-def take_option(
-    layers: Layers, units: Units, features: Array[float], common: int, count: int
-) -> None:
+def take_option(layers: Layers, units: Units, features: Reals, common: int, count: int) -> None:
     """After `take_common`, which was given `common` features."""
     never_inline()
     first = layers.first + common * WIDE
@@ -285,7 +286,7 @@ class Workspace(Struct):
     clock: int
     rivals_draw: int
     ending: float
-    described: Array[int] = inline(MOVE_WORDS)  # The sets of slots that `kept` holds.
+    described: Ints = inline(MOVE_WORDS)  # The sets of slots that `kept` holds.
     stands: Float32s = inline(STEPS)  # That no rival can reach each step.
     supply: Float32s = inline(ELEMENTS)  # Each element's share of the next draws.
     units: Units

@@ -8,6 +8,8 @@ from cardsim._engine.compiling import (
     Array,
     Float32s,
     Int32s,
+    Ints,
+    Reals,
     Struct,
     as_int32s,
     compiled,
@@ -80,30 +82,30 @@ def notes_size(cards: int, players: int) -> int:
 
 
 @compiled
-def known(notes: Notes) -> Array[int]:
+def known(notes: Notes) -> Ints:
     """By card: the set of seats that hold it or have folded it."""
     return as_int32s(notes.by_card)
 
 
 @compiled
-def _in_pot(notes: Notes, setup: Setup) -> Array[float]:
+def _in_pot(notes: Notes, setup: Setup) -> Reals:
     return notes.by_card + setup.cards
 
 
 @compiled
-def in_hand(notes: Notes, setup: Setup, seat: int) -> Array[float]:
+def in_hand(notes: Notes, setup: Setup, seat: int) -> Reals:
     """By card: its chance of being in this hand, up to a common factor."""
     return notes.by_card + (2 + 3 * seat) * setup.cards
 
 
 @compiled
-def gone(notes: Notes, setup: Setup, seat: int) -> Array[float]:
+def gone(notes: Notes, setup: Setup, seat: int) -> Reals:
     """By card: the chance that it has been shown, or folded by this seat."""
     return notes.by_card + (3 + 3 * seat) * setup.cards
 
 
 @compiled
-def in_pile(notes: Notes, setup: Setup, seat: int) -> Array[float]:
+def in_pile(notes: Notes, setup: Setup, seat: int) -> Reals:
     """Kept only for the full game."""
     return notes.by_card + (4 + 3 * seat) * setup.cards
 
@@ -177,7 +179,7 @@ def _begin_round(notes: Notes, setup: Setup, face: int) -> None:
 
 
 @compiled
-def _rescale(chances: Array[float], cards: int, count: int) -> None:
+def _rescale(chances: Reals, cards: int, count: int) -> None:
     """So that they add up to about `count`."""
     never_inline()
     total = 1e-9

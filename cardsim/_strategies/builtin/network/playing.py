@@ -2,7 +2,7 @@
 
 import math
 
-from cardsim._engine.compiling import Array, as_int64s, call, compiled, never_inline
+from cardsim._engine.compiling import Ints, Reals, as_int64s, call, compiled, never_inline
 from cardsim._engine.compiling.floats import (
     added_up,
     exp,
@@ -62,7 +62,7 @@ ROUND_EVENTS = 2 * MAX_ROUND_TURNS
 
 
 @compiled
-def features_of(work: Workspace, state: State, index: int) -> Array[float]:
+def features_of(work: Workspace, state: State, index: int) -> Reals:
     """Of a move that has been weighed."""
     return work.rest + (state.setup.first_fold * KEPT + index * MOVE)
 
@@ -134,7 +134,7 @@ def play_on(state: State, move: int) -> bool:
 
 @compiled
 def finish_round(
-    work: Workspace, notes: Notes, state: State, move: int, players: Array[int], temperature: float
+    work: Workspace, notes: Notes, state: State, move: int, players: Ints, temperature: float
 ) -> None:
     never_inline()
     while play_on(state, move):

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 
 from cardsim._engine.compiling import (
     Array,
+    Ints,
     Kernel,
+    Reals,
     Struct,
     address_of,
     call,
@@ -107,9 +109,9 @@ class Search(Struct):
     guesser: int
     kind: int
     candidates: Array[Candidate] = inline(_MOST_CANDIDATES)
-    players: Array[int] = inline(MAX_PLAYERS)
+    players: Ints = inline(MAX_PLAYERS)
     hands: Array[Hand] = inline(MAX_PLAYERS)  # The latest guess at each rival's,
-    fits: Array[float] = inline(MAX_PLAYERS)  # and how well it fits; 0 if there is none.
+    fits: Reals = inline(MAX_PLAYERS)  # and how well it fits; 0 if there is none.
     guess: Guess
     watch: Watch
 
@@ -311,14 +313,12 @@ _TRIES = 200
 
 
 @compiled
-def _running_weights(work: Workspace, state: State) -> Array[float]:
+def _running_weights(work: Workspace, state: State) -> Reals:
     return features_of(work, state, state.setup.first_fold + state.setup.hand_size)
 
 
 @compiled
-def begin_guessing(
-    work: Workspace, notes: Notes, state: State, seat: int, row: Array[float]
-) -> None:
+def begin_guessing(work: Workspace, notes: Notes, state: State, seat: int, row: Reals) -> None:
     """After the moves have been weighed. Writes RIVAL features."""
     never_inline()
     setup = state.setup
@@ -396,7 +396,7 @@ def guess_hand(work: Workspace, state: State, seat: int, stream: Stream) -> bool
 
 @compiled
 def describe_guess(
-    work: Workspace, notes: Notes, state: State, seat: int, hand: Hand, row: Array[float]
+    work: Workspace, notes: Notes, state: State, seat: int, hand: Hand, row: Reals
 ) -> None:
     """Write HAND features."""
     never_inline()

@@ -6,6 +6,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+from cardsim._common.aliases import AnyFunction
 from cardsim._engine.compiling import compiled, never_inline
 from cardsim._strategies.translating.runtime.containers import extend, find, item, size, whole
 from cardsim._strategies.translating.runtime.heap import (
@@ -23,13 +24,13 @@ EXACT = 2.0**53
 _ADD, _REPEAT, _SUBTRACT, _AND, _OR, _OTHER, _DIVIDE = range(7)
 
 
-def _named(function: Callable[..., Any], name: str) -> Callable[..., Any]:
+def _named(function: AnyFunction, name: str) -> AnyFunction:
     """Compiled code, and the digest of a program, tell functions apart by their names."""
     function.__qualname__ = name
     return compiled(function)
 
 
-def _binary(operate: Callable[[Any, Any], Any], way: int) -> Callable[..., Any]:
+def _binary(operate: Callable[[Any, Any], Any], way: int) -> AnyFunction:
     def on_floats(heap: Heap, first: float, second: float) -> float:
         if way == _DIVIDE and second == 0:
             raise ZeroDivisionError("division by zero")
@@ -39,7 +40,7 @@ def _binary(operate: Callable[[Any, Any], Any], way: int) -> Callable[..., Any]:
     return _named(on_floats, operate.__name__)
 
 
-def _bitwise(operate: Callable[[int, int], int], way: int) -> Callable[..., Any]:
+def _bitwise(operate: Callable[[int, int], int], way: int) -> AnyFunction:
     def on_bits(heap: Heap, first: float, second: float) -> float:
         if not is_number(first):
             return _unusual(heap, way, first, second, 0.0)
@@ -107,7 +108,7 @@ OPERATORS = {
 }
 
 
-def _unary(calculate: Callable[[float], float]) -> Callable[..., Any]:
+def _unary(calculate: Callable[[float], float]) -> AnyFunction:
     def of_number(number: float) -> float:
         result = calculate(number) if is_number(number) else number
         if not is_number(result) or (math.isinf(result) and abs(number) < math.inf):

@@ -11,7 +11,7 @@ from llvmlite import ir
 from numba import types
 
 from cardsim._engine.compiling import (
-    Array,
+    Reals,
     Struct,
     address_of,
     as_floats,
@@ -120,7 +120,7 @@ def kind_of(value: float) -> int:
 
 
 @compiled
-def items_of(thing: Thing) -> Array[float]:
+def items_of(thing: Thing) -> Reals:
     return as_floats(address_of(thing) + thing.distance)
 
 
