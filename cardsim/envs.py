@@ -11,9 +11,9 @@ from cardsim._frontends.envs.making import (
     gym_env,
     observation_layout,
     policy_strategy,
+    register as _register,
     vector_env,
 )
-from cardsim._frontends.envs.making import register as _register
 
 _register()
 

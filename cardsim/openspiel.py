@@ -3,7 +3,7 @@
 Importing this module registers the game, so that `pyspiel.load_game("cardsim")` finds it.
 """
 
-from cardsim._common.errors import require
+from cardsim._common import require
 
 require("pyspiel", "openspiel")
 

@@ -12,7 +12,7 @@ given. Those of a tournament or a training are always in English. `titles=False`
 the title and the notes, as for a paper.
 """
 
-from cardsim._analysis.plots.charts import (
+from cardsim._analysis import (
     choices,
     eliminations,
     lead_changes,
@@ -29,7 +29,7 @@ from cardsim._analysis.plots.charts import (
     ties_by_attribute,
     win_rates,
 )
-from cardsim._design.effects.plots import card_effects
+from cardsim._design import card_effects
 from cardsim._design.sweep.plots import sweep
 from cardsim._research.plots import learning_curve, ratings, win_matrix, winning_chances
 

@@ -9,28 +9,30 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.aliases import Data
-from cardsim._common.arrays import AnyArray, Flags
-from cardsim._common.errors import InputError, input_error
-from cardsim._common.messages import Message
-from cardsim._document.blocks import Document
-from cardsim._document.result import Result
-from cardsim._engine.scalar.legal import SITUATIONS
-from cardsim._engine.scalar.state import NO_CARD, PASS
-from cardsim._game.deck import Deck, card_labels
-from cardsim._measure.rows import WIN, Rows, joined, rows_of, wins_by_seat
-from cardsim._requests.shared import JobOptions
-from cardsim._running.parallel.dispatch import play_in_chunks
-from cardsim._running.plan import Entrant, Plan, Script, Settings, make_plan
-from cardsim._running.play.table import Chunk, Keep
-from cardsim._running.play.work import Work
-from cardsim._running.records.replaying import plan_of
-from cardsim._running.resume.fingerprints import class_fingerprint, fingerprint
-from cardsim._running.runner import Runner, job
-from cardsim._running.variants import VariantLike
-from cardsim._strategies.api.base import BaseStrategy, labelled
-from cardsim._strategies.api.parameters import as_text
-from cardsim._strategies.lookup import Lineup, as_lineup, as_strategy
+from cardsim._common import AnyArray, Data, Flags, InputError, Message, input_error
+from cardsim._document import Document, Result
+from cardsim._engine import NO_CARD, PASS, SITUATIONS
+from cardsim._game import Deck, card_labels
+from cardsim._measure import WIN, Rows, joined, rows_of, wins_by_seat
+from cardsim._requests import JobOptions
+from cardsim._running import (
+    Chunk,
+    Entrant,
+    Keep,
+    Plan,
+    Runner,
+    Script,
+    Settings,
+    VariantLike,
+    Work,
+    class_fingerprint,
+    fingerprint,
+    job,
+    make_plan,
+    plan_of,
+    play_in_chunks,
+)
+from cardsim._strategies import BaseStrategy, Lineup, as_lineup, as_strategy, as_text, labelled
 
 if TYPE_CHECKING:
     from pandas import DataFrame

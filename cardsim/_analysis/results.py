@@ -11,23 +11,37 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast, get_args
 
 import numpy as np
 
-from cardsim._analysis.rerun import Rerun, decisions_frame, rerun, scripts
-from cardsim._analysis.summary import summary_data, summary_document
-from cardsim._common.aliases import Data, Files
-from cardsim._common.arrays import AnyArray
-from cardsim._common.context import check_cancelled
-from cardsim._common.errors import check_choice, input_error
-from cardsim._document.blocks import Document
-from cardsim._document.result import Result
-from cardsim._engine.scalar.state import CHECKPOINTS, DEEPEST_TIE, NOBODY
-from cardsim._game.intent import SECONDS_PER_TURN
-from cardsim._measure.estimates import Estimate, Ratio
-from cardsim._measure.rows import WIN, Rows, joined, margins, wins_by_seat, wins_by_strategy
-from cardsim._measure.totals import Count, Totals, histogram, quantile
-from cardsim._running.plan import Settings, game_number, refuse_variant
-from cardsim._running.records.record import Record, record_of
-from cardsim._running.records.replaying import plan_of, replay_game
-from cardsim._strategies.lookup import Lineup
+from cardsim._common import AnyArray, Data, Files, check_cancelled, check_choice, input_error
+from cardsim._document import Document, Result
+from cardsim._engine import CHECKPOINTS, DEEPEST_TIE, NOBODY
+from cardsim._game import SECONDS_PER_TURN
+from cardsim._measure import (
+    WIN,
+    Count,
+    Estimate,
+    Ratio,
+    Rows,
+    Totals,
+    histogram,
+    joined,
+    margins,
+    quantile,
+    wins_by_seat,
+    wins_by_strategy,
+)
+from cardsim._running import (
+    Record,
+    Settings,
+    game_number,
+    plan_of,
+    record_of,
+    refuse_variant,
+    replay_game,
+)
+from cardsim._strategies import Lineup
+
+from .rerun import Rerun, decisions_frame, rerun, scripts
+from .summary import summary_data, summary_document
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -95,7 +109,7 @@ class Results(Result):
     @functools.cached_property
     def games(self) -> "DataFrame":
         """A row for each game. This alone needs all the games in memory at once."""
-        from cardsim._analysis.storage.parts import all_games
+        from .storage.parts import all_games
 
         return all_games(self._settings, self._kept())
 
@@ -441,7 +455,7 @@ class Results(Result):
     # Storing.
 
     def _closing_files(self, games_per_part: int, checksums: dict[str, str]) -> Files:
-        from cardsim._analysis.storage.metadata import Metadata, closing_files
+        from .storage.metadata import Metadata, closing_files
 
         tables = {
             "win share by strategy": self.win_rates(),

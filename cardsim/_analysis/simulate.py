@@ -9,26 +9,30 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from cardsim._analysis.plots.files import plot_files
-from cardsim._analysis.results import Results, check_storable
-from cardsim._analysis.summary import win_shares
-from cardsim._common.errors import InputError, input_error
-from cardsim._common.files import check_new_file, new_text_file
-from cardsim._measure.counting import run_totals
-from cardsim._measure.pace import with_pace
-from cardsim._measure.rows import Rows, rows_of
-from cardsim._measure.totals import Totals
-from cardsim._requests.research import SimulateRequest
-from cardsim._running.plan import Plan, checked_games
-from cardsim._running.play.table import Chunk, Keep
-from cardsim._running.play.work import Work
-from cardsim._running.positions.starts import plan_from
-from cardsim._running.records.record import record_lines
-from cardsim._running.records.replaying import needs_moves
-from cardsim._running.resume.checkpoints import FILE, checkpointed, identity_of
-from cardsim._running.runner import Runner, job
-from cardsim._running.variants import as_variant
-from cardsim._strategies.lookup import named_for_others
+from cardsim._common import InputError, check_new_file, input_error, new_text_file
+from cardsim._measure import Rows, Totals, rows_of, run_totals, with_pace
+from cardsim._requests import SimulateRequest
+from cardsim._running import (
+    FILE,
+    Chunk,
+    Keep,
+    Plan,
+    Runner,
+    Work,
+    as_variant,
+    checked_games,
+    checkpointed,
+    identity_of,
+    job,
+    needs_moves,
+    plan_from,
+    record_lines,
+)
+from cardsim._strategies import named_for_others
+
+from .plots.files import plot_files
+from .results import Results, check_storable
+from .summary import win_shares
 
 DEFAULT_GAMES = 10_000
 _FINEST = 0.00001
@@ -113,7 +117,7 @@ def _run_in_memory(
 def _run_into_folder(
     runner: Runner, plan: Plan, request: SimulateRequest, folder: Path, record_file: Path | None
 ) -> Results:
-    from cardsim._analysis.storage.parts import RunWriter, totals_of
+    from .storage.parts import RunWriter, totals_of
 
     check_storable(plan)
     identity = {

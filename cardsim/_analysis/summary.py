@@ -1,15 +1,19 @@
 """The short account of a run: as plain data, and as a document."""
 
-from cardsim._common.aliases import Data
-from cardsim._common.formatting import Quantity, decimals_to_part, percent
-from cardsim._common.messages import Message, Words, said
-from cardsim._common.version import __version__
-from cardsim._document.blocks import Document, Facts, Table, interval_cell
-from cardsim._game.deck import intent_of
-from cardsim._measure.estimates import Estimate
-from cardsim._measure.metrics import DRAWN_GAMES, TIED_ROUNDS
-from cardsim._measure.totals import Totals, quantile
-from cardsim._running.plan import Settings, count_of_games, describe_deck
+from cardsim._common import (
+    Data,
+    Message,
+    Quantity,
+    Words,
+    __version__,
+    decimals_to_part,
+    percent,
+    said,
+)
+from cardsim._document import Document, Facts, Table, interval_cell
+from cardsim._game import intent_of
+from cardsim._measure import DRAWN_GAMES, TIED_ROUNDS, Estimate, Totals, quantile
+from cardsim._running import Settings, count_of_games, describe_deck
 
 
 def _rounds(totals: Totals) -> dict[str, float]:

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from cardsim._common.errors import CancelledError
-from cardsim._common.messages import Message, said
-from cardsim._common.text import printable_lines
+from .errors import CancelledError
+from .messages import Message, said
+from .text import printable_lines
 
 Result = TypeVar("Result")
 # How often a job that is waiting looks whether it has been cancelled.

@@ -12,9 +12,9 @@ from collections.abc import Iterable, Iterator
 from types import ModuleType
 from typing import Any
 
-from cardsim._common.messages import Message, Option
-from cardsim._common.messages.language import VARIABLE, known, languages, speaking
-from cardsim._common.version import PACKAGE
+from .messages import Message, Option
+from .messages.language import VARIABLE, known, languages, speaking
+from .version import PACKAGE
 
 _CAUSES = {
     errno.EACCES: Message("common.permission_denied", "Permission denied"),

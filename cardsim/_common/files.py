@@ -7,9 +7,9 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
-from cardsim._common.aliases import Files
-from cardsim._common.errors import InputError, cause_of, input_error
-from cardsim._common.messages import Message
+from .aliases import Files
+from .errors import InputError, cause_of, input_error
+from .messages import Message
 
 # What a file manager leaves in any folder that it has shown.
 _CLUTTER = {".DS_Store", ".localized", ".directory", "Thumbs.db", "desktop.ini"}

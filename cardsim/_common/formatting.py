@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import Literal, NamedTuple, Self
 
-from cardsim._common.messages import local, said
-from cardsim._common.messages.message import is_in_workbench
-from cardsim._common.text import plain_number
+from .messages import local, said
+from .messages.message import is_in_workbench
+from .text import plain_number
 
 # A share is shown as a percentage, and points as hundredths without the sign.
 Unit = Literal["share", "points", "count"]

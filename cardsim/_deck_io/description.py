@@ -7,15 +7,19 @@ import tomllib
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from cardsim._common.aliases import Data
-from cardsim._common.errors import checked_language, input_error, suggestion
-from cardsim._common.messages import Message
-from cardsim._common.messages.language import given_language, prefer_language
-from cardsim._deck_io.reading.choices import Choices
-from cardsim._deck_io.reading.columns import split_titles
-from cardsim._game.deck import Deck, intent_of
-from cardsim._game.intent import Intent
-from cardsim._game.rules import Overrides, Rules, table_size, with_switches
+from cardsim._common import (
+    Data,
+    Message,
+    checked_language,
+    given_language,
+    input_error,
+    prefer_language,
+    suggestion,
+)
+from cardsim._game import Deck, Intent, Overrides, Rules, intent_of, table_size, with_switches
+
+from .reading.choices import Choices
+from .reading.columns import split_titles
 
 FORMAT = 3  # Each format has only added keys.
 SUFFIX = ".toml"

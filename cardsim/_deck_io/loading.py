@@ -10,24 +10,34 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from cardsim._common.aliases import PathLike
-from cardsim._common.context import Caller, called_by, notify
-from cardsim._common.errors import InputError, about, in_language, input_error
-from cardsim._common.files import explaining_read_errors
-from cardsim._common.messages import Message, Option, worded
-from cardsim._common.messages.language import prefer_language
-from cardsim._common.version import PACKAGE
-from cardsim._deck_io.description import SUFFIX, Description, parse_description
-from cardsim._deck_io.formats.text_files import decode, read_frame, read_json, read_text
-from cardsim._deck_io.formats.workbooks import is_workbook, read_workbook, sheet_names
-from cardsim._deck_io.reading import vocabulary as words
-from cardsim._deck_io.reading.choices import Choices, DeckFile, Origin, Where, as_list, digest
-from cardsim._deck_io.reading.columns import Column, make_columns
-from cardsim._deck_io.reading.grid import MAX_FILE_BYTES, Grid, Row
-from cardsim._deck_io.reading.reader import Reading, read_table
-from cardsim._deck_io.reading.roles import assign_roles
-from cardsim._deck_io.reading.table import Table, indented
-from cardsim._game.deck import Deck, intent_of
+from cardsim._common import (
+    PACKAGE,
+    Caller,
+    InputError,
+    Message,
+    Option,
+    PathLike,
+    about,
+    called_by,
+    explaining_read_errors,
+    in_language,
+    input_error,
+    notify,
+    prefer_language,
+    worded,
+)
+from cardsim._game import Deck, intent_of
+
+from .description import SUFFIX, Description, parse_description
+from .formats.text_files import decode, read_frame, read_json, read_text
+from .formats.workbooks import is_workbook, read_workbook, sheet_names
+from .reading import vocabulary as words
+from .reading.choices import Choices, DeckFile, Origin, Where, as_list, digest
+from .reading.columns import Column, make_columns
+from .reading.grid import MAX_FILE_BYTES, Grid, Row
+from .reading.reader import Reading, read_table
+from .reading.roles import assign_roles
+from .reading.table import Table, indented
 
 if TYPE_CHECKING:
     import pandas as pd

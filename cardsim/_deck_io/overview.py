@@ -2,14 +2,21 @@
 
 from collections import Counter
 
-from cardsim._common.aliases import Data
-from cardsim._common.messages import Message, Option, local
-from cardsim._deck_io.reading.reader import Reading
-from cardsim._deck_io.writing import faces_of
-from cardsim._document.blocks import Block, Cell, Drawing, Row, Table, as_text
-from cardsim._game.cards import json_number
-from cardsim._game.deck import Deck, card_labels, describe_shape, intent_of
-from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, changed_switches
+from cardsim._common import Data, Message, Option, local
+from cardsim._document import Block, Cell, Drawing, Row, Table, as_text
+from cardsim._game import (
+    MAX_PLAYERS,
+    MIN_PLAYERS,
+    Deck,
+    card_labels,
+    changed_switches,
+    describe_shape,
+    intent_of,
+    json_number,
+)
+
+from .reading.reader import Reading
+from .writing import faces_of
 
 
 def _most_players(deck: Deck) -> int:

@@ -2,10 +2,8 @@
 
 import random
 
-from cardsim._common.errors import whole_number
-from cardsim._common.messages import Message
-from cardsim._game.cards import MAX_ATTRIBUTES, MAX_CARDS, MAX_VALUE, Card
-from cardsim._game.deck import Deck
+from cardsim._common import Message, whole_number
+from cardsim._game import MAX_ATTRIBUTES, MAX_CARDS, MAX_VALUE, Card, Deck
 
 
 def random_deck(

@@ -12,20 +12,24 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from cardsim._common.aliases import PathLike
-from cardsim._common.context import notify
-from cardsim._common.errors import InputError, input_error
-from cardsim._common.files import write_new_file
-from cardsim._common.messages import Message, said
-from cardsim._common.text import plain_number, spreadsheet_text
-from cardsim._deck_io.description import Description, description_text
-from cardsim._deck_io.loading import describe, read_content, read_dataframe
-from cardsim._deck_io.reading.choices import Choices
-from cardsim._deck_io.reading.grid import is_ambiguous
-from cardsim._document.html import checked_path
-from cardsim._game.cards import json_number
-from cardsim._game.deck import Deck
-from cardsim._game.rules import changed_switches
+from cardsim._common import (
+    InputError,
+    Message,
+    PathLike,
+    input_error,
+    notify,
+    plain_number,
+    said,
+    spreadsheet_text,
+    write_new_file,
+)
+from cardsim._document import checked_path
+from cardsim._game import Deck, changed_switches, json_number
+
+from .description import Description, description_text
+from .loading import describe, read_content, read_dataframe
+from .reading.choices import Choices
+from .reading.grid import is_ambiguous
 
 Cells = list[list[Any]]
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")

@@ -2,14 +2,14 @@
 
 from collections.abc import Collection, Iterable
 
-from cardsim._common.messages import Message, Words, sentences
-from cardsim._design.card_map import card_map
-from cardsim._design.effects.verdicts import DeckVerdicts, uneven
-from cardsim._design.phrases import ABOUT_FIGURES, VERDICT_WORDS, describe_pace
-from cardsim._document.blocks import Document, Item, Section, Table, interval_cell
-from cardsim._document.pictures import Chart, Mark
-from cardsim._measure.changes import Change
-from cardsim._running.plan import Settings
+from cardsim._common import Message, Words, sentences
+from cardsim._document import Chart, Document, Item, Mark, Section, Table, interval_cell
+from cardsim._measure import Change
+from cardsim._running import Settings
+
+from .card_map import card_map
+from .effects.verdicts import DeckVerdicts, uneven
+from .phrases import ABOUT_FIGURES, VERDICT_WORDS, describe_pace
 
 BEFORE = Message("column.before", "Before")
 AFTER = Message("column.after", "After")

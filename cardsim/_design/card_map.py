@@ -4,10 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cardsim._common.messages import Message, Words
-from cardsim._design.effects.verdicts import CardRow, DeckVerdicts, uneven
-from cardsim._design.phrases import VERDICT_WORDS
-from cardsim._document.pictures import CardMap, MapRow, Tile
+from cardsim._common import Message, Words
+from cardsim._document import CardMap, MapRow, Tile
+
+from .effects.verdicts import CardRow, DeckVerdicts, uneven
+from .phrases import VERDICT_WORDS
 
 # So that any deck fits on a first screen.
 _MOST_ROWS = 6

@@ -6,14 +6,14 @@ A report's first screen and the workbench both show these.
 import math
 from collections.abc import Iterator, Sequence
 
-from cardsim._common.messages import Message
-from cardsim._design.balance.allowed_edits import broken_rules
-from cardsim._design.effects.verdicts import DeckVerdicts, uneven, verdict_on
-from cardsim._design.phrases import own_goals, players_listed, words_for
-from cardsim._document.pictures import Check
-from cardsim._game.deck import Deck, intent_of
-from cardsim._measure.goals import WORST_FIRST, Goal, goals_for, worst
-from cardsim._measure.trials import Trials
+from cardsim._common import Message
+from cardsim._document import Check
+from cardsim._game import Deck, intent_of
+from cardsim._measure import WORST_FIRST, Goal, Trials, goals_for, worst
+
+from .balance.allowed_edits import broken_rules
+from .effects.verdicts import DeckVerdicts, uneven, verdict_on
+from .phrases import own_goals, players_listed, words_for
 
 NamedChecks = Iterator[tuple[str, Check]]
 

@@ -4,29 +4,33 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from cardsim._common.aliases import Data
-from cardsim._common.context import notify
-from cardsim._common.errors import input_error
-from cardsim._common.files import write_new_file
-from cardsim._common.messages import Message
-from cardsim._deck_io.loading import open_deck
-from cardsim._design import before_after, tables
-from cardsim._design.balance.notes import small_elements
-from cardsim._design.differences import differences, paired
-from cardsim._design.effects.document import explanation, judged_tables
-from cardsim._design.effects.verdicts import CardRow, DeckVerdicts, EffectRow, judge_cards, uneven
-from cardsim._design.settings import note_idle_switches, with_changes
-from cardsim._document.blocks import Bullets, Document, Findings, Item, Section, Table
-from cardsim._document.html import as_page, checked_page_path
-from cardsim._document.result import Result, frame, plain_data, with_codes
-from cardsim._game.distinct_cards import DistinctCards
-from cardsim._game.rules import Rules
-from cardsim._measure.changes import Change, changes_between
-from cardsim._measure.metrics import effect_of, figures_of
-from cardsim._measure.trials import Trial
-from cardsim._requests.design import CompareRequest, Side
-from cardsim._running.plan import WHOLE_MATCHES, Plan, describe_deck
-from cardsim._running.runner import Runner, job
+from cardsim._common import Data, Message, input_error, notify, write_new_file
+from cardsim._deck_io import open_deck
+from cardsim._document import (
+    Bullets,
+    Document,
+    Findings,
+    Item,
+    Result,
+    Section,
+    Table,
+    as_page,
+    checked_page_path,
+    frame,
+    plain_data,
+    with_codes,
+)
+from cardsim._game import DistinctCards, Rules
+from cardsim._measure import Change, Trial, changes_between, effect_of, figures_of
+from cardsim._requests import CompareRequest, Side
+from cardsim._running import WHOLE_MATCHES, Plan, Runner, describe_deck, job
+
+from . import before_after, tables
+from .balance.notes import small_elements
+from .differences import differences, paired
+from .effects.document import explanation, judged_tables
+from .effects.verdicts import CardRow, DeckVerdicts, EffectRow, judge_cards, uneven
+from .settings import note_idle_switches, with_changes
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -4,10 +4,9 @@ from decimal import Decimal
 from operator import attrgetter
 from typing import NamedTuple
 
-from cardsim._common.messages import Message, Words
-from cardsim._document.blocks import Row
-from cardsim._game.distinct_cards import DistinctCards
-from cardsim._game.names import PART_NAMES
+from cardsim._common import Message, Words
+from cardsim._document import Row
+from cardsim._game import PART_NAMES, DistinctCards
 
 
 class Difference(NamedTuple):

@@ -6,28 +6,21 @@ from pathlib import Path
 
 import numpy as np
 
-from cardsim._common.aliases import Data, PathLike
-from cardsim._common.context import notify
-from cardsim._common.errors import in_language, input_error
-from cardsim._common.messages import Message
+from cardsim._common import Data, Message, PathLike, in_language, input_error, notify
+from cardsim._deck_io import open_deck
 from cardsim._deck_io.editing import edited_copy
-from cardsim._deck_io.loading import open_deck
-from cardsim._design import tables
-from cardsim._design.balance.filling import Filling
-from cardsim._design.balance.notes import small_elements, still_uneven
-from cardsim._design.effects.document import findings, naming_cells
-from cardsim._design.effects.job import CardEffects
-from cardsim._design.effects.verdicts import DeckVerdicts, judge_cards
-from cardsim._document.blocks import Block, Bullets, Document, Table
-from cardsim._document.result import Result, plain_data, with_codes
-from cardsim._game.deck import Deck, with_intent
-from cardsim._game.distinct_cards import DistinctCards
-from cardsim._game.intent import Intent
-from cardsim._measure.goals import FEW_TIES
-from cardsim._measure.metrics import TIED_ROUNDS
-from cardsim._requests.design import FillRequest
-from cardsim._running.plan import describe_deck
-from cardsim._running.runner import Runner, job
+from cardsim._document import Block, Bullets, Document, Result, Table, plain_data, with_codes
+from cardsim._game import Deck, DistinctCards, Intent, with_intent
+from cardsim._measure import FEW_TIES, TIED_ROUNDS
+from cardsim._requests import FillRequest
+from cardsim._running import Runner, describe_deck, job
+
+from . import tables
+from .balance.filling import Filling
+from .balance.notes import small_elements, still_uneven
+from .effects.document import findings, naming_cells
+from .effects.job import CardEffects
+from .effects.verdicts import DeckVerdicts, judge_cards
 
 # Of learning from games; at each table, as a part of the check's.
 _ROUNDS = 3

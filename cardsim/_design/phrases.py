@@ -4,15 +4,19 @@ import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from cardsim._common.formatting import Quantity, Unit
-from cardsim._common.messages import Message, Option, sentences
-from cardsim._game.deck import intent_of
-from cardsim._game.intent import SECONDS_PER_TURN, Intent, Span
-from cardsim._game.rules import SWITCHES, Rules, game_named, meaning
-from cardsim._measure import metrics
-from cardsim._measure.goals import Goal
-from cardsim._measure.trials import Trial, Trials
-from cardsim._running.plan import Settings
+from cardsim._common import Message, Option, Quantity, Unit, sentences
+from cardsim._game import (
+    SECONDS_PER_TURN,
+    SWITCHES,
+    Intent,
+    Rules,
+    Span,
+    game_named,
+    intent_of,
+    meaning,
+)
+from cardsim._measure import Goal, Trial, Trials, metrics
+from cardsim._running import Settings
 
 # By the word that JSON holds, which is always English.
 VERDICT_WORDS = {

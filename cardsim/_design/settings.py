@@ -8,19 +8,38 @@ import copy
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
-from cardsim._common.context import notify
-from cardsim._common.errors import InputError, input_error, suggestion, whole_number
-from cardsim._common.messages import Message
-from cardsim._common.text import matching
-from cardsim._design.tables import table_plan
-from cardsim._game.cards import MAX_CARDS, json_number
-from cardsim._game.deck import Deck, apply_edits
-from cardsim._game.distinct_cards import DistinctCards
-from cardsim._game.edits import Edit, SetCopies, SetElement, SetValue
-from cardsim._game.names import PARTS, Names, exact_number, no_such_attribute
-from cardsim._game.rules import SWITCHES, Overrides, describe_rules, parse_switches
-from cardsim._running.plan import Plan
-from cardsim._strategies.api.base import BaseStrategy, checked_parameters, name_of
+from cardsim._common import (
+    InputError,
+    Message,
+    input_error,
+    matching,
+    notify,
+    suggestion,
+    whole_number,
+)
+from cardsim._game import (
+    MAX_CARDS,
+    PARTS,
+    SWITCHES,
+    Deck,
+    DistinctCards,
+    Edit,
+    Names,
+    Overrides,
+    SetCopies,
+    SetElement,
+    SetValue,
+    apply_edits,
+    describe_rules,
+    exact_number,
+    json_number,
+    no_such_attribute,
+    parse_switches,
+)
+from cardsim._running import Plan
+from cardsim._strategies import BaseStrategy, checked_parameters, name_of
+
+from .tables import table_plan
 
 
 class Setting(NamedTuple):

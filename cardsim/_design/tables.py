@@ -9,34 +9,33 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from cardsim._common.errors import input_error
-from cardsim._common.messages import Message
-from cardsim._common.text import shell_command
-from cardsim._deck_io.loading import DeckLike, open_deck
-from cardsim._deck_io.reading.reader import Reading
-from cardsim._game.chance import MAX_SEED
-from cardsim._game.deck import Deck, card_ids, intent_of, with_intent
-from cardsim._game.intent import Intent
-from cardsim._game.rules import (
+from cardsim._common import Message, input_error, shell_command
+from cardsim._deck_io import DeckLike, Reading, open_deck
+from cardsim._game import (
     MAX_PLAYERS,
+    MAX_SEED,
     MIN_PLAYERS,
+    Deck,
+    Intent,
     Rules,
     RulesLike,
+    card_ids,
+    intent_of,
     overrides_between,
     table_size,
+    with_intent,
     with_switches,
 )
-from cardsim._measure.counting import Watched, table_work
-from cardsim._measure.goals import Goal, goals_for
-from cardsim._measure.pace import with_pace
-from cardsim._measure.totals import Totals
-from cardsim._measure.trials import JUDGE, Trial
-from cardsim._requests.design import Study
-from cardsim._requests.shared import Goals
-from cardsim._running.plan import (
+from cardsim._measure import JUDGE, Goal, Totals, Trial, Watched, goals_for, table_work, with_pace
+from cardsim._requests import Goals, Study
+from cardsim._running import (
     USUAL_CARDS,
     Plan,
+    Runner,
     Settings,
+    Variant,
+    VariantLike,
+    as_variant,
     checked_games,
     cost_of,
     count_of_games,
@@ -45,9 +44,7 @@ from cardsim._running.plan import (
     rule_flags,
     slowness_of,
 )
-from cardsim._running.runner import Runner
-from cardsim._running.variants import Variant, VariantLike, as_variant
-from cardsim._strategies.lookup import Lineup, named_for_others
+from cardsim._strategies import Lineup, named_for_others
 
 Key = TypeVar("Key")
 

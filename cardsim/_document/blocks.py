@@ -9,10 +9,18 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple, TypeAlias
 
-from cardsim._common.formatting import Quantity, exact
-from cardsim._common.messages import Message, Words, local, with_language
-from cardsim._common.text import aligned, printable
-from cardsim._document.pictures import Picture
+from cardsim._common import (
+    Message,
+    Quantity,
+    Words,
+    aligned,
+    exact,
+    local,
+    printable,
+    with_language,
+)
+
+from .pictures import Picture
 
 _WIDTH = 100  # Of plain text.
 

@@ -10,11 +10,19 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cardsim._common.errors import input_error
-from cardsim._common.files import check_new_file
-from cardsim._common.messages import Message, language, naming_on_page, said, with_language
-from cardsim._common.text import printable, without_folders
-from cardsim._document.blocks import Block, Table, figure_cell
+from cardsim._common import (
+    Message,
+    check_new_file,
+    input_error,
+    naming_on_page,
+    printable,
+    said,
+    with_language,
+    without_folders,
+)
+from cardsim._common.messages import language
+
+from .blocks import Block, Table, figure_cell
 
 if TYPE_CHECKING:
     import jinja2

@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from cardsim._common.formatting import Quantity, Unit, plain_figure
-from cardsim._common.messages import Message, Words
+from cardsim._common import Message, Quantity, Unit, Words, plain_figure
 
 _MOST_STEPS = 4
 

@@ -6,10 +6,10 @@ from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from cardsim._common.aliases import Data
-from cardsim._common.messages import Message, json_text, speaking
-from cardsim._document.blocks import Block, as_text
-from cardsim._document.html import as_html
+from cardsim._common import Data, Message, json_text, speaking
+
+from .blocks import Block, as_text
+from .html import as_html
 
 if TYPE_CHECKING:
     import pandas as pd

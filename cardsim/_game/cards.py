@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 from typing import NamedTuple
 
-from cardsim._common.errors import InputError, input_error
-from cardsim._common.messages import Message, local
+from cardsim._common import InputError, Message, input_error, local
 
 MAX_CARDS = 4096
 MAX_ATTRIBUTES = 32

@@ -3,8 +3,7 @@
 Changing anything here changes the games that every seed gives.
 """
 
-from cardsim._common.errors import whole_number
-from cardsim._common.messages import Message
+from cardsim._common import Message, whole_number
 
 MAX_SEED = 2**63 - 1
 MASK = 2**64 - 1

@@ -13,12 +13,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
-from cardsim._common.aliases import Data
-from cardsim._common.errors import InputError, input_error, suggestion, whole_number
-from cardsim._common.messages import Message, said
-from cardsim._document.blocks import Table
-from cardsim._document.html import as_html
-from cardsim._game.cards import (
+from cardsim._common import Data, InputError, Message, input_error, said, suggestion, whole_number
+from cardsim._document import Table, as_html
+
+from .cards import (
     MAX_ATTRIBUTES,
     MAX_CARDS,
     MAX_FACES,
@@ -29,11 +27,10 @@ from cardsim._game.cards import (
     decimal_places,
     json_number,
 )
-from cardsim._game.edits import Edit, SetValue, card_of, edited_rows, rows_of
-from cardsim._game.edits import Row as CardRow
-from cardsim._game.intent import Intent
-from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Overrides, Rules, as_overrides
-from cardsim._game.tiers import likely_order
+from .edits import Edit, Row as CardRow, SetValue, card_of, edited_rows, rows_of
+from .intent import Intent
+from .rules import MAX_PLAYERS, MIN_PLAYERS, Overrides, Rules, as_overrides
+from .tiers import likely_order
 
 if TYPE_CHECKING:
     import pandas as pd

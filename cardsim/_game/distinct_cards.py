@@ -5,8 +5,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.arrays import AnyArray, Floats, Numbers
-from cardsim._game.deck import Deck, card_ids, card_labels
+from cardsim._common import AnyArray, Floats, Numbers
+
+from .deck import Deck, card_ids, card_labels
 
 
 def standing(values: AnyArray, among: AnyArray) -> Floats:

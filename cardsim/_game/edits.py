@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
 
-from cardsim._common.errors import input_error, suggestion, whole_number
-from cardsim._common.messages import Message
-from cardsim._game.cards import MAX_CARDS, Card, Number, exact_values
+from cardsim._common import Message, input_error, suggestion, whole_number
+
+from .cards import MAX_CARDS, Card, Number, exact_values
 
 
 class Row(NamedTuple):

@@ -11,11 +11,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
-from cardsim._common.aliases import Data
-from cardsim._common.errors import checked_language, input_error
-from cardsim._common.messages import Option
-from cardsim._game.cards import MAX_CARDS
-from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS
+from cardsim._common import Data, Option, checked_language, input_error
+
+from .cards import MAX_CARDS
+from .rules import MAX_PLAYERS, MIN_PLAYERS
 
 SECONDS_PER_TURN = 5
 # As "15..20", a pair, or one number.

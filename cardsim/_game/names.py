@@ -5,13 +5,11 @@ from collections import defaultdict
 from decimal import Decimal
 from typing import NamedTuple
 
-from cardsim._common.errors import InputError, input_error, suggestion
-from cardsim._common.messages import Message
-from cardsim._common.messages.message import FIELDS
-from cardsim._common.text import matching
-from cardsim._game.cards import exact_value
-from cardsim._game.deck import Deck, no_card_called
-from cardsim._game.distinct_cards import DistinctCards
+from cardsim._common import FIELDS, InputError, Message, input_error, matching, suggestion
+
+from .cards import exact_value
+from .deck import Deck, no_card_called
+from .distinct_cards import DistinctCards
 
 PARTS = ("element", "copies")  # Of a card, beside its values.
 TOTAL = "total"

@@ -5,10 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
-from cardsim._common.aliases import Data
-from cardsim._common.context import notify
-from cardsim._common.errors import input_error, suggestion, whole_number
-from cardsim._common.messages import Message
+from cardsim._common import Data, Message, input_error, notify, suggestion, whole_number
 
 MIN_PLAYERS = 2
 MAX_PLAYERS = 6

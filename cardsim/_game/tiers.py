@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from decimal import Decimal
 
-from cardsim._common.text import unaccented
+from cardsim._common import unaccented
 
 # How the usual names begin, weakest first.
 _USUAL_NAMES = (

@@ -8,9 +8,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from cardsim._common.formatting import Quantity, decimals_to_show
-from cardsim._measure.estimates import Errors, Estimate, student
-from cardsim._measure.metrics import Figure, Metric
+from cardsim._common import Quantity, decimals_to_show
+
+from .estimates import Errors, Estimate, student
+from .metrics import Figure, Metric
 
 Key = TypeVar("Key", bound=Hashable)
 

@@ -9,17 +9,26 @@ from typing import Literal
 
 import numpy as np
 
-from cardsim._common.arrays import AnyArray
-from cardsim._engine.compiling import Int16s, Ints, Kernel, Struct, address, compiled, filled
-from cardsim._engine.scalar.state import CHECKPOINTS, NOBODY, as_card_stats, as_details
-from cardsim._game.distinct_cards import DistinctCards
-from cardsim._game.rules import MAX_HAND_SIZE
-from cardsim._measure.metrics import DRAWN_GAMES, METRICS, TIED_ROUNDS, UNFINISHED, Metric
-from cardsim._measure.rows import WIN, Rows, rows_of, wins_by_seat, wins_by_strategy
-from cardsim._measure.totals import BLOCKS, Count, Totals, by_deal, histogram
-from cardsim._running.plan import Plan, Settings
-from cardsim._running.play.table import Chunk, Keep
-from cardsim._running.play.work import Work
+from cardsim._common import AnyArray
+from cardsim._engine import (
+    CHECKPOINTS,
+    NOBODY,
+    Int16s,
+    Ints,
+    Kernel,
+    Struct,
+    address,
+    as_card_stats,
+    as_details,
+    compiled,
+    filled,
+)
+from cardsim._game import MAX_HAND_SIZE, DistinctCards
+from cardsim._running import Chunk, Keep, Plan, Settings, Work
+
+from .metrics import DRAWN_GAMES, METRICS, TIED_ROUNDS, UNFINISHED, Metric
+from .rows import WIN, Rows, rows_of, wins_by_seat, wins_by_strategy
+from .totals import BLOCKS, Count, Totals, by_deal, histogram
 
 # What a table's games are watched for. The first is the quickest.
 Watched = Literal["endings", "comebacks", "cards"]

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
-from cardsim._common.arrays import Floats, Numbers
+from cardsim._common import Floats, Numbers
 
 Z_95 = 1.959963984540054
 Position = Literal["below", "within", "above", "unclear"]

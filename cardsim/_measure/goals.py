@@ -4,11 +4,12 @@ import math
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from cardsim._game.intent import Intent
-from cardsim._measure import metrics
-from cardsim._measure.estimates import Estimate
-from cardsim._measure.metrics import Metric
-from cardsim._measure.trials import Trial, Trials
+from cardsim._game import Intent
+
+from . import metrics
+from .estimates import Estimate
+from .metrics import Metric
+from .trials import Trial, Trials
 
 Verdict = Literal["met", "missed", "unclear"]
 WORST_FIRST: list[Verdict] = ["missed", "unclear", "met"]

@@ -10,14 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardsim._common.formatting import BRIEF, Quantity, Unit
-from cardsim._common.messages import Message, Words
-from cardsim._game.deck import intent_of
-from cardsim._game.rules import Rules
-from cardsim._measure.estimates import UNKNOWN, Estimate, Ratio
-from cardsim._measure.rows import Rows
-from cardsim._measure.totals import Count
-from cardsim._measure.trials import JUDGE, Trial, fair_share
+from cardsim._common import BRIEF, Message, Quantity, Unit, Words
+from cardsim._game import Rules, intent_of
+
+from .estimates import UNKNOWN, Estimate, Ratio
+from .rows import Rows
+from .totals import Count
+from .trials import JUDGE, Trial, fair_share
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,11 @@
 
 import dataclasses
 
-from cardsim._common.errors import input_error
-from cardsim._game.deck import intent_of, with_intent
-from cardsim._game.intent import timed_game
-from cardsim._game.rules import one_game
-from cardsim._measure.trials import JUDGE
-from cardsim._running.plan import Plan, make_plan
-from cardsim._running.play.table import Keep, Table
+from cardsim._common import input_error
+from cardsim._game import intent_of, one_game, timed_game, with_intent
+from cardsim._running import Keep, Plan, Table, make_plan
+
+from .trials import JUDGE
 
 _GAMES = 2000
 # The seconds a turn that a description may hold.

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.arrays import AnyArray
-from cardsim._game.rules import MAX_PLAYERS
-from cardsim._running.play.table import Chunk
+from cardsim._common import AnyArray
+from cardsim._game import MAX_PLAYERS
+from cardsim._running import Chunk
 
 # The fields of the engine's `Outcome` and `Details`, each with the games along its last axis.
 # "moves", if there, holds every decision of one game after another.

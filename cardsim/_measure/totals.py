@@ -8,9 +8,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.aliases import Data
-from cardsim._common.arrays import AnyArray, Floats, Numbers
-from cardsim._measure.estimates import Errors, Ratio, moments_of
+from cardsim._common import AnyArray, Data, Floats, Numbers
+
+from .estimates import Errors, Ratio, moments_of
 
 BLOCKS = 128
 

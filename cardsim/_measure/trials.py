@@ -12,15 +12,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from cardsim._common.arrays import Floats
-from cardsim._common.errors import InputError
-from cardsim._engine.scalar.state import CHECKPOINTS
-from cardsim._game.deck import Deck, intent_of
-from cardsim._game.distinct_cards import DistinctCards
-from cardsim._game.names import Names
-from cardsim._measure.estimates import UNKNOWN, Errors, Estimate, joint_z
-from cardsim._measure.totals import Totals
-from cardsim._running.plan import Plan
+from cardsim._common import Floats, InputError
+from cardsim._engine import CHECKPOINTS
+from cardsim._game import Deck, DistinctCards, Names, intent_of
+from cardsim._running import Plan
+
+from .estimates import UNKNOWN, Errors, Estimate, joint_z
+from .totals import Totals
 
 # The strategy that stands for a skilled player.
 JUDGE = "tactician"

@@ -6,3 +6,7 @@ or a field has no flag, the class's docstring describes it under "In Python".
 
 Nothing here imports NumPy, so that `--help` is quick.
 """
+
+import lazy_loader
+
+__getattr__, _, _ = lazy_loader.attach_stub(__name__, __file__)

@@ -7,9 +7,10 @@ from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from cardsim._common.aliases import Data
-from cardsim._game.intent import SpanLike
-from cardsim._requests.shared import (
+from cardsim._common import Data
+from cardsim._game import SpanLike
+
+from .shared import (
     PLAYERS_HELP,
     REQUIRED,
     Destination,
@@ -35,8 +36,8 @@ from cardsim._requests.shared import (
 
 if TYPE_CHECKING:
     from cardsim import Game, Rules
-    from cardsim._deck_io.loading import DeckLike
-    from cardsim._strategies.lookup import Lineup, StrategyLike
+    from cardsim._deck_io import DeckLike
+    from cardsim._strategies import Lineup, StrategyLike
 
 Side: TypeAlias = "DeckLike | Rules | Mapping[str, Any]"
 _EDITS_HELP = "Even out all the cards, in so many edits. Default: mend only cards out of line."

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Literal
 
-from cardsim._game.intent import typed_number
-from cardsim._requests.shared import (
+from cardsim._game import typed_number
+
+from .shared import (
     PLAYERS_HELP,
     REQUIRED,
     Destination,
@@ -26,7 +27,7 @@ from cardsim._requests.shared import (
 
 if TYPE_CHECKING:
     from cardsim import Position, Record, SequentialTest
-    from cardsim._strategies.lookup import Lineup, StrategyLike
+    from cardsim._strategies import Lineup, StrategyLike
 
 STRATEGIES_HELP = "One for each player: a name, name:parameter=value, or file.py:Class."
 

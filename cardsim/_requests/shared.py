@@ -12,15 +12,12 @@ from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from cardsim._common.aliases import Data, PathLike
-from cardsim._common.errors import input_error
-from cardsim._common.messages import Message
-from cardsim._game.intent import SpanLike, typed_number
-from cardsim._game.rules import SWITCHES, RulesLike
+from cardsim._common import Data, Message, PathLike, input_error
+from cardsim._game import SWITCHES, RulesLike, SpanLike, typed_number
 
 if TYPE_CHECKING:
     from cardsim import Game, Message, Progress
-    from cardsim._deck_io.loading import DeckLike
+    from cardsim._deck_io import DeckLike
 
 
 REQUIRED = MISSING

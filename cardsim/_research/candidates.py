@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from cardsim._common.arrays import AnyArray
-from cardsim._measure.estimates import Errors, Estimate
-from cardsim._running.plan import Plan, make_plan
-from cardsim._strategies.api.base import BaseStrategy
+from cardsim._common import AnyArray
+from cardsim._measure import Errors, Estimate
+from cardsim._running import Plan, make_plan
+from cardsim._strategies import BaseStrategy
 
 
 def random_from(seed: int, *stream: int) -> np.random.RandomState:

@@ -7,25 +7,27 @@ from typing import NamedTuple
 
 import cloudpickle
 
-from cardsim._common.errors import InputError, StrategyError, describe_exception
-from cardsim._common.messages import Message
-from cardsim._deck_io.loading import DeckLike, open_deck
-from cardsim._game.cards import Card
-from cardsim._game.deck import Deck
-from cardsim._game.rules import (
+from cardsim._common import InputError, Message, StrategyError, describe_exception
+from cardsim._deck_io import DeckLike, open_deck
+from cardsim._game import (
     MAX_PLAYERS,
+    Card,
+    Deck,
     Rules,
     changed_switches,
     describe_rules,
     one_switch_away,
 )
-from cardsim._running.parallel.dispatch import play_in_chunks
-from cardsim._running.plan import Plan, checked_games, make_plan
-from cardsim._running.play.table import GameFailedError, Keep
-from cardsim._running.play.work import Work
-from cardsim._strategies.builtin.heuristics import refused_switches
-from cardsim._strategies.lookup import StrategyLike, as_strategy
-from cardsim._strategies.translating.strategy import without_decorator
+from cardsim._running import (
+    GameFailedError,
+    Keep,
+    Plan,
+    Work,
+    checked_games,
+    make_plan,
+    play_in_chunks,
+)
+from cardsim._strategies import StrategyLike, as_strategy, refused_switches, without_decorator
 
 _SHORT_GAME = Rules()
 _FULL_GAME = Rules(mode="full", max_rounds=60)

@@ -5,34 +5,31 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from cardsim._common.errors import input_error
-from cardsim._common.formatting import Quantity, percent
-from cardsim._common.messages import Message
-from cardsim._document.blocks import Block, Document, Row, Table, interval_cell
-from cardsim._document.result import Result, frame
-from cardsim._engine.scalar.legal import SITUATIONS
-from cardsim._game.rules import table_size
-from cardsim._measure.counting import run_work
-from cardsim._measure.estimates import Estimate
-from cardsim._measure.rows import WIN, rows_of, wins_by_strategy
-from cardsim._measure.totals import Count, Totals
-from cardsim._requests.research import DisagreementsRequest, PopulationRequest
-from cardsim._running.plan import (
+from cardsim._common import Message, Quantity, input_error, percent
+from cardsim._document import Block, Document, Result, Row, Table, frame, interval_cell
+from cardsim._engine import SITUATIONS
+from cardsim._game import table_size
+from cardsim._measure import WIN, Count, Estimate, Totals, rows_of, run_work, wins_by_strategy
+from cardsim._requests import DisagreementsRequest, PopulationRequest
+from cardsim._running import (
+    Chunk,
+    Keep,
     Plan,
+    Position,
+    Runner,
     Script,
     StandIn,
+    Work,
     describe_deck,
     game_number,
     games_to_play,
+    job,
     labels_of,
     make_plan,
+    plan_of,
+    replay_game,
 )
-from cardsim._running.play.table import Chunk, Keep
-from cardsim._running.play.work import Work
-from cardsim._running.positions.position import Position
-from cardsim._running.records.replaying import plan_of, replay_game
-from cardsim._running.runner import Runner, job
-from cardsim._strategies.lookup import as_strategy
+from cardsim._strategies import as_strategy
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -156,7 +153,7 @@ class Disagreements(Result):
 @job(DisagreementsRequest)
 def disagreements(runner: Runner, request: DisagreementsRequest) -> Disagreements:
     """Find where two strategies of any kind differ, and what each kind of situation is worth."""
-    from cardsim._analysis.rerun import decisions_frame
+    from cardsim._analysis import decisions_frame
 
     plan = _one_among_others(request)
     first, second, *_ = plan.strategies

@@ -7,10 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
 import cardsim  # For the results' classes, since a tournament imports this file when it draws.
+from cardsim._analysis import Panel, numbers
 from cardsim._analysis.plots import style
-from cardsim._analysis.plots.panel import Panel, numbers
-from cardsim._common.formatting import figure, interval, percent
-from cardsim._common.messages import said, speaking
+from cardsim._common import figure, interval, percent, said, speaking
 
 # In font sizes: the least width of a plot that names its columns, and that of its colour bar.
 _NARROW = 30

@@ -2,16 +2,20 @@
 
 from pathlib import Path
 
-from cardsim._analysis.plots.files import plot_files
-from cardsim._analysis.results import Results, check_storable
+from cardsim._analysis import Results, check_storable, plot_files, read_parts, store_parts
 from cardsim._analysis.storage import metadata
-from cardsim._analysis.storage.parts import read_parts, store_parts
-from cardsim._common.aliases import PathLike
-from cardsim._common.errors import check_kind, input_error, refusing_damage
-from cardsim._common.files import check_new_folder, write_files
-from cardsim._common.messages import Message
-from cardsim._research.tournaments.result import Tournament, read_tournament
+from cardsim._common import (
+    Message,
+    PathLike,
+    check_kind,
+    check_new_folder,
+    input_error,
+    refusing_damage,
+    write_files,
+)
 from cardsim._running.resume import checkpoints
+
+from .tournaments.result import Tournament, read_tournament
 
 
 def save(results: Results | Tournament, folder: PathLike) -> None:

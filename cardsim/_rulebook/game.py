@@ -4,17 +4,25 @@ import copy
 from collections.abc import Sequence
 from typing import Any, Self
 
-from cardsim._common.aliases import Data
-from cardsim._common.errors import input_error, whole_number
-from cardsim._common.messages import Message, Option
-from cardsim._deck_io.loading import DeckLike, as_deck
-from cardsim._document.result import Result
-from cardsim._game.chance import DEALS, DIE, PILES, STOCK, Chance, checked_seed
-from cardsim._game.deck import check_table
-from cardsim._game.rules import Rules, table_size, without_match
-from cardsim._rulebook import showing
-from cardsim._rulebook.pieces import Choice, GameCard, Total, cards_of
-from cardsim._strategies.api.plain_view import Move, View
+from cardsim._common import Data, Message, Option, input_error, whole_number
+from cardsim._deck_io import DeckLike, as_deck
+from cardsim._document import Result
+from cardsim._game import (
+    DEALS,
+    DIE,
+    PILES,
+    STOCK,
+    Chance,
+    Rules,
+    check_table,
+    checked_seed,
+    table_size,
+    without_match,
+)
+from cardsim._strategies import Move, View
+
+from . import showing
+from .pieces import Choice, GameCard, Total, cards_of
 
 
 class Game(Result):

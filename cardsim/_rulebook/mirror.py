@@ -8,19 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from cardsim._common.aliases import Data
-from cardsim._common.errors import InputError, input_error
-from cardsim._engine.scalar import events as kinds
-from cardsim._engine.scalar import following
-from cardsim._engine.scalar.events import Event
-from cardsim._engine.scalar.setups import GameSetup
-from cardsim._engine.scalar.state import NO_CARD
-from cardsim._engine.scalar.stepping import WatchedGame
-from cardsim._game.deck import Deck
-from cardsim._game.rules import Rules
-from cardsim._rulebook.pieces import Choice, move_number, scaled, seat_bits
-from cardsim._strategies.api.observations import Observations
-from cardsim._strategies.compiling.memory import Asker
+from cardsim._common import Data, InputError, input_error
+from cardsim._engine import NO_CARD, Event, GameSetup, WatchedGame
+from cardsim._engine.scalar import events as kinds, following
+from cardsim._game import Deck, Rules
+from cardsim._strategies import Asker, Observations
+
+from .pieces import Choice, move_number, scaled, seat_bits
 
 _HIGHEST_SCORE = 2**15 - 1
 _KINDS = {name: kind for kind, name in enumerate(kinds.EVENT_NAMES)}

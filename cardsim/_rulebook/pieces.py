@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
-from cardsim._common.errors import input_error
-from cardsim._game.deck import Deck
+from cardsim._common import input_error
+from cardsim._game import Deck
 
 Total = int | Fraction  # Fractions let a deck's decimals add up without rounding.
 

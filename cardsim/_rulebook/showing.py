@@ -3,21 +3,12 @@
 from functools import cached_property
 from typing import Any
 
-from cardsim._common.errors import input_error
-from cardsim._common.formatting import number_text
-from cardsim._common.messages import Message
-from cardsim._document.blocks import Document, Table
-from cardsim._game.chance import STRATEGIES, TURN_STRIDE, Chance
-from cardsim._rulebook.pieces import (
-    Choice,
-    GameCard,
-    Total,
-    cards_of,
-    move_number,
-    scaled,
-    seat_bits,
-)
-from cardsim._strategies.api.plain_view import CardInPlay, Move, decision_is_over, in_units
+from cardsim._common import Message, input_error, number_text
+from cardsim._document import Document, Table
+from cardsim._game import STRATEGIES, TURN_STRIDE, Chance
+from cardsim._strategies import CardInPlay, Move, decision_is_over, in_units
+
+from .pieces import Choice, GameCard, Total, cards_of, move_number, scaled, seat_bits
 
 
 def choice_like(game: Any, move: object) -> Choice:
@@ -101,7 +92,7 @@ class Seen(dict[str, list[Any]]):
     @cached_property
     def observations(self) -> Any:
         """The engine works out what the seat can remember and deduce, but only if that is asked."""
-        from cardsim._rulebook.mirror import observations_of
+        from .mirror import observations_of
 
         if len(self._game.events) != self._events:
             raise decision_is_over("view")

@@ -10,39 +10,47 @@ from typing import Any, Literal, NamedTuple, Protocol, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.aliases import Data
-from cardsim._common.arrays import AnyArray, Numbers
-from cardsim._common.context import notify_once
-from cardsim._common.errors import check_choice, input_error, whole_number
-from cardsim._common.messages import Message
-from cardsim._common.text import shell_command
-from cardsim._deck_io.loading import DeckLike, open_deck
-from cardsim._deck_io.reading.reader import Reading
-from cardsim._game.chance import checked_seed
-from cardsim._game.deck import Deck, check_table
-from cardsim._game.rules import (
+from cardsim._common import (
+    AnyArray,
+    Data,
+    Message,
+    Numbers,
+    check_choice,
+    input_error,
+    notify_once,
+    shell_command,
+    whole_number,
+)
+from cardsim._deck_io import DeckLike, Reading, open_deck
+from cardsim._game import (
+    Deck,
     Overrides,
     Rules,
     RulesLike,
     as_overrides,
     changed_switches,
+    check_table,
+    checked_seed,
     describe_rules,
     game_named,
     games_in_match,
     one_game,
     without_match,
 )
-from cardsim._running.variants import Variant, VariantLike, as_variant
-from cardsim._strategies.api.base import (
+from cardsim._strategies import (
     BaseStrategy,
+    Ismcts,
+    Lineup,
+    Master,
+    Response,
+    as_lineup,
     attributes_of,
     name_of,
     own_name,
     parameter_values,
 )
-from cardsim._strategies.builtin.ismcts import Ismcts
-from cardsim._strategies.builtin.master import Master
-from cardsim._strategies.lookup import Lineup, Response, as_lineup
+
+from .variants import Variant, VariantLike, as_variant
 
 Seats = Literal["rotate", "fixed"]
 

@@ -8,24 +8,27 @@ import numbers
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, ParamSpec, TypeVar
 
-from cardsim._common.context import (
+from cardsim._common import (
     STORING,
     Caller,
     Progress,
     ProgressBar,
     called_by,
     check_cancelled,
+    in_language,
+    input_error,
+    not_both,
     print_note,
 )
-from cardsim._common.errors import in_language, input_error, not_both
 from cardsim._common.messages import language
-from cardsim._document.result import Result
-from cardsim._requests.shared import JobOptions, descriptions_of
-from cardsim._running.parallel.dispatch import play_runs
-from cardsim._running.parallel.workers import Cluster, find_workers
-from cardsim._running.play.table import GameFailedError
-from cardsim._running.play.work import Digest, Played, Work
-from cardsim._running.records.replaying import advise_from_copies
+from cardsim._document import Result
+from cardsim._requests import JobOptions, descriptions_of
+
+from .parallel.dispatch import play_runs
+from .parallel.workers import Cluster, find_workers
+from .play.table import GameFailedError
+from .play.work import Digest, Played, Work
+from .records.replaying import advise_from_copies
 
 Arguments = ParamSpec("Arguments")
 Request = TypeVar("Request", bound=JobOptions)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeGuard
 
-from cardsim._common.errors import input_error
+from cardsim._common import input_error
 from cardsim._rulebook.game import Game
 from cardsim._strategies import drop_ins
 

@@ -14,11 +14,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cardsim._common.aliases import Files
-from cardsim._common.errors import InputError, describe_exception, input_error, suggestion
-from cardsim._common.files import explaining_read_errors
-from cardsim._common.messages import Message
-from cardsim._strategies.api.base import BaseStrategy, is_strategy_class
+from cardsim._common import (
+    Files,
+    InputError,
+    Message,
+    describe_exception,
+    explaining_read_errors,
+    input_error,
+    suggestion,
+)
+
+from .api.base import BaseStrategy, is_strategy_class
 
 FOLDER = Path("strategies")
 _PREFIX = "_cardsim_drop_in_"

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
 
-from cardsim._common.aliases import Data
-from cardsim._common.errors import InputError
-from cardsim._strategies import drop_ins
-from cardsim._strategies.api.base import KINDS, BaseStrategy, is_strategy_class
-from cardsim._strategies.api.parameters import Parameter
-from cardsim._strategies.lookup import BUILT_IN, find_class, installed
+from cardsim._common import Data, InputError
+
+from . import drop_ins
+from .api.base import KINDS, BaseStrategy, is_strategy_class
+from .api.parameters import Parameter
+from .lookup import BUILT_IN, find_class, installed
 
 
 def catalogue() -> list[Data]:

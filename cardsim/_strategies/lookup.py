@@ -7,32 +7,25 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from cardsim._common.aliases import Data
-from cardsim._common.context import notify_once
-from cardsim._common.errors import InputError, describe_exception, input_error, suggestion
-from cardsim._common.messages import Message
-from cardsim._common.text import without_folders
-from cardsim._strategies import drop_ins
-from cardsim._strategies.api.base import (
-    BaseStrategy,
-    checked_parameters,
-    is_strategy_class,
-    labelled,
-    name_of,
+from cardsim._common import (
+    Data,
+    InputError,
+    Message,
+    describe_exception,
+    input_error,
+    notify_once,
+    suggestion,
+    without_folders,
 )
-from cardsim._strategies.builtin.heuristics import (
-    Child,
-    Counter,
-    Greedy,
-    Random,
-    Tactician,
-    Thrifty,
-)
-from cardsim._strategies.builtin.ismcts import Ismcts
-from cardsim._strategies.builtin.learned import Learned
-from cardsim._strategies.builtin.master import Master
-from cardsim._strategies.builtin.response import Responder
-from cardsim._strategies.builtin.trained import SUFFIX, Trained, read_trained
+
+from . import drop_ins
+from .api.base import BaseStrategy, checked_parameters, is_strategy_class, labelled, name_of
+from .builtin.heuristics import Child, Counter, Greedy, Random, Tactician, Thrifty
+from .builtin.ismcts import Ismcts
+from .builtin.learned import Learned
+from .builtin.master import Master
+from .builtin.response import Responder
+from .builtin.trained import SUFFIX, Trained, read_trained
 
 
 class Response(Responder):

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from types import CodeType, FunctionType
 
-from cardsim._common.errors import Line, WordedError
-from cardsim._common.messages import Message
+from cardsim._common import Line, Message, WordedError
 
 
 class CannotCompileError(WordedError):

@@ -6,8 +6,7 @@ import re
 import pytest
 
 import cardsim
-from tests.deck_io.sheets import DECK, HEADER, text, xlsx
-from tests.deck_io.sheets import load as load_file
+from tests.deck_io.sheets import DECK, HEADER, load as load_file, text, xlsx
 from tests.deck_io.test_reading import with_column
 from tests.support import cli
 

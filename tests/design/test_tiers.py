@@ -7,8 +7,7 @@ from dataclasses import replace
 import numpy as np
 import openpyxl
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import cardsim
 from cardsim._design import tables

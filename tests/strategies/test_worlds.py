@@ -2,8 +2,7 @@ import itertools
 from collections import Counter
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import cardsim
 from tests.generators import quick_and_thorough, repeatable, setups

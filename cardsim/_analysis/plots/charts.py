@@ -9,15 +9,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from pandas import DataFrame
 
-from cardsim._analysis.plots import style
-from cardsim._analysis.plots.panel import Panel, numbers
-from cardsim._analysis.results import Results
-from cardsim._analysis.summary import games_played
-from cardsim._common import formatting
-from cardsim._common.formatting import percent
-from cardsim._common.messages import Message, language, said, sentences, speaking
-from cardsim._game.intent import SECONDS_PER_TURN
-from cardsim._running.plan import WHOLE_MATCHES, describe_deck
+from cardsim._common import Message, formatting, percent, said, sentences, speaking
+from cardsim._common.messages import language
+from cardsim._game import SECONDS_PER_TURN
+from cardsim._running import WHOLE_MATCHES, describe_deck
+
+from ..results import Results
+from ..summary import games_played
+from . import style
+from .panel import Panel, numbers
 
 _WIN_SHARE = Message("plot.win_share_axis", "Win share (% of games)")
 _GAMES = Message("plot.games_axis", "Share of games (%)")

@@ -5,12 +5,20 @@ import warnings
 from collections.abc import Iterator
 from typing import Any, Protocol
 
-from cardsim._analysis.results import Results
-from cardsim._common.aliases import Files
-from cardsim._common.context import check_cancelled, notify, unless_cancelled
-from cardsim._common.errors import InputError, check_choice, input_error
-from cardsim._common.messages import Message, Option
-from cardsim._game.intent import SECONDS_PER_TURN
+from cardsim._common import (
+    Files,
+    InputError,
+    Message,
+    Option,
+    check_cancelled,
+    check_choice,
+    input_error,
+    notify,
+    unless_cancelled,
+)
+from cardsim._game import SECONDS_PER_TURN
+
+from ..results import Results
 
 FOLDER = "plots"
 _DPI = 110  # Unless the user has set one.
@@ -41,8 +49,8 @@ def draw(
     """The content of each plot's file, by its name."""
     check_choice(Option("file_format"), file_format, tuple(_METADATA))
     try:
-        from cardsim._analysis.plots.charts import stored_figures
-        from cardsim._analysis.plots.style import with_titles
+        from .charts import stored_figures
+        from .style import with_titles
 
         figures = (
             stored_figures(result, seconds_per_turn)

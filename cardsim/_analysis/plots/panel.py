@@ -13,10 +13,10 @@ from matplotlib.text import Text
 from matplotlib.ticker import Formatter, MaxNLocator
 from matplotlib.transforms import offset_copy
 
-from cardsim._analysis.plots import style
-from cardsim._common.aliases import Data
-from cardsim._common.formatting import percent
-from cardsim._common.messages import Message, language, local, said, speaking
+from cardsim._common import Data, Message, local, percent, said, speaking
+from cardsim._common.messages import language
+
+from . import style
 
 _MARKERS = "osD^vP"
 _LINE_STYLES = ("-", "--", ":", "-.")

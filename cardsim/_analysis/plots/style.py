@@ -24,9 +24,7 @@ from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
 import cardsim  # For the results' classes, some of which import this file when they draw.
-from cardsim._common.aliases import Data
-from cardsim._common.errors import check_kind, in_language
-from cardsim._common.text import printable
+from cardsim._common import Data, check_kind, in_language, printable
 
 Drawn = TypeVar("Drawn")
 has_titles = ContextVar("has_titles", default=True)  # And notes. A paper has captions of its own.

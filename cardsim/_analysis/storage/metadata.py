@@ -13,18 +13,20 @@ from pathlib import Path
 from platform import python_version
 from typing import Any, NamedTuple
 
-from cardsim._common.aliases import Data, Files
-from cardsim._common.errors import input_error, refusing_damage
-from cardsim._common.files import check_format, explaining_read_errors
-from cardsim._common.messages import Message
-from cardsim._common.version import __version__
-from cardsim._deck_io.writing import Cells, delimited
-from cardsim._game.deck import deck_from_data, deck_to_data
-from cardsim._game.rules import Rules, with_switches
-from cardsim._running.plan import Entrant, Plan, Settings
-from cardsim._running.resume.fingerprints import class_fingerprint, fingerprint
-from cardsim._running.variants import Variant
-from cardsim._strategies.lookup import short_name
+from cardsim._common import (
+    Data,
+    Files,
+    Message,
+    __version__,
+    check_format,
+    explaining_read_errors,
+    input_error,
+    refusing_damage,
+)
+from cardsim._deck_io import Cells, delimited
+from cardsim._game import Rules, deck_from_data, deck_to_data, with_switches
+from cardsim._running import Entrant, Plan, Settings, Variant, class_fingerprint, fingerprint
+from cardsim._strategies import short_name
 
 # The earlier formats are the same, but their rules lack `match`, so each of their games is a single
 # one. Format 1 never has a tournament of one against all.

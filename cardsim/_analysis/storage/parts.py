@@ -21,23 +21,23 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from cardsim._analysis.storage.metadata import Metadata, checksum, damage
-from cardsim._common.aliases import Data, Files
-from cardsim._common.context import check_cancelled
-from cardsim._common.errors import InputError, input_error
-from cardsim._common.files import (
+from cardsim._common import (
+    Data,
+    Files,
+    InputError,
+    Message,
+    check_cancelled,
     discard_file,
     explaining_read_errors,
     explaining_write_errors,
+    input_error,
     write_files,
 )
-from cardsim._common.messages import Message
-from cardsim._engine.scalar.state import CHECKPOINTS, DEEPEST_TIE, NOBODY
-from cardsim._measure.counting import run_totals
-from cardsim._measure.rows import WIN, Rows, in_parts, joined, margins, wins_by_seat
-from cardsim._measure.totals import Totals
-from cardsim._running.plan import Settings
-from cardsim._running.resume.checkpoints import SCRATCH, Checkpoint
+from cardsim._engine import CHECKPOINTS, DEEPEST_TIE, NOBODY
+from cardsim._measure import WIN, Rows, Totals, in_parts, joined, margins, run_totals, wins_by_seat
+from cardsim._running import SCRATCH, Checkpoint, Settings
+
+from .metadata import Metadata, checksum, damage
 
 GAMES = "games.parquet"
 DETAILS = "details.parquet"

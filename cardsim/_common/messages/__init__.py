@@ -3,8 +3,8 @@
 # ruff: noqa: F401
 # mypy: implicit-reexport
 
-from cardsim._common.messages.language import language, local, speaking, with_language
-from cardsim._common.messages.message import (
+from .language import language, local, speaking, with_language
+from .message import (
     Message,
     Option,
     Words,

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
-from cardsim._common.messages.language import ENGLISH, language, local, speaking, translation
-from cardsim._common.text import plain_number, shell_command
+from ..text import plain_number, shell_command
+from .language import ENGLISH, language, local, speaking, translation
 
 # How options are named to the reader.
 Naming = Literal["keyword", "flag", "field"]

@@ -7,15 +7,10 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from decimal import Decimal
 from typing import NamedTuple
 
-from cardsim._deck_io.reading.columns import (
-    STATISTICS,
-    Column,
-    Numbers,
-    Statistic,
-    agrees,
-    row_total,
-)
-from cardsim._deck_io.reading.grid import (
+from cardsim._game import MAX_DECIMALS, decimal_places
+
+from ..reading.columns import STATISTICS, Column, Numbers, Statistic, agrees, row_total
+from ..reading.grid import (
     MAX_LINES,
     Cell,
     Content,
@@ -26,9 +21,8 @@ from cardsim._deck_io.reading.grid import (
     quantity_in,
     typed_decimals,
 )
-from cardsim._deck_io.reading.table import Table
-from cardsim._deck_io.spreadsheets.workbook import BROKEN, Address, Shift, Workbook, filled_down
-from cardsim._game.cards import MAX_DECIMALS, decimal_places
+from ..reading.table import Table
+from ..spreadsheets.workbook import BROKEN, Address, Shift, Workbook, filled_down
 
 
 class Line(NamedTuple):

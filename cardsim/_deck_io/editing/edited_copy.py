@@ -4,18 +4,15 @@ import dataclasses
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from cardsim._common.errors import input_error
-from cardsim._common.files import check_new_file, write_files
-from cardsim._common.messages import Message, Option
-from cardsim._deck_io.description import SUFFIX, Description, changed_values, description_text
-from cardsim._deck_io.editing.changes import EditedWorkbook
-from cardsim._deck_io.editing.original import Original
-from cardsim._deck_io.reading.choices import Choices
-from cardsim._deck_io.reading.grid import cell_name
-from cardsim._deck_io.writing import deck_content
-from cardsim._game.deck import Deck, apply_edits, intent_of
-from cardsim._game.edits import Edit
-from cardsim._game.rules import Rules, changed_switches
+from cardsim._common import Message, Option, check_new_file, input_error, write_files
+from cardsim._game import Deck, Edit, Rules, apply_edits, changed_switches, intent_of
+
+from ..description import SUFFIX, Description, changed_values, description_text
+from ..reading.choices import Choices
+from ..reading.grid import cell_name
+from ..writing import deck_content
+from .changes import EditedWorkbook
+from .original import Original
 
 
 def locked_values(deck: Deck) -> dict[tuple[int, int], Message]:

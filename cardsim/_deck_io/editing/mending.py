@@ -1,15 +1,16 @@
 """Changing one cell of a file that cannot yet be read as a deck."""
 
-from cardsim._common.errors import input_error
-from cardsim._deck_io.editing.changes import Line, SheetEdit, edit_workbook
-from cardsim._deck_io.editing.text_edits import edit_text
-from cardsim._deck_io.formats.workbooks import explaining_damage, workbook_format
-from cardsim._deck_io.reading.columns import Column
-from cardsim._deck_io.reading.grid import POINT, NewValue, Row, as_text, clean, quantity_in
-from cardsim._deck_io.reading.table import Table
-from cardsim._deck_io.spreadsheets.ods import Ods
-from cardsim._deck_io.spreadsheets.xlsx import Xlsx
-from cardsim._game.names import exact_number
+from cardsim._common import input_error
+from cardsim._game import exact_number
+
+from ..formats.workbooks import explaining_damage, workbook_format
+from ..reading.columns import Column
+from ..reading.grid import POINT, NewValue, Row, as_text, clean, quantity_in
+from ..reading.table import Table
+from ..spreadsheets.ods import Ods
+from ..spreadsheets.xlsx import Xlsx
+from .changes import Line, SheetEdit, edit_workbook
+from .text_edits import edit_text
 
 
 def mended(content: bytes, table: Table, row: Row, column: Column, typed: str) -> bytes:

@@ -10,25 +10,15 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from cardsim._common.aliases import Data
-from cardsim._common.errors import InputError, about, input_error
-from cardsim._common.messages import Message, local
-from cardsim._deck_io.editing.changes import (
-    Cells,
-    Changes,
-    EditedWorkbook,
-    Line,
-    SheetEdit,
-    edit_workbook,
-    updated_totals,
-)
-from cardsim._deck_io.editing.text_edits import edit_text
-from cardsim._deck_io.formats.text_files import decode
-from cardsim._deck_io.formats.workbooks import explaining_damage, workbook_format
-from cardsim._deck_io.loading import file_content, read_content
-from cardsim._deck_io.reading.choices import Choices, Origin, digest
-from cardsim._deck_io.reading.columns import Column
-from cardsim._deck_io.reading.grid import (
+from cardsim._common import Data, InputError, Message, about, input_error, local
+from cardsim._game import Card, Deck, card_of
+
+from ..formats.text_files import decode
+from ..formats.workbooks import explaining_damage, workbook_format
+from ..loading import file_content, read_content
+from ..reading.choices import Choices, Origin, digest
+from ..reading.columns import Column
+from ..reading.grid import (
     COMMA,
     POINT,
     Content,
@@ -40,13 +30,12 @@ from cardsim._deck_io.reading.grid import (
     quantity_in,
     split_unit,
 )
-from cardsim._deck_io.reading.vocabulary import copies_title
-from cardsim._deck_io.spreadsheets.ods import Ods
-from cardsim._deck_io.spreadsheets.workbook import Address, Workbook
-from cardsim._deck_io.spreadsheets.xlsx import Xlsx
-from cardsim._game.cards import Card
-from cardsim._game.deck import Deck
-from cardsim._game.edits import card_of
+from ..reading.vocabulary import copies_title
+from ..spreadsheets.ods import Ods
+from ..spreadsheets.workbook import Address, Workbook
+from ..spreadsheets.xlsx import Xlsx
+from .changes import Cells, Changes, EditedWorkbook, Line, SheetEdit, edit_workbook, updated_totals
+from .text_edits import edit_text
 
 
 class Copy(NamedTuple):

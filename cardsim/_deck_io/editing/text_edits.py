@@ -7,19 +7,12 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from cardsim._common.errors import input_error
-from cardsim._common.text import spreadsheet_text
-from cardsim._deck_io.editing.changes import SheetEdit
-from cardsim._deck_io.formats.text_files import WIDE_GAP, decode, find_separator
-from cardsim._deck_io.reading.choices import Choices
-from cardsim._deck_io.reading.grid import (
-    SPACE,
-    Content,
-    Grid,
-    JsonPath,
-    NewValue,
-    grouped,
-)
+from cardsim._common import input_error, spreadsheet_text
+
+from ..formats.text_files import WIDE_GAP, decode, find_separator
+from ..reading.choices import Choices
+from ..reading.grid import SPACE, Content, Grid, JsonPath, NewValue, grouped
+from .changes import SheetEdit
 
 Span = tuple[int, int]
 Splice = tuple[int, int, str]  # A start, an end and what goes there.

@@ -9,13 +9,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from cardsim._common.aliases import Data
-from cardsim._common.errors import InputError, input_error
-from cardsim._common.messages import Message, Option
-from cardsim._common.text import from_spreadsheet_text
-from cardsim._deck_io.reading.choices import Choices
-from cardsim._deck_io.reading.columns import split_titles
-from cardsim._deck_io.reading.grid import (
+from cardsim._common import Data, InputError, Message, Option, from_spreadsheet_text, input_error
+
+from ..reading.choices import Choices
+from ..reading.columns import split_titles
+from ..reading.grid import (
     MAX_COLUMNS,
     SPACE,
     Grid,
@@ -27,7 +25,7 @@ from cardsim._deck_io.reading.grid import (
     is_number,
     is_quantity,
 )
-from cardsim._deck_io.reading.vocabulary import NAME, TEXT, TIER, bare, roles_in, word
+from ..reading.vocabulary import NAME, TEXT, TIER, bare, roles_in, word
 
 WIDE_GAP = "  "  # Columns lined up with spaces, in which a name may hold single ones.
 # In order of preference: a comma or a space is the likeliest to be part of a cell.

@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple, cast
 
-from cardsim._common.errors import InputError, input_error, suggestion
-from cardsim._common.messages import Message, Option
-from cardsim._deck_io.reading.choices import Column
-from cardsim._deck_io.reading.grid import (
+from cardsim._common import InputError, Message, Option, input_error, suggestion
+
+from ..reading.choices import Column
+from ..reading.grid import (
     MAX_COLUMNS,
     MAX_FILE_BYTES,
     UNCALCULATED,
@@ -24,8 +24,8 @@ from cardsim._deck_io.reading.grid import (
     grouped,
     is_quantity,
 )
-from cardsim._deck_io.reading.table import known_header
-from cardsim._deck_io.reading.vocabulary import key, roles_in
+from ..reading.table import known_header
+from ..reading.vocabulary import key, roles_in
 
 _OLE_MARK = b"\xd0\xcf\x11\xe0"  # How an .xls file starts. The others are zip files.
 _STRICT = b"http://purl.oclc.org/ooxml/"
@@ -222,7 +222,7 @@ def _xlsx_sheets(content: bytes) -> list[_Sheet]:
 
 def _outdated_formulas(content: bytes) -> dict[tuple[str, int, int], object]:
     """The true values of formulas that a script saved with none, or with a made-up one."""
-    from cardsim._deck_io.spreadsheets.xlsx import Xlsx
+    from ..spreadsheets.xlsx import Xlsx
 
     book = Xlsx(content)
     stored = {address: book.stored(address) for address in book.formulas()}
@@ -262,7 +262,7 @@ def _xls_sheets(content: bytes) -> list[_Sheet]:
 
 
 def _ods_sheets(content: bytes) -> list[_Sheet]:
-    from cardsim._deck_io.spreadsheets.ods import Ods, filled_rows, value_of
+    from ..spreadsheets.ods import Ods, filled_rows, value_of
 
     def rows(sheet: Any) -> Rows:
         for number, cells in filled_rows(sheet):

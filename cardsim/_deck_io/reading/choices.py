@@ -7,9 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cardsim._common.aliases import Data
-from cardsim._common.errors import check_choice, input_error, not_both
-from cardsim._common.messages import Option
+from cardsim._common import Data, Option, check_choice, input_error, not_both
 
 # A header, or a column's number counted from 1.
 Column = str | int

@@ -9,11 +9,12 @@ from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple, final
 
-from cardsim._common.errors import input_error, suggestion
-from cardsim._common.messages import Message, Option
-from cardsim._deck_io.reading import vocabulary as words
-from cardsim._deck_io.reading.choices import Titles
-from cardsim._deck_io.reading.grid import (
+from cardsim._common import Message, Option, input_error, suggestion
+from cardsim._game import MAX_ATTRIBUTES, Notation
+
+from . import vocabulary as words
+from .choices import Titles
+from .grid import (
     Cell,
     Row,
     as_text,
@@ -24,7 +25,6 @@ from cardsim._deck_io.reading.grid import (
     split_unit,
     typed_decimals,
 )
-from cardsim._game.cards import MAX_ATTRIBUTES, Notation
 
 FEWEST_TO_JUDGE = 5  # Rows, for a column to be doubted for its values.
 # `speed [face 2 5]` is an attribute for certain, and on those faces of the die.

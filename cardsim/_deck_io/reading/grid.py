@@ -9,9 +9,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NamedTuple, Self, TypeVar
 
-from cardsim._common.errors import input_error
-from cardsim._common.messages import Message
-from cardsim._game.cards import MAX_ATTRIBUTES, MAX_CARDS, decimal_places
+from cardsim._common import Message, input_error
+from cardsim._game import MAX_ATTRIBUTES, MAX_CARDS, decimal_places
 
 MAX_FILE_BYTES = 20 * 2**20
 MAX_COLUMNS = 256

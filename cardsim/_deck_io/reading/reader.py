@@ -6,19 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from cardsim._common.errors import input_error, suggestion
-from cardsim._common.messages import Message, Option, sentences
-from cardsim._deck_io.reading import vocabulary as words
-from cardsim._deck_io.reading.choices import as_list
-from cardsim._deck_io.reading.columns import (
-    STATISTICS,
-    Roles,
-    agrees,
-    find_column,
-    make_columns,
-    spelled_as,
-)
-from cardsim._deck_io.reading.grid import (
+from cardsim._common import Message, Option, input_error, sentences, suggestion
+from cardsim._game import Card, Deck, card_ids
+
+from . import vocabulary as words
+from .choices import as_list
+from .columns import STATISTICS, Roles, agrees, find_column, make_columns, spelled_as
+from .grid import (
     UNCALCULATED,
     Cell,
     Row,
@@ -30,9 +24,9 @@ from cardsim._deck_io.reading.grid import (
     quantity_in,
     readings,
 )
-from cardsim._deck_io.reading.roles import TEXT, TOTAL, assign_roles
-from cardsim._deck_io.reading.table import Table, is_a_total, with_reason
-from cardsim._deck_io.reading.values import (
+from .roles import TEXT, TOTAL, assign_roles
+from .table import Table, is_a_total, with_reason
+from .values import (
     has_no_values,
     one_each,
     read_copies,
@@ -42,8 +36,6 @@ from cardsim._deck_io.reading.values import (
     tier_order,
     unified,
 )
-from cardsim._game.cards import Card
-from cardsim._game.deck import Deck, card_ids
 
 _SUMMARY = words.TOTAL | words.STATISTIC
 

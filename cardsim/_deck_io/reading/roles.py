@@ -3,11 +3,11 @@
 import statistics
 from decimal import Decimal
 
-from cardsim._common.errors import InputError, input_error
-from cardsim._common.messages import Message, Option
-from cardsim._common.messages.message import FIELDS
-from cardsim._deck_io.reading import vocabulary as words
-from cardsim._deck_io.reading.columns import (
+from cardsim._common import FIELDS, InputError, Message, Option, input_error
+from cardsim._game import MAX_ATTRIBUTES
+
+from . import vocabulary as words
+from .columns import (
     FEWEST_TO_JUDGE,
     Column,
     Roles,
@@ -16,9 +16,8 @@ from cardsim._deck_io.reading.columns import (
     row_total,
     split_titles,
 )
-from cardsim._deck_io.reading.grid import UNCALCULATED
-from cardsim._deck_io.reading.table import Table
-from cardsim._game.cards import MAX_ATTRIBUTES
+from .grid import UNCALCULATED
+from .table import Table
 
 # Two of the reasons for leaving something out, which later steps look for.
 TOTAL = Message("deck.total", "a total")

@@ -7,18 +7,12 @@ from collections.abc import Collection
 from statistics import median
 from typing import NamedTuple
 
-from cardsim._common.errors import InputError, input_error, problem_in
-from cardsim._common.messages import Message, Option
-from cardsim._deck_io.reading import vocabulary as words
-from cardsim._deck_io.reading.choices import Choices
-from cardsim._deck_io.reading.columns import (
-    Column,
-    Roles,
-    as_attributes,
-    make_columns,
-    split_titles,
-)
-from cardsim._deck_io.reading.grid import (
+from cardsim._common import InputError, Message, Option, input_error, problem_in
+
+from . import vocabulary as words
+from .choices import Choices
+from .columns import Column, Roles, as_attributes, make_columns, split_titles
+from .grid import (
     SPACE,
     UNCALCULATED,
     Cell,

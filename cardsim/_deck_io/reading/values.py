@@ -10,10 +10,11 @@ from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 
-from cardsim._common.errors import input_error
-from cardsim._common.messages import Message, Option
-from cardsim._deck_io.reading.columns import Column, spelled_as
-from cardsim._deck_io.reading.grid import (
+from cardsim._common import Message, Option, input_error
+from cardsim._game import MAX_DECIMALS, MAX_VALUE, Notation, decimal_places, too_big
+
+from .columns import Column, spelled_as
+from .grid import (
     COMMA,
     NESTED,
     POINT,
@@ -37,9 +38,8 @@ from cardsim._deck_io.reading.grid import (
     split_unit,
     typed_decimals,
 )
-from cardsim._deck_io.reading.table import MOST_SHOWN, Problem, Table
-from cardsim._deck_io.reading.vocabulary import key
-from cardsim._game.cards import MAX_DECIMALS, MAX_VALUE, Notation, decimal_places, too_big
+from .table import MOST_SHOWN, Problem, Table
+from .vocabulary import key
 
 _USE_NUMBERS = Message(
     "deck.use_bare_numbers",

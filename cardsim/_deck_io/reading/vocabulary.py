@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from cardsim._common.text import unaccented
+from cardsim._common import unaccented
 
 
 def _words(text: str) -> frozenset[str]:

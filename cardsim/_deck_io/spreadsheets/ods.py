@@ -10,8 +10,9 @@ from typing import Any
 import formualizer
 from lxml import etree
 
-from cardsim._common.text import plain_number
-from cardsim._deck_io.reading.grid import (
+from cardsim._common import plain_number
+
+from ..reading.grid import (
     MAX_LINES,
     UNCALCULATED,
     WIDEST_SHEET,
@@ -20,7 +21,7 @@ from cardsim._deck_io.reading.grid import (
     NewValue,
     clean,
 )
-from cardsim._deck_io.spreadsheets.workbook import (
+from .workbook import (
     BROKEN,
     MARK_BORDER,
     MARK_FILL,

@@ -14,8 +14,9 @@ from typing import Any, NamedTuple
 import formualizer
 from lxml import etree
 
-from cardsim._common.aliases import Files
-from cardsim._deck_io.reading.grid import MAX_LINES, Content, cell_name
+from cardsim._common import Files
+
+from ..reading.grid import MAX_LINES, Content, cell_name
 
 BROKEN = "#REF!"
 _QUOTED = r"'(?:[^']|'')*'"

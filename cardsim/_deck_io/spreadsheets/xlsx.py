@@ -13,9 +13,10 @@ from openpyxl.formula.translate import Translator
 from openpyxl.packaging.relationship import get_dependents, get_rels_path
 from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
 
-from cardsim._common.text import plain_number
-from cardsim._deck_io.reading.grid import MAX_LINES, Content, NewValue, cell_name
-from cardsim._deck_io.spreadsheets.workbook import (
+from cardsim._common import plain_number
+
+from ..reading.grid import MAX_LINES, Content, NewValue, cell_name
+from .workbook import (
     BROKEN,
     MARK_BORDER,
     MARK_FILL,

@@ -10,17 +10,27 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from cardsim._common.arrays import Flags, Floats
-from cardsim._common.errors import input_error, suggestion
-from cardsim._design.balance.filling import enough_cards
-from cardsim._design.balance.kept import LEAD, Cell, Kept, KeptRules, best_attributes, leanings
-from cardsim._design.balance.scales import scales_of
-from cardsim._design.effects.reasons import misplaced
-from cardsim._game.deck import Deck, apply_edits, intent_of
-from cardsim._game.distinct_cards import DistinctCards
-from cardsim._game.edits import Edit, SetCopies, SetElement, SetValue
-from cardsim._game.intent import Intent, Span
-from cardsim._game.names import PARTS, TOTAL, Names
+from cardsim._common import Flags, Floats, input_error, suggestion
+from cardsim._game import (
+    PARTS,
+    TOTAL,
+    Deck,
+    DistinctCards,
+    Edit,
+    Intent,
+    Names,
+    SetCopies,
+    SetElement,
+    SetValue,
+    Span,
+    apply_edits,
+    intent_of,
+)
+
+from ..effects.reasons import misplaced
+from .filling import enough_cards
+from .kept import LEAD, Cell, Kept, KeptRules, best_attributes, leanings
+from .scales import scales_of
 
 Edits = list[int]
 # The last two columns of a grid.

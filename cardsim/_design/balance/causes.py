@@ -7,15 +7,13 @@ from collections import Counter
 
 import numpy as np
 
-from cardsim._common.arrays import Flags, Floats
-from cardsim._common.errors import input_error
-from cardsim._deck_io.editing.edited_copy import locked_values
-from cardsim._design.balance.allowed_edits import COPIES, ELEMENT, checked_kinds, locks_of
-from cardsim._design.balance.filling import Filling
-from cardsim._design.balance.kept import KeptRules
-from cardsim._game.deck import Deck, apply_edits, intent_of
-from cardsim._game.distinct_cards import DistinctCards
-from cardsim._game.edits import Edit, SetCopies
+from cardsim._common import Flags, Floats, input_error
+from cardsim._deck_io import locked_values
+from cardsim._game import Deck, DistinctCards, Edit, SetCopies, apply_edits, intent_of
+
+from .allowed_edits import COPIES, ELEMENT, checked_kinds, locks_of
+from .filling import Filling
+from .kept import KeptRules
 
 # In cards by which a tier or an element may be out of proportion: what it is worth to cut a spare
 # copy and not a last one, and to cut a card that is out of line by one standard deviation.

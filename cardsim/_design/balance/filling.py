@@ -11,12 +11,11 @@ from decimal import Decimal
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.arrays import Flags, Floats
-from cardsim._design.balance.kept import Kept, KeptRules, leanings
-from cardsim._design.balance.scales import scales_of
-from cardsim._game.deck import Deck, apply_edits, intent_of
-from cardsim._game.distinct_cards import DistinctCards
-from cardsim._game.edits import SetValue
+from cardsim._common import Flags, Floats
+from cardsim._game import Deck, DistinctCards, SetValue, apply_edits, intent_of
+
+from .kept import Kept, KeptRules, leanings
+from .scales import scales_of
 
 _USUAL_VALUES = list(map(Decimal, range(1, 11)))
 _FEWEST_TO_GO_BY = 3  # Different values of an attribute, or finished cards of a tier.

@@ -14,31 +14,45 @@ from pathlib import Path
 
 import numpy as np
 
-from cardsim._common.arrays import Flags, Floats
-from cardsim._common.errors import InputError, input_error, whole_number
-from cardsim._common.files import write_each, write_new_file
-from cardsim._common.messages import Message, Option, sentences
+from cardsim._common import (
+    Flags,
+    Floats,
+    InputError,
+    Message,
+    Option,
+    input_error,
+    sentences,
+    whole_number,
+    write_each,
+    write_new_file,
+)
 from cardsim._deck_io.editing import edited_copy
-from cardsim._design import tables
-from cardsim._design.balance import notes
-from cardsim._design.balance.allowed_edits import COPIES, AllowedEdits, allowed_size
-from cardsim._design.balance.causes import causes
-from cardsim._design.balance.proposing import Proposal, Proposer
-from cardsim._design.balance.result import Balance, chosen_edit
-from cardsim._design.balance.search import EVEN_ENOUGH, Targets
-from cardsim._design.balance.validation import Validator
-from cardsim._design.before_after import page_title
-from cardsim._design.effects.job import checked_tolerance
-from cardsim._design.effects.verdicts import DeckVerdicts, uneven
-from cardsim._document.html import as_page, checked_page_path
-from cardsim._game.deck import apply_edits, card_ids, intent_of, with_intent
-from cardsim._game.edits import Edit, SetCopies, SetValue
-from cardsim._game.intent import Intent
-from cardsim._measure.goals import FEW_TIES, Goal
-from cardsim._measure.metrics import ROUNDS, TIED_ROUNDS
-from cardsim._requests.design import BalanceRequest
-from cardsim._running.plan import Plan
-from cardsim._running.runner import Runner, job
+from cardsim._document import as_page, checked_page_path
+from cardsim._game import (
+    Edit,
+    Intent,
+    SetCopies,
+    SetValue,
+    apply_edits,
+    card_ids,
+    intent_of,
+    with_intent,
+)
+from cardsim._measure import FEW_TIES, ROUNDS, TIED_ROUNDS, Goal
+from cardsim._requests import BalanceRequest
+from cardsim._running import Plan, Runner, job
+
+from .. import tables
+from ..before_after import page_title
+from ..effects.job import checked_tolerance
+from ..effects.verdicts import DeckVerdicts, uneven
+from . import notes
+from .allowed_edits import COPIES, AllowedEdits, allowed_size
+from .causes import causes
+from .proposing import Proposal, Proposer
+from .result import Balance, chosen_edit
+from .search import EVEN_ENOUGH, Targets
+from .validation import Validator
 
 MAX_EDITS = 500
 _FEW_EDITS = 10

@@ -13,12 +13,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cardsim._common.arrays import Floats
-from cardsim._common.errors import InputError, input_error, problem_in
-from cardsim._design.balance.scales import Scale, scales_of
-from cardsim._game.deck import intent_of
-from cardsim._game.distinct_cards import DistinctCards
-from cardsim._game.names import TOTAL, Names, Selection, exact_number
+from cardsim._common import Floats, InputError, input_error, problem_in
+from cardsim._game import TOTAL, DistinctCards, Names, Selection, exact_number, intent_of
+
+from .scales import Scale, scales_of
 
 Cell = tuple[int, int]  # A card and a column.
 Weights = dict[Cell, float]

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardsim._common.arrays import Floats
-from cardsim._design.balance.allowed_edits import COPIES, ELEMENT, AllowedEdits, Edits
-from cardsim._measure.trials import Trial
+from cardsim._common import Floats
+from cardsim._measure import Trial
+
+from .allowed_edits import COPIES, ELEMENT, AllowedEdits, Edits
 
 # How large weights are expected to be, before any games. That of a guard is in allowances, for the
 # usual change in a feature.

@@ -4,23 +4,17 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from cardsim._common.messages import Message, Option
-from cardsim._design import tables
-from cardsim._design.balance.allowed_edits import (
-    ELEMENT,
-    affinities,
-    locks_of,
-    open_columns,
-)
-from cardsim._design.balance.filling import enough_cards, is_small
-from cardsim._design.balance.kept import Cell
-from cardsim._design.balance.result import ChosenEdit
-from cardsim._design.effects.document import BY_SHORT_GAME
-from cardsim._design.effects.verdicts import DeckVerdicts, uneven
-from cardsim._game.deck import Deck, intent_of
-from cardsim._game.distinct_cards import DistinctCards
-from cardsim._game.names import PARTS, Names
-from cardsim._running.plan import Plan
+from cardsim._common import Message, Option
+from cardsim._game import PARTS, Deck, DistinctCards, Names, intent_of
+from cardsim._running import Plan
+
+from .. import tables
+from ..effects.document import BY_SHORT_GAME
+from ..effects.verdicts import DeckVerdicts, uneven
+from .allowed_edits import ELEMENT, affinities, locks_of, open_columns
+from .filling import enough_cards, is_small
+from .kept import Cell
+from .result import ChosenEdit
 
 _MOST_CANDIDATES = 12
 _COPIES_BY_US = Message(

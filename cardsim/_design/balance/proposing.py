@@ -7,22 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardsim._common.arrays import Flags, Floats
-from cardsim._design import tables
-from cardsim._design.balance.allowed_edits import COPIES, ELEMENT, AllowedEdits, Edits
-from cardsim._design.balance.models import (
-    EditedDeck,
-    EffectModel,
-    Features,
-    GuardModel,
-    PlayedDeck,
-)
-from cardsim._design.balance.search import Guards, Search, Targets, Unevenness
-from cardsim._measure.goals import FEW_TIES
-from cardsim._measure.metrics import TIED_ROUNDS
-from cardsim._measure.trials import Trial
-from cardsim._running.plan import Plan
-from cardsim._running.runner import Runner
+from cardsim._common import Flags, Floats
+from cardsim._measure import FEW_TIES, TIED_ROUNDS, Trial
+from cardsim._running import Plan, Runner
+
+from .. import tables
+from .allowed_edits import COPIES, ELEMENT, AllowedEdits, Edits
+from .models import EditedDeck, EffectModel, Features, GuardModel, PlayedDeck
+from .search import Guards, Search, Targets, Unevenness
 
 # The games at each table, as shares of those that check the answer: for the unedited deck, for all
 # the probes, and for each proposal.

@@ -5,26 +5,31 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from cardsim._common.aliases import Data, PathLike
-from cardsim._common.errors import in_language
-from cardsim._common.formatting import Quantity
-from cardsim._common.messages import Message, sentences
+from cardsim._common import Data, Message, PathLike, Quantity, in_language, sentences
 from cardsim._deck_io.editing import edited_copy
-from cardsim._design import before_after, tables
-from cardsim._design.balance.scales import Scale
-from cardsim._design.balance.search import Targets, allowances
-from cardsim._design.balance.validation import Check
-from cardsim._design.differences import Difference
-from cardsim._design.effects.document import TIER
-from cardsim._design.effects.verdicts import CardRow, DeckVerdicts
-from cardsim._document.blocks import Cell, Document, Findings, Row, Section, Table
-from cardsim._document.result import Result, frame, plain_data, with_codes
-from cardsim._game.cards import exact_value
-from cardsim._game.deck import Deck
-from cardsim._game.edits import AddCard, Edit, SetCopies, SetElement, SetValue
-from cardsim._measure.goals import Goal
-from cardsim._measure.metrics import ROUNDS, TIED_ROUNDS
-from cardsim._running.plan import Plan, describe_deck
+from cardsim._document import (
+    Cell,
+    Document,
+    Findings,
+    Result,
+    Row,
+    Section,
+    Table,
+    frame,
+    plain_data,
+    with_codes,
+)
+from cardsim._game import AddCard, Deck, Edit, SetCopies, SetElement, SetValue, exact_value
+from cardsim._measure import ROUNDS, TIED_ROUNDS, Goal
+from cardsim._running import Plan, describe_deck
+
+from .. import before_after, tables
+from ..differences import Difference
+from ..effects.document import TIER
+from ..effects.verdicts import CardRow, DeckVerdicts
+from .scales import Scale
+from .search import Targets, allowances
+from .validation import Check
 
 if TYPE_CHECKING:
     import pandas as pd

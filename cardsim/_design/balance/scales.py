@@ -7,14 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardsim._common.arrays import Floats
-from cardsim._common.errors import input_error
-from cardsim._common.messages import Message
-from cardsim._common.text import matching
-from cardsim._game.cards import decimal_places
-from cardsim._game.deck import Deck
-from cardsim._game.intent import Intent
-from cardsim._game.names import exact_number, no_such_attribute
+from cardsim._common import Floats, Message, input_error, matching
+from cardsim._game import Deck, Intent, decimal_places, exact_number, no_such_attribute
 
 # A value this many interquartile ranges beyond a quartile does not widen the default range.
 _FAR_OUT = 3

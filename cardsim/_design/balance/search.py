@@ -11,13 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardsim._common.arrays import Flags, Floats
-from cardsim._design.balance.allowed_edits import COPIES, ELEMENT, AllowedEdits, Edits
-from cardsim._design.balance.models import EditedDeck, EffectModel, Features, GuardModel, PlayedDeck
-from cardsim._measure.estimates import Estimate
-from cardsim._measure.goals import Goal
-from cardsim._measure.metrics import ROUNDS, SKILL, TIED_ROUNDS
-from cardsim._measure.trials import Trial
+from cardsim._common import Flags, Floats
+from cardsim._measure import ROUNDS, SKILL, TIED_ROUNDS, Estimate, Goal, Trial
+
+from .allowed_edits import COPIES, ELEMENT, AllowedEdits, Edits
+from .models import EditedDeck, EffectModel, Features, GuardModel, PlayedDeck
 
 Targets = dict[str, Goal]  # The designer's own, by the name of the metric.
 

@@ -4,16 +4,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from cardsim._common.messages import Message
-from cardsim._design import tables
-from cardsim._design.balance.search import EVEN_ENOUGH, KEPT_GAP, LEAST_GAP, Targets, allowances
-from cardsim._design.effects.verdicts import DeckVerdicts, judge_cards, uneven
-from cardsim._game.deck import Deck, card_ids, intent_of
-from cardsim._measure.changes import Change, changes_between
-from cardsim._measure.metrics import Figure, Metric, effect_of, figures_of
-from cardsim._measure.trials import JUDGE, Trial
-from cardsim._running.plan import Plan
-from cardsim._running.runner import Runner
+from cardsim._common import Message
+from cardsim._game import Deck, card_ids, intent_of
+from cardsim._measure import (
+    JUDGE,
+    Change,
+    Figure,
+    Metric,
+    Trial,
+    changes_between,
+    effect_of,
+    figures_of,
+)
+from cardsim._running import Plan, Runner
+
+from .. import tables
+from ..effects.verdicts import DeckVerdicts, judge_cards, uneven
+from .search import EVEN_ENOUGH, KEPT_GAP, LEAST_GAP, Targets, allowances
 
 _GAP_SLACK = 0.8  # The search aims at its bound, and must not be thrown out for a near miss.
 _OTHER_STRATEGY_SLACK = 2  # The search does not play it, so only so many allowances are a harm.

@@ -5,21 +5,14 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from cardsim._common.formatting import Quantity
-from cardsim._common.messages import Message
-from cardsim._design.effects.verdicts import (
-    CardRow,
-    DeckVerdicts,
-    EffectRow,
-    furthest_from_even,
-    strongest_first,
-    uneven,
-)
-from cardsim._design.phrases import VERDICT_WORDS
-from cardsim._design.tables import describe_games
-from cardsim._document.blocks import Block, Bullets, Document, Row, Table, interval_cell
-from cardsim._measure.estimates import Estimate
-from cardsim._running.plan import describe_deck
+from cardsim._common import Message, Quantity
+from cardsim._document import Block, Bullets, Document, Row, Table, interval_cell
+from cardsim._measure import Estimate
+from cardsim._running import describe_deck
+
+from ..phrases import VERDICT_WORDS
+from ..tables import describe_games
+from .verdicts import CardRow, DeckVerdicts, EffectRow, furthest_from_even, strongest_first, uneven
 
 CARDS = Message("column.cards", "Cards")
 ELEMENT = Message("column.element", "Element")

@@ -4,12 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardsim._common.formatting import Quantity
-from cardsim._common.messages import Message, sentences
-from cardsim._engine.scalar.setups import margin_units
-from cardsim._measure.estimates import Estimate, Ratio
-from cardsim._measure.goals import FEW_TIES
-from cardsim._measure.trials import Trial
+from cardsim._common import Message, Quantity, sentences
+from cardsim._engine import margin_units
+from cardsim._measure import FEW_TIES, Estimate, Ratio, Trial
 
 _TWINS = 0.9  # A rank correlation.
 # An attribute ties too often if it is surely both this many times and this far above the others.

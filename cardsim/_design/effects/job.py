@@ -7,21 +7,26 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cardsim._common.aliases import Data, PathLike
-from cardsim._common.context import notify
-from cardsim._common.errors import in_language, input_error
-from cardsim._common.files import write_new_file
-from cardsim._common.messages import Message, local, said
-from cardsim._deck_io.writing import Cells, delimited, workbook
-from cardsim._design import tables
-from cardsim._design.effects import document
-from cardsim._design.effects.verdicts import DeckVerdicts, judge_cards
-from cardsim._design.phrases import VERDICT_WORDS
-from cardsim._document.blocks import Document
-from cardsim._document.html import checked_path
-from cardsim._document.result import Result, frame, plain_data, with_codes
-from cardsim._requests.design import CardsRequest
-from cardsim._running.runner import Runner, job
+from cardsim._common import (
+    Data,
+    Message,
+    PathLike,
+    in_language,
+    input_error,
+    local,
+    notify,
+    said,
+    write_new_file,
+)
+from cardsim._deck_io import Cells, delimited, workbook
+from cardsim._document import Document, Result, checked_path, frame, plain_data, with_codes
+from cardsim._requests import CardsRequest
+from cardsim._running import Runner, job
+
+from .. import tables
+from ..phrases import VERDICT_WORDS
+from . import document
+from .verdicts import DeckVerdicts, judge_cards
 
 if TYPE_CHECKING:
     import pandas as pd

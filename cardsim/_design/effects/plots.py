@@ -3,12 +3,13 @@
 import numpy as np
 from matplotlib.axes import Axes
 
+from cardsim._analysis import Panel
 from cardsim._analysis.plots import style
-from cardsim._analysis.plots.panel import Panel
-from cardsim._common.messages import said
-from cardsim._design.effects.job import CardEffects
-from cardsim._design.effects.verdicts import CardRow, strongest_first
-from cardsim._design.phrases import VERDICT_WORDS
+from cardsim._common import said
+
+from ..phrases import VERDICT_WORDS
+from .job import CardEffects
+from .verdicts import CardRow, strongest_first
 
 _MARKERS = {"strong": "^", "weak": "v", "unclear": "D", "fine": "o", "exempt": "*"}
 _MOST_CARDS = 60

@@ -4,10 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cardsim._common.arrays import Floats
-from cardsim._common.formatting import Quantity
-from cardsim._common.messages import Message
-from cardsim._game.distinct_cards import DistinctCards
+from cardsim._common import Floats, Message, Quantity
+from cardsim._game import DistinctCards
 
 # A value's standing is the share of the deck that it beats. These are distances from the middle.
 _EXTREME = 0.35

@@ -9,20 +9,16 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from cardsim._common.formatting import Quantity, brief
-from cardsim._common.messages import Message, sentences
-from cardsim._design import tables
-from cardsim._design.effects.faces import FaceRow, face_rows
-from cardsim._design.effects.reasons import Reasons, misplaced
-from cardsim._engine.scalar.card_stats import FOLDED, LAID, WINS
-from cardsim._game.cards import Card
-from cardsim._measure.estimates import UNKNOWN, Estimate, joint_z
-from cardsim._measure.goals import Verdict, worst
-from cardsim._measure.totals import Totals
-from cardsim._measure.trials import Trial
-from cardsim._requests.design import WithTolerance
-from cardsim._running.plan import Plan
-from cardsim._running.runner import Runner
+from cardsim._common import Message, Quantity, brief, sentences
+from cardsim._engine import FOLDED, LAID, WINS
+from cardsim._game import Card
+from cardsim._measure import UNKNOWN, Estimate, Totals, Trial, Verdict, joint_z, worst
+from cardsim._requests import WithTolerance
+from cardsim._running import Plan, Runner
+
+from .. import tables
+from .faces import FaceRow, face_rows
+from .reasons import Reasons, misplaced
 
 _VERDICTS = {"above": "strong", "below": "weak", "within": "fine", "unclear": "unclear"}
 _ORDERS = {"above": "right", "below": "wrong"}

@@ -5,39 +5,30 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cardsim._common.aliases import Data, PathLike
-from cardsim._common.errors import in_language, input_error, whole_number
-from cardsim._common.messages import Message
-from cardsim._deck_io.writing import save_description
-from cardsim._design import tables
-from cardsim._design.fit.options import (
-    MOST_OPTIONS,
-    Option,
-    find_options,
-    table_data,
+from cardsim._common import Data, Message, PathLike, in_language, input_error, whole_number
+from cardsim._deck_io import save_description
+from cardsim._document import (
+    Bullets,
+    Cell,
+    Command,
+    Document,
+    Result,
+    Row,
+    Table,
+    checked_path,
+    frame,
+    plain_data,
+    with_codes,
 )
-from cardsim._design.phrases import (
-    about_match,
-    describe_goals,
-    doubts,
-    past,
-    players_listed,
-    side_effects,
-)
-from cardsim._document.blocks import Bullets, Cell, Command, Document, Row, Table
-from cardsim._document.html import checked_path
-from cardsim._document.result import Result, frame, plain_data, with_codes
-from cardsim._game.deck import Deck, intent_of, with_intent
-from cardsim._game.intent import Intent
-from cardsim._game.rules import MIN_PLAYERS, Rules
-from cardsim._measure.goals import goals_for
-from cardsim._measure.metrics import MINUTES, ROUNDS, UNFINISHED
-from cardsim._measure.trials import Trials
-from cardsim._requests.design import FitRequest
-from cardsim._requests.shared import Locks, flags_of
-from cardsim._running.plan import Plan, describe_deck
-from cardsim._running.runner import Runner, job
-from cardsim._strategies.lookup import as_lineup
+from cardsim._game import MIN_PLAYERS, Deck, Intent, Rules, intent_of, with_intent
+from cardsim._measure import MINUTES, ROUNDS, UNFINISHED, Trials, goals_for
+from cardsim._requests import FitRequest, Locks, flags_of
+from cardsim._running import Plan, Runner, describe_deck, job
+from cardsim._strategies import as_lineup
+
+from .. import tables
+from ..phrases import about_match, describe_goals, doubts, past, players_listed, side_effects
+from .options import MOST_OPTIONS, Option, find_options, table_data
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,30 +8,27 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from cardsim._common.aliases import Data
-from cardsim._common.errors import input_error
-from cardsim._common.messages import Message
-from cardsim._design import tables
-from cardsim._design.balance.allowed_edits import broken_rules
-from cardsim._design.balance.causes import causes, nearly_constant
-from cardsim._design.fit.search import (
-    FOR_GOAL,
-    FOR_LIMIT,
-    SMALLEST_HAND,
-    Candidate,
-    RuleSearch,
-    shortfall,
+from cardsim._common import Data, Message, input_error
+from cardsim._game import (
+    Deck,
+    DistinctCards,
+    Intent,
+    Overrides,
+    Rules,
+    Span,
+    apply_edits,
+    intent_of,
+    overrides_between,
+    with_intent,
 )
-from cardsim._design.phrases import describe_rule_changes
-from cardsim._game.deck import Deck, apply_edits, intent_of, with_intent
-from cardsim._game.distinct_cards import DistinctCards
-from cardsim._game.intent import Intent, Span
-from cardsim._game.rules import Overrides, Rules, overrides_between
-from cardsim._measure.goals import Goal, Verdict, goals_for, worst
-from cardsim._measure.metrics import MINUTES
-from cardsim._measure.trials import Trial, Trials
-from cardsim._running.plan import Plan
-from cardsim._running.runner import Runner
+from cardsim._measure import MINUTES, Goal, Trial, Trials, Verdict, goals_for, worst
+from cardsim._running import Plan, Runner
+
+from .. import tables
+from ..balance.allowed_edits import broken_rules
+from ..balance.causes import causes, nearly_constant
+from ..phrases import describe_rule_changes
+from .search import FOR_GOAL, FOR_LIMIT, SMALLEST_HAND, Candidate, RuleSearch, shortfall
 
 MOST_OPTIONS = 3
 _SEARCHING = 0.15  # The games of a trial in the search, as a part of those that confirm.

@@ -6,21 +6,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from cardsim._design import tables
-from cardsim._game.deck import intent_of
-from cardsim._game.rules import (
+from cardsim._game import (
     LONGEST_MATCH,
     Rules,
     changed_switches,
     games_in_match,
+    intent_of,
     one_game,
     one_switch_away,
 )
-from cardsim._measure.goals import NOBODY_WAITS, Goal, goals_for
-from cardsim._measure.metrics import MINUTES
-from cardsim._measure.trials import Trial
-from cardsim._running.plan import Plan
-from cardsim._running.runner import Runner
+from cardsim._measure import MINUTES, NOBODY_WAITS, Goal, Trial, goals_for
+from cardsim._running import Plan, Runner
+
+from .. import tables
 
 SMALLEST_HAND = 4  # Smaller hands leave little to choose, and are never advised.
 _HANDS = range(SMALLEST_HAND, 7)

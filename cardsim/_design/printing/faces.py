@@ -9,15 +9,10 @@ from pathlib import Path
 
 from PIL import Image, ImageOps
 
-from cardsim._common.context import notify
-from cardsim._common.errors import InputError, input_error, suggestion
-from cardsim._common.messages import Message, Option
-from cardsim._common.text import matching
-from cardsim._deck_io.editing.original import Decoration, Original
+from cardsim._common import InputError, Message, Option, input_error, matching, notify, suggestion
+from cardsim._deck_io import Decoration, Original, one_each
 from cardsim._deck_io.reading import vocabulary
-from cardsim._deck_io.reading.values import one_each
-from cardsim._game.cards import Card
-from cardsim._game.deck import Deck, intent_of, notation_of
+from cardsim._game import Card, Deck, intent_of, notation_of
 
 # Of one picture.
 MOST_MEGABYTES = 20

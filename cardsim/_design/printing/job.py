@@ -6,22 +6,30 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Literal
 
-from cardsim._common.aliases import PathLike
-from cardsim._common.context import Caller, called_by, notify, print_note
-from cardsim._common.errors import check_choice, in_language, not_both
-from cardsim._common.files import check_new_folder, free_path, write_files, write_new_file
-from cardsim._common.messages import Message, Option
-from cardsim._common.text import matching
-from cardsim._deck_io import description
-from cardsim._deck_io.loading import DeckLike, as_deck
-from cardsim._deck_io.reading.choices import DeckFile
-from cardsim._design.printing.printout import printout
-from cardsim._design.printing.tabletop import images, tabletop
-from cardsim._design.printing.typesetting import Typesetter
-from cardsim._document.html import checked_path
-from cardsim._game.deck import Deck, intent_of, with_intent
-from cardsim._game.intent import Intent
-from cardsim._game.rules import RulesLike
+from cardsim._common import (
+    Caller,
+    Message,
+    Option,
+    PathLike,
+    called_by,
+    check_choice,
+    check_new_folder,
+    free_path,
+    in_language,
+    matching,
+    not_both,
+    notify,
+    print_note,
+    write_files,
+    write_new_file,
+)
+from cardsim._deck_io import DeckFile, DeckLike, as_deck, description
+from cardsim._document import checked_path
+from cardsim._game import Deck, Intent, RulesLike, intent_of, with_intent
+
+from .printout import printout
+from .tabletop import images, tabletop
+from .typesetting import Typesetter
 
 
 def print_cards(

@@ -5,16 +5,13 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from cardsim._common.aliases import Data, Files
-from cardsim._common.context import notify
-from cardsim._common.errors import check_choice
-from cardsim._common.messages import Message, Option
-from cardsim._design.phrases import players_listed
-from cardsim._design.printing.faces import Face, faces_of
-from cardsim._design.printing.rule_book import how_to_roll, rule_book
-from cardsim._design.printing.typesetting import Typesetter
-from cardsim._game.deck import Deck, intent_of, title_of
-from cardsim._game.rules import Rules, RulesLike, games_in_match
+from cardsim._common import Data, Files, Message, Option, check_choice, notify
+from cardsim._game import Deck, Rules, RulesLike, games_in_match, intent_of, title_of
+
+from ..phrases import players_listed
+from .faces import Face, faces_of
+from .rule_book import how_to_roll, rule_book
+from .typesetting import Typesetter
 
 _ON_A_SHEET = 9
 Page = list[Data]  # Its parts, as `design/pdf.typ` takes them.

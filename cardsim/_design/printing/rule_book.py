@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from cardsim._common.messages import Message
-from cardsim._design.phrases import players_listed
-from cardsim._game.rules import Rules
+from cardsim._common import Message
+from cardsim._game import Rules
+
+from ..phrases import players_listed
 
 DICE = (6, 8, 10, 12, 20)  # Those that a player is likely to own.
 _MATCH = Message("print.a_match", "A match")

@@ -9,14 +9,13 @@ from typing import Any
 
 from PIL import Image
 
-from cardsim._common.aliases import Data
-from cardsim._common.messages import Message
-from cardsim._deck_io.writing import delimited
-from cardsim._design.printing.printout import Printout, printout
-from cardsim._design.printing.rule_book import DICE, how_to_roll
-from cardsim._design.printing.typesetting import Typesetter
-from cardsim._game.deck import title_of
-from cardsim._game.rules import RulesLike
+from cardsim._common import Data, Message
+from cardsim._deck_io import delimited
+from cardsim._game import RulesLike, title_of
+
+from .printout import Printout, printout
+from .rule_book import DICE, how_to_roll
+from .typesetting import Typesetter
 
 _DOTS_PER_INCH = 300
 _BLEED_INCHES = 1 / 8

@@ -15,16 +15,22 @@ import matplotlib
 import typst
 from matplotlib.ft2font import FT2Font
 
-from cardsim._common.aliases import Data
-from cardsim._common.context import Caller, called_by, notify
-from cardsim._common.errors import InputError, input_error
-from cardsim._common.files import explaining_read_errors
-from cardsim._common.messages import Message, language
-from cardsim._common.text import printable
-from cardsim._deck_io.loading import as_deck
-from cardsim._deck_io.reading.choices import DeckFile
-from cardsim._design.printing.faces import Artwork, Face, faces_of
-from cardsim._game.deck import Deck, intent_of, title_of
+from cardsim._common import (
+    Caller,
+    Data,
+    InputError,
+    Message,
+    called_by,
+    explaining_read_errors,
+    input_error,
+    notify,
+    printable,
+)
+from cardsim._common.messages import language
+from cardsim._deck_io import DeckFile, as_deck
+from cardsim._game import Deck, intent_of, title_of
+
+from .faces import Artwork, Face, faces_of
 
 _BUNDLED = [
     Path(matplotlib.get_data_path(), f"fonts/ttf/DejaVuSans{style}.ttf") for style in ("", "-Bold")

@@ -4,11 +4,14 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from cardsim._common.formatting import BRIEF, Quantity
-from cardsim._common.messages import Message, sentences
-from cardsim._design.balance.allowed_edits import broken_rules
-from cardsim._design.effects.document import BY_SHORT_GAME, about_the_order
-from cardsim._design.effects.verdicts import (
+from cardsim._common import BRIEF, Message, Quantity, sentences
+from cardsim._document import Check
+from cardsim._game import Deck, intent_of
+from cardsim._measure import Verdict, worst
+
+from ..balance.allowed_edits import broken_rules
+from ..effects.document import BY_SHORT_GAME, about_the_order
+from ..effects.verdicts import (
     CardRow,
     DeckVerdicts,
     EffectRow,
@@ -17,13 +20,10 @@ from cardsim._design.effects.verdicts import (
     uneven,
     verdict_on,
 )
-from cardsim._design.phrases import players_listed
-from cardsim._design.report.advice import Advice
-from cardsim._design.report.evidence import Evidence
-from cardsim._design.report.finding import Finding, Level, effect_chart, face_chart, tier_chart
-from cardsim._document.pictures import Check
-from cardsim._game.deck import Deck, intent_of
-from cardsim._measure.goals import Verdict, worst
+from ..phrases import players_listed
+from .advice import Advice
+from .evidence import Evidence
+from .finding import Finding, Level, effect_chart, face_chart, tier_chart
 
 _LEVELS: dict[Verdict, Level] = {"missed": "problem", "unclear": "note", "met": "fine"}
 _HELPS = 0.75  # At most this part of the faults is left by a step that is said to help.

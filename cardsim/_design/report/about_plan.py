@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from cardsim._common.messages import Message, sentences
-from cardsim._design.balance.result import HOW_TO_LOCK
-from cardsim._design.card_map import card_map
-from cardsim._design.report.advice import Advice
-from cardsim._design.report.finding import Finding
-from cardsim._document.blocks import Cell, Command, Document, Row, Section, Table
-from cardsim._document.pictures import Check, Checklist
+from cardsim._common import Message, sentences
+from cardsim._document import Cell, Check, Checklist, Command, Document, Row, Section, Table
+
+from ..balance.result import HOW_TO_LOCK
+from ..card_map import card_map
+from .advice import Advice
+from .finding import Finding
 
 
 def first_screen(advice: Advice, findings: list[Finding]) -> Section:

@@ -3,19 +3,16 @@
 import math
 from collections.abc import Iterator
 
-from cardsim._common.formatting import BRIEF, Quantity
-from cardsim._common.messages import Message, sentences
-from cardsim._design.phrases import amount_at, doubts, players_listed, words_for
-from cardsim._design.report.advice import Advice
-from cardsim._design.report.evidence import Evidence, Tables
-from cardsim._design.report.finding import Finding, Source, goal_chart, seat_chart
-from cardsim._document.pictures import Chart
-from cardsim._game.deck import intent_of
-from cardsim._game.rules import game_named
-from cardsim._measure import goals, metrics
-from cardsim._measure.goals import Goal
-from cardsim._measure.trials import Trial, Trials, fair_share
-from cardsim._running.plan import is_capped
+from cardsim._common import BRIEF, Message, Quantity, sentences
+from cardsim._document import Chart
+from cardsim._game import game_named, intent_of
+from cardsim._measure import Goal, Trial, Trials, fair_share, goals, metrics
+from cardsim._running import is_capped
+
+from ..phrases import amount_at, doubts, players_listed, words_for
+from .advice import Advice
+from .evidence import Evidence, Tables
+from .finding import Finding, Source, goal_chart, seat_chart
 
 # Two decks differ if their figures are further apart than this part of the limit.
 _DIFFERENT = 0.25

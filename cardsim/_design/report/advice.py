@@ -9,28 +9,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from cardsim._common.errors import InputError
-from cardsim._common.files import free_path
-from cardsim._common.messages import Message, sentences
+from cardsim._common import InputError, Message, free_path, sentences
+from cardsim._deck_io import save_description
 from cardsim._deck_io.editing import edited_copy
-from cardsim._deck_io.writing import save_description
-from cardsim._design import tables
-from cardsim._design.balance.job import balanced
-from cardsim._design.balance.result import Balance, ChosenEdit, edit_blocks, edit_count
-from cardsim._design.checks import checks_of
-from cardsim._design.effects.verdicts import DeckVerdicts
-from cardsim._design.fit.options import Option, find_options
-from cardsim._design.phrases import about_match, describe_move, describe_rule_changes
-from cardsim._design.report.evidence import Evidence, judged_everywhere
-from cardsim._document.blocks import Block, Bullets, Document
-from cardsim._document.pictures import Check
-from cardsim._game.deck import Deck, apply_edits, with_intent
-from cardsim._game.intent import Intent, Span
-from cardsim._measure.goals import Goal
-from cardsim._measure.metrics import TIED_ROUNDS
-from cardsim._measure.trials import Trial, Trials
-from cardsim._running.plan import Plan
-from cardsim._running.runner import Runner
+from cardsim._document import Block, Bullets, Check, Document
+from cardsim._game import Deck, Intent, Span, apply_edits, with_intent
+from cardsim._measure import TIED_ROUNDS, Goal, Trial, Trials
+from cardsim._running import Plan, Runner
+
+from .. import tables
+from ..balance.job import balanced
+from ..balance.result import Balance, ChosenEdit, edit_blocks, edit_count
+from ..checks import checks_of
+from ..effects.verdicts import DeckVerdicts
+from ..fit.options import Option, find_options
+from ..phrases import about_match, describe_move, describe_rule_changes
+from .evidence import Evidence, judged_everywhere
 
 Kind = Literal["size", "rules", "edits"]
 _HELPS = 0.5  # Of a figure's excess: what a step must take away, to be said to help it.

@@ -3,22 +3,26 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from cardsim._common.messages import Option
-from cardsim._deck_io.random_decks import random_deck
-from cardsim._design import tables
-from cardsim._design.checks import checks_of
-from cardsim._design.effects.verdicts import DeckVerdicts, judge_cards
-from cardsim._document.pictures import Check
-from cardsim._game.deck import Deck, intent_of, with_intent
-from cardsim._game.intent import Intent
-from cardsim._game.rules import MAX_HAND_SIZE, Overrides, changed_switches, one_switch_away
-from cardsim._measure import metrics
-from cardsim._measure.changes import Change, changes_between
-from cardsim._measure.goals import Goal, goals_for
-from cardsim._measure.trials import Trial, Trials
-from cardsim._requests.design import ReportRequest
-from cardsim._running.plan import Plan, is_capped
-from cardsim._running.runner import Runner
+from cardsim._common import Option
+from cardsim._deck_io import random_deck
+from cardsim._document import Check
+from cardsim._game import (
+    MAX_HAND_SIZE,
+    Deck,
+    Intent,
+    Overrides,
+    changed_switches,
+    intent_of,
+    one_switch_away,
+    with_intent,
+)
+from cardsim._measure import Change, Goal, Trial, Trials, changes_between, goals_for, metrics
+from cardsim._requests import ReportRequest
+from cardsim._running import Plan, Runner, is_capped
+
+from .. import tables
+from ..checks import checks_of
+from ..effects.verdicts import DeckVerdicts, judge_cards
 
 _COMPARED = ("first_seat", "last_seat", "skill", "rounds", "minutes", "tied_rounds", "drawn_games")
 # A change matters if it is surely this many points of a share, or this part of a length.

@@ -5,21 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from cardsim._common.formatting import BRIEF, Quantity, brief
-from cardsim._common.messages import Message, sentences
-from cardsim._design.effects.verdicts import (
-    DeckVerdicts,
-    EffectRow,
-    furthest_from_even,
-    strongest_first,
-    uneven,
-)
-from cardsim._design.report.advice import Help
-from cardsim._design.report.evidence import Tables
-from cardsim._document.blocks import Item
-from cardsim._document.pictures import Chart, Mark
-from cardsim._measure.goals import Goal
-from cardsim._measure.metrics import TIED_ROUNDS
+from cardsim._common import BRIEF, Message, Quantity, brief, sentences
+from cardsim._document import Chart, Item, Mark
+from cardsim._measure import TIED_ROUNDS, Goal
+
+from ..effects.verdicts import DeckVerdicts, EffectRow, furthest_from_even, strongest_first, uneven
+from .advice import Help
+from .evidence import Tables
 
 Level = Literal["problem", "note", "fine"]
 Source = Literal["deck", "rules", "both", "unclear"]

@@ -7,34 +7,37 @@ import numbers
 from collections.abc import Sequence
 from pathlib import Path
 
-from cardsim._common.aliases import Data, PathLike
-from cardsim._common.context import notify
-from cardsim._common.errors import in_language
-from cardsim._common.files import write_each, write_new_file
-from cardsim._common.messages import Message
+from cardsim._common import Data, Message, PathLike, in_language, notify, write_each, write_new_file
 from cardsim._deck_io.editing import edited_copy
-from cardsim._design import tables
-from cardsim._design.balance.allowed_edits import broken_rules
-from cardsim._design.balance.job import checked_edits
-from cardsim._design.effects.job import CardEffects, checked_tolerance
-from cardsim._design.phrases import ABOUT_FIGURES, describe_game, describe_goals
-from cardsim._design.report.about_cards import card_findings
-from cardsim._design.report.about_plan import first_screen, plan_data, whole_plan
-from cardsim._design.report.about_play import play_findings
-from cardsim._design.report.advice import Advice, find_advice
-from cardsim._design.report.evidence import Evidence, Study, Tables, gather
-from cardsim._design.report.finding import LEVELS, in_order
-from cardsim._design.report.sections import sections
-from cardsim._document.blocks import Document, Findings, Section
-from cardsim._document.html import as_page, checked_page_path, checked_path
-from cardsim._document.pictures import Contents
-from cardsim._document.result import Result, plain_data, with_codes
-from cardsim._game.deck import Deck, intent_of
-from cardsim._game.intent import Intent
-from cardsim._measure.metrics import CHILD_WINS, ROUNDS, figures_of
-from cardsim._measure.trials import Trial
-from cardsim._requests.design import ReportRequest
-from cardsim._running.runner import Runner, job
+from cardsim._document import (
+    Contents,
+    Document,
+    Findings,
+    Result,
+    Section,
+    as_page,
+    checked_page_path,
+    checked_path,
+    plain_data,
+    with_codes,
+)
+from cardsim._game import Deck, Intent, intent_of
+from cardsim._measure import CHILD_WINS, ROUNDS, Trial, figures_of
+from cardsim._requests import ReportRequest
+from cardsim._running import Runner, job
+
+from .. import tables
+from ..balance.allowed_edits import broken_rules
+from ..balance.job import checked_edits
+from ..effects.job import CardEffects, checked_tolerance
+from ..phrases import ABOUT_FIGURES, describe_game, describe_goals
+from .about_cards import card_findings
+from .about_plan import first_screen, plan_data, whole_plan
+from .about_play import play_findings
+from .advice import Advice, find_advice
+from .evidence import Evidence, Study, Tables, gather
+from .finding import LEVELS, in_order
+from .sections import sections
 
 
 class Report(Result):

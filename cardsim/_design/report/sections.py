@@ -2,36 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 
-from cardsim._common.formatting import Quantity, exact
-from cardsim._common.messages import Message, Option, Words, sentences
-from cardsim._common.messages.message import is_in_workbench
-from cardsim._common.version import __version__
-from cardsim._design.effects.document import face_blocks, naming_cells
-from cardsim._design.effects.verdicts import CardRow, uneven
-from cardsim._design.phrases import VERDICT_WORDS, past, words_for
-from cardsim._design.report.evidence import NOTABLE_LENGTH, NOTABLE_SHARE, Evidence, TriedSwitch
-from cardsim._design.report.finding import (
-    effect_chart,
-    face_chart,
-    goal_chart,
-    seat_chart,
-    table_named,
+from cardsim._common import (
+    Message,
+    Option,
+    Quantity,
+    Words,
+    __version__,
+    exact,
+    is_in_workbench,
+    sentences,
 )
-from cardsim._document.blocks import (
-    Cell,
-    Command,
-    Document,
-    Facts,
-    Row,
-    Section,
-    Table,
-    figure_cell,
-)
-from cardsim._game.deck import Deck, intent_of
-from cardsim._game.rules import game_named, meaning
-from cardsim._measure.estimates import UNKNOWN
-from cardsim._measure.metrics import METRICS
-from cardsim._measure.trials import JUDGE, Trials
+from cardsim._document import Cell, Command, Document, Facts, Row, Section, Table, figure_cell
+from cardsim._game import Deck, game_named, intent_of, meaning
+from cardsim._measure import JUDGE, METRICS, UNKNOWN, Trials
+
+from ..effects.document import face_blocks, naming_cells
+from ..effects.verdicts import CardRow, uneven
+from ..phrases import VERDICT_WORDS, past, words_for
+from .evidence import NOTABLE_LENGTH, NOTABLE_SHARE, Evidence, TriedSwitch
+from .finding import effect_chart, face_chart, goal_chart, seat_chart, table_named
 
 _DECKS = Message("report.this_deck", "This deck"), Message("report.neutral", "Neutral")
 

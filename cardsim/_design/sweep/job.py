@@ -8,36 +8,29 @@ from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from cardsim._analysis.plots.files import plot_files
-from cardsim._common.aliases import Data
-from cardsim._common.errors import input_error
-from cardsim._common.messages import Message, local, speaking
-from cardsim._common.text import plain_number
-from cardsim._deck_io.writing import delimited
-from cardsim._design import tables
-from cardsim._design.settings import (
-    Setting,
-    by_setting,
-    changed,
-    differs,
-    note_idle_switches,
-    parsed,
+from cardsim._analysis import plot_files
+from cardsim._common import Data, Message, input_error, local, plain_number, speaking
+from cardsim._deck_io import delimited
+from cardsim._document import Document, Result, Row, Table, frame, plain_data
+from cardsim._game import exact_number, intent_of
+from cardsim._measure import FIRST_SEAT, LAST_SEAT, METRICS, UNKNOWN, Totals, Trial, table_work
+from cardsim._requests import SweepRequest
+from cardsim._running import (
+    Checkpoint,
+    Identity,
+    Plan,
+    Runner,
+    checkpointed,
+    describe_deck,
+    identity_of,
+    job,
+    labels_of,
 )
-from cardsim._design.sweep.outline import SEAT_EDGES, Outline, Point, shown_setting, shown_value
-from cardsim._design.sweep.stored import SHEET, StoredSweep, points_in, state_of
-from cardsim._document.blocks import Document, Row, Table
-from cardsim._document.result import Result, frame, plain_data
-from cardsim._game.deck import intent_of
-from cardsim._game.names import exact_number
-from cardsim._measure.counting import table_work
-from cardsim._measure.estimates import UNKNOWN
-from cardsim._measure.metrics import FIRST_SEAT, LAST_SEAT, METRICS
-from cardsim._measure.totals import Totals
-from cardsim._measure.trials import Trial
-from cardsim._requests.design import SweepRequest
-from cardsim._running.plan import Plan, describe_deck, labels_of
-from cardsim._running.resume.checkpoints import Checkpoint, Identity, checkpointed, identity_of
-from cardsim._running.runner import Runner, job
+
+from .. import tables
+from ..settings import Setting, by_setting, changed, differs, note_idle_switches, parsed
+from .outline import SEAT_EDGES, Outline, Point, shown_setting, shown_value
+from .stored import SHEET, StoredSweep, points_in, state_of
 
 if TYPE_CHECKING:
     import pandas as pd

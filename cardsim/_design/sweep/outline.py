@@ -4,12 +4,12 @@ import dataclasses
 import math
 from typing import Any
 
-from cardsim._common.messages import Message, local, said
-from cardsim._design.tables import describe_table
-from cardsim._measure.estimates import Estimate
-from cardsim._measure.metrics import METRICS, MINUTES, Metric, win_share_of
-from cardsim._running.plan import WHOLE_MATCHES
-from cardsim._strategies.api.parameters import as_text
+from cardsim._common import Message, local, said
+from cardsim._measure import METRICS, MINUTES, Estimate, Metric, win_share_of
+from cardsim._running import WHOLE_MATCHES
+from cardsim._strategies import as_text
+
+from ..tables import describe_table
 
 Point = dict[str, Estimate]  # By the name of the measure.
 

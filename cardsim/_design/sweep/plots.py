@@ -9,12 +9,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from cardsim._analysis import Panel, numbers
 from cardsim._analysis.plots import style
-from cardsim._analysis.plots.panel import Panel, numbers
-from cardsim._common.aliases import Data
-from cardsim._common.errors import input_error
-from cardsim._common.messages import said
-from cardsim._design.sweep.outline import Outline, shown_setting, shown_value
+from cardsim._common import Data, input_error, said
+
+from .outline import Outline, shown_setting, shown_value
 
 _MOST_IN_LEGEND = 24
 

@@ -6,16 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cardsim._common.aliases import Data
-from cardsim._common.errors import input_error, refusing_damage
-from cardsim._common.messages import Message
-from cardsim._design.sweep.outline import Outline, Point
-from cardsim._game.deck import Deck, intent_of
-from cardsim._game.rules import SWITCHES, Rules, describe_rules, with_switches
-from cardsim._measure.estimates import Estimate
-from cardsim._measure.totals import Totals
+from cardsim._common import Data, Message, input_error, refusing_damage
+from cardsim._game import SWITCHES, Deck, Rules, describe_rules, intent_of, with_switches
+from cardsim._measure import Estimate, Totals
+from cardsim._running import Identity
 from cardsim._running.resume import checkpoints
-from cardsim._running.resume.checkpoints import Identity
+
+from .outline import Outline, Point
 
 SHEET = "sweep.csv"
 
@@ -42,7 +39,7 @@ class StoredSweep(NamedTuple):
     outline: Outline
 
     def _plots(self, seconds_per_turn: float) -> Iterator[tuple[str, Any]]:
-        from cardsim._design.sweep.plots import sweep_figure
+        from .plots import sweep_figure
 
         yield "sweep", sweep_figure(self.outline)
 

@@ -6,7 +6,7 @@ The networks add `floats` to these, and the lane engine `vectors`.
 # ruff: noqa: F401
 # mypy: implicit-reexport
 
-from cardsim._engine.compiling.bits import (
+from .bits import (
     LOW_SLOTS,
     LOW_SUBSETS,
     as_flags,
@@ -23,8 +23,8 @@ from cardsim._engine.compiling.bits import (
     subsets_reaching,
     sum_subsets,
 )
-from cardsim._engine.compiling.jit import Kernel, compiled
-from cardsim._engine.compiling.structs import (
+from .jit import Kernel, compiled
+from .structs import (
     CACHE_LINE,
     Array,
     Float32s,

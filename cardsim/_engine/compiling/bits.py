@@ -10,19 +10,12 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from cardsim._common.arrays import Flags
-from cardsim._engine.compiling.jit import compiled
-from cardsim._engine.compiling.numba_internals import (
-    BIT,
-    INT64,
-    call_llvm,
-    cpu_features,
-    instruction,
-    splat,
-    unpack_tuple,
-)
-from cardsim._engine.compiling.structs import Array
-from cardsim._game.rules import MAX_HAND_SIZE
+from cardsim._common import Flags
+from cardsim._game import MAX_HAND_SIZE
+
+from .jit import compiled
+from .numba_internals import BIT, INT64, call_llvm, cpu_features, instruction, splat, unpack_tuple
+from .structs import Array
 
 # The subsets of the first five slots are worked out together, as one 32-bit set.
 LOW_SLOTS = 5

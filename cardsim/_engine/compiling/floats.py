@@ -13,9 +13,10 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, register_model
 
-from cardsim._common.aliases import AnyFunction
-from cardsim._engine.compiling.jit import compiled
-from cardsim._engine.compiling.numba_internals import (
+from cardsim._common import AnyFunction
+
+from .jit import compiled
+from .numba_internals import (
     BIT,
     INT32,
     define_operator,
@@ -24,7 +25,7 @@ from cardsim._engine.compiling.numba_internals import (
     splat,
     unpack_tuple,
 )
-from cardsim._engine.compiling.structs import Array, shifted
+from .structs import Array, shifted
 
 _FLOAT = ir.FloatType()
 _PIECE = 16

@@ -23,15 +23,21 @@ import numpy as np
 import platformdirs
 from numba.extending import register_jitable
 
-from cardsim._common.aliases import AnyFunction
-from cardsim._common.context import notify, unless_cancelled
-from cardsim._common.errors import input_error
-from cardsim._common.files import discard_file, draft_in
-from cardsim._common.messages import Message
-from cardsim._common.version import PACKAGE, __version__
-from cardsim._engine.compiling import numba_internals
-from cardsim._engine.compiling.numba_internals import MachineCode
-from cardsim._engine.compiling.structs import field_of
+from cardsim._common import (
+    PACKAGE,
+    AnyFunction,
+    Message,
+    __version__,
+    discard_file,
+    draft_in,
+    input_error,
+    notify,
+    unless_cancelled,
+)
+
+from . import numba_internals
+from .numba_internals import MachineCode
+from .structs import field_of
 
 Function = TypeVar("Function", bound=AnyFunction)
 

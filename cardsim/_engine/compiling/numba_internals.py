@@ -31,7 +31,7 @@ from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 from numba.core.typing import templates
 
-from cardsim._common.aliases import AnyFunction, Data
+from cardsim._common import AnyFunction, Data
 
 Result = TypeVar("Result")
 BIT = ir.IntType(1)

@@ -26,9 +26,9 @@ import numpy as np
 from llvmlite import ir
 from numba import extending, types
 
-from cardsim._common.aliases import Data
-from cardsim._common.arrays import AnyArray
-from cardsim._engine.compiling.numba_internals import (
+from cardsim._common import AnyArray, Data
+
+from .numba_internals import (
     INT32,
     INT64,
     call_address,

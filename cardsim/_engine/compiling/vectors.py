@@ -13,16 +13,8 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
-from cardsim._engine.compiling.numba_internals import (
-    BIT,
-    INT64,
-    alloca_once,
-    call_address,
-    call_llvm,
-    instruction,
-    splat,
-)
-from cardsim._engine.compiling.structs import as_pointer
+from .numba_internals import BIT, INT64, alloca_once, call_address, call_llvm, instruction, splat
+from .structs import as_pointer
 
 
 class Trace:

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from cardsim._engine.compiling.vectors import (
+from cardsim._game import MULTIPLIERS, STEP, TURN_STRIDE
+
+from ..compiling.vectors import (
     Items,
     Trace,
     Value,
@@ -13,8 +15,7 @@ from cardsim._engine.compiling.vectors import (
     spilled,
     spread,
 )
-from cardsim._engine.lanes.state import Games
-from cardsim._game.chance import MULTIPLIERS, STEP, TURN_STRIDE
+from .state import Games
 
 _LOW_HALF = 2**32 - 1
 

@@ -5,7 +5,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from cardsim._engine.compiling.vectors import (
+from ..compiling.vectors import (
     Fields,
     Items,
     Operand,
@@ -22,8 +22,8 @@ from cardsim._engine.compiling.vectors import (
     when,
     where,
 )
-from cardsim._engine.lanes.state import FATES, FOLDED, LAID_AND_WON, LAID_IN_VAIN, Games, clear
-from cardsim._engine.scalar.state import CHECKPOINTS, DEEPEST_TIE, NO_ELEMENT, NOBODY, Details
+from ..scalar.state import CHECKPOINTS, DEEPEST_TIE, NO_ELEMENT, NOBODY, Details
+from .state import FATES, FOLDED, LAID_AND_WON, LAID_IN_VAIN, Games, clear
 
 
 def score(games: Games, player: Any) -> Value:

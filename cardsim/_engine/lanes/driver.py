@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from cardsim._engine.compiling import (
+from cardsim._game import DIE, MAX_HAND_SIZE, MAX_PLAYERS, PILES, STOCK
+
+from ..compiling import (
     Ints,
     Kernel,
     UInt16s,
@@ -20,11 +22,9 @@ from cardsim._engine.compiling import (
     inline,
     pointer_to,
 )
-from cardsim._engine.compiling.vectors import Items, Value, traced
-from cardsim._engine.lanes import rounds
-from cardsim._engine.lanes.state import MOVE_ROOM, Games, Shape, state_struct
-from cardsim._engine.scalar.driver import BaseJob, game_keys, seat_players
-from cardsim._engine.scalar.state import (
+from ..compiling.vectors import Items, Value, traced
+from ..scalar.driver import BaseJob, game_keys, seat_players
+from ..scalar.state import (
     CHECKPOINTS,
     DEEPEST_TIE,
     MAX_ROUND_TURNS,
@@ -32,9 +32,9 @@ from cardsim._engine.scalar.state import (
     as_card_stats,
     as_details,
 )
-from cardsim._engine.scalar.streams import Stream, below_from, branch
-from cardsim._game.chance import DIE, PILES, STOCK
-from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS
+from ..scalar.streams import Stream, below_from, branch
+from . import rounds
+from .state import MOVE_ROOM, Games, Shape, state_struct
 
 # Why the driver has returned.
 FINISHED, SIGNALLED, MOVES_FULL = range(3)

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from cardsim._engine.compiling import LOW_SLOTS, members
-from cardsim._engine.compiling.vectors import (
+from ..compiling import LOW_SLOTS, members
+from ..compiling.vectors import (
     Operand,
     Value,
     Variable,
@@ -20,8 +20,8 @@ from cardsim._engine.compiling.vectors import (
     total,
     where,
 )
-from cardsim._engine.lanes.state import FOLD, Games
-from cardsim._engine.scalar.state import NO_ELEMENT, PASS
+from ..scalar.state import NO_ELEMENT, PASS
+from .state import FOLD, Games
 
 
 class CardSet(NamedTuple):

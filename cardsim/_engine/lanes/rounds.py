@@ -9,7 +9,9 @@ in that lane. Step numbers are those of docs/rules.md.
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from cardsim._engine.compiling.vectors import (
+from cardsim._game import MAX_PLAYERS, STEP
+
+from ..compiling.vectors import (
     Items,
     Value,
     Variable,
@@ -27,13 +29,11 @@ from cardsim._engine.compiling.vectors import (
     when,
     where,
 )
-from cardsim._engine.lanes import chance, details
-from cardsim._engine.lanes.details import are_several, highest_seats, played_slots, score
-from cardsim._engine.lanes.legal import Offer, no_target
-from cardsim._engine.lanes.state import FOLD, MOVE_ROOM, Games, clear
-from cardsim._engine.scalar.state import MAX_ROUND_TURNS, NO_ELEMENT, PASS
-from cardsim._game.chance import STEP
-from cardsim._game.rules import MAX_PLAYERS
+from ..scalar.state import MAX_ROUND_TURNS, NO_ELEMENT, PASS
+from . import chance, details
+from .details import are_several, highest_seats, played_slots, score
+from .legal import Offer, no_target
+from .state import FOLD, MOVE_ROOM, Games, clear
 
 # From the legal moves and the strategy's own numbers to its move.
 Chooser = Callable[[Offer, Items], Value]

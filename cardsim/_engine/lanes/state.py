@@ -11,23 +11,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cardsim._common.aliases import Data
-from cardsim._engine.compiling import LOW_SLOTS, array, struct_of
-from cardsim._engine.compiling.numba_internals import cpu_features
-from cardsim._engine.compiling.vectors import (
-    Fields,
-    Items,
-    Operand,
-    Value,
-    count_to,
-    number,
-    spread,
-    where,
+from cardsim._common import Data
+from cardsim._game import (
+    MAX_ATTRIBUTES,
+    MAX_HAND_SIZE,
+    MAX_PLAYERS,
+    Rules,
+    changed_switches,
+    switch_numbers,
 )
-from cardsim._engine.scalar.setups import GameSetup, margin_units
-from cardsim._engine.scalar.state import DEEPEST_TIE, Setup
-from cardsim._game.cards import MAX_ATTRIBUTES
-from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS, Rules, changed_switches, switch_numbers
+
+from ..compiling import LOW_SLOTS, array, struct_of
+from ..compiling.numba_internals import cpu_features
+from ..compiling.vectors import Fields, Items, Operand, Value, count_to, number, spread, where
+from ..scalar.setups import GameSetup, margin_units
+from ..scalar.state import DEEPEST_TIE, Setup
 
 # A move is the slots that it plays. This bit is added for a fold.
 FOLD = 1 << 8

@@ -3,16 +3,10 @@
 The engine calls `note_cards` by address, so that a plain run never waits for it to compile.
 """
 
-from cardsim._engine.compiling import Kernel, compiled, count
-from cardsim._engine.scalar.state import (
-    NO_CARD,
-    NO_ELEMENT,
-    CardStats,
-    State,
-    pot,
-    turn_at,
-)
-from cardsim._game.rules import MAX_HAND_SIZE
+from cardsim._game import MAX_HAND_SIZE
+
+from ..compiling import Kernel, compiled, count
+from .state import NO_CARD, NO_ELEMENT, CardStats, State, pot, turn_at
 
 # The columns of `CardStats.uses`. A card WINS if the player who laid it wins the round.
 LAID, FOLDED, WINS = range(3)

@@ -1,10 +1,11 @@
 """Chance steps. Each has equally likely outcomes, which can be given or drawn."""
 
-from cardsim._engine.compiling import Ints, compiled
-from cardsim._engine.scalar import rounds
-from cardsim._engine.scalar.state import DRAW, ROLL, TIEBREAK, TURN, State, drawable, pile, stock
-from cardsim._engine.scalar.streams import branch, counter_for_turn, make_ready, ready_below
-from cardsim._game.chance import DIE, PILES, STOCK
+from cardsim._game import DIE, PILES, STOCK
+
+from ..compiling import Ints, compiled
+from . import rounds
+from .state import DRAW, ROLL, TIEBREAK, TURN, State, drawable, pile, stock
+from .streams import branch, counter_for_turn, make_ready, ready_below
 
 
 @compiled

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cardsim._engine.compiling import address_of, call, compiled, count, pick
-from cardsim._engine.scalar.state import CHECKPOINTS, DEEPEST_TIE, NOBODY, Details, State, score
+from ..compiling import address_of, call, compiled, count, pick
+from .state import CHECKPOINTS, DEEPEST_TIE, NOBODY, Details, State, score
 
 _CHECKPOINTS = np.array([*CHECKPOINTS, -1])
 

@@ -1,6 +1,8 @@
 """The seeded driver: it advances each game until it ends or needs something from Python."""
 
-from cardsim._engine.compiling import (
+from cardsim._game import DEALS, MAX_HAND_SIZE, MAX_PLAYERS, SEATINGS, STRATEGIES
+
+from ..compiling import (
     CACHE_LINE,
     Array,
     Int8s,
@@ -22,18 +24,11 @@ from cardsim._engine.compiling import (
     prefetch,
     slots_of,
 )
-from cardsim._engine.scalar import chance, rounds
-from cardsim._engine.scalar.details import keeps_details, note_standing, start_details
-from cardsim._engine.scalar.knowledge import (
-    CLUE_COLUMNS,
-    PLACES,
-    Observation,
-    is_watched,
-    look,
-    recall,
-)
-from cardsim._engine.scalar.legal import forced_move, is_legal, legal_move, situation_of, sum_of
-from cardsim._engine.scalar.state import (
+from . import chance, rounds
+from .details import keeps_details, note_standing, start_details
+from .knowledge import CLUE_COLUMNS, PLACES, Observation, is_watched, look, recall
+from .legal import forced_move, is_legal, legal_move, situation_of, sum_of
+from .state import (
     OVER,
     PASS,
     STATE_SIZE,
@@ -46,9 +41,7 @@ from cardsim._engine.scalar.state import (
     as_watch,
     score,
 )
-from cardsim._engine.scalar.streams import Stream, below, branch
-from cardsim._game.chance import DEALS, SEATINGS, STRATEGIES
-from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS
+from .streams import Stream, below, branch
 
 # What a slot is doing. Python deals with WAITING and what follows it.
 IDLE, PLAYING, ANSWERED, WAITING, LOG_FULL, MOVES_FULL, LOGGED, ILLEGAL, SIGNALLED = range(9)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from cardsim._engine.compiling import compiled
-from cardsim._engine.scalar.state import NO_CARD
+from ..compiling import compiled
+from .state import NO_CARD
 
 Event = list[Any]
 

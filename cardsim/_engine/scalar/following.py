@@ -3,12 +3,12 @@
 Here the engine decides nothing. It only refuses a step that it cannot hold.
 """
 
-from cardsim._engine.compiling import Ints, Kernel, as_int64s, call, compiled, fill_bytes
-from cardsim._engine.scalar import chance, driver, events, rounds
-from cardsim._engine.scalar.details import keeps_details, note_eliminations, note_round
-from cardsim._engine.scalar.knowledge import note
-from cardsim._engine.scalar.legal import forced_move, is_legal, offer_turn, sum_of
-from cardsim._engine.scalar.state import (
+from ..compiling import Ints, Kernel, as_int64s, call, compiled, fill_bytes
+from . import chance, driver, events, rounds
+from .details import keeps_details, note_eliminations, note_round
+from .knowledge import note
+from .legal import forced_move, is_legal, offer_turn, sum_of
+from .state import (
     DRAW,
     FOLD_ENTRY,
     MAX_ROUND_TURNS,

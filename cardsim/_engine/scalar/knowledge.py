@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._engine.compiling import (
+from cardsim._game import MAX_HAND_SIZE, MAX_PLAYERS
+
+from ..compiling import (
     Int16s,
     Ints,
     address,
@@ -23,8 +25,8 @@ from cardsim._engine.compiling import (
     lowest,
     never_inline,
 )
-from cardsim._engine.scalar import events
-from cardsim._engine.scalar.state import (
+from . import events
+from .state import (
     HAND_SIZE_IN_BYTES,
     NO_CARD,
     OFFER_SIZE,
@@ -39,8 +41,7 @@ from cardsim._engine.scalar.state import (
     pot,
     turn_at,
 )
-from cardsim._engine.scalar.streams import Stream
-from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS
+from .streams import Stream
 
 # Places. Add a seat to the last three.
 STOCK = 0

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from cardsim._engine.compiling import (
+from ..compiling import (
     LOW_SLOTS,
     LOW_SUBSETS,
     compiled,
@@ -18,7 +18,7 @@ from cardsim._engine.compiling import (
     subsets_reaching,
     sum_subsets,
 )
-from cardsim._engine.scalar.state import MOVE_WORDS, PASS, TURN, Offer, State
+from .state import MOVE_WORDS, PASS, TURN, Offer, State
 
 _LOW = LOW_SUBSETS - 1
 _ANY_TOTAL = -(2**62)

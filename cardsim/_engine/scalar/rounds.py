@@ -3,7 +3,9 @@
 Step numbers are those of docs/rules.md. Each verb leaves the state waiting for the next step.
 """
 
-from cardsim._engine.compiling import (
+from cardsim._game import MAX_HAND_SIZE, MAX_PLAYERS
+
+from ..compiling import (
     compiled,
     copy_bytes,
     count,
@@ -15,12 +17,12 @@ from cardsim._engine.compiling import (
     pick,
     rotated,
 )
-from cardsim._engine.scalar import events
-from cardsim._engine.scalar.details import keeps_details, note_eliminations, note_round
-from cardsim._engine.scalar.knowledge import is_watched, note, start_watching
-from cardsim._engine.scalar.legal import offer_turn, sum_of
-from cardsim._engine.scalar.setups import BAG_SLACK
-from cardsim._engine.scalar.state import (
+from . import events
+from .details import keeps_details, note_eliminations, note_round
+from .knowledge import is_watched, note, start_watching
+from .legal import offer_turn, sum_of
+from .setups import BAG_SLACK
+from .state import (
     DRAW,
     FOLD_ENTRY,
     LAST_CARD,
@@ -44,7 +46,6 @@ from cardsim._engine.scalar.state import (
     stock,
     values_on,
 )
-from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS
 
 _LOWEST_TOTAL = -(2**63)
 

@@ -4,12 +4,12 @@ import functools
 
 import numpy as np
 
-from cardsim._common.arrays import Floats, Numbers
-from cardsim._engine.compiling import address, filled, whole_lines
-from cardsim._engine.scalar.knowledge import PLACES
-from cardsim._engine.scalar.state import NO_ELEMENT, STATE_SIZE, Setup, Watch
-from cardsim._game.deck import Deck, check_table
-from cardsim._game.rules import Rules, switch_numbers
+from cardsim._common import Floats, Numbers
+from cardsim._game import Deck, Rules, check_table, switch_numbers
+
+from ..compiling import address, filled, whole_lines
+from .knowledge import PLACES
+from .state import NO_ELEMENT, STATE_SIZE, Setup, Watch
 
 # A pot is moved this many cards at a time, so each bag has that much room to spare.
 BAG_SLACK = 16

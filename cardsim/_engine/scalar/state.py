@@ -1,6 +1,8 @@
 """The records that hold a game, split by who may see them."""
 
-from cardsim._engine.compiling import (
+from cardsim._game import MAX_HAND_SIZE, MAX_PLAYERS, Rules, switch_numbers
+
+from ..compiling import (
     LOW_SLOTS,
     LOW_SUBSETS,
     Array,
@@ -18,8 +20,7 @@ from cardsim._engine.compiling import (
     pointer_to,
     struct_of,
 )
-from cardsim._engine.scalar.streams import ReadyStream, Stream
-from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS, Rules, switch_numbers
+from .streams import ReadyStream, Stream
 
 NO_CARD = -1  # An empty slot, or a card that the viewer has not seen.
 NO_ELEMENT = -1

@@ -10,15 +10,16 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.arrays import Flags
-from cardsim._common.errors import InputError, input_error
-from cardsim._engine.compiling import Kernel, address, allocate, as_flags, members
-from cardsim._engine.scalar import chance, events, rounds
-from cardsim._engine.scalar.events import MAX_EVENTS_PER_STEP, Event, as_seen_by, decode
-from cardsim._engine.scalar.knowledge import PLACES, attach_log, note
-from cardsim._engine.scalar.legal import is_legal, legal_moves_of
-from cardsim._engine.scalar.setups import GameSetup
-from cardsim._engine.scalar.state import (
+from cardsim._common import Flags, InputError, input_error
+from cardsim._game import Deck, Rules
+
+from ..compiling import Kernel, address, allocate, as_flags, members
+from . import chance, events, rounds
+from .events import MAX_EVENTS_PER_STEP, Event, as_seen_by, decode
+from .knowledge import PLACES, attach_log, note
+from .legal import is_legal, legal_moves_of
+from .setups import GameSetup
+from .state import (
     DRAW,
     LAST_CARD,
     NO_CARD,
@@ -35,8 +36,6 @@ from cardsim._engine.scalar.state import (
     score,
     stock,
 )
-from cardsim._game.deck import Deck
-from cardsim._game.rules import Rules
 
 _DRAW_NAMES = {DRAW: "draw", TIEBREAK: "tiebreak", LAST_CARD: "last-card"}
 _FIRST_LOG_CAPACITY = 256

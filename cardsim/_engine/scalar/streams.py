@@ -7,9 +7,10 @@ from typing import Any
 
 from llvmlite import ir
 
-from cardsim._engine.compiling import Struct, compiled
-from cardsim._engine.compiling.numba_internals import INT64, instruction
-from cardsim._game.chance import FRACTION_STEPS, MULTIPLIERS, STEP, TURN_STRIDE
+from cardsim._game import FRACTION_STEPS, MULTIPLIERS, STEP, TURN_STRIDE
+
+from ..compiling import Struct, compiled
+from ..compiling.numba_internals import INT64, instruction
 
 _SIGNED_STEP = STEP - 2**64
 

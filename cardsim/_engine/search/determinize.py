@@ -2,7 +2,9 @@
 world from the guess: a game to search in.
 """
 
-from cardsim._engine.compiling import (
+from cardsim._game import FRACTION_STEPS, MAX_HAND_SIZE, MAX_PLAYERS
+
+from ..compiling import (
     Int32s,
     Ints,
     Kernel,
@@ -18,9 +20,9 @@ from cardsim._engine.compiling import (
     never_inline,
     pointer_to,
 )
-from cardsim._engine.scalar import chance, rounds
-from cardsim._engine.scalar.driver import log_is_nearly_full
-from cardsim._engine.scalar.knowledge import (
+from ..scalar import chance, rounds
+from ..scalar.driver import log_is_nearly_full
+from ..scalar.knowledge import (
     FACE_DOWN,
     FACE_UP,
     HAND,
@@ -36,8 +38,8 @@ from cardsim._engine.scalar.knowledge import (
     knowledge,
     latest_clue,
 )
-from cardsim._engine.scalar.legal import forced_move
-from cardsim._engine.scalar.state import (
+from ..scalar.legal import forced_move
+from ..scalar.state import (
     HAND_SIZE_IN_BYTES,
     OFFER_SIZE,
     OVER,
@@ -50,9 +52,7 @@ from cardsim._engine.scalar.state import (
     stock,
     values_on,
 )
-from cardsim._engine.scalar.streams import Stream, below
-from cardsim._game.chance import FRACTION_STEPS
-from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS
+from ..scalar.streams import Stream, below
 
 _GUESSED_HAND = MAX_HAND_SIZE + 1  # A hand, oldest card first, then the card folded this round.
 _FITS = -1

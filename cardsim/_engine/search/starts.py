@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cardsim._engine.compiling import (
+from cardsim._game import MAX_HAND_SIZE, MAX_PLAYERS, PILES
+
+from ..compiling import (
     Int32s,
     Ints,
     Kernel,
@@ -20,16 +22,14 @@ from cardsim._engine.compiling import (
     lowest,
     members,
 )
-from cardsim._engine.scalar import chance, rounds
-from cardsim._engine.scalar.driver import ANSWERED, Slot, game_keys
-from cardsim._engine.scalar.knowledge import FACE_DOWN, HAND, PLACES, is_watched, knowledge, locate
-from cardsim._engine.scalar.legal import forced_move, offer_turn
-from cardsim._engine.scalar.setups import GameSetup
-from cardsim._engine.scalar.state import DRAW, Clues, Setup, State, as_watch, stock
-from cardsim._engine.scalar.streams import branch, ready_below
-from cardsim._engine.search.determinize import build_from_view, guess_places
-from cardsim._game.chance import PILES
-from cardsim._game.rules import MAX_HAND_SIZE, MAX_PLAYERS
+from ..scalar import chance, rounds
+from ..scalar.driver import ANSWERED, Slot, game_keys
+from ..scalar.knowledge import FACE_DOWN, HAND, PLACES, is_watched, knowledge, locate
+from ..scalar.legal import forced_move, offer_turn
+from ..scalar.setups import GameSetup
+from ..scalar.state import DRAW, Clues, Setup, State, as_watch, stock
+from ..scalar.streams import branch, ready_below
+from .determinize import build_from_view, guess_places
 
 _HIDDEN_CARDS = PILES + MAX_PLAYERS  # The label of a further stream of a deal.
 _CLUES_SIZE = MAX_PLAYERS * Clues.dtype.itemsize

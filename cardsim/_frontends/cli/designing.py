@@ -7,26 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import cardsim
-from cardsim._common.aliases import AnyFunction, Data
-from cardsim._common.context import notify
-from cardsim._common.errors import input_error
-from cardsim._common.files import free_path
-from cardsim._common.messages import Message
-from cardsim._deck_io.reading.choices import Choices, DeckFile
-from cardsim._frontends.cli.output import (
-    call_job,
-    print_json,
-    print_next_step,
-    run_job,
-    show,
-    tell_written,
-)
-from cardsim._frontends.cli.parsing import command, take
-from cardsim._game.deck import intent_of, with_intent
-from cardsim._game.intent import Intent
-from cardsim._game.rules import Overrides
-from cardsim._requests import design
-from cardsim._requests.shared import (
+from cardsim._common import AnyFunction, Data, Message, free_path, input_error, notify
+from cardsim._deck_io import Choices, DeckFile
+from cardsim._game import Intent, Overrides, intent_of, with_intent
+from cardsim._requests import (
     Goals,
     Locks,
     Look,
@@ -34,11 +18,15 @@ from cardsim._requests.shared import (
     WithRules,
     argument,
     count,
+    design,
     flag,
     parse_assignments,
     path,
     switch,
 )
+
+from .output import call_job, print_json, print_next_step, run_job, show, tell_written
+from .parsing import command, take
 
 _ADD_OUT = Message(
     "cli.add_out_for_edits", "To have these edits made in a new file, add --out FILE."
@@ -103,8 +91,7 @@ def deck(
     cardsim deck --out starter.xlsx
     cardsim deck --random 80 --elements 5 --seed 1 --out random.csv
     """
-    from cardsim._deck_io import loading, overview, writing
-    from cardsim._deck_io.reading.reader import Reading
+    from cardsim._deck_io import Reading, loading, overview, writing
 
     deck = _deck_at(file, deck)
     shape = take(options, ["elements", "faces", "low", "high", "seed"])  # The rest are goals.
@@ -156,7 +143,7 @@ def _random_deck(cards: int, shape: dict[str, int], deck: DeckFile) -> "cardsim.
 
 
 def _note_broken_rules(deck: "cardsim.Deck") -> None:
-    from cardsim._design.balance.allowed_edits import broken_rules
+    from cardsim._design import broken_rules
 
     if broken := broken_rules(deck):
         notify(
@@ -188,7 +175,7 @@ def report(as_json: bool = False, **request: Any) -> None:
     cardsim report --deck my-cards.xlsx
     cardsim report --deck my-cards.xlsx --players 2..4 --minutes 15..20 --apply better.toml
     """
-    from cardsim._deck_io.loading import describe
+    from cardsim._deck_io import describe
 
     file = describe(request["deck"].path or Path("sample deck"), Choices()).file
     stem = re.sub(r"[^\w-]", "-", file.stem).lstrip("-")

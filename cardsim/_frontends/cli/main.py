@@ -5,15 +5,24 @@ import itertools
 import signal
 import sys
 
-from cardsim._common.errors import WordedError, asked_language, cause_of, problem_in
-from cardsim._common.messages import Message, naming, said, speaking
-from cardsim._common.messages.language import known
-from cardsim._common.text import printable_lines
-from cardsim._common.version import __version__
-from cardsim._frontends.cli import designing, studying
-from cardsim._frontends.cli.output import prepare_streams
-from cardsim._frontends.cli.parsing import CommandLine, command
-from cardsim._requests.shared import switch
+from cardsim._common import (
+    Message,
+    WordedError,
+    __version__,
+    asked_language,
+    cause_of,
+    known,
+    naming,
+    printable_lines,
+    problem_in,
+    said,
+    speaking,
+)
+from cardsim._requests import switch
+
+from . import designing, studying
+from .output import prepare_streams
+from .parsing import CommandLine, command
 
 BAD_INPUT = 2
 INTERRUPTED = 130

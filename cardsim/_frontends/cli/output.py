@@ -9,10 +9,18 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, closing, redirect_stdout
 from typing import Any
 
-from cardsim._common.aliases import AnyFunction, Data
-from cardsim._common.context import STORING, Progress, ProgressBar
-from cardsim._common.messages import Message, json_text, said
-from cardsim._common.text import printable, printable_lines
+from cardsim._common import (
+    STORING,
+    AnyFunction,
+    Data,
+    Message,
+    Progress,
+    ProgressBar,
+    json_text,
+    printable,
+    printable_lines,
+    said,
+)
 
 
 def run_job(job: AnyFunction, request: Data, as_json: bool, **more_keys: str) -> Any:

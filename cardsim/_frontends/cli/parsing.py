@@ -12,16 +12,24 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from cardsim._common.aliases import AnyFunction, Data
-from cardsim._common.context import notify
-from cardsim._common.errors import InputError, input_error, suggestion
-from cardsim._common.messages import Message, Option, said
-from cardsim._common.messages.language import help_text, languages
-from cardsim._common.messages.message import REPEATED
-from cardsim._common.text import shell_word
-from cardsim._deck_io.reading.choices import Choices, DeckFile
-from cardsim._game.rules import parse_overrides
-from cardsim._requests.shared import ARGUMENTS, HEADINGS, READING, REQUIRED, SHARED, Flag, flags_of
+from cardsim._common import (
+    REPEATED,
+    AnyFunction,
+    Data,
+    InputError,
+    Message,
+    Option,
+    help_text,
+    input_error,
+    languages,
+    notify,
+    said,
+    shell_word,
+    suggestion,
+)
+from cardsim._deck_io import Choices, DeckFile
+from cardsim._game import parse_overrides
+from cardsim._requests import ARGUMENTS, HEADINGS, READING, REQUIRED, SHARED, Flag, flags_of
 
 _NAMES_WIDTH = 26  # Of the column of flags in a help text.
 # A flag for each field of `Choices`.

@@ -9,29 +9,40 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import cardsim
-from cardsim._common.errors import InputError, StrategyError, input_error, suggestion, whole_number
-from cardsim._common.files import new_text_file
-from cardsim._common.formatting import number_text, percent
-from cardsim._common.messages import Message, Option, said, with_language
-from cardsim._common.text import aligned, printable, shell_word
-from cardsim._deck_io.loading import DeckLike
-from cardsim._document.blocks import as_text
-from cardsim._frontends.cli.output import strategy_prints_to_stderr
-from cardsim._game.chance import MAX_SEED
-from cardsim._game.rules import MAX_PLAYERS, RulesLike
-from cardsim._running.plan import make_plan
-from cardsim._running.positions.drawing import (
+from cardsim._common import (
+    InputError,
+    Message,
+    Option,
+    StrategyError,
+    aligned,
+    input_error,
+    new_text_file,
+    number_text,
+    percent,
+    printable,
+    said,
+    shell_word,
+    suggestion,
+    whole_number,
+    with_language,
+)
+from cardsim._deck_io import DeckLike
+from cardsim._document import as_text
+from cardsim._game import MAX_PLAYERS, MAX_SEED, RulesLike
+from cardsim._running import (
+    LiveGame,
+    Person,
     hand_table,
     heading,
+    make_plan,
     move_in_words,
     numbered_hand,
     seat_table,
     why_illegal,
 )
-from cardsim._running.records.replaying import LiveGame, Person
-from cardsim._strategies.api.plain_view import Move, View
-from cardsim._strategies.builtin.master import Master
-from cardsim._strategies.lookup import split_lineup
+from cardsim._strategies import Master, Move, View, split_lineup
+
+from .output import strategy_prints_to_stderr
 
 _HELP = Message(
     "play.help",

@@ -5,23 +5,23 @@ from pathlib import Path
 from typing import Any
 
 import cardsim
-from cardsim._common.aliases import Data
-from cardsim._common.errors import StrategyError, input_error
-from cardsim._common.files import free_path, write_files, write_new_file
-from cardsim._common.messages import Message, said, with_language
-from cardsim._common.text import printable, printable_lines, shell_command
-from cardsim._deck_io.reading.choices import DeckFile
-from cardsim._frontends.cli.output import (
-    print_json,
-    print_next_step,
-    run_job,
-    strategy_prints_to_stderr,
-    tell_written,
+from cardsim._common import (
+    Data,
+    Message,
+    StrategyError,
+    free_path,
+    input_error,
+    printable,
+    printable_lines,
+    said,
+    shell_command,
+    with_language,
+    write_files,
+    write_new_file,
 )
-from cardsim._frontends.cli.parsing import command, take
-from cardsim._game.rules import Overrides
-from cardsim._requests import research
-from cardsim._requests.shared import (
+from cardsim._deck_io import DeckFile
+from cardsim._game import Overrides
+from cardsim._requests import (
     REQUIRED,
     WithDeck,
     WithRules,
@@ -31,8 +31,12 @@ from cardsim._requests.shared import (
     flag,
     number,
     path,
+    research,
     switch,
 )
+
+from .output import print_json, print_next_step, run_job, strategy_prints_to_stderr, tell_written
+from .parsing import command, take
 
 CHECKS_FAILED = 1
 _SOURCE_HELP = "What `run --out` or `run --record` wrote."
@@ -133,7 +137,7 @@ def play(**options: Any) -> None:
 
     cardsim play --strategies greedy,random --seat 1 --seed 7
     """
-    from cardsim._frontends.cli.play import play_game
+    from .play import play_game
 
     play_game(**options)
 
@@ -190,8 +194,8 @@ def replay(
 
 def _stored_game(source: Path, game: int | None, deck: DeckFile) -> "cardsim.Record":
     """One game of a stored run, or of a record file."""
-    from cardsim._deck_io.loading import as_deck
-    from cardsim._running.records.record import find_record
+    from cardsim._deck_io import as_deck
+    from cardsim._running import find_record
 
     if not source.is_dir():
         return find_record(source, game, as_deck(deck) if deck.flags else None)
@@ -235,13 +239,13 @@ def review(
     cardsim review results --game 7 --seat 1
     """
     if out:
-        from cardsim._document.html import checked_path
+        from cardsim._document import checked_path
 
         checked_path(out, ".png", ".svg", ".pdf")
     request["record"] = _stored_game(Path(source), game, deck)
     result = run_job(cardsim.review, request, as_json)
     if out:
-        from cardsim._analysis.plots.files import draw
+        from cardsim._analysis import draw
 
         (graph,) = draw(result, out.suffix.lower()[1:]).values()
         write_new_file(out, graph)
@@ -267,8 +271,8 @@ def plot(
 
     cardsim plot results --format svg
     """
-    from cardsim._analysis.plots.files import FOLDER, draw
-    from cardsim._design.sweep.stored import read_sweep
+    from cardsim._analysis import FOLDER, draw
+    from cardsim._design import read_sweep
 
     stored = read_sweep(folder) or cardsim.load(folder)
     plots = draw(stored, file_format.lower(), titles=not no_titles, **pace)
@@ -288,7 +292,7 @@ def strategies(as_json: bool = False) -> None:
     cardsim strategies
     cardsim strategies check my_strategy.py
     """
-    from cardsim._strategies.listing import catalogue
+    from cardsim._strategies import catalogue
 
     with strategy_prints_to_stderr():
         entries = catalogue()
@@ -299,7 +303,7 @@ def strategies(as_json: bool = False) -> None:
 
 
 def _entry_text(entry: Data) -> str:
-    from cardsim._strategies.api.parameters import as_text
+    from cardsim._strategies import as_text
 
     if "problem" in entry:
         return "{name} (cannot be used; {source})\n  {problem}".format_map(entry)
@@ -321,9 +325,9 @@ def check(deck: DeckFile, strategy: str, games: int = 24, as_json: bool = False)
 
     cardsim strategies check my_strategy.py
     """
-    from cardsim._deck_io.loading import open_deck
+    from cardsim._deck_io import open_deck
     from cardsim._research.checks import run_checks
-    from cardsim._strategies.drop_ins import classes_in
+    from cardsim._strategies import classes_in
 
     reading = open_deck(deck) if deck.flags else None
     rows = []

@@ -6,15 +6,31 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.arrays import AnyArray, Numbers
-from cardsim._engine.compiling import (
+from cardsim._common import AnyArray, Numbers
+from cardsim._engine import (
     CACHE_LINE,
+    FACE_UP,
+    HAND,
+    NO_CARD,
+    NO_ELEMENT,
+    OVER,
+    PASS,
+    PILE,
+    PLACES,
+    STOCK,
+    TURN,
     Array,
     Float32s,
+    Hand,
     Int8s,
     Ints,
     Kernel,
+    Observation,
+    Offer,
+    Public,
     Reals,
+    Slot,
+    State,
     Struct,
     address,
     address_of,
@@ -23,38 +39,17 @@ from cardsim._engine.compiling import (
     count,
     fill_bytes,
     filled,
+    knowledge,
     never_inline,
     pointer_to,
     prefetch,
+    score,
     struct_of,
+    value_table,
 )
 from cardsim._engine.scalar import rounds
-from cardsim._engine.scalar.driver import Slot
-from cardsim._engine.scalar.knowledge import (
-    FACE_UP,
-    HAND,
-    PILE,
-    PLACES,
-    STOCK,
-    Observation,
-    knowledge,
-)
-from cardsim._engine.scalar.setups import value_table
-from cardsim._engine.scalar.state import (
-    NO_CARD,
-    NO_ELEMENT,
-    OVER,
-    PASS,
-    TURN,
-    Hand,
-    Offer,
-    Public,
-    State,
-    score,
-)
-from cardsim._game.deck import Deck
-from cardsim._game.rules import Rules
-from cardsim._strategies.api.observations import Observations
+from cardsim._game import Deck, Rules
+from cardsim._strategies import Observations
 
 # Trained policies depend on every entry's place and meaning. Any change to either moves this.
 OBSERVATION_VERSION = 1

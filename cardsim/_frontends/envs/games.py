@@ -6,20 +6,24 @@ from typing import Literal, NoReturn, get_args
 
 import numpy as np
 
-from cardsim._common.arrays import Flags, Numbers
-from cardsim._common.errors import check_choice, input_error
-from cardsim._document.blocks import Drawing, as_text
+from cardsim._common import Flags, Numbers, check_choice, input_error
+from cardsim._document import Drawing, as_text
 from cardsim._engine.scalar import driver
-from cardsim._frontends.envs.encoding import GOING_ON, TRUNCATED, Observer, Seen
-from cardsim._game.chance import checked_seed
-from cardsim._running.plan import MAX_GAMES, Plan
-from cardsim._running.play.seated_strategies import MisplayError
-from cardsim._running.play.table import ChunkPlayer, Keep, Table
-from cardsim._running.positions.drawing import hand_table, move_in_words, seat_table
-from cardsim._strategies.api.base import BatchStrategy
-from cardsim._strategies.api.batch_view import BatchView
-from cardsim._strategies.api.columns import Columns
-from cardsim._strategies.api.plain_view import View
+from cardsim._game import checked_seed
+from cardsim._running import (
+    MAX_GAMES,
+    ChunkPlayer,
+    Keep,
+    MisplayError,
+    Plan,
+    Table,
+    hand_table,
+    move_in_words,
+    seat_table,
+)
+from cardsim._strategies import BatchStrategy, BatchView, Columns, View
+
+from .encoding import GOING_ON, TRUNCATED, Observer, Seen
 
 OnIllegal = Literal["raise", "replace"]
 LEARNER = 0  # The place in the line-up of a learner who plays against strategies.

@@ -9,27 +9,11 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
-from cardsim._common.aliases import Data
-from cardsim._common.arrays import Flags
-from cardsim._common.errors import input_error
-from cardsim._frontends.envs.encoding import (
-    MOVER,
-    OBSERVATION_VERSION,
-    TERMINATED,
-    TRUNCATED,
-    Floats,
-    Observer,
-    Seen,
-)
-from cardsim._frontends.envs.games import (
-    LEARNER,
-    RENDER_MODES,
-    Games,
-    Learner,
-    OnIllegal,
-    as_actions,
-)
-from cardsim._running.plan import Plan
+from cardsim._common import Data, Flags, input_error
+from cardsim._running import Plan
+
+from .encoding import MOVER, OBSERVATION_VERSION, TERMINATED, TRUNCATED, Floats, Observer, Seen
+from .games import LEARNER, RENDER_MODES, Games, Learner, OnIllegal, as_actions
 
 
 def observation_space(observer: Observer) -> spaces.Box:

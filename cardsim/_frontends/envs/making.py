@@ -7,18 +7,22 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
-from cardsim._common.errors import check_choice, input_error, not_both, require, whole_number
-from cardsim._common.messages import Message, Option
-from cardsim._deck_io.loading import DeckLike
-from cardsim._frontends.envs.encoding import Floats, Masks, Observer
-from cardsim._frontends.envs.games import Learner, OnIllegal
-from cardsim._game.chance import MAX_SEED
-from cardsim._game.deck import Deck
-from cardsim._game.rules import MAX_PLAYERS, MIN_PLAYERS, Rules, table_size
-from cardsim._running.plan import Plan, Seats, make_plan
-from cardsim._strategies.api.base import BatchStrategy
-from cardsim._strategies.api.batch_view import BatchView
-from cardsim._strategies.lookup import Lineup, as_lineup
+from cardsim._common import (
+    Message,
+    Option,
+    check_choice,
+    input_error,
+    not_both,
+    require,
+    whole_number,
+)
+from cardsim._deck_io import DeckLike
+from cardsim._game import MAX_PLAYERS, MAX_SEED, MIN_PLAYERS, Deck, Rules, table_size
+from cardsim._running import Plan, Seats, make_plan
+from cardsim._strategies import BatchStrategy, BatchView, Lineup, as_lineup
+
+from .encoding import Floats, Masks, Observer
+from .games import Learner, OnIllegal
 
 if TYPE_CHECKING:
     import gymnasium
@@ -59,7 +63,7 @@ def aec_env(
     `render_mode` is "ansi" or "human". The other arguments are as for `vector_env`.
     """
     require("pettingzoo", "pettingzoo")
-    from cardsim._frontends.envs.turn_based import TurnBasedGame
+    from .turn_based import TurnBasedGame
 
     return TurnBasedGame(_all_learners(players, deck, rules, seed), on_illegal, render_mode)
 
@@ -95,7 +99,7 @@ def vector_env(
     """
     require("gymnasium", "pettingzoo")
     check_choice("render_mode", render_mode, (None,))
-    from cardsim._frontends.envs.gymnasium_envs import ManyGames
+    from .gymnasium_envs import ManyGames
 
     num_envs = whole_number(Option("num_envs"), num_envs, 1, _MAX_ENVS)
     if players is None:
@@ -122,7 +126,7 @@ def gym_env(
     `render_mode` is "ansi" or "human". The other arguments are as for `vector_env`.
     """
     require("gymnasium", "pettingzoo")
-    from cardsim._frontends.envs.gymnasium_envs import OneGame
+    from .gymnasium_envs import OneGame
 
     return OneGame(_one_learner(opponents, deck, rules, seed, seats), on_illegal, render_mode)
 

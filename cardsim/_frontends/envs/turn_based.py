@@ -7,18 +7,12 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from cardsim._common.aliases import Data
-from cardsim._common.arrays import AnyArray
-from cardsim._common.errors import check_choice, input_error
-from cardsim._frontends.envs.encoding import OBSERVATION_VERSION, TERMINATED, TRUNCATED
-from cardsim._frontends.envs.games import (
-    RENDER_MODES,
-    Games,
-    OnIllegal,
-    as_actions,
-)
-from cardsim._frontends.envs.gymnasium_envs import observation_space
-from cardsim._running.plan import Plan
+from cardsim._common import AnyArray, Data, check_choice, input_error
+from cardsim._running import Plan
+
+from .encoding import OBSERVATION_VERSION, TERMINATED, TRUNCATED
+from .games import RENDER_MODES, Games, OnIllegal, as_actions
+from .gymnasium_envs import observation_space
 
 
 class TurnBasedGame(AECEnv):  # type: ignore[misc]

@@ -15,28 +15,36 @@ from typing import Any
 import numpy as np
 import pyspiel
 
-from cardsim._common.aliases import Data
-from cardsim._common.errors import input_error, whole_number
-from cardsim._common.messages import Message
-from cardsim._deck_io.loading import DeckLike, as_deck, sample_deck
+from cardsim._common import Data, Message, input_error, whole_number
+from cardsim._deck_io import DeckLike, as_deck, sample_deck
+from cardsim._engine import (
+    FACE_DOWN,
+    FACE_UP,
+    HAND,
+    MAX_ROUND_TURNS,
+    NO_CARD,
+    PILE,
+    STOCK,
+    GameSetup,
+    WatchedGame,
+)
 from cardsim._engine.scalar import events
-from cardsim._engine.scalar.knowledge import FACE_DOWN, FACE_UP, HAND, PILE, STOCK
-from cardsim._engine.scalar.setups import GameSetup
-from cardsim._engine.scalar.state import MAX_ROUND_TURNS, NO_CARD
-from cardsim._engine.scalar.stepping import WatchedGame
-from cardsim._frontends.openspiel.resampling import Sightings, name_hidden_cards
-from cardsim._game.chance import FRACTION_STEPS
-from cardsim._game.deck import Deck, deck_from_data, deck_to_data
-from cardsim._game.rules import (
+from cardsim._game import (
+    FRACTION_STEPS,
     GAME_SWITCHES,
     LARGEST_NUMBER,
     MAX_PLAYERS,
     MIN_PLAYERS,
+    Deck,
     Rules,
+    deck_from_data,
+    deck_to_data,
     table_size,
     with_switches,
     without_match,
 )
+
+from .resampling import Sightings, name_hidden_cards
 
 
 @functools.lru_cache(maxsize=2**16)

@@ -8,17 +8,23 @@ from typing import Any
 import pyspiel
 from open_spiel.python.policy import Policy
 
-from cardsim._common.errors import input_error
-from cardsim._engine.scalar.stepping import WatchedGame
-from cardsim._frontends.openspiel.game import SpielGame, load_game
-from cardsim._frontends.openspiel.resampling import Sightings
-from cardsim._game.deck import Deck
-from cardsim._game.rules import Rules
-from cardsim._running.play.seated_strategies import Adviser
-from cardsim._strategies.api.base import Strategy
-from cardsim._strategies.api.plain_view import Move, View
-from cardsim._strategies.builtin.heuristics import Child, Random
-from cardsim._strategies.lookup import BUILT_IN, StrategyLike, as_strategy
+from cardsim._common import input_error
+from cardsim._engine import WatchedGame
+from cardsim._game import Deck, Rules
+from cardsim._running import Adviser
+from cardsim._strategies import (
+    BUILT_IN,
+    Child,
+    Move,
+    Random,
+    Strategy,
+    StrategyLike,
+    View,
+    as_strategy,
+)
+
+from .game import SpielGame, load_game
+from .resampling import Sightings
 
 _SEEDS = 2**31  # NumPy's RandomState and OpenSpiel's C++ both take these.
 

@@ -13,10 +13,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
-from cardsim._engine.scalar.events import Event
-from cardsim._engine.scalar.knowledge import FACE_UP, HAND, PILE, PLACES, STOCK
-from cardsim._engine.scalar.setups import GameSetup
-from cardsim._engine.search.starts import answer_to
+from cardsim._engine import FACE_UP, HAND, PILE, PLACES, STOCK, Event, GameSetup, answer_to
 
 
 class Transfer(NamedTuple):

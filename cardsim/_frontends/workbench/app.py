@@ -14,27 +14,27 @@ import flask
 from babel.dates import format_datetime
 from flask import abort, request
 
-from cardsim._common.aliases import Data
-from cardsim._common.errors import InputError, WordedError
-from cardsim._common.formatting import figure
-from cardsim._common.messages import Message, language, naming, said, speaking, worded
-from cardsim._common.messages.language import ENGLISH, languages
-from cardsim._common.messages.message import FIELDS
-from cardsim._common.text import printable
-from cardsim._deck_io.reading.grid import MAX_FILE_BYTES
-from cardsim._document.html import templates_in
-from cardsim._frontends.workbench.bench import Bench, Download, Form, Library
-from cardsim._frontends.workbench.screens import (
-    cards,
-    export,
-    file,
-    goals,
-    play,
-    rules,
-    start,
-    suggestions,
-    versions,
+from cardsim._common import (
+    ENGLISH,
+    FIELDS,
+    Data,
+    InputError,
+    Message,
+    WordedError,
+    figure,
+    languages,
+    naming,
+    printable,
+    said,
+    speaking,
+    worded,
 )
+from cardsim._common.messages import language
+from cardsim._deck_io import MAX_FILE_BYTES
+from cardsim._document import templates_in
+
+from .bench import Bench, Download, Form, Library
+from .screens import cards, export, file, goals, play, rules, start, suggestions, versions
 
 # A sheet, its description, and what a form wraps them in.
 MAX_REQUEST_BYTES = MAX_FILE_BYTES + 2**20

@@ -17,14 +17,23 @@ import platformdirs
 from flask import abort
 from werkzeug.datastructures import MultiDict
 
-from cardsim._common.aliases import AnyFunction, Data, Files
-from cardsim._common.context import Progress, wait_for
-from cardsim._common.errors import CancelledError, InputError, WordedError, input_error
-from cardsim._common.files import explaining_write_errors
-from cardsim._common.messages import Message
-from cardsim._deck_io.reading.choices import Choices, digest
-from cardsim._frontends.workbench.draft import Draft
-from cardsim._frontends.workbench.project import WORK, Project, Work
+from cardsim._common import (
+    AnyFunction,
+    CancelledError,
+    Data,
+    Files,
+    InputError,
+    Message,
+    Progress,
+    WordedError,
+    explaining_write_errors,
+    input_error,
+    wait_for,
+)
+from cardsim._deck_io import Choices, digest
+
+from .draft import Draft
+from .project import WORK, Project, Work
 
 Form: TypeAlias = "MultiDict[str, str]"
 _KEY_LENGTH = 16

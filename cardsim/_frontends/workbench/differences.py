@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from cardsim._common.aliases import Data
-from cardsim._common.messages import Message, sentences
-from cardsim._common.messages.message import FIELDS
-from cardsim._design.phrases import describe_rule_changes, own_goals
-from cardsim._frontends.workbench.draft import Cell, Draft
-from cardsim._game.intent import Intent
-from cardsim._game.rules import Overrides, Rules
+from cardsim._common import FIELDS, Data, Message, sentences
+from cardsim._design import describe_rule_changes, own_goals
+from cardsim._game import Intent, Overrides, Rules
+
+from .draft import Cell, Draft
 
 _EVERY_TABLE = Intent().tables
 

@@ -11,32 +11,31 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from cardsim._common.aliases import Data
-from cardsim._common.errors import InputError, input_error
-from cardsim._common.messages.message import FIELDS
-from cardsim._common.text import matching
-from cardsim._deck_io.description import Description
-from cardsim._deck_io.loading import Preview, file_content, preview
-from cardsim._deck_io.reading.choices import Choices, Origin
-from cardsim._deck_io.reading.values import one_each
-from cardsim._design.balance.allowed_edits import locks_of
-from cardsim._game.deck import Deck, card_ids, card_labels, check_card_count
-from cardsim._game.distinct_cards import DistinctCards
-from cardsim._game.edits import (
+from cardsim._common import FIELDS, Data, InputError, input_error, matching
+from cardsim._deck_io import Choices, Description, Origin, Preview, file_content, one_each, preview
+from cardsim._design import locks_of
+from cardsim._game import (
+    PARTS,
+    TOTAL,
+    Deck,
+    DistinctCards,
     Edit,
+    Intent,
+    Overrides,
     Row,
     SetCopies,
     SetElement,
     SetName,
     SetTier,
     SetValue,
+    card_ids,
+    card_labels,
     card_of,
+    check_card_count,
     edited_rows,
+    parse_overrides,
     rows_of,
 )
-from cardsim._game.intent import Intent
-from cardsim._game.names import PARTS, TOTAL
-from cardsim._game.rules import Overrides, parse_overrides
 
 # A column of the grid is one of these, or else a dot and an attribute.
 LABELS = {"name": SetName, "element": SetElement, "tier": SetTier, "copies": SetCopies}

@@ -4,22 +4,25 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
-from cardsim._common.errors import InputError
-from cardsim._common.formatting import figure
-from cardsim._design import tables
-from cardsim._design.checks import checks_of, keep_check
-from cardsim._design.effects.job import CardEffects, cards
-from cardsim._design.effects.verdicts import CardRow, DeckVerdicts, uneven
-from cardsim._document.pictures import Check
-from cardsim._frontends.workbench.bench import Bench, Task
-from cardsim._frontends.workbench.draft import Draft
-from cardsim._game.rules import MIN_PLAYERS, Overrides
-from cardsim._measure.changes import changes_between
-from cardsim._measure.metrics import Figure, effect_of, figures_of
-from cardsim._measure.trials import JUDGE, Trials
-from cardsim._requests.shared import JobOptions
-from cardsim._running.play.work import expect_endless_games
-from cardsim._running.runner import Runner, job
+from cardsim._common import InputError, figure
+from cardsim._design import (
+    CardEffects,
+    CardRow,
+    DeckVerdicts,
+    cards,
+    checks_of,
+    keep_check,
+    tables,
+    uneven,
+)
+from cardsim._document import Check
+from cardsim._game import MIN_PLAYERS, Overrides
+from cardsim._measure import JUDGE, Figure, Trials, changes_between, effect_of, figures_of
+from cardsim._requests import JobOptions
+from cardsim._running import Runner, expect_endless_games, job
+
+from .bench import Bench, Task
+from .draft import Draft
 
 # A run in progress is looked at again and again, and each look gives chance another try.
 _LOOKS = 20

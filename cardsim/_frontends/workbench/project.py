@@ -12,18 +12,35 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from cardsim._common.aliases import Files
-from cardsim._common.errors import InputError, about, input_error, refusing_damage
-from cardsim._common.files import check_format, explaining_read_errors, replace_whole
-from cardsim._common.messages import Message, said
-from cardsim._deck_io.description import SUFFIX, Description, parse_description
-from cardsim._deck_io.formats.text_files import decode
-from cardsim._deck_io.loading import describe, file_content, preview
-from cardsim._deck_io.reading.choices import Choices, Origin, digest
-from cardsim._deck_io.reading.grid import as_text
-from cardsim._frontends.workbench.differences import differences
-from cardsim._frontends.workbench.draft import Draft, copy_path, from_format_2
-from cardsim._frontends.workbench.rereading import reread
+from cardsim._common import (
+    Files,
+    InputError,
+    Message,
+    about,
+    check_format,
+    explaining_read_errors,
+    input_error,
+    refusing_damage,
+    replace_whole,
+    said,
+)
+from cardsim._deck_io import (
+    SUFFIX,
+    Choices,
+    Description,
+    Origin,
+    as_text,
+    decode,
+    describe,
+    digest,
+    file_content,
+    parse_description,
+    preview,
+)
+
+from .differences import differences
+from .draft import Draft, copy_path, from_format_2
+from .rereading import reread
 
 FORMAT = 3
 WORK = "work.json"

@@ -11,9 +11,10 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import Any
 
-from cardsim._common.errors import InputError
-from cardsim._frontends.workbench.draft import LABELS, Cell, Draft, TypedEdit, text_of
-from cardsim._game.edits import AddCard, RemoveCard, Row
+from cardsim._common import InputError
+from cardsim._game import AddCard, RemoveCard, Row
+
+from .draft import LABELS, Cell, Draft, TypedEdit, text_of
 
 
 def reread(fresh: Draft, edited: Draft, versions: list[Draft]) -> tuple[Draft, Draft]:

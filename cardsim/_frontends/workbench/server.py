@@ -8,12 +8,19 @@ import tempfile
 import webbrowser
 from pathlib import Path
 
-from cardsim._common.aliases import PathLike
-from cardsim._common.context import notify
-from cardsim._common.errors import in_language, input_error, require, whole_number
-from cardsim._common.messages import Message
-from cardsim._common.messages.language import VARIABLE, given_language, known
-from cardsim._deck_io.reading.choices import Choices, DeckFile
+from cardsim._common import (
+    VARIABLE,
+    Message,
+    PathLike,
+    given_language,
+    in_language,
+    input_error,
+    known,
+    notify,
+    require,
+    whole_number,
+)
+from cardsim._deck_io import Choices, DeckFile
 
 _LOOPBACK = "127.0.0.1"
 _REDIRECT = (
@@ -41,9 +48,10 @@ def workbench(
     with in_language(lang):
         require("flask", "workbench")
         waitress = require("waitress", "workbench")
-        from cardsim._deck_io.loading import open_deck
-        from cardsim._frontends.workbench.app import MAX_REQUEST_BYTES, make_app
-        from cardsim._frontends.workbench.bench import Library
+        from cardsim._deck_io import open_deck
+
+        from .app import MAX_REQUEST_BYTES, make_app
+        from .bench import Library
 
         if deck.path is None:
             open_deck(deck)  # This refuses choices that are about no file.

@@ -13,37 +13,44 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.errors import check_kind, input_error, whole_number
-from cardsim._common.formatting import brief, percent
-from cardsim._common.messages import Message, Option, said, speaking
-from cardsim._document.blocks import Document, Row, Table, interval_cell
-from cardsim._document.result import Result, frame
-from cardsim._engine.scalar.stepping import WatchedGame
-from cardsim._game.chance import MAX_SEED, checked_seed
-from cardsim._measure.estimates import Estimate, Ratio
-from cardsim._measure.rows import WIN, rows_of, wins_by_seat
-from cardsim._requests.research import EvaluateRequest, ReviewRequest
-from cardsim._research.candidates import mean_difference, random_from
-from cardsim._research.positions.reviewed import Decision, Doubt, Review
-from cardsim._running.plan import (
+from cardsim._common import (
+    Message,
+    Option,
+    brief,
+    check_kind,
+    input_error,
+    percent,
+    said,
+    speaking,
+    whole_number,
+)
+from cardsim._document import Document, Result, Row, Table, frame, interval_cell
+from cardsim._engine import WatchedGame
+from cardsim._game import MAX_SEED, checked_seed
+from cardsim._measure import WIN, Estimate, Ratio, rows_of, wins_by_seat
+from cardsim._requests import EvaluateRequest, ReviewRequest
+from cardsim._running import (
     MAX_GAMES,
     USUAL_CARDS,
+    Chunk,
     Plan,
+    Position,
+    Record,
+    Runner,
+    Work,
     checked_games,
     games_to_play,
+    job,
     length_of,
+    move_in_words,
+    plan_at,
+    tell,
+    trying,
 )
-from cardsim._running.play.table import Chunk
-from cardsim._running.play.work import Work
-from cardsim._running.positions.drawing import move_in_words
-from cardsim._running.positions.position import Position
-from cardsim._running.positions.starts import plan_at, trying
-from cardsim._running.records.record import Record, tell
-from cardsim._running.runner import Runner, job
-from cardsim._strategies.api.base import name_of
-from cardsim._strategies.api.plain_view import Move
-from cardsim._strategies.builtin.master import Forecaster, Master
-from cardsim._strategies.lookup import StrategyLike, as_strategy
+from cardsim._strategies import Forecaster, Master, Move, StrategyLike, as_strategy, name_of
+
+from ..candidates import mean_difference, random_from
+from .reviewed import Decision, Doubt, Review
 
 if TYPE_CHECKING:
     import pandas as pd

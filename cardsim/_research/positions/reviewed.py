@@ -5,16 +5,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from cardsim._common.aliases import Data
-from cardsim._common.formatting import brief, figure, percent, seat_number
-from cardsim._common.messages import Message, said, speaking
-from cardsim._common.messages.message import is_in_workbench
-from cardsim._document.blocks import Bullets, Cell, Document, Drawing, Table
-from cardsim._document.result import Result, plain_data
-from cardsim._measure.estimates import Estimate
-from cardsim._running.positions.position import Position
-from cardsim._running.records.record import Record
-from cardsim._running.records.replaying import Person
+from cardsim._common import (
+    Data,
+    Message,
+    brief,
+    figure,
+    is_in_workbench,
+    percent,
+    said,
+    seat_number,
+    speaking,
+)
+from cardsim._document import Bullets, Cell, Document, Drawing, Result, Table, plain_data
+from cardsim._measure import Estimate
+from cardsim._running import Person, Position, Record
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -160,7 +164,7 @@ class Review(Result):
         return said("review.player", "Seat {seat} {name}", seat=seat_number(seat), name=shown)
 
     def _plots(self, seconds_per_turn: float) -> Iterator[tuple[str, Any]]:
-        from cardsim._research.plots import winning_chances
+        from ..plots import winning_chances
 
         yield "chances", winning_chances(self).figure
 

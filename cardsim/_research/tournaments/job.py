@@ -9,22 +9,30 @@ from typing import Any
 
 import numpy as np
 
-from cardsim._analysis.plots.files import plot_files
-from cardsim._common.aliases import Data
-from cardsim._common.arrays import Numbers
-from cardsim._common.errors import input_error
-from cardsim._game.rules import table_size
-from cardsim._measure.rows import Rows, rows_of, wins_by_strategy
-from cardsim._measure.totals import Count, Totals, by_deal
-from cardsim._requests.research import TournamentRequest
-from cardsim._research.tournaments.ratings import Evidence, SequentialTest
-from cardsim._research.tournaments.result import AHEAD, Schedule, Scoreboard, Tournament
-from cardsim._running.plan import MAX_GAMES, Entrant, Plan, checked_games, make_plan
-from cardsim._running.play.table import Chunk, Keep
-from cardsim._running.play.work import Work, expect_plans
-from cardsim._running.resume.checkpoints import checkpointed, identity_of
-from cardsim._running.runner import Runner, job
-from cardsim._strategies.lookup import as_lineup, named_for_others
+from cardsim._analysis import plot_files
+from cardsim._common import Data, Numbers, input_error
+from cardsim._game import table_size
+from cardsim._measure import Count, Rows, Totals, by_deal, rows_of, wins_by_strategy
+from cardsim._requests import TournamentRequest
+from cardsim._running import (
+    MAX_GAMES,
+    Chunk,
+    Entrant,
+    Keep,
+    Plan,
+    Runner,
+    Work,
+    checked_games,
+    checkpointed,
+    expect_plans,
+    identity_of,
+    job,
+    make_plan,
+)
+from cardsim._strategies import as_lineup, named_for_others
+
+from .ratings import Evidence, SequentialTest
+from .result import AHEAD, Schedule, Scoreboard, Tournament
 
 MAX_STRATEGIES = 64
 MAX_TABLES = 5000

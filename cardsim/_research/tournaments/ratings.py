@@ -11,9 +11,8 @@ from typing import Literal
 
 import numpy as np
 
-from cardsim._common.arrays import Floats, Numbers
-from cardsim._common.errors import input_error
-from cardsim._measure.estimates import Estimate, student
+from cardsim._common import Floats, Numbers, input_error
+from cardsim._measure import Estimate, student
 
 ELO_PER_LOGIT = 400 / math.log(10)
 _MAX_STEPS = 200

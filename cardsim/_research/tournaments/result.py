@@ -15,24 +15,33 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 
 from cardsim._analysis.storage import metadata
-from cardsim._common.aliases import Data, Files
-from cardsim._common.arrays import Numbers
-from cardsim._common.errors import check_choice, input_error
-from cardsim._common.formatting import Quantity, decimals_to_part, percent
-from cardsim._common.messages import json_text
-from cardsim._common.version import __version__
-from cardsim._document.blocks import Block, Bullets, Document, Row, Table, interval_cell
-from cardsim._document.result import Result, frame, plain_data
-from cardsim._measure.estimates import Errors, Estimate, Ratio, joint_z
-from cardsim._measure.rows import WIN
-from cardsim._research.tournaments.ratings import (
-    Evidence,
-    SequentialTest,
-    elo_ratings,
-    equilibrium_mix,
-    shortest_cycles,
+from cardsim._common import (
+    Data,
+    Files,
+    Numbers,
+    Quantity,
+    __version__,
+    check_choice,
+    decimals_to_part,
+    input_error,
+    json_text,
+    percent,
 )
-from cardsim._running.plan import Settings, count_of_games, describe_deck
+from cardsim._document import (
+    Block,
+    Bullets,
+    Document,
+    Result,
+    Row,
+    Table,
+    frame,
+    interval_cell,
+    plain_data,
+)
+from cardsim._measure import WIN, Errors, Estimate, Ratio, joint_z
+from cardsim._running import Settings, count_of_games, describe_deck
+
+from .ratings import Evidence, SequentialTest, elo_ratings, equilibrium_mix, shortest_cycles
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -365,14 +374,14 @@ class Tournament(Result):
         ]
 
     def _plots(self, seconds_per_turn: float) -> Iterator[tuple[str, Any]]:
-        from cardsim._research.plots import tournament_figures
+        from ..plots import tournament_figures
 
         return tournament_figures(self)
 
     def _files(self) -> Files:
         import pandas as pd
 
-        from cardsim._analysis.storage.parts import parquet
+        from cardsim._analysis import parquet
 
         schedule = self._schedule
         board = self._board
@@ -413,7 +422,7 @@ def read_tournament(folder: Path, stored: metadata.Metadata) -> Tournament:
     """The checksums vouch for the files, so they are as a cardsim wrote them."""
     import pandas as pd
 
-    from cardsim._analysis.storage.parts import check_unchanged, read_file
+    from cardsim._analysis import check_unchanged, read_file
 
     def read(name: str) -> pd.DataFrame:
         content = read_file(folder, name)

@@ -5,17 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from cardsim._common.aliases import Data
-from cardsim._common.arrays import Floats
-from cardsim._measure.rows import WIN, rows_of, wins_by_seat
-from cardsim._research.candidates import against_table, random_from
-from cardsim._running.plan import Plan
-from cardsim._running.play.table import Chunk
-from cardsim._running.play.work import Work
-from cardsim._running.runner import Runner
-from cardsim._strategies.api.base import BaseStrategy
-from cardsim._strategies.builtin.learned import SHAPE, Learned
-from cardsim._strategies.builtin.trained import TrainedWeights
+from cardsim._common import Data, Floats
+from cardsim._measure import WIN, rows_of, wins_by_seat
+from cardsim._running import Chunk, Plan, Runner, Work
+from cardsim._strategies import SHAPE, BaseStrategy, Learned, TrainedWeights
+
+from ..candidates import against_table, random_from
 
 _GENERATIONS_PER_SNAPSHOT = 15
 # A full game is cut short in training, and judged by who holds more cards.

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.arrays import AnyArray
-from cardsim._research.training.practice import HANDS
-from cardsim._strategies.builtin.network.layers import HAND, WIDE
+from cardsim._common import AnyArray
+from cardsim._strategies import HAND, WIDE
+
+from .practice import HANDS
 
 Floats = NDArray[np.float32]
 Layers = dict[str, Floats]

@@ -7,35 +7,52 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cardsim._common.aliases import Data, PathLike
-from cardsim._common.errors import input_error, not_both, whole_number
-from cardsim._common.files import check_new_file, write_new_file
-from cardsim._common.formatting import figure, interval, percent
-from cardsim._common.messages import Message, speaking
-from cardsim._document.blocks import Cell, Document, Row, Table
-from cardsim._document.result import Result, frame
-from cardsim._game.chance import MAX_SEED
-from cardsim._game.rules import Rules, describe_rules, table_size
-from cardsim._measure.counting import run_work
-from cardsim._requests.research import TrainRequest
-from cardsim._research.candidates import against_table, random_from
-from cardsim._research.training.evolution import Evolution
-from cardsim._research.training.network import NetworkTraining, usual_games
-from cardsim._running.plan import checked_games, make_plan
-from cardsim._running.resume.checkpoints import (
+from cardsim._common import (
+    Data,
+    Message,
+    PathLike,
+    check_new_file,
+    figure,
+    input_error,
+    interval,
+    not_both,
+    percent,
+    speaking,
+    whole_number,
+    write_new_file,
+)
+from cardsim._document import Cell, Document, Result, Row, Table, frame
+from cardsim._game import MAX_SEED, Rules, describe_rules, table_size
+from cardsim._measure import run_work
+from cardsim._requests import TrainRequest
+from cardsim._running import (
     Identity,
+    Runner,
+    checked_games,
     checkpointed,
     checksum,
     discard,
     identity_of,
+    job,
+    make_plan,
 )
-from cardsim._running.runner import Runner, job
-from cardsim._strategies.api.base import BaseStrategy, name_of
-from cardsim._strategies.builtin.heuristics import refused_switches
-from cardsim._strategies.builtin.learned import Learned
-from cardsim._strategies.builtin.master import Master
-from cardsim._strategies.builtin.trained import SUFFIX, Trained, TrainedWeights
-from cardsim._strategies.lookup import as_lineup, as_strategy, read_trained_file
+from cardsim._strategies import (
+    SUFFIX,
+    BaseStrategy,
+    Learned,
+    Master,
+    Trained,
+    TrainedWeights,
+    as_lineup,
+    as_strategy,
+    name_of,
+    read_trained_file,
+    refused_switches,
+)
+
+from ..candidates import against_table, random_from
+from .evolution import Evolution
+from .network import NetworkTraining, usual_games
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,36 +10,38 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import RandomState
 
-from cardsim._common.aliases import Data
-from cardsim._common.arrays import AnyArray, Numbers
-from cardsim._common.context import TICK_SECONDS, check_cancelled
-from cardsim._common.errors import StrategyError, input_error
-from cardsim._common.messages import Message
-from cardsim._engine.compiling.structs import address, allocate, filled, whole_lines
-from cardsim._engine.scalar.knowledge import attach_log
-from cardsim._engine.scalar.setups import GameSetup
-from cardsim._engine.scalar.state import Watch
-from cardsim._game.cards import Card
-from cardsim._game.deck import Deck
-from cardsim._game.rules import GAME_SWITCHES, MAX_HAND_SIZE, MAX_PLAYERS, MIN_PLAYERS, Rules
-from cardsim._requests.research import TrainRequest
-from cardsim._research.candidates import random_from
-from cardsim._research.training import practice
-from cardsim._research.training.gradients import GRADIENTS, Floats, Lessons, Optimiser
-from cardsim._running.plan import Plan
-from cardsim._running.play.seated_strategies import raised, seat
-from cardsim._running.runner import Runner
-from cardsim._strategies.api.base import BaseStrategy, CompiledStrategy, name_of
-from cardsim._strategies.builtin.heuristics import Tactician, refused_switches
-from cardsim._strategies.builtin.master import Master
-from cardsim._strategies.builtin.network.layers import (
+from cardsim._common import (
+    TICK_SECONDS,
+    AnyArray,
+    Data,
+    Message,
+    Numbers,
+    StrategyError,
+    check_cancelled,
+    input_error,
+)
+from cardsim._engine import GameSetup, Watch, address, allocate, attach_log, filled, whole_lines
+from cardsim._game import GAME_SWITCHES, MAX_HAND_SIZE, MAX_PLAYERS, MIN_PLAYERS, Card, Deck, Rules
+from cardsim._requests import TrainRequest
+from cardsim._running import Plan, Runner, raised, seat
+from cardsim._strategies import (
+    ITSELF,
+    BaseStrategy,
+    CompiledStrategy,
+    Master,
+    Tactician,
+    name_of,
+    notes_size,
+    refused_switches,
     split,
     tables_of,
     workspace_size,
     zero_weights,
 )
-from cardsim._strategies.builtin.network.notes import notes_size
-from cardsim._strategies.builtin.network.playing import ITSELF
+
+from ..candidates import random_from
+from . import practice
+from .gradients import GRADIENTS, Floats, Lessons, Optimiser
 
 # A batch is always played in this many parts, so the result does not depend on the cores.
 _PARTS = 4

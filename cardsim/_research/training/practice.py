@@ -6,47 +6,53 @@ and the judge says how they turned out. Then one of them is really made.
 
 import math
 
-from cardsim._engine.compiling import (
+from cardsim._engine import (
+    OVER,
     Array,
     Float32s,
     Ints,
     Kernel,
+    Setup,
+    State,
+    Stream,
     Struct,
+    Watch,
     address_of,
+    below,
     compiled,
     copy_bytes,
     elsewhere,
+    exp,
     fill_bytes,
+    fraction,
+    game_keys,
     inline,
     never_inline,
 )
-from cardsim._engine.compiling.floats import exp
 from cardsim._engine.scalar import chance, rounds
-from cardsim._engine.scalar.driver import game_keys
-from cardsim._engine.scalar.state import OVER, Setup, State, Watch
-from cardsim._engine.scalar.streams import Stream, below, fraction
-from cardsim._game.rules import MAX_PLAYERS
-from cardsim._strategies.builtin.network import playing
-from cardsim._strategies.builtin.network.features import lead_of, rough_odds
-from cardsim._strategies.builtin.network.layers import (
+from cardsim._game import MAX_PLAYERS
+from cardsim._strategies import (
+    CARDS,
     HAND,
+    ITSELF,
     MOVE,
+    NETWORK,
     OUTLOOK,
     POSITION,
     RIVAL,
+    ROUND_EVENTS,
+    Notes,
     Workspace,
+    begin_guessing,
+    describe_guess,
+    guess_hand,
+    judge,
+    lead_of,
+    merit,
+    rough_odds,
     workspace_at,
 )
-from cardsim._strategies.builtin.network.notes import Notes
-from cardsim._strategies.builtin.network.playing import (
-    CARDS,
-    ITSELF,
-    NETWORK,
-    ROUND_EVENTS,
-    judge,
-    merit,
-)
-from cardsim._strategies.builtin.network.searching import begin_guessing, describe_guess, guess_hand
+from cardsim._strategies.builtin.network import playing
 
 HANDS = 4  # The reader has to pick the true hand from this many.
 MOST_TRIALS = 8  # For one decision.

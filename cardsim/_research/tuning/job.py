@@ -9,33 +9,26 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from cardsim._common.aliases import Data
-from cardsim._common.arrays import Floats, Numbers
-from cardsim._common.errors import input_error, whole_number
-from cardsim._common.formatting import Quantity
-from cardsim._common.messages import Message
-from cardsim._document.blocks import Document, Table
-from cardsim._document.result import Result, frame
-from cardsim._game.chance import MAX_SEED
-from cardsim._game.rules import table_size
-from cardsim._measure.estimates import Estimate
-from cardsim._measure.rows import WIN, rows_of, wins_by_strategy
-from cardsim._measure.totals import by_deal
-from cardsim._requests.research import TuneRequest
-from cardsim._research.candidates import against_table, mean_difference, random_from
-from cardsim._running.plan import Plan, describe_deck, games_to_play, make_plan
-from cardsim._running.play.table import Chunk
-from cardsim._running.play.work import Work
-from cardsim._running.runner import Runner, job
-from cardsim._strategies.api.base import (
+from cardsim._common import Data, Floats, Message, Numbers, Quantity, input_error, whole_number
+from cardsim._document import Document, Result, Table, frame
+from cardsim._game import MAX_SEED, table_size
+from cardsim._measure import WIN, Estimate, by_deal, rows_of, wins_by_strategy
+from cardsim._requests import TuneRequest
+from cardsim._running import Chunk, Plan, Runner, Work, describe_deck, games_to_play, job, make_plan
+from cardsim._strategies import (
     BaseStrategy,
+    Parameter,
+    as_lineup,
+    as_strategy,
+    as_text,
     checked_parameters,
+    instantiate,
     name_of,
     own_name,
     parameter_values,
 )
-from cardsim._strategies.api.parameters import Parameter, as_text
-from cardsim._strategies.lookup import as_lineup, as_strategy, instantiate
+
+from ..candidates import against_table, mean_difference, random_from
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -15,22 +15,21 @@ from typing import Any
 
 import numpy as np
 
-from cardsim._common.context import notify_once, ticking
-from cardsim._common.errors import InputError, describe_exception, input_error
-from cardsim._common.messages import Message, is_for_python
-from cardsim._engine.compiling import allocate
-from cardsim._running.parallel.workers import (
-    Cluster,
-    InOrder,
-    Threads,
-    Workers,
-    build,
-    check_build,
-    find_workers,
+from cardsim._common import (
+    InputError,
+    Message,
+    describe_exception,
+    input_error,
+    is_for_python,
+    notify_once,
+    ticking,
 )
-from cardsim._running.play.lane_table import LaneTable, lane_table
-from cardsim._running.play.table import CHECK_INTERRUPT, STOP
-from cardsim._running.play.work import (
+from cardsim._engine import allocate
+from cardsim._strategies import drop_ins
+
+from ..play.lane_table import LaneTable, lane_table
+from ..play.table import CHECK_INTERRUPT, STOP
+from ..play.work import (
     AnyTable,
     Digest,
     Played,
@@ -40,8 +39,8 @@ from cardsim._running.play.work import (
     play_chunk,
     scalar_table,
 )
-from cardsim._running.resume.fingerprints import may_be_edited
-from cardsim._strategies import drop_ins
+from ..resume.fingerprints import may_be_edited
+from .workers import Cluster, InOrder, Threads, Workers, build, check_build, find_workers
 
 # What a chunk should take: on a thread that runs compiled code, and anywhere else.
 _THREAD_SECONDS = 0.05

@@ -21,18 +21,21 @@ from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from cardsim._common.context import TICK_SECONDS, Background, check_cancelled
-from cardsim._common.errors import (
+from cardsim._common import (
+    TICK_SECONDS,
+    Background,
+    Message,
     StrategyError,
     WordedError,
+    __version__,
+    check_cancelled,
     describe_exception,
     input_error,
     require,
 )
-from cardsim._common.messages import Message
-from cardsim._common.version import __version__
-from cardsim._engine.compiling.jit import digest_sources
-from cardsim._running.play.work import Played
+from cardsim._engine import digest_sources
+
+from ..play.work import Played
 
 Play = Callable[..., Played[Any]]
 Calls = Iterator[tuple[Any, ...]]  # The arguments with which to call it, for each chunk.
@@ -183,7 +186,7 @@ class Cluster:
 
         # Nested, so that it is sent whole, even to a worker that has no cardsim.
         def workers_build() -> str:
-            from cardsim._running.parallel import workers
+            from . import workers
 
             return workers.build()
 

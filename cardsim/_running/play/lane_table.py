@@ -4,23 +4,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from cardsim._common.arrays import AnyArray
-from cardsim._engine.compiling import address, allocate, filled
+from cardsim._common import AnyArray
+from cardsim._engine import CHECKPOINTS, GameSetup, address, allocate, filled, margin_units
 from cardsim._engine.lanes import driver, state
 from cardsim._engine.scalar import card_stats
-from cardsim._engine.scalar.setups import GameSetup, margin_units
-from cardsim._engine.scalar.state import CHECKPOINTS
-from cardsim._running.plan import Plan
-from cardsim._running.play.table import (
-    FIRST_MOVES_PER_GAME,
-    NO_SIGNAL,
-    Chunk,
-    Keep,
-    Signal,
-    heed,
-)
-from cardsim._strategies.builtin.in_lanes import IN_LANES
-from cardsim._strategies.compiling.memory import prepared_for
+from cardsim._strategies import IN_LANES, prepared_for
+
+from ..plan import Plan
+from .table import FIRST_MOVES_PER_GAME, NO_SIGNAL, Chunk, Keep, Signal, heed
 
 _CHECKPOINTS = np.array([*CHECKPOINTS, -1], np.int64)
 

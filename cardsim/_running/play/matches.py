@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.arrays import AnyArray
-from cardsim._common.errors import input_error
-from cardsim._engine.scalar.state import CHECKPOINTS, NOBODY
-from cardsim._running.plan import Plan
-from cardsim._running.play.table import Chunk
+from cardsim._common import AnyArray, input_error
+from cardsim._engine import CHECKPOINTS, NOBODY
+
+from ..plan import Plan
+from .table import Chunk
 
 _SUMMED = ("rounds", "tied_rounds", "turns", "decisions")
 _SUMMED_DETAILS = ("short_rounds", "lead_changes", "ties_by_turn_order", "ties_by_depth")

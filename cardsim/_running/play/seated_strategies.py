@@ -12,44 +12,44 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.arrays import Floats
-from cardsim._common.context import (
+from cardsim._common import (
     TICK_SECONDS,
     Background,
-    Result,
-    cancel_event,
-    check_cancelled,
-    notify_once,
-    ticking,
-)
-from cardsim._common.errors import (
     CancelledError,
+    Floats,
     InputError,
     Line,
+    Message,
+    Result,
     StrategyError,
     WordedError,
+    cancel_event,
+    check_cancelled,
     describe_exception,
+    notify_once,
+    ticking,
     users_line,
 )
-from cardsim._common.messages import Message
-from cardsim._engine.compiling.jit import is_compiling
-from cardsim._engine.scalar.setups import GameSetup
-from cardsim._engine.scalar.stepping import WatchedGame
-from cardsim._strategies.api.base import (
+from cardsim._engine import GameSetup, WatchedGame, is_compiling
+from cardsim._strategies import (
+    Asker,
     BaseStrategy,
+    BatchView,
+    CannotCompileError,
+    Columns,
+    CompiledMemory,
     CompiledStrategy,
+    Move,
+    Observations,
+    View,
+    ask,
     copier,
+    draw_moves,
     inner_strategies,
     is_built_in,
     name_of,
+    prepared_for,
 )
-from cardsim._strategies.api.batch_view import BatchView
-from cardsim._strategies.api.columns import Columns
-from cardsim._strategies.api.mixed import draw_moves
-from cardsim._strategies.api.observations import Observations
-from cardsim._strategies.api.plain_view import Move, View
-from cardsim._strategies.compiling.memory import Asker, CompiledMemory, ask, prepared_for
-from cardsim._strategies.users_code import CannotCompileError
 
 Rows = NDArray[np.intp]
 # Gives what the players to move can see in the games in these slots.

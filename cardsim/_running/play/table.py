@@ -7,31 +7,33 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.aliases import Data
-from cardsim._common.arrays import AnyArray, Numbers
-from cardsim._common.context import check_cancelled
-from cardsim._common.errors import Line, StrategyError
-from cardsim._common.messages import Message
-from cardsim._engine.compiling import Struct, address, allocate, filled
-from cardsim._engine.scalar import card_stats, driver
-from cardsim._engine.scalar.knowledge import attach_log
-from cardsim._engine.scalar.legal import legal_moves_of
-from cardsim._engine.scalar.setups import GameSetup, margin_units
-from cardsim._engine.scalar.state import CardStats, Details, State, Watch
-from cardsim._running.plan import Plan
-from cardsim._running.play.seated_strategies import (
-    MisplayError,
-    Players,
-    Rows,
-    SeatedBatch,
-    overseen,
-    raised,
-    seat,
+from cardsim._common import AnyArray, Data, Line, Message, Numbers, StrategyError, check_cancelled
+from cardsim._engine import (
+    CardStats,
+    Details,
+    GameSetup,
+    State,
+    Struct,
+    Watch,
+    address,
+    allocate,
+    attach_log,
+    filled,
+    legal_moves_of,
+    margin_units,
 )
-from cardsim._strategies.api.base import is_built_in, name_of
-from cardsim._strategies.api.observations import Observations
-from cardsim._strategies.compiling.choose import line_of_failure
-from cardsim._strategies.compiling.memory import Asker, CompiledMemory
+from cardsim._engine.scalar import card_stats, driver
+from cardsim._strategies import (
+    Asker,
+    CompiledMemory,
+    Observations,
+    is_built_in,
+    line_of_failure,
+    name_of,
+)
+
+from ..plan import Plan
+from .seated_strategies import MisplayError, Players, Rows, SeatedBatch, overseen, raised, seat
 
 # How many games are in play at once when a strategy runs in Python, and the memory they may take.
 _BATCH_SLOTS = 2048

@@ -10,31 +10,26 @@ import zlib
 
 import numpy as np
 
-from cardsim._common.errors import CancelledError, StrategyError, WordedError, describe_exception
-from cardsim._common.messages import Message
-from cardsim._engine.compiling import address
+from cardsim._common import CancelledError, Message, StrategyError, WordedError, describe_exception
+from cardsim._engine import (
+    BETWEEN,
+    MAX_ROUND_TURNS,
+    USUAL_OFFER,
+    GameSetup,
+    address,
+    attach_log,
+    value_table,
+)
 from cardsim._engine.scalar import following
-from cardsim._engine.scalar.events import BETWEEN, USUAL_OFFER
-from cardsim._engine.scalar.knowledge import attach_log
-from cardsim._engine.scalar.setups import GameSetup, value_table
-from cardsim._engine.scalar.state import MAX_ROUND_TURNS
-from cardsim._game.rules import MAX_HAND_SIZE
+from cardsim._game import MAX_HAND_SIZE
 from cardsim._rulebook.game import Game
 from cardsim._rulebook.mirror import Steps, cannot_follow, follow, show_values
 from cardsim._rulebook.pieces import Choice, seat_bits
-from cardsim._running.plan import Plan
-from cardsim._running.play.seated_strategies import MisplayError, overseen, raised
-from cardsim._running.play.table import (
-    NO_SIGNAL,
-    Chunk,
-    ChunkPlayer,
-    Keep,
-    Signal,
-    Table,
-    heed,
-)
-from cardsim._strategies.api.columns import cards_by_face, move_shapes
-from cardsim._strategies.translating.strategy import without_decorator
+from cardsim._strategies import cards_by_face, move_shapes, without_decorator
+
+from ..plan import Plan
+from .seated_strategies import MisplayError, overseen, raised
+from .table import NO_SIGNAL, Chunk, ChunkPlayer, Keep, Signal, Table, heed
 
 # A variant that changes nothing else has the usual laps.
 _BETWEEN_LAPS = {"next_leader", "break_tie", "is_over", "score", "__doc__", "__module__"}

@@ -9,15 +9,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from cardsim._common.errors import StrategyError, input_error
-from cardsim._common.messages import Message
-from cardsim._engine.compiling.jit import add_to_count, say_once
-from cardsim._engine.scalar.driver import play_games
-from cardsim._running.plan import MAX_GAMES, Plan
-from cardsim._running.play.lane_table import LaneTable, lane_table
-from cardsim._running.play.matches import as_matches, games_behind
-from cardsim._running.play.table import NO_SIGNAL, Chunk, GameFailedError, Keep, Signal, Table
-from cardsim._strategies.builtin.in_lanes import IN_LANES
+from cardsim._common import Message, StrategyError, input_error
+from cardsim._engine import add_to_count, play_games, say_once
+from cardsim._strategies import IN_LANES
+
+from ..plan import MAX_GAMES, Plan
+from .lane_table import LaneTable, lane_table
+from .matches import as_matches, games_behind
+from .table import NO_SIGNAL, Chunk, GameFailedError, Keep, Signal, Table
 
 VARIABLE = "CARDSIM_ENGINE"
 # Rough figures, which only have to get the order of things right.
@@ -143,7 +142,7 @@ def choose_table(plan: Plan, keep: Keep, games: int, games_ahead: int) -> AnyTab
 
 def scalar_table(plan: Plan) -> Table:
     if plan.variant:
-        from cardsim._running.play.variant_table import VariantTable
+        from .variant_table import VariantTable
 
         return VariantTable(plan)
     return Table(plan)

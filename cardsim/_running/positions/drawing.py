@@ -2,11 +2,10 @@
 
 from collections.abc import Collection
 
-from cardsim._common.formatting import number_text
-from cardsim._common.messages import Message, said
-from cardsim._document.blocks import Cell, Row, Table
-from cardsim._game.deck import Deck, card_labels
-from cardsim._strategies.api.plain_view import CardInPlay, Move, View
+from cardsim._common import Message, number_text, said
+from cardsim._document import Cell, Row, Table
+from cardsim._game import Deck, card_labels
+from cardsim._strategies import CardInPlay, Move, View
 
 
 def numbered_hand(view: View) -> dict[int, CardInPlay]:

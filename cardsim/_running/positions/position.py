@@ -7,24 +7,16 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from cardsim._common.errors import input_error, whole_number
-from cardsim._common.formatting import number_text
-from cardsim._common.messages import Message, speaking
-from cardsim._common.text import matching
-from cardsim._deck_io.loading import DeckLike
-from cardsim._document.blocks import Document
-from cardsim._document.html import templates_in
-from cardsim._document.result import Result
-from cardsim._engine.scalar.setups import value_table
-from cardsim._engine.scalar.stepping import HeadStart, WatchedGame
-from cardsim._game.deck import Deck, card_labels
-from cardsim._game.distinct_cards import DistinctCards
-from cardsim._game.names import Names
-from cardsim._game.rules import Rules, RulesLike, table_size
-from cardsim._running.plan import Plan, make_plan
-from cardsim._running.play.seated_strategies import view_of
-from cardsim._running.positions import drawing
-from cardsim._strategies.api.plain_view import View
+from cardsim._common import Message, input_error, matching, number_text, speaking, whole_number
+from cardsim._deck_io import DeckLike
+from cardsim._document import Document, Result, templates_in
+from cardsim._engine import HeadStart, WatchedGame, value_table
+from cardsim._game import Deck, DistinctCards, Names, Rules, RulesLike, card_labels, table_size
+from cardsim._strategies import View
+
+from ..plan import Plan, make_plan
+from ..play.seated_strategies import view_of
+from . import drawing
 
 # A card's name or number, or several.
 Cards = str | int | Iterable[str | int]

@@ -7,19 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from cardsim._common.errors import input_error
-from cardsim._deck_io.loading import DeckLike
-from cardsim._engine.compiling.structs import filled
-from cardsim._engine.scalar.events import as_seen_by
-from cardsim._engine.scalar.stepping import WatchedGame
+from cardsim._common import input_error
+from cardsim._deck_io import DeckLike
+from cardsim._engine import Guess, WatchedGame, as_seen_by, filled
 from cardsim._engine.search import starts
-from cardsim._engine.search.determinize import Guess
-from cardsim._game.rules import RulesLike
-from cardsim._running.plan import Plan, Settings, make_plan, refuse_variant
-from cardsim._running.positions.position import CardPicker, Cards, Position
-from cardsim._running.variants import Variant
-from cardsim._strategies.builtin.master import Forecaster, Master, guess_by_reading
-from cardsim._strategies.lookup import Lineup, as_lineup
+from cardsim._game import RulesLike
+from cardsim._strategies import Forecaster, Lineup, Master, as_lineup, guess_by_reading
+
+from ..plan import Plan, Settings, make_plan, refuse_variant
+from ..variants import Variant
+from .position import CardPicker, Cards, Position
 
 
 @dataclass(frozen=True)

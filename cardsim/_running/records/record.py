@@ -8,28 +8,29 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cardsim._common.aliases import Data, PathLike
-from cardsim._common.errors import (
+from cardsim._common import (
+    Data,
     InputError,
+    Message,
+    PathLike,
     about,
+    check_format,
+    explaining_read_errors,
     input_error,
     refusing_damage,
+    said,
+    speaking,
     whole_number,
 )
-from cardsim._common.files import check_format, explaining_read_errors
-from cardsim._common.messages import Message, said, speaking
-from cardsim._deck_io.loading import DeckLike, as_deck
-from cardsim._document.blocks import Document
-from cardsim._document.result import Result
-from cardsim._engine.compiling.bits import members
-from cardsim._engine.scalar.events import Event, decode
-from cardsim._engine.scalar.stepping import WatchedGame
-from cardsim._game.deck import Deck, deck_from_data, deck_to_data
-from cardsim._game.rules import Rules, one_game, with_switches
-from cardsim._running.plan import Plan, Settings, describe_game, refuse_variant
-from cardsim._running.play.table import Chunk
-from cardsim._running.positions.position import Position
-from cardsim._running.records.story import Retold, Teller
+from cardsim._deck_io import DeckLike, as_deck
+from cardsim._document import Document, Result
+from cardsim._engine import Event, WatchedGame, decode, members
+from cardsim._game import Deck, Rules, deck_from_data, deck_to_data, one_game, with_switches
+
+from ..plan import Plan, Settings, describe_game, refuse_variant
+from ..play.table import Chunk
+from ..positions.position import Position
+from .story import Retold, Teller
 
 FORMAT = 2  # Only a variant's games need it. All others are written in format 1.
 _REQUIRED = {

@@ -7,26 +7,33 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeGuard
 
-from cardsim._common.errors import InputError, in_language
-from cardsim._common.messages import Message, language, sentences
-from cardsim._deck_io.loading import DeckLike
-from cardsim._deck_io.reading.reader import Reading
-from cardsim._deck_io.writing import save_deck
-from cardsim._engine.scalar.events import decode
-from cardsim._game.rules import Overrides, Rules, RulesLike
-from cardsim._running.parallel.dispatch import play_in_chunks
-from cardsim._running.plan import Plan, Script, Seats, Settings, game_number, make_plan
-from cardsim._running.play.seated_strategies import Adviser, view_of
-from cardsim._running.play.table import ChunkPlayer, GameFailedError, Keep, Table
-from cardsim._running.play.work import Work
-from cardsim._running.records.record import Record, record_of, records_in, tell
-from cardsim._running.variants import VariantLike
-from cardsim._strategies.api.base import BaseStrategy, Strategy
-from cardsim._strategies.api.plain_view import Move, View
-from cardsim._strategies.builtin.heuristics import Greedy, Random
-from cardsim._strategies.builtin.master import Forecaster, Master
-from cardsim._strategies.builtin.trained import SUFFIX, Trained
-from cardsim._strategies.lookup import Lineup, make_strategy
+from cardsim._common import InputError, Message, in_language, sentences
+from cardsim._common.messages import language
+from cardsim._deck_io import DeckLike, Reading, save_deck
+from cardsim._engine import decode
+from cardsim._game import Overrides, Rules, RulesLike
+from cardsim._strategies import (
+    SUFFIX,
+    BaseStrategy,
+    Forecaster,
+    Greedy,
+    Lineup,
+    Master,
+    Move,
+    Random,
+    Strategy,
+    Trained,
+    View,
+    make_strategy,
+)
+
+from ..parallel.dispatch import play_in_chunks
+from ..plan import Plan, Script, Seats, Settings, game_number, make_plan
+from ..play.seated_strategies import Adviser, view_of
+from ..play.table import ChunkPlayer, GameFailedError, Keep, Table
+from ..play.work import Work
+from ..variants import VariantLike
+from .record import Record, record_of, records_in, tell
 
 # Their play is part of the rules' promise, so their games can be had again from the seed alone.
 # Any other strategy's moves are kept, since its code may change or be gone.

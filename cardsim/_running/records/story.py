@@ -3,13 +3,9 @@
 from decimal import Decimal
 from typing import Any
 
-from cardsim._common.errors import input_error
-from cardsim._common.formatting import exact, seat_number
-from cardsim._common.messages import Message, said
-from cardsim._common.text import printable
-from cardsim._engine.scalar.events import Event
-from cardsim._engine.scalar.stepping import WatchedGame, illegal_event
-from cardsim._game.deck import card_labels
+from cardsim._common import Message, exact, input_error, printable, said, seat_number
+from cardsim._engine import Event, WatchedGame, illegal_event
+from cardsim._game import card_labels
 from cardsim._rulebook.mirror import Mirror
 
 

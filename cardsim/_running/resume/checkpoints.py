@@ -13,32 +13,31 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from cardsim._common.aliases import Data, Files
-from cardsim._common.context import notify
-from cardsim._common.errors import CancelledError, InputError, input_error, refusing_damage
-from cardsim._common.files import (
+from cardsim._common import (
+    GAMES_VERSION,
+    CancelledError,
+    Data,
     FileInUseError,
+    Files,
+    InputError,
+    Message,
     check_format,
     check_new_folder,
     contents_of,
     discard_file,
     explaining_read_errors,
     explaining_write_errors,
+    input_error,
+    notify,
+    refusing_damage,
     replace_whole,
+    said,
 )
-from cardsim._common.messages import Message, said
-from cardsim._common.version import GAMES_VERSION
-from cardsim._game.deck import deck_to_data
-from cardsim._game.rules import Rules
-from cardsim._running.plan import Settings
-from cardsim._running.resume.fingerprints import (
-    class_fingerprint,
-    fingerprint,
-    revision,
-    telling_switches,
-)
-from cardsim._strategies.api.base import BaseStrategy, name_of
-from cardsim._strategies.lookup import short_name
+from cardsim._game import Rules, deck_to_data
+from cardsim._strategies import BaseStrategy, name_of, short_name
+
+from ..plan import Settings
+from .fingerprints import class_fingerprint, fingerprint, revision, telling_switches
 
 FORMAT = 2  # Only a sweep's state differs from that of format 1.
 FILE = "checkpoint.json"

@@ -19,20 +19,23 @@ from typing import Any
 
 import numpy as np
 
-from cardsim._common.aliases import Data, Files
-from cardsim._engine.scalar.setups import value_table
-from cardsim._game.cards import Card
-from cardsim._game.deck import Deck, History
-from cardsim._game.rules import SWITCHES, Rules
-from cardsim._strategies import drop_ins
-from cardsim._strategies.api.base import BaseStrategy, attributes_of
-from cardsim._strategies.builtin.heuristics import Tactician, odds_of
-from cardsim._strategies.builtin.ismcts import Ismcts
-from cardsim._strategies.builtin.judged_values import is_ordinary, judged_worths
-from cardsim._strategies.builtin.master import Master
-from cardsim._strategies.builtin.trained import Trained
-from cardsim._strategies.drop_ins import imported_names
-from cardsim._strategies.users_code import names_used
+from cardsim._common import Data, Files
+from cardsim._engine import value_table
+from cardsim._game import SWITCHES, Card, Deck, History, Rules
+from cardsim._strategies import (
+    BaseStrategy,
+    Ismcts,
+    Master,
+    Tactician,
+    Trained,
+    attributes_of,
+    drop_ins,
+    imported_names,
+    is_ordinary,
+    judged_worths,
+    names_used,
+    odds_of,
+)
 
 _DEEPEST = 40
 _SET_BY_CARDSIM = ("_found_as", "_label", "format")

@@ -6,18 +6,17 @@ import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
-from cardsim._common.aliases import Data
-from cardsim._common.errors import input_error, suggestion
-from cardsim._game.deck import Deck
-from cardsim._game.rules import Rules
-from cardsim._strategies.api.parameters import Parameter, as_text, declared_parameters
+from cardsim._common import Data, input_error, suggestion
+from cardsim._game import Deck, Rules
+
+from .parameters import Parameter, as_text, declared_parameters
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-    from cardsim._strategies.api.batch_view import BatchView
-    from cardsim._strategies.api.compiled_view import CompiledView
-    from cardsim._strategies.api.plain_view import Move, View
+    from .batch_view import BatchView
+    from .compiled_view import CompiledView
+    from .plain_view import Move, View
 
 
 class BaseStrategy:

@@ -5,15 +5,23 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cardsim._common.arrays import Flags, Floats, Numbers
-from cardsim._engine.compiling import address, as_flags
-from cardsim._engine.scalar.driver import draw_numbers
-from cardsim._engine.scalar.events import unpack
-from cardsim._engine.scalar.knowledge import HAND, PILE, STOCK
-from cardsim._engine.scalar.state import FOLD_ENTRY, NO_CARD, ROUND_LOG_SEATS
-from cardsim._game.chance import FRACTION_STEPS
-from cardsim._strategies.api.observations import Observations
-from cardsim._strategies.api.plain_view import shown
+from cardsim._common import Flags, Floats, Numbers
+from cardsim._engine import (
+    FOLD_ENTRY,
+    HAND,
+    NO_CARD,
+    PILE,
+    ROUND_LOG_SEATS,
+    STOCK,
+    address,
+    as_flags,
+    draw_numbers,
+    unpack,
+)
+from cardsim._game import FRACTION_STEPS
+
+from .observations import Observations
+from .plain_view import shown
 
 
 class BatchView:

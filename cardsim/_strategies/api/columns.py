@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from cardsim._engine.compiling import members
-from cardsim._engine.scalar.setups import GameSetup
-from cardsim._strategies.api.observations import Observations
-from cardsim._strategies.api.plain_view import CardInPlay, Move, in_units
+from cardsim._engine import GameSetup, members
+
+from .observations import Observations
+from .plain_view import CardInPlay, Move, in_units
 
 
 class _CardsByFace(dict[int, list[CardInPlay]]):

@@ -10,26 +10,34 @@ from typing import Any, TypeVar, cast
 
 from numba.extending import overload_attribute, overload_method
 
-from cardsim._common.aliases import AnyFunction
-from cardsim._engine.compiling import Ints, address_of, bits, call, compiled
-from cardsim._engine.compiling.jit import ENGINE_OPTIONS
-from cardsim._engine.compiling.structs import AddressType, reinterpret_as
-from cardsim._engine.scalar import events, knowledge, legal, rounds
-from cardsim._engine.scalar.state import (
+from cardsim._common import AnyFunction
+from cardsim._engine import (
+    ENGINE_OPTIONS,
     OVER,
     PASS,
+    AddressType,
+    Ints,
     Player,
     State,
+    address_of,
     as_state,
     as_watch,
+    as_world,
+    below,
+    call,
+    compiled,
+    copy_world,
+    fraction,
+    reinterpret_as,
     score,
     turn_at,
     values_on,
 )
-from cardsim._engine.scalar.streams import below, fraction
-from cardsim._engine.search.determinize import as_world, copy_world
-from cardsim._game.rules import MAX_HAND_SIZE
-from cardsim._strategies.api.observations import NO_HISTORY, NOT_COUNTING
+from cardsim._engine.compiling import bits
+from cardsim._engine.scalar import events, knowledge, legal, rounds
+from cardsim._game import MAX_HAND_SIZE
+
+from .observations import NO_HISTORY, NOT_COUNTING
 
 Facade = TypeVar("Facade", bound=type)
 

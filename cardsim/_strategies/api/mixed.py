@@ -4,11 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from cardsim._common.arrays import AnyArray, Flags
-from cardsim._engine.compiling import Reals, address_of, compiled
-from cardsim._engine.scalar.legal import is_legal
-from cardsim._engine.scalar.state import State
-from cardsim._engine.scalar.streams import fraction
+from cardsim._common import AnyArray, Flags
+from cardsim._engine import Reals, State, address_of, compiled, fraction, is_legal
 
 _SLACK = 1e-3  # For the rounding of short floats.
 _WRONG_LENGTH = "the array from choose must have 2**hand_size + hand_size probabilities"

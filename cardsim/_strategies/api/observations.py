@@ -7,16 +7,28 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.aliases import Data
-from cardsim._common.arrays import AnyArray, Flags, Numbers
-from cardsim._engine.compiling import LOW_SUBSETS, address, as_flags
-from cardsim._engine.scalar.driver import look_at_games
-from cardsim._engine.scalar.events import Event, as_seen_by, decode
-from cardsim._engine.scalar.knowledge import CLUE_COLUMNS, HAND, PILE, PLACES, STOCK, Observation
-from cardsim._engine.scalar.setups import GameSetup
-from cardsim._engine.scalar.state import FOLD_ENTRY, ROUND_LOG_SEATS
-from cardsim._game.chance import Chance
-from cardsim._strategies.api.plain_view import decision_is_over
+from cardsim._common import AnyArray, Data, Flags, Numbers
+from cardsim._engine import (
+    CLUE_COLUMNS,
+    FOLD_ENTRY,
+    HAND,
+    LOW_SUBSETS,
+    PILE,
+    PLACES,
+    ROUND_LOG_SEATS,
+    STOCK,
+    Event,
+    GameSetup,
+    Observation,
+    address,
+    as_flags,
+    as_seen_by,
+    decode,
+    look_at_games,
+)
+from cardsim._game import Chance
+
+from .plain_view import decision_is_over
 
 NOT_COUNTING = "this strategy has counts_cards = False, so nothing is known of where cards are"
 NO_HISTORY = "the history is only kept for a strategy that has needs_history = True"

@@ -7,8 +7,7 @@ import sys
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeVar, cast, get_args, get_origin
 
-from cardsim._common.errors import input_error
-from cardsim._common.messages import Message
+from cardsim._common import Message, input_error
 
 Value = TypeVar("Value", int, float, bool, str)
 # What each kind allows: without limits, with a low one, with a high one, and with both.

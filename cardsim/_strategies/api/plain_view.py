@@ -8,10 +8,8 @@ import operator
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from cardsim._common.errors import InputError, input_error
-from cardsim._game.chance import FRACTION_STEPS, Chance
-from cardsim._game.deck import Deck
-from cardsim._game.rules import Rules
+from cardsim._common import InputError, input_error
+from cardsim._game import FRACTION_STEPS, Chance, Deck, Rules
 
 Option = TypeVar("Option")
 

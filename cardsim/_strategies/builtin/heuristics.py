@@ -9,30 +9,35 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cardsim._common.arrays import Floats, Numbers
-from cardsim._common.errors import input_error
-from cardsim._engine.compiling import (
+from cardsim._common import Floats, Numbers, input_error
+from cardsim._engine import (
     LOW_SLOTS,
+    PASS,
     Ints,
+    State,
     as_int64s,
+    as_state,
     compiled,
     count,
+    element_numbers,
     highest_subsets,
+    is_first_lap,
+    is_legal,
+    legal_move,
     lowest,
     pick,
+    rivals_in,
     slots_of,
+    sum_of,
+    value_table,
 )
-from cardsim._engine.scalar.legal import is_first_lap, is_legal, legal_move, rivals_in, sum_of
-from cardsim._engine.scalar.setups import element_numbers, value_table
-from cardsim._engine.scalar.state import PASS, State, as_state
-from cardsim._game.deck import Deck
-from cardsim._game.distinct_cards import standing
-from cardsim._game.rules import MAX_HAND_SIZE, Rules, changed_switches
-from cardsim._strategies.api.base import BaseStrategy, CompiledStrategy, name_of
-from cardsim._strategies.api.compiled_view import CompiledView
-from cardsim._strategies.api.parameters import parameter
-from cardsim._strategies.api.plain_view import Move, View
-from cardsim._strategies.builtin.judged_values import is_ordinary, judged_worths
+from cardsim._game import MAX_HAND_SIZE, Deck, Rules, changed_switches, standing
+
+from ..api.base import BaseStrategy, CompiledStrategy, name_of
+from ..api.compiled_view import CompiledView
+from ..api.parameters import parameter
+from ..api.plain_view import Move, View
+from .judged_values import is_ordinary, judged_worths
 
 FAR = 2**62
 

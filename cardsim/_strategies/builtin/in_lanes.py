@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from cardsim._engine.compiling import Kernel
+from cardsim._engine import PASS, Kernel
 from cardsim._engine.compiling.vectors import (
     Items,
     Value,
@@ -26,9 +26,9 @@ from cardsim._engine.lanes.driver import turn_kernel
 from cardsim._engine.lanes.legal import Offer, lowest_ranked
 from cardsim._engine.lanes.rounds import Chooser
 from cardsim._engine.lanes.state import FOLD, Shape
-from cardsim._engine.scalar.state import PASS
-from cardsim._game.chance import FRACTION_STEPS, STEP
-from cardsim._strategies.builtin.heuristics import Child, Greedy, Random, Tactician, Thrifty
+from cardsim._game import FRACTION_STEPS, STEP
+
+from .heuristics import Child, Greedy, Random, Tactician, Thrifty
 
 
 def _least_useful(offer: Offer, kinship: Value | int) -> Value:

@@ -11,18 +11,23 @@ from typing import Any
 
 import numpy as np
 
-from cardsim._engine.compiling import compiled, count
+from cardsim._engine import (
+    ALL_OUT,
+    STRONGEST_ELEMENT,
+    State,
+    as_world,
+    branch,
+    compiled,
+    count,
+    legal_move,
+)
 from cardsim._engine.scalar import events
-from cardsim._engine.scalar.legal import legal_move
-from cardsim._engine.scalar.state import State
-from cardsim._engine.scalar.streams import branch
-from cardsim._engine.search.determinize import ALL_OUT, STRONGEST_ELEMENT, as_world
-from cardsim._game.deck import Deck
-from cardsim._game.rules import MAX_PLAYERS, Rules
-from cardsim._strategies.api.base import CompiledStrategy
-from cardsim._strategies.api.compiled_view import CompiledView, World
-from cardsim._strategies.api.parameters import parameter
-from cardsim._strategies.builtin.heuristics import Tactician, greedy_move
+from cardsim._game import MAX_PLAYERS, Deck, Rules
+
+from ..api.base import CompiledStrategy
+from ..api.compiled_view import CompiledView, World
+from ..api.parameters import parameter
+from .heuristics import Tactician, greedy_move
 
 # A node of the tree: its key, its visits, then each of its first moves' visits and rewards.
 _NODES = 512

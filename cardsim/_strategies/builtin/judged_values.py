@@ -9,10 +9,9 @@ import functools
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.arrays import Numbers
-from cardsim._engine.scalar.setups import element_numbers, value_table
-from cardsim._game.deck import Deck
-from cardsim._game.distinct_cards import standing
+from cardsim._common import Numbers
+from cardsim._engine import element_numbers, value_table
+from cardsim._game import Deck, standing
 
 _FEW_STEPS = 44  # A network can tell every total apart if there are no more than this.
 # In spreads.

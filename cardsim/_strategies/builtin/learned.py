@@ -8,22 +8,29 @@ from typing import Any
 
 import numpy as np
 
-from cardsim._common.arrays import Floats
-from cardsim._engine.compiling import Struct, array_at, compiled, count, lowest
-from cardsim._engine.scalar.legal import ALONE, FOLDING, SITUATIONS, rivals_in, situation_of, sum_of
-from cardsim._engine.scalar.state import MOVE_WORDS, PASS, State, as_state
-from cardsim._game.deck import Deck
-from cardsim._game.rules import MAX_HAND_SIZE, Rules
-from cardsim._strategies.api.compiled_view import CompiledView
-from cardsim._strategies.builtin.heuristics import (
-    BINS,
-    greedy_move,
-    kin_of,
-    negative_slots,
-    odds_of,
-    refuse_rules,
+from cardsim._common import Floats
+from cardsim._engine import (
+    ALONE,
+    FOLDING,
+    MOVE_WORDS,
+    PASS,
+    SITUATIONS,
+    State,
+    Struct,
+    array_at,
+    as_state,
+    compiled,
+    count,
+    lowest,
+    rivals_in,
+    situation_of,
+    sum_of,
 )
-from cardsim._strategies.builtin.trained import Trained
+from cardsim._game import MAX_HAND_SIZE, Deck, Rules
+
+from ..api.compiled_view import CompiledView
+from .heuristics import BINS, greedy_move, kin_of, negative_slots, odds_of, refuse_rules
+from .trained import Trained
 
 
 class _Weights(Struct):

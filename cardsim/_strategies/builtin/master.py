@@ -6,38 +6,33 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.arrays import Floats
-from cardsim._engine.compiling import (
+from cardsim._common import Floats
+from cardsim._engine import (
     Int32s,
     Ints,
     Kernel,
     Reals,
+    State,
     Struct,
+    WatchedGame,
     address,
     address_of,
     allocate,
+    as_state,
     call,
     compiled,
     copy_bytes,
     elsewhere,
     filled,
 )
-from cardsim._engine.scalar.state import State, as_state
-from cardsim._engine.scalar.stepping import WatchedGame
-from cardsim._game.deck import Deck
-from cardsim._game.rules import Rules
-from cardsim._strategies.api.compiled_view import CompiledView
-from cardsim._strategies.api.parameters import parameter
-from cardsim._strategies.builtin.network.layers import (
-    split,
-    tables_of,
-    workspace_at,
-    workspace_size,
-    zero_weights,
-)
-from cardsim._strategies.builtin.network.notes import Notes, as_notes, notes_in_world, notes_size
-from cardsim._strategies.builtin.network.playing import chance_after, weigh_moves
-from cardsim._strategies.builtin.network.searching import (
+from cardsim._game import Deck, Rules
+
+from ..api.compiled_view import CompiledView
+from ..api.parameters import parameter
+from .network.layers import split, tables_of, workspace_at, workspace_size, zero_weights
+from .network.notes import Notes, as_notes, notes_in_world, notes_size
+from .network.playing import chance_after, weigh_moves
+from .network.searching import (
     Search,
     as_search,
     begin_search,
@@ -46,7 +41,7 @@ from cardsim._strategies.builtin.network.searching import (
     search_moves,
     try_move,
 )
-from cardsim._strategies.builtin.trained import Trained
+from .trained import Trained
 
 _STORED = np.dtype("<f2")
 

@@ -2,26 +2,33 @@
 
 from typing import cast
 
-from cardsim._common.errors import input_error
-from cardsim._engine.compiling import Kernel, address_of, compiled, count, slots_of
-from cardsim._engine.scalar import rounds
-from cardsim._engine.scalar.legal import offer_turn, sum_of
-from cardsim._engine.scalar.state import NO_ELEMENT, PASS, State, pot, turn_at
-from cardsim._engine.search.determinize import assign_places, build_at_random, give_past
-from cardsim._game.deck import Deck
-from cardsim._game.rules import Rules
-from cardsim._strategies.api.base import BaseStrategy, CompiledStrategy, prepared_copy
-from cardsim._strategies.api.compiled_view import CompiledView
-from cardsim._strategies.api.parameters import Parameter, parameter
-from cardsim._strategies.builtin.master import Master, best_move
-from cardsim._strategies.builtin.network.playing import ITSELF, NETWORK, next_move
-from cardsim._strategies.builtin.network.searching import (
-    Search,
-    as_search,
-    give_hand,
-    read_hand,
-    world_of,
+from cardsim._common import input_error
+from cardsim._engine import (
+    NO_ELEMENT,
+    PASS,
+    Kernel,
+    State,
+    address_of,
+    assign_places,
+    build_at_random,
+    compiled,
+    count,
+    give_past,
+    offer_turn,
+    pot,
+    slots_of,
+    sum_of,
+    turn_at,
 )
+from cardsim._engine.scalar import rounds
+from cardsim._game import Deck, Rules
+
+from ..api.base import BaseStrategy, CompiledStrategy, prepared_copy
+from ..api.compiled_view import CompiledView
+from ..api.parameters import Parameter, parameter
+from .master import Master, best_move
+from .network.playing import ITSELF, NETWORK, next_move
+from .network.searching import Search, as_search, give_hand, read_hand, world_of
 
 _ATTEMPTS = 60  # At one world. If none fits, the last will have to do.
 

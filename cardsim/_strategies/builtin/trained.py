@@ -6,13 +6,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from cardsim._common.aliases import Data
-from cardsim._common.arrays import AnyArray
-from cardsim._common.errors import input_error, refusing_damage
-from cardsim._common.files import check_format, explaining_read_errors
-from cardsim._common.messages import Message
-from cardsim._common.version import PACKAGE
-from cardsim._strategies.api.base import CompiledStrategy
+from cardsim._common import (
+    PACKAGE,
+    AnyArray,
+    Data,
+    Message,
+    check_format,
+    explaining_read_errors,
+    input_error,
+    refusing_damage,
+)
+
+from ..api.base import CompiledStrategy
 
 FORMAT = 2  # Players of format 1 go by true values on any deck, and ignore a cap on rounds.
 SUFFIX = ".json"

@@ -16,11 +16,15 @@ import numpy as np
 from numba import types
 from numba.extending import is_jitted, overload
 
-from cardsim._common.aliases import Data
-from cardsim._common.errors import Line
-from cardsim._common.messages import Message
-from cardsim._engine.compiling import as_floats, as_int64s
-from cardsim._engine.compiling.jit import ENGINE_OPTIONS, compile_function
+from cardsim._common import Data, Line, Message
+from cardsim._engine import (
+    ENGINE_OPTIONS,
+    StructType,
+    as_floats,
+    as_int64s,
+    as_state,
+    compile_function,
+)
 from cardsim._engine.compiling.numba_internals import (
     MachineCode,
     StrategyCompiler,
@@ -28,12 +32,11 @@ from cardsim._engine.compiling.numba_internals import (
     latest_place,
     places,
 )
-from cardsim._engine.compiling.structs import StructType
-from cardsim._engine.scalar.state import as_state
-from cardsim._strategies.api.base import BaseStrategy, CompiledStrategy, attributes_of
-from cardsim._strategies.api.compiled_view import VIEW_TYPE
-from cardsim._strategies.api.mixed import draw_move
-from cardsim._strategies.users_code import at_line, codes_in, names_used
+
+from ..api.base import BaseStrategy, CompiledStrategy, attributes_of
+from ..api.compiled_view import VIEW_TYPE
+from ..api.mixed import draw_move
+from ..users_code import at_line, codes_in, names_used
 
 # Packages whose versions or sources are part of every cache key already.
 _VERSIONED = {"builtins", "cardsim", "math", "numba", "numpy", "operator", "_operator"}

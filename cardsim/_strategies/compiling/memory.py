@@ -13,45 +13,48 @@ import numba
 import numpy as np
 from numba import types
 
-from cardsim._common.arrays import Floats, Numbers
-from cardsim._common.errors import CancelledError, InputError, StrategyError, input_error
-from cardsim._common.messages import Message
-from cardsim._engine.compiling import (
+from cardsim._common import (
+    CancelledError,
+    Floats,
+    InputError,
+    Message,
+    Numbers,
+    StrategyError,
+    input_error,
+)
+from cardsim._engine import (
+    TURN,
+    AddressType,
     Array,
+    Field,
+    GameSetup,
     Ints,
     Kernel,
+    Observation,
+    StructType,
     address,
     allocate,
     as_int64s,
+    as_pointer,
+    as_state,
     call,
     copy_bytes,
+    copy_state,
+    is_legal,
+    play_in_world,
+    sample_world,
+    shifted,
     whole_lines,
+    world_size,
 )
 from cardsim._engine.compiling.numba_internals import numpy_array, read_stored
-from cardsim._engine.compiling.structs import AddressType, Field, StructType, as_pointer, shifted
-from cardsim._engine.scalar.knowledge import Observation
-from cardsim._engine.scalar.legal import is_legal
-from cardsim._engine.scalar.setups import GameSetup
-from cardsim._engine.scalar.state import TURN, as_state, copy_state
-from cardsim._engine.search.determinize import play_in_world, sample_world, world_size
-from cardsim._strategies.api.base import (
-    AnyStrategy,
-    CompiledStrategy,
-    attributes_of,
-    name_of,
-    prepared_copy,
-)
-from cardsim._strategies.api.compiled_view import (
-    WORLD_TYPE,
-    CompiledView,
-    World,
-    members_of,
-    only_view,
-)
-from cardsim._strategies.api.observations import Observations
-from cardsim._strategies.api.plain_view import decision_is_over
-from cardsim._strategies.compiling.choose import compile_choose, explain
-from cardsim._strategies.users_code import CannotCompileError
+
+from ..api.base import AnyStrategy, CompiledStrategy, attributes_of, name_of, prepared_copy
+from ..api.compiled_view import WORLD_TYPE, CompiledView, World, members_of, only_view
+from ..api.observations import Observations
+from ..api.plain_view import decision_is_over
+from ..users_code import CannotCompileError
+from .choose import compile_choose, explain
 
 _WORD = 8
 _WORLD_EVENTS = 4096
@@ -98,7 +101,7 @@ class CompiledMemory:
         self.fresh = self._translate(strategy) if strategy._sources else self._lay_out(strategy)
 
     def _translate(self, strategy: CompiledStrategy) -> bytes:
-        from cardsim._strategies.translating.strategy import Translated
+        from ..translating.strategy import Translated
 
         setup = self._setup
         translated = Translated(strategy, setup, lambda inner: compiled_for(inner, setup))

@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from cardsim._common.messages import Message
-from cardsim._strategies.translating.runtime import heap
-from cardsim._strategies.translating.runtime.arithmetic import EXACT
-from cardsim._strategies.translating.runtime.heap import CONSTANT, HEADER, KEPT, WORD
-from cardsim._strategies.users_code import CannotCompileError
+from cardsim._common import Message
+
+from ..users_code import CannotCompileError
+from .runtime import heap
+from .runtime.arithmetic import EXACT
+from .runtime.heap import CONSTANT, HEADER, KEPT, WORD
 
 _CONTAINERS: dict[type, int] = {
     collections.Counter: heap.COUNTER,

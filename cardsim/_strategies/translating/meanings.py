@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from types import FunctionType
 from typing import Any
 
-from cardsim._strategies.translating.sources import Definition
+from .sources import Definition
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,8 @@ from typing import Any, NamedTuple
 from llvmlite import ir
 from numba import types
 
-from cardsim._common.aliases import AnyFunction
-from cardsim._common.errors import Line
-from cardsim._engine.compiling import compiled
-from cardsim._engine.compiling.jit import ENGINE_OPTIONS
+from cardsim._common import AnyFunction, Line
+from cardsim._engine import ENGINE_OPTIONS, compiled
 from cardsim._engine.compiling.numba_internals import (
     INT64,
     alloca_once,
@@ -23,10 +21,11 @@ from cardsim._engine.compiling.numba_internals import (
     is_tracing,
     mark_place,
 )
-from cardsim._strategies.api.compiled_view import VIEW_TYPE
-from cardsim._strategies.compiling.choose import entry_address
-from cardsim._strategies.translating.runtime import containers, deciding
-from cardsim._strategies.translating.runtime.heap import STACK_BYTES, WORD, Heap
+
+from ..api.compiled_view import VIEW_TYPE
+from ..compiling.choose import entry_address
+from .runtime import containers, deciding
+from .runtime.heap import STACK_BYTES, WORD, Heap
 
 _FLOAT = ir.DoubleType()
 

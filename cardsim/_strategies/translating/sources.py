@@ -6,7 +6,7 @@ import linecache
 import os
 from types import CodeType, FunctionType
 
-from cardsim._strategies.users_code import codes_in
+from ..users_code import codes_in
 
 Definition = ast.FunctionDef | ast.Lambda
 

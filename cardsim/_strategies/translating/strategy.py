@@ -6,26 +6,19 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from cardsim._common.errors import input_error
-from cardsim._common.messages import Message
-from cardsim._engine.compiling import address, whole_lines
-from cardsim._engine.scalar.setups import GameSetup
-from cardsim._strategies.api.base import (
-    BaseStrategy,
-    CompiledStrategy,
-    Strategy,
-    attributes_of,
-    is_strategy_class,
-)
-from cardsim._strategies.translating.constants import Layout
-from cardsim._strategies.translating.library.functions import UNSET
-from cardsim._strategies.translating.library.view import TranslatedView
-from cardsim._strategies.translating.runtime.containers import remember
-from cardsim._strategies.translating.runtime.deciding import HEAD_WORDS
-from cardsim._strategies.translating.runtime.heap import CONSTANT, KEPT, WORD, shift_references
-from cardsim._strategies.translating.sources import Sources
-from cardsim._strategies.translating.translator import no_such_name, translate
-from cardsim._strategies.translating.writer import Translation, refusal
+from cardsim._common import Message, input_error
+from cardsim._engine import GameSetup, address, whole_lines
+
+from ..api.base import BaseStrategy, CompiledStrategy, Strategy, attributes_of, is_strategy_class
+from .constants import Layout
+from .library.functions import UNSET
+from .library.view import TranslatedView
+from .runtime.containers import remember
+from .runtime.deciding import HEAD_WORDS
+from .runtime.heap import CONSTANT, KEPT, WORD, shift_references
+from .sources import Sources
+from .translator import no_such_name, translate
+from .writer import Translation, refusal
 
 Plain = TypeVar("Plain", bound=type[Strategy])
 # By mode: the bytes by which what is stored on `self` may grow in a game.

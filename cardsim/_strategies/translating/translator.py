@@ -10,15 +10,15 @@ from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any, cast
 
-from cardsim._common.aliases import AnyFunction, Data
-from cardsim._common.messages import Message
-from cardsim._engine.compiling import compiled
-from cardsim._strategies.api.base import CompiledStrategy, attributes_of
-from cardsim._strategies.api.compiled_view import CompiledView
-from cardsim._strategies.api.plain_view import View
-from cardsim._strategies.translating.library import functions, methods
-from cardsim._strategies.translating.library.view import TranslatedView
-from cardsim._strategies.translating.meanings import (
+from cardsim._common import AnyFunction, Data, Message
+from cardsim._engine import compiled
+
+from ..api.base import CompiledStrategy, attributes_of
+from ..api.compiled_view import CompiledView
+from ..api.plain_view import View
+from .library import functions, methods
+from .library.view import TranslatedView
+from .meanings import (
     NONE,
     NOTHING,
     Bound,
@@ -34,10 +34,10 @@ from cardsim._strategies.translating.meanings import (
     assigned_names,
     own_nodes,
 )
-from cardsim._strategies.translating.runtime import containers, heap
-from cardsim._strategies.translating.runtime.arithmetic import MATH, OPERATORS
-from cardsim._strategies.translating.sources import Definition
-from cardsim._strategies.translating.writer import Translation, Writer, is_data, number_in, refusal
+from .runtime import containers, heap
+from .runtime.arithmetic import MATH, OPERATORS
+from .sources import Definition
+from .writer import Translation, Writer, is_data, number_in, refusal
 
 Visit = Callable[[Meaning], object]
 _DEEPEST = 30

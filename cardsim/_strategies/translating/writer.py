@@ -9,17 +9,16 @@ from typing import Any, get_args
 
 import numpy as np
 
-from cardsim._common.aliases import AnyFunction
-from cardsim._common.errors import Line
-from cardsim._common.messages import Message
-from cardsim._strategies.api.base import BaseStrategy
-from cardsim._strategies.api.compiled_view import CompiledView
-from cardsim._strategies.translating.constants import bits_of_number
-from cardsim._strategies.translating.meanings import NOTHING, Known, Meaning, Pack, Slot
-from cardsim._strategies.translating.program import Program, Step, failure
-from cardsim._strategies.translating.runtime import containers, heap
-from cardsim._strategies.translating.sources import Sources
-from cardsim._strategies.users_code import CannotCompileError, at_line
+from cardsim._common import AnyFunction, Line, Message
+
+from ..api.base import BaseStrategy
+from ..api.compiled_view import CompiledView
+from ..users_code import CannotCompileError, at_line
+from .constants import bits_of_number
+from .meanings import NOTHING, Known, Meaning, Pack, Slot
+from .program import Program, Step, failure
+from .runtime import containers, heap
+from .sources import Sources
 
 
 @dataclass

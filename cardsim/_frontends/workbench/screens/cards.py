@@ -7,26 +7,37 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
-from cardsim._common.aliases import Data
-from cardsim._common.errors import InputError, input_error, suggestion, whole_number
-from cardsim._common.formatting import exact
-from cardsim._common.messages import Message, local, said
-from cardsim._common.text import matching
-from cardsim._deck_io.description import Description
-from cardsim._deck_io.editing.edited_copy import locked_values
-from cardsim._deck_io.editing.original import Original
-from cardsim._deck_io.loading import ATTRIBUTE, read_file
-from cardsim._deck_io.reading.choices import Origin
-from cardsim._deck_io.reading.grid import Unit, as_text, clean, split_unit
-from cardsim._design.card_map import STANDINGS
+from cardsim._common import (
+    Data,
+    InputError,
+    Message,
+    exact,
+    input_error,
+    local,
+    matching,
+    said,
+    suggestion,
+    whole_number,
+)
+from cardsim._deck_io import (
+    ATTRIBUTE,
+    Description,
+    Origin,
+    Original,
+    Unit,
+    as_text,
+    clean,
+    locked_values,
+    read_file,
+    split_unit,
+)
+from cardsim._design import STANDINGS
 from cardsim._design.fill import fill
-from cardsim._frontends.workbench.bench import Bench, Form
-from cardsim._frontends.workbench.draft import LABELS, Cell, Draft, text_of
-from cardsim._frontends.workbench.figures import Figures, figures
-from cardsim._game.cards import MAX_CARDS
-from cardsim._game.deck import notation_of
-from cardsim._game.edits import AddCard, RemoveCard, Row, SetValue
-from cardsim._game.names import exact_number
+from cardsim._game import MAX_CARDS, AddCard, RemoveCard, Row, SetValue, exact_number, notation_of
+
+from ..bench import Bench, Form
+from ..draft import LABELS, Cell, Draft, text_of
+from ..figures import Figures, figures
 
 _LONGEST_TEXT = 200
 _MOST_WARNINGS = 4

@@ -12,25 +12,26 @@ from typing import Any, NamedTuple
 
 from flask import abort
 
-from cardsim._common.aliases import Data
-from cardsim._common.context import Caller, called_by
-from cardsim._common.errors import InputError
-from cardsim._common.files import free_path, write_files
-from cardsim._common.messages import Message, language, speaking
-from cardsim._common.messages.language import prefer_language
-from cardsim._deck_io.description import Description, description_text
+from cardsim._common import (
+    Caller,
+    Data,
+    InputError,
+    Message,
+    called_by,
+    free_path,
+    prefer_language,
+    speaking,
+    write_files,
+)
+from cardsim._common.messages import language
+from cardsim._deck_io import Choices, Description, as_deck, deck_content, description_text
 from cardsim._deck_io.editing import edited_copy
-from cardsim._deck_io.loading import as_deck
-from cardsim._deck_io.reading.choices import Choices
-from cardsim._deck_io.writing import deck_content
-from cardsim._design.printing.faces import faces_of
-from cardsim._design.printing.printout import printout
-from cardsim._design.printing.tabletop import images, tabletop
-from cardsim._design.printing.typesetting import Typesetter
+from cardsim._design import Typesetter, faces_of, images, printout, tabletop
 from cardsim._design.report.job import report
-from cardsim._frontends.workbench.bench import Bench, Download, Form
-from cardsim._frontends.workbench.draft import Draft
-from cardsim._frontends.workbench.project import FONTS
+
+from ..bench import Bench, Download, Form
+from ..draft import Draft
+from ..project import FONTS
 
 _SCREEN_DOTS = 150  # To an inch.
 

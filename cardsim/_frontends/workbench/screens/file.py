@@ -3,15 +3,22 @@
 import dataclasses
 from collections import Counter
 
-from cardsim._common.aliases import Data
-from cardsim._common.errors import input_error
-from cardsim._common.messages.message import FIELDS
-from cardsim._deck_io.editing.mending import mended
-from cardsim._deck_io.loading import ATTRIBUTE, LABELS, LEFT_OUT, file_content
-from cardsim._deck_io.reading.choices import as_list
-from cardsim._deck_io.reading.columns import split_titles
-from cardsim._deck_io.reading.grid import UNCALCULATED, Cell, Formatted, as_text
-from cardsim._frontends.workbench.bench import Bench, Form
+from cardsim._common import FIELDS, Data, input_error
+from cardsim._deck_io import (
+    ATTRIBUTE,
+    LABELS,
+    LEFT_OUT,
+    UNCALCULATED,
+    Cell,
+    Formatted,
+    as_list,
+    as_text,
+    file_content,
+    mended,
+    split_titles,
+)
+
+from ..bench import Bench, Form
 
 _ROWS_SHOWN = 5
 _MOST_VALUES = 12

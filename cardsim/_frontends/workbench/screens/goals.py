@@ -3,23 +3,15 @@
 import functools
 from typing import Any
 
-from cardsim._common.aliases import Data
-from cardsim._common.errors import InputError, input_error
-from cardsim._common.formatting import plain_figure
-from cardsim._common.messages import Message
-from cardsim._common.messages.message import FIELDS
-from cardsim._deck_io.editing.edited_copy import locked_values
-from cardsim._design.balance.allowed_edits import AllowedEdits, broken_rules
-from cardsim._design.balance.scales import scales_of
-from cardsim._design.tables import table_plan
-from cardsim._frontends.workbench.bench import Bench, Form
-from cardsim._frontends.workbench.draft import Draft
-from cardsim._frontends.workbench.figures import figures
-from cardsim._game.deck import intent_of
-from cardsim._game.distinct_cards import DistinctCards
-from cardsim._game.intent import Intent, typed_number
-from cardsim._game.names import Names
-from cardsim._measure.trials import JUDGE
+from cardsim._common import FIELDS, Data, InputError, Message, input_error, plain_figure
+from cardsim._deck_io import locked_values
+from cardsim._design import AllowedEdits, broken_rules, scales_of, table_plan
+from cardsim._game import DistinctCards, Intent, Names, intent_of, typed_number
+from cardsim._measure import JUDGE
+
+from ..bench import Bench, Form
+from ..draft import Draft
+from ..figures import figures
 
 _HELP = {
     "players": Message("bench.about_players", "From 2 to 6. Left blank, all of those count."),

@@ -4,21 +4,17 @@ import base64
 import secrets
 from typing import Any
 
-from cardsim._analysis.plots.files import draw
-from cardsim._common.aliases import Data
-from cardsim._common.errors import check_choice
-from cardsim._common.formatting import number_text
-from cardsim._common.messages import said
-from cardsim._frontends.workbench.bench import Bench, Form
-from cardsim._frontends.workbench.draft import Draft
-from cardsim._game.chance import MAX_SEED
-from cardsim._measure.trials import JUDGE
+from cardsim._analysis import draw
+from cardsim._common import Data, check_choice, number_text, said
+from cardsim._game import MAX_SEED
+from cardsim._measure import JUDGE
 from cardsim._research.positions.evaluation import review
 from cardsim._research.positions.reviewed import Review
-from cardsim._running.plan import Plan, make_plan
-from cardsim._running.records.replaying import LiveGame, Person
-from cardsim._strategies.api.plain_view import Move
-from cardsim._strategies.lookup import BUILT_IN, StrategyLike, make_strategy
+from cardsim._running import LiveGame, Person, Plan, make_plan
+from cardsim._strategies import BUILT_IN, Move, StrategyLike, make_strategy
+
+from ..bench import Bench, Form
+from ..draft import Draft
 
 
 class Sitting:

@@ -4,26 +4,23 @@ import functools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from cardsim._common.aliases import Data
-from cardsim._common.messages import Message
+from cardsim._common import Data, Message
+from cardsim._design import describe_rule_changes, nearby_games
 from cardsim._design.fit.job import fit
-from cardsim._design.fit.search import nearby_games
-from cardsim._design.phrases import describe_rule_changes
-from cardsim._frontends.workbench.bench import Bench, Form
-from cardsim._frontends.workbench.differences import by_table
-from cardsim._frontends.workbench.figures import figures, played_tables
-from cardsim._game.intent import Span
-from cardsim._game.rules import (
+from cardsim._game import (
     SWITCHES,
     Overrides,
     Rules,
+    Span,
     meaning,
     overrides_between,
     parse_overrides,
 )
-from cardsim._measure.goals import goals_for, worst
-from cardsim._measure.metrics import MINUTES
-from cardsim._measure.trials import Trial, Trials
+from cardsim._measure import MINUTES, Trial, Trials, goals_for, worst
+
+from ..bench import Bench, Form
+from ..differences import by_table
+from ..figures import figures, played_tables
 
 _MATCHES = (1, 3, 5, "players")
 

@@ -5,19 +5,13 @@ from pathlib import Path
 
 import flask
 
-from cardsim._common.aliases import Data, Files
-from cardsim._common.errors import input_error
-from cardsim._common.messages import Message, language, said
-from cardsim._common.messages.language import ENGLISH
-from cardsim._common.messages.message import FIELDS
-from cardsim._common.version import PACKAGE
-from cardsim._deck_io.description import Description
-from cardsim._deck_io.loading import checked_size
-from cardsim._deck_io.reading.choices import Choices
-from cardsim._deck_io.writing import delimited
-from cardsim._frontends.workbench.bench import Bench, Form, Library, key_of
-from cardsim._frontends.workbench.project import is_same_deck, sheets_among
-from cardsim._game.intent import Intent
+from cardsim._common import ENGLISH, FIELDS, PACKAGE, Data, Files, Message, input_error, said
+from cardsim._common.messages import language
+from cardsim._deck_io import Choices, Description, checked_size, delimited
+from cardsim._game import Intent
+
+from ..bench import Bench, Form, Library, key_of
+from ..project import is_same_deck, sheets_among
 
 
 def uploads() -> Files:

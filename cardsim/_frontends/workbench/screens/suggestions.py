@@ -5,16 +5,14 @@ import functools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from cardsim._common.aliases import Data
-from cardsim._common.errors import InputError, input_error
-from cardsim._common.messages import sentences
-from cardsim._design.balance.allowed_edits import broken_rules
+from cardsim._common import Data, InputError, input_error, sentences
+from cardsim._design import ChosenEdit, broken_rules
 from cardsim._design.balance.job import balance
-from cardsim._design.balance.result import ChosenEdit
-from cardsim._frontends.workbench.bench import Asked, Bench, Form
-from cardsim._frontends.workbench.draft import Cell, Draft
-from cardsim._frontends.workbench.figures import figures
-from cardsim._game.edits import spread_copies
+from cardsim._game import spread_copies
+
+from ..bench import Asked, Bench, Form
+from ..draft import Cell, Draft
+from ..figures import figures
 
 
 class Suggestion(NamedTuple):

@@ -4,15 +4,13 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from cardsim._common.aliases import Data
-from cardsim._common.errors import input_error
-from cardsim._common.messages import Message, said
+from cardsim._common import Data, Message, input_error, said
 from cardsim._design.compare import compare
-from cardsim._document.blocks import Bullets, Section
-from cardsim._document.html import as_page
-from cardsim._frontends.workbench.bench import Bench, Download, Form
-from cardsim._frontends.workbench.differences import differences
-from cardsim._frontends.workbench.project import Version
+from cardsim._document import Bullets, Section, as_page
+
+from ..bench import Bench, Download, Form
+from ..differences import differences
+from ..project import Version
 
 _LONGEST_NAME = 80
 

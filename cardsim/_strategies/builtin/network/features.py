@@ -2,39 +2,30 @@
 
 import math
 
-from cardsim._engine.compiling import (
+from cardsim._engine import (
+    MOVE_WORDS,
+    PASS,
     Reals,
+    State,
     compiled,
     copy_bytes,
     count,
+    exp,
     fill_bytes,
     lowest,
     never_inline,
+    put,
+    repeated,
+    rivals_in,
+    score,
     slots_of,
+    store,
+    sum_of,
 )
-from cardsim._engine.compiling.floats import exp, put, repeated, store
-from cardsim._engine.scalar.legal import rivals_in, sum_of
-from cardsim._engine.scalar.state import MOVE_WORDS, PASS, State, score
-from cardsim._strategies.builtin.network.hands import (
-    allow_for,
-    best_total,
-    count_supply,
-    describe_cards,
-)
-from cardsim._strategies.builtin.network.layers import (
-    KEPT,
-    STEPS,
-    Tables,
-    Workspace,
-    squashed,
-    step_of,
-    steps_in,
-    strength_of,
-)
-from cardsim._strategies.builtin.network.notes import (
-    Notes,
-    SeatNotes,
-)
+
+from .hands import allow_for, best_total, count_supply, describe_cards
+from .layers import KEPT, STEPS, Tables, Workspace, squashed, step_of, steps_in, strength_of
+from .notes import Notes, SeatNotes
 
 _FAR_OFF = 200  # In rounds.
 _CARDS_AT_RISK = 16  # Twice the mean square of what a round does to a score.

@@ -1,18 +1,26 @@
 """What a hand promises for later rounds, and the chance that no rival's reaches a total."""
 
-from cardsim._engine.compiling import Ints, Reals, compiled, count, lowest, never_inline, slots_of
-from cardsim._engine.compiling.floats import added_up, larger, load, put, repeated, smaller, store
-from cardsim._engine.scalar.state import Hand, State
-from cardsim._strategies.builtin.network.layers import (
-    ELEMENTS,
-    FACES,
-    ROW,
-    STEPS,
-    Workspace,
-    step_of,
-    steps_in,
+from cardsim._engine import (
+    Hand,
+    Ints,
+    Reals,
+    State,
+    added_up,
+    compiled,
+    count,
+    larger,
+    load,
+    lowest,
+    never_inline,
+    put,
+    repeated,
+    slots_of,
+    smaller,
+    store,
 )
-from cardsim._strategies.builtin.network.notes import Notes, gone, in_hand, in_pile, known
+
+from .layers import ELEMENTS, FACES, ROW, STEPS, Workspace, step_of, steps_in
+from .notes import Notes, gone, in_hand, in_pile, known
 
 _ANY_TOTAL = -(2**60)
 

@@ -11,29 +11,35 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._common.arrays import Numbers
-from cardsim._engine.compiling import (
+from cardsim._common import Numbers
+from cardsim._engine import (
+    MOVE_WORDS,
     Array,
     Float32s,
+    Hand,
     Int16s,
     Ints,
     Reals,
     Struct,
+    added_up,
     address,
     allocate,
     compiled,
+    element_numbers,
     elsewhere,
     inline,
+    larger,
+    load,
     never_inline,
     pointer_to,
+    repeated,
+    store,
+    value_table,
 )
-from cardsim._engine.compiling.floats import added_up, larger, load, repeated, store
-from cardsim._engine.scalar.setups import element_numbers, value_table
-from cardsim._engine.scalar.state import MOVE_WORDS, Hand
-from cardsim._game.deck import Deck
-from cardsim._game.rules import MAX_HAND_SIZE
-from cardsim._strategies.builtin.heuristics import odds_of
-from cardsim._strategies.builtin.judged_values import judged_values
+from cardsim._game import MAX_HAND_SIZE, Deck
+
+from ..heuristics import odds_of
+from ..judged_values import judged_values
 
 STEPS = 48  # Totals are counted in this many equal steps.
 FACES = 8  # A hand is judged on this many faces at most, spread over the die.

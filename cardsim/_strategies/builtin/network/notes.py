@@ -4,14 +4,19 @@ All of it is public but `known`, so one set of notes serves every seat of a game
 Totals are sums of judged values.
 """
 
-from cardsim._engine.compiling import (
+from cardsim._engine import (
+    NO_CARD,
+    NO_ELEMENT,
     Array,
     Float32s,
     Int32s,
     Ints,
     Reals,
+    Setup,
+    State,
     Struct,
     as_int32s,
+    as_watch,
     compiled,
     copy_bytes,
     fill_bytes,
@@ -20,9 +25,9 @@ from cardsim._engine.compiling import (
     pointer_to,
 )
 from cardsim._engine.scalar import events
-from cardsim._engine.scalar.state import NO_CARD, NO_ELEMENT, Setup, State, as_watch
-from cardsim._game.rules import MAX_PLAYERS
-from cardsim._strategies.builtin.network.layers import Tables, step_of, steps_in
+from cardsim._game import MAX_PLAYERS
+
+from .layers import Tables, step_of, steps_in
 
 _SURE = 0.97  # No guess is surer than this, so that evidence can still move it.
 

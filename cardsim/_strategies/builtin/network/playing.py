@@ -2,31 +2,38 @@
 
 import math
 
-from cardsim._engine.compiling import Ints, Reals, as_int64s, call, compiled, never_inline
-from cardsim._engine.compiling.floats import (
-    added_up,
-    exp,
-    larger,
-    load,
-    put,
-    repeated,
-    smaller,
-    store,
-)
-from cardsim._engine.scalar import chance, rounds
-from cardsim._engine.scalar.legal import forced_move, is_legal, legal_move
-from cardsim._engine.scalar.state import (
+from cardsim._engine import (
     MAX_ROUND_TURNS,
     OVER,
     ROLL,
+    Ints,
+    Reals,
     State,
+    Stream,
+    added_up,
+    as_int64s,
+    call,
+    compiled,
     drawable,
+    exp,
+    forced_move,
+    fraction,
+    is_legal,
+    larger,
+    legal_move,
+    load,
+    never_inline,
     pile,
+    put,
+    repeated,
+    smaller,
     stock,
+    store,
 )
-from cardsim._engine.scalar.streams import Stream, fraction
-from cardsim._strategies.builtin.heuristics import greedy_move
-from cardsim._strategies.builtin.network.features import (
+from cardsim._engine.scalar import chance, rounds
+
+from ..heuristics import greedy_move
+from .features import (
     clock_of,
     corrected,
     describe_game,
@@ -38,8 +45,8 @@ from cardsim._strategies.builtin.network.features import (
     strongest_rival,
     swing_of,
 )
-from cardsim._strategies.builtin.network.hands import describe_cards
-from cardsim._strategies.builtin.network.layers import (
+from .hands import describe_cards
+from .layers import (
     ELEMENTS,
     FACES,
     KEPT,
@@ -52,7 +59,7 @@ from cardsim._strategies.builtin.network.layers import (
     take_common,
     take_option,
 )
-from cardsim._strategies.builtin.network.notes import Notes, catch_up
+from .notes import Notes, catch_up
 
 # Who plays a seat when a round is played out. Any other number is a compiled strategy's memory.
 NETWORK = 0

@@ -9,61 +9,54 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from cardsim._engine.compiling import (
+from cardsim._engine import (
+    HAND,
+    HAND_SIZE_IN_BYTES,
+    OVER,
     Array,
+    GameSetup,
+    Guess,
+    Hand,
     Ints,
     Kernel,
     Reals,
+    State,
+    Stream,
     Struct,
+    Watch,
     address_of,
+    as_state,
+    assign_places,
+    build_at_random,
     call,
+    clear_hand,
     compiled,
     copy_bytes,
+    copy_state,
     count,
     elsewhere,
+    exp,
+    fraction,
+    give_room,
     inline,
+    list_places,
     lowest,
     never_inline,
     pointer_to,
+    put,
+    score,
     slots_of,
+    take_steps,
     whole_lines,
 )
-from cardsim._engine.compiling.floats import exp, put
-from cardsim._engine.scalar.chance import take_steps
-from cardsim._engine.scalar.knowledge import HAND
-from cardsim._engine.scalar.setups import GameSetup
-from cardsim._engine.scalar.state import (
-    HAND_SIZE_IN_BYTES,
-    OVER,
-    Hand,
-    State,
-    Watch,
-    as_state,
-    clear_hand,
-    copy_state,
-    score,
-)
-from cardsim._engine.scalar.streams import Stream, fraction
-from cardsim._engine.search.determinize import (
-    Guess,
-    assign_places,
-    build_at_random,
-    give_room,
-    list_places,
-)
-from cardsim._game.deck import Deck
-from cardsim._game.rules import MAX_PLAYERS, Rules
-from cardsim._strategies.builtin.network import layers
-from cardsim._strategies.builtin.network.features import (
-    all_out_chance,
-    clock_of,
-    describe_rival,
-    swing_of,
-)
-from cardsim._strategies.builtin.network.hands import best_total, describe_cards
-from cardsim._strategies.builtin.network.layers import Workspace, squashed, strength_of
-from cardsim._strategies.builtin.network.notes import Notes, as_notes, in_hand, known, notes_size
-from cardsim._strategies.builtin.network.playing import (
+from cardsim._game import MAX_PLAYERS, Deck, Rules
+
+from . import layers
+from .features import all_out_chance, clock_of, describe_rival, swing_of
+from .hands import best_total, describe_cards
+from .layers import Workspace, squashed, strength_of
+from .notes import Notes, as_notes, in_hand, known, notes_size
+from .playing import (
     GREEDY,
     ITSELF,
     NETWORK,

@@ -4,7 +4,7 @@ import math
 import sys
 from typing import Any
 
-from cardsim._strategies.translating.runtime import arithmetic, containers, heap
+from ..runtime import arithmetic, containers, heap
 
 # The translator gives the heap to those of their functions that take it.
 stored: Any = containers

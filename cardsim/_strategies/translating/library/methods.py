@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cardsim._strategies.translating.library.functions import _given, memory, stored
+from .functions import _given, memory, stored
 
 
 def append(container: Any, item: Any) -> None:

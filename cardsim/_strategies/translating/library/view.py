@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from cardsim._engine import NO_CARD, NO_ELEMENT, GameSetup
 from cardsim._engine.scalar import events
-from cardsim._engine.scalar.setups import GameSetup
-from cardsim._engine.scalar.state import NO_CARD, NO_ELEMENT
-from cardsim._strategies.api.columns import cards_by_face
-from cardsim._strategies.api.compiled_view import CompiledView
-from cardsim._strategies.api.plain_view import ForcedFold, Move, Turn
-from cardsim._strategies.translating.runtime import deciding
+
+from ...api.columns import cards_by_face
+from ...api.compiled_view import CompiledView
+from ...api.plain_view import ForcedFold, Move, Turn
+from ..runtime import deciding
 
 Numbered: Any = CompiledView
 decision: Any = deciding

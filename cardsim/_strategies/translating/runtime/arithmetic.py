@@ -6,19 +6,11 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from cardsim._common.aliases import AnyFunction
-from cardsim._engine.compiling import compiled, never_inline
-from cardsim._strategies.translating.runtime.containers import extend, find, item, size, whole
-from cardsim._strategies.translating.runtime.heap import (
-    LIST,
-    SET,
-    TUPLE,
-    Heap,
-    is_number,
-    kind_of,
-    new,
-    push,
-)
+from cardsim._common import AnyFunction
+from cardsim._engine import compiled, never_inline
+
+from .containers import extend, find, item, size, whole
+from .heap import LIST, SET, TUPLE, Heap, is_number, kind_of, new, push
 
 EXACT = 2.0**53
 _ADD, _REPEAT, _SUBTRACT, _AND, _OR, _OTHER, _DIVIDE = range(7)

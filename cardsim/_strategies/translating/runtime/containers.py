@@ -3,9 +3,10 @@
 Sets and dicts are searched from the start, which is quickest at the sizes that a game has.
 """
 
-from cardsim._engine.compiling import address_of, as_int64s, compiled, never_inline
+from cardsim._engine import address_of, as_int64s, compiled, never_inline
 from cardsim._engine.compiling.numba_internals import call_itself
-from cardsim._strategies.translating.runtime.heap import (
+
+from .heap import (
     ARRAY,
     COUNTER,
     DEFAULTS,

@@ -1,28 +1,26 @@
 """The start and end of a decision, its legal moves, and asking another strategy."""
 
-from cardsim._engine.compiling import (
+from cardsim._engine import (
+    CACHE_LINE,
+    PASS,
     address_of,
     as_floats,
     as_int64s,
+    as_state,
     call,
     compiled,
     copy_bytes,
     count,
     fill_bytes,
+    legal_move,
     lowest,
     never_inline,
+    sum_of,
 )
-from cardsim._engine.compiling.structs import CACHE_LINE
-from cardsim._engine.scalar.legal import legal_move, sum_of
-from cardsim._engine.scalar.state import PASS, as_state
-from cardsim._strategies.api.mixed import draw_move
-from cardsim._strategies.translating.runtime.containers import (
-    extra,
-    find,
-    item,
-    size,
-)
-from cardsim._strategies.translating.runtime.heap import (
+
+from ...api.mixed import draw_move
+from .containers import extra, find, item, size
+from .heap import (
     DICT,
     KEPT,
     LIST,

@@ -10,7 +10,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
-from cardsim._engine.compiling import (
+from cardsim._engine import (
     Reals,
     Struct,
     address_of,

@@ -1,0 +1,48 @@
+# What other packages may import from this one. Each name is loaded when it is first asked for.
+
+from .design import (
+    BalanceRequest as BalanceRequest,
+    CardsRequest as CardsRequest,
+    CompareRequest as CompareRequest,
+    FillRequest as FillRequest,
+    FitRequest as FitRequest,
+    ReportRequest as ReportRequest,
+    Side as Side,
+    Study as Study,
+    SweepRequest as SweepRequest,
+    WithTolerance as WithTolerance,
+)
+from .research import (
+    DisagreementsRequest as DisagreementsRequest,
+    EvaluateRequest as EvaluateRequest,
+    PopulationRequest as PopulationRequest,
+    ReviewRequest as ReviewRequest,
+    SimulateRequest as SimulateRequest,
+    TournamentRequest as TournamentRequest,
+    TrainRequest as TrainRequest,
+    TuneRequest as TuneRequest,
+)
+from .shared import (
+    ARGUMENTS as ARGUMENTS,
+    HEADINGS as HEADINGS,
+    READING as READING,
+    REQUIRED as REQUIRED,
+    SHARED as SHARED,
+    Flag as Flag,
+    Goals as Goals,
+    JobOptions as JobOptions,
+    Locks as Locks,
+    Look as Look,
+    WithDeck as WithDeck,
+    WithRules as WithRules,
+    WithSeed as WithSeed,
+    argument as argument,
+    count as count,
+    descriptions_of as descriptions_of,
+    flag as flag,
+    flags_of as flags_of,
+    number as number,
+    parse_assignments as parse_assignments,
+    path as path,
+    switch as switch,
+)
