@@ -16,7 +16,7 @@ from babel.messages.pofile import write_po
 from cardsim._common.messages.language import (
     ENGLISH,
     FOLDER,
-    HELP_CONTEXT,
+    LABEL_CONTEXT,
     languages,
     read_catalogue,
 )
@@ -54,11 +54,15 @@ def calls_of(*names):
     return [call for name in names for call in _calls()[name]]
 
 
+def _with_code(texts):
+    return texts if len(texts) > 1 else [LABEL_CONTEXT, *texts]
+
+
 def sentences_in_python():
     for place, call in calls_of(*MAKERS):
         if not isinstance(call.args[0], ast.Constant):
             continue
-        code, english, *plural = (ast.literal_eval(text) for text in call.args)
+        code, english, *plural = _with_code([ast.literal_eval(text) for text in call.args])
         given = {keyword.arg: keyword.value for keyword in call.keywords}
         names = frozenset(given) - set(READERS)
         values = names if names and None not in names else None
@@ -73,7 +77,7 @@ def sentences_in_templates():
         for call in template.find_all(jinja2.nodes.Call):
             is_sentence = getattr(call.node, "name", None) == "say"
             if is_sentence and isinstance(call.args[0], jinja2.nodes.Const):
-                code, english, *plural = (text.value for text in call.args)
+                code, english, *plural = _with_code([text.value for text in call.args])
                 place = f"{path.relative_to(PACKAGE)}:{call.lineno}"
                 values = frozenset(keyword.key for keyword in call.kwargs)
                 yield Sentence(code, english, plural[0] if plural else None, place, values)
@@ -97,7 +101,7 @@ def help_texts():
 
 
 def sentences():
-    of_help = [Sentence(HELP_CONTEXT, text) for text in help_texts()]
+    of_help = [Sentence(LABEL_CONTEXT, text) for text in help_texts()]
     return [*sentences_in_python(), *sentences_in_templates(), *of_help]
 
 

@@ -160,20 +160,17 @@ class Rerun(Result):
     def _document(self) -> Document:
         if self:
             same = Message(
-                "rerun.same",
                 "Every game was the same, of {games:,} played again.",
                 games=self.games,
             )
             return [[same, *self.changes]]
         different = Message(
-            "rerun.differ",
             "Games that differ: {differing:,} of {games:,}. The first is game {first:,}.",
             differing=self.differing,
             games=self.games,
             first=self.first_differing,
         )
         unexplained = Message(
-            "rerun.unexplained",
             "No change to a strategy is on record. One may use random numbers of its own, or a "
             "file or library that has changed; or the changelog lists a change to a built-in one; "
             "or the run was stored without its strategies' fingerprints.",

@@ -57,9 +57,9 @@ def win_shares(totals: Totals) -> list[Estimate]:
 
 
 def games_played(settings: Settings, totals: Totals) -> Message:
-    played = Message("run.seats_fixed", "{games} on {deals}, seats fixed, seed {seed}")
+    played = Message("{games} on {deals}, seats fixed, seed {seed}")
     if settings.seats == "rotate":
-        played = Message("run.seats_rotated", "{games} on {deals}, seats rotated, seed {seed}")
+        played = Message("{games} on {deals}, seats rotated, seed {seed}")
     deals = totals.deals * settings.games_in_match
     return played.with_values(
         games=count_of_games(settings, totals.games),
@@ -73,14 +73,14 @@ def summary_document(settings: Settings, totals: Totals) -> Document:
     players = settings.players
     decimals = decimals_to_part(min(high - low for _, low, high in shares))
     figures = [Quantity(share, "share", decimals=decimals) for share in shares]
-    seats = [said("run.first_seat", "0 (leads first)"), *map(str, range(1, players))]
+    seats = [said("0 (leads first)"), *map(str, range(1, players))]
     # Labels of one width make the two tables line up.
     width = max(map(len, [*settings.labels, *seats]))
     labels = [label.ljust(width) for label in (*settings.labels, *seats)]
     return [
         [games_played(settings, totals), describe_deck(settings)],
-        _win_table(Message("column.strategy", "Strategy"), labels[:players], figures[:players]),
-        _win_table(Message("column.seat", "Seat"), labels[players:], figures[players:]),
+        _win_table(Message("Strategy"), labels[:players], figures[:players]),
+        _win_table(Message("Seat"), labels[players:], figures[players:]),
         _facts(settings, totals),
     ]
 
@@ -90,8 +90,8 @@ def _win_table(heading: Message, labels: list[str], figures: list[Quantity]) -> 
         [
             {
                 heading: label,
-                Message("column.win_share", "Win share"): figure,
-                Message("column.interval", "95% interval"): interval_cell(figure),
+                Message("Win share"): figure,
+                Message("95% interval"): interval_cell(figure),
             }
             for label, figure in zip(labels, figures, strict=True)
         ]
@@ -103,17 +103,16 @@ def _facts(settings: Settings, totals: Totals) -> Facts:
         return percent(totals.ratio(name).value)
 
     intent = intent_of(settings.deck)
-    length = Message("column.game_length", "Game length")
+    length = Message("Game length")
     drawn = DRAWN_GAMES.label
-    of_games = Message("run.of_games", "of games")
+    of_games = Message("of games")
     if settings.games_in_match > 1:
-        length = Message("column.match_length", "Match length")
-        drawn = Message("column.drawn_matches", "Drawn matches")
-        of_games = Message("run.of_matches", "of matches")
+        length = Message("Match length")
+        drawn = Message("Drawn matches")
+        of_games = Message("of matches")
     unfinished: Words = f"{share_of('unfinished')} {of_games}"
     if count := totals.ratio("unfinished").part:
         unfinished = Message(
-            "run.some_unfinished",
             "{share} ({count:,} reached max_rounds={limit})",
             share=unfinished,
             count=count,
@@ -122,27 +121,22 @@ def _facts(settings: Settings, totals: Totals) -> Facts:
     return Facts(
         {
             length: Message(
-                "run.length",
                 "{mean:,.1f} rounds on average; median {median:,.10g}, 90th percentile "
                 "{p90:,.10g}, longest {max:,}",
                 **_rounds(totals),
             ),
-            Message("column.at_a_table", "At a table"): Message(
-                "run.minutes",
+            Message("At a table"): Message(
                 "{minutes:,.1f} minutes on average, at {seconds:g} seconds a turn {guess}",
-                guess=None if intent.seconds_per_turn else Message("run.guess", "(a guess)"),
+                guess=None if intent.seconds_per_turn else Message("(a guess)"),
                 minutes=totals.others["turns"] / totals.games * intent.pace / 60,
                 seconds=intent.pace,
             ),
-            TIED_ROUNDS.label: Message(
-                "run.share_of_rounds", "{share} of rounds", share=share_of("tied_rounds")
-            ),
+            TIED_ROUNDS.label: Message("{share} of rounds", share=share_of("tied_rounds")),
             drawn: Message(
-                "run.drawn",
                 "{share} {of_games}, whose winners share the win",
                 share=share_of("drawn_games"),
                 of_games=of_games,
             ),
-            Message("column.unfinished", "Unfinished"): unfinished,
+            Message("Unfinished"): unfinished,
         }
     )

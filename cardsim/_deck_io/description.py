@@ -82,7 +82,7 @@ def parse_description(text: str, folder: Path) -> Description:
     for key in data.keys() - _KEYS:
         hint = suggestion(key, _KEYS)
         if hasattr(Rules(), key):
-            hint = Message("deck.put_under_rules", "Put it under [rules].")
+            hint = Message("Put it under [rules].")
         raise input_error(
             "deck.unknown_key",
             "It has the unknown key {key!r}. {hint} The keys are: {known}.",

@@ -54,25 +54,21 @@ def deck_data(reading: Reading) -> Data:
 
 def deck_text(reading: Reading) -> str:
     deck = reading.deck
-    elements: Block = _counts(
-        Message("deck.heading_element", "Element"), [card.element for card in deck.cards]
-    )
+    elements: Block = _counts(Message("Element"), [card.element for card in deck.cards])
     if len(deck.elements) == len(deck):
-        elements = Message("deck.own_elements", "Each card is its own element.")
+        elements = Message("Each card is its own element.")
     tiers = _counts(
-        Message("deck.heading_tier", "Tier, weakest first"),
+        Message("Tier, weakest first"),
         sorted((card.tier for card in deck.cards if card.tier), key=deck.tiers.index),
     )
     attributes = Table([_attribute_row(deck, name) for name in deck.attributes])
     remarks = [_enough_for(deck)]
     if switches := changed_switches(deck.rules) + deck._history.table_rules.settings:
-        remarks.append(Message("deck.house_rules", "House rules: {switches}.", switches=switches))
+        remarks.append(Message("House rules: {switches}.", switches=switches))
     if goals := [
         Option(name, value) for name, value in intent_of(deck).given().items() if name != "lang"
     ]:
-        remarks.append(
-            Message("deck.intent", "Goals and limits: {options:sentences}", options=goals)
-        )
+        remarks.append(Message("Goals and limits: {options:sentences}", options=goals))
     # They hold flags to copy, so their lines are not wrapped.
     unwrapped = Drawing(list(map(str, remarks + reading.account())))
     return as_text([describe_shape(deck), elements, tiers, attributes, unwrapped])
@@ -89,12 +85,11 @@ def _attribute_row(deck: Deck, name: str) -> Row:
     mean = sum(values) / len(values)
     decimals = max(2, len(str(deck.scale)))
     return {
-        Message("deck.heading_attribute", "Attribute"): name,
-        Message("deck.heading_lowest", "Lowest"): min(values),
-        Message("deck.heading_mean", "Mean"): Cell(local(f"{mean:.{decimals}f}"), float(mean)),
-        Message("deck.heading_highest", "Highest"): max(values),
-        Message("deck.heading_faces", "Die faces"): ", ".join(faces_of(deck, name))
-        or Message("deck.no_faces", "none"),
+        Message("Attribute"): name,
+        Message("Lowest"): min(values),
+        Message("Mean"): Cell(local(f"{mean:.{decimals}f}"), float(mean)),
+        Message("Highest"): max(values),
+        Message("Die faces"): ", ".join(faces_of(deck, name)) or Message("none"),
     }
 
 

@@ -16,20 +16,16 @@ def random_deck(
     seed: int = 0,
 ) -> Deck:
     """A deck of uniform whole values from `low` to `high`, in elements of nearly equal size."""
-    cards = whole_number(
-        Message("deck.number_of_cards", "The number of cards"), cards, 1, MAX_CARDS
-    )
-    elements = whole_number(
-        Message("deck.number_of_elements", "The number of elements"), elements, 1, cards
-    )
+    cards = whole_number(Message("The number of cards"), cards, 1, MAX_CARDS)
+    elements = whole_number(Message("The number of elements"), elements, 1, cards)
     attributes = whole_number(
-        Message("deck.number_of_attributes", "The number of attributes"),
+        Message("The number of attributes"),
         attributes,
         1,
         MAX_ATTRIBUTES,
     )
-    low = whole_number(Message("deck.lowest_value", "The lowest value"), low, -MAX_VALUE, MAX_VALUE)
-    high = whole_number(Message("deck.highest_value", "The highest value"), high, low, MAX_VALUE)
+    low = whole_number(Message("The lowest value"), low, -MAX_VALUE, MAX_VALUE)
+    high = whole_number(Message("The highest value"), high, low, MAX_VALUE)
     # Of Python's random methods, only this one is promised to repeat in every version.
     fraction = random.Random(whole_number(Message("common.seed", "The seed"), seed, 0)).random
     return Deck(

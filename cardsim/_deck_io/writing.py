@@ -86,7 +86,7 @@ WRITERS: dict[str, Callable[[Cells], bytes]] = {
     ".csv": partial(delimited, separator=","),
     ".tsv": partial(delimited, separator="\t"),
     ".json": _json,
-    ".xlsx": lambda table: workbook({said("column.cards", "Cards"): table}),
+    ".xlsx": lambda table: workbook({said("Cards"): table}),
 }
 
 

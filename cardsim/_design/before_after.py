@@ -11,14 +11,14 @@ from .card_map import card_map
 from .effects.verdicts import DeckVerdicts, uneven
 from .phrases import ABOUT_FIGURES, VERDICT_WORDS, describe_pace
 
-BEFORE = Message("column.before", "Before")
-AFTER = Message("column.after", "After")
-MEASURE = Message("column.measure", "Measure")
+BEFORE = Message("Before")
+AFTER = Message("After")
+MEASURE = Message("Measure")
 _MOST_CARDS_CHARTED = 8
 
 
 def page_title(plan: Settings) -> Message:
-    return Message("page.change_title", "{name}: before and after", name=plan.deck.name)
+    return Message("{name}: before and after", name=plan.deck.name)
 
 
 def first_screen(verdict: Message, before: DeckVerdicts, after: DeckVerdicts) -> Section:
@@ -56,9 +56,9 @@ def largest_first(changes: Iterable[Change]) -> list[Change]:
 
 
 def _sized(change: Change) -> Message:
-    wording = Message("compare.difference_in_points", "{name} ({size} points)")
+    wording = Message("{name} ({size} points)")
     if change.metric.unit == "count":
-        wording = Message("compare.difference", "{name} ({size})")
+        wording = Message("{name} ({size})")
     return wording.with_values(name=change.metric.label, size=change.shown)
 
 
@@ -81,8 +81,8 @@ def _cards_item(changes: list[Change]) -> Item:
         for change in changes[:_MOST_CARDS_CHARTED]
     ]
     sizes = [_sized(change) for change in changes]
-    headline = Message("compare.cards_changed", "Effect of {changes:and 4}", changes=sizes)
-    title = Message("column.cards_effect", "Card's effect")
+    headline = Message("Effect of {changes:and 4}", changes=sizes)
+    title = Message("Card's effect")
     return Item(headline, chart=Chart(title, marks, sides=[AFTER, BEFORE]))
 
 
@@ -95,8 +95,8 @@ def change_table(
                 heading: change.metric.label,
                 BEFORE: change.metric.shown(change.before, decimals=2),
                 AFTER: change.metric.shown(change.after, decimals=2),
-                Message("column.change", "Change"): change.shown,
-                Message("column.interval", "95% interval"): interval_cell(change.shown),
+                Message("Change"): change.shown,
+                Message("95% interval"): interval_cell(change.shown),
                 "": VERDICT_WORDS[change.verdict],
             }
             for change in changes
@@ -106,11 +106,8 @@ def change_table(
 
 
 def footnotes(plan: Settings) -> Document:
-    in_points = Message(
-        "design.in_points", "Effects, their spread, and changes in a percentage are in points."
-    )
+    in_points = Message("Effects, their spread, and changes in a percentage are in points.")
     same_deals = Message(
-        "page.same_deals",
         "Before and after were played with the same seed. A figure is said to change only if "
         "chance cannot explain the difference.",
     )

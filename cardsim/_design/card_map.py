@@ -18,11 +18,11 @@ _TILES_IN_ROW = 45
 _TILES_IN_ALL = 180
 # In the order in which they are shown.
 STANDINGS = {
-    "strong": Message("page.too_strong", "too strong"),
-    "weak": Message("page.too_weak", "too weak"),
-    "unclear": Message("page.unclear", "unclear"),
+    "strong": Message("too strong"),
+    "weak": Message("too weak"),
+    "unclear": Message("unclear"),
     "exempt": VERDICT_WORDS["exempt"],
-    "fine": Message("page.fine", "fine"),
+    "fine": Message("fine"),
 }
 
 
@@ -59,7 +59,7 @@ def card_map(title: Message, verdicts: DeckVerdicts) -> CardMap:
 def _groups(verdicts: DeckVerdicts) -> list[_Group]:
     """Of too many elements, the most faulty get a row of their own."""
     if not verdicts.has_sets:
-        return [_Group(Message("page.all_cards", "All cards"), set(verdicts.deck.elements))]
+        return [_Group(Message("All cards"), set(verdicts.deck.elements))]
     # By name, so that the maps from before and after an edit line up.
     elements = sorted(verdicts.elements, key=lambda row: row.label)
     groups = {row.label: _Group(row.label, {row.label}, row.standing) for row in elements}
@@ -87,7 +87,6 @@ def _columns(tiers: Sequence[str]) -> dict[str, Sequence[str | None]]:
 
 def _tile(row: CardRow, is_named: bool) -> Tile:
     hint = Message(
-        "page.tile",
         "{name}: {effect} games in 100 ({effect:interval})",
         name=row.label,
         effect=row.brief,

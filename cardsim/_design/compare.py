@@ -183,12 +183,12 @@ class Comparison(Result):
         if items:
             changes = [item.headline for item in items]
             verdict = Message("compare.verdict", "What changes: {changes:and 3}.", changes=changes)
-        card = Message("column.card", "Card")
+        card = Message("Card")
         edits = [{card: label, **edit.cells()} for label, edit in self._edits]
         return [
             before_after.first_screen(verdict, *self._verdicts) if self._verdicts else None,
             self._heading(),
-            Section([Table(edits, Message("page.edits", "The edits"))]),
+            Section([Table(edits, Message("The edits"))]),
             Findings(headline, "note", items) if items else headline,
             *judged_tables(self._new_rows, Message("compare.new", "New in B")),
             Bullets(self._about_new()),
@@ -199,8 +199,8 @@ class Comparison(Result):
 
     def _heading(self) -> Document:
         sides = {
-            Message("compare.side_a", "A, before"): self._before,
-            Message("compare.side_b", "B, after"): self._after,
+            Message("A, before"): self._before,
+            Message("B, after"): self._after,
         }
         lines: Document = [
             f"{side}: {describe_deck(trial.plan)}; {tables.describe_games(trial)}"
@@ -233,9 +233,9 @@ class Comparison(Result):
             for change in self._cards.values()
             if change.metric.name in self._edited or change.is_sure
         )
-        heading = Message("column.cards_effect", "Card's effect")
+        heading = Message("Card's effect")
         if len(shown) > _MOST_CARDS_SHOWN:
-            heading = Message("column.largest_changes", "Card's effect, largest changes")
+            heading = Message("Card's effect, largest changes")
         not_by_tier = Message(
             "compare.not_by_tier",
             "Cards' effects here are against the whole deck, so a card of a high tier is meant to "

@@ -21,9 +21,9 @@ class Difference(NamedTuple):
 
     def cells(self) -> Row:
         return {
-            Message("column.edit", "Edit"): self.part_name,
-            Message("column.from", "From"): self.old,
-            Message("column.to", "To"): self.new,
+            Message("Edit"): self.part_name,
+            Message("From"): self.old,
+            Message("To"): self.new,
         }
 
     def data(self) -> dict[str, object]:

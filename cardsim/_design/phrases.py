@@ -20,22 +20,21 @@ from cardsim._running import Settings
 
 # By the word that JSON holds, which is always English.
 VERDICT_WORDS = {
-    "strong": Message("verdict.strong", "strong"),
-    "weak": Message("verdict.weak", "weak"),
-    "unclear": Message("verdict.unclear", "unclear"),
-    "fine": Message("verdict.fine", "fine"),
-    "exempt": Message("page.exempt", "meant to stand out"),
-    "flat": Message("verdict.flat", "flat"),
-    "ties often": Message("verdict.ties_often", "ties often"),
-    "twin": Message("verdict.twin", "twin"),
-    "higher": Message("verdict.higher", "higher"),
-    "lower": Message("verdict.lower", "lower"),
-    "no detectable change": Message("verdict.no_change", "no detectable change"),
-    "matters": Message("verdict.matters", "matters"),
-    "hardly matters": Message("verdict.hardly_matters", "hardly matters"),
+    "strong": Message("strong"),
+    "weak": Message("weak"),
+    "unclear": Message("unclear"),
+    "fine": Message("fine"),
+    "exempt": Message("meant to stand out"),
+    "flat": Message("flat"),
+    "ties often": Message("ties often"),
+    "twin": Message("twin"),
+    "higher": Message("higher"),
+    "lower": Message("lower"),
+    "no detectable change": Message("no detectable change"),
+    "matters": Message("matters"),
+    "hardly matters": Message("hardly matters"),
 }
 ABOUT_FIGURES = Message(
-    "page.about_figures",
     "Every figure comes from games played by the computer, which people will not match exactly. "
     "The range beside a figure is its 95% interval: how far chance could have moved it. A point "
     "is one game in a hundred.",
@@ -145,9 +144,9 @@ def describe_pace(plan: Settings) -> Message:
 
 
 def describe_goals(plan: Settings) -> Message:
-    goals = Message("report.no_goals", "No goals were given, so the usual limits stand for them.")
+    goals = Message("No goals were given, so the usual limits stand for them.")
     if named := own_goals(intent_of(plan.deck)):
-        goals = Message("report.goals", "Goals: {goals:clauses}.", goals=list(named.values()))
+        goals = Message("Goals: {goals:clauses}.", goals=list(named.values()))
     return sentences(goals, describe_pace(plan))
 
 
@@ -316,7 +315,7 @@ def words_for(goal: Goal) -> GoalWords:
 
 def amount_at(goal: Goal, trial: Trial, with_interval: bool = False) -> Message:
     figure = goal.metric.brief(trial)
-    interval = Message("report.interval", "({figure:interval})", figure=figure)
+    interval = Message("({figure:interval})", figure=figure)
     return words_for(goal).amount.with_values(
         figure=figure, interval=interval if with_interval else None
     )

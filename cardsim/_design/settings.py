@@ -109,9 +109,7 @@ def parsed(plan: Plan, setting: Setting, value: Any) -> Any:
         return _element(plan.deck, value)
     if setting.kind == "copies":
         value = int(value) if isinstance(value, str) and value.strip().isdecimal() else value
-        return whole_number(
-            Message("editing.number_of_copies", "The number of copies"), value, 0, MAX_CARDS
-        )
+        return whole_number(Message("The number of copies"), value, 0, MAX_CARDS)
     if not isinstance(value, str):
         return value.item() if hasattr(value, "item") else value
     if setting.kind == "players":

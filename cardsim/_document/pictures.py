@@ -104,12 +104,12 @@ class Check(NamedTuple):
     def in_words(self) -> Message:
         if self.verdict != "unclear":
             is_met = self.verdict == "met"
-            return Message("page.met", "met") if is_met else Message("page.missed", "missed")
+            return Message("met") if is_met else Message("missed")
         if self.lacks_games:
-            return Message("page.too_few_games", "too few games")
+            return Message("too few games")
         if self.state:
-            return Message("page.near_limit", "near the limit")
-        return Message("page.unclear", "unclear")
+            return Message("near the limit")
+        return Message("unclear")
 
 
 class Checklist(NamedTuple):

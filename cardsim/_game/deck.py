@@ -110,9 +110,9 @@ class Deck:
                 given=repr(self.rules),
             )
         check_card_count(len(self.cards))
-        attributes = Message("deck.number_of_attributes", "The number of attributes")
+        attributes = Message("The number of attributes")
         whole_number(attributes, len(self.attributes), 1, MAX_ATTRIBUTES)
-        faces = Message("deck.number_of_faces", "The number of the die's faces")
+        faces = Message("The number of the die's faces")
         whole_number(faces, len(self.die), 1, MAX_FACES)
         for attribute in self.attributes:
             check_name("attribute", attribute)
@@ -241,10 +241,10 @@ class Deck:
         rows = [
             {
                 "": number,
-                Message("column.card", "Card"): card.name,
-                Message("column.element", "Element"): card.element,
+                Message("Card"): card.name,
+                Message("Element"): card.element,
                 **dict(zip(self.attributes, card.values, strict=True)),
-                **({Message("column.tier", "Tier"): card.tier} if self.tiers else {}),
+                **({Message("Tier"): card.tier} if self.tiers else {}),
             }
             for number, card in enumerate(self.cards[:_CARDS_SHOWN])
         ]
@@ -268,7 +268,7 @@ class Deck:
 
 
 def check_card_count(count: int) -> None:
-    cards = Message("deck.size_in_cards", "The number of a deck's cards")
+    cards = Message("The number of a deck's cards")
     whole_number(cards, count, 1, MAX_CARDS)
 
 
@@ -335,7 +335,6 @@ class _Label(str):
     def __str__(self) -> str:
         name, sheet, row = self._parts
         return said(
-            "deck.label",
             "{name} ({sheet}row {row})",
             name=name,
             sheet=sheet and f"{sheet} ",

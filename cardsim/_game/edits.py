@@ -145,9 +145,7 @@ def edited_rows(rows: Iterable[Row], attributes: Sequence[str], edits: Iterable[
 
 def spread_copies(total: int, before: list[int]) -> list[int]:
     """The copies in each of a card's rows when it has this total, given what each had before."""
-    left = whole_number(
-        Message("editing.number_of_copies", "The number of copies"), total, 0, MAX_CARDS
-    )
+    left = whole_number(Message("The number of copies"), total, 0, MAX_CARDS)
     last_filled = max((place for place, count in enumerate(before) if count), default=0)
     after = []
     for place, count in enumerate(before):

@@ -39,39 +39,30 @@ class Rules:
     mode: Literal["short", "full"] = _switch(
         "short",
         {
-            "short": Message("switch.mode=short", "the game ends with the stock"),
-            "full": Message("switch.mode=full", "play goes on until one player has every card"),
+            "short": Message("the game ends with the stock"),
+            "full": Message("play goes on until one player has every card"),
         },
     )
-    hand_size: int = _switch(
-        5, {int: Message("switch.hand_size", "hands of {value}")}, highest=MAX_HAND_SIZE
-    )
+    hand_size: int = _switch(5, {int: Message("hands of {value}")}, highest=MAX_HAND_SIZE)
     concede: Literal["when-unable", "any-time"] = _switch(
         "when-unable",
         {
-            "when-unable": Message(
-                "switch.concede=when-unable", "a player may fold only when unable to lay"
-            ),
-            "any-time": Message(
-                "switch.concede=any-time", "a player may fold even when able to lay"
-            ),
+            "when-unable": Message("a player may fold only when unable to lay"),
+            "any-time": Message("a player may fold even when able to lay"),
         },
     )
     laps: Literal["many", "one"] = _switch(
         "many",
         {
-            "many": Message("switch.laps=many", "play goes round until everyone passes"),
-            "one": Message("switch.laps=one", "each player moves once a round"),
+            "many": Message("play goes round until everyone passes"),
+            "one": Message("each player moves once a round"),
         },
     )
     tie_penalty: Literal["card", "die"] = _switch(
         "card",
         {
-            "card": Message(
-                "switch.tie_penalty=card", "a tie-break card of another element costs its value"
-            ),
+            "card": Message("a tie-break card of another element costs its value"),
             "die": Message(
-                "switch.tie_penalty=die",
                 "a tie-break card of another element costs the number rolled",
             ),
         },
@@ -79,45 +70,36 @@ class Rules:
     last_round: Literal["drew", "full-hand"] = _switch(
         "drew",
         {
-            "drew": Message(
-                "switch.last_round=drew", "everyone who drew a card plays the last round"
-            ),
-            "full-hand": Message(
-                "switch.last_round=full-hand", "only players with a full hand play the last round"
-            ),
+            "drew": Message("everyone who drew a card plays the last round"),
+            "full-hand": Message("only players with a full hand play the last round"),
         },
         has_effect=lambda rules: rules.ending == "stock",
     )
     ending: Literal["stock", "hands"] = _switch(
         "stock",
         {
-            "stock": Message("switch.ending=stock", "the short game ends with the stock"),
-            "hands": Message(
-                "switch.ending=hands", "hands are played out after the stock is empty"
-            ),
+            "stock": Message("the short game ends with the stock"),
+            "hands": Message("hands are played out after the stock is empty"),
         },
     )
     count_hands: bool = _switch(
         False,
         {
-            True: Message("switch.count_hands=true", "cards in hand count toward the score"),
-            False: Message("switch.count_hands=false", "only the pile counts toward the score"),
+            True: Message("cards in hand count toward the score"),
+            False: Message("only the pile counts toward the score"),
         },
         has_effect=lambda rules: rules.mode == "short",
     )
     max_rounds: int = _switch(
         10_000,
-        {int: Message("switch.max_rounds", "a full game stops after round {value:,}")},
+        {int: Message("a full game stops after round {value:,}")},
         has_effect=lambda rules: rules.mode == "full",
     )
     at_cap: Literal["unfinished", "count"] = _switch(
         "unfinished",
         {
-            "unfinished": Message(
-                "switch.at_cap=unfinished", "a full game that reaches the round limit has no winner"
-            ),
+            "unfinished": Message("a full game that reaches the round limit has no winner"),
             "count": Message(
-                "switch.at_cap=count",
                 "the highest score wins a full game that reaches the round limit",
             ),
         },
@@ -127,18 +109,15 @@ class Rules:
     match: int | Literal["players"] = _switch(
         1,
         {
-            1: Message("switch.match=1", "one game"),
-            **{
-                games: Message("switch.match", "a match of {value} games")
-                for games in range(2, LONGEST_MATCH + 1)
-            },
-            "players": Message("switch.match=players", "a match of one game for each player"),
+            1: Message("one game"),
+            **{games: Message("a match of {value} games") for games in range(2, LONGEST_MATCH + 1)},
+            "players": Message("a match of one game for each player"),
         },
     )
 
     def __post_init__(self) -> None:
         if self.match != "players":
-            what = Message("game.the_match", "The rule match, unless it is players,")
+            what = Message("The rule match, unless it is players,")
             object.__setattr__(self, "match", whole_number(what, self.match, 1, LONGEST_MATCH))
         for name, switch in GAME_SWITCHES.items():
             value = getattr(self, name)
@@ -349,8 +328,8 @@ def changed_switches(rules: Rules, base: Rules | None = None) -> list[str]:
 
 def game_named(rules: Rules) -> Message:
     if rules.mode == "full":
-        return Message("game.full_game", "full game")
-    return Message("game.short_game", "short game")
+        return Message("full game")
+    return Message("short game")
 
 
 def describe_rules(rules: Rules, varied: Collection[str] = ()) -> Message:
@@ -359,7 +338,7 @@ def describe_rules(rules: Rules, varied: Collection[str] = ()) -> Message:
     changed = changed_switches(rules)
     changes = [change for change in changed if change.partition("=")[0] not in ("mode", *varied)]
     if changes:
-        return Message("game.changed_rules", "{game}, {changes}", game=game, changes=changes)
+        return Message("{game}, {changes}", game=game, changes=changes)
     if varied and changed:
         return game
-    return Message("game.default_rules", "{game}, default rules", game=game)
+    return Message("{game}, default rules", game=game)

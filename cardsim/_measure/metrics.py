@@ -93,66 +93,66 @@ def _rounds_sat_out(rows: Rows) -> Count:
 
 SPREAD = Metric(
     "spread",
-    Message("design.spread", "Spread of card effects"),
+    Message("Spread of card effects"),
     "points",
-    Message("sweep.spread", "Spread"),
+    Message("Spread"),
     derive=_spread,
 )
 TIER_SPREAD = Metric(
     "tier_spread",
-    Message("design.tier_spread", "Spread within tiers"),
+    Message("Spread within tiers"),
     "points",
     derive=_spread_within_tiers,
 )
 FIRST_SEAT = Metric(
     "first_seat",
-    Message("design.first_seat_wins", "Win share of the first seat"),
+    Message("Win share of the first seat"),
     "share",
     Message("report.first_seat", "First seat"),
     derive=lambda trial: trial.seats[0],
 )
 LAST_SEAT = Metric(
     "last_seat",
-    Message("design.last_seat_wins", "Win share of the last seat"),
+    Message("Win share of the last seat"),
     "share",
     Message("report.last_seat", "Last seat"),
     derive=lambda trial: trial.seats[-1] if trial.plan.players > 2 else None,
 )
 TIED_ROUNDS = Metric(
     "tied_rounds",
-    Message("design.tied_rounds", "Tied rounds"),
+    Message("Tied rounds"),
     "share",
     count=lambda rows: Count(rows["tied_rounds"], rows["rounds"]),
     interval=Ratio.rate,
 )
 DRAWN_GAMES = Metric(
     "drawn_games",
-    Message("design.drawn_games", "Drawn games"),
+    Message("Drawn games"),
     "share",
-    Message("sweep.drawn", "Drawn"),
+    Message("Drawn"),
     count=lambda rows: Count(np.bitwise_count(rows["winners"]) > 1),
 )
 UNFINISHED = Metric(
     "unfinished",
-    Message("design.unfinished_games", "Unfinished games"),
+    Message("Unfinished games"),
     "share",
-    Message("column.unfinished", "Unfinished"),
+    Message("Unfinished"),
     count=lambda rows: Count(rows["winners"] == 0),
     only_in_full_game=True,
 )
 ROUNDS = Metric(
     "rounds",
-    Message("design.rounds", "Rounds in a game"),
+    Message("Rounds in a game"),
     "count",
-    Message("sweep.rounds", "Rounds"),
+    Message("Rounds"),
     count=lambda rows: Count(rows["rounds"]),
     interval=Ratio.mean,
 )
 MINUTES = Metric(
     "minutes",
-    Message("report.chart_minutes", "Minutes a game"),
+    Message("Minutes a game"),
     "count",
-    Message("sweep.minutes", "Minutes"),
+    Message("Minutes"),
     count=lambda rows: Count(rows["turns"]),
     derive=_minutes,
 )
@@ -169,9 +169,9 @@ SKILL = Metric(
 )
 SITTING_OUT = Metric(
     "sitting_out",
-    Message("design.sitting_out", "Part of the game that a player sits out"),
+    Message("Part of the game that a player sits out"),
     "share",
-    Message("sweep.sitting_out", "Sitting out"),
+    Message("Sitting out"),
     count=_rounds_sat_out,
     interval=Ratio.rate,
     needs_details=True,
@@ -179,9 +179,9 @@ SITTING_OUT = Metric(
 )
 REAL_CHOICES = Metric(
     "real_choices",
-    Message("design.real_choices", "Turns with a real choice"),
+    Message("Turns with a real choice"),
     "share",
-    Message("sweep.real_choices", "Choices"),
+    Message("Choices"),
     count=lambda rows: Count(rows["decisions"], rows["turns"]),
     interval=Ratio.rate,
 )
@@ -197,18 +197,18 @@ METRICS = (
     MINUTES,
     Metric(
         "lead_changes",
-        Message("design.lead_changes", "Changes of lead in a game"),
+        Message("Changes of lead in a game"),
         "count",
-        Message("sweep.lead_changes", "Lead changes"),
+        Message("Lead changes"),
         count=lambda rows: Count(rows["lead_changes"]),
         interval=Ratio.mean,
         needs_details=True,
     ),
     Metric(
         "player_out",
-        Message("design.player_out", "Games with a player out before the end"),
+        Message("Games with a player out before the end"),
         "share",
-        Message("sweep.player_out", "Player out"),
+        Message("Player out"),
         count=_has_a_player_out,
         needs_details=True,
         only_in_full_game=True,
@@ -231,7 +231,7 @@ def figures_of(trial: Trial) -> dict[str, Figure]:
 
 
 def win_share_of(name: str, strategy: str) -> Metric:
-    label = Message("design.strategy_wins", "Win share of {strategy}", strategy=strategy)
+    label = Message("Win share of {strategy}", strategy=strategy)
     return Metric(name, label, "share", strategy)
 
 
@@ -275,37 +275,37 @@ def _comebacks_from(part_of_game: float, trial: Trial) -> Estimate:
 
 SEAT_GAP = Metric(
     "seat_gap",
-    Message("report.chart_seat_gap", "Gap between seats, as a part of a fair share"),
+    Message("Gap between seats, as a part of a fair share"),
     "share",
-    Message("fit.seat_gap", "Seat gap"),
+    Message("Seat gap"),
     # Two points are little between two players, and much among six.
     derive=lambda trial: trial.seat_gap.times(1 / (trial.fair_share or 1)),
 )
 SKILL_LEAD = Metric(
     "skill_lead",
-    Message("report.chart_skill_lead", "A skilled player's extra wins, in 100 games"),
+    Message("A skilled player's extra wins, in 100 games"),
     "points",
-    Message("fit.skill_lead", "Skill"),
+    Message("Skill"),
     derive=_skill_lead,
 )
 CHILD_WINS = Metric(
     "child_wins",
-    Message("report.chart_child", "A child's wins against an adult"),
+    Message("A child's wins against an adult"),
     "share",
-    Message("fit.child_wins", "Child wins"),
+    Message("Child wins"),
     derive=_child_wins,
 )
 COMEBACKS = Metric(
     "comebacks",
-    Message("report.chart_comebacks", "Comebacks from halfway"),
+    Message("Comebacks from halfway"),
     "share",
-    Message("fit.comebacks", "Comebacks"),
+    Message("Comebacks"),
     derive=partial(_comebacks_from, 1 / 2),
 )
 STILL_OPEN = Metric(
     "still_open",
-    Message("report.chart_still_open", "Comebacks in the last quarter"),
+    Message("Comebacks in the last quarter"),
     "share",
-    Message("fit.still_open", "Open late"),
+    Message("Open late"),
     derive=partial(_comebacks_from, 3 / 4),
 )

@@ -37,11 +37,11 @@ if TYPE_CHECKING:
 _COMPARED_DECISIONS = 200_000
 # For each of SITUATIONS.
 _SITUATION_NAMES = (
-    Message("situation.opening", "opening"),
-    Message("situation.answering", "answering"),
-    Message("situation.raising", "raising"),
-    Message("situation.alone", "alone"),
-    Message("situation.folding", "folding"),
+    Message("opening"),
+    Message("answering"),
+    Message("raising"),
+    Message("alone"),
+    Message("folding"),
 )
 
 
@@ -60,7 +60,6 @@ def _one_among_others(request: DisagreementsRequest | PopulationRequest) -> Plan
 
 def _heading(plan: Plan, games: int) -> Block:
     title = Message(
-        "situation.title",
         "{first} against {second}. Players: {players}. Games for each figure: {games:,}.",
         first=plan.names[0],
         second=plan.names[1],
@@ -128,19 +127,16 @@ class Disagreements(Result):
             worth = Quantity(estimate, "points", signed=True, decimals=1)
             rows.append(
                 {
-                    Message("situation.situation", "Situation"): name,
-                    Message("situation.decisions", "Decisions a game"): Quantity.exactly(
-                        decisions, "count", 1
-                    ),
-                    Message("situation.differ", "They differ"): (
+                    Message("Situation"): name,
+                    Message("Decisions a game"): Quantity.exactly(decisions, "count", 1),
+                    Message("They differ"): (
                         Quantity.exactly(differ, "share", 0) if decisions else None
                     ),
-                    Message("situation.worth", "Worth (points)"): worth,
-                    Message("column.interval", "95% interval"): interval_cell(worth),
+                    Message("Worth (points)"): worth,
+                    Message("95% interval"): interval_cell(worth),
                 }
             )
         method = Message(
-            "situation.method",
             "A situation's worth is the win share that the second strategy gains by playing as the "
             "first in just that situation. Playing so in all of them is worth {edge} points "
             "({edge:interval}). The parts need not add up, since one choice may pay only along "
@@ -234,17 +230,14 @@ class Population(Result):
         names = labels_of(self.strategies)
         rows = []
         for seats, *shares, unfinished in self._splits:
-            row: Row = {Message("population.seats", "Seats held by {name}", name=names[0]): seats}
+            row: Row = {Message("Seats held by {name}", name=names[0]): seats}
             for name, estimate in zip(names, shares, strict=True):
                 share = row[name] = Quantity(estimate, "share", decimals=1)
-                heading = Message("population.interval", "95% interval ({name})", name=name)
+                heading = Message("95% interval ({name})", name=name)
                 row[heading] = interval_cell(share)
-            row[Message("column.unfinished", "Unfinished")] = Quantity.exactly(
-                unfinished, "share", 1
-            )
+            row[Message("Unfinished")] = Quantity.exactly(unfinished, "share", 1)
             rows.append(row)
         method = Message(
-            "population.method",
             "A win share is for one seat, where even is {even}. Nobody wins an unfinished game.",
             even=percent(1 / self._plan.players),
         )

@@ -119,9 +119,9 @@ def winning_chances(review: cardsim.Review, ax: Axes | None = None) -> Axes:
     with (
         Panel(
             ax,
-            said("review.plot", "Chances of winning"),
-            said("review.round", "Round"),
-            said("review.chance", "Chance, as that player could tell"),
+            said("Chances of winning"),
+            said("Round"),
+            said("Chance, as that player could tell"),
         ) as plot,
     ):
         ax = plot.ax
@@ -141,7 +141,6 @@ def winning_chances(review: cardsim.Review, ax: Axes | None = None) -> Axes:
             ax.plot(when, chance, "v", color=colour, mec=style.ink(), clip_on=False)
             if len(mistakes):
                 plot.caption = said(
-                    "review.marks",
                     "A triangle marks a mistake, and the line above it what it cost.",
                 )
         ax.axhline(1 / len(results), **style.dashed())

@@ -58,7 +58,7 @@ def load(folder: PathLike) -> Results | Tournament:
             command=command,
         )
     stored = metadata.read_metadata(folder)
-    other_games = Message("storage.other_games", "{file} does not describe the stored games.")
+    other_games = Message("{file} does not describe the stored games.")
     with refusing_damage(metadata.damage(folder, other_games)):
         if stored.kind == "tournament":
             return read_tournament(folder, stored)

@@ -321,7 +321,7 @@ class Game(Result):
 
     def _checked_seat(self, method: str, seat: int) -> int:
         if seat not in self.seats:
-            what = Message("game.returned", "What {method} returns", method=method)
+            what = Message("What {method} returns", method=method)
             whole_number(what, seat, 0, self.players - 1)
         return int(seat)
 

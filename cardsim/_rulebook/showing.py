@@ -119,11 +119,11 @@ def document(game: Any) -> Document:
     ending = Message("game.ended", "The game is over. Winners: {seats}.", seats=str(game.winners))
     rows: list[Any] = [
         {
-            Message("column.seat", "Seat"): seat,
-            Message("column.score", "Score"): game.score(seat),
-            Message("column.total", "Total"): number_text(float(game.totals[seat])),
-            Message("column.on_table", "Laid"): listed(game.laid[seat], seat),
-            Message("column.hand", "Hand"): listed(game.hand(seat), seat),
+            Message("Seat"): seat,
+            Message("Score"): game.score(seat),
+            Message("Total"): number_text(float(game.totals[seat])),
+            Message("Laid"): listed(game.laid[seat], seat),
+            Message("Hand"): listed(game.hand(seat), seat),
         }
         for seat in game.seats
     ]

@@ -59,7 +59,7 @@ USUAL_CARDS = 60
 _USUAL_ROUNDS = 13
 _FULL_GAME_LENGTH = 35
 _SLOWNESS = {"compiled": 1, "batch": 6, "network": 60, "plain": 80}
-WHOLE_MATCHES = Message("run.whole_matches", "Here a whole match counts as one game.")
+WHOLE_MATCHES = Message("Here a whole match counts as one game.")
 
 
 @dataclass(frozen=True)
@@ -404,4 +404,4 @@ def games_to_play(plan: Plan, games: int | None, usual: int, patience: float) ->
 
 
 def game_number(given: object, games: int = MAX_GAMES) -> int:
-    return whole_number(Message("running.game_number", "The game's number"), given, 0, games - 1)
+    return whole_number(Message("The game's number"), given, 0, games - 1)

@@ -12,6 +12,7 @@ import pytest
 import cardsim
 from cardsim._common.formatting import Quantity
 from cardsim._common.messages import Message, Option, naming, worded
+from cardsim._common.messages.language import LABEL_CONTEXT
 from tests import translations
 
 SENTENCES = [*translations.sentences_in_python(), *translations.sentences_in_templates()]
@@ -33,8 +34,18 @@ def test_a_message_that_is_given_values_has_all_that_it_needs():
 def test_a_code_has_one_wording():
     wordings = defaultdict(set)
     for sentence in SENTENCES:
-        wordings[sentence.context].add((sentence.english, sentence.plural))
+        if sentence.context != LABEL_CONTEXT:
+            wordings[sentence.context].add((sentence.english, sentence.plural))
     assert [code for code, texts in wordings.items() if len(texts) > 1] == []
+
+
+def test_every_error_and_note_has_a_code():
+    raisers = translations.calls_of("InputError", "StrategyError", "notify", "notify_once")
+    messages = [(place, call.args[0]) for place, call in raisers]
+    made = [(place, call) for place, call in messages if ast.unparse(call).startswith("Message(")]
+    made += translations.calls_of("input_error")
+    assert len(made) > 300
+    assert [place for place, call in made if len(call.args) < 2] == []
 
 
 def test_no_error_is_raised_as_prose():

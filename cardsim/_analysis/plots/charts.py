@@ -19,16 +19,16 @@ from ..summary import games_played
 from . import style
 from .panel import Panel, numbers
 
-_WIN_SHARE = Message("plot.win_share_axis", "Win share (% of games)")
-_GAMES = Message("plot.games_axis", "Share of games (%)")
-_SEAT = Message("plot.seat_axis", "Seat (0 leads first)")
-_ROUNDS = Message("plot.rounds_axis", "Length (rounds)")
-_SHARE = Message("plot.share_axis", "Share (%)")
-_ONLY_FULL = Message("plot.only_full", "Only the full game has this.")
+_WIN_SHARE = Message("Win share (% of games)")
+_GAMES = Message("Share of games (%)")
+_SEAT = Message("Seat (0 leads first)")
+_ROUNDS = Message("Length (rounds)")
+_SHARE = Message("Share (%)")
+_ONLY_FULL = Message("Only the full game has this.")
 _STATISTICS = (
-    Message("plot.mean", "mean"),
-    Message("plot.median", "median"),
-    Message("plot.p90", "90th percentile"),
+    Message("mean"),
+    Message("median"),
+    Message("90th percentile"),
 )
 _FEWEST_GAMES = 20
 
@@ -59,7 +59,7 @@ def _mark_even_share(results: Results, plot: Panel) -> None:
     even_share = (1 - plot.unfinished) / len(results.strategies)
     plot.ax.axhline(even_share, **style.dashed())
     plot.shares_by_count()
-    plot.caption = said("plot.dashed_even", "Dashed: an even share")
+    plot.caption = said("Dashed: an even share")
 
 
 def _bars(
@@ -75,7 +75,7 @@ def _bars(
     for value, high in zip(values, table["high"], strict=True):
         text = percent(value) if are_shares else formatting.figure(value, "count", decimals=1)
         if math.isnan(value):
-            text = said("plot.no_value", "none")
+            text = said("none")
         elif math.isinf(high):
             text += " →"  # The interval has no upper end.
         texts.append(text)
@@ -100,7 +100,7 @@ def _histogram(plot: Panel, table: DataFrame) -> None:
     ax.bar(middles, shares, 0.92 * widths, color=style.neutral())
     if unfinished.any():
         # At full width, since the last range may hold nothing but the cap itself.
-        plot.legend[said("plot.unfinished", "unfinished")] = ax.bar(
+        plot.legend[said("unfinished")] = ax.bar(
             middles,
             unfinished,
             widths.max(),
@@ -114,13 +114,13 @@ def _histogram(plot: Panel, table: DataFrame) -> None:
     plot.shares_by_count()
 
 
-@_chart(Message("plot.win_rates", "Wins by strategy"), _WIN_SHARE)
+@_chart(Message("Wins by strategy"), _WIN_SHARE)
 def win_rates(results: Results, plot: Panel) -> None:
     """Each strategy's win share."""
     _strategy_bars(plot, results.win_rates(), are_shares=True)
 
 
-@_chart(Message("plot.seats", "Wins by seat"), _SEAT, _WIN_SHARE)
+@_chart(Message("Wins by seat"), _SEAT, _WIN_SHARE)
 def seats(results: Results, plot: Panel) -> None:
     """Each seat's win share, against an even share."""
     table = results.win_rates("seat")
@@ -129,7 +129,7 @@ def seats(results: Results, plot: Panel) -> None:
     _mark_even_share(results, plot)
 
 
-@_chart(Message("plot.strategies_by_seat", "Wins by strategy and seat"), _SEAT, _WIN_SHARE)
+@_chart(Message("Wins by strategy and seat"), _SEAT, _WIN_SHARE)
 def strategies_by_seat(results: Results, plot: Panel) -> None:
     """Each strategy's win share in each seat."""
     table = results.win_rates("both")
@@ -142,16 +142,16 @@ def strategies_by_seat(results: Results, plot: Panel) -> None:
 
 
 @_chart(
-    Message("plot.margins", "Winning margins"),
-    Message("plot.margin_axis", "Mean lead over the runner-up (cards)"),
+    Message("Winning margins"),
+    Message("Mean lead over the runner-up (cards)"),
 )
 def margins(results: Results, plot: Panel) -> None:
     """By how much each strategy wins, when it does."""
     _strategy_bars(plot, results.margins(), are_shares=False)
-    plot.caption = said("plot.wins_alone", "In the games that it wins alone")
+    plot.caption = said("In the games that it wins alone")
 
 
-@_chart(Message("plot.lengths", "Game length"), _ROUNDS, _GAMES)
+@_chart(Message("Game length"), _ROUNDS, _GAMES)
 def lengths(results: Results, plot: Panel) -> None:
     """The distribution of game lengths, with its median and 90th percentile."""
     _histogram(plot, results.distribution())
@@ -159,7 +159,6 @@ def lengths(results: Results, plot: Panel) -> None:
     for statistic in ("median", "p90"):
         plot.ax.axvline(rounds[statistic], **style.dashed())
     plot.caption = said(
-        "plot.dashed_quantiles",
         "Dashed: median {median:,.10g}, 90th percentile {p90:,.10g}",
         **rounds,
     )
@@ -171,10 +170,10 @@ def minutes(
 ) -> Axes:
     """How long a game would take people at a table."""
     rows = _where(results.lengths(seconds_per_turn), "measure", "minutes")
-    words = said("plot.minutes", "Time at a table"), said("plot.minutes_axis", "Length (minutes)")
+    words = said("Time at a table"), said("Length (minutes)")
     with Panel(ax, *words) as plot:
         _bars(plot, rows, _STATISTICS, are_shares=False)
-        plot.caption = said("plot.pace", "At {seconds:g} seconds a turn", seconds=seconds_per_turn)
+        plot.caption = said("At {seconds:g} seconds a turn", seconds=seconds_per_turn)
         plot.unfinished = results._unfinished.value
     return plot.ax
 
@@ -183,7 +182,7 @@ def _where(table: DataFrame, level: str, *labels: str) -> DataFrame:
     return table[table.index.get_level_values(level).isin(labels)]
 
 
-@_chart(Message("plot.phases", "Length of each phase"), _ROUNDS)
+@_chart(Message("Length of each phase"), _ROUNDS)
 def phases(results: Results, plot: Panel) -> None:
     """The length of the short game and of the full game that follows it."""
     if results.rules.mode != "full":
@@ -192,18 +191,18 @@ def phases(results: Results, plot: Panel) -> None:
     labels = [
         phase.with_values(statistic=statistic)
         for phase in (
-            Message("plot.short_phase", "short: {statistic}"),
-            Message("plot.full_phase", "full: {statistic}"),
+            Message("short: {statistic}"),
+            Message("full: {statistic}"),
         )
         for statistic in _STATISTICS
     ]
     _bars(plot, table, labels, are_shares=False)
-    plot.caption = said("plot.full_phase_starts", "The full phase starts when the stock is gone")
+    plot.caption = said("The full phase starts when the stock is gone")
 
 
 @_chart(
-    Message("plot.eliminations", "Eliminations"),
-    Message("plot.out_axis", "Median time until out of cards (rounds)"),
+    Message("Eliminations"),
+    Message("Median time until out of cards (rounds)"),
 )
 def eliminations(results: Results, plot: Panel) -> None:
     """When players run out of cards in the full game."""
@@ -211,28 +210,28 @@ def eliminations(results: Results, plot: Panel) -> None:
         return plot.nothing_to_show(_ONLY_FULL)
     table = results.eliminations()
     labels = [
-        said("plot.players_out", "{out} out, in {share} of games", out=out, share=percent(share))
+        said("{out} out, in {share} of games", out=out, share=percent(share))
         for out, share in enumerate(_where(table, "statistic", "share")["value"], 1)
     ]
     _bars(plot, _where(table, "statistic", "median"), labels, are_shares=False)
 
 
-@_chart(Message("plot.ties", "Ties and draws"), _SHARE)
+@_chart(Message("Ties and draws"), _SHARE)
 def ties(results: Results, plot: Panel) -> None:
     """Tied rounds, ties settled by turn order, drawn games and unfinished games."""
     labels = [
-        said("plot.rounds_tied", "rounds that tie"),
-        said("plot.ties_by_order", "ties settled by turn order"),
-        said("plot.games_drawn", "games drawn"),
-        said("plot.games_unfinished", "games unfinished"),
+        said("rounds that tie"),
+        said("ties settled by turn order"),
+        said("games drawn"),
+        said("games unfinished"),
     ]
     _bars(plot, results.ties(), labels)
-    plot.caption = said("plot.order_decides", "Turn order decides when no tied player can draw")
+    plot.caption = said("Turn order decides when no tied player can draw")
 
 
 @_chart(
-    Message("plot.ties_by_attribute", "Ties by attribute"),
-    Message("plot.attribute_ties_axis", "Tied rounds (% of the attribute's rounds)"),
+    Message("Ties by attribute"),
+    Message("Tied rounds (% of the attribute's rounds)"),
 )
 def ties_by_attribute(results: Results, plot: Panel) -> None:
     """How often a round ties on each attribute."""
@@ -241,9 +240,9 @@ def ties_by_attribute(results: Results, plot: Panel) -> None:
 
 
 @_chart(
-    Message("plot.tie_depths", "Tie-break depth"),
-    Message("plot.ties_axis", "Share of tied rounds (%)"),
-    Message("plot.laps_axis", "Laps of draws"),
+    Message("Tie-break depth"),
+    Message("Share of tied rounds (%)"),
+    Message("Laps of draws"),
 )
 def tie_depths(results: Results, plot: Panel) -> None:
     """How many laps of draws it takes to break a tie."""
@@ -252,8 +251,8 @@ def tie_depths(results: Results, plot: Panel) -> None:
 
 
 @_chart(
-    Message("plot.lead_changes", "Lead changes"),
-    Message("plot.changes_axis", "Changes of lead (per game)"),
+    Message("Lead changes"),
+    Message("Changes of lead (per game)"),
     _GAMES,
 )
 def lead_changes(results: Results, plot: Panel) -> None:
@@ -262,8 +261,8 @@ def lead_changes(results: Results, plot: Panel) -> None:
 
 
 @_chart(
-    Message("plot.leader_chances", "Does the player in front win?"),
-    Message("plot.time_axis", "Time played (rounds)"),
+    Message("Does the player in front win?"),
+    Message("Time played (rounds)"),
     _WIN_SHARE,
 )
 def leader_chances(results: Results, plot: Panel) -> None:
@@ -273,22 +272,20 @@ def leader_chances(results: Results, plot: Panel) -> None:
     # The last few games say nothing, and would draw the eye most.
     table = table[table["games"] >= _FEWEST_GAMES]
     if table.empty:
-        return plot.nothing_to_show(
-            Message("plot.too_few_led", "Too few games went on with one player in front.")
-        )
+        return plot.nothing_to_show(Message("Too few games went on with one player in front."))
     if table["unfinished"].any():
         (dotted,) = ax.plot(table["unfinished"], ":", color=style.ink())
-        plot.legend[said("plot.unfinished", "unfinished")] = dotted
+        plot.legend[said("unfinished")] = dotted
     plot.line(table.index, table, marker=".", capsize=0)
     ax.set_ylim(0, 1.02)
     _mark_even_share(results, plot)
     if table.index[-1] > 32:
         ax.set_xscale("log", subs=[])
         ax.xaxis.set_major_formatter("{x:.0f}")
-        plot.x_label = said("plot.log_time_axis", "Time played (rounds, log scale)")
+        plot.x_label = said("Time played (rounds, log scale)")
 
 
-@_chart(Message("plot.choices", "Room for play"), _SHARE)
+@_chart(Message("Room for play"), _SHARE)
 def choices(results: Results, plot: Panel) -> None:
     """How many turns offer a real choice, and how often the last round is played alone."""
     table = _where(results.unfolding(), "measure", "real_choices", "last_round_alone")
@@ -296,16 +293,16 @@ def choices(results: Results, plot: Panel) -> None:
         plot,
         table,
         [
-            said("plot.real_choices", "turns that offer a real choice"),
-            said("plot.last_round_alone", "short games whose last round is played alone"),
+            said("turns that offer a real choice"),
+            said("short games whose last round is played alone"),
         ],
     )
-    plot.caption = said("plot.what_a_choice_is", "A real choice is two or more legal moves")
+    plot.caption = said("A real choice is two or more legal moves")
 
 
 def _games_line(results: Results) -> str:
     games = games_played(results._settings, results._totals)
-    line = Message("plot.lines", "{games}. Lines show 95% intervals.", games=games)
+    line = Message("{games}. Lines show 95% intervals.", games=games)
     return str(sentences(line, WHOLE_MATCHES if results._settings.games_in_match > 1 else None))
 
 

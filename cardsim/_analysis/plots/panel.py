@@ -208,9 +208,7 @@ class Panel:
         if not style.has_titles.get():
             return headings
         if self.unfinished:
-            unfinished = said(
-                "plot.share_unfinished", "{share} unfinished", share=percent(self.unfinished)
-            )
+            unfinished = said("{share} unfinished", share=percent(self.unfinished))
             self.caption = f"{self.caption}; {unfinished}" if self.caption else unfinished
         if self.caption:
             caption = ax.text(0, 1, "", size="small", color=style.faint(), va="bottom")

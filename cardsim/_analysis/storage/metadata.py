@@ -148,7 +148,7 @@ def read_metadata(folder: Path) -> Metadata:
     )
     with explaining_read_errors(folder / FILE, missing):
         content = (folder / FILE).read_bytes()
-    edited = Message("storage.edited", "{file} has been edited, or is not one of cardsim's.")
+    edited = Message("{file} has been edited, or is not one of cardsim's.")
     with refusing_damage(damage(folder, edited)):
         data = json.loads(content)
         check_format(folder / FILE, data["format"], FORMAT)

@@ -186,14 +186,14 @@ def store_parts(
 
 def read_file(folder: Path, name: str) -> bytes:
     check_cancelled()
-    missing = damage(folder, Message("storage.file_missing", "{file} is missing."), name)
+    missing = damage(folder, Message("{file} is missing."), name)
     with explaining_read_errors(folder / name, missing):
         return (folder / name).read_bytes()
 
 
 def check_unchanged(folder: Path, name: str, actual: object, expected: object) -> None:
     if actual != expected:
-        changed = Message("storage.file_changed", "{file} is not as it was written.")
+        changed = Message("{file} is not as it was written.")
         raise InputError(damage(folder, changed, name))
 
 

@@ -14,7 +14,7 @@ from typing import Any
 FOLDER = Path(__file__).parent
 ENGLISH = "en"
 VARIABLE = "CARDSIM_LANG"
-HELP_CONTEXT = "help"
+LABEL_CONTEXT = "label"
 
 
 @dataclass
@@ -103,6 +103,6 @@ def translation(lang: str, context: str, english: str, count: int = 1) -> str | 
     return str(entry.string)
 
 
-def help_text(english: str) -> str:
-    """The help of a command or a flag, which has no code."""
-    return (english and translation(language(), HELP_CONTEXT, english)) or english
+def label_text(english: str) -> str:
+    """Words that have no code, such as a heading or the help of a flag."""
+    return (english and translation(language(), LABEL_CONTEXT, english)) or english

@@ -11,7 +11,7 @@ from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
 from ..text import plain_number, shell_command
-from .language import ENGLISH, language, local, speaking, translation
+from .language import ENGLISH, label_text, language, local, speaking, translation
 
 # How options are named to the reader.
 Naming = Literal["keyword", "flag", "field"]
@@ -29,7 +29,8 @@ class Message:
 
     _language: str | None = None
 
-    def __init__(self, code: str, english: str, plural: str | None = None, /, **values: Any):
+    def __init__(self, code: str, english: str = "", plural: str | None = None, /, **values: Any):
+        """Words that no program will look for, such as a label, need no code: give them alone."""
         # `in_python` and `in_workbench` are not values, but other wordings for those readers.
         self._for_readers = {reader: values.pop(reader, None) for reader in _READERS.values()}
         self.code = code
@@ -62,6 +63,8 @@ class Message:
         reader = _READERS.get(way, "")
         if for_reader := self._for_readers.get(reader):
             return translation(language(), f"{self.code} {reader}", for_reader, count) or for_reader
+        if not self._english:
+            return label_text(self.code)
         english = self._plural if self._plural and count != 1 else self._english
         return translation(language(), self.code, self._english, count) or english
 
@@ -124,54 +127,54 @@ class Option(NamedTuple):
         # An option that has no control in the workbench is named as a description's key.
         label = FIELDS.get(self.name, self.name)
         if self.value is None or self.value is True:
-            return said("field.named", "“{label}”", label=label)
-        return said("field.set", "“{label}: {value}”", label=label, value=self.value)
+            return said("“{label}”", label=label)
+        return said("“{label}: {value}”", label=label, value=self.value)
 
 
 # The workbench's controls, by the keyword of the option that each one sets.
 FIELDS = {
-    "sheet": Message("field.sheet", "Sheets"),
-    "encoding": Message("field.encoding", "Encoding"),
-    "separator": Message("field.separator", "Separator"),
-    "decimal": Message("field.decimal", "Decimal mark"),
+    "sheet": Message("Sheets"),
+    "encoding": Message("Encoding"),
+    "separator": Message("Separator"),
+    "decimal": Message("Decimal mark"),
     "name": Message("field.name", "Name"),
-    "element": Message("field.element", "Element"),
-    "attributes": Message("field.attribute", "Attribute"),
-    "copies": Message("field.copies", "Copies"),
-    "tier": Message("field.tier", "Tier"),
-    "no_header": Message("field.no_header", "The first row is a card"),
-    "no_elements": Message("field.no_elements", "The cards have no elements"),
-    "no_copies": Message("field.left_out", "Left out"),
-    "blank_zero": Message("field.blank_zero", "A blank means 0"),
-    "skip_blank": Message("field.skip_blank", "Leave out cards with no values"),
-    "to_fill": Message("field.to_fill", "Blanks are to be filled in"),
-    "meant": Message("field.meant", "These elements are not typos"),
-    "where": Message("field.where", "Only the cards with"),
-    "tiers": Message("field.tiers", "Tiers, weakest first"),
-    "players": Message("field.players", "Players"),
-    "minutes": Message("field.minutes", "Minutes a game"),
-    "timed": Message("field.timed", "A game that you timed"),
-    "seconds_per_turn": Message("field.pace", "Seconds a turn"),
-    "cards": Message("field.cards", "Cards in the deck"),
-    "seat_gap": Message("field.seat_gap", "Largest gap between seats"),
-    "tie_rate": Message("field.tie_rate", "Tied rounds, at most"),
-    "child_wins": Message("field.child_wins", "A child beats an adult"),
-    "bold": Message("field.bold", "Edits of any size"),
-    "edits": Message("field.edits", "Edits, at most"),
-    "allow": Message("field.allow", "What may change"),
-    "range": Message("field.range", "Range of values"),
-    "ranges": Message("field.range", "Range of values"),
-    "keep": Message("bench.keep", "What must stay true"),
-    "lock": Message("field.lock", "Locked"),
-    "legendary": Message("field.legendary", "Meant to be special"),
-    "title": Message("field.title", "The game's title"),
+    "element": Message("Element"),
+    "attributes": Message("Attribute"),
+    "copies": Message("Copies"),
+    "tier": Message("Tier"),
+    "no_header": Message("The first row is a card"),
+    "no_elements": Message("The cards have no elements"),
+    "no_copies": Message("Left out"),
+    "blank_zero": Message("A blank means 0"),
+    "skip_blank": Message("Leave out cards with no values"),
+    "to_fill": Message("Blanks are to be filled in"),
+    "meant": Message("These elements are not typos"),
+    "where": Message("Only the cards with"),
+    "tiers": Message("Tiers, weakest first"),
+    "players": Message("Players"),
+    "minutes": Message("Minutes a game"),
+    "timed": Message("A game that you timed"),
+    "seconds_per_turn": Message("Seconds a turn"),
+    "cards": Message("Cards in the deck"),
+    "seat_gap": Message("Largest gap between seats"),
+    "tie_rate": Message("Tied rounds, at most"),
+    "child_wins": Message("A child beats an adult"),
+    "bold": Message("Edits of any size"),
+    "edits": Message("Edits, at most"),
+    "allow": Message("What may change"),
+    "range": Message("Range of values"),
+    "ranges": Message("Range of values"),
+    "keep": Message("What must stay true"),
+    "lock": Message("Locked"),
+    "legendary": Message("Meant to be special"),
+    "title": Message("The game's title"),
     "die": Message("print.the_die", "The die"),
-    "rejected": Message("field.rejected", "Rejected suggestions"),
-    "waiting": Message("field.waiting", "Edits with no place"),
+    "rejected": Message("Rejected suggestions"),
+    "waiting": Message("Edits with no place"),
 }
 
 
-def said(code: str, english: str, plural: str | None = None, /, **values: Any) -> str:
+def said(code: str, english: str = "", plural: str | None = None, /, **values: Any) -> str:
     """The words at once, for a label or a line that is being shown."""
     return str(Message(code, english, plural, **values))
 

@@ -77,7 +77,6 @@ class Reading:
             return []
         titles = [repr(title) if "," in title else title for title in self.deck.attributes]
         used = Message(
-            "deck.used",
             "Used: {roles}; attributes {attributes}.",
             roles=self.used,
             attributes=titles,
@@ -290,9 +289,9 @@ def _without_remarks(table: Table, rows: list[Row]) -> list[Row]:
             table.totals.append(row)
             section_start = len(cards)
         elif row is rows[0] and table.header and not has_numbers and all(map(_is_a_unit, labels)):
-            others[Message("deck.units", "units or a second header")].append(row)
+            others[Message("units or a second header")].append(row)
         elif len(labels) < 2 and is_remark and not may_be_zeros:
-            others[Message("deck.no_values", "no values")].append(row)
+            others[Message("no values")].append(row)
         else:
             cards.append(row)
     for why, skipped in others.items():

@@ -99,7 +99,7 @@ def balance(runner: Runner, request: BalanceRequest) -> Balance:
 
 
 def checked_edits(edits: int | None) -> int | None:
-    what = Message("balance.number_of_edits", "The number of edits")
+    what = Message("The number of edits")
     return None if edits is None else whole_number(what, edits, 1, MAX_EDITS)
 
 

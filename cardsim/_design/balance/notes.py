@@ -46,7 +46,6 @@ def small_elements(runs: Sequence[DeckVerdicts]) -> Iterator[Message]:
         by_suit = np.argsort(-affinity, kind="stable")[: min(2 * more, _MOST_CANDIDATES)]
         names = [cards.labels[card] for card in by_suit if affinity[card] >= 0]
         candidates = Message(
-            "balance.candidates",
             "Or move some into it that suit your theme. By their values, the likeliest are "
             "{names:and}.",
             names=names,
@@ -112,10 +111,7 @@ def still_uneven(runs: Sequence[DeckVerdicts]) -> Iterator[Message]:
                 "With {players} players, surely still too strong or too weak: {cards:and 5}.",
                 players=run.players,
                 cards=[
-                    Message(
-                        "balance.card_effect", "{name} ({effect})", name=row.label, effect=row.brief
-                    )
-                    for row in rows
+                    Message("{name} ({effect})", name=row.label, effect=row.brief) for row in rows
                 ],
             )
             break
@@ -142,6 +138,6 @@ def about_file_locks(deck: Deck, reasons: dict[Cell, Message]) -> Message | None
         "calculated from the others, leave it out by listing them with {attributes=}. Or paste the "
         "formulas' results over them as values.",
         count=len(locked),
-        example=Message("balance.cell", "{card}.{part}", card=label, part=column_name),
+        example=Message("{card}.{part}", card=label, part=column_name),
         reason=reason,
     )

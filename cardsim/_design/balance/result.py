@@ -79,9 +79,9 @@ class ChosenEdit(NamedTuple):
         return data
 
     def cells(self) -> Row:
-        effect = Message("column.cards_effect", "Card's effect")
+        effect = Message("Card's effect")
         if self.before.against_tier:
-            effect = Message("column.against_its_tier", "Against its tier")
+            effect = Message("Against its tier")
         old, new = (
             Quantity(row.judged.estimate, "points", signed=True) if row else None
             for row in (self.before, self.after)
@@ -89,13 +89,13 @@ class ChosenEdit(NamedTuple):
         card = self.before.card
         place = f"{card.sheet or ''} {card.row or ''}".strip()
         return {
-            Message("column.card", "Card"): self.label,
+            Message("Card"): self.label,
             **({TIER: card.tier} if self.before.against_tier else {}),
-            Message("column.row", "Row"): Cell(place, card.row),
+            Message("Row"): Cell(place, card.row),
             **self.change.cells(),
             effect: old,
-            Message("column.after_all_edits", "After all edits"): new,
-            Message("column.why", "Why"): self.reason,
+            Message("After all edits"): new,
+            Message("Why"): self.reason,
         }
 
 
@@ -254,9 +254,9 @@ class Balance(Result):
     def _spread(self) -> Message:
         main = self._checks[0]
         has_tiers = self._plan.deck.tiers
-        spread = Message("balance.spread", "the spread of card effects")
+        spread = Message("the spread of card effects")
         if has_tiers:
-            spread = Message("balance.spread_in_tiers", "the spread within tiers")
+            spread = Message("the spread within tiers")
         old = main.spread.before
         new = main.spread.after
         wording = Message(
@@ -286,7 +286,7 @@ class Balance(Result):
             findings,
             self._notes,
             *edit_blocks(self._edits),
-            Section([Findings(Message("page.what_changed", "What changes"), "note", moved)]),
+            Section([Findings(Message("What changes"), "note", moved)]),
             *map(self._check_table, self._checks),
             self._footnotes(),
         ]
@@ -299,7 +299,7 @@ class Balance(Result):
         rows: list[Row] = [
             {
                 before_after.MEASURE: change.metric.label,
-                Message("column.now", "Now"): change.metric.shown(change.before, decimals=2),
+                Message("Now"): change.metric.shown(change.before, decimals=2),
             }
             for change in check.changes.values()
         ]

@@ -145,7 +145,7 @@ def _checked_range(given: object, name: str) -> tuple[Decimal, Decimal]:
             attribute=name,
             given=repr(given),
         )
-    what = Message("balance.end_of_range", "Each end of the range of {attribute}", attribute=name)
+    what = Message("Each end of the range of {attribute}", attribute=name)
     low, high = (exact_number(end, what) for end in ends)
     if low > high:
         raise input_error(

@@ -65,9 +65,7 @@ class Check(NamedTuple):
         figures = {name: measured[name] for name in _CHECKED if name in measured}
         if self.is_main:
             for (lower, higher), gap in trial.cards.tier_gaps.items():
-                label = Message(
-                    "design.tier_gap", "Lead of {higher} over {lower}", lower=lower, higher=higher
-                )
+                label = Message("Lead of {higher} over {lower}", lower=lower, higher=higher)
                 metric = Metric(f"lead of {higher}", label, "points", is_signed=True)
                 figures[metric.name] = Figure(metric, gap)
         return figures

@@ -14,10 +14,10 @@ from ..phrases import VERDICT_WORDS
 from ..tables import describe_games
 from .verdicts import CardRow, DeckVerdicts, EffectRow, furthest_from_even, strongest_first, uneven
 
-CARDS = Message("column.cards", "Cards")
-ELEMENT = Message("column.element", "Element")
-TIER = Message("column.tier", "Tier")
-EFFECT = Message("column.effect", "Effect")
+CARDS = Message("Cards")
+ELEMENT = Message("Element")
+TIER = Message("Tier")
+EFFECT = Message("Effect")
 TIER_KEY = Message(
     "cards.tier_key",
     "Against tier (tier_effect): the effect less the mean effect of the card's tier. The "
@@ -28,8 +28,8 @@ BY_SHORT_GAME = Message(
     "Cards are judged by one short game. In a longer one the deal matters less, which hides uneven "
     "cards.",
 )
-_INTERVAL = Message("column.interval", "95% interval")
-_VERDICT = Message("column.verdict", "Verdict")
+_INTERVAL = Message("95% interval")
+_VERDICT = Message("Verdict")
 _EXPLAINED = Message("cards.explained", "{name} is {verdict}. {reason:sentences}")
 _EXPLAINED_IN_TIER = Message(
     "cards.explained_in_tier", "{name} is {verdict} for its tier, {tier}. {reason:sentences}"
@@ -47,7 +47,7 @@ def document(verdicts: DeckVerdicts) -> Document:
             {
                 **naming_cells(row),
                 **_judged_cells(row),
-                Message("column.high_in", "High in"): ", ".join(row.high_in[:3]),
+                Message("High in"): ", ".join(row.high_in[:3]),
             }
             for row in strongest_first(verdicts.elements)
         ]
@@ -94,7 +94,7 @@ def findings(verdicts: DeckVerdicts) -> list[Message]:
     overview = overview.with_values(
         count=len(verdicts.cards),
         counts=[
-            Message("cards.number_of", "{count} {verdict}", count=counts[name], verdict=words)
+            Message("{count} {verdict}", count=counts[name], verdict=words)
             for name, words in VERDICT_WORDS.items()
             if counts[name]
         ],
@@ -131,7 +131,7 @@ def _effect_cells(title: Message, estimate: Estimate) -> Row:
 
 
 def _judged_cells(row: EffectRow) -> Row:
-    title = Message("column.against_tier", "Against tier") if row.against_tier else EFFECT
+    title = Message("Against tier") if row.against_tier else EFFECT
     return _effect_cells(title, row.judged.estimate) | {_VERDICT: VERDICT_WORDS[row.standing]}
 
 
@@ -143,7 +143,7 @@ def naming_cells(row: EffectRow) -> Row:
     if not isinstance(row, CardRow):
         return {ELEMENT: row.label, CARDS: row.copies}
     name = f"{row.label} ×{row.copies}" if row.copies > 1 else row.label
-    cells: Row = {Message("column.card", "Card"): name, ELEMENT: row.card.element}
+    cells: Row = {Message("Card"): name, ELEMENT: row.card.element}
     return cells | {TIER: row.card.tier} if row.against_tier else cells
 
 
@@ -154,9 +154,9 @@ def _card_cells(row: CardRow) -> Row:
     return {
         **cells,
         **_judged_cells(row),
-        Message("column.laid", "Laid"): Quantity.exactly(row.laid, "count", 3),
-        Message("column.folded", "Folded"): Quantity.exactly(row.folded, "count", 3),
-        Message("column.wins", "Wins"): _whole_percent(row.wins_round),
+        Message("Laid"): Quantity.exactly(row.laid, "count", 3),
+        Message("Folded"): Quantity.exactly(row.folded, "count", 3),
+        Message("Wins"): _whole_percent(row.wins_round),
     }
 
 
@@ -232,12 +232,12 @@ def _explanations(verdicts: DeckVerdicts, rows: Sequence[EffectRow]) -> Block:
 def face_blocks(verdicts: DeckVerdicts) -> Document:
     rows: list[Row] = [
         {
-            Message("column.attribute", "Attribute"): face.attribute,
-            Message("column.faces", "Faces"): face.faces,
-            Message("column.ties", "Ties"): Quantity(face.tie_rate, "share"),
+            Message("Attribute"): face.attribute,
+            Message("Faces"): face.faces,
+            Message("Ties"): Quantity(face.tie_rate, "share"),
             _INTERVAL: interval_cell(Quantity(face.tie_rate, "share")),
-            Message("column.contested", "Contested"): _whole_percent(face.contested),
-            Message("column.margin", "Margin"): Quantity(face.margin, "count"),
+            Message("Contested"): _whole_percent(face.contested),
+            Message("Margin"): Quantity(face.margin, "count"),
             _VERDICT: VERDICT_WORDS[face.verdict],
         }
         for face in verdicts.faces

@@ -192,9 +192,9 @@ def _sheet(verdicts: DeckVerdicts, path: Path) -> bytes:
         about.append(document.TIER_KEY)
     return workbook(
         {
-            said("column.cards", "Cards"): cards,
+            said("Cards"): cards,
             said("sheet.elements", "Elements"): _table(verdicts.elements, _OF_ELEMENTS + by_tier),
-            said("column.faces", "Faces"): _table(verdicts.faces, _OF_FACES),
+            said("Faces"): _table(verdicts.faces, _OF_FACES),
             said("sheet.about", "About"): [[str(line)] for line in about],
         }
     )

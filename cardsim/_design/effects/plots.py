@@ -27,21 +27,18 @@ def card_effects(effects: CardEffects, ax: Axes | None = None) -> Axes:
     verdicts = effects._verdicts
     cards = [row for row in verdicts.cards if np.isfinite(row.judged.estimate.value)]
     if verdicts.tiers:
-        label = said(
-            "plot.tier_effect_axis", "Win share when dealt, less the mean of its tier (points)"
-        )
+        label = said("Win share when dealt, less the mean of its tier (points)")
     else:
-        label = said("plot.effect_axis", "Win share when dealt, less the fair share (points)")
+        label = said("Win share when dealt, less the fair share (points)")
     size = style.size_for_rows(min(len(cards), _MOST_CARDS))
-    with Panel(ax, said("plot.card_effects", "Card effects"), label, size=size) as plot:
+    with Panel(ax, said("Card effects"), label, size=size) as plot:
         rows = plot.height / style.font_size() - _WORDS_HEIGHT
         count = int(np.clip(rows, _FEWEST_CARDS, _MOST_CARDS))
         shown = sorted(cards, key=lambda row: -abs(row.value))[:count]
         which = None
         if count < len(cards):
-            which = said("plot.most_uneven", "The {count} most uneven.", count=count)
+            which = said("The {count} most uneven.", count=count)
         plot.caption = said(
-            "plot.band_is_fine",
             "{which} The band is fine. The 95% intervals hold for all cards at once.",
             which=which,
         )

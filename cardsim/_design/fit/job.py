@@ -98,7 +98,7 @@ class Fit(Result):
         )
 
     def _option(self, number: int) -> Option:
-        what = Message("fit.number", "The option")
+        what = Message("The option")
         return self._options[whole_number(what, number, 1, len(self._options)) - 1]
 
     def _fewest_games(self) -> int:
@@ -195,7 +195,7 @@ class Fit(Result):
         if self._now and self._options[0].changes:
             blocks += [Message("fit.as_it_is", "As the game is now:"), self._table(self._now)]
         for number, option in enumerate(self._options, 1):
-            changes = option.changes or [Message("fit.no_change", "Keep the rules as they are.")]
+            changes = option.changes or [Message("Keep the rules as they are.")]
             remarks: Document = [*self._costs(option)]
             if line := self._command(option):
                 remarks += [Message("fit.look", "For a full report on these rules:"), Command(line)]
@@ -239,7 +239,7 @@ def fit(runner: Runner, request: FitRequest) -> Fit:
     plan = tables.plan_for(request, players, tables.intended(request.deck, asked))
     games = None if request.games is None else tables.trial_games(plan, request.games)
     path = None if request.out is None else _checked_path(plan.deck, request.out)
-    option = whole_number(Message("fit.number", "The option"), request.option, 1, MOST_OPTIONS)
+    option = whole_number(Message("The option"), request.option, 1, MOST_OPTIONS)
 
     options = list(itertools.islice(find_options(runner, plan, games), MOST_OPTIONS))
     now = tables.play_tables(runner, tables.at_tables(plan, tables.tables_meant(plan)), games)

@@ -147,7 +147,7 @@ def _rules(deck: Deck, tables: Mapping[int, Rules]) -> Page:
 def _score_sheet(players: int, games: int) -> Page:
     labels = [
         Message("print.name", "Name"),
-        *(Message("story.game", "Game {number}", number=game + 1) for game in range(games)),
+        *(Message("Game {number}", number=game + 1) for game in range(games)),
         Message("print.sum", "Sum"),
     ]
     how = Message(

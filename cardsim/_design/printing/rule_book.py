@@ -10,9 +10,8 @@ from cardsim._game import Rules
 from ..phrases import players_listed
 
 DICE = (6, 8, 10, 12, 20)  # Those that a player is likely to own.
-_MATCH = Message("print.a_match", "A match")
+_MATCH = Message("A match")
 _NO_WINNER = Message(
-    "print.no_winner",
     "Count rounds from the start of the game. If the stock has not run out by then, finish it "
     "first. A game that is stopped has no winner.",
 )
@@ -28,20 +27,17 @@ class Rule(NamedTuple):
 def _sentences(rules: Rules) -> dict[Message, Section]:
     """By heading."""
     return {
-        Message("print.setting_up", "Setting up"): [
+        Message("Setting up"): [
+            Message("Shuffle the cards and put them face down. This is the stock."),
             Message(
-                "print.shuffle", "Shuffle the cards and put them face down. This is the stock."
-            ),
-            Message(
-                "print.leader",
                 "The youngest player leads the first round. Turns always go clockwise, starting "
                 "with the leader.",
             ),
         ],
-        Message("print.a_round", "A round"): _round(rules),
-        Message("print.a_tie", "A tie"): _tie(rules),
-        Message("print.stock_runs_out", "When the stock runs out"): _end_of_stock(rules),
-        Message("print.winning", "Who wins"): _winning(rules),
+        Message("A round"): _round(rules),
+        Message("A tie"): _tie(rules),
+        Message("When the stock runs out"): _end_of_stock(rules),
+        Message("Who wins"): _winning(rules),
         _MATCH: _match(rules),
     }
 
@@ -49,22 +45,19 @@ def _sentences(rules: Rules) -> dict[Message, Section]:
 def _round(rules: Rules) -> Section:
     if rules.concede == "any-time":
         fold = Message(
-            "print.fold_any_time",
             "If you cannot reach that total, or would rather not, fold: put any one card "
             "face down, and you are out of the round. The first player to move may not "
             "fold.",
         )
     else:
         fold = Message(
-            "print.fold_when_unable",
             "If you can reach that total, you must lay. If you cannot, fold: put any one "
             "card face down, and you are out of the round.",
         )
     if rules.laps == "one":
-        laps = Message("print.one_lap", "Each player moves only once in a round.")
+        laps = Message("Each player moves only once in a round.")
     else:
         laps = Message(
-            "print.many_laps",
             "The turn keeps going round those still in. Either pass, or add cards of the "
             "element that you laid, so that your total is at least the highest on the "
             "table. If you pass while behind, you are out; if you pass while on top, you "
@@ -73,7 +66,6 @@ def _round(rules: Rules) -> Section:
         )
     return [
         Message(
-            "print.roll",
             "The leader rolls the die. In this round, only that attribute counts on every card.",
         ),
         Message(
@@ -85,7 +77,6 @@ def _round(rules: Rules) -> Section:
             count=rules.hand_size,
         ),
         Message(
-            "print.lay",
             "The first player to move lays one or more cards of one element face up, and adds "
             "up their values. Each later player lays cards of any one element, whose total "
             "must equal or beat the highest on the table.",
@@ -93,7 +84,6 @@ def _round(rules: Rules) -> Section:
         fold,
         laps,
         Message(
-            "print.take",
             "The highest total wins. The winner puts every card played, face up or face down, "
             "on their own pile, and leads the next round.",
         ),
@@ -103,23 +93,18 @@ def _round(rules: Rules) -> Section:
 def _tie(rules: Rules) -> Section:
     if rules.tie_penalty == "die":
         penalty = Message(
-            "print.penalty_die",
             "If it is of another element, the number on the die is subtracted.",
         )
     else:
-        penalty = Message(
-            "print.penalty_card", "If it is of another element, its value is subtracted."
-        )
+        penalty = Message("If it is of another element, its value is subtracted.")
     return [
         Message(
-            "print.tie_draw",
             "If several players share the highest total, each in turn draws a card from the "
             "stock and shows it. If it is of the element that they laid, its value is added "
             "to their total.",
         ),
         penalty,
         Message(
-            "print.tie_again",
             "The highest of these totals wins the round, and the drawn cards too. Those who "
             "still share it draw again. A player with nothing to draw keeps their total; if "
             "none of them can draw, the one whose turn came first wins.",
@@ -132,39 +117,34 @@ def _end_of_stock(rules: Rules) -> Section:
         last_round = None
     elif rules.last_round == "drew":
         last_round = Message(
-            "print.all_who_drew",
             "If the stock runs out while players are drawing, only those who drew at least one "
             "card play that round.",
         )
     else:
         last_round = Message(
-            "print.only_full_hands",
             "If the stock runs out while players are drawing, only those with a full hand play "
             "that round. If nobody has one, the round is not played.",
         )
     if last_round:
         ending = Message(
-            "print.stock_ends",
             "No round begins from a stock of fewer than two cards. A single last card "
             "goes to the pile of the last round's winner.",
         )
     else:
         ending = Message(
-            "print.hands_end",
             "Play on with the cards in your hands, until fewer than two players hold any. "
             "Everyone who holds a card plays each round. If the leader has none, the next "
             "player moves first.",
         )
     if rules.mode == "full":
         afterwards = Message(
-            "print.play_on",
             "Then shuffle your pile and play on, keeping your hand. From now on you draw "
             "from your own pile, in a tie too, and shuffle it after each round that you "
             "win. Everyone who holds a card after drawing plays the round. With no cards "
             "left at all, you are out of the game.",
         )
     else:
-        afterwards = Message("print.game_over", "Then the game is over.")
+        afterwards = Message("Then the game is over.")
     return [last_round, ending, afterwards]
 
 
@@ -172,21 +152,18 @@ def _winning(rules: Rules) -> Section:
     if rules.mode != "full":
         if rules.count_hands:
             most_cards = Message(
-                "print.count_hands",
                 "The player with the most cards wins, counting pile and hand together. "
                 "Players who have equally many share the win.",
             )
         else:
             most_cards = Message(
-                "print.count_pile",
                 "The player with the most cards in their pile wins; cards in hand do not "
                 "count. Players who have equally many share the win.",
             )
         return [most_cards, None, None, None]
-    all_cards = Message("print.all_cards", "A player who has all the cards wins.")
+    all_cards = Message("A player who has all the cards wins.")
     if rules.at_cap == "count":
         at_limit = Message(
-            "print.count_at_limit",
             "Count rounds from the start of the game. If the stock has not run out by "
             "then, finish it first. When you stop, the player with the most cards in pile "
             "and hand together wins. Players who have equally many share the win.",
@@ -198,31 +175,29 @@ def _winning(rules: Rules) -> Section:
     return [
         None,
         all_cards,
-        Message("print.last_round", "Stop after round {round:,}.", round=rules.max_rounds),
+        Message("Stop after round {round:,}.", round=rules.max_rounds),
         at_limit,
     ]
 
 
 def _match(rules: Rules) -> Section:
     if rules.match == "players":
-        games = Message("print.game_each", "Play as many games as there are players.")
+        games = Message("Play as many games as there are players.")
     elif rules.match == 1:
-        games = Message("print.one_game", "Play a single game.")
+        games = Message("Play a single game.")
     else:
         games = Message(
             "print.games", "Play {count} game.", "Play {count} games.", count=rules.match
         )
-    stopped = Message("print.match_stopped", "If any game has no winner, neither has the match.")
+    stopped = Message("If any game has no winner, neither has the match.")
     return [
         games,
         Message(
-            "print.next_game",
             "After each game, write on the score sheet how many cards counted for each player, "
             "and shuffle all the cards into a new stock. The player to the left of the one who "
             "began that game begins the next.",
         ),
         Message(
-            "print.match_winner",
             "After the last game, add up the scores. The highest sum wins the match, and players "
             "with equal sums share the win.",
         ),
@@ -244,7 +219,6 @@ def rule_book(tables: Mapping[int, Rules]) -> dict[Message, list[Rule]]:
                 is_house_rule = sentence != usual
                 if len(counts) < len(tables):
                     sentence = Message(
-                        "print.at_tables",
                         "With {at}: {rule}",
                         at=players_listed(counts),
                         rule=sentence,
@@ -258,19 +232,16 @@ def rule_book(tables: Mapping[int, Rules]) -> dict[Message, list[Rule]]:
 def how_to_roll(faces: int) -> Message:
     if faces in DICE:
         return Message(
-            "print.die",
             "Use a die with {sides} sides. Each number stands for an attribute:",
             sides=faces,
         )
     if faces > max(DICE):
         return Message(
-            "print.draw_lots",
             "In place of a die, draw one of {faces} numbered slips and put it back. Each number "
             "stands for an attribute:",
             faces=faces,
         )
     return Message(
-        "print.roll_again",
         "Use a die with {sides} sides, and roll again if it shows more than {faces}. Each "
         "number stands for an attribute:",
         sides=min(sides for sides in DICE if sides > faces),

@@ -147,7 +147,6 @@ def _effects_listed(run: DeckVerdicts, rows: Sequence[EffectRow | TierRow]) -> M
         players=run.players,
         effects=[
             Message(
-                "report.tier_effect",
                 "{name} {effect} ({effect:interval})",
                 name=row.label,
                 effect=row.brief,
@@ -182,9 +181,9 @@ def _uneven(subject: _Subject, runs: list[DeckVerdicts]) -> Finding:
 
 
 def _about_the_worst(run: DeckVerdicts, row: EffectRow) -> list[Message]:
-    usual = Message("report.than_fair", "with an average card")
+    usual = Message("with an average card")
     if run.tiers:
-        usual = Message("report.than_tier", "with an average card of its tier")
+        usual = Message("with an average card of its tier")
     wording = Message(
         "report.wins_fewer", "A player dealt {name} wins {size} fewer games in 100 than {than}."
     )
@@ -240,7 +239,6 @@ def _unclear(subject: _Subject, runs: list[DeckVerdicts]) -> Finding:
 
 def _even(subject: _Subject, runs: list[DeckVerdicts]) -> Finding:
     text = Message(
-        "report.even_plainly",
         "None wins or loses its holder more than {tolerance:plain} games in 100.",
         tolerance=Quantity.exactly(runs[0].tolerance, "points"),
     )
@@ -252,7 +250,6 @@ def _even(subject: _Subject, runs: list[DeckVerdicts]) -> Finding:
 def _order(run: DeckVerdicts, verdict: Verdict) -> Finding:
     detail = _effects_listed(run, run.tiers)
     text = Message(
-        "report.tiers_plainly",
         "The chart shows how many games in 100 a card of each tier wins or loses for its holder.",
     )
     level = _LEVELS[verdict]
@@ -266,7 +263,7 @@ def _as_wanted(deck: Deck) -> Iterator[tuple[str, Finding]]:
     size = len(deck)
     if intent.cards and (nearest := intent.cards.nearest(size)) == size:
         headline = Message("report.right_size", "The deck is the size that you want.")
-        detail = Message("report.size_is", "It has {count} cards.", count=size)
+        detail = Message("It has {count} cards.", count=size)
         yield "cards", Finding("fine", "reading", headline, detail)
     elif intent.cards:
         headline = Message(
@@ -274,9 +271,7 @@ def _as_wanted(deck: Deck) -> Iterator[tuple[str, Finding]]:
             "The deck has {count} cards, which is not the size that you want.",
             count=size,
         )
-        detail = Message(
-            "report.size_wanted", "The nearest size that you allow is {count} cards.", count=nearest
-        )
+        detail = Message("The nearest size that you allow is {count} cards.", count=nearest)
         yield "cards", Finding("problem", "reading", headline, detail, severity=1)
     if broken := broken_rules(deck):
         headline = Message(

@@ -15,15 +15,13 @@ def first_screen(advice: Advice, findings: list[Finding]) -> Section:
     evidence = advice.evidence
     problems = [finding for finding in findings if finding.level == "problem"]
     checks = list(evidence.checks.values())
-    own = Checklist(
-        Message("page.own_goals", "Your goals"), [check for check in checks if check.is_own]
-    )
+    own = Checklist(Message("Your goals"), [check for check in checks if check.is_own])
     usual = Checklist(
-        Message("page.usual_goals", "The usual checks"),
+        Message("The usual checks"),
         [check for check in checks if not check.is_own],
     )
     run = evidence.telling_run
-    title = Message("report.map", "Every card, judged with {players} players", players=run.players)
+    title = Message("Every card, judged with {players} players", players=run.players)
     style = "verdict problem" if problems else "verdict fine"
     blocks = [
         Section([_verdict(problems, checks)], style, is_everywhere=True),
@@ -44,22 +42,18 @@ def _verdict(problems: list[Finding], checks: list[Check]) -> Message:
         )
     if unsettled := [check for check in checks if check.verdict != "met"]:
         return Message(
-            "report.no_problem_shown",
             "Nothing is shown to be wrong, but not every check is settled: {checks:clauses}.",
             checks=[
-                Message(
-                    "report.unsettled", "{check} ({why})", check=check.label, why=check.in_words
-                )
+                Message("{check} ({why})", check=check.label, why=check.in_words)
                 for check in unsettled
             ],
         )
-    return Message("report.no_problem", "No problem was found: the deck is ready for a playtest.")
+    return Message("No problem was found: the deck is ready for a playtest.")
 
 
 def _next_step(advice: Advice, problems: list[Finding]) -> Message:
     if advice.steps:
         return Message(
-            "report.next_plan",
             "The plan, in full below: {steps}",
             steps=sentences(*(step.summary for step in advice.steps.values())),
         )
@@ -84,23 +78,21 @@ def _next_step(advice: Advice, problems: list[Finding]) -> Message:
 def whole_plan(advice: Advice, applied: Path | None) -> Section:
     blocks = []
     for step in advice.steps.values():
-        title = Message(
-            "report.step", "Step {number}. {title}", number=step.number, title=step.title
-        )
+        title = Message("Step {number}. {title}", number=step.number, title=step.title)
         blocks += [title, *step.blocks]
     if not blocks:
-        blocks = [Message("report.nothing_to_advise", "There is nothing more to advise.")]
+        blocks = [Message("There is nothing more to advise.")]
     blocks += [_check_table(advice), advice.balance._notes if advice.balance else None]
     blocks.append(HOW_TO_LOCK if advice.edits else None)
     blocks.append(_how_to_apply(advice, applied))
-    return Section(blocks, "", Message("report.plan", "The plan"), "plan", is_everywhere=True)
+    return Section(blocks, "", Message("The plan"), "plan", is_everywhere=True)
 
 
 def _check_table(advice: Advice) -> Table:
     def cell(check: Check | None) -> Cell | None:
         if not check:
             return None
-        wording = Message("report.verdict_and_state", "{verdict}: {state}")
+        wording = Message("{verdict}: {state}")
         text = wording.with_values(verdict=check.in_words, state=check.state)
         return Cell(text if check.state else check.in_words, tone="bad" if check.faults else "")
 
@@ -108,11 +100,11 @@ def _check_table(advice: Advice) -> Table:
     before = advice.evidence.checks
     after = advice.checks
     for name, check in (before | after).items():
-        rows.append({Message("column.check", "Check"): check.label})
-        rows[-1][Message("column.now", "Now")] = cell(before.get(name))
+        rows.append({Message("Check"): check.label})
+        rows[-1][Message("Now")] = cell(before.get(name))
         if advice.steps:
-            rows[-1][Message("column.after_plan", "After the plan")] = cell(after.get(name))
-    title = Message("report.every_check", "Every check, over all the sizes of table")
+            rows[-1][Message("After the plan")] = cell(after.get(name))
+    title = Message("Every check, over all the sizes of table")
     return Table(rows, title)
 
 
@@ -120,7 +112,6 @@ def _how_to_apply(advice: Advice, applied: Path | None) -> Document:
     command, then = advice.commands(applied)
     if applied:
         written = Message(
-            "report.applied",
             "{path} is the game after this plan, with your goals. Give it to any command as the "
             "deck.",
             path=applied,
@@ -130,7 +121,7 @@ def _how_to_apply(advice: Advice, applied: Path | None) -> Document:
         return []
     if command:
         return [
-            Message("report.how_to_apply", "To carry out the plan, in new files:"),
+            Message("To carry out the plan, in new files:"),
             Command(command),
         ]
     without_command = Message(

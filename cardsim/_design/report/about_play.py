@@ -117,7 +117,6 @@ def _problems(goal: Goal, tables: Tables) -> Iterator[tuple[Finding, list[int]]]
             wording = words.too_high if end == goal.high else words.too_low
             assert wording is not None
             with_neutral = Message(
-                "report.with_neutral_deck",
                 "With a neutral deck of the same size, {what} is {amount}.",
                 what=words.what,
                 amount=amount_at(goal, tables.neutral[sizes[0]], with_interval=True),
@@ -156,11 +155,10 @@ def _doubts(goal: Goal, tables: Tables) -> Iterator[Finding]:
     for headline, sizes in doubts(goal, measured):
         detail = sentences(*(_exactly(goal, measured[size]) for size in sizes))
         why = Message(
-            "report.near_limit",
             "The figure is so near the limit that chance could put it on either side.",
         )
         if goal.lacks_games(measured[sizes[0]]):
-            why = Message("report.play_more", "More games would tell.")
+            why = Message("More games would tell.")
         yield Finding(
             "note", words_for(goal).topic, headline, detail, why, goal_chart(goal, tables)
         )
@@ -169,7 +167,7 @@ def _doubts(goal: Goal, tables: Tables) -> Iterator[Finding]:
 def _headline(wording: Message, trials: Trials, sizes: list[int]) -> Message:
     games = {game_named(trials[size].plan.rules) for size in sizes}
     is_single = all(trials[size].plan.games_in_match == 1 for size in sizes)
-    game = games.pop() if is_single and len(games) == 1 else Message("report.any_game", "game")
+    game = games.pop() if is_single and len(games) == 1 else Message("game")
     return wording.with_values(game=game, tables=players_listed(sizes))
 
 
@@ -255,7 +253,6 @@ def _too_few_cards(evidence: Evidence, advice: Advice) -> Finding:
         count=evidence.undealt[0] - 1,
     )
     detail = Message(
-        "report.cards_for_table",
         "It has {size} cards. For {players} players it needs at least {count} cards.",
         size=len(plan.deck),
         players=biggest,

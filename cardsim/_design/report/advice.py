@@ -70,11 +70,11 @@ class Advice:
             steps[kind] = Step(len(steps) + 1, title, summary, list(blocks))
 
         if copies := [edit for edit in self.edits if edit.reason.code == "balance.for_size"]:
-            title = Message("report.resize", "Change the deck's size.")
+            title = Message("Change the deck's size.")
             resize = self.option.resize
             add("size", title, resize, resize, *edit_blocks(copies))
         if changes := describe_rule_changes(self.option.rules_now, self.option.rules):
-            title = Message("report.change_rules", "Change the rules.")
+            title = Message("Change the rules.")
             add(
                 "rules",
                 title,
@@ -169,9 +169,7 @@ def find_advice(runner: Runner, evidence: Evidence) -> Advice:
         deck = apply_edits(deck, [chosen.edit for chosen in balance._edits])
         refusal = refusal or balance._refusal
     except InputError as problem:
-        refusal = Message(
-            "report.cannot_edit", "No edit could be tried. {reason}", reason=problem.message
-        )
+        refusal = Message("No edit could be tried. {reason}", reason=problem.message)
     runner.stage = "checking"
     return Advice(
         evidence, option, balance, refusal, *judged_everywhere(runner, study, seated(deck))

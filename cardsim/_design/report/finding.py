@@ -17,15 +17,15 @@ Level = Literal["problem", "note", "fine"]
 Source = Literal["deck", "rules", "both", "unclear"]
 
 LEVELS: dict[Level, Message] = {
-    "problem": Message("report.problems", "Problems"),
-    "note": Message("report.worth_knowing", "Worth knowing"),
-    "fine": Message("report.what_is_fine", "What is fine"),
+    "problem": Message("Problems"),
+    "note": Message("Worth knowing"),
+    "fine": Message("What is fine"),
 }
 _SOURCES: dict[Source, Message] = {
-    "deck": Message("report.from_deck", "From the deck"),
-    "rules": Message("report.from_rules", "From the rules"),
-    "both": Message("report.from_both", "From both the rules and the deck"),
-    "unclear": Message("report.from_either", "From the rules or the deck"),
+    "deck": Message("From the deck"),
+    "rules": Message("From the rules"),
+    "both": Message("From both the rules and the deck"),
+    "unclear": Message("From the rules or the deck"),
 }
 
 _MOST_CHARTED = 8
@@ -52,12 +52,10 @@ class Finding:
         advice = []
         if self.help:
             step, gain = self.help
-            helps = Message(
-                "report.step_helps", "Step {number} of the plan helps.", number=step.number
-            )
+            helps = Message("Step {number} of the plan helps.", number=step.number)
             advice = [sentences(helps, gain)]
         elif self.level == "problem":
-            advice = [Message("report.no_cure", "Nothing that was tried cures this.")]
+            advice = [Message("Nothing that was tried cures this.")]
         source = _SOURCES[self.source] if self.source else None
         text, detail = (self.text, self.detail) if self.text else (self.detail, None)
         return Item(self.headline, text, detail, self.chart, self.topic, source, advice)
@@ -91,7 +89,7 @@ def in_order(findings: list[Finding], cards_lead: bool) -> list[Finding]:
 
 
 def table_named(players: int) -> Message:
-    return Message("report.players", "{count} players", count=players)
+    return Message("{count} players", count=players)
 
 
 def goal_chart(goal: Goal, tables: Tables) -> Chart:
@@ -104,9 +102,9 @@ def goal_chart(goal: Goal, tables: Tables) -> Chart:
         )
         for players, trial in tables.own.items()
     ]
-    key = Message("report.line_limit", "the usual limit")
+    key = Message("the usual limit")
     if goal.is_own:
-        key = Message("report.line_goal", "your goal")
+        key = Message("your goal")
     return Chart(goal.metric.label, marks, goal.ends, key)
 
 
@@ -115,7 +113,7 @@ def seat_chart(tables: Tables, players: int) -> Chart:
     neutral = tables.neutral[players]
     marks = [
         Mark(
-            Message("report.seat", "Seat {number}", number=seat + 1),
+            Message("Seat {number}", number=seat + 1),
             brief(wins, "share"),
             brief(neutral.seats[seat], "share"),
         )
@@ -123,16 +121,15 @@ def seat_chart(tables: Tables, players: int) -> Chart:
     ]
     fair = Quantity.exactly(own.fair_share, "share", BRIEF)
     return Chart(
-        Message("report.chart_seats", "Wins by seat, with {players} players", players=players),
+        Message("Wins by seat, with {players} players", players=players),
         marks,
         [own.fair_share],
-        Message("report.line_fair", "a fair share, {share}", share=fair),
+        Message("a fair share, {share}", share=fair),
     )
 
 
 def _effects_title(run: DeckVerdicts) -> Message:
     return Message(
-        "report.chart_effects",
         "Games in 100 won or lost by holding it, with {players} players",
         players=run.players,
     )
@@ -146,12 +143,11 @@ def effect_chart(run: DeckVerdicts, rows: Sequence[EffectRow]) -> Chart | None:
         for row in strongest_first(ranked[:_MOST_CHARTED])
     ]
     in_tiers = Message(
-        "report.chart_in_tiers",
         "Games in 100 won or lost against its tier, with {players} players",
         players=run.players,
     )
     title = in_tiers if run.tiers else _effects_title(run)
-    key = Message("report.line_fine", "between the lines is fine")
+    key = Message("between the lines is fine")
     return Chart(title, marks, [-run.tolerance, run.tolerance], key) if marks else None
 
 

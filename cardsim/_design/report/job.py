@@ -205,18 +205,16 @@ def _introduction(evidence: Evidence) -> Document:
 
 def _guide(evidence_sections: list[Section]) -> Section:
     about_neutral = Message(
-        "report.about_neutral",
         "To tell a deck's problem from a rule's, the same rules were also played with a neutral "
         "deck: as many cards as yours, with equal elements and random values. What both decks "
         "show comes from the rules, for a deck of this size. What only yours shows comes from "
         "your deck.",
     )
     about_charts = Message(
-        "report.about_charts",
         "In the charts below, a dot is a figure, the line through it is its interval, and a "
         "dashed line is the limit or the fair share. A problem is reported only if the whole "
         "interval is past its limit.",
     )
     contents = Contents({section.anchor: section.title for section in evidence_sections})
-    title = Message("page.evidence", "The evidence")
+    title = Message("The evidence")
     return Section([ABOUT_FIGURES, about_neutral, about_charts, contents], title=title)

@@ -22,7 +22,7 @@ from ..phrases import VERDICT_WORDS, past, words_for
 from .evidence import NOTABLE_LENGTH, NOTABLE_SHARE, Evidence, TriedSwitch
 from .finding import effect_chart, face_chart, goal_chart, seat_chart, table_named
 
-_DECKS = Message("report.this_deck", "This deck"), Message("report.neutral", "Neutral")
+_DECKS = Message("This deck"), Message("Neutral")
 
 
 def sections(evidence: Evidence, reading: Sequence[Message]) -> Iterator[Section]:
@@ -30,48 +30,45 @@ def sections(evidence: Evidence, reading: Sequence[Message]) -> Iterator[Section
     yield _reading(main.deck, reading)
     yield from _goals(evidence)
     figures = [_figure_table(tables.own) for tables in (evidence.tables, evidence.other_mode)]
-    yield Section(figures, title=Message("page.all_figures", "All the figures"), anchor="figures")
+    yield Section(figures, title=Message("All the figures"), anchor="figures")
 
     about_elements = Message(
-        "report.about_elements",
         "An element's effect is the average of its cards' effects, in points. It is high or "
         "low in the attributes where it stands well above or below the rest of the deck.",
     )
     if main.has_sets:
-        title = Message("report.section_elements", "Elements")
+        title = Message("Elements")
         yield _effects(evidence, "elements", title, about_elements)
     faces = [Section([face_chart(main)], "exhibits"), *face_blocks(main)]
-    yield Section(faces, title=Message("report.section_faces", "Faces of the die"), anchor="faces")
+    yield Section(faces, title=Message("Faces of the die"), anchor="faces")
     about_cards = Message(
-        "report.about_cards",
         "A card's effect is how many more games in 100 than the fair share a player wins when "
         "dealt it in the opening hand. Up to {tolerance:plain} either way is fine. Verdicts "
         "go by wider intervals than those shown, which hold for all the cards at once; "
         "unclear means that the games played cannot tell.",
         tolerance=Quantity.exactly(main.tolerance, "points"),
     )
-    yield _effects(evidence, "cards", Message("report.section_cards", "Cards"), about_cards)
+    yield _effects(evidence, "cards", Message("Cards"), about_cards)
     yield _switches(evidence)
 
     about_reproducing = Message(
-        "report.about_reproducing",
         "In the deck's folder, with cardsim {version}, this gives the same figures:",
         version=__version__,
     )
-    title = Message("report.section_reproducing", "Making this report again")
+    title = Message("Making this report again")
     line = Command(evidence.study.repeated())
     if not is_in_workbench():
         yield Section([about_reproducing, line], title=title, anchor="reproducing")
 
 
 def _reading(deck: Deck, reading: Sequence[Message]) -> Section:
-    facts: dict[Words, Words] = {Message("report.die", "Die"): ", ".join(deck.die)}
+    facts: dict[Words, Words] = {Message("Die"): ", ".join(deck.die)}
     for name, *values in zip(deck.attributes, *(card.values for card in deck.cards), strict=True):
         facts[name] = Message(
             "common.range", "{low} to {high}", low=exact(min(values)), high=exact(max(values))
         )
-    warning = Message("report.about_reading", "Check this first: every figure rests on it.")
-    title = Message("report.section_reading", "How the deck was read")
+    warning = Message("Check this first: every figure rests on it.")
+    title = Message("How the deck was read")
     return Section([warning, *reading, Facts(facts)], title=title, anchor="reading")
 
 
@@ -81,18 +78,16 @@ def _goals(evidence: Evidence) -> Iterator[Section]:
     tables = evidence.tables
     topics = {
         "seats": (
-            Message("report.section_seats", "Seats"),
+            Message("Seats"),
             Message(
-                "report.about_seats",
                 "The first seat goes to the youngest player, who leads the first round. A drawn "
                 "game is split between its winners. A fair share is what each seat would win if "
                 "all were equal.",
             ),
         ),
         "skill": (
-            Message("report.section_skill", "Skill and luck"),
+            Message("Skill and luck"),
             Message(
-                "report.about_skill",
                 "One skilled player, the strategy {strategy}, meets players who move at random, "
                 "and takes each seat in turn. In a game of pure luck it would win only its fair "
                 "share.",
@@ -100,9 +95,8 @@ def _goals(evidence: Evidence) -> Iterator[Section]:
             ),
         ),
         "length": (
-            Message("report.section_length", "Length"),
+            Message("Length"),
             Message(
-                "report.about_length",
                 "Minutes assume {seconds:g} seconds a turn. A full game is stopped after round "
                 "{round:,}, and counts with the length that it had then.",
                 seconds=intent_of(plan.deck).pace,
@@ -110,9 +104,8 @@ def _goals(evidence: Evidence) -> Iterator[Section]:
             ),
         ),
         "feel": (
-            Message("report.section_feel", "At the table"),
+            Message("At the table"),
             Message(
-                "report.about_feel",
                 "A player who has no cards left sits out. A turn has a real choice if there is "
                 "more than one legal move.",
             ),
@@ -120,15 +113,13 @@ def _goals(evidence: Evidence) -> Iterator[Section]:
         "ties": (
             Message("report.section_ties", "Ties and draws"),
             Message(
-                "report.about_ties",
                 "A tied round is settled by drawing cards. A drawn game ends with several players "
                 "on the highest score.",
             ),
         ),
         "comebacks": (
-            Message("report.section_comebacks", "Comebacks"),
+            Message("Comebacks"),
             Message(
-                "report.about_comebacks",
                 "A comeback is a win by anybody but the player who was alone in front. Only games "
                 "that go on past that round, and finish, are counted. Halfway is the middle of an "
                 "average game.",
@@ -136,7 +127,6 @@ def _goals(evidence: Evidence) -> Iterator[Section]:
         ),
     }
     about_child = Message(
-        "report.about_child",
         'A child is played by the strategy "child", and an adult by the skilled player.',
     )
     rules = [trial.plan.rules for trial in tables.own.values()]
@@ -152,9 +142,7 @@ def _goals(evidence: Evidence) -> Iterator[Section]:
         if topic == "skill" and intent_of(plan.deck).child_wins:
             about = sentences(about, about_child)
         conditions = [past(goal, end) for goal in goals for end in goal.ends]
-        limits = Message(
-            "report.problem_if", "It is a problem if {conditions:or}.", conditions=conditions
-        )
+        limits = Message("It is a problem if {conditions:or}.", conditions=conditions)
         exhibits = Section([chart._replace(sides=_DECKS) for chart in drawn], "exhibits")
         yield Section([sentences(about, limits), exhibits], title=title, anchor=topic)
 
@@ -170,8 +158,8 @@ def _figure_table(trials: Trials) -> Table:
             for size, trial in trials.items()
         }
         if any(cells.values()) and metric.matters_under(rules):
-            rows.append({Message("column.measure", "Measure"): metric.label} | cells)
-    return Table(rows, Message("report.in_the_game", "In the {game}", game=game_named(rules[0])))
+            rows.append({Message("Measure"): metric.label} | cells)
+    return Table(rows, Message("In the {game}", game=game_named(rules[0])))
 
 
 def _effects(evidence: Evidence, topic: str, title: Message, about: Message) -> Section:
@@ -183,10 +171,8 @@ def _effects(evidence: Evidence, topic: str, title: Message, about: Message) -> 
         first = at_tables[0]
         cells = naming_cells(first)
         for run, row in zip(evidence.card_runs, at_tables, strict=True):
-            effect = Message("report.effect_with", "Effect, {players} players", players=run.players)
-            verdict = Message(
-                "report.verdict_with", "Verdict, {players} players", players=run.players
-            )
+            effect = Message("Effect, {players} players", players=run.players)
+            verdict = Message("Verdict, {players} players", players=run.players)
             tone = row.standing if uneven([row]) else ""
             cells |= {
                 effect: figure_cell(row.brief),
@@ -195,13 +181,12 @@ def _effects(evidence: Evidence, topic: str, title: Message, about: Message) -> 
         if isinstance(first, CardRow):
             cells.update(zip(evidence.plan.deck.attributes, first.card.values, strict=True))
         else:
-            cells[Message("column.high_in", "High in")] = ", ".join(first.high_in)
-            cells[Message("report.low_in", "Low in")] = ", ".join(first.low_in)
+            cells[Message("High in")] = ", ".join(first.high_in)
+            cells[Message("Low in")] = ", ".join(first.low_in)
         rows.append(cells)
         # Only a fault needs explaining.
         reasons.append(next((sentences(*row.judged.reason) for row in uneven(at_tables)), None))
     about_tiers = Message(
-        "report.about_tiers",
         "This deck has tiers, so each card's effect is given less the average of its tier.",
     )
     blocks: Document = [
@@ -214,7 +199,6 @@ def _effects(evidence: Evidence, topic: str, title: Message, about: Message) -> 
 
 def _switches(evidence: Evidence) -> Section:
     about = Message(
-        "report.about_switches",
         "Each rule is changed on its own, and the same deals are played again. The table gives "
         "what changes: shares in points, lengths in rounds and minutes. A change matters, and is "
         "marked, if it is surely over {share:plain} point of a share or {part:plain} of a length. "
@@ -226,7 +210,7 @@ def _switches(evidence: Evidence) -> Section:
         Table([_switch_cells(switch) for switch in switches], table_named(players))
         for players, switches in evidence.switches.items()
     ]
-    title = Message("report.section_switches", "Changes of rule")
+    title = Message("Changes of rule")
     return Section([about, *blocks], title=title, anchor="switches")
 
 
@@ -235,8 +219,8 @@ def _switch_cells(switch: TriedSwitch) -> Row:
     in_words = meaning(rule, getattr(switch.trial.plan.rules, rule))
     flag = "" if is_in_workbench() else Option("rules", switch.setting).flag
     cells: Row = {
-        Message("report.rule", "Rule"): Cell(in_words, under=flag),
-        Message("column.verdict", "Verdict"): VERDICT_WORDS[switch.verdict],
+        Message("Rule"): Cell(in_words, under=flag),
+        Message("Verdict"): VERDICT_WORDS[switch.verdict],
     }
     for name, change in switch.changes.items():
         size = change.metric.shown(change.difference)._replace(signed=True)

@@ -37,9 +37,7 @@ if TYPE_CHECKING:
 
 _USUAL_GAMES = 200_000
 _MAX_POINTS = 1000
-_COMMAS = Message(
-    "sweep.commas", "Commas separate the values here, so write decimals with a point: 1.5,2.8"
-)
+_COMMAS = Message("Commas separate the values here, so write decimals with a point: 1.5,2.8")
 
 
 class Grid(NamedTuple):
@@ -114,7 +112,6 @@ def _spelled_out(setting: Setting, text: str) -> list[str]:
     ends, _, step_text = text.partition(":")
     low_text, _, high_text = ends.partition("..")
     what = Message(
-        "sweep.part_of_range",
         "Each part of the range {range!r} for {name}",
         range=text,
         name=setting.name,
@@ -189,7 +186,6 @@ class Sweep(Result):
                 local(f"±{math.ceil(hundredths) / 100:.2f}") if math.isfinite(widest) else None
             )
         key = Message(
-            "sweep.key",
             "The last row has each column's widest interval. A seat's edge and a card's effect "
             "are a win share less the fair share, in points. Spread is that of all the cards' "
             "effects.",

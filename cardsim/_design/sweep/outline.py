@@ -17,16 +17,16 @@ Point = dict[str, Estimate]  # By the name of the measure.
 SEAT_EDGES = {
     0: Metric(
         "first_seat_edge",
-        Message("sweep.first_seat_edge", "Edge of the first seat"),
+        Message("Edge of the first seat"),
         "points",
-        Message("sweep.first_seat", "First seat"),
+        Message("First seat"),
         is_signed=True,
     ),
     -1: Metric(
         "last_seat_edge",
-        Message("sweep.last_seat_edge", "Edge of the last seat"),
+        Message("Edge of the last seat"),
         "points",
-        Message("sweep.last_seat", "Last seat"),
+        Message("Last seat"),
         is_signed=True,
     ),
 }
@@ -34,7 +34,7 @@ SEAT_EDGES = {
 
 def shown_setting(name: str) -> str:
     """Rules, cards and parameters are named as they are typed."""
-    return said("sweep.players", "players") if name == "players" else name
+    return said("players") if name == "players" else name
 
 
 def shown_value(value: object) -> str:

@@ -58,9 +58,7 @@ def _size(outline: Outline) -> Any:
 
 def _panels(outline: Outline, figure: Figure) -> Figure:
     deck, games = outline.heading()
-    style.add_heading(
-        figure, deck, said("plot.bars", "{games}. Bars show 95% intervals.", games=games)
-    )
+    style.add_heading(figure, deck, said("{games}. Bars show 95% intervals.", games=games))
     measures = outline.metrics
     across = style.panels_across(figure)
     for index, name in enumerate(measures):
@@ -77,7 +75,7 @@ def _along(outline: Outline) -> str:
 
 
 def _listed(parts: Iterable[str]) -> str:
-    return said("plot.settings", "{parts:clauses}", parts=[*parts])
+    return said("{parts:clauses}", parts=[*parts])
 
 
 def _legend(outline: Outline, lines: Sequence[Any]) -> tuple[str, Data]:
@@ -95,7 +93,7 @@ def _panel(outline: Outline, measure: str, ax: Axes | None, is_alone: bool = Fal
     metric = outline.metrics[measure]
     values = outline.axes[along]
     title = str(metric.label)
-    unit = {"share": "%", "points": said("plot.points", "points"), "count": ""}[metric.unit]
+    unit = {"share": "%", "points": said("points"), "count": ""}[metric.unit]
     estimates = np.array([list(point[measure]) for point in outline.points], float)
     estimates *= 1 if metric.unit == "count" else 100
     by_setting = estimates.reshape(*map(len, outline.axes.values()), 3)
@@ -123,6 +121,6 @@ def _panel(outline: Outline, measure: str, ax: Axes | None, is_alone: bool = Fal
             for points, colour in zip(by_line, style.palette(*range(len(by_line))), strict=True)
         ]
         if is_alone:
-            plot.caption = said("plot.bars_alone", "Bars show 95% intervals")
+            plot.caption = said("Bars show 95% intervals")
             plot.legend_title, plot.legend = _legend(outline, lines)
     return ax

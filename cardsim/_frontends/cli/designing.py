@@ -181,9 +181,7 @@ def report(as_json: bool = False, **request: Any) -> None:
     stem = re.sub(r"[^\w-]", "-", file.stem).lstrip("-")
     out = request.setdefault("out", free_path(f"{stem or 'deck'}-report", ".html"))
     _run_and_write(cardsim.report, request, as_json, page=str(out))
-    print_next_step(
-        Message("cli.open_page", "For the evidence, open {path} in a browser.", path=out), as_json
-    )
+    print_next_step(Message("For the evidence, open {path} in a browser.", path=out), as_json)
 
 
 @command(design.CardsRequest)
@@ -280,7 +278,6 @@ def sweep(as_json: bool = False, **request: Any) -> None:
     run_job(cardsim.sweep, request, as_json)
     if "out" in request:
         advice = Message(
-            "cli.sweep_stored",
             "Stored in {folder}: sweep.csv, and the plot in its plots folder.",
             folder=request["out"],
         )

@@ -42,8 +42,8 @@ def cardsim(version: bool = False) -> None:
 
 
 cardsim.subcommands = {
-    Message("cli.designing", "Designing a deck"): designing.COMMANDS,
-    Message("cli.studying", "Studying strategies"): studying.COMMANDS,
+    Message("Designing a deck"): designing.COMMANDS,
+    Message("Studying strategies"): studying.COMMANDS,
 }
 
 
@@ -99,4 +99,4 @@ def _run(words: list[str], lang: str | None) -> int | None:
 
 
 def _print_error(problem: Message) -> None:
-    print(printable_lines(said("cli.error", "Error: {problem}", problem=problem)), file=sys.stderr)
+    print(printable_lines(said("Error: {problem}", problem=problem)), file=sys.stderr)

@@ -78,7 +78,7 @@ def print_next_step(advice: object, as_json: bool) -> None:
 
 def tell_written(path: object) -> None:
     if path:
-        print(printable(said("cli.wrote", "Wrote {path}.", path=path)), file=sys.stderr)
+        print(printable(said("Wrote {path}.", path=path)), file=sys.stderr)
 
 
 class Output:

@@ -19,8 +19,8 @@ from cardsim._common import (
     InputError,
     Message,
     Option,
-    help_text,
     input_error,
+    label_text,
     languages,
     notify,
     said,
@@ -95,23 +95,21 @@ class Command:
         """`path` is what is typed to run the command, such as `cardsim strategies check`."""
         arguments = [flag.metavar for flag in self.flags.values() if flag.heading == ARGUMENTS]
         usage = " ".join(["COMMAND"] if self.subcommands else arguments)
-        print(
-            said("cli.usage", "Usage:"), path, _translated(f"{usage} [OPTIONS]".strip()), end="\n\n"
-        )
-        _print_row("", help_text(self.summary), 3)
-        print("\n" + said("cli.examples", "Examples:"), *self.examples, sep="\n  ")
+        print(said("Usage:"), path, _translated(f"{usage} [OPTIONS]".strip()), end="\n\n")
+        _print_row("", label_text(self.summary), 3)
+        print("\n" + said("Examples:"), *self.examples, sep="\n  ")
         for heading, commands in self.subcommands.items():
             print(f"\n{heading}:")
             for command in commands:
-                _print_row(command.name, help_text(command.summary), 14)
+                _print_row(command.name, label_text(command.summary), 14)
         for heading in HEADINGS:
             flags = {name: flag for name, flag in self.flags.items() if flag.heading == heading}
             if flags:
                 print(f"\n{heading}:")
             for name, flag in flags.items():
                 value = "" if heading == ARGUMENTS else _translated(flag.metavar)
-                repeats = said("cli.repeatable", "Repeatable.") if flag.is_repeatable else ""
-                _print_row(f"{self.spelling(name)} {value}", f"{help_text(flag.help)} {repeats}")
+                repeats = said("Repeatable.") if flag.is_repeatable else ""
+                _print_row(f"{self.spelling(name)} {value}", f"{label_text(flag.help)} {repeats}")
 
 
 def command(*request_types: type, **more_fields: Any) -> Callable[[AnyFunction], Command]:
@@ -128,7 +126,7 @@ def command(*request_types: type, **more_fields: Any) -> Callable[[AnyFunction],
 
 
 def _translated(metavar: str) -> str:
-    return re.sub(r"\b[A-Z]{3,}\b", lambda word: help_text(word[0]), metavar)
+    return re.sub(r"\b[A-Z]{3,}\b", lambda word: label_text(word[0]), metavar)
 
 
 def _print_row(name: str, text: str, indent: int = _NAMES_WIDTH) -> None:

@@ -45,7 +45,6 @@ from cardsim._strategies import Master, Move, View, split_lineup
 from .output import strategy_prints_to_stderr
 
 _HELP = Message(
-    "play.help",
     "1 3      Lay cards 1 and 3 of your hand. `13` and `lay 1 3` do the same.\n"
     "fold 2   Give up card 2, face down. If you can only fold, `2` is enough.\n"
     "pass     Lay nothing more for now; `p` for short.\n"
@@ -79,13 +78,13 @@ def play_game(
             most=MAX_PLAYERS - 1,
             rivals=len(rivals),
         )
-    whole_number(Message("play.your_seat", "Your seat"), seat, 0, len(rivals))
+    whole_number(Message("Your seat"), seat, 0, len(rivals))
     with strategy_prints_to_stderr():
         plan = make_plan([*rivals[:seat], Person(), *rivals[seat:]], deck, rules, seed, "fixed")
         adviser = cardsim.make_strategy(hints)
         game = LiveGame(plan, adviser)
     names = plan.names
-    names[seat] = said("play.you", "you")
+    names[seat] = said("you")
     # Opened first, so that a bad name cannot cost a whole game.
     with new_text_file(record) if record else contextlib.nullcontext() as write:
         is_finished = _play_through(game, names)
@@ -93,14 +92,13 @@ def play_game(
             write(game.record().to_json() + "\n")
 
     if not is_finished:
-        _show(Message("play.left_unrecorded", "You left the game. No record is written."))
+        _show(Message("You left the game. No record is written."))
     elif review or _wants_review():
         network = adviser if isinstance(adviser, Master) else None
         print(f"\n{cardsim.review(game.record(), seat=seat, network=network)}\n", flush=True)
     elif not record:
         _show(
             Message(
-                "play.review_flag",
                 "To see your costliest moves after a game, play with {review=True}.",
             )
         )
@@ -108,19 +106,16 @@ def play_game(
         file = shell_word(str(record))
         _show(
             Message(
-                "play.review_it",
                 "To see your costliest moves: {command}",
                 command=with_language(f"cardsim review {file} --seat {seat}"),
             ),
             Message(
-                "play.see_it",
                 "To see it with every hand: {command}",
                 command=with_language(f"cardsim replay {file}"),
             ),
         )
     _show(
         Message(
-            "play.another_deal",
             "That was seed {seed}. For another deal, play with {option}.",
             seed=seed,
             option=Option("seed", (seed + 1) % (MAX_SEED + 1)),
@@ -135,18 +130,17 @@ def _wants_review() -> bool:
     _show(
         "",
         Message(
-            "play.offer_review",
             "Review the game, to see your costliest moves? Type y, or press Enter to leave.",
         ),
     )
-    return _read_line()[:1] in ("y", said("play.yes", "y"))
+    return _read_line()[:1] in ("y", said("y"))
 
 
 def _play_through(game: LiveGame, names: list[str]) -> bool:
     """Returns whether the person stayed to the end."""
     _show(
         *game.news(),
-        Message("play.how_to", "Type card numbers to lay them, or `hint`, `help` or `quit`."),
+        Message("Type card numbers to lay them, or `hint`, `help` or `quit`."),
     )
     while True:
         with strategy_prints_to_stderr():
@@ -191,11 +185,8 @@ def _ask(game: LiveGame, view: View, names: list[str]) -> Move | None:
 def _show_decision(view: View, names: list[str]) -> None:
     title = heading(
         view,
+        Message("Your turn in round {round}: {attribute}, you open. {pot} {stock}"),
         Message(
-            "play.you_open", "Your turn in round {round}: {attribute}, you open. {pot} {stock}"
-        ),
-        Message(
-            "play.your_turn",
             "Your turn in round {round}: {attribute}, target {target}. {pot} {stock}",
         ),
     )
@@ -216,7 +207,6 @@ def _show_choices(view: View) -> None:
     if len(view.lays) > _MOVES_LISTED_UNASKED:
         _show(
             Message(
-                "play.many_sets",
                 "Lay one of {count} sets, by card numbers. `moves` lists them.",
                 count=len(view.lays),
             )
@@ -224,25 +214,22 @@ def _show_choices(view: View) -> None:
     elif view.lays:
         sets = [
             Message(
-                "play.set",
                 "{typed} (total {total})",
                 typed=_command_for(lay, view),
                 total=number_text(lay.total),
             )
             for lay in _in_order(view.lays, view)
         ]
-        _show(Message("play.lay", "Lay: {sets}.", sets=sets))
+        _show(Message("Lay: {sets}.", sets=sets))
     if view.folds:
         _show(
-            Message("play.or_fold", "Or give up a card and this round, as in `fold 1`.")
+            Message("Or give up a card and this round, as in `fold 1`.")
             if view.lays
-            else Message(
-                "play.only_fold", "You have no set to lay. Type the number of a card to fold."
-            )
+            else Message("You have no set to lay. Type the number of a card to fold.")
         )
     if view.pass_move:
         total = number_text(view.pass_move.total)
-        _show(Message("play.or_pass", "Or `pass`, on a total of {total}.", total=total))
+        _show(Message("Or `pass`, on a total of {total}.", total=total))
 
 
 def _show_hint(game: LiveGame, view: View) -> None:
@@ -251,11 +238,10 @@ def _show_hint(game: LiveGame, view: View) -> None:
             advised = game.hint()
             chances = game.chances()()
     except (InputError, StrategyError) as problem:  # No reason to lose the game in progress.
-        _show(*said("play.no_hint", "No hint. {problem}", problem=problem.message).split("\n"))
+        _show(*said("No hint. {problem}", problem=problem.message).split("\n"))
         return
     _show(
         Message(
-            "play.chances",
             "Your chance of winning after each move, if everyone then plays like master:",
         )
     )
@@ -264,7 +250,6 @@ def _show_hint(game: LiveGame, view: View) -> None:
     typed, words = _describe(advised, view)
     _show(
         Message(
-            "play.hint",
             "{strategy} would {move}. Type `{typed}`.",
             strategy=game.adviser.name,
             move=words,
@@ -295,7 +280,7 @@ def _read_line() -> str:
     if not sys.stdin.isatty():
         _show(typed)  # No terminal has echoed it.
     # The reader's own words for the commands are understood too, which spares a keyboard.
-    own_words = said("play.own_words", "lay fold pass moves hint look help quit").split()
+    own_words = said("lay fold pass moves hint look help quit").split()
     english = dict(zip(own_words, _WORDS, strict=True))
     return re.sub(r"^[^\W\d]+", lambda word: english.get(word[0], word[0]), typed.strip().lower())
 

@@ -57,14 +57,12 @@ def run(as_json: bool = False, **request: Any) -> None:
         games = str(results.summary()["games"])
         folder = str(free_path("results"))
         words = ["cardsim", "run", *results._settings.flags(), "--games", games, "--out", folder]
-        advice = said("cli.for_plots", "For plots:") + "\n" + with_language(shell_command(words))
+        advice = said("For plots:") + "\n" + with_language(shell_command(words))
     print_next_step(advice, as_json)
 
 
 def _stored_in(folder: Path) -> str:
-    return said(
-        "cli.run_stored", "Stored in {folder}. The plots are in its plots folder.", folder=folder
-    )
+    return said("Stored in {folder}. The plots are in its plots folder.", folder=folder)
 
 
 @command(
@@ -359,5 +357,5 @@ def check(deck: DeckFile, strategy: str, games: int = 24, as_json: bool = False)
     return 0 if passed else CHECKS_FAILED
 
 
-strategies.subcommands = {Message("cli.commands", "Commands"): [check]}
+strategies.subcommands = {Message("Commands"): [check]}
 COMMANDS = [run, tournament, strategies, tune, train, play, replay, review, plot]

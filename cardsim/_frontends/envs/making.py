@@ -191,7 +191,7 @@ def _one_learner(
 ) -> Plan:
     rivals = as_lineup(opponents)
     whole_number(
-        Message("envs.number_of_opponents", "The number of opponents"),
+        Message("The number of opponents"),
         len(rivals),
         MIN_PLAYERS - 1,
         MAX_PLAYERS - 1,

@@ -326,9 +326,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "SpielState":
         """It depends only on what the player has seen, and on one number from the sampler."""
-        seat = whole_number(
-            Message("openspiel.the_player", "The player"), player, 0, self.num_players() - 1
-        )
+        seat = whole_number(Message("The player"), player, 0, self.num_players() - 1)
         game: SpielGame = self.get_game()
         evidence = _evidence_in(game.start.setup, self.position.log_seen_by(seat))
         return game.imagine(evidence, int(sampler() * FRACTION_STEPS))

@@ -98,7 +98,6 @@ def make_app(
         if is_ours and secrets.compare_digest(given.encode(), secret.encode()):
             return None
         advice = said(
-            "bench.wrong_address",
             "Open the whole address that cardsim printed when the workbench started.",
         )
         return flask.Response(advice, 403, mimetype="text/plain")
@@ -178,7 +177,7 @@ def make_app(
 
     @app.errorhandler(404)
     def not_found(_: object) -> Any:
-        problem = Message("bench.not_found", "There is nothing at this address now.")
+        problem = Message("There is nothing at this address now.")
         return render("page", screen="problem", problem=problem), 404
 
     @app.errorhandler(WordedError)

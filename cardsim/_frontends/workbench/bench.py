@@ -136,7 +136,6 @@ class Worker(threading.Thread):
         except Exception:  # The designer must not be left waiting for ever.
             logging.exception("A job failed.")
             problem = Message(
-                "bench.failed",
                 "Something went wrong in cardsim. Your work is saved, and the terminal has the "
                 "details.",
             )

@@ -20,7 +20,7 @@ class Difference(NamedTuple):
     @property
     def words(self) -> Message:
         old, new = ("—" if side in (None, []) else side for side in self[1:])
-        return Message("bench.edit", "{part}: {old} → {new}", part=self.what, old=old, new=new)
+        return Message("{part}: {old} → {new}", part=self.what, old=old, new=new)
 
 
 def by_table(rules: Overrides, sizes: range = _EVERY_TABLE) -> dict[int, Rules]:
@@ -29,13 +29,13 @@ def by_table(rules: Overrides, sizes: range = _EVERY_TABLE) -> dict[int, Rules]:
 
 def differences(before: Draft, after: Draft) -> Iterator[Difference]:
     if before.source != after.source:
-        what = Message("bench.the_reading", "The file, or how it is read")
+        what = Message("The file, or how it is read")
         yield Difference(what, before.source.path.name, after.source.path.name)
     old_rules = by_table(before.rules)
     new_rules = by_table(after.rules)
     if old_rules != new_rules:
         yield Difference(
-            Message("bench.rules", "Rules"),
+            Message("Rules"),
             sentences(*describe_rule_changes(new_rules, old_rules)),
             sentences(*describe_rule_changes(old_rules, new_rules)),
         )
@@ -54,14 +54,12 @@ def differences(before: Draft, after: Draft) -> Iterator[Difference]:
     for card in dict.fromkeys(row.id for row in (*before.rows, *after.rows)):
         old_name, new_name = (side.cells.get(Cell(card, "name")) for side in (before, after))
         if not (old_name and new_name):
-            yield Difference(Message("column.card", "Card"), old_name, new_name)
+            yield Difference(Message("Card"), old_name, new_name)
             continue
         for column, title in after.columns.items():
             new = after.cells[Cell(card, column)]
             if (old := before.cells.get(Cell(card, column), new)) != new:
-                yield Difference(
-                    Message("bench.cell", "{card}, {part}", card=new_name, part=title), old, new
-                )
+                yield Difference(Message("{card}, {part}", card=new_name, part=title), old, new)
 
 
 def _settings(draft: Draft) -> Data:

@@ -59,8 +59,8 @@ class Version:
     @property
     def title(self) -> str:
         if self.is_as_read:
-            return said("bench.as_read", "{file} as it was read", file=self.draft.source.path.name)
-        return self.name or said("bench.set_aside", "Set aside automatically")
+            return said("{file} as it was read", file=self.draft.source.path.name)
+        return self.name or said("Set aside automatically")
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,6 @@ class Work:
         with explaining_read_errors(path := folder / WORK):
             content = path.read_bytes()
         damage = Message(
-            "bench.damaged_work",
             "The work saved in {folder} is damaged. To start again from your file, move that "
             "folder away.",
             folder=folder,
@@ -188,7 +187,7 @@ class Project:
             return None
         sides = (self.draft, steps[-1].draft) if is_redo else (steps[-1].draft, self.draft)
         changes = [difference.words for difference in differences(*sides)]
-        return Message("bench.changes", "{changes:and 3}", changes=changes)
+        return Message("{changes:and 3}", changes=changes)
 
     def undo(self, is_redo: bool, is_by_keys: bool) -> Message | None:
         """A button says beforehand what it will undo. Keys do not, so they keep to their tab."""
@@ -208,8 +207,8 @@ class Project:
         self.save(draft=step.draft, since=step.since)
         target.append(source.pop()._replace(draft=draft, since=since))
         if is_redo:
-            return Message("bench.redone", "Done again. {what}", what=what)
-        return Message("bench.undone", "Undone. {what}", what=what)
+            return Message("Done again. {what}", what=what)
+        return Message("Undone. {what}", what=what)
 
     def replace(self, draft: Draft, counted_from: Draft, **more: Any) -> None:
         """What this would put out of sight is kept as a version, and so is a new reading."""

@@ -86,7 +86,7 @@ def workbench(
 
 
 def _listen(port: int | None) -> socket.socket:
-    port = whole_number(Message("bench.the_port", "The port"), port or 0, 0, 65_535)
+    port = whole_number(Message("The port"), port or 0, 0, 65_535)
     try:
         return socket.create_server((_LOOPBACK, port))
     except OSError:

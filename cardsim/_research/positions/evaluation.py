@@ -111,19 +111,17 @@ class Evaluation(Result):
         for move, share, loss in self._values:
             words = move_in_words(move, self._position.deck)
             if move.number == self._position.played:
-                words = said("evaluate.played", "{move} (played)", move=words)
+                words = said("{move} (played)", move=words)
             wins = brief(share, "share")
             points = brief(loss, "points")
             is_best = move is self.best
             rows.append(
                 {
-                    Message("evaluate.move", "Move"): words,
-                    Message("column.win_share", "Win share"): wins,
-                    Message("column.interval", "95% interval"): interval_cell(wins),
-                    Message("evaluate.loss", "Loss (points)"): None if is_best else points,
-                    Message("evaluate.loss_interval", "95% interval"): (
-                        None if is_best else interval_cell(points)
-                    ),
+                    Message("Move"): words,
+                    Message("Win share"): wins,
+                    Message("95% interval"): interval_cell(wins),
+                    Message("Loss (points)"): None if is_best else points,
+                    Message("95% interval"): (None if is_best else interval_cell(points)),
                 }
             )
         return [Table(rows), self._notes]
@@ -161,24 +159,21 @@ def evaluate(runner: Runner, request: EvaluateRequest) -> Evaluation:
 
     notes = [
         Message(
-            "evaluate.method",
             "These are the win shares of seat {seat}. Games for each move: {games:,}, played "
             "on by {names}.",
             seat=position.seat,
             games=worlds,
             names=plan.names if len(set(plan.names)) > 1 else plan.names[0],
         ),
-        Message("evaluate.read", "The hidden cards were dealt to suit how the rivals have played.")
+        Message("The hidden cards were dealt to suit how the rivals have played.")
         if reader
         else Message(
-            "evaluate.not_read",
             "The hidden cards were dealt at random, in any way that the rules allow.",
         ),
     ]
     if unfinished.any():
         notes.append(
             Message(
-                "evaluate.unfinished",
                 "{share} of the games were unfinished, and count as won by nobody.",
                 share=percent(unfinished.mean()),
             )
@@ -233,7 +228,7 @@ def review(runner: Runner, request: ReviewRequest) -> Review:
     tell(record)  # This refuses a record that breaks the rules.
     seats = list(range(record.players))
     if request.seat is not None:
-        seats = [whole_number(Message("review.seat", "The seat"), request.seat, 0, seats[-1])]
+        seats = [whole_number(Message("The seat"), request.seat, 0, seats[-1])]
     if games is not None:
         games = checked_games(games, 2, MAX_GAMES // 1000)
     seed = checked_seed(request.seed)

@@ -159,9 +159,9 @@ class Review(Result):
     def _name(self, seat: int) -> str:
         name = self._record.strategies and self._record.strategies[seat]
         if name == Person._found_as:
-            return said("review.you", "You")
+            return said("You")
         shown = f"({name})" if name and not is_in_workbench() else None
-        return said("review.player", "Seat {seat} {name}", seat=seat_number(seat), name=shown)
+        return said("Seat {seat} {name}", seat=seat_number(seat), name=shown)
 
     def _plots(self, seconds_per_turn: float) -> Iterator[tuple[str, Any]]:
         from ..plots import winning_chances
@@ -176,34 +176,29 @@ class Review(Result):
         """The document without its title and graphs, which the workbench gives in its own way."""
         mistakes = self._mistakes()
         blocks: Document = [
-            Message("review.costliest", "The costliest moves. A point is one win in 100 games.")
+            Message("The costliest moves. A point is one win in 100 games.")
             if mistakes
-            else Message("review.no_mistakes", "No move was surely a mistake."),
+            else Message("No move was surely a mistake."),
             Bullets([_in_words(mistake) for mistake in mistakes[:_MOST_LISTED]]),
         ]
         if more := len(mistakes[_MOST_LISTED:]):
-            blocks.append(
-                Message("review.more", "Smaller mistakes that are not listed: {more}.", more=more)
-            )
+            blocks.append(Message("Smaller mistakes that are not listed: {more}.", more=more))
         blocks.append(
             self._luck_and_skill()
             if self._is_complete
             else Message(
-                "review.no_split",
                 "Only the most doubtful moves were looked at closely, so luck is not told from "
                 "skill.",
             )
         )
         blocks.append(
             Message(
-                "review.method",
                 "A move is judged by what its player knew, as if everyone played like master "
                 "from there on. It is listed only if games played on from it show a loss that "
                 "chance cannot explain.",
             )
             if self._is_played_out
             else Message(
-                "review.method_long",
                 "A move is judged by what its player knew, as if everyone played like master "
                 "from there on with no limit on rounds. Good players would take too many "
                 "rounds to play on to the end, so a loss is only master's estimate, and may "
@@ -219,16 +214,15 @@ class Review(Result):
         return Table(
             [
                 {
-                    Message("column.seat", "Seat"): self._name(row.seat),
-                    Message("review.result", "Result"): points(row.result, signed=False),
-                    Message("review.own", "Own moves"): points(-row.lost),
-                    Message("review.given", "Rivals' moves"): points(row.given),
-                    Message("review.luck", "Luck"): points(row.luck),
+                    Message("Seat"): self._name(row.seat),
+                    Message("Result"): points(row.result, signed=False),
+                    Message("Own moves"): points(-row.lost),
+                    Message("Rivals' moves"): points(row.given),
+                    Message("Luck"): points(row.luck),
                 }
                 for row in self._seats()
             ],
             Message(
-                "review.split",
                 "Luck and skill, in points. Everyone starts with {even}, and a winner ends with "
                 "100. Moves include losses too small to list. Luck is the rest: the deal, the "
                 "draws and the die.",
@@ -249,7 +243,6 @@ class Review(Result):
         columns = [((column + 1) * count - 1) // _GRAPH_WIDTH for column in range(_GRAPH_WIDTH)]
         lines = [
             said(
-                "review.graph",
                 "{player}: the chance of winning after each move. A ? marks a mistake.",
                 player=self._name(seat),
             )
@@ -263,17 +256,17 @@ class Review(Result):
             if mistake.seat == seat:
                 marks[mistake.decision * _GRAPH_WIDTH // count] = "?"
         rounds = "".join(f"{self._decisions[index].round:<8}" for index in columns[::8])
-        label = said("review.round", "Round")
+        label = said("Round")
         return Drawing([*lines, f"{'':7} └{''.join(marks)}", f"{label:>7}  {rounds.rstrip()}"])
 
 
 def _in_words(mistake: Mistake) -> Message:
     if mistake.low is None or mistake.high is None:
         points = figure(mistake.loss, "points", decimals=1)
-        loss = Message("review.estimated_loss", "lost roughly {loss} points", loss=points)
+        loss = Message("lost roughly {loss} points", loss=points)
     else:
         measured = brief((mistake.loss, mistake.low, mistake.high), "points")
-        loss = Message("review.loss", "lost {loss} points ({loss:interval})", loss=measured)
+        loss = Message("lost {loss} points ({loss:interval})", loss=measured)
     return Message(
         "review.mistake",
         "Round {round}, seat {seat}, decision {decision}: {loss}. Played: {played_text}. Better: "

@@ -95,7 +95,7 @@ class _Course:
         self._table = make_plan(lineup, request.deck, request.rules, request.seed, "rotate")
         self._mode = mode = self._table.rules.mode
         self._generations = whole_number(
-            Message("research.number_of_generations", "The number of generations"),
+            Message("The number of generations"),
             request.generations,
             1,
             10**6,

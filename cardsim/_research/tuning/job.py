@@ -204,7 +204,6 @@ class Tuning(Result):
 
     def _document(self) -> Document:
         title = Message(
-            "tune.title",
             "Tuning {name}. Players: {players}. Candidates: {trials:,}. Games for each, against "
             "each rival: {games:,}.",
             name=own_name(self._table.strategies[0]),
@@ -212,12 +211,12 @@ class Tuning(Result):
             trials=len(self._trials),
             games=self._games,
         )
-        before = Message("tune.before", "Before")
-        after = Message("tune.after", "After")
+        before = Message("Before")
+        after = Message("After")
         values = Table(
             [
                 {
-                    Message("tune.parameter", "Parameter"): change.name,
+                    Message("Parameter"): change.name,
                     before: as_text(change.before),
                     after: as_text(change.after),
                 }
@@ -227,7 +226,7 @@ class Tuning(Result):
         scores = Table(
             [
                 {
-                    Message("tune.against", "Win share against"): score.against,
+                    Message("Win share against"): score.against,
                     before: Quantity.exactly(score.before, "share", 1),
                     after: Quantity.exactly(score.after, "share", 1),
                 }
@@ -236,7 +235,6 @@ class Tuning(Result):
         )
         at_limits = [
             Message(
-                "tune.at_limit",
                 "{name} ended at the edge of the range that was searched. Give it a wider one "
                 "with {parameters=}.",
                 name=change.name,
@@ -244,7 +242,7 @@ class Tuning(Result):
             for change in self._changes
             if change.at_limit
         ]
-        use = Message("tune.use", "Use: {name}", name=own_name(self.strategy))
+        use = Message("Use: {name}", name=own_name(self.strategy))
         return [
             [title, describe_deck(self._table)],
             values,
@@ -257,18 +255,14 @@ class Tuning(Result):
         gain = Quantity(self._gain, "points", signed=True)
         if self._gain.low > 0:
             return Message(
-                "tune.confirmed",
                 "Fresh deals confirm the gain: {gain} points ({gain:interval}). Games against "
                 "each rival: {games:,}.",
                 gain=gain,
                 games=_FINAL_GAMES * self._games,
             )
         if all(change.before == change.after for change in self._changes):
-            return Message(
-                "tune.nothing_found", "No change did better than the parameters as they were."
-            )
+            return Message("No change did better than the parameters as they were.")
         return Message(
-            "tune.not_confirmed",
             "Fresh deals do not confirm a gain: {gain} points ({gain:interval}), so keep the "
             "parameters as they were. A higher {games=} can show a smaller gain.",
             gain=gain,
@@ -282,7 +276,7 @@ def tune(runner: Runner, request: TuneRequest) -> Tuning:
     players = table_size(request.players)
     dials = dials_of(start, request.parameters)
     generations = whole_number(
-        Message("research.number_of_generations", "The number of generations"),
+        Message("The number of generations"),
         request.generations,
         1,
         10**4,

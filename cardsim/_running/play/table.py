@@ -381,7 +381,6 @@ class ChunkPlayer:
         slot = misplay.slot
         place = self._place(slot)
         what = Message(
-            "strategy.failed_in_game",
             "The strategy {name} failed in game {game} (seat {seat}, round {round}): {problem}",
             **place,
             problem=misplay.problem,

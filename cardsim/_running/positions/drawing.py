@@ -20,26 +20,23 @@ def move_in_words(move: Move, deck: Deck) -> str:
     names = [labels[card.number] for card in cards]
     if move.kind == "lay":
         return said(
-            "play.move_lay",
             "lay {names}, for a total of {total}",
             names=names,
             total=number_text(move.total),
         )
     if move.kind == "fold":
-        return said("play.move_fold", "fold {names}", names=names)
-    return said("play.move_pass", "pass")
+        return said("fold {names}", names=names)
+    return said("pass")
 
 
 def why_illegal(view: View, kind: str, cards: Collection[int]) -> Message:
     """Words for a move that the engine has not offered. The cards are given by their numbers."""
     if kind == "pass":
         return Message(
-            "play.cannot_pass",
             "A pass takes no cards, and nobody may pass on their first move of a round.",
         )
     if kind == "fold":
         return Message(
-            "play.cannot_fold",
             "A fold gives up one card. A player folds only on their first move, never when "
             "opening, and as a rule only with no set that reaches the target of {target}.",
             target=number_text(view.target),
@@ -65,7 +62,7 @@ def heading(view: View, opening: Message, answering: Message) -> Message:
         "{count:,} cards on the table.",
         count=view.pot_size,
     )
-    stock = Message("story.stock", "Stock: {count}.", count=view.stock_size)
+    stock = Message("Stock: {count}.", count=view.stock_size)
     sentence = opening if view.opens else answering.with_values(target=number_text(view.target))
     return sentence.with_values(
         seat=view.seat,
@@ -90,14 +87,14 @@ def seat_table(view: View, names: list[str]) -> Table:
             total = Cell(number_text(view.totals[seat]), view.totals[seat])
         if not view.in_round[seat]:
             has_folded = turns and not values
-            laid += said("play.folded", "(folded)") if has_folded else said("play.out", "(out)")
+            laid += said("(folded)") if has_folded else said("(out)")
         rows.append(
             {
-                Message("column.seat", "Seat"): f"{seat} {name}",
-                Message("column.hand", "Hand"): view.hand_sizes[seat],
-                Message("column.pile", "Pile"): view.pile_sizes[seat],
-                Message("column.total", "Total"): total,
-                Message("column.on_table", "Laid"): laid,
+                Message("Seat"): f"{seat} {name}",
+                Message("Hand"): view.hand_sizes[seat],
+                Message("Pile"): view.pile_sizes[seat],
+                Message("Total"): total,
+                Message("Laid"): laid,
             }
         )
     return Table(rows)
@@ -117,8 +114,8 @@ def hand_table(view: View, letters: int | None = None) -> Table:
         values = dict(zip(deck.attributes, deck.cards[card.number].values, strict=True))
         row: Row = {
             "": number,
-            Message("column.your_hand", "Your hand"): labels[card.number],
-            Message("column.element", "Element"): card.element,
+            Message("Your hand"): labels[card.number],
+            Message("Element"): card.element,
             view.attribute: values[view.attribute],
         }
         if others and are_all_told_apart:

@@ -77,9 +77,7 @@ class Position(Result):
             )
         # A plan checks that the deck, rules and table go together.
         plan = make_plan(["greedy"] * players, deck, rules, seed, "fixed")
-        leader = whole_number(
-            Message("position.leader", "The leader's seat"), leader, 0, players - 1
-        )
+        leader = whole_number(Message("The leader's seat"), leader, 0, players - 1)
         chance = random.Random(plan.seed)
         picker = CardPicker(plan.deck)
         face = _face_of(plan.deck, attribute, chance)
@@ -188,7 +186,7 @@ class CardPicker:
         """The numbers of the cards that a name or a number may mean."""
         deck = self._deck
         if not isinstance(given, str):
-            what = Message("position.card", "A card that is not given by its name")
+            what = Message("A card that is not given by its name")
             return [whole_number(what, given, 0, len(deck) - 1)]
         cards = DistinctCards(deck)
         place = Names(cards, knows_groups=False).one_card(given).cards
@@ -211,7 +209,7 @@ def _face_of(deck: Deck, attribute: object, chance: random.Random) -> int:
     if attribute is None:
         return chance.randint(1, len(deck.die))
     if isinstance(attribute, numbers.Integral):
-        return whole_number(Message("position.face", "The die's face"), attribute, 1, len(deck.die))
+        return whole_number(Message("The die's face"), attribute, 1, len(deck.die))
     if (name := matching(str(attribute), deck.die)) is None:
         raise input_error(
             "position.not_on_die",
@@ -230,7 +228,6 @@ def _checked_scores(
     scores = []
     for seat, score in enumerate(given):
         what = Message(
-            "position.score",
             "The score of seat {seat}, which includes the cards named for its pile,",
             seat=seat,
         )

@@ -68,11 +68,11 @@ class Record(Result):
         return [f"<Record of game {self.game}: scores {self.scores}, winners {self.winners}>"]
 
     def _title(self, seed: int | None = None) -> str:
-        title = said("story.a_game", "A game")
+        title = said("A game")
         if self.game is not None:
-            title = said("story.game", "Game {number}", number=self.game)
+            title = said("Game {number}", number=self.game)
         if seed is not None:
-            title = said("story.of_seed", "{game} of seed {seed}", game=title, seed=seed)
+            title = said("{game} of seed {seed}", game=title, seed=seed)
         return f"{title}: {self.deck.name}, {describe_game(self.rules, self.variant)}"
 
     def _at_start(self) -> WatchedGame:
@@ -85,7 +85,7 @@ class Record(Result):
 
     def position(self, decision: int) -> Position:
         """The game at one of its decisions, counted from 0, as the player to move saw it."""
-        wanted = whole_number(Message("position.decision", "The decision's number"), decision, 0)
+        wanted = whole_number(Message("The decision's number"), decision, 0)
         count = 0
         for position in self._positions():
             if count == wanted:

@@ -118,7 +118,6 @@ def advise_from_copies(failure: GameFailedError) -> None:
         copy = make_plan(lineup, saved, plan.rules, plan.seed, plan.seats, variant=plan.variant)
         if copy.games_per_deal == plan.games_per_deal:
             where = Message(
-                "running.replay_copies",
                 "That game's deck, and any trained player that had no file, are saved in {folder}.",
                 folder=folder,
             )

@@ -66,8 +66,8 @@ class Teller:
         self._lines += [
             self._about(
                 seat,
-                Message("story.seat_is", "Seat {seat}: {name}"),
-                Message("story.you_are", "Seat {seat}: you"),
+                Message("Seat {seat}: {name}"),
+                Message("Seat {seat}: you"),
                 name=name,
             )
             for seat, name in enumerate(names or ())
@@ -95,7 +95,6 @@ class Teller:
             self._full_game_is_told = True
             self._paragraph(
                 said(
-                    "story.short_game_over",
                     "The short game is over. Draws now come from each player's own pile.",
                 )
             )
@@ -112,14 +111,14 @@ class Teller:
             case "pass", seat if totals[seat] < game.target:
                 self._tell(
                     seat,
-                    Message("story.passes_out", "Seat {seat} passes, and is out."),
-                    Message("story.you_pass_out", "You pass, and are out."),
+                    Message("Seat {seat} passes, and is out."),
+                    Message("You pass, and are out."),
                 )
             case "pass", seat:
                 self._tell(
                     seat,
-                    Message("story.passes", "Seat {seat} passes."),
-                    Message("story.you_pass", "You pass."),
+                    Message("Seat {seat} passes."),
+                    Message("You pass."),
                 )
             case "tiebreak", seat, card:
                 self._tell_tie(in_round, totals[seat])
@@ -129,18 +128,16 @@ class Teller:
                     self._about(
                         seat,
                         Message(
-                            "story.last_card",
                             "The stock's last card{card} goes face down to seat {seat}.",
                         ),
                         Message(
-                            "story.your_last_card",
                             "The stock's last card{card} goes face down to you.",
                         ),
                         card=f", {self._deck.cards[card].name}," if self._viewer is None else "",
                     )
                 )
         if is_forced:
-            self._lines[-1] += " " + said("story.only_move", "(Your only move.)")
+            self._lines[-1] += " " + said("(Your only move.)")
 
     def _about(self, seat: int, of_seat: Message, to_viewer: Message, **values: object) -> str:
         sentence = to_viewer if seat == self._viewer else of_seat
@@ -153,9 +150,9 @@ class Teller:
         self, seats: list[int], of_seats: Message, with_viewer: Message, **values: object
     ) -> str:
         rivals = [seat_number(seat) for seat in seats if seat != self._viewer]
-        named = Message("story.seat", "seat {seats}", seats=rivals)
+        named = Message("seat {seats}", seats=rivals)
         if len(rivals) > 1:
-            named = Message("story.seats", "seats {seats:and}", seats=rivals)
+            named = Message("seats {seats:and}", seats=rivals)
         sentence = with_viewer if self._viewer in seats else of_seats
         return str(sentence.with_values(seats=named, **values))
 
@@ -186,8 +183,8 @@ class Teller:
         self._paragraph(
             self._about(
                 leader,
-                Message("story.rolls", "Round {round}. Seat {seat} rolls {face}: {attribute}."),
-                Message("story.you_roll", "Round {round}. You roll {face}: {attribute}."),
+                Message("Round {round}. Seat {seat} rolls {face}: {attribute}."),
+                Message("Round {round}. You roll {face}: {attribute}."),
                 round=self._round,
                 face=face,
                 attribute=attribute,
@@ -202,14 +199,10 @@ class Teller:
         game = self.game
         players = len(self.game.hands)
         if not game.in_round:
-            self._add(
-                said("story.nobody_plays", "Nobody can fill a hand, so this round is not played.")
-            )
+            self._add(said("Nobody can fill a hand, so this round is not played."))
             return
         if self._viewer_drew:
-            self._add(
-                said("story.you_draw", "You draw {cards}.", cards=self._cards(self._viewer_drew))
-            )
+            self._add(said("You draw {cards}.", cards=self._cards(self._viewer_drew)))
             self._viewer_drew = []
         for step in range(players):
             seat = (game.leader + step) % players
@@ -218,15 +211,14 @@ class Teller:
                 if seat not in game.in_round:
                     self._tell(
                         seat,
-                        Message("story.sits_out", "Seat {seat} sits out."),
-                        Message("story.you_sit_out", "You sit out."),
+                        Message("Seat {seat} sits out."),
+                        Message("You sit out."),
                     )
             elif seat in game.in_round:
-                self._add(said("story.holds", "Seat {seat} holds {cards}", seat=seat, cards=cards))
+                self._add(said("Seat {seat} holds {cards}", seat=seat, cards=cards))
             elif cards:
                 self._add(
                     said(
-                        "story.holds_out",
                         "Seat {seat} sits out, holding {cards}",
                         seat=seat,
                         cards=cards,
@@ -243,8 +235,8 @@ class Teller:
             added = []
         self._tell(
             seat,
-            Message("story.lays", "Seat {seat} lays {cards}. Total {total}."),
-            Message("story.you_lay", "You lay {cards}. Total {total}."),
+            Message("Seat {seat} lays {cards}. Total {total}."),
+            Message("You lay {cards}. Total {total}."),
             cards=self._cards(cards),
             total=_working(first, "+", added, after) if added else exact(first),
         )
@@ -253,10 +245,10 @@ class Teller:
         self._pot_size += 1
         self._tell(
             seat,
-            Message("story.folds", "Seat {seat} folds {card} face down.")
+            Message("Seat {seat} folds {card} face down.")
             if self._viewer is None
-            else Message("story.folds_unseen", "Seat {seat} folds a card face down."),
-            Message("story.you_fold", "You fold {card} face down."),
+            else Message("Seat {seat} folds a card face down."),
+            Message("You fold {card} face down."),
             card=self._deck.cards[card].name,
         )
 
@@ -265,8 +257,8 @@ class Teller:
             self._tie_is_told = True
             line = self._about_several(
                 seats,
-                Message("story.tie", "{seats} tie at {total}."),
-                Message("story.your_tie", "You and {seats} tie at {total}."),
+                Message("{seats} tie at {total}."),
+                Message("You and {seats} tie at {total}."),
                 total=total,
             )
             self._add(line[0].upper() + line[1:])
@@ -276,23 +268,23 @@ class Teller:
         after = self.game.totals[seat]
         total = _working(before, "-", [before - after], after)
         if self.game.setup.variant:
-            why = said("story.by_variant", "which counts as the variant says")
+            why = said("which counts as the variant says")
             total = exact(after)
         elif self._deck.cards[card].element == self.game.laid_elements[seat]:
             why = self._about(
                 seat,
-                Message("story.own_element", "their element"),
-                Message("story.your_element", "your element"),
+                Message("their element"),
+                Message("your element"),
             )
             total = _working(before, "+", [after - before], after)
         elif self.game.setup.rules.tie_penalty == "die":
-            why = said("story.other_element_by_die", "another element, so the die's number counts")
+            why = said("another element, so the die's number counts")
         else:
-            why = said("story.other_element", "another element")
+            why = said("another element")
         self._tell(
             seat,
-            Message("story.tiebreak", "Tie-break: seat {seat} draws {card}, {why}. Total {total}."),
-            Message("story.your_tiebreak", "Tie-break: you draw {card}, {why}. Total {total}."),
+            Message("Tie-break: seat {seat} draws {card}, {why}. Total {total}."),
+            Message("Tie-break: you draw {card}, {why}. Total {total}."),
             card=self._cards([card]),
             why=why,
             total=total,
@@ -312,12 +304,8 @@ class Teller:
         if len(game.in_round) > 1:
             self._tell_tie(game.in_round, game.totals[seat])
         if len(game.in_round) > 1 and not game.setup.variant:
-            self._add(
-                said(
-                    "story.cannot_draw", "No tied player can draw, so the first in turn order wins."
-                )
-            )
-        stock = said("story.stock", "Stock: {count}.", count=len(game.stock))
+            self._add(said("No tied player can draw, so the first in turn order wins."))
+        stock = said("Stock: {count}.", count=len(game.stock))
         self._tell(
             seat,
             Message(
@@ -346,16 +334,14 @@ class Teller:
             raise input_error("record.unfinished", "The record stops before its game is over.")
         if self._lines_until_viewer_lost:  # Thousands of rounds may have followed.
             del self._lines[self._lines_until_viewer_lost :]
-            self._paragraph(
-                said("story.you_are_out", "You have no cards left. The others play on without you.")
-            )
+            self._paragraph(said("You have no cards left. The others play on without you."))
         scores = [
             score
             if self._viewer is None
             else self._about(
                 seat,
-                Message("story.score", "{score} for seat {seat}"),
-                Message("story.your_score", "{score} for you"),
+                Message("{score} for seat {seat}"),
+                Message("{score} for you"),
                 score=score,
             )
             for seat, score in enumerate(game.scores)
@@ -374,28 +360,24 @@ class Teller:
     def _result(self) -> str:
         match self.game.winners:
             case []:
-                return said("story.unfinished", "Unfinished: it reached the limit on rounds.")
+                return said("Unfinished: it reached the limit on rounds.")
             case [winner]:
                 result = self._about(
                     winner,
-                    Message("story.wins_game", "Seat {seat} {name} wins the game."),
-                    Message("story.you_win_game", "You win the game."),
+                    Message("Seat {seat} {name} wins the game."),
+                    Message("You win the game."),
                     name=(self._names and self._viewer is None and f"({self._names[winner]})")
                     or None,
                 )
             case winners:
                 result = self._about_several(
                     winners,
-                    Message("story.drawn", "A drawn game between {seats}."),
-                    Message("story.your_draw", "A drawn game between you and {seats}."),
+                    Message("A drawn game between {seats}."),
+                    Message("A drawn game between you and {seats}."),
                 )
         is_cut_short = self.game.own_piles and max(self.game.scores) < len(self._deck)
         if is_cut_short and not self.game.setup.variant:
-            return (
-                said("story.counted", "That was the last round, so the cards are counted.")
-                + " "
-                + result
-            )
+            return said("That was the last round, so the cards are counted.") + " " + result
         return result
 
 

@@ -344,7 +344,7 @@ def _differences(then: Identity, now: Identity) -> Iterator[Message]:
 
 def _text(value: object) -> str:
     if value is None:
-        return said("resume.not_given", "not given")
+        return said("not given")
     if isinstance(value, list):
         return ",".join(map(_text, value))
     return value if isinstance(value, str) else json.dumps(value)

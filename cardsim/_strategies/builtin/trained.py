@@ -73,7 +73,7 @@ class Trained(CompiledStrategy):
                     "cardsim.train(rules=cardsim.Rules(mode={mode!r}), start='OLD.json', "
                     "out='NEW.json'), and name the new file."
                 ),
-                name=self._found_as or Message("strategy.the_policy", "The policy"),
+                name=self._found_as or Message("The policy"),
                 mode=mode,
             )
         return self.all_weights()[mode].weights

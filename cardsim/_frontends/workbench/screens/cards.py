@@ -61,11 +61,11 @@ def view(bench: Bench) -> Data:
         if isinstance(content, int | Decimal) or cell in draft.blanks:
             data["key"] = float(content or 0)  # To sort by.
         if why := formulas.get((row.sheet, row.line, column)):
-            data["locked"] = said("bench.formula", "Locked in your file: {why}.", why=why)
+            data["locked"] = said("Locked in your file: {why}.", why=why)
         elif cell in draft.locked:
-            data["locked"] = said("bench.locked", "Locked.")
+            data["locked"] = said("Locked.")
         if (old := saved.cells.get(cell, content)) != content:
-            data["edited"] = said("bench.was", "It was {old}.", old=_as_typed(old) or "—")
+            data["edited"] = said("It was {old}.", old=_as_typed(old) or "—")
         return data
 
     numbers = {row.id: number for number, row in enumerate(draft.row_of_card)}
@@ -85,9 +85,7 @@ def view(bench: Bench) -> Data:
             for key, title in columns.items()
         ],
         "layout": layout,
-        "effect": said("column.against_its_tier", "Against its tier")
-        if draft.tiers
-        else said("column.effect", "Effect"),
+        "effect": said("Against its tier") if draft.tiers else said("Effect"),
         "choices": {"element": sorted(draft.values_in("element")), "tier": draft.tiers},
         "rows": rows,
     }
@@ -118,7 +116,7 @@ def _effect(measured: Figures, card_id: int) -> dict[str, object] | None:
         "interval": f"{card.brief:interval}",
         "verdict": judged.standing,
         "word": str(STANDINGS[judged.standing]),
-        "table": players and said("report.players", "{count} players", count=players),
+        "table": players and said("{count} players", count=players),
         "change": measured.arrows.get(("card", card_id), ""),
     }
 
@@ -164,9 +162,7 @@ def on_edit(bench: Bench, form: Form) -> Message | None:
         bench.draft.cells[cell] != content != draft.cells.get(cell, content)
         for cell, content in as_typed.cells.items()
     ):
-        slips.append(
-            Message("bench.calculated", "That column is calculated by the formula in your file.")
-        )
+        slips.append(Message("That column is calculated by the formula in your file."))
     return Message("common.lines", "{lines:lines}", lines=slips) if slips else None
 
 
@@ -188,7 +184,7 @@ def _calculated(draft: Draft) -> Draft:
 
 
 def _checked_content(draft: Draft, row: Row, column: str, text: str) -> Any:
-    where = Message("bench.cell", "{card}, {part}", card=row.name, part=draft.columns[column])
+    where = Message("{card}, {part}", card=row.name, part=draft.columns[column])
     if why := _formulas(draft).get((row.sheet, row.line, column)):
         raise input_error(
             "bench.formula_cell",
@@ -227,9 +223,8 @@ def _checked_content(draft: Draft, row: Row, column: str, text: str) -> Any:
 def _likely_slips(before: Draft, after: Draft) -> Iterator[Message]:
     """A misspelt element or tier would quietly become a new one."""
     novelties = {
-        "element": Message("bench.new_element", "“{name}” is a new element. {hint}"),
+        "element": Message("“{name}” is a new element. {hint}"),
         "tier": Message(
-            "bench.new_tier",
             "“{name}” is a new tier, and counts as the strongest until you move it in Goals. "
             "{hint}",
         ),
@@ -242,7 +237,7 @@ def _likely_slips(before: Draft, after: Draft) -> Iterator[Message]:
 
 def _new_card(bench: Bench, number: int) -> Row:
     last = bench.draft.rows[-1]
-    name = said("bench.new_card", "New card {number}", number=number)
+    name = said("New card {number}", number=number)
     return Row(next(bench.new_ids), name, last.element, last.tier, 1, last.values)
 
 
@@ -288,7 +283,6 @@ def on_remove(bench: Bench, form: Form) -> Message:
     gone = [row for row in bench.draft.rows if row.id in ids]
     bench.change(bench.draft.edited(RemoveCard(row.id) for row in gone))
     return Message(
-        "bench.removed",
         "Removed: {names:and 5}. Undo brings back what you remove.",
         names=[row.name for row in gone],
     )

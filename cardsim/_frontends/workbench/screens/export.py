@@ -70,7 +70,6 @@ def _files(bench: Bench, stem: str, users_language: str) -> Files:
             description = out.read_bytes()
         except InputError as problem:
             instead = Message(
-                "bench.plain_table",
                 "Until then, you get a plain table of the cards, without your other columns and "
                 "formulas.",
             )

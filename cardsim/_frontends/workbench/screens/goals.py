@@ -14,23 +14,17 @@ from ..draft import Draft
 from ..figures import figures
 
 _HELP = {
-    "players": Message("bench.about_players", "From 2 to 6. Left blank, all of those count."),
-    "minutes": Message("bench.about_minutes", "For an average game, such as 15 to 20."),
-    "timed": Message("bench.about_timed", "How many played, and the minutes that one game took."),
+    "players": Message("From 2 to 6. Left blank, all of those count."),
+    "minutes": Message("For an average game, such as 15 to 20."),
+    "timed": Message("How many played, and the minutes that one game took."),
     "seconds_per_turn": Message(
-        "bench.about_pace", "How long a turn takes. Left blank, it is from that game, or else 5."
+        "How long a turn takes. Left blank, it is from that game, or else 5."
     ),
-    "cards": Message(
-        "bench.about_cards", "With every copy. Suggestions bring the deck to this size."
-    ),
-    "seat_gap": Message(
-        "bench.about_seat_gap", "As a part of each player's fair share of wins. Left blank, 8%."
-    ),
-    "tie_rate": Message("bench.about_tie_rate", "Left blank, 15%."),
-    "child_wins": Message("bench.about_child_wins", "At 50%, a child does as well as an adult."),
-    "range": Message(
-        "bench.about_range", "For new values. Left blank, the range that the deck has."
-    ),
+    "cards": Message("With every copy. Suggestions bring the deck to this size."),
+    "seat_gap": Message("As a part of each player's fair share of wins. Left blank, 8%."),
+    "tie_rate": Message("Left blank, 15%."),
+    "child_wins": Message("At 50%, a child does as well as an adult."),
+    "range": Message("For new values. Left blank, the range that the deck has."),
 }
 # With the low end that an empty box stands for.
 _RANGES = {"players": 2, "minutes": 0, "cards": 2, "child_wins": 0, "range": 1}
@@ -75,7 +69,7 @@ def _box_texts(intent: Intent, goal: str) -> list[str]:
 def _faults(draft: Draft) -> dict[str, Message | None]:
     """By rule: why it is not true now."""
     faults: dict[str, Message | None] = dict.fromkeys(draft.intent.keep)
-    promise = Message("bench.not_true_yet", "Not true now. Suggestions will make it so.")
+    promise = Message("Not true now. Suggestions will make it so.")
     for rule in faults:
         try:
             faults[rule] = promise if broken_rules(draft.with_goals(keep=(rule,)).deck) else None
@@ -83,7 +77,7 @@ def _faults(draft: Draft) -> dict[str, Message | None]:
             faults[rule] = problem.message
     verdict = promise
     if draft.deck._history.blanks:
-        verdict = Message("bench.when_filled", "The blanks will be filled in by this rule.")
+        verdict = Message("The blanks will be filled in by this rule.")
     elif promise in faults.values():
         try:
             AllowedEdits(draft.deck, locked_values(draft.deck), (), 0)

@@ -66,7 +66,7 @@ def _seat(bench: Bench, sitting: Sitting) -> None:
 def on_deal(bench: Bench, form: Form) -> None:
     lineup: list[StrategyLike] = [*filter(None, form.getlist("rival"))]
     for rival in lineup:  # Any other name could be a file of code. The last needs a target.
-        check_choice(said("bench.against", "Against"), rival, tuple(BUILT_IN)[:-1])
+        check_choice(said("Against"), rival, tuple(BUILT_IN)[:-1])
     lineup.insert(seat := 0 if form["seat"] == "first" else len(lineup), Person())
     plan = make_plan(lineup, bench.draft.deck, None, secrets.randbelow(MAX_SEED), "fixed")
     _seat(bench, Sitting(bench.draft, plan, seat, []))

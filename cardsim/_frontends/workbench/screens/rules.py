@@ -103,7 +103,7 @@ def _change_rules(bench: Bench, settings: list[str], cards: int | None = None) -
 def on_use(bench: Bench, form: Form) -> Message:
     _change_rules(bench, form.getlist("setting"), form.get("cards", type=int))
     bench.stop("fit")
-    return Message("bench.rules_changed", "The rules are changed. Next, look at the cards.")
+    return Message("The rules are changed. Next, look at the cards.")
 
 
 def on_set(bench: Bench, form: Form) -> None:

@@ -36,14 +36,11 @@ def take_files(library: Library, form: Form, bench: Bench | None = None) -> Data
     into = form.get("into")
     for name in () if into else sheets_among(files)[:1]:
         if bench and not is_same_deck(bench.work, name, files[name]):
-            question = Message(
-                "bench.other_deck", "{file} seems to be another deck than {deck}, which is open."
-            )
+            question = Message("{file} seems to be another deck than {deck}, which is open.")
             return _asking(question, name, bench.folder.name, bench.draft.source.path)
         for key, work, _ in () if bench or library.has(key_of(files)) else library.recent():
             if is_same_deck(work, name, files[name]):
                 question = Message(
-                    "bench.newer_save",
                     "{file} seems to be a newer save of {deck}, which you have worked on.",
                 )
                 return _asking(question, name, key, work.draft.source.path)
@@ -59,8 +56,8 @@ def take_files(library: Library, form: Form, bench: Bench | None = None) -> Data
 
 def _asking(question: Message, file: str, key: str, deck: Path) -> Data:
     answers = {
-        key: said("bench.go_on", "Go on with my edits and goals"),
-        "new": said("bench.open_apart", "Open it as a separate deck"),
+        key: said("Go on with my edits and goals"),
+        "new": said("Open it as a separate deck"),
     }
     return {"question": str(question.with_values(file=file, deck=deck.name)), "answers": answers}
 
@@ -69,7 +66,7 @@ def _sample(library: Library, form: Form) -> Data:
     path = PACKAGE / (
         "sample-deck.csv" if language() == ENGLISH else f"sample-deck-{language()}.csv"
     )
-    name = said("bench.sample_file", "sample-deck.csv")
+    name = said("sample-deck.csv")
     return _opened(library, {name: path.read_bytes()}, "cards")
 
 
@@ -80,10 +77,10 @@ def _from_nothing(library: Library, form: Form) -> Data:
         raise input_error(
             "bench.name_attributes", "Name the attributes, each once, with commas between them."
         )
-    card = [said("bench.new_card", "New card {number}", number=1), said("bench.an_element", "fire")]
+    card = [said("New card {number}", number=1), said("fire")]
     columns = list(range(4, len(header) + 1))
     choices = Choices(name=1, element=2, tier=3, attributes=columns, separator=",", to_fill=True)
-    file = Path(said("bench.new_file", "new-deck.csv"))
+    file = Path(said("new-deck.csv"))
     described = Description(file, choices, intent=Intent(range="1..10"))
     key = secrets.token_hex(8)
     library.bench(key, lambda project: project.read(described, delimited([header, card], ",")))

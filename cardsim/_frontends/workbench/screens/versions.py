@@ -35,7 +35,6 @@ def on_restore(bench: Bench, form: Form) -> Message:
     version = bench.version(int(form["version"]))
     bench.replace(version, counted_from=version)
     return Message(
-        "bench.restored",
         "The deck is as it was in that version. What you had is kept as a version too.",
     )
 
@@ -56,11 +55,9 @@ def on_compare(bench: Bench, form: Form) -> None:
         before.with_cells(names).deck._replace(name=old_name),
         after.deck._replace(name=new_name),
     )
-    title = Message(
-        "bench.from_to", "From “{before}” to “{after}”", before=old_name, after=new_name
-    )
-    heading = Message("bench.differences", "Every difference")
-    none = Message("bench.no_differences", "The two are the same.")
+    title = Message("From “{before}” to “{after}”", before=old_name, after=new_name)
+    heading = Message("Every difference")
+    none = Message("The two are the same.")
 
     def work(**options: Any) -> Download:
         with tempfile.TemporaryDirectory() as folder:  # Only for a page are the cards judged.
@@ -77,5 +74,5 @@ def on_compare(bench: Bench, form: Form) -> None:
 
 def _name_of(bench: Bench, number: int) -> str:
     if number < 0:
-        return said("bench.deck_now", "The deck as it is now")
+        return said("The deck as it is now")
     return f"{number + 1}. {bench.work.versions[number].title}"
