@@ -28,6 +28,7 @@ from .compiling.jit import (
     compile_function as compile_function,
     compiled as compiled,
     digest_sources as digest_sources,
+    entry_address as entry_address,
     is_compiling as is_compiling,
     say_once as say_once,
 )

@@ -161,7 +161,7 @@ SKILL = Metric(
     Message(
         "design.skill",
         "Skill: {strategy} against random",
-        in_workbench="A skilled player's wins against random play",
+        in_workbench="Skill beats random play",
         strategy=JUDGE,
     ),
     "share",

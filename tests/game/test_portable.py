@@ -13,11 +13,11 @@ import llvmlite.binding as llvm
 import pytest
 
 import cardsim
+from cardsim._engine.compiling import jit
 from cardsim._engine.scalar.driver import play_games
 from cardsim._running.plan import make_plan
 from cardsim._running.play.lane_table import lane_table
 from cardsim._running.play.table import Keep
-from cardsim._strategies.compiling import choose
 from tests.game.test_golden_games import GOLDEN
 from tests.support import DECK_60, ROOT, cli, python
 
@@ -59,7 +59,7 @@ def lane_games():
 def compiled_code():
     """The IR of the engines and the strategies, which only code that was not cached still has."""
     kernels = [play_games, *lane_table(LANE_PLAN).kernels]
-    results = [*(kernel.load() for kernel in kernels), *choose._compiled.values()]
+    results = [*(kernel.load() for kernel in kernels), *jit._entries.values()]
     return [result.library.get_llvm_str() for result in results]
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import cardsim
-from cardsim._strategies.compiling import choose
+from cardsim._engine.compiling import jit
 from tests.support import python, same_games
 
 FIRST_OR_LAST = np.array([0])
@@ -41,14 +41,14 @@ def test_a_changed_global_of_a_helper_takes_effect(monkeypatch):
 
 def test_parameters_decks_and_rules_never_recompile():
     play(ByParameter)
-    compiled = len(choose._compiled)
+    compiled = len(jit._entries)
     sample = cardsim.sample_deck()
     play(
         ByParameter(last=True),
         deck=cardsim.Deck(sample.cards[:20], sample.attributes),
         rules=cardsim.Rules(hand_size=7),
     )
-    assert len(choose._compiled) == compiled
+    assert len(jit._entries) == compiled
 
 
 def test_a_class_without_a_file_can_be_redefined():

@@ -26,6 +26,7 @@ from numba.extending import register_jitable
 from cardsim._common import (
     PACKAGE,
     AnyFunction,
+    Data,
     Message,
     __version__,
     discard_file,
@@ -145,11 +146,28 @@ def compile_function(
         _under_way.remove(function)
 
 
+_entries: dict[str, MachineCode] = {}
+
+
+def entry_address(
+    entry: AnyFunction, signature: Any, digest: str, is_cached: bool, options: Data
+) -> int:
+    """Of a function that only the engine calls. It is compiled once for each digest, and kept."""
+    if digest not in _entries:
+        # A symbol named by content cannot be mistaken for another version's.
+        entry.__qualname__ = f"entry_{digest}"
+        key = digest if is_cached else None
+        _entries[digest] = compile_function(
+            entry, signature, key, no_cpython_wrapper=True, **options
+        )
+    return _entries[digest].address
+
+
 def digest_sources(*folders: str, package: Path = PACKAGE) -> str:
     """Of all the code under these folders of cardsim's, whatever its line endings."""
     digest = hashlib.sha256(__version__.encode())
     for folder in folders:
-        paths = (package / folder).rglob("*.py")
+        paths = [*(package / folder).rglob("*.py"), *(package / folder).rglob("*.pyi")]
         names = sorted(path.relative_to(package).as_posix() for path in paths)
         if not names:
             # Going on would run stale compiled code after every edit.

@@ -5,6 +5,7 @@ refers to, copies it and takes a digest of it, and compiles the copies when that
 """
 
 import hashlib
+import itertools
 import re
 import threading
 import types as python_types
@@ -23,10 +24,9 @@ from cardsim._engine import (
     as_floats,
     as_int64s,
     as_state,
-    compile_function,
+    entry_address,
 )
 from cardsim._engine.compiling.numba_internals import (
-    MachineCode,
     StrategyCompiler,
     is_tracing,
     latest_place,
@@ -41,7 +41,7 @@ from ..users_code import at_line, codes_in, names_used
 # Packages whose versions or sources are part of every cache key already.
 _VERSIONED = {"builtins", "cardsim", "math", "numba", "numpy", "operator", "_operator"}
 _USER_OPTIONS = {"boundscheck": True, "no_cfunc_wrapper": True}
-_compiled: dict[str, MachineCode] = {}
+_uncached = itertools.count()
 
 
 def compile_choose(cls: type[CompiledStrategy], self_type: StructType) -> int:
@@ -54,28 +54,14 @@ def compile_choose(cls: type[CompiledStrategy], self_type: StructType) -> int:
     digest = copier.digest.hexdigest()[:32]
     can_be_cached = copier.is_complete and (is_built_in or not is_tracing.get())
     if not can_be_cached:
-        digest += "_traced" if copier.is_complete else f"_{len(_compiled)}"
+        digest += "_traced" if copier.is_complete else f"_{next(_uncached)}"
 
     def entry(self: Any, view: Any) -> int:
         return as_move(choose(self, view), self, view)
 
     for index, copy in enumerate(copier.functions):
         copy.__qualname__ = f"{copy.__name__}_{digest}_{index}"
-    return entry_address(entry, self_type, digest, can_be_cached, options)
-
-
-def entry_address(
-    entry: Callable[..., int], self_type: Any, digest: str, is_cached: bool, options: Data
-) -> int:
-    """Compile the function that the engine calls for a move, once for each digest."""
-    if digest not in _compiled:
-        # A symbol named by content cannot be mistaken for another version's.
-        entry.__qualname__ = f"entry_{digest}"
-        signature = types.int64(self_type, VIEW_TYPE)
-        _compiled[digest] = compile_function(
-            entry, signature, digest if is_cached else None, no_cpython_wrapper=True, **options
-        )
-    return _compiled[digest].address
+    return entry_address(entry, types.int64(self_type, VIEW_TYPE), digest, can_be_cached, options)
 
 
 def _is_versioned(value: object) -> bool:

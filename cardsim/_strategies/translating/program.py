@@ -12,7 +12,7 @@ from llvmlite import ir
 from numba import types
 
 from cardsim._common import AnyFunction, Line
-from cardsim._engine import ENGINE_OPTIONS, compiled
+from cardsim._engine import ENGINE_OPTIONS, compiled, entry_address
 from cardsim._engine.compiling.numba_internals import (
     INT64,
     alloca_once,
@@ -23,7 +23,6 @@ from cardsim._engine.compiling.numba_internals import (
 )
 
 from ..api.compiled_view import VIEW_TYPE
-from ..compiling.choose import entry_address
 from .runtime import containers, deciding
 from .runtime.heap import STACK_BYTES, WORD, Heap
 
@@ -69,7 +68,8 @@ class Program:
         def entry(strategy: Any, view: Any) -> int:
             return run(strategy, view)
 
-        return entry_address(entry, VIEW_TYPE, digest, not is_tracing.get(), ENGINE_OPTIONS)
+        signature = types.int64(VIEW_TYPE, VIEW_TYPE)
+        return entry_address(entry, signature, digest, not is_tracing.get(), ENGINE_OPTIONS)
 
 
 @functools.cache

@@ -137,12 +137,12 @@ def test_undo_says_what_it_undid_and_keys_keep_to_their_own_tab(edited):
 def test_changes_are_counted_from_the_version_that_was_gone_back_to(edited):
     edited.act("versions", "save", name="Second")
     edited.act("versions", "restore", version=0)
-    assert "Changes since “imps.csv as it was read”" in edited.look("cards")["text"]
+    assert "Changes since “1. imps.csv as it was read”" in edited.look("cards")["text"]
     assert not any(
         "edited" in cell for row in edited.look("cards")["grid"]["rows"] for cell in row["cells"]
     )
     edited.act("cards", "undo")
-    assert "Changes since “Second”" in edited.look("cards")["text"]
+    assert "Changes since “2. Second”" in edited.look("cards")["text"]
 
 
 @pytest.mark.parametrize(
