@@ -25,7 +25,6 @@ from .compiling.jit import (
     ENGINE_OPTIONS as ENGINE_OPTIONS,
     Kernel as Kernel,
     add_to_count as add_to_count,
-    compile_function as compile_function,
     compiled as compiled,
     digest_sources as digest_sources,
     entry_address as entry_address,

@@ -96,10 +96,15 @@ class Tables(Probe):
             groups[card.element].append(card.value)
         sums = {element: sum(values) for element, values in groups.items()}
         held, laid = set(counts), {each for each in view.laid_elements if each is not None}
+        pairs = Counter((card.element, card.value % 2) for card in view.hand)
+        pairs.update((card.value % 2, card.element) for card in view.hand)
+        made = defaultdict(set)
+        sizes = [len(made[card.number]) for card in view.hand]
         sums.setdefault("none", 1)
         sums[max(sums, key=sums.get)] -= sums.pop("none")
         return scrambled(
             *(counts.most_common(1)[0][1], counts["absent"], max(sums.values()), sums.get(1, 2)),
+            *(len(pairs), max(pairs.values()), pairs[view.hand[0].element, 1], sizes[0]),
             *(len(held | laid), len(held & laid), len(held - laid), counts[sorted(held)[0]]),
             *(max(len(groups[each]) for each in held), view.hand[0].element in laid),
         )

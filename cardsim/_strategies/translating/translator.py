@@ -128,6 +128,8 @@ class Call(Writer):
                     return self._recall(name, lambda: default)
             case Known(functions.float), [Known(str() as text)]:
                 return Known(float(text))
+            case Known(functions.list), [Slot() as container]:
+                return self.run(containers.as_list, container)
             case Known(functions._in_any_order), [items]:
                 return InAnyOrder(items)
             case Known(CompiledStrategy() as inner), [Known(TranslatedView()) as view]:

@@ -17,7 +17,7 @@ from ..users_code import CannotCompileError, at_line
 from .constants import bits_of_number
 from .meanings import NOTHING, Known, Meaning, Pack, Slot
 from .program import Program, Step, failure
-from .runtime import containers, heap
+from .runtime import containers
 from .sources import Sources
 
 
@@ -110,9 +110,9 @@ class Writer:
                 return meaning
             case Pack(items):
                 slots = list(map(self.slot_of, items))
-                made = self.run(heap.new, Known(heap.TUPLE), Known(len(items)))
-                for slot in slots:
-                    self.run(heap.push, made, slot)
+                made = self.run(containers.new_tuple, Known(len(items)))
+                for index, slot in enumerate(slots):
+                    self.run(containers.set_item, made, Known(index), slot)
                 return self.slot_of(made)
             case Known(value) if is_data(value):
                 if (bits := bits_of_number(value)) is None or isinstance(value, np.generic):

@@ -148,17 +148,14 @@ def prod(items: Any, start: Any = 1) -> Any:
 
 
 def fsum(items: Any) -> Any:
-    total = lost = 0
-    for item in _in_any_order(items):
-        total, lost = total + item, lost + numbers.rounding_error(total, item)
-    return total + lost
+    return numbers.exact_sum(list(items), 0, 0)
 
 
 def mean(items: Any) -> Any:
     """That of `statistics` is exact, so a first estimate is corrected."""
     values = list(items)
-    estimate = fsum(values) / len(values)
-    return estimate + fsum(values + [-estimate] * len(values)) / len(values)
+    estimate = numbers.exact_sum(values, 0, 0) / len(values)
+    return estimate + numbers.exact_sum(values, -estimate, len(values)) / len(values)
 
 
 def min(first: Any, *others: Any, key: Any = None, default: Any = ...) -> Any:

@@ -44,7 +44,7 @@ def discard(container: Any, wanted: Any) -> None:
 def pop(container: Any, key: Any = -1, default: Any = ...) -> Any:
     if memory.kind_of(container) < memory.DICT:
         container[key]  # This checks the index.
-        return stored.remove_at(container, key % len(container))
+        return stored.remove_at(container, key + len(container) if key < 0 else key)
     if key in container:
         return stored.remove_at(container, stored.find(container, key))
     return _given(default)
@@ -79,7 +79,7 @@ def keys(container: Any) -> Any:
 
 
 def values(container: Any) -> Any:
-    return [value for _, value in items(container)]
+    return stored.values_of(container)
 
 
 def items(container: Any) -> Any:

@@ -25,10 +25,6 @@ class TranslatedView(Numbered):  # type: ignore[misc]
         self._examples = Move("pass", (), 0, 0), Move("lay", (), 0, 0), Move("fold", (), 0, 0)
 
     @property
-    def _cards(self) -> Any:
-        return self._by_face[self.face - 1]
-
-    @property
     def attribute(self) -> Any:
         return self._die[self.face - 1]
 
@@ -61,16 +57,16 @@ class TranslatedView(Numbered):  # type: ignore[misc]
         return self._by_seat(self.pile_size)
 
     def _shown(self, numbers: Any) -> Any:
-        cards = self._cards
+        cards = self._by_face[self.face - 1]
         return tuple(cards[number] for number in numbers if number != NO_CARD)
 
     @property
     def hand(self) -> Any:
-        return self._shown(map(self.card, range(self.slot_count)))
+        return decision.hand(self._by_face)
 
     @property
     def legal_moves(self) -> Any:
-        return decision.legal_moves(self._cards, self._examples)
+        return decision.legal_moves(self._by_face, self._examples)
 
     @property
     def lays(self) -> Any:

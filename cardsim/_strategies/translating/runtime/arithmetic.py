@@ -65,7 +65,7 @@ def _unusual(heap: Heap, way: int, first: float, second: float, result: float) -
     elif kind == other_kind == SET and way in (_SUBTRACT, _AND, _OR):
         for index in range(size(first)):
             member = item(first, index)
-            if (find(heap, second, member) >= 0) == (way == _AND):
+            if (find(second, member) >= 0) == (way == _AND):
                 push(heap, joined, member)
         if way == _OR:
             extend(heap, joined, second)
@@ -124,3 +124,17 @@ def rounding_error(first: float, second: float) -> float:
     """What is lost when they are added."""
     larger, smaller = (first, second) if abs(first) >= abs(second) else (second, first)
     return larger - (first + second) + smaller if math.isfinite(first + second) else 0.0
+
+
+@compiled
+def exact_sum(values: float, further: float, repeats: int) -> float:
+    """Of the values, and then of a further number so many times."""
+    never_inline()
+    total = lost = 0.0
+    for index in range(size(values) + repeats):
+        number = item(values, index) if index < size(values) else further
+        lost += rounding_error(total, number)
+        total += number
+    if not is_number(total):
+        raise TypeError("only numbers can be added up")
+    return total + lost

@@ -3,7 +3,7 @@
 Sets and dicts are searched from the start, which is quickest at the sizes that a game has.
 """
 
-from cardsim._engine import address_of, as_int64s, compiled, never_inline
+from cardsim._engine import address_of, as_int64s, compiled, copy_bytes, never_inline
 from cardsim._engine.compiling.numba_internals import call_itself
 
 from .heap import (
@@ -16,6 +16,7 @@ from .heap import (
     SET,
     TEXT,
     TUPLE,
+    WORD,
     Heap,
     Thing,
     as_thing,
@@ -68,6 +69,11 @@ def is_equal(first: float, second: float) -> bool:
 def is_less(first: float, second: float) -> bool:
     if is_number(first) and is_number(second):
         return first < second
+    if kind_of(first) == kind_of(second) == TUPLE and size(first) and size(second):
+        # Keys for `min` and `max` mostly differ in their first number, which needs no call.
+        gap = item(first, 0) - item(second, 0)
+        if abs(gap) > 0 and not (thing_of(first).is_unordered | thing_of(second).is_unordered):
+            return gap < 0
     return _order(first, second, 1.0) < 0
 
 
@@ -75,10 +81,6 @@ def is_less(first: float, second: float) -> bool:
 def _order(first: float, second: float, needs_side: float) -> float:
     """0 if they are equal. Otherwise, if the side is asked for, below 0 if the first is less."""
     never_inline()
-    if is_number(first) and is_number(second):
-        return 1.0 * (first > second) - (first < second)
-    if is_same(first, second):
-        return 0.0
     kind = kind_of(first)
     other_kind = kind_of(second)
     if kind == other_kind and TUPLE <= kind <= LIST:
@@ -87,10 +89,17 @@ def _order(first: float, second: float, needs_side: float) -> float:
         if left.is_unordered or right.is_unordered:
             raise TypeError(_UNORDERED)
         for index in range(min(left.size, right.size)):
-            side: float = call_itself((items_of(left)[index], items_of(right)[index], needs_side))
+            own = items_of(left)[index]
+            other = items_of(right)[index]
+            # Numbers are the usual items, and so are compared here, without a call.
+            side = 1.0 * (own > other) - (own < other)
+            if not (side or own == other or is_same(own, other)):
+                side = call_itself((own, other, needs_side))
             if side:
                 return side
         return float(left.size - right.size)
+    if is_same(first, second):
+        return 0.0
     if kind == other_kind == TEXT:
         return extra(first) - extra(second)
     if needs_side or min(kind, other_kind) >= SET or ARRAY in (kind, other_kind):
@@ -141,10 +150,16 @@ _UNORDERED = "this depends on the order of a set, which can differ from run to r
 
 
 @compiled
-def begin_loop(heap: Heap, container: float, needs_order: float) -> None:
+def _with_items(container: float) -> Thing:
     thing = thing_of(container)
     if thing.kind < TUPLE:
         raise TypeError("this has no items to go through")
+    return thing
+
+
+@compiled
+def begin_loop(heap: Heap, container: float, needs_order: float) -> None:
+    thing = _with_items(container)
     if thing.is_unordered and needs_order:
         raise TypeError(_UNORDERED)
     heap.sets_walked += thing.is_unordered
@@ -198,21 +213,34 @@ def remember(heap: Heap, number: float, value: float) -> None:
 
 
 @compiled
-def find(heap: Heap, container: float, value: float) -> int:
+def find(container: float, value: float) -> int:
     """Its index, or -1."""
     never_inline()
-    begin_loop(heap, container, 0.0)
-    thing = thing_of(container)
-    heap.sets_walked -= thing.is_unordered
+    thing = _with_items(container)
+    items = items_of(thing)
+    if kind_of(value) <= TEXT:  # This loop has no call in it, and is several times as quick.
+        for index in range(thing.size):
+            if value == items[index] or is_same(value, items[index]):
+                return index
+        return -1
     for index in range(thing.size):
-        if is_equal(value, items_of(thing)[index]):
+        if not _ends_apart(value, items[index]) and is_equal(value, items[index]):
             return index
     return -1
 
 
 @compiled
-def contains(heap: Heap, container: float, value: float) -> bool:
-    return find(heap, container, value) >= 0
+def _ends_apart(first: float, second: float) -> bool:
+    """Whether they are tuples that end in different numbers, as most keys of one dict are."""
+    if not (kind_of(first) == kind_of(second) == TUPLE and size(first) and size(second)):
+        return False
+    is_ordered = not (thing_of(first).is_unordered | thing_of(second).is_unordered)
+    return is_ordered and abs(item(first, size(first) - 1) - item(second, size(second) - 1)) > 0
+
+
+@compiled
+def contains(container: float, value: float) -> bool:
+    return find(container, value) >= 0
 
 
 @compiled
@@ -247,7 +275,7 @@ def _look_up(heap: Heap, container: float, key: float) -> float:
             row = thing_of(container)
             container = items_of(row)[position(row, item(key, axis))]
         return container
-    index = find(heap, container, key)
+    index = find(container, key)
     default = extra(thing.extra)
     if index >= 0:
         return item(thing.extra, index)
@@ -255,7 +283,8 @@ def _look_up(heap: Heap, container: float, key: float) -> float:
         raise KeyError("the dict has no such key")
     if thing.kind == DEFAULTS:
         default = copied(heap, default)
-        put(heap, container, key, default)
+        changeable(heap, container)
+        _put_at(heap, container, index, key, default)
     return default
 
 
@@ -265,13 +294,8 @@ def put(heap: Heap, container: float, key: float, value: float) -> None:
     thing = changeable(heap, container)
     if thing.kind < DICT:
         items_of(thing)[position(thing, key)] = value
-        return
-    index = find(heap, container, key)
-    if index >= 0:
-        items_of(thing_of(thing.extra))[index] = value
     else:
-        push(heap, container, key)
-        push(heap, thing.extra, value)
+        _put_at(heap, container, find(container, key), key, value)
 
 
 @compiled
@@ -284,18 +308,26 @@ def update(heap: Heap, container: float, more: float) -> None:
     thing.is_unordered |= thing_of(more).is_unordered
     for index in range(size(more)):
         key = item(more, index)
-        value = 1.0
-        if thing.kind == SET:
-            if find(heap, container, key) < 0:
-                push(heap, container, key)
-            continue
-        if is_dict:
-            value = item(extra(more), index)
-        elif thing.kind != COUNTER:
+        value = item(extra(more), index) if is_dict else 1.0
+        if not is_dict and thing.kind not in (SET, COUNTER):
             key, value = item(to_unpack(heap, key, 2.0), 0), item(key, 1)
-        if thing.kind == COUNTER:
-            value += _look_up(heap, container, key)
-        put(heap, container, key, value)
+        place = find(container, key)
+        if thing.kind == COUNTER and place >= 0:
+            value += item(thing.extra, place)
+        if thing.kind != SET:
+            _put_at(heap, container, place, key, value)
+        elif place < 0:
+            push(heap, container, key)
+
+
+@compiled
+def _put_at(heap: Heap, container: float, place: int, key: float, value: float) -> None:
+    """In a dict. `place` is where the key was found, or -1."""
+    if place >= 0:
+        set_item(extra(container), place, value)
+    else:
+        push(heap, container, key)
+        push(heap, extra(container), value)
 
 
 @compiled
@@ -313,11 +345,30 @@ def copied(heap: Heap, value: float) -> float:
     never_inline()
     if kind_of(value) <= TUPLE:
         return value
-    old = thing_of(value)
-    copy = new(heap, old.kind, old.size)
-    extend(heap, copy, value)
-    thing_of(copy).extra = call_itself((heap, old.extra))
+    copy = as_list(heap, value)
+    thing_of(copy).kind = kind_of(value)
+    if kind_of(value) >= DICT:
+        thing_of(copy).extra = as_list(heap, extra(value))
+        thing_of(extra(copy)).extra = call_itself((heap, extra(extra(value))))
     return copy
+
+
+@compiled
+def as_list(heap: Heap, container: float) -> float:
+    never_inline()
+    old = _with_items(container)
+    made = new(heap, LIST, old.size + 4)
+    thing_of(made).size = old.size
+    thing_of(made).is_unordered = old.is_unordered
+    copy_bytes(items_of(thing_of(made)), items_of(old), WORD * old.size)
+    return made
+
+
+@compiled
+def values_of(heap: Heap, container: float) -> float:
+    values = as_list(heap, extra(container))
+    thing_of(values).is_unordered = thing_of(container).is_unordered
+    return values
 
 
 @compiled
@@ -376,3 +427,17 @@ def sort(container: float, ranks: float, is_falling: float) -> None:
             place = place - 1
         items[place] = moving
         keys[place] = key
+
+
+@compiled
+def new_tuple(heap: Heap, length: float) -> float:
+    """Its items are yet to be set."""
+    made = new(heap, TUPLE, int(length))
+    thing_of(made).size = int(length)
+    return made
+
+
+@compiled
+def set_item(container: float, index: float, value: float) -> None:
+    """Unchecked."""
+    items_of(thing_of(container))[int(index)] = value

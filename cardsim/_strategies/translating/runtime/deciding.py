@@ -19,23 +19,19 @@ from cardsim._engine import (
 )
 
 from ...api.mixed import draw_move
-from .containers import extra, find, item, size
+from .containers import extra, find, item, new_tuple, set_item, size
 from .heap import (
     DICT,
     KEPT,
     LIST,
     STACK_BYTES,
-    TUPLE,
     WORD,
     Heap,
     allocate,
     bits_of,
     is_number,
-    items_of,
     keep_memory,
     kind_of,
-    new,
-    push,
     release,
     shift_references,
     thing_of,
@@ -69,54 +65,66 @@ def _point_at(heap: Heap, address: int) -> None:
 
 
 @compiled
-def legal_moves(heap: Heap, cards: float, examples: float) -> float:
-    """`cards` are for the face rolled, and `examples` are a pass, a lay and a fold."""
+def legal_moves(heap: Heap, by_face: float, examples: float) -> float:
+    """`by_face` has the cards for each face, and `examples` are a pass, a lay and a fold."""
     if is_number(heap.moves):
-        _make_moves(heap, cards, examples)
+        _make_moves(heap, by_face, examples)
     return heap.moves
 
 
 @compiled
-def _make_moves(heap: Heap, cards: float, examples: float) -> None:
+def _make_moves(heap: Heap, by_face: float, examples: float) -> None:
     never_inline()
     state = as_state(heap.state)
-    hand = state.hands[state.seat]
     laid = state.players[state.seat].total
-    heap.moves = new(heap, TUPLE, state.offer.move_count)
-    deck = items_of(thing_of(cards))
+    heap.moves = new_tuple(heap, state.offer.move_count)
     for index in range(state.offer.move_count):
         number = legal_move(state.offer, index)
         is_fold = number >= state.setup.first_fold
         slots = 1 << (number - state.setup.first_fold) if is_fold else number
         total = laid + sum_of(state.offer, PASS if is_fold else slots)
-        played = new(heap, TUPLE, count(slots))
-        move = new(heap, TUPLE, 4)
-        while slots:
-            push(heap, played, deck[hand.cards[lowest(slots)]])
-            slots &= slots - 1
-        example = thing_of(item(examples, (number != PASS) + is_fold))
-        made = thing_of(move)
-        parts = items_of(thing_of(move))
-        made.size = 4
-        made.shape = example.shape
-        parts[0] = items_of(example)[0]
-        parts[1] = played
-        parts[2] = total / state.setup.scale
-        parts[_MOVE_NUMBER] = number
-        push(heap, heap.moves, move)
+        played = _cards_in(heap, slots, by_face)
+        example = item(examples, (number != PASS) + is_fold)
+        move = new_tuple(heap, 4)
+        thing_of(move).shape = thing_of(example).shape
+        set_item(move, 0, item(example, 0))
+        set_item(move, 1, played)
+        set_item(move, 2, total / state.setup.scale)
+        set_item(move, _MOVE_NUMBER, number)
+        set_item(heap.moves, index, move)
+
+
+@compiled
+def hand(heap: Heap, by_face: float) -> float:
+    if is_number(heap.hand):
+        state = as_state(heap.state)
+        heap.hand = _cards_in(heap, state.hands[state.seat].slots, by_face)
+    return heap.hand
+
+
+@compiled
+def _cards_in(heap: Heap, slots: int, by_face: float) -> float:
+    state = as_state(heap.state)
+    cards = item(by_face, state.face - 1)
+    chosen = new_tuple(heap, count(slots))
+    for index in range(count(slots)):
+        set_item(chosen, index, item(cards, state.hands[state.seat].cards[lowest(slots)]))
+        slots &= slots - 1
+    return chosen
 
 
 @compiled
 def lays_or_folds(heap: Heap, moves: float, are_folds: float) -> float:
-    never_inline()
     offer = as_state(heap.state).offer
     first = offer.legal[0] & 1
     length = offer.lay_count
     if are_folds:
-        first, length = first + length, offer.move_count - first - length
-    some = new(heap, LIST, length)
-    thing_of(some).size = length
-    copy_bytes(items_of(thing_of(some)), items_of(thing_of(moves)) + first, WORD * length)
+        first += length
+        length = offer.move_count - first
+    some = new_tuple(heap, length)
+    thing_of(some).kind = LIST
+    for index in range(length):
+        set_item(some, index, item(moves, first + index))
     return some
 
 
@@ -129,13 +137,13 @@ def ask(heap: Heap, fresh: int, length: int) -> int:
 
 
 @compiled
-def _number_of(heap: Heap, move: float, moves: float) -> int:
+def _number_of(move: float, moves: float) -> int:
     never_inline()
     # Moves lie between the start of their tuple and the last of them. Any other needs a search.
     first = bits_of(moves)
     last = bits_of(item(moves, size(moves) - 1))
     is_among = first < bits_of(move) <= last < first + STACK_BYTES and thing_of(move).shape
-    if not is_among and find(heap, moves, move) < 0:
+    if not is_among and find(moves, move) < 0:
         raise TypeError("choose must return one of view.legal_moves, or a dict of probabilities")
     return int(item(move, _MOVE_NUMBER))
 
@@ -150,11 +158,11 @@ def finish(heap: Heap, answer: float, moves: float) -> int:
         probabilities = as_floats(allocate(heap, WORD * length))
         fill_bytes(probabilities, 0, WORD * length)
         for index in range(size(answer)):
-            number = _number_of(heap, item(answer, index), moves)
+            number = _number_of(item(answer, index), moves)
             probabilities[number] = item(extra(answer), index)
         number = draw_move(probabilities, length, state, as_floats(head[_PROBABILITIES]))
     else:
-        number = _number_of(heap, answer, moves)
+        number = _number_of(answer, moves)
     if heap.is_changed:
         head[_USED] = keep_memory(heap, head[_CAPACITY])
     if head[_PROBABILITIES]:  # Whoever asks for those also looks whether the memory has changed.

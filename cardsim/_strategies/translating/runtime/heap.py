@@ -56,7 +56,9 @@ class Heap(Struct):
     state: int
     is_changed: int  # Whether what is kept may refer to scratch memory.
     sets_walked: int
-    moves: float  # The legal ones, once they have been made; until then 0.
+    # These two are made when they are first asked for. Until then they are 0.
+    moves: float
+    hand: float
 
 
 as_thing = pointer_to(Thing)
@@ -225,5 +227,6 @@ def _moved(heap: Heap, value: float, distance: int) -> float:
         old.extra = with_bits(reference(KEPT, address_of(copy) + distance))
         copy.extra = call_itself((heap, copy.extra, distance))
         for index in range(old.size):
-            items_of(copy)[index] = call_itself((heap, items_of(old)[index], distance))
+            item = items_of(old)[index]
+            items_of(copy)[index] = item if is_number(item) else call_itself((heap, item, distance))
     return old.extra
